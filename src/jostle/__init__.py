@@ -1,0 +1,1 @@
+"""Put any mocap on any rigged body with every touch kept."""

@@ -1,0 +1,1 @@
+"""Humanoid roles, body parts, surface proxies and the built-in mannequin."""

@@ -1,0 +1,86 @@
+"""Body parts, and the character's whole skin divided among them."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from jostle._body.roles import SIDES
+from jostle._rig.arrays import Floats, Ints
+from jostle._rig.character import Character, body_meshes, humanoid_of
+from jostle._rig.mesh import Mesh
+from jostle._rig.skeleton import Pose
+from jostle._rig.skinning import skin
+
+
+class Part(IntEnum):
+    """The torso includes the neck and collarbones, a hand its fingers, a foot its toes."""
+
+    TORSO = 0
+    HEAD = 1
+    LEFT_THIGH = 2
+    LEFT_SHIN = 3
+    LEFT_FOOT = 4
+    RIGHT_THIGH = 5
+    RIGHT_SHIN = 6
+    RIGHT_FOOT = 7
+    LEFT_UPPER_ARM = 8
+    LEFT_FOREARM = 9
+    LEFT_HAND = 10
+    RIGHT_UPPER_ARM = 11
+    RIGHT_FOREARM = 12
+    RIGHT_HAND = 13
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+
+PART_ROLES = (
+    "hips",
+    "head",
+    *(side + bone for side in SIDES for bone in ("UpperLeg", "LowerLeg", "Foot")),
+    *(side + bone for side in SIDES for bone in ("UpperArm", "LowerArm", "Hand")),
+)
+"""The role at which each part starts, in the order of `Part`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """A character's body meshes as one surface."""
+
+    meshes: tuple[Mesh, ...]
+    triangles: Ints
+    """(triangles, 3), over the vertices of all the meshes in order."""
+    joints: Ints
+    """(vertices,): the heaviest bone's joint."""
+    parts: Ints
+    """(vertices,): that joint's `Part`."""
+
+    def posed(self, world: Pose) -> Floats:
+        """(vertices, 3) in one frame's world pose."""
+        return np.concatenate([skin(mesh, world) for mesh in self.meshes])
+
+
+def joint_parts(character: Character) -> Ints:
+    """(joints,): the part of each joint. Hair, twist and other bones take their parent's."""
+    roles = humanoid_of(character).roles
+    starts = {roles[role]: part for part, role in enumerate(PART_ROLES)}
+    parts: list[int] = []
+    for joint, parent in enumerate(character.skeleton.parents.tolist()):
+        parts.append(starts.get(joint, Part.TORSO if parent < 0 else parts[parent]))
+    return np.array(parts, dtype=np.int64)
+
+
+def skin_of(character: Character) -> Skin:
+    """The body surface of a humanoid that has meshes."""
+    meshes = body_meshes(character)
+    firsts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes[:-1])])
+    triangles = [mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=True)]
+    joints = np.concatenate([_heaviest_joints(mesh) for mesh in meshes])
+    return Skin(meshes, np.concatenate(triangles), joints, joint_parts(character)[joints])
+
+
+def _heaviest_joints(mesh: Mesh) -> Ints:
+    slots = np.argmax(mesh.weights, axis=1)
+    return np.asarray(mesh.bind_joints[mesh.bones[np.arange(len(slots)), slots]])

@@ -1,0 +1,1 @@
+"""Generated movement: the built-in motions."""

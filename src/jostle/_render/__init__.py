@@ -1,0 +1,1 @@
+"""Pictures, with no display or GPU."""

@@ -1,0 +1,1 @@
+"""Rotation copy and the contact solver."""

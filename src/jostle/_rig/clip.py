@@ -1,0 +1,83 @@
+"""Clips: evenly sampled animation of a skeleton."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jostle._rig import quat
+from jostle._rig.arrays import Floats, Ints
+from jostle._rig.skeleton import Pose, Skeleton
+
+_BLOCK_FRAMES = 2048  # bounds the temporaries on long takes
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Parent-relative transforms at even steps from time 0. Joints not listed stay at rest."""
+
+    fps: float
+    rotated: Ints
+    """(rotated joints,): indices into the skeleton."""
+    rotations: Floats
+    """(frames, rotated joints, 4), xyzw, float32."""
+    moved: Ints
+    """(moved joints,): indices into the skeleton."""
+    translations: Floats
+    """(frames, moved joints, 3), metres, float32."""
+
+    @property
+    def frames(self) -> int:
+        return len(self.rotations)
+
+    @property
+    def duration_s(self) -> float:
+        """Seconds from the first frame to the last."""
+        return (self.frames - 1) / self.fps
+
+
+def clip_from_poses(skeleton: Skeleton, poses: Pose, fps: float) -> Clip:
+    """A clip of (frames, joints) poses, without the joints that never leave their rest."""
+    rest = skeleton.rest
+    rotated = np.flatnonzero((np.abs(poses.rotations - rest.rotations) > 1e-7).any(axis=(0, 2)))
+    moved = np.flatnonzero((np.abs(poses.translations - rest.translations) > 1e-7).any(axis=(0, 2)))
+    rotations = np.ascontiguousarray(poses.rotations[:, rotated], dtype=np.float32)
+    translations = np.ascontiguousarray(poses.translations[:, moved], dtype=np.float32)
+    return Clip(fps, rotated, rotations, moved, translations)
+
+
+def poses(skeleton: Skeleton, clip: Clip, frames: slice | Ints = slice(None)) -> Pose:
+    """Some frames of a clip as (frames, joints) poses. Take a long clip a block at a time."""
+    keyed = clip.rotations[frames]
+    rotations = np.tile(skeleton.rest.rotations, (len(keyed), 1, 1))
+    translations = np.tile(skeleton.rest.translations, (len(keyed), 1, 1))
+    rotations[:, clip.rotated] = quat.unit(keyed)
+    translations[:, clip.moved] = clip.translations[frames]
+    return Pose(translations, rotations)
+
+
+def sample(clip: Clip, times_s: Floats, fps: float) -> Clip:
+    """The clip at these times, as a clip of that rate. Times outside it hold its ends."""
+    place = np.clip(np.asarray(times_s) * clip.fps, 0, clip.frames - 1)
+    rotations = np.empty((len(place), len(clip.rotated), 4), dtype=np.float32)
+    translations = np.empty((len(place), len(clip.moved), 3), dtype=np.float32)
+    for start in range(0, len(place), _BLOCK_FRAMES):
+        block = slice(start, start + _BLOCK_FRAMES)
+        before = place[block].astype(np.int64)
+        after = np.minimum(before + 1, clip.frames - 1)
+        share = (place[block] - before)[:, None]
+        rotations[block] = quat.slerp(clip.rotations[before], clip.rotations[after], share)
+        step = clip.translations[after] - clip.translations[before]
+        translations[block] = clip.translations[before] + share[..., None] * step
+    return replace(clip, fps=fps, rotations=rotations, translations=translations)
+
+
+def cut(
+    clip: Clip, start_s: float = 0.0, end_s: float | None = None, fps: float | None = None
+) -> Clip:
+    """A span of a clip, moved to time 0. At the clip's own rate it keeps whole frames."""
+    end_s = clip.duration_s if end_s is None else min(end_s, clip.duration_s)
+    if fps is None or abs(fps - clip.fps) < 1e-6:
+        span = slice(round(start_s * clip.fps), round(end_s * clip.fps) + 1)
+        return replace(clip, rotations=clip.rotations[span], translations=clip.translations[span])
+    count = int((end_s - start_s) * fps + 1e-3) + 1
+    return sample(clip, start_s + np.arange(count) / fps, fps)

@@ -1,0 +1,45 @@
+"""Skinned triangle meshes."""
+
+from dataclasses import dataclass, field
+
+from jostle._rig.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """As much of a material as a preview needs. A file's own materials are saved untouched."""
+
+    name: str = ""
+    colour: tuple[float, float, float, float] = (0.8, 0.8, 0.8, 1.0)
+    """Linear RGBA."""
+    texture: bytes | None = field(default=None, repr=False)
+    """The base colour image, still encoded."""
+    alpha_cutoff: float | None = None
+    """Texels less opaque than this are holes; None for an opaque material."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Triangles of one material that follow a skeleton by linear blend skinning."""
+
+    name: str
+    positions: Floats
+    """(vertices, 3), in bind space."""
+    triangles: Ints
+    """(triangles, 3), anticlockwise from outside."""
+    bones: Ints
+    """(vertices, influences): indices into `bind_joints`."""
+    weights: Floats
+    """(vertices, influences); rows sum to 1."""
+    bind_joints: Ints
+    """(bones,): indices into the skeleton."""
+    inverse_binds: Floats
+    """(bones, 4, 4): bind space to each joint's rigid frame in metres, for column vectors."""
+    normals: Floats | None = None
+    uvs: Floats | None = None
+    """(vertices, 2) for the material's texture, origin at its top left."""
+    colours: Floats | None = None
+    """(vertices, 3), linear; multiplies the material's colour."""
+    material: Material = field(default_factory=Material)
+    rigid: bool = False
+    """True for an unskinned mesh that hangs from one joint, such as a sword."""

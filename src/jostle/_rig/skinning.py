@@ -1,0 +1,54 @@
+"""Linear blend skinning: the one routine that poses a mesh."""
+
+import numpy as np
+
+from jostle._rig import quat
+from jostle._rig.arrays import Floats, Ints
+from jostle._rig.compiled import kernel
+from jostle._rig.mesh import Mesh
+from jostle._rig.skeleton import Pose
+
+
+def bone_matrices(mesh: Mesh, world: Pose) -> Floats:
+    """(bones, 3, 4): bind space to the world, for one frame's world pose."""
+    turns = quat.to_matrix(world.rotations[mesh.bind_joints])
+    world_from_joint = np.concatenate([turns, world.translations[mesh.bind_joints, :, None]], -1)
+    return np.asarray(world_from_joint @ mesh.inverse_binds)
+
+
+def skin(mesh: Mesh, world: Pose) -> Floats:
+    """(vertices, 3): the mesh in one frame's world pose."""
+    return _carry(mesh, mesh.positions, bone_matrices(mesh, world))
+
+
+def skin_normals(mesh: Mesh, normals: Floats, world: Pose) -> Floats:
+    """(vertices, 3): bind-space normals turned with the mesh, at unit length."""
+    matrices = bone_matrices(mesh, world)
+    matrices[:, :, 3] = 0.0
+    return quat.unit(_carry(mesh, normals, matrices))
+
+
+def _carry(mesh: Mesh, points: Floats, matrices: Floats) -> Floats:
+    result = np.zeros((len(points), 3))
+    _blend(
+        np.require(points, np.float64, "CW"),
+        np.require(mesh.bones, np.int32, "CW"),
+        np.require(mesh.weights, np.float64, "CW"),
+        np.require(matrices, np.float64, "CW"),
+        result,
+    )
+    return result
+
+
+@kernel
+def _blend(points: Floats, bones: Ints, weights: Floats, matrices: Floats, result: Floats) -> None:
+    for vertex in range(len(points)):
+        x, y, z = points[vertex, 0], points[vertex, 1], points[vertex, 2]
+        for slot in range(bones.shape[1]):
+            weight, b = weights[vertex, slot], bones[vertex, slot]
+            if weight != 0.0:
+                for row in range(3):
+                    turned = matrices[b, row, 0] * x + matrices[b, row, 1] * y
+                    result[vertex, row] += weight * (
+                        turned + matrices[b, row, 2] * z + matrices[b, row, 3]
+                    )
