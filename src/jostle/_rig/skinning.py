@@ -31,10 +31,10 @@ def skin_normals(mesh: Mesh, normals: Floats, world: Pose) -> Floats:
 def _carry(mesh: Mesh, points: Floats, matrices: Floats) -> Floats:
     result = np.zeros((len(points), 3))
     _blend(
-        np.require(points, np.float64, "CW"),
-        np.require(mesh.bones, np.int32, "CW"),
-        np.require(mesh.weights, np.float64, "CW"),
-        np.require(matrices, np.float64, "CW"),
+        np.require(points, np.float64, ["C", "W"]),
+        np.require(mesh.bones, np.int32, ["C", "W"]),
+        np.require(mesh.weights, np.float64, ["C", "W"]),
+        np.require(matrices, np.float64, ["C", "W"]),
         result,
     )
     return result
