@@ -1,0 +1,177 @@
+"""Animations to evenly sampled clips."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._errors import warn
+from jostle._formats import limits
+from jostle._formats.gltf.accessors import read_floats
+from jostle._formats.gltf.document import Document
+from jostle._formats.gltf.entry import Entry, Json
+from jostle._formats.gltf.nodes import SCALE_TOLERANCE, NodeRig
+from jostle._formats.gltf.timing import frame_grid, time_error_s
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.clip import Clip
+
+_INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
+
+
+@dataclass(frozen=True, eq=False)
+class _Track:
+    sampler: Entry
+    times: Floats
+
+
+def our_mark(animation: Entry) -> Json | None:
+    """What jostle noted on an animation that it wrote."""
+    extras = animation.data.get("extras")
+    mark = extras.get("jostle") if isinstance(extras, dict) else None
+    return mark if isinstance(mark, dict) else None
+
+
+def joint_target(channel: Entry, rig: NodeRig) -> tuple[int, str] | None:
+    """The joint that a channel moves and which part of its transform, if it moves one."""
+    target = channel.child("target")
+    path = target.text("path")
+    if "node" not in target or path not in rig.stored:
+        return None
+    joint = rig.joints.get(target.index("node", "nodes"))
+    return None if joint is None else (joint, path)
+
+
+def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
+    """An animation from its first key to its last, in the file's units and axes."""
+    tracks, key_times = _tracks(document, rig, animation)
+    start_s, fps, frames = _marked_grid(animation, key_times) or frame_grid(key_times)
+    limits.check_limit(animation.place, frames, limits.MAX_FRAMES, "frames")
+    animated = len({joint for joint, _ in tracks})
+    limits.check_limit(animation.place, frames * animated, limits.MAX_KEYS, "keys")
+    times = start_s + np.arange(frames) / fps
+
+    # Exporters key every joint whether it moves or not, so most tracks are dropped here.
+    sampled: dict[str, dict[int, Floats]] = {path: {} for path in rig.stored}
+    for (joint, path), track in sorted(tracks.items()):
+        values = _sample(document, track, path, times, rig.stored[path][joint])
+        if values is not None:
+            sampled[path][joint] = values
+    turns = sampled["rotation"]
+    rotated = sorted(turns)
+    rotations = np.empty((frames, len(rotated), 4), dtype=np.float32)
+    for slot, joint in enumerate(rotated):
+        rotations[:, slot] = turns.pop(joint) * rig.mirrors[joint]
+    moves = _translations(animation, rig, sampled["translation"], sampled["scale"], frames)
+    translations = np.empty((frames, len(moves), 3), dtype=np.float32)
+    for slot, values in enumerate(moves.values()):
+        translations[:, slot] = values
+    moved = np.array(list(moves), dtype=np.int64)
+    return Clip(fps, np.array(rotated, dtype=np.int64), rotations, moved, translations)
+
+
+def _tracks(
+    document: Document, rig: NodeRig, animation: Entry
+) -> tuple[dict[tuple[int, str], _Track], list[Floats]]:
+    """The tracks of joints, and the key times of every channel, morphs included."""
+    samplers, tracks = animation.children("samplers"), {}
+    times: dict[int, Floats] = {}
+    for channel in animation.children("channels"):
+        index = channel.integer("sampler")
+        if index >= len(samplers):
+            raise channel.error(f"sampler refers to {index}, but there are {len(samplers)}")
+        sampler = samplers[index]
+        source = sampler.index("input", "accessors")
+        if source not in times:
+            times[source] = read_floats(document, sampler, "input", "SCALAR")[:, 0]
+            if not len(times[source]) or (np.diff(times[source]) < 0).any():
+                raise sampler.error("its key times are missing or go backwards")
+        if target := joint_target(channel, rig):
+            tracks[target] = _Track(sampler, times[source])
+    return tracks, list(times.values()) or [np.zeros(1)]
+
+
+def _marked_grid(animation: Entry, key_times: list[Floats]) -> tuple[float, float, int] | None:
+    """The rate that we noted, unless another tool has changed the keys since."""
+    mark = our_mark(animation) or {}
+    fps, frames = mark.get("fps"), mark.get("frames")
+    if not isinstance(fps, int | float) or not isinstance(frames, int):
+        return None
+    if not (1e-6 < fps < 1e6 and max(map(len, key_times)) == frames):
+        return None
+    last_s = max(float(times[-1]) for times in key_times)
+    fits = abs((frames - 1) / fps - last_s) <= time_error_s(last_s)
+    return (0.0, float(fps), frames) if fits else None
+
+
+def _sample(
+    document: Document, track: _Track, path: str, times: Floats, rest: Floats
+) -> Floats | None:
+    """(frames, 3 or 4) float32, or None for a track that never leaves its rest."""
+    sampler, is_rotation = track.sampler, path == "rotation"
+    kind = sampler.text("interpolation", "LINEAR")
+    if kind not in _INTERPOLATIONS:
+        raise sampler.error(f"interpolation {kind!r:.40} is not one of glTF's")
+    stored = read_floats(document, sampler, "output", "VEC4" if is_rotation else "VEC3")
+    per_key = 3 if kind == "CUBICSPLINE" else 1
+    if len(stored) != per_key * len(track.times):
+        raise sampler.error(f"it has {len(stored)} values for {len(track.times)} {kind} keys")
+    if per_key == 1 and np.abs(stored - rest).max() <= 1e-6 * np.abs(rest).max():
+        return None
+    keys = stored[per_key // 2 :: per_key]
+    if is_rotation and np.einsum("ka,ka->k", keys, keys).min() < 1e-12:
+        raise sampler.error("one of its rotations is all zeros")
+    error_s = time_error_s(times[-1])
+    on_frames = len(keys) == len(times) and np.abs(track.times - times).max() <= error_s
+    values = keys if on_frames else _interpolate(track.times, stored, kind, times, error_s)
+    return (quat.continuous(quat.unit(values)) if is_rotation else values).astype(np.float32)
+
+
+def _interpolate(
+    key_times: Floats, stored: Floats, kind: str, times: Floats, error_s: float
+) -> Floats:
+    key_times, stored = key_times.astype(float), stored.astype(float)
+    # A key that rounding put just after its frame still belongs to it, or a step comes late.
+    before = np.maximum(np.searchsorted(key_times, times + error_s, side="right") - 1, 0)
+    if kind == "STEP":
+        return stored[before]
+    after = np.minimum(before + 1, len(key_times) - 1)
+    span = (key_times[after] - key_times[before])[:, None]
+    t = np.clip((times - key_times[before])[:, None] / np.maximum(span, 1e-12), 0, 1)
+    if kind == "CUBICSPLINE":
+        arriving, keys, leaving = stored[0::3], stored[1::3], stored[2::3]
+        eased = keys[before] + t * t * (3 - 2 * t) * (keys[after] - keys[before])
+        slopes = (1 - t) * leaving[before] - t * arriving[after]
+        return np.asarray(eased + span * t * (1 - t) * slopes)
+    if stored.shape[1] == 4:
+        return quat.slerp(quat.unit(stored[before]), quat.unit(stored[after]), t[:, 0])
+    return np.asarray(stored[before] + t * (stored[after] - stored[before]))
+
+
+def _translations(
+    animation: Entry, rig: NodeRig, moves: dict[int, Floats], scales: dict[int, Floats], frames: int
+) -> dict[int, Floats]:
+    """The joints' translations, with their ancestors' scales folded in frame by frame."""
+    growths: dict[int, Floats] = {}  # (frames, 1): size over size at rest
+    resized, result = [], {}
+    for joint, parent in enumerate(rig.skeleton.parents.tolist()):
+        if joint in moves or parent in growths:
+            stored = moves.get(joint, rig.stored["translation"][joint])
+            folded = stored @ rig.parent_stretch(joint).T * growths.get(parent, 1.0)
+            if np.abs(folded).max() > limits.MAX_MAGNITUDE:
+                raise animation.error("its scales and translations multiply beyond any real size")
+            result[joint] = folded.astype(np.float32)
+        if parent in growths:
+            growths[joint] = growths[parent]
+        rest = rig.stored["scale"][joint]
+        if joint in scales and np.abs(rest).min() > 1e-12:
+            ratios = np.abs(scales[joint] / rest)
+            if np.abs(ratios - 1).max() > SCALE_TOLERANCE:
+                resized.append(rig.skeleton.names[joint])
+                growths[joint] = growths.get(joint, 1.0) * ratios.mean(axis=1, keepdims=True)
+        limits.check_limit(animation.place, frames * len(result), limits.MAX_KEYS, "keys")
+    if resized:
+        warn(
+            f"{animation.place}: clip {animation.name!r} animates the scale of {resized[0]!r}; "
+            "joints follow its average over the three axes, and the skin keeps its size"
+        )
+    return result

@@ -1,0 +1,162 @@
+"""A glTF's JSON and the bytes that it refers to."""
+
+import base64
+import json
+import re
+import struct
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes
+
+from jostle._errors import FormatError, warn
+from jostle._formats.gltf.entry import Entry
+from jostle._formats.limits import MAX_FILE_BYTES, check_limit
+
+MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+_COMPRESSIONS = {"KHR_draco_mesh_compression": "Draco", **dict.fromkeys(MESHOPT, "meshopt")}
+_CUT_SHORT = "the file is cut short, so copy or download it again"
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """Never changed once read, so that a character can be saved any number of times."""
+
+    top: Entry
+    folder: Path
+    buffers: list[bytes] = field(repr=False)
+    _images: dict[int, bytes | None] = field(default_factory=dict, repr=False)
+
+    def view(self, view: Entry) -> memoryview:
+        """The bytes of a buffer view."""
+        buffer = self.buffers[view.index("buffer", "buffers")]
+        start = view.integer("byteOffset", 0)
+        end = start + view.integer("byteLength")
+        if end > len(buffer):
+            raise view.error(f"it ends at byte {end} of a buffer of {len(buffer)}")
+        return memoryview(buffer)[start:end]
+
+    def image(self, index: int) -> bytes | None:
+        """An image, still encoded. One that cannot be had is None, with a warning."""
+        if index not in self._images:
+            image = self.top.lookup("images", index)
+            if "bufferView" in image:
+                self._images[index] = bytes(self.view(image.follow("bufferView", "bufferViews")))
+            else:
+                try:
+                    self._images[index] = _resource(image, self.folder)
+                except FormatError as error:
+                    self._images[index] = None
+                    warn(f"{error} (going on without this texture)")
+        return self._images[index]
+
+
+def open_document(path: Path) -> Document:
+    """Read a .gltf or GLB container and its buffers."""
+    data = path.read_bytes()
+    text, binary = _split_glb(path.name, data) if data[:4] == b"glTF" else (data, None)
+    top = _parse_json(path.name, text)
+    _check_supported(top)
+    folder = path.parent.resolve()
+    buffers, total = [], 0
+    for index, buffer in enumerate(top.children("buffers")):
+        embedded = binary if index == 0 and "uri" not in buffer else None
+        content = _resource(buffer, folder) if embedded is None else embedded
+        length = buffer.integer("byteLength")
+        if len(content) < length:
+            raise buffer.error(f"it has {len(content)} of its {length} bytes", _CUT_SHORT)
+        total += length
+        check_limit(buffer.place, total, MAX_FILE_BYTES, "bytes of buffers")
+        buffers.append(content[:length])
+    return Document(top, folder, buffers)
+
+
+def _split_glb(name: str, data: bytes) -> tuple[bytes, bytes | None]:
+    if len(data) < 20:
+        raise FormatError(f"{name}: byte {len(data)}: it ends inside its header; {_CUT_SHORT}")
+    version, length = struct.unpack_from("<II", data, 4)
+    if version != 2:
+        raise FormatError(f"{name}: byte 4: it is GLB version {version}; export it as glTF 2.0")
+    if length > len(data):
+        raise FormatError(f"{name}: byte {len(data)}: it should have {length} bytes; {_CUT_SHORT}")
+    chunks: dict[bytes, bytes] = {}
+    start = 12
+    while start + 8 <= length and b"BIN\0" not in chunks:
+        size, kind = struct.unpack_from("<I4s", data, start)
+        if start + 8 + size > len(data):
+            raise FormatError(f"{name}: byte {start}: a chunk runs past the end; {_CUT_SHORT}")
+        if size == 0:
+            break
+        chunks.setdefault(kind, data[start + 8 : start + 8 + size])
+        start += 8 + size
+    if b"JSON" not in chunks:
+        raise FormatError(f"{name}: byte 12: it has no JSON chunk; export the file again")
+    return chunks[b"JSON"].rstrip(b"\0"), chunks.get(b"BIN\0")
+
+
+def _parse_json(name: str, text: bytes) -> Entry:
+    try:
+        try:
+            root = json.loads(text)
+        except UnicodeDecodeError:
+            root = json.loads(text.decode("cp1252", "replace"))
+            warn(f"{name}: its JSON is not UTF-8, so names were read as Latin-1")
+    except json.JSONDecodeError as error:
+        raise FormatError(
+            f"{name}: line {error.lineno}, column {error.colno}: its JSON is broken or cut short "
+            f"({error.msg}); copy or export the file again"
+        ) from error
+    except (RecursionError, ValueError) as error:
+        raise FormatError(
+            f"{name}: its JSON is nested too deeply or holds an endless number; export it again"
+        ) from error
+    if not isinstance(root, dict) or "asset" not in root:
+        raise FormatError(f"{name}: it is JSON but not glTF (no asset); give a model or a motion")
+    return Entry(root, name, "", root)
+
+
+def _check_supported(top: Entry) -> None:
+    asset = top.child("asset")
+    version = str(asset.data.get("version", "2.0"))
+    if not version.startswith("2"):
+        raise asset.error(f"it is glTF {version!r:.40}", "export it as glTF 2.0")
+    if "VRMC_vrm_animation" in top.child("extensions"):
+        raise FormatError(
+            f"{top.file}: VRM Animation (VRMA) is not supported; convert it to GLB or BVH with "
+            "Blender's VRM add-on"
+        )
+    required = top.data.get("extensionsRequired")
+    for extension, label in _COMPRESSIONS.items():
+        if isinstance(required, list) and extension in required:
+            raise FormatError(
+                f"{top.file}: {label} compression is not supported; convert it with "
+                "`npx @gltf-transform/cli copy IN.glb OUT.glb`, which writes it uncompressed"
+            )
+
+
+def _resource(entry: Entry, folder: Path) -> bytes:
+    """What a URI holds. It is never fetched, nor followed out of the asset's folder."""
+    uri = entry.text("uri")
+    if uri[:5].lower() == "data:":
+        kind, _, payload = uri.partition(",")
+        try:
+            content = unquote_to_bytes(payload)
+            return base64.b64decode(content + b"==") if kind.endswith(";base64") else content
+        except ValueError as error:
+            raise entry.error("its data URI is not valid base64") from error
+    move = "put the file beside the model and refer to it by name"
+    # Exporters on Windows write backslashes, and some forget to escape a percent sign.
+    for spelling in (unquote(uri), uri):
+        relative = spelling.replace("\\", "/")
+        # Refused before it is resolved, since on Windows that alone would contact a share.
+        if re.match(r"/|[A-Za-z][A-Za-z0-9+.-]*:", relative):
+            raise entry.error(f"{uri!r:.120} is an address or a full path, never followed", move)
+        try:
+            path = (folder / relative).resolve()
+            if not path.is_relative_to(folder):
+                raise entry.error(f"{uri!r:.120} is outside the model's folder", move)
+            if path.is_file():
+                check_limit(entry.place, path.stat().st_size, MAX_FILE_BYTES, "bytes")
+                return path.read_bytes()
+        except (OSError, ValueError, RuntimeError) as error:
+            raise entry.error(f"{uri!r:.120} cannot be read", "check the file") from error
+    raise entry.error(f"{uri!r:.120} is missing", "put it beside the model")

@@ -1,0 +1,47 @@
+"""Materials, as far as a preview needs them."""
+
+import numpy as np
+
+from jostle._formats.gltf.document import Document
+from jostle._formats.gltf.entry import Entry
+from jostle._rig.arrays import Floats
+from jostle._rig.mesh import Material
+
+
+def read_material(document: Document, primitive: Entry) -> tuple[Material, str, Floats]:
+    """A primitive's material, the attribute with its texture's UVs, and their (2, 3) transform."""
+    if "material" not in primitive:
+        return Material(), "TEXCOORD_0", np.eye(2, 3)
+    material = primitive.follow("material", "materials")
+    model, stem = material.child("extensions", "KHR_materials_pbrSpecularGlossiness"), "diffuse"
+    if not model.data:
+        model, stem = material.child("pbrMetallicRoughness"), "baseColor"
+    red, green, blue, alpha = model.numbers(f"{stem}Factor", (1, 1, 1, 1)).tolist()
+    is_opaque = material.text("alphaMode", "OPAQUE") == "OPAQUE"
+    cutoff = None if is_opaque else material.number("alphaCutoff", 0.5)
+    use = model.child(f"{stem}Texture")
+    transform = use.child("extensions", "KHR_texture_transform")
+    uv_set = transform.integer("texCoord", use.integer("texCoord", 0))
+    return (
+        Material(material.name, (red, green, blue, alpha), _image(document, use), cutoff),
+        f"TEXCOORD_{uv_set}",
+        _uv_matrix(transform),
+    )
+
+
+def _image(document: Document, use: Entry) -> bytes | None:
+    if use.data.get("index") in (None, -1):
+        return None
+    texture = use.follow("index", "textures")
+    for holder in (texture, texture.child("extensions", "EXT_texture_webp")):
+        if "source" in holder:
+            return document.image(holder.index("source", "images"))
+    return None
+
+
+def _uv_matrix(transform: Entry) -> Floats:
+    angle = transform.number("rotation", 0.0)
+    # Anticlockwise in a picture, where V points down.
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    scaled = turn * transform.numbers("scale", (1, 1))
+    return np.column_stack([scaled, transform.numbers("offset", (0, 0))])

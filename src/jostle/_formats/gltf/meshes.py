@@ -1,0 +1,177 @@
+"""Mesh primitives to skinned triangle meshes."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from jostle._errors import warn
+from jostle._formats.gltf.accessors import read_floats, read_integers
+from jostle._formats.gltf.document import Document
+from jostle._formats.gltf.entry import Entry
+from jostle._formats.gltf.materials import read_material
+from jostle._formats.gltf.nodes import NodeRig
+from jostle._formats.limits import MAX_ELEMENTS, check_limit
+from jostle._rig import quat
+from jostle._rig.arrays import Floats, Ints
+from jostle._rig.mesh import Mesh
+
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+
+
+def read_meshes(document: Document, rig: NodeRig) -> tuple[Mesh, ...]:
+    """One mesh for each primitive of triangles that the default scene shows."""
+    skin = cache(lambda index: _skin(document, rig, document.top.lookup("skins", index)))
+    meshes, vertices, triangles = [], 0, 0
+    for index in rig.shown:
+        node = document.top.lookup("nodes", index)
+        for primitive in node.follow("mesh", "meshes").children("primitives"):
+            mesh = _mesh(document, rig, index, primitive, skin)
+            if mesh is not None:
+                meshes.append(mesh)
+                vertices += len(mesh.positions)
+                triangles += len(mesh.triangles)
+                check_limit(node.file, vertices, MAX_ELEMENTS, "vertices")
+                check_limit(node.file, triangles, MAX_ELEMENTS, "triangles")
+    return tuple(meshes)
+
+
+class _Vertices:
+    """Reads a primitive's attributes for the vertices that its triangles use.
+
+    Primitives often share one long list of vertices, of which each uses a few.
+    """
+
+    def __init__(self, document: Document, count: int, triangles: Ints) -> None:
+        is_used = np.zeros(count, dtype=bool)
+        is_used[triangles] = True
+        self.document, self.count, self.used = document, count, np.flatnonzero(is_used)
+        self.triangles = (np.cumsum(is_used) - 1)[triangles]
+
+    def floats(self, owner: Entry, key: str, *types: str) -> Floats:
+        self._check_count(owner, key)
+        return read_floats(self.document, owner, key, *types)[self.used].astype(float)
+
+    def integers(self, owner: Entry, key: str, *types: str) -> Ints:
+        self._check_count(owner, key)
+        return read_integers(self.document, owner, key, *types)[self.used]
+
+    def morphed(self, attributes: Entry, key: str, morphs: list[tuple[float, Entry]]) -> Floats:
+        values = self.floats(attributes, key, "VEC3")
+        for weight, target in morphs:
+            if weight != 0 and key in target:
+                values += weight * self.floats(target, key, "VEC3")
+        return values
+
+    def _check_count(self, owner: Entry, key: str) -> None:
+        count = owner.follow(key, "accessors").integer("count")
+        if count != self.count:
+            raise owner.error(f"{key} has {count} elements for {self.count} vertices")
+
+
+def _mesh(
+    document: Document,
+    rig: NodeRig,
+    index: int,
+    primitive: Entry,
+    skin: Callable[[int], tuple[Ints, Floats]],
+) -> Mesh | None:
+    node, attributes = document.top.lookup("nodes", index), primitive.child("attributes")
+    if "POSITION" not in attributes:
+        return None
+    count = len(read_floats(document, attributes, "POSITION", "VEC3"))
+    vertices = _Vertices(document, count, _triangles(document, primitive, count))
+    if not len(vertices.triangles):
+        return None
+    source = node.follow("mesh", "meshes")
+    shares = (node if "weights" in node else source).numbers("weights", (), any_count=True)
+    morphs = list(zip(shares.tolist(), primitive.children("targets"), strict=False))
+
+    rigid = "skin" not in node or "JOINTS_0" not in attributes
+    if rigid:
+        joints, binds = _binding(rig, [index], np.eye(4)[None])
+        weights = np.ones((len(vertices.used), 1))
+        bones = np.zeros(weights.shape, dtype=np.int64)
+    else:
+        joints, binds = skin(node.index("skin", "skins"))
+        bones, weights = _influences(vertices, attributes, len(joints))
+    is_mirrored = np.sum(np.sign(np.linalg.det(binds))[bones] * weights) < 0
+
+    material, uv_key, uv_matrix = read_material(document, primitive)
+    normals = uvs = colours = None
+    if "NORMAL" in attributes:
+        normals = quat.unit(vertices.morphed(attributes, "NORMAL", morphs))
+    if uv_key in attributes:
+        uvs = vertices.floats(attributes, uv_key, "VEC2") @ uv_matrix[:, :2].T + uv_matrix[:, 2]
+    if "COLOR_0" in attributes:
+        colours = vertices.floats(attributes, "COLOR_0", "VEC3", "VEC4")[:, :3].copy()
+    return Mesh(
+        name=node.name or source.name or f"node_{index}",
+        positions=vertices.morphed(attributes, "POSITION", morphs),
+        triangles=vertices.triangles[:, ::-1].copy() if is_mirrored else vertices.triangles,
+        bones=bones,
+        weights=weights,
+        bind_joints=joints,
+        inverse_binds=binds,
+        normals=normals,
+        uvs=uvs,
+        colours=colours,
+        material=material,
+        rigid=rigid,
+    )
+
+
+def _triangles(document: Document, primitive: Entry, count: int) -> Ints:
+    """(triangles, 3); none for points and lines."""
+    corners: Ints = np.arange(count)
+    if "indices" in primitive:
+        corners = read_integers(document, primitive, "indices", "SCALAR")[:, 0]
+    if (stray := corners[(corners < 0) | (corners >= count)]).size:
+        raise primitive.error(f"indices refers to vertex {stray[0]}, but there are {count}")
+    mode = primitive.integer("mode", _TRIANGLES)
+    if mode == _TRIANGLES:
+        return corners[: len(corners) // 3 * 3].reshape(-1, 3)
+    first = np.arange(len(corners) - 2 if mode in (_STRIP, _FAN) else 0)
+    if mode == _FAN:
+        return corners[np.column_stack([first + 1, first + 2, 0 * first])]
+    return corners[np.column_stack([first, first + 1 + first % 2, first + 2 - first % 2])]
+
+
+def _skin(document: Document, rig: NodeRig, skin: Entry) -> tuple[Ints, Floats]:
+    nodes = skin.indices("joints", "nodes")
+    if not nodes:
+        raise skin.error("it has no joints")
+    if "inverseBindMatrices" not in skin:
+        return _binding(rig, nodes, np.tile(np.eye(4), (len(nodes), 1, 1)))
+    columns = read_floats(document, skin, "inverseBindMatrices", "MAT4").reshape(-1, 4, 4)
+    if len(columns) < len(nodes):
+        raise skin.error(f"it has {len(columns)} inverse bind matrices for {len(nodes)} joints")
+    return _binding(rig, nodes, columns[: len(nodes)].swapaxes(1, 2))
+
+
+def _binding(rig: NodeRig, nodes: list[int], inverse_binds: Floats) -> tuple[Ints, Floats]:
+    """The nodes' joints, and their inverse binds with the nodes' scales folded in."""
+    joints = np.array([rig.joints[node] for node in nodes])
+    folded = np.tile(np.eye(4), (len(nodes), 1, 1))
+    folded[:, :3] = rig.stretches[joints] @ inverse_binds[:, :3]
+    return joints, folded
+
+
+def _influences(vertices: _Vertices, attributes: Entry, bone_count: int) -> tuple[Ints, Floats]:
+    sets = 1
+    while f"JOINTS_{sets}" in attributes:
+        sets += 1
+    bones = np.hstack([vertices.integers(attributes, f"JOINTS_{i}", "VEC4") for i in range(sets)])
+    weights = np.hstack([vertices.floats(attributes, f"WEIGHTS_{i}", "VEC4") for i in range(sets)])
+    weights = np.maximum(weights, 0)
+    is_stray = (bones < 0) | (bones >= bone_count)
+    if (stray := bones[is_stray & (weights > 0)]).size:
+        raise attributes.error(f"a vertex follows joint {stray[0]}, but its skin has {bone_count}")
+    bones[is_stray] = 0
+    is_loose = ~weights.any(axis=1)
+    if is_loose.any():
+        weights[is_loose, 0] = 1
+        warn(
+            f"{attributes.place}: {is_loose.sum()} vertices have no weights; each follows one bone"
+        )
+    return bones, weights / weights.sum(axis=1, keepdims=True)

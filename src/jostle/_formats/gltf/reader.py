@@ -1,0 +1,63 @@
+"""glTF, GLB and VRM to a character."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from jostle._formats.gltf import vrm
+from jostle._formats.gltf.animations import our_mark, read_clip
+from jostle._formats.gltf.document import Document, open_document
+from jostle._formats.gltf.meshes import read_meshes
+from jostle._formats.gltf.nodes import NodeRig, read_nodes
+from jostle._formats.origin import Origin
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Character
+from jostle._rig.clip import Clip
+from jostle._rig.names import unique_names
+from jostle._rig.transform import LazyClips, transformed
+
+_ABOUT_FACE = np.array([0.0, 1.0, 0.0, 0.0])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GltfOrigin(Origin):
+    document: Document
+    rig: NodeRig
+    turn: Floats
+    """What the roots were turned by on reading."""
+    clips: Mapping[str, Clip]
+    """The file's own animations, as `read` gave them."""
+    mesh_count: int
+
+
+def read_gltf(path: Path) -> Character:
+    """The default scene at its node pose. A VRM 0.x avatar is turned to face +Z."""
+    document = open_document(path)
+    top = document.top
+    dialect, role_nodes = vrm.dialect(top), vrm.role_nodes(top)
+    rig = read_nodes(top, role_nodes.values())
+    listed = top.children("animations")
+    names = unique_names([entry.name or f"animation_{i}" for i, entry in enumerate(listed)])
+    animations = dict(zip(names, listed, strict=True))
+    clips: Mapping[str, Clip] = LazyClips(
+        names, lambda name: read_clip(document, rig, animations[name])
+    )
+    character = Character(path.name, rig.skeleton, read_meshes(document, rig), clips)
+    turn = _ABOUT_FACE if dialect == vrm.VRM_0 else quat.IDENTITY
+    if dialect == vrm.VRM_0:
+        character = transformed(character, turn=turn)
+    origin = GltfOrigin(
+        path=path.absolute(),
+        format=dialect,
+        roles={role: rig.joints[node] for role, node in role_nodes.items()},
+        document=document,
+        rig=rig,
+        turn=turn,
+        clips=character.clips,
+        mesh_count=len(character.meshes),
+    )
+    ours = [name for name in names if our_mark(animations[name]) is not None]
+    return replace(character, default_clip=ours[-1] if ours else None, _origin=origin)

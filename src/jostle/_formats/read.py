@@ -1,0 +1,66 @@
+"""Any supported file to a character, as the file has it: no anatomy, units or axes found yet."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from jostle._errors import FormatError
+from jostle._formats.atomic import FilePath
+from jostle._formats.bvh.reader import read_bvh
+from jostle._formats.gltf.reader import read_gltf
+from jostle._formats.limits import MAX_FILE_BYTES, check_limit
+from jostle._formats.origin import Origin
+from jostle._formats.sniff import sniff
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Character
+from jostle._rig.transform import transformed
+
+
+def read(path: FilePath) -> Character:
+    """Read a BVH, glTF, GLB or VRM file. Its content decides which, whatever its suffix."""
+    path = Path(path)
+    try:
+        size = path.stat().st_size
+        if not path.is_file():
+            kind = "a folder" if path.is_dir() else "not an ordinary file"
+            raise FormatError(f"{path}: it is {kind}; give a BVH, glTF, GLB or VRM file")
+        check_limit(path.name, size, MAX_FILE_BYTES, "bytes")
+        return read_bvh(path) if sniff(path) == "BVH" else read_gltf(path)
+    except FileNotFoundError as error:
+        raise FormatError(f"{path}: there is no such file; check the path") from error
+    except OSError as error:
+        cause = error.strerror or error
+        raise FormatError(f"{path}: it cannot be read ({cause}); check the path") from error
+
+
+def declared_roles(character: Character) -> dict[str, int]:
+    """A VRM's own humanoid map, as VRM 1.0 role names to joints. Empty for other files."""
+    origin = character._origin
+    return dict(origin.roles) if isinstance(origin, Origin) else {}
+
+
+def end_sites(character: Character) -> dict[int, Floats]:
+    """A BVH's End Sites: joint to (3,) offset in its own frame, in the character's units."""
+    origin = character._origin
+    if not isinstance(origin, Origin):
+        return {}
+    return {joint: site * origin.metres_per_unit for joint, site in origin.end_sites.items()}
+
+
+def format_name(character: Character) -> str:
+    """One of "BVH", "glTF", "VRM 0.x" and "VRM 1.0", or "built-in" if it came from no file."""
+    origin = character._origin
+    return origin.format if isinstance(origin, Origin) else "built-in"
+
+
+def source_path(character: Character) -> Path | None:
+    """The file that the character was read from, if any."""
+    origin = character._origin
+    return origin.path if isinstance(origin, Origin) else None
+
+
+def rescaled(character: Character, metres_per_unit: float) -> Character:
+    """The character in metres. It is still saved to its own format in the file's units."""
+    origin = character._origin
+    if isinstance(origin, Origin):
+        origin = replace(origin, metres_per_unit=origin.metres_per_unit * metres_per_unit)
+    return replace(transformed(character, scale=metres_per_unit), _origin=origin)

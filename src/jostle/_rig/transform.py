@@ -1,0 +1,107 @@
+"""Whole characters resized, turned, or given another clip, without decoding their clips."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from jostle._rig import quat
+from jostle._rig.arrays import Bools, Floats
+from jostle._rig.character import Character
+from jostle._rig.clip import Clip
+from jostle._rig.names import free_name
+from jostle._rig.skeleton import Pose
+
+
+class LazyClips(Mapping[str, Clip]):
+    """Clips whose names are known at once, and which `make` builds on first use."""
+
+    def __init__(self, names: Iterable[str], make: Callable[[str], Clip]) -> None:
+        self._made: dict[str, Clip | None] = dict.fromkeys(names)
+        self._make = make
+
+    def __getitem__(self, name: str) -> Clip:
+        clip = self._made[name]
+        if clip is None:
+            clip = self._made[name] = self._make(name)
+        return clip
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._made
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._made)
+
+    def __len__(self) -> int:
+        return len(self._made)
+
+    def __repr__(self) -> str:
+        return f"<clips {list(self._made)}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # `make` is a closure, which cannot be sent to another process.
+        return dict, (dict(self),)
+
+
+def with_clip(character: Character, name: str, clip: Clip) -> Character:
+    """The character with this clip last and as its default, renamed if the name is taken."""
+    others = character.clips
+    name = free_name(name, others)
+    clips = LazyClips([*others, name], lambda wanted: clip if wanted == name else others[wanted])
+    return replace(character, clips=clips, default_clip=name)
+
+
+def transformed(
+    character: Character,
+    *,
+    scale: float = 1.0,
+    turn: Floats = quat.IDENTITY,
+    shift: ArrayLike = 0.0,
+) -> Character:
+    """The character scaled about the origin, then turned, then shifted, in every pose.
+
+    The roots take the turn and the shift, so every joint keeps its own axes. A humanoid's
+    T-pose is only scaled, since it is upright over the origin by definition.
+    """
+    skeleton, clips, humanoid = character.skeleton, character.clips, character.humanoid
+    is_root = skeleton.parents < 0
+
+    def placed(translations: Floats, roots: Bools) -> Floats:
+        result = translations * float(scale)
+        result[..., roots, :] = quat.rotate(turn, result[..., roots, :]) + np.asarray(shift)
+        return result
+
+    def turned(rotations: Floats, roots: Bools) -> Floats:
+        if np.array_equal(turn, quat.IDENTITY):
+            return rotations
+        result = rotations.copy()
+        result[..., roots, :] = quat.multiply(turn, rotations[..., roots, :])
+        return result
+
+    def make(name: str) -> Clip:
+        clip = clips[name]
+        return replace(
+            clip,
+            rotations=turned(clip.rotations, is_root[clip.rotated]),
+            translations=placed(clip.translations, is_root[clip.moved]),
+        )
+
+    rest = Pose(
+        placed(skeleton.rest.translations, is_root), turned(skeleton.rest.rotations, is_root)
+    )
+    rows = np.array([[scale], [scale], [scale], [1.0]])
+    if humanoid is not None:
+        humanoid = replace(
+            humanoid,
+            tpose=replace(humanoid.tpose, translations=humanoid.tpose.translations * scale),
+            height_m=humanoid.height_m * scale,
+            tips={role: tip * scale for role, tip in humanoid.tips.items()},
+        )
+    return replace(
+        character,
+        skeleton=replace(skeleton, rest=rest),
+        meshes=tuple(replace(m, inverse_binds=m.inverse_binds * rows) for m in character.meshes),
+        clips=LazyClips(clips, make),
+        humanoid=humanoid,
+    )
