@@ -1,0 +1,145 @@
+"""A skin for a skeleton that has none."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from jostle._body.mannequin.cage import BONES
+from jostle._body.mannequin.figure import (
+    KNUCKLES,
+    NECK_Y,
+    SHOULDER,
+    Figure,
+    Limbs,
+    curl_axis,
+    figure_of,
+    finger_line,
+    mirror,
+)
+from jostle._body.mannequin.shape import PRESETS, Shape
+from jostle._body.mannequin.surface import skin_mesh, spine_takeovers
+from jostle._body.roles import FINGERS, PARENT, SIDES, arm, finger, leg
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Character, Humanoid, humanoid_of
+from jostle._rig.skeleton import Pose, forward_kinematics, lineage
+
+_RELAXED_CURL = np.radians([8.0, 14.0, 8.0])
+_RELAXED_THUMB = np.radians([14.0, 10.0, 10.0])
+
+
+def dress(character: Character, shape: Shape = PRESETS["average"]) -> Character:
+    """The character with a body fitted to its joints, in place of any meshes it had.
+
+    Height and bone lengths are the skeleton's; `shape` gives the flesh, and the parts that have
+    no joints. Rigs disagree on where the pelvis, spine and collarbones are, so the skin is
+    placed by the limbs and the crown alone.
+    """
+    humanoid = humanoid_of(character)
+    world = forward_kinematics(character.skeleton, humanoid.tpose)
+    usual = figure_of(shape)
+    scale = humanoid.height_m / shape.height_m
+    joints = dict(humanoid.roles)
+    limbs = {}
+    for side in SIDES:
+        limbs[side], unused = _fit_limbs(humanoid, world, side, usual, scale)
+        for role in unused:
+            joints.pop(role, None)
+
+    size = usual.size * scale
+    shoulder = 0.5 * (limbs["left"].arm[0] + limbs["right"].arm[0])
+    # A head joint may be anywhere in the skull, so it only nudges the head off the trunk's line.
+    upright = shoulder[2] - SHOULDER[2] * size
+    lean = np.clip(world.translations[joints["head"], 2] - upright, -0.02 * size, 0.04 * size)
+    crown = np.array([0.0, max(humanoid.height_m, shoulder[1] + 0.22 * size), upright + lean])
+    room = (crown[1] - shoulder[1]) / ((shape.height_m - usual.shoulder[1]) * scale)
+    figure = Figure(shape, size, usual.head_size * scale * min(1.0, 1.05 * room), crown, limbs)
+
+    above = lineage(character.skeleton, joints["head"])
+    spine = above[1 : above.index(joints["hips"])][::-1]
+    # Whatever carries the arms carries the chest, however low the neck's joints begin.
+    under_arms = lineage(character.skeleton, joints["leftUpperArm"])
+    lowest = np.where(np.isin(spine, under_arms), figure.trunk_y(1.02), figure.trunk_y(NECK_Y))
+    highest = np.where(np.isin(spine, under_arms), figure.trunk_y(1.32), crown[1])
+    heights = np.clip(world.translations[spine, 1], lowest, highest)
+    for side in SIDES:
+        joints.setdefault(arm(side)[0], next(joint for joint in above if joint in under_arms))
+    for role, parent in PARENT.items():
+        joints.setdefault(role, joints[parent or role])
+    bones = {bone: joints.get(bone, joints["hips"]) for bone in BONES}
+    mesh = skin_mesh(figure, world, bones, {"trunk": spine_takeovers(figure, spine, heights)})
+    return replace(character, meshes=(mesh,))
+
+
+def _fit_limbs(
+    humanoid: Humanoid, world: Pose, side: str, usual: Figure, scale: float
+) -> tuple[Limbs, list[str]]:
+    """One side's landmarks, and the finger roles that are of no use to the skin."""
+    places = {role: world.translations[i] * mirror(side) for role, i in humanoid.roles.items()}
+    wrist, size = places[arm(side)[3]], usual.limbs[side].hand_size * scale
+    lines, unused = {}, []
+    for name in FINGERS:
+        roles = finger(side, name)
+        known = {i: places[role] - wrist for i, role in enumerate(roles) if role in places}
+        if 2 in known and roles[2] in humanoid.tips:
+            tip = quat.rotate(world.rotations[humanoid.roles[roles[2]]], humanoid.tips[roles[2]])
+            known[3] = known[2] + tip * mirror(side)
+        line = _jointed_finger(known, finger_line(name, usual.shape) * size)
+        if line is None:
+            unused += roles
+        else:
+            lines[name] = line
+
+    # The knuckles that are there size the hand, and carry along those that are not.
+    jointed = [name for name in FINGERS[1:] if name in lines]
+    shift = np.zeros(3)
+    if jointed:
+        found = np.mean([lines[name][0] for name in jointed], axis=0)
+        expected = np.mean([KNUCKLES[name] for name in jointed], axis=0)
+        size = float(np.clip(found[0] / expected[0], 0.85 * size, 1.1 * size))
+        shift = found - expected * size
+    for name in FINGERS:
+        if name not in lines:
+            lines[name] = _relaxed(name, usual.shape) * size + shift * (name != "Thumb")
+    limbs = Limbs(
+        arm=np.array([places[role] for role in arm(side)[1:]]),
+        leg=np.array([places[role] for role in leg(side)[:3]]),
+        fingers={name: wrist + line for name, line in lines.items()},
+        hand_size=size,
+        foot_size=usual.limbs[side].foot_size * scale,
+    )
+    return limbs, unused
+
+
+def _jointed_finger(known: dict[int, Floats], usual: Floats) -> Floats | None:
+    """A finger through those of its joints and tip that are known, from the wrist.
+
+    None for a mere marker of the hand's direction: a lone joint, or a chain that is far from
+    where a finger can be.
+    """
+    if len(known) < 2 or list(known) == [2, 3]:
+        return None
+    usual_bones = np.linalg.norm(np.diff(usual, axis=0), axis=1)
+    first, second = list(known)[:2]
+    astray = np.linalg.norm(known[first] - usual[first]) > 0.6 * usual_bones.sum()
+    if astray or np.linalg.norm(known[second] - known[first]) < 0.25 * usual_bones[first]:
+        return None
+    line = usual.copy()
+    line[first] = known[first]
+    pointing = quat.unit(known[second] - known[first])
+    for i in range(first + 1, 4):
+        bone = known.get(i, line[i - 1]) - line[i - 1]
+        if np.linalg.norm(bone) < 0.25 * usual_bones[i - 1]:
+            bone = pointing * usual_bones[i - 1]
+        line[i], pointing = line[i - 1] + bone, quat.unit(bone)
+    return line
+
+
+def _relaxed(name: str, shape: Shape) -> Floats:
+    """A finger at ease, nearly open so that the palm can still lie on things."""
+    line = finger_line(name, shape)
+    bones = np.diff(line, axis=0)
+    curl = np.cumsum(_RELAXED_THUMB if name == "Thumb" else _RELAXED_CURL)
+    turns = quat.from_rotvec(np.outer(curl, curl_axis(name, bones[0])))
+    line[1:] = line[0] + np.cumsum(quat.rotate(turns, bones), axis=0)
+    return line

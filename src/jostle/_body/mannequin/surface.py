@@ -1,0 +1,115 @@
+"""The whole skin: modelled, subdivided and bound to a skeleton."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body.mannequin.cage import BONES, Cage, ramp
+from jostle._body.mannequin.figure import Figure
+from jostle._body.mannequin.hand import add_hand
+from jostle._body.mannequin.head import add_head, carve_face
+from jostle._body.mannequin.limbs import add_arm, add_crotch, add_leg
+from jostle._body.mannequin.subdivide import refine, spread, subdivision
+from jostle._body.mannequin.trunk import add_trunk
+from jostle._body.roles import SIDES
+from jostle._rig import quat
+from jostle._rig.arrays import Floats, Ints
+from jostle._rig.mesh import Material, Mesh
+from jostle._rig.skeleton import Pose
+
+_CLAY = Material("mannequin", (0.72, 0.5, 0.36, 1.0))
+_INFLUENCES = 4
+
+
+@dataclass(frozen=True)
+class Takeover:
+    """Where a joint takes a bone's skin over from the one before: gradually, between two
+    distances along an axis of the T-pose, on either side of the body."""
+
+    joint: int
+    axis: int
+    start_m: float
+    end_m: float
+
+
+def skin_mesh(
+    figure: Figure,
+    tpose: Pose,
+    joints: Mapping[str, int],
+    takeovers: Mapping[str, Sequence[Takeover]],
+) -> Mesh:
+    """The figure's skin, bound in a world T-pose. `joints` gives one for each of `BONES`."""
+    points, weights, quads = _cage(figure).finish()
+    plan = subdivision(quads)
+    positions = refine(plan, points)
+    carve_face(positions, figure)
+    positions[:, 1] = np.clip(positions[:, 1], 0.0, figure.crown[1])
+
+    sharing = [takeover.joint for chain in takeovers.values() for takeover in chain]
+    bound = sorted({*joints.values(), *sharing})
+    coarse = np.zeros((len(points), len(bound)), dtype=np.float32)
+    for bone, weight in zip(BONES, weights.T, strict=True):
+        holder = joints[bone]
+        for takeover in takeovers.get(bone, ()):
+            taken = weight * ramp(abs(points[:, takeover.axis]), takeover.start_m, takeover.end_m)
+            coarse[:, bound.index(holder)] += weight - taken
+            holder, weight = takeover.joint, taken
+        coarse[:, bound.index(holder)] += weight
+    bones, shares = _heaviest(spread(plan, coarse))
+
+    inverse_binds = np.tile(np.eye(4), (len(bound), 1, 1))
+    undo = quat.inverse(tpose.rotations[bound])
+    inverse_binds[:, :3, :3] = quat.to_matrix(undo)
+    inverse_binds[:, :3, 3] = -quat.rotate(undo, tpose.translations[bound])
+    return Mesh(
+        name="body",
+        positions=positions,
+        triangles=plan.triangles,
+        bones=bones,
+        weights=shares,
+        bind_joints=np.array(bound),
+        inverse_binds=inverse_binds,
+        normals=_normals(positions, plan.triangles),
+        material=_CLAY,
+    )
+
+
+def spine_takeovers(figure: Figure, joints: Sequence[int], heights_m: Floats) -> list[Takeover]:
+    """The trunk shared along the joints above the hips. It bends widely, the neck closely."""
+    blends = figure.size * np.interp(heights_m, figure.trunk_y(np.array([1.3, 1.47])), [0.1, 0.04])
+    return [
+        Takeover(joint, 1, height - blend, height + blend)
+        for joint, height, blend in zip(joints, heights_m, blends, strict=True)
+    ]
+
+
+def _cage(figure: Figure) -> Cage:
+    cage = Cage()
+    trunk = add_trunk(cage, figure)
+    add_head(cage, figure, trunk[-1])
+    crotch = add_crotch(cage, figure)
+    for side in SIDES:
+        half = cage.facing(side)
+        add_leg(half, figure, half.sided(trunk), crotch)
+        add_hand(half, figure, add_arm(half, figure, half.sided(trunk)))
+    return cage
+
+
+def _heaviest(weights: Floats) -> tuple[Ints, Floats]:
+    """Each vertex's four heaviest bones, which is what every engine supports. Eats `weights`."""
+    rows = np.arange(len(weights))
+    bones = np.empty((len(rows), _INFLUENCES), dtype=np.int32)
+    shares = np.empty(bones.shape)
+    for slot in range(_INFLUENCES):
+        bones[:, slot] = best = weights.argmax(axis=1)
+        shares[:, slot] = weights[rows, best]
+        weights[rows, best] = 0.0
+    return bones, shares / shares.sum(axis=1, keepdims=True)
+
+
+def _normals(positions: Floats, triangles: Ints) -> Floats:
+    a, b, c = positions.take(triangles.T, axis=0)
+    areas = np.cross(b - a, c - a)
+    sums = [np.bincount(triangles.ravel(), np.repeat(part, 3)) for part in areas.T]
+    return quat.unit(np.stack(sums, axis=-1))
