@@ -1,0 +1,125 @@
+"""A file that was read, with clips added and everything else as it was."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from jostle._formats.gltf.animations import joint_target
+from jostle._formats.gltf.document import MESHOPT, Document
+from jostle._formats.gltf.draft import Draft
+from jostle._formats.gltf.entry import Entry, Json
+from jostle._formats.gltf.keys import Target, add_animations
+from jostle._formats.gltf.reader import GltfOrigin
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Character
+from jostle._rig.clip import Clip
+from jostle._rig.names import free_name
+
+_EDITED_TABLES = ("accessors", "animations", "bufferViews", "images", "nodes")
+
+
+def amended(character: Character, origin: GltfOrigin) -> Draft:
+    """The character's file in one buffer, plus the clips that the file does not have."""
+    draft, rig = _embedded(origin.document), origin.rig
+    clips = _added_clips(character, origin)
+    if not clips:
+        return draft
+    nodes = list(rig.joints)
+
+    def to_node(joint: int, path: str, values: Floats) -> tuple[int, Floats]:
+        return nodes[joint], _node_values(origin, joint, path, values)
+
+    pose = character.skeleton.rest
+    rest = {"translation": pose.translations, "rotation": pose.rotations}
+    held = _animated(origin) | _reposed(origin, rest)
+    rest["scale"] = rig.stored["scale"]
+    for node in add_animations(draft, clips, held, rest, to_node):
+        stored = dict(draft.root["nodes"][node])
+        if stored.pop("matrix", None) is not None:  # not allowed on an animated node
+            parts = {path: values[rig.joints[node]].tolist() for path, values in rig.stored.items()}
+            draft.root["nodes"][node] = stored | parts
+    return draft
+
+
+def _added_clips(character: Character, origin: GltfOrigin) -> dict[str, Clip]:
+    clips = character.clips
+    added = {name: clips[name] for name in clips if name not in origin.clips}
+    if isinstance(clips, dict):  # put together by the caller, who may have reused a name
+        for name, clip in clips.items():
+            if name in origin.clips and not _is_same(clip, origin.clips[name], origin):
+                added[free_name(name, {*origin.clips, *added})] = clip
+    if character.default_clip in added:  # a reader takes the last as the default
+        added[character.default_clip] = added.pop(character.default_clip)
+    return added
+
+
+def _is_same(clip: Clip, stored: Clip, origin: GltfOrigin) -> bool:
+    return (
+        clip.fps == stored.fps
+        and np.array_equal(clip.rotations, stored.rotations)
+        and clip.translations.shape == stored.translations.shape
+        and np.allclose(clip.translations, stored.translations * origin.metres_per_unit)
+    )
+
+
+def _node_values(origin: GltfOrigin, joint: int, path: str, values: Floats) -> Floats:
+    """Undo, for one joint's keys, all that reading and rescaling did."""
+    rig = origin.rig
+    undo = quat.inverse(origin.turn) if rig.skeleton.parents[joint] < 0 else None
+    if path == "rotation":
+        return (values if undo is None else quat.multiply(undo, values)) * rig.mirrors[joint]
+    if path == "translation":
+        values = values if undo is None else quat.rotate(undo, values)
+        # A parent of scale zero has no inverse, and hides whatever its children do.
+        return values @ (np.linalg.pinv(rig.parent_stretch(joint)).T / origin.metres_per_unit)
+    return values
+
+
+def _animated(origin: GltfOrigin) -> set[Target]:
+    """What the file's own animations move."""
+    animations = origin.document.top.children("animations")
+    channels = (channel for animation in animations for channel in animation.children("channels"))
+    return {target for channel in channels if (target := joint_target(channel, origin.rig))}
+
+
+def _reposed(origin: GltfOrigin, rest: Mapping[str, Floats]) -> set[Target]:
+    """Where the character's rest is no longer the file's, so that a clip has to key it."""
+    targets = set()
+    for path, values in rest.items():
+        for joint, stored in enumerate(origin.rig.stored[path]):
+            miss = np.abs(_node_values(origin, joint, path, values[joint]) - stored).max()
+            if miss > 1e-6 * (1 + np.abs(stored).max()):
+                targets.add((joint, path))
+    return targets
+
+
+def _embedded(document: Document) -> Draft:
+    """A copy of the JSON, with every buffer and image that can be had in the draft's buffer."""
+    top = document.top
+    tables = {
+        key: [item.data for item in top.children(key)] for key in _EDITED_TABLES if key in top
+    }
+    draft = Draft(top.data | tables)
+    starts = [draft.add_bytes(buffer) for buffer in document.buffers]
+    for index, view in enumerate(top.children("bufferViews")):
+        document.view(view)  # one that overran its buffer would now run into the next
+        draft.root["bufferViews"][index] = _relocated(view, starts)
+    for index, image in enumerate(top.children("images")):
+        if "uri" in image and (content := document.image(index)):
+            kept = {key: value for key, value in image.data.items() if key != "uri"}
+            embedded = draft.embedded_image(content, kept.get("mimeType"))
+            draft.root["images"][index] = kept | embedded
+    return draft
+
+
+def _relocated(view: Entry, starts: list[int]) -> Json:
+    moved = dict(view.data)
+    if buffer := view.index("buffer", "buffers"):
+        moved |= {"buffer": 0, "byteOffset": starts[buffer] + view.integer("byteOffset", 0)}
+    extensions = view.child("extensions")
+    for name in MESHOPT:  # an optional compressed copy, which names its own buffer
+        if name in extensions:
+            copy = _relocated(extensions.child(name), starts)
+            moved["extensions"] = moved["extensions"] | {name: copy}
+    return moved

@@ -1,0 +1,139 @@
+"""A new glTF from a character's values."""
+
+from functools import cache
+
+import numpy as np
+
+from jostle._formats.gltf.draft import Draft
+from jostle._formats.gltf.entry import Json
+from jostle._formats.gltf.keys import add_animations
+from jostle._rig import quat
+from jostle._rig.arrays import Floats, Ints
+from jostle._rig.character import Character
+from jostle._rig.mesh import Material, Mesh
+from jostle._rig.skeleton import Skeleton, forward_kinematics
+
+_VERTEX_DATA, _INDEX_DATA = 34962, 34963
+
+
+def built(character: Character) -> Draft:
+    """Node i is joint i, under its own name. Nodes for the meshes follow."""
+    skeleton = character.skeleton
+    scene: Json = {"nodes": []}
+    draft = Draft({"asset": {"version": "2.0", "generator": "jostle"}, "scene": 0})
+    draft.add("scenes", scene)
+    scene["nodes"].append(_add_joints(draft, skeleton))
+
+    # Every skin lists every joint: importers make bones of a skin's joints and of nothing else.
+    @cache
+    def skin(columns: bytes) -> int:
+        matrices = draft.add_accessor(np.frombuffer(columns, np.float32).reshape(-1, 16))
+        joints = list(range(len(skeleton)))
+        return draft.add("skins", {"joints": joints, "inverseBindMatrices": matrices})
+
+    material = cache(lambda source: _add_material(draft, source))
+    rest_binds = _rest_binds(skeleton)
+    for mesh in character.meshes:
+        primitive = _primitive(draft, mesh) | {"material": material(mesh.material)}
+        node: Json = {"name": mesh.name}
+        node["mesh"] = draft.add("meshes", {"name": mesh.name, "primitives": [primitive]})
+        if mesh.rigid:
+            _attach(draft, int(mesh.bind_joints[0]), draft.add("nodes", node))
+        else:
+            binds = rest_binds.copy()
+            binds[mesh.bind_joints] = mesh.inverse_binds
+            node["skin"] = skin(_columns(binds))
+            scene["nodes"].append(draft.add("nodes", node))
+    if "skins" not in draft.root:
+        skin(_columns(rest_binds))
+
+    rest = {"translation": skeleton.rest.translations, "rotation": skeleton.rest.rotations}
+    names = sorted(character.clips, key=lambda name: name == character.default_clip)
+    clips = {name: character.clips[name] for name in names}
+    add_animations(draft, clips, (), rest, lambda joint, _, values: (joint, values))
+    return draft
+
+
+def _add_joints(draft: Draft, skeleton: Skeleton) -> int:
+    """Add the joints' nodes, and give the one root that a skin must have."""
+    moves, turns = skeleton.rest.translations.tolist(), quat.unit(skeleton.rest.rotations).tolist()
+    roots = []
+    for joint, parent in enumerate(skeleton.parents.tolist()):
+        node = {"name": skeleton.names[joint], "translation": moves[joint]}
+        draft.add("nodes", node | {"rotation": turns[joint]})
+        if parent < 0:
+            roots.append(joint)
+        else:
+            _attach(draft, parent, joint)
+    return roots[0] if len(roots) == 1 else draft.add("nodes", {"name": "Rig", "children": roots})
+
+
+def _attach(draft: Draft, parent: int, child: int) -> None:
+    draft.root["nodes"][parent].setdefault("children", []).append(child)
+
+
+def _rest_binds(skeleton: Skeleton) -> Floats:
+    world = forward_kinematics(skeleton, skeleton.rest)
+    undo = quat.inverse(world.rotations)
+    binds = np.tile(np.eye(4), (len(skeleton), 1, 1))
+    binds[:, :3, :3] = quat.to_matrix(undo)
+    binds[:, :3, 3] = -quat.rotate(undo, world.translations)
+    return binds
+
+
+def _columns(matrices: Floats) -> bytes:
+    return matrices.swapaxes(1, 2).astype(np.float32).tobytes()
+
+
+def _primitive(draft: Draft, mesh: Mesh) -> Json:
+    positions, normals = mesh.positions, mesh.normals
+    influences = {}
+    if mesh.rigid:
+        linear, offset = mesh.inverse_binds[0, :3, :3], mesh.inverse_binds[0, :3, 3]
+        positions = positions @ linear.T + offset
+        normals = None if normals is None else normals @ np.linalg.pinv(linear)
+    else:
+        influences = _influences(mesh.bind_joints[mesh.bones], mesh.weights)
+    if normals is not None:
+        normals = np.where(normals.any(axis=1, keepdims=True), quat.unit(normals), [0, 1, 0])
+    colours = None if mesh.colours is None else np.clip(mesh.colours, 0.0, 1.0)
+    arrays = {"POSITION": positions, "NORMAL": normals, "TEXCOORD_0": mesh.uvs, "COLOR_0": colours}
+    attributes = {
+        key: draft.add_accessor(values, bounds=key == "POSITION", target=_VERTEX_DATA)
+        for key, values in (arrays | influences).items()
+        if values is not None
+    }
+    corners = mesh.triangles.reshape(-1, 1).astype("<u2" if len(positions) < 0xFFFF else "<u4")
+    return {"attributes": attributes, "indices": draft.add_accessor(corners, target=_INDEX_DATA)}
+
+
+def _influences(joints: Ints, weights: Floats) -> dict[str, Floats | Ints]:
+    """Sets of four, heaviest first because many engines read only one, and no joint twice."""
+    weights = np.array(weights, dtype=float)
+    for slot in range(weights.shape[1]):
+        repeats = joints[:, slot + 1 :] == joints[:, slot, None]
+        weights[:, slot] += np.sum(weights[:, slot + 1 :] * repeats, axis=1)
+        weights[:, slot + 1 :][repeats] = 0
+    padding = ((0, 0), (0, -weights.shape[1] % 4))
+    joints, weights = np.pad(joints, padding), np.pad(weights, padding)
+    order = np.argsort(-weights, axis=1, kind="stable")
+    weights = np.take_along_axis(weights / weights.sum(axis=1, keepdims=True), order, axis=1)
+    stored = weights.astype(np.float32)
+    joints = np.where(stored > 0, np.take_along_axis(joints, order, axis=1), 0).astype("<u2")
+    sets: dict[str, Floats | Ints] = {}
+    for index, start in enumerate(range(0, int(stored.any(axis=0).sum()), 4)):
+        sets[f"JOINTS_{index}"] = joints[:, start : start + 4]
+        sets[f"WEIGHTS_{index}"] = stored[:, start : start + 4]
+    return sets
+
+
+def _add_material(draft: Draft, material: Material) -> int:
+    colour = np.clip(material.colour, 0.0, 1.0).tolist()
+    model: Json = {"baseColorFactor": colour, "metallicFactor": 0.0, "roughnessFactor": 0.7}
+    if material.texture is not None:
+        image = draft.add("images", draft.embedded_image(material.texture))
+        model["baseColorTexture"] = {"index": draft.add("textures", {"source": image})}
+    stored: Json = {"name": material.name, "pbrMetallicRoughness": model}
+    if material.alpha_cutoff is not None:
+        stored |= {"alphaMode": "MASK", "alphaCutoff": material.alpha_cutoff}
+    return draft.add("materials", stored)

@@ -1,0 +1,73 @@
+"""Clips to glTF animations."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from typing import TypeAlias
+
+import numpy as np
+
+from jostle._formats.gltf.draft import Draft
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.clip import Clip
+
+Target: TypeAlias = tuple[int, str]
+"""A joint, and "translation", "rotation" or "scale"."""
+
+ToNode: TypeAlias = Callable[[int, str, Floats], tuple[int, Floats]]
+"""A joint's (keys, 3 or 4) values for a path, to its node and the values to store."""
+
+
+def clip_tracks(clip: Clip) -> dict[Target, Floats]:
+    """Views of a clip's (frames, 3 or 4) values."""
+    turns = {(j, "rotation"): clip.rotations[:, i] for i, j in enumerate(clip.rotated.tolist())}
+    moves = {(j, "translation"): clip.translations[:, i] for i, j in enumerate(clip.moved.tolist())}
+    return turns | moves
+
+
+def add_animations(
+    draft: Draft,
+    clips: Mapping[str, Clip],
+    held: Iterable[Target],
+    rest: Mapping[str, Floats],
+    to_node: ToNode,
+) -> set[int]:
+    """Append the clips, and give the nodes that they animate.
+
+    Engines leave an unkeyed joint wherever the last clip put it. So each clip holds at `rest`
+    the targets in `held`, and those that another of these clips animates.
+    """
+    targets = set(held).union(*(clip_tracks(clip) for clip in clips.values()))
+    targets = targets or {(0, "rotation")}  # an animation needs at least one channel
+    nodes: set[int] = set()
+    for name, clip in clips.items():
+        own = clip_tracks(clip)
+        tracks = (
+            (path, *to_node(joint, path, own.get((joint, path), rest[path][joint][None])))
+            for joint, path in sorted(targets)
+        )
+        nodes |= _add_animation(draft, name, clip, tracks)
+    return nodes
+
+
+def _add_animation(
+    draft: Draft, name: str, clip: Clip, tracks: Iterator[tuple[str, int, Floats]]
+) -> set[int]:
+    @cache
+    def key_times(count: int) -> int:
+        return draft.add_accessor(np.linspace(0, clip.duration_s, count)[:, None], bounds=True)
+
+    samplers, channels, nodes = [], [], set()
+    for path, node, values in tracks:
+        if path == "rotation":
+            values = quat.continuous(quat.unit(values))
+            values = values if values[0, 3] >= 0 else -values
+        if (values == values[0]).all():
+            values = values[[0, -1][: clip.frames]]
+        channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
+        samplers.append({"input": key_times(len(values)), "output": draft.add_accessor(values)})
+        nodes.add(node)
+    extras = {"jostle": {"version": 1, "fps": float(clip.fps), "frames": clip.frames}}
+    animation = {"name": name, "channels": channels, "samplers": samplers, "extras": extras}
+    draft.add("animations", animation)
+    return nodes
