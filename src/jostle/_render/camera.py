@@ -1,0 +1,46 @@
+"""A perspective camera, and how to aim it at a subject."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._rig.arrays import Floats
+
+
+class Camera(NamedTuple):
+    eye: Floats
+    """(3,), metres."""
+    axes: Floats
+    """(3, 3): rows are the picture's right, its down, and the direction of view."""
+    zoom: float
+    """Focal length in picture heights."""
+
+
+def orbit(target: Floats, yaw: float, pitch: float, distance_m: float) -> Camera:
+    """A camera that looks at `target`. At yaw 0 it stands on +Z, and at a quarter turn on +X."""
+    level = np.array([math.sin(yaw), 0.0, math.cos(yaw)])
+    back = level * math.cos(pitch) + np.array([0.0, math.sin(pitch), 0.0])
+    right = np.array([level[2], 0.0, -level[0]])
+    return Camera(target + distance_m * back, np.array([right, np.cross(right, back), -back]), 1.0)
+
+
+def framing(points: Floats, yaw: float, pitch: float, distance_m: float, aspect: float) -> Camera:
+    """A camera from that side which shows all the points, centred, with a small margin."""
+    axes = orbit(np.zeros(3), yaw, pitch, distance_m).axes
+    seen = points @ axes.T
+    target = 0.5 * (seen.min(axis=0) + seen.max(axis=0)) @ axes
+    camera = orbit(target, yaw, pitch, distance_m)
+    seen = (points - camera.eye) @ axes.T
+    across, down = np.abs(seen[:, :2] / seen[:, 2:]).max(axis=0)
+    return camera._replace(zoom=0.46 / max(float(across) / aspect, float(down), 1e-9))
+
+
+def project(camera: Camera, points: Floats, width: int, height: int) -> Floats:
+    """(points, 3): pixel x and y, and 1 / depth, which is negative behind the camera."""
+    seen = (points - camera.eye) @ camera.axes.T
+    nearness = 1.0 / np.where(seen[:, 2] > 1e-9, seen[:, 2], -1.0)
+    seen[:, :2] *= (camera.zoom * height * nearness)[:, None]
+    seen[:, :2] += (0.5 * width, 0.5 * height)
+    seen[:, 2] = nearness
+    return np.ascontiguousarray(seen)
