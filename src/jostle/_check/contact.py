@@ -1,0 +1,99 @@
+"""Touches and penetration in one posed frame."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body.parts import Part
+from jostle._check.queries import deepest_vertex, nearest_vertex, patch_centre
+from jostle._check.surface import Surface, place_on
+from jostle._check.tree import refit
+from jostle._rig.arrays import Bools, Floats, Ints
+
+TOUCH_H = 0.01
+KEPT_H = 0.015
+PENETRATING_H = 0.015
+
+# Both are well inside the limits above, so they save time and change no verdict.
+_GAP_ENOUGH_H = 0.002
+_DEPTH_LEAST_H = 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Contacts:
+    """What each arm does in each sample. The first two axes are (samples, left and right)."""
+
+    gap_h: Floats
+    """(..., parts): from the hand to the part's surface; infinite where it was not looked for.
+    A gap under 0.002 may be smaller still."""
+    along: Floats
+    """(..., parts): where the hand lands, as a share of the part's length; NaN if it does not."""
+    around_deg: Floats
+    """(..., parts): the same place as an angle from the part's front."""
+    depth_h: Floats
+    """How far inside the trunk the deepest hand or forearm vertex is; 0 if under 0.005."""
+    depth_in: Ints
+    """The trunk `Part` nearest to that vertex, or -1."""
+    depth_by: Ints
+    """That vertex's own `Part`, or -1."""
+
+    @property
+    def penetrating(self) -> Bools:
+        return self.depth_h > PENETRATING_H
+
+
+def no_contacts(samples: int) -> Contacts:
+    """A table for the two functions below to fill."""
+    arms, pairs = (samples, 2), (samples, 2, len(Part))
+    return Contacts(
+        np.full(pairs, np.inf),
+        np.full(pairs, np.nan),
+        np.full(pairs, np.nan),
+        np.zeros(arms),
+        np.full(arms, -1),
+        np.full(arms, -1),
+    )
+
+
+def record_touches(
+    into: Contacts,
+    sample: int,
+    surface: Surface,
+    positions: Floats,
+    wanted: Bools,
+    landing_h: float,
+    reach_h: float = math.inf,
+) -> None:
+    """Gaps up to `reach_h` for the wanted (2, parts) pairs, and places up to `landing_h`."""
+    height_m = surface.height_m
+    for part in np.flatnonzero(wanted.any(axis=0)).tolist():
+        tree = surface.part_trees[part]
+        if len(tree.triangles) == 0:
+            continue
+        refit(tree, positions)
+        for side in np.flatnonzero(wanted[:, part]).tolist():
+            gap_m, vertex = nearest_vertex(
+                tree, positions, surface.hands[side], reach_h * height_m, _GAP_ENOUGH_H * height_m
+            )
+            if vertex < 0:
+                continue
+            into.gap_h[sample, side, part] = gap_m / height_m
+            if gap_m < landing_h * height_m:
+                patch = np.append(surface.even_hands[side], vertex)
+                centre = patch_centre(tree, positions, patch, landing_h * height_m, surface.tposed)
+                place = place_on(surface, Part(part), centre)
+                into.along[sample, side, part], into.around_deg[sample, side, part] = place
+
+
+def record_depths(into: Contacts, sample: int, surface: Surface, positions: Floats) -> None:
+    """Each arm's deepest hand or forearm vertex inside the trunk."""
+    refit(surface.trunk, positions)
+    for side, vertices in enumerate(surface.lower_arms):
+        depth_m, vertex, triangle = deepest_vertex(
+            surface.trunk, surface.trunk_rim, positions, vertices, _DEPTH_LEAST_H * surface.height_m
+        )
+        if vertex >= 0:
+            into.depth_h[sample, side] = depth_m / surface.height_m
+            into.depth_in[sample, side] = surface.trunk_parts[triangle]
+            into.depth_by[sample, side] = surface.parts[vertex]

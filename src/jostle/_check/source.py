@@ -1,0 +1,59 @@
+"""What a source performance does, found once and compared with any number of results."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body.floor import floor_height
+from jostle._body.parts import Part
+from jostle._check.contact import TOUCH_H, Contacts, no_contacts, record_touches
+from jostle._check.ground import leg_length_h, support_heights_h
+from jostle._check.surface import SUPPORTS, TOUCHABLE, surface_of
+from jostle._check.take import Take, Tracks, skins_of, take_of, tracks_of
+from jostle._errors import JostleError
+from jostle._rig.arrays import Bools, Floats, Ints
+from jostle._rig.character import Character
+
+_TOUCHABLE = np.array([[part in parts for part in Part] for parts in TOUCHABLE])
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    take: Take
+    tracks: Tracks
+    """At every frame."""
+    frames: Ints
+    """(samples,): the frames at which the skin was looked at."""
+    contacts: Contacts
+    """Its touches; depths are not looked for."""
+    supports_h: Floats
+    """(samples, supports): above the source's own floor."""
+    leg_length_h: float
+
+    @property
+    def touched(self) -> Bools:
+        """(samples, 2, parts)."""
+        return self.contacts.gap_h < TOUCH_H
+
+
+def analyse_source(
+    character: Character, *, clip: str | None = None, rate_hz: float | None = None
+) -> Source:
+    """Find a performance's touches and supports, in every frame or about `rate_hz` a second."""
+    take = take_of(character, clip)
+    surface, frames = surface_of(take.character), sampled_frames(take, rate_hz)
+    contacts, heights = no_contacts(len(frames)), np.empty((len(frames), len(SUPPORTS)))
+    for sample, positions in enumerate(skins_of(take, surface, take.times_s[frames])):
+        record_touches(contacts, sample, surface, positions, _TOUCHABLE, TOUCH_H, TOUCH_H)
+        heights[sample] = support_heights_h(surface, positions)
+    heights -= floor_height(take.character, take.clip) / surface.height_m
+    tracks = tracks_of(take, take.times_s, take.clip.fps)
+    return Source(take, tracks, frames, contacts, heights, leg_length_h(take.character))
+
+
+def sampled_frames(take: Take, rate_hz: float | None) -> Ints:
+    """Every frame, or every so many frames to come near the rate."""
+    if rate_hz is not None and not rate_hz > 0:
+        raise JostleError(f"the rate is {rate_hz}; give a number of samples a second above 0")
+    step = 1 if rate_hz is None else max(round(take.clip.fps / rate_hz), 1)
+    return np.arange(0, take.clip.frames, step)
