@@ -1,0 +1,1 @@
+"""The parts of the quality suite, which `benchmarks.suite` runs."""

@@ -1,0 +1,98 @@
+"""The quality suite: real takes onto real bodies, measured on the written files.
+
+Exit status: 0 when every requirement is met, 1 when one is not, 2 for bad usage or input.
+docs/measures.md defines the measures.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from benchmarks.quality import cases, report, sheets
+from benchmarks.quality.runs import Run, load_body, perform, run
+from jostle import JostleError
+
+_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+_METHODS = ("direct", "contact")
+
+Named = TypeVar("Named", cases.Case, cases.Body)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(argv)
+    try:
+        with tempfile.TemporaryDirectory(prefix="jostle-suite-") as scratch:
+            runs = _run_all(options, options.out or Path(scratch))
+    except JostleError as error:
+        print(error, file=sys.stderr)
+        return 2
+    whole = not (options.bodies or options.takes)
+    rows = report.rows_of(runs, judged=not options.held_out, whole=whole)
+    if options.json:
+        print(json.dumps({**report.as_json(rows), "whole": whole, "rate_hz": options.rate}))
+    else:
+        print("\n".join(report.table(rows, detail=options.detail)))
+        if not whole or options.rate or options.no_bare:
+            print("This was a part of the suite: leave out the filters and --rate for all of it.")
+    return int(any(row.failed for row in rows))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.suite", description=__doc__)
+    add = parser.add_argument
+    add("--data", type=Path, default=_DATA, metavar="DIR", help="holds motions/ and characters/")
+    add("--bodies", nargs="+", metavar="WORD", help="only bodies with a word in name or group")
+    add("--takes", nargs="+", metavar="WORD", help="only takes with a word in their name")
+    add("--methods", nargs="+", choices=_METHODS, default=_METHODS)
+    add("--no-bare", action="store_true", help="leave out the takes given as bare BVH")
+    add("--held-out", action="store_true", help="other takes and bodies, reported only")
+    add("--rate", type=float, metavar="HZ", help="look at the skin this often, not in every frame")
+    add("--detail", action="store_true", help="a row for every take")
+    add("--json", action="store_true", help="one JSON object in place of the tables")
+    add("--sheets", type=Path, metavar="DIR", help="write pictures of every body and take")
+    add("--out", type=Path, metavar="DIR", help="keep the retargeted files here")
+    return parser
+
+
+def _run_all(options: argparse.Namespace, out: Path) -> list[Run]:
+    if not options.data.is_dir():
+        raise JostleError(f"{options.data}: there is no such folder; name the data with --data")
+    takes = _chosen(cases.HELD_OUT_TAKES if options.held_out else cases.TAKES, options.takes)
+    bodies = _chosen(cases.HELD_OUT_BODIES if options.held_out else cases.BODIES, options.bodies)
+    methods = [method for method in _METHODS if method in options.methods]
+    performances = [perform(case, options.data, out, options.rate) for case in takes]
+    runs = []
+    for given in ("skinned",) if options.no_bare else ("skinned", "bare"):
+        for body in bodies:
+            print(f"{body.name}, takes given {given}", file=sys.stderr, flush=True)
+            character, columns = load_body(options.data, body.file), []
+            stem = body.name if given == "skinned" else f"{body.name}_bare"
+            for performance in performances:
+                measured, results = run(performance, body, character, given, methods, out)
+                runs += measured
+                if options.sheets:
+                    path = options.sheets / stem / f"{performance.case.name}.png"
+                    columns.append(sheets.draw_take(performance.skinned, results, path))
+            if options.sheets:
+                names = [case.name for case in takes]
+                sheets.draw_body(names, columns, options.sheets / f"{stem}.png")
+    return runs
+
+
+def _chosen(every: Sequence[Named], words: Sequence[str] | None) -> list[Named]:
+    """Those that any of the words picks. Words may also be joined by commas."""
+    picked = set() if words else set(every)
+    for word in ",".join(words).split(",") if words else ():
+        found = {one for one in every if word in one.name or word == getattr(one, "group", None)}
+        if not found:
+            raise JostleError(f"{word!r} is in none of {', '.join(one.name for one in every)}")
+        picked |= found
+    return [one for one in every if one in picked]
+
+
+if __name__ == "__main__":
+    sys.exit(main())
