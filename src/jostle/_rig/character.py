@@ -26,6 +26,8 @@ class Humanoid:
     tips: Mapping[str, Floats] = field(default_factory=dict)
     """Where the head, hands, feet, toes and last finger bones end: role to (3,) metres in that
     joint's own frame."""
+    floor_m: float | None = None
+    """The world y of the floor under every clip, where a map states it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,1 @@
+"""Finding the humanoid in a skeleton. It starts at `detect.py` and knows nothing of files."""

@@ -1,0 +1,200 @@
+"""From a raw skeleton to its humanoid, and to the transform that puts it in our space."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jostle._body.floor import read_floor
+from jostle._body.mapping.anatomy import assign_roles
+from jostle._body.mapping.figure import Figure, gather, place
+from jostle._body.mapping.findings import Finding, Overrides, given
+from jostle._body.mapping.geometry import (
+    AXES,
+    Y,
+    Z,
+    across,
+    arc,
+    cross,
+    degrees,
+    length,
+    nearest_axis,
+    standing,
+)
+from jostle._body.mapping.neutral import Neutral, neutral_pose, stance
+from jostle._body.mapping.space import (
+    character_units,
+    inserted_first_frame,
+    motion_up,
+    performer_units,
+)
+from jostle._body.mapping.tpose import humanoid_from
+from jostle._body.roles import SIDES
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Character, Humanoid
+from jostle._rig.clip import Clip, poses
+from jostle._rig.skeleton import Pose
+
+_ON_ZERO = 0.025  # of the body's height: a floor this near the file's zero is that zero
+_MOST_LIFT = 0.015  # of the body's height: how wrong the guessed height of an ankle may be
+
+Stance = tuple[Floats, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    """All that was found. Lengths and axes are the raw character's."""
+
+    humanoid: Humanoid
+    roles: Mapping[str, Finding[int]]
+    metres_per_unit: Finding[float]
+    up: Finding[str]
+    facing: Finding[str]
+    rest: Finding[str]
+    """The shape of the pose that the T-pose was made from."""
+    floor: Finding[float | None]
+    """Along the up axis; None where each clip has its own."""
+    skip_first_frame: Finding[bool]
+
+
+def detect_capture(
+    character: Character, take: Clip | None, ends: Mapping[int, Floats], overrides: Overrides
+) -> Detection:
+    """Map a bare skeleton and its take, whose units, axes and floor may be anything."""
+    figure, found = _figure_and_roles(character, take, ends, {}, overrides)
+    roles = {role: finding.value for role, finding in found.items()}
+    rest = stance(figure, roles, figure.rest)
+    if overrides.up is not None:
+        up = given(overrides.up)
+    else:
+        up = motion_up(figure, roles, rest and nearest_axis(rest[0]))
+    axis = AXES[up.value]
+
+    skip, first = Finding(False, "there are no frames"), None
+    if take is not None:
+        skip = inserted_first_frame(figure, roles, take)
+        first = place(figure.skeleton, poses(figure.skeleton, take, slice(0, 1))[0])
+        first = first if skip.value else None
+    if overrides.skip_first_frame is not None:
+        skip = given(overrides.skip_first_frame)
+    neutral = neutral_pose(figure, roles, _offsets(figure, roles, take), first, axis, None)
+    humanoid = humanoid_from(figure, roles, neutral, axis)
+
+    floor: Finding[float | None] = Finding(0.0, "there is no motion to show it", "low")
+    if overrides.floor is not None:
+        floor = given(overrides.floor)
+    elif take is not None:
+        humanoid, floor = _with_floor(figure, humanoid, take, axis)
+    return Detection(
+        humanoid,
+        found,
+        _units(overrides, performer_units(humanoid.height_m)),
+        up,
+        _facing(overrides, rest, up.value),
+        _rest_shape(neutral, roles),
+        floor,
+        skip,
+    )
+
+
+def detect_character(
+    character: Character, declared: Mapping[str, int], overrides: Overrides
+) -> Detection:
+    """Map a modelled character. Its clips are read only if it has no mesh to go by."""
+    bare = not character.meshes and not declared
+    take = next(iter(character.clips.values()), None) if bare else None
+    figure, found = _figure_and_roles(character, take, {}, declared, overrides)
+    roles = {role: finding.value for role, finding in found.items()}
+    rest = stance(figure, roles, figure.rest)
+    up = (
+        Finding(nearest_axis(rest[0]), "the rest pose") if rest else Finding("+Y", "assumed", "low")
+    )
+    up = up if overrides.up is None else given(overrides.up)
+    facing = _facing(overrides, rest, up.value)
+    stated = [AXES[f.value] if f.basis == "map" else None for f in (up, facing)]
+    neutral = neutral_pose(figure, roles, figure.skeleton.rest.translations, None, *stated)
+    humanoid = humanoid_from(figure, roles, neutral, AXES[up.value])
+    skip = overrides.skip_first_frame
+    return Detection(
+        humanoid,
+        found,
+        _units(overrides, character_units(humanoid.height_m)),
+        up,
+        facing,
+        _rest_shape(neutral, roles),
+        Finding(None, "y = 0, unless a clip plainly stands elsewhere")
+        if overrides.floor is None
+        else given(overrides.floor),
+        Finding(False, "clips play whole") if skip is None else given(skip),
+    )
+
+
+def upright_turn(detection: Detection) -> Floats:
+    """The rotation that takes the detected up to +Y and facing to +Z."""
+    up, forward = AXES[detection.up.value], AXES[detection.facing.value]
+    return quat.from_matrix(np.round(standing(up, cross(up, forward))))
+
+
+def _figure_and_roles(
+    character: Character,
+    take: Clip | None,
+    ends: Mapping[int, Floats],
+    declared: Mapping[str, int],
+    overrides: Overrides,
+) -> tuple[Figure, dict[str, Finding[int]]]:
+    chosen = {role: joint for role, joint in overrides.roles.items() if joint is not None}
+    figure = gather(character, ends, take, {**declared, **chosen})
+    return figure, assign_roles(figure, declared, overrides.roles)
+
+
+def _units(overrides: Overrides, detected: Finding[float]) -> Finding[float]:
+    return detected if overrides.metres_per_unit is None else given(overrides.metres_per_unit)
+
+
+def _facing(overrides: Overrides, rest: Stance | None, up: str) -> Finding[str]:
+    if overrides.facing is not None and overrides.facing[1] != up[1]:
+        return given(overrides.facing)
+    if rest is not None and nearest_axis(rest[0]) == up:
+        return Finding(nearest_axis(across(rest[1], AXES[up])), "the rest pose")
+    usual = nearest_axis(arc(Y, AXES[up]) @ Z)
+    return Finding(usual, "usual for this up axis; the rest pose does not show it", "medium")
+
+
+def _offsets(figure: Figure, roles: Mapping[str, int], take: Clip | None) -> Floats:
+    """Bones as the take has them: position channels below the hips replace the stated offsets."""
+    offsets = np.array(figure.skeleton.rest.translations, dtype=float)
+    if take is not None:
+        inside = figure.below[roles["hips"], take.moved] & (take.moved != roles["hips"])
+        some = take.translations[:: 1 + take.frames // 64, inside]
+        offsets[take.moved[inside]] = np.sort(some, axis=0)[len(some) // 2]
+    return offsets
+
+
+def _with_floor(
+    figure: Figure, humanoid: Humanoid, take: Clip, up: Floats
+) -> tuple[Humanoid, Finding[float | None]]:
+    """Find the floor. A bare ankle's height is a guess, which a floor near zero corrects."""
+    floor = read_floor(figure.skeleton, humanoid, take, up)
+    level = floor.level_m
+    if not floor.standing:
+        level = level if abs(level) > _ON_ZERO * humanoid.height_m else 0.0
+        return humanoid, Finding(level, "the body's underside; no foot stands flat", "medium")
+    if abs(level) > _ON_ZERO * humanoid.height_m:
+        return humanoid, Finding(level, "planted feet")
+    world = place(figure.skeleton, humanoid.tpose).positions
+    feet = figure.below[[humanoid.roles[f"{side}Foot"] for side in SIDES]].any(axis=0)
+    most = _MOST_LIFT * humanoid.height_m
+    lift = min(max(level, -most, -float(world[feet, 1].min())), most)
+    raised = humanoid.tpose.translations + np.outer(figure.skeleton.parents < 0, lift * Y)
+    tpose = Pose(raised, humanoid.tpose.rotations)
+    humanoid = replace(humanoid, tpose=tpose, height_m=humanoid.height_m + lift)
+    return humanoid, Finding(level - lift, "planted feet")
+
+
+def _rest_shape(neutral: Neutral, roles: Mapping[str, int]) -> Finding[str]:
+    positions = neutral.pose.positions
+    arm = positions[roles["leftLowerArm"]] - positions[roles["leftUpperArm"]]
+    lift = degrees(arm, -Y) if length(arm) else 0.0
+    shape = "T" if lift > 72 else "A" if lift > 22 else "arms down"
+    return Finding(shape if neutral.authored else "none", neutral.basis, neutral.confidence)

@@ -1,0 +1,182 @@
+"""The evidence about one skeleton, gathered once: its tree, names, poses and skin."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body.mapping.geometry import length, nearest_turns
+from jostle._body.mapping.names import Hint, read_name
+from jostle._rig import quat
+from jostle._rig.arrays import Bools, Floats
+from jostle._rig.character import Character, body_meshes
+from jostle._rig.clip import Clip, poses
+from jostle._rig.mesh import Mesh
+from jostle._rig.skeleton import Pose, Skeleton, lineage
+
+_SAMPLED_FRAMES = 96
+_MOST_VERTICES = 40_000  # a mesh; enough to find soles and fingertips within a millimetre
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """World transforms, for one pose or over frames."""
+
+    positions: Floats
+    """(..., joints, 3)."""
+    turns: Floats
+    """(..., joints, 3, 3)."""
+
+    def __getitem__(self, frame: int) -> "Placed":
+        return Placed(self.positions[frame], self.turns[frame])
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """Lengths are in the skeleton's own units."""
+
+    skeleton: Skeleton
+    children: tuple[tuple[int, ...], ...]
+    below: Bools
+    """(joints, joints): whether the second is the first or one of its descendants."""
+    hints: tuple[Hint, ...]
+    ends: Mapping[int, Floats]
+    """Where leaf bones are stated to end, in their own frames."""
+    flesh: Mapping[int, Floats]
+    """The vertices that each joint weighs most on, in its own frame."""
+    live: Bools
+    """(joints,): false for branches that move no skin, or hold only helpers."""
+    rest: Placed
+    bind: Placed | None
+    seen: Placed
+    """Poses that the body really takes: frames of its take, or else its bind or rest pose."""
+    moving: bool
+    """Whether `seen` comes from a take."""
+
+    def span(self, a: int, b: int) -> float:
+        """The distance between two joints in a typical pose."""
+        typical = self.seen.positions[len(self.seen.positions) // 2]
+        return length(typical[a] - typical[b])
+
+    def path(self, ancestor: int, joint: int) -> list[int]:
+        """The joints after `ancestor`, down to and with `joint`."""
+        chain = lineage(self.skeleton, joint)
+        return chain[: chain.index(ancestor)][::-1]
+
+    def fork(self, *joints: int) -> int:
+        """The lowest joint that is, or is above, all of these; -1 if they share no root."""
+        return int(np.flatnonzero(self.below[:, joints].all(axis=1)).max(initial=-1))
+
+    def branches(self, joint: int) -> list[int]:
+        return [child for child in self.children[joint] if self.live[child]]
+
+
+def gather(
+    character: Character, ends: Mapping[int, Floats], take: Clip | None, known: Mapping[str, int]
+) -> Figure:
+    """Collect the evidence. Joints whose roles are `known` count as named after them."""
+    skeleton = character.skeleton
+    parents = skeleton.parents.tolist()
+    children: list[list[int]] = [[] for _ in parents]
+    below = np.eye(len(parents), dtype=bool)
+    for joint in reversed(range(len(parents))):
+        if parents[joint] >= 0:
+            children[parents[joint]].insert(0, joint)
+            below[parents[joint]] |= below[joint]
+    renamed = {joint: role for role, joint in known.items()}
+    hints = tuple(read_name(renamed.get(j, name)) for j, name in enumerate(skeleton.names))
+
+    meshes = body_meshes(character)
+    skinned = [mesh for mesh in meshes if not mesh.rigid]
+    useful = np.array([not hint.helper for hint in hints])
+    if skinned:
+        useful = _weighted(skinned, len(parents))
+    useful[
+        [j for j, hint in enumerate(hints) if hint.side and any(map(hint.means, hint.bones))]
+    ] = 1
+
+    rest = place(skeleton, skeleton.rest)
+    bind = _bind_pose(skeleton, skinned, rest)
+    if take is None:
+        still = bind or rest
+        seen = Placed(still.positions[None], still.turns[None])
+    else:
+        # Frame 0 may be an inserted pose.
+        frames = np.linspace(min(1, take.frames - 1), take.frames - 1, _SAMPLED_FRAMES)
+        seen = place(skeleton, poses(skeleton, take, np.unique(frames.astype(np.int64))))
+    return Figure(
+        skeleton,
+        tuple(map(tuple, children)),
+        below,
+        hints,
+        {joint: end for joint, end in ends.items() if length(end) > 0},
+        _flesh(meshes),
+        below[:, useful].any(axis=1),
+        rest,
+        bind,
+        seen,
+        take is not None,
+    )
+
+
+def place(skeleton: Skeleton, pose: Pose) -> Placed:
+    return chained(skeleton, pose.translations, quat.to_matrix(pose.rotations))
+
+
+def chained(skeleton: Skeleton, offsets: Floats, local_turns: Floats) -> Placed:
+    """Forward kinematics on matrices."""
+    positions = np.array(np.moveaxis(offsets, -2, 0), dtype=float)[..., None]
+    turns = np.array(np.moveaxis(local_turns, -3, 0), dtype=float, order="C")
+    for joint, parent in enumerate(skeleton.parents.tolist()):
+        if parent >= 0:
+            positions[joint] = positions[parent] + turns[parent] @ positions[joint]
+            turns[joint] = turns[parent] @ turns[joint]
+    return Placed(np.moveaxis(positions[..., 0], 0, -2), np.moveaxis(turns, 0, -3))
+
+
+def unchained(skeleton: Skeleton, turns: Floats) -> Floats:
+    """World turns (..., joints, 3, 3) to parent-relative ones."""
+    local = np.swapaxes(turns[..., skeleton.parents, :, :], -1, -2) @ turns
+    return np.where((skeleton.parents < 0)[:, None, None], turns, local)
+
+
+def _weighted(meshes: list[Mesh], joints: int) -> Bools:
+    weighted = np.zeros(joints, dtype=bool)
+    for mesh in meshes:
+        weighted[mesh.bind_joints[mesh.bones[mesh.weights > 0.01]]] = True
+    return weighted
+
+
+def _flesh(meshes: tuple[Mesh, ...]) -> dict[int, Floats]:
+    pieces: dict[int, list[Floats]] = {}
+    for mesh in meshes:
+        some = slice(None, None, 1 + len(mesh.positions) // _MOST_VERTICES)
+        slots = np.argmax(mesh.weights[some], axis=1)
+        bones = mesh.bones[some][np.arange(len(slots)), slots]
+        order = np.argsort(bones, kind="stable")
+        used, firsts = np.unique(bones[order], return_index=True)
+        groups = np.split(mesh.positions[some][order], firsts[1:])
+        for bone, points in zip(used.tolist(), groups, strict=False):
+            matrix = mesh.inverse_binds[bone]
+            local = points @ matrix[:3, :3].T + matrix[:3, 3]
+            pieces.setdefault(int(mesh.bind_joints[bone]), []).append(local)
+    return {joint: np.concatenate(points) for joint, points in pieces.items()}
+
+
+def _bind_pose(skeleton: Skeleton, meshes: list[Mesh], rest: Placed) -> Placed | None:
+    """The pose that the largest mesh was modelled in, in that mesh's axes."""
+    if not meshes:
+        return None
+    mesh = max(meshes, key=lambda mesh: len(mesh.positions))
+    linear = mesh.inverse_binds[:, :3, :3]
+    if not (np.linalg.det(linear) > 0).all():
+        return None
+    bound = dict(zip(mesh.bind_joints.tolist(), nearest_turns(linear), strict=True))
+    local = unchained(skeleton, rest.turns)
+    turns = rest.turns.copy()
+    for joint, parent in enumerate(skeleton.parents.tolist()):
+        if joint in bound:
+            turns[joint] = bound[joint].T
+        elif parent >= 0:
+            turns[joint] = turns[parent] @ local[joint]
+    return chained(skeleton, skeleton.rest.translations, unchained(skeleton, turns))

@@ -1,0 +1,39 @@
+"""What the mapping is told, and what it reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Generic, Literal, TypeVar
+
+Value = TypeVar("Value")
+Confidence = Literal["high", "medium", "low"]
+
+
+class UnmappableError(Exception):
+    """No humanoid was found. The message is the cause."""
+
+
+@dataclass(frozen=True)
+class Finding(Generic[Value]):
+    """An answer, the evidence for it in a few words, and how far to trust it."""
+
+    value: Value
+    basis: str
+    confidence: Confidence = "high"
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What the user has settled. None leaves the question to detection."""
+
+    roles: Mapping[str, int | None] = field(default_factory=dict)
+    """Role to joint, or to None for a role that must stay empty."""
+    metres_per_unit: float | None = None
+    up: str | None = None
+    facing: str | None = None
+    floor: float | None = None
+    """Along the up axis, in the skeleton's own units."""
+    skip_first_frame: bool | None = None
+
+
+def given(value: Value) -> Finding[Value]:
+    return Finding(value, "map")

@@ -1,0 +1,130 @@
+"""Finding which chains of a hand are which fingers, and which of their joints are knuckles."""
+
+import numpy as np
+
+from jostle._body.mapping.figure import Figure
+from jostle._body.mapping.geometry import degrees, direction, length
+from jostle._body.roles import FINGERS, finger
+from jostle._rig.arrays import Floats
+
+_LONGEST_FINGER = 7  # joints, with a metacarpal and end markers
+_THUMB_DEG = 22.0  # off the other fingers, as seen from the wrist
+_WITHOUT_THUMB = {
+    1: ("Index",),
+    2: ("Index", "Middle"),
+    3: ("Index", "Middle", "Ring"),
+    4: FINGERS[1:],
+}
+
+
+def finger_roles(figure: Figure, side: str, hand: int) -> dict[str, int]:
+    """The finger roles of one hand. Stubs, such as CMU's one-joint finger and thumb, get none."""
+    chains = digits(figure, hand)
+    roles: dict[str, int] = {}
+    for name, chain in chains.items():
+        joints = _phalanges(figure, hand, name, chain, list(chains.values()))
+        if len(joints) < 2 and len(chains) < 3:
+            continue
+        slots: tuple[str, ...] = finger(side, name)
+        if name == "Thumb" and len(joints) < 3:
+            reach = max(_reach(figure, hand, other) for other in chains.values())
+            slots = slots[figure.span(hand, joints[0]) > 0.33 * reach :]
+        roles.update(zip(slots, joints, strict=False))
+    return roles
+
+
+def digits(figure: Figure, hand: int) -> dict[str, list[int]]:
+    """Finger names to their chains of joints, with metacarpals and end markers still in."""
+    chains = [
+        chain
+        for chain in _chains(figure, hand)
+        if len(chain) <= _LONGEST_FINGER
+        and not all(figure.hints[j].helper or figure.hints[j].end for j in chain)
+    ]
+    names = [
+        next((n for j in reversed(chain) for n in FINGERS if n in figure.hints[j].bones), None)
+        for chain in chains
+    ]
+    named = {name: chain for name, chain in zip(names, chains, strict=True) if name}
+    if len(named) == len(chains) or len(named) == len(FINGERS):
+        return named
+    # A lone joint among jointed fingers is a socket for props.
+    jointed = [chain for chain in chains if len(chain) > 1]
+    chains = jointed if len(jointed) > 1 else chains
+    chains = sorted(chains, key=lambda chain: -len(chain))[: len(FINGERS)]
+    return _by_shape(figure, hand, chains, named.get("Thumb"))
+
+
+def _chains(figure: Figure, joint: int) -> list[list[int]]:
+    """The unbranched runs of joints that end the branches below a joint."""
+    chains = []
+    forks = [joint]
+    while forks:
+        for child in figure.branches(forks.pop()):
+            chain = [child]
+            while len(onward := figure.branches(chain[-1]) or figure.children[chain[-1]]) == 1:
+                chain += onward
+            if figure.branches(chain[-1]):
+                forks.append(chain[-1])
+            else:
+                chains.append(chain)
+    return chains
+
+
+def _by_shape(
+    figure: Figure, hand: int, chains: list[list[int]], thumb: list[int] | None
+) -> dict[str, list[int]]:
+    if len(chains) < 2:
+        return {"Index": chains[0]} if chains and len(chains[0]) > 2 else {}
+    reaches = [_reach(figure, hand, chain) for chain in chains]
+    # Half way along a hand is at the knuckles, so this does not depend on the fingers' curl.
+    knuckles = np.array([_along(figure, hand, chain, 0.55 * max(reaches)) for chain in chains])
+    rays = np.array([direction(knuckle) for knuckle in knuckles])
+    splays = [degrees(ray, rays.sum(axis=0) - ray) for ray in rays]
+    oddness = [s - 60 * reach / max(reaches) for s, reach in zip(splays, reaches, strict=True)]
+    first = chains.index(thumb) if thumb in chains else int(np.argmax(oddness))
+    others = [index for index in range(len(chains)) if index != first]
+    if thumb not in chains and len(chains) < len(FINGERS) and splays[first] < _THUMB_DEG:
+        # With no thumb to count from, the shortest finger is the little one.
+        little = knuckles[np.argmin(reaches)]
+        order = sorted(range(len(chains)), key=lambda i: -length(knuckles[i] - little))
+        return dict(zip(_WITHOUT_THUMB[len(order)], (chains[i] for i in order), strict=True))
+    others.sort(key=lambda index: degrees(rays[index], rays[first]))
+    names = ("Thumb", *_WITHOUT_THUMB[len(others)])
+    return dict(zip(names, (chains[index] for index in (first, *others)), strict=True))
+
+
+def _line(figure: Figure, hand: int, chain: list[int]) -> tuple[Floats, Floats]:
+    """The points of a finger from the wrist, and the distance along it to each."""
+    pose = figure.seen[0]
+    points = [pose.positions[joint] for joint in (hand, *chain)]
+    if chain[-1] in figure.ends:
+        points.append(points[-1] + pose.turns[chain[-1]] @ figure.ends[chain[-1]])
+    line = np.array(points) - points[0]
+    # A joint that is further out than the next is a connector, not part of the finger.
+    if len(line) > 4 and length(line[1]) > 1.5 * length(line[2]):
+        line = np.delete(line, 1, axis=0)
+    return line, np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1))])
+
+
+def _reach(figure: Figure, hand: int, chain: list[int]) -> float:
+    return float(_line(figure, hand, chain)[1][-1]) + 1e-30
+
+
+def _along(figure: Figure, hand: int, chain: list[int], distance: float) -> Floats:
+    line, distances = _line(figure, hand, chain)
+    return np.array([np.interp(distance, distances, column) for column in line.T])
+
+
+def _phalanges(
+    figure: Figure, hand: int, name: str, chain: list[int], all_chains: list[list[int]]
+) -> list[int]:
+    hints = figure.hints
+    joints = [j for j in chain if not (hints[j].helper or hints[j].end)]
+    joints = [j for j in joints if name == "Thumb" or "Palm" not in hints[j].bones] or joints
+    if len(joints) > 3:
+        palm = figure.span(hand, joints[0])
+        shared = sum(figure.span(joints[0], other[0]) <= 0.01 * palm for other in all_chains) > 1
+        if shared or (name != "Thumb" and palm < figure.span(joints[0], joints[1])):
+            joints = joints[1:]
+    return joints[:3]

@@ -1,0 +1,213 @@
+"""Finding the two arms and two legs, and the three main joints of each."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, permutations
+
+import numpy as np
+
+from jostle._body.mapping.figure import Figure
+from jostle._body.mapping.findings import UnmappableError
+from jostle._body.mapping.geometry import degrees, length
+from jostle._body.roles import SIDES
+
+_LONGEST_LIMB = 16  # joints; bounds the search on ropes and tails
+_MOST_BRANCHES = 12
+_MOST_PAIRS = 10
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What is usual for a pair of limbs."""
+
+    bones: tuple[str, str, str]
+    width: float
+    """Half the distance between the two upper joints, over the limb's length."""
+    width_spread: float
+    """The standard deviation of its logarithm."""
+    bend_deg: float
+    """A bend that is surprising in the straightest pose."""
+
+
+ARMS = Kind(("UpperArm", "LowerArm", "Hand"), 0.33, 0.5, 70.0)
+LEGS = Kind(("UpperLeg", "LowerLeg", "Foot"), 0.13, 1.2, 40.0)
+
+Limb = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two limbs, each as its upper, lower and end joint. Left is first if they were `named`."""
+
+    limbs: tuple[Limb, Limb]
+    fork: int
+    cost: float
+    """How unlike such limbs they are; about 1 for a usual pair."""
+    named: bool
+
+
+def find_limbs(figure: Figure) -> tuple[Pair, Pair]:
+    """The arms and the legs: by the names of hands and feet, or else as mirrored branches."""
+    arms, legs = _named(figure, ARMS), _named(figure, LEGS)
+    if not (arms and legs):
+        mirrored = _mirrored_chains(figure)
+        arms = arms or _shaped(figure, mirrored, ARMS)
+        legs = legs or _shaped(figure, mirrored, LEGS)
+    bodies = [(a, b) for a in arms for b in legs if _one_body(figure, a, b)]
+    if not bodies:
+        raise UnmappableError("no two arms and two legs of three joints each hang from one trunk")
+    return max(bodies, key=lambda body: _merit(figure, *body))
+
+
+def _named(figure: Figure, kind: Kind) -> list[Pair]:
+    ends = []
+    for side in SIDES:
+        found = [j for j, h in enumerate(figure.hints) if h.side == side and h.means(kind.bones[2])]
+        highest = [joint for joint in found if figure.below[found, joint].sum() == 1]
+        ends.append(highest[:_MOST_PAIRS])
+    pairs = []
+    for left, right in ((a, b) for a in ends[0] for b in ends[1]):
+        fork = figure.fork(left, right)
+        if fork < 0:
+            continue
+        chains = [figure.path(fork, end)[-_LONGEST_LIMB:] for end in (left, right)]
+        if min(map(len, chains)) < 3:
+            continue
+        fits = [_fit(figure, a, b, kind, whole=True) for a, b in permutations(chains)]
+        cost = (fits[0][0] + fits[1][0]) / 2
+        if math.isfinite(cost):
+            limbs = [_limb(figure, chain, fit[1]) for chain, fit in zip(chains, fits, strict=True)]
+            pairs.append(Pair((limbs[0], limbs[1]), fork, cost, named=True))
+    return pairs
+
+
+def _shaped(figure: Figure, mirrored: list[tuple[list[int], list[int]]], kind: Kind) -> list[Pair]:
+    pairs = []
+    for one, other in mirrored:
+        cost, places = _fit(figure, one, other, kind, whole=False)
+        if math.isfinite(cost):
+            limbs = _limb(figure, one, places), _limb(figure, other, places)
+            pairs.append(Pair(limbs, figure.fork(one[0], other[0]), cost, named=False))
+    return pairs
+
+
+def _mirrored_chains(figure: Figure) -> list[tuple[list[int], list[int]]]:
+    """The longest pairs of chains that leave one joint and match bone for bone."""
+    parents = figure.skeleton.parents.tolist()
+    bone = [figure.span(j, parent) if parent >= 0 else 0.0 for j, parent in enumerate(parents)]
+    reach = [0.0] * len(parents)
+    for joint in reversed(range(len(parents))):
+        if parents[joint] >= 0 and figure.live[joint]:
+            reach[parents[joint]] = max(reach[parents[joint]], reach[joint] + bone[joint])
+
+    def longest(joint: int, count: int) -> list[int]:
+        return sorted(figure.branches(joint), key=lambda j: -reach[j] - bone[j])[:count]
+
+    @cache
+    def match(a: int, b: int, room: int) -> tuple[float, list[int], list[int]]:
+        best: tuple[float, list[int], list[int]] = (0.0, [], [])
+        for c, d in ((c, d) for c in longest(a, 3) for d in longest(b, 3) if room):
+            gap = abs(bone[c] - bone[d])
+            if gap <= 0.3 * max(bone[c], bone[d]) + 0.02 * reach[a]:
+                size, one, other = match(c, d, room - 1)
+                size += min(bone[c], bone[d]) - gap + 1e-9
+                best = max(best, (size, one, other))
+        return best[0], [a, *best[1]], [b, *best[2]]
+
+    found = [
+        match(a, b, _LONGEST_LIMB - 1)
+        for joint in range(len(parents))
+        for a, b in combinations(longest(joint, _MOST_BRANCHES), 2)
+    ]
+    found = sorted((pair for pair in found if len(pair[1]) >= 3), reverse=True)
+    return [(one, other) for _, one, other in found[:_MOST_PAIRS]]
+
+
+def _fit(
+    figure: Figure, chain: list[int], mirror: list[int], kind: Kind, *, whole: bool
+) -> tuple[float, Limb]:
+    """The places along a chain that look most like a limb's joints, and what that costs.
+
+    With `whole`, the chain is known to stop at the wrist or ankle.
+    """
+    positions = figure.seen.positions
+    ends = np.linalg.norm(positions[:, chain[0]] - positions[:, chain[-1]], axis=-1)
+    straightest = positions[np.argmax(ends)]
+    points = straightest[chain]
+    gaps = np.linalg.norm(points[:, None] - points, axis=-1)
+    along = np.concatenate([[0.0], np.cumsum(np.diagonal(gaps, 1))]).tolist()
+    total = along[-1]
+    best: tuple[float, Limb] = (math.inf, (0, 1, 2))
+    for i, j, k in combinations(range(len(chain)), 3):
+        upper, lower = float(gaps[i, j]), float(gaps[j, k])
+        if (whole and k < len(chain) - 1) or min(upper, lower) <= 0.05 * total:
+            continue
+        size = upper + lower
+        twin = mirror[max(i - len(chain), -len(mirror))]
+        width = length(points[i] - straightest[twin]) / 2 / size
+        cost = (
+            0.5 * (math.log(lower / upper / 0.95) / 0.3) ** 2
+            + 0.5 * (math.log(max(width, 0.005) / kind.width) / kind.width_spread) ** 2
+            + (degrees(points[j] - points[i], points[k] - points[j]) / kind.bend_deg) ** 2
+            + 30 * (along[k] - along[i] - size) / size
+            + 3 * math.log(total / size)
+        )
+        # Only twist bones lie between the main joints: they are few, and nothing hangs from them.
+        for skipped in range(i + 1, k):
+            if gaps[skipped, [i, j, k]].min() > 0.01 * size:
+                cost += 0.35 + 1.5 * (len(figure.branches(chain[skipped])) > 1)
+        for place, bone in zip((i, j, k), kind.bones, strict=True):
+            hint = figure.hints[chain[place]]
+            cost += -2.0 if hint.means(bone) else 2.0 * (hint.helper or hint.end)
+        # Of a bone's segments (upperarm01, upperarm02) the first is the joint.
+        for place in (i, j):
+            bones = figure.hints[chain[place]].bones
+            cost += 2.0 * (
+                place > 0 and len(bones) == 1 and figure.hints[chain[place - 1]].bones == bones
+            )
+        best = min(best, (cost, (i, j, k)))
+    return best
+
+
+def _limb(figure: Figure, chain: list[int], places: Limb) -> Limb:
+    """The joints at these places. Of several at the wrist, the last has all the hand's turn."""
+    upper, lower, end = (chain[place] for place in places)
+    near = 0.01 * figure.span(lower, end)
+    while True:
+        stacked = [
+            child
+            for child in figure.branches(end)
+            if figure.span(end, child) < near
+            and figure.children[child]
+            and not figure.hints[child].helper
+        ]
+        # It must carry most of what follows, or it is the root of one finger.
+        if len(stacked) != 1 or 2 * figure.below[stacked[0]].sum() < figure.below[end].sum() - 1:
+            return upper, lower, end
+        end = stacked[0]
+
+
+def _one_body(figure: Figure, arms: Pair, legs: Pair) -> bool:
+    hips = figure.fork(arms.fork, legs.fork)
+    if hips < 0:
+        return False
+    tops = [limb[0] for limb in (*arms.limbs, *legs.limbs)]
+    if figure.below[np.ix_(tops, tops)].sum() > len(tops):
+        return False
+    if arms.named or legs.named:
+        return True
+    return figure.span(hips, legs.fork) < figure.span(hips, arms.fork)
+
+
+def _merit(figure: Figure, arms: Pair, legs: Pair) -> float:
+    """Long limbs with skin and fingers win over skirts, wings, ears and plaits."""
+    merit = 0.0
+    for pair in (arms, legs):
+        upper, lower, end = pair.limbs[0]
+        merit += 2 * math.log(figure.span(upper, lower) + figure.span(lower, end)) - pair.cost / 2
+        merit += bool(figure.flesh) and any(figure.below[upper, j] for j in figure.flesh)
+    hand = arms.limbs[0][2]
+    fingers = sum(not figure.children[j] for j in np.flatnonzero(figure.below[hand]))
+    has_neck = len(figure.branches(arms.fork)) > 2
+    return merit + 0.4 * min(fingers, 5) + has_neck

@@ -1,0 +1,136 @@
+"""Bringing a neutral pose to the T-pose that all humanoids share."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from jostle._body.mapping.anatomy import foot_vector
+from jostle._body.mapping.extents import ankle_height, crown, foot_tips
+from jostle._body.mapping.figure import Figure, Placed, unchained
+from jostle._body.mapping.geometry import (
+    OUTWARD,
+    Y,
+    Z,
+    about,
+    across,
+    degrees,
+    degrees_about,
+    direction,
+    length,
+    ramp,
+)
+from jostle._body.mapping.hands import pose_hand
+from jostle._body.mapping.neutral import Neutral
+from jostle._body.mapping.posing import Puppet, aim, bone, orient, roll, seen_fold, turn
+from jostle._body.roles import SIDES, arm, leg
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Humanoid
+from jostle._rig.skeleton import Pose
+
+_SAME_HINGE_DEG = 4.0  # a take that agrees this well with the rest pose leaves it alone
+_SAME_SOLE_DEG = 3.0
+_MOST_SOLE_DEG = 25.0  # beyond this the performer is on tiptoe, and the rig is right
+
+
+def humanoid_from(
+    figure: Figure, roles: Mapping[str, int], neutral: Neutral, up: Floats
+) -> Humanoid:
+    """The T-pose, height and tips. `up` is the take's, if there is one."""
+    pose = Placed(neutral.pose.positions.copy(), neutral.pose.turns.copy())
+    puppet = Puppet(figure, roles, pose)
+    tips: dict[str, Floats] = {}
+    for side in SIDES:
+        _pose_arm(puppet, side, neutral)
+        tips |= pose_hand(puppet, side)
+        _pose_leg(puppet, side, neutral, up)
+
+    ankles = pose.positions[[roles[f"{side}Foot"] for side in SIDES], 1]
+    floor = float(ankles.mean()) - ankle_height(puppet)
+    hips = pose.positions[roles["hips"]]
+    pose.positions[...] -= np.array([hips[0], floor, hips[2]])
+    height, tips["head"] = crown(puppet)
+    for side in SIDES:
+        tips |= foot_tips(puppet, side)
+
+    is_root = (figure.skeleton.parents < 0)[:, None]
+    rotations = quat.from_matrix(unchained(figure.skeleton, pose.turns))
+    rest = figure.skeleton.rest.rotations
+    rotations *= np.where(np.sum(rotations * rest, axis=1, keepdims=True) < 0, -1, 1)
+    tpose = Pose(np.where(is_root, pose.positions, neutral.offsets), rotations)
+    own = {r: pose.turns[roles[r]].T @ (tip - pose.positions[roles[r]]) for r, tip in tips.items()}
+    return Humanoid(dict(roles), tpose, height, own)
+
+
+def _straighten(
+    puppet: Puppet, joints: list[int], along: Floats, fold: Floats, authored: bool
+) -> Floats:
+    """Lay a limb along an axis so that it folds towards `fold`.
+
+    Returns the turn that its end joint would have had from the pose alone. A hinge that only the
+    take shows says nothing of the hand or foot: CMU's elbows are 30° off its palms.
+    """
+    upper, lower, end = joints
+    aim(puppet, upper, bone(puppet, upper, lower), along)
+    shank = bone(puppet, lower, end)
+    off = degrees_about(along, shank, fold)
+    # A slight bend may point anywhere, and no joint is modelled bent backwards.
+    trust = ramp(degrees(shank, along), 15.0, 30.0) * (abs(off) < 120 or not authored)
+    turn(puppet, upper, about(along, off * trust))
+    seen = seen_fold(puppet, upper, lower, end)
+    aim(puppet, lower, bone(puppet, lower, end), along)
+    conventional: Floats = puppet.pose.turns[end].copy()
+    if seen is not None and degrees(seen, fold) > _SAME_HINGE_DEG:
+        roll(puppet, upper, along, seen, fold)
+    return conventional
+
+
+def _pose_arm(puppet: Puppet, side: str, neutral: Neutral) -> None:
+    joints = [puppet.roles[role] for role in arm(side)[1:]]
+    if not neutral.authored:
+        # Raising an arm sideways from hanging leaves its elbow folding forward.
+        aim(puppet, joints[0], bone(puppet, *joints[:2]), -Y)
+    hand = _straighten(puppet, joints, OUTWARD[side], Z, neutral.authored)
+    if neutral.authored:
+        orient(puppet, joints[2], hand)
+
+
+def _pose_leg(puppet: Puppet, side: str, neutral: Neutral, up: Floats) -> None:
+    figure, pose = puppet.figure, puppet.pose
+    joints = [puppet.roles[role] for role in leg(side)[:3]]
+    foot = joints[2]
+    toe = pose.turns[foot].T @ foot_vector(figure, foot, pose)
+    carried = _straighten(puppet, joints, -Y, -Z, neutral.authored)
+    # A modelled foot is flat however its leg is splayed, but a bare skeleton's may be splayed too.
+    kept = neutral.pose.turns[foot]
+    splayed = not figure.flesh and abs((carried @ toe)[0]) < abs((kept @ toe)[0])
+    orient(puppet, foot, carried if splayed or not neutral.authored else kept)
+
+    planted = _planted_up(puppet, joints, up)
+    if planted is not None:
+        tilt = degrees(planted, Y)
+        if _SAME_SOLE_DEG < tilt < _MOST_SOLE_DEG or not neutral.authored:
+            aim(puppet, foot, planted, Y)
+    ahead = across(pose.turns[foot] @ toe, Y)
+    if length(ahead) > 0.2 * length(toe):
+        roll(puppet, foot, Y, ahead, Z)
+    toes = puppet.roles.get(f"{side}Toes")
+    if toes is not None and not neutral.authored:
+        aim(puppet, toes, foot_vector(figure, toes, pose), Z)
+
+
+def _planted_up(puppet: Puppet, leg_joints: list[int], up: Floats) -> Floats | None:
+    """Where the foot's sole has its normal, from the frames in which the take stands on it."""
+    if not puppet.figure.moving:
+        return None
+    seen = puppet.figure.seen
+    hip, knee, ankle = (seen.positions[:, joint] for joint in leg_joints)
+    size = length(bone(puppet, leg_joints[0], leg_joints[2]))
+    bearing = (quat.unit(knee - ankle) @ up > 0.9) & ((hip - ankle) @ up > 0.75 * size)
+    if not bearing.any():
+        return None
+    levels = ankle @ up
+    lowest = np.sort(levels[bearing])[bearing.sum() // 10]
+    normals = up @ seen.turns[bearing & (levels < lowest + 0.015 * size), leg_joints[2]]
+    middle = np.sort(normals, axis=0)[len(normals) // 2]
+    return direction(puppet.pose.turns[leg_joints[2]] @ middle)
