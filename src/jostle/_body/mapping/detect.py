@@ -51,7 +51,7 @@ class Detection:
     metres_per_unit: Finding[float]
     up: Finding[str]
     facing: Finding[str]
-    rest: Finding[str]
+    rest_pose: Finding[str]
     """The shape of the pose that the T-pose was made from."""
     floor: Finding[float | None]
     """Along the up axis; None where each clip has its own."""

@@ -26,6 +26,11 @@ _ADULT_M = 1.7
 _TALLEST_M = 20.0  # a taller character is taken to be in centimetres or millimetres
 
 
+def unit_name(metres_per_unit: float) -> str:
+    """A unit as a map spells it."""
+    return next((n for n in UNITS if UNITS[n] == metres_per_unit), f"{metres_per_unit:.6g}")
+
+
 def performer_units(height: float) -> Finding[float]:
     """The unit that makes a captured performer of this height a person's size."""
     # Metres, centimetres and millimetres are common enough to be believed of children and giants.
