@@ -33,7 +33,7 @@ def contact_sheet(
     front. `focus` is a role, or "hands", "feet" or "upper", for close-ups. A character with no
     clip is shown at rest, and a bare skeleton as a mannequin, or as sticks if it is no humanoid.
     """
-    clips = [_clip_of(character, clip) for character in characters]
+    clips = _clips_of(characters, clip)
     durations = [each.duration_s for each in clips if each is not None]
     columns = len(times_s) if times_s is not None else frames if durations else 1
     _check_layout(len(characters), columns, size)
@@ -70,12 +70,15 @@ def labelled_grid(
     return sheet
 
 
-def _clip_of(character: Character, name: str | None) -> Clip | None:
-    """Among several files the name picks only in those that have a choice."""
-    if len(character.clips) == 0:
-        return None
-    only = len(character.clips) == 1
-    return character.clips[clip_name(character, None if only else name)]
+def _clips_of(characters: Sequence[Character], name: str | None) -> list[Clip | None]:
+    """If some file has the named clip, those with only one clip need not."""
+    known = any(name in character.clips for character in characters)
+    return [
+        each.clips[clip_name(each, None if known and len(each.clips) == 1 else name)]
+        if len(each.clips)
+        else None
+        for each in characters
+    ]
 
 
 def _check_layout(rows: int, columns: int, size: tuple[int, int]) -> None:
