@@ -28,7 +28,7 @@ def sniff(path: Path) -> Literal["BVH", "glTF"]:
     text = head.decode(wide_encoding(head) or "latin-1", "replace").removeprefix("ï»¿").lstrip()
     if not text:
         raise FormatError(f"{path.name}: it is empty; export or download it again")
-    if text.startswith(("glTF", "{")):
+    if re.match(r'glTF|\{\s*(?:["}]|\Z)', text):
         return "glTF"
     for start, refusal in _FOREIGN.items():
         if text.startswith(start):

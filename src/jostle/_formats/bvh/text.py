@@ -108,7 +108,7 @@ def _even_rows(lines: list[str], width: int) -> Floats | None:
 def _row(name: str, text: str, line: int) -> Floats:
     if text.lstrip().startswith(("#", "//")):
         text = ""
-    numbers = []
+    numbers: list[float] = []
     for word in text.translate(_PADDING).split():
         try:
             number = float(word.replace(",", "."))

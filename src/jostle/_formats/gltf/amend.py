@@ -72,7 +72,8 @@ def _node_values(origin: GltfOrigin, joint: int, path: str, values: Floats) -> F
     if path == "translation":
         values = values if undo is None else quat.rotate(undo, values)
         # A parent of scale zero has no inverse, and hides whatever its children do.
-        return values @ (np.linalg.pinv(rig.parent_stretch(joint)).T / origin.metres_per_unit)
+        shrink = np.linalg.pinv(rig.parent_stretch(joint)) / origin.metres_per_unit
+        return np.asarray(values @ shrink.T)
     return values
 
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from jostle._formats.gltf.draft import Draft
+from jostle._formats.gltf.entry import Json
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.clip import Clip
@@ -57,7 +58,8 @@ def _add_animation(
     def key_times(count: int) -> int:
         return draft.add_accessor(np.linspace(0, clip.duration_s, count)[:, None], bounds=True)
 
-    samplers, channels, nodes = [], [], set()
+    samplers: list[Json] = []
+    channels, nodes = [], set()
     for path, node, values in tracks:
         if path == "rotation":
             values = quat.continuous(quat.unit(values))

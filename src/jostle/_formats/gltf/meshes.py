@@ -90,8 +90,8 @@ def _mesh(
     rigid = "skin" not in node or "JOINTS_0" not in attributes
     if rigid:
         joints, binds = _binding(rig, [index], np.eye(4)[None])
-        weights = np.ones((len(vertices.used), 1))
-        bones = np.zeros(weights.shape, dtype=np.int64)
+        weights: Floats = np.ones((len(vertices.used), 1))
+        bones: Ints = np.zeros(weights.shape, dtype=np.int64)
     else:
         joints, binds = skin(node.index("skin", "skins"))
         bones, weights = _influences(vertices, attributes, len(joints))

@@ -1,0 +1,86 @@
+"""What we write, judged by the Khronos validator."""
+
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from jostle._body.mannequin import PRESETS, mannequin
+from jostle._errors import FormatError
+from jostle._formats.read import read
+from jostle._formats.save import save
+from jostle._rig.transform import with_clip
+from tests.formats.files import BVH, HIPS, full_gltf, wiggle
+
+VALIDATOR = Path(__file__).parents[1] / "validator"
+
+
+@pytest.fixture(scope="module")
+def errors():
+    """A function from files to each one's set of (code, pointer)."""
+    node = shutil.which("node")
+    if node is None or not (VALIDATOR / "node_modules").is_dir():
+        reason = "the glTF validator needs node and `npm ci --prefix tests/validator`"
+        (pytest.fail if os.environ.get("JOSTLE_REQUIRE_VALIDATOR") else pytest.skip)(reason)
+
+    def validate(paths):
+        command = [node, VALIDATOR / "validate.js", *paths]
+        reports = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+        return [
+            {(found["code"], found.get("pointer")) for found in report if found["severity"] == 0}
+            for report in reports
+        ]
+
+    return validate
+
+
+def test_the_validator_sees_a_fault(errors, gltf, tmp_path):
+    gltf.nodes[HIPS]["rotation"] = [0, 0, 0, 0.5]
+    found = errors([gltf.write(tmp_path / "bad.glb")])
+    assert found == [{("ROTATION_NON_UNIT", "/nodes/1/rotation")}]
+
+
+def test_generated_characters_have_no_errors(errors, reread, tmp_path):
+    amended = reread(full_gltf())
+    (mesh,) = amended.meshes
+    # Eight influences, with every joint twice, and normals that are not unit.
+    mesh = replace(mesh, bones=np.tile(mesh.bones, 2), weights=np.tile(mesh.weights, 2) / 2)
+    mesh = replace(mesh, normals=mesh.positions * [1, 0, 1], colours=mesh.positions)
+    characters = {
+        "amended": amended,
+        "anew": replace(amended, meshes=(mesh, replace(mesh, rigid=True)), _origin=None),
+        "skeleton": reread(BVH),
+        "mannequin": mannequin(PRESETS["average"]),
+    }
+    paths = []
+    for name, character in characters.items():
+        skeleton = character.skeleton
+        for suffix, clip in (("glb", wiggle(skeleton)), ("gltf", wiggle(skeleton, 1, joints=[]))):
+            paths.append(tmp_path / f"{name}.{suffix}")
+            save(with_clip(character, "added", clip), paths[-1])
+    assert dict(zip(paths, errors(paths), strict=True)) == {path: set() for path in paths}
+
+
+@pytest.mark.filterwarnings("ignore::jostle._errors.JostleWarning")
+def test_real_files_gain_no_errors(errors, data, tmp_path):
+    sources, outputs = [], []
+    for path in sorted(
+        path for path in data.rglob("*") if path.suffix in (".glb", ".gltf", ".vrm")
+    ):
+        try:
+            character = read(path)
+        except FormatError as error:
+            if "compression is not supported" not in str(error):
+                raise
+            continue
+        sources.append(path)
+        outputs.append(tmp_path / f"{path.stem}.glb")
+        save(with_clip(character, "added", wiggle(character.skeleton)), outputs[-1])
+    assert sources
+    for path, before, after in zip(sources, errors(sources), errors(outputs), strict=True):
+        assert after <= before, path.name
