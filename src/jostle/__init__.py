@@ -1,1 +1,38 @@
-"""Put any mocap on any rigged body with every touch kept."""
+"""Put any mocap on any rigged body with every touch kept.
+
+The names in `__all__` are the whole public API. They load on first use, so that importing jostle
+costs nothing.
+"""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from jostle._errors import FormatError, JostleError, JostleWarning, NotHumanoidError
+
+if _TYPE_CHECKING:
+    from jostle._api import Character, Clip, Retargeted, Touch, load, retarget, save
+
+__version__ = "0.1.0"
+__all__ = [
+    "Character",
+    "Clip",
+    "FormatError",
+    "JostleError",
+    "JostleWarning",
+    "NotHumanoidError",
+    "Retargeted",
+    "Touch",
+    "load",
+    "retarget",
+    "save",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name in __all__:
+        return getattr(_import_module("jostle._api"), name)
+    raise AttributeError(f"module 'jostle' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

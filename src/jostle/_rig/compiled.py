@@ -1,19 +1,23 @@
 """The decorators for compiled loops, and their cache on disk."""
 
-import sys
+import re
+import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Everything but "nnan" and "ninf": kernels must still be able to see a NaN.
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 _OPTIONS = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+
+_ROOT = Path(__file__).parents[1]
+_IMPORT = re.compile(r"^from jostle\.([\w.]+) import ([\w, ]*)", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
@@ -28,36 +32,36 @@ def realtime(function: Function) -> Function:
 
 def routine(function: Function) -> Function:
     """Compile a helper that only other compiled code calls. It cannot allocate."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    return cast(Function, register_jitable(**_OPTIONS, _nrt=False)(function))
 
 
 def _cached(function: Function, **options: bool) -> Function:
     compiled = numba.njit(cache=True, **_OPTIONS, **options)(function)
     # numba dates a cache entry by the function's own file, and would serve stale code after a
-    # change to a routine that it calls from another.
+    # change to a routine or constant that comes from another.
     index = getattr(getattr(compiled, "_cache", None), "_cache_file", None)
     if index is not None:
-        index._source_stamp = tuple(map(_stamp, sorted(_sources(function.__module__, set()))))
+        sources = sorted(_sources(Path(function.__code__.co_filename), set()))
+        index._source_stamp = tuple(_read(path)[0] for path in sources)
     return cast(Function, compiled)
 
 
-def _sources(module: str, found: set[str]) -> set[str]:
-    """The module, and those of ours whose compiled code, classes or records it can reach."""
-    found.add(module)
-    for value in list(vars(sys.modules[module]).values()):
-        if isinstance(value, ModuleType):
-            home = value.__name__
-        elif hasattr(value, "py_func"):
-            home = value.py_func.__module__
-        else:
-            continue
-        if home.startswith("jostle.") and home not in found:
-            _sources(home, found)
+def _sources(path: Path, found: set[Path]) -> set[Path]:
+    """A source file, and all of ours that it imports, however indirectly."""
+    found.add(path)
+    for imported in _read(path)[1]:
+        if imported not in found:
+            _sources(imported, found)
     return found
 
 
 @cache
-def _stamp(module: str) -> tuple[float, int]:
-    status = Path(str(sys.modules[module].__file__)).stat()
-    return status.st_mtime, status.st_size
+def _read(path: Path) -> tuple[int, list[Path]]:
+    """A source file's checksum, and the files of ours that it imports."""
+    text = path.read_text(encoding="utf-8")
+    stems = []
+    for package, names in _IMPORT.findall(text):
+        folder = _ROOT.joinpath(*package.split("."))
+        stems += [folder, *(folder / name.split()[0] for name in names.split(",") if name.strip())]
+    files = [stem.with_suffix(".py") for stem in stems]
+    return zlib.crc32(text.encode()), [file for file in files if file.is_file()]

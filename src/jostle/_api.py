@@ -1,0 +1,140 @@
+"""The public functions, and the values that they return."""
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from jostle._body.floor import floor_height
+from jostle._errors import JostleError
+from jostle._formats import load as _load
+from jostle._formats import save as _save
+from jostle._retarget.pairing import copied, pair, same_rig
+from jostle._retarget.touches import Touch
+from jostle._rig.character import Character, clip_name, humanoid_of
+from jostle._rig.clip import Clip, cut
+from jostle._rig.transform import with_clip
+
+BUILTIN = "builtin:"
+_MAX_FPS = 1000.0
+
+
+@dataclass(frozen=True, eq=False)
+class Retargeted:
+    """What `retarget` made. `save` takes it as it is."""
+
+    character: Character
+    """The character with the new clip added, as its default clip."""
+    clip: Clip
+    touches: tuple[Touch, ...] = ()
+    """The touches found in the motion, in order of time. Empty for a rotation copy."""
+
+
+def load(path: str | os.PathLike[str], *, map: str | os.PathLike[str] | None = None) -> Character:
+    """Read a BVH, glTF, GLB or VRM file, or make `builtin:NAME`.
+
+    Args:
+        path: A file, or `builtin:` and the name of a body preset or of a built-in motion.
+        map: A map file, as `jostle inspect --write-map` writes, to overrule what is detected.
+
+    Raises:
+        JostleError: The file is missing, damaged or of another kind. A skeleton that is not a
+            humanoid's does load, and `retarget` refuses it.
+    """
+    if isinstance(path, str) and path.startswith(BUILTIN):
+        if map is not None:
+            raise JostleError(f"{path}: a built-in needs no map; leave {map} out")
+        return _builtin(path)
+    return _load.load(path, map=map)
+
+
+def retarget(
+    motion: Character,
+    character: Character,
+    *,
+    method: Literal["contact", "direct"] = "contact",
+    clip: str | None = None,
+    start: float = 0.0,
+    end: float | None = None,
+    fps: float | None = None,
+    source_body: Character | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Retargeted:
+    """Put a motion on a character. Neither input is changed.
+
+    Args:
+        motion: A loaded file that holds a clip.
+        character: The body to animate.
+        method: "contact" keeps touches; "direct" only copies rotations.
+        clip: Which of the motion's clips, where it has several.
+        start: Seconds into the clip at which to begin. The result starts at time 0.
+        end: Seconds into the clip at which to stop; its end by default.
+        fps: The result's frame rate; the clip's by default.
+        source_body: A character shaped like the performer. By default the motion's own mesh
+            serves, and a bare skeleton gets an average body.
+        progress: Called now and then with the share done, from 0 to 1.
+
+    Raises:
+        NotHumanoidError: An input has no humanoid skeleton.
+        JostleError: An argument does not fit the motion.
+    """
+    if method not in ("contact", "direct"):
+        raise JostleError(f"there is no method {method!r}; use contact or direct")
+    for body in (motion, character, source_body or motion):
+        humanoid_of(body)
+    name = clip_name(motion, clip)
+    whole = motion.clips[name]
+    _check_span(motion, whole, start, end, fps)
+    span = cut(whole, start, end, fps)
+    touches: tuple[Touch, ...] = ()
+    if method == "direct" and same_rig(motion, character):
+        result = span
+    elif method == "direct":
+        result = copied(pair(motion, span, character, floor_height(motion, whole)))
+    else:
+        from jostle._retarget.contact import keep_contacts
+
+        floor_m = floor_height(motion, whole)
+        result, touches = keep_contacts(motion, span, character, floor_m, source_body, progress)
+    return Retargeted(with_clip(character, name, result), result, touches)
+
+
+def save(value: Character | Retargeted, path: str | os.PathLike[str]) -> None:
+    """Write a .glb, .gltf, .vrm or .bvh file, whole or not at all.
+
+    A character that came from a glTF or VRM file keeps everything that the file held.
+
+    Raises:
+        JostleError: The path cannot be written, or is the file that the character came from.
+    """
+    _save.save(value.character if isinstance(value, Retargeted) else value, path)
+
+
+def _builtin(spelling: str) -> Character:
+    from jostle._body.mannequin import PRESETS, mannequin
+    from jostle._motion import MOTIONS, builtin_motion
+
+    name = spelling.removeprefix(BUILTIN)
+    if name in PRESETS:
+        return replace(mannequin(PRESETS[name]), name=spelling)
+    if name in MOTIONS:
+        return replace(builtin_motion(name), name=spelling)
+    raise JostleError(
+        f"{spelling}: there is no such built-in; the bodies are {', '.join(PRESETS)}, "
+        f"and the motions are {', '.join(MOTIONS)}"
+    )
+
+
+def _check_span(
+    motion: Character, clip: Clip, start: float, end: float | None, fps: float | None
+) -> None:
+    if not 0 <= start <= clip.duration_s:
+        raise JostleError(
+            f"{motion.name}: --start {start:g} is outside the clip; "
+            f"give a time from 0 to {clip.duration_s:.2f} s"
+        )
+    if end is not None and (math.isnan(end) or end <= start):
+        raise JostleError(f"{motion.name}: --end {end:g} is not after --start {start:g}; raise it")
+    if fps is not None and not 1 <= fps <= _MAX_FPS:
+        raise JostleError(f"--fps {fps:g} is not a frame rate; give one from 1 to {_MAX_FPS:g}")

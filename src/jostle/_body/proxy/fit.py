@@ -1,0 +1,64 @@
+"""Fitting the whole proxy to a character."""
+
+import numpy as np
+
+from jostle._body.armature import Armature
+from jostle._body.proxy import layout
+from jostle._body.proxy.hands import fit_hand
+from jostle._body.proxy.tskin import TSkin, tskin_of
+from jostle._body.proxy.wrap import wrap
+from jostle._rig import quat
+from jostle._rig.arrays import Floats, Ints
+from jostle._rig.character import Character
+from jostle._rig.vec import Record
+
+
+def fit_proxy(character: Character, armature: Armature) -> Record:
+    """The `PROXY` of a humanoid that has a skin."""
+    skin = tskin_of(character, armature)
+    proxy = np.zeros(1, layout.PROXY)[0]
+    for part in range(layout.PARTS):
+        probes = slice(*layout.PROBE_START[part : part + 2])
+        if part in (layout.HAND, layout.HAND + layout.SIDE):
+            carriers, spheres, length = fit_hand(skin, int(part > layout.HAND))
+            proxy["hand_length"] += length / 2
+        else:
+            grid = slice(*layout.GRID_START[part : part + 2])
+            points, proxy["slot"][grid], proxy["weighted"][grid] = wrap(skin, part)
+            spheres = _limb_spheres(points, part)
+            carriers = np.full(len(spheres), layout.CARRIER[part])
+            if part in (layout.FOOT, layout.FOOT + layout.SIDE):
+                sole = slice(*(np.array([0, 1]) + (part > layout.FOOT)) * layout.SOLE_POINTS)
+                proxy["sole_slot"][sole], proxy["sole_offset"][sole] = _sole(skin, part, points)
+        proxy["probe_slot"][probes] = carriers
+        proxy["probe_offset"][probes] = spheres[:, :3] - armature.positions[carriers]
+        proxy["probe_radius"][probes] = spheres[:, 3]
+    return proxy
+
+
+def _limb_spheres(points: Floats, part: int) -> Floats:
+    """(probes, 4): spheres that fill rings of a limb's grid, from the body outward."""
+    rings, sectors, dome = layout.GRIDS[part]
+    tube = points.reshape(rings, sectors, 3)[dome:-dome]
+    centres = (tube.min(axis=1) + tube.max(axis=1)) / 2
+    radii = np.linalg.norm(tube - centres[:, None], axis=2).mean(axis=1)
+    # Thighs and upper arms grow out of the trunk, so only their outer halves can be kept clear.
+    upper = part > layout.HEAD and (part - layout.THIGH) % layout.SIDE == 0
+    count = layout.PROBE_START[part + 1] - layout.PROBE_START[part]
+    places, steps = np.linspace(0.5 if upper else 0.0, 1.0, count), np.linspace(0, 1, len(tube))
+    return np.column_stack([np.interp(places, steps, column) for column in (*centres.T, radii)])
+
+
+def _sole(skin: TSkin, part: int, grid: Floats) -> tuple[Ints, Floats]:
+    """Slots and offsets of the points of a foot that meet the floor first, from any side."""
+    points, owners = skin.points[skin.parts == part], skin.slots[skin.parts == part]
+    if not len(points):
+        points, owners = grid, np.full(len(grid), layout.CARRIER[part])
+    # A spiral of directions, densest underneath, where a foot rolls.
+    steps = np.arange(layout.SOLE_POINTS)
+    polar, around = np.pi * (steps / layout.SOLE_POINTS) ** 1.6, steps * 2.399963
+    aims = np.column_stack(
+        [np.sin(polar) * np.sin(around), -np.cos(polar), np.sin(polar) * np.cos(around)]
+    )
+    chosen = np.argmax(points @ quat.unit(aims).T, axis=0)
+    return owners[chosen], points[chosen] - skin.armature.positions[owners[chosen]]

@@ -1,0 +1,83 @@
+"""The layout that every body's proxy shares.
+
+A part that can be touched is a closed grid of rings and sectors, shrink-wrapped onto the skin.
+Grid point n is the same anatomical place on every body, which is what carries a touch from one
+body to another. A part that does the touching is a row of spheres, its *probes*. The size of
+both is fixed, so solving takes the same time whatever the character's vertex count.
+"""
+
+import numpy as np
+
+from jostle._body import armature
+from jostle._body.parts import PART_ROLES, Part
+from jostle._rig.arrays import Ints
+
+PARTS = len(Part)
+TORSO, HEAD, THIGH, SHIN, FOOT = range(5)
+UPPER_ARM, FOREARM, HAND = range(8, 11)
+SIDE = 3
+"""From a left limb's part to the right limb's."""
+
+_LEG = [(12, 14, 3), (11, 12, 3), (9, 10, 3)]
+_ARM = [(10, 10, 3), (10, 10, 3), (0, 0, 0)]
+GRIDS = np.array([(21, 24, 5), (15, 20, 7), *_LEG, *_LEG, *_ARM, *_ARM])
+"""(parts, 3): rings, sectors, and how many rings at each end form a dome. Hands have no grid."""
+GRID_START = np.concatenate([[0], np.cumsum(GRIDS[:, 0] * GRIDS[:, 1])])
+POINTS = int(GRID_START[-1])
+MAX_GRID = 512
+
+CARRIER = np.array([armature.ROLES.index(role) for role in PART_ROLES])
+"""The slot in whose frame each part's grid is kept."""
+SOFT = (TORSO, THIGH, SHIN, THIGH + SIDE, SHIN + SIDE, UPPER_ARM, UPPER_ARM + SIDE)
+"""The parts that are skinned anew each frame; the others ride their carrier."""
+
+FINGER_PROBES = 15
+"""A hand's first probes: each finger's two outer joints and its tip. The palm's follow."""
+HAND_PROBES = 24
+PROBE_START = np.cumsum([0, 0, 0, *[3, 5, 3] * 2, *[3, 5, HAND_PROBES] * 2])
+PROBES = int(PROBE_START[-1])
+
+SOLE_POINTS = 32
+INFLUENCES = 4
+
+PROXY = np.dtype(
+    [
+        # Each grid point is a sum over slots: weight × origin + rotation × weighted offset.
+        ("slot", "i4", (POINTS, INFLUENCES)),
+        ("weighted", "f4", (POINTS, INFLUENCES, 4)),  # offset xyz and weight, heaviest first
+        ("probe_slot", "i8", PROBES),
+        ("probe_offset", "f8", (PROBES, 3)),
+        ("probe_radius", "f8", PROBES),
+        ("sole_slot", "i8", 2 * SOLE_POINTS),  # the outermost skin points of each foot
+        ("sole_offset", "f8", (2 * SOLE_POINTS, 3)),
+        ("hand_length", "f8"),
+    ],
+    align=True,
+)
+
+SURFACE = np.dtype(
+    [
+        ("xyz", "f4", (3, POINTS)),  # posed, in each part's carrier's frame
+        ("normal", "f4", (3, POINTS)),
+        ("low", "f8", (PARTS, 3)),
+        ("high", "f8", (PARTS, 3)),
+        ("probe", "f8", (PROBES, 3)),  # world
+        ("matrix", "f4", (armature.MAX_SLOTS, 4, 4)),
+    ],
+    align=True,
+)
+
+
+def _neighbours() -> Ints:
+    """(points, 4): previous and next ring, previous and next sector. Rings pass over the poles."""
+    tables = []
+    for (rings, sectors, _), start in zip(GRIDS, GRID_START, strict=False):
+        grid = start + np.arange(rings * sectors).reshape(rings, sectors)
+        across = np.roll(grid, sectors // 2, axis=1)
+        padded = np.concatenate([across[:1], grid, across[-1:]])
+        sides = [padded[:-2], padded[2:], np.roll(grid, 1, axis=1), np.roll(grid, -1, axis=1)]
+        tables.append(np.stack(sides, axis=-1).reshape(-1, 4))
+    return np.concatenate(tables).astype(np.uint16)
+
+
+NEIGHBOURS = _neighbours()

@@ -1,0 +1,184 @@
+"""Posing a proxy, and asking it where a point is."""
+
+import math
+
+import numpy as np
+
+from jostle._body.proxy.layout import (
+    CARRIER,
+    GRID_START,
+    INFLUENCES,
+    MAX_GRID,
+    NEIGHBOURS,
+    PROBE_START,
+)
+from jostle._rig.compiled import routine
+from jostle._rig.vec import (
+    ZERO,
+    Record,
+    Vec,
+    add,
+    along,
+    basis,
+    cross,
+    dot,
+    inverse,
+    multiply,
+    put,
+    quat,
+    rotate,
+    scale,
+    sub,
+    unit,
+    vec,
+)
+
+_KEY_UNITS = np.float32(2.0**20)  # squared body heights, as integers with room for an index
+_KEY_LIMIT = np.float32(3.9 * 2.0**20)
+
+
+@routine
+def column(rows: Record, i: int) -> Vec:
+    """Element i of a (3, n) array."""
+    k = np.uint64(i)
+    return (rows[0, k] + 0.0, rows[1, k] + 0.0, rows[2, k] + 0.0)
+
+
+@routine
+def to_part(pose: Record, part: int, point: Vec) -> Vec:
+    """A world point in the frame in which a part's grid is kept."""
+    slot = CARRIER[part]
+    return rotate(inverse(quat(pose.turn, slot)), sub(point, vec(pose.at, slot)))
+
+
+@routine
+def to_world(pose: Record, slot: int, point: Vec) -> Vec:
+    return add(vec(pose.at, slot), rotate(quat(pose.turn, slot), point))
+
+
+@routine
+def pose_probes(proxy: Record, pose: Record, surface: Record, first: int, last: int) -> None:
+    """Place the probes of the parts from `first` to `last`, inclusive."""
+    for i in range(PROBE_START[first], PROBE_START[last + 1]):
+        put(surface.probe, i, to_world(pose, proxy.probe_slot[i], vec(proxy.probe_offset, i)))
+
+
+@routine
+def pose_grid(proxy: Record, pose: Record, surface: Record, part: int, slots: int) -> None:
+    """Skin a part's grid, and find its normals and bounds. `slots` is how many the rig has."""
+    undo, matrix, xyz = inverse(quat(pose.turn, CARRIER[part])), surface.matrix, surface.xyz
+    for slot in range(slots):
+        turn = multiply(undo, quat(pose.turn, slot))
+        for axis in range(3):
+            put(matrix[slot], axis, rotate(turn, basis(axis)))
+        put(matrix[slot], 3, to_part(pose, part, vec(pose.at, slot)))
+
+    start, end = np.uint64(GRID_START[part]), np.uint64(GRID_START[part + 1])
+    weighted = proxy.weighted
+    for i in range(start, end):
+        x = y = z = np.float32(0.0)
+        for k in range(INFLUENCES):
+            s = np.uint64(proxy.slot[i, k])
+            for c in range(4):
+                x += weighted[i, k, c] * matrix[s, c, 0]
+                y += weighted[i, k, c] * matrix[s, c, 1]
+                z += weighted[i, k, c] * matrix[s, c, 2]
+        xyz[0, i], xyz[1, i], xyz[2, i] = x, y, z
+
+    low, high = (9.0, 9.0, 9.0), (-9.0, -9.0, -9.0)
+    for i in range(start, end):
+        lengthwise = sub(column(xyz, NEIGHBOURS[i, 1]), column(xyz, NEIGHBOURS[i, 0]))
+        around = sub(column(xyz, NEIGHBOURS[i, 3]), column(xyz, NEIGHBOURS[i, 2]))
+        normal, p = unit(cross(around, lengthwise)), column(xyz, i)
+        surface.normal[0, i], surface.normal[1, i], surface.normal[2, i] = normal
+        low = (min(low[0], p[0]), min(low[1], p[1]), min(low[2], p[2]))
+        high = (max(high[0], p[0]), max(high[1], p[1]), max(high[2], p[2]))
+    put(surface.low, part, low)
+    put(surface.high, part, high)
+
+
+@routine
+def box_distance(surface: Record, part: int, point: Vec) -> float:
+    """A quick lower bound on the distance to a part, for a point in the part's frame."""
+    squared = 0.0
+    for axis in range(3):
+        beyond = max(surface.low[part, axis] - point[axis], point[axis] - surface.high[part, axis])
+        squared += max(beyond, 0.0) ** 2
+    return math.sqrt(squared)
+
+
+@routine
+def nearest(surface: Record, part: int, point: Vec) -> int:
+    """The part's nearest grid point. Distance and index share one integer, so this vectorises."""
+    xyz, start = surface.xyz, np.uint64(GRID_START[part])
+    x, y, z = np.float32(point[0]), np.float32(point[1]), np.float32(point[2])
+    best = np.int32(2**31 - 1)
+    for k in range(np.uint64(GRID_START[part + 1] - GRID_START[part])):
+        dx, dy, dz = xyz[0, start + k] - x, xyz[1, start + k] - y, xyz[2, start + k] - z
+        key = (dx * dx + dy * dy + dz * dz) * _KEY_UNITS
+        key = key if key < _KEY_LIMIT else _KEY_LIMIT
+        best = min(best, np.int32(np.int32(key) * np.int32(MAX_GRID) + np.int32(k)))
+    return int(GRID_START[part] + best % MAX_GRID)
+
+
+@routine
+def distance(surface: Record, part: int, point: Vec) -> tuple[float, Vec]:
+    """Signed distance to a part, negative inside, and the way out. All in the part's frame."""
+    i = nearest(surface, part, point)
+    centre = column(surface.xyz, i)
+    offset, normal = sub(point, centre), column(surface.normal, i)
+    # Blend the tangent planes around: a neighbour counts fully once it is as near as the nearest.
+    total, mean, height, cell = 1.0, offset, dot(offset, normal), 0.0
+    for k in range(4):
+        j = NEIGHBOURS[i, k]
+        edge = sub(column(surface.xyz, j), centre)
+        span = dot(edge, edge) + 1e-12
+        share = min(2.0 * dot(offset, edge) / span, 1.0)
+        cell = max(cell, span)
+        if share > 0.0:
+            total += share
+            mean = along(mean, sub(offset, edge), share)
+            height += share * dot(sub(offset, edge), column(surface.normal, j))
+            normal = along(normal, column(surface.normal, j), share)
+    normal = unit(normal)
+    # Chords lie under a curved skin by as much as tangent planes stand over it.
+    height = 0.5 * (height + dot(mean, normal)) / total
+    # Beside a spike or a thin edge the normal says little, and the point is simply outside.
+    squared = dot(offset, offset)
+    aside = math.sqrt(max(squared - height * height, 0.0)) - 0.7 * (math.sqrt(cell) + abs(height))
+    if aside > 0.0:
+        doubt = min(3.0 * aside / math.sqrt(squared), 1.0)
+        height += doubt * (math.sqrt(squared) - height)
+        normal = unit(along(scale(normal, 1.0 - doubt), unit(offset), doubt))
+    return height, normal
+
+
+@routine
+def counterpart(
+    ours: Record, theirs: Record, part: int, point: Vec, spread: float
+) -> tuple[Vec, Vec, Vec, Vec]:
+    """The patch of a part nearest to a point, as a place and normal on each of two bodies.
+
+    It is a mean over the grid points up to `spread` further away than the nearest one, so it
+    glides where a closest point would jump. Results are in each body's frame for the part.
+    """
+    offset = sub(point, column(ours.xyz, nearest(ours, part, point)))
+    limit = (math.sqrt(dot(offset, offset)) + spread) ** 2
+    total, place, normal, their_place, their_normal = 0.0, ZERO, ZERO, ZERO, ZERO
+    for i in range(GRID_START[part], GRID_START[part + 1]):
+        offset = sub(point, column(ours.xyz, i))
+        weight = limit - dot(offset, offset)
+        if weight > 0.0:
+            weight *= weight
+            total += weight
+            place = along(place, column(ours.xyz, i), weight)
+            normal = along(normal, column(ours.normal, i), weight)
+            their_place = along(their_place, column(theirs.xyz, i), weight)
+            their_normal = along(their_normal, column(theirs.normal, i), weight)
+    k = 1.0 / total
+    return (
+        scale(place, k),
+        unit(scale(normal, k)),
+        scale(their_place, k),
+        unit(scale(their_normal, k)),
+    )

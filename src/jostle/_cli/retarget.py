@@ -1,0 +1,133 @@
+"""`jostle retarget`: a motion onto a character."""
+
+import json
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jostle._cli.terminal import progress, say
+from jostle._errors import JostleError
+
+if TYPE_CHECKING:
+    from jostle._api import Retargeted
+
+_MISSES_LISTED = 5
+
+
+class Method(StrEnum):
+    CONTACT = "contact"
+    DIRECT = "direct"
+
+
+def retarget_command(
+    motion: Annotated[
+        str, typer.Argument(metavar="MOTION", help="A BVH, glTF or VRM file, or builtin:NAME.")
+    ],
+    character: Annotated[
+        str, typer.Argument(metavar="CHARACTER", help="A glTF or VRM file, or builtin:NAME.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The .glb, .gltf, .vrm or .bvh to write.")
+    ],
+    method: Annotated[
+        Method, typer.Option(help="contact keeps touches; direct only copies rotations.")
+    ] = Method.CONTACT,
+    clip: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The clip, if the motion has several.")
+    ] = None,
+    start: Annotated[float, typer.Option(metavar="S", help="Begin this far into it.")] = 0.0,
+    end: Annotated[float | None, typer.Option(metavar="S", help="Stop at this time.")] = None,
+    fps: Annotated[
+        float | None, typer.Option(metavar="N", help="Frame rate; the motion's by default.")
+    ] = None,
+    source_body: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A character shaped like the performer.")
+    ] = None,
+    maps: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--map",
+            metavar="FILE",
+            help="A map from `jostle inspect --write-map`, for either input. Repeat it for both.",
+        ),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the touches found, as one JSON object.")
+    ] = False,
+) -> None:
+    """Put a motion on a character, and write the character with the clip added."""
+    from jostle._api import load, retarget, save
+    from jostle._formats.atomic import check_output
+
+    inputs = [motion, character, *([source_body] if source_body else [])]
+    check_output(output, [*inputs, *(maps or [])])
+    map_of = _share_out(maps or [], inputs)
+    loaded = [load(name, map=map_of.get(name)) for name in inputs]
+    with progress("retargeting") as report:
+        result = retarget(
+            loaded[0],
+            loaded[1],
+            method="direct" if method == Method.DIRECT else "contact",
+            clip=clip,
+            start=start,
+            end=end,
+            fps=fps,
+            source_body=loaded[2] if source_body else None,
+            progress=report,
+        )
+    save(result, output)
+    if as_json:
+        print(json.dumps(_as_json(result, output, method)))
+    else:
+        _summarise(result, output)
+
+
+def _share_out(maps: list[Path], inputs: list[str]) -> dict[str, Path]:
+    """Give each map to the inputs whose joints it names."""
+    if not maps:
+        return {}
+    from jostle._api import BUILTIN
+    from jostle._formats.mapfile import map_fits
+
+    files = [name for name in dict.fromkeys(inputs) if not name.startswith(BUILTIN)]
+    map_of: dict[str, Path] = {}
+    fits = {path: [name for name in files if map_fits(path, name)] for path in maps}
+    for path in sorted(fits, key=lambda path: len(fits[path])):
+        free = [name for name in fits[path] if name not in map_of]
+        if not free:
+            cause = "another map is for the same input" if fits[path] else "it fits no input"
+            raise JostleError(
+                f"{path}: {cause}; write a map for each file with jostle inspect FILE --write-map"
+            )
+        map_of[free[0]] = path
+    return map_of
+
+
+def _as_json(result: "Retargeted", output: Path, method: Method) -> dict[str, object]:
+    return {
+        "output": str(output),
+        "method": method.value,
+        "clip": result.character.default_clip,
+        "frames": result.clip.frames,
+        "fps": result.clip.fps,
+        "touches": [asdict(touch) for touch in result.touches],
+    }
+
+
+def _summarise(result: "Retargeted", output: Path) -> None:
+    clip, missed = result.clip, [touch for touch in result.touches if not touch.kept]
+    line = f"{output}: clip {result.character.default_clip!r}, {clip.frames} frames"
+    line += f" at {clip.fps:g} fps"
+    if result.touches:
+        line += f", {len(result.touches) - len(missed)} of {len(result.touches)} touches kept"
+    say(line)
+    for touch in sorted(missed, key=lambda touch: touch.start_s - touch.end_s)[:_MISSES_LISTED]:
+        say(
+            f"  {touch.start_s:.2f} to {touch.end_s:.2f} s: the {touch.limb} stays "
+            f"{100 * touch.miss_m:.0f} cm from the {touch.surface}"
+        )
+    if len(missed) > _MISSES_LISTED:
+        say(f"  and {len(missed) - _MISSES_LISTED} shorter ones; --json lists them all")

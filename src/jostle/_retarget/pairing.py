@@ -1,0 +1,88 @@
+"""A performer's clip and a character, made ready for either method."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jostle._body.armature import FINGERS, HAND_SLOTS, ROLE_SLOTS, Armature, armature_of
+from jostle._retarget.direct import COPY, copy_frames, plan_copy
+from jostle._retarget.tracks import blank_clip, reader_for, writer_for
+from jostle._rig import quat
+from jostle._rig.arrays import Bools, Ints
+from jostle._rig.character import Character, humanoid_of
+from jostle._rig.clip import Clip
+from jostle._rig.vec import Record
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    performer: Character
+    clip: Clip
+    character: Character
+    source: Armature
+    target: Armature
+    copy: Record
+    """A one-element array of `COPY`."""
+    driven: Ints
+
+    def blank_result(self) -> Clip:
+        return blank_clip(self.character, self.target, self.driven, self.clip.frames, self.clip.fps)
+
+
+def pair(performer: Character, clip: Clip, character: Character, floor_m: float) -> Pairing:
+    """`floor_m` is the height of the floor under the clip."""
+    clip = replace(
+        clip,
+        rotations=np.require(clip.rotations, np.float32, ["C", "W"]),
+        translations=np.require(clip.translations, np.float32, ["C", "W"]),
+    )
+    source, target = armature_of(performer), armature_of(character)
+    copy = np.zeros(1, COPY)
+    plan_copy(copy[0], source, target, _tracked_fingers(performer, source, clip))
+    copy[0]["reader"] = reader_for(performer, source, clip, floor_m)
+    copy[0]["writer"], driven = writer_for(character, target)
+    return Pairing(performer, clip, character, source, target, copy, driven)
+
+
+def copied(pairing: Pairing) -> Clip:
+    """The clip on the character by rotation copy."""
+    clip, result = pairing.clip, pairing.blank_result()
+    copy_frames(
+        pairing.copy.copy(),
+        clip.rotations,
+        clip.translations,
+        result.rotations,
+        result.translations,
+    )
+    return result
+
+
+def same_rig(a: Character, b: Character) -> bool:
+    """Whether a clip of one plays on the other as it is."""
+    ours, theirs = a.skeleton, b.skeleton
+    return (
+        ours.names == theirs.names
+        and np.array_equal(ours.parents, theirs.parents)
+        and dict(humanoid_of(a).roles) == dict(humanoid_of(b).roles)
+        and np.allclose(ours.rest.translations, theirs.rest.translations, rtol=0, atol=1e-5)
+        and bool(quat.angle_between(ours.rest.rotations, theirs.rest.rotations).max() < 1e-4)
+    )
+
+
+def _tracked_fingers(performer: Character, armature: Armature, clip: Clip) -> Bools:
+    """(role slots,): the fingers that hold a performance. The others are shown at ease.
+
+    Many files have finger joints that nothing captured: those of a whole hand stay in the rest
+    pose from start to end.
+    """
+    tracks = dict(zip(clip.rotated.tolist(), range(len(clip.rotated)), strict=True))
+    rest, real = performer.skeleton.rest.rotations, armature.record["real"] > 0
+    keys = clip.rotations[:: max(1, clip.frames // 500)]
+    tracked = np.zeros(ROLE_SLOTS, dtype=bool)
+    for first in (FINGERS, FINGERS + HAND_SLOTS):
+        hand = slice(first, first + HAND_SLOTS)
+        joints = [j for j in armature.joints[hand][real[hand]].tolist() if j in tracks]
+        away = quat.angle_between(keys[:, [tracks[j] for j in joints]], rest[joints])
+        if away.max(initial=0.0) > 0.02:
+            tracked[hand] = np.repeat(real[hand].reshape(5, 3).any(axis=1), 3)
+    return tracked

@@ -1,0 +1,118 @@
+"""Terms between a limb and the body: keep the touch, and stay outside."""
+
+from jostle._body.proxy.layout import CARRIER, FINGER_PROBES, HAND, PROBE_START, SIDE
+from jostle._body.proxy.surface import to_world
+from jostle._retarget.solver.relations import FIRMNESS, FLESH, MOVER, PULL, RANGE, SURFACE_PART
+from jostle._retarget.solver.sense import probe_gaps, probes_of, touch_point
+from jostle._retarget.solver.state import FAR
+from jostle._retarget.solver.system import (
+    align,
+    keep_clear,
+    pull,
+    pull_all_ways,
+    weight_for,
+    yielding,
+)
+from jostle._rig.compiled import routine
+from jostle._rig.vec import (
+    ZERO,
+    Record,
+    along,
+    dot,
+    fade,
+    inverse,
+    length,
+    multiply,
+    quat,
+    rotate,
+    scale,
+    sub,
+    vec,
+)
+
+MARGIN = 0.025
+"""A probe this near a surface could enter it in one step, so it gets a bound."""
+TOUCHING = 0.012
+_NEAREST = 0.004  # probes this much further off than the nearest share in closing a gap
+_FACING_LEVER = 0.08
+
+
+@routine
+def limb_terms(s: Record, r: int, solid: bool) -> None:
+    """Add one relation's rows. Without `solid`, limbs may pass through the body to their goals."""
+    tuning, pose, gap = s.tuning, s.copy.pose, s.felt.gap[r]
+    mover, slot = MOVER[r], CARRIER[MOVER[r]]
+    carrier, count = CARRIER[SURFACE_PART[r]], probes_of(MOVER[r])
+    turn = quat(pose.turn, carrier)
+    if gap < FAR:
+        _keep_place(s, r)
+    if not solid:
+        return
+
+    touch = fade(gap, TOUCHING, tuning.touch_range)
+    within = 0.15 if touch > 0.0 else MARGIN
+    least = s.reached[r] = probe_gaps(s, s.target_proxy, pose, s.target, r, within, count)
+    if least >= FAR:
+        return
+    total, mean, point, way = 0.0, 0.0, ZERO, ZERO
+    for k in range(count):
+        own = s.probe_gap[k]
+        if own < MARGIN or own < least + _NEAREST:
+            at, out = vec(s.target.probe, PROBE_START[mover] + k), rotate(turn, vec(s.probe_way, k))
+            if own < MARGIN:
+                weight = FIRMNESS[r] * tuning.clearance_weight
+                weight *= yielding(min(own + FLESH[r], 0.0), tuning.clearance_give)
+                keep_clear(s, slot, at, carrier, out, own + FLESH[r], weight)
+            share = max(1.0 - (own - least) / _NEAREST, 0.0) ** 2
+            total, mean = total + share, mean + share * own
+            point, way = along(point, at, share), along(way, out, share)
+    if touch > 0.0:
+        miss, point = mean / total - s.felt.wanted_gap[r], scale(point, 1.0 / total)
+        weight = (
+            PULL[r] * weight_for(touch, tuning.touch_weight) * yielding(miss, tuning.touch_give)
+        )
+        pull(s, slot, point, carrier, point, scale(way, 1.0 / total), miss, weight)
+
+
+@routine
+def _keep_place(s: Record, r: int) -> None:
+    tuning, pose, felt, gap = s.tuning, s.copy.pose, s.felt, s.felt.gap[r]
+    mover, slot, carrier = MOVER[r], CARRIER[MOVER[r]], CARRIER[SURFACE_PART[r]]
+    turn = quat(pose.turn, carrier)
+    point, _ = touch_point(s.target_proxy, s.target, mover, felt.share[r])
+    goal = to_world(pose, carrier, vec(felt.goal, r))
+    miss, normal = sub(point, goal), rotate(turn, vec(felt.normal, r))
+    worth = PULL[r] * yielding(length(miss), tuning.give)
+
+    near = fade(gap, TOUCHING, tuning.height_range * RANGE[r]) * (0.3 + 0.7 * felt.lead[r])
+    weight = worth * weight_for(near, tuning.height_weight)
+    pull(s, slot, point, carrier, goal, normal, dot(miss, normal), weight)
+    close = fade(gap, TOUCHING, tuning.place_range * RANGE[r]) * felt.lead[r]
+    pull_all_ways(
+        s, slot, point, carrier, goal, miss, worth * weight_for(close, tuning.place_weight)
+    )
+    if mover in (HAND, HAND + SIDE):
+        wanted = multiply(turn, quat(felt.facing, r))
+        weight = weight_for(close, tuning.facing_weight) * _FACING_LEVER**2
+        align(s, slot, carrier, multiply(quat(pose.turn, slot), inverse(wanted)), weight)
+
+
+@routine
+def finger_terms(s: Record, r: int) -> None:
+    """Keep a hand's fingers out of a surface, and close those that touch it in the source."""
+    tuning, proxy, pose = s.tuning, s.target_proxy, s.copy.pose
+    carrier = CARRIER[SURFACE_PART[r]]
+    probe_gaps(s, proxy, pose, s.target, r, MARGIN, FINGER_PROBES)
+    for k in range(FINGER_PROBES):
+        gap, i = s.probe_gap[k], PROBE_START[MOVER[r]] + k
+        if gap < MARGIN:
+            slot, at = proxy.probe_slot[i], vec(s.target.probe, i)
+            out = rotate(quat(pose.turn, carrier), vec(s.probe_way, k))
+            # What a finger cannot clear by bending a little is the arm's to clear.
+            weight = tuning.hand_clearance_weight * yielding(min(gap, 0.0), 0.002)
+            keep_clear(s, slot, at, carrier, out, gap, weight)
+            if k % 3 == 2 and s.felt.gap[r] < FAR:
+                theirs = s.felt.tip_gap[r, k // 3]
+                share = fade(theirs, 0.002, TOUCHING) * fade(gap, 0.5 * MARGIN, MARGIN)
+                miss = gap - max(theirs, 0.0)
+                pull(s, slot, at, carrier, at, out, miss, weight_for(share, tuning.wrap_weight))

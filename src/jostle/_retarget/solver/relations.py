@@ -1,0 +1,65 @@
+"""Which limb is watched against which surface."""
+
+import numpy as np
+
+from jostle._body.proxy.layout import (
+    FOOT,
+    FOREARM,
+    HAND,
+    HEAD,
+    SHIN,
+    SIDE,
+    THIGH,
+    TORSO,
+    UPPER_ARM,
+)
+
+_Row = tuple[int, int, float, float, float, float]
+
+
+def _legs(own: int, other: int) -> list[_Row]:
+    return [
+        (THIGH + own, THIGH + other, 0.0, 0.0, 0.002, 0.015),
+        *((SHIN + own, part + other, 0.3, 0.4, 0.03, 0.004) for part in (THIGH, SHIN)),
+        *((FOOT + own, part + other, 0.3, 0.4, 0.03, 0.004) for part in (THIGH, SHIN)),
+        (FOOT + own, FOOT + other, 0.0, 0.0, 0.03, 0.004),
+    ]
+
+
+def _arms(own: int, other: int) -> list[_Row]:
+    trunk = (TORSO, HEAD, THIGH, THIGH + SIDE)
+    shins, feet = (SHIN, SHIN + SIDE), (FOOT, FOOT + SIDE)
+    other_arm = (UPPER_ARM + other, FOREARM + other)
+    return [
+        *((HAND + own, part, 1.0, 1.0, 1.0, 0.0) for part in (*trunk, *shins)),
+        *((HAND + own, part, 1.0, 0.6, 0.2, 0.0) for part in (*feet, *other_arm)),
+        *((FOREARM + own, part, 0.1, 0.7, 1.0, 0.002) for part in (*trunk, *shins)),
+        *((FOREARM + own, part, 0.1, 0.5, 0.1, 0.004) for part in other_arm),
+        *((UPPER_ARM + own, part, 0.0, 0.0, 0.01, 0.012) for part in trunk),
+    ]
+
+
+_LEG_ROWS = _legs(0, SIDE) + _legs(SIDE, 0)
+_TABLE = np.array(_LEG_ROWS + _arms(0, SIDE) + _arms(SIDE, 0))
+
+RELATIONS = len(_TABLE)
+FIRST_ARM_RELATION = len(_LEG_ROWS)
+
+MOVER = _TABLE[:, 0].astype(np.int64)
+"""The part whose probes do the touching."""
+SURFACE_PART = _TABLE[:, 1].astype(np.int64)
+PULL = _TABLE[:, 2].copy()
+"""How much a touch between them is worth keeping; 0 only keeps them apart."""
+RANGE = _TABLE[:, 3].copy()
+"""The share of the tuning's ranges at which they start to matter."""
+FIRMNESS = _TABLE[:, 4].copy()
+"""The share of the clearance weight that keeps them apart."""
+FLESH = _TABLE[:, 5].copy()
+"""How far they may press into each other, in body heights."""
+
+FINGERTIP_PAIRS = np.array(
+    [(0, a, 1, b) for a in range(5) for b in range(5)]
+    + [(side, 0, side, finger) for side in (0, 1) for finger in range(1, 5)]
+)
+"""Side and finger of two fingertips that may meet. Those of two hands come first."""
+TWO_HAND_PAIRS = 25

@@ -1,0 +1,174 @@
+"""Egocentric coordinates: where the performer's limbs are, relative to its own skin.
+
+After Molla, Galvan Debarba and Boulic. A limb near a surface is described by a place on that
+surface and an offset from it. The place carries over by the shared grid, and the offset scales
+with the bones between the two, so at contact it is zero on any body.
+"""
+
+from jostle._body.proxy.layout import CARRIER, HAND, PARTS, PROBE_START, SIDE
+from jostle._body.proxy.surface import box_distance, counterpart, distance, to_part
+from jostle._retarget.solver.relations import MOVER, PULL, RANGE, SURFACE_PART
+from jostle._retarget.solver.state import FAR
+from jostle._rig.compiled import routine
+from jostle._rig.vec import (
+    ZERO,
+    Record,
+    Vec,
+    along,
+    between,
+    dot,
+    fade,
+    inverse,
+    length,
+    multiply,
+    put,
+    quat,
+    rotate,
+    sub,
+    unit,
+    vec,
+)
+
+_PATCH = 0.025  # how much of a surface around the nearest point stands for the place
+_RIVAL = 0.05  # a surface this much further off than the nearest says little about place
+
+
+@routine
+def touch_width(gap: float) -> float:
+    """How much further off than a limb's nearest probe another may be, and still take part."""
+    return 0.015 + 0.3 * max(gap, 0.0)
+
+
+@routine
+def closed(gap: float) -> float:
+    """The gap to aim for. A buried limb touches, and a hair's breadth is narrowed."""
+    return max(gap, 0.0) * (1.0 - 0.6 * fade(gap, 0.01, 0.03))
+
+
+@routine
+def probe_gaps(
+    s: Record, proxy: Record, pose: Record, surface: Record, r: int, within: float, count: int
+) -> float:
+    """Measure a relation's first `count` probes into `s.probe_gap` and `s.probe_way`.
+
+    Returns the least gap. A probe that is surely further off than `within` gets `FAR`.
+    """
+    mover, part = MOVER[r], SURFACE_PART[r]
+    least, known_at, known = FAR, ZERO, -FAR
+    for k in range(count - 1, -1, -1):
+        i = PROBE_START[mover] + k
+        s.probe_gap[k], reach = FAR, within + proxy.probe_radius[i]
+        # No point is nearer than a measured neighbour is, less the distance between the two.
+        if known - length(sub(vec(surface.probe, i), known_at)) > reach:
+            continue
+        known_at = vec(surface.probe, i)
+        point = to_part(pose, part, known_at)
+        known = box_distance(surface, part, point)
+        if known <= reach:
+            known, way = distance(surface, part, point)
+            s.probe_gap[k] = known - proxy.probe_radius[i]
+            put(s.probe_way, k, way)
+            least = min(least, s.probe_gap[k])
+    return least
+
+
+@routine
+def probes_of(part: int) -> int:
+    return int(PROBE_START[part + 1] - PROBE_START[part])
+
+
+@routine
+def touch_point(proxy: Record, surface: Record, part: int, shares: Record) -> tuple[Vec, float]:
+    """The mean place and radius of a part's probes, by their shares in a touch."""
+    point, radius = ZERO, 0.0
+    for k in range(probes_of(part)):
+        point = along(point, vec(surface.probe, PROBE_START[part] + k), shares[k])
+        radius += shares[k] * proxy.probe_radius[PROBE_START[part] + k]
+    return point, radius
+
+
+@routine
+def _path(armature: Record, pose: Record, a: int, b: int, way: Vec) -> float:
+    total = 1e-6
+    while a != b:
+        if armature.depth[a] < armature.depth[b]:
+            a, b = b, a
+        bone = sub(vec(pose.at, a), vec(pose.at, armature.parent[a]))
+        total += abs(dot(bone, way)) + 0.3 * length(bone)
+        a = armature.parent[a]
+    return total
+
+
+@routine
+def path_ratio(copy: Record, a: int, b: int, way: Vec) -> float:
+    """The bones between two slots, projected on a direction: the character's over the source's."""
+    return _path(copy.target, copy.pose, a, b, way) / _path(copy.source, copy.performed, a, b, way)
+
+
+@routine
+def sense(s: Record, first: int, last: int) -> None:
+    """Fill `s.felt` for the relations from `first` up to `last`."""
+    felt = s.felt
+    for r in range(first, last):
+        if PULL[r] > 0.0:
+            _sense(s, r)
+    for r in range(first, last):
+        least = FAR
+        if felt.gap[r] < FAR:
+            for other in range(first, last):
+                if MOVER[other] == MOVER[r]:
+                    least = min(least, felt.gap[other])
+            if MOVER[r] in (HAND, HAND + SIDE):
+                least = min(least, s.hands.gap)
+                s.gaps[int(MOVER[r] > HAND), SURFACE_PART[r], 0] = felt.gap[r]
+        felt.lead[r] = fade(max(felt.gap[r], 0.0) - max(least, 0.0), 0.0, _RIVAL)
+
+
+@routine
+def _sense(s: Record, r: int) -> None:
+    felt, performed = s.felt, s.copy.performed
+    mover, part, count = MOVER[r], SURFACE_PART[r], probes_of(MOVER[r])
+    reach, swell = s.tuning.height_range * RANGE[r], s.swell[part % PARTS]
+    was_near = s.warm and felt.gap[r] < FAR
+    gap = probe_gaps(s, s.source_proxy, performed, s.source, r, reach + 0.02, count) - swell
+    felt.gap[r] = gap if gap < reach else FAR
+    if gap >= reach:
+        return
+
+    total, way = 0.0, ZERO
+    for k in range(count):
+        behind = max(s.probe_gap[k] - swell, 0.0) - max(gap, 0.0)
+        felt.share[r, k] = max(1.0 - behind / touch_width(gap), 0.0) ** 2
+        total += felt.share[r, k]
+        way = along(way, vec(s.probe_way, k), felt.share[r, k])
+        if k % 3 == 2 and k < 15:
+            felt.tip_gap[r, k // 3] = s.probe_gap[k] - swell
+    for k in range(count):
+        felt.share[r, k] /= total
+    point, radius = touch_point(s.source_proxy, s.source, mover, felt.share[r])
+    point = to_part(performed, part, point)
+
+    # A buried limb touches the side that it came in by, so look from there.
+    entry = vec(felt.entry, r) if was_near else unit(way)
+    seen_from = along(point, entry, max(-gap, 0.0))
+    place, normal, their_place, their_normal = counterpart(
+        s.source, s.target, part, seen_from, _PATCH
+    )
+    put(felt.entry, r, normal)
+
+    turn = quat(performed.turn, CARRIER[part])
+    ratio = path_ratio(s.copy, CARRIER[mover], CARRIER[part], rotate(turn, normal))
+    offset = sub(point, place)
+    height = dot(offset, normal)
+    _, their_radius = touch_point(s.target_proxy, s.target, mover, felt.share[r])
+    goal = along(their_place, along(offset, normal, -height), ratio)
+    put(
+        felt.goal,
+        r,
+        along(goal, their_normal, max(height - radius - swell, 0.0) * ratio + their_radius),
+    )
+    put(felt.normal, r, their_normal)
+    felt.wanted_gap[r] = closed(gap) * ratio
+    slope = between(normal, unit(along(normal, sub(their_normal, normal), s.tuning.surface_turn)))
+    facing = multiply(inverse(turn), quat(performed.turn, CARRIER[mover]))
+    put(felt.facing, r, multiply(slope, facing))

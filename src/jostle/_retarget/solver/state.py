@@ -1,0 +1,96 @@
+"""Everything that a step reads and keeps, as one block of plain data.
+
+Copying the block copies the solver, so a run can be forked or replayed.
+"""
+
+import numpy as np
+
+from jostle._body.proxy.layout import HAND_PROBES, PARTS, PROXY, SURFACE
+from jostle._retarget.direct import COPY
+from jostle._retarget.solver.freedoms import FREEDOMS, JOINTS
+from jostle._retarget.solver.relations import FINGERTIP_PAIRS, RELATIONS
+from jostle._retarget.solver.system import SYSTEM
+from jostle._retarget.solver.tuning import TUNING
+
+FAR = 1.0
+"""In place of a gap that is too wide to matter."""
+
+FLOOR = PARTS
+"""The floor's place in `SOLVER.gaps`, after the body's parts."""
+
+SUPPORTS = 9
+
+# The egocentric coordinates of each relation: what the performer did, in the character's terms.
+_FELT = np.dtype(
+    [
+        ("gap", "f8", RELATIONS),  # negative where the performer's own limb is buried
+        ("wanted_gap", "f8", RELATIONS),
+        ("lead", "f8", RELATIONS),  # 1 for the surface that a limb is nearest to, else less
+        ("share", "f8", (RELATIONS, HAND_PROBES)),  # each probe's part in the touch; sums to 1
+        ("tip_gap", "f8", (RELATIONS, 5)),
+        # These four are in the surface part's frame.
+        ("entry", "f8", (RELATIONS, 3)),  # the side of the performer that the limb came from
+        ("goal", "f8", (RELATIONS, 3)),
+        ("normal", "f8", (RELATIONS, 3)),
+        ("facing", "f8", (RELATIONS, 4)),
+    ],
+    align=True,
+)
+
+_HANDS = np.dtype(
+    [
+        ("gap", "f8"),
+        ("share", "f8", (2, HAND_PROBES)),
+        ("offset", "f8", (1, 3)),  # wanted, from the right hand's touching probes to the left's
+        ("entry", "f8", (1, 3)),
+        ("pair_gaps", "f8", (HAND_PROBES, HAND_PROBES)),
+        ("tips_watched", "u1", len(FINGERTIP_PAIRS)),
+        ("tip_weight", "f8", len(FINGERTIP_PAIRS)),
+        ("tip_gap", "f8", len(FINGERTIP_PAIRS)),
+        ("tip_place", "f8", (len(FINGERTIP_PAIRS), 2)),
+        ("tip_way", "f8", (len(FINGERTIP_PAIRS), 3)),
+    ],
+    align=True,
+)
+
+# Left foot, right foot, left hand, right hand.
+_PLANTS = np.dtype(
+    [
+        ("offset", "f8", (4, 3)),  # of the goal from the performer's scaled ankle or wrist
+        ("goal", "f8", (4, 3)),
+        ("hold", "f8", 4),  # 1 where the goal must be met, 0 where it is a hint
+        ("height", "f8", 4),  # of the performer's sole or hand
+        ("last_at", "f8", (4, 3)),
+        ("last_turn", "f8", (4, 4)),
+        ("support_slot", "i8", SUPPORTS),  # or -1 while it is far from the floor
+        ("support_point", "f8", (SUPPORTS, 3)),
+        ("support_height", "f8", SUPPORTS),  # the performer's
+        ("arm_length", "f8"),
+    ],
+    align=True,
+)
+
+SOLVER = np.dtype(
+    [
+        ("tuning", TUNING),
+        ("copy", COPY),
+        ("source_proxy", PROXY),
+        ("target_proxy", PROXY),
+        ("source", SURFACE),
+        ("target", SURFACE),
+        ("swell", "f8", PARTS),  # how much stouter the performer is than its proxy
+        ("joints", JOINTS),
+        ("system", SYSTEM),
+        ("felt", _FELT),
+        ("hands", _HANDS),
+        ("plants", _PLANTS),
+        ("warm", "?"),  # whether there was a frame before this one
+        ("guide", "f8", FREEDOMS),  # the correction that continuity asks for
+        ("guide_weight", "f8"),
+        ("probe_gap", "f8", HAND_PROBES),
+        ("probe_way", "f8", (HAND_PROBES, 3)),
+        ("reached", "f8", RELATIONS),  # the character's gap
+        ("gaps", "f8", (2, PARTS + 1, 2)),  # of each hand to each surface: performer, character
+    ],
+    align=True,
+)

@@ -1,0 +1,45 @@
+"""The solver's weights and ranges. They are our own choices, not published values.
+
+A weight of 1 pulls on a hand about as hard as the copied pose holds it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Tuning(NamedTuple):
+    # A surface starts to matter at these gaps in the source, in body heights.
+    height_range: float = 0.15
+    place_range: float = 0.10
+    touch_range: float = 0.04
+    # Keeping a touch: how far off the surface, where on it, the gap itself, and the palm's facing.
+    height_weight: float = 12.0
+    place_weight: float = 8.0
+    touch_weight: float = 150.0
+    facing_weight: float = 4.0
+    surface_turn: float = 0.7
+    """How much of the difference in slope between two bodies' surfaces a palm follows."""
+    give: float = 0.03
+    """A goal that is missed by more than this pulls no harder."""
+    touch_give: float = 0.015
+    clearance_weight: float = 1000.0
+    clearance_give: float = 0.02
+    hand_clearance_weight: float = 30.0
+    fingertip_weight: float = 300.0
+    wrap_weight: float = 3.0
+    """Of fingers closing onto a surface that they touch in the source."""
+    plant_weight: float = 5000.0
+    support_weight: float = 100.0
+    # Continuity.
+    lag_s: float = 0.05
+    """Without look-ahead, the time in which a correction that nothing holds fades."""
+    smoothing_s: float = 0.07
+    """With look-ahead, the width of the Gaussian that smooths the correction."""
+    guide_weight: float = 6.0
+    iterations: float = 4.0
+    tolerance: float = 0.002
+    """Iteration stops once a step moves the body less than this."""
+
+
+TUNING = np.dtype([(name, "f8") for name in Tuning._fields], align=True)
