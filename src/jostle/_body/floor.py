@@ -93,7 +93,8 @@ def _lowest_band(levels: Floats, band: float) -> float:
     """The middle of the lowest readings, ignoring a few strays beneath them."""
     ordered = np.sort(levels)
     inside = ordered[ordered <= ordered[len(ordered) // 20] + band]
-    return float(inside[len(inside) // 2])
+    quarter = len(inside) // 4
+    return float(inside[quarter : len(inside) - quarter].mean())
 
 
 def _world(skeleton: Skeleton, pose: Pose, joints: list[int]) -> Pose:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from jostle._body.mapping.detect import Detection, detect_capture, detect_character, upright_turn
 from jostle._body.mapping.findings import Overrides, UnmappableError
-from jostle._errors import FormatError
 from jostle._formats.atomic import FilePath
 from jostle._formats.read import declared_roles, end_sites, format_name, read, rescaled
 from jostle._rig.character import Character
@@ -24,7 +23,7 @@ def examine(path: FilePath, *, map: FilePath | None = None) -> tuple[Character, 
     raw = read(path)
     overrides = Overrides()
     if map is not None:
-        from jostle._formats.mapfile import read_map  # pydantic is slow to import
+        from jostle._formats.mapfile import read_map, roles_error  # pydantic is slow to import
 
         overrides = read_map(map, raw)
     is_capture = format_name(raw) == "BVH"
@@ -35,8 +34,8 @@ def examine(path: FilePath, *, map: FilePath | None = None) -> tuple[Character, 
         else:
             found = detect_character(raw, declared_roles(raw), overrides)
     except UnmappableError as error:
-        if overrides.roles:
-            raise FormatError(f"{map}: roles: in {raw.name}, {error}; correct the roles") from None
+        if map is not None and any(joint is not None for joint in overrides.roles.values()):
+            raise roles_error(map, raw, error) from None
         return replace(raw, _refusal=f"not a humanoid: {error}; {_REMEDY}"), None
 
     scale = found.metres_per_unit.value

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from jostle._body.mapping.detect import Detection
-from jostle._body.mapping.findings import Overrides
+from jostle._body.mapping.findings import Overrides, UnmappableError
 from jostle._body.mapping.space import UNITS, unit_name
 from jostle._body.roles import PARENT, REQUIRED
 from jostle._errors import FormatError
@@ -141,6 +141,15 @@ def read_map(path: FilePath, character: Character) -> Overrides:
     units = UNITS[values.units] if isinstance(values.units, str) else values.units
     skip = None if values.first_frame is None else values.first_frame == "skip"
     return Overrides(roles, units, up, facing, values.floor, skip)
+
+
+def roles_error(path: FilePath, character: Character, failure: UnmappableError) -> FormatError:
+    """The error for a map whose roles make no humanoid, at the line of a role that is at fault."""
+    document = _Document(path)
+    places: list[Place] = [("roles", role) for role in failure.roles]
+    place = next((place for place in places if place in document.lines), ("roles",))
+    remedy = "correct it" if len(place) > 1 else f"name the joints of {', '.join(REQUIRED)}"
+    return document.error(place, f"in {character.name}, {failure}", remedy)
 
 
 def map_fits(map_path: FilePath, path: FilePath) -> bool:

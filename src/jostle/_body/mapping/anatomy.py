@@ -63,13 +63,15 @@ def _drop_misplaced(figure: Figure, found: dict[str, Finding[int]], picked: set[
                 spare = [r for r in (role, above) if r not in REQUIRED and r not in picked]
                 if not spare:
                     raise UnmappableError(
-                        f"{role} ({names[joint]!r}) is not below {above} ({names[upper]!r})"
+                        f"{role} ({names[joint]!r}) is not below {above} ({names[upper]!r})",
+                        role,
+                        above,
                     )
                 del found[spare[0]]
             above = PARENT[above]
     for start, end in LIMB_BONES:
         if figure.span(found[start].value, found[end].value) <= 0:
-            raise UnmappableError(f"{start} and {end} are at the same place")
+            raise UnmappableError(f"{start} and {end} are at the same place", start, end)
 
 
 def _detect(figure: Figure) -> dict[str, Finding[int]]:

@@ -82,10 +82,10 @@ def detect_capture(
     humanoid = humanoid_from(figure, roles, neutral, axis)
 
     floor: Finding[float | None] = Finding(0.0, "there is no motion to show it", "low")
+    if take is not None:
+        humanoid, floor = _with_floor(figure, humanoid, take, axis, overrides.floor or 0.0)
     if overrides.floor is not None:
         floor = given(overrides.floor)
-    elif take is not None:
-        humanoid, floor = _with_floor(figure, humanoid, take, axis)
     return Detection(
         humanoid,
         found,
@@ -172,20 +172,21 @@ def _offsets(figure: Figure, roles: Mapping[str, int], take: Clip | None) -> Flo
 
 
 def _with_floor(
-    figure: Figure, humanoid: Humanoid, take: Clip, up: Floats
+    figure: Figure, humanoid: Humanoid, take: Clip, up: Floats, expected: float
 ) -> tuple[Humanoid, Finding[float | None]]:
-    """Find the floor. A bare ankle's height is a guess, which a floor near zero corrects."""
+    """Find the floor. A bare ankle's height is a guess, which a floor near `expected` corrects."""
     floor = read_floor(figure.skeleton, humanoid, take, up)
     level = floor.level_m
+    is_near = abs(level - expected) <= _ON_ZERO * humanoid.height_m
     if not floor.standing:
-        level = level if abs(level) > _ON_ZERO * humanoid.height_m else 0.0
-        return humanoid, Finding(level, "the body's underside; no foot stands flat", "medium")
-    if abs(level) > _ON_ZERO * humanoid.height_m:
+        basis = "the body's underside; no foot stands flat"
+        return humanoid, Finding(expected if is_near else level, basis, "medium")
+    if not is_near:
         return humanoid, Finding(level, "planted feet")
     world = place(figure.skeleton, humanoid.tpose).positions
     feet = figure.below[[humanoid.roles[f"{side}Foot"] for side in SIDES]].any(axis=0)
     most = _MOST_LIFT * humanoid.height_m
-    lift = min(max(level, -most, -float(world[feet, 1].min())), most)
+    lift = min(max(level - expected, -most, -float(world[feet, 1].min())), most)
     raised = humanoid.tpose.translations + np.outer(figure.skeleton.parents < 0, lift * Y)
     tpose = Pose(raised, humanoid.tpose.rotations)
     humanoid = replace(humanoid, tpose=tpose, height_m=humanoid.height_m + lift)

@@ -9,7 +9,11 @@ Confidence = Literal["high", "medium", "low"]
 
 
 class UnmappableError(Exception):
-    """No humanoid was found. The message is the cause."""
+    """No humanoid was found. The message is the cause, and `roles` are those at fault."""
+
+    def __init__(self, cause: str, *roles: str) -> None:
+        super().__init__(cause)
+        self.roles = roles
 
 
 @dataclass(frozen=True)

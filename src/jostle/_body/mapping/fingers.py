@@ -8,7 +8,7 @@ from jostle._body.roles import FINGERS, finger
 from jostle._rig.arrays import Floats
 
 _LONGEST_FINGER = 7  # joints, with a metacarpal and end markers
-_THUMB_DEG = 22.0  # off the other fingers, as seen from the wrist
+_THUMB_DEG = 28.0  # off the other fingers, as seen from the wrist
 _WITHOUT_THUMB = {
     1: ("Index",),
     2: ("Index", "Middle"),
@@ -22,8 +22,8 @@ def finger_roles(figure: Figure, side: str, hand: int) -> dict[str, int]:
     chains = digits(figure, hand)
     roles: dict[str, int] = {}
     for name, chain in chains.items():
-        joints = _phalanges(figure, hand, name, chain, list(chains.values()))
-        if len(joints) < 2 and len(chains) < 3:
+        joints = _phalanges(figure, hand, name, chain)
+        if len(joints) < (2 if len(chains) < 3 else 1):
             continue
         slots: tuple[str, ...] = finger(side, name)
         if name == "Thumb" and len(joints) < 3:
@@ -41,6 +41,10 @@ def digits(figure: Figure, hand: int) -> dict[str, list[int]]:
         if len(chain) <= _LONGEST_FINGER
         and not all(figure.hints[j].helper or figure.hints[j].end for j in chain)
     ]
+    # Some rigs lead every finger from one point in the palm, by a bone that only connects.
+    near = 0.01 * figure.span(int(figure.skeleton.parents[hand]), hand)
+    shared = [sum(figure.span(a[0], b[0]) <= near for b in chains) > 1 for a in chains]
+    chains = [c[1:] if len(c) > 3 and s else c for c, s in zip(chains, shared, strict=True)]
     names = [
         next((n for j in reversed(chain) for n in FINGERS if n in figure.hints[j].bones), None)
         for chain in chains
@@ -101,9 +105,6 @@ def _line(figure: Figure, hand: int, chain: list[int]) -> tuple[Floats, Floats]:
     if chain[-1] in figure.ends:
         points.append(points[-1] + pose.turns[chain[-1]] @ figure.ends[chain[-1]])
     line = np.array(points) - points[0]
-    # A joint that is further out than the next is a connector, not part of the finger.
-    if len(line) > 4 and length(line[1]) > 1.5 * length(line[2]):
-        line = np.delete(line, 1, axis=0)
     return line, np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1))])
 
 
@@ -116,15 +117,12 @@ def _along(figure: Figure, hand: int, chain: list[int], distance: float) -> Floa
     return np.array([np.interp(distance, distances, column) for column in line.T])
 
 
-def _phalanges(
-    figure: Figure, hand: int, name: str, chain: list[int], all_chains: list[list[int]]
-) -> list[int]:
+def _phalanges(figure: Figure, hand: int, name: str, chain: list[int]) -> list[int]:
     hints = figure.hints
     joints = [j for j in chain if not (hints[j].helper or hints[j].end)]
-    joints = [j for j in joints if name == "Thumb" or "Palm" not in hints[j].bones] or joints
-    if len(joints) > 3:
-        palm = figure.span(hand, joints[0])
-        shared = sum(figure.span(joints[0], other[0]) <= 0.01 * palm for other in all_chains) > 1
-        if shared or (name != "Thumb" and palm < figure.span(joints[0], joints[1])):
+    if name != "Thumb":
+        joints = [j for j in joints if "Palm" not in hints[j].bones] or joints
+        # A metacarpal starts nearer to the wrist than to the knuckle.
+        if len(joints) > 3 and figure.span(hand, joints[0]) < figure.span(joints[0], joints[1]):
             joints = joints[1:]
     return joints[:3]

@@ -1,18 +1,23 @@
 """Laying a hand flat, palm down, with straight fingers and the thumb at ease."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from jostle._body.mapping.fingers import digits
 from jostle._body.mapping.geometry import (
+    AXES,
     OUTWARD,
     Y,
     Z,
+    about,
     across,
+    cross,
     degrees,
     degrees_about,
     direction,
     length,
-    snapped,
+    nearest_axis,
 )
 from jostle._body.mapping.posing import Puppet, aim, bone, flesh_below, roll, seen_fold
 from jostle._body.roles import FINGERS, finger
@@ -24,6 +29,7 @@ THUMB_PAD = direction(across(np.array([0.0, -0.6, -0.8]), THUMB))
 """The way that it curls: down, and across the palm."""
 
 _HAND_OVER_FOREARM = 0.72
+_LAST_BONE = 0.85  # of the finger bone before it
 _FEWEST_VERTICES = 8
 
 
@@ -57,7 +63,7 @@ def pose_hand(puppet: Puppet, side: str) -> dict[str, Floats]:
 
 
 def _lay_mitten(puppet: Puppet, hand: int, out: Floats) -> None:
-    """Without a row of knuckles, the rest's convention holds unless thumb or skin plainly differ."""
+    """With no row of knuckles, the rest's convention holds unless thumb or skin contradict it."""
     pose = puppet.pose
     found = digits(puppet.figure, hand)
     ends = {name: _leaf_end(puppet, chain[-1]) for name, chain in found.items()}
@@ -92,9 +98,8 @@ def _leaf_end(puppet: Puppet, joint: int) -> Floats:
 
 def _lay_finger(puppet: Puppet, hand: int, joints: list[int], along: Floats) -> Floats:
     """Straighten a finger along a direction, and return its tip."""
-    last, before = joints[-1], [hand, *joints][-2]
-    tip = _last_bone(puppet, before, last)
-    for joint, after in zip(joints, joints[1:], strict=False):
+    last, tip = joints[-1], _last_bone(puppet, [hand, *joints])
+    for joint, after in pairwise(joints):
         aim(puppet, joint, bone(puppet, joint, after), along)
     aim(puppet, last, puppet.pose.turns[last] @ tip, along)
     size = length(tip)
@@ -104,29 +109,27 @@ def _lay_finger(puppet: Puppet, hand: int, joints: list[int], along: Floats) -> 
     return np.asarray(puppet.pose.positions[last] + size * along)
 
 
-def _last_bone(puppet: Puppet, before: int, last: int) -> Floats:
-    """A finger's last bone in its own frame: as stated, by the rig's axes, or from the skin."""
+def _last_bone(puppet: Puppet, joints: list[int]) -> Floats:
+    """A finger's last bone in its own frame: as stated, by the rig's axes, or by its curl.
+
+    `joints` run from the wrist.
+    """
     figure, turns = puppet.figure, puppet.pose.turns
+    *_, before, last = joints
     previous = bone(puppet, before, last)
-    stated = [turns[last].T @ bone(puppet, last, child) for child in figure.children[last]]
-    stated += [figure.ends[last]] if last in figure.ends else []
-    for tip in stated:
-        usable = 0.1 < length(tip) / max(length(previous), 1e-30) < 3
-        if usable and degrees(turns[last] @ tip, previous) < 110:
+    size = length(previous)
+    candidates = [turns[last].T @ bone(puppet, last, child) for child in figure.children[last]]
+    candidates += [figure.ends[last]] if last in figure.ends else []
+    inherited = turns[before].T @ previous
+    if degrees(inherited, AXES[nearest_axis(inherited)]) < 1:
+        candidates.append(_LAST_BONE * inherited)
+    for tip in candidates:
+        if 0.1 * size < length(tip) < 3 * size and degrees(turns[last] @ tip, previous) < 110:
             return np.asarray(tip)
-    size = 0.8 * length(previous)
-    inherited = turns[before].T @ direction(previous)
-    # Rigs whose bones lie along one of their own axes keep to that axis.
-    if (
-        np.abs(snapped(inherited, 1.0)).max() == 1
-        and degrees(turns[last] @ inherited, previous) < 110
-    ):
-        return np.asarray(size * inherited)
-    if len(figure.flesh.get(last, ())) >= _FEWEST_VERTICES:
-        middle = figure.flesh[last].mean(axis=0)
-        if degrees(turns[last] @ middle, previous) < 90:
-            return size * direction(middle)
-    return np.asarray(size * turns[last].T @ direction(previous))
+    # One tendon bends a finger's last two joints together.
+    earlier = bone(puppet, joints[1], before) if len(joints) == 4 else previous
+    curl = about(direction(cross(earlier, previous)), 0.6 * degrees(earlier, previous))
+    return np.asarray(_LAST_BONE * turns[last].T @ curl @ previous)
 
 
 def _roll_thumb(puppet: Puppet, joints: list[int], along: Floats, pad: Floats) -> None:

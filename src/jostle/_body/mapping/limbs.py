@@ -88,8 +88,16 @@ def _shaped(figure: Figure, mirrored: list[tuple[list[int], list[int]]], kind: K
         cost, places = _fit(figure, one, other, kind, whole=False)
         if math.isfinite(cost):
             limbs = _limb(figure, one, places), _limb(figure, other, places)
-            pairs.append(Pair(limbs, figure.fork(one[0], other[0]), cost, named=False))
+            fork = figure.fork(one[0], other[0])
+            pairs.append(Pair(limbs, fork, cost + _asymmetry(figure, fork, limbs), named=False))
     return pairs
+
+
+def _asymmetry(figure: Figure, fork: int, limbs: tuple[Limb, Limb]) -> float:
+    """A cost for limbs that differ in their bones' lengths, or in how many joints they carry."""
+    one, other = (np.array([*map(figure.span, (fork, *limb), limb)]) for limb in limbs)
+    joints = [figure.live[figure.below[limb[0]]].sum() for limb in limbs]
+    return float(20 * np.abs(one - other).sum() / one.sum() + abs(np.log(joints[0] / joints[1])))
 
 
 def _mirrored_chains(figure: Figure) -> list[tuple[list[int], list[int]]]:
@@ -131,13 +139,14 @@ def _fit(
 
     With `whole`, the chain is known to stop at the wrist or ankle.
     """
-    positions = figure.seen.positions
+    positions = np.concatenate([figure.seen.positions, figure.rest.positions[None]])
     ends = np.linalg.norm(positions[:, chain[0]] - positions[:, chain[-1]], axis=-1)
     straightest = positions[np.argmax(ends)]
     points = straightest[chain]
     gaps = np.linalg.norm(points[:, None] - points, axis=-1)
     along = np.concatenate([[0.0], np.cumsum(np.diagonal(gaps, 1))]).tolist()
     total = along[-1]
+    palm = max((n for n, joint in enumerate(chain) if len(figure.branches(joint)) > 1), default=0)
     best: tuple[float, Limb] = (math.inf, (0, 1, 2))
     for i, j, k in combinations(range(len(chain)), 3):
         upper, lower = float(gaps[i, j]), float(gaps[j, k])
@@ -157,6 +166,8 @@ def _fit(
         for skipped in range(i + 1, k):
             if gaps[skipped, [i, j, k]].min() > 0.01 * size:
                 cost += 0.35 + 1.5 * (len(figure.branches(chain[skipped])) > 1)
+        if kind is ARMS and palm > k:
+            cost += 8 * (along[palm] - along[k]) / size
         for place, bone in zip((i, j, k), kind.bones, strict=True):
             hint = figure.hints[chain[place]]
             cost += -2.0 if hint.means(bone) else 2.0 * (hint.helper or hint.end)

@@ -29,7 +29,7 @@ from jostle._body.roles import FINGERS, LIMB_BONES, SIDES, finger
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 
-_MOST_NECK_PITCH_DEG = 20.0
+_MOST_SPINE_PITCH_DEG = 20.0  # a spine and neck are curved at ease; hips and head are level
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,8 +131,11 @@ def _from_motion(figure: Figure, roles: Mapping[str, int], up: Floats) -> Floats
 
     above = chained(skeleton, skeleton.rest.translations, local).turns[skeleton.parents[column[0]]]
     above = above if skeleton.parents[column[0]] >= 0 else np.eye(3)
-    for joint, turn in zip(column, nearest_turns(total), strict=True):
-        turn = _squared(turn, 0.0 if joint in (column[0], column[-1]) else _MOST_NECK_PITCH_DEG)
+    means = nearest_turns(total)
+    anatomical = all(degrees(mean[0], AXES[nearest_axis(mean[0])]) < 30 for mean in means)
+    for joint, mean in zip(column, means, strict=True):
+        most_pitch_deg = 0.0 if joint in (column[0], column[-1]) else _MOST_SPINE_PITCH_DEG
+        turn = _squared(mean, most_pitch_deg) if anatomical else mean
         local[joint], above = above.T @ turn, turn
     return local
 
@@ -155,10 +158,8 @@ def _hinges(figure: Figure, roles: Mapping[str, int]) -> list[tuple[int, Floats]
 
 
 def _squared(turn: Floats, most_pitch_deg: float) -> Floats:
-    """A trunk joint's average turn without the performer's lean, if its axes are anatomical."""
+    """A trunk joint's average turn without the performer's lean, given anatomical axes."""
     left = AXES[nearest_axis(turn[0])]
-    if degrees(turn[0], left) > 30:
-        return turn
     up = AXES[nearest_axis(across(turn[1], left))]
     square = np.array([left, up, cross(left, up)])
     pitch = degrees_about(X, Z, turn @ square[2])

@@ -72,7 +72,7 @@ def motion_up(figure: Figure, roles: Mapping[str, int], rest_up: str | None) -> 
             - min(4 * (high - low), 1.0)
             + 0.6 * (-0.02 < low < 0.1)
             + 0.45 * (name == rest_up)
-            + {"+Y": 0.2, "+Z": 0.1}.get(name, 0.0)
+            + {"+Y": 0.2, "+Z": 0.1}.get(name, 0.0 if name == rest_up else -0.4)
         )
     best, second = sorted(scores, key=lambda name: -scores[name])[:2]
     margin = scores[best] - scores[second]

@@ -15,7 +15,6 @@ from jostle._body.mapping.geometry import (
     across,
     degrees,
     degrees_about,
-    direction,
     length,
     ramp,
 )
@@ -24,13 +23,13 @@ from jostle._body.mapping.neutral import Neutral
 from jostle._body.mapping.posing import Puppet, aim, bone, orient, roll, seen_fold, turn
 from jostle._body.roles import SIDES, arm, leg
 from jostle._rig import quat
-from jostle._rig.arrays import Floats
+from jostle._rig.arrays import Bools, Floats
 from jostle._rig.character import Humanoid
 from jostle._rig.skeleton import Pose
 
 _SAME_HINGE_DEG = 4.0  # a take that agrees this well with the rest pose leaves it alone
 _SAME_SOLE_DEG = 3.0
-_MOST_SOLE_DEG = 25.0  # beyond this the performer is on tiptoe, and the rig is right
+_MOST_SOLE_DEG = 20.0  # beyond this the performer is on tiptoe, and the rig is right
 
 
 def humanoid_from(
@@ -42,24 +41,29 @@ def humanoid_from(
     tips: dict[str, Floats] = {}
     for side in SIDES:
         _pose_arm(puppet, side, neutral)
-        tips |= pose_hand(puppet, side)
+        tips |= _in_own_frames(puppet, pose_hand(puppet, side))
         _pose_leg(puppet, side, neutral, up)
 
     ankles = pose.positions[[roles[f"{side}Foot"] for side in SIDES], 1]
     floor = float(ankles.mean()) - ankle_height(puppet)
     hips = pose.positions[roles["hips"]]
     pose.positions[...] -= np.array([hips[0], floor, hips[2]])
-    height, tips["head"] = crown(puppet)
+    height, top = crown(puppet)
+    tips |= _in_own_frames(puppet, {"head": top})
     for side in SIDES:
-        tips |= foot_tips(puppet, side)
+        tips |= _in_own_frames(puppet, foot_tips(puppet, side))
 
     is_root = (figure.skeleton.parents < 0)[:, None]
     rotations = quat.from_matrix(unchained(figure.skeleton, pose.turns))
     rest = figure.skeleton.rest.rotations
     rotations *= np.where(np.sum(rotations * rest, axis=1, keepdims=True) < 0, -1, 1)
     tpose = Pose(np.where(is_root, pose.positions, neutral.offsets), rotations)
-    own = {r: pose.turns[roles[r]].T @ (tip - pose.positions[roles[r]]) for r, tip in tips.items()}
-    return Humanoid(dict(roles), tpose, height, own)
+    return Humanoid(dict(roles), tpose, height, tips)
+
+
+def _in_own_frames(puppet: Puppet, points: Mapping[str, Floats]) -> dict[str, Floats]:
+    pose, roles = puppet.pose, puppet.roles
+    return {r: pose.turns[roles[r]].T @ (p - pose.positions[roles[r]]) for r, p in points.items()}
 
 
 def _straighten(
@@ -106,31 +110,35 @@ def _pose_leg(puppet: Puppet, side: str, neutral: Neutral, up: Floats) -> None:
     splayed = not figure.flesh and abs((carried @ toe)[0]) < abs((kept @ toe)[0])
     orient(puppet, foot, carried if splayed or not neutral.authored else kept)
 
-    planted = _planted_up(puppet, joints, up)
-    if planted is not None:
-        tilt = degrees(planted, Y)
-        if _SAME_SOLE_DEG < tilt < _MOST_SOLE_DEG or not neutral.authored:
-            aim(puppet, foot, planted, Y)
+    planted = _planted_frames(puppet, joints, up)
+    _level(puppet, foot, planted, up, _MOST_SOLE_DEG if neutral.authored else 180.0)
     ahead = across(pose.turns[foot] @ toe, Y)
     if length(ahead) > 0.2 * length(toe):
         roll(puppet, foot, Y, ahead, Z)
     toes = puppet.roles.get(f"{side}Toes")
-    if toes is not None and not neutral.authored:
-        aim(puppet, toes, foot_vector(figure, toes, pose), Z)
+    if toes is not None:
+        if not neutral.authored:
+            aim(puppet, toes, foot_vector(figure, toes, pose), Z)
+        _level(puppet, toes, planted, up, 2 * _MOST_SOLE_DEG)
 
 
-def _planted_up(puppet: Puppet, leg_joints: list[int], up: Floats) -> Floats | None:
-    """Where the foot's sole has its normal, from the frames in which the take stands on it."""
-    if not puppet.figure.moving:
-        return None
-    seen = puppet.figure.seen
-    hip, knee, ankle = (seen.positions[:, joint] for joint in leg_joints)
+def _planted_frames(puppet: Puppet, leg_joints: list[int], up: Floats) -> Bools:
+    """(seen frames,): those in which the take stands on this leg, with the ankle at its lowest."""
+    hip, knee, ankle = (puppet.figure.seen.positions[:, joint] for joint in leg_joints)
     size = length(bone(puppet, leg_joints[0], leg_joints[2]))
-    bearing = (quat.unit(knee - ankle) @ up > 0.9) & ((hip - ankle) @ up > 0.75 * size)
-    if not bearing.any():
-        return None
+    bearing: Bools = (quat.unit(knee - ankle) @ up > 0.9) & ((hip - ankle) @ up > 0.85 * size)
+    if not (puppet.figure.moving and bearing.any()):
+        return np.zeros_like(bearing)
     levels = ankle @ up
     lowest = np.sort(levels[bearing])[bearing.sum() // 10]
-    normals = up @ seen.turns[bearing & (levels < lowest + 0.015 * size), leg_joints[2]]
-    middle = np.sort(normals, axis=0)[len(normals) // 2]
-    return direction(puppet.pose.turns[leg_joints[2]] @ middle)
+    return np.asarray(bearing & (levels < lowest + 0.015 * size))
+
+
+def _level(puppet: Puppet, joint: int, planted: Bools, up: Floats, most_deg: float) -> None:
+    """Give a foot or its toes the tilt that it has when it is stood on."""
+    if planted.any():
+        normals = up @ puppet.figure.seen.turns[planted, joint]
+        spreads = np.linalg.norm(normals[:, None] - normals, axis=-1).sum(axis=1)
+        normal = puppet.pose.turns[joint] @ normals[np.argmin(spreads)]
+        if _SAME_SOLE_DEG < degrees(normal, Y) < most_deg:
+            aim(puppet, joint, normal, Y)

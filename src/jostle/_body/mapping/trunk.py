@@ -69,11 +69,13 @@ def _head(figure: Figure, arms: Pair, legs: Pair, places: Floats, up: Floats) ->
     for stem in lineage(figure.skeleton, arms.fork)[:2]:
         starts = [child for child in figure.branches(stem) if free[child]]
         if starts:
-            return _top_of_neck(figure, max(starts, key=lift))
+            # A rig that marks the ends of its toes with joints marks its crown too.
+            marked = any(figure.children[toe] for toe in figure.children[legs.limbs[0][2]])
+            return _top_of_neck(figure, max(starts, key=lift), marked)
     raise UnmappableError("it has arms and legs, but no head between the shoulders")
 
 
-def _top_of_neck(figure: Figure, start: int) -> int:
+def _top_of_neck(figure: Figure, start: int, ends_marked: bool) -> int:
     """The joint at which the face branches off, or which has the skull's skin, or the last."""
     skin = sum(len(points) for joint, points in figure.flesh.items() if figure.below[start, joint])
     chain = [start]
@@ -81,9 +83,9 @@ def _top_of_neck(figure: Figure, start: int) -> int:
         if len(chain) > 1 and len(figure.flesh.get(chain[-1], ())) > 0.3 * skin:
             return chain[-1]
         chain += onward
-    if len(chain) > 2 and not onward and chain[-1] not in figure.flesh:
+    if len(chain) > 2 and not figure.children[chain[-1]]:
         neck, skull = figure.span(chain[-3], chain[-2]), figure.span(chain[-2], chain[-1])
-        if skull > 1.5 * neck > 0:
+        if ends_marked or (chain[-1] not in figure.flesh and skull > 1.5 * neck > 0):
             return chain[-2]
     return chain[-1]
 
