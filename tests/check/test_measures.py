@@ -115,6 +115,11 @@ def test_knees_and_hands_on_the_floor_count():
     assert measure(result, source).floor_h[0] == pytest.approx(expected, abs=1e-5, nan_ok=True)
 
 
+def test_a_hand_sunk_in_the_source_must_come_up_to_the_floor():
+    sunk = figure(rightHand=(-0.4, -0.12, 0.4))
+    assert measure(sunk, sunk).floor_h[0, 5] == pytest.approx(-0.08, abs=1e-5)
+
+
 def test_a_raised_foot_is_held_to_its_scaled_height():
     source = figure(leftFoot=(0.12, 0.3, 0))
     kept = measure(figure(scale=0.5, leftFoot=(0.12, 0.3, 0)), source).figures

@@ -40,7 +40,8 @@ def floor_errors_h(
 ) -> tuple[Floats, Floats]:
     """Signed errors of (samples, supports) on the floor and (samples, 2) raised soles, else NaN."""
     still = source.speeds(_SUPPORT_JOINTS)[frames] < STILL_H_S
-    on_floor = np.where(still & (np.abs(source_h) <= ON_FLOOR_H), result_h, np.nan)
+    # A support that has sunk through the floor rests on it, however deep it is.
+    on_floor = np.where(still & (source_h <= ON_FLOOR_H), result_h, np.nan)
     raised = np.where(still & (source_h > ON_FLOOR_H), result_h - leg_ratio * source_h, np.nan)
     return on_floor, raised[:, :2]
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._rig.arrays import Floats, Ints
-from jostle._rig.compiled import kernel, routine
+from jostle._rig.compiled import realtime, routine
 from jostle._rig.vec import Vec, dot, sub, vec
 
-_LEAF_TRIANGLES = 6
+_LEAF_TRIANGLES = 4
 
 
 class Tree(NamedTuple):
@@ -25,7 +25,7 @@ class Tree(NamedTuple):
     boxes: Floats
     """(nodes, 6): least x, y, z, then greatest."""
     stack: Ints
-    """Room for a walk down the tree."""
+    """(depth + 2,): room for a walk down the tree."""
 
 
 def tree_of(triangles: Ints, centres: Floats) -> Tree:
@@ -41,11 +41,11 @@ def tree_of(triangles: Ints, centres: Floats) -> Tree:
         extents = np.maximum.reduceat(placed, bounds[:-1]) - low
         shares = (placed - low[nodes]) / (2.0 * extents[nodes] + 1e-30)
         order = order[np.argsort(nodes + shares[np.arange(count), extents.argmax(axis=1)[nodes]])]
-    sorted_triangles = np.ascontiguousarray(triangles[order], dtype=np.int32)
+    sorted_triangles = np.ascontiguousarray(triangles[order], dtype=np.uint32)
     return Tree(sorted_triangles, order, np.zeros((2 << depth, 6)), np.zeros(depth + 2, np.int64))
 
 
-@kernel
+@realtime
 def refit(tree: Tree, positions: Floats) -> None:
     """Fit the boxes to these (vertices, 3) positions."""
     boxes, triangles = tree.boxes, tree.triangles
@@ -67,7 +67,7 @@ def refit(tree: Tree, positions: Floats) -> None:
             boxes[node, axis + 3] = max(boxes[2 * node, axis + 3], boxes[2 * node + 1, axis + 3])
 
 
-@kernel
+@realtime
 def closest(tree: Tree, positions: Floats, p: Vec, reach: float) -> tuple[float, int, float, float]:
     """Distance, triangle, and the weights of its second and third corners at the closest point.
 
@@ -100,8 +100,8 @@ def closest(tree: Tree, positions: Floats, p: Vec, reach: float) -> tuple[float,
 @routine
 def leaf_span(tree: Tree, node: int) -> tuple[int, int]:
     """A leaf's first triangle, and the one after its last."""
-    leaves, count = len(tree.boxes) // 2, len(tree.triangles)
-    return (node - leaves) * count // leaves, (node - leaves + 1) * count // leaves
+    leaf, count, depth = node - len(tree.boxes) // 2, len(tree.triangles), len(tree.stack) - 2
+    return leaf * count >> depth, (leaf + 1) * count >> depth
 
 
 @routine

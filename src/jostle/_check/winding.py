@@ -12,7 +12,7 @@ import numpy as np
 
 from jostle._check.tree import Tree, leaf_span
 from jostle._rig.arrays import Floats, Ints
-from jostle._rig.compiled import kernel, routine
+from jostle._rig.compiled import realtime, routine
 from jostle._rig.vec import Vec, dot, sub, vec
 
 
@@ -25,10 +25,10 @@ def rim_of(triangles: Ints) -> Ints:
     net = np.bincount(which, np.sign(ends - starts), len(keys)).astype(np.int64)
     edges = np.column_stack([keys // base, keys % base])
     edges[net < 0] = edges[net < 0, ::-1]
-    return np.repeat(edges, np.abs(net), axis=0).astype(np.int32)
+    return np.repeat(edges, np.abs(net), axis=0).astype(np.uint32)
 
 
-@kernel
+@realtime
 def winding(tree: Tree, rim: Ints, positions: Floats, p: Vec) -> tuple[float, float, float]:
     """The number at p, then a slope and a radius for culling.
 
@@ -36,20 +36,27 @@ def winding(tree: Tree, rim: Ints, positions: Floats, p: Vec) -> tuple[float, fl
     """
     # Off any grid, so that the ray does not run exactly through an edge of a symmetric model.
     p = (p[0] + 1.4142135e-9, p[1] + 2.7182818e-9, p[2])
-    curtain, field, nearest = 0.0, 0.0, 1e30
+    cosine, sine, turns, field, nearest = 1.0, 0.0, 0, 0.0, 1e30
     for edge in range(len(rim)):
         a = sub(vec(positions, rim[edge, 0]), p)
         b = sub(vec(positions, rim[edge, 1]), p)
         to_a, to_b = math.sqrt(dot(a, a)), math.sqrt(dot(b, b))
         # Van Oosterom and Strackee's solid angle, with the third corner in the direction -Z.
         spread = (to_a - a[2]) * (to_b - b[2]) + a[0] * b[0] + a[1] * b[1]
-        curtain += math.atan2(a[0] * b[1] - a[1] * b[0], spread)
+        swept = a[0] * b[1] - a[1] * b[0]
+        # The half angles add up as a product of complex numbers, which saves an atan2 for each.
+        x, y = cosine * spread - sine * swept, cosine * swept + sine * spread
+        turns += (min(sine, swept) >= 0.0 > y) - (max(sine, swept) < 0.0 <= y)
+        size = abs(x) + abs(y)
+        if size > 0.0:
+            cosine, sine = x / size, y / size
         length = math.sqrt(dot(sub(a, b), sub(a, b)))
         clear = max(0.5 * (to_a + to_b - length), 1e-12)
         field += length / (clear * clear)
         nearest = min(nearest, clear)
+    curtain = turns + math.copysign(math.atan2(sine, cosine), sine + 1e-300) / (2 * math.pi)
     # The gradient is the rim's Biot-Savart field, which at most quadruples halfway to the rim.
-    return _crossings(tree, positions, p) - curtain / (2 * math.pi), field / math.pi, 0.5 * nearest
+    return _crossings(tree, positions, p) - curtain, field / math.pi, 0.5 * nearest
 
 
 @routine

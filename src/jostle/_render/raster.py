@@ -6,7 +6,7 @@ import numpy as np
 
 from jostle._render.model import Paint
 from jostle._rig.arrays import Floats, Ints
-from jostle._rig.compiled import kernel, routine
+from jostle._rig.compiled import realtime, routine
 
 
 def rasterise(
@@ -23,7 +23,7 @@ def rasterise(
     return nearness, shown
 
 
-@kernel
+@realtime
 def _fill(screen: Floats, paint: Paint, perspective: bool, nearness: Floats, shown: Ints) -> None:
     height, width = nearness.shape
     triangles = paint.triangles
@@ -38,17 +38,21 @@ def _fill(screen: Floats, paint: Paint, perspective: bool, nearness: Floats, sho
         cutoff, textured = paint.cutoffs[triangle], paint.textures[triangle, 0] >= 0
         if cutoff > 255.0:
             continue
-        left, right = _span(min(ax, bx, cx), max(ax, bx, cx), width)
         top, bottom = _span(min(ay, by, cy), max(ay, by, cy), height)
         bdx, bdy = (cy - ay) / area, (ax - cx) / area
         cdx, cdy = (ay - by) / area, (bx - ax) / area
         for y in range(top, bottom):
+            # Each corner's weight is linear along the row, and must not be negative.
+            b0, c0 = (y + 0.5 - ay) * bdy - ax * bdx, (y + 0.5 - ay) * cdy - ax * cdx
+            low, high = _narrowed(0.0, float(width), b0, bdx)
+            low, high = _narrowed(low, high, c0, cdx)
+            low, high = _narrowed(low, high, 1.0 - b0 - c0, -bdx - cdx)
+            left, right = _span(low - 1e-6, high + 1e-6, width)
             for x in range(left, right):
-                wb = (x + 0.5 - ax) * bdx + (y + 0.5 - ay) * bdy
-                wc = (x + 0.5 - ax) * cdx + (y + 0.5 - ay) * cdy
+                wb, wc = b0 + (x + 0.5) * bdx, c0 + (x + 0.5) * cdx
                 wa = 1.0 - wb - wc
                 near = wa * an + wb * bn + wc * cn
-                if min(wa, wb, wc) < -1e-9 or near <= nearness[y, x]:
+                if near <= nearness[y, x]:
                     continue
                 if textured and cutoff > 0.0:
                     if perspective:
@@ -59,6 +63,13 @@ def _fill(screen: Floats, paint: Paint, perspective: bool, nearness: Floats, sho
                         continue
                 nearness[y, x] = near
                 shown[y, x] = triangle + 1
+
+
+@routine
+def _narrowed(low: float, high: float, start: float, slope: float) -> tuple[float, float]:
+    """The part of an interval where `start + slope * x` is not negative; level edges pass."""
+    edge = -start / slope
+    return max(low, edge) if slope > 0.0 else low, min(high, edge) if slope < 0.0 else high
 
 
 @routine

@@ -1,6 +1,6 @@
-"""Colour for each pixel: lit surfaces over a gridded floor.
+"""Colour for each pixel that a surface covers.
 
-Coverage has two by two samples a pixel, but a triangle is shaded only once in each pixel.
+Coverage has two by two samples a pixel, but triangles that adjoin are shaded only once in it.
 """
 
 import math
@@ -11,21 +11,15 @@ import numpy as np
 from jostle._render.camera import Camera
 from jostle._render.light import Light
 from jostle._render.model import Paint
+from jostle._render.srgb import TO_LINEAR, encode
 from jostle._rig.arrays import Bytes, Floats, Ints
-from jostle._rig.compiled import kernel, routine
-from jostle._rig.vec import Vec, add, along, dot, scale, sub, unit, vec
+from jostle._rig.compiled import realtime, routine
+from jostle._rig.vec import ZERO, Vec, add, along, dot, scale, sub, unit, vec
 
-_SKY = (0.45, 0.52, 0.63)
-_FLOOR = (0.36, 0.40, 0.47)
-_GRID_M = 0.5
-
-_SRGB = np.arange(256) / 255.0
-_TO_LINEAR = np.where(_SRGB < 0.04045, _SRGB / 12.92, ((_SRGB + 0.055) / 1.055) ** 2.4)
-_TO_SRGB = np.rint(np.interp(np.arange(4096) / 4095, _TO_LINEAR, np.arange(256))).astype(np.uint8)
 # A sunflower spiral over the unit disc, denser towards the middle.
-_TAPS = np.array(
-    [((k + 0.7) / 32 * math.cos(2.4 * k), (k + 0.7) / 32 * math.sin(2.4 * k)) for k in range(32)]
-)
+_TAP_PAIRS = 12
+_STEPS = np.arange(2 * _TAP_PAIRS)[:, None]
+_TAPS = (_STEPS + 0.7) / len(_STEPS) * np.cos(2.4 * _STEPS - (0.0, 0.5 * math.pi))
 
 
 class View(NamedTuple):
@@ -38,70 +32,40 @@ class View(NamedTuple):
     shown: Ints
 
 
-@kernel
-def shade(view: View, paint: Paint, camera: Camera, light: Light, picture: Bytes) -> None:
-    """Fill a (height, width, 3) sRGB picture."""
-    height, width, _ = picture.shape
-    shown, axes, pixel = view.shown, camera.axes, 1.0 / (camera.zoom * height)
-    for y in range(height):
-        down = (y + 0.5 - 0.5 * height) * pixel
-        for x in range(width):
-            across = (x + 0.5 - 0.5 * width) * pixel
-            ray = along(along(vec(axes, 2), vec(axes, 1), down), vec(axes, 0), across)
-            # The floor hides what has sunk through it.
-            floor_nearness = max(-ray[1] / camera.eye[1], 0.0)
-            red, green, blue, bare = 0.0, 0.0, 0.0, 0
-            last, colour = 0, (0.0, 0.0, 0.0)
+@realtime
+def shade(
+    view: View, paint: Paint, camera: Camera, light: Light, window: Ints, picture: Bytes
+) -> None:
+    """Draw over a (height, width, 3) sRGB picture, inside (left, top, right, bottom)."""
+    height, shown, axes = len(picture), view.shown, camera.axes
+    for y in range(window[1], window[3]):
+        # The floor hides what has sunk through it.
+        fall = (y + 0.5 - 0.5 * height) / (camera.zoom * height) * axes[1, 1] + axes[2, 1]
+        floor_nearness = max(-fall / camera.eye[1], 0.0)
+        for x in range(window[0], window[2]):
+            total, bare, last, colour = ZERO, 0, 0, ZERO
             for sample in range(4):
                 row, column = 2 * y + (sample >> 1), 2 * x + (sample & 1)
                 number = shown[row, column]
                 if number == 0 or view.nearness[row, column] < floor_nearness:
                     bare += 1
                     continue
-                if number != last:
+                if last == 0 or not _adjoin(paint.triangles, number - 1, last - 1):
                     last, colour = number, _surface(view, paint, camera, light, row, column)
-                red, green, blue = red + colour[0], green + colour[1], blue + colour[2]
-            if bare:
-                back = _floor(camera.eye, ray, pixel, light) if ray[1] < -1e-6 else _SKY
-                red, green, blue = (
-                    red + bare * back[0],
-                    green + bare * back[1],
-                    blue + bare * back[2],
-                )
-            picture[y, x, 0] = _encode(0.25 * red)
-            picture[y, x, 1] = _encode(0.25 * green)
-            picture[y, x, 2] = _encode(0.25 * blue)
+                total = add(total, colour)
+            if bare < 4:
+                for band in range(3):
+                    behind = bare * TO_LINEAR[picture[y, x, band]]
+                    picture[y, x, band] = encode(0.25 * (total[band] + behind))
 
 
 @routine
-def _encode(linear: float) -> int:
-    return _TO_SRGB[int(min(linear, 1.0) * 4095.0) if linear > 0.0 else 0]  # type: ignore[no-any-return]
-
-
-@routine
-def _floor(eye: Floats, ray: Vec, pixel: float, light: Light) -> Vec:
-    depth = -eye[1] / ray[1]
-    x, z = eye[0] + depth * ray[0], eye[2] + depth * ray[2]
-    blur = depth * pixel * (0.5 - 0.35 / ray[1])
-    to_line = min(abs(x - _GRID_M * np.rint(x / _GRID_M)), abs(z - _GRID_M * np.rint(z / _GRID_M)))
-    kept = 1.0 - 0.3 * max(1.0 - to_line / (blur + 0.004), 0.0) * 0.008 / (blur + 0.008)
-    u, v = (x - light.left_m) / light.side_m, (z - light.back_m) / light.side_m
-    side = len(light.floor)
-    u, v = u * side - 0.5, v * side - 0.5
-    if 0.0 <= u < side - 1 and 0.0 <= v < side - 1:
-        i, j = int(v), int(u)
-        upper = light.floor[i, j] + (u - j) * (light.floor[i, j + 1] - light.floor[i, j])
-        lower = light.floor[i + 1, j] + (u - j) * (
-            light.floor[i + 1, j + 1] - light.floor[i + 1, j]
-        )
-        kept *= upper + (v - i) * (lower - upper)
-    away = ((x - light.left_m) ** 2 + (z - light.back_m) ** 2) / (16.0 * light.side_m**2)
-    clear = 1.0 / (1.0 + away * away)
-    return (
-        _SKY[0] + clear * (kept * _FLOOR[0] - _SKY[0]),
-        _SKY[1] + clear * (kept * _FLOOR[1] - _SKY[1]),
-        _SKY[2] + clear * (kept * _FLOOR[2] - _SKY[2]),
-    )
+def _adjoin(triangles: Ints, one: int, other: int) -> bool:
+    for corner in range(3):
+        vertex = triangles[one, corner]
+        if vertex in (triangles[other, 0], triangles[other, 1], triangles[other, 2]):
+            return True
+    return False
 
 
 @routine
@@ -137,7 +101,10 @@ def _surface(view: View, paint: Paint, camera: Camera, light: Light, y: int, x: 
     key = 0.72 * facing * lit * (0.5 + 0.5 * open_)
     fill = (0.2 + 0.1 * normal[1] + 0.24 * square) * open_
     half = unit(add(eye, towards))
-    sheen = 0.05 * lit * max(dot(normal, half), 0.0) ** 24 + 0.07 * open_ * (1.0 - square) ** 4
+    sheen = (
+        0.05 * lit * ((max(dot(normal, half), 0.0) ** 3) ** 2) ** 4
+        + 0.07 * open_ * (1.0 - square) ** 4
+    )
     return (
         base[0] * (1.04 * key + 0.96 * fill) + sheen,
         base[1] * (key + fill) + sheen,
@@ -165,9 +132,9 @@ def _texture(
         x, y = left + (tap & 1), top + (tap >> 1)
         share = (1.0 - abs(u - x)) * (1.0 - abs(v - y))
         texel = levels[level, 0] + (y % height) * width + x % width
-        red += share * _TO_LINEAR[paint.texels[texel, 0]]
-        green += share * _TO_LINEAR[paint.texels[texel, 1]]
-        blue += share * _TO_LINEAR[paint.texels[texel, 2]]
+        red += share * TO_LINEAR[paint.texels[texel, 0]]
+        green += share * TO_LINEAR[paint.texels[texel, 1]]
+        blue += share * TO_LINEAR[paint.texels[texel, 2]]
     return red, green, blue
 
 
@@ -186,8 +153,8 @@ def _sunlit(light: Light, point: Vec, normal: Vec) -> float:
     lit = 0.0
     for i in range(int(v) - 1, int(v) + 3):
         for j in range(int(u) - 1, int(u) + 3):
-            if light.tops[i, j] < height + light.side_m + texel:
-                lit += (2.0 - abs(v - i)) * (2.0 - abs(u - j))
+            arrives = light.tops[np.uint32(i), np.uint32(j)] < height + light.side_m + texel
+            lit += arrives * (2.0 - abs(v - i)) * (2.0 - abs(u - j))
     return lit / 16.0
 
 
@@ -198,20 +165,22 @@ def _openness(view: View, camera: Camera, normal: Vec, reach_m: float, y: int, x
     focal, depth, axes = camera.zoom * height, 1.0 / view.nearness[y, x], camera.axes
     seen = (dot(normal, vec(axes, 0)), dot(normal, vec(axes, 1)), dot(normal, vec(axes, 2)))
     radius, hidden = reach_m * focal / depth, 0.0
-    # Neighbouring pixels take alternate taps, which halves the cost.
-    for tap in range(((x >> 1) + (y >> 1)) & 1, len(_TAPS), 2):
-        i, j = int(y + 0.5 + radius * _TAPS[tap, 1]), int(x + 0.5 + radius * _TAPS[tap, 0])
-        if 0 <= i < height and 0 <= j < width and view.nearness[i, j] > 0.0:
-            other = 1.0 / view.nearness[i, j]
-            step = (
-                ((j - 0.5 * width) * other - (x - 0.5 * width) * depth) / focal,
-                ((i - 0.5 * height) * other - (y - 0.5 * height) * depth) / focal,
-                other - depth,
-            )
-            squared = dot(step, step) + 1e-4 * reach_m**2
-            rise = dot(step, seen) / math.sqrt(squared) - 0.15
-            hidden += max(rise, 0.0) * max(1.0 - squared / (3.0 * reach_m**2), 0.0)
-    return max(1.0 - 4.4 * hidden / len(_TAPS), 0.15)
+    across, down, reach = (x - 0.5 * width) * depth, (y - 0.5 * height) * depth, reach_m * focal
+    # Neighbouring pixels take alternate taps, which halves the cost. Lengths are times `focal`.
+    first = ((x >> 1) + (y >> 1)) & 1
+    for pair in range(_TAP_PAIRS):
+        i = min(max(int(y + 0.5 + radius * _TAPS[2 * pair + first, 1]), 0), height - 1)
+        j = min(max(int(x + 0.5 + radius * _TAPS[2 * pair + first, 0]), 0), width - 1)
+        other = 1.0 / (view.nearness[np.uint32(i), np.uint32(j)] + 1e-9)
+        step = (
+            (j - 0.5 * width) * other - across,
+            (i - 0.5 * height) * other - down,
+            (other - depth) * focal,
+        )
+        squared = dot(step, step) + 1e-4 * reach**2
+        rise = dot(step, seen) / math.sqrt(squared) - 0.15
+        hidden += max(rise, 0.0) * max(1.0 - squared / (3.0 * reach**2), 0.0)
+    return max(1.0 - 2.2 * hidden / _TAP_PAIRS, 0.15)
 
 
 @routine
