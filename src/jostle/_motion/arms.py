@@ -5,13 +5,15 @@ import numpy as np
 from jostle._body.mannequin.rig import TWISTS
 from jostle._body.parts import Part, skin_of
 from jostle._body.roles import arm
+from jostle._errors import JostleError
 from jostle._rig import quat
-from jostle._rig.arrays import Floats
+from jostle._rig.arrays import Floats, Ints
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.ik import Reach, reach
 from jostle._rig.skeleton import Pose, forward_kinematics
 
 _ELBOW_HINGE = np.array([0.0, -1.0, 0.0])
+_MARGINS = np.array([0.002, 0.01, 0.016])  # of upper arm, forearm and hand, in body heights
 _SLICES = 60
 _BEARINGS = np.linspace(0.0, 2 * np.pi, 20, endpoint=False)
 _COMPASS = np.stack([np.cos(_BEARINGS), 0 * _BEARINGS, np.sin(_BEARINGS)])
@@ -31,15 +33,15 @@ def hanging(body: Character, hand: Pose) -> Pose:
 
 def raised(body: Character, hand: Pose, rotation: Floats, out_m: float, drop: float) -> Pose:
     """The hand before the chest at a world rotation, with the wrist `out_m` from the body's
-    middle and `drop` arm lengths below the shoulder."""
+    middle and about `drop` arm lengths below the shoulder."""
     pose = _with_collarbone(body, hand, [0.0, -8.0, -5.0])
     shoulder, length = _measure(body, pose)
-    forward, flare = (grid.ravel() for grid in np.mgrid[0.52:0.88:10j, 0.3:1.3:6j])
-    heights = np.full_like(forward, shoulder[1] - drop * length)
+    forward, flare, lift = np.mgrid[0.52:0.88:9j, 0.3:1.3:5j, 0.0:0.16:3j].reshape(3, -1)
+    heights = shoulder[1] + (lift - drop) * length
     targets = np.stack([np.full_like(forward, out_m), heights, shoulder[2] + forward * length], -1)
     poles = np.stack([np.sin(flare), -np.cos(flare), np.full_like(flare, -0.2)], axis=-1)
     goal = Reach(_joints(body), _ELBOW_HINGE, targets, poles, rotation)
-    return _best(body, pose, goal, 2.0 * forward + 0.6 * flare)
+    return _best(body, pose, goal, 2.0 * forward + 0.6 * flare + 1.5 * lift)
 
 
 def against_mirror(body: Character, hand: Pose, normal: Floats, pitch_deg: float) -> Pose:
@@ -98,8 +100,16 @@ def _best(body: Character, pose: Pose, goals: Reach, effort: Floats) -> Pose:
     inside = _intrusion_m(body, forward_kinematics(body.skeleton, solved.pose))
     pointing = quat.rotate(solved.pose.rotations[:, goals.joints[2]], [1.0, 0.0, 0.0])
     strain = np.maximum(np.arccos(np.clip(pointing[:, 0], -1.0, 1.0)) - np.radians(35.0), 0.0)
+    # A wrist bends far less towards the thumb than it does up and down.
+    strain += 3.0 * np.maximum(np.arcsin(pointing[:, 2]) - np.radians(18.0), 0.0)
     cost = effort + 2.0 * strain + (200.0 * inside + 2000.0 * solved.miss_m) / height
-    return _rolled(body, solved.pose[int(cost.argmin())])
+    best = int(cost.argmin())
+    if solved.miss_m[best] > 1e-6 or inside[best] > height * _MARGINS.max():
+        raise JostleError(
+            f"{body.name}: this body's hands cannot reach round its trunk; "
+            "lengthen its arms, or lessen its belly, girth or shoulders"
+        )
+    return _rolled(body, solved.pose[best])
 
 
 def _rolled(body: Character, pose: Pose) -> Pose:
@@ -122,7 +132,7 @@ def _intrusion_m(body: Character, worlds: Pose) -> Floats:
     rest = forward_kinematics(body.skeleton, body.skeleton.rest).translations
     shoulder, elbow, _ = rest[[*_joints(body)]]
 
-    def slice_of(y: Floats) -> Floats:
+    def slice_of(y: Floats) -> Ints:
         return np.asarray(np.clip(y / height * _SLICES, 0, _SLICES - 1).astype(np.int64))
 
     trunk = points[surface.parts < Part.LEFT_UPPER_ARM]
@@ -135,5 +145,5 @@ def _intrusion_m(body: Character, worlds: Pose) -> Floats:
     carried = quat.rotate(worlds.rotations[:, joints], points[limb] - rest[joints])
     placed = worlds.translations[:, joints] + carried
     outside = (placed @ _COMPASS - outline[slice_of(placed[..., 1])]).max(axis=-1)
-    margin = height * np.where(surface.parts[limb] == Part.LEFT_HAND, 0.014, 0.003)
+    margin = height * _MARGINS[surface.parts[limb] - Part.LEFT_UPPER_ARM]
     return np.asarray(np.maximum(margin - outside, 0.0).max(axis=1))

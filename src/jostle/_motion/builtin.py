@@ -51,17 +51,17 @@ def _clap(body: Character) -> tuple[Pose, Pose]:
 def _pinch(body: Character) -> tuple[Pose, Pose]:
     opened, closed = hands.pinch(body)
     humanoid = humanoid_of(body)
-    out_m = 0.03 * humanoid.height_m + 0.62 * humanoid.tips["leftHand"][0]
-    rotation = arms.palm_inwards(42.0, open_deg=-4.0, roll_deg=22.0)
+    out_m = 0.03 * humanoid.height_m + 0.5 * humanoid.tips["leftHand"][0]
+    rotation = arms.palm_inwards(46.0, open_deg=-2.0, roll_deg=52.0)
     pose = arms.raised(body, closed, rotation, out_m, drop=0.34)
     changed = (opened.rotations != quat.IDENTITY).any(axis=1, keepdims=True)
     return Pose(pose.translations, np.where(changed, opened.rotations, pose.rotations)), pose
 
 
 def _steeple(body: Character) -> tuple[Pose, Pose]:
-    closed = arms.against_mirror(body, *hands.steeple(body), pitch_deg=46.0)
+    closed = arms.against_mirror(body, *hands.steeple(body), pitch_deg=42.0)
     apart = humanoid_of(body).height_m * np.array([0.022, -0.003, 0.0])
-    return arms.moved(body, closed, apart, arms.palm_inwards(42.0, open_deg=-4.0)), closed
+    return arms.moved(body, closed, apart, arms.palm_inwards(38.0, open_deg=-4.0)), closed
 
 
 def _tip(side: str, name: str) -> str:
@@ -102,7 +102,10 @@ MOTIONS: Mapping[str, Motion] = MappingProxyType(
 
 
 def builtin_motion(name: str, shape: Shape = PRESETS["average"]) -> Character:
-    """The mannequin with one clip, both called `name`, posed for this shape's own skin."""
+    """The mannequin with one clip, both called `name`, posed for this shape's own skin.
+
+    Raises JostleError for a shape whose arms are too short for its trunk.
+    """
     if name not in MOTIONS:
         raise JostleError(f"there is no built-in motion {name!r}; choose {', '.join(MOTIONS)}")
     motion, body = MOTIONS[name], mannequin(shape, name)

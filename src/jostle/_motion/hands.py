@@ -8,22 +8,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from jostle._body.mannequin.figure import curl_axis
+from jostle._body.parts import skin_of
 from jostle._body.roles import FINGERS, finger
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.ik import Hinge, Level, Meet, Pad, Touch, bend, turned
 from jostle._rig.skeleton import Pose, forward_kinematics
-from jostle._rig.skinning import skin
 
 _X, _Y = np.eye(3)[:2]
-_FAN = {"Index": -1.0, "Middle": -0.15, "Ring": 0.7, "Little": 1.5}
+_FAN = {"Index": -1.0, "Middle": 0.0, "Ring": 0.9, "Little": 2.0}
 
 
 def relaxed(body: Character) -> Pose:
     hinges = _thumb(body, across=14, forward=16, curl=14)
     for name, knuckle in zip(FINGERS[1:], (10, 15, 19, 22), strict=True):
-        hinges += _finger(body, name, fan=-2, knuckle=knuckle, curl=knuckle + 10)
+        hinges += _finger(body, name, fan=1.5, knuckle=knuckle, curl=knuckle + 10)
     return _at_ease(body, hinges)
 
 
@@ -31,19 +31,21 @@ def pinch(body: Character) -> tuple[Pose, Pose]:
     """Open, and with the pads of thumb and index together."""
     others = []
     for name, knuckle, curl in zip(FINGERS[2:], (20, 13, 5), (26, 22, 18), strict=True):
-        others += _finger(body, name, fan=2, knuckle=knuckle, curl=curl)
-    hinges = _thumb(body, across=32, forward=12, curl=14)
-    hinges += _finger(body, "Index", fan=0, knuckle=42, curl=38)
+        others += _finger(body, name, fan=5, knuckle=knuckle, curl=curl)
+    hinges = _thumb(body, across=34, forward=14, curl=8)
+    hinges += _finger(body, "Index", fan=4, knuckle=48, curl=28)
     thumb, index = _pad_axis(body, "Thumb"), _pad_axis(body, "Index")
-    facing = Meet(thumb, Pad(index.joint, index.points[::-1]), weight=0.15)
-    touching = Touch(_fingertip(body, "Thumb"), _fingertip(body, "Index"), weight=2.0)
+    facing = Meet(thumb, Pad(index.joint, index.points[::-1]), weight=0.2)
+    touching = Touch(_fingertip(body, "Thumb"), _fingertip(body, "Index"))
     # Touch alone cannot tell a pad from a nail, so the pads are also drawn face to face.
     start = _at_ease(body, others)
-    closed = bend(body.skeleton, start, hinges, [facing, touching]).pose
+    near = bend(body.skeleton, start, hinges, [facing, touching]).pose
+    last_hair = [Hinge(hinge.axes, 0.0, -0.06, 0.06) for hinge in hinges]
+    closed = bend(body.skeleton, near, last_hair, [touching]).pose
     opened = _thumb(body, across=30, forward=-4, curl=2)
-    opened += _finger(body, "Index", fan=0, knuckle=16, curl=20)
+    opened += _finger(body, "Index", fan=4, knuckle=20, curl=18)
     for name, knuckle in zip(FINGERS[2:], (12, 10, 6), strict=True):
-        opened += _finger(body, name, fan=1, knuckle=knuckle, curl=20)
+        opened += _finger(body, name, fan=4, knuckle=knuckle, curl=20)
     return _at_ease(body, opened), closed
 
 
@@ -51,7 +53,7 @@ def steeple(body: Character) -> tuple[Pose, Floats]:
     """All five fingertips on one plane, and the direction from the hand to that plane."""
     hinges = _thumb(body, across=20, forward=-4, curl=0)
     for name in FINGERS[1:]:
-        hinges += _finger(body, name, fan=6, knuckle=14, curl=12, fixed_fan=True)
+        hinges += _finger(body, name, fan=9, knuckle=14, curl=12, fixed_fan=True)
     tips = [_fingertip(body, name) for name in FINGERS]
     normal = quat.unit([0.2, -1.0, -0.1])
     return bend(body.skeleton, body.skeleton.rest, hinges, [Level(tips, normal)]).pose, normal
@@ -59,15 +61,15 @@ def steeple(body: Character) -> tuple[Pose, Floats]:
 
 def flat(body: Character) -> tuple[Pose, Floats]:
     """The palm and fingertips on one plane, and the direction from the hand to that plane."""
-    normal = quat.unit([0.085, -1.0, 0.0])
-    start = _at_ease(body, _thumb(body, across=-36, forward=4, curl=0))
+    normal = quat.unit([0.075, -1.0, -0.05])
+    start = _at_ease(body, _thumb(body, across=-35, forward=4, curl=0))
     hinges = []
     for name in FINGERS[1:]:
-        hinges += _finger(body, name, fan=-3, knuckle=0, curl=2, fixed_fan=True)
-    mesh, hand = body.meshes[0], humanoid_of(body).roles["leftHand"]
-    wrist = forward_kinematics(body.skeleton, start).translations[hand]
-    palm = skin(mesh, forward_kinematics(body.skeleton, start))[mesh.positions[:, 0] > wrist[0]]
-    pads = [Pad(hand, palm - wrist), *(_fingertip(body, name) for name in FINGERS[1:])]
+        hinges += _finger(body, name, fan=1, knuckle=0, curl=2, fixed_fan=True)
+    surface, hand = skin_of(body), humanoid_of(body).roles["leftHand"]
+    world = forward_kinematics(body.skeleton, start)
+    palm = surface.posed(world)[surface.joints == hand] - world.translations[hand]
+    pads = [Pad(hand, palm), *(_fingertip(body, name) for name in FINGERS[1:])]
     return bend(body.skeleton, start, hinges, [Level(pads, normal)]).pose, normal
 
 
@@ -106,7 +108,7 @@ def _thumb(body: Character, *, across: float, forward: float, curl: float) -> li
         _hinge({first: _X}, across, -40, 65),
         _hinge({first: _Y}, forward, -20, 35),
         _hinge({first: pointing}, 0, -20, 20),
-        _hinge({second: axis, third: axis}, curl, -5, 55),
+        _hinge({second: axis, third: axis}, curl, -10, 55),
     ]
 
 
@@ -122,7 +124,7 @@ def _pad_axis(body: Character, name: str) -> Pad:
     """Two points on the normal through the middle of a finger's pad, inside and outside."""
     _, pointing, axis = _bones(body, name)
     tip = _fingertip(body, name)
-    normal = quat.unit(np.cross(axis, pointing) + 0.55 * pointing)
+    normal = quat.unit(np.cross(axis, pointing) + 0.4 * pointing)
     radius = (tip.points @ axis).max()
     middle = pointing * ((tip.points @ pointing).max() - radius) + radius * normal
     return Pad(tip.joint, middle + np.outer([-0.6, 0.6], radius * normal))

@@ -135,7 +135,7 @@ class Touch:
         one, other = self.one.placed(world), self.other.placed(world)
         best = quat.unit(other.mean(axis=1) - one.mean(axis=1))
         grid = np.mgrid[-1:1:7j, -1:1:7j].reshape(2, -1).T
-        for spread in (1.0, 0.3, 0.08):
+        for spread in (1.0, 0.3, 0.08, 0.02):
             across = quat.unit(np.cross(best, np.eye(3)[np.abs(best).argmin(axis=1)]))
             sideways = np.stack([across, np.cross(best, across)], axis=1)
             directions = quat.unit(best[:, None] + spread * grid @ sideways)

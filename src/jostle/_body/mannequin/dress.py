@@ -6,6 +6,7 @@ import numpy as np
 
 from jostle._body.mannequin.cage import BONES
 from jostle._body.mannequin.figure import (
+    BALL,
     KNUCKLES,
     NECK_Y,
     SHOULDER,
@@ -25,6 +26,7 @@ from jostle._rig.character import Character, Humanoid, humanoid_of
 from jostle._rig.skeleton import Pose, forward_kinematics, lineage
 
 _RELAXED_CURL = np.radians([8.0, 14.0, 8.0])
+_RELAXED_FAN = dict(zip(FINGERS, np.radians([0.0, -3.0, 0.0, 3.0, 7.0]), strict=True))
 _RELAXED_THUMB = np.radians([14.0, 10.0, 10.0])
 
 
@@ -77,7 +79,8 @@ def _fit_limbs(
     """One side's landmarks, and the finger roles that are of no use to the skin."""
     places = {role: world.translations[i] * mirror(side) for role, i in humanoid.roles.items()}
     wrist, size = places[arm(side)[3]], usual.limbs[side].hand_size * scale
-    lines, unused = {}, []
+    lines = {}
+    unused: list[str] = []
     for name in FINGERS:
         roles = finger(side, name)
         known = {i: places[role] - wrist for i, role in enumerate(roles) if role in places}
@@ -101,12 +104,22 @@ def _fit_limbs(
     for name in FINGERS:
         if name not in lines:
             lines[name] = _relaxed(name, usual.shape) * size + shift * (name != "Thumb")
+
+    # Some rigs hang the arms from inside the ribs; the chest gives way to them only by half.
+    arm_line = np.array([places[role] for role in arm(side)[1:]])
+    narrowness = 0.95 * usual.shoulder[0] * scale - arm_line[0, 0]
+    arm_line[0, 0] += np.clip(0.5 * narrowness, 0.0, 0.15 * (arm_line[1, 0] - arm_line[0, 0]))
+    leg_line = np.array([places[role] for role in leg(side)[:3]])
+    foot_size = usual.limbs[side].foot_size * scale
+    if leg(side)[3] in places:
+        jointed_size = (places[leg(side)[3]][2] - leg_line[2, 2]) / BALL[2]
+        foot_size = float(np.clip(jointed_size, 0.88 * foot_size, 1.1 * foot_size))
     limbs = Limbs(
-        arm=np.array([places[role] for role in arm(side)[1:]]),
-        leg=np.array([places[role] for role in leg(side)[:3]]),
+        arm=arm_line,
+        leg=leg_line,
         fingers={name: wrist + line for name, line in lines.items()},
         hand_size=size,
-        foot_size=usual.limbs[side].foot_size * scale,
+        foot_size=foot_size,
     )
     return limbs, unused
 
@@ -129,7 +142,9 @@ def _jointed_finger(known: dict[int, Floats], usual: Floats) -> Floats | None:
     pointing = quat.unit(known[second] - known[first])
     for i in range(first + 1, 4):
         bone = known.get(i, line[i - 1]) - line[i - 1]
-        if np.linalg.norm(bone) < 0.25 * usual_bones[i - 1]:
+        # End sites are often arbitrary, and the fingers of a T-pose are straight.
+        stretch = np.linalg.norm(bone) / usual_bones[i - 1]
+        if not 0.25 < stretch < 2.5 or quat.unit(bone) @ pointing < 0.6:
             bone = pointing * usual_bones[i - 1]
         line[i], pointing = line[i - 1] + bone, quat.unit(bone)
     return line
@@ -141,5 +156,6 @@ def _relaxed(name: str, shape: Shape) -> Floats:
     bones = np.diff(line, axis=0)
     curl = np.cumsum(_RELAXED_THUMB if name == "Thumb" else _RELAXED_CURL)
     turns = quat.from_rotvec(np.outer(curl, curl_axis(name, bones[0])))
+    turns = quat.multiply(quat.from_rotvec([0.0, _RELAXED_FAN[name], 0.0]), turns)
     line[1:] = line[0] + np.cumsum(quat.rotate(turns, bones), axis=0)
     return line

@@ -16,7 +16,7 @@ from jostle._rig.arrays import Floats
 
 HEIGHT = 1.75
 HIP = np.array([0.088, 0.92, 0.0])
-SHOULDER = np.array([0.178, 1.42, -0.018])
+SHOULDER = np.array([0.175, 1.42, -0.018])
 ANKLE_Y = 0.075
 BALL = np.array([0.0, 0.022, 0.135])
 """Like `TOE`, from the floor under the ankle."""
@@ -25,20 +25,14 @@ CHIN_Y = 1.518
 NECK_Y = 1.475
 
 KNUCKLES = {
-    "Thumb": np.array([0.021, -0.008, 0.021]),
-    "Index": np.array([0.092, 0.001, 0.029]),
-    "Middle": np.array([0.095, 0.003, 0.008]),
-    "Ring": np.array([0.091, 0.001, -0.012]),
-    "Little": np.array([0.083, -0.002, -0.031]),
+    "Thumb": np.array([0.021, -0.006, 0.02]),
+    "Index": np.array([0.092, -0.002, 0.0215]),
+    "Middle": np.array([0.095, 0.0, 0.0]),
+    "Ring": np.array([0.091, -0.001, -0.021]),
+    "Little": np.array([0.083, -0.002, -0.04]),
 }
 """Each finger's first joint, from the left wrist."""
-_POINTING = {
-    "Thumb": (0.7, -0.3, 0.65),
-    "Index": (1.0, 0.0, 0.08),
-    "Middle": (1.0, 0.0, 0.0),
-    "Ring": (1.0, 0.0, -0.08),
-    "Little": (1.0, 0.0, -0.18),
-}
+_THUMB_POINTING = (0.7, -0.3, 0.65)  # as in every humanoid's T-pose
 _PHALANGES = {
     "Thumb": (0.045, 0.034, 0.03),
     "Index": (0.042, 0.025, 0.023),
@@ -99,8 +93,29 @@ class Figure:
         placed = [self.hip[2], self.shoulder[2] - SHOULDER[2] * self.size]
         return np.asarray(np.interp(table_y, [HIP[1], SHOULDER[1]], placed))
 
+    @property
+    def youth(self) -> float:
+        """From 0 to 1. A large head is also a young one: round, with a small face low down."""
+        return float(np.tanh(1.8 * max(self.shape.head - 1.0, 0.0)))
+
     def on_head(self, table_points: Floats) -> Floats:
-        return np.asarray(self.crown + (table_points - [0.0, HEIGHT, 0.0]) * self.head_size)
+        stretch, table_y, young_y = self._head_warp()
+        points = table_points * stretch
+        points[..., 1] = np.interp(points[..., 1], table_y, young_y) - HEIGHT
+        return np.asarray(self.crown + points * self.head_size)
+
+    def off_head(self, points: Floats) -> Floats:
+        """The inverse of `on_head`."""
+        stretch, table_y, young_y = self._head_warp()
+        table = (points - self.crown) / (self.head_size * stretch)
+        table[..., 1] = np.interp(table[..., 1] + HEIGHT, young_y, table_y)
+        return np.asarray(table)
+
+    def _head_warp(self) -> tuple[Floats, Floats, Floats]:
+        table_y = np.linspace(HEIGHT - 0.35, HEIGHT, 71)
+        face = np.clip((HEIGHT - table_y) / (HEIGHT - CHIN_Y), 0.0, 1.0)
+        young_y = table_y - 0.02 * self.youth * np.sin(np.pi * face**1.5)
+        return 1.0 + self.youth * np.array([0.36, 0.0, 0.06]), table_y, young_y
 
 
 def figure_of(shape: Shape) -> Figure:
@@ -124,7 +139,8 @@ def figure_of(shape: Shape) -> Figure:
 def finger_line(name: str, shape: Shape) -> Floats:
     """(4, 3): a straight finger's joints and tip from the left wrist, at the tables' size."""
     along = np.cumsum([0.0, *_PHALANGES[name]]) * getattr(shape, name.lower())
-    return np.asarray(KNUCKLES[name] + np.outer(along, quat.unit(_POINTING[name])))
+    pointing = quat.unit(_THUMB_POINTING if name == "Thumb" else (1.0, 0.0, 0.0))
+    return np.asarray(KNUCKLES[name] + np.outer(along, pointing))
 
 
 def curl_axis(name: str, pointing: Floats) -> Floats:

@@ -15,9 +15,9 @@ _THROUGH = np.array([0.62, 0.93, 1, 0.93, 0.62, 0, -0.72, -0.95, -0.9, -1, -0.78
 _PALM = np.array(
     [  # share of the way to the knuckles; half-width, half-thickness; up
         [0.00, 0.0275, 0.0185, 0.000],
-        [0.17, 0.0330, 0.0190, -0.002],
-        [0.44, 0.0390, 0.0175, -0.002],
-        [0.72, 0.0410, 0.0150, -0.001],
+        [0.17, 0.0320, 0.0190, -0.002],
+        [0.44, 0.0375, 0.0175, -0.002],
+        [0.72, 0.0405, 0.0150, -0.001],
         [0.97, 0.0415, 0.0130, -0.001],
     ]
 )
@@ -26,22 +26,22 @@ _ORDER = FINGERS[:0:-1]
 _RADII = {"Thumb": 0.0112, "Index": 0.0092, "Middle": 0.0094, "Ring": 0.0089, "Little": 0.0081}
 _FINGER = np.array(
     [  # place; radius; shares of the second and third bones
-        [0.66, 1.02, 0.00, 0.00],
-        [0.86, 1.00, 0.10, 0.00],
+        [0.68, 0.97, 0.00, 0.00],
+        [0.86, 0.98, 0.04, 0.00],
         [1.00, 1.00, 0.50, 0.00],
-        [1.30, 0.94, 0.95, 0.00],
-        [1.76, 0.90, 1.00, 0.08],
+        [1.30, 0.94, 1.00, 0.00],
+        [1.76, 0.90, 1.00, 0.00],
         [2.00, 0.89, 1.00, 0.50],
-        [2.28, 0.88, 1.00, 1.00],
+        [2.24, 0.88, 1.00, 1.00],
     ]
 )
 _THUMB = np.array(
     [
         [1.02, 1.22, 0.50, 0.00],
-        [1.38, 1.04, 0.95, 0.00],
-        [1.78, 0.98, 1.00, 0.08],
+        [1.45, 1.04, 0.95, 0.00],
+        [1.80, 0.98, 1.00, 0.00],
         [2.00, 0.98, 1.00, 0.50],
-        [2.26, 0.94, 1.00, 1.00],
+        [2.22, 0.94, 1.00, 1.00],
     ]
 )
 _TIP_RADIUS = 0.85
@@ -57,7 +57,7 @@ def add_hand(cage: Cage, figure: Figure, cuff: Ints) -> None:
     pitch = np.linalg.norm(np.diff(knuckles, axis=0), axis=1).mean()
     usual = np.linalg.norm(np.diff([KNUCKLES[name] for name in _ORDER], axis=0), axis=1).mean()
     # Fingers cannot be thicker than their knuckles are apart.
-    thickness = min(size * plump, 1.05 * pitch / usual)
+    thickness = min(size * plump, 1.02 * pitch / usual)
 
     share, width, height, up = _PALM.T[..., None]
     edges = _between(knuckles)
@@ -73,7 +73,7 @@ def add_hand(cage: Cage, figure: Figure, cuff: Ints) -> None:
     # The webs slope from the knuckles on the back to the middle of the first bone on the palm.
     webs = [
         _between(knuckles + reach * (lines[:, 1] - knuckles)) + lift * thickness * Y
-        for reach, lift in ((0.24, 0.0085), (0.4, -0.001), (0.36, -0.0095))
+        for reach, lift in ((0.24, 0.0085), (0.36, -0.001), (0.33, -0.0095))
     ]
     for web in (webs[0], webs[2]):
         web[[0, -1]] += 0.18 * (web[[1, -2]] - web[[0, -1]])
@@ -99,11 +99,18 @@ def add_hand(cage: Cage, figure: Figure, cuff: Ints) -> None:
 
 def _add_thumb(cage: Cage, palm: Ints, line: Floats, size: float) -> None:
     root = rim(palm, _THUMBHOLE)
+    cage.move(root[5:7], cage.at(root[5:7]) + size * np.array([0.009, 0.0, 0.0]))
+    cage.move(root[7:], cage.at(root[7:]) + size * np.array([0.0, 0.003, 0.003]))
     points = _finger_hoops(line, _THUMB, _RADII["Thumb"] * size, Y, 45.0, 8)
+    # The first rings lean outwards on the index finger's side, to leave room for a web.
+    webward = np.maximum(np.cos(np.radians(45.0 * (np.arange(8) - 5))) + 0.4, 0.0)
+    points[:2] += np.outer([0.3, 0.12], webward)[..., None] * (line[2] - line[1])
     first = _add_finger(cage, "Thumb", points, _THUMB, line[3])
     # The ball of the thumb swells between the palm and the first ring.
     ball = 0.5 * (cage.at(root) + points[0])
-    ball += 0.002 * size * quat.unit(ball - ball.mean(axis=0))
+    ball += 0.001 * size * quat.unit(ball - ball.mean(axis=0))
+    ball[4:7] -= size * np.outer([0.001, 0.004, 0.003], [1.0, 0.0, 0.0])
+    ball[[6, 7, 0], 1] += 0.003 * size
     ring = cage.add(ball)
     cage.join([root, ring, first])
     metacarpal = finger(cage.side, "Thumb")[0]

@@ -13,30 +13,30 @@ _AROUND = -45.0 + 30.0 * np.arange(12)
 
 _ARM = np.array(
     [  # place; half-height, half-depth; up, forward; share of girth
-        [-0.10, 0.070, 0.066, -0.009, 0.000, 0.7],
-        [0.05, 0.059, 0.058, -0.003, 0.000, 0.8],
-        [0.22, 0.052, 0.052, 0.000, 0.000, 1.0],
-        [0.42, 0.044, 0.049, -0.002, 0.000, 1.1],
-        [0.65, 0.041, 0.047, -0.002, 0.002, 1.1],
-        [0.87, 0.037, 0.039, 0.000, 0.000, 0.9],
-        [1.00, 0.037, 0.037, 0.000, -0.002, 0.8],
-        [1.13, 0.039, 0.040, 0.000, 0.000, 0.8],
-        [1.32, 0.037, 0.041, 0.000, 0.001, 0.9],
-        [1.60, 0.027, 0.034, 0.000, 0.000, 0.8],
+        [-0.08, 0.072, 0.070, -0.015, 0.002, 0.7],
+        [0.07, 0.059, 0.062, -0.005, 0.001, 0.8],
+        [0.24, 0.052, 0.055, 0.001, 0.000, 1.0],
+        [0.44, 0.046, 0.052, -0.001, 0.000, 1.1],
+        [0.65, 0.043, 0.049, -0.002, 0.002, 1.1],
+        [0.87, 0.038, 0.041, 0.000, 0.000, 0.9],
+        [1.00, 0.038, 0.038, 0.000, -0.002, 0.8],
+        [1.13, 0.041, 0.042, 0.000, 0.000, 0.8],
+        [1.32, 0.038, 0.043, 0.000, 0.001, 0.9],
+        [1.60, 0.028, 0.035, 0.000, 0.000, 0.8],
         [1.88, 0.020, 0.028, 0.000, 0.000, 0.5],
     ]
 )
 _LEG = np.array(
     [  # place; half-depth, half-width; forward, outward; share of girth
-        [0.22, 0.090, 0.084, -0.004, 0.004, 0.9],
-        [0.40, 0.082, 0.078, 0.006, 0.003, 1.0],
-        [0.64, 0.070, 0.066, 0.008, 0.001, 1.0],
-        [0.87, 0.055, 0.053, 0.005, 0.000, 0.8],
-        [1.00, 0.053, 0.050, 0.005, 0.000, 0.7],
-        [1.12, 0.050, 0.048, -0.003, 0.000, 0.7],
-        [1.31, 0.058, 0.054, -0.014, 0.002, 0.8],
-        [1.55, 0.046, 0.043, -0.010, 0.001, 0.8],
-        [1.82, 0.033, 0.029, -0.005, 0.000, 0.5],
+        [0.22, 0.094, 0.086, -0.006, 0.004, 0.9],
+        [0.40, 0.086, 0.082, 0.006, 0.003, 1.0],
+        [0.64, 0.074, 0.070, 0.008, 0.001, 1.0],
+        [0.87, 0.058, 0.056, 0.005, 0.000, 0.8],
+        [1.00, 0.056, 0.053, 0.005, 0.000, 0.7],
+        [1.12, 0.053, 0.050, -0.003, 0.000, 0.7],
+        [1.31, 0.061, 0.057, -0.014, 0.002, 0.8],
+        [1.55, 0.048, 0.045, -0.010, 0.001, 0.8],
+        [1.82, 0.034, 0.030, -0.005, 0.000, 0.5],
     ]
 )
 _FOOT = np.array(
@@ -65,6 +65,10 @@ def add_arm(cage: Cage, figure: Figure, trunk: Ints) -> Ints:
     points = hoops(centres, size * height * Y, size * depth * Z, degrees)
     top, front = np.cos(np.radians(_AROUND)), np.sin(np.radians(_AROUND))
     points[0, :, 0] -= figure.size * 0.012 * (top - 0.2)
+    # The muscles of chest and back run on into the arm, in folds before and behind the armpit.
+    folds = front * ramp(top, 0.6, -0.4) * figure.girth(0.8)
+    points[:3, :, 2] += np.outer([0.017, 0.016, 0.006], folds)
+    points[:2, :, 1] -= np.outer([0.006, 0.006], np.abs(folds))
     hole = np.roll(rim(trunk, ARMHOLE), 6)
     cage.move(hole, points[0])
     rings = np.concatenate([hole[None], cage.add(points[1:])])
@@ -73,11 +77,11 @@ def add_arm(cage: Cage, figure: Figure, trunk: Ints) -> Ints:
     cage.weigh(trunk[7:11, 2:8], collarbone, np.array([[0.1], [0.3], [0.4], [0.4]]))
     cage.weigh(hole, collarbone, 0.55 + 0.35 * top)
     cage.weigh(rings[1:], collarbone)
-    cage.weigh(hole, upper, 0.16 + 0.02 * top)
-    cage.weigh(rings[1], upper, 0.66 - 0.04 * top)
-    cage.weigh(rings[2], upper, 0.97)
+    cage.weigh(hole, upper, 0.2 + 0.08 * top)
+    cage.weigh(rings[1], upper, 0.6 + 0.12 * top)
+    cage.weigh(rings[2], upper, 0.93 + 0.07 * top)
     cage.weigh(rings[3:], upper)
-    blend = 0.17 + 0.04 * front
+    blend = 0.14 + 0.04 * front
     cage.weigh(rings, lower, ramp(place, 1.0 - blend, 1.0 + blend))
     cage.weigh(rings[-1], hand, 0.08)
     return np.asarray(rings[-1])
@@ -114,10 +118,10 @@ def add_leg(cage: Cage, figure: Figure, trunk: Ints, crotch: Ints) -> None:
     cage.join([np.concatenate([trunk[0, 9::-1], crotch]), *rings, *foot_rings])
 
     cage.weigh(trunk[1, 1:9], upper, [0.04, 0.1, 0.14, 0.14, 0.12, 0.1, 0.07, 0.03])
-    cage.weigh(trunk[0, 1:9], upper, [0.3, 0.5, 0.55, 0.55, 0.5, 0.42, 0.33, 0.22])
-    cage.weigh(rings[0], upper, 0.82 - 0.1 * back + 0.06 * outside)
+    cage.weigh(trunk[0, 1:9], upper, [0.3, 0.5, 0.55, 0.55, 0.5, 0.38, 0.27, 0.16])
+    cage.weigh(rings[0], upper, 0.82 - 0.12 * back + 0.06 * outside)
     cage.weigh(rings[1:], upper)
-    blend = 0.17 + 0.04 * back
+    blend = 0.14 + 0.04 * back
     cage.weigh(rings, lower, ramp(place, 1.0 - blend, 1.0 + blend))
     cage.weigh(foot_rings, lower)
     cage.weigh(foot_rings, foot, ramp(table[..., 1], ANKLE_Y + 0.04, ANKLE_Y - 0.025))

@@ -69,12 +69,14 @@ PRESETS: Mapping[str, Shape] = MappingProxyType(
         "average": Shape(),
         "heavy": Shape(belly=1.55, girth=1.32, hands=1.05, feet=1.03, head=1.03),
         "thin": Shape(height_m=1.82, arms=1.04, legs=1.05, belly=0.93, girth=0.82, shoulders=0.96),
-        "child": Shape(height_m=1.15, arms=0.92, legs=0.88, belly=1.1, shoulders=0.88, head=1.36),
+        "child": Shape(
+            height_m=1.15, arms=0.92, legs=0.88, belly=1.1, girth=1.06, shoulders=0.88, head=1.3
+        ),
         "giant": Shape(
             height_m=2.6, arms=1.1, hands=1.25, feet=1.12, girth=1.2, shoulders=1.22, head=0.92
         ),
         "cartoon": Shape(
-            height_m=1.3, arms=0.92, legs=0.68, hands=1.5, feet=1.35, belly=1.25, head=2.1
+            height_m=1.3, legs=0.72, hands=1.5, feet=1.35, belly=1.3, girth=1.1, head=1.9
         ),
     }
 )

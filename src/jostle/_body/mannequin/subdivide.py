@@ -16,6 +16,10 @@ class Subdivision:
     """(edges, 2)."""
     edge_quads: Ints
     """(edges, 2)."""
+    vertex_quads: Ints
+    """(vertices, 4); meaningless at `poles`."""
+    poles: Ints
+    """The vertices that do not have four quads."""
     stencils: Ints
     """(vertices, most): the coarse vertices that each one is averaged from."""
     shares: Floats
@@ -37,7 +41,9 @@ def subdivision(quads: Ints) -> Subdivision:
     valence = np.bincount(start)
     order = np.argsort(start, kind="stable")
     vertex = start[order]
-    slot = 1 + 2 * (np.arange(len(order)) - (np.cumsum(valence) - valence)[vertex])
+    firsts = np.cumsum(valence) - valence
+    around = order.take(firsts[:, None] + np.arange(4), mode="clip") // 4
+    slot = 1 + 2 * (np.arange(len(order)) - firsts[vertex])
     stencils = np.repeat(np.arange(count)[:, None], 1 + 2 * valence.max(), axis=1)
     shares = np.zeros(stencils.shape)
     shares[:, 0] = 1.0 - 1.75 / valence
@@ -45,7 +51,8 @@ def subdivision(quads: Ints) -> Subdivision:
     shares[vertex, slot] = 1.5 / valence[vertex] ** 2
     stencils[vertex, slot + 1] = np.roll(quads, 2, axis=1).ravel()[order]
     shares[vertex, slot + 1] = 0.25 / valence[vertex] ** 2
-    return Subdivision(quads, start[pairs], pairs // 4, stencils, shares, triangles)
+    poles = np.flatnonzero(valence != 4)
+    return Subdivision(quads, start[pairs], pairs // 4, around, poles, stencils, shares, triangles)
 
 
 def refine(plan: Subdivision, points: Floats) -> Floats:
@@ -60,8 +67,12 @@ def refine(plan: Subdivision, points: Floats) -> Floats:
 
 
 def spread(plan: Subdivision, values: Floats) -> Floats:
-    """The cage's (vertices, n) values on the fine mesh, interpolated linearly."""
-    return np.concatenate([values, _mean(values, plan.edge_ends), _mean(values, plan.quads)])
+    """The cage's (vertices, n) values on the fine mesh: smooth, and never overshooting."""
+    middles = _mean(values, plan.quads)
+    edges = 0.5 * (_mean(values, plan.edge_ends) + _mean(middles, plan.edge_quads))
+    corners = 0.5 * (values + _mean(middles, plan.vertex_quads))
+    corners[plan.poles] = values[plan.poles]
+    return np.concatenate([corners, edges, middles])
 
 
 def _smoothed(plan: Subdivision, points: Floats) -> Floats:

@@ -11,18 +11,18 @@ ARMHOLE = (slice(7, 10), slice(3, 6))
 
 _SECTIONS = np.array(
     [  # front y, z; back y, z; half-width; squareness; share of belly
-        [0.868, 0.068, 0.868, -0.092, 0.172, 2.6, 0.10],
-        [0.945, 0.088, 0.945, -0.112, 0.165, 2.5, 0.58],
-        [1.015, 0.097, 1.015, -0.094, 0.152, 2.4, 0.92],
-        [1.080, 0.099, 1.080, -0.080, 0.138, 2.4, 1.00],
-        [1.150, 0.102, 1.150, -0.084, 0.139, 2.4, 0.86],
-        [1.220, 0.108, 1.220, -0.098, 0.149, 2.5, 0.54],
-        [1.280, 0.114, 1.280, -0.110, 0.158, 2.6, 0.24],
-        [1.335, 0.112, 1.335, -0.116, 0.166, 2.6, 0.08],
-        [1.385, 0.099, 1.390, -0.115, 0.168, 2.5, 0.02],
-        [1.425, 0.076, 1.438, -0.106, 0.160, 2.4, 0.00],
-        [1.452, 0.054, 1.474, -0.092, 0.130, 2.2, 0.00],
-        [1.472, 0.040, 1.502, -0.077, 0.084, 2.0, 0.00],
+        [0.868, 0.069, 0.868, -0.100, 0.175, 2.6, 0.08],
+        [0.945, 0.091, 0.945, -0.113, 0.168, 2.5, 0.52],
+        [1.015, 0.103, 1.015, -0.100, 0.157, 2.4, 0.87],
+        [1.080, 0.108, 1.080, -0.086, 0.145, 2.4, 1.00],
+        [1.150, 0.111, 1.150, -0.091, 0.145, 2.4, 0.95],
+        [1.220, 0.117, 1.220, -0.105, 0.153, 2.5, 0.70],
+        [1.280, 0.122, 1.280, -0.117, 0.161, 2.6, 0.36],
+        [1.335, 0.119, 1.335, -0.122, 0.164, 2.6, 0.14],
+        [1.385, 0.104, 1.390, -0.120, 0.164, 2.5, 0.04],
+        [1.425, 0.079, 1.440, -0.108, 0.156, 2.4, 0.00],
+        [1.455, 0.054, 1.480, -0.092, 0.122, 2.2, 0.00],
+        [1.475, 0.040, 1.506, -0.076, 0.078, 2.0, 0.00],
     ]
 )
 _NAVEL_DEPTH = 0.18
@@ -35,15 +35,15 @@ def add_trunk(cage: Cage, figure: Figure) -> Ints:
     x, y, z = np.moveaxis(table, -1, 0)
     at_hips = figure.girth(0.9) + (figure.hip[0] - HIP[0] * figure.girth(0.75)) / _SECTIONS[0, 4]
     at_shoulders = figure.shoulder[0] / SHOULDER[0]
-    at_waist = 0.5 * figure.girth(1.3) + 0.3 * at_hips + 0.2 * at_shoulders
+    at_waist = 0.6 * figure.girth(1.2) + 0.25 * at_hips + 0.15 * at_shoulders
     widths = [at_hips, at_waist, at_shoulders, at_shoulders, figure.girth(0.6)]
     width = np.interp(_SECTIONS[:, :1], [0.92, 1.08, 1.335, 1.43, 1.48], widths)
     depth = figure.girth(np.interp(y, [1.38, 1.48], [0.9, 0.6]))
     belly = (figure.shape.belly - 1.0) * _NAVEL_DEPTH * figure.size * _SECTIONS[:, 6:]
     forward = ramp(np.cos(np.radians(AROUND)), -0.6, 1.2)
     points = [
-        x * width + 0.3 * belly * np.sin(np.radians(AROUND)),
-        figure.trunk_y(y) - 0.2 * belly * forward,
+        x * width + 0.26 * belly * np.sin(np.radians(AROUND)),
+        figure.trunk_y(y) - 0.08 * belly * forward,
         figure.trunk_z(y) + z * depth + belly * (forward - 0.04),
     ]
     rings = cage.add(np.stack(points, axis=-1))
@@ -55,9 +55,11 @@ def _carve(table: Floats) -> None:
     """The forms that sections leave out."""
     table[0, :, 1] += 0.04 * np.abs(np.sin(np.radians(AROUND))) ** 1.5  # the line of the groin
     table[1, :, 1] += 0.018 * np.abs(np.sin(np.radians(AROUND)))
+    table[10, :, 1] += 0.012 * np.sin(np.radians(AROUND)) ** 2  # the slope of the shoulders
+    table[11, :, 1] += 0.009 * np.sin(np.radians(AROUND)) ** 2
     table[..., 2] += (
         0.009 * bump(table, (0.075, 1.315, 0.11), (0.055, 0.05, 0.06))  # chest
-        - 0.018 * bump(table, (0.07, 0.9, -0.11), (0.05, 0.06, 0.06))  # buttocks
+        - 0.016 * bump(table, (0.07, 0.9, -0.11), (0.055, 0.07, 0.06))  # buttocks
         - 0.006 * bump(table, (0.08, 1.36, -0.11), (0.05, 0.07, 0.06))  # shoulder blades
         + 0.006 * bump(table, (0.0, 1.18, -0.09), (0.025, 0.2, 0.06))  # spine
     )
