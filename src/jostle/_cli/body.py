@@ -20,7 +20,7 @@ def body_command(
     output: Annotated[Path, typer.Option("--output", "-o", help="The .glb or .gltf to write.")],
     preset: Annotated[
         str,
-        typer.Argument(metavar="[PRESET]", help="average, heavy, thin, child, giant or cartoon."),
+        typer.Argument(metavar="PRESET", help="average, heavy, thin, child, giant or cartoon."),
     ] = "average",
     height: Annotated[
         float | None, typer.Option(metavar="M", help="Floor to crown, in metres.")
