@@ -119,7 +119,7 @@ def main():
 
     bpy.ops.wm.read_factory_settings(use_empty=True)
     source = import_armature(
-        bpy.ops.import_anim.bvh, filepath=str(options.motion), frame_start=0, update_scene_fps=True
+        bpy.ops.import_anim.bvh, filepath=str(options.motion), update_scene_fps=True
     )
     take = source.animation_data.action
     first, last = map(round, take.frame_range)

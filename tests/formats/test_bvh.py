@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from jostle._errors import FormatError, JostleWarning
 from jostle._formats.bvh.euler import from_euler, to_euler
+from jostle._formats.bvh.scan import scan_rows
 from jostle._formats.read import declared_roles, end_sites, format_name, read, rescaled
 from jostle._formats.save import save
 from jostle._rig import quat
@@ -62,6 +63,26 @@ DIALECTS = {
 }
 
 
+@pytest.fixture(params=["short", "long"])
+def either_parser(request, monkeypatch):
+    if request.param == "long":
+        monkeypatch.setattr("jostle._formats.bvh.text._LONG_BYTES", 0)
+
+
+def test_the_compiled_parser_agrees_with_python_or_declines():
+    for letters in itertools.product(["", *"-+.07eE"], repeat=5):
+        word = "".join(letters)
+        try:
+            expected = [1, float(word)]
+        except ValueError:
+            assert scan_rows(f"1\t{word}", 2) is None, word
+        else:
+            found = scan_rows(f"1\t{word}", 2)
+            is_extreme = re.search(r"(?i)e[-+]?\d{3}", word)
+            assert is_extreme if found is None else found == pytest.approx(expected, 1e-14, 0), word
+
+
+@pytest.mark.usefixtures("either_parser")
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_dialects_give_the_same(reread, dialect):
     clean, take = reread(BVH), reread(DIALECTS[dialect])
@@ -138,6 +159,7 @@ def test_a_joint_may_have_fewer_channels(reread):
     assert_allclose(quat.rotate(played(take).rotations[0, 1], [1, 0, 0]), [0, 1, 0], atol=1e-6)
 
 
+@pytest.mark.usefixtures("either_parser")
 def test_a_long_take_is_whole_and_its_faults_are_placed(reread):
     rows = [f"{frame} 90 0 0 0 {frame % 90}.000000000 0 0 0 0 0 0\n" for frame in range(60_000)]
     head = HEAD.replace("Frames: 3", "Frames: 60000")
@@ -165,6 +187,7 @@ def test_a_long_take_is_whole_and_its_faults_are_placed(reread):
     ],
     ids=lambda value: value if len(value) < 80 else "",
 )
+@pytest.mark.usefixtures("either_parser")
 def test_faults_are_named(reread, text, message):
     with pytest.raises(FormatError, match=f"^take.bvh: .*{message}"):
         reread(text)

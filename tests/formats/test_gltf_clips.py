@@ -91,6 +91,13 @@ def test_our_clips_come_back_at_their_rate_and_length(gltf, reread, tmp_path, fp
     assert quat.angle_between(again.rotations, clip.rotations).max() < 1e-6
 
 
+def test_a_still_clip_keeps_its_length_with_two_keys(gltf, reread, tmp_path):
+    body = reread(gltf)
+    save(with_clip(body, "still", wiggle(body.skeleton, 4, 120.0, joints=[])), tmp_path / "out.glb")
+    again = read(tmp_path / "out.glb").clips["still"]
+    assert (again.fps, again.frames) == (120, 4)
+
+
 def test_a_mark_that_the_keys_contradict_is_not_believed(gltf, reread):
     animation = gltf.animate("a", (HIPS, "translation", np.arange(4) / 24, np.eye(4, 3)))
     animation["extras"] = {"jostle": {"version": 1, "fps": 120, "frames": 4}}

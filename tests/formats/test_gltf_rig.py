@@ -80,6 +80,13 @@ def test_uneven_scale_above_joints_is_right_at_rest_and_warned_of(gltf, reread):
     assert_allclose(skin(body.meshes[0], at_rest(body)), expected, atol=1e-6)
 
 
+def test_what_a_zero_scale_hides_is_left_alone(gltf, reread, tmp_path):
+    gltf.nodes[SPINE]["scale"] = [0, 0, 0]
+    body = reread(gltf)
+    save(with_clip(body, "move", wiggle(body.skeleton, joints=[HIPS])), tmp_path / "out.glb")
+    assert set(stored_tracks(tmp_path / "out.glb")) == {(HIPS, "rotation"), (HIPS, "translation")}
+
+
 def test_animated_scale_moves_the_joints_below(gltf, reread):
     gltf.animate("grow", (HIPS, "scale", [0, 1], [[1, 1, 1], [2, 2, 2]]))
     with pytest.warns(JostleWarning, match="animates the scale of 'Hips'"):

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from jostle._body.mannequin import PRESETS, mannequin
 from jostle._errors import FormatError, JostleError, JostleWarning
 from jostle._formats.atomic import check_output, write_whole
+from jostle._formats.load import load
 from jostle._formats.read import read, source_path
 from jostle._formats.save import save
 from jostle._rig.skinning import skin
@@ -118,6 +120,15 @@ def test_a_character_from_no_file_is_written_from_its_values(dancer, tmp_path):
         assert_allclose(skin(after, played(again)[3]), skin(before, played(made)[3]), atol=1e-5)
         assert_allclose(after.uvs, before.uvs)
         assert (after.material.texture, after.rigid) == (png(), before.rigid)
+
+
+def test_a_saved_mannequin_loads_with_the_same_roles(tmp_path):
+    def role_names(body):
+        return {role: body.skeleton.names[joint] for role, joint in body.humanoid.roles.items()}
+
+    body = mannequin(PRESETS["average"])
+    save(body, tmp_path / "out.glb")
+    assert role_names(load(tmp_path / "out.glb")) == role_names(body)
 
 
 def test_changed_meshes_are_written_anew_with_a_warning(dancer, tmp_path):

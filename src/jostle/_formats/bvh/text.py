@@ -1,5 +1,6 @@
 """A BVH file's text: its encodings, and its rows of numbers read a block at a time."""
 
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from jostle._formats.sniff import wide_encoding
 from jostle._rig.arrays import Floats
 
 _BLOCK_LETTERS = 1 << 21
+_LONG_BYTES = 1 << 25  # from here on, the compiled parser repays its start-up
 _MOTION = re.compile(r"(?i)(?:^|\})\s*MOTION\b")
 _ROW = re.compile(r"(?i)\s*(?:[-+.\d]|nan|inf)")
 _PADDING = str.maketrans("\0\x1a", "  ")  # left by fixed buffers and by DOS
@@ -54,13 +56,14 @@ def _decode(data: bytes) -> str:
 def read_rows(name: str, file: TextIO, header: Header, first_row: str, line: int) -> Floats:
     """(frames, width) float32. `first_row` has been read already, and is on this line."""
     width = header.width
+    is_long = os.fstat(file.fileno()).st_size > _LONG_BYTES
     blocks = [np.empty(0, dtype=np.float32)]
     total = 0
     uneven: list[tuple[int, int]] = []  # the first lines that are not one row: (line, numbers)
     last_line = line
     lines = [first_row, *file.readlines(_BLOCK_LETTERS)] if first_row else []
     while lines:
-        numbers = _even_rows(lines, width)
+        numbers = _even_rows(lines, width, compiled=is_long)
         if numbers is None:
             rows = [_row(name, text, line + index) for index, text in enumerate(lines)]
             sizes = [(line + index, len(row)) for index, row in enumerate(rows) if len(row)]
@@ -95,14 +98,20 @@ def read_rows(name: str, file: TextIO, header: Header, first_row: str, line: int
     return np.concatenate(blocks).reshape(frames, width)
 
 
-def _even_rows(lines: list[str], width: int) -> Floats | None:
+def _even_rows(lines: list[str], width: int, *, compiled: bool) -> Floats | None:
     """The quick way, for lines that are each a row of sound numbers. Otherwise None."""
-    if any(map(str.strip, lines)):
+    numbers = None
+    if compiled:
+        from jostle._formats.bvh.scan import scan_rows  # short takes never load numba
+
+        numbers = scan_rows("".join(lines), width)
+    elif any(map(str.strip, lines)):
         with suppress(ValueError):
-            table = np.loadtxt(lines, dtype=np.float64, comments=None, ndmin=2)
-            if table.shape[1] == width and np.abs(table).max() <= limits.MAX_MAGNITUDE:
-                return table.astype(np.float32).ravel()
-    return None
+            table = np.loadtxt(lines, comments=None, ndmin=2)
+            numbers = table.ravel() if table.shape[1] == width else None
+    if numbers is None or not np.abs(numbers).max(initial=0) <= limits.MAX_MAGNITUDE:
+        return None
+    return numbers.astype(np.float32)
 
 
 def _row(name: str, text: str, line: int) -> Floats:

@@ -68,12 +68,14 @@ def _node_values(origin: GltfOrigin, joint: int, path: str, values: Floats) -> F
     rig = origin.rig
     undo = quat.inverse(origin.turn) if rig.skeleton.parents[joint] < 0 else None
     if path == "rotation":
-        return (values if undo is None else quat.multiply(undo, values)) * rig.mirrors[joint]
+        values = values if undo is None else quat.multiply(undo, values)
+        return np.asarray(values * rig.mirrors[joint])
     if path == "translation":
-        values = values if undo is None else quat.rotate(undo, values)
-        # A parent of scale zero has no inverse, and hides whatever its children do.
-        shrink = np.linalg.pinv(rig.parent_stretch(joint)) / origin.metres_per_unit
-        return np.asarray(values @ shrink.T)
+        values = values.astype(float) if undo is None else quat.rotate(undo, values)
+        # Measured from rest, so that a child of a node with scale zero keeps its place.
+        step = values / origin.metres_per_unit - rig.skeleton.rest.translations[joint]
+        shrink = np.linalg.pinv(rig.parent_stretch(joint))
+        return np.asarray(rig.stored[path][joint] + step @ shrink.T)
     return values
 
 

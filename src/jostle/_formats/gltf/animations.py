@@ -96,7 +96,9 @@ def _marked_grid(animation: Entry, key_times: list[Floats]) -> tuple[float, floa
     fps, frames = mark.get("fps"), mark.get("frames")
     if not isinstance(fps, int | float) or not isinstance(frames, int):
         return None
-    if not (1e-6 < fps < 1e6 and max(map(len, key_times)) == frames):
+    if not (1e-6 < fps < 1e6 and 0 < frames <= limits.MAX_FRAMES):
+        return None
+    if max(map(len, key_times)) not in (frames, 2):  # a still clip has keys only at its ends
         return None
     last_s = max(float(times[-1]) for times in key_times)
     fits = abs((frames - 1) / fps - last_s) <= time_error_s(last_s)
