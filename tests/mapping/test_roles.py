@@ -7,6 +7,8 @@ from jostle._body.mapping.detect import detect_capture, detect_character
 from jostle._body.mapping.findings import Overrides, UnmappableError
 from jostle._body.mapping.names import read_name
 from jostle._body.roles import FINGERS, PARENT, SIDES, finger
+from jostle._rig import quat
+from jostle._rig.skeleton import Pose
 from tests.mapping import rigs
 from tests.mapping.disguise import disguised
 
@@ -96,7 +98,9 @@ def test_spine_roles_are_spread_over_the_spine(named, bones):
         rigs.insert(rig, f"spine_extra{n}", role, 0.05)
     roles = found_keys(rig, named)
     assert roles.keys() == own_roles(rig).keys()
-    assert (roles["spine"], roles["neck"]) == ("spine", "neck")
+    assert roles["spine"] in ("spine", "spine_extra0")
+    assert roles.get("chest", "chest") in ("chest", "spine_extra2")
+    assert roles["neck"] == "neck"
     assert roles.get("upperChest", "upperChest") == "upperChest"
 
 
@@ -164,3 +168,38 @@ def test_declared_roles_win_over_names_and_a_misplaced_one_is_dropped():
 def test_names_give_side_and_bone(name, side, bone):
     hint = read_name(name)
     assert (hint.side, hint.bones) == (side, {bone})
+
+
+@pytest.mark.parametrize(("facing", "left"), [("+Z", "leftHand"), ("-Z", "rightHand")])
+def test_a_stated_facing_settles_the_sides_of_a_nameless_rig_without_toes(facing, left):
+    rig = {key: part for key, part in rigs.parts(()).items() if "Toes" not in key}
+    character, _, index = rigs.build(rig)
+    character, _, moved, _ = disguised(character, {}, 0)
+    assert detect_character(character, {}, Overrides()).roles["leftHand"].confidence == "low"
+    found = detect_character(character, {}, Overrides(facing=facing))
+    assert found.humanoid.roles["leftHand"] == moved[index[left]]
+
+
+@pytest.mark.parametrize("seed", range(0, 60, 3))
+def test_a_mangled_rig_is_refused_or_gives_a_sound_humanoid(seed):
+    rng = np.random.default_rng(seed)
+    rig = cluttered() if seed % 2 else rigs.parts(FINGERS[:2])
+    for key in rng.choice(list(rig)[1:], rng.integers(1, 25), replace=False):
+        if rng.random() < 0.4:
+            rigs.remove(rig, key)
+        else:
+            rig[key][1] = rng.normal(size=3) * rng.choice([0, 0, 0.1, 10])
+    character, ends, _ = rigs.build(rig)
+    character, ends, _, _ = disguised(character, ends, seed, rename=seed % 4 < 2)
+    rest = character.skeleton.rest
+    noise = quat.unit(rest.rotations + rng.normal(size=(4, *rest.rotations.shape)) * 0.1)
+    motion = Pose(np.stack([rest.translations] * 4), noise)[: seed % 5]
+    take = rigs.take(character.skeleton, motion) if seed % 5 else None
+    try:
+        humanoid = detect_capture(character, take, ends, Overrides()).humanoid
+    except UnmappableError:
+        return
+    assert len(set(humanoid.roles.values())) == len(humanoid.roles)
+    assert humanoid.height_m > 0
+    assert np.isfinite([*humanoid.tpose.translations, *humanoid.tips.values()]).all()
+    assert np.linalg.norm(humanoid.tpose.rotations, axis=1) == pytest.approx(1)

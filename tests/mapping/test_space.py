@@ -7,8 +7,10 @@ import pytest
 
 from jostle._body.floor import floor_height
 from jostle._body.mannequin import PRESETS, mannequin
+from jostle._body.mapping.detect import detect_character
+from jostle._body.mapping.findings import Overrides
 from jostle._body.mapping.space import UNITS, character_units, performer_units
-from jostle._formats.load import examine, load
+from jostle._formats.load import as_motion, examine, load
 from jostle._rig import quat
 from jostle._rig.clip import poses
 from jostle._rig.skeleton import Pose, forward_kinematics
@@ -122,3 +124,13 @@ def test_a_skinned_clip_is_on_zero_unless_it_plainly_stands_elsewhere(turn, rise
     assert floor_height(body, clip) == pytest.approx(floor_m, abs=1e-4)
     stated = replace(body, humanoid=replace(body.humanoid, floor_m=2.0))
     assert floor_height(stated, clip) == 2.0
+
+
+@pytest.mark.parametrize("clip_deg", [Z_UP, (0, 0, 0)])
+def test_a_z_up_model_is_stood_up_to_be_read_unless_its_clip_is_upright(clip_deg):
+    lying = replace(SKELETON, rest=moved(SKELETON.rest, Z_UP))
+    model = replace(
+        CHARACTER, skeleton=lying, clips={"a": rigs.take(lying, moved(MOTION, clip_deg))}
+    )
+    model = replace(model, humanoid=detect_character(model, {}, Overrides()).humanoid)
+    assert_plays(as_motion(model, "a"), MOTION)

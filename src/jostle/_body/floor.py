@@ -12,6 +12,7 @@ from jostle._rig.clip import Clip, poses
 from jostle._rig.skeleton import Pose, Skeleton, forward_kinematics, lineage
 
 _SAMPLED_FRAMES = 240
+_MOST_TRANSFORMS = 200_000
 _FLAT = np.cos(np.radians(15.0))
 _UP = np.array([0.0, 1.0, 0.0])
 
@@ -59,10 +60,8 @@ def floor_height(character: Character, clip: Clip) -> float:
 def read_floor(skeleton: Skeleton, humanoid: Humanoid, clip: Clip, up: Floats = _UP) -> Floor:
     """The lowest level that feet stand on, or failing that, that the body rests on."""
     height, roles = humanoid.height_m, humanoid.roles
-    # Frame 0 may be a calibration pose at any height.
-    frames = np.linspace(min(1, clip.frames - 1), clip.frames - 1, _SAMPLED_FRAMES)
     joints = sorted({j for role in _THICKNESS for j in lineage(skeleton, roles[role])})
-    local = poses(skeleton, clip, np.unique(frames.astype(np.int64)))
+    local = spread_poses(skeleton, clip, _SAMPLED_FRAMES)
     world, tpose = (_world(skeleton, pose, joints) for pose in (local, humanoid.tpose))
     slot = {role: joints.index(roles[role]) for role in _THICKNESS}
     levels = world.translations @ up
@@ -87,6 +86,14 @@ def read_floor(skeleton: Skeleton, humanoid: Humanoid, clip: Clip, up: Floats = 
         if level < underside + 2 * _PLAINLY_OFF * height:
             return Floor(level, float(np.sum(np.abs(sole - level) < _BAND * height) / len(lowest)))
     return Floor(underside, 0.0)
+
+
+def spread_poses(skeleton: Skeleton, clip: Clip, count: int) -> Pose:
+    """Up to `count` frames from all over a clip. Frame 0 may be a calibration pose, so is left."""
+    count = min(count, max(_MOST_TRANSFORMS // len(skeleton), 1))
+    step = max((clip.frames - 2) / count, 1.0)
+    frames = np.arange(min(1, clip.frames - 1), clip.frames, step)
+    return poses(skeleton, clip, np.minimum(frames.astype(np.int64), clip.frames - 1))
 
 
 def _lowest_band(levels: Floats, band: float) -> float:

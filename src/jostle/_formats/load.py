@@ -2,12 +2,18 @@
 
 from dataclasses import replace
 
-from jostle._body.mapping.detect import Detection, detect_capture, detect_character, upright_turn
+from jostle._body.mapping.detect import (
+    Detection,
+    detect_capture,
+    detect_character,
+    stood_up,
+    upright_turn,
+)
 from jostle._body.mapping.findings import Overrides, UnmappableError
+from jostle._body.mapping.space import after_first_frame
 from jostle._formats.atomic import FilePath
 from jostle._formats.read import declared_roles, end_sites, format_name, read, rescaled
 from jostle._rig.character import Character
-from jostle._rig.clip import Clip
 from jostle._rig.transform import LazyClips, transformed
 
 _REMEDY = "give a humanoid, or name its joints in a map (jostle inspect --write-map, then --map)"
@@ -42,19 +48,21 @@ def examine(path: FilePath, *, map: FilePath | None = None) -> tuple[Character, 
     character = replace(raw, humanoid=found.humanoid)
     if found.skip_first_frame.value:
         clips = raw.clips
-        character = replace(character, clips=LazyClips(clips, lambda n: _after_first(clips[n])))
+        character = replace(
+            character, clips=LazyClips(clips, lambda n: after_first_frame(clips[n]))
+        )
     if scale != 1.0:
         character = rescaled(character, scale)
     floor_m = scale * (found.floor.value or 0.0)
     if is_capture:
-        character = transformed(character, turn=upright_turn(found), shift=(0.0, -floor_m, 0.0))
+        turn = upright_turn(found.up.value, found.facing.value)
+        character = transformed(character, turn=turn, shift=(0.0, -floor_m, 0.0))
         floor_m = 0.0
     if overrides.floor is not None and character.humanoid is not None:
         character = replace(character, humanoid=replace(character.humanoid, floor_m=floor_m))
     return character, found
 
 
-def _after_first(clip: Clip) -> Clip:
-    if clip.frames < 2:
-        return clip
-    return replace(clip, rotations=clip.rotations[1:], translations=clip.translations[1:])
+def as_motion(character: Character, clip: str) -> Character:
+    """A loaded character to read this clip from: a Z-up glTF is stood up, and others are as is."""
+    return character if format_name(character) == "BVH" else stood_up(character, clip)

@@ -176,22 +176,15 @@ def map_text(character: Character, found: Detection | None) -> str:
     lines = [f"# A jostle map for {_quoted(character.name)}. Edit it, and pass it to --map."]
     lines += ["# Whatever is left out or commented out is detected.", "version: 1", ""]
     if found is not None:
-        settings = {
-            "units": unit_name(found.metres_per_unit.value),
-            "up": found.up.value,
-            "facing": found.facing.value,
-            "floor": f"{found.floor.value or 0.0:.6g}",
-            "first_frame": "skip" if found.skip_first_frame.value else "keep",
-        }
-        findings = (
-            found.metres_per_unit,
-            found.up,
-            found.facing,
-            found.floor,
-            found.skip_first_frame,
-        )
-        for (key, value), finding in zip(settings.items(), findings, strict=True):
-            setting = f"{'' if finding.basis == 'map' else '# '}{key}: {value}"
+        units, floor, skip = found.metres_per_unit, found.floor, found.skip_first_frame
+        for key, value, basis in (
+            ("units", unit_name(units.value), units.basis),
+            ("up", found.up.value, found.up.basis),
+            ("facing", found.facing.value, found.facing.basis),
+            ("floor", f"{floor.value or 0.0:.6g}", floor.basis),
+            ("first_frame", "skip" if skip.value else "keep", skip.basis),
+        ):
+            setting = f"{'' if basis == 'map' else '# '}{key}: {value}"
             lines.append(f"{setting:<22}# {_EXPECTED[key]}")
         lines.append("")
 

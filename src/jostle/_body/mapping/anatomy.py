@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from jostle._body.mapping.figure import Figure, Placed
-from jostle._body.mapping.findings import Finding, UnmappableError, given
+from jostle._body.mapping.findings import Finding, Overrides, UnmappableError, given
 from jostle._body.mapping.fingers import finger_roles
-from jostle._body.mapping.geometry import cross, degrees, direction, length
+from jostle._body.mapping.geometry import AXES, cross, degrees, direction, length
 from jostle._body.mapping.limbs import Pair, find_limbs
 from jostle._body.mapping.names import read_name
 from jostle._body.mapping.trunk import collarbone, toes, trunk_roles
@@ -21,14 +21,15 @@ _SURE_OF_FRONT = 0.1  # leg lengths by which toes and knees lead
 
 
 def assign_roles(
-    figure: Figure, declared: Mapping[str, int], chosen: Mapping[str, int | None]
+    figure: Figure, declared: Mapping[str, int], overrides: Overrides
 ) -> dict[str, Finding[int]]:
-    """Every role that the skeleton has, parents first. `chosen` overrules all other evidence."""
+    """Every role that the skeleton has, parents first. A map overrules all other evidence."""
+    chosen = overrides.roles
     picked = {role: given(joint) for role, joint in chosen.items() if joint is not None}
     found = {role: Finding(j, "VRM metadata") for role, j in declared.items() if role in PARENT}
     if not found.keys() >= set(REQUIRED):
         try:
-            found = _overlay(_detect(figure), found)
+            found = _overlay(_detect(figure, overrides.facing), found)
         except UnmappableError:
             if not found.keys() | picked.keys() >= set(REQUIRED):
                 raise
@@ -74,11 +75,11 @@ def _drop_misplaced(figure: Figure, found: dict[str, Finding[int]], picked: set[
             raise UnmappableError(f"{start} and {end} are at the same place", start, end)
 
 
-def _detect(figure: Figure) -> dict[str, Finding[int]]:
+def _detect(figure: Figure, facing: str | None) -> dict[str, Finding[int]]:
     arms, legs = find_limbs(figure)
     if all(_on_all_fours(pose, arms, legs) for pose in (figure.rest, figure.seen[0])):
         raise UnmappableError("it is a quadruped, with a level spine and four limbs on the ground")
-    arms, legs, sure_of_sides = _left_first(figure, arms, legs)
+    arms, legs, sure_of_sides = _left_first(figure, arms, legs, facing)
     roles = trunk_roles(figure, arms, legs)
     for index, side in enumerate(SIDES):
         upper_arm, _, hand = arms.limbs[index]
@@ -113,7 +114,9 @@ def _on_all_fours(pose: Placed, arms: Pair, legs: Pair) -> bool:
     )
 
 
-def _left_first(figure: Figure, arms: Pair, legs: Pair) -> tuple[Pair, Pair, bool]:
+def _left_first(
+    figure: Figure, arms: Pair, legs: Pair, facing: str | None
+) -> tuple[Pair, Pair, bool]:
     """Put the left limbs first, and say whether that is sure. Toes and knees show the front."""
 
     def swapped(pair: Pair) -> Pair:
@@ -127,6 +130,10 @@ def _left_first(figure: Figure, arms: Pair, legs: Pair) -> tuple[Pair, Pair, boo
         arms, legs = (arms, swapped(legs)) if arms.named else (swapped(arms), legs)
     lead = float(np.mean([_lead(figure, limb, breadth(legs)) for limb in legs.limbs]))
     named = arms.named or legs.named
+    if facing is not None and not named:
+        left, right, neck = figure.rest.positions[[legs.limbs[0][0], legs.limbs[1][0], arms.fork]]
+        agreement = float(direction(cross(left - right, neck - right)) @ AXES[facing])
+        lead = agreement if abs(agreement) > 0.5 else lead
     # Names lose only to plain evidence: a file from a left-handed program is a mirror image.
     if lead < (-_SURE_OF_FRONT if named else 0):
         arms, legs = swapped(arms), swapped(legs)

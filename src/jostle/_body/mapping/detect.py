@@ -23,6 +23,7 @@ from jostle._body.mapping.geometry import (
 )
 from jostle._body.mapping.neutral import Neutral, neutral_pose, stance
 from jostle._body.mapping.space import (
+    after_first_frame,
     character_units,
     inserted_first_frame,
     motion_up,
@@ -30,11 +31,13 @@ from jostle._body.mapping.space import (
 )
 from jostle._body.mapping.tpose import humanoid_from
 from jostle._body.roles import SIDES
+from jostle._errors import warn
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, Humanoid
+from jostle._rig.character import Character, Humanoid, humanoid_of
 from jostle._rig.clip import Clip, poses
 from jostle._rig.skeleton import Pose
+from jostle._rig.transform import transformed
 
 _ON_ZERO = 0.025  # of the body's height: a floor this near the file's zero is that zero
 _MOST_LIFT = 0.015  # of the body's height: how wrong the guessed height of an ankle may be
@@ -78,12 +81,13 @@ def detect_capture(
         first = first if skip.value else None
     if overrides.skip_first_frame is not None:
         skip = given(overrides.skip_first_frame)
-    neutral = neutral_pose(figure, roles, _offsets(figure, roles, take), first, axis, None)
+    neutral = neutral_pose(figure, roles, _offsets(figure, roles, take), axis, first)
     humanoid = humanoid_from(figure, roles, neutral, axis)
 
     floor: Finding[float | None] = Finding(0.0, "there is no motion to show it", "low")
     if take is not None:
-        humanoid, floor = _with_floor(figure, humanoid, take, axis, overrides.floor or 0.0)
+        played = after_first_frame(take) if skip.value else take
+        humanoid, floor = _with_floor(figure, humanoid, played, axis, overrides.floor or 0.0)
     if overrides.floor is not None:
         floor = given(overrides.floor)
     return Detection(
@@ -112,8 +116,16 @@ def detect_character(
     )
     up = up if overrides.up is None else given(overrides.up)
     facing = _facing(overrides, rest, up.value)
-    stated = [AXES[f.value] if f.basis == "map" else None for f in (up, facing)]
-    neutral = neutral_pose(figure, roles, figure.skeleton.rest.translations, None, *stated)
+    for key, stated, shown in zip(("up", "facing"), (up, facing), rest or (), strict=False):
+        if stated.basis == "map" and degrees(AXES[stated.value], shown) > 46:
+            warn(
+                f"{character.name}: the map has {key}: {stated.value}, but with these roles the "
+                f"rest pose has {nearest_axis(shown)}, which is used; check the roles' sides"
+            )
+    if declared:
+        figure = replace(figure, bind=None)  # VRM defines the rest pose as the T-pose
+    offsets = figure.skeleton.rest.translations
+    neutral = neutral_pose(figure, roles, offsets, AXES[up.value], None)
     humanoid = humanoid_from(figure, roles, neutral, AXES[up.value])
     skip = overrides.skip_first_frame
     return Detection(
@@ -130,10 +142,24 @@ def detect_character(
     )
 
 
-def upright_turn(detection: Detection) -> Floats:
-    """The rotation that takes the detected up to +Y and facing to +Z."""
-    up, forward = AXES[detection.up.value], AXES[detection.facing.value]
-    return quat.from_matrix(np.round(standing(up, cross(up, forward))))
+def upright_turn(up: str, facing: str) -> Floats:
+    """The rotation that takes these axes to +Y and +Z."""
+    return quat.from_matrix(np.round(standing(AXES[up], cross(AXES[up], AXES[facing]))))
+
+
+def stood_up(character: Character, clip: str) -> Character:
+    """A character to read this clip from, turned if both its rest and the clip are not Y up.
+
+    Loading cannot turn a glTF, which is written back as it came.
+    """
+    roles, skeleton = humanoid_of(character).roles, character.skeleton
+    at = place(skeleton, skeleton.rest).positions
+    rest_up = nearest_axis(at[roles["head"]] - (at[roles["leftFoot"]] + at[roles["rightFoot"]]) / 2)
+    if rest_up == "+Y":
+        return character
+    figure = gather(replace(character, meshes=()), {}, character.clips[clip], {})
+    up = motion_up(figure, roles, rest_up).value
+    return transformed(character, turn=upright_turn(up, _usual_facing(up)))
 
 
 def _figure_and_roles(
@@ -145,7 +171,7 @@ def _figure_and_roles(
 ) -> tuple[Figure, dict[str, Finding[int]]]:
     chosen = {role: joint for role, joint in overrides.roles.items() if joint is not None}
     figure = gather(character, ends, take, {**declared, **chosen})
-    return figure, assign_roles(figure, declared, overrides.roles)
+    return figure, assign_roles(figure, declared, overrides)
 
 
 def _units(overrides: Overrides, detected: Finding[float]) -> Finding[float]:
@@ -157,8 +183,12 @@ def _facing(overrides: Overrides, rest: Stance | None, up: str) -> Finding[str]:
         return given(overrides.facing)
     if rest is not None and nearest_axis(rest[0]) == up:
         return Finding(nearest_axis(across(rest[1], AXES[up])), "the rest pose")
-    usual = nearest_axis(arc(Y, AXES[up]) @ Z)
-    return Finding(usual, "usual for this up axis; the rest pose does not show it", "medium")
+    basis = "usual for this up axis; the rest pose does not show it"
+    return Finding(_usual_facing(up), basis, "medium")
+
+
+def _usual_facing(up: str) -> str:
+    return nearest_axis(arc(Y, AXES[up]) @ Z)
 
 
 def _offsets(figure: Figure, roles: Mapping[str, int], take: Clip | None) -> Floats:

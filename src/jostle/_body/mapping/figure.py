@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jostle._body.floor import spread_poses
 from jostle._body.mapping.geometry import length, nearest_turns
 from jostle._body.mapping.names import Hint, read_name
 from jostle._rig import quat
 from jostle._rig.arrays import Bools, Floats
 from jostle._rig.character import Character, body_meshes
-from jostle._rig.clip import Clip, poses
+from jostle._rig.clip import Clip
 from jostle._rig.mesh import Mesh
 from jostle._rig.skeleton import Pose, Skeleton, lineage
 
@@ -78,22 +79,23 @@ def gather(
     skeleton = character.skeleton
     parents = skeleton.parents.tolist()
     children: list[list[int]] = [[] for _ in parents]
-    below = np.eye(len(parents), dtype=bool)
+    # Only the rows of joints with children are filled, so a huge flat scene costs little memory.
+    below = np.zeros((len(parents), len(parents)), dtype=bool)
+    np.fill_diagonal(below, True)
     for joint in reversed(range(len(parents))):
         if parents[joint] >= 0:
             children[parents[joint]].insert(0, joint)
-            below[parents[joint]] |= below[joint]
+            below[parents[joint], joint:] |= below[joint, joint:]
     renamed = {joint: role for role, joint in known.items()}
     hints = tuple(read_name(renamed.get(j, name)) for j, name in enumerate(skeleton.names))
 
     meshes = body_meshes(character)
     skinned = [mesh for mesh in meshes if not mesh.rigid]
-    useful = np.array([not hint.helper for hint in hints])
-    if skinned:
-        useful = _weighted(skinned, len(parents))
-    useful[
-        [j for j, hint in enumerate(hints) if hint.side and any(map(hint.means, hint.bones))]
-    ] = 1
+    live = _weighted(skinned, len(parents)) if skinned else np.array([not h.helper for h in hints])
+    live |= [bool(hint.side) and any(map(hint.means, hint.bones)) for hint in hints]
+    for joint in reversed(range(len(parents))):
+        if live[joint] and parents[joint] >= 0:
+            live[parents[joint]] = True
 
     rest = place(skeleton, skeleton.rest)
     bind = _bind_pose(skeleton, skinned, rest)
@@ -101,9 +103,7 @@ def gather(
         still = bind or rest
         seen = Placed(still.positions[None], still.turns[None])
     else:
-        # Frame 0 may be an inserted pose.
-        frames = np.linspace(min(1, take.frames - 1), take.frames - 1, _SAMPLED_FRAMES)
-        seen = place(skeleton, poses(skeleton, take, np.unique(frames.astype(np.int64))))
+        seen = place(skeleton, spread_poses(skeleton, take, _SAMPLED_FRAMES))
     return Figure(
         skeleton,
         tuple(map(tuple, children)),
@@ -111,7 +111,7 @@ def gather(
         hints,
         {joint: end for joint, end in ends.items() if length(end) > 0},
         _flesh(meshes),
-        below[:, useful].any(axis=1),
+        live,
         rest,
         bind,
         seen,

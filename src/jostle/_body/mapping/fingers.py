@@ -8,6 +8,7 @@ from jostle._body.roles import FINGERS, finger
 from jostle._rig.arrays import Floats
 
 _LONGEST_FINGER = 7  # joints, with a metacarpal and end markers
+_MOST_CHAINS = 100
 _THUMB_DEG = 28.0  # off the other fingers, as seen from the wrist
 _WITHOUT_THUMB = {
     1: ("Index",),
@@ -37,10 +38,12 @@ def digits(figure: Figure, hand: int) -> dict[str, list[int]]:
     """Finger names to their chains of joints, with metacarpals and end markers still in."""
     chains = [
         chain
-        for chain in _chains(figure, hand)
+        for chain in _chains(figure, hand)[:_MOST_CHAINS]
         if len(chain) <= _LONGEST_FINGER
         and not all(figure.hints[j].helper or figure.hints[j].end for j in chain)
     ]
+    # A four-fingered character on a five-fingered rig has a spare finger that moves no skin.
+    chains = [chain for chain in chains if figure.flesh.keys() & chain] or chains
     # Some rigs lead every finger from one point in the palm, by a bone that only connects.
     near = 0.01 * figure.span(int(figure.skeleton.parents[hand]), hand)
     shared = [sum(figure.span(a[0], b[0]) <= near for b in chains) > 1 for a in chains]

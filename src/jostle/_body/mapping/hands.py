@@ -147,7 +147,9 @@ def _hand_tip(puppet: Puppet, side: str, fingertips: list[Floats]) -> Floats:
     skin = flesh_below(puppet, hand)
     if len(skin):
         return np.asarray(wrist + float(((skin - wrist) @ out).max()) * out)
-    ends = fingertips or [_leaf_end(puppet, j) for j in np.flatnonzero(puppet.figure.below[hand])]
+    ends = fingertips or [
+        _leaf_end(puppet, j) for j in np.flatnonzero(puppet.figure.below[hand]).tolist()
+    ]
     reach = max(float((end - wrist) @ out) for end in ends)
     # A bare hand's stubs often stop at the knuckles.
     return np.asarray(wrist + (reach if fingertips or reach > 0.8 * usual else usual) * out)

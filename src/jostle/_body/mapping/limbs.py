@@ -9,12 +9,13 @@ import numpy as np
 
 from jostle._body.mapping.figure import Figure
 from jostle._body.mapping.findings import UnmappableError
-from jostle._body.mapping.geometry import degrees, length
+from jostle._body.mapping.geometry import degrees
 from jostle._body.roles import SIDES
 
 _LONGEST_LIMB = 16  # joints; bounds the search on ropes and tails
 _MOST_BRANCHES = 12
 _MOST_PAIRS = 10
+_MOST_NAMESAKES = 100
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ def _named(figure: Figure, kind: Kind) -> list[Pair]:
     ends = []
     for side in SIDES:
         found = [j for j, h in enumerate(figure.hints) if h.side == side and h.means(kind.bones[2])]
+        found = found[:_MOST_NAMESAKES]
         highest = [joint for joint in found if figure.below[found, joint].sum() == 1]
         ends.append(highest[:_MOST_PAIRS])
     pairs = []
@@ -141,12 +143,12 @@ def _fit(
     """
     positions = np.concatenate([figure.seen.positions, figure.rest.positions[None]])
     ends = np.linalg.norm(positions[:, chain[0]] - positions[:, chain[-1]], axis=-1)
-    straightest = positions[np.argmax(ends)]
-    points = straightest[chain]
+    points = positions[np.argmax(ends), chain]  # where it is straightest
     gaps = np.linalg.norm(points[:, None] - points, axis=-1)
     along = np.concatenate([[0.0], np.cumsum(np.diagonal(gaps, 1))]).tolist()
     total = along[-1]
     palm = max((n for n, joint in enumerate(chain) if len(figure.branches(joint)) > 1), default=0)
+    fingers = sum(bool(figure.children[child]) for child in figure.branches(chain[palm]))
     best: tuple[float, Limb] = (math.inf, (0, 1, 2))
     for i, j, k in combinations(range(len(chain)), 3):
         upper, lower = float(gaps[i, j]), float(gaps[j, k])
@@ -154,10 +156,11 @@ def _fit(
             continue
         size = upper + lower
         twin = mirror[max(i - len(chain), -len(mirror))]
-        width = length(points[i] - straightest[twin]) / 2 / size
+        width = figure.span(chain[i], twin) / 2 / size
+        narrow = math.log(kind.width / max(width, 0.005)) / kind.width_spread
         cost = (
             0.5 * (math.log(lower / upper / 0.95) / 0.3) ** 2
-            + 0.5 * (math.log(max(width, 0.005) / kind.width) / kind.width_spread) ** 2
+            + 0.5 * max(narrow, -1.3) ** 2  # cartoons may be any amount broader
             + (degrees(points[j] - points[i], points[k] - points[j]) / kind.bend_deg) ** 2
             + 30 * (along[k] - along[i] - size) / size
             + 3 * math.log(total / size)
@@ -166,8 +169,8 @@ def _fit(
         for skipped in range(i + 1, k):
             if gaps[skipped, [i, j, k]].min() > 0.01 * size:
                 cost += 0.35 + 1.5 * (len(figure.branches(chain[skipped])) > 1)
-        if kind is ARMS and palm > k:
-            cost += 8 * (along[palm] - along[k]) / size
+        if kind is ARMS and (palm > k or fingers > 2):
+            cost += 8 * abs(along[palm] - along[k]) / size
         for place, bone in zip((i, j, k), kind.bones, strict=True):
             hint = figure.hints[chain[place]]
             cost += -2.0 if hint.means(bone) else 2.0 * (hint.helper or hint.end)

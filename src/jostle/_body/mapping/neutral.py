@@ -11,7 +11,6 @@ from jostle._body.mapping.findings import Confidence
 from jostle._body.mapping.geometry import (
     AXES,
     X,
-    Y,
     Z,
     about,
     across,
@@ -65,17 +64,9 @@ def stance(figure: Figure, roles: Mapping[str, int], pose: Placed) -> tuple[Floa
 
 
 def neutral_pose(
-    figure: Figure,
-    roles: Mapping[str, int],
-    offsets: Floats,
-    first: Placed | None,
-    up: Floats | None,
-    forward: Floats | None,
+    figure: Figure, roles: Mapping[str, int], offsets: Floats, up: Floats, first: Placed | None
 ) -> Neutral:
-    """The best of an inserted `first` frame, the rest pose, the bind pose and the motion.
-
-    `up` is the take's. With no take, `up` and `forward` overrule what the rest pose suggests.
-    """
+    """The best of an inserted `first` frame, the rest pose, the bind pose and the motion."""
     candidates = [
         ("frame 0", first),
         ("the rest pose", figure.rest),
@@ -87,14 +78,12 @@ def neutral_pose(
     for basis, pose in candidates:
         axes = None if pose is None else stance(figure, roles, pose)
         if pose is not None and axes is not None:
-            if pose is figure.rest and not figure.moving:
-                axes = (axes[0] if up is None else up, axes[1] if forward is None else forward)
             turn = standing(axes[0], cross(*axes))
             upright = chained(
                 figure.skeleton, offsets, unchained(figure.skeleton, turn @ pose.turns)
             )
             return Neutral(upright, offsets, basis, "high", authored=True)
-    pose = chained(figure.skeleton, offsets, _from_motion(figure, roles, Y if up is None else up))
+    pose = chained(figure.skeleton, offsets, _from_motion(figure, roles, up))
     if figure.moving:
         return Neutral(pose, offsets, "the motion; the rest is no human shape", "medium", False)
     return Neutral(pose, offsets, "a rest pose that does not stand upright", "low", False)

@@ -1,6 +1,7 @@
 """Units, the up axis of a take, and whether its first frame belongs to it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -97,6 +98,12 @@ def inserted_first_frame(figure: Figure, roles: Mapping[str, int], take: Clip) -
     if np.degrees(off_rest[joints[1:]].max()) < 1 or _is_spread(world[0], roles):
         return Finding(True, f"a reference pose, {steps[0]:.0f}° from the next frame")
     return Finding(False, f"{steps[0]:.0f}° from the next frame, but no reference pose", "medium")
+
+
+def after_first_frame(clip: Clip) -> Clip:
+    if clip.frames < 2:
+        return clip
+    return replace(clip, rotations=clip.rotations[1:], translations=clip.translations[1:])
 
 
 def _is_spread(pose: Placed, roles: Mapping[str, int]) -> bool:

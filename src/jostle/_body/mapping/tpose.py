@@ -7,6 +7,7 @@ import numpy as np
 from jostle._body.mapping.anatomy import foot_vector
 from jostle._body.mapping.extents import ankle_height, crown, foot_tips
 from jostle._body.mapping.figure import Figure, Placed, unchained
+from jostle._body.mapping.findings import UnmappableError
 from jostle._body.mapping.geometry import (
     OUTWARD,
     Y,
@@ -49,6 +50,8 @@ def humanoid_from(
     hips = pose.positions[roles["hips"]]
     pose.positions[...] -= np.array([hips[0], floor, hips[2]])
     height, top = crown(puppet)
+    if not height > pose.positions[roles["leftUpperLeg"], 1] > 0:
+        raise UnmappableError("its head is not above its legs, nor they above its soles", "head")
     tips |= _in_own_frames(puppet, {"head": top})
     for side in SIDES:
         tips |= _in_own_frames(puppet, foot_tips(puppet, side))
