@@ -134,3 +134,9 @@ def test_a_z_up_model_is_stood_up_to_be_read_unless_its_clip_is_upright(clip_deg
     )
     model = replace(model, humanoid=detect_character(model, {}, Overrides()).humanoid)
     assert_plays(as_motion(model, "a"), MOTION)
+
+
+def test_a_floor_that_the_body_mostly_hangs_above_is_doubted(tmp_path):
+    rise = np.outer(0.5 * (np.arange(40) > 10), (0, 1, 0))
+    floor = examine(write(tmp_path, moved(MOTION, shift=rise)))[1].floor
+    assert (floor.value, floor.confidence) == (pytest.approx(0, abs=1e-6), "medium")

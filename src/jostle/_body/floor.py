@@ -19,6 +19,8 @@ _UP = np.array([0.0, 1.0, 0.0])
 # Lengths from here on are shares of the body's height.
 _BAND = 0.02  # how far the readings of one floor scatter
 _PLAINLY_OFF = 0.04
+GUESSWORK = 0.025
+"""How wrong a bare skeleton's guessed flesh may be: a floor this near to zero is zero."""
 _THICKNESS = {
     "hips": 0.06,
     "head": 0.05,
@@ -39,6 +41,8 @@ class Floor:
     level_m: float
     standing: float
     """The share of frames in which a flat foot stands on it. At 0 it is the body's underside."""
+    aloft: float
+    """The share of frames in which the whole body is well above it."""
 
 
 def floor_height(character: Character, clip: Clip) -> float:
@@ -53,7 +57,7 @@ def floor_height(character: Character, clip: Clip) -> float:
     floor = read_floor(character.skeleton, humanoid, clip)
     if character.meshes and floor.standing < 0.5:
         return 0.0
-    near = _PLAINLY_OFF if character.meshes else 1e-4
+    near = _PLAINLY_OFF if character.meshes else 1e-4 if floor.standing else GUESSWORK
     return floor.level_m if abs(floor.level_m) > near * humanoid.height_m else 0.0
 
 
@@ -80,12 +84,13 @@ def read_floor(skeleton: Skeleton, humanoid: Humanoid, clip: Clip, up: Floats = 
 
     lowest, sole = np.min(undersides, axis=0), np.min(soles, axis=0)
     sole = sole[sole < lowest + 2 * _PLAINLY_OFF * height]
-    underside = _lowest_band(lowest, _BAND * height)
+    level, standing = _lowest_band(lowest, _BAND * height), 0.0
     if len(sole) >= min(3, len(lowest)):
-        level = _lowest_band(sole, _BAND * height)
-        if level < underside + 2 * _PLAINLY_OFF * height:
-            return Floor(level, float(np.sum(np.abs(sole - level) < _BAND * height) / len(lowest)))
-    return Floor(underside, 0.0)
+        stood_on = _lowest_band(sole, _BAND * height)
+        if stood_on < level + 2 * _PLAINLY_OFF * height:
+            level = stood_on
+            standing = float(np.sum(np.abs(sole - level) < _BAND * height) / len(lowest))
+    return Floor(level, standing, float(np.mean(lowest > level + _PLAINLY_OFF * height)))
 
 
 def spread_poses(skeleton: Skeleton, clip: Clip, count: int) -> Pose:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jostle._body.floor import read_floor
+from jostle._body.floor import GUESSWORK, read_floor
 from jostle._body.mapping.anatomy import assign_roles
 from jostle._body.mapping.figure import Figure, gather, place
 from jostle._body.mapping.findings import Finding, Overrides, given
@@ -39,7 +39,6 @@ from jostle._rig.clip import Clip, poses
 from jostle._rig.skeleton import Pose
 from jostle._rig.transform import transformed
 
-_ON_ZERO = 0.025  # of the body's height: a floor this near the file's zero is that zero
 _MOST_LIFT = 0.015  # of the body's height: how wrong the guessed height of an ankle may be
 
 Stance = tuple[Floats, Floats]
@@ -207,12 +206,16 @@ def _with_floor(
     """Find the floor. A bare ankle's height is a guess, which a floor near `expected` corrects."""
     floor = read_floor(figure.skeleton, humanoid, take, up)
     level = floor.level_m
-    is_near = abs(level - expected) <= _ON_ZERO * humanoid.height_m
+    is_near = abs(level - expected) <= GUESSWORK * humanoid.height_m
     if not floor.standing:
         basis = "the body's underside; no foot stands flat"
         return humanoid, Finding(expected if is_near else level, basis, "medium")
+    found: Finding[float | None] = Finding(level, "planted feet")
+    if floor.aloft > 1 / 3:
+        basis = f"planted feet, but the body is above it for {floor.aloft:.0%} of the take"
+        found = Finding(level, basis, "medium")
     if not is_near:
-        return humanoid, Finding(level, "planted feet")
+        return humanoid, found
     world = place(figure.skeleton, humanoid.tpose).positions
     feet = figure.below[[humanoid.roles[f"{side}Foot"] for side in SIDES]].any(axis=0)
     most = _MOST_LIFT * humanoid.height_m
@@ -220,7 +223,7 @@ def _with_floor(
     raised = humanoid.tpose.translations + np.outer(figure.skeleton.parents < 0, lift * Y)
     tpose = Pose(raised, humanoid.tpose.rotations)
     humanoid = replace(humanoid, tpose=tpose, height_m=humanoid.height_m + lift)
-    return humanoid, Finding(level - lift, "planted feet")
+    return humanoid, replace(found, value=level - lift)
 
 
 def _rest_shape(neutral: Neutral, roles: Mapping[str, int]) -> Finding[str]:
