@@ -84,11 +84,13 @@ def retarget(
     for body in (motion, character, source_body or motion):
         humanoid_of(body)
     name = clip_name(motion, clip)
+    as_it_is = method == "direct" and same_rig(motion, character)
+    motion = motion if as_it_is else _load.as_motion(motion, name)
     whole = motion.clips[name]
     _check_span(motion, whole, start, end, fps)
     span = cut(whole, start, end, fps)
     touches: tuple[Touch, ...] = ()
-    if method == "direct" and same_rig(motion, character):
+    if as_it_is:
         result = span
     elif method == "direct":
         result = copied(pair(motion, span, character, floor_height(motion, whole)))

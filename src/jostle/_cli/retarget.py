@@ -61,11 +61,13 @@ def retarget_command(
     """Put a motion on a character, and write the character with the clip added."""
     from jostle._api import load, retarget, save
     from jostle._formats.atomic import check_output
+    from jostle._formats.save import check_savable
 
     inputs = [motion, character, *([source_body] if source_body else [])]
     check_output(output, [*inputs, *(maps or [])])
     map_of = _share_out(maps or [], inputs)
     loaded = [load(name, map=map_of.get(name)) for name in inputs]
+    check_savable(loaded[1], output)
     with progress("retargeting") as report:
         result = retarget(
             loaded[0],

@@ -11,7 +11,8 @@ from jostle._body.proxy.fit import fit_proxy
 from jostle._body.proxy.layout import PARTS
 from jostle._retarget.direct import bone_span
 from jostle._retarget.pairing import Pairing, copied, pair
-from jostle._retarget.solver.freedoms import FREEDOMS, plan_joints
+from jostle._retarget.solver.freedoms import ARM_FREEDOMS, ARMS, FREEDOMS, HOLD, STAGE_START, plan_joints
+from jostle._retarget.lookahead import blurred, spread, steadied
 from jostle._retarget.solver.relations import FINGERTIP_PAIRS
 from jostle._retarget.solver.state import FAR, SOLVER
 from jostle._retarget.solver.step import solve_frames
@@ -23,7 +24,7 @@ from jostle._rig.clip import Clip
 from jostle._rig.vec import Record
 
 _DRAFT_FPS = 24.0
-_DRAFTS = 1
+_DRAFTS = 2
 _BLOCK_FRAMES = 512
 TUNED = Tuning()
 
@@ -35,6 +36,7 @@ class Pass:
     clip: Clip
     corrections: Floats
     """(frames, freedoms)."""
+    stiffness: Floats
     gaps: Floats
     """(frames, hand, surface, performer or character), in body heights."""
 
@@ -57,10 +59,15 @@ def keep_contacts(
     every = max(1, int(clip.fps / _DRAFT_FPS))
     draft = replace(pairing, clip=_thinned(pairing.clip, every))
     guides = None
+    arms = slice(*STAGE_START[ARMS : ARMS + 2])
+    solver["guide_weight"] = (TUNED.guide_weight, TUNED.arm_guide_weight, TUNED.guide_weight)
     for _ in range(_DRAFTS):
         done = run(solver.copy(), draft, guides)
-        guides = _smoothed(done.corrections, TUNED.smoothing_s * draft.clip.fps)
-    done = run(solver, pairing, _spread(guides, every, clip.frames))
+        guides = blurred(done.corrections, TUNED.smoothing_s * draft.clip.fps)
+        inertia = HOLD[arms] * (TUNED.steady_s * draft.clip.fps) ** 4
+        guides[:, arms] = steadied(done.corrections[:, arms], done.stiffness, inertia)
+    solver["guide_weight"][0, ARMS] = TUNED.final_guide_weight
+    done = run(solver, pairing, spread(guides, every, clip.frames))
     return done.clip, ()
 
 
@@ -88,12 +95,14 @@ def run(solver: Record, pairing: Pairing, guides: Floats | None = None) -> Pass:
     clip, result = pairing.clip, pairing.blank_result()
     corrections = np.zeros((clip.frames, FREEDOMS), dtype=np.float32)
     gaps = np.zeros((clip.frames, 2, PARTS + 1, 2), dtype=np.float32)
+    stiffness = np.zeros((clip.frames, ARM_FREEDOMS, ARM_FREEDOMS), dtype=np.float32)
+    solver["guided"] = guides is not None
     guides = corrections[:0] if guides is None else guides
     tracks = (clip.rotations, clip.translations, guides, result.rotations, result.translations)
     for start in range(0, clip.frames, _BLOCK_FRAMES):
-        blocks = (array[start : start + _BLOCK_FRAMES] for array in (*tracks, corrections, gaps))
+        blocks = (array[start : start + _BLOCK_FRAMES] for array in (*tracks, corrections, stiffness, gaps))
         solve_frames(solver, 1.0 / clip.fps, *blocks)
-    return Pass(result, corrections, gaps)
+    return Pass(result, corrections, stiffness, gaps)
 
 
 def _with_skin(character: Character) -> Character:
@@ -109,20 +118,3 @@ def _thinned(clip: Clip, every: int) -> Clip:
     )
 
 
-def _smoothed(values: Floats, sigma_frames: float) -> Floats:
-    reach = math.ceil(3 * sigma_frames)
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma_frames) ** 2)
-    padded = np.pad(values, ((reach, reach), (0, 0)), mode="edge")
-    result = np.zeros_like(values)
-    for shift, weight in enumerate(weights / weights.sum()):
-        result += np.float32(weight) * padded[shift : shift + len(values)]
-    return result
-
-
-def _spread(values: Floats, every: int, frames: int) -> Floats:
-    """Rows of every so many frames, interpolated to all of them."""
-    if every == 1:
-        return values
-    known = np.arange(len(values)) * every
-    columns = [np.interp(np.arange(frames), known, column) for column in values.T]
-    return _smoothed(np.column_stack(columns).astype(np.float32), every / 2)

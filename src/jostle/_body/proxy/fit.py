@@ -25,6 +25,9 @@ def fit_proxy(character: Character, armature: Armature) -> Record:
         else:
             grid = slice(*layout.GRID_START[part : part + 2])
             points, proxy["slot"][grid], proxy["weighted"][grid] = wrap(skin, part)
+            around = points[layout.NEIGHBOURS[grid] - grid.start]
+            normals = np.cross(around[:, 3] - around[:, 2], around[:, 1] - around[:, 0])
+            proxy["normal"][grid] = quat.unit(normals)
             spheres = _limb_spheres(points, part)
             carriers = np.full(len(spheres), layout.CARRIER[part])
             if part in (layout.FOOT, layout.FOOT + layout.SIDE):

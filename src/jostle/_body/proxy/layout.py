@@ -45,6 +45,7 @@ PROXY = np.dtype(
         # Each grid point is a sum over slots: weight × origin + rotation × weighted offset.
         ("slot", "i4", (POINTS, INFLUENCES)),
         ("weighted", "f4", (POINTS, INFLUENCES, 4)),  # offset xyz and weight, heaviest first
+        ("normal", "f4", (POINTS, 3)),  # in the T-pose
         ("probe_slot", "i8", PROBES),
         ("probe_offset", "f8", (PROBES, 3)),
         ("probe_radius", "f8", PROBES),

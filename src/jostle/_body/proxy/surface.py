@@ -20,7 +20,6 @@ from jostle._rig.vec import (
     add,
     along,
     basis,
-    cross,
     dot,
     inverse,
     multiply,
@@ -73,26 +72,27 @@ def pose_grid(proxy: Record, pose: Record, surface: Record, part: int, slots: in
             put(matrix[slot], axis, rotate(turn, basis(axis)))
         put(matrix[slot], 3, to_part(pose, part, vec(pose.at, slot)))
 
-    start, end = np.uint64(GRID_START[part]), np.uint64(GRID_START[part + 1])
-    weighted = proxy.weighted
-    for i in range(start, end):
-        x = y = z = np.float32(0.0)
-        for k in range(INFLUENCES):
-            s = np.uint64(proxy.slot[i, k])
-            for c in range(4):
-                x += weighted[i, k, c] * matrix[s, c, 0]
-                y += weighted[i, k, c] * matrix[s, c, 1]
-                z += weighted[i, k, c] * matrix[s, c, 2]
-        xyz[0, i], xyz[1, i], xyz[2, i] = x, y, z
-
+    weighted, normals = proxy.weighted, proxy.normal
     low, high = (9.0, 9.0, 9.0), (-9.0, -9.0, -9.0)
-    for i in range(start, end):
-        lengthwise = sub(column(xyz, NEIGHBOURS[i, 1]), column(xyz, NEIGHBOURS[i, 0]))
-        around = sub(column(xyz, NEIGHBOURS[i, 3]), column(xyz, NEIGHBOURS[i, 2]))
-        normal, p = unit(cross(around, lengthwise)), column(xyz, i)
-        surface.normal[0, i], surface.normal[1, i], surface.normal[2, i] = normal
-        low = (min(low[0], p[0]), min(low[1], p[1]), min(low[2], p[2]))
-        high = (max(high[0], p[0]), max(high[1], p[1]), max(high[2], p[2]))
+    for i in range(np.uint64(GRID_START[part]), np.uint64(GRID_START[part + 1])):
+        x = y = z = nx = ny = nz = np.float32(0.0)
+        for k in range(INFLUENCES):
+            weight, m = weighted[i, k, 3], matrix[np.uint64(proxy.slot[i, k])]
+            if weight == 0.0:
+                break
+            for c in range(4):
+                x += weighted[i, k, c] * m[c, 0]
+                y += weighted[i, k, c] * m[c, 1]
+                z += weighted[i, k, c] * m[c, 2]
+            # Normals are skinned too. Taken from the posed grid, they would flip in a fold.
+            for c in range(3):
+                nx += weight * normals[i, c] * m[c, 0]
+                ny += weight * normals[i, c] * m[c, 1]
+                nz += weight * normals[i, c] * m[c, 2]
+        xyz[0, i], xyz[1, i], xyz[2, i] = x, y, z
+        surface.normal[0, i], surface.normal[1, i], surface.normal[2, i] = nx, ny, nz
+        low = (min(low[0], x), min(low[1], y), min(low[2], z))
+        high = (max(high[0], x), max(high[1], y), max(high[2], z))
     put(surface.low, part, low)
     put(surface.high, part, high)
 
@@ -150,6 +150,9 @@ def distance(surface: Record, part: int, point: Vec) -> tuple[float, Vec]:
         doubt = min(3.0 * aside / math.sqrt(squared), 1.0)
         height += doubt * (math.sqrt(squared) - height)
         normal = unit(along(scale(normal, 1.0 - doubt), unit(offset), doubt))
+    outside = box_distance(surface, part, point)
+    if height < 0.0 < outside - 0.003:
+        return math.sqrt(squared), unit(offset)
     return height, normal
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._body.proxy.layout import HAND_PROBES, PARTS, PROXY, SURFACE
 from jostle._retarget.direct import COPY
-from jostle._retarget.solver.freedoms import FREEDOMS, JOINTS
+from jostle._retarget.solver.freedoms import ARM_FREEDOMS, FREEDOMS, JOINTS
 from jostle._retarget.solver.relations import FINGERTIP_PAIRS, RELATIONS
 from jostle._retarget.solver.system import SYSTEM
 from jostle._retarget.solver.tuning import TUNING
@@ -86,7 +86,9 @@ SOLVER = np.dtype(
         ("plants", _PLANTS),
         ("warm", "?"),  # whether there was a frame before this one
         ("guide", "f8", FREEDOMS),  # the correction that continuity asks for
-        ("guide_weight", "f8"),
+        ("guide_weight", "f8", 3),  # for each stage, in multiples of the hold on the copied pose
+        ("guided", "?"),  # whether the guide comes from an earlier pass
+        ("arm_stiffness", "f4", (ARM_FREEDOMS, ARM_FREEDOMS)),
         ("probe_gap", "f8", HAND_PROBES),
         ("probe_way", "f8", (HAND_PROBES, 3)),
         ("reached", "f8", RELATIONS),  # the character's gap

@@ -12,7 +12,7 @@ from jostle._retarget.solver.floor import (
     finger_floor_terms,
     stance_terms,
 )
-from jostle._retarget.solver.freedoms import ARMS, FINGERS, FREEDOMS, STANCE
+from jostle._retarget.solver.freedoms import ARM_FREEDOMS, ARMS, FINGERS, FREEDOMS, STANCE
 from jostle._retarget.solver.hands import fingertip_terms, hand_terms, sense_fingertips, sense_hands
 from jostle._retarget.solver.kinematics import apply_correction, start_from_copy
 from jostle._retarget.solver.limbs import MARGIN, finger_terms, limb_terms
@@ -66,15 +66,20 @@ def _add_terms(s: Record, stage: int, solid: bool) -> None:
 
 @routine
 def _solve_stage(s: Record, stage: int) -> None:
-    iterations = int(s.tuning.iterations) if s.warm else _COLD_ITERATIONS
+    started = s.warm or s.guided
+    iterations = int(s.tuning.iterations) if started else _COLD_ITERATIONS
     for iteration in range(iterations):
-        solid = s.warm or iteration >= _COLD_GHOST_ITERATIONS
+        solid = started or iteration >= _COLD_GHOST_ITERATIONS
         begin(s.system, stage)
         _add_terms(s, stage, solid)
         moved = solve(s)
         apply_correction(s.joints, s.copy.target, s.copy.pose, stage)
         if solid and moved < s.tuning.tolerance:
             break
+    if stage == ARMS:
+        for i in range(ARM_FREEDOMS):
+            for j in range(i + 1):
+                s.arm_stiffness[i, j] = s.system.stiffness[i, j]
 
 
 @routine
@@ -121,6 +126,7 @@ def solve_frames(
     turns: Floats,
     places: Floats,
     corrections: Floats,
+    stiffness: Floats,
     gaps: Floats,
 ) -> None:
     """Step through frames of a clip's tracks, filling the character's `turns` and `places`.
@@ -132,19 +138,19 @@ def solve_frames(
     s = solvers[0]
     copy, value = s.copy, s.joints.value
     for frame in range(len(rotations)):
-        s.guide_weight = s.tuning.lag_s / dt_s if s.warm else 0.0
-        if len(guides):
-            s.guide_weight = s.tuning.guide_weight
+        if not s.guided:
+            for stage in range(3):
+                s.guide_weight[stage] = s.tuning.lag_s / dt_s if s.warm else 0.0
         for d in range(FREEDOMS):
-            guide = guides[frame, d] if len(guides) else value[d]
-            if len(guides):
-                value[d] += guide - s.guide[d]
-            s.guide[d] = guide
+            s.guide[d] = value[d] = guides[frame, d] if s.guided else value[d]
         read(copy.reader, copy.source, rotations[frame], translations[frame], copy.performed)
         step(s, dt_s)
         write(copy.writer, copy.pose, turns[frame], places[frame])
         for d in range(FREEDOMS):
             corrections[frame, d] = value[d]
+        for i in range(ARM_FREEDOMS if len(stiffness) else 0):
+            for j in range(i + 1):
+                stiffness[frame, i, j] = s.arm_stiffness[i, j]
         for side in range(2):
             for part in range(PARTS + 1):
                 for body in range(2):

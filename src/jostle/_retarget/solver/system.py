@@ -33,6 +33,7 @@ SYSTEM = np.dtype(
         ("weight", "f8", _MAX_BOUNDS),
         ("active", "u1", _MAX_BOUNDS),
         ("at_limit", "i8", STAGE_WIDTH),
+        ("stiffness", "f8", (STAGE_WIDTH, STAGE_WIDTH)),  # the matrix with the active bounds
         ("factor", "f8", (STAGE_WIDTH, STAGE_WIDTH)),
         ("step", "f8", STAGE_WIDTH),
     ],
@@ -139,7 +140,7 @@ def solve(s: Record) -> float:
     start, size = system.start, system.size
     for i in range(size):
         d = start + i
-        value, guided = joints.value[d], HOLD[d] * s.guide_weight
+        value, guided = joints.value[d], HOLD[d] * s.guide_weight[system.stage]
         system.gradient[i] += HOLD[d] * value + guided * (value - s.guide[d])
         # A goal out of reach keeps pulling, and the linear model misses that such a pull
         # stiffens the joints it passes through. Without that a stretched limb flails.
@@ -178,7 +179,7 @@ def solve(s: Record) -> float:
 @routine
 def _solve_active(system: Record, joints: Record) -> None:
     """Find the step with the active bounds and limits as springs, by Cholesky."""
-    size, m, step = system.size, system.factor, system.step
+    size, m, step = system.size, system.stiffness, system.step
     for i in range(size):
         step[i] = -system.gradient[i]
         for j in range(i + 1):
@@ -197,13 +198,15 @@ def _solve_active(system: Record, joints: Record) -> None:
                     for j in range(i + 1):
                         m[i, j] += k * system.rows[r, j]
 
+    stiffness, m = m, system.factor
     for i in range(size):
         # Limbs that nothing joins leave leading zeros, and those stay zero.
         lead = 0
-        while lead < i and m[i, lead] == 0.0:
+        while lead < i and stiffness[i, lead] == 0.0:
+            m[i, lead] = 0.0
             lead += 1
         for j in range(lead, i + 1):
-            total = m[i, j]
+            total = stiffness[i, j]
             for k in range(lead, j):
                 total -= m[i, k] * m[j, k]
             m[i, j] = total * m[j, j] if j < i else 1.0 / math.sqrt(max(total, 1e-12))

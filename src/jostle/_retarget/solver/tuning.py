@@ -37,6 +37,9 @@ class Tuning(NamedTuple):
     smoothing_s: float = 0.07
     """With look-ahead, the width of the Gaussian that smooths the correction."""
     guide_weight: float = 6.0
+    steady_s: float = 0.15
+    arm_guide_weight: float = 3.0
+    final_guide_weight: float = 3000.0
     iterations: float = 4.0
     tolerance: float = 0.002
     """Iteration stops once a step moves the body less than this."""
