@@ -44,7 +44,10 @@ def _limb_spheres(points: Floats, part: int) -> Floats:
     rings, sectors, dome = layout.GRIDS[part]
     tube = points.reshape(rings, sectors, 3)[dome:-dome]
     centres = (tube.min(axis=1) + tube.max(axis=1)) / 2
-    radii = np.linalg.norm(tube - centres[:, None], axis=2).mean(axis=1)
+    radii = np.quantile(np.linalg.norm(tube - centres[:, None], axis=2), 0.7, axis=1)
+    if part in (layout.FOREARM, layout.FOREARM + layout.SIDE):
+        # The point of a bent elbow stands out behind the joint.
+        centres[0] -= 0.35 * radii[0] * quat.unit(centres[-1] - centres[0])
     # Thighs and upper arms grow out of the trunk, so only their outer halves can be kept clear.
     upper = part > layout.HEAD and (part - layout.THIGH) % layout.SIDE == 0
     count = layout.PROBE_START[part + 1] - layout.PROBE_START[part]

@@ -12,7 +12,9 @@ from jostle._body import armature
 from jostle._body.parts import PART_ROLES, Part
 from jostle._rig.arrays import Ints
 
-PARTS = len(Part)
+PARTS = len(Part) + 1
+NECK = len(Part)
+"""The neck is torso to the measures, but no rays from the torso's axis could find it."""
 TORSO, HEAD, THIGH, SHIN, FOOT = range(5)
 UPPER_ARM, FOREARM, HAND = range(8, 11)
 SIDE = 3
@@ -20,21 +22,21 @@ SIDE = 3
 
 _LEG = [(12, 14, 3), (11, 12, 3), (9, 10, 3)]
 _ARM = [(10, 10, 3), (10, 10, 3), (0, 0, 0)]
-GRIDS = np.array([(21, 24, 5), (15, 20, 7), *_LEG, *_LEG, *_ARM, *_ARM])
+GRIDS = np.array([(21, 24, 5), (15, 20, 7), *_LEG, *_LEG, *_ARM, *_ARM, (8, 12, 2)])
 """(parts, 3): rings, sectors, and how many rings at each end form a dome. Hands have no grid."""
 GRID_START = np.concatenate([[0], np.cumsum(GRIDS[:, 0] * GRIDS[:, 1])])
 POINTS = int(GRID_START[-1])
 MAX_GRID = 512
 
-CARRIER = np.array([armature.ROLES.index(role) for role in PART_ROLES])
+CARRIER = np.array([armature.ROLES.index(role) for role in (*PART_ROLES, "neck")])
 """The slot in whose frame each part's grid is kept."""
-SOFT = (TORSO, THIGH, SHIN, THIGH + SIDE, SHIN + SIDE, UPPER_ARM, UPPER_ARM + SIDE)
+SOFT = (TORSO, NECK, THIGH, SHIN, THIGH + SIDE, SHIN + SIDE, UPPER_ARM, UPPER_ARM + SIDE)
 """The parts that are skinned anew each frame; the others ride their carrier."""
 
 FINGER_PROBES = 15
 """A hand's first probes: each finger's two outer joints and its tip. The palm's follow."""
 HAND_PROBES = 24
-PROBE_START = np.cumsum([0, 0, 0, *[3, 5, 3] * 2, *[3, 5, HAND_PROBES] * 2])
+PROBE_START = np.cumsum([0, 0, 0, *[3, 5, 3] * 2, *[3, 6, HAND_PROBES] * 2, 0])
 PROBES = int(PROBE_START[-1])
 
 SOLE_POINTS = 32

@@ -17,7 +17,7 @@ _OPEN_END = 0.85  # a dome over an open end is kept small, to hide inside the ne
 def wrap(skin: TSkin, part: int) -> tuple[Floats, Ints, Floats]:
     """A part's grid: its T-pose points, and each point's slots and weighted offsets."""
     origins, directions = _rays(skin, part)
-    triangles = skin.triangles_of(part)
+    triangles = _neck_triangles(skin) if part == layout.NECK else skin.triangles_of(part)
     corners = skin.points[triangles]
     centres = corners.mean(axis=1)
     radii = np.sum((corners - centres[:, None]) ** 2, axis=2).max(axis=1, initial=0.0)
@@ -25,6 +25,9 @@ def wrap(skin: TSkin, part: int) -> tuple[Floats, Ints, Floats]:
     bounds = np.ascontiguousarray(np.vstack([centres.T, radii]))
     _cast(origins, directions, corners, bounds, np.zeros(len(corners), bool), hits, places)
     hit = hits >= 0
+    if part == layout.NECK and hit.any():
+        # Rays that leave by the shoulders or the chin have found another part's skin.
+        hit &= places[:, 0] < 1.5 * np.median(places[hit, 0])
 
     # Keep each bone's own view of a hit, so that the grid skins exactly as the mesh does.
     vertices = triangles[hits[hit]]
@@ -54,6 +57,13 @@ def wrap(skin: TSkin, part: int) -> tuple[Floats, Ints, Floats]:
     return points, used[heaviest], weighted
 
 
+def _neck_triangles(skin: TSkin) -> Ints:
+    start, end, _ = _axis(skin, layout.NECK)
+    heights = skin.points[:, 1][skin.triangles]
+    level = (heights.max(axis=1) > start[1] - 0.02) & (heights.min(axis=1) < end[1] + 0.02)
+    return np.asarray(skin.triangles[level & (skin.parts[skin.triangles] == layout.TORSO).any(axis=1)])
+
+
 def _spread(values: Floats, known: Ints, part: int) -> Floats:
     """Fill the rows that are not known from their neighbours on the grid."""
     start, end = layout.GRID_START[part : part + 2]
@@ -71,6 +81,9 @@ def _axis(skin: TSkin, part: int) -> tuple[Floats, Floats, Floats]:
     """The two ends of the line that a part's rays leave from, and where sector 0 points."""
     at, slot = skin.armature.positions, layout.CARRIER[part]
     forward, up = np.array([0.0, 0.0, 1.0]), np.array([0.0, 1.0, 0.0])
+    if part == layout.NECK:
+        start = at[slot] if skin.armature.record["real"][slot] else at[slots.HEAD]
+        return start, np.maximum(at[slots.HEAD], [-np.inf, start[1] + 0.01, -np.inf]), forward
     if part > layout.HEAD and slot not in (slots.FOOT, slots.FOOT + slots.LIMB):
         first, last = (0.15, 1.0) if slot in slots.LIMB_BONES[::2] else (0.0, 0.92)
         span = at[slot + 1] - at[slot]

@@ -7,6 +7,7 @@ from jostle._body.proxy.layout import (
     FOREARM,
     HAND,
     HEAD,
+    NECK,
     SHIN,
     SIDE,
     THIGH,
@@ -31,6 +32,8 @@ def _arms(own: int, other: int) -> list[_Row]:
     shins, feet = (SHIN, SHIN + SIDE), (FOOT, FOOT + SIDE)
     other_arm = (UPPER_ARM + other, FOREARM + other)
     return [
+        (HAND + own, NECK, 1.0, 0.4, 1.0, 0.0),
+        (FOREARM + own, NECK, 0.0, 0.0, 1.0, 0.002),
         *((HAND + own, part, 1.0, 1.0, 1.0, 0.0) for part in (*trunk, *shins)),
         *((HAND + own, part, 1.0, 0.6, 0.2, 0.0) for part in (*feet, *other_arm)),
         *((FOREARM + own, part, 0.1, 0.7, 1.0, 0.002) for part in (*trunk, *shins)),
