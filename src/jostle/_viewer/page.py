@@ -1,0 +1,102 @@
+"""One HTML file that holds the script, the styles and the data, and asks for nothing else."""
+
+import base64
+import hashlib
+import html
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from jostle._errors import JostleError
+from jostle._viewer.blobs import Blobs
+from jostle._viewer.panels import pack_panel
+from jostle._viewer.values import Exhibit, Figure, Mark, Notes, Panel, Plot
+
+__all__ = ["Exhibit", "Figure", "Mark", "Notes", "Panel", "Plot", "bundle", "gallery", "page"]
+
+MAX_PANELS = 12
+_MAX_DATA_BYTES = 400_000_000  # browsers hold no string of over about 512 MB
+_BUNDLE = Path(__file__).parent / "bundle"
+
+_TEMPLATE = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<link rel="icon" href="data:,">
+<style>{styles}</style>
+</head>
+<body>
+<noscript>This page draws with JavaScript, which is turned off.</noscript>
+<script type="application/json" id="data">{data}</script>
+<script>{script}</script>
+</body>
+</html>
+"""
+
+
+def page(panels: Sequence[Panel], *, title: str = "jostle", caption: str = "") -> str:
+    """A page on which the panels play side by side. It is ASCII, whatever the names in it."""
+    return gallery([Exhibit(panels, caption=caption)], title=title)
+
+
+def gallery(exhibits: Sequence[Exhibit], *, title: str) -> str:
+    """A page with a tab for each exhibit."""
+    script, styles = bundle()
+    for exhibit in exhibits:
+        check_panel_count(len(exhibit.panels))
+    blobs = Blobs()
+    packed = [
+        {
+            "title": exhibit.title,
+            "caption": exhibit.caption,
+            "start": exhibit.start_s,
+            "angle": exhibit.angle_deg,
+            "closeUp": exhibit.close_up,
+            "panels": [pack_panel(panel, blobs) for panel in exhibit.panels],
+        }
+        for exhibit in exhibits
+    ]
+    data = json.dumps(
+        {"title": title, "exhibits": packed, "blobs": blobs.texts},
+        separators=(",", ":"),
+        allow_nan=False,
+        default=lambda scalar: scalar.item(),  # numpy's
+    )
+    if len(data) > _MAX_DATA_BYTES:
+        raise JostleError(
+            f"the page would take {len(data) // 10**6} MB, and a browser opens about "
+            f"{_MAX_DATA_BYTES // 10**6}; show fewer files, or one clip with --clip"
+        )
+    return _TEMPLATE.format(
+        policy=f"default-src 'none'; img-src data:; script-src {_digest(script)}; "
+        f"style-src {_digest(styles)}",
+        title=html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
+        styles=styles,
+        data=data.replace("<", "\\u003c"),  # so that no name can close the element
+        script=script,
+    )
+
+
+def check_panel_count(count: int) -> None:
+    if not 1 <= count <= MAX_PANELS:
+        raise JostleError(f"{count} files cannot be shown side by side; give 1 to {MAX_PANELS}")
+
+
+def bundle() -> tuple[str, str]:
+    """The page's script and styles, which are built when jostle is installed."""
+    try:
+        return (_BUNDLE / "viewer.js").read_text("utf-8"), (_BUNDLE / "viewer.css").read_text(
+            "utf-8"
+        )
+    except OSError:
+        raise JostleError(
+            f"{_BUNDLE}: the viewer's script was not built; install jostle again with pip, "
+            "or run `python viewer/bundle.py` in a checkout"
+        ) from None
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

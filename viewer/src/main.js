@@ -1,0 +1,1 @@
+document.body.append(JSON.parse(document.getElementById("data").textContent).title);
