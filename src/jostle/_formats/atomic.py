@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -31,6 +31,13 @@ def check_output(path: FilePath, inputs: Iterable[FilePath | None] = ()) -> None
 
 def write_whole(path: FilePath, data: Chunk | Iterable[Chunk]) -> None:
     """Write bytes, or a stream of them. After any failure an existing file is as it was."""
+    with drafted(path) as draft, draft.open("xb") as file:
+        file.writelines([data] if isinstance(data, bytes | memoryview) else data)
+
+
+@contextmanager
+def drafted(path: FilePath) -> Iterator[Path]:
+    """Yields a file name to write to. The file takes the place of `path` if all goes well."""
     path = Path(path)
     check_output(path)
     target = Path(os.path.realpath(path))  # write through a link, not over it
@@ -38,8 +45,7 @@ def write_whole(path: FilePath, data: Chunk | Iterable[Chunk]) -> None:
         raise JostleError(f"{path}: it is not an ordinary file; write to another name")
     draft = target.with_name(f".jostle-{os.urandom(6).hex()}.part")
     try:
-        with draft.open("xb") as file:
-            file.writelines([data] if isinstance(data, bytes | memoryview) else data)
+        yield draft
         with suppress(OSError):
             shutil.copymode(target, draft)
         draft.replace(target)

@@ -71,7 +71,7 @@ def _draft(character: Character) -> Draft:
     if isinstance(character._origin, GltfOrigin) and character._origin.mesh_count:
         warn(
             f"{character.name}: its joints or meshes were changed, so it is written anew, "
-            "without morphs, extensions or full materials"
+            "without extensions or full materials"
         )
     return built(character)
 
@@ -100,4 +100,10 @@ def _check_clip(character: Character, name: str) -> Clip:
                 f"{place}: joint {character.skeleton.names[joints[slot]]!r} has a NaN, infinite "
                 f"or all-zero key at frame {frame}; correct the clip before saving it"
             )
+    shape = (clip.frames, len(clip.morphed))
+    if clip.morphed and not (clip.weights.shape == shape and np.isfinite(clip.weights).all()):
+        raise FormatError(
+            f"{place}: its morph weights are not {shape[0]} by {shape[1]} finite numbers; "
+            "correct the clip before saving it"
+        )
     return clip

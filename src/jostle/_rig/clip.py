@@ -1,11 +1,12 @@
 """Clips: evenly sampled animation of a skeleton."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
+from jostle._rig.mesh import MorphKey
 from jostle._rig.skeleton import Pose, Skeleton
 
 _BLOCK_FRAMES = 2048  # bounds the temporaries on long takes
@@ -24,6 +25,10 @@ class Clip:
     """(moved joints,): indices into the skeleton."""
     translations: Floats
     """(frames, moved joints, 3), metres, float32."""
+    morphed: tuple[MorphKey, ...] = ()
+    """The morph targets that it animates. Others keep their rest weights."""
+    weights: Floats = field(default_factory=lambda: np.zeros((0, 0), dtype=np.float32))
+    """(frames, morphed), float32. With nothing morphed it may have any number of rows."""
 
     @property
     def frames(self) -> int:
@@ -68,7 +73,26 @@ def sample(clip: Clip, times_s: Floats, fps: float) -> Clip:
         rotations[block] = quat.slerp(clip.rotations[before], clip.rotations[after], share)
         step = clip.translations[after] - clip.translations[before]
         translations[block] = clip.translations[before] + share[..., None] * step
-    return replace(clip, fps=fps, rotations=rotations, translations=translations)
+    weights = clip.weights
+    if clip.morphed:
+        curves = [np.interp(place, np.arange(clip.frames), curve) for curve in weights.T]
+        weights = np.stack(curves, axis=1, dtype=np.float32)
+    return replace(clip, fps=fps, rotations=rotations, translations=translations, weights=weights)
+
+
+def sliced(clip: Clip, span: slice) -> Clip:
+    """Some of a clip's frames, with its rate left as it is."""
+    return replace(
+        clip,
+        rotations=clip.rotations[span],
+        translations=clip.translations[span],
+        weights=clip.weights[span],
+    )
+
+
+def morph_weights(clip: Clip, frame: int) -> dict[MorphKey, float]:
+    """One frame's weight for each morph target that the clip animates."""
+    return {key: float(clip.weights[frame, slot]) for slot, key in enumerate(clip.morphed)}
 
 
 def cut(
@@ -77,7 +101,6 @@ def cut(
     """A span of a clip, moved to time 0. At the clip's own rate it keeps whole frames."""
     end_s = clip.duration_s if end_s is None else min(end_s, clip.duration_s)
     if fps is None or abs(fps - clip.fps) < 1e-6:
-        span = slice(round(start_s * clip.fps), round(end_s * clip.fps) + 1)
-        return replace(clip, rotations=clip.rotations[span], translations=clip.translations[span])
+        return sliced(clip, slice(round(start_s * clip.fps), round(end_s * clip.fps) + 1))
     count = int((end_s - start_s) * fps + 1e-3) + 1
     return sample(clip, start_s + np.arange(count) / fps, fps)

@@ -1,8 +1,13 @@
 """Skinned triangle meshes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from jostle._rig.arrays import Floats, Ints
+
+MorphKey: TypeAlias = tuple[str, str]
+"""A group and a name, such as ("Face", "smile"). Meshes that share a key move together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +21,17 @@ class Material:
     """The base colour image, still encoded."""
     alpha_cutoff: float | None = None
     """Texels less opaque than this are holes; None for an opaque material."""
+
+
+@dataclass(frozen=True, eq=False)
+class Morph:
+    """What a morph target adds to a mesh at weight 1, in bind space, before skinning."""
+
+    positions: Floats
+    """(vertices, 3)."""
+    normals: Floats | None = None
+    rest_weight: float = 0.0
+    """How much of it the mesh's own positions and normals already hold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,3 +59,5 @@ class Mesh:
     material: Material = field(default_factory=Material)
     rigid: bool = False
     """True for an unskinned mesh that hangs from one joint, such as a sword."""
+    morphs: Mapping[MorphKey, Morph] = field(default_factory=dict)
+    """A file's targets are decoded when first used."""

@@ -1,12 +1,30 @@
 """Linear blend skinning: the one routine that poses a mesh."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.compiled import kernel
-from jostle._rig.mesh import Mesh
+from jostle._rig.mesh import Mesh, MorphKey
 from jostle._rig.skeleton import Pose
+
+
+def morphed(mesh: Mesh, weights: Mapping[MorphKey, float]) -> Mesh:
+    """The mesh fixed in the shape that these weights give, or itself if they change nothing."""
+    positions, normals = mesh.positions, mesh.normals
+    for key, weight in weights.items():
+        morph = mesh.morphs.get(key)
+        if morph is not None and (share := weight - morph.rest_weight):
+            positions = positions + share * morph.positions
+            if normals is not None and morph.normals is not None:
+                normals = normals + share * morph.normals
+    if positions is mesh.positions:
+        return mesh
+    normals = None if normals is None else quat.unit(normals)
+    return replace(mesh, positions=positions, normals=normals, morphs={})
 
 
 def bone_matrices(mesh: Mesh, world: Pose) -> Floats:

@@ -1,6 +1,5 @@
 """Whole characters resized, turned, or given another clip, without decoding their clips."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,38 +9,13 @@ from jostle._rig import quat
 from jostle._rig.arrays import Bools, Floats
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
+from jostle._rig.lazy import Lazy
 from jostle._rig.names import free_name
 from jostle._rig.skeleton import Pose
 
 
-class LazyClips(Mapping[str, Clip]):
-    """Clips whose names are known at once, and which `make` builds on first use."""
-
-    def __init__(self, names: Iterable[str], make: Callable[[str], Clip]) -> None:
-        self._made: dict[str, Clip | None] = dict.fromkeys(names)
-        self._make = make
-
-    def __getitem__(self, name: str) -> Clip:
-        clip = self._made[name]
-        if clip is None:
-            clip = self._made[name] = self._make(name)
-        return clip
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._made
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._made)
-
-    def __len__(self) -> int:
-        return len(self._made)
-
-    def __repr__(self) -> str:
-        return f"<clips {list(self._made)}>"
-
-    def __reduce__(self) -> tuple[object, ...]:
-        # `make` is a closure, which cannot be sent to another process.
-        return dict, (dict(self),)
+class LazyClips(Lazy[str, Clip]):
+    """Clips by name, each built on first use."""
 
 
 def with_clip(character: Character, name: str, clip: Clip) -> Character:

@@ -1,7 +1,6 @@
 """Units, the up axis of a take, and whether its first frame belongs to it."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from jostle._body.mapping.findings import Finding
 from jostle._body.mapping.geometry import AXES, degrees
 from jostle._body.roles import LIMB_BONES, REQUIRED, SIDES
 from jostle._rig import quat
-from jostle._rig.clip import Clip, poses
+from jostle._rig.clip import Clip, poses, sliced
 
 UNITS = {
     "m": 1.0,
@@ -103,7 +102,7 @@ def inserted_first_frame(figure: Figure, roles: Mapping[str, int], take: Clip) -
 def after_first_frame(clip: Clip) -> Clip:
     if clip.frames < 2:
         return clip
-    return replace(clip, rotations=clip.rotations[1:], translations=clip.translations[1:])
+    return sliced(clip, slice(1, None))
 
 
 def _is_spread(pose: Placed, roles: Mapping[str, int]) -> bool:

@@ -9,6 +9,7 @@ from jostle._formats.gltf.document import MESHOPT, Document
 from jostle._formats.gltf.draft import Draft
 from jostle._formats.gltf.entry import Entry, Json
 from jostle._formats.gltf.keys import Target, add_animations
+from jostle._formats.gltf.morphs import rest_weights
 from jostle._formats.gltf.reader import GltfOrigin
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
@@ -34,7 +35,8 @@ def amended(character: Character, origin: GltfOrigin) -> Draft:
     rest = {"translation": pose.translations, "rotation": pose.rotations}
     held = _animated(origin) | _reposed(origin, rest)
     rest["scale"] = rig.stored["scale"]
-    for node in add_animations(draft, clips, held, rest, to_node):
+    morphs = {node: rest_weights(origin.document.top, rig, node) for node in rig.shown}
+    for node in add_animations(draft, clips, held, rest, to_node, morphs):
         stored = dict(draft.root["nodes"][node])
         if stored.pop("matrix", None) is not None:  # not allowed on an animated node
             parts = {path: values[rig.joints[node]].tolist() for path, values in rig.stored.items()}
@@ -58,6 +60,8 @@ def _is_same(clip: Clip, stored: Clip, origin: GltfOrigin) -> bool:
     return (
         clip.fps == stored.fps
         and np.array_equal(clip.rotations, stored.rotations)
+        and clip.morphed == stored.morphed
+        and (not clip.morphed or np.array_equal(clip.weights, stored.weights))
         and clip.translations.shape == stored.translations.shape
         and np.allclose(clip.translations, stored.translations * origin.metres_per_unit)
     )

@@ -1,6 +1,6 @@
 """Animations to evenly sampled clips."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,11 +9,13 @@ from jostle._formats import limits
 from jostle._formats.gltf.accessors import read_floats
 from jostle._formats.gltf.document import Document
 from jostle._formats.gltf.entry import Entry, Json
+from jostle._formats.gltf.morphs import rest_weights
 from jostle._formats.gltf.nodes import SCALE_TOLERANCE, NodeRig
 from jostle._formats.gltf.timing import frame_grid, time_error_s
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.clip import Clip
+from jostle._rig.mesh import MorphKey
 
 _INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 
@@ -43,7 +45,7 @@ def joint_target(channel: Entry, rig: NodeRig) -> tuple[int, str] | None:
 
 def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
     """An animation from its first key to its last, in the file's units and axes."""
-    tracks, key_times = _tracks(document, rig, animation)
+    tracks, morph_tracks, key_times = _tracks(document, rig, animation)
     start_s, fps, frames = _marked_grid(animation, key_times) or frame_grid(key_times)
     limits.check_limit(animation.place, frames, limits.MAX_FRAMES, "frames")
     animated = len({joint for joint, _ in tracks})
@@ -66,14 +68,17 @@ def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
     for slot, values in enumerate(moves.values()):
         translations[:, slot] = values
     moved = np.array(list(moves), dtype=np.int64)
-    return Clip(fps, np.array(rotated, dtype=np.int64), rotations, moved, translations)
+    clip = Clip(fps, np.array(rotated, dtype=np.int64), rotations, moved, translations)
+    if curves := _weight_curves(document, rig, morph_tracks, times):
+        clip = replace(clip, morphed=tuple(curves), weights=np.column_stack(list(curves.values())))
+    return clip
 
 
 def _tracks(
     document: Document, rig: NodeRig, animation: Entry
-) -> tuple[dict[tuple[int, str], _Track], list[Floats]]:
-    """The tracks of joints, and the key times of every channel, morphs included."""
-    samplers, tracks = animation.children("samplers"), {}
+) -> tuple[dict[tuple[int, str], _Track], dict[int, _Track], list[Floats]]:
+    """The tracks of joints, those of shown nodes' morphs, and the key times of every channel."""
+    samplers, tracks, morph_tracks = animation.children("samplers"), {}, {}
     times: dict[int, Floats] = {}
     for channel in animation.children("channels"):
         index = channel.integer("sampler")
@@ -87,7 +92,44 @@ def _tracks(
                 raise sampler.error("its key times are missing or go backwards")
         if target := joint_target(channel, rig):
             tracks[target] = _Track(sampler, times[source])
-    return tracks, list(times.values()) or [np.zeros(1)]
+        elif (aim := channel.child("target")).text("path") == "weights" and "node" in aim:
+            morph_tracks[aim.index("node", "nodes")] = _Track(sampler, times[source])
+    shown = {node: track for node, track in morph_tracks.items() if node in rig.shown}
+    return tracks, shown, list(times.values()) or [np.zeros(1)]
+
+
+def _weight_curves(
+    document: Document, rig: NodeRig, tracks: dict[int, _Track], times: Floats
+) -> dict[MorphKey, Floats]:
+    """(frames,) float32 for each morph target that leaves its rest weight."""
+    curves: dict[MorphKey, Floats] = {}
+    for node, track in tracks.items():
+        rests, sampler = rest_weights(document.top, rig, node), track.sampler
+        kind, per_key = _interpolation(sampler)
+        stored = read_floats(document, sampler, "output", "SCALAR")
+        if len(stored) != per_key * len(track.times) * len(rests):
+            # The joints' motion is still of use, and exporters do leave stale morph tracks.
+            warn(
+                f"{sampler.place}: it has {len(stored)} weights for {len(track.times)} {kind} "
+                f"keys of {len(rests)} morph targets; the track is not played"
+            )
+            continue
+        for slot, (key, rest) in enumerate(rests.items()):
+            own = stored[slot :: len(rests)]
+            if per_key == 3 or np.abs(own - rest).max() > 1e-6:
+                keys = len(times) * (len(curves) + 1)
+                limits.check_limit(sampler.place, keys, limits.MAX_KEYS, "keys")
+                curve = _interpolate(track.times, own, kind, times, time_error_s(times[-1]))
+                curves[key] = curve[:, 0].astype(np.float32)
+    return curves
+
+
+def _interpolation(sampler: Entry) -> tuple[str, int]:
+    """A sampler's kind, and how many values it stores for each key."""
+    kind = sampler.text("interpolation", "LINEAR")
+    if kind not in _INTERPOLATIONS:
+        raise sampler.error(f"interpolation {kind!r:.40} is not one of glTF's")
+    return kind, 3 if kind == "CUBICSPLINE" else 1
 
 
 def _marked_grid(animation: Entry, key_times: list[Floats]) -> tuple[float, float, int] | None:
@@ -110,11 +152,8 @@ def _sample(
 ) -> Floats | None:
     """(frames, 3 or 4) float32, or None for a track that never leaves its rest."""
     sampler, is_rotation = track.sampler, path == "rotation"
-    kind = sampler.text("interpolation", "LINEAR")
-    if kind not in _INTERPOLATIONS:
-        raise sampler.error(f"interpolation {kind!r:.40} is not one of glTF's")
+    kind, per_key = _interpolation(sampler)
     stored = read_floats(document, sampler, "output", "VEC4" if is_rotation else "VEC3")
-    per_key = 3 if kind == "CUBICSPLINE" else 1
     if len(stored) != per_key * len(track.times):
         raise sampler.error(f"it has {len(stored)} values for {len(track.times)} {kind} keys")
     if per_key == 1 and np.abs(stored - rest).max() <= 1e-6 * np.abs(rest).max():

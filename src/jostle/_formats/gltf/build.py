@@ -10,8 +10,9 @@ from jostle._formats.gltf.keys import add_animations
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.character import Character
-from jostle._rig.mesh import Material, Mesh
+from jostle._rig.mesh import Material, Mesh, Morph
 from jostle._rig.skeleton import Skeleton, forward_kinematics
+from jostle._rig.skinning import morphed
 
 _VERTEX_DATA, _INDEX_DATA = 34962, 34963
 
@@ -33,10 +34,16 @@ def built(character: Character) -> Draft:
 
     material = cache(lambda source: _add_material(draft, source))
     rest_binds = _rest_binds(skeleton)
+    morphs = {}
     for mesh in character.meshes:
         primitive = _primitive(draft, mesh) | {"material": material(mesh.material)}
+        stored: Json = {"name": mesh.name, "primitives": [primitive]}
+        if rests := {key: float(morph.rest_weight) for key, morph in mesh.morphs.items()}:
+            stored["weights"] = list(rests.values())
+            stored["extras"] = {"targetNames": [name for _, name in rests]}
+            morphs[len(draft.root["nodes"])] = rests
         node: Json = {"name": mesh.name}
-        node["mesh"] = draft.add("meshes", {"name": mesh.name, "primitives": [primitive]})
+        node["mesh"] = draft.add("meshes", stored)
         if mesh.rigid:
             _attach(draft, int(mesh.bind_joints[0]), draft.add("nodes", node))
         else:
@@ -50,7 +57,7 @@ def built(character: Character) -> Draft:
     rest = {"translation": skeleton.rest.translations, "rotation": skeleton.rest.rotations}
     names = sorted(character.clips, key=lambda name: name == character.default_clip)
     clips = {name: character.clips[name] for name in names}
-    add_animations(draft, clips, (), rest, lambda joint, _, values: (joint, values))
+    add_animations(draft, clips, (), rest, lambda joint, _, values: (joint, values), morphs)
     return draft
 
 
@@ -86,7 +93,9 @@ def _columns(matrices: Floats) -> bytes:
 
 
 def _primitive(draft: Draft, mesh: Mesh) -> Json:
-    positions, normals = mesh.positions, mesh.normals
+    base = morphed(mesh, dict.fromkeys(mesh.morphs, 0.0))
+    positions, normals = base.positions, base.normals
+    linear: Floats = np.eye(3)
     influences = {}
     if mesh.rigid:
         linear, offset = mesh.inverse_binds[0, :3, :3], mesh.inverse_binds[0, :3, 3]
@@ -104,7 +113,19 @@ def _primitive(draft: Draft, mesh: Mesh) -> Json:
         if values is not None
     }
     corners = mesh.triangles.reshape(-1, 1).astype("<u2" if len(positions) < 0xFFFF else "<u4")
-    return {"attributes": attributes, "indices": draft.add_accessor(corners, target=_INDEX_DATA)}
+    stored = {"attributes": attributes, "indices": draft.add_accessor(corners, target=_INDEX_DATA)}
+    targets = [_target(draft, morph, linear, normals is not None) for morph in mesh.morphs.values()]
+    return {**stored, "targets": targets} if targets else stored
+
+
+def _target(draft: Draft, morph: Morph, linear: Floats, has_normals: bool) -> Json:
+    """`linear` takes bind space to the space that the mesh is stored in."""
+    moves = morph.positions @ linear.T
+    target = {"POSITION": draft.add_accessor(moves, bounds=True, target=_VERTEX_DATA)}
+    if has_normals and morph.normals is not None:
+        turns = morph.normals @ np.linalg.pinv(linear) * np.cbrt(abs(np.linalg.det(linear)))
+        target["NORMAL"] = draft.add_accessor(turns, target=_VERTEX_DATA)
+    return target
 
 
 def _influences(joints: Ints, weights: Floats) -> dict[str, Floats | Ints]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ from jostle._formats.gltf.entry import Json
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.clip import Clip
+from jostle._rig.mesh import MorphKey
 
 Target: TypeAlias = tuple[int, str]
 """A joint, and "translation", "rotation" or "scale"."""
@@ -32,12 +34,16 @@ def add_animations(
     held: Iterable[Target],
     rest: Mapping[str, Floats],
     to_node: ToNode,
+    morphs: Mapping[int, Mapping[MorphKey, float]],
 ) -> set[int]:
     """Append the clips, and give the nodes that they animate.
 
     Engines leave an unkeyed joint wherever the last clip put it. So each clip holds at `rest`
-    the targets in `held`, and those that another of these clips animates.
+    the targets in `held`, and those that another of these clips animates. `morphs` gives the rest
+    weights of nodes' morph targets, which are held likewise.
     """
+    morphed = {key for clip in clips.values() for key in clip.morphed}
+    morphs = {node: rests for node, rests in morphs.items() if not morphed.isdisjoint(rests)}
     targets = set(held).union(*(clip_tracks(clip) for clip in clips.values()))
     targets = targets or {(0, "rotation")}  # an animation needs at least one channel
     nodes: set[int] = set()
@@ -47,8 +53,16 @@ def add_animations(
             (path, *to_node(joint, path, own.get((joint, path), rest[path][joint][None])))
             for joint, path in sorted(targets)
         )
-        nodes |= _add_animation(draft, name, clip, tracks)
+        weights = (("weights", node, _weights(clip, rests)) for node, rests in morphs.items())
+        nodes |= _add_animation(draft, name, clip, chain(tracks, weights))
     return nodes
+
+
+def _weights(clip: Clip, rests: Mapping[MorphKey, float]) -> Floats:
+    """(frames, targets) for one node."""
+    curves = dict(zip(clip.morphed, clip.weights.T, strict=False))
+    columns = [np.broadcast_to(curves.get(key, rest), clip.frames) for key, rest in rests.items()]
+    return np.column_stack(columns)
 
 
 def _add_animation(
@@ -67,7 +81,8 @@ def _add_animation(
         if (values == values[0]).all():
             values = values[[0, -1][: clip.frames]]
         channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
-        samplers.append({"input": key_times(len(values)), "output": draft.add_accessor(values)})
+        stored = values.reshape(-1, 1) if path == "weights" else values
+        samplers.append({"input": key_times(len(values)), "output": draft.add_accessor(stored)})
         nodes.add(node)
     extras = {"jostle": {"version": 1, "fps": float(clip.fps), "frames": clip.frames}}
     animation = {"name": name, "channels": channels, "samplers": samplers, "extras": extras}

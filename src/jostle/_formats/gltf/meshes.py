@@ -1,6 +1,6 @@
 """Mesh primitives to skinned triangle meshes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 
 import numpy as np
@@ -10,11 +10,13 @@ from jostle._formats.gltf.accessors import read_floats, read_integers
 from jostle._formats.gltf.document import Document
 from jostle._formats.gltf.entry import Entry
 from jostle._formats.gltf.materials import read_material
+from jostle._formats.gltf.morphs import rest_weights
 from jostle._formats.gltf.nodes import NodeRig
 from jostle._formats.limits import MAX_ELEMENTS, check_limit
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
-from jostle._rig.mesh import Mesh
+from jostle._rig.lazy import Lazy
+from jostle._rig.mesh import Mesh, Morph, MorphKey
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
@@ -25,8 +27,9 @@ def read_meshes(document: Document, rig: NodeRig) -> tuple[Mesh, ...]:
     meshes, vertices, triangles = [], 0, 0
     for index in rig.shown:
         node = document.top.lookup("nodes", index)
+        shares = rest_weights(document.top, rig, index)
         for primitive in node.follow("mesh", "meshes").children("primitives"):
-            mesh = _mesh(document, rig, index, primitive, skin)
+            mesh = _mesh(document, rig, index, primitive, skin, shares)
             if mesh is not None:
                 meshes.append(mesh)
                 vertices += len(mesh.positions)
@@ -63,6 +66,15 @@ class _Vertices:
                 values += weight * self.floats(target, key, "VEC3")
         return values
 
+    def morph(self, target: Entry, rest_weight: float) -> Morph:
+        positions, normals = (
+            self.floats(target, key, "VEC3").astype(np.float32) if key in target else None
+            for key in ("POSITION", "NORMAL")
+        )
+        if positions is None:
+            positions = np.zeros((len(self.used), 3), dtype=np.float32)
+        return Morph(positions, normals, rest_weight)
+
     def _check_count(self, owner: Entry, key: str) -> None:
         count = owner.follow(key, "accessors").integer("count")
         if count != self.count:
@@ -75,6 +87,7 @@ def _mesh(
     index: int,
     primitive: Entry,
     skin: Callable[[int], tuple[Ints, Floats]],
+    shares: Mapping[MorphKey, float],
 ) -> Mesh | None:
     node, attributes = document.top.lookup("nodes", index), primitive.child("attributes")
     if "POSITION" not in attributes:
@@ -84,8 +97,8 @@ def _mesh(
     if not len(vertices.triangles):
         return None
     source = node.follow("mesh", "meshes")
-    shares = (node if "weights" in node else source).numbers("weights", (), any_count=True)
-    morphs = list(zip(shares.tolist(), primitive.children("targets"), strict=False))
+    targets = dict(zip(shares, primitive.children("targets"), strict=False))
+    morphs = [(shares[key], target) for key, target in targets.items()]
 
     rigid = "skin" not in node or "JOINTS_0" not in attributes
     if rigid:
@@ -118,6 +131,7 @@ def _mesh(
         colours=colours,
         material=material,
         rigid=rigid,
+        morphs=Lazy(targets, lambda key: vertices.morph(targets[key], shares[key])),
     )
 
 
