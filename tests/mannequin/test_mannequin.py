@@ -65,7 +65,7 @@ def test_the_crossing_check_sees_fingers_pushed_together():
 def test_the_rest_pose_is_the_common_tpose(preset):
     character = body(preset)
     at, humanoid, mesh = places(character), character.humanoid, character.meshes[0]
-    assert set(PARENT) - set(humanoid.roles) == {"jaw", "leftEye", "rightEye"}
+    assert set(PARENT) - set(humanoid.roles) == {"jaw"}
     assert at["hips"][[0, 2]] == pytest.approx(0)
     world = forward_kinematics(character.skeleton, humanoid.tpose)
     assert skin(mesh, world) == pytest.approx(mesh.positions, abs=1e-9)

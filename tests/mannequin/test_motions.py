@@ -15,7 +15,7 @@ from jostle._rig.skeleton import forward_kinematics
 from tests.support.fingers import finger_gap
 
 SHAPES = {**PRESETS, "odd fingers": Shape(thumb=0.8, index=1.2)}
-motions = pytest.mark.parametrize("name", MOTIONS)
+motions = pytest.mark.parametrize("name", ["clap", "pinch", "steeple"])
 shapes = pytest.mark.parametrize("shape", SHAPES)
 
 

@@ -19,18 +19,6 @@ _BEARINGS = np.linspace(0.0, 2 * np.pi, 20, endpoint=False)
 _COMPASS = np.stack([np.cos(_BEARINGS), 0 * _BEARINGS, np.sin(_BEARINGS)])
 
 
-def hanging(body: Character, hand: Pose) -> Pose:
-    """The arm down at the side, as close as the body lets it hang."""
-    pose = _with_collarbone(body, hand, [0.0, 0.0, -7.0])
-    shoulder, length = _measure(body, pose)
-    out = np.radians(np.arange(6.0, 50.0, 1.5))
-    targets = shoulder + 0.988 * length * quat.unit(
-        np.stack([np.sin(out), -np.cos(out), np.full_like(out, 0.11)], axis=-1)
-    )
-    goal = Reach(_joints(body), _ELBOW_HINGE, targets, np.array([0.45, 0.0, -1.0]))
-    return _best(body, pose, goal, out)
-
-
 def raised(body: Character, hand: Pose, rotation: Floats, out_m: float, drop: float) -> Pose:
     """The hand before the chest at a world rotation, with the wrist `out_m` from the body's
     middle and about `drop` arm lengths below the shoulder."""
@@ -127,7 +115,8 @@ def _intrusion_m(body: Character, worlds: Pose) -> Floats:
 
     The body is taken as a stack of convex slices, each known by its reach in every direction.
     """
-    surface, points = skin_of(body), body.meshes[0].positions
+    surface = skin_of(body)
+    points = np.concatenate([mesh.positions for mesh in surface.meshes])
     height = humanoid_of(body).height_m
     rest = forward_kinematics(body.skeleton, body.skeleton.rest).translations
     shoulder, elbow, _ = rest[[*_joints(body)]]

@@ -1,9 +1,12 @@
-"""Standing at ease: breath, a slow sway and a glance at the hands, over planted feet."""
+"""A living trunk and legs: breath, weight and posture, over feet that keep their places."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.mannequin.figure import mirror
 from jostle._body.roles import SIDES, leg
+from jostle._motion.feet import Sole, Tread, placed
+from jostle._motion.timing import beneath
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, humanoid_of
@@ -11,43 +14,83 @@ from jostle._rig.ik import Reach, reach
 from jostle._rig.skeleton import Pose, forward_kinematics
 
 _KNEE_HINGE = np.array([1.0, 0.0, 0.0])
-_TOE_OUT = np.radians(7.0)
+_LONGEST_LEG = 0.9965  # a knee never locks: this leaves it bent by ten degrees
+_BREATH_S = 3.4
 
 
-def stand(body: Character, arms: Pose, attention: Floats, accent: Floats) -> Pose:
-    """Put a living trunk and legs under (frames, joints) poses of the arms. The sway loops.
+@dataclass(frozen=True, eq=False)
+class Bearing:
+    """Each is a number or (frames,). Lengths are in legs, from hip to ankle; angles are degrees,
+    positive forward or to the body's left."""
 
-    `attention` (frames,) bows the head from 0 to 1, and `accent` adds a nod. Both arms ride on
-    the upper chest, so nothing here moves one hand against the other.
-    """
-    roles = humanoid_of(body).roles
-    phase = np.linspace(0.0, 2 * np.pi, len(attention))
-    sway, breath = np.sin(phase), np.sin(phase - 1.2)
+    weight: Floats | float = 0.0
+    """From -1 on the right leg to 1 on the left: that hip goes out and up, and the spine bends."""
+    leftward: Floats | float = 0.0
+    """Of the pelvis, like the four that follow."""
+    forward: Floats | float = 0.0
+    sink: Floats | float = 0.0
+    """It also sinks as far as it must for both feet to reach."""
+    tip: Floats | float = 0.0
+    swivel: Floats | float = 0.0
+    bow: Floats | float = 0.0
+    """Of the chest on the pelvis, like `turn`."""
+    turn: Floats | float = 0.0
+    nod: Floats | float = 0.0
+    """Of the head on the chest, like `look` and `tilt`."""
+    look: Floats | float = 0.0
+    tilt: Floats | float = 0.0
+    feet: tuple[Tread, Tread] = (Tread(), Tread())
+
+
+def stand(body: Character, sole: Sole, times_s: Floats, bearing: Bearing) -> Pose:
+    """(frames, joints) poses, with the arms still out. The breath loops."""
+    roles, rest = humanoid_of(body).roles, body.skeleton.rest
+    still = np.zeros(len(times_s))
+    breath = np.sin(2 * np.pi * max(round(times_s[-1] / _BREATH_S), 1) * times_s / times_s[-1])
+    b, weight = bearing, bearing.weight + still
     degrees = {
-        "hips": (0.0 * sway, 1.2 * breath, 0.9 * sway),
-        "spine": (0.8 * attention, -0.4 * breath, -0.8 * sway),
-        "chest": (0.5 * accent - 0.6 * breath, 0.6 * sway, -0.5 * sway),
-        "upperChest": (1.0 * attention - 0.5 * breath, 0.4 * sway, 0.0 * sway),
-        "neck": (3.0 * attention + 0.5 * breath, -1.0 * sway, 0.3 * sway),
-        "head": (5.0 * attention + 1.5 * accent, -1.5 * sway, 1.5 * attention * breath),
+        "hips": (b.tip, b.swivel, 3.6 * weight),
+        "spine": (0.3 * b.bow, 0.25 * b.turn, -2.6 * weight),
+        "chest": (0.38 * b.bow - 0.5 * breath, 0.4 * b.turn, -2.2 * weight),
+        "upperChest": (0.32 * b.bow - 0.6 * breath, 0.35 * b.turn, -0.7 * weight),
+        "neck": (0.45 * b.nod + 0.6 * breath, 0.4 * b.look, 0.9 * weight - 0.4 * b.tilt),
+        "head": (0.55 * b.nod + 0.3 * breath, 0.6 * b.look, 0.7 * weight - 0.6 * b.tilt),
     }
-    rotations, translations = arms.rotations.copy(), arms.translations.copy()
+    rotations = quat.identity(len(times_s), len(body.skeleton))
     for role, turn in degrees.items():
-        rotations[:, roles[role]] = quat.from_rotvec(np.radians(np.stack(turn, axis=-1)))
+        rotvec = np.radians(np.stack([angle + still for angle in turn], axis=-1))
+        rotations[:, roles[role]] = quat.from_rotvec(rotvec)
+    translations = np.tile(rest.translations, (len(times_s), 1, 1))
+    pelvis = translations[:, roles["hips"]]
+    shift = [0.04 * weight + b.leftward, still, 0.025 + b.forward + still]
+    pelvis += sole.leg_m * np.stack(shift, axis=-1)
 
-    rest = forward_kinematics(body.skeleton, body.skeleton.rest).translations
-    hip, ankle = rest[roles["leftUpperLeg"]], rest[roles["leftFoot"]]
-    length = hip[1] - ankle[1]
-    # Low enough that neither knee locks when the pelvis tilts.
-    sink = 0.005 + 0.02 * hip[0] / length + 0.001 * accent
-    shift = np.stack([0.012 * sway, -sink, 0.025 + 0.004 * breath], axis=-1)
-    translations[:, roles["hips"]] += length * shift
+    feet = [placed(sole, side, tread) for side, tread in zip(SIDES, b.feet, strict=True)]
+    room = -b.sink * sole.leg_m + still
+    headroom = []
+    for side, (ankle, _) in zip(SIDES, feet, strict=True):
+        socket = quat.rotate(rotations[:, roles["hips"]], rest.translations[roles[leg(side)[0]]])
+        x, y, z = (pelvis + socket - ankle.translations).T
+        headroom.append(
+            np.sqrt(np.maximum((_LONGEST_LEG * sole.leg_m) ** 2 - x * x - z * z, 0)) - y
+        )
+    pelvis[:, 1] += room + beneath(np.minimum(np.min(headroom, axis=0) - room, 0.0), 0.24)
+
     pose = Pose(translations, rotations)
-    for side in SIDES:
-        flip = mirror(side)
-        foot = quat.from_rotvec([0.0, _TOE_OUT * flip[0], 0.0])
-        place = (ankle + np.array([0.03 * length, 0.0, 0.0])) * flip
-        upper, lower, end = (roles[role] for role in leg(side)[:3])
-        goal = Reach((upper, lower, end), _KNEE_HINGE, place, quat.rotate(foot, [0, 0, 1]), foot)
+    for side, (ankle, toes) in zip(SIDES, feet, strict=True):
+        upper, lower, foot, ball = (roles[role] for role in leg(side))
+        # The knee bends in the plane of the foot, however far up or down the thigh points.
+        across = quat.rotate(ankle.rotations, _KNEE_HINGE)
+        hip = pelvis + quat.rotate(rotations[:, roles["hips"]], rest.translations[upper])
+        pole = np.cross(ankle.translations - hip, across + 0.6 * _KNEE_HINGE)
+        goal = Reach((upper, lower, foot), _KNEE_HINGE, ankle.translations, pole, ankle.rotations)
         pose = reach(body.skeleton, pose, goal).pose
+        pose.rotations[:, ball] = toes
     return pose
+
+
+def place_of(body: Character, pose: Pose, role: str) -> Floats:
+    """(..., 3): where a role's joint is in the world."""
+    return forward_kinematics(body.skeleton, pose).translations[
+        ..., humanoid_of(body).roles[role], :
+    ]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from jostle._body.mannequin.cage import BONES, along
+from jostle._body.mannequin.face import face_joints
 from jostle._body.mannequin.figure import BALL, NECK_Y, TOE, Figure, figure_of, mirror
 from jostle._body.mannequin.shape import PRESETS, Shape
 from jostle._body.mannequin.surface import Takeover, skin_mesh, spine_takeovers
@@ -32,6 +33,9 @@ def mannequin(shape: Shape = PRESETS["average"], name: str = "mannequin") -> Cha
     for role, end in ends.items():
         if role not in parent_of.values():
             places[f"{role}Tip"], parent_of[f"{role}Tip"] = end, role
+    for joint, place in face_joints(figure).items():
+        places[joint], parent_of[joint] = place, "head"
+    roles += [f"{side}Eye" for side in SIDES]
     for side in SIDES:
         for twist, share in TWISTS.items():
             place = along(figure.limbs[side].arm, np.array([1.0 + share]))[0] * mirror(side)

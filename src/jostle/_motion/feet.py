@@ -1,0 +1,87 @@
+"""Feet that roll from heel to toe on their real soles, without sliding."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body.mannequin.figure import mirror
+from jostle._body.parts import Part, skin_of
+from jostle._body.roles import leg
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Character, humanoid_of
+from jostle._rig.skeleton import Pose, forward_kinematics
+
+_TOE_OUT_DEG = 7.0
+_PITCHES_DEG = np.arange(-30.0, 90.1, 2.0)
+_MOST_TOE_BEND_DEG = 56.0
+
+
+@dataclass(frozen=True, eq=False)
+class Tread:
+    """What a foot does: each a number or (frames,). Lengths are in legs, from hip to ankle."""
+
+    forward: Floats | float = 0.0
+    """Of its footprint. Change this and `outward` only while the foot is lifted."""
+    outward: Floats | float = 0.0
+    lift: Floats | float = 0.0
+    pitch_deg: Floats | float = 0.0
+    """Positive raises the heel, negative the toes."""
+    slack: Floats | float = 0.0
+    """From 0, with the toes bent as the floor bends them, to 1 with them straight."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sole:
+    """The left foot as it rolls through `_PITCHES_DEG`."""
+
+    leg_m: float
+    footprint: Floats
+    """(3,): the floor under the ankle, standing."""
+    height_m: Floats
+    """(pitches,): of the ankle, like `advance_m`."""
+    advance_m: Floats
+
+
+def sole_of(body: Character) -> Sole:
+    hip, _, foot, toes = (humanoid_of(body).roles[role] for role in leg("left"))
+    rest = forward_kinematics(body.skeleton, body.skeleton.rest).translations
+    surface = skin_of(body)
+    own = surface.parts == Part.LEFT_FOOT
+    points = np.concatenate([mesh.positions for mesh in surface.meshes])[own]
+    on_toes = [(m.weights * (m.bind_joints[m.bones] == toes)).sum(axis=1) for m in surface.meshes]
+    bent = rest[toes] + quat.rotate(
+        _about_x(-_toe_bend_deg(_PITCHES_DEG))[:, None], points - rest[toes]
+    )
+    shaped = points + np.concatenate(on_toes)[own, None] * (bent - points)
+    _, y, z = np.moveaxis(quat.rotate(_about_x(_PITCHES_DEG)[:, None], shaped - rest[foot]), -1, 0)
+    leg_m = float(rest[hip, 1] - rest[foot, 1])
+    # From one pitch to the next, the skin that is on the floor at both stays where it is.
+    above = y - y.min(axis=1, keepdims=True)
+    grip = np.exp(-(above[1:] + above[:-1]) / (0.001 * leg_m))
+    steps = -(grip * np.diff(z, axis=0)).sum(axis=1) / grip.sum(axis=1)
+    advance = np.concatenate([[0.0], np.cumsum(steps)])
+    footprint = np.array([rest[foot, 0] + 0.03 * leg_m, 0.0, rest[foot, 2]])
+    return Sole(leg_m, footprint, -y.min(axis=1), advance - advance[_PITCHES_DEG == 0])
+
+
+def placed(sole: Sole, side: str, tread: Tread) -> tuple[Pose, Floats]:
+    """The ankle in the world, and the toes' own rotation."""
+    pitch = np.asarray(tread.pitch_deg)
+    heading = quat.from_rotvec(np.radians([0.0, _TOE_OUT_DEG * mirror(side)[0], 0.0]))
+    height, advance = (np.interp(pitch, _PITCHES_DEG, v) for v in (sole.height_m, sole.advance_m))
+    rolled = quat.rotate(heading, np.stack([0.0 * height, height, advance], axis=-1))
+    moved = np.stack(np.broadcast_arrays(tread.outward, tread.lift, tread.forward), axis=-1)
+    ankle = (sole.footprint + sole.leg_m * moved) * mirror(side) + rolled
+    toes = _about_x(-_toe_bend_deg(pitch) * (1.0 - tread.slack))
+    return Pose(ankle, quat.multiply(heading, _about_x(pitch))), toes
+
+
+def _toe_bend_deg(pitch_deg: Floats) -> Floats:
+    """Toes lie flat until they can bend no further, and then the foot rolls onto their tips."""
+    share = np.maximum(pitch_deg, 0.0) / _MOST_TOE_BEND_DEG
+    return np.asarray(_MOST_TOE_BEND_DEG * share / (1.0 + share**8) ** 0.125)
+
+
+def _about_x(degrees: Floats) -> Floats:
+    return quat.from_rotvec(np.radians(degrees)[..., None] * [1.0, 0.0, 0.0])

@@ -1,0 +1,94 @@
+"""An arm and its hand as a vector of anatomical angles, in degrees.
+
+Whatever lies between two such vectors is also a posture that an arm can take.
+"""
+
+import numpy as np
+
+from jostle._body.mannequin.figure import curl_axis
+from jostle._body.mannequin.rig import TWISTS
+from jostle._body.roles import FINGERS, arm, finger
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Character, humanoid_of
+from jostle._rig.skeleton import Pose
+
+_ANGLES = {  # hanging at ease; least; most; how many degrees give way as easily as one
+    "shrug": (-5, -12, 22, 0.3),
+    "hunch": (0, -14, 24, 0.3),  # the shoulder forward
+    "swing": (-2, -50, 150, 1.0),  # the upper arm forward
+    "spread": (7, -25, 80, 1.0),  # and outward
+    "twist": (12, -55, 82, 1.0),  # and inward about itself
+    "elbow": (15, 4, 138, 1.5),
+    "pronate": (8, -75, 75, 1.2),
+    "flex": (4, -55, 55, 0.7),  # the wrist, towards the palm
+    "deviate": (-3, -26, 15, 0.4),  # and towards the thumb
+    "fan": (1.5, 0, 9, 0.05),
+    "oppose": (14, -40, 55, 1.5),  # the thumb, round to face the palm
+    "adduct": (16, -20, 30, 0.7),  # and towards the fingers
+    "thumb": (14, -5, 45, 1.0),
+    **{f"knuckle{i}": (easy, -15, 80, 1.5) for i, easy in enumerate((10, 15, 19, 22))},
+    **{f"curl{i}": (easy, 2, 85, 0.8) for i, easy in enumerate((20, 25, 29, 32))},
+}
+AT_EASE, LEAST, MOST, GIVE = np.array(list(_ANGLES.values()), dtype=float).T
+ARM = slice(0, list(_ANGLES).index("fan"))
+"""The angles that place the hand."""
+
+_FANS = np.array([-1.0, 0.0, 0.9, 2.0])
+_X, _Y, _Z = np.eye(3)
+
+
+def change(**degrees: Floats | float) -> Floats:
+    """(..., angles) that are 0 but for those named. `knuckle` and `curl` name all four fingers'."""
+    stems = [name.rstrip("0123") for name in _ANGLES]
+    assert set(degrees) <= {*stems, *_ANGLES}
+    values = [
+        degrees.get(n, degrees.get(stem, 0.0)) for n, stem in zip(_ANGLES, stems, strict=True)
+    ]
+    return np.stack(np.broadcast_arrays(*values), axis=-1).astype(float)
+
+
+def posture(**degrees: float) -> Floats:
+    """(angles,) that are at ease but for those named."""
+    return np.where(change(**dict.fromkeys(degrees, 1.0)), change(**degrees), AT_EASE)
+
+
+def with_arm(body: Character, pose: Pose, side: str, angles: Floats) -> Pose:
+    """The pose with one arm at (..., angles). Leading axes broadcast."""
+    humanoid = humanoid_of(body)
+    named = dict(zip(_ANGLES, np.moveaxis(np.radians(angles), -1, 0)[..., None], strict=True))
+    knuckles, curls = np.split(np.radians(angles[..., -8:, None]), 2, axis=-2)
+    thumb = curl_axis("Thumb", quat.unit(humanoid.tips["leftThumbDistal"]))
+    # Each joint turns up to three times, in order, as the left one would.
+    turns = {
+        "Shoulder": (named["hunch"] * -_Y, named["shrug"] * _Z),
+        "UpperArm": (
+            named["swing"] * -_X,
+            (named["spread"] - named["shrug"] - 0.5 * np.pi) * _Z,
+            named["twist"] * _X,
+        ),
+        "LowerArm": (named["elbow"] * -_Y,),
+        "Hand": (named["pronate"] * _X, named["flex"] * -_Z, named["deviate"] * -_Y),
+        "ThumbMetacarpal": (named["oppose"] * _X, named["adduct"] * _Y),
+        "ThumbProximal": (named["thumb"] * thumb,),
+        "ThumbDistal": (named["thumb"] * thumb,),
+        **{twist: (share * named["pronate"] * _X,) for twist, share in TWISTS.items()},
+    }
+    for i, name in enumerate(FINGERS[1:]):
+        first, second, third = finger("", name)
+        turns[first] = (named["fan"] * _FANS[i] * _Y, knuckles[..., i, :] * -_Z)
+        turns[second], turns[third] = (curls[..., i, :] * -_Z,), (curls[..., i, :] * -0.55 * _Z,)
+    rotvecs = np.zeros((3, *angles.shape[:-1], len(turns), 3))
+    for joint, steps in enumerate(turns.values()):
+        rotvecs[: len(steps), ..., joint, :] = steps
+    a, b, c = quat.from_rotvec(rotvecs if side == "left" else rotvecs * [1.0, -1.0, -1.0])
+
+    shape = (*np.broadcast_shapes(angles.shape[:-1], pose.rotations.shape[:-2]), len(body.skeleton))
+    rotations = np.broadcast_to(pose.rotations, (*shape, 4)).copy()
+    joints = [body.skeleton.names.index(side + name) for name in turns]
+    rotations[..., joints, :] = quat.multiply(quat.multiply(a, b), c)
+    return Pose(np.broadcast_to(pose.translations, (*shape, 3)), rotations)
+
+
+def wrist_of(body: Character, side: str) -> int:
+    return humanoid_of(body).roles[arm(side)[3]]
