@@ -98,7 +98,9 @@ def retarget(
         from jostle._retarget.contact import keep_contacts
 
         floor_m = floor_height(motion, whole)
-        result, touches = keep_contacts(motion, span, character, floor_m, source_body, progress)
+        if source_body is not None:
+            span, motion, floor_m = copied(pair(motion, span, source_body, floor_m)), source_body, 0.0
+        result, _ = keep_contacts(pair(motion, span, character, floor_m, skins=True), None, progress)
     return Retargeted(with_clip(character, name, result), result, touches)
 
 

@@ -1,30 +1,32 @@
-"""The contact method on a whole clip: the solver's step, with look-ahead."""
+"""The contact method on a whole clip: the solver's step, with look-ahead.
 
-import math
+The first pass runs as it would live. Its correction is smoothed, solved again and smoothed again.
+These drafts need only about 30 frames a second; a last pass puts their correction on every frame.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from jostle._body import armature as slots
-from jostle._body.mannequin import dress
 from jostle._body.proxy.fit import fit_proxy
-from jostle._body.proxy.layout import PARTS
 from jostle._retarget.direct import bone_span
-from jostle._retarget.pairing import Pairing, copied, pair
-from jostle._retarget.solver.freedoms import ARM_FREEDOMS, ARMS, FREEDOMS, HOLD, STAGE_START, plan_joints
-from jostle._retarget.lookahead import blurred, spread, steadied
+from jostle._retarget.girth import swell_from
+from jostle._retarget.lookahead import smoothed, spread
+from jostle._retarget.pairing import Pairing
+from jostle._retarget.solver.freedoms import FREEDOMS, plan_joints
 from jostle._retarget.solver.relations import FINGERTIP_PAIRS
-from jostle._retarget.solver.state import FAR, SOLVER
-from jostle._retarget.solver.step import solve_frames
+from jostle._retarget.solver.state import FAR, FLOOR, SOLVER, STIFFNESS
+from jostle._retarget.solver.step import FINISH, GUIDED, LIVE, solve_frames
 from jostle._retarget.solver.tuning import Tuning
-from jostle._retarget.touches import Touch
 from jostle._rig.arrays import Floats
-from jostle._rig.character import Character
 from jostle._rig.clip import Clip
 from jostle._rig.vec import Record
 
-_DRAFT_FPS = 24.0
+_DRAFT_FPS = 29.0
 _DRAFTS = 2
+_FINISH_COST = 0.2  # of a frame of the last pass, against a draft's, for reporting progress
 _BLOCK_FRAMES = 512
 TUNED = Tuning()
 
@@ -42,79 +44,89 @@ class Pass:
 
 
 def keep_contacts(
-    performer: Character,
-    clip: Clip,
-    character: Character,
-    floor_m: float,
-    source_body: Character | None = None,
-    progress: object = None,
-) -> tuple[Clip, tuple[Touch, ...]]:
-    """The clip on the character with its touches kept, and the touches."""
-    if source_body is not None:
-        clip = copied(pair(performer, clip, source_body, floor_m))
-        performer, floor_m = source_body, 0.0
-    pairing = pair(_with_skin(performer), clip, _with_skin(character), floor_m)
-    solver = make_solver(pairing, TUNED)
+    pairing: Pairing,
+    emphasis: Floats | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> tuple[Clip, Pass]:
+    """The clip on the character with its touches kept, and the last draft, which tells of them.
 
+    `emphasis` is the solver's field of that name for every frame.
+    """
+    clip, solver = pairing.clip, make_solver(pairing)
     every = max(1, int(clip.fps / _DRAFT_FPS))
-    draft = replace(pairing, clip=_thinned(pairing.clip, every))
+    # Drafts reach the last frame, or hold it.
+    frames = np.minimum(np.arange(0, clip.frames + every - 1, every), clip.frames - 1)
+    thinned = replace(
+        clip,
+        fps=clip.fps / every,
+        rotations=clip.rotations[frames],
+        translations=clip.translations[frames],
+    )
+    work, done = _DRAFTS * len(frames) + _FINISH_COST * clip.frames, 0.0
+
+    def advance(amount: float) -> None:
+        nonlocal done
+        done += amount
+        if progress is not None:
+            progress(min(done / work, 1.0))
+
     guides = None
-    arms = slice(*STAGE_START[ARMS : ARMS + 2])
-    solver["guide_weight"] = (TUNED.guide_weight, TUNED.arm_guide_weight, TUNED.guide_weight)
-    for _ in range(_DRAFTS):
-        done = run(solver.copy(), draft, guides)
-        guides = blurred(done.corrections, TUNED.smoothing_s * draft.clip.fps)
-        inertia = HOLD[arms] * (TUNED.steady_s * draft.clip.fps) ** 4
-        guides[:, arms] = steadied(done.corrections[:, arms], done.stiffness, inertia)
-    solver["guide_weight"][0, ARMS] = TUNED.final_guide_weight
-    done = run(solver, pairing, spread(guides, every, clip.frames))
-    return done.clip, ()
+    for number in range(_DRAFTS):
+        draft = run(
+            solver.copy(),
+            replace(pairing, clip=thinned),
+            GUIDED if number else LIVE,
+            guides,
+            None if emphasis is None else emphasis[frames],
+            advance,
+        )
+        guides = smoothed(draft.corrections, draft.stiffness, thinned.fps, TUNED)
+        if number == 0 and pairing.guessed_body:
+            solver["swell"] = swell_from(draft.gaps[..., 0], thinned.fps)
+    assert guides is not None
+    guides = spread(guides, every, clip.frames)
+    final = run(solver, pairing, FINISH, guides, emphasis, lambda n: advance(_FINISH_COST * n))
+    return final.clip, draft
 
 
-def make_solver(pairing: Pairing, tuning: Tuning) -> Record:
+def make_solver(pairing: Pairing, tuning: Tuning | None = None) -> Record:
     """A one-element array of `SOLVER`, ready for its first frame. Both bodies need a skin."""
     solvers = np.zeros(1, SOLVER)
     solver = solvers[0]
-    solver["tuning"] = tuple(tuning)
+    solver["tuning"] = tuple(tuning or TUNED)
     solver["copy"] = pairing.copy[0]
     solver["source_proxy"] = fit_proxy(pairing.performer, pairing.source)
     solver["target_proxy"] = fit_proxy(pairing.character, pairing.target)
     solver["felt"]["gap"][:] = solver["reached"][:] = FAR
+    solver["emphasis"][:] = 1.0
     solver["plants"]["arm_length"] = bone_span(pairing.target, slots.UPPER_ARM)
     plan_joints(solver["joints"], pairing.target)
-    knuckles = (
-        slots.FINGERS + slots.HAND_SLOTS * FINGERTIP_PAIRS[:, ::2] + 3 * FINGERTIP_PAIRS[:, 1::2]
-    )
+    sides, fingers = FINGERTIP_PAIRS[:, ::2], FINGERTIP_PAIRS[:, 1::2]
+    knuckles = slots.FINGERS + slots.HAND_SLOTS * sides + 3 * fingers
     watched = solver["copy"]["tracked"][knuckles] & pairing.target.record["real"][knuckles]
     solver["hands"]["tips_watched"] = watched.all(axis=1)
     return solvers
 
 
-def run(solver: Record, pairing: Pairing, guides: Floats | None = None) -> Pass:
-    """Step a solver through a clip: as it would run live, or holding to a guide for each frame."""
+def run(
+    solver: Record,
+    pairing: Pairing,
+    mode: int = LIVE,
+    guides: Floats | None = None,
+    emphasis: Floats | None = None,
+    advance: Callable[[float], None] = lambda frames: None,
+) -> Pass:
+    """Step a solver through a clip. `guides` is overwritten with the corrections found."""
     clip, result = pairing.clip, pairing.blank_result()
-    corrections = np.zeros((clip.frames, FREEDOMS), dtype=np.float32)
-    gaps = np.zeros((clip.frames, 2, PARTS + 1, 2), dtype=np.float32)
-    stiffness = np.zeros((clip.frames, ARM_FREEDOMS, ARM_FREEDOMS), dtype=np.float32)
-    solver["guided"] = guides is not None
-    guides = corrections[:0] if guides is None else guides
-    tracks = (clip.rotations, clip.translations, guides, result.rotations, result.translations)
+    recorded = 0 if mode == FINISH else clip.frames
+    corrections = np.zeros((clip.frames, FREEDOMS), np.float32) if guides is None else guides
+    stiffness = np.zeros((recorded, STIFFNESS), np.float32)
+    gaps = np.zeros((recorded, 2, FLOOR + 1, 2), np.float32)
+    emphasis = np.zeros((0, 2, FLOOR + 1), np.float32) if emphasis is None else emphasis
+    arrays = (clip.rotations, clip.translations, emphasis, result.rotations, result.translations)
     for start in range(0, clip.frames, _BLOCK_FRAMES):
-        blocks = (array[start : start + _BLOCK_FRAMES] for array in (*tracks, corrections, stiffness, gaps))
-        solve_frames(solver, 1.0 / clip.fps, *blocks)
+        block = slice(start, start + _BLOCK_FRAMES)
+        rows = (array[block] for array in (*arrays, corrections, stiffness, gaps))
+        solve_frames(solver, 1.0 / clip.fps, mode, *rows)
+        advance(len(corrections[block]))
     return Pass(result, corrections, stiffness, gaps)
-
-
-def _with_skin(character: Character) -> Character:
-    return character if character.meshes else dress(character)
-
-
-def _thinned(clip: Clip, every: int) -> Clip:
-    return replace(
-        clip,
-        fps=clip.fps / every,
-        rotations=np.ascontiguousarray(clip.rotations[::every]),
-        translations=np.ascontiguousarray(clip.translations[::every]),
-    )
-
-

@@ -10,10 +10,33 @@ import math
 
 import numpy as np
 
+from jostle._retarget.solver.freedoms import ARMS, FINGERS, HOLD, STAGE_START, STANCE, TRUNK_FREEDOMS
+from jostle._retarget.solver.state import STIFFNESS_START
+from jostle._retarget.solver.tuning import Tuning
 from jostle._rig.arrays import Floats
 from jostle._rig.compiled import realtime
 
+_LEG_STEADY_S = 0.04
+_STENCIL = (1.0, -2.0, 1.0)
 _WINDOW, _OVERLAP = 1024, 96  # frames; long takes are solved in overlapping windows
+
+
+def smoothed(corrections: Floats, stiffness: Floats, fps: float, tuning: Tuning) -> Floats:
+    """A pass's (frames, freedoms) corrections, given the solver's `stiffness` in each frame."""
+    steady_s = np.full(len(HOLD), tuning.finger_steady_s)
+    steady_s[: STAGE_START[FINGERS]] = tuning.arm_steady_s
+    steady_s[: STAGE_START[ARMS]] = _LEG_STEADY_S
+    steady_s[:TRUNK_FREEDOMS] = tuning.trunk_steady_s
+    inertia = HOLD * (steady_s * fps) ** 4
+    groups = [(*STAGE_START[s : s + 2], *STIFFNESS_START[s : s + 2]) for s in (STANCE, ARMS)]
+    fingers = enumerate(range(*STAGE_START[FINGERS:]), STIFFNESS_START[FINGERS])
+    groups += [(d, d + 1, place, place + 1) for place, d in fingers]
+    result = np.zeros_like(corrections)
+    for first, last, start, end in groups:
+        values = corrections[:, first:last]
+        if values.any():
+            result[:, first:last] = steadied(values, stiffness[:, start:end], inertia[first:last])
+    return result
 
 
 def steadied(values: Floats, stiffness: Floats, inertia: Floats) -> Floats:
@@ -21,31 +44,23 @@ def steadied(values: Floats, stiffness: Floats, inertia: Floats) -> Floats:
 
     Args:
         values: v, (frames, n).
-        stiffness: K, (frames, n, n), positive definite; only the lower triangle is read.
+        stiffness: K, positive definite: (frames, n (n + 1) / 2), its lower triangle by rows.
         inertia: (n,), for second differences from frame to frame.
     """
     frames, n = values.shape
     result = np.empty_like(values)
     for start in range(0, frames, _WINDOW):
         first, last = max(start - _OVERLAP, 0), min(start + _WINDOW + _OVERLAP, frames)
-        blocks = np.tril(stiffness[first:last]).astype(float)
-        blocks += np.swapaxes(np.tril(blocks, -1), 1, 2)
-        path = np.einsum("fij,fj->fi", blocks, values[first:last])
-        # Row i of the band holds columns i - 2n to i.
-        band = np.zeros((last - first, n, 2 * n + 1))
-        for row in range(n):
-            band[:, row, 2 * n - row :] = blocks[:, row, : row + 1]
-        stencil = (1.0, -2.0, 1.0)
-        for a in range(3):
-            for b in range(a + 1):
-                rows = slice(a, max(len(band) - 2 + a, a))
-                band[rows, :, (2 - a + b) * n] += stencil[a] * stencil[b] * inertia
-        _solve_banded(band.reshape(-1, 2 * n + 1), path.reshape(-1))
+        band, path = np.zeros(((last - first) * n, 2 * n + 1)), np.zeros((last - first) * n)
+        window = (np.array(array[first:last], np.float32) for array in (values, stiffness))
+        _assemble(*window, np.array(inertia, float), band, path)
+        _solve_banded(band, path)
+        path = path.reshape(-1, n)
         result[start : start + _WINDOW] = path[start - first :][:_WINDOW]
     return result
 
 
-def blurred(values: Floats, sigma_frames: float) -> Floats:
+def _blurred(values: Floats, sigma_frames: float) -> Floats:
     """(frames, n) values under a Gaussian, which holds the ends."""
     reach = math.ceil(3 * sigma_frames)
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma_frames) ** 2)
@@ -64,7 +79,29 @@ def spread(values: Floats, every: int, frames: int) -> Floats:
     result = np.empty((frames, values.shape[1]), dtype=values.dtype)
     for column, known_values in enumerate(values.T):
         result[:, column] = np.interp(np.arange(frames), known, known_values)
-    return blurred(result, 0.4 * every)
+    return _blurred(result, 0.4 * every)
+
+
+@realtime
+def _assemble(
+    values: Floats, stiffness: Floats, inertia: Floats, band: Floats, path: Floats
+) -> None:
+    """The normal equations. Row i of the band holds columns i - 2n to i."""
+    frames, n = values.shape
+    for frame in range(frames):
+        place = 0
+        for i in range(n):
+            for j in range(i + 1):
+                k = stiffness[frame, place]
+                band[frame * n + i, 2 * n - i + j] += k
+                path[frame * n + i] += np.float64(k) * values[frame, j]
+                if j < i:
+                    path[frame * n + j] += np.float64(k) * values[frame, i]
+                place += 1
+            for a in range(3 if frame + 2 < frames else 0):
+                for b in range(a + 1):
+                    weight = _STENCIL[a] * _STENCIL[b] * inertia[i]
+                    band[(frame + a) * n + i, (2 - a + b) * n] += weight
 
 
 @realtime

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.armature import FINGERS, HAND_SLOTS, ROLE_SLOTS, Armature, armature_of
+from jostle._body.mannequin import dress
 from jostle._retarget.direct import COPY, copy_frames, plan_copy
 from jostle._retarget.tracks import blank_clip, reader_for, writer_for
 from jostle._rig import quat
@@ -24,13 +25,20 @@ class Pairing:
     copy: Record
     """A one-element array of `COPY`."""
     driven: Ints
+    guessed_body: bool
+    """Whether the performer came with no skin of its own."""
 
     def blank_result(self) -> Clip:
         return blank_clip(self.character, self.target, self.driven, self.clip.frames, self.clip.fps)
 
 
-def pair(performer: Character, clip: Clip, character: Character, floor_m: float) -> Pairing:
-    """`floor_m` is the height of the floor under the clip."""
+def pair(
+    performer: Character, clip: Clip, character: Character, floor_m: float, *, skins: bool = False
+) -> Pairing:
+    """`floor_m` is the floor's height under the clip. With `skins`, bare skeletons get a body."""
+    bare = not performer.meshes
+    if skins:
+        performer, character = (c if c.meshes else dress(c) for c in (performer, character))
     clip = replace(
         clip,
         rotations=np.require(clip.rotations, np.float32, ["C", "W"]),
@@ -38,10 +46,10 @@ def pair(performer: Character, clip: Clip, character: Character, floor_m: float)
     )
     source, target = armature_of(performer), armature_of(character)
     copy = np.zeros(1, COPY)
-    plan_copy(copy[0], source, target, _tracked_fingers(performer, source, clip))
+    plan_copy(copy[0], source, target, _tracked_fingers(performer, source, clip, bare))
     copy[0]["reader"] = reader_for(performer, source, clip, floor_m)
     copy[0]["writer"], driven = writer_for(character, target)
-    return Pairing(performer, clip, character, source, target, copy, driven)
+    return Pairing(performer, clip, character, source, target, copy, driven, bare)
 
 
 def copied(pairing: Pairing) -> Clip:
@@ -69,11 +77,11 @@ def same_rig(a: Character, b: Character) -> bool:
     )
 
 
-def _tracked_fingers(performer: Character, armature: Armature, clip: Clip) -> Bools:
+def _tracked_fingers(performer: Character, armature: Armature, clip: Clip, bare: bool) -> Bools:
     """(role slots,): the fingers that hold a performance. The others are shown at ease.
 
-    Many files have finger joints that nothing captured: those of a whole hand stay in the rest
-    pose from start to end.
+    Many bare skeletons have finger joints that nothing captured: those of a whole hand stay
+    still, in about the rest pose. A hand with a skin was seen by whoever made it, and is believed.
     """
     tracks = dict(zip(clip.rotated.tolist(), range(len(clip.rotated)), strict=True))
     rest, real = performer.skeleton.rest.rotations, armature.record["real"] > 0
@@ -82,7 +90,9 @@ def _tracked_fingers(performer: Character, armature: Armature, clip: Clip) -> Bo
     for first in (FINGERS, FINGERS + HAND_SLOTS):
         hand = slice(first, first + HAND_SLOTS)
         joints = [j for j in armature.joints[hand][real[hand]].tolist() if j in tracks]
-        away = quat.angle_between(keys[:, [tracks[j] for j in joints]], rest[joints])
-        if away.max(initial=0.0) > 0.02:
+        turns = keys[:, [tracks[j] for j in joints]]
+        moves = quat.angle_between(turns, turns[:1]).max(initial=0.0) > 0.02
+        posed = quat.angle_between(turns[0], rest[joints]).max(initial=0.0) > 0.25
+        if moves or posed or not bare:
             tracked[hand] = np.repeat(real[hand].reshape(5, 3).any(axis=1), 3)
     return tracked

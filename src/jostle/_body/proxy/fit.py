@@ -12,6 +12,8 @@ from jostle._rig.arrays import Floats, Ints
 from jostle._rig.character import Character
 from jostle._rig.vec import Record
 
+_UPPER_LIMB_CORE = 0.7  # flesh gives: only this much of an upper arm's or thigh's radius is solid
+
 
 def fit_proxy(character: Character, armature: Armature) -> Record:
     """The `PROXY` of a humanoid that has a skin."""
@@ -25,6 +27,7 @@ def fit_proxy(character: Character, armature: Armature) -> Record:
         else:
             grid = slice(*layout.GRID_START[part : part + 2])
             points, proxy["slot"][grid], proxy["weighted"][grid] = wrap(skin, part)
+            proxy["uses"][part, proxy["slot"][grid][proxy["weighted"][grid, :, 3] > 0]] = True
             around = points[layout.NEIGHBOURS[grid] - grid.start]
             normals = np.cross(around[:, 3] - around[:, 2], around[:, 1] - around[:, 0])
             proxy["normal"][grid] = quat.unit(normals)
@@ -36,7 +39,30 @@ def fit_proxy(character: Character, armature: Armature) -> Record:
         proxy["probe_slot"][probes] = carriers
         proxy["probe_offset"][probes] = spheres[:, :3] - armature.positions[carriers]
         proxy["probe_radius"][probes] = spheres[:, 3]
+        if len(spheres):
+            away = np.linalg.norm(spheres[:, :3] - spheres[layout.MIDDLE_PROBE[part], :3], axis=1)
+            proxy["extent"][part] = 1.1 * (away + spheres[:, 3]).max()
+    _leave_room(proxy, armature)
     return proxy
+
+
+def _leave_room(proxy: Record, armature: Armature) -> None:
+    """Shrink the probes of limbs that press on their neighbours even in the T-pose."""
+    at = armature.positions
+    centres = proxy["probe_offset"] + at[proxy["probe_slot"]]
+    weighted = proxy["weighted"]
+    points = (weighted[..., :3] + weighted[..., 3:] * at[proxy["slot"]]).sum(axis=1)
+    for own, other in ((0, layout.SIDE), (layout.SIDE, 0)):
+        for limb, neighbours, firmness in (
+            (layout.UPPER_ARM, [layout.TORSO], _UPPER_LIMB_CORE),
+            (layout.THIGH, [layout.THIGH + other], _UPPER_LIMB_CORE),
+            (layout.SHIN, [layout.THIGH + other, layout.SHIN + other], 1.0),
+        ):
+            probes = slice(*layout.PROBE_START[limb + own : limb + own + 2])
+            near = np.concatenate([points[slice(*layout.GRID_START[p : p + 2])] for p in neighbours])
+            room = np.linalg.norm(centres[probes, None] - near, axis=2).min(axis=1)
+            radii = proxy["probe_radius"][probes]
+            radii[:] = firmness * np.minimum(radii, room)
 
 
 def _limb_spheres(points: Floats, part: int) -> Floats:

@@ -31,13 +31,14 @@ MAX_GRID = 512
 CARRIER = np.array([armature.ROLES.index(role) for role in (*PART_ROLES, "neck")])
 """The slot in whose frame each part's grid is kept."""
 SOFT = (TORSO, NECK, THIGH, SHIN, THIGH + SIDE, SHIN + SIDE, UPPER_ARM, UPPER_ARM + SIDE)
-"""The parts that are skinned anew each frame; the others ride their carrier."""
+"""The parts that are skinned anew in each frame that needs them; the others ride their carrier."""
 
 FINGER_PROBES = 15
 """A hand's first probes: each finger's two outer joints and its tip. The palm's follow."""
 HAND_PROBES = 24
 PROBE_START = np.cumsum([0, 0, 0, *[3, 5, 3] * 2, *[3, 6, HAND_PROBES] * 2, 0])
 PROBES = int(PROBE_START[-1])
+MIDDLE_PROBE = np.where(np.diff(PROBE_START) == HAND_PROBES, 22, np.diff(PROBE_START) // 2)
 
 SOLE_POINTS = 32
 INFLUENCES = 4
@@ -48,9 +49,11 @@ PROXY = np.dtype(
         ("slot", "i4", (POINTS, INFLUENCES)),
         ("weighted", "f4", (POINTS, INFLUENCES, 4)),  # offset xyz and weight, heaviest first
         ("normal", "f4", (POINTS, 3)),  # in the T-pose
+        ("uses", "u1", (PARTS, armature.MAX_SLOTS)),
         ("probe_slot", "i8", PROBES),
         ("probe_offset", "f8", (PROBES, 3)),
         ("probe_radius", "f8", PROBES),
+        ("extent", "f8", PARTS),  # from the middle probe, to the far side of any other
         ("sole_slot", "i8", 2 * SOLE_POINTS),  # the outermost skin points of each foot
         ("sole_offset", "f8", (2 * SOLE_POINTS, 3)),
         ("hand_length", "f8"),
@@ -64,6 +67,7 @@ SURFACE = np.dtype(
         ("normal", "f4", (3, POINTS)),
         ("low", "f8", (PARTS, 3)),
         ("high", "f8", (PARTS, 3)),
+        ("stale", "u1", PARTS),  # skinned for an earlier pose
         ("probe", "f8", (PROBES, 3)),  # world
         ("matrix", "f4", (armature.MAX_SLOTS, 4, 4)),
     ],

@@ -63,10 +63,13 @@ def pose_probes(proxy: Record, pose: Record, surface: Record, first: int, last: 
 
 
 @routine
-def pose_grid(proxy: Record, pose: Record, surface: Record, part: int, slots: int) -> None:
-    """Skin a part's grid, and find its normals and bounds. `slots` is how many the rig has."""
+def pose_grid(proxy: Record, pose: Record, surface: Record, part: int) -> None:
+    """Skin a part's grid, and find its normals and bounds."""
     undo, matrix, xyz = inverse(quat(pose.turn, CARRIER[part])), surface.matrix, surface.xyz
-    for slot in range(slots):
+    surface.stale[part] = False
+    for slot in range(len(matrix)):
+        if not proxy.uses[part, slot]:
+            continue
         turn = multiply(undo, quat(pose.turn, slot))
         for axis in range(3):
             put(matrix[slot], axis, rotate(turn, basis(axis)))
@@ -95,6 +98,12 @@ def pose_grid(proxy: Record, pose: Record, surface: Record, part: int, slots: in
         high = (max(high[0], x), max(high[1], y), max(high[2], z))
     put(surface.low, part, low)
     put(surface.high, part, high)
+
+
+@routine
+def refresh(proxy: Record, pose: Record, surface: Record, part: int) -> None:
+    if surface.stale[part]:
+        pose_grid(proxy, pose, surface, part)
 
 
 @routine

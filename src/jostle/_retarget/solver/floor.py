@@ -7,7 +7,7 @@ import numpy as np
 from jostle._body import armature as slots
 from jostle._body.proxy import layout
 from jostle._body.proxy.layout import CARRIER, FINGER_PROBES, GRID_START, GRIDS, PROBE_START
-from jostle._body.proxy.surface import column, pose_grid, to_world
+from jostle._body.proxy.surface import column, pose_grid, refresh, to_world
 from jostle._retarget.solver.limbs import MARGIN
 from jostle._retarget.solver.plants import OFF_FLOOR, ON_FLOOR, end_slot, extreme, extremes, settled
 from jostle._retarget.solver.state import FLOOR, SUPPORTS
@@ -87,25 +87,39 @@ def _underside(pose: Record, surface: Record, support: int) -> Vec:
 
 
 @routine
+def _box_height(pose: Record, surface: Record, part: int) -> float:
+    """A quick lower bound on the height of a part."""
+    up = rotate(inverse(quat(pose.turn, CARRIER[part])), UP)
+    height: float = pose.at[CARRIER[part], 1]
+    for axis in range(3):
+        height += min(surface.low[part, axis] * up[axis], surface.high[part, axis] * up[axis])
+    return height
+
+
+@routine
 def find_supports(s: Record) -> None:
     """Find what is near the floor, besides hands and feet, on either body."""
-    plants, pose, skinned = s.plants, s.copy.pose, -1
+    plants, performed, pose, skinned = s.plants, s.copy.performed, s.copy.pose, -1
     for support in range(SUPPORTS):
         part, slot = _SUPPORTS[support, 0], _SUPPORTS[support, 3]
-        height = _underside(s.copy.performed, s.source, support)[1]
-        plants.support_height[support], plants.support_slot[support] = height, -1
-        if min(height, _underside(pose, s.target, support)[1]) < _WATCHED:
+        plants.support_slot[support] = -1
+        if min(_box_height(performed, s.source, part), _box_height(pose, s.target, part)) > _WATCHED:
+            continue
+        if min(_underside(performed, s.source, support)[1], _underside(pose, s.target, support)[1]) < _WATCHED:
             if part != skinned and part != layout.HEAD:
-                pose_grid(s.target_proxy, pose, s.target, part, s.copy.target.count)
+                refresh(s.source_proxy, performed, s.source, part)
+                pose_grid(s.target_proxy, pose, s.target, part)
                 skinned = part
+            plants.support_height[support] = _underside(performed, s.source, support)[1]
             offset = sub(_underside(pose, s.target, support), vec(pose.at, slot))
             put(plants.support_point, support, rotate(inverse(quat(pose.turn, slot)), offset))
             plants.support_slot[support] = slot
 
 
 @routine
-def _keep_turn(s: Record, slot: int, weight: float) -> None:
-    excess = multiply(quat(s.copy.pose.turn, slot), inverse(quat(s.copy.performed.turn, slot)))
+def _keep_turn(s: Record, limb: int, weight: float) -> None:
+    slot = end_slot(limb)
+    excess = multiply(quat(s.copy.pose.turn, slot), inverse(quat(s.plants.facing, limb)))
     align(s, slot, WORLD, excess, weight)
 
 
@@ -122,7 +136,7 @@ def _rest(s: Record, slot: int, point: Vec, theirs: float, worth: float) -> None
 
 
 @routine
-def stance_terms(s: Record) -> None:
+def foot_terms(s: Record) -> None:
     plants, tuning, pose = s.plants, s.tuning, s.copy.pose
     for limb in range(2):
         slot, hold = end_slot(limb), plants.hold[limb]
@@ -130,8 +144,12 @@ def stance_terms(s: Record) -> None:
         weight = 1.0 + weight_for(hold, tuning.plant_weight) + 0.02 * tuning.plant_weight * hold**4
         weight *= yielding(length(sub(ankle, goal)), 0.01)
         pull_all_ways(s, slot, ankle, WORLD, goal, sub(ankle, goal), weight)
-        _keep_turn(s, slot, 0.01 + 2.0 * fade(plants.height[limb], ON_FLOOR, 2.0 * OFF_FLOOR))
+        _keep_turn(s, limb, 0.01 + 2.0 * fade(plants.height[limb], ON_FLOOR, 2.0 * OFF_FLOOR))
 
+
+@routine
+def support_terms(s: Record) -> None:
+    plants, tuning, pose = s.plants, s.tuning, s.copy.pose
     for support in range(SUPPORTS):
         slot = plants.support_slot[support]
         if slot >= 0:
@@ -141,12 +159,13 @@ def stance_terms(s: Record) -> None:
     # Bring a shoulder low enough for its hand to reach the floor.
     for limb in range(2, 4):
         share = fade(plants.height[limb], ON_FLOOR, 2.5 * OFF_FLOOR)
+        share *= min(s.emphasis[limb - 2, FLOOR], 1.0)
         if share > 0.0:
             slot = slots.UPPER_ARM + slots.LIMB * (limb - 2)
             shoulder, goal = vec(pose.at, slot), vec(plants.goal, limb)
             slack = 0.98 * plants.arm_length - length(sub(goal, shoulder))
             way = scale(sub(goal, shoulder), 1.0 / (length(sub(goal, shoulder)) + 1e-9))
-            weight = weight_for(share, tuning.support_weight) * yielding(slack, tuning.give)
+            weight = weight_for(share, 0.3 * tuning.support_weight) * yielding(slack, tuning.give)
             keep_clear(s, slot, shoulder, WORLD, way, slack, weight)
 
 
@@ -156,12 +175,15 @@ def arm_floor_terms(s: Record, side: int) -> None:
     limb = 2 + side
     slot, hold = end_slot(limb), plants.hold[limb]
     # A free hand keeps some of its world facing when the arm is moved, as a person's does.
-    _keep_turn(s, slot, 0.004 + 0.1 * hold)
+    _keep_turn(s, limb, 0.004 + 0.1 * plants.grounded[limb])
     wrist, goal = vec(pose.at, slot), vec(plants.goal, limb)
-    if wrist[1] > 0.3 and hold == 0.0:
+    if wrist[1] > 0.3 and plants.grounded[limb] == 0.0:
         return
-    weight = weight_for(hold, tuning.support_weight) * yielding(length(sub(wrist, goal)), 0.02)
-    pull_all_ways(s, slot, wrist, WORLD, goal, sub(wrist, goal), weight)
+    miss = sub(wrist, goal)
+    weight = weight_for(hold, tuning.support_weight) * yielding(length(miss), 0.01)
+    pull_all_ways(s, slot, wrist, WORLD, goal, miss, weight)
+    weight = weight_for(plants.grounded[limb], tuning.support_weight) * yielding(miss[1], 0.02)
+    pull(s, slot, wrist, WORLD, goal, UP, miss[1], weight)
     least = math.inf
     for k in range(extremes(limb)):
         point = extreme(proxy, pose, limb, k)[1]

@@ -99,7 +99,7 @@ _ALL = [row for stage in _STAGES for row in stage]
 
 FREEDOMS = len(_ALL)
 STAGE_START = np.cumsum([0, *map(len, _STAGES)])
-ARM_FREEDOMS = len(_STAGES[ARMS])
+TRUNK_FREEDOMS = len(_trunk())
 STAGE_WIDTH = 44
 """The most freedoms in a stage, rounded up to suit vector instructions."""
 KIND = np.array([row.kind for row in _ALL])

@@ -2,9 +2,9 @@
 
 from jostle._body.proxy.layout import CARRIER, HAND, HAND_PROBES, PROBE_START, SIDE
 from jostle._retarget.solver.freedoms import ARMS
-from jostle._retarget.solver.limbs import TOUCHING
+from jostle._retarget.solver.limbs import TOUCHING, insistence
 from jostle._retarget.solver.relations import FINGERTIP_PAIRS, TWO_HAND_PAIRS
-from jostle._retarget.solver.sense import closed, path_ratio, touch_point, touch_width
+from jostle._retarget.solver.sense import PIN_REACH, closed, path_ratio, touch_point, touch_width
 from jostle._retarget.solver.state import FAR
 from jostle._retarget.solver.system import (
     align,
@@ -60,10 +60,11 @@ def _pair_gaps(s: Record, proxy: Record, surface: Record, within: float) -> floa
 @routine
 def sense_hands(s: Record) -> None:
     """Describe one of the performer's hands from the other."""
-    hands, reach = s.hands, s.tuning.height_range
+    hands, pin = s.hands, max(s.emphasis[0, HAND + SIDE] - 1.0, 0.0)
+    reach = s.tuning.height_range + pin * PIN_REACH
     was_near = s.warm and hands.gap < FAR
     gap = _pair_gaps(s, s.source_proxy, s.source, reach)
-    hands.gap = gap if gap < reach else FAR
+    hands.gap = gap - pin * max(gap, 0.0) if gap < reach else FAR
     s.gaps[0, HAND + SIDE, 0] = s.gaps[1, HAND, 0] = hands.gap
     if gap >= reach:
         return
@@ -93,22 +94,22 @@ def sense_hands(s: Record) -> None:
     ) / (left_radius + right_radius)
     ratio = path_ratio(s.copy, _LEFT_SLOT, _RIGHT_SLOT, way)
     solid = length(offset) - gap
-    put(hands.offset, 0, scale(way, solid * thickness + closed(gap) * ratio))
+    put(hands.offset, 0, scale(way, solid * thickness + closed(hands.gap) * ratio))
 
 
 @routine
 def hand_terms(s: Record, solid: bool) -> float:
     """Add the rows between the two hands, for the arms or the fingers. Returns their gap."""
     hands, tuning, proxy, pose = s.hands, s.tuning, s.target_proxy, s.copy.pose
-    touch = 0.0
+    touch, word = 0.0, s.emphasis[0, HAND + SIDE]
     if hands.gap < FAR and s.system.stage == ARMS:
-        touch = fade(hands.gap, TOUCHING, tuning.touch_range)
+        touch = fade(hands.gap, TOUCHING, tuning.touch_range) * min(word, 1.0)
         left, _ = touch_point(proxy, s.target, HAND, hands.share[0])
         right, _ = touch_point(proxy, s.target, HAND + SIDE, hands.share[1])
         miss = sub(sub(left, right), vec(hands.offset, 0))
-        near = fade(hands.gap, TOUCHING, tuning.height_range)
+        near = fade(hands.gap, TOUCHING, tuning.height_range) * min(word, 1.0)
         weight = weight_for(near, tuning.height_weight) * yielding(length(miss), tuning.give)
-        pull_all_ways(s, _LEFT_SLOT, left, _RIGHT_SLOT, right, miss, weight)
+        pull_all_ways(s, _LEFT_SLOT, left, _RIGHT_SLOT, right, miss, weight * insistence(word))
         theirs = s.copy.performed.turn
         facing = multiply(inverse(quat(theirs, _RIGHT_SLOT)), quat(theirs, _LEFT_SLOT))
         wanted = multiply(quat(pose.turn, _RIGHT_SLOT), facing)
@@ -118,7 +119,7 @@ def hand_terms(s: Record, solid: bool) -> float:
     if not solid:
         return FAR
 
-    least = _pair_gaps(s, proxy, s.target, 0.15 if touch > 0.0 else _MARGIN)
+    least = _pair_gaps(s, proxy, s.target, 0.3 if touch > 0.0 else _MARGIN)
     if least >= FAR:
         return least
     total, mean, point, way = 0.0, 0.0, ZERO, ZERO
@@ -139,6 +140,7 @@ def hand_terms(s: Record, solid: bool) -> float:
     if touch > 0.0 and miss > 0.0:
         point = scale(point, 1.0 / total)
         weight = weight_for(touch, tuning.touch_weight) * yielding(miss, tuning.touch_give)
+        weight *= insistence(word)
         pull(s, _LEFT_SLOT, point, _RIGHT_SLOT, point, scale(way, 1.0 / total), miss, weight)
     return least
 
@@ -170,9 +172,9 @@ def _closest(surface: Record, a: int, b: int) -> tuple[float, float]:
 
 
 @routine
-def sense_fingertips(s: Record) -> bool:
-    """Find the performer's fingertips that are meeting. Returns whether any are."""
-    hands, proxy, found = s.hands, s.source_proxy, False
+def sense_fingertips(s: Record) -> None:
+    """Find the performer's fingertips that are meeting."""
+    hands, proxy = s.hands, s.source_proxy
     for pair in range(len(FINGERTIP_PAIRS)):
         hands.tip_weight[pair] = 0.0
         if hands.tips_watched[pair] and (pair >= TWO_HAND_PAIRS or hands.gap < FAR):
@@ -182,13 +184,12 @@ def sense_fingertips(s: Record) -> bool:
             theirs, their_radius = _on_phalanx(proxy, s.source, b, on_b)
             gap = (length(sub(ours, theirs)) - our_radius - their_radius) / proxy.hand_length
             share = fade(gap, _TIPS_TOUCH, _TIPS_APART)
+            share *= min(s.emphasis[FINGERTIP_PAIRS[pair, 0], HAND + SIDE * FINGERTIP_PAIRS[pair, 2]], 1.0)
             hands.tip_weight[pair] = weight_for(share, s.tuning.fingertip_weight)
             gap = max(gap, 0.0) * fade(gap, 2.0 * _TIPS_TOUCH, 0.0)
             hands.tip_gap[pair] = gap * s.target_proxy.hand_length
             hands.tip_place[pair, 0], hands.tip_place[pair, 1] = on_a, on_b
             put(hands.tip_way, pair, unit(sub(ours, theirs)))
-            found |= share > 0.0
-    return found
 
 
 @routine

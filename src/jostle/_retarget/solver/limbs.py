@@ -3,7 +3,7 @@
 from jostle._body.proxy.layout import CARRIER, FINGER_PROBES, HAND, PROBE_START, SIDE
 from jostle._body.proxy.surface import to_world
 from jostle._retarget.solver.relations import FIRMNESS, FLESH, MOVER, PULL, RANGE, SURFACE_PART
-from jostle._retarget.solver.sense import probe_gaps, probes_of, touch_point
+from jostle._retarget.solver.sense import emphasis, probe_gaps, probes_of, touch_point
 from jostle._retarget.solver.state import FAR
 from jostle._retarget.solver.system import (
     align,
@@ -38,6 +38,12 @@ _FACING_LEVER = 0.08
 
 
 @routine
+def insistence(word: float) -> float:
+    """How many times harder a touch pulls for being pinned."""
+    return 1.0 + 3.0 * max(word - 1.0, 0.0)
+
+
+@routine
 def limb_terms(s: Record, r: int, solid: bool) -> None:
     """Add one relation's rows. Without `solid`, limbs may pass through the body to their goals."""
     tuning, pose, gap = s.tuning, s.copy.pose, s.felt.gap[r]
@@ -49,9 +55,10 @@ def limb_terms(s: Record, r: int, solid: bool) -> None:
     if not solid:
         return
 
-    touch = fade(gap, TOUCHING, tuning.touch_range)
-    within = 0.15 if touch > 0.0 else MARGIN
-    least = s.reached[r] = probe_gaps(s, s.target_proxy, pose, s.target, r, within, count)
+    word = emphasis(s, r)
+    touch = fade(gap, TOUCHING, tuning.touch_range) * min(word, 1.0)
+    ranges = (MARGIN, _NEAREST, 0.3 if touch > 0.0 else MARGIN)
+    least = s.reached[r] = probe_gaps(s, s.target_proxy, pose, s.target, r, ranges, count)
     if least >= FAR:
         return
     total, mean, point, way = 0.0, 0.0, ZERO, ZERO
@@ -69,7 +76,7 @@ def limb_terms(s: Record, r: int, solid: bool) -> None:
     if touch > 0.0:
         miss, point = mean / total - s.felt.wanted_gap[r], scale(point, 1.0 / total)
         weight = (
-            PULL[r] * weight_for(touch, tuning.touch_weight) * yielding(miss, tuning.touch_give)
+            PULL[r] * insistence(word) * weight_for(touch, tuning.touch_weight) * yielding(miss, tuning.touch_give)
         )
         pull(s, slot, point, carrier, point, scale(way, 1.0 / total), miss, weight)
 
@@ -82,15 +89,16 @@ def _keep_place(s: Record, r: int) -> None:
     point, _ = touch_point(s.target_proxy, s.target, mover, felt.share[r])
     goal = to_world(pose, carrier, vec(felt.goal, r))
     miss, normal = sub(point, goal), rotate(turn, vec(felt.normal, r))
-    worth = PULL[r] * yielding(length(miss), tuning.give)
-
+    word = emphasis(s, r)
+    close = fade(gap, TOUCHING, tuning.place_range * RANGE[r]) * felt.lead[r] * min(word, 1.0)
     near = fade(gap, TOUCHING, tuning.height_range * RANGE[r]) * (0.3 + 0.7 * felt.lead[r])
-    weight = worth * weight_for(near, tuning.height_weight)
+    # A mere near miss is not worth wrenching an arm for.
+    give = tuning.give * (0.3 + 0.7 * fade(gap, TOUCHING, 2.0 * tuning.touch_range))
+    worth = PULL[r] * insistence(word) * yielding(length(miss), give)
+    weight = worth * weight_for(near * min(word, 1.0), tuning.height_weight)
     pull(s, slot, point, carrier, goal, normal, dot(miss, normal), weight)
-    close = fade(gap, TOUCHING, tuning.place_range * RANGE[r]) * felt.lead[r]
-    pull_all_ways(
-        s, slot, point, carrier, goal, miss, worth * weight_for(close, tuning.place_weight)
-    )
+    weight = worth * weight_for(close, tuning.place_weight)
+    pull_all_ways(s, slot, point, carrier, goal, miss, weight)
     if mover in (HAND, HAND + SIDE):
         wanted = multiply(turn, quat(felt.facing, r))
         weight = weight_for(close, tuning.facing_weight) * _FACING_LEVER**2
@@ -102,7 +110,8 @@ def finger_terms(s: Record, r: int) -> None:
     """Keep a hand's fingers out of a surface, and close those that touch it in the source."""
     tuning, proxy, pose = s.tuning, s.target_proxy, s.copy.pose
     carrier = CARRIER[SURFACE_PART[r]]
-    probe_gaps(s, proxy, pose, s.target, r, MARGIN, FINGER_PROBES)
+    if probe_gaps(s, proxy, pose, s.target, r, (MARGIN, 0.0, MARGIN), FINGER_PROBES) >= FAR:
+        return
     for k in range(FINGER_PROBES):
         gap, i = s.probe_gap[k], PROBE_START[MOVER[r]] + k
         if gap < MARGIN:
@@ -114,5 +123,6 @@ def finger_terms(s: Record, r: int) -> None:
             if k % 3 == 2 and s.felt.gap[r] < FAR:
                 theirs = s.felt.tip_gap[r, k // 3]
                 share = fade(theirs, 0.002, TOUCHING) * fade(gap, 0.5 * MARGIN, MARGIN)
+                share *= min(emphasis(s, r), 1.0)
                 miss = gap - max(theirs, 0.0)
                 pull(s, slot, at, carrier, at, out, miss, weight_for(share, tuning.wrap_weight))

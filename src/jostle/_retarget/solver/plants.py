@@ -10,9 +10,15 @@ import math
 from jostle._body import armature as slots
 from jostle._body.proxy.layout import HAND, HAND_PROBES, PROBE_START, SIDE, SOLE_POINTS
 from jostle._body.proxy.surface import to_world
+from jostle._retarget.solver.state import FLOOR
 from jostle._rig.compiled import routine
 from jostle._rig.vec import (
+    NO_TURN,
     ZERO,
+    Quat,
+    between,
+    from_rotvec,
+    to_rotvec,
     Record,
     Vec,
     add,
@@ -74,6 +80,14 @@ def settled(height: float) -> float:
 
 
 @routine
+def _flattening(turn: Quat, height: float) -> Quat:
+    """A hand whose fingers go through the floor is bearing weight: lay it on its palm."""
+    palm = rotate(turn, (0.0, -1.0, 0.0))
+    share = fade(height, -0.04, -0.005) * fade(palm[1], 0.2, 0.7)
+    return from_rotvec(scale(to_rotvec(between(palm, (0.0, -1.0, 0.0))), share))
+
+
+@routine
 def place_plants(s: Record, dt_s: float) -> None:
     """Move the four goals on by a frame. The character must still be in the copied pose."""
     plants, performed, pose, stride = s.plants, s.copy.performed, s.copy.pose, s.copy.stride
@@ -102,11 +116,22 @@ def place_plants(s: Record, dt_s: float) -> None:
         rolled = add(travel, sub(their_pivot, rotate(back, their_pivot)))
         pivot_speed = min(length(rolled) / dt_s, speed)
         grounded = fade(height, ON_FLOOR, OFF_FLOOR)
+        slow = fade(pivot_speed, 2.0 * _STILL, _MOVING)
+        flatten = NO_TURN
+        if limb >= 2:
+            word = s.emphasis[limb - 2, FLOOR]
+            pin = max(word - 1.0, 0.0)
+            grounded, slow = max(grounded * min(word, 1.0), pin), max(slow, pin)
+            height = plants.height[limb] = height - pin * max(height, 0.0)
+            flatten = _flattening(turn, height)
+        put(plants.facing, limb, multiply(flatten, turn))
 
         # A swinging foot keeps its clearance, however small.
-        slow = fade(pivot_speed, 2.0 * _STILL, _MOVING)
         sole = stride * (slow * settled(height) + (1.0 - slow) * max(height, 0.0))
-        above_sole = ours[1] - lowest(s.target_proxy, pose, limb)
+        above_sole = -math.inf
+        for k in range(extremes(limb)):
+            point = extreme(s.target_proxy, pose, limb, k)[1]
+            above_sole = max(above_sole, rotate(flatten, sub(ours, point))[1])
         wanted = along((ours[0], sole + above_sole, ours[2]), theirs, -stride)
         offset = wanted
         if s.warm:
@@ -123,7 +148,8 @@ def place_plants(s: Record, dt_s: float) -> None:
         put(plants.offset, limb, offset)
         put(plants.goal, limb, along(offset, theirs, stride))
         still = fade(speed, _STILL, _MOVING)
-        plants.hold[limb] = max(grounded, still) if limb < 2 else grounded
+        plants.hold[limb] = max(grounded, still) if limb < 2 else grounded * slow
+        plants.grounded[limb] = grounded
         put(plants.last_at, limb, theirs)
         put(plants.last_turn, limb, turn)
 
@@ -134,4 +160,5 @@ def follow_solution(s: Record) -> None:
     plants = s.plants
     for limb in range(4):
         miss = sub(vec(s.copy.pose.at, end_slot(limb)), vec(plants.goal, limb))
+        miss = (miss[0], miss[1] * (1.0 - plants.grounded[limb]), miss[2])
         put(plants.offset, limb, along(vec(plants.offset, limb), miss, 1.0 - plants.hold[limb]))

@@ -20,7 +20,7 @@ _Row = tuple[int, int, float, float, float, float]
 
 def _legs(own: int, other: int) -> list[_Row]:
     return [
-        (THIGH + own, THIGH + other, 0.0, 0.0, 0.002, 0.015),
+        (THIGH + own, THIGH + other, 0.0, 0.0, 0.002, 0.006),
         *((SHIN + own, part + other, 0.3, 0.4, 0.03, 0.004) for part in (THIGH, SHIN)),
         *((FOOT + own, part + other, 0.3, 0.4, 0.03, 0.004) for part in (THIGH, SHIN)),
         (FOOT + own, FOOT + other, 0.0, 0.0, 0.03, 0.004),
@@ -36,9 +36,9 @@ def _arms(own: int, other: int) -> list[_Row]:
         (FOREARM + own, NECK, 0.0, 0.0, 1.0, 0.002),
         *((HAND + own, part, 1.0, 1.0, 1.0, 0.0) for part in (*trunk, *shins)),
         *((HAND + own, part, 1.0, 0.6, 0.2, 0.0) for part in (*feet, *other_arm)),
-        *((FOREARM + own, part, 0.1, 0.7, 1.0, 0.002) for part in (*trunk, *shins)),
-        *((FOREARM + own, part, 0.1, 0.5, 0.1, 0.004) for part in other_arm),
-        *((UPPER_ARM + own, part, 0.0, 0.0, 0.01, 0.012) for part in trunk),
+        *((FOREARM + own, part, 0.1, 0.45, 1.0, 0.0) for part in (*trunk, *shins)),
+        *((FOREARM + own, part, 0.1, 0.4, 0.1, 0.004) for part in other_arm),
+        *((UPPER_ARM + own, part, 0.0, 0.0, 0.01, 0.004) for part in trunk),
     ]
 
 

@@ -5,9 +5,9 @@ surface and an offset from it. The place carries over by the shared grid, and th
 with the bones between the two, so at contact it is zero on any body.
 """
 
-from jostle._body.proxy.layout import CARRIER, HAND, PARTS, PROBE_START, SIDE
-from jostle._body.proxy.surface import box_distance, counterpart, distance, to_part
-from jostle._retarget.solver.relations import MOVER, PULL, RANGE, SURFACE_PART
+from jostle._body.proxy.layout import CARRIER, FINGER_PROBES, HAND, MIDDLE_PROBE, PROBE_START, SIDE
+from jostle._body.proxy.surface import box_distance, counterpart, distance, refresh, to_part
+from jostle._retarget.solver.relations import FIRST_ARM_RELATION, MOVER, PULL, RANGE, SURFACE_PART
 from jostle._retarget.solver.state import FAR
 from jostle._rig.compiled import routine
 from jostle._rig.vec import (
@@ -29,6 +29,8 @@ from jostle._rig.vec import (
     vec,
 )
 
+PIN_REACH = 0.15
+"""A pin closes a gap up to this much wider than those that the solver heeds by itself."""
 _PATCH = 0.025  # how much of a surface around the nearest point stands for the place
 _RIVAL = 0.05  # a surface this much further off than the nearest says little about place
 
@@ -47,17 +49,25 @@ def closed(gap: float) -> float:
 
 @routine
 def probe_gaps(
-    s: Record, proxy: Record, pose: Record, surface: Record, r: int, within: float, count: int
+    s: Record, proxy: Record, pose: Record, surface: Record, r: int, ranges: Vec, count: int
 ) -> float:
     """Measure a relation's first `count` probes into `s.probe_gap` and `s.probe_way`.
 
-    Returns the least gap. A probe that is surely further off than `within` gets `FAR`.
+    `ranges` says which matter: all within its first gap, none beyond its last, and between those
+    the ones within its second of the nearest. The others may get `FAR`. Returns the least gap; if
+    that is `FAR`, nothing was measured.
     """
     mover, part = MOVER[r], SURFACE_PART[r]
+    always, band, within = ranges
+    middle = to_part(pose, part, vec(surface.probe, PROBE_START[mover] + MIDDLE_PROBE[mover]))
+    if box_distance(surface, part, middle) > within + proxy.extent[mover]:
+        return FAR
+    refresh(proxy, pose, surface, part)
     least, known_at, known = FAR, ZERO, -FAR
     for k in range(count - 1, -1, -1):
         i = PROBE_START[mover] + k
-        s.probe_gap[k], reach = FAR, within + proxy.probe_radius[i]
+        s.probe_gap[k] = FAR
+        reach = min(max(always, 1.3 * max(least, 0.0) + band), within) + proxy.probe_radius[i]
         # No point is nearer than a measured neighbour is, less the distance between the two.
         if known - length(sub(vec(surface.probe, i), known_at)) > reach:
             continue
@@ -106,6 +116,15 @@ def path_ratio(copy: Record, a: int, b: int, way: Vec) -> float:
 
 
 @routine
+def emphasis(s: Record, r: int) -> float:
+    """The animator's word on a relation: 0 ignores it, 1 leaves it be and 2 pins it."""
+    if r < FIRST_ARM_RELATION:
+        return 1.0
+    word: float = s.emphasis[int(MOVER[r] > HAND), SURFACE_PART[r]]
+    return word if MOVER[r] in (HAND, HAND + SIDE) else min(word, 1.0)
+
+
+@routine
 def sense(s: Record, first: int, last: int) -> None:
     """Fill `s.felt` for the relations from `first` up to `last`."""
     felt = s.felt
@@ -116,7 +135,7 @@ def sense(s: Record, first: int, last: int) -> None:
         least = FAR
         if felt.gap[r] < FAR:
             for other in range(first, last):
-                if MOVER[other] == MOVER[r]:
+                if MOVER[other] == MOVER[r] and emphasis(s, other) > 0.5:
                     least = min(least, felt.gap[other])
             if MOVER[r] in (HAND, HAND + SIDE):
                 least = min(least, s.hands.gap)
@@ -128,29 +147,36 @@ def sense(s: Record, first: int, last: int) -> None:
 def _sense(s: Record, r: int) -> None:
     felt, performed = s.felt, s.copy.performed
     mover, part, count = MOVER[r], SURFACE_PART[r], probes_of(MOVER[r])
-    reach, swell = s.tuning.height_range * RANGE[r], s.swell[part % PARTS]
+    pin, swell = max(emphasis(s, r) - 1.0, 0.0), s.swell[part]
+    reach = s.tuning.height_range * RANGE[r] + pin * PIN_REACH
     was_near = s.warm and felt.gap[r] < FAR
-    gap = probe_gaps(s, s.source_proxy, performed, s.source, r, reach + 0.02, count) - swell
-    felt.gap[r] = gap if gap < reach else FAR
+    ranges = (0.0, touch_width(0.0) + swell, reach + swell + 0.02)
+    gap = probe_gaps(s, s.source_proxy, performed, s.source, r, ranges, count) - swell
     if gap >= reach:
+        felt.gap[r] = FAR
         return
+    # A pin makes the performer that much stouter here, so that a near miss is a touch.
+    swell, gap = swell + pin * max(gap, 0.0), gap - pin * max(gap, 0.0)
+    felt.gap[r] = gap
 
+    # A buried limb touches the side that it came in by, whatever of it comes out on the far side.
+    entry, buried = vec(felt.entry, r), fade(gap, -0.01, 0.0) if was_near else 0.0
     total, way = 0.0, ZERO
     for k in range(count):
         behind = max(s.probe_gap[k] - swell, 0.0) - max(gap, 0.0)
-        felt.share[r, k] = max(1.0 - behind / touch_width(gap), 0.0) ** 2
-        total += felt.share[r, k]
-        way = along(way, vec(s.probe_way, k), felt.share[r, k])
-        if k % 3 == 2 and k < 15:
+        share = max(1.0 - behind / touch_width(gap), 0.0) ** 2
+        if share > 0.0:
+            share *= 1.0 - 0.99 * buried * fade(dot(vec(s.probe_way, k), entry), -0.1, 0.6)
+            total, way = total + share, along(way, vec(s.probe_way, k), share)
+        felt.share[r, k] = share
+        if k % 3 == 2 and k < FINGER_PROBES:
             felt.tip_gap[r, k // 3] = s.probe_gap[k] - swell
     for k in range(count):
         felt.share[r, k] /= total
     point, radius = touch_point(s.source_proxy, s.source, mover, felt.share[r])
     point = to_part(performed, part, point)
-
-    # A buried limb touches the side that it came in by, so look from there.
-    entry = vec(felt.entry, r) if was_near else unit(way)
-    seen_from = along(point, entry, max(-gap, 0.0))
+    seen_from = along(point, entry if was_near else unit(way), max(-gap, 0.0))
+    refresh(s.target_proxy, s.copy.pose, s.target, part)
     place, normal, their_place, their_normal = counterpart(
         s.source, s.target, part, seen_from, _PATCH
     )
@@ -159,14 +185,10 @@ def _sense(s: Record, r: int) -> None:
     turn = quat(performed.turn, CARRIER[part])
     ratio = path_ratio(s.copy, CARRIER[mover], CARRIER[part], rotate(turn, normal))
     offset = sub(point, place)
-    height = dot(offset, normal)
-    _, their_radius = touch_point(s.target_proxy, s.target, mover, felt.share[r])
-    goal = along(their_place, along(offset, normal, -height), ratio)
-    put(
-        felt.goal,
-        r,
-        along(goal, their_normal, max(height - radius - swell, 0.0) * ratio + their_radius),
-    )
+    height = max(dot(offset, normal) - radius - swell, 0.0) * ratio
+    height += touch_point(s.target_proxy, s.target, mover, felt.share[r])[1]
+    goal = along(their_place, along(offset, normal, -dot(offset, normal)), ratio)
+    put(felt.goal, r, along(goal, their_normal, height))
     put(felt.normal, r, their_normal)
     felt.wanted_gap[r] = closed(gap) * ratio
     slope = between(normal, unit(along(normal, sub(their_normal, normal), s.tuning.surface_turn)))

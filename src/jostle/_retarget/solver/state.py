@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._body.proxy.layout import HAND_PROBES, PARTS, PROXY, SURFACE
 from jostle._retarget.direct import COPY
-from jostle._retarget.solver.freedoms import ARM_FREEDOMS, FREEDOMS, JOINTS
+from jostle._retarget.solver.freedoms import FREEDOMS, JOINTS, STAGE_START
 from jostle._retarget.solver.relations import FINGERTIP_PAIRS, RELATIONS
 from jostle._retarget.solver.system import SYSTEM
 from jostle._retarget.solver.tuning import TUNING
@@ -19,6 +19,12 @@ FLOOR = PARTS
 """The floor's place in `SOLVER.gaps`, after the body's parts."""
 
 SUPPORTS = 9
+
+_WIDTHS = np.diff(STAGE_START)
+STIFFNESS_START = np.cumsum([0, *(_WIDTHS[:2] * (_WIDTHS[:2] + 1) // 2), _WIDTHS[2]])
+"""How stiffly each stage's solution is held: the lower triangles of the stance's and the arms'
+matrices, row by row, then the diagonal of the fingers'."""
+STIFFNESS = int(STIFFNESS_START[-1])
 
 # The egocentric coordinates of each relation: what the performer did, in the character's terms.
 _FELT = np.dtype(
@@ -59,7 +65,9 @@ _PLANTS = np.dtype(
         ("offset", "f8", (4, 3)),  # of the goal from the performer's scaled ankle or wrist
         ("goal", "f8", (4, 3)),
         ("hold", "f8", 4),  # 1 where the goal must be met, 0 where it is a hint
+        ("grounded", "f8", 4),
         ("height", "f8", 4),  # of the performer's sole or hand
+        ("facing", "f8", (4, 4)),
         ("last_at", "f8", (4, 3)),
         ("last_turn", "f8", (4, 4)),
         ("support_slot", "i8", SUPPORTS),  # or -1 while it is far from the floor
@@ -86,9 +94,9 @@ SOLVER = np.dtype(
         ("plants", _PLANTS),
         ("warm", "?"),  # whether there was a frame before this one
         ("guide", "f8", FREEDOMS),  # the correction that continuity asks for
-        ("guide_weight", "f8", 3),  # for each stage, in multiples of the hold on the copied pose
-        ("guided", "?"),  # whether the guide comes from an earlier pass
-        ("arm_stiffness", "f4", (ARM_FREEDOMS, ARM_FREEDOMS)),
+        ("guide_weight", "f8", FREEDOMS),
+        ("emphasis", "f8", (2, PARTS + 1)),  # for each hand and surface; see `sense.emphasis`
+        ("stiffness", "f4", STIFFNESS),
         ("probe_gap", "f8", HAND_PROBES),
         ("probe_way", "f8", (HAND_PROBES, 3)),
         ("reached", "f8", RELATIONS),  # the character's gap

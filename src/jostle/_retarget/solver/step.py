@@ -3,38 +3,45 @@
 A step needs nothing but the frame, its time step and the `SOLVER` block, and allocates nothing.
 """
 
-from jostle._body.proxy.layout import FOOT, GRIDS, HAND, PARTS, SIDE, SOFT, THIGH, UPPER_ARM
+from jostle._body.proxy.layout import FOOT, GRIDS, HAND, PARTS, SIDE, SOFT, THIGH, TORSO, UPPER_ARM
 from jostle._body.proxy.surface import pose_grid, pose_probes
 from jostle._retarget.direct import copy_rotations, share_twist
 from jostle._retarget.solver.floor import (
     arm_floor_terms,
     find_supports,
     finger_floor_terms,
-    stance_terms,
+    foot_terms,
+    support_terms,
 )
-from jostle._retarget.solver.freedoms import ARM_FREEDOMS, ARMS, FINGERS, FREEDOMS, STANCE
+from jostle._retarget.solver.freedoms import ARMS, FINGERS, FREEDOMS, HOLD, STANCE, TRUNK_FREEDOMS
 from jostle._retarget.solver.hands import fingertip_terms, hand_terms, sense_fingertips, sense_hands
 from jostle._retarget.solver.kinematics import apply_correction, start_from_copy
 from jostle._retarget.solver.limbs import MARGIN, finger_terms, limb_terms
 from jostle._retarget.solver.plants import follow_solution, place_plants
 from jostle._retarget.solver.relations import FIRST_ARM_RELATION, MOVER, RELATIONS, SURFACE_PART
 from jostle._retarget.solver.sense import sense
-from jostle._retarget.solver.state import FAR
+from jostle._retarget.solver.state import FAR, FLOOR, STIFFNESS, STIFFNESS_START
 from jostle._retarget.solver.system import begin, solve
 from jostle._retarget.tracks import read, write
 from jostle._rig.arrays import Floats
 from jostle._rig.compiled import realtime, routine
 from jostle._rig.vec import Record
 
-# With no frame before it, a limb first passes through the body to the side where its goal is.
+LIVE, GUIDED, FINISH = range(3)
+"""What a step holds to. LIVE: the frame before. GUIDED: a smoothed earlier pass. FINISH: such a
+pass outright, solving only the legs, to plant the feet exactly."""
+
+# With nothing to start from, a limb first passes through the body to the side where its goal is.
 _COLD_GHOST_ITERATIONS, _COLD_ITERATIONS = 6, 30
 
 
 @routine
-def _pose_grids(s: Record, proxy: Record, pose: Record, surface: Record, slots: int) -> None:
+def _outdate_grids(s: Record, proxy: Record, pose: Record, surface: Record) -> None:
+    """The torso is skinned now, and the other soft parts when something comes near."""
     for part in range(PARTS):
-        if part in SOFT or (not s.warm and GRIDS[part, 0] > 0):
-            pose_grid(proxy, pose, surface, part, slots)
+        surface.stale[part] = part in SOFT
+        if part == TORSO or (not s.warm and GRIDS[part, 0] > 0):
+            pose_grid(proxy, pose, surface, part)
 
 
 @routine
@@ -43,7 +50,7 @@ def _add_terms(s: Record, stage: int, solid: bool) -> None:
     last = FOOT + SIDE if stage == STANCE else HAND + SIDE
     pose_probes(s.target_proxy, s.copy.pose, s.target, first, last)
     if stage == STANCE:
-        stance_terms(s)
+        support_terms(s)
     else:
         gap = hand_terms(s, solid)
         if stage == ARMS:
@@ -60,69 +67,88 @@ def _add_terms(s: Record, stage: int, solid: bool) -> None:
     for side in range(2):
         if stage == ARMS:
             arm_floor_terms(s, side)
-        elif stage == FINGERS and s.gaps[side, PARTS, 1] < MARGIN:
+        elif stage == FINGERS and s.gaps[side, FLOOR, 1] < MARGIN:
             finger_floor_terms(s, side)
 
 
 @routine
-def _solve_stage(s: Record, stage: int) -> None:
-    started = s.warm or s.guided
-    iterations = int(s.tuning.iterations) if started else _COLD_ITERATIONS
-    for iteration in range(iterations):
+def _solve_stage(s: Record, stage: int, mode: int) -> None:
+    started = s.warm or mode != LIVE
+    for iteration in range(int(s.tuning.iterations) if started else _COLD_ITERATIONS):
         solid = started or iteration >= _COLD_GHOST_ITERATIONS
         begin(s.system, stage)
-        _add_terms(s, stage, solid)
+        if stage == STANCE:
+            foot_terms(s)
+        if mode != FINISH:
+            _add_terms(s, stage, solid)
         moved = solve(s)
         apply_correction(s.joints, s.copy.target, s.copy.pose, stage)
         if solid and moved < s.tuning.tolerance:
             break
-    if stage == ARMS:
-        for i in range(ARM_FREEDOMS):
-            for j in range(i + 1):
-                s.arm_stiffness[i, j] = s.system.stiffness[i, j]
+    place = STIFFNESS_START[stage]
+    for i in range(s.system.size):
+        for j in range(i if stage == FINGERS else 0, i + 1):
+            s.stiffness[place] = s.system.stiffness[i, j]
+            place += 1
 
 
 @routine
-def step(s: Record, dt_s: float) -> None:
-    """Correct the frame that is in `s.copy.performed`, into `s.copy.pose`.
+def step(s: Record, dt_s: float, mode: int) -> None:
+    """Correct the frame in `s.copy.performed`, into `s.copy.pose`.
 
-    It starts from the correction in `s.joints.value`, and holds to `s.guide`.
+    Unless the mode is LIVE, `s.guide` must hold this frame's guide.
     """
-    copy = s.copy
-    for side in range(2):
-        for part in range(PARTS + 1):
-            s.gaps[side, part, 0] = s.gaps[side, part, 1] = FAR
-    _pose_grids(s, s.source_proxy, copy.performed, s.source, copy.source.count)
-    pose_probes(s.source_proxy, copy.performed, s.source, THIGH, HAND + SIDE)
+    copy, joints, tuning = s.copy, s.joints, s.tuning
     copy_rotations(copy)
-    start_from_copy(s.joints, copy.target, copy.pose)
+    start_from_copy(joints, copy.target, copy.pose)
+    for d in range(FREEDOMS):
+        weight = tuning.guide_weight
+        if mode == LIVE:
+            s.guide[d], weight = joints.value[d], tuning.lag_s / dt_s if s.warm else 0.0
+        elif mode == FINISH:
+            weight = tuning.final_guide_weight * (1.0 if d < TRUNK_FREEDOMS else 0.2)
+        s.guide_weight[d] = weight * HOLD[d]
+        joints.value[d] = min(max(s.guide[d], joints.low[d]), joints.high[d])
     place_plants(s, dt_s)
-    apply_correction(s.joints, copy.target, copy.pose, STANCE)
+    apply_correction(joints, copy.target, copy.pose, STANCE)
 
-    for stage in range(3):
-        if stage == ARMS or (stage == STANCE and not s.warm):
-            share_twist(copy)
-            _pose_grids(s, s.target_proxy, copy.pose, s.target, copy.target.count)
-        if stage == STANCE:
-            find_supports(s)
-            sense(s, 0, FIRST_ARM_RELATION)
-        elif stage == ARMS:
-            sense_hands(s)
-            sense_fingertips(s)
-            sense(s, FIRST_ARM_RELATION, RELATIONS)
-        _solve_stage(s, stage)
+    for stage in range(1 if mode == FINISH else 3):
+        if mode != FINISH and stage != FINGERS:
+            _sense_for(s, stage)
+        _solve_stage(s, stage, mode)
     follow_solution(s)
     share_twist(copy)
     s.warm = True
+
+
+@routine
+def _sense_for(s: Record, stage: int) -> None:
+    copy = s.copy
+    if stage == ARMS or not s.warm:
+        share_twist(copy)
+        _outdate_grids(s, s.target_proxy, copy.pose, s.target)
+    if stage == STANCE:
+        for side in range(2):
+            for surface in range(FLOOR + 1):
+                s.gaps[side, surface, 0] = s.gaps[side, surface, 1] = FAR
+        _outdate_grids(s, s.source_proxy, copy.performed, s.source)
+        pose_probes(s.source_proxy, copy.performed, s.source, THIGH, HAND + SIDE)
+        find_supports(s)
+        sense(s, 0, FIRST_ARM_RELATION)
+    else:
+        sense_hands(s)
+        sense_fingertips(s)
+        sense(s, FIRST_ARM_RELATION, RELATIONS)
 
 
 @realtime
 def solve_frames(
     solvers: Record,
     dt_s: float,
+    mode: int,
     rotations: Floats,
     translations: Floats,
-    guides: Floats,
+    emphasis: Floats,
     turns: Floats,
     places: Floats,
     corrections: Floats,
@@ -131,27 +157,25 @@ def solve_frames(
 ) -> None:
     """Step through frames of a clip's tracks, filling the character's `turns` and `places`.
 
-    `guides` is the smoothed correction of an earlier pass, one row a frame. With no rows there is
-    no look-ahead, and each frame holds to the one before. `corrections` and `gaps` get each
-    frame's `joints.value` and `gaps`.
+    Every array has a row a frame. `corrections` comes in as the guide and goes out as the result.
+    `emphasis`, `stiffness` and `gaps` are the `SOLVER` fields of those names, and may be empty.
     """
     s = solvers[0]
-    copy, value = s.copy, s.joints.value
+    copy = s.copy
     for frame in range(len(rotations)):
-        if not s.guided:
-            for stage in range(3):
-                s.guide_weight[stage] = s.tuning.lag_s / dt_s if s.warm else 0.0
         for d in range(FREEDOMS):
-            s.guide[d] = value[d] = guides[frame, d] if s.guided else value[d]
+            s.guide[d] = corrections[frame, d]
+        for side in range(2 if len(emphasis) else 0):
+            for surface in range(FLOOR + 1):
+                s.emphasis[side, surface] = emphasis[frame, side, surface]
         read(copy.reader, copy.source, rotations[frame], translations[frame], copy.performed)
-        step(s, dt_s)
+        step(s, dt_s, mode)
         write(copy.writer, copy.pose, turns[frame], places[frame])
         for d in range(FREEDOMS):
-            corrections[frame, d] = value[d]
-        for i in range(ARM_FREEDOMS if len(stiffness) else 0):
-            for j in range(i + 1):
-                stiffness[frame, i, j] = s.arm_stiffness[i, j]
-        for side in range(2):
-            for part in range(PARTS + 1):
+            corrections[frame, d] = s.joints.value[d]
+        for k in range(STIFFNESS if len(stiffness) else 0):
+            stiffness[frame, k] = s.stiffness[k]
+        for side in range(2 if len(gaps) else 0):
+            for surface in range(FLOOR + 1):
                 for body in range(2):
-                    gaps[frame, side, part, body] = s.gaps[side, part, body]
+                    gaps[frame, side, surface, body] = s.gaps[side, surface, body]

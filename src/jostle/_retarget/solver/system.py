@@ -140,7 +140,7 @@ def solve(s: Record) -> float:
     start, size = system.start, system.size
     for i in range(size):
         d = start + i
-        value, guided = joints.value[d], HOLD[d] * s.guide_weight[system.stage]
+        value, guided = joints.value[d], s.guide_weight[d]
         system.gradient[i] += HOLD[d] * value + guided * (value - s.guide[d])
         # A goal out of reach keeps pulling, and the linear model misses that such a pull
         # stiffens the joints it passes through. Without that a stretched limb flails.

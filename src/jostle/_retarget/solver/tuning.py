@@ -34,12 +34,12 @@ class Tuning(NamedTuple):
     # Continuity.
     lag_s: float = 0.05
     """Without look-ahead, the time in which a correction that nothing holds fades."""
-    smoothing_s: float = 0.07
-    """With look-ahead, the width of the Gaussian that smooths the correction."""
-    guide_weight: float = 6.0
-    steady_s: float = 0.15
-    arm_guide_weight: float = 3.0
-    final_guide_weight: float = 3000.0
+    arm_steady_s: float = 0.15
+    trunk_steady_s: float = 0.15
+    finger_steady_s: float = 0.06
+    """With look-ahead, the time over which a correction that nothing holds is smoothed."""
+    guide_weight: float = 3.0
+    final_guide_weight: float = 100.0
     iterations: float = 4.0
     tolerance: float = 0.002
     """Iteration stops once a step moves the body less than this."""
