@@ -14,8 +14,8 @@ STILL_H_S = 0.03
 ON_FLOOR_H = 0.02
 
 _STANDARD_CM = 175.0
-_GRAZING_H = 0.005  # a swinging foot clears the floor by little more than this
-_IN_PLACE_H = 0.25
+GRAZING_H = 0.005  # a swinging foot clears the floor by little more than this
+IN_PLACE_H = 0.25
 _ANKLES = tuple(f"{side}Foot" for side in SIDES)
 _SUPPORT_JOINTS = tuple(side + bone for bone in ("Foot", "LowerLeg", "Hand") for side in SIDES)
 
@@ -58,7 +58,7 @@ def sole_slide_cm_s(take: Take, surface: Surface, tracks: Tracks) -> Floats:
 
     It follows the lowest vertex, which rests while a foot rolls from heel to toe.
     """
-    grazing_m = floor_height(take.character, take.clip) + _GRAZING_H * surface.height_m
+    grazing_m = floor_height(take.character, take.clip) + GRAZING_H * surface.height_m
     steps = np.full((take.clip.frames, 2, 2), np.nan)
     before = None
     for frame, positions in enumerate(skins_of(take, surface, take.times_s)):
@@ -70,6 +70,6 @@ def sole_slide_cm_s(take: Take, surface: Surface, tracks: Tracks) -> Floats:
                     steps[frame - 1, side] = (positions[vertex] - before[vertex])[[0, 2]]
         before = positions
     hips = tracks.of([f"{side}UpperLeg" for side in SIDES]).mean(axis=1)[:, [0, 2]]
-    if np.ptp(hips, axis=0).max() < _IN_PLACE_H and not np.isnan(steps).all():
+    if np.ptp(hips, axis=0).max() < IN_PLACE_H and not np.isnan(steps).all():
         steps -= np.nanmedian(steps, axis=(0, 1))
     return np.asarray(np.linalg.norm(steps, axis=-1) * tracks.fps * _STANDARD_CM / surface.height_m)

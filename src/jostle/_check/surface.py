@@ -93,7 +93,7 @@ def surface_of(character: Character) -> Surface:
         trunk_rim=rim_of(triangles[in_trunk]),
         trunk_parts=faces[in_trunk],
         hands=hands,
-        even_hands=[_thinned(h, tposed, _PATCH_SPACING_H * humanoid.height_m) for h in hands],
+        even_hands=[thinned(h, tposed, _PATCH_SPACING_H * humanoid.height_m) for h in hands],
         lower_arms=[vertices(*pair) for pair in zip(HANDS, FOREARMS, strict=True)],
         supports=[*(vertices(foot) for foot in FEET), *knees, *hands],
     )
@@ -143,7 +143,7 @@ def _distinct(rows: Floats) -> tuple[Ints, Ints]:
     return np.sort(firsts), np.argsort(np.argsort(firsts))[which]
 
 
-def _thinned(vertices: Ints, positions: Floats, spacing_m: float) -> Ints:
+def thinned(vertices: Ints, positions: Floats, spacing_m: float) -> Ints:
     return vertices[_distinct(np.floor(positions[vertices] / spacing_m))[0]]
 
 

@@ -64,18 +64,18 @@ def tracks_of(take: Take, times_s: Floats, fps: float) -> Tracks:
     """The limb joints at these times, which are 1 / fps apart."""
     humanoid = humanoid_of(take.character)
     joints = [humanoid.roles[role] for role in _TRACKED]
-    blocks = [world.translations[:, joints] for world in _world_blocks(take, times_s)]
+    blocks = [world.translations[:, joints] for world in world_blocks(take, times_s)]
     return Tracks(np.concatenate(blocks) / humanoid.height_m, fps)
 
 
 def skins_of(take: Take, surface: Surface, times_s: Floats) -> Iterator[Floats]:
     """The surface's (vertices, 3) at each of these times."""
-    for world in _world_blocks(take, times_s):
+    for world in world_blocks(take, times_s):
         for frame in range(len(world.translations)):
             yield skin(surface.mesh, world[frame])
 
 
-def _world_blocks(take: Take, times_s: Floats) -> Iterator[Pose]:
+def world_blocks(take: Take, times_s: Floats) -> Iterator[Pose]:
     skeleton, clip = take.character.skeleton, take.clip
     for start in range(0, len(times_s), _BLOCK_FRAMES):
         times = times_s[start : start + _BLOCK_FRAMES]

@@ -1,0 +1,57 @@
+"""Limbs inside the body, or inside each other."""
+
+import numpy as np
+
+from jostle._body.parts import Part
+from jostle._check.contact import Contacts
+from jostle._check.flesh import Flesh
+from jostle._check.limits import ArmInArm, ArmInBody, LegInLeg
+from jostle._check.rules.verdict import Verdict, lengths_verdict
+
+_ARMS = ("left arm", "right arm")
+_NOT_BODY = "if it is only in a cape or hair, name that mesh with --not-body"
+
+
+def arm_in_body(contacts: Contacts, rate_hz: float, height_m: float, rule: ArmInBody) -> Verdict:
+    def describe(arm: str, sample: int) -> tuple[Part, str, str]:
+        side = _ARMS.index(arm)
+        part, around = Part(contacts.depth_by[sample, side]), Part(contacts.depth_in[sample, side])
+        remedy = f"move the arm clear, or retarget with --method contact; {_NOT_BODY}"
+        return part, f"inside the {around.label}", remedy
+
+    return lengths_verdict(
+        "arm_in_body",
+        "Arm inside the body",
+        dict(zip(_ARMS, contacts.depth_h.T, strict=True)),
+        describe,
+        rate_hz=rate_hz,
+        height_m=height_m,
+        limit_percent=rule.depth_percent,
+        duration_s=rule.duration_s,
+    )
+
+
+def limb_in_limb(flesh: Flesh, height_m: float, rule: ArmInArm | LegInLeg) -> Verdict:
+    """Each of two limbs that cross is in the other, which is one fault."""
+    limb, first = ("leg", 0) if isinstance(rule, LegInLeg) else ("arm", 2)
+    depths_h = flesh.crossing_h[:, first : first + 2]
+
+    def describe(_: str, sample: int) -> tuple[Part, str, str]:
+        at = sample, first + int(np.argmax(depths_h[sample]))
+        remedy = f"move the {limb}s apart, or pass one in front of the other"
+        return (
+            Part(flesh.crossing_by[at]),
+            f"inside the {Part(flesh.crossing_in[at]).label}",
+            remedy,
+        )
+
+    return lengths_verdict(
+        f"{limb}_in_{limb}",
+        f"One {limb} inside the other",
+        {f"{limb}s": depths_h.max(axis=1)},
+        describe,
+        rate_hz=flesh.rate_hz,
+        height_m=height_m,
+        limit_percent=rule.depth_percent,
+        duration_s=rule.duration_s,
+    )
