@@ -67,9 +67,10 @@ def limb_terms(s: Record, r: int, solid: bool) -> None:
         if own < MARGIN or own < least + _NEAREST:
             at, out = vec(s.target.probe, PROBE_START[mover] + k), rotate(turn, vec(s.probe_way, k))
             if own < MARGIN:
-                weight = FIRMNESS[r] * tuning.clearance_weight
-                weight *= yielding(min(own + FLESH[r], 0.0), tuning.clearance_give)
-                keep_clear(s, slot, at, carrier, out, own + FLESH[r], weight)
+                radius = s.target_proxy.probe_radius[PROBE_START[mover] + k]
+                room = own + FLESH[r] + min(tuning.flesh * max(radius - 0.03, 0.0), tuning.soft)
+                weight = (tuning.upper if FIRMNESS[r] == 0.01 else FIRMNESS[r]) * tuning.clearance_weight
+                keep_clear(s, slot, at, carrier, out, room, weight * yielding(min(room, 0.0), tuning.clearance_give))
             share = max(1.0 - (own - least) / _NEAREST, 0.0) ** 2
             total, mean = total + share, mean + share * own
             point, way = along(point, at, share), along(way, out, share)

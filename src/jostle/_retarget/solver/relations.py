@@ -32,7 +32,7 @@ def _arms(own: int, other: int) -> list[_Row]:
     shins, feet = (SHIN, SHIN + SIDE), (FOOT, FOOT + SIDE)
     other_arm = (UPPER_ARM + other, FOREARM + other)
     return [
-        (HAND + own, NECK, 1.0, 0.4, 1.0, 0.0),
+        (HAND + own, NECK, 0.5, 0.4, 1.0, 0.0),
         (FOREARM + own, NECK, 0.0, 0.0, 1.0, 0.002),
         *((HAND + own, part, 1.0, 1.0, 1.0, 0.0) for part in (*trunk, *shins)),
         *((HAND + own, part, 1.0, 0.6, 0.2, 0.0) for part in (*feet, *other_arm)),

@@ -5,13 +5,18 @@ surface and an offset from it. The place carries over by the shared grid, and th
 with the bones between the two, so at contact it is zero on any body.
 """
 
-from jostle._body.proxy.layout import CARRIER, FINGER_PROBES, HAND, MIDDLE_PROBE, PROBE_START, SIDE
+from jostle._body.proxy.layout import CARRIER, FINGER_PROBES, HAND, HEAD, NECK, TORSO, MIDDLE_PROBE, PROBE_START, SIDE
 from jostle._body.proxy.surface import box_distance, counterpart, distance, refresh, to_part
 from jostle._retarget.solver.relations import FIRST_ARM_RELATION, MOVER, PULL, RANGE, SURFACE_PART
 from jostle._retarget.solver.state import FAR
 from jostle._rig.compiled import routine
 from jostle._rig.vec import (
+    UP,
     ZERO,
+    Quat,
+    from_rotvec,
+    scale,
+    to_rotvec,
     Record,
     Vec,
     along,
@@ -116,6 +121,19 @@ def path_ratio(copy: Record, a: int, b: int, way: Vec) -> float:
 
 
 @routine
+def laying_flat(turn: Quat, fingers: Vec, normal: Vec) -> Vec:
+    """The rotation vector that takes a hand which points into a surface to lie along it.
+
+    One that points straight in bends backwards, onto its palm.
+    """
+    aim = rotate(turn, fingers)
+    inward = min(dot(aim, normal), 0.0)
+    lying = along(aim, rotate(turn, UP), -0.5 * inward)
+    lying = along(lying, normal, -min(dot(lying, normal), 0.0) if inward < 0.0 else 0.0)
+    return to_rotvec(between(aim, unit(lying)))
+
+
+@routine
 def emphasis(s: Record, r: int) -> float:
     """The animator's word on a relation: 0 ignores it, 1 leaves it be and 2 pins it."""
     if r < FIRST_ARM_RELATION:
@@ -132,15 +150,19 @@ def sense(s: Record, first: int, last: int) -> None:
         if PULL[r] > 0.0:
             _sense(s, r)
     for r in range(first, last):
-        least = FAR
+        least = face = FAR
         if felt.gap[r] < FAR:
             for other in range(first, last):
                 if MOVER[other] == MOVER[r] and emphasis(s, other) > 0.5:
                     least = min(least, felt.gap[other])
+                    face = felt.gap[other] if SURFACE_PART[other] == HEAD else face
             if MOVER[r] in (HAND, HAND + SIDE):
                 least = min(least, s.hands.gap)
                 s.gaps[int(MOVER[r] > HAND), SURFACE_PART[r], 0] = felt.gap[r]
         felt.lead[r] = fade(max(felt.gap[r], 0.0) - max(least, 0.0), 0.0, _RIVAL)
+        # A hand at the face often brushes the neck and chest, but viewers read the face.
+        if MOVER[r] in (HAND, HAND + SIDE) and SURFACE_PART[r] in (TORSO, NECK):
+            felt.lead[r] *= 1.0 - s.tuning.face_first * fade(face, 0.0, 0.03)
 
 
 @routine
@@ -166,7 +188,7 @@ def _sense(s: Record, r: int) -> None:
         behind = max(s.probe_gap[k] - swell, 0.0) - max(gap, 0.0)
         share = max(1.0 - behind / touch_width(gap), 0.0) ** 2
         if share > 0.0:
-            share *= 1.0 - 0.99 * buried * fade(dot(vec(s.probe_way, k), entry), -0.1, 0.6)
+            share *= 1.0 - s.tuning.near_side * buried * fade(dot(vec(s.probe_way, k), entry), -0.1, 0.6)
             total, way = total + share, along(way, vec(s.probe_way, k), share)
         felt.share[r, k] = share
         if k % 3 == 2 and k < FINGER_PROBES:
@@ -193,4 +215,7 @@ def _sense(s: Record, r: int) -> None:
     felt.wanted_gap[r] = closed(gap) * ratio
     slope = between(normal, unit(along(normal, sub(their_normal, normal), s.tuning.surface_turn)))
     facing = multiply(inverse(turn), quat(performed.turn, CARRIER[mover]))
+    if mover in (HAND, HAND + SIDE):
+        laid = laying_flat(facing, vec(s.copy.source.direction, CARRIER[mover] - 1), normal)
+        facing = multiply(from_rotvec(scale(laid, s.tuning.lay_flat * fade(gap, -0.03, -0.005))), facing)
     put(felt.facing, r, multiply(slope, facing))
