@@ -1,8 +1,12 @@
 """The `jostle` command: its verbs, and how errors and warnings reach the terminal."""
 
+import atexit
+import gc
+import os
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated
 
 import typer
@@ -13,6 +17,7 @@ from jostle._cli.inspect import inspect_command
 from jostle._cli.render import render_command
 from jostle._cli.retarget import retarget_command
 from jostle._cli.terminal import say
+from jostle._rig.native import on_compile
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command("retarget")(retarget_command)
@@ -39,6 +44,8 @@ def _options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. It exits with 0 when done, and with 2 for bad input or usage."""
+    if arguments is None:
+        _prepare_process()
     with warnings.catch_warnings():
         warnings.simplefilter("default", jostle.JostleWarning)
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
@@ -47,3 +54,19 @@ def main(arguments: Sequence[str] | None = None) -> None:
         except jostle.JostleError as error:
             say(f"error: {error}")
             sys.exit(2)
+
+
+def _prepare_process() -> None:
+    """Settings for a process that is ours alone, which a library call must not make."""
+    # Our matrices are small. BLAS threads take longer to start than they save, and then spin.
+    for name in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    # Nearly every object is a module's and lives to the end, so looking for cycles finds none.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    on_compile.append(_say_compiling)
+
+
+@cache
+def _say_compiling() -> None:
+    say("compiling for this machine: first run only, up to a minute")

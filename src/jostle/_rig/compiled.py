@@ -1,67 +1,82 @@
-"""The decorators for compiled loops, and their cache on disk."""
+"""The decorators for compiled loops. Marking a function costs nothing: it compiles on first use."""
 
-import re
-import zlib
-from collections.abc import Callable
-from functools import cache
-from pathlib import Path
+import inspect
+import threading
+from collections.abc import Callable, Hashable
+from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.extending import register_jitable
+from jostle._rig import native
+from jostle._rig.native.arguments import flatten
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Everything but "nnan" and "ninf": kernels must still be able to see a NaN.
-_FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
-_OPTIONS = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
-
-_ROOT = Path(__file__).parents[1]
-_IMPORT = re.compile(r"^from jostle\.([\w.]+) import ([\w, ]*)", re.MULTILINE)
-
 
 def kernel(function: Function) -> Function:
-    """Compile a loop that Python calls, and keep it on disk. It may allocate arrays."""
-    return _cached(function)
+    """Compile a loop that Python calls, and keep it on disk. It may allocate arrays.
+
+    Calling it imports numba, which takes most of a second. Prefer `realtime`.
+    """
+    return cast(Function, _Kernel(function))
 
 
 def realtime(function: Function) -> Function:
-    """Like `kernel` without numba's memory runtime, so code that allocates fails to compile."""
-    return _cached(function, _nrt=False)
+    """Like `kernel` without numba's memory runtime, so code that allocates fails to compile.
+
+    Given arrays, numbers and tuples of them, and returning nothing, a number or a tuple of
+    numbers, it runs from the cache without importing numba.
+    """
+    return cast(Function, _Realtime(function))
 
 
 def routine(function: Function) -> Function:
     """Compile a helper that only other compiled code calls. It cannot allocate."""
-    return cast(Function, register_jitable(**_OPTIONS, _nrt=False)(function))
+    native.new_routines.append(function)
+    return function
 
 
-def _cached(function: Function, **options: bool) -> Function:
-    compiled = numba.njit(cache=True, **_OPTIONS, **options)(function)
-    # numba dates a cache entry by the function's own file, and would serve stale code after a
-    # change to a routine or constant that comes from another.
-    index = getattr(getattr(compiled, "_cache", None), "_cache_file", None)
-    if index is not None:
-        sources = sorted(_sources(Path(function.__code__.co_filename), set()))
-        index._source_stamp = tuple(_read(path)[0] for path in sources)
-    return cast(Function, compiled)
+class _Kernel:
+    _allocates = True
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        update_wrapper(self, function)
+
+    def __call__(self, *values: Any, **named: Any) -> Any:
+        return self._dispatcher(*values, **named)
+
+    @cached_property
+    def _dispatcher(self) -> Any:
+        from jostle._rig.native.build import dispatcher
+
+        return dispatcher(self._function, allocates=self._allocates)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """numba asks for this when other compiled code calls the kernel."""
+        return self._dispatcher._numba_type_
 
 
-def _sources(path: Path, found: set[Path]) -> set[Path]:
-    """A source file, and all of ours that it imports, however indirectly."""
-    found.add(path)
-    for imported in _read(path)[1]:
-        if imported not in found:
-            _sources(imported, found)
-    return found
+class _Realtime(_Kernel):
+    _allocates = False
+    _lock = threading.RLock()
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._entries: dict[Hashable, Callable[..., Any] | None] = {}
 
-@cache
-def _read(path: Path) -> tuple[int, list[Path]]:
-    """A source file's checksum, and the files of ours that it imports."""
-    text = path.read_text(encoding="utf-8")
-    stems = []
-    for package, names in _IMPORT.findall(text):
-        folder = _ROOT.joinpath(*package.split("."))
-        stems += [folder, *(folder / name.split()[0] for name in names.split(",") if name.strip())]
-    files = [stem.with_suffix(".py") for stem in stems]
-    return zlib.crc32(text.encode()), [file for file in files if file.is_file()]
+    def __call__(self, *values: Any, **named: Any) -> Any:
+        if named or len(values) != self._function.__code__.co_argcount:
+            bound = inspect.signature(self._function).bind(*values, **named)
+            bound.apply_defaults()
+            values = bound.args
+        words: list[Any] = []
+        kinds = flatten(values, words)
+        if kinds not in self._entries:
+            from jostle._rig.native.entry import entry_for
+
+            with self._lock:
+                if kinds not in self._entries:
+                    self._entries[kinds] = entry_for(self._function, kinds, values)
+        entry = self._entries[kinds]
+        return entry(*words) if entry else self._dispatcher(*values)

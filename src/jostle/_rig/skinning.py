@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
-from jostle._rig.compiled import kernel
+from jostle._rig.compiled import realtime
 from jostle._rig.mesh import Mesh, MorphKey
 from jostle._rig.skeleton import Pose
 
@@ -58,7 +58,7 @@ def _carry(mesh: Mesh, points: Floats, matrices: Floats) -> Floats:
     return result
 
 
-@kernel
+@realtime
 def _blend(points: Floats, bones: Ints, weights: Floats, matrices: Floats, result: Floats) -> None:
     for vertex in range(len(points)):
         x, y, z = points[vertex, 0], points[vertex, 1], points[vertex, 2]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from jostle._rig.arrays import Bytes, Floats
-from jostle._rig.compiled import kernel
+from jostle._rig.compiled import realtime
 
 _NEWLINE, _TAB, _SPACE, _PLUS, _COMMA, _MINUS, _POINT, _ZERO, _NINE, _SMALL_E, _E = b"\n\t +,-.09eE"
 
@@ -16,7 +16,7 @@ def scan_rows(text: str, width: int) -> Floats | None:
     return numbers[:count] if count >= 0 else None
 
 
-@kernel
+@realtime
 def _scan(text: Bytes, width: int, numbers: Floats) -> int:
     """Fill `numbers` and give their count, or -1. The text must end with a newline."""
     at = count = row_start = 0

@@ -1,0 +1,42 @@
+"""What the command loads before it gets to work."""
+
+import subprocess
+import sys
+
+import jostle
+
+WATCHED = """
+import atexit, sys
+atexit.register(lambda: print("loaded:", *sorted(set(sys.modules) & {%s})))
+from jostle._cli.main import main
+main()
+"""
+
+
+def run(arguments, watched):
+    command = [sys.executable, "-c", WATCHED % ", ".join(map(repr, watched)), *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True)
+
+
+def test_help_loads_no_arrays():
+    assert run(["retarget", "--help"], ["numpy", "llvmlite"]).stdout.endswith("loaded:\n")
+
+
+def test_a_warm_retarget_loads_nothing_slow(tmp_path):
+    motion, body = tmp_path / "clap.bvh", tmp_path / "heavy.glb"
+    jostle.save(jostle.load("builtin:clap"), motion)
+    jostle.save(jostle.load("builtin:heavy"), body)
+    arguments = ["retarget", motion, body, "--end", "0.5", "-o"]
+    run([*arguments, tmp_path / "first.glb"], ["numba"])
+    second = run([*arguments, tmp_path / "second.glb"], ["numba", "scipy", "PIL"])
+    assert second.stdout == "loaded:\n"
+    assert "first run only" not in second.stderr
+    assert (tmp_path / "first.glb").read_bytes() == (tmp_path / "second.glb").read_bytes()
+
+
+def test_compiling_is_announced_once(tmp_path, monkeypatch):
+    monkeypatch.setenv("JOSTLE_CACHE_DIR", str(tmp_path / "cache"))
+    arguments = ["retarget", "builtin:clap", "builtin:thin", "--method", "direct"]
+    cold = run([*arguments, "-o", tmp_path / "out.glb"], ["numba"])
+    assert cold.stderr.count("first run only") == 1
+    assert len(list((tmp_path / "cache").glob("*.kernel"))) > 1
