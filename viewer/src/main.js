@@ -1,1 +1,52 @@
-document.body.append(JSON.parse(document.getElementById("data").textContent).title);
+// Reads the data that page.py wrote, and puts the page together.
+import { unpack } from "./blobs.js";
+import { expose } from "./inspect.js";
+import { Actor } from "./scene/actor.js";
+import { makeStage } from "./scene/stage.js";
+import { Session } from "./session.js";
+import { makeCells } from "./ui/cells.js";
+import { el } from "./ui/dom.js";
+import { makeHeader } from "./ui/header.js";
+import { listenForKeys, makeHelp } from "./ui/keys.js";
+import { makeList } from "./ui/list.js";
+import { makeTimeline } from "./ui/timeline.js";
+import { makeTransport } from "./ui/transport.js";
+
+async function start(data) {
+  const session = new Session();
+  const help = makeHelp();
+  const header = makeHeader(data, (index) => open(index).catch(fail), help);
+  const cells = makeCells(session);
+  const stage = makeStage(session, cells);
+  document.body.append(
+    header.element,
+    el("main", {}, cells.element, makeList(session)),
+    el("footer.deck", {}, makeTransport(session), makeTimeline(session)),
+    help,
+  );
+  let wanted;
+
+  async function open(index) {
+    wanted = index;
+    header.mark(index);
+    const exhibit = await unpack(data.exhibits[index], data.blobs);
+    const actors = await Promise.all(exhibit.panels.map(Actor.of));
+    if (wanted !== index) return;
+    for (const actor of session.actors) actor.dispose();
+    session.open(exhibit, actors);
+    session.play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
+    document.body.dataset.exhibit = index;
+  }
+
+  await open(0);
+  listenForKeys(session, help);
+  expose(session, stage);
+}
+
+function fail(error) {
+  console.error(error);
+  const advice = "This page could not be drawn. It needs a current browser with WebGL 2 turned on.";
+  document.body.replaceChildren(el("p.failure", { role: "alert" }, advice, el("code", {}, `${error}`)));
+}
+
+start(JSON.parse(document.getElementById("data").textContent)).catch(fail);

@@ -13,15 +13,19 @@ import typer
 
 import jostle
 from jostle._cli.body import body_command
+from jostle._cli.demo import demo_command
 from jostle._cli.inspect import inspect_command
 from jostle._cli.render import render_command
 from jostle._cli.retarget import retarget_command
 from jostle._cli.terminal import say
+from jostle._cli.view import view_command
 from jostle._rig.native import on_compile
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command("demo")(demo_command)
 app.command("retarget")(retarget_command)
 app.command("inspect")(inspect_command)
+app.command("view")(view_command)
 app.command("render")(render_command)
 app.command("body")(body_command)
 

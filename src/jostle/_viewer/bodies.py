@@ -1,6 +1,7 @@
 """A character's skeleton and meshes, as the page's script reads them."""
 
 import io
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
@@ -9,7 +10,7 @@ from jostle._body.parts import Part, joint_parts
 from jostle._errors import warn
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.character import Character
-from jostle._rig.mesh import Mesh
+from jostle._rig.mesh import Mesh, MorphKey
 from jostle._rig.skeleton import forward_kinematics
 from jostle._rig.skinning import skin
 from jostle._viewer.blobs import Blobs, Json
@@ -20,11 +21,13 @@ _INFLUENCES = 4  # three.js skins with no more
 _TEXTURE_SIDE = 2048
 
 
-def pack_body(character: Character, blobs: Blobs) -> Json:
+def pack_body(character: Character, morphs: Sequence[MorphKey], blobs: Blobs) -> Json:
+    """Of its morph targets only these go in, each known by its place among them."""
     skeleton, humanoid = character.skeleton, character.humanoid
     parts = np.full(len(skeleton), NO_PART) if humanoid is None else joint_parts(character)
     textures = {m.material.texture: m.material.name or m.name for m in character.meshes}
-    images = {data: _image(data, name, blobs) for data, name in textures.items() if data}
+    decoded = {data: _image(data, name, blobs) for data, name in textures.items() if data}
+    images = {data: image for data, image in decoded.items() if image}
     proxy = proxy_of(character)
     return {
         "parents": skeleton.parents.tolist(),
@@ -32,8 +35,11 @@ def pack_body(character: Character, blobs: Blobs) -> Json:
         "rotations": blobs.add(skeleton.rest.rotations, "f4"),
         "roles": {role: int(joint) for role, joint in humanoid.roles.items()} if humanoid else {},
         "height": height_of(character),
+        "images": list(images.values()),
         "meshes": [
-            _geometry(mesh, parts, blobs) | _paint(mesh, images, blobs)
+            _geometry(mesh, parts, blobs)
+            | _paint(mesh, list(images), blobs)
+            | {"morphs": _morphs(mesh, morphs, blobs)}
             for mesh in character.meshes
             if len(mesh.triangles)
         ],
@@ -77,15 +83,28 @@ def _geometry(mesh: Mesh, parts: Ints, blobs: Blobs) -> Json:
     }
 
 
-def _paint(mesh: Mesh, images: dict[bytes, Json | None], blobs: Blobs) -> Json:
+def _morphs(mesh: Mesh, keys: Sequence[MorphKey], blobs: Blobs) -> list[Json]:
+    own = {place: mesh.morphs[key] for place, key in enumerate(keys) if key in mesh.morphs}
+    return [
+        {
+            "key": place,
+            "rest": morph.rest_weight,
+            "positions": blobs.add(morph.positions, "f4"),
+            "normals": None if morph.normals is None else blobs.add(morph.normals, "f4"),
+        }
+        for place, morph in own.items()
+    ]
+
+
+def _paint(mesh: Mesh, images: list[bytes], blobs: Blobs) -> Json:
     material = mesh.material
-    image = None if mesh.uvs is None else images.get(material.texture or b"")
+    texture = b"" if mesh.uvs is None else material.texture or b""
     return {
         "colour": [float(channel) for channel in material.colour],
         "cutoff": material.alpha_cutoff,
         "colours": None if mesh.colours is None else blobs.add(mesh.colours, "f4"),
         "uvs": None if mesh.uvs is None else blobs.add(np.nan_to_num(mesh.uvs), "f4"),
-        "image": image,
+        "image": images.index(texture) if texture in images else None,
     }
 
 

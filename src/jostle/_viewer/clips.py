@@ -1,5 +1,7 @@
 """A clip's keys, and what the camera needs in order to follow it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from jostle._body.floor import floor_height
@@ -7,6 +9,7 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip, clip_from_poses, poses
+from jostle._rig.mesh import MorphKey
 from jostle._rig.skeleton import Pose, forward_kinematics
 from jostle._viewer.blobs import Blobs, Json
 from jostle._viewer.bodies import height_of, rest_points
@@ -26,7 +29,7 @@ def rest_clip(character: Character) -> Clip:
     )
 
 
-def pack_clip(character: Character, clip: Clip, blobs: Blobs) -> Json:
+def pack_clip(character: Character, clip: Clip, morphs: Sequence[MorphKey], blobs: Blobs) -> Json:
     return {
         "fps": float(clip.fps),
         "frames": clip.frames,
@@ -34,6 +37,8 @@ def pack_clip(character: Character, clip: Clip, blobs: Blobs) -> Json:
         "rotations": blobs.add(np.rint(quat.unit(clip.rotations) * _QUANTUM), "i2"),
         "moved": clip.moved.tolist(),
         "translations": blobs.add(clip.translations, "f4"),
+        "morphed": [morphs.index(key) for key in clip.morphed],
+        "weights": blobs.add(clip.weights, "f4"),
         **_framing(character, clip, blobs),
     }
 

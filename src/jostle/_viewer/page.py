@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jostle._errors import JostleError
 from jostle._viewer.blobs import Blobs
-from jostle._viewer.panels import pack_panel
+from jostle._viewer.panels import pack_panels
 from jostle._viewer.values import Exhibit, Figure, Mark, Notes, Panel, Plot
 
 __all__ = ["Exhibit", "Figure", "Mark", "Notes", "Panel", "Plot", "bundle", "gallery", "page"]
@@ -46,7 +46,7 @@ def gallery(exhibits: Sequence[Exhibit], *, title: str) -> str:
     """A page with a tab for each exhibit."""
     script, styles = bundle()
     for exhibit in exhibits:
-        check_panel_count(len(exhibit.panels))
+        check_showable(len(exhibit.panels))
     blobs = Blobs()
     packed = [
         {
@@ -55,7 +55,7 @@ def gallery(exhibits: Sequence[Exhibit], *, title: str) -> str:
             "start": exhibit.start_s,
             "angle": exhibit.angle_deg,
             "closeUp": exhibit.close_up,
-            "panels": [pack_panel(panel, blobs) for panel in exhibit.panels],
+            "panels": pack_panels(exhibit.panels, blobs),
         }
         for exhibit in exhibits
     ]
@@ -80,7 +80,9 @@ def gallery(exhibits: Sequence[Exhibit], *, title: str) -> str:
     )
 
 
-def check_panel_count(count: int) -> None:
+def check_showable(count: int) -> None:
+    """Raise now what a page of so many panels would, so that long work is not done in vain."""
+    bundle()
     if not 1 <= count <= MAX_PANELS:
         raise JostleError(f"{count} files cannot be shown side by side; give 1 to {MAX_PANELS}")
 

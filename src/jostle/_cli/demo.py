@@ -1,0 +1,44 @@
+"""`jostle demo`: what jostle does, shown with no input."""
+
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jostle._cli.terminal import say
+
+if TYPE_CHECKING:
+    from jostle._viewer.values import Exhibit
+
+_FIGURES_SAID = 2
+
+
+def demo_command(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the files.")
+    ] = Path("jostle-demo"),
+    no_open: Annotated[bool, typer.Option("--no-open", help="Do not start a browser.")] = False,
+) -> None:
+    """Put the built-in motions on unlike bodies, and open a page that compares the results."""
+    from jostle._demo.build import build_demo
+    from jostle._demo.scenes import SCENES
+    from jostle._viewer.serve import open_in_browser
+
+    numbers = count(1)
+    page = build_demo(
+        output, SCENES, lambda exhibit: say(f"[{next(numbers)}/{len(SCENES)}] {_summary(exhibit)}")
+    )
+    say(f"{page}: open it in a browser; the animated files are beside it")
+    if not no_open:
+        open_in_browser(page.resolve().as_uri())
+
+
+def _summary(exhibit: "Exhibit") -> str:
+    """Such as "Clap: touches kept 0% -> 100%", from panel to panel."""
+    values: dict[str, list[str]] = {}
+    for panel in exhibit.panels:
+        for figure in panel.figures:
+            values.setdefault(figure.label, []).append(figure.value)
+    changes = [f"{label} {' -> '.join(each)}" for label, each in values.items()]
+    return f"{exhibit.title}: {', '.join(changes[:_FIGURES_SAID])}".removesuffix(": ")

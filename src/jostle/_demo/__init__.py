@@ -1,0 +1,1 @@
+"""The demo: scenes made from built-ins, written as files and as one page."""

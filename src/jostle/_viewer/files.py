@@ -1,0 +1,82 @@
+"""The panels of `jostle view`: a file's clips, with the touches it carries and its findings."""
+
+from collections.abc import Callable, Sequence
+from pathlib import PurePath
+
+from jostle._errors import JostleError, warn
+from jostle._rig.character import Character, clip_name
+from jostle._viewer.values import Mark, Notes, Panel, opening_clip
+
+CHECKED_S = 60.0
+"""Unless told otherwise, clips of each file are checked while they add up to no more."""
+
+
+def panels_of(
+    characters: Sequence[Character],
+    spellings: Sequence[str],
+    *,
+    clip: str | None = None,
+    check: bool | None = None,
+    progress: Callable[[float], None] = lambda _: None,
+) -> list[Panel]:
+    """`spellings` are the files as typed. `clip` need only be in those that have several."""
+    known = any(clip in character.clips for character in characters)
+    panels = []
+    for index, (character, label) in enumerate(zip(characters, _labels(spellings), strict=True)):
+        names = _clips_to_show(character, clip, known)
+        checked = _clips_to_check(character, names, check)
+        notes = {}
+        for done, name in enumerate(names):
+            progress((index + done / len(names)) / len(characters))
+            findings = _findings(character, name) if name in checked else None
+            notes[name] = Notes(findings=findings)
+        opening = names[0] if names else None
+        first = notes.pop(names[0]) if names else Notes()
+        panels.append(
+            Panel(character, label, opening, notes, findings=first.findings, touches=first.touches)
+        )
+    return panels
+
+
+def _labels(spellings: Sequence[str]) -> list[str]:
+    """File names, with as many of their folders as it takes to tell them apart."""
+    paths = [PurePath(spelling).parts for spelling in spellings]
+    depth = 1
+    while len({parts[-depth:] for parts in paths}) < len(set(paths)):
+        depth += 1
+    return [str(PurePath(*parts[-depth:])) for parts in paths]
+
+
+def _clips_to_show(character: Character, clip: str | None, known: bool) -> list[str]:
+    """The opening clip comes first."""
+    if clip is not None and not (known and len(character.clips) < 2):
+        return [clip_name(character, clip)]
+    opening = opening_clip(character, None)
+    return sorted(character.clips, key=lambda name: name != opening)
+
+
+def _clips_to_check(character: Character, names: Sequence[str], check: bool | None) -> list[str]:
+    if character.humanoid is None or check is False:
+        return []
+    chosen, total_s = [], 0.0
+    for name in names:
+        total_s += character.clips[name].duration_s
+        if check or total_s <= CHECKED_S:
+            chosen.append(name)
+    if len(chosen) < len(names):
+        warn(
+            f"{character.name}: it holds {total_s:.0f} s of animation, so {len(chosen)} of "
+            f"{len(names)} clips are checked; add --check for all, or --no-check"
+        )
+    return chosen
+
+
+def _findings(character: Character, clip: str) -> list[Mark] | None:
+    from jostle._check.lint import check  # slow to import, and --no-check needs none of it
+    from jostle._viewer.notes import marks_of
+
+    try:
+        return marks_of(check(character, clip=clip).findings)
+    except JostleError as error:
+        warn(f"{error}; clip {clip!r} is shown unchecked")
+        return None

@@ -1,0 +1,72 @@
+"""Showing a page: a server that only this machine can reach, and the user's browser."""
+
+import os
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
+
+from jostle._errors import JostleError
+
+LOOPBACK = "127.0.0.1"
+
+
+class PageServer(ThreadingTCPServer):
+    """Serves one page from memory, and no file. Port 0 takes any free one."""
+
+    daemon_threads = True
+    allow_reuse_address = os.name != "nt"  # there it would let two servers share the port
+
+    def __init__(self, page: str, port: int = 0) -> None:
+        self.page = page.encode()
+        try:
+            super().__init__((LOOPBACK, port), _Handler)
+        except OSError as error:
+            raise JostleError(
+                f"--port {port}: it cannot be opened ({error.strerror}); "
+                "give another, or leave it out to take a free one"
+            ) from None
+
+    @property
+    def url(self) -> str:
+        return f"http://{LOOPBACK}:{self.server_address[1]}/"
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: PageServer
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a tab that was closed while loading
+            super().handle()
+
+    def do_GET(self) -> None:
+        # A web site can point a name of its own at this address, and then read what answers.
+        if self.headers.get("Host", "").split(":")[0].lower() not in (LOOPBACK, "localhost"):
+            self.send_error(HTTPStatus.FORBIDDEN)
+        elif self.path.partition("?")[0] != "/":
+            self.send_error(HTTPStatus.NOT_FOUND)
+        else:
+            self.send_response(HTTPStatus.OK)
+            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.send_header("Content-Length", str(len(self.server.page)))
+            self.send_header("Cache-Control", "no-store")
+            self.end_headers()
+            self.wfile.write(self.server.page)
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Requests are no news to the person who is making them."""
+
+
+def open_in_browser(url: str) -> None:
+    """Ask for the page to be shown, where there is a screen to show it on."""
+    has_screen = sys.platform in ("win32", "darwin") or any(
+        os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    )
+    if has_screen:  # without one, Python would start a text browser in this terminal
+        # Some browsers' commands return only when their window closes.
+        opener = threading.Thread(target=webbrowser.open, args=(url,), daemon=True)
+        opener.start()
+        opener.join(timeout=2.0)

@@ -1,0 +1,29 @@
+// `window.jostle`: a read-only look at what is drawn, for tests and the browser's console.
+import { Vector3 } from "three";
+
+export function expose(session, stage) {
+  const inFile = (actor, point) => actor.root.worldToLocal(point).toArray();
+  window.jostle = {
+    state: () => ({
+      time: session.time,
+      frame: session.frame,
+      playing: session.playing,
+      speed: session.speed,
+      settled: stage.isSettled(),
+      shot: structuredClone(stage.view.shot),
+    }),
+
+    /** World positions in the file's own metres, like `vertices`. */
+    joints(panel) {
+      const actor = session.actors[panel];
+      return actor.bones.map((bone) => inFile(actor, bone.getWorldPosition(new Vector3())));
+    },
+
+    vertices(panel, mesh) {
+      const actor = session.actors[panel];
+      const solid = actor.solids[mesh];
+      const at = (_, i) => inFile(actor, solid.getVertexPosition(i, new Vector3()));
+      return Array.from({ length: solid.geometry.attributes.position.count }, at);
+    },
+  };
+}

@@ -1,0 +1,87 @@
+// Draws every actor into its cell of one canvas, and only when something has changed.
+import { NeutralToneMapping, WebGLRenderer } from "three";
+import { listenForGestures } from "./gestures.js";
+import { partShot, View, wholeShot } from "./view.js";
+
+const QUARTER = Math.PI / 2;
+const LONGEST_STEP_S = 0.5; // a tab that was hidden goes on from where it was
+
+export function makeStage(session, cells) {
+  const { canvas } = cells;
+  const renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
+  Object.assign(renderer, { autoClear: false, toneMapping: NeutralToneMapping });
+  renderer.shadowMap.enabled = true;
+  const view = new View();
+  let requested = false;
+  let lastTick = null;
+
+  function redraw() {
+    if (!requested) requestAnimationFrame(tick);
+    requested = true;
+  }
+
+  function tick(now) {
+    const seconds = Math.min((now - (lastTick ?? now)) / 1000, LONGEST_STEP_S);
+    session.advance(seconds);
+    view.advance(seconds);
+    draw();
+    requested = false;
+    lastTick = session.playing || view.flying ? now : null;
+    if (lastTick !== null) redraw();
+  }
+
+  function draw() {
+    const frame = canvas.getBoundingClientRect();
+    const ratio = Math.min(devicePixelRatio, 2);
+    const [width, height] = [frame.width, frame.height].map((side) => Math.floor(side * ratio));
+    if (canvas.width !== width || canvas.height !== height) {
+      renderer.setDrawingBufferSize(frame.width, frame.height, ratio);
+    }
+    renderer.setScissorTest(false);
+    renderer.clear();
+    renderer.setScissorTest(true);
+    session.actors.forEach((actor, index) => {
+      const box = cells.boxOf(index);
+      if (!box.width || !box.height) return;
+      const area = [box.left - frame.left, frame.bottom - box.bottom, box.width, box.height];
+      renderer.setViewport(...area);
+      renderer.setScissor(...area);
+      view.aim(actor, index, box.width / box.height);
+      for (const layer of actor.prepare(session, view.shot.azimuth)) {
+        view.camera.layers.set(layer);
+        if (layer) renderer.clearDepth();
+        renderer.render(actor.scene, view.camera);
+      }
+      cells.pin(index, (point) => point.project(view.camera), box);
+    });
+  }
+
+  // Panels that face nearly alike turn by the same angle, so that their poses compare.
+  function arrange() {
+    const { actors } = session;
+    const tallest = Math.max(...actors.map(({ body }) => body.height));
+    const front = nearest(actors[0].clip.facing, QUARTER / 3);
+    for (const actor of actors) {
+      const facing = front + nearest(actor.clip.facing - front, QUARTER);
+      actor.place(session.shown.sizes ? tallest : actor.body.height, facing);
+      actor.pose(session.time);
+    }
+  }
+
+  const home = () => wholeShot(session.actors, session.exhibit);
+  session.on("clips shown", arrange);
+  session.on("clips", () => view.cutTo(home()));
+  session.on("home", () => view.flyTo(home()));
+  session.on("selected", () => {
+    const { actors, selected } = session;
+    view.flyTo(selected ? partShot(actors, selected, view.shot.azimuth) : home());
+  });
+  session.on("clips time playback shown selected home", redraw);
+  listenForGestures(canvas, view, { panelHeight: () => cells.boxOf(0).height, moved: redraw });
+  canvas.addEventListener("dblclick", () => session.goHome());
+  canvas.addEventListener("webglcontextrestored", redraw);
+  new ResizeObserver(redraw).observe(canvas);
+  return { view, isSettled: () => !requested };
+}
+
+const nearest = (angle, step) => Math.round(angle / step) * step;

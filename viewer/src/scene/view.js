@@ -1,0 +1,108 @@
+// The one camera that all panels share: its orbit, its framing, and its flights.
+import { MathUtils, PerspectiveCamera, Vector3 } from "three";
+
+const FIELD_DEG = 26;
+const FLIGHT_S = 0.55;
+const ELEVATION = 0.14;
+const { clamp, degToRad, euclideanModulo, lerp, smootherstep } = MathUtils;
+
+export class View {
+  camera = new PerspectiveCamera(FIELD_DEG);
+  /** `tall` and `wide` are half the extent in view; `aims` are offsets from each actor's anchor. */
+  shot = { azimuth: 0, elevation: ELEVATION, tall: 1, wide: 1, aims: [] };
+  #flight = null;
+
+  get flying() {
+    return this.#flight !== null;
+  }
+
+  /** Point the camera at one actor, for a panel of this shape. */
+  aim(actor, index, aspect) {
+    const { camera, shot } = this;
+    const distance = this.#halfHeight(aspect) / Math.tan(degToRad(FIELD_DEG / 2));
+    const target = shot.aims[index].clone().add(actor.anchor);
+    camera.position.setFromSphericalCoords(distance, Math.PI / 2 - shot.elevation, shot.azimuth);
+    camera.position.add(target);
+    camera.lookAt(target);
+    Object.assign(camera, { aspect, near: distance / 20, far: distance + 20 });
+    camera.updateProjectionMatrix();
+    camera.updateMatrixWorld();
+  }
+
+  #halfHeight(aspect) {
+    return Math.max(this.shot.tall, this.shot.wide / aspect);
+  }
+
+  orbit(across, down) {
+    this.#flight = null;
+    this.shot.azimuth -= across;
+    this.shot.elevation = clamp(this.shot.elevation + down, -1.2, 1.5);
+  }
+
+  zoom(factor) {
+    this.#flight = null;
+    const allowed = clamp(this.shot.tall * factor, 0.03, 8) / this.shot.tall;
+    this.shot.tall *= allowed;
+    this.shot.wide *= allowed;
+  }
+
+  /** Slide the picture by shares of a panel's height. */
+  pan(across, down) {
+    this.#flight = null;
+    const shift = new Vector3(-across, down, 0).applyQuaternion(this.camera.quaternion);
+    shift.multiplyScalar(2 * this.#halfHeight(this.camera.aspect));
+    for (const aim of this.shot.aims) aim.add(shift);
+  }
+
+  cutTo(shot) {
+    this.#flight = null;
+    this.shot = shot;
+  }
+
+  flyTo(shot) {
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return this.cutTo(shot);
+    const from = this.shot;
+    const turn = euclideanModulo(shot.azimuth - from.azimuth + Math.PI, 2 * Math.PI) - Math.PI;
+    this.#flight = { from, to: { ...shot, azimuth: from.azimuth + turn }, done: 0 };
+  }
+
+  advance(seconds) {
+    if (!this.#flight) return;
+    const { from, to } = this.#flight;
+    const share = smootherstep((this.#flight.done += seconds / FLIGHT_S), 0, 1);
+    this.shot = { aims: from.aims.map((aim, i) => aim.clone().lerp(to.aims[i], share)) };
+    for (const key of ["azimuth", "elevation", "tall", "wide"]) {
+      this.shot[key] = lerp(from[key], to[key], share);
+    }
+    if (share === 1) this.#flight = null;
+  }
+}
+
+/** The shot that holds every actor's whole clip, or their upper bodies. */
+export function wholeShot(actors, { angle, closeUp }) {
+  const most = (key) => Math.max(...actors.map((actor) => actor.clip[key] * actor.root.scale.x));
+  const top = Math.max(most("top"), 0.3);
+  const bottom = closeUp ? 0.3 * top : -0.04;
+  return {
+    azimuth: degToRad(angle),
+    elevation: ELEVATION,
+    tall: 0.58 * (top - bottom),
+    wide: Math.max(most("reach") + 0.09, 0.3),
+    aims: actors.map(() => new Vector3(0, (top + bottom) / 2, 0)),
+  };
+}
+
+/** A close shot of the same part on every actor, turned so that the trunk does not hide it. */
+export function partShot(actors, note, azimuth) {
+  const { actor, part } = note;
+  const outward = actor.pointOf(part).sub(actor.pointOf("torso")).setY(0);
+  const toCamera = new Vector3(Math.sin(azimuth), 0, Math.cos(azimuth)).multiplyScalar(0.7);
+  if (outward.length() > 0.04) toCamera.add(outward.normalize());
+  return {
+    azimuth: Math.atan2(toCamera.x, toCamera.z),
+    elevation: 0.2,
+    tall: 0.26,
+    wide: 0.2,
+    aims: actors.map((each) => each.pointOf(part).sub(each.anchor)),
+  };
+}

@@ -1,0 +1,53 @@
+// The bar of playback controls and overlay switches.
+import { SPEEDS } from "../session.js";
+import { el, icon, iconButton } from "./dom.js";
+
+/** Each switch: its label, its key, and whether an actor has anything for it to show. */
+export const SWITCHES = {
+  skeleton: ["Skeleton", "s", (actor) => actor.body.meshes.length],
+  proxy: ["Proxy", "p", (actor) => actor.body.proxy],
+  touches: ["Touches", "t", (actor) => actor.clip.touches.length],
+  findings: ["Findings", "f", (actor) => actor.clip.findings.length],
+  plots: ["Plots", "g", (actor) => actor.clip.plots.length],
+  sizes: ["True size", "h", (actor, _, all) => Math.abs(actor.body.height / all[0].body.height - 1) > 0.01],
+};
+
+export function makeTransport(session) {
+  const play = el("button.square.primary", { onclick: () => session.play() });
+  const [seconds, frame] = [el("b"), el("span")];
+  const speed = el(
+    "select",
+    { "aria-label": "Speed", onchange: () => session.setSpeed(SPEEDS[speed.selectedIndex]) },
+    SPEEDS.map((each) => el("option", {}, `${each}×`)),
+  );
+  const switches = Object.entries(SWITCHES).map(([name, [label, key, applies]]) => {
+    const onclick = () => session.toggle(name);
+    const button = el("button.switch", { title: `Key: ${key.toUpperCase()}`, onclick }, label);
+    session.on("clips shown", () => {
+      button.hidden = !session.actors.some(applies);
+      button.setAttribute("aria-pressed", session.shown[name]);
+    });
+    return button;
+  });
+
+  session.on("playback", () => {
+    play.replaceChildren(icon(session.playing ? "pause" : "play"));
+    play.setAttribute("aria-label", session.playing ? "Pause" : "Play");
+    play.disabled = session.duration === 0;
+    speed.selectedIndex = SPEEDS.indexOf(session.speed);
+  });
+  session.on("time", () => {
+    seconds.textContent = `${session.time.toFixed(2)} s`;
+    frame.textContent = `frame ${session.frame}`;
+  });
+
+  const playback = [
+    iconButton("back", "Previous frame", () => session.step(-1)),
+    play,
+    iconButton("forward", "Next frame", () => session.step(1)),
+    speed,
+    el(".clock", {}, seconds, frame),
+  ];
+  const home = iconButton("home", "Reset the view", () => session.goHome());
+  return el(".transport", {}, el(".group", {}, playback), el(".group", {}, switches, home));
+}
