@@ -15,6 +15,7 @@ import jostle
 from jostle._cli.body import body_command
 from jostle._cli.demo import demo_command
 from jostle._cli.inspect import inspect_command
+from jostle._cli.plain import read_plainly
 from jostle._cli.render import render_command
 from jostle._cli.retarget import retarget_command
 from jostle._cli.terminal import say
@@ -54,7 +55,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
         warnings.simplefilter("default", jostle.JostleWarning)
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
         try:
-            app(arguments, prog_name="jostle")
+            words = sys.argv[1:] if arguments is None else list(arguments)
+            if words[:1] == ["retarget"] and (values := read_plainly(retarget_command, words[1:])):
+                retarget_command(**values)
+            else:
+                app(arguments, prog_name="jostle")
+        except KeyboardInterrupt:
+            sys.exit(130)
         except jostle.JostleError as error:
             say(f"error: {error}")
             sys.exit(2)

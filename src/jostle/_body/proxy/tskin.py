@@ -1,6 +1,7 @@
 """A character's skin in the T-pose, in the terms that fitting needs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -34,7 +35,14 @@ class TSkin:
     """(vertices, 3)."""
 
     def triangles_of(self, part: int) -> Ints:
-        return np.asarray(self.triangles[(self.parts == part)[self.triangles].any(axis=1)])
+        """Those with a corner in the part."""
+        return self.triangles.compress(self._parts_met & (1 << part) != 0, axis=0)
+
+    @cached_property
+    def _parts_met(self) -> Ints:
+        """(triangles,): a bit for the part of each corner."""
+        a, b, c = (1 << self.parts)[self.triangles.T]
+        return np.asarray(a | b | c)
 
 
 def tskin_of(character: Character, armature: Armature) -> TSkin:

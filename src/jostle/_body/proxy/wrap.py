@@ -19,8 +19,9 @@ def wrap(skin: TSkin, part: int) -> tuple[Floats, Ints, Floats]:
     origins, directions = _rays(skin, part)
     triangles = skin.triangles_of(part)
     corners = skin.points[triangles]
-    centres = corners.mean(axis=1)
-    radii = np.sum((corners - centres[:, None]) ** 2, axis=2).max(axis=1, initial=0.0)
+    centres = np.einsum("tcx->tx", corners) / 3
+    spokes = corners - centres[:, None]
+    radii = np.einsum("tcx,tcx->ct", spokes, spokes, order="C").max(axis=0)
     hits, places = np.full(len(origins), -1), np.zeros((len(origins), 3))
     bounds = np.ascontiguousarray(np.vstack([centres.T, radii]))
     _cast(origins, directions, corners, bounds, np.zeros(len(corners), bool), hits, places)

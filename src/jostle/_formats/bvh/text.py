@@ -15,7 +15,7 @@ from jostle._formats.sniff import wide_encoding
 from jostle._rig.arrays import Floats
 
 _BLOCK_LETTERS = 1 << 21
-_LONG_BYTES = 1 << 25  # from here on, the compiled parser repays its start-up
+_LONG_BYTES = 1 << 19  # from here on, the compiled parser repays its start-up
 _MOTION = re.compile(r"(?i)(?:^|\})\s*MOTION\b")
 _ROW = re.compile(r"(?i)\s*(?:[-+.\d]|nan|inf)")
 _PADDING = str.maketrans("\0\x1a", "  ")  # left by fixed buffers and by DOS
@@ -102,7 +102,7 @@ def _even_rows(lines: list[str], width: int, *, compiled: bool) -> Floats | None
     """The quick way, for lines that are each a row of sound numbers. Otherwise None."""
     numbers = None
     if compiled:
-        from jostle._formats.bvh.scan import scan_rows  # short takes never load numba
+        from jostle._formats.bvh.scan import scan_rows  # short takes need no compiler
 
         numbers = scan_rows("".join(lines), width)
     elif any(map(str.strip, lines)):

@@ -78,6 +78,8 @@ def _node_values(origin: GltfOrigin, joint: int, path: str, values: Floats) -> F
         values = values.astype(float) if undo is None else quat.rotate(undo, values)
         # Measured from rest, so that a child of a node with scale zero keeps its place.
         step = values / origin.metres_per_unit - rig.skeleton.rest.translations[joint]
+        if not step.any():
+            return np.asarray(rig.stored[path][joint] + step)
         shrink = np.linalg.pinv(rig.parent_stretch(joint))
         return np.asarray(rig.stored[path][joint] + step @ shrink.T)
     return values

@@ -76,7 +76,8 @@ def _add_animation(
     channels, nodes = [], set()
     for path, node, values in tracks:
         if path == "rotation":
-            values = quat.continuous(quat.unit(values))
+            # Sums over four numbers are several times as quick with each in a row of its own.
+            values = quat.continuous(quat.unit(np.asfortranarray(values, dtype=float)))
             values = values if values[0, 3] >= 0 else -values
         if (values == values[0]).all():
             values = values[[0, -1][: clip.frames]]

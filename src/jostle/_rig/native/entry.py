@@ -38,7 +38,7 @@ class Entry:
             raise LookupError(f"the object file has no {code.symbol}")
         types = (C_TYPES[word] for word in ["ptr", "ptr", *words])
         self._function = ctypes.CFUNCTYPE(ctypes.c_int32, *types)(address)
-        self._code = code
+        self.code = code
         self._result_type = ctypes.c_uint64 * (len(code.result) + 1)
 
     def __call__(self, *words: Any) -> Any:
@@ -46,10 +46,10 @@ class Entry:
         status = self._function(result, ctypes.byref(exception), *words)
         if status not in (_RETURNED, _RETURNED_NONE):
             raise _exception(exception.value)
-        if not self._code.result:
+        if not self.code.result:
             return None
-        numbers = struct.unpack_from(self._code.result, result)
-        return numbers if self._code.returns_tuple else numbers[0]
+        numbers = struct.unpack_from(self.code.result, result)
+        return numbers if self.code.returns_tuple else numbers[0]
 
 
 def entry_for(
