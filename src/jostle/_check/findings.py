@@ -54,10 +54,8 @@ class Report:
     clip: str
     findings: tuple[Finding, ...]
     """In order of time."""
-    measures: Mapping[str, float | None]
-    """Those of docs/measures.md by name; None where nothing was counted."""
     figures: Figures
-    """The same as sums, which `pooled` adds over clips."""
+    """The measures as sums, which `pooled` adds over clips."""
     plots: tuple[Plot, ...]
     character: Character
     """As it was checked: upright on y = 0, with a skin, and with this clip alone."""
@@ -66,6 +64,13 @@ class Report:
     source_start_s: float | None = None
     travel_m_s: float | None = None
     """The speed that a clip in place implies; None for any other."""
+    notes: tuple[str, ...] = ()
+    """What was assumed, where that changes what is reported."""
+
+    @property
+    def measures(self) -> dict[str, float | None]:
+        """Those of docs/measures.md by name; None where nothing was counted."""
+        return self.figures.means()
 
     @property
     def passed(self) -> bool:

@@ -61,8 +61,10 @@ def sole_slide_cm_s(take: Take, surface: Surface, tracks: Tracks) -> Floats:
     grazing_m = floor_height(take.character, take.clip) + GRAZING_H * surface.height_m
     steps = np.full((take.clip.frames, 2, 2), np.nan)
     before = None
-    for frame, positions in enumerate(skins_of(take, surface, take.times_s)):
-        for side, sole in enumerate(surface.supports[:2]):
+    left, right = surface.supports[:2]
+    soles = np.split(np.arange(len(left) + len(right)), [len(left)])
+    for frame, positions in enumerate(skins_of(take, surface, take.times_s, np.r_[left, right])):
+        for side, sole in enumerate(soles):
             if before is not None and len(sole):
                 higher = np.maximum(before[sole, 1], positions[sole, 1])
                 if higher.min() <= grazing_m:

@@ -1,30 +1,22 @@
-"""Check one clip of any animated humanoid. docs/check.md gives the rules."""
+"""Check the clips of any animated humanoid. docs/check.md gives the rules."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from jostle._check.align import source_span
-from jostle._check.bones import Bones, bones_of
 from jostle._check.findings import Finding, Report
-from jostle._check.flesh import Flesh, flesh_of
-from jostle._check.ground import leg_length_h
-from jostle._check.limits import Limits, Rules
-from jostle._check.measure import Measures, measure
-from jostle._check.rules.floor import foot_floating, sunken
-from jostle._check.rules.inside import arm_in_body, limb_in_limb
-from jostle._check.rules.jitter import jitter
-from jostle._check.rules.joints import joint_limit
-from jostle._check.rules.pops import pop
-from jostle._check.rules.slide import Footing, foot_slide, footing_of
-from jostle._check.rules.touch import touch_lost, touch_moved
-from jostle._check.rules.verdict import Verdict
-from jostle._check.staging import alone, body_only, staged
-from jostle._check.surface import FEET, Surface, surface_of
-from jostle._check.take import Take
+from jostle._check.judge import judge, look
+from jostle._check.limits import Limits, Rules, Settings
+from jostle._check.measure import measure
+from jostle._check.source import analyse_source
+from jostle._check.staging import Body, alone, body_of, staged
 from jostle._errors import JostleError
 from jostle._retarget.pairing import copied, pair
 from jostle._rig.character import Character, clip_name
+
+__all__ = ["Finding", "Report", "check", "check_clips"]
 
 SKIN_RATE_HZ = 30.0
 """The skin is looked at no less often than this, or in every frame of a slower clip."""
@@ -36,16 +28,7 @@ _ON_SKIN = {
     **dict.fromkeys(("foot_sunken", "body_sunken"), "depth_percent"),
     "foot_floating": "height_percent",
 }
-_ON_TOUCH = {"touch_lost": "gap_percent"}
-
-
-@dataclass(frozen=True, eq=False)
-class _Seen:
-    take: Take
-    surface: Surface
-    bones: Bones
-    flesh: Flesh
-    footing: Footing
+_ON_BOTH_SKINS = {"touch_lost": "gap_percent"}
 
 
 def check(
@@ -54,7 +37,7 @@ def check(
     *,
     clip: str | None = None,
     source_clip: str | None = None,
-    source_start_s: float | None = None,
+    source_start: float | None = None,
     limits: Limits | None = None,
 ) -> Report:
     """Find what is wrong with a clip. A bare skeleton wears the mannequin.
@@ -64,118 +47,102 @@ def check(
         source: The motion that the clip was made from, at any frame rate. It may be longer.
         clip: Which of the character's clips, where it has several.
         source_clip: Likewise; by default the one of the same name, or the only one.
-        source_start_s: Where in the source the clip starts; found by default.
+        source_start: Seconds into the source at which the clip starts; found by default.
         limits: As `read_limits` gives them.
 
     Raises:
-        JostleError: An input is no humanoid, has no such clip, or the source does not match.
+        JostleError: An input is no humanoid or has no such clip, or the source does not match.
     """
-    limits, name = limits or Limits(), clip_name(character, clip)
-    settings = limits.for_clip(name)
-    shown = staged(character, name, settings.floor_m, is_source=False)
-    step = max(int(shown.clip.fps / SKIN_RATE_HZ + 0.01), 1)
-    own = _look(body_only(shown, limits.not_body), step)
-    rules = settings.rules if character.meshes else _loosened(settings.rules, _ON_SKIN)
-
-    performed = shown_source = direct = None
-    if source is not None:
-        theirs = source_clip_name(source, name, source_clip)
-        whole = staged(source, theirs, None, is_source=True)
-        span, source_start_s = source_span(shown, whole, source_start_s)
-        shown_source = alone(whole.character, theirs, span)
-        performed = _look(body_only(shown_source, limits.not_body), step)
-        copy = copied(pair(whole.character, span, shown.character, 0.0))
-        direct = alone(own.take.character, name, copy).character
-        if not (source.meshes and character.meshes):
-            rules = _loosened(rules, _ON_TOUCH)
-    measures = measure(
-        own.take.character,
-        performed.take.character if performed else None,
-        direct=direct,
-        rate_hz=own.flesh.rate_hz,
+    clips = [clip_name(character, clip)]
+    (report,) = check_clips(
+        character, clips, source, source_clip=source_clip, source_start=source_start, limits=limits
     )
-
-    verdicts = _judge(own, performed, measures, rules)
-    inherited = [] if performed is None else _alone(performed, rules)
-    known = [finding for verdict in inherited for finding in verdict.findings]
-    findings, plots = [], []
-    for verdict in verdicts:
-        level = getattr(rules, verdict.plot.rule).level
-        if level != "off":
-            plots.append(verdict.plot)
-            findings += [
-                replace(each, level=level, clip=name, in_source=_is_among(each, known))
-                for each in verdict.findings
-            ]
-    travel = own.footing.travel_h_s
-    return Report(
-        clip=name,
-        findings=tuple(sorted(findings, key=lambda each: (each.start_s, each.rule, each.part))),
-        measures=measures.figures.means(),
-        figures=measures.figures,
-        plots=tuple(plots),
-        character=shown.character,
-        source=shown_source.character if shown_source else None,
-        source_start_s=source_start_s if source else None,
-        travel_m_s=None if travel is None else float(np.linalg.norm(travel)) * own.bones.height_m,
-    )
+    return report
 
 
-def source_clip_name(source: Character, clip: str, named: str | None) -> str:
-    """The source's clip for a clip: the one named, or of the same name, or the default."""
-    if named is None:
-        # A clip whose name the character already had was numbered when it was added.
-        stem, _, number = clip.rpartition("_")
-        likely = (clip, stem if number.isdigit() else clip)
-        named = next((each for each in likely if each in source.clips), None)
+def check_clips(
+    character: Character,
+    clips: Iterable[str],
+    source: Character | None = None,
+    *,
+    source_clip: str | None = None,
+    source_start: float | None = None,
+    limits: Limits | None = None,
+) -> Iterator[Report]:
+    """Like `check` for each of these clips in turn, with the skin indexed once."""
+    limits = limits or Limits()
+    body = body_of(character, limits.not_body)
+    performer = None if source is None else body_of(source, limits.not_body)
+    for clip in clips:
+        theirs = "" if source is None else _source_clip(source, clip, source_clip)
+        yield _report(body, clip, limits.for_clip(clip), performer, theirs, source_start)
+
+
+def namesake(source: Character, clip: str) -> str | None:
+    """The source's clip of this name. One whose name was taken was numbered when it was added."""
+    stem, _, number = clip.rpartition("_")
+    likely = (clip, stem if number.isdigit() else clip)
+    return next((name for name in likely if name in source.clips), None)
+
+
+def _source_clip(source: Character, clip: str, named: str | None) -> str:
     try:
-        return clip_name(source, named)
+        return clip_name(source, namesake(source, clip) if named is None else named)
     except JostleError as error:
         raise JostleError(str(error).replace("with --clip", "with --source-clip")) from None
 
 
-def _look(take: Take, step: int) -> _Seen:
-    surface, bones = surface_of(take.character), bones_of(take)
-    flesh = flesh_of(take, surface, step)
-    return _Seen(take, surface, bones, flesh, footing_of(bones, flesh))
+def _report(
+    body: Body,
+    clip: str,
+    settings: Settings,
+    performer: Body | None,
+    source_clip: str,
+    source_start_s: float | None,
+) -> Report:
+    take = staged(body, clip, settings.floor_m)
+    step = max(int(take.clip.fps / SKIN_RATE_HZ + 0.01), 1)
+    own, rules, notes = look(take, body.surface, step), settings.rules, []
+    if not body.character.meshes:
+        rules = _loosened(rules, _ON_SKIN)
+        notes.append("it has no skin, so it wears the mannequin and has wider limits")
+    if not own.footing.on_land.any():
+        notes.append("it swims or is in the air, so it is not held to the floor")
 
+    performed = source = direct = None
+    if performer is not None:
+        whole = staged(performer, source_clip, is_source=True)
+        span, source_start_s = source_span(take, whole, source_start_s)
+        performed = look(alone(whole.character, source_clip, span), performer.surface, step)
+        source = analyse_source(
+            performed.take.character, rate_hz=own.flesh.rate_hz, surface=performer.surface
+        )
+        direct = alone(
+            take.character, clip, copied(pair(whole.character, span, take.character, 0.0))
+        )
+        if not (performer.character.meshes and body.character.meshes):
+            rules = _loosened(rules, _ON_BOTH_SKINS)
+    measures = measure(
+        take.character,
+        source,
+        direct=direct.character if direct else None,
+        rate_hz=own.flesh.rate_hz,
+        surface=body.surface,
+    )
 
-def _judge(own: _Seen, source: _Seen | None, measures: Measures, rules: Rules) -> list[Verdict]:
-    rate_hz, height_m = own.flesh.rate_hz, own.bones.height_m
-    verdicts = [arm_in_body(measures.arms.contacts, rate_hz, height_m, rules.arm_in_body)]
-    footing = soles_h = None
-    if source is not None:
-        verdicts.append(touch_lost(measures.arms, rate_hz, height_m, rules.touch_lost))
-        verdicts.append(touch_moved(measures.arms, own.surface, rate_hz, rules.touch_moved))
-        leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
-        footing, soles_h = source.footing, leg_ratio * source.flesh.lowest_h[:, FEET]
-    verdicts.append(foot_slide(own.footing, footing, rate_hz, height_m, rules.foot_slide))
-    verdicts.append(foot_floating(own.bones, own.flesh, soles_h, rules.foot_floating))
-    return verdicts + _alone(own, rules)
-
-
-def _alone(seen: _Seen, rules: Rules) -> list[Verdict]:
-    """The rules that a source has no bearing on, and so can be judged by too."""
-    bones, flesh = seen.bones, seen.flesh
-    return [
-        sunken(bones, flesh, rules.foot_sunken),
-        sunken(bones, flesh, rules.body_sunken),
-        limb_in_limb(flesh, bones.height_m, rules.leg_in_leg),
-        limb_in_limb(flesh, bones.height_m, rules.arm_in_arm),
-        pop(bones, rules.pop),
-        jitter(bones, rules.jitter),
-        joint_limit(bones, rules.joint_limit),
-    ]
-
-
-def _is_among(finding: Finding, others: list[Finding]) -> bool:
-    # Which of two crossed limbs is the deeper is chance.
-    any_part = finding.rule in ("leg_in_leg", "arm_in_arm", "body_sunken")
-    return any(
-        other.rule == finding.rule
-        and (any_part or other.part == finding.part)
-        and other.start_s - 0.1 <= finding.worst_s <= other.end_s + 0.1
-        for other in others
+    verdicts = judge(own, performed, measures.arms, rules)
+    findings = [replace(each, clip=clip) for verdict in verdicts for each in verdict.findings]
+    travel = own.footing.travel_h_s
+    return Report(
+        clip=clip,
+        findings=tuple(sorted(findings, key=lambda each: (each.start_s, each.rule, each.part))),
+        figures=measures.figures,
+        plots=tuple(verdict.plot for verdict in verdicts),
+        character=take.character,
+        source=performed.take.character if performed else None,
+        source_start_s=source_start_s if performed else None,
+        travel_m_s=None if travel is None else float(np.linalg.norm(travel)) * own.bones.height_m,
+        notes=tuple(notes),
     )
 
 

@@ -10,7 +10,7 @@ from jostle._check import ground
 from jostle._check.contact import KEPT_H, Contacts, no_contacts, record_depths, record_touches
 from jostle._check.figures import Figures, Tally, tally
 from jostle._check.source import Source, analyse_source, sampled_frames
-from jostle._check.surface import SUPPORTS, surface_of
+from jostle._check.surface import SUPPORTS, Surface, surface_of
 from jostle._check.take import Take, Tracks, skins_of, take_of, tracks_of
 from jostle._errors import JostleError
 from jostle._rig.arrays import Bools, Floats
@@ -83,12 +83,13 @@ def measure(
     clip: str | None = None,
     source_clip: str | None = None,
     rate_hz: float | None = None,
+    surface: Surface | None = None,
 ) -> Measures:
     """Compare a result, which stands on y = 0, with the source that it was made from.
 
     Pass `analyse_source(...)` as the source to share that work among results; it then sets the
     clip and rate. `direct` is the rotation copy on the result's character, for jerk. With no
-    source there are only penetration and foot slide.
+    source there are only penetration and foot slide. `surface` is the skin, if already indexed.
     """
     take = take_of(result, clip)
     if isinstance(source, Character):
@@ -99,7 +100,7 @@ def measure(
     times_s = timeline.times_s[frames]
     touched = np.zeros((len(frames), 2, len(Part)), bool) if source is None else source.touched
 
-    surface, contacts = surface_of(take.character), no_contacts(len(frames))
+    surface, contacts = surface or surface_of(take.character), no_contacts(len(frames))
     heights_h = np.empty((len(frames), len(SUPPORTS)))
     for sample, positions in enumerate(skins_of(take, surface, times_s)):
         record_depths(contacts, sample, surface, positions)

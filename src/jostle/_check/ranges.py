@@ -32,11 +32,19 @@ PUBLISHED = {
 
 MARGIN = 40.0
 """Our assumption of what to add: for load, training and style, and for a rig's own neutral pose."""
-HINGE_MARGIN = 10.0
-"""The same for a knee or an elbow that bends backwards, which the eye is quick to see."""
+OTHER_MARGINS = {
+    # The eye is quick to see a hinge bend backwards.
+    "elbow_hyperextension": 10.0,
+    "knee_hyperextension": 10.0,
+    # The published ankle bears no weight, and a crouch bends it much further.
+    "ankle_dorsiflexion": 55.0,
+    # Rigs and animators share an arm's roll among its bones as they please.
+    "forearm_pronation": 60.0,
+    "forearm_supination": 60.0,
+}
 
 ASSUMED = {
-    "elbow_side_bend": 50.0,
+    "elbow_side_bend": 75.0,
     "knee_flexion": 175.0,
     "knee_side_bend": 45.0,
     "knee_rotation": 70.0,
@@ -48,9 +56,6 @@ ASSUMED = {
 """Our own limits, with no margin to add, for movements that neither table has."""
 
 DEFAULTS = {
-    **{
-        name: degrees + (HINGE_MARGIN if name.endswith("hyperextension") else MARGIN)
-        for name, degrees in PUBLISHED.items()
-    },
+    **{name: degrees + OTHER_MARGINS.get(name, MARGIN) for name, degrees in PUBLISHED.items()},
     **ASSUMED,
 }

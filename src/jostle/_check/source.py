@@ -8,7 +8,7 @@ from jostle._body.floor import floor_height
 from jostle._body.parts import Part
 from jostle._check.contact import TOUCH_H, Contacts, no_contacts, record_touches
 from jostle._check.ground import leg_length_h, support_heights_h
-from jostle._check.surface import SUPPORTS, TOUCHABLE, surface_of
+from jostle._check.surface import SUPPORTS, TOUCHABLE, Surface, surface_of
 from jostle._check.take import Take, Tracks, skins_of, take_of, tracks_of
 from jostle._errors import JostleError
 from jostle._rig.arrays import Bools, Floats, Ints
@@ -37,11 +37,15 @@ class Source:
 
 
 def analyse_source(
-    character: Character, *, clip: str | None = None, rate_hz: float | None = None
+    character: Character,
+    *,
+    clip: str | None = None,
+    rate_hz: float | None = None,
+    surface: Surface | None = None,
 ) -> Source:
     """Find a performance's touches and supports, in every frame or about `rate_hz` a second."""
     take = take_of(character, clip)
-    surface, frames = surface_of(take.character), sampled_frames(take, rate_hz)
+    surface, frames = surface or surface_of(take.character), sampled_frames(take, rate_hz)
     contacts, heights = no_contacts(len(frames)), np.empty((len(frames), len(SUPPORTS)))
     for sample, positions in enumerate(skins_of(take, surface, take.times_s[frames])):
         record_touches(contacts, sample, surface, positions, _TOUCHABLE, TOUCH_H, TOUCH_H)

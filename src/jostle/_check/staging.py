@@ -1,48 +1,59 @@
-"""A character made ready to be checked: its body alone, upright on y = 0, with one clip."""
+"""A character made ready to be checked: with a skin, upright on y = 0, one clip at a time."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from jostle._body.floor import floor_height
 from jostle._body.mannequin import dress
 from jostle._check.limits import matches
+from jostle._check.surface import Surface, surface_of
 from jostle._check.take import Take
 from jostle._errors import JostleError
 from jostle._formats.load import as_motion
-from jostle._rig.character import Character, humanoid_of
+from jostle._rig.character import Character, body_meshes, humanoid_of
 from jostle._rig.clip import Clip
 from jostle._rig.mesh import Mesh
 from jostle._rig.transform import transformed
 
 
-def staged(character: Character, clip: str, floor_m: float | None, *, is_source: bool) -> Take:
-    """An engine plays a skinned character on y = 0, so only for the others is a floor found."""
-    humanoid = humanoid_of(character)
-    character = as_motion(character, clip)
-    if floor_m is None and (is_source or not character.meshes or humanoid.floor_m is not None):
-        floor_m = floor_height(character, character.clips[clip])
-    if floor_m:
-        character = transformed(character, shift=(0.0, -floor_m, 0.0))
-    character = replace(character, humanoid=replace(humanoid, floor_m=0.0))
-    return alone(character if character.meshes else dress(character), clip, character.clips[clip])
+@dataclass(frozen=True, eq=False)
+class Body:
+    """What all of a character's clips share."""
+
+    character: Character
+    """As it was loaded."""
+    meshes: tuple[Mesh, ...]
+    """Its own, or the mannequin's."""
+    surface: Surface
+    """Of those meshes that are body."""
 
 
-def alone(character: Character, name: str, clip: Clip) -> Take:
-    return Take(replace(character, clips={name: clip}, default_clip=name), clip)
+def body_of(character: Character, not_body: Sequence[str]) -> Body:
+    humanoid_of(character)
+    dressed = character if character.meshes else dress(character)
+    meshes = tuple(m for m in body_meshes(dressed) if not any(is_named(m, p) for p in not_body))
+    if not meshes:
+        raise JostleError(
+            f"{character.name}: without {', '.join(not_body)} it has no body; name fewer meshes"
+        )
+    return Body(character, dressed.meshes, surface_of(replace(dressed, meshes=meshes)))
 
 
 def is_named(mesh: Mesh, pattern: str) -> bool:
     return matches(mesh.name, pattern) or matches(mesh.material.name, pattern)
 
 
-def body_only(take: Take, not_body: Sequence[str]) -> Take:
-    """Without the meshes that have one of these names, or a material that has."""
-    character = take.character
-    meshes = tuple(m for m in character.meshes if not any(is_named(m, p) for p in not_body))
-    if all(mesh.rigid for mesh in meshes) and len(meshes) < len(character.meshes):
-        was_skinned = not all(mesh.rigid for mesh in character.meshes)
-        if was_skinned or not meshes:
-            raise JostleError(
-                f"{character.name}: without {', '.join(not_body)} it has no body; name fewer meshes"
-            )
-    return Take(replace(character, meshes=meshes), take.clip)
+def staged(body: Body, clip: str, floor_m: float | None = None, *, is_source: bool = False) -> Take:
+    """An engine plays a skinned character on y = 0, so only for the others is a floor found."""
+    character = as_motion(body.character, clip)
+    humanoid = humanoid_of(character)
+    if floor_m is None and (is_source or not character.meshes or humanoid.floor_m is not None):
+        floor_m = floor_height(character, character.clips[clip])
+    if floor_m:
+        character = transformed(character, shift=(0.0, -floor_m, 0.0))
+    character = replace(character, meshes=body.meshes, humanoid=replace(humanoid, floor_m=0.0))
+    return alone(character, clip, character.clips[clip])
+
+
+def alone(character: Character, name: str, clip: Clip) -> Take:
+    return Take(replace(character, clips={name: clip}, default_clip=name), clip)

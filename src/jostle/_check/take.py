@@ -1,7 +1,7 @@
 """An animated humanoid, played back for measuring."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from jostle._body.mannequin import dress
 from jostle._body.roles import LIMB_BONES
 from jostle._check.surface import Surface
 from jostle._rig import quat
-from jostle._rig.arrays import Floats
+from jostle._rig.arrays import Floats, Ints
 from jostle._rig.character import Character, clip_name, humanoid_of
 from jostle._rig.clip import Clip, poses, sample
 from jostle._rig.skeleton import Pose, forward_kinematics
@@ -68,11 +68,18 @@ def tracks_of(take: Take, times_s: Floats, fps: float) -> Tracks:
     return Tracks(np.concatenate(blocks) / humanoid.height_m, fps)
 
 
-def skins_of(take: Take, surface: Surface, times_s: Floats) -> Iterator[Floats]:
-    """The surface's (vertices, 3) at each of these times."""
+def skins_of(
+    take: Take, surface: Surface, times_s: Floats, only: Ints | None = None
+) -> Iterator[Floats]:
+    """The surface's (vertices, 3), or only those of some vertices, at each of these times."""
+    mesh = surface.mesh
+    if only is not None:
+        mesh = replace(
+            mesh, positions=mesh.positions[only], bones=mesh.bones[only], weights=mesh.weights[only]
+        )
     for world in world_blocks(take, times_s):
         for frame in range(len(world.translations)):
-            yield skin(surface.mesh, world[frame])
+            yield skin(mesh, world[frame])
 
 
 def world_blocks(take: Take, times_s: Floats) -> Iterator[Pose]:

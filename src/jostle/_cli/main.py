@@ -13,6 +13,7 @@ import typer
 
 import jostle
 from jostle._cli.body import body_command
+from jostle._cli.check import check_command
 from jostle._cli.demo import demo_command
 from jostle._cli.inspect import inspect_command
 from jostle._cli.plain import read_plainly
@@ -25,6 +26,7 @@ from jostle._rig.native import on_compile
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command("demo")(demo_command)
 app.command("retarget")(retarget_command)
+app.command("check")(check_command)
 app.command("inspect")(inspect_command)
 app.command("view")(view_command)
 app.command("render")(render_command)

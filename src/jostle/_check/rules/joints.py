@@ -72,8 +72,7 @@ def _arm(bones: Bones, side: str) -> Iterator[tuple[str, dict[str, Floats]]]:
     yield f"{side} shoulder", _named("shoulder", rotation=np.abs(_roll(shoulder, _X, _ARM_AT_EASE)))
 
     flexion, aside, hinged = _hinge(elbow, _X, _Z)
-    movements = {"flexion": flexion, "hyperextension": -flexion, "side_bend": aside}
-    yield f"{side} elbow", _named("elbow", **movements)
+    yield f"{side} elbow", _named("elbow", **_folding(flexion, aside))
 
     # Rigs put the forearm's roll in either bone, so the hand is taken from an unrolled forearm.
     hand = quat.multiply(quat.inverse(hinged), quat.multiply(elbow, wrist))
@@ -88,18 +87,16 @@ def _leg(bones: Bones, side: str) -> Iterator[tuple[str, dict[str, Floats]]]:
     hip, knee, ankle = (
         bones.bend(f"{side} {joint}") * _MIRROR[side] for joint in ("hip", "knee", "ankle")
     )
-    flexion, _, _ = _hinge(hip, -_Y, _Z)
-    outwards = np.degrees(np.arcsin(np.clip(quat.rotate(hip, -_Y)[:, 0], -1.0, 1.0)))
-    # Forwards and backwards lose their meaning as the thigh comes to point sideways.
-    flexion *= np.cos(np.radians(outwards))
-    movements = _named("hip", flexion=flexion, extension=-flexion)
+    flexion, aside, _ = _hinge(hip, -_Y, _Z)
+    forwards = _folding(flexion, aside)["flexion"]
+    outwards = np.copysign(aside, quat.rotate(hip, -_Y)[:, 0])
+    movements = _named("hip", flexion=forwards, extension=-forwards)
     movements |= _named("hip", abduction=outwards, adduction=-outwards)
     yield f"{side} hip", movements | _named("hip", rotation=np.abs(_roll(hip, -_Y, _LEG_AT_EASE)))
 
     flexion, aside, hinged = _hinge(knee, -_Y, -_Z)
     _, twist = _swing_twist(quat.multiply(quat.inverse(hinged), knee), _Y)
-    movements = {"flexion": flexion, "hyperextension": -flexion, "side_bend": aside}
-    yield f"{side} knee", _named("knee", **movements, rotation=np.abs(twist))
+    yield f"{side} knee", _named("knee", **_folding(flexion, aside), rotation=np.abs(twist))
 
     swing, twist = _swing_twist(ankle, _Y)
     down, _, aside = quat.rotate(quat.inverse(_about(_Y, twist)), swing.T).T
@@ -109,6 +106,12 @@ def _leg(bones: Bones, side: str) -> Iterator[tuple[str, dict[str, Floats]]]:
 
 def _named(joint: str, **movements: Floats) -> dict[str, Floats]:
     return {f"{joint}_{movement}": degrees for movement, degrees in movements.items()}
+
+
+def _folding(flexion: Floats, aside: Floats) -> dict[str, Floats]:
+    # Forwards and backwards lose their meaning as a bone comes to point sideways.
+    flexion = flexion * np.cos(np.radians(aside))
+    return {"flexion": flexion, "hyperextension": -flexion, "side_bend": aside}
 
 
 def _about(axis: Floats, degrees: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """Pops: a bone that jumps, where a quick movement would gather and lose its speed."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from jostle._check.bones import JOINTS, PART_OF, Bones
@@ -8,54 +10,68 @@ from jostle._check.limits import Pop
 from jostle._check.rules.verdict import Verdict, span_s
 from jostle._check.spans import MERGE_S, peak, runs
 from jostle._rig import quat
-from jostle._rig.arrays import Floats
+from jostle._rig.arrays import Floats, Ints
 
 _SLOWEST_FPS = 24.0
+_MOST_STRIDES = 5
 _STANDS_OUT = 4.0  # times as far from the neighbouring steps as they are from each other
+_AT_AN_END = 3.0  # a clip may open on a recoil, so its first and last steps are allowed more
+_WHOLE_POSE = 4  # joints
 _REMEDY = "delete or blend the key; look for a flipped rotation, an IK switch or a cut"
 
 
 def pop(bones: Bones, rule: Pop) -> Verdict:
     """Each joint is judged against the bone above it, so that a pop is found where it starts."""
-    fps, frames = bones.fps, len(bones.times_s)
-    # Resampling spreads a pop over several quick frames, so steps of up to 1/24 s are tried too.
-    strides = range(1, max(int(fps / _SLOWEST_FPS + 0.01), 1) + 1)
-    strides = strides[:: -(-len(strides) // 5)] if len(strides) > 10 else strides
     # Between slow frames, playback has time to ease a jump.
-    seen = min(fps / _SLOWEST_FPS, 1.0)
-    place_cm = 100.0 * bones.height_m * bones.places_h["hips"]
-    turns = {"hips": bones.turns["hips"], **{joint: bones.bend(joint) for joint in JOINTS}}
+    eased = max(_SLOWEST_FPS / bones.fps, 1.0)
+    limit_deg, cm = eased * rule.angle_deg, 100.0 * bones.height_m
+    hips = bones.places_h["hips"]
+    hands = [cm * (bones.places_h[hand] - hips) for hand in ("leftHand", "rightHand")]
+    limit_cm = eased * rule.distance_percent * bones.height_m
+    findings, _ = _pops(cm * hips, bones.fps, limit_cm, "torso", "the whole body jumps", hands)
 
-    findings, greatest = [], np.zeros(frames)
-    for joint, track in (("body", place_cm), *turns.items()):
-        is_turn = joint != "body"
-        limit = (rule.angle_deg if is_turn else rule.distance_percent * bones.height_m) / seen
-        sizes, within = np.zeros(frames), np.zeros(frames, dtype=bool)
-        for stride in strides:
-            jumps = _jumps(_steps(track, stride), stride)
-            for frame in np.flatnonzero(jumps > limit).tolist():
-                # The shortest stride that shows a pop times it best.
-                if not within[frame : frame + stride + 1].any():
-                    within[frame : frame + stride + 1] = True
-            landed = sizes[stride : stride + len(jumps)]
-            np.maximum(landed, jumps, out=landed)
+    turns = {"hips": bones.turns["hips"], **{joint: bones.bend(joint) for joint in JOINTS}}
+    turned, greatest = [], np.zeros(len(hips))
+    for joint, track in turns.items():
         part = PART_OF[JOINTS[joint][1] if joint in JOINTS else "hips"].label
-        message = f"jumps at the {joint}" if is_turn else "the whole body jumps"
-        for run in runs(within, fps, MERGE_S):
-            worst = peak(sizes, run)
-            size = float(sizes[run.start : run.stop + strides[-1]].max())
-            times = span_s(run, worst, fps)
-            findings.append(
-                Finding(
-                    "pop", *times, part, size, "deg" if is_turn else "cm", limit, message, _REMEDY
-                )
-            )
-        if is_turn:
-            greatest = np.maximum(greatest, sizes)
-    series = {"any joint": greatest}
-    return Verdict(
-        findings, Plot("pop", "Sudden turn", "deg", bones.times_s, series, rule.angle_deg / seen)
-    )
+        found, sizes = _pops(track, bones.fps, limit_deg, part, f"jumps at the {joint}", [])
+        turned += found
+        greatest = np.maximum(greatest, sizes)
+    plot = Plot("pop", "Sudden turn", "deg", bones.times_s, {"any joint": greatest}, limit_deg)
+    return Verdict(findings + _cuts_joined(turned), plot)
+
+
+def _pops(
+    track: Floats, fps: float, limit: float, part: str, message: str, hands: list[Floats]
+) -> tuple[list[Finding], Floats]:
+    """The findings in a track of places or rotations, and the jump into each of its frames."""
+    # Resampling spreads a pop over several quick frames, so steps of up to 1/24 s are tried too.
+    longest = max(int(fps / _SLOWEST_FPS + 0.01), 1)
+    strides = sorted({round(each) for each in np.linspace(1, longest, _MOST_STRIDES)})
+    sizes, within = np.zeros(len(track)), np.zeros(len(track), dtype=bool)
+    for stride in (each for each in strides if len(track) > 6 * each):
+        steps = _steps(track, stride)
+        others = _neighbours(len(steps), stride)
+        jumps = _jumps(steps, others)
+        for hand in hands:
+            # The body lurches behind a blow, where the eye is on the hand.
+            blow = np.linalg.norm(_steps(hand, stride), axis=1)[others].max(axis=1)
+            jumps[jumps < 0.5 * blow] = 0.0
+        for end in (jumps[:stride], jumps[-stride:]):
+            end[end < _AT_AN_END * limit] = 0.0
+        for frame in np.flatnonzero(jumps > limit).tolist():
+            # The shortest stride that shows a pop times it best.
+            if not within[frame : frame + stride + 1].any() or stride == 1:
+                within[frame : frame + stride + 1] = True
+        sizes[stride:] = np.maximum(sizes[stride:], jumps)
+
+    findings = []
+    for run in runs(within, fps, MERGE_S):
+        size = float(sizes[run.start : run.stop + longest - 1].max())
+        times = span_s(run, peak(sizes, run), fps)
+        finding = Finding("pop", *times, part, size, "deg", limit, message, _REMEDY)
+        findings.append(replace(finding, unit="cm") if track.shape[1] == 3 else finding)
+    return findings, sizes
 
 
 def _steps(track: Floats, stride: int) -> Floats:
@@ -66,22 +82,46 @@ def _steps(track: Floats, stride: int) -> Floats:
     return np.degrees(quat.to_rotvec(quat.multiply(after, quat.inverse(before))))
 
 
-def _jumps(steps: Floats, stride: int) -> Floats:
-    """(steps,): how much of each step its two neighbours on either side do not explain.
-
-    One neighbour may go the opposite way, as when a single frame is wrong. Near an end of the
-    clip the neighbours on the other side stand in.
-    """
-    count = len(steps)
-    if count < 4 * stride:
-        return np.zeros(count)
+def _neighbours(count: int, stride: int) -> Ints:
+    """(steps, 4): two steps on either side of each, or more on one side near an end."""
     own, offsets = np.arange(count)[:, None], stride * np.array([-2, -1, 1, 2])
     others = own + offsets
-    others = np.where((others < 0) | (others >= count), own - offsets, others)
+    return np.asarray(others + 5 * stride * ((others < 0).astype(int) - (others >= count)))
+
+
+def _jumps(steps: Floats, others: Ints) -> Floats:
+    """(steps,): how much of each step its neighbours do not explain.
+
+    One of them may go the opposite way, as when a single frame is wrong.
+    """
     usual = np.median(steps[others], axis=1)
     jump, strays = steps - usual, steps[others] - usual[:, None]
     sizes, spreads = np.linalg.norm(jump, axis=1), np.linalg.norm(strays, axis=2)
     undone = np.linalg.norm(strays + jump[:, None], axis=2)
     back = undone.min(axis=1, keepdims=True)
     spreads = np.where((undone == back) & (back < 0.3 * sizes[:, None]), 0.0, spreads)
-    return np.where(sizes > _STANDS_OUT * spreads.max(axis=1), sizes, 0.0)
+    # A quick limb that falters for one frame has not jumped.
+    stands_out = sizes > np.maximum(
+        _STANDS_OUT * spreads.max(axis=1), 1.25 * np.linalg.norm(usual, axis=1)
+    )
+    return np.where(stands_out, sizes, 0.0)
+
+
+def _cuts_joined(findings: list[Finding]) -> list[Finding]:
+    """Many joints that jump together are one finding, on the part that jumps most."""
+    groups: list[list[Finding]] = []
+    for finding in sorted(findings, key=lambda each: each.start_s):
+        if groups and finding.start_s <= groups[-1][0].end_s:
+            groups[-1].append(finding)
+        else:
+            groups.append([finding])
+    joined = []
+    for group in groups:
+        if len(group) < _WHOLE_POSE:
+            joined += group
+        else:
+            worst = max(group, key=lambda each: each.size)
+            start_s, end_s = group[0].start_s, max(each.end_s for each in group)
+            message = f"{worst.message}, and {len(group) - 1} other joints with it"
+            joined.append(replace(worst, start_s=start_s, end_s=end_s, message=message))
+    return joined

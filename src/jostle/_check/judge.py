@@ -1,0 +1,89 @@
+"""Every rule, applied to what was seen of a clip and of its source."""
+
+from dataclasses import dataclass, replace
+
+from jostle._check.bones import Bones, bones_of
+from jostle._check.findings import Finding
+from jostle._check.flesh import Flesh, flesh_of
+from jostle._check.footing import Footing, footing_of
+from jostle._check.ground import leg_length_h
+from jostle._check.limits import Rules
+from jostle._check.measure import ArmSamples
+from jostle._check.rules.floor import foot_floating, sunken
+from jostle._check.rules.inside import arm_in_body, limb_in_limb
+from jostle._check.rules.jitter import jitter
+from jostle._check.rules.joints import joint_limit
+from jostle._check.rules.pops import pop
+from jostle._check.rules.slide import foot_slide
+from jostle._check.rules.touch import touch_lost, touch_moved
+from jostle._check.rules.verdict import Verdict
+from jostle._check.surface import FEET, Surface
+from jostle._check.take import Take
+
+_SAME_TIME_S = 0.1
+_ANY_PART = ("leg_in_leg", "arm_in_arm", "body_sunken")  # which part is deepest is chance
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    take: Take
+    surface: Surface
+    bones: Bones
+    flesh: Flesh
+    footing: Footing
+
+
+def look(take: Take, surface: Surface, step: int) -> Seen:
+    """The bones in every frame, and the skin in every `step`th."""
+    bones, flesh = bones_of(take), flesh_of(take, surface, step)
+    return Seen(take, surface, bones, flesh, footing_of(bones, flesh))
+
+
+def judge(own: Seen, source: Seen | None, arms: ArmSamples, rules: Rules) -> list[Verdict]:
+    """The verdicts of the rules that are on. Both clips have the same frames."""
+    rate_hz, height_m = own.flesh.rate_hz, own.bones.height_m
+    verdicts = [arm_in_body(arms.contacts, rate_hz, height_m, rules.arm_in_body)]
+    footing = soles_h = None
+    known: list[Finding] = []
+    if source is not None:
+        verdicts.append(touch_lost(arms, rate_hz, height_m, rules.touch_lost))
+        verdicts.append(touch_moved(arms, own.surface, rate_hz, rules.touch_moved))
+        leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
+        footing, soles_h = source.footing, leg_ratio * source.flesh.lowest_h[:, FEET]
+        known = [finding for verdict in _alone(source, rules) for finding in verdict.findings]
+    verdicts.append(foot_slide(own.footing, footing, rate_hz, height_m, rules.foot_slide))
+    verdicts.append(foot_floating(own.footing, own.flesh, height_m, soles_h, rules.foot_floating))
+
+    result = []
+    for verdict in verdicts + _alone(own, rules):
+        level = getattr(rules, verdict.plot.rule).level
+        if level != "off":
+            findings = [
+                replace(finding, level=level, in_source=_is_among(finding, known))
+                for finding in verdict.findings
+            ]
+            result.append(Verdict(findings, verdict.plot))
+    return result
+
+
+def _alone(seen: Seen, rules: Rules) -> list[Verdict]:
+    """The rules that a source has no bearing on, and so can be judged by too."""
+    bones, flesh = seen.bones, seen.flesh
+    return [
+        sunken(seen.footing, flesh, bones.height_m, rules.foot_sunken),
+        sunken(seen.footing, flesh, bones.height_m, rules.body_sunken),
+        limb_in_limb(flesh, bones.height_m, rules.leg_in_leg),
+        limb_in_limb(flesh, bones.height_m, rules.arm_in_arm),
+        pop(bones, rules.pop),
+        jitter(bones, rules.jitter),
+        joint_limit(bones, rules.joint_limit),
+    ]
+
+
+def _is_among(finding: Finding, others: list[Finding]) -> bool:
+    return any(
+        other.rule == finding.rule
+        and (other.part == finding.part or finding.rule in _ANY_PART)
+        and other.start_s - _SAME_TIME_S <= finding.worst_s <= other.end_s + _SAME_TIME_S
+        for other in others
+    )
