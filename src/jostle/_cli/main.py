@@ -1,22 +1,34 @@
 """The `jostle` command: its verbs, and how errors and warnings reach the terminal."""
 
+import atexit
+import gc
+import os
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated
 
 import typer
 
 import jostle
 from jostle._cli.body import body_command
+from jostle._cli.check import check_command
+from jostle._cli.demo import demo_command
 from jostle._cli.inspect import inspect_command
+from jostle._cli.plain import read_plainly
 from jostle._cli.render import render_command
 from jostle._cli.retarget import retarget_command
 from jostle._cli.terminal import say
+from jostle._cli.view import view_command
+from jostle._rig.native import on_compile
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command("demo")(demo_command)
 app.command("retarget")(retarget_command)
+app.command("check")(check_command)
 app.command("inspect")(inspect_command)
+app.command("view")(view_command)
 app.command("render")(render_command)
 app.command("body")(body_command)
 
@@ -39,11 +51,35 @@ def _options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. It exits with 0 when done, and with 2 for bad input or usage."""
+    if arguments is None:
+        _prepare_process()
     with warnings.catch_warnings():
         warnings.simplefilter("default", jostle.JostleWarning)
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
         try:
-            app(arguments, prog_name="jostle")
+            words = sys.argv[1:] if arguments is None else list(arguments)
+            if words[:1] == ["retarget"] and (values := read_plainly(retarget_command, words[1:])):
+                retarget_command(**values)
+            else:
+                app(arguments, prog_name="jostle")
+        except KeyboardInterrupt:
+            sys.exit(130)
         except jostle.JostleError as error:
             say(f"error: {error}")
             sys.exit(2)
+
+
+def _prepare_process() -> None:
+    """Settings for a process that is ours alone, which a library call must not make."""
+    # Our matrices are small. BLAS threads take longer to start than they save, and then spin.
+    for name in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    # Nearly every object is a module's and lives to the end, so looking for cycles finds none.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    on_compile.append(_say_compiling)
+
+
+@cache
+def _say_compiling() -> None:
+    say("compiling for this machine: first run only, up to a minute")
