@@ -11,10 +11,13 @@ from jostle._errors import JostleError
 from jostle._formats import load as _load
 from jostle._formats import save as _save
 from jostle._retarget.pairing import copied, pair, same_rig
-from jostle._retarget.touches import Touch
 from jostle._rig.character import Character, clip_name, humanoid_of
 from jostle._rig.clip import Clip, cut
+from jostle._rig.meshes_named import without_meshes
+from jostle._rig.touch import Touch
 from jostle._rig.transform import with_clip
+
+__all__ = ["BUILTIN", "Character", "Clip", "Retargeted", "Touch", "load", "retarget", "save"]
 
 BUILTIN = "builtin:"
 _MAX_FPS = 1000.0
@@ -27,8 +30,11 @@ class Retargeted:
     character: Character
     """The character with the new clip added, as its default clip."""
     clip: Clip
-    touches: tuple[Touch, ...] = ()
-    """The touches found in the motion, in order of time. Empty for a rotation copy."""
+
+    @property
+    def touches(self) -> tuple[Touch, ...]:
+        """The hands' touches in the motion, in order of time. A rotation copy looks for none."""
+        return self.clip.touches
 
 
 def load(path: str | os.PathLike[str], *, map: str | os.PathLike[str] | None = None) -> Character:
@@ -59,6 +65,7 @@ def retarget(
     end: float | None = None,
     fps: float | None = None,
     source_body: Character | None = None,
+    edits: str | os.PathLike[str] | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Retargeted:
     """Put a motion on a character. Neither input is changed.
@@ -73,6 +80,7 @@ def retarget(
         fps: The result's frame rate; the clip's by default.
         source_body: A character shaped like the performer. By default the motion's own mesh
             serves, and a bare skeleton gets an average body.
+        edits: An edits file, to pin, weaken or ignore touches and name what is not body.
         progress: Called now and then with the share done, from 0 to 1.
 
     Raises:
@@ -81,6 +89,11 @@ def retarget(
     """
     if method not in ("contact", "direct"):
         raise JostleError(f"there is no method {method!r}; use contact or direct")
+    if method == "direct" and (edits is not None or source_body is not None):
+        raise JostleError(
+            "--edits and --source-body are about touches, which a rotation copy does not look "
+            "for; leave them out, or use --method contact"
+        )
     for body in (motion, character, source_body or motion):
         humanoid_of(body)
     name = clip_name(motion, clip)
@@ -89,19 +102,39 @@ def retarget(
     whole = motion.clips[name]
     _check_span(motion, whole, start, end, fps)
     span = cut(whole, start, end, fps)
-    touches: tuple[Touch, ...] = ()
     if as_it_is:
         result = span
-    elif method == "direct":
-        result = copied(pair(motion, span, character, floor_height(motion, whole)))
     else:
-        from jostle._retarget.contact import keep_contacts
-
         floor_m = floor_height(motion, whole)
-        if source_body is not None:
-            span, motion, floor_m = copied(pair(motion, span, source_body, floor_m)), source_body, 0.0
-        result, _ = keep_contacts(pair(motion, span, character, floor_m, skins=True), None, progress)
-    return Retargeted(with_clip(character, name, result), result, touches)
+        if method == "direct":
+            result = copied(pair(motion, span, character, floor_m))
+        else:
+            if source_body is not None:
+                span = copied(pair(motion, span, source_body, floor_m))
+                motion, floor_m = source_body, 0.0
+            result = _with_contacts(motion, span, character, floor_m, edits, progress)
+    return Retargeted(with_clip(character, name, result), result)
+
+
+def _with_contacts(
+    performer: Character,
+    clip: Clip,
+    character: Character,
+    floor_m: float,
+    edits_path: str | os.PathLike[str] | None,
+    progress: Callable[[float], None] | None,
+) -> Clip:
+    from jostle._retarget.contact import keep_contacts
+
+    emphasis = None
+    if edits_path is not None:
+        from jostle._retarget.edits import check_names, emphasis_of, read_edits
+
+        edits = read_edits(edits_path)
+        check_names(edits, [performer, character])
+        performer, character = (without_meshes(c, edits.not_body) for c in (performer, character))
+        emphasis = emphasis_of(edits, clip)
+    return keep_contacts(pair(performer, clip, character, floor_m, skins=True), emphasis, progress)
 
 
 def save(value: Character | Retargeted, path: str | os.PathLike[str]) -> None:

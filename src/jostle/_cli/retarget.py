@@ -54,6 +54,10 @@ def retarget_command(
             help="A map from `jostle inspect --write-map`, for either input. Repeat it for both.",
         ),
     ] = None,
+    edits: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Pin, weaken or ignore touches; name what is not body."),
+    ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the touches found, as one JSON object.")
     ] = False,
@@ -64,7 +68,7 @@ def retarget_command(
     from jostle._formats.save import check_savable
 
     inputs = [motion, character, *([source_body] if source_body else [])]
-    check_output(output, [*inputs, *(maps or [])])
+    check_output(output, [*inputs, *(maps or []), edits])
     map_of = _share_out(maps or [], inputs)
     loaded = [load(name, map=map_of.get(name)) for name in inputs]
     check_savable(loaded[1], output)
@@ -78,6 +82,7 @@ def retarget_command(
             end=end,
             fps=fps,
             source_body=loaded[2] if source_body else None,
+            edits=edits,
             progress=report,
         )
     save(result, output)

@@ -20,6 +20,7 @@ from jostle._retarget.solver.relations import FINGERTIP_PAIRS
 from jostle._retarget.solver.state import FAR, FLOOR, SOLVER, STIFFNESS
 from jostle._retarget.solver.step import FINISH, GUIDED, LIVE, solve_frames
 from jostle._retarget.solver.tuning import Tuning
+from jostle._retarget.touches import touches_in
 from jostle._rig.arrays import Floats
 from jostle._rig.clip import Clip
 from jostle._rig.vec import Record
@@ -47,8 +48,8 @@ def keep_contacts(
     pairing: Pairing,
     emphasis: Floats | None = None,
     progress: Callable[[float], None] | None = None,
-) -> tuple[Clip, Pass]:
-    """The clip on the character with its touches kept, and the last draft, which tells of them.
+) -> Clip:
+    """The clip on the character with its touches kept, and listed.
 
     `emphasis` is the solver's field of that name for every frame.
     """
@@ -86,7 +87,8 @@ def keep_contacts(
     assert guides is not None
     guides = spread(guides, every, clip.frames)
     final = run(solver, pairing, FINISH, guides, emphasis, lambda n: advance(_FINISH_COST * n))
-    return final.clip, draft
+    touches = touches_in(draft.gaps, thinned.fps, pairing.target.height_m, clip.duration_s)
+    return replace(final.clip, touches=touches)
 
 
 def make_solver(pairing: Pairing, tuning: Tuning | None = None) -> Record:

@@ -10,7 +10,14 @@ import math
 
 import numpy as np
 
-from jostle._retarget.solver.freedoms import ARMS, FINGERS, HOLD, STAGE_START, STANCE, TRUNK_FREEDOMS
+from jostle._retarget.solver.freedoms import (
+    ARMS,
+    FINGERS,
+    HOLD,
+    STAGE_START,
+    STANCE,
+    TRUNK_FREEDOMS,
+)
 from jostle._retarget.solver.state import STIFFNESS_START
 from jostle._retarget.solver.tuning import Tuning
 from jostle._rig.arrays import Floats

@@ -1,22 +1,48 @@
-"""What a retarget reports about the touches that it found."""
+"""From the solver's gaps in each frame to touches with names and times."""
 
-from dataclasses import dataclass
+import numpy as np
+
+from jostle._body.parts import Part
+from jostle._body.proxy.layout import NECK, TORSO
+from jostle._retarget.solver.state import FLOOR
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Character, clip_name
+from jostle._rig.touch import Touch
+
+__all__ = ["LIMBS", "SURFACES", "Touch", "touches_in", "touches_of"]
+
+LIMBS = ("left hand", "right hand")
+SURFACES = {part.label: (int(part),) for part in Part} | {"torso": (TORSO, NECK), "floor": (FLOOR,)}
+"""The solver's surfaces under each name that a touch can have."""
+
+# In body heights, as in docs/measures.md. A touch lasts until the hand is clearly away.
+_TOUCHING, _LEFT, _KEPT = 0.01, 0.02, 0.015
+_SHORTEST_S = 0.08
+_FURTHEST = 0.3  # the solver does not measure a wider gap
 
 
-@dataclass(frozen=True)
-class Touch:
-    """A span of time in which the performer's hand touched something, and how the result did.
+def touches_in(gaps: Floats, fps: float, height_m: float, duration_s: float) -> tuple[Touch, ...]:
+    """`gaps` is (frames, hand, surface, performer or character), in body heights."""
+    touches = []
+    for side, limb in enumerate(LIMBS):
+        for surface, columns in SURFACES.items():
+            if side == 1 and surface == LIMBS[0]:
+                continue  # told once, from the left hand
+            theirs, ours = gaps[:, side, list(columns)].min(axis=1).T
+            edges = np.flatnonzero(np.diff(theirs < _LEFT, prepend=False, append=False))
+            for first, last in edges.reshape(-1, 2).tolist():
+                frames = first + np.flatnonzero(theirs[first:last] < _TOUCHING)
+                # A clap is over in a frame or two; elsewhere that is a brush in passing.
+                if len(frames) >= (1 if surface in LIMBS else max(_SHORTEST_S * fps, 1)):
+                    miss = float(np.clip(np.median(ours[frames]), 0.0, _FURTHEST))
+                    start_s, end_s = (
+                        round(min(int(f) / fps, duration_s), 3) for f in frames[[0, -1]]
+                    )
+                    miss_m = round(miss * height_m, 4)
+                    touches.append(Touch(limb, surface, start_s, end_s, miss_m, miss <= _KEPT))
+    return tuple(sorted(touches, key=lambda touch: touch.start_s))
 
-    Distances are the solver's own estimate, from its body proxies.
-    """
 
-    limb: str
-    """"left hand" or "right hand"."""
-    surface: str
-    """A body part, such as "head" or "left thigh", or "floor"."""
-    start_s: float
-    end_s: float
-    miss_m: float
-    """The median gap left on the character during the span; 0 when they touch."""
-    kept: bool
-    """False when the character could not reach: the gap is over 1.5% of its height."""
+def touches_of(character: Character, name: str | None = None) -> tuple[Touch, ...]:
+    """The touches noted on one of a character's clips."""
+    return character.clips[clip_name(character, name)].touches if len(character.clips) else ()

@@ -8,6 +8,7 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.mesh import MorphKey
 from jostle._rig.skeleton import Pose, Skeleton
+from jostle._rig.touch import Touch
 
 _BLOCK_FRAMES = 2048  # bounds the temporaries on long takes
 
@@ -29,6 +30,8 @@ class Clip:
     """The morph targets that it animates. Others keep their rest weights."""
     weights: Floats = field(default_factory=lambda: np.zeros((0, 0), dtype=np.float32))
     """(frames, morphed), float32. With nothing morphed it may have any number of rows."""
+    touches: tuple[Touch, ...] = ()
+    """What the contact method found when it made the clip. A part of a clip has none."""
 
     @property
     def frames(self) -> int:
@@ -77,7 +80,7 @@ def sample(clip: Clip, times_s: Floats, fps: float) -> Clip:
     if clip.morphed:
         curves = [np.interp(place, np.arange(clip.frames), curve) for curve in weights.T]
         weights = np.stack(curves, axis=1, dtype=np.float32)
-    return replace(clip, fps=fps, rotations=rotations, translations=translations, weights=weights)
+    return Clip(fps, clip.rotated, rotations, clip.moved, translations, clip.morphed, weights)
 
 
 def sliced(clip: Clip, span: slice) -> Clip:
@@ -87,6 +90,7 @@ def sliced(clip: Clip, span: slice) -> Clip:
         rotations=clip.rotations[span],
         translations=clip.translations[span],
         weights=clip.weights[span],
+        touches=clip.touches if span.indices(clip.frames) == (0, clip.frames, 1) else (),
     )
 
 

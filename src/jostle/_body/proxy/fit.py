@@ -59,7 +59,9 @@ def _leave_room(proxy: Record, armature: Armature) -> None:
             (layout.SHIN, [layout.THIGH + other, layout.SHIN + other], 1.0),
         ):
             probes = slice(*layout.PROBE_START[limb + own : limb + own + 2])
-            near = np.concatenate([points[slice(*layout.GRID_START[p : p + 2])] for p in neighbours])
+            near = np.concatenate(
+                [points[slice(*layout.GRID_START[p : p + 2])] for p in neighbours]
+            )
             room = np.linalg.norm(centres[probes, None] - near, axis=2).min(axis=1)
             radii = proxy["probe_radius"][probes]
             radii[:] = firmness * np.minimum(radii, room)
@@ -70,7 +72,7 @@ def _limb_spheres(points: Floats, part: int) -> Floats:
     rings, sectors, dome = layout.GRIDS[part]
     tube = points.reshape(rings, sectors, 3)[dome:-dome]
     centres = (tube.min(axis=1) + tube.max(axis=1)) / 2
-    radii = np.quantile(np.linalg.norm(tube - centres[:, None], axis=2), 0.7, axis=1)
+    radii = np.quantile(np.linalg.norm(tube - centres[:, None], axis=2), 0.8, axis=1)
     if part in (layout.FOREARM, layout.FOREARM + layout.SIDE):
         # The point of a bent elbow stands out behind the joint.
         centres[0] -= 0.35 * radii[0] * quat.unit(centres[-1] - centres[0])

@@ -62,7 +62,9 @@ def _neck_triangles(skin: TSkin) -> Ints:
     start, end, _ = _axis(skin, layout.NECK)
     heights = skin.points[:, 1][skin.triangles]
     level = (heights.max(axis=1) > start[1] - 0.02) & (heights.min(axis=1) < end[1] + 0.02)
-    return np.asarray(skin.triangles[level & (skin.parts[skin.triangles] == layout.TORSO).any(axis=1)])
+    return np.asarray(
+        skin.triangles[level & (skin.parts[skin.triangles] == layout.TORSO).any(axis=1)]
+    )
 
 
 def _spread(values: Floats, known: Ints, part: int) -> Floats:

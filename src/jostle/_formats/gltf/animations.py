@@ -1,5 +1,6 @@
 """Animations to evenly sampled clips."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.clip import Clip
 from jostle._rig.mesh import MorphKey
+from jostle._rig.touch import Touch
 
 _INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 
@@ -71,7 +73,21 @@ def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
     clip = Clip(fps, np.array(rotated, dtype=np.int64), rotations, moved, translations)
     if curves := _weight_curves(document, rig, morph_tracks, times):
         clip = replace(clip, morphed=tuple(curves), weights=np.column_stack(list(curves.values())))
-    return clip
+    return replace(clip, touches=_marked_touches(animation))
+
+
+def _marked_touches(animation: Entry) -> tuple[Touch, ...]:
+    """They are only notes, so any that another tool has mangled are passed over."""
+    rows = (our_mark(animation) or {}).get("touches")
+    touches = []
+    for row in rows if isinstance(rows, list) else ():
+        with suppress(KeyError, TypeError, ValueError, OverflowError):
+            numbers = [float(row[key]) for key in ("start_s", "end_s", "miss_m")]
+            if np.isfinite(numbers).all():
+                start_s, end_s, miss_m = numbers
+                limb, surface = str(row["limb"]), str(row["surface"])
+                touches.append(Touch(limb, surface, start_s, end_s, miss_m, bool(row["kept"])))
+    return tuple(touches)
 
 
 def _tracks(

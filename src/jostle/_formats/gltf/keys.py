@@ -1,6 +1,7 @@
 """Clips to glTF animations."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict
 from functools import cache
 from itertools import chain
 from typing import TypeAlias
@@ -85,7 +86,10 @@ def _add_animation(
         stored = values.reshape(-1, 1) if path == "weights" else values
         samplers.append({"input": key_times(len(values)), "output": draft.add_accessor(stored)})
         nodes.add(node)
-    extras = {"jostle": {"version": 1, "fps": float(clip.fps), "frames": clip.frames}}
+    mark: Json = {"version": 1, "fps": float(clip.fps), "frames": clip.frames}
+    if clip.touches:
+        mark["touches"] = [asdict(touch) for touch in clip.touches]
+    extras = {"jostle": mark}
     animation = {"name": name, "channels": channels, "samplers": samplers, "extras": extras}
     draft.add("animations", animation)
     return nodes

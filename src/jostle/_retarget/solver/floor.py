@@ -103,9 +103,15 @@ def find_supports(s: Record) -> None:
     for support in range(SUPPORTS):
         part, slot = _SUPPORTS[support, 0], _SUPPORTS[support, 3]
         plants.support_slot[support] = -1
-        if min(_box_height(performed, s.source, part), _box_height(pose, s.target, part)) > _WATCHED:
+        if (
+            min(_box_height(performed, s.source, part), _box_height(pose, s.target, part))
+            > _WATCHED
+        ):
             continue
-        if min(_underside(performed, s.source, support)[1], _underside(pose, s.target, support)[1]) < _WATCHED:
+        if (
+            min(_underside(performed, s.source, support)[1], _underside(pose, s.target, support)[1])
+            < _WATCHED
+        ):
             if part != skinned and part != layout.HEAD:
                 refresh(s.source_proxy, performed, s.source, part)
                 pose_grid(s.target_proxy, pose, s.target, part)

@@ -184,7 +184,9 @@ def sense_fingertips(s: Record) -> None:
             theirs, their_radius = _on_phalanx(proxy, s.source, b, on_b)
             gap = (length(sub(ours, theirs)) - our_radius - their_radius) / proxy.hand_length
             share = fade(gap, _TIPS_TOUCH, _TIPS_APART)
-            share *= min(s.emphasis[FINGERTIP_PAIRS[pair, 0], HAND + SIDE * FINGERTIP_PAIRS[pair, 2]], 1.0)
+            share *= min(
+                s.emphasis[FINGERTIP_PAIRS[pair, 0], HAND + SIDE * FINGERTIP_PAIRS[pair, 2]], 1.0
+            )
             hands.tip_weight[pair] = weight_for(share, s.tuning.fingertip_weight)
             gap = max(gap, 0.0) * fade(gap, 2.0 * _TIPS_TOUCH, 0.0)
             hands.tip_gap[pair] = gap * s.target_proxy.hand_length

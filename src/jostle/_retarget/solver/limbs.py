@@ -57,6 +57,7 @@ def limb_terms(s: Record, r: int, solid: bool) -> None:
 
     word = emphasis(s, r)
     touch = fade(gap, TOUCHING, tuning.touch_range) * min(word, 1.0)
+    touch *= 1.0 - tuning.rival * (1.0 - s.felt.lead[r])
     ranges = (MARGIN, _NEAREST, 0.3 if touch > 0.0 else MARGIN)
     least = s.reached[r] = probe_gaps(s, s.target_proxy, pose, s.target, r, ranges, count)
     if least >= FAR:
@@ -68,16 +69,33 @@ def limb_terms(s: Record, r: int, solid: bool) -> None:
             at, out = vec(s.target.probe, PROBE_START[mover] + k), rotate(turn, vec(s.probe_way, k))
             if own < MARGIN:
                 radius = s.target_proxy.probe_radius[PROBE_START[mover] + k]
-                room = own + FLESH[r] + min(tuning.flesh * max(radius - 0.03, 0.0), tuning.soft)
-                weight = (tuning.upper if FIRMNESS[r] == 0.01 else FIRMNESS[r]) * tuning.clearance_weight
-                keep_clear(s, slot, at, carrier, out, room, weight * yielding(min(room, 0.0), tuning.clearance_give))
+                room = (
+                    own
+                    + FLESH[r]
+                    + min(tuning.flesh * max(radius - tuning.thick, 0.0), tuning.soft)
+                )
+                weight = (
+                    tuning.upper if FIRMNESS[r] == 0.01 else FIRMNESS[r]
+                ) * tuning.clearance_weight
+                keep_clear(
+                    s,
+                    slot,
+                    at,
+                    carrier,
+                    out,
+                    room,
+                    weight * yielding(min(room, 0.0), tuning.clearance_give),
+                )
             share = max(1.0 - (own - least) / _NEAREST, 0.0) ** 2
             total, mean = total + share, mean + share * own
             point, way = along(point, at, share), along(way, out, share)
     if touch > 0.0:
         miss, point = mean / total - s.felt.wanted_gap[r], scale(point, 1.0 / total)
         weight = (
-            PULL[r] * insistence(word) * weight_for(touch, tuning.touch_weight) * yielding(miss, tuning.touch_give)
+            PULL[r]
+            * insistence(word)
+            * weight_for(touch, tuning.touch_weight)
+            * yielding(miss, tuning.touch_give)
         )
         pull(s, slot, point, carrier, point, scale(way, 1.0 / total), miss, weight)
 

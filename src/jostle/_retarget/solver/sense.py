@@ -5,7 +5,17 @@ surface and an offset from it. The place carries over by the shared grid, and th
 with the bones between the two, so at contact it is zero on any body.
 """
 
-from jostle._body.proxy.layout import CARRIER, FINGER_PROBES, HAND, HEAD, NECK, TORSO, MIDDLE_PROBE, PROBE_START, SIDE
+from jostle._body.proxy.layout import (
+    CARRIER,
+    FINGER_PROBES,
+    HAND,
+    HEAD,
+    MIDDLE_PROBE,
+    NECK,
+    PROBE_START,
+    SIDE,
+    TORSO,
+)
 from jostle._body.proxy.surface import box_distance, counterpart, distance, refresh, to_part
 from jostle._retarget.solver.relations import FIRST_ARM_RELATION, MOVER, PULL, RANGE, SURFACE_PART
 from jostle._retarget.solver.state import FAR
@@ -14,22 +24,22 @@ from jostle._rig.vec import (
     UP,
     ZERO,
     Quat,
-    from_rotvec,
-    scale,
-    to_rotvec,
     Record,
     Vec,
     along,
     between,
     dot,
     fade,
+    from_rotvec,
     inverse,
     length,
     multiply,
     put,
     quat,
     rotate,
+    scale,
     sub,
+    to_rotvec,
     unit,
     vec,
 )
@@ -188,7 +198,9 @@ def _sense(s: Record, r: int) -> None:
         behind = max(s.probe_gap[k] - swell, 0.0) - max(gap, 0.0)
         share = max(1.0 - behind / touch_width(gap), 0.0) ** 2
         if share > 0.0:
-            share *= 1.0 - s.tuning.near_side * buried * fade(dot(vec(s.probe_way, k), entry), -0.1, 0.6)
+            share *= 1.0 - s.tuning.near_side * buried * fade(
+                dot(vec(s.probe_way, k), entry), -0.1, 0.6
+            )
             total, way = total + share, along(way, vec(s.probe_way, k), share)
         felt.share[r, k] = share
         if k % 3 == 2 and k < FINGER_PROBES:
@@ -217,5 +229,7 @@ def _sense(s: Record, r: int) -> None:
     facing = multiply(inverse(turn), quat(performed.turn, CARRIER[mover]))
     if mover in (HAND, HAND + SIDE):
         laid = laying_flat(facing, vec(s.copy.source.direction, CARRIER[mover] - 1), normal)
-        facing = multiply(from_rotvec(scale(laid, s.tuning.lay_flat * fade(gap, -0.03, -0.005))), facing)
+        facing = multiply(
+            from_rotvec(scale(laid, s.tuning.lay_flat * fade(gap, -0.03, -0.005))), facing
+        )
     put(felt.facing, r, multiply(slope, facing))

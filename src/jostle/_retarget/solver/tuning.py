@@ -15,20 +15,22 @@ class Tuning(NamedTuple):
     touch_range: float = 0.04
     # Keeping a touch: how far off the surface, where on it, the gap itself, and the palm's facing.
     height_weight: float = 12.0
-    place_weight: float = 8.0
-    touch_weight: float = 150.0
+    place_weight: float = 14.0
+    touch_weight: float = 80.0
     facing_weight: float = 4.0
     surface_turn: float = 0.7
     """How much of the difference in slope between two bodies' surfaces a palm follows."""
     lay_flat: float = 1.0
     face_first: float = 0.7
     near_side: float = 0.99
-    flesh: float = 0.2
-    soft: float = 0.01
+    flesh: float = 0.4
+    thick: float = 0.05
+    rival: float = 0.5
+    soft: float = 0.008
     upper: float = 0.003
     give: float = 0.03
     """A goal that is missed by more than this pulls no harder."""
-    touch_give: float = 0.015
+    touch_give: float = 0.008
     clearance_weight: float = 1000.0
     clearance_give: float = 0.02
     hand_clearance_weight: float = 30.0

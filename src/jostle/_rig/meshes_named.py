@@ -1,0 +1,28 @@
+"""Picking meshes by the names that a user gives."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from jostle._errors import JostleError
+from jostle._rig.character import Character, body_meshes
+from jostle._rig.mesh import Mesh
+
+
+def matches(name: str, pattern: str) -> bool:
+    """A name matches itself, and a pattern with `*` and `?`. Brackets mean nothing special."""
+    return fnmatchcase(name, pattern.replace("[", "[[]"))
+
+
+def is_named(mesh: Mesh, pattern: str) -> bool:
+    return matches(mesh.name, pattern) or matches(mesh.material.name, pattern)
+
+
+def without_meshes(character: Character, patterns: Sequence[str]) -> Character:
+    """Without the meshes that have one of these names, or a material that has."""
+    meshes = tuple(m for m in character.meshes if not any(is_named(m, p) for p in patterns))
+    if character.meshes and not set(meshes) & set(body_meshes(character)):
+        raise JostleError(
+            f"{character.name}: without {', '.join(patterns)} it has no body; name fewer meshes"
+        )
+    return replace(character, meshes=meshes)
