@@ -34,6 +34,8 @@ MARGIN = 0.025
 """A probe this near a surface could enter it in one step, so it gets a bound."""
 TOUCHING = 0.012
 _NEAREST = 0.004  # probes this much further off than the nearest share in closing a gap
+# A limb as thick as a cartoon's may sink in a little: its spheres overstate it, and flesh gives.
+_SLIM, _THICK, _SOFT_SKIN = 0.042, 0.06, 0.009
 _FACING_LEVER = 0.08
 
 
@@ -57,7 +59,7 @@ def limb_terms(s: Record, r: int, solid: bool) -> None:
 
     word = emphasis(s, r)
     touch = fade(gap, TOUCHING, tuning.touch_range) * min(word, 1.0)
-    touch *= 1.0 - tuning.rival * (1.0 - s.felt.lead[r])
+    touch *= 0.5 + 0.5 * s.felt.lead[r]
     ranges = (MARGIN, _NEAREST, 0.3 if touch > 0.0 else MARGIN)
     least = s.reached[r] = probe_gaps(s, s.target_proxy, pose, s.target, r, ranges, count)
     if least >= FAR:
@@ -69,23 +71,10 @@ def limb_terms(s: Record, r: int, solid: bool) -> None:
             at, out = vec(s.target.probe, PROBE_START[mover] + k), rotate(turn, vec(s.probe_way, k))
             if own < MARGIN:
                 radius = s.target_proxy.probe_radius[PROBE_START[mover] + k]
-                room = (
-                    own
-                    + FLESH[r]
-                    + min(tuning.flesh * max(radius - tuning.thick, 0.0), tuning.soft)
-                )
-                weight = (
-                    tuning.upper if FIRMNESS[r] == 0.01 else FIRMNESS[r]
-                ) * tuning.clearance_weight
-                keep_clear(
-                    s,
-                    slot,
-                    at,
-                    carrier,
-                    out,
-                    room,
-                    weight * yielding(min(room, 0.0), tuning.clearance_give),
-                )
+                room = own + FLESH[r] + _SOFT_SKIN * fade(radius, _THICK, _SLIM)
+                weight = FIRMNESS[r] * tuning.clearance_weight
+                weight *= yielding(min(room, 0.0), tuning.clearance_give)
+                keep_clear(s, slot, at, carrier, out, room, weight)
             share = max(1.0 - (own - least) / _NEAREST, 0.0) ** 2
             total, mean = total + share, mean + share * own
             point, way = along(point, at, share), along(way, out, share)

@@ -40,6 +40,7 @@ ON_FLOOR, OFF_FLOOR = 0.022, 0.06
 
 # Speeds, in body heights a second.
 _STILL, _MOVING, _CREEP = 0.04, 0.3, 0.0004
+_TREMOR_KEPT = 0.95
 _SETTLE_S = 0.1
 _PIVOT_DEPTH = 0.008
 
@@ -145,6 +146,9 @@ def place_plants(s: Record, dt_s: float) -> None:
             change = (level[0], change[1], level[2])
             allowed = (3.0 * max(speed - _STILL, 0.0) + _CREEP) * dt_s
             offset = along(offset, change, min(allowed / (length(change) + 1e-12), 1.0))
+            # Longer legs take longer steps, but must not magnify the tremor of a planted foot.
+            excess = max(stride - _TREMOR_KEPT, 0.0) * fade(speed, _STILL, 2.0 * _STILL)
+            offset = along(offset, travel, -excess)
         put(plants.offset, limb, offset)
         put(plants.goal, limb, along(offset, theirs, stride))
         still = fade(speed, _STILL, _MOVING)

@@ -38,7 +38,7 @@ def _arms(own: int, other: int) -> list[_Row]:
         *((HAND + own, part, 1.0, 0.6, 0.2, 0.0) for part in (*feet, *other_arm)),
         *((FOREARM + own, part, 0.1, 0.45, 1.0, 0.0) for part in (*trunk, *shins)),
         *((FOREARM + own, part, 0.1, 0.4, 0.1, 0.004) for part in other_arm),
-        *((UPPER_ARM + own, part, 0.0, 0.0, 0.01, 0.004) for part in trunk),
+        *((UPPER_ARM + own, part, 0.0, 0.0, 0.003, 0.004) for part in trunk),
     ]
 
 

@@ -47,6 +47,7 @@ from jostle._rig.vec import (
 PIN_REACH = 0.15
 """A pin closes a gap up to this much wider than those that the solver heeds by itself."""
 _PATCH = 0.025  # how much of a surface around the nearest point stands for the place
+_FACE_FIRST = 0.7
 _RIVAL = 0.05  # a surface this much further off than the nearest says little about place
 
 
@@ -172,7 +173,7 @@ def sense(s: Record, first: int, last: int) -> None:
         felt.lead[r] = fade(max(felt.gap[r], 0.0) - max(least, 0.0), 0.0, _RIVAL)
         # A hand at the face often brushes the neck and chest, but viewers read the face.
         if MOVER[r] in (HAND, HAND + SIDE) and SURFACE_PART[r] in (TORSO, NECK):
-            felt.lead[r] *= 1.0 - s.tuning.face_first * fade(face, 0.0, 0.03)
+            felt.lead[r] *= 1.0 - _FACE_FIRST * fade(face, 0.0, 0.03)
 
 
 @routine
@@ -198,7 +199,7 @@ def _sense(s: Record, r: int) -> None:
         behind = max(s.probe_gap[k] - swell, 0.0) - max(gap, 0.0)
         share = max(1.0 - behind / touch_width(gap), 0.0) ** 2
         if share > 0.0:
-            share *= 1.0 - s.tuning.near_side * buried * fade(
+            share *= 1.0 - 0.99 * buried * fade(
                 dot(vec(s.probe_way, k), entry), -0.1, 0.6
             )
             total, way = total + share, along(way, vec(s.probe_way, k), share)
@@ -230,6 +231,6 @@ def _sense(s: Record, r: int) -> None:
     if mover in (HAND, HAND + SIDE):
         laid = laying_flat(facing, vec(s.copy.source.direction, CARRIER[mover] - 1), normal)
         facing = multiply(
-            from_rotvec(scale(laid, s.tuning.lay_flat * fade(gap, -0.03, -0.005))), facing
+            from_rotvec(scale(laid, fade(gap, -0.03, -0.005))), facing
         )
     put(felt.facing, r, multiply(slope, facing))

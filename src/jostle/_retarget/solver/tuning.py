@@ -20,14 +20,6 @@ class Tuning(NamedTuple):
     facing_weight: float = 4.0
     surface_turn: float = 0.7
     """How much of the difference in slope between two bodies' surfaces a palm follows."""
-    lay_flat: float = 1.0
-    face_first: float = 0.7
-    near_side: float = 0.99
-    flesh: float = 0.4
-    thick: float = 0.05
-    rival: float = 0.5
-    soft: float = 0.008
-    upper: float = 0.003
     give: float = 0.03
     """A goal that is missed by more than this pulls no harder."""
     touch_give: float = 0.008

@@ -1,0 +1,96 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import jostle
+from jostle._cli.main import main
+from tests.support.bodies import builtin, clip_of, joints
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        status = 0
+        try:
+            main(line.split())
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_it_writes_the_character_with_the_clip_and_says_what_it_kept(command):
+    status, out, err = command("retarget builtin:clap builtin:heavy -o out.glb --fps 30 --end 2")
+    assert (status, out) == (0, "")
+    assert "61 frames at 30 fps" in err
+    assert "touches kept" in err
+    assert clip_of(jostle.load("out.glb")).frames == 61
+
+
+def test_json_is_all_that_goes_to_standard_output(command):
+    _, out, _ = command("retarget builtin:clap builtin:thin -o out.glb --json")
+    report = json.loads(out)
+    assert (report["clip"], report["method"], report["fps"]) == ("clap", "contact", 60)
+    assert {"limb": "left hand", "surface": "right hand"}.items() <= report["touches"][0].items()
+
+
+def test_a_map_goes_to_the_input_that_it_is_for(command, tmp_path):
+    jostle.save(builtin("clap"), "clap.bvh")
+    assert command("inspect clap.bvh --write-map map.yaml")[0] == 0
+    text = (tmp_path / "map.yaml").read_text()
+    assert "  neck: neck" in text
+    (tmp_path / "map.yaml").write_text(text.replace("  neck: neck", "  neck: nek"))
+    status, _, err = command("retarget clap.bvh builtin:thin -o out.glb --map map.yaml")
+    assert status == 2
+    assert "'neck'" in err
+    (tmp_path / "map.yaml").write_text(text)
+    assert command("retarget clap.bvh builtin:thin -o out.glb --map map.yaml")[0] == 0
+    assert joints(jostle.load("out.glb"), "head")[0, 0, 1] > 1.4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("missing.bvh builtin:thin", "missing.bvh"),
+        ("builtin:clap builtin:stout", "the bodies are average, heavy"),
+        ("builtin:thin builtin:heavy", "holds no animation"),
+        ("builtin:clap builtin:thin --clip wave", "choose with --clip: clap"),
+        ("builtin:clap builtin:thin --start 99", "outside the clip"),
+        ("builtin:clap builtin:thin --start 2 --end 1", "not after --start"),
+        ("builtin:clap builtin:thin --fps 0", "not a frame rate"),
+        ("builtin:clap builtin:thin --fps nan", "not a frame rate"),
+        ("builtin:clap builtin:thin --edits none.yaml", "cannot be read"),
+        ("builtin:clap builtin:thin --method direct --source-body builtin:heavy", "--method contact"),
+        ("builtin:clap out.glb", "also an input"),
+    ],
+)
+def test_bad_input_is_one_line_and_leaves_the_output_alone(command, tmp_path, arguments, message):
+    (tmp_path / "out.glb").write_bytes(b"precious")
+    status, out, err = command(f"retarget {arguments} -o out.glb")
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"precious"]
+
+
+def test_help_loads_nothing_heavy():
+    code = (
+        "import sys\nfrom jostle._cli.main import main\n"
+        "try: main(['--help'])\n"
+        "finally: print('loaded', {'numba', 'numpy'} & set(sys.modules))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    assert b"retarget" in done.stdout
+    assert b"loaded set()" in done.stdout
+
+
+def test_the_public_names_are_these():
+    assert all(getattr(jostle, name) for name in jostle.__all__)
+    assert set(jostle.__all__) == {
+        *("load", "retarget", "save", "Character", "Clip", "Retargeted", "Touch"),
+        *("JostleError", "FormatError", "NotHumanoidError", "JostleWarning"),
+    }

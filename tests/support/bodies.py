@@ -1,0 +1,59 @@
+"""Built-in bodies and motions, made once, and joint positions to compare them by."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+import jostle
+from jostle._body.mannequin import PRESETS, mannequin
+from jostle._body.roles import LIMB_BONES
+from jostle._rig import quat
+from jostle._rig.clip import clip_from_poses, poses
+from jostle._rig.skeleton import Pose, forward_kinematics
+
+
+@cache
+def builtin(name):
+    return jostle.load(f"builtin:{name}")
+
+
+def shaped(**factors):
+    return mannequin(replace(PRESETS["average"], **factors))
+
+
+def clip_of(character):
+    return character.clips[character.default_clip or next(iter(character.clips))]
+
+
+def world(character, frames=slice(None)):
+    return forward_kinematics(character.skeleton, poses(character.skeleton, clip_of(character), frames))
+
+
+def joints(character, *roles):
+    """(frames, roles, 3)."""
+    return world(character).translations[:, [character.humanoid.roles[role] for role in roles]]
+
+
+def degrees_between(a, b):
+    return np.degrees(np.arccos(np.clip(np.sum(quat.unit(a) * quat.unit(b), axis=-1), -1, 1)))
+
+
+def bone_errors_deg(source, result):
+    """(frames, the eight limb bones)."""
+    starts, ends = zip(*LIMB_BONES, strict=True)
+    return degrees_between(*(joints(c, *ends) - joints(c, *starts) for c in (source, result)))
+
+
+def acted(character, frames, fps=30.0, **turns_deg):
+    """The character with a clip in which each named role has a rotation vector, or one a frame."""
+    tpose = character.humanoid.tpose
+    rotations = np.tile(tpose.rotations, (frames, 1, 1))
+    for role, degrees in turns_deg.items():
+        rotations[:, character.humanoid.roles[role]] = quat.from_rotvec(np.radians(degrees))
+    pose = Pose(np.tile(tpose.translations, (frames, 1, 1)), rotations)
+    return with_only(character, clip_from_poses(character.skeleton, pose, fps))
+
+
+def with_only(character, clip):
+    return replace(character, clips={"take": clip}, default_clip="take")
