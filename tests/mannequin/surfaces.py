@@ -3,6 +3,13 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
+from jostle._check.surface import surface_of
+
+
+def welded(character):
+    """The skin as the measures see it: one mesh, with repeated vertices joined."""
+    return surface_of(character).mesh
+
 
 def crossing_triangles(points, triangles):
     """The triangles that an edge of the same mesh passes through."""

@@ -4,7 +4,8 @@ import igl
 import numpy as np
 import pytest
 
-from jostle._body.mannequin import PRESETS, Shape, dress, mannequin
+from jostle._body.mannequin import PRESETS, Look, Shape, dress, mannequin
+from jostle._body.mannequin.rig import whole_skin
 from jostle._body.parts import Part, skin_of
 from jostle._body.roles import LIMB_BONES, REQUIRED
 from jostle._errors import NotHumanoidError
@@ -39,8 +40,19 @@ def assert_fits(character):
 
 
 def test_the_mannequins_own_skeleton_gets_its_own_skin_back():
-    expected = AVERAGE.meshes[0].positions
-    assert np.abs(dress(bare()).meshes[0].positions - expected).max() < 0.01
+    clothed = whole_skin(AVERAGE)
+    points = whole_skin(dress(bare(), look=Look())).positions
+    assert (
+        igl.point_mesh_squared_distance(points, clothed.positions, clothed.triangles)[0].max()
+        < 0.01**2
+    )
+
+
+def test_only_a_look_adds_clothes_and_a_face():
+    assert [mesh.name for mesh in dress(bare()).meshes] == ["body"]
+    meshes = dress(bare(keep=lambda role: role in REQUIRED), look=Look()).meshes
+    assert [mesh.name for mesh in meshes] == [mesh.name for mesh in AVERAGE.meshes]
+    assert {m.bind_joints[0] for m in meshes if m.rigid} == {AVERAGE.humanoid.roles["head"]}
 
 
 @pytest.mark.parametrize("preset", ["child", "giant", "thin"])

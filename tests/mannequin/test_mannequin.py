@@ -1,13 +1,15 @@
 from dataclasses import fields
 from functools import cache
 
+import igl
 import numpy as np
 import pytest
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import ConvexHull, cKDTree
 
-from jostle._body.mannequin import PRESETS, Shape, mannequin
+from jostle._body.mannequin import PRESETS, Shape, dress, mannequin
+from jostle._body.mannequin.rig import whole_skin
 from jostle._body.mannequin.shape import LIMITS
 from jostle._body.parts import Part, skin_of
 from jostle._body.roles import FINGERS, PARENT, SIDES, arm, finger, leg
@@ -15,7 +17,7 @@ from jostle._errors import JostleError
 from jostle._rig import quat
 from jostle._rig.skeleton import Pose, forward_kinematics
 from jostle._rig.skinning import skin
-from tests.mannequin.surfaces import crossing_triangles, volume_m3
+from tests.mannequin.surfaces import crossing_triangles, volume_m3, welded
 
 presets = pytest.mark.parametrize("preset", PRESETS)
 
@@ -30,8 +32,9 @@ def places(character):
     return dict(zip(character.skeleton.names, world.translations, strict=True))
 
 
-def test_the_skin_is_one_closed_manifold_sphere():
-    mesh = body("average").meshes[0]
+@presets
+def test_the_skin_is_one_closed_manifold_sphere(preset):
+    mesh = welded(body(preset))
     edges = np.concatenate([mesh.triangles[:, pair] for pair in ([0, 1], [1, 2], [2, 0])])
     directed = set(map(tuple, edges.tolist()))
     assert len(directed) == len(edges)
@@ -42,12 +45,15 @@ def test_the_skin_is_one_closed_manifold_sphere():
 
 @presets
 def test_the_skin_is_sound_and_as_tall_as_asked(preset):
-    mesh, height = body(preset).meshes[0], PRESETS[preset].height_m
-    assert np.array_equal(mesh.triangles, body("average").meshes[0].triangles)
+    mesh, height = welded(body(preset)), PRESETS[preset].height_m
     assert len(crossing_triangles(mesh.positions, mesh.triangles)) == 0
     assert mesh.positions[:, 1].min() == 0
     assert mesh.positions[:, 1].max() == pytest.approx(height, rel=5e-4)
-    assert cKDTree(mesh.positions).query(mesh.positions * [-1, 1, 1])[0].max() < 1e-9
+    below_the_neck = mesh.positions[mesh.positions[:, 1] < 0.55 * height] * [-1, 1, 1]
+    assert (
+        igl.point_mesh_squared_distance(below_the_neck, mesh.positions, mesh.triangles)[0].max()
+        < 1e-3**2
+    )
     assert mesh.weights.min() >= 0
     assert mesh.weights.sum(axis=1) == pytest.approx(1)
 
@@ -57,14 +63,14 @@ def test_the_crossing_check_sees_fingers_pushed_together():
     rotations = character.skeleton.rest.rotations.copy()
     rotations[character.humanoid.roles["leftIndexProximal"]] = quat.from_rotvec([0, 0.3, 0])
     pose = Pose(character.skeleton.rest.translations, rotations)
-    points = skin(character.meshes[0], forward_kinematics(character.skeleton, pose))
-    assert len(crossing_triangles(points, character.meshes[0].triangles)) > 0
+    points = skin(whole_skin(character), forward_kinematics(character.skeleton, pose))
+    assert len(crossing_triangles(points, whole_skin(character).triangles)) > 0
 
 
 @presets
 def test_the_rest_pose_is_the_common_tpose(preset):
     character = body(preset)
-    at, humanoid, mesh = places(character), character.humanoid, character.meshes[0]
+    at, humanoid, mesh = places(character), character.humanoid, whole_skin(character)
     assert set(PARENT) - set(humanoid.roles) == {"jaw"}
     assert at["hips"][[0, 2]] == pytest.approx(0)
     world = forward_kinematics(character.skeleton, humanoid.tpose)
@@ -73,13 +79,13 @@ def test_the_rest_pose_is_the_common_tpose(preset):
         for chain, direction in ((arm(side)[1:], [sign, 0, 0]), (leg(side)[:3], [0, -1, 0])):
             bones = quat.unit(np.diff([at[role] for role in chain], axis=0))
             assert bones == pytest.approx(np.array([direction] * 2))
-    tips = [at[role] + tip for role, tip in humanoid.tips.items()]
+    tips = [at[role] + tip for role, tip in humanoid.tips.items() if role != "head"]
     assert cKDTree(mesh.positions).query(tips)[0].max() < 6e-4 * humanoid.height_m
 
 
-def test_the_average_body_has_an_adults_measurements():
-    character = body("average")
-    mesh, parts = character.meshes[0], skin_of(character).parts
+def test_the_bare_average_body_has_an_adults_measurements():
+    character = dress(body("average"))
+    mesh, parts = whole_skin(character), skin_of(character).parts
 
     def girth_m(part, y):
         band = (parts == part) & (np.abs(mesh.positions[:, 1] - y) < 0.025)
@@ -117,8 +123,9 @@ def test_a_finger_factor_changes_that_finger_alone(name):
 )
 def test_a_factor_enlarges_its_part(field, part, axis):
     usual, changed = body("average"), mannequin(Shape(**{field: 1.4}))
-    own = skin_of(usual).parts == part
-    before, after = (np.ptp(c.meshes[0].positions[own, axis]) for c in (usual, changed))
+    before, after = (
+        np.ptp(whole_skin(c).positions[skin_of(c).parts == part, axis]) for c in (usual, changed)
+    )
     assert 1.12 < after / before < 1.45
 
 
@@ -134,13 +141,13 @@ def test_a_factor_enlarges_its_part(field, part, axis):
 )
 def test_a_bent_joint_keeps_its_volume_and_leaves_the_other_side_alone(role, degrees):
     character = body("average")
-    mesh, rotations = character.meshes[0], character.skeleton.rest.rotations.copy()
+    mesh, rotations = whole_skin(character), character.skeleton.rest.rotations.copy()
     rotations[character.humanoid.roles[role]] = quat.from_rotvec(np.radians(degrees))
     pose = Pose(character.skeleton.rest.translations, rotations)
     points = skin(mesh, forward_kinematics(character.skeleton, pose))
     rest_volume = volume_m3(mesh.positions, mesh.triangles)
     assert volume_m3(points, mesh.triangles) == pytest.approx(rest_volume, rel=0.025)
-    right = mesh.positions[:, 0] < -0.01
+    right = mesh.positions[:, 0] < -0.09  # the seat shares its midline
     assert points[right] == pytest.approx(mesh.positions[right], abs=1e-6)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,6 +12,13 @@ from jostle._errors import JostleError
 def _factor(meaning: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(
         metavar="X", help=meaning, rich_help_panel="Proportions (1 is an average adult's)"
+    )
+    return option
+
+
+def _colour(meaning: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(
+        metavar="'#RRGGBB'", help=meaning, rich_help_panel="Colours"
     )
     return option
 
@@ -38,10 +45,15 @@ def body_command(
     girth: Annotated[float | None, _factor("Thickness of trunk, neck and limbs.")] = None,
     shoulders: Annotated[float | None, _factor("Shoulder width.")] = None,
     head: Annotated[float | None, _factor("Head size.")] = None,
+    skin: Annotated[str | None, _colour("Skin colour.")] = None,
+    top: Annotated[str | None, _colour("Colour of the top.")] = None,
+    trousers: Annotated[str | None, _colour("Colour of the trousers.")] = None,
+    shoes: Annotated[str | None, _colour("Shoe colour.")] = None,
+    hair: Annotated[str | None, _colour("Colour of the hair and brows.")] = None,
 ) -> None:
     """Write a rigged, skinned mannequin. Options replace the preset's own values."""
     from jostle._api import save
-    from jostle._body.mannequin import PRESETS, mannequin
+    from jostle._body.mannequin import LOOKS, PRESETS, mannequin
 
     name = preset.removeprefix("builtin:")
     if name not in PRESETS:
@@ -63,4 +75,6 @@ def body_command(
         "head": head,
     }
     given = {field: value for field, value in options.items() if value is not None}
-    save(mannequin(replace(PRESETS[name], **given), name), output)
+    colours = {"skin": skin, "top": top, "trousers": trousers, "shoes": shoes, "hair": hair}
+    chosen: dict[str, Any] = {key: value for key, value in colours.items() if value is not None}
+    save(mannequin(replace(PRESETS[name], **given), name, replace(LOOKS[name], **chosen)), output)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jostle._body.mannequin.rig import TWISTS
+from jostle._body.mannequin.rig import TWISTS, whole_skin
 from jostle._body.parts import Part, skin_of
 from jostle._body.roles import arm
 from jostle._errors import JostleError
@@ -115,8 +115,7 @@ def _intrusion_m(body: Character, worlds: Pose) -> Floats:
 
     The body is taken as a stack of convex slices, each known by its reach in every direction.
     """
-    surface = skin_of(body)
-    points = np.concatenate([mesh.positions for mesh in surface.meshes])
+    surface, points = skin_of(body), whole_skin(body).positions
     height = humanoid_of(body).height_m
     rest = forward_kinematics(body.skeleton, body.skeleton.rest).translations
     shoulder, elbow, _ = rest[[*_joints(body)]]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jostle._body.mannequin.face import LID_TRAVEL_DEG
 from jostle._body.mannequin.figure import mirror
 from jostle._body.roles import SIDES
 from jostle._motion.timing import keyed
@@ -14,7 +15,6 @@ from jostle._rig.character import Character, humanoid_of
 from jostle._rig.skeleton import Pose, forward_kinematics
 
 _MOST_GAZE_DEG = np.array([17.0, 24.0])  # up or down, and sideways
-_SHUT_DEG = 50.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +51,11 @@ def express(body: Character, pose: Pose, target: Floats, mood: Mood) -> Pose:
         wanted = np.degrees([np.arctan2(-y, np.hypot(x, z)), np.arctan2(x, z)]).T
         down, left = (wanted / (1.0 + (wanted / _MOST_GAZE_DEG) ** 4) ** 0.25).T
         turn(f"{side}Eye", down, left, 0.0)
-        turn(f"{side}Lid", 0.7 * down + mood.lids * (_SHUT_DEG - 0.7 * down), 0.0, 0.0)
+        turn(f"{side}Lid", 0.7 * down + mood.lids * (LID_TRAVEL_DEG - 0.7 * down), 0.0, 0.0)
         lift = mood.brows + 0.7 * sign * mood.doubt + 0.3 * mood.worry
         turn(f"{side}Brow", -4.5 * lift, 0.0, -15.0 * sign * mood.worry)
     turn("mouth", 0.0, 0.0, 5.0 * mood.doubt)
-    smile = quat.from_rotvec(np.radians(np.outer(mood.smile + still, [1.0, 0.0, 0.0])) * 42.0)
+    smile = quat.from_rotvec(np.radians(np.outer(mood.smile + still, [1.0, 0.0, 0.0])) * 50.0)
     rotations[:, index("mouth")] = quat.multiply(rotations[:, index("mouth")], smile)
     return Pose(pose.translations, rotations)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body.mannequin.figure import mirror
+from jostle._body.mannequin.rig import whole_skin
 from jostle._body.parts import Part, skin_of
 from jostle._body.roles import leg
 from jostle._rig import quat
@@ -46,14 +47,13 @@ class Sole:
 def sole_of(body: Character) -> Sole:
     hip, _, foot, toes = (humanoid_of(body).roles[role] for role in leg("left"))
     rest = forward_kinematics(body.skeleton, body.skeleton.rest).translations
-    surface = skin_of(body)
-    own = surface.parts == Part.LEFT_FOOT
-    points = np.concatenate([mesh.positions for mesh in surface.meshes])[own]
-    on_toes = [(m.weights * (m.bind_joints[m.bones] == toes)).sum(axis=1) for m in surface.meshes]
+    mesh, own = whole_skin(body), skin_of(body).parts == Part.LEFT_FOOT
+    points = mesh.positions[own]
+    on_toes = (mesh.weights * (mesh.bind_joints[mesh.bones] == toes)).sum(axis=1)
     bent = rest[toes] + quat.rotate(
         _about_x(-_toe_bend_deg(_PITCHES_DEG))[:, None], points - rest[toes]
     )
-    shaped = points + np.concatenate(on_toes)[own, None] * (bent - points)
+    shaped = points + on_toes[own, None] * (bent - points)
     _, y, z = np.moveaxis(quat.rotate(_about_x(_PITCHES_DEG)[:, None], shaped - rest[foot]), -1, 0)
     leg_m = float(rest[hip, 1] - rest[foot, 1])
     # From one pitch to the next, the skin that is on the floor at both stays where it is.

@@ -1,5 +1,6 @@
 """An arm through time: hanging, travelling clear of the body, and riding on what it touches."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,11 +18,11 @@ from jostle._rig.character import Character, humanoid_of
 from jostle._rig.skeleton import Pose, forward_kinematics
 
 # In body heights.
-_HANGING_GAP = 0.013
+_HANGING_GAP = 0.015
 _TRAVEL_GAP = 0.008
 _WORST_MISS = 0.004
 
-_CHECKED_SHARES = np.array([0.0, 0.25, 0.4, 0.55, 0.7, 1.0])
+_CHECKED_SHARES = np.array([0.18, 0.33, 0.5, 0.68])
 # The elbow and shoulder lead; the wrist and then the fingers follow.
 _LAGS = change(elbow=-0.06, pronate=0.04, flex=0.1, deviate=0.1, knuckle=0.12, curl=0.16)
 
@@ -99,14 +100,30 @@ def perform(
     angles = np.clip(angles, LEAST, MOST)
 
     for start, end in trips:
-        knots = start + (end - start) * _CHECKED_SHARES
-        for time in knots[1:-1]:
-            frame = frame_at(time)
-            gap = _TRAVEL_GAP * min(1.0, 6.0 * (1.0 - share[frame, 0]))
-            push = cleared(limb, pose[frame], angles[frame], gap) - angles[frame]
-            reach_s = min(time - start, end - time, 0.35 * (end - start))
-            angles += push * pulse(times, time - reach_s, time + reach_s)[:, None]
+        checks = start + (end - start) * _CHECKED_SHARES
+        reaches = np.minimum(0.35, np.minimum(_CHECKED_SHARES, 1 - _CHECKED_SHARES)) * (end - start)
+        gaps = _TRAVEL_GAP * np.minimum(6.0 * (1.0 - np.interp(checks, times, share[:, 0])), 1.0)
+        angles = _steered(limb, pose, angles, zip(checks, reaches, gaps, strict=True))
     return with_arm(limb.body, pose, limb.side, angles)
+
+
+def swinging(limb: Limb, pose: Pose, angles: Floats) -> Floats:
+    """(frames, angles) of a hanging arm, moved out wherever a thigh would meet its hand."""
+    checks = np.arange(0.5, len(angles) / FPS - 0.5, 0.2)
+    return _steered(limb, pose, angles, ((time, 0.5, _TRAVEL_GAP) for time in checks))
+
+
+def _steered(
+    limb: Limb, pose: Pose, angles: Floats, checks: Iterable[tuple[float, float, float]]
+) -> Floats:
+    """(frames, angles) cleared of the body. A check is a time, how long before and after it the
+    path may bend, and the gap to leave."""
+    times = np.arange(len(angles)) / FPS
+    for time, reach_s, gap in checks:
+        frame = frame_at(time)
+        push = cleared(limb, pose[frame], angles[frame], gap) - angles[frame]
+        angles = angles + np.outer(pulse(times, time - reach_s, time + reach_s), push)
+    return angles
 
 
 def _riding(limb: Limb, pose: Pose, visit: Visit, arrival: Floats) -> Floats:
@@ -116,11 +133,7 @@ def _riding(limb: Limb, pose: Pose, visit: Visit, arrival: Floats) -> Floats:
     first = frame_at(visit.hold_s[0])
     height = humanoid_of(body).height_m
     marks = 0.05 * height * np.vstack([np.zeros(3), np.diag(mirror(limb.side))])
-    spot = visit.grip.spot
-    for mesh in limb.skin.meshes:
-        if spot < len(mesh.positions):
-            break
-        spot -= len(mesh.positions)
+    mesh, spot = limb.mesh, visit.grip.spot
     bones, shares = mesh.bind_joints[mesh.bones[spot]], mesh.weights[spot]
 
     def hand(world: Pose) -> Floats:
@@ -143,7 +156,7 @@ def _riding(limb: Limb, pose: Pose, visit: Visit, arrival: Floats) -> Floats:
         hand(probes)[0].reshape(-1, 3) - probes.translations[0, bones, None],
     )
     grip = during(times, *visit.hold_s, 0.4)
-    frames = np.flatnonzero(grip > 0.0)[::3]
+    frames = np.flatnonzero(grip > 0.0)[::4]
     angles = np.tile(arrival, (len(frames), 1))
     for _ in range(3):
         world = world_at(pose[frames], angles)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from jostle._body.mannequin.figure import curl_axis
+from jostle._body.mannequin.rig import whole_skin
 from jostle._body.parts import skin_of
 from jostle._body.roles import FINGERS, finger
 from jostle._rig import quat
@@ -114,7 +115,7 @@ def _thumb(body: Character, *, across: float, forward: float, curl: float) -> li
 
 def _fingertip(body: Character, name: str) -> Pad:
     """The skin that follows a finger's last joint alone."""
-    mesh, joint = body.meshes[0], _bones(body, name)[0][2]
+    mesh, joint = whole_skin(body), _bones(body, name)[0][2]
     own = (mesh.bind_joints[mesh.bones[:, 0]] == joint) & (mesh.weights[:, 0] > 0.999)
     origin = forward_kinematics(body.skeleton, body.skeleton.rest).translations[joint]
     return Pad(joint, mesh.positions[own] - origin)

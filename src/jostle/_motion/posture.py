@@ -34,6 +34,10 @@ AT_EASE, LEAST, MOST, GIVE = np.array(list(_ANGLES.values()), dtype=float).T
 ARM = slice(0, list(_ANGLES).index("fan"))
 """The angles that place the hand."""
 
+_NEIGHBOURS = np.diff(np.eye(len(_ANGLES))[-8:].reshape(2, 4, -1), axis=1).reshape(6, -1)
+STIFFNESS = np.diag(GIVE**-2.0) + 1.5 * _NEIGHBOURS.T @ _NEIGHBOURS
+"""(angles, angles): the discomfort of a change, as a quadratic form. Fingers like to agree."""
+
 _FANS = np.array([-1.0, 0.0, 0.9, 2.0])
 _X, _Y, _Z = np.eye(3)
 

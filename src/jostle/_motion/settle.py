@@ -7,18 +7,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from jostle._body.mannequin.figure import mirror
+from jostle._body.mannequin.rig import whole_skin
 from jostle._body.parts import Part, Skin, skin_of
 from jostle._body.roles import FINGERS, SIDES, arm, finger
-from jostle._motion.posture import GIVE, LEAST, MOST, with_arm
+from jostle._motion.posture import LEAST, MOST, STIFFNESS, with_arm
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.character import Character, humanoid_of
+from jostle._rig.mesh import Mesh
 from jostle._rig.skeleton import Pose, forward_kinematics
+from jostle._rig.skinning import skin
 
 # Lengths are in body heights, so that every size of body settles alike.
 _EASE = 6e-5  # the miss that is worth one degree of discomfort
 _NEAR = 0.04
-_SQUASH = 0.003  # how far an upper arm may press into the ribs
+_SQUASH = 0.002  # how far an upper arm may press into the ribs
 _PROBE_DEG = 0.01
 _MOST_STEP_DEG = 14.0
 
@@ -30,6 +33,8 @@ class Limb:
     body: Character
     side: str
     skin: Skin
+    mesh: Mesh
+    """All of `skin` in one piece."""
     vertices: Ints
     """From above the elbow to the fingertips."""
     upper: Floats
@@ -58,22 +63,23 @@ class Grip:
 
 
 def limb_of(body: Character, side: str) -> Limb:
-    humanoid, skin = humanoid_of(body), skin_of(body)
+    humanoid, surface = humanoid_of(body), skin_of(body)
+    mesh = whole_skin(body)
     joints = forward_kinematics(body.skeleton, body.skeleton.rest).translations * mirror(side)
-    points = np.concatenate([mesh.positions for mesh in skin.meshes]) * mirror(side)
+    points = mesh.positions * mirror(side)
     shoulder, elbow, wrist = (joints[humanoid.roles[role]] for role in arm(side)[1:])
     first = (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM)[SIDES.index(side)]
-    own = (skin.parts >= first) & (skin.parts <= first + 2)
-    vertices = np.flatnonzero(own & (points[:, 0] > 0.4 * shoulder[0] + 0.6 * elbow[0]))
+    own = (surface.parts >= first) & (surface.parts <= first + 2)
+    vertices = np.flatnonzero(own & (points[:, 0] > 0.45 * shoulder[0] + 0.55 * elbow[0]))
     # Fingers are modelled far more finely than is needed here.
     cells = np.floor(points[vertices] / (0.005 * humanoid.height_m)) @ [1e6, 1e3, 1.0]
     lowest_first = np.argsort(points[vertices, 1], kind="stable")
     vertices = vertices[lowest_first[np.unique(cells[lowest_first], return_index=True)[1]]]
 
-    holder, at = skin.joints[vertices], points[vertices]
+    holder, at = surface.joints[vertices], points[vertices]
     pads = {name: holder == humanoid.roles[finger(side, name)[2]] for name in FINGERS}
     pads["Palm"] = (holder == humanoid.roles[arm(side)[3]]) & (at[:, 1] < wrist[1])
-    pads["Forearm"] = skin.parts[vertices] == first + 1
+    pads["Forearm"] = surface.parts[vertices] == first + 1
     centres = {}
     for name, pad in pads.items():
         under = at[pad].mean(axis=0) - [0.0, np.ptp(at[pad, 1]), 0.0]
@@ -81,19 +87,19 @@ def limb_of(body: Character, side: str) -> Limb:
     return Limb(
         body,
         side,
-        skin,
+        surface,
+        mesh,
         vertices,
-        (skin.parts[vertices] == first).astype(float),
+        (surface.parts[vertices] == first).astype(float),
         {name: np.flatnonzero(pad) for name, pad in pads.items()},
         centres,
-        skin.triangles[~own[skin.triangles].any(axis=1)],
+        surface.triangles[~own[surface.triangles].any(axis=1)],
     )
 
 
 def spot_on(limb: Limb, parts: Sequence[Part], start: Floats, direction: ArrayLike) -> int:
     """The vertex of some parts that lies in a direction from a point inside them, at rest."""
-    points = np.concatenate([mesh.positions for mesh in limb.skin.meshes])
-    aligned = quat.unit(points - start) @ np.asarray(direction)
+    aligned = quat.unit(limb.mesh.positions - start) @ np.asarray(direction)
     return int(np.where(np.isin(limb.skin.parts, parts), aligned, -np.inf).argmax())
 
 
@@ -112,7 +118,7 @@ def settle(limb: Limb, pose: Pose, grip: Grip, start: Floats | None = None) -> t
         slopes = [draw * _velocities(limb, points, worlds, centre)[0]]
         if grip.pointing is not None:
             wrist = humanoid_of(limb.body).roles[arm(limb.side)[3]]
-            axes = quat.rotate(worlds.rotations[:, wrist], [mirror(limb.side)[0], 0.0, 0.0])
+            axes = mirror(limb.side)[0] * worlds[wrist, :, :3, 0]
             errors.append(0.006 * (axes[0] - quat.unit(grip.pointing) * mirror(limb.side)))
             slopes.append(0.006 * (axes[1:] - axes[0]).T / _PROBE_DEG)
         if step >= 3 or not hovers:
@@ -146,32 +152,38 @@ def cleared(limb: Limb, pose: Pose, wanted: Floats, margin: float) -> Floats:
     return angles
 
 
-def _probed(limb: Limb, pose: Pose, angles: Floats) -> tuple[Floats, Pose]:
-    """The skin at these angles, and the joints at them and then with each one nudged."""
+def _probed(limb: Limb, pose: Pose, angles: Floats) -> tuple[Floats, Floats]:
+    """The skin at these angles, and (joints, 1 + angles, 4, 4) world matrices at them and then
+    with each one nudged. For so few poses, matrices chain far sooner than quaternions."""
     probes = np.vstack([angles, angles + _PROBE_DEG * np.eye(len(angles))])
-    worlds = forward_kinematics(limb.body.skeleton, with_arm(limb.body, pose, limb.side, probes))
-    height = humanoid_of(limb.body).height_m
-    return limb.skin.posed(worlds[0]) / height, Pose(worlds.translations / height, worlds.rotations)
+    local, height = with_arm(limb.body, pose, limb.side, probes), humanoid_of(limb.body).height_m
+    worlds = np.zeros((len(limb.body.skeleton), len(probes), 4, 4))
+    worlds[..., :3, :3] = quat.to_matrix(local.rotations.swapaxes(0, 1))
+    worlds[..., :3, 3], worlds[..., 3, 3] = local.translations.swapaxes(0, 1) / height, 1.0
+    for joint, parent in enumerate(limb.body.skeleton.parents[1:].tolist(), start=1):
+        worlds[joint] = worlds[parent] @ worlds[joint]
+    world = Pose(height * worlds[:, 0, :3, 3], quat.from_matrix(worlds[:, 0, :3, :3]))
+    return skin(limb.mesh, world) / height, worlds
 
 
-def _velocities(limb: Limb, points: Floats, worlds: Pose, vertices: Ints) -> Floats:
+def _velocities(limb: Limb, points: Floats, worlds: Floats, vertices: Ints) -> Floats:
     """(vertices, 3, angles): how each moves for a degree, were it rigid with its heaviest bone."""
-    joints = limb.skin.joints[vertices]
-    origins, turns = worlds.translations[:, joints], worlds.rotations[:, joints]
-    own = quat.rotate(quat.inverse(turns[0]), points[vertices] - origins[0])
-    moved = origins[1:] + quat.rotate(turns[1:], own) - points[vertices]
-    return np.asarray(np.moveaxis(moved, 0, -1) / _PROBE_DEG)
+    frames = worlds[limb.skin.joints[vertices], :, :3]
+    own = np.einsum("nx,nxy->ny", points[vertices] - frames[:, 0, :, 3], frames[:, 0, :, :3])
+    change = frames[:, 1:] - frames[:, :1]
+    moved = np.einsum("naxy,ny->nxa", change[..., :3], own) + change[..., 3].swapaxes(1, 2)
+    return np.asarray(moved / _PROBE_DEG)
 
 
 def _stepped(
     angles: Floats, easy: Floats, errors: Floats, slopes: Floats, damping: float
 ) -> Floats:
     """One damped Gauss-Newton step, within the joints' limits."""
-    stiffness = np.square(_EASE / GIVE)
-    downhill = -errors @ slopes - stiffness * (angles - easy)
+    stiffness = _EASE**2 * STIFFNESS
+    downhill = -errors @ slopes - stiffness @ (angles - easy)
     free = ~((angles <= LEAST) & (downhill < 0) | (angles >= MOST) & (downhill > 0))
     slopes = slopes * free
-    step = np.linalg.solve(slopes.T @ slopes + np.diag(stiffness * (1 + damping)), downhill * free)
+    step = np.linalg.solve(slopes.T @ slopes + stiffness * (1 + damping), downhill * free)
     step *= _MOST_STEP_DEG / max(np.abs(step).max(), _MOST_STEP_DEG)
     return np.asarray(np.clip(angles + step, LEAST, MOST))
 
@@ -184,8 +196,16 @@ def _gaps(limb: Limb, points: Floats) -> tuple[Floats, Floats]:
 def _distances(queries: Floats, points: Floats, triangles: Ints) -> tuple[Floats, Floats]:
     """Signed distances to a surface, and the directions in which they grow. Near it they are
     those to the plane of the triangle whose centre is closest."""
-    near = ((points > queries.min(axis=0) - _NEAR) & (points < queries.max(axis=0) + _NEAR)).all(1)
-    triangles = triangles[near[triangles[:, 0]]]
+    low, high = queries.min(axis=0) - _NEAR, queries.max(axis=0) + _NEAR
+    near = np.flatnonzero(((points > low) & (points < high)).all(axis=1))
+    # Near the corners of that box there is much that no query is close to.
+    few = queries[:: 1 + len(queries) // 40]
+    apart = np.square(points[near]).sum(axis=1) + (
+        np.square(few).sum(axis=1)[:, None] - 2.0 * few @ points[near].T
+    ).min(axis=0)
+    kept = np.zeros(len(points), dtype=bool)
+    kept[near[apart < _NEAR**2]] = True
+    triangles = triangles[kept[triangles[:, 0]]]
     if not len(triangles):
         return np.full(len(queries), _NEAR), np.zeros(queries.shape)
     a, b, c = points[triangles.T]

@@ -74,7 +74,7 @@ def stand(body: Character, sole: Sole, times_s: Floats, bearing: Bearing) -> Pos
         headroom.append(
             np.sqrt(np.maximum((_LONGEST_LEG * sole.leg_m) ** 2 - x * x - z * z, 0)) - y
         )
-    pelvis[:, 1] += room + beneath(np.minimum(np.min(headroom, axis=0) - room, 0.0), 0.24)
+    pelvis[:, 1] += room + beneath(np.minimum(np.min(headroom, axis=0) - room, 0.0), 0.17)
 
     pose = Pose(translations, rotations)
     for side, (ankle, toes) in zip(SIDES, feet, strict=True):

@@ -9,7 +9,7 @@ from jostle._body.parts import Part, skin_of
 from jostle._body.roles import SIDES
 from jostle._motion.face import Mood, ahead, blinks, express
 from jostle._motion.feet import Sole, Tread, placed, sole_of
-from jostle._motion.gesture import Visit, hanging, perform
+from jostle._motion.gesture import Visit, hanging, perform, swinging
 from jostle._motion.posture import change, posture, with_arm
 from jostle._motion.settle import Grip, spot_on
 from jostle._motion.stance import Bearing, place_of, stand
@@ -20,9 +20,9 @@ from jostle._rig.character import Character
 from jostle._rig.skeleton import Pose, forward_kinematics
 
 _STEP_S = 0.56
-_SWING_S = 0.44
+_SWING_S = 0.45
 _FIRST_STRIKE_S = 1.05
-_STEPS = (0.55, 0.72, 0.74, 0.74, 0.72, 0.56, 0.0)
+_STEPS = (0.52, 0.69, 0.72, 0.72, 0.69, 0.54, 0.0)
 """How far each heel lands beyond the other. The left goes first, and last to stand beside it."""
 _KNEELING_PITCH_DEG = 76.0
 
@@ -33,7 +33,7 @@ def walk(body: Character, t: Floats, _: Holds) -> Pose:
     strikes = _FIRST_STRIKE_S + _STEP_S * np.arange(len(_STEPS))
     going = during(t, strikes[0] + 0.2, strikes[-2] - 0.1, 0.8)
     # The pelvis is nearly half way between the feet as each heel lands.
-    passing = dict(zip(strikes[:-1], prints[:-1] - 0.54 * np.array(_STEPS[:-1]), strict=True))
+    passing = dict(zip(strikes[:-1], prints[:-1] - 0.46 * np.array(_STEPS[:-1]), strict=True))
     forward = keyed(
         t, {0.3: 0.0, **passing, strikes[-1]: prints[-1] - 0.03, strikes[-1] + 0.4: prints[-1]}
     )
@@ -45,7 +45,7 @@ def walk(body: Character, t: Floats, _: Holds) -> Pose:
         weight=0.55 * swaying * over_left,
         leftward=0.008 * swaying * over_left,
         forward=blurred(forward, 0.25),
-        sink=0.012 * going,
+        sink=0.006 * going,
         tip=2.0 * going + 1.5 * pulse(t, 0.2, 1.4),
         swivel=-5.0 * stride,
         turn=9.0 * going * np.cos(phase - 0.2),
@@ -53,7 +53,7 @@ def walk(body: Character, t: Floats, _: Holds) -> Pose:
         nod=going * (0.7 * np.cos(2 * phase - 1.2) - 1.5),
         feet=(_strides(t, strikes[::2], prints[::2]), _strides(t, strikes[1::2], prints[1::2])),
     )
-    pose, _limbs, down = hanging(body, stand(body, sole_of(body), t, bearing), bearing)
+    pose, limbs, down = hanging(body, stand(body, sole_of(body), t, bearing), bearing)
     for side in SIDES:
         # Each arm goes with the other side's leg, and each joint a little after the one above.
         arm, forearm, hand = (
@@ -62,11 +62,11 @@ def walk(body: Character, t: Floats, _: Holds) -> Pose:
         swung = change(
             swing=15.0 * arm - 4.0 * going,
             hunch=2.5 * arm,
-            spread=2.0 * going,
+            spread=3.0 * going,
             elbow=11.0 * forearm + 9.0 * going,
             flex=4.0 * hand,
         )
-        pose = with_arm(body, pose, side, down[side] + swung)
+        pose = with_arm(body, pose, side, swinging(limbs[side], pose, down[side] + swung))
     return express(
         body, pose, ahead(body), Mood(smile=0.4 * going, lids=blinks(t, (0.5, 2.6, 4.6)))
     )
@@ -115,14 +115,14 @@ def kneel(body: Character, t: Floats, holds: Holds) -> Pose:
     )  # fmt: skip
     spot = spot_on(limbs["left"], [Part.LEFT_THIGH], thigh, (0.15, 0.0, 1.0))
     grip = Grip(easy, "Palm", spot, FLAT_HAND, pointing=(-0.25, 0.0, 1.0))
-    visit = Visit(grip, start - 1.1, (start, end), end + 1.1, change(elbow=10, spread=6))
-    pose = perform(limbs["left"], pose, down["left"] + change(spread=4.0 * effort), visit)
-    pose = with_arm(
-        body,
-        pose,
-        "right",
-        down["right"] + change(spread=2.0 * low + 6.0 * effort, elbow=10.0 * effort),
+    visit = Visit(
+        grip, start - 1.1, (start, end), end + 1.1, change(elbow=16, spread=6, flex=-8, knuckle=-10)
     )
+    balancing = change(
+        spread=3.0 * during(t, 0.8, home[1], 0.6) + 5.0 * effort, elbow=10.0 * effort
+    )
+    pose = perform(limbs["left"], pose, down["left"] + balancing, visit)
+    pose = with_arm(body, pose, "right", swinging(limbs["right"], pose, down["right"] + balancing))
     gaze = ahead(body, 0.0, -35.0 * during(t, 0.4, start - 0.6, 0.2) - 40.0 * bowed)
     mood = Mood(smile=-0.3 * low, worry=0.35 * low, lids=blinks(t, (0.3, end + 1.3), 0.9 * bowed))
     return express(body, pose, gaze, mood)
@@ -135,12 +135,12 @@ def _strides(t: Floats, strikes_s: Floats, prints: Floats) -> Tread:
     for i, (strike, stride) in enumerate(zip(strikes_s, np.diff(prints, prepend=0.0), strict=True)):
         off, vigour = strike - _SWING_S, min(stride / 1.4, 1.0)
         share = np.clip((t - off) / _SWING_S, 0.0, 1.0)
-        swung = 0.5 * (least_jerk(share) + share * share * (3.0 - 2.0 * share))
+        swung = keyed(share, {0.03: 0.0, 0.27: 0.18, 0.74: 0.82, 0.97: 1.0})
         forward += stride * swung
-        lift += keyed(share, {0.0: 0.0, 0.25: 0.045, 0.55: 0.035, 0.8: 0.035, 1.0: 0.0})
+        lift += keyed(share, {0.0: 0.0, 0.3: 0.044, 0.7: 0.024, 1.0: 0.0})
         slack += during(t, off + 0.25, strike, 0.2)
         closing = prints[i] == sum(_STEPS) and i == len(_STEPS) // 2
-        pitch |= {off - 0.32: 0.0, off - 0.12: 15.0 * vigour, off + 0.05: 56.0 * vigour}
+        pitch |= {off - 0.38: 0.0, off - 0.12: 17.0 * vigour, off + 0.07: 58.0 * vigour}
         pitch |= {strike - 0.02: -5.0 if closing else -18.0 * vigour**0.5, strike + 0.13: 0.0}
     return Tread(forward, 0.0, lift, keyed(t, pitch), slack)
 

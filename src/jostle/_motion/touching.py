@@ -1,6 +1,7 @@
 """Standing gestures in which the hands touch the body. Times are in seconds throughout."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,12 +39,12 @@ def hands_on_hips(body: Character, t: Floats, holds: Holds) -> Pose:
     hips, spine = _rest(body, "hips"), _rest(body, "spine")
     easy = posture(
         shrug=0, hunch=-3, swing=-28, spread=42, twist=62, elbow=95, pronate=15, flex=-25,
-        fan=3, oppose=25, adduct=-12, thumb=2, knuckle=22, curl=12,
+        fan=2, oppose=-22, adduct=26, thumb=4, knuckle=22, curl=12,
     )  # fmt: skip
     for side, late in zip(SIDES, (0.0, 0.07), strict=True):
-        outward = mirror(side) * [1.0, 0.0, 0.22]
-        spot = spot_on(limbs[side], [Part.TORSO], 0.5 * (hips + spine), outward)
-        grip = Grip(easy, "Palm", spot, FLAT_HAND, pointing=(-0.35, -0.6, 0.7))
+        outward = mirror(side) * [1.0, 0.0, 0.12]
+        spot = spot_on(limbs[side], [Part.TORSO], 0.3 * hips + 0.7 * spine, outward)
+        grip = Grip(easy, "Palm", spot, FLAT_HAND, pointing=(-0.3, -0.65, 0.7))
         detour = change(spread=7, elbow=8, flex=22, knuckle=-12)
         visit = Visit(
             grip, 0.35 + late, (start - 0.07 + late, end + late), end + 0.95 + late, detour
@@ -71,25 +72,24 @@ def arms_crossed(body: Character, t: Floats, holds: Holds) -> Pose:
         tilt=5.0 * during(t, start + 0.3, end, 0.8),
     )
     pose, limbs, down = hanging(body, stand(body, sole_of(body), t, bearing), bearing)
-    ribs = 0.75 * _rest(body, "chest") + 0.25 * _rest(body, "spine")
-    under = Grip(
-        posture(hunch=12, swing=24, spread=4, twist=70, elbow=88, pronate=0, flex=25, oppose=-20, adduct=26, thumb=4, knuckle=20, curl=14),
-        "Palm",
-        spot_on(limbs["right"], [Part.TORSO], ribs, (0.55, 0.0, 1.0)),
-        (*FLAT_HAND, "Forearm"),
-        pointing=(-1.0, 0.0, -0.4),
+    ribs = 0.85 * _rest(body, "chest") + 0.15 * _rest(body, "spine")
+    easy = posture(
+        hunch=12, swing=22, spread=8, twist=70, elbow=94, pronate=-20, flex=25,
+        oppose=-25, adduct=28, thumb=4, knuckle=24, curl=14,
     )  # fmt: skip
+    spot = spot_on(limbs["right"], [Part.TORSO], ribs, (0.45, 0.0, 1.0))
+    under = Grip(easy, "Palm", spot, (*FLAT_HAND, "Forearm"), pointing=(-1.0, -0.1, -0.4))
     visit = Visit(
         under, 0.3, (start - 0.2, end + 0.25), end + 1.25, change(swing=8, twist=-18, flex=-12)
     )
     pose = perform(limbs["right"], pose, down["right"], visit)
-    biceps = 0.42 * _rest(body, "rightUpperArm") + 0.58 * _rest(body, "rightLowerArm")
-    over = Grip(
-        posture(hunch=16, swing=42, spread=-4, twist=72, elbow=100, pronate=0, flex=20, oppose=-15, adduct=26, thumb=4, knuckle=30, curl=25),
-        "Middle",
-        spot_on(limbs["left"], [Part.RIGHT_UPPER_ARM], biceps, (0.0, 1.0, -0.1)),
-        (*FINGERS[1:], "Forearm"),
+    biceps = 0.3 * _rest(body, "rightUpperArm") + 0.7 * _rest(body, "rightLowerArm")
+    easy = posture(
+        hunch=14, swing=32, spread=2, twist=68, elbow=98, pronate=-15, flex=20,
+        oppose=-15, adduct=26, thumb=4, knuckle=30, curl=25,
     )  # fmt: skip
+    spot = spot_on(limbs["left"], [Part.RIGHT_UPPER_ARM], biceps, (0.0, 1.0, 0.1))
+    over = Grip(easy, "Middle", spot, (*FINGERS[1:], "Forearm"))
     detour = change(swing=16, spread=8, twist=-22, flex=-15, knuckle=-14, curl=-10)
     pose = perform(
         limbs["left"], pose, down["left"], Visit(over, 0.42, (start, end), end + 1.1, detour)
@@ -109,7 +109,7 @@ def belly_pat(body: Character, t: Floats, holds: Holds) -> Pose:
     start, end = holds[0][0], holds[-1][1]
     full = during(t, start, end, 0.9)
     glance = during(t, 0.85, 1.6, 0.6)
-    lifts = sum(_lift(t, a[1], b[0]) for a, b in zip(holds[:-1], holds[1:], strict=True))
+    lifts = sum(_lift(t, a[1], b[0]) for a, b in pairwise(holds))
     bearing = Bearing(
         weight=keyed(t, {0.1: 0, 1.3: 0.35, 3.2: -0.3, 4.7: 0}),
         forward=0.02 * full,
@@ -121,20 +121,20 @@ def belly_pat(body: Character, t: Floats, holds: Holds) -> Pose:
     pose, limbs, down = hanging(body, stand(body, sole_of(body), t, bearing), bearing)
     spine, chest = _rest(body, "spine"), _rest(body, "chest")
     easy = posture(
-        hunch=4, swing=0, spread=24, twist=62, elbow=85, pronate=0, flex=5,
+        hunch=4, swing=0, spread=18, twist=62, elbow=85, pronate=0, flex=5,
         fan=4, oppose=-10, adduct=6, thumb=2, knuckle=8, curl=8,
     )  # fmt: skip
     detour = change(swing=8, twist=-22, elbow=8, flex=-8)
-    low = spot_on(limbs["left"], [Part.TORSO], spine - 0.25 * (chest - spine), (0.95, 0.0, 1.0))
-    grip = Grip(easy, "Palm", low, FLAT_HAND, pointing=(-0.75, -0.55, 0.35))
+    low = spot_on(limbs["left"], [Part.TORSO], spine - 0.4 * (chest - spine), (1.6, 0.0, 1.0))
+    grip = Grip(easy, "Palm", low, FLAT_HAND, pointing=(-0.7, -0.65, 0.35))
     pose = perform(
         limbs["left"],
         pose,
         down["left"],
         Visit(grip, 0.25, (start - 0.1, end + 0.1), end + 1.05, detour),
     )
-    high = spot_on(limbs["right"], [Part.TORSO], 0.4 * spine + 0.6 * chest, (-0.45, 0.0, 1.0))
-    grip = Grip(easy, "Palm", high, FLAT_HAND, pointing=(-1.0, -0.1, 0.1))
+    high = spot_on(limbs["right"], [Part.TORSO], 0.5 * spine + 0.5 * chest, (-0.6, 0.0, 1.0))
+    grip = Grip(easy, "Palm", high, FLAT_HAND, pointing=(-1.0, 0.05, 0.1))
     pat = np.outer(lifts, change(twist=-10, swing=2, flex=-16, knuckle=-5))
     visit = Visit(grip, 0.35, (start, end), end + 0.95, detour)
     pose = perform(limbs["right"], pose, down["right"], visit, play=pat)
@@ -153,19 +153,19 @@ def facepalm(body: Character, t: Floats, holds: Holds) -> Pose:
     bearing = Bearing(
         weight=keyed(t, {0.3: 0, 1.7: -0.5, 3.3: -0.6, 4.8: 0}),
         forward=-0.02 * slump,
-        bow=-3.0 * shock + 9.0 * slump + 3.0 * pulse(t, start - 0.2, end + 0.3),
-        nod=-6.0 * shock + 17.0 * slump + 2.0 * pulse(t, start - 0.1, start + 0.6),
+        bow=-3.0 * shock + 10.0 * slump + 3.0 * pulse(t, start - 0.2, end + 0.3),
+        nod=-6.0 * shock + 22.0 * slump + 2.0 * pulse(t, start - 0.1, start + 0.6),
         look=-5.0 * slump + 7.0 * shake,
         turn=2.5 * shake,
     )
     pose, limbs, down = hanging(body, stand(body, sole_of(body), t, bearing), bearing)
     eyes = 0.5 * (_rest(body, "leftEye") + _rest(body, "rightEye")) * [1.0, 1.0, 0.0]
     easy = posture(
-        hunch=8, swing=58, spread=4, twist=32, elbow=122, pronate=-62, flex=5,
+        hunch=8, swing=50, spread=-4, twist=32, elbow=130, pronate=-62, flex=5,
         fan=5, oppose=-5, adduct=0, thumb=4, knuckle=14, curl=14,
     )  # fmt: skip
-    spot = spot_on(limbs["right"], [Part.HEAD], eyes, (-0.1, 0.08, 1.0))
-    grip = Grip(easy, "Palm", spot, FLAT_HAND, pointing=(-0.4, 0.85, 0.25))
+    spot = spot_on(limbs["right"], [Part.HEAD], eyes, (-0.2, -0.05, 1.0))
+    grip = Grip(easy, "Palm", spot, FLAT_HAND, pointing=(-0.5, 0.8, 0.25))
     detour = change(swing=-4, elbow=-4, twist=-12, flex=-18, knuckle=-8)
     pose = perform(
         limbs["right"], pose, down["right"], Visit(grip, 0.6, (start, end), end + 1.1, detour)
@@ -195,8 +195,8 @@ def head_scratch(body: Character, t: Floats, holds: Holds) -> Pose:
     limb = limbs["right"]
     skull = _rest(body, "leftEye") * [0.0, 1.0, 0.0]
     easy = posture(
-        shrug=12, swing=118, spread=50, twist=40, elbow=118, pronate=-30, flex=25,
-        fan=6, oppose=5, adduct=0, thumb=8, knuckle=18, curl=30,
+        shrug=12, swing=112, spread=46, twist=22, elbow=120, pronate=-55, flex=25,
+        fan=6, oppose=5, adduct=0, thumb=8, knuckle=18, curl=36,
     )  # fmt: skip
     spot = spot_on(limb, [Part.HEAD], skull, (-0.62, 0.8, -0.1))
     grip = Grip(easy, "Middle", spot, FINGERS[1:])
@@ -209,7 +209,7 @@ def head_scratch(body: Character, t: Floats, holds: Holds) -> Pose:
     )
     arrival = held(limb, pose, visit)
     # The fingers claw, and the spot that they are drawn to comes down the scalp with them.
-    lower = spot_on(limb, [Part.HEAD], skull, (-0.8, 0.62, -0.1))
+    lower = spot_on(limb, [Part.HEAD], skull, (-0.76, 0.66, -0.1))
     clawed = replace(grip, easy=arrival + change(curl=28, knuckle=-6), spot=lower)
     stroke = settle(limb, pose[frame_at(start)], clawed, arrival)[0] - arrival
     scratches = sum(

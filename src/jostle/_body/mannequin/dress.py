@@ -17,8 +17,9 @@ from jostle._body.mannequin.figure import (
     finger_line,
     mirror,
 )
+from jostle._body.mannequin.look import Look
 from jostle._body.mannequin.shape import PRESETS, Shape
-from jostle._body.mannequin.surface import skin_mesh, spine_takeovers
+from jostle._body.mannequin.surface import body_of, spine_takeovers
 from jostle._body.roles import FINGERS, PARENT, SIDES, arm, finger, leg
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
@@ -30,12 +31,14 @@ _RELAXED_FAN = dict(zip(FINGERS, np.radians([0.0, -3.0, 0.0, 3.0, 7.0]), strict=
 _RELAXED_THUMB = np.radians([14.0, 10.0, 10.0])
 
 
-def dress(character: Character, shape: Shape = PRESETS["average"]) -> Character:
+def dress(
+    character: Character, shape: Shape = PRESETS["average"], look: Look | None = None
+) -> Character:
     """The character with a body fitted to its joints, in place of any meshes it had.
 
     Height and bone lengths are the skeleton's; `shape` gives the flesh, and the parts that have
     no joints. Rigs disagree on where the pelvis, spine and collarbones are, so the skin is
-    placed by the limbs and the crown alone.
+    placed by the limbs and the crown alone. A `look` adds clothes and a face, for pictures.
     """
     humanoid = humanoid_of(character)
     world = forward_kinematics(character.skeleton, humanoid.tpose)
@@ -69,8 +72,8 @@ def dress(character: Character, shape: Shape = PRESETS["average"]) -> Character:
     for role, parent in PARENT.items():
         joints.setdefault(role, joints[parent or role])
     bones = {bone: joints.get(bone, joints["hips"]) for bone in BONES}
-    mesh = skin_mesh(figure, world, bones, {"trunk": spine_takeovers(figure, spine, heights)})
-    return replace(character, meshes=(mesh,))
+    takeovers = {"trunk": spine_takeovers(figure, spine, heights)}
+    return replace(character, meshes=body_of(figure, world, bones, takeovers, look))
 
 
 def _fit_limbs(
@@ -107,7 +110,7 @@ def _fit_limbs(
 
     # Some rigs hang the arms from inside the ribs; the chest gives way to them only by half.
     arm_line = np.array([places[role] for role in arm(side)[1:]])
-    narrowness = 0.95 * usual.shoulder[0] * scale - arm_line[0, 0]
+    narrowness = 0.89 * usual.shoulder[0] * scale - arm_line[0, 0]
     arm_line[0, 0] += np.clip(0.5 * narrowness, 0.0, 0.15 * (arm_line[1, 0] - arm_line[0, 0]))
     leg_line = np.array([places[role] for role in leg(side)[:3]])
     foot_size = usual.limbs[side].foot_size * scale

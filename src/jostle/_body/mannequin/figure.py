@@ -16,7 +16,7 @@ from jostle._rig.arrays import Floats
 
 HEIGHT = 1.75
 HIP = np.array([0.088, 0.92, 0.0])
-SHOULDER = np.array([0.175, 1.42, -0.018])
+SHOULDER = np.array([0.187, 1.42, -0.018])
 ANKLE_Y = 0.075
 BALL = np.array([0.0, 0.022, 0.135])
 """Like `TOE`, from the floor under the ankle."""
@@ -80,6 +80,11 @@ class Figure:
         """The size of a cross-section that takes this share of the shape's girth."""
         return np.asarray(self.size * (1.0 + (self.shape.girth - 1.0) * share))
 
+    @property
+    def neck(self) -> float:
+        """The size of the neck, which thickens with the body and under a large head."""
+        return float(self.girth(0.7)) + 0.15 * max(self.head_size - self.size, 0.0)
+
     def trunk_y(self, table_y: float | Floats) -> Floats:
         """Heights on the trunk. The ribs and waist stretch; pelvis and shoulders keep shape."""
         hip, shoulder, thick = self.hip[1], self.shoulder[1], self.girth(0.6)
@@ -114,8 +119,12 @@ class Figure:
     def _head_warp(self) -> tuple[Floats, Floats, Floats]:
         table_y = np.linspace(HEIGHT - 0.35, HEIGHT, 71)
         face = np.clip((HEIGHT - table_y) / (HEIGHT - CHIN_Y), 0.0, 1.0)
-        young_y = table_y - 0.02 * self.youth * np.sin(np.pi * face**1.5)
-        return 1.0 + self.youth * np.array([0.36, 0.0, 0.06]), table_y, young_y
+        young_y = table_y - 0.014 * self.youth * np.sin(np.pi * face**1.5)
+        return (
+            1.0 + self.youth * np.array([0.28, 0.0, 0.05]) + np.array([0.03, 0.0, 0.0]),
+            table_y,
+            young_y,
+        )
 
 
 def figure_of(shape: Shape) -> Figure:
@@ -126,8 +135,8 @@ def figure_of(shape: Shape) -> Figure:
     leg = np.array([hip, [hip[0], 0.5 * (hip[1] + ankle_y), 0.0], [hip[0], ankle_y, 0.0]])
     width = SHOULDER[0] * shape.shoulders * (1 + 0.5 * stout)
     shoulder = np.array([width, hip[1] + SHOULDER[1] - HIP[1], SHOULDER[2]])
-    arm = shoulder + np.outer([0.0, 0.29, 0.545], [shape.arms, 0.0, 0.0])
-    neck = (CHIN_Y - SHOULDER[1]) * (1 + 0.3 * stout)
+    arm = shoulder + np.outer([0.0, 0.285, 0.535], [shape.arms, 0.0, 0.0])
+    neck = (CHIN_Y - SHOULDER[1]) * (1 + 0.3 * stout) - 0.012 * np.tanh(3.0 * (shape.head - 1))
     size = shape.height_m / (shoulder[1] + neck + (HEIGHT - CHIN_Y) * shape.head)
     hand_size = size * shape.hands
     fingers = {name: arm[2] * size + finger_line(name, shape) * hand_size for name in FINGERS}

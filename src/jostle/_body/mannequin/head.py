@@ -1,4 +1,4 @@
-"""The neck and head. The face is plain, with hollows where eyes and brows can sit."""
+"""The neck and head. The face has flat sockets for the eyes."""
 
 import numpy as np
 
@@ -29,6 +29,11 @@ _SECTIONS = np.array(
         [1.747, 0.023, 1.747, -0.024, 0.019, 2.0, 0.00, 0.0, 1.00],
     ]
 )
+EYE = np.array([0.032, 1.633, 0.087])
+"""The middle of the left socket."""
+MOUTH = np.array([0.0, 1.571, 0.099])
+
+_SKULL = np.array([[0.0, 1.634, 0.004], [0.079, 0.116, 0.099]])  # centre and radii
 _EAR = (slice(6, 10), slice(5, 6))
 
 
@@ -37,16 +42,24 @@ def add_head(cage: Cage, figure: Figure, collar: Ints) -> None:
     degrees = AROUND + crowding * (_FACE - AROUND)
     table = profile_hoops(_SECTIONS, degrees)
     table[..., 0] *= 1.0 - taper * np.cos(np.radians(degrees))
-    # The young have little chin or jaw.
-    table[..., 2] -= 0.014 * figure.youth * bump(table, (0.0, 1.52, 0.1), (0.06, 0.035, 0.05))
-    table[..., 0] *= 1.0 - 0.1 * figure.youth * ramp(_SECTIONS[:, :1], 1.64, 1.5)
+    # The young have a round head with little chin or jaw.
+    radial = (table - _SKULL[0]) / _SKULL[1]
+    ball = _SKULL[0] + _SKULL[1] * radial / np.linalg.norm(radial, axis=-1, keepdims=True)
+    table += (0.15 + 0.45 * figure.youth) * ramp(share, 0.5, 1.0)[..., None] * (ball - table)
     # The neck is as thick as the body asks, whatever the size of the head.
-    on_trunk = table * figure.girth(0.6)
+    on_trunk = table * figure.neck
     on_trunk[..., 1] = figure.trunk_y(table[..., 1])
     on_trunk[..., 2] += figure.trunk_z(table[..., 1])
     on_head = figure.on_head(table)
-    jowls = (figure.girth(0.4) / figure.size - 1.0) * ramp(_SECTIONS[:, :1], 1.68, 1.54)
-    on_head[..., 0] *= 1.0 + jowls
+    stout = figure.shape.girth - 1.0
+    on_head[..., 0] *= 1.0 + 0.6 * stout * (1.0 - figure.youth) * ramp(table[..., 1], 1.69, 1.55)
+    chin = (
+        0.8
+        * max(stout, 0.0)
+        * (1.0 - figure.youth)
+        * bump(table, (0, 1.515, 0.055), (0.07, 0.018, 0.03))
+    )
+    on_head += figure.head_size * chin[..., None] * np.array([0.0, -0.03, 0.035])
     points = on_trunk + share[..., None] * (on_head - on_trunk)
     rings = np.concatenate([collar[None], cage.add(points)])
     cage.weigh(rings[1:], "head", share)
@@ -78,13 +91,16 @@ def carve_face(points: Floats, figure: Figure) -> None:
     face = np.flatnonzero((table[:, 1] > 1.51) & (table[:, 2] > 0.03) & (abs(table[:, 0]) < 0.09))
     table = table[face]
     x, y = table[:, 0], table[:, 1]
-    ridge = ramp(y, 1.583, 1.601) * np.interp(y, [1.603, 1.645, 1.665], [1.0, 0.12, 0.0])
-    nose = ridge * np.exp(-(np.abs(x / np.interp(y, [1.595, 1.635], [0.0145, 0.009])) ** 2.4))
+    socket = EYE[2] - 0.24 * (np.abs(x) - EYE[0])
+    flat = ramp(np.hypot((np.abs(x) - EYE[0]) / 0.032, (y - EYE[1]) / 0.04), 1.0, 0.4)
+    young = figure.youth
+    bridge = ramp(y, 1.592, 1.606) * ramp(y, 1.655, 1.6) * np.exp(-np.square(x / 0.009))
+    tip = np.exp(-((np.square(x / 0.0135) + np.square((y - 1.601) / 0.0115)) ** 1.3))
     points[face, 2] += figure.head_size * (
-        (0.021 - 0.007 * figure.youth) * nose
-        - 0.007 * bump(table, (0.031, 1.638, 0.09), (0.019, 0.013, 0.05))  # eye sockets
-        + 0.002 * bump(table, (0.03, 1.659, 0.09), (0.03, 0.009, 0.05))  # brow
-        + 0.003 * bump(table, (0.045, 1.607, 0.08), (0.02, 0.018, 0.05))  # cheeks
-        + 0.003 * bump(table, (0.0, 1.568, 0.1), (0.022, 0.011, 0.05))  # mouth
-        + 0.004 * bump(table, (0.0, 1.535, 0.1), (0.02, 0.012, 0.03))  # chin
+        flat * ramp(table[:, 2], 0.03, 0.07) * (socket - table[:, 2])
+        + (0.013 - 0.012 * young) * bridge * (1.0 - 0.6 * tip)
+        + (0.017 - 0.007 * young) * tip
+        + (0.003 + 0.002 * young) * bump(table, (0.04, 1.592, 0.07), (0.026, 0.024, 0.05))  # cheeks
+        + 0.002 * bump(table, MOUTH, (0.022, 0.016, 0.05))
+        + 0.003 * bump(table, (0.0, 1.535, 0.1), (0.022, 0.013, 0.03))  # chin
     )

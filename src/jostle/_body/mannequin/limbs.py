@@ -13,9 +13,9 @@ _AROUND = -45.0 + 30.0 * np.arange(12)
 
 _ARM = np.array(
     [  # place; half-height, half-depth; up, forward; share of girth
-        [-0.08, 0.072, 0.070, -0.015, 0.002, 0.7],
-        [0.07, 0.059, 0.062, -0.005, 0.001, 0.8],
-        [0.24, 0.052, 0.055, 0.001, 0.000, 1.0],
+        [-0.09, 0.076, 0.070, -0.024, 0.002, 0.7],
+        [0.06, 0.066, 0.061, -0.017, 0.001, 0.8],
+        [0.24, 0.057, 0.055, -0.008, 0.000, 1.0],
         [0.44, 0.046, 0.052, -0.001, 0.000, 1.1],
         [0.65, 0.043, 0.049, -0.002, 0.002, 1.1],
         [0.87, 0.038, 0.041, 0.000, 0.000, 0.9],
@@ -77,9 +77,9 @@ def add_arm(cage: Cage, figure: Figure, trunk: Ints) -> Ints:
     cage.weigh(trunk[7:11, 2:8], collarbone, np.array([[0.1], [0.3], [0.4], [0.4]]))
     cage.weigh(hole, collarbone, 0.55 + 0.35 * top)
     cage.weigh(rings[1:], collarbone)
-    cage.weigh(hole, upper, 0.2 + 0.08 * top)
-    cage.weigh(rings[1], upper, 0.6 + 0.12 * top)
-    cage.weigh(rings[2], upper, 0.93 + 0.07 * top)
+    cage.weigh(hole, upper, 0.15 + 0.13 * top)
+    cage.weigh(rings[1], upper, 0.5 + 0.2 * top)
+    cage.weigh(rings[2], upper, 0.84 + 0.14 * top)
     cage.weigh(rings[3:], upper)
     blend = 0.14 + 0.04 * front
     cage.weigh(rings, lower, ramp(place, 1.0 - blend, 1.0 + blend))
@@ -117,10 +117,18 @@ def add_leg(cage: Cage, figure: Figure, trunk: Ints, crotch: Ints) -> None:
     rings, foot_rings = cage.add(points), cage.add(shoe)
     cage.join([np.concatenate([trunk[0, 9::-1], crotch]), *rings, *foot_rings])
 
-    cage.weigh(trunk[1, 1:9], upper, [0.04, 0.1, 0.14, 0.14, 0.12, 0.1, 0.07, 0.03])
-    cage.weigh(trunk[0, 1:9], upper, [0.3, 0.5, 0.55, 0.55, 0.5, 0.38, 0.27, 0.16])
-    cage.weigh(rings[0], upper, 0.82 - 0.12 * back + 0.06 * outside)
-    cage.weigh(rings[1:], upper)
+    cage.weigh(trunk[1, 1:9], upper, [0.04, 0.1, 0.14, 0.14, 0.14, 0.13, 0.12, 0.08])
+    cage.weigh(trunk[0, 1:9], upper, [0.3, 0.5, 0.55, 0.52, 0.42, 0.33, 0.27, 0.22])
+    # The legs share the midline, the second taking its part out of the first's.
+    pull = np.array([0.12, 0.26, 0.2])
+    cage.weigh(
+        np.append(trunk[0, 9], crotch[::-1]),
+        upper,
+        pull if cage.side == "right" else pull / (1 - pull),
+    )
+    cage.weigh(rings[0], upper, 0.74 - 0.22 * back + 0.06 * outside)
+    cage.weigh(rings[1], upper, 1.0 - 0.12 * ramp(back, -0.3, 1.0))
+    cage.weigh(rings[2:], upper)
     blend = 0.14 + 0.04 * back
     cage.weigh(rings, lower, ramp(place, 1.0 - blend, 1.0 + blend))
     cage.weigh(foot_rings, lower)

@@ -1,16 +1,21 @@
 """The mannequin with its own skeleton."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from jostle._body.mannequin.cage import BONES, along
 from jostle._body.mannequin.face import face_joints
 from jostle._body.mannequin.figure import BALL, NECK_Y, TOE, Figure, figure_of, mirror
+from jostle._body.mannequin.look import LOOKS, Look
 from jostle._body.mannequin.shape import PRESETS, Shape
-from jostle._body.mannequin.surface import Takeover, skin_mesh, spine_takeovers
+from jostle._body.mannequin.surface import Takeover, body_of, spine_takeovers
+from jostle._body.parts import skin_of
 from jostle._body.roles import FINGERS, PARENT, SIDES, SPINE, arm, finger, leg
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, Humanoid
+from jostle._rig.mesh import Mesh
 from jostle._rig.skeleton import Pose, Skeleton
 
 TWISTS = {"LowerArmTwist1": 0.4, "LowerArmTwist2": 0.8}
@@ -21,11 +26,15 @@ _SPINE = np.array([[0.96, 0.0], [1.06, -0.01], [1.18, -0.015], [1.3, -0.02], [NE
 _SKULL_BASE = np.array([0.0, 1.585, -0.008])
 
 
-def mannequin(shape: Shape = PRESETS["average"], name: str = "mannequin") -> Character:
+def mannequin(
+    shape: Shape = PRESETS["average"], name: str = "mannequin", look: Look | None = None
+) -> Character:
     """A body of this shape at rest in a T-pose, in which no joint is rotated.
 
     Joints are named by their roles. Unweighted leaves, named `...Tip`, mark where it ends.
+    By default a preset has its own look, and any other shape the average's.
     """
+    look = look or LOOKS[next((key for key in PRESETS if PRESETS[key] == shape), "average")]
     figure = figure_of(shape)
     places, ends = _places(figure)
     roles = [role for role in PARENT if role in places]
@@ -60,8 +69,21 @@ def mannequin(shape: Shape = PRESETS["average"], name: str = "mannequin") -> Cha
     return Character(
         name,
         Skeleton(tuple(index), parents, rest),
-        meshes=(skin_mesh(figure, world, joints, takeovers),),
+        meshes=body_of(figure, world, joints | index, takeovers, look),
         humanoid=Humanoid({role: index[role] for role in roles}, rest, shape.height_m, tips),
+    )
+
+
+def whole_skin(body: Character) -> Mesh:
+    """A mannequin's skinned meshes as one, with their vertices in the order of `skin_of`."""
+    surface = skin_of(body)
+    return replace(
+        surface.meshes[0],
+        positions=np.concatenate([mesh.positions for mesh in surface.meshes]),
+        triangles=surface.triangles,
+        bones=np.concatenate([mesh.bones for mesh in surface.meshes]),
+        weights=np.concatenate([mesh.weights for mesh in surface.meshes]),
+        normals=None,
     )
 
 

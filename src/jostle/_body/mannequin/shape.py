@@ -67,16 +67,23 @@ class Shape:
 PRESETS: Mapping[str, Shape] = MappingProxyType(
     {
         "average": Shape(),
-        "heavy": Shape(belly=1.55, girth=1.32, hands=1.05, feet=1.03, head=1.03),
-        "thin": Shape(height_m=1.82, arms=1.04, legs=1.05, belly=0.93, girth=0.82, shoulders=0.96),
+        "heavy": Shape(legs=0.96, belly=1.5, girth=1.45, hands=1.08, feet=1.06, head=1.06),
+        "thin": Shape(height_m=1.82, arms=1.04, legs=1.05, belly=0.93, girth=0.82, shoulders=0.98),
         "child": Shape(
-            height_m=1.15, arms=0.92, legs=0.88, belly=1.1, girth=1.06, shoulders=0.88, head=1.3
+            height_m=1.15, arms=0.96, legs=0.9, belly=1.1, girth=1.08, shoulders=0.86, head=1.5
         ),
         "giant": Shape(
-            height_m=2.6, arms=1.1, hands=1.25, feet=1.12, girth=1.2, shoulders=1.22, head=0.92
+            height_m=2.6, arms=1.1, hands=1.25, feet=1.12, girth=1.28, shoulders=1.16, head=0.95
         ),
         "cartoon": Shape(
-            height_m=1.3, legs=0.72, hands=1.5, feet=1.35, belly=1.3, girth=1.1, head=1.9
+            height_m=1.3,
+            legs=0.72,
+            hands=1.45,
+            feet=1.35,
+            belly=1.25,
+            girth=1.22,
+            shoulders=0.92,
+            head=2.1,
         ),
     }
 )

@@ -1,16 +1,20 @@
 """The whole skin: modelled, subdivided and bound to a skeleton."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from jostle._body.mannequin.cage import BONES, Cage, ramp
+from jostle._body.mannequin.cloth import Cloth, normals_of
+from jostle._body.mannequin.face import face_joints, face_meshes
 from jostle._body.mannequin.figure import Figure
 from jostle._body.mannequin.hand import add_hand
 from jostle._body.mannequin.head import add_head, carve_face
 from jostle._body.mannequin.limbs import add_arm, add_crotch, add_leg
+from jostle._body.mannequin.look import Look
 from jostle._body.mannequin.subdivide import refine, spread, subdivision
+from jostle._body.mannequin.tailor import tailored
 from jostle._body.mannequin.trunk import add_trunk
 from jostle._body.roles import SIDES
 from jostle._rig import quat
@@ -33,21 +37,27 @@ class Takeover:
     end_m: float
 
 
-def skin_mesh(
+def body_of(
     figure: Figure,
     tpose: Pose,
     joints: Mapping[str, int],
     takeovers: Mapping[str, Sequence[Takeover]],
-) -> Mesh:
-    """The figure's skin, bound in a world T-pose. `joints` gives one for each of `BONES`."""
+    look: Look | None,
+) -> tuple[Mesh, ...]:
+    """The figure's meshes, bound in a world T-pose: one bare skin, or with a look one for each
+    material and then the face's pieces.
+
+    `joints` gives one for each of `BONES`. A piece whose joint it lacks goes with the head.
+    """
     points, weights, quads = _cage(figure).finish()
     plan = subdivision(quads)
     positions = refine(plan, points)
-    carve_face(positions, figure)
     positions[:, 1] = np.clip(positions[:, 1], 0.0, figure.crown[1])
+    if look is None:
+        carve_face(positions, figure)
 
     sharing = [takeover.joint for chain in takeovers.values() for takeover in chain]
-    bound = sorted({*joints.values(), *sharing})
+    bound = sorted({*(joints[bone] for bone in BONES), *sharing})
     coarse = np.zeros((len(points), len(bound)), dtype=np.float32)
     for bone, weight in zip(BONES, weights.T, strict=True):
         holder = joints[bone]
@@ -56,23 +66,28 @@ def skin_mesh(
             coarse[:, bound.index(holder)] += weight - taken
             holder, weight = takeover.joint, taken
         coarse[:, bound.index(holder)] += weight
-    bones, shares = _heaviest(spread(plan, coarse))
-
-    inverse_binds = np.tile(np.eye(4), (len(bound), 1, 1))
-    undo = quat.inverse(tpose.rotations[bound])
-    inverse_binds[:, :3, :3] = quat.to_matrix(undo)
-    inverse_binds[:, :3, 3] = -quat.rotate(undo, tpose.translations[bound])
-    return Mesh(
+    normals = normals_of(positions, plan.triangles)
+    cloth = Cloth(positions, normals, spread(plan, coarse), positions[:, :0], plan.triangles)
+    binds = _inverse_binds(tpose)
+    if look is not None:
+        cloth, regions = tailored(cloth, bound.index(joints["head"]), figure, look)
+    bones, shares = _heaviest(cloth.weights)
+    whole = Mesh(
         name="body",
-        positions=positions,
-        triangles=plan.triangles,
+        positions=cloth.points,
+        triangles=cloth.triangles,
         bones=bones,
         weights=shares,
         bind_joints=np.array(bound),
-        inverse_binds=inverse_binds,
-        normals=_normals(positions, plan.triangles),
+        inverse_binds=binds[bound],
+        normals=cloth.normals,
         material=_CLAY,
     )
+    if look is None:
+        return (whole,)
+    holders = {name: joints.get(name, joints["head"]) for name in ("head", *face_joints(figure))}
+    face = face_meshes(figure, look, whole, {name: (j, binds[j]) for name, j in holders.items()})
+    return (*(_region(whole, cloth.normals, *region) for region in regions.items()), *face)
 
 
 def spine_takeovers(figure: Figure, joints: Sequence[int], heights_m: Floats) -> list[Takeover]:
@@ -108,8 +123,24 @@ def _heaviest(weights: Floats) -> tuple[Ints, Floats]:
     return bones, shares / shares.sum(axis=1, keepdims=True)
 
 
-def _normals(positions: Floats, triangles: Ints) -> Floats:
-    a, b, c = positions.take(triangles.T, axis=0)
-    areas = np.cross(b - a, c - a)
-    sums = [np.bincount(triangles.ravel(), np.repeat(part, 3)) for part in areas.T]
-    return quat.unit(np.stack(sums, axis=-1))
+def _inverse_binds(tpose: Pose) -> Floats:
+    binds = np.tile(np.eye(4), (len(tpose.rotations), 1, 1))
+    undo = quat.inverse(tpose.rotations)
+    binds[:, :3, :3] = quat.to_matrix(undo)
+    binds[:, :3, 3] = -quat.rotate(undo, tpose.translations)
+    return binds
+
+
+def _region(whole: Mesh, normals: Floats, material: Material, triangles: Ints) -> Mesh:
+    """Some of a mesh. Its border's vertices are exact copies of its neighbours'."""
+    used, corners = np.unique(triangles, return_inverse=True)
+    return replace(
+        whole,
+        name=material.name,
+        positions=whole.positions[used],
+        triangles=corners.reshape(-1, 3),
+        bones=whole.bones[used],
+        weights=whole.weights[used],
+        normals=normals[used],
+        material=material,
+    )
