@@ -25,6 +25,7 @@ def demo_command(
     from jostle._demo.scenes import SCENES
     from jostle._viewer.serve import open_in_browser
 
+    say(f"making {len(SCENES)} scenes; the figures are for a rotation copy -> jostle")
     numbers = count(1)
     page = build_demo(
         output, SCENES, lambda exhibit: say(f"[{next(numbers)}/{len(SCENES)}] {_summary(exhibit)}")
@@ -40,5 +41,5 @@ def _summary(exhibit: "Exhibit") -> str:
     for panel in exhibit.panels:
         for figure in panel.figures:
             values.setdefault(figure.label, []).append(figure.value)
-    changes = [f"{label} {' -> '.join(each)}" for label, each in values.items()]
+    changes = [f"{label} {' -> '.join(each)}" for label, each in values.items() if each[1:]]
     return f"{exhibit.title}: {', '.join(changes[:_FIGURES_SAID])}".removesuffix(": ")

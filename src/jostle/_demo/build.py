@@ -1,6 +1,10 @@
 """Making the demo's scenes, and putting their files and their page in a folder."""
 
-from collections.abc import Callable, Sequence
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +14,7 @@ from jostle._viewer.page import bundle, gallery
 from jostle._viewer.values import Exhibit
 
 PAGE = "index.html"
+_MOST_WORKERS = 8
 
 
 def build_demo(folder: Path, scenes: Sequence[Scene], made: Callable[[Exhibit], None]) -> Path:
@@ -19,10 +24,36 @@ def build_demo(folder: Path, scenes: Sequence[Scene], made: Callable[[Exhibit], 
     claim(folder, [*names, PAGE])
     exhibits = []
     with TemporaryDirectory(prefix="jostle-demo-") as drafts:
-        for scene in scenes:
-            exhibits.append(scene.make(Path(drafts)))
-            made(exhibits[-1])
+        for exhibit in _exhibits(scenes, Path(drafts)):
+            exhibits.append(exhibit)
+            made(exhibit)
         files = {name: Path(drafts, name).read_bytes() for name in names}
         files[PAGE] = gallery(exhibits, title="jostle").encode()
     fill(folder, files)
     return folder / PAGE
+
+
+def _exhibits(scenes: Sequence[Scene], folder: Path) -> Iterator[Exhibit]:
+    """The first is made alone, so that the others find its kernels compiled; then all at once."""
+    first, *others = scenes
+    yield first.make(folder)
+    pool = _pool(min(len(others), os.cpu_count() or 1, _MOST_WORKERS))
+    if pool is None:
+        yield from (scene.make(folder) for scene in others)
+        return
+    try:
+        for future in [pool.submit(scene.make, folder) for scene in others]:
+            yield future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _pool(workers: int) -> ProcessPoolExecutor | None:
+    """None where it would not help, or the system allows none. Ctrl+C is left to this process."""
+    if workers < 2:
+        return None
+    try:
+        deaf = (signal.SIGINT, signal.SIG_IGN)
+        return ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, deaf)
+    except (OSError, NotImplementedError):
+        return None

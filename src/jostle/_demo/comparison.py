@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from jostle._api import BUILTIN, load, retarget, save
-from jostle._check.lint import check
+from jostle._check.limits import Rules
+from jostle._check.lint import SKIN_RATE_HZ
+from jostle._check.measure import measure
+from jostle._check.rules.inside import arm_in_body
+from jostle._check.rules.touch import touch_lost
+from jostle._check.source import Source, analyse_source
 from jostle._motion import MOTIONS
-from jostle._rig.character import Character
+from jostle._rig.character import humanoid_of
 from jostle._viewer.notes import figures_of, marks_of
-from jostle._viewer.values import Exhibit, Panel
+from jostle._viewer.values import Exhibit, Figure, Panel
 
 
 @dataclass(frozen=True)
@@ -32,27 +36,28 @@ class Comparison:
         source_path, copy_path, own_path = (folder / name for name in self.files)
         save(load(BUILTIN + self.motion), source_path)
         source, body = load(source_path), load(BUILTIN + self.body)
+        save(retarget(source, body, method="direct"), copy_path)
+        save(retarget(source, body), own_path)
+        performed = analyse_source(source, rate_hz=SKIN_RATE_HZ)
+        height = Figure("the performer's height", f"{humanoid_of(source).height_m:.2f} m")
         panels = [
-            Panel(source, "Source"),
-            _result("Rotation copy", source, body, "direct", copy_path),
-            _result("jostle", source, body, "contact", own_path),
+            Panel(source, "Source", figures=[height]),
+            _measured(copy_path, "Rotation copy", performed),
+            _measured(own_path, "jostle", performed),
         ]
         holds_s = MOTIONS[self.motion].holds_s
         start_s = holds_s[0][0] if holds_s else 0.0
         return Exhibit(panels, self.title, self.caption, start_s, self.angle_deg, self.close_up)
 
 
-def _result(
-    label: str, source: Character, body: Character, method: Literal["contact", "direct"], path: Path
-) -> Panel:
-    result = retarget(source, body, method=method)
-    save(result, path)
+def _measured(path: Path, label: str, performed: Source) -> Panel:
+    """Only the two rules behind the figures are run: a whole check takes three times as long."""
     written = load(path)
-    report = check(written, source, source_start_s=0.0)
-    return Panel(
-        written,
-        label,
-        figures=figures_of(report.measures),
-        findings=marks_of(report.findings),
-        touches=result.touches,
-    )
+    measures, rules = measure(written, performed), Rules()
+    rate_hz, height_m = 1 / float(measures.times_s[1]), humanoid_of(written).height_m
+    findings = [
+        *arm_in_body(measures.arms.contacts, rate_hz, height_m, rules.arm_in_body).findings,
+        *touch_lost(measures.arms, rate_hz, height_m, rules.touch_lost).findings,
+    ]
+    figures = figures_of(measures.figures.means())
+    return Panel(written, label, figures=figures, findings=marks_of(findings) or None)

@@ -16,6 +16,8 @@ class Blobs:
     """The page's binary data. `add` returns a reference, which blobs.js turns into the array."""
 
     texts: list[str] = field(default_factory=list)
+    proxies: dict[str, Json | None] = field(default_factory=dict)
+    """By the packed body that each was fitted to, since panels often share a body."""
     _places: dict[bytes, int] = field(default_factory=dict)
 
     def add(self, values: ArrayLike | bytes, kind: Literal["u1", "u2", "u4", "i2", "f4"]) -> Json:

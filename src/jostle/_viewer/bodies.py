@@ -28,8 +28,7 @@ def pack_body(character: Character, morphs: Sequence[MorphKey], blobs: Blobs) ->
     textures = {m.material.texture: m.material.name or m.name for m in character.meshes}
     decoded = {data: _image(data, name, blobs) for data, name in textures.items() if data}
     images = {data: image for data, image in decoded.items() if image}
-    proxy = proxy_of(character)
-    return {
+    body: Json = {
         "parents": skeleton.parents.tolist(),
         "translations": blobs.add(skeleton.rest.translations, "f4"),
         "rotations": blobs.add(skeleton.rest.rotations, "f4"),
@@ -43,14 +42,11 @@ def pack_body(character: Character, morphs: Sequence[MorphKey], blobs: Blobs) ->
             for mesh in character.meshes
             if len(mesh.triangles)
         ],
-        "proxy": proxy
-        and {
-            "grid": _geometry(proxy.grid, parts, blobs),
-            "edges": blobs.add(proxy.edges, "u4"),
-            "probeJoints": proxy.probe_joints.tolist(),
-            "probes": blobs.add(proxy.probes, "f4"),
-        },
     }
+    key = repr(body)
+    if key not in blobs.proxies:
+        blobs.proxies[key] = _proxy(character, parts, blobs)
+    return body | {"proxy": blobs.proxies[key]}
 
 
 def height_of(character: Character) -> float:
@@ -64,6 +60,18 @@ def rest_points(character: Character) -> Floats:
     """(points, 3): the vertices at rest, or the joints of a bare skeleton."""
     world = forward_kinematics(character.skeleton, character.skeleton.rest)
     return np.concatenate([skin(mesh, world) for mesh in character.meshes] or [world.translations])
+
+
+def _proxy(character: Character, parts: Ints, blobs: Blobs) -> Json | None:
+    proxy = proxy_of(character)
+    if proxy is None:
+        return None
+    return {
+        "grid": _geometry(proxy.grid, parts, blobs),
+        "edges": blobs.add(proxy.edges, "u4"),
+        "probeJoints": proxy.probe_joints.tolist(),
+        "probes": blobs.add(proxy.probes, "f4"),
+    }
 
 
 def _geometry(mesh: Mesh, parts: Ints, blobs: Blobs) -> Json:

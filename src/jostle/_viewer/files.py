@@ -1,4 +1,4 @@
-"""The panels of `jostle view`: a file's clips, with the touches it carries and its findings."""
+"""The panels of `jostle view`: which clips of each file to show, and which to check."""
 
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
@@ -31,10 +31,8 @@ def panels_of(
             findings = _findings(character, name) if name in checked else None
             notes[name] = Notes(findings=findings)
         opening = names[0] if names else None
-        first = notes.pop(names[0]) if names else Notes()
-        panels.append(
-            Panel(character, label, opening, notes, findings=first.findings, touches=first.touches)
-        )
+        findings = notes.pop(opening).findings if opening else None
+        panels.append(Panel(character, label, opening, notes, findings=findings))
     return panels
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from jostle._check.findings import Finding
+from jostle._check.summary import message_text, size_text
 from jostle._viewer.values import Figure, Mark
 
 
@@ -14,8 +15,8 @@ def marks_of(findings: Sequence[Finding]) -> list[Mark]:
             each.start_s,
             each.end_s,
             each.part,
-            size=f"{each.size:.0f}°" if each.unit == "deg" else f"{each.size:.1f} {each.unit}",
-            message=each.message,
+            size=size_text(each),
+            message=message_text(each),
             remedy=each.remedy,
             worst_s=each.worst_s,
             is_error=each.level == "error",

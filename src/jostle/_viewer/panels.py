@@ -5,58 +5,69 @@ from dataclasses import asdict, replace
 
 from jostle._body.mannequin import dress
 from jostle._formats.load import as_motion
-from jostle._rig.character import clip_name
+from jostle._rig.character import Character, clip_name
+from jostle._rig.clip import Clip
 from jostle._viewer.blobs import Blobs, Json
 from jostle._viewer.bodies import pack_body
 from jostle._viewer.clips import pack_clip, rest_clip
 from jostle._viewer.places import place_of
 from jostle._viewer.values import Notes, Panel, opening_clip
 
+_REST = "rest pose"
+
 
 def pack_panels(panels: Sequence[Panel], blobs: Blobs) -> list[Json]:
     """Each body learns every part that any panel names, so that the camera can fly to all."""
-    notes = [each for panel in panels for each in (panel, *panel.other_clips.values())]
-    parts = {mark.part for each in notes for mark in each.findings or ()}
-    parts |= {touch.limb for each in notes for touch in each.touches}
-    return [_pack_panel(panel, sorted({"torso", *parts}), blobs) for panel in panels]
+    characters = [_staged(panel) for panel in panels]
+    packed = [_pack_panel(*each, blobs) for each in zip(panels, characters, strict=True)]
+    clips = [clip for panel in packed for clip in panel["clips"]]
+    parts = {"torso", *(mark["part"] for clip in clips for mark in clip["findings"])}
+    parts |= {touch["limb"] for clip in clips for touch in clip["touches"]}
+    for panel, character in zip(packed, characters, strict=True):
+        panel["body"]["places"] = {part: place_of(character, part) for part in sorted(parts)}
+    return packed
 
 
-def _pack_panel(panel: Panel, parts: Sequence[str], blobs: Blobs) -> Json:
+def _staged(panel: Panel) -> Character:
+    """Upright, with a skin if it is a humanoid, and with the opening clip as its default."""
     character = panel.character
     opening = opening_clip(character, panel.clip)
-    if opening is not None:
-        clip_name(character, opening)
-        character = character if character.humanoid is None else as_motion(character, opening)
-    if character.humanoid is not None and not character.meshes:
-        character = dress(character)
     if opening is None:
-        opening = "rest pose"
-        character = replace(character, clips={opening: rest_clip(character)})
-    places = {part: place_of(character, part) for part in parts}
+        character = replace(character, clips={_REST: rest_clip(character)})
+    opening = clip_name(character, opening or _REST)
+    if character.humanoid is not None:
+        character = as_motion(character, opening)
+        character = character if character.meshes else dress(character)
+    return replace(character, default_clip=opening)
+
+
+def _pack_panel(panel: Panel, character: Character, blobs: Blobs) -> Json:
+    opening = clip_name(character)
     notes = {**panel.other_clips, opening: panel}
-    names = [name for name in character.clips if name in notes]
-    morphs = sorted({key for name in names for key in character.clips[name].morphed})
+    clips = {name: character.clips[name] for name in character.clips if name in notes}
+    morphs = sorted({key for clip in clips.values() for key in clip.morphed})
     return {
         "label": panel.label,
-        "body": pack_body(character, morphs, blobs) | {"places": places},
-        "opening": names.index(opening),
+        "body": pack_body(character, morphs, blobs),
+        "opening": list(clips).index(opening),
         "clips": [
             {
                 "name": name,
-                **pack_clip(character, character.clips[name], morphs, blobs),
-                **_pack_notes(notes[name], blobs),
+                **pack_clip(character, clip, morphs, blobs),
+                **_pack_notes(notes[name], clip, blobs),
             }
-            for name in names
+            for name, clip in clips.items()
         ],
     }
 
 
-def _pack_notes(notes: Notes, blobs: Blobs) -> Json:
+def _pack_notes(notes: Notes, clip: Clip, blobs: Blobs) -> Json:
+    touches = clip.touches if notes.touches is None else notes.touches
     return {
         "figures": [asdict(figure) for figure in notes.figures],
         "checked": notes.findings is not None,
         "findings": [asdict(mark) for mark in notes.findings or ()],
-        "touches": [asdict(touch) for touch in notes.touches],
+        "touches": [asdict(touch) for touch in touches],
         "plots": [
             {
                 "title": plot.title,

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from jostle._retarget.touches import Touch
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
+from jostle._rig.touch import Touch
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,8 @@ class Notes:
     findings: Sequence[Mark] | None = None
     """None when the clip was not checked, and empty when it is clean."""
     plots: Sequence[Plot] = ()
-    touches: Sequence[Touch] = ()
+    touches: Sequence[Touch] | None = None
+    """By default, those that the clip carries."""
 
 
 @dataclass(frozen=True, eq=False)

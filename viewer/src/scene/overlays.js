@@ -69,7 +69,7 @@ export function makeProxy(proxy, bones) {
     bound(skinnedGeometry(proxy.grid, slivers), new MeshBasicMaterial({ ...wire, ...clear }), skeleton),
   ];
   const ball = shaded(new SphereGeometry(1, 16, 12));
-  const paint = flat({ color: "#a06bf0", opacity: 0.5, transparent: true, depthTest: false });
+  const paint = flat({ color: "#a06bf0", opacity: 0.3, transparent: true, depthTest: false });
   const probes = proxy.probeJoints.map((joint, i) => {
     const probe = new Mesh(ball, paint);
     probe.position.fromArray(proxy.probes, 4 * i);

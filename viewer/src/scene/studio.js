@@ -39,9 +39,9 @@ export function makeStudio(scene) {
     lamps.add(light, light.target);
     return light;
   };
-  const key = lamp("#fff4e6", 2.2, -1.5, 3.2, 2.4);
+  const key = lamp("#fff4e6", 1.9, -1.5, 3.2, 2.4);
   lamp("#dfe8ff", 0.55, 3, 0.8, 1.5);
-  lamp("#ffffff", 1.1, 1.5, 2, -3);
+  lamp("#ffffff", 0.7, 1.5, 2, -3);
   key.castShadow = true;
   Object.assign(key.shadow, { radius: 3, bias: -0.0004, normalBias: 0.008 });
   Object.assign(key.shadow.camera, { left: -1, right: 1, top: 1.3, bottom: -0.7, near: 1, far: 7 });
@@ -51,7 +51,7 @@ export function makeStudio(scene) {
   const shadow = new Mesh(plane, new ShadowMaterial({ opacity: 0.2, depthWrite: false }));
   shadow.receiveShadow = true;
   const floor = new Group().add(new Mesh(plane, new ShaderMaterial(GRID)), shadow);
-  scene.add(lamps, floor, new HemisphereLight("#f4f7ff", "#a8998c", 1.25));
+  scene.add(lamps, floor, new HemisphereLight("#f4f7ff", "#d6c8bb", 1.6));
 
   function follow(point, azimuth) {
     lamps.position.copy(point);

@@ -38,7 +38,7 @@ export function tinted(material, uniform, statement) {
       .replace(
         "#include <color_fragment>",
         `#include <color_fragment>
-        vec4 tint = vec4(vTint.rgb / max(vTint.a, 1e-4), vTint.a);
+        vec4 tint = clamp(vec4(vTint.rgb / max(vTint.a, 1e-4), vTint.a), 0.0, 1.0);
         ${statement}`,
       );
   };

@@ -86,9 +86,9 @@ export function wholeShot(actors, { angle, closeUp }) {
   return {
     azimuth: degToRad(angle),
     elevation: ELEVATION,
-    tall: 0.58 * (top - bottom),
+    tall: 0.59 * (top - bottom),
     wide: Math.max(most("reach") + 0.09, 0.3),
-    aims: actors.map(() => new Vector3(0, (top + bottom) / 2, 0)),
+    aims: actors.map(() => new Vector3(0, 0.52 * top + 0.48 * bottom, 0)),
   };
 }
 

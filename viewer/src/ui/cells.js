@@ -44,7 +44,7 @@ export function makeCells(session) {
       const side = x < width / 2 ? "left" : "right";
       const top = Math.max(y, free[side]);
       free[side] = top + PIN_GAP_PX;
-      const words = note.kind === "findings" ? note.title : note.where;
+      const words = note.kind === "findings" ? headline(note) : note.where;
       const place = { "--x": `${x}px`, "--y": `${y}px`, "--top": `${top}px` };
       const kind = `.pin.${side}.${note.tone}${note === selected ? ".selected" : ""}`;
       return el(kind, place, el(".ring"), el(".tag", {}, el("span", {}, words)));
@@ -53,6 +53,12 @@ export function makeCells(session) {
   }
 
   return { element, canvas, pin, boxOf: (index) => windows[index].getBoundingClientRect() };
+}
+
+/** The first clause of a finding's message if that is short, and otherwise its rule. */
+function headline({ message, rule }) {
+  const [clause] = message.split(/[,;]/);
+  return clause && clause.length <= 24 ? clause : rule;
 }
 
 function cell(session, actor, window) {

@@ -10,9 +10,14 @@ export function detailsOf(note, close) {
     el("header", {}, title, iconButton("close", "Close", close)),
     el("p.facts", {}, [span(note), note.size].filter(Boolean).join(" · ")),
     note.message && el("p", {}, note.message),
-    note.remedy && el("p.remedy", {}, note.remedy),
+    note.remedy && el("p.remedy", {}, withOptions(note.remedy)),
     note.kind === "touches" && editor(note),
   );
+}
+
+/** Text in which command options stand out, and do not break at their hyphens. */
+function withOptions(text) {
+  return text.split(/(--[a-z-]+)/).map((piece, i) => (i % 2 ? el("kbd", {}, piece) : piece));
 }
 
 function editor(touch) {
@@ -30,7 +35,7 @@ function editor(touch) {
   }
 
   choose("pin");
-  const hint = ["Put it under ", el("kbd", {}, "touches:"), " in the file for ", el("kbd", {}, "--edits")];
+  const hint = ["Put it under ", el("kbd", {}, "touches:"), withOptions(" in the --edits file.")].flat();
   return [el(".group", {}, buttons, copy), meaning, line, el("p.facts", {}, hint)];
 }
 
