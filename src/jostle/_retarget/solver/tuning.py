@@ -20,7 +20,7 @@ class Tuning(NamedTuple):
     facing_weight: float = 4.0
     surface_turn: float = 0.7
     """How much of the difference in slope between two bodies' surfaces a palm follows."""
-    give: float = 0.03
+    give: float = 0.025
     """A goal that is missed by more than this pulls no harder."""
     touch_give: float = 0.008
     clearance_weight: float = 1000.0
