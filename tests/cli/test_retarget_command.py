@@ -65,7 +65,10 @@ def test_a_map_goes_to_the_input_that_it_is_for(command, tmp_path):
         ("builtin:clap builtin:thin --fps 0", "not a frame rate"),
         ("builtin:clap builtin:thin --fps nan", "not a frame rate"),
         ("builtin:clap builtin:thin --edits none.yaml", "cannot be read"),
-        ("builtin:clap builtin:thin --method direct --source-body builtin:heavy", "--method contact"),
+        (
+            "builtin:clap builtin:thin --method direct --source-body builtin:heavy",
+            "--method contact",
+        ),
         ("builtin:clap out.glb", "also an input"),
     ],
 )

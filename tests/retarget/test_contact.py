@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import jostle
+from jostle._body.mannequin import PRESETS
 from jostle._check.measure import measure
 from jostle._motion import MOTIONS, builtin_motion
-from jostle._body.mannequin import PRESETS
 from jostle._retarget.contact import make_solver, run
 from jostle._retarget.girth import swell_from
 from jostle._retarget.pairing import pair
@@ -21,7 +21,9 @@ def figures(source, character, motion=None, **options):
     """The measures of the contact method and of the rotation copy."""
     direct = jostle.retarget(motion or source, character, method="direct").character
     result = jostle.retarget(motion or source, character, **options).character
-    return tuple(measure(c, source, direct=direct, rate_hz=5).figures.means() for c in (result, direct))
+    return tuple(
+        measure(c, source, direct=direct, rate_hz=5).figures.means() for c in (result, direct)
+    )
 
 
 @pytest.mark.parametrize(
@@ -76,7 +78,10 @@ def test_a_clean_motion_on_its_own_body_hardly_changes():
 
 
 def test_a_buried_hand_comes_out_where_it_went_in():
-    buried = with_only(builtin("heavy"), jostle.retarget(builtin("belly_pat"), builtin("heavy"), method="direct").clip)
+    buried = with_only(
+        builtin("heavy"),
+        jostle.retarget(builtin("belly_pat"), builtin("heavy"), method="direct").clip,
+    )
     assert measure(buried, rate_hz=5).figures.penetrating.mean > 0.2
     result = jostle.retarget(buried, builtin("heavy")).character
     assert measure(result, rate_hz=5).figures.penetrating.mean == 0
@@ -111,7 +116,11 @@ def test_a_hand_resting_just_short_of_the_head_means_a_larger_head():
 def test_elbows_and_knees_never_bend_backwards_even_out_of_reach():
     result = jostle.retarget(builtin("head_scratch"), shaped(arms=0.7, head=1.6))
     roles, turns = result.character.humanoid.roles, clip_of(result.character)
-    for role, axis, sign in (("leftLowerArm", 1, -1), ("rightLowerArm", 1, 1), ("leftLowerLeg", 0, 1)):
+    for role, axis, sign in (
+        ("leftLowerArm", 1, -1),
+        ("rightLowerArm", 1, 1),
+        ("leftLowerLeg", 0, 1),
+    ):
         turn = turns.rotations[:, turns.rotated.tolist().index(roles[role])]
         assert (sign * turn[:, axis] * np.sign(turn[:, 3])).min() > -0.02
 

@@ -49,7 +49,9 @@ def test_forearm_roll_is_shared_out_and_passes_a_half_turn_without_a_flip():
     roll = np.linspace(0, 240, 49)
     source = acted(builtin("average"), 49, leftHand=np.outer(roll, [1, 0, 0]))
     result = copied(source, shaped(arms=1.1))
-    twists = [j for j, name in enumerate(result.skeleton.names) if "Twist" in name and "left" in name]
+    twists = [
+        j for j, name in enumerate(result.skeleton.names) if "Twist" in name and "left" in name
+    ]
     turns = world(result).rotations[:, twists]
     steps = np.degrees(quat.angle_between(turns[1:], turns[:-1]))
     assert len(twists) == 2

@@ -52,11 +52,18 @@ def test_a_pin_closes_a_near_miss(edited):
     clean = builtin("belly_pat")
     # The heavy body's motion on the thin body's skin: its hands hover in front of the belly.
     heavy = jostle.retarget(clean, builtin("heavy")).character
-    hovering = with_only(builtin("thin"), jostle.retarget(heavy, builtin("thin"), method="direct").clip)
+    hovering = with_only(
+        builtin("thin"), jostle.retarget(heavy, builtin("thin"), method="direct").clip
+    )
     middle = np.mean(MOTIONS["belly_pat"].holds_s[0])
-    pins = "".join(f"\n- {{limb: {s} hand, surface: torso, action: pin}}" for s in ("left", "right"))
+    pins = "".join(
+        f"\n- {{limb: {s} hand, surface: torso, action: pin}}" for s in ("left", "right")
+    )
     assert gap_h(edited(hovering, builtin("thin"), ""), clean, Part.TORSO, middle) > 0.02
-    assert gap_h(edited(hovering, builtin("thin"), f"touches:{pins}"), clean, Part.TORSO, middle) < 0.01
+    assert (
+        gap_h(edited(hovering, builtin("thin"), f"touches:{pins}"), clean, Part.TORSO, middle)
+        < 0.01
+    )
 
 
 def test_a_mesh_that_is_not_body_is_passed_through_and_still_saved(edited):
@@ -76,7 +83,10 @@ def test_a_mesh_that_is_not_body_is_passed_through_and_still_saved(edited):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("touches:\n- {limb: left paw, action: pin}", "line 3: touches.0..limb.*left hand or right"),
+        (
+            "touches:\n- {limb: left paw, action: pin}",
+            "line 3: touches.0..limb.*left hand or right",
+        ),
         ("touches:\n- {limb: left hand, surface: haed, action: pin}", "nearest: 'head'"),
         ("touches:\n- {limb: left hand, action: pin}", "a pin needs one"),
         ("touches:\n- {limb: left hand, action: hold}", "pin, weaken or ignore"),

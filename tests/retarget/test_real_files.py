@@ -57,7 +57,9 @@ def test_sign_language_keeps_its_hand_shapes(data):
         for side in SIDES:
             along = np.diff(joints(character, f"{side}Hand", f"{side}MiddleProximal"), axis=1)[:, 0]
             for name in FINGERS[1:]:
-                first, second = np.diff(joints(character, *finger(side, name)), axis=1).swapaxes(0, 1)
+                first, second = np.diff(joints(character, *finger(side, name)), axis=1).swapaxes(
+                    0, 1
+                )
                 angles += [degrees_between(along, first), degrees_between(first, second)]
         return np.transpose(angles)
 
@@ -69,4 +71,6 @@ def test_sign_language_keeps_its_hand_shapes(data):
 
 def test_the_fox_is_refused(data):
     with pytest.raises(jostle.NotHumanoidError, match=r"fox.*(quadruped|four legs)"):
-        jostle.retarget(jostle.load("builtin:clap"), jostle.load(data / "characters/fox_nonhumanoid.glb"))
+        jostle.retarget(
+            jostle.load("builtin:clap"), jostle.load(data / "characters/fox_nonhumanoid.glb")
+        )

@@ -60,7 +60,9 @@ def test_the_proxy_gives_the_distance_to_the_posed_skin(part):
     points = rng.choice(near, 300) + rng.normal(scale=0.008, size=(300, 3))
     found = np.zeros(len(points))
     _distances(_solver_at(source, frame), part, points, found)
-    error = np.abs(np.abs(found) - np.sqrt(igl.point_mesh_squared_distance(points, vertices, own)[0]))
+    error = np.abs(
+        np.abs(found) - np.sqrt(igl.point_mesh_squared_distance(points, vertices, own)[0])
+    )
     assert np.median(error) < 0.0015
     assert (found < 0).mean() == pytest.approx(0.45, abs=0.2)
 

@@ -22,7 +22,9 @@ def test_rotations_agree_with_scipy():
 
 def test_scalar_routines_agree_with_the_array_ones():
     for a, b, point in zip(A.as_quat(), B.as_quat(), POINTS, strict=True):
-        assert np.allclose(vec.rotate(vec.multiply(a, b), point), quat.rotate(a, quat.rotate(b, point)))
+        assert np.allclose(
+            vec.rotate(vec.multiply(a, b), point), quat.rotate(a, quat.rotate(b, point))
+        )
         assert np.allclose(vec.to_rotvec(a), quat.to_rotvec(a))
         assert np.allclose(vec.from_rotvec(point), quat.from_rotvec(point))
 
@@ -47,7 +49,9 @@ def test_cutting_a_clip_keeps_its_timing_and_drops_its_touches():
     times = np.arange(21) / 10
     turns = quat.from_rotvec(np.outer(times, [0, 1, 0]))[:, None].astype(np.float32)
     touch = Touch("left hand", "head", 0.2, 0.4, 0.0, True)
-    clip = Clip(10.0, np.array([0]), turns, np.zeros(0, int), np.zeros((21, 0, 3)), touches=(touch,))
+    clip = Clip(
+        10.0, np.array([0]), turns, np.zeros(0, int), np.zeros((21, 0, 3)), touches=(touch,)
+    )
     part = cut(clip, 0.5, 1.5, fps=40)
     assert (part.frames, part.touches, cut(clip).touches) == (41, (), (touch,))
     assert np.allclose(quat.to_rotvec(part.rotations)[:, 0, 1], 0.5 + np.arange(41) / 40, atol=1e-5)

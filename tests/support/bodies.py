@@ -27,7 +27,9 @@ def clip_of(character):
 
 
 def world(character, frames=slice(None)):
-    return forward_kinematics(character.skeleton, poses(character.skeleton, clip_of(character), frames))
+    return forward_kinematics(
+        character.skeleton, poses(character.skeleton, clip_of(character), frames)
+    )
 
 
 def joints(character, *roles):

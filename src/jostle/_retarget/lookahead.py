@@ -59,11 +59,10 @@ def steadied(values: Floats, stiffness: Floats, inertia: Floats) -> Floats:
     for start in range(0, frames, _WINDOW):
         first, last = max(start - _OVERLAP, 0), min(start + _WINDOW + _OVERLAP, frames)
         band, path = np.zeros(((last - first) * n, 2 * n + 1)), np.zeros((last - first) * n)
-        window = (np.array(array[first:last], np.float32) for array in (values, stiffness))
-        _assemble(*window, np.array(inertia, float), band, path)
+        own, held = (np.array(array[first:last], np.float32) for array in (values, stiffness))
+        _assemble(own, held, np.array(inertia, float), band, path)
         _solve_banded(band, path)
-        path = path.reshape(-1, n)
-        result[start : start + _WINDOW] = path[start - first :][:_WINDOW]
+        result[start : start + _WINDOW] = path.reshape(-1, n)[start - first :][:_WINDOW]
     return result
 
 

@@ -20,10 +20,11 @@ UPPER_ARM, FOREARM, HAND = range(8, 11)
 SIDE = 3
 """From a left limb's part to the right limb's."""
 
-_LEG = [(12, 14, 3), (11, 12, 3), (9, 10, 3)]
-_ARM = [(10, 10, 3), (10, 10, 3), (0, 0, 0)]
-GRIDS = np.array([(21, 24, 5), (15, 20, 7), *_LEG, *_LEG, *_ARM, *_ARM, (8, 12, 2)])
-"""(parts, 3): rings, sectors, and how many rings at each end form a dome. Hands have no grid."""
+_LEG = [(12, 16, 3), (10, 16, 3), (8, 12, 3)]
+_ARM = [(8, 12, 2), (16, 10, 4), (0, 0, 0)]
+GRIDS = np.array([(20, 24, 5), (16, 20, 7), *_LEG, *_LEG, *_ARM, *_ARM, (8, 12, 2)])
+"""(parts, 3): rings, sectors, and how many rings at each end form a dome. Hands have no grid.
+Each grid has a multiple of 32 points, which vector loops cover with none left over."""
 GRID_START = np.concatenate([[0], np.cumsum(GRIDS[:, 0] * GRIDS[:, 1])])
 POINTS = int(GRID_START[-1])
 MAX_GRID = 512
@@ -69,6 +70,7 @@ SURFACE = np.dtype(
         ("high", "f8", (PARTS, 3)),
         ("stale", "u1", PARTS),  # skinned for an earlier pose
         ("probe", "f8", (PROBES, 3)),  # world
+        ("weights", "f4", MAX_GRID),
         ("matrix", "f4", (armature.MAX_SLOTS, 4, 4)),
     ],
     align=True,

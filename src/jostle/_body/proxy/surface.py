@@ -14,7 +14,6 @@ from jostle._body.proxy.layout import (
 )
 from jostle._rig.compiled import routine
 from jostle._rig.vec import (
-    ZERO,
     Record,
     Vec,
     add,
@@ -94,8 +93,9 @@ def pose_grid(proxy: Record, pose: Record, surface: Record, part: int) -> None:
                 nz += weight * normals[i, c] * m[c, 2]
         xyz[0, i], xyz[1, i], xyz[2, i] = x, y, z
         surface.normal[0, i], surface.normal[1, i], surface.normal[2, i] = nx, ny, nz
-        low = (min(low[0], x), min(low[1], y), min(low[2], z))
-        high = (max(high[0], x), max(high[1], y), max(high[2], z))
+        point = column(xyz, int(i))
+        low = (min(low[0], point[0]), min(low[1], point[1]), min(low[2], point[2]))
+        high = (max(high[0], point[0]), max(high[1], point[1]), max(high[2], point[2]))
     put(surface.low, part, low)
     put(surface.high, part, high)
 
@@ -175,22 +175,28 @@ def counterpart(
     glides where a closest point would jump. Results are in each body's frame for the part.
     """
     offset = sub(point, column(ours.xyz, nearest(ours, part, point)))
-    limit = (math.sqrt(dot(offset, offset)) + spread) ** 2
-    total, place, normal, their_place, their_normal = 0.0, ZERO, ZERO, ZERO, ZERO
-    for i in range(GRID_START[part], GRID_START[part + 1]):
-        offset = sub(point, column(ours.xyz, i))
-        weight = limit - dot(offset, offset)
-        if weight > 0.0:
-            weight *= weight
-            total += weight
-            place = along(place, column(ours.xyz, i), weight)
-            normal = along(normal, column(ours.normal, i), weight)
-            their_place = along(their_place, column(theirs.xyz, i), weight)
-            their_normal = along(their_normal, column(theirs.normal, i), weight)
-    k = 1.0 / total
+    limit = np.float32((math.sqrt(dot(offset, offset)) + spread) ** 2)
+    x, y, z = np.float32(point[0]), np.float32(point[1]), np.float32(point[2])
+    start, count = np.uint64(GRID_START[part]), np.uint64(GRID_START[part + 1] - GRID_START[part])
+    xyz, weights, total, none = ours.xyz, ours.weights, np.float32(0.0), np.float32(0.0)
+    for k in range(count):
+        dx, dy, dz = xyz[0, start + k] - x, xyz[1, start + k] - y, xyz[2, start + k] - z
+        weight = limit - (dx * dx + dy * dy + dz * dz)
+        weights[k] = weight * weight if weight > none else none
+        total += weights[k]
     return (
-        scale(place, k),
-        unit(scale(normal, k)),
-        scale(their_place, k),
-        unit(scale(their_normal, k)),
+        scale(_weighted_sum(ours.xyz, weights, start, count), 1.0 / np.float64(total)),
+        unit(_weighted_sum(ours.normal, weights, start, count)),
+        scale(_weighted_sum(theirs.xyz, weights, start, count), 1.0 / np.float64(total)),
+        unit(_weighted_sum(theirs.normal, weights, start, count)),
     )
+
+
+@routine
+def _weighted_sum(rows: Record, weights: Record, start: np.uint64, count: np.uint64) -> Vec:
+    x = y = z = np.float32(0.0)
+    for k in range(count):
+        x += weights[k] * rows[0, start + k]
+        y += weights[k] * rows[1, start + k]
+        z += weights[k] * rows[2, start + k]
+    return (np.float64(x), np.float64(y), np.float64(z))

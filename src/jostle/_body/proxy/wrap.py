@@ -6,7 +6,7 @@ from jostle._body import armature as slots
 from jostle._body.proxy import layout
 from jostle._body.proxy.tskin import TSkin, scatter
 from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
+from jostle._rig.arrays import Bools, Floats, Ints
 from jostle._rig.compiled import realtime
 from jostle._rig.vec import cross, dot, sub, vec
 
@@ -43,7 +43,7 @@ def wrap(skin: TSkin, part: int) -> tuple[Floats, Ints, Floats]:
     columns = np.searchsorted(used, skin.influence_slots[vertices])
     np.add.at(sums, (np.flatnonzero(hit)[:, None, None], columns), seen)
 
-    known = np.column_stack([places[:, 0], sums[..., 3]])
+    known: Floats = np.column_stack([places[:, 0], sums[..., 3]])
     if hit.any():
         known = _spread(known, hit, part)
     else:
@@ -67,7 +67,7 @@ def _neck_triangles(skin: TSkin) -> Ints:
     )
 
 
-def _spread(values: Floats, known: Ints, part: int) -> Floats:
+def _spread(values: Floats, known: Bools, part: int) -> Floats:
     """Fill the rows that are not known from their neighbours on the grid."""
     start, end = layout.GRID_START[part : part + 2]
     around = layout.NEIGHBOURS[start:end].astype(np.int64) - start
@@ -129,7 +129,7 @@ def _cast(
     directions: Floats,
     corners: Floats,
     bounds: Floats,
-    near: Floats,
+    near: Bools,
     hits: Ints,
     places: Floats,
 ) -> None:

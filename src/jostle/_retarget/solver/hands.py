@@ -136,12 +136,12 @@ def hand_terms(s: Record, solid: bool) -> float:
                 share = max(1.0 - (gap - least) / _NEAREST, 0.0) ** 2
                 total, mean = total + share, mean + share * gap
                 point, way = along(point, at, share), along(way, out, share)
-    miss = mean / total - closed(hands.gap)
-    if touch > 0.0 and miss > 0.0:
+    short = mean / total - closed(hands.gap)
+    if touch > 0.0 and short > 0.0:
         point = scale(point, 1.0 / total)
-        weight = weight_for(touch, tuning.touch_weight) * yielding(miss, tuning.touch_give)
+        weight = weight_for(touch, tuning.touch_weight) * yielding(short, tuning.touch_give)
         weight *= insistence(word)
-        pull(s, _LEFT_SLOT, point, _RIGHT_SLOT, point, scale(way, 1.0 / total), miss, weight)
+        pull(s, _LEFT_SLOT, point, _RIGHT_SLOT, point, scale(way, 1.0 / total), short, weight)
     return least
 
 

@@ -199,9 +199,7 @@ def _sense(s: Record, r: int) -> None:
         behind = max(s.probe_gap[k] - swell, 0.0) - max(gap, 0.0)
         share = max(1.0 - behind / touch_width(gap), 0.0) ** 2
         if share > 0.0:
-            share *= 1.0 - 0.99 * buried * fade(
-                dot(vec(s.probe_way, k), entry), -0.1, 0.6
-            )
+            share *= 1.0 - 0.99 * buried * fade(dot(vec(s.probe_way, k), entry), -0.1, 0.6)
             total, way = total + share, along(way, vec(s.probe_way, k), share)
         felt.share[r, k] = share
         if k % 3 == 2 and k < FINGER_PROBES:
@@ -230,7 +228,5 @@ def _sense(s: Record, r: int) -> None:
     facing = multiply(inverse(turn), quat(performed.turn, CARRIER[mover]))
     if mover in (HAND, HAND + SIDE):
         laid = laying_flat(facing, vec(s.copy.source.direction, CARRIER[mover] - 1), normal)
-        facing = multiply(
-            from_rotvec(scale(laid, fade(gap, -0.03, -0.005))), facing
-        )
+        facing = multiply(from_rotvec(scale(laid, fade(gap, -0.03, -0.005))), facing)
     put(felt.facing, r, multiply(slope, facing))

@@ -1,0 +1,80 @@
+"""Every BVH onto every humanoid GLB and VRM, whole and with no options.
+
+A pair fails if it raises, or if the result is not upright and at the character's own size: its
+limb bones must keep their lengths, its trunk must lean as the source's does, and it must travel as
+many leg lengths. Exit status: 0 when all pass, 1 otherwise.
+"""
+
+import argparse
+import sys
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+import jostle
+from jostle._body.roles import LIMB_BONES, SIDES
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Character, clip_name, humanoid_of
+from jostle._rig.clip import poses
+from jostle._rig.skeleton import Pose, forward_kinematics
+
+_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+_LIMITS = {"lean, degrees": 25.0, "bone stretch": 0.001, "hips off, leg lengths": 0.35}
+
+
+def _shape(character: Character, pose: Pose) -> tuple[Floats, Floats, Floats]:
+    """The hips' place in leg lengths, the trunk's lean from its T-pose, and limb bone lengths."""
+    humanoid = humanoid_of(character)
+    world, tpose = (forward_kinematics(character.skeleton, p) for p in (pose, humanoid.tpose))
+    starts, ends = ([humanoid.roles[role] for role in end] for end in zip(*LIMB_BONES, strict=True))
+    lengths, rest = (
+        np.linalg.norm(p.translations[..., ends, :] - p.translations[..., starts, :], axis=-1)
+        for p in (world, tpose)
+    )
+    thighs, hips = [humanoid.roles[f"{side}UpperLeg"] for side in SIDES], humanoid.roles["hips"]
+    ankle_m = tpose.translations[humanoid.roles["leftFoot"], 1]
+    place = (world.translations[:, thighs].mean(axis=1) - [0, ankle_m, 0]) / rest[2:4].sum()
+    turn = quat.multiply(world.rotations[:, hips], quat.inverse(tpose.rotations[hips]))
+    return place, quat.rotate(turn, [0.0, 1.0, 0.0]), lengths / rest
+
+
+def _played(character: Character) -> tuple[Floats, Floats, Floats]:
+    clip = character.clips[clip_name(character)]
+    return _shape(character, poses(character.skeleton, clip, slice(None, None, 4)))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.every_pair", description=__doc__)
+    parser.add_argument("--data", type=Path, default=_DATA, metavar="DIR")
+    data = parser.parse_args().data
+    warnings.simplefilter("ignore", jostle.JostleWarning)
+    files = sorted(p for p in (data / "characters").iterdir() if p.suffix in (".glb", ".vrm"))
+    characters = [character for character in map(jostle.load, files) if character.humanoid]
+    print("not humanoid:", *sorted({p.name for p in files} - {c.name for c in characters}))
+    worst, pairs, failures = dict.fromkeys(_LIMITS, 0.0), 0, 0
+    for path in sorted((data / "motions").glob("*.bvh")):
+        motion = jostle.load(path)
+        their_place, their_up, _ = _played(motion)
+        for character in characters:
+            place, up, stretch = _played(jostle.retarget(motion, character).character)
+            errors = (
+                np.degrees(np.arccos(np.clip(np.sum(up * their_up, axis=1), -1, 1))).mean(),
+                np.abs(stretch - 1).max(),
+                np.linalg.norm(place - their_place, axis=1).mean(),
+            )
+            pairs += 1
+            for (name, limit), error in zip(_LIMITS.items(), errors, strict=True):
+                worst[name] = max(worst[name], error)
+                if not error <= limit:
+                    failures += 1
+                    print(f"{path.name} onto {character.name}: {name} is {error:.3g}", flush=True)
+    print(f"{pairs} pairs, {failures} failures. Worst, each a mean over the take but for stretch:")
+    for name, limit in _LIMITS.items():
+        print(f"  {name}: {worst[name]:.3g} (limit {limit:g})")
+    return int(failures > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
