@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from jostle._check.source import Source
+from jostle._render.options import without_props
 from jostle._render.sheet import contact_sheet, labelled_grid
 from jostle._render.shots import shots
 from jostle._rig.character import Character, clip_name
@@ -29,6 +30,7 @@ def draw_take(
 ) -> dict[str, Image.Image]:
     """Write a sheet of close-ups, and give each row's whole figure at one of those moments."""
     rows = {"source": source.take.character, **{_LABELS[m]: c for m, c in results.items()}}
+    rows = {label: without_props(character) for label, character in rows.items()}
     times_s = touching_moments(source)
     path.parent.mkdir(parents=True, exist_ok=True)
     sheet = contact_sheet(

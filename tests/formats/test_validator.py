@@ -16,6 +16,7 @@ from jostle._formats.read import read
 from jostle._formats.save import save
 from jostle._rig.transform import with_clip
 from tests.formats.files import BVH, HIPS, full_gltf, wiggle
+from tests.formats.test_morphs import morphing
 
 VALIDATOR = Path(__file__).parents[1] / "validator"
 
@@ -64,6 +65,15 @@ def test_generated_characters_have_no_errors(errors, reread, tmp_path):
             paths.append(tmp_path / f"{name}.{suffix}")
             save(with_clip(character, "added", clip), paths[-1])
     assert dict(zip(paths, errors(paths), strict=True)) == {path: set() for path in paths}
+
+
+def test_written_morph_tracks_have_no_errors(errors, reread, tmp_path):
+    character = reread(morphing())
+    character = with_clip(character, "again", character.clips["grin"])
+    character = with_clip(character, "added", wiggle(character.skeleton))
+    save(character, tmp_path / "amended.glb")
+    save(replace(character, _origin=None), tmp_path / "anew.glb")
+    assert errors([tmp_path / "amended.glb", tmp_path / "anew.glb"]) == [set(), set()]
 
 
 @pytest.mark.filterwarnings("ignore::jostle._errors.JostleWarning")

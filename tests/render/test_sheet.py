@@ -12,41 +12,33 @@ from jostle._motion import builtin_motion
 from jostle._render.sheet import contact_sheet
 from jostle._render.shots import shots
 from jostle._rig import quat
-from jostle._rig.mesh import Material
 from jostle._rig.transform import transformed
 from tests.check.blocks import figure
+from tests.render.scenes import red_handed, red_pixels
 
 SIZE = (80, 100)
 
 
-def _red_handed(**options):
-    blocks, red = figure(**options), Material(colour=(1, 0, 0, 1))
-    meshes = [replace(m, material=red) if m.name == "leftHand" else m for m in blocks.meshes]
-    return replace(blocks, meshes=tuple(meshes))
-
-
 def _red(character, angle_deg=0.0, focus=None, time_s=0.0):
-    """(pixels, 2): the row and column of each red or orange pixel."""
     clip = next(iter(character.clips.values()), None)
-    picture = np.asarray(shots(character, clip, [time_s], SIZE, angle_deg, focus)[0]).astype(int)
-    return np.argwhere(picture[..., 0] > picture[..., 2] + 50)
+    return red_pixels(shots(character, clip, [time_s], SIZE, angle_deg, focus)[0])
 
 
 def test_the_angle_is_taken_from_where_the_body_faces():
-    turned = transformed(_red_handed(), turn=quat.from_rotvec((0.0, 2.0, 0.0)))
+    turned = transformed(red_handed(), turn=quat.from_rotvec((0.0, 2.0, 0.0)))
     assert _red(turned)[:, 1].min() > 65
     assert _red(turned, 180.0)[:, 1].max() < 15
 
 
 def test_the_time_picks_the_frame():
-    falling = _red_handed(leftHand=[(0.9, y, 0) for y in (1.5, 1.2, 0.9, 0.3)])
+    falling = red_handed(leftHand=[(0.9, y, 0) for y in (1.5, 1.2, 0.9, 0.3)])
     assert _red(falling, time_s=0.1)[:, 0].min() > _red(falling)[:, 0].max() + 30
 
 
 def test_a_close_up_centres_and_enlarges_its_subject():
-    close = _red(_red_handed(), focus="leftHand")
+    close = _red(red_handed(), focus="leftHand")
     assert close.mean(axis=0) == pytest.approx((50, 40), abs=4)
-    assert len(close) > 20 * len(_red(_red_handed()))
+    assert len(close) > 20 * len(_red(red_handed()))
 
 
 def test_a_skeleton_that_is_no_humanoid_is_drawn_as_sticks():

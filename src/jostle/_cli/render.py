@@ -1,58 +1,199 @@
-"""`jostle render`: frames side by side in a picture."""
+"""`jostle render`: a contact sheet, a still, a video or a GIF."""
 
-import io
+from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from jostle._cli.terminal import progress
 from jostle._errors import JostleError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from jostle._render.backdrop import Setting
+    from jostle._rig.character import Character
+
+_TIME, _VIEW, _LOOK = "Time", "Camera", "Look"
+_OPTIONS_OF = {
+    "a sheet": {"frames", "times", "start", "end"},
+    "a sheet at --times": {"times", "frames"},
+    "a still": {"at"},
+    "a video": {"start", "end", "fps", "speed", "camera"},
+}
+
+
+class Movement(StrEnum):
+    AUTO = "auto"
+    FIXED = "fixed"
+    FOLLOW = "follow"
+
+
+class Floor(StrEnum):
+    GRID = "grid"
+    SHADOW = "shadow"
+    NONE = "none"
+
+
+def _option(panel: str, metavar: str | None, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel)
 
 
 def render_command(
-    files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Files or builtin:NAME; one row each.")
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Files or builtin:NAME.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The .png, .mp4 or .gif to write.")
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The PNG to write.")],
-    frames: Annotated[int, typer.Option(help="How many moments, spread over the clip.")] = 6,
-    times: Annotated[
-        str | None, typer.Option(metavar="S,S,...", help="The moments, instead of --frames.")
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="Pixels in the frame, or in a sheet's cell.")
     ] = None,
-    size: Annotated[str, typer.Option(metavar="WxH", help="Pixels in each picture.")] = "320x420",
-    angle: Annotated[
-        float, typer.Option(metavar="DEG", help="0 shows the front, 90 the left side.")
-    ] = 20.0,
+    clip: Annotated[str | None, _option(_TIME, "NAME", "The clip, in files with several.")] = None,
+    start: Annotated[float | None, _option(_TIME, "S", "Where in the clip to begin.")] = None,
+    end: Annotated[float | None, _option(_TIME, "S", "Where in the clip to stop.")] = None,
+    fps: Annotated[float | None, _option(_TIME, "N", "Frame rate: 30, or 25 for a GIF.")] = None,
+    speed: Annotated[float | None, _option(_TIME, "X", "0.25 is slow motion.")] = None,
+    at: Annotated[float | None, _option(_TIME, "S", "One still, instead of a sheet.")] = None,
+    frames: Annotated[int | None, _option(_TIME, "N", "A sheet's moments: 6 by default.")] = None,
+    times: Annotated[str | None, _option(_TIME, "S,S,...", "A sheet's moments, by time.")] = None,
+    angle: Annotated[float, _option(_VIEW, "DEG", "0 shows the front, 90 the left side.")] = 20.0,
+    elevation: Annotated[float, _option(_VIEW, "DEG", "0 is level, 90 from above.")] = 12.0,
     focus: Annotated[
-        str | None,
-        typer.Option(metavar="ROLE", help="Close up on hands, feet, upper, head, leftHand, ..."),
+        str | None, _option(_VIEW, "ROLE", "Close up on hands, feet, upper, head, leftHand, ...")
     ] = None,
-    clip: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The clip, in files that hold several.")
+    camera: Annotated[
+        Movement | None, _option(_VIEW, None, "Frame the whole take, or follow the subject.")
     ] = None,
+    background: Annotated[
+        str | None, _option(_LOOK, "COLOUR", "A name, #RRGGBB, or for a PNG transparent.")
+    ] = None,
+    floor: Annotated[Floor | None, _option(_LOOK, None, "What shows of the floor.")] = None,
+    label: Annotated[
+        list[str] | None, _option(_LOOK, "TEXT", "In place of a file's name; once for each file.")
+    ] = None,
+    no_labels: Annotated[
+        bool, _option(_LOOK, None, "Leave the labels out.", "--no-labels")
+    ] = False,
+    hide: Annotated[
+        list[str] | None, _option(_LOOK, "MESH", "Leave a mesh out; * is a wildcard. Repeatable.")
+    ] = None,
+    no_props: Annotated[
+        bool, _option(_LOOK, None, "Leave rigid props out, such as weapons.", "--no-props")
+    ] = False,
 ) -> None:
-    """Draw animated characters side by side: one row a file, one column a moment."""
-    if output.suffix.lower() != ".png":
-        raise JostleError(f"{output}: pictures are written as PNG; end the name in .png")
-    if output.exists() and any(Path(f).exists() and output.samefile(f) for f in files):
-        raise JostleError(f"{output}: it is also an input; choose another name with -o")
-    times_s, size_px = None if times is None else _parse_times(times), _parse_size(size)
+    """Draw animated characters side by side: a video, a GIF, a sheet of moments or one still."""
+    suffix = output.suffix.lower()
+    if suffix not in (".png", ".mp4", ".gif"):
+        raise JostleError(f"{output}: give a PNG, MP4 or GIF; end the name in .png, .mp4 or .gif")
+    timing = {"frames": frames, "times": times, "at": at, "start": start, "end": end}
+    kind = _kind(output, timing | {"fps": fps, "speed": speed, "camera": camera})
+    times_s = None if times is None else _parse_times(times)
+    size_px = _default_size(suffix, kind, len(files)) if size is None else _parse_size(size)
+    rate = (25.0 if suffix == ".gif" else 30.0) if fps is None else fps
 
-    from jostle._api import load
-    from jostle._formats.atomic import write_whole
+    from jostle._formats.atomic import check_output
+    from jostle._render.film import film_of, still
+    from jostle._render.gif import check_gif, save_gif
+    from jostle._render.mp4 import check_mp4, save_mp4
     from jostle._render.sheet import contact_sheet
 
-    sheet = contact_sheet(
-        [load(file) for file in files],
-        times_s=times_s,
-        frames=frames,
-        size=size_px,
-        angle_deg=angle,
-        clip=clip,
-        focus=focus,
-    )
-    encoded = io.BytesIO()
-    sheet.save(encoded, "PNG", compress_level=3)
-    write_whole(output, encoded.getvalue())
+    check_output(output, files)
+    if suffix == ".mp4":
+        check_mp4(output, size_px)
+    if suffix == ".gif":
+        check_gif(output, rate)
+    shared: dict[str, Any] = {
+        "size": size_px,
+        "start_s": start or 0.0,
+        "end_s": end,
+        "angle_deg": angle,
+        "elevation_deg": elevation,
+        "focus": focus,
+        "setting": _setting(output, background, floor),
+        "clip": clip,
+        "labels": [""] * len(files) if no_labels else label or _names(files),
+    }
+    characters = _characters(files, hide or [], no_props)
+    with progress("Rendering") as report:
+        if kind == "a still":
+            _save_png(still(film_of(characters, at_s=at, **shared)), output)
+        elif kind == "a video":
+            if not any(len(character.clips) for character in characters):
+                raise JostleError(f"{files[0]}: it holds no animation; draw it as a .png instead")
+            shared |= {"speed": 1.0 if speed is None else speed, "camera": camera or "auto"}
+            save = save_mp4 if suffix == ".mp4" else save_gif
+            save(film_of(characters, fps=rate, **shared), output, report)
+        else:
+            shared |= {"times_s": times_s, "frames": 6 if frames is None else frames}
+            _save_png(contact_sheet(characters, progress=report, **shared), output)
+
+
+def _kind(output: Path, options: dict[str, object]) -> str:
+    """What is asked for. An option that would do nothing to it is refused."""
+    given = [name for name, value in options.items() if value is not None]
+    kind = "a still" if "at" in given else "a sheet at --times" if "times" in given else "a sheet"
+    if output.suffix.lower() != ".png":
+        kind = "a video"
+    for name in given:
+        if name not in _OPTIONS_OF[kind]:
+            raise JostleError(f"{output}: --{name} does not apply to {kind}; leave it out")
+    return kind
+
+
+def _default_size(suffix: str, kind: str, files: int) -> tuple[int, int]:
+    if "sheet" in kind:
+        return 320, 420
+    if suffix == ".gif":
+        return min(max(320 * files, 400), 960), 440 if files < 5 else 720
+    return (1280, 720) if files < 4 else (1920, 1080)
+
+
+def _names(files: list[str]) -> list[str]:
+    """Files' names, or the paths as they were given if two names are the same."""
+    names = [Path(file).name for file in files]
+    return names if len(set(names)) == len(set(files)) else files
+
+
+def _characters(files: list[str], hide: list[str], no_props: bool) -> list["Character"]:
+    from jostle._api import load
+    from jostle._render.options import without_meshes, without_props
+
+    characters = without_meshes([load(file) for file in files], hide)
+    return list(map(without_props, characters)) if no_props else characters
+
+
+def _setting(output: Path, background: str | None, floor: Floor | None) -> "Setting":
+    from PIL import ImageColor
+
+    from jostle._render.backdrop import STUDIO, Setting
+
+    setting = STUDIO
+    if background is not None and background.lower() == "transparent":
+        if output.suffix.lower() != ".png":
+            raise JostleError(
+                f"{output}: only a PNG can be transparent; give --background a colour"
+            )
+        setting = Setting(None, "shadow")
+    elif background is not None:
+        # A shell takes an unquoted # as the start of a comment, so it may be left out.
+        is_bare = len(background) == 6 and set(background.lower()) <= set("0123456789abcdef")
+        try:
+            red, green, blue = ImageColor.getrgb("#" * is_bare + background)[:3]
+        except ValueError:
+            raise JostleError(
+                f"--background {background!r} is no colour; give one such as white or '#20242c', "
+                "or transparent"
+            ) from None
+        setting = Setting((min(red, 255), min(green, 255), min(blue, 255)))
+    return setting if floor is None else replace(setting, floor=floor.value)
+
+
+def _save_png(picture: "Image", output: Path) -> None:
+    from jostle._formats.atomic import drafted
+
+    with drafted(output) as draft:
+        picture.save(draft, "PNG", compress_level=3)
 
 
 def _parse_times(text: str) -> list[float]:

@@ -1,63 +1,158 @@
-"""The sky, and the gridded floor with its shadows."""
+"""The background, and the gridded floor with its shadows."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from jostle._render.camera import Camera
-from jostle._render.light import Light
-from jostle._render.srgb import encode
-from jostle._rig.arrays import Bytes, Floats
+from jostle._render.light import Shadow
+from jostle._rig.arrays import Floats, Ints
 from jostle._rig.compiled import realtime, routine
+from jostle._rig.vec import Vec
 
-_SKY = (0.45, 0.52, 0.63)
-_FLOOR = (0.36, 0.40, 0.47)
+Floor: TypeAlias = Literal["grid", "shadow", "none"]
+
 _GRID_M = 0.5
-_LINE_M = 0.004
+_LINE = 0.008  # of the grid's spacing
+_F = np.float32
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the characters stand in."""
+
+    background: tuple[int, int, int] | None = (180, 191, 208)
+    """sRGB bytes; None is transparent."""
+    floor: Floor = "grid"
+    """A gridded floor in a pool of light, only the shadows on it, or nothing."""
+
+    @property
+    def mode(self) -> str:
+        """Pillow's, for a picture of it."""
+        return "RGBA" if self.background is None else "RGB"
+
+
+STUDIO = Setting()
+
+
+class _Ground(NamedTuple):
+    """Colours are sRGB, from 0 to 255."""
+
+    sky: Vec
+    opacity: float
+    pool: float
+    """How much brighter the floor is around the subject."""
+    pool_m: float
+    ink: float
+    """How much brighter a grid line is."""
+    grid_m: float
+
+
+def backdrop(
+    setting: Setting, camera: Camera, shadow: Shadow, scale_m: float, picture: Ints
+) -> None:
+    """Fill (height, width) pixels. `scale_m` is about the subject's height."""
+    red, green, blue = map(float, setting.background or (0, 0, 0))
+    is_dark = setting.background is not None and 0.3 * red + 0.6 * green + 0.1 * blue < 100
+    has_grid, is_opaque = setting.floor == "grid", setting.background is not None
+    ground = _Ground(
+        (red, green, blue),
+        255.0 * is_opaque,
+        38.0 * (has_grid and is_opaque),
+        2.0 * scale_m,
+        (44.0 if is_dark else -48.0) * has_grid,
+        _GRID_M * 10.0 ** math.trunc(math.log10(scale_m / 1.75)),
+    )
+    if setting.floor == "none":
+        shadow = shadow._replace(kept=shadow.kept[:0])
+    _fill(ground, camera, shadow, np.empty(picture.shape[1], dtype=np.float32), picture)
 
 
 @realtime
-def backdrop(camera: Camera, light: Light, kept: Floats, picture: Bytes) -> None:
-    """Fill a (height, width, 3) sRGB picture. `kept` is room for one row of numbers.
+def _fill(ground: _Ground, camera: Camera, shadow: Shadow, kept: Floats, picture: Ints) -> None:
+    """The camera never rolls, so a row of pixels is an evenly stepped line on the floor.
 
-    The camera never rolls, so the floor's distance and haze are the same along a row.
+    `kept` is room for one row. The sums are float32 so that eight pixels go at once.
     """
-    height, width, _ = picture.shape
+    height, width = picture.shape
     eye, axes, pixel = camera.eye, camera.axes, 1.0 / (camera.zoom * height)
+    red, green, blue = _F(ground.sky[0]), _F(ground.sky[1]), _F(ground.sky[2])
+    # The subject is taken to stand under the point that the camera looks at.
+    centre_x = eye[0] + camera.distance_m * axes[2, 0]
+    centre_z = eye[2] + camera.distance_m * axes[2, 2]
     for y in range(height):
         down = (y + 0.5 - 0.5 * height) * pixel
         fall = max(-down * axes[1, 1] - axes[2, 1], 1e-4)
-        depth = abs(eye[1]) / fall
-        clear = 1.0 / (1.0 + (depth / (12.0 * light.scale_m)) ** 4)
+        depth = max(eye[1], 1e-3 * ground.pool_m) / fall
         step_x, step_z = depth * pixel * axes[0, 0], depth * pixel * axes[0, 2]
         x0 = eye[0] + depth * (down * axes[1, 0] + axes[2, 0]) - 0.5 * (width - 1) * step_x
         z0 = eye[2] + depth * (down * axes[1, 2] + axes[2, 2]) - 0.5 * (width - 1) * step_z
-        # Lines widen to a pixel's footprint and fade to match, so the far grid does not shimmer.
-        line_m = _LINE_M + depth * pixel * (0.5 + 0.35 / fall)
-        ink = 0.6 * _LINE_M / (line_m + _LINE_M)
-        for i in range(width):
-            x, z = (x0 + i * step_x) / _GRID_M, (z0 + i * step_z) / _GRID_M
-            to_line_m = _GRID_M * min(abs(x - np.rint(x)), abs(z - np.rint(z)))
-            kept[i] = 1.0 - ink * max(1.0 - to_line_m / line_m, 0.0)
+        _shadow_row(shadow, x0, z0, step_x, step_z, kept)
 
-        floor, side = light.floor, len(light.floor)
-        texels = side / light.side_m
-        last, red, green, blue = -1.0, 0, 0, 0
+        # In grid squares. Lines widen to a pixel's footprint and fade to match, so the far grid
+        # does not shimmer.
+        gx, gz = _F(x0 / ground.grid_m % 1.0), _F(z0 / ground.grid_m % 1.0)
+        dx, dz = _F(step_x / ground.grid_m), _F(step_z / ground.grid_m)
+        aside, ahead = depth * pixel / ground.grid_m, depth * pixel / ground.grid_m / fall
+        wide_x = _F(_LINE + 0.8 * math.hypot(aside * axes[0, 0], ahead * axes[0, 2]))
+        wide_z = _F(_LINE + 0.8 * math.hypot(aside * axes[0, 2], ahead * axes[0, 0]))
+        ink_x, ink_z = _F(0.5 * _LINE / wide_x**2), _F(0.5 * _LINE / wide_z**2)
+        px, pz = _F((x0 - centre_x) / ground.pool_m), _F((z0 - centre_z) / ground.pool_m)
+        qx, qz = _F(step_x / ground.pool_m), _F(step_z / ground.pool_m)
+        pool, ink, opacity = _F(ground.pool), _F(ground.ink), _F(ground.opacity)
+        row = picture[y]
         for i in range(width):
-            u = (x0 + i * step_x - light.left_m) * texels - 0.5
-            v = (z0 + i * step_z - light.back_m) * texels - 0.5
-            share = kept[i]
-            if 0.0 <= u < side - 1 and 0.0 <= v < side - 1:
-                share *= _bilinear(floor, u, v)
-            if share != last:
-                last = share
-                red = encode(_SKY[0] + clear * (share * _FLOOR[0] - _SKY[0]))
-                green = encode(_SKY[1] + clear * (share * _FLOOR[1] - _SKY[1]))
-                blue = encode(_SKY[2] + clear * (share * _FLOOR[2] - _SKY[2]))
-            picture[y, i, 0], picture[y, i, 1], picture[y, i, 2] = red, green, blue
+            at = _F(np.int32(i))
+            x, z = gx + at * dx, gz + at * dz
+            x, z = wide_x - abs(x - np.rint(x)), wide_z - abs(z - np.rint(z))
+            line = (x + abs(x)) * ink_x + (z + abs(z)) * ink_z
+            x, z = px + at * qx, pz + at * qz
+            near = _F(1.0) / (_F(1.0) + x * x + z * z)
+            more = near * (pool + line * ink)
+            alpha = opacity + (_F(255.0) - opacity) * (_F(1.0) - kept[i]) + abs(more)
+            row[i] = (
+                _byte((red + more) * kept[i])
+                | _byte((green + more) * kept[i]) << 8
+                | _byte((blue + more) * kept[i]) << 16
+                | _byte(alpha) << 24
+            )
 
 
 @routine
-def _bilinear(values: Floats, u: float, v: float) -> float:
-    i, j = int(v), int(u)
-    upper: float = values[i, j] + (u - j) * (values[i, j + 1] - values[i, j])
-    lower: float = values[i + 1, j] + (u - j) * (values[i + 1, j + 1] - values[i + 1, j])
-    return upper + (v - i) * (lower - upper)
+def _byte(value: float) -> np.uint32:
+    return np.uint32(min(max(np.int32(value + _F(0.5)), np.int32(0)), np.int32(255)))
+
+
+@routine
+def _shadow_row(
+    shadow: Shadow, x0: float, z0: float, step_x: float, step_z: float, kept: Floats
+) -> None:
+    cells = shadow.kept
+    u0, v0 = (x0 - shadow.left_m) / shadow.cell_m, (z0 - shadow.back_m) / shadow.cell_m
+    du, dv = step_x / shadow.cell_m, step_z / shadow.cell_m
+    for i in range(len(kept)):
+        kept[i] = 1.0
+    low, high = _narrowed(0.0, float(len(kept)), u0, du, cells.shape[1] - 1.001)
+    low, high = _narrowed(low, high, v0, dv, cells.shape[0] - 1.001)
+    if not (0.0 <= low < high and len(cells)):
+        return
+    for i in range(math.ceil(low), math.ceil(high)):
+        u, v = u0 + i * du, v0 + i * dv
+        row, column = np.uint32(int(v)), np.uint32(int(u))
+        a, b = cells[row, column], cells[row, column + np.uint32(1)]
+        c, d = cells[row + np.uint32(1), column], cells[row + np.uint32(1), column + np.uint32(1)]
+        upper, lower = a + (u - column) * (b - a), c + (u - column) * (d - c)
+        kept[np.uint32(i)] = upper + (v - row) * (lower - upper)
+
+
+@routine
+def _narrowed(
+    low: float, high: float, start: float, step: float, end: float
+) -> tuple[float, float]:
+    """The part of an interval where `start + step * i` is from 0 to `end`."""
+    if abs(step) < 1e-9:
+        return low, high if 0.0 <= start <= end else low
+    one, other = -start / step, (end - start) / step
+    return max(low, min(one, other)), min(high, max(one, other))

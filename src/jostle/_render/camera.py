@@ -15,6 +15,8 @@ class Camera(NamedTuple):
     """(3, 3): rows are the picture's right, its down, and the direction of view."""
     zoom: float
     """Focal length in picture heights."""
+    distance_m: float
+    """To what it looks at."""
 
 
 def orbit(target: Floats, yaw: float, pitch: float, distance_m: float) -> Camera:
@@ -22,7 +24,8 @@ def orbit(target: Floats, yaw: float, pitch: float, distance_m: float) -> Camera
     level = np.array([math.sin(yaw), 0.0, math.cos(yaw)])
     back = level * math.cos(pitch) + np.array([0.0, math.sin(pitch), 0.0])
     right = np.array([level[2], 0.0, -level[0]])
-    return Camera(target + distance_m * back, np.array([right, np.cross(right, back), -back]), 1.0)
+    axes = np.array([right, np.cross(right, back), -back])
+    return Camera(target + distance_m * back, axes, 1.0, float(distance_m))
 
 
 def framing(points: Floats, yaw: float, pitch: float, distance_m: float, aspect: float) -> Camera:
@@ -36,11 +39,9 @@ def framing(points: Floats, yaw: float, pitch: float, distance_m: float, aspect:
     return camera._replace(zoom=0.46 / max(float(across) / aspect, float(down), 1e-9))
 
 
-def project(camera: Camera, points: Floats, width: int, height: int) -> Floats:
-    """(points, 3): pixel x and y, and 1 / depth, which is negative behind the camera."""
-    seen = (points - camera.eye) @ camera.axes.T
-    nearness = 1.0 / np.where(seen[:, 2] > 1e-9, seen[:, 2], -1.0)
-    seen[:, :2] *= (camera.zoom * height * nearness)[:, None]
-    seen[:, :2] += (0.5 * width, 0.5 * height)
-    seen[:, 2] = nearness
-    return np.ascontiguousarray(seen)
+def projection(camera: Camera, width: int, height: int) -> Floats:
+    """(4, 4): a point to its pixel x and y times its depth, to 1, and to its depth."""
+    right, down, ahead = np.column_stack([camera.axes, -camera.axes @ camera.eye])
+    focal = camera.zoom * height
+    x, y = focal * right + 0.5 * width * ahead, focal * down + 0.5 * height * ahead
+    return np.array([x, y, (0.0, 0.0, 0.0, 1.0), ahead])

@@ -1,34 +1,47 @@
 """One picture of a posed surface standing on the floor."""
 
 import numpy as np
-from PIL import Image
 
-from jostle._render.backdrop import backdrop
-from jostle._render.camera import Camera, project
+from jostle._render.backdrop import Setting, backdrop
+from jostle._render.camera import Camera, projection
+from jostle._render.fragments import fragments_of
 from jostle._render.light import light_of
-from jostle._render.model import Paint
-from jostle._render.raster import rasterise
-from jostle._render.shade import View, shade
-from jostle._rig.arrays import Floats
+from jostle._render.model import Surface
+from jostle._render.occlusion import occlusion_of
+from jostle._render.raster import rasterise, screen_of
+from jostle._render.scratch import Scratch
+from jostle._render.shade import shade
+from jostle._rig.arrays import Bytes
+
+_OCCLUSION_REACH = 0.045  # of the subject's size
 
 
 def draw(
-    positions: Floats,
-    normals: Floats,
-    paint: Paint,
+    surface: Surface,
     camera: Camera,
     size: tuple[int, int],
     scale_m: float,
-) -> Image.Image:
-    """Vertices in the world, with the floor at y = 0. `scale_m` is about the subject's height."""
+    setting: Setting,
+    samples: int,
+    scratch: Scratch,
+) -> Bytes:
+    """(height, width, 4) sRGB and straight alpha, good until this scratch is drawn with again.
+
+    The floor is at y = 0. `scale_m` is about the subject's height, and `samples` is 4 or 8.
+    """
     width, height = size
-    screen = project(camera, positions, 2 * width, 2 * height)
-    nearness, shown = rasterise(screen, paint, 2 * width, 2 * height, perspective=True)
-    light = light_of(positions, paint, camera, scale_m)
-    picture = np.empty((height, width, 3), dtype=np.uint8)
-    backdrop(camera, light, np.empty(width), picture)
-    across, down = screen[:, 0] / 2, screen[:, 1] / 2
-    bounds = np.nan_to_num([across.min(), down.min(), across.max() + 1, down.max() + 1])
-    window = np.clip(bounds, 0, (*size, *size)).astype(np.int64)
-    shade(View(positions, normals, screen, nearness, shown), paint, camera, light, window, picture)
-    return Image.fromarray(picture)
+    picture = scratch.array("picture", (height, width), np.uint32)
+    sun, shadow = light_of(surface, camera, scale_m, scratch)
+    backdrop(setting, camera, shadow, scale_m, picture)
+
+    screen = screen_of(surface.positions, projection(camera, width, height))
+    left, top = np.clip(screen.low[:2], 0, size).astype(int).tolist()
+    right, bottom = np.clip(screen.high[:2] + 1, 0, size).astype(int).tolist()
+    window, focal = (left, top, right, bottom), camera.zoom * height
+    seen = rasterise(screen, surface.paint, window, samples, scratch, "seen")
+    fragments = fragments_of(seen, screen, surface, camera, height, scratch)
+    reach_m = _OCCLUSION_REACH * scale_m
+    occlusion = occlusion_of(fragments, window, size, camera, reach_m, scratch)
+    x, y, z = camera.axes[:, 1].tolist()
+    shade(fragments, sun, occlusion, (x, y, z), focal, picture)
+    return picture.view(np.uint8).reshape(height, width, 4)

@@ -1,0 +1,199 @@
+"""Characters side by side and in step, as a stream of frames."""
+
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from jostle._errors import JostleError
+from jostle._render import options
+from jostle._render.actor import Actor, Moment, actor_of, moments, surface_of
+from jostle._render.backdrop import STUDIO, Setting
+from jostle._render.draw import draw
+from jostle._render.scratch import Scratch
+from jostle._render.tracking import Movement, Track, View, camera_at, tracks_of
+from jostle._rig.arrays import Bytes, Floats
+from jostle._rig.character import Character
+
+Result = TypeVar("Result")
+
+_BEST_ASPECT = 0.6  # of a panel that holds a standing figure
+_MOST_THREADS = 8
+_MOST_FRAMES = 1_000_000
+_MOST_FPS = 240.0
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    actor: Actor
+    track: Track
+    box: tuple[int, int, int, int]
+    """Left, top, width and height in the frame."""
+    label: Image.Image | None
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    """All that is needed to draw any frame."""
+
+    panels: tuple[Panel, ...]
+    size: tuple[int, int]
+    fps: float
+    times_s: Floats
+    """(frames,): the time in the clips that each shows."""
+    setting: Setting
+
+
+def film_of(
+    characters: Sequence[Character],
+    *,
+    size: tuple[int, int],
+    fps: float = 30.0,
+    start_s: float = 0.0,
+    end_s: float | None = None,
+    at_s: float | None = None,
+    speed: float = 1.0,
+    angle_deg: float = options.ANGLE_DEG,
+    elevation_deg: float = options.ELEVATION_DEG,
+    focus: str | None = None,
+    camera: Movement = "auto",
+    setting: Setting = STUDIO,
+    clip: str | None = None,
+    labels: Sequence[str] | None = None,
+) -> Film:
+    """Plan a film that runs until the longest clip ends, or with `at_s` one frame of it.
+
+    The last instant gets no frame of its own, so the film lasts as long as the span and a loop
+    joins up. `size` is the whole frame's. An empty label is not drawn.
+    """
+    if not characters:
+        raise JostleError("a film needs at least one file")
+    options.check_view(size, angle_deg, elevation_deg)
+    clips, texts = options.clips_of(characters, clip), options.labels_of(characters, labels)
+    duration_s = max((each.duration_s for each in clips if each is not None), default=0.0)
+    if at_s is None:
+        start_s, end_s = options.span_of(duration_s, start_s, end_s)
+    else:
+        start_s = end_s = options.span_of(duration_s, at_s, None)[0]
+    times_s = _frame_times(start_s, end_s, fps, speed)
+
+    boxes = _boxes(len(characters), size)
+    width, height = boxes[0][2:]
+    text_px = max(11, round(min(height / 36, width / 20)))
+    headroom = min(2.2 * text_px / height, 0.3) if any(texts) else 0.0
+    view = View(width / height, angle_deg, elevation_deg, focus, camera, headroom)
+    actors = list(map(actor_of, characters, clips))
+    tracks = tracks_of(actors, start_s, end_s, view)
+    tags = [_label(text, text_px, (width, height)) for text in texts]
+    return Film(tuple(map(Panel, actors, tracks, boxes, tags)), size, fps, times_s, setting)
+
+
+def still(film: Film) -> Image.Image:
+    """The first frame, with finer edges than a moving picture needs."""
+    now = [next(moments(panel.actor, film.times_s[:1])) for panel in film.panels]
+    samples = options.still_samples(film.panels[0].box[2:])
+    pixels = _frame(film, film.times_s[0], now, samples, Scratch())
+    return Image.fromarray(pixels).convert(film.setting.mode)
+
+
+def frames(film: Film, finish: Callable[[Bytes], Result]) -> Iterator[Result]:
+    """Every frame in order, drawn on several threads, with only a few in memory at a time.
+
+    `finish` runs on those threads. It gets (height, width, 4) pixels, which it must not keep.
+    """
+    scratch, threads = Scratch(), min(os.cpu_count() or 1, _MOST_THREADS)
+
+    def work(time_s: float, *now: Moment) -> Result:
+        return finish(_frame(film, time_s, now, 4, scratch))
+
+    casts = [moments(panel.actor, film.times_s) for panel in film.panels]
+    jobs = zip(film.times_s, *casts, strict=True)
+    yield work(*next(jobs))  # any compiling happens here, where Ctrl+C can stop it
+    pool = ThreadPoolExecutor(threads)
+    try:
+        waiting: deque[Future[Result]] = deque()
+        for job in jobs:
+            waiting.append(pool.submit(work, *job))
+            if len(waiting) > 2 * threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _frame(
+    film: Film, time_s: float, now: Sequence[Moment], samples: int, scratch: Scratch
+) -> Bytes:
+    pixels: Bytes = scratch.array("frame", (film.size[1], film.size[0], 4), np.uint8)
+    background = film.setting.background
+    gaps = np.array((0, 0, 0, 0) if background is None else (*background, 255), dtype=np.uint8)
+    pixels.view(np.uint32).fill(gaps.view(np.uint32)[0])
+    for panel, moment in zip(film.panels, now, strict=True):
+        left, top, width, height = panel.box
+        surface, camera = surface_of(panel.actor, moment), camera_at(panel.track, time_s)
+        size, scale_m = (width, height), panel.actor.scale_m
+        picture = draw(surface, camera, size, scale_m, film.setting, samples, scratch)
+        if panel.label is not None:
+            x, y = (width - panel.label.width) // 2, panel.label.height // 2
+            under = picture[y : y + panel.label.height, x : x + panel.label.width]
+            under[:] = np.asarray(Image.alpha_composite(Image.fromarray(under), panel.label))
+        pixels[top : top + height, left : left + width] = picture
+    return pixels
+
+
+def _frame_times(start_s: float, end_s: float, fps: float, speed: float) -> Floats:
+    if not 1 <= fps <= _MOST_FPS:
+        raise JostleError(f"--fps {fps:g} is out of range; give a rate from 1 to {_MOST_FPS:g}")
+    if not 0 < speed < math.inf:
+        raise JostleError(f"--speed {speed:g} is out of range; give 1 for real time, 0.5 for half")
+    count = (end_s - start_s) * fps / speed
+    if count > _MOST_FRAMES:
+        raise JostleError(
+            f"{count:,.0f} frames is over the limit of {_MOST_FRAMES:,}; "
+            "give a shorter span with --start and --end"
+        )
+    return start_s + np.arange(max(round(count), 1)) * (speed / fps)
+
+
+def _boxes(count: int, size: tuple[int, int]) -> list[tuple[int, int, int, int]]:
+    """Equal panels, in the rows that show a figure largest. A short last row is centred."""
+    rows = max(
+        range(1, count + 1),
+        key=lambda n: min(size[0] / math.ceil(count / n) / _BEST_ASPECT, size[1] / n),
+    )
+    columns, gap = math.ceil(count / rows), max(2, round(max(size) / 400))
+    width, height = (size[0] + gap) // columns - gap, (size[1] + gap) // rows - gap
+    if min(width, height) < 8:
+        raise JostleError(f"{count} files do not fit in {size[0]}x{size[1]}; give a larger --size")
+    boxes = []
+    for index in range(count):
+        row, column = divmod(index, columns)
+        spare = max((row + 1) * columns - count, 0) / 2
+        left = round((column + spare) * (size[0] - width) / max(columns - 1, 1))
+        boxes.append((left, round(row * (size[1] - height) / max(rows - 1, 1)), width, height))
+    return boxes
+
+
+def _label(text: str, text_px: int, room: tuple[int, int]) -> Image.Image | None:
+    """White on a dark tag, shortened in the middle to fit. None if there is no text or room."""
+    font, height = ImageFont.load_default(text_px), round(1.6 * text_px)
+    shown, kept = text, min(len(text), 200)
+    while kept > 1 and font.getlength(shown) + 1.5 * height > room[0]:
+        kept -= 1
+        shown = f"{text[: (kept + 1) // 2]}...{text[len(text) - kept // 2 :]}"
+    width = round(font.getlength(shown)) + height
+    if not text or width > room[0] or 3 * height > room[1]:
+        return None
+    shape = Image.new("L", (4 * width, 4 * height))
+    ImageDraw.Draw(shape).rounded_rectangle((0, 0, 4 * width - 1, 4 * height - 1), 2 * height, 255)
+    tag = Image.new("RGB", (width, height), (48, 54, 66))
+    ImageDraw.Draw(tag).text((width / 2, height / 2), shown, "white", font, anchor="mm")
+    tag.putalpha(shape.reduce(4))
+    return tag
