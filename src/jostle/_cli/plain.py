@@ -51,7 +51,8 @@ def read_plainly(command: Callable[..., None], words: Sequence[str]) -> dict[str
 
 def _parameters(signature: inspect.Signature) -> tuple[list[_Parameter], dict[str, _Parameter]]:
     """The arguments in order, and the options by each spelling."""
-    places, options = [], {}
+    places: list[_Parameter] = []
+    options: dict[str, _Parameter] = {}
     for name, declared in signature.parameters.items():
         kind, info = get_args(declared.annotation)
         is_option = isinstance(info, typer.models.OptionInfo)
