@@ -1,10 +1,12 @@
+import igl
 import numpy as np
 import pytest
 
 import jostle
+from jostle._body.parts import Part, skin_of
 from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._check.measure import measure
-from tests.support.bodies import bone_errors_deg, clip_of, degrees_between, joints
+from tests.support.bodies import bone_errors_deg, clip_of, degrees_between, joints, world
 
 pytestmark = pytest.mark.filterwarnings("ignore::jostle.JostleWarning")
 
@@ -67,6 +69,24 @@ def test_sign_language_keeps_its_hand_shapes(data):
     assert np.ptp(bends(signs), axis=0).max() > 20
     assert error.mean() < 3
     assert np.quantile(error, 0.99) < 15
+
+
+def test_an_ankle_on_a_knee_rests_on_it(data):
+    sitting = jostle.load(data / "motions/cmu_14_30_sit_ankle_on_knee.bvh")
+    man = jostle.load(data / "characters/makehuman_fat_male.glb")
+    skin = skin_of(man)
+    shin = np.isin(skin.parts, (Part.RIGHT_SHIN, Part.RIGHT_FOOT))
+    leg = skin.triangles[
+        np.isin(skin.parts[skin.triangles], (Part.LEFT_THIGH, Part.LEFT_SHIN)).all(axis=1)
+    ]
+
+    def gap_m(method):
+        result = jostle.retarget(sitting, man, method=method, start=16, end=19).character
+        posed = skin.posed(world(result)[-10])
+        gaps = np.sqrt(igl.point_mesh_squared_distance(posed[shin], posed, leg)[0])
+        return np.where(igl.winding_number(posed, leg, posed[shin]) > 0.5, -gaps, gaps).min()
+
+    assert abs(gap_m("contact")) < 0.02 < abs(gap_m("direct"))
 
 
 def test_the_fox_is_refused(data):

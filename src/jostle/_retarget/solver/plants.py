@@ -77,7 +77,7 @@ def lowest(proxy: Record, pose: Record, limb: int) -> float:
 @routine
 def settled(height: float) -> float:
     """The height to aim for: what hovers just over the floor, or sinks into it, rests on it."""
-    return max(height, 0.0) * fade(height, OFF_FLOOR, ON_FLOOR)
+    return max(height, 0.0) * fade(height, 2.0 * ON_FLOOR, ON_FLOOR)
 
 
 @routine

@@ -1,0 +1,38 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import jostle
+
+ROOT = Path(__file__).parents[1]
+PRINTS = {
+    "first_retarget.py": r"hand on torso, kept: True",
+    "clip_library.py": r"clips: clap, head_scratch, walk",
+    "edit_a_touch.py": r"kept: the hands are 0\.\d cm apart\n.*ignored: the hands are [1-9]",
+}
+
+
+@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+def test_the_example_runs(example, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", [str(example), str(tmp_path)])
+    runpy.run_path(str(example))
+    assert re.search(PRINTS[example.name], capsys.readouterr().out)
+    (written,) = tmp_path.glob("*.glb")
+    assert jostle.load(written).clips
+
+
+def test_the_readmes_python_runs(tmp_path, monkeypatch):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    assert jostle.load("out.glb").clips
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
+def test_links_in_the_docs_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
