@@ -3,21 +3,23 @@
 import numpy as np
 
 from jostle._body.roles import LIMB_BONES
-from jostle._check.bones import Bones, bones_of
+from jostle._check.bones import CHEST, Bones, bones_of
 from jostle._check.take import Take
-from jostle._errors import JostleError
+from jostle._errors import JostleError, warn
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.clip import Clip, sample
 
-_MOST_FRAMES = 400
+_MOST_FRAMES = 150
+_MOMENT_S = 0.1
+_POSE_WEIGHT = 0.02
 _UNLIKE_DEG = 35.0
 
 
 def source_span(result: Take, source: Take, start_s: float | None) -> tuple[Clip, float]:
     """The source's clip at the result's frames, and the time at which that starts.
 
-    With no start given, it is where the limbs point most nearly as the result's do.
+    With no start given, it is where the bones move most nearly as the result's do.
     """
     own, other = result.clip, source.clip
     slack_s = 1.5 / min(own.fps, other.fps)
@@ -31,10 +33,9 @@ def source_span(result: Take, source: Take, start_s: float | None) -> tuple[Clip
     if start_s is None:
         start_s, error_deg = _best_start(bones_of(result), bones_of(source), spare_s)
         if error_deg > _UNLIKE_DEG:
-            raise JostleError(
-                f"{name}: no span of it moves like {result.character.name} (limbs differ by "
-                f"{error_deg:.0f} degrees at best); give the source that it came from, or insist "
-                "with --source-start"
+            warn(
+                f"{name}: no span of it moves like {result.character.name} (bones differ by "
+                f"{error_deg:.0f} degrees at best); is it the source that the clip came from?"
             )
     elif not 0.0 <= start_s <= spare_s + slack_s:
         raise JostleError(
@@ -47,30 +48,40 @@ def source_span(result: Take, source: Take, start_s: float | None) -> tuple[Clip
 
 
 def _best_start(result: Bones, source: Bones, spare_s: float) -> tuple[float, float]:
-    """The start, and the limbs' typical difference there in degrees."""
-    own, other = _pointing(result), _pointing(source)
-    frames = np.arange(0, len(own), -(-len(own) // _MOST_FRAMES))
+    """The start, and the bones' mean difference there in degrees.
+
+    Fitting a motion to a body may move an arm far, but leaves the small changes from moment to
+    moment. So those decide, and the poses only settle a tie.
+    """
     starts = max(int(spare_s * source.fps + 1e-3), 0) + 1
-    places = np.rint(frames * source.fps / result.fps).astype(np.int64)
-    other = np.pad(other, ((0, max(places[-1] + starts - len(other), 0)), (0, 0)), mode="edge")
-    likeness, in_step = np.zeros(starts), np.zeros(starts)
-    moves = own[frames] - own[frames].mean(axis=0)
-    total, squares = np.zeros((starts, own.shape[1])), np.zeros(starts)
-    lengths = np.sum(other**2, axis=1)
-    for frame, place, move in zip(frames, places, moves, strict=True):
-        span = other[place : place + starts]
-        likeness += span @ own[frame]
-        in_step += span @ move
-        total += span
-        squares += lengths[place : place + starts]
-    # Fitting a body shifts a limb for long spells, so a steady difference counts for little.
-    unsteady = squares - np.sum(total**2, axis=1) / len(frames) - 2.0 * in_step
-    best = int(np.argmin(unsteady - 0.2 * likeness))
-    cosine = likeness[best] / (len(frames) * len(LIMB_BONES))
+    own, other = _pointing(result), _pointing(source)
+    gap = min(max(round(_MOMENT_S * result.fps), 1), len(own) - 1)
+    before = np.arange(0, len(own) - gap, -(-len(own) // _MOST_FRAMES))
+    frames = np.column_stack([before, before + gap])
+    places = frames * source.fps / result.fps
+    spare = max(int(places.max()) + starts + 1 - len(other), 0)
+    other = np.pad(other, ((0, spare), (0, 0), (0, 0)), mode="edge")
+
+    def slid(place: float) -> Floats:
+        """(starts, bones, 3): the source this many frames after each start."""
+        whole, share = int(place), float(place % 1.0)
+        return (1.0 - share) * other[whole:][:starts] + share * other[whole + 1 :][:starts]
+
+    costs, likeness = np.zeros(starts), np.zeros(starts)
+    for (first, second), (early, late) in zip(own[frames], places, strict=True):
+        theirs = slid(early)
+        costs += np.abs(slid(late) - theirs - (second - first)).sum(axis=(1, 2))
+        likeness += theirs.reshape(starts, -1) @ first.ravel()
+    best = int(np.argmin(costs - _POSE_WEIGHT * likeness))
+    cosine = likeness[best] / (len(frames) * own.shape[1])
     return best / source.fps, float(np.degrees(np.arccos(np.clip(cosine, -1.0, 1.0))))
 
 
 def _pointing(bones: Bones) -> Floats:
-    """(frames, 24): the limb bones' directions as the hips see them, whichever way those face."""
-    undo, places = quat.inverse(bones.turns["hips"]), bones.places_h
-    return np.hstack([quat.rotate(undo, quat.unit(places[b] - places[a])) for a, b in LIMB_BONES])
+    """(frames, bones, 3): directions as the hips see them, whichever way those face."""
+    places, turns = bones.places_h, bones.turns
+    directions = [quat.unit(places[end] - places[start]) for start, end in LIMB_BONES]
+    directions += [quat.rotate(turns[b], axis) for b in (CHEST, "head") for axis in np.eye(3)[1:]]
+    directions.append(np.broadcast_to([0.0, 1.0, 0.0], directions[0].shape))
+    undo = quat.inverse(turns["hips"])[:, None]
+    return quat.rotate(undo, np.stack(directions, axis=1)).astype(np.float32)

@@ -73,10 +73,11 @@ def flesh_of(take: Take, surface: Surface, step: int) -> Flesh:
             foot[sample] = positions[points] / height_m
         crossings[sample] = _crossings(surface, limbs, positions)
 
-    # Thick legs and wide trousers overlap as they were modelled, which no animator can mend.
+    # Thick legs and wide trousers overlap in merely standing, which no animator can mend.
     skeleton = take.character.skeleton
     rest = skin(surface.mesh, forward_kinematics(skeleton, skeleton.rest))
-    depths = np.maximum(crossings[..., 0] - _crossings(surface, limbs, rest)[:, 0], 0.0)
+    given = np.maximum(*(_crossings(surface, limbs, pose)[:, 0] for pose in (rest, surface.tposed)))
+    depths = np.maximum(crossings[..., 0] - given, 0.0)
     by, inside = crossings[..., 1].astype(np.int64), crossings[..., 2].astype(np.int64)
     return Flesh(frames, take.clip.fps / step, lowest, feet, depths, by, inside)
 
@@ -86,9 +87,9 @@ def _limb(surface: Surface, parts: tuple[Part, ...]) -> _Limb:
     faces = np.repeat(parts, [len(surface.part_trees[part].triangles) for part in parts])
     vertices = np.flatnonzero(np.isin(surface.parts, parts))
     if parts[0] in THIGHS:
-        # The upper halves of the thighs press together whenever legs close or cross.
+        # Above the knees, thighs are soft and press together whenever legs close or cross.
         start, along = surface.part_frames[parts[0], :2]
-        vertices = vertices[(surface.tposed[vertices] - start) @ along > 0.5]
+        vertices = vertices[(surface.tposed[vertices] - start) @ along > 0.75]
     tree = tree_of(triangles, surface.tposed[triangles].mean(axis=1))
     return _Limb(tree, rim_of(triangles), faces, np.random.default_rng(0).permutation(vertices))
 
@@ -96,12 +97,17 @@ def _limb(surface: Surface, parts: tuple[Part, ...]) -> _Limb:
 def _crossings(surface: Surface, limbs: list[_Limb], positions: Floats) -> Floats:
     """(limbs, 3): depth in body heights, the deepest part, and the part that it is in."""
     result = np.zeros((len(limbs), 3))
+    least_m = _DEPTH_LEAST_H * surface.height_m
     for index, limb in enumerate(limbs):
         other = limbs[index ^ 1]
-        if len(other.faces):
-            refit(other.tree, positions)
+        refit(other.tree, positions)
+        box, points = other.tree.boxes[1], positions[limb.vertices]
+        near = limb.vertices[
+            ((points > box[:3] + least_m) & (points < box[3:] - least_m)).all(axis=1)
+        ]
+        if len(near):
             depth_m, vertex, triangle = deepest_vertex(
-                other.tree, other.rim, positions, limb.vertices, _DEPTH_LEAST_H * surface.height_m
+                other.tree, other.rim, positions, near, least_m
             )
             if vertex >= 0:
                 depth_h = depth_m / surface.height_m

@@ -59,7 +59,9 @@ def footing_of(bones: Bones, flesh: Flesh) -> Footing:
     # A clip that floats a little still has footfalls, at the lowest that each foot comes.
     reach = round(0.5 * STRIDE_S * flesh.rate_hz)
     levels = np.column_stack([moving(np.min, each, reach) for each in heights.T])
-    down = (heights <= np.clip(levels, 0.0, ON_FLOOR_H) + GRAZING_H) & on_land[:, None]
+    # One that is sunken has them where it stands, and not all through its swings.
+    ground_h = min(float(np.median(heights[stances])), 0.0) if stances.any() else 0.0
+    down = (heights <= np.clip(levels, ground_h, ON_FLOOR_H) + GRAZING_H) & on_land[:, None]
     planted = down[:-1] & down[1:]
     slips = _slips(flesh, np.zeros(2))
     travel = _implied_travel(planted, slips, flesh.rate_hz) if in_place else None
@@ -147,7 +149,7 @@ def _implied_travel(planted: Bools, slips: Floats, rate_hz: float) -> Floats | N
     travel = -np.median(slips[planted], axis=0)
     onwards = slips @ travel / max(float(travel @ travel), 1e-12)
     steps_back = (~planted & (onwards > 0.5)).any(axis=0).all()
-    is_carried = np.mean(onwards[planted] < -0.25) > 0.7
+    is_carried = np.mean(onwards[planted] < -0.25) > 0.6
     distance_h = np.linalg.norm(travel) * len(planted) / rate_hz
     return (
         np.asarray(travel) if steps_back and is_carried and distance_h > _SHORTEST_GAIT_H else None

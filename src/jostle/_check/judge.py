@@ -20,8 +20,8 @@ from jostle._check.rules.verdict import Verdict
 from jostle._check.surface import FEET, Surface
 from jostle._check.take import Take
 
-_SAME_TIME_S = 0.1
-_ANY_PART = ("leg_in_leg", "arm_in_arm", "body_sunken")  # which part is deepest is chance
+_SAME_TIME_S = 0.15
+_NEARLY = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ def judge(own: Seen, source: Seen | None, arms: ArmSamples, rules: Rules) -> lis
         verdicts.append(touch_moved(arms, own.surface, rate_hz, rules.touch_moved))
         leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
         footing, soles_h = source.footing, leg_ratio * source.flesh.lowest_h[:, FEET]
-        known = [finding for verdict in _alone(source, rules) for finding in verdict.findings]
+        known = [each for verdict in _alone(source, _keener(rules)) for each in verdict.findings]
     verdicts.append(foot_slide(own.footing, footing, rate_hz, height_m, rules.foot_slide))
     verdicts.append(foot_floating(own.footing, own.flesh, height_m, soles_h, rules.foot_floating))
 
@@ -74,16 +74,40 @@ def _alone(seen: Seen, rules: Rules) -> list[Verdict]:
         sunken(seen.footing, flesh, bones.height_m, rules.body_sunken),
         limb_in_limb(flesh, bones.height_m, rules.leg_in_leg),
         limb_in_limb(flesh, bones.height_m, rules.arm_in_arm),
-        pop(bones, rules.pop),
-        jitter(bones, rules.jitter),
-        joint_limit(bones, rules.joint_limit),
+        *judge_bones(bones, rules),
     ]
+
+
+def judge_bones(bones: Bones, rules: Rules) -> list[Verdict]:
+    """The rules that need no skin. The small pops that a shake is made of are left to the shake."""
+    pops, shakes = pop(bones, rules.pop), jitter(bones, rules.jitter)
+    known = [] if rules.jitter.level == "off" else shakes.findings
+    kept = [
+        each
+        for each in pops.findings
+        if each.size > 3.0 * each.limit or not _is_among(replace(each, rule="jitter"), known)
+    ]
+    return [replace(pops, findings=kept), shakes, joint_limit(bones, rules.joint_limit)]
+
+
+def _keener(rules: Rules) -> Rules:
+    """A pop or a shake that just passes in the source is the same one that just fails here."""
+    pop = rules.pop.model_copy(update={"angle_deg": _NEARLY * rules.pop.angle_deg})
+    amplitude = _NEARLY * rules.jitter.amplitude_percent
+    jitter = rules.jitter.model_copy(update={"amplitude_percent": amplitude, "duration_s": 0.0})
+    return rules.model_copy(update={"pop": pop, "jitter": jitter})
 
 
 def _is_among(finding: Finding, others: list[Finding]) -> bool:
     return any(
-        other.rule == finding.rule
-        and (other.part == finding.part or finding.rule in _ANY_PART)
+        (other.rule, _whereabouts(other)) == (finding.rule, _whereabouts(finding))
         and other.start_s - _SAME_TIME_S <= finding.worst_s <= other.end_s + _SAME_TIME_S
         for other in others
     )
+
+
+def _whereabouts(finding: Finding) -> str:
+    """Which of two limbs is deeper, or which bone of a limb shakes most, differs among bodies."""
+    if finding.rule in ("leg_in_leg", "arm_in_arm", "body_sunken"):
+        return ""
+    return finding.part.split()[0] if finding.rule == "jitter" else finding.part

@@ -19,14 +19,32 @@ Seconds: TypeAlias = Annotated[float, Field(ge=0, le=3600, description="seconds,
 Degrees: TypeAlias = Annotated[float, Field(ge=0, le=360, description="degrees, from 0 to 360")]
 
 
-class Rule(Strict):
-    level: Literal["error", "warning", "off"] = Field("error", description="error, warning or off")
+class _Section(Strict):
+    @model_validator(mode="before")
+    @classmethod
+    def _as_people_write(cls, value: object) -> object:
+        """A heading may have nothing under it, and a list of one name needs no brackets."""
+        if not isinstance(value, dict):
+            return {} if value is None else value
+        value = dict(value)
+        for key, field in cls.model_fields.items():
+            if isinstance(field.default, dict | tuple) and value.get(key, "") is None:
+                del value[key]
+            elif isinstance(field.default, tuple) and isinstance(value.get(key), str):
+                value[key] = [value[key]]
+        return value
+
+
+class Rule(_Section):
+    level: Literal["error", "warning", "off"] = Field(
+        default="error", description="error, warning or off"
+    )
 
     @model_validator(mode="before")
     @classmethod
     def _spelt_short(cls, value: object) -> object:
         """`pop: off` stands for `pop: {level: off}`, which YAML 1.1 tools write back as false."""
-        value = {"level": value} if isinstance(value, str) else {} if value is None else value
+        value = {"level": value} if isinstance(value, str) else value
         if isinstance(value, dict) and isinstance(level := value.get("level"), str):
             level = "off" if level.lower() == "false" else level.lower()
             return {**value, "level": level}
@@ -43,7 +61,7 @@ class ArmInBody(Rule):
 class ArmInArm(Rule):
     """A hand or forearm inside the other."""
 
-    depth_percent: Depth = 1.5
+    depth_percent: Depth = 1.0
     duration_s: Seconds = 0.1
 
 
@@ -97,14 +115,14 @@ class BodySunken(Rule):
 class Pop(Rule):
     """A jump from one frame to the next that the motion around it does not lead to."""
 
-    angle_deg: Degrees = 10.0
+    angle_deg: Degrees = 12.0
     distance_percent: Percent = 2.0
 
 
 class Jitter(Rule):
     """A lasting shake, faster than a performer moves."""
 
-    amplitude_percent: Percent = 0.2
+    amplitude_percent: Percent = 0.25
     duration_s: Seconds = 0.25
 
 
@@ -112,10 +130,12 @@ class JointLimit(Rule):
     """A joint bent or twisted further than a body can."""
 
     duration_s: Seconds = 0.05
-    ranges_deg: dict[str, Degrees] = Field({}, description="lines of `movement: degrees`, to 360")
+    ranges_deg: dict[str, Degrees] = Field(
+        default={}, description="lines of `movement: degrees`, to 360"
+    )
 
 
-class Rules(Strict):
+class Rules(_Section):
     arm_in_body: ArmInBody = ArmInBody()
     arm_in_arm: ArmInArm = ArmInArm()
     leg_in_leg: LegInLeg = LegInLeg()
@@ -130,17 +150,19 @@ class Rules(Strict):
     joint_limit: JointLimit = JointLimit()
 
 
-class Settings(Strict):
+class Settings(_Section):
     """What may differ from clip to clip."""
 
-    floor_m: float | None = Field(None, ge=-1e6, le=1e6, description="the floor's height in metres")
+    floor_m: float | None = Field(
+        default=None, ge=-1e6, le=1e6, description="the floor's height in metres"
+    )
     rules: Rules = Rules()
 
 
 class Limits(Settings):
     version: Literal["1"] = "1"
-    not_body: tuple[str, ...] = Field((), description="a list of mesh or material names")
-    clips: dict[str, Settings] = Field({}, description="clip names, each with its `rules`")
+    not_body: tuple[str, ...] = Field(default=(), description="a list of mesh or material names")
+    clips: dict[str, Settings] = Field(default={}, description="clip names, each with its `rules`")
 
     def for_clip(self, clip: str) -> Settings:
         """The settings with every entry of `clips` that matches laid over them, in order."""

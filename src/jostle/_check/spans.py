@@ -37,7 +37,7 @@ def peak(values: Floats, run: slice) -> int:
     return int(run.start + np.nanargmax(values[run]))
 
 
-def moving(statistic: Callable[..., Any], values: Floats, reach: int) -> Floats:
+def moving(statistic: Callable[..., Any], values: Floats | Bools, reach: int) -> Floats:
     """A statistic such as `np.min` of each (frames,) value with `reach` on either side."""
     windows = sliding_window_view(np.pad(values, reach, mode="reflect"), 2 * reach + 1)
     return np.asarray(statistic(windows, axis=-1))

@@ -15,6 +15,7 @@ from jostle._rig.arrays import Floats
 _FASTEST_HZ = 7.0  # above a scratch or a drum roll
 _FILTER_REACH_S = 0.25
 _WINDOW_REACH_S = 0.2
+_HIDDEN_S = 0.01  # a part hides a shake of as much as it travels in this time
 _INHERITED = 2.5  # a lever makes a part shake this much more than the one that carries it
 _REMEDY = "smooth the curves over this span, or clean the capture"
 
@@ -36,14 +37,14 @@ def jitter(bones: Bones, rule: Jitter) -> Verdict:
     below = dict(JOINTS.values())
     shakes: dict[str, Floats] = {}
     series: dict[str, Floats] = {}
-    explained = {"hips": np.zeros(len(bones.times_s))}
+    explained: dict[str, Floats] = {"hips": np.zeros(len(bones.times_s))}
     reach = round(_WINDOW_REACH_S * bones.fps)
     for bone in ("hips", *above):
         if bone in _FAR_ENDS_H:
             end = bones.places_h[bone] + quat.rotate(bones.turns[bone], _FAR_ENDS_H[bone])
         else:
             end = bones.places_h[below[bone]]
-        shakes[bone] = _shake_h(end, bones.fps)
+        shakes[bone] = _shake_h(end, bones.places_h["hips"], bones.fps)
         if bone in above:
             carrier = moving(np.max, shakes[above[bone]], reach)
             blamed = np.where(carrier > 0.01 * rule.amplitude_percent, carrier, 0.0)
@@ -67,7 +68,7 @@ def jitter(bones: Bones, rule: Jitter) -> Verdict:
     return replace(verdict, plot=replace(verdict.plot, series=greatest))
 
 
-def _shake_h(places: Floats, fps: float) -> Floats:
+def _shake_h(places: Floats, hips: Floats, fps: float) -> Floats:
     """(frames,): the usual size of the quick part of a path, where that keeps turning back.
 
     A median is deaf to a single blow, and a sprint is quick but seldom turns back.
@@ -80,6 +81,10 @@ def _shake_h(places: Floats, fps: float) -> Floats:
     slow = np.column_stack([np.convolve(axis, taps / taps.sum(), "valid") for axis in padded.T])
     window = round(_WINDOW_REACH_S * fps)
     sizes = moving(np.median, np.linalg.norm(places - slow, axis=1), window)
+    # The eye follows the body, so its travel hides less than a limb's own swing does.
+    swing, travel = (np.gradient(path, axis=0) * fps for path in (slow - hips, slow))
+    speeds = np.maximum(np.linalg.norm(swing, axis=1), 0.4 * np.linalg.norm(travel, axis=1))
+    hidden = sizes < _HIDDEN_S * moving(np.mean, speeds, window)
 
     # Steps of about 1/50 s, so that the faint noise of a fast capture does not count as turning.
     stride = max(round(fps / 50.0), 1)
@@ -87,4 +92,4 @@ def _shake_h(places: Floats, fps: float) -> Floats:
     agreement = np.sum(pulls[stride:] * pulls[:-stride], axis=1)
     turning = np.pad(agreement < -1e-10, (stride, 2 * stride), mode="edge").astype(float)
     turns_a_second = moving(np.mean, turning, window) * fps / stride
-    return np.where(turns_a_second > 2.0 * _FASTEST_HZ, sizes, 0.0)
+    return np.where((turns_a_second > 2.0 * _FASTEST_HZ) & ~hidden, sizes, 0.0)

@@ -1,21 +1,32 @@
 """Pops: a bone that jumps, where a quick movement would gather and lose its speed."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from jostle._body.roles import SIDES
 from jostle._check.bones import JOINTS, PART_OF, Bones
 from jostle._check.findings import Finding, Plot
 from jostle._check.limits import Pop
 from jostle._check.rules.verdict import Verdict, span_s
 from jostle._check.spans import MERGE_S, peak, runs
 from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
+from jostle._rig.arrays import Bools, Floats, Ints
 
 _SLOWEST_FPS = 24.0
 _MOST_STRIDES = 5
 _STANDS_OUT = 4.0  # times as far from the neighbouring steps as they are from each other
 _AT_AN_END = 3.0  # a clip may open on a recoil, so its first and last steps are allowed more
+_SHORT_BONE = 1.5  # a hand or a foot must turn this much further to be seen
+_SWING_H_S = 2.0
+_LIMB_ENDS = {
+    side + segment + limb: side + end
+    for side in SIDES
+    for segment in ("Upper", "Lower")
+    for limb, end in (("Arm", "Hand"), ("Leg", "Foot"))
+}
 _WHOLE_POSE = 4  # joints
 _REMEDY = "delete or blend the key; look for a flipped rotation, an IK switch or a cut"
 
@@ -24,25 +35,55 @@ def pop(bones: Bones, rule: Pop) -> Verdict:
     """Each joint is judged against the bone above it, so that a pop is found where it starts."""
     # Between slow frames, playback has time to ease a jump.
     eased = max(_SLOWEST_FPS / bones.fps, 1.0)
-    limit_deg, cm = eased * rule.angle_deg, 100.0 * bones.height_m
-    hips = bones.places_h["hips"]
-    hands = [cm * (bones.places_h[hand] - hips) for hand in ("leftHand", "rightHand")]
+    limit_deg, hips = eased * rule.angle_deg, bones.places_h["hips"]
     limit_cm = eased * rule.distance_percent * bones.height_m
-    findings, _ = _pops(cm * hips, bones.fps, limit_cm, "torso", "the whole body jumps", hands)
+    track, message = 100.0 * bones.height_m * hips, "the whole body jumps"
+    findings, _ = _pops(
+        track, bones.fps, limit_cm, "torso", message, partial(_behind_a_blow, bones)
+    )
 
-    turns = {"hips": bones.turns["hips"], **{joint: bones.bend(joint) for joint in JOINTS}}
     turned, greatest = [], np.zeros(len(hips))
-    for joint, track in turns.items():
-        part = PART_OF[JOINTS[joint][1] if joint in JOINTS else "hips"].label
-        found, sizes = _pops(track, bones.fps, limit_deg, part, f"jumps at the {joint}", [])
+    for joint in ("hips", *JOINTS):
+        bone = JOINTS[joint][1] if joint in JOINTS else joint
+        track = bones.bend(joint) if joint in JOINTS else bones.turns[bone]
+        limit = limit_deg * (_SHORT_BONE if bone.endswith(("Hand", "Foot")) else 1.0)
+        hidden, message = partial(_in_a_swing, bones, bone), f"jumps at the {joint}"
+        found, sizes = _pops(track, bones.fps, limit, PART_OF[bone].label, message, hidden)
         turned += found
         greatest = np.maximum(greatest, sizes)
     plot = Plot("pop", "Sudden turn", "deg", bones.times_s, {"any joint": greatest}, limit_deg)
     return Verdict(findings + _cuts_joined(turned), plot)
 
 
+def _behind_a_blow(bones: Bones, jumps_cm: Floats, stride: int, others: Ints) -> Bools:
+    """The body lurches behind a punch, where the eye is on the hand."""
+    hands = [_reaching_h(bones, hand, stride)[others] for hand in ("leftHand", "rightHand")]
+    return np.asarray(jumps_cm < 50.0 * bones.height_m * np.max(hands, axis=(0, 2)))
+
+
+def _in_a_swing(bones: Bones, bone: str, jumps_deg: Floats, stride: int, others: Ints) -> Bools:
+    """A sprinter's knee snaps straight within a frame, while the foot flies on evenly."""
+    if bone not in _LIMB_ENDS:
+        return np.zeros(len(jumps_deg), dtype=bool)
+    steps = _reaching_h(bones, _LIMB_ENDS[bone], stride)
+    beside = steps[others[:, 1:3]]
+    is_quick = beside.min(axis=1) * bones.fps / stride > _SWING_H_S
+    return np.asarray(is_quick & (steps < 2.0 * beside.max(axis=1)))
+
+
+def _reaching_h(bones: Bones, end: str, stride: int) -> Floats:
+    """(steps,): how far a hand or foot moves, apart from the body's own travel."""
+    steps = _steps(bones.places_h[end] - bones.places_h["hips"], stride)
+    return np.asarray(np.linalg.norm(steps, axis=1))
+
+
 def _pops(
-    track: Floats, fps: float, limit: float, part: str, message: str, hands: list[Floats]
+    track: Floats,
+    fps: float,
+    limit: float,
+    part: str,
+    message: str,
+    hidden: Callable[[Floats, int, Ints], Bools],
 ) -> tuple[list[Finding], Floats]:
     """The findings in a track of places or rotations, and the jump into each of its frames."""
     # Resampling spreads a pop over several quick frames, so steps of up to 1/24 s are tried too.
@@ -53,10 +94,7 @@ def _pops(
         steps = _steps(track, stride)
         others = _neighbours(len(steps), stride)
         jumps = _jumps(steps, others)
-        for hand in hands:
-            # The body lurches behind a blow, where the eye is on the hand.
-            blow = np.linalg.norm(_steps(hand, stride), axis=1)[others].max(axis=1)
-            jumps[jumps < 0.5 * blow] = 0.0
+        jumps[hidden(jumps, stride, others)] = 0.0
         for end in (jumps[:stride], jumps[-stride:]):
             end[end < _AT_AN_END * limit] = 0.0
         for frame in np.flatnonzero(jumps > limit).tolist():
@@ -104,7 +142,9 @@ def _jumps(steps: Floats, others: Ints) -> Floats:
     stands_out = sizes > np.maximum(
         _STANDS_OUT * spreads.max(axis=1), 1.25 * np.linalg.norm(usual, axis=1)
     )
-    return np.where(stands_out, sizes, 0.0)
+    # A blow is shared with the steps just before and after its quickest one.
+    shared = np.sum((strays[:, 1] + strays[:, 2] - strays[:, 0] - strays[:, 3]) * jump, axis=1)
+    return np.where(stands_out & (shared < 0.35 * sizes**2), sizes, 0.0)
 
 
 def _cuts_joined(findings: list[Finding]) -> list[Finding]:

@@ -13,7 +13,9 @@ from jostle._rig.arrays import Bools, Floats
 
 _CREEP_H_S = 0.005
 _BRISK_H_S = 0.3
+_SETTLING_H_S = 0.1
 _ROLL_OFF_S = 0.12
+_UNEVEN = 0.05  # of the travel that a gait in place implies, which is only an estimate
 
 
 def foot_slide(
@@ -25,6 +27,8 @@ def foot_slide(
     if source is not None:
         performed = np.linalg.norm(source.slips_h_s, axis=-1)
         counts = (counts | _bearing(source, rate_hz)) & (performed < 2.0 * STILL_H_S)
+    if own.travel_h_s is not None:
+        performed = performed + _UNEVEN * np.linalg.norm(own.travel_h_s)
     excess = np.where(counts, np.maximum(speeds - performed, 0.0), 0.0)
     steps_cm = own.slips_h_s * (excess / np.maximum(speeds, 1e-12))[..., None]
     steps_cm *= 100.0 * height_m / rate_hz
@@ -61,6 +65,11 @@ def _bearing(footing: Footing, rate_hz: float) -> Bools:
         stepping = relieved & (moving(np.max, swings, reach) > 0)
         settled = moving(np.min, planted[:, side], 1) > 0
         settled[[0, -1]] = False  # the clip may start or end in a footfall
+        for run in runs(planted[:, side], rate_hz):
+            # A foot still has some of its swing as it lands, and gains it before it leaves.
+            ends = np.r_[run.start : run.start + reach, run.stop - reach : run.stop]
+            ends = ends[(ends >= run.start) & (ends < run.stop)]
+            settled[ends] &= speeds[ends, side] < 2.0 * np.median(speeds[run, side]) + _SETTLING_H_S
         result[:, side] = settled & ~stepping
     return result
 
