@@ -66,8 +66,8 @@ def test_bodies_of_like_size_share_a_scale_and_a_floor():
         rows = [np.flatnonzero(half[..., 3].any(axis=1)) for half in np.split(frame, 2, axis=1)]
         return [(found[-1], np.ptp(found)) for found in rows]
 
-    (floor, tall), (same_floor, short) = extents(0.5)
-    assert (same_floor, short) == pytest.approx((floor, tall / 2), abs=4)
+    (floor, tall), (same_floor, short) = extents(0.6)
+    assert (same_floor, short) == pytest.approx((floor, 0.6 * tall), abs=4)
     (_, tall), (_, giant) = extents(100.0)
     assert giant == pytest.approx(tall, abs=2)
 
@@ -110,6 +110,11 @@ def test_animated_morphs_are_played_on_the_skin_and_framed():
     path = [red_pixels(f).mean(axis=0) for f in _drawn([reaching], size=(320, 200), camera="fixed")]
     down, across = path[-1] - path[0]
     assert across / down == pytest.approx(2 / 1.2, rel=0.15)
+
+
+def test_a_large_still_is_the_small_one_enlarged():
+    small, large = (still(film_of([red_handed()], size=(n, n), labels=[""])) for n in (200, 800))
+    assert np.abs(np.subtract(small, large.reduce(4), dtype=int)).mean() < 1.5
 
 
 def test_a_label_is_drawn_above_its_figure_and_shortened_to_fit():

@@ -48,6 +48,8 @@ class _Ground(NamedTuple):
     ink: float
     """How much brighter a grid line is."""
     grid_m: float
+    fade_px: float
+    """Shadows fade out this near to the sides, so that a plain background shows no frame."""
 
 
 def backdrop(
@@ -64,6 +66,7 @@ def backdrop(
         2.0 * scale_m,
         (44.0 if is_dark else -48.0) * has_grid,
         _GRID_M * 10.0 ** math.trunc(math.log10(scale_m / 1.75)),
+        0.5 if has_grid else 0.12 * picture.shape[1],
     )
     if setting.floor == "none":
         shadow = shadow._replace(kept=shadow.kept[:0])
@@ -79,6 +82,7 @@ def _fill(ground: _Ground, camera: Camera, shadow: Shadow, kept: Floats, picture
     height, width = picture.shape
     eye, axes, pixel = camera.eye, camera.axes, 1.0 / (camera.zoom * height)
     red, green, blue = _F(ground.sky[0]), _F(ground.sky[1]), _F(ground.sky[2])
+    middle, per_fade = _F(0.5 * width), _F(1.0 / ground.fade_px)
     # The subject is taken to stand under the point that the camera looks at.
     centre_x = eye[0] + camera.distance_m * axes[2, 0]
     centre_z = eye[2] + camera.distance_m * axes[2, 2]
@@ -105,17 +109,19 @@ def _fill(ground: _Ground, camera: Camera, shadow: Shadow, kept: Floats, picture
         row = picture[y]
         for i in range(width):
             at = _F(np.int32(i))
+            inside = min((middle - abs(at + _F(0.5) - middle)) * per_fade, _F(1.0))
+            light = _F(1.0) + (kept[i] - _F(1.0)) * inside
             x, z = gx + at * dx, gz + at * dz
             x, z = wide_x - abs(x - np.rint(x)), wide_z - abs(z - np.rint(z))
             line = (x + abs(x)) * ink_x + (z + abs(z)) * ink_z
             x, z = px + at * qx, pz + at * qz
             near = _F(1.0) / (_F(1.0) + x * x + z * z)
             more = near * (pool + line * ink)
-            alpha = opacity + (_F(255.0) - opacity) * (_F(1.0) - kept[i]) + abs(more)
+            alpha = opacity + (_F(255.0) - opacity) * (_F(1.0) - light) + abs(more)
             row[i] = (
-                _byte((red + more) * kept[i])
-                | _byte((green + more) * kept[i]) << 8
-                | _byte((blue + more) * kept[i]) << 16
+                _byte((red + more) * light)
+                | _byte((green + more) * light) << 8
+                | _byte((blue + more) * light) << 16
                 | _byte(alpha) << 24
             )
 

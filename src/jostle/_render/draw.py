@@ -31,13 +31,15 @@ def draw(
     """
     width, height = size
     picture = scratch.array("picture", (height, width), np.uint32)
-    sun, shadow = light_of(surface, camera, scale_m, scratch)
+    focal = camera.zoom * height
+    texel_m = 8 / samples * camera.distance_m / focal  # a pixel in a still, and two in a video
+    sun, shadow = light_of(surface, camera, scale_m, texel_m, scratch)
     backdrop(setting, camera, shadow, scale_m, picture)
 
     screen = screen_of(surface.positions, projection(camera, width, height))
     left, top = np.clip(screen.low[:2], 0, size).astype(int).tolist()
     right, bottom = np.clip(screen.high[:2] + 1, 0, size).astype(int).tolist()
-    window, focal = (left, top, right, bottom), camera.zoom * height
+    window = (left, top, right, bottom)
     seen = rasterise(screen, surface.paint, window, samples, scratch, "seen")
     fragments = fragments_of(seen, screen, surface, camera, height, scratch)
     reach_m = _OCCLUSION_REACH * scale_m

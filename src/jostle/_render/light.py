@@ -18,10 +18,10 @@ from jostle._rig.arrays import Floats, Ints
 from jostle._rig.compiled import realtime, routine
 from jostle._rig.vec import Vec, along, dot, scale, vec
 
-_TEXELS = 440  # to the subject's size
+_TEXELS = (440, 1200)  # to the subject's size: the fewest, and the most that a close-up gets
 _MOST_TEXELS = 2048
 _COARSER = 4  # texels to a side of one of the floor's cells
-_MARGIN_CELLS = 16
+_BLUR_MARGIN = 0.12  # of the subject's size
 _CONTACT = 0.3  # of the subject's size: what is higher does not darken the floor below it
 
 
@@ -49,19 +49,23 @@ class Shadow(NamedTuple):
 
 
 def light_of(
-    surface: Surface, camera: Camera, scale_m: float, scratch: Scratch
+    surface: Surface, camera: Camera, scale_m: float, texel_m: float, scratch: Scratch
 ) -> tuple[Sun, Shadow]:
-    """A light above and to the left of the camera, so that what is seen is lit."""
+    """A light above and to the left of the camera, so that what is seen is lit.
+
+    `texel_m` is how fine the shadows on the subject should be.
+    """
     right, up = camera.axes[0], np.array([0.0, 1.0, 0.0])
     towards = quat.unit(-0.5 * right + 1.15 * up + 0.7 * np.array([-right[2], 0.0, right[0]]))
-    texel_m = scale_m / _TEXELS
+    texel_m = min(max(texel_m, scale_m / _TEXELS[1]), scale_m / _TEXELS[0])
     while True:
         cast = _onto_floor(towards, texel_m)
         under = _onto_floor(up, _COARSER * texel_m)
         under[2] = (0.0, -1.0, 0.0, _CONTACT * scale_m)
         from_light, from_below = (screen_of(surface.positions, m) for m in (cast, under))
-        low = np.minimum(from_light.low / _COARSER, from_below.low)[:2] - _MARGIN_CELLS
-        high = np.maximum(from_light.high / _COARSER, from_below.high)[:2] + _MARGIN_CELLS
+        margin = 2 + _BLUR_MARGIN * scale_m / (_COARSER * texel_m)
+        low = np.minimum(from_light.low / _COARSER, from_below.low)[:2] - margin
+        high = np.maximum(from_light.high / _COARSER, from_below.high)[:2] + margin
         if (high - low).max() * _COARSER <= _MOST_TEXELS:
             break
         texel_m *= 2.0
@@ -123,7 +127,7 @@ def _darken(tops: Samples, bottoms: Samples, scale_m: float, dark: Floats) -> No
 
 def _blurred(shares: Floats, radius_px: float) -> Floats:
     image = Image.fromarray((255 * np.minimum(shares, 1) + 0.5).astype(np.uint8))
-    return np.asarray(image.filter(ImageFilter.GaussianBlur(radius_px)), np.float32) / 255
+    return np.asarray(image.filter(ImageFilter.GaussianBlur(float(radius_px))), np.float32) / 255
 
 
 @routine

@@ -16,8 +16,8 @@ Movement: TypeAlias = Literal["auto", "fixed", "follow"]
 _SURVEY_HZ = 15.0
 _LAG_S = 0.6
 _CLOSE_UP_LAG_S = 0.3
-_ALIKE = 2.5  # bodies whose heights are within this ratio are shown at one scale
-_WORTH_FOLLOWING = 1.3  # how much larger following must show the subject
+_ALIKE = 1.75  # bodies whose heights are within this ratio are shown at one scale
+_WORTH_FOLLOWING = 1.2  # how much larger following must show the subject
 _FILL = 0.92
 
 
