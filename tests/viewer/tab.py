@@ -56,6 +56,7 @@ class Tab:
         self.until("state.settled")
         box = self.page.locator(".window").nth(panel).bounding_box()
         image = Image.open(io.BytesIO(self.page.screenshot(clip=box)))
+        image = image.resize((round(box["width"]), round(box["height"])), Image.Resampling.NEAREST)
         return np.asarray(image.convert("RGB")).astype(int)
 
 
@@ -64,6 +65,7 @@ def opened(browser, url, *, size=(900, 520), moving=False):
     """Unless `moving`, the user prefers reduced motion, so the page opens paused."""
     with browser.new_context(
         viewport={"width": size[0], "height": size[1]},
+        device_scale_factor=0.5,  # drawing in software is slow
         reduced_motion="no-preference" if moving else "reduce",
         permissions=["clipboard-read", "clipboard-write"],
     ) as context:

@@ -77,14 +77,17 @@ def test_the_server_gives_only_the_page_and_only_by_its_own_name():
             server.shutdown()
 
 
-def test_clips_are_checked_while_they_fit_the_allowance(glb, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(files, "CHECKED_S", 3.0)
-    assert run("view", glb, "-o", tmp_path / "page.html") == 0
+@pytest.mark.parametrize(
+    ("allowance_s", "options", "checked"),
+    [(3.0, [], [False, True]), (1.0, [], [False, False]), (1.0, ["--check"], [True, True])],
+)
+def test_which_clips_are_checked(glb, tmp_path, monkeypatch, capsys, allowance_s, options, checked):
+    monkeypatch.setattr(files, "CHECKED_S", allowance_s)
+    assert run("view", glb, *options, "-o", tmp_path / "page.html") == 0
     (panel,) = _panels(tmp_path / "page.html")
-    opening = panel["clips"][panel["opening"]]
     assert [clip["name"] for clip in panel["clips"]] == ["glide", "sunk"]
-    assert [clip for clip in panel["clips"] if clip["checked"]] == [opening]
-    assert "1 of 2 clips are checked" in capsys.readouterr().err
+    assert [clip["checked"] for clip in panel["clips"]] == checked
+    assert ("unchecked; add --check" in capsys.readouterr().err) == (not any(checked))
 
 
 def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):

@@ -30,6 +30,12 @@ export function notesOf(actor, clip) {
   }));
 }
 
+export function byGravity(a, b) {
+  const rank = (note) => ["bad", "warn", "good"].indexOf(note.tone);
+  const seconds = (note) => note.end_s - note.start_s;
+  return rank(a) - rank(b) || seconds(b) - seconds(a);
+}
+
 export function span(note) {
   return `${note.start_s.toFixed(2)}–${note.end_s.toFixed(2)} s`;
 }

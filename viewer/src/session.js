@@ -1,5 +1,6 @@
 // What is being shown: the actors, the clock, the overlays and the selection.
 // The stage and every part of the interface listen to it, and none knows of another.
+import { byGravity } from "./notes.js";
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
 
@@ -41,11 +42,13 @@ export class Session {
     return all.filter((note) => this.shown[note.kind]).sort((a, b) => a.start_s - b.start_s);
   }
 
-  /** An actor's notes that hold at the present time. */
+  /** An actor's notes that hold now, gravest first. While the selected one holds, it is alone. */
   notesNow(actor) {
     const slack = 0.5 / actor.clip.fps;
     const holds = (note) => note.start_s - slack <= this.time && this.time <= note.end_s + slack;
-    return actor.notes.filter((note) => this.shown[note.kind] && holds(note));
+    const { selected } = this;
+    if (selected && holds(selected)) return selected.actor === actor ? [selected] : [];
+    return actor.notes.filter((note) => this.shown[note.kind] && holds(note)).sort(byGravity);
   }
 
   open(exhibit, actors) {

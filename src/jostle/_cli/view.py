@@ -25,7 +25,7 @@ def view_command(
         bool | None,
         typer.Option(
             "--check/--no-check",
-            help="Look for findings in every clip, or in none. By default, in a minute's worth.",
+            help="Check every clip, or none. By default, the one that opens.",
             show_default=False,
         ),
     ] = None,

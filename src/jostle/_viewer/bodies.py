@@ -78,7 +78,8 @@ def _geometry(mesh: Mesh, parts: Ints, blobs: Blobs) -> Json:
     spare = ((0, 0), (0, _INFLUENCES))
     bones, weights = np.pad(mesh.bones, spare), np.pad(mesh.weights, spare)
     heaviest = np.argsort(-weights, axis=1, kind="stable")[:, :_INFLUENCES]
-    bones, weights = (np.take_along_axis(each, heaviest, axis=1) for each in (bones, weights))
+    bones = np.take_along_axis(bones, heaviest, axis=1)
+    weights = np.take_along_axis(weights, heaviest, axis=1)
     return {
         "positions": blobs.add(mesh.positions, "f4"),
         "normals": None if mesh.normals is None else blobs.add(mesh.normals, "f4"),

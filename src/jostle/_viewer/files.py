@@ -8,7 +8,7 @@ from jostle._rig.character import Character, clip_name
 from jostle._viewer.values import Mark, Notes, Panel, opening_clip
 
 CHECKED_S = 60.0
-"""Unless told otherwise, clips of each file are checked while they add up to no more."""
+"""Unless told otherwise, only a file's opening clip is checked, and only up to this length."""
 
 
 def panels_of(
@@ -28,8 +28,7 @@ def panels_of(
         notes = {}
         for done, name in enumerate(names):
             progress((index + done / len(names)) / len(characters))
-            findings = _findings(character, name) if name in checked else None
-            notes[name] = Notes(findings=findings)
+            notes[name] = Notes(findings=_findings(character, name) if name in checked else None)
         opening = names[0] if names else None
         findings = notes.pop(opening).findings if opening else None
         panels.append(Panel(character, label, opening, notes, findings=findings))
@@ -56,17 +55,13 @@ def _clips_to_show(character: Character, clip: str | None, known: bool) -> list[
 def _clips_to_check(character: Character, names: Sequence[str], check: bool | None) -> list[str]:
     if character.humanoid is None or check is False:
         return []
-    chosen, total_s = [], 0.0
-    for name in names:
-        total_s += character.clips[name].duration_s
-        if check or total_s <= CHECKED_S:
-            chosen.append(name)
-    if len(chosen) < len(names):
-        warn(
-            f"{character.name}: it holds {total_s:.0f} s of animation, so {len(chosen)} of "
-            f"{len(names)} clips are checked; add --check for all, or --no-check"
-        )
-    return chosen
+    if check or not names:
+        return list(names)
+    seconds = character.clips[names[0]].duration_s
+    if seconds > CHECKED_S:
+        warn(f"{character.name}: its clip lasts {seconds:.0f} s, so it is unchecked; add --check")
+        return []
+    return [names[0]]
 
 
 def _findings(character: Character, clip: str) -> list[Mark] | None:

@@ -60,7 +60,7 @@ export class Actor {
 
   /** Get ready to be drawn. Returns the layers to draw, in order. */
   prepare(session, azimuth) {
-    const showsThrough = setTints(this.#tints, session.notesNow(this), session.selected);
+    const showsThrough = setTints(this.#tints, session.notesNow(this));
     for (const ghost of this.#ghosts) ghost.visible = showsThrough;
     this.#studio.follow(this.anchor, azimuth);
     const layers = [0];

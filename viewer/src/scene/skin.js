@@ -5,7 +5,7 @@ import {
   DoubleSide,
   GreaterDepth,
   Matrix4,
-  MeshBasicMaterial,
+  MeshLambertMaterial,
   MeshStandardMaterial,
   RepeatWrapping,
   Skeleton,
@@ -56,13 +56,14 @@ export function bound(geometry, material, skeleton) {
 /** The visible meshes, and their ghosts, which show a tinted part where something hides it. */
 export async function makeSkin(body, bones, tints) {
   const maps = await Promise.all(body.images.map(textureOf));
-  const ghostly = new MeshBasicMaterial({
+  const ghostly = new MeshLambertMaterial({
     transparent: true,
     depthFunc: GreaterDepth,
     depthWrite: false,
-    toneMapped: false,
   });
-  tinted(ghostly, tints.hidden, "diffuseColor = tint; if (tint.a < 0.01) discard;");
+  // Paler than its tint, so that it shows through clothes of any colour.
+  const pale = "if (tint.a < 0.01) discard; diffuseColor = vec4(mix(tint.rgb, vec3(1), 0.4), tint.a);";
+  tinted(ghostly, tints.hidden, pale);
   const solids = body.meshes.map((mesh) => {
     const material = materialOf(mesh, maps[mesh.image] ?? null);
     tinted(material, tints.seen, "diffuseColor.rgb = mix(diffuseColor.rgb, tint.rgb, tint.a);");

@@ -1,8 +1,8 @@
-// Colour laid over body parts, to show where a finding or a touch is.
+// Colour laid over body parts, to show where a finding or a missed touch is.
 import { Color, Vector4 } from "three";
 
 const PARTS = 15; // the body's 14, and one for skin that belongs to none
-const TONES = { good: new Color("#10b39b"), warn: new Color("#f0a020"), bad: new Color("#f0343c") };
+const TONES = { warn: new Color("#f0a020"), bad: new Color("#f0343c") };
 
 /** Uniforms with a colour and a strength for each part: where it is seen, and where hidden. */
 export function makeTints() {
@@ -10,15 +10,15 @@ export function makeTints() {
   return { seen: blank(), hidden: blank() };
 }
 
-/** Findings win over touches. Returns whether any part is to show through the body. */
-export function setTints(tints, notes, selected) {
+/** The first note on a part wins. Returns whether any part is to show through the body. */
+export function setTints(tints, notes) {
   for (const tint of [...tints.seen.value, ...tints.hidden.value]) tint.w = 0;
   for (const note of [...notes].reverse()) {
     const { part } = note.actor.body.places[note.part];
-    if (part === null) continue;
+    if (part === null || !TONES[note.tone]) continue;
     const { r, g, b } = TONES[note.tone];
-    tints.seen.value[part].set(r, g, b, note.kind === "findings" || note === selected ? 0.6 : 0.4);
-    if (note.kind === "findings") tints.hidden.value[part].set(r, g, b, 0.3);
+    tints.seen.value[part].set(r, g, b, 0.6);
+    if (note.kind === "findings") tints.hidden.value[part].set(r, g, b, 0.6);
   }
   return tints.hidden.value.some((tint) => tint.w > 0);
 }

@@ -82,12 +82,12 @@ export class View {
 export function wholeShot(actors, { angle, closeUp }) {
   const most = (key) => Math.max(...actors.map((actor) => actor.clip[key] * actor.root.scale.x));
   const top = Math.max(most("top"), 0.3);
-  const bottom = closeUp ? 0.3 * top : -0.04;
+  const bottom = closeUp ? 0.38 * top : -0.12 * most("reach") - 0.02;
   return {
     azimuth: degToRad(angle),
     elevation: ELEVATION,
     tall: 0.59 * (top - bottom),
-    wide: Math.max(most("reach") + 0.09, 0.3),
+    wide: closeUp ? 0.21 : Math.max(most("reach") + 0.08, 0.22),
     aims: actors.map(() => new Vector3(0, 0.52 * top + 0.48 * bottom, 0)),
   };
 }

@@ -1,9 +1,8 @@
-// The grid over the canvas: each panel's label, clip menu and figures, and pins on its body.
+// The grid over the canvas: each panel's label, clip menu and figures.
 import { el } from "./dom.js";
+import { pinsOf } from "./pins.js";
 
 const BEST_ASPECT = 0.62;
-const MOST_PINS = 4;
-const PIN_GAP_PX = 24;
 
 export function makeCells(session) {
   const canvas = el("canvas", { role: "img", "aria-label": "The animated characters" });
@@ -29,36 +28,11 @@ export function makeCells(session) {
   });
   new ResizeObserver(layOut).observe(element);
 
-  /** `project` takes a stage point to the panel's clip space. */
-  function pin(index, project, { width, height }) {
-    const actor = session.actors[index];
-    const { selected } = session;
-    const others = session.notesNow(actor).filter((note) => note !== selected);
-    const notes = selected?.actor === actor ? [selected] : selected ? [] : others;
-    const spots = notes.slice(0, MOST_PINS).map((note) => {
-      const { x, y, z } = project(actor.pointOf(note.part));
-      return { note, x: ((1 + x) * width) / 2, y: ((1 - y) * height) / 2, seen: Math.abs(z) < 1 };
-    });
-    const free = { left: -Infinity, right: -Infinity };
-    const pins = spots.filter((spot) => spot.seen).sort((a, b) => a.y - b.y).map(({ note, x, y }) => {
-      const side = x < width / 2 ? "left" : "right";
-      const top = Math.max(y, free[side]);
-      free[side] = top + PIN_GAP_PX;
-      const words = note.kind === "findings" ? headline(note) : note.where;
-      const place = { "--x": `${x}px`, "--y": `${y}px`, "--top": `${top}px` };
-      const kind = `.pin.${side}.${note.tone}${note === selected ? ".selected" : ""}`;
-      return el(kind, place, el(".ring"), el(".tag", {}, el("span", {}, words)));
-    });
-    windows[index].replaceChildren(...pins);
+  function pin(index, project, box) {
+    windows[index].replaceChildren(...pinsOf(session, session.actors[index], project, box));
   }
 
   return { element, canvas, pin, boxOf: (index) => windows[index].getBoundingClientRect() };
-}
-
-/** The first clause of a finding's message if that is short, and otherwise its rule. */
-function headline({ message, rule }) {
-  const [clause] = message.split(/[,;]/);
-  return clause && clause.length <= 24 ? clause : rule;
 }
 
 function cell(session, actor, window) {

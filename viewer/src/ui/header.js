@@ -9,7 +9,7 @@ export function makeHeader({ title, exhibits }, open, help) {
   const top = el(
     ".top",
     {},
-    el("h1", {}, "jostle", title !== "jostle" && el("span", { title }, title)),
+    el("h1", {}, "jostle", el("span", { title }, title.replace(/^jostle( |$)/, ""))),
     tabs.length > 1 && el("nav", { role: "tablist" }, tabs),
     iconButton("help", "Keys", () => help.showModal()),
   );

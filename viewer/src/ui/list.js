@@ -27,9 +27,12 @@ export function makeList(session) {
       const own = notes.filter((note) => note.kind === kind);
       return own.length ? [el("h4", {}, kind, el("span", {}, `${own.length}`)), ...own.map(row)] : [];
     });
-    const clean = checked && !findings.length && el("p.clean", {}, "No findings");
+    const passedOver = !checked && actor.clips.some((clip) => clip.checked);
+    const verdict = passedOver
+      ? el("p.unchecked", {}, "Not checked. Add ", el("kbd", {}, "--check"), " to check every clip.")
+      : checked && !findings.length && el("p.clean", {}, "No findings");
     const heading = session.actors.length > 1 && el("h3", {}, actor.label);
-    return (clean || groups.length > 0) && el("section", {}, heading, clean, groups);
+    return (verdict || groups.length > 0) && el("section", {}, heading, verdict, groups);
   }
 
   function markSelected() {

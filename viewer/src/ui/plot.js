@@ -2,6 +2,7 @@
 import { el, svg } from "./dom.js";
 
 const COLOURS = 4;
+const MOST_READINGS = 3;
 const MOST_POINTS = 1500;
 
 /** `show` sets the span of time in view, and `read` writes out the values at a time. */
@@ -36,7 +37,10 @@ export function makePlot({ title, unit, limit, times, curves }) {
 
   function read(time) {
     const i = indexAt(times, time - 1e-4);
+    const size = (curve) => Math.abs(curves[curve].values[i]) || 0;
+    const largest = [...curves.keys()].sort((a, b) => size(b) - size(a)).slice(0, MOST_READINGS);
     curves.forEach(({ name, values }, curve) => {
+      readings[curve].hidden = !largest.includes(curve);
       readings[curve].textContent = `${name} ${Number.isFinite(values[i]) ? brief(values[i]) : "–"}`;
     });
   }

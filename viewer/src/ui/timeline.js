@@ -8,7 +8,7 @@ import { makePlot } from "./plot.js";
 const TICKS_S = [0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
 const TICK_GAP_PX = 64;
 const NARROWEST_S = 0.5;
-const MOST_ROWS = 4;
+const MOST_ROWS = 6;
 
 export function makeTimeline(session) {
   const ticks = el(".ticks");
