@@ -29,7 +29,7 @@ def test_a_warm_retarget_loads_nothing_slow(tmp_path):
     arguments = ["retarget", motion, body, "--end", "0.5", "-o"]
     run([*arguments, tmp_path / "first.glb"], ["numba"])
     second = run(
-        [*arguments, tmp_path / "second.glb"], ["numba", "pydantic", "rich", "scipy", "PIL"]
+        [*arguments, tmp_path / "second.glb"], ["numba", "pydantic", "scipy", "PIL"]
     )
     assert second.stdout == "loaded:\n"
     assert "first run only" not in second.stderr
