@@ -58,7 +58,7 @@ def _facts(value: Any, names: tuple[str, ...], seen: dict[object, int]) -> Itera
         if not _is_library(value.__name__) and (value, names) not in seen:
             seen[value, names] = len(seen)
             yield from _members(vars(value), names, seen)
-    elif isinstance(value, np.ndarray):
+    elif isinstance(value, np.ndarray | np.void):
         yield from (value.dtype, value.shape, value.strides, value.tobytes())
     elif isinstance(value, tuple):
         yield from (type(value), getattr(value, "_fields", None), len(value))
