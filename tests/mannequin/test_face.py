@@ -29,10 +29,13 @@ def eye_seen(body, world):
     points = [skin(mesh, world) for mesh in body.meshes]
     firsts = np.cumsum([0, *map(len, points)])
     triangles = np.concatenate([m.triangles + n for m, n in zip(body.meshes, firsts, strict=False)])
-    points, tree = np.concatenate(points), igl.AABB()
+    # In millimetres, since libigl lets rays through triangles of very small area.
+    points, tree = 1000 * np.concatenate(points), igl.AABB()
     tree.init(points, triangles)
     grid = np.mgrid[-0.04:0.04:40j, -0.04:0.04:40j, 1:1:1j].reshape(3, -1).T
-    origins = np.ascontiguousarray(world.translations[body.humanoid.roles["leftEye"]] + grid)
+    origins = np.ascontiguousarray(
+        1000 * (world.translations[body.humanoid.roles["leftEye"]] + grid)
+    )
     hits = tree.intersect_ray_first(points, triangles, origins, np.tile([0, 0, -1.0], (1600, 1)))[0]
     i = [mesh.name for mesh in body.meshes].index("leftEyeMesh")
     vertices = triangles[hits[hits >= 0], 0]
@@ -51,7 +54,7 @@ def test_both_eyes_turn_to_a_near_target():
 
 def test_eyes_stop_short_of_a_target_behind_them():
     turn = expressed(target=np.array([1.0, 1.63, -3.0])).rotations[BODY.humanoid.roles["leftEye"]]
-    assert np.degrees(quat.to_rotvec(turn)) == pytest.approx([0, 24, 0], abs=0.2)
+    assert np.degrees(quat.to_rotvec(turn)) == pytest.approx([0, 21, 0], abs=0.2)
 
 
 @pytest.mark.parametrize("preset", ["average", "heavy", "cartoon"])

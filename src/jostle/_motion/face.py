@@ -14,7 +14,7 @@ from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.skeleton import Pose, forward_kinematics
 
-_MOST_GAZE_DEG = np.array([17.0, 24.0])  # up or down, and sideways
+_MOST_GAZE_DEG = np.array([16.0, 21.0])  # up or down, and sideways
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,8 @@ def express(body: Character, pose: Pose, target: Floats, mood: Mood) -> Pose:
         lift = mood.brows + 0.7 * sign * mood.doubt + 0.3 * mood.worry
         turn(f"{side}Brow", -4.5 * lift, 0.0, -15.0 * sign * mood.worry)
     turn("mouth", 0.0, 0.0, 5.0 * mood.doubt)
-    smile = quat.from_rotvec(np.radians(np.outer(mood.smile + still, [1.0, 0.0, 0.0])) * 50.0)
+    tipped = np.interp(mood.smile + still, [-1.0, 0.0, 1.0], [-80.0, 0.0, 50.0])
+    smile = quat.from_rotvec(np.radians(np.outer(tipped, [1.0, 0.0, 0.0])))
     rotations[:, index("mouth")] = quat.multiply(rotations[:, index("mouth")], smile)
     return Pose(pose.translations, rotations)
 

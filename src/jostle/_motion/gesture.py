@@ -48,7 +48,7 @@ def hanging(
     still = np.zeros(len(pose.rotations))
     # They hang plumb, a moment late, and give way to a hip that comes out.
     plumb = blurred(0.8 * (bearing.bow + bearing.tip) + still, 0.5)
-    angles = {}
+    angles: dict[str, Floats] = {}
     for side in SIDES:
         hip = mirror(side)[0] * bearing.weight + still
         angles[side] = down + change(swing=plumb, spread=2.6 * hip + 1.6 * hip**2)
@@ -86,7 +86,8 @@ def perform(
     going, coming = (ease(times, *trip)[:, None] for trip in trips)
     share = going - coming
     arc = 4.0 * share * (1.0 - share)
-    angles = down + (share - _LAGS * arc * np.sign(0.5 - np.ceil(coming))) * (there - down)
+    onward = np.where(coming > 0.0, -1.0, 1.0)
+    angles: Floats = down + (share - onward * _LAGS * arc) * (there - down)
     angles += arc * visit.detour
     # It gathers itself before it goes, and swings on a little when it has dropped.
     angles += (

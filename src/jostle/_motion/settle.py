@@ -105,7 +105,7 @@ def spot_on(limb: Limb, parts: Sequence[Part], start: Floats, direction: ArrayLi
 
 def settle(limb: Limb, pose: Pose, grip: Grip, start: Floats | None = None) -> tuple[Floats, float]:
     """The arm's angles in one pose of the body, and by how many body heights they fail: the
-    deepest overlap, or the gap under the pad that is nearest to resting."""
+    deepest overlap below the elbow, or the gap under the pad that is nearest to resting."""
     angles = grip.easy if start is None else start
     # The hand first hovers over its spot, so that it comes down on the right side of things.
     hovers = [0.03] * 4 + [0.02, 0.01, 0.005] if start is None else []
@@ -125,7 +125,7 @@ def settle(limb: Limb, pose: Pose, grip: Grip, start: Floats | None = None) -> t
             gaps, normals = _gaps(limb, points)
             pads = [limb.pads[name] for name in grip.resting]
             nearest = np.array([pad[gaps[pad].argmin()] for pad in pads])
-            miss = max(-gaps.min(), gaps[nearest].min())
+            miss = max(-gaps[limb.upper == 0].min(), gaps[nearest].min())
             gaps -= 0.5 * hover * (1.0 - limb.upper)
             rows = np.union1d(np.flatnonzero(gaps < 0.0), nearest)
             errors.append(gaps[rows])

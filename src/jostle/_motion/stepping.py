@@ -13,7 +13,7 @@ from jostle._motion.gesture import Visit, hanging, perform, swinging
 from jostle._motion.posture import change, posture, with_arm
 from jostle._motion.settle import Grip, spot_on
 from jostle._motion.stance import Bearing, place_of, stand
-from jostle._motion.timing import blurred, during, ease, keyed, least_jerk, pulse
+from jostle._motion.timing import blurred, during, keyed, least_jerk, pulse
 from jostle._motion.touching import FLAT_HAND, Holds
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
@@ -76,21 +76,21 @@ def kneel(body: Character, t: Floats, holds: Holds) -> Pose:
     """It steps out, sinks onto its right knee with a hand on the other, bows, and gets up."""
     ((start, end),) = holds
     sole = sole_of(body)
-    low = ease(t, start - 1.15, start) - ease(t, end, end + 1.15)
+    low = least_jerk((t - start + 1.55) / 1.55) - least_jerk((t - end) / 1.6)
     out, back = (0.5, 1.05), (1.2, 1.75)
     rejoin, home = (end + 0.95, end + 1.5), (end + 1.65, end + 2.2)
     front, rear = _step_and_return(t, out, home, 0.5), _step_and_return(t, back, rejoin, -0.48)
     landing = {out[0] - 0.15: 0, out[0] + 0.1: 12, out[1]: -12, out[1] + 0.18: 0}
     leaving = {home[0] - 0.15: 0, home[0] + 0.1: -8, home[1]: 10, home[1] + 0.2: 0}
-    tucked = {back[0] - 0.2: 0, back[0] + 0.1: 20, back[1]: 42, start: _KNEELING_PITCH_DEG}
-    tucked |= {end: _KNEELING_PITCH_DEG, rejoin[0]: 42, rejoin[1]: 6, rejoin[1] + 0.15: 0}
+    tucked = {back[0] - 0.2: 0, back[0] + 0.1: 20, back[1]: 56, start: _KNEELING_PITCH_DEG}
+    tucked |= {end: _KNEELING_PITCH_DEG, rejoin[0]: 58, rejoin[1]: 6, rejoin[1] + 0.15: 0}
     feet = (
-        replace(front, pitch_deg=keyed(t, landing | leaving)),
+        replace(front, pitch_deg=keyed(t, {**landing, **leaving})),
         replace(rear, pitch_deg=keyed(t, tucked)),
     )
     forward, sink = _kneeling(body, sole, Tread(-0.48, pitch_deg=_KNEELING_PITCH_DEG))
-    over_front = {0.35: 0, 1.25: 0.33, 1.7: 0.24, start: forward, end: forward}
-    over_front |= {rejoin[0]: 0.27, rejoin[0] + 0.35: 0.33, home[0] + 0.1: 0.14, home[1] + 0.25: 0}
+    over_front = {0.35: 0, 1.25: 0.35, 1.75: 0.26, start: forward, end: forward}
+    over_front |= {rejoin[0]: 0.28, rejoin[0] + 0.35: 0.36, home[0] + 0.1: 0.14, home[1] + 0.25: 0}
     sway = {0.1: 0, 0.65: -0.07, 1.35: 0.07, start - 0.2: 0, end + 0.2: 0}
     sway |= {rejoin[0] + 0.2: 0.07, home[0] + 0.2: -0.07, home[1] + 0.4: 0}
     bowed = during(t, start + 0.7, end - 0.75, 0.65)
@@ -100,7 +100,7 @@ def kneel(body: Character, t: Floats, holds: Holds) -> Pose:
         forward=keyed(t, over_front),
         sink=sink * low,
         tip=6.0 * low,
-        bow=9.0 * effort + 6.0 * low + 8.0 * bowed,
+        bow=12.0 * effort + 6.0 * low + 8.0 * bowed,
         nod=14.0 * pulse(t, 0.3, start) - 8.0 * low + 28.0 * bowed,
         feet=feet,
     )
@@ -116,7 +116,11 @@ def kneel(body: Character, t: Floats, holds: Holds) -> Pose:
     spot = spot_on(limbs["left"], [Part.LEFT_THIGH], thigh, (0.15, 0.0, 1.0))
     grip = Grip(easy, "Palm", spot, FLAT_HAND, pointing=(-0.25, 0.0, 1.0))
     visit = Visit(
-        grip, start - 1.1, (start, end), end + 1.1, change(elbow=16, spread=6, flex=-8, knuckle=-10)
+        grip,
+        start - 1.1,
+        (start, end + 0.4),
+        end + 1.4,
+        change(elbow=16, spread=6, flex=-14, knuckle=-18),
     )
     balancing = change(
         spread=3.0 * during(t, 0.8, home[1], 0.6) + 5.0 * effort, elbow=10.0 * effort

@@ -1,5 +1,7 @@
 """Curves through time."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -34,7 +36,7 @@ def pulse(times_s: Floats, start_s: float, end_s: float) -> Floats:
     return np.asarray(np.sin(np.pi * np.clip((times_s - start_s) / (end_s - start_s), 0, 1)) ** 2)
 
 
-def keyed(times_s: Floats, keys: dict[float, float]) -> Floats:
+def keyed(times_s: Floats, keys: Mapping[float, float]) -> Floats:
     """A smooth curve through values at rising times. It overshoots none, and holds its ends."""
     at, values = np.array(list(keys.items()), dtype=float).T
     spans = np.diff(at)

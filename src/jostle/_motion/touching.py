@@ -71,7 +71,9 @@ def arms_crossed(body: Character, t: Floats, holds: Holds) -> Pose:
         look=4.0 * cross - 24.0 * away,
         tilt=5.0 * during(t, start + 0.3, end, 0.8),
     )
-    pose, limbs, down = hanging(body, stand(body, sole_of(body), t, bearing), bearing)
+    # The right arm goes first with the left out of its way, and the left then lies on it.
+    pose = stand(body, sole_of(body), t, bearing)
+    _, limbs, down = hanging(body, pose, bearing)
     ribs = 0.85 * _rest(body, "chest") + 0.15 * _rest(body, "spine")
     easy = posture(
         hunch=12, swing=22, spread=8, twist=70, elbow=94, pronate=-20, flex=25,

@@ -1,4 +1,4 @@
-"""Eyes, lids, brows and mouth: rigid pieces, each on its own joint, that are no part of the skin."""
+"""Eyes, lids, brows and mouth: rigid pieces on their own joints, and no part of the skin."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from jostle._body.mannequin.cage import X, Y, Z
 from jostle._body.mannequin.cloth import normals_of
 from jostle._body.mannequin.figure import Figure, mirror
-from jostle._body.mannequin.head import EYE, MOUTH
+from jostle._body.mannequin.head import EYE, mouth_of
 from jostle._body.mannequin.look import Look, linear
 from jostle._body.roles import SIDES
 from jostle._rig import quat
@@ -43,7 +43,7 @@ def face_joints(figure: Figure) -> dict[str, Floats]:
     brow = socket + (0.68 * radius + 0.014 * figure.head_size) * Y - 0.085 * figure.head_size * Z
     places = {"Eye": eye, "Lid": eye, "Brow": brow}
     joints = {side + name: at * mirror(side) for name, at in places.items() for side in SIDES}
-    return joints | {"mouth": figure.on_head(MOUTH - (0.002 + 0.004 * figure.youth) * Z)}
+    return joints | {"mouth": figure.on_head(mouth_of(figure) + 0.001 * Z)}
 
 
 def face_meshes(
@@ -55,6 +55,7 @@ def face_meshes(
     flesh, iris = linear(look.skin), linear(look.eyes)
     lash = _BLACK + 0.06 * linear(look.hair)
     pieces: dict[str, list[_Piece]] = {"head": []}
+    along = np.sin(np.linspace(-0.5 * np.pi, 0.5 * np.pi, 15))
     for side in SIDES:
         eye, sign = joints[f"{side}Eye"], mirror(side)[0]
         rings = [0.01, 10, 17, 18, 23, 28, 31, 32, 42, 55, 75, 100]
@@ -65,17 +66,21 @@ def face_meshes(
             _cap(eye, radius, outward, rings, paint),
             _cap(eye, 1.012 * radius, glint, [0.01, 5.5], [np.ones(3)] * 2, around=10),
         ]
-        upper = _cap(eye, 1.05 * radius, _tilted(_OPEN_DEG + 90.0), [0.01, 15, 30, 45, 60, 72, 83, 84, 90, 90.5], [*[0.88 * flesh] * 7, lash, lash, lash], around=40)  # fmt: skip
+        rings = [0.01, 15, 30, 45, 60, 72, 83, 84, 90, 90.5]
+        paint = [*[0.88 * flesh] * 7, *[lash] * 3]
+        upper = _cap(eye, 1.05 * radius, _tilted(_OPEN_DEG + 90.0), rings, paint, around=40)
+        # Its last ring turns in, to give the lid a thickness.
         upper.points[-1] = eye + 0.93 * (upper.points[-1] - eye)
         pieces[f"{side}Lid"] = [upper]
         lower = _tilted(_OPEN_DEG - LID_TRAVEL_DEG + 2.0 - 90.0)
         pieces["head"].append(
-            _cap(eye, 1.025 * radius, lower, [60, 75, 90], [flesh, flesh, 0.8 * flesh], around=40)
+            _cap(
+                eye, 1.025 * radius, lower, [45, 60, 75, 90], [*[flesh] * 3, 0.8 * flesh], around=40
+            )
         )
 
-        along = np.sin(np.linspace(-0.5 * np.pi, 0.5 * np.pi, 15))
         width = 0.45 * radius + 0.009 * size
-        arch = size * (0.003 * (1.0 - np.square(along - 0.1)) - 0.0016 * along - 0.001)
+        arch = size * (0.003 * (1.0 - np.square(along - 0.1)) - 0.0007 * along - 0.001)
         line = joints[f"{side}Brow"] + np.outer(sign * width * along, X) + np.outer(arch, Y)
         bulk = size * (0.0031 - 0.0009 * along) * (1.0 - along**8) ** 0.5
         pieces[f"{side}Brow"] = [
@@ -83,10 +88,12 @@ def face_meshes(
         ]
 
     # The mouth curves round the face, so tipping it about X turns its corners up or down.
-    line = joints["mouth"] + size * (np.outer(0.023 * along, X) + np.outer(0.003 * along**2, Y))
-    bulk = size * (0.0019 - 0.0007 * along**2) * (1.0 - along**8) ** 0.5
+    line = joints["mouth"] + size * (
+        np.outer(0.024 * along, X) + np.outer((0.003 + 0.001 * figure.youth) * along**2, Y)
+    )
+    bulk = size * (0.0022 - 0.0009 * along**2) * (1.0 - along**8) ** 0.5
     pieces["mouth"] = [
-        _stroke(_onto(skin, line) + 0.0005 * size * Z, bulk, flesh * [0.36, 0.15, 0.17])
+        _stroke(_onto(skin, line) + 0.0009 * size * Z, bulk, flesh * [0.36, 0.15, 0.17])
     ]
     return tuple(
         _mesh("lowerLids" if name == "head" else f"{name}Mesh", own, *binds[name])

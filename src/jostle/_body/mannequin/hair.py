@@ -6,16 +6,22 @@ from jostle._body.mannequin.cage import bump, ramp
 from jostle._rig.arrays import Floats
 
 # Degrees round the head from the nose towards the left, and the height of the hairline there.
-_SIDE = [(56, 1.684), (64, 1.664), (71, 1.64), (80, 1.638), (85, 1.661), (92, 1.668), (104, 1.668), (113, 1.658), (120, 1.63), (130, 1.607), (145, 1.594), (180, 1.588)]  # fmt: skip
-_SWEPT = [(-46, 1.702), (-25, 1.708), (0, 1.707), (25, 1.711), (44, 1.712)]
-_FRINGE = [(-47, 1.68), (-36, 1.684), (-33, 1.696), (-22, 1.687), (-10, 1.686), (-7, 1.701), (5, 1.693), (17, 1.692), (20, 1.707), (33, 1.712), (46, 1.7)]  # fmt: skip
+_SIDE = {
+    56: 1.684, 64: 1.664, 71: 1.64, 80: 1.638, 85: 1.661, 92: 1.668,
+    104: 1.668, 113: 1.658, 120: 1.63, 130: 1.607, 145: 1.594, 180: 1.588,
+}  # fmt: skip
+_SWEPT = {-46: 1.702, -25: 1.708, 0: 1.707, 25: 1.711, 44: 1.712}
+_FRINGE = {
+    -47: 1.68, -36: 1.684, -33: 1.696, -22: 1.687, -10: 1.686, -7: 1.701,
+    5: 1.693, 17: 1.692, 20: 1.707, 33: 1.712, 46: 1.7,
+}  # fmt: skip
 _SKULL_RADIUS = 0.088
 
 
 def hairline(table: Floats, fringe: bool) -> Floats:
     """(points,): the distance into the hair, which is negative on bare skin."""
-    right = [(-degrees, y) for degrees, y in reversed(_SIDE)]
-    line = np.array([*right, *(_FRINGE if fringe else _SWEPT), *_SIDE])
+    right = {-degrees: y for degrees, y in _SIDE.items()}
+    line = np.array(sorted((right | (_FRINGE if fringe else _SWEPT) | _SIDE).items()))
     line[:, 0] = np.radians(line[:, 0]) * _SKULL_RADIUS
     at = np.stack([np.arctan2(table[:, 0], table[:, 2]) * _SKULL_RADIUS, table[:, 1]], axis=-1)
     spans, offsets = np.diff(line, axis=0), at[:, None] - line[:-1]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from jostle._body.mannequin.cage import Cage, both_ways, bump, opposite, profile_hoops, ramp, rim
-from jostle._body.mannequin.figure import Figure
+from jostle._body.mannequin.cage import Cage, Y, both_ways, bump, opposite, profile_hoops, ramp, rim
+from jostle._body.mannequin.figure import HEIGHT, Figure
 from jostle._body.mannequin.trunk import AROUND
 from jostle._body.roles import SIDES
 from jostle._rig.arrays import Floats, Ints
@@ -31,7 +31,6 @@ _SECTIONS = np.array(
 )
 EYE = np.array([0.032, 1.633, 0.087])
 """The middle of the left socket."""
-MOUTH = np.array([0.0, 1.571, 0.099])
 
 _SKULL = np.array([[0.0, 1.634, 0.004], [0.079, 0.116, 0.099]])  # centre and radii
 _EAR = (slice(6, 10), slice(5, 6))
@@ -85,6 +84,25 @@ def _add_ear(cage: Cage, root: Ints, size: float) -> None:
     cage.close(rings[-1], centre + size * np.array([0.01, -0.002, 0.0]))
 
 
+def round_jaw(points: Floats, on_head: Floats, figure: Figure) -> None:
+    """Lay the cheeks of a young head on a ball, in place. Its jaw overhangs the neck, and there
+    subdivision leaves ridges. `on_head` is each point's share of the head."""
+    table = figure.off_head(points)
+    ear = np.linalg.norm((table[:, 1:] - [1.628, -0.012]) / [0.034, 0.026], axis=1)
+    share = ramp(table[:, 1], 1.67, 1.6) * ramp(on_head, 0.5, 0.97) * ramp(ear, 0.85, 1.5)
+    centre = figure.crown + figure.head_size * (_SKULL[0] - HEIGHT * Y)
+    radii = figure.on_head(_SKULL[1] * [1, 0, 1] + HEIGHT * Y) - figure.crown
+    radii[1] = figure.head_size * _SKULL[1, 1]
+    x, y, z = np.abs((points - centre) / radii).T
+    reach = (np.hypot(x, z) ** 2.3 + y**2.3) ** (1 / 2.3)
+    points += (share * ramp(figure.youth, 0.1, 0.7) * (1 / reach - 1))[:, None] * (points - centre)
+
+
+def mouth_of(figure: Figure) -> Floats:
+    """The middle of the mouth, in the tables."""
+    return np.array([0.0, 1.571 + 0.003 * figure.youth, 0.098 - 0.009 * figure.youth])
+
+
 def carve_face(points: Floats, figure: Figure) -> None:
     """Raise the features on the subdivided skin, in place: they are finer than the cage."""
     table = figure.off_head(points)
@@ -93,14 +111,21 @@ def carve_face(points: Floats, figure: Figure) -> None:
     x, y = table[:, 0], table[:, 1]
     socket = EYE[2] - 0.24 * (np.abs(x) - EYE[0])
     flat = ramp(np.hypot((np.abs(x) - EYE[0]) / 0.032, (y - EYE[1]) / 0.04), 1.0, 0.4)
-    young = figure.youth
+    young, mouth = figure.youth, mouth_of(figure)
+    lips = mouth[2] - np.square(x) / 0.095
+    muzzle = ramp(np.hypot(x / 0.045, (y - mouth[1]) / 0.032), 1.0, 0.15)
     bridge = ramp(y, 1.592, 1.606) * ramp(y, 1.655, 1.6) * np.exp(-np.square(x / 0.009))
     tip = np.exp(-((np.square(x / 0.0135) + np.square((y - 1.601) / 0.0115)) ** 1.3))
-    points[face, 2] += figure.head_size * (
-        flat * ramp(table[:, 2], 0.03, 0.07) * (socket - table[:, 2])
-        + (0.013 - 0.012 * young) * bridge * (1.0 - 0.6 * tip)
-        + (0.017 - 0.007 * young) * tip
-        + (0.003 + 0.002 * young) * bump(table, (0.04, 1.592, 0.07), (0.026, 0.024, 0.05))  # cheeks
-        + 0.002 * bump(table, MOUTH, (0.022, 0.016, 0.05))
-        + 0.003 * bump(table, (0.0, 1.535, 0.1), (0.022, 0.013, 0.03))  # chin
+    points[face, 2] += (
+        figure.head_size
+        * ramp(table[:, 2], 0.03, 0.07)
+        * (
+            flat * (socket - table[:, 2])
+            + (0.013 - 0.012 * young) * bridge * (1.0 - 0.6 * tip)
+            + (0.017 - 0.007 * young) * tip
+            + (0.003 + 0.002 * young)
+            * bump(table, (0.04, 1.592, 0.07), (0.026, 0.024, 0.05))  # cheeks
+            + muzzle * (lips - table[:, 2])
+            + 0.003 * bump(table, (0.0, 1.535, 0.1), (0.022, 0.013, 0.03))  # chin
+        )
     )

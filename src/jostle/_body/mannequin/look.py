@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from types import MappingProxyType
 
 import numpy as np
 
 from jostle._errors import JostleError
 from jostle._rig.arrays import Floats
+
+_PAINTED = ("skin", "top", "trousers", "shoes", "hair", "eyes")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +27,7 @@ class Look:
     """Whether the hair falls over the forehead; else it is swept up."""
 
     def __post_init__(self) -> None:
-        for name in (field.name for field in fields(self) if field.type is str):
+        for name in _PAINTED:
             value = getattr(self, name)
             if not isinstance(value, str) or not re.fullmatch("#[0-9a-fA-F]{6}", value):
                 raise JostleError(
@@ -36,54 +38,24 @@ class Look:
 def linear(colour: str) -> Floats:
     """(3,): `#rrggbb` as linear light."""
     code = np.array(list(bytes.fromhex(colour[1:]))) / 255.0
-    return np.where(code < 0.04045, code / 12.92, ((code + 0.055) / 1.055) ** 2.4)
+    return np.asarray(np.where(code < 0.04045, code / 12.92, ((code + 0.055) / 1.055) ** 2.4))
+
+
+_COLOURS = {  # skin, top, trousers, shoes, hair and eyes
+    "heavy": "#efbfa0 #d9573f #454a57 #5c4033 #9a5a2e #5b8a5a",
+    "thin": "#a8704c #ecb73f #35574f #e8e2d6 #262022 #5a3820",
+    "child": "#f0c4a0 #79b84f #4571ad #d9503f #d6a04a #4583b8",
+    "giant": "#c68d66 #7d62ad #5c4b3e #38343a #38302e #7a5426",
+    "cartoon": "#f7cba8 #4a9be0 #c9633a #f2cf55 #703a26 #6b4426",
+}
+
+
+def _preset(name: str) -> Look:
+    colours = dict(zip(_PAINTED, _COLOURS[name].split(), strict=True))
+    return Look(**colours, fringe=name in ("child", "cartoon"))
 
 
 LOOKS: Mapping[str, Look] = MappingProxyType(
-    {
-        "average": Look(),
-        "heavy": Look(
-            skin="#efbfa0",
-            top="#d9573f",
-            trousers="#454a57",
-            shoes="#5c4033",
-            hair="#9a5a2e",
-            eyes="#5b8a5a",
-        ),
-        "thin": Look(
-            skin="#a8704c",
-            top="#ecb73f",
-            trousers="#35574f",
-            shoes="#e8e2d6",
-            hair="#262022",
-            eyes="#5a3820",
-        ),
-        "child": Look(
-            skin="#f0c4a0",
-            top="#79b84f",
-            trousers="#4571ad",
-            shoes="#d9503f",
-            hair="#d6a04a",
-            eyes="#4583b8",
-            fringe=True,
-        ),
-        "giant": Look(
-            skin="#c68d66",
-            top="#7d62ad",
-            trousers="#5c4b3e",
-            shoes="#38343a",
-            hair="#38302e",
-            eyes="#7a5426",
-        ),
-        "cartoon": Look(
-            skin="#f7cba8",
-            top="#4a9be0",
-            trousers="#c9633a",
-            shoes="#f2cf55",
-            hair="#703a26",
-            eyes="#6b4426",
-            fringe=True,
-        ),
-    }
+    {"average": Look()} | {name: _preset(name) for name in _COLOURS}
 )
 """One for each of the presets."""

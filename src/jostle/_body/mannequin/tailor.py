@@ -8,7 +8,7 @@ from jostle._body.mannequin.cage import ramp
 from jostle._body.mannequin.cloth import Cloth, cut, normals_of, refined
 from jostle._body.mannequin.figure import CHIN_Y, HEIGHT, Figure
 from jostle._body.mannequin.hair import hair_depth, hairline
-from jostle._body.mannequin.head import carve_face
+from jostle._body.mannequin.head import carve_face, round_jaw
 from jostle._body.mannequin.look import Look, linear
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
@@ -27,6 +27,7 @@ def tailored(
     of the head's weights."""
     by_neck = np.linalg.norm(skin.points - _neck(figure), axis=1) < 0.125 * figure.neck
     cloth = refined(skin, (skin.weights[:, head] > 0.01) | by_neck)
+    round_jaw(cloth.points, cloth.weights[:, head], figure)
     carve_face(cloth.points, figure)
     cloth = replace(cloth, normals=normals_of(cloth.points, cloth.triangles))
     cloth = replace(cloth, fields=_fields(cloth.points, cloth.weights[:, head], figure, look))

@@ -38,7 +38,7 @@ def add_trunk(cage: Cage, figure: Figure) -> Ints:
     at_waist = 0.6 * figure.girth(1.2) + 0.25 * at_hips + 0.15 * at_shoulders
     # The ribs follow the shoulders loosely: they give way to narrow ones, and lag broad ones.
     at_ribs = np.clip(figure.girth(0.7), at_shoulders, 1.07 * at_shoulders)
-    widths = [at_hips, at_waist, at_ribs, 1.05 * at_shoulders, figure.neck]
+    widths = np.array([at_hips, at_waist, at_ribs, 1.05 * at_shoulders, figure.neck])
     width = np.interp(_SECTIONS[:, :1], [0.92, 1.08, 1.335, 1.43, 1.48], widths)
     depth = figure.girth(np.interp(y, [1.38, 1.48], [0.9, 0.6]))
     belly = (figure.shape.belly - 1.0) * _NAVEL_DEPTH * figure.size * _SECTIONS[:, 6:]
