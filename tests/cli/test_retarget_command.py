@@ -36,7 +36,7 @@ def test_json_is_all_that_goes_to_standard_output(command):
     _, out, _ = command("retarget builtin:clap builtin:thin -o out.glb --json")
     report = json.loads(out)
     assert (report["clip"], report["method"], report["fps"]) == ("clap", "contact", 60)
-    assert {"limb": "left hand", "surface": "right hand"}.items() <= report["touches"][0].items()
+    assert ("left hand", "right hand") in {(t["limb"], t["surface"]) for t in report["touches"]}
 
 
 def test_a_map_goes_to_the_input_that_it_is_for(command, tmp_path):

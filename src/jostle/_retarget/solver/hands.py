@@ -2,9 +2,16 @@
 
 from jostle._body.proxy.layout import CARRIER, HAND, HAND_PROBES, PROBE_START, SIDE
 from jostle._retarget.solver.freedoms import ARMS
-from jostle._retarget.solver.limbs import TOUCHING, insistence
+from jostle._retarget.solver.limbs import insistence
 from jostle._retarget.solver.relations import FINGERTIP_PAIRS, TWO_HAND_PAIRS
-from jostle._retarget.solver.sense import PIN_REACH, closed, path_ratio, touch_point, touch_width
+from jostle._retarget.solver.sense import (
+    PIN_REACH,
+    TOUCHING,
+    closed,
+    path_ratio,
+    touch_point,
+    touch_width,
+)
 from jostle._retarget.solver.state import FAR
 from jostle._retarget.solver.system import (
     align,

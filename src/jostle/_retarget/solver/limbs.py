@@ -3,7 +3,7 @@
 from jostle._body.proxy.layout import CARRIER, FINGER_PROBES, HAND, PROBE_START, SIDE
 from jostle._body.proxy.surface import to_world
 from jostle._retarget.solver.relations import FIRMNESS, FLESH, MOVER, PULL, RANGE, SURFACE_PART
-from jostle._retarget.solver.sense import emphasis, probe_gaps, probes_of, touch_point
+from jostle._retarget.solver.sense import TOUCHING, emphasis, probe_gaps, probes_of, touch_point
 from jostle._retarget.solver.state import FAR
 from jostle._retarget.solver.system import (
     align,
@@ -32,7 +32,6 @@ from jostle._rig.vec import (
 
 MARGIN = 0.025
 """A probe this near a surface could enter it in one step, so it gets a bound."""
-TOUCHING = 0.012
 _NEAREST = 0.004  # probes this much further off than the nearest share in closing a gap
 # A limb as thick as a cartoon's may sink in a little: its spheres overstate it, and flesh gives.
 _SLIM, _THICK, _SOFT_SKIN = 0.042, 0.06, 0.009

@@ -12,9 +12,11 @@ from jostle._body.proxy.layout import (
     HEAD,
     MIDDLE_PROBE,
     NECK,
+    PARTS,
     PROBE_START,
     SIDE,
     TORSO,
+    UPPER_ARM,
 )
 from jostle._body.proxy.surface import box_distance, counterpart, distance, refresh, to_part
 from jostle._retarget.solver.relations import FIRST_ARM_RELATION, MOVER, PULL, RANGE, SURFACE_PART
@@ -44,6 +46,7 @@ from jostle._rig.vec import (
     vec,
 )
 
+TOUCHING = 0.012
 PIN_REACH = 0.15
 """A pin closes a gap up to this much wider than those that the solver heeds by itself."""
 _PATCH = 0.025  # how much of a surface around the nearest point stands for the place
@@ -149,14 +152,23 @@ def emphasis(s: Record, r: int) -> float:
     """The animator's word on a relation: 0 ignores it, 1 leaves it be and 2 pins it."""
     if r < FIRST_ARM_RELATION:
         return 1.0
-    word: float = s.emphasis[int(MOVER[r] > HAND), SURFACE_PART[r]]
-    return word if MOVER[r] in (HAND, HAND + SIDE) else min(word, 1.0)
+    side = int(MOVER[r] > HAND)
+    word: float = s.emphasis[side, SURFACE_PART[r]]
+    if word > 1.0 and MOVER[r] in (HAND, HAND + SIDE):
+        return word
+    # The near misses around a touch would bring it about anyway, so they are weakened with it.
+    touching = fade(s.felt.gap[r], 0.0, TOUCHING) if SURFACE_PART[r] < UPPER_ARM else 0.0
+    return min(word, 1.0, max(s.least_emphasis[side], touching))
 
 
 @routine
 def sense(s: Record, first: int, last: int) -> None:
     """Fill `s.felt` for the relations from `first` up to `last`."""
     felt = s.felt
+    for side in range(2):
+        s.least_emphasis[side] = 1.0
+        for part in range(PARTS):
+            s.least_emphasis[side] = min(s.least_emphasis[side], s.emphasis[side, part])
     for r in range(first, last):
         if PULL[r] > 0.0:
             _sense(s, r)

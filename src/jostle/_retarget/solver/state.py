@@ -96,6 +96,7 @@ SOLVER = np.dtype(
         ("guide", "f8", FREEDOMS),  # the correction that continuity asks for
         ("guide_weight", "f8", FREEDOMS),
         ("emphasis", "f8", (2, PARTS + 1)),  # for each hand and surface; see `sense.emphasis`
+        ("least_emphasis", "f8", 2),
         ("stiffness", "f4", STIFFNESS),
         ("probe_gap", "f8", HAND_PROBES),
         ("probe_way", "f8", (HAND_PROBES, 3)),
