@@ -9,7 +9,7 @@ from jostle._check.bones import Bones
 from jostle._check.flesh import Flesh
 from jostle._check.ground import GRAZING_H, IN_PLACE_H, ON_FLOOR_H
 from jostle._check.spans import lasting, moving, runs
-from jostle._check.surface import FEET
+from jostle._check.surface import FEET, SHINS
 from jostle._rig import quat
 from jostle._rig.arrays import Bools, Floats
 
@@ -60,7 +60,8 @@ def footing_of(bones: Bones, flesh: Flesh) -> Footing:
     reach = round(0.5 * STRIDE_S * flesh.rate_hz)
     levels = np.column_stack([moving(np.min, each, reach) for each in heights.T])
     # One that is sunken has them where it stands, and not all through its swings.
-    ground_h = min(float(np.median(heights[stances])), 0.0) if stances.any() else 0.0
+    stands_h = float(np.median(heights[stances])) if stances.any() else 0.0
+    ground_h = stands_h if stands_h < -ON_FLOOR_H else 0.0
     down = (heights <= np.clip(levels, ground_h, ON_FLOOR_H) + GRAZING_H) & on_land[:, None]
     planted = down[:-1] & down[1:]
     slips = _slips(flesh, np.zeros(2))
@@ -121,7 +122,7 @@ def _dangles(flesh: Flesh, flat: Bools) -> bool:
     lower = np.arange(len(heights)), heights.argmin(axis=1)
     lowest, is_flat = heights[lower], flat[lower]
     level = min(float(np.median(lowest[is_flat])), 0.0) if is_flat.any() else 0.0
-    rest_is_clear = np.delete(flesh.lowest_h, FEET, axis=1).min(axis=1) > lowest + ON_FLOOR_H
+    rest_is_clear = np.delete(flesh.lowest_h, (*FEET, *SHINS), axis=1).min(axis=1) > ON_FLOOR_H
     hanging = ~is_flat & (lowest < level - SAME_H) & rest_is_clear
     return bool(hanging.sum() > 0.5 * np.sum(flesh.lowest_h.min(axis=1) < level + ON_FLOOR_H))
 

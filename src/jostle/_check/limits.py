@@ -59,7 +59,7 @@ class ArmInBody(Rule):
 
 
 class ArmInArm(Rule):
-    """A hand or forearm inside the other."""
+    """A hand or forearm through the other forearm."""
 
     depth_percent: Depth = 1.0
     duration_s: Seconds = 0.1

@@ -1,7 +1,8 @@
 """Check the clips of any animated humanoid. docs/check.md gives the rules."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,6 +30,14 @@ _ON_SKIN = {
     "foot_floating": "height_percent",
 }
 _ON_BOTH_SKINS = {"touch_lost": "gap_percent"}
+_STAGES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Performance:
+    body: Body
+    clip: str
+    start_s: float | None
 
 
 def check(
@@ -62,20 +71,34 @@ def check(
 
 def check_clips(
     character: Character,
-    clips: Iterable[str],
+    clips: Sequence[str],
     source: Character | None = None,
     *,
     source_clip: str | None = None,
     source_start: float | None = None,
     limits: Limits | None = None,
+    progress: Callable[[float], None] | None = None,
 ) -> Iterator[Report]:
-    """Like `check` for each of these clips in turn, with the skin indexed once."""
+    """Like `check` for each of these clips in turn, with the skin indexed once.
+
+    `progress` is called now and then with the share done, from 0 to 1.
+    """
     limits = limits or Limits()
     body = body_of(character, limits.not_body)
     performer = None if source is None else body_of(source, limits.not_body)
+    stages = itertools.count(1)
+
+    def advance() -> None:
+        share = next(stages) / (_STAGES * len(clips))
+        if progress is not None and share < 1.0:
+            progress(share)
+
     for clip in clips:
-        theirs = "" if source is None else _source_clip(source, clip, source_clip)
-        yield _report(body, clip, limits.for_clip(clip), performer, theirs, source_start)
+        paired = None
+        if performer is not None:
+            theirs = _source_clip(performer.character, clip, source_clip)
+            paired = _Performance(performer, theirs, source_start)
+        yield _report(body, clip, limits.for_clip(clip), paired, advance)
 
 
 def namesake(source: Character, clip: str) -> str | None:
@@ -96,9 +119,8 @@ def _report(
     body: Body,
     clip: str,
     settings: Settings,
-    performer: Body | None,
-    source_clip: str,
-    source_start_s: float | None,
+    paired: _Performance | None,
+    advance: Callable[[], None],
 ) -> Report:
     take = staged(body, clip, settings.floor_m)
     step = max(int(take.clip.fps / SKIN_RATE_HZ + 0.01), 1)
@@ -109,11 +131,14 @@ def _report(
     if not own.footing.on_land.any():
         notes.append("it swims or is in the air, so it is not held to the floor")
 
-    performed = source = direct = None
-    if performer is not None:
-        whole = staged(performer, source_clip, is_source=True)
-        span, source_start_s = source_span(take, whole, source_start_s)
-        performed = look(alone(whole.character, source_clip, span), performer.surface, step)
+    advance()
+
+    performed = source = direct = source_start_s = None
+    if paired is not None:
+        performer = paired.body
+        whole = staged(performer, paired.clip, is_source=True)
+        span, source_start_s = source_span(take, whole, paired.start_s)
+        performed = look(alone(whole.character, paired.clip, span), performer.surface, step)
         source = analyse_source(
             performed.take.character, rate_hz=own.flesh.rate_hz, surface=performer.surface
         )
@@ -122,6 +147,7 @@ def _report(
         )
         if not (performer.character.meshes and body.character.meshes):
             rules = _loosened(rules, _ON_BOTH_SKINS)
+    advance()
     measures = measure(
         take.character,
         source,
@@ -129,6 +155,7 @@ def _report(
         rate_hz=own.flesh.rate_hz,
         surface=body.surface,
     )
+    advance()
 
     verdicts = judge(own, performed, measures.arms, rules)
     findings = [replace(each, clip=clip) for verdict in verdicts for each in verdict.findings]
@@ -140,7 +167,7 @@ def _report(
         plots=tuple(verdict.plot for verdict in verdicts),
         character=take.character,
         source=performed.take.character if performed else None,
-        source_start_s=source_start_s if performed else None,
+        source_start_s=source_start_s,
         travel_m_s=None if travel is None else float(np.linalg.norm(travel)) * own.bones.height_m,
         notes=tuple(notes),
     )

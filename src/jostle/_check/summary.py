@@ -75,9 +75,12 @@ def as_lines(file: str, reports: Sequence[Report], clips_held: int) -> list[str]
 
 def headline(measures: Mapping[str, float | None]) -> dict[str, str]:
     """The measures that say most, as label and text."""
+    shown = dict(_SHOWN_MEASURES)
+    if measures["bone_error_deg"] is None:
+        del shown["foot_slide_cm_s"]  # with no source it counts every landing, and would mislead
     return {
         label: form.format(measures[name])
-        for name, (label, form) in _SHOWN_MEASURES.items()
+        for name, (label, form) in shown.items()
         if measures[name] is not None
     }
 

@@ -1,6 +1,7 @@
 """`jostle check`: a linter for animated characters."""
 
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -98,19 +99,18 @@ def check_command(
     loaded = [load(name, map=map_of.get(name)) for name in inputs]
     character, motion = loaded[0], loaded[1] if source else None
     names = _clip_names(character, clips or [], None if source_clip else motion)
-    reports = []
     with progress("checking") as advance:
-        for each in check_clips(
-            character,
-            names,
-            motion,
-            source_clip=source_clip,
-            source_start=source_start,
-            limits=_without(chosen, not_body or [], loaded),
-        ):
-            reports.append(each)
-            if len(reports) < len(names):
-                advance(len(reports) / len(names))
+        reports = list(
+            check_clips(
+                character,
+                names,
+                motion,
+                source_clip=source_clip,
+                source_start=source_start,
+                limits=_without(chosen, not_body or [], loaded),
+                progress=advance,
+            )
+        )
 
     if report is not None:
         from jostle._cli.report import report_page
@@ -119,7 +119,12 @@ def check_command(
     if as_json:
         print(json.dumps(as_json_object(file, source, reports), allow_nan=False))
     else:
-        print("\n".join(as_lines(file, reports, len(character.clips))))
+        # A log on Windows may have no letters for a clip's name, and that must not fail a build.
+        text, encoding = (
+            "\n".join(as_lines(file, reports, len(character.clips))),
+            sys.stdout.encoding,
+        )
+        print(text.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8"))
     if not all(each.passed for each in reports):
         raise typer.Exit(1)
 

@@ -102,6 +102,9 @@ def _compose(path: Path, kind: str) -> yaml.Node | None:
         mark = getattr(error, "problem_mark", None)
         cause = f"it is not YAML ({getattr(error, 'problem', None) or 'unreadable'})"
         remedy = "correct it, and quote unusual names"
+        for unseen, name in (("\t", "tabs"), ("\N{NO-BREAK SPACE}", "no-break spaces")):
+            if unseen.encode() in data:
+                remedy = f"replace its {name} with plain spaces"
         raise _error(path, mark.line + 1 if mark else 1, cause, remedy) from None
     return node
 

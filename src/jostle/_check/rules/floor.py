@@ -29,7 +29,7 @@ def foot_floating(
     remedy = f"lower the hips or plant the foot; {_ELSEWHERE}"
     return lengths_verdict(
         "foot_floating",
-        "Standing foot above the floor",
+        "Foot above the floor",
         dict(zip(_FEET, np.maximum(heights, 0.0).T, strict=True)),
         lambda foot, _: (_FEET[foot], "stands above the floor", remedy),
         rate_hz=flesh.rate_hz,

@@ -7,6 +7,7 @@ from jostle._check.contact import Contacts
 from jostle._check.flesh import Flesh
 from jostle._check.limits import ArmInArm, ArmInBody, LegInLeg
 from jostle._check.rules.verdict import Verdict, lengths_verdict
+from jostle._check.surface import HANDS
 
 _ARMS = ("left arm", "right arm")
 _NOT_BODY = "if it is only in a cape or hair, name that mesh with --not-body"
@@ -34,7 +35,9 @@ def arm_in_body(contacts: Contacts, rate_hz: float, height_m: float, rule: ArmIn
 def limb_in_limb(flesh: Flesh, height_m: float, rule: ArmInArm | LegInLeg) -> Verdict:
     """Each of two limbs that cross is in the other, which is one fault."""
     limb, first = ("leg", 0) if isinstance(rule, LegInLeg) else ("arm", 2)
-    depths_h = flesh.crossing_h[:, first : first + 2]
+    # Clasped hands are always keyed a little into each other, where the fingers hide it.
+    clasped = np.isin(flesh.crossing_by, HANDS) & np.isin(flesh.crossing_in, HANDS)
+    depths_h = np.where(clasped, 0.0, flesh.crossing_h)[:, first : first + 2]
 
     def describe(_: str, sample: int) -> tuple[Part, str, str]:
         at = sample, first + int(np.argmax(depths_h[sample]))
@@ -47,7 +50,7 @@ def limb_in_limb(flesh: Flesh, height_m: float, rule: ArmInArm | LegInLeg) -> Ve
 
     return lengths_verdict(
         f"{limb}_in_{limb}",
-        f"One {limb} inside the other",
+        f"{limb.title()} inside {limb}",
         {f"{limb}s": depths_h.max(axis=1)},
         describe,
         rate_hz=flesh.rate_hz,

@@ -18,6 +18,7 @@ _X, _Y, _Z = np.eye(3)
 _MIRROR = {"left": np.ones(4), "right": np.array([1.0, -1.0, -1.0, 1.0])}
 _ARM_AT_EASE = quat.between(_X, (0.8, -0.35, 0.5))
 _LEG_AT_EASE = quat.between(-_Y, (0.0, -1.0, 1.0))
+_BROKEN_DEG = 45.0
 _FOLDED_DEG = 215.0  # a hinge beyond this has gone backwards, not further forwards
 
 
@@ -78,6 +79,7 @@ def _arm(bones: Bones, side: str) -> Iterator[tuple[str, dict[str, Floats]]]:
     hand = quat.multiply(quat.inverse(hinged), quat.multiply(elbow, wrist))
     swing, twist = _swing_twist(hand, _X)
     _, towards_little, towards_back = quat.rotate(quat.inverse(_about(_X, twist)), swing.T).T
+    twist[flexion < -_BROKEN_DEG] = 0.0  # there is no telling the roll below such an elbow
     movements = _named("wrist", flexion=-towards_back, extension=towards_back)
     movements |= _named("wrist", ulnar_deviation=towards_little, radial_deviation=-towards_little)
     yield f"{side} wrist", movements | _named("forearm", pronation=twist, supination=-twist)

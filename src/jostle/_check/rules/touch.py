@@ -24,7 +24,7 @@ def touch_lost(arms: ArmSamples, rate_hz: float, height_m: float, rule: TouchLos
 
     return lengths_verdict(
         "touch_lost",
-        "Gap while the source touches",
+        "Gap at a touch",
         dict(zip(_HANDS, np.where(counts, arms.gap_h, np.nan).T, strict=True)),
         describe,
         rate_hz=rate_hz,
@@ -51,7 +51,7 @@ def touch_moved(arms: ArmSamples, surface: Surface, rate_hz: float, rule: TouchM
 
     return lengths_verdict(
         "touch_moved",
-        "Touch away from the source's place",
+        "Touch out of place",
         dict(zip(_HANDS, moved_h.T, strict=True)),
         describe,
         rate_hz=rate_hz,
