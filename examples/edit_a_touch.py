@@ -6,9 +6,14 @@ from pathlib import Path
 import jostle
 
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
-motion, character = jostle.load("builtin:clap"), jostle.load("builtin:giant")
+motion, character = jostle.load("builtin:clap"), jostle.load("builtin:heavy")
 
-first = jostle.retarget(motion, character).touches[0]
+
+def first_clap(result: jostle.Retargeted) -> jostle.Touch:
+    return next(touch for touch in result.touches if touch.surface == "right hand")
+
+
+first = first_clap(jostle.retarget(motion, character))
 edits = folder / "edits.yaml"
 edits.write_text(
     f"""\
@@ -22,7 +27,7 @@ touches:
 """
 )
 result = jostle.retarget(motion, character, edits=edits)
-jostle.save(result, folder / "giant_clap.glb")
+jostle.save(result, folder / "heavy_clap.glb")
 
-for name, touch in (("kept", first), ("ignored", result.touches[0])):
+for name, touch in (("kept", first), ("ignored", first_clap(result))):
     print(f"first clap {name}: the hands are {100 * touch.miss_m:.1f} cm apart")

@@ -10,6 +10,7 @@ from jostle._body.floor import floor_height
 from jostle._errors import JostleError
 from jostle._formats import load as _load
 from jostle._formats import save as _save
+from jostle._retarget.face import with_face
 from jostle._retarget.pairing import copied, pair, same_rig
 from jostle._rig.character import Character, clip_name, humanoid_of
 from jostle._rig.clip import Clip, cut
@@ -109,10 +110,12 @@ def retarget(
         if method == "direct":
             result = copied(pair(motion, span, character, floor_m))
         else:
+            performer, performed = motion, span
             if source_body is not None:
-                span = copied(pair(motion, span, source_body, floor_m))
-                motion, floor_m = source_body, 0.0
-            result = _with_contacts(motion, span, character, floor_m, edits, progress)
+                performed = copied(pair(motion, span, source_body, floor_m))
+                performer, floor_m = source_body, 0.0
+            result = _with_contacts(performer, performed, character, floor_m, edits, progress)
+        result = with_face(result, character, motion, span)
     return Retargeted(with_clip(character, name, result), result)
 
 

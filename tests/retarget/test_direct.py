@@ -5,6 +5,7 @@ import pytest
 
 import jostle
 from jostle._rig import quat
+from jostle._rig.clip import poses
 from jostle._rig.transform import transformed
 from tests.support.bodies import acted, bone_errors_deg, builtin, clip_of, joints, shaped, world
 
@@ -68,6 +69,16 @@ def test_uncaptured_fingers_relax_and_a_held_fist_stays():
 
     assert 5 < curl() < 15
     assert curl(leftIndexProximal=[0, 0, -80]) == pytest.approx(80, abs=0.1)
+
+
+def test_the_eyes_and_brows_follow_the_sources():
+    def turns(character):
+        own = [character.skeleton.names.index(name) for name in ("leftEye", "rightBrow")]
+        return poses(character.skeleton, clip_of(character)).rotations[:, own]
+
+    source = builtin("facepalm")
+    assert np.ptp(turns(source), axis=0).max(axis=1).min() > 0.02
+    assert np.abs(turns(copied(source, builtin("cartoon"))) - turns(source)).max() < 1e-5
 
 
 def test_the_result_starts_at_zero_and_keeps_the_rate_unless_told():

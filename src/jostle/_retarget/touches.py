@@ -29,6 +29,10 @@ def touches_in(gaps: Floats, fps: float, height_m: float, duration_s: float) -> 
             if side == 1 and surface == LIMBS[0]:
                 continue  # told once, from the left hand
             theirs, ours = gaps[:, side, list(columns)].min(axis=1).T
+            if surface.endswith("forearm"):
+                # Hands that meet also come near each other's wrists, which is no second touch.
+                to_hand = gaps[:, side, columns[0] + 1, 0]
+                theirs = np.where((to_hand < _TOUCHING) & (theirs > 0), _LEFT, theirs)
             edges = np.flatnonzero(np.diff(theirs < _LEFT, prepend=False, append=False))
             for first, last in edges.reshape(-1, 2).tolist():
                 frames = first + np.flatnonzero(theirs[first:last] < _TOUCHING)
