@@ -136,15 +136,16 @@ def test_touches_are_listed_with_their_times_and_survive_saving(tmp_path):
     assert clip_of(jostle.load(tmp_path / "out.glb")).touches == result.touches
 
 
-def test_a_touch_out_of_reach_is_reported():
-    result = jostle.retarget(builtin("head_scratch"), shaped(arms=0.7, hands=0.7, head=2.5))
-    copy = measure(result.character, builtin("head_scratch"), rate_hz=5)
-    scratch = max(result.touches, key=lambda touch: touch.end_s - touch.start_s)
-    assert scratch.surface == "head"
-    assert scratch.kept == (copy.figures.touches_kept.mean > 0.5)
-
-    result = jostle.retarget(builtin("hands_on_hips"), shaped(arms=0.7, legs=0.5, belly=2.2))
-    assert result.touches
+def test_a_touch_out_of_reach_is_reported_and_the_arms_stay_calm_and_outside():
+    stocky = shaped(arms=0.7, hands=0.7, shoulders=1.4, belly=2.2, girth=1.6)
+    meshes = tuple(replace(m, positions=m.positions * [1, 1, 1.6]) for m in stocky.meshes)
+    barrel = replace(stocky, meshes=meshes)
+    claps = [t for t in jostle.retarget(builtin("clap"), barrel).touches if "hand" in t.surface]
+    assert len(claps) == len(MOTIONS["clap"].holds_s)
+    assert all(not touch.kept and touch.miss_m > 0.03 for touch in claps)
+    ours, _ = figures(builtin("clap"), barrel)
+    assert ours["penetrating"] < 0.08
+    assert ours["jerk"] < 1.5
 
 
 def test_the_step_keeps_touches_with_no_look_ahead_and_all_its_state_is_in_the_solver():

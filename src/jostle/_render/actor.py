@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._body.floor import floor_height
-from jostle._body.mannequin import dress
+from jostle._body.mannequin import Look, dress
 from jostle._body.roles import SIDES
 from jostle._errors import JostleError
 from jostle._render.model import Model, Surface, model_of, posed, shaped
@@ -55,7 +55,7 @@ def actor_of(character: Character, clip: Clip | None) -> Actor:
     """A bare skeleton is shown as a mannequin, or as sticks if it is no humanoid's."""
     shown = character
     if character.humanoid is not None and not character.meshes:
-        shown = dress(character)
+        shown = dress(character, look=Look())
     model = model_of(shown.meshes or [sticks(shown.skeleton)])
     actor = Actor(shown, clip, model, *_marks(model, clip))
     points = outline(actor, np.linspace(0, clip.duration_s if clip else 0, _SURVEYED_FRAMES))

@@ -1,7 +1,7 @@
 """The contact method on a whole clip: the solver's step, with look-ahead.
 
 The first pass runs as it would live. Its correction is smoothed, solved again and smoothed again.
-These drafts need only about 30 frames a second; a last pass puts their correction on every frame.
+These drafts need only 24 to 47 frames a second; a last pass puts their correction on every frame.
 """
 
 from collections.abc import Callable
@@ -25,7 +25,7 @@ from jostle._rig.arrays import Floats
 from jostle._rig.clip import Clip
 from jostle._rig.vec import Record
 
-_DRAFT_FPS = 29.0
+_DRAFT_FPS = 23.9
 _DRAFTS = 2
 _FINISH_COST = 0.2  # of a frame of the last pass, against a draft's, for reporting progress
 _BLOCK_FRAMES = 512

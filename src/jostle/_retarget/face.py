@@ -30,7 +30,9 @@ def with_face(result: Clip, character: Character, performer: Character, clip: Cl
     their_frames = forward_kinematics(performer.skeleton, their_pose).rotations
     turns = np.empty((clip.frames, len(pairs), 4), dtype=np.float32)
     for track, (ours, theirs) in enumerate(pairs.items()):
-        turn = quat.multiply(quat.inverse(their_pose.rotations[theirs]), clip.rotations[:, tracks[theirs]])
+        turn = quat.multiply(
+            quat.inverse(their_pose.rotations[theirs]), clip.rotations[:, tracks[theirs]]
+        )
         ours_from_theirs = quat.multiply(quat.inverse(our_frames[ours]), their_frames[theirs])
         turn[:, :3] = quat.rotate(ours_from_theirs, turn[:, :3])
         turns[:, track] = quat.multiply(our_pose.rotations[ours], turn)

@@ -5,7 +5,7 @@ import numpy as np
 from jostle._body.parts import Part
 from jostle._body.proxy.layout import NECK, TORSO
 from jostle._retarget.solver.state import FLOOR
-from jostle._rig.arrays import Floats
+from jostle._rig.arrays import Floats, Ints
 from jostle._rig.character import Character, clip_name
 from jostle._rig.touch import Touch
 
@@ -17,6 +17,7 @@ SURFACES = {part.label: (int(part),) for part in Part} | {"torso": (TORSO, NECK)
 
 # In body heights, as in docs/measures.md. A touch lasts until the hand is clearly away.
 _TOUCHING, _LEFT, _KEPT = 0.01, 0.02, 0.015
+_TELLING = ("head", "floor", *LIMBS)
 _SHORTEST_S = 0.08
 _FURTHEST = 0.3  # the solver does not measure a wider gap
 
@@ -25,6 +26,7 @@ def touches_in(gaps: Floats, fps: float, height_m: float, duration_s: float) -> 
     """`gaps` is (frames, hand, surface, performer or character), in body heights."""
     touches = []
     for side, limb in enumerate(LIMBS):
+        held = ((gaps[:, side, :, 0] < _TOUCHING) & (gaps[:, side, :, 1] <= _KEPT)).any(axis=1)
         for surface, columns in SURFACES.items():
             if side == 1 and surface == LIMBS[0]:
                 continue  # told once, from the left hand
@@ -33,18 +35,23 @@ def touches_in(gaps: Floats, fps: float, height_m: float, duration_s: float) -> 
                 # Hands that meet also come near each other's wrists, which is no second touch.
                 to_hand = gaps[:, side, columns[0] + 1, 0]
                 theirs = np.where((to_hand < _TOUCHING) & (theirs > 0), _LEFT, theirs)
-            edges = np.flatnonzero(np.diff(theirs < _LEFT, prepend=False, append=False))
-            for first, last in edges.reshape(-1, 2).tolist():
-                frames = first + np.flatnonzero(theirs[first:last] < _TOUCHING)
-                # A clap is over in a frame or two; elsewhere that is a brush in passing.
-                if len(frames) >= (1 if surface in LIMBS else max(_SHORTEST_S * fps, 1)):
-                    miss = float(np.clip(np.median(ours[frames]), 0.0, _FURTHEST))
-                    start_s, end_s = (
-                        round(min(int(f) / fps, duration_s), 3) for f in frames[[0, -1]]
-                    )
-                    miss_m = round(miss * height_m, 4)
-                    touches.append(Touch(limb, surface, start_s, end_s, miss_m, miss <= _KEPT))
+            # A clap is over in a frame or two; elsewhere that is a brush in passing.
+            for frames in _spans(theirs, 1 if surface in LIMBS else _SHORTEST_S * fps):
+                miss = float(np.clip(np.sort(ours[frames])[len(frames) // 2], 0.0, _FURTHEST))
+                # A hand on a knee touches thigh and shin, and keeping either will do.
+                if miss > _KEPT and surface not in _TELLING and held[frames].mean() > 0.5:
+                    continue
+                start_s, end_s = (round(min(int(f) / fps, duration_s), 3) for f in frames[[0, -1]])
+                miss_m = round(miss * height_m, 4)
+                touches.append(Touch(limb, surface, start_s, end_s, miss_m, miss <= _KEPT))
     return tuple(sorted(touches, key=lambda touch: touch.start_s))
+
+
+def _spans(gaps: Floats, fewest: float) -> list[Ints]:
+    """The touching frames of each approach that has enough of them."""
+    edges = np.flatnonzero(np.diff(gaps < _LEFT, prepend=False, append=False)).reshape(-1, 2)
+    spans = [first + np.flatnonzero(gaps[first:last] < _TOUCHING) for first, last in edges]
+    return [frames for frames in spans if len(frames) >= fewest]
 
 
 def touches_of(character: Character, name: str | None = None) -> tuple[Touch, ...]:
