@@ -39,6 +39,7 @@ def jitter(bones: Bones, rule: Jitter) -> Verdict:
     series: dict[str, Floats] = {}
     explained: dict[str, Floats] = {"hips": np.zeros(len(bones.times_s))}
     reach = round(_WINDOW_REACH_S * bones.fps)
+    end: Floats
     for bone in ("hips", *above):
         if bone in _FAR_ENDS_H:
             end = bones.places_h[bone] + quat.rotate(bones.turns[bone], _FAR_ENDS_H[bone])
