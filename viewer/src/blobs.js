@@ -1,6 +1,12 @@
 // The page's binary data: deflated, base64, and little-endian like every browser's machine.
 
-const ARRAYS = { u1: Uint8Array, u2: Uint16Array, u4: Uint32Array, i2: Int16Array, f4: Float32Array };
+const ARRAYS = {
+  u1: Uint8Array,
+  u2: Uint16Array,
+  u4: Uint32Array,
+  i2: Int16Array,
+  f4: Float32Array,
+};
 
 /** A copy of `value` in which every `{blob, kind}` has become a typed array. */
 export async function unpack(value, blobs) {
@@ -8,7 +14,8 @@ export async function unpack(value, blobs) {
   if (Array.isArray(value)) {
     return typeof value[0] === "object" ? Promise.all(value.map((v) => unpack(v, blobs))) : value;
   }
-  if (typeof value.blob === "number") return new ARRAYS[value.kind](await inflate(blobs[value.blob]));
+  if (typeof value.blob === "number")
+    return new ARRAYS[value.kind](await inflate(blobs[value.blob]));
   const pending = Object.entries(value).map(async ([key, v]) => [key, await unpack(v, blobs)]);
   return Object.fromEntries(await Promise.all(pending));
 }

@@ -46,7 +46,9 @@ async function start(data) {
 function fail(error) {
   console.error(error);
   const advice = "This page could not be drawn. It needs a current browser with WebGL 2 turned on.";
-  document.body.replaceChildren(el("p.failure", { role: "alert" }, advice, el("code", {}, `${error}`)));
+  document.body.replaceChildren(
+    el("p.failure", { role: "alert" }, advice, el("code", {}, `${error}`)),
+  );
 }
 
 start(JSON.parse(document.getElementById("data").textContent)).catch(fail);

@@ -11,7 +11,14 @@ export class Session {
   speed = 1;
   playing = false;
   selected = null;
-  shown = { skeleton: false, proxy: false, touches: true, findings: true, plots: true, sizes: false };
+  shown = {
+    skeleton: false,
+    proxy: false,
+    touches: true,
+    findings: true,
+    plots: true,
+    sizes: false,
+  };
   #listeners = [];
 
   /** Topics: "exhibit", "clips", "time", "playback", "shown", "selected" and "home". */

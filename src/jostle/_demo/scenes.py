@@ -65,6 +65,7 @@ SCENES: tuple[Scene, ...] = (
         "giant",
         "Fingertips",
         "Five pairs of fingertips meet, between shoulders that are further apart.",
+        angle_deg=0.0,
         close_up=True,
     ),
     Comparison(

@@ -47,7 +47,9 @@ export class Actor {
 
   pose(time) {
     applyClip(this.bones, this.clip, time);
-    this.body.meshes.forEach(({ morphs }, i) => applyMorphs(this.solids[i], morphs, this.clip, time));
+    this.body.meshes.forEach(({ morphs }, i) =>
+      applyMorphs(this.solids[i], morphs, this.clip, time),
+    );
     this.root.updateMatrixWorld(true);
     pathAt(this.clip, time, this.anchor).applyMatrix4(this.root.matrixWorld);
   }

@@ -29,7 +29,8 @@ export function makeSticks(body, bones) {
   const ends = [...bones.keys()].filter((joint) => !scaffold.has(body.parents[joint]));
   const shape = new OctahedronGeometry(1).translate(0, 1, 0);
   const corners = shape.attributes.position;
-  for (let i = 0; i < corners.count; i++) corners.setY(i, [0, 0.18, 1][Math.round(corners.getY(i))]);
+  for (let i = 0; i < corners.count; i++)
+    corners.setY(i, [0, 0.18, 1][Math.round(corners.getY(i))]);
   const mesh = new InstancedMesh(shaded(shape), flat(), ends.length);
   const roles = new Set(Object.values(body.roles));
   ends.forEach((joint, i) => {
@@ -66,7 +67,11 @@ export function makeProxy(proxy, bones) {
   const layers = [
     bound(cells, new MeshBasicMaterial({ ...veil, colorWrite: false }), skeleton),
     bound(cells, new MeshBasicMaterial({ ...veil, ...clear }), skeleton),
-    bound(skinnedGeometry(proxy.grid, slivers), new MeshBasicMaterial({ ...wire, ...clear }), skeleton),
+    bound(
+      skinnedGeometry(proxy.grid, slivers),
+      new MeshBasicMaterial({ ...wire, ...clear }),
+      skeleton,
+    ),
   ];
   const ball = shaded(new SphereGeometry(1, 16, 12));
   const paint = flat({ color: "#a06bf0", opacity: 0.3, transparent: true, depthTest: false });
@@ -84,14 +89,17 @@ export function makeProxy(proxy, bones) {
   return new Group().add(...layers);
 }
 
-const flat = (options) => new MeshBasicMaterial({ vertexColors: true, toneMapped: false, ...options });
+const flat = (options) =>
+  new MeshBasicMaterial({ vertexColors: true, toneMapped: false, ...options });
 
 /** Overlays have no lights, so their form is painted on. */
 function shaded(geometry) {
   const { normal } = geometry.attributes;
   const greys = Float32Array.from({ length: 3 * normal.count }, (_, i) => {
     const vertex = Math.floor(i / 3);
-    return 0.62 + 0.22 * normal.getX(vertex) + 0.14 * normal.getY(vertex) + 0.3 * normal.getZ(vertex);
+    return (
+      0.62 + 0.22 * normal.getX(vertex) + 0.14 * normal.getY(vertex) + 0.3 * normal.getZ(vertex)
+    );
   });
   return geometry.setAttribute("color", new BufferAttribute(greys, 3));
 }

@@ -44,7 +44,8 @@ export function applyMorphs(solid, morphs, clip, time) {
   morphs.forEach(({ key, rest }, target) => {
     const slot = clip.morphed.indexOf(key);
     const weight = (frame) => (slot < 0 ? rest : clip.weights[frame * clip.morphed.length + slot]);
-    solid.morphTargetInfluences[target] = MathUtils.lerp(weight(before), weight(after), share) - rest;
+    solid.morphTargetInfluences[target] =
+      MathUtils.lerp(weight(before), weight(after), share) - rest;
   });
 }
 

@@ -62,7 +62,8 @@ export async function makeSkin(body, bones, tints) {
     depthWrite: false,
   });
   // Paler than its tint, so that it shows through clothes of any colour.
-  const pale = "if (tint.a < 0.01) discard; diffuseColor = vec4(mix(tint.rgb, vec3(1), 0.4), tint.a);";
+  const pale =
+    "if (tint.a < 0.01) discard; diffuseColor = vec4(mix(tint.rgb, vec3(1), 0.4), tint.a);";
   tinted(ghostly, tints.hidden, pale);
   const solids = body.meshes.map((mesh) => {
     const material = materialOf(mesh, maps[mesh.image] ?? null);

@@ -17,13 +17,19 @@ export function makeCells(session) {
       return Math.min(width / columns / BEST_ASPECT, height / Math.ceil(count / columns) - 90);
     };
     const choices = Array.from({ length: count }, (_, i) => count - i);
-    grid.style.setProperty("--columns", choices.reduce((a, b) => (room(b) > room(a) ? b : a)));
+    grid.style.setProperty(
+      "--columns",
+      choices.reduce((a, b) => (room(b) > room(a) ? b : a)),
+    );
   }
 
   session.on("clips", () => {
     windows = session.actors.map(() => el(".window"));
     grid.replaceChildren(...session.actors.map((actor, i) => cell(session, actor, windows[i])));
-    grid.classList.toggle("figured", session.actors.some(({ clip }) => clip.figures.length));
+    grid.classList.toggle(
+      "figured",
+      session.actors.some(({ clip }) => clip.figures.length),
+    );
     layOut();
   });
   new ResizeObserver(layOut).observe(element);

@@ -31,11 +31,16 @@ function editor(touch) {
     line.textContent = editLine(touch, action);
     meaning.textContent = ACTIONS[action];
     copy.textContent = "Copy";
-    for (const button of buttons) button.setAttribute("aria-pressed", button.textContent === action);
+    for (const button of buttons)
+      button.setAttribute("aria-pressed", button.textContent === action);
   }
 
   choose("pin");
-  const hint = ["Put it under ", el("kbd", {}, "touches:"), withOptions(" in the --edits file.")].flat();
+  const hint = [
+    "Put it under ",
+    el("kbd", {}, "touches:"),
+    withOptions(" in the --edits file."),
+  ].flat();
   return [el(".group", {}, buttons, copy), meaning, line, el("p.facts", {}, hint)];
 }
 

@@ -17,11 +17,20 @@ const HELP = [
 
 export function makeHelp() {
   const rows = HELP.flatMap(([keys, effect]) => [
-    el("dt", {}, keys.split(" ").map((key) => el("kbd", {}, key))),
+    el(
+      "dt",
+      {},
+      keys.split(" ").map((key) => el("kbd", {}, key)),
+    ),
     el("dd", {}, effect),
   ]);
   const close = iconButton("close", "Close", () => dialog.close());
-  const dialog = el("dialog", {}, el("header", {}, el("h3", {}, "Keys"), close), el("dl", {}, rows));
+  const dialog = el(
+    "dialog",
+    {},
+    el("header", {}, el("h3", {}, "Keys"), close),
+    el("dl", {}, rows),
+  );
   return dialog;
 }
 

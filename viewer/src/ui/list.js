@@ -25,11 +25,19 @@ export function makeList(session) {
     const notes = session.notes.filter((note) => note.actor === actor);
     const groups = ["findings", "touches"].flatMap((kind) => {
       const own = notes.filter((note) => note.kind === kind);
-      return own.length ? [el("h4", {}, kind, el("span", {}, `${own.length}`)), ...own.map(row)] : [];
+      return own.length
+        ? [el("h4", {}, kind, el("span", {}, `${own.length}`)), ...own.map(row)]
+        : [];
     });
     const passedOver = !checked && actor.clips.some((clip) => clip.checked);
     const verdict = passedOver
-      ? el("p.unchecked", {}, "Not checked. Add ", el("kbd", {}, "--check"), " to check every clip.")
+      ? el(
+          "p.unchecked",
+          {},
+          "Not checked. Add ",
+          el("kbd", {}, "--check"),
+          " to check every clip.",
+        )
       : checked && !findings.length && el("p.clean", {}, "No findings");
     const heading = session.actors.length > 1 && el("h3", {}, actor.label);
     return (verdict || groups.length > 0) && el("section", {}, heading, verdict, groups);

@@ -8,12 +8,15 @@ const SHORT_WORDS = 26;
 /** `project` takes a stage point to the panel's clip space. */
 export function pinsOf(session, actor, project, { width, height }) {
   const notes = session.notesNow(actor);
-  const oneAPart = notes.filter((note, i) => notes.findIndex(({ part }) => part === note.part) === i);
+  const oneAPart = notes.filter(
+    (note, i) => notes.findIndex(({ part }) => part === note.part) === i,
+  );
   const spots = oneAPart.slice(0, MOST_PINS).flatMap((note) => {
     const { x, y, z } = project(actor.pointOf(note.part));
     return Math.abs(z) < 1 ? [{ note, x: ((1 + x) * width) / 2, y: ((1 - y) * height) / 2 }] : [];
   });
-  const middle = spots.length > 1 ? spots.reduce((sum, { x }) => sum + x, 0) / spots.length : width / 2;
+  const middle =
+    spots.length > 1 ? spots.reduce((sum, { x }) => sum + x, 0) / spots.length : width / 2;
   const free = { left: -Infinity, right: -Infinity };
   return spots
     .sort((a, b) => a.y - b.y)

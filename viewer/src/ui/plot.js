@@ -41,7 +41,8 @@ export function makePlot({ title, unit, limit, times, curves }) {
     const largest = [...curves.keys()].sort((a, b) => size(b) - size(a)).slice(0, MOST_READINGS);
     curves.forEach(({ name, values }, curve) => {
       readings[curve].hidden = !largest.includes(curve);
-      readings[curve].textContent = `${name} ${Number.isFinite(values[i]) ? brief(values[i]) : "–"}`;
+      readings[curve].textContent =
+        `${name} ${Number.isFinite(values[i]) ? brief(values[i]) : "–"}`;
     });
   }
 

@@ -43,7 +43,12 @@ export function makeTimeline(session) {
       const owner = session.actors.length > 1 && actor.label;
       const made = noteLanes(session, actor, bars);
       return [...made, ...own].map(({ name, track }, i) =>
-        el(`.lane${i ? "" : ".first"}`, {}, el(".name", {}, !i && owner && el("b", {}, owner), name), track),
+        el(
+          `.lane${i ? "" : ".first"}`,
+          {},
+          el(".name", {}, !i && owner && el("b", {}, owner), name),
+          track,
+        ),
       );
     });
     lanes.replaceChildren(...rows);
@@ -111,16 +116,23 @@ function noteLanes(session, actor, bars) {
     const notes = actor.notes.filter((note) => note.kind === kind);
     if (!notes.length) return [];
     const ends = [];
-    const made = notes.sort((a, b) => a.start_s - b.start_s).map((note) => {
-      const row = freeRow(ends, note, 0.006 * session.duration);
-      const words = `${note.title} ${kind === "findings" ? "· " : ""}${note.where}`;
-      const label = `${words}, ${span(note)}`;
-      const place = { "--start": note.start_s, "--end": note.end_s, "--row": row };
-      const options = { title: label, "aria-label": label, onclick: () => session.select(note) };
-      bars.set(note, el(`button.bar.${kind}.${note.tone}`, { ...place, ...options }, el("span", {}, words)));
-      return bars.get(note);
-    });
-    return [{ name: el("span", {}, kind), track: el(".track.bars", { "--rows": ends.length }, made) }];
+    const made = notes
+      .sort((a, b) => a.start_s - b.start_s)
+      .map((note) => {
+        const row = freeRow(ends, note, 0.006 * session.duration);
+        const words = `${note.title} ${kind === "findings" ? "· " : ""}${note.where}`;
+        const label = `${words}, ${span(note)}`;
+        const place = { "--start": note.start_s, "--end": note.end_s, "--row": row };
+        const options = { title: label, "aria-label": label, onclick: () => session.select(note) };
+        bars.set(
+          note,
+          el(`button.bar.${kind}.${note.tone}`, { ...place, ...options }, el("span", {}, words)),
+        );
+        return bars.get(note);
+      });
+    return [
+      { name: el("span", {}, kind), track: el(".track.bars", { "--rows": ends.length }, made) },
+    ];
   });
 }
 

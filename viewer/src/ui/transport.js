@@ -9,7 +9,11 @@ export const SWITCHES = {
   touches: ["Touches", "t", (actor) => actor.clip.touches.length],
   findings: ["Findings", "f", (actor) => actor.clip.findings.length],
   plots: ["Plots", "g", (actor) => actor.clip.plots.length],
-  sizes: ["True size", "h", (actor, _, all) => Math.abs(actor.body.height / all[0].body.height - 1) > 0.01],
+  sizes: [
+    "True size",
+    "h",
+    (actor, _, all) => Math.abs(actor.body.height / all[0].body.height - 1) > 0.01,
+  ],
 };
 
 export function makeTransport(session) {
