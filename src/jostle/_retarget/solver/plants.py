@@ -116,6 +116,11 @@ def place_plants(s: Record, dt_s: float) -> None:
         speed = length(travel) / dt_s
         rolled = add(travel, sub(their_pivot, rotate(back, their_pivot)))
         pivot_speed = min(length(rolled) / dt_s, speed)
+        # At a high rate, one frame's speed and sole height are mostly noise.
+        heed = 1.0 - math.exp(-dt_s / s.tuning.noise_s) if s.warm else 1.0
+        plants.speed[limb] += heed * (speed - plants.speed[limb])
+        plants.pivot_speed[limb] += heed * (pivot_speed - plants.pivot_speed[limb])
+        pivot_speed = plants.pivot_speed[limb]
         grounded = fade(height, ON_FLOOR, OFF_FLOOR)
         slow = fade(pivot_speed, 2.0 * _STILL, _MOVING)
         flatten = NO_TURN
@@ -143,7 +148,7 @@ def place_plants(s: Record, dt_s: float) -> None:
             roll = scale(sub(longer, rotate(back, longer)), grounded)
             adrift = 1.0 - grounded * fade(pivot_speed, _STILL, _MOVING)
             level = along(roll, change, adrift * (1.0 - math.exp(-dt_s / _SETTLE_S)))
-            change = (level[0], change[1], level[2])
+            change = (level[0], heed * change[1], level[2])
             allowed = (3.0 * max(speed - _STILL, 0.0) + _CREEP) * dt_s
             offset = along(offset, change, min(allowed / (length(change) + 1e-12), 1.0))
             # Longer legs take longer steps, but must not magnify the tremor of a planted foot.
@@ -151,7 +156,7 @@ def place_plants(s: Record, dt_s: float) -> None:
             offset = along(offset, travel, -excess)
         put(plants.offset, limb, offset)
         put(plants.goal, limb, along(offset, theirs, stride))
-        still = fade(speed, _STILL, _MOVING)
+        still = fade(min(speed, plants.speed[limb]), _STILL, _MOVING)
         plants.hold[limb] = max(grounded, still) if limb < 2 else grounded * slow
         plants.grounded[limb] = grounded
         put(plants.last_at, limb, theirs)

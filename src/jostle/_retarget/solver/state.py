@@ -68,6 +68,8 @@ _PLANTS = np.dtype(
         ("grounded", "f8", 4),
         ("height", "f8", 4),  # of the performer's sole or hand
         ("facing", "f8", (4, 4)),
+        ("speed", "f8", 4),
+        ("pivot_speed", "f8", 4),
         ("last_at", "f8", (4, 3)),
         ("last_turn", "f8", (4, 4)),
         ("support_slot", "i8", SUPPORTS),  # or -1 while it is far from the floor

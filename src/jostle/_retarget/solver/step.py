@@ -106,7 +106,7 @@ def step(s: Record, dt_s: float, mode: int) -> None:
         if mode == LIVE:
             s.guide[d], weight = joints.value[d], tuning.lag_s / dt_s if s.warm else 0.0
         elif mode == FINISH:
-            weight = tuning.final_guide_weight * (1.0 if d < TRUNK_FREEDOMS else 0.2)
+            weight = tuning.final_trunk_weight if d < TRUNK_FREEDOMS else tuning.final_leg_weight
         s.guide_weight[d] = weight * HOLD[d]
         joints.value[d] = min(max(s.guide[d], joints.low[d]), joints.high[d])
     place_plants(s, dt_s)

@@ -39,7 +39,10 @@ class Tuning(NamedTuple):
     finger_steady_s: float = 0.06
     """With look-ahead, the time over which a correction that nothing holds is smoothed."""
     guide_weight: float = 3.0
-    final_guide_weight: float = 100.0
+    final_trunk_weight: float = 10000.0
+    final_leg_weight: float = 20.0
+    """How firmly the last pass holds to the smoothed correction while it plants the feet."""
+    noise_s: float = 0.025
     iterations: float = 4.0
     tolerance: float = 0.002
     """Iteration stops once a step moves the body less than this."""
