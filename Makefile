@@ -4,7 +4,7 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 SOURCES := pyproject.toml requirements.lock $(wildcard viewer/package*.json viewer/src/*.* viewer/src/*/*)
 
-.PHONY: run test lint suite lock
+.PHONY: run test lint suite picture lock
 
 run: .venv/installed
 	$(BIN)/jostle demo $(ARGS)
@@ -20,6 +20,15 @@ lint: .venv/installed-dev
 
 suite: .venv/installed
 	$(BIN)/python -m benchmarks.suite $(ARGS)
+
+# The README's picture.
+picture: .venv/installed
+	mkdir -p out
+	$(BIN)/jostle retarget builtin:belly_pat builtin:heavy --method direct -o out/copy.glb
+	$(BIN)/jostle retarget builtin:belly_pat builtin:heavy -o out/jostle.glb
+	$(BIN)/jostle render builtin:belly_pat out/copy.glb out/jostle.glb -o docs/before-after.png \
+		--label source --label "rotation copy" --label jostle --focus upper --angle 35 \
+		--size 1080x420 --at 1.5 --background "#eef1f5" --floor none
 
 lock: .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet uv

@@ -1,6 +1,5 @@
 """The limits file: how large a fault may be, and what it counts as."""
 
-from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Field, model_validator
@@ -8,6 +7,7 @@ from pydantic import Field, model_validator
 from jostle._check import ranges
 from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Place, Strict, nearest, read_authored
+from jostle._rig.meshes_named import matches
 
 Percent: TypeAlias = Annotated[
     float, Field(gt=0, le=100, description="a percentage of body height, over 0 and up to 100")
@@ -175,11 +175,6 @@ class Limits(Settings):
 
 class _File(Limits):
     version: Literal["1"] = Field()
-
-
-def matches(name: str, pattern: str) -> bool:
-    """A name matches itself, and a pattern with `*` and `?`. Brackets mean nothing special."""
-    return fnmatchcase(name, pattern.replace("[", "[[]"))
 
 
 def read_limits(path: FilePath) -> Limits:

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 
 from jostle._body.floor import floor_height
 from jostle._body.mannequin import dress
-from jostle._check.limits import matches
 from jostle._check.surface import Surface, surface_of
 from jostle._check.take import Take
-from jostle._errors import JostleError
 from jostle._formats.load import as_motion
-from jostle._rig.character import Character, body_meshes, humanoid_of
+from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip
 from jostle._rig.mesh import Mesh
+from jostle._rig.meshes_named import without_meshes
 from jostle._rig.transform import transformed
 
 
@@ -31,16 +30,7 @@ class Body:
 def body_of(character: Character, not_body: Sequence[str]) -> Body:
     humanoid_of(character)
     dressed = character if character.meshes else dress(character)
-    meshes = tuple(m for m in body_meshes(dressed) if not any(is_named(m, p) for p in not_body))
-    if not meshes:
-        raise JostleError(
-            f"{character.name}: without {', '.join(not_body)} it has no body; name fewer meshes"
-        )
-    return Body(character, dressed.meshes, surface_of(replace(dressed, meshes=meshes)))
-
-
-def is_named(mesh: Mesh, pattern: str) -> bool:
-    return matches(mesh.name, pattern) or matches(mesh.material.name, pattern)
+    return Body(character, dressed.meshes, surface_of(without_meshes(dressed, not_body)))
 
 
 def staged(body: Body, clip: str, floor_m: float | None = None, *, is_source: bool = False) -> Take:

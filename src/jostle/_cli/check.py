@@ -92,10 +92,10 @@ def check_command(
     from jostle._api import load
     from jostle._check.lint import check_clips
     from jostle._check.summary import as_json_object, as_lines
-    from jostle._cli.retarget import _share_out
+    from jostle._cli.maps import share_out
 
     inputs = [file, *([source] if source else [])]
-    map_of = _share_out(maps or [], inputs)
+    map_of = share_out(maps or [], inputs)
     loaded = [load(name, map=map_of.get(name)) for name in inputs]
     character, motion = loaded[0], loaded[1] if source else None
     names = _clip_names(character, clips or [], None if source_clip else motion)
@@ -133,9 +133,9 @@ def _clip_names(
     character: "Character", patterns: list[str], source: "Character | None"
 ) -> list[str]:
     """In the file's order. With a source and no pattern, only the clips that it has too."""
-    from jostle._check.limits import matches
     from jostle._check.lint import namesake
     from jostle._rig.character import clip_name, humanoid_of
+    from jostle._rig.meshes_named import matches
 
     humanoid_of(character)
     names = list(character.clips)
@@ -156,8 +156,8 @@ def _clip_names(
 
 def _without(limits: "Limits", not_body: list[str], characters: list["Character"]) -> "Limits":
     """A limits file may serve characters that have no cape, but an option has to name something."""
-    from jostle._check.staging import is_named
     from jostle._formats.authored import nearest
+    from jostle._rig.meshes_named import is_named
 
     meshes = [mesh for character in characters for mesh in character.meshes]
     for pattern in not_body:

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from jostle._check.findings import Report
-from jostle._check.summary import headline, message_text, size_text
+from jostle._check.summary import headline
 from jostle._rig.character import Character
-from jostle._viewer.page import Exhibit, Figure, Mark, Notes, Panel, Plot, gallery
+from jostle._viewer.notes import marks_of
+from jostle._viewer.page import Exhibit, Figure, Notes, Panel, Plot, gallery
 
 
 def report_page(reports: Sequence[Report]) -> str:
@@ -39,20 +40,7 @@ def report_page(reports: Sequence[Report]) -> str:
 
 def notes_of(report: Report) -> Notes:
     """A report's findings, with plots for the rules that found something, and else for all."""
-    marks = [
-        Mark(
-            each.rule,
-            each.start_s,
-            each.end_s,
-            each.part,
-            size_text(each),
-            message_text(each),
-            each.remedy,
-            each.worst_s,
-            is_error=each.level == "error",
-        )
-        for each in report.findings
-    ]
+    marks = marks_of(report.findings)
     broken = {each.rule for each in report.findings}
     plots = [
         Plot(plot.title, plot.unit, plot.times_s, plot.series, plot.limit)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from jostle._cli.maps import share_out
 from jostle._cli.terminal import progress, say
-from jostle._errors import JostleError
 
 if TYPE_CHECKING:
     from jostle._api import Retargeted
@@ -69,7 +69,7 @@ def retarget_command(
 
     inputs = [motion, character, *([source_body] if source_body else [])]
     check_output(output, [*inputs, *(maps or []), edits])
-    map_of = _share_out(maps or [], inputs)
+    map_of = share_out(maps or [], inputs)
     loaded = [load(name, map=map_of.get(name)) for name in inputs]
     check_savable(loaded[1], output)
     with progress("retargeting") as report:
@@ -90,27 +90,6 @@ def retarget_command(
         print(json.dumps(_as_json(result, output, method)))
     else:
         _summarise(result, output)
-
-
-def _share_out(maps: list[Path], inputs: list[str]) -> dict[str, Path]:
-    """Give each map to the inputs whose joints it names."""
-    if not maps:
-        return {}
-    from jostle._api import BUILTIN
-    from jostle._formats.mapfile import map_fits
-
-    files = [name for name in dict.fromkeys(inputs) if not name.startswith(BUILTIN)]
-    map_of: dict[str, Path] = {}
-    fits = {path: [name for name in files if map_fits(path, name)] for path in maps}
-    for path in sorted(fits, key=lambda path: len(fits[path])):
-        free = [name for name in fits[path] if name not in map_of]
-        if not free:
-            cause = "another map is for the same input" if fits[path] else "it fits no input"
-            raise JostleError(
-                f"{path}: {cause}; write a map for each file with jostle inspect FILE --write-map"
-            )
-        map_of[free[0]] = path
-    return map_of
 
 
 def _as_json(result: "Retargeted", output: Path, method: Method) -> dict[str, object]:

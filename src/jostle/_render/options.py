@@ -3,12 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from jostle._errors import JostleError
 from jostle._rig.character import Character, body_meshes, clip_name
 from jostle._rig.clip import Clip
-from jostle._rig.mesh import Mesh
+from jostle._rig.meshes_named import is_named
 
 ANGLE_DEG = 20.0
 ELEVATION_DEG = 12.0
@@ -24,18 +23,15 @@ def without_props(character: Character) -> Character:
 def without_meshes(characters: Sequence[Character], patterns: Sequence[str]) -> list[Character]:
     """Leave out the meshes that a pattern names, in any case and with `*` and `?` as wildcards."""
 
-    def matches(mesh: Mesh, pattern: str) -> bool:
-        return fnmatchcase(mesh.name.casefold(), pattern.casefold().replace("[", "[[]"))
-
     meshes = [mesh for character in characters for mesh in character.meshes]
     for pattern in patterns:
-        if not any(matches(mesh, pattern) for mesh in meshes):
+        if not any(is_named(mesh, pattern) for mesh in meshes):
             names = ", ".join(dict.fromkeys(mesh.name for mesh in meshes))
             remedy = f"choose from {names}" if meshes else "the files have none, so leave it out"
             raise JostleError(f"--hide {pattern!r} names no mesh; {remedy}")
     results = []
     for character in characters:
-        kept = tuple(m for m in character.meshes if not any(matches(m, p) for p in patterns))
+        kept = tuple(m for m in character.meshes if not any(is_named(m, p) for p in patterns))
         if character.meshes and not kept:
             raise JostleError(f"{character.name}: --hide leaves nothing to draw; hide fewer meshes")
         results.append(replace(character, meshes=kept))

@@ -26,7 +26,7 @@ def touches_in(gaps: Floats, fps: float, height_m: float, duration_s: float) -> 
     """`gaps` is (frames, hand, surface, performer or character), in body heights."""
     touches = []
     for side, limb in enumerate(LIMBS):
-        held = ((gaps[:, side, :, 0] < _TOUCHING) & (gaps[:, side, :, 1] <= _KEPT)).any(axis=1)
+        holding = (gaps[:, side, :, 0] < _TOUCHING) & (gaps[:, side, :, 1] <= _KEPT)
         for surface, columns in SURFACES.items():
             if side == 1 and surface == LIMBS[0]:
                 continue  # told once, from the left hand
@@ -39,7 +39,8 @@ def touches_in(gaps: Floats, fps: float, height_m: float, duration_s: float) -> 
             for frames in _spans(theirs, 1 if surface in LIMBS else _SHORTEST_S * fps):
                 miss = float(np.clip(np.sort(ours[frames])[len(frames) // 2], 0.0, _FURTHEST))
                 # A hand on a knee touches thigh and shin, and keeping either will do.
-                if miss > _KEPT and surface not in _TELLING and held[frames].mean() > 0.5:
+                held = holding[frames].max(axis=1).mean() > 0.5
+                if miss > _KEPT and held and surface not in _TELLING:
                     continue
                 start_s, end_s = (round(min(int(f) / fps, duration_s), 3) for f in frames[[0, -1]])
                 miss_m = round(miss * height_m, 4)

@@ -15,7 +15,9 @@ def matches(name: str, pattern: str) -> bool:
 
 
 def is_named(mesh: Mesh, pattern: str) -> bool:
-    return matches(mesh.name, pattern) or matches(mesh.material.name, pattern)
+    """By its own name or its material's, in either case."""
+    names = (mesh.name, mesh.material.name)
+    return any(matches(name.casefold(), pattern.casefold()) for name in names)
 
 
 def without_meshes(character: Character, patterns: Sequence[str]) -> Character:

@@ -1,0 +1,26 @@
+"""Which `--map` is for which input."""
+
+from pathlib import Path
+
+from jostle._errors import JostleError
+
+
+def share_out(maps: list[Path], inputs: list[str]) -> dict[str, Path]:
+    """Give each map to the inputs whose joints it names."""
+    if not maps:
+        return {}
+    from jostle._api import BUILTIN
+    from jostle._formats.mapfile import map_fits
+
+    files = [name for name in dict.fromkeys(inputs) if not name.startswith(BUILTIN)]
+    map_of: dict[str, Path] = {}
+    fits = {path: [name for name in files if map_fits(path, name)] for path in maps}
+    for path in sorted(fits, key=lambda path: len(fits[path])):
+        free = [name for name in fits[path] if name not in map_of]
+        if not free:
+            cause = "another map is for the same input" if fits[path] else "it fits no input"
+            raise JostleError(
+                f"{path}: {cause}; write a map for each file with jostle inspect FILE --write-map"
+            )
+        map_of[free[0]] = path
+    return map_of
