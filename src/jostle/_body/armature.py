@@ -173,10 +173,10 @@ def _twist_bones(
         chain, reach = set(lineage(skeleton, end)), float(np.linalg.norm(span))
         members, places = [], []
         for joint in np.flatnonzero(subtree(skeleton, start) & ~subtree(skeleton, end)).tolist():
-            off_axis = np.linalg.norm(np.cross(at[joint] - at[start], span)) / reach**2
+            off_axis = np.linalg.norm(quat.cross(at[joint] - at[start], span)) / reach**2
             carries = np.isfinite(centres[joint, 0])
             centre = centres[joint] if carries else at[joint]
-            rings_limb = np.linalg.norm(np.cross(centre - at[start], span)) / reach**2 < 0.12
+            rings_limb = np.linalg.norm(quat.cross(centre - at[start], span)) / reach**2 < 0.12
             if joint in chain or (off_axis < 0.05 and carries and rings_limb):
                 members.append(joint)
                 places.append(float(np.clip((centre - at[start]) @ span / reach**2, 0.0, 1.0)))

@@ -7,6 +7,7 @@ from jostle._rig.arrays import Floats
 
 IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 IDENTITY.setflags(write=False)
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def identity(*shape: int) -> Floats:
@@ -38,10 +39,15 @@ def inverse(q: Floats) -> Floats:
     return np.asarray(q * np.array([-1, -1, -1, 1], dtype=q.dtype))
 
 
+def cross(a: Floats, b: Floats) -> Floats:
+    """Of the first three components. On small arrays it is several times as quick as numpy's."""
+    return np.asarray(a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1))
+
+
 def rotate(q: Floats, vectors: ArrayLike) -> Floats:
     v = np.asarray(vectors, dtype=float)
-    twice = 2.0 * np.cross(q[..., :3], v)
-    return np.asarray(v + q[..., 3:] * twice + np.cross(q[..., :3], twice))
+    twice = 2.0 * cross(q, v)
+    return np.asarray(v + q[..., 3:] * twice + cross(q, twice))
 
 
 def from_rotvec(rotvec: ArrayLike) -> Floats:

@@ -29,7 +29,7 @@ def fit_proxy(character: Character, armature: Armature) -> Record:
             points, proxy["slot"][grid], proxy["weighted"][grid] = wrap(skin, part)
             proxy["uses"][part, proxy["slot"][grid][proxy["weighted"][grid, :, 3] > 0]] = True
             around = points[layout.NEIGHBOURS[grid] - grid.start]
-            normals = np.cross(around[:, 3] - around[:, 2], around[:, 1] - around[:, 0])
+            normals = quat.cross(around[:, 3] - around[:, 2], around[:, 1] - around[:, 0])
             proxy["normal"][grid] = quat.unit(normals)
             spheres = _limb_spheres(points, part)
             carriers = np.full(len(spheres), layout.CARRIER[part])

@@ -83,8 +83,8 @@ def _section(points: Floats, place: Floats, aim: Floats) -> Floats:
     """The centre and mean radius of a slice through a finger."""
     offsets = points - place
     ring = offsets[np.argsort(np.abs(offsets @ aim))[: max(_ENOUGH, len(points) // 10)]]
-    sideways = quat.unit(np.cross(aim, np.eye(3)[np.argmin(np.abs(aim))]))
-    plane = np.array([sideways, np.cross(aim, sideways)])
+    sideways = quat.unit(quat.cross(aim, np.eye(3)[np.argmin(np.abs(aim))]))
+    plane = np.array([sideways, quat.cross(aim, sideways)])
     flat = ring @ plane.T
     middle = (flat.min(axis=0) + flat.max(axis=0)) / 2
     return np.append(place + middle @ plane, np.linalg.norm(flat - middle, axis=1).mean())

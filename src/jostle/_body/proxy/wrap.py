@@ -112,9 +112,9 @@ def _rays(skin: TSkin, part: int) -> tuple[Floats, Floats]:
     rings, sectors, dome = layout.GRIDS[part]
     start, end, front = _axis(skin, part)
     axis = quat.unit(end - start)
-    side = quat.unit(np.cross(axis, front))
+    side = quat.unit(quat.cross(axis, front))
     around = np.arange(sectors)[:, None] * 2 * np.pi / sectors
-    outward = np.cos(around) * np.cross(side, axis) + np.sin(around) * side
+    outward = np.cos(around) * quat.cross(side, axis) + np.sin(around) * side
     tilt = (np.arange(dome) + 0.5) / (dome + 0.5) * np.pi / 2
     middle = rings - 2 * dome
     polar = np.concatenate([tilt, np.full(middle, np.pi / 2), np.pi - tilt[::-1]])[:, None, None]

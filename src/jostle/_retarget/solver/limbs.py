@@ -2,8 +2,9 @@
 
 from jostle._body.proxy.layout import CARRIER, FINGER_PROBES, HAND, PROBE_START, SIDE
 from jostle._body.proxy.surface import to_world
+from jostle._retarget.solver.gaps import probe_gaps
 from jostle._retarget.solver.relations import FIRMNESS, FLESH, MOVER, PULL, RANGE, SURFACE_PART
-from jostle._retarget.solver.sense import TOUCHING, emphasis, probe_gaps, probes_of, touch_point
+from jostle._retarget.solver.sense import TOUCHING, emphasis, probes_of, touch_point
 from jostle._retarget.solver.state import FAR
 from jostle._retarget.solver.system import (
     align,
@@ -57,7 +58,9 @@ def limb_terms(s: Record, r: int, solid: bool) -> None:
         return
 
     word = emphasis(s, r)
-    touch = fade(gap, TOUCHING, tuning.touch_range) * min(word, 1.0)
+    touch = fade(
+        gap, TOUCHING, min(tuning.touch_range, tuning.place_range * RANGE[r] + TOUCHING)
+    ) * min(word, 1.0)
     touch *= 0.5 + 0.5 * s.felt.lead[r]
     ranges = (MARGIN, _NEAREST, 0.3 if touch > 0.0 else MARGIN)
     least = s.reached[r] = probe_gaps(s, s.target_proxy, pose, s.target, r, ranges, count)

@@ -43,6 +43,7 @@ _STILL, _MOVING, _CREEP = 0.04, 0.3, 0.0004
 _TREMOR_KEPT = 0.95
 _SETTLE_S = 0.1
 _PIVOT_DEPTH = 0.008
+_ALOFT = 0.3
 
 
 @routine
@@ -89,12 +90,29 @@ def _flattening(turn: Quat, height: float) -> Quat:
 
 
 @routine
+def _carry_aloft(s: Record, limb: int) -> None:
+    """A hand far from the floor needs no planting; its goal just goes along with it."""
+    plants, pose, slot = s.plants, s.copy.pose, end_slot(limb)
+    theirs = vec(s.copy.performed.at, slot)
+    plants.height[limb], plants.hold[limb], plants.grounded[limb] = theirs[1], 0.0, 0.0
+    plants.speed[limb] = plants.pivot_speed[limb] = _MOVING
+    put(plants.offset, limb, along(vec(pose.at, slot), theirs, -s.copy.stride))
+    put(plants.goal, limb, vec(pose.at, slot))
+    put(plants.last_at, limb, theirs)
+    put(plants.last_turn, limb, quat(pose.turn, slot))
+    put(plants.facing, limb, quat(pose.turn, slot))
+
+
+@routine
 def place_plants(s: Record, dt_s: float) -> None:
     """Move the four goals on by a frame. The character must still be in the copied pose."""
     plants, performed, pose, stride = s.plants, s.copy.performed, s.copy.pose, s.copy.stride
     for limb in range(4):
         slot = end_slot(limb)
         theirs, ours, turn = vec(performed.at, slot), vec(pose.at, slot), quat(pose.turn, slot)
+        if limb >= 2 and min(theirs[1], ours[1]) > _ALOFT and s.emphasis[limb - 2, FLOOR] <= 1.0:
+            _carry_aloft(s, limb)
+            continue
         height = plants.height[limb] = lowest(s.source_proxy, performed, limb)
 
         # The limb rolls on its lowest points.

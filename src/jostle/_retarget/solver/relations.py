@@ -35,9 +35,11 @@ def _arms(own: int, other: int) -> list[_Row]:
         (HAND + own, NECK, 0.5, 0.4, 1.0, 0.0),
         (FOREARM + own, NECK, 0.0, 0.0, 1.0, 0.002),
         *((HAND + own, part, 1.0, 1.0, 1.0, 0.0) for part in (*trunk, *shins)),
-        *((HAND + own, part, 1.0, 0.6, 0.2, 0.0) for part in (*feet, *other_arm)),
+        *((HAND + own, part, 1.0, 0.6, 0.2, 0.0) for part in feet),
+        # The other arm is itself moved about, and would drag along a hand that is merely near it.
+        *((HAND + own, part, 1.0, 0.22, 0.2, 0.0) for part in other_arm),
         *((FOREARM + own, part, 0.1, 0.45, 1.0, 0.0) for part in (*trunk, *shins)),
-        *((FOREARM + own, part, 0.1, 0.4, 0.1, 0.004) for part in other_arm),
+        *((FOREARM + own, part, 0.1, 0.22, 0.1, 0.004) for part in other_arm),
         *((UPPER_ARM + own, part, 0.0, 0.0, 0.003, 0.004) for part in trunk),
     ]
 

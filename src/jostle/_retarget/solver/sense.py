@@ -10,7 +10,6 @@ from jostle._body.proxy.layout import (
     FINGER_PROBES,
     HAND,
     HEAD,
-    MIDDLE_PROBE,
     NECK,
     PARTS,
     PROBE_START,
@@ -18,7 +17,8 @@ from jostle._body.proxy.layout import (
     TORSO,
     UPPER_ARM,
 )
-from jostle._body.proxy.surface import box_distance, counterpart, distance, refresh, to_part
+from jostle._body.proxy.surface import counterpart, refresh, to_part
+from jostle._retarget.solver.gaps import probe_gaps
 from jostle._retarget.solver.relations import FIRST_ARM_RELATION, MOVER, PULL, RANGE, SURFACE_PART
 from jostle._retarget.solver.state import FAR
 from jostle._rig.compiled import routine
@@ -64,41 +64,6 @@ def touch_width(gap: float) -> float:
 def closed(gap: float) -> float:
     """The gap to aim for. A buried limb touches, and a hair's breadth is narrowed."""
     return max(gap, 0.0) * (1.0 - 0.6 * fade(gap, 0.01, 0.03))
-
-
-@routine
-def probe_gaps(
-    s: Record, proxy: Record, pose: Record, surface: Record, r: int, ranges: Vec, count: int
-) -> float:
-    """Measure a relation's first `count` probes into `s.probe_gap` and `s.probe_way`.
-
-    `ranges` says which matter: all within its first gap, none beyond its last, and between those
-    the ones within its second of the nearest. The others may get `FAR`. Returns the least gap; if
-    that is `FAR`, nothing was measured.
-    """
-    mover, part = MOVER[r], SURFACE_PART[r]
-    always, band, within = ranges
-    middle = to_part(pose, part, vec(surface.probe, PROBE_START[mover] + MIDDLE_PROBE[mover]))
-    if box_distance(surface, part, middle) > within + proxy.extent[mover]:
-        return FAR
-    refresh(proxy, pose, surface, part)
-    least, known_at, known = FAR, ZERO, -FAR
-    for k in range(count - 1, -1, -1):
-        i = PROBE_START[mover] + k
-        s.probe_gap[k] = FAR
-        reach = min(max(always, 1.3 * max(least, 0.0) + band), within) + proxy.probe_radius[i]
-        # No point is nearer than a measured neighbour is, less the distance between the two.
-        if known - length(sub(vec(surface.probe, i), known_at)) > reach:
-            continue
-        known_at = vec(surface.probe, i)
-        point = to_part(pose, part, known_at)
-        known = box_distance(surface, part, point)
-        if known <= reach:
-            known, way = distance(surface, part, point)
-            s.probe_gap[k] = known - proxy.probe_radius[i]
-            put(s.probe_way, k, way)
-            least = min(least, s.probe_gap[k])
-    return least
 
 
 @routine
@@ -172,6 +137,7 @@ def sense(s: Record, first: int, last: int) -> None:
     for r in range(first, last):
         if PULL[r] > 0.0:
             _sense(s, r)
+        s.measured.probes[r] = 0
     for r in range(first, last):
         least = face = FAR
         if felt.gap[r] < FAR:
@@ -194,6 +160,7 @@ def _sense(s: Record, r: int) -> None:
     mover, part, count = MOVER[r], SURFACE_PART[r], probes_of(MOVER[r])
     pin, swell = max(emphasis(s, r) - 1.0, 0.0), s.swell[part]
     reach = s.tuning.height_range * RANGE[r] + pin * PIN_REACH
+    s.measured.probes[r] = 0
     was_near = s.warm and felt.gap[r] < FAR
     ranges = (0.0, touch_width(0.0) + swell, reach + swell + 0.02)
     gap = probe_gaps(s, s.source_proxy, performed, s.source, r, ranges, count) - swell

@@ -43,6 +43,16 @@ _FELT = np.dtype(
     align=True,
 )
 
+_MEASURED = np.dtype(
+    [
+        ("probes", "i8", RELATIONS),  # a bit for each that has been looked up
+        ("at", "f4", (RELATIONS, HAND_PROBES, 3)),
+        ("way", "f4", (RELATIONS, HAND_PROBES, 3)),
+        ("distance", "f4", (RELATIONS, HAND_PROBES)),
+    ],
+    align=True,
+)
+
 _HANDS = np.dtype(
     [
         ("gap", "f8"),
@@ -92,6 +102,7 @@ SOLVER = np.dtype(
         ("joints", JOINTS),
         ("system", SYSTEM),
         ("felt", _FELT),
+        ("measured", _MEASURED),
         ("hands", _HANDS),
         ("plants", _PLANTS),
         ("warm", "?"),  # whether there was a frame before this one
