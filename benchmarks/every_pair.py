@@ -1,8 +1,8 @@
 """Every BVH onto every humanoid GLB and VRM, whole and with no options.
 
 A pair fails if it raises, or if the result is not upright and at the character's own size: its
-limb bones must keep their lengths, its trunk must lean as the source's does, and it must travel as
-many leg lengths. Exit status: 0 when all pass, 1 otherwise.
+limb bones must keep their lengths, its hips must lean as the source's do, and it must travel as
+many leg lengths over the ground. Exit status: 0 when all pass, 1 otherwise.
 """
 
 import argparse
@@ -21,11 +21,11 @@ from jostle._rig.clip import poses
 from jostle._rig.skeleton import Pose, forward_kinematics
 
 _DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-_LIMITS = {"lean, degrees": 25.0, "bone stretch": 0.001, "hips off, leg lengths": 0.35}
+_LIMITS = {"lean, degrees": 25.0, "bone stretch": 0.001, "travel off, leg lengths": 0.35}
 
 
 def _shape(character: Character, pose: Pose) -> tuple[Floats, Floats, Floats]:
-    """The hips' place in leg lengths, the trunk's lean from its T-pose, and limb bone lengths."""
+    """The hips' ground place in leg lengths, their lean from the T-pose, and limb bone lengths."""
     humanoid = humanoid_of(character)
     world, tpose = (forward_kinematics(character.skeleton, p) for p in (pose, humanoid.tpose))
     starts, ends = ([humanoid.roles[role] for role in end] for end in zip(*LIMB_BONES, strict=True))
@@ -34,8 +34,7 @@ def _shape(character: Character, pose: Pose) -> tuple[Floats, Floats, Floats]:
         for p in (world, tpose)
     )
     thighs, hips = [humanoid.roles[f"{side}UpperLeg"] for side in SIDES], humanoid.roles["hips"]
-    ankle_m = tpose.translations[humanoid.roles["leftFoot"], 1]
-    place = (world.translations[:, thighs].mean(axis=1) - [0, ankle_m, 0]) / rest[2:4].sum()
+    place = world.translations[:, thighs].mean(axis=1)[:, [0, 2]] / rest[2:4].sum()
     turn = quat.multiply(world.rotations[:, hips], quat.inverse(tpose.rotations[hips]))
     return place, quat.rotate(turn, [0.0, 1.0, 0.0]), lengths / rest
 

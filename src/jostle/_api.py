@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from jostle._body.floor import floor_height
-from jostle._errors import JostleError
+from jostle._body.roles import FINGERS, SIDES, finger
+from jostle._errors import JostleError, warn
 from jostle._formats import load as _load
 from jostle._formats import save as _save
 from jostle._retarget.face import with_face
@@ -95,7 +96,14 @@ def retarget(
             "--edits and --source-body are about touches, which a rotation copy does not look "
             "for; leave them out, or use --method contact"
         )
-    for body in (motion, character, source_body or motion):
+    for body in (motion, character, motion if source_body is None else source_body):
+        if not isinstance(body, Character):
+            remedy = (
+                "its .character" if isinstance(body, Retargeted) else "what jostle.load returns"
+            )
+            raise TypeError(
+                f"retarget takes a Character, not a {type(body).__name__}; pass {remedy}"
+            )
         humanoid_of(body)
     name = clip_name(motion, clip)
     as_it_is = method == "direct" and same_rig(motion, character)
@@ -112,11 +120,21 @@ def retarget(
         else:
             performer, performed = motion, span
             if source_body is not None:
+                _warn_of_lost_fingers(motion, source_body)
                 performed = copied(pair(motion, span, source_body, floor_m))
                 performer, floor_m = source_body, 0.0
             result = _with_contacts(performer, performed, character, floor_m, edits, progress)
         result = with_face(result, character, motion, span)
     return Retargeted(with_clip(character, name, result), result)
+
+
+def _warn_of_lost_fingers(motion: Character, body: Character) -> None:
+    knuckles = {finger(side, name)[0] for side in SIDES for name in FINGERS}
+    if lost := knuckles & set(humanoid_of(motion).roles) - set(humanoid_of(body).roles):
+        warn(
+            f"{body.name}: as the source body it lacks {len(lost)} of the motion's fingers, so "
+            "they will not move; use one that has them, such as a built-in"
+        )
 
 
 def _with_contacts(

@@ -53,6 +53,15 @@ def test_a_map_goes_to_the_input_that_it_is_for(command, tmp_path):
     assert joints(jostle.load("out.glb"), "head")[0, 0, 1] > 1.4
 
 
+def test_a_map_that_fits_both_inputs_says_where_it_went_or_can_be_aimed(command, tmp_path):
+    jostle.save(builtin("clap"), "clap.glb")
+    jostle.save(builtin("child"), "child.glb")
+    (tmp_path / "map.yaml").write_text("version: 1\nroles:\n  leftToes: null\n")
+    line = "retarget clap.glb child.glb -o out.glb --method direct"
+    assert "is not used for child.glb" in command(f"{line} --map map.yaml")[2]
+    assert "warning" not in command(f"{line} --character-map map.yaml")[2]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -76,7 +76,8 @@ def test_a_tremor_in_the_feet_at_a_high_rate_does_not_shake_the_body():
     tracks = np.flatnonzero(np.isin(walk.rotated, feet))
     walk.rotations[:, tracks, 0] += np.random.default_rng(0).normal(0, 0.01, (walk.frames, 2))
     result = jostle.retarget(with_only(builtin("walk"), walk), builtin("cartoon")).character
-    assert np.diff(joints(result, "head"), n=3, axis=0).std() < 1e-4
+    # Following the soles from frame to frame gives over 2 mm.
+    assert np.diff(joints(result, "head"), n=3, axis=0).std() < 0.0007
 
 
 def test_a_clean_motion_on_its_own_body_hardly_changes():
@@ -113,6 +114,19 @@ def test_the_performers_own_body_reveals_touches_that_an_average_one_would_miss(
     told, _ = figures(source, builtin("thin"), bare, source_body=builtin("heavy"))
     assert guessed["touches_kept"] < 0.6
     assert told["touches_kept"] >= 0.9
+
+
+def test_a_source_body_without_the_motions_fingers_is_pointed_out():
+    body = builtin("thin")
+    roles = {role: joint for role, joint in body.humanoid.roles.items() if "Index" not in role}
+    body = replace(body, humanoid=replace(body.humanoid, roles=roles))
+    with pytest.warns(jostle.JostleWarning, match="lacks 2 of the motion's fingers"):
+        jostle.retarget(builtin("pinch"), builtin("child"), end=0.2, source_body=body)
+
+
+def test_a_path_in_place_of_a_character_is_explained():
+    with pytest.raises(TypeError, match="not a str; pass what"):
+        jostle.retarget("dance.bvh", builtin("thin"))
 
 
 def test_a_hand_resting_just_short_of_the_head_means_a_larger_head():

@@ -66,6 +66,25 @@ def test_a_pin_closes_a_near_miss(edited):
     )
 
 
+def test_a_pin_far_from_the_motion_is_reached_for_and_its_miss_reported(edited):
+    text = "touches:\n- {limb: left hand, surface: right foot, start: 1, end: 2, action: pin}"
+    result = edited(builtin("clap"), builtin("thin"), text)
+    (pin,) = [touch for touch in clip_of(result).touches if touch.surface == "right foot"]
+    hand, foot = joints(result, "leftMiddleDistal", "rightFoot")[90]
+    assert not pin.kept
+    assert pin.miss_m == pytest.approx(
+        np.linalg.norm(hand - foot) - 0.1, abs=0.06
+    )  # less the flesh
+
+
+def test_shoes_that_are_not_body_still_stand_on_the_floor(edited):
+    plain, barefoot = (
+        joints(edited(builtin("clap"), builtin("thin"), text), "leftFoot")
+        for text in ("", "not_body: [shoes]")
+    )
+    assert np.abs(barefoot - plain)[..., 1].max() < 0.005
+
+
 def test_a_mesh_that_is_not_body_is_passed_through_and_still_saved(edited):
     plain = builtin("average")
     cloaks = tuple(

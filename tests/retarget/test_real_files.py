@@ -22,6 +22,9 @@ def test_the_macarena_lands_on_the_fat_man(data, tmp_path):
     assert 0.8 < ours.jerk < 1.25
     kept = {touch.surface for touch in result.touches if touch.kept}
     assert {"head", "torso"} <= kept
+    # At the hips, the performer's hands meet inside its guessed body. That is no touch.
+    left, right = joints(result.character, "leftHand", "rightHand")[round(4.9 * 24)]
+    assert np.linalg.norm(left - right) > 0.4
     assert any("arm" in surface for surface in kept)
 
 

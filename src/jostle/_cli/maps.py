@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from jostle._errors import JostleError
+from jostle._errors import JostleError, warn
 
 
 def share_out(maps: list[Path], inputs: list[str]) -> dict[str, Path]:
@@ -15,7 +15,7 @@ def share_out(maps: list[Path], inputs: list[str]) -> dict[str, Path]:
     files = [name for name in dict.fromkeys(inputs) if not name.startswith(BUILTIN)]
     map_of: dict[str, Path] = {}
     fits = {path: [name for name in files if map_fits(path, name)] for path in maps}
-    for path in sorted(fits, key=lambda path: len(fits[path])):
+    for path in sorted(maps, key=lambda path: len(fits[path])):
         free = [name for name in fits[path] if name not in map_of]
         if not free:
             cause = "another map is for the same input" if fits[path] else "it fits no input"
@@ -23,4 +23,7 @@ def share_out(maps: list[Path], inputs: list[str]) -> dict[str, Path]:
                 f"{path}: {cause}; write a map for each file with jostle inspect FILE --write-map"
             )
         map_of[free[0]] = path
+    for name in files:
+        if name not in map_of and (unused := [path for path in maps if name in fits[path]]):
+            warn(f"{unused[0]}: it fits more than one input, and is not used for {name}")
     return map_of

@@ -27,7 +27,7 @@ def retarget_command(
         str, typer.Argument(metavar="MOTION", help="A BVH, glTF or VRM file, or builtin:NAME.")
     ],
     character: Annotated[
-        str, typer.Argument(metavar="CHARACTER", help="A glTF or VRM file, or builtin:NAME.")
+        str, typer.Argument(metavar="CHARACTER", help="A glTF, VRM or BVH, or builtin:NAME.")
     ],
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The .glb, .gltf, .vrm or .bvh to write.")
@@ -54,6 +54,9 @@ def retarget_command(
             help="A map from `jostle inspect --write-map`, for either input. Repeat it for both.",
         ),
     ] = None,
+    character_map: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A map for the character alone.")
+    ] = None,
     edits: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Pin, weaken or ignore touches; name what is not body."),
@@ -67,10 +70,13 @@ def retarget_command(
     from jostle._formats.atomic import check_output
     from jostle._formats.save import check_savable
 
-    inputs = [motion, character, *([source_body] if source_body else [])]
-    check_output(output, [*inputs, *(maps or []), edits])
-    map_of = share_out(maps or [], inputs)
-    loaded = [load(name, map=map_of.get(name)) for name in inputs]
+    inputs = [motion, character, *([] if source_body is None else [source_body])]
+    check_output(output, [*inputs, *(maps or []), character_map, edits])
+    others = [motion, *inputs[2:]]
+    map_of = share_out(maps or [], inputs if character_map is None else others)
+    chosen = [map_of.get(name) for name in inputs]
+    chosen[1] = character_map or chosen[1]
+    loaded = [load(name, map=path) for name, path in zip(inputs, chosen, strict=True)]
     check_savable(loaded[1], output)
     with progress("retargeting") as report:
         result = retarget(
@@ -81,7 +87,7 @@ def retarget_command(
             start=start,
             end=end,
             fps=fps,
-            source_body=loaded[2] if source_body else None,
+            source_body=None if source_body is None else loaded[2],
             edits=edits,
             progress=report,
         )

@@ -19,7 +19,6 @@ SURFACES = {part.label: (int(part),) for part in Part} | {"torso": (TORSO, NECK)
 _TOUCHING, _LEFT, _KEPT = 0.01, 0.02, 0.015
 _TELLING = ("head", "floor", *LIMBS)
 _SHORTEST_S = 0.08
-_FURTHEST = 0.3  # the solver does not measure a wider gap
 
 
 def touches_in(gaps: Floats, fps: float, height_m: float, duration_s: float) -> tuple[Touch, ...]:
@@ -37,7 +36,7 @@ def touches_in(gaps: Floats, fps: float, height_m: float, duration_s: float) -> 
                 theirs = np.where((to_hand < _TOUCHING) & (theirs > 0), _LEFT, theirs)
             # A clap is over in a frame or two; elsewhere that is a brush in passing.
             for frames in _spans(theirs, 1 if surface in LIMBS else _SHORTEST_S * fps):
-                miss = float(np.clip(np.sort(ours[frames])[len(frames) // 2], 0.0, _FURTHEST))
+                miss = max(float(np.sort(ours[frames])[len(frames) // 2]), 0.0)
                 # A hand on a knee touches thigh and shin, and keeping either will do.
                 held = holding[frames].max(axis=1).mean() > 0.5
                 if miss > _KEPT and held and surface not in _TELLING:

@@ -95,4 +95,6 @@ def _sole(skin: TSkin, part: int, grid: Floats) -> tuple[Ints, Floats]:
         [np.sin(polar) * np.sin(around), -np.cos(polar), np.sin(polar) * np.cos(around)]
     )
     chosen = np.argmax(points @ quat.unit(aims).T, axis=0)
-    return owners[chosen], points[chosen] - skin.armature.positions[owners[chosen]]
+    # Shoes that are named as not body still have to stand on the floor.
+    lowered = points[chosen] - [0.0, max(points[:, 1].min(), 0.0), 0.0]
+    return owners[chosen], lowered - skin.armature.positions[owners[chosen]]

@@ -3,7 +3,7 @@
 from jostle._body.proxy.layout import CARRIER, HAND, HAND_PROBES, PROBE_START, SIDE
 from jostle._retarget.solver.freedoms import ARMS
 from jostle._retarget.solver.limbs import insistence
-from jostle._retarget.solver.relations import FINGERTIP_PAIRS, TWO_HAND_PAIRS
+from jostle._retarget.solver.relations import BOTH_HANDS, FINGERTIP_PAIRS, TWO_HAND_PAIRS
 from jostle._retarget.solver.sense import (
     PIN_REACH,
     TOUCHING,
@@ -44,6 +44,7 @@ _LEFT, _RIGHT = int(PROBE_START[HAND]), int(PROBE_START[HAND + SIDE])
 _LEFT_SLOT, _RIGHT_SLOT = int(CARRIER[HAND]), int(CARRIER[HAND + SIDE])
 _PALM = 19  # the probe in the middle of a palm
 _MARGIN = 0.006
+_HANDS_NEAR = 0.05
 _NEAREST = 0.003
 # In hand lengths: fingertips this close touch, and this far apart do not matter to each other.
 _TIPS_TOUCH, _TIPS_APART = 0.015, 0.2
@@ -65,13 +66,27 @@ def _pair_gaps(s: Record, proxy: Record, surface: Record, within: float) -> floa
 
 
 @routine
+def _buried_apart(s: Record) -> float:
+    """1 when the hands went into one part from different sides: meeting inside it is no touch."""
+    apart = 0.0
+    for pair in range(len(BOTH_HANDS)):
+        left, right = BOTH_HANDS[pair, 0], BOTH_HANDS[pair, 1]
+        buried = fade(max(s.felt.gap[left], s.felt.gap[right]), -0.02, -0.005)
+        agree = dot(vec(s.felt.entry, left), vec(s.felt.entry, right))
+        apart = max(apart, buried * fade(agree, 0.2, 0.7))
+    return apart
+
+
+@routine
 def sense_hands(s: Record) -> None:
     """Describe one of the performer's hands from the other."""
     hands, pin = s.hands, max(s.emphasis[0, HAND + SIDE] - 1.0, 0.0)
     reach = s.tuning.height_range + pin * PIN_REACH
     was_near = s.warm and hands.gap < FAR
     gap = _pair_gaps(s, s.source_proxy, s.source, reach)
-    hands.gap = gap - pin * max(gap, 0.0) if gap < reach else FAR
+    aloof = (1.0 - pin) * _buried_apart(s) * reach
+    reach -= aloof
+    hands.gap = aloof + gap - pin * max(gap, 0.0) if gap < reach else FAR
     s.gaps[0, HAND + SIDE, 0] = s.gaps[1, HAND, 0] = hands.gap
     if gap >= reach:
         return
@@ -101,7 +116,7 @@ def sense_hands(s: Record) -> None:
     ) / (left_radius + right_radius)
     ratio = path_ratio(s.copy, _LEFT_SLOT, _RIGHT_SLOT, way)
     solid = length(offset) - gap
-    put(hands.offset, 0, scale(way, solid * thickness + closed(hands.gap) * ratio))
+    put(hands.offset, 0, scale(way, solid * thickness + closed(hands.gap - aloof) * ratio))
 
 
 @routine
@@ -126,7 +141,7 @@ def hand_terms(s: Record, solid: bool) -> float:
     if not solid:
         return FAR
 
-    least = _pair_gaps(s, proxy, s.target, 0.3 if touch > 0.0 else _MARGIN)
+    least = _pair_gaps(s, proxy, s.target, 0.9 if touch > 0.0 else _MARGIN)
     if least >= FAR:
         return least
     total, mean, point, way = 0.0, 0.0, ZERO, ZERO
@@ -184,7 +199,7 @@ def sense_fingertips(s: Record) -> None:
     hands, proxy = s.hands, s.source_proxy
     for pair in range(len(FINGERTIP_PAIRS)):
         hands.tip_weight[pair] = 0.0
-        if hands.tips_watched[pair] and (pair >= TWO_HAND_PAIRS or hands.gap < FAR):
+        if hands.tips_watched[pair] and (pair >= TWO_HAND_PAIRS or hands.gap < _HANDS_NEAR):
             a, b = _tips(pair)
             on_a, on_b = _closest(s.source, a, b)
             ours, our_radius = _on_phalanx(proxy, s.source, a, on_a)

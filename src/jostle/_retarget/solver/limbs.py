@@ -62,7 +62,7 @@ def limb_terms(s: Record, r: int, solid: bool) -> None:
         gap, TOUCHING, min(tuning.touch_range, tuning.place_range * RANGE[r] + TOUCHING)
     ) * min(word, 1.0)
     touch *= 0.5 + 0.5 * s.felt.lead[r]
-    ranges = (MARGIN, _NEAREST, 0.3 if touch > 0.0 else MARGIN)
+    ranges = (MARGIN, _NEAREST, 0.9 if touch > 0.0 else MARGIN)
     least = s.reached[r] = probe_gaps(s, s.target_proxy, pose, s.target, r, ranges, count)
     if least >= FAR:
         return

@@ -62,6 +62,14 @@ FIRMNESS = _TABLE[:, 4].copy()
 FLESH = _TABLE[:, 5].copy()
 """How far they may press into each other, in body heights."""
 
+BOTH_HANDS = np.array(
+    [
+        np.flatnonzero(np.isin(MOVER, (HAND, HAND + SIDE)) & (part == SURFACE_PART))
+        for part in (TORSO, NECK, HEAD)
+    ]
+)
+"""The left and right hand's relations with each part that both can be buried in."""
+
 FINGERTIP_PAIRS = np.array(
     [(0, a, 1, b) for a in range(5) for b in range(5)]
     + [(side, 0, side, finger) for side in (0, 1) for finger in range(1, 5)]

@@ -5,10 +5,13 @@ surface and an offset from it. The place carries over by the shared grid, and th
 with the bones between the two, so at contact it is zero on any body.
 """
 
+import numpy as np
+
 from jostle._body.proxy.layout import (
     CARRIER,
     FINGER_PROBES,
     HAND,
+    HAND_PROBES,
     HEAD,
     NECK,
     PARTS,
@@ -47,9 +50,11 @@ from jostle._rig.vec import (
 )
 
 TOUCHING = 0.012
-PIN_REACH = 0.15
+PIN_REACH = 0.7
 """A pin closes a gap up to this much wider than those that the solver heeds by itself."""
 _PATCH = 0.025  # how much of a surface around the nearest point stands for the place
+# A hand that is wholly buried went in at its wrist. Each probe's say: fingers, then heel to knuckles.
+_NEAR_WRIST = np.repeat([0.02, 1.0, 0.3, 0.1], [FINGER_PROBES, 3, 3, 3])
 _FACE_FIRST = 0.7
 _RIVAL = 0.05  # a surface this much further off than the nearest says little about place
 
@@ -129,7 +134,6 @@ def emphasis(s: Record, r: int) -> float:
 @routine
 def sense(s: Record, first: int, last: int) -> None:
     """Fill `s.felt` for the relations from `first` up to `last`."""
-    felt = s.felt
     for side in range(2):
         s.least_emphasis[side] = 1.0
         for part in range(PARTS):
@@ -138,6 +142,12 @@ def sense(s: Record, first: int, last: int) -> None:
         if PULL[r] > 0.0:
             _sense(s, r)
         s.measured.probes[r] = 0
+
+
+@routine
+def rank(s: Record, first: int, last: int) -> None:
+    """Find which surfaces lead for each limb, once all of them are sensed."""
+    felt = s.felt
     for r in range(first, last):
         least = face = FAR
         if felt.gap[r] < FAR:
@@ -179,6 +189,8 @@ def _sense(s: Record, r: int) -> None:
         share = max(1.0 - behind / touch_width(gap), 0.0) ** 2
         if share > 0.0:
             share *= 1.0 - 0.99 * buried * fade(dot(vec(s.probe_way, k), entry), -0.1, 0.6)
+            if count == HAND_PROBES:
+                share *= 1.0 - fade(gap, -0.04, -0.015) * (1.0 - _NEAR_WRIST[k])
             total, way = total + share, along(way, vec(s.probe_way, k), share)
         felt.share[r, k] = share
         if k % 3 == 2 and k < FINGER_PROBES:

@@ -19,7 +19,7 @@ from jostle._retarget.solver.kinematics import apply_correction, start_from_copy
 from jostle._retarget.solver.limbs import MARGIN, finger_terms, limb_terms
 from jostle._retarget.solver.plants import follow_solution, place_plants
 from jostle._retarget.solver.relations import FIRST_ARM_RELATION, MOVER, RELATIONS, SURFACE_PART
-from jostle._retarget.solver.sense import sense
+from jostle._retarget.solver.sense import rank, sense
 from jostle._retarget.solver.state import FAR, FLOOR, STIFFNESS, STIFFNESS_START
 from jostle._retarget.solver.system import begin, solve
 from jostle._retarget.tracks import read, write
@@ -135,10 +135,12 @@ def _sense_for(s: Record, stage: int) -> None:
         pose_probes(s.source_proxy, copy.performed, s.source, THIGH, HAND + SIDE)
         find_supports(s)
         sense(s, 0, FIRST_ARM_RELATION)
+        rank(s, 0, FIRST_ARM_RELATION)
     else:
+        sense(s, FIRST_ARM_RELATION, RELATIONS)
         sense_hands(s)
         sense_fingertips(s)
-        sense(s, FIRST_ARM_RELATION, RELATIONS)
+        rank(s, FIRST_ARM_RELATION, RELATIONS)
 
 
 @realtime
