@@ -53,7 +53,7 @@ TOUCHING = 0.012
 PIN_REACH = 0.7
 """A pin closes a gap up to this much wider than those that the solver heeds by itself."""
 _PATCH = 0.025  # how much of a surface around the nearest point stands for the place
-# A hand that is wholly buried went in at its wrist. Each probe's say: fingers, then heel to knuckles.
+# A wholly buried hand went in at its wrist. Each probe's say: fingers, then heel to knuckles.
 _NEAR_WRIST = np.repeat([0.02, 1.0, 0.3, 0.1], [FINGER_PROBES, 3, 3, 3])
 _FACE_FIRST = 0.7
 _RIVAL = 0.05  # a surface this much further off than the nearest says little about place
