@@ -56,12 +56,20 @@ def _pair_gaps(s: Record, proxy: Record, surface: Record, within: float) -> floa
     apart = length(sub(vec(surface.probe, _LEFT + _PALM), vec(surface.probe, _RIGHT + _PALM)))
     least = FAR
     if apart < within + 1.6 * proxy.hand_length:
+        others = s.hands.others  # a row for each of x, y, z and radius, so that the loop vectorises
+        for b in range(HAND_PROBES):
+            others[0, b], others[1, b], others[2, b] = vec(surface.probe, _RIGHT + b)
+            others[3, b] = proxy.probe_radius[_RIGHT + b]
         for a in range(HAND_PROBES):
             at, radius = vec(surface.probe, _LEFT + a), proxy.probe_radius[_LEFT + a]
             for b in range(HAND_PROBES):
-                gap = length(sub(at, vec(surface.probe, _RIGHT + b))) - radius
-                s.hands.pair_gaps[a, b] = gap - proxy.probe_radius[_RIGHT + b]
-                least = min(least, s.hands.pair_gaps[a, b])
+                other = (others[0, b], others[1, b], others[2, b])
+                s.hands.pair_gaps[a, b] = length(sub(at, other)) - radius - others[3, b]
+        for a in range(HAND_PROBES):
+            nearest = FAR
+            for b in range(HAND_PROBES):
+                nearest = min(nearest, s.hands.pair_gaps[a, b])
+            s.hands.nearest[a], least = nearest, min(least, nearest)
     return least
 
 
@@ -146,6 +154,8 @@ def hand_terms(s: Record, solid: bool) -> float:
         return least
     total, mean, point, way = 0.0, 0.0, ZERO, ZERO
     for a in range(HAND_PROBES):
+        if hands.nearest[a] >= max(_MARGIN, least + _NEAREST):
+            continue
         at = vec(s.target.probe, _LEFT + a)
         for b in range(HAND_PROBES):
             gap = hands.pair_gaps[a, b]

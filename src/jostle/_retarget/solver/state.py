@@ -60,6 +60,8 @@ _HANDS = np.dtype(
         ("offset", "f8", (1, 3)),  # wanted, from the right hand's touching probes to the left's
         ("entry", "f8", (1, 3)),
         ("pair_gaps", "f8", (HAND_PROBES, HAND_PROBES)),
+        ("nearest", "f8", HAND_PROBES),
+        ("others", "f8", (4, HAND_PROBES)),
         ("tips_watched", "u1", len(FINGERTIP_PAIRS)),
         ("tip_weight", "f8", len(FINGERTIP_PAIRS)),
         ("tip_gap", "f8", len(FINGERTIP_PAIRS)),

@@ -15,9 +15,14 @@ WORLD = -1
 """In place of a slot: something that the stage cannot move."""
 
 _MAX_BOUNDS = 320
+_MAX_TERMS = 26  # all of the stance's freedoms
 _LIMIT_WEIGHT = 300.0
 _ACTIVE_SET_ROUNDS = 5
 _MAX_TURN = 0.5  # radians in one step, within which the linear model is trusted
+
+# Powers of two all leave different remainders by 67, which tells a bit's place without a loop.
+_BIT_PLACE = np.zeros(67, dtype=np.uint8)
+_BIT_PLACE[[pow(2, place, 67) for place in range(STAGE_WIDTH)]] = range(STAGE_WIDTH)
 
 SYSTEM = np.dtype(
     [
@@ -28,7 +33,10 @@ SYSTEM = np.dtype(
         ("matrix", "f8", (STAGE_WIDTH, STAGE_WIDTH)),
         ("gradient", "f8", STAGE_WIDTH),
         ("strain", "f8", STAGE_WIDTH),
-        ("rows", "f8", (_MAX_BOUNDS + 1, STAGE_WIDTH)),  # the bounds, then the row being built
+        # The bounds, then the row being built: each as its freedoms, rising, and their slopes.
+        ("terms", "u8", _MAX_BOUNDS + 1),
+        ("freedom", "u1", (_MAX_BOUNDS + 1, _MAX_TERMS)),
+        ("slope", "f8", (_MAX_BOUNDS + 1, _MAX_TERMS)),
         ("value", "f8", _MAX_BOUNDS),
         ("weight", "f8", _MAX_BOUNDS),
         ("active", "u1", _MAX_BOUNDS),
@@ -69,28 +77,41 @@ def _fill(s: Record, a: int, b: int, force: Vec, torque_a: Vec, torque_b: Vec) -
     system, joints = s.system, s.joints
     moves_a = joints.moved_by[system.stage, a]
     moves_b = joints.moved_by[system.stage, b] if b >= 0 else 0
-    moves = moves_a ^ moves_b
-    for i in range(system.size):
-        value = 0.0
-        if moves >> i & 1:
-            spin, drift = vec(joints.spin, system.start + i), vec(joints.drift, system.start + i)
-            if moves_a >> i & 1:
-                value = dot(spin, torque_a) + dot(drift, force)
-            else:
-                value = -dot(spin, torque_b) - dot(drift, force)
-        system.rows[system.bounds, i] = value
+    moves, r, terms = moves_a ^ moves_b, np.uint64(system.bounds), np.uint64(0)
+    while moves != 0:
+        bit = moves & -moves
+        moves ^= bit
+        i = _BIT_PLACE[np.uint64(bit) % np.uint64(len(_BIT_PLACE))]
+        d = system.start + i
+        spin, drift = vec(joints.spin, d), vec(joints.drift, d)
+        if moves_a & bit:
+            system.slope[r, terms] = dot(spin, torque_a) + dot(drift, force)
+        else:
+            system.slope[r, terms] = -dot(spin, torque_b) - dot(drift, force)
+        system.freedom[r, terms] = i
+        terms += np.uint64(1)
+    system.terms[r] = terms
+
+
+@routine
+def _add_row(
+    system: Record, r: int, matrix: Record, side: Record, value: float, weight: float
+) -> None:
+    """Add a row's share of the normal equations: to a lower triangle, and to a right-hand side."""
+    freedom, slope = system.freedom[r], system.slope[r]
+    for m in range(system.terms[r]):
+        i, k = freedom[m], slope[m] * weight
+        side[i] += k * value
+        for n in range(m + np.uint64(1)):
+            matrix[i, freedom[n]] += k * slope[n]
 
 
 @routine
 def _accumulate(system: Record, miss: float, weight: float, strain: float) -> None:
     r = system.bounds
-    for i in range(system.size):
-        k = system.rows[r, i] * weight
-        if k != 0.0:
-            system.gradient[i] += k * miss
-            system.strain[i] += strain
-            for j in range(i + 1):
-                system.matrix[i, j] += k * system.rows[r, j]
+    _add_row(system, r, system.matrix, system.gradient, miss, weight)
+    for m in range(system.terms[r]):
+        system.strain[system.freedom[r, m]] += strain
 
 
 @routine
@@ -153,8 +174,8 @@ def solve(s: Record) -> float:
         changed = False
         for r in range(system.bounds):
             gap = system.value[r]
-            for i in range(size):
-                gap += system.rows[r, i] * system.step[i]
+            for m in range(system.terms[r]):
+                gap += system.slope[r, m] * system.step[system.freedom[r, m]]
             changed |= (gap < 0.0) != system.active[r]
             system.active[r] = gap < 0.0
         for i in range(size):
@@ -191,12 +212,7 @@ def _solve_active(system: Record, joints: Record) -> None:
             step[i] += _LIMIT_WEIGHT * (limit - joints.value[d])
     for r in range(system.bounds):
         if system.active[r]:
-            for i in range(size):
-                k = system.rows[r, i] * system.weight[r]
-                if k != 0.0:
-                    step[i] -= k * system.value[r]
-                    for j in range(i + 1):
-                        m[i, j] += k * system.rows[r, j]
+            _add_row(system, r, m, step, -system.value[r], system.weight[r])
 
     stiffness, m = m, system.factor
     for i in range(size):

@@ -43,7 +43,7 @@ class Tuning(NamedTuple):
     final_leg_weight: float = 20.0
     """How firmly the last pass holds to the smoothed correction while it plants the feet."""
     noise_s: float = 0.025
-    iterations: float = 3.0
+    iterations: float = 2.0
     tolerance: float = 0.003
     """Iteration stops once a step moves the body less than this."""
 
