@@ -5,6 +5,7 @@ import pytest
 import jostle
 from jostle._body.parts import Part, skin_of
 from jostle._body.roles import FINGERS, SIDES, finger
+from jostle._check.lint import check
 from jostle._check.measure import measure
 from tests.support.bodies import bone_errors_deg, clip_of, degrees_between, joints, world
 
@@ -20,6 +21,8 @@ def test_the_macarena_lands_on_the_fat_man(data, tmp_path):
     assert measure(copy.character, rate_hz=4).figures.penetrating.mean > 0.5
     assert ours.penetrating.mean <= 0.02
     assert 0.8 < ours.jerk < 1.25
+    assert check(result.character, dance).findings == ()
+    assert all(touch.kept for touch in result.touches)
     kept = {touch.surface for touch in result.touches if touch.kept}
     assert {"head", "torso"} <= kept
     # At the hips, the performer's hands meet inside its guessed body. That is no touch.

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from jostle._check.bones import Bones, bones_of
+from jostle._check.contact import no_contacts, record_depths
 from jostle._check.findings import Finding
 from jostle._check.flesh import Flesh, flesh_of
 from jostle._check.footing import Footing, footing_of
@@ -18,10 +21,12 @@ from jostle._check.rules.slide import foot_slide
 from jostle._check.rules.touch import touch_lost, touch_moved
 from jostle._check.rules.verdict import Verdict
 from jostle._check.surface import FEET, Surface
-from jostle._check.take import Take
+from jostle._check.take import Take, skins_of
+from jostle._rig.arrays import Bools
 
 _SAME_TIME_S = 0.15
 _NEARLY = 0.7
+_BURIED_H = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +52,8 @@ def judge(own: Seen, source: Seen | None, arms: ArmSamples, rules: Rules) -> lis
     known: list[Finding] = []
     if source is not None:
         verdicts.append(touch_lost(arms, rate_hz, height_m, rules.touch_lost))
-        verdicts.append(touch_moved(arms, own.surface, rate_hz, rules.touch_moved))
+        buried = _buried(source, arms.kept & ~arms.right_place)
+        verdicts.append(touch_moved(arms, buried, own.surface, rate_hz, rules.touch_moved))
         leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
         footing, soles_h = source.footing, leg_ratio * source.flesh.lowest_h[:, FEET]
         known = [each for verdict in _alone(source, _keener(rules)) for each in verdict.findings]
@@ -64,6 +70,16 @@ def judge(own: Seen, source: Seen | None, arms: ArmSamples, rules: Rules) -> lis
             ]
             result.append(Verdict(findings, verdict.plot))
     return result
+
+
+def _buried(seen: Seen, wanted: Bools) -> Bools:
+    """(samples, 2): which of the wanted arms are deep in the body."""
+    samples = np.flatnonzero(wanted.any(axis=1))
+    contacts = no_contacts(len(wanted))
+    skins = skins_of(seen.take, seen.surface, samples / seen.flesh.rate_hz)
+    for sample, positions in zip(samples.tolist(), skins, strict=True):
+        record_depths(contacts, sample, seen.surface, positions)
+    return contacts.depth_h > _BURIED_H
 
 
 def _alone(seen: Seen, rules: Rules) -> list[Verdict]:

@@ -51,7 +51,9 @@ def _spans(gaps: Floats, fewest: float) -> list[Ints]:
     """The touching frames of each approach that has enough of them."""
     edges = np.flatnonzero(np.diff(gaps < _LEFT, prepend=False, append=False)).reshape(-1, 2)
     spans = [first + np.flatnonzero(gaps[first:last] < _TOUCHING) for first, last in edges]
-    return [frames for frames in spans if len(frames) >= fewest]
+    # A single frame at either end is the tail of something that the clip does not show.
+    ends = ([0], [len(gaps) - 1]) if len(gaps) > 1 else ()
+    return [frames for frames in spans if len(frames) >= fewest and frames.tolist() not in ends]
 
 
 def touches_of(character: Character, name: str | None = None) -> tuple[Touch, ...]:

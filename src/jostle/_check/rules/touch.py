@@ -7,7 +7,7 @@ from jostle._check.limits import TouchLost, TouchMoved
 from jostle._check.measure import ArmSamples
 from jostle._check.rules.verdict import Verdict, lengths_verdict
 from jostle._check.surface import HANDS, Surface
-from jostle._rig.arrays import Floats
+from jostle._rig.arrays import Bools, Floats
 
 _HANDS = tuple(hand.label for hand in HANDS)
 _REMEDY = "retarget with --method contact, or key the hand onto the place that the source touches"
@@ -34,15 +34,20 @@ def touch_lost(arms: ArmSamples, rate_hz: float, height_m: float, rule: TouchLos
     )
 
 
-def touch_moved(arms: ArmSamples, surface: Surface, rate_hz: float, rule: TouchMoved) -> Verdict:
-    """The distance over the part, taken as a cylinder, for touches that are not in their place."""
+def touch_moved(
+    arms: ArmSamples, buried: Bools, surface: Surface, rate_hz: float, rule: TouchMoved
+) -> Verdict:
+    """The distance over the part, taken as a cylinder, for touches that are not in their place.
+
+    Where the source's own arm is `buried`, its fingers come out anywhere, and give no place.
+    """
     lengths_m, radii_m = np.array([_cylinder(surface, part) for part in Part]).T
     around_m = np.radians(arms.around_error_deg) * radii_m
     away_h = np.hypot(arms.along_error * lengths_m, around_m) / surface.height_m
     away_h = np.where(np.isnan(away_h), np.inf, away_h)
     least_h = away_h.min(axis=-1)
     moved_h = np.where(arms.right_place, 0.0, least_h)
-    moved_h = np.where(arms.kept & np.isfinite(least_h), moved_h, np.nan)
+    moved_h = np.where(arms.kept & ~buried & np.isfinite(least_h), moved_h, np.nan)
 
     def describe(hand: str, sample: int) -> tuple[Part, str, str]:
         side = _HANDS.index(hand)
