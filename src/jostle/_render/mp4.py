@@ -58,9 +58,10 @@ def save_mp4(film: Film, path: Path, progress: Callable[[float], None] | None = 
             av.open(str(draft), "w", format="mp4", options={"movflags": "+faststart"}) as file,
         ):
             stream = file.add_stream("libx264", rate, dict(_X264))
-            stream.width, stream.height = film.size
-            stream.pix_fmt, stream.thread_type = "yuv420p", "FRAME"
-            stream.gop_size = round(2 * film.fps)  # short, for scrubbing
+            codec = stream.codec_context
+            codec.width, codec.height = film.size
+            codec.pix_fmt, codec.thread_type = "yuv420p", "FRAME"
+            codec.gop_size = round(2 * film.fps)  # short, for scrubbing
             file.start_encoding()
             for index, planes in enumerate(frames(film, _planes)):
                 frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
