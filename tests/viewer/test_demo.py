@@ -12,9 +12,9 @@ from jostle._demo.build import build_demo
 from jostle._demo.scenes import SCENES
 from jostle._motion import MOTIONS
 from jostle._retarget.edits import read_edits
-from jostle._retarget.touches import touches_of
 from jostle._viewer.notes import figures_of
 from jostle._viewer.page import Exhibit, Panel
+from tests.support.bodies import clip_of
 from tests.viewer.subjects import flag
 from tests.viewer.test_view_command import run
 
@@ -62,7 +62,7 @@ def test_the_first_scene_makes_the_point_with_the_figures_of_check(visit, tmp_pa
     edits = tmp_path / "edits.yaml"
     edits.write_text(f"version: 1\ntouches:\n{tab.texts('.details code')[0]}\n")
     (edit,) = read_edits(edits).touches
-    touch = touches_of(results[1])[0]
+    touch = clip_of(results[1]).touches[0]
     assert (edit.limb, edit.surface, edit.action) == (touch.limb, touch.surface, "pin")
     assert (edit.start, edit.end) == pytest.approx((touch.start_s, touch.end_s), abs=0.011)
 

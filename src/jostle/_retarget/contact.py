@@ -91,11 +91,11 @@ def keep_contacts(
     return replace(final.clip, touches=touches)
 
 
-def make_solver(pairing: Pairing, tuning: Tuning | None = None) -> Record:
+def make_solver(pairing: Pairing) -> Record:
     """A one-element array of `SOLVER`, ready for its first frame. Both bodies need a skin."""
     solvers = np.zeros(1, SOLVER)
     solver = solvers[0]
-    solver["tuning"] = tuple(tuning or TUNED)
+    solver["tuning"] = tuple(TUNED)
     solver["copy"] = pairing.copy[0]
     solver["source_proxy"] = fit_proxy(pairing.performer, pairing.source)
     solver["target_proxy"] = fit_proxy(pairing.character, pairing.target)

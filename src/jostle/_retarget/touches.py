@@ -6,10 +6,7 @@ from jostle._body.parts import Part
 from jostle._body.proxy.layout import NECK, TORSO
 from jostle._retarget.solver.state import FLOOR
 from jostle._rig.arrays import Floats, Ints
-from jostle._rig.character import Character, clip_name
 from jostle._rig.touch import Touch
-
-__all__ = ["LIMBS", "SURFACES", "Touch", "touches_in", "touches_of"]
 
 LIMBS = ("left hand", "right hand")
 SURFACES = {part.label: (int(part),) for part in Part} | {"torso": (TORSO, NECK), "floor": (FLOOR,)}
@@ -54,8 +51,3 @@ def _spans(gaps: Floats, fewest: float) -> list[Ints]:
     # A single frame at either end is the tail of something that the clip does not show.
     ends = ([0], [len(gaps) - 1]) if len(gaps) > 1 else ()
     return [frames for frames in spans if len(frames) >= fewest and frames.tolist() not in ends]
-
-
-def touches_of(character: Character, name: str | None = None) -> tuple[Touch, ...]:
-    """The touches noted on one of a character's clips."""
-    return character.clips[clip_name(character, name)].touches if len(character.clips) else ()
