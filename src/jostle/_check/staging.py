@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from jostle._body.floor import floor_height
-from jostle._body.mannequin import dress
+from jostle._body.mannequin import with_skin
 from jostle._check.surface import Surface, surface_of
 from jostle._check.take import Take
 from jostle._formats.load import as_motion
@@ -29,7 +29,7 @@ class Body:
 
 def body_of(character: Character, not_body: Sequence[str]) -> Body:
     humanoid_of(character)
-    dressed = character if character.meshes else dress(character)
+    dressed = with_skin(character)
     return Body(character, dressed.meshes, surface_of(without_meshes(dressed, not_body)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jostle._body.mannequin import dress
+from jostle._body.mannequin import with_skin
 from jostle._body.roles import LIMB_BONES
 from jostle._check.surface import Surface
 from jostle._rig import quat
@@ -57,7 +57,7 @@ def take_of(character: Character, clip: str | None) -> Take:
     """The named or default clip. A bare skeleton gets the mannequin's skin."""
     humanoid_of(character)
     chosen = character.clips[clip_name(character, clip)]
-    return Take(character if character.meshes else dress(character), chosen)
+    return Take(with_skin(character), chosen)
 
 
 def tracks_of(take: Take, times_s: Floats, fps: float) -> Tracks:

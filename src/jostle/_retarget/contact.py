@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body import armature as slots
-from jostle._body.proxy.fit import fit_proxy
 from jostle._retarget.direct import bone_span
 from jostle._retarget.girth import swell_from
 from jostle._retarget.lookahead import smoothed, spread
@@ -87,25 +86,26 @@ def keep_contacts(
     assert guides is not None
     guides = spread(guides, every, clip.frames)
     final = run(solver, pairing, FINISH, guides, emphasis, lambda n: advance(_FINISH_COST * n))
-    touches = touches_in(draft.gaps, thinned.fps, pairing.target.height_m, clip.duration_s)
+    height_m = pairing.character.armature.height_m
+    touches = touches_in(draft.gaps, thinned.fps, height_m, clip.duration_s)
     return replace(final.clip, touches=touches)
 
 
 def make_solver(pairing: Pairing) -> Record:
     """A one-element array of `SOLVER`, ready for its first frame. Both bodies need a skin."""
     solvers = np.zeros(1, SOLVER)
-    solver = solvers[0]
+    solver, target = solvers[0], pairing.character.armature
     solver["tuning"] = tuple(TUNED)
     solver["copy"] = pairing.copy[0]
-    solver["source_proxy"] = fit_proxy(pairing.performer, pairing.source)
-    solver["target_proxy"] = fit_proxy(pairing.character, pairing.target)
+    solver["source_proxy"] = pairing.performer.proxy
+    solver["target_proxy"] = pairing.character.proxy
     solver["felt"]["gap"][:] = solver["reached"][:] = FAR
     solver["emphasis"][:] = 1.0
-    solver["plants"]["arm_length"] = bone_span(pairing.target, slots.UPPER_ARM)
-    plan_joints(solver["joints"], pairing.target)
+    solver["plants"]["arm_length"] = bone_span(target, slots.UPPER_ARM)
+    plan_joints(solver["joints"], target)
     sides, fingers = FINGERTIP_PAIRS[:, ::2], FINGERTIP_PAIRS[:, 1::2]
     knuckles = slots.FINGERS + slots.HAND_SLOTS * sides + 3 * fingers
-    watched = solver["copy"]["tracked"][knuckles] & pairing.target.record["real"][knuckles]
+    watched = solver["copy"]["tracked"][knuckles] & target.record["real"][knuckles]
     solver["hands"]["tips_watched"] = watched.all(axis=1)
     return solvers
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jostle._body.armature import FINGERS, HAND_SLOTS, ROLE_SLOTS, Armature, armature_of
-from jostle._body.mannequin import dress
+from jostle._body.armature import FINGERS, HAND_SLOTS, ROLE_SLOTS, Armature
 from jostle._retarget.direct import COPY, copy_frames, plan_copy
+from jostle._retarget.fitting import Fit, fit_of
 from jostle._retarget.tracks import blank_clip, reader_for, writer_for
 from jostle._rig import quat
 from jostle._rig.arrays import Bools, Ints
@@ -17,11 +17,9 @@ from jostle._rig.vec import Record
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    performer: Character
+    performer: Fit
     clip: Clip
-    character: Character
-    source: Armature
-    target: Armature
+    character: Fit
     copy: Record
     """A one-element array of `COPY`."""
     driven: Ints
@@ -29,7 +27,9 @@ class Pairing:
     """Whether the performer came with no skin of its own."""
 
     def blank_result(self) -> Clip:
-        return blank_clip(self.character, self.target, self.driven, self.clip.frames, self.clip.fps)
+        body, clip = self.character.body, self.clip
+        blank = blank_clip(body, self.character.armature, self.driven, clip.frames, clip.fps)
+        return replace(blank, labels=clip.labels)
 
 
 def pair(
@@ -37,19 +37,18 @@ def pair(
 ) -> Pairing:
     """`floor_m` is the floor's height under the clip. With `skins`, bare skeletons get a body."""
     bare = not performer.meshes
-    if skins:
-        performer, character = (c if c.meshes else dress(c) for c in (performer, character))
+    theirs, ours = fit_of(performer, skin=skins), fit_of(character, skin=skins)
     clip = replace(
         clip,
         rotations=np.require(clip.rotations, np.float32, ["C", "W"]),
         translations=np.require(clip.translations, np.float32, ["C", "W"]),
     )
-    source, target = armature_of(performer), armature_of(character)
+    source, target = theirs.armature, ours.armature
     copy = np.zeros(1, COPY)
-    plan_copy(copy[0], source, target, _tracked_fingers(performer, source, clip, bare))
-    copy[0]["reader"] = reader_for(performer, source, clip, floor_m)
-    copy[0]["writer"], driven = writer_for(character, target)
-    return Pairing(performer, clip, character, source, target, copy, driven, bare)
+    plan_copy(copy[0], source, target, _tracked_fingers(theirs.body, source, clip, bare))
+    copy[0]["reader"] = reader_for(theirs.body, source, clip, floor_m)
+    copy[0]["writer"], driven = writer_for(ours.body, target)
+    return Pairing(theirs, clip, ours, copy, driven, bare)
 
 
 def copied(pairing: Pairing) -> Clip:

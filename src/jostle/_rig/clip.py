@@ -1,5 +1,6 @@
 """Clips: evenly sampled animation of a skeleton."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -32,6 +33,8 @@ class Clip:
     """(frames, morphed), float32. With nothing morphed it may have any number of rows."""
     touches: tuple[Touch, ...] = ()
     """What the contact method found when it made the clip. A part of a clip has none."""
+    labels: Mapping[str, float] = field(default_factory=dict)
+    """What its maker knew that the motion does not show, such as a push's `level`."""
 
     @property
     def frames(self) -> int:
@@ -80,7 +83,9 @@ def sample(clip: Clip, times_s: Floats, fps: float) -> Clip:
     if clip.morphed:
         curves = [np.interp(place, np.arange(clip.frames), curve) for curve in weights.T]
         weights = np.stack(curves, axis=1, dtype=np.float32)
-    return Clip(fps, clip.rotated, rotations, clip.moved, translations, clip.morphed, weights)
+    return replace(
+        clip, fps=fps, rotations=rotations, translations=translations, weights=weights, touches=()
+    )
 
 
 def sliced(clip: Clip, span: slice) -> Clip:

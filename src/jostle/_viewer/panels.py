@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from jostle._body.mannequin import Look, dress
+from jostle._body.mannequin import Look, with_skin
 from jostle._formats.load import as_motion
 from jostle._rig.character import Character, clip_name
 from jostle._rig.clip import Clip
@@ -37,7 +37,7 @@ def _staged(panel: Panel) -> Character:
     opening = clip_name(character, opening or _REST)
     if character.humanoid is not None:
         character = as_motion(character, opening)
-        character = character if character.meshes else dress(character, look=Look())
+        character = with_skin(character, Look())
     return replace(character, default_clip=opening)
 
 

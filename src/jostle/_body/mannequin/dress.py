@@ -31,6 +31,11 @@ _RELAXED_FAN = dict(zip(FINGERS, np.radians([0.0, -3.0, 0.0, 3.0, 7.0]), strict=
 _RELAXED_THUMB = np.radians([14.0, 10.0, 10.0])
 
 
+def with_skin(character: Character, look: Look | None = None) -> Character:
+    """The character as it is, or with the average body if it is a bare skeleton."""
+    return character if character.meshes else dress(character, look=look)
+
+
 def dress(
     character: Character, shape: Shape = PRESETS["average"], look: Look | None = None
 ) -> Character:

@@ -73,7 +73,13 @@ def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
     clip = Clip(fps, np.array(rotated, dtype=np.int64), rotations, moved, translations)
     if curves := _weight_curves(document, rig, morph_tracks, times):
         clip = replace(clip, morphed=tuple(curves), weights=np.column_stack(list(curves.values())))
-    return replace(clip, touches=_marked_touches(animation))
+    return replace(clip, touches=_marked_touches(animation), labels=_marked_labels(animation))
+
+
+def _marked_labels(animation: Entry) -> dict[str, float]:
+    labels = (our_mark(animation) or {}).get("labels")
+    pairs = labels.items() if isinstance(labels, dict) else ()
+    return {name: float(v) for name, v in pairs if type(v) in (int, float) and abs(v) < 1e15}
 
 
 def _marked_touches(animation: Entry) -> tuple[Touch, ...]:

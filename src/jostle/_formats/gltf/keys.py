@@ -89,6 +89,8 @@ def _add_animation(
     mark: Json = {"version": 1, "fps": float(clip.fps), "frames": clip.frames}
     if clip.touches:
         mark["touches"] = [asdict(touch) for touch in clip.touches]
+    if clip.labels:
+        mark["labels"] = {name: float(value) for name, value in clip.labels.items()}
     extras = {"jostle": mark}
     animation = {"name": name, "channels": channels, "samplers": samplers, "extras": extras}
     draft.add("animations", animation)

@@ -1,16 +1,15 @@
-"""The public functions, and the values that they return."""
+"""One motion onto one character."""
 
 import math
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from jostle._body.floor import floor_height
 from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._errors import JostleError, warn
-from jostle._formats import load as _load
-from jostle._formats import save as _save
+from jostle._formats.load import as_motion
 from jostle._retarget.face import with_face
 from jostle._retarget.pairing import copied, pair, same_rig
 from jostle._rig.character import Character, clip_name, humanoid_of
@@ -19,9 +18,6 @@ from jostle._rig.meshes_named import without_meshes
 from jostle._rig.touch import Touch
 from jostle._rig.transform import with_clip
 
-__all__ = ["BUILTIN", "Character", "Clip", "Retargeted", "Touch", "load", "retarget", "save"]
-
-BUILTIN = "builtin:"
 _MAX_FPS = 1000.0
 
 
@@ -37,24 +33,6 @@ class Retargeted:
     def touches(self) -> tuple[Touch, ...]:
         """The hands' touches in the motion, in order of time. A rotation copy looks for none."""
         return self.clip.touches
-
-
-def load(path: str | os.PathLike[str], *, map: str | os.PathLike[str] | None = None) -> Character:
-    """Read a BVH, glTF, GLB or VRM file, or make `builtin:NAME`.
-
-    Args:
-        path: A file, or `builtin:` and the name of a body preset or of a built-in motion.
-        map: A map file, as `jostle inspect --write-map` writes, to overrule what is detected.
-
-    Raises:
-        JostleError: The file is missing, damaged or of another kind. A skeleton that is not a
-            humanoid's does load, and `retarget` refuses it.
-    """
-    if isinstance(path, str) and path.startswith(BUILTIN):
-        if map is not None:
-            raise JostleError(f"{path}: a built-in needs no map; leave {map} out")
-        return _builtin(path)
-    return _load.load(path, map=map)
 
 
 def retarget(
@@ -107,7 +85,7 @@ def retarget(
         humanoid_of(body)
     name = clip_name(motion, clip)
     as_it_is = method == "direct" and same_rig(motion, character)
-    motion = motion if as_it_is else _load.as_motion(motion, name)
+    motion = motion if as_it_is else as_motion(motion, name)
     whole = motion.clips[name]
     _check_span(motion, whole, start, end, fps)
     span = cut(whole, start, end, fps)
@@ -156,32 +134,6 @@ def _with_contacts(
         performer, character = (without_meshes(c, edits.not_body) for c in (performer, character))
         emphasis = emphasis_of(edits, clip)
     return keep_contacts(pair(performer, clip, character, floor_m, skins=True), emphasis, progress)
-
-
-def save(value: Character | Retargeted, path: str | os.PathLike[str]) -> None:
-    """Write a .glb, .gltf, .vrm or .bvh file, whole or not at all.
-
-    A character that came from a glTF or VRM file keeps everything that the file held.
-
-    Raises:
-        JostleError: The path cannot be written, or is the file that the character came from.
-    """
-    _save.save(value.character if isinstance(value, Retargeted) else value, path)
-
-
-def _builtin(spelling: str) -> Character:
-    from jostle._body.mannequin import PRESETS, mannequin
-    from jostle._motion import MOTIONS, builtin_motion
-
-    name = spelling.removeprefix(BUILTIN)
-    if name in PRESETS:
-        return replace(mannequin(PRESETS[name]), name=spelling)
-    if name in MOTIONS:
-        return replace(builtin_motion(name), name=spelling)
-    raise JostleError(
-        f"{spelling}: there is no such built-in; the bodies are {', '.join(PRESETS)}, "
-        f"and the motions are {', '.join(MOTIONS)}"
-    )
 
 
 def _check_span(

@@ -1,0 +1,10 @@
+"""The public functions, and the values that they return."""
+
+from jostle._api.loading import BUILTIN, load
+from jostle._api.retargeting import Retargeted, retarget
+from jostle._api.saving import save
+from jostle._rig.character import Character
+from jostle._rig.clip import Clip
+from jostle._rig.touch import Touch
+
+__all__ = ["BUILTIN", "Character", "Clip", "Retargeted", "Touch", "load", "retarget", "save"]

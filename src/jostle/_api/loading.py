@@ -1,0 +1,43 @@
+"""A file or a built-in, by name."""
+
+import os
+from dataclasses import replace
+
+from jostle._errors import JostleError
+from jostle._formats import load as _load
+from jostle._rig.character import Character
+
+BUILTIN = "builtin:"
+
+
+def load(path: str | os.PathLike[str], *, map: str | os.PathLike[str] | None = None) -> Character:
+    """Read a BVH, glTF, GLB or VRM file, or make `builtin:NAME`.
+
+    Args:
+        path: A file, or `builtin:` and the name of a body preset or of a built-in motion.
+        map: A map file, as `jostle inspect --write-map` writes, to overrule what is detected.
+
+    Raises:
+        JostleError: The file is missing, damaged or of another kind. A skeleton that is not a
+            humanoid's does load, and `retarget` refuses it.
+    """
+    if isinstance(path, str) and path.startswith(BUILTIN):
+        if map is not None:
+            raise JostleError(f"{path}: a built-in needs no map; leave {map} out")
+        return _builtin(path)
+    return _load.load(path, map=map)
+
+
+def _builtin(spelling: str) -> Character:
+    from jostle._body.mannequin import PRESETS, mannequin
+    from jostle._motion import MOTIONS, builtin_motion
+
+    name = spelling.removeprefix(BUILTIN)
+    if name in PRESETS:
+        return replace(mannequin(PRESETS[name]), name=spelling)
+    if name in MOTIONS:
+        return replace(builtin_motion(name), name=spelling)
+    raise JostleError(
+        f"{spelling}: there is no such built-in; the bodies are {', '.join(PRESETS)}, "
+        f"and the motions are {', '.join(MOTIONS)}"
+    )

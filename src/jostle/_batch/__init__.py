@@ -1,0 +1,1 @@
+"""Many motions onto several characters, on all cores or on a cluster."""

@@ -1,0 +1,1 @@
+"""What viewers notice, from a model file that a user can replace."""

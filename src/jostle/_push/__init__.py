@@ -1,0 +1,1 @@
+"""Pushes and reactions, after Hoyet, McDonnell and O'Sullivan, "Push it Real"."""
