@@ -5,17 +5,25 @@ from dataclasses import replace
 
 from jostle._errors import JostleError
 from jostle._formats import load as _load
+from jostle._formats.uris import allowing_outside
 from jostle._rig.character import Character
 
 BUILTIN = "builtin:"
 
 
-def load(path: str | os.PathLike[str], *, map: str | os.PathLike[str] | None = None) -> Character:
-    """Read a BVH, glTF, GLB or VRM file, or make `builtin:NAME`.
+def load(
+    path: str | os.PathLike[str],
+    *,
+    map: str | os.PathLike[str] | None = None,
+    allow_outside: bool = False,
+) -> Character:
+    """Read a BVH, FBX, glTF, GLB, VRM or VRMA file, or make `builtin:NAME`.
 
     Args:
         path: A file, or `builtin:` and the name of a body preset or of a built-in motion.
         map: A map file, as `jostle inspect --write-map` writes, to overrule what is detected.
+        allow_outside: Follow the file's references to buffers and textures outside its folder.
+            Give it only for a file that you trust: what it names is copied into the output.
 
     Raises:
         JostleError: The file is missing, damaged or of another kind. A skeleton that is not a
@@ -25,7 +33,8 @@ def load(path: str | os.PathLike[str], *, map: str | os.PathLike[str] | None = N
         if map is not None:
             raise JostleError(f"{path}: a built-in needs no map; leave {map} out")
         return _builtin(path)
-    return _load.load(path, map=map)
+    with allowing_outside(allow_outside):
+        return _load.load(path, map=map)
 
 
 def _builtin(spelling: str) -> Character:

@@ -1,0 +1,71 @@
+"""Which files an asset may refer to. Nothing is ever fetched."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+from jostle._errors import FormatError
+from jostle._formats.limits import MAX_FILE_BYTES, check_limit
+
+_allowed = ContextVar("allow_outside", default=False)
+_DRIVE = re.compile(r"[A-Za-z]:")
+_FILE_SCHEME = re.compile(r"(?i)^file:(?://(?:localhost)?(?=/|[a-z]:))?(?:/(?=[a-z]:))?")
+_ADDRESS = re.compile(r"//|/\?\?/|[A-Za-z][A-Za-z0-9+.-]+:")
+
+
+@contextmanager
+def allowing_outside(allow: bool = True) -> Iterator[None]:
+    """Let the files opened in this block refer outside their folders.
+
+    The leave covers every reader however it is reached, such as through a scene or a map. False
+    does not withdraw an outer block's. Other threads and processes need a block of their own.
+    """
+    token = _allowed.set(allow or _allowed.get())
+    try:
+        yield
+    finally:
+        _allowed.reset(token)
+
+
+def outside_allowed() -> bool:
+    """Ask when a file is opened, and keep the answer for whatever is read from it later."""
+    return _allowed.get()
+
+
+def referenced(place: str, folder: Path, *spellings: str, allow_outside: bool) -> bytes:
+    """The content of the first of these paths that is a file. They start from `folder`.
+
+    Raises:
+        FormatError: A path is refused, or none is a file. The message starts with `place`.
+    """
+    start = f"{place}: {spellings[-1]!r:.120}"
+    outside = FormatError(
+        f"{start} is outside the model's folder; move it beside the model and refer to it by "
+        "name, or pass --allow-outside if you trust the model"
+    )
+    for spelling in spellings:
+        path = _FILE_SCHEME.sub("", spelling.replace("\\", "/"))
+        # Refused before it is resolved, since on Windows that alone would contact a share.
+        if _ADDRESS.match(path):
+            raise FormatError(
+                f"{start} is an address, which is never followed; put the file beside the model "
+                "and refer to it by name"
+            )
+        try:
+            folder = folder.resolve()
+            spelled = Path(os.path.normpath(folder / path))
+            is_full = path.startswith("/") or _DRIVE.match(path)
+            if not allow_outside and (is_full or not spelled.is_relative_to(folder)):
+                raise outside
+            found = (folder / path).resolve()
+            if not allow_outside and not found.is_relative_to(folder):  # through a link
+                raise outside
+            if found.is_file():
+                check_limit(place, found.stat().st_size, MAX_FILE_BYTES, "bytes")
+                return found.read_bytes()
+        except (OSError, ValueError, RuntimeError) as error:
+            raise FormatError(f"{start} cannot be read; check the file") from error
+    raise FormatError(f"{start} is missing; put it beside the model")
