@@ -24,12 +24,12 @@ from pathlib import Path
 import numpy as np
 
 import jostle
-from jostle._render.actor import moments, surface_of
 from jostle._render.camera import projection
 from jostle._render.film import Film, film_of, frames
 from jostle._render.gif import save_gif
 from jostle._render.mp4 import save_mp4
 from jostle._render.tracking import camera_at
+from jostle._render.troupe import instants, surface_of
 from jostle._rig.character import Character
 
 TARGET_FPS = 20.0
@@ -63,7 +63,7 @@ def timed(work: Callable[[Film], object], film: Film) -> dict[str, float]:
 def opengl(film: Film, python: str, folder: Path) -> dict[str, float]:
     """The peer's figures. It leaves its last frame in the folder, as opengl.ppm."""
     for index, panel in enumerate(film.panels):
-        surfaces = [surface_of(panel.actor, now) for now in moments(panel.actor, film.times_s)]
+        surfaces = [surface_of(panel.troupe, now) for now in instants(panel.troupe, film.times_s)]
         cameras = [camera_at(panel.track, time_s) for time_s in film.times_s]
         paint = surfaces[0].paint
         np.savez(
@@ -73,7 +73,7 @@ def opengl(film: Film, python: str, folder: Path) -> dict[str, float]:
             centres=[camera.eye + camera.distance_m * camera.axes[2] for camera in cameras],
             right=cameras[0].axes[0],
             box=panel.box,
-            scale_m=panel.actor.scale_m,
+            scale_m=panel.troupe.scale_m,
             **paint._asdict(),
         )
     command = [python, str(_PEER), str(folder), *map(str, film.size)]
@@ -99,7 +99,7 @@ def main() -> int:
         }
         if options.opengl_python:
             rows["Mesa llvmpipe, drawing only"] = opengl(film, options.opengl_python, folder)
-    triangles = sum(len(panel.actor.model.paint.triangles) for panel in film.panels)
+    triangles = sum(len(panel.troupe.paint.triangles) for panel in film.panels)
     print(f"{', '.join(each.name for each in characters)}: {triangles:,} triangles")
     print(f"{len(film.times_s)} frames of {SIZE[0]}x{SIZE[1]}", end=" ")
     print(f"on {os.cpu_count()} {platform.machine()} cores")

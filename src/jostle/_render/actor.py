@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._body.floor import floor_height
-from jostle._body.mannequin import Look, dress
+from jostle._body.mannequin import LOOKS, Look, dress
 from jostle._body.roles import SIDES
 from jostle._errors import JostleError
-from jostle._render.model import Model, Surface, model_of, posed, shaped
+from jostle._render.model import Model, model_of, shaped
 from jostle._render.sticks import sticks
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
@@ -51,11 +51,16 @@ class Moment(NamedTuple):
     weights: Mapping[MorphKey, float]
 
 
-def actor_of(character: Character, clip: Clip | None) -> Actor:
+def cast_look(index: int) -> Look:
+    """What a scene's member wears if it is a bare skeleton, so that neighbours differ."""
+    return list(LOOKS.values())[index % len(LOOKS)]
+
+
+def actor_of(character: Character, clip: Clip | None, look: Look = LOOKS["average"]) -> Actor:
     """A bare skeleton is shown as a mannequin, or as sticks if it is no humanoid's."""
     shown = character
     if character.humanoid is not None and not character.meshes:
-        shown = dress(character, look=Look())
+        shown = dress(character, look=look)
     model = model_of(shown.meshes or [sticks(shown.skeleton)])
     actor = Actor(shown, clip, model, *_marks(model, clip))
     points = outline(actor, np.linspace(0, clip.duration_s if clip else 0, _SURVEYED_FRAMES))
@@ -77,10 +82,6 @@ def moments(actor: Actor, times_s: Floats) -> Iterator[Moment]:
     for worlds, clip in _blocks(actor, times_s):
         for i in range(len(worlds.translations)):
             yield Moment(worlds[i], {} if clip is None else morph_weights(clip, i))
-
-
-def surface_of(actor: Actor, moment: Moment) -> Surface:
-    return posed(actor.model, moment.world, moment.weights)
 
 
 def outline(actor: Actor, times_s: Floats, focus: str | None = None) -> Floats:

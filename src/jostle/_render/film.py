@@ -1,4 +1,4 @@
-"""Characters side by side and in step, as a stream of frames."""
+"""Characters or scenes side by side and in step, as a stream of frames."""
 
 import math
 import os
@@ -13,17 +13,16 @@ from PIL import Image, ImageDraw, ImageFont
 
 from jostle._errors import JostleError
 from jostle._render import options
-from jostle._render.actor import Actor, Moment, actor_of, moments, surface_of
+from jostle._render.actor import Moment
 from jostle._render.backdrop import STUDIO, Setting
 from jostle._render.draw import draw
 from jostle._render.scratch import Scratch
 from jostle._render.tracking import Movement, Track, View, camera_at, tracks_of
+from jostle._render.troupe import Subject, Troupe, instants, surface_of, troupe_of
 from jostle._rig.arrays import Bytes, Floats
-from jostle._rig.character import Character
 
 Result = TypeVar("Result")
 
-_BEST_ASPECT = 0.6  # of a panel that holds a standing figure
 _MOST_THREADS = 8
 _MOST_FRAMES = 1_000_000
 _MOST_FPS = 240.0
@@ -31,7 +30,7 @@ _MOST_FPS = 240.0
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    actor: Actor
+    troupe: Troupe
     track: Track
     box: tuple[int, int, int, int]
     """Left, top, width and height in the frame."""
@@ -51,7 +50,7 @@ class Film:
 
 
 def film_of(
-    characters: Sequence[Character],
+    subjects: Sequence[Subject],
     *,
     size: tuple[int, int],
     fps: float = 30.0,
@@ -59,7 +58,7 @@ def film_of(
     end_s: float | None = None,
     at_s: float | None = None,
     speed: float = 1.0,
-    angle_deg: float = options.ANGLE_DEG,
+    angle_deg: float | None = None,
     elevation_deg: float = options.ELEVATION_DEG,
     focus: str | None = None,
     camera: Movement = "auto",
@@ -72,10 +71,10 @@ def film_of(
     The last instant gets no frame of its own, so the film lasts as long as the span and a loop
     joins up. `size` is the whole frame's. An empty label is not drawn.
     """
-    if not characters:
+    if not subjects:
         raise JostleError("a film needs at least one file")
     options.check_view(size, angle_deg, elevation_deg)
-    clips, texts = options.clips_of(characters, clip), options.labels_of(characters, labels)
+    clips, texts = options.clips_of(subjects, clip), options.labels_of(subjects, labels)
     duration_s = max((each.duration_s for each in clips if each is not None), default=0.0)
     if at_s is None:
         start_s, end_s = options.span_of(duration_s, start_s, end_s)
@@ -83,20 +82,20 @@ def film_of(
         start_s = end_s = options.span_of(duration_s, at_s, None)[0]
     times_s = _frame_times(start_s, end_s, fps, speed)
 
-    boxes = _boxes(len(characters), size)
+    boxes = _boxes(len(subjects), size, options.best_aspect(subjects))
     width, height = boxes[0][2:]
     text_px = max(11, round(min(height / 36, width / 20)))
     headroom = min(2.2 * text_px / height, 0.3) if any(texts) else 0.0
     view = View(width / height, angle_deg, elevation_deg, focus, camera, headroom)
-    actors = list(map(actor_of, characters, clips))
-    tracks = tracks_of(actors, start_s, end_s, view)
+    troupes = list(map(troupe_of, subjects, clips))
+    tracks = tracks_of(troupes, start_s, end_s, view)
     tags = [_label(text, text_px, (width, height)) for text in texts]
-    return Film(tuple(map(Panel, actors, tracks, boxes, tags)), size, fps, times_s, setting)
+    return Film(tuple(map(Panel, troupes, tracks, boxes, tags)), size, fps, times_s, setting)
 
 
 def still(film: Film) -> Image.Image:
     """The first frame, with finer edges than a moving picture needs."""
-    now = [next(moments(panel.actor, film.times_s[:1])) for panel in film.panels]
+    now = [next(instants(panel.troupe, film.times_s[:1])) for panel in film.panels]
     samples = options.still_samples(film.panels[0].box[2:])
     pixels = _frame(film, film.times_s[0], now, samples, Scratch())
     return Image.fromarray(pixels).convert(film.setting.mode)
@@ -109,10 +108,10 @@ def frames(film: Film, finish: Callable[[Bytes], Result]) -> Iterator[Result]:
     """
     scratch, threads = Scratch(), min(os.cpu_count() or 1, _MOST_THREADS)
 
-    def work(time_s: float, *now: Moment) -> Result:
+    def work(time_s: float, *now: Sequence[Moment]) -> Result:
         return finish(_frame(film, time_s, now, 4, scratch))
 
-    casts = [moments(panel.actor, film.times_s) for panel in film.panels]
+    casts = [instants(panel.troupe, film.times_s) for panel in film.panels]
     jobs = zip(film.times_s, *casts, strict=True)
     yield work(*next(jobs))  # any compiling happens here, where Ctrl+C can stop it
     pool = ThreadPoolExecutor(threads)
@@ -129,16 +128,16 @@ def frames(film: Film, finish: Callable[[Bytes], Result]) -> Iterator[Result]:
 
 
 def _frame(
-    film: Film, time_s: float, now: Sequence[Moment], samples: int, scratch: Scratch
+    film: Film, time_s: float, now: Sequence[Sequence[Moment]], samples: int, scratch: Scratch
 ) -> Bytes:
     pixels: Bytes = scratch.array("frame", (film.size[1], film.size[0], 4), np.uint8)
     background = film.setting.background
     gaps = np.array((0, 0, 0, 0) if background is None else (*background, 255), dtype=np.uint8)
     pixels.view(np.uint32).fill(gaps.view(np.uint32)[0])
-    for panel, moment in zip(film.panels, now, strict=True):
+    for panel, instant in zip(film.panels, now, strict=True):
         left, top, width, height = panel.box
-        surface, camera = surface_of(panel.actor, moment), camera_at(panel.track, time_s)
-        size, scale_m = (width, height), panel.actor.scale_m
+        surface, camera = surface_of(panel.troupe, instant), camera_at(panel.track, time_s)
+        size, scale_m = (width, height), panel.troupe.scale_m
         picture = draw(surface, camera, size, scale_m, film.setting, samples, scratch)
         if panel.label is not None:
             x, y = (width - panel.label.width) // 2, panel.label.height // 2
@@ -162,11 +161,11 @@ def _frame_times(start_s: float, end_s: float, fps: float, speed: float) -> Floa
     return start_s + np.arange(max(round(count), 1)) * (speed / fps)
 
 
-def _boxes(count: int, size: tuple[int, int]) -> list[tuple[int, int, int, int]]:
+def _boxes(count: int, size: tuple[int, int], aspect: float) -> list[tuple[int, int, int, int]]:
     """Equal panels, in the rows that show a figure largest. A short last row is centred."""
     rows = max(
         range(1, count + 1),
-        key=lambda n: min(size[0] / math.ceil(count / n) / _BEST_ASPECT, size[1] / n),
+        key=lambda n: min(size[0] / math.ceil(count / n) / aspect, size[1] / n),
     )
     columns, gap = math.ceil(count / rows), max(2, round(max(size) / 400))
     width, height = (size[0] + gap) // columns - gap, (size[1] + gap) // rows - gap

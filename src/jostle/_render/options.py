@@ -1,13 +1,18 @@
 """What sheets and films have in common: which meshes and clips to show, and sound sizes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeVar, cast
 
 from jostle._errors import JostleError
+from jostle._render.troupe import Subject
 from jostle._rig.character import Character, body_meshes, clip_name
 from jostle._rig.clip import Clip
 from jostle._rig.meshes_named import is_named
+from jostle._rig.scene import Scene, played
+
+Shown = TypeVar("Shown", bound=Subject)
 
 ANGLE_DEG = 20.0
 ELEVATION_DEG = 12.0
@@ -15,38 +20,73 @@ _SIDES_PX = range(16, 4097)
 _MOST_SAMPLES = 2**25
 
 
-def without_props(character: Character) -> Character:
+def members(subject: Subject) -> list[Character]:
+    return list(subject.cast.values()) if isinstance(subject, Scene) else [subject]
+
+
+def without_props(subject: Shown) -> Shown:
     """To draw what the measures see: no rigid meshes, unless the figure is made of them."""
-    return replace(character, meshes=body_meshes(character))
+    return _each(subject, lambda character: replace(character, meshes=body_meshes(character)))
 
 
-def without_meshes(characters: Sequence[Character], patterns: Sequence[str]) -> list[Character]:
+def without_meshes(subjects: Sequence[Shown], patterns: Sequence[str]) -> list[Shown]:
     """Leave out the meshes that a pattern names, in any case and with `*` and `?` as wildcards."""
-
-    meshes = [mesh for character in characters for mesh in character.meshes]
+    meshes = [mesh for subject in subjects for each in members(subject) for mesh in each.meshes]
     for pattern in patterns:
         if not any(is_named(mesh, pattern) for mesh in meshes):
             names = ", ".join(dict.fromkeys(mesh.name for mesh in meshes))
             remedy = f"choose from {names}" if meshes else "the files have none, so leave it out"
             raise JostleError(f"--hide {pattern!r} names no mesh; {remedy}")
-    results = []
-    for character in characters:
+
+    def stripped(character: Character) -> Character:
         kept = tuple(m for m in character.meshes if not any(is_named(m, p) for p in patterns))
         if character.meshes and not kept:
             raise JostleError(f"{character.name}: --hide leaves nothing to draw; hide fewer meshes")
-        results.append(replace(character, meshes=kept))
-    return results
+        return replace(character, meshes=kept)
+
+    return [_each(subject, stripped) for subject in subjects]
 
 
-def clips_of(characters: Sequence[Character], name: str | None) -> list[Clip | None]:
-    """If some file has the named clip, those with only one clip need not."""
-    known = any(name in character.clips for character in characters)
-    return [
-        each.clips[clip_name(each, None if known and len(each.clips) == 1 else name)]
-        if len(each.clips)
-        else None
-        for each in characters
-    ]
+def _each(subject: Shown, change: Callable[[Character], Character]) -> Shown:
+    shown: Subject = subject
+    if isinstance(shown, Character):
+        return cast(Shown, change(shown))
+    changed = {name: change(each) for name, each in shown.cast.items()}
+    return cast(Shown, replace(shown, cast=changed))
+
+
+def clips_of(subjects: Sequence[Subject], name: str | None) -> list[Clip | None]:
+    """If some file has the named clip, those with only one clip need not.
+
+    A scene's clips are already chosen, and it is given the longest.
+    """
+    known = any(name in each.clips for subject in subjects for each in members(subject))
+
+    def clip_of(subject: Subject) -> Clip | None:
+        if isinstance(subject, Scene):
+            return max(map(played, members(subject)), key=lambda clip: clip.duration_s)
+        if not len(subject.clips):
+            return None
+        return subject.clips[
+            clip_name(subject, None if known and len(subject.clips) == 1 else name)
+        ]
+
+    return list(map(clip_of, subjects))
+
+
+def angle_for(count: int, angle_deg: float | None) -> float:
+    """The camera's angle to this many characters. Side-on shows the gap between two."""
+    return angle_deg if angle_deg is not None else ANGLE_DEG if count == 1 else 0.0
+
+
+def best_aspect(subjects: Sequence[Subject]) -> float:
+    """Width over height of a panel that holds them standing."""
+    return 1.1 if any(len(members(subject)) > 1 for subject in subjects) else 0.6
+
+
+def cell_size(subjects: Sequence[Subject]) -> tuple[int, int]:
+    """The usual size of one picture of a sheet."""
+    return (420, 420) if best_aspect(subjects) > 1 else (320, 420)
 
 
 def span_of(duration_s: float, start_s: float, end_s: float | None) -> tuple[float, float]:
@@ -60,22 +100,22 @@ def span_of(duration_s: float, start_s: float, end_s: float | None) -> tuple[flo
     return start_s, duration_s if end_s is None else min(end_s, duration_s)
 
 
-def labels_of(characters: Sequence[Character], labels: Sequence[str] | None) -> list[str]:
-    """One line for each character: its name, unless labels are given."""
-    if labels is not None and len(labels) != len(characters):
+def labels_of(subjects: Sequence[Subject], labels: Sequence[str] | None) -> list[str]:
+    """One line for each subject: its name, unless labels are given."""
+    if labels is not None and len(labels) != len(subjects):
         raise JostleError(
-            f"there are {len(labels)} labels for {len(characters)} files; give one for each file"
+            f"there are {len(labels)} labels for {len(subjects)} files; give one for each file"
         )
-    return [" ".join(text.split()) for text in labels or [each.name for each in characters]]
+    return [" ".join(text.split()) for text in labels or [each.name for each in subjects]]
 
 
-def check_view(size: tuple[int, int], angle_deg: float, elevation_deg: float) -> None:
+def check_view(size: tuple[int, int], angle_deg: float | None, elevation_deg: float) -> None:
     if size[0] not in _SIDES_PX or size[1] not in _SIDES_PX:
         raise JostleError(
             f"a picture of {size[0]}x{size[1]} pixels is out of range; "
             f"give sides from {_SIDES_PX[0]} to {_SIDES_PX[-1]}"
         )
-    if not math.isfinite(angle_deg):
+    if angle_deg is not None and not math.isfinite(angle_deg):
         raise JostleError(f"--angle {angle_deg} is no direction; give a number of degrees")
     if not 0 <= elevation_deg <= 90:
         raise JostleError(f"--elevation {elevation_deg:g} is out of range; give 0 to 90 degrees")

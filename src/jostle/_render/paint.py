@@ -78,6 +78,25 @@ def paint_of(meshes: Sequence[Mesh]) -> Paint:
     )
 
 
+def joined(paints: Sequence[Paint]) -> Paint:
+    """The paint of several surfaces whose vertices are laid end to end."""
+    if len(paints) == 1:
+        return paints[0]
+    moved, vertices, island, level, texel = [], 0, 0, 0, 0
+    for paint in paints:
+        moved.append(
+            paint._replace(
+                triangles=paint.triangles + vertices,
+                islands=paint.islands + island,
+                textures=np.where(paint.textures > 0, paint.textures + level, 0),
+                levels=np.add(paint.levels, (texel, 0, 0)),
+            )
+        )
+        vertices, island = vertices + len(paint.uvs), island + int(paint.islands.max(initial=0)) + 1
+        level, texel = level + len(paint.levels), texel + len(paint.texels)
+    return Paint._make(np.concatenate(parts) for parts in zip(*moved, strict=True))
+
+
 @routine
 def filtered(levels: Ints, texels: Ints, level: int, u: float, v: float) -> int:
     """A bilinear look-up in a texture that repeats."""

@@ -1,4 +1,4 @@
-"""Contact sheets: one row a character, one column a moment."""
+"""Contact sheets: one row a character or scene, one column a moment."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,7 +10,7 @@ from jostle._errors import JostleError, warn
 from jostle._render import options
 from jostle._render.backdrop import STUDIO, Setting
 from jostle._render.shots import shots
-from jostle._rig.character import Character
+from jostle._render.troupe import Subject
 
 _MOST_PIXELS = 80_000_000
 _GAP_PX = 2
@@ -18,14 +18,14 @@ _INK, _PAPER = (32, 36, 44), (255, 255, 255)
 
 
 def contact_sheet(
-    characters: Sequence[Character],
+    subjects: Sequence[Subject],
     *,
     times_s: Sequence[float] | None = None,
     frames: int = 6,
-    size: tuple[int, int] = (320, 420),
+    size: tuple[int, int] | None = None,
     start_s: float = 0.0,
     end_s: float | None = None,
-    angle_deg: float = options.ANGLE_DEG,
+    angle_deg: float | None = None,
     elevation_deg: float = options.ELEVATION_DEG,
     setting: Setting = STUDIO,
     clip: str | None = None,
@@ -38,24 +38,27 @@ def contact_sheet(
     `size` is one picture's width and height. `angle_deg` goes round to the body's left from its
     front. `focus` is a role, or "hands", "feet" or "upper", for close-ups. A character with no
     clip is shown at rest, and a bare skeleton as a mannequin, or as sticks if it is no humanoid.
+    A scene is seen side-on unless there is an angle.
     """
+    size = size or options.cell_size(subjects)
     options.check_view(size, angle_deg, elevation_deg)
-    clips, texts = options.clips_of(characters, clip), options.labels_of(characters, labels)
+    clips, texts = options.clips_of(subjects, clip), options.labels_of(subjects, labels)
     durations = [each.duration_s for each in clips if each is not None]
     columns = len(times_s) if times_s is not None else frames if durations else 1
-    _check_layout(len(characters), columns, size)
+    _check_layout(len(subjects), columns, size)
     if times_s is None:
         start_s, end_s = options.span_of(min(durations, default=0.0), start_s, end_s)
         times_s = (start_s + (np.arange(columns) + 0.5) / columns * (end_s - start_s)).tolist()
     if not np.isfinite(times_s).all() or min(times_s) < 0:
         raise JostleError("a time is negative or no number; give seconds from 0 up")
     rows, draw_row = [], partial(shots, elevation_deg=elevation_deg, setting=setting)
-    for character, each in zip(characters, clips, strict=True):
+    for subject, each in zip(subjects, clips, strict=True):
         if each is not None and max(times_s) > each.duration_s + 1 / each.fps:
-            warn(f"{character.name}: its clip ends at {each.duration_s:.2f} s; that pose is held")
-        rows.append(draw_row(character, each, times_s, size, angle_deg, focus))
+            warn(f"{subject.name}: its clip ends at {each.duration_s:.2f} s; that pose is held")
+        angle = options.angle_for(len(options.members(subject)), angle_deg)
+        rows.append(draw_row(subject, each, times_s, size, angle, focus))
         if progress is not None:
-            progress(len(rows) / len(characters))
+            progress(len(rows) / len(subjects))
     titles = [f"{time:.2f} s" if durations else "rest" for time in times_s]
     return labelled_grid(rows, texts, titles)
 

@@ -1,4 +1,4 @@
-"""Pictures of one character at chosen times, each with a camera of its own."""
+"""Pictures of a character or a scene at chosen times, each with a camera of its own."""
 
 import math
 from collections.abc import Sequence
@@ -6,18 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from jostle._render.actor import actor_of, facings, moments, outline, surface_of
 from jostle._render.backdrop import STUDIO, Setting
 from jostle._render.camera import framing
 from jostle._render.draw import draw
 from jostle._render.options import ELEVATION_DEG, still_samples
 from jostle._render.scratch import Scratch
-from jostle._rig.character import Character
+from jostle._render.troupe import Subject, bounds, fronts, instants, surface_of, troupe_of
 from jostle._rig.clip import Clip
 
 
 def shots(
-    character: Character,
+    subject: Subject,
     clip: Clip | None,
     times_s: Sequence[float],
     size: tuple[int, int],
@@ -30,26 +29,26 @@ def shots(
     """One picture a time, all at one scale. With no clip the character is in its rest pose.
 
     The angle goes round to the body's left from its mean facing, or in a close-up from its facing
-    at that moment.
+    at that moment. A scene needs no clip, and at angle 0 is seen side-on at each moment.
     """
-    actor, times = actor_of(character, clip), np.array(times_s, dtype=float)
-    ahead = facings(actor, times)
-    if focus is None:
+    troupe, times = troupe_of(subject, clip), np.array(times_s, dtype=float)
+    ahead = fronts(troupe, times)
+    if focus is None and len(troupe.actors) == 1:
         ahead[:] = ahead.mean(axis=0)
     cameras, pitch = [], math.radians(elevation_deg)
-    for points, facing in zip(outline(actor, times, focus), ahead, strict=True):
+    for points, facing in zip(bounds(troupe, times, focus), ahead, strict=True):
         if focus is None:
             points = np.vstack([points, points[np.argmin(points[:, 1])] * (1.0, 0.0, 1.0)])
         yaw = math.atan2(facing[0], facing[2]) + math.radians(angle_deg)
-        distance_m = 2.8 * max(actor.scale_m, float(np.ptp(points, axis=0).max()) / 1.5)
+        distance_m = 2.8 * max(troupe.scale_m, float(np.ptp(points, axis=0).max()) / 1.5)
         cameras.append(framing(points, yaw, pitch, distance_m, size[0] / size[1]))
     # Close-ups of two hands vary too much in extent to share a scale.
     if focus is None:
         zoom = min(camera.zoom for camera in cameras)
         cameras = [camera._replace(zoom=zoom) for camera in cameras]
     pictures, scratch, samples = [], Scratch(), still_samples(size)
-    for moment, camera in zip(moments(actor, times), cameras, strict=True):
-        surface = surface_of(actor, moment)
-        pixels = draw(surface, camera, size, actor.scale_m, setting, samples, scratch)
+    for instant, camera in zip(instants(troupe, times), cameras, strict=True):
+        surface = surface_of(troupe, instant)
+        pixels = draw(surface, camera, size, troupe.scale_m, setting, samples, scratch)
         pictures.append(Image.fromarray(pixels).convert(setting.mode))
     return pictures

@@ -7,8 +7,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from jostle._render.actor import Actor, facings, outline
 from jostle._render.camera import Camera, orbit
+from jostle._render.options import angle_for
+from jostle._render.troupe import Troupe, bounds, fronts
 from jostle._rig.arrays import Floats
 
 Movement: TypeAlias = Literal["auto", "fixed", "follow"]
@@ -38,7 +39,7 @@ class View:
 
     aspect: float
     """Width over height."""
-    angle_deg: float
+    angle_deg: float | None
     elevation_deg: float
     focus: str | None
     movement: Movement
@@ -51,18 +52,17 @@ def camera_at(track: Track, time_s: float) -> Camera:
     return track.camera._replace(eye=track.camera.eye + target)
 
 
-def tracks_of(actors: Sequence[Actor], start_s: float, end_s: float, view: View) -> list[Track]:
-    """A camera for each actor. Bodies of like size share one scale and one floor line."""
+def tracks_of(troupes: Sequence[Troupe], start_s: float, end_s: float, view: View) -> list[Track]:
+    """A camera for each panel. Bodies of like size share one scale and one floor line."""
     times = np.linspace(start_s, end_s, math.ceil((end_s - start_s) * _SURVEY_HZ) + 1)
-    outlines = [outline(actor, times, view.focus) for actor in actors]
+    outlines = [bounds(troupe, times, view.focus) for troupe in troupes]
     if view.focus is None:  # the floor under a jump is part of the picture
         under = [points.mean(axis=1, keepdims=True) * (1.0, 0.0, 1.0) for points in outlines]
         outlines = [np.hstack(pair) for pair in zip(outlines, under, strict=True)]
-    ahead = [facings(actor, times).mean(axis=0) for actor in actors]
-    yaws = [math.atan2(x, z) + math.radians(view.angle_deg) for x, _, z in ahead]
-    scales = [actor.scale_m for actor in actors]
+    yaws = [_yaw(troupe, times, view.angle_deg) for troupe in troupes]
+    scales = [troupe.scale_m for troupe in troupes]
     are_alike = view.focus is None and max(scales) <= _ALIKE * min(scales)
-    everyone = list(range(len(actors)))
+    everyone = list(range(len(troupes)))
 
     def planned(follows: bool) -> list[Track]:
         tracks = []
@@ -78,6 +78,11 @@ def tracks_of(actors: Sequence[Actor], start_s: float, end_s: float, view: View)
     fixed, following = planned(False), planned(True)
     gains = [_scale(b.camera) / _scale(a.camera) for a, b in zip(fixed, following, strict=True)]
     return following if max(gains) > _WORTH_FOLLOWING else fixed
+
+
+def _yaw(troupe: Troupe, times_s: Floats, angle_deg: float | None) -> float:
+    x, _, z = fronts(troupe, times_s).mean(axis=0)
+    return math.atan2(x, z) + math.radians(angle_for(len(troupe.actors), angle_deg))
 
 
 def _scale(camera: Camera) -> float:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from jostle._rig.character import Character, clip_name
-from jostle._rig.clip import Clip
+from jostle._rig.clip import Clip, clip_from_poses
+from jostle._rig.skeleton import Pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,5 +23,10 @@ class Scene:
 
 
 def played(character: Character) -> Clip:
-    """The clip that a member of a scene plays."""
+    """The clip that a member of a scene plays: one frame of its rest pose if it has none."""
+    if not len(character.clips):
+        rest = character.skeleton.rest
+        return clip_from_poses(
+            character.skeleton, Pose(rest.translations[None], rest.rotations[None]), 30.0
+        )
     return character.clips[clip_name(character)]
