@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body.mannequin.figure import mirror
-from jostle._body.mannequin.rig import whole_skin
 from jostle._body.parts import Part, skin_of
 from jostle._body.roles import leg
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, humanoid_of
-from jostle._rig.skeleton import Pose, forward_kinematics
+from jostle._rig.skeleton import Pose, forward_kinematics, subtree
 
 _TOE_OUT_DEG = 7.0
 _PITCHES_DEG = np.arange(-30.0, 90.1, 2.0)
@@ -30,6 +29,8 @@ class Tread:
     """Positive raises the heel, negative the toes."""
     slack: Floats | float = 0.0
     """From 0, with the toes bent as the floor bends them, to 1 with them straight."""
+    turn_deg: Floats | float = 0.0
+    """Of its footprint, to the body's left. Change it only while the foot is lifted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +46,19 @@ class Sole:
 
 
 def sole_of(body: Character) -> Sole:
-    hip, _, foot, toes = (humanoid_of(body).roles[role] for role in leg("left"))
-    rest = forward_kinematics(body.skeleton, body.skeleton.rest).translations
-    mesh, own = whole_skin(body), skin_of(body).parts == Part.LEFT_FOOT
-    points = mesh.positions[own]
-    on_toes = (mesh.weights * (mesh.bind_joints[mesh.bones] == toes)).sum(axis=1)
+    """Of any skinned humanoid. A foot with no toe joint rolls onto its tip."""
+    humanoid, surface = humanoid_of(body), skin_of(body)
+    hip, _, foot = (humanoid.roles[role] for role in leg("left")[:3])
+    toes = humanoid.roles.get("leftToes", foot)
+    tpose = forward_kinematics(body.skeleton, humanoid.tpose)
+    rest, own = tpose.translations, surface.parts == Part.LEFT_FOOT
+    skin = surface.posed(tpose)
+    if not own.any():  # the shin carries the foot's skin, or there is none
+        own = np.arange(len(skin)) == np.linalg.norm(skin - rest[foot] * [1, 0, 1], axis=1).argmin()
+    points, bends = skin[own], subtree(body.skeleton, toes) & (toes != foot)
+    on_toes = np.concatenate(
+        [(mesh.weights * bends[mesh.bind_joints[mesh.bones]]).sum(1) for mesh in surface.meshes]
+    )
     bent = rest[toes] + quat.rotate(
         _about_x(-_toe_bend_deg(_PITCHES_DEG))[:, None], points - rest[toes]
     )
@@ -68,7 +77,8 @@ def sole_of(body: Character) -> Sole:
 def placed(sole: Sole, side: str, tread: Tread) -> tuple[Pose, Floats]:
     """The ankle in the world, and the toes' own rotation."""
     pitch = np.asarray(tread.pitch_deg)
-    heading = quat.from_rotvec(np.radians([0.0, _TOE_OUT_DEG * mirror(side)[0], 0.0]))
+    turn = np.radians(_TOE_OUT_DEG * mirror(side)[0] + np.asarray(tread.turn_deg))
+    heading = quat.from_rotvec(turn[..., None] * [0.0, 1.0, 0.0])
     height, advance = (np.interp(pitch, _PITCHES_DEG, v) for v in (sole.height_m, sole.advance_m))
     rolled = quat.rotate(heading, np.stack([0.0 * height, height, advance], axis=-1))
     moved = np.stack(np.broadcast_arrays(tread.outward, tread.lift, tread.forward), axis=-1)

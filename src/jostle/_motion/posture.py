@@ -58,11 +58,22 @@ def posture(**degrees: float) -> Floats:
 
 
 def with_arm(body: Character, pose: Pose, side: str, angles: Floats) -> Pose:
-    """The pose with one arm at (..., angles). Leading axes broadcast."""
-    humanoid = humanoid_of(body)
+    """A mannequin's pose with one arm at (..., angles). Leading axes broadcast."""
+    names, turns = arm_turns(side, angles, humanoid_of(body).tips["leftThumbDistal"])
+    shape = (*np.broadcast_shapes(angles.shape[:-1], pose.rotations.shape[:-2]), len(body.skeleton))
+    rotations = np.broadcast_to(pose.rotations, (*shape, 4)).copy()
+    rotations[..., [body.skeleton.names.index(name) for name in names], :] = turns
+    return Pose(np.broadcast_to(pose.translations, (*shape, 3)), rotations)
+
+
+def arm_turns(side: str, angles: Floats, left_thumb: Floats) -> tuple[list[str], Floats]:
+    """The arm's roles and twist joints, and their (..., joints, 4) turns about the T-pose's axes.
+
+    `left_thumb` is the way that the left thumb points in the T-pose.
+    """
     named = dict(zip(_ANGLES, np.moveaxis(np.radians(angles), -1, 0)[..., None], strict=True))
     knuckles, curls = np.split(np.radians(angles[..., -8:, None]), 2, axis=-2)
-    thumb = curl_axis("Thumb", quat.unit(humanoid.tips["leftThumbDistal"]))
+    thumb = curl_axis("Thumb", quat.unit(left_thumb))
     # Each joint turns up to three times, in order, as the left one would.
     turns = {
         "Shoulder": (named["hunch"] * -_Y, named["shrug"] * _Z),
@@ -86,12 +97,7 @@ def with_arm(body: Character, pose: Pose, side: str, angles: Floats) -> Pose:
     for joint, steps in enumerate(turns.values()):
         rotvecs[: len(steps), ..., joint, :] = steps
     a, b, c = quat.from_rotvec(rotvecs if side == "left" else rotvecs * [1.0, -1.0, -1.0])
-
-    shape = (*np.broadcast_shapes(angles.shape[:-1], pose.rotations.shape[:-2]), len(body.skeleton))
-    rotations = np.broadcast_to(pose.rotations, (*shape, 4)).copy()
-    joints = [body.skeleton.names.index(side + name) for name in turns]
-    rotations[..., joints, :] = quat.multiply(quat.multiply(a, b), c)
-    return Pose(np.broadcast_to(pose.translations, (*shape, 3)), rotations)
+    return [side + name for name in turns], quat.multiply(quat.multiply(a, b), c)
 
 
 def wrist_of(body: Character, side: str) -> int:

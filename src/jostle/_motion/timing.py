@@ -61,3 +61,11 @@ def beneath(ceiling: Floats, width_s: float) -> Floats:
     half = frame_at(0.5 * width_s)
     padded = np.pad(ceiling, half, mode="edge")
     return blurred(np.lib.stride_tricks.sliding_window_view(padded, 2 * half + 1).min(1), width_s)
+
+
+def sprung(track: Floats, period_s: float, damping: float) -> Floats:
+    """A (frames,) track as a mass on a spring follows it: late, and under `damping` 1 too far."""
+    phase = 2 * np.pi * np.arange(len(track)) / (FPS * period_s)
+    response = np.exp(-damping * phase) * np.sin(np.sqrt(1.0 - damping**2) * phase)
+    moved = np.convolve(track - track[0], response / response.sum())[: len(track)]
+    return np.asarray(track[0] + moved)

@@ -1,0 +1,165 @@
+"""Any humanoid, posed by turns about the axes of its T-pose, whatever its joints' own axes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body.mannequin import with_skin
+from jostle._body.mannequin.rig import TWISTS
+from jostle._body.parts import Skin, skin_of
+from jostle._body.roles import arm, leg
+from jostle._motion.posture import arm_turns
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Character, humanoid_of
+from jostle._rig.ik import Reach, reach
+from jostle._rig.skeleton import Pose, forward_kinematics
+
+_X, _Y, _Z = np.eye(3)
+_FOREARM_ROLL = 0.5  # of the hand's, on a rig without our twist joints
+
+
+@dataclass(frozen=True, eq=False)
+class Puppet:
+    body: Character
+    """Skinned: a bare skeleton wears the mannequin."""
+    roles: Mapping[str, int]
+    height_m: float
+    tpose: Pose
+    """In the world."""
+    skin: Skin
+    points: Floats
+    """(vertices, 3): the skin in the T-pose."""
+
+    def at(self, role: str) -> Floats:
+        """(3,): a joint in the T-pose."""
+        return np.asarray(self.tpose.translations[self.roles[role]])
+
+    def world(self, pose: Pose) -> Pose:
+        return forward_kinematics(self.body.skeleton, pose)
+
+    def turn_of(self, world: Pose, role: str) -> Floats:
+        """(..., 4): how a joint has turned in the world since the T-pose."""
+        joint = self.roles[role]
+        return quat.multiply(
+            world.rotations[..., joint, :], quat.inverse(self.tpose.rotations[joint])
+        )
+
+    def arm_m(self, side: str) -> float:
+        """From shoulder to wrist."""
+        return float(np.linalg.norm(self.at(f"{side}Hand") - self.at(f"{side}UpperArm")))
+
+
+def puppet_of(character: Character) -> Puppet:
+    humanoid, body = humanoid_of(character), with_skin(character)
+    tpose, skin = forward_kinematics(body.skeleton, humanoid.tpose), skin_of(body)
+    return Puppet(body, humanoid.roles, humanoid.height_m, tpose, skin, skin.posed(tpose))
+
+
+def held_tpose(puppet: Puppet, frames: int) -> Pose:
+    tpose = humanoid_of(puppet.body).tpose
+    return Pose(*(np.tile(v, (frames, 1, 1)) for v in (tpose.translations, tpose.rotations)))
+
+
+def with_turns(puppet: Puppet, pose: Pose, turns: Mapping[str, Floats]) -> Pose:
+    """The poses with some joints turned so far from their T-pose. Absent roles are passed over."""
+    rotations, tpose = pose.rotations.copy(), humanoid_of(puppet.body).tpose
+    for role, turn in turns.items():
+        if (joint := puppet.roles.get(role)) is not None:
+            rotations[:, joint] = quat.multiply(tpose.rotations[joint], _own(puppet, joint, turn))
+    return Pose(pose.translations, rotations)
+
+
+def turned_in_world(puppet: Puppet, pose: Pose, role: str, turn: Floats) -> Pose:
+    """The poses with one joint turned further, about the world's axes."""
+    joint, rotations = puppet.roles[role], pose.rotations.copy()
+    now = puppet.world(pose).rotations[:, joint]
+    own = quat.multiply(quat.inverse(now), quat.multiply(turn, now))
+    rotations[:, joint] = quat.multiply(rotations[:, joint], own)
+    return Pose(pose.translations, rotations)
+
+
+def shifted(puppet: Puppet, pose: Pose, by_m: Floats) -> Pose:
+    """The poses with the hips, and all that hangs from them, moved in the world."""
+    hips, translations = puppet.roles["hips"], pose.translations.copy()
+    if (parent := puppet.body.skeleton.parents[hips]) >= 0:
+        by_m = quat.rotate(quat.inverse(puppet.world(pose).rotations[:, parent]), by_m)
+    translations[:, hips] += by_m
+    return Pose(translations, pose.rotations)
+
+
+def with_angles(puppet: Puppet, pose: Pose, side: str, angles: Floats) -> Pose:
+    """The poses with one arm and its fingers at the (frames, angles) of `posture`."""
+    thumb = _X + _Z
+    if {"leftThumbProximal", "leftThumbDistal"} <= puppet.roles.keys():
+        thumb = puppet.at("leftThumbDistal") - puppet.at("leftThumbProximal")
+    names, turns = arm_turns(side, angles, thumb)
+    named = dict(zip(names, np.moveaxis(turns, -2, 0), strict=True))
+    if f"{side}Shoulder" not in puppet.roles:
+        named[f"{side}UpperArm"] = quat.multiply(named[f"{side}Shoulder"], named[f"{side}UpperArm"])
+    return _rolled(puppet, pose, with_turns(puppet, pose, named), side)
+
+
+def with_wrist(
+    puppet: Puppet, pose: Pose, side: str, place: Floats, pole: Floats, turn: Floats
+) -> Pose:
+    """The poses with a wrist at a place, its elbow towards `pole` and its hand turned so far
+    from the T-pose, all in the world."""
+    hinge = -_Y if side == "left" else _Y
+    solved = _reached(puppet, pose, arm(side)[1:], hinge, Pose(place, turn), pole)
+    return _rolled(puppet, pose, solved, side)
+
+
+def with_ankle(puppet: Puppet, pose: Pose, side: str, ankle: Pose, pole: Floats) -> Pose:
+    """Like `with_wrist`, for a leg."""
+    return _reached(puppet, pose, leg(side)[:3], _X, ankle, pole)
+
+
+def within(offsets: Floats, length: float, easing: float) -> Floats:
+    """(..., 3) offsets that never quite reach a length, so that a limb does not snap straight.
+    Those that are short of it by `easing` times the length are left as they are."""
+    size, soft = np.linalg.norm(offsets, axis=-1, keepdims=True), easing * length
+    over = np.maximum(size - (length - soft), 0.0)
+    return np.asarray(quat.unit(offsets) * (size - over + soft * np.tanh(over / soft)))
+
+
+def _reached(
+    puppet: Puppet, pose: Pose, roles: tuple[str, ...], hinge: Floats, end: Pose, pole: Floats
+) -> Pose:
+    upper, lower, last = (puppet.roles[role] for role in roles)
+    own_hinge = quat.rotate(quat.inverse(puppet.tpose.rotations[upper]), hinge)
+    rotation = quat.multiply(end.rotations, puppet.tpose.rotations[last])
+    goal = Reach((upper, lower, last), own_hinge, end.translations, pole, rotation)
+    solved = reach(puppet.body.skeleton, pose, goal).pose
+    return Pose(solved.translations.copy(), solved.rotations)
+
+
+def _own(puppet: Puppet, joint: int, turn: Floats) -> Floats:
+    """A turn about the T-pose's axes, in a joint's own."""
+    frame = puppet.tpose.rotations[joint]
+    return quat.multiply(quat.inverse(frame), quat.multiply(turn, frame))
+
+
+def _rolled(puppet: Puppet, before: Pose, after: Pose, side: str) -> Pose:
+    """`after`, with the roll that its hand has gained shared along the forearm, so that the skin
+    of the wrist is not wrung."""
+    worlds = puppet.world(before), puppet.world(after)
+    rolls = []
+    for world in worlds:
+        forearm, hand = (puppet.turn_of(world, role) for role in arm(side)[2:])
+        x, _, _, w = quat.continuous(quat.multiply(quat.inverse(forearm), hand)).T
+        rolls.append(np.unwrap(2.0 * np.arctan2(x, w)))
+    gained = rolls[1] - rolls[0]
+    gained -= 2 * np.pi * np.round(gained[0] / (2 * np.pi))
+    names, rotations = puppet.body.skeleton.names, after.rotations.copy()
+    shares = {names.index(side + name): s for name, s in TWISTS.items() if side + name in names}
+    for joint, share in (shares or {puppet.roles[f"{side}LowerArm"]: _FOREARM_ROLL}).items():
+        roll = _own(puppet, joint, quat.from_rotvec(np.outer(share * gained, _X)))
+        rotations[:, joint] = quat.multiply(rotations[:, joint], roll)
+    rolled, wrist = Pose(after.translations, rotations), puppet.roles[f"{side}Hand"]
+    undo = quat.inverse(puppet.world(rolled).rotations[:, wrist])
+    rotations[:, wrist] = quat.multiply(
+        rotations[:, wrist], quat.multiply(undo, worlds[1].rotations[:, wrist])
+    )
+    return rolled

@@ -1,0 +1,47 @@
+"""The open hand that pushes, and how it takes over from what an arm was doing."""
+
+import numpy as np
+
+from jostle._body.mannequin.figure import mirror
+from jostle._body.roles import FINGERS, finger
+from jostle._motion.posture import posture
+from jostle._motion.puppet import Puppet, with_angles
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.skeleton import Pose
+
+_OPEN = posture(fan=6, oppose=-14, adduct=2, thumb=2, knuckle=0, curl=4)
+_SPLAY = 0.18  # fingers lean away from the body's middle, which spares the wrist
+
+
+def opened(puppet: Puppet, pose: Pose, side: str) -> Pose:
+    """The poses with one hand's fingers flat and spread."""
+    joints = [
+        puppet.roles[role]
+        for name in FINGERS
+        for role in finger(side, name)
+        if role in puppet.roles
+    ]
+    rotations = pose.rotations.copy()
+    rotations[:, joints] = with_angles(puppet, pose[:1], side, _OPEN[None]).rotations[:, joints]
+    return Pose(pose.translations, rotations)
+
+
+def facing(side: str, normal: Floats, splay: float = _SPLAY) -> Floats:
+    """(..., 4): the turn from the T-pose that faces a palm along unit vectors, fingers up."""
+    up, sign = np.array([0.0, 1.0, 0.0]), mirror(side)[0]
+    fingers = up + splay * sign * np.cross(up, normal)
+    fingers = quat.unit(fingers - normal * np.sum(fingers * normal, axis=-1, keepdims=True))
+    x, y = sign * fingers, -normal
+    return quat.from_matrix(np.stack([x, y, np.cross(x, y)], axis=-1))
+
+
+def elbow_pole(side: str, along: Floats) -> Floats:
+    """Down and a little out, for an arm that pushes along a level unit vector."""
+    outward = mirror(side)[0] * np.cross([0.0, 1.0, 0.0], along)
+    return np.asarray(0.6 * outward - 0.25 * along - [0.0, 1.0, 0.0])
+
+
+def mixed(one: Pose, other: Pose, share: Floats) -> Pose:
+    """From one's rotations to another's, by a (frames,) share."""
+    return Pose(one.translations, quat.slerp(one.rotations, other.rotations, share[:, None]))
