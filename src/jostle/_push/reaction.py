@@ -1,0 +1,266 @@
+"""Find a push in the motion of the pushed body alone.
+
+A push is a quick change in the level velocity of the centre of mass that the feet cannot account
+for, or that breaks sharply into steady motion. All thresholds here are our own. They are for an
+adult: speeds scale with the root of the leg's length, and accelerations do not scale.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from jostle._push.levels import ADULT_LEG_M, direction_of, level_of_speed, wrapped_deg
+from jostle._push.track import Track
+from jostle._push.velocity import (
+    Change,
+    fitted,
+    smoothing_s,
+    value_at,
+    velocity_of,
+    without_glitches,
+)
+from jostle._rig.arrays import Floats
+
+_GRAVITY_M_S2 = 9.81
+_LEAST_M_S = 0.25
+_LEAST_IN_STRIDE_M_S = 0.5  # walking alone changes speed by up to this much in a step
+_SHARP_M_S2 = 2.5
+_UNEXPLAINED = 0.15
+_STANDING_LEGS = 0.85
+_RECOVERY_S = 2.5
+_SEARCH_WIDTH_S = 0.03
+_REST_S = 0.4
+_HELD_M = 2e-5
+_IN_PLACE_S, _IN_PLACE_LEGS = 2.0, 0.15
+_FLINCH_M_S = 0.2
+_MOST_FOUND = 8
+
+
+@dataclass(frozen=True)
+class Reaction:
+    """What a push did to a body. `levels` defines level and direction."""
+
+    start_s: float
+    end_s: float
+    speed_m_s: float
+    """The change in the level velocity of its centre of mass."""
+    level: float
+    direction_deg: float
+    heading_deg: float
+    """The same direction as a bearing in the world."""
+    before_m_s: float
+    """How fast it was already going."""
+    kind: Literal["push", "flinch", "movement"] = "push"
+    """A flinch is timed and aimed by the chest or head, since the body's mass hardly moves.
+    A movement is a change of velocity that does not look like a push."""
+    cut_short: bool = False
+    """The take starts or ends during the push, so the level is a lower bound."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Path:
+    """A point's level path without held frames, led into by rest if it starts from rest."""
+
+    places_m: Floats
+    first_s: float
+    """The track's time at the first place."""
+    fps: float
+    width_s: float
+    velocity_m_s: Floats
+    in_place: bool
+    """It is short and ends where it began, like a game's hit, which starts from rest."""
+    strides: bool
+    """It is in place while its feet travel, like a game's walk."""
+
+
+def find_reaction(track: Track) -> Reaction | None:
+    """The plainest push, or failing that a flinch. Held frames at either end change nothing."""
+    return next(iter(find_reactions(track)), None)
+
+
+def find_reactions(track: Track) -> list[Reaction]:
+    """The few plainest pushes, the plainest first; or one flinch; or nothing."""
+    path = _path(track, track.centre_m)
+    pushes = _pushes(track, path)
+    if not pushes:  # then a leap from held frames into travel is no join, but an ideal impulse
+        path = _path(track, track.centre_m, keep_leap=True)
+        pushes = _pushes(track, path)
+    if pushes:
+        return [_reaction(track, path, change) for change in pushes[:_MOST_FOUND]]
+    flinch = _flinch(track) if path.in_place and not path.strides else None
+    return [flinch] if flinch else []
+
+
+def strongest_change(track: Track) -> Reaction | None:
+    """The most sudden large change of velocity, whatever caused it."""
+    path = _path(track, track.centre_m)
+    changes = _changes(path)
+    if not changes:
+        return None
+    change = max(changes, key=lambda each: each.speed_m_s**2 / (each.end_s - each.start_s))
+    return replace(_reaction(track, path, change), kind="movement")
+
+
+def reaction_over(track: Track, start_s: float, end_s: float) -> Reaction:
+    """Equation 1 of Hoyet et al.: the integral of the acceleration over a given period."""
+    velocity = level_velocity(track)
+    before, after = (value_at(velocity, track.fps, time_s) for time_s in (start_s, end_s))
+    return _described(track, Change(start_s, end_s, before, after - before))
+
+
+def level_velocity(track: Track) -> Floats:
+    """(frames, 2): x and z of the centre of mass, smoothed no more than its noise needs."""
+    places = without_glitches(track.centre_m[:, ::2])
+    return velocity_of(places, track.fps, smoothing_s(places, track.fps))
+
+
+def _path(track: Track, points_m: Floats, *, keep_leap: bool = False) -> _Path:
+    fps, places = track.fps, without_glitches(points_m[:, ::2])
+    everything = np.concatenate([track.centre_m[:, None], track.upper_m], axis=1)
+    moving = np.flatnonzero(np.abs(np.diff(everything, axis=0)).max(axis=(1, 2)) > _HELD_M)
+    first, last = (int(moving[0]), int(moving[-1]) + 1) if len(moving) else (0, 0)
+    places = places[first : last + 1]
+    travel_m = np.linalg.norm((track.centre_m[last] - track.centre_m[first])[::2])
+    in_place = bool(last - first < _IN_PLACE_S * fps and travel_m < _IN_PLACE_LEGS * track.leg_m)
+    width_s = smoothing_s(places, fps)
+    steps = np.linalg.norm(np.diff(places[:5], axis=0), axis=1)
+    gathers = len(steps) > 2 and steps[0] < 0.4 * steps[-1] and steps[1] < 0.8 * steps[-1]
+    from_rest = gathers or (len(steps) > 1 and steps[1] * fps < _LEAST_M_S)
+    if in_place or (first > 0 and (keep_leap or from_rest)):
+        rest = math.ceil(_REST_S * fps)
+        places, first = np.pad(places, ((rest, 0), (0, 0)), mode="edge"), first - rest
+    velocity = velocity_of(places, fps, max(1.3 * width_s, _SEARCH_WIDTH_S))
+    sweeps = np.linalg.norm(np.ptp(track.feet_m[..., ::2], axis=0), axis=-1)
+    sway_m = np.linalg.norm(np.ptp(track.centre_m[:, ::2], axis=0))
+    strides = in_place and len(sweeps) > 0 and sweeps.min() > 0.3 * track.leg_m + 2 * sway_m
+    return _Path(places, first / fps, fps, width_s, velocity, in_place, bool(strides))
+
+
+def _changes(path: _Path) -> list[Change]:
+    """Each spell of acceleration in one direction, in order of time."""
+    velocity, fps = path.velocity_m_s, path.fps
+    if len(velocity) < 4:
+        return []
+    acceleration = velocity_of(velocity, fps, path.width_s / 2)
+    size = np.linalg.norm(acceleration, axis=1)
+    free, changes = size > 0.5, []
+    for peak in np.argsort(-size).tolist():
+        if not free[peak]:
+            continue
+        reach = math.ceil(1.5 * fps)
+        low = max(peak - reach, 0)
+        along = acceleration[low : peak + reach] @ acceleration[peak] / size[peak]
+        slack = low + np.flatnonzero(along < 0.1 * size[peak])
+        start = int(slack[slack < peak].max(initial=low))
+        end = int(slack[slack > peak].min(initial=low + len(along) - 1))
+        if free[start + 1 : end].mean() > 0.5 if end > start + 1 else False:
+            gained = velocity[end] - velocity[start]
+            changes.append(Change(start / fps, end / fps, velocity[start], gained))
+        free[min(start + 1, peak) : max(end, peak + 1)] = False
+    return sorted(changes, key=lambda each: each.start_s)
+
+
+def _pushes(track: Track, path: _Path) -> list[Change]:
+    """The plainest first. What follows a push is its recovery, unless it is much harder."""
+    found: list[tuple[float, Change]] = []
+    for change in _changes(path):
+        score = _plainness(track, path, change)
+        recovers = any(
+            change.start_s - earlier.end_s < _RECOVERY_S
+            and change.speed_m_s < (3.0 if path.in_place else 1.6) * earlier.speed_m_s
+            for _, earlier in found[-4:]
+        )
+        if score > 0 and not recovers:
+            found.append((score, change))
+    return [change for _, change in sorted(found, key=lambda each: -each[0])]
+
+
+def _plainness(track: Track, path: _Path, change: Change) -> float:
+    """How much a change looks like a push; 0 if it does not."""
+    scale = math.sqrt(track.leg_m / ADULT_LEG_M)
+    speed, before = change.speed_m_s, float(np.linalg.norm(change.before_m_s))
+    least = _LEAST_IN_STRIDE_M_S if before > 0.4 * scale else _LEAST_M_S
+    if speed < least * scale or path.strides:
+        return 0.0
+    start, end = round(change.start_s * path.fps), round(change.end_s * path.fps)
+    kept = path.velocity_m_s[end : end + round(0.2 * path.fps) + 1].mean(axis=0) - change.before_m_s
+    if kept @ change.gained_m_s < 0.5 * speed**2 and not path.in_place:
+        return 0.0  # momentum lasts, and a pop in the capture does not
+    lead = path.velocity_m_s[max(start - round(0.6 * path.fps), 0) : start + 1]
+    unrest = float(np.linalg.norm(lead - lead.mean(axis=0), axis=1).max()) / speed
+    slows = np.linalg.norm(change.before_m_s + change.gained_m_s) < before
+    if slows and (unrest > 0.4 or change.start_s < 0.25):
+        return 0.0
+    unexplained = _unexplained(track, path, change)
+    is_sharp = speed / (change.end_s - change.start_s) > _SHARP_M_S2 and unrest < 0.25
+    if not is_sharp and (unexplained < _UNEXPLAINED or unrest > 0.6):
+        return 0.0
+    return speed * (0.25 + unexplained) / (1 + 2 * unrest)
+
+
+def _unexplained(track: Track, path: _Path, change: Change) -> float:
+    """The share of a change that the feet cannot have made.
+
+    A body on its own accelerates away from its centre of pressure like an inverted pendulum, and
+    that centre cannot lie behind the last part of a foot that is on the floor.
+    """
+    if track.feet_m.shape[1] == 0:
+        return 0.0
+    span = np.arange(round(change.start_s * path.fps), round(change.end_s * path.fps) + 1)
+    way = change.gained_m_s / change.speed_m_s
+    gains = np.diff(path.velocity_m_s[span] @ way)
+    frames = np.clip(span[1:] + round(path.first_s * path.fps), 0, len(track.centre_m) - 1)
+    centre, feet = track.centre_m[frames], track.feet_m[frames]
+    floor = feet[..., 1].min(axis=1)
+    behind = (centre[:, None, ::2] - feet[..., ::2]) @ way
+    down = feet[..., 1] < floor[:, None] + 0.08 * track.leg_m
+    lever = np.where(down, behind, 0.0).max(axis=1).clip(min=0.0)
+    height = centre[:, 1] - floor
+    if height[0] < _STANDING_LEGS * track.leg_m:
+        return 0.0  # it sits, kneels or lies, so more than its feet holds it up
+    most = _GRAVITY_M_S2 * lever / np.maximum(height, 0.1 * track.leg_m)
+    return float(np.maximum(gains - most / path.fps, 0.0).sum() / change.speed_m_s)
+
+
+def _flinch(track: Track) -> Reaction | None:
+    """The first jolt of the chest or the head, whichever is the harder."""
+    jolts = []
+    for point in range(track.upper_m.shape[1]):
+        path = _path(track, track.upper_m[:, point])
+        least = _FLINCH_M_S * math.sqrt(track.leg_m / ADULT_LEG_M)
+        first = next((each for each in _changes(path) if each.speed_m_s > least), None)
+        if first is not None and first.end_s - first.start_s < 0.35:
+            jolts.append(_reaction(track, path, first))
+    if not jolts:
+        return None
+    jolt = max(jolts, key=lambda each: each.speed_m_s)
+    velocity = velocity_of(track.centre_m[:, ::2], track.fps, 0.0)
+    during = velocity[track.frame_at(jolt.start_s) : track.frame_at(jolt.end_s) + 2]
+    speed = float(np.linalg.norm(during, axis=1).max())
+    return replace(jolt, speed_m_s=speed, level=level_of_speed(speed, track.leg_m), kind="flinch")
+
+
+def _reaction(track: Track, path: _Path, rough: Change) -> Reaction:
+    change = fitted(path.places_m, path.fps, rough, path.width_s)
+    if not 0.6 < change.speed_m_s / max(rough.speed_m_s, 1e-9) < (4.0 if path.in_place else 1.5):
+        change = rough  # too few frames before or after the push to hold the fit
+    at_end = change.end_s * path.fps > len(path.places_m) - 1.5
+    cut_short = (rough.start_s == 0 or at_end) and not path.in_place
+    start_s, end_s = max(change.start_s + path.first_s, 0.0), change.end_s + path.first_s
+    timed = replace(change, start_s=start_s, end_s=end_s)
+    return replace(_described(track, timed), cut_short=bool(cut_short))
+
+
+def _described(track: Track, change: Change) -> Reaction:
+    heading = direction_of(np.insert(change.gained_m_s, 1, 0.0))
+    return Reaction(
+        start_s=change.start_s,
+        end_s=change.end_s,
+        speed_m_s=change.speed_m_s,
+        level=level_of_speed(change.speed_m_s, track.leg_m),
+        direction_deg=wrapped_deg(heading - track.facing_deg(change.start_s)),
+        heading_deg=heading,
+        before_m_s=float(np.linalg.norm(change.before_m_s)),
+    )
