@@ -1,8 +1,11 @@
 """A file to a character in our units and axes, with its humanoid found."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from jostle._body.mapping.detect import (
+    FEW_CLIPS,
     Detection,
     detect_capture,
     detect_character,
@@ -10,12 +13,20 @@ from jostle._body.mapping.detect import (
     upright_turn,
 )
 from jostle._body.mapping.findings import Overrides, UnmappableError
-from jostle._body.mapping.space import after_first_frame
+from jostle._body.mapping.loose import joins_by_name, joins_by_skin
+from jostle._body.mapping.space import after_first_frame, inserted_first_frame, is_still
 from jostle._formats.atomic import FilePath
+from jostle._formats.gltf.binds import bind_turns
+from jostle._formats.gltf.reader import GltfOrigin
+from jostle._formats.origin import Origin
 from jostle._formats.read import declared_roles, end_sites, format_name, read, rescaled
+from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
+from jostle._rig.clip import Clip
+from jostle._rig.graft import Tree, grafted, places_in, tree_with
 from jostle._rig.transform import LazyClips, transformed
 
+_NOTHING_SETTLED = Overrides()
 _REMEDY = "give a humanoid, or name its joints in a map (jostle inspect --write-map, then --map)"
 
 
@@ -26,31 +37,29 @@ def load(path: FilePath, *, map: FilePath | None = None) -> Character:
 
 def examine(path: FilePath, *, map: FilePath | None = None) -> tuple[Character, Detection | None]:
     """Like `load`, with an account of what was found."""
-    raw = read(path)
-    overrides = Overrides()
+    return examine_raw(read(path), map=map)
+
+
+def examine_raw(
+    raw: Character, *, map: FilePath | None = None, settled: Overrides = _NOTHING_SETTLED
+) -> tuple[Character, Detection | None]:
+    """Like `examine`, on what `read` gave. `settled` is used where there is no map."""
+    overrides = settled
     if map is not None:
         from jostle._formats.mapfile import read_map, roles_error  # pydantic is slow to import
 
         overrides = read_map(map, raw)
     is_capture = format_name(raw) == "BVH"
+    chosen = {role: joint for role, joint in overrides.roles.items() if joint is not None}
     try:
-        if is_capture:
-            take = next(iter(raw.clips.values()), None)
-            found = detect_capture(raw, take, end_sites(raw), overrides)
-        else:
-            found = detect_character(raw, declared_roles(raw), overrides)
+        character, found = _joined_and_detected(raw, overrides, declared_roles(raw) | chosen)
     except UnmappableError as error:
-        if map is not None and any(joint is not None for joint in overrides.roles.values()):
+        if map is not None and chosen:
             raise roles_error(map, raw, error) from None
         return replace(raw, _refusal=f"not a humanoid: {error}; {_REMEDY}"), None
 
     scale = found.metres_per_unit.value
-    character = replace(raw, humanoid=found.humanoid)
-    if found.skip_first_frame.value:
-        clips = raw.clips
-        character = replace(
-            character, clips=LazyClips(clips, lambda n: after_first_frame(clips[n]))
-        )
+    character = _as_played(replace(character, humanoid=found.humanoid), found)
     if scale != 1.0:
         character = rescaled(character, scale)
     floor_m = scale * (found.floor.value or 0.0)
@@ -66,3 +75,76 @@ def examine(path: FilePath, *, map: FilePath | None = None) -> tuple[Character, 
 def as_motion(character: Character, clip: str) -> Character:
     """A loaded character to read this clip from: a Z-up glTF is stood up, and others are as is."""
     return character if format_name(character) == "BVH" else stood_up(character, clip)
+
+
+def as_filed(character: Character) -> Character:
+    """The character on its file's own hierarchy again, to be written. It moves just the same."""
+    origin = character._origin
+    if not isinstance(origin, Origin) or origin.tree is None:
+        return character
+    if set(origin.tree.names) != set(character.skeleton.names):
+        return character
+    return replace(grafted(character, origin.tree), _origin=replace(origin, tree=None))
+
+
+def _joined_and_detected(
+    raw: Character, overrides: Overrides, known: Mapping[str, int]
+) -> tuple[Character, Detection]:
+    try:
+        return _detected(raw, joins_by_name(raw, known), overrides)
+    except UnmappableError:
+        if joins := joins_by_skin(raw):
+            with suppress(UnmappableError):
+                return _detected(raw, joins, overrides)
+        raise
+
+
+def _detected(
+    raw: Character, joins: Mapping[int, int], overrides: Overrides
+) -> tuple[Character, Detection]:
+    """The character with these joints hung from these parents, and what is then found in it."""
+    character, origin, index = raw, raw._origin, list(range(len(raw.skeleton)))
+    if joins:
+        tree = tree_with(raw.skeleton, joins)
+        character, index = grafted(raw, tree), places_in(tree, raw.skeleton).tolist()
+        if isinstance(origin, Origin):
+            filed = Tree(raw.skeleton.names, raw.skeleton.parents)
+            character = replace(character, _origin=replace(origin, tree=filed))
+    roles = {role: None if j is None else index[j] for role, j in overrides.roles.items()}
+    overrides = replace(overrides, roles=roles)
+    if format_name(raw) == "BVH":
+        take = next(iter(character.clips.values()), None)
+        ends = {index[joint]: end for joint, end in end_sites(raw).items()}
+        return character, detect_capture(character, take, ends, overrides)
+    declared = {role: index[joint] for role, joint in declared_roles(raw).items()}
+    turns = {index[joint]: turn for joint, turn in _bind_turns(raw).items()}
+    return character, detect_character(character, declared, overrides, turns)
+
+
+def _bind_turns(raw: Character) -> Mapping[int, Floats]:
+    origin = raw._origin
+    if raw.meshes or not isinstance(origin, Origin):
+        return {}
+    if isinstance(origin, GltfOrigin) and origin.rig.skeleton.names == raw.skeleton.names:
+        return bind_turns(origin)
+    return origin.bind_turns
+
+
+def _as_played(character: Character, found: Detection) -> Character:
+    """Without inserted first frames, and with a lone take among still poses as the default."""
+    clips, skip = character.clips, found.skip_first_frame
+    is_bare = not character.meshes
+
+    def played(name: str) -> Clip:
+        verdict = skip
+        if skip.basis != "map" and len(clips) > 1:
+            verdict = inserted_first_frame(character.skeleton, found.humanoid.roles, clips[name])
+        return after_first_frame(clips[name]) if verdict.value else clips[name]
+
+    default = character.default_clip
+    if is_bare and default is None and 1 < len(clips) <= FEW_CLIPS:
+        moving = [name for name in clips if not is_still(clips[name])]
+        default = moving[0] if len(moving) == 1 else None
+    if skip.value or (is_bare and len(clips) > 1):
+        return replace(character, clips=LazyClips(clips, played), default_clip=default)
+    return character

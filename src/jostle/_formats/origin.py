@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jostle._rig.arrays import Floats
+from jostle._rig.graft import Tree
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -19,3 +20,7 @@ class Origin:
     roles: Mapping[str, int] = field(default_factory=dict)
     end_sites: Mapping[int, Floats] = field(default_factory=dict)
     """In the file's units."""
+    bind_turns: Mapping[int, Floats] = field(default_factory=dict)
+    """Joint to (4,) world rotation in the bind pose that a file without meshes states."""
+    tree: Tree | None = None
+    """The file's own hierarchy, which all these indices follow, if loading chose another."""

@@ -77,7 +77,9 @@ def _drop_misplaced(figure: Figure, found: dict[str, Finding[int]], picked: set[
 
 def _detect(figure: Figure, facing: str | None) -> dict[str, Finding[int]]:
     arms, legs = find_limbs(figure)
-    if all(_on_all_fours(pose, arms, legs) for pose in (figure.rest, figure.seen[0])):
+    some = (figure.seen[frame] for frame in range(0, len(figure.seen.positions), 8))
+    shown = (figure.rest, figure.bind or figure.rest, *some)
+    if all(_on_all_fours(pose, arms, legs) for pose in shown):
         raise UnmappableError("it is a quadruped, with a level spine and four limbs on the ground")
     arms, legs, sure_of_sides = _left_first(figure, arms, legs, facing)
     roles = trunk_roles(figure, arms, legs)

@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._body.floor import GUESSWORK, read_floor
 from jostle._body.mapping.anatomy import assign_roles
-from jostle._body.mapping.figure import Figure, gather, place
+from jostle._body.mapping.figure import Figure, Placed, gather, place
 from jostle._body.mapping.findings import Finding, Overrides, given
 from jostle._body.mapping.geometry import (
     AXES,
@@ -26,6 +26,8 @@ from jostle._body.mapping.space import (
     after_first_frame,
     character_units,
     inserted_first_frame,
+    is_spread,
+    is_still,
     motion_up,
     performer_units,
 )
@@ -39,6 +41,8 @@ from jostle._rig.clip import Clip, poses
 from jostle._rig.skeleton import Pose
 from jostle._rig.transform import transformed
 
+FEW_CLIPS = 4
+"""How many of a file's clips are decoded to find a take among them."""
 _MOST_LIFT = 0.015  # of the body's height: how wrong the guessed height of an ankle may be
 
 Stance = tuple[Floats, Floats]
@@ -75,9 +79,7 @@ def detect_capture(
 
     skip, first = Finding(False, "there are no frames"), None
     if take is not None:
-        skip = inserted_first_frame(figure, roles, take)
-        first = place(figure.skeleton, poses(figure.skeleton, take, slice(0, 1))[0])
-        first = first if skip.value else None
+        skip, first = _first_frame(figure, roles, take)
     if overrides.skip_first_frame is not None:
         skip = given(overrides.skip_first_frame)
     neutral = neutral_pose(figure, roles, _offsets(figure, roles, take), axis, first)
@@ -102,17 +104,22 @@ def detect_capture(
 
 
 def detect_character(
-    character: Character, declared: Mapping[str, int], overrides: Overrides
+    character: Character,
+    declared: Mapping[str, int],
+    overrides: Overrides,
+    bind_turns: Mapping[int, Floats] | None = None,
 ) -> Detection:
-    """Map a modelled character. Its clips are read only if it has no mesh to go by."""
+    """Map a file that states its axes. Its clips are read only if it has no mesh to go by."""
     bare = not character.meshes and not declared
-    take = next(iter(character.clips.values()), None) if bare else None
-    figure, found = _figure_and_roles(character, take, {}, declared, overrides)
+    take, stills = _take_and_stills(character) if bare else (None, [])
+    figure, found = _figure_and_roles(character, take, {}, declared, overrides, bind_turns)
     roles = {role: finding.value for role, finding in found.items()}
     rest = stance(figure, roles, figure.rest)
     up = (
         Finding(nearest_axis(rest[0]), "the rest pose") if rest else Finding("+Y", "assumed", "low")
     )
+    if take is not None and not is_spread(figure.rest, roles):
+        rest, up = None, motion_up(figure, roles, "+Y")
     up = up if overrides.up is None else given(overrides.up)
     facing = _facing(overrides, rest, up.value)
     for key, stated, shown in zip(("up", "facing"), (up, facing), rest or (), strict=False):
@@ -123,21 +130,27 @@ def detect_character(
             )
     if declared:
         figure = replace(figure, bind=None)  # VRM defines the rest pose as the T-pose
-    offsets = figure.skeleton.rest.translations
-    neutral = neutral_pose(figure, roles, offsets, AXES[up.value], None)
-    humanoid = humanoid_from(figure, roles, neutral, AXES[up.value])
-    skip = overrides.skip_first_frame
+    skip, first = Finding(False, "clips play whole"), None
+    if take is not None:
+        skip, first = _first_frame(figure, roles, take)
+    skip = skip if overrides.skip_first_frame is None else given(overrides.skip_first_frame)
+    axis = AXES[up.value]
+    neutral = neutral_pose(figure, roles, _offsets(figure, roles, take), axis, first, stills)
+    humanoid = humanoid_from(figure, roles, neutral, axis)
+    if take is not None:
+        played = after_first_frame(take) if skip.value else take
+        humanoid, _ = _with_floor(figure, humanoid, played, axis, overrides.floor or 0.0)
     return Detection(
         humanoid,
         found,
-        _units(overrides, character_units(humanoid.height_m)),
+        _units(overrides, character_units(humanoid.height_m, bare=take is not None)),
         up,
         facing,
         _rest_shape(neutral, roles),
         Finding(None, "y = 0, unless a clip plainly stands elsewhere")
         if overrides.floor is None
         else given(overrides.floor),
-        Finding(False, "clips play whole") if skip is None else given(skip),
+        skip,
     )
 
 
@@ -157,7 +170,9 @@ def stood_up(character: Character, clip: str) -> Character:
     if rest_up == "+Y":
         return character
     figure = gather(replace(character, meshes=()), {}, character.clips[clip], {})
-    up = motion_up(figure, roles, rest_up).value
+    # A rest that is a frame of the take may be lying down, and then the format is believed.
+    is_posed = not character.meshes and not is_spread(figure.rest, roles)
+    up = motion_up(figure, roles, "+Y" if is_posed else rest_up).value
     return transformed(character, turn=upright_turn(up, _usual_facing(up)))
 
 
@@ -167,10 +182,30 @@ def _figure_and_roles(
     ends: Mapping[int, Floats],
     declared: Mapping[str, int],
     overrides: Overrides,
+    bind_turns: Mapping[int, Floats] | None = None,
 ) -> tuple[Figure, dict[str, Finding[int]]]:
     chosen = {role: joint for role, joint in overrides.roles.items() if joint is not None}
-    figure = gather(character, ends, take, {**declared, **chosen})
+    figure = gather(character, ends, take, {**declared, **chosen}, bind_turns)
     return figure, assign_roles(figure, declared, overrides)
+
+
+def _take_and_stills(character: Character) -> tuple[Clip | None, list[Placed]]:
+    """The first clip that moves, and the poses of the first few that do not."""
+    skeleton, clips = (
+        character.skeleton,
+        [character.clips[n] for n in list(character.clips)[:FEW_CLIPS]],
+    )
+    stills = [place(skeleton, poses(skeleton, c, slice(0, 1))[0]) for c in clips if is_still(c)]
+    return min(clips, key=is_still, default=None), stills
+
+
+def _first_frame(
+    figure: Figure, roles: Mapping[str, int], take: Clip
+) -> tuple[Finding[bool], Placed | None]:
+    """Whether frame 0 is an inserted reference pose, and if so that pose."""
+    skip = inserted_first_frame(figure.skeleton, roles, take)
+    first = place(figure.skeleton, poses(figure.skeleton, take, slice(0, 1))[0])
+    return skip, first if skip.value else None
 
 
 def _units(overrides: Overrides, detected: Finding[float]) -> Finding[float]:

@@ -1,7 +1,8 @@
 """The evidence about one skeleton, gathered once: its tree, names, poses and skin."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from jostle._rig.clip import Clip
 from jostle._rig.mesh import Mesh
 from jostle._rig.skeleton import Pose, Skeleton, lineage
 
+_DEFORMING = re.compile("(^|[:|])DEF[-_]")
 _SAMPLED_FRAMES = 96
 _MOST_VERTICES = 40_000  # a mesh; enough to find soles and fingertips within a millimetre
 
@@ -73,9 +75,16 @@ class Figure:
 
 
 def gather(
-    character: Character, ends: Mapping[int, Floats], take: Clip | None, known: Mapping[str, int]
+    character: Character,
+    ends: Mapping[int, Floats],
+    take: Clip | None,
+    known: Mapping[str, int],
+    bind_turns: Mapping[int, Floats] | None = None,
 ) -> Figure:
-    """Collect the evidence. Joints whose roles are `known` count as named after them."""
+    """Collect the evidence. Joints whose roles are `known` count as named after them.
+
+    `bind_turns` are world rotations that stand in for a mesh's bind pose where there is no mesh.
+    """
     skeleton = character.skeleton
     parents = skeleton.parents.tolist()
     children: list[list[int]] = [[] for _ in parents]
@@ -86,19 +95,20 @@ def gather(
         if parents[joint] >= 0:
             children[parents[joint]].insert(0, joint)
             below[parents[joint], joint:] |= below[joint, joint:]
-    renamed = {joint: role for role, joint in known.items()}
-    hints = tuple(read_name(renamed.get(j, name)) for j, name in enumerate(skeleton.names))
+    hints = hints_of(character, known)
 
     meshes = body_meshes(character)
     skinned = [mesh for mesh in meshes if not mesh.rigid]
-    live = _weighted(skinned, len(parents)) if skinned else np.array([not h.helper for h in hints])
+    live = weighted_joints(character) if skinned else np.array([not h.helper for h in hints])
     live |= [bool(hint.side) and any(map(hint.means, hint.bones)) for hint in hints]
     for joint in reversed(range(len(parents))):
         if live[joint] and parents[joint] >= 0:
             live[parents[joint]] = True
 
     rest = place(skeleton, skeleton.rest)
-    bind = _bind_pose(skeleton, skinned, rest)
+    stated = {joint: quat.to_matrix(turn) for joint, turn in (bind_turns or {}).items()}
+    bound = _bind_turns(skinned) or stated
+    bind = _bind_pose(skeleton, bound, rest) if bound else None
     if take is None:
         still = bind or rest
         seen = Placed(still.positions[None], still.turns[None])
@@ -140,10 +150,30 @@ def unchained(skeleton: Skeleton, turns: Floats) -> Floats:
     return np.where((skeleton.parents < 0)[:, None, None], turns, local)
 
 
-def _weighted(meshes: list[Mesh], joints: int) -> Bools:
-    weighted = np.zeros(joints, dtype=bool)
-    for mesh in meshes:
-        weighted[mesh.bind_joints[mesh.bones[mesh.weights > 0.01]]] = True
+def hints_of(character: Character, known: Mapping[str, int]) -> tuple[Hint, ...]:
+    """What each joint's name says, or its role if that is `known`."""
+    skeleton = character.skeleton
+    hints = [read_name(name) for name in skeleton.names]
+    # Rigify has three or four skeletons in one, and marks the one that moves the skin.
+    marked = [_DEFORMING.search(name) is not None for name in skeleton.names]
+    ends = [h for h, is_marked in zip(hints, marked, strict=True) if is_marked]
+    if all(any(hint.means(bone) for hint in ends) for bone in ("Hand", "Foot")):
+        skinned = weighted_joints(character)
+        hints = [
+            hint if marked[j] or skinned[j] else replace(hint, helper=True)
+            for j, hint in enumerate(hints)
+        ]
+    for role, joint in known.items():
+        hints[joint] = read_name(role)
+    return tuple(hints)
+
+
+def weighted_joints(character: Character) -> Bools:
+    """(joints,): those that move some skin."""
+    weighted = np.zeros(len(character.skeleton), dtype=bool)
+    for mesh in character.meshes:
+        if not mesh.rigid:
+            weighted[mesh.bind_joints[mesh.bones[mesh.weights > 0.01]]] = True
     return weighted
 
 
@@ -163,20 +193,23 @@ def _flesh(meshes: tuple[Mesh, ...]) -> dict[int, Floats]:
     return {joint: np.concatenate(points) for joint, points in pieces.items()}
 
 
-def _bind_pose(skeleton: Skeleton, meshes: list[Mesh], rest: Placed) -> Placed | None:
-    """The pose that the largest mesh was modelled in, in that mesh's axes."""
+def _bind_turns(meshes: list[Mesh]) -> dict[int, Floats]:
+    """World turns in the pose that the largest mesh was modelled in, in that mesh's axes."""
     if not meshes:
-        return None
+        return {}
     mesh = max(meshes, key=lambda mesh: len(mesh.positions))
     linear = mesh.inverse_binds[:, :3, :3]
     if not (np.linalg.det(linear) > 0).all():
-        return None
-    bound = dict(zip(mesh.bind_joints.tolist(), nearest_turns(linear), strict=True))
+        return {}
+    return dict(zip(mesh.bind_joints.tolist(), nearest_turns(linear).swapaxes(1, 2), strict=True))
+
+
+def _bind_pose(skeleton: Skeleton, bound: Mapping[int, Floats], rest: Placed) -> Placed:
     local = unchained(skeleton, rest.turns)
     turns = rest.turns.copy()
     for joint, parent in enumerate(skeleton.parents.tolist()):
         if joint in bound:
-            turns[joint] = bound[joint].T
+            turns[joint] = bound[joint]
         elif parent >= 0:
             turns[joint] = turns[parent] @ local[joint]
     return chained(skeleton, skeleton.rest.translations, unchained(skeleton, turns))

@@ -1,6 +1,6 @@
 """Choosing a pose in which the body stands at ease: the start from which its T-pose is made."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +24,7 @@ from jostle._body.mapping.geometry import (
     snapped,
     standing,
 )
+from jostle._body.mapping.space import is_spread
 from jostle._body.roles import FINGERS, LIMB_BONES, SIDES, finger
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
@@ -64,17 +65,30 @@ def stance(figure: Figure, roles: Mapping[str, int], pose: Placed) -> tuple[Floa
 
 
 def neutral_pose(
-    figure: Figure, roles: Mapping[str, int], offsets: Floats, up: Floats, first: Placed | None
+    figure: Figure,
+    roles: Mapping[str, int],
+    offsets: Floats,
+    up: Floats,
+    first: Placed | None,
+    stills: Sequence[Placed] = (),
 ) -> Neutral:
-    """The best of an inserted `first` frame, the rest pose, the bind pose and the motion."""
-    candidates = [
-        ("frame 0", first),
-        ("the rest pose", figure.rest),
-        ("the bind pose", figure.bind),
-    ]
+    """The best of an inserted `first` frame, the rest pose, the bind pose and the motion.
+
+    `stills` are the poses of clips that do not move, among which there may be a reference pose.
+    """
+    candidates = [("the rest pose", figure.rest), ("the bind pose", figure.bind)]
     if figure.bind is not None and _differ(figure.rest, figure.bind, roles):
         # A scene may be saved in any pose, but its mesh was modelled in a neutral one.
         candidates.reverse()
+    if figure.moving:
+        # Without a mesh, an exporter leaves the joints wherever the playhead had them.
+        unturned = np.broadcast_to(np.eye(3), figure.rest.turns.shape)
+        candidates += [("a clip of one pose", pose) for pose in stills]
+        candidates.append(("the zero pose", chained(figure.skeleton, offsets, unturned)))
+        candidates = [
+            (basis, pose) for basis, pose in candidates if pose and is_spread(pose, roles)
+        ]
+    candidates.insert(0, ("frame 0", first))
     for basis, pose in candidates:
         axes = None if pose is None else stance(figure, roles, pose)
         if pose is not None and axes is not None:
@@ -85,7 +99,7 @@ def neutral_pose(
             return Neutral(upright, offsets, basis, "high", authored=True)
     pose = chained(figure.skeleton, offsets, _from_motion(figure, roles, up))
     if figure.moving:
-        return Neutral(pose, offsets, "the motion; the rest is no human shape", "medium", False)
+        return Neutral(pose, offsets, "the motion; the rest is no neutral pose", "medium", False)
     return Neutral(pose, offsets, "a rest pose that does not stand upright", "low", False)
 
 

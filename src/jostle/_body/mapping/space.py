@@ -10,6 +10,7 @@ from jostle._body.mapping.geometry import AXES, degrees
 from jostle._body.roles import LIMB_BONES, REQUIRED, SIDES
 from jostle._rig import quat
 from jostle._rig.clip import Clip, poses, sliced
+from jostle._rig.skeleton import Skeleton
 
 UNITS = {
     "m": 1.0,
@@ -48,8 +49,13 @@ def performer_units(height: float) -> Finding[float]:
     return Finding(_ADULT_M / height, f"no known unit fits; sized to {_ADULT_M} m", "low")
 
 
-def character_units(height: float) -> Finding[float]:
-    """Metres, as the format says, unless the body would be as tall as a building."""
+def character_units(height: float, *, bare: bool = False) -> Finding[float]:
+    """Metres, as the format says, unless the body would be as tall as a building.
+
+    A `bare` skeleton is a capture, and a person's size in some unit.
+    """
+    if bare and not 0.3 < height < 6:
+        return performer_units(height)
     if height <= _TALLEST_M:
         return Finding(1.0, "the format's own", "high" if 0.3 < height < 6 else "low")
     unit = UNITS["cm" if height < 500 else "mm"]
@@ -81,22 +87,29 @@ def motion_up(figure: Figure, roles: Mapping[str, int], rest_up: str | None) -> 
     )
 
 
-def inserted_first_frame(figure: Figure, roles: Mapping[str, int], take: Clip) -> Finding[bool]:
+def inserted_first_frame(skeleton: Skeleton, roles: Mapping[str, int], take: Clip) -> Finding[bool]:
     """Whether frame 0 is a reference pose from which the take jumps away."""
     if take.frames < 3:
         return Finding(False, "too few frames to tell", "medium")
-    local = poses(figure.skeleton, take, slice(0, 6))
+    local = poses(skeleton, take, slice(0, 6))
     joints = [roles[role] for role in REQUIRED]
-    world = place(figure.skeleton, local)
+    world = place(skeleton, local)
     turns = world.turns[:, joints]
     cosines = (np.sum(turns[1:] * turns[:-1], axis=(-1, -2)) - 1) / 2
     steps = np.degrees(np.arccos(np.clip(cosines, -1, 1))).max(axis=1)
     if steps[0] < max(8.0, 3 * float(np.sort(steps[1:])[(len(steps) - 2) // 2])):
         return Finding(False, "it runs on into the next")
-    off_rest = quat.angle_between(local.rotations[0], figure.skeleton.rest.rotations)
-    if np.degrees(off_rest[joints[1:]].max()) < 1 or _is_spread(world[0], roles):
+    off_zero = quat.angle_between(local.rotations[0], quat.IDENTITY)
+    if np.degrees(off_zero[joints[1:]].max()) < 1 or is_spread(world[0], roles):
         return Finding(True, f"a reference pose, {steps[0]:.0f}° from the next frame")
     return Finding(False, f"{steps[0]:.0f}° from the next frame, but no reference pose", "medium")
+
+
+def is_still(clip: Clip) -> bool:
+    """Whether a clip holds one pose."""
+    return not (np.abs(clip.rotations - clip.rotations[:1]) > 1e-4).any() and bool(
+        np.allclose(clip.translations, clip.translations[:1], rtol=1e-4, atol=1e-5)
+    )
 
 
 def after_first_frame(clip: Clip) -> Clip:
@@ -105,7 +118,7 @@ def after_first_frame(clip: Clip) -> Clip:
     return sliced(clip, slice(1, None))
 
 
-def _is_spread(pose: Placed, roles: Mapping[str, int]) -> bool:
+def is_spread(pose: Placed, roles: Mapping[str, int]) -> bool:
     """Whether the limbs are straight and mirror each other, as in a T or an A."""
     bones = np.array([pose.positions[roles[b]] - pose.positions[roles[a]] for a, b in LIMB_BONES])
     left = quat.unit(pose.positions[roles["leftUpperLeg"]] - pose.positions[roles["rightUpperLeg"]])
