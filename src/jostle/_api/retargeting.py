@@ -3,20 +3,26 @@
 import math
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias, get_args
 
 from jostle._body.floor import floor_height
 from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._errors import JostleError, warn
+from jostle._formats.gltf.faces import with_expressions
 from jostle._formats.load import as_motion
+from jostle._retarget import loops, travel
+from jostle._retarget.cycles import Cycle, find_cycle
 from jostle._retarget.face import with_face
 from jostle._retarget.pairing import copied, pair, same_rig
+from jostle._rig.arrays import Ints
 from jostle._rig.character import Character, clip_name, humanoid_of
 from jostle._rig.clip import Clip, cut
 from jostle._rig.meshes_named import without_meshes
 from jostle._rig.touch import Touch
 from jostle._rig.transform import with_clip
+
+RootMotion: TypeAlias = Literal["keep", "in-place", "root-bone"]
 
 _MAX_FPS = 1000.0
 
@@ -34,6 +40,11 @@ class Retargeted:
         """The hands' touches in the motion, in order of time. A rotation copy looks for none."""
         return self.clip.touches
 
+    @property
+    def loops(self) -> bool:
+        """Whether the motion was taken to be a loop."""
+        return "loop" in self.clip.labels
+
 
 def retarget(
     motion: Character,
@@ -46,6 +57,8 @@ def retarget(
     fps: float | None = None,
     source_body: Character | None = None,
     edits: str | os.PathLike[str] | None = None,
+    loop: bool | None = None,
+    root_motion: RootMotion = "keep",
     progress: Callable[[float], None] | None = None,
 ) -> Retargeted:
     """Put a motion on a character. Neither input is changed.
@@ -61,12 +74,61 @@ def retarget(
         source_body: A character shaped like the performer. By default the motion's own mesh
             serves, and a bare skeleton gets an average body.
         edits: An edits file, to pin, weaken or ignore touches and name what is not body.
+        loop: Whether the result's end must lead into its start. By default it does if the
+            motion's does. True also closes a gap in the motion.
+        root_motion: "keep" leaves travel on the hips. "in-place" takes it out and keeps it in
+            the clip's `travel_m`. "root-bone" moves it to the bone above the hips.
         progress: Called now and then with the share done, from 0 to 1.
 
     Raises:
         NotHumanoidError: An input has no humanoid skeleton.
         JostleError: An argument does not fit the motion.
     """
+    check_arguments(motion, character, method, fps, source_body, edits, loop, root_motion)
+    name = clip_name(motion, clip)
+    as_it_is = method == "direct" and same_rig(motion, character)
+    motion = motion if as_it_is else as_motion(motion, name)
+    whole = motion.clips[name]
+    _check_span(motion, whole, start, end)
+    span = cut(whole, start, end)
+    cycle = None if loop is False else find_cycle(motion, span, force=bool(loop))
+    if cycle is None:
+        span = cut(whole, start, end, fps)
+    else:
+        span = loops.closed(motion, span, cycle) if loop or method == "contact" else span
+        if fps is not None and abs(fps - span.fps) > 1e-6:
+            span = loops.resampled(motion, span, cycle, fps)
+    if as_it_is:
+        result = span
+    else:
+        floor_m = floor_height(motion, whole)
+        if method == "direct":
+            result = copied(pair(motion, span, character, floor_m))
+        else:
+            result = _with_contacts(
+                motion, span, cycle, character, source_body, floor_m, edits, progress
+            )
+        result = with_face(result, character, motion, span)
+        result = with_expressions(result, character, motion, span)
+    if root_motion != "keep":
+        move = travel.in_place if root_motion == "in-place" else travel.on_root_bone
+        result = move(character, result, cycle)
+    labels = {key: value for key, value in result.labels.items() if key != "loop"}
+    result = replace(result, labels=labels if cycle is None else labels | {"loop": 1.0})
+    return Retargeted(with_clip(character, name, result), result)
+
+
+def check_arguments(
+    motion: Character,
+    character: Character,
+    method: str,
+    fps: float | None,
+    source_body: Character | None,
+    edits: object,
+    loop: bool | None,
+    root_motion: str,
+) -> None:
+    """Raise whatever is wrong regardless of the clip."""
     if method not in ("contact", "direct"):
         raise JostleError(f"there is no method {method!r}; use contact or direct")
     if method == "direct" and (edits is not None or source_body is not None):
@@ -83,27 +145,16 @@ def retarget(
                 f"retarget takes a Character, not a {type(body).__name__}; pass {remedy}"
             )
         humanoid_of(body)
-    name = clip_name(motion, clip)
-    as_it_is = method == "direct" and same_rig(motion, character)
-    motion = motion if as_it_is else as_motion(motion, name)
-    whole = motion.clips[name]
-    _check_span(motion, whole, start, end, fps)
-    span = cut(whole, start, end, fps)
-    if as_it_is:
-        result = span
-    else:
-        floor_m = floor_height(motion, whole)
-        if method == "direct":
-            result = copied(pair(motion, span, character, floor_m))
-        else:
-            performer, performed = motion, span
-            if source_body is not None:
-                _warn_of_lost_fingers(motion, source_body)
-                performed = copied(pair(motion, span, source_body, floor_m))
-                performer, floor_m = source_body, 0.0
-            result = _with_contacts(performer, performed, character, floor_m, edits, progress)
-        result = with_face(result, character, motion, span)
-    return Retargeted(with_clip(character, name, result), result)
+    if fps is not None and not 1 <= fps <= _MAX_FPS:
+        raise JostleError(f"--fps {fps:g} is not a frame rate; give one from 1 to {_MAX_FPS:g}")
+    if loop not in (None, True, False):
+        raise JostleError(f"loop={loop!r} is not understood; give True, False or None")
+    if root_motion not in get_args(RootMotion):
+        raise JostleError(
+            f"there is no root motion {root_motion!r}; use keep, in-place or root-bone"
+        )
+    if root_motion == "root-bone":
+        travel.root_bone(character)
 
 
 def _warn_of_lost_fingers(motion: Character, body: Character) -> None:
@@ -116,16 +167,20 @@ def _warn_of_lost_fingers(motion: Character, body: Character) -> None:
 
 
 def _with_contacts(
-    performer: Character,
+    motion: Character,
     clip: Clip,
+    cycle: Cycle | None,
     character: Character,
+    source_body: Character | None,
     floor_m: float,
     edits_path: str | os.PathLike[str] | None,
     progress: Callable[[float], None] | None,
 ) -> Clip:
     from jostle._retarget.contact import keep_contacts
 
-    emphasis = None
+    if source_body is not None:
+        _warn_of_lost_fingers(motion, source_body)
+    performer, emphasis = source_body or motion, None
     if edits_path is not None:
         from jostle._retarget.edits import check_names, emphasis_of, read_edits
 
@@ -133,12 +188,20 @@ def _with_contacts(
         check_names(edits, [performer, character])
         performer, character = (without_meshes(c, edits.not_body) for c in (performer, character))
         emphasis = emphasis_of(edits, clip)
-    return keep_contacts(pair(performer, clip, character, floor_m, skins=True), emphasis, progress)
+
+    def solve(take: Clip, frames: Ints | slice) -> Clip:
+        if source_body is not None:
+            take = copied(pair(motion, take, source_body, floor_m))
+        level_m = floor_m if source_body is None else 0.0
+        pairing = pair(performer, take, character, level_m, skins=True)
+        return keep_contacts(pairing, None if emphasis is None else emphasis[frames], progress)
+
+    if cycle is None:
+        return solve(clip, slice(None))
+    return loops.solved_round(motion, clip, cycle, character, solve)
 
 
-def _check_span(
-    motion: Character, clip: Clip, start: float, end: float | None, fps: float | None
-) -> None:
+def _check_span(motion: Character, clip: Clip, start: float, end: float | None) -> None:
     if not 0 <= start <= clip.duration_s:
         raise JostleError(
             f"{motion.name}: --start {start:g} is outside the clip; "
@@ -146,5 +209,3 @@ def _check_span(
         )
     if end is not None and (math.isnan(end) or end <= start):
         raise JostleError(f"{motion.name}: --end {end:g} is not after --start {start:g}; raise it")
-    if fps is not None and not 1 <= fps <= _MAX_FPS:
-        raise JostleError(f"--fps {fps:g} is not a frame rate; give one from 1 to {_MAX_FPS:g}")

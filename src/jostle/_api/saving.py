@@ -2,17 +2,35 @@
 
 import os
 
+from jostle._api.libraries import RetargetedClips
 from jostle._api.retargeting import Retargeted
 from jostle._formats import save as _save
 from jostle._rig.character import Character
 
 
-def save(value: Character | Retargeted, path: str | os.PathLike[str]) -> None:
-    """Write a .glb, .gltf, .vrm or .bvh file, whole or not at all.
+def save(
+    value: Character | Retargeted | RetargetedClips,
+    path: str | os.PathLike[str],
+    *,
+    animation_only: bool = False,
+    key_error_mm: float | None = None,
+) -> None:
+    """Write a .glb, .gltf, .vrm, .vrma or .bvh file, whole or not at all.
 
     A character that came from a glTF or VRM file keeps everything that the file held.
+
+    Args:
+        value: What `load`, `retarget` or `retarget_all` returned.
+        path: The file to write. Its suffix chooses the format.
+        animation_only: Write the nodes and the added clips, with no meshes or textures. If no
+            clip was added, the character's own are written.
+        key_error_mm: Drop keys from the added clips, so long as no joint or vertex moves by
+            more than this in any frame.
 
     Raises:
         JostleError: The path cannot be written, or is the file that the character came from.
     """
-    _save.save(value.character if isinstance(value, Retargeted) else value, path)
+    if isinstance(value, RetargetedClips):
+        _save.check_savable(value.character, path, all_clips=len(value.clips) > 1)
+    character = value.character if isinstance(value, Retargeted | RetargetedClips) else value
+    _save.save(character, path, animation_only=animation_only, key_error_mm=key_error_mm)

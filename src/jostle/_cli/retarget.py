@@ -2,47 +2,56 @@
 
 import json
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from jostle._cli.clip_options import (
+    AllClipsOption,
+    AnimationOnlyOption,
+    FpsOption,
+    KeyErrorOption,
+    Loop,
+    LoopOption,
+    Method,
+    MethodOption,
+    RootMotion,
+    RootMotionOption,
+)
 from jostle._cli.maps import share_out
 from jostle._cli.terminal import progress, say
+from jostle._errors import JostleError
 
 if TYPE_CHECKING:
-    from jostle._api import Retargeted
+    from jostle._api.libraries import RetargetedClips
+    from jostle._rig.clip import Clip
 
 _MISSES_LISTED = 5
 
 
-class Method(StrEnum):
-    CONTACT = "contact"
-    DIRECT = "direct"
-
-
 def retarget_command(
     motion: Annotated[
-        str, typer.Argument(metavar="MOTION", help="A BVH, glTF or VRM file, or builtin:NAME.")
+        str, typer.Argument(metavar="MOTION", help="A BVH, FBX, glTF or VRM(A), or builtin:NAME.")
     ],
     character: Annotated[
-        str, typer.Argument(metavar="CHARACTER", help="A glTF, VRM or BVH, or builtin:NAME.")
+        str, typer.Argument(metavar="CHARACTER", help="A glTF, VRM, FBX or BVH, or builtin:NAME.")
     ],
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="The .glb, .gltf, .vrm or .bvh to write.")
+        Path, typer.Option("--output", "-o", help="The .glb, .gltf, .vrm, .vrma or .bvh to write.")
     ],
-    method: Annotated[
-        Method, typer.Option(help="contact keeps touches; direct only copies rotations.")
-    ] = Method.CONTACT,
+    method: MethodOption = Method.CONTACT,
     clip: Annotated[
         str | None, typer.Option(metavar="NAME", help="The clip, if the motion has several.")
     ] = None,
+    all_clips: AllClipsOption = False,
     start: Annotated[float, typer.Option(metavar="S", help="Begin this far into it.")] = 0.0,
     end: Annotated[float | None, typer.Option(metavar="S", help="Stop at this time.")] = None,
-    fps: Annotated[
-        float | None, typer.Option(metavar="N", help="Frame rate; the motion's by default.")
-    ] = None,
+    fps: FpsOption = None,
+    loop: LoopOption = Loop.AUTO,
+    root_motion: RootMotionOption = RootMotion.KEEP,
+    animation_only: AnimationOnlyOption = False,
+    key_error_mm: KeyErrorOption = None,
     source_body: Annotated[
         str | None, typer.Option(metavar="FILE", help="A character shaped like the performer.")
     ] = None,
@@ -67,9 +76,14 @@ def retarget_command(
 ) -> None:
     """Put a motion on a character, and write the character with the clip added."""
     from jostle._api import load, retarget, save
+    from jostle._api.libraries import retarget_all
     from jostle._formats.atomic import check_output
     from jostle._formats.save import check_savable
 
+    if all_clips and (clip is not None or start or end is not None):
+        raise JostleError(
+            "--clip, --start and --end are for one clip; leave them out, or --all-clips"
+        )
     inputs = [motion, character, *([] if source_body is None else [source_body])]
     check_output(output, [*inputs, *(maps or []), character_map, edits])
     others = [motion, *inputs[2:]]
@@ -77,45 +91,67 @@ def retarget_command(
     chosen = [map_of.get(name) for name in inputs]
     chosen[1] = character_map or chosen[1]
     loaded = [load(name, map=path) for name, path in zip(inputs, chosen, strict=True)]
-    check_savable(loaded[1], output)
-    with progress("retargeting") as report:
-        result = retarget(
-            loaded[0],
-            loaded[1],
-            method="direct" if method == Method.DIRECT else "contact",
-            clip=clip,
-            start=start,
-            end=end,
-            fps=fps,
-            source_body=None if source_body is None else loaded[2],
-            edits=edits,
-            progress=report,
-        )
-    save(result, output)
-    if as_json:
-        print(json.dumps(_as_json(result, output, method)))
-    else:
-        _summarise(result, output)
-
-
-def _as_json(result: "Retargeted", output: Path, method: Method) -> dict[str, object]:
-    return {
-        "output": str(output),
+    writing: dict[str, Any] = {"animation_only": animation_only, "key_error_mm": key_error_mm}
+    check_savable(loaded[1], output, all_clips=all_clips and len(loaded[0].clips) > 1, **writing)
+    options: dict[str, Any] = {
         "method": method.value,
-        "clip": result.character.default_clip,
-        "frames": result.clip.frames,
-        "fps": result.clip.fps,
-        "touches": [asdict(touch) for touch in result.touches],
+        "fps": fps,
+        "source_body": None if source_body is None else loaded[2],
+        "edits": edits,
+        "loop": loop.verdict,
+        "root_motion": root_motion.value,
+    }
+    head = {"output": str(output), "method": method.value}
+    if all_clips:
+        with progress("retargeting") as report:
+            library = retarget_all(*loaded[:2], progress=report, **options)
+        save(library, output, **writing)
+        _report_all(library, head, as_json)
+        return
+    with progress("retargeting") as report:
+        result = retarget(*loaded[:2], clip=clip, start=start, end=end, progress=report, **options)
+    save(result, output, **writing)
+    name = str(result.character.default_clip)
+    if as_json:
+        print(json.dumps(head | _as_json(name, result.clip)))
+    else:
+        say(f"{output}: clip {_described(name, result.clip)}")
+        _list_misses(result.clip)
+
+
+def _report_all(library: "RetargetedClips", head: dict[str, str], as_json: bool) -> None:
+    if as_json:
+        clips = [_as_json(name, clip) for name, clip in library.clips.items()]
+        failed = [{"clip": name, "error": error} for name, error in library.failed.items()]
+        print(json.dumps({**head, "clips": clips, "failed": failed}))
+    else:
+        for name, clip in library.clips.items():
+            say(f"  {_described(name, clip)}")
+        done = len(library.clips)
+        say(f"{head['output']}: {done} of {done + len(library.failed)} clips")
+    if library.failed:
+        raise typer.Exit(1)
+
+
+def _as_json(name: str, clip: "Clip") -> dict[str, object]:
+    return {
+        "clip": name,
+        "frames": clip.frames,
+        "fps": clip.fps,
+        "loops": "loop" in clip.labels,
+        "touches": [asdict(touch) for touch in clip.touches],
     }
 
 
-def _summarise(result: "Retargeted", output: Path) -> None:
-    clip, missed = result.clip, [touch for touch in result.touches if not touch.kept]
-    line = f"{output}: clip {result.character.default_clip!r}, {clip.frames} frames"
-    line += f" at {clip.fps:g} fps"
-    if result.touches:
-        line += f", {len(result.touches) - len(missed)} of {len(result.touches)} touches kept"
-    say(line)
+def _described(name: str, clip: "Clip") -> str:
+    line = f"{name!r}, {clip.frames} frame{'s' * (clip.frames > 1)} at {clip.fps:g} fps"
+    if clip.touches:
+        line += f", {sum(touch.kept for touch in clip.touches)} of {len(clip.touches)} touches kept"
+    return line + ", loops" * ("loop" in clip.labels)
+
+
+def _list_misses(clip: "Clip") -> None:
+    missed = [touch for touch in clip.touches if not touch.kept]
     for touch in sorted(missed, key=lambda touch: touch.start_s - touch.end_s)[:_MISSES_LISTED]:
         say(
             f"  {touch.start_s:.2f} to {touch.end_s:.2f} s: the {touch.limb} stays "

@@ -1,52 +1,100 @@
 """A character to a file, in the format that its suffix names."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from jostle._errors import FormatError, warn
+from jostle._errors import FormatError, JostleError, warn
 from jostle._formats.atomic import FilePath, check_output, write_whole
 from jostle._formats.bvh.writer import bvh_text
 from jostle._formats.gltf.amend import amended
+from jostle._formats.gltf.bare import without_surfaces
 from jostle._formats.gltf.build import built
 from jostle._formats.gltf.draft import Draft, as_glb, as_gltf
 from jostle._formats.gltf.reader import GltfOrigin
 from jostle._formats.limits import MAX_FILE_BYTES, check_limit
+from jostle._formats.load import as_filed
 from jostle._formats.read import format_name, source_path
 from jostle._rig import quat
 from jostle._rig.arrays import Ints
-from jostle._rig.character import Character, clip_name
+from jostle._rig.character import Character, clip_name, humanoid_of
 from jostle._rig.clip import Clip
+from jostle._rig.thinning import thinner
+from jostle._rig.transform import LazyClips, added_names, with_clips
 
-SUFFIXES = (".glb", ".gltf", ".vrm", ".bvh")
+SUFFIXES = (".glb", ".gltf", ".vrm", ".vrma", ".bvh")
+_MAX_KEY_ERROR_MM = 100.0
 
 
-def save(character: Character, path: FilePath) -> None:
-    """Write .glb, .gltf, .vrm or .bvh, whole or not at all, and never over the character's file.
+def save(
+    character: Character,
+    path: FilePath,
+    *,
+    animation_only: bool = False,
+    key_error_mm: float | None = None,
+) -> None:
+    """Write one of `SUFFIXES`, whole or not at all, and never over the character's file.
 
     A character read from glTF or VRM is written as that file plus the clips added since. BVH
-    takes the skeleton and the default clip.
+    and VRMA take the skeleton and the default clip.
     """
     path = Path(path)
-    check_savable(character, path)
+    check_savable(character, path, animation_only=animation_only, key_error_mm=key_error_mm)
     suffix = path.suffix.lower()
     if suffix == ".bvh":
+        character = as_filed(character)
         write_whole(path, bvh_text(character, _bvh_clip(character)))
         return
-    draft = _draft(character)
+    if suffix == ".vrma":
+        from jostle._formats.gltf.vrma import vrm_animation
+
+        check_clip(character, clip_name(character))
+        write_whole(path, as_glb(vrm_animation(character, clip_name(character))))
+        return
+    draft = _draft(character, animation_only, key_error_mm)
     check_limit(str(path), draft.size, MAX_FILE_BYTES, "bytes")
     write_whole(path, as_gltf(draft) if suffix == ".gltf" else as_glb(draft))
 
 
-def check_savable(character: Character, path: FilePath) -> None:
+def check_savable(
+    character: Character,
+    path: FilePath,
+    *,
+    animation_only: bool = False,
+    key_error_mm: float | None = None,
+    all_clips: bool = False,
+) -> None:
     """Raise now what `save` would about this path, so that long work is not done in vain."""
     path = Path(path)
     check_output(path, [source_path(character)])
     suffix = path.suffix.lower()
+    if suffix == ".fbx":
+        raise FormatError(
+            f"{path}: jostle reads FBX but does not write it; save a .glb, which engines import, "
+            "or open that in Blender and export FBX from there"
+        )
+    if key_error_mm is not None and not 0 < key_error_mm <= _MAX_KEY_ERROR_MM:
+        raise JostleError(
+            f"--key-error-mm {key_error_mm:g} is out of range; give more than 0 and at most "
+            f"{_MAX_KEY_ERROR_MM:g}, such as 1"
+        )
+    for option, is_given, suffixes in (
+        ("--animation-only", animation_only, (".glb", ".gltf")),
+        ("--key-error-mm", key_error_mm is not None, (".glb", ".gltf", ".vrm")),
+        ("--all-clips", all_clips, (".glb", ".gltf", ".vrm")),
+    ):
+        if is_given and suffix in SUFFIXES and suffix not in suffixes:
+            raise FormatError(
+                f"{path}: {option} does not apply to {suffix}; leave it out, or end the name "
+                f"with one of {', '.join(suffixes)}"
+            )
     if suffix not in SUFFIXES:
         cause = f"{suffix} cannot be written" if suffix else "it has no suffix"
         raise FormatError(f"{path}: {cause}; end the name with one of {', '.join(SUFFIXES)}")
-    if suffix == ".vrm" and not (format_name(character).startswith("VRM") and _file_of(character)):
+    if suffix == ".vrma":
+        humanoid_of(character)
+    if suffix == ".vrm" and not (format_name(character).startswith("VRM ") and _file_of(character)):
         raise FormatError(
             f"{path}: {character.name} is not a VRM avatar, so it has no licence or humanoid "
             "metadata to write; save it as .glb"
@@ -61,11 +109,35 @@ def _file_of(character: Character) -> GltfOrigin | None:
     return origin if origin.rig.skeleton.names == character.skeleton.names else None
 
 
-def _draft(character: Character) -> Draft:
+def _draft(character: Character, animation_only: bool, key_error_mm: float | None) -> Draft:
+    added, character = added_names(character), as_filed(character)
     origin = _file_of(character)
-    for name in character.clips:
-        if origin is None or name not in origin.clips:
-            _check_clip(character, name)
+    names = [name for name in character.clips if origin is None or name not in origin.clips]
+    if animation_only:
+        if not character.clips:
+            clip_name(character)
+        if origin is None and added:
+            names = list(added)
+            character = replace(character, clips=LazyClips(names, character.clips.__getitem__))
+    for name in names:
+        check_clip(character, name)
+    if key_error_mm is not None and names:
+        thin = thinner(character, key_error_mm / 1000)
+        clips = {name: thin(character.clips[name]) for name in names}
+        if isinstance(character.clips, dict):
+            character = replace(character, clips=character.clips | clips)
+        else:
+            character = replace(with_clips(character, clips), default_clip=character.default_clip)
+    elif key_error_mm is not None and character.clips:
+        warn(f"{character.name}: its file's own clips are saved untouched, so no keys are dropped")
+    draft = _whole_draft(character, origin)
+    if not animation_only:
+        return draft
+    count = len(draft.root["animations"]) - (0 if origin is None else len(origin.clips))
+    return without_surfaces(draft, character.name, count or None)
+
+
+def _whole_draft(character: Character, origin: GltfOrigin | None) -> Draft:
     if origin is not None:
         return amended(character, origin)
     if isinstance(character._origin, GltfOrigin) and character._origin.mesh_count:
@@ -78,12 +150,13 @@ def _draft(character: Character) -> Draft:
 
 def _bvh_clip(character: Character) -> Clip:
     if character.clips:
-        return _check_clip(character, clip_name(character))
+        return check_clip(character, clip_name(character))
     none: Ints = np.zeros(0, dtype=np.int64)
     return Clip(30.0, none, quat.identity(1, 0), none, np.zeros((1, 0, 3)))  # one frame of rest
 
 
-def _check_clip(character: Character, name: str) -> Clip:
+def check_clip(character: Character, name: str) -> Clip:
+    """The clip, or an error if no file could hold it."""
     clip, place = character.clips[name], f"{character.name}: clip {name!r}"
     if clip.frames == 0 or not 0 < clip.fps < np.inf:
         raise FormatError(

@@ -35,6 +35,8 @@ class Clip:
     """What the contact method found when it made the clip. A part of a clip has none."""
     labels: Mapping[str, float] = field(default_factory=dict)
     """What its maker knew that the motion does not show, such as a push's `level`."""
+    travel_m: Floats | None = None
+    """(frames, 2): the world x and z taken out to make it play in place. A part has none."""
 
     @property
     def frames(self) -> int:
@@ -83,19 +85,19 @@ def sample(clip: Clip, times_s: Floats, fps: float) -> Clip:
     if clip.morphed:
         curves = [np.interp(place, np.arange(clip.frames), curve) for curve in weights.T]
         weights = np.stack(curves, axis=1, dtype=np.float32)
-    return replace(
-        clip, fps=fps, rotations=rotations, translations=translations, weights=weights, touches=()
-    )
+    clip = replace(clip, touches=(), travel_m=None)
+    return replace(clip, fps=fps, rotations=rotations, translations=translations, weights=weights)
 
 
 def sliced(clip: Clip, span: slice) -> Clip:
     """Some of a clip's frames, with its rate left as it is."""
+    if span.indices(clip.frames) != (0, clip.frames, 1):
+        clip = replace(clip, touches=(), travel_m=None)
     return replace(
         clip,
         rotations=clip.rotations[span],
         translations=clip.translations[span],
         weights=clip.weights[span],
-        touches=clip.touches if span.indices(clip.frames) == (0, clip.frames, 1) else (),
     )
 
 

@@ -1,5 +1,6 @@
 """Whole characters resized, turned, or given another clip, without decoding their clips."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -17,13 +18,26 @@ from jostle._rig.skeleton import Pose
 class LazyClips(Lazy[str, Clip]):
     """Clips by name, each built on first use."""
 
+    added: tuple[str, ...] = ()
+    """Those that were put on the character after it was loaded."""
+
 
 def with_clip(character: Character, name: str, clip: Clip) -> Character:
     """The character with this clip last and as its default, renamed if the name is taken."""
+    return with_clips(character, {free_name(name, character.clips): clip})
+
+
+def with_clips(character: Character, new: Mapping[str, Clip]) -> Character:
+    """The character with these clips added or exchanged, and the last as its default."""
     others = character.clips
-    name = free_name(name, others)
-    clips = LazyClips([*others, name], lambda wanted: clip if wanted == name else others[wanted])
-    return replace(character, clips=clips, default_clip=name)
+    clips = LazyClips([*others, *new], lambda name: new[name] if name in new else others[name])
+    clips.added = tuple(dict.fromkeys([*added_names(character), *new]))
+    return replace(character, clips=clips, default_clip=[*new][-1])
+
+
+def added_names(character: Character) -> tuple[str, ...]:
+    """The clips that `with_clip` and `with_clips` have put on a character."""
+    return character.clips.added if isinstance(character.clips, LazyClips) else ()
 
 
 def transformed(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict
-from functools import cache
 from itertools import chain
 from typing import TypeAlias
 
@@ -10,10 +9,12 @@ import numpy as np
 
 from jostle._formats.gltf.draft import Draft
 from jostle._formats.gltf.entry import Json
+from jostle._formats.gltf.packing import Pack
 from jostle._rig import quat
-from jostle._rig.arrays import Floats
+from jostle._rig.arrays import Floats, Ints
 from jostle._rig.clip import Clip
 from jostle._rig.mesh import MorphKey
+from jostle._rig.thinning import ThinnedClip
 
 Target: TypeAlias = tuple[int, str]
 """A joint, and "translation", "rotation" or "scale"."""
@@ -48,14 +49,21 @@ def add_animations(
     targets = set(held).union(*(clip_tracks(clip) for clip in clips.values()))
     targets = targets or {(0, "rotation")}  # an animation needs at least one channel
     nodes: set[int] = set()
+    pack = Pack(draft)
     for name, clip in clips.items():
-        own = clip_tracks(clip)
+        own, keys = clip_tracks(clip), clip.keys if isinstance(clip, ThinnedClip) else {}
         tracks = (
-            (path, *to_node(joint, path, own.get((joint, path), rest[path][joint][None])))
+            (
+                path,
+                *to_node(joint, path, own.get((joint, path), rest[path][joint][None])),
+                keys.get((joint, path)),
+            )
             for joint, path in sorted(targets)
         )
-        weights = (("weights", node, _weights(clip, rests)) for node, rests in morphs.items())
-        nodes |= _add_animation(draft, name, clip, chain(tracks, weights))
+        weights = (("weights", node, _weights(clip, rests), None) for node, rests in morphs.items())
+        animation = _animation(pack, clip, chain(tracks, weights))
+        draft.add("animations", {"name": name} | animation)
+        nodes |= {channel["target"]["node"] for channel in animation["channels"]}
     return nodes
 
 
@@ -66,32 +74,46 @@ def _weights(clip: Clip, rests: Mapping[MorphKey, float]) -> Floats:
     return np.column_stack(columns)
 
 
-def _add_animation(
-    draft: Draft, name: str, clip: Clip, tracks: Iterator[tuple[str, int, Floats]]
-) -> set[int]:
-    @cache
-    def key_times(count: int) -> int:
-        return draft.add_accessor(np.linspace(0, clip.duration_s, count)[:, None], bounds=True)
-
+def _animation(
+    pack: Pack, clip: Clip, tracks: Iterator[tuple[str, int, Floats, Ints | None]]
+) -> Json:
+    """Each track is a path, a node, its values, and the frames to key if not all."""
+    times_s = np.linspace(0, clip.duration_s, clip.frames)[:, None]
     samplers: list[Json] = []
-    channels, nodes = [], set()
-    for path, node, values in tracks:
+    channels: list[Json] = []
+    most_keys = 0
+    for path, node, values, keys in tracks:
+        times = times_s
+        if keys is not None:
+            times, values = times[keys], values[keys]
         if path == "rotation":
             # Sums over four numbers are several times as quick with each in a row of its own.
             values = quat.continuous(quat.unit(np.asfortranarray(values, dtype=float)))
             values = values if values[0, 3] >= 0 else -values
         if (values == values[0]).all():
-            values = values[[0, -1][: clip.frames]]
+            ends = [0, -1][: clip.frames]
+            times, values = times[ends], values[ends]
         channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
         stored = values.reshape(-1, 1) if path == "weights" else values
-        samplers.append({"input": key_times(len(values)), "output": draft.add_accessor(stored)})
-        nodes.add(node)
+        samplers.append(
+            {"input": pack.add_accessor(times, bounds=True), "output": pack.add_accessor(stored)}
+        )
+        most_keys = max(most_keys, len(times))
+    return {
+        "channels": channels,
+        "samplers": samplers,
+        "extras": {"jostle": _mark(clip, most_keys)},
+    }
+
+
+def _mark(clip: Clip, most_keys: int) -> Json:
     mark: Json = {"version": 1, "fps": float(clip.fps), "frames": clip.frames}
+    if isinstance(clip, ThinnedClip):
+        mark["keys"] = most_keys
     if clip.touches:
         mark["touches"] = [asdict(touch) for touch in clip.touches]
     if clip.labels:
         mark["labels"] = {name: float(value) for name, value in clip.labels.items()}
-    extras = {"jostle": mark}
-    animation = {"name": name, "channels": channels, "samplers": samplers, "extras": extras}
-    draft.add("animations", animation)
-    return nodes
+    if clip.travel_m is not None:
+        mark["travel_m"] = (clip.travel_m.astype(float).round(5) + 0.0).tolist()
+    return mark

@@ -1,0 +1,111 @@
+"""Every clip of a file onto one character."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from jostle._api.retargeting import RootMotion, check_arguments, retarget
+from jostle._errors import JostleError, warn
+from jostle._formats.renaming import with_clips_renamed
+from jostle._formats.save import check_clip
+from jostle._rig.character import Character, clip_name
+from jostle._rig.clip import Clip
+from jostle._rig.meshes_named import without_meshes
+from jostle._rig.names import free_name
+from jostle._rig.transform import with_clips
+
+
+@dataclass(frozen=True, eq=False)
+class RetargetedClips:
+    """What `retarget_all` made. `save` takes it as it is."""
+
+    character: Character
+    """The character with the new clips added."""
+    clips: Mapping[str, Clip]
+    """The new clips, under the names and in the order that they have in the motion."""
+    failed: Mapping[str, str]
+    """For each clip that was left out, the reason in one line."""
+
+
+def retarget_all(
+    motion: Character,
+    character: Character,
+    *,
+    method: Literal["contact", "direct"] = "contact",
+    fps: float | None = None,
+    source_body: Character | None = None,
+    edits: str | os.PathLike[str] | None = None,
+    loop: bool | None = None,
+    root_motion: RootMotion = "keep",
+    progress: Callable[[float], None] | None = None,
+) -> RetargetedClips:
+    """Put every clip of a motion on a character, each under its own name.
+
+    The arguments are those of `retarget`, except that `edits` may hold only `not_body`. A clip of
+    the character's that has one of the names is kept as `NAME_original`. A clip that cannot be
+    read or retargeted is left out, with a warning.
+
+    Raises:
+        JostleError: An argument is wrong, or every clip failed.
+    """
+    check_arguments(motion, character, method, fps, source_body, edits, loop, root_motion)
+    names = list(motion.clips) or [clip_name(motion)]
+    # A body is fitted once for as long as it is the same object.
+    body = character
+    if edits is not None:
+        from jostle._retarget.edits import check_names, read_edits
+
+        read = read_edits(edits)
+        if read.touches:
+            cause, remedy = "they are timed for one clip", "remove them, or choose one with --clip"
+            raise read.lines.error(("touches",), cause, remedy)
+        check_names(read, [source_body or motion, character])
+        motion, body = (without_meshes(each, read.not_body) for each in (motion, character))
+        source_body = source_body and without_meshes(source_body, read.not_body)
+
+    clips: dict[str, Clip] = {}
+    errors: dict[str, JostleError] = {}
+
+    def report(share: float) -> None:
+        if progress is not None:
+            progress((len(clips) + len(errors) + share) / len(names))
+
+    for name in names:
+        try:
+            made = retarget(
+                motion,
+                body,
+                method=method,
+                clip=name,
+                fps=fps,
+                source_body=source_body,
+                loop=loop,
+                root_motion=root_motion,
+                progress=report,
+            )
+            clips[name] = check_clip(with_clips(body, {name: made.clip}), name)
+        except JostleError as error:
+            errors[name] = error
+        report(0.0)
+    if not clips:
+        raise errors[names[0]]
+    for name, cause in errors.items():
+        warn(f"clip {name!r} is left out: {cause}")
+    failed = {name: str(cause) for name, cause in errors.items()}
+    return RetargetedClips(with_clips(_making_way(character, clips), clips), clips, failed)
+
+
+def _making_way(character: Character, clips: Mapping[str, Clip]) -> Character:
+    """Engines play clips by name, so it is the old clip that has to take another."""
+    new_names: dict[str, str] = {}
+    for name in clips:
+        if name in character.clips:
+            taken = {*character.clips, *clips, *new_names.values()}
+            new_names[name] = free_name(f"{name}_original", taken)
+    if not new_names:
+        return character
+    old, new = next(iter(new_names.items()))
+    others = f", and likewise {len(new_names) - 1} more" if len(new_names) > 1 else ""
+    warn(f"{character.name}: it already has a clip {old!r}, which is renamed {new!r}{others}")
+    return with_clips_renamed(character, new_names)
