@@ -98,13 +98,6 @@ FAULTS = {
         "a", (HIPS, "scale", [0, 1e9], np.ones((2, 3)))
     ),
     "export it as glTF 2.0": lambda g: g.root["asset"].update(version="1.0"),
-    "Draco .*not supported; convert": lambda g: g.root.update(
-        extensionsRequired=["KHR_draco_mesh_compression"]
-    ),
-    "meshopt .*not supported; convert": lambda g: g.root.update(
-        extensionsRequired=["EXT_meshopt_compression"]
-    ),
-    "VRMA.* not supported; convert": lambda g: g.root.update(extensions={"VRMC_vrm_animation": {}}),
 }
 
 
@@ -119,8 +112,8 @@ def test_gltf_faults_are_named(gltf, reread, message):
     ("data", "message"),
     [
         (b" \n", "it is empty"),
-        (b"Kaydara FBX Binary  \0", "FBX is not supported; convert"),
-        (b"\2P\0\0", "C3D markers are not supported"),
+        (b"Kaydara FBX Binary  \0", "cut short"),
+        (b"\2P\0\0", "parameters are said to be in block 2"),
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
         (b"<!DOCTYPE html>", "web page"),
         (b"PK\3\4", "ZIP archive"),

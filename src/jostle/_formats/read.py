@@ -1,5 +1,6 @@
 """Any supported file to a character, as the file has it: no anatomy, units or axes found yet."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,27 +10,40 @@ from jostle._formats.bvh.reader import read_bvh
 from jostle._formats.gltf.reader import read_gltf
 from jostle._formats.limits import MAX_FILE_BYTES, check_limit
 from jostle._formats.origin import Origin
-from jostle._formats.sniff import sniff
+from jostle._formats.sniff import FORMATS, sniff
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.transform import transformed
 
 
 def read(path: FilePath) -> Character:
-    """Read a BVH, glTF, GLB or VRM file. Its content decides which, whatever its suffix."""
+    """Read a file of any supported format. Its content decides which, whatever its suffix."""
     path = Path(path)
     try:
         size = path.stat().st_size
         if not path.is_file():
             kind = "a folder" if path.is_dir() else "not an ordinary file"
-            raise FormatError(f"{path}: it is {kind}; give a BVH, glTF, GLB or VRM file")
+            raise FormatError(f"{path}: it is {kind}; give a {FORMATS} file")
         check_limit(path.name, size, MAX_FILE_BYTES, "bytes")
-        return read_bvh(path) if sniff(path) == "BVH" else read_gltf(path)
+        return _reader(sniff(path))(path)
     except FileNotFoundError as error:
         raise FormatError(f"{path}: there is no such file; check the path") from error
     except OSError as error:
         cause = error.strerror or error
         raise FormatError(f"{path}: it cannot be read ({cause}); check the path") from error
+
+
+def _reader(kind: str) -> Callable[[Path], Character]:
+    # The rarer readers are imported on demand, to keep every command's start short.
+    if kind == "FBX":
+        from jostle._formats.fbx.reader import read_fbx
+
+        return read_fbx
+    if kind == "C3D":
+        from jostle._formats.c3d.reader import read_c3d
+
+        return read_c3d
+    return read_bvh if kind == "BVH" else read_gltf
 
 
 def declared_roles(character: Character) -> dict[str, int]:
@@ -47,7 +61,7 @@ def end_sites(character: Character) -> dict[int, Floats]:
 
 
 def format_name(character: Character) -> str:
-    """One of "BVH", "glTF", "VRM 0.x" and "VRM 1.0", or "built-in" if it came from no file."""
+    """ "BVH", "FBX", "C3D", "glTF", "VRM 0.x", "VRM 1.0", "VRMA", or "built-in" for no file."""
     origin = character._origin
     return origin.format if isinstance(origin, Origin) else "built-in"
 

@@ -7,12 +7,9 @@ from typing import Literal
 
 from jostle._errors import FormatError
 
+FORMATS = "BVH, FBX, glTF, GLB, VRM, VRMA or C3D"
 _HEAD_BYTES = 1 << 16
-_FBX = "FBX is not supported; convert it to GLB or BVH with Blender (File > Import, then Export)"
-_C3D = "C3D markers are not supported; solve them to a skeleton in your mocap tool and export BVH"
 _FOREIGN = {
-    "Kaydara FBX Binary": _FBX,
-    "; FBX": _FBX,
     "version https://git-lfs": "it is a Git LFS pointer, not the file itself; run `git lfs pull`",
     "PK\x03\x04": "it is a ZIP archive; unpack it and give the file inside",
     "\x1f\x8b": "it is compressed with gzip; unpack it first",
@@ -21,7 +18,7 @@ _FOREIGN = {
 }
 
 
-def sniff(path: Path) -> Literal["BVH", "glTF"]:
+def sniff(path: Path) -> Literal["BVH", "glTF", "FBX", "C3D"]:
     """Which reader the file needs, or an error that says what it is instead."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
@@ -30,22 +27,27 @@ def sniff(path: Path) -> Literal["BVH", "glTF"]:
         raise FormatError(f"{path.name}: it is empty; export or download it again")
     if re.match(r'glTF|\{\s*(?:["}]|\Z)', text):
         return "glTF"
+    if re.match(r"Kaydara FBX Binary|; FBX", text) or re.search(r"(?m)^FBXHeaderExtension:", text):
+        return "FBX"
     for start, refusal in _FOREIGN.items():
         if text.startswith(start):
             raise FormatError(f"{path.name}: {refusal}")
     if re.search(r"(?i)(?:^|[\r\n])[ \t]*(?:HIERARCHY\b|ROOT\s[^{]{0,200}\{)", text):
         return "BVH"
+    # The first byte is the parameters' block, which is nearly always 2.
+    if head[1:2] == b"P" and head[0] < 32 and b"\0" in head[:512]:
+        return "C3D"
     suffix = path.suffix.lower()
     if suffix == ".fbx":
-        refusal = _FBX
-    elif suffix == ".c3d" or (head[1:2] == b"P" and head[0] < 32):
-        refusal = _C3D
+        refusal = "byte 0: it has no FBX header, so it is not FBX; export it again"
+    elif suffix == ".c3d":
+        refusal = "byte 0: it has no C3D header, so it is not C3D; export it again"
     elif suffix == ".bvh":
         refusal = "line 1: it does not start with HIERARCHY, so it is not BVH; export it again"
-    elif suffix in (".glb", ".gltf", ".vrm"):
+    elif suffix in (".glb", ".gltf", ".vrm", ".vrma"):
         refusal = "byte 0: it starts as neither GLB nor JSON, so it is not glTF; export it again"
     else:
-        refusal = "it is not BVH, glTF, GLB or VRM; convert it to one of these with Blender"
+        refusal = f"it is not {FORMATS}; convert it to one of these with Blender"
     raise FormatError(f"{path.name}: {refusal}")
 
 

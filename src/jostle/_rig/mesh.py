@@ -12,7 +12,7 @@ MorphKey: TypeAlias = tuple[str, str]
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """As much of a material as a preview needs. A file's own materials are saved untouched."""
+    """What a preview draws and a new glTF holds. A glTF's own materials are saved untouched."""
 
     name: str = ""
     colour: tuple[float, float, float, float] = (0.8, 0.8, 0.8, 1.0)
@@ -21,6 +21,14 @@ class Material:
     """The base colour image, still encoded."""
     alpha_cutoff: float | None = None
     """Texels less opaque than this are holes; None for an opaque material."""
+    blended: bool = False
+    """Whether engines blend by opacity. Previews still cut holes by `alpha_cutoff`."""
+    roughness: float = 0.7
+    metallic: float = 0.0
+    normal_texture: bytes | None = field(default=None, repr=False)
+    emissive: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """Linear RGB, which multiplies `emissive_texture`."""
+    emissive_texture: bytes | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """A new glTF from a character's values."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -32,11 +33,19 @@ def built(character: Character) -> Draft:
         joints = list(range(len(skeleton)))
         return draft.add("skins", {"joints": joints, "inverseBindMatrices": matrices})
 
-    material = cache(lambda source: _add_material(draft, source))
+    @cache
+    def texture(image: bytes) -> int:
+        return draft.add("textures", {"source": draft.add("images", draft.embedded_image(image))})
+
+    @cache
+    def material(source: Material, has_uvs: bool) -> int:
+        return _add_material(draft, source, texture if has_uvs else None)
+
     rest_binds = _rest_binds(skeleton)
     morphs = {}
     for mesh in character.meshes:
-        primitive = _primitive(draft, mesh) | {"material": material(mesh.material)}
+        primitive = _primitive(draft, mesh)
+        primitive["material"] = material(mesh.material, mesh.uvs is not None)
         stored: Json = {"name": mesh.name, "primitives": [primitive]}
         if rests := {key: float(morph.rest_weight) for key, morph in mesh.morphs.items()}:
             stored["weights"] = list(rests.values())
@@ -148,13 +157,26 @@ def _influences(joints: Ints, weights: Floats) -> dict[str, Floats | Ints]:
     return sets
 
 
-def _add_material(draft: Draft, material: Material) -> int:
-    colour = np.clip(material.colour, 0.0, 1.0).tolist()
-    model: Json = {"baseColorFactor": colour, "metallicFactor": 0.0, "roughnessFactor": 0.7}
-    if material.texture is not None:
-        image = draft.add("images", draft.embedded_image(material.texture))
-        model["baseColorTexture"] = {"index": draft.add("textures", {"source": image})}
+def _add_material(draft: Draft, material: Material, texture: Callable[[bytes], int] | None) -> int:
+    """`texture` stores an image. It is None for a mesh without UVs, which may not have one."""
+    model: Json = {
+        "baseColorFactor": np.clip(material.colour, 0.0, 1.0).tolist(),
+        "metallicFactor": material.metallic,
+        "roughnessFactor": material.roughness,
+    }
     stored: Json = {"name": material.name, "pbrMetallicRoughness": model}
-    if material.alpha_cutoff is not None:
-        stored |= {"alphaMode": "MASK", "alphaCutoff": material.alpha_cutoff}
+    for holder, key, image in (
+        (model, "baseColorTexture", material.texture),
+        (stored, "normalTexture", material.normal_texture),
+        (stored, "emissiveTexture", material.emissive_texture),
+    ):
+        if image is not None and texture is not None:
+            holder[key] = {"index": texture(image)}
+    if any(material.emissive) and (texture or material.emissive_texture is None):
+        stored["emissiveFactor"] = np.clip(material.emissive, 0.0, 1.0).tolist()
+    if material.blended:
+        stored["alphaMode"] = "BLEND"
+    elif material.alpha_cutoff is not None:
+        # Hair, lashes and leaves are single sheets.
+        stored |= {"alphaMode": "MASK", "alphaCutoff": material.alpha_cutoff, "doubleSided": True}
     return draft.add("materials", stored)

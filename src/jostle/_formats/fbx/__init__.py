@@ -1,0 +1,1 @@
+"""FBX in. `reader` and `images` run in our process, and the rest in a child."""
