@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-import ufbx
 
 from jostle._errors import FormatError
 from jostle._formats.fbx.binding import Element, kept, matrix, usable
@@ -90,7 +89,7 @@ def bind_turns(file: str, rig: Rig) -> dict[int, Floats]:
 
     A take without a mesh often has one of its frames as the node pose, and only these say more.
     """
-    turns, zero, order = {}, ufbx.Vec3(0, 0, 0), ufbx.RotationOrder.XYZ
+    turns = {}
     values = rig.tree.stored.copy()
     for joint, node in enumerate(rig.tree.nodes):
         stated = [] if node.bind_pose is None else kept(node.bind_pose.bone_poses)
@@ -98,12 +97,9 @@ def bind_turns(file: str, rig: Rig) -> dict[int, Floats]:
             world = rig.tree.basis @ matrix(pose.bone_to_world, file)[:3, :3]
             turn = world @ np.linalg.pinv(rig.stretches[joint])
             turns[joint] = quat.from_matrix(quat.unit(turn))
-        before, after = (
-            np.array(ufbx.euler_to_quat(node.props.find_vec3(name, zero), order))
-            for name in ("PreRotation", "PostRotation")
-        )
+        before, after = (_fixed_turn(file, node, name) for name in ("PreRotation", "PostRotation"))
         if node.bone is not None:
-            values[joint, 3:7] = usable(quat.multiply(before, quat.inverse(after)), file)
+            values[joint, 3:7] = quat.multiply(before, quat.inverse(after))
     if turns or (np.abs(values[:, 6]) > 1 - 1e-9).all():
         return turns
     pose = rigid_poses(rig.tree, values[None], file)[0][0]
@@ -160,6 +156,14 @@ def rigid_poses(tree: Tree, values: Floats, place: str) -> tuple[Pose, Floats]:
             moves[:, joint] = quat.rotate(upright, moves[:, joint])
             turns[:, joint] = quat.multiply(upright, turns[:, joint])
     return Pose(usable(moves, place), turns), frame[:-1].swapaxes(0, 1)
+
+
+def _fixed_turn(file: str, node: Element, name: str) -> Floats:
+    """A pre- or post-rotation, whose order is always X, then Y, then Z."""
+    prop = node.props.find_prop(name)
+    degrees = usable(np.array((0.0, 0.0, 0.0) if prop is None else prop.value_vec4[:3]), file)
+    x, y, z = quat.from_rotvec(np.diag(np.radians(degrees)))
+    return quat.multiply(z, quat.multiply(y, x))
 
 
 def _scale_giver(tree: Tree, joint: int) -> int:
