@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from jostle._errors import JostleError
-from jostle._formats import load as _load
+from jostle._formats.scene.read import load_one
 from jostle._formats.uris import allowing_outside
 from jostle._rig.character import Character
 
@@ -21,6 +21,7 @@ def load(
 
     Args:
         path: A file, or `builtin:` and the name of a body preset or of a built-in motion.
+            `FILE#NAME` or `FILE#2` is one of the characters in a file of several.
         map: A map file, as `jostle inspect --write-map` writes, to overrule what is detected.
         allow_outside: Follow the file's references to buffers and textures outside its folder.
             Give it only for a file that you trust: what it names is copied into the output.
@@ -34,7 +35,7 @@ def load(
             raise JostleError(f"{path}: a built-in needs no map; leave {map} out")
         return _builtin(path)
     with allowing_outside(allow_outside):
-        return _load.load(path, map=map)
+        return load_one(path, map=map)
 
 
 def _builtin(spelling: str) -> Character:

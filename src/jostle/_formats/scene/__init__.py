@@ -1,0 +1,1 @@
+"""Several characters in one file, or in the files of one take."""

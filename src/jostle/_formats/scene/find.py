@@ -1,0 +1,132 @@
+"""The people in one skeleton, found from its shape alone."""
+
+import warnings
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jostle._body.floor import spread_poses
+from jostle._body.roles import REQUIRED
+from jostle._formats.load import examine_raw
+from jostle._formats.origin import Origin
+from jostle._rig.arrays import Bools, Floats, Ints
+from jostle._rig.character import Character
+from jostle._rig.clip import Clip
+from jostle._rig.skeleton import Pose, Skeleton, forward_kinematics, subtree
+from jostle._rig.split import part_of
+
+_LIMB_JOINTS = 3
+_SAME_PLACE = 0.03  # of the body's size
+_COMPARED_FRAMES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class _Body:
+    top: int
+    """The highest joint that has nobody else below it."""
+    joints: Ints
+    """Those of the required roles, in the whole skeleton."""
+    is_skinned: bool
+
+
+def people_in(raw: Character) -> list[list[int]]:
+    """For each of two or more people, the joints that their subtrees hang from. Else nothing.
+
+    A rig may hold one person's skeleton twice, for its controls or its clothes. The two are then
+    in one place, and are one person.
+    """
+    branches = _body_branches(raw.skeleton)
+    if all(len(below) < 2 for below in branches.values()):
+        return []
+    people: list[list[_Body]] = []
+    bodies = _bodies(raw, branches, -1)
+    for body in sorted(bodies, key=lambda body: not body.is_skinned):
+        twin = next((each for each in people if _is_same(raw, each[0], body)), None)
+        if twin is not None:
+            twin.append(body)
+        elif body.is_skinned or not any(each.is_skinned for each in bodies) or _takes(raw, body):
+            people.append([body])
+    return sorted([body.top for body in each] for each in people) if len(people) > 1 else []
+
+
+def person(raw: Character, tops: list[int]) -> Character:
+    """What hangs from these joints, as if it had been read from a file of its own."""
+    part, index = part_of(raw, _below(raw.skeleton, tops))
+    return replace(part, _origin=_part_origin(raw._origin, index))
+
+
+def moves(clip: Clip) -> bool:
+    """Exporters key those who stand by too, so having tracks is not enough."""
+    tracks = (clip.rotations, clip.translations, clip.weights)
+    return any(values.size and np.ptp(values, axis=0).max() > 1e-5 for values in tracks)
+
+
+def _below(skeleton: Skeleton, tops: list[int]) -> Bools:
+    return np.asarray(np.any([subtree(skeleton, top) for top in tops], axis=0))
+
+
+def _part_origin(origin: object, index: Ints) -> Origin | None:
+    if not isinstance(origin, Origin):
+        return None
+    return Origin(
+        path=origin.path,
+        format=origin.format,
+        metres_per_unit=origin.metres_per_unit,
+        roles={role: int(index[j]) for role, j in origin.roles.items() if index[j] >= 0},
+        end_sites={int(index[j]): site for j, site in origin.end_sites.items() if index[j] >= 0},
+        bind_turns={int(index[j]): t for j, t in origin.bind_turns.items() if index[j] >= 0},
+        side_files=origin.side_files,
+    )
+
+
+def _body_branches(skeleton: Skeleton) -> dict[int, list[int]]:
+    """Each joint's children that could hold a body: limbs fork twice there, one above the other.
+
+    The roots are the children of -1. This is all that a file of one person usually costs.
+    """
+    parents = skeleton.parents.tolist()
+    heights, limbs, forks = ([0] * (len(parents) + 1) for _ in range(3))
+    branches: dict[int, list[int]] = {}
+    for joint in reversed(range(len(parents))):
+        parent = parents[joint]
+        heights[joint] += 1
+        forks[joint] += limbs[joint] >= 2
+        heights[parent] = max(heights[parent], heights[joint])
+        forks[parent] = max(forks[parent], forks[joint])
+        limbs[parent] += heights[joint] >= _LIMB_JOINTS
+        if forks[joint] >= 2:
+            branches.setdefault(parent, []).insert(0, joint)
+    return branches
+
+
+def _bodies(raw: Character, branches: dict[int, list[int]], top: int) -> list[_Body]:
+    parting = top
+    while len(branches.get(parting, ())) == 1:
+        parting = branches[parting][0]
+    found = [body for child in branches.get(parting, ()) for body in _bodies(raw, branches, child)]
+    if len(found) > 1 or top < 0:
+        return found
+    with warnings.catch_warnings(action="ignore"):  # whoever is kept is examined again
+        part = examine_raw(person(raw, [top]))[0]
+    if part.humanoid is None:
+        return found
+    names = [part.skeleton.names[part.humanoid.roles[role]] for role in REQUIRED]
+    joints = np.array([raw.skeleton.names.index(name) for name in names])
+    return [_Body(top, joints, bool(part.meshes))]
+
+
+def _takes(raw: Character, body: _Body) -> list[str]:
+    """The names of the clips that key this body."""
+    return [name for name, clip in raw.clips.items() if np.isin(body.joints, clip.rotated).any()]
+
+
+def _is_same(raw: Character, one: _Body, other: _Body) -> bool:
+    def coincide(pose: Pose) -> bool:
+        places: Floats = forward_kinematics(raw.skeleton, pose).translations
+        own, others = places[..., one.joints, :], places[..., other.joints, :]
+        return bool(np.abs(own - others).mean() < _SAME_PLACE * np.ptp(own, axis=-2).max() / 3)
+
+    own, others = _takes(raw, one), _takes(raw, other)
+    if not own or not others:
+        return coincide(raw.skeleton.rest)
+    return coincide(spread_poses(raw.skeleton, raw.clips[others[0]], _COMPARED_FRAMES))

@@ -1,0 +1,155 @@
+"""A scene as one glTF, with one animation that drives everyone."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from jostle._errors import FormatError, warn
+from jostle._formats.atomic import FilePath, check_output, write_whole
+from jostle._formats.gltf.animations import our_mark
+from jostle._formats.gltf.draft import Draft, as_glb, as_gltf
+from jostle._formats.gltf.entry import Entry, Json
+from jostle._formats.gltf.graft import Graft
+from jostle._formats.gltf.reader import GltfOrigin
+from jostle._formats.limits import MAX_FILE_BYTES, check_limit
+from jostle._formats.load import as_filed
+from jostle._formats.read import declared_roles
+from jostle._formats.save import _draft, _file_of, check_savable
+from jostle._formats.scene.marks import noted
+from jostle._formats.scene.nodes import scene_nodes
+from jostle._rig import quat
+from jostle._rig.character import Character
+from jostle._rig.names import free_name, unique_names
+from jostle._rig.scene import Scene, played
+
+_LONGEST_PREFIX = 24  # Blender cuts a bone's name at 63 bytes
+
+
+def save_scene(
+    scene: Scene, path: FilePath, *, animation_only: bool = False, key_error_mm: float | None = None
+) -> None:
+    """Write .glb or .gltf, whole or not at all, and never over a member's file."""
+    check_scene_path(path)
+    if not scene.cast:
+        raise FormatError(f"{scene.name}: it has nobody in it; give the scene a character")
+    for member in scene.cast.values():
+        check_savable(member, path, animation_only=animation_only, key_error_mm=key_error_mm)
+    draft = _scene_draft(scene, animation_only, key_error_mm)
+    check_limit(str(path), draft.size, MAX_FILE_BYTES, "bytes")
+    is_text = Path(path).suffix.lower() == ".gltf"
+    write_whole(Path(path), as_gltf(draft) if is_text else as_glb(draft))
+
+
+def check_scene_path(path: FilePath) -> None:
+    """Refuse now a name that cannot hold a scene, so that long work is not done in vain."""
+    check_output(Path(path), [])
+    if Path(path).suffix.lower() not in (".glb", ".gltf"):
+        raise FormatError(f"{path}: a scene is saved as glTF; end the name with .glb or .gltf")
+
+
+def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None) -> Draft:
+    """Each member is under a node of its own name."""
+    draft = Draft({"asset": {"version": "2.0", "generator": "jostle"}, "scene": 0})
+    roots: list[int] = []
+    animation: Json = {"name": scene.name or "scene", "channels": [], "samplers": []}
+    marks: Json = {}
+    images: dict[bytes, int] = {}
+    groups = []
+    for name, member in scene.cast.items():
+        member = as_filed(_playing(member))
+        graft = Graft(_draft(member, animation_only, key_error_mm), member.name, draft, images)
+        holder, loose = _add_member(graft, name, member)
+        roots += [holder, *loose]
+        groups.append([holder, *graft.nodes.values()])
+        if len(member.clips):
+            own = graft.top.children("animations")[-1]
+            graft.add_channels(own, animation)
+            marks[name] = our_mark(own)
+        graft.declare_extensions()
+        _warn_of_losses(graft, member)
+    _tell_apart(draft, groups)
+    draft.add("scenes", {"name": scene.name, "nodes": roots})
+    if animation["channels"]:
+        draft.add("animations", animation | {"extras": noted({"cast": marks})})
+    notes = [draft.root["nodes"][group[0]]["extras"]["jostle"]["member"] for group in groups]
+    owners = [note.get("asset", {}).get("copyright") for note in notes]
+    if credits := "; ".join(dict.fromkeys(each for each in owners if isinstance(each, str))):
+        draft.root["asset"]["copyright"] = credits
+    return draft
+
+
+def _playing(member: Character) -> Character:
+    """With only the clip that it plays, as a new one: it may have been moved since it was read."""
+    if not len(member.clips):
+        return member
+    origin = member._origin
+    name = free_name("scene", origin.clips if isinstance(origin, GltfOrigin) else ())
+    return replace(member, clips={name: played(member)}, default_clip=name)
+
+
+def _add_member(graft: Graft, name: str, member: Character) -> tuple[int, list[int]]:
+    """The node that holds it, and the skinned meshes that glTF wants left at the top."""
+    tops = graft.add_nodes(scene_nodes(graft.top))
+    nodes = graft.into.root["nodes"]
+    loose = [top for top in tops if "skin" in nodes[top] and "children" not in nodes[top]]
+    note: Json = {"name": name, **_credits(graft.top)}
+    holder: Json = {"name": name, "children": [top for top in tops if top not in loose]}
+    if origin := _file_of(member):  # it is written in that file's units and axes
+        if not np.array_equal(origin.turn, quat.IDENTITY):
+            holder["rotation"] = origin.turn.tolist()
+        if origin.metres_per_unit != 1.0:
+            holder["scale"] = [origin.metres_per_unit] * 3
+    if roles := declared_roles(member):
+        note["roles"] = {role: member.skeleton.names[joint] for role, joint in roles.items()}
+    return graft.into.add("nodes", holder | {"extras": noted({"member": note})}), loose
+
+
+def _credits(top: Entry) -> Json:
+    """Who made the character and on what terms, as its file had it."""
+    asset, extensions = top.child("asset"), top.child("extensions")
+    credits: Json = {}
+    if kept := {key: asset.data[key] for key in ("copyright", "extras") if key in asset}:
+        credits["asset"] = kept
+    for name in ("VRM", "VRMC_vrm"):
+        if meta := extensions.child(name, "meta").data:
+            # These two are indices of a thumbnail, which is not copied.
+            credits[name] = {
+                k: v for k, v in meta.items() if k not in ("texture", "thumbnailImage")
+            }
+    return credits
+
+
+def _warn_of_losses(graft: Graft, member: Character) -> None:
+    avatar = {name for name in graft.dropped if name.startswith("VRM")}
+    if avatar:
+        warn(
+            f"{member.name}: a scene is no VRM avatar, so its expressions, springs and other "
+            "avatar settings are left out; its licence is kept in its node's extras"
+        )
+    if others := sorted(graft.dropped - avatar):
+        warn(f"{member.name}: {', '.join(others)} cannot be carried into a scene, and is left out")
+
+
+def _tell_apart(draft: Draft, groups: list[list[int]]) -> None:
+    """Engines bind by name. If two members share one, every node gets its member's namespace."""
+    nodes = draft.root["nodes"]
+    named = [[nodes[i] for i in group if isinstance(nodes[i].get("name"), str)] for group in groups]
+    keys = [{_engine_key(node["name"]) for node in own[1:]} for own in named]
+    if len(set().union(*keys)) < sum(map(len, keys)):
+        words = [re.sub(r"\W", "_", own[0]["name"])[-_LONGEST_PREFIX:] for own in named]
+        for own, word in zip(named, unique_names(words), strict=True):
+            own[0]["extras"]["jostle"]["member"]["prefix"] = f"{word}:"
+            for node in own[1:]:
+                node["name"] = f"{word}:{node['name']}"
+    # Bones claim their names before meshes, and both before the nodes that hold them.
+    everyone = sorted((n for own in named for n in own[1:]), key=lambda node: "mesh" in node)
+    everyone += [own[0] for own in named]
+    for node, name in zip(everyone, unique_names([n["name"] for n in everyone]), strict=True):
+        node["name"] = name
+
+
+def _engine_key(name: str) -> str:
+    """Importers drop or replace punctuation, and some ignore case."""
+    return re.sub(r"[\W_]", "", name).casefold()
