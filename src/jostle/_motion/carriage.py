@@ -15,6 +15,7 @@ from jostle._motion.posture import change
 from jostle._motion.puppet import (
     Puppet,
     held_tpose,
+    scattered,
     shifted,
     with_angles,
     with_ankle,
@@ -30,7 +31,6 @@ _X, _Y, _Z = np.eye(3)
 _LONGEST_LEG = 0.993
 _SPREADS_DEG = np.arange(0.0, 61.0, 4.0)
 _ARM_GAP = 0.008  # of the body's height
-_MOST_OBSTACLES = 500
 _FACE = {"mouth", *(side + joint for side in SIDES for joint in ("Eye", "Lid", "Brow"))}
 
 
@@ -102,25 +102,12 @@ def carried(puppet: Puppet, sole: Sole, t: Floats, carriage: Carriage) -> Pose:
 
 def cleared(puppet: Puppet, pose: Pose, side: str, angles: Floats, width_s: float) -> Floats:
     """(frames, angles) of an arm, spread as far as keeps it out of the trunk and the thighs."""
-    parts, points, joints = puppet.skin.parts, puppet.points, puppet.skin.joints
-    near = np.isin(parts, [Part.TORSO, Part.LEFT_THIGH, Part.RIGHT_THIGH])
-    corners = puppet.skin.triangles[near[puppet.skin.triangles].all(axis=1)]
-    if not len(corners):
-        return angles
-    # Points spread by area, since a coarse mesh has gaps between its vertices that an arm fits.
-    random = np.random.default_rng(0)
-    areas = np.linalg.norm(np.cross(*np.diff(points[corners], axis=1).swapaxes(0, 1)), axis=1)
-    corners = corners[random.choice(len(corners), _MOST_OBSTACLES, p=areas / areas.sum())]
-    spots = np.einsum("pc,pcx->px", random.dirichlet([1, 1, 1], len(corners)), points[corners])
-    frames, owners = np.arange(0, len(angles), 3), joints[corners[:, 0]]
+    frames = np.arange(0, len(angles), 3)
     world = puppet.world(with_angles(puppet, pose[frames], side, angles[frames]))
-    turns = quat.multiply(world.rotations, quat.inverse(puppet.tpose.rotations))[:, owners]
-    obstacles = world.translations[:, owners] + quat.rotate(
-        turns, spots - puppet.tpose.translations[owners]
-    )
-
+    obstacles = scattered(puppet, [Part.TORSO, Part.LEFT_THIGH, Part.RIGHT_THIGH], 600, world)
     shoulder, elbow, wrist = (
-        world.translations[:, puppet.roles[side + bone]] for bone in ("UpperArm", "LowerArm", "Hand")
+        world.translations[:, puppet.roles[side + bone]]
+        for bone in ("UpperArm", "LowerArm", "Hand")
     )
     fingers = quat.rotate(puppet.turn_of(world, f"{side}Hand"), _X * mirror(side))
     axis = [elbow + share * (wrist - elbow) for share in (0.1, 0.4, 0.7, 1.0)]

@@ -1,20 +1,20 @@
 """Any humanoid, posed by turns about the axes of its T-pose, whatever its joints' own axes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from jostle._body.mannequin import with_skin
 from jostle._body.mannequin.rig import TWISTS
-from jostle._body.parts import Skin, skin_of
+from jostle._body.parts import Part, Skin, skin_of
 from jostle._body.roles import arm, leg
 from jostle._motion.posture import arm_turns
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.ik import Reach, reach
-from jostle._rig.skeleton import Pose, forward_kinematics
+from jostle._rig.skeleton import Pose, forward_kinematics, lineage
 
 _X, _Y, _Z = np.eye(3)
 _FOREARM_ROLL = 0.5  # of the hand's, on a rig without our twist joints
@@ -87,6 +87,31 @@ def shifted(puppet: Puppet, pose: Pose, by_m: Floats) -> Pose:
         by_m = quat.rotate(quat.inverse(puppet.world(pose).rotations[:, parent]), by_m)
     translations[:, hips] += by_m
     return Pose(translations, pose.rotations)
+
+
+def moved_whole(puppet: Puppet, pose: Pose, turn_deg: float, by_m: Floats) -> Pose:
+    """The poses turned to the left about the world's upright axis, and then moved."""
+    root = lineage(puppet.body.skeleton, puppet.roles["hips"])[-1]
+    turn = quat.from_rotvec(np.radians(turn_deg) * _Y)
+    translations, rotations = pose.translations.copy(), pose.rotations.copy()
+    translations[:, root] = quat.rotate(turn, translations[:, root]) + by_m
+    rotations[:, root] = quat.multiply(turn, rotations[:, root])
+    return Pose(translations, rotations)
+
+
+def scattered(puppet: Puppet, parts: Sequence[Part], count: int, worlds: Pose) -> Floats:
+    """(frames, count, 3): points on some parts' skin, each riding on one joint. They are spread
+    by area, since a coarse mesh has wide gaps between its vertices."""
+    triangles, random = puppet.skin.triangles, np.random.default_rng(0)
+    corners = puppet.points[triangles]
+    areas = np.linalg.norm(np.cross(*np.diff(corners, axis=1).swapaxes(0, 1)), axis=1)
+    areas = areas * np.isin(puppet.skin.parts[triangles], parts).all(axis=1) + 1e-30
+    chosen = random.choice(len(triangles), count, p=areas / areas.sum())
+    spots = np.einsum("pc,pcx->px", random.dirichlet([1, 1, 1], count), corners[chosen])
+    owners = puppet.skin.joints[triangles[chosen, 0]]
+    turns = quat.multiply(worlds.rotations, quat.inverse(puppet.tpose.rotations))[:, owners]
+    offsets = quat.rotate(turns, spots - puppet.tpose.translations[owners])
+    return np.asarray(worlds.translations[:, owners] + offsets)
 
 
 def with_angles(puppet: Puppet, pose: Pose, side: str, angles: Floats) -> Pose:

@@ -25,7 +25,7 @@ from jostle._motion.carriage import (
 from jostle._motion.face import Mood, blinks
 from jostle._motion.footwork import Step
 from jostle._motion.posture import AT_EASE, change
-from jostle._motion.puppet import Puppet, puppet_of, with_wrist, within
+from jostle._motion.puppet import Puppet, moved_whole, puppet_of, with_wrist, within
 from jostle._motion.timing import FPS, blurred, ease, frame_at, keyed, least_jerk, sprung
 from jostle._push.levels import speed_of_level
 from jostle._push.making import (
@@ -34,7 +34,6 @@ from jostle._push.making import (
     playing,
     size_of,
     sized_steps,
-    turned_about_origin,
 )
 from jostle._push.palm import elbow_pole, facing, mixed, opened
 from jostle._push.recovery import travel_of
@@ -44,7 +43,7 @@ from jostle._rig.character import Character
 from jostle._rig.skeleton import Pose
 
 _BEFORE_S, _AFTER_S = 1.25, 2.1
-_COCKED, _AT_CONTACT = 0.36, 0.66  # the wrist ahead of the shoulder, in arms
+_COCKED, _AT_CONTACT = 0.4, 0.72  # the wrist ahead of the shoulder, in arms
 _AHEAD = np.array([0.0, 0.0, 1.0])
 
 
@@ -100,7 +99,7 @@ def act(
 
     cross = min(0.3 + s.effort, 1.0) * (ease(s.t, -1.0, -0.4) - ease(s.t, 0.9, 1.9))
     mood = Mood(smile=-0.8 * cross, brows=-0.6 * cross, worry=-cross, lids=blinks(s.t, (1.1,)))
-    pose = turned_about_origin(puppet, with_mood(puppet, pose, 0.0 * s.t, mood), direction_deg)
+    pose = moved_whole(puppet, with_mood(puppet, pose, 0.0 * s.t, mood), direction_deg, np.zeros(3))
     return playing(character, f"push_{level:.3g}", pose, level)
 
 
@@ -109,8 +108,10 @@ def _shove(level: float, pace: float) -> _Shove:
     t = np.arange(-before, frame_at(_AFTER_S * pace) + 1) / (FPS * pace)
     speed = speed_of_level(level)
     effort, end_s = min(speed / speed_of_level(5.0), 1.1), travel_of(speed).contact_s
-    wound = keyed(t, {-1.05: 0.0, -0.36: 1.0, 0.1: 0.0})
-    driven = keyed(t, {-0.24: 0.0, end_s: 0.92, end_s + 0.16: 1.0, end_s + 1.25: 0.0})
+    wound = keyed(t, {-1.05: 0.0, -0.42: 1.0, 0.02: 0.0})
+    driven = keyed(
+        t, {-0.36: 0.0, 0.0: 0.8 - 0.3 * effort, end_s: 0.94, end_s + 0.16: 1.0, end_s + 1.25: 0.0}
+    )
     return _Shove(t, pace, effort, end_s, wound, driven)
 
 
@@ -118,15 +119,19 @@ def _footwork(s: _Shove, hand: str, other: str) -> tuple[Floats, list[Step]]:
     """The pelvis and the steps. It rocks back and steps in; then a light push steps back, and a
     heavy one is carried on over the front foot."""
     k, end_s = s.effort, s.end_s
-    length_m, out = 0.12 + 0.62 * k, 0.05 * k * mirror(other) * [1.0, 0.0, 0.0]
+    length_m, out = 0.08 + 0.54 * k, 0.05 * k * mirror(other) * [1.0, 0.0, 0.0]
     front = length_m * _AHEAD + out
-    steps = [Step(other, -0.42, -0.01, front, 0.0, 0.035 + 0.05 * k)]
-    forward = {-1.05: 0.0, -0.52: -0.02 - 0.07 * k, 0.0: 0.4 * length_m}
-    forward[end_s] = (0.62 + 0.26 * k) * length_m
+    steps = [Step(other, -0.45, -0.03, front, 0.0, 0.035 + 0.05 * k)]
+    forward = {-1.05: 0.0, -0.56: -0.02 - 0.07 * k, 0.0: (0.58 - 0.12 * k) * length_m}
+    forward[end_s] = (0.6 + 0.3 * k) * length_m
     sway = {-1.05: 0.0, -0.45: -0.05, 0.15: 0.02}
     if k < 0.55:
         steps.append(Step(other, end_s + 0.75, end_s + 1.2, np.zeros(3), 0.0, 0.04))
-        forward |= {end_s + 0.2: 0.8 * length_m, end_s + 0.95: 0.12 * length_m, end_s + 1.5: 0.0}
+        forward |= {
+            end_s + 0.2: (0.66 + 0.3 * k) * length_m,
+            end_s + 0.95: 0.12 * length_m,
+            end_s + 1.5: 0.0,
+        }
         sway |= {end_s + 0.85: -0.05, end_s + 1.6: 0.0}
     else:
         rear = (length_m - 0.22) * _AHEAD
@@ -142,7 +147,7 @@ def _footwork(s: _Shove, hand: str, other: str) -> tuple[Floats, list[Step]]:
 def _trunk(s: _Shove) -> tuple[Floats, Floats, Floats, Floats]:
     """The bends of the hips, waist, chest and head. The hips unwind first, and the chest after."""
     k = s.effort
-    turn = (9.0 + 24.0 * k) * s.driven - (6.0 + 40.0 * k) * s.wound
+    turn = (9.0 + 24.0 * k) * s.driven - (3.0 + 40.0 * k) * s.wound
     lean = (3.0 + 21.0 * k) * s.driven - 5.0 * k * s.wound
     early = np.interp(s.t + 0.06, s.t, turn)
     hips = bend(0.6 * lean, 0.36 * early)
@@ -158,7 +163,7 @@ def _driving_arm(s: _Shove) -> Floats:
     reaching = ease(s.t, 0.0, s.end_s) - ease(s.t, s.end_s + 0.15, s.end_s + 0.9)
     return AT_EASE + change(
         shrug=(3.0 + 6.0 * s.effort) * raised,
-        hunch=(8.0 + 12.0 * s.effort) * reaching - 10.0 * s.effort * s.wound,
+        hunch=(2.0 + 16.0 * s.effort) * reaching - 10.0 * s.effort * s.wound,
         swing=-14.0 * raised,
         spread=12.0 * raised,
         elbow=70.0 * raised,
@@ -187,8 +192,8 @@ def _thrust(puppet: Puppet, pose: Pose, hand: str, s: _Shove) -> Pose:
     arm_m, contact = puppet.arm_m(hand), int(np.abs(s.t).argmin())
     shoulder = puppet.world(pose).translations[:, puppet.roles[f"{hand}UpperArm"]]
     cocked = max(_COCKED, _chest_depth_m(puppet, hand) / arm_m)
-    met = min(cocked + _AT_CONTACT - _COCKED, 0.8)
-    flying_s = float(np.interp(s.effort, [0.2, 1.0], [0.27, 0.16]))
+    met = min(cocked + _AT_CONTACT - _COCKED, 0.82)
+    flying_s = float(np.interp(s.effort, [0.2, 1.0], [0.3, 0.17]))
     out = cocked + (met - cocked) * np.clip(1.0 + s.t / flying_s, 0.0, 1.0) ** 2
     out += (1.06 - met) * least_jerk((s.t - 0.02) / (0.95 * s.end_s))
     out -= 0.4 * ease(s.t, s.end_s + 0.18, s.end_s + 0.9)
@@ -200,7 +205,9 @@ def _thrust(puppet: Puppet, pose: Pose, hand: str, s: _Shove) -> Pose:
     upright = 0.5 + 0.5 * ease(s.t, -0.6, -0.05) - 0.75 * ease(s.t, s.end_s + 0.05, s.end_s + 0.7)
     tipped = quat.from_rotvec(np.outer(np.radians(90.0 - 78.0 * upright), [1.0, 0.0, 0.0]))
     turn = quat.multiply(tipped, facing(hand, _AHEAD))
-    pushing = with_wrist(puppet, opened(puppet, pose, hand), hand, wrist, elbow_pole(hand, _AHEAD), turn)
+    pushing = with_wrist(
+        puppet, opened(puppet, pose, hand), hand, wrist, elbow_pole(hand, _AHEAD), turn
+    )
     return mixed(pose, pushing, ease(s.t, -0.95, -0.35) - ease(s.t, s.end_s + 0.4, s.end_s + 1.15))
 
 

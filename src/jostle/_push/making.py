@@ -7,10 +7,8 @@ from dataclasses import replace
 from jostle._errors import JostleError
 from jostle._motion.feet import Sole
 from jostle._motion.footwork import Step
-from jostle._motion.puppet import Puppet, shifted, turned_in_world
 from jostle._motion.timing import FPS
 from jostle._push import levels
-from jostle._rig import quat
 from jostle._rig.character import Character
 from jostle._rig.clip import clip_from_poses
 from jostle._rig.skeleton import Pose
@@ -71,13 +69,6 @@ def sized_steps(steps: Sequence[Step], size: float, sole: Sole, start_s: float) 
         )
         for step in steps
     ]
-
-
-def turned_about_origin(puppet: Puppet, pose: Pose, degrees: float) -> Pose:
-    turn = quat.from_rotvec([0.0, math.radians(degrees), 0.0])
-    hips = puppet.world(pose).translations[:, puppet.roles["hips"]]
-    pose = turned_in_world(puppet, pose, "hips", turn)
-    return shifted(puppet, pose, quat.rotate(turn, hips) - hips)
 
 
 def playing(character: Character, name: str, pose: Pose, level: float) -> Character:

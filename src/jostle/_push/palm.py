@@ -1,17 +1,39 @@
 """The open hand that pushes, and how it takes over from what an arm was doing."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from jostle._body.mannequin.figure import mirror
+from jostle._body.parts import Part
 from jostle._body.roles import FINGERS, finger
 from jostle._motion.posture import posture
-from jostle._motion.puppet import Puppet, with_angles
+from jostle._motion.puppet import Puppet, held_tpose, with_angles
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import Pose
 
 _OPEN = posture(fan=6, oppose=-14, adduct=2, thumb=2, knuckle=0, curl=4)
 _SPLAY = 0.18  # fingers lean away from the body's middle, which spares the wrist
+
+
+@dataclass(frozen=True)
+class Palm:
+    length_m: float
+    """From the wrist to the fingertips."""
+    depth_m: float
+    """From the wrist to the plane on which the open hand rests."""
+
+
+def palm_of(puppet: Puppet, side: str) -> Palm:
+    skin = puppet.skin.posed(puppet.world(opened(puppet, held_tpose(puppet, 1), side))[0])
+    own = puppet.skin.parts == Part[f"{side.upper()}_HAND"]
+    thumb = [puppet.roles.get(role, -1) for role in finger(side, "Thumb")]
+    points = skin[own & ~np.isin(puppet.skin.joints, thumb)] - puppet.at(f"{side}Hand")
+    if not len(points):
+        return Palm(0.1 * puppet.height_m, 0.01 * puppet.height_m)
+    length_m = max(float(np.abs(points[:, 0]).max()), 0.03 * puppet.height_m)
+    return Palm(length_m, -float(np.percentile(points[:, 1], 3)))
 
 
 def opened(puppet: Puppet, pose: Pose, side: str) -> Pose:

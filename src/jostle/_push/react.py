@@ -206,11 +206,11 @@ def _arm(s: _Stumble, side: str) -> Floats:
     angles = AT_EASE + change(
         shrug=14.0 * v * s.spring(s.force, 0.4, 0.6) + 7.0 * out,
         hunch=-16.0 * s.forward * v * s.spring(s.force, 0.35, 0.5) + 5.0 * out,
-        swing=-lag * (42.0 * front - 50.0 * back)
-        + out * (24.0 * front + 42.0 * back + 16.0 * np.abs(leading))
+        swing=-lag * (42.0 * front - 42.0 * back)
+        + out * (24.0 * front + 34.0 * back + 16.0 * np.abs(leading))
         + 26.0 * against,
-        spread=lag * (10.0 - 12.0 * leading)
-        + out * (40.0 - 8.0 * back + (-5.0 if is_stepping else 6.0))
+        spread=lag * (10.0 + 22.0 * back - 12.0 * leading)
+        + out * (40.0 - 6.0 * back + (-5.0 if is_stepping else 6.0))
         - 9.0 * against,
         twist=-14.0 * out + 14.0 * back * bent,
         elbow=late * (12.0 + 16.0 * back) + 42.0 * bent + 18.0 * s.spring(against, 0.3, 0.6),

@@ -1,0 +1,181 @@
+"""A pusher put where its hand meets a target, and its arm solved so that the palm lies on the skin.
+
+Through the last of its approach the wrist is moved only by a constant, so the edit keeps the
+instant and the direction that `thrust` reads from it.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body.mannequin.figure import mirror
+from jostle._body.roles import SIDES
+from jostle._errors import JostleError
+from jostle._motion.puppet import Puppet, moved_whole, with_wrist, within
+from jostle._motion.timing import FPS, beneath, ease, frame_at, least_jerk
+from jostle._push.making import size_of
+from jostle._push.palm import Palm, elbow_pole, facing, mixed, opened, palm_of
+from jostle._push.patch import followed, patch_of
+from jostle._push.spacing import crowding_m, given_way
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.skeleton import Pose
+
+_X, _Y, _Z = np.eye(3)
+_LEVEL = np.array([1.0, 0.0, 1.0])
+_CONTROL_M = 1.0  # published: the gap of the paper's unedited control
+
+# In arms, from the shoulder to the wrist.
+_EASY_DROP, _MOST_DROP, _MOST_RISE = 0.3, 0.8, 0.45
+_LONGEST_AT_CONTACT, _SHORTEST, _OUT_OF_REACH = 0.88, 0.55, 0.995
+_MOST_STOOP = 0.26  # of the hips' height
+
+
+@dataclass(frozen=True, eq=False)
+class Meeting:
+    """Two bodies' (frames, joints) poses on one clock, with the pusher already aimed."""
+
+    pusher: Puppet
+    action: Pose
+    target: Puppet
+    reaction: Pose
+    side: str
+    along: Floats
+    """(3,): the way that the push goes."""
+    touch_s: float
+    """When the hand arrives."""
+    start_s: float
+    """When the reaction starts, like `end_s`."""
+    end_s: float
+
+    @property
+    def times_s(self) -> Floats:
+        return np.arange(len(self.action.rotations)) / FPS
+
+    @property
+    def pace(self) -> float:
+        return math.sqrt(size_of(self.pusher.body))
+
+    @property
+    def aimed(self) -> int:
+        """The frame of the target at which the pusher aims: an early one has left by the touch."""
+        return frame_at(min(self.touch_s, self.start_s))
+
+    def joint(self, world: Pose, bone: str) -> Floats:
+        return np.asarray(world.translations[:, self.pusher.roles[self.side + bone]])
+
+    def at_touch(self, track: Floats) -> Floats:
+        return np.array([np.interp(self.touch_s, self.times_s, each) for each in track.T])
+
+
+def apart(m: Meeting) -> Pose:
+    """The pusher's own poses, a metre short of where its hand would meet the target's trunk."""
+    world, theirs = m.pusher.world(m.action), m.target.world(m.reaction[m.aimed])
+    depth_m = 0.07 * m.target.height_m
+    spot = np.mean(_trunk(m.target, theirs), axis=0) - (depth_m + _CONTROL_M) * m.along
+    return moved_whole(
+        m.pusher, m.action, 0.0, (spot - m.at_touch(m.joint(world, "Hand"))) * _LEVEL
+    )
+
+
+def in_contact(m: Meeting) -> Pose:
+    """The pusher's poses, placed and edited."""
+    t, arm_m, pace = m.times_s, m.pusher.arm_m(m.side), m.pace
+    world, theirs = m.pusher.world(m.action), m.target.world(m.reaction)
+    shoulder, wrist = m.joint(world, "UpperArm"), m.joint(world, "Hand")
+    on_skin, turns, stoop_m = _landing(m, theirs, m.at_touch(shoulder)[1], m.at_touch(wrist)[1])
+
+    # It stands where its own stroke lands, or as much further off as its bulk needs and its arm lets.
+    shift = (on_skin[m.aimed] - m.at_touch(wrist)) * _LEVEL
+    frames = np.flatnonzero(np.abs(t - m.touch_s - 0.4 * pace) < 1.2 * pace)[::3]
+    placed = Pose(world.translations[frames] + shift - stoop_m * _Y, world.rotations[frames])
+    crowding = crowding_m(m.pusher, placed, m.target, theirs[frames], m.along)
+    crowded = np.interp(t, t[frames], crowding, left=-arm_m, right=-arm_m)
+    stretch = on_skin[m.aimed] - (m.at_touch(shoulder) + shift - stoop_m * _Y)
+    aside = stretch - (stretch @ m.along) * m.along
+    longest_m = math.sqrt(max((_LONGEST_AT_CONTACT * arm_m) ** 2 - aside @ aside, 0.0))
+    wanted_m = max(float(crowded[frame_at(m.touch_s) :][:8].max()), 0.0)
+    back_m = min(wanted_m, longest_m - float(stretch @ m.along))
+    shift -= back_m * m.along
+    pose = moved_whole(m.pusher, m.action, 0.0, shift)
+
+    folded = _SHORTEST * arm_m - (on_skin - shoulder - shift) @ m.along
+    engaged = ease(t, m.touch_s - 0.3 * pace, m.touch_s) - ease(t, m.end_s + 0.4, m.end_s + 1.2)
+    needed = np.maximum(np.maximum(folded, crowded - back_m), 0.0) * engaged
+    held_back = -beneath(-np.minimum(needed, arm_m), 0.25 * pace)
+    stooping = ease(t, m.touch_s - 0.9 * pace, m.touch_s - 0.16 * pace)
+    stooping -= ease(t, m.end_s + 0.1 * pace, m.end_s + 1.0 * pace)
+    pose = given_way(m.pusher, pose, m.along, held_back, stoop_m * stooping)
+    return _arm_on(m, pose, wrist + shift, on_skin, turns)
+
+
+def _trunk(target: Puppet, world: Pose) -> tuple[Floats, Floats]:
+    """Between the hips, and between the shoulders."""
+    hips, shoulders = (
+        world.translations[[target.roles[side + bone] for side in SIDES]].mean(axis=0)
+        for bone in ("UpperLeg", "UpperArm")
+    )
+    return hips, shoulders
+
+
+def _landing(
+    m: Meeting, theirs: Pose, shoulder_y: float, wrist_y: float
+) -> tuple[Floats, Floats, float]:
+    """The wrist's places and the hand's turns when flat on the target, and the stoop for that."""
+    arm_m, palm = m.pusher.arm_m(m.side), palm_of(m.pusher, m.side)
+    hips, shoulders = _trunk(m.target, theirs[m.aimed])
+    # The hand goes as near its own height as is between the target's waist and its collarbones.
+    highest = max(shoulders[1] - 0.4 * palm.length_m, 0.5 * (hips[1] + shoulders[1]))
+    lowest = min(0.65 * hips[1] + 0.35 * shoulders[1], shoulder_y + _MOST_RISE * arm_m)
+    height = min(max(wrist_y + 0.5 * palm.length_m, lowest), highest)
+    drop_m = shoulder_y - height + 0.4 * palm.length_m
+    most_m = _MOST_STOOP * m.pusher.at("leftUpperLeg")[1]
+    stoop_m = float(np.clip(0.75 * (drop_m - _EASY_DROP * arm_m), 0.0, most_m))
+    if drop_m - stoop_m > _MOST_DROP * arm_m or height < hips[1] - 0.1 * m.target.height_m:
+        raise JostleError(
+            f"{m.pusher.body.name}: its hand cannot reach the trunk of {m.target.body.name}, "
+            f"{height:.2f} m above the floor; use bodies nearer in size, or give --no-contact"
+        )
+    # An arm that slopes down turns its fingers out, since the wrist can bend back no further.
+    splay = 0.18 + 3.5 * max((drop_m - stoop_m) / arm_m - 0.2, 0.0)
+    share = np.clip((height - hips[1]) / max(shoulders[1] - hips[1], 1e-6), 0.0, 1.0)
+    middle = (hips + share * (shoulders - hips)) * _LEVEL + height * _Y
+    fingers = quat.rotate(facing(m.side, m.along, splay), _X * mirror(m.side))
+    patch = patch_of(m.target, theirs[m.aimed], middle, m.along, fingers, palm.length_m)
+    middles, normals = followed(m.target, patch, theirs)
+    turns = facing(m.side, normals, splay)
+    return _wrists(m.side, palm, middles, turns), turns, stoop_m
+
+
+def _wrists(side: str, palm: Palm, middles: Floats, turns: Floats) -> Floats:
+    to_middle = np.array([0.5 * palm.length_m, -palm.depth_m, 0.0]) * mirror(side)
+    return middles - quat.rotate(turns, to_middle)
+
+
+def _arm_on(m: Meeting, pose: Pose, own: Floats, on_skin: Floats, turns: Floats) -> Pose:
+    """The arm eased onto the target, kept there while it is in reach, and eased back to its own."""
+    t, arm_m, pace = m.times_s, m.pusher.arm_m(m.side), m.pace
+    world = m.pusher.world(pose)
+    shoulder, unedited = m.joint(world, "UpperArm"), m.joint(world, "Hand")
+    gone = np.linalg.norm(on_skin - shoulder, axis=1) > _OUT_OF_REACH * arm_m
+    is_over = gone & (t > m.touch_s + 0.12 * pace) | (t > max(m.end_s, m.touch_s) + 0.25 * pace)
+    release_s = float(t[is_over][0]) if is_over.any() else float(t[-1])
+
+    goal = own + on_skin[m.aimed] - m.at_touch(own)
+    goal += least_jerk((t - m.touch_s) / (0.14 * pace))[:, None] * (on_skin - goal)
+    goal = shoulder + within(goal - shoulder, arm_m, 0.035)
+    goal += ease(t, release_s, release_s + 0.4 * pace)[:, None] * (unedited - goal)
+    # Whatever else it does, the hand never goes through the skin.
+    inward = quat.rotate(turns, -_Y)
+    goal -= np.maximum(np.sum((goal - on_skin) * inward, axis=1), 0.0)[:, None] * inward
+
+    turn = quat.slerp(
+        turns, turns[frame_at(release_s)], least_jerk((t - release_s + 0.03) / (0.15 * pace))
+    )
+    pole = elbow_pole(m.side, m.along)
+    edited = with_wrist(m.pusher, opened(m.pusher, pose, m.side), m.side, goal, pole, turn)
+    through = ((unedited - on_skin) @ m.along > -0.15 * arm_m) & (t < release_s + 1.0 * pace)
+    free_s = float(t[through].max(initial=release_s + 0.1 * pace))
+    share = ease(t, m.touch_s - 0.6 * pace, m.touch_s - 0.14 * pace)
+    return mixed(pose, edited, share - ease(t, free_s, free_s + 0.4 * pace))

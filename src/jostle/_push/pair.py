@@ -1,0 +1,179 @@
+"""An action and a reaction joined into one push, as in section 3.2 of Hoyet et al."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jostle._body.floor import floor_height
+from jostle._body.roles import SIDES
+from jostle._errors import JostleError
+from jostle._motion.puppet import Puppet, moved_whole, puppet_of
+from jostle._motion.timing import FPS, frame_at
+from jostle._push.contact import Meeting, apart, in_contact
+from jostle._push.levels import direction_vector
+from jostle._push.making import check_angle, size_of
+from jostle._push.reaction import (
+    Reaction,
+    find_reaction,
+    find_reactions,
+    reaction_over,
+    strongest_change,
+)
+from jostle._push.thrust import Thrust, thrust_of
+from jostle._push.track import track_of
+from jostle._rig.character import Character, clip_name
+from jostle._rig.clip import Clip, clip_from_poses, poses, sample
+from jostle._rig.scene import Scene
+from jostle._rig.skeleton import Pose
+
+PUSHER, TARGET = "pusher", "target"
+CLIP = "push"
+_MOST_DELAY_MS = 1000.0
+# For an adult: how much of a long take is kept, and the least that the edit needs to ease.
+_MOST_BEFORE_S, _MOST_AFTER_S = 1.5, 5.0
+_LEAST_BEFORE_S, _LEAST_AFTER_S = 0.7, 1.2
+_SETTLING_S = 0.012  # a smoothed speed starts to fall this long before a hand is stopped
+_USUAL_CONTACT_S = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    character: Character
+    name: str
+
+    @property
+    def clip(self) -> Clip:
+        return self.character.clips[self.name]
+
+
+def pair(
+    action: Character,
+    reaction: Character,
+    *,
+    action_clip: str | None = None,
+    reaction_clip: str | None = None,
+    action_at: float | None = None,
+    reaction_at: float | None = None,
+    hand: str | None = None,
+    delay_ms: float = 0.0,
+    angle_deg: float = 0.0,
+    contact: bool = True,
+) -> Scene:
+    """A scene whose "pusher" pushes its "target". The target stays where its clip puts it.
+
+    Args:
+        action: A humanoid with a clip in which a hand is thrust out: a push or a punch.
+        reaction: A humanoid with a clip in which it is pushed or hit.
+        action_clip: Which clip, in a character with several; likewise `reaction_clip`.
+        action_at: About when, in seconds, in a take with several; likewise `reaction_at`.
+        hand: "left" or "right". By default, the one that thrusts faster.
+        delay_ms: How late the reaction is. Negative is early.
+        angle_deg: How far the reaction veers from the push, anticlockwise from above.
+        contact: False edits neither clip, and leaves a metre between the hand and the target.
+
+    Raises:
+        JostleError: A clip holds no push or no reaction, or the hand cannot reach the trunk.
+    """
+    check_angle("--angle", angle_deg)
+    if not abs(delay_ms) <= _MOST_DELAY_MS:
+        raise JostleError(
+            f"--delay {delay_ms:g} is out of range; give -{_MOST_DELAY_MS:g} to {_MOST_DELAY_MS:g} ms"
+        )
+    if hand not in (None, *SIDES):
+        raise JostleError(f"--hand {hand!r} is no hand; give left or right")
+    pushing, pushed = take(action, action_clip, "action"), take(reaction, reaction_clip, "reaction")
+    thrust, jolt = thrust_in(pushing, hand, action_at), reaction_in(pushed, reaction_at)
+
+    delay_s, pace = delay_ms / 1000.0, math.sqrt(max(size_of(action), size_of(reaction)))
+    before_s = np.clip(
+        max(thrust.start_s, jolt.start_s), _LEAST_BEFORE_S * pace, _MOST_BEFORE_S * pace
+    )
+    # The target is moved by whole frames, so that its motion is not blurred by resampling.
+    offset_s = frame_at(before_s + max(delay_s, 0.0) - jolt.start_s) / FPS
+    start_s = jolt.start_s + offset_s
+    touch_s = start_s - delay_s
+    left_s = (pushing.clip.duration_s - thrust.start_s, pushed.clip.duration_s - jolt.start_s)
+    after_s = np.clip(left_s, _LEAST_AFTER_S * pace, _MOST_AFTER_S * pace)
+    end_s = max(max(touch_s + after_s[0], start_s + after_s[1]), start_s + _LEAST_AFTER_S * pace)
+    times_s = np.arange(frame_at(end_s) + 1) / FPS
+    acted = sample(pushing.clip, times_s - touch_s + thrust.start_s, FPS)
+    reacted = sample(pushed.clip, times_s - offset_s, FPS)
+
+    pusher, target = puppet_of(action), puppet_of(reaction)
+    heading_deg = jolt.heading_deg - angle_deg
+    meeting = Meeting(
+        pusher,
+        _on_floor(pusher, pushing, acted, heading_deg - thrust.heading_deg),
+        target,
+        _on_floor(target, pushed, reacted, 0.0),
+        thrust.side,
+        direction_vector(heading_deg),
+        touch_s + _SETTLING_S,
+        start_s,
+        jolt.end_s + offset_s,
+    )
+    placed = in_contact(meeting) if contact else apart(meeting)
+    cast = {
+        PUSHER: _playing(action, acted, placed),
+        TARGET: _playing(reaction, reacted, meeting.reaction),
+    }
+    return Scene(CLIP, cast)
+
+
+def take(character: Character, clip: str | None, part: str) -> Take:
+    try:
+        return Take(character, clip_name(character, clip))
+    except JostleError as error:
+        raise JostleError(str(error).replace("with --clip", f"with --{part}-clip")) from None
+
+
+def thrust_in(action: Take, hand: str | None, at_s: float | None) -> Thrust:
+    _check_time(action, "--action-at", at_s)
+    thrust = thrust_of(action.character, action.clip, side=hand, near_s=at_s)
+    if thrust is None:
+        which, when = f"{hand or 'raised'} hand", "" if at_s is None else f" near {at_s:g} s"
+        raise JostleError(
+            f"{action.character.name}: no {which} is thrust out in clip {action.name!r}{when}; "
+            "give a push or a punch first and the reaction second, or make one with jostle push act"
+        )
+    return thrust
+
+
+def reaction_in(reaction: Take, at_s: float | None) -> Reaction:
+    _check_time(reaction, "--reaction-at", at_s)
+    track = track_of(reaction.character, reaction.clip)
+    if at_s is None:
+        found = find_reaction(track) or strongest_change(track)
+    else:
+        near = (
+            each for each in find_reactions(track) if abs(each.start_s - at_s) < _USUAL_CONTACT_S
+        )
+        found = next(near, None) or reaction_over(track, at_s, at_s + _USUAL_CONTACT_S)
+    if found is None or found.speed_m_s < 1e-3:
+        raise JostleError(
+            f"{reaction.character.name}: the body is not moved in clip {reaction.name!r}; "
+            "give a stumble or a hit, or make one with jostle push react"
+        )
+    return found
+
+
+def _check_time(each: Take, option: str, at_s: float | None) -> None:
+    if at_s is not None and not 0 <= at_s <= each.clip.duration_s:
+        raise JostleError(
+            f"{each.character.name}: {option} {at_s:g} is outside the clip; "
+            f"give a time from 0 to {each.clip.duration_s:.2f} s"
+        )
+
+
+def _on_floor(puppet: Puppet, whole: Take, clip: Clip, turn_deg: float) -> Pose:
+    drop = np.array([0.0, -floor_height(whole.character, whole.clip), 0.0])
+    return moved_whole(puppet, poses(puppet.body.skeleton, clip), turn_deg, drop)
+
+
+def _playing(character: Character, source: Clip, pose: Pose) -> Character:
+    """The character with one clip: these poses, and its source's morphs and labels."""
+    made = clip_from_poses(character.skeleton, pose, FPS)
+    clip = replace(made, morphed=source.morphed, weights=source.weights, labels=source.labels)
+    humanoid = character.humanoid and replace(character.humanoid, floor_m=None)
+    return replace(character, clips={CLIP: clip}, default_clip=CLIP, humanoid=humanoid)

@@ -1,0 +1,70 @@
+"""A pusher that stoops to a short target, and holds back from one that has not gone."""
+
+import numpy as np
+
+from jostle._body.parts import Part
+from jostle._body.roles import SIDES, leg
+from jostle._motion.puppet import Puppet, scattered, shifted, turned_in_world, with_ankle
+from jostle._motion.timing import beneath
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.skeleton import Pose
+
+_X, _Y, _Z = np.eye(3)
+_BULK = [Part.TORSO, Part.HEAD, Part.LEFT_THIGH, Part.RIGHT_THIGH]
+_POINTS = 450
+_ABREAST, _GAP = 0.035, 0.015  # of the pusher's height
+_MOST_LEAN_RAD = 0.35
+
+
+def crowding_m(
+    pusher: Puppet, pusher_worlds: Pose, target: Puppet, target_worlds: Pose, along: Floats
+) -> Floats:
+    """(frames,): how far back the pusher must be, for its trunk, head and thighs to keep clear of
+    the target's. It is negative where there is room."""
+    axes = np.stack([np.cross(_Y, along), _Y, along])
+    ours = scattered(pusher, _BULK, _POINTS, pusher_worlds) @ axes.T
+    theirs = scattered(target, _BULK, _POINTS, target_worlds) @ axes.T
+    cell_m, result = _ABREAST * pusher.height_m, []
+    for own, other in zip(ours, theirs, strict=True):
+        cells = np.floor(np.vstack([own, other])[:, :2] / cell_m) @ [1.0, 1e4]
+        kinds, cell = np.unique(cells, return_inverse=True)
+        front, back = np.full((2, len(kinds)), -np.inf)
+        np.maximum.at(front, cell[: len(own)], own[:, 2])
+        np.maximum.at(back, cell[len(own) :], -other[:, 2])
+        result.append((front + back).max(initial=-pusher.height_m))
+    return np.array(result) + _GAP * pusher.height_m
+
+
+def given_way(puppet: Puppet, pose: Pose, along: Floats, back_m: Floats, down_m: Floats) -> Pose:
+    """The poses with the shoulders so far back and down, (frames,), and the feet where they were.
+
+    It leans for half of the way back, and moves its hips for the rest.
+    """
+    if max(back_m.max(), down_m.max()) < 1e-3 * puppet.height_m:
+        return pose
+    before = puppet.world(pose)
+    trunk_m = puppet.at("leftUpperArm")[1] - puppet.at("leftUpperLeg")[1]
+    lean = _MOST_LEAN_RAD * np.tanh(0.5 * back_m / trunk_m / _MOST_LEAN_RAD)
+    pose = turned_in_world(
+        puppet, pose, "hips", quat.from_rotvec(np.outer(lean, np.cross(along, _Y)))
+    )
+    shift = -np.outer(back_m - trunk_m * lean, along) - np.outer(down_m, _Y)
+
+    leaning, headroom = puppet.world(pose).translations, []
+    for side in SIDES:
+        hip, _, ankle = (puppet.roles[role] for role in leg(side)[:3])
+        had = np.linalg.norm(before.translations[:, hip] - before.translations[:, ankle], axis=1)
+        leg_m = np.linalg.norm(puppet.tpose.translations[hip] - puppet.tpose.translations[ankle])
+        x, y, z = (leaning[:, hip] + shift - before.translations[:, ankle]).T
+        upright = np.maximum(had, 0.99 * leg_m) ** 2 - x * x - z * z
+        headroom.append(np.sqrt(np.maximum(upright, (0.4 * leg_m) ** 2)) - y)
+    shift[:, 1] += beneath(np.minimum(np.min(headroom, axis=0), 0.0), 0.2)
+    pose = shifted(puppet, pose, shift)
+    for side in SIDES:
+        thigh, _, foot = leg(side)[:3]
+        ankle_m = before.translations[:, puppet.roles[foot]]
+        down = ankle_m - leaning[:, puppet.roles[thigh]] - shift
+        pole = np.cross(down, quat.rotate(puppet.turn_of(before, thigh), _X))
+        pose = with_ankle(puppet, pose, side, Pose(ankle_m, puppet.turn_of(before, foot)), pole)
+    return pose
