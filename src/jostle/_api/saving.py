@@ -6,10 +6,11 @@ from jostle._api.libraries import RetargetedClips
 from jostle._api.retargeting import Retargeted
 from jostle._formats import save as _save
 from jostle._rig.character import Character
+from jostle._rig.scene import Scene
 
 
 def save(
-    value: Character | Retargeted | RetargetedClips,
+    value: Character | Retargeted | RetargetedClips | Scene,
     path: str | os.PathLike[str],
     *,
     animation_only: bool = False,
@@ -20,7 +21,7 @@ def save(
     A character that came from a glTF or VRM file keeps everything that the file held.
 
     Args:
-        value: What `load`, `retarget` or `retarget_all` returned.
+        value: What `load`, `retarget` or `retarget_all` returned, or a scene.
         path: The file to write. Its suffix chooses the format.
         animation_only: Write the nodes and the added clips, with no meshes or textures. If no
             clip was added, the character's own are written.
@@ -30,6 +31,11 @@ def save(
     Raises:
         JostleError: The path cannot be written, or is the file that the character came from.
     """
+    if isinstance(value, Scene):
+        from jostle._formats.scene.write import save_scene  # off the path of `jostle retarget`
+
+        save_scene(value, path, animation_only=animation_only, key_error_mm=key_error_mm)
+        return
     if isinstance(value, RetargetedClips):
         _save.check_savable(value.character, path, all_clips=len(value.clips) > 1)
     character = value.character if isinstance(value, Retargeted | RetargetedClips) else value

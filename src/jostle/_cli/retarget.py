@@ -78,6 +78,7 @@ def retarget_command(
     from jostle._api import load, retarget, save
     from jostle._api.libraries import retarget_all
     from jostle._formats.atomic import check_output
+    from jostle._formats.read import source_path
     from jostle._formats.save import check_savable
 
     if all_clips and (clip is not None or start or end is not None):
@@ -91,6 +92,7 @@ def retarget_command(
     chosen = [map_of.get(name) for name in inputs]
     chosen[1] = character_map or chosen[1]
     loaded = [load(name, map=path) for name, path in zip(inputs, chosen, strict=True)]
+    check_output(output, map(source_path, loaded))  # an input may be spelt FILE#MEMBER
     writing: dict[str, Any] = {"animation_only": animation_only, "key_error_mm": key_error_mm}
     check_savable(loaded[1], output, all_clips=all_clips and len(loaded[0].clips) > 1, **writing)
     options: dict[str, Any] = {

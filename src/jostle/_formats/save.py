@@ -52,7 +52,7 @@ def save(
         check_clip(character, clip_name(character))
         write_whole(path, as_glb(vrm_animation(character, clip_name(character))))
         return
-    draft = _draft(character, animation_only, key_error_mm)
+    draft = draft_of(character, animation_only, key_error_mm)
     check_limit(str(path), draft.size, MAX_FILE_BYTES, "bytes")
     write_whole(path, as_gltf(draft) if suffix == ".gltf" else as_glb(draft))
 
@@ -94,14 +94,14 @@ def check_savable(
         raise FormatError(f"{path}: {cause}; end the name with one of {', '.join(SUFFIXES)}")
     if suffix == ".vrma":
         humanoid_of(character)
-    if suffix == ".vrm" and not (format_name(character).startswith("VRM ") and _file_of(character)):
+    if suffix == ".vrm" and not (format_name(character).startswith("VRM ") and file_of(character)):
         raise FormatError(
             f"{path}: {character.name} is not a VRM avatar, so it has no licence or humanoid "
             "metadata to write; save it as .glb"
         )
 
 
-def _file_of(character: Character) -> GltfOrigin | None:
+def file_of(character: Character) -> GltfOrigin | None:
     """The glTF that the character came from, if it still has that file's joints and meshes."""
     origin = character._origin
     if not isinstance(origin, GltfOrigin) or origin.mesh_count != len(character.meshes):
@@ -109,9 +109,10 @@ def _file_of(character: Character) -> GltfOrigin | None:
     return origin if origin.rig.skeleton.names == character.skeleton.names else None
 
 
-def _draft(character: Character, animation_only: bool, key_error_mm: float | None) -> Draft:
+def draft_of(character: Character, animation_only: bool, key_error_mm: float | None) -> Draft:
+    """The character as a glTF, on its file's own hierarchy."""
     added, character = added_names(character), as_filed(character)
-    origin = _file_of(character)
+    origin = file_of(character)
     names = [name for name in character.clips if origin is None or name not in origin.clips]
     if animation_only:
         if not character.clips:

@@ -17,7 +17,8 @@ def without_surfaces(full: Draft, name: str, newest: int | None) -> Draft:
 
     The skins stay, with their bind matrices, because importers make an armature from them.
     """
-    top = Entry(full.root, name, "", full.root)
+    root = full.root | {"buffers": [{}]}
+    top = Entry(root, name, "", root)
     document = Document(top, Path(), allow_outside=False, buffers=[b"".join(full.pieces)])
     draft = Draft({key: full.root[key] for key in ("asset", "scene") if key in top})
     pack = Pack(draft)
