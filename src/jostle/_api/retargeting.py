@@ -89,7 +89,7 @@ def retarget(
     as_it_is = method == "direct" and same_rig(motion, character)
     motion = motion if as_it_is else as_motion(motion, name)
     whole = motion.clips[name]
-    _check_span(motion, whole, start, end)
+    check_span(motion, whole, start, end)
     span = cut(whole, start, end)
     cycle = None if loop is False else find_cycle(motion, span, force=bool(loop))
     if cycle is None:
@@ -145,8 +145,7 @@ def check_arguments(
                 f"retarget takes a Character, not a {type(body).__name__}; pass {remedy}"
             )
         humanoid_of(body)
-    if fps is not None and not 1 <= fps <= _MAX_FPS:
-        raise JostleError(f"--fps {fps:g} is not a frame rate; give one from 1 to {_MAX_FPS:g}")
+    check_fps(fps)
     if loop not in (None, True, False):
         raise JostleError(f"loop={loop!r} is not understood; give True, False or None")
     if root_motion not in get_args(RootMotion):
@@ -201,7 +200,7 @@ def _with_contacts(
     return loops.solved_round(motion, clip, cycle, character, solve)
 
 
-def _check_span(motion: Character, clip: Clip, start: float, end: float | None) -> None:
+def check_span(motion: Character, clip: Clip, start: float, end: float | None) -> None:
     if not 0 <= start <= clip.duration_s:
         raise JostleError(
             f"{motion.name}: --start {start:g} is outside the clip; "
@@ -209,3 +208,8 @@ def _check_span(motion: Character, clip: Clip, start: float, end: float | None) 
         )
     if end is not None and (math.isnan(end) or end <= start):
         raise JostleError(f"{motion.name}: --end {end:g} is not after --start {start:g}; raise it")
+
+
+def check_fps(fps: float | None) -> None:
+    if fps is not None and not 1 <= fps <= _MAX_FPS:
+        raise JostleError(f"--fps {fps:g} is not a frame rate; give one from 1 to {_MAX_FPS:g}")

@@ -17,7 +17,7 @@ LEVEL = np.array([1.0, 0.0, 1.0])
 _SAME_POSE = 0.006
 _SAME_PLACE = 0.03
 _STILL = 1e-4
-_REPEAT_STEPS, _NEXT_STEPS = 0.3, 2.0  # how many frames' movement a seam of each kind may span
+_REPEAT_STEPS, _NEXT_STEPS = 0.6, 2.0  # how many frames' movement a seam of each kind may span
 _STRAIGHT_RAD, _FORCED_STRAIGHT_RAD = np.radians([5.0, 20.0])
 
 
