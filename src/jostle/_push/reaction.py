@@ -28,6 +28,7 @@ _LEAST_M_S = 0.25
 _LEAST_IN_STRIDE_M_S = 0.5  # walking alone changes speed by up to this much in a step
 _SHARP_M_S2 = 2.5
 _UNEXPLAINED = 0.15
+_CALM = 0.25
 _STANDING_LEGS = 0.85
 _RECOVERY_S = 2.5
 _SEARCH_WIDTH_S = 0.03
@@ -52,11 +53,14 @@ class Reaction:
     """The same direction as a bearing in the world."""
     before_m_s: float
     """How fast it was already going."""
-    kind: Literal["push", "flinch", "movement"] = "push"
+    after_m_s: float
+    kind: Literal["push", "pull", "flinch", "movement"] = "push"
     """A flinch is timed and aimed by the chest or head, since the body's mass hardly moves.
-    A movement is a change of velocity that does not look like a push."""
+    A pull is known only by whose hand it is. A movement does not look like a push."""
     cut_short: bool = False
     """The take starts or ends during the push, so the level is a lower bound."""
+    doubtful: bool = False
+    """The body was restless just before, or does as much again, so this may be its own doing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +92,11 @@ def find_reactions(track: Track) -> list[Reaction]:
         path = _path(track, track.centre_m, keep_leap=True)
         pushes = _pushes(track, path)
     if pushes:
-        return [_reaction(track, path, change) for change in pushes[:_MOST_FOUND]]
+        is_lively = len(pushes) > 1 and pushes[1].speed_m_s > 0.5 * pushes[0].speed_m_s
+        return [
+            replace(_reaction(track, path, each), doubtful=is_lively or _unrest(path, each) > _CALM)
+            for each in pushes[:_MOST_FOUND]
+        ]
     flinch = _flinch(track) if path.in_place and not path.strides else None
     return [flinch] if flinch else []
 
@@ -184,20 +192,27 @@ def _plainness(track: Track, path: _Path, change: Change) -> float:
     least = _LEAST_IN_STRIDE_M_S if before > 0.4 * scale else _LEAST_M_S
     if speed < least * scale or path.strides:
         return 0.0
-    start, end = round(change.start_s * path.fps), round(change.end_s * path.fps)
+    end, unrest = round(change.end_s * path.fps), _unrest(path, change)
     kept = path.velocity_m_s[end : end + round(0.2 * path.fps) + 1].mean(axis=0) - change.before_m_s
     if kept @ change.gained_m_s < 0.5 * speed**2 and not path.in_place:
         return 0.0  # momentum lasts, and a pop in the capture does not
-    lead = path.velocity_m_s[max(start - round(0.6 * path.fps), 0) : start + 1]
-    unrest = float(np.linalg.norm(lead - lead.mean(axis=0), axis=1).max()) / speed
+    if unrest > _CALM and speed < 1.5 * _LEAST_IN_STRIDE_M_S * scale:
+        return 0.0
     slows = np.linalg.norm(change.before_m_s + change.gained_m_s) < before
     if slows and (unrest > 0.4 or change.start_s < 0.25):
         return 0.0
     unexplained = _unexplained(track, path, change)
-    is_sharp = speed / (change.end_s - change.start_s) > _SHARP_M_S2 and unrest < 0.25
+    is_sharp = speed / (change.end_s - change.start_s) > _SHARP_M_S2 and unrest < _CALM
     if not is_sharp and (unexplained < _UNEXPLAINED or unrest > 0.6):
         return 0.0
     return speed * (0.25 + unexplained) / (1 + 2 * unrest)
+
+
+def _unrest(path: _Path, change: Change) -> float:
+    """How far the velocity strays in the moments before a change, as a share of that change."""
+    start = round(change.start_s * path.fps)
+    lead = path.velocity_m_s[max(start - round(0.6 * path.fps), 0) : start + 1]
+    return float(np.linalg.norm(lead - lead.mean(axis=0), axis=1).max()) / change.speed_m_s
 
 
 def _unexplained(track: Track, path: _Path, change: Change) -> float:
@@ -263,4 +278,5 @@ def _described(track: Track, change: Change) -> Reaction:
         direction_deg=wrapped_deg(heading - track.facing_deg(change.start_s)),
         heading_deg=heading,
         before_m_s=float(np.linalg.norm(change.before_m_s)),
+        after_m_s=float(np.linalg.norm(change.before_m_s + change.gained_m_s)),
     )

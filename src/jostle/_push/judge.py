@@ -1,0 +1,199 @@
+"""The paper's three errors in a scene, from the motion alone, and who is expected to accept them.
+
+Each side is read by itself: the push from the hand's drive up to the moment that it is checked,
+and the reaction from the target's centre of mass. So an arm that is then held on a late target,
+or a gap between the two, hides nothing.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+
+from jostle._body.roles import SIDES
+from jostle._errors import JostleError
+from jostle._perception.model import Model, load_model
+from jostle._perception.push import Share, angle_share, force_share, timing_share
+from jostle._push.advice import advice_for
+from jostle._push.levels import direction_vector, leg_length_m, level_of_speed, wrapped_deg
+from jostle._push.reaction import Reaction, find_reactions, strongest_change
+from jostle._push.thrust import Thrust, thrust_of
+from jostle._push.touch import gaps_m, skin_points, world_at
+from jostle._push.track import Track, track_of
+from jostle._rig.character import Character, humanoid_of
+from jostle._rig.scene import Scene, played
+
+# All ours. Lengths are in the target's heights.
+_MOST_ERROR_S, _MOST_ERROR_DEG = 1.1, 125.0
+_LEAST_LEVEL = 0.5
+_STANDS_OUT = 0.6
+_BESIDE_H, _AHEAD_H, _CONTROL_M = 0.2, 0.35, 1.0
+_HANDS_JOINED_H, _TOUCHING_H = 0.08, 0.05
+_PASSED_ON = 0.7
+"""The share of the hand's speed that a target is taken to gain, where no level is known."""
+
+
+@dataclass(frozen=True, eq=False)
+class Push:
+    """Who pushes whom."""
+
+    pusher: str
+    target: str
+    thrust: Thrust
+    reaction: Reaction
+    track: Track
+    """The target's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement(Push):
+    """A push's three errors. The shares were measured apart, and must not be multiplied."""
+
+    timing_ms: float
+    """Late is positive."""
+    level_mismatch: float
+    """Over-reaction is positive."""
+    angle_deg: float
+    """From the push to the reaction, anticlockwise from above."""
+    timing_share: Share
+    force_share: Share
+    angle_share: Share
+    contact: bool
+    """The hand comes to the body, which makes timing errors plainer."""
+    pusher_level: float
+    level_estimated: bool
+    advice: tuple[str, ...]
+    """The paper's other findings that bear on this push."""
+
+
+def judge_push(
+    scene: Scene, *, level: float | None = None, model: Model | None = None
+) -> Judgement | None:
+    """Judge the plainest push in a scene. None if it holds none, as in a handshake or a dance.
+
+    Args:
+        scene: Two or more humanoids.
+        level: The pusher's level. By default its clip's label, and failing that an estimate.
+        model: As `load_model` gives it.
+
+    Raises:
+        JostleError: The level is out of range.
+    """
+    check_level(level)
+    push = find_push(scene)
+    if push is None:
+        return None
+    shares = (model or load_model()).push
+    pusher, thrust, reaction = scene.cast[push.pusher], push.thrust, push.reaction
+    known = played(pusher).labels.get("level") if level is None else level
+    level = _estimated_level(pusher, thrust) if known is None else known
+    timing_ms = 1000 * (reaction.start_s - thrust.start_s)
+    mismatch, angle_deg = reaction.level - level, _angle_deg(thrust, reaction)
+    contact = _touches(pusher, scene.cast[push.target], thrust, reaction)
+    return Judgement(
+        **vars(push),
+        timing_ms=timing_ms,
+        level_mismatch=mismatch,
+        angle_deg=angle_deg,
+        timing_share=timing_share(shares, timing_ms, contact=contact),
+        force_share=force_share(shares, mismatch),
+        angle_share=angle_share(shares, angle_deg),
+        contact=contact,
+        pusher_level=level,
+        level_estimated=known is None,
+        advice=advice_for(
+            timing_ms=timing_ms,
+            mismatch=mismatch,
+            angle_deg=angle_deg,
+            level=level,
+            direction_deg=wrapped_deg(reaction.direction_deg - angle_deg),
+            hand=thrust.side,
+            contact=contact,
+        ),
+    )
+
+
+def check_level(level: float | None) -> None:
+    if level is not None and not 0 < level <= 10:
+        raise JostleError(
+            f"--level {level:g} is out of range; give 1 (very light) to 5 (very heavy), or up to 10"
+        )
+
+
+def find_push(scene: Scene) -> Push | None:
+    """The hardest thrust that is aimed at someone's trunk about when they are sent away from it."""
+    humanoids = [name for name, each in scene.cast.items() if each.humanoid is not None]
+    tracks = {name: track_of(scene.cast[name], played(scene.cast[name])) for name in humanoids}
+    pushes = [
+        Push(pusher, target, thrust, reaction, tracks[target])
+        for pusher, target in permutations(humanoids, 2)
+        for thrust, reaction in _matches(scene.cast[pusher], scene.cast[target], tracks[target])
+    ]
+    return max(pushes, key=lambda each: each.thrust.speed_m_s, default=None)
+
+
+def _matches(
+    pusher: Character, target: Character, track: Track
+) -> Iterator[tuple[Thrust, Reaction]]:
+    """The first that fits, of the target's reactions from the plainest down."""
+    quickest = thrust_of(pusher, played(pusher))
+    if quickest is None:
+        return
+    reactions = find_reactions(track) or filter(None, [strongest_change(track)])
+    for reaction in reactions:
+        for thrust in _thrusts(pusher, quickest, reaction):
+            if (
+                thrust.speed_m_s >= _STANDS_OUT * quickest.speed_m_s
+                and abs(reaction.start_s - thrust.start_s) < _MOST_ERROR_S
+                and abs(_angle_deg(thrust, reaction)) < _MOST_ERROR_DEG
+                and (reaction.kind != "movement" or reaction.level > _LEAST_LEVEL)
+                and _is_aimed(pusher, target, thrust, reaction)
+            ):
+                yield thrust, reaction
+                return
+
+
+def _thrusts(pusher: Character, quickest: Thrust, reaction: Reaction) -> Iterator[Thrust]:
+    yield quickest
+    near = (thrust_of(pusher, played(pusher), side=s, near_s=reaction.start_s) for s in SIDES)
+    yield from sorted(filter(None, near), key=lambda each: -each.speed_m_s)
+
+
+def _is_aimed(pusher: Character, target: Character, thrust: Thrust, reaction: Reaction) -> bool:
+    """Whether the hand makes for the place that the trunk leaves, and is not holding a hand."""
+    ours, theirs = humanoid_of(pusher), humanoid_of(target)
+    height, way = theirs.height_m, direction_vector(thrust.heading_deg)
+    times_s = np.array([reaction.start_s, thrust.start_s - 0.15, thrust.start_s])
+    wrist = world_at(pusher, played(pusher), times_s).translations[1:]
+    wrist = wrist[:, ours.roles[f"{thrust.side}Hand"]]
+    body = world_at(target, played(target), times_s).translations
+    hands = body[1:, [theirs.roles[f"{side}Hand"] for side in SIDES]]
+    if np.linalg.norm(hands - wrist[:, None], axis=-1).max(axis=0).min() < _HANDS_JOINED_H * height:
+        return False
+    trunk = ("hips", "leftUpperArm", "rightUpperArm", "head")
+    to_trunk = body[0, [theirs.roles[role] for role in trunk]] - wrist[1]
+    ahead, beside = to_trunk @ way, to_trunk @ np.cross([0.0, 1.0, 0.0], way)
+    return bool(
+        0 < ahead.mean() < _CONTROL_M + _AHEAD_H * height
+        and abs(beside.mean()) < _BESIDE_H * height
+        and to_trunk[0, 1] < _BESIDE_H * height
+    )
+
+
+def _angle_deg(thrust: Thrust, reaction: Reaction) -> float:
+    return wrapped_deg(reaction.heading_deg - thrust.heading_deg)
+
+
+def _estimated_level(pusher: Character, thrust: Thrust) -> float:
+    level = level_of_speed(_PASSED_ON * thrust.speed_m_s, leg_length_m(pusher))
+    return min(max(level, 1.0), 5.0)
+
+
+def _touches(pusher: Character, target: Character, thrust: Thrust, reaction: Reaction) -> bool:
+    """Whether the hand comes to the body, or to the place that an early target has just left."""
+    times_s = thrust.start_s + np.arange(-2, 12) / 30
+    hand = skin_points(pusher, played(pusher), thrust.side)(times_s)
+    body = skin_points(target, played(target))
+    gaps = [gaps_m(hand, body(each)) for each in (times_s, np.array([reaction.start_s]))]
+    return bool(np.min(gaps) < _TOUCHING_H * humanoid_of(target).height_m)
