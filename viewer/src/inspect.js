@@ -2,7 +2,7 @@
 import { Vector3 } from "three";
 
 export function expose(session, stage) {
-  const inFile = (actor, point) => actor.root.worldToLocal(point).toArray();
+  const inFile = (actor, point) => actor.panel.root.worldToLocal(point).toArray();
   window.jostle = {
     state: () => ({
       time: session.time,
@@ -14,13 +14,13 @@ export function expose(session, stage) {
     }),
 
     /** World positions in the file's own metres, like `vertices`. */
-    joints(panel) {
-      const actor = session.actors[panel];
+    joints(panel, member = 0) {
+      const actor = session.panels[panel].actors[member];
       return actor.bones.map((bone) => inFile(actor, bone.getWorldPosition(new Vector3())));
     },
 
-    vertices(panel, mesh) {
-      const actor = session.actors[panel];
+    vertices(panel, mesh, member = 0) {
+      const actor = session.panels[panel].actors[member];
       const solid = actor.solids[mesh];
       const at = (_, i) => inFile(actor, solid.getVertexPosition(i, new Vector3()));
       return Array.from({ length: solid.geometry.attributes.position.count }, at);

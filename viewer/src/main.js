@@ -1,7 +1,7 @@
 // Reads the data that page.py wrote, and puts the page together.
 import { unpack } from "./blobs.js";
 import { expose } from "./inspect.js";
-import { Actor } from "./scene/actor.js";
+import { Panel } from "./scene/panel.js";
 import { makeStage } from "./scene/stage.js";
 import { Session } from "./session.js";
 import { makeCells } from "./ui/cells.js";
@@ -30,10 +30,10 @@ async function start(data) {
     wanted = index;
     header.mark(index);
     const exhibit = await unpack(data.exhibits[index], data.blobs);
-    const actors = await Promise.all(exhibit.panels.map(Actor.of));
+    const panels = await Promise.all(exhibit.panels.map(Panel.of));
     if (wanted !== index) return;
-    for (const actor of session.actors) actor.dispose();
-    session.open(exhibit, actors);
+    for (const panel of session.panels) panel.dispose();
+    session.open(exhibit, panels);
     session.play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
     document.body.dataset.exhibit = index;
   }

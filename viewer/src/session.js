@@ -1,4 +1,4 @@
-// What is being shown: the actors, the clock, the overlays and the selection.
+// What is being shown: the panels, the clock, the overlays and the selection.
 // The stage and every part of the interface listen to it, and none knows of another.
 import { byGravity } from "./notes.js";
 
@@ -6,6 +6,8 @@ export const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
 
 export class Session {
   exhibit = null;
+  panels = [];
+  /** Everyone in every panel. */
   actors = [];
   time = 0;
   speed = 1;
@@ -58,9 +60,15 @@ export class Session {
     return actor.notes.filter((note) => this.shown[note.kind] && holds(note)).sort(byGravity);
   }
 
-  open(exhibit, actors) {
+  /** As much of its panel's label and its own name as tells an actor from the others. */
+  nameOf(actor) {
+    return [this.panels.length > 1 && actor.panel.label, actor.name].filter(Boolean).join(": ");
+  }
+
+  open(exhibit, panels) {
     this.exhibit = exhibit;
-    this.actors = actors;
+    this.panels = panels;
+    this.actors = panels.flatMap((panel) => panel.actors);
     this.tell("exhibit");
     this.#restart(exhibit.start);
   }
@@ -85,7 +93,7 @@ export class Session {
 
   seek(time) {
     this.time = Math.min(Math.max(time, 0), this.duration);
-    for (const actor of this.actors) actor.pose(this.time);
+    for (const panel of this.panels) panel.pose(this.time);
     this.tell("time");
   }
 

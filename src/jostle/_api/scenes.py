@@ -13,43 +13,27 @@ from jostle._rig.scene import Scene
 
 
 def load_scene(
-    path: str | os.PathLike[str], *, clip: str | None = None, allow_outside: bool = False
-) -> Scene:
-    """Read every humanoid in a file. It needs no names or metadata; one character is a cast of one.
-
-    Args:
-        path: Whatever `load` takes.
-        clip: The animation to play, of several. Those whom it does not drive play their own.
-        allow_outside: As for `load`.
-
-    Raises:
-        JostleError: The file cannot be read, or has no such clip.
-    """
-    return load_together([path], clip=clip, allow_outside=allow_outside)
-
-
-def load_together(
-    paths: Sequence[str | os.PathLike[str]],
-    *,
+    *paths: str | os.PathLike[str],
     maps: Sequence[str | os.PathLike[str] | None] | None = None,
     clip: str | None = None,
     allow_outside: bool = False,
 ) -> Scene:
-    """Read the files of one take with one floor, one unit and one set of axes.
+    """Read every humanoid in a file, or in the files of one take, onto one floor.
+
+    It needs no names or metadata, and one character is a cast of one. Captures get one unit, one
+    set of axes and one first frame.
 
     Args:
-        paths: Whatever `load` takes. The cast is in their order, and named after them.
+        paths: Whatever `load` takes. The cast is in their order.
         maps: A map file or None for each. What one says of the unit, axes or floor holds for all.
-        clip: The animation to play, in the files that have it.
+        clip: The animation to play, of several. Those whom it does not drive play their own.
         allow_outside: As for `load`.
 
     Raises:
         JostleError: A file cannot be read, or none has the clip.
     """
-    if isinstance(paths, str | os.PathLike) or not paths:
-        raise JostleError(
-            "a scene needs a list of files; give one or more, as in ['a.bvh', 'b.bvh']"
-        )
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise JostleError("a scene needs files; give each one, as in load_scene('a.bvh', 'b.bvh')")
     if maps is not None and len(maps) != len(paths):
         raise JostleError(
             f"there are {len(maps)} maps for {len(paths)} files; give one or None for each"
@@ -66,3 +50,12 @@ def load_together(
             own_maps += [map] * len(cast)
         name = " + ".join(Path(path).name for path in paths)
         return scene_of(name, raws, own_maps, clip)
+
+
+def load_together(
+    paths: Sequence[str | os.PathLike[str]],
+    *,
+    maps: Sequence[str | os.PathLike[str] | None] | None = None,
+    clip: str | None = None,
+) -> Scene:
+    return load_scene(*paths, maps=maps, clip=clip)

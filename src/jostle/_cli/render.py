@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from jostle._render.backdrop import Setting
-    from jostle._rig.character import Character
+    from jostle._render.troupe import Subject
 
 _TIME, _VIEW, _LOOK = "Time", "Camera", "Look"
+_WIDE = (1280, 720)
 _OPTIONS_OF = {
     "a sheet": {"frames", "times", "start", "end"},
     "a sheet at --times": {"times", "frames"},
@@ -49,6 +50,9 @@ def render_command(
     size: Annotated[
         str | None, typer.Option(metavar="WxH", help="Pixels in the frame, or in a sheet's cell.")
     ] = None,
+    together: Annotated[
+        bool, typer.Option("--together", help="Put the files of one take in one panel.")
+    ] = False,
     clip: Annotated[str | None, _option(_TIME, "NAME", "The clip, in files with several.")] = None,
     start: Annotated[float | None, _option(_TIME, "S", "Where in the clip to begin.")] = None,
     end: Annotated[float | None, _option(_TIME, "S", "Where in the clip to stop.")] = None,
@@ -57,7 +61,12 @@ def render_command(
     at: Annotated[float | None, _option(_TIME, "S", "One still, instead of a sheet.")] = None,
     frames: Annotated[int | None, _option(_TIME, "N", "A sheet's moments: 6 by default.")] = None,
     times: Annotated[str | None, _option(_TIME, "S,S,...", "A sheet's moments, by time.")] = None,
-    angle: Annotated[float, _option(_VIEW, "DEG", "0 shows the front, 90 the left side.")] = 20.0,
+    angle: Annotated[
+        float | None,
+        _option(
+            _VIEW, "DEG", "0 shows the front, 90 the left side. Default: 20, or side-on to two."
+        ),
+    ] = None,
     elevation: Annotated[float, _option(_VIEW, "DEG", "0 is level, 90 from above.")] = 12.0,
     focus: Annotated[
         str | None, _option(_VIEW, "ROLE", "Close up on hands, feet, upper, head, leftHand, ...")
@@ -89,44 +98,48 @@ def render_command(
     timing = {"frames": frames, "times": times, "at": at, "start": start, "end": end}
     kind = _kind(output, timing | {"fps": fps, "speed": speed, "camera": camera})
     times_s = None if times is None else _parse_times(times)
-    size_px = _default_size(suffix, kind, len(files)) if size is None else _parse_size(size)
+    size_px = None if size is None else _parse_size(size)
     rate = (25.0 if suffix == ".gif" else 30.0) if fps is None else fps
 
+    from jostle._cli.shown import paths_of
     from jostle._formats.atomic import check_output
     from jostle._render.film import film_of, still
     from jostle._render.gif import check_gif, save_gif
     from jostle._render.mp4 import check_mp4, save_mp4
+    from jostle._render.options import members
     from jostle._render.sheet import contact_sheet
 
-    check_output(output, files)
+    check_output(output, paths_of(files))
     if suffix == ".mp4":
-        check_mp4(output, size_px)
+        check_mp4(output, size_px or _WIDE)
     if suffix == ".gif":
         check_gif(output, rate)
+    setting = _setting(output, background, floor)
+    subjects = _subjects(files, clip, together, hide or [], no_props)
+    names = _names(files) if len(subjects) == len(files) else [subjects[0].name]
     shared: dict[str, Any] = {
-        "size": size_px,
+        "size": size_px or _default_size(suffix, kind, subjects),
         "start_s": start or 0.0,
         "end_s": end,
         "angle_deg": angle,
         "elevation_deg": elevation,
         "focus": focus,
-        "setting": _setting(output, background, floor),
+        "setting": setting,
         "clip": clip,
-        "labels": [""] * len(files) if no_labels else label or _names(files),
+        "labels": [""] * len(names) if no_labels else label or names,
     }
-    characters = _characters(files, hide or [], no_props)
     with progress("Rendering") as report:
         if kind == "a still":
-            _save_png(still(film_of(characters, at_s=at, **shared)), output)
+            _save_png(still(film_of(subjects, at_s=at, **shared)), output)
         elif kind == "a video":
-            if not any(len(character.clips) for character in characters):
+            if not any(len(each.clips) for subject in subjects for each in members(subject)):
                 raise JostleError(f"{files[0]}: it holds no animation; draw it as a .png instead")
             shared |= {"speed": 1.0 if speed is None else speed, "camera": camera or "auto"}
             save = save_mp4 if suffix == ".mp4" else save_gif
-            save(film_of(characters, fps=rate, **shared), output, report)
+            save(film_of(subjects, fps=rate, **shared), output, report)
         else:
             shared |= {"times_s": times_s, "frames": 6 if frames is None else frames}
-            _save_png(contact_sheet(characters, progress=report, **shared), output)
+            _save_png(contact_sheet(subjects, progress=report, **shared), output)
 
 
 def _kind(output: Path, options: dict[str, object]) -> str:
@@ -141,12 +154,15 @@ def _kind(output: Path, options: dict[str, object]) -> str:
     return kind
 
 
-def _default_size(suffix: str, kind: str, files: int) -> tuple[int, int]:
+def _default_size(suffix: str, kind: str, subjects: list["Subject"]) -> tuple[int, int]:
+    from jostle._render.options import cell_size, members
+
     if "sheet" in kind:
-        return 320, 420
+        return cell_size(subjects)
+    figures = sum(len(members(subject)) for subject in subjects)
     if suffix == ".gif":
-        return min(max(320 * files, 400), 960), 440 if files < 5 else 720
-    return (1280, 720) if files < 4 else (1920, 1080)
+        return min(max(320 * figures, 400), 960), 440 if figures < 5 else 720
+    return _WIDE if len(subjects) < 4 else (1920, 1080)
 
 
 def _names(files: list[str]) -> list[str]:
@@ -155,12 +171,14 @@ def _names(files: list[str]) -> list[str]:
     return names if len(set(names)) == len(set(files)) else files
 
 
-def _characters(files: list[str], hide: list[str], no_props: bool) -> list["Character"]:
-    from jostle._api import load
+def _subjects(
+    files: list[str], clip: str | None, together: bool, hide: list[str], no_props: bool
+) -> list["Subject"]:
+    from jostle._cli.shown import subjects_of
     from jostle._render.options import without_meshes, without_props
 
-    characters = without_meshes([load(file) for file in files], hide)
-    return list(map(without_props, characters)) if no_props else characters
+    subjects = without_meshes(subjects_of(files, clip, together), hide)
+    return list(map(without_props, subjects)) if no_props else subjects
 
 
 def _setting(output: Path, background: str | None, floor: Floor | None) -> "Setting":

@@ -21,6 +21,9 @@ def view_command(
     clip: Annotated[
         str | None, typer.Option(metavar="NAME", help="Show only this clip of a file with several.")
     ] = None,
+    together: Annotated[
+        bool, typer.Option("--together", help="Put the files of one take in one panel.")
+    ] = False,
     check: Annotated[
         bool | None,
         typer.Option(
@@ -38,18 +41,19 @@ def view_command(
     if output is not None and output.suffix.lower() not in (".html", ".htm"):
         raise JostleError(f"{output}: the page is written as HTML; end the name in .html")
 
-    from jostle._api import load
+    from jostle._cli.shown import paths_of, subjects_of
     from jostle._formats.atomic import check_output, write_whole
     from jostle._viewer.files import panels_of
     from jostle._viewer.page import check_showable, page
     from jostle._viewer.serve import PageServer, open_in_browser
 
-    check_showable(len(files))
+    check_showable(1 if together else len(files))
     if output is not None:
-        check_output(output, files)
-    characters = [load(file) for file in files]
+        check_output(output, paths_of(files))
+    subjects = subjects_of(files, clip, together)
+    spellings = files if len(subjects) == len(files) else [subjects[0].name]
     with progress("checking") as report:
-        panels = panels_of(characters, files, clip=clip, check=check, progress=report)
+        panels = panels_of(subjects, spellings, clip=clip, check=check, progress=report)
     html = page(panels, title=" · ".join(panel.label for panel in panels))
     if output is not None:
         write_whole(output, html.encode())

@@ -10,6 +10,7 @@ from jostle._body.floor import floor_height
 from jostle._body.mannequin import LOOKS, Look, dress
 from jostle._body.roles import SIDES
 from jostle._errors import JostleError
+from jostle._render.dots import with_dots
 from jostle._render.model import Model, model_of, shaped
 from jostle._render.sticks import sticks
 from jostle._rig import quat
@@ -51,14 +52,9 @@ class Moment(NamedTuple):
     weights: Mapping[MorphKey, float]
 
 
-def cast_look(index: int) -> Look:
-    """What a scene's member wears if it is a bare skeleton, so that neighbours differ."""
-    return list(LOOKS.values())[index % len(LOOKS)]
-
-
 def actor_of(character: Character, clip: Clip | None, look: Look = LOOKS["average"]) -> Actor:
-    """A bare skeleton is shown as a mannequin, or as sticks if it is no humanoid's."""
-    shown = character
+    """A bare skeleton is shown as a mannequin, as sticks if it is no humanoid's, or as dots."""
+    shown = character = with_dots(character)
     if character.humanoid is not None and not character.meshes:
         shown = dress(character, look=look)
     model = model_of(shown.meshes or [sticks(shown.skeleton)])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jostle._rig import quat
 from jostle._rig.arrays import Floats
 
 
@@ -37,6 +38,24 @@ def framing(points: Floats, yaw: float, pitch: float, distance_m: float, aspect:
     seen = (points - camera.eye) @ axes.T
     across, down = np.abs(seen[:, :2] / seen[:, 2:]).max(axis=0)
     return camera._replace(zoom=0.46 / max(float(across) / aspect, float(down), 1e-9))
+
+
+def side_on(places: Floats, scale_m: float) -> Floats:
+    """(times, 3): level directions to a camera that is square to the line that bodies stand along.
+
+    `places` is (times, bodies, 3). The camera keeps to one side of the line: that which puts the
+    first body on the left while they are closest.
+    """
+    places = (places - places.mean(axis=1, keepdims=True)) * (1.0, 0.0, 1.0)
+    # A little of X settles the line for those who stand on one spot.
+    spreads = places.swapaxes(1, 2) @ places + np.diag((1e-8, 0.0, 0.0))
+    lines = np.linalg.eigh(spreads)[1][..., -1]
+    nearness = 1.0 / (np.trace(spreads, axis1=1, axis2=2) + (0.25 * scale_m) ** 2)
+    usual = np.linalg.eigh((nearness * lines.T) @ lines)[1][:, -1]
+    if nearness @ (places[:, 0] @ usual) > 0:
+        usual = -usual
+    lines = lines * np.where(lines @ usual < 0, -1.0, 1.0)[:, None]
+    return quat.unit(np.cross(lines, (0.0, 1.0, 0.0)))
 
 
 def projection(camera: Camera, width: int, height: int) -> Floats:

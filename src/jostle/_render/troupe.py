@@ -6,18 +6,17 @@ from typing import TypeAlias
 
 import numpy as np
 
-from jostle._render.actor import Actor, Moment, actor_of, cast_look, facings, moments, outline
+from jostle._render.actor import Actor, Moment, actor_of, facings, moments, outline
+from jostle._render.camera import side_on
+from jostle._render.looks import cast_looks
 from jostle._render.model import Surface, posed
 from jostle._render.paint import Paint, joined
-from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
 from jostle._rig.scene import Scene, played
 
 Subject: TypeAlias = Character | Scene
-
-_UP = (0.0, 1.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +34,8 @@ def troupe_of(subject: Subject, clip: Clip | None) -> Troupe:
         actors = [actor_of(subject, clip)]
     else:
         actors = [
-            replace(actor_of(each, played(each), cast_look(index)), floor_m=0.0)
-            for index, each in enumerate(subject.cast.values())
+            replace(actor_of(each, played(each), look), floor_m=0.0)
+            for each, look in zip(subject.cast.values(), cast_looks(subject), strict=True)
         ]
     paint = joined([actor.model.paint for actor in actors])
     return Troupe(tuple(actors), paint, max(actor.scale_m for actor in actors))
@@ -64,20 +63,8 @@ def bounds(troupe: Troupe, times_s: Floats, focus: str | None = None) -> Floats:
 
 
 def fronts(troupe: Troupe, times_s: Floats) -> Floats:
-    """(times, 3): level directions to a camera at angle 0.
-
-    That is in front of one character. Several are seen side-on to the line that they stand along,
-    always from one side of it: that which puts the first on the left while they are closest.
-    """
+    """(times, 3): level directions to a camera at angle 0: before one, or side-on to several."""
     if len(troupe.actors) == 1:
         return facings(troupe.actors[0], times_s)
-    places = np.stack([outline(actor, times_s).mean(axis=1) for actor in troupe.actors], axis=1)
-    places = (places - places.mean(axis=1, keepdims=True)) * (1.0, 0.0, 1.0)
-    # A little of X settles the line for those who stand on one spot.
-    spreads = places.swapaxes(1, 2) @ places + np.diag((1e-8, 0.0, 0.0))
-    lines = np.linalg.eigh(spreads)[1][..., -1]
-    nearness = 1.0 / (np.trace(spreads, axis1=1, axis2=2) + (0.25 * troupe.scale_m) ** 2)
-    usual = np.linalg.eigh((nearness * lines.T) @ lines)[1][:, -1]
-    if nearness @ (places[:, 0] @ usual) > 0:
-        usual = -usual
-    return quat.unit(np.cross(lines * np.where(lines @ usual < 0, -1.0, 1.0)[:, None], _UP))
+    places = [outline(actor, times_s).mean(axis=1) for actor in troupe.actors]
+    return side_on(np.stack(places, axis=1), troupe.scale_m)

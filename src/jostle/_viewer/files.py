@@ -1,10 +1,12 @@
 """The panels of `jostle view`: which clips of each file to show, and which to check."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 from jostle._errors import JostleError, warn
 from jostle._rig.character import Character, clip_name
+from jostle._rig.scene import Scene
 from jostle._viewer.values import Mark, Notes, Panel, opening_clip
 
 CHECKED_S = 60.0
@@ -12,7 +14,7 @@ CHECKED_S = 60.0
 
 
 def panels_of(
-    characters: Sequence[Character],
+    subjects: Sequence[Character | Scene],
     spellings: Sequence[str],
     *,
     clip: str | None = None,
@@ -20,14 +22,19 @@ def panels_of(
     progress: Callable[[float], None] = lambda _: None,
 ) -> list[Panel]:
     """`spellings` are the files as typed. `clip` need only be in those that have several."""
-    known = any(clip in character.clips for character in characters)
+    casts = [each.cast.values() if isinstance(each, Scene) else [each] for each in subjects]
+    known = any(clip in character.clips for cast in casts for character in cast)
     panels = []
-    for index, (character, label) in enumerate(zip(characters, _labels(spellings), strict=True)):
+    for index, (character, label) in enumerate(zip(subjects, _labels(spellings), strict=True)):
+        if isinstance(character, Scene):
+            progress(index / len(subjects))
+            panels.append(Panel(character, label, findings=_scene_findings(character, check)))
+            continue
         names = _clips_to_show(character, clip, known)
         checked = _clips_to_check(character, names, check)
         notes = {}
         for done, name in enumerate(names):
-            progress((index + done / len(names)) / len(characters))
+            progress((index + done / len(names)) / len(subjects))
             notes[name] = Notes(findings=_findings(character, name) if name in checked else None)
         opening = names[0] if names else None
         findings = notes.pop(opening).findings if opening else None
@@ -62,6 +69,20 @@ def _clips_to_check(character: Character, names: Sequence[str], check: bool | No
         warn(f"{character.name}: its clip lasts {seconds:.0f} s, so it is unchecked; add --check")
         return []
     return [names[0]]
+
+
+def _scene_findings(scene: Scene, check: bool | None) -> list[Mark] | None:
+    """None unless every humanoid with a clip was checked."""
+    marks: list[Mark] | None = None
+    for name, member in scene.cast.items():
+        if member.humanoid is None or not len(member.clips):
+            continue
+        clip = clip_name(member)
+        own = _findings(member, clip) if _clips_to_check(member, [clip], check) else None
+        if own is None:
+            return None
+        marks = [*(marks or ()), *(replace(mark, who=name) for mark in own)]
+    return marks
 
 
 def _findings(character: Character, clip: str) -> list[Mark] | None:

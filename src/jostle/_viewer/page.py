@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jostle._errors import JostleError
+from jostle._rig.scene import Scene
 from jostle._viewer.blobs import Blobs
 from jostle._viewer.panels import pack_panels
 from jostle._viewer.values import Exhibit, Figure, Mark, Notes, Panel, Plot
@@ -53,7 +54,7 @@ def gallery(exhibits: Sequence[Exhibit], *, title: str) -> str:
             "title": exhibit.title,
             "caption": exhibit.caption,
             "start": exhibit.start_s,
-            "angle": exhibit.angle_deg,
+            "angle": _angle_deg(exhibit),
             "closeUp": exhibit.close_up,
             "panels": pack_panels(exhibit.panels, blobs),
         }
@@ -98,6 +99,12 @@ def bundle() -> tuple[str, str]:
             f"{_BUNDLE}: the viewer's script was not built; install jostle again with pip, "
             "or run `python viewer/bundle.py` in a checkout"
         ) from None
+
+
+def _angle_deg(exhibit: Exhibit) -> float:
+    if exhibit.angle_deg is not None:
+        return exhibit.angle_deg
+    return 0.0 if any(isinstance(panel.character, Scene) for panel in exhibit.panels) else 20.0
 
 
 def _digest(text: str) -> str:

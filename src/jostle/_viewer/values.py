@@ -6,6 +6,7 @@ from typing import Literal
 
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
+from jostle._rig.scene import Scene
 from jostle._rig.touch import Touch
 
 
@@ -35,6 +36,8 @@ class Mark:
     """Where a click lands; the middle of the span by default."""
     is_error: bool = True
     """False for a finding that is only a warning."""
+    who: str = ""
+    """In a scene, the name of the member whose part it is; by default the first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +66,12 @@ class Notes:
 
 @dataclass(frozen=True, eq=False)
 class Panel(Notes):
-    """A character, with notes on the clip that it opens with."""
+    """A character, with notes on the clip that it opens with, or a scene, with notes on it.
 
-    character: Character
+    A scene's members play their default clips and show those clips' touches.
+    """
+
+    character: Character | Scene
     label: str
     clip: str | None = None
     """The default clip if None, failing that the first, failing that the rest pose."""
@@ -81,8 +87,9 @@ class Exhibit:
     title: str = ""
     caption: str = ""
     start_s: float = 0.0
-    angle_deg: float = 20.0
-    """The opening view: 0 shows the front, 90 the left side."""
+    angle_deg: float | None = None
+    """The opening view: 0 shows the front, 90 the left side. By default it is 20, or side-on
+    (0) if there is a scene."""
     close_up: bool = False
     """Open on the upper body."""
 

@@ -1,4 +1,4 @@
-// Draws every actor into its cell of one canvas, and only when something has changed.
+// Draws every panel into its cell of one canvas, and only when something has changed.
 import { NeutralToneMapping, WebGLRenderer } from "three";
 import { listenForGestures } from "./gestures.js";
 import { partShot, View, wholeShot } from "./view.js";
@@ -40,17 +40,17 @@ export function makeStage(session, cells) {
     renderer.setScissorTest(false);
     renderer.clear();
     renderer.setScissorTest(true);
-    session.actors.forEach((actor, index) => {
+    session.panels.forEach((panel, index) => {
       const box = cells.boxOf(index);
       if (!box.width || !box.height) return;
       const area = [box.left - frame.left, frame.bottom - box.bottom, box.width, box.height];
       renderer.setViewport(...area);
       renderer.setScissor(...area);
-      view.aim(actor, index, box.width / box.height);
-      for (const layer of actor.prepare(session, view.shot.azimuth)) {
+      view.aim(panel, index, box.width / box.height);
+      for (const layer of panel.prepare(session, view.shot.azimuth)) {
         view.camera.layers.set(layer);
         if (layer) renderer.clearDepth();
-        renderer.render(actor.scene, view.camera);
+        renderer.render(panel.scene, view.camera);
       }
       cells.pin(index, (point) => point.project(view.camera), box);
     });
@@ -58,23 +58,24 @@ export function makeStage(session, cells) {
 
   // Panels that face nearly alike turn by the same angle, so that their poses compare.
   function arrange() {
-    const { actors } = session;
-    const tallest = Math.max(...actors.map(({ body }) => body.height));
-    const front = nearest(actors[0].clip.facing, QUARTER / 3);
-    for (const actor of actors) {
-      const facing = front + nearest(actor.clip.facing - front, QUARTER);
-      actor.place(session.shown.sizes ? tallest : actor.body.height, facing);
-      actor.pose(session.time);
+    const { panels } = session;
+    const tallest = Math.max(...panels.map(({ height }) => height));
+    const front = nearest(panels[0].framing.facing, QUARTER / (panels[0].isScene ? 18 : 3));
+    for (const panel of panels) {
+      const step = panel.isScene ? QUARTER / 2 : QUARTER;
+      const facing = front + nearest(panel.framing.facing - front, step);
+      panel.place(session.shown.sizes ? tallest : panel.height, facing);
+      panel.pose(session.time);
     }
   }
 
-  const home = () => wholeShot(session.actors, session.exhibit);
+  const home = () => wholeShot(session.panels, session.exhibit);
   session.on("clips shown", arrange);
   session.on("clips", () => view.cutTo(home()));
   session.on("home", () => view.flyTo(home()));
   session.on("selected", () => {
-    const { actors, selected } = session;
-    view.flyTo(selected ? partShot(actors, selected, view.shot.azimuth) : home());
+    const { panels, selected } = session;
+    view.flyTo(selected ? partShot(panels, selected, view.shot.azimuth) : home());
   });
   session.on("clips time playback shown selected home", redraw);
   listenForGestures(canvas, view, { panelHeight: () => cells.boxOf(0).height, moved: redraw });

@@ -30,7 +30,8 @@ const GRID = {
     }`,
 };
 
-/** `follow` keeps the set around a point, lit from beside a camera at some azimuth. */
+/** `follow` keeps the set around a point, lit from beside a camera at some azimuth.
+ * `fit` makes it wide enough for what reaches so far from that point. */
 export function makeStudio(scene) {
   const lamps = new Group();
   const lamp = (colour, intensity, ...position) => {
@@ -44,7 +45,6 @@ export function makeStudio(scene) {
   lamp("#ffffff", 0.7, 1.5, 2, -3);
   key.castShadow = true;
   Object.assign(key.shadow, { radius: 3, bias: -0.0004, normalBias: 0.008 });
-  Object.assign(key.shadow.camera, { left: -1, right: 1, top: 1.3, bottom: -0.7, near: 1, far: 7 });
   key.shadow.mapSize.setScalar(1024);
 
   const plane = new PlaneGeometry(3, 3).rotateX(-Math.PI / 2);
@@ -58,5 +58,13 @@ export function makeStudio(scene) {
     lamps.rotation.y = azimuth;
     floor.position.set(point.x, 0, point.z);
   }
-  return { follow };
+
+  function fit(reach) {
+    const size = Math.max(1, reach + 0.45);
+    const [left, right, top, bottom] = [-size, size, size + 0.3, 0.3 - size];
+    Object.assign(key.shadow.camera, { left, right, top, bottom, near: 2 - size, far: 6 + size });
+    key.shadow.camera.updateProjectionMatrix();
+    floor.scale.set(size, 1, size);
+  }
+  return { follow, fit };
 }

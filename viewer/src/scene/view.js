@@ -8,7 +8,7 @@ const { clamp, degToRad, euclideanModulo, lerp, smootherstep } = MathUtils;
 
 export class View {
   camera = new PerspectiveCamera(FIELD_DEG);
-  /** `tall` and `wide` are half the extent in view; `aims` are offsets from each actor's anchor. */
+  /** `tall` and `wide` are half the extent in view; `aims` are offsets from each panel's anchor. */
   shot = { azimuth: 0, elevation: ELEVATION, tall: 1, wide: 1, aims: [] };
   #flight = null;
 
@@ -16,11 +16,11 @@ export class View {
     return this.#flight !== null;
   }
 
-  /** Point the camera at one actor, for a panel of this shape. */
-  aim(actor, index, aspect) {
+  /** Point the camera into one panel, which has this shape. */
+  aim(panel, index, aspect) {
     const { camera, shot } = this;
     const distance = this.#halfHeight(aspect) / Math.tan(degToRad(FIELD_DEG / 2));
-    const target = shot.aims[index].clone().add(actor.anchor);
+    const target = shot.aims[index].clone().add(panel.anchor);
     camera.position.setFromSphericalCoords(distance, Math.PI / 2 - shot.elevation, shot.azimuth);
     camera.position.add(target);
     camera.lookAt(target);
@@ -78,31 +78,39 @@ export class View {
   }
 }
 
-/** The shot that holds every actor's whole clip, or their upper bodies. */
-export function wholeShot(actors, { angle, closeUp }) {
-  const most = (key) => Math.max(...actors.map((actor) => actor.clip[key] * actor.root.scale.x));
+/** The shot that holds every panel's whole clip, or the upper bodies. */
+export function wholeShot(panels, { angle, closeUp }) {
+  const most = (key) => Math.max(...panels.map((each) => each.framing[key] * each.root.scale.x));
   const top = Math.max(most("top"), 0.3);
   const bottom = closeUp ? 0.38 * top : -0.12 * most("reach") - 0.02;
+  const isNarrow = closeUp && !panels.some((panel) => panel.isScene);
   return {
     azimuth: degToRad(angle),
     elevation: ELEVATION,
     tall: 0.59 * (top - bottom),
-    wide: closeUp ? 0.21 : Math.max(most("reach") + 0.08, 0.22),
-    aims: actors.map(() => new Vector3(0, 0.52 * top + 0.48 * bottom, 0)),
+    wide: isNarrow ? 0.21 : Math.max(most("reach") + 0.08, 0.22),
+    aims: panels.map(() => new Vector3(0, 0.52 * top + 0.48 * bottom, 0)),
   };
 }
 
-/** A close shot of the same part on every actor, turned so that the trunk does not hide it. */
-export function partShot(actors, note, azimuth) {
+/** A close shot of the same part in every panel, turned so that no trunk hides it. */
+export function partShot(panels, note, azimuth) {
   const { actor, part } = note;
   const outward = actor.pointOf(part).sub(actor.pointOf("torso")).setY(0);
   const toCamera = new Vector3(Math.sin(azimuth), 0, Math.cos(azimuth)).multiplyScalar(0.7);
   if (outward.length() > 0.04) toCamera.add(outward.normalize());
+  // A limb that reaches for a partner points at what would hide it, so keep square to the two.
+  const partner = actor.panel.actors.find((other) => other !== actor);
+  if (partner) {
+    const line = partner.pointOf("torso").sub(actor.pointOf("torso")).setY(0).normalize();
+    toCamera.addScaledVector(line, -toCamera.dot(line));
+  }
+  const member = actor.panel.actors.indexOf(actor);
   return {
     azimuth: Math.atan2(toCamera.x, toCamera.z),
     elevation: 0.2,
     tall: 0.26,
     wide: 0.2,
-    aims: actors.map((each) => each.pointOf(part).sub(each.anchor)),
+    aims: panels.map(({ actors, anchor }) => (actors[member] ?? actors[0]).pointOf(part).sub(anchor)),
   };
 }

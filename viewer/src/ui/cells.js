@@ -2,7 +2,7 @@
 import { el } from "./dom.js";
 import { pinsOf } from "./pins.js";
 
-const BEST_ASPECT = 0.62;
+const BEST_ASPECTS = { alone: 0.62, scene: 1.5 };
 
 export function makeCells(session) {
   const canvas = el("canvas", { role: "img", "aria-label": "The animated characters" });
@@ -11,10 +11,11 @@ export function makeCells(session) {
   let windows = [];
 
   function layOut() {
-    const count = Math.max(session.actors.length, 1);
+    const count = Math.max(session.panels.length, 1);
+    const aspect = BEST_ASPECTS[session.panels.some((panel) => panel.isScene) ? "scene" : "alone"];
     const { width, height } = element.getBoundingClientRect();
     const room = (columns) => {
-      return Math.min(width / columns / BEST_ASPECT, height / Math.ceil(count / columns) - 90);
+      return Math.min(width / columns / aspect, height / Math.ceil(count / columns) - 90);
     };
     const choices = Array.from({ length: count }, (_, i) => count - i);
     grid.style.setProperty(
@@ -24,28 +25,29 @@ export function makeCells(session) {
   }
 
   session.on("clips", () => {
-    windows = session.actors.map(() => el(".window"));
-    grid.replaceChildren(...session.actors.map((actor, i) => cell(session, actor, windows[i])));
+    windows = session.panels.map(() => el(".window"));
+    grid.replaceChildren(...session.panels.map((panel, i) => cell(session, panel, windows[i])));
     grid.classList.toggle(
       "figured",
-      session.actors.some(({ clip }) => clip.figures.length),
+      session.panels.some(({ figures }) => figures.length),
     );
     layOut();
   });
   new ResizeObserver(layOut).observe(element);
 
   function pin(index, project, box) {
-    windows[index].replaceChildren(...pinsOf(session, session.actors[index], project, box));
+    windows[index].replaceChildren(...pinsOf(session, session.panels[index], project, box));
   }
 
   return { element, canvas, pin, boxOf: (index) => windows[index].getBoundingClientRect() };
 }
 
-function cell(session, actor, window) {
-  const figures = actor.clip.figures.map(({ label, value, tone }) =>
+function cell(session, panel, window) {
+  const [actor] = panel.actors;
+  const figures = panel.figures.map(({ label, value, tone }) =>
     el(`.figure.${tone}`, {}, el("b", {}, value), el("span", {}, label)),
   );
-  const heading = el("h2", { title: actor.label }, actor.label);
+  const heading = el("h2", { title: panel.label }, panel.label);
   const top = el("header", {}, heading, actor.clips.length > 1 && clipMenu(session, actor));
   return el(".cell", {}, top, window, el("footer", {}, figures));
 }

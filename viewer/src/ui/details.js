@@ -11,9 +11,12 @@ export function detailsOf(note, close) {
     el("p.facts", {}, [span(note), note.size].filter(Boolean).join(" · ")),
     note.message && el("p", {}, note.message),
     note.remedy && el("p.remedy", {}, withOptions(note.remedy)),
-    note.kind === "touches" && editor(note),
+    note.kind === "touches" && isEditable(note) && editor(note),
   );
 }
+
+/** An edits file names only a character's own parts and the floor. */
+const isEditable = (touch) => !touch.surface.startsWith("partner");
 
 /** Text in which command options stand out, and do not break at their hyphens. */
 function withOptions(text) {

@@ -39,7 +39,7 @@ export function makeList(session) {
           " to check every clip.",
         )
       : checked && !findings.length && el("p.clean", {}, "No findings");
-    const heading = session.actors.length > 1 && el("h3", {}, actor.label);
+    const heading = session.actors.length > 1 && el("h3", {}, session.nameOf(actor));
     return (verdict || groups.length > 0) && el("section", {}, heading, verdict, groups);
   }
 

@@ -1,4 +1,5 @@
 // Dots on the body where something is happening now, each with a line out to a few words.
+import { byGravity } from "../notes.js";
 import { el } from "./dom.js";
 
 const MOST_PINS = 4;
@@ -6,13 +7,13 @@ const GAP_PX = 24;
 const SHORT_WORDS = 26;
 
 /** `project` takes a stage point to the panel's clip space. */
-export function pinsOf(session, actor, project, { width, height }) {
-  const notes = session.notesNow(actor);
+export function pinsOf(session, panel, project, { width, height }) {
+  const notes = panel.actors.flatMap((actor) => session.notesNow(actor)).sort(byGravity);
   const oneAPart = notes.filter(
-    (note, i) => notes.findIndex(({ part }) => part === note.part) === i,
+    (note, i) => notes.findIndex((n) => n.actor === note.actor && n.part === note.part) === i,
   );
   const spots = oneAPart.slice(0, MOST_PINS).flatMap((note) => {
-    const { x, y, z } = project(actor.pointOf(note.part));
+    const { x, y, z } = project(note.actor.pointOf(note.part));
     return Math.abs(z) < 1 ? [{ note, x: ((1 + x) * width) / 2, y: ((1 - y) * height) / 2 }] : [];
   });
   const middle =

@@ -40,7 +40,7 @@ export function makeTimeline(session) {
     const rows = session.actors.flatMap((actor) => {
       const own = session.shown.plots ? actor.clip.plots.map(makePlot) : [];
       plots.push(...own);
-      const owner = session.actors.length > 1 && actor.label;
+      const owner = session.actors.length > 1 && session.nameOf(actor);
       const made = noteLanes(session, actor, bars);
       return [...made, ...own].map(({ name, track }, i) =>
         el(

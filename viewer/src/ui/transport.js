@@ -4,7 +4,7 @@ import { el, icon, iconButton } from "./dom.js";
 
 /** Each switch: its label, its key, and whether an actor has anything for it to show. */
 export const SWITCHES = {
-  skeleton: ["Skeleton", "s", (actor) => actor.body.meshes.length],
+  skeleton: ["Skeleton", "s", ({ body }) => body.meshes.length && body.parents.some((j) => j >= 0)],
   proxy: ["Proxy", "p", (actor) => actor.body.proxy],
   touches: ["Touches", "t", (actor) => actor.clip.touches.length],
   findings: ["Findings", "f", (actor) => actor.clip.findings.length],
@@ -12,7 +12,7 @@ export const SWITCHES = {
   sizes: [
     "True size",
     "h",
-    (actor, _, all) => Math.abs(actor.body.height / all[0].body.height - 1) > 0.01,
+    (actor, _, all) => Math.abs(actor.panel.height / all[0].panel.height - 1) > 0.01,
   ],
 };
 

@@ -16,7 +16,7 @@ from jostle._formats.gltf.reader import GltfOrigin
 from jostle._formats.limits import MAX_FILE_BYTES, check_limit
 from jostle._formats.load import as_filed
 from jostle._formats.read import declared_roles
-from jostle._formats.save import _draft, _file_of, check_savable
+from jostle._formats.save import check_savable, draft_of, file_of
 from jostle._formats.scene.marks import noted
 from jostle._formats.scene.nodes import scene_nodes
 from jostle._rig import quat
@@ -59,7 +59,7 @@ def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None)
     groups = []
     for name, member in scene.cast.items():
         member = as_filed(_playing(member))
-        graft = Graft(_draft(member, animation_only, key_error_mm), member.name, draft, images)
+        graft = Graft(draft_of(member, animation_only, key_error_mm), member.name, draft, images)
         holder, loose = _add_member(graft, name, member)
         roots += [holder, *loose]
         groups.append([holder, *graft.nodes.values()])
@@ -96,7 +96,7 @@ def _add_member(graft: Graft, name: str, member: Character) -> tuple[int, list[i
     loose = [top for top in tops if "skin" in nodes[top] and "children" not in nodes[top]]
     note: Json = {"name": name, **_credits(graft.top)}
     holder: Json = {"name": name, "children": [top for top in tops if top not in loose]}
-    if origin := _file_of(member):  # it is written in that file's units and axes
+    if origin := file_of(member):  # it is written in that file's units and axes
         if not np.array_equal(origin.turn, quat.IDENTITY):
             holder["rotation"] = origin.turn.tolist()
         if origin.metres_per_unit != 1.0:

@@ -1,0 +1,33 @@
+"""What `view` and `render` put in their panels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from jostle._api import BUILTIN, load
+from jostle._api.scenes import load_scene
+from jostle._formats.scene.read import file_and_member, raw_cast, scene_of
+from jostle._rig.character import Character
+from jostle._rig.scene import Scene
+
+
+def subjects_of(files: Sequence[str], clip: str | None, together: bool) -> list[Character | Scene]:
+    """A character for each file of one, and a scene for each of several, or for all together."""
+    if together and len(files) > 1:
+        return [load_scene(*files, clip=clip)]
+    return [_subject(file, clip, is_alone=len(files) == 1) for file in files]
+
+
+def paths_of(files: Sequence[str]) -> list[Path]:
+    """The files that are read, without the names of their members."""
+    return [file_and_member(file)[0] for file in files]
+
+
+def _subject(file: str, clip: str | None, is_alone: bool) -> Character | Scene:
+    if file.startswith(BUILTIN):
+        return load(file)
+    cast = raw_cast(file)
+    # The clip may be meant for another of the files, if this one leaves no choice.
+    has_choice = any(len(each.clips) > 1 or clip in each.clips for each in cast.values())
+    wanted = clip if len(cast) > 1 and (is_alone or has_choice) else None
+    scene = scene_of(Path(file).name, list(cast.items()), [None] * len(cast), wanted)
+    return scene if len(cast) > 1 else next(iter(scene.cast.values()))

@@ -1,0 +1,122 @@
+"""What the camera needs in order to follow a character or a scene."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body.floor import floor_height
+from jostle._render.camera import side_on
+from jostle._render.dots import is_cloud
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Character
+from jostle._rig.clip import Clip, poses
+from jostle._rig.scene import played
+from jostle._rig.skeleton import forward_kinematics
+from jostle._viewer.blobs import Blobs, Json
+from jostle._viewer.bodies import height_of, rest_points
+
+_PATH_HZ = 10.0
+_PATH_POINTS = 3000
+_SMOOTHING_S = 0.5
+_FACING_S = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Survey:
+    """Where one body is at even times."""
+
+    points: Floats
+    """(times, points, 3) that must be in view."""
+    centres: Floats
+    """(times, 3)."""
+    tops_m: Floats
+    """(times,)."""
+    facing: float = 0.0
+
+
+def clip_framing(character: Character, clip: Clip, blobs: Blobs) -> Json:
+    """A smooth path along the body's travel, the room that it needs, its facing and its floor."""
+    times_s, height_m = _times(clip), height_of(character)
+    survey = _survey(character, clip, times_s)
+    if character.humanoid is not None:
+        floor_m = floor_height(character, clip)
+    else:
+        floor_m = float(np.median(survey.points[..., 1].min(axis=1)))
+        if is_cloud(character) and abs(floor_m) < 0.25 * height_m:
+            floor_m = 0.0  # markers ride above the floor that the room was calibrated to
+    return _framing(survey, times_s, height_m, floor_m, 0.9, blobs)
+
+
+def scene_framing(members: Sequence[Character], blobs: Blobs) -> Json:
+    """The same for several at once: side-on, and with room for the farthest that they part."""
+    longest = max(map(played, members), key=lambda clip: clip.duration_s)
+    times_s, height_m = _times(longest), max(map(height_of, members))
+    surveys = [_survey(each, played(each), times_s) for each in members]
+    places = np.stack([survey.centres for survey in surveys], axis=1)
+    x, _, z = side_on(places, height_m).mean(axis=0)
+    whole = _Survey(
+        np.hstack([survey.points for survey in surveys]),
+        0.5 * (places.min(axis=1) + places.max(axis=1)),
+        np.max([survey.tops_m for survey in surveys], axis=0),
+        float(np.arctan2(x, z)),
+    )
+    timing = {"fps": float(longest.fps), "frames": longest.frames}
+    return timing | _framing(whole, times_s, height_m, 0.0, 1.0, blobs)
+
+
+def _times(clip: Clip) -> Floats:
+    count = int(np.clip(clip.duration_s * _PATH_HZ, 1, _PATH_POINTS)) + 1
+    return np.linspace(0, clip.duration_s, count)
+
+
+def _survey(character: Character, clip: Clip, times_s: Floats) -> _Survey:
+    skeleton, humanoid = character.skeleton, character.humanoid
+    frames = np.minimum(np.rint(times_s * clip.fps), clip.frames - 1).astype(np.int64)
+    world = forward_kinematics(skeleton, poses(skeleton, clip, frames))
+    if humanoid is None:
+        points = world.translations
+        if not is_cloud(character):
+            rest = forward_kinematics(skeleton, skeleton.rest).translations
+            travel = points.mean(axis=1) - rest.mean(axis=0)
+            hull = rest_points(character)
+            points = np.array([hull.min(axis=0), hull.max(axis=0)]) + travel[:, None]
+        return _Survey(points, points.mean(axis=1), points[..., 1].max(axis=1))
+    hips, head = humanoid.roles["hips"], humanoid.roles["head"]
+    tpose = forward_kinematics(skeleton, humanoid.tpose)
+    points = world.translations[:, list(humanoid.roles.values())]
+    turns = quat.multiply(world.rotations[:, hips], quat.inverse(tpose.rotations[hips]))
+    left = quat.rotate(turns[times_s <= _FACING_S], (1.0, 0.0, 0.0)).mean(axis=0)
+    crown_m = world.translations[:, head, 1] + humanoid.height_m - tpose.translations[head, 1]
+    tops_m = np.maximum(points[..., 1].max(axis=1), crown_m)
+    return _Survey(
+        points, world.translations[:, hips], tops_m, float(np.arctan2(-left[2], left[0]))
+    )
+
+
+def _framing(
+    survey: _Survey, times_s: Floats, height_m: float, floor_m: float, share: float, blobs: Blobs
+) -> Json:
+    """`share` is that of the time for which everything must fit across the picture."""
+    sigma = _SMOOTHING_S / max(times_s[1], 1e-3)
+    path = _smoothed(survey.centres, sigma)
+    # The camera rises only with a body that has left the floor for good, as on a ladder.
+    lowest = _smoothed(survey.points[..., 1].min(axis=1, keepdims=True), sigma)[:, 0]
+    path[:, 1] = lowest - np.clip(lowest - floor_m, -0.1 * height_m, 0.25 * height_m)
+    reach_m = np.linalg.norm((survey.points - path[:, None])[..., ::2], axis=-1).max(axis=1)
+    return {
+        "path": blobs.add(path, "f4"),
+        "floor": floor_m,
+        "facing": survey.facing,
+        "top": float(np.quantile(survey.tops_m - path[:, 1], 0.98)),
+        "reach": float(np.quantile(reach_m, share)),
+    }
+
+
+def _smoothed(values: Floats, sigma: float) -> Floats:
+    """(samples, axes) under a Gaussian. Odd reflection keeps steady travel steady at the ends."""
+    half = int(min(3 * sigma, len(values) - 1))
+    kernel = np.exp(-0.5 * (np.arange(-half, half + 1) / sigma) ** 2)
+    padded = np.pad(values, ((half, half), (0, 0)), "reflect", reflect_type="odd")
+    return np.column_stack([np.convolve(axis, kernel / kernel.sum(), "valid") for axis in padded.T])
