@@ -42,7 +42,8 @@ def _build(folder, *made):
 def test_the_scenes_name_built_ins_and_share_no_file():
     names = [name for scene in SCENES for name in scene.files]
     assert len(set(names)) == len(names)
-    assert all(scene.motion in MOTIONS and scene.body in PRESETS for scene in SCENES)
+    compared = [scene for scene in SCENES if isinstance(scene, scenes.Comparison)]
+    assert all(scene.motion in MOTIONS and scene.body in PRESETS for scene in compared)
 
 
 def test_the_first_scene_makes_the_point_with_the_figures_of_check(visit, tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from jostle._cli.terminal import say
 if TYPE_CHECKING:
     from jostle._viewer.values import Exhibit
 
-_FIGURES_SAID = 2
+_FIGURES_SAID = 3
 
 
 def demo_command(
@@ -20,12 +20,14 @@ def demo_command(
     ] = Path("jostle-demo"),
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not start a browser.")] = False,
 ) -> None:
-    """Put the built-in motions on unlike bodies, and open a page that compares the results."""
+    """Put the built-in motions on unlike bodies, stage a push, and open a page of the results."""
     from jostle._demo.build import build_demo
     from jostle._demo.scenes import SCENES
     from jostle._viewer.serve import open_in_browser
 
-    say(f"making {len(SCENES)} scenes; the figures are for a rotation copy -> jostle")
+    say(
+        f"making {len(SCENES)} scenes; figures go from panel to panel, such as rotation copy -> jostle"
+    )
     numbers = count(1)
     page = build_demo(
         output, SCENES, lambda exhibit: say(f"[{next(numbers)}/{len(SCENES)}] {_summary(exhibit)}")

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Protocol
 
 from jostle._demo.comparison import Comparison
+from jostle._demo.shove import Shove
 from jostle._viewer.values import Exhibit
 
 
@@ -25,6 +26,7 @@ SCENES: tuple[Scene, ...] = (
         "Both hands pat the belly, and this body has far more of it than the performer.",
         angle_deg=35.0,
     ),
+    Shove(),
     Comparison(
         "facepalm",
         "cartoon",

@@ -51,7 +51,8 @@ def tread_of(side: str, steps: Sequence[Step], t: Floats, pelvis: Floats, beat_s
         pitch += keyed(t, {**keys, step.on_s - 0.08 * span_s: landing, step.on_s + beat_s: 0.0})
         last = step
     # A heel rises as the body leaves it behind, on the floor or off it.
-    behind = np.sum((pelvis - place) * _ahead(turn), axis=1)
+    ahead, aside = (np.sum((pelvis - place) * _ahead(turn + by), axis=1) for by in (0.0, 90.0))
+    behind = np.hypot(np.maximum(ahead, 0.0), 0.75 * aside)
     pitch += keyed(behind, {0.12: 0.0, 0.45: 24.0, 0.85: 52.0})
     return Tread(place[:, 2], place[:, 0] * mirror(side)[0], lift, pitch, slack, turn)
 

@@ -89,9 +89,9 @@ def shifted(puppet: Puppet, pose: Pose, by_m: Floats) -> Pose:
     return Pose(translations, pose.rotations)
 
 
-def moved_whole(puppet: Puppet, pose: Pose, turn_deg: float, by_m: Floats) -> Pose:
+def moved_whole(body: Character, pose: Pose, turn_deg: float, by_m: Floats) -> Pose:
     """The poses turned to the left about the world's upright axis, and then moved."""
-    root = lineage(puppet.body.skeleton, puppet.roles["hips"])[-1]
+    root = lineage(body.skeleton, humanoid_of(body).roles["hips"])[-1]
     turn = quat.from_rotvec(np.radians(turn_deg) * _Y)
     translations, rotations = pose.translations.copy(), pose.rotations.copy()
     translations[:, root] = quat.rotate(turn, translations[:, root]) + by_m
@@ -99,19 +99,24 @@ def moved_whole(puppet: Puppet, pose: Pose, turn_deg: float, by_m: Floats) -> Po
     return Pose(translations, rotations)
 
 
-def scattered(puppet: Puppet, parts: Sequence[Part], count: int, worlds: Pose) -> Floats:
-    """(frames, count, 3): points on some parts' skin, each riding on one joint. They are spread
-    by area, since a coarse mesh has wide gaps between its vertices."""
+def scattered(
+    puppet: Puppet, parts: Sequence[Part], count: int, worlds: Pose
+) -> tuple[Floats, Floats]:
+    """(frames, count, 3) points on some parts' skin, each riding on one joint, and their normals.
+    They are spread by area, since a coarse mesh has wide gaps between its vertices."""
     triangles, random = puppet.skin.triangles, np.random.default_rng(0)
     corners = puppet.points[triangles]
-    areas = np.linalg.norm(np.cross(*np.diff(corners, axis=1).swapaxes(0, 1)), axis=1)
-    areas = areas * np.isin(puppet.skin.parts[triangles], parts).all(axis=1) + 1e-30
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    areas = (
+        np.linalg.norm(normals, axis=1) * np.isin(puppet.skin.parts[triangles], parts).all(axis=1)
+        + 1e-30
+    )
     chosen = random.choice(len(triangles), count, p=areas / areas.sum())
     spots = np.einsum("pc,pcx->px", random.dirichlet([1, 1, 1], count), corners[chosen])
     owners = puppet.skin.joints[triangles[chosen, 0]]
     turns = quat.multiply(worlds.rotations, quat.inverse(puppet.tpose.rotations))[:, owners]
     offsets = quat.rotate(turns, spots - puppet.tpose.translations[owners])
-    return np.asarray(worlds.translations[:, owners] + offsets)
+    return worlds.translations[:, owners] + offsets, quat.rotate(turns, quat.unit(normals[chosen]))
 
 
 def with_angles(puppet: Puppet, pose: Pose, side: str, angles: Floats) -> Pose:

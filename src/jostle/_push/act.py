@@ -6,6 +6,7 @@ is mirrored and scaled to the body. Every figure is ours.
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -17,11 +18,11 @@ from jostle._motion.carriage import (
     Carriage,
     bend,
     carried,
-    cleared,
     stance_of,
     with_arms,
     with_mood,
 )
+from jostle._motion.clearance import cleared, roomiest
 from jostle._motion.face import Mood, blinks
 from jostle._motion.footwork import Step
 from jostle._motion.posture import AT_EASE, change
@@ -30,6 +31,7 @@ from jostle._motion.timing import FPS, blurred, ease, frame_at, keyed, least_jer
 from jostle._push.levels import speed_of_level
 from jostle._push.making import (
     check_angle,
+    legs_of,
     level_asked,
     playing,
     size_of,
@@ -84,22 +86,25 @@ def act(
     puppet, size = puppet_of(character), size_of(character)
     sole, pace, other = stance_of(puppet), math.sqrt(size), SIDES[1 - SIDES.index(hand)]
     s, contact_s = _shove(level, pace), frame_at(_BEFORE_S * pace) / FPS
+    stride = size * legs_of(sole, size).reach
     pelvis_m, steps = _footwork(s, hand, other)
     carriage = Carriage(
-        size * pelvis_m * mirror(other),
+        stride * pelvis_m * mirror(other),
         0.0 * s.t,
         *(each * mirror(other)[[1, 0, 0]] for each in _trunk(s)),
-        sized_steps(steps, size, sole, contact_s),
+        sized_steps(steps, stride / sole.leg_m, pace, contact_s),
         0.12 * pace,
     )
     pose = carried(puppet, sole, np.arange(len(s.t)) / FPS, carriage)
     angles = {hand: _driving_arm(s), other: _free_arm(s)}
     arms = {side: cleared(puppet, pose, side, angles[side], 0.4 * pace) for side in SIDES}
-    pose = _thrust(puppet, with_arms(puppet, pose, arms), hand, s)
+    pose = roomiest(puppet, hand, partial(_thrust, puppet, with_arms(puppet, pose, arms), hand, s))
 
     cross = min(0.3 + s.effort, 1.0) * (ease(s.t, -1.0, -0.4) - ease(s.t, 0.9, 1.9))
     mood = Mood(smile=-0.8 * cross, brows=-0.6 * cross, worry=-cross, lids=blinks(s.t, (1.1,)))
-    pose = moved_whole(puppet, with_mood(puppet, pose, 0.0 * s.t, mood), direction_deg, np.zeros(3))
+    pose = moved_whole(
+        character, with_mood(puppet, pose, 0.0 * s.t, mood), direction_deg, np.zeros(3)
+    )
     return playing(character, f"push_{level:.3g}", pose, level)
 
 
@@ -186,28 +191,35 @@ def _free_arm(s: _Shove) -> Floats:
     )
 
 
-def _thrust(puppet: Puppet, pose: Pose, hand: str, s: _Shove) -> Pose:
+def _thrust(puppet: Puppet, pose: Pose, hand: str, s: _Shove, flare: float) -> Pose:
     """The hand comes up before the shoulder and goes out along one level line. It is quickest as
     it meets its load, which checks it, and then the arm straightens."""
     arm_m, contact = puppet.arm_m(hand), int(np.abs(s.t).argmin())
-    shoulder = puppet.world(pose).translations[:, puppet.roles[f"{hand}UpperArm"]]
+    world = puppet.world(pose)
+    shoulder = world.translations[:, puppet.roles[f"{hand}UpperArm"]]
     cocked = max(_COCKED, _chest_depth_m(puppet, hand) / arm_m)
     met = min(cocked + _AT_CONTACT - _COCKED, 0.82)
     flying_s = float(np.interp(s.effort, [0.2, 1.0], [0.3, 0.17]))
     out = cocked + (met - cocked) * np.clip(1.0 + s.t / flying_s, 0.0, 1.0) ** 2
     out += (1.06 - met) * least_jerk((s.t - 0.02) / (0.95 * s.end_s))
     out -= 0.4 * ease(s.t, s.end_s + 0.18, s.end_s + 0.9)
-    offset = shoulder[contact] + arm_m * np.array([0.04, -0.2, 0.0]) * mirror(hand) - shoulder
+    offset = (
+        shoulder[contact]
+        + arm_m * np.array([0.04 + 0.35 * flare, -0.1 - 0.1 * (1.0 - s.effort), 0.0]) * mirror(hand)
+        - shoulder
+    )
     offset[:, 1] -= 0.3 * arm_m * ease(s.t, s.end_s + 0.2, s.end_s + 1.0)
+    # A chest that is wound away would otherwise turn into the forearm.
+    aside = ease(s.t, -1.0, -0.5) - ease(s.t, -0.42, -0.09)
+    offset[:, 0] += mirror(hand)[0] * arm_m * (0.2 + 0.5 * s.effort) * cocked * aside
     offset[:, 2] = arm_m * blurred(out, 0.06 * s.pace)
     wrist = shoulder + within(offset, 0.995 * arm_m, 0.06)
 
+    pole = elbow_pole(hand, quat.rotate(puppet.turn_of(world, "hips"), _AHEAD), flare)
     upright = 0.5 + 0.5 * ease(s.t, -0.6, -0.05) - 0.75 * ease(s.t, s.end_s + 0.05, s.end_s + 0.7)
     tipped = quat.from_rotvec(np.outer(np.radians(90.0 - 78.0 * upright), [1.0, 0.0, 0.0]))
     turn = quat.multiply(tipped, facing(hand, _AHEAD))
-    pushing = with_wrist(
-        puppet, opened(puppet, pose, hand), hand, wrist, elbow_pole(hand, _AHEAD), turn
-    )
+    pushing = with_wrist(puppet, opened(puppet, pose, hand), hand, wrist, pole, turn)
     return mixed(pose, pushing, ease(s.t, -0.95, -0.35) - ease(s.t, s.end_s + 0.4, s.end_s + 1.15))
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from jostle._body.mannequin.figure import mirror
 from jostle._body.roles import SIDES
 from jostle._errors import JostleError
+from jostle._motion.clearance import roomiest
 from jostle._motion.puppet import Puppet, moved_whole, with_wrist, within
 from jostle._motion.timing import FPS, beneath, ease, frame_at, least_jerk
 from jostle._push.making import size_of
@@ -75,7 +76,7 @@ def apart(m: Meeting) -> Pose:
     depth_m = 0.07 * m.target.height_m
     spot = np.mean(_trunk(m.target, theirs), axis=0) - (depth_m + _CONTROL_M) * m.along
     return moved_whole(
-        m.pusher, m.action, 0.0, (spot - m.at_touch(m.joint(world, "Hand"))) * _LEVEL
+        m.pusher.body, m.action, 0.0, (spot - m.at_touch(m.joint(world, "Hand"))) * _LEVEL
     )
 
 
@@ -98,7 +99,7 @@ def in_contact(m: Meeting) -> Pose:
     wanted_m = max(float(crowded[frame_at(m.touch_s) :][:8].max()), 0.0)
     back_m = min(wanted_m, longest_m - float(stretch @ m.along))
     shift -= back_m * m.along
-    pose = moved_whole(m.pusher, m.action, 0.0, shift)
+    pose = moved_whole(m.pusher.body, m.action, 0.0, shift)
 
     folded = _SHORTEST * arm_m - (on_skin - shoulder - shift) @ m.along
     engaged = ease(t, m.touch_s - 0.3 * pace, m.touch_s) - ease(t, m.end_s + 0.4, m.end_s + 1.2)
@@ -173,9 +174,14 @@ def _arm_on(m: Meeting, pose: Pose, own: Floats, on_skin: Floats, turns: Floats)
     turn = quat.slerp(
         turns, turns[frame_at(release_s)], least_jerk((t - release_s + 0.03) / (0.15 * pace))
     )
-    pole = elbow_pole(m.side, m.along)
-    edited = with_wrist(m.pusher, opened(m.pusher, pose, m.side), m.side, goal, pole, turn)
     through = ((unedited - on_skin) @ m.along > -0.15 * arm_m) & (t < release_s + 1.0 * pace)
     free_s = float(t[through].max(initial=release_s + 0.1 * pace))
     share = ease(t, m.touch_s - 0.6 * pace, m.touch_s - 0.14 * pace)
-    return mixed(pose, edited, share - ease(t, free_s, free_s + 0.4 * pace))
+    share -= ease(t, free_s, free_s + 0.4 * pace)
+    open_handed = opened(m.pusher, pose, m.side)
+
+    def edited(flare: float) -> Pose:
+        pole = elbow_pole(m.side, m.along, flare)
+        return mixed(pose, with_wrist(m.pusher, open_handed, m.side, goal, pole, turn), share)
+
+    return roomiest(m.pusher, m.side, edited, share > 0.3)

@@ -9,12 +9,14 @@ from jostle._motion.feet import Sole
 from jostle._motion.footwork import Step
 from jostle._motion.timing import FPS
 from jostle._push import levels
+from jostle._push.recovery import Legs
 from jostle._rig.character import Character
 from jostle._rig.clip import clip_from_poses
 from jostle._rig.skeleton import Pose
 from jostle._rig.transform import with_clip
 
 LEAST_LEVEL, MOST_LEVEL = 0.05, 7.0
+_ADULT_HIP_TO_ANKLE_M = 0.83
 
 
 def level_asked(
@@ -55,9 +57,14 @@ def size_of(character: Character) -> float:
     return levels.leg_length_m(character) / levels.ADULT_LEG_M
 
 
-def sized_steps(steps: Sequence[Step], size: float, sole: Sole, start_s: float) -> list[Step]:
-    """An adult's steps in metres from a push's start, as a body's own in legs from its clip's."""
-    legs, pace = size / sole.leg_m, math.sqrt(size)
+def legs_of(sole: Sole, size: float) -> Legs:
+    return Legs(
+        float(sole.footprint[0]) / size, min(sole.leg_m / size / _ADULT_HIP_TO_ANKLE_M, 1.0)
+    )
+
+
+def sized_steps(steps: Sequence[Step], legs: float, pace: float, start_s: float) -> list[Step]:
+    """An adult's steps as a body's own, with `legs` to a metre and `pace` to a second."""
     return [
         replace(
             step,

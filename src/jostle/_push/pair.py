@@ -8,9 +8,10 @@ import numpy as np
 from jostle._body.floor import floor_height
 from jostle._body.roles import SIDES
 from jostle._errors import JostleError
-from jostle._motion.puppet import Puppet, moved_whole, puppet_of
-from jostle._motion.timing import FPS, frame_at
+from jostle._motion.puppet import moved_whole, puppet_of
+from jostle._motion.timing import FPS, frame_at, least_jerk
 from jostle._push.contact import Meeting, apart, in_contact
+from jostle._push.judge import check_level
 from jostle._push.levels import direction_vector
 from jostle._push.making import check_angle, size_of
 from jostle._push.reaction import (
@@ -22,10 +23,10 @@ from jostle._push.reaction import (
 )
 from jostle._push.thrust import Thrust, thrust_of
 from jostle._push.track import track_of
-from jostle._rig.character import Character, clip_name
-from jostle._rig.clip import Clip, clip_from_poses, poses, sample
+from jostle._rig.character import Character, clip_name, humanoid_of
+from jostle._rig.clip import Clip, clip_from_poses, cut, poses, sample
 from jostle._rig.scene import Scene
-from jostle._rig.skeleton import Pose
+from jostle._rig.skeleton import Pose, forward_kinematics
 
 PUSHER, TARGET = "pusher", "target"
 CLIP = "push"
@@ -35,6 +36,7 @@ _MOST_BEFORE_S, _MOST_AFTER_S = 1.5, 5.0
 _LEAST_BEFORE_S, _LEAST_AFTER_S = 0.7, 1.2
 _SETTLING_S = 0.012  # a smoothed speed starts to fall this long before a hand is stopped
 _USUAL_CONTACT_S = 0.3
+_LONGEST_HIT_S, _FADE_FRAMES = 2.0, 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,7 @@ def pair(
     action_at: float | None = None,
     reaction_at: float | None = None,
     hand: str | None = None,
+    level: float | None = None,
     delay_ms: float = 0.0,
     angle_deg: float = 0.0,
     contact: bool = True,
@@ -68,6 +71,7 @@ def pair(
         action_clip: Which clip, in a character with several; likewise `reaction_clip`.
         action_at: About when, in seconds, in a take with several; likewise `reaction_at`.
         hand: "left" or "right". By default, the one that thrusts faster.
+        level: The push's level, to label its clip with. It changes no motion.
         delay_ms: How late the reaction is. Negative is early.
         angle_deg: How far the reaction veers from the push, anticlockwise from above.
         contact: False edits neither clip, and leaves a metre between the hand and the target.
@@ -75,6 +79,7 @@ def pair(
     Raises:
         JostleError: A clip holds no push or no reaction, or the hand cannot reach the trunk.
     """
+    check_level(level)
     check_angle("--angle", angle_deg)
     if not abs(delay_ms) <= _MOST_DELAY_MS:
         raise JostleError(
@@ -83,6 +88,7 @@ def pair(
     if hand not in (None, *SIDES):
         raise JostleError(f"--hand {hand!r} is no hand; give left or right")
     pushing, pushed = take(action, action_clip, "action"), take(reaction, reaction_clip, "reaction")
+    pushed = _led_in(pushed)
     thrust, jolt = thrust_in(pushing, hand, action_at), reaction_in(pushed, reaction_at)
 
     delay_s, pace = delay_ms / 1000.0, math.sqrt(max(size_of(action), size_of(reaction)))
@@ -93,20 +99,24 @@ def pair(
     offset_s = frame_at(before_s + max(delay_s, 0.0) - jolt.start_s) / FPS
     start_s = jolt.start_s + offset_s
     touch_s = start_s - delay_s
-    left_s = (pushing.clip.duration_s - thrust.start_s, pushed.clip.duration_s - jolt.start_s)
-    after_s = np.clip(left_s, _LEAST_AFTER_S * pace, _MOST_AFTER_S * pace)
-    end_s = max(max(touch_s + after_s[0], start_s + after_s[1]), start_s + _LEAST_AFTER_S * pace)
+    ends_s = np.array(
+        [_after_s(pushing, thrust.start_s, pace), _after_s(pushed, jolt.start_s, pace)]
+    )
+    wanted_s, most_s = (ends_s + [[touch_s], [start_s]]).T
+    end_s = max(min(wanted_s.max(), most_s.min()), max(touch_s, start_s) + 0.6 * pace)
     times_s = np.arange(frame_at(end_s) + 1) / FPS
     acted = sample(pushing.clip, times_s - touch_s + thrust.start_s, FPS)
+    if level is not None:
+        acted = replace(acted, labels={**acted.labels, "level": float(level)})
     reacted = sample(pushed.clip, times_s - offset_s, FPS)
 
     pusher, target = puppet_of(action), puppet_of(reaction)
     heading_deg = jolt.heading_deg - angle_deg
     meeting = Meeting(
         pusher,
-        _on_floor(pusher, pushing, acted, heading_deg - thrust.heading_deg),
+        _on_floor(pushing, acted, heading_deg - thrust.heading_deg),
         target,
-        _on_floor(target, pushed, reacted, 0.0),
+        _on_floor(pushed, reacted, 0.0),
         thrust.side,
         direction_vector(heading_deg),
         touch_s + _SETTLING_S,
@@ -126,6 +136,35 @@ def take(character: Character, clip: str | None, part: str) -> Take:
         return Take(character, clip_name(character, clip))
     except JostleError as error:
         raise JostleError(str(error).replace("with --clip", f"with --{part}-clip")) from None
+
+
+def _led_in(reaction: Take) -> Take:
+    """The take at the scene's rate. A game's hit opens on its recoil and leaves the way there to
+    the engine's cross-fade, so it gets that fade here, from the pose in which it ends."""
+    character, clip = reaction.character, cut(reaction.clip, fps=FPS)
+    found = find_reaction(track_of(character, clip)) if clip.duration_s < _LONGEST_HIT_S else None
+    if found is not None and found.kind == "flinch" and found.start_s < 0.05:
+        ends = sample(clip, np.array([clip.duration_s, 0.0]), 1.0)
+        fade = sample(ends, least_jerk(np.arange(_FADE_FRAMES) / _FADE_FRAMES), FPS)
+        rotations, translations, weights = (
+            np.concatenate([getattr(each, track) for each in (fade, clip)])
+            for track in ("rotations", "translations", "weights")
+        )
+        clip = replace(clip, rotations=rotations, translations=translations, weights=weights)
+    return Take(replace(character, clips={reaction.name: clip}), reaction.name)
+
+
+def _after_s(each: Take, from_s: float, pace: float) -> tuple[float, float]:
+    """How long the scene should last after a time in a take, and how long it may: a body that is
+    still travelling when its take ends must not freeze in mid-stride."""
+    clip, hips = each.clip, humanoid_of(each.character).roles["hips"]
+    last = poses(each.character.skeleton, sample(clip, clip.duration_s - np.array([0.1, 0.0]), FPS))
+    step_m = np.diff(
+        forward_kinematics(each.character.skeleton, last).translations[:, hips], axis=0
+    )
+    left_s = clip.duration_s - from_s
+    most_s = max(left_s, 0.6 * pace) if np.linalg.norm(step_m) > 0.06 * pace else math.inf
+    return float(np.clip(left_s, _LEAST_AFTER_S * pace, _MOST_AFTER_S * pace)), most_s
 
 
 def thrust_in(action: Take, hand: str | None, at_s: float | None) -> Thrust:
@@ -166,9 +205,9 @@ def _check_time(each: Take, option: str, at_s: float | None) -> None:
         )
 
 
-def _on_floor(puppet: Puppet, whole: Take, clip: Clip, turn_deg: float) -> Pose:
+def _on_floor(whole: Take, clip: Clip, turn_deg: float) -> Pose:
     drop = np.array([0.0, -floor_height(whole.character, whole.clip), 0.0])
-    return moved_whole(puppet, poses(puppet.body.skeleton, clip), turn_deg, drop)
+    return moved_whole(whole.character, poses(whole.character.skeleton, clip), turn_deg, drop)
 
 
 def _playing(character: Character, source: Clip, pose: Pose) -> Character:

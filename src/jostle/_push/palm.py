@@ -58,10 +58,10 @@ def facing(side: str, normal: Floats, splay: float = _SPLAY) -> Floats:
     return quat.from_matrix(np.stack([x, y, np.cross(x, y)], axis=-1))
 
 
-def elbow_pole(side: str, along: Floats) -> Floats:
-    """Down and a little out, for an arm that pushes along a level unit vector."""
+def elbow_pole(side: str, along: Floats, flare: float) -> Floats:
+    """Down and a little out, or at `flare` 1 straight out, for an arm that pushes along a level unit vector."""
     outward = mirror(side)[0] * np.cross([0.0, 1.0, 0.0], along)
-    return np.asarray(0.6 * outward - 0.25 * along - [0.0, 1.0, 0.0])
+    return np.asarray((0.6 + flare) * outward - 0.25 * along - [0.0, 1.0 - flare, 0.0])
 
 
 def mixed(one: Pose, other: Pose, share: Floats) -> Pose:

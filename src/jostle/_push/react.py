@@ -17,19 +17,19 @@ from jostle._motion.carriage import (
     Carriage,
     bend,
     carried,
-    cleared,
     stance_of,
     with_arms,
     with_mood,
 )
+from jostle._motion.clearance import cleared
 from jostle._motion.face import Mood, blinks
 from jostle._motion.footwork import Step
 from jostle._motion.posture import AT_EASE, LEAST, MOST, change
 from jostle._motion.puppet import puppet_of
 from jostle._motion.timing import FPS, blurred, ease, frame_at, keyed, least_jerk, pulse, sprung
 from jostle._push.levels import direction_vector, speed_of_level, wrapped_deg
-from jostle._push.making import check_angle, level_asked, playing, size_of, sized_steps
-from jostle._push.recovery import Travel, final_turn_deg, steps_of, travel_of
+from jostle._push.making import check_angle, legs_of, level_asked, playing, size_of, sized_steps
+from jostle._push.recovery import Legs, Travel, final_turn_deg, steps_of, travel_of
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 
@@ -47,6 +47,7 @@ class _Stumble:
     pace: float
     """The body's seconds to one of an adult's."""
     travel: Travel
+    legs: Legs
     steps: list[Step]
     caught_s: float
     """When the last step that it needs has landed."""
@@ -91,9 +92,9 @@ def react(
     check_angle("--direction", direction_deg)
     puppet, size = puppet_of(character), size_of(character)
     sole, pace = stance_of(puppet), math.sqrt(size)
-    s = _stumble(level, direction_deg, float(sole.footprint[0]) / size, pace)
+    s = _stumble(level, direction_deg, legs_of(sole, size), pace)
     times_s, path_m = np.arange(len(s.t)) / FPS, size * _path_m(s, direction_deg)
-    steps = sized_steps(s.steps, size, sole, START_S)
+    steps = sized_steps(s.steps, size / sole.leg_m, pace, START_S)
     carriage = Carriage(path_m, s.heading_deg, *_trunk(s), steps, 0.11 * pace)
 
     pose, model = carried(puppet, sole, times_s, carriage), mass_model(character)
@@ -113,14 +114,14 @@ def react(
     return playing(character, f"react_{level:.3g}_{wrapped_deg(direction_deg):.0f}", pose, level)
 
 
-def _stumble(level: float, direction_deg: float, half_stance_m: float, pace: float) -> _Stumble:
+def _stumble(level: float, direction_deg: float, legs: Legs, pace: float) -> _Stumble:
     travel = travel_of(speed_of_level(level))
-    steps = steps_of(travel, direction_deg, half_stance_m)
+    steps = steps_of(travel, direction_deg, legs)
     rest_s = max([travel.contact_s + travel.braking_s, *(step.on_s for step in steps)])
     t = (np.arange(frame_at(START_S + pace * (rest_s + _SETTLING_S)) + 1) / FPS - START_S) / pace
     caught_s = steps[max(len(steps) - 2, 0)].on_s if steps else 0.5
     turning = ease(t, 0.14, min(caught_s + 0.15, 0.95))
-    heading_deg = final_turn_deg(travel.speed_m_s, direction_deg) * turning
+    heading_deg = final_turn_deg(travel.speed_m_s, direction_deg, legs) * turning
     relative = np.radians(direction_deg - heading_deg)
     stride = np.zeros(len(t))
     for step in steps:
@@ -130,6 +131,7 @@ def _stumble(level: float, direction_deg: float, half_stance_m: float, pace: flo
         t,
         pace,
         travel,
+        legs,
         steps,
         caught_s,
         min((travel.speed_m_s / speed_of_level(5.0)) ** 0.6, 1.1),
@@ -158,7 +160,7 @@ def _path_m(s: _Stumble, direction_deg: float) -> Floats:
         else:
             give = pulse(s.t, step.on_s - 0.07, step.on_s + 0.24)
         path[:, 1] -= 0.03 * s.vigour * give
-    return path
+    return path * [1.0, s.legs.reach**2, 1.0]
 
 
 def _trunk(s: _Stumble) -> tuple[Floats, Floats, Floats, Floats]:
@@ -169,23 +171,23 @@ def _trunk(s: _Stumble) -> tuple[Floats, Floats, Floats, Floats]:
         return bend(s.forward * degrees, 0.0, -0.8 * s.leftward * degrees)
 
     # The hand drives the ribs ahead of the pelvis, while the shoulders and head stay behind.
-    thrown = v * s.spring(s.force, 0.5, 0.7)
-    caved = v * s.spring(s.force, 0.24, 0.55)
-    whipped = v * s.spring(s.force, 0.34, 0.36)
+    thrown = v * (0.85 * s.spring(s.force, 0.36, 0.75) + 0.6 * s.spring(s.force, 1.0, 0.7))
+    caved = v * s.spring(s.force, 0.3, 0.55)
+    whipped = v * s.spring(s.force, 0.33, 0.38)
     # Going forward it runs under its falling trunk. Going back it folds, to get over its feet.
     folded = v * s.spring(ease(s.t, 0.15, 0.6) - ease(s.t, s.caught_s, s.caught_s + 0.9), 0.6, 0.6)
-    pitched = folded * (26.0 * front + 17.0 * back + 9.0 * s.leftward**2)
+    pitched = folded * ((22.0 + 12.0 * v) * front + 17.0 * back + 9.0 * s.leftward**2)
     landings = sum((pulse(s.t, step.on_s - 0.03, step.on_s + 0.2) for step in s.steps), 0.0 * s.t)
     jolt, nod = (v * s.spring(landings, period_s, 0.4) for period_s in (0.3, 0.42))
     swivel = -9.0 * v * s.spring(s.stride, 0.3, 0.7) * s.forward
     sway = 3.5 * v * s.spring(s.stride, 0.45, 0.6)
     breath = np.sin(2.0 * s.t)
 
-    hips = tipped(12.0 * thrown) + bend(0.5 * pitched, swivel, -0.6 * sway)
+    hips = tipped(12.0 * thrown) * [1.0, 1.0, 0.6] + bend(0.5 * pitched, swivel, -0.6 * sway)
     waist = tipped(22.0 * thrown) + bend(0.3 * pitched + 2.5 * jolt, -0.7 * swivel, sway)
     chest = tipped(-20.0 * caved) + bend(0.25 * pitched + 0.7 * breath, -1.1 * swivel, 0.6 * sway)
     # The neck gives way first, and then keeps the eyes near the horizon.
-    head = tipped(-19.0 * whipped) + bend(5.0 * nod)
+    head = tipped(-24.0 * whipped) + bend(5.0 * nod)
     head -= 0.55 * np.column_stack([s.spring(c, 0.35, 0.7) for c in (hips + waist + chest).T])
     head += bend(0.0 * s.t, 22.0 * v * s.leftward * s.alarm)
     return hips, waist, chest, head
@@ -202,17 +204,22 @@ def _arm(s: _Stumble, side: str) -> Floats:
     bent = v * s.spring(s.alarm, 0.75 * slow, 0.55)
     against = -sign * v * s.spring(s.stride, 0.42, 0.5) * s.forward
     front, back = np.maximum(s.forward, 0.0), np.maximum(-s.forward, 0.0)
+    # In a hard stumble one arm goes up and round, as if swimming for the surface.
+    flung = v**3 * s.spring(
+        pulse(s.t, 0.3, 1.1) if is_stepping else pulse(s.t, 0.75, 1.5), 0.4, 0.6
+    )
     leading = sign * s.leftward
     angles = AT_EASE + change(
         shrug=14.0 * v * s.spring(s.force, 0.4, 0.6) + 7.0 * out,
         hunch=-16.0 * s.forward * v * s.spring(s.force, 0.35, 0.5) + 5.0 * out,
         swing=-lag * (42.0 * front - 42.0 * back)
         + out * (24.0 * front + 34.0 * back + 16.0 * np.abs(leading))
-        + 26.0 * against,
+        + 30.0 * against,
         spread=lag * (10.0 + 22.0 * back - 12.0 * leading)
         + out * (40.0 - 6.0 * back + (-5.0 if is_stepping else 6.0))
+        + flung * 22.0
         - 9.0 * against,
-        twist=-14.0 * out + 14.0 * back * bent,
+        twist=-14.0 * out - 26.0 * flung + 14.0 * back * bent,
         elbow=late * (12.0 + 16.0 * back) + 42.0 * bent + 18.0 * s.spring(against, 0.3, 0.6),
         pronate=36.0 * bent,
         flex=22.0 * late - 26.0 * bent,

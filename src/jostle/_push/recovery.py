@@ -60,62 +60,74 @@ class Travel:
         return float(np.interp(distance_m, self.at(t), t))
 
 
+@dataclass(frozen=True)
+class Legs:
+    """A body's, scaled to an adult's hips."""
+
+    half_stance_m: float
+    reach: float = 1.0
+    """Under 1 where a tall foot leaves less leg between the hip and the ankle."""
+
+
 def travel_of(speed_m_s: float) -> Travel:
-    contact_s = float(np.interp(speed_m_s, [0.6, 2.8], [0.22, 0.36]))
+    contact_s = float(np.interp(speed_m_s, [0.6, 1.8, 2.8], [0.19, 0.25, 0.345]))
     # Travel over speed is steady where travel is not, and carries on past the table's ends.
     lasting_s = np.interp(speed_m_s, _SPEEDS_M_S, np.divide(_TRAVEL_M, _SPEEDS_M_S))
     return Travel(speed_m_s, contact_s, 2.0 * float(lasting_s) - contact_s)
 
 
-def final_turn_deg(speed_m_s: float, direction_deg: float) -> float:
+def final_turn_deg(speed_m_s: float, direction_deg: float, legs: Legs) -> float:
     """Nobody runs sideways: the faster the stumble, the more the body turns along its path."""
     off = wrapped_deg(direction_deg)
     off = off if abs(off) <= _FORWARD_UP_TO_DEG else wrapped_deg(off - 180.0)
-    return off * float(np.interp(speed_m_s, [0.3, 1.3, 1.5, 2.8], [0.0, 0.22, 0.6, 0.75]))
+    # Thick legs, which stand wide, cannot cross at all.
+    crossing = np.interp(legs.half_stance_m, [0.14, 0.17], [0.76, 0.97])
+    shares = [0.0, 0.22, crossing, max(crossing, 0.84)]
+    return off * float(np.interp(speed_m_s, [0.3, 1.35, 1.5, 2.8], shares))
 
 
-def steps_of(travel: Travel, direction_deg: float, half_stance_m: float) -> list[Step]:
+def steps_of(travel: Travel, direction_deg: float, legs: Legs) -> list[Step]:
     """In metres. Steps catch the centre of mass, and a last one brings the feet together."""
     speed, along = travel.speed_m_s, direction_vector(direction_deg)
     count = int(np.searchsorted(_BAND_TOPS_M_S, speed))
     if not count:
         return []
-    turn_deg = final_turn_deg(speed, direction_deg)
+    turn_deg = final_turn_deg(speed, direction_deg, legs)
     sides = ("left", "right") if along[0] > 0.05 else ("right", "left")
-    first_off_s, first_on_s, first_m = _first_step(travel, along)
+    first_off_s, first_on_s, first_m = _first_step(travel, along, legs)
     last_m = travel.distance_m + _STAGGER_M
     catches = max(count - 1, 1)
-    if count == len(_BAND_TOPS_M_S):
-        longest_m = _LONGEST_STEP_M * (1.0 + 0.25 * min(along[2], 0.0))
+    if count > 2:
+        longest_m = legs.reach * _LONGEST_STEP_M * (1.0 + 0.25 * min(along[2], 0.0))
         catches = max(catches, 1 + math.ceil((last_m - first_m) / longest_m - 0.1))
     facing = direction_vector(turn_deg)
     stagger = _STAGGER_M * float(along @ facing) * facing
 
     def step(index: int, off_s: float, on_s: float, middle: Floats, turn: float) -> Step:
         side = sides[index % 2]
-        home = half_stance_m * mirror(side) * [1.0, 0.0, 0.0]
+        home = legs.half_stance_m * mirror(side) * [1.0, 0.0, 0.0]
         place = middle + quat.rotate(quat.from_rotvec([0, math.radians(turn), 0]), home) - home
         stride = np.linalg.norm(place - (steps[index - 2].place if index > 1 else 0.0))
         return Step(side, off_s, on_s, place, turn, 0.035 + 0.055 * float(stride))
 
     steps: list[Step] = []
-    early_turn = turn_deg * (0.8 if catches > 1 else 1.0)
+    early_turn = turn_deg * (0.85 if catches > 1 else 1.0)
     steps.append(step(0, first_off_s, first_on_s, first_m * along, early_turn))
     for index, reach_m in enumerate(np.linspace(first_m, last_m, catches)[1:], 1):
         is_last = index == catches - 1
-        on_s = travel.when(reach_m - (0.33 if is_last else 0.17))
+        on_s = travel.when(reach_m - (0.3 if is_last else 0.17))
         on_s = max(on_s, steps[-1].on_s + _QUICKEST_STEP_S)
         middle = travel.distance_m * along + stagger if is_last else reach_m * along
-        off_s = min(_left_behind_s(travel, steps, along), on_s - 0.3)
+        off_s = min(_left_behind_s(travel, steps, along, legs), on_s - 0.3)
         steps.append(step(index, off_s, on_s, middle, turn_deg))
     if count > 1 or abs(along[0]) > 0.8:
-        off_s = min(_left_behind_s(travel, steps, along) + 0.04, steps[-1].on_s + 0.06)
+        off_s = min(_left_behind_s(travel, steps, along, legs) + 0.02, steps[-1].on_s + 0.06)
         middle = travel.distance_m * along - stagger
         steps.append(step(catches, off_s, max(off_s, steps[-1].on_s) + 0.34, middle, turn_deg))
-    return [_passing(steps, index, half_stance_m) for index in range(len(steps))]
+    return [_passing(steps, index, legs.half_stance_m) for index in range(len(steps))]
 
 
-def _first_step(travel: Travel, along: Floats) -> tuple[float, float, float]:
+def _first_step(travel: Travel, along: Floats, legs: Legs) -> tuple[float, float, float]:
     """When it leaves and lands, and its length: the table's, but never too late for the body."""
     off_s, on_s, length_m = (
         float(np.interp(travel.speed_m_s, _SPEEDS_M_S[1:], column))
@@ -124,16 +136,20 @@ def _first_step(travel: Travel, along: Floats) -> tuple[float, float, float]:
     length_m *= min(travel.speed_m_s / _SPEEDS_M_S[1], 1.0)
     length_m = min(max(length_m, float(travel.at(_EARLIEST_ON_S)) + 0.08), _LONGEST_FIRST_M)
     length_m *= 1.0 - 0.14 * abs(along[0]) ** 2 - 0.08 * min(along[2], 0.0) ** 2
+    length_m *= legs.reach
     caught_s = max(travel.when(length_m - 0.14), min(_EARLIEST_ON_S, travel.when(length_m + 0.06)))
+    # Backwards and sideways there is no rolling off the toes, so the other leg lasts less long.
+    hurried_s = max(travel.when(0.36 * legs.reach), _EARLIEST_ON_S - 0.12)
     on_s = min(on_s, caught_s)
-    return min(off_s, on_s - 0.32), on_s, length_m
+    on_s += (1.0 - max(along[2], 0.0) ** 2) * min(hurried_s - on_s, 0.0)
+    return min(off_s, on_s - 0.3), on_s, length_m
 
 
-def _left_behind_s(travel: Travel, steps: list[Step], along: Floats) -> float:
+def _left_behind_s(travel: Travel, steps: list[Step], along: Floats, legs: Legs) -> float:
     """When the foot that steps next can stay down no longer."""
     before = steps[-2] if len(steps) > 1 else None
     stood_m = float(before.place @ along) if before else 0.0
-    reach_m = 0.4 + 0.13 * max(along[2], 0.0)
+    reach_m = legs.reach * (0.33 + 0.2 * max(along[2], 0.0))
     return max(travel.when(stood_m + reach_m), before.on_s + 0.12 if before else 0.0)
 
 

@@ -23,8 +23,8 @@ def crowding_m(
     """(frames,): how far back the pusher must be, for its trunk, head and thighs to keep clear of
     the target's. It is negative where there is room."""
     axes = np.stack([np.cross(_Y, along), _Y, along])
-    ours = scattered(pusher, _BULK, _POINTS, pusher_worlds) @ axes.T
-    theirs = scattered(target, _BULK, _POINTS, target_worlds) @ axes.T
+    ours = scattered(pusher, _BULK, _POINTS, pusher_worlds)[0] @ axes.T
+    theirs = scattered(target, _BULK, _POINTS, target_worlds)[0] @ axes.T
     cell_m, result = _ABREAST * pusher.height_m, []
     for own, other in zip(ours, theirs, strict=True):
         cells = np.floor(np.vstack([own, other])[:, :2] / cell_m) @ [1.0, 1e4]

@@ -53,7 +53,9 @@ def react_command(
     ] = None,
     direction: Annotated[
         float,
-        typer.Option(metavar="DEG", help="0 is from behind, 90 from its right, 180 from the front."),
+        typer.Option(
+            metavar="DEG", help="0 is from behind, 90 from its right, 180 from the front."
+        ),
     ] = 0.0,
     map_file: _Map = None,
 ) -> None:
