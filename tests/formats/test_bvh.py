@@ -236,6 +236,29 @@ def test_other_skeletons_are_saved_in_centimetres_from_their_rest(gltf, reread, 
     assert_allclose(still, at_rest(again).translations[None], atol=1e-4)
 
 
+def test_several_roots_and_odd_names_are_written_as_any_reader_needs(gltf, reread, tmp_path):
+    names = ["Rig", "a {b}", "a  b", "MOTION", "End Site", "# 左", "JOINT"]
+    gltf.nodes[:] = [{"name": name, "translation": [1, 2, n]} for n, name in enumerate(names)]
+    gltf.nodes[0]["children"], gltf.nodes[3]["children"] = [1, 2], [4, 5]
+    del gltf.root["scenes"], gltf.root["skins"]
+    rig = reread(gltf)
+    rig = with_clip(rig, "take", wiggle(rig.skeleton))
+    save(rig, tmp_path / "out.bvh")
+    text = (tmp_path / "out.bvh").read_text("utf-8")
+    assert re.findall(r"(?m)^\s*ROOT (.*)", text) == ["Rig_2"]
+    again = reread(text)
+    assert again.skeleton.names[1:] == (
+        "Rig",
+        "a__b_",
+        "a__b",
+        "MOTION",
+        "End_Site",
+        "#_左",
+        "JOINT",
+    )
+    assert_allclose(played(again).translations[:, 1:] / 100, played(rig).translations, atol=1e-5)
+
+
 def test_real_takes_hold_the_frames_that_they_declare(data):
     for path in sorted((data / "motions").glob("*.bvh")):
         declared = int(re.search(r"Frames:\s*(\d+)", path.read_text("latin-1"))[1])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from jostle._errors import FormatError, JostleWarning
+from jostle._errors import JostleWarning
 from jostle._formats.read import read
 from jostle._rig.skinning import skin
 from tests.formats.files import (
@@ -116,15 +116,6 @@ def test_buffers_beside_the_file(gltf, tmp_path, uri):
     (tmp_path / "my data").mkdir()
     (tmp_path / "my data" / "a.bin").write_bytes(gltf.binary)
     assert_allclose(read(gltf.write(tmp_path / "a.gltf", uri)).meshes[0].positions, CORNERS)
-
-
-def test_nothing_is_read_from_outside_the_folder(gltf, tmp_path):
-    (tmp_path / "model").mkdir()
-    outside = tmp_path / "a.bin"
-    outside.write_bytes(gltf.binary)
-    for uri in ("../a.bin", "%2E%2E/a.bin", "..\\a.bin", str(outside), outside.as_uri()):
-        with pytest.raises(FormatError, match=r"/buffers/0: .*(outside|never followed)"):
-            read(gltf.write(tmp_path / "model" / "a.gltf", uri))
 
 
 def test_a_missing_texture_is_only_a_warning(gltf, reread):

@@ -7,6 +7,8 @@ MAX_HIERARCHY_BYTES = 2**24
 MAX_JOINTS = 20_000
 MAX_DEPTH = 1_000
 MAX_FRAMES = 5_000_000
+MAX_UNKEYED_FRAMES = 250_000
+"""In a glTF clip with under one key time to 100 frames: its bytes do not vouch for more."""
 MAX_KEYS = 100_000_000
 """Frames times animated joints, in one clip."""
 MAX_ELEMENTS = 20_000_000

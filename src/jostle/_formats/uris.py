@@ -2,15 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import TypeAlias
 
 from jostle._errors import FormatError
 from jostle._formats.limits import MAX_FILE_BYTES, check_limit
 
+Reader: TypeAlias = Callable[[str, Path, tuple[str, ...], bool], bytes]
+
 _allowed = ContextVar("allow_outside", default=False)
+_reader: ContextVar[Reader | None] = ContextVar("reader", default=None)
+_UNREADABLE = "cannot be read; check the file"
 _DRIVE = re.compile(r"[A-Za-z]:")
 _FILE_SCHEME = re.compile(r"(?i)^file:(?://(?:localhost)?(?=/|[a-z]:))?(?:/(?=[a-z]:))?")
 _ADDRESS = re.compile(r"//|/\?\?/|[A-Za-z][A-Za-z0-9+.-]+:")
@@ -35,12 +40,35 @@ def outside_allowed() -> bool:
     return _allowed.get()
 
 
+@contextmanager
+def referring_through(reader: Reader) -> Iterator[None]:
+    """Let `reader` stand in for `from_disk` in this block, to note side files or to supply them."""
+    token = _reader.set(reader)
+    try:
+        yield
+    finally:
+        _reader.reset(token)
+
+
 def referenced(place: str, folder: Path, *spellings: str, allow_outside: bool) -> bytes:
     """The content of the first of these paths that is a file. They start from `folder`.
 
     Raises:
         FormatError: A path is refused, or none is a file. The message starts with `place`.
     """
+    return (_reader.get() or from_disk)(place, folder, spellings, allow_outside)
+
+
+def from_disk(place: str, folder: Path, spellings: tuple[str, ...], allow_outside: bool) -> bytes:
+    path = located(place, folder, spellings, allow_outside)
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise FormatError(f"{place}: {spellings[-1]!r:.120} {_UNREADABLE}") from error
+
+
+def located(place: str, folder: Path, spellings: tuple[str, ...], allow_outside: bool) -> Path:
+    """The file that `referenced` reads, with links resolved."""
     start = f"{place}: {spellings[-1]!r:.120}"
     outside = FormatError(
         f"{start} is outside the model's folder; move it beside the model and refer to it by "
@@ -65,7 +93,7 @@ def referenced(place: str, folder: Path, *spellings: str, allow_outside: bool) -
                 raise outside
             if found.is_file():
                 check_limit(place, found.stat().st_size, MAX_FILE_BYTES, "bytes")
-                return found.read_bytes()
+                return found
         except (OSError, ValueError, RuntimeError) as error:
-            raise FormatError(f"{start} cannot be read; check the file") from error
+            raise FormatError(f"{start} {_UNREADABLE}") from error
     raise FormatError(f"{start} is missing; put it beside the model")

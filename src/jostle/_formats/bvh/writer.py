@@ -2,22 +2,30 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jostle._errors import FormatError
 from jostle._formats.bvh.euler import to_euler
 from jostle._formats.bvh.reader import BvhOrigin
+from jostle._formats.limits import MAX_MAGNITUDE
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, body_meshes
 from jostle._rig.clip import Clip
-from jostle._rig.names import unique_names
+from jostle._rig.names import free_name, unique_names
 from jostle._rig.skeleton import forward_kinematics, lineage
 
 _CENTIMETRE = 0.01
 _USUAL_ORDER = (2, 0, 1)
 _BLOCK_FRAMES = 512
+_BASE = """\
+ROOT {name}
+{{
+\tOFFSET 0 0 0
+\tCHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +53,17 @@ def bvh_text(character: Character, clip: Clip) -> Iterator[bytes]:
         origin = None
     unit = origin.metres_per_unit if origin else _CENTIMETRE
     joints = _layout(character, clip, origin)
-    yield "".join(_hierarchy(character, joints, unit)).encode()
+    # Most readers take one ROOT. A BVH that came with several evidently suits its user's tools.
+    has_base = origin is None and sum(joint.depth == 0 for joint in joints) > 1
+    if has_base:
+        joints = [replace(joint, depth=joint.depth + 1) for joint in joints]
+    yield b"HIERARCHY\n"
+    if has_base:
+        yield _BASE.format(name=free_name("Rig", {joint.name for joint in joints})).encode()
+    yield "".join(_hierarchy(character, joints, unit)).encode() + b"}\n" * has_base
     yield f"MOTION\nFrames: {clip.frames}\nFrame Time: {1 / clip.fps:.10f}\n".encode()
     table = _table(character, clip, joints, unit)
-    row = " ".join(["%.5f"] * table.shape[1]) + "\n"
+    row = "0 " * 6 * has_base + " ".join(["%.5f"] * table.shape[1]) + "\n"
     for start in range(0, len(table), _BLOCK_FRAMES):
         block = table[start : start + _BLOCK_FRAMES]
         yield (row * len(block) % tuple(block.ravel().tolist())).encode()
@@ -112,12 +127,22 @@ def _guessed_end(character: Character, joint: int) -> Floats:
     return quat.rotate(quat.inverse(rest.rotations[joint]), 0.5 * rest.translations[joint])
 
 
+def _in_units(character: Character, metres: Floats, unit: float) -> Floats:
+    if not np.abs(metres).max() <= MAX_MAGNITUDE * unit:
+        raise FormatError(
+            f"{character.name}: a bone or its travel is {np.abs(metres).max():.3g} m, which is too "
+            "long to write as BVH; correct the file"
+        )
+    return metres / unit
+
+
 def _hierarchy(character: Character, joints: list[_Joint], unit: float) -> Iterator[str]:
     def offset(frame: Floats, vector: Floats) -> str:
-        return "OFFSET " + " ".join(f"{x:z.6f}" for x in quat.rotate(frame, vector) / unit)
+        lengths = _in_units(character, quat.rotate(frame, vector), unit)
+        return "OFFSET " + " ".join(f"{x:z.6f}" for x in lengths)
 
-    yield "HIERARCHY\n"
-    for joint, next_depth in zip(joints, [*(joint.depth for joint in joints[1:]), 0], strict=True):
+    depths = [joint.depth for joint in joints]
+    for joint, next_depth in zip(joints, [*depths[1:], depths[0]], strict=True):
         channels = [f"{axis}position" for axis in "XYZ" if joint.has_position]
         channels += [f"{'XYZ'[axis]}rotation" for axis in joint.order]
         lines = [
@@ -143,7 +168,7 @@ def _table(character: Character, clip: Clip, joints: list[_Joint], unit: float) 
     for joint in joints:
         if joint.has_position:
             move = moves.get(joint.index, rest.translations[joint.index])
-            next(columns)[:] = quat.rotate(joint.parent_frame, move) / unit
+            next(columns)[:] = _in_units(character, quat.rotate(joint.parent_frame, move), unit)
         turn = turns.get(joint.index, rest.rotations[joint.index][None])
         turn = quat.multiply(joint.parent_frame, quat.multiply(turn, quat.inverse(joint.frame)))
         next(columns)[:] = to_euler(turn, joint.order).round(5) + 0.0  # no "-0.00000"

@@ -12,6 +12,7 @@ from jostle._rig.arrays import Floats, Ints
 
 COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_FEW_ELEMENTS = 1 << 16
 
 
 def read_floats(document: Document, owner: Entry, key: str, *types: str) -> Floats:
@@ -36,22 +37,32 @@ def read_integers(document: Document, owner: Entry, key: str, *types: str) -> In
     return _elements(document, owner.follow(key, "accessors"), key, types).astype(np.int64)
 
 
+def read_stored(document: Document, accessor: Entry) -> NDArray[Any]:
+    """(count, width) values in the type that they are stored in."""
+    return _elements(document, accessor, "jostle", tuple(WIDTHS))
+
+
 def _elements(
     document: Document, accessor: Entry, use: str, types: tuple[str, ...]
 ) -> NDArray[Any]:
     kind, count = accessor.text("type"), accessor.integer("count")
     if kind not in types:
         raise accessor.error(f"its type is {kind!r:.40} but {use} needs {' or '.join(types)}")
-    dtype, width = _component(accessor), WIDTHS[kind]
+    dtype, width = component_type(accessor), WIDTHS[kind]
     if "bufferView" in accessor:
         values = _stored(document, accessor, dtype, count, width)
     else:
         check_limit(accessor.place, count, MAX_ELEMENTS, "elements")
+        present = sum(map(len, document.buffers))
+        if count > max(_FEW_ELEMENTS, 16 * present):
+            raise accessor.error(
+                f"it has no data, and {count} elements in a file of {present} bytes"
+            )
         values = np.zeros((count, width), dtype=dtype)
     if "sparse" in accessor:
         sparse = accessor.child("sparse")
         changed, indices = sparse.integer("count"), sparse.child("indices")
-        rows = _stored(document, indices, _component(indices), changed, 1)[:, 0]
+        rows = _stored(document, indices, component_type(indices), changed, 1)[:, 0]
         if rows.dtype.kind != "u" or (rows >= count).any():
             raise indices.error(f"they are not all indices below {count}")
         values = values.copy()
@@ -59,7 +70,7 @@ def _elements(
     return values
 
 
-def _component(entry: Entry) -> np.dtype[Any]:
+def component_type(entry: Entry) -> np.dtype[Any]:
     code = entry.integer("componentType")
     if code not in COMPONENTS:
         raise entry.error(f"componentType {code} is not one of glTF's")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from jostle._formats.gltf.animations import joint_target
-from jostle._formats.gltf.document import MESHOPT, Document
+from jostle._formats.gltf.document import Document
 from jostle._formats.gltf.draft import Draft
 from jostle._formats.gltf.entry import Entry, Json
 from jostle._formats.gltf.keys import Target, add_animations
@@ -22,7 +22,7 @@ _EDITED_TABLES = ("accessors", "animations", "bufferViews", "images", "nodes")
 
 def amended(character: Character, origin: GltfOrigin) -> Draft:
     """The character's file in one buffer, plus the clips that the file does not have."""
-    draft, rig = _embedded(origin.document), origin.rig
+    draft, rig = embedded(origin.document), origin.rig
     clips = _added_clips(character, origin)
     if not clips:
         return draft
@@ -103,8 +103,11 @@ def _reposed(origin: GltfOrigin, rest: Mapping[str, Floats]) -> set[Target]:
     return targets
 
 
-def _embedded(document: Document) -> Draft:
-    """A copy of the JSON, with every buffer and image that can be had in the draft's buffer."""
+def embedded(document: Document) -> Draft:
+    """A copy of the JSON, with every buffer and image that can be had in the draft's buffer.
+
+    A document that `read_gltf` gave holds no compression, so neither does the draft.
+    """
     top = document.top
     tables = {
         key: [item.data for item in top.children(key)] for key in _EDITED_TABLES if key in top
@@ -126,9 +129,4 @@ def _relocated(view: Entry, starts: list[int]) -> Json:
     moved = dict(view.data)
     if buffer := view.index("buffer", "buffers"):
         moved |= {"buffer": 0, "byteOffset": starts[buffer] + view.integer("byteOffset", 0)}
-    extensions = view.child("extensions")
-    for name in MESHOPT:  # an optional compressed copy, which names its own buffer
-        if name in extensions:
-            copy = _relocated(extensions.child(name), starts)
-            moved["extensions"] = moved["extensions"] | {name: copy}
     return moved

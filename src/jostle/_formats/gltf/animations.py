@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from jostle._formats.gltf.entry import Entry, Json
 from jostle._formats.gltf.morphs import rest_weights
 from jostle._formats.gltf.nodes import SCALE_TOLERANCE, NodeRig
 from jostle._formats.gltf.timing import frame_grid, time_error_s
+from jostle._formats.gltf.vrma_tracks import face_curves
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.clip import Clip
@@ -47,9 +49,8 @@ def joint_target(channel: Entry, rig: NodeRig) -> tuple[int, str] | None:
 
 def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
     """An animation from its first key to its last, in the file's units and axes."""
-    tracks, morph_tracks, key_times = _tracks(document, rig, animation)
-    start_s, fps, frames = _marked_grid(animation, key_times) or frame_grid(key_times)
-    limits.check_limit(animation.place, frames, limits.MAX_FRAMES, "frames")
+    tracks, others, key_times = _tracks(document, rig, animation)
+    start_s, fps, frames = _marked_grid(animation, key_times) or _shown_grid(animation, key_times)
     animated = len({joint for joint, _ in tracks})
     limits.check_limit(animation.place, frames * animated, limits.MAX_KEYS, "keys")
     times = start_s + np.arange(frames) / fps
@@ -71,9 +72,37 @@ def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
         translations[:, slot] = values
     moved = np.array(list(moves), dtype=np.int64)
     clip = Clip(fps, np.array(rotated, dtype=np.int64), rotations, moved, translations)
-    if curves := _weight_curves(document, rig, morph_tracks, times):
-        clip = replace(clip, morphed=tuple(curves), weights=np.column_stack(list(curves.values())))
+    if curves := _weight_curves(document, rig, others, times) | _face(document, others, times):
+        weights = np.column_stack(list(curves.values())).astype(np.float32, copy=False)
+        clip = replace(clip, morphed=tuple(curves), weights=weights)
     return replace(clip, touches=_marked_touches(animation), labels=_marked_labels(animation))
+
+
+def _shown_grid(animation: Entry, key_times: list[Floats]) -> tuple[float, float, int]:
+    start_s, fps, frames = frame_grid(key_times)
+    limits.check_limit(animation.place, frames, limits.MAX_FRAMES, "frames")
+    keys = sum(map(len, key_times))
+    if frames > max(limits.MAX_UNKEYED_FRAMES, 100 * keys):
+        raise animation.error(
+            f"its {keys} key times span {frames / fps:,.0f} s, so one of them is damaged or they "
+            "are not seconds"
+        )
+    return start_s, fps, frames
+
+
+def _face(
+    document: Document, tracks: dict[tuple[int, str], _Track], times: Floats
+) -> dict[MorphKey, Floats]:
+    """A VRMA's expressions and gaze."""
+    sampled_keys = count(len(times), len(times))
+
+    def sampled(node: int, path: str) -> Floats | None:
+        if (track := tracks.get((node, path))) is None:
+            return None
+        limits.check_limit(track.sampler.place, next(sampled_keys), limits.MAX_KEYS, "keys")
+        return _sample(document, track, path, times, None)
+
+    return face_curves(document.top, sampled)
 
 
 def _marked_labels(animation: Entry) -> dict[str, float]:
@@ -98,9 +127,9 @@ def _marked_touches(animation: Entry) -> tuple[Touch, ...]:
 
 def _tracks(
     document: Document, rig: NodeRig, animation: Entry
-) -> tuple[dict[tuple[int, str], _Track], dict[int, _Track], list[Floats]]:
-    """The tracks of joints, those of shown nodes' morphs, and the key times of every channel."""
-    samplers, tracks, morph_tracks = animation.children("samplers"), {}, {}
+) -> tuple[dict[tuple[int, str], _Track], dict[tuple[int, str], _Track], list[Floats]]:
+    """Tracks by joint and path, the others by node and path, and the key times of every channel."""
+    samplers, tracks, others = animation.children("samplers"), {}, {}
     times: dict[int, Floats] = {}
     for channel in animation.children("channels"):
         index = channel.integer("sampler")
@@ -114,18 +143,19 @@ def _tracks(
                 raise sampler.error("its key times are missing or go backwards")
         if target := joint_target(channel, rig):
             tracks[target] = _Track(sampler, times[source])
-        elif (aim := channel.child("target")).text("path") == "weights" and "node" in aim:
-            morph_tracks[aim.index("node", "nodes")] = _Track(sampler, times[source])
-    shown = {node: track for node, track in morph_tracks.items() if node in rig.shown}
-    return tracks, shown, list(times.values()) or [np.zeros(1)]
+        elif "node" in (aim := channel.child("target")):
+            others[aim.index("node", "nodes"), aim.text("path")] = _Track(sampler, times[source])
+    return tracks, others, list(times.values()) or [np.zeros(1)]
 
 
 def _weight_curves(
-    document: Document, rig: NodeRig, tracks: dict[int, _Track], times: Floats
+    document: Document, rig: NodeRig, tracks: dict[tuple[int, str], _Track], times: Floats
 ) -> dict[MorphKey, Floats]:
     """(frames,) float32 for each morph target that leaves its rest weight."""
     curves: dict[MorphKey, Floats] = {}
-    for node, track in tracks.items():
+    for (node, path), track in tracks.items():
+        if path != "weights" or node not in rig.shown:
+            continue
         rests, sampler = rest_weights(document.top, rig, node), track.sampler
         kind, per_key = _interpolation(sampler)
         stored = read_floats(document, sampler, "output", "SCALAR")
@@ -162,7 +192,8 @@ def _marked_grid(animation: Entry, key_times: list[Floats]) -> tuple[float, floa
         return None
     if not (1e-6 < fps < 1e6 and 0 < frames <= limits.MAX_FRAMES):
         return None
-    if max(map(len, key_times)) not in (frames, 2):  # a still clip has keys only at its ends
+    # A still clip has keys only at its ends, and a thinned one notes how many are left.
+    if max(map(len, key_times)) not in (frames, 2, mark.get("keys")):
         return None
     last_s = max(float(times[-1]) for times in key_times)
     fits = abs((frames - 1) / fps - last_s) <= time_error_s(last_s)
@@ -170,7 +201,7 @@ def _marked_grid(animation: Entry, key_times: list[Floats]) -> tuple[float, floa
 
 
 def _sample(
-    document: Document, track: _Track, path: str, times: Floats, rest: Floats
+    document: Document, track: _Track, path: str, times: Floats, rest: Floats | None
 ) -> Floats | None:
     """(frames, 3 or 4) float32, or None for a track that never leaves its rest."""
     sampler, is_rotation = track.sampler, path == "rotation"
@@ -178,7 +209,11 @@ def _sample(
     stored = read_floats(document, sampler, "output", "VEC4" if is_rotation else "VEC3")
     if len(stored) != per_key * len(track.times):
         raise sampler.error(f"it has {len(stored)} values for {len(track.times)} {kind} keys")
-    if per_key == 1 and np.abs(stored - rest).max() <= 1e-6 * np.abs(rest).max():
+    if (
+        per_key == 1
+        and rest is not None
+        and np.abs(stored - rest).max() <= 1e-6 * np.abs(rest).max()
+    ):
         return None
     keys = stored[per_key // 2 :: per_key]
     if is_rotation and np.einsum("ka,ka->k", keys, keys).min() < 1e-12:

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 import struct
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +10,10 @@ from urllib.parse import unquote, unquote_to_bytes
 from jostle._errors import FormatError, warn
 from jostle._formats.gltf.entry import Entry
 from jostle._formats.limits import MAX_FILE_BYTES, check_limit
+from jostle._formats.uris import outside_allowed, referenced
 
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
-_COMPRESSIONS = {"KHR_draco_mesh_compression": "Draco", **dict.fromkeys(MESHOPT, "meshopt")}
+DRACO = "KHR_draco_mesh_compression"
 _CUT_SHORT = "the file is cut short, so copy or download it again"
 
 
@@ -23,6 +23,7 @@ class Document:
 
     top: Entry
     folder: Path
+    allow_outside: bool
     buffers: list[bytes] = field(repr=False)
     _images: dict[int, bytes | None] = field(default_factory=dict, repr=False)
 
@@ -43,7 +44,7 @@ class Document:
                 self._images[index] = bytes(self.view(image.follow("bufferView", "bufferViews")))
             else:
                 try:
-                    self._images[index] = _resource(image, self.folder)
+                    self._images[index] = _resource(image, self.folder, self.allow_outside)
                 except FormatError as error:
                     self._images[index] = None
                     warn(f"{error} (going on without this texture)")
@@ -51,23 +52,38 @@ class Document:
 
 
 def open_document(path: Path) -> Document:
-    """Read a .gltf or GLB container and its buffers."""
+    """Read a .gltf or GLB container and its buffers, still compressed if they are."""
     data = path.read_bytes()
     text, binary = _split_glb(path.name, data) if data[:4] == b"glTF" else (data, None)
     top = _parse_json(path.name, text)
     _check_supported(top)
-    folder = path.parent.resolve()
-    buffers, total = [], 0
+    folder, allow_outside = path.parent.absolute(), outside_allowed()
+    buffers, total, unused = [], 0, _meshopt_fallbacks(top)
     for index, buffer in enumerate(top.children("buffers")):
+        if index in unused:
+            buffers.append(b"")
+            continue
         embedded = binary if index == 0 and "uri" not in buffer else None
-        content = _resource(buffer, folder) if embedded is None else embedded
+        content = _resource(buffer, folder, allow_outside) if embedded is None else embedded
         length = buffer.integer("byteLength")
         if len(content) < length:
             raise buffer.error(f"it has {len(content)} of its {length} bytes", _CUT_SHORT)
         total += length
         check_limit(buffer.place, total, MAX_FILE_BYTES, "bytes of buffers")
         buffers.append(content[:length])
-    return Document(top, folder, buffers)
+    return Document(top, folder, allow_outside, buffers)
+
+
+def _meshopt_fallbacks(top: Entry) -> set[int]:
+    """The buffers that only stand for what meshopt unpacks. Most have no bytes at all."""
+    replaced: set[int] = set()
+    needed: set[int] = set()
+    for view in top.children("bufferViews"):
+        extensions = view.child("extensions")
+        if packings := [extensions.child(name) for name in MESHOPT if name in extensions]:
+            replaced.add(view.index("buffer", "buffers"))
+        needed.update(entry.integer("buffer", 0) for entry in packings or [view])
+    return replaced - needed
 
 
 def _split_glb(name: str, data: bytes) -> tuple[bytes, bytes | None]:
@@ -119,22 +135,10 @@ def _check_supported(top: Entry) -> None:
     version = str(asset.data.get("version", "2.0"))
     if not version.startswith("2"):
         raise asset.error(f"it is glTF {version!r:.40}", "export it as glTF 2.0")
-    if "VRMC_vrm_animation" in top.child("extensions"):
-        raise FormatError(
-            f"{top.file}: VRM Animation (VRMA) is not supported; convert it to GLB or BVH with "
-            "Blender's VRM add-on"
-        )
-    required = top.data.get("extensionsRequired")
-    for extension, label in _COMPRESSIONS.items():
-        if isinstance(required, list) and extension in required:
-            raise FormatError(
-                f"{top.file}: {label} compression is not supported; convert it with "
-                "`npx @gltf-transform/cli copy IN.glb OUT.glb`, which writes it uncompressed"
-            )
 
 
-def _resource(entry: Entry, folder: Path) -> bytes:
-    """What a URI holds. It is never fetched, nor followed out of the asset's folder."""
+def _resource(entry: Entry, folder: Path, allow_outside: bool) -> bytes:
+    """What a URI holds."""
     uri = entry.text("uri")
     if uri[:5].lower() == "data:":
         kind, _, payload = uri.partition(",")
@@ -143,20 +147,5 @@ def _resource(entry: Entry, folder: Path) -> bytes:
             return base64.b64decode(content + b"==") if kind.endswith(";base64") else content
         except ValueError as error:
             raise entry.error("its data URI is not valid base64") from error
-    move = "put the file beside the model and refer to it by name"
-    # Exporters on Windows write backslashes, and some forget to escape a percent sign.
-    for spelling in (unquote(uri), uri):
-        relative = spelling.replace("\\", "/")
-        # Refused before it is resolved, since on Windows that alone would contact a share.
-        if re.match(r"/|[A-Za-z][A-Za-z0-9+.-]*:", relative):
-            raise entry.error(f"{uri!r:.120} is an address or a full path, never followed", move)
-        try:
-            path = (folder / relative).resolve()
-            if not path.is_relative_to(folder):
-                raise entry.error(f"{uri!r:.120} is outside the model's folder", move)
-            if path.is_file():
-                check_limit(entry.place, path.stat().st_size, MAX_FILE_BYTES, "bytes")
-                return path.read_bytes()
-        except (OSError, ValueError, RuntimeError) as error:
-            raise entry.error(f"{uri!r:.120} cannot be read", "check the file") from error
-    raise entry.error(f"{uri!r:.120} is missing", "put it beside the model")
+    # Some exporters forget to escape a percent sign.
+    return referenced(entry.place, folder, unquote(uri), uri, allow_outside=allow_outside)

@@ -39,7 +39,7 @@ class Entry:
         return printable(name) if isinstance(name, str) else ""
 
     def error(self, cause: str, remedy: str = "export the file again") -> FormatError:
-        return FormatError(f"{self.place}: {cause}; {remedy}")
+        return FormatError(f"{self.place}: {printable(cause)}; {remedy}")
 
     def child(self, *keys: str) -> "Entry":
         """The object down this path, which is empty if absent."""

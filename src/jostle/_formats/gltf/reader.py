@@ -1,4 +1,4 @@
-"""glTF, GLB and VRM to a character."""
+"""glTF, GLB, VRM and VRMA to a character."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -8,6 +8,7 @@ import numpy as np
 
 from jostle._formats.gltf import vrm
 from jostle._formats.gltf.animations import our_mark, read_clip
+from jostle._formats.gltf.compression import decompressed
 from jostle._formats.gltf.document import Document, open_document
 from jostle._formats.gltf.meshes import read_meshes
 from jostle._formats.gltf.nodes import NodeRig, read_nodes
@@ -16,7 +17,7 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
-from jostle._rig.names import unique_names
+from jostle._rig.names import printable, unique_names
 from jostle._rig.transform import LazyClips, transformed
 
 _ABOUT_FACE = np.array([0.0, 1.0, 0.0, 0.0])
@@ -34,13 +35,18 @@ class GltfOrigin(Origin):
 
 
 def read_gltf(path: Path) -> Character:
+    return character_of(decompressed(open_document(path)), path)
+
+
+def character_of(document: Document, path: Path) -> Character:
     """The default scene at its node pose. A VRM 0.x avatar is turned to face +Z."""
-    document = open_document(path)
     top = document.top
     dialect, role_nodes = vrm.dialect(top), vrm.role_nodes(top)
     rig = read_nodes(top, role_nodes.values())
     listed = top.children("animations")
-    names = unique_names([entry.name or f"animation_{i}" for i, entry in enumerate(listed)])
+    # A VRMA is one motion, which people know by the file's name.
+    stem = printable(path.stem) if dialect == vrm.VRMA else ""
+    names = unique_names([entry.name or stem or f"animation_{i}" for i, entry in enumerate(listed)])
     animations = dict(zip(names, listed, strict=True))
     clips: Mapping[str, Clip] = LazyClips(
         names, lambda name: read_clip(document, rig, animations[name])
@@ -60,4 +66,5 @@ def read_gltf(path: Path) -> Character:
         mesh_count=len(character.meshes),
     )
     ours = [name for name in names if our_mark(animations[name]) is not None]
-    return replace(character, default_clip=ours[-1] if ours else None, _origin=origin)
+    defaults = ours or (names[:1] if dialect == vrm.VRMA else [])
+    return replace(character, default_clip=defaults[-1] if defaults else None, _origin=origin)

@@ -3,19 +3,22 @@
 from jostle._body.roles import PARENT
 from jostle._formats.gltf.entry import Entry
 
-VRM_0, VRM_1 = "VRM 0.x", "VRM 1.0"
+VRM_0, VRM_1, VRMA = "VRM 0.x", "VRM 1.0", "VRMA"
+ANIMATION = "VRMC_vrm_animation"
+
+_EXTENSIONS = {VRM_1: "VRMC_vrm", VRM_0: "VRM", VRMA: ANIMATION}
 
 
 def dialect(top: Entry) -> str:
     """The format's name. A file with both extensions counts as the newer."""
     extensions = top.child("extensions")
-    return VRM_1 if "VRMC_vrm" in extensions else VRM_0 if "VRM" in extensions else "glTF"
+    return next((name for name, key in _EXTENSIONS.items() if key in extensions), "glTF")
 
 
 def role_nodes(top: Entry) -> dict[str, int]:
     """VRM 1.0 role names to nodes."""
-    if dialect(top) == VRM_1:
-        listed = top.child("extensions", "VRMC_vrm", "humanoid", "humanBones")
+    if (name := dialect(top)) in (VRM_1, VRMA):
+        listed = top.child("extensions", _EXTENSIONS[name], "humanoid", "humanBones")
         bones = {role: listed.child(role) for role in listed.data}
     else:
         bones = {
