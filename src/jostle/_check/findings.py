@@ -23,7 +23,7 @@ class Finding:
     """The label of a body part, such as "left forearm"."""
     size: float
     """At its worst. Centimetres are the character's own."""
-    unit: Literal["cm", "deg"]
+    unit: Literal["cm", "deg", "ms", "levels"]
     limit: float
     """The size that would just pass."""
     message: str
@@ -32,6 +32,8 @@ class Finding:
     clip: str = ""
     in_source: bool = False
     """The source has the same fault at the same time, so retargeting did not bring it."""
+    character: str = ""
+    """In a scene, the member whose fault it is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,8 @@ class Report:
     """The speed that a clip in place implies; None for any other."""
     notes: tuple[str, ...] = ()
     """What was assumed, where that changes what is reported."""
+    member: str = ""
+    """Its name in a scene."""
 
     @property
     def measures(self) -> dict[str, float | None]:

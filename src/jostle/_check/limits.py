@@ -135,6 +135,29 @@ class JointLimit(Rule):
     )
 
 
+Accepted: TypeAlias = Annotated[
+    float, Field(gt=0, lt=100, description="a percentage of viewers, between 0 and 100")
+]
+
+
+class PushRule(Rule):
+    accepted_percent: Accepted = 65.0
+
+
+class PushTiming(PushRule):
+    """In a scene, a reaction so early or late that fewer viewers accept it."""
+
+    accepted_percent: Accepted = 50.0
+
+
+class PushForce(PushRule):
+    """In a scene, a reaction so much harder or softer than its push that fewer accept it."""
+
+
+class PushAngle(PushRule):
+    """In a scene, a reaction so far off the line of its push that fewer accept it."""
+
+
 class Rules(_Section):
     arm_in_body: ArmInBody = ArmInBody()
     arm_in_arm: ArmInArm = ArmInArm()
@@ -147,6 +170,9 @@ class Rules(_Section):
     body_sunken: BodySunken = BodySunken()
     pop: Pop = Pop()
     jitter: Jitter = Jitter()
+    push_timing: PushTiming = PushTiming()
+    push_force: PushForce = PushForce()
+    push_angle: PushAngle = PushAngle()
     joint_limit: JointLimit = JointLimit()
 
 
@@ -197,7 +223,8 @@ def default_text() -> str:
     lines = [
         "# Limits for jostle check. Whatever is left out has the value shown here.",
         "# A level is error, warning or off; only an error fails the check.",
-        "# Percentages are of the body's height. A fault shorter than duration_s passes.",
+        "# Percentages are of the body's height, but accepted_percent is of viewers.",
+        "# A fault shorter than duration_s passes.",
         "version: 1",
         "",
         "not_body: []  # meshes or materials to leave out, such as [Cape, 'Hair*']",

@@ -28,6 +28,7 @@ def as_json_object(file: str, source: str | None, reports: Sequence[Report]) -> 
         "clips": [
             {
                 "name": report.clip,
+                "character": report.member,
                 "duration_s": report.character.clips[report.clip].duration_s,
                 "passed": report.passed,
                 "measures": report.measures,
@@ -51,7 +52,7 @@ def as_lines(file: str, reports: Sequence[Report], clips_held: int) -> list[str]
     widths = [max(map(len, column)) for column in zip(*cells.values(), strict=True)]
     lines = []
     for report, findings in zip(reports, shown, strict=True):
-        if findings or alone:
+        if findings or alone or report.member:
             lines.append(_heading(report))
             lines += [f"  note: {note}" for note in report.notes]
             for finding in findings:
@@ -86,7 +87,7 @@ def headline(measures: Mapping[str, float | None]) -> dict[str, str]:
 
 
 def size_text(finding: Finding) -> str:
-    return f"{finding.size:.{1 if finding.unit == 'cm' else 0}f} {finding.unit}"
+    return f"{finding.size:.{1 if finding.unit in ('cm', 'levels') else 0}f} {finding.unit}"
 
 
 def message_text(finding: Finding) -> str:
@@ -120,6 +121,7 @@ def _cells(finding: Finding) -> tuple[str, ...]:
 
 def _heading(report: Report) -> str:
     facts = [report.clip, f"{report.character.clips[report.clip].duration_s:.2f} s"]
+    facts[:0] = [report.member] if report.member else []
     if report.travel_m_s is not None:
         facts.append(f"in place at {report.travel_m_s:.2f} m/s")
     if report.source is not None:
@@ -133,7 +135,8 @@ def _outcome(reports: Sequence[Report], clips_held: int) -> str:
     failed = sum(not report.passed for report in reports)
     text = f"{'failed' if failed else 'passed'}, {' and '.join(counts) or 'no findings'}"
     if len(reports) > 1:
-        text += f"; {len(reports) - failed} of {len(reports)} clips pass"
+        kind = "characters" if reports[0].member else "clips"
+        text += f"; {len(reports) - failed} of {len(reports)} {kind} pass"
     if len(reports) < clips_held:
         text += f" (it holds {clips_held} clips; --clip '*' checks them all)"
     return text

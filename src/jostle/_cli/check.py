@@ -1,13 +1,12 @@
-"""`jostle check`: a linter for animated characters."""
+"""`jostle check`: a linter for animated characters, alone or in a scene."""
 
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jostle._cli.terminal import progress, say
+from jostle._cli.terminal import progress, say, show
 from jostle._errors import JostleError, warn
 
 if TYPE_CHECKING:
@@ -18,12 +17,18 @@ if TYPE_CHECKING:
 def check_command(
     file: Annotated[
         str | None,
-        typer.Argument(metavar="FILE", help="A glTF, VRM or BVH file, or builtin:NAME."),
+        typer.Argument(metavar="FILE", help="A character or a scene, or builtin:NAME."),
     ] = None,
-    source: Annotated[
+    partner: Annotated[
         str | None,
+        typer.Argument(metavar="[PARTNER]", help="The other person's file from the same take."),
+    ] = None,
+    sources: Annotated[
+        list[str] | None,
         typer.Option(
-            metavar="FILE", help="The motion that it was made from, to find lost touches."
+            "--source",
+            metavar="FILE",
+            help="The motion that it was made from, to find lost touches; one a person.",
         ),
     ] = None,
     clips: Annotated[
@@ -53,6 +58,16 @@ def check_command(
     write_limits: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the default limits, to edit.")
     ] = None,
+    level: Annotated[
+        float | None,
+        typer.Option(metavar="L", help="In a scene, the pusher's level: 1 (very light) to 5."),
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own model of what viewers accept.")
+    ] = None,
+    write_model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the default model, to edit.")
+    ] = None,
     maps: Annotated[
         list[Path] | None,
         typer.Option(
@@ -67,66 +82,106 @@ def check_command(
         bool, typer.Option("--json", help="Print findings and measures as one JSON object.")
     ] = False,
 ) -> None:
-    """Find limbs in the body, lost touches, sliding feet, pops and more. Exits 1 if it does."""
+    """Find limbs in the body, lost touches, sliding feet, unconvincing pushes and more.
+
+    Exits 1 if it does.
+    """
     from jostle._check.limits import Limits, default_text, read_limits
     from jostle._formats.atomic import check_output, write_whole
+    from jostle._formats.scene.read import file_and_member
+    from jostle._perception.model import load_model, model_text
 
-    for output in filter(None, (report, write_limits)):
-        check_output(output, [file, source, limits, *(maps or [])])
-    if write_limits is not None:
-        if file is not None or write_limits.exists():
-            cause = "it exists, and may hold your limits" if file is None else "nothing is checked"
-            remedy = "give a new name" if file is None else f"leave {file} out, or use --limits"
-            raise JostleError(f"--write-limits {write_limits}: {cause}; {remedy}")
-        write_whole(write_limits, default_text().encode())
-        say(f"{write_limits}: the default limits; edit it, and pass it to --limits")
+    files, sources = [name for name in (file, partner) if name is not None], sources or []
+    read = [*(file_and_member(name)[0] for name in (*files, *sources)), limits, model]
+    for output in filter(None, (report, write_limits, write_model)):
+        check_output(output, [*read, *(maps or [])])
+    if write_limits is not None or write_model is not None:
+        wanted = {"limits": (write_limits, default_text), "model": (write_model, model_text)}
+        for kind, (path, text) in wanted.items():
+            if path is not None:
+                _write_defaults(kind, path, text(), file)
         return
     if file is None:
         raise JostleError("there is no file to check; give one, or --write-limits FILE")
-    if source is None and (source_clip is not None or source_start is not None):
+    if not sources and (source_clip is not None or source_start is not None):
         raise JostleError("--source-clip and --source-start need a source; add --source FILE")
     if report is not None and report.suffix.lower() not in (".html", ".htm"):
         raise JostleError(f"{report}: a report is a web page; give a name that ends in .html")
     chosen = Limits() if limits is None else read_limits(limits)
+    shares = None if model is None else load_model(model)
 
-    from jostle._api import load
-    from jostle._check.lint import check_clips
-    from jostle._check.summary import as_json_object, as_lines
-    from jostle._cli.maps import share_out
+    from jostle._cli.check_inputs import read_inputs
+    from jostle._rig.scene import Scene
 
-    inputs = [file, *([source] if source else [])]
-    map_of = share_out(maps or [], inputs)
-    loaded = [load(name, map=map_of.get(name)) for name in inputs]
-    character, motion = loaded[0], loaded[1] if source else None
-    names = _clip_names(character, clips or [], None if source_clip else motion)
-    with progress("checking") as advance:
-        reports = list(
-            check_clips(
-                character,
-                names,
+    subject, motion = read_inputs(files, sources, maps or [], clips or [], source_clip)
+    loaded = [
+        member
+        for each in filter(None, (subject, motion))
+        for member in (each.cast.values() if isinstance(each, Scene) else [each])
+    ]
+    chosen = _without(chosen, not_body or [], loaded)
+    file, source = " + ".join(files), " + ".join(sources) or None
+    if isinstance(subject, Scene):
+        from jostle._check.scene import check_scene
+        from jostle._check.scene_summary import scene_as_json_object, scene_as_lines
+
+        assert motion is None or isinstance(motion, Scene)
+        with progress("checking") as advance:
+            whole = check_scene(
+                subject,
                 motion,
-                source_clip=source_clip,
                 source_start=source_start,
-                limits=_without(chosen, not_body or [], loaded),
+                level=level,
+                model=shares,
+                limits=chosen,
                 progress=advance,
             )
-        )
+        reports = list(whole.members.values())
+        values, lines = scene_as_json_object(file, source, whole), scene_as_lines(file, whole)
+    else:
+        from jostle._check.lint import check_clips
+        from jostle._check.summary import as_json_object, as_lines
+
+        assert not isinstance(motion, Scene)
+        if level is not None:
+            raise JostleError(f"{file}: it holds one character, so no push; leave --level out")
+        whole, names = None, _clip_names(subject, clips or [], None if source_clip else motion)
+        with progress("checking") as advance:
+            reports = list(
+                check_clips(
+                    subject,
+                    names,
+                    motion,
+                    source_clip=source_clip,
+                    source_start=source_start,
+                    limits=chosen,
+                    progress=advance,
+                )
+            )
+        values = as_json_object(file, source, reports)
+        lines = as_lines(file, reports, len(subject.clips))
 
     if report is not None:
-        from jostle._cli.report import report_page
+        from jostle._cli.report import report_page, scene_page
 
-        write_whole(report, report_page(reports).encode())
+        write_whole(report, (scene_page(whole) if whole else report_page(reports)).encode())
     if as_json:
-        print(json.dumps(as_json_object(file, source, reports), allow_nan=False))
+        print(json.dumps(values, allow_nan=False))
     else:
-        # A log on Windows may have no letters for a clip's name, and that must not fail a build.
-        text, encoding = (
-            "\n".join(as_lines(file, reports, len(character.clips))),
-            sys.stdout.encoding,
-        )
-        print(text.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8"))
+        show(lines)
     if not all(each.passed for each in reports):
         raise typer.Exit(1)
+
+
+def _write_defaults(kind: str, path: Path, text: str, file: str | None) -> None:
+    from jostle._formats.atomic import write_whole
+
+    if file is not None or path.exists():
+        cause = f"it exists, and may hold your {kind}" if file is None else "nothing is checked"
+        remedy = "give a new name" if file is None else f"leave {file} out, or use --{kind}"
+        raise JostleError(f"--write-{kind} {path}: {cause}; {remedy}")
+    write_whole(path, text.encode())
+    say(f"{path}: the default {kind}; edit it, and pass it to --{kind}")
 
 
 def _clip_names(

@@ -6,8 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from jostle._check.findings import Report
+from jostle._check.rules.push import errors_of
+from jostle._check.scene import SceneReport
+from jostle._check.scene_summary import NO_PUSH, push_heading
 from jostle._check.summary import headline
-from jostle._rig.character import Character
+from jostle._push.judge import Judgement
+from jostle._push.reaction import level_velocity
+from jostle._push.touch import world_at
+from jostle._push.velocity import velocity_of
+from jostle._rig.character import Character, humanoid_of
+from jostle._rig.scene import Scene, played
 from jostle._viewer.notes import marks_of
 from jostle._viewer.page import Exhibit, Figure, Notes, Panel, Plot, gallery
 
@@ -36,6 +44,48 @@ def report_page(reports: Sequence[Report]) -> str:
         tab = report.clip if len(reports) > 1 else ""
         exhibits.append(Exhibit([*sources, _panel(report)], tab, _caption([report])))
     return gallery(exhibits, title=title)
+
+
+def scene_page(report: SceneReport) -> str:
+    """A page that plays the members together, with the push's three shares under them."""
+    members, push = report.members.items(), report.push
+    own = {name: notes_of(each) for name, each in members}
+    marks = [replace(mark, who=name) for name in own for mark in own[name].findings or ()]
+    plots = [
+        replace(plot, title=f"{name}: {plot.title}")
+        for name, each in members
+        for plot in own[name].plots
+        if each.findings
+    ]
+    figures = [Figure("findings", str(len(marks)), "good" if report.passed else "bad")]
+    caption, start_s = f"{NO_PUSH.capitalize()}.", 0.0
+    if push is not None:
+        broken = {each.rule for each in report.findings}
+        for error in errors_of(push):
+            label = f"accept the {error.name} ({error.words}; {error.share.basis})"
+            is_bad = f"push_{error.name}" in broken
+            figures.append(Figure(label, f"{error.share.value:.0%}", "bad" if is_bad else "good"))
+        advice = (f"{text[0].upper()}{text[1:]}." for text in push.advice)
+        caption = " ".join([f"{push_heading(push)}.", *advice])
+        start_s = max(push.thrust.start_s - 1.0, 0.0)
+        plots.insert(0, _push_plot(report.scene, push))
+    marks.sort(key=lambda mark: mark.start_s)
+    panel = Panel(report.scene, report.scene.name, figures=figures, findings=marks, plots=plots)
+    exhibit = Exhibit([panel], caption=caption, start_s=start_s)
+    return gallery([exhibit], title=f"jostle check: {report.scene.name}")
+
+
+def _push_plot(scene: Scene, push: Judgement) -> Plot:
+    """The two cues: the hand's speed falls as the target's should rise."""
+    pusher, track = scene.cast[push.pusher], push.track
+    world = world_at(pusher, played(pusher), track.times_s)
+    wrist = world.translations[:, humanoid_of(pusher).roles[f"{push.thrust.side}Hand"], ::2]
+    velocities = {
+        f"{push.pusher}'s hand": velocity_of(wrist, track.fps, 0.015),
+        f"{push.target}'s centre of mass": level_velocity(track),
+    }
+    speeds = {name: np.linalg.norm(each, axis=1) for name, each in velocities.items()}
+    return Plot("Push and reaction", "m/s", track.times_s, speeds)
 
 
 def notes_of(report: Report) -> Notes:

@@ -10,7 +10,7 @@ import numpy as np
 
 from jostle._perception.model import Basis, Curve, Milliseconds, PushModel
 
-_AT_A_POINT = 0.005
+_AT_A_POINT = 0.01  # a share this near to a point's is that point's
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _on_curve(curve: Curve, error: float) -> Share:
         return Share(value, points[-1].basis if is_last else "assumed")
     low, high = points[max(after - 1, 0)], points[after]
     nearest = min(low, high, key=lambda point: abs(point.at - error))
-    if abs(nearest.at - error) <= _AT_A_POINT * (high.at - low.at):
+    if abs(nearest.share - value) < _AT_A_POINT:
         return Share(value, nearest.basis)
     return Share(value, _between(low.basis, high.basis))
 

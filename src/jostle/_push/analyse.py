@@ -22,7 +22,7 @@ from jostle._rig.scene import Scene, played
 
 _LEAST_LEVEL = 0.4
 _LONGEST_PUSH_S = 1.5
-_OVERLAP_S = 0.15
+_OVERLAP_S, _EDGE_S = 0.15, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -266,9 +266,14 @@ def _under(track: Track, touch: _Touch, alone: Sequence[Reaction]) -> Reaction |
         # People come to a stop as they shake hands, and set off as they let go.
         is_sent = over.level >= _LEAST_LEVEL and over.after_m_s > over.before_m_s and not is_long
         return replace(over, doubtful=True) if is_sent else None
-    # A hand that stays on rides out the recovery too, which undoes the impulse.
-    outstays = contact.end_s > own.end_s and over.speed_m_s < 0.9 * own.speed_m_s
-    return own if is_long or outstays or over.level < _LEAST_LEVEL else over
+    if is_long:
+        return own
+    # The feet's braking is no part of the push, though the hand may stay on through it.
+    if contact.start_s < own.start_s + _EDGE_S and contact.end_s > own.end_s - _EDGE_S:
+        return replace(own, start_s=contact.start_s, end_s=contact.end_s, doubtful=False)
+    if contact.start_s < own.end_s < contact.end_s:
+        over = replace(reaction_over(track, contact.start_s, own.end_s), end_s=contact.end_s)
+    return own if over.level < _LEAST_LEVEL else over
 
 
 def _overlaps(reaction: Reaction, contact: Contact) -> bool:

@@ -7,6 +7,7 @@ gives no thresholds. Ours are on the root mean square, which is in metres whatev
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -160,7 +161,7 @@ def _joints(character: Character, clip: Clip) -> Points:
     bones = [("hips", "head"), ("leftUpperArm", "rightUpperArm")]
     for side in SIDES:
         chain = [side + bone for bone in ("UpperLeg", "UpperArm", "LowerArm", "Hand")]
-        bones += zip(chain, chain[1:], strict=False)
+        bones += pairwise(chain)
     starts, ends = ([roles[role] for role in each] for each in zip(*bones, strict=True))
     shares = np.linspace(0.0, 1.0, 7)[:, None, None]
 
@@ -187,7 +188,7 @@ def _hand_joints(character: Character, clip: Clip, side: str) -> Points:
 
 
 def skin_points(character: Character, clip: Clip, hand: str | None = None) -> Points:
-    """Points spread evenly over one hand, or over all above the legs; joints where there is no skin.
+    """Points spread evenly over one hand, or over all above the legs; joints if it has no skin.
 
     Vertices would not do: a game's body may have a handful across its whole back.
     """

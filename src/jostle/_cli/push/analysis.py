@@ -5,7 +5,7 @@ import numpy as np
 from jostle._push.analyse import Analysis
 from jostle._push.levels import direction_vector, level_name, speed_of_level, wrapped_deg
 from jostle._push.reaction import Reaction, level_velocity
-from jostle._push.velocity import value_at, velocity_of
+from jostle._push.velocity import velocity_of
 from jostle._render.chart import Axes, Chart
 
 _AROUND_S = (1.0, 2.0)
@@ -72,7 +72,8 @@ def as_chart(result: Analysis) -> Chart:
     ways = np.array([direction_vector(reaction.heading_deg + turn)[::2] for turn in (0, 90)])
     velocity = velocity @ ways.T
     force = result.mass_kg * velocity_of(velocity, track.fps, 0.02)
-    before = float(value_at(velocity, track.fps, reaction.start_s)[0])
+    during = velocity[track.frame_at(reaction.start_s) : track.frame_at(reaction.end_s) + 2, 0]
+    before = float(during.max()) - reaction.speed_m_s
     levels = {f"level {n}": before + speed_of_level(n, track.leg_m) for n in range(1, 6)}
     names = ("along the push", "across it")
     panels = [

@@ -1,0 +1,152 @@
+"""How well pushes are measured and judged. Run `python -m benchmarks.push [--quick]`.
+
+Reactions: generated at five levels from eight directions on several bodies, then measured.
+Errors: injected by `pair`, saved, stripped of every name and extra, read back, and judged. `pair`
+aligns clips by the cues that the judge reads, so this shows that the arm's edit, the placing and
+the file hide nothing; it does not show that the cues are where a viewer would put them.
+Duets: captured pairs that hold no push, none of which should be judged as one.
+"""
+
+import argparse
+import itertools
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import jostle
+from jostle._api.scenes import load_scene, load_together
+from jostle._check.lint import check
+from jostle._formats.scene.write import save_scene
+from jostle._push.act import act
+from jostle._push.analyse import analyse
+from jostle._push.judge import judge_push
+from jostle._push.levels import assumed_mass_kg, impulse_of_level, leg_length_m, wrapped_deg
+from jostle._push.pair import pair
+from jostle._push.react import react
+from jostle._rig.character import Character
+from tests.push.shoved import strip
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+ERRORS = [
+    *((ms, 0) for ms in (0, -450, -250, -150, -50, 50, 150, 250, 450)),
+    *((0, deg) for deg in (-67, -45, -22, 22, 45, 67)),
+    *itertools.product((-450, 200, 450), (-67, 67)),
+]
+QUICK_ERRORS = [(0, 0), (-450, 67), (450, -67), (-150, 22)]
+PAIRED_SUBJECTS = {"18": "19", "20": "21", "22": "23", "60": "61"}
+
+
+def reactions(bodies: dict[str, Character], quick: bool) -> None:
+    print("| Body | Reactions | Worst impulse | Worst direction | With foot slide |")
+    print("|---|---|---|---|---|")
+    for name, body in bodies.items():
+        misses, slid = [], 0
+        directions = (0, 135) if quick else range(-135, 181, 45)
+        for level, direction in itertools.product((1, 5) if quick else range(1, 6), directions):
+            made = react(body, level=level, direction_deg=direction)
+            found = analyse(made)
+            asked = impulse_of_level(level, leg_length_m(body), assumed_mass_kg(body))
+            off_deg = wrapped_deg(found.direction_deg - direction) if found.found else 180
+            misses.append(((found.impulse_ns or 0) / asked - 1, off_deg))
+            slid += any(each.rule == "foot_slide" for each in check(made).findings)
+        impulse, off_deg = np.abs(misses).max(axis=0)
+        print(f"| {name} | {len(misses)} | {impulse:.1%} | {off_deg:.1f}° | {slid} |", flush=True)
+
+
+def pairs(
+    bodies: dict[str, Character], data: Path
+) -> Iterator[tuple[str, Character, Character, float, float]]:
+    """A name, an action, a reaction, and their levels. A found clip's is as measured alone."""
+    made = [("average", "average", 3, 3, 0), ("average", "heavy", 5, 1, 180)]
+    made += [("thin", "average", 1, 5, 90), ("child", "child", 2, 4, -45)]
+    for pusher, target, pushing, pushed, direction in made:
+        yield (
+            f"{pusher} {pushing} on {target} {pushed} at {direction}°",
+            act(bodies[pusher], level=pushing),
+            react(bodies[target], level=pushed, direction_deg=direction),
+            pushing,
+            pushed,
+        )
+    if not data.is_dir():
+        return
+    library = jostle.load(data / "characters/quaternius_mannequin_anims.glb")
+    clips = {name: replace(library, default_clip=name) for name in library.clips}
+    chibi = jostle.load(data / "characters/kaykit_barbarian_chibi.glb")
+    clips["KayKit Hit_A"] = replace(chibi, default_clip="Hit_A")
+    clips["CMU stumble"] = jostle.load(data / "motions/cmu_104_13_stumble_walk.bvh")
+    clips["CMU punch"] = jostle.load(data / "motions/cmu_02_05_punch.bvh")
+    clips["act 3"], clips["react 3"] = (make(bodies["average"], level=3) for make in (act, react))
+    for action, reaction in [
+        ("Punch_Cross", "Hit_Chest"),
+        ("Punch_Jab", "Hit_Head"),
+        ("Punch_Cross", "CMU stumble"),
+        ("Punch_Jab", "react 3"),
+        ("Punch_Cross", "KayKit Hit_A"),
+        ("CMU punch", "react 3"),
+        ("act 3", "Hit_Chest"),
+        ("act 3", "CMU stumble"),
+    ]:
+        level = analyse(clips[reaction]).level
+        yield f"{action} on {reaction}", clips[action], clips[reaction], 3, level
+
+
+def errors(bodies: dict[str, Character], data: Path, quick: bool, only: str) -> None:
+    print("| Pair | Contact | Scenes | Not judged | Worst ms | Worst degrees | Worst levels |")
+    print("|---|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "scene.glb"
+        for name, action, reaction, pushing, pushed in pairs(bodies, data):
+            for contact in (True, False) if only in name else ():
+                misses, injected = [], QUICK_ERRORS if quick else ERRORS
+                for ms, deg in injected:
+                    save_scene(
+                        pair(action, reaction, delay_ms=ms, angle_deg=deg, contact=contact), path
+                    )
+                    strip(path)
+                    scene = load_scene(path)
+                    got = judge_push(scene, level=pushing)
+                    if got is not None and got.pusher == next(iter(scene.cast)):
+                        levels = got.level_mismatch - (pushed - pushing)
+                        misses.append((got.timing_ms - ms, got.angle_deg - deg, levels))
+                worst = np.abs(misses or [[np.nan] * 3]).max(axis=0)
+                counts = f"{len(injected)} | {len(injected) - len(misses)}"
+                figures = f"{worst[0]:.0f} | {worst[1]:.1f} | {worst[2]:.2f}"
+                print(
+                    f"| {name} | {'yes' if contact else 'no'} | {counts} | {figures} |", flush=True
+                )
+
+
+def duets(data: Path) -> None:
+    judged, count = [], 0
+    for first in sorted((data / "motions").glob("cmu_*_a.bvh")):
+        subject, take = first.name.split("_")[1:3]
+        second = next(first.parent.glob(f"cmu_{PAIRED_SUBJECTS[subject]}_{take}_*_b.bvh"))
+        count += 1
+        judged += [first.stem] * (judge_push(load_together([first, second])) is not None)
+    print(f"{len(judged)} of {count} duets with no push are judged as one: {judged}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["reactions", "errors", "duets"])
+    parser.add_argument("--quick", action="store_true", help="A few cases of each kind.")
+    parser.add_argument("--only", default="", help="Pairs whose name holds this.")
+    parser.add_argument("--data", type=Path, default=DATA, help="The folder of real files.")
+    options = parser.parse_args()
+    presets = ("average", "heavy", "thin", "child", "giant", "cartoon")
+    bodies = {name: jostle.load(f"builtin:{name}") for name in presets}
+    if "reactions" in options.parts:
+        files = sorted(options.data.glob("characters/m2m_male.glb"))
+        files += options.data.glob("characters/kaykit_barbarian_chibi.glb")
+        reactions(bodies | {file.stem: jostle.load(file) for file in files}, options.quick)
+    if "errors" in options.parts:
+        errors(bodies, options.data, options.quick, options.only)
+    if "duets" in options.parts and options.data.is_dir():
+        duets(options.data)
+
+
+if __name__ == "__main__":
+    main()
