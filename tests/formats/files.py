@@ -183,9 +183,11 @@ def stored_tracks(path, animation=-1):
     root, binary = unpack(path)
 
     def floats(index):
-        view = root["bufferViews"][root["accessors"][index]["bufferView"]]
-        values = np.frombuffer(binary, "f4", view["byteLength"] // 4, view["byteOffset"])
-        return values.reshape(root["accessors"][index]["count"], -1)
+        accessor = root["accessors"][index]
+        start = root["bufferViews"][accessor["bufferView"]]["byteOffset"]
+        width = next(width for width, kind in TYPES.items() if kind == accessor["type"])
+        start += accessor.get("byteOffset", 0)
+        return np.frombuffer(binary, "f4", accessor["count"] * width, start).reshape(-1, width)
 
     tracks = {}
     for channel in root["animations"][animation]["channels"]:

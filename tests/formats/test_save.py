@@ -12,6 +12,7 @@ from jostle._formats.read import read, source_path
 from jostle._formats.save import save
 from jostle._rig.skinning import skin
 from jostle._rig.transform import transformed, with_clip
+from tests.formats.figures import stick_vrm
 from tests.formats.files import (
     BVH,
     CORNERS,
@@ -51,6 +52,23 @@ def test_everything_in_the_file_survives(reread, tmp_path):
         assert (root[key][: len(before)] if is_longer else root[key]) == before, key
     save(body, tmp_path / "twice.vrm")
     assert (tmp_path / "twice.vrm").read_bytes() == (tmp_path / "out.vrm").read_bytes()
+
+
+@pytest.mark.parametrize("version", [0, 1])
+def test_springs_expressions_and_the_licence_survive(reread, tmp_path, version):
+    gltf = stick_vrm(version)
+    extensions = gltf.root["extensions"]
+    (vrm,) = extensions.values()
+    vrm["meta"] = {"name": "棒", "licenseUrl": "https://vrm.dev/licenses/1.0/"}
+    if version == 0:
+        vrm["secondaryAnimation"] = {"boneGroups": [{"bones": [3], "stiffiness": 0.3}]}
+    else:
+        extensions["VRMC_springBone"] = {"springs": [{"joints": [{"node": 3, "stiffness": 0.3}]}]}
+    avatar = reread(gltf, "in.vrm")
+    save(with_clip(avatar, "dance", wiggle(avatar.skeleton)), tmp_path / "out.vrm")
+    root, _ = unpack(tmp_path / "out.vrm")
+    for key in ("extensions", "nodes", "meshes"):
+        assert root[key] == gltf.root[key]
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".gltf", ".GLB"])
@@ -152,7 +170,7 @@ def test_a_bare_skeleton_keeps_its_names_as_gltf(reread, tmp_path):
         ("folder/../take.bvh", "it is also an input"),
         ("folder", "it is a folder"),
         ("absent/out.glb", "does not exist"),
-        ("out.fbx", ".fbx cannot be written"),
+        ("out.fbx", "reads FBX but does not write it"),
         ("out.vrm", "not a VRM avatar"),
     ],
 )
