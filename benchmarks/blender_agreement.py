@@ -1,25 +1,38 @@
-"""Check that Blender finds the joints of a written GLB where jostle does.
+"""Check that Blender finds the joints of a written GLB, or of an FBX, where jostle does.
 
-    python benchmarks/blender_agreement.py OUT.glb... [--blender-python PATH]
+    python benchmarks/blender_agreement.py FILE... [--blender-python PATH]
 
-Blender's own importer reads each file, and plays its default clip. The result is the largest
-distance, over every joint and frame, from jostle's forward kinematics. bpy needs numpy 1 and
-jostle numpy 2, so bpy usually lives in an interpreter of its own: name it with
---blender-python. The exit status is 1 if any file is 1 mm or more out.
+Blender's own importer reads each file, and plays a GLB's default clip or each take of an FBX. The
+result is the largest distance, over every joint and frame, from jostle's forward kinematics. An
+FBX's skin is compared too, at the last frame.
+
+Binary FBX goes to Blender's add-on, which shares no code with us. That refuses ASCII, which goes
+to the importer built into Blender 5; like us, it parses with ufbx. Both join keys with straight
+lines, whatever the file says. So a take that misses is tried again in a copy whose keys are marked
+linear, which shows whether that is the whole cause. Each is also compared with ufbx's own
+evaluation of the scene, which follows the curves.
+
+bpy needs numpy 1 and jostle numpy 2, so bpy usually lives in an interpreter of its own: name it
+with --blender-python. The exit status is 1 if any joint is 1 mm or more out, in that copy if any.
 """
 
 import argparse
 import json
+import re
 import struct
 import subprocess
 import sys
 import tempfile
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 TARGET_MM = 1.0
+LINEAR = 0x4  # among an FBX key's flags
 PROBE = Path(__file__).parent / "peers" / "blender_joints.py"
+UFBX_PROBE = PROBE.with_name("ufbx_joints.py")
 
 
 def labelled_copy(path: Path, clip: int, copy: Path) -> None:
@@ -40,6 +53,83 @@ def labelled_copy(path: Path, clip: int, copy: Path) -> None:
     copy.write_bytes(header + text + data[end:])
 
 
+def probed(probe: list, path: Path, *arguments: object) -> dict[str, np.ndarray]:
+    """The arrays that a peer's script saves for this file."""
+    with tempfile.TemporaryDirectory() as folder:
+        found = Path(folder, "joints.npz")
+        command = [*probe, path, found, *map(str, arguments)]
+        run = subprocess.run(command, capture_output=True, text=True, check=False)
+        if not found.exists():
+            sys.exit(f"{path}: {probe[-1].name} failed:\n{run.stdout}{run.stderr}")
+        with np.load(found) as arrays:
+            return dict(arrays)
+
+
+def fbx_agreement(path: Path, blender_python: str) -> Iterator[tuple[float, str]]:
+    """For the node pose and each take, the largest difference in millimetres and a line on it."""
+    from scipy.spatial import KDTree
+
+    from jostle._formats.read import read
+    from jostle._rig.clip import morph_weights, poses
+    from jostle._rig.skeleton import forward_kinematics
+    from jostle._rig.skinning import morphed, skin
+
+    character = read(path)
+    skeleton = character.skeleton
+    for name in [None, *character.clips]:
+        clip = character.clips.get(name)
+        local = poses(skeleton, clip) if clip else skeleton.rest[None]
+        world = forward_kinematics(skeleton, local)
+        span = [clip.fps, clip.frames, name] if clip else [30, 1]
+        evaluated = probed([sys.executable, UFBX_PROBE], path, *span)
+        theirs = probed([blender_python, PROBE], path, *span, *[evaluated["start_s"]] * bool(clip))
+        misses, own_misses = (
+            {
+                label: np.linalg.norm(peer[label] - world.translations[:, joint], axis=-1).max()
+                for joint, label in enumerate(skeleton.names)
+                if label in peer
+            }
+            for peer in (theirs, evaluated)
+        )
+        worst = max(misses, key=misses.get)
+        line = (
+            f"{name or 'node pose'}: {1000 * misses[worst]:.4f} mm at {worst} "
+            f"({len(misses)} of {len(skeleton)} joints, {len(local.rotations)} frames); "
+            f"{1000 * max(own_misses.values()):.4f} mm from ufbx"
+        )
+        weights = morph_weights(clip, -1) if clip else {}
+        gaps = [
+            KDTree(points).query(skin(morphed(mesh, weights), world[-1]))[0].max()
+            for mesh in character.meshes
+            if (points := theirs.get(f"skin of {mesh.name}")) is not None
+        ]
+        yield 1000 * misses[worst], line + (f"; skin {1000 * max(gaps):.4f} mm" if gaps else "")
+
+
+def linear_copy(path: Path, copy: Path) -> None:
+    """A binary FBX with every key marked linear, and every byte where it was."""
+    data = bytearray(path.read_bytes())
+    for mark in list(re.finditer(b"KeyAttrFlagsi", data)):
+        count, is_packed, size = struct.unpack_from("<3I", data, mark.end())
+        flags = struct.pack("<i", LINEAR) * count
+        stored = (zlib.compress(flags) if is_packed else flags).ljust(size, b"\0")
+        data[mark.end() + 12 : mark.end() + 12 + size] = stored
+    copy.write_bytes(data)
+
+
+def fbx_agrees(path: Path, blender_python: str, *, retry: bool = True) -> bool:
+    agrees = True
+    for miss_mm, line in fbx_agreement(path, blender_python):
+        print(f"{path.name}: {line}")
+        agrees &= miss_mm < TARGET_MM
+    if agrees or not retry:
+        return agrees
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, f"{path.stem} with linear keys.fbx")
+        linear_copy(path, copy)
+        return fbx_agrees(copy, blender_python, retry=False)
+
+
 def agreement(path: Path, blender_python: str) -> tuple[float, str, int, int]:
     """The largest difference in millimetres, its joint, and the joints and frames compared."""
     from jostle._formats.read import read
@@ -54,14 +144,9 @@ def agreement(path: Path, blender_python: str) -> tuple[float, str, int, int]:
     world = forward_kinematics(skeleton, poses(skeleton, clip)).translations
     ours = quat.rotate(quat.inverse(origin.turn), world)  # Blender leaves VRM 0.x facing -Z
     with tempfile.TemporaryDirectory() as folder:
-        copy, found = Path(folder, "labelled.glb"), Path(folder, "joints.npz")
+        copy = Path(folder, "labelled.glb")
         labelled_copy(path, list(character.clips).index(name), copy)
-        command = [blender_python, PROBE, copy, found, str(clip.fps), str(clip.frames)]
-        run = subprocess.run(command, capture_output=True, text=True, check=False)
-        if not found.exists():
-            sys.exit(f"{path}: Blender failed:\n{run.stdout}{run.stderr}")
-        with np.load(found) as arrays:
-            theirs = dict(arrays)
+        theirs = probed([blender_python, PROBE], copy, clip.fps, clip.frames)
     # glTF ignores where a skinned mesh's own node is, and Blender moves it to the armature.
     nodes = origin.document.top.children("nodes")
     joints = {
@@ -77,11 +162,14 @@ def agreement(path: Path, blender_python: str) -> tuple[float, str, int, int]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("files", nargs="+", type=Path, metavar="GLB")
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     parser.add_argument("--blender-python", default=sys.executable, metavar="PATH")
     options = parser.parse_args()
     failed = False
     for path in options.files:
+        if path.suffix.lower() == ".fbx":
+            failed |= not fbx_agrees(path, options.blender_python)
+            continue
         miss_mm, joint, joints, frames = agreement(path, options.blender_python)
         print(f"{path.name}: {miss_mm:.4f} mm at {joint} ({joints} joints, {frames} frames)")
         failed |= not miss_mm < TARGET_MM

@@ -1,6 +1,8 @@
 """`jostle inspect`: what a file holds, what was detected in it, and how surely."""
 
 import json
+import textwrap
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -27,10 +29,10 @@ def inspect_command(
 ) -> None:
     """Show a file's skeleton, clips, units and axes, and how sure each finding is."""
     from jostle._formats.atomic import check_output, write_whole
-    from jostle._formats.load import examine
+    from jostle._formats.scene.read import file_and_member
 
     if write_map is not None:
-        check_output(write_map, [file, map])
+        check_output(write_map, [file_and_member(file)[0], map])
         if write_map.suffix.lower() not in (".yaml", ".yml"):
             raise JostleError(f"{write_map}: maps are written as YAML; end the name in .yaml")
     if file.startswith("builtin:"):
@@ -38,26 +40,74 @@ def inspect_command(
 
         if write_map is not None:
             raise JostleError(f"{file}: a built-in needs no map; leave --write-map out")
-        character, found = load(file, map=map), None
+        character, found, cast = load(file, map=map), None, {}
     else:
-        character, found = examine(file, map=map)
-    report = _report(character, found)
+        character, found, cast = _examined(file, map)
+    report = _report(character, found) | _markers(character) | {"characters": _cast(cast)}
     if write_map is not None:
         from jostle._formats.mapfile import map_text
 
+        if report["markers"]:
+            raise JostleError(f"{character.name}: markers have no roles; leave --write-map out")
         write_whole(write_map, map_text(character, found).encode())
     if as_json:
         typer.echo(json.dumps(report, indent=2))
         return
-    lines = _contents(report) + _findings(report)
+    lines = _cast_lines(report) + _contents(report)
+    lines += _marker_lines(report) if report["markers"] else _findings(report)
     lines += [] if write_map is None else ["", f"Wrote {write_map}"]
     # A name from a file must not steer the terminal.
     typer.echo("\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines))
 
 
-def _report(character: "Character", found: "Detection | None") -> dict[str, Any]:
-    from dataclasses import asdict
+def _examined(
+    file: str, map: Path | None
+) -> tuple["Character", "Detection | None", dict[str, "Character"]]:
+    """The character that other commands take the file to mean, and its people if several."""
+    from jostle._formats.load import examine, examine_raw
+    from jostle._formats.scene.read import file_and_member, raw_cast
 
+    if map is not None and file_and_member(file)[1] is None:
+        return *examine(file, map=map), {}
+    examined = {name: examine_raw(raw, map=map) for name, raw in raw_cast(file).items()}
+    cast = {name: character for name, (character, _) in examined.items()}
+    return *next(iter(examined.values())), cast if len(cast) > 1 else {}
+
+
+def _cast(cast: dict[str, "Character"]) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": name,
+            "file": each.name,
+            "joints": len(each.skeleton),
+            "meshes": len(each.meshes),
+            "clips": list(each.clips),
+            "height_m": each.humanoid.height_m if each.humanoid else None,
+        }
+        for name, each in cast.items()
+    ]
+
+
+def _markers(character: "Character") -> dict[str, Any]:
+    """A C3D's markers, and its units and up axis under the keys that a body's have."""
+    from jostle._formats.c3d.markers import C3dOrigin
+
+    origin = character._origin
+    if not isinstance(origin, C3dOrigin):
+        return {"markers": []}
+    found = origin.markers
+    columns = zip(found.names, found.labels, found.subjects, found.seen.mean(axis=0), strict=True)
+    return {
+        "metres_per_unit": asdict(origin.metres_per_file_unit),
+        "up": asdict(origin.up),
+        "markers": [
+            {"name": name, "label": label, "subject": subject or None, "seen": float(share)}
+            for name, label, subject, share in columns
+        ],
+    }
+
+
+def _report(character: "Character", found: "Detection | None") -> dict[str, Any]:
     from jostle._formats.read import format_name
 
     names, humanoid = character.skeleton.names, character.humanoid
@@ -89,7 +139,8 @@ def _report(character: "Character", found: "Detection | None") -> dict[str, Any]
 
 def _contents(report: dict[str, Any]) -> list[str]:
     clips = report["clips"]
-    counts = [_count(len(report["joints"]), "joint", "joints")]
+    points = ("marker", "markers") if report["markers"] else ("joint", "joints")
+    counts = [_count(len(report["joints"]), *points)]
     if report["meshes"]:
         counts += [_count(report["meshes"], "mesh", "meshes"), f"{report['vertices']:,} vertices"]
     counts.append(_count(len(clips), "clip", "clips"))
@@ -105,11 +156,36 @@ def _contents(report: dict[str, Any]) -> list[str]:
     return lines
 
 
-def _findings(report: dict[str, Any]) -> list[str]:
+def _cast_lines(report: dict[str, Any]) -> list[str]:
+    rows = [
+        (
+            each["file"],
+            "no humanoid" if each["height_m"] is None else f"{each['height_m']:.2f} m",
+            _count(each["joints"], "joint", "joints"),
+            _count(each["meshes"], "mesh", "meshes"),
+            _count(len(each["clips"]), "clip", "clips"),
+        )
+        for each in report["characters"]
+    ]
+    heading = f"{len(rows)} characters. Any command takes one by these names; the first follows."
+    return [heading, *_table(rows), ""] if rows else []
+
+
+def _marker_lines(report: dict[str, Any]) -> list[str]:
+    markers = report["markers"]
+    lines = ["", *_table([("", "FOUND", "CONFIDENCE", "FROM"), *_settings(report)])]
+    for subject in dict.fromkeys(marker["subject"] for marker in markers):
+        labels = [marker["label"] for marker in markers if marker["subject"] == subject]
+        lines += ["", f"{subject or 'No subject'}: {_count(len(labels), 'marker', 'markers')}"]
+        lines += ["  " + line for line in textwrap.wrap(" ".join(labels), 96)]
+    gaps = [(m["name"], f"{int(100 * m['seen'])}%") for m in markers if m["seen"] < 1]
+    lines += ["", *_table([("WITH GAPS", "SEEN"), *gaps])] if gaps else ["", "There are no gaps."]
+    return [*lines, "", f"It is {report['refusal']}."]
+
+
+def _settings(report: dict[str, Any]) -> list[tuple[str, ...]]:
     from jostle._body.mapping.space import unit_name
 
-    if not report["humanoid"]:
-        return ["", f"It is {report['refusal']}."]
     settings: dict[str, tuple[str, Any]] = {
         "units": ("metres_per_unit", unit_name),
         "up": ("up", str),
@@ -118,11 +194,17 @@ def _findings(report: dict[str, Any]) -> list[str]:
         "floor": ("floor", lambda level: "by clip" if level is None else f"{level:.4g}"),
         "first frame": ("skip_first_frame", lambda skip: "skip" if skip else "keep"),
     }
-    rows = [
+    return [
         (label, show(found["value"]), found["confidence"], found["basis"])
         for label, (key, show) in settings.items()
         if (found := report[key])
     ]
+
+
+def _findings(report: dict[str, Any]) -> list[str]:
+    if not report["humanoid"]:
+        return ["", f"It is {report['refusal']}."]
+    rows = _settings(report)
     roles = [(role, f["joint"], f["confidence"], f["basis"]) for role, f in report["roles"].items()]
     lines = ["", f"A humanoid, {report['height_m']:.2f} m tall, with {len(roles)} roles"]
     lines += _table([("", "FOUND", "CONFIDENCE", "FROM"), *rows]) if rows else []

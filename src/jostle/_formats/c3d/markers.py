@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from jostle._body.mapping.findings import Finding
 from jostle._formats.origin import Origin
 from jostle._rig.arrays import Bools, Floats
 from jostle._rig.character import Character
@@ -27,11 +28,9 @@ class Markers:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class C3dOrigin(Origin):
     markers: Markers
-    unit: str
-    unit_basis: str
-    up: str
+    metres_per_file_unit: Finding[float]
+    up: Finding[str]
     """The file's own axis, such as "+Z"."""
-    up_basis: str
 
 
 def markers_of(character: Character) -> Markers | None:

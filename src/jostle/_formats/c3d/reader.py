@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from jostle._body.mapping.detect import upright_turn
+from jostle._body.mapping.findings import Finding
 from jostle._body.mapping.geometry import AXES
 from jostle._body.mapping.space import UNITS
 from jostle._errors import FormatError
@@ -42,9 +43,9 @@ def read_c3d(path: Path) -> Character:
     positions = _bridged(points.positions[:, chosen], seen)
 
     some = slice(None, None, 1 + len(seen) // 200)
-    unit, unit_basis = _unit(parameters, positions[some])
-    up, up_basis = _up(parameters, positions[some] * UNITS[unit])
-    to_ours = quat.to_matrix(upright_turn(up, _FACING[up])).round() * UNITS[unit]
+    unit = _unit(parameters, positions[some])
+    up = _up(parameters, positions[some] * unit.value)
+    to_ours = quat.to_matrix(upright_turn(up.value, _FACING[up.value])).round() * unit.value
     positions_m = (positions @ to_ours.T).astype(np.float32)
     subjects, labels = zip(*(_split(name, parameters) for name in names), strict=True)
     markers = Markers(tuple(unique_names(names)), labels, subjects, positions_m, seen, points.fps)
@@ -57,10 +58,8 @@ def read_c3d(path: Path) -> Character:
         path=path.absolute(),
         format="C3D",
         markers=markers,
-        unit=unit,
-        unit_basis=unit_basis,
+        metres_per_file_unit=unit,
         up=up,
-        up_basis=up_basis,
     )
     return Character(
         path.name,
@@ -91,17 +90,18 @@ def _split(name: str, parameters: Parameters) -> tuple[str, str]:
     return subject or (subjects[0] if len(subjects) == 1 else ""), label
 
 
-def _unit(parameters: Parameters, positions: Floats) -> tuple[str, str]:
+def _unit(parameters: Parameters, positions: Floats) -> Finding[float]:
     stated = parameters.text("POINT:UNITS").lower()
     spelled = {"millim": "mm", "centim": "cm", "met": "m", "inch": "in", "f": "ft"}
     stated = next((unit for start, unit in spelled.items() if stated.startswith(start)), stated)
     if stated in UNITS:
-        return stated, "the file"
+        return Finding(UNITS[stated], "the file")
     size = float(np.median(np.ptp(positions, axis=1).max(axis=-1)))
-    return "mm" if size > 500 else "cm" if size > 20 else "m", "the markers' spread"
+    unit = "mm" if size > 500 else "cm" if size > 20 else "m"
+    return Finding(UNITS[unit], "the markers' spread", "medium")
 
 
-def _up(parameters: Parameters, positions_m: Floats) -> tuple[str, str]:
+def _up(parameters: Parameters, positions_m: Floats) -> Finding[str]:
     """The axis along which the lowest marker stays near 0 and the rest are above it.
 
     POINT:Y_SCREEN only settles ties. It is a display setting, and some files have it upside down.
@@ -117,5 +117,5 @@ def _up(parameters: Parameters, positions_m: Floats) -> tuple[str, str]:
         scores[name] = (on_floor, on_floor and spread_m > 1.2, name == stated, name == "+Z")
     up = max(scores, key=lambda name: scores[name])
     if scores[up][0]:
-        return up, "the lowest markers stay on the floor"
-    return up, "the file" if up == stated else "usual for C3D"
+        return Finding(up, "the lowest markers stay on the floor")
+    return Finding(up, "the file" if up == stated else "usual for C3D", "medium")

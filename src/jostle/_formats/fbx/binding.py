@@ -6,6 +6,7 @@ read through `kept`, the collector is off, and the process ends without cleaning
 """
 
 import gc
+import re
 from collections.abc import Iterable
 from itertools import chain
 from typing import Any, TypeAlias
@@ -45,10 +46,20 @@ def open_scene(file: str, data: bytes, *, motion_only: bool = False) -> Element:
         cause = causes.get(type(error).__name__, f"it is damaged or cut short ({said})")
         raise FormatError(f"{file}: {cause}; export or download it again") from None
     _held.append(scene)
+    if scene.metadata.ascii and not _is_whole(data):
+        raise FormatError(
+            f"{file}: byte {len(data):,}: it is cut short; export or download it again"
+        )
     repairs = {w.description for w in kept(scene.metadata.warnings) if w.type.name in _DAMAGE}
     if repairs and not motion_only:
         warn(f"{file}: damage was repaired ({', '.join(sorted(repairs))}); check its meshes")
     return scene
+
+
+def _is_whole(text: bytes) -> bool:
+    """ufbx takes the end of an ASCII file for the end of every open block."""
+    bare = re.sub(rb'"[^"]*"|;[^\r\n]*', b"", text)
+    return bare.count(b"{") <= bare.count(b"}") and b"Connections:" in bare
 
 
 def kept(items: Iterable[Element]) -> list[Element]:

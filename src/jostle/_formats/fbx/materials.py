@@ -51,8 +51,12 @@ def read_paint(file: str, source: Element) -> Paint:
     first = next((image for image in images if image is not None), None)
     if first is None:
         return Paint(material)
-    placing = matrix(first.uv_to_texture, f"{file}: material {material.name!r}")
-    return Paint(material, maps, first.uv_set, placing[:2, [0, 1, 3]])
+    place = f"{file}: material {material.name!r}"
+    placing = matrix(first.texture_to_uv, place)[:2, [0, 1, 3]]
+    # A texture's scale is how often it repeats, but Blender writes the reciprocal.
+    if source.shader_type.name == "BLENDER_PHONG":
+        placing[:, :2] /= np.maximum(np.sum(placing[:, :2] ** 2, axis=0), 1e-12)
+    return Paint(material, maps, first.uv_set, placing)
 
 
 def _image(*inputs: Element) -> Element | None:

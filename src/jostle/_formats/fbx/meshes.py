@@ -75,7 +75,7 @@ def _parts(
         points += shape.rest_weight * shape.positions
     normals = _by_corner(source.vertex_normal, 3, place)
     if normals is not None:
-        normals = quat.unit(normals @ np.linalg.inv(linear))
+        normals = _outward(normals @ np.linalg.inv(linear), points[corner_points], triangles)
     colours = _colours(source, place)
 
     listed, slots = kept(node.materials), indices(source.face_material)
@@ -107,6 +107,13 @@ def _parts(
                 if (moves := shape.positions[used]).any()
             },
         )
+
+
+def _outward(normals: Floats, points: Floats, triangles: Ints) -> Floats:
+    """Unit normals on the side that the winding shows. A mirrored model can have them reversed."""
+    first, second, third = points[triangles.T]
+    agreement = np.sum(np.cross(second - first, third - first) * normals[triangles[:, 0]])
+    return quat.unit(-normals if agreement < 0 else normals)
 
 
 def _welded(corners: Ints, layers: list[Floats | Ints | None]) -> tuple[Ints, Ints]:
