@@ -44,6 +44,8 @@ def examine_raw(
     raw: Character, *, map: FilePath | None = None, settled: Overrides = _NOTHING_SETTLED
 ) -> tuple[Character, Detection | None]:
     """Like `examine`, on what `read` gave. `settled` is used where there is no map."""
+    if raw._refusal:
+        return raw, None
     overrides = settled
     if map is not None:
         from jostle._formats.mapfile import read_map, roles_error  # pydantic is slow to import
@@ -90,13 +92,10 @@ def as_filed(character: Character) -> Character:
 def _joined_and_detected(
     raw: Character, overrides: Overrides, known: Mapping[str, int]
 ) -> tuple[Character, Detection]:
-    try:
-        return _detected(raw, joins_by_name(raw, known), overrides)
-    except UnmappableError:
-        if joins := joins_by_skin(raw):
-            with suppress(UnmappableError):
-                return _detected(raw, joins, overrides)
-        raise
+    if joins := joins_by_name(raw, known) or (not known and joins_by_skin(raw)):
+        with suppress(UnmappableError):
+            return _detected(raw, joins, overrides)
+    return _detected(raw, {}, overrides)
 
 
 def _detected(

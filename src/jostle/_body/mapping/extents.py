@@ -39,7 +39,9 @@ def crown(puppet: Puppet) -> tuple[float, Floats]:
     if len(skin):
         top = float(skin[:, 1].max())
     else:
-        marks = [pose.positions[child] for child in figure.children[head]]
+        worn = {c for c in figure.children[head] if figure.hints[c].helper}
+        ends = [c for c in figure.children[head] if figure.hints[c].end]
+        marks = [pose.positions[c] for c in ends or set(figure.children[head]) - worn]
         marks += [base + pose.turns[head] @ figure.ends[head]] if head in figure.ends else []
         stated = max((float(mark[1] - base[1]) for mark in marks), default=0.0)
         # Eyes and stub end sites stop half way up the skull.

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.floor import spread_poses
-from jostle._body.mapping.geometry import length, nearest_turns
+from jostle._body.mapping.binds import modelled_turns
+from jostle._body.mapping.geometry import length
 from jostle._body.mapping.names import Hint, read_name
 from jostle._rig import quat
 from jostle._rig.arrays import Bools, Floats
@@ -107,7 +108,7 @@ def gather(
 
     rest = place(skeleton, skeleton.rest)
     stated = {joint: quat.to_matrix(turn) for joint, turn in (bind_turns or {}).items()}
-    bound = _bind_turns(skinned) or stated
+    bound = modelled_turns(skeleton, skinned) or stated
     bind = _bind_pose(skeleton, bound, rest) if bound else None
     if take is None:
         still = bind or rest
@@ -193,20 +194,13 @@ def _flesh(meshes: tuple[Mesh, ...]) -> dict[int, Floats]:
     return {joint: np.concatenate(points) for joint, points in pieces.items()}
 
 
-def _bind_turns(meshes: list[Mesh]) -> dict[int, Floats]:
-    """World turns in the pose that the largest mesh was modelled in, in that mesh's axes."""
-    if not meshes:
-        return {}
-    mesh = max(meshes, key=lambda mesh: len(mesh.positions))
-    linear = mesh.inverse_binds[:, :3, :3]
-    if not (np.linalg.det(linear) > 0).all():
-        return {}
-    return dict(zip(mesh.bind_joints.tolist(), nearest_turns(linear).swapaxes(1, 2), strict=True))
-
-
 def _bind_pose(skeleton: Skeleton, bound: Mapping[int, Floats], rest: Placed) -> Placed:
     local = unchained(skeleton, rest.turns)
-    turns = rest.turns.copy()
+    turns, bound = rest.turns.copy(), dict(bound)
+    # Whatever is above all bound joints turns with one of them.
+    for joint, parent in reversed(list(enumerate(skeleton.parents.tolist()))):
+        if joint in bound and parent >= 0 and bound.keys().isdisjoint(lineage(skeleton, parent)):
+            bound[parent] = bound[joint] @ local[joint].T
     for joint, parent in enumerate(skeleton.parents.tolist()):
         if joint in bound:
             turns[joint] = bound[joint]

@@ -13,7 +13,6 @@ from jostle._rig.character import Character
 from jostle._rig.skeleton import lineage
 
 _TRUNK = ("Hips", "Spine", "Neck", "Head")
-_DIGITS = (*FINGERS, "Finger")
 _HANGS_FROM = {
     "UpperLeg": (),
     "LowerLeg": ("UpperLeg",),
@@ -23,8 +22,7 @@ _HANGS_FROM = {
     "UpperArm": ("Shoulder",),
     "LowerArm": ("UpperArm",),
     "Hand": ("LowerArm",),
-    "Palm": ("Hand",),
-    **dict.fromkeys(_DIGITS, ("Hand",)),
+    **dict.fromkeys((*FINGERS, "Finger", "Palm"), ("Hand",)),
 }
 """Limb bones, from the trunk outward, and the bones of the same side that each may hang from."""
 _MOST_PIECES = 400
@@ -77,9 +75,12 @@ def joins_by_name(character: Character, known: Mapping[str, int]) -> dict[int, i
 
 
 def joins_by_skin(character: Character) -> dict[int, int]:
-    """Joint to parent for a rig whose names say nothing: a piece joins the bone whose skin it
-    shares most."""
+    """The same where names say nothing: a piece joins the bone whose skin it shares most."""
+    if not character.meshes:
+        return {}
     rig, count = _rig(character, {}), len(character.skeleton)
+    if all(rig.named((end,), side) for end in ("Hand", "Foot") for side in SIDES):
+        return {}
     piece_of = {joint: [joint, *above][-1] for joint, above in rig.above.items()}
     pieces = list(piece_of.values())
     if not 1 < len(set(pieces)) <= _MOST_PIECES:
@@ -98,7 +99,8 @@ def joins_by_skin(character: Character) -> dict[int, int]:
         if share <= 0:
             break
         joins[piece] = parent
-    return joins
+    # Hips without skin leave the legs and spine as pieces too, but those meet at their tops.
+    return joins if any(len(rig.above[parent]) > 1 for parent in joins.values()) else {}
 
 
 def _rig(character: Character, known: Mapping[str, int]) -> _Rig:
@@ -109,7 +111,8 @@ def _rig(character: Character, known: Mapping[str, int]) -> _Rig:
         # A body bone may have no skin of its own, but then it leads to one that has.
         leads = body.copy()
         for joint in reversed(range(len(skeleton))):
-            leads[max(skeleton.parents[joint], 0)] |= leads[joint] and skeleton.parents[joint] >= 0
+            if leads[joint] and skeleton.parents[joint] >= 0:
+                leads[skeleton.parents[joint]] = True
         named &= leads
     body |= named
     body[list(known.values())] = True
@@ -170,13 +173,12 @@ def _parent(rig: _Rig, joint: int, kind: str, root: int, placed: list[int]) -> i
         if arms and reach > 1.1 * np.linalg.norm(rig.at[arms].mean(axis=0) - rig.at[root]):
             return max(trunk, key=lambda j: rig.gap(root, j))  # a part of the face
         return min(below or [root], key=lambda j: rig.gap(j, joint))
-    bones = {kind, *_HANGS_FROM[kind]} - {"Palm"}
+    bones = {kind, *_HANGS_FROM[kind]}
     limb = [
         j
         for j in placed
         if rig.hints[j].side == hint.side and not rig.hints[j].helper
-        if _kind(rig.hints[j]) in bones or rig.hints[j].bones & bones - set(_DIGITS)
-        if kind not in ("Palm", *_DIGITS) or _kind(rig.hints[j]) in bones
+        if rig.hints[j].bones & bones
     ]
     fallback = [root] if kind == "UpperLeg" else below or [root]
     return min(limb or fallback, key=lambda j: rig.gap(j, joint))

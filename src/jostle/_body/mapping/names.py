@@ -37,7 +37,8 @@ _BONES = {
 _SIDES = {"l": "left", "lf": "left", "left": "left", "r": "right", "rt": "right", "right": "right"}
 _HELPERS = re.compile(
     "ik|pole|target|ctrl|control|mch|twist|roll|helper|socket|slot|handslot|prop|weapon|attach"
-    "|hair|skirt|cape|cloth|tail|wing|ear|breast|bust"
+    "|hair|skirt|cape|cloth|tail|wing|ear|breast|bust|ponytail|braid|hat|helmet|backpack"
+    "|sword|shield|gun|camera"
 )
 _ENDS = re.compile("end|leaf|tip|nub|top|site")
 _WORDS = re.compile("[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
