@@ -94,7 +94,9 @@ def _sole(skin: TSkin, part: int, grid: Floats) -> tuple[Ints, Floats]:
     aims = np.column_stack(
         [np.sin(polar) * np.sin(around), -np.cos(polar), np.sin(polar) * np.cos(around)]
     )
-    chosen = np.argmax(points @ quat.unit(aims).T, axis=0)
+    reach = points @ quat.unit(aims).T
+    # A flat sole has many lowest points, and rounding must not choose among them.
+    chosen = np.argmax(reach > reach.max(axis=0) - 1e-6, axis=0)
     # Shoes that are named as not body still have to stand on the floor.
     lowered = points[chosen] - [0.0, max(points[:, 1].min(), 0.0), 0.0]
     return owners[chosen], lowered - skin.armature.positions[owners[chosen]]

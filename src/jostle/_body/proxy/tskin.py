@@ -72,9 +72,14 @@ def tskin_of(character: Character, armature: Armature) -> TSkin:
     )
 
 
-def scatter(skin: TSkin, part: int, count: int) -> tuple[Floats, Ints]:
-    """Points spread evenly by area over a part, and their slots; none where it has no skin."""
-    triangles = skin.triangles_of(part)
+def scatter(
+    skin: TSkin, part: int, count: int, triangles: Ints | None = None
+) -> tuple[Floats, Ints]:
+    """Points spread evenly over a part, or over some of its triangles, and their slots.
+
+    There are none where it has no skin.
+    """
+    triangles = skin.triangles_of(part) if triangles is None else triangles
     corners = skin.points[triangles]
     areas = np.linalg.norm(
         np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1

@@ -5,12 +5,15 @@ import numpy as np
 from jostle._body import armature as slots
 from jostle._body.proxy import layout
 from jostle._body.proxy.tskin import TSkin, scatter
+from jostle._body.proxy.worn import own_triangles
 from jostle._rig import quat
 from jostle._rig.arrays import Bools, Floats, Ints
 from jostle._rig.compiled import realtime
 from jostle._rig.vec import cross, dot, sub, vec
 
 _UNSKINNED_RADIUS = 0.02
+_BELOW_SHOULDERS = 0.02
+_INTO_SKULL = np.array([0.0, 0.03, 0.01])  # from the head joint
 _OPEN_END = 0.85  # a dome over an open end is kept small, to hide inside the next part
 
 
@@ -92,7 +95,7 @@ def _axis(skin: TSkin, part: int) -> tuple[Floats, Floats, Floats]:
         span = at[slot + 1] - at[slot]
         return at[slot] + first * span, at[slot] + last * span, forward
 
-    points, _ = scatter(skin, part, 600)
+    points, _ = scatter(skin, part, 600, _without_worn(skin, part))
     if not len(points):
         points = at[slot] + 0.02 * np.array([[-1.0, -1, -1], [1, 1, 1]])
     centre, size = np.median(points, axis=0), np.ptp(points, axis=0)
@@ -106,6 +109,20 @@ def _axis(skin: TSkin, part: int) -> tuple[Floats, Floats, Floats]:
         return ends[0], ends[1], forward
     centre[2] = points[:, 2].min() + size[2] / 2
     return centre - 0.33 * size[2] * forward, centre + 0.33 * size[2] * forward, up
+
+
+def _without_worn(skin: TSkin, part: int) -> Ints:
+    at, triangles = skin.armature.positions, skin.triangles_of(part)
+    shoulders = (at[slots.UPPER_ARM] + at[slots.UPPER_ARM + slots.LIMB]) / 2
+    if part == layout.TORSO:
+        hips = (at[slots.THIGH] + at[slots.THIGH + slots.LIMB]) / 2
+        return own_triangles(skin.points, triangles, (hips + shoulders) / 2, slice(2, 3))
+    if part == layout.HEAD:
+        # Only hair or a beard hangs this far, and it may be of one piece with the head.
+        lowest = min(shoulders[1], at[slots.HEAD, 1]) - _BELOW_SHOULDERS
+        triangles = triangles[skin.points[triangles[:, 0], 1] > lowest]
+        return own_triangles(skin.points, triangles, at[slots.HEAD] + _INTO_SKULL, slice(0, 3))
+    return triangles
 
 
 def _rays(skin: TSkin, part: int) -> tuple[Floats, Floats]:
