@@ -58,6 +58,7 @@ COPY = np.dtype(
         ("second", "i8", MAX_SLOTS),
         ("blend", "f8", MAX_SLOTS),
         ("tracked", "u1", ROLE_SLOTS),  # whether a finger slot is copied or just relaxed
+        ("leader", "i8", ROLE_SLOTS),  # the finger slot that it bends as: itself, if captured
         ("relaxed", "f8", (ROLE_SLOTS, 4)),
         ("stride", "f8"),  # the target's legs over the source's, each in its own body heights
         ("lift", "f8"),
@@ -88,6 +89,10 @@ def plan_copy(copy: Record, source: Armature, target: Armature, tracked: Bools) 
         finger, phalanx = divmod(place, 3)
         curl = _RELAXED_DEG[phalanx] * (1 + _MORE_CURL_PER_FINGER * (finger - 1)) * (finger > 0)
         copy["relaxed"][slot] = quats.from_rotvec([0, 0, math.radians(curl) * (2 * side - 1)])
+        # A finger that the source lacks goes with the nearest, so that a mitten can make a fist.
+        others = [slot + 3 * (other - finger) for other in range(1, 5) if finger > 0]
+        nearest = sorted((abs(other - slot), other) for other in others if tracked[other])
+        copy["leader"][slot] = nearest[0][1] if nearest else slot
 
     copy["stride"] = bone_span(target, THIGH) / bone_span(source, THIGH)
     copy["lift"] = target.positions[FOOT, 1] - copy["stride"] * source.positions[FOOT, 1]
@@ -130,9 +135,11 @@ def copy_rotations(copy: Record) -> None:
         knuckle = (slot - FINGERS) % 3 == 0
         above = HAND + LIMB * ((slot - FINGERS) // HAND_SLOTS) if knuckle else slot - 1
         bend = quat(copy.relaxed, slot)
-        if copy.tracked[slot]:
-            bend = multiply(inverse(quat(performed.turn, above)), quat(performed.turn, slot))
-            if not source.real[slot] and not knuckle:
+        leader = copy.leader[slot]
+        if copy.tracked[leader]:
+            before = quat(performed.turn, above if knuckle else leader - 1)
+            bend = multiply(inverse(before), quat(performed.turn, leader))
+            if not source.real[leader] and not knuckle:
                 # A fingertip joint that was not captured bends with the joint before it.
                 bend = from_rotvec(scale(to_rotvec(quat(pose.local, above)), 0.6))
         put(pose.local, slot, bend)
