@@ -6,6 +6,9 @@ import io
 import numpy as np
 from PIL import Image
 
+import jostle
+from jostle._rig.skeleton import forward_kinematics
+
 TICKS = 46_186_158_000  # in a second
 SQUARE = np.array([[0, 0, 0], [100, 0, 0], [100, 100, 0], [0, 100, 0]], dtype=float)
 Z_UP = {"UpAxis": 2, "FrontAxis": 1, "FrontAxisSign": -1}
@@ -143,6 +146,22 @@ def arm(fbx):
     node, geometry = fbx.mesh("body", layers=layers)
     fbx.skin(geometry, (upper, np.eye(4), {0: 1, 1: 1}), (lower, moved(0, 50, 0), {2: 1, 3: 1}))
     return upper, lower, node, geometry
+
+
+def people(*prefixes):
+    """A skeleton of the average mannequin for each prefix, a metre apart, in one take."""
+    fbx, tracks = Fbx(), []
+    skeleton = jostle.load("builtin:average").skeleton
+    places = 100 * forward_kinematics(skeleton, skeleton.rest).translations
+    for index, prefix in enumerate(prefixes):
+        nodes, start = [], places[0] + (100 * index, 0, 0)
+        for joint, parent in enumerate(skeleton.parents):
+            offset = start if parent < 0 else places[joint] - places[parent]
+            above = 0 if parent < 0 else nodes[parent]
+            nodes.append(fbx.node(prefix + skeleton.names[joint], above, Lcl_Translation=offset))
+        tracks.append((nodes[0], "Lcl Translation", [start, np.add(start, (0, 0, 50))]))
+    fbx.take("glide", [0, 1], *tracks)
+    return fbx
 
 
 def full_fbx():

@@ -13,7 +13,7 @@ from jostle._formats.read import format_name, read
 from jostle._rig import quat
 from jostle._rig.character import clip_name
 from jostle._rig.skeleton import forward_kinematics
-from tests.formats.fbx_files import Z_UP, Fbx, arm, full_fbx, moved
+from tests.formats.fbx_files import Z_UP, Fbx, arm, full_fbx, moved, people
 from tests.formats.files import played
 
 ORDERS = ("xyz", "xzy", "yzx", "yxz", "zxy", "zyx")
@@ -144,6 +144,17 @@ def test_animated_scale_moves_the_joints_and_is_warned_of(reread):
     with pytest.warns(JostleWarning, match="scales 'upper'"):
         character = reread(fbx.text(), "a.fbx")
     assert np.allclose(played(character, "grow").translations[-1, 1], [0, 1, 0])
+
+
+def test_inspect_lists_the_people_of_one_file(tmp_path):
+    path = tmp_path / "pair.fbx"
+    path.write_text(people("ann:", "bo:").text())
+    report = json.loads(CliRunner().invoke(app, ["inspect", str(path), "--json"]).stdout)
+    assert [each["file"] for each in report["characters"]] == ["pair.fbx#ann", "pair.fbx#bo"]
+    assert report["roles"]["hips"]["joint"].startswith("ann:")
+    text = CliRunner().invoke(app, ["inspect", f"{path}#bo"]).stdout
+    assert text.startswith("pair.fbx#bo: FBX")
+    assert "ann:" not in text
 
 
 WHOLE = full_fbx().text()

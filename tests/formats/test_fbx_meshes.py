@@ -94,18 +94,24 @@ def test_mirrored_meshes_and_reversed_normals_face_outwards(reread):
         assert np.allclose(skin_normals(mesh, mesh.normals, at_rest(character)), [0, 0, 1])
 
 
-def test_each_material_has_its_own_faces(reread):
+def test_each_material_has_its_own_faces_of_one_object(reread, errors, tmp_path):  # noqa: F811
     fbx = Fbx()
     layers = layer("Material", "ByPolygon", "Materials", [1, 0])
     layers += layer("Color", "ByPolygonVertex", "Colors", [[1, 0.5, 0, 1]] * 6)
-    node, _ = fbx.mesh("pane", faces=[(0, 1, 2), (0, 2, 3)], layers=layers)
+    node, geometry = fbx.mesh("pane", faces=[(0, 1, 2), (0, 2, 3)], layers=layers)
+    fbx.shape(geometry, "dent", {1: (0, 0, 5)})
     fbx.material(node, "red", DiffuseColor=(1, 0, 0), DiffuseFactor=0.5, TransparencyFactor=1.0)
     fbx.material(node, "glass", TransparentColor=(1, 1, 1), TransparencyFactor=0.75)
-    red, glass = reread(fbx.text(), "a.fbx").meshes
+    character = reread(fbx.text(), "a.fbx")
+    red, glass = character.meshes
     assert np.allclose(red.positions, SQUARE[[0, 2, 3]] / 100)
     assert np.allclose(red.colours, [1, 0.214, 0], atol=1e-3)
     assert (red.material.colour, red.material.alpha_cutoff) == ((0.5, 0, 0, 1), None)
     assert (glass.material.colour[3], glass.material.blended) == (0.25, True)
+    save(character, tmp_path / "out.glb")
+    assert errors([tmp_path / "out.glb"]) == [set()]
+    (stored,) = read(tmp_path / "out.glb")._origin.document.top.root["meshes"]
+    assert [len(primitive["targets"]) for primitive in stored["primitives"]] == [1, 1]
 
 
 def test_textures_beside_the_file_are_found_and_others_need_leave(tmp_path):

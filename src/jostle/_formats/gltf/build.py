@@ -1,7 +1,8 @@
 """A new glTF from a character's values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import groupby
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from jostle._formats.gltf.keys import add_animations
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.character import Character
-from jostle._rig.mesh import Material, Mesh, Morph
+from jostle._rig.mesh import Material, Mesh, Morph, MorphKey
 from jostle._rig.skeleton import Skeleton, forward_kinematics
 from jostle._rig.skinning import morphed
 
@@ -43,11 +44,16 @@ def built(character: Character) -> Draft:
 
     rest_binds = _rest_binds(skeleton)
     morphs = {}
-    for mesh in character.meshes:
-        primitive = _primitive(draft, mesh)
-        primitive["material"] = material(mesh.material, mesh.uvs is not None)
-        stored: Json = {"name": mesh.name, "primitives": [primitive]}
-        if rests := {key: float(morph.rest_weight) for key, morph in mesh.morphs.items()}:
+    for parts in (list(group) for _, group in groupby(character.meshes, _object_of)):
+        mesh = parts[0]
+        rests = {key: float(m.rest_weight) for part in parts for key, m in part.morphs.items()}
+        primitives = [
+            _primitive(draft, part, rests)
+            | {"material": material(part.material, part.uvs is not None)}
+            for part in parts
+        ]
+        stored: Json = {"name": mesh.name, "primitives": primitives}
+        if rests:
             stored["weights"] = list(rests.values())
             stored["extras"] = {"targetNames": [name for _, name in rests]}
             morphs[len(draft.root["nodes"])] = rests
@@ -68,6 +74,11 @@ def built(character: Character) -> Draft:
     clips = {name: character.clips[name] for name in names}
     add_animations(draft, clips, (), rest, lambda joint, _, values: (joint, values), morphs)
     return draft
+
+
+def _object_of(mesh: Mesh) -> tuple[object, ...]:
+    """Equal for the parts of one object, which differ only in their material."""
+    return mesh.name, mesh.rigid, mesh.bind_joints.tobytes(), mesh.inverse_binds.tobytes()
 
 
 def _add_joints(draft: Draft, skeleton: Skeleton) -> int:
@@ -101,7 +112,8 @@ def _columns(matrices: Floats) -> bytes:
     return matrices.swapaxes(1, 2).astype(np.float32).tobytes()
 
 
-def _primitive(draft: Draft, mesh: Mesh) -> Json:
+def _primitive(draft: Draft, mesh: Mesh, keys: Iterable[MorphKey]) -> Json:
+    """`keys` are its whole object's morph targets, each of which every primitive must list."""
     base = morphed(mesh, dict.fromkeys(mesh.morphs, 0.0))
     positions, normals = base.positions, base.normals
     linear: Floats = np.eye(3)
@@ -123,7 +135,9 @@ def _primitive(draft: Draft, mesh: Mesh) -> Json:
     }
     corners = mesh.triangles.reshape(-1, 1).astype("<u2" if len(positions) < 0xFFFF else "<u4")
     stored = {"attributes": attributes, "indices": draft.add_accessor(corners, target=_INDEX_DATA)}
-    targets = [_target(draft, morph, linear, normals is not None) for morph in mesh.morphs.values()]
+    target = cache(lambda morph: _target(draft, morph, linear, normals is not None))
+    unmoved = Morph(np.zeros_like(positions))
+    targets = [target(mesh.morphs.get(key, unmoved)) for key in keys]
     return {**stored, "targets": targets} if targets else stored
 
 
