@@ -1,6 +1,7 @@
 """`jostle retarget`: a motion onto a character."""
 
 import json
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -132,7 +133,7 @@ def _report_all(library: "RetargetedClips", head: dict[str, str], as_json: bool)
         done = len(library.clips)
         say(f"{head['output']}: {done} of {done + len(library.failed)} clips")
     if library.failed:
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def _as_json(name: str, clip: "Clip") -> dict[str, object]:

@@ -31,7 +31,10 @@ def without_surfaces(full: Draft, name: str, newest: int | None) -> Draft:
     for node in top.children("nodes"):
         draft.add("nodes", _only(node, *_NODE_KEYS))
     for skin in top.children("skins"):
-        binds = {key: copy(skin, key) for key in _only(skin, "inverseBindMatrices")}
+        binds = {  # in views of their own, since one view may not serve two uses
+            key: draft.add_accessor(read_floats(document, skin, key, "MAT4"))
+            for key in _only(skin, "inverseBindMatrices")
+        }
         draft.add("skins", _only(skin, "name", "joints", "skeleton") | binds)
     for animation in top.children("animations")[-(newest or 0) :]:
         channels: list[Json] = []
