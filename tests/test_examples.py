@@ -10,6 +10,7 @@ ROOT = Path(__file__).parents[1]
 PRINTS = {
     "first_retarget.py": r"hand on torso, kept: True",
     "clip_library.py": r"clips: clap, head_scratch, walk",
+    "stage_a_push.py": r"pusher and target, \d\.\d s",
     "edit_a_touch.py": r"kept: the hands are 0\.\d cm apart\n.*ignored: the hands are [1-9]",
 }
 

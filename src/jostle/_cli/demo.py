@@ -25,9 +25,7 @@ def demo_command(
     from jostle._demo.scenes import SCENES
     from jostle._viewer.serve import open_in_browser
 
-    say(
-        f"making {len(SCENES)} scenes; figures go from panel to panel, such as rotation copy -> jostle"
-    )
+    say(f"making {len(SCENES)} scenes; figures go from panel to panel, as in copy -> jostle")
     numbers = count(1)
     page = build_demo(
         output, SCENES, lambda exhibit: say(f"[{next(numbers)}/{len(SCENES)}] {_summary(exhibit)}")

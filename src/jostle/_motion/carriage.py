@@ -8,7 +8,7 @@ import numpy as np
 from jostle._body.parts import Part
 from jostle._body.roles import SIDES, SPINE
 from jostle._motion.face import Mood, express
-from jostle._motion.feet import Sole, placed, sole_of
+from jostle._motion.feet import Sole, placed, slack_allowed, sole_of
 from jostle._motion.footwork import Step, tread_of
 from jostle._motion.puppet import (
     Puppet,
@@ -82,10 +82,14 @@ def carried(puppet: Puppet, sole: Sole, t: Floats, carriage: Carriage) -> Pose:
     for step in carriage.steps:
         busy = np.maximum(busy, during(t, step.off_s + 0.8 * beat_s, step.on_s, 1.5 * beat_s))
     longest_m = sole.leg_m * (_LONGEST_LEG + busy * (_LONGEST_BUSY_LEG - _LONGEST_LEG))
+    # Short legs under a tall body lift their feet further, or a step would read as a slide.
+    high_stepping = max(0.4 * puppet.height_m / sole.leg_m, 1.0) ** 0.6
     travel = carriage.pelvis_m / sole.leg_m
     for index, side in enumerate(SIDES):
         tread = tread_of(side, carriage.steps, t, travel, beat_s)
-        feet[side] = (*placed(sole, side, tread), np.asarray(tread.slack))
+        tread = replace(tread, lift=tread.lift * high_stepping)
+        toes_up = replace(tread, slack=slack_allowed(sole, tread))
+        feet[side] = (*placed(sole, side, toes_up), np.asarray(tread.slack))
         x, y, z = (hips[:, index] + shift - feet[side][0].translations).T
         level = np.minimum(x * x + z * z, (0.8 * sole.leg_m) ** 2)
         room = np.sqrt(longest_m**2 - level) - y

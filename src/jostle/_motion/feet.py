@@ -43,6 +43,8 @@ class Sole:
     height_m: Floats
     """(pitches,): of the ankle, like `advance_m`."""
     advance_m: Floats
+    tiptoe_m: Floats
+    """(pitches,): how much higher the ankle must be, for straight toes to clear the floor."""
 
 
 def sole_of(body: Character) -> Sole:
@@ -71,7 +73,15 @@ def sole_of(body: Character) -> Sole:
     steps = -(grip * np.diff(z, axis=0)).sum(axis=1) / grip.sum(axis=1)
     advance = np.concatenate([[0.0], np.cumsum(steps)])
     footprint = np.array([rest[foot, 0] + 0.03 * leg_m, 0.0, rest[foot, 2]])
-    return Sole(leg_m, footprint, -y.min(axis=1), advance - advance[_PITCHES_DEG == 0])
+    straight = quat.rotate(_about_x(_PITCHES_DEG)[:, None], points - rest[foot])[..., 1]
+    tiptoe = y.min(axis=1) - straight.min(axis=1)
+    return Sole(leg_m, footprint, -y.min(axis=1), advance - advance[_PITCHES_DEG == 0], tiptoe)
+
+
+def slack_allowed(sole: Sole, tread: Tread) -> Floats:
+    """As much of a tread's slack as leaves its toes above the floor."""
+    needed_m = np.maximum(np.interp(tread.pitch_deg, _PITCHES_DEG, sole.tiptoe_m), 1e-6)
+    return np.asarray(tread.slack * np.tanh(0.5 * sole.leg_m * tread.lift / needed_m))
 
 
 def placed(sole: Sole, side: str, tread: Tread) -> tuple[Pose, Floats]:

@@ -178,10 +178,9 @@ def _rolled(puppet: Puppet, before: Pose, after: Pose, side: str) -> Pose:
     rolls = []
     for world in worlds:
         forearm, hand = (puppet.turn_of(world, role) for role in arm(side)[2:])
-        x, _, _, w = quat.continuous(quat.multiply(quat.inverse(forearm), hand)).T
-        rolls.append(np.unwrap(2.0 * np.arctan2(x, w)))
+        x, _, _, w = quat.multiply(quat.inverse(forearm), hand).T
+        rolls.append(2.0 * np.arctan2(np.where(w < 0, -x, x), np.abs(w)))
     gained = rolls[1] - rolls[0]
-    gained -= 2 * np.pi * np.round(gained[0] / (2 * np.pi))
     names, rotations = puppet.body.skeleton.names, after.rotations.copy()
     shares = {names.index(side + name): s for name, s in TWISTS.items() if side + name in names}
     for joint, share in (shares or {puppet.roles[f"{side}LowerArm"]: _FOREARM_ROLL}).items():

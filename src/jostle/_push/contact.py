@@ -14,11 +14,11 @@ from jostle._body.roles import SIDES
 from jostle._errors import JostleError
 from jostle._motion.clearance import roomiest
 from jostle._motion.puppet import Puppet, moved_whole, with_wrist, within
-from jostle._motion.timing import FPS, beneath, ease, frame_at, least_jerk
+from jostle._motion.timing import FPS, beneath, blurred, ease, frame_at, least_jerk
 from jostle._push.making import size_of
-from jostle._push.palm import Palm, elbow_pole, facing, mixed, opened, palm_of
+from jostle._push.palm import SPLAY, Palm, elbow_pole, facing, mixed, opened, palm_of
 from jostle._push.patch import followed, patch_of
-from jostle._push.spacing import crowding_m, given_way
+from jostle._push.spacing import BULK, LEGS, crowding_m, given_way
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import Pose
@@ -30,7 +30,8 @@ _CONTROL_M = 1.0  # published: the gap of the paper's unedited control
 # In arms, from the shoulder to the wrist.
 _EASY_DROP, _MOST_DROP, _MOST_RISE = 0.3, 0.8, 0.45
 _LONGEST_AT_CONTACT, _SHORTEST, _OUT_OF_REACH = 0.88, 0.55, 0.995
-_MOST_STOOP = 0.26  # of the hips' height
+_BRAKING_M_S = 2.5
+_LOWEST_HIPS = 0.56  # of their height when standing
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,18 +86,20 @@ def in_contact(m: Meeting) -> Pose:
     t, arm_m, pace = m.times_s, m.pusher.arm_m(m.side), m.pace
     world, theirs = m.pusher.world(m.action), m.target.world(m.reaction)
     shoulder, wrist = m.joint(world, "UpperArm"), m.joint(world, "Hand")
-    on_skin, turns, stoop_m = _landing(m, theirs, m.at_touch(shoulder)[1], m.at_touch(wrist)[1])
+    on_skin, turns, stoop_m = _landing(m, world, theirs)
 
-    # It stands where its own stroke lands, or as much further off as its bulk needs and its arm lets.
+    # It stands where its own stroke lands, or further off for its bulk, if its arm allows.
     shift = (on_skin[m.aimed] - m.at_touch(wrist)) * _LEVEL
     frames = np.flatnonzero(np.abs(t - m.touch_s - 0.4 * pace) < 1.2 * pace)[::3]
     placed = Pose(world.translations[frames] + shift - stoop_m * _Y, world.rotations[frames])
-    crowding = crowding_m(m.pusher, placed, m.target, theirs[frames], m.along)
+    crowding = crowding_m(m.pusher, placed, m.target, theirs[frames], m.along, BULK)
     crowded = np.interp(t, t[frames], crowding, left=-arm_m, right=-arm_m)
     stretch = on_skin[m.aimed] - (m.at_touch(shoulder) + shift - stoop_m * _Y)
     aside = stretch - (stretch @ m.along) * m.along
     longest_m = math.sqrt(max((_LONGEST_AT_CONTACT * arm_m) ** 2 - aside @ aside, 0.0))
-    wanted_m = max(float(crowded[frame_at(m.touch_s) :][:8].max()), 0.0)
+    first = np.flatnonzero(t[frames] > m.touch_s - 0.05)[:4]
+    treading = crowding_m(m.pusher, placed[first], m.target, theirs[frames[first]], m.along, LEGS)
+    wanted_m = max(float(crowding[first].max()), float(treading.max()), 0.0)
     back_m = min(wanted_m, longest_m - float(stretch @ m.along))
     shift -= back_m * m.along
     pose = moved_whole(m.pusher.body, m.action, 0.0, shift)
@@ -105,6 +108,10 @@ def in_contact(m: Meeting) -> Pose:
     engaged = ease(t, m.touch_s - 0.3 * pace, m.touch_s) - ease(t, m.end_s + 0.4, m.end_s + 1.2)
     needed = np.maximum(np.maximum(folded, crowded - back_m), 0.0) * engaged
     held_back = -beneath(-np.minimum(needed, arm_m), 0.25 * pace)
+    # It cannot hold back so soon that its hand would fall short.
+    spare_m = max(longest_m - float(stretch @ m.along) - back_m, 0.0) + 0.05 * arm_m
+    held_back = np.minimum(held_back, spare_m + _BRAKING_M_S * pace * np.maximum(t - m.touch_s, 0))
+    held_back = blurred(held_back, 0.08 * pace)
     stooping = ease(t, m.touch_s - 0.9 * pace, m.touch_s - 0.16 * pace)
     stooping -= ease(t, m.end_s + 0.1 * pace, m.end_s + 1.0 * pace)
     pose = given_way(m.pusher, pose, m.along, held_back, stoop_m * stooping)
@@ -120,26 +127,27 @@ def _trunk(target: Puppet, world: Pose) -> tuple[Floats, Floats]:
     return hips, shoulders
 
 
-def _landing(
-    m: Meeting, theirs: Pose, shoulder_y: float, wrist_y: float
-) -> tuple[Floats, Floats, float]:
+def _landing(m: Meeting, ours: Pose, theirs: Pose) -> tuple[Floats, Floats, float]:
     """The wrist's places and the hand's turns when flat on the target, and the stoop for that."""
     arm_m, palm = m.pusher.arm_m(m.side), palm_of(m.pusher, m.side)
+    hip_y, shoulder_y, wrist_y = (
+        m.at_touch(m.joint(ours, bone))[1] for bone in ("UpperLeg", "UpperArm", "Hand")
+    )
     hips, shoulders = _trunk(m.target, theirs[m.aimed])
     # The hand goes as near its own height as is between the target's waist and its collarbones.
     highest = max(shoulders[1] - 0.4 * palm.length_m, 0.5 * (hips[1] + shoulders[1]))
     lowest = min(0.65 * hips[1] + 0.35 * shoulders[1], shoulder_y + _MOST_RISE * arm_m)
     height = min(max(wrist_y + 0.5 * palm.length_m, lowest), highest)
     drop_m = shoulder_y - height + 0.4 * palm.length_m
-    most_m = _MOST_STOOP * m.pusher.at("leftUpperLeg")[1]
+    most_m = max(hip_y - _LOWEST_HIPS * m.pusher.at("leftUpperLeg")[1], 0.0)
     stoop_m = float(np.clip(0.75 * (drop_m - _EASY_DROP * arm_m), 0.0, most_m))
     if drop_m - stoop_m > _MOST_DROP * arm_m or height < hips[1] - 0.1 * m.target.height_m:
         raise JostleError(
             f"{m.pusher.body.name}: its hand cannot reach the trunk of {m.target.body.name}, "
             f"{height:.2f} m above the floor; use bodies nearer in size, or give --no-contact"
         )
-    # An arm that slopes down turns its fingers out, since the wrist can bend back no further.
-    splay = 0.18 + 3.5 * max((drop_m - stoop_m) / arm_m - 0.2, 0.0)
+    # An arm that slopes down turns its fingers in, since the wrist can bend back no further.
+    splay = SPLAY - min(5.0 * max((drop_m - stoop_m) / arm_m - 0.28, 0.0), 1.4)
     share = np.clip((height - hips[1]) / max(shoulders[1] - hips[1], 1e-6), 0.0, 1.0)
     middle = (hips + share * (shoulders - hips)) * _LEVEL + height * _Y
     fingers = quat.rotate(facing(m.side, m.along, splay), _X * mirror(m.side))
@@ -164,8 +172,10 @@ def _arm_on(m: Meeting, pose: Pose, own: Floats, on_skin: Floats, turns: Floats)
     release_s = float(t[is_over][0]) if is_over.any() else float(t[-1])
 
     goal = own + on_skin[m.aimed] - m.at_touch(own)
-    goal += least_jerk((t - m.touch_s) / (0.14 * pace))[:, None] * (on_skin - goal)
-    goal = shoulder + within(goal - shoulder, arm_m, 0.035)
+    goal, held = (shoulder + within(each - shoulder, arm_m, 0.035) for each in (goal, on_skin))
+    # The hand goes after a target that has left early, but does not snatch at it.
+    catching_s = 0.14 * pace + min(max(m.touch_s - m.start_s, 0.0), 0.15)
+    goal += least_jerk((t - m.touch_s) / catching_s)[:, None] * (held - goal)
     goal += ease(t, release_s, release_s + 0.4 * pace)[:, None] * (unedited - goal)
     # Whatever else it does, the hand never goes through the skin.
     inward = quat.rotate(turns, -_Y)
@@ -180,8 +190,12 @@ def _arm_on(m: Meeting, pose: Pose, own: Floats, on_skin: Floats, turns: Floats)
     share -= ease(t, free_s, free_s + 0.4 * pace)
     open_handed = opened(m.pusher, pose, m.side)
 
+    # Fingers that turn in bring the elbow up, or the forearm would have to twist too far.
+    fingers = quat.rotate(turns[m.aimed], _X * mirror(m.side))
+    least_flare = max(float(fingers @ np.cross(m.along, _Y)) * mirror(m.side)[0], 0.0)
+
     def edited(flare: float) -> Pose:
-        pole = elbow_pole(m.side, m.along, flare)
+        pole = elbow_pole(m.side, m.along, least_flare + flare * (1.0 - least_flare))
         return mixed(pose, with_wrist(m.pusher, open_handed, m.side, goal, pole, turn), share)
 
     return roomiest(m.pusher, m.side, edited, share > 0.3)

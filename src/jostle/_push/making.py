@@ -35,7 +35,7 @@ def level_asked(
         if not least <= impulse_ns <= most:
             raise JostleError(
                 f"{character.name}: --impulse {impulse_ns:g} is outside what a body of "
-                f"{body[1]:.3g} kg can show and stay on its feet; give {least:.3g} to {most:.3g} N·s"
+                f"{body[1]:.3g} kg can show on its feet; give {least:.3g} to {most:.3g} N·s"
             )
         return levels.level_of_impulse(impulse_ns, *body)
     assert level is not None

@@ -30,11 +30,11 @@ from jostle._rig.skeleton import Pose, forward_kinematics
 
 PUSHER, TARGET = "pusher", "target"
 CLIP = "push"
-_MOST_DELAY_MS = 1000.0
+_MOST_DELAY_MS = 500.0
 # For an adult: how much of a long take is kept, and the least that the edit needs to ease.
 _MOST_BEFORE_S, _MOST_AFTER_S = 1.5, 5.0
 _LEAST_BEFORE_S, _LEAST_AFTER_S = 0.7, 1.2
-_SETTLING_S = 0.012  # a smoothed speed starts to fall this long before a hand is stopped
+_SETTLING_S = 0.018  # a smoothed speed starts to fall this long before a hand is stopped
 _USUAL_CONTACT_S = 0.3
 _LONGEST_HIT_S, _FADE_FRAMES = 2.0, 9
 
@@ -83,7 +83,7 @@ def pair(
     check_angle("--angle", angle_deg)
     if not abs(delay_ms) <= _MOST_DELAY_MS:
         raise JostleError(
-            f"--delay {delay_ms:g} is out of range; give -{_MOST_DELAY_MS:g} to {_MOST_DELAY_MS:g} ms"
+            f"--delay {delay_ms:g} is out of range; give up to {_MOST_DELAY_MS:g} ms either way"
         )
     if hand not in (None, *SIDES):
         raise JostleError(f"--hand {hand!r} is no hand; give left or right")
@@ -102,7 +102,7 @@ def pair(
     ends_s = np.array(
         [_after_s(pushing, thrust.start_s, pace), _after_s(pushed, jolt.start_s, pace)]
     )
-    wanted_s, most_s = (ends_s + [[touch_s], [start_s]]).T
+    wanted_s, most_s = (ends_s + np.array([[touch_s], [start_s]])).T
     end_s = max(min(wanted_s.max(), most_s.min()), max(touch_s, start_s) + 0.6 * pace)
     times_s = np.arange(frame_at(end_s) + 1) / FPS
     acted = sample(pushing.clip, times_s - touch_s + thrust.start_s, FPS)

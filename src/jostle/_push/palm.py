@@ -14,7 +14,7 @@ from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import Pose
 
 _OPEN = posture(fan=6, oppose=-14, adduct=2, thumb=2, knuckle=0, curl=4)
-_SPLAY = 0.18  # fingers lean away from the body's middle, which spares the wrist
+SPLAY = 0.18  # fingers lean away from the body's middle, which spares the wrist
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def opened(puppet: Puppet, pose: Pose, side: str) -> Pose:
     return Pose(pose.translations, rotations)
 
 
-def facing(side: str, normal: Floats, splay: float = _SPLAY) -> Floats:
+def facing(side: str, normal: Floats, splay: float = SPLAY) -> Floats:
     """(..., 4): the turn from the T-pose that faces a palm along unit vectors, fingers up."""
     up, sign = np.array([0.0, 1.0, 0.0]), mirror(side)[0]
     fingers = up + splay * sign * np.cross(up, normal)
@@ -59,7 +59,7 @@ def facing(side: str, normal: Floats, splay: float = _SPLAY) -> Floats:
 
 
 def elbow_pole(side: str, along: Floats, flare: float) -> Floats:
-    """Down and a little out, or at `flare` 1 straight out, for an arm that pushes along a level unit vector."""
+    """For a push along a level unit vector: down and a little out, or at `flare` 1 straight out."""
     outward = mirror(side)[0] * np.cross([0.0, 1.0, 0.0], along)
     return np.asarray((0.6 + flare) * outward - 0.25 * along - [0.0, 1.0 - flare, 0.0])
 

@@ -160,7 +160,7 @@ def _path_m(s: _Stumble, direction_deg: float) -> Floats:
         else:
             give = pulse(s.t, step.on_s - 0.07, step.on_s + 0.24)
         path[:, 1] -= 0.03 * s.vigour * give
-    return path * [1.0, s.legs.reach**2, 1.0]
+    return path * [1.0, s.legs.reach**3, 1.0]
 
 
 def _trunk(s: _Stumble) -> tuple[Floats, Floats, Floats, Floats]:
@@ -168,7 +168,7 @@ def _trunk(s: _Stumble) -> tuple[Floats, Floats, Floats, Floats]:
     v, front, back = s.vigour, np.maximum(s.forward, 0.0), np.maximum(-s.forward, 0.0)
 
     def tipped(degrees: Floats) -> Floats:
-        return bend(s.forward * degrees, 0.0, -0.8 * s.leftward * degrees)
+        return bend(s.forward * degrees, 0.0, -1.15 * s.leftward * degrees)
 
     # The hand drives the ribs ahead of the pelvis, while the shoulders and head stay behind.
     thrown = v * (0.85 * s.spring(s.force, 0.36, 0.75) + 0.6 * s.spring(s.force, 1.0, 0.7))
@@ -183,7 +183,7 @@ def _trunk(s: _Stumble) -> tuple[Floats, Floats, Floats, Floats]:
     sway = 3.5 * v * s.spring(s.stride, 0.45, 0.6)
     breath = np.sin(2.0 * s.t)
 
-    hips = tipped(12.0 * thrown) * [1.0, 1.0, 0.6] + bend(0.5 * pitched, swivel, -0.6 * sway)
+    hips = tipped(12.0 * thrown) * [1.0, 1.0, 0.45] + bend(0.5 * pitched, swivel, -0.6 * sway)
     waist = tipped(22.0 * thrown) + bend(0.3 * pitched + 2.5 * jolt, -0.7 * swivel, sway)
     chest = tipped(-20.0 * caved) + bend(0.25 * pitched + 0.7 * breath, -1.1 * swivel, 0.6 * sway)
     # The neck gives way first, and then keeps the eyes near the horizon.

@@ -31,7 +31,7 @@ _STAGGER_M = 0.1
 _FORWARD_UP_TO_DEG = 105.0  # beyond this it goes backwards, and turns its back to its path
 
 _SHARES = np.linspace(0.0, 1.0, 401)
-_PUSHED = np.cumsum(np.cumsum(np.tanh(2.5 * np.sin(np.pi * _SHARES))))
+_PUSHED = np.cumsum(np.cumsum(np.tanh(6.0 * np.sin(np.pi * _SHARES))))
 _PUSHED /= _PUSHED[-1]
 """The share of the contact's travel that is done by each share of its time."""
 
@@ -73,6 +73,8 @@ def travel_of(speed_m_s: float) -> Travel:
     contact_s = float(np.interp(speed_m_s, [0.6, 1.8, 2.8], [0.19, 0.25, 0.345]))
     # Travel over speed is steady where travel is not, and carries on past the table's ends.
     lasting_s = np.interp(speed_m_s, _SPEEDS_M_S, np.divide(_TRAVEL_M, _SPEEDS_M_S))
+    if _BAND_TOPS_M_S[1] < speed_m_s <= _BAND_TOPS_M_S[2]:  # no further than one step catches
+        lasting_s = min(lasting_s, _TRAVEL_M[2] / _SPEEDS_M_S[2])
     return Travel(speed_m_s, contact_s, 2.0 * float(lasting_s) - contact_s)
 
 
@@ -83,7 +85,7 @@ def final_turn_deg(speed_m_s: float, direction_deg: float, legs: Legs) -> float:
     # Thick legs, which stand wide, cannot cross at all.
     crossing = np.interp(legs.half_stance_m, [0.14, 0.17], [0.76, 0.97])
     shares = [0.0, 0.22, crossing, max(crossing, 0.84)]
-    return off * float(np.interp(speed_m_s, [0.3, 1.35, 1.5, 2.8], shares))
+    return off * float(np.interp(speed_m_s, [0.3, 1.5, 1.5001, 2.8], shares))
 
 
 def steps_of(travel: Travel, direction_deg: float, legs: Legs) -> list[Step]:
@@ -137,7 +139,9 @@ def _first_step(travel: Travel, along: Floats, legs: Legs) -> tuple[float, float
     length_m = min(max(length_m, float(travel.at(_EARLIEST_ON_S)) + 0.08), _LONGEST_FIRST_M)
     length_m *= 1.0 - 0.14 * abs(along[0]) ** 2 - 0.08 * min(along[2], 0.0) ** 2
     length_m *= legs.reach
-    caught_s = max(travel.when(length_m - 0.14), min(_EARLIEST_ON_S, travel.when(length_m + 0.06)))
+    caught_s = max(
+        travel.when(max(length_m - 0.14, 0.29)), min(_EARLIEST_ON_S, travel.when(length_m + 0.06))
+    )
     # Backwards and sideways there is no rolling off the toes, so the other leg lasts less long.
     hurried_s = max(travel.when(0.36 * legs.reach), _EARLIEST_ON_S - 0.12)
     on_s = min(on_s, caught_s)

@@ -1,5 +1,7 @@
 """A pusher that stoops to a short target, and holds back from one that has not gone."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from jostle._body.parts import Part
@@ -11,20 +13,26 @@ from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import Pose
 
 _X, _Y, _Z = np.eye(3)
-_BULK = [Part.TORSO, Part.HEAD, Part.LEFT_THIGH, Part.RIGHT_THIGH]
+BULK = (Part.TORSO, Part.HEAD, Part.LEFT_THIGH, Part.RIGHT_THIGH)
+LEGS = (Part.LEFT_SHIN, Part.LEFT_FOOT, Part.RIGHT_SHIN, Part.RIGHT_FOOT)
 _POINTS = 450
 _ABREAST, _GAP = 0.035, 0.015  # of the pusher's height
 _MOST_LEAN_RAD = 0.35
 
 
 def crowding_m(
-    pusher: Puppet, pusher_worlds: Pose, target: Puppet, target_worlds: Pose, along: Floats
+    pusher: Puppet,
+    pusher_worlds: Pose,
+    target: Puppet,
+    target_worlds: Pose,
+    along: Floats,
+    parts: Sequence[Part],
 ) -> Floats:
-    """(frames,): how far back the pusher must be, for its trunk, head and thighs to keep clear of
-    the target's. It is negative where there is room."""
+    """(frames,): how far back the pusher must be, for these parts of it to keep clear of the
+    same parts of the target. It is negative where there is room."""
     axes = np.stack([np.cross(_Y, along), _Y, along])
-    ours = scattered(pusher, _BULK, _POINTS, pusher_worlds)[0] @ axes.T
-    theirs = scattered(target, _BULK, _POINTS, target_worlds)[0] @ axes.T
+    ours = scattered(pusher, parts, _POINTS, pusher_worlds)[0] @ axes.T
+    theirs = scattered(target, parts, _POINTS, target_worlds)[0] @ axes.T
     cell_m, result = _ABREAST * pusher.height_m, []
     for own, other in zip(ours, theirs, strict=True):
         cells = np.floor(np.vstack([own, other])[:, :2] / cell_m) @ [1.0, 1e4]

@@ -92,9 +92,8 @@ def pair_command(
         scene = result.scene
         say(f"before: {_errors(result.before)}")
         if result.replaced:
-            say(
-                f"the reaction is replaced by a generated one of level {result.before.pusher_level:.2g}"
-            )
+            matched = result.before.pusher_level
+            say(f"the reaction is replaced by a generated one of level {matched:.2g}")
     save(scene, output)
     found = judge_push(scene)
     said = "jostle check will not see a push in it" if found is None else _errors(found)
