@@ -13,6 +13,7 @@ from jostle._body.mapping.detect import (
     upright_turn,
 )
 from jostle._body.mapping.findings import Overrides, UnmappableError
+from jostle._body.mapping.fists import with_open_rest
 from jostle._body.mapping.loose import joins_by_name, joins_by_skin
 from jostle._body.mapping.space import after_first_frame, inserted_first_frame, is_still
 from jostle._formats.atomic import FilePath
@@ -75,8 +76,10 @@ def examine_raw(
 
 
 def as_motion(character: Character, clip: str) -> Character:
-    """A loaded character to read this clip from: a Z-up glTF is stood up, and others are as is."""
-    return character if format_name(character) == "BVH" else stood_up(character, clip)
+    """A loaded character to read this clip from: a Z-up glTF or FBX is stood up."""
+    if format_name(character) == "BVH":
+        return character
+    return with_open_rest(stood_up(character, clip))
 
 
 def as_filed(character: Character) -> Character:

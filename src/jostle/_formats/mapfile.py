@@ -79,6 +79,11 @@ def roles_error(path: FilePath, character: Character, failure: UnmappableError) 
     return lines.error(place, f"in {character.name}, {failure}", remedy)
 
 
+def check_map(path: FilePath) -> None:
+    """Raise whatever is wrong with a map regardless of the file that it is used for."""
+    _read(path)
+
+
 def map_fits(map_path: FilePath, path: FilePath) -> bool:
     """Whether a map is for this file: it has the joints that the map lists, and gives roles to.
 

@@ -136,6 +136,9 @@ def detect_character(
     skip = skip if overrides.skip_first_frame is None else given(overrides.skip_first_frame)
     axis = AXES[up.value]
     neutral = neutral_pose(figure, roles, _offsets(figure, roles, take), axis, first, stills)
+    if neutral.modelled:
+        # A rigger's soles are flat and knees true, whereas a keyed take may stay on tiptoe.
+        figure = replace(figure, moving=False)
     humanoid = humanoid_from(figure, roles, neutral, axis)
     if take is not None:
         played = after_first_frame(take) if skip.value else take

@@ -219,7 +219,8 @@ def _merit(figure: Figure, arms: Pair, legs: Pair) -> float:
     merit = 0.0
     for pair in (arms, legs):
         upper, lower, end = pair.limbs[0]
-        merit += 2 * math.log(figure.span(upper, lower) + figure.span(lower, end)) - pair.cost / 2
+        size = figure.span(upper, lower) + figure.span(lower, end)
+        merit += 2 * math.log(max(size, 1e-30)) - pair.cost / 2
         merit += bool(figure.flesh) and any(figure.below[upper, j] for j in figure.flesh)
     hand = arms.limbs[0][2]
     fingers = sum(not figure.children[j] for j in np.flatnonzero(figure.below[hand]))

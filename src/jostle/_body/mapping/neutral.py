@@ -29,6 +29,7 @@ from jostle._body.roles import FINGERS, LIMB_BONES, SIDES, finger
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 
+_BIND, _STILL = "the bind pose", "a clip of one pose"
 _MOST_SPINE_PITCH_DEG = 20.0  # a spine and neck are curved at ease; hips and head are level
 
 
@@ -43,6 +44,11 @@ class Neutral:
     confidence: Confidence
     authored: bool
     """Whether someone posed it, so that its palms, soles and limb rolls follow convention."""
+
+    @property
+    def modelled(self) -> bool:
+        """Whether it comes from a rigged character, and not from a capture's calibration."""
+        return self.basis in (_BIND, _STILL)
 
 
 def stance(figure: Figure, roles: Mapping[str, int], pose: Placed) -> tuple[Floats, Floats] | None:
@@ -76,14 +82,14 @@ def neutral_pose(
 
     `stills` are the poses of clips that do not move, among which there may be a reference pose.
     """
-    candidates = [("the rest pose", figure.rest), ("the bind pose", figure.bind)]
+    candidates = [("the rest pose", figure.rest), (_BIND, figure.bind)]
     if figure.bind is not None and _differ(figure.rest, figure.bind, roles):
         # A scene may be saved in any pose, but its mesh was modelled in a neutral one.
         candidates.reverse()
     if figure.moving:
         # Without a mesh, an exporter leaves the joints wherever the playhead had them.
         unturned = np.broadcast_to(np.eye(3), figure.rest.turns.shape)
-        candidates += [("a clip of one pose", pose) for pose in stills]
+        candidates += [(_STILL, pose) for pose in stills]
         candidates.append(("the zero pose", chained(figure.skeleton, offsets, unturned)))
         candidates = [
             (basis, pose) for basis, pose in candidates if pose and is_spread(pose, roles)
