@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from weakref import WeakKeyDictionary
 
 from jostle._errors import JostleError
 from jostle._rig.character import Character, body_meshes
 from jostle._rig.mesh import Mesh
+
+_WITHOUT: WeakKeyDictionary[Character, dict[tuple[Mesh, ...], Character]] = WeakKeyDictionary()
 
 
 def matches(name: str, pattern: str) -> bool:
@@ -21,10 +24,15 @@ def is_named(mesh: Mesh, pattern: str) -> bool:
 
 
 def without_meshes(character: Character, patterns: Sequence[str]) -> Character:
-    """Without the meshes that have one of these names, or a material that has."""
+    """Without the meshes that have one of these names, or a material that has.
+
+    The same meshes give the same object each time, so that the body is fitted only once.
+    """
     meshes = tuple(m for m in character.meshes if not any(is_named(m, p) for p in patterns))
     if character.meshes and not set(meshes) & set(body_meshes(character)):
         raise JostleError(
             f"{character.name}: without {', '.join(patterns)} it has no body; name fewer meshes"
         )
-    return replace(character, meshes=meshes)
+    if len(meshes) == len(character.meshes):
+        return character
+    return _WITHOUT.setdefault(character, {}).setdefault(meshes, replace(character, meshes=meshes))

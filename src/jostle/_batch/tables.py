@@ -1,0 +1,65 @@
+"""A summary as a CSV for spreadsheets, and as a page."""
+
+import csv
+import io
+import json
+import re
+from dataclasses import asdict
+from importlib.resources import files
+
+from jostle._batch.jobs import Options
+from jostle._batch.naming import SUMMARY_CSV, SUMMARY_HTML
+from jostle._batch.rows import Summary, as_json_object, row_values
+from jostle._errors import JostleError, warn
+from jostle._formats.atomic import write_whole
+from jostle._rig.names import printable
+
+COLUMNS = (
+    *("status", "motion", "clip", "character", "output", "up_to_date", "frames", "fps"),
+    *("duration_s", "touches", "touches_missed", "worst_miss_m", "check_errors"),
+    *("check_warnings", "badness", "reasons"),
+)
+# A spreadsheet set for another country starts a new cell at each semicolon.
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+
+
+def write_summary(summary: Summary) -> None:
+    """One that cannot be written, as when a spreadsheet has it open, is only a warning."""
+    for name, content in ((SUMMARY_HTML, page_text(summary)), (SUMMARY_CSV, csv_text(summary))):
+        try:
+            write_whole(summary.folder / name, content.encode("utf-8", "replace"))
+        except JostleError as error:
+            cause = str(error).rpartition("; ")[0]
+            warn(f"{cause}, so it is out of date; close it, and run the same command again")
+
+
+def csv_text(summary: Summary) -> str:
+    """It starts with a byte order mark, without which Excel misreads names."""
+    text = io.StringIO()
+    table = csv.writer(text)
+    table.writerow(COLUMNS)
+    for row in summary.rows:
+        values = row_values(row) | {"reasons": " | ".join(row.reasons)}
+        table.writerow(_cell(values[column]) for column in COLUMNS)
+    return "\ufeff" + text.getvalue()
+
+
+def page_text(summary: Summary) -> str:
+    """One file that asks for nothing. Names reach it as JSON, and are only ever set as text."""
+    usual = asdict(Options())
+    changed = {key: value for key, value in asdict(summary.options).items() if value != usual[key]}
+    values = json.dumps(as_json_object(summary) | {"options": changed}, separators=(",", ":"))
+    parts = {
+        "values": values.replace("<", "\\u003c"),
+        "style": _part("summary.css"),
+        "script": _part("summary.js"),
+    }
+    return re.sub(r"/\* (\w+) \*/", lambda slot: parts[slot[1]], _part("summary.html"))
+
+
+def _part(name: str) -> str:
+    return (files("jostle._batch") / "page" / name).read_text("utf-8")
+
+
+def _cell(value: object) -> object:
+    return _FORMULA.sub(r"\1'", printable(value)) if isinstance(value, str) else value

@@ -1,0 +1,28 @@
+import os
+
+import pytest
+
+from tests.batch.support import write_motion
+
+# Runs as each new interpreter starts. It ends any that opens a file of this name, as a crash would.
+_TRAP = """
+import os, sys
+def trap(event, values):
+    if event == "open" and str(values[0]).endswith("poison.bvh"):
+        os._exit(77)
+sys.addaudithook(trap)
+"""
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def poison(tmp_path, monkeypatch):
+    """A sound file in `in/` that kills whichever process started from now on reads it."""
+    (tmp_path / "trap").mkdir()
+    (tmp_path / "trap" / "sitecustomize.py").write_text(_TRAP)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "trap"), prepend=os.pathsep)
+    return write_motion("in/poison.bvh")
