@@ -1,0 +1,117 @@
+"""A folder of reactions to a library."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from jostle._errors import JostleError
+from jostle._formats.folders import SUFFIXES, Motion, find_motions
+from jostle._formats.load import as_motion, load
+from jostle._push.levels import assumed_mass_kg, wrapped_deg
+from jostle._push.library import LeftOut, LibraryReaction, ReactionLibrary
+from jostle._push.library_choice import choice_tables
+from jostle._push.reaction import find_reaction
+from jostle._push.track import track_of
+from jostle._rig.character import humanoid_of
+from jostle._rig.meshes_named import matches
+
+
+def index_reactions(
+    folder: str | os.PathLike[str],
+    *,
+    clips: Sequence[str] = (),
+    model: str | os.PathLike[str] | None = None,
+    map: str | os.PathLike[str] | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> ReactionLibrary:
+    """Measure every clip of every motion file in a folder and below it, or of one file.
+
+    A file that cannot be read, and a clip that shows no push, go in the library's `left_out`.
+
+    Args:
+        folder: Where the reactions are.
+        clips: Names or patterns such as "Hit*", to take only those. Motion alone cannot always
+            tell a reaction from a lunge or a jump.
+        model: A model file, in place of the published shares that `pick` goes by.
+        map: A map file, for each file that it fits.
+        progress: Called now and then with the share done, from 0 to 1.
+
+    Raises:
+        JostleError: The folder is missing or holds no motion file, or the model or map is bad.
+    """
+    from jostle._formats.mapfile import check_map
+    from jostle._perception.model import load_model
+
+    shares = load_model(model).push
+    if map is not None:
+        check_map(map)
+    found = find_motions([os.fspath(folder)])
+    if not found.motions:
+        raise JostleError(
+            next(iter(found.unreadable.values()), None)
+            or f"{folder}: there is no motion there; give a folder of {', '.join(SUFFIXES)} files"
+        )
+    entries: list[LibraryReaction | LeftOut] = [
+        LeftOut(Path(name).relative_to(folder).as_posix(), None, reason, True)
+        for name, reason in found.unreadable.items()
+    ]
+    for done, motion in enumerate(found.motions):
+        for share, entry in _measured(motion, [clips] if isinstance(clips, str) else clips, map):
+            entries.append(entry)
+            if progress is not None:
+                progress((done + share) / len(found.motions))
+    reactions = tuple(each for each in entries if isinstance(each, LibraryReaction))
+    left_out = tuple(each for each in entries if isinstance(each, LeftOut))
+    return ReactionLibrary(reactions, left_out, choice_tables(reactions, shares))
+
+
+def _measured(
+    motion: Motion, patterns: Sequence[str], map: str | os.PathLike[str] | None
+) -> Iterator[tuple[float, LibraryReaction | LeftOut]]:
+    """Each clip of a file, with the share of them that is done."""
+    from jostle._formats.mapfile import map_fits
+
+    file = motion.place.as_posix()
+
+    def failure(clip: str | None, error: JostleError) -> LeftOut:
+        reason = str(error).removeprefix(f"{motion.name}: ")
+        return LeftOut(file, clip, reason.removeprefix(f"{motion.place.name}: "), True)
+
+    try:
+        character = load(motion.name, map=map if map and map_fits(map, motion.name) else None)
+        if not character.clips:
+            yield 1.0, LeftOut(file, None, "it holds no animation", False)
+            return
+        humanoid_of(character)
+    except JostleError as error:
+        yield 1.0, failure(None, error)
+        return
+    for done, name in enumerate(character.clips, 1):
+        share = done / len(character.clips)
+        if patterns and not any(matches(name, pattern) for pattern in patterns):
+            yield share, LeftOut(file, name, "its name matches no --clip", False)
+            continue
+        try:
+            body = as_motion(character, name)
+            reaction = find_reaction(track_of(body, body.clips[name]))
+        except JostleError as error:
+            yield share, failure(name, error)
+            continue
+        if reaction is None:
+            yield share, LeftOut(file, name, "it shows no push", False)
+        elif reaction.doubtful and not patterns:
+            reason = "its push may be its own doing; name it with --clip if it is a reaction"
+            yield share, LeftOut(file, name, reason, False)
+        else:
+            entry = LibraryReaction(
+                file=file,
+                clip=name,
+                level=round(float(reaction.level), 2),
+                direction_deg=int(wrapped_deg(round(reaction.direction_deg))),
+                start_s=round(float(reaction.start_s), 3),
+                end_s=round(float(reaction.end_s), 3),
+                impulse_ns=round(float(reaction.speed_m_s * assumed_mass_kg(body)), 1),
+                kind=reaction.kind,
+                cut_short=bool(reaction.cut_short),
+            )
+            yield share, entry

@@ -1,0 +1,137 @@
+"""`jostle push library`: what a folder of reactions covers, and what it lacks."""
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jostle._cli.terminal import progress, show
+from jostle._errors import JostleError
+
+if TYPE_CHECKING:
+    from jostle._push.library import ReactionLibrary
+    from jostle._push.library_coverage import Take
+
+_LISTED = 40
+_LEFT_OUT_LISTED = 8
+
+
+def library_command(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A folder of reactions, or an index of one.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="OUT.json", help="Write the index, for an engine."),
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="OUT.png", help="Draw the coverage as a picture.")
+    ] = None,
+    clips: Annotated[
+        list[str] | None,
+        typer.Option("--clip", metavar="NAME", help="Only this clip, or a pattern such as 'Hit*'."),
+    ] = None,
+    within_deg: Annotated[
+        int, typer.Option(metavar="DEG", help="How far a push may be from its reaction.")
+    ] = 22,
+    model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own model of what viewers accept.")
+    ] = None,
+    map_file: Annotated[
+        Path | None, typer.Option("--map", metavar="FILE", help="A map for each file that it fits.")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the reactions and takes as one JSON object.")
+    ] = False,
+) -> None:
+    """Index a folder of reactions, draw its coverage, and list the fewest takes to complete it."""
+    from jostle._api.reactions import index_reactions
+    from jostle._formats.atomic import check_output, drafted
+    from jostle._push.library_chart import coverage_picture
+    from jostle._push.library_coverage import check_within, covered, gaps_deg
+    from jostle._push.library_file import check_index_name, load_reactions
+
+    check_within(within_deg)
+    for path in filter(None, (output, plot)):
+        check_output(path, [folder, model, map_file])
+    if output is not None:
+        check_index_name(output)
+    if plot is not None and plot.suffix.lower() != ".png":
+        raise JostleError(f"{plot}: the plot is a PNG; give a name that ends in .png")
+    if folder.suffix.lower() == ".json" and not folder.is_dir():
+        if clips or model is not None or map_file is not None:
+            raise JostleError(f"{folder}: --clip, --model and --map need the folder; give that")
+        library = load_reactions(folder)
+    else:
+        with progress("indexing") as report:
+            library = index_reactions(
+                folder, clips=clips or (), model=model, map=map_file, progress=report
+            )
+    takes = library.extra_takes(within_deg=within_deg)
+    if output is not None:
+        library.save(output)
+    if plot is not None:
+        with drafted(plot) as draft:
+            coverage_picture(library.reactions, takes, within_deg).save(draft, "PNG")
+
+    share = float(covered(library.reactions, within_deg).mean())
+    gap_deg = float(gaps_deg(library.reactions).max())
+    if as_json:
+        values = {
+            "version": 1,
+            "reactions": [asdict(each) for each in library.reactions],
+            "left_out": [asdict(each) for each in library.left_out],
+            "within_deg": within_deg,
+            "covered": round(share, 4),
+            "worst_angle_deg": gap_deg if math.isfinite(gap_deg) else None,
+            "extra_takes": [asdict(each) for each in takes],
+        }
+        print(json.dumps(values, allow_nan=False))
+    else:
+        show([*_contents(library), *_coverage(library, takes, within_deg, share, gap_deg)])
+
+
+def _contents(library: "ReactionLibrary") -> list[str]:
+    ordered = sorted(library.reactions, key=lambda r: (round(r.level), r.direction_deg % 360))
+    lines = ["level   deg  impulse  starts  reaction"] * bool(ordered)
+    for each in ordered[:_LISTED]:
+        notes = " (a flinch)" * (each.kind == "flinch") + " (cut short)" * each.cut_short
+        figures = f"{each.level:5.1f} {each.direction_deg:5} {each.impulse_ns:5.0f} Ns"
+        lines.append(f"{figures} {each.start_s:5.2f} s  {each.file}: {each.clip}{notes}")
+    if len(ordered) > _LISTED:
+        lines.append(f"and {len(ordered) - _LISTED} more; --json lists them all")
+    for title, failed in (("not reactions", False), ("could not be read", True)):
+        entries = [each for each in library.left_out if each.failed == failed]
+        lines += ["", f"{title}: {len(entries)}"] * bool(entries)
+        for entry in entries[:_LEFT_OUT_LISTED]:
+            lines.append("  " + ": ".join(filter(None, (entry.file, entry.clip, entry.reason))))
+        if len(entries) > _LEFT_OUT_LISTED:
+            lines.append(f"  and {len(entries) - _LEFT_OUT_LISTED} more; --json lists them all")
+    return lines
+
+
+def _coverage(
+    library: "ReactionLibrary",
+    takes: tuple["Take", ...],
+    within_deg: int,
+    share: float,
+    gap_deg: float,
+) -> list[str]:
+    from jostle._push.library_chart import coverage_lines
+    from jostle._push.library_coverage import comes_from
+
+    lines = ["", *coverage_lines(library.reactions, takes, within_deg), ""]
+    lines.append(
+        f"{math.floor(100 * share)}% of pushes are within one level and {within_deg} degrees of a "
+        "reaction" + (f", and all within {gap_deg:g}." if math.isfinite(gap_deg) else ".")
+    )
+    if not takes:
+        return [*lines, "No more takes are needed."]
+    lines.append(f"The fewest takes that cover the rest: {len(takes)}")
+    for take in takes:
+        options = f"--level {take.level} --direction {take.direction_deg}"
+        lines.append(f"  {options:<28}from {comes_from(take.direction_deg)}")
+    return [*lines, "Record them, or pass those options to `jostle push react`."]
