@@ -173,17 +173,22 @@ def _arm_on(m: Meeting, pose: Pose, own: Floats, on_skin: Floats, turns: Floats)
 
     goal = own + on_skin[m.aimed] - m.at_touch(own)
     goal, held = (shoulder + within(each - shoulder, arm_m, 0.035) for each in (goal, on_skin))
-    # The hand goes after a target that has left early, but does not snatch at it.
+    # The hand goes after a target that has left early, but does not snatch, and lets a far one go.
     catching_s = 0.14 * pace + min(max(m.touch_s - m.start_s, 0.0), 0.15)
-    goal += least_jerk((t - m.touch_s) / catching_s)[:, None] * (held - goal)
+    lead = np.linalg.norm(m.at_touch(on_skin) - on_skin[m.aimed]) / arm_m
+    chase = least_jerk((1.0 - lead) / 0.5) * least_jerk((t - m.touch_s) / catching_s)
+    goal += chase[:, None] * (held - goal)
     goal += ease(t, release_s, release_s + 0.4 * pace)[:, None] * (unedited - goal)
     # Whatever else it does, the hand never goes through the skin.
     inward = quat.rotate(turns, -_Y)
-    goal -= np.maximum(np.sum((goal - on_skin) * inward, axis=1), 0.0)[:, None] * inward
+    depth = np.sum((goal - on_skin) * inward, axis=1, keepdims=True)
+    beside = np.linalg.norm(goal - on_skin - depth * inward, axis=1) / arm_m
+    meets = (t >= m.touch_s) * least_jerk((0.9 - beside) / 0.4)
+    goal -= meets[:, None] * np.maximum(depth, 0.0) * inward
 
-    turn = quat.slerp(
-        turns, turns[frame_at(release_s)], least_jerk((t - release_s + 0.03) / (0.15 * pace))
-    )
+    turn = quat.slerp(turns[m.aimed], turns, chase)
+    letting_go = least_jerk((t - release_s + 0.03) / (0.15 * pace))
+    turn = quat.slerp(turn, turn[frame_at(release_s)], letting_go)
     through = ((unedited - on_skin) @ m.along > -0.15 * arm_m) & (t < release_s + 1.0 * pace)
     free_s = float(t[through].max(initial=release_s + 0.1 * pace))
     share = ease(t, m.touch_s - 0.6 * pace, m.touch_s - 0.14 * pace)

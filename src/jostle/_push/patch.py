@@ -48,7 +48,9 @@ def patch_of(
     shares = areas / np.where(np.abs(whole) > 1e-12, whole, np.nan)
     depths = np.where((shares >= 0).all(axis=2), (shares * corners[..., 2]).sum(axis=2), np.inf)
     first = depths.min(axis=1, initial=np.inf)
-    rays = np.flatnonzero(first < first.min() + 0.45)
+    # Rays that pass the body's edge, or catch the tip of an elbow, say nothing of where it lies.
+    met = np.sort(first[np.isfinite(first)])
+    rays = np.flatnonzero(np.abs(first - (met[len(met) // 3] if len(met) else 0.0)) < 0.45)
     if len(rays) < 3:
         raise JostleError(
             f"{target.body.name}: the hand finds no skin on its trunk; check its map with "
