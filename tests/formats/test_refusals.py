@@ -46,13 +46,13 @@ def test_one_line_status_2_and_the_old_output_kept(tmp_path, capsys, name):
     assert set(tmp_path.iterdir()) == {motion, output, body}
 
 
-def test_want_of_memory_is_one_line_too(monkeypatch, capsys):
+def test_want_of_memory_is_one_line_too(gltf, tmp_path, monkeypatch, capsys):
     def exhausted(*_):
         raise MemoryError
 
-    monkeypatch.setattr("jostle._formats.load.read", exhausted)
+    monkeypatch.setattr("jostle._formats.gltf.reader.read_meshes", exhausted)
     with pytest.raises(SystemExit, match="2"):
-        main(["inspect", "big.glb"])
+        main(["inspect", str(gltf.write(tmp_path / "big.glb"))])
     assert capsys.readouterr().err.startswith("error: there is not enough memory")
 
 
