@@ -66,3 +66,17 @@ def world_at(character, time_s, name=None):
     clip = character.clips[name or next(iter(character.clips))]
     local = poses(character.skeleton, sample(clip, np.array([time_s]), clip.fps))
     return forward_kinematics(character.skeleton, local)[0]
+
+
+def swatch(colour):
+    encoded = io.BytesIO()
+    Image.new("RGB", (4, 4), colour).save(encoded, "PNG")
+    return encoded.getvalue()
+
+
+def cloud():
+    """Four markers, 1.7 m from the lowest to the highest, that spread to twice as wide in 1 s."""
+    start = np.array([(-0.2, 0.05, 0), (0.2, 0.05, 0), (0.1, 1.0, 0), (0, 1.75, 0)])
+    skeleton = Skeleton(tuple("abcd"), np.full(4, -1), Pose(start, quat.identity(4)))
+    spread = Pose(np.array([start, start * (2, 1, 1)]), quat.identity(2, 4))
+    return Character("cloud", skeleton, clips={"rise": clip_from_poses(skeleton, spread, 1.0)})

@@ -50,12 +50,3 @@ def load_scene(
             own_maps += [map] * len(cast)
         name = " + ".join(Path(path).name for path in paths)
         return scene_of(name, raws, own_maps, clip)
-
-
-def load_together(
-    paths: Sequence[str | os.PathLike[str]],
-    *,
-    maps: Sequence[str | os.PathLike[str] | None] | None = None,
-    clip: str | None = None,
-) -> Scene:
-    return load_scene(*paths, maps=maps, clip=clip)

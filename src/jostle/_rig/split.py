@@ -27,7 +27,7 @@ def part_of(whole: Character, own: Bools) -> tuple[Character, Ints]:
     index[joints] = np.arange(len(joints))
     names = tuple(whole.skeleton.names[joint] for joint in joints)
     skeleton = Skeleton(names, index[parents[joints]], whole.skeleton.rest[joints])
-    meshes = tuple(part for mesh in whole.meshes if (part := _mesh_part(mesh, own, index)))
+    meshes = tuple(cut for mesh in whole.meshes if (cut := _mesh_part(mesh, own, index)))
     morphs = {key for mesh in meshes for key in mesh.morphs}
     clips = LazyClips(whole.clips, lambda name: _clip_part(whole.clips[name], index, morphs))
     part = Character(whole.name, skeleton, meshes, clips, default_clip=whole.default_clip)

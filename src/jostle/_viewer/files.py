@@ -72,17 +72,19 @@ def _clips_to_check(character: Character, names: Sequence[str], check: bool | No
 
 
 def _scene_findings(scene: Scene, check: bool | None) -> list[Mark] | None:
-    """None unless every humanoid with a clip was checked."""
-    marks: list[Mark] | None = None
-    for name, member in scene.cast.items():
-        if member.humanoid is None or not len(member.clips):
-            continue
-        clip = clip_name(member)
-        own = _findings(member, clip) if _clips_to_check(member, [clip], check) else None
-        if own is None:
-            return None
-        marks = [*(marks or ()), *(replace(mark, who=name) for mark in own)]
-    return marks
+    """Those of its humanoids, and of what passes between them."""
+    cast = {name: each for name, each in scene.cast.items() if each.humanoid is not None}
+    playing = [each for each in cast.values() if len(each.clips)]
+    if not playing or not all(_clips_to_check(each, [clip_name(each)], check) for each in playing):
+        return None
+    from jostle._check.scene import check_scene  # slow to import, and --no-check needs none of it
+    from jostle._viewer.notes import marks_of
+
+    try:
+        return marks_of(check_scene(replace(scene, cast=cast)).findings)
+    except JostleError as error:
+        warn(f"{error}; the scene is shown unchecked")
+        return None
 
 
 def _findings(character: Character, clip: str) -> list[Mark] | None:

@@ -82,7 +82,8 @@ def _survey(character: Character, clip: Clip, times_s: Floats) -> _Survey:
             travel = points.mean(axis=1) - rest.mean(axis=0)
             hull = rest_points(character)
             points = np.array([hull.min(axis=0), hull.max(axis=0)]) + travel[:, None]
-        return _Survey(points, points.mean(axis=1), points[..., 1].max(axis=1))
+        spare_m = 0.08 * height_of(character) * is_cloud(character)  # or the label hides a dot
+        return _Survey(points, points.mean(axis=1), points[..., 1].max(axis=1) + spare_m)
     hips, head = humanoid.roles["hips"], humanoid.roles["head"]
     tpose = forward_kinematics(skeleton, humanoid.tpose)
     points = world.translations[:, list(humanoid.roles.values())]

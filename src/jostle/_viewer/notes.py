@@ -20,6 +20,7 @@ def marks_of(findings: Sequence[Finding]) -> list[Mark]:
             remedy=each.remedy,
             worst_s=each.worst_s,
             is_error=each.level == "error",
+            who=each.character,
         )
         for each in findings
     ]

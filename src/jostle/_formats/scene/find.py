@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.floor import spread_poses
+from jostle._body.mapping.names import read_name
 from jostle._body.roles import REQUIRED
 from jostle._formats.load import examine_raw
 from jostle._formats.origin import Origin
@@ -18,6 +19,7 @@ from jostle._rig.split import part_of
 _LIMB_JOINTS = 3
 _SAME_PLACE = 0.03  # of the body's size
 _COMPARED_FRAMES = 8
+_LEAST_DOUBTFUL = 0.5  # of the height of the body that it may be a part of
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,11 @@ class _Body:
     """The highest joint that has nobody else below it."""
     joints: Ints
     """Those of the required roles, in the whole skeleton."""
+    height: float
+    """In the file's units."""
     is_skinned: bool
+    is_doubtful: bool
+    """Its limbs have neither a humanoid's names nor the usual proportions."""
 
 
 def people_in(raw: Character) -> list[list[int]]:
@@ -38,14 +44,7 @@ def people_in(raw: Character) -> list[list[int]]:
     branches = _body_branches(raw.skeleton)
     if all(len(below) < 2 for below in branches.values()):
         return []
-    people: list[list[_Body]] = []
-    bodies = _bodies(raw, branches, -1)
-    for body in sorted(bodies, key=lambda body: not body.is_skinned):
-        twin = next((each for each in people if _is_same(raw, each[0], body)), None)
-        if twin is not None:
-            twin.append(body)
-        elif body.is_skinned or not any(each.is_skinned for each in bodies) or _takes(raw, body):
-            people.append([body])
+    people = _people(raw, branches, -1)
     return sorted([body.top for body in each] for each in people) if len(people) > 1 else []
 
 
@@ -75,7 +74,6 @@ def _part_origin(origin: object, index: Ints) -> Origin | None:
         roles={role: int(index[j]) for role, j in origin.roles.items() if index[j] >= 0},
         end_sites={int(index[j]): site for j, site in origin.end_sites.items() if index[j] >= 0},
         bind_turns={int(index[j]): t for j, t in origin.bind_turns.items() if index[j] >= 0},
-        side_files=origin.side_files,
     )
 
 
@@ -94,25 +92,58 @@ def _body_branches(skeleton: Skeleton) -> dict[int, list[int]]:
         heights[parent] = max(heights[parent], heights[joint])
         forks[parent] = max(forks[parent], forks[joint])
         limbs[parent] += heights[joint] >= _LIMB_JOINTS
-        if forks[joint] >= 2:
+        if forks[joint] >= 2 and not _is_limb(skeleton.names[joint]):
             branches.setdefault(parent, []).insert(0, joint)
     return branches
 
 
-def _bodies(raw: Character, branches: dict[int, list[int]], top: int) -> list[_Body]:
+def _is_limb(name: str) -> bool:
+    """Whether it is named as a limb or as a control, below which no whole person hangs."""
+    hint = read_name(name)
+    return bool(hint.bones and (hint.side or hint.helper))
+
+
+def _people(raw: Character, branches: dict[int, list[int]], top: int) -> list[list[_Body]]:
+    """Those at and below a joint, each as the one or more bodies that are theirs."""
     parting = top
     while len(branches.get(parting, ())) == 1:
         parting = branches[parting][0]
-    found = [body for child in branches.get(parting, ()) for body in _bodies(raw, branches, child)]
-    if len(found) > 1 or top < 0:
-        return found
+    below = [each for child in branches.get(parting, ()) for each in _people(raw, branches, child)]
+    people = _merged(raw, below)
+    is_plain = len(people) > 1 and not any(each[0].is_doubtful for each in people)
+    if is_plain or (top < 0 and len(people) < 2) or (whole := _body(raw, top)) is None:
+        return people
+    # With enough helper bones a hand passes for a small body, its fingers for limbs.
+    least = _LEAST_DOUBTFUL * whole.height
+    people = [each for each in people if not each[0].is_doubtful or each[0].height > least]
+    return people if len(people) > 1 else [[whole]]
+
+
+def _merged(raw: Character, found: list[list[_Body]]) -> list[list[_Body]]:
+    """Twins are joined. Beside a skin, a bare skeleton that nothing moves is only rigging."""
+    people: list[list[_Body]] = []
+    for bodies in sorted(found, key=lambda each: not each[0].is_skinned):
+        twin = next((each for each in people if _is_same(raw, each[0], bodies[0])), None)
+        if twin is not None:
+            twin += bodies
+        elif (
+            bodies[0].is_skinned
+            or not (people and people[0][0].is_skinned)
+            or _takes(raw, bodies[0])
+        ):
+            people.append(bodies)
+    return people
+
+
+def _body(raw: Character, top: int) -> _Body | None:
     with warnings.catch_warnings(action="ignore"):  # whoever is kept is examined again
-        part = examine_raw(person(raw, [top]))[0]
-    if part.humanoid is None:
-        return found
-    names = [part.skeleton.names[part.humanoid.roles[role]] for role in REQUIRED]
+        part, found = examine_raw(raw if top < 0 else person(raw, [top]))
+    if found is None:
+        return None
+    names = [part.skeleton.names[found.humanoid.roles[role]] for role in REQUIRED]
     joints = np.array([raw.skeleton.names.index(name) for name in names])
-    return [_Body(top, joints, bool(part.meshes))]
+    is_doubtful = any(found.roles[role].confidence == "low" for role in REQUIRED)
+    return _Body(top, joints, found.humanoid.height_m, bool(part.meshes), is_doubtful)
 
 
 def _takes(raw: Character, body: _Body) -> list[str]:

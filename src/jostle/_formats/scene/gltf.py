@@ -33,7 +33,7 @@ def gltf_people(raw: Character, origin: GltfOrigin) -> list[tuple[str, Character
     noted = [node for node in shown if note_of(nodes[node], "member") is not None]
     groups = [[node] for node in noted if not above(top, [node]).intersection(noted)]
     # Another tool may have added people, whom only their shape shows.
-    unclaimed = set(shown) - below(top, noted)
+    unclaimed = {node for node in shown if "mesh" not in nodes[node]} - below(top, noted)
     if not groups or len(unclaimed) >= len(REQUIRED):
         whole, joint_nodes = _with_bare_skeletons(raw, origin, shown)
         found = people_in(whole)
@@ -91,7 +91,7 @@ def _member(source: Draft, origin: GltfOrigin, tops: list[int]) -> tuple[str, Ch
         kept.remove(tops[0])
 
     asset = note.get("asset") if note else None
-    credits = {key: note[key] for key in ("VRM", "VRMC_vrm") if key in note}
+    credits: Json = {key: note[key] for key in ("VRM", "VRMC_vrm") if key in note}
     draft = Draft({"asset": _asset(top, asset, credits) if note else top.data["asset"], "scene": 0})
     graft = Graft(source, top.file, draft)
     draft.add(

@@ -119,7 +119,7 @@ def _floors(examined: Sequence[tuple[Character, Detection | None]]) -> list[floa
     best = 0.0 if (np.abs(sure) <= near_m).any() else sure.min()
     floor_m = float(sure[np.abs(sure - best) <= 2 * near_m].mean())
     is_sunk = (shares > 0.5) & (levels_m < floor_m - 2 * near_m)
-    for i in np.flatnonzero(is_sunk):
+    for i in np.flatnonzero(is_sunk).tolist():
         warn(
             f"{examined[i][0].name}: its feet stand {100 * (floor_m - levels_m[i]):.0f} cm under "
             "the floor of the take, so it is raised onto it; a map's floor overrules that"

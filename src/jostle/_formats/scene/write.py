@@ -101,6 +101,8 @@ def _add_member(graft: Graft, name: str, member: Character) -> tuple[int, list[i
             holder["rotation"] = origin.turn.tolist()
         if origin.metres_per_unit != 1.0:
             holder["scale"] = [origin.metres_per_unit] * 3
+        for node, joint in origin.rig.joints.items():  # a nameless joint was known by its index
+            nodes[graft.nodes[node]]["name"] = member.skeleton.names[joint]
     if roles := declared_roles(member):
         note["roles"] = {role: member.skeleton.names[joint] for role, joint in roles.items()}
     return graft.into.add("nodes", holder | {"extras": noted({"member": note})}), loose
