@@ -94,7 +94,7 @@ def test_only_the_skeleton_is_kept_and_its_orientations_are_the_bind_pose(reread
     fbx.mesh("floor")
     hips = fbx.node("a", fbx.node("rig", kind="Null"), PreRotation=SWING[1], Lcl_Rotation=(9, 9, 9))
     fbx.node("a", hips, kind="Null")
-    character = reread(fbx.text(), "mislabelled.bvh")
+    character = reread(fbx.text().replace("\n", "\r"), "mislabelled.bvh")
     assert format_name(character) == "FBX"
     assert character.skeleton.names == ("rig", "a", "a_2")
     assert not character.meshes

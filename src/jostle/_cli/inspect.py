@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -35,12 +36,13 @@ def inspect_command(
         check_output(write_map, [file_and_member(file)[0], map])
         if write_map.suffix.lower() not in (".yaml", ".yml"):
             raise JostleError(f"{write_map}: maps are written as YAML; end the name in .yaml")
+    cast: dict[str, Character] = {}
     if file.startswith("builtin:"):
         from jostle._api import load
 
         if write_map is not None:
             raise JostleError(f"{file}: a built-in needs no map; leave --write-map out")
-        character, found, cast = load(file, map=map), None, {}
+        character, found = load(file, map=map), None
     else:
         character, found, cast = _examined(file, map)
     report = _report(character, found) | _markers(character) | {"characters": _cast(cast)}
@@ -218,7 +220,7 @@ def _count(number: int, one: str, many: str) -> str:
     return f"{number} {one if number == 1 else many}"
 
 
-def _table(rows: list[tuple[str, ...]]) -> list[str]:
+def _table(rows: Sequence[tuple[str, ...]]) -> list[str]:
     widths = [max(len(cell) for cell in column) for column in zip(*rows, strict=True)]
     return [
         "".join(f"  {cell:<{width}}" for cell, width in zip(row, widths, strict=True)).rstrip()

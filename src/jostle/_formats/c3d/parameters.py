@@ -25,8 +25,10 @@ class Parameters:
     texts: Mapping[str, list[str]]
 
     def number(self, name: str) -> float | None:
-        values = self.numbers.get(name, ())
-        return float(values[0]) if len(values) else None
+        return next(iter(self.listed(name)), None)
+
+    def listed(self, name: str) -> list[float]:
+        return [float(value) for value in self.numbers.get(name, ())]
 
     def text(self, name: str) -> str:
         return next(iter(self.texts.get(name, ())), "")

@@ -57,7 +57,7 @@ def read_points(file: str, data: bytes, parameters: Parameters) -> Points:
     table = np.frombuffer(data, np.uint8, int(frames) * stride, start).reshape(-1, stride)
     raw = table[:, : 4 * size * count].tobytes()
     values = (floats if scale < 0 else integers)(raw, processor).reshape(-1, count, 4)
-    positions = values[..., :3] if scale < 0 else (values[..., :3] * scale).astype(np.float32)
+    positions = np.asarray(values[..., :3] if scale < 0 else values[..., :3] * scale, np.float32)
     # A negative residual marks a gap. Some systems write NaN or the origin instead.
     with np.errstate(invalid="ignore"):
         seen = (values[..., 3] >= 0) & (np.abs(positions) <= MAX_MAGNITUDE).all(axis=-1)
@@ -68,10 +68,10 @@ def read_points(file: str, data: bytes, parameters: Parameters) -> Points:
 def _frames(parameters: Parameters, first: int, last: int) -> float:
     """The header counts in 16 bits, and each maker has its own way of saying more."""
     stated = [float(last - first + 1)]
-    ends = [parameters.numbers.get(f"TRIAL:ACTUAL_{end}_FIELD", ()) for end in ("START", "END")]
+    ends = [parameters.listed(f"TRIAL:ACTUAL_{end}_FIELD") for end in ("START", "END")]
     longer = [parameters.number(f"POINT:{name}") or 0.0 for name in ("LONG_FRAMES", "FRAMES")]
     if all(len(end) == 2 for end in ends):
-        start, end = (float(low) + 65536 * float(high) for low, high in ends)
+        start, end = (low + 65536 * high for low, high in ends)
         longer.append(end - start + 1)
     has_overflowed = last == _LARGEST_WORD or last < first
     return max(stated + [n for n in longer if n > _LARGEST_WORD or (has_overflowed and n > 0)])

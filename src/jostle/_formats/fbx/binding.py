@@ -28,6 +28,8 @@ _DAMAGE = ("TRUNCATED_ARRAY", "MISSING_GEOMETRY_DATA", "INDEX_CLAMPED", "BAD_BAS
 def open_scene(file: str, data: bytes, *, motion_only: bool = False) -> Element:
     """The scene in the file's own units and axes. No other file is opened."""
     gc.disable()
+    if data.startswith(b";") and b"\n" not in data:
+        data = data.replace(b"\r", b"\n")  # ufbx would take the whole file for its first comment
     try:
         scene = ufbx.load_memory(
             data,

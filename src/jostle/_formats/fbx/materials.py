@@ -72,7 +72,7 @@ def _texture(image: Element | None) -> Texture | None:
 
 
 def _rgb(colour: Element) -> Floats:
-    return np.clip(np.nan_to_num(np.array(colour.value_vec4[:3])), 0.0, 1.0)
+    return np.asarray(np.clip(np.nan_to_num(colour.value_vec4[:3]), 0.0, 1.0))
 
 
 def _share(number: Element, otherwise: float) -> float:
