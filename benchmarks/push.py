@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import jostle
-from jostle._api.scenes import load_scene, load_together
+from jostle._api.scenes import load_scene
 from jostle._check.lint import check
 from jostle._formats.scene.write import save_scene
 from jostle._push.act import act
@@ -26,7 +26,10 @@ from jostle._push.judge import judge_push
 from jostle._push.levels import assumed_mass_kg, impulse_of_level, leg_length_m, wrapped_deg
 from jostle._push.pair import pair
 from jostle._push.react import react
+from jostle._push.reaction import find_reaction
+from jostle._push.track import Track, track_of
 from jostle._rig.character import Character
+from jostle._rig.scene import Scene, played
 from tests.push.shoved import strip
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -59,7 +62,7 @@ def reactions(bodies: dict[str, Character], quick: bool) -> None:
 def pairs(
     bodies: dict[str, Character], data: Path
 ) -> Iterator[tuple[str, Character, Character, float, float]]:
-    """A name, an action, a reaction, and their levels. A found clip's is as measured alone."""
+    """A name, an action, a reaction, and their levels. A found clip's is known only as measured."""
     made = [("average", "average", 3, 3, 0), ("average", "heavy", 5, 1, 180)]
     made += [("thin", "average", 1, 5, 90), ("child", "child", 2, 4, -45)]
     for pusher, target, pushing, pushed, direction in made:
@@ -89,8 +92,12 @@ def pairs(
         ("act 3", "Hit_Chest"),
         ("act 3", "CMU stumble"),
     ]:
-        level = analyse(clips[reaction]).level
+        level = find_reaction(_target(pair(clips[action], clips[reaction], contact=False))).level
         yield f"{action} on {reaction}", clips[action], clips[reaction], 3, level
+
+
+def _target(scene: Scene) -> Track:
+    return track_of(scene.cast["target"], played(scene.cast["target"]))
 
 
 def errors(bodies: dict[str, Character], data: Path, quick: bool, only: str) -> None:
@@ -125,7 +132,7 @@ def duets(data: Path) -> None:
         subject, take = first.name.split("_")[1:3]
         second = next(first.parent.glob(f"cmu_{PAIRED_SUBJECTS[subject]}_{take}_*_b.bvh"))
         count += 1
-        judged += [first.stem] * (judge_push(load_together([first, second])) is not None)
+        judged += [first.stem] * (judge_push(load_scene(first, second)) is not None)
     print(f"{len(judged)} of {count} duets with no push are judged as one: {judged}")
 
 
@@ -133,7 +140,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["reactions", "errors", "duets"])
     parser.add_argument("--quick", action="store_true", help="A few cases of each kind.")
-    parser.add_argument("--only", default="", help="Pairs whose name holds this.")
+    parser.add_argument("--only", default="", help="Bodies and pairs whose name holds this.")
     parser.add_argument("--data", type=Path, default=DATA, help="The folder of real files.")
     options = parser.parse_args()
     presets = ("average", "heavy", "thin", "child", "giant", "cartoon")
@@ -141,7 +148,8 @@ def main() -> None:
     if "reactions" in options.parts:
         files = sorted(options.data.glob("characters/m2m_male.glb"))
         files += options.data.glob("characters/kaykit_barbarian_chibi.glb")
-        reactions(bodies | {file.stem: jostle.load(file) for file in files}, options.quick)
+        every = bodies | {file.stem: jostle.load(file) for file in files}
+        reactions({name: every[name] for name in every if options.only in name}, options.quick)
     if "errors" in options.parts:
         errors(bodies, options.data, options.quick, options.only)
     if "duets" in options.parts and options.data.is_dir():

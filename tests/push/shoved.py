@@ -5,7 +5,9 @@ import struct
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
+from jostle._cli.main import main
 from jostle._rig import quat
 from jostle._rig.clip import clip_from_poses
 from jostle._rig.skeleton import Pose, forward_kinematics
@@ -44,6 +46,12 @@ def carried(body, path_m, fps, facing_deg=0.0, turns=None):
     rotations[:, 0] = quat.multiply(yaw, rotations[:, 0])
     clip = clip_from_poses(body.skeleton, Pose(moves, rotations), fps)
     return replace(body, clips={"take": clip}, default_clip="take")
+
+
+def run(capsys, *words):
+    with pytest.raises(SystemExit) as stop:
+        main(list(map(str, words)))
+    return stop.value.code, *capsys.readouterr()
 
 
 def strip(path):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from jostle._api import load
-from jostle._api.scenes import load_together
+from jostle._api.scenes import load_scene
 from jostle._cli.maps import share_out
 from jostle._errors import JostleError, warn
 from jostle._rig.character import Character
@@ -23,7 +23,7 @@ def read_inputs(
     map_of = share_out(maps, [*files, *sources])
 
     def together(names: list[str], clip: str | None = None) -> Scene:
-        return load_together(names, maps=[map_of.get(name) for name in names], clip=clip)
+        return load_scene(*names, maps=[map_of.get(name) for name in names], clip=clip)
 
     is_mapped = len(files) == 1 and files[0] in map_of
     scene = None if is_mapped else together(files)

@@ -21,15 +21,17 @@ from jostle._push.reaction import Reaction, find_reactions, strongest_change
 from jostle._push.thrust import Thrust, thrust_of
 from jostle._push.touch import gaps_m, skin_points, world_at
 from jostle._push.track import Track, track_of
+from jostle._push.velocity import velocity_of
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.scene import Scene, played
 
 # All ours. Lengths are in the target's heights.
 _MOST_ERROR_S, _MOST_ERROR_DEG = 1.1, 125.0
-_LEAST_LEVEL = 0.5
-_STANDS_OUT = 0.6
+_USUAL_ERROR_S = 0.7
+_LEAST_LEVEL, _BRISK_M_S = 0.5, 1.2
+_STANDS_OUT, _RESTLESS_M_S2 = 0.6, 1.5
 _BESIDE_H, _AHEAD_H, _CONTROL_M = 0.2, 0.35, 1.0
-_HANDS_JOINED_H, _TOUCHING_H = 0.08, 0.05
+_HANDS_JOINED_H, _TOUCHING_H = 0.11, 0.05
 _PASSED_ON = 0.7
 """The share of the hand's speed that a target is taken to gain, where no level is known."""
 
@@ -129,6 +131,7 @@ def find_push(scene: Scene) -> Push | None:
         Push(pusher, target, thrust, reaction, tracks[target])
         for pusher, target in permutations(humanoids, 2)
         for thrust, reaction in _matches(scene.cast[pusher], scene.cast[target], tracks[target])
+        if not (reaction.doubtful and _is_restless(tracks[pusher], thrust))
     ]
     return max(pushes, key=lambda each: each.thrust.speed_m_s, default=None)
 
@@ -147,38 +150,64 @@ def _matches(
                 thrust.speed_m_s >= _STANDS_OUT * quickest.speed_m_s
                 and abs(reaction.start_s - thrust.start_s) < _MOST_ERROR_S
                 and abs(_angle_deg(thrust, reaction)) < _MOST_ERROR_DEG
-                and (reaction.kind != "movement" or reaction.level > _LEAST_LEVEL)
+                and (reaction.kind != "movement" or _sets_off(thrust, reaction))
                 and _is_aimed(pusher, target, thrust, reaction)
+                and not _hold_hands(pusher, target, thrust)
             ):
                 yield thrust, reaction
                 return
 
 
 def _thrusts(pusher: Character, quickest: Thrust, reaction: Reaction) -> Iterator[Thrust]:
-    yield quickest
+    if abs(quickest.start_s - reaction.start_s) < _USUAL_ERROR_S:
+        yield quickest
     near = (thrust_of(pusher, played(pusher), side=s, near_s=reaction.start_s) for s in SIDES)
     yield from sorted(filter(None, near), key=lambda each: -each.speed_m_s)
+    yield quickest
+
+
+def _is_restless(track: Track, thrust: Thrust) -> bool:
+    """Whether the pusher is forever changing velocity. If the target is too, they are dancing."""
+    around = slice(track.frame_at(thrust.start_s - 1.5), track.frame_at(thrust.start_s + 1.5) + 1)
+    velocity = velocity_of(track.centre_m[around, ::2], track.fps, 0.08)
+    changes = np.linalg.norm(np.diff(velocity, axis=0), axis=1) * track.fps
+    return len(changes) > 0 and bool(np.median(changes) > _RESTLESS_M_S2)
+
+
+def _sets_off(thrust: Thrust, reaction: Reaction) -> bool:
+    """A movement that would not pass for a push alone has to be a start, after a brisk hand."""
+    starts = reaction.level > _LEAST_LEVEL and reaction.after_m_s > 2 * reaction.before_m_s
+    return starts and thrust.speed_m_s > _BRISK_M_S
+
+
+def _hold_hands(pusher: Character, target: Character, thrust: Thrust) -> bool:
+    """Whether this hand meets one of the target's, or any two stay together about then."""
+    steps = np.arange(-15, 16)
+    wrists = [
+        world_at(each, played(each), thrust.start_s + steps / 15).translations[
+            :, [humanoid_of(each).roles[f"{side}Hand"] for side in SIDES]
+        ]
+        for each in (pusher, target)
+    ]
+    apart = np.linalg.norm(wrists[0][:, :, None] - wrists[1][:, None], axis=-1)
+    joined = apart < _HANDS_JOINED_H * humanoid_of(target).height_m
+    meets = joined[(steps >= -2) & (steps <= 0), SIDES.index(thrust.side)].all(axis=0).any()
+    return bool(meets or joined.sum(axis=0).max() > 9)
 
 
 def _is_aimed(pusher: Character, target: Character, thrust: Thrust, reaction: Reaction) -> bool:
-    """Whether the hand makes for the place that the trunk leaves, and is not holding a hand."""
+    """Whether the hand makes for the trunk, where that is at the thrust or as it is sent off."""
     ours, theirs = humanoid_of(pusher), humanoid_of(target)
     height, way = theirs.height_m, direction_vector(thrust.heading_deg)
-    times_s = np.array([reaction.start_s, thrust.start_s - 0.15, thrust.start_s])
-    wrist = world_at(pusher, played(pusher), times_s).translations[1:]
-    wrist = wrist[:, ours.roles[f"{thrust.side}Hand"]]
-    body = world_at(target, played(target), times_s).translations
-    hands = body[1:, [theirs.roles[f"{side}Hand"] for side in SIDES]]
-    if np.linalg.norm(hands - wrist[:, None], axis=-1).max(axis=0).min() < _HANDS_JOINED_H * height:
-        return False
-    trunk = ("hips", "leftUpperArm", "rightUpperArm", "head")
-    to_trunk = body[0, [theirs.roles[role] for role in trunk]] - wrist[1]
-    ahead, beside = to_trunk @ way, to_trunk @ np.cross([0.0, 1.0, 0.0], way)
-    return bool(
-        0 < ahead.mean() < _CONTROL_M + _AHEAD_H * height
-        and abs(beside.mean()) < _BESIDE_H * height
-        and to_trunk[0, 1] < _BESIDE_H * height
-    )
+    times_s = np.array([thrust.start_s, reaction.start_s])
+    joints = world_at(pusher, played(pusher), times_s).translations
+    trunk = [theirs.roles[role] for role in ("hips", "leftUpperArm", "rightUpperArm", "head")]
+    body = world_at(target, played(target), times_s).translations[:, trunk]
+    to_trunk = body - joints[0, ours.roles[f"{thrust.side}Hand"]]
+    ahead, beside = (to_trunk.mean(axis=1) @ axis for axis in (way, np.cross([0, 1, 0], way)))
+    is_ahead = (ahead > 0) & (ahead < _CONTROL_M + _AHEAD_H * height)
+    is_level = to_trunk[:, 0, 1] < _BESIDE_H * height
+    return bool(np.any(is_ahead & is_level & (np.abs(beside) < _BESIDE_H * height)))
 
 
 def _angle_deg(thrust: Thrust, reaction: Reaction) -> float:

@@ -70,6 +70,8 @@ class _Path:
     places_m: Floats
     first_s: float
     """The track's time at the first place."""
+    rest_s: float
+    """How long it is known to be still for."""
     fps: float
     width_s: float
     velocity_m_s: Floats
@@ -94,7 +96,7 @@ def find_reactions(track: Track) -> list[Reaction]:
     if pushes:
         is_lively = len(pushes) > 1 and pushes[1].speed_m_s > 0.5 * pushes[0].speed_m_s
         return [
-            replace(_reaction(track, path, each), doubtful=is_lively or _unrest(path, each) > _CALM)
+            replace(_reaction(track, path, each), doubtful=is_lively or _is_own(track, path, each))
             for each in pushes[:_MOST_FOUND]
         ]
     flinch = _flinch(track) if path.in_place and not path.strides else None
@@ -136,6 +138,7 @@ def _path(track: Track, points_m: Floats, *, keep_leap: bool = False) -> _Path:
     steps = np.linalg.norm(np.diff(places[:5], axis=0), axis=1)
     gathers = len(steps) > 2 and steps[0] < 0.4 * steps[-1] and steps[1] < 0.8 * steps[-1]
     from_rest = gathers or (len(steps) > 1 and steps[1] * fps < _LEAST_M_S)
+    rest = 0
     if in_place or (first > 0 and (keep_leap or from_rest)):
         rest = math.ceil(_REST_S * fps)
         places, first = np.pad(places, ((rest, 0), (0, 0)), mode="edge"), first - rest
@@ -143,7 +146,7 @@ def _path(track: Track, points_m: Floats, *, keep_leap: bool = False) -> _Path:
     sweeps = np.linalg.norm(np.ptp(track.feet_m[..., ::2], axis=0), axis=-1)
     sway_m = np.linalg.norm(np.ptp(track.centre_m[:, ::2], axis=0))
     strides = in_place and len(sweeps) > 0 and sweeps.min() > 0.3 * track.leg_m + 2 * sway_m
-    return _Path(places, first / fps, fps, width_s, velocity, in_place, bool(strides))
+    return _Path(places, first / fps, rest / fps, fps, width_s, velocity, in_place, bool(strides))
 
 
 def _changes(path: _Path) -> list[Change]:
@@ -208,6 +211,22 @@ def _plainness(track: Track, path: _Path, change: Change) -> float:
     return speed * (0.25 + unexplained) / (1 + 2 * unrest)
 
 
+def _is_own(track: Track, path: _Path, change: Change) -> bool:
+    """Whether a change may well be the body's own: out of unrest, wound up for, or in a jump."""
+    span = (track.frame_at(path.first_s + each) for each in (change.start_s, change.end_s))
+    heights = track.centre_m[next(span) : next(span) + 1, 1]
+    climb_m_s = np.ptp(heights) * track.fps / len(heights)
+    return bool(
+        _unrest(path, change) > _CALM
+        or (path.in_place and _winds_up(path, change))
+        or climb_m_s > 0.5 * change.speed_m_s
+    )
+
+
+def _winds_up(path: _Path, change: Change) -> bool:
+    return change.start_s > path.rest_s + 0.05
+
+
 def _unrest(path: _Path, change: Change) -> float:
     """How far the velocity strays in the moments before a change, as a share of that change."""
     start = round(change.start_s * path.fps)
@@ -240,14 +259,21 @@ def _unexplained(track: Track, path: _Path, change: Change) -> float:
 
 
 def _flinch(track: Track) -> Reaction | None:
-    """The first jolt of the chest or the head, whichever is the harder."""
+    """The harder of the chest's and the head's jolts, if it comes straight out of stillness."""
     jolts = []
     for point in range(track.upper_m.shape[1]):
         path = _path(track, track.upper_m[:, point])
         least = _FLINCH_M_S * math.sqrt(track.leg_m / ADULT_LEG_M)
         first = next((each for each in _changes(path) if each.speed_m_s > least), None)
-        if first is not None and first.end_s - first.start_s < 0.35:
-            jolts.append(_reaction(track, path, first))
+        if first is None or first.end_s - first.start_s > 0.35 or _winds_up(path, first):
+            continue
+        jolt = _reaction(track, path, first)
+        # Some games' hits open at full recoil, and hold only the way back.
+        along = (path.places_m - path.places_m[0]) @ first.gained_m_s
+        if along[-1] > 0.9 * along.max():
+            turned = (wrapped_deg(each + 180) for each in (jolt.direction_deg, jolt.heading_deg))
+            jolt = replace(jolt, direction_deg=next(turned), heading_deg=next(turned))
+        jolts.append(jolt)
     if not jolts:
         return None
     jolt = max(jolts, key=lambda each: each.speed_m_s)
@@ -263,7 +289,7 @@ def _reaction(track: Track, path: _Path, rough: Change) -> Reaction:
         change = rough  # too few frames before or after the push to hold the fit
     at_end = change.end_s * path.fps > len(path.places_m) - 1.5
     cut_short = (rough.start_s == 0 or at_end) and not path.in_place
-    start_s, end_s = max(change.start_s + path.first_s, 0.0), change.end_s + path.first_s
+    start_s, end_s = max(change.start_s, path.rest_s) + path.first_s, change.end_s + path.first_s
     timed = replace(change, start_s=start_s, end_s=end_s)
     return replace(_described(track, timed), cut_short=bool(cut_short))
 

@@ -69,7 +69,7 @@ def analyse_command(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Measure a push: its period, impulse, level from 1 to 5, and direction."""
-    from jostle._api.scenes import load_together
+    from jostle._api.scenes import load_scene
     from jostle._cli.maps import share_out
     from jostle._cli.push.analysis import as_chart, as_json_object, as_lines
     from jostle._formats.atomic import check_output
@@ -85,7 +85,7 @@ def analyse_command(
     if (start is None) != (end is None):
         raise JostleError("a period has two ends; give both --start and --end, or neither")
     map_of = share_out(maps or [], files)
-    scene = load_together(files, maps=[map_of.get(name) for name in files], clip=clip)
+    scene = load_scene(*files, maps=[map_of.get(name) for name in files], clip=clip)
     first = next(iter(scene.cast))
     if source is not None and len(scene.cast) > 2:
         raise JostleError(f"{scene.name}: these hold {len(scene.cast)} people; leave --source out")

@@ -1,0 +1,130 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import jostle
+from jostle._api.scenes import load_scene
+from jostle._formats.scene.write import save_scene
+from jostle._perception.model import load_model, model_text
+from jostle._perception.push import angle_share, force_share, timing_limit_ms, timing_share
+from jostle._push.act import act
+from jostle._push.advice import advice_for
+from jostle._push.judge import judge_push
+from jostle._push.pair import pair
+from jostle._push.react import react
+from jostle._rig.scene import Scene
+from tests.push.shoved import carried, run, strip, travel_m, way
+
+
+@pytest.fixture(scope="module")
+def body():
+    return jostle.load("builtin:average")
+
+
+@pytest.fixture(scope="module")
+def clips(body):
+    return act(body, level=4), react(body, level=2)
+
+
+def test_the_model_gives_the_published_shares():
+    model = load_model().push
+    for share, value in [
+        (timing_share(model, -150), 0.5),
+        (timing_share(model, 200, contact=False), 0.5),
+        *((force_share(model, -n), v) for n, v in enumerate((0.82, 0.70, 0.35))),
+        *((angle_share(model, d), v) for d, v in {0: 0.83, 22: 0.71, 45: 0.61, -67: 0.41}.items()),
+    ]:
+        assert (share.value, share.basis) == (pytest.approx(value), "published")
+    assert force_share(model, 1.5).basis == "interpolated"
+    assert timing_share(model, 300).basis == angle_share(model, 170).basis == "assumed"
+    assert timing_share(model, timing_limit_ms(model, 0.3)).value == pytest.approx(0.3)
+
+
+def test_a_users_model_may_give_one_table(tmp_path):
+    file = tmp_path / "model.yaml"
+    file.write_text(model_text())
+    assert load_model(file) == load_model()
+    points = "    - {at: 0, share: 1, basis: measured}\n    - {at: 50, share: 0, basis: measured}\n"
+    file.write_text(f"version: 1\npush:\n  angle:\n    points:\n{points}")
+    model = load_model(file).push
+    assert angle_share(model, 25).value == 0.5 and model.force == load_model().push.force
+    file.write_text(f"version: 1\npush:\n  angle:\n    points:\n{points}{points}")
+    with pytest.raises(jostle.JostleError, match=r"line 7: push.angle.points\[2\].at"):
+        load_model(file)
+
+
+def test_advice_follows_the_case():
+    def said(**case):
+        plain = {"timing_ms": 0, "mismatch": 0, "angle_deg": 0, "level": 3, "direction_deg": 0}
+        return " ".join(advice_for(**{**plain, "hand": "right", "contact": True, **case}))
+
+    assert said() == ""
+    assert "light pushes" in said(timing_ms=200, level=1)
+    assert "light pushes" not in said(timing_ms=-200, level=1)
+    assert "from the front" in said(timing_ms=-200, direction_deg=180)
+    assert "over-reaction" in said(mismatch=-1) and "off the centre" in said(direction_deg=67)
+    assert "veers outward" in said(angle_deg=-30)
+    assert "veers inward" in said(angle_deg=-30, hand="left")
+
+
+@pytest.mark.parametrize(("late_s", "veer"), [(0.0, 0), (0.3, -40), (-0.2, 25)])
+def test_a_scene_that_pair_did_not_make(body, late_s, veer):
+    """A hand gathers speed along +Z until it is stopped dead at 1 s."""
+    times = np.arange(300) / 120
+    drive = np.clip((times - 0.75) / 0.25, 0, 1) ** 2
+    bend = np.outer(np.arccos(0.4 + 0.5 * drive), [0, 1, 0])
+    turns = {"rightUpperArm": np.array([0, np.pi / 2, 0]) - bend, "rightLowerArm": 2 * bend}
+    pusher = carried(body, np.zeros((300, 3)), 120, turns=turns)
+    path = np.outer(travel_m(times, 1.77, start_s=1 + late_s), way(veer)) + np.array([-0.2, 0, 0.7])
+    got = judge_push(Scene("s", {"b": carried(body, path, 120), "a": pusher}))
+    assert (got.pusher, got.target, got.level_estimated) == ("a", "b", True)
+    assert got.timing_ms == pytest.approx(1000 * late_s, abs=25)
+    assert got.angle_deg == pytest.approx(veer, abs=8)
+
+
+@pytest.mark.parametrize(
+    ("ms", "deg", "contact"), [(450, -67, True), (-450, 67, True), (-450, -67, False)]
+)
+def test_injected_errors_are_recovered_from_a_bare_file(clips, tmp_path, ms, deg, contact):
+    file = tmp_path / "scene.glb"
+    save_scene(pair(*clips, delay_ms=ms, angle_deg=deg, contact=contact), file)
+    strip(file)
+    got = judge_push(load_scene(file), level=4)
+    assert got.contact == contact
+    assert got.timing_ms == pytest.approx(ms, abs=25)
+    assert got.angle_deg == pytest.approx(deg, abs=8)
+    assert got.level_mismatch == pytest.approx(-2, abs=0.5)
+
+
+def test_check_reports_a_push(clips, tmp_path, capsys):
+    file, page = tmp_path / "scene.glb", tmp_path / "report.html"
+    save_scene(pair(*clips, delay_ms=300), file)
+    status, out, _ = run(capsys, "check", file, "--json", "--report", page)
+    values = json.loads(out)
+    assert status == 1 and values["measures"]["timing_ms"] == pytest.approx(300, abs=25)
+    found = {each["rule"]: each for each in values["findings"]}
+    assert found["push_timing"]["character"] == "target"
+    assert "sooner" in found["push_timing"]["remedy"] and "push_angle" not in found
+    assert found["push_force"]["level"] == "error" and not values["push"]["level_estimated"]
+    assert values["push"]["shares"]["force"] == pytest.approx(0.35, abs=0.03)
+    assert [each["character"] for each in values["clips"]] == ["pusher", "target"]
+    assert "accept the timing" in page.read_text()
+
+
+def test_a_push_that_is_aimed_elsewhere_is_none(body, clips):
+    times = np.arange(180) / 60
+    path = np.outer(travel_m(times, 1.77, start_s=1.25), way(0)) + np.array([1.5, 0, 1])
+    assert judge_push(Scene("s", {"a": clips[0], "b": carried(body, path, 60)})) is None
+    assert judge_push(Scene("s", {"a": clips[0], "b": replace(body, clips={})})) is None
+
+
+@pytest.mark.parametrize(
+    "takes", [("18_01_handshake", "19_01_handshake"), ("60_10_salsa", "61_10_salsa")]
+)
+def test_a_duet_is_no_push(data, takes):
+    files = (
+        data / f"motions/cmu_{take}_{part}.bvh" for take, part in zip(takes, "ab", strict=True)
+    )
+    assert judge_push(load_scene(*files)) is None
