@@ -95,7 +95,9 @@ def test_a_short_noisy_take_with_a_glitch(body):
 def test_standing_still_is_no_push(body, frames):
     path = np.random.default_rng(2).normal(0, 0.002, (frames, 3))
     found = analyse(carried(body, path, FPS))
-    assert not found.found and found.impulse_ns is None and found.notes
+    assert not found.found
+    assert found.impulse_ns is None
+    assert found.notes
 
 
 def hand_path():
@@ -143,7 +145,8 @@ def test_the_command_on_a_nameless_skeleton(body, tmp_path, capsys):
     jostle.save(replace(take, skeleton=nameless, meshes=()), file)
     status, out, _ = run(capsys, "push", "analyse", file, "--json", "--plot", tmp_path / "a.svg")
     values = json.loads(out)
-    assert status == 0 and values["impulse_ns"] == pytest.approx(112.5, rel=0.02)
+    assert status == 0
+    assert values["impulse_ns"] == pytest.approx(112.5, rel=0.02)
     assert values["direction_deg"] == pytest.approx(90, abs=1)
     assert "take&: a " in "".join(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
     _, out, _ = run(capsys, "push", "analyse", file, "--plot", tmp_path / "a.png")
@@ -159,7 +162,8 @@ def test_real_files(data):
     library = jostle.load(data / "characters/quaternius_mannequin_anims.glb")
     for clip in ("Hit_Chest", "Hit_Head"):
         hit = analyse(library, clip=clip)
-        assert abs(hit.direction_deg) > 150 and hit.level < 1
+        assert abs(hit.direction_deg) > 150
+        assert hit.level < 1
     assert not analyse(library, clip="Walk_Loop").found
     for file in ("motions/cmu_12_01_walk.bvh", "formats/cmu_02_01_walk.c3d"):
         assert not analyse(jostle.load(data / file)).found

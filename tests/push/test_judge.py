@@ -49,7 +49,8 @@ def test_a_users_model_may_give_one_table(tmp_path):
     points = "    - {at: 0, share: 1, basis: measured}\n    - {at: 50, share: 0, basis: measured}\n"
     file.write_text(f"version: 1\npush:\n  angle:\n    points:\n{points}")
     model = load_model(file).push
-    assert angle_share(model, 25).value == 0.5 and model.force == load_model().push.force
+    assert angle_share(model, 25).value == 0.5
+    assert model.force == load_model().push.force
     file.write_text(f"version: 1\npush:\n  angle:\n    points:\n{points}{points}")
     with pytest.raises(jostle.JostleError, match=r"line 7: push.angle.points\[2\].at"):
         load_model(file)
@@ -64,7 +65,8 @@ def test_advice_follows_the_case():
     assert "light pushes" in said(timing_ms=200, level=1)
     assert "light pushes" not in said(timing_ms=-200, level=1)
     assert "from the front" in said(timing_ms=-200, direction_deg=180)
-    assert "over-reaction" in said(mismatch=-1) and "off the centre" in said(direction_deg=67)
+    assert "over-reaction" in said(mismatch=-1)
+    assert "off the centre" in said(direction_deg=67)
     assert "veers outward" in said(angle_deg=-30)
     assert "veers inward" in said(angle_deg=-30, hand="left")
 
@@ -103,11 +105,14 @@ def test_check_reports_a_push(clips, tmp_path, capsys):
     save_scene(pair(*clips, delay_ms=300), file)
     status, out, _ = run(capsys, "check", file, "--json", "--report", page)
     values = json.loads(out)
-    assert status == 1 and values["measures"]["timing_ms"] == pytest.approx(300, abs=25)
+    assert status == 1
+    assert values["measures"]["timing_ms"] == pytest.approx(300, abs=25)
     found = {each["rule"]: each for each in values["findings"]}
     assert found["push_timing"]["character"] == "target"
-    assert "sooner" in found["push_timing"]["remedy"] and "push_angle" not in found
-    assert found["push_force"]["level"] == "error" and not values["push"]["level_estimated"]
+    assert "sooner" in found["push_timing"]["remedy"]
+    assert "push_angle" not in found
+    assert found["push_force"]["level"] == "error"
+    assert not values["push"]["level_estimated"]
     assert values["push"]["shares"]["force"] == pytest.approx(0.35, abs=0.03)
     assert [each["character"] for each in values["clips"]] == ["pusher", "target"]
     assert "accept the timing" in page.read_text()

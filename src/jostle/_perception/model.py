@@ -24,7 +24,7 @@ class Milliseconds(Strict):
 
 
 class Logistic(Strict):
-    source: str = ""
+    source: str | None = None
     half_ms: Milliseconds = Field(description=_VALUE)
     half_without_contact_ms: Milliseconds = Field(description=_VALUE)
     width_ms: Milliseconds = Field(description=_VALUE)
@@ -37,7 +37,7 @@ class Point(Strict):
 
 
 class Curve(Strict):
-    source: str = ""
+    source: str | None = None
     points: tuple[Point, ...] = Field(
         description="a list of points such as {at: 0, share: 0.8, basis: measured}"
     )

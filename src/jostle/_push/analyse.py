@@ -46,25 +46,25 @@ class Analysis:
 
     @property
     def impulse_ns(self) -> float | None:
-        return self._reaction and self.mass_kg * self._reaction.speed_m_s
+        return self.mass_kg * self._reaction.speed_m_s if self._reaction else None
 
     @property
     def level(self) -> float | None:
         """1 to 5 on the paper's scale, with fractions, and beyond it at either end."""
-        return self._reaction and self._reaction.level
+        return self._reaction.level if self._reaction else None
 
     @property
     def direction_deg(self) -> float | None:
         """The way that it is sent: 0 is forward, 90 to its left, and 180 backward."""
-        return self._reaction and self._reaction.direction_deg
+        return self._reaction.direction_deg if self._reaction else None
 
     @property
     def start_s(self) -> float | None:
-        return self._reaction and self._reaction.start_s
+        return self._reaction.start_s if self._reaction else None
 
     @property
     def end_s(self) -> float | None:
-        return self._reaction and self._reaction.end_s
+        return self._reaction.end_s if self._reaction else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -241,6 +241,8 @@ def _analysed(person: _Person, period_s: tuple[float, float] | None, *, is_alone
             "it gathers speed outside the contact too: its own motion shows level "
             f"{whole.level:.1f}, from {whole.start_s:.2f} to {whole.end_s:.2f} s"
         )
+    if reaction.doubtful:
+        notes.append("it could have moved like this by itself, so this may be no push")
     is_whole = (reaction.start_s, reaction.end_s) == (contact.start_s, contact.end_s)
     if not is_whole:
         notes.append(f"the hand stays from {contact.start_s:.2f} to {contact.end_s:.2f} s")
@@ -264,8 +266,8 @@ def _under(track: Track, touch: _Touch, alone: Sequence[Reaction]) -> Reaction |
     is_long = contact.end_s - contact.start_s > _LONGEST_PUSH_S
     if own is None:
         # People come to a stop as they shake hands, and set off as they let go.
-        is_sent = over.level >= _LEAST_LEVEL and over.after_m_s > over.before_m_s and not is_long
-        return replace(over, doubtful=True) if is_sent else None
+        is_sent = over.level >= _LEAST_LEVEL and over.after_m_s > 2 * over.before_m_s
+        return replace(over, doubtful=True) if is_sent and not is_long else None
     if is_long:
         return own
     # The feet's braking is no part of the push, though the hand may stay on through it.
