@@ -3,8 +3,11 @@
 import pytest
 
 import jostle
+from jostle._body.mapping.detect import detect_character
+from jostle._body.mapping.findings import Overrides
 from jostle._body.roles import REQUIRED
 from tests.inputs.untidy import MM, gap_m
+from tests.mapping.disguise import disguised
 from tests.support.bodies import bone_errors_deg, joints
 
 pytestmark = pytest.mark.filterwarnings("ignore::jostle.JostleWarning")
@@ -40,6 +43,16 @@ def test_it_plays_its_part_with_no_options(data, clean, file, height_m, hips, ha
     motion, character = (loaded, clean.character) if moves else (clean.motion, loaded)
     result = jostle.retarget(motion, character, method="direct").character
     assert bone_errors_deg(motion, result).mean() < 1
+
+
+@pytest.mark.parametrize("file", ["rocketbox_male_biped.fbx", "kenney_small.fbx"])
+@pytest.mark.parametrize("rename", [False, True])
+def test_roles_do_not_hang_on_names_or_joint_order(data, file, rename):
+    loaded = jostle.load(data / "characters" / file)
+    changed, _, index, _ = disguised(loaded, {}, 0, rename=rename)
+    roles = loaded.humanoid.roles
+    shown = {r: index[j] for r, j in roles.items() if not (rename and r.endswith(("Eye", "jaw")))}
+    assert detect_character(changed, {}, Overrides()).humanoid.roles == shown
 
 
 def test_an_fbx_and_the_bvh_made_from_it_give_one_result(data, clean):

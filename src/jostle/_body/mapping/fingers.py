@@ -123,6 +123,8 @@ def _along(figure: Figure, hand: int, chain: list[int], distance: float) -> Floa
 def _phalanges(figure: Figure, hand: int, name: str, chain: list[int]) -> list[int]:
     hints = figure.hints
     joints = [j for j in chain if not (hints[j].helper or hints[j].end)]
+    # A joint beyond the last that moves skin only marks the tip, unless its name says otherwise.
+    joints = [j for j in joints if figure.live[j]] or joints
     if name != "Thumb":
         joints = [j for j in joints if "Palm" not in hints[j].bones] or joints
         # A metacarpal starts nearer to the wrist than to the knuckle.

@@ -21,8 +21,11 @@ def trunk_roles(figure: Figure, arms: Pair, legs: Pair) -> dict[str, int]:
 
     head = _head(figure, arms, legs, typical - shoulders, direction(rise))
     fork = figure.fork(arms.fork, legs.fork, head)
-    named = [j for j in lineage(figure.skeleton, fork)[:3] if figure.hints[j].means("Hips")]
-    roles = {"hips": named[0] if named else fork, "head": head}
+    above = lineage(figure.skeleton, fork)[:3]
+    named = [j for j in above if figure.hints[j].means("Hips")]
+    # Biped hangs the thighs from the spine, and the pelvis above that has the seat's skin.
+    fleshed = [j for j in above if j in figure.flesh and abs(heights[j]) < 0.3]
+    roles = {"hips": named[0] if named else fleshed[-1] if fleshed else fork, "head": head}
 
     column = [j for j in figure.path(fork, head)[:-1] if not figure.hints[j].helper]
     back = [joint for joint in column if figure.below[joint, arms.fork]]
@@ -43,7 +46,9 @@ def trunk_roles(figure: Figure, arms: Pair, legs: Pair) -> dict[str, int]:
         back = [first, second, back[-1]]
     roles.update(zip(("spine", "chest", "upperChest"), back, strict=False))
 
-    for joint in np.flatnonzero(figure.below[head])[1:].tolist():
+    # The plainest name is the thing itself: "LEye" before "LEyeBlinkTop".
+    names, inside = figure.skeleton.names, np.flatnonzero(figure.below[head])[1:].tolist()
+    for joint in sorted(inside, key=lambda j: (len(names[j]), names[j])):
         hint = figure.hints[joint]
         if hint.means("Jaw") and hint.side is None:
             roles.setdefault("jaw", joint)

@@ -6,7 +6,7 @@ which its grid is laid out, is the body's own: a ponytail must not move where th
 
 import numpy as np
 
-from jostle._rig.arrays import Bools, Floats, Ints
+from jostle._rig.arrays import Floats, Ints
 from jostle._rig.compiled import realtime
 
 _WELD = 1e-5  # body heights, as are all lengths here
@@ -32,7 +32,7 @@ def own_triangles(points: Floats, triangles: Ints, inside: Floats, axes: slice) 
     labels, starts = np.unique(pieces[order], return_index=True)
     ordered = points[used[firsts[order]]]
     low, high = np.minimum.reduceat(ordered, starts), np.maximum.reduceat(ordered, starts)
-    around: Bools = ((low < inside) & (inside < high))[:, ::2].all(axis=1)
+    around = ((low < inside) & (inside < high))[:, ::2].all(axis=1)
     level = around & (low[:, 1] < inside[1]) & (inside[1] < high[:, 1])
     if not level.any():
         return triangles
