@@ -20,14 +20,17 @@ def marching(*, frames=31, metres=0.0, turn_deg=0.0):
         builtin("average"),
         frames,
         hips=np.outer(phase, [0, turn_deg, 0]) + swing * [0, 0, 3],
-        leftUpperLeg=swing * [25, 0, 0],
-        rightUpperLeg=swing * [-25, 0, 0],
+        leftUpperLeg=[-25, 0, 0] + swing * [25, 0, 0],
+        rightUpperLeg=[-25, 0, 0] + swing * [-25, 0, 0],
+        leftLowerLeg=[50, 0, 0],
+        rightLowerLeg=[50, 0, 0],
         leftUpperArm=[0, 0, -78] + swing * [25, 0, 0],
         leftLowerArm=[0, -60, 0] + swing * [0, 20, 0],
         rightUpperArm=[0, 0, 80] + swing * [-25, 0, 0],
     )
     hips = body.humanoid.roles["hips"]
     places = body.humanoid.tpose.translations[hips] + np.outer(phase, [0, 0, metres])
+    places -= [0, 0.08, 0]
     places += swing * [0.03, 0, 0]
     moves = places[:, None].astype(np.float32)
     return with_only(body, replace(clip_of(body), moved=np.array([hips]), translations=moves))

@@ -5,8 +5,8 @@ import jostle
 from jostle._check.measure import measure
 from jostle._retarget.cycles import find_cycle, yaw
 from jostle._rig import quat
-from tests.clips.takes import made, marching, part
-from tests.support.bodies import builtin, clip_of
+from tests.clips.takes import made, marching, part, places
+from tests.support.bodies import builtin, clip_of, joints
 
 
 def gap_m(at):
@@ -70,7 +70,18 @@ def test_a_forced_loop_meets_in_pose_and_speed():
     kinks = [np.abs(at[1] - at[0] - (at[-1] - at[-2])).max() for at in (before, after)]
     assert gap_m(before) > 0.1
     assert gap_m(after) < 1e-5
-    assert kinks[1] < 0.2 * kinks[0]
+    assert kinks[1] < np.abs(np.diff(before, 2, axis=0)).max() < kinks[0]
+
+
+def test_a_forced_loop_does_not_slide_its_planted_feet():
+    motion = part("walk", 45 / 30, 79 / 30)  # a stride, with its ends 2 cm apart
+    result = jostle.retarget(motion, motion, method="direct", loop=True)
+    before, after = (
+        np.linalg.norm(np.diff(joints(each, "leftFoot", "rightFoot")[..., ::2], axis=0), axis=-1)
+        for each in (motion, result.character)
+    )
+    assert np.abs(made(result) - places(motion, clip_of(motion))).max() > 0.01
+    assert 100 * 30 * after[before < 1e-4].mean() < 0.4  # cm/s
 
 
 def test_touches_and_planted_feet_are_as_good_as_without():

@@ -95,7 +95,8 @@ def retarget(
     if cycle is None:
         span = cut(whole, start, end, fps)
     else:
-        span = loops.closed(motion, span, cycle) if loop or method == "contact" else span
+        if loop or method == "contact":
+            span = loops.closed(motion, span, cycle, eased=bool(loop))
         if fps is not None and abs(fps - span.fps) > 1e-6:
             span = loops.resampled(motion, span, cycle, fps)
     if as_it_is:

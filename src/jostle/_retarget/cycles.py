@@ -1,6 +1,6 @@
 """Whether a clip loops, and how each round lies on the floor after the last."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -29,8 +29,8 @@ class Cycle:
     """Whether the last frame is the first again. If not, the first follows it."""
     turn_rad: float
     shift_m: Floats
-    forced: bool = False
-    """Whether the ends do not meet, and have to be brought together."""
+    rough: bool
+    """Whether the ends miss each other by enough to see."""
 
     def period(self, clip: Clip) -> int:
         """Frames in a round."""
@@ -53,7 +53,13 @@ def find_cycle(character: Character, clip: Clip, *, force: bool = False) -> Cycl
             step = (hips[3] - hips[2] + quat.rotate(turn, hips[1] - hips[0])) / 2
             end, slack = end + step, slack + float(np.linalg.norm(step))
         stays = not turn_rad and np.linalg.norm(end - hips[0]) < slack
-        return Cycle(repeats_first, turn_rad, (end - quat.rotate(turn, hips[0])) * (not stays))
+        first, second = quat.rotate(turn, shapes[:2])
+        miss = (
+            first - shapes[3] - (not repeats_first) * (second - first + shapes[3] - shapes[2]) / 2
+        )
+        rough = bool(np.linalg.norm(miss, axis=-1).max() > _SAME_POSE)
+        shift_m = (end - quat.rotate(turn, hips[0])) * (not stays)
+        return Cycle(repeats_first, turn_rad, shift_m, rough)
 
     if (repeats := _seam(shapes, 0.0)) is not None:
         return cycle(repeats, 0.0)
@@ -64,7 +70,7 @@ def find_cycle(character: Character, clip: Clip, *, force: bool = False) -> Cycl
             return cycle(repeats, angle)
     if not force:
         return None
-    return replace(cycle(True, turn_rad * (abs(turn_rad) > _FORCED_STRAIGHT_RAD)), forced=True)
+    return cycle(True, turn_rad * (abs(turn_rad) > _FORCED_STRAIGHT_RAD))
 
 
 def yaw(angle_rad: float | Floats) -> Floats:

@@ -25,17 +25,27 @@ _LEAD_OUT_S = 0.5
 _EASE_S = 0.25
 
 
-def closed(body: Character, clip: Clip, cycle: Cycle) -> Clip:
-    """The loop with whatever gap it has at its seam shared among all its frames."""
+def closed(body: Character, clip: Clip, cycle: Cycle, *, eased: bool) -> Clip:
+    """The loop with whatever gap it has at its seam shared among all its frames.
+
+    `eased` also matches the speeds of ends that miss each other.
+    """
     if not cycle.repeats_first:
-        return clip
+        if not (eased and cycle.rough):
+            return clip
+        whole = closed(body, _continued(clip), replace(cycle, repeats_first=True), eased=True)
+        return sliced(whole, slice(-1))
     ends = unrolled(body, clip, cycle, np.array([0, 1]) + cycle.period(clip))
     clip = _carried(body, clip, np.zeros(clip.frames, dtype=np.int64), cycle)
     share = np.linspace(0.0, 1.0, clip.frames)[:, None, None]
     turns = share * _turns(clip.rotations[-1], ends.rotations[0])
     moves = share * (ends.translations[0] - clip.translations[-1])
-    clip = _nudged(clip, turns, moves)
-    if not cycle.forced:
+    if not cycle.rough:
+        return _nudged(clip, turns, moves)
+    from jostle._retarget.replant import replanted  # few clips need the authoring IK
+
+    clip = replanted(body, clip, _nudged(clip, turns, moves))
+    if not eased:
         return clip
     # Each end gives up half of the difference in speed, and is back on its path soon after.
     ends = unrolled(body, clip, cycle, np.array([-1, 0, 1]) + cycle.period(clip))
@@ -110,6 +120,18 @@ def _carried(body: Character, clip: Clip, rounds: Ints, cycle: Cycle) -> Clip:
     onward = Pose(places - places[-first], turns)[rounds - first]
     world = composed(onward, world_track(body.skeleton, clip, hips))
     return with_world_track(body.skeleton, clip, hips, world)
+
+
+def _continued(clip: Clip) -> Clip:
+    """The clip with one more frame, at the speed of its last."""
+    turn = quat.slerp(clip.rotations[-2:-1], clip.rotations[-1:], 2.0)
+    move = 2 * clip.translations[-1:] - clip.translations[-2:-1]
+    return replace(
+        clip,
+        rotations=np.concatenate([clip.rotations, turn], dtype=np.float32),
+        translations=np.concatenate([clip.translations, move]),
+        weights=np.concatenate([clip.weights, clip.weights[-1:]]),
+    )
 
 
 def _turns(before: Floats, after: Floats) -> Floats:
