@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 import jostle
@@ -42,6 +43,13 @@ def test_a_bvh_that_could_not_be_read_back_is_not_written(gltf, reread, tmp_path
     with pytest.raises(jostle.JostleError, match="too long to write as BVH"):
         save(reread(gltf), tmp_path / "out.bvh")
     assert not (tmp_path / "out.bvh").exists()
+
+
+def test_a_matrix_whose_scale_could_not_be_written_is_refused(gltf, reread):
+    gltf.nodes[0]["matrix"] = np.diag([1e-7, 1e-7, 1e-7, 1]).ravel().tolist()
+    gltf.nodes[HIPS]["matrix"] = [9e11] * 16
+    with pytest.raises(jostle.JostleError, match="/nodes/1: its matrix scales it beyond"):
+        reread(gltf)
 
 
 def test_a_key_from_the_file_cannot_drive_a_terminal(reread):

@@ -126,6 +126,8 @@ def _trs(node: Entry) -> tuple[Floats, Floats, Floats]:
         # Some exporters write an identity matrix beside the real translation and rotation.
         if not np.array_equal(matrix, np.eye(4)):
             scale = np.linalg.norm(matrix[:3, :3], axis=0)
+            if scale.max() > limits.MAX_MAGNITUDE:
+                raise node.error("its matrix scales it beyond any real size")
             if np.linalg.det(matrix[:3, :3]) < 0:
                 scale[0] *= -1
             axes = matrix[:3, :3] / np.where(scale == 0, 1, scale)
