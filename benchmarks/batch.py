@@ -58,6 +58,8 @@ def run(data: Path, scratch: Path, clips: int, jobs: int, *, keep: bool = False)
     with tempfile.TemporaryFile() as report:
         began, peak, family = time.perf_counter(), 0, []
         process = psutil.Popen(line, stdout=report, env=os.environ | variables)
+        if hasattr(process, "cpu_affinity"):  # macOS has none, and the parent may use another core
+            process.cpu_affinity(process.cpu_affinity()[:jobs])
         while process.poll() is None:
             with suppress(psutil.Error):
                 if len(family) <= jobs:  # looking for children costs more than measuring them
@@ -90,8 +92,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     beside = {"clips": many, "mean_clip_s": one.motion_s / one.clips}
     peaks = {f"mb_at_{few}": small.peak_mb, f"mb_at_{many}": two.peak_mb}
     rows = [
-        Row("clips a minute, --jobs 1", one.a_minute, beside=beside | {"seconds": one.seconds}),
-        Row("clips a minute, --jobs 2", two.a_minute, beside=beside | {"seconds": two.seconds}),
+        Row("clips a minute, one core", one.a_minute, beside=beside | {"seconds": one.seconds}),
+        Row("clips a minute, two cores", two.a_minute, beside=beside | {"seconds": two.seconds}),
         Row("two cores against one", two.a_minute / one.a_minute, "x", at_least=1.7),
         Row(
             "peak memory, large run against small",

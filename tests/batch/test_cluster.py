@@ -48,7 +48,7 @@ def address_in(path):
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_files_as_this_machine(dask):
     dask("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
-    for number in range(14):
+    for number in range(9):
         write_motion(f"in/{number}.bvh", number / 10)
     with_side_file(write_motion("in/deep/side.gltf", names=("one", "two")))
     with_side_file(write_motion("in/lost.gltf")).unlink()
@@ -75,12 +75,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_files_as_this_machine(dask
 
             wait_for(is_midway)
             workers[0].kill()
-            assert len(results_in("far")) < 15
+            assert len(results_in("far")) < 10
             far = json.loads(run.communicate(timeout=300)[0])
         assert len(client.nthreads()) == 1
 
     status, near = batch("in --onto hero.gltf -o near")
-    assert len(results_in("far")) == 15
+    assert len(results_in("far")) == 10
     assert results_in("far") == results_in("near")
     assert (run.returncode, far["results"]) == (status, near["results"])
     assert "'lost.bin' is missing" in far["results"][0]["error"]

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,7 +9,9 @@ from pathlib import Path
 import pytest
 
 import jostle
+from jostle._batch.inputs import packed
 from jostle._batch.jobs import Input, Job, Setup
+from jostle._batch.preparing import packed_setup, try_setup
 from jostle._batch.state import opened_state
 from jostle._batch.work import Bench
 from jostle._body.proxy import fit
@@ -147,6 +150,22 @@ def test_a_character_is_fitted_once(monkeypatch, not_body):
         write_motion(name)
         assert bench.perform(Job(name, 0, ""), Input(name), lambda _: None).outcome.error == ""
     assert fitted.count("hero.glb") == 1
+
+
+def test_packed_inputs_need_no_file_and_a_map_goes_to_the_motion_that_it_fits():
+    write_motion("in/a.bvh")
+    jostle.save(builtin("child"), "in/hero.gltf")
+    with_side_file(Path("in/hero.gltf"))
+    Path("in/other.yaml").write_text("version: 1\nroles: {hips: nobody}\n")
+    Path("in/short.yaml").write_text("version: 1\nfirst_frame: skip\n")
+    Path("in/edits.yaml").write_text("version: 1\n")
+    maps, job = (Input("in/other.yaml"), Input("in/short.yaml")), Job("in/a.bvh", 0, "")
+    setup = Setup(characters=(Input("in/hero.gltf"),), maps=maps, edits=Input("in/edits.yaml"))
+    near = Bench(setup).perform(job, Input(job.motion), lambda _: None)
+    bench, motion = Bench(packed_setup(setup, try_setup(setup))), packed(job.motion, (), False)
+    shutil.rmtree("in")
+    assert bench.perform(job, motion, lambda _: None) == near
+    assert (near.outcome.map, near.outcome.clips[0].frames) == (1, 20)
 
 
 _COMPILER = """

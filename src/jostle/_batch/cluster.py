@@ -37,9 +37,8 @@ def connected(address: str) -> Iterator[Any]:
     require("distributed", "cluster", "--scheduler")
     from distributed import Client
 
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL + 1)  # it logs a traceback for what we say in a line
+    muted = logging.root.manager.disable
+    logging.disable()  # Dask logs a traceback for what we say in a line
     try:
         try:
             client = Client(address, timeout=CONNECT_S, set_as_default=False)
@@ -55,7 +54,7 @@ def connected(address: str) -> Iterator[Any]:
             with suppress(OSError):
                 client.close(timeout=CONNECT_S)
     finally:
-        log.setLevel(level)
+        logging.disable(muted)
 
 
 def on_cluster(

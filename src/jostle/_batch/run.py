@@ -89,7 +89,8 @@ def run_batch(
         _sweep(folder, jobs)
         recipes = Recipes(setup, sides, state)
         try:
-            for job in () if force else jobs:
+            for done, job in enumerate(() if force else jobs):
+                watcher.progress(done / len(jobs), "finding what is up to date")
                 if (outcome := _if_current(job, folder, state, recipes)) is not None:
                     tally.outcomes[job] = outcome
                     tally.current.add(job)

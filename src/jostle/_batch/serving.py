@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from jostle._batch.locks import try_lock
@@ -44,10 +45,10 @@ def serve() -> None:
 
     answers.write(MARK)
     tell("ready")
-    with suppress(EOFError, pickle.UnpicklingError):
+    with suppress(EOFError, pickle.UnpicklingError, SystemExit):
         bench = Bench(pickle.load(sys.stdin.buffer))
         while True:
-            idle = threading.Timer(_IDLE_S, os._exit, [0])
+            idle = threading.Timer(_IDLE_S, _leave)
             idle.daemon = True
             idle.start()
             job, motion = pickle.load(sys.stdin.buffer)
@@ -55,6 +56,13 @@ def serve() -> None:
             work = partial(bench.perform, job, motion, partial(tell, "progress"))
             tell("finished", compiling_alone(work, partial(tell, "compiling")))
             gc.collect()  # a cycle may hold a whole clip, and arrays do not prompt the collector
+    _leave()
+
+
+def _leave() -> None:
+    """A parent that was killed cannot remove the empty folder that it made for us."""
+    with suppress(OSError):
+        Path(os.environ["TMPDIR"]).rmdir()
     os._exit(0)
 
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jostle._api.libraries import retarget_all
 from jostle._api.retargeting import Retargeted, retarget
@@ -107,35 +107,21 @@ class Bench:
             edits = stack.enter_context(on_disk(setup.edits)) if setup.edits else None
             is_cut = options.start != 0.0 or options.end is not None
             takes_one = is_cut or options.suffix in _HOLD_ONE_CLIP
+            shared: dict[str, Any] = {
+                "method": options.method,
+                "fps": options.fps,
+                "source_body": source_body,
+                "edits": edits,
+                "loop": options.loop,
+                "root_motion": options.root_motion,
+                "progress": progress,
+            }
             if takes_one or options.clip is not None or len(motion.clips) == 1:
-                name = clip_name(motion, options.clip)
-                result = retarget(
-                    motion,
-                    body,
-                    method=options.method,
-                    clip=name,
-                    start=options.start,
-                    end=options.end,
-                    fps=options.fps,
-                    source_body=source_body,
-                    edits=edits,
-                    loop=options.loop,
-                    root_motion=options.root_motion,
-                    progress=progress,
-                )
+                name, start, end = clip_name(motion, options.clip), options.start, options.end
+                result = retarget(motion, body, clip=name, start=start, end=end, **shared)
                 names = {name: clip_name(result.character)}
             else:
-                result = retarget_all(
-                    motion,
-                    body,
-                    method=options.method,
-                    fps=options.fps,
-                    source_body=source_body,
-                    edits=edits,
-                    loop=options.loop,
-                    root_motion=options.root_motion,
-                    progress=progress,
-                )
+                result = retarget_all(motion, body, **shared)
                 names, failed = {name: name for name in result.clips}, result.failed
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="jostle-"))
             path = Path(folder, f"result{options.suffix}")
