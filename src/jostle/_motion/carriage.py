@@ -19,13 +19,14 @@ from jostle._motion.puppet import (
     with_turns,
     within,
 )
-from jostle._motion.timing import beneath, during
+from jostle._motion.timing import beneath, blurred, during
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import Pose
 
 _X, _Y, _Z = np.eye(3)
 _LONGEST_LEG, _LONGEST_BUSY_LEG = 0.993, 0.975
+_MOST_DORSIFLEXION_DEG = 40.0
 _FACE = {"mouth", *(side + joint for side in SIDES for joint in ("Eye", "Lid", "Brow"))}
 
 
@@ -77,7 +78,7 @@ def carried(puppet: Puppet, sole: Sole, t: Floats, carriage: Carriage) -> Pose:
     shift = puppet.tpose.translations[sockets].mean(axis=0) - hips.mean(axis=1)
     shift += carriage.pelvis_m + 0.03 * sole.leg_m * _ahead(carriage.heading_deg)
 
-    feet, headroom, busy = {}, [], np.zeros(len(t))
+    treads, headroom, busy = {}, [], np.zeros(len(t))
     beat_s = carriage.beat_s
     for step in carriage.steps:
         busy = np.maximum(busy, during(t, step.off_s + 0.8 * beat_s, step.on_s, 1.5 * beat_s))
@@ -87,10 +88,8 @@ def carried(puppet: Puppet, sole: Sole, t: Floats, carriage: Carriage) -> Pose:
     travel = carriage.pelvis_m / sole.leg_m
     for index, side in enumerate(SIDES):
         tread = tread_of(side, carriage.steps, t, travel, beat_s)
-        tread = replace(tread, lift=tread.lift * high_stepping)
-        toes_up = replace(tread, slack=slack_allowed(sole, tread))
-        feet[side] = (*placed(sole, side, toes_up), np.asarray(tread.slack))
-        x, y, z = (hips[:, index] + shift - feet[side][0].translations).T
+        treads[side] = replace(tread, lift=tread.lift * high_stepping)
+        x, y, z = (hips[:, index] + shift - placed(sole, side, treads[side])[0].translations).T
         level = np.minimum(x * x + z * z, (0.8 * sole.leg_m) ** 2)
         room = np.sqrt(longest_m**2 - level) - y
         headroom.append(room + 0.6 * sole.leg_m * tread.slack)
@@ -101,8 +100,11 @@ def carried(puppet: Puppet, sole: Sole, t: Floats, carriage: Carriage) -> Pose:
     pose = shifted(puppet, pose, shift)
 
     pelvis_across = quat.rotate(puppet.turn_of(world, "hips"), _X)
-    for index, (side, (ankle, toes, slack)) in enumerate(feet.items()):
-        hip = hips[:, index] + shift
+    for index, (side, tread) in enumerate(treads.items()):
+        hip, slack = hips[:, index] + shift, np.asarray(tread.slack)
+        rise_deg = _overbent_deg(sole, hip, placed(sole, side, tread)[0])
+        pitched = replace(tread, pitch_deg=tread.pitch_deg + blurred(rise_deg, beat_s))
+        ankle, toes = placed(sole, side, replace(pitched, slack=slack_allowed(sole, pitched)))
         down = ankle.translations - hip
         # A foot in the air goes no further than a knee that is still a little bent allows.
         down += np.sqrt(slack)[:, None] * (within(down, 0.98 * sole.leg_m, 0.08) - down)
@@ -124,6 +126,14 @@ def with_mood(puppet: Puppet, pose: Pose, heading_deg: Floats, mood: Mood) -> Po
         return pose
     eyes = puppet.world(pose).translations[:, puppet.roles["head"]]
     return express(puppet.body, pose, eyes + 20.0 * puppet.height_m * _ahead(heading_deg), mood)
+
+
+def _overbent_deg(sole: Sole, hip: Floats, ankle: Pose) -> Floats:
+    """(frames,): how much further the shin leans over the foot than an ankle allows."""
+    _, up, forward = quat.rotate(quat.inverse(ankle.rotations), hip - ankle.translations).T
+    span = np.minimum(np.linalg.norm(hip - ankle.translations, axis=1) / sole.leg_m, 1.0)
+    lean_deg = np.degrees(np.arctan2(forward, up) + np.arccos(span))
+    return np.asarray(np.clip(lean_deg - _MOST_DORSIFLEXION_DEG, 0.0, 30.0))
 
 
 def _ahead(heading_deg: Floats) -> Floats:

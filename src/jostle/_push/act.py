@@ -88,10 +88,14 @@ def act(
     s, contact_s = _shove(level, pace), frame_at(_BEFORE_S * pace) / FPS
     stride = size * legs_of(sole, size).reach
     pelvis_m, steps = _footwork(s, hand, other)
+    hips, waist, chest, head = (each * mirror(other)[[1, 0, 0]] for each in _trunk(s))
     carriage = Carriage(
         stride * pelvis_m * mirror(other),
         0.0 * s.t,
-        *(each * mirror(other)[[1, 0, 0]] for each in _trunk(s)),
+        hips,
+        waist,
+        chest,
+        head,
         sized_steps(steps, stride / sole.leg_m, pace, contact_s),
         0.12 * pace,
     )
@@ -166,7 +170,7 @@ def _driving_arm(s: _Shove) -> Floats:
     """(frames, angles): its shoulder, and the arm as it rises and drops."""
     raised = ease(s.t, -1.15, -0.6) - ease(s.t, s.end_s + 0.7, s.end_s + 1.45)
     reaching = ease(s.t, 0.0, s.end_s) - ease(s.t, s.end_s + 0.15, s.end_s + 0.9)
-    return AT_EASE + change(
+    angles = change(
         shrug=(3.0 + 6.0 * s.effort) * raised,
         hunch=(2.0 + 16.0 * s.effort) * reaching - 10.0 * s.effort * s.wound,
         swing=-14.0 * raised,
@@ -174,13 +178,14 @@ def _driving_arm(s: _Shove) -> Floats:
         elbow=70.0 * raised,
         pronate=45.0 * raised,
     )
+    return np.asarray(AT_EASE + angles)
 
 
 def _free_arm(s: _Shove) -> Floats:
     """(frames, angles): ahead as the body winds up, and pulled back against the thrust."""
     wound, driven = (s.effort * sprung(each, 0.4 * s.pace, 0.55) for each in (s.wound, s.driven))
     busy = s.effort * (ease(s.t, -1.0, -0.4) - ease(s.t, s.end_s + 0.2, s.end_s + 1.4))
-    return AT_EASE + change(
+    angles = change(
         swing=30.0 * wound - 30.0 * driven,
         hunch=8.0 * wound - 8.0 * driven,
         spread=15.0 * busy,
@@ -189,6 +194,7 @@ def _free_arm(s: _Shove) -> Floats:
         knuckle=28.0 * busy,
         curl=32.0 * busy,
     )
+    return np.asarray(AT_EASE + angles)
 
 
 def _thrust(puppet: Puppet, pose: Pose, hand: str, s: _Shove, flare: float) -> Pose:

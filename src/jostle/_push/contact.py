@@ -18,7 +18,7 @@ from jostle._motion.timing import FPS, beneath, blurred, ease, frame_at, least_j
 from jostle._push.making import size_of
 from jostle._push.palm import SPLAY, Palm, elbow_pole, facing, mixed, opened, palm_of
 from jostle._push.patch import followed, patch_of
-from jostle._push.spacing import BULK, LEGS, crowding_m, given_way
+from jostle._push.spacing import BULK, LEGS, crowding_m, given_way, stooped
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import Pose
@@ -29,9 +29,9 @@ _CONTROL_M = 1.0  # published: the gap of the paper's unedited control
 
 # In arms, from the shoulder to the wrist.
 _EASY_DROP, _MOST_DROP, _MOST_RISE = 0.3, 0.8, 0.45
-_LONGEST_AT_CONTACT, _SHORTEST, _OUT_OF_REACH = 0.88, 0.55, 0.995
+_LONGEST_AT_CONTACT, _SHORTEST, _OUT_OF_REACH = 0.86, 0.55, 0.995
 _BRAKING_M_S = 2.5
-_LOWEST_HIPS = 0.56  # of their height when standing
+_LOWEST_HIPS = 0.5  # of their height when standing
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,38 +84,47 @@ def apart(m: Meeting) -> Pose:
 def in_contact(m: Meeting) -> Pose:
     """The pusher's poses, placed and edited."""
     t, arm_m, pace = m.times_s, m.pusher.arm_m(m.side), m.pace
-    world, theirs = m.pusher.world(m.action), m.target.world(m.reaction)
-    shoulder, wrist = m.joint(world, "UpperArm"), m.joint(world, "Hand")
-    on_skin, turns, stoop_m = _landing(m, world, theirs)
+    own, theirs = m.pusher.world(m.action), m.target.world(m.reaction)
+    on_skin, turns, stoop_m = _landing(m, own, theirs)
+    # An early target has usually left by the touch, but a flailing one may have come nearer.
+    spot = min(on_skin[m.aimed], m.at_touch(on_skin), key=lambda each: float(each @ m.along))
+    stooping = ease(t, m.touch_s - 1.0 * pace, m.touch_s - 0.16 * pace)
+    stooping -= ease(t, m.end_s + 0.35 * pace, m.end_s + 1.2 * pace)
+    pose = stooped(m.pusher, m.action, m.along, stoop_m, stooping, frame_at(m.touch_s))
+    world = m.pusher.world(pose)
+    shoulder, stroke = m.joint(world, "UpperArm"), m.joint(own, "Hand")
+    stroke = stroke - m.at_touch(stroke)
 
     # It stands where its own stroke lands, or further off for its bulk, if its arm allows.
-    shift = (on_skin[m.aimed] - m.at_touch(wrist)) * _LEVEL
+    extent = m.at_touch(m.joint(own, "Hand") - m.joint(own, "UpperArm"))
+    shift = (spot - m.at_touch(shoulder) - extent) * _LEVEL
     frames = np.flatnonzero(np.abs(t - m.touch_s - 0.4 * pace) < 1.2 * pace)[::3]
-    placed = Pose(world.translations[frames] + shift - stoop_m * _Y, world.rotations[frames])
+    placed = Pose(world.translations[frames] + shift, world.rotations[frames])
     crowding = crowding_m(m.pusher, placed, m.target, theirs[frames], m.along, BULK)
-    crowded = np.interp(t, t[frames], crowding, left=-arm_m, right=-arm_m)
-    stretch = on_skin[m.aimed] - (m.at_touch(shoulder) + shift - stoop_m * _Y)
-    aside = stretch - (stretch @ m.along) * m.along
-    longest_m = math.sqrt(max((_LONGEST_AT_CONTACT * arm_m) ** 2 - aside @ aside, 0.0))
     first = np.flatnonzero(t[frames] > m.touch_s - 0.05)[:4]
     treading = crowding_m(m.pusher, placed[first], m.target, theirs[frames[first]], m.along, LEGS)
-    wanted_m = max(float(crowding[first].max()), float(treading.max()), 0.0)
-    back_m = min(wanted_m, longest_m - float(stretch @ m.along))
+    stretch = spot - m.at_touch(shoulder) - shift
+    ahead_m = float(stretch @ m.along)
+    aside = stretch - ahead_m * m.along
+    spare_m = math.sqrt(max((_LONGEST_AT_CONTACT * arm_m) ** 2 - aside @ aside, 0.0)) - ahead_m
+    back_m = min(max(float(crowding[first].max()), float(treading.max()), 0.0), spare_m)
     shift -= back_m * m.along
-    pose = moved_whole(m.pusher.body, m.action, 0.0, shift)
+    pose = moved_whole(m.pusher.body, pose, 0.0, shift)
 
+    crowded = np.interp(t, t[frames], crowding, left=-arm_m, right=-arm_m) - back_m
     folded = _SHORTEST * arm_m - (on_skin - shoulder - shift) @ m.along
+    held_back_m = _held_back_m(m, np.maximum(crowded, folded), spare_m - back_m)
+    pose = given_way(m.pusher, pose, m.along, held_back_m)
+    return _arm_on(m, pose, spot + stroke, on_skin, turns)
+
+
+def _held_back_m(m: Meeting, needed_m: Floats, spare_m: float) -> Floats:
+    """(frames,): smoothly as far back as is needed, but not so soon that the hand falls short."""
+    t, pace = m.times_s, m.pace
     engaged = ease(t, m.touch_s - 0.3 * pace, m.touch_s) - ease(t, m.end_s + 0.4, m.end_s + 1.2)
-    needed = np.maximum(np.maximum(folded, crowded - back_m), 0.0) * engaged
-    held_back = -beneath(-np.minimum(needed, arm_m), 0.25 * pace)
-    # It cannot hold back so soon that its hand would fall short.
-    spare_m = max(longest_m - float(stretch @ m.along) - back_m, 0.0) + 0.05 * arm_m
-    held_back = np.minimum(held_back, spare_m + _BRAKING_M_S * pace * np.maximum(t - m.touch_s, 0))
-    held_back = blurred(held_back, 0.08 * pace)
-    stooping = ease(t, m.touch_s - 0.9 * pace, m.touch_s - 0.16 * pace)
-    stooping -= ease(t, m.end_s + 0.1 * pace, m.end_s + 1.0 * pace)
-    pose = given_way(m.pusher, pose, m.along, held_back, stoop_m * stooping)
-    return _arm_on(m, pose, wrist + shift, on_skin, turns)
+    smooth_m = -beneath(-np.clip(needed_m, 0.0, m.pusher.arm_m(m.side)) * engaged, 0.25 * pace)
+    most_m = spare_m + _BRAKING_M_S * pace * np.maximum(t - m.touch_s - 0.03, 0.0)
+    return blurred(np.minimum(smooth_m, most_m), 0.08 * pace)
 
 
 def _trunk(target: Puppet, world: Pose) -> tuple[Floats, Floats]:
@@ -140,7 +149,7 @@ def _landing(m: Meeting, ours: Pose, theirs: Pose) -> tuple[Floats, Floats, floa
     height = min(max(wrist_y + 0.5 * palm.length_m, lowest), highest)
     drop_m = shoulder_y - height + 0.4 * palm.length_m
     most_m = max(hip_y - _LOWEST_HIPS * m.pusher.at("leftUpperLeg")[1], 0.0)
-    stoop_m = float(np.clip(0.75 * (drop_m - _EASY_DROP * arm_m), 0.0, most_m))
+    stoop_m = float(np.clip(0.68 * (drop_m - _EASY_DROP * arm_m), 0.0, most_m))
     if drop_m - stoop_m > _MOST_DROP * arm_m or height < hips[1] - 0.1 * m.target.height_m:
         raise JostleError(
             f"{m.pusher.body.name}: its hand cannot reach the trunk of {m.target.body.name}, "
@@ -162,7 +171,7 @@ def _wrists(side: str, palm: Palm, middles: Floats, turns: Floats) -> Floats:
     return middles - quat.rotate(turns, to_middle)
 
 
-def _arm_on(m: Meeting, pose: Pose, own: Floats, on_skin: Floats, turns: Floats) -> Pose:
+def _arm_on(m: Meeting, pose: Pose, stroke: Floats, on_skin: Floats, turns: Floats) -> Pose:
     """The arm eased onto the target, kept there while it is in reach, and eased back to its own."""
     t, arm_m, pace = m.times_s, m.pusher.arm_m(m.side), m.pace
     world = m.pusher.world(pose)
@@ -171,11 +180,10 @@ def _arm_on(m: Meeting, pose: Pose, own: Floats, on_skin: Floats, turns: Floats)
     is_over = gone & (t > m.touch_s + 0.12 * pace) | (t > max(m.end_s, m.touch_s) + 0.25 * pace)
     release_s = float(t[is_over][0]) if is_over.any() else float(t[-1])
 
-    goal = own + on_skin[m.aimed] - m.at_touch(own)
-    goal, held = (shoulder + within(each - shoulder, arm_m, 0.035) for each in (goal, on_skin))
+    goal, held = (shoulder + within(each - shoulder, arm_m, 0.035) for each in (stroke, on_skin))
     # The hand goes after a target that has left early, but does not snatch, and lets a far one go.
     catching_s = 0.14 * pace + min(max(m.touch_s - m.start_s, 0.0), 0.15)
-    lead = np.linalg.norm(m.at_touch(on_skin) - on_skin[m.aimed]) / arm_m
+    lead = np.linalg.norm(m.at_touch(on_skin - stroke)) / arm_m
     chase = least_jerk((1.0 - lead) / 0.5) * least_jerk((t - m.touch_s) / catching_s)
     goal += chase[:, None] * (held - goal)
     goal += ease(t, release_s, release_s + 0.4 * pace)[:, None] * (unedited - goal)

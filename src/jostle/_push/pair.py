@@ -106,8 +106,6 @@ def pair(
     end_s = max(min(wanted_s.max(), most_s.min()), max(touch_s, start_s) + 0.6 * pace)
     times_s = np.arange(frame_at(end_s) + 1) / FPS
     reacted = sample(pushed.clip, times_s - offset_s, FPS)
-    jolt = _as_cut(reaction, reacted, replace(jolt, start_s=start_s, end_s=jolt.end_s + offset_s))
-    touch_s = jolt.start_s - delay_s
     acted = sample(pushing.clip, times_s - touch_s + thrust.start_s, FPS)
     if level is not None:
         acted = replace(acted, labels={**acted.labels, "level": float(level)})
@@ -122,8 +120,8 @@ def pair(
         thrust.side,
         direction_vector(heading_deg),
         touch_s + _SETTLING_S,
-        jolt.start_s,
-        jolt.end_s,
+        start_s,
+        jolt.end_s + offset_s,
     )
     placed = in_contact(meeting) if contact else apart(meeting)
     cast = {
@@ -154,12 +152,6 @@ def _led_in(reaction: Take) -> Take:
         )
         clip = replace(clip, rotations=rotations, translations=translations, weights=weights)
     return Take(replace(character, clips={reaction.name: clip}), reaction.name)
-
-
-def _as_cut(character: Character, clip: Clip, jolt: Reaction) -> Reaction:
-    """The reaction as the scene's own clip shows it: in a busy take, a cut moves it a little."""
-    found = find_reactions(track_of(character, clip))
-    return next((each for each in found if abs(each.start_s - jolt.start_s) < 0.1), jolt)
 
 
 def _after_s(each: Take, from_s: float, pace: float) -> tuple[float, float]:

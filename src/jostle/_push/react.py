@@ -175,8 +175,12 @@ def _trunk(s: _Stumble) -> tuple[Floats, Floats, Floats, Floats]:
     caved = v * s.spring(s.force, 0.3, 0.55)
     whipped = v * s.spring(s.force, 0.33, 0.38)
     # Going forward it runs under its falling trunk. Going back it folds, to get over its feet.
-    folded = v * s.spring(ease(s.t, 0.15, 0.6) - ease(s.t, s.caught_s, s.caught_s + 0.9), 0.6, 0.6)
-    pitched = folded * ((22.0 + 12.0 * v) * front + 17.0 * back + 9.0 * s.leftward**2)
+    righted = ease(s.t, s.caught_s, s.caught_s + 0.9)
+    fallen, folded = (
+        v * s.spring(ease(s.t, *span_s) - righted, 0.5, 0.6)
+        for span_s in ((0.06, 0.4), (0.2, 0.62))
+    )
+    pitched = fallen * (22.0 + 12.0 * v) * front + folded * (17.0 * back + 9.0 * s.leftward**2)
     landings = sum((pulse(s.t, step.on_s - 0.03, step.on_s + 0.2) for step in s.steps), 0.0 * s.t)
     jolt, nod = (v * s.spring(landings, period_s, 0.4) for period_s in (0.3, 0.42))
     swivel = -9.0 * v * s.spring(s.stride, 0.3, 0.7) * s.forward

@@ -17,7 +17,7 @@ BULK = (Part.TORSO, Part.HEAD, Part.LEFT_THIGH, Part.RIGHT_THIGH)
 LEGS = (Part.LEFT_SHIN, Part.LEFT_FOOT, Part.RIGHT_SHIN, Part.RIGHT_FOOT)
 _POINTS = 450
 _ABREAST, _GAP = 0.035, 0.015  # of the pusher's height
-_MOST_LEAN_RAD = 0.35
+_MOST_LEAN_RAD, _MOST_BOW_RAD = 0.35, 0.7
 
 
 def crowding_m(
@@ -44,21 +44,44 @@ def crowding_m(
     return np.array(result) + _GAP * pusher.height_m
 
 
-def given_way(puppet: Puppet, pose: Pose, along: Floats, back_m: Floats, down_m: Floats) -> Pose:
-    """The poses with the shoulders so far back and down, (frames,), and the feet where they were.
-
-    It leans for half of the way back, and moves its hips for the rest.
-    """
-    if max(back_m.max(), down_m.max()) < 1e-3 * puppet.height_m:
+def stooped(
+    puppet: Puppet, pose: Pose, along: Floats, drop_m: float, share: Floats, frame: int
+) -> Pose:
+    """The poses with the shoulders lower by a (frames,) share of a drop: it bows, with its seat
+    back and its eyes up, and bends its knees for the rest. It is judged at one frame."""
+    if drop_m < 1e-3 * puppet.height_m:
         return pose
-    before = puppet.world(pose)
-    trunk_m = puppet.at("leftUpperArm")[1] - puppet.at("leftUpperLeg")[1]
-    lean = _MOST_LEAN_RAD * np.tanh(0.5 * back_m / trunk_m / _MOST_LEAN_RAD)
-    pose = turned_in_world(
-        puppet, pose, "hips", quat.from_rotvec(np.outer(lean, np.cross(along, _Y)))
-    )
-    shift = -np.outer(back_m - trunk_m * lean, along) - np.outer(down_m, _Y)
+    trunk_m = _trunk_m(puppet)
+    bow = _MOST_BOW_RAD * float(np.tanh(2.0 * drop_m / trunk_m))
+    at = puppet.world(pose[frame]).translations
+    trunk = at[puppet.roles["head"]] - at[puppet.roles["hips"]]
+    lean = max(float(np.arctan2(trunk @ along, trunk[1])), 0.0)
+    bow = max(bow - 0.5 * lean, 0.0)
+    sink_m = max(drop_m - trunk_m * (np.cos(lean) - np.cos(lean + bow)), 0.0)
+    shift = -np.outer(share, sink_m * _Y + 0.4 * trunk_m * bow * along)
+    pose = _over_feet(puppet, pose, np.outer(bow * share, np.cross(_Y, along)), shift)
+    raised = quat.from_rotvec(np.outer(0.5 * bow * share, np.cross(along, _Y)))
+    return turned_in_world(puppet, pose, "head", raised)
 
+
+def given_way(puppet: Puppet, pose: Pose, along: Floats, back_m: Floats) -> Pose:
+    """The poses with the shoulders so far back, (frames,): half by leaning, half at the hips."""
+    if back_m.max() < 1e-3 * puppet.height_m:
+        return pose
+    trunk_m = _trunk_m(puppet)
+    lean = _MOST_LEAN_RAD * np.tanh(0.5 * back_m / trunk_m / _MOST_LEAN_RAD)
+    shift = -np.outer(back_m - trunk_m * lean, along)
+    return _over_feet(puppet, pose, np.outer(lean, np.cross(along, _Y)), shift)
+
+
+def _trunk_m(puppet: Puppet) -> float:
+    return float(puppet.at("leftUpperArm")[1] - puppet.at("leftUpperLeg")[1])
+
+
+def _over_feet(puppet: Puppet, pose: Pose, rotvec: Floats, shift: Floats) -> Pose:
+    """The poses with the hips turned and moved in the world, and the feet where they were."""
+    before = puppet.world(pose)
+    pose = turned_in_world(puppet, pose, "hips", quat.from_rotvec(rotvec))
     leaning, headroom = puppet.world(pose).translations, []
     for side in SIDES:
         hip, _, ankle = (puppet.roles[role] for role in leg(side)[:3])
