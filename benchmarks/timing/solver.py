@@ -14,6 +14,7 @@ from benchmarks.timing.commands import PEERS, run_process
 from benchmarks.timing.inputs import Bench, denser, error_of
 from benchmarks.timing.rows import Row
 from jostle._retarget import contact
+from jostle._retarget.solver.frames import Frames
 from jostle._retarget.solver.step import solve_frames
 from jostle._rig.character import Character
 from jostle._rig.native.symbols import needed_symbols
@@ -50,23 +51,19 @@ class Steps:
 
 
 def record(motion: Character, body: Character, **span: float) -> Steps:
-    """Listen in on a retarget's first pass, which has no look-ahead and so runs as it would live.
-
-    This is all that the benchmark assumes of the solver: its state comes first, and every other
-    array has a row a frame or none.
-    """
+    """Listen in on a retarget's first pass, which has no look-ahead and so runs as if live."""
     solvers, frames = [], []
 
-    def listener(solver: np.ndarray, *arguments: object) -> None:
+    def listener(solver: np.ndarray, dt_s: float, mode: int, block: Frames) -> None:
         if not solvers:
             solvers.extend([solver, solver.copy()])
         if solver is solvers[0]:
-            for f in range(max(len(a) for a in arguments if isinstance(a, np.ndarray))):
-                frames.append([a[f : f + 1].copy() if np.ndim(a) else a for a in arguments])
-        solve_frames(solver, *arguments)
+            for f in range(len(block.rotations)):
+                frames.append([dt_s, mode, Frames(*(a[f : f + 1].copy() for a in block))])
+        solve_frames(solver, dt_s, mode, block)
 
     with mock.patch.object(contact, "solve_frames", listener):
-        result = jostle.retarget(motion, body, **span)
+        result = jostle.retarget(motion, body, loop=False, **span)
     if len(frames) != result.clip.frames:
         raise RuntimeError(f"the first pass solved {len(frames)} of {result.clip.frames} frames")
     return Steps(solvers[1], frames, result)

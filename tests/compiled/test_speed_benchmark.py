@@ -28,8 +28,9 @@ def test_a_denser_body_has_the_same_shape():
 def test_recorded_steps_replay_the_solver_frame_by_frame():
     steps = record(jostle.load("builtin:clap"), jostle.load("builtin:heavy"), end=1.0, fps=30.0)
     single, whole = steps.solver.copy(), steps.solver.copy()
-    columns = zip(*steps.frames, strict=True)
-    solve_frames(whole, *(np.concatenate(c) if np.ndim(c[0]) else c[0] for c in columns))
+    dt_s, mode, first = steps.frames[0]
+    columns = zip(*(frames for _, _, frames in steps.frames), strict=True)
+    solve_frames(whole, dt_s, mode, first._make(map(np.concatenate, columns)))
     for arguments in steps.frames:
         solve_frames(single, *arguments)
     assert len(steps.frames) == 31

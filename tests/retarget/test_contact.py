@@ -9,10 +9,11 @@ import jostle
 from jostle._body.mannequin import PRESETS
 from jostle._check.measure import measure
 from jostle._motion import MOTIONS, builtin_motion
-from jostle._retarget.contact import make_solver, run
+from jostle._retarget.contact import frames_for, make_solver
 from jostle._retarget.girth import swell_from
 from jostle._retarget.pairing import pair
-from jostle._rig.clip import cut, sliced
+from jostle._retarget.solver.step import LIVE, solve_frames
+from jostle._rig.clip import cut
 from tests.support.bodies import acted, builtin, clip_of, joints, shaped, with_only, world
 from tests.support.fingers import finger_gap
 
@@ -175,12 +176,15 @@ def test_the_step_keeps_touches_with_no_look_ahead_and_all_its_state_is_in_the_s
     source = builtin("belly_pat")
     pairing = pair(source, clip_of(source), builtin("heavy"), 0.0)
     solver = make_solver(pairing)
-    whole = run(solver.copy(), pairing).clip
-    live = with_only(builtin("heavy"), whole)
+    rows, fps = np.arange(pairing.clip.frames), pairing.clip.fps
+    whole, parts = frames_for(pairing, rows), frames_for(pairing, rows)
+    solve_frames(solver.copy(), 1 / fps, LIVE, whole)
+    clip = replace(pairing.blank_result(0), rotations=whole.turns, translations=whole.places)
+    live = with_only(builtin("heavy"), clip)
     assert measure(live, source, rate_hz=5).figures.touches_kept.mean >= 0.9
-    run(solver, replace(pairing, clip=sliced(pairing.clip, slice(100))))
-    rest = run(solver.copy(), replace(pairing, clip=sliced(pairing.clip, slice(100, None)))).clip
-    assert np.array_equal(rest.rotations, whole.rotations[100:])
+    solve_frames(solver, 1 / fps, LIVE, parts.rows(slice(100)))
+    solve_frames(solver.copy(), 1 / fps, LIVE, parts.rows(slice(100, None)))
+    assert np.array_equal(parts.turns, whole.turns)
 
 
 @pytest.mark.parametrize(("frames", "fps"), [(1, 30), (2, 30), (3, 240), (5, 1), (9, 120)])

@@ -7,10 +7,11 @@ from jostle._body.parts import skin_of
 from jostle._body.proxy import layout
 from jostle._body.proxy.surface import distance, to_part
 from jostle._retarget import lookahead
-from jostle._retarget.contact import make_solver, run
+from jostle._retarget.contact import frames_for, make_solver
 from jostle._retarget.pairing import pair
 from jostle._retarget.solver.freedoms import ARMS, STAGE_START, STANCE
 from jostle._retarget.solver.kinematics import apply_correction
+from jostle._retarget.solver.step import LIVE, solve_frames
 from jostle._rig.clip import sliced
 from jostle._rig.compiled import realtime
 from tests.support.bodies import builtin, clip_of, world
@@ -32,7 +33,7 @@ def _distances(solvers, part, points, found):
 def _solver_at(source, frame):
     pairing = pair(source, sliced(clip_of(source), slice(frame, frame + 1)), builtin("heavy"), 0.0)
     solver = make_solver(pairing)
-    run(solver, pairing)
+    solve_frames(solver, 1 / 30, LIVE, frames_for(pairing, np.arange(1)))
     return solver
 
 

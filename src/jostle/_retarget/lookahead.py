@@ -46,27 +46,38 @@ def smoothed(corrections: Floats, stiffness: Floats, fps: float, tuning: Tuning)
     return result
 
 
-def steadied(values: Floats, stiffness: Floats, inertia: Floats) -> Floats:
-    """The path x that minimises the sum of (x - v)' K (x - v) + inertia · (x'')².
+def steadied(
+    values: Floats, stiffness: Floats, inertia: Floats, drag: Floats | None = None
+) -> Floats:
+    """The path x that minimises the sum of (x - v)' K (x - v) + inertia · x''² + drag · x'².
 
     Args:
         values: v, (frames, n).
         stiffness: K, positive definite: (frames, n (n + 1) / 2), its lower triangle by rows.
         inertia: (n,), for second differences from frame to frame.
+        drag: (frames, n), for the step to the next frame. Its effect reaches too far for windows.
     """
     frames, n = values.shape
     result = np.empty_like(values)
-    for start in range(0, frames, _WINDOW):
-        first, last = max(start - _OVERLAP, 0), min(start + _WINDOW + _OVERLAP, frames)
+    window = _WINDOW if drag is None else frames
+    for start in range(0, frames, window):
+        first, last = max(start - _OVERLAP, 0), min(start + window + _OVERLAP, frames)
         band, path = np.zeros(((last - first) * n, 2 * n + 1)), np.zeros((last - first) * n)
-        own, held = (np.array(array[first:last], np.float32) for array in (values, stiffness))
+        own, held = (
+            np.array(array[first:last], np.float32, order="C") for array in (values, stiffness)
+        )
         _assemble(own, held, np.array(inertia, float), band, path)
+        if drag is not None:
+            steps = drag[:-1].ravel()
+            band[:-n, -1] += steps
+            band[n:, -1] += steps
+            band[n:, n] -= steps
         _solve_banded(band, path)
-        result[start : start + _WINDOW] = path.reshape(-1, n)[start - first :][:_WINDOW]
+        result[start : start + window] = path.reshape(-1, n)[start - first :][:window]
     return result
 
 
-def _blurred(values: Floats, sigma_frames: float) -> Floats:
+def blurred(values: Floats, sigma_frames: float) -> Floats:
     """(frames, n) values under a Gaussian, which holds the ends."""
     reach = math.ceil(3 * sigma_frames)
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma_frames) ** 2)
@@ -85,7 +96,7 @@ def spread(values: Floats, every: int, frames: int) -> Floats:
     result = np.empty((frames, values.shape[1]), dtype=values.dtype)
     for column, known_values in enumerate(values.T):
         result[:, column] = np.interp(np.arange(frames), known, known_values)
-    return _blurred(result, 0.4 * every)
+    return blurred(result, 0.4 * every)
 
 
 @realtime

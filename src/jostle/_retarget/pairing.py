@@ -26,9 +26,9 @@ class Pairing:
     guessed_body: bool
     """Whether the performer came with no skin of its own."""
 
-    def blank_result(self) -> Clip:
+    def blank_result(self, frames: int) -> Clip:
         body, clip = self.character.body, self.clip
-        blank = blank_clip(body, self.character.armature, self.driven, clip.frames, clip.fps)
+        blank = blank_clip(body, self.character.armature, self.driven, frames, clip.fps)
         return replace(blank, labels=clip.labels)
 
 
@@ -53,7 +53,7 @@ def pair(
 
 def copied(pairing: Pairing) -> Clip:
     """The clip on the character by rotation copy."""
-    clip, result = pairing.clip, pairing.blank_result()
+    clip, result = pairing.clip, pairing.blank_result(pairing.clip.frames)
     copy_frames(
         pairing.copy.copy(),
         clip.rotations,

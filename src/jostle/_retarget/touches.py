@@ -11,6 +11,7 @@ from jostle._rig.touch import Touch
 LIMBS = ("left hand", "right hand")
 SURFACES = {part.label: (int(part),) for part in Part} | {"torso": (TORSO, NECK), "floor": (FLOOR,)}
 """The solver's surfaces under each name that a touch can have."""
+PARTNERS = "partner's "
 
 # In body heights, as in docs/measures.md. A touch lasts until the hand is clearly away.
 _TOUCHING, _LEFT, _KEPT = 0.01, 0.02, 0.015
@@ -18,13 +19,15 @@ _TELLING = ("head", "floor", *LIMBS)
 _SHORTEST_S = 0.08
 
 
-def touches_in(gaps: Floats, fps: float, height_m: float, duration_s: float) -> tuple[Touch, ...]:
+def touches_in(
+    gaps: Floats, fps: float, height_m: float, duration_s: float, on_partner: bool = False
+) -> tuple[Touch, ...]:
     """`gaps` is (frames, hand, surface, performer or character), in body heights."""
     touches = []
     for side, limb in enumerate(LIMBS):
         holding = (gaps[:, side, :, 0] < _TOUCHING) & (gaps[:, side, :, 1] <= _KEPT)
         for surface, columns in SURFACES.items():
-            if side == 1 and surface == LIMBS[0]:
+            if side == 1 and surface == LIMBS[0] and not on_partner:
                 continue  # told once, from the left hand
             theirs, ours = gaps[:, side, list(columns)].min(axis=1).T
             if surface.endswith("forearm"):
@@ -40,7 +43,8 @@ def touches_in(gaps: Floats, fps: float, height_m: float, duration_s: float) -> 
                     continue
                 start_s, end_s = (round(min(int(f) / fps, duration_s), 3) for f in frames[[0, -1]])
                 miss_m = round(miss * height_m, 4)
-                touches.append(Touch(limb, surface, start_s, end_s, miss_m, miss <= _KEPT))
+                name = PARTNERS + surface if on_partner else surface
+                touches.append(Touch(limb, name, start_s, end_s, miss_m, miss <= _KEPT))
     return tuple(sorted(touches, key=lambda touch: touch.start_s))
 
 

@@ -7,13 +7,13 @@ from jostle._retarget.solver.state import FAR
 from jostle._rig.compiled import routine
 from jostle._rig.vec import ZERO, Record, Vec, dot, length, put, sub, vec
 
+PERFORMER, CHARACTER = range(2)
+
 _FLAT = 0.006  # this near to where it was measured, a surface is taken to be a plane
 
 
 @routine
-def probe_gaps(
-    s: Record, proxy: Record, pose: Record, surface: Record, r: int, ranges: Vec, count: int
-) -> float:
+def probe_gaps(s: Record, o: Record, body: int, r: int, ranges: Vec, count: int) -> float:
     """Measure a relation's first `count` probes into `s.probe_gap` and `s.probe_way`.
 
     `ranges` says which matter: all within its first gap, none beyond its last, and between those
@@ -23,10 +23,15 @@ def probe_gaps(
     """
     mover, part = MOVER[r], SURFACE_PART[r]
     always, band, within = ranges
-    middle = to_part(pose, part, vec(surface.probe, PROBE_START[mover] + MIDDLE_PROBE[mover]))
+    proxy, probes = s.target_proxy, s.target.probe
+    owner, pose, surface = o.target_proxy, o.copy.pose, o.target
+    if body == PERFORMER:
+        proxy, probes = s.source_proxy, s.source.probe
+        owner, pose, surface = o.source_proxy, o.copy.performed, o.source
+    middle = to_part(pose, part, vec(probes, PROBE_START[mover] + MIDDLE_PROBE[mover]))
     if box_distance(surface, part, middle) > within + proxy.extent[mover]:
         return FAR
-    refresh(proxy, pose, surface, part)
+    refresh(owner, pose, surface, part)
     measured = s.measured
     least, known_at, known = FAR, ZERO, -FAR
     for k in range(count - 1, -1, -1):
@@ -34,9 +39,9 @@ def probe_gaps(
         s.probe_gap[k] = FAR
         reach = min(max(always, 1.3 * max(least, 0.0) + band), within) + proxy.probe_radius[i]
         # No point is nearer than a measured one is, less the distance between the two.
-        if known - length(sub(vec(surface.probe, i), known_at)) > reach:
+        if known - length(sub(vec(probes, i), known_at)) > reach:
             continue
-        known_at = vec(surface.probe, i)
+        known_at = vec(probes, i)
         point, settled = to_part(pose, part, known_at), False
         if measured.probes[r] >> k & 1:
             shift = sub(point, vec(measured.at[r], k))

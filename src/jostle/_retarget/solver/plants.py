@@ -157,6 +157,8 @@ def place_plants(s: Record, dt_s: float) -> None:
             point = extreme(s.target_proxy, pose, limb, k)[1]
             above_sole = max(above_sole, rotate(flatten, sub(ours, point))[1])
         wanted = along((ours[0], sole + above_sole, ours[2]), theirs, -stride)
+        if limb < 2:
+            wanted = add(wanted, vec(s.shift, 1 + limb))
         offset = wanted
         if s.warm:
             offset = vec(plants.offset, limb)

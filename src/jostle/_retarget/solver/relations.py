@@ -44,11 +44,28 @@ def _arms(own: int, other: int) -> list[_Row]:
     ]
 
 
-_LEG_ROWS = _legs(0, SIDE) + _legs(SIDE, 0)
-_TABLE = np.array(_LEG_ROWS + _arms(0, SIDE) + _arms(SIDE, 0))
+def _partner(own: int) -> list[_Row]:
+    trunk = (TORSO, HEAD, THIGH, THIGH + SIDE, SHIN, SHIN + SIDE)
+    arms = (UPPER_ARM, FOREARM, UPPER_ARM + SIDE, FOREARM + SIDE)
+    return [
+        *((HAND + own, part, 1.0, 1.0, 1.0, 0.0) for part in trunk),
+        *((HAND + own, part, 0.5, 0.4, 1.0, 0.0) for part in (NECK, FOOT, FOOT + SIDE)),
+        *((HAND + own, part, 1.0, 0.8, 0.2, 0.0) for part in arms),
+        *((FOREARM + own, part, 0.05, 0.45, 1.0, 0.0) for part in (*trunk, NECK)),
+        *((FOREARM + own, part, 0.1, 0.3, 0.1, 0.004) for part in arms),
+        *((UPPER_ARM + own, part, 0.0, 0.0, 0.3, -0.004) for part in (*trunk, NECK)),
+        *((UPPER_ARM + own, part, 0.0, 0.0, 0.03, 0.0) for part in arms),
+    ]
 
-RELATIONS = len(_TABLE)
+
+_LEG_ROWS = _legs(0, SIDE) + _legs(SIDE, 0)
+_OWN_ROWS = _LEG_ROWS + _arms(0, SIDE) + _arms(SIDE, 0)
+_TABLE = np.array(_OWN_ROWS + _partner(0) + _partner(SIDE))
+
 FIRST_ARM_RELATION = len(_LEG_ROWS)
+OWN_RELATIONS = len(_OWN_ROWS)
+"""From here on, the surface is a partner's."""
+RELATIONS = len(_TABLE)
 
 MOVER = _TABLE[:, 0].astype(np.int64)
 """The part whose probes do the touching."""
@@ -64,7 +81,7 @@ FLESH = _TABLE[:, 5].copy()
 
 BOTH_HANDS = np.array(
     [
-        np.flatnonzero(np.isin(MOVER, (HAND, HAND + SIDE)) & (part == SURFACE_PART))
+        np.flatnonzero(np.isin(MOVER, (HAND, HAND + SIDE)) & (part == SURFACE_PART))[:2]
         for part in (TORSO, NECK, HEAD)
     ]
 )

@@ -21,9 +21,10 @@ from jostle._body.proxy.layout import (
     UPPER_ARM,
 )
 from jostle._body.proxy.surface import counterpart, refresh, to_part
-from jostle._retarget.solver.gaps import probe_gaps
+from jostle._retarget.solver.gaps import PERFORMER, probe_gaps
 from jostle._retarget.solver.relations import FIRST_ARM_RELATION, MOVER, PULL, RANGE, SURFACE_PART
 from jostle._retarget.solver.state import FAR
+from jostle._retarget.solver.system import WORLD
 from jostle._rig.compiled import routine
 from jostle._rig.vec import (
     UP,
@@ -56,7 +57,7 @@ _PATCH = 0.025  # how much of a surface around the nearest point stands for the 
 # A wholly buried hand went in at its wrist. Each probe's say: fingers, then heel to knuckles.
 _NEAR_WRIST = np.repeat([0.02, 1.0, 0.3, 0.1], [FINGER_PROBES, 3, 3, 3])
 _FACE_FIRST = 0.7
-_RIVAL = 0.05  # a surface this much further off than the nearest says little about place
+RIVAL = 0.05  # a surface this much further off than the nearest says little about place
 
 
 @routine
@@ -99,8 +100,22 @@ def _path(armature: Record, pose: Record, a: int, b: int, way: Vec) -> float:
 
 
 @routine
-def path_ratio(copy: Record, a: int, b: int, way: Vec) -> float:
+def is_partner(o: Record) -> bool:
+    return bool(o.partner.ratio > 0.0)
+
+
+@routine
+def anchor(o: Record, slot: int) -> int:
+    """What a row holds on to: our solve cannot move a partner's slots."""
+    return WORLD if is_partner(o) else slot
+
+
+@routine
+def path_ratio(o: Record, a: int, b: int, way: Vec) -> float:
     """The bones between two slots, projected on a direction: the character's over the source's."""
+    copy = o.copy
+    if is_partner(o):  # no bones lead from one body to another
+        return o.partner.ratio + 0.0  # type: ignore[no-any-return]
     return _path(copy.target, copy.pose, a, b, way) / _path(copy.source, copy.performed, a, b, way)
 
 
@@ -118,29 +133,31 @@ def laying_flat(turn: Quat, fingers: Vec, normal: Vec) -> Vec:
 
 
 @routine
-def emphasis(s: Record, r: int) -> float:
-    """The animator's word on a relation: 0 ignores it, 1 leaves it be and 2 pins it."""
+def _emphasis(s: Record, o: Record, r: int) -> float:
     if r < FIRST_ARM_RELATION:
         return 1.0
     side = int(MOVER[r] > HAND)
-    word: float = s.emphasis[side, SURFACE_PART[r]]
+    word: float = o.emphasis[side, SURFACE_PART[r]]
     if word > 1.0 and MOVER[r] in (HAND, HAND + SIDE):
         return word
     # The near misses around a touch would bring it about anyway, so they are weakened with it.
     touching = fade(s.felt.gap[r], 0.0, TOUCHING) if SURFACE_PART[r] < UPPER_ARM else 0.0
-    return min(word, 1.0, max(s.least_emphasis[side], touching))
+    return min(word, 1.0, max(o.least_emphasis[side], touching))
 
 
 @routine
-def sense(s: Record, first: int, last: int) -> None:
+def sense(s: Record, o: Record, first: int, last: int) -> None:
     """Fill `s.felt` for the relations from `first` up to `last`."""
     for side in range(2):
-        s.least_emphasis[side] = 1.0
+        o.least_emphasis[side] = 1.0
         for part in range(PARTS):
-            s.least_emphasis[side] = min(s.least_emphasis[side], s.emphasis[side, part])
+            o.least_emphasis[side] = min(o.least_emphasis[side], o.emphasis[side, part])
     for r in range(first, last):
         if PULL[r] > 0.0:
-            _sense(s, r)
+            _sense(s, o, r)
+            s.felt.word[r] = _emphasis(s, o, r)
+            if MOVER[r] in (HAND, HAND + SIDE):
+                o.gaps[int(MOVER[r] > HAND), SURFACE_PART[r], 0] = s.felt.gap[r]
         s.measured.probes[r] = 0
 
 
@@ -152,28 +169,27 @@ def rank(s: Record, first: int, last: int) -> None:
         least = face = FAR
         if felt.gap[r] < FAR:
             for other in range(first, last):
-                if MOVER[other] == MOVER[r] and emphasis(s, other) > 0.5:
+                if MOVER[other] == MOVER[r] and felt.word[other] > 0.5:
                     least = min(least, felt.gap[other])
                     face = felt.gap[other] if SURFACE_PART[other] == HEAD else face
             if MOVER[r] in (HAND, HAND + SIDE):
-                least = min(least, s.hands.gap)
-                s.gaps[int(MOVER[r] > HAND), SURFACE_PART[r], 0] = felt.gap[r]
-        felt.lead[r] = fade(max(felt.gap[r], 0.0) - max(least, 0.0), 0.0, _RIVAL)
+                least = min(least, s.hands.gap, s.clasped[int(MOVER[r] > HAND)])
+        felt.lead[r] = fade(max(felt.gap[r], 0.0) - max(least, 0.0), 0.0, RIVAL)
         # A hand at the face often brushes the neck and chest, but viewers read the face.
         if MOVER[r] in (HAND, HAND + SIDE) and SURFACE_PART[r] in (TORSO, NECK):
             felt.lead[r] *= 1.0 - _FACE_FIRST * fade(face, 0.0, 0.03)
 
 
 @routine
-def _sense(s: Record, r: int) -> None:
-    felt, performed = s.felt, s.copy.performed
+def _sense(s: Record, o: Record, r: int) -> None:
+    felt, performed = s.felt, o.copy.performed
     mover, part, count = MOVER[r], SURFACE_PART[r], probes_of(MOVER[r])
-    pin, swell = max(emphasis(s, r) - 1.0, 0.0), s.swell[part]
+    pin, swell = max(_emphasis(s, o, r) - 1.0, 0.0), o.swell[part]
     reach = s.tuning.height_range * RANGE[r] + pin * PIN_REACH
     s.measured.probes[r] = 0
     was_near = s.warm and felt.gap[r] < FAR
     ranges = (0.0, touch_width(0.0) + swell, reach + swell + 0.02)
-    gap = probe_gaps(s, s.source_proxy, performed, s.source, r, ranges, count) - swell
+    gap = probe_gaps(s, o, PERFORMER, r, ranges, count) - swell
     if gap >= reach:
         felt.gap[r] = FAR
         return
@@ -200,14 +216,14 @@ def _sense(s: Record, r: int) -> None:
     point, radius = touch_point(s.source_proxy, s.source, mover, felt.share[r])
     point = to_part(performed, part, point)
     seen_from = along(point, entry if was_near else unit(way), max(-gap, 0.0))
-    refresh(s.target_proxy, s.copy.pose, s.target, part)
+    refresh(o.target_proxy, o.copy.pose, o.target, part)
     place, normal, their_place, their_normal = counterpart(
-        s.source, s.target, part, seen_from, _PATCH
+        o.source, o.target, part, seen_from, _PATCH
     )
     put(felt.entry, r, normal)
 
     turn = quat(performed.turn, CARRIER[part])
-    ratio = path_ratio(s.copy, CARRIER[mover], CARRIER[part], rotate(turn, normal))
+    ratio = path_ratio(o, CARRIER[mover], CARRIER[part], rotate(turn, normal))
     offset = sub(point, place)
     height = max(dot(offset, normal) - radius - swell, 0.0) * ratio
     height += touch_point(s.target_proxy, s.target, mover, felt.share[r])[1]
@@ -216,7 +232,7 @@ def _sense(s: Record, r: int) -> None:
     put(felt.normal, r, their_normal)
     felt.wanted_gap[r] = closed(gap) * ratio
     slope = between(normal, unit(along(normal, sub(their_normal, normal), s.tuning.surface_turn)))
-    facing = multiply(inverse(turn), quat(performed.turn, CARRIER[mover]))
+    facing = multiply(inverse(turn), quat(s.copy.performed.turn, CARRIER[mover]))
     if mover in (HAND, HAND + SIDE):
         laid = laying_flat(facing, vec(s.copy.source.direction, CARRIER[mover] - 1), normal)
         facing = multiply(from_rotvec(scale(laid, fade(gap, -0.03, -0.005))), facing)

@@ -1,6 +1,7 @@
 """Everything that a step reads and keeps, as one block of plain data.
 
-Copying the block copies the solver, so a run can be forked or replayed.
+Copying the block copies the solver, so a run can be forked or replayed. Routines call it `s`. Where
+they also take an `o`, that is the owner of the surface: `s` again, or its view of a partner.
 """
 
 import numpy as np
@@ -30,6 +31,7 @@ STIFFNESS = int(STIFFNESS_START[-1])
 _FELT = np.dtype(
     [
         ("gap", "f8", RELATIONS),  # negative where the performer's own limb is buried
+        ("word", "f8", RELATIONS),  # the animator's: 0 ignores it, 1 leaves it be and 2 pins it
         ("wanted_gap", "f8", RELATIONS),
         ("lead", "f8", RELATIONS),  # 1 for the surface that a limb is nearest to, else less
         ("share", "f8", (RELATIONS, HAND_PROBES)),  # each probe's part in the touch; sums to 1
@@ -53,20 +55,40 @@ _MEASURED = np.dtype(
     align=True,
 )
 
-_HANDS = np.dtype(
+# Two hands, of one body or of two.
+CLASP = np.dtype(
     [
+        ("parts", "i8", 2),  # ours, and the surface owner's
         ("gap", "f8"),
         ("share", "f8", (2, HAND_PROBES)),
-        ("offset", "f8", (1, 3)),  # wanted, from the right hand's touching probes to the left's
+        ("offset", "f8", (1, 3)),  # wanted, from their touching probes to ours
         ("entry", "f8", (1, 3)),
         ("pair_gaps", "f8", (HAND_PROBES, HAND_PROBES)),
         ("nearest", "f8", HAND_PROBES),
         ("others", "f8", (4, HAND_PROBES)),
-        ("tips_watched", "u1", len(FINGERTIP_PAIRS)),
-        ("tip_weight", "f8", len(FINGERTIP_PAIRS)),
-        ("tip_gap", "f8", len(FINGERTIP_PAIRS)),
-        ("tip_place", "f8", (len(FINGERTIP_PAIRS), 2)),
-        ("tip_way", "f8", (len(FINGERTIP_PAIRS), 3)),
+    ],
+    align=True,
+)
+
+_TIPS = np.dtype(
+    [
+        ("watched", "u1", len(FINGERTIP_PAIRS)),
+        ("weight", "f8", len(FINGERTIP_PAIRS)),
+        ("gap", "f8", len(FINGERTIP_PAIRS)),
+        ("place", "f8", (len(FINGERTIP_PAIRS), 2)),
+        ("way", "f8", (len(FINGERTIP_PAIRS), 3)),
+    ],
+    align=True,
+)
+
+# Filled in a view of a partner, and zero otherwise.
+_PARTNER = np.dtype(
+    [
+        ("source_scale", "f8"),  # from its body heights to ours
+        ("target_scale", "f8"),
+        ("ratio", "f8"),  # of a gap between the characters to that between the performers
+        ("reach_goal", "f8", (2, 3)),  # where each of our hands last had to be
+        ("reach_share", "f8", 2),
     ],
     align=True,
 )
@@ -105,7 +127,12 @@ SOLVER = np.dtype(
         ("system", SYSTEM),
         ("felt", _FELT),
         ("measured", _MEASURED),
-        ("hands", _HANDS),
+        ("hands", CLASP),
+        ("tips", _TIPS),
+        ("partner", _PARTNER),
+        ("clasped", "f8", 2),  # the performer's gap from each hand to a partner's nearer hand
+        ("shift", "f8", (3, 3)),  # added to the copied pose, and to where each foot lands
+        ("copied_wrist", "f8", (2, 3)),
         ("plants", _PLANTS),
         ("warm", "?"),  # whether there was a frame before this one
         ("guide", "f8", FREEDOMS),  # the correction that continuity asks for

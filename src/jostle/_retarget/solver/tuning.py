@@ -31,6 +31,14 @@ class Tuning(NamedTuple):
     """Of fingers closing onto a surface that they touch in the source."""
     plant_weight: float = 5000.0
     support_weight: float = 100.0
+    # With a partner.
+    partner_give: float = 3.0
+    """A partner's size can put a touch much further off, so the gives are this many times more."""
+    partner_clearance_weight: float = 40.0
+    partner_room: float = 0.004
+    """Kept between the two trunks, and their legs."""
+    lean_weight: float = 6.0
+    """Of the trunk bringing a shoulder within reach of the partner."""
     # Continuity.
     lag_s: float = 0.05
     """Without look-ahead, the time in which a correction that nothing holds fades."""
