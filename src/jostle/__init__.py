@@ -10,7 +10,20 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from jostle._errors import FormatError, JostleError, JostleWarning, NotHumanoidError
 
 if _TYPE_CHECKING:
-    from jostle._api import Character, Clip, Retargeted, Touch, load, retarget, save
+    from jostle._api import (
+        Character,
+        Clip,
+        Retargeted,
+        RetargetedClips,
+        Scene,
+        Touch,
+        duet,
+        load,
+        load_scene,
+        retarget,
+        retarget_all,
+        save,
+    )
 
 __version__ = "0.1.0"
 __all__ = [
@@ -21,9 +34,14 @@ __all__ = [
     "JostleWarning",
     "NotHumanoidError",
     "Retargeted",
+    "RetargetedClips",
+    "Scene",
     "Touch",
+    "duet",
     "load",
+    "load_scene",
     "retarget",
+    "retarget_all",
     "save",
 ]
 

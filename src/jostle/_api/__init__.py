@@ -1,10 +1,28 @@
 """The public functions, and the values that they return."""
 
+from jostle._api.duet import duet
+from jostle._api.libraries import RetargetedClips, retarget_all
 from jostle._api.loading import BUILTIN, load
 from jostle._api.retargeting import Retargeted, retarget
 from jostle._api.saving import save
+from jostle._api.scenes import load_scene
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
+from jostle._rig.scene import Scene
 from jostle._rig.touch import Touch
 
-__all__ = ["BUILTIN", "Character", "Clip", "Retargeted", "Touch", "load", "retarget", "save"]
+__all__ = [
+    "BUILTIN",
+    "Character",
+    "Clip",
+    "Retargeted",
+    "RetargetedClips",
+    "Scene",
+    "Touch",
+    "duet",
+    "load",
+    "load_scene",
+    "retarget",
+    "retarget_all",
+    "save",
+]

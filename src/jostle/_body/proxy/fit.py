@@ -46,12 +46,17 @@ def fit_proxy(character: Character, armature: Armature) -> Record:
     return proxy
 
 
+def tposed_grids(proxy: Record, armature: Armature) -> Floats:
+    """(points, 3): every part's grid in the T-pose, in body heights."""
+    weighted, at = proxy["weighted"], armature.positions[proxy["slot"]]
+    return np.asarray((weighted[..., :3] + weighted[..., 3:] * at).sum(axis=1))
+
+
 def _leave_room(proxy: Record, armature: Armature) -> None:
     """Shrink the probes of limbs that press on their neighbours even in the T-pose."""
     at = armature.positions
     centres = proxy["probe_offset"] + at[proxy["probe_slot"]]
-    weighted = proxy["weighted"]
-    points = (weighted[..., :3] + weighted[..., 3:] * at[proxy["slot"]]).sum(axis=1)
+    points = tposed_grids(proxy, armature)
     for own, other in ((0, layout.SIDE), (layout.SIDE, 0)):
         for limb, neighbours, firmness in (
             (layout.UPPER_ARM, [layout.TORSO], _UPPER_LIMB_CORE),

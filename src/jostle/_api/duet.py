@@ -1,0 +1,128 @@
+"""A take of two people onto two characters."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from jostle._api.retargeting import check_fps, check_span
+from jostle._errors import JostleError
+from jostle._retarget.face import with_face
+from jostle._retarget.pairing import Pairing, pair
+from jostle._rig.character import Character, clip_name, humanoid_of
+from jostle._rig.clip import Clip, cut, sample
+from jostle._rig.names import free_name
+from jostle._rig.scene import Scene, played
+from jostle._rig.transform import with_clip
+
+_WIDEST_MISS_M = 0.5
+
+
+def duet(
+    take: Scene,
+    characters: Sequence[Character],
+    *,
+    method: Literal["contact", "direct"] = "contact",
+    start: float = 0.0,
+    end: float | None = None,
+    fps: float | None = None,
+    source_bodies: Sequence[Character] | None = None,
+    close_gaps_m: float = 0.0,
+    progress: Callable[[float], None] | None = None,
+) -> Scene:
+    """Put a take of two people on two characters, keeping their touches on each other too.
+
+    Args:
+        take: The two performers, from `load_scene`.
+        characters: One for each, in the cast's order. They may be the same.
+        method: "contact" keeps touches; "direct" copies rotations, and gives travel one scale.
+        start: As for `retarget`, and so are `end`, `fps` and `progress`.
+        source_bodies: A character shaped like each performer.
+        close_gaps_m: Take a held-out hand that comes this near to the partner as touching.
+
+    Raises:
+        NotHumanoidError: An input has no humanoid skeleton.
+        JostleError: There are not two of each, or an argument does not fit the take.
+    """
+    from jostle._retarget.duet.contact import copied_together, keep_contacts_together
+
+    _check(take, characters, method, source_bodies, close_gaps_m)
+    motions = list(take.cast.values())
+    spans = _spans(motions, start, end, fps)
+    performers, clips = motions, spans
+    if source_bodies is not None:
+        clips = copied_together(_paired(motions, spans, source_bodies), fixed=True)
+        performers = list(source_bodies)
+    pairings = _paired(performers, clips, characters)
+    if method == "direct":
+        results = copied_together(pairings)
+    else:
+        results = keep_contacts_together(pairings, close_gaps_m, progress)
+    cast: dict[str, Character] = {}
+    for character, result, motion, span in zip(characters, results, motions, spans, strict=True):
+        clip = with_face(result, character, motion, span)
+        cast[free_name(_short_name(character), cast)] = with_clip(
+            character, clip_name(motion), clip
+        )
+    return Scene(clip_name(motions[0]), cast)
+
+
+def _paired(
+    performers: Sequence[Character], clips: Sequence[Clip], characters: Sequence[Character]
+) -> tuple[Pairing, Pairing]:
+    a, b = (
+        pair(*each, 0.0, skins=True) for each in zip(performers, clips, characters, strict=True)
+    )
+    return a, b
+
+
+def _spans(
+    motions: Sequence[Character], start: float, end: float | None, fps: float | None
+) -> list[Clip]:
+    """The same frames of both, at the higher of their rates. A shorter clip holds its end."""
+    clips = [played(motion) for motion in motions]
+    longest = int(np.argmax([clip.duration_s for clip in clips]))
+    check_span(motions[longest], clips[longest], start, end)
+    check_fps(fps)
+    rate = max(clip.fps for clip in clips)
+    times_s = np.arange(round(clips[longest].duration_s * rate) + 1) / rate
+    alike = [
+        c if (c.fps, c.frames) == (rate, len(times_s)) else sample(c, times_s, rate) for c in clips
+    ]
+    return [replace(cut(clip, start, end, fps), touches=()) for clip in alike]
+
+
+def _short_name(character: Character) -> str:
+    return character.name.rpartition(":")[2].rsplit(".", 1)[0]
+
+
+def _check(
+    take: Scene,
+    characters: Sequence[Character],
+    method: str,
+    source_bodies: Sequence[Character] | None,
+    close_gaps_m: float,
+) -> None:
+    if not isinstance(take, Scene):
+        raise TypeError(f"duet takes a Scene, not a {type(take).__name__}; use jostle.load_scene")
+    if method not in ("contact", "direct"):
+        raise JostleError(f"there is no method {method!r}; use contact or direct")
+    if method == "direct" and (close_gaps_m or source_bodies is not None):
+        raise JostleError(
+            "--close-gaps and --source-body are about touches, which a rotation copy does not "
+            "look for; leave them out, or use --method contact"
+        )
+    if not 0 <= close_gaps_m <= _WIDEST_MISS_M:
+        raise JostleError(
+            f"a gap of {100 * close_gaps_m:g} cm is no near miss; give one from 0 to "
+            f"{100 * _WIDEST_MISS_M:g} cm"
+        )
+    groups = {"performers": list(take.cast.values()), "characters": characters}
+    if source_bodies is not None:
+        groups["source bodies"] = source_bodies
+    for kind, bodies in groups.items():
+        if len(bodies) != 2:
+            raise JostleError(f"{take.name}: a duet needs two {kind}, not {len(bodies)}; give two")
+        for body in bodies:
+            humanoid_of(body)

@@ -1,0 +1,91 @@
+"""`jostle duet`: a take of two people onto two characters."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jostle._cli.clip_options import FpsOption, Method, MethodOption
+from jostle._cli.maps import share_out
+from jostle._cli.retarget import _as_json, _described, _list_misses
+from jostle._cli.terminal import progress, say
+from jostle._errors import JostleError
+
+_USUAL_GAP_CM = 30.0
+_MOTION = "One person's take. For a file that holds both, give FILE#1 and FILE#2."
+
+
+def duet_command(
+    motion_a: Annotated[str, typer.Argument(metavar="MOTION_A", help=_MOTION)],
+    character_a: Annotated[str, typer.Argument(metavar="CHARACTER_A", help="Who plays it.")],
+    motion_b: Annotated[str, typer.Argument(metavar="MOTION_B", help="The other person's.")],
+    character_b: Annotated[str, typer.Argument(metavar="CHARACTER_B", help="Who plays that.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The .glb or .gltf to write.")],
+    method: MethodOption = Method.CONTACT,
+    close_gaps: Annotated[
+        bool, typer.Option("--close-gaps", help="Make touches of near misses between the two.")
+    ] = False,
+    max_gap: Annotated[
+        float | None,
+        typer.Option(metavar="CM", help=f"The widest near miss to close; {_USUAL_GAP_CM:g} cm."),
+    ] = None,
+    clip: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The clip, if the motions have several.")
+    ] = None,
+    start: Annotated[float, typer.Option(metavar="S", help="Begin this far into it.")] = 0.0,
+    end: Annotated[float | None, typer.Option(metavar="S", help="Stop at this time.")] = None,
+    fps: FpsOption = None,
+    source_body: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Shaped like both performers; or give it for each."),
+    ] = None,
+    maps: Annotated[
+        list[Path] | None,
+        typer.Option("--map", metavar="FILE", help="A map for any input. It may be repeated."),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the touches found, as one JSON object.")
+    ] = False,
+) -> None:
+    """Put a take of two people on two characters, keeping their touches on each other."""
+    from jostle._api import duet, load, load_scene, save
+    from jostle._formats.atomic import check_output
+    from jostle._formats.scene.read import file_and_member
+    from jostle._formats.scene.write import check_scene_path
+    from jostle._rig.scene import played
+
+    motions, bodies = [motion_a, motion_b], [character_a, character_b, *(source_body or [])]
+    check_output(output, [*(file_and_member(n)[0] for n in motions + bodies), *(maps or [])])
+    check_scene_path(output)
+    if len(bodies) > 4:
+        raise JostleError("there are two performers; give --source-body once, or once for each")
+    map_of = share_out(maps or [], motions + bodies)
+    paths = motions[:1] if motion_a == motion_b else motions
+    take = load_scene(*paths, maps=[map_of.get(name) for name in paths], clip=clip)
+    loaded = {name: load(name, map=map_of.get(name)) for name in dict.fromkeys(bodies)}
+    gap_cm = max_gap if max_gap is not None else _USUAL_GAP_CM if close_gaps else 0.0
+    with progress("retargeting") as report:
+        scene = duet(
+            take,
+            [loaded[character_a], loaded[character_b]],
+            method="direct" if method == Method.DIRECT else "contact",
+            start=start,
+            end=end,
+            fps=fps,
+            source_bodies=[loaded[bodies[2]], loaded[bodies[-1]]] if source_body else None,
+            close_gaps_m=gap_cm / 100,
+            progress=report,
+        )
+    save(scene, output)
+    clips = {name: played(member) for name, member in scene.cast.items()}
+    if as_json:
+        cast = [{"name": name} | _as_json(scene.name, clip) for name, clip in clips.items()]
+        print(json.dumps({"output": str(output), "method": method.value, "cast": cast}))
+        return
+    for name, made in clips.items():
+        say(f"{output}: {_described(name, made)}")
+        _list_misses(made)
+    met = any("partner" in touch.surface for made in clips.values() for touch in made.touches)
+    if method == Method.CONTACT and not met and not gap_cm:
+        say("the performers never touch each other; if they should, add --close-gaps")

@@ -1,0 +1,1 @@
+"""Two performers onto two characters: where each stands, and the solver run on both."""

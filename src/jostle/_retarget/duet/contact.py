@@ -1,0 +1,149 @@
+"""The contact method for two: plan the spacing, then draft, smooth and finish as for one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from jostle._body import armature as slots
+from jostle._body.proxy.layout import HAND, PARTS, SIDE
+from jostle._retarget import contact
+from jostle._retarget.direct import bone_span
+from jostle._retarget.duet.balls import balls_of
+from jostle._retarget.duet.near_misses import near_misses
+from jostle._retarget.duet.spacing import Couple, common_scale, plan_spacing
+from jostle._retarget.girth import swell_from
+from jostle._retarget.lookahead import smoothed, spread
+from jostle._retarget.pairing import Pairing, copied
+from jostle._retarget.solver.state import CLASP, FAR, FLOOR
+from jostle._retarget.solver.step import GUIDED, LIVE
+from jostle._retarget.solver.together import solve_together
+from jostle._retarget.touches import touches_in
+from jostle._rig import quat
+from jostle._rig.arrays import Floats, Ints
+from jostle._rig.clip import Clip
+from jostle._rig.vec import Record
+
+_DRAFTS = 3
+_COST = 3.0  # of a frame of two bodies against a frame of one, for reporting progress
+_LENGTHS = ("probe_offset", "probe_radius", "extent", "hand_length")
+
+Pairings = tuple[Pairing, Pairing]
+"""With skins, and with clips of one rate and length."""
+
+
+def copied_together(pairings: Pairings, *, fixed: bool = False) -> list[Clip]:
+    """Rotation copies whose travel has one scale, so that the two stay with each other.
+
+    Unlike legs then slide. With `fixed` they do not: each body keeps one shift, which is right
+    where the two are nearest.
+    """
+    copies = [copied(pairing) for pairing in pairings]
+    couple = _couple(pairings, copies, np.arange(copies[0].frames), 1)
+    shifts = common_scale(couple)
+    if fixed:
+        a, b = couple.performers
+        shifts[:] = shifts[np.linalg.norm(a.pelvis - b.pelvis, axis=1).argmin()]
+    for who, clip in enumerate(copies):
+        clip.translations[:, 0] += quat.rotate(
+            pairings[who].copy[0]["writer"]["before"][0], shifts[:, who]
+        )
+    return copies
+
+
+def keep_contacts_together(
+    pairings: Pairings, close_m: float = 0.0, progress: Callable[[float], None] | None = None
+) -> list[Clip]:
+    """Both clips, with their own touches and those on each other kept, and listed.
+
+    Near misses of up to `close_m` between the performers become touches.
+    """
+    clip = pairings[0].clip
+    every, rows = contact.draft_rows(clip)
+    couple = _couple(pairings, [copied(pairing) for pairing in pairings], rows, every)
+    closing = np.zeros((len(rows), 2, 2, PARTS))
+    if close_m > 0.0:
+        closing = near_misses(couple.performers, close_m)
+    plan = plan_spacing(couple, closing)
+    heights = [pairing.character.armature.height_m for pairing in pairings]
+    shifts = [
+        spread((plan[:, who] / heights[who]).reshape(-1, 9).astype(np.float32), every, clip.frames)
+        for who in range(2)
+    ]
+    shifts = [shift.reshape(-1, 3, 3) for shift in shifts]
+    pins = np.ones((2, len(rows), 2, FLOOR + 1), np.float32)
+    pins[..., :PARTS] += closing.swapaxes(0, 1)
+    gaps = np.zeros((*pins.shape, 2), np.float32)
+
+    solvers = np.concatenate([contact.make_solver(pairing) for pairing in pairings])
+    whole = replace(clip, rotations=np.empty((2 * clip.frames, 0, 4)))
+    advance = contact.meter(int(_COST * _DRAFTS * len(rows)), whole, progress)
+    guides: list[Floats | None] = [None, None]
+    for number in range(_DRAFTS):
+        drafts = [contact.frames_for(pairings[w], rows, guides[w], None, shifts[w]) for w in (0, 1)]
+        state = solvers.copy(), _views(solvers, pairings, couple.ratio), _clasps()
+        for block in contact.blocks(len(rows), lambda count: advance(_COST * count)):
+            solve_together(
+                *state,
+                1.0 / couple.fps,
+                GUIDED if number else LIVE,
+                (drafts[0].rows(block), drafts[1].rows(block)),
+                (pins[0, block], pins[1, block]),
+                (gaps[0, block], gaps[1, block]),
+            )
+        smooth = [smoothed(d.corrections, d.stiffness, couple.fps, contact.TUNED) for d in drafts]
+        guides = [*smooth]
+        for who, draft in enumerate(drafts):
+            if number == 0 and pairings[who].guessed_body:
+                solvers["swell"][who] = swell_from(draft.gaps[..., 0], couple.fps)
+
+    results = []
+    for who, pairing in enumerate(pairings):
+        guide = spread(smooth[who], every, clip.frames)
+        made = contact.finish(solvers[who : who + 1], pairing, guide, advance, None, shifts[who])
+        timing = couple.fps, heights[who], clip.duration_s
+        touches = *touches_in(drafts[who].gaps, *timing), *touches_in(gaps[who], *timing, True)
+        results.append(replace(made, touches=tuple(sorted(touches, key=lambda t: t.start_s))))
+    return results
+
+
+def _couple(pairings: Pairings, copies: list[Clip], rows: Ints, every: int) -> Couple:
+    performers, characters, legs = [], [], []
+    for pairing, copy in zip(pairings, copies, strict=True):
+        floor_m = float(pairing.copy[0]["reader"]["floor_m"])
+        performers.append(balls_of(pairing.performer, pairing.clip, rows, floor_m))
+        characters.append(balls_of(pairing.character, copy, rows))
+        bodies = pairing.character.armature, pairing.performer.armature
+        ours, theirs = (bone_span(body, slots.THIGH) * body.height_m for body in bodies)
+        legs.append(ours / theirs)
+    return Couple(
+        (performers[0], performers[1]),
+        (characters[0], characters[1]),
+        float(np.sqrt(legs[0] * legs[1])),
+        pairings[0].clip.fps / every,
+    )
+
+
+def _views(solvers: Record, pairings: Pairings, ratio: float) -> Record:
+    """What each body sees of the other: the other's block, in its own body heights."""
+    views = solvers[::-1].copy()
+    for view, ours, theirs in zip(views, pairings, pairings[::-1], strict=True):
+        performer_m, character_m = (f.armature.height_m for f in (ours.performer, ours.character))
+        source_scale = theirs.performer.armature.height_m / performer_m
+        target_scale = theirs.character.armature.height_m / character_m
+        for name, size in (("source", source_scale), ("target", target_scale)):
+            view["partner"][f"{name}_scale"] = size
+            view[f"{name}_proxy"]["weighted"][..., :3] *= size
+            for field in _LENGTHS:
+                view[f"{name}_proxy"][field] *= size
+        view["swell"] *= source_scale
+        view["plants"]["arm_length"] *= target_scale
+        view["partner"]["ratio"] = ratio * performer_m / character_m
+    return views
+
+
+def _clasps() -> Record:
+    clasps = np.zeros((2, 4), CLASP)
+    clasps["parts"] = [(HAND + ours, HAND + theirs) for ours in (0, SIDE) for theirs in (0, SIDE)]
+    clasps["gap"] = FAR
+    return clasps
