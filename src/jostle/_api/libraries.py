@@ -90,9 +90,9 @@ def retarget_all(
         report(0.0)
     if not clips:
         raise errors[names[0]]
-    for name, cause in errors.items():
+    failed = {name: str(errors[name]) for name in errors}
+    for name, cause in failed.items():
         warn(f"clip {name!r} is left out: {cause}")
-    failed = {name: str(cause) for name, cause in errors.items()}
     return RetargetedClips(with_clips(_making_way(character, clips), clips), clips, failed)
 
 

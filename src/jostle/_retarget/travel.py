@@ -63,7 +63,8 @@ def _path(character: Character, clip: Clip, cycle: Cycle | None) -> Floats:
         for role in ("hips", "leftFoot", "rightFoot")
     )
     if cycle is None or cycle.turn_rad:
-        path = _smoothed(sum(_without_kicks(foot, clip.fps) for foot in feet) / 2, clip.fps)
+        left, right = (_without_kicks(foot, clip.fps) for foot in feet)
+        path = _smoothed((left + right) / 2, clip.fps)
         path *= np.linalg.norm(path - path[0], axis=1).max() > _ON_THE_SPOT * humanoid.height_m
         path = path - path[0]
     else:

@@ -9,7 +9,7 @@ its bones carry, so the bound holds for all the skin.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
@@ -40,9 +40,12 @@ class ThinnedClip(Clip):
 def thinner(character: Character, error_m: float) -> Callable[[Clip], ThinnedClip]:
     """A function that thins this character's clips."""
     radii = _skin_radii(character)
-    return lambda clip: ThinnedClip(
-        **(vars(clip) | {"keys": _keys(character, radii, clip, error_m)})
-    )
+
+    def thin(clip: Clip) -> ThinnedClip:
+        values = {each.name: getattr(clip, each.name) for each in fields(Clip)}
+        return ThinnedClip(**values, keys=_keys(character, radii, clip, error_m))
+
+    return thin
 
 
 def _keys(
@@ -57,7 +60,8 @@ def _keys(
     offsets[clip.moved] = np.linalg.norm(clip.translations, axis=2).max(axis=0)
     reach = radii.copy()
     # The most changing tracks on any way down from each joint, and its last child.
-    tracks, below, last_child = [0] * len(parents), [0] * len(parents), {}
+    tracks, below = [0] * len(parents), [0] * len(parents)
+    last_child: dict[int, int] = {}
     for joint, parent in reversed(list(enumerate(parents))):
         tracks[joint] = below[joint] + (joint in moved) + (joint in rotated)
         last_child.setdefault(parent, joint)

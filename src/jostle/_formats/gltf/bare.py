@@ -17,7 +17,7 @@ def without_surfaces(full: Draft, name: str, newest: int | None) -> Draft:
 
     The skins stay, with their bind matrices, because importers make an armature from them.
     """
-    root = full.root | {"buffers": [{}]}
+    root: Json = full.root | {"buffers": [{}]}
     top = Entry(root, name, "", root)
     document = Document(top, Path(), allow_outside=False, buffers=[b"".join(full.pieces)])
     draft = Draft({key: full.root[key] for key in ("asset", "scene") if key in top})
@@ -36,6 +36,7 @@ def without_surfaces(full: Draft, name: str, newest: int | None) -> Draft:
             for key in _only(skin, "inverseBindMatrices")
         }
         draft.add("skins", _only(skin, "name", "joints", "skeleton") | binds)
+    animated: set[int] = set()
     for animation in top.children("animations")[-(newest or 0) :]:
         channels: list[Json] = []
         samplers: list[Json] = []
@@ -45,6 +46,7 @@ def without_surfaces(full: Draft, name: str, newest: int | None) -> Draft:
             if index >= len(stored):
                 raise channel.error(f"sampler refers to {index}, but there are {len(stored)}")
             if "node" in target and target.text("path") != "weights":
+                animated.add(target.index("node", "nodes"))
                 channels.append({"sampler": len(samplers), "target": _only(target, "node", "path")})
                 data = {key: copy(stored[index], key) for key in ("input", "output")}
                 samplers.append(_only(stored[index], "interpolation") | data)
@@ -53,6 +55,11 @@ def without_surfaces(full: Draft, name: str, newest: int | None) -> Draft:
         if channels:
             tracks = {"channels": channels, "samplers": samplers}
             draft.add("animations", _only(animation, "name", "extras") | tracks)
+    if not all(top.lookup("nodes", node).name for node in animated):
+        warn(
+            f"{name}: some of its joints have no names, by which engines bind a clip from another "
+            "file; name them, or leave out --animation-only"
+        )
     return draft
 
 
