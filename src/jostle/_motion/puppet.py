@@ -17,6 +17,7 @@ from jostle._rig.ik import Reach, reach
 from jostle._rig.skeleton import Pose, forward_kinematics, lineage
 
 _X, _Y, _Z = np.eye(3)
+_MOST_WRIST_RAD = np.radians([100.0, 40.0])  # back or forward, and sideways
 _FOREARM_ROLL = 0.5  # of the hand's, on a rig without our twist joints
 
 
@@ -135,10 +136,17 @@ def with_wrist(
     puppet: Puppet, pose: Pose, side: str, place: Floats, pole: Floats, turn: Floats
 ) -> Pose:
     """The poses with a wrist at a place, its elbow towards `pole` and its hand turned so far
-    from the T-pose, all in the world."""
+    from the T-pose, all in the world. The hand turns no further than a loaded wrist bends."""
     hinge = -_Y if side == "left" else _Y
     solved = _reached(puppet, pose, arm(side)[1:], hinge, Pose(place, turn), pole)
-    return _rolled(puppet, pose, solved, side)
+    world = puppet.world(solved)
+    forearm = quat.rotate(puppet.turn_of(world, f"{side}LowerArm"), _X)
+    x, y, z = quat.rotate(quat.inverse(turn), forearm).T
+    back = np.clip(np.arctan2(y, x), -_MOST_WRIST_RAD[0], _MOST_WRIST_RAD[0])
+    aside = np.clip(np.arctan2(z, np.hypot(x, y)), -_MOST_WRIST_RAD[1], _MOST_WRIST_RAD[1])
+    allowed = np.column_stack([np.cos(back), np.sin(back), np.tan(aside)])
+    eased = quat.between(quat.rotate(turn, allowed), forearm)
+    return _rolled(puppet, pose, turned_in_world(puppet, solved, f"{side}Hand", eased), side)
 
 
 def with_ankle(puppet: Puppet, pose: Pose, side: str, ankle: Pose, pole: Floats) -> Pose:
@@ -179,7 +187,9 @@ def _rolled(puppet: Puppet, before: Pose, after: Pose, side: str) -> Pose:
     for world in worlds:
         forearm, hand = (puppet.turn_of(world, role) for role in arm(side)[2:])
         x, _, _, w = quat.multiply(quat.inverse(forearm), hand).T
-        rolls.append(2.0 * np.arctan2(np.where(w < 0, -x, x), np.abs(w)))
+        roll = 2.0 * np.arctan2(np.where(w < 0, -x, x), np.abs(w))
+        # Near a half turn there is no telling which way the hand went, so none of it is shared.
+        rolls.append(roll * np.minimum(np.pi - np.abs(roll), 1.0))
     gained = rolls[1] - rolls[0]
     names, rotations = puppet.body.skeleton.names, after.rotations.copy()
     shares = {names.index(side + name): s for name, s in TWISTS.items() if side + name in names}

@@ -207,8 +207,12 @@ def _arm_on(m: Meeting, pose: Pose, stroke: Floats, on_skin: Floats, turns: Floa
     fingers = quat.rotate(turns[m.aimed], _X * mirror(m.side))
     least_flare = max(float(fingers @ np.cross(m.along, _Y)) * mirror(m.side)[0], 0.0)
 
+    # The elbow swings with the arm, or it would flip as a fist comes up from the hip.
+    swing = quat.between(m.along, goal - shoulder)
+
     def edited(flare: float) -> Pose:
         pole = elbow_pole(m.side, m.along, least_flare + flare * (1.0 - least_flare))
+        pole = quat.rotate(swing, pole)
         return mixed(pose, with_wrist(m.pusher, open_handed, m.side, goal, pole, turn), share)
 
     return roomiest(m.pusher, m.side, edited, share > 0.3)

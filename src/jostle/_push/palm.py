@@ -65,5 +65,11 @@ def elbow_pole(side: str, along: Floats, flare: float) -> Floats:
 
 
 def mixed(one: Pose, other: Pose, share: Floats) -> Pose:
-    """From one's rotations to another's, by a (frames,) share."""
-    return Pose(one.translations, quat.slerp(one.rotations, other.rotations, share[:, None]))
+    """From one's rotations to another's, by a (frames,) share. Each joint keeps to one way
+    round, which is the short way where the share is greatest."""
+    turns = quat.continuous(quat.multiply(quat.inverse(one.rotations), other.rotations))
+    full = np.flatnonzero(share >= share.max() - 1e-9)
+    turns *= np.where(turns[full[len(full) // 2], :, 3:] < 0, -1.0, 1.0)
+    half = np.arctan2(np.linalg.norm(turns[..., :3], axis=-1, keepdims=True), turns[..., 3:])
+    part = quat.from_rotvec(2.0 * half * share[:, None, None] * quat.unit(turns[..., :3]))
+    return Pose(one.translations, quat.multiply(one.rotations, part))
