@@ -12,10 +12,14 @@ from typing import Annotated
 import typer
 
 import jostle
+from jostle._cli import push
+from jostle._cli.batch import batch_command
 from jostle._cli.body import body_command
 from jostle._cli.check import check_command
 from jostle._cli.demo import demo_command
+from jostle._cli.duet import duet_command
 from jostle._cli.inspect import inspect_command
+from jostle._cli.outside import reading_files
 from jostle._cli.plain import read_plainly
 from jostle._cli.render import render_command
 from jostle._cli.retarget import retarget_command
@@ -25,12 +29,15 @@ from jostle._rig.native import on_compile
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command("demo")(demo_command)
-app.command("retarget")(retarget_command)
-app.command("check")(check_command)
-app.command("inspect")(inspect_command)
-app.command("view")(view_command)
-app.command("render")(render_command)
+_retarget = app.command("retarget")(reading_files(retarget_command))
+app.command("duet")(reading_files(duet_command))
+app.command("batch")(reading_files(batch_command))
+app.command("check")(reading_files(check_command))
+app.command("inspect")(reading_files(inspect_command))
+app.command("view")(reading_files(view_command))
+app.command("render")(reading_files(render_command))
 app.command("body")(body_command)
+app.add_typer(push.app, name="push")
 
 
 def _show_version(asked: bool) -> None:
@@ -58,14 +65,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
         try:
             words = sys.argv[1:] if arguments is None else list(arguments)
-            if words[:1] == ["retarget"] and (values := read_plainly(retarget_command, words[1:])):
-                retarget_command(**values)
+            if words[:1] == ["retarget"] and (values := read_plainly(_retarget, words[1:])):
+                _retarget(**values)
             else:
                 app(arguments, prog_name="jostle")
         except KeyboardInterrupt:
             sys.exit(130)
         except jostle.JostleError as error:
             say(f"error: {error}")
+            sys.exit(2)
+        except MemoryError:
+            say("error: there is not enough memory for this input; use a shorter or smaller one")
             sys.exit(2)
 
 
