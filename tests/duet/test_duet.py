@@ -97,8 +97,12 @@ def test_two_who_walk_together_stay_together_with_their_feet_planted():
     walker = with_only(builtin("walk"), sliced(clip_of(builtin("walk")), slice(0, 150)))
     take = Scene("take", {"a": walker, "b": transformed(walker, shift=(0.8, 0.0, 0.0))})
     a, b = jostle.duet(take, [builtin("child"), builtin("average")]).cast.values()
-    travel = np.ptp(joints(a, "hips")[:, 0, 2])
-    assert np.abs(joints(a, "hips") - joints(b, "hips"))[:, 0, 2].max() < 0.1 * travel
+    alone = [jostle.retarget(walker, builtin(n), method="direct") for n in ("child", "average")]
+
+    def drift(a, b):
+        return np.ptp((joints(a, "hips") - joints(b, "hips"))[:, 0, 2])
+
+    assert drift(a, b) < drift(*(each.character for each in alone)) / 3
     for result, source in zip((a, b), take.cast.values(), strict=True):
         assert measure(result, source, rate_hz=2).figures.foot_slide_cm_s.mean < 0.2
 

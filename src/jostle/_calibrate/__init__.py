@@ -1,0 +1,1 @@
+"""A performer's body, from guided self-touches or a tape measure."""

@@ -1,0 +1,1 @@
+"""`jostle live`: between a tracker and a renderer."""
