@@ -55,7 +55,8 @@ def scene_framing(members: Sequence[Character], blobs: Blobs) -> Json:
     times_s, height_m = _times(longest), max(map(height_of, members))
     surveys = [_survey(each, played(each), times_s) for each in members]
     places = np.stack([survey.centres for survey in surveys], axis=1)
-    x, _, z = side_on(places, height_m).mean(axis=0)
+    fronts = side_on(places, height_m)
+    x, _, z = fronts.mean(axis=0)
     whole = _Survey(
         np.hstack([survey.points for survey in surveys]),
         0.5 * (places.min(axis=1) + places.max(axis=1)),
@@ -63,7 +64,8 @@ def scene_framing(members: Sequence[Character], blobs: Blobs) -> Json:
         float(np.arctan2(x, z)),
     )
     timing = {"fps": float(longest.fps), "frames": longest.frames}
-    return timing | _framing(whole, times_s, height_m, 0.0, 1.0, blobs)
+    start = {"firstFacing": float(np.arctan2(fronts[0, 0], fronts[0, 2]))}
+    return timing | start | _framing(whole, times_s, height_m, 0.0, 1.0, blobs)
 
 
 def _times(clip: Clip) -> Floats:

@@ -56,15 +56,11 @@ export function makeStage(session, cells) {
     });
   }
 
-  // Panels that face nearly alike turn by the same angle, so that their poses compare.
   function arrange() {
     const { panels } = session;
     const tallest = Math.max(...panels.map(({ height }) => height));
-    const front = nearest(panels[0].framing.facing, QUARTER / (panels[0].isScene ? 18 : 3));
     for (const panel of panels) {
-      const step = panel.isScene ? QUARTER / 2 : QUARTER;
-      const facing = front + nearest(panel.framing.facing - front, step);
-      panel.place(session.shown.sizes ? tallest : panel.height, facing);
+      panel.place(session.shown.sizes ? tallest : panel.height, facingOf(panel, panels));
       panel.pose(session.time);
     }
   }
@@ -83,6 +79,16 @@ export function makeStage(session, cells) {
   canvas.addEventListener("webglcontextrestored", redraw);
   new ResizeObserver(redraw).observe(canvas);
   return { view, isSettled: () => !requested };
+}
+
+/** Bodies that face nearly alike, and scenes that start alike, turn by one angle, to compare. */
+function facingOf({ isScene, framing }, panels) {
+  const alike = panels.filter((each) => each.isScene === isScene).map((each) => each.framing);
+  if (isScene) {
+    return alike.find((each) => Math.cos(each.firstFacing - framing.firstFacing) > 0.97).facing;
+  }
+  const front = nearest(alike[0].facing, QUARTER / 3);
+  return front + nearest(framing.facing - front, QUARTER);
 }
 
 const nearest = (angle, step) => Math.round(angle / step) * step;

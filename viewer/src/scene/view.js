@@ -83,12 +83,13 @@ export function wholeShot(panels, { angle, closeUp }) {
   const most = (key) => Math.max(...panels.map((each) => each.framing[key] * each.root.scale.x));
   const top = Math.max(most("top"), 0.3);
   const bottom = closeUp ? 0.38 * top : -0.12 * most("reach") - 0.02;
-  const isNarrow = closeUp && !panels.some((panel) => panel.isScene);
+  // In a scene someone may be nearer than the middle, and so look taller.
+  const hasScene = panels.some((panel) => panel.isScene);
   return {
     azimuth: degToRad(angle),
     elevation: ELEVATION,
-    tall: 0.59 * (top - bottom),
-    wide: isNarrow ? 0.21 : Math.max(most("reach") + 0.08, 0.22),
+    tall: (hasScene ? 0.66 : 0.59) * (top - bottom),
+    wide: closeUp && !hasScene ? 0.21 : Math.max(most("reach") + 0.08, 0.22),
     aims: panels.map(() => new Vector3(0, 0.52 * top + 0.48 * bottom, 0)),
   };
 }

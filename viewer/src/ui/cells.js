@@ -2,7 +2,11 @@
 import { el } from "./dom.js";
 import { pinsOf } from "./pins.js";
 
-const BEST_ASPECTS = { alone: 0.62, scene: 1.5 };
+const BEST_ASPECT = 0.62;
+
+/** A scene needs as much more width as its members part. */
+const aspectOf = ({ isScene, framing, height }) =>
+  isScene ? 1.65 * (framing.reach / height + 0.08) : BEST_ASPECT;
 
 export function makeCells(session) {
   const canvas = el("canvas", { role: "img", "aria-label": "The animated characters" });
@@ -12,16 +16,14 @@ export function makeCells(session) {
 
   function layOut() {
     const count = Math.max(session.panels.length, 1);
-    const aspect = BEST_ASPECTS[session.panels.some((panel) => panel.isScene) ? "scene" : "alone"];
+    const aspect = Math.max(BEST_ASPECT, ...session.panels.map(aspectOf));
     const { width, height } = element.getBoundingClientRect();
     const room = (columns) => {
       return Math.min(width / columns / aspect, height / Math.ceil(count / columns) - 90);
     };
     const choices = Array.from({ length: count }, (_, i) => count - i);
-    grid.style.setProperty(
-      "--columns",
-      choices.reduce((a, b) => (room(b) > room(a) ? b : a)),
-    );
+    const rows = Math.ceil(count / choices.reduce((a, b) => (room(b) > room(a) ? b : a)));
+    grid.style.setProperty("--columns", Math.ceil(count / rows));
   }
 
   session.on("clips", () => {
