@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from jostle._rig.arrays import Floats, Ints
+from jostle._rig.refinement import Refinement
 
 MorphKey: TypeAlias = tuple[str, str]
 """A group and a name, such as ("Face", "smile"). Meshes that share a key move together."""
@@ -69,3 +70,5 @@ class Mesh:
     """True for an unskinned mesh that hangs from one joint, such as a sword."""
     morphs: Mapping[MorphKey, Morph] = field(default_factory=dict)
     """A file's targets are decoded when first used."""
+    refinement: Refinement | None = field(default=None, repr=False)
+    """Set once vertices have been added since the mesh was read."""

@@ -1,0 +1,35 @@
+"""A set of wrinkles once it is anchored to a character."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from jostle._rig.arrays import Floats
+from jostle._rig.character import Character
+from jostle._rig.clip import Clip
+from jostle._rig.mesh import Mesh
+
+TARGET_PREFIX = "wrinkle_"
+"""Begins the name of every morph target that holds wrinkles."""
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """One control curve and the cloth around it."""
+
+    name: str
+    curve: Mesh
+    """Points on the cloth from one end of the curve to the other, with normals and no triangles."""
+    length_m: float
+    width_m: float
+    wavelength_m: float
+    colour: tuple[float, float, float]
+    """The cloth's mean colour, linear RGB."""
+    targets: tuple[str, ...]
+    """The names of its morph targets."""
+    vertices: int
+    """How many vertices it moves."""
+
+
+Gains: TypeAlias = Callable[[Character, Sequence[Region], Clip, Floats], Floats]
+"""From exact wrinkle heights, (frames, regions) in metres, to factors on them from 0 to 1."""
