@@ -82,9 +82,11 @@ def carried(puppet: Puppet, sole: Sole, t: Floats, carriage: Carriage) -> Pose:
     beat_s = carriage.beat_s
     for step in carriage.steps:
         busy = np.maximum(busy, during(t, step.off_s + 0.8 * beat_s, step.on_s, 1.5 * beat_s))
-    longest_m = sole.leg_m * (_LONGEST_LEG + busy * (_LONGEST_BUSY_LEG - _LONGEST_LEG))
-    # Short legs under a tall body lift their feet further, or a step would read as a slide.
+    # Short legs under a tall body lift their feet further, or a step would read as a slide,
+    # and stay more bent, or their quick knees would snap straight.
     high_stepping = max(0.4 * puppet.height_m / sole.leg_m, 1.0) ** 0.6
+    busy_leg = 1.0 - (1.0 - _LONGEST_BUSY_LEG) * high_stepping**1.5
+    longest_m = sole.leg_m * (_LONGEST_LEG + busy * (busy_leg - _LONGEST_LEG))
     travel = carriage.pelvis_m / sole.leg_m
     for index, side in enumerate(SIDES):
         tread = tread_of(side, carriage.steps, t, travel, beat_s)
