@@ -69,6 +69,10 @@ def test_mass_changes_the_impulse_and_not_the_level(body):
     assert analyse(take, mass_kg=50).level == analyse(take).level == pytest.approx(3, abs=0.02)
 
 
+def test_a_very_light_push_along_the_feet_is_found(body):
+    assert analyse(pushed(body, 0.6, 150, length_s=0.3)).impulse_ns == pytest.approx(45, rel=0.02)
+
+
 def test_an_ideal_impulse_is_a_push(body):
     path = np.outer(1.2 * np.maximum(TIMES - 0.5, 0), way(0))
     assert analyse(carried(body, path, FPS)).impulse_ns == pytest.approx(90, rel=0.02)

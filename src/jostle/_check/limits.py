@@ -72,6 +72,13 @@ class LegInLeg(Rule):
     duration_s: Seconds = 0.05
 
 
+class InPartner(Rule):
+    """In a scene, any part inside another character's torso, head or legs."""
+
+    depth_percent: Depth = 1.5
+    duration_s: Seconds = 0.05
+
+
 class TouchLost(Rule):
     """A hand that misses what it touches in the source."""
 
@@ -162,6 +169,7 @@ class Rules(_Section):
     arm_in_body: ArmInBody = ArmInBody()
     arm_in_arm: ArmInArm = ArmInArm()
     leg_in_leg: LegInLeg = LegInLeg()
+    in_partner: InPartner = InPartner()
     touch_lost: TouchLost = TouchLost()
     touch_moved: TouchMoved = TouchMoved()
     foot_slide: FootSlide = FootSlide()

@@ -26,7 +26,7 @@ from jostle._rig.arrays import Floats
 _GRAVITY_M_S2 = 9.81
 _LEAST_M_S = 0.25
 _LEAST_IN_STRIDE_M_S = 0.5  # walking alone changes speed by up to this much in a step
-_SHARP_M_S2 = 2.5
+_SHARP_M_S2 = (1.4, 2.8)  # out of stillness, and out of the most unrest that is still calm
 _UNEXPLAINED = 0.15
 _CALM = 0.25
 _STANDING_LEGS = 0.85
@@ -205,7 +205,8 @@ def _plainness(track: Track, path: _Path, change: Change) -> float:
     if slows and (unrest > 0.4 or change.start_s < 0.25):
         return 0.0
     unexplained = _unexplained(track, path, change)
-    is_sharp = speed / (change.end_s - change.start_s) > _SHARP_M_S2 and unrest < _CALM
+    sharp = np.interp(unrest, (0.0, _CALM), _SHARP_M_S2, right=np.inf)
+    is_sharp = speed / (change.end_s - change.start_s) > sharp
     if not is_sharp and (unexplained < _UNEXPLAINED or unrest > 0.6):
         return 0.0
     return speed * (0.25 + unexplained) / (1 + 2 * unrest)
