@@ -13,16 +13,20 @@ if _TYPE_CHECKING:
     from jostle._api import (
         Character,
         Clip,
+        Pose,
         Retargeted,
         RetargetedClips,
         Scene,
+        Stream,
         Touch,
         duet,
         load,
         load_scene,
+        pose_at,
         retarget,
         retarget_all,
         save,
+        step_all,
     )
 
 __version__ = "0.1.0"
@@ -33,16 +37,20 @@ __all__ = [
     "JostleError",
     "JostleWarning",
     "NotHumanoidError",
+    "Pose",
     "Retargeted",
     "RetargetedClips",
     "Scene",
+    "Stream",
     "Touch",
     "duet",
     "load",
     "load_scene",
+    "pose_at",
     "retarget",
     "retarget_all",
     "save",
+    "step_all",
 ]
 
 

@@ -6,23 +6,29 @@ from jostle._api.loading import BUILTIN, load
 from jostle._api.retargeting import Retargeted, retarget
 from jostle._api.saving import save
 from jostle._api.scenes import load_scene
+from jostle._api.streaming import Stream, pose_at, step_all
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
 from jostle._rig.scene import Scene
+from jostle._rig.skeleton import Pose
 from jostle._rig.touch import Touch
 
 __all__ = [
     "BUILTIN",
     "Character",
     "Clip",
+    "Pose",
     "Retargeted",
     "RetargetedClips",
     "Scene",
+    "Stream",
     "Touch",
     "duet",
     "load",
     "load_scene",
+    "pose_at",
     "retarget",
     "retarget_all",
     "save",
+    "step_all",
 ]

@@ -6,17 +6,15 @@ from typing import Literal
 
 import numpy as np
 
-from jostle._api.retargeting import check_fps, check_span
+from jostle._api.retargeting import check_bodies, check_fps, check_gap, check_span
 from jostle._errors import JostleError
 from jostle._retarget.face import with_face
 from jostle._retarget.pairing import Pairing, pair
-from jostle._rig.character import Character, clip_name, humanoid_of
+from jostle._rig.character import Character, clip_name
 from jostle._rig.clip import Clip, cut, sample
 from jostle._rig.names import free_name
 from jostle._rig.scene import Scene, played
 from jostle._rig.transform import with_clip
-
-_WIDEST_MISS_M = 0.5
 
 
 def duet(
@@ -113,16 +111,11 @@ def _check(
             "--close-gaps and --source-body are about touches, which a rotation copy does not "
             "look for; leave them out, or use --method contact"
         )
-    if not 0 <= close_gaps_m <= _WIDEST_MISS_M:
-        raise JostleError(
-            f"a gap of {100 * close_gaps_m:g} cm is no near miss; give one from 0 to "
-            f"{100 * _WIDEST_MISS_M:g} cm"
-        )
+    check_gap(close_gaps_m)
     groups = {"performers": list(take.cast.values()), "characters": characters}
     if source_bodies is not None:
         groups["source bodies"] = source_bodies
     for kind, bodies in groups.items():
         if len(bodies) != 2:
             raise JostleError(f"{take.name}: a duet needs two {kind}, not {len(bodies)}; give two")
-        for body in bodies:
-            humanoid_of(body)
+        check_bodies("duet", *bodies)

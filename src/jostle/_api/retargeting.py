@@ -25,6 +25,7 @@ from jostle._rig.transform import with_clip
 RootMotion: TypeAlias = Literal["keep", "in-place", "root-bone"]
 
 _MAX_FPS = 1000.0
+_WIDEST_MISS_M = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,15 +138,7 @@ def check_arguments(
             "--edits and --source-body are about touches, which a rotation copy does not look "
             "for; leave them out, or use --method contact"
         )
-    for body in (motion, character, motion if source_body is None else source_body):
-        if not isinstance(body, Character):
-            remedy = (
-                "its .character" if isinstance(body, Retargeted) else "what jostle.load returns"
-            )
-            raise TypeError(
-                f"retarget takes a Character, not a {type(body).__name__}; pass {remedy}"
-            )
-        humanoid_of(body)
+    check_bodies("retarget", motion, character, motion if source_body is None else source_body)
     check_fps(fps)
     if loop not in (None, True, False):
         raise JostleError(f"loop={loop!r} is not understood; give True, False or None")
@@ -209,6 +202,26 @@ def check_span(motion: Character, clip: Clip, start: float, end: float | None) -
         )
     if end is not None and (math.isnan(end) or end <= start):
         raise JostleError(f"{motion.name}: --end {end:g} is not after --start {start:g}; raise it")
+
+
+def check_bodies(caller: str, *bodies: Character) -> None:
+    for body in bodies:
+        if not isinstance(body, Character):
+            remedy = (
+                "its .character" if isinstance(body, Retargeted) else "what jostle.load returns"
+            )
+            raise TypeError(
+                f"{caller} takes a Character, not a {type(body).__name__}; pass {remedy}"
+            )
+        humanoid_of(body)
+
+
+def check_gap(close_gaps_m: float) -> None:
+    if not 0 <= close_gaps_m <= _WIDEST_MISS_M:
+        raise JostleError(
+            f"a gap of {100 * close_gaps_m:g} cm is no near miss; give one from 0 to "
+            f"{100 * _WIDEST_MISS_M:g} cm"
+        )
 
 
 def check_fps(fps: float | None) -> None:

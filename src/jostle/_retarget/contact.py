@@ -91,6 +91,7 @@ def make_solver(pairing: Pairing) -> Record:
     solver["felt"]["gap"][:] = solver["reached"][:] = solver["clasped"][:] = FAR
     solver["hands"]["parts"] = HAND, HAND + SIDE
     solver["emphasis"][:] = 1.0
+    solver["legs"] = solver["whole_hands"] = True
     solver["plants"]["arm_length"] = bone_span(target, slots.UPPER_ARM)
     plan_joints(solver["joints"], target)
     sides, fingers = FINGERTIP_PAIRS[:, ::2], FINGERTIP_PAIRS[:, 1::2]

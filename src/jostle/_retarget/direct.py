@@ -191,14 +191,20 @@ def share_twist(copy: Record) -> None:
             put(pose.at, slot, add(vec(pose.at, parent), rotate(above, vec(target.offset, slot))))
 
 
+@routine
+def copy_frame(
+    copy: Record, rotations: Floats, translations: Floats, turns: Floats, places: Floats
+) -> None:
+    read(copy.reader, copy.source, rotations, translations, copy.performed)
+    copy_rotations(copy)
+    share_twist(copy)
+    write(copy.writer, copy.pose, turns, places)
+
+
 @realtime
 def copy_frames(
     copies: Record, rotations: Floats, translations: Floats, turns: Floats, places: Floats
 ) -> None:
     """Copy a clip's (frames, tracks) rotations and translations into the target's tracks."""
-    copy = copies[0]
     for frame in range(len(rotations)):
-        read(copy.reader, copy.source, rotations[frame], translations[frame], copy.performed)
-        copy_rotations(copy)
-        share_twist(copy)
-        write(copy.writer, copy.pose, turns[frame], places[frame])
+        copy_frame(copies[0], rotations[frame], translations[frame], turns[frame], places[frame])

@@ -9,6 +9,10 @@ from jostle._rig import quat
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip
 from jostle._rig.skeleton import forward_kinematics, subtree
+from jostle._rig.vec import Record
+
+LINK = np.dtype([("ours", "i8"), ("theirs", "i8"), ("sides", "f8", (2, 4))], align=True)
+"""Our joint's rotation is theirs, multiplied on each side."""
 
 _ROLES = ("leftEye", "rightEye", "jaw")
 _MEANINGLESS = re.compile(r"(?i)(node|bone|joint)?[\W_]*\d+")
@@ -18,30 +22,42 @@ def with_face(result: Clip, character: Character, performer: Character, clip: Cl
     """The character's clip with the performer's face added. Both clips have the same frames."""
     tracks = dict(zip(clip.rotated.tolist(), range(len(clip.rotated)), strict=True))
     # A joint that the performer never moves leaves the character's at its own rest.
-    pairs = {
-        ours: theirs
-        for ours, theirs in _counterparts(character, performer).items()
-        if theirs in tracks and np.ptp(clip.rotations[:, tracks[theirs]], axis=0).max() > 1e-4
-    }
-    if not pairs:
+    links = [
+        link
+        for link in face_links(character, performer)
+        if link["theirs"] in tracks
+        and np.ptp(clip.rotations[:, tracks[link["theirs"]]], axis=0).max() > 1e-4
+    ]
+    if not links:
         return result
-    our_pose, their_pose = humanoid_of(character).tpose, humanoid_of(performer).tpose
-    our_frames = forward_kinematics(character.skeleton, our_pose).rotations
-    their_frames = forward_kinematics(performer.skeleton, their_pose).rotations
-    turns = np.empty((clip.frames, len(pairs), 4), dtype=np.float32)
-    for track, (ours, theirs) in enumerate(pairs.items()):
-        turn = quat.multiply(
-            quat.inverse(their_pose.rotations[theirs]), clip.rotations[:, tracks[theirs]]
-        )
-        ours_from_theirs = quat.multiply(quat.inverse(our_frames[ours]), their_frames[theirs])
-        turn[:, :3] = quat.rotate(ours_from_theirs, turn[:, :3])
-        turns[:, track] = quat.multiply(our_pose.rotations[ours], turn)
-    others = ~np.isin(result.rotated, list(pairs))
+    joints = [link["ours"] for link in links]
+    turns = np.empty((clip.frames, len(links), 4), dtype=np.float32)
+    for track, link in enumerate(links):
+        turn = quat.multiply(clip.rotations[:, tracks[link["theirs"]]], link["sides"][1])
+        turns[:, track] = quat.multiply(link["sides"][0], turn)
+    others = ~np.isin(result.rotated, joints)
     return replace(
         result,
-        rotated=np.concatenate([result.rotated[others], list(pairs)]),
+        rotated=np.concatenate([result.rotated[others], joints]),
         rotations=np.concatenate([result.rotations[:, others], turns], axis=1),
     )
+
+
+def face_links(character: Character, performer: Character) -> Record:
+    """An array of `LINK`."""
+    pairs = _counterparts(character, performer)
+    links = np.zeros(len(pairs), LINK)
+    if not pairs:
+        return links
+    ours, theirs = links["ours"], links["theirs"] = list(pairs), list(pairs.values())
+    our_pose, their_pose = humanoid_of(character).tpose, humanoid_of(performer).tpose
+    our_frames = forward_kinematics(character.skeleton, our_pose).rotations[ours]
+    their_frames = forward_kinematics(performer.skeleton, their_pose).rotations[theirs]
+    ours_from_theirs = quat.multiply(quat.inverse(our_frames), their_frames)
+    before = quat.multiply(ours_from_theirs, quat.inverse(their_pose.rotations[theirs]))
+    links["sides"][:, 0] = quat.multiply(our_pose.rotations[ours], before)
+    links["sides"][:, 1] = quat.inverse(ours_from_theirs)
+    return links
 
 
 def _counterparts(character: Character, performer: Character) -> dict[int, int]:

@@ -33,9 +33,18 @@ class Pairing:
 
 
 def pair(
-    performer: Character, clip: Clip, character: Character, floor_m: float, *, skins: bool = False
+    performer: Character,
+    clip: Clip,
+    character: Character,
+    floor_m: float,
+    *,
+    skins: bool = False,
+    streamed: bool = False,
 ) -> Pairing:
-    """`floor_m` is the floor's height under the clip. With `skins`, bare skeletons get a body."""
+    """`floor_m` is the floor's height under the clip. With `skins`, bare skeletons get a body.
+
+    A `streamed` clip only says which joints have tracks, so every finger is taken to be captured.
+    """
     bare = not performer.meshes
     theirs, ours = fit_of(performer, skin=skins), fit_of(character, skin=skins)
     clip = replace(
@@ -45,7 +54,9 @@ def pair(
     )
     source, target = theirs.armature, ours.armature
     copy = np.zeros(1, COPY)
-    plan_copy(copy[0], source, target, _tracked_fingers(theirs.body, source, clip, bare))
+    plan_copy(
+        copy[0], source, target, _tracked_fingers(theirs.body, source, clip, bare and not streamed)
+    )
     copy[0]["reader"] = reader_for(theirs.body, source, clip, floor_m)
     copy[0]["writer"], driven = writer_for(ours.body, target)
     return Pairing(theirs, clip, ours, copy, driven, bare)

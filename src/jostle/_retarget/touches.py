@@ -48,6 +48,17 @@ def touches_in(
     return tuple(sorted(touches, key=lambda touch: touch.start_s))
 
 
+def touching_now(gaps: Floats) -> tuple[tuple[str, str], ...]:
+    """Limb and surface of each touch that is kept in one frame's gaps."""
+    least = {name: gaps[:, list(columns)].min(axis=1) for name, columns in SURFACES.items()}
+    return tuple(
+        (limb, surface)
+        for side, limb in enumerate(LIMBS)
+        for surface, gap in least.items()
+        if gap[side, 0] < _TOUCHING and gap[side, 1] <= _KEPT
+    )
+
+
 def _spans(gaps: Floats, fewest: float) -> list[Ints]:
     """The touching frames of each approach that has enough of them."""
     edges = np.flatnonzero(np.diff(gaps < _LEFT, prepend=False, append=False)).reshape(-1, 2)

@@ -3,11 +3,14 @@
 import inspect
 import threading
 from collections.abc import Callable, Hashable
-from functools import cached_property, update_wrapper
-from typing import Any, TypeVar, cast
+from functools import cached_property, partial, update_wrapper
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from jostle._rig import native
 from jostle._rig.native.arguments import flatten
+
+if TYPE_CHECKING:
+    from jostle._rig.native.entry import Entry
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,6 +30,17 @@ def realtime(function: Function) -> Function:
     numbers, it runs from the cache without importing numba.
     """
     return cast(Function, _Realtime(function))
+
+
+def bound(function: Callable[..., None], *values: Any) -> Callable[[], object]:
+    """A `realtime` loop with its arguments converted once, to be called again and again.
+
+    That saves most of a call's cost. The loop must return nothing and raise nothing.
+    """
+    loop, words = cast(_Realtime, function), list[Any]()
+    if entry := loop._entry(values, words):
+        return entry.bound(words, values)
+    return partial(loop._dispatcher, *values)
 
 
 def routine(function: Function) -> Function:
@@ -63,7 +77,7 @@ class _Realtime(_Kernel):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._entries: dict[Hashable, Callable[..., Any] | None] = {}
+        self._entries: dict[Hashable, Entry | None] = {}
 
     def __call__(self, *values: Any, **named: Any) -> Any:
         if named or len(values) != self._function.__code__.co_argcount:
@@ -71,6 +85,10 @@ class _Realtime(_Kernel):
             bound.apply_defaults()
             values = bound.args
         words: list[Any] = []
+        entry = self._entry(values, words)
+        return entry(*words) if entry else self._dispatcher(*values)
+
+    def _entry(self, values: tuple[Any, ...], words: list[Any]) -> "Entry | None":
         kinds = flatten(values, words)
         if kinds not in self._entries:
             from jostle._rig.native.entry import entry_for
@@ -78,5 +96,4 @@ class _Realtime(_Kernel):
             with self._lock:
                 if kinds not in self._entries:
                     self._entries[kinds] = entry_for(self._function, kinds, values)
-        entry = self._entries[kinds]
-        return entry(*words) if entry else self._dispatcher(*values)
+        return self._entries[kinds]

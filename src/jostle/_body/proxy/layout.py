@@ -37,6 +37,8 @@ SOFT = (TORSO, NECK, THIGH, SHIN, THIGH + SIDE, SHIN + SIDE, UPPER_ARM, UPPER_AR
 FINGER_PROBES = 15
 """A hand's first probes: each finger's two outer joints and its tip. The palm's follow."""
 HAND_PROBES = 24
+HAND_OUTLINE = (2, 7, 8, 14, 16, 19, 22)
+"""A few that stand for a hand: three fingertips, a finger's last joint, and the palm's midline."""
 PROBE_START = np.cumsum([0, 0, 0, *[3, 5, 3] * 2, *[3, 6, HAND_PROBES] * 2, 0])
 PROBES = int(PROBE_START[-1])
 MIDDLE_PROBE = np.where(np.diff(PROBE_START) == HAND_PROBES, 22, np.diff(PROBE_START) // 2)

@@ -17,7 +17,6 @@ from jostle._rig.skeleton import forward_kinematics
 
 _BLOCK_FRAMES = 256
 _TORSO_RINGS = (4, 7, 10, 13, 15)
-_HAND_BALLS = (2, 7, 8, 14, 16, 19, 22)  # three fingertips, a finger's last joint, and the palm
 _LIMB_BALLS = 3
 
 
@@ -100,7 +99,9 @@ def _at_rest(fit: Fit) -> tuple[Ints, Floats, Ints]:
     for part in range(layout.THIGH, layout.NECK):
         first, last = layout.PROBE_START[part : part + 2]
         chosen = np.rint(np.linspace(first, last - 1, _LIMB_BALLS)).astype(np.int64)
-        for i in first + np.array(_HAND_BALLS) if last - first == layout.HAND_PROBES else chosen:
+        if last - first == layout.HAND_PROBES:
+            chosen = first + np.array(layout.HAND_OUTLINE)
+        for i in chosen:
             slot = proxy["probe_slot"][i]
             rows.append(
                 (slot, *(at[slot] + proxy["probe_offset"][i]), proxy["probe_radius"][i], part)

@@ -183,7 +183,7 @@ def arm_floor_terms(s: Record, side: int) -> None:
     # A free hand keeps some of its world facing when the arm is moved, as a person's does.
     _keep_turn(s, limb, 0.004 + 0.1 * plants.grounded[limb])
     wrist, goal = vec(pose.at, slot), vec(plants.goal, limb)
-    if wrist[1] > 0.3 and plants.grounded[limb] == 0.0:
+    if not s.legs or (wrist[1] > 0.3 and plants.grounded[limb] == 0.0):
         return
     miss = sub(wrist, goal)
     weight = weight_for(hold, tuning.support_weight) * yielding(length(miss), 0.01)

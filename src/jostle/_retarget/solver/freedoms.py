@@ -125,6 +125,8 @@ JOINTS = np.dtype(
         ("high", "f8", FREEDOMS),
         # The correction, and each freedom's world screw: a point p moves by spin × p + drift.
         ("value", "f8", FREEDOMS),
+        ("rate", "f8", FREEDOMS),  # how fast it changed in the last step
+        ("before", "f8", FREEDOMS),
         ("spin", "f8", (FREEDOMS, 3)),
         ("drift", "f8", (FREEDOMS, 3)),
     ],

@@ -1,6 +1,6 @@
 """Measuring a limb's probes against a surface, with as few look-ups as will do."""
 
-from jostle._body.proxy.layout import MIDDLE_PROBE, PROBE_START
+from jostle._body.proxy.layout import HAND_OUTLINE, HAND_PROBES, MIDDLE_PROBE, PROBE_START
 from jostle._body.proxy.surface import box_distance, distance, refresh, to_part
 from jostle._retarget.solver.relations import MOVER, SURFACE_PART
 from jostle._retarget.solver.state import FAR
@@ -9,6 +9,8 @@ from jostle._rig.vec import ZERO, Record, Vec, dot, length, put, sub, vec
 
 PERFORMER, CHARACTER = range(2)
 
+_HAND_OUTLINE = sum(1 << probe for probe in HAND_OUTLINE)
+_ARM_OUTLINE = 0b101011
 _FLAT = 0.006  # this near to where it was measured, a surface is taken to be a plane
 
 
@@ -33,10 +35,13 @@ def probe_gaps(s: Record, o: Record, body: int, r: int, ranges: Vec, count: int)
         return FAR
     refresh(owner, pose, surface, part)
     measured = s.measured
+    wanted = -1 if s.whole_hands else _HAND_OUTLINE if count == HAND_PROBES else _ARM_OUTLINE
     least, known_at, known = FAR, ZERO, -FAR
     for k in range(count - 1, -1, -1):
         i = PROBE_START[mover] + k
         s.probe_gap[k] = FAR
+        if not wanted >> k & 1:
+            continue
         reach = min(max(always, 1.3 * max(least, 0.0) + band), within) + proxy.probe_radius[i]
         # No point is nearer than a measured one is, less the distance between the two.
         if known - length(sub(vec(probes, i), known_at)) > reach:

@@ -10,6 +10,7 @@ from jostle._retarget.solver.sense import (
     TOUCHING,
     anchor,
     closed,
+    forgiven,
     is_partner,
     path_ratio,
     touch_point,
@@ -99,6 +100,8 @@ def sense_hands(s: Record, o: Record, hands: Record) -> None:
     gap = _pair_gaps(hands, s, o, PERFORMER, reach)
     aloof = 0.0 if is_partner(o) else (1.0 - pin) * _buried_apart(s) * reach
     reach -= aloof
+    share, hands.latch = forgiven(s, gap, hands.latch, s.near_miss)
+    pin = max(pin, share)
     hands.gap = aloof + gap - pin * max(gap, 0.0) if gap < reach else FAR
     o.gaps[int(ours > HAND), theirs, 0] = hands.gap
     if gap >= reach:

@@ -8,6 +8,7 @@ from jostle._retarget.solver.relations import (
     FIRMNESS,
     FIRST_ARM_RELATION,
     FLESH,
+    IN_OUTLINE,
     MOVER,
     PULL,
     RANGE,
@@ -160,6 +161,8 @@ def relation_terms(s: Record, o: Record, first: int, last: int, solid: bool) -> 
     stage = s.system.stage
     for r in range(first, last):
         by_hand = MOVER[r] in (HAND, HAND + SIDE)
+        if not (s.whole_hands or IN_OUTLINE[r]):
+            continue
         if stage == (STANCE if r < FIRST_ARM_RELATION else ARMS):
             limb_terms(s, o, r, solid)
             if by_hand:

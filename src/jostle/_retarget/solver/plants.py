@@ -110,7 +110,8 @@ def place_plants(s: Record, dt_s: float) -> None:
     for limb in range(4):
         slot = end_slot(limb)
         theirs, ours, turn = vec(performed.at, slot), vec(pose.at, slot), quat(pose.turn, slot)
-        if limb >= 2 and min(theirs[1], ours[1]) > _ALOFT and s.emphasis[limb - 2, FLOOR] <= 1.0:
+        aloft = limb >= 2 and min(theirs[1], ours[1]) > _ALOFT
+        if not s.legs or (aloft and s.emphasis[limb - 2, FLOOR] <= 1.0):
             _carry_aloft(s, limb)
             continue
         height = plants.height[limb] = lowest(s.source_proxy, performed, limb)

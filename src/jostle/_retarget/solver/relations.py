@@ -78,6 +78,17 @@ FIRMNESS = _TABLE[:, 4].copy()
 """The share of the clearance weight that keeps them apart."""
 FLESH = _TABLE[:, 5].copy()
 """How far they may press into each other, in body heights."""
+_BY_HAND, _ON_LEG = (
+    np.isin(MOVER, (HAND, HAND + SIDE)),
+    (THIGH <= SURFACE_PART) & (SURFACE_PART < UPPER_ARM),
+)
+FORGIVING = _BY_HAND * np.where(_ON_LEG, 0.5, 1.0)
+"""The share of a near miss that counts. A hand that merely hangs is always near a thigh."""
+IN_OUTLINE = _BY_HAND | (
+    np.isin(MOVER, (FOREARM, FOREARM + SIDE))
+    & np.isin(SURFACE_PART, (TORSO, HEAD, THIGH, THIGH + SIDE))
+)
+"""Those that are still watched when only the wrists are placed. Forearms are then just kept out."""
 
 BOTH_HANDS = np.array(
     [

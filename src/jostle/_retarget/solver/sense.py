@@ -22,7 +22,15 @@ from jostle._body.proxy.layout import (
 )
 from jostle._body.proxy.surface import counterpart, refresh, to_part
 from jostle._retarget.solver.gaps import PERFORMER, probe_gaps
-from jostle._retarget.solver.relations import FIRST_ARM_RELATION, MOVER, PULL, RANGE, SURFACE_PART
+from jostle._retarget.solver.relations import (
+    FIRST_ARM_RELATION,
+    FORGIVING,
+    IN_OUTLINE,
+    MOVER,
+    PULL,
+    RANGE,
+    SURFACE_PART,
+)
 from jostle._retarget.solver.state import FAR
 from jostle._retarget.solver.system import WORLD
 from jostle._rig.compiled import routine
@@ -57,6 +65,7 @@ _PATCH = 0.025  # how much of a surface around the nearest point stands for the 
 # A wholly buried hand went in at its wrist. Each probe's say: fingers, then heel to knuckles.
 _NEAR_WRIST = np.repeat([0.02, 1.0, 0.3, 0.1], [FINGER_PROBES, 3, 3, 3])
 _FACE_FIRST = 0.7
+_LATCH_S = 0.1
 RIVAL = 0.05  # a surface this much further off than the nearest says little about place
 
 
@@ -70,6 +79,20 @@ def touch_width(gap: float) -> float:
 def closed(gap: float) -> float:
     """The gap to aim for. A buried limb touches, and a hair's breadth is narrowed."""
     return max(gap, 0.0) * (1.0 - 0.6 * fade(gap, 0.01, 0.03))
+
+
+@routine
+def forgiven(s: Record, gap: float, latch: float, near_miss: float) -> tuple[float, float]:
+    """The share of a gap that is put down to the tracker, and the next value of its latch.
+
+    Once a touch is made it takes a wider gap to break it, so that noise cannot make it flicker.
+    """
+    if near_miss <= 0.0:
+        return 0.0, 0.0
+    latch = latch if s.warm else 0.0
+    share = fade(gap, near_miss * (1.0 + latch), near_miss * (2.5 + latch))
+    made = fade(gap * (1.0 - share), 0.0, TOUCHING)
+    return share, latch + (made - latch) * min(s.dt_s / _LATCH_S, 1.0)
 
 
 @routine
@@ -153,7 +176,7 @@ def sense(s: Record, o: Record, first: int, last: int) -> None:
         for part in range(PARTS):
             o.least_emphasis[side] = min(o.least_emphasis[side], o.emphasis[side, part])
     for r in range(first, last):
-        if PULL[r] > 0.0:
+        if PULL[r] > 0.0 and (s.whole_hands or (IN_OUTLINE[r] and MOVER[r] in (HAND, HAND + SIDE))):
             _sense(s, o, r)
             s.felt.word[r] = _emphasis(s, o, r)
             if MOVER[r] in (HAND, HAND + SIDE):
@@ -191,8 +214,10 @@ def _sense(s: Record, o: Record, r: int) -> None:
     ranges = (0.0, touch_width(0.0) + swell, reach + swell + 0.02)
     gap = probe_gaps(s, o, PERFORMER, r, ranges, count) - swell
     if gap >= reach:
-        felt.gap[r] = FAR
+        felt.gap[r], felt.latch[r] = FAR, 0.0
         return
+    share, felt.latch[r] = forgiven(s, gap, felt.latch[r], s.near_miss * FORGIVING[r])
+    pin = max(pin, share)
     # A pin makes the performer that much stouter here, so that a near miss is a touch.
     swell, gap = swell + pin * max(gap, 0.0), gap - pin * max(gap, 0.0)
     felt.gap[r] = gap

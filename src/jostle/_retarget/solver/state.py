@@ -32,6 +32,7 @@ _FELT = np.dtype(
     [
         ("gap", "f8", RELATIONS),  # negative where the performer's own limb is buried
         ("word", "f8", RELATIONS),  # the animator's: 0 ignores it, 1 leaves it be and 2 pins it
+        ("latch", "f8", RELATIONS),  # see `sense.forgiven`
         ("wanted_gap", "f8", RELATIONS),
         ("lead", "f8", RELATIONS),  # 1 for the surface that a limb is nearest to, else less
         ("share", "f8", (RELATIONS, HAND_PROBES)),  # each probe's part in the touch; sums to 1
@@ -60,6 +61,7 @@ CLASP = np.dtype(
     [
         ("parts", "i8", 2),  # ours, and the surface owner's
         ("gap", "f8"),
+        ("latch", "f8"),
         ("share", "f8", (2, HAND_PROBES)),
         ("offset", "f8", (1, 3)),  # wanted, from their touching probes to ours
         ("entry", "f8", (1, 3)),
@@ -134,6 +136,10 @@ SOLVER = np.dtype(
         ("shift", "f8", (3, 3)),  # added to the copied pose, and to where each foot lands
         ("copied_wrist", "f8", (2, 3)),
         ("plants", _PLANTS),
+        ("legs", "?"),  # whether the stance and the floor are solved
+        ("whole_hands", "?"),  # or only the wrists are placed, by a few of each hand's probes
+        ("near_miss", "f8"),  # the performer's hand touches what it comes this near to
+        ("dt_s", "f8"),
         ("warm", "?"),  # whether there was a frame before this one
         ("guide", "f8", FREEDOMS),  # the correction that continuity asks for
         ("guide_weight", "f8", FREEDOMS),

@@ -16,7 +16,15 @@ from jostle._retarget.solver.floor import (
     support_terms,
 )
 from jostle._retarget.solver.frames import Frames, load_frame, store_frame
-from jostle._retarget.solver.freedoms import ARMS, FINGERS, FREEDOMS, HOLD, STANCE, TRUNK_FREEDOMS
+from jostle._retarget.solver.freedoms import (
+    ARMS,
+    FINGERS,
+    FREEDOMS,
+    HOLD,
+    STAGE_START,
+    STANCE,
+    TRUNK_FREEDOMS,
+)
 from jostle._retarget.solver.hands import bring_together, hand_terms, sense_hands
 from jostle._retarget.solver.kinematics import apply_correction, start_from_copy
 from jostle._retarget.solver.limbs import MARGIN, relation_terms
@@ -62,10 +70,14 @@ def start_step(s: Record, dt_s: float, mode: int) -> None:
     for side in range(2):
         put(s.copied_wrist, side, vec(copy.pose.at, slots.HAND + slots.LIMB * side))
     start_from_copy(joints, copy.target, copy.pose)
+    s.dt_s, drag, mass = dt_s, tuning.lag_s / dt_s, (tuning.coast_s / dt_s) ** 2
     for d in range(FREEDOMS):
-        weight = tuning.guide_weight
-        if mode == LIVE:
-            s.guide[d], weight = joints.value[d], tuning.lag_s / dt_s if s.warm else 0.0
+        weight, joints.before[d] = tuning.guide_weight, joints.value[d]
+        if mode == LIVE and d < STAGE_START[ARMS] and not s.legs:
+            s.guide[d] = joints.value[d] * drag / (1.0 + drag)
+        elif mode == LIVE:
+            s.guide[d] = joints.value[d] + joints.rate[d] * dt_s * mass / (drag + mass)
+            weight = drag + mass if s.warm else 0.0
         elif mode == FINISH:
             weight = tuning.final_trunk_weight if d < TRUNK_FREEDOMS else tuning.final_leg_weight
         s.guide_weight[d] = weight * HOLD[d]
@@ -84,6 +96,8 @@ def sense_stage(s: Record, stage: int) -> None:
         forget_gaps(s)
         outdate_grids(s.source_proxy, s.copy.performed, s.source, s.warm)
         pose_probes(s.source_proxy, copy.performed, s.source, THIGH, HAND + SIDE)
+        if not s.legs:
+            return
         find_supports(s)
     first = 0 if stage == STANCE else FIRST_ARM_RELATION
     last = FIRST_ARM_RELATION if stage == STANCE else OWN_RELATIONS
@@ -91,7 +105,8 @@ def sense_stage(s: Record, stage: int) -> None:
     if stage == ARMS:
         sense_hands(s, s, s.hands)
         s.gaps[1, HAND, 0] = s.hands.gap
-        sense_fingertips(s)
+        if s.whole_hands:
+            sense_fingertips(s)
     rank(s, first, last)
 
 
@@ -144,26 +159,31 @@ def keep_stiffness(s: Record) -> None:
 def end_step(s: Record) -> None:
     follow_solution(s)
     share_twist(s.copy)
+    for d in range(FREEDOMS):
+        s.joints.rate[d] = (s.joints.value[d] - s.joints.before[d]) / s.dt_s if s.warm else 0.0
     s.warm = True
 
 
 @routine
-def step(s: Record, dt_s: float, mode: int) -> None:
+def step(s: Record, dt_s: float, mode: int, records: bool) -> None:
     """Correct the frame in `s.copy.performed`, into `s.copy.pose`.
 
-    Unless the mode is LIVE, `s.guide` must hold this frame's guide.
+    Unless the mode is LIVE, `s.guide` must hold this frame's guide. If it `records`, it fills
+    `s.stiffness`.
     """
     start_step(s, dt_s, mode)
     started = s.warm or mode != LIVE
     for stage in range(1 if mode == FINISH else 3):
         if mode != FINISH and stage != FINGERS:
             sense_stage(s, stage)
+        if not (s.legs if stage == STANCE else s.whole_hands or stage == ARMS):
+            continue
         for iteration in range(int(s.tuning.iterations) if started else COLD_ITERATIONS):
             solid = started or iteration >= COLD_GHOST_ITERATIONS
             add_terms(s, stage, mode, solid)
             if advance(s) and solid:
                 break
-        if mode != FINISH:
+        if records:
             keep_stiffness(s)
     end_step(s)
 
@@ -174,5 +194,5 @@ def solve_frames(solvers: Record, dt_s: float, mode: int, frames: Frames) -> Non
     s = solvers[0]
     for frame in range(len(frames.rotations)):
         load_frame(s, frames, frame)
-        step(s, dt_s, mode)
+        step(s, dt_s, mode, len(frames.stiffness) > 0)
         store_frame(s, frames, frame)

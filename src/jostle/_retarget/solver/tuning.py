@@ -42,6 +42,8 @@ class Tuning(NamedTuple):
     # Continuity.
     lag_s: float = 0.05
     """Without look-ahead, the time in which a correction that nothing holds fades."""
+    coast_s: float = 0.0
+    """It then has inertia too, which rounds its starts and stops. Half of `lag_s` is critical."""
     arm_steady_s: float = 0.15
     trunk_steady_s: float = 0.15
     finger_steady_s: float = 0.06

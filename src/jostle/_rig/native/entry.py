@@ -6,7 +6,7 @@ import pickle
 import re
 import struct
 from collections.abc import Callable, Hashable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import llvmlite
@@ -38,7 +38,7 @@ class Entry:
             raise LookupError(f"the object file has no {code.symbol}")
         types = (C_TYPES[word] for word in ["ptr", "ptr", *words])
         self._function = ctypes.CFUNCTYPE(ctypes.c_int32, *types)(address)
-        self.code = code
+        self._address, self.code = address, code
         self._result_type = ctypes.c_uint64 * (len(code.result) + 1)
 
     def __call__(self, *words: Any) -> Any:
@@ -50,6 +50,18 @@ class Entry:
             return None
         numbers = struct.unpack_from(self.code.result, result)
         return numbers if self.code.returns_tuple else numbers[0]
+
+    def bound(self, words: list[Any], owners: object) -> Callable[[], object]:
+        """The call with these words. `owners` hold the memory that they point to."""
+        places = self._result_type(), ctypes.c_void_p()
+        words = [*map(ctypes.addressof, places), *words]
+        # With no `argtypes`, ctypes passes ready-made values as they are.
+        plain = ctypes.CFUNCTYPE(ctypes.c_int32)(self._address)
+        plain.argtypes = None  # type: ignore[assignment]
+        types = self._function.argtypes
+        call = partial(plain, *(kind(word) for kind, word in zip(types, words, strict=True)))
+        vars(call)["owners"] = self, places, owners
+        return call
 
 
 def entry_for(

@@ -1,0 +1,147 @@
+"""Retargeting a pose at a time."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from jostle._api.retargeting import check_bodies, check_gap
+from jostle._errors import JostleError
+from jostle._rig.character import Character, clip_name, humanoid_of
+from jostle._rig.clip import poses, sample
+from jostle._rig.skeleton import Pose
+
+_MOST_THREADS = 64
+
+
+class Stream:
+    """Corrects one performer's poses for one character, as they come, with no look-ahead.
+
+    Making one fits both bodies. A step then allocates nothing. Use it from one thread at a time.
+
+    Args:
+        performer: Whose skeleton the poses are of. Its meshes, if any, are the performer's body.
+        character: The body to animate.
+        quality: "full", or "wrists" to place only the arms and leave fingers and legs as copied.
+        source_body: A character shaped like the performer, such as a loaded calibration.
+        legs: False for a seated performer: the legs and the floor are left alone.
+        close_gaps_m: Take a hand that comes this near to the body as touching it.
+    """
+
+    def __init__(
+        self,
+        performer: Character,
+        character: Character,
+        *,
+        quality: Literal["full", "wrists"] = "full",
+        source_body: Character | None = None,
+        legs: bool = True,
+        close_gaps_m: float = 0.0,
+    ) -> None:
+        from jostle._retarget.stream import streamer_for
+
+        check_bodies("Stream", performer, character, source_body or performer)
+        check_gap(close_gaps_m)
+        if quality not in ("full", "wrists"):
+            raise JostleError(f"there is no quality {quality!r}; use full or wrists")
+        self._name, self._is_full = performer.name, quality == "full"
+        self._core = streamer_for(performer, character, source_body, self._is_full)
+        self._core.solver["near_miss"] = close_gaps_m / humanoid_of(performer).height_m
+        self.legs = legs
+
+    @property
+    def legs(self) -> bool:
+        """Whether feet are planted and the floor is heeded. It can be set between steps."""
+        return bool(self._core.solver["legs"][0])
+
+    @legs.setter
+    def legs(self, value: bool) -> None:
+        self._core.solver["legs"] = bool(value) and self._is_full
+
+    @property
+    def touching(self) -> tuple[tuple[str, str], ...]:
+        """The performer's touches that the character kept in the last step: (limb, surface)."""
+        from jostle._retarget.touches import touching_now
+
+        solver = self._core.solver[0]
+        return touching_now(solver["gaps"]) if solver["warm"] else ()
+
+    def step(self, pose: Pose, dt_s: float) -> Pose:
+        """The character's pose for the performer's. The next step overwrites its arrays.
+
+        Args:
+            pose: Every joint of the performer's skeleton, with the floor at y = 0. A NaN marks a
+                joint as lost: it is held, and lost fingers relax.
+            dt_s: Seconds since the last pose. After a pause or a jump it starts afresh.
+        """
+        self._give(pose, dt_s)
+        self._core.step()
+        return self._core.result
+
+    def reset(self) -> None:
+        """Forget the last pose, as at a cut."""
+        self._core.solver["warm"] = False
+
+    def _give(self, pose: Pose, dt_s: float) -> None:
+        core = self._core
+        rotations, translations = core.given.rotations, core.given.translations
+        if len(pose.rotations) != len(rotations) or len(pose.translations) != len(rotations):
+            raise self._misshapen(pose)
+        try:
+            rotations[:], translations[:] = pose.rotations, pose.translations
+        except ValueError:
+            raise self._misshapen(pose) from None
+        core.dt_s[0] = dt_s
+
+    def _misshapen(self, pose: Pose) -> JostleError:
+        joints = len(self._core.given.rotations)
+        return JostleError(
+            f"{self._name}: a pose has translations {np.shape(pose.translations)} and rotations "
+            f"{np.shape(pose.rotations)}; give ({joints}, 3) and ({joints}, 4), a row a joint"
+        )
+
+
+def step_all(
+    streams: Sequence[Stream], poses: Sequence[Pose], dt_s: float, *, threads: int | None = None
+) -> list[Pose]:
+    """Step each stream with its pose, on all cores or on so many threads."""
+    if len(streams) != len(poses):
+        raise JostleError(f"there are {len(poses)} poses for {len(streams)} streams; give one each")
+    if len(set(streams)) != len(streams):
+        raise JostleError("a stream is listed twice; make one for each character")
+    if threads is not None and threads < 1:
+        raise JostleError(f"threads={threads} would do no work; give 1 or more")
+    for stream, pose in zip(streams, poses, strict=True):
+        stream._give(pose, dt_s)
+    waiting = iter([stream._core.step for stream in streams])
+
+    def work() -> None:
+        for step in waiting:  # each step lets go of the GIL
+            step()
+
+    count = min(threads or os.cpu_count() or 1, len(streams), _MOST_THREADS)
+    others = [_pool(os.getpid()).submit(work) for _ in range(count - 1)]
+    work()
+    for other in others:
+        other.result()
+    return [stream._core.result for stream in streams]
+
+
+def pose_at(character: Character, time_s: float, *, clip: str | None = None) -> Pose:
+    """A character's pose at a time in a clip, which holds its ends. With no clips, its rest."""
+    if not np.isfinite(time_s):
+        raise JostleError(f"{character.name}: {time_s} is not a time; give seconds into the clip")
+    if clip is None and not len(character.clips):
+        rest = character.skeleton.rest
+        return Pose(rest.translations.copy(), rest.rotations.copy())
+    played = character.clips[clip_name(character, clip)]
+    return poses(character.skeleton, sample(played, np.array([time_s]), played.fps))[0]
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a fork takes no threads along."""
+    return ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="jostle")
