@@ -204,8 +204,11 @@ def _plainness(track: Track, path: _Path, change: Change) -> float:
     slows = np.linalg.norm(change.before_m_s + change.gained_m_s) < before
     if slows and (unrest > 0.4 or change.start_s < 0.25):
         return 0.0
-    unexplained = _unexplained(track, path, change)
-    sharp = np.interp(unrest, (0.0, _CALM), _SHARP_M_S2, right=np.inf)
+    stands = _stands(track, track.frame_at(path.first_s + change.start_s))
+    sharp = np.interp(
+        unrest if stands else max(unrest, _CALM), (0, _CALM), _SHARP_M_S2, right=np.inf
+    )
+    unexplained = _unexplained(track, path, change) if stands else 0.0
     is_sharp = speed / (change.end_s - change.start_s) > sharp
     if not is_sharp and (unexplained < _UNEXPLAINED or unrest > 0.6):
         return 0.0
@@ -235,6 +238,12 @@ def _unrest(path: _Path, change: Change) -> float:
     return float(np.linalg.norm(lead - lead.mean(axis=0), axis=1).max()) / change.speed_m_s
 
 
+def _stands(track: Track, frame: int) -> bool:
+    """One who sits, kneels or lies has more than feet to push off with."""
+    floor = track.feet_m[frame, :, 1].min() if track.feet_m.shape[1] else -np.inf
+    return bool(track.centre_m[frame, 1] - floor > _STANDING_LEGS * track.leg_m)
+
+
 def _unexplained(track: Track, path: _Path, change: Change) -> float:
     """The share of a change that the feet cannot have made.
 
@@ -253,8 +262,6 @@ def _unexplained(track: Track, path: _Path, change: Change) -> float:
     down = feet[..., 1] < floor[:, None] + 0.08 * track.leg_m
     lever = np.where(down, behind, 0.0).max(axis=1).clip(min=0.0)
     height = centre[:, 1] - floor
-    if height[0] < _STANDING_LEGS * track.leg_m:
-        return 0.0  # it sits, kneels or lies, so more than its feet holds it up
     most = _GRAVITY_M_S2 * lever / np.maximum(height, 0.1 * track.leg_m)
     return float(np.maximum(gains - most / path.fps, 0.0).sum() / change.speed_m_s)
 
