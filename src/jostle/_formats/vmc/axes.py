@@ -1,0 +1,193 @@
+"""Between a character's joints and the bones of the same avatar in a VMC application.
+
+The protocol sends each bone's own local transform, so the numbers depend on the bone's axes.
+Normalised bones, which VRM 0.x has, are all unturned in the T-pose. Raw bones keep the axes and
+the parent nodes of their file, and are what the specification's VRM 1.0 samples exchange.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._formats.gltf.reader import GltfOrigin
+from jostle._formats.gltf.vrm import VRM_0, VRM_1
+from jostle._formats.read import format_name
+from jostle._formats.vmc.bones import HIPS, MIRROR, ROLES, ROOT, ROWS, blank_table
+from jostle._rig import quat as quats
+from jostle._rig.arrays import Bools, Floats, Ints
+from jostle._rig.character import Character, humanoid_of
+from jostle._rig.compiled import realtime, routine
+from jostle._rig.skeleton import Pose, forward_kinematics, lineage
+from jostle._rig.vec import (
+    Quat,
+    Record,
+    Vec,
+    add,
+    inverse,
+    multiply,
+    normalised,
+    put,
+    quat,
+    rotate,
+    scale,
+    sub,
+    vec,
+)
+
+# Unity mirrors a VRM 0.x in Z and everything else in X, and the two differ by this.
+_HALF_TURN = np.array([0.0, 1.0, 0.0, 0.0])
+
+_LINKS = np.dtype(
+    [
+        ("joint", "i8", ROWS),  # or -1
+        ("above", "i8", ROWS),  # the row of the nearest bone above, or the root's
+        ("joint_from_bone", "f8", (ROWS, 4)),
+        # The node that a bone hangs from, in the frame of the bone above.
+        ("node_at", "f8", (ROWS, 3)),
+        ("node_turn", "f8", (ROWS, 4)),
+        ("metres_per_unit", "f8", ROWS),
+        ("parent_from_node", "f8", (ROWS, 4)),  # for the hips, from the world
+        ("hips_parent_at", "f8", (1, 3)),
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    """How one character's poses are written as tables."""
+
+    is_raw: bool
+    present: Bools
+    """(rows,): the bones that it has."""
+    joints: Ints
+    """(rows,): each bone's joint, or -1."""
+    parents: Ints
+    reference: Pose
+    """Where the joints that are no bones stay."""
+    links: Record
+
+
+def is_vrm(character: Character) -> bool:
+    return format_name(character) in (VRM_0, VRM_1)
+
+
+def axes_of(character: Character, *, raw: bool) -> Axes:
+    skeleton, humanoid = character.skeleton, humanoid_of(character)
+    reference = skeleton.rest if raw or is_vrm(character) else humanoid.tpose
+    world = forward_kinematics(skeleton, reference)
+    # Joint -1 stands for the world.
+    at = np.vstack([world.translations, np.zeros(3)])
+    turns = np.vstack([world.rotations, quats.IDENTITY])
+    own = quats.identity(len(turns)) if raw else quats.inverse(turns)
+    if raw and format_name(character) == VRM_0:
+        own[:-1] = _HALF_TURN
+    frames = quats.multiply(turns, own)
+
+    joints = np.array([*(humanoid.roles.get(role, -1) for role in ROLES), -1])
+    row_of = {joint: row for row, joint in enumerate(joints.tolist()) if joint >= 0}
+    above = [
+        next((row_of[each] for each in lineage(skeleton, joint)[1:] if each in row_of), ROOT)
+        for joint in joints.tolist()
+    ]
+    parents, uppers = skeleton.parents[joints], joints[above]
+    nodes = parents if raw else uppers
+    undo = quats.inverse(frames[uppers])
+
+    links = np.zeros(1, _LINKS)
+    links["joint"], links["above"], links["joint_from_bone"] = joints, above, own[joints]
+    links["node_at"] = quats.rotate(undo, at[nodes] - at[uppers])
+    links["node_turn"] = quats.multiply(undo, frames[nodes])
+    links["metres_per_unit"] = _node_units(character, joints) if raw else 1.0
+    links["parent_from_node"] = quats.multiply(quats.inverse(turns[parents]), frames[nodes])
+    links["parent_from_node"][0, HIPS] = quats.inverse(turns[parents[HIPS]])
+    links["hips_parent_at"] = at[parents[HIPS]]
+    parent_joints = np.array(skeleton.parents, dtype=np.int64)
+    return Axes(raw, joints >= 0, joints, parent_joints, reference, links)
+
+
+def table_of(axes: Axes, pose: Pose, root: Floats | None = None) -> Floats:
+    """One pose as a table. The hips are given relative to `root`, a row that is kept as it is."""
+    table = blank_table()
+    if root is not None:
+        table[ROOT] = root
+    at, turns = np.array(pose.translations, float), np.array(pose.rotations, float)
+    _encode(axes.links, axes.parents, at, turns, table)
+    return table
+
+
+def pose_of(axes: Axes, table: Floats, known: Bools) -> Pose:
+    """The pose that the `known` rows give. Only the hips' position counts: bones are rigid."""
+    reference = axes.reference
+    pose = Pose(np.array(reference.translations, float), np.array(reference.rotations, float))
+    _decode(axes.links, table, known, pose.translations, pose.rotations)
+    return pose
+
+
+def metres_of(table: Floats) -> Floats:
+    """(rows, 3): a table's positions in our axes."""
+    return np.asarray(table[:, :3] * MIRROR[:3])
+
+
+def _node_units(character: Character, joints: Ints) -> Floats:
+    """The length of a unit in each joint's parent node, whose scale our skeleton has folded in."""
+    origin, units = character._origin, np.ones(len(joints))
+    if isinstance(origin, GltfOrigin):
+        filed = {name: joint for joint, name in enumerate(origin.rig.skeleton.names)}
+        for row, joint in enumerate(joints.tolist()):
+            if joint >= 0 and (node := filed.get(character.skeleton.names[joint])) is not None:
+                volume = abs(np.linalg.det(origin.rig.parent_stretch(node)))
+                units[row] = origin.metres_per_unit * np.cbrt(volume) or 1.0
+    return units
+
+
+@routine
+def _row(table: Floats, row: int) -> tuple[Vec, Quat]:
+    turn = normalised((table[row, 3], -table[row, 4], -table[row, 5], table[row, 6]))
+    return (-table[row, 0], table[row, 1], table[row, 2]), turn
+
+
+@realtime
+def _encode(all_links: Record, parents: Ints, at: Floats, turns: Floats, table: Floats) -> None:
+    """Fill the table's bones from a local pose, which is turned into a world pose on the way."""
+    links = all_links[0]
+    for joint in range(len(parents)):
+        parent = parents[joint]
+        if parent >= 0:
+            put(at, joint, add(vec(at, parent), rotate(quat(turns, parent), vec(at, joint))))
+            put(turns, joint, multiply(quat(turns, parent), quat(turns, joint)))
+    for row in range(ROOT):
+        joint, above = links.joint[row], links.above[row]
+        if joint < 0:
+            continue
+        origin, frame = _row(table, ROOT)
+        if above != ROOT:
+            origin = vec(at, links.joint[above])
+            frame = multiply(quat(turns, links.joint[above]), quat(links.joint_from_bone, above))
+        origin = add(origin, rotate(frame, vec(links.node_at, row)))
+        undo = inverse(multiply(frame, quat(links.node_turn, row)))
+        p = scale(rotate(undo, sub(vec(at, joint), origin)), 1.0 / links.metres_per_unit[row])
+        q = multiply(undo, multiply(quat(turns, joint), quat(links.joint_from_bone, row)))
+        q = normalised(q)
+        table[row, 0], table[row, 1], table[row, 2] = -p[0], p[1], p[2]
+        table[row, 3], table[row, 4], table[row, 5], table[row, 6] = q[0], -q[1], -q[2], q[3]
+
+
+@realtime
+def _decode(all_links: Record, table: Floats, known: Bools, at: Floats, turns: Floats) -> None:
+    links = all_links[0]
+    for row in range(ROOT):
+        joint = links.joint[row]
+        if joint < 0 or not known[row]:
+            continue
+        place, turn = _row(table, row)
+        before = quat(links.parent_from_node, row)
+        if row == HIPS:
+            root_at, root_turn = _row(table, ROOT)
+            node_turn = quat(links.node_turn, row)
+            place = rotate(node_turn, scale(place, links.metres_per_unit[row]))
+            place = add(root_at, rotate(root_turn, add(vec(links.node_at, row), place)))
+            put(at, joint, rotate(before, sub(place, vec(links.hips_parent_at, 0))))
+            turn = multiply(root_turn, multiply(node_turn, turn))
+        turn = multiply(turn, inverse(quat(links.joint_from_bone, row)))
+        put(turns, joint, multiply(before, turn))

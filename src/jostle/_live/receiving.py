@@ -1,0 +1,99 @@
+"""A tracker's datagrams as frames, read as soon as they come and never left to pile up."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from jostle._formats.vmc.reading import Packet, Reader
+from jostle._live.frames import Frame, Framer
+from jostle._live.performer import Casting
+from jostle._live.udp import Inlet
+from jostle._rig.character import Character
+from jostle._rig.skeleton import Pose
+
+_IDLE_S = 0.05
+_BEHIND_S = 0.025
+
+
+class Receiver:
+    """Reads an inlet, and counts what it finds."""
+
+    def __init__(self, inlet: Inlet) -> None:
+        self.framer = Framer()
+        self.datagrams = self.malformed = self.skipped = 0
+        self.last_fault = ""
+        self._inlet, self._reader = inlet, Reader()
+        self._held: Frame | None = None
+        self._level_s = time.perf_counter()
+        """When there was last nothing to catch up on."""
+        self._behind_s: float | None = None
+
+    def next(self) -> tuple[Frame | None, Packet | None]:
+        """A frame that is ready and the packet just read. Both are None after a short wait.
+
+        After a stall only the newest of the waiting frames is given, but every packet is.
+        """
+        packet, frames = None, []
+        if (datagram := self._take()) is not None:
+            now_s = time.perf_counter()
+            packet = self._reader.read(datagram)
+            self.datagrams += 1
+            if packet.faults:
+                self.malformed += len(packet.faults)
+                self.last_fault = packet.faults[-1]
+            frames = self.framer.feed(packet, now_s)
+        elif self._held is None:
+            frames = self.framer.flush()
+        for frame in frames:
+            self.skipped += self._held is not None
+            self._held = frame
+        if self._held is None or self._is_catching_up():
+            return None, packet
+        ready, self._held = self._held, None
+        return ready, packet
+
+    def _take(self) -> bytes | None:
+        datagram = self._inlet.take()
+        if datagram is None and self._held is None:
+            due_s = self.framer.due_s
+            if self._inlet.wait(_IDLE_S if due_s is None else due_s - time.perf_counter()):
+                datagram = self._inlet.take()
+            self._level_s = time.perf_counter()
+        return datagram
+
+    def _is_catching_up(self) -> bool:
+        """Under a flood that never lets up, a frame is still let through now and then."""
+        now_s = time.perf_counter()
+        if now_s - self._level_s < _BEHIND_S or not self._inlet.wait(0.0):
+            self._behind_s = None
+            return False
+        if self._behind_s is None:
+            self._behind_s = now_s
+        if now_s - self._behind_s < _IDLE_S:
+            return True
+        self._behind_s = None
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    performer: Character
+    """The same object until the sender loads another avatar."""
+    pose: Pose
+    """Of every joint, with the floor at y = 0. Fingers that are not being sent are NaN."""
+    time_s: float
+    """Since the first frame."""
+
+
+def samples(inlet: Inlet, avatars: Sequence[Character] = ()) -> Iterator[Sample | None]:
+    """The performer's poses for ever, and None between them, at least twenty times a second.
+
+    `avatars` are characters that the sender may have loaded.
+    """
+    receiver, casting = Receiver(inlet), Casting(avatars)
+    while True:
+        if (frame := receiver.next()[0]) is None:
+            yield None
+        else:
+            performer = casting.performer(frame)
+            yield Sample(performer.character, performer.pose(frame), frame.time_s)

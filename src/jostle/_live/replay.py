@@ -1,0 +1,73 @@
+"""Any clip played as a tracker would: normalised bones, in bundles, in real time."""
+
+import itertools
+import threading
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from jostle._body.floor import floor_height
+from jostle._formats.load import as_motion
+from jostle._formats.vmc.axes import axes_of, table_of
+from jostle._formats.vmc.bones import HANDS, HIPS
+from jostle._formats.vmc.reading import STATUS, TIME
+from jostle._formats.vmc.writing import bundled, message, pose_messages
+from jostle._live.udp import Address, Outlet
+from jostle._rig.arrays import Bools, Floats
+from jostle._rig.character import Character, clip_name, humanoid_of
+from jostle._rig.clip import poses
+
+_BLOCK_FRAMES = 8
+
+
+class Replay:
+    """A clip of a humanoid, ready to be sent."""
+
+    def __init__(self, motion: Character, clip: str | None = None) -> None:
+        name = clip_name(motion, clip)
+        humanoid_of(motion)
+        self.performer = as_motion(motion, name)
+        self.clip = self.performer.clips[name]
+        self._floor_m = floor_height(self.performer, self.clip)
+        self._axes = axes_of(self.performer, raw=False)
+        self._at_ease = table_of(self._axes, self._axes.reference)
+        self._rows = np.flatnonzero(self._axes.present & ~self._idle_fingers()).tolist()
+
+    def tables(self) -> Iterator[Floats]:
+        """Each frame. As from a tracker, only the hips change their position."""
+        for start in range(0, self.clip.frames, _BLOCK_FRAMES):
+            block = poses(self.performer.skeleton, self.clip, slice(start, start + _BLOCK_FRAMES))
+            for frame in range(len(block.rotations)):
+                table = table_of(self._axes, block[frame])
+                table[HIPS, 1] -= self._floor_m
+                table[HIPS + 1 :, :3] = self._at_ease[HIPS + 1 :, :3]
+                yield table
+
+    def datagrams(self, table: Floats, time_s: float) -> list[bytes]:
+        ending = [message(STATUS, 1), message(TIME, float(time_s))]
+        return bundled(pose_messages(table, self._rows) + ending)
+
+    def play(self, to: Address, stop: threading.Event, *, loop: bool = False) -> None:
+        """Send it until it ends or `stop` is set."""
+        rounds = itertools.count() if loop else range(1)
+        tables = (table for _ in rounds for table in self.tables())
+        with Outlet(to) as outlet:
+            start_s = time.perf_counter()
+            for frame, table in enumerate(tables):
+                time_s = frame / self.clip.fps
+                datagrams = self.datagrams(table, time_s)
+                while (wait_s := start_s + time_s - time.perf_counter()) > 0 and not stop.is_set():
+                    time.sleep(min(wait_s, 0.1))  # finer on Windows than an event's wait
+                if stop.is_set():
+                    return
+                outlet.send(datagrams)
+
+    def _idle_fingers(self) -> Bools:
+        """Those of a bare skeleton's hand that never moves: nothing captured them."""
+        idle = np.zeros_like(self._axes.present)
+        for hand in () if self.performer.meshes else HANDS:
+            tracks = np.isin(self.clip.rotated, self._axes.joints[hand])
+            keys = self.clip.rotations[:: max(1, self.clip.frames // 500), tracks]
+            idle |= hand & bool(np.ptp(keys, axis=0).max(initial=0.0) < 0.01)
+        return idle
