@@ -4,15 +4,14 @@ import sys
 from pathlib import Path
 
 import jostle
-from jostle._push.act import act
-from jostle._push.pair import pair
-from jostle._push.react import react
+from jostle import push
 
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
 
-action = act(jostle.load("builtin:heavy"), level=4)  # or jostle.load("punch.bvh")
-reaction = react(jostle.load("builtin:thin"), level=4, direction_deg=180)  # from the front
-scene = pair(action, reaction)
+action = push.act(jostle.load("builtin:heavy"), level=4)  # or jostle.load("punch.bvh")
+reaction = push.react(jostle.load("builtin:thin"), level=4, direction_deg=180)  # from the front
+scene = push.pair(action, reaction)
 jostle.save(scene, folder / "shove.glb")
 
-print(f"{' and '.join(scene.cast)}, {scene.duration_s:.1f} s")
+found = push.judge(scene)
+print(f"the reaction is {found.timing_ms:.0f} ms late; {found.timing_share.value:.0%} accept that")
