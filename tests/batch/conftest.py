@@ -4,12 +4,14 @@ import pytest
 
 from tests.batch.support import write_motion
 
-# Runs as each new interpreter starts. It ends any that opens a file of this name, as a crash would.
+# Runs as each new interpreter starts. Opening one of these files crashes it, or hangs it.
 _TRAP = """
-import os, sys
+import os, sys, time
 def trap(event, values):
     if event == "open" and str(values[0]).endswith("poison.bvh"):
         os._exit(77)
+    if event == "open" and str(values[0]).endswith("endless.bvh"):
+        time.sleep(600)
 sys.addaudithook(trap)
 """
 

@@ -81,6 +81,7 @@ def test_no_two_outputs_are_one_file_where_case_is_ignored(names):
         ("in --onto builtin:thin -o empty/notes.txt", "cannot be written"),
         ("in --onto builtin:thin -o out --jobs 0", "--jobs 0"),
         ("in --onto builtin:thin -o out --jobs 2 --scheduler x", "give one"),
+        ("in --onto builtin:thin -o out --timeout 0", "--timeout 0"),
         ("in --onto builtin:thin -o out --fps 0", "not a frame rate"),
         ("in --onto builtin:thin -o out --start 2 --end 1", "not after --start"),
         ("in --onto builtin:thin -o out --format vrm", "--format vrm: builtin:thin is not a VRM"),

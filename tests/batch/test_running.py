@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import jostle
+from jostle._batch import release
 from jostle._batch.inputs import packed
 from jostle._batch.jobs import Input, Job, Setup
 from jostle._batch.preparing import packed_setup, try_setup
@@ -56,6 +57,14 @@ def test_bad_files_and_a_dead_worker_do_not_stop_the_rest(poison):
     assert made["heavy/a/walk.glb"] == Path("alone.glb").read_bytes()
 
 
+def test_jobs_that_hang_are_stopped_one_after_another(poison):
+    write_motion("slow/endless.bvh")
+    write_motion("slow/also_endless.bvh")
+    status, report = batch(f"slow {QUICK} -o out --timeout 0.2")
+    assert (status, report["counts"]["failed"]) == (2, 2)
+    assert all("no progress for 0.2 s" in row["error"] for row in report["results"])
+
+
 def test_a_rerun_makes_only_what_changed_and_summarises_everything(monkeypatch):
     for name in ("same.bvh", "dated.bvh", "edited.bvh", "lost.bvh", "spoilt.bvh", "side.gltf"):
         write_motion(f"in/{name}")
@@ -78,8 +87,21 @@ def test_a_rerun_makes_only_what_changed_and_summarises_everything(monkeypatch):
     line = f"moved/same.bvh {QUICK} -o moved/out --fps 10"
     assert batch(line)[1]["results"][0]["fps"] == 10
     assert remade(batch(f"{line} --force")[1]) == {"same.bvh"}
-    monkeypatch.setattr(jostle, "__version__", "99.0")
+    monkeypatch.setattr(release, "_PACKAGE", Path("other code"))
     assert remade(batch(line)[1]) == {"same.bvh"}
+
+
+def test_a_release_is_known_by_its_number_and_code_but_not_its_line_endings(monkeypatch):
+    def named(folder, code):
+        Path(folder, "inner").mkdir(parents=True)
+        Path(folder, "inner", "solve.py").write_bytes(code)
+        monkeypatch.setattr(release, "_PACKAGE", Path(folder).resolve())
+        return release.this_release()
+
+    first = named("unix", b"x = 1\n")
+    assert named("windows", b"x = 1\r\n") == first != named("mended", b"x = 2\n")
+    monkeypatch.setattr(jostle, "__version__", "99.0")
+    assert named("renumbered", b"x = 1\n") != first
 
 
 def test_a_change_to_a_characters_side_file_remakes_that_character_alone():

@@ -19,6 +19,7 @@ from jostle._batch import remote
 from jostle._batch.cores import in_lots
 from jostle._batch.inputs import lacks_sides, packed
 from jostle._batch.jobs import Finished, Input, Job, Outcome, Reference, Setup
+from jostle._batch.release import this_release
 from jostle._batch.worker import killed_by
 from jostle._errors import JostleError
 from jostle._extras import require
@@ -100,7 +101,7 @@ class _Flight:
                     yield from (Finished(job, Outcome(error=str(error))) for job in lot)
                     continue
                 request = pickle.dumps((lot, motion), protocol=5)
-                words = (jostle.__version__, self._run, self._setup, request)
+                words = (this_release(), self._run, self._setup, request)
                 # Left to itself, the scheduler sends every job to the worker that has the setup.
                 worker = min(self._threads, key=lambda each: loads[each] / self._threads[each])
                 loads[worker] += 1

@@ -1,5 +1,6 @@
 """What goes to a worker, and what comes back."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
@@ -51,6 +52,8 @@ class Setup:
     character_maps: tuple[Input, ...] = ()
     edits: Input | None = None
     limits: Input | None = None
+    timeout_s: float = math.inf
+    """How long a job may go without a sign of progress."""
 
 
 @dataclass(frozen=True)

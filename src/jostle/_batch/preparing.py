@@ -81,6 +81,8 @@ def _check_options(setup: Setup) -> None:
         raise JostleError(f"--start {options.start:g} is not a time in a clip; give 0 or more")
     if options.end is not None and not options.end > options.start:
         raise JostleError(f"--end {options.end:g} is not after --start {options.start:g}; raise it")
+    if not setup.timeout_s > 0:
+        raise JostleError(f"--timeout {setup.timeout_s:g}: no job could finish; give more than 0")
     if setup.limits is not None and not options.check:
         raise JostleError(f"--limits {setup.limits.name}: nothing is checked; add --check")
 

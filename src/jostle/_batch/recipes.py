@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-import jostle
 from jostle._batch.jobs import BUILTIN, Input, Job, Reference, Setup
+from jostle._batch.release import this_release
 from jostle._batch.state import State
 from jostle._errors import FormatError
 from jostle._formats.scene.read import file_and_member
@@ -26,7 +26,7 @@ class Recipes:
             return [each and self._facts(each.name, sides.get(each.name, ())) for each in inputs]
 
         shared = [
-            jostle.__version__,
+            this_release(),
             asdict(setup.options),
             facts(setup.source_body, setup.edits, setup.limits),
             facts(*setup.maps),

@@ -7,7 +7,7 @@ import pickle
 import threading
 from collections import defaultdict
 
-import jostle
+from jostle._batch.release import this_release
 from jostle._batch.worker import Worker
 from jostle._errors import JostleError
 
@@ -17,9 +17,9 @@ _guard = threading.Lock()
 
 def perform(version: str, run: str, setup: bytes, request: bytes) -> bytes:
     """Pickles in and out, so that the scheduler needs no jostle. Keep these arguments for ever."""
-    if version != jostle.__version__:
+    if version != this_release():
         raise JostleError(
-            f"a worker has jostle {jostle.__version__}, and this is {version}; install the same "
+            f"a worker has jostle {this_release()}, and this is {version}; install the same "
             "version on every worker"
         )
     jobs, motion = pickle.loads(request)

@@ -9,8 +9,9 @@ import pickle
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import IO, Any, TypeAlias
 
 from jostle._batch.jobs import Finished, Input, Job, Outcome, Setup
@@ -37,7 +38,7 @@ class Worker:
 
     def perform(self, job: Job, motion: Input, listen: Listener | None = None) -> Finished:
         """Raises a `JostleError` only if no process can be started."""
-        status = None
+        status, hung = None, threading.Event()
         if self._process is not None and self._process.poll() is not None:
             self.close()
         for _ in range(_TRIES):
@@ -49,12 +50,15 @@ class Worker:
                 assert process.stdout is not None
                 _send(process.stdin, (job, motion))
                 while True:
-                    kind, value = pickle.load(process.stdout)
+                    with _ended_after(self._setup.timeout_s, process, hung):
+                        kind, value = pickle.load(process.stdout)
                     if isinstance(value, Finished):
                         return value
                     if listen is not None:
                         listen(job, kind, value)
             status = self.close()
+            if hung.is_set():
+                return Finished(job, Outcome(error=_timed_out(job, self._setup.timeout_s)))
         return Finished(job, Outcome(error=killed_by(job, f"status {status}")))
 
     def stop(self) -> None:
@@ -110,6 +114,32 @@ def killed_by(job: Job, how: str) -> str:
         f"{job.motion}: its worker died each time that it was tried ({how}); the file may be "
         "damaged, or need more memory, so export it again or run fewer jobs at once"
     )
+
+
+def _timed_out(job: Job, seconds: float) -> str:
+    return (
+        f"{job.motion}: it made no progress for {seconds:g} s, and was stopped; export the file "
+        "again, or raise --timeout if it is only long"
+    )
+
+
+@contextmanager
+def _ended_after(
+    seconds: float, process: "subprocess.Popen[bytes]", ended: threading.Event
+) -> Iterator[None]:
+    """Kills the process unless the block is over by then. Windows cannot time a pipe's read."""
+
+    def end() -> None:
+        ended.set()
+        process.kill()
+
+    timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), end)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def _send(pipe: IO[bytes], value: object) -> None:

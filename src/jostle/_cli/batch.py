@@ -59,6 +59,9 @@ def batch_command(
         Path | None, typer.Option(metavar="FILE", help="Your own limits for --check.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Redo what is up to date too.")] = False,
+    timeout: Annotated[
+        float, typer.Option(metavar="S", help="Fail a job that makes no progress for this long.")
+    ] = 900.0,
     method: MethodOption = Method.CONTACT,
     clip: Annotated[
         str | None, typer.Option(metavar="NAME", help="Take only this clip of each file.")
@@ -127,6 +130,7 @@ def batch_command(
         character_maps=tuple(Input(str(path)) for path in character_maps or ()),
         edits=None if edits is None else Input(str(edits)),
         limits=None if limits is None else Input(str(limits)),
+        timeout_s=timeout,
     )
     try:
         with progress("retargeting") as report:
