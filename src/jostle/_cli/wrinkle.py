@@ -1,0 +1,128 @@
+"""`jostle wrinkle`: cloth folds, baked to morph targets."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from jostle._cli.terminal import say
+from jostle._errors import JostleError
+
+if TYPE_CHECKING:
+    from jostle._api.wrinkles import Wrinkled
+
+
+def wrinkle_command(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A clothed glTF, VRM or FBX, or builtin:NAME.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The .glb, .gltf or .vrm to write.")
+    ] = None,
+    spec: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Place the wrinkles as this file says.")
+    ] = None,
+    write_spec: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the placement as YAML, to edit.")
+    ] = None,
+    cloth: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A mesh or material that is cloth. Repeatable."),
+    ] = None,
+    skin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A mesh or material that must not fold. Repeatable."),
+    ] = None,
+    all_places: Annotated[
+        bool, typer.Option("--all-places", help="Also prepare places that no clip compresses.")
+    ] = False,
+    max_active: Annotated[
+        int | None, typer.Option(metavar="N", help="The most wrinkle targets in use at once.")
+    ] = None,
+    map_file: Annotated[
+        Path | None,
+        typer.Option("--map", metavar="FILE", help="A map from `jostle inspect --write-map`."),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print what was decided, as one JSON object.")
+    ] = False,
+) -> None:
+    """Fold a character's clothes where its clips compress them, with plain morph targets."""
+    from jostle._api import load, save
+    from jostle._api.wrinkles import wrinkle
+    from jostle._formats.atomic import check_output
+    from jostle._formats.read import source_path
+    from jostle._formats.save import check_savable
+    from jostle._wrinkles.output import check_holds_wrinkles
+
+    if output is None and write_spec is None:
+        raise JostleError("there is nothing to write; give -o OUT.glb, or --write-spec SPEC.yaml")
+    if output is not None and write_spec is not None and output.resolve() == write_spec.resolve():
+        raise JostleError(f"{output}: it is named by both -o and --write-spec; rename one")
+    character = load(file, map=map_file)
+    for path in filter(None, (output, write_spec)):
+        check_output(path, [file, source_path(character), spec, map_file])
+    if output is not None:
+        check_holds_wrinkles(output)
+        check_savable(character, output)
+    result = wrinkle(
+        character,
+        spec=spec,
+        cloth=cloth or (),
+        skin=skin or (),
+        all_places=all_places,
+        max_active=max_active,
+    )
+    if output is not None:
+        save(result.character, output)
+    if write_spec is not None:
+        result.save_spec(write_spec)
+    report = summary(result)
+    if as_json:
+        paths = {"output": output and str(output), "spec": write_spec and str(write_spec)}
+        print(json.dumps(paths | report))
+        return
+    for region in report["regions"]:
+        say(
+            f"  {region['name']:<18} {region['vertices']:>6,} vertices, "
+            f"folds up to {1000 * region['height_m']:.0f} mm"
+        )
+    say_summary(report, output or write_spec)
+
+
+def summary(result: "Wrinkled") -> dict[str, Any]:
+    """What `--json` says of wrinkles, for any command."""
+    import numpy as np
+
+    from jostle._wrinkles.bake import heights_m
+
+    fitted = result._fitted
+    peaks = [heights_m(fitted, clip).max(axis=0) for clip in fitted.character.clips.values()]
+    highest_m = np.max([np.zeros(len(fitted.regions)), *peaks], axis=0).tolist()
+    before, after = (
+        sum(len(mesh.positions) for mesh in each.meshes)
+        for each in (fitted.source, fitted.character)
+    )
+    regions = [
+        {"name": r.name, "targets": list(r.targets), "vertices": r.vertices, "height_m": height_m}
+        for r, height_m in zip(fitted.regions, highest_m, strict=True)
+    ]
+    return {
+        "regions": regions,
+        "clips": list(fitted.character.clips),
+        "vertices_added": after - before,
+        "notes": list(result.notes),
+    }
+
+
+def say_summary(report: dict[str, Any], path: Path | None) -> None:
+    for note in report["notes"]:
+        say(f"  {note}")
+    counts = {
+        "wrinkled region": len(report["regions"]),
+        "morph target": sum(len(region["targets"]) for region in report["regions"]),
+        "clip": len(report["clips"]),
+    }
+    listed = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    say(f"{path}: {listed}, {report['vertices_added']:,} vertices added")
