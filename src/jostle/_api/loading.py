@@ -17,7 +17,7 @@ def load(
     map: str | os.PathLike[str] | None = None,
     allow_outside: bool = False,
 ) -> Character:
-    """Read a BVH, FBX, glTF, GLB, VRM or VRMA file, or make `builtin:NAME`.
+    """Read a BVH, FBX, glTF, GLB, VRM, VRMA or body file, or make `builtin:NAME`.
 
     Args:
         path: A file, or `builtin:` and the name of a body preset or of a built-in motion.
@@ -47,7 +47,11 @@ def _builtin(spelling: str) -> Character:
         return replace(mannequin(PRESETS[name]), name=spelling)
     if name in MOTIONS:
         return replace(builtin_motion(name), name=spelling)
+    if name == "calibration":
+        from jostle._motion.routine import demonstration
+
+        return replace(demonstration(), name=spelling)
     raise JostleError(
         f"{spelling}: there is no such built-in; the bodies are {', '.join(PRESETS)}, "
-        f"and the motions are {', '.join(MOTIONS)}"
+        f"and the motions are {', '.join(MOTIONS)}, calibration"
     )

@@ -1,1 +1,1 @@
-"""A performer's body, from guided self-touches or a tape measure."""
+"""Measuring a performer from their self-touches, or with a tape."""

@@ -43,6 +43,10 @@ def _reader(kind: str) -> Callable[[Path], Character]:
         from jostle._formats.c3d.reader import read_c3d
 
         return read_c3d
+    if kind == "body":
+        from jostle._formats.bodyfile import read_body
+
+        return read_body
     return read_bvh if kind == "BVH" else read_gltf
 
 

@@ -8,6 +8,8 @@ from typing import Literal
 from jostle._errors import FormatError
 
 FORMATS = "BVH, FBX, glTF, GLB, VRM, VRMA or C3D"
+BODY_MARK = "jostle-body"
+"""The `format` of a body file, which tells it from a glTF."""
 _HEAD_BYTES = 1 << 16
 _FOREIGN = {
     "version https://git-lfs": "it is a Git LFS pointer, not the file itself; run `git lfs pull`",
@@ -18,13 +20,15 @@ _FOREIGN = {
 }
 
 
-def sniff(path: Path) -> Literal["BVH", "glTF", "FBX", "C3D"]:
+def sniff(path: Path) -> Literal["BVH", "glTF", "FBX", "C3D", "body"]:
     """Which reader the file needs, or an error that says what it is instead."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
     text = head.decode(wide_encoding(head) or "latin-1", "replace").removeprefix("ï»¿").lstrip()
     if not text:
         raise FormatError(f"{path.name}: it is empty; export or download it again")
+    if text.startswith("{") and re.search(rf'"format"\s*:\s*"{BODY_MARK}"', text):
+        return "body"
     if re.match(r'glTF|\{\s*(?:["}]|\Z)', text):
         return "glTF"
     if re.match(r"Kaydara FBX Binary|; FBX", text) or re.search(r"(?m)^FBXHeaderExtension:", text):

@@ -1,0 +1,1 @@
+"""Takes with a known body behind them, and a tape to measure that body."""

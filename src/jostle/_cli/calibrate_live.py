@@ -1,0 +1,77 @@
+"""The live half of `jostle calibrate`: a VMC stream in, prompts out."""
+
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from jostle._calibrate.guided import Tracked, cues, record
+from jostle._calibrate.tape import check_tape
+from jostle._cli.terminal import say
+from jostle._errors import JostleError
+from jostle._formats.atomic import check_output
+from jostle._formats.read import source_path
+from jostle._live.receiving import samples
+from jostle._live.replay import Replay
+from jostle._live.udp import Inlet, address_of
+from jostle._rig.character import Character
+
+_WAIT_S = 120.0  # for the first pose
+_USUAL_HEIGHT_M = 1.7
+
+
+def check_live(
+    tape: Mapping[str, float],
+    countdown_s: float,
+    pace_s: float,
+    kept: Path | None,
+    played: Character | None,
+) -> None:
+    """Raise now whatever would otherwise waste the performance."""
+    check_tape(tape, _USUAL_HEIGHT_M)
+    for option, value, low in (("--countdown", countdown_s, 0), ("--pace", pace_s, 2)):
+        if not low <= value <= 60:
+            raise JostleError(f"{option} {value:g} is out of range; give {low} to 60 seconds")
+    if kept is not None:
+        check_output(kept, [played and source_path(played)])
+        if kept.suffix.lower() not in (".bvh", ".glb"):
+            raise JostleError(f"{kept}: a take cannot be kept so; end the name with .bvh or .glb")
+
+
+def recorded(
+    listen: str | None,
+    played: Character | None,
+    clip: str | None,
+    countdown_s: float,
+    pace_s: float,
+) -> Character:
+    """The routine as it comes in. A clip that is `played` to the port ends it when it ends."""
+    replay = None if played is None else Replay(played, clip)
+    stop = threading.Event()
+    with Inlet(address_of(listen or "0", "--listen", least_port=0)) as inlet:
+        name, sender = f"port {inlet.address[1]}", None
+        say(f"Waiting for a VMC tracker on {name}. `jostle view builtin:calibration` shows how.")
+        if replay is not None:
+            sender = threading.Thread(
+                target=replay.play, args=(inlet.own_address, stop), kwargs={"loop": False}
+            )
+            sender.start()
+        try:
+            return record(_arrivals(inlet, sender), cues(countdown_s, pace_s), say, name)
+        finally:
+            stop.set()
+            if sender is not None:
+                sender.join()
+
+
+def _arrivals(
+    inlet: Inlet, sender: threading.Thread | None
+) -> Iterator[tuple[float, Tracked | None]]:
+    give_up_s = time.monotonic() + _WAIT_S
+    for sample in samples(inlet, avatars=()):
+        now_s = time.monotonic()
+        if sample is not None:
+            give_up_s = now_s + _WAIT_S
+        elif now_s > give_up_s or (sender is not None and not sender.is_alive()):
+            return
+        yield now_s, None if sample is None else (sample.performer, sample.pose)
