@@ -36,8 +36,8 @@ def save(
 ) -> None:
     """Write one of `SUFFIXES`, whole or not at all, and never over the character's file.
 
-    A character read from glTF or VRM is written as that file plus the clips added since. BVH
-    and VRMA take the skeleton and the default clip.
+    A character read from glTF or VRM is written as that file plus the clips, vertices and morph
+    targets added since. BVH and VRMA take the skeleton and the default clip.
     """
     path = Path(path)
     check_savable(character, path, animation_only=animation_only, key_error_mm=key_error_mm)
@@ -104,7 +104,7 @@ def check_savable(
 def file_of(character: Character) -> GltfOrigin | None:
     """The glTF that the character came from, if it still has that file's joints and meshes."""
     origin = character._origin
-    if not isinstance(origin, GltfOrigin) or origin.mesh_count != len(character.meshes):
+    if not isinstance(origin, GltfOrigin) or len(origin.meshes) != len(character.meshes):
         return None
     return origin if origin.rig.skeleton.names == character.skeleton.names else None
 
@@ -141,7 +141,7 @@ def draft_of(character: Character, animation_only: bool, key_error_mm: float | N
 def _whole_draft(character: Character, origin: GltfOrigin | None) -> Draft:
     if origin is not None:
         return amended(character, origin)
-    if isinstance(character._origin, GltfOrigin) and character._origin.mesh_count:
+    if isinstance(character._origin, GltfOrigin) and character._origin.meshes:
         warn(
             f"{character.name}: its joints or meshes were changed, so it is written anew, "
             "without extensions or full materials"

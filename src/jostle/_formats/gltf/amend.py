@@ -1,4 +1,4 @@
-"""A file that was read, with clips added and everything else as it was."""
+"""A file that was read, with clips added, meshes refined, and everything else as it was."""
 
 from collections.abc import Mapping
 
@@ -10,23 +10,42 @@ from jostle._formats.gltf.draft import Draft
 from jostle._formats.gltf.entry import Entry, Json
 from jostle._formats.gltf.keys import Target, add_animations
 from jostle._formats.gltf.morphs import rest_weights
+from jostle._formats.gltf.prune import pruned
 from jostle._formats.gltf.reader import GltfOrigin
+from jostle._formats.gltf.reweigh import reweigh
+from jostle._formats.gltf.surfaces import Change, changes_of, write_change
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
+from jostle._rig.mesh import MorphKey
 from jostle._rig.names import free_name
 
-_EDITED_TABLES = ("accessors", "animations", "bufferViews", "images", "nodes")
+_EDITED_TABLES = ("accessors", "animations", "bufferViews", "images", "meshes", "nodes")
 
 
 def amended(character: Character, origin: GltfOrigin) -> Draft:
-    """The character's file in one buffer, plus the clips that the file does not have."""
-    draft, rig = embedded(origin.document), origin.rig
-    clips = _added_clips(character, origin)
-    if not clips:
-        return draft
-    nodes = list(rig.joints)
+    """The character's file in one buffer, plus what the character has that the file does not."""
+    draft, changes = embedded(origin.document), changes_of(character.meshes, origin)
+    renewed = frozenset(key for change in changes.values() for key in change.renewed)
+    clips, own = _added_clips(character, origin, renewed)
+    for node, change in changes.items():
+        write_change(draft, origin.document, node, change)
+    if renewed:
+        reweigh(draft, origin, {name: character.clips[name] for name in own}, changes)
+    if clips:
+        _add_clips(draft, character, origin, clips, changes)
+    return pruned(draft, origin.document.top) if changes else draft
+
+
+def _add_clips(
+    draft: Draft,
+    character: Character,
+    origin: GltfOrigin,
+    clips: Mapping[str, Clip],
+    changes: Mapping[int, Change],
+) -> None:
+    rig, nodes = origin.rig, list(origin.rig.joints)
 
     def to_node(joint: int, path: str, values: Floats) -> tuple[int, Floats]:
         return nodes[joint], _node_values(origin, joint, path, values)
@@ -36,32 +55,42 @@ def amended(character: Character, origin: GltfOrigin) -> Draft:
     held = _animated(origin) | _reposed(origin, rest)
     rest["scale"] = rig.stored["scale"]
     morphs = {node: rest_weights(origin.document.top, rig, node) for node in rig.shown}
+    morphs |= {node: dict(change.rests) for node, change in changes.items()}
     for node in add_animations(draft, clips, held, rest, to_node, morphs):
         stored = dict(draft.root["nodes"][node])
         if stored.pop("matrix", None) is not None:  # not allowed on an animated node
             parts = {path: values[rig.joints[node]].tolist() for path, values in rig.stored.items()}
             draft.root["nodes"][node] = stored | parts
-    return draft
 
 
-def _added_clips(character: Character, origin: GltfOrigin) -> dict[str, Clip]:
+def _added_clips(
+    character: Character, origin: GltfOrigin, renewed: frozenset[MorphKey]
+) -> tuple[dict[str, Clip], list[str]]:
+    """The clips that the file lacks, and the names of those that it has."""
     clips = character.clips
+    own = [name for name in clips if name in origin.clips]
     added = {name: clips[name] for name in clips if name not in origin.clips}
     if isinstance(clips, dict):  # put together by the caller, who may have reused a name
         for name, clip in clips.items():
-            if name in origin.clips and not _is_same(clip, origin.clips[name], origin):
+            if name in origin.clips and not _is_same(clip, origin.clips[name], origin, renewed):
+                own.remove(name)
                 added[free_name(name, {*origin.clips, *added})] = clip
     if character.default_clip in added:  # a reader takes the last as the default
         added[character.default_clip] = added.pop(character.default_clip)
-    return added
+    return added, own
 
 
-def _is_same(clip: Clip, stored: Clip, origin: GltfOrigin) -> bool:
+def _is_same(clip: Clip, stored: Clip, origin: GltfOrigin, renewed: frozenset[MorphKey]) -> bool:
+    """Whether they differ only in the weights of renewed morph targets."""
+    curves, filed = (
+        {key: each.weights[:, slot] for slot, key in enumerate(each.morphed) if key not in renewed}
+        for each in (clip, stored)
+    )
     return (
         clip.fps == stored.fps
         and np.array_equal(clip.rotations, stored.rotations)
-        and clip.morphed == stored.morphed
-        and (not clip.morphed or np.array_equal(clip.weights, stored.weights))
+        and curves.keys() == filed.keys()
+        and all(np.array_equal(curves[key], filed[key]) for key in curves)
         and clip.translations.shape == stored.translations.shape
         and np.allclose(clip.translations, stored.translations * origin.metres_per_unit)
     )

@@ -78,6 +78,12 @@ def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
     return replace(clip, touches=_marked_touches(animation), labels=_marked_labels(animation))
 
 
+def start_of(document: Document, rig: NodeRig, animation: Entry) -> float:
+    """The time in the file of its clip's first frame."""
+    key_times = _tracks(document, rig, animation)[2]
+    return (_marked_grid(animation, key_times) or _shown_grid(animation, key_times))[0]
+
+
 def _shown_grid(animation: Entry, key_times: list[Floats]) -> tuple[float, float, int]:
     start_s, fps, frames = frame_grid(key_times)
     limits.check_limit(animation.place, frames, limits.MAX_FRAMES, "frames")

@@ -9,14 +9,13 @@ import numpy as np
 from jostle._formats.gltf.draft import Draft
 from jostle._formats.gltf.entry import Json
 from jostle._formats.gltf.keys import add_animations
+from jostle._formats.gltf.vertices import VERTEX_DATA, add_target, add_triangles, influences
 from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
+from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.mesh import Material, Mesh, Morph, MorphKey
 from jostle._rig.skeleton import Skeleton, forward_kinematics
 from jostle._rig.skinning import morphed
-
-_VERTEX_DATA, _INDEX_DATA = 34962, 34963
 
 
 def built(character: Character) -> Draft:
@@ -117,24 +116,26 @@ def _primitive(draft: Draft, mesh: Mesh, keys: Iterable[MorphKey]) -> Json:
     base = morphed(mesh, dict.fromkeys(mesh.morphs, 0.0))
     positions, normals = base.positions, base.normals
     linear: Floats = np.eye(3)
-    influences = {}
+    skinning = {}
     if mesh.rigid:
         linear, offset = mesh.inverse_binds[0, :3, :3], mesh.inverse_binds[0, :3, 3]
         positions = positions @ linear.T + offset
         normals = None if normals is None else normals @ np.linalg.pinv(linear)
     else:
-        influences = _influences(mesh.bind_joints[mesh.bones], mesh.weights)
+        skinning = influences(mesh.bind_joints[mesh.bones], mesh.weights)
     if normals is not None:
         normals = np.where(normals.any(axis=1, keepdims=True), quat.unit(normals), [0, 1, 0])
     colours = None if mesh.colours is None else np.clip(mesh.colours, 0.0, 1.0)
     arrays = {"POSITION": positions, "NORMAL": normals, "TEXCOORD_0": mesh.uvs, "COLOR_0": colours}
     attributes = {
-        key: draft.add_accessor(values, bounds=key == "POSITION", target=_VERTEX_DATA)
-        for key, values in (arrays | influences).items()
+        key: draft.add_accessor(values, bounds=key == "POSITION", target=VERTEX_DATA)
+        for key, values in (arrays | skinning).items()
         if values is not None
     }
-    corners = mesh.triangles.reshape(-1, 1).astype("<u2" if len(positions) < 0xFFFF else "<u4")
-    stored = {"attributes": attributes, "indices": draft.add_accessor(corners, target=_INDEX_DATA)}
+    stored = {
+        "attributes": attributes,
+        "indices": add_triangles(draft, mesh.triangles, len(positions)),
+    }
     target = cache(lambda morph: _target(draft, morph, linear, normals is not None))
     unmoved = Morph(np.zeros_like(positions))
     targets = [target(mesh.morphs.get(key, unmoved)) for key in keys]
@@ -144,31 +145,11 @@ def _primitive(draft: Draft, mesh: Mesh, keys: Iterable[MorphKey]) -> Json:
 def _target(draft: Draft, morph: Morph, linear: Floats, has_normals: bool) -> Json:
     """`linear` takes bind space to the space that the mesh is stored in."""
     moves = morph.positions @ linear.T
-    target = {"POSITION": draft.add_accessor(moves, bounds=True, target=_VERTEX_DATA)}
+    target = {"POSITION": moves}
     if has_normals and morph.normals is not None:
-        turns = morph.normals @ np.linalg.pinv(linear) * np.cbrt(abs(np.linalg.det(linear)))
-        target["NORMAL"] = draft.add_accessor(turns, target=_VERTEX_DATA)
-    return target
-
-
-def _influences(joints: Ints, weights: Floats) -> dict[str, Floats | Ints]:
-    """Sets of four, heaviest first because many engines read only one, and no joint twice."""
-    weights = np.array(weights, dtype=float)
-    for slot in range(weights.shape[1]):
-        repeats = joints[:, slot + 1 :] == joints[:, slot, None]
-        weights[:, slot] += np.sum(weights[:, slot + 1 :] * repeats, axis=1)
-        weights[:, slot + 1 :][repeats] = 0
-    padding = ((0, 0), (0, -weights.shape[1] % 4))
-    joints, weights = np.pad(joints, padding), np.pad(weights, padding)
-    order = np.argsort(-weights, axis=1, kind="stable")
-    weights = np.take_along_axis(weights / weights.sum(axis=1, keepdims=True), order, axis=1)
-    stored = weights.astype(np.float32)
-    joints = np.where(stored > 0, np.take_along_axis(joints, order, axis=1), 0).astype("<u2")
-    sets: dict[str, Floats | Ints] = {}
-    for index, start in enumerate(range(0, int(stored.any(axis=0).sum()), 4)):
-        sets[f"JOINTS_{index}"] = joints[:, start : start + 4]
-        sets[f"WEIGHTS_{index}"] = stored[:, start : start + 4]
-    return sets
+        scale = np.cbrt(abs(np.linalg.det(linear)))
+        target["NORMAL"] = morph.normals @ np.linalg.pinv(linear) * scale
+    return add_target(draft, target)
 
 
 def _add_material(draft: Draft, material: Material, texture: Callable[[bytes], int] | None) -> int:

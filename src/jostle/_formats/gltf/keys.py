@@ -60,14 +60,16 @@ def add_animations(
             )
             for joint, path in sorted(targets)
         )
-        weights = (("weights", node, _weights(clip, rests), None) for node, rests in morphs.items())
+        weights = (
+            ("weights", node, node_weights(clip, rests), None) for node, rests in morphs.items()
+        )
         animation = _animation(pack, clip, chain(tracks, weights))
         draft.add("animations", {"name": name} | animation)
         nodes |= {channel["target"]["node"] for channel in animation["channels"]}
     return nodes
 
 
-def _weights(clip: Clip, rests: Mapping[MorphKey, float]) -> Floats:
+def node_weights(clip: Clip, rests: Mapping[MorphKey, float]) -> Floats:
     """(frames, targets) for one node."""
     curves = dict(zip(clip.morphed, clip.weights.T, strict=False))
     columns = [np.broadcast_to(curves.get(key, rest), clip.frames) for key, rest in rests.items()]

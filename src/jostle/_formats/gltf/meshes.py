@@ -1,6 +1,7 @@
 """Mesh primitives to skinned triangle meshes."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -21,22 +22,32 @@ from jostle._rig.mesh import Mesh, Morph, MorphKey
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
 
-def read_meshes(document: Document, rig: NodeRig) -> tuple[Mesh, ...]:
-    """One mesh for each primitive of triangles that the default scene shows."""
+def read_meshes(document: Document, rig: NodeRig) -> dict[tuple[int, int], Mesh]:
+    """By node and primitive, a mesh for each one of triangles that the default scene shows."""
     skin = cache(lambda index: _skin(document, rig, document.top.lookup("skins", index)))
-    meshes, vertices, triangles = [], 0, 0
+    meshes, vertices, triangles = {}, 0, 0
     for index in rig.shown:
         node = document.top.lookup("nodes", index)
         shares = rest_weights(document.top, rig, index)
-        for primitive in node.follow("mesh", "meshes").children("primitives"):
+        for slot, primitive in enumerate(node.follow("mesh", "meshes").children("primitives")):
             mesh = _mesh(document, rig, index, primitive, skin, shares)
             if mesh is not None:
-                meshes.append(mesh)
+                meshes[index, slot] = mesh
                 vertices += len(mesh.positions)
                 triangles += len(mesh.triangles)
                 check_limit(node.file, vertices, MAX_ELEMENTS, "vertices")
                 check_limit(node.file, triangles, MAX_ELEMENTS, "triangles")
-    return tuple(meshes)
+    return meshes
+
+
+def used_vertices(document: Document, primitive: Entry, count: int) -> Ints:
+    """Which of a primitive's vertices its mesh has, in order."""
+    return _Vertices(document, count, _triangles(document, primitive, count)).used
+
+
+def is_mirrored(mesh: Mesh) -> bool:
+    """Whether its binds turn it inside out, so that its file has its triangles the other way."""
+    return bool(np.sum(np.sign(np.linalg.det(mesh.inverse_binds))[mesh.bones] * mesh.weights) < 0)
 
 
 class _Vertices:
@@ -108,7 +119,6 @@ def _mesh(
     else:
         joints, binds = skin(node.index("skin", "skins"))
         bones, weights = _influences(vertices, attributes, len(joints))
-    is_mirrored = np.sum(np.sign(np.linalg.det(binds))[bones] * weights) < 0
 
     material, uv_key, uv_matrix = read_material(document, primitive)
     normals = uvs = colours = None
@@ -118,10 +128,10 @@ def _mesh(
         uvs = vertices.floats(attributes, uv_key, "VEC2") @ uv_matrix[:, :2].T + uv_matrix[:, 2]
     if "COLOR_0" in attributes:
         colours = vertices.floats(attributes, "COLOR_0", "VEC3", "VEC4")[:, :3].copy()
-    return Mesh(
+    mesh = Mesh(
         name=node.name or source.name or f"node_{index}",
         positions=vertices.morphed(attributes, "POSITION", morphs),
-        triangles=vertices.triangles[:, ::-1].copy() if is_mirrored else vertices.triangles,
+        triangles=vertices.triangles,
         bones=bones,
         weights=weights,
         bind_joints=joints,
@@ -133,6 +143,7 @@ def _mesh(
         rigid=rigid,
         morphs=Lazy(targets, lambda key: vertices.morph(targets[key], shares[key])),
     )
+    return replace(mesh, triangles=mesh.triangles[:, ::-1].copy()) if is_mirrored(mesh) else mesh
 
 
 def _triangles(document: Document, primitive: Entry, count: int) -> Ints:

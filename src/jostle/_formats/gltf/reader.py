@@ -17,6 +17,7 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
+from jostle._rig.mesh import Mesh
 from jostle._rig.names import printable, unique_names
 from jostle._rig.transform import LazyClips, transformed
 
@@ -31,7 +32,8 @@ class GltfOrigin(Origin):
     """What the roots were turned by on reading."""
     clips: Mapping[str, Clip]
     """The file's own animations, as `read` gave them."""
-    mesh_count: int
+    meshes: Mapping[tuple[int, int], Mesh]
+    """The file's own meshes, by node and primitive, in the character's order."""
 
 
 def read_gltf(path: Path) -> Character:
@@ -51,7 +53,8 @@ def character_of(document: Document, path: Path) -> Character:
     clips: Mapping[str, Clip] = LazyClips(
         names, lambda name: read_clip(document, rig, animations[name])
     )
-    character = Character(path.name, rig.skeleton, read_meshes(document, rig), clips)
+    meshes = read_meshes(document, rig)
+    character = Character(path.name, rig.skeleton, tuple(meshes.values()), clips)
     turn = _ABOUT_FACE if dialect == vrm.VRM_0 else quat.IDENTITY
     if dialect == vrm.VRM_0:
         character = transformed(character, turn=turn)
@@ -63,7 +66,7 @@ def character_of(document: Document, path: Path) -> Character:
         rig=rig,
         turn=turn,
         clips=character.clips,
-        mesh_count=len(character.meshes),
+        meshes=meshes,
     )
     ours = [name for name in names if our_mark(animations[name]) is not None]
     defaults = ours or (names[:1] if dialect == vrm.VRMA else [])

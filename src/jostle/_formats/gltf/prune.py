@@ -1,0 +1,73 @@
+"""A draft without the accessors and bytes that its edits have left unused."""
+
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from typing import TypeAlias
+
+from jostle._formats.gltf.draft import Draft
+from jostle._formats.gltf.entry import Entry, Json
+
+_Links: TypeAlias = Iterator[tuple[Entry, str]]
+
+_UNDERSTOOD = (
+    *("KHR_materials_", "KHR_texture_", "EXT_texture_", "MSFT_texture_dds", "KHR_node_", "VRM"),
+    *("KHR_mesh_quantization", "KHR_lights_punctual", "KHR_xmp", "KHR_animation_pointer"),
+)
+"""How the names begin of extensions that hold no index of an accessor or a buffer view."""
+
+
+def pruned(draft: Draft, filed: Entry) -> Draft:
+    """What `filed` did not use either is kept. So is everything, if an extension might need it."""
+    names = filed.data.get("extensionsUsed") or []
+    if not isinstance(names, list) or not all(str(n).startswith(_UNDERSTOOD) for n in names):
+        return draft
+    root = deepcopy(draft.root)
+    top = Entry(root, filed.file, "", root)
+    _drop(top, filed, "accessors", _accessor_links)
+    _drop(top, filed, "bufferViews", _view_links)
+    data, result = memoryview(b"".join(draft.pieces)), Draft(root)
+    for view in top.children("bufferViews"):
+        start = view.integer("byteOffset", 0)
+        view.data["byteOffset"] = result.add_bytes(data[start : start + view.integer("byteLength")])
+    return result
+
+
+def _drop(top: Entry, filed: Entry, table: str, links: Callable[[Entry], _Links]) -> None:
+    # One object may be reached twice, and must be renumbered once.
+    now = {(id(e.data), key): (e.data, key, e.index(key, table)) for e, key in links(top)}
+    unused = {e.index(key, table) for e, key in links(filed)} - {i for *_, i in now.values()}
+    kept: list[Json] = []
+    places = {}
+    for index, item in enumerate(top.data[table]):
+        if index not in unused:
+            places[index] = len(kept)
+            kept.append(item)
+    for holder, key, index in now.values():
+        holder[key] = places[index]
+    top.data[table] = kept
+
+
+def _accessor_links(top: Entry) -> _Links:
+    for mesh in top.children("meshes"):
+        for primitive in mesh.children("primitives"):
+            yield from _present(primitive, "indices")
+            for holder in (primitive.child("attributes"), *primitive.children("targets")):
+                yield from _present(holder, *holder.data)
+    for skin in top.children("skins"):
+        yield from _present(skin, "inverseBindMatrices")
+    for animation in top.children("animations"):
+        for sampler in animation.children("samplers"):
+            yield from _present(sampler, "input", "output")
+
+
+def _view_links(top: Entry) -> _Links:
+    for image in top.children("images"):
+        yield from _present(image, "bufferView")
+    for accessor in top.children("accessors"):
+        sparse = accessor.child("sparse")
+        for holder in (accessor, sparse.child("indices"), sparse.child("values")):
+            yield from _present(holder, "bufferView")
+
+
+def _present(entry: Entry, *keys: str) -> _Links:
+    return ((entry, key) for key in keys if key in entry)
