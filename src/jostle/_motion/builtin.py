@@ -9,7 +9,7 @@ import numpy as np
 from jostle._body.mannequin import PRESETS, Shape, mannequin
 from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._errors import JostleError
-from jostle._motion import mirrored, stepping, touching
+from jostle._motion import exercise, mirrored, stepping, touching
 from jostle._motion.timing import FPS, frame_at
 from jostle._motion.touching import Holds
 from jostle._rig.arrays import Floats
@@ -20,7 +20,7 @@ from jostle._rig.skeleton import Pose
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """Each starts and ends standing at ease."""
+    """Each ends in the pose that it starts in."""
 
     duration_s: float
     holds_s: Holds
@@ -75,6 +75,8 @@ MOTIONS: Mapping[str, Motion] = MappingProxyType(
         "head_scratch": Motion(5.0, ((1.4, 3.4),), (("rightHand", "head"),), touching.head_scratch),
         "kneel": Motion(7.4, ((2.7, 4.6),), (("leftHand", "leftUpperLeg"),), stepping.kneel),
         "walk": Motion(5.2, (), (), stepping.walk),
+        "sit_up": Motion(5.2, (), (), exercise.sit_up),
+        "kick": Motion(5.0, (), (), exercise.kick),
     }
 )
 

@@ -1,5 +1,6 @@
 """A living trunk and legs: breath, weight and posture, over feet that keep their places."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -76,12 +77,18 @@ def stand(body: Character, sole: Sole, times_s: Floats, bearing: Bearing) -> Pos
         )
     pelvis[:, 1] += room + beneath(np.minimum(np.min(headroom, axis=0) - room, 0.0), 0.17)
 
-    pose = Pose(translations, rotations)
+    return on_feet(body, Pose(translations, rotations), feet)
+
+
+def on_feet(body: Character, pose: Pose, feet: Sequence[tuple[Pose, Floats]]) -> Pose:
+    """(frames, joints) poses whose legs reach the left and right feet, as `placed` gives them."""
+    roles, rest = humanoid_of(body).roles, body.skeleton.rest
+    pelvis, tilt = pose.translations[:, roles["hips"]], pose.rotations[:, roles["hips"]]
     for side, (ankle, toes) in zip(SIDES, feet, strict=True):
         upper, lower, foot, ball = (roles[role] for role in leg(side))
         # The knee bends in the plane of the foot, however far up or down the thigh points.
         across = quat.rotate(ankle.rotations, _KNEE_HINGE)
-        hip = pelvis + quat.rotate(rotations[:, roles["hips"]], rest.translations[upper])
+        hip = pelvis + quat.rotate(tilt, rest.translations[upper])
         pole = np.cross(ankle.translations - hip, across + 0.6 * _KNEE_HINGE)
         goal = Reach((upper, lower, foot), _KNEE_HINGE, ankle.translations, pole, ankle.rotations)
         pose = reach(body.skeleton, pose, goal).pose
