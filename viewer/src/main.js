@@ -1,6 +1,7 @@
 // Reads the data that page.py wrote, and puts the page together.
 import { unpack } from "./blobs.js";
 import { expose } from "./inspect.js";
+import { followFeed } from "./live.js";
 import { Panel } from "./scene/panel.js";
 import { makeStage } from "./scene/stage.js";
 import { Session } from "./session.js";
@@ -10,18 +11,20 @@ import { makeHeader } from "./ui/header.js";
 import { listenForKeys, makeHelp } from "./ui/keys.js";
 import { makeList } from "./ui/list.js";
 import { makeTimeline } from "./ui/timeline.js";
-import { makeTransport } from "./ui/transport.js";
+import { makeLiveBar, makeTransport } from "./ui/transport.js";
 
 async function start(data) {
   const session = new Session();
-  const help = makeHelp();
+  const isLive = data.live !== null;
+  const help = makeHelp(isLive);
   const header = makeHeader(data, (index) => open(index).catch(fail), help);
   const cells = makeCells(session);
   const stage = makeStage(session, cells);
+  const deck = isLive ? makeLiveBar(session) : [makeTransport(session), makeTimeline(session)];
   document.body.append(
     header.element,
     el("main", {}, cells.element, makeList(session)),
-    el("footer.deck", {}, makeTransport(session), makeTimeline(session)),
+    el("footer.deck", {}, deck),
     help,
   );
   let wanted;
@@ -41,6 +44,7 @@ async function start(data) {
   await open(0);
   listenForKeys(session, help);
   expose(session, stage);
+  if (isLive) await followFeed(session, data.live);
 }
 
 function fail(error) {

@@ -13,6 +13,8 @@ export class Session {
   speed = 1;
   playing = false;
   selected = null;
+  /** On a live page: what the session is doing, and its counts. */
+  live = { state: "connecting", line: "" };
   shown = {
     skeleton: false,
     proxy: false,
@@ -23,7 +25,7 @@ export class Session {
   };
   #listeners = [];
 
-  /** Topics: "exhibit", "clips", "time", "playback", "shown", "selected" and "home". */
+  /** Topics: "exhibit", "clips", "time", "playback", "shown", "selected", "home" and "live". */
   on(topics, listener) {
     this.#listeners.push([topics.split(" "), listener]);
   }

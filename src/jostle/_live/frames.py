@@ -107,5 +107,4 @@ class Framer:
         self._last_arrived_s = self._arrived_s
         if not self._frames:
             return 0.0
-        is_believed = 0 < theirs < _LONGEST_STEP_S and ours < theirs + _LONGEST_STEP_S
-        return theirs if is_believed else max(ours, 1e-4)
+        return theirs if 0 < theirs < _LONGEST_STEP_S else max(ours, 1e-4)

@@ -97,6 +97,11 @@ class Casting:
             self._performer, self._made_from, self._rival = self._cast(frame), frame, None
         return self._performer
 
+    def refuse(self, frame: Frame) -> Performer:
+        """A stand-in for the present skeleton, until that changes."""
+        self._performer = self._stand_in(frame)
+        return self._performer
+
     def _has_changed(self, frame: Frame) -> bool:
         """New positions count once they hold still, which a glitch or a wobble never does."""
         if self._made_from is not None and _agrees(frame, self._made_from, 2 * _SAME):
@@ -114,6 +119,9 @@ class Casting:
                     return known
             with suppress(UnmappableError, JostleError):
                 return _from_positions(frame, sent)
+        return self._stand_in(frame)
+
+    def _stand_in(self, frame: Frame) -> Performer:
         choices = self._stand_ins or [_average()]
         nearest = min(choices, key=lambda each: _turned_from(frame, each))
         return replace(nearest, basis="stand-in")
@@ -128,7 +136,7 @@ def _as_performer(
 
 @cache
 def _average() -> Performer:
-    body = replace(mannequin(PRESETS["average"]), name="the performer")
+    body = replace(mannequin(PRESETS["average"]), name="builtin:average")
     return _as_performer(body, raw=False, basis="stand-in")
 
 

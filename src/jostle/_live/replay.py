@@ -32,7 +32,7 @@ class Replay:
         self._floor_m = floor_height(self.performer, self.clip)
         self._axes = axes_of(self.performer, raw=False)
         self._at_ease = table_of(self._axes, self._axes.reference)
-        self._rows = np.flatnonzero(self._axes.present & ~self._idle_fingers()).tolist()
+        self.rows = np.flatnonzero(self._axes.present & ~self._idle_fingers()).tolist()
 
     def tables(self) -> Iterator[Floats]:
         """Each frame. As from a tracker, only the hips change their position."""
@@ -46,7 +46,7 @@ class Replay:
 
     def datagrams(self, table: Floats, time_s: float) -> list[bytes]:
         ending = [message(STATUS, 1), message(TIME, float(time_s))]
-        return bundled(pose_messages(table, self._rows) + ending)
+        return bundled(pose_messages(table, self.rows) + ending)
 
     def play(self, to: Address, stop: threading.Event, *, loop: bool = False) -> None:
         """Send it until it ends or `stop` is set."""

@@ -43,8 +43,11 @@ def page(panels: Sequence[Panel], *, title: str = "jostle", caption: str = "") -
     return gallery([Exhibit(panels, caption=caption)], title=title)
 
 
-def gallery(exhibits: Sequence[Exhibit], *, title: str) -> str:
-    """A page with a tab for each exhibit."""
+def gallery(exhibits: Sequence[Exhibit], *, title: str, live: int | None = None) -> str:
+    """A page with a tab for each exhibit.
+
+    With `live`, it shows what its server feeds it, and reloads when the feed's `cast` is another.
+    """
     script, styles = bundle()
     for exhibit in exhibits:
         check_showable(len(exhibit.panels))
@@ -61,7 +64,7 @@ def gallery(exhibits: Sequence[Exhibit], *, title: str) -> str:
         for exhibit in exhibits
     ]
     data = json.dumps(
-        {"title": title, "exhibits": packed, "blobs": blobs.texts},
+        {"title": title, "exhibits": packed, "live": live, "blobs": blobs.texts},
         separators=(",", ":"),
         allow_nan=False,
         default=lambda scalar: scalar.item(),  # numpy's
@@ -73,7 +76,7 @@ def gallery(exhibits: Sequence[Exhibit], *, title: str) -> str:
         )
     return _TEMPLATE.format(
         policy=f"default-src 'none'; img-src data:; script-src {_digest(script)}; "
-        f"style-src {_digest(styles)}",
+        f"style-src {_digest(styles)}" + ("" if live is None else "; connect-src 'self'"),
         title=html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
         styles=styles,
         data=data.replace("<", "\\u003c"),  # so that no name can close the element

@@ -20,13 +20,13 @@ class PageServer(ThreadingTCPServer):
     daemon_threads = True
     allow_reuse_address = os.name != "nt"  # there it would let two servers share the port
 
-    def __init__(self, page: str, port: int = 0) -> None:
+    def __init__(self, page: str, port: int = 0, *, option: str = "--port") -> None:
         self.page = page.encode()
         try:
             super().__init__((LOOPBACK, port), _Handler)
         except OSError as error:
             raise JostleError(
-                f"--port {port}: it cannot be opened ({error.strerror}); "
+                f"{option} {port}: it cannot be opened ({error.strerror}); "
                 "give another, or leave it out to take a free one"
             ) from None
 
@@ -34,9 +34,15 @@ class PageServer(ThreadingTCPServer):
     def url(self) -> str:
         return f"http://{LOOPBACK}:{self.server_address[1]}/"
 
+    def answer(self, path: str) -> tuple[str, bytes] | None:
+        """The type and the content at a path, if there is any."""
+        return ("text/html; charset=utf-8", self.page) if path == "/" else None
+
 
 class _Handler(BaseHTTPRequestHandler):
     server: PageServer
+    protocol_version = "HTTP/1.1"  # a live page asks many times a second, on one connection
+    disable_nagle_algorithm = True
 
     def handle(self) -> None:
         with suppress(ConnectionError):  # a tab that was closed while loading
@@ -46,15 +52,16 @@ class _Handler(BaseHTTPRequestHandler):
         # A web site can point a name of its own at this address, and then read what answers.
         if self.headers.get("Host", "").split(":")[0].lower() not in (LOOPBACK, "localhost"):
             self.send_error(HTTPStatus.FORBIDDEN)
-        elif self.path.partition("?")[0] != "/":
+        elif (answer := self.server.answer(self.path.partition("?")[0])) is None:
             self.send_error(HTTPStatus.NOT_FOUND)
         else:
+            kind, content = answer
             self.send_response(HTTPStatus.OK)
-            self.send_header("Content-Type", "text/html; charset=utf-8")
-            self.send_header("Content-Length", str(len(self.server.page)))
+            self.send_header("Content-Type", kind)
+            self.send_header("Content-Length", str(len(content)))
             self.send_header("Cache-Control", "no-store")
             self.end_headers()
-            self.wfile.write(self.server.page)
+            self.wfile.write(content)
 
     def log_message(self, format: str, *args: object) -> None:
         """Requests are no news to the person who is making them."""

@@ -35,6 +35,11 @@ export function makeCells(session) {
     );
     layOut();
   });
+  session.on("live", () => {
+    grid.querySelectorAll(".cell > footer").forEach((footer, index) => {
+      footer.replaceChildren(...figuresOf(session.panels[index]));
+    });
+  });
   new ResizeObserver(layOut).observe(element);
 
   function pin(index, project, box) {
@@ -44,14 +49,17 @@ export function makeCells(session) {
   return { element, canvas, pin, boxOf: (index) => windows[index].getBoundingClientRect() };
 }
 
-function cell(session, panel, window) {
-  const [actor] = panel.actors;
-  const figures = panel.figures.map(({ label, value, tone }) =>
+function figuresOf(panel) {
+  return panel.figures.map(({ label, value, tone }) =>
     el(`.figure.${tone}`, {}, el("b", {}, value), el("span", {}, label)),
   );
+}
+
+function cell(session, panel, window) {
+  const [actor] = panel.actors;
   const heading = el("h2", { title: panel.label }, panel.label);
   const top = el("header", {}, heading, actor.clips.length > 1 && clipMenu(session, actor));
-  return el(".cell", {}, top, window, el("footer", {}, figures));
+  return el(".cell", {}, top, window, el("footer", {}, figuresOf(panel)));
 }
 
 function clipMenu(session, actor) {

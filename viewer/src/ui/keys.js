@@ -3,20 +3,22 @@ import { SPEEDS } from "../session.js";
 import { el, iconButton } from "./dom.js";
 import { SWITCHES } from "./transport.js";
 
-const HELP = [
+const PLAYBACK = [
   ["Space", "Play or pause"],
   ["← →", "Step a frame; with Shift, ten"],
   ["Home End", "First and last frame"],
   ["[ ]", "Slower and faster"],
   ["N B", "Next and previous finding or touch"],
+];
+const HELP = [
   ["Esc R", "Drop the selection; reset the view"],
   ...Object.values(SWITCHES).map(([label, key]) => [key.toUpperCase(), label]),
   ["Drag", "Orbit; with Shift or the right button, pan"],
   ["Wheel", "Zoom the view, or over the ruler, the timeline"],
 ];
 
-export function makeHelp() {
-  const rows = HELP.flatMap(([keys, effect]) => [
+export function makeHelp(isLive) {
+  const rows = [...(isLive ? [] : PLAYBACK), ...HELP].flatMap(([keys, effect]) => [
     el(
       "dt",
       {},

@@ -24,15 +24,6 @@ export function makeTransport(session) {
     { "aria-label": "Speed", onchange: () => session.setSpeed(SPEEDS[speed.selectedIndex]) },
     SPEEDS.map((each) => el("option", {}, `${each}×`)),
   );
-  const switches = Object.entries(SWITCHES).map(([name, [label, key, applies]]) => {
-    const onclick = () => session.toggle(name);
-    const button = el("button.switch", { title: `Key: ${key.toUpperCase()}`, onclick }, label);
-    session.on("clips shown", () => {
-      button.hidden = !session.actors.some(applies);
-      button.setAttribute("aria-pressed", session.shown[name]);
-    });
-    return button;
-  });
 
   session.on("playback", () => {
     play.replaceChildren(icon(session.playing ? "pause" : "play"));
@@ -52,6 +43,30 @@ export function makeTransport(session) {
     speed,
     el(".clock", {}, seconds, frame),
   ];
+  return el(".transport", {}, el(".group", {}, playback), makeSwitches(session));
+}
+
+/** In place of the playback controls, what a live session is doing. */
+export function makeLiveBar(session) {
+  const [state, line] = [el("b"), el("span")];
+  session.on("live", () => {
+    state.textContent = session.live.state;
+    state.className = ["live", "seated"].includes(session.live.state) ? "good" : "warn";
+    line.textContent = session.live.line;
+  });
+  return el(".transport.live", {}, el(".group.clock", {}, state, line), makeSwitches(session));
+}
+
+function makeSwitches(session) {
+  const switches = Object.entries(SWITCHES).map(([name, [label, key, applies]]) => {
+    const onclick = () => session.toggle(name);
+    const button = el("button.switch", { title: `Key: ${key.toUpperCase()}`, onclick }, label);
+    session.on("clips shown", () => {
+      button.hidden = !session.actors.some(applies);
+      button.setAttribute("aria-pressed", session.shown[name]);
+    });
+    return button;
+  });
   const home = iconButton("home", "Reset the view", () => session.goHome());
-  return el(".transport", {}, el(".group", {}, playback), el(".group", {}, switches, home));
+  return el(".group", {}, switches, home);
 }

@@ -1,0 +1,218 @@
+"""`jostle live`: between a tracker and a renderer."""
+
+import json
+import math
+import shutil
+import sys
+import time
+from contextlib import ExitStack, suppress
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jostle._cli.maps import share_out
+from jostle._cli.terminal import say
+from jostle._errors import JostleError
+
+if TYPE_CHECKING:
+    from jostle._live.bridge import Bridge
+
+_LISTEN, _SEND = "39539", "127.0.0.1:39540"
+_USUAL_GAP_CM = 3.0
+_REDRAWN_S, _LOGGED_S = 0.25, 5.0
+
+
+class Quality(StrEnum):
+    FULL = "full"
+    WRISTS = "wrists"
+
+
+class Axes(StrEnum):
+    AUTO = "auto"
+    RAW = "raw"
+    NORMALISED = "normalised"
+
+
+def live_command(
+    character: Annotated[
+        str, typer.Argument(metavar="CHARACTER", help="The avatar that the renderer shows.")
+    ],
+    listen: Annotated[
+        str | None,
+        typer.Option(
+            metavar="[HOST:]PORT",
+            help=f"Where the tracker sends; {_LISTEN} on loopback. 0.0.0.0:PORT hears the network.",
+        ),
+    ] = None,
+    send: Annotated[
+        str, typer.Option(metavar="HOST:PORT", help="Where the renderer listens.")
+    ] = _SEND,
+    source_body: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="A calibration, or the avatar that the tracker has."),
+    ] = None,
+    quality: Annotated[
+        Quality, typer.Option(help="wrists places only the arms, and is quicker.")
+    ] = Quality.FULL,
+    seated: Annotated[
+        bool | None,
+        typer.Option(
+            "--seated/--standing",
+            help="Leave the legs and floor alone, or never do. Detected by default.",
+            show_default=False,
+        ),
+    ] = None,
+    max_gap: Annotated[
+        float, typer.Option(metavar="CM", help="The widest near miss to close; 0 closes none.")
+    ] = _USUAL_GAP_CM,
+    send_axes: Annotated[
+        Axes, typer.Option(help="The bones sent on. auto is raw for a VRM, else normalised.")
+    ] = Axes.AUTO,
+    no_bundles: Annotated[
+        bool, typer.Option("--no-bundles", help="Send each message on its own.")
+    ] = False,
+    record: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT", help="Save the result: .glb, .gltf, .vrm, .vrma or .bvh."),
+    ] = None,
+    fps: Annotated[float, typer.Option(metavar="N", help="The recording's frame rate.")] = 60.0,
+    replay: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Play this clip as a tracker, then stop.")
+    ] = None,
+    clip: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The clip, if the replay has several.")
+    ] = None,
+    loop: Annotated[bool, typer.Option("--loop", help="Replay it over and over.")] = False,
+    maps: Annotated[
+        list[Path] | None,
+        typer.Option("--map", metavar="FILE", help="A map for any of the files. Repeatable."),
+    ] = None,
+    view: Annotated[
+        bool, typer.Option("--view", help="Show before and after in a browser.")
+    ] = False,
+    view_port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="Its port; 0 takes a free one.")
+    ] = 0,
+    no_open: Annotated[bool, typer.Option("--no-open", help="Do not start a browser.")] = False,
+    seconds: Annotated[
+        float | None, typer.Option(metavar="S", help="Stop after this long.")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a summary at the end, as one JSON object.")
+    ] = False,
+) -> None:
+    """Receive VMC from a tracker, keep its touches on a character, and send VMC on."""
+    from jostle._api import load
+    from jostle._api.retargeting import check_fps, check_gap
+    from jostle._formats.atomic import check_output
+    from jostle._formats.read import source_path
+    from jostle._live import session
+    from jostle._live.bridge import Bridge, Settings
+    from jostle._live.recording import Recorder
+    from jostle._live.replay import Replay
+    from jostle._live.status import closing_lines, summary
+    from jostle._live.udp import Inlet, Outlet, address_of
+
+    if replay is None and (clip is not None or loop):
+        raise JostleError("--clip and --loop are for a replay; add --replay FILE or leave them out")
+    if seconds is not None and not seconds > 0:
+        raise JostleError(f"--seconds {seconds:g} is no time at all; give more than 0")
+    check_fps(fps)
+    check_gap(max_gap / 100)
+    here = address_of(listen or (_LISTEN if replay is None else "0"), "--listen", least_port=0)
+    there = address_of(send, "--send")
+
+    with ExitStack() as stack:
+        inlet, outlet = stack.enter_context(Inlet(here)), stack.enter_context(Outlet(there))
+        if inlet.hears(there):
+            raise JostleError(
+                f"--send {there}: jostle itself listens there, so every packet would go round for "
+                "ever; give --listen and --send different ports"
+            )
+        names = [name for name in (character, source_body, replay) if name is not None]
+        map_of = share_out(maps or [], names)
+        loaded = {name: load(name, map=map_of.get(name)) for name in dict.fromkeys(names)}
+        played = None if replay is None else Replay(loaded[replay], clip)
+        body = None if source_body is None else loaded[source_body]
+        if body is None and played is not None and played.performer.meshes:
+            body = played.performer
+        recorder = None
+        if record is not None:
+            check_output(record, [*names, *(maps or []), *map(source_path, loaded.values())])
+            recorder = stack.enter_context(Recorder(loaded[character], record, fps))
+        settings = Settings(
+            source_body=body,
+            quality="full" if quality is Quality.FULL else "wrists",
+            seated=seated,
+            close_gaps_m=max_gap / 100,
+            raw=None if send_axes is Axes.AUTO else send_axes is Axes.RAW,
+            bundles=not no_bundles,
+        )
+        bridge = Bridge(loaded[character], inlet, outlet, settings, recorder)
+        server = None
+        if view or view_port:
+            from jostle._live.watching import LiveServer
+            from jostle._viewer.serve import open_in_browser
+
+            server = stack.enter_context(LiveServer(bridge, view_port))
+            say(f"showing at {server.url}")
+            if not no_open:
+                open_in_browser(server.url)
+
+        stop, line = stack.enter_context(session.stopping_gently()), _StatusLine(bridge)
+        say(f"listening on {inlet.address} and sending to {there} (Ctrl+C stops it)")
+        play = None if played is None else partial(played.play, inlet.own_address, loop=loop)
+        try:
+            ran_s = session.run(
+                bridge,
+                stop,
+                seconds=seconds or math.inf,
+                replay=play,
+                server=server,
+                tick=line.tick,
+            )
+        finally:
+            with suppress(OSError):  # a terminal that was closed must not cost the recording
+                line.clear()
+            if recorder is not None and recorder.frames:
+                recorder.save()
+        for text in closing_lines(bridge):
+            say(text)
+        if as_json:
+            addresses = {"listen": str(inlet.address), "send": str(there)}
+            print(json.dumps(addresses | summary(bridge, ran_s)))
+
+
+class _StatusLine:
+    """Redrawn in place on a terminal, and now and then in a log, with any news above it."""
+
+    def __init__(self, bridge: "Bridge") -> None:
+        self._bridge, self._drawn = bridge, 0
+        self._is_terminal = sys.stderr.isatty()
+        self._due_s = time.monotonic() + (0.0 if self._is_terminal else _LOGGED_S)
+
+    def tick(self) -> None:
+        from jostle._live.status import status_line
+
+        if self._bridge.news:
+            self.clear()
+        if time.monotonic() < self._due_s:
+            return
+        self._due_s = time.monotonic() + (_REDRAWN_S if self._is_terminal else _LOGGED_S)
+        if self._is_terminal:
+            self._draw(status_line(self._bridge)[: shutil.get_terminal_size().columns - 1])
+        else:
+            say(status_line(self._bridge))
+
+    def clear(self) -> None:
+        if self._drawn:
+            self._draw("")
+        while self._bridge.news:
+            say(self._bridge.news.popleft())
+
+    def _draw(self, text: str) -> None:
+        print(f"\r{text:<{self._drawn}}\r", end="", file=sys.stderr, flush=True)
+        self._drawn = len(text)
