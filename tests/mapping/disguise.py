@@ -9,7 +9,7 @@ from jostle._rig.clip import Clip
 from jostle._rig.skeleton import Pose, Skeleton, forward_kinematics
 
 
-def disguised(character, ends, seed, *, rename=True, roll=True):
+def disguised(character, ends, seed, *, rename=True, roll=True, axes=None):
     """Returns the character, its end sites, each old joint's new index, and the axes' change."""
     rng = np.random.default_rng(seed)
     old = character.skeleton
@@ -18,7 +18,8 @@ def disguised(character, ends, seed, *, rename=True, roll=True):
         order.append(ready.pop(rng.integers(len(ready))))
         ready += np.flatnonzero(old.parents == order[-1]).tolist()
     index = np.argsort(order)
-    axes = quat.unit(rng.normal(size=(len(old), 4))) if roll else quat.identity(len(old))
+    if axes is None:
+        axes = quat.unit(rng.normal(size=(len(old), 4))) if roll else quat.identity(len(old))
     undo = np.where(old.parents[:, None] < 0, quat.IDENTITY, quat.inverse(axes[old.parents]))
 
     def rotations(values, joints):
@@ -51,6 +52,16 @@ def disguised(character, ends, seed, *, rename=True, roll=True):
     ends = {int(index[j]): quat.rotate(quat.inverse(axes[j]), end) for j, end in ends.items()}
     changed = replace(character, skeleton=skeleton, meshes=tuple(meshes), clips=clips)
     return changed, ends, index, axes
+
+
+def rolled_axes(skeleton, seed):
+    """As a rigger changes axes: each bone rolled about its length, which moves to another axis."""
+    rng = np.random.default_rng(seed)
+    offsets = skeleton.rest.translations
+    # A last bone runs along the axis that the bone before it does.
+    onward = [next(iter(np.flatnonzero(skeleton.parents == j)), j) for j in range(len(skeleton))]
+    rolls = quat.unit(offsets[onward]) * rng.uniform(-np.pi, np.pi, (len(skeleton), 1))
+    return quat.multiply(quat.from_rotvec(rolls), np.full(4, 0.5))
 
 
 def tpose_gaps_deg(original, humanoid, changed, changed_humanoid, index, axes):

@@ -6,7 +6,7 @@ import pytest
 from jostle._body.mapping.detect import detect_capture, detect_character
 from jostle._body.mapping.findings import Overrides, UnmappableError
 from jostle._body.mapping.names import read_name
-from jostle._body.roles import FINGERS, PARENT, SIDES, finger
+from jostle._body.roles import FINGERS, PARENT, SIDES, finger, leg
 from jostle._rig import quat
 from jostle._rig.skeleton import Pose
 from tests.mapping import rigs
@@ -86,6 +86,24 @@ def test_one_joint_stubs_are_not_fingers(named):
         for role in (*finger(side, "Thumb")[1:], *finger(side, "Index")[1:]):
             rigs.remove(rig, role)
     assert not [role for role in found_keys(rig, named) if "Thumb" in role or "Index" in role]
+
+
+def test_props_in_a_hands_socket_are_not_fingers():
+    rig = rigs.parts(())
+    rig["handslot.l"] = ["leftHand", np.array([0.07, -0.03, 0])]
+    for place, prop in enumerate(("Axe", "Mug", "Torch")):
+        rig[prop] = ["handslot.l", np.array([0.02, 0, 0.02 * place])]
+    assert found_keys(rig) == own_roles(rig)
+
+
+def test_a_take_in_which_the_legs_have_no_length_is_refused():
+    character, ends, index = rigs.build(rigs.parts())
+    frames = rigs.exercise(character.skeleton, index)
+    offsets = np.array(frames.translations)
+    offsets[:, [index[role] for side in SIDES for role in leg(side)[1:3]]] = 0
+    take = rigs.take(character.skeleton, Pose(offsets, frames.rotations))
+    with pytest.raises(UnmappableError, match="at the same place"):
+        detect_capture(character, take, ends, Overrides())
 
 
 @NAMED_OR_NOT

@@ -13,7 +13,7 @@ from jostle._rig import quat
 from jostle._rig.skeleton import forward_kinematics
 from jostle._rig.transform import transformed
 from tests.mapping import rigs
-from tests.mapping.disguise import disguised, tpose_gaps_deg
+from tests.mapping.disguise import disguised, rolled_axes, tpose_gaps_deg
 
 CURL = {
     f"{name}{joint}": (0, 0, -35)
@@ -92,6 +92,34 @@ def test_a_skin_sets_the_soles_and_the_height(body):
     world = forward_kinematics(body.skeleton, humanoid.tpose)
     heights = skin_of(replace(body, humanoid=humanoid)).posed(world)[:, 1]
     assert (heights.min(), heights.max()) == pytest.approx((0, humanoid.height_m), abs=0.002)
+
+
+def test_a_square_toe_ends_in_its_middle_however_it_is_rounded(body):
+    front = 0.9 * max(m.positions[m.positions[:, 1] < 0.1, 2].max(initial=0) for m in body.meshes)
+
+    def toe_tip(seed):
+        meshes = []
+        for mesh in body.meshes:
+            points = mesh.positions.copy()
+            noise = np.random.default_rng(seed).uniform(0, 1e-6, len(points))
+            points[:, 2] = np.minimum(points[:, 2], front + noise)
+            meshes.append(replace(mesh, positions=points))
+        found = detect_character(replace(body, meshes=tuple(meshes)), {}, Overrides())
+        return found.humanoid.tips["leftToes"]
+
+    assert toe_tip(0) == pytest.approx(toe_tip(1), abs=1e-4)
+
+
+def test_curled_fingers_with_no_end_markers_are_the_same_under_any_bone_roll():
+    character, _, index = rigs.build(rigs.parts())
+    for joint in (index[role] for role in index if role.endswith(("Intermediate", "Distal"))):
+        offset = character.skeleton.rest.translations[joint]
+        offset[:] = np.sign(offset[0]) * np.linalg.norm(offset), 0, 0
+    rest = rigs.posed(character.skeleton, index, CURL)
+    curled = replace(character, skeleton=replace(character.skeleton, rest=rest))
+    rolled, _, moved, axes = disguised(curled, {}, 0, axes=rolled_axes(curled.skeleton, 0))
+    ours, theirs = (detect_character(c, {}, Overrides()).humanoid for c in (curled, rolled))
+    assert max(tpose_gaps_deg(curled, ours, rolled, theirs, moved, axes).values()) < 0.01
 
 
 def test_a_scene_saved_in_a_pose_uses_its_bind_pose(body):

@@ -151,7 +151,7 @@ def _lead(figure: Figure, limb: tuple[int, int, int], left: Floats) -> float:
     front = np.cross(left, quat.unit(hip - ankle))
     ahead = np.sum((knee - (hip + ankle) / 2) * front, axis=-1)
     ahead += np.sum(foot * np.cross(left, quat.unit(knee - ankle)), axis=-1)
-    return float(ahead.mean()) / (figure.span(*limb[:2]) + figure.span(*limb[1:]))
+    return float(ahead.mean()) / max(figure.span(*limb[:2]) + figure.span(*limb[1:]), 1e-30)
 
 
 def foot_vector(figure: Figure, foot: int, pose: Placed) -> Floats:

@@ -13,6 +13,7 @@ _ANKLE = 0.085
 _UNDER_TOES = 0.02
 _FOOT = 0.23
 _SKULL = 0.2
+_TIE = 1e-4
 
 
 def ankle_height(puppet: Puppet) -> float:
@@ -61,7 +62,8 @@ def foot_tips(puppet: Puppet, side: str) -> dict[str, Floats]:
     skin = flesh_below(puppet, foot)
     usual = _FOOT * _leg(puppet)
     if len(skin):
-        front = skin[np.argmax(skin[:, 2])]
+        # A square toe has many foremost points, and rounding must not choose among them.
+        front = skin[skin[:, 2] >= skin[:, 2].max() - _TIE * _leg(puppet)].mean(axis=0)
         tip = np.array([ankle[0], front[1], front[2]])
     elif tip[2] - ankle[2] < 0.75 * usual:
         tip = ankle * [1, 0, 1] + usual * Z + _UNDER_TOES * _leg(puppet) * Y

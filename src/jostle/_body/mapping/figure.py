@@ -154,7 +154,7 @@ def unchained(skeleton: Skeleton, turns: Floats) -> Floats:
 def hints_of(character: Character, known: Mapping[str, int]) -> tuple[Hint, ...]:
     """What each joint's name says, or its role if that is `known`."""
     skeleton = character.skeleton
-    hints = [read_name(name) for name in skeleton.names]
+    hints = _with_held_props(skeleton, [read_name(name) for name in skeleton.names])
     # Rigify has three or four skeletons in one, and marks the one that moves the skin.
     marked = [_DEFORMING.search(name) is not None for name in skeleton.names]
     ends = [h for h, is_marked in zip(hints, marked, strict=True) if is_marked]
@@ -167,6 +167,18 @@ def hints_of(character: Character, known: Mapping[str, int]) -> tuple[Hint, ...]
     for role, joint in known.items():
         hints[joint] = read_name(role)
     return tuple(hints)
+
+
+def _with_held_props(skeleton: Skeleton, hints: list[Hint]) -> list[Hint]:
+    """What hangs from a socket in a hand is a prop, unless it is named as part of the body."""
+    hints, in_hand = list(hints), set()
+    for joint, parent in enumerate(skeleton.parents.tolist()):
+        hint = hints[joint]
+        if parent in in_hand or (hint.side and hint.means("Hand")):
+            in_hand.add(joint)
+        if parent in in_hand and hints[parent].helper and not hint.bones:
+            hints[joint] = replace(hint, helper=True)
+    return hints
 
 
 def weighted_joints(character: Character) -> Bools:
