@@ -6,7 +6,7 @@ import pytest
 import jostle
 from jostle._rig.carriage import world_track
 from tests.clips.takes import made, marching, part, rooted
-from tests.support.bodies import builtin
+from tests.support.bodies import builtin, clip_of
 
 
 def three_ways(motion, **options):
@@ -33,6 +33,24 @@ def test_the_travel_in_the_file_puts_the_motion_back(tmp_path):
     back = made(still)
     back[..., ::2] += np.array(animation["extras"]["jostle"]["travel_m"])[:, None]
     assert np.abs(back - made(kept)).max() < 2e-5
+
+
+def test_the_travel_is_read_back_and_is_not_passed_on(tmp_path):
+    still = three_ways(marching(metres=1.2), method="direct")[1]
+    jostle.save(still, tmp_path / "out.gltf", animation_only=True)
+    back = jostle.load(tmp_path / "out.gltf")
+    assert clip_of(back).travel_m == pytest.approx(still.clip.travel_m, abs=1e-5)
+    assert jostle.retarget(back, back, method="direct").clip.travel_m is None
+
+
+@pytest.mark.parametrize("mangled", [[[0, 0]], [[0, None]] * 31, [[0], [0, 0]], "far", {}])
+def test_travel_that_another_tool_has_mangled_is_passed_over(tmp_path, mangled):
+    path = tmp_path / "out.gltf"
+    jostle.save(marching(), path, animation_only=True)
+    root = json.loads(path.read_text())
+    root["animations"][0]["extras"]["jostle"]["travel_m"] = mangled
+    path.write_text(json.dumps(root))
+    assert clip_of(jostle.load(path)).travel_m is None
 
 
 def test_the_root_bone_takes_the_travel_and_nothing_moves():

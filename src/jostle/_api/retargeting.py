@@ -89,7 +89,7 @@ def retarget(
     name = clip_name(motion, clip)
     as_it_is = method == "direct" and same_rig(motion, character)
     motion = motion if as_it_is else as_motion(motion, name)
-    whole = motion.clips[name]
+    whole = replace(motion.clips[name], travel_m=None)  # it fits only the body it was made for
     check_span(motion, whole, start, end)
     span = cut(whole, start, end)
     cycle = None if loop is False else find_cycle(motion, span, force=bool(loop))

@@ -75,6 +75,7 @@ def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
     if curves := _weight_curves(document, rig, others, times) | _face(document, others, times):
         weights = np.column_stack(list(curves.values())).astype(np.float32, copy=False)
         clip = replace(clip, morphed=tuple(curves), weights=weights)
+    clip = replace(clip, travel_m=_marked_travel(animation, frames))
     return replace(clip, touches=_marked_touches(animation), labels=_marked_labels(animation))
 
 
@@ -115,6 +116,15 @@ def _marked_labels(animation: Entry) -> dict[str, float]:
     labels = (our_mark(animation) or {}).get("labels")
     pairs = labels.items() if isinstance(labels, dict) else ()
     return {name: float(v) for name, v in pairs if type(v) in (int, float) and abs(v) < 1e15}
+
+
+def _marked_travel(animation: Entry, frames: int) -> Floats | None:
+    """None too if another tool has mangled it, or has changed the clip's length."""
+    with suppress(TypeError, ValueError, OverflowError):
+        path = np.array((our_mark(animation) or {}).get("travel_m"), dtype=float)
+        if path.shape == (frames, 2) and (np.abs(path) < 1e15).all():
+            return path
+    return None
 
 
 def _marked_touches(animation: Entry) -> tuple[Touch, ...]:
