@@ -89,10 +89,11 @@ def test_one_bad_clip_does_not_stop_the_rest(command):  # noqa: F811
     ],
 )
 def test_what_cannot_be_done_is_one_line(command, words, message):  # noqa: F811
-    status, _, err = command(f"retarget builtin:clap builtin:child {words}")
+    jostle.save(marching(), "in.bvh")
+    status, _, err = command(f"retarget in.bvh in.bvh {words}")
     assert (status, err.count("\n")) == (2, 1)
     assert message in err
-    assert not list(Path().iterdir())
+    assert list(Path().iterdir()) == [Path("in.bvh")]
 
 
 def test_a_format_for_one_clip_does_not_drop_the_others(tmp_path):
@@ -126,18 +127,28 @@ def test_three_js_plays_it_on_the_character(shared):
     assert played_off_mm(three, shared[0], shared[2])[1] < 0.05
 
 
+def skinned(character):
+    """(frames, vertices, 3)."""
+    frames = world(character)
+    places = range(clip_of(character).frames)
+    return np.array([np.vstack([skin(m, frames[f]) for m in character.meshes]) for f in places])
+
+
+@pytest.fixture(scope="module")
+def full(tmp_path_factory):
+    """The size and the skin of a file with every key."""
+    path = tmp_path_factory.mktemp("full") / "full.glb"
+    points = skinned(saved(scratching(), path))
+    return path.stat().st_size, points
+
+
 @pytest.mark.parametrize("error_mm", [0.2, 1, 20])
-def test_no_vertex_strays_further_than_the_error(tmp_path, error_mm):
-    full = saved(scratching(), tmp_path / "full.glb")
+def test_no_vertex_strays_further_than_the_error(tmp_path, full, error_mm):
+    size, points = full
     thin = saved(scratching(), tmp_path / "thin.glb", key_error_mm=error_mm)
     assert (clip_of(thin).frames, clip_of(thin).fps) == (76, 30)
-    assert (tmp_path / "thin.glb").stat().st_size < (tmp_path / "full.glb").stat().st_size
-    ours, theirs = world(thin), world(full)
-    worst_m = max(
-        np.linalg.norm(skin(mesh, ours[frame]) - skin(mesh, theirs[frame]), axis=1).max()
-        for mesh in full.meshes
-        for frame in range(76)
-    )
+    assert (tmp_path / "thin.glb").stat().st_size < size
+    worst_m = np.linalg.norm(skinned(thin) - points, axis=-1).max()
     assert 0.1 * error_mm < 1000 * worst_m <= error_mm
 
 

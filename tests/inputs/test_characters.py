@@ -1,6 +1,7 @@
 """What real characters do. Each must give the result that the clean one does."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -94,6 +95,7 @@ def wearing(rig, bone, centre, radii, *, rigid=False):
     return replace(rig, meshes=(*rig.meshes, worn))
 
 
+SPAN = {"start": 1.2, "end": 2.0, "fps": 24}
 WORN = {
     "sword": lambda: wearing(
         body(), "rightHand", (-0.08, -0.03, 0.4), (0.02, 0.02, 0.5), rigid=True
@@ -111,6 +113,11 @@ WORN = {
 }
 
 
+@cache
+def unadorned(clean, gesture):
+    return untidy.skinned(builtin(gesture), clean.character, clean.out, **SPAN)
+
+
 @pytest.mark.parametrize(
     ("worn", "gesture"),
     [
@@ -122,11 +129,8 @@ WORN = {
 )
 def test_what_is_worn_elsewhere_does_not_move_a_touch(clean, tmp_path, worn, gesture):
     dressed = jostle.load(glb(WORN[worn](), tmp_path / "body.glb"))
-    span = {"start": 1.2, "end": 2.0, "fps": 24}
-    ours, usual = (
-        untidy.skinned(builtin(gesture), character, clean.out, **span)
-        for character in (dressed, clean.character)
-    )
+    ours = untidy.skinned(builtin(gesture), dressed, clean.out, **SPAN)
+    usual = unadorned(clean, gesture)
     # A hat adds to the body's height, of which the solver's margins are shares.
     assert untidy.gap_m(ours, usual) < (10 if worn == "tall hat" else 1) * MM
 
