@@ -37,6 +37,7 @@ class Options:
     root_motion: Literal["keep", "in-place", "root-bone"] = "keep"
     animation_only: bool = False
     key_error_mm: float | None = None
+    wrinkles: bool = False
     check: bool = False
     allow_outside: bool = False
 
@@ -51,6 +52,7 @@ class Setup:
     maps: tuple[Input, ...] = ()
     character_maps: tuple[Input, ...] = ()
     edits: Input | None = None
+    wrinkle_spec: Input | None = None
     limits: Input | None = None
     timeout_s: float = math.inf
     """How long a job may go without a sign of progress."""

@@ -8,9 +8,11 @@ from pathlib import Path
 from jostle._api.retargeting import check_arguments
 from jostle._batch.inputs import loaded_body, packed
 from jostle._batch.jobs import Input, Reference, Setup
+from jostle._batch.wrinkling import wrinkles_for
 from jostle._errors import JostleError
 from jostle._formats.save import check_savable
 from jostle._rig.character import humanoid_of
+from jostle._wrinkles.ahead import check_holds_wrinkles
 
 
 def try_setup(setup: Setup) -> dict[str, list[Reference]]:
@@ -51,9 +53,13 @@ def try_setup(setup: Setup) -> dict[str, list[Reference]]:
                 animation_only=options.animation_only,
                 key_error_mm=options.key_error_mm,
             )
+            if options.wrinkles:
+                check_holds_wrinkles(stand_in, animation_only=options.animation_only)
         except JostleError as error:
             text = str(error).replace(str(stand_in), name)
             raise JostleError(text.replace("end the name with", "give --format")) from None
+        if options.wrinkles:
+            wrinkles_for(body, setup)
     _check_files(setup)
     return sides
 
@@ -71,6 +77,7 @@ def packed_setup(setup: Setup, sides: Mapping[str, list[Reference]]) -> Setup:
         maps=tuple(map(pack, setup.maps)),
         character_maps=tuple(map(pack, setup.character_maps)),
         edits=setup.edits and pack(setup.edits),
+        wrinkle_spec=setup.wrinkle_spec and pack(setup.wrinkle_spec),
         limits=setup.limits and pack(setup.limits),
     )
 

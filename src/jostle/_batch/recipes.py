@@ -28,7 +28,7 @@ class Recipes:
         shared = [
             this_release(),
             asdict(setup.options),
-            facts(setup.source_body, setup.edits, setup.limits),
+            facts(setup.source_body, setup.edits, setup.limits, setup.wrinkle_spec),
             facts(*setup.maps),
             facts(*setup.character_maps),
         ]

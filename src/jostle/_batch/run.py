@@ -71,7 +71,14 @@ def run_batch(
     """
     began = time.monotonic()
     characters = [each.name for each in setup.characters]
-    shared = (setup.source_body, setup.edits, setup.limits, *setup.maps, *setup.character_maps)
+    shared = (
+        setup.source_body,
+        setup.edits,
+        setup.limits,
+        setup.wrinkle_spec,
+        *setup.maps,
+        *setup.character_maps,
+    )
     others = [*characters, *(each.name for each in shared if each)]
     found = _find(given, [folder, *others])
     jobs = plan_jobs(found.motions, characters, setup.options.suffix)

@@ -15,6 +15,7 @@ from jostle._api.saving import save
 from jostle._batch.grading import graded
 from jostle._batch.inputs import lacks_sides, loaded, loaded_body, on_disk
 from jostle._batch.jobs import ClipResult, Finished, Input, Job, Outcome, Reference, Setup
+from jostle._batch.wrinkling import wrinkles_for
 from jostle._errors import JostleError, JostleWarning, warn
 from jostle._formats.uris import allowing_outside
 from jostle._rig.character import Character, clip_name, humanoid_of
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from jostle._api.libraries import RetargetedClips
     from jostle._check.findings import Report
     from jostle._check.limits import Limits
+    from jostle._wrinkles.fit import Wrinkles
 
 _HOLD_ONE_CLIP = (".bvh", ".vrma")
 
@@ -41,6 +43,7 @@ class Bench:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._bodies: dict[str, Character] = {}
+        self._wrinkles: dict[int, Wrinkles] = {}
         self._motion: _Motion | None = None
 
     def perform(self, job: Job, motion: Input, progress: Callable[[float], None]) -> Finished:
@@ -126,7 +129,7 @@ class Bench:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="jostle-"))
             path = Path(folder, f"result{options.suffix}")
             save(
-                result,
+                self._wrinkled(result.character, index) if options.wrinkles else result,
                 path,
                 animation_only=options.animation_only,
                 key_error_mm=options.key_error_mm,
@@ -138,6 +141,15 @@ class Bench:
             for theirs, ours in names.items()
         ]
         return (*clips, *(ClipResult(name, error) for name, error in failed.items())), content
+
+    def _wrinkled(self, made: Character, index: int) -> Character:
+        from jostle._wrinkles.bake import baked
+
+        if index not in self._wrinkles:
+            body = self._body(self._setup.characters[index])
+            self._wrinkles[index] = wrinkles_for(body, self._setup)
+        fitted = self._wrinkles[index]
+        return baked(replace(fitted, character=replace(made, meshes=fitted.character.meshes)))
 
     def _check(self, made: Character, ours: str, motion: Character, theirs: str) -> "Report | None":
         options = self._setup.options

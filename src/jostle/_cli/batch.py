@@ -17,6 +17,8 @@ from jostle._cli.clip_options import (
     MethodOption,
     RootMotion,
     RootMotionOption,
+    WrinklesOption,
+    WrinkleSpecOption,
 )
 from jostle._cli.terminal import progress, say
 from jostle._errors import JostleError
@@ -76,6 +78,8 @@ def batch_command(
     root_motion: RootMotionOption = RootMotion.KEEP,
     animation_only: AnimationOnlyOption = False,
     key_error_mm: KeyErrorOption = None,
+    wrinkles: WrinklesOption = False,
+    wrinkle_spec: WrinkleSpecOption = None,
     source_body: Annotated[
         str | None, typer.Option(metavar="FILE", help="A character shaped like the performers.")
     ] = None,
@@ -119,6 +123,7 @@ def batch_command(
         root_motion=root_motion.value,
         animation_only=animation_only,
         key_error_mm=key_error_mm,
+        wrinkles=wrinkles or wrinkle_spec is not None,
         check=check,
         allow_outside=outside_allowed(),
     )
@@ -129,6 +134,7 @@ def batch_command(
         maps=tuple(Input(str(path)) for path in maps or ()),
         character_maps=tuple(Input(str(path)) for path in character_maps or ()),
         edits=None if edits is None else Input(str(edits)),
+        wrinkle_spec=None if wrinkle_spec is None else Input(str(wrinkle_spec)),
         limits=None if limits is None else Input(str(limits)),
         timeout_s=timeout,
     )

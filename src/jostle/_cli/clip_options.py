@@ -1,6 +1,7 @@
 """The options that `retarget` and `batch` share, each declared once."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -49,6 +50,13 @@ RootMotionOption = Annotated[
 ]
 AnimationOnlyOption = Annotated[
     bool, typer.Option("--animation-only", help="Write the bones and new clips, with no meshes.")
+]
+WrinklesOption = Annotated[
+    bool, typer.Option("--wrinkles", help="Fold the clothes too, as `jostle wrinkle` does.")
+]
+WrinkleSpecOption = Annotated[
+    Path | None,
+    typer.Option("--wrinkle-spec", metavar="FILE", help="Fold the clothes as this spec says."),
 ]
 KeyErrorOption = Annotated[
     float | None,

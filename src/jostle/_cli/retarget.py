@@ -19,13 +19,17 @@ from jostle._cli.clip_options import (
     MethodOption,
     RootMotion,
     RootMotionOption,
+    WrinklesOption,
+    WrinkleSpecOption,
 )
 from jostle._cli.maps import share_out
 from jostle._cli.terminal import progress, say
+from jostle._cli.wrinkle import say_summary, summary
 from jostle._errors import JostleError
 
 if TYPE_CHECKING:
     from jostle._api.libraries import RetargetedClips
+    from jostle._api.retargeting import Retargeted
     from jostle._rig.clip import Clip
 
 _MISSES_LISTED = 5
@@ -53,6 +57,8 @@ def retarget_command(
     root_motion: RootMotionOption = RootMotion.KEEP,
     animation_only: AnimationOnlyOption = False,
     key_error_mm: KeyErrorOption = None,
+    wrinkles: WrinklesOption = False,
+    wrinkle_spec: WrinkleSpecOption = None,
     source_body: Annotated[
         str | None, typer.Option(metavar="FILE", help="A character shaped like the performer.")
     ] = None,
@@ -87,7 +93,7 @@ def retarget_command(
             "--clip, --start and --end are for one clip; leave them out, or --all-clips"
         )
     inputs = [motion, character, *([] if source_body is None else [source_body])]
-    check_output(output, [*inputs, *(maps or []), character_map, edits])
+    check_output(output, [*inputs, *(maps or []), character_map, edits, wrinkle_spec])
     others = [motion, *inputs[2:]]
     map_of = share_out(maps or [], inputs if character_map is None else others)
     chosen = [map_of.get(name) for name in inputs]
@@ -96,6 +102,12 @@ def retarget_command(
     check_output(output, map(source_path, loaded))  # an input may be spelt FILE#MEMBER
     writing: dict[str, Any] = {"animation_only": animation_only, "key_error_mm": key_error_mm}
     check_savable(loaded[1], output, all_clips=all_clips and len(loaded[0].clips) > 1, **writing)
+    wrinkles = wrinkles or wrinkle_spec is not None
+    if wrinkles:
+        from jostle._wrinkles.ahead import check_holds_wrinkles, checked_spec
+
+        check_holds_wrinkles(output, animation_only=animation_only)
+        checked_spec(loaded[1], wrinkle_spec)
     options: dict[str, Any] = {
         "method": method.value,
         "fps": fps,
@@ -104,16 +116,29 @@ def retarget_command(
         "loop": loop.verdict,
         "root_motion": root_motion.value,
     }
-    head = {"output": str(output), "method": method.value}
+    head: dict[str, Any] = {"output": str(output), "method": method.value}
+
+    def write(value: "Retargeted | RetargetedClips") -> None:
+        if not wrinkles:
+            save(value, output, **writing)
+            return
+        from jostle._api.wrinkles import wrinkle
+
+        wrinkled = wrinkle(value, spec=wrinkle_spec)
+        save(wrinkled.character, output, **writing)
+        head["wrinkles"] = summary(wrinkled)
+        if not as_json:
+            say_summary(head["wrinkles"], output)
+
     if all_clips:
         with progress("retargeting") as report:
             library = retarget_all(*loaded[:2], progress=report, **options)
-        save(library, output, **writing)
+        write(library)
         _report_all(library, head, as_json)
         return
     with progress("retargeting") as report:
         result = retarget(*loaded[:2], clip=clip, start=start, end=end, progress=report, **options)
-    save(result, output, **writing)
+    write(result)
     name = str(result.character.default_clip)
     if as_json:
         print(json.dumps(head | _as_json(name, result.clip)))
@@ -122,7 +147,7 @@ def retarget_command(
         _list_misses(result.clip)
 
 
-def _report_all(library: "RetargetedClips", head: dict[str, str], as_json: bool) -> None:
+def _report_all(library: "RetargetedClips", head: dict[str, Any], as_json: bool) -> None:
     if as_json:
         clips = [_as_json(name, clip) for name, clip in library.clips.items()]
         failed = [{"clip": name, "error": error} for name, error in library.failed.items()]

@@ -11,7 +11,7 @@ from jostle._rig.clip import Clip
 from jostle._rig.transform import LazyClips, added_names
 from jostle._wrinkles.drive import limit
 from jostle._wrinkles.fit import Wrinkles, played
-from jostle._wrinkles.region import Gains
+from jostle._wrinkles.region import Gains, is_wrinkle
 
 
 def baked(
@@ -29,7 +29,7 @@ def baked(
 def baked_clip(
     wrinkles: Wrinkles, clip: Clip, gains: Gains | None = None, max_active: int | None = None
 ) -> Clip:
-    """The clip must not animate wrinkles yet."""
+    """Any weights that the clip had for wrinkles are dropped."""
     driver, character = wrinkles.driver, wrinkles.character
     weights = played(driver, character, clip)[1]
     if gains is not None:
@@ -41,9 +41,10 @@ def baked_clip(
     slots = {name: slot for slot, name in enumerate(wrinkles.targets)}
     keys = dict.fromkeys(key for mesh in character.meshes for key in mesh.morphs if key[1] in slots)
     weights = weights[:, [slots[name] for _, name in keys]]
-    if clip.morphed:
-        weights = np.hstack([clip.weights, weights])
-    return replace(clip, morphed=(*clip.morphed, *keys), weights=weights.astype(np.float32))
+    kept = {key: slot for slot, key in enumerate(clip.morphed) if not is_wrinkle(key)}
+    if kept:
+        weights = np.hstack([clip.weights[:, list(kept.values())], weights])
+    return replace(clip, morphed=(*kept, *keys), weights=weights.astype(np.float32))
 
 
 def heights_m(wrinkles: Wrinkles, clip: Clip) -> Floats:

@@ -13,7 +13,7 @@ _POINTS = 9
 
 
 def curve_of(surface: Surface, chart: Chart, length_m: float) -> Mesh | None:
-    """Points on the outermost surface, each skinned as that is. None if it is mostly off the mesh."""
+    """Points on the outermost surface, skinned as that is. None if most are off the mesh."""
     along_m = np.linspace(-0.5, 0.5, _POINTS) * length_m
     hits = hits_at(surface, chart, along_m, np.zeros(_POINTS))
     found = hits.triangles >= 0

@@ -11,7 +11,7 @@ from jostle._rig.character import Character
 from jostle._rig.clip import Clip, poses
 from jostle._rig.lazy import Lazy
 from jostle._rig.mesh import Mesh, Morph, MorphKey
-from jostle._rig.transform import LazyClips, added_names
+from jostle._wrinkles.ahead import check_wrinklable
 from jostle._wrinkles.chart import chart_of
 from jostle._wrinkles.cloth import Wardrobe, wardrobe_of
 from jostle._wrinkles.curve import curve_of
@@ -21,13 +21,13 @@ from jostle._wrinkles.placement import Placement, Spec
 from jostle._wrinkles.places import candidates
 from jostle._wrinkles.profile import amplitude_table, section
 from jostle._wrinkles.refine import refined
-from jostle._wrinkles.region import TARGET_PREFIX, Region
+from jostle._wrinkles.region import TARGET_PREFIX, Region, is_wrinkle
 from jostle._wrinkles.surface import Surface, surface_of
 from jostle._wrinkles.targets import targets_of
 
 _LEAST_COMPRESSION = 0.04
 _LEAST_COVER = 0.3
-_TOLERANCE = 0.045
+_TOLERANCE = 0.035
 _BLOCK_FRAMES = 2048
 
 
@@ -67,12 +67,12 @@ def fit(
     *,
     all_places: bool = False,
 ) -> Wrinkles:
-    """Wrinkles that the character already has are replaced. `cloth` and `skin` add to the spec's."""
+    """Wrinkles that it already has are replaced. `cloth` and `skin` add to the spec's."""
     spec = spec or Spec()
     spec = replace(spec, cloth=(*spec.cloth, *cloth), skin=(*spec.skin, *skin))
     check_wrinklable(character, spec)
-    had_some = any(_is_ours(key) for mesh in character.meshes for key in mesh.morphs)
-    surface = surface_of(_without_wrinkles(character) if had_some else character)
+    had_some = any(is_wrinkle(key) for mesh in character.meshes for key in mesh.morphs)
+    surface = surface_of(replace(character, meshes=tuple(map(_without_wrinkles, character.meshes))))
     wardrobe = wardrobe_of(surface, spec)
     sites, notes = _sites(surface, wardrobe, spec, all_places)
     if had_some:
@@ -103,20 +103,13 @@ def fit(
     )
 
 
-def check_wrinklable(character: Character, spec: Spec) -> None:
-    if all(mesh.rigid for mesh in character.meshes):
-        raise JostleError(
-            f"{character.name}: it has no skinned mesh to wrinkle; give a character with one"
-        )
-    if spec.placements is None and character.humanoid is None:
-        raise JostleError(
-            f"{character.name}: it is not a humanoid, so its knees and elbows cannot be found; "
-            "give a spec whose regions name its joints"
-        )
-
-
 def only(wrinkles: Wrinkles, names: Collection[str]) -> Wrinkles:
-    """Fitted again with just these regions, of which there must be one."""
+    """Fitted again with just these regions."""
+    if not names:
+        driver = wrinkles.driver
+        empty = {key: getattr(driver, key)[:0] for key in driver._fields[2:]}
+        bare = _without_wrinkles(wrinkles.source)
+        return replace(wrinkles, character=bare, regions=(), driver=driver._replace(**empty))
     kept = tuple(each for each in wrinkles.spec.placements or () if each.name in names)
     again = fit(wrinkles.source, replace(wrinkles.spec, placements=kept))
     return replace(again, notes=wrinkles.notes)
@@ -197,10 +190,6 @@ def _region(
     )
 
 
-def _is_ours(key: MorphKey) -> bool:
-    return key[1].startswith(TARGET_PREFIX)
-
-
 def _with_meshes(surface: Surface, meshes: Sequence[Mesh]) -> Character:
     new = dict(zip(surface.slots, meshes, strict=True))
     all_meshes = (new.get(slot, mesh) for slot, mesh in enumerate(surface.character.meshes))
@@ -214,22 +203,8 @@ def _with_morphs(mesh: Mesh, new: dict[MorphKey, Morph]) -> Mesh:
     return replace(mesh, morphs=Lazy([*old, *new], lambda key: new.get(key) or old[key]))
 
 
-def _without_wrinkles(character: Character) -> Character:
-    def bare_mesh(mesh: Mesh) -> Mesh:
-        kept = [key for key in mesh.morphs if not _is_ours(key)]
-        if len(kept) == len(mesh.morphs):
-            return mesh
-        return replace(mesh, morphs=Lazy(kept, mesh.morphs.__getitem__))
-
-    def bare_clip(name: str) -> Clip:
-        clip = character.clips[name]
-        kept = [slot for slot, key in enumerate(clip.morphed) if not _is_ours(key)]
-        if len(kept) == len(clip.morphed):
-            return clip
-        return replace(
-            clip, morphed=tuple(clip.morphed[slot] for slot in kept), weights=clip.weights[:, kept]
-        )
-
-    clips = LazyClips(character.clips, bare_clip)
-    clips.added = added_names(character)
-    return replace(character, meshes=tuple(map(bare_mesh, character.meshes)), clips=clips)
+def _without_wrinkles(mesh: Mesh) -> Mesh:
+    kept = [key for key in mesh.morphs if not is_wrinkle(key)]
+    if len(kept) == len(mesh.morphs):
+        return mesh
+    return replace(mesh, morphs=Lazy(kept, mesh.morphs.__getitem__))

@@ -15,7 +15,8 @@ from jostle._rig.arrays import Floats
 from jostle._wrinkles.placement import Placement
 
 _STAGES = 3  # of a spread that travels; each costs a morph target
-_MERGE = 2.5  # ridges meet as this norm of their heights, which leaves a crease between them
+_PINCH = 5.0
+_MERGE = 2.0  # ridges meet as this norm of their heights, which leaves a crease between them
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Folds:
 
 
 def folds_of(placement: Placement) -> Folds:
-    """The same on every platform: only `random.random` is promised to repeat, so only it is used."""
+    """The same in every Python: of its random numbers, only `random` is promised to repeat."""
     source, wild = random.Random(placement.seed), placement.irregularity
 
     def jitter(size: float) -> float:
@@ -59,24 +60,25 @@ def folds_of(placement: Placement) -> Folds:
     stages = _stages(placement, count)
     wave = placement.length_m / count
     side = 1.0 if source.random() < 0.5 else -1.0
+    is_centred = placement.spread in ("even", "middle")
     ridges = []
     for along, gap, stage in zip(middles.tolist(), gaps.tolist(), stages, strict=True):
         # A squeezed tube buckles in diamonds: neighbours lean and lie to opposite sides.
         side = -side
-        outer = wild * (2.0 * along / placement.length_m) ** 2
+        outer = wild * is_centred * (2.0 * along / placement.length_m) ** 2
         crest = side * (0.2 * wild + jitter(0.14))
-        reach = [(1.0 - 0.3 * outer - abs(jitter(0.3))) * (1.0 - way * crest) for way in (-1, 1)]
+        reach = [(1.0 - 0.2 * outer - abs(jitter(0.3))) * (1.0 - way * crest) for way in (-1, 1)]
         main = Ridge(
             along_m=along,
             crest=crest,
             reach=(reach[0], reach[1]),
-            slope_m=wave * (side * 0.42 * wild + jitter(0.35)),
+            slope_m=wave * (side * 0.5 * wild + jitter(0.4)),
             bend_m=wave * jitter(0.45),
-            sway_m=wave * jitter(0.12),
+            sway_m=wave * jitter(0.08),
             phase=math.tau * source.random(),
-            half_width_m=gap * (0.5 + 0.06 * wild),
-            skew=jitter(0.3),
-            height=gap / wave * (1.0 - 0.6 * outer),
+            half_width_m=gap * (0.5 + 0.3 * wild + 0.1 * outer),
+            skew=jitter(0.25),
+            height=math.sqrt(gap / wave) * (1.0 - 0.55 * outer) * (1.0 + jitter(0.2)),
             stage=stage,
         )
         ridges.append(main)
@@ -87,24 +89,25 @@ def folds_of(placement: Placement) -> Folds:
 
 def heights(folds: Folds, along_m: Floats, across_m: Floats) -> Floats:
     """(points, stages), about 1 on a crest. Never negative: cloth leaves the body, outwards."""
-    placement = folds.placement
+    placement, wild = folds.placement, folds.placement.irregularity
     across = across_m / (0.5 * placement.width_m)
     along = straightened(placement, along_m, across_m)
     powers = np.zeros((len(along), folds.stages))
     for ridge in folds.ridges:
         out = (across - ridge.crest) / np.where(across < ridge.crest, *ridge.reach)
         near = np.flatnonzero(np.abs(out) < 1.0)
-        at, taper = across[near], (1.0 - out[near] ** 2) ** 1.5
+        at, taper = across[near], (1.0 - out[near] ** 2) ** 1.4
         course = ridge.along_m + (ridge.slope_m + ridge.bend_m * at) * at
         course += ridge.sway_m * np.sin(5.0 * at + ridge.phase)
-        narrowing = 1.0 - 0.4 * placement.irregularity * (1.0 - taper)
+        narrowing = 1.0 - 0.25 * wild * (1.0 - taper)
         off = np.clip((along[near] - course) / (ridge.half_width_m * narrowing), -1.0, 1.0)
         off += ridge.skew * (1.0 - off**2)
-        wave = 0.5 + 0.5 * np.cos(np.pi * off)
+        # A tight crest between hollow flanks reads as cloth, and a full one as a roll of fat.
+        wave = (0.5 + 0.5 * np.cos(np.pi * off)) / (1.0 + _PINCH * wild * off**2)
         powers[near, ridge.stage] += (ridge.height * taper * wave) ** _MERGE
     total = powers.sum(axis=1, keepdims=True)
     to_end = (0.5 * placement.length_m - np.abs(along)) / placement.wavelength_m
-    border = ease(to_end / (0.6 * placement.irregularity + 1e-9)) * (np.abs(across) < 1.0)
+    border = ease(to_end / (0.8 * wild + 1e-9)) * (np.abs(across) < 1.0)
     return np.asarray(powers * (total + 1e-30) ** (1.0 / _MERGE - 1.0) * border[:, None])
 
 

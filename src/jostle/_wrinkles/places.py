@@ -1,75 +1,100 @@
 """Where clothes fold on a humanoid. The sizes are our choices, made by eye on a 1.75 m body."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from jostle._body.roles import SIDES
-from jostle._wrinkles.chart import chart_of
+from jostle._body.roles import SIDES, SPINE
+from jostle._rig.arrays import Floats
+from jostle._rig.character import humanoid_of
+from jostle._wrinkles.chart import Chart, chart_of
 from jostle._wrinkles.placement import Placement
 from jostle._wrinkles.surface import Surface
 
-# Each is for the left side, with the radius of the body that it was drawn on.
-_PAIRED = (
-    (Placement("knee_back", "LowerLeg", 0.25, 0.34, 0.046, 180.0, fan=0.15, seed=1), 0.06),
-    (
-        Placement(
-            "knee_front", "LowerLeg", 0.32, 0.2, 0.05, 0.0, spread="both", height=0.6, seed=2
-        ),
-        0.065,
-    ),
-    (Placement("elbow", "LowerArm", 0.19, 0.25, 0.036, 0.0, fan=0.15, seed=3), 0.045),
-    (Placement("hip", "UpperLeg", 0.17, 0.24, 0.046, 25.0, 0.04, tilt_deg=-18.0, seed=4), 0.085),
-    (Placement("waist", "spine", 0.2, 0.24, 0.055, 100.0, tilt_deg=12.0, height=0.8, seed=5), 0.14),
+
+class _Place(NamedTuple):
+    left: Placement
+    radius_m: float
+    """Of the body that it was drawn on."""
+    right_seed: int | None = None
+    """The right has folds of its own, since mirrored ones look made. None if it has no twin."""
+
+
+# Heights are under 1: much of what a bent curve's ends lose is the bend itself, or hidden in it.
+_BELLY = Placement("belly", "spine", 0.27, 0.38, 0.058, height=0.7, fan=0.15, bow=0.1, seed=5)
+_WAIST = Placement("waist", "spine", 0.22, 0.26, 0.058, 90.0, height=0.65, fan=0.4, seed=8)
+_HIP = Placement(
+    "hip", "UpperLeg", 0.2, 0.25, 0.05, 25.0, 0.075, height=0.5, tilt_deg=-18.0, fan=0.2
 )
-_BELLY = Placement("belly", "spine", 0.24, 0.36, 0.052, 0.0, bow=0.12, seed=6), 0.11
+_KNEE_BACK = Placement("knee_back", "LowerLeg", 0.29, 0.33, 0.048, 180.0, height=0.55, fan=0.45)
+_KNEE_FRONT = Placement("knee_front", "LowerLeg", 0.38, 0.24, 0.06, spread="both", height=0.25)
+_ELBOW = Placement("elbow", "LowerArm", 0.22, 0.24, 0.038, height=0.55, fan=0.5, seed=6)
+_PLACES = (
+    _Place(_BELLY, 0.11),
+    _Place(_WAIST, 0.14, 18),
+    _Place(replace(_HIP, seed=4), 0.085, 14),
+    _Place(_KNEE_BACK, 0.06, 9),
+    _Place(replace(_KNEE_FRONT, fan=-0.35, seed=2), 0.065, 12),
+    _Place(_ELBOW, 0.045, 0),
+)
 _LEG_M, _ARM_M, _TRUNK_M = 0.83, 0.54, 0.5
+_WAIST_SHARE = 0.38  # of the way from the hip joints to the shoulders
 
 
 def candidates(surface: Surface) -> list[Placement]:
     """Every usual place, sized for this body."""
-    assert surface.character.humanoid is not None
-    roles = surface.character.humanoid.roles
+    roles = humanoid_of(surface.character).roles
     at = {role: surface.world.translations[joint] for role, joint in roles.items()}
-    trunk_m = at["leftUpperArm"][1] - at["leftUpperLeg"][1]
-    leg = np.linalg.norm(at["leftUpperLeg"] - at["leftFoot"]) / _LEG_M
-    arm = np.linalg.norm(at["leftUpperArm"] - at["leftHand"]) / _ARM_M
-    scales = {"LowerLeg": leg, "UpperLeg": leg, "LowerArm": arm, "spine": trunk_m / _TRUNK_M}
-    spine = "spine" if "spine" in roles else "hips"
-    waist_m = at["leftUpperLeg"][1] + 0.38 * trunk_m - at[spine][1]
-
     found = []
-    usual = [(_BELLY, ""), *((each, side) for each in _PAIRED for side in SIDES)]
-    for (placement, radius_m), side in usual:
-        scale = float(scales[placement.joint])
-        placement = _sided(placement, side)
-        is_trunk = placement.joint == "spine"
-        sized = replace(
-            placement,
-            joint=spine if is_trunk else placement.joint,
-            length_m=round(scale * placement.length_m, 4),
-            width_m=0.0,
-            wavelength_m=round(scale * placement.wavelength_m, 4),
-            offset_m=round(float(waist_m) if is_trunk else scale * placement.offset_m, 4),
-        )
-        chart = chart_of(surface, sized) if sized.wavelength_m > 0 else None
-        if chart is not None:
-            width_m = round(placement.width_m * chart.radius_m / radius_m, 4)
-            found.append(replace(sized, width_m=width_m))
+    for place in _PLACES:
+        for side in ("",) if place.right_seed is None else SIDES:
+            placement = _lengthened(_sided(place, side), at)
+            chart = chart_of(surface, placement) if placement.wavelength_m > 0.001 else None
+            if chart is None:
+                continue
+            if place.left is _WAIST:
+                placement = _behind_the_spine(placement, chart, at)
+            width_m = round(place.left.width_m * chart.radius_m / place.radius_m, 4)
+            found.append(replace(placement, width_m=width_m))
     return found
 
 
-def _sided(placement: Placement, side: str) -> Placement:
-    if not side:
+def _sided(place: _Place, side: str) -> Placement:
+    placement = place.left
+    if place.right_seed is None:
         return placement
     joint = placement.joint if placement.joint == "spine" else side + placement.joint
     placement = replace(placement, name=f"{side}_{placement.name}", joint=joint)
     if side == "left":
         return placement
-    # The right has folds of its own: mirrored ones would look made.
-    placement = replace(placement, seed=placement.seed + 10)
-    if joint.endswith("Arm"):
-        return placement
+    around_deg, tilt_deg = -placement.around_deg % 360.0, 0.0 - placement.tilt_deg
+    return replace(placement, around_deg=around_deg, tilt_deg=tilt_deg, seed=place.right_seed)
+
+
+def _lengthened(placement: Placement, at: dict[str, Floats]) -> Placement:
+    """In proportion to its limb, or to the trunk. Its width is left for the flesh to decide."""
+    joint, hip, shoulder = placement.joint, at["leftUpperLeg"], at["leftUpperArm"]
+    if joint == "spine":
+        joint, trunk_m = joint if joint in at else "hips", float(shoulder[1] - hip[1])
+        scale, offset_m = trunk_m / _TRUNK_M, hip[1] + _WAIST_SHARE * trunk_m - at[joint][1]
+    else:
+        leg, arm = (hip - at["leftFoot"]) / _LEG_M, (shoulder - at["leftHand"]) / _ARM_M
+        scale = float(np.linalg.norm(arm if joint.endswith("Arm") else leg))
+        offset_m = scale * placement.offset_m
     return replace(
-        placement, around_deg=-placement.around_deg % 360.0, tilt_deg=0.0 - placement.tilt_deg
+        placement,
+        joint=joint,
+        length_m=round(scale * placement.length_m, 4),
+        width_m=0.0,
+        wavelength_m=round(scale * placement.wavelength_m, 4),
+        offset_m=round(float(offset_m), 4),
     )
+
+
+def _behind_the_spine(placement: Placement, chart: Chart, at: dict[str, Floats]) -> Placement:
+    """There a curve at the side is left alone when the body bends forwards."""
+    depth_m = chart.origin[2] - min(at[role][2] for role in SPINE[:4] if role in at)
+    back_deg = 8 + round(np.clip(np.degrees(depth_m / chart.radius_m), -20.0, 20.0))
+    way = 1 if placement.around_deg < 180.0 else -1
+    return replace(placement, around_deg=placement.around_deg + way * back_deg)

@@ -23,7 +23,7 @@ Rows = TypeVar("Rows", Ints, Floats)
 
 _MOST_PASSES = 12
 _MOST_ADDED = 500_000
-_LONGEST, _SHORTEST = 0.9, 0.09  # edges, in wavelengths
+_LONGEST, _SHORTEST = 0.8, 0.08  # edges, in wavelengths
 _PROBES = np.linspace(0.0, 1.0, 5)[:, None, None]
 
 

@@ -7,10 +7,14 @@ from typing import TypeAlias
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
-from jostle._rig.mesh import Mesh
+from jostle._rig.mesh import Mesh, MorphKey
 
 TARGET_PREFIX = "wrinkle_"
 """Begins the name of every morph target that holds wrinkles."""
+
+
+def is_wrinkle(key: MorphKey) -> bool:
+    return key[1].startswith(TARGET_PREFIX)
 
 
 @dataclass(frozen=True, eq=False)

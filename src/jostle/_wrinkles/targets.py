@@ -9,10 +9,13 @@ from jostle._rig.arrays import Bools, Floats
 from jostle._rig.mesh import Morph
 from jostle._rig.skinning import bone_matrices
 from jostle._wrinkles.patch import Patch, directions, lift
+from jostle._wrinkles.profile import KEPT_TO
 from jostle._wrinkles.surface import Surface
 
 _STEP = 0.05  # wavelengths to either side, over which slopes are taken
 _LEAST_M = 2e-5
+_PROBES = 6
+_MOST_SHORTFALL = 1.05
 # Skinning brings the folds closer together, and turns normals without steepening them.
 _STEEPENING = 1.25
 
@@ -29,6 +32,9 @@ def targets_of(
     vertices = np.unique(surface.triangles[is_moved])
     vertices = vertices[~is_held[surface.welds[vertices]]]
     points = surface.points[surface.welds[vertices]]
+    amplitudes_m = amplitudes_m * _shortfall(
+        patch, surface.points[surface.triangles[is_moved]], amplitudes_m
+    )
     heights_m, ways = lift(patch, points) * amplitudes_m, directions(patch, points)
     slopes = _slopes(patch, points, ways) * (_STEEPENING * amplitudes_m[:, None])
     for index, mesh in enumerate(surface.meshes):
@@ -53,6 +59,27 @@ def targets_of(
                 normals = np.zeros_like(positions)
                 normals[rows] = -facing[:, None] * slope
             yield index, stage, Morph(positions, normals)
+
+
+def _shortfall(patch: Patch, corners: Floats, amplitudes_m: Floats) -> float:
+    """Flat triangles cut the corners of the control curve. This factor gives it back its length."""
+    across = (corners - patch.chart.origin) @ patch.chart.axes[1]
+    ahead, is_left = np.roll(corners, 1, axis=1), across < 0.0
+    is_cut = is_left != np.roll(is_left, 1, axis=1)
+    if not is_cut.any():
+        return 1.0
+    share = (across[is_cut] / (across - np.roll(across, 1, axis=1))[is_cut])[:, None]
+    # Each triangle on the curve is cut on two sides.
+    ends = (corners[is_cut] + share * (ahead - corners)[is_cut]).reshape(-1, 2, 3)
+    first, second = (lift(patch, each[is_cut]) @ amplitudes_m for each in (corners, ahead))
+    rises = np.diff((first + share[:, 0] * (second - first)).reshape(-1, 2))[:, 0]
+    runs = (1.0 - KEPT_TO) * np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
+    probes = np.linspace(ends[:, 0], ends[:, 1], _PROBES + 1).reshape(-1, 3)
+    exact = np.diff((lift(patch, probes) @ amplitudes_m).reshape(_PROBES + 1, -1), axis=0)
+    factors = np.linspace(1.0, _MOST_SHORTFALL, 8)
+    lengths = np.hypot(runs, factors[:, None] * rises).sum(axis=1)
+    wanted = np.hypot(runs / _PROBES, exact).sum()
+    return float(np.interp(wanted, lengths, factors)) if rises.any() else 1.0
 
 
 def _slopes(patch: Patch, points: Floats, ways: Floats) -> Floats:
