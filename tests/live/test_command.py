@@ -15,7 +15,7 @@ import pytest
 import jostle
 from jostle._cli.main import main
 from jostle._live.recording import Recorder
-from jostle._rig.clip import cut
+from jostle._rig.clip import cut, sample
 from jostle._rig.skeleton import Pose
 from tests.live.wire import renderer
 from tests.support.bodies import builtin, clip_of, joints, with_only
@@ -47,7 +47,7 @@ def test_a_replayed_bare_clap_meets_on_another_body_and_is_recorded(live, tmp_pa
     take = with_only(replace(clap, meshes=()), cut(clip_of(clap), meets_s - 0.6, meets_s + 0.2))
     jostle.save(take, tmp_path / "clap.bvh")
     out = tmp_path / "out.glb"
-    words = ["--replay", tmp_path / "clap.bvh", "--record", out, "--json"]
+    words = ["--replay", tmp_path / "clap.bvh", "--record", out, "--max-gap", 0, "--json"]
     status, printed, _ = live("builtin:giant", *words)
     report = json.loads(printed)
     assert (status, report["malformed"], report["performer"]["from"]) == (0, 0, "positions")
@@ -66,6 +66,20 @@ def test_a_replayed_bare_clap_meets_on_another_body_and_is_recorded(live, tmp_pa
         for method in ("contact", "direct")
     )
     assert abs(nearest(recorded) - solved) < 0.5 * abs(copied - solved)
+
+
+def test_a_near_miss_is_closed_by_default(live, tmp_path):
+    def gaps_m(character):
+        return np.linalg.norm(np.diff(joints(character, "leftHand", "rightHand"), axis=1), axis=-1)
+
+    clap = builtin("clap")
+    touching_m = gaps_m(clap).min()
+    frame = np.abs(gaps_m(clap) - touching_m - 0.025).argmin()
+    held = sample(clip_of(clap), np.full(24, frame / clip_of(clap).fps), 60.0)
+    jostle.save(with_only(clap, held), tmp_path / "miss.bvh")
+    live("builtin:average", "--replay", tmp_path / "miss.bvh", "--record", tmp_path / "out.glb")
+    assert gaps_m(clap)[frame] > touching_m + 0.02
+    assert gaps_m(jostle.load(tmp_path / "out.glb"))[-1] == pytest.approx(touching_m, abs=0.01)
 
 
 def test_it_stops_after_a_time_and_writes_no_empty_recording(live, tmp_path):

@@ -8,13 +8,17 @@ from pythonosc.osc_message_builder import build_msg
 from pythonosc.osc_packet import OscPacket
 
 from jostle._formats.vmc import writing
+from jostle._formats.vmc.axes import axes_of, pose_of, table_of
 from jostle._formats.vmc.bones import NAMES, ROOT, ROW, ROWS
 from jostle._formats.vmc.reading import Packet, Reader
 from jostle._live.frames import Framer
 from jostle._live.performer import Casting
 from jostle._rig import quat
-from tests.live.avatars import UNTURNED, bones
+from jostle._rig.graft import grafted, tree_with
+from jostle._rig.skeleton import forward_kinematics
+from tests.live.avatars import UNTURNED, S, bones
 from tests.live.wire import BONE, bundle_of, pose_messages
+from tests.support.bodies import builtin
 
 
 def random_table(seed):
@@ -134,3 +138,40 @@ def test_fingers_that_stop_are_lost_and_make_no_new_performer():
         performers.add(performer := casting.performer(frame))
         lost.append(int(np.isnan(performer.pose(frame).rotations).any(axis=1).sum()))
     assert (len(performers), lost[0], lost[10], lost[45], lost[55]) == (1, 0, 0, 3, 0)
+
+
+def first_pose(sent):
+    """The performer that one frame makes, and where its joints then are, by role."""
+    framer = Framer()
+    framer.feed(Reader().read(bundle_of(*pose_messages(sent)).dgram), 0.0)
+    (frame,) = framer.flush()
+    performer = Casting().performer(frame)
+    body = performer.character
+    at = forward_kinematics(body.skeleton, performer.pose(frame)).translations
+    return performer, {role: at[joint] for role, joint in body.humanoid.roles.items()}
+
+
+def test_raw_hips_under_a_turned_node_are_stood_up():
+    # The node takes Z to Y, so in it the hips are at +Z and are turned from Y to Z.
+    performer, at = first_pose(bones(1) | {"Hips": [0.0, 0.0, 1.0, S, 0.0, 0.0, S]})
+    assert at["leftHand"] - [0, performer.lift_m, 0] == pytest.approx([0.46, 1.45, 0.25], abs=1e-3)
+
+
+def test_thick_soles_stand_on_the_floor():
+    performer, at = first_pose(bones() | {"Hips": [0.0, 1.07, 0.0, *UNTURNED]})
+    body = performer.character
+    standing = forward_kinematics(body.skeleton, body.humanoid.tpose).translations
+    assert at["leftFoot"][1] == pytest.approx(standing[body.humanoid.roles["leftFoot"], 1])
+
+
+def test_legs_that_hang_from_the_spine_are_sent_from_the_hips():
+    body = builtin("average")
+    roles = body.humanoid.roles
+    biped = grafted(body, tree_with(body.skeleton, {roles["leftUpperLeg"]: roles["spine"]}))
+    axes = axes_of(biped, raw=False)
+    table = axes.at_ease.copy()
+    table[ROW["spine"], 3:] = (S, 0.0, 0.0, S)
+    pose = pose_of(axes, table, axes.present)
+    thigh = forward_kinematics(biped.skeleton, pose).rotations[biped.humanoid.roles["leftUpperLeg"]]
+    assert thigh == pytest.approx(UNTURNED)
+    assert table_of(axes, pose)[:, 3:] == pytest.approx(table[:, 3:])

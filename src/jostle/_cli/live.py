@@ -164,7 +164,10 @@ def live_command(
 
         stop, line = stack.enter_context(session.stopping_gently()), _StatusLine(bridge)
         say(f"listening on {inlet.address} and sending to {there} (Ctrl+C stops it)")
-        play = None if played is None else partial(played.play, inlet.own_address, loop=loop)
+        play = None
+        if played is not None:
+            to = inlet.own_address
+            play = partial(played.play, to, loop=loop, is_ready=lambda: bridge.frames > 0)
         try:
             ran_s = session.run(
                 bridge,

@@ -9,11 +9,12 @@ from typing import Literal
 import numpy as np
 
 from jostle._body.mannequin import PRESETS, mannequin
-from jostle._body.mapping.detect import detect_character
+from jostle._body.mapping.detect import detect_character, upright_turn
 from jostle._body.mapping.findings import Overrides, UnmappableError
-from jostle._body.roles import PARENT, REQUIRED, SIDES
+from jostle._body.mapping.geometry import AXES, nearest_axis
+from jostle._body.roles import REQUIRED, SIDES, SPINE
 from jostle._errors import JostleError
-from jostle._formats.vmc.axes import Axes, axes_of, is_vrm, metres_of, pose_of, table_of
+from jostle._formats.vmc.axes import Axes, axes_of, is_vrm, metres_of, pose_of
 from jostle._formats.vmc.bones import (
     FACE,
     HANDS,
@@ -23,6 +24,7 @@ from jostle._formats.vmc.bones import (
     ROLES,
     ROOT,
     ROW,
+    role_above,
     rows_of,
 )
 from jostle._live.frames import Frame
@@ -51,20 +53,16 @@ class Performer:
     basis: Literal["file", "positions", "stand-in"]
     """Its skeleton is a given file's, or made from the positions sent, or assumed without them."""
     axes: Axes
-    at_ease: Floats
-    """Its reference pose as a table."""
     lift_m: float = 0.0
     """Puts soles whose thickness had to be guessed on the floor."""
 
     def pose(self, frame: Frame) -> Pose:
         """Bones that were never sent are at rest, and fingers that are no longer sent are NaN."""
-        table, known = frame.table.copy(), frame.known.copy()
-        if not known[HIPS]:
-            table[HIPS], known[HIPS] = self.at_ease[HIPS], True
-        elif not table[HIPS, :3].any() and table[ROOT, 1] < 0.1 * self.height_m:
-            table[HIPS, :3] = self.at_ease[HIPS, :3]  # from a sender of rotations alone
+        table = frame.table.copy()
+        if not table[HIPS, :3].any() and table[ROOT, 1] < 0.1 * self.height_m:
+            table[HIPS, :3] = self.axes.at_ease[HIPS, :3]  # from a sender of rotations alone
         table[ROOT, 1] += self.lift_m
-        pose = pose_of(self.axes, table, known)
+        pose = pose_of(self.axes, table, frame.known)
         pose.rotations[self.axes.joints[_FINGERS & self.axes.present & ~frame.fresh]] = np.nan
         return pose
 
@@ -82,7 +80,7 @@ class Casting:
 
     def __init__(self, avatars: Sequence[Character] = (), *, stand_in: bool = False) -> None:
         self._known = [
-            _as_performer(each, raw=raw, basis="file")
+            Performer(each, "file", axes_of(each, raw=raw))
             for each in avatars
             for raw in (is_vrm(each), not is_vrm(each))
         ]
@@ -127,17 +125,10 @@ class Casting:
         return replace(nearest, basis="stand-in")
 
 
-def _as_performer(
-    character: Character, *, raw: bool, basis: Literal["file", "positions", "stand-in"]
-) -> Performer:
-    axes = axes_of(character, raw=raw)
-    return Performer(character, basis, axes, table_of(axes, axes.reference))
-
-
 @cache
 def _average() -> Performer:
     body = replace(mannequin(PRESETS["average"]), name="builtin:average")
-    return _as_performer(body, raw=False, basis="stand-in")
+    return Performer(body, "stand-in", axes_of(body, raw=False))
 
 
 def _forearm(table: Floats) -> float:
@@ -154,7 +145,7 @@ def _agrees(frame: Frame, earlier: Frame, share: float) -> bool:
 
 def _is_avatar(frame: Frame, sent: Bools, known: Performer) -> bool:
     body = sent & ~_FINGERS & ~FACE
-    gaps = np.abs(frame.table[sent, :3] - known.at_ease[sent, :3])[known.axes.present[sent]]
+    gaps = np.abs(frame.table[sent, :3] - known.axes.at_ease[sent, :3])[known.axes.present[sent]]
     return bool(
         known.axes.present[body | (sent & _FINGERS)].all()
         and gaps.max() <= _SAME * _forearm(frame.table)
@@ -164,7 +155,7 @@ def _is_avatar(frame: Frame, sent: Bools, known: Performer) -> bool:
 def _turned_from(frame: Frame, known: Performer) -> float:
     rows = frame.fresh & known.axes.present
     turns = quat.unit(frame.table[rows, 3:])
-    return float(quat.angle_between(turns, known.at_ease[rows, 3:]).sum())
+    return float(quat.angle_between(turns, known.axes.at_ease[rows, 3:]).sum())
 
 
 def _from_positions(frame: Frame, sent: Bools) -> Performer:
@@ -173,7 +164,7 @@ def _from_positions(frame: Frame, sent: Bools) -> Performer:
     turns = quat.unit((frame.table * MIRROR)[:, 3:]) if is_raw else quat.identity(ROOT + 1)
     rows = frame.fresh & _PLACED | _REQUIRED
     # What the sender leaves out, as a seated one may its legs, is in average proportions.
-    usual = metres_of(_average().at_ease)
+    usual = metres_of(_average().axes.at_ease)
     size = np.linalg.norm(offsets[_FOREARMS], axis=1).sum()
     usual *= size / np.linalg.norm(usual[_FOREARMS], axis=1).sum()
     guessed = rows & ~sent & (_REQUIRED | LEGS | _FINGERS) & _PLACED
@@ -184,31 +175,40 @@ def _from_positions(frame: Frame, sent: Bools) -> Performer:
         usual[thighs], turns[thighs] = quat.rotate(level, usual[thighs]), level
     offsets[guessed], offsets[HIPS] = usual[guessed], 0.0
 
-    roles = {ROLES[row]: joint for joint, row in enumerate(np.flatnonzero(rows).tolist())}
-    parents = np.array([_parent_among(role, roles) for role in roles])
-    skeleton = Skeleton(tuple(roles), parents, Pose(offsets[rows], turns[rows]))
-    character = Character("the performer", skeleton)
-    humanoid = detect_character(character, roles, Overrides(metres_per_unit=1.0)).humanoid
-    skeleton.rest.translations[0] = humanoid.tpose.translations[0]
-    made = _as_performer(replace(character, humanoid=humanoid), raw=True, basis="positions")
-    made = replace(made, axes=replace(made.axes, is_raw=is_raw))
+    character = _with_humanoid(rows, offsets, turns, is_raw)
+    axes = replace(axes_of(character, raw=True), is_raw=is_raw)
+    made = Performer(character, "positions", axes)
     return replace(made, lift_m=_lift_m(made, frame)) if sent[_SHINS].all() else made
 
 
-def _parent_among(role: str, roles: dict[str, int]) -> int:
-    parent = PARENT[role]
-    if parent is None:
-        return -1
-    return roles[parent] if parent in roles else _parent_among(parent, roles)
+def _with_humanoid(rows: Bools, offsets: Floats, turns: Floats, is_raw: bool) -> Character:
+    """These bones under a node that stands them up: the hips' parent may be turned, unseen."""
+    roles = {ROLES[row]: joint for joint, row in enumerate(np.flatnonzero(rows).tolist(), 1)}
+    parents = np.array([-1, *(roles.get(role_above(role, roles) or "", 0) for role in roles)])
+    rest = Pose(np.vstack([np.zeros(3), offsets[rows]]), np.vstack([quat.IDENTITY, turns[rows]]))
+    skeleton = Skeleton(("armature", *roles), parents, rest)
+    at = forward_kinematics(skeleton, rest).translations
+    up = nearest_axis(at[roles["head"]] - at[roles["hips"]])
+    if is_raw and up != "+Y":
+        left = at[roles["leftUpperArm"]] - at[roles["rightUpperArm"]]
+        rest.rotations[0] = upright_turn(up, nearest_axis(np.cross(left, AXES[up])))
+    character = Character("the performer", skeleton)
+    humanoid = detect_character(character, roles, Overrides(metres_per_unit=1.0)).humanoid
+    hips_m = forward_kinematics(skeleton, humanoid.tpose).translations[roles["hips"]]
+    rest.translations[roles["hips"]] = quat.rotate(quat.inverse(rest.rotations[0]), hips_m)
+    humanoid.tpose.translations[0] = 0.0
+    humanoid.tpose.translations[1] = quat.rotate(quat.inverse(humanoid.tpose.rotations[0]), hips_m)
+    return replace(character, humanoid=humanoid)
 
 
 def _is_normalised(table: Floats, sent: Bools) -> bool:
     """Whether the bones point as they do in a T-pose, with none of them turned."""
-    towards = {"head": (0, 1, 0)}
+    towards: dict[str, tuple[int, int, int]] = {}
     for side, outward in zip(SIDES, (-1, 1), strict=True):
         towards |= {side + bone: (outward, 0, 0) for bone in ("LowerArm", "Hand")}
         towards |= {side + bone: (0, -1, 0) for bone in ("LowerLeg", "Foot")}
-    return all(
+    is_upright = quat.unit(table[sent & rows_of(*SPINE), :3].sum(axis=0))[1] > _LIKE_T
+    return is_upright and all(
         quat.unit(table[ROW[role], :3]) @ np.array(direction) > _LIKE_T
         for role, direction in towards.items()
         if sent[ROW[role]]

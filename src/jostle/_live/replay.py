@@ -3,7 +3,7 @@
 import itertools
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -31,7 +31,6 @@ class Replay:
         self.clip = self.performer.clips[name]
         self._floor_m = floor_height(self.performer, self.clip)
         self._axes = axes_of(self.performer, raw=False)
-        self._at_ease = table_of(self._axes, self._axes.reference)
         self.rows = np.flatnonzero(self._axes.present & ~self._idle_fingers()).tolist()
 
     def tables(self) -> Iterator[Floats]:
@@ -41,15 +40,25 @@ class Replay:
             for frame in range(len(block.rotations)):
                 table = table_of(self._axes, block[frame])
                 table[HIPS, 1] -= self._floor_m
-                table[HIPS + 1 :, :3] = self._at_ease[HIPS + 1 :, :3]
+                table[HIPS + 1 :, :3] = self._axes.at_ease[HIPS + 1 :, :3]
                 yield table
 
     def datagrams(self, table: Floats, time_s: float) -> list[bytes]:
         ending = [message(STATUS, 1), message(TIME, float(time_s))]
         return bundled(pose_messages(table, self.rows) + ending)
 
-    def play(self, to: Address, stop: threading.Event, *, loop: bool = False) -> None:
-        """Send it until it ends or `stop` is set."""
+    def play(
+        self,
+        to: Address,
+        stop: threading.Event,
+        *,
+        loop: bool = False,
+        is_ready: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """Send it until it ends or `stop` is set.
+
+        After the first frame it waits for `is_ready`, so that none is lost to fitting a body.
+        """
         rounds = itertools.count() if loop else range(1)
         tables = (table for _ in rounds for table in self.tables())
         with Outlet(to) as outlet:
@@ -62,6 +71,8 @@ class Replay:
                 if stop.is_set():
                     return
                 outlet.send(datagrams)
+                while frame == 0 and not is_ready() and not stop.wait(0.005):
+                    start_s = time.perf_counter()
 
     def _idle_fingers(self) -> Bools:
         """Those of a bare skeleton's hand that never moves: nothing captured them."""

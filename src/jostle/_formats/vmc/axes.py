@@ -12,13 +12,14 @@ import numpy as np
 from jostle._formats.gltf.reader import GltfOrigin
 from jostle._formats.gltf.vrm import VRM_0, VRM_1
 from jostle._formats.read import format_name
-from jostle._formats.vmc.bones import HIPS, MIRROR, ROLES, ROOT, ROWS, blank_table
+from jostle._formats.vmc.bones import HIPS, MIRROR, ROLES, ROOT, ROW, ROWS, blank_table, role_above
 from jostle._rig import quat as quats
 from jostle._rig.arrays import Bools, Floats, Ints
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.compiled import realtime, routine
 from jostle._rig.skeleton import Pose, forward_kinematics, lineage
 from jostle._rig.vec import (
+    NO_TURN,
     Quat,
     Record,
     Vec,
@@ -40,13 +41,15 @@ _HALF_TURN = np.array([0.0, 1.0, 0.0, 0.0])
 _LINKS = np.dtype(
     [
         ("joint", "i8", ROWS),  # or -1
-        ("above", "i8", ROWS),  # the row of the nearest bone above, or the root's
+        ("above", "i8", ROWS),  # the row of the bone that it is sent relative to, or the root's
+        ("carrier", "i8", ROWS),  # that of the nearest bone above it in the character's own tree
+        ("at_ease", "f8", (ROWS, 7)),
         ("joint_from_bone", "f8", (ROWS, 4)),
         # The node that a bone hangs from, in the frame of the bone above.
         ("node_at", "f8", (ROWS, 3)),
         ("node_turn", "f8", (ROWS, 4)),
         ("metres_per_unit", "f8", ROWS),
-        ("parent_from_node", "f8", (ROWS, 4)),  # for the hips, from the world
+        ("parent_from_carrier", "f8", (ROWS, 4)),  # for the hips, from the world
         ("hips_parent_at", "f8", (1, 3)),
     ],
     align=True,
@@ -67,6 +70,11 @@ class Axes:
     """Where the joints that are no bones stay."""
     links: Record
 
+    @property
+    def at_ease(self) -> Floats:
+        """The reference pose as a table."""
+        return np.asarray(self.links["at_ease"][0])
+
 
 def is_vrm(character: Character) -> bool:
     return format_name(character) in (VRM_0, VRM_1)
@@ -86,10 +94,13 @@ def axes_of(character: Character, *, raw: bool) -> Axes:
 
     joints = np.array([*(humanoid.roles.get(role, -1) for role in ROLES), -1])
     row_of = {joint: row for row, joint in enumerate(joints.tolist()) if joint >= 0}
-    above = [
+    carriers = [
         next((row_of[each] for each in lineage(skeleton, joint)[1:] if each in row_of), ROOT)
         for joint in joints.tolist()
     ]
+    # A rig may hang its legs from the spine or its arms from the neck, and a humanoid does not.
+    usual = [role_above(role, humanoid.roles) for role in ROLES]
+    above = carriers if raw else [*(ROOT if role is None else ROW[role] for role in usual), ROOT]
     parents, uppers = skeleton.parents[joints], joints[above]
     nodes = parents if raw else uppers
     undo = quats.inverse(frames[uppers])
@@ -99,11 +110,14 @@ def axes_of(character: Character, *, raw: bool) -> Axes:
     links["node_at"] = quats.rotate(undo, at[nodes] - at[uppers])
     links["node_turn"] = quats.multiply(undo, frames[nodes])
     links["metres_per_unit"] = _node_units(character, joints) if raw else 1.0
-    links["parent_from_node"] = quats.multiply(quats.inverse(turns[parents]), frames[nodes])
-    links["parent_from_node"][0, HIPS] = quats.inverse(turns[parents[HIPS]])
+    links["carrier"] = carriers
+    carrying = frames[joints[carriers]]
+    links["parent_from_carrier"] = quats.multiply(quats.inverse(turns[parents]), carrying)
     links["hips_parent_at"] = at[parents[HIPS]]
     parent_joints = np.array(skeleton.parents, dtype=np.int64)
-    return Axes(raw, joints >= 0, joints, parent_joints, reference, links)
+    axes = Axes(raw, joints >= 0, joints, parent_joints, reference, links)
+    links["at_ease"] = table_of(axes, reference)
+    return axes
 
 
 def table_of(axes: Axes, pose: Pose, root: Floats | None = None) -> Floats:
@@ -120,7 +134,7 @@ def pose_of(axes: Axes, table: Floats, known: Bools) -> Pose:
     """The pose that the `known` rows give. Only the hips' position counts: bones are rigid."""
     reference = axes.reference
     pose = Pose(np.array(reference.translations, float), np.array(reference.rotations, float))
-    _decode(axes.links, table, known, pose.translations, pose.rotations)
+    _decode(axes.links, table, known, np.zeros((ROWS, 4)), pose.translations, pose.rotations)
     return pose
 
 
@@ -174,20 +188,27 @@ def _encode(all_links: Record, parents: Ints, at: Floats, turns: Floats, table: 
 
 
 @realtime
-def _decode(all_links: Record, table: Floats, known: Bools, at: Floats, turns: Floats) -> None:
+def _decode(
+    all_links: Record, table: Floats, known: Bools, frames: Floats, at: Floats, turns: Floats
+) -> None:
+    """Fill a local pose from the table, by way of each bone's world rotation in `frames`."""
     links = all_links[0]
+    root_at, root_turn = _row(table, ROOT)
+    put(frames, ROOT, root_turn)
     for row in range(ROOT):
-        joint = links.joint[row]
-        if joint < 0 or not known[row]:
+        if links.joint[row] < 0:
             continue
-        place, turn = _row(table, row)
-        before = quat(links.parent_from_node, row)
+        place, turn = _row(table, row) if known[row] else _row(links.at_ease, row)
+        node_turn = quat(links.node_turn, row)
+        put(frames, row, multiply(quat(frames, links.above[row]), multiply(node_turn, turn)))
         if row == HIPS:
-            root_at, root_turn = _row(table, ROOT)
-            node_turn = quat(links.node_turn, row)
             place = rotate(node_turn, scale(place, links.metres_per_unit[row]))
             place = add(root_at, rotate(root_turn, add(vec(links.node_at, row), place)))
-            put(at, joint, rotate(before, sub(place, vec(links.hips_parent_at, 0))))
-            turn = multiply(root_turn, multiply(node_turn, turn))
-        turn = multiply(turn, inverse(quat(links.joint_from_bone, row)))
-        put(turns, joint, multiply(before, turn))
+            place = sub(place, vec(links.hips_parent_at, 0))
+            put(at, links.joint[row], rotate(quat(links.parent_from_carrier, row), place))
+    put(frames, ROOT, NO_TURN)
+    for row in range(ROOT):
+        if links.joint[row] >= 0:
+            turn = multiply(inverse(quat(frames, links.carrier[row])), quat(frames, row))
+            turn = multiply(turn, inverse(quat(links.joint_from_bone, row)))
+            put(turns, links.joint[row], multiply(quat(links.parent_from_carrier, row), turn))

@@ -4,6 +4,8 @@ A table is (`ROWS`, 7): position then xyzw rotation, as they are sent. That is r
 parent, in Unity's left-handed axes: Y up, the avatar facing +Z, and its right hand at +X.
 """
 
+from collections.abc import Container
+
 import numpy as np
 
 from jostle._body.roles import FINGERS, PARENT, SIDES, arm, finger, leg
@@ -49,3 +51,9 @@ def blank_table() -> Floats:
     table = np.zeros((ROWS, 7))
     table[:, 6] = 1.0
     return table
+
+
+def role_above(role: str, present: Container[str]) -> str | None:
+    """A bone's parent in an avatar that lacks some optional ones. The hips have none."""
+    parent = PARENT[role]
+    return parent if parent is None or parent in present else role_above(parent, present)
