@@ -1,6 +1,7 @@
 """People found in a file, whoever wrote it."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from jostle._rig.clip import clip_from_poses, poses
 from jostle._rig.scene import Scene, played
 from jostle._rig.skeleton import Pose, Skeleton
 from jostle._rig.transform import transformed
+from tests.cli.test_retarget_command import command  # noqa: F401
 from tests.scene.casts import assert_alike, bare, passing, places, rewritten, strip
 from tests.viewer.subjects import flag, walker
 
@@ -169,6 +171,18 @@ def test_load_takes_the_member_that_is_named_or_else_warns(saved):
         np.testing.assert_allclose(places(jostle.load(saved)), places(ann), atol=1e-4)
     with pytest.raises(JostleError, match=r"no character 'cat'.*ann, bob"):
         jostle.load(f"{saved}#cat")
+
+
+@pytest.mark.parametrize(
+    "line", ["retarget IN IN -o out.bvh --method direct", "batch IN --onto IN -o o --method direct"]
+)
+def test_a_map_written_for_a_member_is_used_for_it(saved, command, line):  # noqa: F811
+    member = f"{saved}#2"
+    assert command(f"inspect {member} --write-map map.yaml")[0] == 0
+    Path("map.yaml").write_text(Path("map.yaml").read_text().replace("  hips:", "  hipz:"))
+    status, _, err = command(f"{line.replace('IN', member)} --map map.yaml")
+    assert status == 2
+    assert "hipz" in err
 
 
 def test_bad_requests_are_refused(saved):

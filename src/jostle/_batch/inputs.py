@@ -90,7 +90,7 @@ def loaded(
             from jostle._formats.mapfile import map_fits  # pydantic is slow to import
 
             map_path = stack.enter_context(on_disk(each))
-            if map_fits(map_path, file_and_member(path)[0]):
+            if map_fits(map_path, path):
                 return load(path, map=map_path), index
         return load(path), None
 

@@ -13,6 +13,7 @@ from jostle._errors import FormatError
 from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Authored, Place, Strict, nearest, read_authored
 from jostle._formats.read import read
+from jostle._formats.scene.read import file_and_member, raw_cast
 from jostle._rig.character import Character
 
 _AXIS_CHOICES = "+X, -X, +Y, -Y, +Z or -Z"
@@ -85,13 +86,15 @@ def check_map(path: FilePath) -> None:
 
 
 def map_fits(map_path: FilePath, path: FilePath) -> bool:
-    """Whether a map is for this file: it has the joints that the map lists, and gives roles to.
+    """Whether a map is for this file, or `FILE#MEMBER`: it has the joints that the map names.
 
     A map that names no joint fits any file. A few misspelt roles do not stop a map from fitting,
     so that loading it can point them out.
     """
     values = _read(map_path).values
-    names = set(read(path).skeleton.names)
+    is_member = file_and_member(path)[1] is not None
+    (raw,) = raw_cast(path).values() if is_member else [read(path)]
+    names = set(raw.skeleton.names)
     if values.joints:
         listed = set(values.joints)
         return len(listed & names) >= 0.9 * len(listed | names)
