@@ -60,20 +60,23 @@ def test_a_hard_push_from_the_side_crosses_thick_legs_with_no_finding():
 
 
 @pytest.mark.parametrize(
-    ("level", "count", "lands_s", "length_m", "travel_m"),
+    ("level", "count", "leaves_s", "lands_s", "length_m", "travel_m"),
     [
-        (1, (1, 2), (0.65, 1.18), (0.19, 0.61), (0.17, 0.61)),
-        (2, (1, 2), (0.6, 0.87), (0.5, 0.78), (0.36, 0.94)),
-        (3, (2, 3), (0.55, 0.73), (0.69, 0.86), (0.76, 1.78)),
-        (4, (3, 4), (0.53, 0.68), (0.66, 0.97), (1.64, 2.69)),
-        (5, (3, 4), (0.53, 0.68), (0.66, 0.97), (1.64, 2.75)),
+        (1, (1, 2), (0.28, 0.93), (0.65, 1.18), (0.19, 0.61), (0.17, 0.61)),
+        (2, (1, 2), (0.22, 0.5), (0.6, 0.87), (0.5, 0.78), (0.36, 0.94)),
+        (3, (2, 3), (0.27, 0.37), (0.58, 0.73), (0.69, 0.86), (0.76, 1.78)),
+        (4, (3, 4), (0.25, 0.37), (0.55, 0.68), (0.66, 0.97), (1.64, 2.69)),
+        (5, (3, 4), (0.25, 0.37), (0.55, 0.68), (0.66, 0.97), (1.64, 2.69)),
     ],
 )
-def test_forward_steps_are_like_those_of_real_people(level, count, lands_s, length_m, travel_m):
-    """The ranges are those measured, but for landings up to 0.03 s early and 6 cm more travel."""
+def test_forward_steps_are_like_those_of_real_people(
+    level, count, leaves_s, lands_s, length_m, travel_m
+):
+    """The ranges are the least and the most that were measured."""
     travel = travel_of(levels.speed_of_level(level))
     steps = steps_of(travel, 0.0, Legs(0.13))
     assert count[0] <= len(steps) <= count[1]
+    assert leaves_s[0] <= steps[0].off_s <= leaves_s[1]
     assert lands_s[0] <= steps[0].on_s <= lands_s[1]
     assert length_m[0] <= steps[0].place[2] <= length_m[1]
     assert travel_m[0] <= travel.distance_m <= travel_m[1]

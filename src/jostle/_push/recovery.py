@@ -23,11 +23,15 @@ _TRAVEL_M = (0.07, 0.31, 0.55, 1.34, 2.47)
 _FIRST_OFF_S = (0.5, 0.34, 0.33, 0.28)
 _FIRST_ON_S = (0.85, 0.71, 0.65, 0.63)
 _FIRST_LENGTH_M = (0.41, 0.66, 0.84, 0.8)
-_EARLIEST_ON_S, _LONGEST_FIRST_M = 0.55, 0.95
+# Just inside the extremes of the same bands.
+_SOONEST_ON_S = (0.66, 0.61, 0.585, 0.555)
+_EARLIEST_ON_S, _LONGEST_FIRST_M, _FURTHEST_M = _SOONEST_ON_S[-1], 0.965, 2.66
+_TABLE_TOP_M_S = 3.0
 
 _LONGEST_STEP_M = 0.98
 _QUICKEST_STEP_S = 0.23
 _STAGGER_M = 0.1
+_MOST_OUTRUN_M = 0.09  # how far the centre of mass may be past the first foot as it lands
 _FORWARD_UP_TO_DEG = 105.0  # beyond this it goes backwards, and turns its back to its path
 
 _SHARES = np.linspace(0.0, 1.0, 401)
@@ -72,10 +76,11 @@ class Legs:
 def travel_of(speed_m_s: float) -> Travel:
     contact_s = float(np.interp(speed_m_s, [0.6, 1.8, 2.8], [0.19, 0.25, 0.345]))
     # Travel over speed is steady where travel is not, and carries on past the table's ends.
-    lasting_s = np.interp(speed_m_s, _SPEEDS_M_S, np.divide(_TRAVEL_M, _SPEEDS_M_S))
+    lasting_s = float(np.interp(speed_m_s, _SPEEDS_M_S, np.divide(_TRAVEL_M, _SPEEDS_M_S)))
     if _BAND_TOPS_M_S[1] < speed_m_s <= _BAND_TOPS_M_S[2]:  # no further than one step catches
         lasting_s = min(lasting_s, _TRAVEL_M[2] / _SPEEDS_M_S[2])
-    return Travel(speed_m_s, contact_s, 2.0 * float(lasting_s) - contact_s)
+    lasting_s = min(lasting_s, _FURTHEST_M / min(speed_m_s, _TABLE_TOP_M_S))
+    return Travel(speed_m_s, contact_s, 2.0 * lasting_s - contact_s)
 
 
 def final_turn_deg(speed_m_s: float, direction_deg: float, legs: Legs) -> float:
@@ -139,9 +144,9 @@ def _first_step(travel: Travel, along: Floats, legs: Legs) -> tuple[float, float
     length_m = min(max(length_m, float(travel.at(_EARLIEST_ON_S)) + 0.08), _LONGEST_FIRST_M)
     length_m *= 1.0 - 0.14 * abs(along[0]) ** 2 - 0.08 * min(along[2], 0.0) ** 2
     length_m *= legs.reach
-    caught_s = max(
-        travel.when(max(length_m - 0.14, 0.29)), min(_EARLIEST_ON_S, travel.when(length_m + 0.06))
-    )
+    band = max(int(np.searchsorted(_BAND_TOPS_M_S, travel.speed_m_s)) - 1, 0)
+    soonest_s = min(_SOONEST_ON_S[band], travel.when(length_m + _MOST_OUTRUN_M * legs.reach**3))
+    caught_s = max(travel.when(max(length_m - 0.14, 0.29)), soonest_s)
     # Backwards and sideways there is no rolling off the toes, so the other leg lasts less long.
     hurried_s = max(travel.when(0.36 * legs.reach), _EARLIEST_ON_S - 0.12)
     on_s = min(on_s, caught_s)
