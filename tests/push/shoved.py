@@ -16,6 +16,8 @@ FORCES = {
     "flat": np.ones_like,
     "rounded": lambda u: np.sin(np.pi * u),
     "triangle": lambda u: np.minimum(u, 1 - u),
+    "long-tailed": lambda u: np.exp(-4 * np.abs(u)),
+    "two-humped": lambda u: np.abs(np.sin(2 * np.pi * u)) + 0.3 * np.sin(np.pi * u),
 }
 
 

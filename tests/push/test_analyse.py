@@ -8,13 +8,12 @@ from PIL import Image
 
 import jostle
 from jostle._body.mass import centre_of_mass, mass_model
-from jostle._formats.c3d.markers import Markers
-from jostle._push import analyse as analysis
 from jostle._push import levels
 from jostle._push.analyse import analyse
 from jostle._rig.clip import poses
 from jostle._rig.scene import Scene, played
 from jostle._rig.skeleton import forward_kinematics
+from tests.formats.test_c3d import c3d
 from tests.push.shoved import FORCES, carried, run, travel_m, way
 
 FPS = 60
@@ -60,7 +59,9 @@ def test_a_known_impulse_is_found_within_two_percent(body, force, speed, heading
     found = analyse(pushed(body, speed, heading, facing, force=force), mass_kg=80)
     assert found.impulse_ns == pytest.approx(80 * speed, rel=0.02)
     assert found.direction_deg == pytest.approx(heading - facing, abs=1)
-    assert (found.start_s, found.end_s) == pytest.approx((0.5, 0.8), abs=0.025)
+    assert found.start_s == pytest.approx(0.5, abs=0.025)
+    if force != "long-tailed":  # which has no plain end
+        assert found.end_s == pytest.approx(0.8, abs=0.025)
 
 
 def test_mass_changes_the_impulse_and_not_the_level(body):
@@ -85,6 +86,18 @@ def test_a_walkers_own_speed_is_not_counted(body, heading):
     found = analyse(carried(body, walk + push, FPS))
     assert found.impulse_ns == pytest.approx(90, rel=0.15)
     assert abs(levels.wrapped_deg(found.direction_deg - heading)) < 10
+    assert not analyse(carried(body, walk, FPS)).found
+
+
+@pytest.mark.parametrize("heading", [0, 180])
+def test_a_very_light_push_is_told_from_a_walks_own_surges(body, heading):
+    times = np.arange(4 * FPS) / FPS
+    walk = np.outer(1.3 * times + 0.014 * np.sin(4 * np.pi * times / 1.1), way(0))
+    walk += np.outer(0.02 * np.sin(2 * np.pi * times / 1.1), way(90))
+    push = np.outer(travel_m(times, 0.63, start_s=2.2, length_s=0.2, braking=1.0), way(heading))
+    found = analyse(carried(body, walk + push, FPS))
+    assert found.impulse_ns == pytest.approx(47, rel=0.1)
+    assert found.start_s == pytest.approx(2.2, abs=0.025)
     assert not analyse(carried(body, walk, FPS)).found
 
 
@@ -119,27 +132,24 @@ def test_the_contact_period_comes_from_the_hand(body, on):
     assert found.impulse_ns == pytest.approx(112.5, rel=0.02)
 
 
-@pytest.mark.parametrize("names", [{}, {"hand_markers": ["rfin"], "body_markers": ["T:T10"]}])
-def test_contact_on_markers(body, monkeypatch, names):
+@pytest.mark.parametrize("joiner", [":", "_"])
+@pytest.mark.parametrize("names", [[], ["--hand-markers", "rfin", "--body-markers", "T10"]])
+def test_contact_in_a_c3d_file(tmp_path, capsys, names, joiner):
+    times = TIMES * FPS / 59.94
     still = {"LASI": (0.1, 1, 0), "RASI": (-0.1, 1, 0), "T10": (0, 1.3, -0.1)}
-    target = np.array(list(still.values())) + np.outer(travel_m(TIMES, 1.5), way(0))[:, None]
-    hand = np.array([(0, 1.3, -0.13), (0, 1.3, -0.2)]) + np.outer(hand_path(), way(0))[:, None]
-    labels, subjects = (*still, "RFIN", "RWRA"), tuple("TTTSS")
-    markers = Markers(
-        names=tuple(f"{s}:{label}" for s, label in zip(subjects, labels, strict=True)),
-        labels=labels,
-        subjects=subjects,
-        positions_m=np.concatenate([target, hand], axis=1),
-        seen=np.ones((len(TIMES), 5), bool),
-        fps=FPS,
-    )
-    monkeypatch.setattr(analysis, "markers_of", lambda _: markers)
-    found = analyse(pushed(body), **names)
-    assert (found.pusher, found.target, found.period) == ("S", "T", "contact")
-    assert (found.start_s, found.end_s) == pytest.approx((0.5, 0.8), abs=0.035)
-    assert found.impulse_ns == pytest.approx(112.5, rel=0.02)
-    with pytest.raises(jostle.JostleError, match=r"no marker 'T11'.*T10"):
-        analyse(pushed(body), body_markers=["T11"])
+    target = np.array(list(still.values())) + np.outer(travel_m(times, 1.5), way(0))[:, None]
+    arm = {"RFIN": (0, 1.3, -0.13), "RWRA": (0, 1.3, -0.2), "LASI": (0.1, 1, -0.8)}
+    pusher = np.array(list(arm.values())) + np.outer(hand_path(), way(0))[:, None]
+    labels = [who + joiner + label for who, own in (("T", still), ("S", arm)) for label in own]
+    z_up_mm = np.concatenate([target, pusher], axis=1)[..., [0, 2, 1]] * [1000, -1000, 1000]
+    file = tmp_path / "take.c3d"
+    file.write_bytes(c3d(z_up_mm, LABELS=labels, Y_SCREEN=["+Z"]))
+    found = json.loads(run(capsys, "push", "analyse", file, "--json", *names)[1])
+    assert (found["pusher"], found["target"], found["period"]) == ("S", "T", "contact")
+    assert (found["start_s"], found["end_s"]) == pytest.approx((0.5, 0.8), abs=0.035)
+    assert found["impulse_ns"] == pytest.approx(112.5, rel=0.02)
+    status, _, err = run(capsys, "push", "analyse", file, "--body-markers", "T11")
+    assert (status, "no marker 'T11'" in err) == (2, True)
 
 
 def test_the_command_on_a_nameless_skeleton(body, tmp_path, capsys):
@@ -157,7 +167,13 @@ def test_the_command_on_a_nameless_skeleton(body, tmp_path, capsys):
     assert "from its right" in out
     with Image.open(tmp_path / "a.png") as picture:
         assert (0, 114, 178) in {colour for _, colour in picture.getcolors(1 << 16)}
-    for bad in (["--mass", "0"], ["--plot", "a.jpg"], ["--start", "1"], ["--pushed", "x"]):
+    for bad in (
+        ["--mass", "0"],
+        ["--plot", "a.jpg"],
+        ["--start", "1"],
+        ["--pushed", "x"],
+        ["--source", file],
+    ):
         status, out, err = run(capsys, "push", "analyse", file, *bad)
         assert (status, out, err.count("\n")) == (2, "", 1)
 

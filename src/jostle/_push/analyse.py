@@ -45,6 +45,11 @@ class Analysis:
         return self._reaction is not None
 
     @property
+    def doubtful(self) -> bool:
+        """It may be the body's own movement."""
+        return self._reaction is not None and self._reaction.doubtful
+
+    @property
     def impulse_ns(self) -> float | None:
         return self.mass_kg * self._reaction.speed_m_s if self._reaction else None
 
@@ -172,6 +177,7 @@ def _marked(
     body_names: Sequence[str],
 ) -> list[_Person]:
     subjects = subjects_of(markers, file)
+    markers = subjects[0].markers
     _check_name(file, pushed, [each.name for each in subjects])
     hand, body = named(markers, hand_names, file), named(markers, body_names, file)
     hands = {each.name: [("", hand)] for each in subjects if hand}

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -56,9 +57,23 @@ class Subject:
 
 def subjects_of(markers: Markers, file: str) -> list[Subject]:
     """The people in a file. Stray markers with no subject count only where there is no other."""
+    markers = markers if any(markers.subjects) else _split_at_underscores(markers)
     names = [name for name in dict.fromkeys(markers.subjects) if name] or [""]
     owners = np.array(markers.subjects)
-    return [Subject(n or file, markers, np.flatnonzero(owners == n).tolist()) for n in names]
+    return [
+        Subject(name or Path(file).stem, markers, np.flatnonzero(owners == name).tolist())
+        for name in names
+    ]
+
+
+def _split_at_underscores(markers: Markers) -> Markers:
+    """Some systems write `Ann_LASI`. A subject is whatever comes before a left hip's label."""
+    hips = "|".join(_LANDMARKS["hip"].split())
+    found = (re.fullmatch(rf"(.+)_L(?:EFT)?_?(?:{hips})", each, re.I) for each in markers.labels)
+    known = sorted({each[1] for each in found if each}, key=len, reverse=True)
+    subjects = [next((n for n in known if own.startswith(f"{n}_")), "") for own in markers.labels]
+    labels = (own[len(n) + bool(n) :] for own, n in zip(markers.labels, subjects, strict=True))
+    return replace(markers, subjects=tuple(subjects), labels=tuple(labels))
 
 
 def named(markers: Markers, names: Sequence[str], file: str) -> list[int]:

@@ -20,6 +20,7 @@ from jostle._push.velocity import (
     value_at,
     velocity_of,
     without_glitches,
+    without_stride,
 )
 from jostle._rig.arrays import Floats
 
@@ -93,10 +94,15 @@ def find_reactions(track: Track) -> list[Reaction]:
     if not pushes:  # then a leap from held frames into travel is no join, but an ideal impulse
         path = _path(track, track.centre_m, keep_leap=True)
         pushes = _pushes(track, path)
+    if not pushes and (light := _in_stride(track)):
+        return light
     if pushes:
         is_lively = len(pushes) > 1 and pushes[1].speed_m_s > 0.5 * pushes[0].speed_m_s
         return [
-            replace(_reaction(track, path, each), doubtful=is_lively or _is_own(track, path, each))
+            replace(
+                _reaction(track, *_steadied(track, path, each)),
+                doubtful=is_lively or _is_own(track, path, each),
+            )
             for each in pushes[:_MOST_FOUND]
         ]
     flinch = _flinch(track) if path.in_place and not path.strides else None
@@ -186,6 +192,36 @@ def _pushes(track: Track, path: _Path) -> list[Change]:
         if score > 0 and not recovers:
             found.append((score, change))
     return [change for _, change in sorted(found, key=lambda each: -each[0])]
+
+
+def _in_stride(track: Track) -> list[Reaction]:
+    """A push that a walk's own surges hide."""
+    path = _path(track, track.centre_m)
+    for change in sorted(_changes(path), key=lambda each: -each.speed_m_s)[:_MOST_FOUND]:
+        steady = _steadied(track, path, change)
+        if steady[0] is not path and _plainness(track, *steady) > 0:
+            return [replace(_reaction(track, *steady), doubtful=True)]
+    return []
+
+
+def _steadied(track: Track, path: _Path, change: Change) -> tuple[_Path, Change]:
+    """The two with the stride before taken out, if the body was walking steadily."""
+    scale = math.sqrt(track.leg_m / ADULT_LEG_M)
+    start, end = (round(each * path.fps) for each in (change.start_s, change.end_s))
+    if min(change.speed_m_s, float(np.linalg.norm(change.before_m_s))) < 0.4 * scale:
+        return path, change
+    places = without_stride(path.places_m, path.velocity_m_s, start, end, path.fps * scale)
+    if places is None:
+        return path, change
+    velocity = velocity_of(places, path.fps, max(1.3 * path.width_s, _SEARCH_WIDTH_S))
+    steady = replace(path, places_m=places, velocity_m_s=velocity)
+    then = [c for c in _changes(steady) if c.start_s < change.end_s and change.start_s < c.end_s]
+    same = max(then, key=lambda each: float(each.gained_m_s @ change.gained_m_s), default=change)
+    lead = velocity[max(start - round(scale * path.fps), 0) : round(same.start_s * path.fps)]
+    if not then or len(lead) < 2:
+        return path, change
+    pace_m_s, stray_m_s = np.linalg.norm([lead.mean(axis=0), np.ptp(lead, axis=0)], axis=1)
+    return (steady, same) if pace_m_s > max(0.5 * scale, 4 * stray_m_s) else (path, change)
 
 
 def _plainness(track: Track, path: _Path, change: Change) -> float:

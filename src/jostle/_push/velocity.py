@@ -10,6 +10,9 @@ from jostle._rig.arrays import Floats
 _SPEED_NOISE_M_S = 0.02
 _WIDEST_S = 0.09
 _GLITCH_M = 0.02
+_STRIDE_S = (0.8, 1.6)
+_MOST_KNOTS = 9
+_FREER = 0.1  # a force of any shape must leave this share of the error, or less, to be believed
 
 _SHARES = np.linspace(0.0, 1.0, 201)
 _FORCES = [
@@ -93,6 +96,26 @@ def velocity_of(path: Floats, fps: float, width_s: float) -> Floats:
     return np.asarray(np.stack(slopes, axis=1) * fps / (count * second - first**2)[:, None])
 
 
+def without_stride(
+    path: Floats, velocity: Floats, start: int, end: int, rate_hz: float
+) -> Floats | None:
+    """The path less the surge and sway of the stride that leads up to frame `start`, carried on
+    past `end`. None unless the velocity repeats. `rate_hz` is frames to an adult's second."""
+    lead, (least, most) = round(0.4 * rate_hz), (round(each * rate_hz) for each in _STRIDE_S)
+    lags = np.arange(max(least, end - start), min(most, start - lead) + 1)
+    if not len(lags):
+        return None
+    frames = np.arange(start - lead, start + 1)
+    strays = velocity[frames] - velocity[frames - lags[:, None]]
+    errors = np.sqrt(np.mean(strays**2, axis=1)).sum(axis=1)
+    lag = int(lags[errors.argmin()])
+    stride = path[start - lag : start + 1]
+    if errors.min() > 0.7 * velocity[start - lag : start].std(axis=0).sum():
+        return None
+    sway = stride - np.linspace(stride[0], stride[-1], lag + 1)
+    return np.asarray(path - sway[(np.arange(len(path)) - start) % lag])
+
+
 def value_at(values: Floats, fps: float, time_s: float) -> Floats:
     """(frames, axes) to (axes,), between frames."""
     frames = np.arange(len(values))
@@ -132,10 +155,49 @@ def fitted(path: Floats, fps: float, rough: Change, width_s: float) -> Change:
         trial = (trial[0] + (shape > 0) * chance, *trial[1:])
         best = min(best, trial, key=lambda each: each[0])
     _, shape, start_s, end_s, terms = best
+    terms[1:3] = _freed(path, fps, Change(start_s, end_s, terms[1], terms[2]), shape, margin_s)
     # Shapes differ most in their faint first moments, so all are timed by the same two marks.
     faint, plain = np.interp([0.02, 0.1], _GAINS[shape], _SHARES)
     onset_s = start_s + max(faint - 0.79 * (plain - faint), 0.0) * (end_s - start_s)
     return Change(float(onset_s), float(end_s), terms[1], terms[2])
+
+
+def _freed(path: Floats, fps: float, fit: Change, shape: int, margin_s: float) -> Floats:
+    """(2, axes): the velocity before and its gain, under a force of any shape, where the path is
+    clean enough to show that the force was not of the fitted one. It may tail off for longer."""
+    length_s, kept = fit.end_s - fit.start_s, np.array([fit.before_m_s, fit.gained_m_s])
+    knots = min(int(length_s * fps / 1.5), _MOST_KNOTS)
+    if knots < 3 or fit.speed_m_s == 0:
+        return kept
+    way, first = fit.gained_m_s / fit.speed_m_s, max(math.floor((fit.start_s - margin_s) * fps), 0)
+    peak = min(round(fit.end_s * fps), len(path) - 1)
+    # The tail lasts for as long as the push goes on fading.
+    gains = np.diff(path[peak : peak + round(1.5 * length_s * fps) + 2] @ way, 2)
+    fades = (gains > 1e-3 * fit.speed_m_s / length_s / fps**2) & (
+        np.diff(gains, append=0.0) <= 1e-9
+    )
+    tail_s = (peak + 1 + int(np.argmin(np.append(fades, False)))) / fps
+    last = math.ceil((tail_s + margin_s) * fps)
+    if last >= len(path) or fit.start_s * fps < first + 2:
+        return kept
+    times, places = np.arange(first, last + 1) / fps, path[first : last + 1] - path[first]
+    # Knots crowd at the start, where a blow has its peak.
+    marks = np.linspace(0.0, 1.0, knots) ** 1.5
+    gained = np.array([_integral(np.interp(_SHARES, marks, row)) for row in np.eye(knots)])
+    travels, trials = [_integral(each) for each in gained], []
+    for end_s in np.linspace(min(fit.end_s, tail_s) - 0.15 * length_s, tail_s + 1 / fps, 25):
+        span_s, after = end_s - fit.start_s, np.maximum(times - end_s, 0.0)
+        during = [np.interp((times - fit.start_s) / span_s, _SHARES, each) for each in travels]
+        pushed = span_s * np.array(during) + np.outer(gained[:, -1], after)
+        basis = np.vstack([np.ones(len(times)), times - times[0], after**2, pushed]).T
+        terms = np.linalg.lstsq(basis, places, rcond=None)[0]
+        trials.append((float(np.sum((basis @ terms - places) ** 2)), terms))
+    error, terms = min(trials, key=lambda each: each[0])
+    (rigid,), _ = _fits(times, places, shape, np.array([fit.start_s]), np.array([fit.end_s]))
+    if error > _FREER * rigid:
+        return kept
+    velocity = gained.T @ terms[3:]
+    return np.array([terms[1], velocity[np.argmax(velocity @ way)]])
 
 
 def _fits(

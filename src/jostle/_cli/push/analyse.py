@@ -79,6 +79,8 @@ def analyse_command(
     from jostle._rig.character import clip_name
 
     files = [target, *([source] if source else [])]
+    if source == target:
+        raise JostleError(f"{target}: nobody pushes themselves; give the pusher's file as --source")
     if plot is not None:
         check_chart_path(plot)
         check_output(plot, [*(file_and_member(name)[0] for name in files), *(maps or [])])
