@@ -6,6 +6,7 @@ import pytest
 
 import jostle
 from jostle._api.scenes import load_scene
+from jostle._body.parts import Part, skin_of
 from jostle._formats.scene.write import save_scene
 from jostle._perception.model import load_model, model_text
 from jostle._perception.push import angle_share, force_share, timing_limit_ms, timing_share
@@ -16,6 +17,7 @@ from jostle._push.pair import pair
 from jostle._push.react import react
 from jostle._rig.scene import Scene
 from tests.push.shoved import carried, run, strip, travel_m, way
+from tests.push.test_making import world_of
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +86,28 @@ def test_a_scene_that_pair_did_not_make(body, late_s, veer):
     assert (got.pusher, got.target, got.level_estimated) == ("a", "b", True)
     assert got.timing_ms == pytest.approx(1000 * late_s, abs=25)
     assert got.angle_deg == pytest.approx(veer, abs=8)
+
+
+@pytest.mark.parametrize(("slowing_s", "late_s"), [(0.08, 0.0), (0.16, 0.2), (0.12, -0.2)])
+def test_a_hand_that_slows_on_its_way_is_timed_by_its_landing(body, slowing_s, late_s):
+    """It lands at 1 s with 40% of its speed, on a back that is put at its fingertips."""
+    times = np.arange(240) / 120
+    drive = np.cumsum(np.interp(times, [0.65, 1 - slowing_s, 1], [0, 1, 0.4], right=0))
+    bend = np.outer(np.arccos(0.3 + 0.65 * drive / drive[-1]), [0, 1, 0])
+    turns = {
+        "rightUpperArm": np.array([0, np.pi / 2, 0]) - bend,
+        "rightLowerArm": 2 * bend,
+        "rightHand": -bend,
+    }
+    pusher = carried(body, np.zeros((240, 3)), 120, turns=turns)
+    skin = skin_of(body)
+    hand = skin.posed(world_of(pusher)[120])[skin.parts == Part.RIGHT_HAND]
+    tip, rest = hand[hand[:, 2].argmax()], skin.posed(world_of(pusher)[0])
+    back = rest[(skin.parts == Part.TORSO) & (np.hypot(rest[:, 0], rest[:, 1] - tip[1]) < 0.04)]
+    stands = np.array([tip[0], 0, tip[2] - back[:, 2].min()])
+    path = np.outer(travel_m(times, 1.77, start_s=1 + late_s), way(0)) + stands
+    got = judge_push(Scene("s", {"a": pusher, "b": carried(body, path, 120)}))
+    assert got.timing_ms == pytest.approx(1000 * late_s, abs=25)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,9 @@ import pytest
 import jostle
 from jostle._api.scenes import load_scene
 from jostle._body.parts import Part, skin_of
+from jostle._check.partner import meeting_of
+from jostle._check.surface import surface_of
+from jostle._check.take import take_of
 from jostle._demo.shove import Shove
 from jostle._push.act import act
 from jostle._push.fix import fix
@@ -89,7 +92,9 @@ def test_fix_mends_all_three_errors_of_a_saved_scene(tmp_path, capsys):
     )
     assert run("push", "pair", tmp_path / "a.glb", "--fix", "-o", tmp_path / "b.glb") == 0
     assert "replaced" in capsys.readouterr().err
-    found = judge_push(load_scene(tmp_path / "b.glb"))
+    mended = load_scene(tmp_path / "b.glb")
+    assert list(mended.cast["al"].clips) == ["push"]
+    found = judge_push(mended)
     assert (found.pusher, found.target) == ("al", "bo")
     assert abs(found.timing_ms) < 25
     assert abs(found.angle_deg) < 4
@@ -115,6 +120,21 @@ def test_a_game_hit_that_opens_on_its_recoil_is_pushed_from_the_front(data):
     assert found.thrust.side == "left"
     assert abs(found.reaction.direction_deg) > 150
     assert found.timing_ms == pytest.approx(150, abs=25)
+
+
+def test_a_hand_that_has_let_go_keeps_out_of_a_target_that_hardly_moves():
+    scene = pair(action(level=5), reaction("heavy", 1, 180))
+    members = tuple((take_of(each, None), surface_of(each)) for each in scene.cast.values())
+    times_s = judge_push(scene).thrust.start_s + np.arange(0.5, 1.1, 0.07)
+    assert not meeting_of(members, times_s).penetrating.any()
+
+
+def test_a_walking_target_does_not_fling_the_hand_aside(data):
+    stumble = jostle.load(data / "motions" / "cmu_104_13_stumble_walk.bvh")
+    scene = pair(action(), stumble, delay_ms=450, angle_deg=67)
+    steps_m = np.linalg.norm(np.diff(place(scene.cast["pusher"], "rightHand"), axis=0), axis=1)
+    assert 60 * steps_m.max() < 4.0
+    assert judge_push(scene).timing_ms == pytest.approx(450, abs=25)
 
 
 def test_clips_that_hold_no_push_are_refused():

@@ -31,7 +31,7 @@ class Logistic(Strict):
 
 
 class Point(Strict):
-    at: float = Field(ge=0, le=1000, description="the size of an error, from 0 to 1000")
+    at: float = Field(ge=0, le=1000, description="a number from 0 to 1000")
     share: float = Field(ge=0, le=1, description="a share from 0 to 1, such as 0.7 for 70%")
     basis: _Marked
 
@@ -49,10 +49,33 @@ class PushModel(Strict):
     angle: Curve
 
 
+class Score(Strict):
+    value: float = Field(ge=0, le=1, description="a score from 0 to 1")
+    basis: _Marked
+
+
+class Detail(Strict):
+    source: str | None = None
+    least: Score = Field(description="a value with its basis, such as {value: 0.1, basis: assumed}")
+    fade_ms: Milliseconds = Field(description=_VALUE)
+
+
+class WrinkleModel(Strict):
+    speed: Curve
+    angle: Curve
+    brightness: Curve
+    contrast: Curve
+    size: Curve
+    height: Curve
+    facing: Curve
+    detail: Detail
+
+
 class Model(Strict):
     """Whole: every section has every table."""
 
     push: PushModel
+    wrinkles: WrinkleModel
 
 
 class _PushTables(Strict):
@@ -61,9 +84,21 @@ class _PushTables(Strict):
     angle: Curve | None = None
 
 
+class _WrinkleTables(Strict):
+    speed: Curve | None = None
+    angle: Curve | None = None
+    brightness: Curve | None = None
+    contrast: Curve | None = None
+    size: Curve | None = None
+    height: Curve | None = None
+    facing: Curve | None = None
+    detail: Detail | None = None
+
+
 class _File(Strict):
     version: Literal["1"]
     push: _PushTables | None = None
+    wrinkles: _WrinkleTables | None = None
 
 
 def load_model(path: FilePath | None = None) -> Model:
@@ -73,6 +108,10 @@ def load_model(path: FilePath | None = None) -> Model:
     given = _tables(path)
     sections = {name: dict(section) | given.get(name, {}) for name, section in _shipped()}
     return Model.model_validate(sections)
+
+
+def as_model(model: Model | FilePath | None) -> Model:
+    return model if isinstance(model, Model) else load_model(model)
 
 
 def model_text() -> str:

@@ -30,6 +30,7 @@ _CONTROL_M = 1.0  # published: the gap of the paper's unedited control
 # In arms, from the shoulder to the wrist.
 _EASY_DROP, _MOST_DROP, _MOST_RISE = 0.3, 0.8, 0.45
 _LONGEST_AT_CONTACT, _SHORTEST, _OUT_OF_REACH = 0.86, 0.55, 0.995
+_CLEAR, _MOST_OUT = 0.15, 0.6
 _BRAKING_M_S = 2.5
 _LOWEST_HIPS = 0.5  # of their height when standing
 
@@ -176,8 +177,8 @@ def _arm_on(m: Meeting, pose: Pose, stroke: Floats, on_skin: Floats, turns: Floa
     t, arm_m, pace = m.times_s, m.pusher.arm_m(m.side), m.pace
     world = m.pusher.world(pose)
     shoulder, unedited = m.joint(world, "UpperArm"), m.joint(world, "Hand")
-    gone = np.linalg.norm(on_skin - shoulder, axis=1) > _OUT_OF_REACH * arm_m
-    is_over = gone & (t > m.touch_s + 0.12 * pace) | (t > max(m.end_s, m.touch_s) + 0.25 * pace)
+    is_far = np.linalg.norm(on_skin - shoulder, axis=1) > _OUT_OF_REACH * arm_m
+    is_over = is_far & (t > m.touch_s + 0.12 * pace) | (t > max(m.end_s, m.touch_s) + 0.25 * pace)
     release_s = float(t[is_over][0]) if is_over.any() else float(t[-1])
 
     goal, held = (shoulder + within(each - shoulder, arm_m, 0.035) for each in (stroke, on_skin))
@@ -192,7 +193,14 @@ def _arm_on(m: Meeting, pose: Pose, stroke: Floats, on_skin: Floats, turns: Floa
     depth = np.sum((goal - on_skin) * inward, axis=1, keepdims=True)
     beside = np.linalg.norm(goal - on_skin - depth * inward, axis=1) / arm_m
     meets = (t >= m.touch_s) * least_jerk((0.9 - beside) / 0.4)
-    goal -= meets[:, None] * np.maximum(depth, 0.0) * inward
+    # Once it has let go it keeps further off, for a chin that juts; and a target that walks on
+    # or turns must not fling it aside.
+    gone = ease(t, release_s, release_s + 0.15 * pace)[:, None]
+    out = meets[:, None] * np.maximum(depth + _CLEAR * arm_m * gone, 0.0) * inward
+    calm = np.column_stack(
+        [blurred(track, 0.3 * pace) for track in within(out, _MOST_OUT * arm_m, 0.2).T]
+    )
+    goal -= out + gone * (calm - out)
 
     turn = quat.slerp(turns[m.aimed], turns, chase)
     letting_go = least_jerk((t - release_s + 0.03) / (0.15 * pace))

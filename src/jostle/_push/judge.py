@@ -1,24 +1,25 @@
 """The paper's three errors in a scene, from the motion alone, and who is expected to accept them.
 
-Each side is read by itself: the push from the hand's drive up to the moment that it is checked,
+The push is read from the hand's drive up to the moment that it is checked or, if later, lands;
 and the reaction from the target's centre of mass. So an arm that is then held on a late target,
 or a gap between the two, hides nothing.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
 
 from jostle._body.roles import SIDES
 from jostle._errors import JostleError
-from jostle._perception.model import Model, load_model
+from jostle._formats.atomic import FilePath
+from jostle._perception.model import Model, as_model
 from jostle._perception.push import Share, angle_share, force_share, timing_share
 from jostle._push.advice import advice_for
 from jostle._push.levels import direction_vector, leg_length_m, level_of_speed, wrapped_deg
 from jostle._push.reaction import Reaction, find_reactions, strongest_change
-from jostle._push.thrust import Thrust, thrust_of
+from jostle._push.thrust import SETTLING_S, Thrust, thrust_of
 from jostle._push.touch import gaps_m, skin_points, world_at
 from jostle._push.track import Track, track_of
 from jostle._push.velocity import velocity_of
@@ -32,6 +33,8 @@ _LEAST_LEVEL, _BRISK_M_S = 0.5, 1.2
 _STANDS_OUT, _RESTLESS_M_S2 = 0.6, 1.5
 _BESIDE_H, _AHEAD_H, _CONTROL_M = 0.2, 0.35, 1.0
 _HANDS_JOINED_H, _TOUCHING_H = 0.11, 0.05
+_COASTING_S, _IN_LINE_H = 0.25, 0.015
+_SHORT_H, _NEAREST_H, _LANDED_H = 0.012, 0.015, 0.003
 _PASSED_ON = 0.7
 """The share of the hand's speed that a target is taken to gain, where no level is known."""
 
@@ -70,23 +73,23 @@ class Judgement(Push):
 
 
 def judge_push(
-    scene: Scene, *, level: float | None = None, model: Model | None = None
+    scene: Scene, *, level: float | None = None, model: Model | FilePath | None = None
 ) -> Judgement | None:
     """Judge the plainest push in a scene. None if it holds none, as in a handshake or a dance.
 
     Args:
         scene: Two or more humanoids.
         level: The pusher's level. By default its clip's label, and failing that an estimate.
-        model: As `load_model` gives it.
+        model: As `load_model` gives it, or its file.
 
     Raises:
         JostleError: The level is out of range.
     """
     check_level(level)
-    push = find_push(scene)
+    shares, push = as_model(model).push, find_push(scene)
     if push is None:
         return None
-    shares = (model or load_model()).push
+    push = replace(push, thrust=_landed(scene.cast[push.pusher], scene.cast[push.target], push))
     pusher, thrust, reaction = scene.cast[push.pusher], push.thrust, push.reaction
     known = played(pusher).labels.get("level") if level is None else level
     level = _estimated_level(pusher, thrust) if known is None else known
@@ -161,8 +164,10 @@ def _matches(
 def _thrusts(pusher: Character, quickest: Thrust, reaction: Reaction) -> Iterator[Thrust]:
     if abs(quickest.start_s - reaction.start_s) < _USUAL_ERROR_S:
         yield quickest
-    near = (thrust_of(pusher, played(pusher), side=s, near_s=reaction.start_s) for s in SIDES)
-    yield from sorted(filter(None, near), key=lambda each: -each.speed_m_s)
+    # A hand that follows a late target may be quicker as that sets off than it was in the push.
+    for near_s in (reaction.start_s, reaction.start_s - _USUAL_ERROR_S):
+        near = (thrust_of(pusher, played(pusher), side=side, near_s=near_s) for side in SIDES)
+        yield from sorted(filter(None, near), key=lambda each: -each.speed_m_s)
     yield quickest
 
 
@@ -217,6 +222,38 @@ def _angle_deg(thrust: Thrust, reaction: Reaction) -> float:
 def _estimated_level(pusher: Character, thrust: Thrust) -> float:
     level = level_of_speed(_PASSED_ON * thrust.speed_m_s, leg_length_m(pusher))
     return min(max(level, 1.0), 5.0)
+
+
+def _landed(pusher: Character, target: Character, push: Push) -> Thrust:
+    """The thrust, timed by its landing if the hand slows while it is still on its way.
+
+    A target that leaves first is held where it was, since the hand was making for that place.
+    """
+    thrust, height_m = push.thrust, humanoid_of(target).height_m
+    times_s = thrust.start_s + SETTLING_S + np.arange(round(_COASTING_S * 60)) / 60
+    way = direction_vector(thrust.heading_deg)
+    hands = skin_points(pusher, played(pusher), thrust.side)(times_s)
+    bodies = skin_points(target, played(target))(np.minimum(times_s, push.reaction.start_s))
+    if gaps_m(hands[:1], bodies[:1])[0] < _SHORT_H * height_m:
+        return thrust
+    ahead_m = np.empty(len(times_s))
+    for index, (hand, body) in enumerate(zip(hands, bodies, strict=True)):
+        apart = body - hand[:, None]
+        along = apart @ way
+        in_line = np.sum(apart**2, axis=-1) - along**2 < (_IN_LINE_H * height_m) ** 2
+        ahead_m[index] = along[in_line].min(initial=np.inf)
+    nearest_m = max(float(ahead_m.min()), 0.0)
+    left_m = ahead_m - min(nearest_m, _NEAREST_H * height_m)
+    lands = np.flatnonzero(left_m < _LANDED_H * height_m)
+    if not len(lands) or not _SHORT_H * height_m < left_m[0] < np.inf:
+        return thrust
+    frame = int(lands[0])
+    advances_m = np.diff(hands[: frame + 1].mean(axis=1) @ way)
+    if (advances_m > 1.1 * np.minimum.accumulate(advances_m) + 1e-3).any():
+        return thrust  # it has set off again, after a target that is on the move
+    before_m, after_m = left_m[frame - 1 : frame + 1]
+    share = min(before_m / (before_m - after_m), 1.5) if np.isfinite(before_m) else 1.0
+    return replace(thrust, start_s=float(times_s[frame - 1] + share / 60))
 
 
 def _touches(pusher: Character, target: Character, thrust: Thrust, reaction: Reaction) -> bool:

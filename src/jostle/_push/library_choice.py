@@ -45,7 +45,7 @@ def choice_tables(reactions: Sequence[LibraryReaction], model: "PushModel") -> d
 
 
 def _percent(shares: list[float]) -> Ints:
-    return np.floor(100 * np.array(shares) + 0.5 + 1e-9).astype(np.int64)
+    return np.asarray(np.floor(100 * np.array(shares) + 0.5 + 1e-9).astype(np.int64))
 
 
 def _narrowed(tied: Bools, costs: ArrayLike) -> Bools:

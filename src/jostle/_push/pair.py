@@ -21,7 +21,7 @@ from jostle._push.reaction import (
     reaction_over,
     strongest_change,
 )
-from jostle._push.thrust import Thrust, thrust_of
+from jostle._push.thrust import SETTLING_S, Thrust, thrust_of
 from jostle._push.track import track_of
 from jostle._rig.character import Character, clip_name, humanoid_of
 from jostle._rig.clip import Clip, clip_from_poses, cut, poses, sample
@@ -34,7 +34,6 @@ _MOST_DELAY_MS = 500.0
 # For an adult: how much of a long take is kept, and the least that the edit needs to ease.
 _MOST_BEFORE_S, _MOST_AFTER_S = 1.5, 5.0
 _LEAST_BEFORE_S, _LEAST_AFTER_S = 0.7, 1.2
-_SETTLING_S = 0.018  # a smoothed speed starts to fall this long before a hand is stopped
 _USUAL_CONTACT_S = 0.3
 _LONGEST_HIT_S, _FADE_FRAMES = 2.0, 9
 
@@ -119,7 +118,7 @@ def pair(
         _on_floor(pushed, reacted, 0.0),
         thrust.side,
         direction_vector(heading_deg),
-        touch_s + _SETTLING_S,
+        touch_s + SETTLING_S,
         start_s,
         jolt.end_s + offset_s,
     )

@@ -41,7 +41,7 @@ def crowding_m(
         np.maximum.at(front, cell[: len(own)], own[:, 2])
         np.maximum.at(back, cell[len(own) :], -other[:, 2])
         result.append((front + back).max(initial=-pusher.height_m))
-    return np.array(result) + _GAP * pusher.height_m
+    return np.asarray(np.array(result) + _GAP * pusher.height_m)
 
 
 def stooped(

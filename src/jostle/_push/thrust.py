@@ -18,6 +18,9 @@ from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip, poses, sample
 from jostle._rig.skeleton import forward_kinematics
 
+SETTLING_S = 0.018
+"""A smoothed speed starts to fall this long before a hand is stopped."""
+
 _BLOCK_FRAMES = 1024
 _SMOOTHING_S = 0.07
 _CHECKED = 0.88  # of the peak speed

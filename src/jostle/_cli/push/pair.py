@@ -1,12 +1,13 @@
 """`jostle push pair`: an action and a reaction as one scene."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from jostle._cli.terminal import say
-from jostle._errors import JostleError
+from jostle._errors import JostleError, warn
 
 if TYPE_CHECKING:
     from jostle._push.judge import Judgement
@@ -58,7 +59,7 @@ def pair_command(
     from jostle._formats.scene.write import check_scene_path
     from jostle._push.fix import fix as fixed
     from jostle._push.judge import judge_push
-    from jostle._push.pair import pair
+    from jostle._push.pair import CLIP, pair
 
     check_scene_path(output)
     files = [file_and_member(each)[0] for each in (action, reaction) if each is not None]
@@ -72,6 +73,8 @@ def pair_command(
             )
         scene = load_scene(action, clip=action_clip)
     else:
+        if 0 < abs(delay) < 1:
+            warn(f"--delay is in milliseconds; for {delay:g} s, give {1000 * delay:g}")
         if fix and (delay or angle):
             say("--fix takes out what --delay and --angle put in")
         scene = pair(
@@ -89,15 +92,16 @@ def pair_command(
         )
     if fix:
         result = fixed(scene, level=level, contact=not no_contact)
-        scene = result.scene
+        scene = replace(result.scene, name=CLIP)  # the saved animation is named after it
         say(f"before: {_errors(result.before)}")
         if result.replaced:
             matched = result.before.pusher_level
             say(f"the reaction is replaced by a generated one of level {matched:.2g}")
     save(scene, output)
     found = judge_push(scene)
-    said = "jostle check will not see a push in it" if found is None else _errors(found)
-    say(f"{output}: {scene.duration_s:.1f} s; {said}")
+    if found is None:
+        warn(f"{output}: jostle check will not see a push in it; the push goes before the reaction")
+    say(f"{output}: {scene.duration_s:.1f} s" + (f"; {_errors(found)}" if found else ""))
 
 
 def _errors(found: "Judgement") -> str:
