@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 import jostle
+from jostle._body.parts import skin_of
 from jostle._check.limits import Limits
 from jostle._check.scene import check_scene
 from jostle._rig.scene import Scene
+from jostle._rig.skeleton import forward_kinematics
 from tests.push.shoved import carried
 
 
@@ -33,3 +35,25 @@ def test_a_hand_in_a_chest_is_its_owners_fault():
     (finding,) = in_partner([0, 0, 0.75], 90, limits)
     assert (finding.character, finding.part, finding.level) == ("bob", "left hand", "warning")
     assert finding.message == "inside the torso of ann"
+
+
+def test_a_touch_on_the_partner_is_held_to_the_source():
+    body = jostle.load("builtin:average")
+    tip_m = skin_of(body).posed(forward_kinematics(body.skeleton, body.humanoid.tpose))[:, 0].max()
+
+    def scene(gap_m):
+        """Side by side, fingertip to fingertip."""
+        places = {"ann": 0.0, "bob": 2 * tip_m + gap_m}
+        cast = {name: carried(body, np.tile([x, 0, 0], (8, 1)), 30) for name, x in places.items()}
+        return Scene("two", cast)
+
+    kept = check_scene(scene(0.0), scene(0.0))
+    assert (kept.measures["partner_touches_kept"], kept.findings) == (1.0, ())
+    lost = check_scene(scene(0.2), scene(0.0))
+    assert lost.measures["partner_touches_kept"] == lost.measures["partner_penetrating"] == 0.0
+    assert [(each.rule, each.character, each.part) for each in lost.findings] == [
+        ("touch_lost", "ann", "left hand"),
+        ("touch_lost", "bob", "right hand"),
+    ]
+    assert lost.findings[0].size == pytest.approx(20, abs=1)
+    assert "right hand of bob" in lost.findings[0].message

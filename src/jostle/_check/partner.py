@@ -64,6 +64,24 @@ def partner_figures(source: Meeting, result: Meeting) -> tuple[Tally, Tally]:
     return tally(landed[source.touched.any(axis=-1)]), tally(result.penetrating)
 
 
+def misses_h(members: tuple[Member, Member], times_s: Floats, touched: Bools) -> Floats:
+    """Like `Meeting.gap_h` however wide, for the parts that were `touched`; else infinite."""
+    height_m, gaps = min(surface.height_m for _, surface in members), np.full(touched.shape, np.inf)
+    samples = np.flatnonzero(touched.any(axis=(1, 2, 3)))
+    skins = (skins_of(*member, times_s[samples]) for member in members)
+    for sample, *positions in zip(samples.tolist(), *skins, strict=True):
+        for who, side, part in np.argwhere(touched[sample]).tolist():
+            other, tree = positions[1 - who], members[1 - who][1].part_trees[part]
+            both, hand = np.concatenate([other, positions[who]]), members[who][1].hands[side]
+            if len(tree.triangles):
+                refit(tree, both)
+                gap_m, vertex = nearest_vertex(
+                    tree, both, hand + len(other), np.inf, 1e-3 * height_m
+                )
+                gaps[sample, who, side, part] = gap_m / height_m if vertex >= 0 else np.inf
+    return gaps
+
+
 def _record(
     into: Meeting, at: tuple[int, int], ours: Surface, own: Floats, theirs: Surface, other: Floats
 ) -> None:

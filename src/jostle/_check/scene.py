@@ -2,25 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from itertools import combinations
 
-import numpy as np
-
-from jostle._check.figures import pooled
+from jostle._check.between import between
+from jostle._check.figures import Tally, pooled
 from jostle._check.findings import Finding, Report
 from jostle._check.limits import Limits
-from jostle._check.lint import GUESSED_PERCENT, SKIN_RATE_HZ, check_clips
-from jostle._check.partner import meeting_of
-from jostle._check.rules.partner import in_partner
+from jostle._check.lint import check_clips
 from jostle._check.rules.push import push_findings
-from jostle._check.rules.verdict import Verdict
-from jostle._check.staging import body_of
-from jostle._check.take import take_of
 from jostle._errors import JostleError
 from jostle._perception.model import Model, load_model
 from jostle._push.judge import Judgement, judge_push
 from jostle._rig.character import clip_name, humanoid_of
-from jostle._rig.names import printable
 from jostle._rig.scene import Scene
 
 
@@ -32,6 +24,8 @@ class SceneReport:
     members: Mapping[str, Report]
     """Of those that have a clip. A push's findings are its target's."""
     push: Judgement | None
+    partner_touches_kept: Tally
+    partner_penetrating: Tally
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -39,9 +33,11 @@ class SceneReport:
 
     @property
     def measures(self) -> dict[str, float | None]:
-        """The members' measures pooled, and the push's errors, which are None without one."""
+        """The members' measures pooled, those between them, and the errors of any push."""
         errors = ("timing_ms", "level_mismatch", "angle_deg")
         own = pooled(report.figures for report in self.members.values()).means()
+        own["partner_touches_kept"] = self.partner_touches_kept.mean
+        own["partner_penetrating"] = self.partner_penetrating.mean
         return own | {name: getattr(self.push, name, None) for name in errors}
 
     @property
@@ -110,36 +106,12 @@ def check_scene(
         findings.sort(key=lambda each: each.start_s)
         named = tuple(replace(each, clip=clip, character=name) for each in findings)
         members[name] = replace(report, findings=named, member=name)
-    for name, verdict in _in_partners(scene, members, limits):
+    verdicts, kept, inside = between(scene, source, members, limits)
+    for name, verdict in verdicts:
         report = members[name]
         found = [replace(each, clip=report.clip, character=name) for each in verdict.findings]
         findings = sorted([*report.findings, *found], key=lambda each: each.start_s)
         members[name] = replace(
             report, findings=tuple(findings), plots=(*report.plots, verdict.plot)
         )
-    return SceneReport(scene, members, push)
-
-
-def _in_partners(
-    scene: Scene, reports: Mapping[str, Report], limits: Limits
-) -> list[tuple[str, Verdict]]:
-    times_s = np.arange(int(scene.duration_s * SKIN_RATE_HZ) + 1) / SKIN_RATE_HZ
-    rules = {name: limits.for_clip(each.clip).rules.in_partner for name, each in reports.items()}
-    if all(rule.level == "off" for rule in rules.values()):
-        return []
-    bodies = {
-        name: (take_of(each.character, each.clip), body_of(each.character, limits.not_body).surface)
-        for name, each in reports.items()
-    }
-    verdicts = []
-    for names in combinations(reports, 2):
-        meeting = meeting_of((bodies[names[0]], bodies[names[1]]), times_s)
-        leeway = 0.0 if all(scene.cast[name].meshes for name in names) else GUESSED_PERCENT
-        for who, name in enumerate(names):
-            rule, level = rules[name], rules[name].level
-            if level != "off":
-                rule = rule.model_copy(update={"depth_percent": rule.depth_percent + leeway})
-                verdict = in_partner(meeting, who, printable(names[1 - who]), SKIN_RATE_HZ, rule)
-                findings = [replace(each, level=level) for each in verdict.findings]
-                verdicts.append((name, replace(verdict, findings=findings)))
-    return verdicts
+    return SceneReport(scene, members, push, kept, inside)

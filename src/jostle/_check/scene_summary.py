@@ -17,6 +17,11 @@ def scene_as_json_object(file: str, source: str | None, report: SceneReport) -> 
 
 def scene_as_lines(file: str, report: SceneReport) -> list[str]:
     *lines, outcome = as_lines(file, list(report.members.values()), 0)
+    shares = {
+        "touches on a partner kept": report.partner_touches_kept.mean,
+        "inside a partner": report.partner_penetrating.mean,
+    }
+    lines[-1] += "".join(f", {label} {v:.0%}" for label, v in shares.items() if v is not None)
     push = report.push
     if push is None:
         return [*lines, NO_PUSH, outcome]

@@ -1,0 +1,72 @@
+"""Each two members of a scene against each other, and against the same two in its source."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import combinations
+from typing import TypeVar
+
+import numpy as np
+
+from jostle._check.figures import Tally, tally
+from jostle._check.findings import Report
+from jostle._check.limits import Limits, Rule
+from jostle._check.lint import GUESSED_PERCENT, SKIN_RATE_HZ
+from jostle._check.partner import Member, meeting_of, misses_h, partner_figures
+from jostle._check.rules.partner import in_partner, partner_touch_lost
+from jostle._check.rules.verdict import Verdict
+from jostle._check.staging import body_of
+from jostle._check.take import take_of
+from jostle._rig.character import Character
+from jostle._rig.names import printable
+from jostle._rig.scene import Scene
+
+_Rule = TypeVar("_Rule", bound=Rule)
+
+
+def between(
+    scene: Scene, source: Scene | None, reports: Mapping[str, Report], limits: Limits
+) -> tuple[list[tuple[str, Verdict]], Tally, Tally]:
+    """Verdicts with whose they are, the touches on a partner that are kept, and the samples that
+    are inside one. `reports` are of the members that have a clip."""
+    times_s = np.arange(int(scene.duration_s * SKIN_RATE_HZ) + 1) / SKIN_RATE_HZ
+    performers = dict(zip(scene.cast, source.cast.values(), strict=True)) if source else {}
+
+    def member(character: Character, clip: str | None) -> Member:
+        return take_of(character, clip), body_of(character, limits.not_body).surface
+
+    ours = {name: member(each.character, each.clip) for name, each in reports.items()}
+    # A report's own source stands on a floor of its own, and these must share theirs.
+    theirs = {
+        name: member(performers[name], each.source.default_clip)
+        for name, each in reports.items()
+        if each.source is not None
+    }
+    verdicts, kept, inside = [], Tally(), Tally()
+    for a, b in combinations(reports, 2):
+        meeting, misses = meeting_of((ours[a], ours[b]), times_s), None
+        inside += tally(meeting.penetrating)
+        is_bare = is_either_bare = not (scene.cast[a].meshes and scene.cast[b].meshes)
+        if theirs:
+            start_s = reports[a].source_start_s or 0.0
+            performed = meeting_of((theirs[a], theirs[b]), start_s + times_s)
+            kept += partner_figures(performed, meeting)[0]
+            misses = misses_h((ours[a], ours[b]), times_s, performed.touched)
+            is_either_bare |= not (performers[a].meshes and performers[b].meshes)
+        for who, (name, other) in enumerate([(a, printable(b)), (b, printable(a))]):
+            rules = limits.for_clip(reports[name].clip).rules
+            depth = _loosened(rules.in_partner, "depth_percent", is_bare)
+            found: list[tuple[Rule, Verdict]] = [
+                (depth, in_partner(meeting, who, other, SKIN_RATE_HZ, depth))
+            ]
+            if misses is not None:
+                gap = _loosened(rules.touch_lost, "gap_percent", is_either_bare)
+                found += [(gap, partner_touch_lost(meeting, misses, who, other, SKIN_RATE_HZ, gap))]
+            for rule, verdict in found:
+                if rule.level != "off":
+                    findings = [replace(each, level=rule.level) for each in verdict.findings]
+                    verdicts.append((name, replace(verdict, findings=findings)))
+    return verdicts, kept, inside
+
+
+def _loosened(rule: _Rule, key: str, is_guessed: bool) -> _Rule:
+    return rule.model_copy(update={key: getattr(rule, key) + GUESSED_PERCENT * is_guessed})
