@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jostle._errors import JostleError
 from jostle._formats.folders import SUFFIXES, Motion, find_motions
@@ -15,12 +16,15 @@ from jostle._push.track import track_of
 from jostle._rig.character import humanoid_of
 from jostle._rig.meshes_named import matches
 
+if TYPE_CHECKING:
+    from jostle._perception.model import Model
+
 
 def index_reactions(
     folder: str | os.PathLike[str],
     *,
     clips: Sequence[str] = (),
-    model: str | os.PathLike[str] | None = None,
+    model: "Model | str | os.PathLike[str] | None" = None,
     map: str | os.PathLike[str] | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> ReactionLibrary:
@@ -32,7 +36,7 @@ def index_reactions(
         folder: Where the reactions are.
         clips: Names or patterns such as "Hit*", to take only those. Motion alone cannot always
             tell a reaction from a lunge or a jump.
-        model: A model file, in place of the published shares that `pick` goes by.
+        model: A model or its file, in place of the published shares that `pick` goes by.
         map: A map file, for each file that it fits.
         progress: Called now and then with the share done, from 0 to 1.
 
@@ -40,9 +44,9 @@ def index_reactions(
         JostleError: The folder is missing or holds no motion file, or the model or map is bad.
     """
     from jostle._formats.mapfile import check_map
-    from jostle._perception.model import load_model
+    from jostle._perception.model import as_model
 
-    shares = load_model(model).push
+    shares = as_model(model).push
     if map is not None:
         check_map(map)
     found = find_motions([os.fspath(folder)])
