@@ -115,6 +115,12 @@ def test_empty_takes_and_poses_leave_one_take_to_play(reread):
     assert np.allclose(quat.to_rotvec(clip.rotations[30, 0]), [0, 0, np.pi / 4], atol=1e-6)
 
 
+def test_a_mixamo_take_is_named_after_its_file(reread):
+    fbx = Fbx()
+    fbx.take("mixamo.com", [0, 1], (fbx.node("bone"), "Lcl Rotation", SWING))
+    assert list(reread(fbx.text(), "Sad Walk.fbx").clips) == ["Sad Walk"]
+
+
 def test_a_fast_capture_in_a_slow_scene_keeps_its_rate(reread):
     fbx, heights = Fbx(), np.arange(25) % 2 * [[0], [100], [0]]
     fbx.take("a", np.arange(25) / 120, (fbx.node("bone"), "Lcl Translation", heights.T))

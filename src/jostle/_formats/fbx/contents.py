@@ -38,7 +38,7 @@ def read_contents(file: str, data: bytes) -> Contents:
     paints = [read_paint(file, material) for material in kept(scene.materials)]
     meshes = read_meshes(file, rig, paints)
     used = {mesh.material for mesh in meshes}
-    takes = _takes(scene, rig)
+    takes = _takes(file, scene, rig)
     return Contents(
         rig.skeleton,
         meshes,
@@ -53,14 +53,14 @@ def read_clips(file: str, data: bytes, names: list[str]) -> dict[str, Clip]:
     """The first of these takes, and as many more as come cheaply."""
     scene = open_scene(file, data, motion_only=True)
     rig = read_rig(file, scene)
-    by_name = {take.name: take for take in _takes(scene, rig)}
+    by_name = {take.name: take for take in _takes(file, scene, rig)}
     wanted, *others = (by_name[name] for name in names)
     return {wanted.name: sampled(file, rig, wanted)} | _spare_clips(file, rig, others)
 
 
-def _takes(scene: Element, rig: Rig) -> list[Take]:
+def _takes(file: str, scene: Element, rig: Rig) -> list[Take]:
     channels = {key: channel for mesh in blend_channels(rig) for key, channel in mesh.items()}
-    return list_takes(scene, rig, channels)
+    return list_takes(file, scene, rig, channels)
 
 
 def _spare_clips(file: str, rig: Rig, takes: list[Take]) -> dict[str, Clip]:

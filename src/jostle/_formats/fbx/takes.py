@@ -1,6 +1,7 @@
 """FBX animation stacks to clips."""
 
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 import numpy as np
 import ufbx
@@ -18,6 +19,7 @@ from jostle._rig.skeleton import Pose
 
 _BLOCK_KEYS = 200_000  # bounds the temporaries on long takes
 _FASTEST_FPS = 1000.0
+_MIXAMO_TAKE = "mixamo.com"  # the name of every one, whereas engines play clips by name
 _STILL = 1e-4  # of a curve's own units: degrees, or the file's lengths
 
 
@@ -36,10 +38,13 @@ class Take:
     """False for a pose."""
 
 
-def list_takes(scene: Element, rig: Rig, channels: dict[MorphKey, Element]) -> list[Take]:
+def list_takes(
+    file: str, scene: Element, rig: Rig, channels: dict[MorphKey, Element]
+) -> list[Take]:
     """The takes that move and then the poses, each in the file's order. Empty ones are left out."""
     stacks = kept(scene.anim_stacks)
-    names = unique_names([printable(s.name) or f"take_{i}" for i, s in enumerate(stacks)])
+    stated = [PurePath(file).stem if s.name == _MIXAMO_TAKE else s.name for s in stacks]
+    names = unique_names([printable(name) or f"take_{i}" for i, name in enumerate(stated)])
     joints = {node.element_id: joint for joint, node in enumerate(rig.tree.nodes)}
     ours = joints.keys() | {channel.element_id for channel in channels.values()}
     takes = []
