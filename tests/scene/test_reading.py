@@ -183,6 +183,7 @@ def test_a_map_written_for_a_member_is_used_for_it(saved, command, line):  # noq
     status, _, err = command(f"{line.replace('IN', member)} --map map.yaml")
     assert status == 2
     assert "hipz" in err
+    assert "used for no motion" not in err
 
 
 def test_bad_requests_are_refused(saved):

@@ -124,7 +124,8 @@ def run_batch(
             write_summary(summary)
     used = {outcome.map for outcome in tally.outcomes.values()}
     for index, each in enumerate(setup.maps):
-        if index not in used:
+        is_faulty = any(each.name in outcome.error for outcome in tally.outcomes.values())
+        if index not in used and not is_faulty:
             warn(f"{each.name}: it was used for no motion; a character's goes in --character-map")
     return summary
 
