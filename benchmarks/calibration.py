@@ -22,7 +22,6 @@ from benchmarks.quality.cases import TAKES
 from benchmarks.quality.runs import load_body
 from jostle._api.calibrating import calibrate
 from jostle._body.mannequin import dress
-from jostle._calibrate.calibration import save_calibration
 from jostle._check.figures import pooled
 from jostle._check.measure import measure
 from jostle._check.source import analyse_source
@@ -77,7 +76,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def fitted(take: Character, path: Path) -> Character:
     """The take's calibration, saved and loaded as a user would."""
-    save_calibration(calibrate(take), path)
+    jostle.save(calibrate(take), path)
     return jostle.load(path)
 
 
@@ -101,7 +100,11 @@ def _run(body: Character, options: argparse.Namespace, out: Path) -> dict:
             bodies[name] = fitted(take, out / f"{name}.json")
             gaps_cm = np.abs(100 * performed.gaps_m)
             on_skin = {"median_gap_cm": np.median(gaps_cm), "worst_gap_cm": gaps_cm.max()}
-            rows.append({"take": name, "errors": errors(bodies[name], truth_m), **on_skin})
+            stated_m = json.loads((out / f"{name}.json").read_text())["measures_m"]
+            stated = {girth: stated_m[girth] / truth_m[girth] - 1.0 for girth in GIRTHS}
+            rows.append(
+                {"take": name, "errors": errors(bodies[name], truth_m), "stated": stated, **on_skin}
+            )
     result = {"truth_m": truth_m, "uncalibrated": errors(dress(take), truth_m), "routines": rows}
     if not options.no_touches:
         chosen = {name: bodies[name] for name in ("retarget_0cm", "retarget_2cm_no_fingers")}
@@ -162,8 +165,9 @@ def _table(file: str, result: dict) -> list[str]:
     truth = ", ".join(f"{name} {100 * result['truth_m'][name]:.1f}" for name in GIRTHS)
     lines = [f"{file}: {truth} cm", line("no calibration", result["uncalibrated"])]
     for row in result["routines"]:
-        gaps = f"   hands {row['median_gap_cm']:.1f} cm off the skin, {row['worst_gap_cm']:.1f} at worst"
-        lines.append(line(row["take"], row["errors"], gaps))
+        gaps = f"   hands off by {row['median_gap_cm']:.1f} cm, {row['worst_gap_cm']:.1f} at worst"
+        stated = " ".join(f"{error:+6.1%}" for error in row["stated"].values())
+        lines.append(line(row["take"], row["errors"], f"   as stated {stated}{gaps}"))
     if "touches" in result:
         lines.append(line("ordinary takes (stress)", result["ordinary"]))
         for name, each in result["touches"].items():

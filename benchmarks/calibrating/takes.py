@@ -30,6 +30,7 @@ _PLACES = {
     "ear": (0.95, 90, (0.0, 1.0, -0.6), (1.0, -0.5, 0.8)),
     "chest": (0.73, 15, (-1.0, 0.3, 0.0), (1.0, -1.0, 0.0)),
     "belly": (0.61, 15, (-1.0, -0.3, 0.0), (1.0, -0.3, 0.0)),
+    "belt": (0.555, 15, (-1.0, -0.6, 0.0), (1.0, 0.0, 0.0)),
     "ribs": (0.68, 80, (0.0, -0.4, 1.0), (1.0, 0.0, -1.0)),
     "waist": (0.61, 90, (0.0, -0.8, 1.0), (1.0, 0.0, -0.8)),
     "hip": (0.53, 90, (0.0, -1.0, 0.3), (0.6, 0.0, -1.0)),
@@ -37,7 +38,7 @@ _PLACES = {
     "seat": (0.53, 150, (-0.2, -1.0, 0.0), (0.4, 0.0, -1.0)),
     "thigh": (0.46, 10, (0.0, -1.0, 0.0), (1.0, 0.0, -0.5)),
 }
-_ONE_HANDED = ("crown", "chest", "belly")
+_ONE_HANDED = ("crown", "chest", "belly", "belt")
 _FLAT = {"fan": 3, "oppose": -28, "adduct": 14, "thumb": 0, "knuckle": 3, "curl": 3}
 
 
@@ -68,7 +69,7 @@ def by_ik(body: Character, seed: int) -> Performed:
     for side in SIDES:
         easy = with_angles(puppet, easy, side, posture(spread=16, **_FLAT)[None])
     names = list(random.permutation(list(_PLACES)))[1:]
-    keys, gaps = [], []
+    keys, gaps = [_palms_together(puppet, surface, easy)], []
     for name in random.permutation(names + names[:2]):
         bow = quat.from_rotvec(np.radians([[random.uniform(-2.0, 6.0), 0.0, 0.0]]))
         pose = with_turns(puppet, easy, {"spine": bow})
@@ -141,6 +142,19 @@ def _gap_m(body: Character, surface: Surface, pose: Pose, side: str) -> float:
     refit(surface.trunk, points)
     depth = deepest_vertex(surface.trunk, surface.trunk_rim, points, hand, 1e-4)[0]
     return -depth if depth else nearest_vertex(surface.trunk, points, hand, 1.0, 0.0)[0]
+
+
+def _palms_together(puppet: Puppet, surface: Surface, pose: Pose) -> Pose:
+    """Each hand brought in until its skin reaches the body's middle plane."""
+    for side, flip, hand in zip(SIDES, (1.0, -1.0), surface.hands, strict=True):
+        x, y = flip * quat.unit([0.0, 1.0, 1.0]), np.array([flip, 0.0, 0.0])
+        turn = quat.from_matrix(np.column_stack([x, y, np.cross(x, y)]))[None]
+        wrist = puppet.at(f"{side}UpperArm") + puppet.arm_m(side) * np.array([0.0, -0.15, 0.7])
+        for _ in range(3):
+            laid = with_wrist(puppet, pose, side, wrist[None], np.array([flip, -1.0, 0.0]), turn)
+            wrist[0] -= flip * (flip * skin(surface.mesh, puppet.world(laid)[0])[hand, 0]).min()
+        pose = laid
+    return pose
 
 
 def _laid(puppet: Puppet, surface: Surface, pose: Pose, side: str, name: str, random) -> Pose:

@@ -1,14 +1,11 @@
 """A performer's body, from a take of self-touches or from tape measurements."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
+from jostle._calibrate.result import Calibration
 from jostle._errors import JostleError
 from jostle._formats.load import as_motion
 from jostle._rig.character import Character, clip_name, humanoid_of
-
-if TYPE_CHECKING:
-    from jostle._calibrate.calibration import Calibration
 
 
 def calibrate(
@@ -17,7 +14,7 @@ def calibrate(
     clip: str | None = None,
     tape: Mapping[str, float] | None = None,
     progress: Callable[[float], None] | None = None,
-) -> "Calibration":
+) -> Calibration:
     """Measure a performer. The result's `character` serves as a `source_body`.
 
     Args:

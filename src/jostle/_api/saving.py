@@ -4,13 +4,14 @@ import os
 
 from jostle._api.libraries import RetargetedClips
 from jostle._api.retargeting import Retargeted
+from jostle._calibrate.result import Calibration, save_calibration
 from jostle._formats import save as _save
 from jostle._rig.character import Character
 from jostle._rig.scene import Scene
 
 
 def save(
-    value: Character | Retargeted | RetargetedClips | Scene,
+    value: Character | Retargeted | RetargetedClips | Scene | Calibration,
     path: str | os.PathLike[str],
     *,
     animation_only: bool = False,
@@ -21,7 +22,8 @@ def save(
     A character that came from a glTF or VRM file keeps everything that the file held.
 
     Args:
-        value: What `load`, `retarget` or `retarget_all` returned, or a scene.
+        value: What `load`, `retarget` or `retarget_all` returned, a scene, or a calibration,
+            which is written as a .json body file.
         path: The file to write. Its suffix chooses the format.
         animation_only: Write the nodes and the added clips, with no meshes or textures. If no
             clip was added, the character's own are written.
@@ -31,6 +33,9 @@ def save(
     Raises:
         JostleError: The path cannot be written, or is the file that the character came from.
     """
+    if isinstance(value, Calibration):
+        save_calibration(value, path)
+        return
     if isinstance(value, Scene):
         from jostle._formats.scene.write import save_scene  # off the path of `jostle retarget`
 

@@ -1,23 +1,20 @@
 """A take and a tape to a likeness, with an account of each measure."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 
 from jostle._body.likeness.frame import HAND_SHARE, Joints, hand_length_m, joints_of
 from jostle._body.likeness.gauges import MEASURES
-from jostle._body.likeness.model import Likeness, Model, likeness_body, model_of
+from jostle._body.likeness.model import Likeness, Model, model_of
 from jostle._body.likeness.usual import BELIEVABLE_H
 from jostle._calibrate.fit import TOUCH_H, Fitted, fit
 from jostle._calibrate.holds import Hold, holds_in
+from jostle._calibrate.result import Calibration, Held, Measure
 from jostle._calibrate.tape import GIRTHS, LENGTHS, check_tape, taped_joints
 from jostle._calibrate.touches import FINGERTIPS, PALMS, laid_on, meeting, meeting_length_m
 from jostle._errors import JostleError, warn
-from jostle._formats.atomic import FilePath, check_output
-from jostle._formats.bodyfile import write_body
 from jostle._formats.read import source_path
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip
@@ -28,54 +25,6 @@ _PASSES = 2  # the second starts from a mannequin of the build that the first fo
 _OTHER_SIZE = 0.06  # a skeleton whose height is this far from the tape's is not to scale
 _HAND_SPREAD_H = 0.005
 _FEW_PLACES = 5
-
-
-@dataclass(frozen=True)
-class Measure:
-    """One measure of the performer, and how well it is known."""
-
-    metres: float
-    spread_m: float
-    """One standard deviation, under the fit's own assumptions. 0 for what was given."""
-    basis: str
-    """"tape", "touches", "skeleton" or "assumed"."""
-    evidence: tuple[str, ...] = ()
-    """The places on that part that were touched."""
-
-
-@dataclass(frozen=True)
-class Held:
-    """A hand that was held on something."""
-
-    hand: str
-    place: str
-    start_s: float
-    end_s: float
-    gap_m: float
-    """From the hand to the fitted skin; negative inside it."""
-    used: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Calibration:
-    """What `calibrate` found. `save` writes it as a body file."""
-
-    measures: Mapping[str, Measure]
-    holds: tuple[Held, ...]
-    _likeness: Likeness
-    _source: Path | None = None
-    """The take's file, which must not be written over."""
-
-    @cached_property
-    def character(self) -> Character:
-        """The performer's body, as loading the saved file gives it."""
-        return likeness_body(self._likeness, "performer")
-
-
-def save_calibration(calibration: Calibration, path: FilePath) -> None:
-    check_output(path, [calibration._source])
-    basis = {name: measure.basis for name, measure in calibration.measures.items()}
-    write_body(calibration._likeness, basis, path)
 
 
 def from_tape(tape: Mapping[str, float]) -> Calibration:
@@ -152,7 +101,7 @@ def _calibrated(
 def _believable(measures_m: Mapping[str, float]) -> dict[str, float]:
     height_m = measures_m["height"]
     return {"height": height_m} | {
-        name: float(np.clip(value, *(share * height_m for share in BELIEVABLE_H[name])))
+        name: height_m * float(np.clip(value / height_m, *BELIEVABLE_H[name]))
         for name, value in measures_m.items()
         if name != "height"
     }

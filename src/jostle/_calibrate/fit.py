@@ -26,6 +26,7 @@ TOUCH_H = 0.007
 """How far a touch is taken to be off, for the tracker and for how hard the hand presses: one
 standard deviation, in body heights."""
 
+_PALMS_SHARE = 0.5  # of that, between two palms, where no trunk's shape is in doubt
 _STEPS = 5
 _STRAY = 3.0  # standard deviations from where the other touches put the skin
 _SAME_PLACE_H = 0.03
@@ -73,6 +74,7 @@ def fit(model: Model, holds: Sequence[Hold], known_m: Mapping[str, float]) -> Fi
         amounts = amounts - np.linalg.lstsq(slopes, errors, rcond=None)[0]
     contacts = contacts_of(model, holds, amounts)
     slack_m = TOUCH_H * humanoid_of(flesh.body).height_m * np.sqrt(_repeats(model, contacts))
+    slack_m[[each.place == PALMS for each in contacts]] *= _PALMS_SHARE
     for step in range(_STEPS + 1):
         points = flesh.points(amounts)
         normals = flesh.normals(points)

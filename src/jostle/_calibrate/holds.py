@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -104,5 +105,5 @@ def _runs(still: Bools, fps: float) -> list[tuple[int, int]]:
         if end - first >= _SHORTEST_S * fps:
             pieces = int(np.ceil((end - first) / (_LONGEST_S * fps)))
             cuts = np.linspace(first, end, pieces + 1).astype(int).tolist()
-            runs += zip(cuts, cuts[1:], strict=False)
+            runs += pairwise(cuts)
     return runs

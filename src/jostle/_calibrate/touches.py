@@ -22,10 +22,9 @@ _BODY = (Part.TORSO, Part.HEAD, Part.LEFT_THIGH, Part.RIGHT_THIGH)
 _FACING = 0.55  # the least cosine between a palm and the skin that it lies on
 _HANGING_DEG = 35.0  # an arm straighter than this, with its palm to the side, merely hangs
 # In body heights: how far from the model's skin a real one can be, and how far aside of the palm.
-_FURTHEST_H = {"front": 0.17, "side": 0.09, "back": 0.075, "head": 0.06, "thigh": 0.05}
+_FURTHEST_H = {"front": 0.17, "side": 0.09, "back": 0.11, "head": 0.06, "thigh": 0.05}
 _DEEPEST_H = 0.06
 _ASIDE_H = 0.035
-_PAD_POINTS = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,21 +62,30 @@ def laid_on(flesh: Flesh, hold: Hold) -> Laid:
 
     wrist, hand = flesh.places[f"{side}Hand"], humanoid_of(flesh.body).roles[f"{side}Hand"]
     knuckle = flesh.places[f"{side}MiddleProximal"] - wrist
-    pad = np.flatnonzero(flesh.parts == _hand(side))
+    pad: Ints = np.flatnonzero(flesh.parts == _hand(side))
     x, y, z = (flesh.skin.positions[pad] - wrist).T
     along = x / knuckle[0]
-    # A thumb lies wherever it likes, and fingers that were not captured may be bent.
-    fits = (y < knuckle[1] * along) & (z < 0.35 * abs(knuckle[0])) & (along > 0.15)
-    pad = pad[fits & (hold.has_fingers | (along < 1.3))]
+    # Fingers that were not captured are taken to be flat, but a thumb lies wherever it likes.
+    by_thumb = (z > 0.35 * abs(knuckle[0])) | (y < -0.35 * abs(knuckle[0]))
+    pad = pad[(y < knuckle[1] * along) & (hold.has_fingers | ~by_thumb)]
+    pad = _thinned(flesh, pad, 0.005)
     palm = world.translations[hand] + quat.rotate(turns[hand], 0.7 * knuckle)
-    pad = pad[:: 1 + len(pad) // _PAD_POINTS]
     return Laid(hold, world, pad, palm, quat.rotate(turns[hand], -Y))
 
 
 def body_vertices(flesh: Flesh) -> Ints:
     """Trunk, head and thighs, thinned where they are modelled more finely than is of use."""
-    vertices = np.flatnonzero(np.isin(flesh.parts, _BODY))
-    cells = np.floor(flesh.skin.positions[vertices] / (0.008 * _height_m(flesh))) @ [1e6, 1e3, 1.0]
+    return _thinned(flesh, np.flatnonzero(np.isin(flesh.parts, _BODY)), 0.008)
+
+
+def _thinned(flesh: Flesh, vertices: Ints, spacing_h: float) -> Ints:
+    """One vertex in each cell of a grid: the lowest, which on a hand is that nearest the palm."""
+    vertices = vertices[np.argsort(flesh.skin.positions[vertices, 1], kind="stable")]
+    cells = np.floor(flesh.skin.positions[vertices] / (spacing_h * _height_m(flesh))) @ [
+        1e6,
+        1e3,
+        1,
+    ]
     return vertices[np.unique(cells, return_index=True)[1]]
 
 

@@ -12,7 +12,7 @@ from jostle._cli.terminal import progress, say, show
 from jostle._errors import JostleError
 
 if TYPE_CHECKING:
-    from jostle._calibrate.calibration import Calibration
+    from jostle._calibrate.result import Calibration
 
 _UNITS_M = {"": 1.0, "m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, '"': 0.0254}
 _LIVE = "Live, from a VMC tracker"
@@ -72,7 +72,6 @@ def calibrate_command(
     """Measure a performer from a take of self-touches, a tape or both, for --source-body."""
     from jostle._api import load, save
     from jostle._api.calibrating import calibrate
-    from jostle._calibrate.calibration import save_calibration
     from jostle._formats.atomic import check_output
     from jostle._formats.bodyfile import check_body_path
 
@@ -102,7 +101,7 @@ def calibrate_command(
             save(motion, record)
     with progress("calibrating") as report:
         result = calibrate(motion, clip=clip, tape=tape, progress=report)
-    save_calibration(result, output)
+    save(result, output)
     if as_json:
         measures = {name: asdict(measure) for name, measure in result.measures.items()}
         holds = [asdict(held) for held in result.holds]

@@ -33,7 +33,7 @@ def check_live(
         if not low <= value <= 60:
             raise JostleError(f"{option} {value:g} is out of range; give {low} to 60 seconds")
     if kept is not None:
-        check_output(kept, [played and source_path(played)])
+        check_output(kept, [] if played is None else [source_path(played)])
         if kept.suffix.lower() not in (".bvh", ".glb"):
             raise JostleError(f"{kept}: a take cannot be kept so; end the name with .bvh or .glb")
 
@@ -49,7 +49,7 @@ def recorded(
     replay = None if played is None else Replay(played, clip)
     stop = threading.Event()
     with Inlet(address_of(listen or "0", "--listen", least_port=0)) as inlet:
-        name, sender = f"port {inlet.address[1]}", None
+        name, sender = f"port {inlet.address.port}", None
         say(f"Waiting for a VMC tracker on {name}. `jostle view builtin:calibration` shows how.")
         if replay is not None:
             sender = threading.Thread(

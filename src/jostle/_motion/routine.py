@@ -84,12 +84,16 @@ _BELLY = Place(
     Part.TORSO, 0.33, (0.25, 0.0, 1.0), (-1.0, -0.15, 0.1),
     _flat(hunch=4, swing=4, spread=18, twist=66, elbow=85, flex=10), _FORWARD,
 )
+_BELT = Place(
+    Part.TORSO, 0.14, (0.25, 0.0, 1.0), (-1.0, -0.55, 0.0),
+    _flat(hunch=8, swing=2, spread=12, twist=70, elbow=66, flex=10), _FORWARD,
+)
 _RIBS = Place(
-    Part.TORSO, 0.62, (1.0, 0.0, 0.45), (-0.4, -0.3, 0.85),
+    Part.TORSO, 0.62, (1.0, 0.0, 0.2), (-0.2, -0.3, 0.9),
     _flat(shrug=10, swing=-35, spread=55, twist=60, elbow=130, flex=10), _OUT,
 )
 _WAIST = Place(
-    Part.TORSO, 0.33, (1.0, 0.0, 0.05), (-0.1, -0.6, 0.8),
+    Part.TORSO, 0.33, (1.0, 0.0, 0.05), (-0.1, -0.2, 1.0),
     _flat(swing=-32, spread=45, twist=60, elbow=105, pronate=10, flex=-25), _OUT,
 )
 _HIP = Place(
@@ -120,9 +124,9 @@ STEPS = (
     Step("Lay your palms on the sides of your head", _EAR, _EAR),
     Step("Lay one palm on your forehead, and the other on the back of your head", _NAPE, _BROW),
     Step("Lay your right palm on your chest, and your left on your navel", _BELLY, _CHEST),
-    Step("Change over: left on your chest, right on your navel", _CHEST, _BELLY),
+    Step("Lay your left palm on your chest, and your right on your belt buckle", _CHEST, _BELT),
     Step("Lay your palms on the sides of your ribs, as high as you can", _RIBS, _RIBS),
-    Step("Lay your palms on the sides of your waist", _WAIST, _WAIST),
+    Step("Lay your palms on the sides of your waist, fingers forward", _WAIST, _WAIST),
     Step("Lay your palms on the sides of your hips, elbows bent", _HIP, _HIP),
     Step("Lay your palms on the small of your back", _BACK, _BACK),
     Step("Lay your palms on your back pockets", _SEAT, _SEAT),

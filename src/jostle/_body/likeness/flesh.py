@@ -28,7 +28,11 @@ LIMBS = {
 }
 """Each limb's bone, and how far along it the limb is measured."""
 
+TAPERS = slice(13, 16)
+"""The swellings that make each level's section an egg, broader in front than behind."""
+
 _SPREAD = 0.21  # of a level's swelling, in the units of `LEVELS`
+_SPREAD_DOWN = 0.42  # the hips run on into the thighs
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +79,13 @@ def flesh_of(body: Character) -> Flesh:
     parts = shares.argmax(axis=1)
 
     on_head, on_palms = shares[:, Part.HEAD], shares[:, [Part.LEFT_HAND, Part.RIGHT_HAND]].sum(1)
+    hip, knee = places["leftUpperLeg"][1], places["leftLowerLeg"][1]
+    down_thigh = ramp(points[:, 1], knee, 0.5 * (hip + knee))
     swellings = [
         *(on_head[:, None] * each for each in _of_head(points, points[parts == Part.HEAD])),
         *_of_trunk(points, parts, 1.0 - on_head - shares[:, Part.LEFT_UPPER_ARM :].sum(1), places),
         *(_of_limb(points, shares, places, limb, humanoid.height_m) for limb in LIMBS),
+        np.outer(shares[:, [Part.LEFT_THIGH, Part.RIGHT_THIGH]].sum(1) * down_thigh, Z),
         np.outer(on_palms, -Y),
     ]
     keys = np.ascontiguousarray(points).view([("", points.dtype)] * 3).ravel()
@@ -118,14 +125,17 @@ def _of_trunk(points: Floats, parts: Ints, held: Floats, places: dict[str, Float
     hip_m, shoulder_m = level_m(places, 0.0), level_m(places, 1.0)
     up = (points[:, 1] - hip_m) / (shoulder_m - hip_m)
     trunk = np.isin(parts, (Part.TORSO, Part.LEFT_THIGH, Part.RIGHT_THIGH))
-    swellings = []
+    swellings, tapers = [], []
     for level in LEVELS.values():
         ring = points[trunk & (np.abs(up - level) < 0.1)]
         low, high = ring.min(axis=0), ring.max(axis=0)
         # The collarbones and neck keep their place, however large the chest.
-        bell = held * np.exp(-0.5 * np.square((up - level) / _SPREAD)) * ramp(up, 1.2, 0.8)
-        swellings += [bell[:, None] * each for each in _stretches(points, high[0], low[2], high[2])]
-    return swellings
+        away = (up - level) / np.where(up < 0.0, _SPREAD_DOWN if level == 0.0 else _SPREAD, _SPREAD)
+        bell = held * np.exp(-0.5 * np.square(away)) * ramp(up, 1.2, 0.8)
+        wider, front, back = _stretches(points, high[0], low[2], high[2])
+        swellings += [bell[:, None] * each for each in (wider, front, back)]
+        tapers.append(bell[:, None] * wider * np.clip(front + back, -1.0, 1.0)[:, 2:])
+    return [*swellings, *tapers]
 
 
 def _of_limb(

@@ -1,7 +1,7 @@
 """Tape and calipers on the flesh. docs/calibration.md defines each measure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,11 +15,14 @@ SECTIONS = (*LEVELS, "head")
 MEASURES = (
     "height",
     *(part + what for part in SECTIONS for what in ("", "_breadth", "_front", "_back")),
+    *(f"{part}_corner" for part in LEVELS),
     *LIMBS,
+    "thigh_front",
     "palm",
 )
 """A part's bare name is its girth."""
 
+_TRUNK = [Part.TORSO, Part.LEFT_THIGH, Part.RIGHT_THIGH]
 _BROW = 0.04  # body heights below the crown
 _BEARINGS = np.linspace(0.0, 2.0 * np.pi, 48, endpoint=False)
 
@@ -49,16 +52,21 @@ def gauges_of(flesh: Flesh) -> list[Gauge]:
         if name == "head":
             height_m, parts = (1.0 - _BROW) * points[head, 1].max(), [Part.HEAD]
         else:
-            height_m = level_m(places, LEVELS[name])
-            parts = [Part.TORSO, Part.LEFT_THIGH, Part.RIGHT_THIGH]
+            height_m, parts = level_m(places, LEVELS[name]), _TRUNK
         ring = _cut(flesh, parts, np.array([0.0, height_m, between_hips[2]]), Y)
         reaches = {"": _tape(X, Z), "_breadth": [X, -X], "_front": [Z], "_back": [-Z]}
+        reaches["_corner"] = [(Z + X) / np.sqrt(8.0), (Z - X) / np.sqrt(8.0)]
         gauges |= {name + what: Gauge(*ring, np.array(v)) for what, v in reaches.items()}
+    # A tape round the hips is put where they are fullest, and passes over any belly there.
+    band = [_cut(flesh, _TRUNK, level_m(places, share) * Y, Y) for share in (-0.12, 0.0, 0.12)]
+    rings, swellings = (np.concatenate(each) for each in zip(*band, strict=True))
+    gauges["hips"] = Gauge(rings, swellings, _tape(X, Z))
     for name, (first, last, share) in LIMBS.items():
         start, end = places[f"left{first}"], places[f"left{last}"]
         along, across = (X, Y) if name == "upper_arm" else (Y, X)
         ring = _cut(flesh, [limb_part("left", name)], start + share * (end - start), along)
         gauges[name] = Gauge(*ring, _tape(across, Z))
+    gauges["thigh_front"] = replace(gauges["thigh"], vectors=Z[None])
     wrist, knuckle = places["leftHand"], places["leftMiddleProximal"]
     ring = _cut(flesh, [Part.LEFT_HAND], wrist + 0.8 * (knuckle - wrist) * X, X)
     beside_thumb = ring[0][:, 2] < 0.2 * (knuckle - wrist)[0]
@@ -67,7 +75,7 @@ def gauges_of(flesh: Flesh) -> list[Gauge]:
 
 
 def readings(gauges: Sequence[Gauge], amounts: Floats) -> tuple[Floats, Floats]:
-    """(measures,) in metres with so much of each swelling, and their (measures, swellings) slopes."""
+    """(measures,) in metres at these amounts, and their (measures, swellings) slopes."""
     values, slopes = [], []
     for gauge in gauges:
         reach = (gauge.points + gauge.swellings @ amounts) @ gauge.vectors.T

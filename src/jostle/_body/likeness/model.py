@@ -5,18 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.likeness.flesh import Flesh, flesh_of, swollen
+from jostle._body.likeness.flesh import TAPERS, Flesh, flesh_of, swollen
 from jostle._body.likeness.frame import HAND_SHARE, Joints, hand_length_m, skeleton_of, with_hands
 from jostle._body.likeness.gauges import MEASURES, SECTIONS, Gauge, gauges_of, readings
-from jostle._body.likeness.usual import FREE, whitening
+from jostle._body.likeness.usual import FREE, TAPER_H, whitening
 from jostle._body.mannequin import LOOKS, Shape, dress
 from jostle._body.mannequin.shape import LIMITS
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 
 _EXACT_M = 2e-4
-_OUTLINE_M = 2e-3  # breadth, front and back give way to a girth that disagrees with them
+_OUTLINE_M = 2e-3  # a section's outline gives way to a girth that disagrees with it
 _STEPS = 4
+_TAILS = 4.0  # degrees of freedom
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +74,14 @@ def measure_rows(
     wanted = np.array([known_m[MEASURES[i]] for i in rows])
     is_outline = [MEASURES[i].rpartition("_")[0] in SECTIONS for i in rows]
     slack = np.where(is_outline, _OUTLINE_M, _EXACT_M)
-    unusual = model.whitening @ (values - model.average_m)[FREE]
+    tapering = np.eye(len(amounts))[TAPERS] / (TAPER_H * values[0])
+    unusual = np.append(model.whitening @ (values - model.average_m)[FREE], tapering @ amounts)
+    rates = np.vstack([model.whitening @ slopes[FREE], tapering])
+    # A body that is far from average in one way is freer to be so in others: Student's t.
+    scale = max(np.sqrt((_TAILS + unusual @ unusual) / (_TAILS + len(unusual))), 1.0)
     return (
-        np.concatenate([unusual, (values[rows] - wanted) / slack]),
-        np.vstack([model.whitening @ slopes[FREE], slopes[rows] / slack[:, None]]),
+        np.concatenate([unusual / scale, (values[rows] - wanted) / slack]),
+        np.vstack([rates / scale, slopes[rows] / slack[:, None]]),
     )
 
 
