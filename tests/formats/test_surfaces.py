@@ -145,6 +145,14 @@ def test_a_track_that_plays_no_new_target_keeps_its_spline(reread, again):
     assert back.clips["grin"].weights[:, 1] == pytest.approx(source.clips["grin"].weights[:, 1])
 
 
+def test_targets_made_again_in_the_same_shape_take_their_new_weights(reread, again):
+    source = reread(morphing())
+    (mesh,), clip = source.meshes, source.clips["grin"]
+    clips = LazyClips(["grin"], lambda _: replace(clip, weights=0.5 * clip.weights))
+    back = again(replace(source, meshes=(replace(mesh, morphs=dict(mesh.morphs)),), clips=clips))
+    assert back.clips["grin"].weights == pytest.approx(0.5 * clip.weights)
+
+
 def test_a_shared_mesh_is_copied_for_the_node_that_changed(reread, again):
     gltf = morphing()
     gltf.root["scenes"][0]["nodes"].append(gltf.add("nodes", gltf.nodes[BODY] | {"name": "Twin"}))
@@ -173,6 +181,20 @@ def test_replaced_data_is_not_left_in_the_file(reread, again, tmp_path):
     # The binds, three attributes, the triangles and the target, which is sparse.
     assert len(root["accessors"]) == 6
     assert root["accessors"][-1]["sparse"]["count"] == 1
+
+
+def test_a_view_that_is_shared_loses_only_what_was_replaced(reread, again, gltf, tmp_path):
+    shared = gltf.view(np.float32([CORNERS, 2 * CORNERS]).tobytes(), byteStride=12)
+    larger = gltf.attributes | {"POSITION": gltf.accessor(2 * CORNERS)}
+    gltf.root["meshes"][0]["primitives"].append(gltf.primitive | {"attributes": larger})
+    for attributes, offset in ((gltf.attributes, 0), (larger, 48)):
+        gltf.root["accessors"][attributes["POSITION"]] |= {
+            "bufferView": shared,
+            "byteOffset": offset,
+        }
+    assert again(bumped(reread(gltf))).meshes[1].positions == pytest.approx(2 * CORNERS)
+    views = unpack(tmp_path / "out.glb")[0]["bufferViews"]
+    assert [view["byteLength"] for view in views if view.get("byteStride") == 12] == [48]
 
 
 def test_an_unknown_extension_keeps_every_index(reread, again, gltf, tmp_path):

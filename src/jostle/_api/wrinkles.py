@@ -12,9 +12,11 @@ from jostle._errors import JostleError
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.skeleton import Pose
+from jostle._wrinkles.camera import Camera
 from jostle._wrinkles.drive import drive, limit
 
 if TYPE_CHECKING:
+    from jostle._wrinkles.advice import RegionAdvice
     from jostle._wrinkles.fit import Wrinkles
 
 
@@ -32,6 +34,8 @@ class Wrinkled:
     """What was taken for cloth, what was left out, and why."""
     _fitted: "Wrinkles" = field(repr=False)
     _max_active: int | None = field(repr=False)
+    advice: tuple["RegionAdvice", ...] = ()
+    """With a camera: what each region is worth in each clip, and why."""
 
     def weights(self, pose: Pose) -> Floats:
         """(targets,) weights from 0 to 1 for one pose. It keeps nothing between calls.
@@ -42,15 +46,34 @@ class Wrinkled:
         Raises:
             JostleError: The pose is not one frame of this skeleton.
         """
+        return self._limited(self._driven(pose))
+
+    def detail(
+        self, *, budget: int | None = None, model: str | os.PathLike[str] | None = None
+    ) -> "WrinkleDetail":
+        """Start a run of frames whose weights show only the wrinkles that are worth it.
+
+        Args:
+            budget: The most regions that show at once.
+            model: A model file, whose tables replace those that ship.
+
+        Raises:
+            JostleError: The budget is under 1, or the model file is wrong.
+        """
+        return WrinkleDetail(self, budget, model)
+
+    def _driven(self, pose: Pose) -> Floats:
         driver, joints = self._fitted.driver, len(self.character.skeleton)
         if pose.translations.shape != (joints, 3) or pose.rotations.shape != (joints, 4):
             raise JostleError(
                 f"{self.character.name}: the pose has shapes {pose.translations.shape} and "
                 f"{pose.rotations.shape}; give ({joints}, 3) and ({joints}, 4)"
             )
-        weights = drive(driver, Pose(pose.translations[None], pose.rotations[None]))[1]
+        return drive(driver, Pose(pose.translations[None], pose.rotations[None]))[1]
+
+    def _limited(self, weights: Floats) -> Floats:
         if self._max_active is not None:
-            limit(weights, driver.heights_m, self._max_active)
+            limit(weights, self._fitted.driver.heights_m, self._max_active)
         return weights.reshape(-1)
 
     def save_spec(self, path: str | os.PathLike[str]) -> None:
@@ -63,6 +86,36 @@ class Wrinkled:
         write_spec(self._fitted.spec, path)
 
 
+class WrinkleDetail:
+    """One character's level of detail from frame to frame. `Wrinkled.detail` makes it."""
+
+    def __init__(
+        self, wrinkled: Wrinkled, budget: int | None, model: str | os.PathLike[str] | None
+    ) -> None:
+        from jostle._perception.model import load_model
+        from jostle._wrinkles.detail import LiveDetail, check_budget
+
+        check_budget(budget)
+        self._wrinkled, tables = wrinkled, load_model(model).wrinkles
+        self._live = LiveDetail(tables, wrinkled._fitted, budget) if wrinkled.regions else None
+
+    def weights(self, pose: Pose, *, camera: Camera, dt_s: float) -> Floats:
+        """(targets,) weights like those of `Wrinkled.weights`, with the least useful faded out.
+
+        Args:
+            pose: Every joint of the character, relative to its parent.
+            camera: This frame's, fixed or following.
+            dt_s: Seconds since the last call.
+
+        Raises:
+            JostleError: The pose is not one frame of this skeleton, or the camera is a file's.
+        """
+        weights = self._wrinkled._driven(pose)
+        if self._live is not None:
+            weights = self._live.step(pose, weights, camera, dt_s)
+        return self._wrinkled._limited(weights)
+
+
 def wrinkle(
     value: Character | Retargeted | RetargetedClips,
     *,
@@ -71,6 +124,9 @@ def wrinkle(
     skin: Sequence[str] = (),
     all_places: bool = False,
     max_active: int | None = None,
+    camera: Camera | None = None,
+    budget: int | None = None,
+    model: str | os.PathLike[str] | None = None,
 ) -> Wrinkled:
     """Fold a character's clothes where its clips compress them, with ordinary morph targets.
 
@@ -84,9 +140,13 @@ def wrinkle(
         skin: Names of those that must not wrinkle.
         all_places: Also prepare the places that no clip compresses, as live poses may.
         max_active: The most wrinkle targets with a weight at any time.
+        camera: Show only the wrinkles that are worth it from there. Regions that never show are
+            left out, unless `all_places` is set.
+        budget: With a camera, the most regions that show at once.
+        model: With a camera, a model file whose tables replace those that ship.
 
     Raises:
-        JostleError: It has no cloth to wrinkle, or a name or the spec is wrong.
+        JostleError: It has no cloth to wrinkle, or a name, the spec or the model is wrong.
     """
     from jostle._wrinkles.bake import baked
     from jostle._wrinkles.fit import fit
@@ -94,6 +154,15 @@ def wrinkle(
     character = value if isinstance(value, Character) else value.character
     if max_active is not None and max_active < 1:
         raise JostleError(f"--max-active {max_active} leaves no wrinkles; give 1 or more")
+    if camera is None and (budget is not None or model is not None):
+        raise JostleError("--budget and --model judge a view; give one, such as --camera side")
+    if camera is not None:
+        from jostle._perception.model import load_model  # pydantic is slow to import
+        from jostle._wrinkles.advice import judged
+        from jostle._wrinkles.detail import check_budget
+
+        check_budget(budget)
+        tables = load_model(model).wrinkles
     chosen = None
     if spec is not None:
         from jostle._wrinkles.specfile import read_spec
@@ -101,6 +170,10 @@ def wrinkle(
         chosen = read_spec(spec, character)
     cloth, skin = ([names] if isinstance(names, str) else names for names in (cloth, skin))
     fitted = fit(character, chosen, cloth, skin, all_places=all_places)
+    gains, advice = None, tuple["RegionAdvice", ...]()
+    if camera is not None:
+        judgement = judged(fitted, tables, camera, budget, keep_all=all_places)
+        fitted, gains, advice = judgement.wrinkles, judgement.gains, judgement.advice
     names = tuple(region.name for region in fitted.regions)
-    result = baked(fitted, None, max_active)
-    return Wrinkled(result, names, fitted.targets, fitted.notes, fitted, max_active)
+    result = baked(fitted, gains, max_active)
+    return Wrinkled(result, names, fitted.targets, fitted.notes, fitted, max_active, advice)

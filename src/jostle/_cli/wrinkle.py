@@ -1,11 +1,13 @@
 """`jostle wrinkle`: cloth folds, baked to morph targets."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from jostle._cli import wrinkle_detail
 from jostle._cli.terminal import say
 from jostle._errors import JostleError
 
@@ -40,6 +42,13 @@ def wrinkle_command(
     max_active: Annotated[
         int | None, typer.Option(metavar="N", help="The most wrinkle targets in use at once.")
     ] = None,
+    camera: wrinkle_detail.CameraOption = None,
+    distance: wrinkle_detail.DistanceOption = None,
+    fov: wrinkle_detail.FovOption = None,
+    size: wrinkle_detail.SizeOption = None,
+    budget: wrinkle_detail.BudgetOption = None,
+    model: wrinkle_detail.ModelOption = None,
+    advise: wrinkle_detail.AdviseOption = False,
     map_file: Annotated[
         Path | None,
         typer.Option("--map", metavar="FILE", help="A map from `jostle inspect --write-map`."),
@@ -54,41 +63,85 @@ def wrinkle_command(
     from jostle._formats.atomic import check_output
     from jostle._formats.read import source_path
     from jostle._formats.save import check_savable
-    from jostle._wrinkles.output import check_holds_wrinkles
+    from jostle._wrinkles.ahead import check_holds_wrinkles
 
-    if output is None and write_spec is None:
-        raise JostleError("there is nothing to write; give -o OUT.glb, or --write-spec SPEC.yaml")
+    if output is None and write_spec is None and not advise:
+        raise JostleError("there is nothing to write; give -o OUT.glb, --write-spec or --advise")
+    if advise and camera is None and output is not None:
+        raise JostleError(
+            "--advise with -o needs the view to bake for; give --camera, such as side"
+        )
+    view = wrinkle_detail.camera_of(camera or ("side" if advise else None), distance, fov, size)
     if output is not None and write_spec is not None and output.resolve() == write_spec.resolve():
         raise JostleError(f"{output}: it is named by both -o and --write-spec; rename one")
+    options: dict[str, Any] = {
+        "spec": spec,
+        "cloth": cloth or (),
+        "skin": skin or (),
+        "all_places": all_places,
+        "max_active": max_active,
+        "camera": view,
+        "budget": budget,
+        "model": model,
+    }
+    is_about_one = write_spec is not None or advise or map_file is not None
+    if output is not None and not is_about_one and _holds_several(file):
+        check_output(output, [file, spec, model])
+        check_holds_wrinkles(output)
+        _wrinkle_scene(file, output, options, as_json)
+        return
     character = load(file, map=map_file)
     for path in filter(None, (output, write_spec)):
-        check_output(path, [file, source_path(character), spec, map_file])
+        check_output(path, [file, source_path(character), spec, map_file, model])
     if output is not None:
         check_holds_wrinkles(output)
         check_savable(character, output)
-    result = wrinkle(
-        character,
-        spec=spec,
-        cloth=cloth or (),
-        skin=skin or (),
-        all_places=all_places,
-        max_active=max_active,
-    )
+    result = wrinkle(character, **options)
     if output is not None:
         save(result.character, output)
     if write_spec is not None:
         result.save_spec(write_spec)
     report = summary(result)
     if as_json:
+        if view is not None:
+            report |= wrinkle_detail.advice_json(result, model)
         paths = {"output": output and str(output), "spec": write_spec and str(write_spec)}
         print(json.dumps(paths | report))
         return
+    if advise:
+        wrinkle_detail.print_advice(result, camera or "side")
+        if output is None and write_spec is None:
+            return
     for region in report["regions"]:
         say(
             f"  {region['name']:<18} {region['vertices']:>6,} vertices, "
             f"folds up to {1000 * region['height_m']:.0f} mm"
         )
     say_summary(report, output or write_spec)
+
+
+def _holds_several(file: str) -> bool:
+    """Whether it is one take of several characters, such as `jostle duet` writes."""
+    from jostle._formats.scene.read import raw_cast
+
+    cast = raw_cast(file) if Path(file).suffix.lower() in (".glb", ".gltf") else {}
+    return len(cast) > 1 and all(len(each.clips) <= 1 for each in cast.values())
+
+
+def _wrinkle_scene(file: str, output: Path, options: dict[str, Any], as_json: bool) -> None:
+    from jostle._api import save
+    from jostle._api.scenes import load_scene
+    from jostle._api.wrinkles import wrinkle
+
+    scene = load_scene(file)
+    results = {name: wrinkle(each, **options) for name, each in scene.cast.items()}
+    save(replace(scene, cast={name: each.character for name, each in results.items()}), output)
+    reports = {name: summary(each) for name, each in results.items()}
+    if as_json:
+        print(json.dumps({"output": str(output), "spec": None, "characters": reports}))
+        return
+    for name, report in reports.items():
+        say_summary(report, Path(f"{output}#{name}"))
 
 
 def summary(result: "Wrinkled") -> dict[str, Any]:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Protocol
 
 from jostle._demo.comparison import Comparison
+from jostle._demo.folds import Folds
 from jostle._demo.shove import Shove
 from jostle._viewer.values import Exhibit
 
@@ -27,6 +28,19 @@ SCENES: tuple[Scene, ...] = (
         angle_deg=35.0,
     ),
     Shove(),
+    Folds(
+        "Wrinkles, side",
+        "Folds as plain morph targets. Viewers gained most from them in slow motion, on bright "
+        "cloth and from the side, where they change the outline.",
+        angle_deg=90.0,
+        keeps_files=True,
+    ),
+    Folds(
+        "Wrinkles, front",
+        "From the front, viewers gained almost nothing. They were tested under ambient light, so "
+        "for a lit scene like this one the scores are an extrapolation.",
+        angle_deg=0.0,
+    ),
     Comparison(
         "facepalm",
         "cartoon",

@@ -44,8 +44,11 @@ class _Kick:
     """From 0 for a front kick to 1 for one that the hips turn over for."""
 
 
-_KICKS = (_Kick("right", 1.2, 1.53, 2.0, 72), _Kick("left", 2.4, 2.68, 3.1, 76))
-_KICKS += (_Kick("right", 3.5, 3.9, 4.5, 34, round=1.0),)
+_KICKS = (
+    _Kick("right", 1.2, 1.53, 2.0, 72),
+    _Kick("left", 2.4, 2.68, 3.1, 76),
+    _Kick("right", 3.5, 3.9, 4.5, 34, round=1.0),
+)
 _PUNCHES_S = {"left": 0.42, "right": 0.76}
 
 

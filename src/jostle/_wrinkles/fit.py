@@ -108,7 +108,9 @@ def only(wrinkles: Wrinkles, names: Collection[str]) -> Wrinkles:
     if not names:
         driver = wrinkles.driver
         empty = {key: getattr(driver, key)[:0] for key in driver._fields[2:]}
-        bare = _without_wrinkles(wrinkles.source)
+        bare = replace(
+            wrinkles.source, meshes=tuple(map(_without_wrinkles, wrinkles.source.meshes))
+        )
         return replace(wrinkles, character=bare, regions=(), driver=driver._replace(**empty))
     kept = tuple(each for each in wrinkles.spec.placements or () if each.name in names)
     again = fit(wrinkles.source, replace(wrinkles.spec, placements=kept))

@@ -31,7 +31,7 @@ def amended(character: Character, origin: GltfOrigin) -> Draft:
     clips, own = _added_clips(character, origin, renewed)
     for node, change in changes.items():
         write_change(draft, origin.document, node, change)
-    if renewed:
+    if changes:
         reweigh(draft, origin, {name: character.clips[name] for name in own}, changes)
     if clips:
         _add_clips(draft, character, origin, clips, changes)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from typing import TypeAlias
 
+from jostle._formats.atomic import Chunk
+from jostle._formats.gltf.accessors import WIDTHS, component_type
 from jostle._formats.gltf.draft import Draft
 from jostle._formats.gltf.entry import Entry, Json
 
@@ -26,10 +28,34 @@ def pruned(draft: Draft, filed: Entry) -> Draft:
     _drop(top, filed, "accessors", _accessor_links)
     _drop(top, filed, "bufferViews", _view_links)
     data, result = memoryview(b"".join(draft.pieces)), Draft(root)
-    for view in top.children("bufferViews"):
+    users: dict[int, list[Entry]] = {}
+    for holder, key in _view_links(top):
+        users.setdefault(holder.index(key, "bufferViews"), []).append(holder)
+    for index, view in enumerate(top.children("bufferViews")):
         start = view.integer("byteOffset", 0)
-        view.data["byteOffset"] = result.add_bytes(data[start : start + view.integer("byteLength")])
+        content = _trimmed(data[start : start + view.integer("byteLength")], view, users.get(index))
+        view.data.update(byteOffset=result.add_bytes(content), byteLength=len(content))
     return result
+
+
+def _trimmed(content: memoryview, view: Entry, users: list[Entry] | None) -> Chunk:
+    """Only the spans that accessors read, which are moved to suit. Packers share one view among
+    many meshes."""
+    if not users or not all(str(user.data.get("type")) in WIDTHS for user in users):
+        return content
+    spans: list[list[int]] = []
+    kept = 0  # bytes in the spans before the last
+    for user in sorted(users, key=lambda user: user.integer("byteOffset", 0)):
+        start = user.integer("byteOffset", 0)
+        size = component_type(user).itemsize * WIDTHS[user.text("type")]
+        end = start + user.integer("count") * (view.integer("byteStride", 0) or size)
+        if not spans or start >= spans[-1][1]:
+            kept += spans[-1][1] - spans[-1][0] if spans else 0
+            spans.append([start - start % 4, end])
+        spans[-1][1] = max(spans[-1][1], end + -end % 4)
+        if "byteOffset" in user:
+            user.data["byteOffset"] = kept + start - spans[-1][0]
+    return b"".join(content[start:end] for start, end in spans)
 
 
 def _drop(top: Entry, filed: Entry, table: str, links: Callable[[Entry], _Links]) -> None:

@@ -27,24 +27,24 @@ def reweigh(
     for index, (name, animation) in enumerate(zip(origin.clips, listed, strict=True)):
         own = draft.root["animations"][index] = deepcopy(animation.data)
         for node, change in changes.items():
-            if not change.renewed:
-                continue
             channel = _weights_channel(animation, own, node)
-            clip = clips.get(name)
-            is_played = clip is not None and not change.renewed.isdisjoint(clip.morphed)
             if not change.rests:
                 own["channels"] = [each for each in own["channels"] if each is not channel]
-            elif channel is None or is_played:
-                filed = origin.clips[name]
-                weights = node_weights(filed if clip is None else clip, change.rests)
-                # Loading may have skipped a first frame that an exporter put in.
-                weights = np.pad(
-                    weights, ((max(filed.frames - len(weights), 0), 0), (0, 0)), "edge"
-                )
+                continue
+            filed = origin.clips[name]
+            clip = clips.get(name, filed)
+            weights = node_weights(clip, change.rests)
+            # Loading may have skipped a first frame that an exporter put in.
+            skipped = max(filed.frames - clip.frames, 0)
+            is_new = not change.renewed.isdisjoint(clip.morphed) or not np.array_equal(
+                weights, node_weights(filed, change.rests)[skipped:]
+            )
+            if is_new or (channel is None and change.renewed):
+                weights = np.pad(weights, ((skipped, 0), (0, 0)), "edge")[: filed.frames]
                 start_s = start_of(document, origin.rig, animation)
                 times_s = start_s + np.arange(filed.frames) / filed.fps
-                _set(own, channel, node, _sampled(pack, times_s, weights[: filed.frames]))
-            elif sampler := _widened(pack, document, animation, channel, change):
+                _set(own, channel, node, _sampled(pack, times_s, weights))
+            elif channel and (sampler := _widened(pack, document, animation, channel, change)):
                 _set(own, channel, node, sampler)
 
 

@@ -54,9 +54,9 @@ def changes_of(meshes: tuple[Mesh, ...], origin: GltfOrigin) -> dict[int, Change
         nodes.setdefault(node, {})[primitive] = mesh, read
     changes = {}
     for node, parts in nodes.items():
-        renewed = frozenset(key for pair in parts.values() for key in _renewed(*pair))
-        if not renewed and all(mesh.refinement is None for mesh, _ in parts.values()):
+        if all(now.refinement is None and now.morphs is old.morphs for now, old in parts.values()):
             continue
+        renewed = frozenset(key for pair in parts.values() for key in _renewed(*pair))
         filed = rest_weights(origin.document.top, origin.rig, node)
         held = {key: mesh for mesh, _ in parts.values() for key in mesh.morphs}
         keys = list(filed)
