@@ -74,7 +74,10 @@ class LiveServer(PageServer):
         performed = replace(moment.performed, rotations=np.where(np.isnan(turns), rest, turns))
         copy = copied(replace(cast.copying, clip=_clip_of(performed)))
         before = poses(bridge.character.skeleton, copy)[0]
-        touches = [Figure(f"on {surface}", limb, "good") for limb, surface in moment.touching[:2]]
+        surfaces: dict[str, list[str]] = {}
+        for limb, surface in moment.touching:
+            surfaces.setdefault(limb, []).append(surface)
+        touches = [Figure(f"on {', '.join(on)}", limb, "good") for limb, on in surfaces.items()]
         return {
             "cast": cast.number,
             "state": state(bridge),
@@ -82,7 +85,7 @@ class LiveServer(PageServer):
             "panels": [
                 _panel(cast.performer, performed, []),
                 _panel(bridge.character, before, []),
-                _panel(bridge.character, moment.result, touches),
+                _panel(bridge.character, moment.result, touches[:2]),
             ],
         }
 
