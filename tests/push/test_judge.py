@@ -67,6 +67,7 @@ def test_advice_follows_the_case():
     assert "light pushes" in said(timing_ms=200, level=1)
     assert "light pushes" not in said(timing_ms=-200, level=1)
     assert "from the front" in said(timing_ms=-200, direction_deg=180)
+    assert "forgiven" not in said(timing_ms=-200, direction_deg=180, level=5)
     assert "over-reaction" in said(mismatch=-1)
     assert "off the centre" in said(direction_deg=67)
     assert "veers outward" in said(angle_deg=-30)

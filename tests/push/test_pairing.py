@@ -120,6 +120,9 @@ def test_a_game_hit_that_opens_on_its_recoil_is_pushed_from_the_front(data):
     assert found.thrust.side == "left"
     assert abs(found.reaction.direction_deg) > 150
     assert found.timing_ms == pytest.approx(150, abs=25)
+    clips = {"action_clip": "Punch_Cross", "reaction_clip": "Hit_Chest"}
+    found = judge_push(pair(game, game, **clips, delay_ms=450, angle_deg=-67))
+    assert found.timing_ms == pytest.approx(450, abs=25)
 
 
 def test_a_hand_that_has_let_go_keeps_out_of_a_target_that_hardly_moves():

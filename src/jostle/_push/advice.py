@@ -31,7 +31,10 @@ def advice_for(
             (is_late or is_early) and level > 3.5
         ),
         "early reactions are forgiven more from the front, where the target sees the push coming": (
-            is_early and from_front
+            is_early and from_front and level <= 3.5
+        ),
+        "a strong reaction that comes early from the front is particularly implausible": (
+            is_early and from_front and level > 3.5
         ),
         "from behind, an over-reaction beats an under-reaction, so err on the heavy side": (
             abs(mismatch) > _LEAST_LEVELS and from_behind and contact

@@ -245,7 +245,8 @@ def _landed(pusher: Character, target: Character, push: Push) -> Thrust:
     nearest_m = max(float(ahead_m.min()), 0.0)
     left_m = ahead_m - min(nearest_m, _NEAREST_H * height_m)
     lands = np.flatnonzero(left_m < _LANDED_H * height_m)
-    if not len(lands) or not _SHORT_H * height_m < left_m[0] < np.inf:
+    # A punch covers centimetres in a frame, so one that lands in the next has not slowed early.
+    if not len(lands) or lands[0] < 2 or not _SHORT_H * height_m < left_m[0] < np.inf:
         return thrust
     frame = int(lands[0])
     advances_m = np.diff(hands[: frame + 1].mean(axis=1) @ way)
