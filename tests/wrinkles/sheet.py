@@ -34,7 +34,7 @@ def panel(name, left_m, right_m, depth_m=DEPTH_M):
         normals=np.tile([0.0, 0.0, 1.0], (len(points), 1)),
         uvs=points[:, :2] + 0.5,
         material=Material(name),
-        morphs={(name, "lean"): Morph(0.1 * points[:, ::-1].astype(np.float32))},
+        morphs={(name, "wrinkle_brow"): Morph(0.1 * points[:, ::-1].astype(np.float32))},
     )
 
 

@@ -100,8 +100,8 @@ def test_added_vertices_keep_uvs_weights_and_morphs(usual):
         assert len(mesh.positions) > len(before.positions)
         np.testing.assert_allclose(extended(before.positions, mesh.refinement), mesh.positions)
         np.testing.assert_allclose(mesh.uvs, mesh.positions[:, :2] + 0.5)
-        lean = mesh.morphs[mesh.name, "lean"].positions
-        np.testing.assert_allclose(lean, 0.1 * mesh.positions[:, ::-1], atol=1e-7)
+        brow = mesh.morphs[mesh.name, "wrinkle_brow"].positions
+        np.testing.assert_allclose(brow, 0.1 * mesh.positions[:, ::-1], atol=1e-7)
         middle = (mesh.weights * (mesh.bones == 1)).sum(axis=1)
         np.testing.assert_allclose(middle, 1 - np.abs(mesh.positions[:, 1]) / HALF_M, atol=1e-9)
 
@@ -113,7 +113,7 @@ def test_far_triangles_are_not_refined(usual):
 
 def test_normals_follow_the_folds(usual):
     mesh = usual[1].meshes[0]
-    (morph,) = (mesh.morphs[key] for key in mesh.morphs if key[1] == "wrinkle_mid")
+    (morph,) = (mesh.morphs[key] for key in mesh.morphs if key[1] == "jostle_wrinkle_mid")
     a, b, c = (mesh.positions + 0.5 * morph.positions)[mesh.triangles.T]
     faces = np.cross(b - a, c - a)
     slopes = (mesh.normals + 0.5 * morph.normals)[mesh.triangles].mean(axis=1)[:, 1]
@@ -161,6 +161,6 @@ def test_refining_twice_still_descends_from_the_first_mesh(usual, tmp_path):
     finer = REGION.replace("0.05", "0.03").replace("mid,", "fine,")
     result = wrinkle(usual[0].character, spec=spec_file(tmp_path, finer))
     mesh = result.character.meshes[0]
-    assert [name for _, name in mesh.morphs] == ["lean", "wrinkle_fine"]
+    assert [name for _, name in mesh.morphs] == ["wrinkle_brow", "jostle_wrinkle_fine"]
     original = sheet().meshes[0].positions
     np.testing.assert_allclose(extended(original, mesh.refinement), mesh.positions, atol=1e-12)

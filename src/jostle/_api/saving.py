@@ -1,6 +1,7 @@
 """Any of the public values to a file."""
 
 import os
+from typing import TYPE_CHECKING
 
 from jostle._api.libraries import RetargetedClips
 from jostle._api.retargeting import Retargeted
@@ -9,9 +10,12 @@ from jostle._formats import save as _save
 from jostle._rig.character import Character
 from jostle._rig.scene import Scene
 
+if TYPE_CHECKING:
+    from jostle._api.wrinkles import Wrinkled
+
 
 def save(
-    value: Character | Retargeted | RetargetedClips | Scene | Calibration,
+    value: "Character | Retargeted | RetargetedClips | Wrinkled | Scene | Calibration",
     path: str | os.PathLike[str],
     *,
     animation_only: bool = False,
@@ -22,8 +26,8 @@ def save(
     A character that came from a glTF or VRM file keeps everything that the file held.
 
     Args:
-        value: What `load`, `retarget` or `retarget_all` returned, a scene, or a calibration,
-            which is written as a .json body file.
+        value: What `load`, `retarget`, `retarget_all` or `wrinkle` returned, a scene, or a
+            calibration, which is written as a .json body file.
         path: The file to write. Its suffix chooses the format.
         animation_only: Write the nodes and the added clips, with no meshes or textures. If no
             clip was added, the character's own are written.
@@ -43,5 +47,5 @@ def save(
         return
     if isinstance(value, RetargetedClips):
         _save.check_savable(value.character, path, all_clips=len(value.clips) > 1)
-    character = value.character if isinstance(value, Retargeted | RetargetedClips) else value
+    character = value if isinstance(value, Character) else value.character
     _save.save(character, path, animation_only=animation_only, key_error_mm=key_error_mm)

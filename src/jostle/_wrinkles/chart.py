@@ -50,7 +50,7 @@ def chart_of(surface: Surface, placement: Placement) -> Chart | None:
     joint = joint_of(surface, placement.joint)
     assert joint is not None
     along, share, is_trunk = _bone(surface, joint)
-    front = _Z if abs(along[2]) < 0.8 else _Y
+    front: Floats = _Z if abs(along[2]) < 0.8 else _Y
     front = quat.unit(front - (front @ along) * along)
     side = np.cross(along, front)
     side *= 1.0 if side @ (_X + _Y) > 0 else -1.0
@@ -124,9 +124,9 @@ def _bone(surface: Surface, joint: int) -> tuple[Floats, Floats, bool]:
         return along, share_on_parts(surface, part, Part(parts[parent])), False
     ahead = [places[child] - places[joint] for child in children]
     ahead += [places[joint] - places[parent]] if parent >= 0 else []
-    along = next((quat.unit(way) for way in ahead if np.linalg.norm(way) > 1e-4), _Y)
+    way = next((way for way in ahead if np.linalg.norm(way) > 1e-4), _Y)
     joints = np.append(np.flatnonzero(subtree(skeleton, joint)), parent)
-    return along, share_on(surface, joints), False
+    return quat.unit(way), share_on(surface, joints), False
 
 
 def _centred(surface: Surface, chart: Chart) -> Chart:

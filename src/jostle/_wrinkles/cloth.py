@@ -50,9 +50,15 @@ def wardrobe_of(surface: Surface, spec: Spec) -> Wardrobe:
     looks_bare = _looks_bare(surface, colours, tones)
     is_cloth = np.zeros(len(surface.triangles), dtype=bool)
     verdicts: dict[str, list[str]] = {}
-    for index, mesh in enumerate(surface.meshes):
+    by_name = [_by_name(mesh, spec) for mesh in surface.meshes]
+    if tones and not spec.cloth and not spec.skin and all(named is False for named, _ in by_name):
+        # A "skin" may be the one texture of a whole dressed figure.
+        by_name = [
+            (None, "") if "skin" in label_of(mesh).lower() else verdict
+            for mesh, verdict in zip(surface.meshes, by_name, strict=True)
+        ]
+    for index, (mesh, (named, why)) in enumerate(zip(surface.meshes, by_name, strict=True)):
         own = surface.owners == index
-        named, why = _by_name(mesh, spec)
         is_cloth[own] = ~looks_bare[own] if named is None else named
         if named is None:
             why = _by_colour(is_cloth[own], bool(tones))
@@ -84,7 +90,7 @@ def _decoded(encoded: bytes) -> Bytes | None:
     from PIL import Image
 
     try:
-        image = Image.open(io.BytesIO(encoded)).convert("RGB")
+        image = Image.open(io.BytesIO(encoded)).convert("RGBA").convert("RGB")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return None
     image.thumbnail((_TEXTURE_SIDE, _TEXTURE_SIDE))

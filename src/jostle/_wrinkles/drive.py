@@ -114,7 +114,7 @@ def _limit(weights: Floats, heights_m: Floats, most: int, scores: Floats) -> Non
                 bar = max(bar, scores[target])
         if bar > 0.0:
             for target in range(len(scores)):
-                share = min(max((scores[target] / bar - 1.0) / _FADE, 0.0), 1.0)
+                share = min(max((scores[target] - bar) / (_FADE * bar), 0.0), 1.0)
                 weights[frame, target] *= share * share * (3.0 - 2.0 * share)
 
 

@@ -34,7 +34,7 @@ _PLACES = (
     _Place(_BELLY, 0.11),
     _Place(_WAIST, 0.14, 18),
     _Place(replace(_HIP, seed=4), 0.085, 14),
-    _Place(_KNEE_BACK, 0.06, 9),
+    _Place(replace(_KNEE_BACK, seed=7), 0.06, 0),
     _Place(replace(_KNEE_FRONT, fan=-0.35, seed=2), 0.065, 12),
     _Place(_ELBOW, 0.045, 0),
 )
@@ -55,8 +55,7 @@ def candidates(surface: Surface) -> list[Placement]:
                 continue
             if place.left is _WAIST:
                 placement = _behind_the_spine(placement, chart, at)
-            width_m = round(place.left.width_m * chart.radius_m / place.radius_m, 4)
-            found.append(replace(placement, width_m=width_m))
+            found.append(_widened(placement, place, chart))
     return found
 
 
@@ -90,6 +89,15 @@ def _lengthened(placement: Placement, at: dict[str, Floats]) -> Placement:
         wavelength_m=round(scale * placement.wavelength_m, 4),
         offset_m=round(float(offset_m), 4),
     )
+
+
+def _widened(placement: Placement, place: _Place, chart: Chart) -> Placement:
+    """To the body's girth. A much stouter tube also buckles in fewer, larger folds."""
+    girth = chart.radius_m / place.radius_m
+    stoutness = girth * place.left.length_m / placement.length_m
+    wavelength_m = placement.wavelength_m * min(max(stoutness / 1.4, 1.0) ** 0.7, 1.8)
+    width_m = place.left.width_m * girth
+    return replace(placement, width_m=round(width_m, 4), wavelength_m=round(wavelength_m, 4))
 
 
 def _behind_the_spine(placement: Placement, chart: Chart, at: dict[str, Floats]) -> Placement:

@@ -94,7 +94,8 @@ def _coarse_edges(
 ) -> tuple[Ints, Floats]:
     """The sorted keys of the welded edges to halve, and their lengths."""
     sides = _keys(work.welds[work.triangles])
-    found, sizes = [np.zeros(0, dtype=np.int64)], [np.zeros(0)]
+    found: list[Ints] = [np.zeros(0, dtype=np.int64)]
+    sizes: list[Floats] = [np.zeros(0)]
     for patch in patches:
         own = sides[patch.is_moved[work.sources]]
         keys, which = np.unique(own, return_inverse=True)

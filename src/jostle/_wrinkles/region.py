@@ -9,8 +9,9 @@ from jostle._rig.character import Character
 from jostle._rig.clip import Clip
 from jostle._rig.mesh import Mesh, MorphKey
 
-TARGET_PREFIX = "wrinkle_"
-"""Begins the name of every morph target that holds wrinkles."""
+TARGET_PREFIX = "jostle_wrinkle_"
+"""Begins the name of every morph target that holds our wrinkles. Faces often have a plain
+"wrinkle_brow" of their own, which must never be replaced."""
 
 
 def is_wrinkle(key: MorphKey) -> bool:
