@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from jostle._batch import cores
+from jostle._batch.work import Bench
 from tests.batch.support import write_motion
 
 # Runs as each new interpreter starts. Opening one of these files crashes it, or hangs it.
@@ -19,6 +21,25 @@ sys.addaudithook(trap)
 @pytest.fixture(autouse=True)
 def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+class _WorkerHere:
+    def __init__(self, setup):
+        self._bench = Bench(setup)
+
+    def perform(self, job, motion, listen):
+        return self._bench.perform(job, motion, lambda share: listen(job, "progress", share))
+
+    def stop(self):
+        pass
+
+    close = stop
+
+
+@pytest.fixture
+def no_processes(monkeypatch):
+    """Jobs run in this process, which saves a second a run. Use it with one job at a time."""
+    monkeypatch.setattr(cores, "Worker", _WorkerHere)
 
 
 @pytest.fixture

@@ -10,11 +10,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import jostle
+from jostle._batch import release
 from jostle._cli.main import main
 from jostle._rig.clip import cut
 from tests.support.bodies import builtin, clip_of
 
-JOSTLE = (sys.executable, "-c", "from jostle._cli.main import main; main()")
+SAME_RELEASE = (
+    "from jostle._batch import release; "
+    f"release._code_checksum = lambda _: {release._code_checksum(release._PACKAGE)!r}"
+)
+"""For other processes to run first, so that saving a source file meanwhile fails no test."""
+JOSTLE = (sys.executable, "-c", f"{SAME_RELEASE}; from jostle._cli.main import main; main()")
 
 
 def write_motion(path, start=0.0, names=("take",)):

@@ -11,6 +11,7 @@ import jostle
 from jostle._batch import cluster, remote
 from tests.batch.support import (
     JOSTLE,
+    SAME_RELEASE,
     batch,
     command,
     results_in,
@@ -56,6 +57,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_files_as_this_machine(dask
     with_side_file(Path("hero.gltf"))
     address = wait_for(lambda: address_in(Path("elsewhere/scheduler.json")))
     alone = ("--no-nanny", "--nthreads", "1", "--memory-limit", "0", "--local-directory", ".")
+    alone += ("--preload", SAME_RELEASE)
     workers = [dask("worker", address, "--name", name, *alone) for name in ("doomed", "spared")]
     line = ["batch", "in", "--onto", "hero.gltf", "-o", "far", "--scheduler", address, "--json"]
 

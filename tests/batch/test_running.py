@@ -65,6 +65,7 @@ def test_jobs_that_hang_are_stopped_one_after_another(poison):
     assert all("no progress for 0.2 s" in row["error"] for row in report["results"])
 
 
+@pytest.mark.usefixtures("no_processes")
 def test_a_rerun_makes_only_what_changed_and_summarises_everything(monkeypatch):
     for name in ("same.bvh", "dated.bvh", "edited.bvh", "lost.bvh", "spoilt.bvh", "side.gltf"):
         write_motion(f"in/{name}")
@@ -104,6 +105,7 @@ def test_a_release_is_known_by_its_number_and_code_but_not_its_line_endings(monk
     assert named("renumbered", b"x = 1\n") != first
 
 
+@pytest.mark.usefixtures("no_processes")
 def test_a_change_to_a_characters_side_file_remakes_that_character_alone():
     write_motion("a.bvh")
     jostle.save(builtin("child"), "hero.gltf")
@@ -114,6 +116,7 @@ def test_a_change_to_a_characters_side_file_remakes_that_character_alone():
     assert {r["character"]: r["up_to_date"] for r in rows} == {"builtin:thin": 1, "hero.gltf": 0}
 
 
+@pytest.mark.usefixtures("no_processes")
 def test_a_killed_run_resumes_with_nothing_lost_or_half_written():
     for number in range(12):
         write_motion(f"in/{number}.bvh", number / 10)
