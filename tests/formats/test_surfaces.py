@@ -153,6 +153,14 @@ def test_targets_made_again_in_the_same_shape_take_their_new_weights(reread, aga
     assert back.clips["grin"].weights == pytest.approx(0.5 * clip.weights)
 
 
+def test_an_animation_of_something_else_gains_no_channel(reread, again, gltf, tmp_path):
+    lamp = gltf.add("nodes", {"name": "Lamp"})
+    gltf.animate("swing", (lamp, "translation", [0, 1], [[0, 0, 0], [1, 0, 0]]))
+    source = reread(gltf)
+    again(replace(source, meshes=(split(source.meshes[0]),)))
+    assert list(stored_tracks(tmp_path / "out.glb")) == [(lamp, "translation")]
+
+
 def test_a_shared_mesh_is_copied_for_the_node_that_changed(reread, again):
     gltf = morphing()
     gltf.root["scenes"][0]["nodes"].append(gltf.add("nodes", gltf.nodes[BODY] | {"name": "Twin"}))

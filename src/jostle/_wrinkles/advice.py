@@ -120,15 +120,19 @@ def _advice(
 ) -> RegionAdvice:
     own, least = heights[:, slot], model.detail.least.value
 
-    def mean(track: Floats) -> float:
-        return float(np.average(track[:, slot], weights=own if own.any() else None))
+    def mean(track: Floats, counts: Floats = own) -> float:
+        return float(np.average(track[:, slot], weights=counts if counts.any() else None))
 
     values = {name: mean(worth.values[name]) for name in FACTORS}
     shares = {name: mean(worth.shares[name]) for name in FACTORS}
     score, best = mean(worth.scores), float(worth.scores[:, slot].max())
     shown_share = float(np.mean(shown[:, slot] > 0))
     faults = [n for n in sorted(FACTORS, key=shares.__getitem__) if shares[n] < _PLAIN]
-    reasons = [_FAULTS[name].format(values[name]) for name in faults[:3]]
+    # A fault quotes its value in the frames that it spoils.
+    reasons = [
+        _FAULTS[name].format(mean(worth.values[name], own * (1.0 - worth.shares[name][:, slot])))
+        for name in faults[:3]
+    ]
     if not own.any():
         reasons = ["never compressed"]
     elif mean(worth.in_picture) < _PLAIN:

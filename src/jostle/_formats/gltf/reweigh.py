@@ -6,7 +6,7 @@ from copy import deepcopy
 import numpy as np
 
 from jostle._formats.gltf.accessors import read_floats
-from jostle._formats.gltf.animations import start_of
+from jostle._formats.gltf.animations import joint_target, start_of
 from jostle._formats.gltf.document import Document
 from jostle._formats.gltf.draft import Draft
 from jostle._formats.gltf.entry import Entry, Json
@@ -26,6 +26,7 @@ def reweigh(
     listed = document.top.children("animations")
     for index, (name, animation) in enumerate(zip(origin.clips, listed, strict=True)):
         own = draft.root["animations"][index] = deepcopy(animation.data)
+        is_posing = any(joint_target(each, origin.rig) for each in animation.children("channels"))
         for node, change in changes.items():
             channel = _weights_channel(animation, own, node)
             if not change.rests:
@@ -39,6 +40,8 @@ def reweigh(
             is_new = not change.renewed.isdisjoint(clip.morphed) or not np.array_equal(
                 weights, node_weights(filed, change.rests)[skipped:]
             )
+            if channel is None and not is_posing and (weights == [*change.rests.values()]).all():
+                continue  # such as a camera's, which is played together with the body's
             if is_new or (channel is None and change.renewed):
                 weights = np.pad(weights, ((skipped, 0), (0, 0)), "edge")[: filed.frames]
                 start_s = start_of(document, origin.rig, animation)
