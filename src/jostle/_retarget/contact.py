@@ -47,7 +47,8 @@ def keep_contacts(
     `emphasis` is the solver's field of that name for every frame.
     """
     solver, (every, rows) = make_solver(pairing), draft_rows(pairing.clip)
-    fps, advance = pairing.clip.fps / every, meter(_DRAFTS * len(rows), pairing.clip, progress)
+    fps = pairing.clip.fps / every
+    advance = meter(_DRAFTS * len(rows), pairing.clip.frames, progress)
     guides = None
     for number in range(_DRAFTS):
         draft = frames_for(pairing, rows, guides, emphasis)
@@ -67,9 +68,9 @@ def draft_rows(clip: Clip) -> tuple[int, Ints]:
     return every, np.minimum(np.arange(0, clip.frames + every - 1, every), clip.frames - 1)
 
 
-def meter(drafted: int, clip: Clip, progress: Callable[[float], None] | None) -> Advance:
-    """Something to tell of frames done, out of so many in drafts and a last pass of the clip."""
-    work, done = drafted + _FINISH_COST * clip.frames, 0.0
+def meter(drafted: float, finished: int, progress: Callable[[float], None] | None) -> Advance:
+    """Something to tell of frames done, out of so many in drafts and in last passes."""
+    work, done = drafted + _FINISH_COST * finished, 0.0
 
     def advance(frames: float) -> None:
         nonlocal done

@@ -35,7 +35,7 @@ def realtime(function: Function) -> Function:
 def bound(function: Callable[..., None], *values: Any) -> Callable[[], object]:
     """A `realtime` loop with its arguments converted once, to be called again and again.
 
-    That saves most of a call's cost. The loop must return nothing and raise nothing.
+    That saves most of a call's cost. The loop takes only arrays, and returns and raises nothing.
     """
     loop, words = cast(_Realtime, function), list[Any]()
     if entry := loop._entry(values, words):

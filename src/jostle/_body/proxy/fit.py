@@ -5,6 +5,7 @@ import numpy as np
 from jostle._body.armature import Armature
 from jostle._body.proxy import layout
 from jostle._body.proxy.hands import fit_hand
+from jostle._body.proxy.runs import lay_out_runs
 from jostle._body.proxy.tskin import TSkin, tskin_of
 from jostle._body.proxy.wrap import wrap
 from jostle._rig import quat
@@ -27,7 +28,6 @@ def fit_proxy(character: Character, armature: Armature) -> Record:
         else:
             grid = slice(*layout.GRID_START[part : part + 2])
             points, proxy["slot"][grid], proxy["weighted"][grid] = wrap(skin, part)
-            proxy["uses"][part, proxy["slot"][grid][proxy["weighted"][grid, :, 3] > 0]] = True
             around = points[layout.NEIGHBOURS[grid] - grid.start]
             normals = quat.cross(around[:, 3] - around[:, 2], around[:, 1] - around[:, 0])
             proxy["normal"][grid] = quat.unit(normals)
@@ -43,6 +43,7 @@ def fit_proxy(character: Character, armature: Armature) -> Record:
             away = np.linalg.norm(spheres[:, :3] - spheres[layout.MIDDLE_PROBE[part], :3], axis=1)
             proxy["extent"][part] = 1.1 * (away + spheres[:, 3]).max()
     _leave_room(proxy, armature)
+    lay_out_runs(proxy, armature.positions)
     return proxy
 
 

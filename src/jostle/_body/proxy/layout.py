@@ -45,6 +45,7 @@ MIDDLE_PROBE = np.where(np.diff(PROBE_START) == HAND_PROBES, 22, np.diff(PROBE_S
 
 SOLE_POINTS = 32
 INFLUENCES = 4
+RUN_BLOCK, RUNS_A_BLOCK = 16, 8
 
 PROXY = np.dtype(
     [
@@ -52,7 +53,10 @@ PROXY = np.dtype(
         ("slot", "i4", (POINTS, INFLUENCES)),
         ("weighted", "f4", (POINTS, INFLUENCES, 4)),  # offset xyz and weight, heaviest first
         ("normal", "f4", (POINTS, 3)),  # in the T-pose
-        ("uses", "u1", (PARTS, armature.MAX_SLOTS)),
+        # The same again, as `runs.py` lays it out.
+        ("first_run", "i8", PARTS + 1),
+        ("runs", "u4", (POINTS // RUN_BLOCK * RUNS_A_BLOCK, 4)),  # slot, point, count, place
+        ("run_values", "f4", (7, POINTS * RUNS_A_BLOCK + RUN_BLOCK)),  # offset, weight, normal
         ("probe_slot", "i8", PROBES),
         ("probe_offset", "f8", (PROBES, 3)),
         ("probe_radius", "f8", PROBES),
@@ -73,7 +77,6 @@ SURFACE = np.dtype(
         ("stale", "u1", PARTS),  # skinned for an earlier pose
         ("probe", "f8", (PROBES, 3)),  # world
         ("weights", "f4", MAX_GRID),
-        ("matrix", "f4", (armature.MAX_SLOTS, 4, 4)),
     ],
     align=True,
 )

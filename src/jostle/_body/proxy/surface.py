@@ -7,7 +7,6 @@ import numpy as np
 from jostle._body.proxy.layout import (
     CARRIER,
     GRID_START,
-    INFLUENCES,
     MAX_GRID,
     NEIGHBOURS,
     PROBE_START,
@@ -64,40 +63,36 @@ def pose_probes(proxy: Record, pose: Record, surface: Record, first: int, last: 
 @routine
 def pose_grid(proxy: Record, pose: Record, surface: Record, part: int) -> None:
     """Skin a part's grid, and find its normals and bounds."""
-    undo, matrix, xyz = inverse(quat(pose.turn, CARRIER[part])), surface.matrix, surface.xyz
+    undo, xyz, normal = inverse(quat(pose.turn, CARRIER[part])), surface.xyz, surface.normal
+    start, count = np.uint64(GRID_START[part]), np.uint64(GRID_START[part + 1] - GRID_START[part])
     surface.stale[part] = False
-    for slot in range(len(matrix)):
-        if not proxy.uses[part, slot]:
-            continue
-        turn = multiply(undo, quat(pose.turn, slot))
+    for axis in range(3):
+        for k in range(count):
+            xyz[axis, start + k] = normal[axis, start + k] = 0.0
+    values = proxy.run_values
+    for run in range(proxy.first_run[part], proxy.first_run[part + 1]):
+        slot, first = int(proxy.runs[run, 0]), np.uint64(proxy.runs[run, 1])
+        turn, place = multiply(undo, quat(pose.turn, slot)), np.uint64(proxy.runs[run, 3])
+        origin, back = to_part(pose, part, vec(pose.at, slot)), inverse(turn)
         for axis in range(3):
-            put(matrix[slot], axis, rotate(turn, basis(axis)))
-        put(matrix[slot], 3, to_part(pose, part, vec(pose.at, slot)))
-
-    weighted, normals = proxy.weighted, proxy.normal
-    low, high = (9.0, 9.0, 9.0), (-9.0, -9.0, -9.0)
-    for i in range(np.uint64(GRID_START[part]), np.uint64(GRID_START[part + 1])):
-        x = y = z = nx = ny = nz = np.float32(0.0)
-        for k in range(INFLUENCES):
-            weight, m = weighted[i, k, 3], matrix[np.uint64(proxy.slot[i, k])]
-            if weight == 0.0:
-                break
-            for c in range(4):
-                x += weighted[i, k, c] * m[c, 0]
-                y += weighted[i, k, c] * m[c, 1]
-                z += weighted[i, k, c] * m[c, 2]
-            # Normals are skinned too. Taken from the posed grid, they would flip in a fold.
-            for c in range(3):
-                nx += weight * normals[i, c] * m[c, 0]
-                ny += weight * normals[i, c] * m[c, 1]
-                nz += weight * normals[i, c] * m[c, 2]
-        xyz[0, i], xyz[1, i], xyz[2, i] = x, y, z
-        surface.normal[0, i], surface.normal[1, i], surface.normal[2, i] = nx, ny, nz
-        point = column(xyz, int(i))
-        low = (min(low[0], point[0]), min(low[1], point[1]), min(low[2], point[2]))
-        high = (max(high[0], point[0]), max(high[1], point[1]), max(high[2], point[2]))
-    put(surface.low, part, low)
-    put(surface.high, part, high)
+            row, d = rotate(back, basis(axis)), np.float32(origin[axis])
+            a, b, c = np.float32(row[0]), np.float32(row[1]), np.float32(row[2])
+            for k in range(np.uint64(proxy.runs[run, 2])):
+                i, j = first + k, place + k
+                xyz[axis, i] += (
+                    a * values[0, j] + b * values[1, j] + c * values[2, j] + d * values[3, j]
+                )
+                # Normals are skinned too. Taken from the posed grid, they would flip in a fold.
+                normal[axis, i] += a * values[4, j] + b * values[5, j] + c * values[6, j]
+    for axis in range(3):
+        low, high = (
+            np.int32(2**31 - 1),
+            np.int32(1 - 2**31),
+        )  # the least of floats does not vectorise
+        for k in range(count):
+            key = np.int32(xyz[axis, start + k] * _KEY_UNITS)
+            low, high = min(low, key), max(high, key)
+        surface.low[part, axis], surface.high[part, axis] = low / _KEY_UNITS, high / _KEY_UNITS
 
 
 @routine

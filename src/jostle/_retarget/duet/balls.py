@@ -48,7 +48,7 @@ def balls_of(fit: Fit, clip: Clip, rows: Ints, floor_m: float = 0.0) -> Balls:
     armature, skeleton = fit.armature, fit.body.skeleton
     carriers, spheres, parts = _at_rest(fit)
     joints = armature.joints[carriers]
-    offsets = (spheres[:, :3] - armature.positions[carriers]) * armature.height_m
+    offsets: Floats = (spheres[:, :3] - armature.positions[carriers]) * armature.height_m
     offsets = quat.rotate(quat.inverse(armature.tpose.rotations[joints]), offsets)
     centres, places = [], []
     for block in frame_blocks(len(rows)):

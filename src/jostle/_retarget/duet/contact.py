@@ -61,7 +61,7 @@ def keep_contacts_together(
     clip = pairings[0].clip
     every, rows = contact.draft_rows(clip)
     couple = _couple(pairings, [copied(pairing) for pairing in pairings], rows, every)
-    closing = np.zeros((len(rows), 2, 2, PARTS))
+    closing: Floats = np.zeros((len(rows), 2, 2, PARTS))
     if close_m > 0.0:
         closing = near_misses(couple.performers, close_m)
     plan = plan_spacing(couple, closing)
@@ -76,8 +76,7 @@ def keep_contacts_together(
     gaps = np.zeros((*pins.shape, 2), np.float32)
 
     solvers = np.concatenate([contact.make_solver(pairing) for pairing in pairings])
-    whole = replace(clip, rotations=np.empty((2 * clip.frames, 0, 4)))
-    advance = contact.meter(int(_COST * _DRAFTS * len(rows)), whole, progress)
+    advance = contact.meter(_COST * _DRAFTS * len(rows), 2 * clip.frames, progress)
     guides: list[Floats | None] = [None, None]
     for number in range(_DRAFTS):
         drafts = [contact.frames_for(pairings[w], rows, guides[w], None, shifts[w]) for w in (0, 1)]
@@ -133,7 +132,7 @@ def _views(solvers: Record, pairings: Pairings, ratio: float) -> Record:
         target_scale = theirs.character.armature.height_m / character_m
         for name, size in (("source", source_scale), ("target", target_scale)):
             view["partner"][f"{name}_scale"] = size
-            view[f"{name}_proxy"]["weighted"][..., :3] *= size
+            view[f"{name}_proxy"]["run_values"][:3] *= size
             for field in _LENGTHS:
                 view[f"{name}_proxy"][field] *= size
         view["swell"] *= source_scale

@@ -10,7 +10,7 @@ import numpy as np
 from jostle._body import armature as slots
 from jostle._body.proxy import layout
 from jostle._retarget.duet.balls import Balls, between, frame_blocks
-from jostle._rig.arrays import Floats, Ints
+from jostle._rig.arrays import Bools, Floats, Ints
 
 # Body heights.
 _HELD_OUT = 0.14  # from where the hand would hang
@@ -57,7 +57,7 @@ def _gaps(ours: Balls, theirs: Balls) -> Floats:
     return gaps
 
 
-def _offered(ours: Balls, theirs: Balls, side: int) -> Floats:
+def _offered(ours: Balls, theirs: Balls, side: int) -> Bools:
     """(frames,): whether a hand is held out to the partner."""
     shoulder = ours.slots[:, slots.UPPER_ARM + slots.LIMB * side]
     hand = ours.centres[:, ours.of_hand(side)].mean(axis=1)
@@ -69,10 +69,10 @@ def _offered(ours: Balls, theirs: Balls, side: int) -> Floats:
 
 
 def _say(gaps: Floats) -> Floats:
-    return np.exp((gaps.min() - gaps) / _SAME_TOUCH)
+    return np.asarray(np.exp((gaps.min() - gaps) / _SAME_TOUCH))
 
 
-def _runs(flags: Floats) -> list[Ints]:
+def _runs(flags: Bools) -> list[Ints]:
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
     return [np.arange(first, last) for first, last in edges]
 

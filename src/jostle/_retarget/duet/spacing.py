@@ -14,7 +14,7 @@ from jostle._body import armature as slots
 from jostle._body.proxy import layout
 from jostle._retarget.duet.balls import Balls, between, frame_blocks
 from jostle._retarget.lookahead import blurred, steadied
-from jostle._rig.arrays import Floats
+from jostle._rig.arrays import Floats, Ints
 
 _LEVEL = [0, 2]
 _ANCHOR, _FAR, _NEAR, _REACH = 0.02, 8.0, 25.0, 200.0
@@ -28,9 +28,12 @@ _FIRMNESS[[layout.TORSO, layout.HEAD]] = 25.0
 for _side in (0, layout.SIDE):
     _FIRMNESS[np.array([layout.THIGH, layout.SHIN, layout.FOOT]) + _side] = 15.0
     _FIRMNESS[layout.UPPER_ARM + _side] = 3.0
-_DRAG, _SHUFFLE = 1.5, 0.03  # a shift's speed costs _DRAG / (the feet's speed + _SHUFFLE)²
+_DRAG, _SHUFFLE = 0.5, 0.018  # a shift's speed costs _DRAG / (the feet's speed + _SHUFFLE)²
 _INERTIA = 0.1
 _ROUNDS = 8
+
+_Rows = tuple[Ints, Floats, Floats, Floats, Floats]
+"""Of `_Bounds`, still in three dimensions."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +55,7 @@ def common_scale(couple: Couple) -> Floats:
     """(frames, body, 3) in metres: the shifts that give both bodies' travel the same scale."""
     pairs = zip(couple.performers, couple.characters, strict=True)
     shifts = [couple.ratio * performer.pelvis - character.pelvis for performer, character in pairs]
-    return np.stack(shifts, axis=1) * (1.0, 0.0, 1.0)
+    return np.asarray(np.stack(shifts, axis=1) * (1.0, 0.0, 1.0))
 
 
 def plan_spacing(couple: Couple, closing: Floats) -> Floats:
@@ -94,7 +97,7 @@ class _Bounds:
     """Each keeps a level distance, which the first body's shift less the second's adds to, above
     or below a limit."""
 
-    frame: np.ndarray
+    frame: Ints
     apart: Floats
     side: Floats
     """The way to come out, for two that have passed through each other."""
@@ -120,7 +123,7 @@ def _wishes(couple: Couple, closing: Floats, block: slice) -> tuple[Floats, Floa
     weight = _NEAR * np.exp(-least / _NEAR_RANGE)
 
     firmness = _FIRMNESS[a.parts][:, None] * _FIRMNESS[b.parts]
-    rows = []
+    rows: list[_Rows] = []
     air = np.clip(_AIR_KEPT * gaps, 0.0, _MOST_AIR)
     for room, share in ((_ROOM, 1.0), (air, _AIR_FIRMNESS)):
         need = (thick + room) ** 2 - apart[..., 1] ** 2
@@ -137,7 +140,7 @@ def _wishes(couple: Couple, closing: Floats, block: slice) -> tuple[Floats, Floa
     return weight, weight[:, None] * goal[:, _LEVEL], bounds
 
 
-def _close(gaps: Floats, hand: np.ndarray, shares: Floats) -> None:
+def _close(gaps: Floats, hand: Ints, shares: Floats) -> None:
     """Narrow a hand's gaps to the (frames, balls) that it is made to touch."""
     own = gaps[:, hand]
     least = np.where(shares[:, None] > 0, own, np.inf).min(axis=(1, 2)).clip(0.0, 1.0)
@@ -153,7 +156,7 @@ def _reach(
     block: slice,
     height: float,
     sign: float,
-) -> tuple[np.ndarray, Floats, Floats, Floats, Floats]:
+) -> _Rows:
     """Bounds that keep what a hand touches within reach of its shoulder."""
     hand = ours.of_hand(side)
     gap, way = np.maximum(gaps[:, hand].min(axis=1), 0.0), ways[:, hand].mean(axis=1)
@@ -204,5 +207,5 @@ def _foot_speeds(body: Balls, fps: float) -> Floats:
 
 def _landings(shift: Floats, speed: Floats, fps: float) -> Floats:
     """A foot's own shift: it holds the body's mean over each stance, and changes in the swing."""
-    drag = np.repeat((0.01 * fps / (speed[:, None] + 0.2 * _SHUFFLE)) ** 2, 2, axis=1)
+    drag = np.repeat((0.01 * fps / (speed[:, None] + 0.3 * _SHUFFLE)) ** 2, 2, axis=1)
     return steadied(shift, np.tile([1.0, 0.0, 1.0], (len(shift), 1)), np.zeros(2), drag)

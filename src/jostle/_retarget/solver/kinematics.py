@@ -3,7 +3,7 @@
 import math
 
 from jostle._body.armature import HIPS
-from jostle._retarget.solver.freedoms import BOUNDED, FREEDOMS, HIGH, HINGE, KIND, LOW
+from jostle._retarget.solver.freedoms import BOUNDED, HIGH, HINGE, KIND, LOW
 from jostle._rig.compiled import routine
 from jostle._rig.vec import (
     NO_TURN,
@@ -27,13 +27,13 @@ from jostle._rig.vec import (
 
 
 @routine
-def start_from_copy(joints: Record, armature: Record, pose: Record) -> None:
+def start_from_copy(joints: Record, armature: Record, pose: Record, first: int, last: int) -> None:
     """Take the pose as the one to correct. A joint that the performer bent past a limit may
-    stay there, and go no further."""
+    stay there, and go no further. Only the freedoms from `first` up to `last` get limits."""
     for slot in range(armature.count):
         put(joints.copied, slot, quat(pose.local, slot))
     put(joints.copied_hips, 0, vec(pose.at, HIPS))
-    for d in range(FREEDOMS):
+    for d in range(first, last):
         slot, axis, angle = joints.slot[d], vec(joints.rest_axis, d), 0.0
         if slot >= 0 and KIND[d] == HINGE:
             # Bend in the plane that the limb is bent in. A straight limb has none, so lean on

@@ -58,7 +58,7 @@ def insistence(word: float) -> float:
 @routine
 def slack(s: Record, o: Record) -> float:
     """How many times further off than usual a goal may be before it pulls no harder."""
-    return s.tuning.partner_give if is_partner(o) else 1.0  # type: ignore[no-any-return]
+    return s.tuning.partner_give if is_partner(o) else 1.0
 
 
 @routine

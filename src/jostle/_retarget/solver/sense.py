@@ -138,7 +138,7 @@ def path_ratio(o: Record, a: int, b: int, way: Vec) -> float:
     """The bones between two slots, projected on a direction: the character's over the source's."""
     copy = o.copy
     if is_partner(o):  # no bones lead from one body to another
-        return o.partner.ratio + 0.0  # type: ignore[no-any-return]
+        return float(o.partner.ratio)
     return _path(copy.target, copy.pose, a, b, way) / _path(copy.source, copy.performed, a, b, way)
 
 

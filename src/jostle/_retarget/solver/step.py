@@ -69,9 +69,10 @@ def start_step(s: Record, dt_s: float, mode: int) -> None:
         put(copy.pose.at, slot, add(vec(copy.pose.at, slot), vec(s.shift, 0)))
     for side in range(2):
         put(s.copied_wrist, side, vec(copy.pose.at, slots.HAND + slots.LIMB * side))
-    start_from_copy(joints, copy.target, copy.pose)
+    first, last = (0, FREEDOMS) if s.whole_hands else (STAGE_START[ARMS], STAGE_START[FINGERS])
+    start_from_copy(joints, copy.target, copy.pose, first, last)
     s.dt_s, drag, mass = dt_s, tuning.lag_s / dt_s, (tuning.coast_s / dt_s) ** 2
-    for d in range(FREEDOMS):
+    for d in range(first, last):
         weight, joints.before[d] = tuning.guide_weight, joints.value[d]
         if mode == LIVE and d < STAGE_START[ARMS] and not s.legs:
             s.guide[d] = joints.value[d] * drag / (1.0 + drag)
@@ -83,7 +84,7 @@ def start_step(s: Record, dt_s: float, mode: int) -> None:
         s.guide_weight[d] = weight * HOLD[d]
         joints.value[d] = min(max(s.guide[d], joints.low[d]), joints.high[d])
     place_plants(s, dt_s)
-    apply_correction(joints, copy.target, copy.pose, STANCE)
+    apply_correction(joints, copy.target, copy.pose, STANCE if s.whole_hands else ARMS)
 
 
 @routine
@@ -95,7 +96,9 @@ def sense_stage(s: Record, stage: int) -> None:
     if stage == STANCE:
         forget_gaps(s)
         outdate_grids(s.source_proxy, s.copy.performed, s.source, s.warm)
-        pose_probes(s.source_proxy, copy.performed, s.source, THIGH, HAND + SIDE)
+        pose_probes(
+            s.source_proxy, copy.performed, s.source, THIGH if s.legs else UPPER_ARM, HAND + SIDE
+        )
         if not s.legs:
             return
         find_supports(s)

@@ -31,6 +31,7 @@ SYSTEM = np.dtype(
         ("size", "i8"),
         ("bounds", "i8"),
         ("matrix", "f8", (STAGE_WIDTH, STAGE_WIDTH)),
+        ("lead", "i8", STAGE_WIDTH),  # each row's first column that any term has reached
         ("gradient", "f8", STAGE_WIDTH),
         ("strain", "f8", STAGE_WIDTH),
         # The bounds, then the row being built: each as its freedoms, rising, and their slopes.
@@ -55,8 +56,9 @@ def begin(system: Record, stage: int) -> None:
     system.size = STAGE_START[stage + 1] - STAGE_START[stage]
     for i in range(system.size):
         system.gradient[i] = system.strain[i] = 0.0
-        for j in range(system.size):
-            system.matrix[i, j] = 0.0
+        for j in range(system.lead[i], i + 1):  # the rest is still zero
+            system.matrix[i, j] = system.stiffness[i, j] = system.factor[i, j] = 0.0
+        system.lead[i] = i
 
 
 @routine
@@ -89,6 +91,7 @@ def _fill(s: Record, a: int, b: int, force: Vec, torque_a: Vec, torque_b: Vec) -
         else:
             system.slope[r, terms] = -dot(spin, torque_b) - dot(drift, force)
         system.freedom[r, terms] = i
+        system.lead[i] = min(system.lead[i], np.int64(system.freedom[r, 0]))
         terms += np.uint64(1)
     system.terms[r] = terms
 
@@ -203,7 +206,7 @@ def _solve_active(system: Record, joints: Record) -> None:
     size, m, step = system.size, system.stiffness, system.step
     for i in range(size):
         step[i] = -system.gradient[i]
-        for j in range(i + 1):
+        for j in range(system.lead[i], i + 1):
             m[i, j] = system.matrix[i, j]
         if system.at_limit[i] != 0:
             d = system.start + i
@@ -217,7 +220,7 @@ def _solve_active(system: Record, joints: Record) -> None:
     stiffness, m = m, system.factor
     for i in range(size):
         # Limbs that nothing joins leave leading zeros, and those stay zero.
-        lead = 0
+        lead = system.lead[i]
         while lead < i and stiffness[i, lead] == 0.0:
             m[i, lead] = 0.0
             lead += 1
@@ -232,5 +235,5 @@ def _solve_active(system: Record, joints: Record) -> None:
         step[i] = total * m[i, i]
     for i in range(size - 1, -1, -1):
         step[i] *= m[i, i]
-        for k in range(i):
+        for k in range(system.lead[i], i):
             step[k] -= m[i, k] * step[i]

@@ -6,7 +6,7 @@ import pickle
 import re
 import struct
 from collections.abc import Callable, Hashable
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import llvmlite
@@ -28,8 +28,7 @@ class Entry:
     """
 
     def __init__(self, code: store.Code, words: list[str]) -> None:
-        machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
-        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+        self._engine = _engine("")
         if missing := [s for s in needed_symbols(code.image) if not llvm.address_of_symbol(s)]:
             raise LookupError(f"this process has no {', '.join(missing)}")
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code.image))
@@ -52,16 +51,29 @@ class Entry:
         return numbers if self.code.returns_tuple else numbers[0]
 
     def bound(self, words: list[Any], owners: object) -> Callable[[], object]:
-        """The call with these words. `owners` hold the memory that they point to."""
+        """The call with these words built in, since ctypes takes microseconds to pass many.
+
+        The words must be those of arrays, whose memory `owners` hold.
+        """
+        from llvmlite import ir
+
         places = self._result_type(), ctypes.c_void_p()
-        words = [*map(ctypes.addressof, places), *words]
-        # With no `argtypes`, ctypes passes ready-made values as they are.
-        plain = ctypes.CFUNCTYPE(ctypes.c_int32)(self._address)
-        plain.argtypes = None  # type: ignore[assignment]
-        types = self._function.argtypes
-        call = partial(plain, *(kind(word) for kind, word in zip(types, words, strict=True)))
-        vars(call)["owners"] = self, places, owners
+        word, status, module = ir.IntType(64), ir.IntType(32), ir.Module()
+        words = [word(each or 0) for each in (*map(ctypes.addressof, places), *words)]
+        caller = ir.Function(module, ir.FunctionType(status, []), "bound")
+        builder = ir.IRBuilder(caller.append_basic_block())
+        kind = ir.FunctionType(status, [word] * len(words)).as_pointer()
+        builder.ret(builder.call(builder.inttoptr(word(self._address), kind), words))
+        engine = _engine(str(module))
+        engine.finalize_object()
+        call = ctypes.CFUNCTYPE(ctypes.c_int32)(engine.get_function_address("bound"))
+        vars(call)["owners"] = self, engine, places, owners
         return call
+
+
+def _engine(assembly: str) -> Any:
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(assembly), machine)
 
 
 def entry_for(
