@@ -15,7 +15,7 @@ from pathlib import Path
 
 from jostle import JostleError
 
-_SOLVER_PARTS = ("step", "allocation", "vertices", "mink")
+_SOLVER_PARTS = ("step", "tiers", "crowd", "allocation", "vertices", "mink")
 _PARTS = (*_SOLVER_PARTS, "command", "length", "memory", "blender")
 _THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 

@@ -44,7 +44,7 @@ def perform(case: Case, data: Path, out: Path, rate_hz: float | None) -> Perform
     bare = jostle.load(data / "motions" / case.file)
     span = {"start": case.start_s, "end": case.end_s}
     made = jostle.retarget(bare, load_body(data, SOURCE_BODY), method="direct", **span)
-    skinned = _read_back(made, out / "sources" / f"{case.name}.glb")
+    skinned = read_back(made, out / "sources" / f"{case.name}.glb")
     take = Take(bare, cut(bare.clips[clip_name(bare)], case.start_s, case.end_s))
     tracks = tracks_of(take, take.times_s, take.clip.fps)
     return Performance(case, bare, tracks, analyse_source(skinned, rate_hz=rate_hz))
@@ -64,7 +64,7 @@ def run(
     if given == "bare":
         motion, span = performance.bare, {"start": case.start_s, "end": case.end_s}
     results = {
-        method: _read_back(
+        method: read_back(
             jostle.retarget(motion, character, method=method, **span),
             out / body.name / f"{case.name}.{given}.{method}.glb",
         )
@@ -83,7 +83,7 @@ def run(
     return runs, results
 
 
-def _read_back(result: jostle.Retargeted, path: Path) -> Character:
+def read_back(result: jostle.Retargeted | Character, path: Path) -> Character:
     path.parent.mkdir(parents=True, exist_ok=True)
     jostle.save(result, path)
     return jostle.load(path)

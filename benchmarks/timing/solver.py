@@ -5,7 +5,6 @@ import time
 import tracemalloc
 from collections.abc import Iterator
 from dataclasses import dataclass
-from unittest import mock
 
 import numpy as np
 
@@ -13,11 +12,11 @@ import jostle
 from benchmarks.timing.commands import PEERS, run_process
 from benchmarks.timing.inputs import Bench, denser, error_of
 from benchmarks.timing.rows import Row
-from jostle._retarget import contact
-from jostle._retarget.solver.frames import Frames
-from jostle._retarget.solver.step import solve_frames
+from jostle._retarget.solver.live import solve_live
 from jostle._rig.character import Character
+from jostle._rig.clip import cut, poses
 from jostle._rig.native.symbols import needed_symbols
+from jostle._rig.scene import played
 
 BODY = "makehuman_fat_male"
 TAKES = {
@@ -27,46 +26,42 @@ TAKES = {
     "sign_isl_thanks_fingers": {"fps": 30.0},
     "builtin:steeple": {"fps": 30.0},
 }
-"""At these rates the first pass solves every frame. Frames further apart make a harder step."""
+"""At 24 or 30 fps. Frames further apart make a harder step."""
+_LIVE_HZ = 90.0
+_AIMS_US = {"wrists": 30, "full": None}
 _FIRST = next(iter(TAKES))
-_REPEATS = 7
+_REPEATS, _CROWD_FRAMES = 7, 300
 _ALLOCATORS = ("alloc", "memalign", "mmap", "brk", "nrt", "heap")
 
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """A solver before its first frame, and the other arguments of `solve_frames` for each frame."""
+    """A stream, a take's poses to give it, and what the file mode makes of the same take."""
 
-    solver: np.ndarray
-    frames: list[list[object]]
+    stream: jostle.Stream
+    poses: list[jostle.Pose]
+    dt_s: float
     result: jostle.Retargeted
 
     def times_ms(self) -> np.ndarray:
-        solver, times = self.solver.copy(), np.empty(len(self.frames))
-        for frame, arguments in enumerate(self.frames):
+        self.stream.reset()
+        times = np.empty(len(self.poses))
+        for frame, pose in enumerate(self.poses):
             began = time.perf_counter()
-            solve_frames(solver, *arguments)
+            self.stream.step(pose, self.dt_s)
             times[frame] = time.perf_counter() - began
         return 1e3 * times
 
 
-def record(motion: Character, body: Character, **span: float) -> Steps:
-    """Listen in on a retarget's first pass, which has no look-ahead and so runs as if live."""
-    solvers, frames = [], []
-
-    def listener(solver: np.ndarray, dt_s: float, mode: int, block: Frames) -> None:
-        if not solvers:
-            solvers.extend([solver, solver.copy()])
-        if solver is solvers[0]:
-            for f in range(len(block.rotations)):
-                frames.append([dt_s, mode, Frames(*(a[f : f + 1].copy() for a in block))])
-        solve_frames(solver, dt_s, mode, block)
-
-    with mock.patch.object(contact, "solve_frames", listener):
-        result = jostle.retarget(motion, body, loop=False, **span)
-    if len(frames) != result.clip.frames:
-        raise RuntimeError(f"the first pass solved {len(frames)} of {result.clip.frames} frames")
-    return Steps(solvers[1], frames, result)
+def record(motion: Character, body: Character, quality: str = "full", **span: float) -> Steps:
+    clip = cut(played(motion), span.get("start", 0.0), span.get("end"), span.get("fps"))
+    every = poses(motion.skeleton, clip)
+    return Steps(
+        jostle.Stream(motion, body, quality=quality),
+        [every[frame] for frame in range(clip.frames)],
+        1 / clip.fps,
+        jostle.retarget(motion, body, loop=False, **span),
+    )
 
 
 def step(bench: Bench) -> Iterator[Row]:
@@ -85,10 +80,61 @@ def step(bench: Bench) -> Iterator[Row]:
         yield Row(f"{name}: median", float(np.median(times)), "ms", at_most=0.3, beside=beside)
 
 
+def tiers(bench: Bench) -> Iterator[Row]:
+    """A stream's step at 90 Hz in each quality tier, on one core, over all the takes"""
+    for quality, aim in _AIMS_US.items():
+        recorded = _live_takes(bench, quality)
+        runs = [[1e3 * steps.times_ms() for steps in recorded] for _ in range(_REPEATS)]
+        every = np.concatenate([times for run in runs for times in run])
+        beside = {"p99_us": float(np.percentile(every, 99)), "steps": len(every)}
+        for name, own in zip(TAKES, zip(*runs, strict=True), strict=True):
+            beside[name] = float(np.median(own))
+        yield Row(f"{quality}: median", float(np.median(every)), "µs", at_most=aim, beside=beside)
+
+
+def crowd(bench: Bench) -> Iterator[Row]:
+    """Characters held at 90 Hz on two threads: 99 calls in 100 fit in a frame"""
+    for quality, aim in (("full", 50), ("wrists", None)):
+        takes, streams = _live_takes(bench, quality), []
+        motions, body = [jostle.load(bench.motion(n)) for n in TAKES], jostle.load(bench.body(BODY))
+        held, beside, count = 0, {}, 20
+        while True:
+            for k in range(len(streams), count):
+                streams.append(jostle.Stream(motions[k % len(takes)], body, quality=quality))
+            times = _crowd_ms(streams, takes)
+            if np.percentile(times, 99) > 1e3 / _LIVE_HZ:
+                break
+            held, count = count, count + max(10, count // 50 * 10)
+            beside = {"median_ms": np.median(times), "p99_ms": np.percentile(times, 99)}
+        yield Row(f"{quality}: characters", held, at_least=aim, beside=beside)
+
+
+def _live_takes(bench: Bench, quality: str) -> list[Steps]:
+    body = jostle.load(bench.body(BODY))
+    return [
+        record(jostle.load(bench.motion(name)), body, quality, **span | {"fps": _LIVE_HZ})
+        for name, span in TAKES.items()
+    ]
+
+
+def _crowd_ms(streams: list[jostle.Stream], takes: list[Steps]) -> np.ndarray:
+    """Each character plays one of the takes, from a place of its own, to and fro."""
+    times = []
+    for frame in range(_CROWD_FRAMES + 1):
+        given = []
+        for k in range(len(streams)):
+            own = takes[k % len(takes)].poses
+            given.append(own[abs((frame + 97 * k) % (2 * len(own) - 2) - len(own) + 1)])
+        began = time.perf_counter()
+        jostle.step_all(streams, given, 1 / _LIVE_HZ, threads=2)
+        times.append(1e3 * (time.perf_counter() - began))
+    return np.array(times[1:])
+
+
 def allocation(bench: Bench) -> Iterator[Row]:
     """Memory taken by a step"""
     steps = record(jostle.load(bench.motion(_FIRST)), jostle.load(bench.body(BODY)))
-    entries = list(solve_frames._entries.values())
+    entries = list(solve_live._entries.values())
     if all(entries):
         called = sorted({name for entry in entries for name in needed_symbols(entry.code.image)})
         count = sum(any(word in name.lower() for word in _ALLOCATORS) for name in called)
@@ -97,15 +143,15 @@ def allocation(bench: Bench) -> Iterator[Row]:
     else:
         yield Row("allocators that its machine code can call", skipped="it runs through numba here")
 
-    solver, held = steps.solver.copy(), np.zeros(3, dtype=np.int64)
+    held = np.zeros(3, dtype=np.int64)
     tracemalloc.start()
     for lap in range(len(held)):  # the first lap fills Python's free lists
-        for arguments in steps.frames:
-            solve_frames(solver, *arguments)
+        for pose in steps.poses:
+            steps.stream.step(pose, steps.dt_s)
         held[lap] = tracemalloc.get_traced_memory()[0]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    kept = int(held[2] - held[1]) // len(steps.frames)
+    kept = int(held[2] - held[1]) // len(steps.poses)
     beside = {"python_call_peak_bytes": peak}
     yield Row("kept by each call from Python", kept, "bytes", at_most=0, beside=beside)
 
@@ -150,5 +196,5 @@ def _typical_ms(*recorded: Steps) -> np.ndarray:
 
 def _retarget_s(motion: Character, body: Character, **span: float) -> float:
     began = time.perf_counter()
-    jostle.retarget(motion, body, **span)
+    jostle.retarget(motion, body, loop=False, **span)
     return time.perf_counter() - began

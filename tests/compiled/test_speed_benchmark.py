@@ -6,7 +6,7 @@ import pytest
 import jostle
 from benchmarks.timing.inputs import denser, lengthened
 from benchmarks.timing.rows import Row
-from benchmarks.timing.solver import record, solve_frames
+from benchmarks.timing.solver import record
 
 
 def test_a_take_is_lengthened_forward_and_backward_without_its_first_frame():
@@ -25,17 +25,10 @@ def test_a_denser_body_has_the_same_shape():
     assert np.allclose(dense.weights.sum(axis=1), 1.0, atol=1e-5)
 
 
-def test_recorded_steps_replay_the_solver_frame_by_frame():
-    steps = record(jostle.load("builtin:clap"), jostle.load("builtin:heavy"), end=1.0, fps=30.0)
-    single, whole = steps.solver.copy(), steps.solver.copy()
-    dt_s, mode, first = steps.frames[0]
-    columns = zip(*(frames for _, _, frames in steps.frames), strict=True)
-    solve_frames(whole, dt_s, mode, first._make(map(np.concatenate, columns)))
-    for arguments in steps.frames:
-        solve_frames(single, *arguments)
-    assert len(steps.frames) == 31
-    assert not np.array_equal(single["copy"]["pose"]["at"], steps.solver["copy"]["pose"]["at"])
-    assert np.allclose(single["copy"]["pose"]["at"], whole["copy"]["pose"]["at"], atol=1e-6)
+def test_recorded_steps_play_the_span_that_the_file_mode_does():
+    steps = record(jostle.load("builtin:clap"), jostle.load("builtin:heavy"), end=1.24, fps=30.0)
+    assert len(steps.times_ms()) == steps.result.clip.frames == 38
+    assert ("left hand", "right hand") in steps.stream.touching
 
 
 def test_verdicts():

@@ -10,18 +10,19 @@ from jostle._retarget.contact import make_solver
 from jostle._retarget.direct import COPY
 from jostle._retarget.face import face_links
 from jostle._retarget.pairing import Pairing, pair
-from jostle._retarget.solver.live import INTAKE, STREAM, Buffers, solve_live
+from jostle._retarget.solver.intake import IDLE, INTAKE
+from jostle._retarget.solver.live import STREAM, Buffers, solve_live
 from jostle._retarget.solver.tuning import Tuning
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip, poses
 from jostle._rig.compiled import bound
-from jostle._rig.skeleton import Pose, lineage
+from jostle._rig.skeleton import Pose, lineage, subtree
 from jostle._rig.vec import Record
 
-FULL = Tuning(lag_s=0.1, coast_s=0.05)
-WRISTS = FULL._replace(iterations=1.0)
+FULL = Tuning(lag_s=0.3, coast_s=0.15)
+WRISTS = FULL._replace(iterations=1.0, height_range=0.09, place_range=0.07)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,7 @@ def streamer_for(
     solver["tuning"], solver["whole_hands"] = tuple(FULL if whole_hands else WRISTS), whole_hands
     face = face_links(character, performer)
     intake = _intake(first or pairing, face)
-    mended.rotations[intake["joint"]] = intake["idle"][:, 0]
+    mended.rotations[intake["joint"]] = intake["state"][:, IDLE]
     arrays = (
         (pose.rotations, pose.translations) for pose in (given, mended, performed, tracks, result)
     )
@@ -82,5 +83,11 @@ def _intake(pairing: Pairing, face: Record) -> Record:
             bend = quat.multiply(quat.inverse(frame), quat.multiply(bend, frame))
             idle[joint], relaxes[joint] = quat.multiply(idle[joint], bend), True
     intake = np.zeros(len(joints), INTAKE)
-    intake["joint"], intake["relaxes"], intake["idle"][:, 0] = joints, relaxes[joints], idle[joints]
+    intake["joint"], intake["relaxes"], intake["state"][:, IDLE] = (
+        joints,
+        relaxes[joints],
+        idle[joints],
+    )
+    arms = [subtree(body.skeleton, armature.joints[slots.UPPER_ARM + k]) for k in (0, slots.LIMB)]
+    intake["steadies"] = (arms[0] | arms[1])[joints]
     return intake

@@ -8,11 +8,12 @@ import numpy as np
 from jostle._body import armature as slots
 from jostle._retarget.direct import copy_frame
 from jostle._retarget.solver.freedoms import FREEDOMS
+from jostle._retarget.solver.intake import mend
 from jostle._retarget.solver.step import LIVE, step
 from jostle._retarget.tracks import read, write
 from jostle._rig.arrays import Floats
 from jostle._rig.compiled import realtime, routine
-from jostle._rig.vec import Quat, Record, length, multiply, normalised, put, quat, sub, vec
+from jostle._rig.vec import Record, length, multiply, normalised, put, quat, sub, vec
 
 STREAM = np.dtype(
     [
@@ -22,20 +23,7 @@ STREAM = np.dtype(
     align=True,
 )
 
-INTAKE = np.dtype(
-    [
-        ("joint", "i8"),
-        ("relaxes", "?"),  # a lost finger goes to `idle`; any other joint is held
-        ("idle", "f8", (1, 4)),
-        ("lost_s", "f8"),
-        ("back_s", "f8"),  # how much longer it is eased back in
-    ],
-    align=True,
-)
-
 _SHORTEST_S, _USUAL_S, _LONGEST_S = 1e-3, 1 / 60, 0.5
-_BLINK_S, _HELD_S, _RELAX_S, _RETURN_S = 0.05, 0.3, 0.25, 0.15
-_FURTHEST_M = 1e5
 # More than this far in a step, in body heights, is a cut and not a movement.
 _JUMP, _FASTEST = 0.2, 6.0
 
@@ -52,41 +40,6 @@ class Buffers(NamedTuple):
     """The character's."""
     result: tuple[Floats, Floats]
     """The character's joints."""
-
-
-@routine
-def _towards(a: Quat, b: Quat, share: float) -> Quat:
-    k = share if a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] >= 0.0 else -share
-    rest = 1.0 - share
-    return normalised(
-        (
-            rest * a[0] + k * b[0],
-            rest * a[1] + k * b[1],
-            rest * a[2] + k * b[2],
-            rest * a[3] + k * b[3],
-        )
-    )
-
-
-@routine
-def _mend(intake: Record, buffers: Buffers, dt_s: float, warm: bool) -> None:
-    (given_turns, given_places), (turns, places) = buffers.given, buffers.mended
-    for k in range(len(intake)):
-        row = intake[k]
-        turn, at = quat(given_turns, row.joint), vec(given_places, row.joint)
-        if abs(at[0]) + abs(at[1]) + abs(at[2]) < _FURTHEST_M:  # false for a NaN
-            put(places, row.joint, at)
-        if 1e-6 < turn[0] ** 2 + turn[1] ** 2 + turn[2] ** 2 + turn[3] ** 2 < 1e6:
-            row.back_s = (_RETURN_S if row.lost_s > _BLINK_S else row.back_s) if warm else 0.0
-            if row.back_s > dt_s:
-                turn = _towards(quat(turns, row.joint), normalised(turn), dt_s / row.back_s)
-            row.lost_s, row.back_s = 0.0, max(row.back_s - dt_s, 0.0)
-            put(turns, row.joint, turn)
-        else:
-            row.lost_s += dt_s
-            if row.relaxes and row.lost_s > _HELD_S:
-                held, share = normalised(quat(turns, row.joint)), min(dt_s / _RELAX_S, 1.0)
-                put(turns, row.joint, _towards(held, quat(row.idle, 0), share))
 
 
 @routine
@@ -140,7 +93,7 @@ def solve_live(
     """
     s, stream, copy = solvers[0], streams[0], solvers[0].copy
     dt_s = max(stream.dt_s, _SHORTEST_S) if math.isfinite(stream.dt_s) else _USUAL_S
-    _mend(intake, buffers, dt_s, s.warm)
+    mend(intake, buffers.given, buffers.mended, dt_s, s.warm and dt_s <= _LONGEST_S)
     rotations, translations = buffers.performed
     for k in range(len(bridges)):
         copy_frame(bridges[k], buffers.mended[0], buffers.mended[1], rotations, translations)
