@@ -39,7 +39,7 @@ _Names = Annotated[
 
 class _Region(Strict):
     name: str = Field(
-        pattern=r"^[\w-]{1,40}$", description="up to 40 letters, digits, hyphens and underscores"
+        pattern=r"^[\w-]{1,40}$", description="up to 40 letters, digits, - and _, with no spaces"
     )
     joint: str = Field(description="a role such as leftLowerLeg, or a joint's name")
     length_m: float = _number(0.001, 100, "metres")
