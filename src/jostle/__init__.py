@@ -11,6 +11,7 @@ from jostle._errors import FormatError, JostleError, JostleWarning, NotHumanoidE
 
 if _TYPE_CHECKING:
     from jostle._api import (
+        Calibration,
         Character,
         Clip,
         Pose,
@@ -19,6 +20,8 @@ if _TYPE_CHECKING:
         Scene,
         Stream,
         Touch,
+        Wrinkled,
+        calibrate,
         duet,
         load,
         load_scene,
@@ -27,10 +30,12 @@ if _TYPE_CHECKING:
         retarget_all,
         save,
         step_all,
+        wrinkle,
     )
 
 __version__ = "0.1.0"
 __all__ = [
+    "Calibration",
     "Character",
     "Clip",
     "FormatError",
@@ -43,6 +48,8 @@ __all__ = [
     "Scene",
     "Stream",
     "Touch",
+    "Wrinkled",
+    "calibrate",
     "duet",
     "load",
     "load_scene",
@@ -51,6 +58,7 @@ __all__ = [
     "retarget_all",
     "save",
     "step_all",
+    "wrinkle",
 ]
 
 

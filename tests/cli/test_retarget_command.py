@@ -105,4 +105,7 @@ def test_the_public_names_are_these():
     assert set(jostle.__all__) == {
         *("load", "retarget", "save", "Character", "Clip", "Retargeted", "Touch"),
         *("JostleError", "FormatError", "NotHumanoidError", "JostleWarning"),
+        *("retarget_all", "RetargetedClips", "load_scene", "Scene", "duet"),
+        *("Stream", "Pose", "pose_at", "step_all", "calibrate", "Calibration"),
+        *("wrinkle", "Wrinkled"),
     }

@@ -1,5 +1,6 @@
 """The public functions, and the values that they return."""
 
+from jostle._api.calibrating import calibrate
 from jostle._api.duet import duet
 from jostle._api.libraries import RetargetedClips, retarget_all
 from jostle._api.loading import BUILTIN, load
@@ -7,6 +8,8 @@ from jostle._api.retargeting import Retargeted, retarget
 from jostle._api.saving import save
 from jostle._api.scenes import load_scene
 from jostle._api.streaming import Stream, pose_at, step_all
+from jostle._api.wrinkles import Wrinkled, wrinkle
+from jostle._calibrate.result import Calibration
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
 from jostle._rig.scene import Scene
@@ -15,6 +18,7 @@ from jostle._rig.touch import Touch
 
 __all__ = [
     "BUILTIN",
+    "Calibration",
     "Character",
     "Clip",
     "Pose",
@@ -23,6 +27,8 @@ __all__ = [
     "Scene",
     "Stream",
     "Touch",
+    "Wrinkled",
+    "calibrate",
     "duet",
     "load",
     "load_scene",
@@ -31,4 +37,5 @@ __all__ = [
     "retarget_all",
     "save",
     "step_all",
+    "wrinkle",
 ]

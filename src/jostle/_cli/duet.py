@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from jostle._cli.clip_options import FpsOption, Method, MethodOption
+from jostle._cli.clip_report import clip_as_json, described, list_misses
 from jostle._cli.maps import share_out
-from jostle._cli.retarget import _as_json, _described, _list_misses
 from jostle._cli.terminal import progress, say
 from jostle._errors import JostleError
 
@@ -80,12 +80,12 @@ def duet_command(
     save(scene, output)
     clips = {name: played(member) for name, member in scene.cast.items()}
     if as_json:
-        cast = [{"name": name} | _as_json(scene.name, clip) for name, clip in clips.items()]
+        cast = [{"name": name} | clip_as_json(scene.name, clip) for name, clip in clips.items()]
         print(json.dumps({"output": str(output), "method": method.value, "cast": cast}))
         return
     for name, made in clips.items():
-        say(f"{output}: {_described(name, made)}")
-        _list_misses(made)
+        say(f"{output}: {described(name, made)}")
+        list_misses(made)
     met = any("partner" in touch.surface for made in clips.values() for touch in made.touches)
     if method == Method.CONTACT and not met and not gap_cm:
         say("the performers never touch each other; if they should, add --close-gaps")

@@ -15,16 +15,19 @@ import jostle
 from jostle._cli import push
 from jostle._cli.batch import batch_command
 from jostle._cli.body import body_command
+from jostle._cli.calibrate import calibrate_command
 from jostle._cli.check import check_command
 from jostle._cli.demo import demo_command
 from jostle._cli.duet import duet_command
 from jostle._cli.inspect import inspect_command
+from jostle._cli.live import live_command
 from jostle._cli.outside import reading_files
 from jostle._cli.plain import read_plainly
 from jostle._cli.render import render_command
 from jostle._cli.retarget import retarget_command
 from jostle._cli.terminal import say
 from jostle._cli.view import view_command
+from jostle._cli.wrinkle import wrinkle_command
 from jostle._rig.native import on_compile
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -32,6 +35,9 @@ app.command("demo")(demo_command)
 _retarget = app.command("retarget")(reading_files(retarget_command))
 app.command("duet")(reading_files(duet_command))
 app.command("batch")(reading_files(batch_command))
+app.command("live")(reading_files(live_command))
+app.command("calibrate")(reading_files(calibrate_command))
+app.command("wrinkle")(reading_files(wrinkle_command))
 app.command("check")(reading_files(check_command))
 app.command("inspect")(reading_files(inspect_command))
 app.command("view")(reading_files(view_command))

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -22,6 +21,7 @@ from jostle._cli.clip_options import (
     WrinklesOption,
     WrinkleSpecOption,
 )
+from jostle._cli.clip_report import clip_as_json, described, list_misses
 from jostle._cli.maps import share_out
 from jostle._cli.terminal import progress, say
 from jostle._cli.wrinkle import say_summary, summary
@@ -30,9 +30,6 @@ from jostle._errors import JostleError
 if TYPE_CHECKING:
     from jostle._api.libraries import RetargetedClips
     from jostle._api.retargeting import Retargeted
-    from jostle._rig.clip import Clip
-
-_MISSES_LISTED = 5
 
 
 def retarget_command(
@@ -141,49 +138,21 @@ def retarget_command(
     write(result)
     name = str(result.character.default_clip)
     if as_json:
-        print(json.dumps(head | _as_json(name, result.clip)))
+        print(json.dumps(head | clip_as_json(name, result.clip)))
     else:
-        say(f"{output}: clip {_described(name, result.clip)}")
-        _list_misses(result.clip)
+        say(f"{output}: clip {described(name, result.clip)}")
+        list_misses(result.clip)
 
 
 def _report_all(library: "RetargetedClips", head: dict[str, Any], as_json: bool) -> None:
     if as_json:
-        clips = [_as_json(name, clip) for name, clip in library.clips.items()]
+        clips = [clip_as_json(name, clip) for name, clip in library.clips.items()]
         failed = [{"clip": name, "error": error} for name, error in library.failed.items()]
         print(json.dumps({**head, "clips": clips, "failed": failed}))
     else:
         for name, clip in library.clips.items():
-            say(f"  {_described(name, clip)}")
+            say(f"  {described(name, clip)}")
         done = len(library.clips)
         say(f"{head['output']}: {done} of {done + len(library.failed)} clips")
     if library.failed:
         sys.exit(1)
-
-
-def _as_json(name: str, clip: "Clip") -> dict[str, object]:
-    return {
-        "clip": name,
-        "frames": clip.frames,
-        "fps": clip.fps,
-        "loops": "loop" in clip.labels,
-        "touches": [asdict(touch) for touch in clip.touches],
-    }
-
-
-def _described(name: str, clip: "Clip") -> str:
-    line = f"{name!r}, {clip.frames} frame{'s' * (clip.frames > 1)} at {clip.fps:g} fps"
-    if clip.touches:
-        line += f", {sum(touch.kept for touch in clip.touches)} of {len(clip.touches)} touches kept"
-    return line + ", loops" * ("loop" in clip.labels)
-
-
-def _list_misses(clip: "Clip") -> None:
-    missed = [touch for touch in clip.touches if not touch.kept]
-    for touch in sorted(missed, key=lambda touch: touch.start_s - touch.end_s)[:_MISSES_LISTED]:
-        say(
-            f"  {touch.start_s:.2f} to {touch.end_s:.2f} s: the {touch.limb} stays "
-            f"{100 * touch.miss_m:.0f} cm from the {touch.surface}"
-        )
-    if len(missed) > _MISSES_LISTED:
-        say(f"  and {len(missed) - _MISSES_LISTED} shorter ones; --json lists them all")
