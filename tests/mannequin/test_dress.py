@@ -121,3 +121,13 @@ def test_a_skeleton_that_is_no_humanoid_is_refused():
 )
 def test_real_skeletons(data, name):
     assert_fits(dress(load(data / "motions" / f"{name}.bvh")))
+
+
+def test_a_cartoons_skeleton_gets_a_big_head_and_not_a_long_neck():
+    usual = bare()
+    tall = replace(usual.humanoid, height_m=usual.humanoid.height_m + 0.6)
+    widths = []
+    for character in (usual, replace(usual, humanoid=tall)):
+        points = dress(character).meshes[0].positions
+        widths.append(np.ptp(points[points[:, 1] > AVERAGE.humanoid.height_m - 0.15, 0]))
+    assert widths[1] > 2.5 * widths[0]

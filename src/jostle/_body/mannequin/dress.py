@@ -63,7 +63,10 @@ def dress(
     lean = np.clip(world.translations[joints["head"], 2] - upright, -0.02 * size, 0.04 * size)
     crown = np.array([0.0, max(humanoid.height_m, shoulder[1] + 0.22 * size), upright + lean])
     room = (crown[1] - shoulder[1]) / ((shape.height_m - usual.shoulder[1]) * scale)
-    figure = Figure(shape, size, usual.head_size * scale * min(1.0, 1.05 * room), crown, limbs)
+    # A cartoon's head fills its room too, as far down as its head joint. A long neck stays one.
+    skull = (crown[1] - world.translations[joints["head"], 1]) / (crown[1] - shoulder[1])
+    growth = max(min(1.0, 1.05 * room), room * min(1.1, skull / 0.7))
+    figure = Figure(shape, size, usual.head_size * scale * growth, crown, limbs)
 
     above = lineage(character.skeleton, joints["head"])
     spine = above[1 : above.index(joints["hips"])][::-1]
