@@ -102,6 +102,7 @@ def test_a_replayed_tracker_is_recorded_over_loopback(capsys, tmp_path):
     )
     status, out, err = run(capsys, "-o", tmp_path / "me.json", "--json", *words)
     assert not status
+    assert "little of the trunk is touched" in err
     assert "1/13: Press your palms together" in err
     assert json.loads(out)["measures"]["waist"]["metres"] == pytest.approx(0.8, abs=0.06)
     assert jostle.load(tmp_path / "t.bvh").humanoid is not None

@@ -9,7 +9,7 @@ from jostle._body.likeness.frame import HAND_SHARE, Joints, hand_length_m, joint
 from jostle._body.likeness.gauges import MEASURES
 from jostle._body.likeness.model import Likeness, Model, model_of
 from jostle._body.likeness.usual import BELIEVABLE_H
-from jostle._calibrate.fit import TOUCH_H, Fitted, fit
+from jostle._calibrate.fit import TOUCH_H, Fitted, fit, is_sparse
 from jostle._calibrate.holds import Hold, holds_in
 from jostle._calibrate.result import Calibration, Held, Measure
 from jostle._calibrate.tape import GIRTHS, LENGTHS, check_tape, taped_joints
@@ -24,7 +24,6 @@ REPORTED = ("height", *GIRTHS, "hand")
 _PASSES = 2  # the second starts from a mannequin of the build that the first found
 _OTHER_SIZE = 0.06  # a skeleton whose height is this far from the tape's is not to scale
 _HAND_SPREAD_H = 0.005
-_FEW_PLACES = 5
 
 
 def from_tape(tape: Mapping[str, float]) -> Calibration:
@@ -59,10 +58,10 @@ def from_take(
                 "give tape measurements such as --waist"
             )
         warn(f"{take.name}: {cause}, so only its skeleton and the tape are used")
-    elif len(places) < _FEW_PLACES and not all(name in tape for name in GIRTHS[:3]):
+    elif is_sparse(places) and not all(name in tape for name in GIRTHS[:3]):
         warn(
-            f"{take.name}: few places are touched ({'; '.join(sorted(places))}), and a hand that "
-            "only paused may be among them; record the whole routine, or add tape measurements"
+            f"{take.name}: little of the trunk is touched, so its touches count for less and the "
+            "body is mostly assumed; record the whole routine, or add tape measurements"
         )
     return replace(result, _source=source_path(take))
 

@@ -1,10 +1,11 @@
 """The likeliest body on which the held palms lie."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from jostle._body.likeness.flesh import LEVELS
 from jostle._body.likeness.gauges import MEASURES, readings
 from jostle._body.likeness.model import Model, measure_rows
 from jostle._calibrate.holds import Hold
@@ -27,6 +28,10 @@ TOUCH_H = 0.007
 standard deviation, in body heights."""
 
 _PALMS_SHARE = 0.5  # of that, between two palms, where no trunk's shape is in doubt
+# So many times as far off are the touches of a take that is not the routine: those that hover,
+# and those that are buried, as hands in ordinary mocap often are.
+_CASUAL, _SUNK = 4.0, 16.0
+_FEW_PLACES = 5
 _STEPS = 5
 _STRAY = 3.0  # standard deviations from where the other touches put the skin
 _SAME_PLACE_H = 0.03
@@ -52,6 +57,11 @@ class Fitted:
     """(contacts,): false where the others contradict it."""
 
 
+def is_sparse(places: Iterable[str]) -> bool:
+    """Whether too little of the trunk is touched for the touches to check one another."""
+    return len({place for place in places if place.startswith(tuple(LEVELS))}) < _FEW_PLACES
+
+
 def contacts_of(model: Model, holds: Sequence[Hold], amounts: Floats) -> list[Contact]:
     """The holds that may be a palm on the body, or on the other palm."""
     flesh, contacts = model.flesh, []
@@ -73,8 +83,9 @@ def fit(model: Model, holds: Sequence[Hold], known_m: Mapping[str, float]) -> Fi
         errors, slopes = measure_rows(model, amounts, known_m)
         amounts = amounts - np.linalg.lstsq(slopes, errors, rcond=None)[0]
     contacts = contacts_of(model, holds, amounts)
-    slack_m = TOUCH_H * humanoid_of(flesh.body).height_m * np.sqrt(_repeats(model, contacts))
-    slack_m[[each.place == PALMS for each in contacts]] *= _PALMS_SHARE
+    usual_m = TOUCH_H * humanoid_of(flesh.body).height_m * np.sqrt(_repeats(model, contacts))
+    usual_m[[each.place == PALMS for each in contacts]] *= _PALMS_SHARE
+    sparse = is_sparse(each.place for each in contacts)
     for step in range(_STEPS + 1):
         points = flesh.points(amounts)
         normals = flesh.normals(points)
@@ -84,6 +95,7 @@ def fit(model: Model, holds: Sequence[Hold], known_m: Mapping[str, float]) -> Fi
             for gauge in [palm_gap if each.place == PALMS else gap_of]
         ]
         gaps_m = np.array([gap.metres for gap in gaps])
+        slack_m = usual_m * (np.where(gaps_m < 0.0, _SUNK, _CASUAL) if sparse else 1.0)
         pulls = np.reshape([gap.slopes for gap in gaps], (-1, len(amounts))) / slack_m[:, None]
         errors, slopes = measure_rows(model, amounts, known_m)
         change, used, covariance = _agreed(errors, slopes, gaps_m / slack_m, pulls)

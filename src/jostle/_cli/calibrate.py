@@ -130,7 +130,7 @@ def _table(result: "Calibration") -> list[str]:
         label = name.replace("_", " ")
         lines.append(f"{label:<10}{100 * measure.metres:6.1f} cm  {spread:<9} {measure.basis}{why}")
     if used := [abs(held.gap_m) for held in result.holds if held.used]:
-        lines.append(f"{len(used)} holds used, at most {100 * max(used):.1f} cm from the skin")
+        lines.append(f"holds used: {len(used)}, at most {100 * max(used):.1f} cm from the skin")
     lines += [
         f"left out: {held.hand} hand at {held.start_s:.1f} s ({held.place}), "
         f"{100 * abs(held.gap_m):.0f} cm {'off' if held.gap_m > 0 else 'inside'} the skin"

@@ -27,7 +27,8 @@ def sniff(path: Path) -> Literal["BVH", "glTF", "FBX", "C3D", "body"]:
     text = head.decode(wide_encoding(head) or "latin-1", "replace").removeprefix("ï»¿").lstrip()
     if not text:
         raise FormatError(f"{path.name}: it is empty; export or download it again")
-    if text.startswith("{") and re.search(rf'"format"\s*:\s*"{BODY_MARK}"', text):
+    is_json = text.startswith("{") or path.suffix.lower() == ".json"
+    if is_json and re.search(rf'"format"\s*:\s*"{BODY_MARK}"', text):
         return "body"
     if re.match(r'glTF|\{\s*(?:["}]|\Z)', text):
         return "glTF"
