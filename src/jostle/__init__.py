@@ -12,6 +12,7 @@ from jostle._errors import FormatError, JostleError, JostleWarning, NotHumanoidE
 if _TYPE_CHECKING:
     from jostle._api import (
         Calibration,
+        Camera,
         Character,
         Clip,
         Pose,
@@ -36,6 +37,7 @@ if _TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Calibration",
+    "Camera",
     "Character",
     "Clip",
     "FormatError",

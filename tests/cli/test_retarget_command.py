@@ -107,5 +107,5 @@ def test_the_public_names_are_these():
         *("JostleError", "FormatError", "NotHumanoidError", "JostleWarning"),
         *("retarget_all", "RetargetedClips", "load_scene", "Scene", "duet"),
         *("Stream", "Pose", "pose_at", "step_all", "calibrate", "Calibration"),
-        *("wrinkle", "Wrinkled"),
+        *("wrinkle", "Wrinkled", "Camera"),
     }

@@ -15,10 +15,12 @@ from jostle._rig.clip import Clip
 from jostle._rig.scene import Scene
 from jostle._rig.skeleton import Pose
 from jostle._rig.touch import Touch
+from jostle._wrinkles.camera import Camera
 
 __all__ = [
     "BUILTIN",
     "Calibration",
+    "Camera",
     "Character",
     "Clip",
     "Pose",

@@ -21,7 +21,7 @@ from jostle._rig.compiled import bound
 from jostle._rig.skeleton import Pose, lineage, subtree
 from jostle._rig.vec import Record
 
-FULL = Tuning(lag_s=0.3, coast_s=0.15)
+FULL = Tuning(lag_s=0.35, coast_s=0.1)
 WRISTS = FULL._replace(iterations=1.0, height_range=0.09, place_range=0.07)
 
 
