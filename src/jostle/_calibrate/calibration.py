@@ -23,6 +23,7 @@ REPORTED = ("height", *GIRTHS, "hand")
 
 _PASSES = 2  # the second starts from a mannequin of the build that the first found
 _OTHER_SIZE = 0.06  # a skeleton whose height is this far from the tape's is not to scale
+_SHOULDERS_H = 0.84  # the highest that they can be
 _HAND_SPREAD_H = 0.005
 
 
@@ -35,7 +36,9 @@ def from_take(
     take: Character, clip: Clip, tape: Mapping[str, float], progress: Callable[[float], None]
 ) -> Calibration:
     """Only the take's skeleton and its motion are looked at, never its meshes."""
-    joints, height_m = joints_of(take), humanoid_of(take).height_m
+    joints = joints_of(take)
+    # A head joint low in the neck makes a bare skeleton seem too short to have a head.
+    height_m = max(humanoid_of(take).height_m, float(joints["leftUpperArm"].at_m[1]) / _SHOULDERS_H)
     check_tape(tape, height_m)
     if unused := [name for name in LENGTHS if name in tape]:
         warn(f"{take.name}: its skeleton gives the limbs' lengths, so {unused[0]} is not used")
