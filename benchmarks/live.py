@@ -254,8 +254,10 @@ def soak(options: argparse.Namespace) -> Iterator[Row]:
             seconds = time.perf_counter() - start_s
     clean = renderer.ends_m(list(shown[lap : 2 * lap].astype(float)))
     laps = [shown[k : k + lap].astype(float) for k in range(2 * lap, len(shown), lap)]
-    errors = [renderer.ends_m(list(each)) - clean[: len(each)] for each in laps]
-    errors_cm = 100 * np.linalg.norm(np.concatenate(errors), axis=-1).max(axis=1)
+    ends = np.concatenate([renderer.ends_m(list(each)) for each in laps])
+    # (lags, frames). A busy machine shows a sound pose late, which the first row counts as wrong.
+    lagged = (clean[(np.arange(frames) - lag) % lap] for lag in range(HZ // 2))
+    errors_cm = np.array([100 * np.linalg.norm(ends - at, axis=-1).max(axis=1) for at in lagged])
     lengths_m = np.linalg.norm(shown[lap:, 1:ROOT, :3], axis=-1)
 
     counts = {key: link.summary.get(key) for key in ("malformed", "partial", "late", "skipped")}
@@ -269,9 +271,10 @@ def soak(options: argparse.Namespace) -> Iterator[Row]:
     )
     yield Row("malformed messages sent on", renderer.faults, at_most=0)
     yield Row("change in any bone's length", 1e3 * float(np.ptp(lengths_m, axis=0).max()), "mm", 1)
-    median, p99, worst = np.quantile(errors_cm, [0.5, 0.99, 1]).tolist()
-    what = "hands, feet and head from the clean lap: 99th percentile"
-    yield Row(what, p99, "cm", 5, beside={"median_cm": median, "worst_cm": worst})
+    for what, errors in (("the same frame", errors_cm[0]), ("the last 0.5 s", errors_cm.min(0))):
+        median, p99, worst = np.quantile(errors, [0.5, 0.99, 1]).tolist()
+        beside = {"median_cm": median, "worst_cm": worst}
+        yield Row(f"hands, feet, head from {what}, sent clean: p99", p99, "cm", 5, beside=beside)
     if inside := link.summary.get("latency_ms"):
         yield Row("latency by its own clock: median", inside["median"], "ms", beside=inside)
 
