@@ -33,7 +33,7 @@ _LEAST_LEVEL, _BRISK_M_S = 0.5, 1.2
 _STANDS_OUT, _RESTLESS_M_S2 = 0.6, 1.5
 _BESIDE_H, _AHEAD_H, _CONTROL_M = 0.2, 0.35, 1.0
 _HANDS_JOINED_H, _TOUCHING_H = 0.11, 0.05
-_COASTING_S, _IN_LINE_H = 0.25, 0.015
+_COASTING_S, _IN_LINE_H, _ON_THE_MOVE_M_S = 0.25, 0.015, 0.5
 _SHORT_H, _NEAREST_H, _LANDED_H = 0.012, 0.015, 0.003
 _PASSED_ON = 0.7
 """The share of the hand's speed that a target is taken to gain, where no level is known."""
@@ -230,6 +230,8 @@ def _landed(pusher: Character, target: Character, push: Push) -> Thrust:
     A target that leaves first is held where it was, since the hand was making for that place.
     """
     thrust, height_m = push.thrust, humanoid_of(target).height_m
+    if push.reaction.before_m_s > _ON_THE_MOVE_M_S:
+        return thrust  # a hand that keeps pace with a walker has no plain moment of landing
     times_s = thrust.start_s + SETTLING_S + np.arange(round(_COASTING_S * 60)) / 60
     way = direction_vector(thrust.heading_deg)
     hands = skin_points(pusher, played(pusher), thrust.side)(times_s)
