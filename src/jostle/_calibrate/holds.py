@@ -13,6 +13,7 @@ from jostle._rig import quat
 from jostle._rig.arrays import Bools, Floats
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip, cut, poses
+from jostle._rig.series import runs_of
 from jostle._rig.skeleton import Pose, forward_kinematics
 
 _FPS = 30.0
@@ -99,9 +100,8 @@ def _drift_m(points: Floats, window: int) -> Floats:
 
 
 def _runs(still: Bools, fps: float) -> list[tuple[int, int]]:
-    edges = np.flatnonzero(np.diff(still, prepend=False, append=False))
     runs: list[tuple[int, int]] = []
-    for first, end in edges.reshape(-1, 2).tolist():
+    for first, end in runs_of(still):
         if end - first >= _SHORTEST_S * fps:
             pieces = int(np.ceil((end - first) / (_LONGEST_S * fps)))
             cuts = np.linspace(first, end, pieces + 1).astype(int).tolist()

@@ -6,6 +6,7 @@ from jostle._body.parts import Part
 from jostle._body.proxy.layout import NECK, TORSO
 from jostle._retarget.solver.state import FLOOR
 from jostle._rig.arrays import Floats, Ints
+from jostle._rig.series import runs_of
 from jostle._rig.touch import Touch
 
 LIMBS = ("left hand", "right hand")
@@ -61,7 +62,7 @@ def touching_now(gaps: Floats) -> tuple[tuple[str, str], ...]:
 
 def _spans(gaps: Floats, fewest: float) -> list[Ints]:
     """The touching frames of each approach that has enough of them."""
-    edges = np.flatnonzero(np.diff(gaps < _LEFT, prepend=False, append=False)).reshape(-1, 2)
+    edges = runs_of(gaps < _LEFT)
     spans = [first + np.flatnonzero(gaps[first:last] < _TOUCHING) for first, last in edges]
     # A single frame at either end is the tail of something that the clip does not show.
     ends = ([0], [len(gaps) - 1]) if len(gaps) > 1 else ()

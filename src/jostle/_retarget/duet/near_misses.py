@@ -11,6 +11,7 @@ from jostle._body import armature as slots
 from jostle._body.proxy import layout
 from jostle._retarget.duet.balls import Balls, between, frame_blocks
 from jostle._rig.arrays import Bools, Floats, Ints
+from jostle._rig.series import runs_of
 
 # Body heights.
 _HELD_OUT = 0.14  # from where the hand would hang
@@ -73,8 +74,7 @@ def _say(gaps: Floats) -> Floats:
 
 
 def _runs(flags: Bools) -> list[Ints]:
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
-    return [np.arange(first, last) for first, last in edges]
+    return [np.arange(first, last) for first, last in runs_of(flags)]
 
 
 def _closed(gaps: Floats, span: Ints) -> Floats:
