@@ -1,3 +1,5 @@
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# WebGL in software, so that the pictures are the same with or without a GPU.
+_FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"]
 
 
 @pytest.fixture(scope="session")
@@ -15,3 +20,21 @@ def data():
     if not DATA.is_dir():
         pytest.skip("the real files in ../shared/data are absent")
     return DATA
+
+
+def _without_browser(reason):
+    (pytest.fail if os.environ.get("JOSTLE_REQUIRE_BROWSER") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = [os.environ["JOSTLE_BROWSER"]] if os.environ.get("JOSTLE_BROWSER") else _BROWSERS
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        _without_browser("no Chromium: put it on PATH, or name it in JOSTLE_BROWSER")
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        _without_browser("playwright is not installed; it comes with the dev extra")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=_FLAGS)

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 PRINTS = {
     "first_retarget.py": r"hand on torso, kept: True",
     "clip_library.py": r"clips: clap, head_scratch, walk",
-    "stage_a_push.py": r"pusher and target, \d\.\d s",
+    "stage_a_push.py": r"reaction is -?\d ms late; 8\d% accept",
     "wrinkle_a_walk.py": r"wrinkle_left_knee_back: 0\.\d\d",
     "edit_a_touch.py": r"kept: the hands are 0\.\d cm apart\n.*ignored: the hands are [1-9]",
 }

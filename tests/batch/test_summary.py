@@ -12,7 +12,6 @@ from jostle._batch.tables import csv_text, write_summary
 from jostle._formats.folders import Found
 from jostle._rig.touch import Touch
 from tests.support.bodies import builtin, clip_of
-from tests.viewer.conftest import browser  # noqa: F401
 
 MARKUP = "</script><b id=bold>/* script */.bvh"
 
@@ -66,7 +65,7 @@ def test_no_cell_is_a_formula(name, delimiter):
     assert not any(cell.strip().startswith(tuple("=+-@")) for cell in cells)
 
 
-def test_the_page_shows_names_as_text_filters_and_asks_for_nothing(browser):  # noqa: F811
+def test_the_page_shows_names_as_text_filters_and_asks_for_nothing(browser):
     many = {f"fine {number}": Outcome((ClipResult("take"),)) for number in range(500)}
     write_summary(summary_of({**many, "far": missing(1, 0.2), "x": Outcome(error=MARKUP)}))
     page, heard = browser.new_page(), []
