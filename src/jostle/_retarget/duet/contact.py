@@ -18,13 +18,25 @@ from jostle._retarget.pairing import Pairing, copied
 from jostle._retarget.solver.state import CLASP, FAR, FLOOR
 from jostle._retarget.solver.step import GUIDED, LIVE
 from jostle._retarget.solver.together import solve_together
+from jostle._retarget.solver.tuning import Tuning
 from jostle._retarget.touches import touches_in
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.clip import Clip
 from jostle._rig.vec import Record
 
-_DRAFTS = 3
+_DRAFTS = 4
+# Unlike partners need large corrections that come and go quickly. So a touch is heeded from further
+# off, and is stiffer but pulls no harder, which keeps smoothing from cutting its corners.
+_TUNED = Tuning(
+    height_range=0.2,
+    touch_range=0.06,
+    touch_weight=300.0,
+    touch_give=0.002,
+    clearance_weight=1500.0,
+    arm_steady_s=0.1,
+    guide_weight=1.5,
+)
 _COST = 3.0  # of a frame of two bodies against a frame of one, for reporting progress
 _LENGTHS = ("probe_offset", "probe_radius", "extent", "hand_length")
 
@@ -76,6 +88,7 @@ def keep_contacts_together(
     gaps = np.zeros((*pins.shape, 2), np.float32)
 
     solvers = np.concatenate([contact.make_solver(pairing) for pairing in pairings])
+    solvers["tuning"] = tuple(_TUNED)
     advance = contact.meter(_COST * _DRAFTS * len(rows), 2 * clip.frames, progress)
     guides: list[Floats | None] = [None, None]
     for number in range(_DRAFTS):
@@ -90,7 +103,7 @@ def keep_contacts_together(
                 (pins[0, block], pins[1, block]),
                 (gaps[0, block], gaps[1, block]),
             )
-        smooth = [smoothed(d.corrections, d.stiffness, couple.fps, contact.TUNED) for d in drafts]
+        smooth = [smoothed(d.corrections, d.stiffness, couple.fps, _TUNED) for d in drafts]
         guides = [*smooth]
         for who, draft in enumerate(drafts):
             if number == 0 and pairings[who].guessed_body:

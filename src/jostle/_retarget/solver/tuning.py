@@ -34,10 +34,10 @@ class Tuning(NamedTuple):
     # With a partner.
     partner_give: float = 3.0
     """A partner's size can put a touch much further off, so the gives are this many times more."""
-    partner_clearance_weight: float = 40.0
+    partner_clearance_weight: float = 70.0
     partner_room: float = 0.004
     """Kept between the two trunks, and their legs."""
-    lean_weight: float = 6.0
+    lean_weight: float = 12.0
     """Of the trunk bringing a shoulder within reach of the partner."""
     # Continuity.
     lag_s: float = 0.05
