@@ -158,6 +158,12 @@ def test_a_real_tug_of_war_holds(data, tmp_path):
     assert penetrating <= 0.03
 
 
+def test_a_real_handshake_meets_from_bare_files_with_no_option(data):
+    take = jostle.load_scene(*sorted((data / "motions").glob("cmu_1[89]_01_handshake_*")))
+    met = meeting(jostle.duet(take, [builtin("thin"), builtin("child")]), None)
+    assert met.touched[18:33, 0, 1, Part.RIGHT_HAND].all()
+
+
 def test_a_real_high_five_meets_from_bare_files_once_gaps_are_closed(data):
     take = jostle.load_scene(*sorted((data / "motions").glob("cmu_2[01]_11_*")))
     cast = [builtin("heavy"), builtin("child")]

@@ -37,6 +37,7 @@ _TUNED = Tuning(
     arm_steady_s=0.1,
     guide_weight=1.5,
 )
+_GUESSED_REACH = 0.07  # body heights by which two bare skeletons' guessed hands may fall short
 _COST = 3.0  # of a frame of two bodies against a frame of one, for reporting progress
 _LENGTHS = ("probe_offset", "probe_radius", "extent", "hand_length")
 
@@ -76,6 +77,9 @@ def keep_contacts_together(
     closing: Floats = np.zeros((len(rows), 2, 2, PARTS))
     if close_m > 0.0:
         closing = near_misses(couple.performers, close_m)
+    elif any(pairing.guessed_body for pairing in pairings):
+        hands, within_m = [HAND, HAND + SIDE], _GUESSED_REACH * couple.performers[0].height_m
+        closing[..., hands] = near_misses(couple.performers, within_m)[..., hands]
     plan = plan_spacing(couple, closing)
     heights = [pairing.character.armature.height_m for pairing in pairings]
     shifts = [
