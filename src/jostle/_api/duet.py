@@ -1,12 +1,11 @@
 """A take of two people onto two characters."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from jostle._api.retargeting import check_bodies, check_fps, check_gap, check_span
+from jostle._api.retargeting import check_bodies, check_fps, check_gap, check_method, check_span
 from jostle._errors import JostleError
 from jostle._retarget.face import with_face
 from jostle._retarget.pairing import Pairing, pair
@@ -88,7 +87,7 @@ def _spans(
     alike = [
         c if (c.fps, c.frames) == (rate, len(times_s)) else sample(c, times_s, rate) for c in clips
     ]
-    return [replace(cut(clip, start, end, fps), touches=()) for clip in alike]
+    return [cut(clip, start, end, fps) for clip in alike]
 
 
 def _short_name(character: Character) -> str:
@@ -104,8 +103,7 @@ def _check(
 ) -> None:
     if not isinstance(take, Scene):
         raise TypeError(f"duet takes a Scene, not a {type(take).__name__}; use jostle.load_scene")
-    if method not in ("contact", "direct"):
-        raise JostleError(f"there is no method {method!r}; use contact or direct")
+    check_method(method)
     if method == "direct" and (close_gaps_m or source_bodies is not None):
         raise JostleError(
             "--close-gaps and --source-body are about touches, which a rotation copy does not "

@@ -131,8 +131,7 @@ def check_arguments(
     root_motion: str,
 ) -> None:
     """Raise whatever is wrong regardless of the clip."""
-    if method not in ("contact", "direct"):
-        raise JostleError(f"there is no method {method!r}; use contact or direct")
+    check_method(method)
     if method == "direct" and (edits is not None or source_body is not None):
         raise JostleError(
             "--edits and --source-body are about touches, which a rotation copy does not look "
@@ -202,6 +201,11 @@ def check_span(motion: Character, clip: Clip, start: float, end: float | None) -
         )
     if end is not None and (math.isnan(end) or end <= start):
         raise JostleError(f"{motion.name}: --end {end:g} is not after --start {start:g}; raise it")
+
+
+def check_method(method: str) -> None:
+    if method not in ("contact", "direct"):
+        raise JostleError(f"there is no method {method!r}; use contact or direct")
 
 
 def check_bodies(caller: str, *bodies: Character) -> None:

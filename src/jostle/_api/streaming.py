@@ -12,6 +12,7 @@ from jostle._api.retargeting import check_bodies, check_gap
 from jostle._errors import JostleError
 from jostle._rig.character import Character, clip_name, humanoid_of
 from jostle._rig.clip import poses, sample
+from jostle._rig.scene import played
 from jostle._rig.skeleton import Pose
 
 _MOST_THREADS = 64
@@ -134,11 +135,8 @@ def pose_at(character: Character, time_s: float, *, clip: str | None = None) -> 
     """A character's pose at a time in a clip, which holds its ends. With no clips, its rest."""
     if not np.isfinite(time_s):
         raise JostleError(f"{character.name}: {time_s} is not a time; give seconds into the clip")
-    if clip is None and not len(character.clips):
-        rest = character.skeleton.rest
-        return Pose(rest.translations.copy(), rest.rotations.copy())
-    played = character.clips[clip_name(character, clip)]
-    return poses(character.skeleton, sample(played, np.array([time_s]), played.fps))[0]
+    own = played(character) if clip is None else character.clips[clip_name(character, clip)]
+    return poses(character.skeleton, sample(own, np.array([time_s]), own.fps))[0]
 
 
 @cache

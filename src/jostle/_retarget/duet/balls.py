@@ -43,7 +43,7 @@ class Balls:
         return np.flatnonzero(self.parts == layout.HAND + layout.SIDE * side)
 
 
-def balls_of(fit: Fit, clip: Clip, rows: Ints, floor_m: float = 0.0) -> Balls:
+def balls_of(fit: Fit, clip: Clip, rows: Ints) -> Balls:
     """The body in some frames of a clip."""
     armature, skeleton = fit.armature, fit.body.skeleton
     carriers, spheres, parts = _at_rest(fit)
@@ -53,7 +53,7 @@ def balls_of(fit: Fit, clip: Clip, rows: Ints, floor_m: float = 0.0) -> Balls:
     centres, places = [], []
     for block in frame_blocks(len(rows)):
         world = forward_kinematics(skeleton, poses(skeleton, clip, rows[block]))
-        at = world.translations - (0.0, floor_m, 0.0)
+        at = world.translations
         centres.append(at[:, joints] + quat.rotate(world.rotations[:, joints], offsets))
         places.append(at[:, armature.joints[: slots.FINGERS]])
     arm = bone_span(armature, slots.UPPER_ARM) + 0.5 * fit.proxy["hand_length"]

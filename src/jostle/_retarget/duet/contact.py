@@ -42,7 +42,7 @@ _COST = 3.0  # of a frame of two bodies against a frame of one, for reporting pr
 _LENGTHS = ("probe_offset", "probe_radius", "extent", "hand_length")
 
 Pairings = tuple[Pairing, Pairing]
-"""With skins, and with clips of one rate and length."""
+"""With skins, a floor at y = 0, and clips of one rate and length."""
 
 
 def copied_together(pairings: Pairings, *, fixed: bool = False) -> list[Clip]:
@@ -126,8 +126,7 @@ def keep_contacts_together(
 def _couple(pairings: Pairings, copies: list[Clip], rows: Ints, every: int) -> Couple:
     performers, characters, legs = [], [], []
     for pairing, copy in zip(pairings, copies, strict=True):
-        floor_m = float(pairing.copy[0]["reader"]["floor_m"])
-        performers.append(balls_of(pairing.performer, pairing.clip, rows, floor_m))
+        performers.append(balls_of(pairing.performer, pairing.clip, rows))
         characters.append(balls_of(pairing.character, copy, rows))
         bodies = pairing.character.armature, pairing.performer.armature
         ours, theirs = (bone_span(body, slots.THIGH) * body.height_m for body in bodies)
