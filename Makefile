@@ -39,7 +39,7 @@ lock: .venv/pyvenv.cfg
 	$(PYTHON) -m venv .venv
 
 .venv/installed: .venv/pyvenv.cfg $(SOURCES)
-	$(INSTALL) .
+	$(INSTALL) ".[pucks,study]"
 	touch $@
 
 .venv/installed-dev: .venv/pyvenv.cfg $(SOURCES)

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import jostle
-from jostle._cli import push
+from jostle._cli import agents, pucks, push, study
 from jostle._cli.batch import batch_command
 from jostle._cli.body import body_command
 from jostle._cli.calibrate import calibrate_command
@@ -44,6 +44,9 @@ app.command("view")(reading_files(view_command))
 app.command("render")(reading_files(render_command))
 app.command("body")(body_command)
 app.add_typer(push.app, name="push")
+app.add_typer(agents.app, name="agents")
+app.add_typer(pucks.app, name="pucks")
+app.add_typer(study.app, name="study")
 
 
 def _show_version(asked: bool) -> None:

@@ -1,0 +1,1 @@
+"""Staged actions, confidence and appraisal. It needs no 3D code."""

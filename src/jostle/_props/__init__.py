@@ -1,0 +1,1 @@
+"""Built-in props: simple shapes, and the things made of them."""

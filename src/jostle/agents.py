@@ -1,0 +1,1 @@
+"""Characters that show intent and feel the outcome."""
