@@ -1,0 +1,128 @@
+"""The `analysis` and `observers` sections of a design file."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import BeforeValidator, Field
+
+from jostle._formats.authored import Strict
+
+Names: TypeAlias = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    Field(description="a name, or a list of names"),
+]
+Where: TypeAlias = Annotated[
+    dict[str, Names], Field(description="factors with their levels, such as {level: [1, 2]}")
+]
+
+
+class Exclude(Strict):
+    incomplete: bool = Field(True, description="true or false")
+    failed_checks_over: int = Field(0, ge=0, description="the attention checks that one may fail")
+    dropped_frames_over: float = Field(0.1, ge=0, le=1, description="a share from 0 to 1")
+    faster_than_ms: float = Field(0, ge=0, description="milliseconds, or 0 for no limit")
+
+
+class Derived(Strict):
+    """A factor made from others. A level counts as its number, or else as its place from 1."""
+
+    of: Names = Field(description="one factor, or two for the first minus the second")
+    take: Literal["size", "sign", "groups"] = Field(description="size, sign or groups")
+    names: tuple[str, str, str] = Field(
+        ("negative", "zero", "positive"), description="three names: below, at and above zero"
+    )
+    groups: dict[str, Names] = Field({}, description="new levels, each with the old ones it holds")
+
+
+class Test(Strict):
+    __test__ = False
+
+    kind: Literal["anova", "psychometric", "ranks", "t"] = Field(
+        description="anova, psychometric, ranks or t"
+    )
+    title: str | None = None
+    questions: Names = ()
+    factors: Names = ()
+    """What is compared. A psychometric curve runs along the first, and there is one curve for
+    each level of the others."""
+    where: Where = {}
+    each: Names = ()
+    """The test is run apart for each level of these."""
+    lowest_of: str | None = None
+    """In each cell, only the level of this factor with the lowest mean is kept."""
+    post_hoc: Literal["newman-keuls", "holm"] = Field(
+        "newman-keuls", description="newman-keuls or holm"
+    )
+    higher: str | None = None
+    """For `t`: the level expected to score higher, which adds a one-sided test."""
+    expect: Names = ()
+    """For `study power`: the effects that the study must find, such as `A:B`."""
+    precision: float | None = Field(None, gt=0, description="half the width of an interval")
+    """For `study power`: how closely each threshold must be known."""
+
+
+class ModelTable(Strict):
+    """How one table of the model file is measured."""
+
+    table: Literal[
+        "push.timing",
+        "push.force",
+        "push.angle",
+        "wrinkles.angle",
+        "wrinkles.speed",
+        "wrinkles.brightness",
+        "wrinkles.contrast",
+    ]
+    question: str | None = None
+    along: str
+    at: dict[str, float] = Field({}, description="a number for each level, such as {side: 90}")
+    where: Where = {}
+    without_contact: Where = {}
+    gain: Where = {}
+    """For wrinkles: the trials that have them. The others are what they are compared with."""
+
+
+class Analysis(Strict):
+    alpha: float = Field(0.05, gt=0, le=0.5, description="a significance level such as 0.05")
+    exclude: Exclude = Exclude()
+    derived: dict[str, Derived] = {}
+    tests: tuple[Test, ...] = ()
+    model: tuple[ModelTable, ...] = ()
+
+
+class Falloff(Strict):
+    """Yes falls as 1 / (1 + exp((x - half) / width)). A negative width makes it rise."""
+
+    along: str
+    half: float
+    width: float
+
+
+class Shift(Strict):
+    when: Where = {}
+    add: float = 0.0
+    """In points of a scale, or in log odds for yes or no, a choice and a ranking."""
+    half: float = 0.0
+    """Added to the curve's half-way point."""
+    option: str | None = None
+    """For a choice: the option that gains."""
+
+
+class Tendency(Strict):
+    """How observers answer some questions."""
+
+    questions: Names = ()
+    mean: float | None = None
+    """A point on the scale, or the share of yes. By default the middle."""
+    curve: Falloff | None = None
+    shifts: tuple[Shift, ...] = ()
+
+
+class Observers(Strict):
+    """Assumptions, all of them. Spreads are standard deviations, in units of a trial's noise."""
+
+    noise: float = Field(0.2, gt=0, le=2, description="a share of the scale's range, such as 0.2")
+    spread: float = Field(0.4, ge=0, le=10, description="a number from 0 to 10")
+    effect_spread: float = Field(0.3, ge=0, le=10, description="a share of each effect")
+    lapses: float = Field(0.03, ge=0, le=1, description="a share of trials, from 0 to 1")
+    answers: tuple[Tendency, ...] = ()
