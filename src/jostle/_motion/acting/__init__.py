@@ -1,0 +1,1 @@
+"""Timed cues, acted out by any humanoid: `cues` go into `engine`, and a `performance` comes out."""
