@@ -107,6 +107,8 @@ class Gesture:
     """Where the hand must be at the resolution, as for a high five or a catch."""
     partner: str | None = None
     """Whose hand or body it touches, by the name given to `act_together`."""
+    quiet: bool = False
+    """An emotion in face and posture alone, as for a lasting mood."""
 
 
 @dataclass(frozen=True, eq=False)
