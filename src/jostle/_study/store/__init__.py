@@ -1,0 +1,1 @@
+"""A study's answers: the SQLite file, and its tidy rows."""

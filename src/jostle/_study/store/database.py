@@ -1,0 +1,159 @@
+"""Writing and reading a study's database. A call that has returned is on the disk."""
+
+import hashlib
+import json
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple, fields
+from pathlib import Path
+
+from jostle._errors import FormatError, JostleError
+from jostle._study.store.records import Answer, Enrolment, Identity, Participant, Playback, Stored
+from jostle._study.store.schema import connect
+
+_ANONYMOUS = Identity()
+_UNMEASURED = Playback()
+
+
+class Store:
+    """One open database, which threads may share. Other processes may have it open too."""
+
+    def __init__(self, path: Path, *, create: bool = False) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        with self._explaining():
+            self._connection = connect(path, create=create)
+
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._connection.close()
+
+    @contextmanager
+    def transaction(self, *, writing: bool = True) -> Iterator[sqlite3.Connection]:
+        """All of the block's calls are stored or none, and they see one state. Blocks may nest."""
+        with self._lock, self._explaining():
+            if self._connection.in_transaction:
+                yield self._connection
+                return
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+                yield self._connection
+
+    def enrol(self, enrolment: Enrolment, identity: Identity = _ANONYMOUS) -> Participant:
+        """Add a participant, under the design that was served last."""
+        now, each = time.time(), enrolment
+        settled = (each.source, each.steps, each.slot, json.dumps(dict(each.group)), each.draft)
+        with self.transaction() as sql:
+            added = sql.execute(
+                "INSERT INTO participants (source, steps, slot, levels, draft, external_id, "
+                "external_study, external_session, started, seen, design) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT max(number) FROM designs))",
+                (*settled, *astuple(identity), now, now),
+            )
+        assert added.lastrowid is not None
+        return Participant(added.lastrowid, enrolment, identity, 0, now, now)
+
+    def record(
+        self, number: int, step: int, answers: Sequence[Answer], playback: Playback = _UNMEASURED
+    ) -> bool:
+        """Store a participant's next screen, counted from 0. Any other is left out: False."""
+        now = time.time()
+        with self.transaction() as sql:
+            moved = sql.execute(
+                "UPDATE participants SET done = done + 1, seen = ? "
+                "WHERE number = ? AND done = ? AND done < steps",
+                (now, number, step),
+            )
+            if not moved.rowcount:
+                return False
+            place = {"participant": number, "step": step}
+            _insert(sql, "steps", {**place, "received": now, **vars(playback)})
+            for position, answer in enumerate(answers):
+                own = {**vars(answer), "factors": json.dumps(dict(answer.factors))}
+                _insert(sql, "answers", {**place, "position": position, **own})
+        return True
+
+    def participants(self) -> list[Participant]:
+        return self._participants("ORDER BY number")
+
+    def answers(self) -> list[Stored]:
+        """Everyone's, in order."""
+        with self.transaction(writing=False) as sql:
+            rows = sql.execute(
+                "SELECT * FROM answers JOIN steps USING (participant, step) "
+                "ORDER BY participant, step, position"
+            ).fetchall()
+        return [Stored(r["participant"], _answer(r), _playback(r), r["received"]) for r in rows]
+
+    def give_key(self, number: int, key: str) -> None:
+        """Let the browser that holds a secret continue as this participant."""
+        with self.transaction() as sql:
+            _insert(sql, "keys", {"digest": _digest(key), "participant": number})
+
+    def holder_of(self, key: str) -> Participant | None:
+        clause = "JOIN keys ON participant = number WHERE digest = ?"
+        return next(iter(self._participants(clause, _digest(key))), None)
+
+    def forget(self, numbers: Sequence[int]) -> None:
+        """Delete participants, and leave none of their bytes in the file or its log."""
+        with self.transaction() as sql:
+            sql.executemany("DELETE FROM participants WHERE number = ?", [(n,) for n in numbers])
+        with self._lock, self._explaining():
+            # Pages that were split or merged keep old rows in their gaps; VACUUM writes new ones.
+            self._connection.execute("VACUUM")
+            if self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise JostleError(
+                    f"{self.path}: the rows are deleted, but their bytes stay while another "
+                    "program is reading the file; close it and run this again"
+                )
+
+    def _participants(self, clause: str, *values: object) -> list[Participant]:
+        with self.transaction(writing=False) as sql:
+            rows = sql.execute(f"SELECT * FROM participants {clause}", values).fetchall()
+        return [_participant(row) for row in rows]
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            remedy = "check that its folder exists and can be written, and that the disk has room"
+            raise JostleError(f"{self.path}: it cannot be used ({error}); {remedy}") from error
+        except sqlite3.DatabaseError as error:
+            if type(error) is not sqlite3.DatabaseError:  # a broken constraint is our mistake
+                raise
+            remedy = "check the path, or restore a backup"
+            raise FormatError(f"{self.path}: it cannot be read ({error}); {remedy}") from error
+
+
+def _digest(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()
+
+
+def _insert(sql: sqlite3.Connection, table: str, row: dict[str, object]) -> None:
+    places = ", ".join("?" * len(row))
+    sql.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({places})", [*row.values()])
+
+
+def _participant(row: sqlite3.Row) -> Participant:
+    group = json.loads(row["levels"])
+    enrolment = Enrolment(row["source"], row["steps"], row["slot"], group, bool(row["draft"]))
+    identity = Identity(*(row[each.name] for each in fields(Identity)))
+    return Participant(row["number"], enrolment, identity, row["done"], row["started"], row["seen"])
+
+
+def _answer(row: sqlite3.Row) -> Answer:
+    values = {each.name: row[each.name] for each in fields(Answer)}
+    values["factors"] = json.loads(row["factors"])
+    values["correct"] = None if row["correct"] is None else bool(row["correct"])
+    return Answer(**values)
+
+
+def _playback(row: sqlite3.Row) -> Playback:
+    return Playback(*(row[each.name] for each in fields(Playback)))
