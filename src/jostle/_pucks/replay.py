@@ -16,13 +16,14 @@ class Player:
     name: str
     team: Literal[0, 1]
     personality: str
+    threshold: float = 0.0  # below this confidence it drops what it announced
 
 
 @dataclass(frozen=True)
 class Span:
     """What one player shows or does from `start_s` until just before `end_s`.
 
-    `detail` is a stage's action, and `strength` an emotion's peak from 0 to 1.
+    `detail` is a stage's action or an emotion's cause; `strength` is an emotion's peak, 0 to 1.
     """
 
     player: int
