@@ -5,13 +5,22 @@ import json
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, fields
 from pathlib import Path
 
 from jostle._errors import FormatError, JostleError
-from jostle._study.store.records import Answer, Enrolment, Identity, Participant, Playback, Stored
+from jostle._study.store.records import (
+    Answer,
+    Enrolment,
+    Identity,
+    Participant,
+    Playback,
+    Revision,
+    Stored,
+)
 from jostle._study.store.schema import connect
 
 _ANONYMOUS = Identity()
@@ -24,6 +33,7 @@ class Store:
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path
         self._lock = threading.RLock()
+        self._served: int | None = None
         with self._explaining():
             self._connection = connect(path, create=create)
 
@@ -46,14 +56,13 @@ class Store:
                 yield self._connection
 
     def enrol(self, enrolment: Enrolment, identity: Identity = _ANONYMOUS) -> Participant:
-        """Add a participant, under the design that was served last."""
         now, each = time.time(), enrolment
         settled = (each.source, each.steps, each.slot, json.dumps(dict(each.group)), each.draft)
         with self.transaction() as sql:
             added = sql.execute(
                 "INSERT INTO participants (source, steps, slot, levels, draft, external_id, "
-                "external_study, external_session, started, seen, design) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT max(number) FROM designs))",
+                "external_study, external_session, started, seen) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (*settled, *astuple(identity), now, now),
             )
         assert added.lastrowid is not None
@@ -73,7 +82,8 @@ class Store:
             if not moved.rowcount:
                 return False
             place = {"participant": number, "step": step}
-            _insert(sql, "steps", {**place, "received": now, **vars(playback)})
+            when = {"received": now, "revision": self._served}
+            _insert(sql, "steps", {**place, **when, **vars(playback)})
             for position, answer in enumerate(answers):
                 own = {**vars(answer), "factors": json.dumps(dict(answer.factors))}
                 _insert(sql, "answers", {**place, "position": position, **own})
@@ -89,7 +99,42 @@ class Store:
                 "SELECT * FROM answers JOIN steps USING (participant, step) "
                 "ORDER BY participant, step, position"
             ).fetchall()
-        return [Stored(r["participant"], _answer(r), _playback(r), r["received"]) for r in rows]
+        return [
+            Stored(
+                row["participant"], _answer(row), _playback(row), row["received"], row["revision"]
+            )
+            for row in rows
+        ]
+
+    def attention_failed(self) -> Counter[int]:
+        """How many checks each participant failed, by their number."""
+        with self.transaction(writing=False) as sql:
+            return Counter(
+                n for (n,) in sql.execute("SELECT participant FROM answers WHERE correct = 0")
+            )
+
+    def dropped_shares(self) -> dict[int, float | None]:
+        """The share of its frames that each participant's browser dropped, by their number."""
+        query = "SELECT participant, total(dropped_frames) / sum(frames) FROM steps GROUP BY 1"
+        with self.transaction(writing=False) as sql:
+            return dict(sql.execute(query).fetchall())
+
+    def revision(self) -> Revision | None:
+        """The design that was served last."""
+        with self.transaction(writing=False) as sql:
+            row = sql.execute("SELECT * FROM revisions ORDER BY number DESC").fetchone()
+        return Revision(row["number"], row["text"], json.loads(row["outline"])) if row else None
+
+    def serve(self, text: str, outline: Mapping[str, str]) -> int:
+        """Keep the design under which this store takes answers from now on. Returns its number."""
+        with self.transaction() as sql:
+            last = self.revision()
+            self._served = last.number if last else 0
+            if last is None or (last.text, last.outline) != (text, outline):
+                self._served += 1
+                row = {"text": text, "outline": json.dumps(outline), "served": time.time()}
+                _insert(sql, "revisions", {"number": self._served, **row})
+            return self._served
 
     def give_key(self, number: int, key: str) -> None:
         """Let the browser that holds a secret continue as this participant."""
@@ -136,7 +181,7 @@ def _digest(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()
 
 
-def _insert(sql: sqlite3.Connection, table: str, row: dict[str, object]) -> None:
+def _insert(sql: sqlite3.Connection, table: str, row: Mapping[str, object]) -> None:
     places = ", ".join("?" * len(row))
     sql.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({places})", [*row.values()])
 

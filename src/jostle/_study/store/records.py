@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 Source: TypeAlias = Literal["person", "preview", "simulated"]
 Status: TypeAlias = Literal["complete", "incomplete"]
-Phase: TypeAlias = Literal["demographics", "practice", "main", "attention"]
+Phase: TypeAlias = Literal["demographics", "practice", "main", "attention", "closing"]
 Levels: TypeAlias = Mapping[str, str]
 """Each factor's level, spelt as in the design."""
 
@@ -24,7 +24,7 @@ class Enrolment:
 
     source: Source
     steps: int
-    """How many screens there are to finish."""
+    """How many screens of questions there are to finish."""
     slot: int = 0
     """The place in the design's counterbalancing."""
     group: Levels = field(default_factory=dict)
@@ -64,23 +64,26 @@ class Participant:
 
 @dataclass(frozen=True)
 class Answer:
-    """One question on one screen. A ranking has one for each thing ranked."""
+    """One question on one screen. Of compared videos, each has its own."""
 
     question: str
     kind: str
     response: str
     """In words: `yes`, a choice, free text, or the number. Empty if the question was skipped."""
     value: float | None = None
-    """As a number: 1 for yes and 0 for no, a rating, or a rank from 1."""
+    """As a number: 1 for yes or chosen and 0 for not, a rating, or a rank from 1."""
     phase: Phase = "main"
-    block: str = ""
+    task: str = ""
+    block: int | None = None
     trial: int | None = None
     repetition: int | None = None
     factors: Levels = field(default_factory=dict)
     item: str = ""
-    """What was ranked."""
+    """Of a compared video, its level of the compared factor."""
+    place: int | None = None
+    """Of a compared video, from 1 on the left."""
     stimulus: str = ""
-    """What was shown, from left to right."""
+    """The name of the video's file, or the names of all that the question was about."""
     correct: bool | None = None
     """For a question with a right answer, such as an attention check."""
     rt_ms: float | None = None
@@ -97,6 +100,8 @@ class Playback:
     """The furthest apart that videos side by side were."""
     hidden_ms: float | None = None
     """How long the page was out of sight."""
+    video_px: int | None = None
+    """How wide a video was on the screen, in the device's pixels."""
 
 
 @dataclass(frozen=True)
@@ -107,3 +112,15 @@ class Stored:
     answer: Answer
     playback: Playback = Playback()
     received: float | None = None
+    revision: int | None = None
+    """Of the design, as it was served."""
+
+
+@dataclass(frozen=True)
+class Revision:
+    """One state of the design that was served."""
+
+    number: int
+    text: str
+    outline: Mapping[str, str]
+    """A digest of each part that answers depend on."""

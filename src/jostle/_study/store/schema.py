@@ -10,7 +10,7 @@ _APPLICATION_ID = int.from_bytes(b"JSTL", "big")
 
 _TABLES = (
     # Each wording of the design that was served, and what of it the answers depend on.
-    """CREATE TABLE designs (
+    """CREATE TABLE revisions (
         number INTEGER PRIMARY KEY, text TEXT NOT NULL, outline TEXT NOT NULL, served REAL NOT NULL
     )""",
     # AUTOINCREMENT, so that a deleted participant's name is never given to another.
@@ -20,7 +20,6 @@ _TABLES = (
         steps INTEGER NOT NULL, slot INTEGER NOT NULL, levels TEXT NOT NULL, draft INTEGER NOT NULL,
         external_id TEXT, external_study TEXT, external_session TEXT,
         done INTEGER NOT NULL DEFAULT 0, started REAL NOT NULL, seen REAL NOT NULL,
-        design INTEGER REFERENCES designs,
         UNIQUE (source, external_id)
     )""",
     # The SHA-256 of each secret by which a browser is known.
@@ -30,19 +29,22 @@ _TABLES = (
     )""",
     """CREATE TABLE steps (
         participant INTEGER NOT NULL REFERENCES participants ON DELETE CASCADE,
-        step INTEGER NOT NULL, received REAL NOT NULL,
+        step INTEGER NOT NULL, received REAL NOT NULL, revision INTEGER REFERENCES revisions,
         frames INTEGER, dropped_frames INTEGER, plays INTEGER, sync_error_ms REAL, hidden_ms REAL,
+        video_px INTEGER,
         PRIMARY KEY (participant, step)
     )""",
     """CREATE TABLE answers (
         participant INTEGER NOT NULL, step INTEGER NOT NULL, position INTEGER NOT NULL,
         question TEXT NOT NULL, kind TEXT NOT NULL, response TEXT NOT NULL, value REAL,
-        phase TEXT NOT NULL, block TEXT NOT NULL, trial INTEGER, repetition INTEGER,
-        factors TEXT NOT NULL, item TEXT NOT NULL, stimulus TEXT NOT NULL,
+        phase TEXT NOT NULL, task TEXT NOT NULL, block INTEGER, trial INTEGER, repetition INTEGER,
+        factors TEXT NOT NULL, item TEXT NOT NULL, place INTEGER, stimulus TEXT NOT NULL,
         correct INTEGER, rt_ms REAL,
         PRIMARY KEY (participant, step, position),
         FOREIGN KEY (participant, step) REFERENCES steps ON DELETE CASCADE
     )""",
+    "CREATE INDEX failed_checks ON answers (participant) WHERE correct = 0",
+    "CREATE INDEX keys_of ON keys (participant)",
 )
 
 

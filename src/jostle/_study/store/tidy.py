@@ -15,10 +15,11 @@ from jostle._study.store.records import Identity, Participant, Stored
 Cell: TypeAlias = str | float | None
 
 _WHO = ("participant", "source", "stimuli", "status", "attention_failed", "slot")
-_WHEN = ("phase", "block", "trial", "repetition")
+_WHEN = ("phase", "task", "block", "trial", "repetition")
 _WHAT = (
-    *("question", "kind", "item", "response", "value", "correct", "rt_ms", "stimulus"),
-    *("frames", "dropped_frames", "plays", "sync_error_ms", "hidden_ms", "answered_at"),
+    *("question", "kind", "item", "place", "response", "value", "correct", "rt_ms", "stimulus"),
+    *("frames", "dropped_frames", "plays", "sync_error_ms", "hidden_ms", "video_px"),
+    *("answered_at", "revision"),
 )
 _IDENTITY = tuple(vars(Identity()))
 COLUMNS = frozenset((*_WHO, *_WHEN, *_WHAT, *_IDENTITY))
@@ -57,7 +58,7 @@ def tidy_of(
     between = _names(each.enrolment.group for each in people.values())
     within = tuple(n for n in _names(each.answer.factors for each in answers) if n not in between)
     columns = (*_WHO, *(_IDENTITY if identities else ()), *between, *_WHEN, *within, *_WHAT)
-    failed = failed_checks(answers)
+    failed = Counter(each.participant for each in answers if each.answer.correct is False)
 
     rows = []
     for each in answers:
@@ -75,16 +76,11 @@ def tidy_of(
             "attention_failed": failed[person.number],
             "slot": person.enrolment.slot,
             "correct": None if answer.correct is None else int(answer.correct),
+            "revision": each.revision,
             "answered_at": None if each.received is None else timestamp(each.received),
         }
         rows.append({name: cells.get(name) for name in columns})
     return Tidy(columns, between, within, tuple(rows))
-
-
-def failed_checks(answers: Iterable[Stored]) -> Counter[int]:
-    """How many attention checks each participant failed, by their number."""
-    checks = (each for each in answers if each.answer.phase == "attention")
-    return Counter(each.participant for each in checks if each.answer.correct is False)
 
 
 def timestamp(seconds: float) -> str:
