@@ -34,9 +34,7 @@ class Derived(Strict):
     groups: dict[str, Names] = Field({}, description="new levels, each with the old ones it holds")
 
 
-class Test(Strict):
-    __test__ = False
-
+class Planned(Strict):
     kind: Literal["anova", "psychometric", "ranks", "t"] = Field(
         description="anova, psychometric, ranks or t"
     )
@@ -86,7 +84,7 @@ class Analysis(Strict):
     alpha: float = Field(0.05, gt=0, le=0.5, description="a significance level such as 0.05")
     exclude: Exclude = Exclude()
     derived: dict[str, Derived] = {}
-    tests: tuple[Test, ...] = ()
+    tests: tuple[Planned, ...] = ()
     model: tuple[ModelTable, ...] = ()
 
 
@@ -119,10 +117,13 @@ class Tendency(Strict):
 
 
 class Observers(Strict):
-    """Assumptions, all of them. Spreads are standard deviations, in units of a trial's noise."""
+    """Assumptions, all of them. Noise and spreads are standard deviations."""
 
     noise: float = Field(0.2, gt=0, le=2, description="a share of the scale's range, such as 0.2")
+    shared_noise: float = Field(0.5, ge=0, le=1, description="a share from 0 to 1")
+    """How much of the noise's variance is common to all ratings of one video."""
     spread: float = Field(0.4, ge=0, le=10, description="a number from 0 to 10")
+    """Between people: in units of the noise for a rating, and log odds for yes or no."""
     effect_spread: float = Field(0.3, ge=0, le=10, description="a share of each effect")
     lapses: float = Field(0.03, ge=0, le=1, description="a share of trials, from 0 to 1")
     answers: tuple[Tendency, ...] = ()
