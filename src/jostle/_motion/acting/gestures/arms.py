@@ -1,0 +1,125 @@
+"""Both arms through time, on a trunk that is already posed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body.mannequin.figure import mirror
+from jostle._motion.acting.cues import points_of
+from jostle._motion.acting.gestures.blend import Stroke, frames_of, played
+from jostle._motion.acting.gestures.gaze import bearing_deg, softly
+from jostle._motion.acting.gestures.keys import Arm
+from jostle._motion.acting.gestures.limb import PALM, elbow_of, limited, model, placed, reaching
+from jostle._motion.acting.gestures.schedule import Turn, beats_of
+from jostle._motion.posture import AT_EASE, change
+from jostle._motion.timing import blurred
+from jostle._rig import quat
+from jostle._rig.arrays import Floats
+from jostle._rig.skeleton import Pose
+
+# The elbow leads; the wrist and then the fingers follow.
+_LAGS = change(elbow=-0.05, pronate=0.04, flex=0.1, deviate=0.1, knuckle=0.06, curl=0.1)
+_OVERSHOOT = 0.07
+_AIM_MIDDLE_DEG, _AIM_RANGE_DEG = 18.0, 72.0  # outward from straight ahead, and either way of that
+_X, _Y, _ = np.eye(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Trunk:
+    """A posed mannequin as one of its arms finds it, in the space of `keys`."""
+
+    side: str
+    t: Floats
+    world: Pose
+    """(frames, joints)."""
+    scale: float
+    """Its size over the model's."""
+
+    def points(self, points: Floats, span: slice) -> Floats:
+        """(frames, 3), from the world."""
+        chest = model().roles["upperChest"]
+        offsets = (points - self.world.translations[span, chest]) / self.scale
+        turned = quat.rotate(quat.inverse(self.world.rotations[span, chest]), offsets)
+        return np.asarray(turned * mirror(self.side) + model().at("upperChest"))
+
+    def joint(self, joint: int, span: slice) -> Pose:
+        """(frames,): one of the spine's."""
+        chest = self.world.rotations[span, model().roles["upperChest"]]
+        turns = quat.multiply(quat.inverse(chest), self.world.rotations[span, joint])
+        sign = mirror(self.side)[0]
+        places = self.points(self.world.translations[span, joint], span)
+        return Pose(places, turns * [1.0, sign, sign, 1.0])
+
+
+def arm_angles(trunk: Trunk, under: Floats, turns: Sequence[Turn]) -> Floats:
+    """(frames, angles) of an arm that would otherwise be at `under`."""
+    # With the angles go the way off the skin that the hand is on, and how much it is on any.
+    count, side = len(AT_EASE), trunk.side
+    track = np.column_stack([under, np.zeros((len(under), count + 1))])
+    lags = np.append(_LAGS, np.zeros(count + 1))
+    own = [turn for turn in turns if side in turn.arms]
+    for turn in sorted(own, key=lambda turn: (turn.rank_of(side), turn.start_s)):
+        let_go_s = turn.arms[side], turn.arms[side] + turn.routine.let_go_s
+        span = frames_of(turn.start_s, let_go_s[1], len(under))
+        if span.stop > span.start:
+            strokes = _strokes(trunk, turn, span)
+            track[span] = played(trunk.t[span], track[span], strokes, let_go_s, lags)
+    angles, lift, touching = np.split(track, [count, 2 * count], axis=1)
+    # So a hand comes down on the skin from above it, and leaves the same way.
+    return limited(angles + 4.0 * np.clip(1.0 - touching, 0.0, 1.0) * lift)
+
+
+def _strokes(trunk: Trunk, turn: Turn, span: slice) -> list[Stroke]:
+    strokes, goals, first = [], {}, None
+    for beat in beats_of(turn):
+        key = beat.key.arm if trunk.side == turn.side else beat.key.other
+        if key is None:
+            continue
+        if key not in goals:
+            goals[key] = _goal(trunk, turn, key, span)
+        goal = goals[key]
+        if beat.loops:
+            first = goal if first is None else first
+            goal = first + (0.55 + 0.45 * turn.cue.intensity) * (goal - first)
+        is_free = key.tie in ("chest", "aim") and not beat.loops
+        strokes.append(Stroke(beat, goal, _OVERSHOOT * is_free))
+    return strokes
+
+
+def _goal(trunk: Trunk, turn: Turn, key: Arm, span: slice) -> Floats:
+    """(frames or 1, columns)."""
+    place, cue = placed(key), turn.cue
+    angles, (_, shoulder, _, wrist) = place.angles[None], place.joints.translations
+    aim = cue.at if key.tie == "at" and cue.at is not None else cue.aim
+    turns = None
+    if place.anchor is not None:
+        anchor = trunk.joint(place.anchor, span)
+        turns, rest = anchor.rotations, model().tpose.translations[place.anchor]
+        wrist = anchor.translations + quat.rotate(turns, wrist - rest)
+    elif key.tie in ("aim", "at") and aim is not None:
+        points = trunk.points(points_of(aim, trunk.t[span]), span)
+        turns = _aiming(shoulder, points)
+        wrist = shoulder + quat.rotate(turns, wrist - shoulder)
+        if aim is cue.at:
+            # The palm faces whoever or whatever comes to it, and not the way that the arm goes.
+            facing = (
+                points if cue.aim is None else trunk.points(points_of(cue.aim, trunk.t[span]), span)
+            )
+            turns = _aiming(shoulder, facing * [1.0, 0.0, 1.0] + shoulder * _Y)
+            wrist = points - quat.rotate(quat.multiply(turns, place.joints.rotations[3]), PALM)
+    if turns is not None:
+        elbow = elbow_of(place.joints)
+        elbow = elbow if place.anchor is not None else quat.rotate(turns, elbow)
+        hand = quat.multiply(turns, place.joints.rotations[3])
+        angles = reaching(place.angles, wrist, elbow, hand)
+    touch = np.zeros(len(AT_EASE) + 1) if place.lift is None else np.append(place.lift, 1.0)
+    return np.column_stack([angles, np.tile(touch, (len(angles), 1))])
+
+
+def _aiming(shoulder: Floats, points: Floats) -> Floats:
+    """(frames, 4): turns from forward towards the points, as far as an arm goes."""
+    out, down = bearing_deg(Pose(shoulder, quat.IDENTITY), points).T
+    out = _AIM_MIDDLE_DEG + softly(out - _AIM_MIDDLE_DEG, _AIM_RANGE_DEG)
+    yaw, pitch = np.radians([blurred(out, 0.15), blurred(softly(down, 65.0), 0.15)])
+    return quat.multiply(quat.from_rotvec(np.outer(yaw, _Y)), quat.from_rotvec(np.outer(pitch, _X)))

@@ -1,0 +1,116 @@
+"""How a gesture is written down: key poses, and how long each takes to reach.
+
+All is written for the left hand of the average mannequin, 1.75 m tall, and mirrored for the right.
+Places are metres in its T-pose and ride on its chest: x is outward, y up from the floor and z
+forward. Its shoulder is at (0.19, 1.42, -0.02), its eyes are 1.63 high, and its wrist reaches 0.53.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from jostle._motion.acting.cues import MoveName
+
+Vector: TypeAlias = tuple[float, float, float]
+Fingers: TypeAlias = Mapping[str, float]
+
+OUT, IN, UP, DOWN = (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)
+AHEAD, BACK = (0, 0, 1), (0, 0, -1)
+
+LOOSE: Fingers = {}
+FLAT: Fingers = {"fan": 2, "oppose": -15, "adduct": 18, "thumb": 3, "knuckle": 5, "curl": 6}
+SPREAD: Fingers = {"fan": 8, "oppose": -15, "adduct": -6, "thumb": 0, "knuckle": 0, "curl": 5}
+CUPPED: Fingers = {"fan": 8, "oppose": 22, "adduct": -4, "thumb": 14, "knuckle": 18, "curl": 30}
+FIST: Fingers = {"fan": 0, "oppose": 30, "adduct": 18, "thumb": 42, "knuckle": 78, "curl": 92}
+INDEX: Fingers = {**FIST, "knuckle0": 2, "curl0": 2}
+THUMB: Fingers = {**FIST, "oppose": -28, "adduct": -34, "thumb": -8}
+
+PELVIS = ("weight", "forward", "sink", "tip")
+"""As in `stance.Bearing`, like `SPINE`. Positive is towards the side of the leading hand."""
+SPINE = ("bow", "turn", "lean", "nod", "look", "tilt")
+SHOULDERS = ("shrug", "hunch")
+"""Degrees, for an arm that has no key of its own."""
+ATTENTION = ("toward", "inward")
+"""From 0 to 1: how far the chest turns to the aim, and how far the gaze lets go of its target."""
+FACE = ("smile", "brows", "worry", "lids", "mouth")
+"""As in `face.Mood`; `mouth` is from 0, shut, to 1, wide open."""
+CHANNELS = (*PELVIS, *SPINE, *SHOULDERS, *ATTENTION, *FACE)
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    wrist: Vector
+    palm: Vector
+    """The way that it faces, as nearly as the wrist allows."""
+    shape: Fingers = field(default_factory=dict)
+    fingers: Vector | None = None
+    """The way that the hand points; by default along the forearm."""
+    elbow: Vector = (0.45, -1.0, -0.35)
+    """The way that it sticks out."""
+    shrug: float = 0.0
+    """Degrees, like `hunch`, beyond what the shoulder does to follow the hand."""
+    hunch: float = 0.0
+    tie: Literal["chest", "aim", "at", "skin", "hand"] = "chest"
+    """What it keeps to. With "aim" it turns about the shoulder until forward is towards the cue's
+    aim, and with "at" the palm is also at the cue's place. With "skin" the hand is laid on the
+    nearest skin, and stays there. With "hand" it meets its mirror image."""
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """What a key leaves out stays as the key before had it."""
+
+    travel_s: float
+    arm: Arm | None
+    other: Arm | None
+    channels: Mapping[str, float]
+    through: bool
+    """It is passed without a stop."""
+
+
+def key(
+    travel_s: float,
+    arm: Arm | None = None,
+    other: Arm | None = None,
+    *,
+    both: Arm | None = None,
+    through: bool = False,
+    **channels: float,
+) -> Key:
+    assert set(channels) <= set(CHANNELS)
+    return Key(travel_s, arm or both, other or both, channels, through)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A `Move` that goes with a gesture."""
+
+    name: MoveName
+    times_s: tuple[float, float, float, float] | None = None
+    """Its stages, from the gesture's start; by default the gesture's own."""
+    strength: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Routine:
+    lead: Sequence[Key]
+    """From the start. They are hurried if a blow is due."""
+    loop: Sequence[Key] = ()
+    """Then round and round. A milder gesture is slower, and strays less from the first."""
+    blow: Sequence[Key] = ()
+    """The first starts at the commit, and the last is reached at the resolution."""
+    after: Sequence[Key] = ()
+    steps: Sequence[Step] = ()
+    grips: bool = False
+    """The leading hand is the right unless the cue says, and nothing else may borrow it."""
+    paired: bool = False
+    """It makes no sense with one hand."""
+    let_go_s: float = 0.65
+
+
+@dataclass(frozen=True, eq=False)
+class Emotion:
+    quiet: Routine
+    """Face and posture alone: for a mild feeling or a mood."""
+    shown: Routine
+    strong: Routine | None = None
