@@ -31,7 +31,9 @@ class Derived(Strict):
     names: tuple[str, str, str] = Field(
         ("negative", "zero", "positive"), description="three names: below, at and above zero"
     )
-    groups: dict[str, Names] = Field({}, description="new levels, each with the old ones it holds")
+    groups: dict[str, Names] = Field(
+        default_factory=dict, description="new levels, each with the old ones it holds"
+    )
 
 
 class Planned(Strict):
@@ -43,7 +45,7 @@ class Planned(Strict):
     factors: Names = ()
     """What is compared. A psychometric curve runs along the first, and there is one curve for
     each level of the others."""
-    where: Where = {}
+    where: Where = Field(default_factory=dict)
     each: Names = ()
     """The test is run apart for each level of these."""
     lowest_of: str | None = None
@@ -73,17 +75,19 @@ class ModelTable(Strict):
     ]
     question: str | None = None
     along: str
-    at: dict[str, float] = Field({}, description="a number for each level, such as {side: 90}")
-    where: Where = {}
-    without_contact: Where = {}
-    gain: Where = {}
+    at: dict[str, float] = Field(
+        default_factory=dict, description="a number for each level, such as {side: 90}"
+    )
+    where: Where = Field(default_factory=dict)
+    without_contact: Where = Field(default_factory=dict)
+    gain: Where = Field(default_factory=dict)
     """For wrinkles: the trials that have them. The others are what they are compared with."""
 
 
 class Analysis(Strict):
     alpha: float = Field(0.05, gt=0, le=0.5, description="a significance level such as 0.05")
     exclude: Exclude = Exclude()
-    derived: dict[str, Derived] = {}
+    derived: dict[str, Derived] = Field(default_factory=dict)
     tests: tuple[Planned, ...] = ()
     model: tuple[ModelTable, ...] = ()
 
@@ -97,7 +101,7 @@ class Falloff(Strict):
 
 
 class Shift(Strict):
-    when: Where = {}
+    when: Where = Field(default_factory=dict)
     add: float = 0.0
     """In points of a scale, or in log odds for yes or no, a choice and a ranking."""
     half: float = 0.0

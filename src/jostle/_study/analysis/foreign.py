@@ -1,0 +1,102 @@
+"""Anyone's long table, as the cells of an ANOVA. Nothing is left out without a word."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from jostle._errors import JostleError, warn
+from jostle._formats.sheet import Sheet, read_sheet
+from jostle._stats.cells import Cells, DesignError, cells_of, factor_of
+
+_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Foreign:
+    cells: Cells
+    dropped: tuple[str, ...]
+    """The participants who were left out for an empty cell."""
+    simulated: bool
+
+
+def read_cells(
+    path: Path,
+    subject: str,
+    response: str,
+    within: Sequence[str],
+    between: Sequence[str],
+    *,
+    where: Mapping[str, Sequence[str]],
+    decimal: str | None = None,
+    drop_incomplete: bool = False,
+) -> Foreign:
+    labels = [subject, *within, *between]
+    names = [*labels, response]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise JostleError(f"the column {twice[0]!r} is named twice; give each column one role")
+    sheet = _filtered(read_sheet(path, [*names, *where]), where)
+    if not sheet.rows:
+        raise JostleError(f"{path}: it has no rows below its header; give one for each answer")
+    _check_one_question(sheet, names)
+    for name in labels:
+        if "" in (column := sheet.column(name)):
+            remedy = "fill it in, or leave such rows out with --where COLUMN=VALUE"
+            raise sheet.error(column.index(""), f"{name} is empty", remedy)
+    values = np.array(sheet.numbers(response, decimal))
+    factors = {name: factor_of(sheet.column(name)) for name in labels}
+    try:
+        cells = cells_of(
+            factors[subject], values, *({n: factors[n] for n in role} for role in (within, between))
+        )
+    except DesignError as error:
+        raise DesignError(f"{path}: {error}") from None
+
+    blank = [str(sheet.lines[row]) for row in np.flatnonzero(np.isnan(values))]
+    empty = f"{response} has no value on line{'s' * (len(blank) > 1)} {_some(blank, ', ')}"
+    gaps = cells.missing()
+    missing = _some([f"{who} has no {response}" + f" for {at}" * bool(at) for who, at in gaps])
+    whole = cells.complete()
+    if gaps and not (drop_incomplete and whole.people):
+        remedy = "fill that in, or leave such participants out with --drop-incomplete"
+        if not whole.people:
+            remedy = "nobody has every cell, so check the levels' spelling, and --between"
+        raise DesignError(f"{path}: missing: {missing}{f' ({empty})' * bool(blank)}; {remedy}")
+    dropped = tuple(dict.fromkeys(who for who, _ in gaps))
+    if dropped:
+        warn(f"{path}: left out: {', '.join(dropped)} ({missing})")
+    if blank:
+        warn(f"{path}: {empty}; a cell's mean is that of its other rows")
+    if whole.counts.min() < whole.counts.max():
+        odd = whole.counts != np.bincount(whole.counts.astype(int).ravel()).argmax()
+        person, *place = np.argwhere(odd)[0]
+        count = f"{whole.people[person]} has {whole.counts[person, *place]:g}"
+        at = f" for {whole.named(place)}" * bool(place)
+        warn(f"{path}: cells differ in their number of rows ({count}{at}); each counts as its mean")
+    return Foreign(whole, dropped, sheet.has("source") and "simulated" in sheet.column("source"))
+
+
+def _filtered(sheet: Sheet, where: Mapping[str, Sequence[str]]) -> Sheet:
+    for name, wanted in where.items():
+        column = sheet.column(name)
+        if absent := [value for value in wanted if value not in column]:
+            known = _some(sorted(set(column) - {""}), ", ")
+            raise JostleError(f"{sheet.path}: no row has {name}={absent[0]}; there are {known}")
+        sheet = sheet.only([cell in wanted for cell in column])
+    return sheet
+
+
+def _check_one_question(sheet: Sheet, names: Sequence[str]) -> None:
+    """Our own export also holds practice and other questions, which must not be averaged in."""
+    if not all(map(sheet.has, ("phase", "question", "attention_failed"))):
+        return
+    for name, example in (("phase", "main"), ("question", "NAME")):
+        if name not in names and len(found := set(sheet.column(name))) > 1:
+            cause = f"it has more than one {name} ({_some(sorted(found), ', ')})"
+            raise JostleError(f"{sheet.path}: {cause}; choose with --where {name}={example}")
+
+
+def _some(items: Sequence[str], joint: str = "; ") -> str:
+    more = len(items) - _NAMED
+    return joint.join(items[:_NAMED]) + f"{joint}and {more} more" * (more > 0)

@@ -1,0 +1,96 @@
+"""Tables of results, as text, CSV and LaTeX."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jostle._study.store.tidy import as_csv
+
+SIMULATED = "SIMULATED DATA: no person gave these answers"
+
+_NUMERIC = re.compile(r"[<=>\[]? ?[−+]?\.?\d[\d.,\s−%\]]*|–|")
+_LATEX = {
+    **{char: f"\\{char}" for char in "&%$#_{}"},
+    **{char: f"${char}$" for char in "<>|"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "[": "{[}",  # a row that starts with one would be read as the option of the last line's \\
+    "*": "{*}",
+    "−": "$-$",
+    "–": "--",
+    "×": r"$\times$",
+    "°": r"$^\circ$",
+    "ηp²": r"$\eta_p^2$",
+    "ηG²": r"$\eta_G^2$",
+    "χ²": r"$\chi^2$",
+    "ε²": r"$\varepsilon^2$",
+    "ε": r"$\varepsilon$",
+}
+_IN_LATEX = re.compile("|".join(map(re.escape, _LATEX)))
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    strong: frozenset[int] = frozenset()
+    """The rows that are significant."""
+    folded: bool = False
+    """Detail, which a page shows on request."""
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it is set to the right."""
+        return [
+            place > 0 and all(_NUMERIC.fullmatch(row[place]) for row in self.rows)
+            for place in range(len(self.header))
+        ]
+
+
+def table_lines(table: Table) -> list[str]:
+    rows, numeric = [table.header, *table.rows], table.numeric
+    widths = [max(len(row[place]) for row in rows) for place in range(len(numeric))]
+    return [
+        "  ".join(
+            cell.rjust(width) if right else cell.ljust(width)
+            for cell, width, right in zip(row, widths, numeric, strict=True)
+        ).rstrip()
+        for row in rows
+    ]
+
+
+def table_csv(table: Table, simulated: bool) -> bytes:
+    header = [*table.header, *["source"] * simulated]
+    header = [name + " " * header[:place].count(name) for place, name in enumerate(header)]
+    rows = [[*(c.replace("−", "-") for c in row), *["simulated"] * simulated] for row in table.rows]
+    return as_csv(header, (dict(zip(header, row, strict=True)) for row in rows))
+
+
+def table_latex(table: Table, simulated: bool) -> str:
+    header, *rows = (
+        "    " + " & ".join(map(_escaped, row)) + r" \\" for row in (table.header, *table.rows)
+    )
+    caption = f"{SIMULATED}. " * simulated + f"{table.caption}. {table.note}"
+    columns = "".join("r" if right else "l" for right in table.numeric)
+    lines = [
+        r"% Needs \usepackage{booktabs}",
+        r"\begin{table}",
+        r"  \centering",
+        rf"  \caption{{{_escaped(caption)}}}",
+        rf"  \begin{{tabular}}{{{columns}}}",
+        r"    \toprule",
+        header,
+        r"    \midrule",
+        *rows,
+        r"    \bottomrule",
+        r"  \end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _escaped(text: str) -> str:
+    return _IN_LATEX.sub(lambda found: _LATEX[found[0]], " ".join(text.split()))
