@@ -7,12 +7,13 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
+from jostle._errors import warn
 from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Strict, read_authored
 
-Basis: TypeAlias = Literal["published", "interpolated", "assumed", "measured"]
+Basis: TypeAlias = Literal["published", "interpolated", "assumed", "measured", "simulated"]
 _Marked: TypeAlias = Annotated[
-    Basis, Field(description="published, interpolated, assumed or measured")
+    Basis, Field(description="published, interpolated, assumed, measured or simulated")
 ]
 _VALUE = "a value with its basis, such as {value: 150, basis: measured}"
 _SHIPPED = Path(__file__).with_name("model.yaml")
@@ -106,6 +107,9 @@ def load_model(path: FilePath | None = None) -> Model:
     if path is None:
         return _shipped()
     given = _tables(path)
+    tables = {f"{name}.{key}": table for name in given for key, table in given[name].items()}
+    if simulated := [name for name, table in tables.items() if _is_simulated(table)]:
+        warn(f"{path}: {', '.join(simulated)} came from simulated observers, not from people")
     sections = {name: dict(section) | given.get(name, {}) for name, section in _shipped()}
     return Model.model_validate(sections)
 
@@ -117,6 +121,13 @@ def as_model(model: Model | FilePath | None) -> Model:
 def model_text() -> str:
     """The file that ships, with its comments, for a user to edit."""
     return _SHIPPED.read_text(encoding="utf-8")
+
+
+def _is_simulated(value: object) -> bool:
+    if isinstance(value, Strict):
+        parts = dict(value)
+        return parts.get("basis") == "simulated" or any(map(_is_simulated, parts.values()))
+    return isinstance(value, tuple) and any(map(_is_simulated, value))
 
 
 @cache

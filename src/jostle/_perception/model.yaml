@@ -6,6 +6,7 @@
 #   interpolated  it was read off between published values
 #   assumed       it is a guess
 #   measured      it comes from a study of your own
+#   simulated     it comes from simulated observers, and says nothing about people
 version: 1
 
 push:

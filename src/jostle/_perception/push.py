@@ -70,7 +70,7 @@ def _on_curve(curve: Curve, error: float) -> Share:
     after = int(np.searchsorted(places, error))
     if after == len(points):
         is_last = error <= places[-1] * (1 + _AT_A_POINT)
-        return Share(value, points[-1].basis if is_last else "assumed")
+        return Share(value, points[-1].basis if is_last else _between(points[-1].basis, "assumed"))
     low, high = points[max(after - 1, 0)], points[after]
     nearest = min(low, high, key=lambda point: abs(point.at - error))
     if abs(nearest.share - value) < _AT_A_POINT:
@@ -79,4 +79,6 @@ def _on_curve(curve: Curve, error: float) -> Share:
 
 
 def _between(a: Basis, b: Basis) -> Basis:
+    if "simulated" in (a, b):
+        return "simulated"
     return "assumed" if "assumed" in (a, b) else "interpolated"
