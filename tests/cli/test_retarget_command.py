@@ -108,4 +108,5 @@ def test_the_public_names_are_these():
         *("retarget_all", "RetargetedClips", "load_scene", "Scene", "duet"),
         *("Stream", "Pose", "pose_at", "step_all", "calibrate", "Calibration"),
         *("wrinkle", "Wrinkled", "Camera"),
+        *("load_prop", "Prop", "Timeline", "Event", "Curve", "Shot"),
     }

@@ -6,13 +6,15 @@ from jostle._api.libraries import RetargetedClips, retarget_all
 from jostle._api.loading import BUILTIN, load
 from jostle._api.retargeting import Retargeted, retarget
 from jostle._api.saving import save
-from jostle._api.scenes import load_scene
+from jostle._api.scenes import load_prop, load_scene
 from jostle._api.streaming import Stream, pose_at, step_all
 from jostle._api.wrinkles import Wrinkled, wrinkle
 from jostle._calibrate.result import Calibration
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
-from jostle._rig.scene import Scene
+from jostle._rig.events import Curve, Event, Timeline
+from jostle._rig.prop import Prop
+from jostle._rig.scene import Scene, Shot
 from jostle._rig.skeleton import Pose
 from jostle._rig.touch import Touch
 from jostle._wrinkles.camera import Camera
@@ -23,16 +25,22 @@ __all__ = [
     "Camera",
     "Character",
     "Clip",
+    "Curve",
+    "Event",
     "Pose",
+    "Prop",
     "Retargeted",
     "RetargetedClips",
     "Scene",
+    "Shot",
     "Stream",
+    "Timeline",
     "Touch",
     "Wrinkled",
     "calibrate",
     "duet",
     "load",
+    "load_prop",
     "load_scene",
     "pose_at",
     "retarget",

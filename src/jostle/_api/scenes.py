@@ -6,9 +6,10 @@ from pathlib import Path
 
 from jostle._api.loading import BUILTIN, load
 from jostle._errors import JostleError
-from jostle._formats.scene.read import raw_cast, scene_of
+from jostle._formats.scene import props as _props
+from jostle._formats.scene.read import raw_scene, scene_of
 from jostle._formats.uris import allowing_outside
-from jostle._rig.character import Character
+from jostle._rig.prop import Prop
 from jostle._rig.scene import Scene
 
 
@@ -18,7 +19,7 @@ def load_scene(
     clip: str | None = None,
     allow_outside: bool = False,
 ) -> Scene:
-    """Read every humanoid in a file, or in the files of one take, onto one floor.
+    """Read the humanoids, props and events of a file, or of the files of one take, onto one floor.
 
     It needs no names or metadata, and one character is a cast of one. Captures get one unit, one
     set of axes and one first frame.
@@ -38,15 +39,35 @@ def load_scene(
         raise JostleError(
             f"there are {len(maps)} maps for {len(paths)} files; give one or None for each"
         )
-    raws: list[tuple[str, Character]] = []
-    own_maps = []
     with allowing_outside(allow_outside):
-        for path, map in zip(paths, maps or [None] * len(paths), strict=True):
-            if isinstance(path, str) and path.startswith(BUILTIN):
-                cast = {path.removeprefix(BUILTIN): load(path, map=map)}
-            else:
-                cast = raw_cast(path)
-            raws += cast.items()
-            own_maps += [map] * len(cast)
-        name = " + ".join(Path(path).name for path in paths)
-        return scene_of(name, raws, own_maps, clip)
+        own_maps = maps or [None] * len(paths)
+        parts = [_part(path, map, clip) for path, map in zip(paths, own_maps, strict=True)]
+        return scene_of(" + ".join(Path(path).name for path in paths), parts, own_maps, clip)
+
+
+def load_prop(path: str | os.PathLike[str], *, allow_outside: bool = False) -> Prop:
+    """Read a glTF or FBX model as one rigid prop at the origin, or make `builtin:NAME`.
+
+    Args:
+        path: A file, whose meshes are taken as they rest, or `builtin:` and a prop's name.
+        allow_outside: As for `load`.
+
+    Raises:
+        JostleError: The file cannot be read or has no mesh, or there is no such built-in.
+    """
+    if not (isinstance(path, str) and path.startswith(BUILTIN)):
+        with allowing_outside(allow_outside):
+            return _props.load_prop(path)
+    from jostle._props.things import BUILTIN_PROPS  # off the path of `jostle retarget`
+
+    if (name := path.removeprefix(BUILTIN)) not in BUILTIN_PROPS:
+        raise JostleError(f"{path}: there is no such prop; choose {', '.join(BUILTIN_PROPS)}")
+    return BUILTIN_PROPS[name]()
+
+
+def _part(
+    path: str | os.PathLike[str], map: str | os.PathLike[str] | None, clip: str | None
+) -> Scene:
+    if isinstance(path, str) and path.startswith(BUILTIN):
+        return Scene(path, {path.removeprefix(BUILTIN): load(path, map=map)})
+    return raw_scene(path, clip)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jostle._api import BUILTIN, load
 from jostle._api.scenes import load_scene
-from jostle._formats.scene.read import file_and_member, raw_cast, scene_of
+from jostle._formats.scene.read import file_and_member, is_lone_character, raw_scene, scene_of
 from jostle._rig.character import Character
 from jostle._rig.scene import Scene
 
@@ -25,9 +25,11 @@ def paths_of(files: Sequence[str]) -> list[Path]:
 def _subject(file: str, clip: str | None, is_alone: bool) -> Character | Scene:
     if file.startswith(BUILTIN):
         return load(file)
-    cast = raw_cast(file)
+    raw = raw_scene(file, clip if is_alone else None)
     # The clip may be meant for another of the files, if this one leaves no choice.
-    has_choice = any(len(each.clips) > 1 or clip in each.clips for each in cast.values())
-    wanted = clip if len(cast) > 1 and (is_alone or has_choice) else None
-    scene = scene_of(Path(file).name, list(cast.items()), [None] * len(cast), wanted)
-    return scene if len(cast) > 1 else next(iter(scene.cast.values()))
+    has_choice = any(len(each.clips) > 1 or clip in each.clips for each in raw.cast.values())
+    is_lone = is_lone_character(raw)
+    scene = scene_of(
+        raw.name, [raw], [None], clip if not is_lone and (is_alone or has_choice) else None
+    )
+    return next(iter(scene.cast.values())) if is_lone else scene

@@ -121,11 +121,14 @@ def wrinkle_command(
 
 
 def _holds_several(file: str) -> bool:
-    """Whether it is one take of several characters, such as `jostle duet` writes."""
-    from jostle._formats.scene.read import raw_cast
+    """Whether it is one take with more in it than a character, such as `jostle duet` writes."""
+    from jostle._formats.scene.read import is_lone_character, raw_scene
 
-    cast = raw_cast(file) if Path(file).suffix.lower() in (".glb", ".gltf") else {}
-    return len(cast) > 1 and all(len(each.clips) <= 1 for each in cast.values())
+    if Path(file).suffix.lower() not in (".glb", ".gltf"):
+        return False
+    scene = raw_scene(file)
+    is_one_take = bool(scene.cast) and all(len(each.clips) <= 1 for each in scene.cast.values())
+    return is_one_take and not is_lone_character(scene)
 
 
 def _wrinkle_scene(file: str, output: Path, options: dict[str, Any], as_json: bool) -> None:

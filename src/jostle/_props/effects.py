@@ -22,6 +22,7 @@ Spans = Sequence[tuple[float, float]]
 
 _DRIP_S, _SPRAY_S, _PUFF_S = 1.3, 0.65, 0.8
 _PUFFS = 4  # from each ear at a time
+_GLINTS = ((-0.42, 0.72), (0.42, -0.72))  # x and z: one for each side
 
 
 @cache
@@ -31,9 +32,6 @@ def drop() -> Prop:
     water = lathe([*arc(1.0, -90, 24, 8), *taper], "#4db8ff", 20)
     glints = [sphere((x, 0.2, z), (0.2, 0.34, 0.2), "#ffffff", 8) for x, z in _GLINTS]
     return prop_of("sweat", [water, *glints], roughness=0.15)
-
-
-_GLINTS = ((-0.42, 0.72), (0.42, -0.72))
 
 
 @cache
@@ -51,10 +49,9 @@ def head_track(character: Character) -> tuple[Pose, float]:
     joint = humanoid.roles["head"]
     world = forward_kinematics(skeleton, poses(skeleton, played(character)))
     upright = forward_kinematics(skeleton, humanoid.tpose)
-    radius_m = 0.55 * max(humanoid.height_m - upright.translations[joint, 1], 0.0)
-    radius_m = max(radius_m, 0.06 * humanoid.height_m)
     turns = quat.multiply(world.rotations[:, joint], quat.inverse(upright.rotations[joint]))
     crown_m = humanoid.height_m - upright.translations[joint, 1]
+    radius_m = max(0.55 * crown_m, 0.06 * humanoid.height_m)
     centres = world.translations[:, joint] + quat.rotate(turns, (crown_m - radius_m) * UP)
     return Pose(centres, turns), float(radius_m)
 
@@ -64,12 +61,12 @@ def sweat(name: str, head: Pose, radius_m: float, spans: Spans, fps: float) -> d
     if not spans:
         return {}
     age = _ages(len(head.translations), fps, spans, _DRIP_S, 0.0)
-    at = np.array([1.35, 1.0, 0.35]) - np.outer(age**2, (0.0, 0.9, 0.0))
-    props = {name: _worn(drop(), head, radius_m, at, 0.45 * _swell(age, 0.15), fps)}
+    at = np.array([1.45, 0.9, 0.35]) - np.outer(age**2, (0.0, 0.9, 0.0))
+    props = {name: _worn(drop(), head, radius_m, at, 0.55 * _swell(age, 0.15), fps)}
     for number, (reach, delay) in enumerate([(0.9, 0.0), (1.4, 0.5)], 1):
         age = _ages(len(age), fps, spans, _SPRAY_S, delay)
         flight = np.column_stack([-0.8 - reach * age, 0.9 + 2.4 * age * (0.8 - age), 0.3 * age])
-        bead = _worn(drop(), head, radius_m, flight, 0.2 * _swell(age, 0.2), fps)
+        bead = _worn(drop(), head, radius_m, flight, 0.25 * _swell(age, 0.2), fps)
         props[f"{name} {number}"] = bead
     return props
 
@@ -120,7 +117,7 @@ def _worn(prop: Prop, head: Pose, radius_m: float, at: Floats, size: Floats, fps
 
 def resting(prop: Prop) -> Prop:
     """The prop left where it is while hidden, so that long tracks compress to little."""
-    shown = prop.scales.any(axis=1)
+    shown = np.abs(prop.scales).max(axis=1) > 0
     if len(shown) == 1:
         return prop
     needed = np.convolve(shown, np.ones(3))[1:-1] > 0

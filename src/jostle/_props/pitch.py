@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jostle._props.shapes import UP, Shape, moved, prop_of, rod, sheet
+from jostle._props.shapes import UP, Shape, lathe, moved, prop_of, rod, sheet
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.prop import Prop
@@ -51,7 +51,7 @@ def pitch(length_m: float = 24.0, width_m: float = 15.0, verge_m: float = 2.0) -
         _line([(-x, -z), (x, -z), (x, z), (-x, z), (-x, -z)], chalk_m),
         _line([(0, -z), (0, z)], chalk_m),
         _line(_circle((0, 0), 0.15 * width_m), chalk_m),
-        _line(_circle((0, 0), 0.8 * chalk_m), 1.6 * chalk_m),
+        [_spot((0, 0), 1.6 * chalk_m)],
     ]
     marks = [shape for line in lines for shape in line]
     for side in (-1, 1):
@@ -78,7 +78,7 @@ def _area(width_m: float, depth_m: float, chalk_m: float) -> list[Shape]:
     beyond = math.acos((depth_m - spot[1]) / radius)
     return [
         *_line([(-x, 0), (-x, depth_m), (x, depth_m), (x, 0)], chalk_m),
-        *_line(_circle(spot, 0.6 * chalk_m), 1.2 * chalk_m),
+        _spot(spot, 1.2 * chalk_m),
         *_line(_circle(spot, radius, beyond), chalk_m),
     ]
 
@@ -89,9 +89,13 @@ def _grass(xs: tuple[float, float], zs: tuple[float, float]) -> list[Shape]:
     return [sheet(np.stack(grid, -1)[0], _GREENS[i % 2]) for i, grid in enumerate(grids)]
 
 
+def _spot(at: tuple[float, float], radius: float) -> Shape:
+    return moved(lathe([(radius, 0), (0, 0)], _CHALK), (at[0], _CHALK_Y, at[1]))
+
+
 def _circle(centre: tuple[float, float], radius: float, half_angle: float = np.pi) -> Floats:
     angles = np.linspace(-half_angle, half_angle, 49)
-    return radius * np.column_stack([np.sin(angles), np.cos(angles)]) + centre
+    return np.asarray(radius * np.column_stack([np.sin(angles), np.cos(angles)]) + centre)
 
 
 def _line(corners: ArrayLike, chalk_m: float) -> list[Shape]:

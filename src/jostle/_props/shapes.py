@@ -74,7 +74,7 @@ def lathe(profile: ArrayLike, colour: str, sides: int = 24) -> Shape:
     spokes = np.column_stack([np.sin(angles), np.zeros(sides), np.cos(angles)])
 
     def spun(pairs: Floats) -> Floats:
-        return (pairs[:, :1, None] * spokes + pairs[:, 1:, None] * UP).reshape(-1, 3)
+        return np.reshape(pairs[:, :1, None] * spokes + pairs[:, 1:, None] * UP, (-1, 3))
 
     starts = np.array(joined)[:, None] * sides
     one, other = starts + np.arange(sides), starts + (np.arange(sides) + 1) % sides
@@ -88,7 +88,7 @@ def lathe(profile: ArrayLike, colour: str, sides: int = 24) -> Shape:
 def arc(radius: float, start_deg: float, end_deg: float, steps: int) -> Floats:
     """(steps + 1, 2) of a lathe's profile: -90 is the bottom of a circle, and 90 its top."""
     angles = np.radians(np.linspace(start_deg, end_deg, steps + 1))
-    return radius * np.column_stack([np.cos(angles).round(12), np.sin(angles)])
+    return np.column_stack([radius * np.cos(angles).round(12), radius * np.sin(angles)])
 
 
 def sphere(at: ArrayLike, radii: ArrayLike, colour: str, sides: int = 16) -> Shape:
@@ -131,4 +131,6 @@ def sheet(grid: Floats, colour: str) -> Shape:
 def grid_triangles(rows: int, columns: int) -> Ints:
     """Over points in reading order. They face along the cross of down with across."""
     corner = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
-    return (corner + np.array([0, columns, columns + 1, 0, columns + 1, 1])).reshape(-1, 3)
+    return np.asarray(corner + np.array([0, columns, columns + 1, 0, columns + 1, 1])).reshape(
+        -1, 3
+    )

@@ -1,6 +1,8 @@
 """Props: rigid things that share a scene with its cast."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +11,8 @@ from jostle._errors import JostleError
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.mesh import Material, Mesh
+
+_GROUND_M = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +30,16 @@ class Prop:
     rotations: Floats = field(default_factory=lambda: quat.identity(1))
     """(frames, 4), xyzw."""
     scales: Floats = field(default_factory=lambda: np.ones((1, 3)))
-    """(frames, 3). Zero hides it."""
+    """(frames, 3). Zero hides it. One number, or (frames, 1), is spread over the axes."""
     fps: float = 30.0
     scenery: bool = False
     """True for what a camera need not keep in view, such as a pitch."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.fps < np.inf:
+            raise JostleError(f"a prop cannot move at {self.fps} fps; give a rate above 0")
+        for name, width in (("translations", 3), ("rotations", 4), ("scales", 3)):
+            object.__setattr__(self, name, _track(name, getattr(self, name), width))
 
     @property
     def frames(self) -> int:
@@ -48,34 +58,23 @@ def placed(
     *,
     fps: float | None = None,
 ) -> Prop:
-    """The prop with other tracks, each one row or a row a frame. Those left out are kept.
-
-    `scales` may also be one number, or (frames, 1) for a uniform scale at each frame.
-    """
-    if scales is not None:
-        given = np.atleast_2d(np.asarray(scales, dtype=float))
-        scales = np.repeat(given, 3, axis=-1) if given.shape[-1] == 1 else given
-    if fps is not None and not 0 < fps < np.inf:
-        raise JostleError(f"a prop cannot move at {fps} frames a second; give a rate above 0")
-    return replace(
-        prop,
-        translations=_track("translations", translations, prop.translations),
-        rotations=quat.unit(_track("rotations", rotations, prop.rotations)),
-        scales=_track("scales", scales, prop.scales),
-        fps=fps or prop.fps,
-    )
+    """The prop with other tracks. Those left out are kept."""
+    given: dict[str, Any] = {"translations": translations, "rotations": rotations}
+    given |= {"scales": scales, "fps": fps}
+    return replace(prop, **{name: value for name, value in given.items() if value is not None})
 
 
-def _track(name: str, given: ArrayLike | None, kept: Floats) -> Floats:
-    if given is None:
-        return kept
-    rows, width = np.atleast_2d(np.asarray(given, dtype=float)), kept.shape[1]
-    if rows.shape[1:] != (width,) or not len(rows) or not np.isfinite(rows).all():
+def _track(name: str, given: ArrayLike, width: int) -> Floats:
+    rows = np.atleast_2d(np.asarray(given, dtype=float))
+    if name == "scales" and rows.shape[-1] == 1:
+        rows = rows.repeat(3, axis=-1)
+    if rows.shape[1:] != (width,) or not len(rows):
         raise JostleError(
-            f"a prop's {name} have the shape {rows.shape} or are not finite; "
-            f"give {width} numbers, or (frames, {width})"
+            f"a prop's {name} have the shape {rows.shape}; give ({width},) or (frames, {width})"
         )
-    return rows
+    if not np.isfinite(rows).all() or (name == "rotations" and not rows.any(axis=1).all()):
+        raise JostleError(f"a prop's {name} hold NaN, infinity or a zero quaternion; mend that row")
+    return quat.unit(rows) if name == "rotations" else rows
 
 
 def transforms_at(prop: Prop, times_s: ArrayLike) -> tuple[Floats, Floats, Floats]:
@@ -96,11 +95,33 @@ def transforms_at(prop: Prop, times_s: ArrayLike) -> tuple[Floats, Floats, Float
     return blended(prop.translations), quat.slerp(*around(prop.rotations)), blended(prop.scales)
 
 
-def box_corners(prop: Prop) -> Floats:
+def _box_corners(prop: Prop) -> Floats:
     """(8, 3): the corners of the box around it, in its own frame."""
     points = np.vstack([mesh.positions for mesh in prop.meshes] or [np.zeros((1, 3))])
     ends = np.stack([points.min(axis=0), points.max(axis=0)], axis=1)
     return np.stack(np.meshgrid(*ends, indexing="ij"), axis=-1).reshape(8, 3)
+
+
+def corners_at(prop: Prop, times_s: Floats) -> Floats:
+    """(times, 8, 3): the box around it in the world, which is NaN while it is hidden."""
+    moves, turns, scales = (track[:, None] for track in transforms_at(prop, times_s))
+    corners = moves + quat.rotate(turns, scales * _box_corners(prop))
+    return np.where(scales.any(axis=-1, keepdims=True), corners, np.nan)
+
+
+def is_ground(prop: Prop) -> bool:
+    """Whether it lies still and level with the floor, so that it takes shadows and casts none."""
+    return prop.frames == 1 and bool(corners_at(prop, np.zeros(1))[..., 1].max() < _GROUND_M)
+
+
+def size_of(props: Iterable[Prop]) -> float:
+    """What stands in for a body's height where there is no cast: twice the largest that moves."""
+    shown = [prop for prop in props if prop.meshes and prop.scales.any()]
+    chosen = [prop for prop in shown if prop.frames > 1] or shown
+    sides = (
+        np.ptp(_box_corners(prop), axis=0) * np.abs(prop.scales).max(axis=0) for prop in chosen
+    )
+    return 2.0 * max((float(each.max()) for each in sides), default=0.0) or 1.0
 
 
 def prop_mesh(

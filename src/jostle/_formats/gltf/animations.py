@@ -79,6 +79,39 @@ def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
     return replace(clip, touches=_marked_touches(animation), labels=_marked_labels(animation))
 
 
+class NodeSampler:
+    """One animation's transforms by node, as they are stored, for what is no skeleton's."""
+
+    def __init__(self, document: Document, rig: NodeRig, animation: Entry) -> None:
+        of_joints, others, key_times = _tracks(document, rig, animation)
+        nodes = list(rig.joints)
+        self._document, self._animation, self._keys = document, animation, 0
+        self._tracks = {(nodes[joint], path): track for (joint, path), track in of_joints.items()}
+        self._tracks |= {key: track for key, track in others.items() if key[1] in rig.stored}
+        self._start_s = min(float(times[0]) for times in key_times)
+
+    def drives(self, nodes: list[int]) -> bool:
+        return any(node in nodes for node, _ in self._tracks)
+
+    def sampled(
+        self, nodes: list[int], fps: float | None
+    ) -> tuple[float, dict[tuple[int, str], Floats]]:
+        """The rate, which is found if not given, and (frames, 3 or 4) by node and path.
+
+        The frames run from the animation's first key to the last key of these nodes.
+        """
+        own = {key: track for key, track in self._tracks.items() if key[0] in nodes}
+        key_times = [track.times for track in own.values()]
+        fps = fps or _shown_grid(self._animation, [np.array([self._start_s]), *key_times])[1]
+        frames = round((max(float(times[-1]) for times in key_times) - self._start_s) * fps) + 1
+        self._keys += frames * len(own)
+        limits.check_limit(self._animation.place, frames, limits.MAX_FRAMES, "frames")
+        limits.check_limit(self._animation.place, self._keys, limits.MAX_KEYS, "keys")
+        times = self._start_s + np.arange(frames) / fps
+        found = {key: _sample(self._document, own[key], key[1], times, None) for key in own}
+        return fps, {key: values for key, values in found.items() if values is not None}
+
+
 def start_of(document: Document, rig: NodeRig, animation: Entry) -> float:
     """The time in the file of its clip's first frame."""
     key_times = _tracks(document, rig, animation)[2]

@@ -33,24 +33,13 @@ def built(character: Character) -> Draft:
         joints = list(range(len(skeleton)))
         return draft.add("skins", {"joints": joints, "inverseBindMatrices": matrices})
 
-    @cache
-    def texture(image: bytes) -> int:
-        return draft.add("textures", {"source": draft.add("images", draft.embedded_image(image))})
-
-    @cache
-    def material(source: Material, has_uvs: bool) -> int:
-        return _add_material(draft, source, texture if has_uvs else None)
-
+    material = material_adder(draft)
     rest_binds = _rest_binds(skeleton)
     morphs = {}
     for parts in (list(group) for _, group in groupby(character.meshes, _object_of)):
         mesh = parts[0]
         rests = {key: float(m.rest_weight) for part in parts for key, m in part.morphs.items()}
-        primitives = [
-            _primitive(draft, part, rests)
-            | {"material": material(part.material, part.uvs is not None)}
-            for part in parts
-        ]
+        primitives = [add_primitive(draft, part, rests, material) for part in parts]
         stored: Json = {"name": mesh.name, "primitives": primitives}
         if rests:
             stored["weights"] = list(rests.values())
@@ -73,6 +62,20 @@ def built(character: Character) -> Draft:
     clips = {name: character.clips[name] for name in names}
     add_animations(draft, clips, (), rest, lambda joint, _, values: (joint, values), morphs)
     return draft
+
+
+def material_adder(draft: Draft) -> Callable[[Mesh], int]:
+    """Gives the index of a mesh's material. Each material and each image is stored once."""
+
+    @cache
+    def texture(image: bytes) -> int:
+        return draft.add("textures", {"source": draft.add("images", draft.embedded_image(image))})
+
+    @cache
+    def material(source: Material, has_uvs: bool) -> int:
+        return _add_material(draft, source, texture if has_uvs else None)
+
+    return lambda mesh: material(mesh.material, mesh.uvs is not None)
 
 
 def _object_of(mesh: Mesh) -> tuple[object, ...]:
@@ -111,7 +114,9 @@ def _columns(matrices: Floats) -> bytes:
     return matrices.swapaxes(1, 2).astype(np.float32).tobytes()
 
 
-def _primitive(draft: Draft, mesh: Mesh, keys: Iterable[MorphKey]) -> Json:
+def add_primitive(
+    draft: Draft, mesh: Mesh, keys: Iterable[MorphKey], material: Callable[[Mesh], int]
+) -> Json:
     """`keys` are its whole object's morph targets, each of which every primitive must list."""
     base = morphed(mesh, dict.fromkeys(mesh.morphs, 0.0))
     positions, normals = base.positions, base.normals
@@ -132,14 +137,14 @@ def _primitive(draft: Draft, mesh: Mesh, keys: Iterable[MorphKey]) -> Json:
         for key, values in (arrays | skinning).items()
         if values is not None
     }
-    stored = {
+    stored: Json = {
         "attributes": attributes,
         "indices": add_triangles(draft, mesh.triangles, len(positions)),
     }
     target = cache(lambda morph: _target(draft, morph, linear, normals is not None))
     unmoved = Morph(np.zeros_like(positions))
     targets = [target(mesh.morphs.get(key, unmoved)) for key in keys]
-    return {**stored, "targets": targets} if targets else stored
+    return stored | ({"targets": targets} if targets else {}) | {"material": material(mesh)}
 
 
 def _target(draft: Draft, morph: Morph, linear: Floats, has_normals: bool) -> Json:

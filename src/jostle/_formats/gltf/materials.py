@@ -1,5 +1,7 @@
 """Materials, as far as a preview needs them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from jostle._formats.gltf.document import Document
@@ -26,6 +28,26 @@ def read_material(document: Document, primitive: Entry) -> tuple[Material, str, 
         Material(material.name, (red, green, blue, alpha), _image(document, use), cutoff),
         f"TEXCOORD_{uv_set}",
         _uv_matrix(transform),
+    )
+
+
+def finished(document: Document, primitive: Entry, preview: Material) -> Material:
+    """With the rest of what a `Material` holds, for a mesh that will be saved from its values."""
+    if "material" not in primitive:
+        return preview
+    material = primitive.follow("material", "materials")
+    model = material.child("pbrMetallicRoughness")
+    # A factor that scales a texture is no use without it: it would turn the whole into chrome.
+    is_plain = bool(model.data) and "metallicRoughnessTexture" not in model
+    red, green, blue = material.numbers("emissiveFactor", (0, 0, 0)).tolist()
+    return replace(
+        preview,
+        blended=material.text("alphaMode", "OPAQUE") == "BLEND",
+        roughness=model.number("roughnessFactor", 1.0) if is_plain else preview.roughness,
+        metallic=model.number("metallicFactor", 1.0) if is_plain else preview.metallic,
+        normal_texture=_image(document, material.child("normalTexture")),
+        emissive=(red, green, blue),
+        emissive_texture=_image(document, material.child("emissiveTexture")),
     )
 
 

@@ -70,7 +70,9 @@ def read_nodes(top: Entry, humanoid_nodes: Iterable[int]) -> NodeRig:
     claimed = unique_names([nodes[node].name or f"node_{node}" for node in by_claim])
     names = dict(zip(by_claim, claimed, strict=True))
     joint_parents = np.array([joints.get(parents[node], -1) for node in joints])
-    moves, turns, scales = map(np.array, zip(*(_trs(nodes[node]) for node in joints), strict=True))
+    moves, turns, scales = map(
+        np.array, zip(*(transform_of(nodes[node]) for node in joints), strict=True)
+    )
     stretches, mirrors = _fold(top, joint_parents.tolist(), turns, scales)
     rest = Pose(np.einsum("jab,jb->ja", stretches[joint_parents], moves), turns * mirrors)
     skeleton = Skeleton(tuple(names[node] for node in joints), joint_parents, rest)
@@ -120,7 +122,8 @@ def _with_descendants(roots: Iterable[int], parents: list[int], order: list[int]
     return found
 
 
-def _trs(node: Entry) -> tuple[Floats, Floats, Floats]:
+def transform_of(node: Entry) -> tuple[Floats, Floats, Floats]:
+    """Its translation, rotation and scale."""
     if "matrix" in node:
         matrix = node.numbers("matrix", tuple(np.eye(4).flat)).reshape(4, 4).T
         # Some exporters write an identity matrix beside the real translation and rotation.

@@ -18,31 +18,40 @@ from jostle._formats.limits import MAX_FRAMES
 from jostle._formats.scene.find import people_in, person
 from jostle._formats.scene.marks import note_of
 from jostle._formats.scene.nodes import above, below, scene_nodes
+from jostle._formats.scene.props import noted_props
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip, sample
 from jostle._rig.names import printable
 from jostle._rig.transform import LazyClips
 
 
-def gltf_people(raw: Character, origin: GltfOrigin) -> list[tuple[str, Character]]:
-    """The members that jostle noted, or else those found. A name is that of the top node."""
+def gltf_people(raw: Character, origin: GltfOrigin) -> tuple[list[tuple[str, Character]], set[int]]:
+    """The members that jostle noted, or else those found, and the joints that are theirs.
+
+    A name is that of the top node.
+    """
     if origin.roles:  # a VRM says that it is one person
-        return []
+        return [], set()
     top = origin.document.top
     nodes, shown = top.children("nodes"), scene_nodes(top)
     noted = [node for node in shown if note_of(nodes[node], "member") is not None]
     groups = [[node] for node in noted if not above(top, [node]).intersection(noted)]
     # Another tool may have added people, whom only their shape shows.
     unclaimed = {node for node in shown if "mesh" not in nodes[node]} - below(top, noted)
+    unclaimed -= noted_props(top).keys()
+    people = []
     if not groups or len(unclaimed) >= len(REQUIRED):
         whole, joint_nodes = _with_bare_skeletons(raw, origin, shown)
         found = people_in(whole)
         if len(found) > len(groups):
             groups = [[joint_nodes[joint] for joint in tops] for tops in found]
             if _share_a_skin(top, groups):
-                return [(whole.skeleton.names[tops[0]], person(whole, tops)) for tops in found]
-    source = embedded(origin.document) if groups else Draft({})
-    return [_member(source, origin, tops) for tops in groups]
+                people = [(whole.skeleton.names[tops[0]], person(whole, tops)) for tops in found]
+    if groups and not people:
+        source = embedded(origin.document)
+        people = [_member(source, origin, tops) for tops in groups]
+    owned = below(top, (node for tops in groups for node in tops))
+    return people, {joint for node, joint in origin.rig.joints.items() if node in owned}
 
 
 def _with_bare_skeletons(

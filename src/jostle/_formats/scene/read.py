@@ -14,10 +14,14 @@ from jostle._formats.load import examine_raw
 from jostle._formats.read import read
 from jostle._formats.scene.find import moves, people_in, person
 from jostle._formats.scene.gltf import gltf_people
-from jostle._formats.scene.space import in_one_space
+from jostle._formats.scene.notes import read_notes
+from jostle._formats.scene.props import noted_props, props_in
+from jostle._formats.scene.space import in_one_space, moved_like
 from jostle._rig.character import Character, clip_name
+from jostle._rig.events import Timeline
 from jostle._rig.names import unique_names
 from jostle._rig.scene import Scene
+from jostle._rig.skeleton import subtree
 
 MEMBER = "#"
 """Between a file and the name or number of one of its people."""
@@ -41,7 +45,7 @@ def load_one(path: FilePath, *, map: FilePath | None = None) -> Character:
     """
     file, wanted = file_and_member(path)
     raw = read(file)
-    cast = {} if map is not None and wanted is None else _people(raw)
+    cast = {} if map is not None and wanted is None else _cast(raw)
     if len(cast) < 2 and wanted is None:
         return examine_raw(next(iter(cast.values()), raw), map=map)[0]
     cast = cast or {_stem(raw): raw}
@@ -61,47 +65,116 @@ def raw_cast(path: FilePath) -> dict[str, Character]:
     """A file's people as `read` gives characters, or the one of them that is named."""
     file, wanted = file_and_member(path)
     raw = read(file)
-    cast = _people(raw) or {_stem(raw): raw}
+    cast = _cast(raw) or {_stem(raw): raw}
     if wanted is None:
         return cast
     name = _chosen(cast, file, wanted)
     return {name: cast[name]}
 
 
+def raw_scene(path: FilePath, clip: str | None = None) -> Scene:
+    """Like `raw_cast`, with the file's props, timelines and shot. A named member comes alone."""
+    file, wanted = file_and_member(path)
+    if wanted is not None:
+        return Scene(Path(path).name, raw_cast(path))
+    raw = read(file)
+    cast, owned = _people(raw)
+    if not cast and not _is_only_props(raw):
+        return Scene(file.name, {_stem(raw): raw})
+    if not cast and clip is not None:
+        clip_name(raw, clip)
+    props = props_in(raw, owned, clip)
+    props = dict(zip(unique_names([*cast, *props])[len(cast) :], props.values(), strict=True))
+    if not isinstance(raw._origin, GltfOrigin):
+        return Scene(file.name, cast, props)
+    return Scene(file.name, cast, props, *read_notes(raw._origin.document.top))
+
+
 def scene_of(
-    name: str,
-    raws: Sequence[tuple[str, Character]],
-    maps: Sequence[FilePath | None],
-    clip: str | None,
+    name: str, parts: Sequence[Scene], maps: Sequence[FilePath | None], clip: str | None
 ) -> Scene:
-    """People who were recorded together, each with the clip that it plays made its default."""
-    members = [raw for _, raw in raws]
-    if len(members) == 1:
-        only = members[0] if members[0].humanoid else examine_raw(members[0], map=maps[0])[0]
+    """What `raw_scene` gave for the files of one take, and a map or None for each, as one scene.
+
+    Each member has the clip that it plays made its default.
+    """
+    raws = [raw for part in parts for raw in part.cast.values()]
+    own_maps = [map for part, map in zip(parts, maps, strict=True) for _ in part.cast]
+    if len(raws) == 1:
+        only = raws[0] if raws[0].humanoid else examine_raw(raws[0], map=own_maps[0])[0]
         members = [only if clip is None else replace(only, default_clip=clip_name(only, clip))]
     else:
-        members = in_one_space(_playing(name, members, clip), maps)
-    return Scene(name, dict(zip(unique_names([own for own, _ in raws]), members, strict=True)))
+        members = in_one_space(_playing(name, raws, clip), own_maps) if raws else []
+    examined = iter(members)
+    names = iter(unique_names([own for part in parts for own in _names_in(part)]))
+    cast: dict[str, Character] = {}
+    timelines: dict[str, Timeline] = {}
+    props, shots = {}, []
+    for part in parts:
+        renamed = {own: next(names) for own in _names_in(part)}
+        cast |= {renamed[own]: next(examined) for own in part.cast}
+        first = [(raw, cast[renamed[own]]) for own, raw in part.cast.items()][:1]
+        for own, prop in part.props.items():
+            props[renamed[own]] = moved_like(prop, *first[0]) if first else prop
+        timelines |= {renamed[own]: timeline for own, timeline in part.timelines.items()}
+        if part.shot is not None:
+            shots.append(
+                replace(part.shot, frame=tuple(renamed.get(n, n) for n in part.shot.frame))
+            )
+    return Scene(name, cast, props, timelines, next(iter(shots), None))
+
+
+def is_lone_character(scene: Scene) -> bool:
+    """Whether nothing is lost by taking its first member for the whole of it."""
+    return len(scene.cast) == 1 and not (scene.props or scene.timelines or scene.shot)
+
+
+def _names_in(scene: Scene) -> list[str]:
+    return list(dict.fromkeys([*scene.cast, *scene.props, *scene.timelines]))
 
 
 def _stem(raw: Character) -> str:
     return Path(raw.name).stem
 
 
-def _people(raw: Character) -> dict[str, Character]:
-    """Empty for a file of one, unless it was saved as a scene."""
+def _is_only_props(raw: Character) -> bool:
+    """Of a file in which no cast was found."""
+    origin = raw._origin
+    if not isinstance(origin, GltfOrigin) or "skins" in origin.document.top:
+        return False
+    return bool(noted_props(origin.document.top))
+
+
+def _cast(raw: Character) -> dict[str, Character]:
+    """For those who need a character, which a prop must never pass for."""
+    cast = _people(raw)[0]
+    if not cast and _is_only_props(raw):
+        raise FormatError(
+            f"{raw.name}: it holds props and no character; give a file with one, "
+            "or show this one with view or render"
+        )
+    return cast
+
+
+def _people(raw: Character) -> tuple[dict[str, Character], set[int]]:
+    """Empty for a file of one, unless it was saved as a scene. Also the joints that are theirs."""
     if isinstance(raw._origin, GltfOrigin):
-        found = gltf_people(raw, raw._origin)
+        found, owned = gltf_people(raw, raw._origin)
     else:
-        found = [(raw.skeleton.names[tops[0]], person(raw, tops)) for tops in people_in(raw)]
+        groups = people_in(raw)
+        found = [(raw.skeleton.names[tops[0]], person(raw, tops)) for tops in groups]
+        below = (subtree(raw.skeleton, top) for tops in groups for top in tops)
+        owned = {joint for inside in below for joint in inside.nonzero()[0].tolist()}
     names = unique_names([_known_as(top, i) for i, (top, _) in enumerate(found)])
     cast = {}
     for name, (_, each) in zip(names, found, strict=True):
         cast[name] = replace(each, name=f"{raw.name}{MEMBER}{name}")
-    kept = sum(len(mesh.triangles) for each in cast.values() for mesh in each.meshes)
-    if cast and kept < sum(len(mesh.triangles) for mesh in raw.meshes):
-        warn(f"{raw.name}: meshes that belong to none of its characters are left out")
-    return cast
+    if cast and _skinned(*cast.values()) < _skinned(raw):
+        warn(f"{raw.name}: skinned meshes that belong to none of its characters are left out")
+    return cast, owned
+
+
+def _skinned(*characters: Character) -> int:
+    return sum(len(mesh.triangles) for each in characters for mesh in each.meshes if not mesh.rigid)
 
 
 def _known_as(top: str, index: int) -> str:

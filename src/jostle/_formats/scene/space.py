@@ -16,7 +16,9 @@ from jostle._errors import warn
 from jostle._formats.atomic import FilePath
 from jostle._formats.load import as_motion, examine_raw
 from jostle._formats.read import format_name
+from jostle._rig import quat
 from jostle._rig.character import Character, clip_name, humanoid_of
+from jostle._rig.prop import Prop, placed
 from jostle._rig.scene import played
 from jostle._rig.transform import transformed
 
@@ -49,6 +51,17 @@ def in_one_space(raws: Sequence[Character], maps: Sequence[FilePath | None]) -> 
         replace(each, humanoid=replace(each.humanoid, floor_m=0.0)) if each.humanoid else each
         for each in characters
     ]
+
+
+def moved_like(prop: Prop, raw: Character, member: Character) -> Prop:
+    """A prop of a file, resized, turned and shifted as one of its people was on being mapped."""
+    root = member.skeleton.names[0]
+    before, after = raw.skeleton.rest[raw.skeleton.names.index(root)], member.skeleton.rest[0]
+    units = [getattr(each._origin, "metres_per_unit", 1.0) for each in (raw, member)]
+    scale = units[1] / units[0]
+    turn = quat.multiply(after.rotations, quat.inverse(before.rotations))
+    moves = after.translations + scale * quat.rotate(turn, prop.translations - before.translations)
+    return placed(prop, moves, quat.multiply(turn, prop.rotations), scale * prop.scales)
 
 
 def _stated(raw: Character, map: FilePath | None) -> Overrides:

@@ -19,6 +19,8 @@ from jostle._formats.read import declared_roles
 from jostle._formats.save import check_savable, draft_of, file_of
 from jostle._formats.scene.marks import noted
 from jostle._formats.scene.nodes import scene_nodes
+from jostle._formats.scene.notes import scene_notes
+from jostle._formats.scene.write_props import add_props
 from jostle._rig import quat
 from jostle._rig.character import Character
 from jostle._rig.names import free_name, unique_names
@@ -32,8 +34,8 @@ def save_scene(
 ) -> None:
     """Write .glb or .gltf, whole or not at all, and never over a member's file."""
     check_scene_path(path)
-    if not scene.cast:
-        raise FormatError(f"{scene.name}: it has nobody in it; give the scene a character")
+    if not scene.cast and not scene.props:
+        raise FormatError(f"{scene.name}: it has nobody in it; give it a character or a prop")
     for member in scene.cast.values():
         check_savable(member, path, animation_only=animation_only, key_error_mm=key_error_mm)
     draft = _scene_draft(scene, animation_only, key_error_mm)
@@ -50,7 +52,7 @@ def check_scene_path(path: FilePath) -> None:
 
 
 def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None) -> Draft:
-    """Each member is under a node of its own name."""
+    """Each member is under a node of its own name, and each prop is one node."""
     draft = Draft({"asset": {"version": "2.0", "generator": "jostle"}, "scene": 0})
     roots: list[int] = []
     animation: Json = {"name": scene.name or "scene", "channels": [], "samplers": []}
@@ -69,8 +71,10 @@ def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None)
             marks[name] = our_mark(own)
         graft.declare_extensions()
         _warn_of_losses(graft, member)
-    _tell_apart(draft, groups)
-    draft.add("scenes", {"name": scene.name, "nodes": roots})
+    props = add_props(draft, scene.props, animation, animation_only)
+    _tell_apart(draft, groups, props)
+    extras = {"extras": noted(told)} if (told := scene_notes(scene)) else {}
+    draft.add("scenes", {"name": scene.name, "nodes": roots + props} | extras)
     if animation["channels"]:
         draft.add("animations", animation | {"extras": noted({"cast": marks})})
     notes = [draft.root["nodes"][group[0]]["extras"]["jostle"]["member"] for group in groups]
@@ -134,7 +138,7 @@ def _warn_of_losses(graft: Graft, member: Character) -> None:
         warn(f"{member.name}: {', '.join(others)} cannot be carried into a scene, and is left out")
 
 
-def _tell_apart(draft: Draft, groups: list[list[int]]) -> None:
+def _tell_apart(draft: Draft, groups: list[list[int]], props: list[int]) -> None:
     """Engines bind by name. If two members share one, every node gets its member's namespace."""
     nodes = draft.root["nodes"]
     named = [[nodes[i] for i in group if isinstance(nodes[i].get("name"), str)] for group in groups]
@@ -147,7 +151,7 @@ def _tell_apart(draft: Draft, groups: list[list[int]]) -> None:
                 node["name"] = f"{word}:{node['name']}"
     # Bones claim their names before meshes, and both before the nodes that hold them.
     everyone = sorted((n for own in named for n in own[1:]), key=lambda node: "mesh" in node)
-    everyone += [own[0] for own in named]
+    everyone += [own[0] for own in named] + [nodes[prop] for prop in props]
     for node, name in zip(everyone, unique_names([n["name"] for n in everyone]), strict=True):
         node["name"] = name
 
