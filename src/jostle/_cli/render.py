@@ -64,10 +64,13 @@ def render_command(
     angle: Annotated[
         float | None,
         _option(
-            _VIEW, "DEG", "0 shows the front, 90 the left side. Default: 20, or side-on to two."
+            _VIEW, "DEG", "0 shows the front, 90 the left side. Default: 20, or a scene's own view."
         ),
     ] = None,
-    elevation: Annotated[float, _option(_VIEW, "DEG", "0 is level, 90 from above.")] = 12.0,
+    elevation: Annotated[
+        float | None,
+        _option(_VIEW, "DEG", "0 is level, 90 from above. Default: 12, or a scene's own."),
+    ] = None,
     focus: Annotated[
         str | None, _option(_VIEW, "ROLE", "Close up on hands, feet, upper, head, leftHand, ...")
     ] = None,
@@ -88,7 +91,7 @@ def render_command(
         list[str] | None, _option(_LOOK, "MESH", "Leave a mesh out; * is a wildcard. Repeatable.")
     ] = None,
     no_props: Annotated[
-        bool, _option(_LOOK, None, "Leave rigid props out, such as weapons.", "--no-props")
+        bool, _option(_LOOK, None, "Leave props out, such as weapons or a ball.", "--no-props")
     ] = False,
 ) -> None:
     """Draw animated characters side by side: a video, a GIF, a sheet of moments or one still."""
@@ -106,7 +109,7 @@ def render_command(
     from jostle._render.film import film_of, still
     from jostle._render.gif import check_gif, save_gif
     from jostle._render.mp4 import check_mp4, save_mp4
-    from jostle._render.options import members
+    from jostle._render.options import is_animated
     from jostle._render.sheet import contact_sheet
 
     check_output(output, paths_of(files))
@@ -132,7 +135,7 @@ def render_command(
         if kind == "a still":
             _save_png(still(film_of(subjects, at_s=at, **shared)), output)
         elif kind == "a video":
-            if not any(len(each.clips) for subject in subjects for each in members(subject)):
+            if not any(map(is_animated, subjects)):
                 raise JostleError(f"{files[0]}: it holds no animation; draw it as a .png instead")
             shared |= {"speed": 1.0 if speed is None else speed, "camera": camera or "auto"}
             save = save_mp4 if suffix == ".mp4" else save_gif
@@ -155,11 +158,13 @@ def _kind(output: Path, options: dict[str, object]) -> str:
 
 
 def _default_size(suffix: str, kind: str, subjects: list["Subject"]) -> tuple[int, int]:
-    from jostle._render.options import cell_size, members
+    from jostle._render.options import best_aspect, cell_size, members
 
     if "sheet" in kind:
         return cell_size(subjects)
     figures = sum(len(members(subject)) for subject in subjects)
+    if suffix == ".gif" and best_aspect(subjects) > 1.5:
+        return (640, 360) if len(subjects) == 1 else (960, 270 if len(subjects) == 2 else 540)
     if suffix == ".gif":
         return min(max(320 * figures, 400), 960), 440 if figures < 5 else 720
     return _WIDE if len(subjects) < 4 else (1920, 1080)

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 from jostle._errors import JostleError
 from jostle._render import options
-from jostle._render.actor import Moment
 from jostle._render.backdrop import STUDIO, Setting
 from jostle._render.draw import draw
 from jostle._render.scratch import Scratch
+from jostle._render.tags import caption_px, stamp, stamp_captions, tag_of
 from jostle._render.tracking import Movement, Track, View, camera_at, tracks_of
-from jostle._render.troupe import Subject, Troupe, instants, surface_of, troupe_of
+from jostle._render.troupe import Instant, Subject, Troupe, instants, surface_of, troupe_of
 from jostle._rig.arrays import Bytes, Floats
 
 Result = TypeVar("Result")
@@ -59,7 +59,7 @@ def film_of(
     at_s: float | None = None,
     speed: float = 1.0,
     angle_deg: float | None = None,
-    elevation_deg: float = options.ELEVATION_DEG,
+    elevation_deg: float | None = None,
     focus: str | None = None,
     camera: Movement = "auto",
     setting: Setting = STUDIO,
@@ -75,7 +75,7 @@ def film_of(
         raise JostleError("a film needs at least one file")
     options.check_view(size, angle_deg, elevation_deg)
     clips, texts = options.clips_of(subjects, clip), options.labels_of(subjects, labels)
-    duration_s = max((each.duration_s for each in clips if each is not None), default=0.0)
+    duration_s = max(each or 0.0 for each in map(options.length_of, subjects, clips))
     if at_s is None:
         start_s, end_s = options.span_of(duration_s, start_s, end_s)
     else:
@@ -85,11 +85,12 @@ def film_of(
     boxes = _boxes(len(subjects), size, options.best_aspect(subjects))
     width, height = boxes[0][2:]
     text_px = max(11, round(min(height / 36, width / 20)))
-    headroom = min(2.2 * text_px / height, 0.3) if any(texts) else 0.0
-    view = View(width / height, angle_deg, elevation_deg, focus, camera, headroom)
     troupes = list(map(troupe_of, subjects, clips))
+    words_px = text_px * any(texts) + caption_px(height) * any(each.captions for each in troupes)
+    headroom = min(2.2 * words_px / height, 0.3)
+    view = View(width / height, angle_deg, elevation_deg, focus, camera, headroom)
     tracks = tracks_of(troupes, start_s, end_s, view)
-    tags = [_label(text, text_px, (width, height)) for text in texts]
+    tags = [tag_of(text, text_px, (width, height)) for text in texts]
     return Film(tuple(map(Panel, troupes, tracks, boxes, tags)), size, fps, times_s, setting)
 
 
@@ -108,7 +109,7 @@ def frames(film: Film, finish: Callable[[Bytes], Result]) -> Iterator[Result]:
     """
     scratch, threads = Scratch(), min(os.cpu_count() or 1, _MOST_THREADS)
 
-    def work(time_s: float, *now: Sequence[Moment]) -> Result:
+    def work(time_s: float, *now: Instant) -> Result:
         return finish(_frame(film, time_s, now, 4, scratch))
 
     casts = [instants(panel.troupe, film.times_s) for panel in film.panels]
@@ -128,7 +129,7 @@ def frames(film: Film, finish: Callable[[Bytes], Result]) -> Iterator[Result]:
 
 
 def _frame(
-    film: Film, time_s: float, now: Sequence[Sequence[Moment]], samples: int, scratch: Scratch
+    film: Film, time_s: float, now: Sequence[Instant], samples: int, scratch: Scratch
 ) -> Bytes:
     pixels: Bytes = scratch.array("frame", (film.size[1], film.size[0], 4), np.uint8)
     background = film.setting.background
@@ -139,10 +140,7 @@ def _frame(
         surface, camera = surface_of(panel.troupe, instant), camera_at(panel.track, time_s)
         size, scale_m = (width, height), panel.troupe.scale_m
         picture = draw(surface, camera, size, scale_m, film.setting, samples, scratch)
-        if panel.label is not None:
-            x, y = (width - panel.label.width) // 2, panel.label.height // 2
-            under = picture[y : y + panel.label.height, x : x + panel.label.width]
-            under[:] = np.asarray(Image.alpha_composite(Image.fromarray(under), panel.label))
+        stamp_captions(picture, panel.troupe.captions, time_s, stamp(picture, panel.label))
         pixels[top : top + height, left : left + width] = picture
     return pixels
 
@@ -178,21 +176,3 @@ def _boxes(count: int, size: tuple[int, int], aspect: float) -> list[tuple[int, 
         left = round((column + spare) * (size[0] - width) / max(columns - 1, 1))
         boxes.append((left, round(row * (size[1] - height) / max(rows - 1, 1)), width, height))
     return boxes
-
-
-def _label(text: str, text_px: int, room: tuple[int, int]) -> Image.Image | None:
-    """White on a dark tag, shortened in the middle to fit. None if there is no text or room."""
-    font, height = ImageFont.load_default(text_px), round(1.6 * text_px)
-    shown, kept = text, min(len(text), 200)
-    while kept > 1 and font.getlength(shown) + 1.5 * height > room[0]:
-        kept -= 1
-        shown = f"{text[: (kept + 1) // 2]}...{text[len(text) - kept // 2 :]}"
-    width = round(font.getlength(shown)) + height
-    if not text or width > room[0] or 3 * height > room[1]:
-        return None
-    shape = Image.new("L", (4 * width, 4 * height))
-    ImageDraw.Draw(shape).rounded_rectangle((0, 0, 4 * width - 1, 4 * height - 1), 2 * height, 255)
-    tag = Image.new("RGB", (width, height), (48, 54, 66))
-    ImageDraw.Draw(tag).text((width / 2, height / 2), shown, "white", font, anchor="mm")
-    tag.putalpha(shape.reduce(4))
-    return tag

@@ -45,7 +45,9 @@ def fragments_of(
     """What shows above the floor. `height` is the picture's."""
     rows, columns, count = samples.keys.shape
     focal = camera.zoom * height
-    downs = (samples.top + np.arange(rows) + 0.5 - 0.5 * height) / focal
+    # A prop may lie level with the floor, and must show right up to each row's far edge.
+    offset = 0.5 if surface.casters is None else -0.1
+    downs = (samples.top + np.arange(rows) + offset - 0.5 * height) / focal
     floors = np.maximum(-(downs * camera.axes[1, 1] + camera.axes[2, 1]) / camera.eye[1], 0.0)
     hidden = np.minimum(floors / samples.step, 2.0**36).astype(np.int64) << TRIANGLE_BITS
     slack = int(min(_SAME_DEPTH_PX / focal, 1.0) * screen.high[2] / samples.step) << TRIANGLE_BITS
@@ -109,6 +111,9 @@ def _interpolate(
         wa, wb, wc = wa * area, wb * area, wc * area
         wa, wb, wc = 0.5 * (wa + abs(wa)), 0.5 * (wb + abs(wb)), 0.5 * (wc + abs(wc))
         flat = wa + wb + wc
+        if abs(wa * ax + wb * bx + wc * cx) + abs(wa * ay + wb * by + wc * cy) > 2.0 * flat:
+            wa, wb, wc = _nearest_on_edge((ax, bx, cx), (ay, by, cy), (wa, wb, wc))
+            flat = 1.0
         wa, wb, wc = wa * points[a, 3], wb * points[b, 3], wc * points[c, 3]
         shrink = 1.0 / (wa + wb + wc)
         corners, weights = (a, b, c), (wa * shrink, wb * shrink, wc * shrink)
@@ -135,6 +140,21 @@ def _interpolate(
     for i in range(len(xs)):
         length = np.sqrt(xs[i] * xs[i] + ys[i] * ys[i] + zs[i] * zs[i] + np.float32(1e-20))
         xs[i], ys[i], zs[i] = xs[i] / length, ys[i] / length, zs[i] / length
+
+
+@routine
+def _nearest_on_edge(xs: Vec, ys: Vec, weights: Vec) -> Vec:
+    """Weights of the point nearest to the origin, on the edge across from a corner of weight 0.
+
+    Beside a sliver, such as a goalpost's, merely dropping that weight lands far along the edge.
+    """
+    one = 1 if weights[0] == 0.0 else 2 if weights[1] == 0.0 else 0
+    other = (one + 1) % 3
+    dx, dy = xs[other] - xs[one], ys[other] - ys[one]
+    share = min(max(-(xs[one] * dx + ys[one] * dy) / (dx * dx + dy * dy + 1e-20), 0.0), 1.0)
+    if one == 0:
+        return 1.0 - share, share, 0.0
+    return (0.0, 1.0 - share, share) if one == 1 else (share, 0.0, 1.0 - share)
 
 
 @routine

@@ -57,7 +57,11 @@ def light_of(
     """
     right, up = camera.axes[0], np.array([0.0, 1.0, 0.0])
     towards = quat.unit(-0.5 * right + 1.15 * up + 0.7 * np.array([-right[2], 0.0, right[0]]))
-    texel_m = min(max(texel_m, scale_m / _TEXELS[1]), scale_m / _TEXELS[0])
+    coarsest_m = scale_m / _TEXELS[0]
+    if surface.casters is not None:  # a wide shot of a pitch has no use for a body's detail
+        coarsest_m, count = max(coarsest_m, 0.3 * texel_m), len(surface.casters.uvs)
+        surface = Surface(surface.positions[:count], surface.normals[:count], surface.casters)
+    texel_m = min(max(texel_m, scale_m / _TEXELS[1]), coarsest_m)
     while True:
         cast = _onto_floor(towards, texel_m)
         under = _onto_floor(up, _COARSER * texel_m)

@@ -33,6 +33,8 @@ class Surface:
     positions: Floats
     normals: Floats
     paint: Paint
+    casters: Paint | None = None
+    """Where there are props, the paint of the first vertices. The others are the ground's."""
 
 
 def model_of(meshes: Sequence[Mesh]) -> Model:

@@ -26,7 +26,7 @@ def contact_sheet(
     start_s: float = 0.0,
     end_s: float | None = None,
     angle_deg: float | None = None,
-    elevation_deg: float = options.ELEVATION_DEG,
+    elevation_deg: float | None = None,
     setting: Setting = STUDIO,
     clip: str | None = None,
     focus: str | None = None,
@@ -38,12 +38,13 @@ def contact_sheet(
     `size` is one picture's width and height. `angle_deg` goes round to the body's left from its
     front. `focus` is a role, or "hands", "feet" or "upper", for close-ups. A character with no
     clip is shown at rest, and a bare skeleton as a mannequin, or as sticks if it is no humanoid.
-    A scene is seen side-on unless there is an angle.
+    A scene is seen from its own shot, or side-on, unless there is an angle.
     """
     size = size or options.cell_size(subjects)
     options.check_view(size, angle_deg, elevation_deg)
     clips, texts = options.clips_of(subjects, clip), options.labels_of(subjects, labels)
-    durations = [each.duration_s for each in clips if each is not None]
+    lengths = list(map(options.length_of, subjects, clips))
+    durations = [each for each in lengths if each is not None]
     columns = len(times_s) if times_s is not None else frames if durations else 1
     _check_layout(len(subjects), columns, size)
     if times_s is None:
@@ -52,11 +53,10 @@ def contact_sheet(
     if not np.isfinite(times_s).all() or min(times_s) < 0:
         raise JostleError("a time is negative or no number; give seconds from 0 up")
     rows, draw_row = [], partial(shots, elevation_deg=elevation_deg, setting=setting)
-    for subject, each in zip(subjects, clips, strict=True):
-        if each is not None and max(times_s) > each.duration_s + 1 / each.fps:
-            warn(f"{subject.name}: its clip ends at {each.duration_s:.2f} s; that pose is held")
-        angle = options.angle_for(len(options.members(subject)), angle_deg)
-        rows.append(draw_row(subject, each, times_s, size, angle, focus))
+    for subject, each, length_s in zip(subjects, clips, lengths, strict=True):
+        if length_s is not None and max(times_s) > length_s + 1 / (each.fps if each else 30.0):
+            warn(f"{subject.name}: its clip ends at {length_s:.2f} s; that pose is held")
+        rows.append(draw_row(subject, each, times_s, size, angle_deg, focus))
         if progress is not None:
             progress(len(rows) / len(subjects))
     titles = [f"{time:.2f} s" if durations else "rest" for time in times_s]

@@ -8,8 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from jostle._render.camera import Camera, orbit
-from jostle._render.options import angle_for
-from jostle._render.troupe import Troupe, bounds, fronts
+from jostle._render.troupe import Troupe, angles_of, bounds, fronts
 from jostle._rig.arrays import Floats
 
 Movement: TypeAlias = Literal["auto", "fixed", "follow"]
@@ -40,7 +39,7 @@ class View:
     aspect: float
     """Width over height."""
     angle_deg: float | None
-    elevation_deg: float
+    elevation_deg: float | None
     focus: str | None
     movement: Movement
     headroom: float
@@ -59,7 +58,7 @@ def tracks_of(troupes: Sequence[Troupe], start_s: float, end_s: float, view: Vie
     if view.focus is None:  # the floor under a jump is part of the picture
         under = [points.mean(axis=1, keepdims=True) * (1.0, 0.0, 1.0) for points in outlines]
         outlines = [np.hstack(pair) for pair in zip(outlines, under, strict=True)]
-    yaws = [_yaw(troupe, times, view.angle_deg) for troupe in troupes]
+    ways = [_way(troupe, times, view) for troupe in troupes]
     scales = [troupe.scale_m for troupe in troupes]
     are_alike = view.focus is None and max(scales) <= _ALIKE * min(scales)
     everyone = list(range(len(troupes)))
@@ -69,7 +68,7 @@ def tracks_of(troupes: Sequence[Troupe], start_s: float, end_s: float, view: Vie
         for group in [everyone] if are_alike else [[i] for i in everyone]:
             paths = [_path(outlines[i], times, follows, view.focus is not None) for i in group]
             seen = [outlines[i] - path[:, None] for i, path in zip(group, paths, strict=True)]
-            fitted = _fitted(seen, [yaws[i] for i in group], max(scales[i] for i in group), view)
+            fitted = _fitted(seen, [ways[i] for i in group], max(scales[i] for i in group), view)
             tracks += [Track(c, times, path) for c, path in zip(fitted, paths, strict=True)]
         return tracks
 
@@ -80,9 +79,11 @@ def tracks_of(troupes: Sequence[Troupe], start_s: float, end_s: float, view: Vie
     return following if max(gains) > _WORTH_FOLLOWING else fixed
 
 
-def _yaw(troupe: Troupe, times_s: Floats, angle_deg: float | None) -> float:
+def _way(troupe: Troupe, times_s: Floats, view: View) -> tuple[float, float]:
+    """The camera's yaw and pitch."""
     x, _, z = fronts(troupe, times_s).mean(axis=0)
-    return math.atan2(x, z) + math.radians(angle_for(len(troupe.actors), angle_deg))
+    turn, pitch = angles_of(troupe, view.angle_deg, view.elevation_deg)
+    return math.atan2(x, z) + turn, pitch
 
 
 def _scale(camera: Camera) -> float:
@@ -114,14 +115,14 @@ def _smoothed(values: Floats, sigma: float) -> Floats:
 
 
 def _fitted(
-    clouds: Sequence[Floats], yaws: Sequence[float], scale_m: float, view: View
+    clouds: Sequence[Floats], ways: Sequence[tuple[float, float]], scale_m: float, view: View
 ) -> list[Camera]:
     """Cameras of one zoom and height, each of which shows all of its own points."""
     clouds = [cloud.reshape(-1, 3) for cloud in clouds]
     reach_m = max(float(np.ptp(cloud, axis=0).max()) for cloud in clouds)
-    distance_m, pitch = max(2.8 * scale_m, 1.8 * reach_m), math.radians(view.elevation_deg)
+    distance_m = max(2.8 * scale_m, 1.8 * reach_m)
     middle = 0.5 * (min(c[:, 1].min() for c in clouds) + max(c[:, 1].max() for c in clouds))
-    cameras = [orbit(np.array([0.0, middle, 0.0]), yaw, pitch, distance_m) for yaw in yaws]
+    cameras = [orbit(np.array([0.0, middle, 0.0]), *way, distance_m) for way in ways]
     for _ in range(4):  # perspective moves the picture's edges a little with every shift
         seen = [(p - c.eye) @ c.axes.T for p, c in zip(clouds, cameras, strict=True)]
         lows = np.array([(p[:, :2] / p[:, 2:]).min(axis=0) for p in seen])
