@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from jostle._motion.acting.gestures.keys import (
     AHEAD,
-    BACK,
     CUPPED,
     DOWN,
     FIST,
     FLAT,
     IN,
+    INDEX,
     LOOSE,
     SPREAD,
     UP,
@@ -22,22 +22,22 @@ from jostle._motion.acting.gestures.keys import (
 _HOLDING = Arm((0.27, 1.16, 0.24), (-0.25, 1, 0), CUPPED, (0.1, 0.1, 1))
 
 _LIFTED = Arm((0.38, 1.45, 0.2), (-0.7, 0.2, 0.7), CUPPED, elbow=(1, -1, 0))
-_WOUND = Arm((0.47, 1.68, -0.13), (-0.3, 0.4, 1), CUPPED, (0, 1, -0.6), (1, -0.7, 0.1), hunch=-6)
-_COILED = replace(_WOUND, wrist=(0.45, 1.66, -0.2), fingers=(0, 0.8, -1), hunch=-9)
+_WOUND = Arm((0.38, 1.68, -0.17), (-0.3, 0.5, 1), CUPPED, (-0.1, 1, -0.8), (1, -0.6, 0.3), hunch=-6)
+_COILED = replace(_WOUND, wrist=(0.38, 1.65, -0.24), fingers=(0, 0.8, -1), hunch=-9)
 _RELEASE = Arm((0.3, 1.76, 0.3), AHEAD, CUPPED, (0, 1, 0.3), (1, -0.5, 0.2), tie="aim")
 _FLUNG = Arm((0.17, 1.38, 0.5), DOWN, SPREAD, (0, -0.4, 1), (1, -0.7, 0), tie="aim")
 _SPENT = Arm((0.06, 1.06, 0.33), (-0.6, -0.4, -0.6), LOOSE, elbow=(1, -0.5, 0), hunch=6)
-_SIGHTING = Arm((0.2, 1.44, 0.48), DOWN, LOOSE, elbow=(0.8, -1, 0), tie="aim")
+_SIGHTING = Arm((0.19, 1.48, 0.53), DOWN, INDEX, elbow=(0.8, -1, 0), tie="aim")
 _TUCKED = Arm((0.3, 1.13, 0.13), IN, LOOSE, elbow=(0.3, -0.5, -1))
 
 _READY = Arm((0.2, 1.3, 0.33), (-0.7, 0, 0.7), SPREAD, (0, 0.8, 0.7))
 _CATCHING = Arm((0.2, 1.4, 0.4), (-0.4, 0.1, 1), CUPPED, (0, 1, 0.4), (0.7, -1, 0), tie="at")
 
 _BRISTLING = Arm((0.36, 0.99, 0.08), (-1, 0, -0.5), FIST, elbow=(1, 0, -0.8), shrug=5, hunch=-8)
-_GUARD = Arm((0.17, 1.36, 0.28), (-1, 0, -0.5), FIST, shrug=3)
-_GUARD_NEAR = Arm((0.19, 1.3, 0.21), (-1, 0, -0.5), FIST, shrug=3)
+_GUARD = Arm((0.16, 1.48, 0.3), (-1, 0, -0.4), FIST, elbow=(0.3, -1, 0), shrug=3)
+_GUARD_NEAR = replace(_GUARD, wrist=(0.17, 1.41, 0.22))
 
-_YIELDING = Arm((0.33, 1.38, 0.2), AHEAD, SPREAD, (0.15, 1, 0), shrug=7)
+_YIELDING = Arm((0.3, 1.34, 0.2), AHEAD, SPREAD, (0.15, 1, 0.2), shrug=7)
 
 _OFFERED = Arm((0.33, 1.66, 0.17), AHEAD, SPREAD, (0, 1, -0.1), (0.7, -1, 0.4))
 _SLAPPING = Arm((0.2, 1.66, 0.36), AHEAD, FLAT, UP, (0.7, -1, 0), tie="at")
@@ -58,7 +58,7 @@ ACTIONS = {
         ),
         loop=(
             key(0.5, _WOUND, turn=30),
-            key(0.5, replace(_WOUND, wrist=(0.46, 1.7, -0.09)), turn=26),
+            key(0.5, replace(_WOUND, wrist=(0.38, 1.71, -0.12)), turn=26),
         ),
         blow=(
             key(0.2, _COILED, turn=38, bow=-9, lean=5, worry=-0.6),
@@ -99,8 +99,8 @@ ACTIONS = {
             key(0.42, _GUARD_NEAR, _GUARD, weight=0.25, tilt=3),
             key(
                 0.42,
-                replace(_GUARD_NEAR, wrist=(0.18, 1.33, 0.24)),
-                replace(_GUARD, wrist=(0.18, 1.33, 0.25)),
+                replace(_GUARD_NEAR, wrist=(0.16, 1.43, 0.25)),
+                replace(_GUARD, wrist=(0.17, 1.45, 0.27)),
                 weight=-0.25,
                 tilt=-3,
             ),
@@ -112,7 +112,7 @@ ACTIONS = {
         lead=(key(0.45, both=_YIELDING, bow=-6, nod=9, tilt=6, worry=0.8, brows=0.5, smile=-0.3),),
         loop=(
             key(0.45, both=_YIELDING, nod=9),
-            key(0.45, both=replace(_YIELDING, wrist=(0.32, 1.35, 0.25)), nod=12),
+            key(0.45, both=replace(_YIELDING, wrist=(0.29, 1.3, 0.26)), nod=12),
         ),
         steps=(Step("step_back"),),
         let_go_s=0.8,
@@ -131,7 +131,7 @@ ACTIONS = {
         loop=(key(0.45, _LOADED), key(0.45, replace(_LOADED, wrist=(0.33, 1.32, 0.08)), turn=22)),
         blow=(
             key(0.18, replace(_LOADED, wrist=(0.36, 1.3, -0.02)), turn=34, bow=0),
-            key(0.18, _STRUCK, replace(_GUARD_NEAR, palm=BACK), turn=-24, bow=10, mouth=0.4),
+            key(0.18, _STRUCK, _GUARD_NEAR, turn=-24, bow=10, mouth=0.4),
         ),
         after=(key(0.12, turn=-28, bow=12), key(0.35, _GUARD, turn=-6, bow=4, mouth=0)),
         steps=(Step("lunge", strength=0.7),),

@@ -31,7 +31,7 @@ def channels_of(
     for turn in sorted(turns, key=lambda turn: (turn.rank > Rank.MOOD, turn.start_s)):
         let_go_s = turn.end_s, turn.end_s + 1.15 * turn.routine.let_go_s
         span = frames_of(turn.start_s, let_go_s[1], len(t))
-        if turn.cue.name != "hold" and span.stop > span.start:
+        if turn.routine.takes_the_trunk and span.stop > span.start:
             layer = feeling if turn.rank <= Rank.EMOTION else doing
             strokes = _strokes(turn, facing_deg(turn, span))
             layer[span] = played(t[span], layer[span], strokes, let_go_s, np.append(_LAGS, 0.0))

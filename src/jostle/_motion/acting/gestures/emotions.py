@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from jostle._motion.acting.gestures.keys import (
     BACK,
+    CUPPED,
     FIST,
     FLAT,
     IN,
@@ -23,10 +24,10 @@ def _quietly(travel_s: float = 0.7, **channels: float) -> Routine:
     )
 
 
-_GATHERED = Arm((0.25, 1.22, 0.22), (-1, 0, -0.4), FIST)
-_FIST_HIGH = Arm((0.28, 1.98, 0.06), (-0.6, 0, 1), FIST, elbow=(1, 0, 0.4))
+_GATHERED = Arm((0.26, 1.27, 0.2), (-1, 0, -0.4), FIST)
+_FIST_HIGH = Arm((0.32, 1.98, 0.14), (-0.6, 0, 1), FIST, elbow=(1, 0, 0.4))
 _FIST_PUMPED = Arm((0.33, 1.75, 0.13), (-1, 0, 0.3), FIST, elbow=(1, -0.7, 0.6))
-_FIST_LOW = Arm((0.32, 1.1, 0.14), (-1, 0.5, 0), FIST, elbow=(0.5, -0.3, -1))
+_FIST_LOW = Arm((0.33, 1.2, 0.17), (-1, 0.5, 0), FIST, elbow=(0.5, -0.3, -1))
 
 _JOY = Emotion(
     _quietly(0.5, bow=-5, nod=-4, hunch=-3, smile=1, brows=0.6, mouth=0.15),
@@ -34,7 +35,7 @@ _JOY = Emotion(
         lead=(
             key(0.32, both=_GATHERED, through=True, bow=14, nod=4, smile=1, brows=0.5, inward=0.6),
             key(0.28, _FIST_HIGH, _FIST_LOW, bow=-9, lean=-6, nod=-14, brows=1, mouth=0.8),
-            key(0.3, lids=0.3),
+            key(0.3, lids=0.1),
         ),
         loop=(
             key(0.3, _FIST_PUMPED, bow=0, lean=-1, nod=-2, mouth=0.4, inward=0.2),
@@ -46,7 +47,7 @@ _JOY = Emotion(
 )
 
 _WHY = Arm((0.38, 1.17, 0.21), (0, 1, 0), SPREAD, (0.6, 0.1, 1), shrug=10)
-_LIMP = Arm((0.21, 0.92, 0.16), (-0.6, 0, -1), LOOSE, elbow=(0.4, 0, -1), shrug=-5, hunch=14)
+_LIMP = Arm((0.28, 0.93, 0.21), (-0.6, 0, -1), LOOSE, elbow=(0.4, 0, -1), shrug=-5, hunch=14)
 _FACEPALM = Arm((0.06, 1.55, 0.16), BACK, FLAT, (-0.5, 0.8, 0), (0.3, -1, 0.5), tie="skin")
 
 _FRUSTRATION = Emotion(
@@ -93,16 +94,28 @@ _ANGER = Emotion(
     ),
 )
 
-_CLASP = {"fan": 4, "oppose": -5, "adduct": 24, "thumb": 20, "knuckle": 10, "curl": 14}
-_CLASPED = Arm((0.04, 1.35, 0.21), IN, _CLASP, (-0.1, 1, 0.45), (0.7, -1, 0), 3, tie="hand")
+_CLASP = {"fan": 6, "oppose": -5, "adduct": 20, "thumb": 25, "knuckle": 48, "curl": 62}
+_CLASPED = Arm((0.04, 1.37, 0.21), IN, _CLASP, (-0.1, 1, 0.35), (0.6, -1, 0), 3, tie="hand")
+_LACED = replace(_CLASPED, wrist=(0.04, 1.366, 0.221))  # half a finger along
+_UNCLASPED = Arm((0.13, 1.3, 0.25), IN, SPREAD, (-0.2, 1, 0.7), (0.6, -1, 0))
 
 _HOPE = Emotion(
     _quietly(bow=3, nod=-5, tilt=5, shrug=4, forward=0.02, brows=0.8, worry=0.6, smile=0.35),
     Routine(
-        lead=(key(0.6, both=_CLASPED, bow=4, nod=-7, tilt=7, brows=0.9, worry=0.7, smile=0.35),),
+        lead=(
+            key(0.4, both=_UNCLASPED, through=True, bow=-2, brows=0.9, worry=0.7, smile=0.35),
+            key(0.3, _CLASPED, _LACED, bow=5, nod=-6, tilt=8),
+        ),
         loop=(
-            key(0.4, both=_CLASPED, forward=0.035, bow=3),
-            key(0.4, both=replace(_CLASPED, wrist=(0.04, 1.33, 0.23)), forward=0.02, bow=6),
+            key(0.4, _CLASPED, _LACED, forward=0.035, bow=3, sink=0),
+            key(
+                0.4,
+                replace(_CLASPED, wrist=(0.04, 1.34, 0.235)),
+                replace(_LACED, wrist=(0.04, 1.336, 0.246)),
+                forward=0.02,
+                bow=7,
+                sink=0.015,
+            ),
         ),
         paired=True,
         let_go_s=0.75,
@@ -132,8 +145,8 @@ _CONFIDENCE = Emotion(
     ),
 )
 
-_EAGER = Arm((0.27, 1.33, 0.22), (-1, 0, -0.4), FIST, shrug=3)
-_THRILLED = Arm((0.31, 1.56, 0.2), (-1, 0, 0.2), FIST, elbow=(0.6, -1, 0.3), shrug=5)
+_EAGER = Arm((0.29, 1.38, 0.22), (-1, 0, -0.4), FIST, shrug=3)
+_THRILLED = Arm((0.33, 1.6, 0.22), (-1, 0, 0.2), FIST, elbow=(0.5, -1, 0.3), shrug=3)
 
 _EXCITEMENT = Emotion(
     Routine(
@@ -141,15 +154,15 @@ _EXCITEMENT = Emotion(
         loop=(key(0.22, sink=0), key(0.22, sink=0.025)),
     ),
     Routine(
-        lead=(key(0.38, both=_EAGER, bow=7, sink=0.08, smile=1, brows=1, lids=-0.2, mouth=0.5),),
+        lead=(key(0.38, both=_EAGER, bow=7, sink=0.05, smile=1, brows=1, lids=-0.2, mouth=0.5),),
         loop=(
             key(0.2, both=_THRILLED, bow=-2, sink=0, nod=-3),
-            key(0.2, both=_EAGER, bow=6, sink=0.09, nod=1),
+            key(0.2, both=_EAGER, bow=6, sink=0.06, nod=1),
         ),
     ),
 )
 
-_COWERING = Arm((0.1, 1.43, 0.2), (-0.6, 0, -1), FIST, (-0.3, 1, 0), (0.3, -1, 0.2), 12, 8)
+_COWERING = Arm((0.1, 1.4, 0.19), (-0.6, 0, -1), CUPPED, (-0.3, 1, 0), (0.3, -1, 0.2), 12, 8)
 _SHIELDING = Arm((0.13, 1.66, 0.08), IN, FLAT, (-0.3, 0.7, -0.7), (0.6, -0.5, 1), 10, tie="skin")
 
 _FEAR = Emotion(
@@ -159,11 +172,21 @@ _FEAR = Emotion(
     Routine(
         lead=(
             key(0.2, through=True, bow=-4, worry=1, brows=0.9, lids=-0.2, smile=-0.8, mouth=0.4),
-            key(0.32, both=_COWERING, bow=15, turn=10, nod=4, sink=0.1, forward=-0.07, shrug=12),
+            key(
+                0.32,
+                both=_COWERING,
+                bow=17,
+                turn=18,
+                lean=6,
+                nod=8,
+                sink=0.06,
+                forward=-0.07,
+                shrug=12,
+            ),
         ),
         loop=(
             key(0.11, both=_COWERING, look=1.5),
-            key(0.11, both=replace(_COWERING, wrist=(0.11, 1.425, 0.205)), look=-1.5),
+            key(0.11, both=replace(_COWERING, wrist=(0.11, 1.395, 0.195)), look=-1.5),
         ),
         let_go_s=0.8,
     ),
@@ -176,13 +199,13 @@ _FEAR = Emotion(
                 bow=20,
                 turn=14,
                 nod=10,
-                sink=0.17,
+                sink=0.12,
                 tip=8,
                 forward=-0.1,
                 shrug=12,
                 smile=-1,
                 mouth=0.5,
-                inward=0.5,
+                inward=0.8,
             ),
         ),
         loop=(key(0.11, turn=15.5), key(0.11, turn=13)),
@@ -191,11 +214,11 @@ _FEAR = Emotion(
 )
 
 _ON_CHEST = Arm((0.08, 1.28, 0.15), BACK, FLAT, (-1, 0.45, 0), (1, -1, 0), tie="skin")
-_ON_BROW = Arm((0.06, 1.67, 0.14), BACK, FLAT, (-1, 0.3, 0), (1, -0.4, 0.6), tie="skin")
+_ON_BROW = Arm((0.08, 1.66, 0.135), BACK, FLAT, (-1, 0.15, 0), (1, -0.1, 0.3), tie="skin")
 _ON_TEMPLE = replace(
-    _ON_BROW, wrist=(0.14, 1.66, 0.08), palm=(-0.7, 0, -0.7), fingers=(-0.6, 0.4, 0.6)
+    _ON_BROW, wrist=(0.15, 1.65, 0.02), palm=(-0.85, 0, -0.5), fingers=(-0.5, 0.2, 0.8)
 )
-_FLICKED = Arm((0.45, 1.42, 0.2), (0.2, -0.6, 1), SPREAD, elbow=(0.7, -1, 0))
+_FLICKED = Arm((0.5, 1.42, 0.18), (0, -1, 0.5), SPREAD, (1, 0, 0.6), (0.7, -1, 0))
 
 _RELIEF = Emotion(
     Routine(
@@ -223,23 +246,28 @@ _RELIEF = Emotion(
     ),
 )
 
-_STARTLED = Arm((0.42, 1.36, 0.14), (-0.2, 0, 1), SPREAD, (0.45, 1, 0.1), shrug=11, hunch=-4)
+_STARTLED = Arm((0.43, 1.5, 0.17), (-0.3, 0, 1), SPREAD, (0.4, 1, -0.1), (0.7, -1, 0.2), 10, -4)
+_FLAILING = replace(_STARTLED, wrist=(0.48, 1.42, 0.18), fingers=(0.7, 1, 0))
+_FROZEN = Arm((0.38, 1.36, 0.2), (-0.7, 0, 0.7), CUPPED, (0.2, 1, 0.3), shrug=8)
 
 _SURPRISE = Emotion(
-    _quietly(0.25, bow=-5, nod=3, shrug=7, forward=-0.02, brows=1, lids=-0.2, mouth=0.5),
+    _quietly(
+        0.25, bow=-5, nod=3, shrug=7, forward=-0.02, brows=1, lids=-0.2, smile=-0.3, mouth=0.5
+    ),
     Routine(
         lead=(
-            key(0.12, through=True, bow=3, lids=0.5),
-            key(0.28, both=_STARTLED, bow=-13, nod=6, forward=-0.07, brows=1.2, lids=-0.2, mouth=1),
-            key(0.35),
-            key(0.6, both=replace(_STARTLED, wrist=(0.39, 1.27, 0.19), shrug=5), bow=-6, mouth=0.5),
+            key(0.12, through=True, bow=3, lids=0.5, brows=1.1, smile=-0.35, mouth=0.8),
+            key(0.28, _STARTLED, _FLAILING, bow=-15, tip=-4, nod=8, forward=-0.07, lids=-0.2),
+            key(0.3, brows=1.3, mouth=1),
+            key(0.7, both=_FROZEN, bow=-6, nod=-2, tip=0),
         ),
         steps=(Step("step_back", (0.05, 0.15, 0.45, 1.2), 0.6),),
     ),
 )
 
-_CLAPPED = Arm((0.03, 1.3, 0.28), IN, FLAT, (-0.1, 0.75, 0.7), (0.7, -1, 0), tie="hand")
-_APART = Arm((0.17, 1.3, 0.28), (-1, 0, 0.25), FLAT, (0.15, 0.75, 0.7), (0.7, -1, 0))
+_CLAPPING = {**FLAT, "knuckle": 0, "curl": 3, "oppose": -30}
+_CLAPPED = Arm((0.03, 1.34, 0.3), IN, _CLAPPING, (-0.03, 0.75, 0.7), (0.6, -1, 0), tie="hand")
+_APART = Arm((0.2, 1.34, 0.29), (-1, 0, 0.25), FLAT, (0.15, 0.75, 0.7), (0.7, -1, 0))
 
 _HAPPY_FOR = Emotion(
     _quietly(toward=0.3, tilt=7, nod=-2, bow=-2, smile=1, brows=0.5, lids=0.15),

@@ -53,7 +53,7 @@ class Arm:
     tie: Literal["chest", "aim", "at", "skin", "hand"] = "chest"
     """What it keeps to. With "aim" it turns about the shoulder until forward is towards the cue's
     aim, and with "at" the palm is also at the cue's place. With "skin" the hand is laid on the
-    nearest skin, and stays there. With "hand" it meets its mirror image."""
+    nearest skin, and stays there. With "hand" the palm meets its mirror image."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +106,14 @@ class Routine:
     paired: bool = False
     """It makes no sense with one hand."""
     let_go_s: float = 0.65
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        return (*self.lead, *self.loop, *self.blow, *self.after)
+
+    @property
+    def takes_the_trunk(self) -> bool:
+        return any(key.channels for key in self.keys)
 
 
 @dataclass(frozen=True, eq=False)

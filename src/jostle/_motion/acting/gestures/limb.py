@@ -91,7 +91,7 @@ def placed(key: Arm) -> Placed:
     angles, anchor = _free(key, wrist), None
     if key.tie == "hand":
         for _ in range(2):
-            wrist[0] -= _skin_of(angles)[model().skin.parts == Part.LEFT_HAND, 0].min()
+            wrist[0] -= _skin_of(angles)[model().skin.joints == model().roles["leftHand"], 0].min()
             angles = _free(key, wrist)
     elif key.tie == "skin":
         angles, anchor = _laid(key, angles)

@@ -105,7 +105,7 @@ def _glances(turns: Sequence[Turn]) -> list[Look]:
     return [
         Look(turn.start_s, turn.cue.aim, turn.end_s)
         for turn in turns
-        if turn.cue.aim is not None and turn.rank > Rank.MOOD and turn.cue.name != "hold"
+        if turn.cue.aim is not None and turn.rank > Rank.MOOD and turn.routine.takes_the_trunk
     ]
 
 

@@ -161,7 +161,7 @@ def _with_arms(turn: Turn, turns: Sequence[Turn], nearer: Callable[[Gesture], Si
     if turn.cue.side is None and not turn.routine.grips:
         near = nearer(turn.cue)
         side = max((near, _opposite(near)), key=free_until)
-    keys = [*turn.routine.lead, *turn.routine.loop, *turn.routine.blow, *turn.routine.after]
+    keys = turn.routine.keys
     wanted = {side: any(k.arm for k in keys), _opposite(side): any(k.other for k in keys)}
     ends = {each: free_until(each) for each in SIDES if wanted[each]}  # type: ignore[index]
     if turn.routine.paired:

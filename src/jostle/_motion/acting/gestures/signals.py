@@ -15,18 +15,18 @@ from jostle._motion.acting.gestures.keys import (
 )
 
 _COCKED = Arm((0.25, 1.4, 0.22), IN, INDEX, (-0.1, 1, 0.5))
-_POINTING = Arm((0.187, 1.42, 0.508), (-0.7, -1, 0), INDEX, AHEAD, (0.6, -1, 0), tie="aim")
-_POINTING_HIGH = replace(_POINTING, wrist=(0.187, 1.6, 0.42), fingers=(0, 0.8, 1))
-_POINTING_LOW = replace(_POINTING, wrist=(0.187, 1.31, 0.495), fingers=(0, -0.3, 1))
+_POINTING = Arm((0.187, 1.43, 0.56), (-0.7, -1, 0), INDEX, AHEAD, (0.6, -1, 0), tie="aim")
+_POINTING_HIGH = replace(_POINTING, wrist=(0.187, 1.66, 0.44), fingers=(0, 0.8, 1))
+_POINTING_LOW = replace(_POINTING, wrist=(0.187, 1.3, 0.53), fingers=(0, -0.3, 1))
 
 _WAVE_OUT = Arm((0.53, 1.82, 0.1), AHEAD, SPREAD, (0.75, 1, 0), (1, -0.6, 0.4))
 _WAVE_IN = Arm((0.22, 1.9, 0.12), AHEAD, SPREAD, (-0.5, 1, 0), (1, -0.1, 0.3))
 
 _DRAWN_IN = Arm((0.2, 1.3, 0.22), (-0.6, -0.2, 1), SPREAD, (-0.1, 1, 0.6))
-_STOP = Arm((0.19, 1.45, 0.4), AHEAD, SPREAD, (-0.2, 1, 0.15), (0.7, -1, 0))
-_STOP_WIDE = replace(_STOP, wrist=(0.35, 1.45, 0.36), fingers=(0.35, 1, 0.15))
+_STOP = Arm((0.2, 1.39, 0.44), AHEAD, SPREAD, (-0.2, 1, 0.15), (0.7, -1, 0))
+_STOP_WIDE = replace(_STOP, wrist=(0.38, 1.4, 0.4), fingers=(0.35, 1, 0.15))
 
-_THUMB_UP = Arm((0.3, 1.42, 0.38), IN, THUMB, (0, 0.15, 1), (0.3, -1, 0))
+_THUMB_UP = Arm((0.38, 1.48, 0.42), (-1, -0.25, 0.2), THUMB, (0.1, 0.3, 1), (0.2, -1, 0))
 
 SIGNALS = {
     "point": Routine(
@@ -36,7 +36,7 @@ SIGNALS = {
         ),
         loop=(
             key(0.55, _POINTING),
-            key(0.22, replace(_POINTING, wrist=(0.187, 1.44, 0.465), fingers=(0, 0.15, 1)), nod=-2),
+            key(0.22, replace(_POINTING, wrist=(0.187, 1.45, 0.5), fingers=(0, 0.15, 1)), nod=-2),
             key(0.16, _POINTING, nod=3),
         ),
     ),
@@ -75,7 +75,7 @@ SIGNALS = {
         ),
         loop=(
             key(0.4, _THUMB_UP, nod=-2),
-            key(0.22, replace(_THUMB_UP, wrist=(0.29, 1.44, 0.33), fingers=(0, 0.35, 1)), nod=-4),
+            key(0.22, replace(_THUMB_UP, wrist=(0.36, 1.5, 0.36), fingers=(0.1, 0.55, 1)), nod=-4),
             key(0.18, _THUMB_UP, nod=7),
         ),
     ),
