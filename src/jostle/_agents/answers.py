@@ -1,0 +1,186 @@
+"""The onlookers' side: what they make of each stage, and how their answers reach the actor."""
+
+from jostle._agents import appraisal
+from jostle._agents.actions import Act, Outlook, described
+from jostle._agents.agent import FAINTEST, Agent, heeds
+from jostle._agents.checks import Target
+from jostle._agents.events import Event
+from jostle._agents.expression import express, feel, stop_wondering
+from jostle._agents.minds import Opinion
+from jostle._agents.run import Run
+from jostle._agents.stages import reckon, take_outcome
+from jostle._errors import JostleError
+
+_TRUST = 0.5  # how far an actor's confidence draws an onlooker's expectation
+_LEARNING = 0.3  # and how far an outcome does
+
+
+def see_intent(run: Run, agent: Agent, act: Act, event: Event) -> None:
+    if act.stage == "cancelled" or act.success is not None:
+        return
+    outlook = _outlook(run, agent, act)
+    opinion = Opinion(outlook.chance, outlook.stake)
+    if not agent.human:
+        opinion = agent._mind.consider(agent, act, _first_thought(agent, act, outlook))
+        if not isinstance(opinion, Opinion):
+            raise JostleError(f"{agent.name}'s mind considered {opinion!r}; return an Opinion")
+    if opinion.stake != outlook.stake:
+        outlook.whose = None
+    outlook.chance, outlook.stake = opinion.chance, opinion.stake
+
+    answer, cares = None, abs(outlook.stake) >= FAINTEST
+    if cares:
+        feeling = appraisal.on_seeing_intent(act, outlook)
+        answer = feel(run, agent, feeling, event.id, act)
+        outlook.fear = feeling.intensity if answer and answer.name == "fear" else 0.0
+    if agent.human or act.stage != "interruptible":
+        return
+    approves = opinion.approves
+    if opinion.signal:
+        why = opinion.why or f"answers {act.agent}'s {described(act.intention)}"
+        answer = _gesture(run, agent, opinion.signal, opinion.target, why, event.id, act)
+        approves = _in_favour(answer, act) if approves is None else approves
+    if approves is None and answer and cares:
+        approves = outlook.stake > 0.0 and outlook.chance >= 0.5
+    if approves is not None:
+        outlook.objected = not approves and opinion.signal is not None
+        _send(run, agent, act, approves, answer or event)
+
+
+def _first_thought(agent: Agent, act: Act, outlook: Outlook) -> Opinion:
+    """Only those who are concerned make a gesture. The rest answer with their faces."""
+    chance, stake, actor = outlook.chance, outlook.stake, act.agent
+    signal, why = None, ""
+    friend, chosen = heeds(agent, actor), act.target == agent.name
+    if agent.request and friend:
+        granted = chosen and act.action.name == agent.request
+        signal = "thumbs_up" if granted else "wave"
+        why = f"wants {agent.request}, and {actor} means to {described(act.intention)}"
+        return Opinion(chance, stake, signal, None, granted, why)
+    if stake <= -FAINTEST and (chosen or agent.liking.get(actor, 0.0) > 0.0):
+        signal, why = "reject", f"does not want {actor} to {described(act.intention)}"
+    elif chosen and friend:
+        signal = "thumbs_up" if chance >= 0.5 else "reject"
+        why = f"is the target of {actor}'s {act.action.name}, and gives it {chance:.0%}"
+    return Opinion(chance, stake, signal, why=why)
+
+
+def see_commitment(run: Run, agent: Agent, act: Act, event: Event) -> None:
+    outlook = _outlook(run, agent, act)
+    before = outlook.chance
+    outlook.chance += _TRUST * (event.value / 100.0 - before)
+    if abs(outlook.stake) >= FAINTEST and act.success is None:
+        feeling = appraisal.on_seeing_commitment(act, outlook, before)
+        felt = feel(run, agent, feeling, event.id, act)
+        if felt and felt.name == "fear" and not feeling.eases:
+            outlook.fear = feeling.intensity
+
+
+def see_cancel(run: Run, agent: Agent, act: Act, event: Event) -> None:
+    outlook = act._outlooks.get(agent.name)
+    if outlook is None or abs(outlook.stake) < FAINTEST:
+        return
+    stop_wondering(agent)
+    if outlook.fear and outlook.stake < 0.0:
+        why = f"was afraid, but {act.agent} called off the {act.action.name}"
+        feel(run, agent, appraisal.Feeling("relief", outlook.fear, why), event.id, act)
+
+
+def see_outcome(run: Run, agent: Agent, act: Act, event: Event) -> None:
+    take_outcome(run, agent, act, _outlook(run, agent, act), event)
+    name = act.action.name
+    if act.success and act.target == agent.name and agent.request == name:
+        agent.request = None
+    if not act.action.plain:
+        record = agent.expectations.setdefault(act.agent, {})
+        before = record.get(name, agent.personality.optimism)
+        record[name] = before + _LEARNING * (bool(act.success) - before)
+
+
+def see_news(run: Run, agent: Agent, event: Event) -> None:
+    agent.beliefs[event.name] = True
+    desire = agent.desires.get(event.name, 0.0)
+    if abs(desire) >= FAINTEST:
+        stop_wondering(agent)
+        sort = "reward" if desire > 0.0 else "punishment"
+        why = f"did not foresee {event.name}"
+        sensed = run.record(
+            "sense", agent.name, f"unexpected_{sort}", why, event.id, None, None, desire
+        )
+        culprit = event.agent if event.agent not in ("", agent.name) else None
+        feeling = appraisal.on_news(event.name, desire, culprit, agent.personality.temper)
+        feel(run, agent, feeling, sensed.id, None)
+
+
+def signal(run: Run, agent: Agent, name: str, target: Target, why: str) -> Event:
+    """A signal made freely. It answers whatever is being announced in the agent's sight."""
+    event = _gesture(run, agent, name, target, why, None, None)
+    for other in run.onlookers(agent):
+        if (act := other.announcing) and act.intention.announced:
+            run.later(other.personality.reaction_s, "take_signal", other, act, event)
+    return event
+
+
+def take_signal(run: Run, actor: Agent, act: Act, event: Event) -> None:
+    other, approves = run.agents.get(event.agent), _in_favour(event, act)
+    if other is not None and approves is not None and act.stage == "interruptible":
+        if heeds(other, actor.name):
+            _outlook(run, other, act).objected = not approves
+        _take(run, actor, act, event.agent, approves, event)
+
+
+def hear(run: Run, agent: Agent, event: Event) -> None:
+    agent._heard = [*(each for each in agent.heard if each.agent != event.agent), event]
+    if not agent.human:
+        agent._mind.hear(agent, event)
+
+
+def take_approval(run: Run, actor: Agent, act: Act, event: Event) -> None:
+    _take(run, actor, act, event.agent, True, event)
+
+
+def take_objection(run: Run, actor: Agent, act: Act, event: Event) -> None:
+    _take(run, actor, act, event.agent, False, event)
+
+
+def _send(run: Run, agent: Agent, act: Act, approves: bool, answer: Event) -> None:
+    actor = run.agents.get(act.agent)
+    if actor is not None and agent.name not in actor.unaware_of:
+        if answer.agent != agent.name:
+            why = f"{'approves of' if approves else 'objects to'} {act.agent}'s {act.action.name}"
+            answer = run.record("sense", agent.name, "opinion", why, answer.id, act)
+        kind = "take_approval" if approves else "take_objection"
+        run.later(actor.personality.reaction_s, kind, actor, act, answer)
+
+
+def _take(run: Run, actor: Agent, act: Act, other: str, approves: bool, cause: Event) -> None:
+    news = act._feedback.get(other) is not approves
+    if news and act.stage == "interruptible" and heeds(actor, other):
+        act._feedback[other] = approves
+        expecting = "expected" if act.expects_success else "not expected"
+        why = f"{other}'s {cause.name} is {'for' if approves else 'against'} it"
+        reckon(run, actor, act, other, f"{why}, and success is {expecting}", cause.id)
+
+
+def _gesture(
+    run: Run, agent: Agent, name: str, target: Target, why: str, cause: int | None, act: Act | None
+) -> Event:
+    event = run.record("signal", agent.name, name, why, cause, act, target, 1.0)
+    express(run, agent, event, act)
+    run.broadcast("hear", agent, None, event)
+    return event
+
+
+def _in_favour(signal: Event, act: Act) -> bool | None:
+    """A wave asks to be the target, and pointing names one."""
+    if signal.name in ("wave", "point"):
+        return act.target == (signal.agent if signal.name == "wave" else signal.target)
+    return {"thumbs_up": True, "reject": False}.get(signal.name)
+
+
+def _outlook(run: Run, agent: Agent, act: Act) -> Outlook:
+    if (outlook := act._outlooks.get(agent.name)) is None:
+        names = (act.agent,) if act.target == act.agent else (act.agent, act.target)
+        concerned = [run.agents[n] for n in names if isinstance(n, str) and n in run.agents]
+        outlook = act._outlooks[agent.name] = appraisal.outlook_of(agent, act, concerned)
+    return outlook
