@@ -55,6 +55,13 @@ class Answers:
             if rows.any():
                 yield at, self[rows] if at else self
 
+    def scores(self, at: Mapping[str, str]) -> Floats:
+        """The mean of each person who answered at these levels."""
+        rows = self.match({name: [level] for name, level in at.items()}) & ~np.isnan(self.values)
+        counts = np.bincount(self.people.codes[rows])
+        sums = np.bincount(self.people.codes[rows], self.values[rows])
+        return np.asarray(sums[counts > 0] / counts[counts > 0])
+
     def cells(self, names: Sequence[str]) -> Cells:
         """Averaged over everything else, the questions too."""
         placed = np.all([self.factors[name].codes >= 0 for name in names], axis=0)
@@ -73,20 +80,24 @@ def answers_of(
     values: Sequence[float],
 ) -> Answers:
     """From columns of equal length. `levels` has one for each of the design's factors."""
-    factors = {name: factor_of(levels[name], each.levels) for name, each in design.factors.items()}
     between = set(design.between)
     for name, derived in design.analysis.derived.items():
-        factors[name] = _derive(derived, [factors[source] for source in derived.of])
         if between.issuperset(derived.of):
             between.add(name)
     return Answers(
         factor_of(people),
         np.array(screens, dtype=np.intp),
         factor_of(questions, design.questions),
-        factors,
+        _factors(design, levels),
         frozenset(between),
         np.array(values, dtype=float),
     )
+
+
+def derived_levels(design: Design, levels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """A column for each derived factor, from those of the design's own."""
+    derived = {k: v for k, v in _factors(design, levels).items() if k not in design.factors}
+    return {name: list(map(each.label, range(len(each.codes)))) for name, each in derived.items()}
 
 
 def no_answers(design: Design) -> Answers:
@@ -102,6 +113,13 @@ def numbers_of(levels: Sequence[str]) -> Floats:
 
 def are_numbers(levels: Sequence[str]) -> bool:
     return all(number_in(level) is not None for level in levels)
+
+
+def _factors(design: Design, levels: Mapping[str, Sequence[str]]) -> dict[str, Factor]:
+    factors = {name: factor_of(levels[name], each.levels) for name, each in design.factors.items()}
+    for name, derived in design.analysis.derived.items():
+        factors[name] = _derive(derived, [factors[source] for source in derived.of])
+    return factors
 
 
 def _derive(derived: Derived, sources: Sequence[Factor]) -> Factor:
