@@ -39,10 +39,14 @@ class Lines:
     path: Path
     numbers: Mapping[Place, int]
 
-    def error(self, place: Place, cause: str, remedy: str) -> FormatError:
-        """An error at that place's line, or failing that at the line of what holds it."""
+    def line(self, place: Place) -> int:
+        """That place's line, or failing that the line of what holds it."""
         holders = (place[:end] for end in range(len(place), 0, -1))
-        line = next((self.numbers[each] for each in holders if each in self.numbers), 1)
+        return next((self.numbers[each] for each in holders if each in self.numbers), 1)
+
+    def error(self, place: Place, cause: str, remedy: str) -> FormatError:
+        """An error at that place's line."""
+        line = self.line(place)
         key = "".join(f"[{step}]" if isinstance(step, int) else f".{step:.80}" for step in place)
         return _error(self.path, line, f"{key[1:]}: {cause}" if place else cause, remedy)
 
@@ -68,7 +72,7 @@ def read_authored(path: FilePath, model: type[Model], kind: str, remedy: str) ->
     try:
         return Authored(model.model_validate(plain), lines)
     except ValidationError as error:
-        raise _explained(error, model, lines) from None
+        raise explained(error, model, lines) from None
 
 
 def nearest(word: str, choices: Iterable[str], otherwise: str | None = None) -> str:
@@ -141,7 +145,8 @@ def _children(node: yaml.Node) -> Iterator[tuple[str | int, yaml.Node, yaml.Node
             yield key.value if isinstance(key, yaml.ScalarNode) else "?", key, value
 
 
-def _explained(error: ValidationError, model: type[BaseModel], lines: Lines) -> FormatError:
+def explained(error: ValidationError, model: type[BaseModel], lines: Lines) -> FormatError:
+    """The first of a model's complaints, at its line."""
     # A file of another version may well have other keys, and a misspelt key is also a missing one.
     first = min(
         error.errors(),

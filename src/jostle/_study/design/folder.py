@@ -15,6 +15,7 @@ from jostle._errors import JostleError
 from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Lines, read_authored
 from jostle._study.design.model import Design
+from jostle._study.design.soundness import check_design
 
 DESIGN_FILE = "design.yaml"
 _REMEDY = "write one with jostle study init"
@@ -49,6 +50,7 @@ def open_study(path: FilePath) -> Study:
     if not path.exists():
         raise JostleError(f"{path}: there is no such design; {_REMEDY}")
     document = read_authored(path, Design, "a study's design", _REMEDY)
+    check_design(document.values, document.lines)
     return Study(document.values, document.lines)
 
 

@@ -7,7 +7,7 @@ someone who resumes after an upgrade gets the plan that they began.
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from jostle._study.design.conditions import (
     Stimulus,
@@ -16,6 +16,7 @@ from jostle._study.design.conditions import (
     completed,
     crossed,
     groups,
+    stimuli_of,
     videos_of,
 )
 from jostle._study.design.model import Design, Task
@@ -62,6 +63,23 @@ def plan_for(design: Design, participant: int) -> Plan:
         trial for task in design.tasks for trial in _trials(design, task, group, participant, turn)
     ]
     return Plan(participant, group, tuple(_with_checks(design, trials, group, participant)))
+
+
+class Counts(NamedTuple):
+    stimuli: int
+    groups: int
+    trials: int
+    """For each participant, without practice and attention checks."""
+
+    def __str__(self) -> str:
+        each = f" in each of {self.groups} groups" * (self.groups > 1)
+        trials = f"{self.trials} trial" + "s" * (self.trials > 1)
+        return f"{self.stimuli} stimuli, and {trials} for each participant{each}"
+
+
+def counts_of(design: Design) -> Counts:
+    trials = sum(len(cells(design, task)) * task.repetitions for task in design.tasks)
+    return Counts(len(stimuli_of(design)), len(groups(design)), trials)
 
 
 def latin_row(items: Sequence[Item], row: int) -> list[Item]:

@@ -6,10 +6,12 @@ from pydantic import Field
 
 from jostle._formats.authored import Strict
 
+NAME = r"[A-Za-z][A-Za-z0-9_]{0,39}"
+
 Name: TypeAlias = Annotated[
     str,
     Field(
-        pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$",
+        pattern=f"^{NAME}$",
         description="a name of letters, digits and _, such as offset_ms",
     ),
 ]

@@ -1,8 +1,8 @@
-# A small study of your own videos. Put them in videos/, named as `file` says, then run
-#   jostle study build .
-#   jostle study serve .
+# A one-minute study to make your own, of built-in motions or of your own videos.
+# Try it as it is: run `jostle study build`, then `jostle study serve`, in this folder.
+# docs/studies.md explains every key.
 version: 1
-title: Rating short videos
+title: Rating short videos  # participants see it
 seed: 1
 
 consent: |
@@ -11,12 +11,18 @@ consent: |
   Taking part is voluntary, and you may stop at any time by closing this page.
 
 factors:
-  version: {levels: [before, after]}
-  scene: {levels: [one, two]}
+  method: {levels: [direct, contact]}
+  scene: {levels: [clap, belly_pat]}
 
+# For your own videos, put these two lines in place of the five below:
+#   make: video
+#   file: videos/${scene}_${method}.mp4
 stimuli:
-  make: video
-  file: videos/${scene}_${version}.mp4
+  make: motion
+  motion: builtin:$scene
+  character: builtin:heavy
+  method: $method
+  seconds: 4
 
 tasks:
   - name: rating

@@ -1,0 +1,48 @@
+"""`jostle study build`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jostle._cli.terminal import progress, show
+
+
+def build_command(
+    study: Annotated[Path, typer.Argument(help="A study's folder, or its design.")] = Path(),
+    draft: Annotated[
+        bool, typer.Option("--draft", help="Quick, small and marked: to look at, not to run.")
+    ] = False,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", metavar="N", min=1, help="Processes. By default, one a core."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Make a study's videos, and a page to review them on. Only what has changed is made again."""
+    from jostle._extras import require
+
+    require("av", "study", "building stimuli")
+    from jostle._study.design.folder import open_study
+    from jostle._study.design.plan import counts_of
+    from jostle._study.stimuli.build import build
+
+    opened = open_study(study)
+    with progress("Building") as report:
+        built = build(opened, draft=draft, jobs=jobs, progress=report)
+    counts = counts_of(opened.design)
+    if as_json:
+        values = {"draft": draft, "videos": built.videos, "made": built.made}
+        places = {"review": str(built.review), "notes": built.notes}
+        print(json.dumps({"version": 1, **counts._asdict(), **values, **places}))
+        return
+    kept = built.videos - built.made
+    show(
+        [
+            str(counts),
+            f"{built.made} {'draft ' * draft}videos made, and {kept} kept from before",
+            f"review them in {built.review}",
+            f"then run jostle study serve {study}" + " --draft" * draft,
+        ]
+    )

@@ -1,0 +1,44 @@
+"""`jostle study init`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jostle._cli.terminal import show
+
+
+def init_command(
+    template: Annotated[
+        str | None, typer.Argument(metavar="[TEMPLATE]", help="Leave it out to list them.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="By default, the template's name."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Start a study's folder, with a design to edit."""
+    from jostle._study.design.folder import open_study
+    from jostle._study.design.plan import counts_of
+    from jostle._study.templates import start_study, templates
+
+    if template is None:
+        known = templates()
+        width = max(map(len, known))
+        lines = [f"{name:{width}}  {about}" for name, about in known.items()]
+        values: dict[str, object] = {"templates": known}
+        lines += ["", "start one with jostle study init TEMPLATE"]
+    else:
+        path = start_study(template, output or Path(template))
+        counts = counts_of(open_study(path).design)
+        values = {"design": str(path), **counts._asdict()}
+        lines = [
+            f"wrote {path}: {counts}",
+            f"edit it, then run jostle study build {path.parent} --draft",
+        ]
+    if as_json:
+        print(json.dumps({"version": 1, **values}))
+    else:
+        show(lines)

@@ -1,0 +1,187 @@
+"""Building a study's stimuli.
+
+A video is named by a checksum of all that goes into it. So its name says nothing, a video that is
+already there is not made again, and an interrupted build carries on where it stopped.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, astuple, dataclass
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias, TypeVar
+
+from jostle._batch.cores import core_count
+from jostle._errors import FormatError, JostleError, warn
+from jostle._study.design.folder import Study
+from jostle._study.design.makers import OwnVideo, Recipe
+from jostle._study.design.manifest import (
+    MANIFEST_FILE,
+    Entry,
+    Manifest,
+    read_manifest,
+    write_manifest,
+)
+from jostle._study.design.settings import settings_digest
+from jostle._study.stimuli import cache, filming, footage, takes
+from jostle._study.stimuli.confounds import confounds
+from jostle._study.stimuli.encoding import format_of
+from jostle._study.stimuli.framing import Framing, framing_of
+from jostle._study.stimuli.orders import Order, digest, orders_of
+from jostle._study.stimuli.review import POSTER_PX, write_review
+from jostle._study.stimuli.workers import Run, workers
+from jostle._study.store.database import Store
+from jostle._study.store.places import database_in
+
+Result = TypeVar("Result")
+Progress: TypeAlias = Callable[[float, str], None]
+
+_MOST_WORKERS = 8
+_SURVEYING = 0.1  # of the progress bar
+_OURS = re.compile(r"[0-9a-f]{20}\.(mp4|jpg)|\.jostle-[0-9a-f]+\.part")
+
+
+@dataclass(frozen=True)
+class Built:
+    manifest: Manifest
+    review: Path
+    videos: int
+    made: int
+    """The other videos were already there."""
+    notes: tuple[str, ...]
+    """Ways in which the stimuli may not test what the design means to."""
+
+
+def build(
+    study: Study,
+    *,
+    draft: bool = False,
+    jobs: int | None = None,
+    progress: Progress = lambda *_: None,
+) -> Built:
+    """Once participants have answered, a build that would change their videos is refused."""
+    orders, folder = orders_of(study), study.stimuli_folder(draft)
+    count = min(jobs or min(core_count(), _MOST_WORKERS), len(orders))
+    takes.forget()
+    with cache.claimed(study, folder) as kept, workers(count) as run:
+        framings = _framings(orders, kept, run, progress)
+        files = {
+            name: _file_name(order, framings.get(name), draft) for name, order in orders.items()
+        }
+        if not draft and _has_answers(study):
+            _check_unchanged(study, files)
+        wanted = {files[name]: name for name in orders}
+        missing = {
+            file: _job(orders[name], _make, framings.get(name), draft, folder / file)
+            for file, name in wanted.items()
+            if not _is_whole(folder / file)
+        }
+        for done, _ in enumerate(run(missing), 1):
+            share = _SURVEYING + (1 - _SURVEYING) * done / len(missing)
+            progress(share, f"video {done} of {len(missing)}")
+        facts = {file: asdict(footage.facts_of(folder / file)) for file in wanted}
+        entries = {
+            name: Entry(
+                file=files[name],
+                settings=settings_digest(study.design, order.stimulus),
+                **facts[files[name]],
+            )
+            for name, order in orders.items()
+        }
+        manifest = Manifest(draft=draft, stimuli=entries)
+        notes = confounds(study.design, manifest)
+        review = write_review(study, manifest, notes)
+        write_manifest(study, manifest)
+        _prune(folder, set(wanted))
+    takes.forget()
+    for note in notes:
+        warn(note)
+    return Built(manifest, review, len(wanted), len(missing), notes)
+
+
+def _framings(
+    orders: Mapping[str, Order], kept: Path, run: Run, progress: Progress
+) -> dict[str, Framing]:
+    """For each stimulus that jostle films."""
+    groups: dict[tuple[str, float], list[str]] = {}
+    surveys, missing = {}, {}
+    for name, order in orders.items():
+        if isinstance(recipe := order.recipe, OwnVideo):
+            continue
+        groups.setdefault((recipe.framing, recipe.size[0] / recipe.size[1]), []).append(name)
+        if survey := cache.read_survey(kept, order.survey_key):
+            surveys[order.survey_key] = survey
+        else:
+            missing[order.survey_key] = _job(order, filming.survey)
+    for done, (key, survey) in enumerate(run(missing), 1):
+        cache.write_survey(kept, key, survey)
+        surveys[key] = survey
+        progress(_SURVEYING * done / len(missing), f"framing {done} of {len(missing)}")
+    framings = {}
+    for group, names in groups.items():
+        needs, key = [surveys[orders[name].survey_key] for name in names], digest(group)
+        framing = framing_of(needs, group[1], cache.read_framing(kept, key))
+        cache.write_framing(kept, key, framing)
+        framings |= dict.fromkeys(names, framing)
+    return framings
+
+
+def _file_name(order: Order, framing: Framing | None, draft: bool) -> str:
+    view = None if framing is None else astuple(framing)
+    return f"{digest(order.key, view and view[: 3 if order.recipe.seconds else 4], draft)}.mp4"
+
+
+def _job(order: Order, work: Callable[..., Result], *arguments: object) -> Callable[[], Result]:
+    levels = ", ".join(f"{name} {level}" for name, level in order.stimulus.levels.items())
+    return partial(_named, levels, partial(work, order.recipe, *arguments))
+
+
+def _named(levels: str, work: Callable[[], Result]) -> Result:
+    try:
+        return work()
+    except JostleError as error:
+        raise type(error)(f"the stimulus for {levels}: {error}") from None
+
+
+def _make(recipe: Recipe, framing: Framing | None, draft: bool, path: Path) -> None:
+    if isinstance(recipe, OwnVideo):
+        footage.convert(recipe, draft, path)
+    else:
+        assert framing is not None
+        filming.film(recipe, framing, format_of(recipe.size, recipe.fps, draft), path)
+    footage.write_poster(path, path.with_suffix(".jpg"), POSTER_PX)
+
+
+def _is_whole(video: Path) -> bool:
+    """Its poster is written last."""
+    try:
+        return video.with_suffix(".jpg").is_file() and footage.facts_of(video).frames > 0
+    except FormatError:
+        return False
+
+
+def _has_answers(study: Study) -> bool:
+    if not (path := database_in(study.folder)).is_file():
+        return False
+    with Store(path) as store:
+        return bool(store.participants())
+
+
+def _check_unchanged(study: Study, files: Mapping[str, str]) -> None:
+    path = study.stimuli_folder(False) / MANIFEST_FILE
+    before = read_manifest(path).stimuli if path.is_file() else {}
+    if changed := sum(entry.file != files.get(name) for name, entry in before.items()):
+        raise JostleError(
+            f"{study.path}: {changed} of the stimuli that participants have seen would change, "
+            "with the design, its files or jostle itself; copy the design to a new folder, or "
+            f"move {study.data_folder} away"
+        )
+
+
+def _prune(folder: Path, videos: set[str]) -> None:
+    """Only what a build wrote."""
+    for path in folder.iterdir():
+        if _OURS.fullmatch(path.name) and f"{path.stem}.mp4" not in videos:
+            with suppress(OSError):
+                path.unlink()

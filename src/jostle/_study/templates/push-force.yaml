@@ -1,0 +1,90 @@
+# How far may a reaction's force be from the push's? With contact, and with a 1 m gap.
+# After Hoyet, McDonnell and O'Sullivan (2012), "Push it Real", section 5.2.
+# 2 directions x 5 source levels x 5 target levels x 3 repetitions = 150 trials, as it prints.
+# It also speaks of two reactions for each level, which that count has no room for. We make one.
+#
+# Values marked `published` are the paper's. All others, and all wording, are ours: edit them.
+# Then run `jostle study build --draft` in this folder. docs/studies.md explains every key.
+version: 1
+title: Judging pushes  # participants see it
+seed: 1
+
+# Replace this with the text that your ethics board approved, and say how to reach you.
+consent: |
+  You will watch short animations and answer questions about them. It takes about 15 minutes.
+
+  We store your answers and how long they took, but not your name. Taking part is voluntary, and
+  you may stop at any time by closing this page.
+
+instructions: |
+  In each video, one person pushes another. Say whether the reaction suited the force of the push.
+
+debrief: Thank you. Your answers have been saved.
+
+demographics:
+  - {name: age, type: number, prompt: "How old are you?", min: 18, max: 120}
+  - name: gender
+    type: choice
+    prompt: What is your gender?
+    options: [Woman, Man, Another, Prefer not to say]
+  - name: gaming
+    type: choice
+    prompt: How often do you play video games?
+    options: [Never, Now and then, Every week, Every day]
+
+# prolific:
+#   completion_url: https://app.prolific.com/submissions/complete?cc=YOUR_CODE
+
+factors:
+  contact:  # published: a group of 15 people for each
+    between: true
+    levels:
+      edited: {contact: true}  # the hand is held on the target
+      control: {contact: false}  # the motions are untouched, and 1 m apart
+  direction:  # published
+    levels:
+      back: {direction: 0}
+      front: {direction: 180}
+  source_level: {levels: [1, 2, 3, 4, 5]}  # published: very light to very heavy
+  target_level: {levels: [1, 2, 3, 4, 5]}  # published
+
+# The paper's pushes were captured, and these are generated. To use your own takes, add lines such
+# as `action: takes/push.fbx` and `reaction: takes/stumble.fbx`, with $factor in the names.
+stimuli:
+  make: push
+  pusher: builtin:average  # or your own, such as characters/anna.glb
+  target: builtin:thin
+  level: $source_level
+  reaction_level: $target_level
+  hand: right  # published
+  size: 1280x1024  # published
+  fps: 60  # published
+  background: white  # published
+  floor: shadow
+  angle: -65  # 0 faces the pusher, and -90 is its right side
+  seconds: 4
+
+tasks:
+  - name: force
+    blocks: [direction]  # published
+    repetitions: 3  # published
+    practice:
+      - show: {source_level: 3, target_level: 3}
+      - show: {source_level: 5, target_level: 1, direction: front}
+    questions:
+      - name: accepted
+        type: yes_no
+        prompt: Was the reaction appropriate to the force of the push?
+        labels: [Appropriate, Inappropriate]  # published
+
+# Spread through the session. The paper reports none.
+attention:
+  - name: check_number
+    type: likert
+    prompt: To show that you are paying attention, choose 2.
+    correct: 2
+  - name: check_word
+    type: choice
+    prompt: To show that you are paying attention, choose Window.
+    options: [Door, Window, Roof, Wall]
+    correct: Window

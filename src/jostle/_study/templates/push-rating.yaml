@@ -1,0 +1,90 @@
+# How hard is a push? Both characters are shown.
+# After Hoyet, McDonnell and O'Sullivan (2012), "Push it Real", section 4.2.
+# Each of 2 blocks has 2 actors x 5 levels x 3 takes x 3 repetitions = 90 trials. It had 14 people.
+#
+# Values marked `published` are the paper's. All others, and all wording, are ours: edit them.
+# Then run `jostle study build --draft` in this folder. docs/studies.md explains every key.
+version: 1
+title: Judging pushes  # participants see it
+seed: 1
+
+# Replace this with the text that your ethics board approved, and say how to reach you.
+consent: |
+  You will watch short animations and answer questions about them. It takes about 20 minutes.
+
+  We store your answers and how long they took, but not your name. Taking part is voluntary, and
+  you may stop at any time by closing this page.
+
+instructions: |
+  In each video, one person pushes another. Say how hard the push was.
+
+debrief: Thank you. Your answers have been saved.
+
+demographics:
+  - {name: age, type: number, prompt: "How old are you?", min: 18, max: 120}
+  - name: gender
+    type: choice
+    prompt: What is your gender?
+    options: [Woman, Man, Another, Prefer not to say]
+  - name: gaming
+    type: choice
+    prompt: How often do you play video games?
+    options: [Never, Now and then, Every week, Every day]
+
+# prolific:
+#   completion_url: https://app.prolific.com/submissions/complete?cc=YOUR_CODE
+
+factors:
+  direction:  # published
+    levels:
+      back: {direction: 0}
+      front: {direction: 180}
+  actor:  # published: each of two actors pushed the other. Ours are two bodies
+    levels:
+      first: {pusher: "builtin:average", target: "builtin:thin"}
+      second: {pusher: "builtin:thin", target: "builtin:average"}
+  level: {levels: [1, 2, 3, 4, 5]}  # published: very light to very heavy
+  take: {levels: [1, 2, 3]}  # published. Ours differ by 0.12 of a level, and by 6 degrees
+
+# The paper's pushes were captured, and these are generated. To use your own takes, add lines such
+# as `action: takes/push.fbx` and `reaction: takes/stumble.fbx`, with $factor in the names.
+stimuli:
+  make: push
+  level: $level
+  take: $take
+  hand: right  # published
+  size: 1280x1024  # published
+  fps: 60  # published
+  background: white  # published
+  floor: shadow
+  angle: -65  # 0 faces the pusher, and -90 is its right side
+  seconds: 4
+
+tasks:
+  - name: rating
+    blocks: [direction]  # published. The paper drew their order at random, and we balance it
+    repetitions: 3  # published
+    practice:
+      # published: an example of a light push, from a direction that is not tested
+      - show: {level: 2}
+        set: {direction: 90}
+        text: This is an example of a light push.
+        ask: false
+    questions:
+      - name: force
+        type: likert
+        prompt: How hard was the push?
+        points: 5  # published, with its two ends
+        labels: [Very light, Very heavy]
+
+# Spread through the session. The paper reports none.
+attention:
+  - name: check_number
+    type: likert
+    prompt: To show that you are paying attention, choose 2.
+    correct: 2
+  - name: check_word
+    type: choice
+    prompt: To show that you are paying attention, choose Window.
+    options: [Door, Window, Roof, Wall]
+    correct: Window

@@ -1,0 +1,82 @@
+# Do wrinkles add realism? By movement and viewing angle.
+# After a perceptual study of dynamic wrinkles on the clothes of game characters, section 4.
+# 3 movements x 2 kinds of skinning x 6 views = 36 videos, each seen once. It had 30 people.
+# It fixed the viewing distance with a chin rest, which a browser cannot do.
+#
+# Values marked `published` are the paper's. All others, and all wording, are ours: edit them.
+# Then run `jostle study build --draft` in this folder. docs/studies.md explains every key.
+version: 1
+title: Judging animations  # participants see it
+seed: 1
+
+# Replace this with the text that your ethics board approved, and say how to reach you.
+consent: |
+  You will watch short animations and answer questions about them. It takes about 7 minutes.
+
+  We store your answers and how long they took, but not your name. Taking part is voluntary, and
+  you may stop at any time by closing this page.
+
+instructions: |
+  Start each video when you are ready, then say how realistic it was. Please stay at the same
+  distance from the screen throughout.
+
+debrief: Thank you. Your answers have been saved.
+
+demographics:
+  - {name: age, type: number, prompt: "How old are you?", min: 18, max: 120}
+  - name: gender
+    type: choice
+    prompt: What is your gender?
+    options: [Woman, Man, Another, Prefer not to say]
+  - name: gaming
+    type: choice
+    prompt: How often do you play video games?
+    options: [Never, Now and then, Every week, Every day]
+
+# prolific:
+#   completion_url: https://app.prolific.com/submissions/complete?cc=YOUR_CODE
+
+factors:
+  movement:  # published: slow, medium and fast. The motions themselves are ours
+    levels:
+      sit-ups: {motion: "builtin:sit_up"}
+      walk: {motion: "builtin:walk"}
+      kick: {motion: "builtin:kick"}
+  wrinkles:  # published
+    levels:
+      without: {wrinkles: false}
+      with: {wrinkles: true}
+  # Published: six views, at 0 (twice), 45, -45, 90 and -90 degrees.
+  angle: {levels: [0, 45, 90], unit: degrees}
+  side:
+    levels:
+      left: {angle: $angle}
+      right: {angle: -$angle}
+
+stimuli:
+  make: motion
+  # character: characters/anna.glb  # your own. `cloth`, `top` and `skin` then name its meshes
+  camera: follow  # published, and at one distance in every video
+  light: flat  # published
+  background: matched  # published: a grey as bright as the character's textures
+  floor: none
+  seconds: 5  # published
+  fps: 24  # published
+  size: 1280x1024
+
+tasks:
+  - name: realism
+    start: click  # published
+    questions:
+      - name: realism
+        type: likert
+        prompt: How realistic was the animation?
+        points: 7  # published, with its two ends
+        labels: [Not realistic, Highly realistic]
+
+# Spread through the session. The paper reports none.
+attention:
+  - name: check_number
+    type: likert
+    prompt: To show that you are paying attention, choose 2.
+    correct: 2
