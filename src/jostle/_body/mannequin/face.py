@@ -84,7 +84,7 @@ def face_meshes(
         line = joints[f"{side}Brow"] + np.outer(sign * width * along, X) + np.outer(arch, Y)
         bulk = size * (0.0031 - 0.0009 * along) * (1.0 - along**8) ** 0.5
         pieces[f"{side}Brow"] = [
-            _stroke(_onto(skin, line) + 0.0012 * size * Z, bulk, 0.5 * linear(look.hair))
+            _stroke(onto(skin, line) + 0.0012 * size * Z, bulk, 0.5 * linear(look.hair))
         ]
 
     # The mouth curves round the face, so tipping it about X turns its corners up or down.
@@ -93,7 +93,7 @@ def face_meshes(
     )
     bulk = size * (0.0022 - 0.0009 * along**2) * (1.0 - along**8) ** 0.5
     pieces["mouth"] = [
-        _stroke(_onto(skin, line) + 0.0009 * size * Z, bulk, flesh * [0.36, 0.15, 0.17])
+        _stroke(onto(skin, line) + 0.0009 * size * Z, bulk, flesh * [0.36, 0.15, 0.17])
     ]
     return tuple(
         _mesh("lowerLids" if name == "head" else f"{name}Mesh", own, *binds[name])
@@ -136,7 +136,7 @@ def _stroke(line: Floats, radii: Floats, colour: Floats) -> _Piece:
     return _Piece(line[:, None] + thick * across, np.tile(colour, (len(line), 1)))
 
 
-def _onto(skin: Mesh, line: Floats) -> Floats:
+def onto(skin: Mesh, line: Floats) -> Floats:
     """Points moved along Z onto the front of the skin."""
     corners = skin.positions[skin.triangles]
     low, high = line[:, :2].min(axis=0), line[:, :2].max(axis=0)

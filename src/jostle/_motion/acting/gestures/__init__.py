@@ -4,8 +4,8 @@ The repertoire is data, in `signals`, `actions` and `emotions`; `keys` says how 
 """
 
 from jostle._motion.acting.gestures.bearing import footing
+from jostle._motion.acting.gestures.faces import with_features
 from jostle._motion.acting.gestures.playing import Acted, perform
 from jostle._motion.acting.gestures.schedule import GESTURES, moves_of
-from jostle._motion.acting.gestures.weights import with_face_weights
 
-__all__ = ["GESTURES", "Acted", "footing", "moves_of", "perform", "with_face_weights"]
+__all__ = ["GESTURES", "Acted", "footing", "moves_of", "perform", "with_features"]
