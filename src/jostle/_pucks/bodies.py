@@ -33,7 +33,7 @@ TACKLE_WIND_UP_S = 0.15  # not for a person, whose own reactions take that long
 THINK_STEPS = 8  # between one look at the game and the next
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Puck:
     """`heading` is a unit vector. The times are when each state ends."""
 
@@ -45,6 +45,9 @@ class Puck:
     lunge_until_s: float = 0.0
     stumble_until_s: float = 0.0
     no_touch_until_s: float = 0.0
+
+    def can_lunge(self, now_s: float) -> bool:
+        return not self.lunge_until_s and now_s >= self.stumble_until_s
 
 
 @dataclass(slots=True)

@@ -13,7 +13,7 @@ from jostle._pucks.bodies import Puck
 from jostle._pucks.pitch import POST_Y, forward, goal_of, unit, within
 
 _REACTION_S = 0.2
-_CORNER_Y = POST_Y - 0.85
+CORNER_Y = POST_Y - 0.85
 _RANGE_M = 15.0
 _STRIDE_M = 3.0
 _BEARINGS = [cmath.rect(1.0, math.radians(d)) for d in (0, 35, -35, 75, -75, 120, -120, 180)]
@@ -59,7 +59,7 @@ def shot(start: complex, team: int, rivals: Sequence[Puck]) -> tuple[float, comp
     goal = goal_of(1 - team)
     best = 0.0, goal
     if abs(goal - start) < _RANGE_M:
-        for y in (0.0, _CORNER_Y, -_CORNER_Y):
+        for y in (0.0, CORNER_Y, -CORNER_Y):
             target = goal + y * 1j
             chance = shot_at(start, target, rivals)
             if chance > best[0]:
@@ -89,7 +89,7 @@ def prospect(place: complex, team: int, rivals: Sequence[Puck]) -> float:
     worth = threat(place, team) * (0.6 + 0.1 * min(room_m, 5.0))
     goal = goal_of(1 - team)
     if abs(goal - place) < 10.0:
-        corner = goal + math.copysign(_CORNER_Y, place.imag) * 1j
+        corner = goal + math.copysign(CORNER_Y, place.imag) * 1j
         worth += (1 - worth) * 0.45 * shot_at(place, corner, rivals)
     return worth
 

@@ -43,7 +43,10 @@ class Chaser:
             self._lunge = positions.lunge(me, ball, now_s)
             self._due_s = now_s + bodies.TACKLE_WIND_UP_S if self._lunge else 0.0
 
+    def stop(self) -> None:
+        self._kick, self._lunge, self._due_s = None, 0j, 0.0
+
     def act(self, now_s: float) -> None:
         if self._due_s and now_s >= self._due_s:
             self.command.kick, self.command.tackle = self._kick, self._lunge
-            self._kick, self._lunge, self._due_s = None, 0j, 0.0
+            self.stop()

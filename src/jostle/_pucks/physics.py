@@ -80,7 +80,7 @@ class Physics:
                     contacts.append(Contact("kick", puck, kick=command.kick))
                 command.kick = None
             if command.tackle:
-                if live and self.can_tackle(puck):
+                if live and ball.holder is not puck and puck.can_lunge(self.time_s):
                     puck.heading = unit(command.tackle)
                     puck.velocity = puck.heading * bodies.LUNGE_SPEED
                     puck.lunge_until_s = self.time_s + bodies.LUNGE_S
@@ -102,10 +102,6 @@ class Physics:
         if live:
             self._contest(speed, contacts)
         return contacts
-
-    def can_tackle(self, puck: Puck) -> bool:
-        busy = puck.lunge_until_s or self.time_s < puck.stumble_until_s
-        return not busy and self.ball.holder is not puck
 
     def release(self) -> None:
         """End a dribble and any lunge, because play has stopped."""

@@ -76,7 +76,7 @@ def cut_out(me: Puck, start: complex, end: complex) -> complex:
 
 
 def lunge(me: Puck, ball: Ball, now_s: float) -> complex:
-    """The direction of a tackle that starts after a wind-up, or zero if it would not get the ball."""
+    """The direction of a tackle after its wind-up, or zero if it would not get the ball."""
     holder, delay_s = ball.holder, bodies.TACKLE_WIND_UP_S
     if holder is None or holder.team == me.team:
         return 0j

@@ -11,7 +11,6 @@ from jostle._pucks.pitch import END_X, PITCH, forward, goal_of, unit
 Phase: TypeAlias = Literal["kick-off", "play", "goal", "over"]
 
 _READY_STEPS = STEPS_A_SECOND
-_CELEBRATION_STEPS = round(2.5 * STEPS_A_SECOND)
 _DEAD_SPEED = 2.0
 _SHOT_LASTS_S = 1.6
 # Places in red's half, by who kicks off
@@ -39,6 +38,7 @@ class Referee:
         self.score = [0, 0]
         self.phase: Phase = "kick-off"
         self.flight: tuple[Puck, Kick] | None = None  # a kick whose fate is open
+        self.celebration_s = 2.5
         self._physics, self._random = physics, random
         self._steps_left = max(round(length_s * STEPS_A_SECOND), 1)
         self._kicking = first
@@ -86,7 +86,8 @@ class Referee:
             team = 0 if ball.place.real > 0 else 1
             scorer = self.flight[0] if self.flight else self._touched
             self.score[team] += 1
-            self.phase, self._wait, self._kicking = "goal", _CELEBRATION_STEPS, 1 - team
+            self.phase, self._kicking = "goal", 1 - team
+            self._wait = round(self.celebration_s * STEPS_A_SECOND)
             self.flight = None
             self._physics.release()
             return [*happened, Happening("goal", scorer, team=team)]

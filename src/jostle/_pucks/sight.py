@@ -24,12 +24,12 @@ class Sight:
         self.mates = [belief for _, belief in self._pairs if belief.team == me.team]
         self.rivals = [belief for _, belief in self._pairs if belief.team != me.team]
         self._seen_s = [0.0] * len(pucks)
-        self._looked_s = self._glance_s = 0.0
+        self.now_s = self._glance_s = 0.0
 
     def look(self, now_s: float, noticed: Sequence[bool]) -> None:
         """`noticed` says, by index, who draws the eye wherever they are."""
-        me, elapsed_s = self.me, now_s - self._looked_s
-        self._looked_s = now_s
+        me, elapsed_s = self.me, now_s - self.now_s
+        self.now_s = now_s
         glancing = now_s >= self._glance_s
         if glancing:
             self._glance_s = now_s + _GLANCE_EVERY_S

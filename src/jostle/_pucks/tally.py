@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from jostle._pucks.bodies import STEP_S, Ball
 from jostle._pucks.pitch import on_pitch
+from jostle._pucks.rules import Happening
+from jostle.agents import Event
 
 STALL_RADIUS_M = 3.0
 COUNTED = (
@@ -21,6 +23,17 @@ COUNTED = (
     "calls",
     "rejections",
 )
+
+# What counts for whoever did it, and what for the other side
+_FOR = {
+    "shot": "shots",
+    "pass": "passes",
+    "received": "passes_completed",
+    "tackle": "tackles",
+    "whiff": "tackles_missed",
+}
+_AGAINST = {"saved": "saves", "intercepted": "interceptions"}
+_SIGNALS = {"point": "announced", "thumbs_up": "agreed", "wave": "calls", "reject": "rejections"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +61,22 @@ class Tally:
         self._off = self._untouched = self._longest = self._step = 0
         # Spots where the ball has been, each with its step, and not left since
         self._spots: list[tuple[complex, int]] = []
+
+    def count(self, happening: Happening) -> None:
+        kind, puck = happening.kind, happening.puck
+        if puck is not None and kind in _FOR:
+            self.counts[_FOR[kind], puck.team] += 1
+        elif puck is not None and kind in _AGAINST:
+            self.counts[_AGAINST[kind], 1 - puck.team] += 1
+
+    def hear(self, event: Event, team: int, faintest: float) -> None:
+        """Emotions under `faintest` are not counted."""
+        if event.kind == "signal":
+            self.counts[_SIGNALS[event.name], team] += 1
+        elif event.kind == "stage" and event.name == "cancelled":
+            self.counts["dropped", team] += 1
+        elif event.kind == "feel" and event.value >= faintest and event.change > 0:
+            self.emotions[event.name] += 1
 
     def watch(self, ball: Ball, live: bool) -> None:
         """Call after every step."""

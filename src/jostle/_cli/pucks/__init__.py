@@ -2,4 +2,7 @@
 
 import typer
 
+from jostle._cli.pucks.simulate import simulate_command
+
 app = typer.Typer(no_args_is_help=True, help="Play or simulate Soccer Pucks.")
+app.command("simulate")(simulate_command)

@@ -1,0 +1,146 @@
+"""Between an agent and its puck: committed acts become kicks and tackles, and get outcomes."""
+
+from dataclasses import dataclass, field
+
+from jostle._pucks import bodies
+from jostle._pucks.bodies import Ball, Command, Kick, Puck
+from jostle._pucks.rules import Happening
+from jostle._pucks.snapshot import Look
+from jostle.agents import Act, Agent, Event, Mind, World
+
+SHOWN_FROM = 0.3  # fainter emotions come with every pass, and would drown the rest
+_UNDER_WAY = ("uninterruptible", "moving")
+_ROUTINE = 0.2  # the quality of a pass that merely arrives
+
+
+@dataclass
+class Ground:
+    """What all players share. `pointed` holds, by name, the kick that each last meant to make."""
+
+    world: World
+    pucks: list[Puck]
+    ball: Ball
+    names: list[str]
+    person: int | None = None
+    live: bool = False
+    pointed: dict[str, Kick] = field(default_factory=dict)
+
+    def place_of(self, target: object) -> complex | None:
+        """Of a signal's target, which is a player's name or a point."""
+        if isinstance(target, str):
+            return self.pucks[self.names.index(target)].place
+        return complex(*target) if isinstance(target, tuple) else None
+
+
+class Actor:
+    """Subclasses decide. They give `mind` to the world, and set `kick` or `lunge` beforehand."""
+
+    mind: Mind | None = None
+    agent: Agent
+    tackle_wind_up_s = bodies.TACKLE_WIND_UP_S
+
+    def __init__(self, ground: Ground, me: Puck) -> None:
+        self.ground, self.me, self.name = ground, me, ground.names[me.index]
+        self.command = Command()
+        self.kick: Kick | None = None
+        self.lunge = 0j
+        self._due: tuple[float, Act] | None = None
+        self._flown: Act | None = None
+        self._whys: dict[str, str] = {}
+
+    @property
+    def winding_up(self) -> bool:
+        return self._due is not None
+
+    @property
+    def has_shot(self) -> bool:
+        """Whether a shot of its own is on the way."""
+        return self._flown is not None and self._flown.action.name == "shoot"
+
+    def intend(self, kick: Kick) -> None:
+        self.kick = self.ground.pointed[self.name] = kick
+
+    def take(self, event: Event) -> None:
+        """One of this player's own events in the world."""
+        if event.kind == "feel":
+            self._whys[event.name] = event.why
+        elif event.kind == "stage" and event.name == "uninterruptible":
+            act = self.ground.world.acts.get(event.act or 0)
+            if act is not None and act.stage == "uninterruptible":
+                wait_s = (
+                    self.tackle_wind_up_s if event.action == "tackle" else bodies.KICK_WIND_UP_S
+                )
+                self._due = event.time_s + wait_s, act
+
+    def act(self, now_s: float) -> None:
+        """Call before each step of play."""
+        if self._due is None:
+            return
+        due_s, act = self._due
+        if act.action.name == "tackle":
+            if now_s >= due_s:
+                self.command.tackle, self._due = self.lunge, None
+        elif self.kick is not None:
+            self.command.face = self.kick.target - self.me.place
+            if now_s >= due_s:
+                self.command.kick, self._due, self._flown = self.kick, None, act
+
+    def learn(self, happening: Happening) -> None:
+        """What came of something that this player did."""
+        kind, act = happening.kind, self._flown
+        if kind in ("tackle", "whiff"):
+            self._finish("tackle", kind == "tackle", "went for the ball")
+        elif kind in ("pass", "shot"):
+            self._finish("dribble", True, "kicked the ball")
+        elif act is not None and act.stage in _UNDER_WAY:
+            scored = kind == "goal" and happening.team == self.me.team
+            quality = _ROUTINE if kind == "received" else 1.0
+            self.ground.world.resolve(act, scored or kind == "received", quality, kind)
+            self._flown = None
+
+    def lose_ball(self, why: str) -> None:
+        if (act := self.agent.announcing) is not None:
+            self.ground.world.cancel(act, why)
+        for act in self.agent.acts:
+            if act.stage in _UNDER_WAY and act is not self._flown and act.action.name != "tackle":
+                self.ground.world.resolve(act, False, 0.5, why)
+        self._due, self.command.kick = None, None
+
+    def stop(self) -> None:
+        """Play has stopped."""
+        if (act := self.agent.announcing) is not None:
+            self.ground.world.cancel(act, "play stopped")
+        for act in self.agent.acts:
+            if act.stage in _UNDER_WAY:
+                self.ground.world.resolve(act, False, 0.0, "play stopped")
+        self._due = self._flown = None
+        self.command.move = self.command.face = 0j
+
+    def look(self) -> Look:
+        agent, ground = self.agent, self.ground
+        shown, acts, announcing = agent.shown, agent.acts, agent.announcing
+        aim = ground.place_of(shown.target)
+        truthful = ground.world.condition != "random"
+        if announcing and self.kick and shown.signal == "point" and truthful:
+            aim = self.kick.target
+        if aim is None:
+            aim = self.me.place + 3 * self.me.heading
+        if announcing and not (ground.world.shows_anticipation and announcing.intention.announced):
+            acts = tuple(act for act in acts if act is not announcing)
+        act = acts[-1] if acts else None
+        emotion = shown.emotion if shown.emotion and shown.intensity >= SHOWN_FROM else ""
+        return Look(
+            shown.signal or "",
+            aim if shown.signal else 0j,
+            emotion,
+            shown.intensity if emotion else 0.0,
+            self._whys.get(emotion, "") if truthful else "",
+            act.action.name if act else "",
+            act.stage if act else "",
+            (act.confidence if act else 50 + agent.form) / 100,
+        )
+
+    def _finish(self, action: str, success: bool, why: str) -> None:
+        for act in self.agent.acts:
+            if act.action.name == action and act.stage in _UNDER_WAY:
+                self.ground.world.resolve(act, success, 1.0, why)
