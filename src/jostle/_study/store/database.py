@@ -19,6 +19,7 @@ from jostle._study.store.records import (
     Participant,
     Playback,
     Revision,
+    Source,
     Stored,
 )
 from jostle._study.store.schema import connect
@@ -125,8 +126,8 @@ class Store:
             row = sql.execute("SELECT * FROM revisions ORDER BY number DESC").fetchone()
         return Revision(row["number"], row["text"], json.loads(row["outline"])) if row else None
 
-    def serve(self, text: str, outline: Mapping[str, str]) -> int:
-        """Keep the design under which this store takes answers from now on. Returns its number."""
+    def serve(self, text: str, outline: Mapping[str, str]) -> None:
+        """Keep the design under which this store takes answers from now on."""
         with self.transaction() as sql:
             last = self.revision()
             self._served = last.number if last else 0
@@ -134,7 +135,6 @@ class Store:
                 self._served += 1
                 row = {"text": text, "outline": json.dumps(outline), "served": time.time()}
                 _insert(sql, "revisions", {"number": self._served, **row})
-            return self._served
 
     def give_key(self, number: int, key: str) -> None:
         """Let the browser that holds a secret continue as this participant."""
@@ -145,10 +145,23 @@ class Store:
         clause = "JOIN keys ON participant = number WHERE digest = ?"
         return next(iter(self._participants(clause, _digest(key))), None)
 
+    def known_as(self, source: Source, external_id: str) -> Participant | None:
+        clause = "WHERE source = ? AND external_id = ?"
+        return next(iter(self._participants(clause, source, external_id)), None)
+
+    def back_up(self, path: Path) -> None:
+        """Write a new file that holds all that is committed, whoever is writing meanwhile."""
+        with self._lock, self._explaining():
+            self._connection.execute("VACUUM INTO ?", (str(path),))
+
     def forget(self, numbers: Sequence[int]) -> None:
         """Delete participants, and leave none of their bytes in the file or its log."""
         with self.transaction() as sql:
             sql.executemany("DELETE FROM participants WHERE number = ?", [(n,) for n in numbers])
+        self.scrub()
+
+    def scrub(self) -> None:
+        """Rewrite the file without what was deleted, and empty its log."""
         with self._lock, self._explaining():
             # Pages that were split or merged keep old rows in their gaps; VACUUM writes new ones.
             self._connection.execute("VACUUM")

@@ -70,6 +70,8 @@ def connect(path: Path, *, create: bool) -> sqlite3.Connection:
         if create:
             _create_if_empty(connection)
         _check_version(connection, path)
+        if create:  # each time, as a restored backup has no log
+            connection.execute("PRAGMA journal_mode=WAL")
     except BaseException:
         connection.close()
         raise
@@ -79,7 +81,6 @@ def connect(path: Path, *, create: bool) -> sqlite3.Connection:
 def _create_if_empty(connection: sqlite3.Connection) -> None:
     if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         return
-    connection.execute("PRAGMA journal_mode=WAL")
     with connection:
         connection.execute("BEGIN IMMEDIATE")
         for table in _TABLES:

@@ -69,18 +69,20 @@ def tidy_of(
             **vars(person.identity),
             **vars(answer),
             **vars(each.playback),
-            "participant": person.name,
-            "source": person.enrolment.source,
-            "stimuli": "draft" if person.enrolment.draft else "final",
-            "status": person.status,
-            "attention_failed": failed[person.number],
-            "slot": person.enrolment.slot,
+            **who(person, failed[person.number]),
             "correct": None if answer.correct is None else int(answer.correct),
             "revision": each.revision,
             "answered_at": None if each.received is None else timestamp(each.received),
         }
         rows.append({name: cells.get(name) for name in columns})
     return Tidy(columns, between, within, tuple(rows))
+
+
+def who(person: Participant, attention_failed: int) -> dict[str, Cell]:
+    """The columns that lead every table, so that no row is without its marks."""
+    stimuli = "draft" if person.enrolment.draft else "final"
+    marks = (person.name, person.enrolment.source, stimuli, person.status)
+    return dict(zip(_WHO, (*marks, attention_failed, person.enrolment.slot), strict=True))
 
 
 def timestamp(seconds: float) -> str:

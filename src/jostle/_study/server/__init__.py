@@ -1,0 +1,1 @@
+"""Running a study in the browser. The page's JavaScript is in viewer/src/study."""

@@ -1,0 +1,43 @@
+// What stays around every screen: the title, progress, and notices.
+import { el } from "../ui/dom.js";
+
+export function marksOf({ draft, simulated }, isPreview) {
+  const marks = [isPreview && "Preview", draft && "Draft videos", simulated && "Simulated"];
+  return marks.filter(Boolean).map((mark) => el("span.mark", {}, mark));
+}
+
+export class Frame {
+  #outages = 0;
+  #timer;
+
+  constructor() {
+    this.title = el("span.title", {}, document.title);
+    this.marks = el("span.marks");
+    this.share = el("span.share");
+    this.bar = el(".bar", { role: "progressbar", "aria-label": "Progress", hidden: "" }, el(""));
+    this.notice = el(".notice", { role: "status" });
+    this.display = el("main");
+    const header = el("header", {}, this.title, this.marks, this.share, this.bar);
+    document.body.append(header, this.display, this.notice);
+  }
+
+  progress({ step, steps }) {
+    const percent = Math.floor((100 * step) / steps);
+    this.bar.hidden = false;
+    this.bar.setAttribute("aria-valuenow", percent);
+    this.bar.style.setProperty("--done", `${(100 * step) / steps}%`);
+    this.share.textContent = `${percent}% done`;
+  }
+
+  /** A blip of under a second is not worth a glance away from the video. */
+  outage(begins) {
+    this.#outages += begins ? 1 : -1;
+    if (this.#outages === 0) {
+      clearTimeout(this.#timer);
+      this.notice.textContent = "";
+    } else if (begins && this.#outages === 1) {
+      const words = "Reconnecting… Please keep this page open; your answers are kept.";
+      this.#timer = setTimeout(() => (this.notice.textContent = words), 800);
+    }
+  }
+}

@@ -1,0 +1,138 @@
+// One control for each kind of question. None starts with an answer.
+// A control is `{element, value(), keys?, problem?()}`, and its value is null until given.
+import { el } from "../ui/dom.js";
+import { letter } from "./player.js";
+import { ranking } from "./ranking.js";
+
+let groups = 0;
+
+/** One of `{value, text, key, note}`. When `quick`, they are buttons, as a press ends the trial. */
+function oneOf(spec, options, { quick, changed, label }) {
+  const name = `group${groups++}`;
+  const keys = {};
+  let chosen = null;
+  const items = options.map(({ value, text, key, note }) => {
+    const choose = () => {
+      chosen = value;
+      if (quick) item.classList.add("chosen");
+      changed();
+    };
+    const face = [
+      el("span", {}, text),
+      quick && key && key !== text && el("kbd", { "aria-hidden": true }, key),
+      note && el("small", {}, note),
+    ];
+    const item = quick
+      ? el("button.option", { type: "button", onclick: choose }, face)
+      : el("label.option", {}, el("input", { type: "radio", name, onchange: choose }), face);
+    if (quick && key) keys[key.toLowerCase()] = choose;
+    return item;
+  });
+  const attributes = { role: quick ? "group" : "radiogroup", "aria-label": label };
+  return { element: el(spec, attributes, items), value: () => chosen, keys };
+}
+
+function withEnds(control, labels) {
+  const ends = labels.length ? el(".ends", {}, ...labels.map((end) => el("span", {}, end))) : null;
+  return { ...control, element: el(".scale", {}, control.element, ends) };
+}
+
+function yesNo({ labels: [yes = "Yes", no = "No"] }, context) {
+  const options = [
+    { value: 1, text: yes, key: "F" },
+    { value: 0, text: no, key: "J" },
+  ];
+  return oneOf(".options", options, context);
+}
+
+function likert({ points, labels }, context) {
+  const isEach = labels.length === points;
+  const options = Array.from({ length: points }, (_, index) => ({
+    value: index + 1,
+    text: `${index + 1}`,
+    key: points < 10 && `${index + 1}`,
+    note: isEach && labels[index],
+  }));
+  return withEnds(oneOf(".options.points", options, context), isEach ? [] : labels);
+}
+
+function choice({ options }, context) {
+  const each = options.map((option) => ({ value: option, text: option }));
+  return oneOf(".options.words", each, context);
+}
+
+function sideBySide(_, context) {
+  const options = Array.from({ length: context.count }, (_, index) => ({
+    value: index,
+    text: `Video ${letter(index)}`,
+    key: letter(index),
+  }));
+  return oneOf(".options", options, context);
+}
+
+function slider({ min, max, step, labels }, { changed, label }) {
+  const input = el("input.untouched", { type: "range", min, max, step, "aria-label": label });
+  const touch = () => {
+    input.classList.remove("untouched");
+    changed();
+  };
+  // A click on the hidden thumb itself moves nothing, so it fires no input.
+  input.oninput = input.onclick = touch;
+  const value = () => (input.classList.contains("untouched") ? null : input.valueAsNumber);
+  return withEnds({ element: input, value }, labels.length ? labels : [`${min}`, `${max}`]);
+}
+
+function number({ min, max, step }, { changed, label }) {
+  const attributes = { type: "number", min, max, step, "aria-label": label, oninput: changed };
+  const input = el("input", attributes);
+  const sort = step === 1 && Number.isInteger(min) ? "a whole number" : "a number";
+  const steps = sort === "a number" ? `, in steps of ${step}` : "";
+  return {
+    element: input,
+    value: () => (input.value === "" ? null : input.valueAsNumber),
+    problem: () => !input.validity.valid && `Please give ${sort} from ${min} to ${max}${steps}.`,
+  };
+}
+
+function text({ maxLength }, { changed, label }) {
+  const attributes = { rows: 3, maxlength: maxLength, "aria-label": label, oninput: changed };
+  const area = el("textarea", attributes);
+  // The round trip mends half an emoji, which is no text to the server.
+  const whole = () => new TextDecoder().decode(new TextEncoder().encode(area.value));
+  const value = () =>
+    whole()
+      .replace(/[\0\x1c-\x1f\x85]/g, "")
+      .trim() || null;
+  return { element: area, value };
+}
+
+const CONTROLS = { yes_no: yesNo, side_by_side: sideBySide, likert, slider, number, choice, text };
+
+/** The same rating of each video. */
+function ofEach(question, context) {
+  const rows = Array.from({ length: context.count }, (_, index) => {
+    const name = `Video ${letter(index)}`;
+    const control = CONTROLS[question.type](question, { ...context, label: name });
+    return { control, element: el(".row", {}, el("span.name", {}, name), control.element) };
+  });
+  const values = () => rows.map((row) => row.control.value());
+  return {
+    element: el(".each", {}, ...rows.map((row) => row.element)),
+    value: () => (values().every((value) => value === null) ? null : values()),
+    problem: () => question.required && values().includes(null) && "Please answer for each video.",
+  };
+}
+
+const isRatedEach = ({ type, perVideo }) => perVideo && !["side_by_side", "ranking"].includes(type);
+
+/** Whether a press can be the whole answer. */
+export const isOnePress = (question) =>
+  ["yes_no", "likert", "choice", "side_by_side"].includes(question.type) &&
+  question.required &&
+  !isRatedEach(question);
+
+/** `context` is `{count, quick, changed}`: of compared videos, `isOnePress`, and a callback. */
+export function controlFor(question, context) {
+  const make = isRatedEach(question) ? ofEach : (CONTROLS[question.type] ?? ranking);
+  return make(question, { ...context, label: question.prompt });
+}
