@@ -8,7 +8,7 @@ import numpy as np
 from jostle._body.parts import Part
 from jostle._body.roles import SIDES, SPINE
 from jostle._motion.face import Mood, express
-from jostle._motion.feet import Sole, placed, slack_allowed, sole_of
+from jostle._motion.feet import Sole, Tread, placed, slack_allowed, sole_of
 from jostle._motion.footwork import Step, tread_of
 from jostle._motion.puppet import (
     Puppet,
@@ -71,11 +71,8 @@ def stance_of(puppet: Puppet) -> Sole:
 
 def carried(puppet: Puppet, sole: Sole, t: Floats, carriage: Carriage) -> Pose:
     """(frames, joints) poses, with the arms still out."""
-    pose = with_turns(puppet, held_tpose(puppet, len(t)), _trunk_turns(puppet, carriage))
-    world, sockets = puppet.world(pose), [puppet.roles[f"{side}UpperLeg"] for side in SIDES]
-    hips = world.translations[:, sockets]
-    # Rigs put their hips joint anywhere, so the pelvis turns about the hip sockets.
-    shift = puppet.tpose.translations[sockets].mean(axis=0) - hips.mean(axis=1)
+    bends = carriage.hips, carriage.waist, carriage.chest, carriage.head
+    pose, hips, shift = bent(puppet, carriage.heading_deg, bends)
     shift += carriage.pelvis_m + 0.03 * sole.leg_m * _ahead(carriage.heading_deg)
 
     treads, headroom, busy = {}, [], np.zeros(len(t))
@@ -99,11 +96,30 @@ def carried(puppet: Puppet, sole: Sole, t: Floats, carriage: Carriage) -> Pose:
     fading = np.exp(-t / (3.0 * beat_s))
     sunk = np.minimum.accumulate(np.minimum(np.min(headroom, axis=0), 0.0) / fading) * fading
     shift[:, 1] += beneath(sunk, 1.6 * beat_s)
-    pose = shifted(puppet, pose, shift)
+    return on_treads(puppet, sole, shifted(puppet, pose, shift), treads, beat_s)
 
+
+def bent(
+    puppet: Puppet, heading_deg: Floats, bends: Sequence[Floats]
+) -> tuple[Pose, Floats, Floats]:
+    """The T-pose with the bends of a `Carriage`, from hips to head; its (frames, side, 3) hip
+    sockets; and the (frames, 3) shift that puts those back where they were."""
+    turns = _trunk_turns(puppet, heading_deg, *bends)
+    pose = with_turns(puppet, held_tpose(puppet, len(heading_deg)), turns)
+    sockets = [puppet.roles[f"{side}UpperLeg"] for side in SIDES]
+    hips = puppet.world(pose).translations[:, sockets]
+    # Rigs put their hips joint anywhere, so the pelvis turns about the hip sockets.
+    return pose, hips, puppet.tpose.translations[sockets].mean(axis=0) - hips.mean(axis=1)
+
+
+def on_treads(
+    puppet: Puppet, sole: Sole, pose: Pose, treads: Mapping[str, Tread], beat_s: float
+) -> Pose:
+    """The poses with their legs reaching down to these feet."""
+    world = puppet.world(pose)
     pelvis_across = quat.rotate(puppet.turn_of(world, "hips"), _X)
-    for index, (side, tread) in enumerate(treads.items()):
-        hip, slack = hips[:, index] + shift, np.asarray(tread.slack)
+    for side, tread in treads.items():
+        hip, slack = world.translations[:, puppet.roles[f"{side}UpperLeg"]], np.asarray(tread.slack)
         rise_deg = _overbent_deg(sole, hip, placed(sole, side, tread)[0])
         pitched = replace(tread, pitch_deg=tread.pitch_deg + blurred(rise_deg, beat_s))
         ankle, toes = placed(sole, side, replace(pitched, slack=slack_allowed(sole, pitched)))
@@ -142,14 +158,16 @@ def _ahead(heading_deg: Floats) -> Floats:
     return quat.rotate(quat.from_rotvec(np.outer(np.radians(heading_deg), _Y)), _Z)
 
 
-def _trunk_turns(puppet: Puppet, carriage: Carriage) -> dict[str, Floats]:
+def _trunk_turns(
+    puppet: Puppet, heading_deg: Floats, hips: Floats, waist: Floats, chest: Floats, head: Floats
+) -> dict[str, Floats]:
     """Each bend shared among the joints that this rig has."""
     back = [role for role in SPINE[1:4] if role in puppet.roles] or ["hips"]
     neck = [role for role in SPINE[4:] if role in puppet.roles]
     rising = np.arange(1.0, len(back) + 1) / np.arange(1.0, len(back) + 1).sum()
-    degrees = {"hips": carriage.hips, **dict.fromkeys(neck, carriage.head / len(neck))}
+    degrees = {"hips": hips, **dict.fromkeys(neck, head / len(neck))}
     for role, low, high in zip(back, rising[::-1], rising, strict=True):
-        degrees[role] = degrees.get(role, 0.0) + low * carriage.waist + high * carriage.chest
+        degrees[role] = degrees.get(role, 0.0) + low * waist + high * chest
     turns = {role: quat.from_rotvec(np.radians(each)) for role, each in degrees.items()}
-    heading = quat.from_rotvec(np.outer(np.radians(carriage.heading_deg), _Y))
+    heading = quat.from_rotvec(np.outer(np.radians(heading_deg), _Y))
     return {**turns, "hips": quat.multiply(heading, turns["hips"])}

@@ -1,47 +1,150 @@
-"""From cues to a clip."""
+"""From cues to a clip: the legs are planned, the upper body acts over them, and clips go in last."""
 
+import math
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from jostle._body.roles import SIDES
-from jostle._motion.acting.cues import Go, Move, Script, Track
-from jostle._motion.acting.performance import BallTouch, Performance
-from jostle._motion.posture import AT_EASE
-from jostle._motion.puppet import held_tpose, moved_whole, puppet_of, with_angles
+from jostle._motion.acting.bearing import Borne, borne, posed
+from jostle._motion.acting.cues import Gesture, Look, Script, Splice, Track
+from jostle._motion.acting.gestures import footing, moves_of, with_features
+from jostle._motion.acting.performance import Performance
+from jostle._motion.acting.plan import BallTouch, build_of
+from jostle._motion.acting.reaching import meeting_place, with_palm_at
+from jostle._motion.acting.schedule import planned
+from jostle._motion.acting.splicing import Played, played, spliced
+from jostle._motion.acting.stand_in import gestured
+from jostle._motion.acting.tracks import tracks_of
+from jostle._motion.carriage import with_arms
+from jostle._motion.puppet import Puppet, puppet_of
 from jostle._motion.timing import FPS, frame_at
 from jostle._rig.clip import clip_from_poses
 from jostle._rig.skeleton import Pose
 from jostle._rig.transform import with_clip
 
 _FOLLOWED = ("hips", "head", "leftHand", "rightHand", "leftFoot", "rightFoot")
+_SAME_MOMENT_S = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class _Blocking:
+    """A script as far as the legs take it."""
+
+    script: Script
+    puppet: Puppet
+    body: Borne
+    pose: Pose
+    """With the arms still out."""
+    clips: list[Played]
+    ball: tuple[BallTouch, ...]
+    gestures: list[Gesture]
 
 
 def act(script: Script, duration_s: float, name: str = "acted") -> Performance:
-    puppet, t = puppet_of(script.character), np.arange(frame_at(duration_s) + 1) / FPS
-    keys = {0.0: np.asarray(script.place, dtype=float)}
-    for go in (cue for cue in script.cues if isinstance(cue, Go)):
-        keys |= {go.start_s + 1e-6: [*keys.values()][-1], go.arrive_s: np.asarray(go.to, float)}
-    place = np.column_stack([np.interp(t, [*keys], axis) for axis in np.array([*keys.values()]).T])
-    pose = held_tpose(puppet, len(t))
-    for side in SIDES:
-        pose = with_angles(puppet, pose, side, np.tile(AT_EASE, (len(t), 1)))
-    pose = moved_whole(puppet.body, pose, script.heading_deg, place)
-    clip, world = clip_from_poses(puppet.body.skeleton, pose, FPS), puppet.world(pose)
-    frames = {
-        role: Pose(world.translations[:, puppet.roles[role]], puppet.turn_of(world, role))
-        for role in _FOLLOWED
-    }
-    ball = [
-        BallTouch(c.name, c.stages.resolve_s, place[frame_at(c.stages.resolve_s)] + 0.11, c.side)
-        for c in script.cues
-        if isinstance(c, Move) and c.name in ("shoot", "pass", "trap") and not c.stages.cancelled_s
-    ]
-    character, heading = with_clip(script.character, name, clip), 0 * t + script.heading_deg
-    return Performance(character, clip, frames, Track(t, place), heading, tuple(ball))
+    """The character with a new clip of this length and name, in which it follows its cues.
+
+    Raises:
+        JostleError: It is no humanoid, a gesture is unknown, or a clip does not fit its cue.
+    """
+    return act_together({"": script}, duration_s, name)[""]
 
 
 def act_together(
     scripts: Mapping[str, Script], duration_s: float, name: str = "acted"
 ) -> dict[str, Performance]:
-    return {who: act(script, duration_s, name) for who, script in scripts.items()}
+    """Like `act` for a cast, whose hands meet where they name each other as partners."""
+    cast = {who: _blocked(script, duration_s) for who, script in scripts.items()}
+    return {who: _acted(each, _met(who, cast), name) for who, each in cast.items()}
+
+
+def rehearse(script: Script, duration_s: float) -> Performance:
+    """A quick `act` with the same legs and ball, but no gestures, gaze or solver."""
+    blocking = _blocked(script, duration_s)
+    pose = with_arms(blocking.puppet, blocking.pose, blocking.body.arms)
+    return _performance(blocking, pose, "rehearsed", {}, ())
+
+
+def _blocked(script: Script, duration_s: float) -> _Blocking:
+    puppet, t = puppet_of(script.character), np.arange(max(frame_at(duration_s), 2) + 1) / FPS
+    gestures = [cue for cue in script.cues if isinstance(cue, Gesture)]
+    splices = sorted((c for c in script.cues if isinstance(c, Splice)), key=lambda c: c.start_s)
+    clips = []
+    for i, cue in enumerate(splices):
+        later = (each.start_s + 0.2 for each in splices[i + 1 :] if not each.upper_only)
+        clips.append(played(script.character, puppet, cue, min(later, default=math.inf)))
+    moves = [move for gesture in gestures for move in moves_of(gesture)]
+    whole = [clip for clip in clips if not clip.cue.upper_only]
+    plan, whole = planned(build_of(puppet), t, script, moves, whole)
+    asked = footing(gestures, t)
+    for layer in ("weight", "forward", "sink", "tip"):
+        plan.layers[layer] += getattr(asked, layer)
+    body = borne(plan, tracks_of(plan), script.seed)
+    clips = sorted([*whole, *(c for c in clips if c.cue.upper_only)], key=lambda c: c.span_s[0])
+    pose = posed(puppet, plan.build.sole, body)
+    return _Blocking(script, puppet, body, pose, clips, tuple(plan.touches), gestures)
+
+
+def _met(who: str, cast: Mapping[str, _Blocking]) -> list[Gesture]:
+    """A character's gestures, with each that a partner answers at a place that both can reach."""
+    gestures = []
+    for cue in cast[who].gestures:
+        answers = [
+            each
+            for each in (cast[cue.partner].gestures if cue.partner in cast else ())
+            if each.partner == who
+            and abs(each.stages.resolve_s - cue.stages.resolve_s) < _SAME_MOMENT_S
+        ]
+        if not answers:
+            gestures.append(cue)
+            continue
+        shoulders, reaches_m = [], []
+        for blocking, each in ((cast[who], cue), (cast[str(cue.partner)], answers[0])):
+            puppet, side = blocking.puppet, each.side or "right"
+            frame = min(frame_at(cue.stages.resolve_s), len(blocking.body.heading_deg) - 1)
+            world = puppet.world(blocking.pose[frame])
+            shoulders.append(world.translations[puppet.roles[f"{side}UpperArm"]])
+            reaches_m.append(0.95 * puppet.arm_m(side))
+        places = [np.asarray(each.at, float) for each in (cue, answers[0]) if each.at is not None]
+        wanted = np.mean(places, axis=0) if places else None
+        at = meeting_place(np.array(shoulders), np.array(reaches_m), wanted)
+        gestures.append(replace(cue, at=at, aim=shoulders[1] if cue.aim is None else cue.aim))
+    return gestures
+
+
+def _acted(blocking: _Blocking, gestures: list[Gesture], name: str) -> Performance:
+    script, puppet = blocking.script, blocking.puppet
+    looks = [cue for cue in script.cues if isinstance(cue, Look)]
+    pose, acted = gestured(
+        script.character, puppet, blocking.pose, blocking.body, looks, gestures, script.seed
+    )
+    for cue, side in zip(gestures, acted.hands, strict=True):
+        if cue.at is not None and cue.stages.cancelled_s is None:
+            pose = with_palm_at(puppet, pose, side, np.asarray(cue.at), cue.stages.resolve_s)
+    return _performance(blocking, pose, name, acted.face, acted.hands)
+
+
+def _performance(
+    blocking: _Blocking,
+    pose: Pose,
+    name: str,
+    face: Mapping[str, np.ndarray],
+    hands: tuple[str, ...],
+) -> Performance:
+    character, puppet = blocking.script.character, blocking.puppet
+    for each in blocking.clips:
+        pose = spliced(pose, each)
+    clip, world = clip_from_poses(character.skeleton, pose, FPS), puppet.world(pose)
+    if face:
+        character, clip = with_features(character, clip, face)
+    frames = {
+        role: Pose(world.translations[:, puppet.roles[role]], puppet.turn_of(world, role))
+        for role in _FOLLOWED
+    }
+    sockets = world.translations[:, [puppet.roles[f"{side}UpperLeg"] for side in SIDES]]
+    place = Track(np.arange(clip.frames) / FPS, sockets.mean(axis=1) * [1.0, 0.0, 1.0])
+    heading_deg = blocking.body.heading_deg
+    return Performance(
+        with_clip(character, name, clip), clip, frames, place, heading_deg, blocking.ball, hands
+    )

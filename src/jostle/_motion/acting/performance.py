@@ -6,35 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._motion.acting.cues import Track
-from jostle._motion.puppet import Puppet
+from jostle._motion.acting.plan import BallTouch
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
 from jostle._rig.skeleton import Pose
 
-
-@dataclass(frozen=True, eq=False)
-class Base:
-    """The body as its legs carry it, for gestures to build on. Tracks are at `timing.FPS`."""
-
-    puppet: Puppet
-    t: Floats
-    pose: Pose
-    """(frames, joints), with the arms at `arms`."""
-    arms: Mapping[str, Floats]
-    """By side, the (frames, angles) of `posture`: hanging, swinging or balancing."""
-    heading_deg: Floats
-    seed: int
-
-
-@dataclass(frozen=True, eq=False)
-class BallTouch:
-    kind: str
-    """"dribble", "trap", "shoot" or "pass"."""
-    time_s: float
-    centre: Floats
-    """(3,): of the ball."""
-    side: str
+__all__ = ["BallTouch", "Performance"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +29,8 @@ class Performance:
     """(frames,)."""
     ball: tuple[BallTouch, ...]
     """In order of time. A ball that rolls from each to the next stays clear of the feet."""
+    hands: tuple[str, ...] = ()
+    """The side that leads each of the script's gestures, in their order."""
 
     @property
     def times_s(self) -> Floats:

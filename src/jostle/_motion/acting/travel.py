@@ -1,0 +1,238 @@
+"""Walking and running: a path, a speed along it, and the footfalls that keep to both.
+
+The tables of gait are our own, for an adult. Other bodies move as one would at the same Froude
+number, so a child runs where a giant strolls.
+"""
+
+import cmath
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._motion.acting.plan import (
+    ADULT_LEG_M,
+    LEFTWARD,
+    OTHER,
+    Footfall,
+    Places,
+    Plan,
+    Print,
+)
+from jostle._motion.acting.shuffling import shuffle, time_for, uncrossed
+from jostle._motion.timing import FPS, blurred, least_jerk
+from jostle._rig.arrays import Floats
+
+FASTEST_M_S = 7.0
+_SLOWEST_M_S = 0.6
+_SPEEDS_M_S = (0.0, 0.6, 1.3, 1.75, 2.1, 3.0, 5.0, 8.0)
+_STEP_S = (0.52, 0.58, 0.5, 0.43, 0.37, 0.345, 0.3, 0.24)
+_OVERLAP = (0.24, 0.26, 0.2, 0.13, -0.14, -0.3, -0.46, -0.56)
+"""The share of a step in which both feet are down, or if negative neither."""
+_LIFT = (0.04, 0.04, 0.045, 0.055, 0.15, 0.25, 0.42, 0.52)
+_SHORT_WAY = 0.8
+_TURNED_IN_STRIDE, _TURNED_ON_ARRIVAL = math.radians(100.0), math.radians(55.0)
+_SAMPLES = 24  # of the path, between two of its points
+
+
+@dataclass(frozen=True)
+class Leg:
+    """Part of a journey: through these places to the last, by a time."""
+
+    places: Sequence[complex]
+    arrive_s: float
+
+
+@dataclass(frozen=True, eq=False)
+class _Course:
+    """Where a body means to be at each time, were it on wheels."""
+
+    t: Floats
+    places: Places
+    yaws: Floats
+    speeds_m_s: Floats
+    """As an adult would feel them."""
+
+    def at(self, time_s: float) -> Print:
+        place, yaw = (np.interp(time_s, self.t, track) for track in (self.places, self.yaws))
+        return Print(complex(place), float(yaw))
+
+    def gait(self, time_s: float, table: Sequence[float]) -> float:
+        return float(np.interp(np.interp(time_s, self.t, self.speeds_m_s), _SPEEDS_M_S, table))
+
+
+def least_time_s(plan: Plan, distance: float) -> float:
+    """For a sprint from a stand to a stand."""
+    length_m = distance * ADULT_LEG_M
+    return plan.build.pace * (0.55 + min(length_m / FASTEST_M_S + 0.7, 0.55 * math.sqrt(length_m)))
+
+
+def length_of(start: complex, legs: Sequence[Leg]) -> float:
+    return float(np.abs(np.diff([start, *(p for leg in legs for p in leg.places)])).sum())
+
+
+def travel(plan: Plan, start_s: float, legs: Sequence[Leg], facing: complex | None = None) -> None:
+    """Go through the legs of a journey and stand at its end, facing a place."""
+    start_s, end_s, end = max(start_s, plan.free_s), legs[-1].arrive_s, legs[-1].places[-1]
+    if length_of(plan.stand.place, legs) < _SHORT_WAY:
+        stand = Print(end, plan.stand.yaw)
+        stance = plan.stance_at(stand if facing is None else stand.facing(facing))
+        shuffle(plan, stance, max(start_s, end_s - time_for(plan, stance)), end_s)
+        return
+    start_s = _set_off(plan, start_s, legs)
+    stand = _course(plan, start_s, legs).at(end_s)
+    goal = stand if facing is None else stand.facing(facing)
+    turn = goal.yaw - stand.yaw
+    if abs(turn) > _TURNED_ON_ARRIVAL:  # it gets there early, and turns the rest on the spot
+        spare_s = end_s - start_s - 1.5 * least_time_s(plan, length_of(plan.stand.place, legs))
+        turning_s = min(plan.build.pace * (0.3 + 0.27 * abs(turn)), max(spare_s, 0.0))
+        legs = hurried(legs, start_s, end_s - turning_s)
+        turn = math.copysign(_TURNED_ON_ARRIVAL, turn)
+    course = _course(plan, start_s, legs, turn)
+    last = plan.stance_at(Print(end, stand.yaw + turn))
+    _stride(plan, course, start_s, legs[-1].arrive_s, last, "right" if turn > 0 else "left", turn)
+    shuffle(plan, plan.stance_at(Print(end, goal.yaw)), 0.0, end_s)
+
+
+def run_up(plan: Plan, start_s: float, legs: Sequence[Leg], side: str, onto: Print) -> None:
+    """Travel without slowing, so that one foot lands on a print as the last leg ends."""
+    start_s, end_s = _set_off(plan, max(start_s, plan.free_s), legs), legs[-1].arrive_s
+    arriving = _course(plan, start_s, legs, stops=False).at(end_s).yaw
+    turn = cmath.phase(onto.ahead * cmath.exp(-1j * arriving))
+    course = _course(plan, start_s, legs, turn, stops=False)
+    _stride(plan, course, start_s, end_s, {side: Print(onto.place, arriving + turn)}, side, 1.0)
+
+
+def hurried(legs: Sequence[Leg], start_s: float, end_s: float) -> list[Leg]:
+    """The same journey, timed to end at another moment."""
+    scale = (end_s - start_s) / max(legs[-1].arrive_s - start_s, 1e-6)
+    if len(legs) > 1 and end_s - legs[-2].arrive_s > 0.6 * (legs[-1].arrive_s - legs[-2].arrive_s):
+        return [*legs[:-1], Leg(legs[-1].places, end_s)]
+    return [Leg(leg.places, start_s + scale * (leg.arrive_s - start_s)) for leg in legs]
+
+
+def _set_off(plan: Plan, start_s: float, legs: Sequence[Leg]) -> float:
+    """When it starts to walk: after turning round, and late if it would otherwise creep."""
+    stand, pace = plan.stand, plan.build.pace
+    slowest_s = pace * (1.0 + length_of(stand.place, legs[:1]) * ADULT_LEG_M / _SLOWEST_M_S)
+    start_s = max(start_s, legs[0].arrive_s - slowest_s)
+    turn = _course(plan, start_s, legs, eased=False).yaws[0] - stand.yaw
+    if abs(turn) > _TURNED_IN_STRIDE:
+        half = Print(stand.place, stand.yaw + turn / 2)
+        shuffle(plan, plan.stance_at(half), start_s, start_s + 0.62 * pace)
+    return max(start_s, plan.free_s - 0.05 * pace)
+
+
+def _path(points: Sequence[complex]) -> Places:
+    """A curve through places, which swings no wider at a corner than its shorter side allows."""
+    at = np.array(points)
+    chords = np.diff(at)
+    lengths = np.maximum(np.abs(chords), 1e-9)
+    ways = chords / lengths
+    middles = (ways[1:] + ways[:-1]) / 2 * np.minimum(lengths[1:], lengths[:-1])
+    slopes = np.concatenate([chords[:1], middles, chords[-1:]])
+    u = np.arange(_SAMPLES) / _SAMPLES
+    bowed = u * (1 - u) * (slopes[:-1, None] * (1 - u) - slopes[1:, None] * u)
+    return np.append(at[:-1, None] + chords[:, None] * u * u * (3 - 2 * u) + bowed, at[-1])
+
+
+def _course(
+    plan: Plan,
+    start_s: float,
+    legs: Sequence[Leg],
+    last_turn: float = 0.0,
+    *,
+    stops: bool = True,
+    eased: bool = True,
+) -> _Course:
+    stand, pace = plan.stand, plan.build.pace
+    path = _path([stand.place, *(place for leg in legs for place in leg.places)])
+    along = np.append(0.0, np.cumsum(np.abs(np.diff(path))))
+    marks = along[_SAMPLES * np.cumsum([0, *(len(leg.places) for leg in legs)])]
+    end_s = max(legs[-1].arrive_s, start_s + 0.6 * pace)
+    first_s, last_s = start_s + 0.08 * pace, end_s - (0.15 * pace if stops else 0.0)
+    usual_m_s = along[-1] * ADULT_LEG_M * pace / (last_s - first_s)
+    ramp_s = min(pace * (0.7 + 0.35 * usual_m_s), 0.62 * (last_s - first_s))
+    times_s = np.array([first_s, *(leg.arrive_s for leg in legs[:-1]), last_s])
+    # Blurring an even speed gives it a start and a stop. A bell ramps over 0.7 of its width.
+    first_s, last_s = first_s + 0.35 * ramp_s, last_s - (0.35 * ramp_s if stops else 0.0)
+    apart_s = 0.2 * (last_s - first_s) / len(legs) * np.arange(len(times_s))
+    times_s = np.clip(times_s, first_s + apart_s, last_s - apart_s[::-1])
+    t = np.arange(start_s - ramp_s, end_s + ramp_s + pace, 1.0 / FPS)
+    gone = np.interp(t, times_s, marks)
+    if not stops:
+        gone += np.maximum(t - last_s, 0.0) * np.diff(marks)[-1] / np.diff(times_s)[-1]
+    gone = blurred(gone, ramp_s)
+    moving = np.flatnonzero(np.abs(np.diff(path)) > 1e-6)
+    ways = np.unwrap(np.angle(np.diff(path)[moving] / stand.ahead)) if len(moving) else np.zeros(1)
+    yaws = blurred(np.interp(gone, along[moving] if len(moving) else [0.0], ways), 0.8 * pace)
+    if eased:
+        yaws -= yaws[0] * (1.0 - least_jerk((t - start_s + 0.1 * pace) / (1.05 * pace)))
+    yaws += last_turn * least_jerk((t - end_s + 1.2 * pace) / (1.2 * pace))
+    speeds_m_s = np.gradient(gone) * FPS * ADULT_LEG_M * pace
+    return _Course(t, np.interp(gone, along, path), stand.yaw + yaws, speeds_m_s)
+
+
+def _first_foot(plan: Plan, course: _Course, start_s: float) -> tuple[str, bool]:
+    """The one that is behind, or on the side that it turns to; and whether that matters."""
+    stand, soon = plan.stand, course.at(start_s + plan.build.pace)
+    behind = ((plan.foot("right").place - plan.foot("left").place) / soon.ahead).real
+    turn = soon.yaw - stand.yaw
+    wish = turn if abs(turn) > 0.5 else 2.0 * behind
+    return "left" if wish >= 0 else "right", abs(wish) > 0.4
+
+
+def _stride(
+    plan: Plan,
+    course: _Course,
+    start_s: float,
+    end_s: float,
+    last: dict[str, Print],
+    last_side: str,
+    last_turn: float,
+) -> None:
+    """Footfalls along a course, ending on the `last` prints. The last foot to land is `last_side`
+    if there is a turn to finish."""
+    pace, top_m_s = plan.build.pace, float(course.speeds_m_s.max())
+    # One who is about to run, or has just been running, takes quick steps even while slow.
+    longest_s = float(np.interp(top_m_s, (1.5, 3.0), (0.6, 0.36)))
+    first_s = start_s + pace * min(0.5, longest_s)
+    t = np.linspace(first_s, max(end_s, first_s + 0.25 * pace), 200)
+    step_s = np.interp(np.interp(t, course.t, course.speeds_m_s), _SPEEDS_M_S, _STEP_S)
+    phase = np.append(0.0, np.cumsum(np.diff(t) / (pace * np.minimum(step_s, longest_s)[1:])))
+    (side, is_bound), count = _first_foot(plan, course, start_s), max(round(phase[-1] + 0.15), 1)
+    if abs(last_turn) > 0.3 and (side if count % 2 == 0 else OTHER[side]) != last_side:
+        if is_bound:
+            count += 1 if phase[-1] + 0.5 > count or count < 3 else -1
+        else:
+            side = OTHER[side]
+    strikes_s = np.interp(np.linspace(0.0, phase[-1], count + 1), phase, t)
+    spans_s = np.diff(strikes_s, prepend=start_s, append=2 * strikes_s[-1] - strikes_s[-2])
+    for i, strike_s in enumerate(strikes_s.tolist()):
+        off_s = strike_s - spans_s[i]
+        overlap = course.gait(off_s, _OVERLAP) if i else 0.24
+        stance_s = spans_s[i + 1] * (1.0 + course.gait(strike_s + spans_s[i + 1], _OVERLAP))
+        run = course.gait(off_s + 0.3 * spans_s[i], (0, 0, 0, 0, 0.7, 1, 1, 1)) if i else 0.0
+        if i > count - len(last):
+            to = last[side]
+        else:
+            wide = plan.build.track - 0.012 * run
+            to = course.at(strike_s + 0.5 * stance_s).moved(0.0, LEFTWARD[side] * wide)
+            to = uncrossed(plan, side, to)
+        drive = min(abs(to.place - plan.foot(side).place) / 1.4, 1.0)
+        closes = i == count and len(last) == 2
+        plan.add(
+            Footfall(
+                side,
+                off_s + overlap * spans_s[i],
+                strike_s,
+                to,
+                course.gait(off_s + 0.3 * spans_s[i], _LIFT) if i else 0.05,
+                max(56.0 * drive, 12.0) + 22.0 * run,
+                -4.0 if closes else (-17.0 + 11.0 * run) * math.sqrt(drive),
+                run,
+                0.0 if i > count - 2 and len(last) == 2 else drive,
+            )
+        )
+        side = OTHER[side]
