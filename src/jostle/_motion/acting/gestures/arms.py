@@ -19,7 +19,9 @@ from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import Pose
 
 # The elbow leads; the wrist and then the fingers follow.
-_LAGS = change(elbow=-0.05, pronate=0.04, flex=0.1, deviate=0.1, knuckle=0.06, curl=0.1)
+_LAGS = change(elbow=-0.08, pronate=0.04, flex=0.1, deviate=0.1, knuckle=0.06, curl=0.1)
+# On the way down the hand goes slack first, and the elbow stays bent, which keeps it close in.
+_DROP_LAGS = change(swing=-0.08, spread=-0.18, elbow=0.14, pronate=-0.2, knuckle=-0.1, curl=-0.1)
 _OVERSHOOT = 0.07
 _AIM_MIDDLE_DEG, _AIM_RANGE_DEG = 18.0, 72.0  # outward from straight ahead, and either way of that
 _X, _Y, _ = np.eye(3)
@@ -57,7 +59,7 @@ def arm_angles(trunk: Trunk, under: Floats, turns: Sequence[Turn]) -> Floats:
     # With the angles go the way off the skin that the hand is on, and how much it is on any.
     count, side = len(AT_EASE), trunk.side
     track = np.column_stack([under, np.zeros((len(under), count + 1))])
-    lags = np.append(_LAGS, np.zeros(count + 1))
+    lags = np.pad(_LAGS, (0, count + 1)), np.pad(_DROP_LAGS, (0, count + 1))
     own = [turn for turn in turns if side in turn.arms]
     for turn in sorted(own, key=lambda turn: (turn.rank_of(side), turn.start_s)):
         let_go_s = turn.arms[side], turn.arms[side] + turn.routine.let_go_s

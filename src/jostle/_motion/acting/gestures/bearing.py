@@ -15,8 +15,8 @@ from jostle._rig.arrays import Floats
 _SIDED = np.isin(CHANNELS, ("weight", "turn", "lean", "look", "tilt"))
 _OF_FACE = np.isin(CHANNELS, FACE)
 _UNSCALED = np.isin(CHANNELS, (*ATTENTION, "lids"))
-# The face and pelvis lead, and the head follows the chest.
-_LAGS = 0.12 * np.isin(CHANNELS, ("nod", "tilt")) - 0.2 * _OF_FACE - 0.1 * np.isin(CHANNELS, PELVIS)
+# The pelvis leads, and the head follows the chest.
+_LAGS = 0.12 * np.isin(CHANNELS, ("nod", "tilt")) - 0.1 * np.isin(CHANNELS, PELVIS)
 _TURN, _TOWARD = CHANNELS.index("turn"), CHANNELS.index("toward")
 _OVERSHOOT = 0.08
 _UNDER_AN_ACTION = 0.45  # how much of a feeling's posture still shows
@@ -28,13 +28,15 @@ def channels_of(
     """(frames,) by name. `facing_deg` is the turn of the chest that faces a cue's aim."""
     # The last column is how far any gesture has taken hold.
     doing, feeling = np.zeros((2, len(t), len(CHANNELS) + 1))
+    # A face is the first to change, and the last to recover.
+    lags = np.append(_LAGS - 0.2 * _OF_FACE, 0.0), np.append(_LAGS + 0.2 * _OF_FACE, 0.0)
     for turn in sorted(turns, key=lambda turn: (turn.rank > Rank.MOOD, turn.start_s)):
         let_go_s = turn.end_s, turn.end_s + 1.15 * turn.routine.let_go_s
         span = frames_of(turn.start_s, let_go_s[1], len(t))
         if turn.routine.takes_the_trunk and span.stop > span.start:
             layer = feeling if turn.rank <= Rank.EMOTION else doing
             strokes = _strokes(turn, facing_deg(turn, span))
-            layer[span] = played(t[span], layer[span], strokes, let_go_s, np.append(_LAGS, 0.0))
+            layer[span] = played(t[span], layer[span], strokes, let_go_s, lags)
 
     busy, felt = (np.clip(layer[:, -1:], 0.0, 1.0) for layer in (doing, feeling))
     posture = doing[:, :-1] + feeling[:, :-1] * (1.0 - (1.0 - _UNDER_AN_ACTION) * busy)

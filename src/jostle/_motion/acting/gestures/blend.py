@@ -34,15 +34,15 @@ def played(
     under: Floats,
     strokes: Sequence[Stroke],
     let_go_s: tuple[float, float],
-    lags: Floats | float = 0.0,
+    lags: tuple[Floats, Floats],
 ) -> Floats:
     """(frames, columns) that leave `under`, go through the strokes, and return to it over a span.
 
-    `lags` is the share of a stroke by which each column trails half way through it.
+    `lags` are the shares by which each column trails half way through a stroke, and the return.
     """
 
-    def trailing(share: Floats) -> Floats:
-        return np.asarray(share[:, None] - 4.0 * lags * (share * (1.0 - share))[:, None])
+    def trailing(share: Floats, lag: Floats) -> Floats:
+        return np.asarray(share[:, None] - 4.0 * lag * (share * (1.0 - share))[:, None])
 
     value = under
     for i, stroke in enumerate(strokes):
@@ -51,12 +51,12 @@ def played(
             leave_s -= _overlap_s(strokes[i - 1].beat, stroke.beat)
         if i + 1 < len(strokes):
             arrive_s += _overlap_s(stroke.beat, strokes[i + 1].beat)
-        share = trailing(least_jerk((t - leave_s) / (arrive_s - leave_s)))
+        share = trailing(least_jerk((t - leave_s) / (arrive_s - leave_s)), lags[0])
         if stroke.overshoot and not stroke.beat.key.through:
             early_s = 0.4 * (arrive_s - leave_s)
             share += stroke.overshoot * pulse(t, arrive_s - early_s, arrive_s + _SETTLE_S)[:, None]
         value = value + share * (stroke.goal - value)
-    return np.asarray(value + trailing(ease(t, *let_go_s)) * (under - value))
+    return np.asarray(value + trailing(ease(t, *let_go_s), lags[1]) * (under - value))
 
 
 def _overlap_s(first: Beat, second: Beat) -> float:

@@ -122,6 +122,7 @@ _HOPE = Emotion(
     ),
 )
 
+_FLARED = Arm((0.36, 1.08, 0.08), (-1, -0.5, 0), elbow=(1, 0, -0.7))
 _AKIMBO = Arm((0.21, 1.08, 0.0), IN, FLAT, (-0.3, -0.65, 0.7), (1, 0, -0.4), tie="skin")
 
 _CONFIDENCE = Emotion(
@@ -135,8 +136,8 @@ _CONFIDENCE = Emotion(
     ),
     Routine(
         lead=(
-            key(0.25, through=True, bow=3, nod=3, smile=0.4),
-            key(0.5, both=_AKIMBO, bow=-10, nod=-4, hunch=-7, weight=0.7, smile=0.8, lids=0.12),
+            key(0.38, both=_FLARED, through=True, bow=3, nod=3, smile=0.4),
+            key(0.34, both=_AKIMBO, bow=-10, nod=-4, hunch=-7, weight=0.7, smile=0.8, lids=0.12),
             key(0.25, nod=9, brows=0.3),
             key(0.3, nod=-4),
         ),
@@ -214,11 +215,15 @@ _FEAR = Emotion(
 )
 
 _ON_CHEST = Arm((0.08, 1.28, 0.15), BACK, FLAT, (-1, 0.45, 0), (1, -1, 0), tie="skin")
-_ON_BROW = Arm((0.08, 1.66, 0.135), BACK, FLAT, (-1, 0.15, 0), (1, -0.1, 0.3), tie="skin")
-_ON_TEMPLE = replace(
-    _ON_BROW, wrist=(0.15, 1.65, 0.02), palm=(-0.85, 0, -0.5), fingers=(-0.5, 0.2, 0.8)
+_NEARING = Arm((0.2, 1.2, 0.26), (-0.7, 0, -0.7))
+_RISING = Arm((0.27, 1.36, 0.27), (-1, 0, -0.3))
+_LIMP_HAND = {"knuckle": 35, "curl": 45}
+# The back of the hand is drawn across the forehead.
+_ON_BROW = Arm(
+    (0.0, 1.685, 0.122), (0, -0.4, 1), _LIMP_HAND, (-1, 0.15, -0.1), (1, 0.1, 0.5), tie="head"
 )
-_FLICKED = Arm((0.5, 1.42, 0.18), (0, -1, 0.5), SPREAD, (1, 0, 0.6), (0.7, -1, 0))
+_PAST_BROW = replace(_ON_BROW, wrist=(0.17, 1.675, 0.098), fingers=(-1, 0.25, 0.1))
+_FLICKED = Arm((0.55, 1.42, 0.2), (0, -1, 0.5), SPREAD, elbow=(0.7, -1, 0))
 
 _RELIEF = Emotion(
     Routine(
@@ -230,15 +235,17 @@ _RELIEF = Emotion(
     ),
     Routine(
         lead=(
-            key(0.55, _ON_CHEST, bow=-8, nod=-14, shrug=9, brows=0.7, worry=0.6, inward=1),
+            key(0.3, _NEARING, through=True, bow=-4, shrug=9, brows=0.7, worry=0.6, inward=1),
+            key(0.3, _ON_CHEST, bow=-8, nod=-14),
             key(0.7, bow=15, nod=10, sink=0.04, shrug=-5, lids=0.95, smile=0.5, mouth=0.3),
             key(0.6, bow=3, nod=0, sink=0, lids=0.1, smile=0.9, worry=0.2, mouth=0, inward=0),
         )
     ),
     Routine(
         lead=(
-            key(0.55, _ON_BROW, bow=-6, nod=-4, shrug=8, brows=0.7, worry=0.6, lids=0.8, inward=1),
-            key(0.36, _ON_TEMPLE, look=-8, mouth=0.3, smile=0.4),
+            key(0.3, _RISING, through=True, bow=-4, shrug=8, brows=0.7, worry=0.6, inward=1),
+            key(0.28, _ON_BROW, bow=-6, nod=-4, lids=0.5),
+            key(0.42, _PAST_BROW, through=True, look=-8, mouth=0.4, smile=0.4),
             key(0.26, _FLICKED, through=True, look=0, bow=4),
             key(0.55, _ON_CHEST, bow=14, nod=8, sink=0.04, shrug=-5, lids=0.9, smile=0.7),
             key(0.6, bow=3, nod=0, sink=0, lids=0.1, smile=0.9, worry=0.2, mouth=0, inward=0),
@@ -284,7 +291,8 @@ _SORRY_FOR = Emotion(
     _quietly(toward=0.3, bow=4, tilt=13, nod=4, hunch=4, worry=1, smile=-0.7, lids=0.2),
     Routine(
         lead=(
-            key(0.7, _ON_CHEST, toward=0.6, bow=7, tilt=16, lean=3, worry=1, smile=-0.8, lids=0.2),
+            key(0.36, _NEARING, through=True, toward=0.6, bow=-2, worry=1, smile=-0.8),
+            key(0.36, _ON_CHEST, bow=7, tilt=16, lean=3, lids=0.2),
             key(0.6, other=_REACHING, bow=10, nod=3, forward=0.02),
         ),
         loop=(key(0.6, look=6), key(0.6, look=-6)),

@@ -20,7 +20,7 @@ _TARGETS = {  # a target's name, in lower case and letters only: what moves it, 
     # ARKit's, which many avatars have
     r"mouthsmile(left|right|l|r)?": ("smile", 0.8),
     r"cheeksquint(left|right|l|r)": ("smile", 0.4),
-    r"mouthfrown(left|right|l|r)": ("frown", 0.9),
+    r"mouthfrown(left|right|l|r)?": ("frown", 0.9),
     r"browinnerup": ("worry", 0.9),
     r"browouterup(left|right|l|r)": ("raised", 0.8),
     r"browdown(left|right|l|r)": ("scowl", 0.9),

@@ -50,10 +50,11 @@ class Arm:
     shrug: float = 0.0
     """Degrees, like `hunch`, beyond what the shoulder does to follow the hand."""
     hunch: float = 0.0
-    tie: Literal["chest", "aim", "at", "skin", "hand"] = "chest"
+    tie: Literal["chest", "aim", "at", "skin", "head", "hand"] = "chest"
     """What it keeps to. With "aim" it turns about the shoulder until forward is towards the cue's
     aim, and with "at" the palm is also at the cue's place. With "skin" the hand is laid on the
-    nearest skin, and stays there. With "hand" the palm meets its mirror image."""
+    nearest skin, and stays there, where with "head" it rides on the head just as it is written.
+    With "hand" the palm meets its mirror image."""
 
 
 @dataclass(frozen=True, eq=False)

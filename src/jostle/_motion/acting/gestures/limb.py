@@ -95,11 +95,14 @@ def placed(key: Arm) -> Placed:
             angles = _free(key, wrist)
     elif key.tie == "skin":
         angles, anchor = _laid(key, angles)
+    elif key.tie == "head":
+        anchor = model().roles["head"]
     joints = joints_of(angles)
-    if key.tie != "skin":
+    if anchor is None:
         return Placed(angles, joints)
     hand = joints.rotations[3]
-    away = joints.translations[3] + _LIFT_M * quat.rotate(hand, _Y)
+    outward = quat.rotate(hand, _Y) if key.tie == "skin" else _Z
+    away = joints.translations[3] + _LIFT_M * outward
     return Placed(angles, joints, anchor, reaching(angles, away, elbow_of(joints), hand) - angles)
 
 
