@@ -8,6 +8,7 @@ import jostle
 
 ROOT = Path(__file__).parents[1]
 PRINTS = {
+    "a_new_action.py": r"wag_finger(?s:.*)cancelled(?s:.*)stubborn(?s:.*)Teacher feels anger",
     "first_retarget.py": r"hand on torso, kept: True",
     "clip_library.py": r"clips: clap, head_scratch, walk",
     "stage_a_push.py": r"reaction is -?\d ms late; 8\d% accept",
@@ -21,8 +22,9 @@ def test_the_example_runs(example, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("sys.argv", [str(example), str(tmp_path)])
     runpy.run_path(str(example))
     assert re.search(PRINTS[example.name], capsys.readouterr().out)
-    (written,) = tmp_path.glob("*.glb")
-    assert jostle.load(written).clips
+    if ".glb" in example.read_text("utf-8"):
+        (written,) = tmp_path.glob("*.glb")
+        assert jostle.load(written).clips
 
 
 def test_the_readmes_python_runs(tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from jostle._agents.actions import aimed
 from jostle._agents.checks import Target
 
+KINDS = ("decide", "stage", "signal", "confidence", "sense", "feel", "appraise", "happen", "show")
 SIGNALS = ("point", "wave", "reject", "thumbs_up")
 EMOTIONS = (
     "joy",
@@ -26,7 +27,6 @@ class Event:
     id: int
     time_s: float
     kind: str
-    """decide, stage, signal, confidence, sense, feel, appraise, happen or show."""
     agent: str
     name: str
     """The action, stage, signal, sensation, emotion or fact."""

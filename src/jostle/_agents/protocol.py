@@ -1,0 +1,265 @@
+"""The library as JSON lines, for engines that cannot import Python."""
+
+import inspect
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
+from math import isfinite
+from typing import Any
+
+from jostle._agents import checks, plain
+from jostle._agents.actions import Act
+from jostle._agents.agent import Agent
+from jostle._agents.events import EMOTIONS, KINDS, SIGNALS
+from jostle._agents.expression import CONDITIONS
+from jostle._agents.personality import PERSONALITIES
+from jostle._agents.world import World
+from jostle._errors import JostleError
+
+PROTOCOL, VERSION = "jostle-agents", 1
+Reply = dict[str, Any]
+_SAID = "the game said so"
+_UNSET: Any = object()
+
+
+class Session:
+    """One method an operation. A request's other keys are its arguments."""
+
+    def __init__(self) -> None:
+        self._world = World()
+
+    def hello(self, version: int = VERSION) -> Reply:
+        if version != VERSION:
+            raise JostleError(f"this jostle speaks version {VERSION}, not {version!r}; upgrade it")
+        return {
+            "protocol": PROTOCOL,
+            "version": VERSION,
+            "signals": SIGNALS,
+            "emotions": EMOTIONS,
+            "conditions": CONDITIONS,
+            "personalities": {name: asdict(each) for name, each in PERSONALITIES.items()},
+        }
+
+    def new(
+        self, actions: Any = (), seed: int = 0, condition: str = "full", keep: int | None = 10_000
+    ) -> Reply:
+        if not isinstance(actions, list | tuple):
+            raise JostleError(f"actions is {actions!r}; give a list")
+        defined = map(plain.action_from, actions)
+        self._world = World(defined, seed=seed, condition=condition, keep=keep)
+        return {}
+
+    def define(self, action: Any) -> Reply:
+        self._world.define(plain.action_from(action))
+        return {}
+
+    def add(
+        self,
+        agent: str,
+        mind: Any = None,
+        personality: Any = "steady",
+        desires: Any = None,
+        beliefs: Any = None,
+        liking: Any = None,
+        request: str | None = None,
+        group: str = "all",
+        human: bool = False,
+    ) -> Reply:
+        self._world.add(
+            agent,
+            None if mind is None else plain.mind_from(mind),
+            personality=plain.personality_from(personality),
+            desires=desires,
+            beliefs=beliefs,
+            liking=liking,
+            request=request,
+            group=group,
+            human=human,
+        )
+        return {}
+
+    def remove(self, agent: str) -> Reply:
+        self._world.remove(agent)
+        return {}
+
+    def relate(self, agent: str, other: str, liking: float) -> Reply:
+        self._world.relate(agent, other, liking)
+        return {}
+
+    def set(
+        self,
+        agent: str,
+        personality: Any = None,
+        desires: Any = None,
+        beliefs: Any = None,
+        liking: Any = None,
+        expectations: Any = None,
+        request: str | None = _UNSET,
+        unaware_of: Any = None,
+        group: str | None = None,
+    ) -> Reply:
+        """Tables are merged. All is checked before anything changes."""
+        found = self._agent(agent)
+        merged = {
+            "desires": checks.numbers("desires", desires or {}, -1.0, 1.0),
+            "beliefs": checks.table("beliefs", beliefs or {}),
+            "liking": checks.numbers("liking", liking or {}, -1.0, 1.0),
+            "expectations": {
+                name: found.expectations.get(name, {}) | checks.numbers(name, chances, 0.0, 1.0)
+                for name, chances in checks.table("expectations", expectations or {}).items()
+            },
+        }
+        values: dict[str, Any] = {key: getattr(found, key) | each for key, each in merged.items()}
+        if personality is not None:
+            values["personality"] = plain.personality_from(personality)
+        if request is not _UNSET:
+            values["request"] = None if request is None else checks.word("the request", request)
+        if unaware_of is not None:
+            values["unaware_of"] = {*checks.words("unaware_of", unaware_of)}
+        if group is not None:
+            self._world.regroup(found, group)
+        for key, value in values.items():
+            setattr(found, key, value)
+        return {}
+
+    def get(self, agent: str) -> Reply:
+        found = self._agent(agent)
+        keys = ("name", "human", "group", "beliefs", "desires", "liking", "expectations", "request")
+        return {
+            "agent": {
+                **{key: getattr(found, key) for key in (*keys, "emotions", "form", "mood")},
+                "personality": asdict(found.personality),
+                "unaware_of": sorted(found.unaware_of),
+                "shown": asdict(found.shown),
+                "acts": [_act_data(act) for act in found.acts],
+            }
+        }
+
+    def condition(self, name: str) -> Reply:
+        self._world.condition = name
+        return {"shows_anticipation": self._world.shows_anticipation}
+
+    def step(self, dt_s: float, kinds: Any = None, shown: bool = False) -> Reply:
+        wanted = None if kinds is None else checks.words("kinds", kinds)
+        for kind in wanted or ():
+            checks.choice("kind of event", kind, KINDS)
+        world = self._world
+        events = world.step(checks.number("dt_s", dt_s, 0.0, 3600.0))
+        reply: Reply = {
+            "time_s": world.time_s,
+            "events": [plain.event_data(e) for e in events if wanted is None or e.kind in wanted],
+        }
+        if shown:
+            reply["shown"] = {name: asdict(each.shown) for name, each in world.agents.items()}
+        return reply
+
+    def begin(self, agent: str, intention: Any) -> Reply:
+        return {"act": _act_data(self._world.begin(agent, plain.intention_from(intention)))}
+
+    def commit(self, act: int, why: str = _SAID) -> Reply:
+        self._world.commit(act, why)
+        return {}
+
+    def cancel(self, act: int, why: str = _SAID) -> Reply:
+        self._world.cancel(act, why)
+        return {}
+
+    def reconsider(self, act: int, confidence: float, why: str = _SAID) -> Reply:
+        self._world.reconsider(act, confidence, why)
+        return {}
+
+    def resolve(self, act: int, success: bool, quality: float = 1.0, why: str = _SAID) -> Reply:
+        self._world.resolve(act, success, quality, why)
+        return {}
+
+    def signal(self, agent: str, name: str, target: Any = None, why: str = _SAID) -> Reply:
+        return {"event": self._world.signal(agent, name, target, why).id}
+
+    def happen(
+        self, fact: str, group: str | None = None, blame: str | None = None, why: str = _SAID
+    ) -> Reply:
+        return {"event": self._world.happen(fact, group=group, blame=blame, why=why).id}
+
+    def explain(self, event: int) -> Reply:
+        return {"events": [plain.event_data(each) for each in self._world.explain(event)]}
+
+    def save(self, trace: bool = True) -> Reply:
+        return {"saved": self._world.save(trace=trace)}
+
+    def restore(self, saved: Any) -> Reply:
+        self._world = World.restore(saved)
+        return {"time_s": self._world.time_s}
+
+    def quit(self) -> Reply:
+        return {}
+
+    def _agent(self, name: str) -> Agent:
+        return self._world.agents[checks.choice("agent", name, self._world.agents)]
+
+
+_OPERATIONS: dict[str, tuple[Callable[..., Reply], dict[str, inspect.Parameter]]] = {
+    name: (method, dict(list(inspect.signature(method).parameters.items())[1:]))
+    for name, method in vars(Session).items()
+    if not name.startswith("_")
+}
+
+
+def converse(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """A greeting, then one reply for each line that is not blank, until `quit`."""
+    session = Session()
+    yield _line({"protocol": PROTOCOL, "version": VERSION})
+    for line in lines:
+        if not line.strip():
+            continue
+        request: Any = {}
+        try:
+            request = _parsed(line)
+            reply = {"ok": True, **_answer(session, request)}
+        except JostleError as error:
+            reply = {"ok": False, "error": str(error)}
+        yield _line({"id": request.get("id"), **reply})
+        if reply["ok"] and request["op"] == "quit":
+            return
+
+
+def _parsed(line: bytes) -> dict[str, Any]:
+    try:
+        # .NET's writers begin with a byte order mark unless told not to.
+        request = json.loads(line.decode("utf-8-sig"), parse_constant=_finite, parse_float=_finite)
+    except (ValueError, RecursionError) as error:
+        raise JostleError(f"the line is not JSON: {error}; send one UTF-8 object a line") from None
+    if not isinstance(request, dict):
+        raise JostleError('the line is not an object; send such as {"op": "step", "dt_s": 0.1}')
+    return request
+
+
+def _answer(session: Session, request: dict[str, Any]) -> Reply:
+    operation = request.get("op")
+    if not isinstance(operation, str) or operation not in _OPERATIONS:
+        raise JostleError(f"there is no op {operation!r}; choose from: {', '.join(_OPERATIONS)}")
+    method, parameters = _OPERATIONS[operation]
+    values = {key: value for key, value in request.items() if key not in ("op", "id")}
+    for key in values:
+        if key not in parameters:
+            known = ", ".join(parameters) or "nothing"
+            raise JostleError(f"{operation} has no key {key!r}; it takes {known}")
+    for key, parameter in parameters.items():
+        if parameter.default is parameter.empty and key not in values:
+            raise JostleError(f"{operation} needs {key!r}; add it")
+    return method(session, **values)
+
+
+def _finite(text: str) -> float:
+    if not isfinite(value := float(text)):
+        raise ValueError(f"{text} is not a finite number")
+    # Godot and Lua hold every number of JSON's as a float, and send 3.0 for 3.
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def _act_data(act: Act) -> Reply:
+    keys = ("id", "stage", "since_s", "target", "confidence", "expects_success", "success")
+    return {"action": act.action.name, **{key: getattr(act, key) for key in keys}}
+
+
+def _line(reply: Reply) -> bytes:
+    return json.dumps(reply, separators=(",", ":")).encode("ascii") + b"\n"
