@@ -8,6 +8,7 @@ library has staged actions, so the peer is the same crowd with atomic, unannounc
 """
 
 import argparse
+import gc
 import json
 import random
 import statistics
@@ -59,7 +60,10 @@ class Restless(Utility):
 
 
 def measure(size, staged, seconds):
+    gc.unfreeze()
+    gc.collect()
     world = crowd(size, staged)
+    gc.freeze()  # as the manual advises: else the collector's full passes make long frames
     world.step(WARM_UP_S)
     agents, frames_ms, counts = list(world.agents.values()), [], Counter()
     for _ in range(round(seconds * RATE_HZ)):

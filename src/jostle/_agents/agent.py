@@ -24,7 +24,7 @@ class Clock:
     time_s: float = 0.0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Shown:
     """What to draw on an agent now, under the world's condition."""
 
@@ -141,11 +141,12 @@ class Agent:
     @property
     def shown(self) -> Shown:
         face = self._face
-        strength = shown_intensity(self)
-        emotion = (face.emotion, strength) if strength >= FAINTEST else (None, 0.0)
-        if face.until_s is None or self.time_s < face.until_s:
-            return Shown(face.signal, face.target, *emotion)
-        return Shown(None, None, *emotion)
+        emotion, strength = face.emotion, shown_intensity(self)
+        if strength < FAINTEST:
+            emotion, strength = None, 0.0
+        if face.until_s is None or self._clock.time_s < face.until_s:
+            return Shown(face.signal, face.target, emotion, strength)
+        return Shown(None, None, emotion, strength)
 
     def random(self) -> float:
         """From 0 to 1. Each agent has its own seeded stream, which is saved with the world."""
@@ -164,12 +165,12 @@ def faded(value: float, age_s: float, half_life_s: float) -> float:
 
 def intensity(agent: Agent, emotion: str) -> float:
     value, since_s = agent._feelings.get(emotion, (0.0, 0.0))
-    return faded(value, agent.time_s - since_s, agent.personality.half_life_s)
+    return faded(value, agent._clock.time_s - since_s, agent.personality.half_life_s)
 
 
 def shown_intensity(agent: Agent) -> float:
     face = agent._face
-    return faded(face.intensity, agent.time_s - face.since_s, agent.personality.half_life_s)
+    return faded(face.intensity, agent._clock.time_s - face.since_s, agent.personality.half_life_s)
 
 
 def worth(agent: Agent, intention: Intention) -> tuple[float, float]:

@@ -11,6 +11,8 @@ Target: TypeAlias = str | tuple[float, ...] | None
 
 
 def number(what: str, value: object, least: float = -inf, most: float = inf) -> float:
+    if type(value) is float and least <= value <= most and isfinite(value):
+        return value
     if isinstance(value, bool | str) or not hasattr(value, "__float__"):
         raise JostleError(f"{what} is {value!r}; give a number")
     try:

@@ -22,7 +22,8 @@ EMOTIONS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make it several times slower to build.
+@dataclass(slots=True, unsafe_hash=True)
 class Event:
     id: int
     time_s: float

@@ -71,9 +71,10 @@ class Run:
         emotion: str | None = None,
     ) -> Event:
         self.event_count += 1
-        about = (act.id, act.action.name) if act else (None, None)
-        head = (self.event_count, self.clock.time_s, kind, agent, name, why, cause)
-        event = Event(*head, *about, target, value, change, emotion, act.success if act else None)
+        event = Event(self.event_count, self.clock.time_s, kind, agent, name, why, cause)
+        event.target, event.value, event.change, event.emotion = target, value, change, emotion
+        if act:
+            event.act, event.action, event.success = act.id, act.action.name, act.success
         self.trace.append(event)
         self.fresh.append(event)
         return event
