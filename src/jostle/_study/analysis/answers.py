@@ -9,6 +9,7 @@ import numpy as np
 from jostle._stats.cells import Cells, Factor, Floats, Ints, Mask, cells_of, factor_of, number_in
 from jostle._study.analysis.spec import Derived
 from jostle._study.design.model import Design
+from jostle._study.design.questions import Question
 
 
 @dataclass(frozen=True)
@@ -94,15 +95,15 @@ def answers_of(
     )
 
 
-def derived_levels(design: Design, levels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-    """A column for each derived factor, from those of the design's own."""
-    derived = {k: v for k, v in _factors(design, levels).items() if k not in design.factors}
-    return {name: list(map(each.label, range(len(each.codes)))) for name, each in derived.items()}
-
-
 def no_answers(design: Design) -> Answers:
     """It still has every factor and its levels."""
     return answers_of(design, [], [], [], dict.fromkeys(design.factors, ()), [])
+
+
+def scale_of(question: Question) -> tuple[float, float]:
+    if question.type == "likert":
+        return 1.0, float(question.points)
+    return (question.min, question.max) if question.type in ("slider", "number") else (0.0, 1.0)
 
 
 def numbers_of(levels: Sequence[str]) -> Floats:
@@ -118,7 +119,8 @@ def are_numbers(levels: Sequence[str]) -> bool:
 def _factors(design: Design, levels: Mapping[str, Sequence[str]]) -> dict[str, Factor]:
     factors = {name: factor_of(levels[name], each.levels) for name, each in design.factors.items()}
     for name, derived in design.analysis.derived.items():
-        factors[name] = _derive(derived, [factors[source] for source in derived.of])
+        if derived.of and set(derived.of) <= factors.keys():  # `check_analysis` names the mistake
+            factors.setdefault(name, _derive(derived, [factors[each] for each in derived.of]))
     return factors
 
 

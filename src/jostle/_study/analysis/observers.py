@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from jostle._stats.cells import Floats
-from jostle._study.analysis.answers import Answers, answers_of, numbers_of
+from jostle._study.analysis.answers import Answers, answers_of, numbers_of, scale_of
 from jostle._study.analysis.spec import Observers, Shift, Tendency
 from jostle._study.design.model import Design
 from jostle._study.design.plan import Trial
@@ -130,12 +130,6 @@ def respond(design: Design, rows: Answers, traits: Floats, random: np.random.Gen
             given[lapsed] = _guesses(question, int(lapsed.sum()), random)
         values[asked] = given
     return values
-
-
-def scale_of(question: Question) -> tuple[float, float]:
-    if question.type == "likert":
-        return 1.0, float(question.points)
-    return (question.min, question.max) if question.type in ("slider", "number") else (0.0, 1.0)
 
 
 def _attentive(

@@ -37,8 +37,8 @@ class Derived(Strict):
 
 
 class Planned(Strict):
-    kind: Literal["anova", "psychometric", "ranks", "t"] = Field(
-        description="anova, psychometric, ranks or t"
+    kind: Literal["anova", "psychometric", "ranks", "t", "shares"] = Field(
+        description="anova, psychometric, ranks, t or shares"
     )
     title: str | None = None
     questions: Names = ()
@@ -56,7 +56,7 @@ class Planned(Strict):
     higher: str | None = None
     """For `t`: the level expected to score higher, which adds a one-sided test."""
     expect: Names = ()
-    """For `study power`: the effects that the study must find, such as `A:B`."""
+    """For `study power`: the effects that the study must find, such as `A:B`, or `a > b`."""
     precision: float | None = Field(None, gt=0, description="half the width of an interval")
     """For `study power`: how closely each threshold must be known."""
 

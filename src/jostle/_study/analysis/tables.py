@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from jostle._study.store.tidy import as_csv
 
 SIMULATED = "SIMULATED DATA: no person gave these answers"
+ALPHA = "\N{GREEK SMALL LETTER ALPHA}"
 
 _NUMERIC = re.compile(r"[<=>\[]? ?[−+]?\.?\d[\d.,\s−%\]]*|–|")
 _LATEX = {
@@ -25,6 +26,9 @@ _LATEX = {
     "ηG²": r"$\eta_G^2$",
     "χ²": r"$\chi^2$",
     "ε²": r"$\varepsilon^2$",
+    ALPHA: r"$\alpha$",
+    "“": "``",
+    "”": "''",
     "ε": r"$\varepsilon$",
 }
 _IN_LATEX = re.compile("|".join(map(re.escape, _LATEX)))

@@ -14,6 +14,7 @@ from pathlib import Path
 from jostle._errors import JostleError
 from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Lines, read_authored
+from jostle._study.analysis.checking import check_analysis
 from jostle._study.design.model import Design
 from jostle._study.design.soundness import check_design
 
@@ -51,6 +52,7 @@ def open_study(path: FilePath) -> Study:
         raise JostleError(f"{path}: there is no such design; {_REMEDY}")
     document = read_authored(path, Design, "a study's design", _REMEDY)
     check_design(document.values, document.lines)
+    check_analysis(document.values, document.lines)
     return Study(document.values, document.lines)
 
 

@@ -99,3 +99,26 @@ attention:
     type: likert
     prompt: To show that you are paying attention, choose 2.
     correct: 2
+
+# For jostle study analyse. Questions that no test names get a suitable one.
+analysis:
+  exclude: {incomplete: true, failed_checks_over: 0, dropped_frames_over: 0.1}  # ours
+  tests:
+    - kind: ranks  # the paper names no test. These are Kruskal-Wallis, then Mann-Whitney
+      title: Believability
+      questions:
+        [awareness, understandability, predictability, coherence, experience, sociability,
+         perception, interaction]
+      factors: condition
+      expect: [3motion > classic, 3motion > misguided]  # what jostle study power has to find
+
+# For jostle study power. All of this is assumed, and none of it is a finding.
+observers:
+  noise: 0.2  # of one rating, as a share of the scale
+  spread: 0.4  # between people, in units of that noise
+  effect_spread: 0.3  # how much each effect varies between people, as a share of it
+  lapses: 0.03  # the share of answers given at random
+  answers:
+    - mean: 3
+      shifts:
+        - {when: {condition: 3motion}, add: 0.7}

@@ -97,3 +97,44 @@ attention:
     prompt: To show that you are paying attention, choose Window.
     options: [Door, Window, Roof, Wall]
     correct: Window
+
+# For jostle study analyse. Questions that no test names get a suitable one.
+analysis:
+  exclude: {incomplete: true, failed_checks_over: 0, dropped_frames_over: 0.1}  # ours
+  derived:
+    size: {of: distortion, take: size}
+    rotation: {of: distortion, take: sign, names: [inwards, none, outwards]}
+  tests:
+    - kind: anova  # published, with Newman-Keuls, from the least forgiving view
+      title: Acceptance by distortion
+      factors: [push, size]
+      lowest_of: view
+      each: contact
+      expect: size  # what jostle study power has to find
+    - kind: anova  # published. No distortion has no rotation, so it is left out here
+      title: Inwards and outwards
+      factors: [push, rotation, size]
+      where: {rotation: [inwards, outwards]}
+      lowest_of: view
+      each: contact
+      expect: rotation
+    - kind: anova  # published: whether the view matters
+      title: Both views
+      factors: [view, push, rotation, size]
+      where: {rotation: [inwards, outwards]}
+      each: contact
+  model:  # for --write-model. It takes both views, since the lower of two means is biased
+    - {table: push.angle, along: size, where: {contact: edited}}
+
+# For jostle study power. All of this is assumed, and none of it is a finding.
+observers:
+  spread: 0.4  # between people, in log odds
+  effect_spread: 0.3  # how much each effect varies between people, as a share of it
+  lapses: 0.03  # the share of answers given at random
+  answers:
+    - mean: 0.83
+      shifts:  # in log odds, which come near to the paper's shares
+        - {when: {size: 22}, add: -0.8}
+        - {when: {size: 45}, add: -1.3}
+        - {when: {size: 67}, add: -2.1}
+        - {when: {rotation: outwards}, add: 0.3}

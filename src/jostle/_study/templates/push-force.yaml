@@ -88,3 +88,36 @@ attention:
     prompt: To show that you are paying attention, choose Window.
     options: [Door, Window, Roof, Wall]
     correct: Window
+
+# For jostle study analyse. Questions that no test names get a suitable one.
+analysis:
+  exclude: {incomplete: true, failed_checks_over: 0, dropped_frames_over: 0.1}  # ours
+  derived:  # published: trials are sorted by the size and the sign of the mismatch
+    mismatch: {of: [target_level, source_level], take: size}
+    reaction: {of: [target_level, source_level], take: sign, names: [under, matched, over]}
+  tests:
+    - kind: anova  # ours, to set the matched pushes beside the rest
+      title: Acceptance by mismatch
+      factors: [mismatch, contact]
+    - kind: anova  # published, with Newman-Keuls
+      title: Over- and under-reactions
+      factors: [direction, reaction, mismatch]
+      where: {reaction: [under, over]}
+      each: contact
+      expect: [mismatch, reaction]  # what jostle study power has to find
+  model:  # for --write-model
+    - {table: push.force, along: mismatch, where: {contact: edited}}
+
+# For jostle study power. All of this is assumed, and none of it is a finding.
+observers:
+  spread: 0.4  # between people, in log odds
+  effect_spread: 0.3  # how much each effect varies between people, as a share of it
+  lapses: 0.03  # the share of answers given at random
+  answers:
+    - mean: 0.82
+      shifts:  # in log odds, which come near to the paper's shares
+        - {when: {mismatch: 1}, add: -0.9}
+        - {when: {mismatch: 2}, add: -2.4}
+        - {when: {mismatch: 3}, add: -3.4}
+        - {when: {mismatch: 4}, add: -4.4}
+        - {when: {reaction: over}, add: 0.5}

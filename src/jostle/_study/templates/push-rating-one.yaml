@@ -92,3 +92,26 @@ attention:
     prompt: To show that you are paying attention, choose Window.
     options: [Door, Window, Roof, Wall]
     correct: Window
+
+# For jostle study analyse. Questions that no test names get a suitable one.
+analysis:
+  exclude: {incomplete: true, failed_checks_over: 0, dropped_frames_over: 0.1}  # ours
+  tests:
+    - kind: anova  # published, with Newman-Keuls
+      factors: [role, level, direction]
+      expect: [level, role]  # what jostle study power has to find
+
+# For jostle study power. All of this is assumed, and none of it is a finding.
+observers:
+  noise: 0.2  # of one rating, as a share of the scale
+  spread: 0.4  # between people, in units of that noise
+  effect_spread: 0.3  # how much each effect varies between people, as a share of it
+  lapses: 0.03  # the share of answers given at random
+  answers:
+    - mean: 3
+      shifts:
+        - {when: {level: 1}, add: -1.5}
+        - {when: {level: 2}, add: -0.75}
+        - {when: {level: 4}, add: 0.75}
+        - {when: {level: 5}, add: 1.5}
+        - {when: {role: source, direction: front}, add: -0.3}

@@ -92,3 +92,32 @@ attention:
     prompt: To show that you are paying attention, choose Window.
     options: [Door, Window, Roof, Wall]
     correct: Window
+
+# For jostle study analyse. Questions that no test names get a suitable one.
+analysis:
+  exclude: {incomplete: true, failed_checks_over: 0, dropped_frames_over: 0.1}  # ours
+  tests:
+    - kind: psychometric  # published: a logistic curve for each level
+      title: Timing thresholds
+      factors: [offset, level]
+      each: contact
+      precision: 25  # jostle study power has to fix each threshold to within this many ms
+    - kind: anova  # published, with Newman-Keuls
+      title: Acceptance
+      factors: [direction, level, reaction, offset]
+      each: contact
+      expect: [offset, level]  # and it has to find these
+  model:  # for --write-model
+    - {table: push.timing, along: offset, without_contact: {contact: control}}
+
+# For jostle study power. All of this is assumed, and none of it is a finding.
+observers:
+  spread: 0.4  # between people, in log odds
+  effect_spread: 0.3  # how much each effect varies between people, as a share of it
+  lapses: 0.03  # the share of answers given at random
+  answers:
+    - curve: {along: offset, half: 150, width: 100}  # as the paper's threshold; the width is ours
+      shifts:
+        - {when: {contact: control}, half: 50}
+        - {when: {level: 1}, half: 30}
+        - {when: {level: 5}, half: -30}

@@ -87,3 +87,32 @@ attention:
     type: likert
     prompt: To show that you are paying attention, choose 2.
     correct: 2
+
+# For jostle study analyse. Questions that no test names get a suitable one.
+analysis:
+  exclude: {incomplete: true, failed_checks_over: 0, dropped_frames_over: 0.1}  # ours
+  tests:
+    - kind: t  # published: paired, then one-sided, with Cohen's d and box plots
+      questions: score
+      factors: method
+      higher: contact
+      each: [movement, avatar]
+      expect: method  # what jostle study power has to find
+
+# For jostle study power. All of this is assumed, and none of it is a finding.
+observers:
+  noise: 0.2  # of one rating, as a share of the scale
+  spread: 0.4  # between people, in units of that noise
+  effect_spread: 0.3  # how much each effect varies between people, as a share of it
+  lapses: 0.03  # the share of answers given at random
+  answers:
+    - questions: score
+      mean: 60
+      shifts:
+        - {when: {method: contact}, add: 5}
+        - {when: {method: contact, avatar: [heavy, cartoon]}, add: 4}
+        - {when: {method: contact, movement: kneel}, add: -7}
+    - questions: preferred
+      shifts:  # in log odds
+        - {when: {method: contact}, add: 0.8}
+        - {when: {method: contact, movement: kneel}, add: -0.8}

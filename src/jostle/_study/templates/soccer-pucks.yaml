@@ -116,3 +116,45 @@ attention:
     type: likert
     prompt: To show that you are paying attention, choose 2.
     correct: 2
+
+# For jostle study analyse. Questions that no test names get a suitable one.
+analysis:
+  exclude: {incomplete: true, failed_checks_over: 0, dropped_frames_over: 0.1}  # ours
+  tests:
+    - kind: ranks  # published: Shapiro-Wilk, Friedman, Wilcoxon and Cronbach's alpha
+      title: Believability
+      questions: [intentions, awareness, focus, communication, emotions, personality]
+      factors: condition
+      # What jostle study power has to find:
+      expect: [anticipation > reaction, anticipation > random]
+    - {kind: ranks, title: Order of preference, questions: lifelike, factors: condition}
+
+# For jostle study power. All of this is assumed, and none of it is a finding.
+observers:
+  noise: 0.22  # of one rating, as a share of the scale
+  spread: 0.4  # between people, in units of that noise
+  effect_spread: 0.3  # how much each effect varies between people, as a share of it
+  lapses: 0.03  # the share of answers given at random
+  answers:
+    - questions: [intentions, awareness, focus, communication, emotions, personality]
+      mean: 2.8
+      shifts:
+        - {when: {condition: anticipation}, add: 1.0}
+        - {when: {condition: reaction}, add: 0.45}
+        - {when: {condition: random}, add: 0.1}
+    - questions: lifelike
+      shifts:  # in log odds, as are those below
+        - {when: {condition: anticipation}, add: 2.0}
+        - {when: {condition: reaction}, add: 0.6}
+    - questions: top_intent
+      shifts:
+        - {when: {condition: anticipation}, option: Its teammate wanted the pass, add: 2.5}
+        - {option: It wanted to pass, add: 0.7}
+    - questions: bottom_intent
+      shifts:
+        - {when: {condition: anticipation}, option: It did, add: 2.0}
+        - {option: It did, add: 1.0}
+    - questions: emotion_seen
+      shifts:
+        - {when: {condition: [anticipation, reaction]}, option: Joyful, add: 3.0}
+        - {when: {condition: none}, option: The video does not show, add: 2.0}

@@ -80,3 +80,25 @@ attention:
     type: likert
     prompt: To show that you are paying attention, choose 2.
     correct: 2
+
+# For jostle study analyse. Questions that no test names get a suitable one.
+analysis:
+  exclude: {incomplete: true, failed_checks_over: 0, dropped_frames_over: 0.1}  # ours
+  tests:
+    # Published. The paper's F(1, 59) counts each of 30 people twice; we average the two sides.
+    - kind: anova
+      factors: [movement, wrinkles, angle]
+      expect: [wrinkles, "movement:wrinkles"]  # what jostle study power has to find
+
+# For jostle study power. All of this is assumed, and none of it is a finding.
+observers:
+  noise: 0.18  # of one rating, as a share of the scale
+  spread: 0.4  # between people, in units of that noise
+  effect_spread: 0.3  # how much each effect varies between people, as a share of it
+  lapses: 0.03  # the share of answers given at random
+  answers:
+    - mean: 3.8
+      shifts:
+        - {when: {wrinkles: with, movement: sit-ups}, add: 0.6}
+        - {when: {wrinkles: with, movement: walk}, add: 0.25}
+        - {when: {angle: 90}, add: 0.2}

@@ -1,0 +1,125 @@
+"""`jostle study analyse`: from a study's answers to a report, and a model for `check`."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jostle._cli.terminal import say, show
+from jostle._errors import JostleError
+
+if TYPE_CHECKING:
+    from jostle._study.analysis.reading import Sample
+    from jostle._study.analysis.sections import Report
+    from jostle._study.design.folder import Study
+
+StudyArgument = Annotated[Path, typer.Argument(metavar="STUDY", help="Its folder or design file.")]
+PageOption = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="OUT.html", help="By default, in the study's folder."),
+]
+FilesOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Also write each plot and table as a file.")
+]
+ModelOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Write the results as a model for check --model."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the results as one JSON object.")]
+
+
+def analyse_command(
+    study: StudyArgument = Path(),
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A database or an exported CSV, in place of its own."),
+    ] = None,
+    output: PageOption = None,
+    files: FilesOption = None,
+    write_model: ModelOption = None,
+    draft: Annotated[bool, typer.Option("--draft", help="The answers from serve --draft.")] = False,
+    simulated: Annotated[
+        bool, typer.Option("--simulated", help="The answers from serve --simulated.")
+    ] = False,
+    previews: Annotated[bool, typer.Option("--previews", help="Count previews too.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a study's report: exclusions, statistics, plots, and tables for a paper."""
+    from jostle._study.analysis.reading import read_rows, sample_of
+    from jostle._study.analysis.report import analyse
+    from jostle._study.design.folder import open_study
+
+    if study.suffix.lower() in (".csv", ".sqlite"):
+        raise JostleError(f"{study}: it holds answers; give the study's folder, and --data {study}")
+    opened = open_study(study)
+    data = data or _database(opened.folder, draft, simulated)
+    check_outputs(output, write_model, [opened.path, data])
+    rows, started = read_rows(data, opened.design)
+    sample = sample_of(opened.design, rows, str(data), started, previews=previews)
+    name = f"{'simulated-' * sample.simulated}{'draft-' * sample.draft}report.html"
+    report = analyse(opened.design, sample)
+    deliver(opened, sample, report, output or opened.folder / name, files, write_model, as_json)
+
+
+def _database(folder: Path, draft: bool, simulated: bool) -> Path:
+    from jostle._study.store.places import database_in
+
+    path = database_in(folder, draft=draft, simulated=simulated)
+    if not path.is_file():
+        others = " or ".join(f"--data {each}" for each in sorted(path.parent.glob("*.sqlite")))
+        remedy = f"give {others}" if others else "collect them with `jostle study serve`"
+        raise JostleError(f"{path}: there are no answers here yet; {remedy}")
+    return path
+
+
+def check_outputs(page: Path | None, model: Path | None, inputs: Sequence[Path]) -> None:
+    from jostle._formats.atomic import check_output
+
+    if page is not None and page.suffix.lower() not in (".html", ".htm"):
+        raise JostleError(f"{page}: a report is a web page; give a name that ends in .html")
+    if model is not None and model.suffix.lower() not in (".yaml", ".yml"):
+        raise JostleError(f"{model}: a model is YAML; give a name that ends in .yaml")
+    for path in filter(None, (page, model)):
+        check_output(path, inputs)
+    if model is not None and model.exists():
+        raise JostleError(
+            f"--write-model {model}: it exists, and may hold your model; give a new name"
+        )
+
+
+def deliver(
+    study: "Study",
+    sample: "Sample",
+    report: "Report",
+    page: Path,
+    files: Path | None,
+    model: Path | None,
+    as_json: bool,
+) -> None:
+    """The page comes first, since it shows why if the data make no model."""
+    from jostle._formats.atomic import write_whole
+    from jostle._study.analysis.measured import model_file
+    from jostle._study.analysis.page import report_files, report_lines, report_page
+
+    write_whole(page, report_page(report).encode())
+    say(f"{page}: the report")
+    if files is not None:
+        try:
+            files.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise JostleError(
+                f"{files}: it cannot be made ({error.strerror}); give another"
+            ) from None
+        for name, content in report_files(report).items():
+            write_whole(files / name, content)
+    if model is not None:
+        write_whole(model, model_file(study, sample).encode())
+        say(
+            f"{model}: a {'simulated' if sample.simulated else 'measured'} model, for check --model"
+        )
+    if as_json:
+        print(json.dumps({**report.values, "report": str(page)}, allow_nan=False))
+    else:
+        show(report_lines(report))

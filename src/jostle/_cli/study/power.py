@@ -1,0 +1,83 @@
+"""`jostle study power`: the participants that a study needs, and a dry run of its analysis."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jostle._cli.study.analyse import (
+    FilesOption,
+    JsonOption,
+    ModelOption,
+    PageOption,
+    StudyArgument,
+    check_outputs,
+    deliver,
+)
+from jostle._cli.terminal import progress, say
+from jostle._errors import JostleError
+
+_LEAST_FOR_A_DRY_RUN = 12  # in each group, so that a few exclusions leave enough
+
+
+def power_command(
+    study: StudyArgument = Path(),
+    target: Annotated[
+        float, typer.Option("--power", min=0.5, max=0.99, metavar="P", help="The power to reach.")
+    ] = 0.8,
+    participants: Annotated[
+        int | None,
+        typer.Option(
+            min=2, max=2000, metavar="N", help="Also try so many, and use them in the dry run."
+        ),
+    ] = None,
+    most: Annotated[int, typer.Option(min=4, max=5000, metavar="N", help="The most to try.")] = 200,
+    runs: Annotated[int, typer.Option(min=10, metavar="N", help="Studies of each size.")] = 200,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="For the observers.")] = 0,
+    output: PageOption = None,
+    files: FilesOption = None,
+    write_data: Annotated[
+        Path | None, typer.Option(metavar="OUT.csv", help="Write the dry run's simulated answers.")
+    ] = None,
+    write_model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find the participants needed, and rehearse the analysis, with simulated observers."""
+    from jostle._formats.atomic import check_output, write_whole
+    from jostle._study.analysis.checking import check_observers
+    from jostle._study.analysis.power import estimate_power
+    from jostle._study.analysis.reading import sample_of
+    from jostle._study.analysis.rehearsal import simulate, with_power
+    from jostle._study.analysis.report import analyse
+    from jostle._study.design.folder import open_study
+    from jostle._study.store.tidy import as_csv
+
+    opened = open_study(study)
+    design = opened.design
+    check_observers(design, opened.lines)
+    check_outputs(output, write_model, [opened.path])
+    if write_data is not None:
+        check_output(write_data, [opened.path])
+        if write_data.exists():
+            cause = "it exists, and may hold real answers"
+            raise JostleError(f"--write-data {write_data}: {cause}; give a new name")
+
+    with progress("simulating") as advance:
+        power = estimate_power(
+            design,
+            target=target,
+            runs=runs,
+            most=most,
+            seed=seed,
+            also=participants,
+            progress=advance,
+        )
+    people = participants or max(power.participants or 0, _LEAST_FOR_A_DRY_RUN * power.groups)
+    table = simulate(design, people, seed)
+    sample = sample_of(design, table.rows, "the dry run")
+    report = with_power(design, power, analyse(design, sample))
+    if write_data is not None:
+        write_whole(write_data, as_csv(table.columns, table.rows))
+        say(f"{write_data}: simulated answers")
+    page = output or opened.folder / "simulated-power.html"
+    deliver(opened, sample, report, page, files, write_model, as_json)

@@ -1,0 +1,104 @@
+"""Who took part, what was excluded, and what they said outside the trials."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from jostle._study.analysis import apa
+from jostle._study.analysis.reading import Sample
+from jostle._study.analysis.sections import Block, Quotes, Section
+from jostle._study.analysis.tables import Table
+from jostle._study.design.model import Design
+from jostle._study.design.questions import Question
+
+
+def sample_section(design: Design, sample: Sample) -> Section:
+    rules, total = design.analysis.exclude, sample.trials
+    who = "simulated observer" if sample.simulated else "participant"
+    reasons = {
+        "source": "Previews, and simulated observers among people",
+        "incomplete": "Did not finish",
+        "attention": f"Failed more than {apa.counted(rules.failed_checks_over, 'attention check')}",
+    }
+    if not rules.failed_checks_over:
+        reasons["attention"] = "Failed an attention check"
+    faults = {
+        "dropped_frames": f"Over {rules.dropped_frames_over:.0%} of frames dropped",
+        "too_fast": f"Answered in under {rules.faster_than_ms:g} ms",
+    }
+    rows = [
+        (reasons[reason], f"{len(names)} of {apa.counted(sample.started, who)}", ", ".join(names))
+        for reason, names in sample.excluded.items()
+        if names or reason != "source"
+    ]
+    rows += [
+        (faults[fault], f"{count} of {apa.counted(total, 'trial')}", "")
+        for fault, count in sample.excluded_trials.items()
+        if fault != "too_fast" or rules.faster_than_ms
+    ]
+    trials = total - sum(sample.excluded_trials.values())
+    words = f"Of {apa.counted(sample.started, who)} who started, {len(sample.kept)} count"
+    words += f", with {apa.counted(trials, 'trial')} in all. Practice is left out."
+    words += f" {apa.counted(sample.skipped, 'optional answer')} were not given." * bool(
+        sample.skipped
+    )
+    times = [float(t) for r in sample.rows if r["phase"] == "main" and (t := r.get("rt_ms"))]
+    if times:
+        words += f" The median response time is {np.median(times) / 1000:.1f} s."
+    blocks: list[Block] = [words, Table("Exclusions", ("Reason", "Excluded", "Who"), rows)]
+    if described := [*_groups(design, sample), *_forms(design, sample)]:
+        blocks.append(Table(f"The {who}s", ("", "Summary"), described))
+    values = {
+        "started": sample.started,
+        "analysed": len(sample.kept),
+        "excluded": sample.excluded,
+        "trials": trials,
+        "excluded_trials": sample.excluded_trials,
+    }
+    return Section(f"{who.capitalize()}s", blocks, values)
+
+
+def texts_section(design: Design, sample: Sample) -> Section:
+    quotes, values = [], {}
+    for name, question in design.questions.items():
+        if question.type != "text":
+            continue
+        rows = [
+            (
+                str(row["participant"]),
+                ", ".join(str(row[each]) for each in design.factors if row.get(each)),
+                str(row["response"]),
+            )
+            for row in sample.rows
+            if row["question"] == name and row["phase"] != "practice" and row["response"]
+        ]
+        quotes += [Quotes(question.prompt, rows)] * bool(rows)
+        values[name] = [{"participant": who, "text": words} for who, _, words in rows]
+    return Section("Free text", quotes, values)
+
+
+def _groups(design: Design, sample: Sample) -> Iterator[tuple[str, str]]:
+    for name in design.between:
+        groups = {row["participant"]: row.get(name) for row in sample.rows}
+        counts = Counter(groups.values())
+        yield name, "; ".join(f"{level}: {counts[level]}" for level in design.factors[name].levels)
+
+
+def _forms(design: Design, sample: Sample) -> Iterator[tuple[str, str]]:
+    for question in (*design.demographics, *design.closing):
+        if question.type != "text" and (summary := _summary(question, sample)):
+            yield question.name, summary
+
+
+def _summary(question: Question, sample: Sample) -> str:
+    rows = [row for row in sample.rows if row["question"] == question.name and row["response"]]
+    if question.type in ("choice", "yes_no"):
+        counts = Counter(row["response"] for row in rows)
+        return "; ".join(f"{answer}: {count}" for answer, count in counts.most_common())
+    values = np.array([row["value"] for row in rows if row["value"] is not None], dtype=float)
+    if not len(values):
+        return ""
+    deviation = apa.number(values.std(ddof=1) if len(values) > 1 else None)
+    spread = f"from {values.min():g} to {values.max():g}, n = {len(values)}"
+    return f"M = {apa.number(values.mean())}, SD = {deviation}, {spread}"

@@ -1,0 +1,79 @@
+"""How often each answer was given."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from jostle._study.analysis import apa
+from jostle._study.analysis.plots import Samples, box_plot, means_plot, ramp, stack_plot
+from jostle._study.analysis.sections import Block, Part, Result, Section
+from jostle._study.analysis.svg import Figure, colour
+from jostle._study.analysis.tables import Table
+from jostle._study.design.questions import Question
+
+
+def shares_section(part: Part) -> Section:
+    """One question, by each factor in turn. It describes, and tests nothing."""
+    (name,) = part.test.questions
+    kind = part.design.questions[name].type
+    figures: list[Block] = []
+    tables, values = [], dict[str, object]()
+    if kind in ("slider", "number"):
+        scores = part.answers.scores({})
+        samples = Samples("", [name], part.y, {"": [scores]})
+        values = {"mean": float(scores.mean())}
+        figures = [Result(name, f"M = {apa.number(scores.mean())}"), box_plot(name, samples)]
+    elif kind == "side_by_side":
+        compared, *others = part.test.factors
+        figures = [_preferences(part, compared, other) for other in others]
+    else:
+        for factor in part.test.factors or ("",):
+            figure, table, values[factor or "all"] = distribution(part, name, factor)
+            figures.append(figure)
+            tables.append(table)
+    return Section(part.title, [*part.preamble(), *figures, *tables], {"counts": values})
+
+
+def distribution(
+    part: Part, name: str, factor: str
+) -> tuple[Figure, Table, Mapping[str, Mapping[str, int]]]:
+    """The count of each answer at each level of a factor, or with none, of them all."""
+    question, answers = part.design.questions[name], part.answers
+    answers = answers[~np.isnan(answers.values)]
+    parts, fills, first = _parts(question, int(answers.values.max(initial=2)))
+    counts = {
+        at.get(factor, "all"): np.bincount(rows.values.astype(int) - first, minlength=len(parts))
+        for at, rows in answers.split([factor] if factor else [])
+    }
+    rows = [
+        (level, str(row.sum()), *(apa.percent(count / row.sum(), 1) for count in row))
+        for level, row in counts.items()
+    ]
+    by = f" by {factor}" * bool(factor)
+    caption = f"{name}{by}: “{question.prompt.strip()}”"
+    return (
+        stack_plot(caption, parts, {k: row.astype(float) for k, row in counts.items()}, fills),
+        Table(f"Answers to {name}{by}", (factor, "Answers", *parts), rows),
+        {level: dict(zip(parts, row.tolist(), strict=True)) for level, row in counts.items()},
+    )
+
+
+def _parts(question: Question, most: int) -> tuple[list[str], list[str], int]:
+    """The possible answers, their colours, and the value of the first."""
+    if question.type == "choice":
+        return list(question.options), list(map(colour, range(len(question.options)))), 0
+    if question.type == "ranking":
+        return [f"Rank {rank}" for rank in range(1, most + 1)], ramp(most)[::-1], 1
+    if question.type == "yes_no":
+        return list(question.labels or ("yes", "no"))[::-1], ramp(2), 0
+    labels = list(question.labels) or ["", ""]
+    if len(labels) < question.points:
+        labels[1:1] = [""] * (question.points - 2)
+    return [f"{i} {label}".strip() for i, label in enumerate(labels, 1)], ramp(len(labels)), 1
+
+
+def _preferences(part: Part, compared: str, other: str) -> Figure:
+    xs, shown = (part.answers.factors[name].compact().levels for name in (other, compared))
+    series = {each: [part.answers.scores({compared: each, other: x}) for x in xs] for each in shown}
+    samples = Samples(part.label(other), xs, part.y, series, compared)
+    return means_plot(f"Share of choices by {other}", samples)

@@ -1,0 +1,192 @@
+"""A study's rows, from its database or an export, and which of them count."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from jostle._errors import JostleError
+from jostle._formats.sheet import read_sheet
+from jostle._stats.cells import number_in
+from jostle._study.analysis.answers import Answers, answers_of, scale_of
+from jostle._study.design.model import Design
+from jostle._study.design.questions import Question
+from jostle._study.store.database import Store
+from jostle._study.store.schema import is_database
+from jostle._study.store.tidy import Cell, as_written, tidy
+
+Row: TypeAlias = Mapping[str, Cell]
+
+_NEEDED = ("participant", "source", "status", "phase", "trial", "question", "response", "value")
+_NUMBERS = ("attention_failed", "trial", "value", "rt_ms", "frames", "dropped_frames")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What is analysed, and an account of all that is not."""
+
+    answers: Answers
+    rows: Sequence[Row]
+    """Everything that the participants who are kept answered, but for excluded trials."""
+    started: int
+    kept: tuple[str, ...]
+    excluded: Mapping[str, tuple[str, ...]]
+    """Participants, by the first reason that applies: `source`, `incomplete` or `attention`."""
+    trials: int
+    """Of those who are kept, before any is excluded."""
+    excluded_trials: Mapping[str, int]
+    """By `dropped_frames` and `too_fast`."""
+    skipped: int
+    simulated: bool
+    previews: bool
+    draft: bool
+
+
+def read_rows(path: Path, design: Design) -> tuple[Sequence[Row], list[str]]:
+    """The rows, and who started: a database also knows those who never answered."""
+    if is_database(path):
+        with Store(path) as store:
+            return tidy(store).rows, [each.name for each in store.participants()]
+    sheet = read_sheet(path, _NEEDED)
+    columns: dict[str, Sequence[Cell]] = {}
+    for name in filter(sheet.has, (*_NEEDED, *_NUMBERS, "stimuli", *design.factors)):
+        if name in _NUMBERS:
+            columns[name] = [None if math.isnan(each) else each for each in sheet.numbers(name)]
+        else:
+            columns[name] = list(map(as_written, sheet.column(name)))
+    for name in design.factors.keys() & columns.keys():
+        # A spreadsheet respells a level such as 0.50, or TRUE, when it saves.
+        known = {_level_key(level): level for level in design.factors[name].levels}
+        own = design.factors[name].levels
+        columns[name] = [c if c in own else known.get(_level_key(str(c)), c) for c in columns[name]]
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return rows, []
+
+
+def sample_of(
+    design: Design,
+    rows: Sequence[Row],
+    origin: str,
+    started: Sequence[str] = (),
+    *,
+    previews: bool = False,
+) -> Sample:
+    """Simulated observers count only where there is nobody else, and previews only if asked."""
+    rules = design.analysis.exclude
+    people = {str(row["participant"]): row for row in rows}
+    sources = {name: _source(name, row) for name, row in people.items()}
+    wanted = {"person", "preview"} if previews else {"person"}
+    simulated = not wanted & set(sources.values()) and "simulated" in sources.values()
+    excluded: dict[str, list[str]] = {"source": [], "incomplete": [], "attention": []}
+    excluded["incomplete"] += [name for name in started if name not in people]
+    kept = set()
+    for name, row in people.items():
+        if sources[name] not in ({"simulated"} if simulated else wanted):
+            excluded["source"].append(name)
+        elif rules.incomplete and row["status"] != "complete":
+            excluded["incomplete"].append(name)
+        elif _number(row, "attention_failed") > rules.failed_checks_over:
+            excluded["attention"].append(name)
+        else:
+            kept.add(name)
+    if not kept:
+        raise _nobody(origin, excluded)
+
+    own = [row for row in rows if row["participant"] in kept]
+    faults = {
+        (r["participant"], r["trial"]): _fault(design, r) for r in own if r["phase"] == "main"
+    }
+    own = [r for r in own if r["phase"] != "main" or not faults[r["participant"], r["trial"]]]
+    main = [row for row in own if row["phase"] == "main"]
+    return Sample(
+        answers=_answers(design, main, origin),
+        rows=own,
+        started=len({*people, *started}),
+        kept=tuple(sorted(kept)),
+        excluded={reason: tuple(sorted(names)) for reason, names in excluded.items()},
+        trials=len(faults),
+        excluded_trials={k: Counter(faults.values())[k] for k in ("dropped_frames", "too_fast")},
+        skipped=sum(not row["response"] and row["value"] is None for row in main),
+        simulated=simulated,
+        previews=any(sources[name] == "preview" for name in kept),
+        draft=any(row.get("stimuli") == "draft" for row in own),
+    )
+
+
+def _source(name: str, row: Row) -> str:
+    """The name is a second mark, so that no one changed cell makes a person of an observer."""
+    return "simulated" if name.startswith("simulated") else str(row["source"])
+
+
+def _number(row: Row, name: str) -> float:
+    value = row.get(name)
+    return math.nan if value is None else float(value)
+
+
+def _fault(design: Design, row: Row) -> str | None:
+    rules = design.analysis.exclude
+    if _number(row, "dropped_frames") > rules.dropped_frames_over * _number(row, "frames"):
+        return "dropped_frames"
+    return "too_fast" if _number(row, "rt_ms") < rules.faster_than_ms else None
+
+
+def _answers(design: Design, rows: Sequence[Row], origin: str) -> Answers:
+    remedy = "analyse it with the design that was served"
+    questions = design.questions
+    names = [str(row["question"]) for row in rows]
+    if strange := sorted(set(names) - questions.keys()):
+        raise JostleError(f"{origin}: the design has no question {strange[0]!r:.60}; {remedy}")
+    levels = {name: [str(row.get(name) or "") for row in rows] for name in design.factors}
+    for name, column in levels.items():
+        if strange := sorted(set(column) - {"", *design.factors[name].levels}):
+            raise JostleError(
+                f"{origin}: the design's {name} has no level {strange[0]!r:.60}; {remedy}"
+            )
+        if rows and name not in rows[0]:
+            raise JostleError(f"{origin}: it has no column for the factor {name}; {remedy}")
+    values = []
+    for row, name in zip(rows, names, strict=True):
+        question = questions[name]
+        if question.options:
+            given, sound = str(row["response"] or ""), row["response"] in (*question.options, "")
+            values.append(question.options.index(given) if given and sound else math.nan)
+        else:
+            values.append(_number(row, "value"))
+            given = f"{values[-1]:g}"
+            sound = math.isnan(values[-1]) or _is_possible(question, values[-1])
+        if not sound:
+            cause = (
+                f"{row['participant']} answered {given!r:.60} to {name}, which it does not offer"
+            )
+            raise JostleError(f"{origin}: {cause}; {remedy}")
+    people = [str(row["participant"]) for row in rows]
+    return answers_of(
+        design, people, [int(row["trial"] or 0) for row in rows], names, levels, values
+    )
+
+
+def _is_possible(question: Question, value: float) -> bool:
+    low, high = (1, 99) if question.type == "ranking" else scale_of(question)
+    return low <= value <= high and (question.type in ("slider", "number") or value.is_integer())
+
+
+def _level_key(level: str) -> float | str:
+    number = number_in(level)
+    return level.casefold() if number is None else number
+
+
+def _nobody(origin: str, excluded: Mapping[str, Sequence[str]]) -> JostleError:
+    remedies = {
+        "incomplete": ("unfinished", "wait for more, or set analysis.exclude.incomplete to false"),
+        "attention": ("failing attention checks", "raise analysis.exclude.failed_checks_over"),
+        "source": ("previewing", "add --previews to analyse those"),
+    }
+    found = [
+        (len(excluded[reason]), *words) for reason, words in remedies.items() if excluded[reason]
+    ]
+    if not found:
+        return JostleError(f"{origin}: it holds no answers yet; `jostle study serve` collects them")
+    counts = ", ".join(f"{count} {words}" for count, words, _ in found)
+    return JostleError(f"{origin}: nobody is left to analyse ({counts}); {found[0][2]}")
