@@ -73,20 +73,18 @@ def arm_angles(trunk: Trunk, under: Floats, turns: Sequence[Turn]) -> Floats:
 
 
 def _strokes(trunk: Trunk, turn: Turn, span: slice) -> list[Stroke]:
-    strokes, goals, first = [], {}, None
-    for beat in beats_of(turn):
-        key = beat.key.arm if trunk.side == turn.side else beat.key.other
-        if key is None:
-            continue
-        if key not in goals:
-            goals[key] = _goal(trunk, turn, key, span)
-        goal = goals[key]
-        if beat.loops:
-            first = goal if first is None else first
-            goal = first + (0.55 + 0.45 * turn.cue.intensity) * (goal - first)
-        is_free = key.tie in ("chest", "aim") and not beat.loops
-        strokes.append(Stroke(beat, goal, _OVERSHOOT * is_free))
-    return strokes
+    keys = [(b, b.key.arm if trunk.side == turn.side else b.key.other) for b in beats_of(turn)]
+    own = [(beat, key) for beat, key in keys if key is not None]
+    goals = {key: _goal(trunk, turn, key, span) for key in {key for _, key in own}}
+    loop = [key for beat, key in own if beat.loops]
+    size = 0.55 + 0.45 * turn.cue.intensity
+    rounds = {key: goals[loop[0]] + size * (goals[key] - goals[loop[0]]) for key in set(loop)}
+    return [
+        Stroke(beat, rounds[key])
+        if beat.loops
+        else Stroke(beat, goals[key], _OVERSHOOT * (key.tie in ("chest", "aim")))
+        for beat, key in own
+    ]
 
 
 def _goal(trunk: Trunk, turn: Turn, key: Arm, span: slice) -> Floats:

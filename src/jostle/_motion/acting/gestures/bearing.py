@@ -1,6 +1,7 @@
 """Posture and face through time: every channel of `keys`, with all the gestures blended."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -46,20 +47,27 @@ def channels_of(
 
 def footing(gestures: Sequence[Gesture], times_s: Floats) -> Bearing:
     """What the gestures add to the pelvis, over feet that stay where they are."""
-    channels = channels_of(scheduled(gestures), times_s, lambda *_: 0.0)
+    channels = channels_of(scheduled(gestures, times_s[-1]), times_s, lambda *_: 0.0)
     weight, forward, sink, tip = (channels[name] for name in PELVIS)
     return Bearing(weight=weight, forward=forward, sink=np.maximum(sink, 0.0), tip=tip)
 
 
 def _strokes(turn: Turn, facing_deg: Floats | float) -> list[Stroke]:
-    # A mood or a mild feeling has its own small keys, which need no more toning down.
+    # A signal or an action must be read however faintly it is meant.
     least = 0.6 if turn.rank in (Rank.MOOD, Rank.EMOTION) else 0.75
     scale = np.where(_UNSCALED, 1.0, least + (1.0 - least) * turn.cue.intensity)
     scale *= np.where(_SIDED, mirror(turn.side)[0], 1.0)
+
+    @cache
+    def goal_of(values: tuple[float, ...]) -> Floats:
+        goal = np.tile(np.append(scale * values, 1.0), (np.size(facing_deg), 1))
+        goal[:, _TURN] += goal[:, _TOWARD] * facing_deg
+        return goal
+
     strokes, values = [], dict.fromkeys(CHANNELS, 0.0)
     for beat in beats_of(turn):
         values |= beat.key.channels
-        goal = np.tile(np.append(scale * [*values.values()], 1.0), (np.size(facing_deg), 1))
-        goal[:, _TURN] += goal[:, _TOWARD] * facing_deg
-        strokes.append(Stroke(beat, goal, 0.0 if beat.loops else _OVERSHOOT))
+        strokes.append(
+            Stroke(beat, goal_of(tuple(values.values())), 0.0 if beat.loops else _OVERSHOOT)
+        )
     return strokes

@@ -3,6 +3,7 @@ whatever is cut short or overlaps, no speed ever jumps."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,7 +19,7 @@ _SETTLE_S = 0.3
 class Stroke:
     beat: Beat
     goal: Floats
-    """(columns,) or (frames, columns)."""
+    """(frames or 1, columns)."""
     overshoot: float = 0.0
     """The share of the way by which it passes its goal before it settles."""
 
@@ -44,18 +45,21 @@ def played(
     def trailing(share: Floats, lag: Floats) -> Floats:
         return np.asarray(share[:, None] - 4.0 * lag * (share * (1.0 - share))[:, None])
 
-    value = under
+    beats = [stroke.beat for stroke in strokes]
+    overlaps_s = np.array([0.0, *(_overlap_s(*pair) for pair in pairwise(beats)), 0.0])
+    leaves_s = [beat.leave_s for beat in beats] - overlaps_s[:-1]
+    arrivals_s = [beat.arrive_s for beat in beats] + overlaps_s[1:]
+    value = under.copy()
     for i, stroke in enumerate(strokes):
-        leave_s, arrive_s = stroke.beat.leave_s, stroke.beat.arrive_s
-        if i > 0:
-            leave_s -= _overlap_s(strokes[i - 1].beat, stroke.beat)
-        if i + 1 < len(strokes):
-            arrive_s += _overlap_s(stroke.beat, strokes[i + 1].beat)
-        share = trailing(least_jerk((t - leave_s) / (arrive_s - leave_s)), lags[0])
+        # Once the next stroke has settled, nothing is left of this one.
+        gone_s = arrivals_s[i : i + 2].max() + _SETTLE_S if i + 1 < len(strokes) else np.inf
+        span = slice(*np.searchsorted(t, [leaves_s[i], gone_s + 1.0 / FPS]))
+        takes_s = arrivals_s[i] - leaves_s[i]
+        share = trailing(least_jerk((t[span] - leaves_s[i]) / takes_s), lags[0])
         if stroke.overshoot and not stroke.beat.key.through:
-            early_s = 0.4 * (arrive_s - leave_s)
-            share += stroke.overshoot * pulse(t, arrive_s - early_s, arrive_s + _SETTLE_S)[:, None]
-        value = value + share * (stroke.goal - value)
+            past = pulse(t[span], arrivals_s[i] - 0.4 * takes_s, arrivals_s[i] + _SETTLE_S)
+            share += stroke.overshoot * past[:, None]
+        value[span] += share * (np.broadcast_to(stroke.goal, value.shape)[span] - value[span])
     return np.asarray(value + trailing(ease(t, *let_go_s), lags[1]) * (under - value))
 
 

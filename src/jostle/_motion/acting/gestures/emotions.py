@@ -12,6 +12,7 @@ from jostle._motion.acting.gestures.keys import (
     SPREAD,
     Arm,
     Emotion,
+    Key,
     Routine,
     Step,
     key,
@@ -19,9 +20,7 @@ from jostle._motion.acting.gestures.keys import (
 
 
 def _quietly(travel_s: float = 0.7, **channels: float) -> Routine:
-    return Routine(
-        lead=(key(travel_s, None, None, both=None, through=False, **channels),), let_go_s=0.9
-    )
+    return Routine(lead=(Key(travel_s, None, None, channels, through=False),), let_go_s=0.9)
 
 
 _GATHERED = Arm((0.26, 1.27, 0.2), (-1, 0, -0.4), FIST)
@@ -33,7 +32,7 @@ _JOY = Emotion(
     _quietly(0.5, bow=-5, nod=-4, hunch=-3, smile=1, brows=0.6, mouth=0.15),
     Routine(
         lead=(
-            key(0.32, both=_GATHERED, through=True, bow=14, nod=4, smile=1, brows=0.5, inward=0.6),
+            key(0.42, both=_GATHERED, through=True, bow=14, nod=4, smile=1, brows=0.5, inward=0.6),
             key(0.28, _FIST_HIGH, _FIST_LOW, bow=-9, lean=-6, nod=-14, brows=1, mouth=0.8),
             key(0.3, lids=0.1),
         ),
@@ -41,7 +40,7 @@ _JOY = Emotion(
             key(0.3, _FIST_PUMPED, bow=0, lean=-1, nod=-2, mouth=0.4, inward=0.2),
             key(0.24, _FIST_HIGH, bow=-6, lean=-5, nod=-9, mouth=0.7),
         ),
-        steps=(Step("jump", (0.0, 0.32, 0.62, 1.25)),),
+        steps=(Step("jump", (0.0, 0.42, 0.72, 1.35)),),
         let_go_s=0.8,
     ),
 )
@@ -264,11 +263,20 @@ _SURPRISE = Emotion(
     Routine(
         lead=(
             key(0.12, through=True, bow=3, lids=0.5, brows=1.1, smile=-0.35, mouth=0.8),
-            key(0.28, _STARTLED, _FLAILING, bow=-15, tip=-4, nod=8, forward=-0.07, lids=-0.2),
+            key(
+                0.28,
+                _STARTLED,
+                _FLAILING,
+                bow=-15,
+                tip=-4,
+                nod=8,
+                forward=-0.08,
+                sink=0.03,
+                lids=-0.2,
+            ),
             key(0.3, brows=1.3, mouth=1),
             key(0.7, both=_FROZEN, bow=-6, nod=-2, tip=0),
         ),
-        steps=(Step("step_back", (0.05, 0.15, 0.45, 1.2), 0.6),),
     ),
 )
 

@@ -11,7 +11,8 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import Pose
 
-_EYES_S = 0.08
+_EYES_S, _LONGEST_SHIFT_S = 0.08, 2.0
+_MOST_DEG, _SHOWS_DEG = 120.0, 140.0
 _BLINKS_AT_DEG = 25.0  # a shift of gaze this large brings a blink
 _BLINK_EVERY_S = (2.0, 5.0)
 _GLANCE_EVERY_S = (0.5, 1.8)
@@ -30,16 +31,12 @@ class Gaze:
 
 
 def bearing_deg(frame: Pose, points: Floats) -> Floats:
-    """(frames, 2): how far to the left and down the points are from a frame's +Z. A point that
-    passes behind it stays on the side that it was on."""
+    """(frames, 2): how far to the left and down the points are from a frame's +Z. The first runs
+    on past 180 without a jump, and is least when the point is most nearly ahead."""
     x, y, z = quat.rotate(quat.inverse(frame.rotations), points - frame.translations).T
     left = np.unwrap(np.arctan2(x, z))
-    # Whoever turns right round finds the point again, and a wound-up angle would never unwind.
-    laps = np.round(left / (2 * np.pi))
-    found = np.abs(left - 2 * np.pi * laps) < np.radians(140.0)
-    last = np.maximum.accumulate(np.where(found, np.arange(len(left)), 0))
-    left -= 2 * np.pi * laps[last]
-    return np.degrees(np.column_stack([left, np.arctan2(-y, np.hypot(x, z))]))
+    left -= 2 * np.pi * np.round(left[np.cos(left).argmax()] / (2 * np.pi))
+    return np.asarray(np.degrees(np.column_stack([left, np.arctan2(-y, np.hypot(x, z))])))
 
 
 def softly(degrees: Floats, most: float) -> Floats:
@@ -50,21 +47,23 @@ def softly(degrees: Floats, most: float) -> Floats:
 def gaze_of(looks: Sequence[Look], t: Floats, eyes: Pose, random: np.random.Generator) -> Gaze:
     """`eyes` is (frames,): between the eyes of a head that looks at nothing. Of two looks, the one
     that began later has the gaze, and the other gets it back."""
-    holder = np.full(len(t), -1)
-    order = sorted(range(len(looks)), key=lambda i: looks[i].start_s)
-    for i in order:
-        end_s = looks[i].end_s
-        holder[(t >= looks[i].start_s) & (t < (np.inf if end_s is None else end_s))] = i
+    holder, wanted = np.full(len(t), -1), np.zeros((len(t), 3))
+    for i, look in sorted(enumerate(looks), key=lambda each: each[1].start_s):
+        span = slice(
+            *np.searchsorted(t, [look.start_s, np.inf if look.end_s is None else look.end_s])
+        )
+        if span.stop > span.start:
+            left, down = bearing_deg(eyes[span], points_of(look.target, t[span])).T
+            holder[span] = i
+            wanted[span] = np.column_stack([_in_view(left), down, np.ones(len(down))])
 
     tracks, blinks_s = np.zeros((3, len(t), 3)), []
-    starts = np.flatnonzero(np.diff(holder, prepend=-1)).tolist()
+    jumps = np.abs(np.diff(wanted[:, 0], prepend=0.0)) > _BLINKS_AT_DEG
+    starts = np.flatnonzero(np.diff(holder, prepend=-1) | jumps).tolist()
     for first, last in zip(starts, [*starts[1:], len(t)], strict=False):
-        span = slice(first, min(last + round(2.0 * FPS), len(t)))
-        goal = np.zeros((len(t[span]), 3))
-        if holder[first] >= 0:
-            points = points_of(looks[holder[first]].target, t[span])
-            angles = np.clip(bearing_deg(eyes[span], points), -125.0, 125.0)
-            goal = np.column_stack([angles, np.ones(len(angles))])
+        # It runs on under the next shift, which starts from it.
+        span = slice(first, last + round(_LONGEST_SHIFT_S * FPS))
+        goal = wanted[np.minimum(np.arange(len(t))[span], last - 1)]
         shift_deg = float(np.linalg.norm(goal[0, :2] - tracks[1, first, :2]))
         head_s = 0.26 + shift_deg / 330.0 + 0.25 * (holder[first] < 0)
         timings = ((0.0, _EYES_S), (0.03, head_s), (0.1, 1.5 * head_s))
@@ -81,6 +80,14 @@ def gaze_of(looks: Sequence[Look], t: Floats, eyes: Pose, random: np.random.Gene
     )
     tracks[0, :, :2] += _glances(t, random)
     return Gaze(tracks[0], head, trunk, _with_idle_blinks(blinks_s, t[-1], random))
+
+
+def _in_view(left_deg: Floats) -> Floats:
+    """A point that passes behind is watched over one shoulder until it shows over the other."""
+    laps_deg = 360.0 * np.round(left_deg / 360.0)
+    shows = np.abs(left_deg - laps_deg) < _SHOWS_DEG
+    last = np.maximum.accumulate(np.where(shows, np.arange(len(shows)), 0))
+    return np.asarray(np.clip(left_deg - laps_deg[last], -_MOST_DEG, _MOST_DEG))
 
 
 def _glances(t: Floats, random: np.random.Generator) -> Floats:

@@ -74,7 +74,7 @@ def perform(
     def facing_deg(turn: Turn, span: slice) -> Floats:
         return blurred(softly(aside_deg(turn.cue, span), _MOST_FACING_DEG), 0.5)
 
-    turns = scheduled(gestures, nearer)
+    turns = scheduled(gestures, t[-1], nearer)
     channels = channels_of(turns, t, facing_deg)
     eyes = _eyes(body, base)
     gaze = gaze_of([*_glances(turns), *looks], t, eyes, np.random.default_rng(seed))
@@ -103,7 +103,7 @@ def perform(
 def _glances(turns: Sequence[Turn]) -> list[Look]:
     """Whoever aims at something looks at it."""
     return [
-        Look(turn.start_s, turn.cue.aim, turn.end_s)
+        Look(turn.start_s, turn.cue.aim, turn.end_s + 0.2)
         for turn in turns
         if turn.cue.aim is not None and turn.rank > Rank.MOOD and turn.routine.takes_the_trunk
     ]

@@ -7,7 +7,6 @@ from itertools import cycle
 
 import numpy as np
 
-from jostle._body.roles import SIDES
 from jostle._errors import JostleError
 from jostle._motion.acting.cues import Gesture, Move, Side, Stages, points_of
 from jostle._motion.acting.gestures.actions import ACTIONS
@@ -52,24 +51,23 @@ class Turn:
     rank: Rank
     side: Side
     """Of the leading hand."""
+    start_s: float
     end_s: float
     """When it starts to let go."""
     arms: dict[str, float]
     """The sides whose arms it has, and when it starts to let go of each."""
-
-    @property
-    def start_s(self) -> float:
-        return self.cue.stages.start_s
 
     def rank_of(self, side: str) -> Rank:
         return Rank.GRIP if self.routine.grips and side == self.side else self.rank
 
 
 def scheduled(
-    gestures: Sequence[Gesture], nearer: Callable[[Gesture], Side] = lambda _: "right"
+    gestures: Sequence[Gesture],
+    duration_s: float,
+    nearer: Callable[[Gesture], Side] = lambda _: "right",
 ) -> list[Turn]:
     """A turn for each cue, in the same order. `nearer` gives the side that a cue's aim is on."""
-    turns = [_alone(cue) for cue in gestures]
+    turns = [replace(turn, end_s=min(turn.end_s, duration_s)) for turn in map(_alone, gestures)]
     for i, turn in enumerate(turns):
         # A new signal or feeling ends the last one, where an action only covers it for a while.
         if turn.rank in (Rank.SIGNAL, Rank.EMOTION):
@@ -91,7 +89,7 @@ def beats_of(turn: Turn) -> list[Beat]:
     strikes = bool(routine.blow) and stages.cancelled_s is None
     pace, until_s = 1.0, turn.end_s
     if strikes:
-        pace = float(np.clip((stages.resolve_s - turn.start_s) / (lead_s + blow_s), _HURRIED, 1))
+        pace = min((stages.resolve_s - turn.start_s) / (lead_s + blow_s), 1.0)
         latest_s = stages.resolve_s - pace * blow_s
         wound_s = max(stages.commit_s, turn.start_s + lead_s, latest_s - _LONGEST_COIL_S)
         until_s = min(wound_s, latest_s)
@@ -139,10 +137,17 @@ def _alone(cue: Gesture) -> Turn:
     else:
         forms, rank = EMOTIONS[cue.name], Rank.EMOTION
         routine = forms.strong if forms.strong and cue.intensity >= _STRONG else forms.shown
-    end_s = cue.stages.end_s if cue.stages.cancelled_s is None else cue.stages.cancelled_s
-    if routine.blow and cue.stages.cancelled_s is None:
-        end_s = max(end_s, cue.stages.resolve_s + routine.after[0].travel_s)
-    return Turn(cue, routine, rank, cue.side or "right", end_s, {})
+    stages = cue.stages
+    start_s, end_s = (
+        stages.start_s,
+        stages.end_s if stages.cancelled_s is None else stages.cancelled_s,
+    )
+    if routine.blow and stages.cancelled_s is None:
+        # A blow lands on time, even if it must begin before its cue.
+        least_s = _HURRIED * sum(key.travel_s for key in (*routine.lead, *routine.blow))
+        start_s = min(start_s, stages.resolve_s - least_s)
+        end_s = max(end_s, stages.resolve_s + routine.after[0].travel_s)
+    return Turn(cue, routine, rank, cue.side or "right", start_s, max(end_s, start_s), {})
 
 
 def _with_arms(turn: Turn, turns: Sequence[Turn], nearer: Callable[[Gesture], Side]) -> Turn:
@@ -163,7 +168,7 @@ def _with_arms(turn: Turn, turns: Sequence[Turn], nearer: Callable[[Gesture], Si
         side = max((near, _opposite(near)), key=free_until)
     keys = turn.routine.keys
     wanted = {side: any(k.arm for k in keys), _opposite(side): any(k.other for k in keys)}
-    ends = {each: free_until(each) for each in SIDES if wanted[each]}  # type: ignore[index]
+    ends: dict[str, float] = {each: free_until(each) for each in wanted if wanted[each]}
     if turn.routine.paired:
         ends = dict.fromkeys(ends, min(ends.values()))
     least_s = min(turn.start_s + _HANDOVER_S, turn.end_s)
