@@ -19,6 +19,12 @@ export function expose(session, stage) {
       return actor.bones.map((bone) => inFile(actor, bone.getWorldPosition(new Vector3())));
     },
 
+    /** Where a prop is, or null while it is hidden. */
+    prop(panel, name) {
+      const { group } = session.panels[panel].props.find((each) => each.name === name);
+      return group.visible ? group.position.toArray() : null;
+    },
+
     vertices(panel, mesh, member = 0) {
       const actor = session.panels[panel].actors[member];
       const solid = actor.solids[mesh];

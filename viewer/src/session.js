@@ -21,6 +21,8 @@ export class Session {
     touches: true,
     findings: true,
     plots: true,
+    events: true,
+    names: true,
     sizes: false,
   };
   #listeners = [];
@@ -34,13 +36,23 @@ export class Session {
     for (const [topics, listener] of this.#listeners) if (topics.includes(topic)) listener();
   }
 
+  /** Every scene's timelines. */
+  get stories() {
+    return this.panels.flatMap((panel) => panel.stories);
+  }
+
+  /** Each clip, and each scene, whose props may outlast its clips. */
+  get #timings() {
+    return [...this.actors.map(({ clip }) => clip), ...this.panels.map(({ framing }) => framing)];
+  }
+
   get duration() {
-    return Math.max(0, ...this.actors.map(({ clip }) => (clip.frames - 1) / clip.fps));
+    return Math.max(0, ...this.#timings.map(({ frames, fps }) => (frames - 1) / fps));
   }
 
   /** Stepping goes by the frames of the finest clip. */
   get fps() {
-    return Math.max(1, ...this.actors.map(({ clip }) => clip.fps));
+    return Math.max(1, ...this.#timings.map(({ fps }) => fps));
   }
 
   get frame() {

@@ -39,7 +39,7 @@ def puff() -> Prop:
     """A little cloud of about radius 1."""
     lumps = [(0, 0, 0, 0.8), (0.6, 0.1, 0.2, 0.55), (-0.6, -0.05, 0.15, 0.58)]
     lumps += [(0.1, 0.55, -0.15, 0.55), (-0.1, -0.1, -0.6, 0.52), (0.05, -0.15, 0.6, 0.5)]
-    balls = [sphere(lump[:3], lump[3], "#ffffff", 12) for lump in lumps]
+    balls = [sphere(lump[:3], lump[3], "#eef1f6", 12) for lump in lumps]
     return prop_of("steam", balls, roughness=1.0)
 
 

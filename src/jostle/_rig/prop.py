@@ -13,6 +13,7 @@ from jostle._rig.arrays import Floats, Ints
 from jostle._rig.mesh import Material, Mesh
 
 _GROUND_M = 0.02
+_PERSON_M = 1.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,13 +116,12 @@ def is_ground(prop: Prop) -> bool:
 
 
 def size_of(props: Iterable[Prop]) -> float:
-    """What stands in for a body's height where there is no cast: twice the largest that moves."""
-    shown = [prop for prop in props if prop.meshes and prop.scales.any()]
-    chosen = [prop for prop in shown if prop.frames > 1] or shown
+    """What stands in for a body's height where there is no cast: a person's, or what moves."""
+    chosen = [prop for prop in props if prop.frames > 1]
     sides = (
         np.ptp(_box_corners(prop), axis=0) * np.abs(prop.scales).max(axis=0) for prop in chosen
     )
-    return 2.0 * max((float(each.max()) for each in sides), default=0.0) or 1.0
+    return max([_PERSON_M, *(float(each.max()) for each in sides)])
 
 
 def prop_mesh(

@@ -25,9 +25,7 @@ def pack_body(character: Character, morphs: Sequence[MorphKey], blobs: Blobs) ->
     """Of its morph targets only these go in, each known by its place among them."""
     skeleton, humanoid = character.skeleton, character.humanoid
     parts = np.full(len(skeleton), NO_PART) if humanoid is None else joint_parts(character)
-    textures = {m.material.texture: m.material.name or m.name for m in character.meshes}
-    decoded = {data: _image(data, name, blobs) for data, name in textures.items() if data}
-    images = {data: image for data, image in decoded.items() if image}
+    images = _images(character.meshes, blobs)
     body: Json = {
         "parents": skeleton.parents.tolist(),
         "translations": blobs.add(skeleton.rest.translations, "f4"),
@@ -47,6 +45,13 @@ def pack_body(character: Character, morphs: Sequence[MorphKey], blobs: Blobs) ->
     if key not in blobs.proxies:
         blobs.proxies[key] = _proxy(character, parts, blobs)
     return body | {"proxy": blobs.proxies[key]}
+
+
+def pack_rigid(meshes: Sequence[Mesh], blobs: Blobs) -> Json:
+    """A prop's meshes, which need no skin."""
+    images = _images(meshes, blobs)
+    packed = [_shape(mesh, blobs) | _paint(mesh, list(images), blobs) for mesh in meshes]
+    return {"images": list(images.values()), "meshes": packed}
 
 
 def height_of(character: Character) -> float:
@@ -74,6 +79,14 @@ def _proxy(character: Character, parts: Ints, blobs: Blobs) -> Json | None:
     }
 
 
+def _shape(mesh: Mesh, blobs: Blobs) -> Json:
+    return {
+        "positions": blobs.add(mesh.positions, "f4"),
+        "normals": None if mesh.normals is None else blobs.add(mesh.normals, "f4"),
+        "triangles": blobs.add(mesh.triangles, "u4"),
+    }
+
+
 def _geometry(mesh: Mesh, parts: Ints, blobs: Blobs) -> Json:
     spare = ((0, 0), (0, _INFLUENCES))
     bones, weights = np.pad(mesh.bones, spare), np.pad(mesh.weights, spare)
@@ -81,9 +94,7 @@ def _geometry(mesh: Mesh, parts: Ints, blobs: Blobs) -> Json:
     bones = np.take_along_axis(bones, heaviest, axis=1)
     weights = np.take_along_axis(weights, heaviest, axis=1)
     return {
-        "positions": blobs.add(mesh.positions, "f4"),
-        "normals": None if mesh.normals is None else blobs.add(mesh.normals, "f4"),
-        "triangles": blobs.add(mesh.triangles, "u4"),
+        **_shape(mesh, blobs),
         "bones": blobs.add(bones, "u2"),
         "weights": blobs.add(weights / weights.sum(axis=1, keepdims=True), "f4"),
         "parts": blobs.add(parts[mesh.bind_joints[bones[:, 0]]], "u1"),
@@ -115,6 +126,13 @@ def _paint(mesh: Mesh, images: list[bytes], blobs: Blobs) -> Json:
         "uvs": None if mesh.uvs is None else blobs.add(np.nan_to_num(mesh.uvs), "f4"),
         "image": images.index(texture) if texture in images else None,
     }
+
+
+def _images(meshes: Sequence[Mesh], blobs: Blobs) -> dict[bytes, Json]:
+    """Those of their textures that can be decoded."""
+    textures = {m.material.texture: m.material.name or m.name for m in meshes}
+    decoded = {data: _image(data, name, blobs) for data, name in textures.items() if data}
+    return {data: image for data, image in decoded.items() if image}
 
 
 def _image(encoded: bytes, name: str, blobs: Blobs) -> Json | None:

@@ -1,6 +1,6 @@
 """What the camera needs in order to follow a character or a scene."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,8 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip, poses
-from jostle._rig.scene import played
+from jostle._rig.prop import Prop, size_of
+from jostle._rig.scene import Scene, Shot, framed, played, with_props
 from jostle._rig.skeleton import forward_kinematics
 from jostle._viewer.blobs import Blobs, Json
 from jostle._viewer.bodies import height_of, rest_points
@@ -21,6 +22,9 @@ _PATH_HZ = 10.0
 _PATH_POINTS = 3000
 _SMOOTHING_S = 0.5
 _FACING_S = 3.0
+_NAME_ROOM = 0.2  # of a body's height
+_WORTH_FOLLOWING = 1.4  # how much nearer following must bring the camera
+_WAYS = np.indices((7, 7, 7)).reshape(3, -1).T - 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,7 @@ class _Survey:
 
 def clip_framing(character: Character, clip: Clip, blobs: Blobs) -> Json:
     """A smooth path along the body's travel, the room that it needs, its facing and its floor."""
-    times_s, height_m = _times(clip), height_of(character)
+    times_s, height_m = _times(clip.duration_s), height_of(character)
     survey = _survey(character, clip, times_s)
     if character.humanoid is not None:
         floor_m = floor_height(character, clip)
@@ -49,28 +53,71 @@ def clip_framing(character: Character, clip: Clip, blobs: Blobs) -> Json:
     return _framing(survey, times_s, height_m, floor_m, 0.9, blobs)
 
 
-def scene_framing(members: Sequence[Character], blobs: Blobs) -> Json:
+def scene_framing(scene: Scene, blobs: Blobs) -> Json:
     """The same for several at once: side-on, and with room for the farthest that they part."""
-    longest = max(map(played, members), key=lambda clip: clip.duration_s)
-    times_s, height_m = _times(longest), max(map(height_of, members))
-    surveys = [_survey(each, played(each), times_s) for each in members]
-    places = np.stack([survey.centres for survey in surveys], axis=1)
-    fronts = side_on(places, height_m)
-    x, _, z = fronts.mean(axis=0)
+    playing: list[Clip | Prop] = [*map(played, scene.cast.values()), *scene.props.values()]
+    longest = max(playing, key=lambda each: each.duration_s)
+    times_s = _times(longest.duration_s)
+    height_m = max(map(height_of, scene.cast.values()), default=size_of(scene.props.values()))
+    surveys = {name: _survey(each, played(each), times_s) for name, each in scene.cast.items()}
+    first = facing = np.radians((scene.shot or Shot()).angle_deg)
+    if scene.shot is None and len(surveys) == 1 and scene.props:
+        first = facing = next(iter(surveys.values())).facing
+    elif scene.shot is None and surveys:
+        fronts = side_on(np.stack([each.centres for each in surveys.values()], axis=1), height_m)
+        first, facing = (np.arctan2(x, z) for x, _, z in (fronts[0], fronts.mean(axis=0)))
+    shared = {"fps": float(longest.fps), "frames": longest.frames, "height": height_m}
+    shared["firstFacing"] = float(first)
+    if scene.props or scene.shot:
+        return shared | _set_framing(scene, surveys, times_s, float(facing), height_m, blobs)
+    places = np.stack([survey.centres for survey in surveys.values()], axis=1)
     whole = _Survey(
-        np.hstack([survey.points for survey in surveys]),
+        np.hstack([survey.points for survey in surveys.values()]),
         0.5 * (places.min(axis=1) + places.max(axis=1)),
-        np.max([survey.tops_m for survey in surveys], axis=0),
-        float(np.arctan2(x, z)),
+        np.max([survey.tops_m for survey in surveys.values()], axis=0),
+        float(facing),
     )
-    timing = {"fps": float(longest.fps), "frames": longest.frames}
-    start = {"firstFacing": float(np.arctan2(fronts[0, 0], fronts[0, 2]))}
-    return timing | start | _framing(whole, times_s, height_m, 0.0, 1.0, blobs)
+    return shared | _framing(whole, times_s, height_m, 0.0, 1.0, blobs)
 
 
-def _times(clip: Clip) -> Floats:
-    count = int(np.clip(clip.duration_s * _PATH_HZ, 1, _PATH_POINTS)) + 1
-    return np.linspace(0, clip.duration_s, count)
+def _set_framing(
+    scene: Scene,
+    surveys: Mapping[str, _Survey],
+    times_s: Floats,
+    facing: float,
+    height_m: float,
+    blobs: Blobs,
+) -> Json:
+    """With props or a shot. `hull` is the outermost of what must be in view, around the path."""
+    names, bodies = framed(scene), []
+    for survey in (survey for name, survey in surveys.items() if name in names):
+        named = survey.centres * (1.0, 0.0, 1.0)
+        named[:, 1] = survey.tops_m + _NAME_ROOM * height_m
+        bodies.append(np.hstack([survey.points, named[:, None]]))
+    props = [prop for name, prop in scene.props.items() if name in names]
+    points = with_props(bodies, props, scene.shot, times_s)
+    centres = 0.5 * (points.min(axis=1) + points.max(axis=1)) * (1.0, 0.0, 1.0)
+    following = _smoothed(centres, _SMOOTHING_S / max(times_s[1], 1e-3))
+    middle = 0.5 * (points.min(axis=(0, 1)) + points.max(axis=(0, 1))) * (1.0, 0.0, 1.0)
+    paths = [np.tile(middle, (len(times_s), 1)), following]
+    clouds = [(points - path[:, None]).reshape(-1, 3) for path in paths]
+    reaches = [float(np.linalg.norm(cloud[:, ::2], axis=1).max()) for cloud in clouds]
+    choice = int(reaches[0] > _WORTH_FOLLOWING * reaches[1])
+    cloud = clouds[choice]
+    return {
+        "path": blobs.add(paths[choice], "f4"),
+        "floor": 0.0,
+        "facing": facing,
+        "top": float(cloud[:, 1].max()),
+        "reach": reaches[choice],
+        "hull": blobs.add(cloud[np.unique([(cloud @ way).argmax() for way in _WAYS])], "f4"),
+        "elevation": (scene.shot or Shot()).elevation_deg,
+    }
+
+
+def _times(duration_s: float) -> Floats:
+    count = int(np.clip(duration_s * _PATH_HZ, 1, _PATH_POINTS)) + 1
+    return np.linspace(0, duration_s, count)
 
 
 def _survey(character: Character, clip: Clip, times_s: Floats) -> _Survey:

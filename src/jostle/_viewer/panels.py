@@ -16,6 +16,7 @@ from jostle._viewer.bodies import pack_body
 from jostle._viewer.clips import pack_clip
 from jostle._viewer.framing import clip_framing, scene_framing
 from jostle._viewer.places import place_of
+from jostle._viewer.props import pack_set
 from jostle._viewer.values import Notes, Panel, opening_clip
 
 _REST = "rest pose"
@@ -25,9 +26,9 @@ def pack_panels(panels: Sequence[Panel], blobs: Blobs) -> list[Json]:
     """Each body learns every part that any panel names, so that the camera can fly to all."""
     casts = [_cast(panel) for panel in panels]
     packed = [_pack_panel(*each, blobs) for each in zip(panels, casts, strict=True)]
-    actors = [actor for panel in packed for actor in (panel, *panel["partners"])]
+    actors = [actor for panel in packed for actor in (panel, *panel["partners"]) if "body" in actor]
     clips = [clip for actor in actors for clip in actor["clips"]]
-    parts = {"torso", *(mark["part"] for clip in clips for mark in clip["findings"])}
+    parts = {"torso", "head", *(mark["part"] for clip in clips for mark in clip["findings"])}
     parts |= {touch["limb"] for clip in clips for touch in clip["touches"]}
     characters = [character for cast in casts for character in cast.values()]
     for actor, character in zip(actors, characters, strict=True):
@@ -56,7 +57,7 @@ def _staged(character: Character, clip: str | None, look: Look) -> Character:
 
 
 def _pack_panel(panel: Panel, cast: Mapping[str, Character], blobs: Blobs) -> Json:
-    """Its first actor, with any others. A lone character's clips each bring their own framing."""
+    """Its first actor if any, and the others. A lone character's clips each have a framing."""
     if not isinstance(panel.character, Scene):
         notes = {**panel.other_clips, clip_name(cast[""]): panel}
         actor = _pack_actor("", cast[""], notes, blobs, is_alone=True)
@@ -65,13 +66,16 @@ def _pack_panel(panel: Panel, cast: Mapping[str, Character], blobs: Blobs) -> Js
         _pack_actor(name, each, {clip_name(each): notes}, blobs, is_alone=False)
         for (name, each), notes in zip(cast.items(), _shared_out(panel, list(cast)), strict=True)
     ]
-    framing = scene_framing(list(cast.values()), blobs)
-    return actors[0] | {"label": panel.label, "partners": actors[1:], "framing": framing}
+    framing = scene_framing(replace(panel.character, cast=cast), blobs)
+    whole = {"label": panel.label, "partners": actors[1:], "framing": framing}
+    return next(iter(actors), {}) | whole | pack_set(panel.character, blobs)
 
 
 def _shared_out(panel: Panel, names: Sequence[str]) -> list[Notes]:
     """Each member's own findings. The first also holds what is said of the whole scene."""
     marks = panel.findings
+    if not names:
+        return []
     if strangers := sorted({mark.who for mark in marks or ()} - {"", *names}):
         raise JostleError(f"{panel.label}: {strangers[0]!r} is not one of {', '.join(names)}")
     owns = [

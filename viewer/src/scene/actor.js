@@ -44,6 +44,14 @@ export class Actor {
     return new Vector3(...at).applyMatrix4(this.bones[joint].matrixWorld);
   }
 
+  /** The ball around its head, in stage units, for a name to go over. */
+  crown() {
+    const { roles, height } = this.body;
+    const size = height * this.panel.root.scale.x;
+    if (!("head" in roles)) return { centre: this.pointOf("torso"), radius: size };
+    return { centre: this.pointOf("head"), radius: 0.17 * size };
+  }
+
   /** Get ready to be drawn. Returns the layers that it is on. */
   prepare(session) {
     const showsThrough = setTints(this.#tints, session.notesNow(this));

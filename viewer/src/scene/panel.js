@@ -1,6 +1,7 @@
-// One panel: a character, or the cast of a scene, in a three.js scene of its own.
+// One panel: a character, or the cast and props of a scene, in a three.js scene of its own.
 import { Group, Scene, Vector3 } from "three";
 import { Actor } from "./actor.js";
+import { Prop } from "./prop.js";
 import { pathAt } from "./rig.js";
 import { makeStudio } from "./studio.js";
 
@@ -13,12 +14,13 @@ export class Panel {
   #studio = makeStudio(this.scene);
   #framing;
 
-  static async of({ label, partners, framing, ...first }) {
-    const panel = new Panel();
-    panel.label = label;
+  static async of({ label, partners, framing, props = [], stories = [], captions = [], ...first }) {
+    const panel = Object.assign(new Panel(), { label, stories, captions });
     panel.#framing = framing;
     panel.scene.add(panel.root);
-    panel.actors = await Promise.all([first, ...partners].map((each) => Actor.of(each, panel)));
+    const cast = first.body ? [first, ...partners] : [];
+    panel.actors = await Promise.all(cast.map((each) => Actor.of(each, panel)));
+    panel.props = await Promise.all(props.map((each) => Prop.of(each, panel)));
     return panel;
   }
 
@@ -31,13 +33,19 @@ export class Panel {
     return this.#framing ?? this.actors[0].clip;
   }
 
+  /** Those who get a name over them: with a story, the cast and any prop that has one. */
+  get named() {
+    const names = this.stories.map(({ name }) => name);
+    return names.length ? [...this.actors, ...this.props.filter((p) => names.includes(p.name))] : [];
+  }
+
   get height() {
-    return Math.max(...this.actors.map(({ body }) => body.height));
+    return this.#framing?.height ?? Math.max(...this.actors.map(({ body }) => body.height));
   }
 
   /** The first actor's clip holds what is said of the whole panel. */
   get figures() {
-    return this.actors[0].clip.figures;
+    return this.actors[0]?.clip.figures ?? [];
   }
 
   /** `metres` of the file become one stage unit, and its heading `facing` becomes +Z. */
@@ -45,11 +53,11 @@ export class Panel {
     this.root.scale.setScalar(1 / metres);
     this.root.rotation.y = -facing;
     this.root.position.y = -this.framing.floor / metres;
-    this.#studio.fit(this.framing.reach / metres);
+    this.#studio.fit(((this.props.length ? 1.5 : 1) * this.framing.reach) / metres);
   }
 
   pose(time) {
-    for (const actor of this.actors) actor.pose(time);
+    for (const each of [...this.actors, ...this.props]) each.pose(time);
     this.root.updateMatrixWorld(true);
     pathAt(this.framing, time, this.anchor).applyMatrix4(this.root.matrixWorld);
   }
@@ -57,7 +65,7 @@ export class Panel {
   /** Get ready to be drawn. Returns the layers to draw, in order. */
   prepare(session, azimuth) {
     this.#studio.follow(this.anchor, azimuth);
-    return [...new Set(this.actors.flatMap((actor) => actor.prepare(session)))].sort();
+    return [...new Set([0, ...this.actors.flatMap((actor) => actor.prepare(session))])].sort();
   }
 
   dispose() {

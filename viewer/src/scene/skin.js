@@ -77,7 +77,7 @@ export async function makeSkin(body, bones, tints) {
   return { solids, ghosts };
 }
 
-function materialOf(mesh, map) {
+export function materialOf(mesh, map) {
   const material = new MeshStandardMaterial({
     map,
     roughness: 0.72,
@@ -90,7 +90,7 @@ function materialOf(mesh, map) {
   return material;
 }
 
-async function textureOf(encoded) {
+export async function textureOf(encoded) {
   const untouched = { premultiplyAlpha: "none", colorSpaceConversion: "none" };
   const bitmap = await createImageBitmap(new Blob([encoded]), untouched).catch(() => null);
   if (!bitmap) return null;

@@ -52,7 +52,7 @@ export function makeStage(session, cells) {
         if (layer) renderer.clearDepth();
         renderer.render(panel.scene, view.camera);
       }
-      cells.pin(index, (point) => point.project(view.camera), box);
+      cells.pin(index, view.camera, box);
     });
   }
 

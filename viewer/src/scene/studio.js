@@ -9,9 +9,12 @@ import {
   ShadowMaterial,
 } from "three";
 
+// The floor gives way to a prop that lies level with it.
+const BENEATH = { depthWrite: false, polygonOffset: true, polygonOffsetFactor: 1 };
+
 const GRID = {
+  ...BENEATH,
   transparent: true,
-  depthWrite: false,
   vertexShader: `
     varying vec2 world, local;
     void main() {
@@ -44,11 +47,10 @@ export function makeStudio(scene) {
   lamp("#dfe8ff", 0.55, 3, 0.8, 1.5);
   lamp("#ffffff", 0.7, 1.5, 2, -3);
   key.castShadow = true;
-  Object.assign(key.shadow, { radius: 3, bias: -0.0004, normalBias: 0.008 });
-  key.shadow.mapSize.setScalar(1024);
+  Object.assign(key.shadow, { radius: 3, bias: -0.0004 });
 
   const plane = new PlaneGeometry(3, 3).rotateX(-Math.PI / 2);
-  const shadow = new Mesh(plane, new ShadowMaterial({ opacity: 0.2, depthWrite: false }));
+  const shadow = new Mesh(plane, new ShadowMaterial({ opacity: 0.2, ...BENEATH }));
   shadow.receiveShadow = true;
   const floor = new Group().add(new Mesh(plane, new ShaderMaterial(GRID)), shadow);
   scene.add(lamps, floor, new HemisphereLight("#f4f7ff", "#d6c8bb", 1.6));
@@ -63,6 +65,8 @@ export function makeStudio(scene) {
     const size = Math.max(1, reach + 0.45);
     const [left, right, top, bottom] = [-size, size, size + 0.3, 0.3 - size];
     Object.assign(key.shadow.camera, { left, right, top, bottom, near: 2 - size, far: 6 + size });
+    key.shadow.mapSize.setScalar(size > 2.5 ? 2048 : 1024);
+    key.shadow.normalBias = Math.max(0.008, (3 * size) / key.shadow.mapSize.x);
     key.shadow.camera.updateProjectionMatrix();
     floor.scale.set(size, 1, size);
   }

@@ -1,9 +1,10 @@
 // The one camera that all panels share: its orbit, its framing, and its flights.
-import { MathUtils, PerspectiveCamera, Vector3 } from "three";
+import { Euler, MathUtils, PerspectiveCamera, Quaternion, Vector3 } from "three";
 
 const FIELD_DEG = 26;
 const FLIGHT_S = 0.55;
 const ELEVATION = 0.14;
+const WIDEST = 2; // width over height, of a panel in which width is what limits a shot
 const { clamp, degToRad, euclideanModulo, lerp, smootherstep } = MathUtils;
 
 export class View {
@@ -24,7 +25,7 @@ export class View {
     camera.position.setFromSphericalCoords(distance, Math.PI / 2 - shot.elevation, shot.azimuth);
     camera.position.add(target);
     camera.lookAt(target);
-    Object.assign(camera, { aspect, near: distance / 20, far: distance + 20 });
+    Object.assign(camera, { aspect, near: distance / 20, far: 2 * distance + 20 });
     camera.updateProjectionMatrix();
     camera.updateMatrixWorld();
   }
@@ -41,7 +42,7 @@ export class View {
 
   zoom(factor) {
     this.#flight = null;
-    const allowed = clamp(this.shot.tall * factor, 0.03, 8) / this.shot.tall;
+    const allowed = clamp(this.shot.tall * factor, 0.03, Math.max(8, this.shot.tall)) / this.shot.tall;
     this.shot.tall *= allowed;
     this.shot.wide *= allowed;
   }
@@ -80,6 +81,7 @@ export class View {
 
 /** The shot that holds every panel's whole clip, or the upper bodies. */
 export function wholeShot(panels, { angle, closeUp }) {
+  if (panels.some(({ framing }) => framing.hull)) return setShot(panels, degToRad(angle));
   const most = (key) => Math.max(...panels.map((each) => each.framing[key] * each.root.scale.x));
   const top = Math.max(most("top"), 0.3);
   const bottom = closeUp ? 0.38 * top : -0.12 * most("reach") - 0.02;
@@ -92,6 +94,36 @@ export function wholeShot(panels, { angle, closeUp }) {
     wide: closeUp && !hasScene ? 0.21 : Math.max(most("reach") + 0.08, 0.22),
     aims: panels.map(() => new Vector3(0, 0.52 * top + 0.48 * bottom, 0)),
   };
+}
+
+/** For scenes with props or a shot of their own: as close as keeps each one's hull in view. */
+function setShot(panels, azimuth) {
+  const elevation = degToRad(Math.min(panels.find((p) => p.framing.hull).framing.elevation, 86));
+  const turn = new Quaternion().setFromEuler(new Euler(-elevation, azimuth, 0, "YXZ"));
+  const slope = Math.tan(degToRad(FIELD_DEG / 2));
+  const fits = panels.map((panel) => {
+    const seen = hullOf(panel).map((point) => point.applyQuaternion(turn.clone().invert()));
+    // What is nearer needs more room, by the slope of the picture's edge.
+    const range = (axis, spread) => {
+      const high = Math.max(...seen.map((point) => point[axis] + spread * point.z));
+      const low = Math.min(...seen.map((point) => point[axis] - spread * point.z));
+      return [(high + low) / 2, (high - low) / 2];
+    };
+    const [[x, wide], [y, tall]] = [range("x", WIDEST * slope), range("y", slope)];
+    const above = tall * (panel.captions.length ? 0.2 : 0.08); // for the label and the captions
+    return { wide, tall: tall + above, aim: new Vector3(x, y + above, 0).applyQuaternion(turn) };
+  });
+  const most = (key) => 1.08 * Math.max(0.05, ...fits.map((fit) => fit[key]));
+  const aims = fits.map(({ aim }) => aim);
+  return { azimuth, elevation, tall: most("tall"), wide: most("wide"), aims };
+}
+
+/** What must be in view, in stage units around the panel's anchor. */
+function hullOf({ framing: { hull, reach, top }, root }) {
+  const flat = hull ?? [-reach, 0, -reach, reach, top, reach, -reach, top, reach, reach, 0, -reach];
+  return Array.from({ length: flat.length / 3 }, (_, i) =>
+    new Vector3().fromArray(flat, 3 * i).applyQuaternion(root.quaternion).multiply(root.scale),
+  );
 }
 
 /** A close shot of the same part in every panel, turned so that no trunk hides it. */
@@ -112,6 +144,8 @@ export function partShot(panels, note, azimuth) {
     elevation: 0.2,
     tall: 0.26,
     wide: 0.2,
-    aims: panels.map(({ actors, anchor }) => (actors[member] ?? actors[0]).pointOf(part).sub(anchor)),
+    aims: panels.map(({ actors, anchor }) =>
+      actors.length ? (actors[member] ?? actors[0]).pointOf(part).sub(anchor) : new Vector3(),
+    ),
   };
 }

@@ -1,12 +1,13 @@
 // The grid over the canvas: each panel's label, clip menu and figures.
 import { el } from "./dom.js";
+import { namesOf } from "./names.js";
 import { pinsOf } from "./pins.js";
 
 const BEST_ASPECT = 0.62;
 
 /** A scene needs as much more width as its members part. */
 const aspectOf = ({ isScene, framing, height }) =>
-  isScene ? 1.65 * (framing.reach / height + 0.08) : BEST_ASPECT;
+  isScene ? Math.min(1.65 * (framing.reach / height + 0.08), framing.hull ? 1.8 : Infinity) : BEST_ASPECT;
 
 export function makeCells(session) {
   const canvas = el("canvas", { role: "img", "aria-label": "The animated characters" });
@@ -42,8 +43,13 @@ export function makeCells(session) {
   });
   new ResizeObserver(layOut).observe(element);
 
-  function pin(index, project, box) {
-    windows[index].replaceChildren(...pinsOf(session, session.panels[index], project, box));
+  function pin(index, camera, box) {
+    const [panel, project] = [session.panels[index], (point) => point.project(camera)];
+    const up = camera.up.clone().applyQuaternion(camera.quaternion);
+    windows[index].replaceChildren(
+      ...namesOf(session, panel, project, up, box),
+      ...pinsOf(session, panel, project, box),
+    );
   }
 
   return { element, canvas, pin, boxOf: (index) => windows[index].getBoundingClientRect() };
@@ -58,7 +64,7 @@ function figuresOf(panel) {
 function cell(session, panel, window) {
   const [actor] = panel.actors;
   const heading = el("h2", { title: panel.label }, panel.label);
-  const top = el("header", {}, heading, actor.clips.length > 1 && clipMenu(session, actor));
+  const top = el("header", {}, heading, actor?.clips.length > 1 && clipMenu(session, actor));
   return el(".cell", {}, top, window, el("footer", {}, figuresOf(panel)));
 }
 

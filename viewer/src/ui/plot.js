@@ -6,8 +6,8 @@ const MOST_READINGS = 3;
 const MOST_POINTS = 1500;
 
 /** `show` sets the span of time in view, and `read` writes out the values at a time. */
-export function makePlot({ title, unit, limit, times, curves }) {
-  let [low, high] = [Math.min(0, limit ?? 0), Math.max(0, limit ?? 0)];
+export function makePlot({ title, unit, limit, times, curves, range = [0, 0] }) {
+  let [low, high] = [Math.min(range[0], limit ?? Infinity), Math.max(range[1], limit ?? -Infinity)];
   for (const { values } of curves) {
     for (const value of values.filter(Number.isFinite)) {
       [low, high] = [Math.min(low, value), Math.max(high, value)];

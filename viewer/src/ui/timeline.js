@@ -1,14 +1,16 @@
-// The ruler that scrubs and zooms, and under it lanes of findings, touches and plots.
+// The ruler that scrubs and zooms, and under it lanes of events, findings, touches and plots.
 // Things are placed by the style variables --from and --span, so zooming rebuilds no lane.
 import { span } from "../notes.js";
 import { wheelFactor } from "../scene/gestures.js";
 import { el } from "./dom.js";
 import { makePlot } from "./plot.js";
+import { makeTip, storyLanes } from "./story.js";
 
 const TICKS_S = [0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
 const TICK_GAP_PX = 64;
 const NARROWEST_S = 0.5;
 const MOST_ROWS = 6;
+const STORY_S = 30; // how much of a long match can be read at once
 
 export function makeTimeline(session) {
   const ticks = el(".ticks");
@@ -16,7 +18,8 @@ export function makeTimeline(session) {
   const lanes = el(".lanes");
   const playhead = el(".playhead");
   const head = el(".lane.head", {}, el(".name"), ruler);
-  const element = el(".timeline", {}, el(".scroll", {}, head, lanes, playhead));
+  const tip = makeTip();
+  const element = el(".timeline", {}, el(".scroll", {}, head, lanes, playhead), tip.element);
   let range = { from: 0, span: 1 };
   let plots = [];
   let bars = new Map();
@@ -37,11 +40,15 @@ export function makeTimeline(session) {
   function rebuild() {
     bars = new Map();
     plots = [];
-    const rows = session.actors.flatMap((actor) => {
-      const own = session.shown.plots ? actor.clip.plots.map(makePlot) : [];
-      plots.push(...own);
-      const owner = session.actors.length > 1 && session.nameOf(actor);
-      const made = noteLanes(session, actor, bars);
+    tip.hide();
+    const owners = ownersOf(session);
+    const rows = owners.flatMap((each) => {
+      const { actor, story } = each;
+      const told = story ? storyLanes(session, story, tip) : [];
+      const own = actor && session.shown.plots ? actor.clip.plots.map(makePlot) : [];
+      plots.push(...told.filter((lane) => lane.show), ...own);
+      const owner = (owners.length > 1 || story) && session.nameOf(each);
+      const made = [...told, ...(actor ? noteLanes(session, actor, bars) : [])];
       return [...made, ...own].map(({ name, track }, i) =>
         el(
           `.lane${i ? "" : ".first"}`,
@@ -53,6 +60,7 @@ export function makeTimeline(session) {
     });
     lanes.replaceChildren(...rows);
     element.classList.toggle("bare", !rows.length);
+    element.classList.toggle("storied", owners.some(({ story }) => story));
     ruler.setAttribute("aria-valuemax", session.duration);
     show(range.from, range.span);
     followTime();
@@ -94,11 +102,26 @@ export function makeTimeline(session) {
   ruler.addEventListener("wheel", onWheel, { passive: false });
   new ResizeObserver(() => show(range.from, range.span)).observe(ruler);
 
-  session.on("clips home", () => show(0, Infinity));
+  session.on("clips home", () => {
+    const isCrowded = session.stories.length && session.duration > 2 * STORY_S;
+    show(session.time - 0.1 * STORY_S, isCrowded ? STORY_S : Infinity);
+  });
   session.on("clips shown", rebuild);
   session.on("time", followTime);
   session.on("selected", markSelected);
   return element;
+}
+
+/** Everyone who may have lanes: each actor, with its story, and then the stories of no actor. */
+function ownersOf({ panels, shown }) {
+  return panels.flatMap((panel) => {
+    const stories = shown.events ? panel.stories : [];
+    const names = new Set([...panel.actors, ...stories].map(({ name }) => name));
+    const of = (list, name) => list.find((each) => each.name === name);
+    return [...names].map((name) => {
+      return { panel, name, actor: of(panel.actors, name), story: of(stories, name) };
+    });
+  });
 }
 
 function ticksOf({ from, span: seconds }, pixels) {

@@ -1,19 +1,24 @@
 // The bar of playback controls and overlay switches.
 import { SPEEDS } from "../session.js";
 import { el, icon, iconButton } from "./dom.js";
+import { makeLegend } from "./story.js";
 
-/** Each switch: its label, its key, and whether an actor has anything for it to show. */
+const anyone = (has) => (panel) => panel.actors.some(has);
+
+/** Each switch: its label, its key, and whether a panel has anything for it to show. */
 export const SWITCHES = {
-  skeleton: ["Skeleton", "s", ({ body }) => body.meshes.length && body.parents.some((j) => j >= 0)],
-  proxy: ["Proxy", "p", (actor) => actor.body.proxy],
-  touches: ["Touches", "t", (actor) => actor.clip.touches.length],
-  findings: ["Findings", "f", (actor) => actor.clip.findings.length],
-  plots: ["Plots", "g", (actor) => actor.clip.plots.length],
-  sizes: [
-    "True size",
-    "h",
-    (actor, _, all) => Math.abs(actor.panel.height / all[0].panel.height - 1) > 0.01,
+  skeleton: [
+    "Skeleton",
+    "s",
+    anyone(({ body }) => body.meshes.length && body.parents.some((j) => j >= 0)),
   ],
+  proxy: ["Proxy", "p", anyone((actor) => actor.body.proxy)],
+  touches: ["Touches", "t", anyone((actor) => actor.clip.touches.length)],
+  findings: ["Findings", "f", anyone((actor) => actor.clip.findings.length)],
+  plots: ["Plots", "g", anyone((actor) => actor.clip.plots.length)],
+  events: ["Events", "e", ({ stories }) => stories.length],
+  names: ["Names", "l", ({ named }) => named.length],
+  sizes: ["True size", "h", (panel, _, all) => Math.abs(panel.height / all[0].height - 1) > 0.01],
 };
 
 export function makeTransport(session) {
@@ -43,7 +48,8 @@ export function makeTransport(session) {
     speed,
     el(".clock", {}, seconds, frame),
   ];
-  return el(".transport", {}, el(".group", {}, playback), makeSwitches(session));
+  const controls = [el(".group", {}, playback), makeLegend(session), makeSwitches(session)];
+  return el(".transport", {}, controls);
 }
 
 /** In place of the playback controls, what a live session is doing. */
@@ -62,7 +68,7 @@ function makeSwitches(session) {
     const onclick = () => session.toggle(name);
     const button = el("button.switch", { title: `Key: ${key.toUpperCase()}`, onclick }, label);
     session.on("clips shown", () => {
-      button.hidden = !session.actors.some(applies);
+      button.hidden = !session.panels.some(applies);
       button.setAttribute("aria-pressed", session.shown[name]);
     });
     return button;
