@@ -27,6 +27,8 @@ def read_inputs(
 
     is_mapped = len(files) == 1 and files[0] in map_of
     scene = None if is_mapped else together(files)
+    if scene is not None and not scene.cast:
+        raise JostleError(f"{scene.name}: it holds props and no character; give a file with one")
     if scene is not None and len(scene.cast) > 1:
         return _playing(scene, clips), together(sources, source_clip) if sources else None
     if len(sources) > 1:

@@ -14,8 +14,9 @@ from jostle._errors import JostleError
 if TYPE_CHECKING:
     from jostle._body.mapping.detect import Detection
     from jostle._rig.character import Character
+    from jostle._rig.scene import Scene
 
-_LISTED_CLIPS = 12
+_LISTED_CLIPS = _LISTED_PROPS = 12
 
 
 def inspect_command(
@@ -37,6 +38,7 @@ def inspect_command(
         if write_map.suffix.lower() not in (".yaml", ".yml"):
             raise JostleError(f"{write_map}: maps are written as YAML; end the name in .yaml")
     cast: dict[str, Character] = {}
+    scene = None
     if file.startswith("builtin:"):
         from jostle._api import load
 
@@ -44,8 +46,9 @@ def inspect_command(
             raise JostleError(f"{file}: a built-in needs no map; leave --write-map out")
         character, found = load(file, map=map), None
     else:
-        character, found, cast = _examined(file, map)
+        character, found, cast, scene = _examined(file, map, needs_character=write_map is not None)
     report = _report(character, found) | _markers(character) | {"characters": _cast(cast)}
+    report |= _set(scene)
     if write_map is not None:
         from jostle._formats.mapfile import map_text
 
@@ -55,25 +58,66 @@ def inspect_command(
     if as_json:
         typer.echo(json.dumps(report, indent=2))
         return
-    lines = _cast_lines(report) + _contents(report)
-    lines += _marker_lines(report) if report["markers"] else _findings(report)
+    lines = _set_lines(report)
+    if report["joints"]:
+        lines += _cast_lines(report) + _contents(report)
+        lines += _marker_lines(report) if report["markers"] else _findings(report)
+    else:
+        lines.append(f"{report['file']}: {report['format']}, with props and no character")
     lines += [] if write_map is None else ["", f"Wrote {write_map}"]
     # A name from a file must not steer the terminal.
     typer.echo("\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines))
 
 
 def _examined(
-    file: str, map: Path | None
-) -> tuple["Character", "Detection | None", dict[str, "Character"]]:
-    """The character that other commands take the file to mean, and its people if several."""
+    file: str, map: Path | None, needs_character: bool
+) -> tuple["Character", "Detection | None", dict[str, "Character"], "Scene | None"]:
+    """The character that other commands take the file to mean, its people if several, and the rest.
+
+    For a file of props alone, that is a character without joints.
+    """
     from jostle._formats.load import examine, examine_raw
-    from jostle._formats.scene.read import file_and_member, raw_cast
+    from jostle._formats.scene.read import file_and_member, raw_cast, raw_scene
 
     if map is not None and file_and_member(file)[1] is None:
-        return *examine(file, map=map), {}
-    examined = {name: examine_raw(raw, map=map) for name, raw in raw_cast(file).items()}
+        return *examine(file, map=map), {}, None
+    scene = raw_scene(file)
+    if not scene.cast and not needs_character:
+        return _nobody(Path(file)), None, {}, scene
+    raws = scene.cast or raw_cast(file)  # which says that there is nobody
+    examined = {name: examine_raw(raw, map=map) for name, raw in raws.items()}
     cast = {name: character for name, (character, _) in examined.items()}
-    return *next(iter(examined.values())), cast if len(cast) > 1 else {}
+    return *next(iter(examined.values())), cast if len(cast) > 1 else {}, scene
+
+
+def _nobody(file: Path) -> "Character":
+    import numpy as np
+
+    from jostle._formats.origin import Origin
+    from jostle._rig.character import Character
+    from jostle._rig.skeleton import Pose, Skeleton
+
+    skeleton = Skeleton((), np.zeros(0, dtype=int), Pose(np.zeros((0, 3)), np.zeros((0, 4))))
+    origin = Origin(path=file, format="glTF")
+    return Character(file.name, skeleton, _origin=origin, _refusal="it holds only props")
+
+
+def _set(scene: "Scene | None") -> dict[str, Any]:
+    props = [
+        {
+            "name": name,
+            "triangles": sum(len(mesh.triangles) for mesh in prop.meshes),
+            "duration_s": prop.duration_s,
+            "scenery": prop.scenery,
+        }
+        for name, prop in (scene.props.items() if scene else ())
+    ]
+    timelines = [
+        {"name": name, "events": len(each.events), "curves": [c.label for c in each.curves]}
+        for name, each in (scene.timelines.items() if scene else ())
+    ]
+    shot = asdict(scene.shot) if scene and scene.shot else None
+    return {"props": props, "timelines": timelines, "shot": shot}
 
 
 def _cast(cast: dict[str, "Character"]) -> list[dict[str, Any]]:
@@ -171,6 +215,28 @@ def _cast_lines(report: dict[str, Any]) -> list[str]:
     ]
     heading = f"{len(rows)} characters. Any command takes one by these names; the first follows."
     return [heading, *_table(rows), ""] if rows else []
+
+
+def _set_lines(report: dict[str, Any]) -> list[str]:
+    props, lines = report["props"], []
+    if props:
+        rows = [
+            (
+                each["name"],
+                _count(each["triangles"], "triangle", "triangles"),
+                f"moves for {each['duration_s']:.2f} s" if each["duration_s"] else "still",
+            )
+            for each in props[:_LISTED_PROPS]
+        ]
+        more = [f"  and {len(props) - len(rows)} more"] if len(props) > len(rows) else []
+        lines += [_count(len(props), "prop", "props"), *_table(rows), *more, ""]
+    if timelines := report["timelines"]:
+        told = [
+            (each["name"], _count(each["events"], "event", "events"), ", ".join(each["curves"]))
+            for each in timelines
+        ]
+        lines += [_count(len(told), "timeline", "timelines"), *_table(told), ""]
+    return lines
 
 
 def _marker_lines(report: dict[str, Any]) -> list[str]:
