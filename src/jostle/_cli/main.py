@@ -25,6 +25,7 @@ from jostle._cli.outside import reading_files
 from jostle._cli.plain import read_plainly
 from jostle._cli.render import render_command
 from jostle._cli.retarget import retarget_command
+from jostle._cli.stage import stage_command
 from jostle._cli.terminal import say
 from jostle._cli.view import view_command
 from jostle._cli.wrinkle import wrinkle_command
@@ -38,6 +39,7 @@ app.command("batch")(reading_files(batch_command))
 app.command("live")(reading_files(live_command))
 app.command("calibrate")(reading_files(calibrate_command))
 app.command("wrinkle")(reading_files(wrinkle_command))
+app.command("stage")(reading_files(stage_command))
 app.command("check")(reading_files(check_command))
 app.command("inspect")(reading_files(inspect_command))
 app.command("view")(reading_files(view_command))

@@ -1,0 +1,119 @@
+"""`jostle stage`: a scene file played by agents, as animation."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jostle._cli.terminal import progress, say, show
+from jostle._errors import JostleError, warn
+
+_SCENE = "A scene file, or builtin:throw, builtin:pass or builtin:shove."
+_CONDITION = "What is shown: full, classic, misguided, reaction, none or random."
+_PERSONALITY = "Such as Top=stubborn, or one trait as in Top.threshold=20. It may be repeated."
+
+
+def stage_command(
+    scene: Annotated[str, typer.Argument(metavar="SCENE", help=_SCENE)],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The .glb or .gltf. Without it nothing is animated."),
+    ] = None,
+    condition: Annotated[str, typer.Option(metavar="NAME", help=_CONDITION)] = "full",
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write what happened and why, as JSON.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="In place of the scene's own.")
+    ] = None,
+    body: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=CHARACTER", help="Recast a part. It may be repeated."),
+    ] = None,
+    personality: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=KIND", help=_PERSONALITY)
+    ] = None,
+    print_story: Annotated[
+        bool, typer.Option("--story", help="Print the story, as is done when nothing is written.")
+    ] = False,
+    write_scene: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write a built-in scene's YAML, to start one's own."),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the trace, as one JSON object.")
+    ] = False,
+) -> None:
+    """Play a scene whose characters show intent, object, relent and feel the outcome."""
+    from jostle._formats.atomic import check_output
+    from jostle._formats.scene.read import file_and_member
+    from jostle._stage.play import cast_member, files_of
+    from jostle._stage.telling import tell
+
+    bodies = dict(_pair("--body", each, "Bob=hero.glb") for each in body or [])
+    story = tell(scene, condition=condition, seed=seed, personalities=_traits(personality or []))
+    play, outputs = story._play, [path for path in (output, trace, write_scene) if path]
+    inputs = [file_and_member(name)[0] for name in (*files_of(play), *bodies.values())]
+    for path in outputs:
+        check_output(path, [play.lines.path, *inputs])
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise JostleError("two outputs are one file; give each its own name")
+    for who in bodies:
+        cast_member(play.file, who, "--body")
+    if write_scene is not None:
+        _check_copy(scene, write_scene, is_changed=bool(body or personality or seed is not None))
+
+    if output is not None:
+        from jostle._api import save
+        from jostle._formats.scene.write import check_scene_path
+        from jostle._stage.staging import animate
+
+        check_scene_path(output)
+        with progress("staging") as report:
+            save(animate(story, bodies, report), output)
+        say(f"{output}: {story.duration_s:.1f} s, {', '.join(play.file.cast)}")
+    if trace is not None:
+        story.save(trace)
+    if write_scene is not None:
+        from jostle._formats.atomic import write_whole
+
+        write_whole(write_scene, play.lines.path.read_bytes())
+        say(f"{write_scene}: edit it, and give it to jostle stage")
+    if as_json:
+        print(json.dumps({"output": output and str(output), **story.as_json()}))
+    elif print_story or not outputs:
+        show(str(story).splitlines())
+    else:
+        for line in story.unfinished:
+            warn(line)
+
+
+def _pair(option: str, given: str, example: str) -> tuple[str, str]:
+    name, _, value = given.partition("=")
+    if not (name and value):
+        raise JostleError(
+            f"{option} {given!r} will not do; give a name and a value, as in {example}"
+        )
+    return name, value
+
+
+def _traits(given: list[str]) -> dict[str, dict[str, str]]:
+    traits: dict[str, dict[str, str]] = {}
+    for each in given:
+        name, value = _pair("--personality", each, "Top=stubborn or Top.threshold=20")
+        who, _, trait = name.rpartition(".")
+        if not (who and trait.isidentifier()):
+            who, trait = name, "like"
+        traits.setdefault(who, {})[trait] = value
+    return traits
+
+
+def _check_copy(scene: str, path: Path, is_changed: bool) -> None:
+    """A scene file is somebody's work, so none is written over."""
+    if not scene.startswith("builtin:"):
+        raise JostleError("--write-scene is for a built-in scene; copy your own file yourself")
+    if is_changed:
+        raise JostleError("--write-scene writes the scene as it is; make changes in the new file")
+    if path.exists():
+        raise JostleError(f"{path}: it exists already; give --write-scene a new name")

@@ -1,0 +1,51 @@
+"""Where the audience sits, and how far characters turn so as to be seen."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+
+from jostle._rig.scene import Shot
+from jostle._stage.places import left_of, turn_deg, way_of, way_to
+from jostle._stage.play import BALLS
+from jostle._stage.story import Deed, Story
+
+_OPEN_DEG, _MOST_CHEAT_DEG = 50.0, 45.0
+_CLEAR_M = 0.9  # two who are nearer than this in the picture hide each other
+
+
+def shot_of(story: Story) -> Shot:
+    """It depends on the story alone, so every condition has the same."""
+    file = story._play.file
+    angle_deg = file.camera.angle if file.camera else None
+    if angle_deg is None:
+        deeds = [deed for deed in story._deeds if deed.is_staged]
+        angles = sorted(range(-165, 181, 15), key=abs)
+        angle_deg = max(angles, key=lambda each: sum(_clarity(deed, each) for deed in deeds))
+    targets = {deed.step.target for deed in story._deeds}
+    props = [
+        name for name, prop in file.props.items() if name in targets and prop.kind not in BALLS
+    ]
+    elevation_deg = file.camera.elevation if file.camera else 12.0
+    return Shot(float(angle_deg), elevation_deg, (*file.cast, *props), 0.3)
+
+
+def opened(heading_deg: float, shot: Shot) -> float:
+    """As on a stage, someone who faces a thing stands turned part of the way to the audience."""
+    away_deg = turn_deg(shot.angle_deg, heading_deg)
+    cheat_deg = float(np.clip(abs(away_deg) - _OPEN_DEG, 0.0, _MOST_CHEAT_DEG))
+    return heading_deg - math.copysign(cheat_deg, away_deg)
+
+
+def _clarity(deed: Deed, angle_deg: float) -> float:
+    """High when the action goes across the picture, faces show, and nobody is hidden."""
+    out, stand = way_of(angle_deg), deed.path[0]
+    across, score = left_of(out), 0.0
+    if deed.aim is not None:
+        way = way_to(stand, deed.aim)
+        score += 3.0 * abs(float(way @ across)) + 0.5 * float(way @ out)
+    faces = [float(way_to(deed.places[name], stand) @ out) for name in deed.seen_by]
+    score += sum(faces) / max(len(faces), 1)
+    for first, second in combinations(deed.places.values(), 2):
+        score -= 2.0 * max(1.0 - abs(float((first - second) @ across)) / _CLEAR_M, 0.0)
+    return score

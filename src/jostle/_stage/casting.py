@@ -1,0 +1,97 @@
+"""The files that a scene names, loaded. One that cannot be used is blamed on its line."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TypeAlias
+
+from jostle._api import load
+from jostle._body.mannequin import LOOKS, PRESETS, mannequin, with_skin
+from jostle._errors import JostleError
+from jostle._formats.atomic import FilePath
+from jostle._formats.authored import Place
+from jostle._rig.character import Character, clip_name, humanoid_of
+from jostle._stage.file import ClipEntry
+from jostle._stage.play import BUILTIN, Play, cast_member, mistake, source
+
+Body: TypeAlias = Character | FilePath
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
+    """A user's clip, in place of an action, a signal or an emotion."""
+
+    source: Character
+    name: str
+    span_s: tuple[float, float]
+    key_s: float
+    upper_body: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    body: Character
+    clips: Mapping[str, Bound]
+
+    @property
+    def height_m(self) -> float:
+        return humanoid_of(self.body).height_m
+
+
+def cast_of(play: Play, bodies: Mapping[str, Body]) -> dict[str, Role]:
+    for who in bodies:
+        cast_member(play.file, who, "--body")
+    motion, roles = cache(load), {}
+    for who in play.file.cast:
+        clips = {}
+        for name, (entry, place) in play.clips(who).items():
+            file = source(play, entry.file, place)
+            with blamed(play, place):
+                clips[name] = _bound(motion(file), entry)
+        roles[who] = Role(with_skin(_body(play, who, bodies.get(who))), clips)
+    return roles
+
+
+@contextmanager
+def blamed(play: Play, place: Place) -> Iterator[None]:
+    try:
+        yield
+    except JostleError as error:
+        cause, _, remedy = str(error).replace("with --clip", "with `clip`").partition("; ")
+        raise mistake(play.lines, place, cause, remedy or "give another") from None
+
+
+def _body(play: Play, who: str, given: Body | None) -> Character:
+    member, place = play.file.cast[who], ("cast", who, "body")
+    if isinstance(given, Character):
+        humanoid_of(given)
+        return given
+    if given is not None:
+        return _loaded(play, who, given, None)
+    file = source(play, member.body, place)
+    map = member.map and source(play, member.map, ("cast", who, "map"))
+    with blamed(play, place):
+        return _loaded(play, who, file, map)
+
+
+def _loaded(play: Play, who: str, file: FilePath, map: str | None) -> Character:
+    """A built-in body wears the part's colours, whoever chose it."""
+    preset, colours = str(file).removeprefix(BUILTIN), play.file.cast[who].colours
+    if colours and map is None and str(file).startswith(BUILTIN) and preset in PRESETS:
+        look = replace(LOOKS[preset], **colours.model_dump(exclude_none=True))
+        return mannequin(PRESETS[preset], str(file), look)
+    body = load(file, map=map)
+    humanoid_of(body)
+    return body
+
+
+def _bound(motion: Character, entry: ClipEntry) -> Bound:
+    humanoid_of(motion)
+    name = clip_name(motion, entry.clip)
+    length_s = motion.clips[name].duration_s
+    if max(entry.start, entry.key or 0.0) >= length_s:
+        raise JostleError(f"the clip ends at {length_s:.2f} s; give a start and a key before that")
+    end_s = min(entry.end or length_s, length_s)
+    key_s = 0.5 * (entry.start + end_s) if entry.key is None else entry.key
+    return Bound(motion, name, (entry.start, end_s), key_s, entry.upper_body)

@@ -1,0 +1,132 @@
+"""The world that the agents are in: where things are, who has which ball, and who can see whom."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._props.cans import CANS_AIM_M
+from jostle._rig.arrays import Floats
+from jostle._stage.aim import BALL_RADIUS_M, Mark
+from jostle._stage.file import PropEntry, SceneFile
+from jostle._stage.places import UP, apart_m, around, heading_to, left_of, on_floor, way_of, way_to
+from jostle._stage.play import BALLS, Target
+
+_SIZES_M = {
+    "cans": (0.56, 1.3, 0.36),
+    "bullseye": (0.7, 1.65, 0.5),
+    "goal": (3.0, 2.0, 1.0),
+    "goal_end": (12.0, 0.02, 10.0),
+    "pitch": (24.0, 0.02, 15.0),
+    "box": (0.4, 0.4, 0.4),
+    "crate": (0.6, 0.45, 0.4),
+    "cone": (0.3, 0.45, 0.3),
+    "can": (0.12, 0.15, 0.12),
+    None: (0.5, 0.5, 0.5),
+}
+_FLAT = ("goal", "goal_end", "pitch", *BALLS)  # nobody walks around these
+_EYES_M, _CHEST_M, _ELBOW_ROOM_M = 1.5, 1.25, 0.45
+_CATCHES_M, _TRAPS_M, _SPOT_M = 0.6, 0.9, 0.5
+
+
+def size_of(prop: PropEntry) -> tuple[float, float, float]:
+    """Its width, height and depth."""
+    if prop.kind in BALL_RADIUS_M:
+        across_m = 2 * BALL_RADIUS_M[prop.kind]
+        return across_m, across_m, across_m
+    return prop.size or _SIZES_M[prop.kind]
+
+
+@dataclass(eq=False)
+class Ground:
+    file: SceneFile
+    places: dict[str, Floats]
+    """On the floor, of the cast and the props. A ball's counts only while nobody has it."""
+    holders: dict[str, str | None]
+    """By ball."""
+
+    def place_of(self, target: Target) -> Floats:
+        if not isinstance(target, str):
+            assert target is not None
+            return on_floor(target)
+        return self.places[self.holders.get(target) or target]
+
+    def ball_of(self, who: Target) -> str | None:
+        return next((ball for ball, holder in self.holders.items() if holder == who), None)
+
+    def radius_m(self, name: str) -> float:
+        """Of the floor that it takes up."""
+        if name in self.file.cast:
+            return 0.35
+        return 0.5 * max(size_of(self.file.props[name])[::2])
+
+    def mark(self, target: Target, ball: str) -> Mark:
+        kind = str(self.file.props[ball].kind)
+        place, rolling = self.place_of(target), BALL_RADIUS_M[kind] * UP
+        if not isinstance(target, str):
+            return Mark(place + rolling, _SPOT_M, "yields")
+        if target in self.file.cast:
+            if kind == "football":
+                return Mark(place + rolling, _TRAPS_M, "keeps")
+            return Mark(place + _CHEST_M * UP, _CATCHES_M, "keeps")
+        prop, facing_deg = self.file.props[target], facing_of(self.file, target)
+        width_m, height_m, _ = size_of(prop)
+        if prop.kind == "goal":
+            return Mark(place + 0.45 * height_m * UP, 0.5 * width_m, "nets", facing_deg)
+        if prop.kind == "cans":
+            return Mark(place + CANS_AIM_M * UP, 0.2, "yields")
+        if prop.kind == "bullseye":
+            centre = place + (height_m - 0.5 * width_m) * UP + rolling[1] * way_of(facing_deg)
+            return Mark(centre, 0.5 * width_m, "rebounds", facing_deg)
+        if prop.kind in _FLAT:
+            return Mark(place + rolling, 0.5 * width_m, "yields")
+        front = way_to(place, self.place_of(ball)) * (self.radius_m(target) + rolling[1])
+        centre = place + front + max(min(0.6 * height_m, _CHEST_M), rolling[1]) * UP
+        return Mark(centre, 0.5 * width_m + rolling[1], "rebounds")
+
+    def path(self, who: str, end: Floats) -> list[Floats]:
+        """From where it stands, round whoever and whatever is in the way."""
+        solid = [name for name, prop in self.file.props.items() if prop.kind not in _FLAT]
+        others = [name for name in (*self.file.cast, *solid) if name != who]
+        circles = [(self.places[name], self.radius_m(name) + _ELBOW_ROOM_M) for name in others]
+        return [self.places[who], *around(self.places[who], end, circles), end]
+
+    def unseen_by(self, who: str) -> set[str]:
+        """Those too far off, or behind a prop that is taller than the eyes."""
+        eye, reach_m = self.places[who], self.file.cast[who].sees
+        walls = [
+            name
+            for name, prop in self.file.props.items()
+            if prop.kind in ("box", "crate", None) and size_of(prop)[1] > _EYES_M
+        ]
+        return {
+            other
+            for other in self.file.cast
+            if apart_m(eye, self.places[other]) > reach_m
+            or self._hidden(eye, self.places[other], walls)
+        }
+
+    def _hidden(self, eye: Floats, place: Floats, walls: Iterable[str]) -> bool:
+        for wall in walls:
+            front = way_of(facing_of(self.file, wall))
+            line = np.linspace(eye, place, 2 + round(50 * apart_m(eye, place))) - self.places[wall]
+            halves_m = 0.5 * np.array(size_of(self.file.props[wall])[::2])
+            if (np.abs(line @ np.column_stack([left_of(front), front])) <= halves_m).all(1).any():
+                return True
+        return False
+
+
+def ground_of(file: SceneFile) -> Ground:
+    """As the scene opens."""
+    holders: dict[str, str | None] = {n: None for n, p in file.props.items() if p.kind in BALLS}
+    holders |= {member.has: who for who, member in file.cast.items() if member.has}
+    places = {name: on_floor(member.at) for name, member in file.cast.items()}
+    return Ground(file, places | {n: on_floor(p.at) for n, p in file.props.items()}, holders)
+
+
+def facing_of(file: SceneFile, name: str) -> float:
+    """The heading of a character or a prop as the scene opens."""
+    entry, ground = file.cast.get(name) or file.props[name], ground_of(file)
+    if entry.facing is None:
+        return 0.0
+    return heading_to(ground.places[name], ground.place_of(entry.facing))

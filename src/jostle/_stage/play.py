@@ -1,0 +1,370 @@
+"""A scene file read, with every name in it checked."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import TypeAlias
+
+from jostle._errors import FormatError, JostleError
+from jostle._formats.atomic import FilePath
+from jostle._formats.authored import Lines, Place, nearest, read_authored
+from jostle._formats.uris import located
+from jostle._stage.file import PROP_KINDS, ClipEntry, SceneFile, StepEntry
+from jostle._stage.places import apart_m, on_floor
+from jostle._stage.repertoire import (
+    BALL_OF,
+    BUILT_IN,
+    GESTURES,
+    MEETINGS,
+    MOVES,
+    OWN,
+    PLAIN_OWN,
+    Manner,
+)
+from jostle.agents import EMOTIONS, PERSONALITIES, SIGNALS, Personality
+
+BUILTIN = "builtin:"
+SCENES = ("throw", "pass", "shove")
+BALLS = ("ball", "football")
+BRANCHES = ("if_cancelled", "if_succeeds", "if_fails")
+
+Target: TypeAlias = str | tuple[float, float] | None
+Temperament: TypeAlias = str | Personality | Mapping[str, str | float]
+"""A personality, its name, or traits to change in the scene's own (`like` names another base)."""
+
+_LEAST_APART_M = 0.5
+_STAGED_ONLY = ("wind_up", "confidence", "outcome", "risks", "if_cancelled", "if_fails")
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    entry: StepEntry
+    manner: Manner
+    target: Target
+    place: Place
+    """In the file. It also names the fact that this very step has been done."""
+    branches: Mapping[str, tuple["Step", ...]]
+
+    @property
+    def fact(self) -> str:
+        return ".".join(map(str, self.place))
+
+
+@dataclass(frozen=True, eq=False)
+class Play:
+    name: str
+    file: SceneFile
+    lines: Lines
+    personalities: Mapping[str, Personality]
+    scripts: Mapping[str, tuple[Step, ...]]
+    choices: Mapping[str, tuple[Step, ...]]
+
+    def steps(self, who: str) -> Iterator[Step]:
+        """All that a character might do."""
+        waiting = [*self.scripts[who], *self.choices[who]]
+        for step in waiting:
+            yield step
+            waiting += [each for branch in step.branches.values() for each in branch]
+
+    def clips(self, who: str) -> dict[str, tuple[ClipEntry, Place]]:
+        shared = {name: (entry, ("clips", name)) for name, entry in self.file.clips.items()}
+        own = self.file.cast[who].clips.items()
+        return {**shared, **{name: (entry, ("cast", who, "clips", name)) for name, entry in own}}
+
+
+def scene_path(scene: FilePath) -> Path:
+    if not (isinstance(scene, str) and scene.startswith(BUILTIN)):
+        return Path(scene)
+    if scene.removeprefix(BUILTIN) not in SCENES:
+        choices = ", ".join(BUILTIN + name for name in SCENES)
+        raise JostleError(f"{scene}: there is no such built-in scene; choose {choices}")
+    return Path(__file__).with_name("scenes") / f"{scene.removeprefix(BUILTIN)}.yaml"
+
+
+def read_play(scene: FilePath, personalities: Mapping[str, Temperament] | None = None) -> Play:
+    path = scene_path(scene)
+    remedy = "start from one with: jostle stage builtin:throw --write-scene mine.yaml"
+    read = read_authored(path, SceneFile, "a scene", remedy)
+    file, lines = read.values, read.lines
+    _check_props(file, lines)
+    manners = _manners(file, lines)
+    traits, scripts, choices = {}, {}, {}
+    for who, member in file.cast.items():
+        _check_member(file, lines, who, manners)
+        traits[who] = _personality(member.personality, lines, ("cast", who, "personality"))
+        scripts[who] = _steps(file, lines, manners, member.script, ("cast", who, "script"))
+        choices[who] = _steps(file, lines, manners, member.choices, ("cast", who, "choices"))
+    for who, given in (personalities or {}).items():
+        traits[cast_member(file, who, "--personality")] = _changed(who, traits[who], given)
+    play = Play(file.title or path.stem, file, lines, traits, scripts, choices)
+    _check_facts(play)
+    _check_clips(play, manners)
+    files_of(play)
+    return play
+
+
+def cast_member(file: SceneFile, who: str, option: str) -> str:
+    if who not in file.cast:
+        raise JostleError(f"{option}: the cast has no {who!r}; give one of {', '.join(file.cast)}")
+    return who
+
+
+def mistake(lines: Lines, place: Place, cause: str, remedy: str) -> FormatError:
+    """Where one value stands for a list of one, the file has no index."""
+    known: Place = ()
+    for step in place:
+        if isinstance(step, str) or (*known, step) in lines.numbers:
+            known = (*known, step)
+    return lines.error(known, cause, remedy)
+
+
+def source(play: Play, spelling: str, place: Place) -> str:
+    """A name as `load` takes it. Paths start from the scene's folder."""
+    if spelling.startswith(BUILTIN):
+        return spelling
+    file, mark, member = spelling.rpartition("#")
+    for path, rest in [(spelling, ""), *[(file, mark + member)] * bool(file)]:
+        try:
+            return f"{located('', play.lines.path.parent, (path,), allow_outside=True)}{rest}"
+        except FormatError:
+            continue
+    remedy = "give its path from the scene's own folder"
+    raise mistake(play.lines, place, f"there is no file {spelling!r:.120}", remedy)
+
+
+def files_of(play: Play) -> list[str]:
+    """Everything that the scene refers to."""
+    named: list[tuple[str | None, Place]] = []
+    for who, member in play.file.cast.items():
+        named += [(member.body, ("cast", who, "body")), (member.map, ("cast", who, "map"))]
+        named += [(entry.file, place) for entry, place in play.clips(who).values()]
+    named += [(prop.file, ("props", name, "file")) for name, prop in play.file.props.items()]
+    return [source(play, spelling, place) for spelling, place in named if spelling is not None]
+
+
+def _known(lines: Lines, place: Place, word: str, what: str, choices: Collection[str]) -> None:
+    if word not in choices:
+        remedy = nearest(word, choices) if choices else "the scene has none, so add one"
+        raise mistake(lines, place, f"there is no {what} {word!r:.60}", remedy)
+
+
+def _check_target(file: SceneFile, lines: Lines, place: Place, target: Target) -> None:
+    if isinstance(target, str):
+        _known(lines, place, target, "character or prop", [*file.cast, *file.props])
+        if target == place[1]:
+            raise mistake(lines, place, f"that is {target} itself", "name another")
+
+
+def _check_name(lines: Lines, place: Place) -> None:
+    name = str(place[-1])
+    if not (0 < len(name) <= 40 and name.isprintable() and name == name.strip()) or "#" in name:
+        raise mistake(lines, place, "this name will not do", "give up to 40 characters, without #")
+
+
+def _check_props(file: SceneFile, lines: Lines) -> None:
+    for name, prop in file.props.items():
+        place = ("props", name)
+        _check_name(lines, place)
+        if name in file.cast:
+            raise mistake(lines, place, "a character has this name", "give the prop another")
+        if prop.kind is None and prop.file is None:
+            remedy = f"add a `file`, or a `kind`: {', '.join(PROP_KINDS)}"
+            raise mistake(lines, place, "it has no kind", remedy)
+        if prop.kind is not None:
+            _known(lines, (*place, "kind"), prop.kind, "kind of prop", PROP_KINDS)
+        if prop.file is not None and prop.kind not in (None, *BALLS):
+            remedy = "leave `kind` out, unless it is a ball or a football"
+            raise mistake(lines, (*place, "kind"), "it has a file of its own", remedy)
+        if prop.size is not None and prop.kind in (*BALLS, "cans", "can"):
+            raise mistake(lines, (*place, "size"), f"{prop.kind} has one size", "leave it out")
+        if prop.colour is not None and (prop.file or prop.kind not in ("ball", "box", "can")):
+            cause = "only a built-in ball, box or can takes a colour"
+            raise mistake(lines, (*place, "colour"), cause, "leave it out")
+        _check_target(file, lines, (*place, "facing"), prop.facing)
+
+
+def _manners(file: SceneFile, lines: Lines) -> dict[str, Manner]:
+    manners = dict(BUILT_IN)
+    staged = [name for name in BUILT_IN if name not in MOVES]
+    for name, entry in file.actions.items():
+        place = ("actions", name)
+        _check_name(lines, place)
+        if name in (*MOVES, *EMOTIONS, *SIGNALS):
+            cause = "a move, a signal or an emotion has this name"
+            raise mistake(lines, place, cause, "give the action another")
+        if entry.like is not None:
+            _known(lines, (*place, "like"), entry.like, "staged action", staged)
+        if entry.signal is not None:
+            _known(lines, (*place, "signal"), entry.signal, "signal", (*SIGNALS, "none"))
+        base = BUILT_IN.get(entry.like or name, PLAIN_OWN)
+        if entry.gesture is not None:
+            _known(lines, (*place, "gesture"), entry.gesture, "gesture", GESTURES)
+        fixed = {"gesture": base.kind != OWN, "within": base.kind in MEETINGS}
+        for key, is_fixed in (fixed | {"stroke": base.kind in MEETINGS}).items():
+            if is_fixed and getattr(entry, key) is not None:
+                raise mistake(lines, (*place, key), f"{base.kind} has its own", "leave it out")
+        changes = entry.model_dump(exclude_none=True, exclude={"like"})
+        manners[name] = replace(base, **changes)
+        if entry.signal == "none":
+            manners[name] = replace(manners[name], signal=None)
+    return manners
+
+
+def _check_member(file: SceneFile, lines: Lines, who: str, manners: Mapping[str, Manner]) -> None:
+    member, place = file.cast[who], ("cast", who)
+    _check_name(lines, place)
+    _check_target(file, lines, (*place, "facing"), member.facing)
+    for other in member.likes:
+        _known(lines, (*place, "likes", other), other, "other character", file.cast.keys() - {who})
+    staged = [name for name in manners if name not in MOVES]
+    for action in member.skill:
+        _known(lines, (*place, "skill", action), action, "staged action", staged)
+    if member.asks_for is not None:
+        _known(lines, (*place, "asks_for"), member.asks_for, "staged action", staged)
+    if member.has is not None:
+        balls = [name for name, prop in file.props.items() if prop.kind in BALLS]
+        _known(lines, (*place, "has"), member.has, "ball or football", balls)
+    if member.colours is not None and not member.body.startswith(BUILTIN):
+        cause = "only a built-in body takes colours"
+        raise mistake(lines, (*place, "colours"), cause, "leave them out")
+    for name, other in file.cast.items():
+        if name == who:
+            break
+        if member.has is not None and other.has == member.has:
+            raise mistake(lines, (*place, "has"), f"{name} has it already", "add another ball")
+        if apart_m(on_floor(member.at), on_floor(other.at)) < _LEAST_APART_M:
+            remedy = f"put them at least {_LEAST_APART_M:g} m apart"
+            raise mistake(lines, (*place, "at"), f"{name} stands there", remedy)
+
+
+def _personality(traits: Mapping[str, str], lines: Lines, place: Place) -> Personality:
+    made = PERSONALITIES["steady"]
+    for key in sorted(traits, key=lambda each: each != "like"):
+        try:
+            made = _with_trait(made, key, traits[key])
+        except JostleError as error:
+            cause, _, remedy = str(error).partition("; ")
+            at = (*place, key) if (*place, key) in lines.numbers else place
+            raise lines.error(at, cause, remedy) from None
+    return made
+
+
+def _changed(who: str, own: Personality, given: Temperament) -> Personality:
+    if isinstance(given, Personality):
+        return given
+    traits = {"like": given} if isinstance(given, str) else given
+    try:
+        for key in sorted(traits, key=lambda each: each != "like"):
+            own = _with_trait(own, key, traits[key])
+    except JostleError as error:
+        raise JostleError(f"--personality {who}: {error}") from None
+    return own
+
+
+def _with_trait(own: Personality, key: str, value: str | float) -> Personality:
+    names = [each.name for each in fields(Personality)]
+    if key == "like":
+        if value not in PERSONALITIES:
+            remedy = f"choose {', '.join(PERSONALITIES)}"
+            raise JostleError(f"there is no personality {value!r:.60}; {remedy}")
+        return PERSONALITIES[str(value)]
+    if key not in names:
+        raise JostleError(f"there is no trait {key!r:.60}; {nearest(key, ['like', *names])}")
+    try:
+        return replace(own, **{key: float(value)})
+    except (TypeError, ValueError):
+        raise JostleError(f"{key} is {value!r:.60}; give a number") from None
+
+
+def _steps(
+    file: SceneFile,
+    lines: Lines,
+    manners: Mapping[str, Manner],
+    entries: list[StepEntry],
+    holder: Place,
+) -> tuple[Step, ...]:
+    steps = []
+    for index, entry in enumerate(entries):
+        place = (*holder, index)
+        if entry.do in EMOTIONS:
+            cause = f"{entry.do} is an emotion, and no script states one"
+            raise mistake(lines, (*place, "do"), cause, "give the character a goal to feel it over")
+        _known(lines, (*place, "do"), entry.do, "action", manners)
+        manner = manners[entry.do]
+        _check_keys(lines, place, entry, manner.kind)
+        _check_target(file, lines, (*place, "facing"), entry.facing)
+        branches = {
+            key: _steps(file, lines, manners, getattr(entry, key), (*place, key))
+            for key in BRANCHES
+        }
+        steps.append(
+            Step(entry, manner, _target(file, lines, place, entry, manner), place, branches)
+        )
+    return tuple(steps)
+
+
+def _check_keys(lines: Lines, place: Place, entry: StepEntry, kind: str) -> None:
+    useless = [*_STAGED_ONLY] if kind in MOVES else ["seconds", "facing"]
+    useless += ["level"] * (kind != "shove") + ["outcome", "if_fails"] * (kind in MEETINGS)
+    for key in useless:
+        if key in entry.model_fields_set:
+            raise mistake(lines, (*place, key), f"it means nothing for {entry.do}", "leave it out")
+    if entry.tries is not None and place[2:-1] != ("choices",):
+        raise mistake(lines, (*place, "tries"), "only a choice has tries", "leave it out")
+
+
+def _target(
+    file: SceneFile, lines: Lines, place: Place, entry: StepEntry, manner: Manner
+) -> Target:
+    kind, spellings = manner.kind, {"to": entry.to, "at": entry.at, "with": entry.with_}
+    given = [key for key, value in spellings.items() if value is not None]
+    balls = {prop.kind for prop in file.props.values()}
+    if kind in BALL_OF and BALL_OF[kind] not in balls:
+        remedy = f"add `ball: {BALL_OF[kind]}` to the props, and give it to someone with `has`"
+        raise mistake(lines, (*place, "do"), f"{entry.do} needs a {BALL_OF[kind]}", remedy)
+    if given[1:] or (given and kind == "wait"):
+        raise mistake(lines, (*place, given[-1]), "it is one target too many", "leave it out")
+    if not given:
+        if kind in ("wait", OWN):
+            return None
+        raise mistake(lines, place, f"{entry.do} has no target", "add `to`, `at` or `with`")
+    place, target = (*place, given[0]), spellings[given[0]]
+    _check_target(file, lines, place, target)
+    if kind in MEETINGS and target not in file.cast:
+        raise mistake(lines, place, "this is no character", f"give one of {', '.join(file.cast)}")
+    is_ball = isinstance(target, str) and target in file.props and file.props[target].kind in BALLS
+    if kind == "fetch" and not is_ball:
+        raise mistake(lines, place, "this is no ball", "name a ball or a football among the props")
+    if kind in BALL_OF and is_ball:
+        raise mistake(lines, place, "a ball is no target", "name what it is sent to")
+    return target
+
+
+def _check_facts(play: Play) -> None:
+    """A fact that nothing brings about is a misspelling."""
+    steps = [step for who in play.file.cast for step in play.steps(who)]
+    made = {fact for step in steps for fact in (*step.entry.achieves, *step.entry.risks)}
+    made |= {fact for member in play.file.cast.values() for fact in member.knows}
+    used: list[tuple[str, Place]] = []
+    for who, member in play.file.cast.items():
+        used += [(fact, ("cast", who, "goals", fact)) for fact in member.goals]
+    for step in steps:
+        for key in ("needs", "undoes"):
+            used += [(fact, (*step.place, key)) for fact in getattr(step.entry, key)]
+    for fact, place in used:
+        if fact not in made:
+            remedy = nearest(fact, made, "add it to the `achieves` of a step")
+            raise mistake(play.lines, place, f"no step brings about {fact!r:.60}", remedy)
+
+
+def _check_clips(play: Play, manners: Mapping[str, Manner]) -> None:
+    names = [*manners, *SIGNALS, *EMOTIONS]
+    for who in play.file.cast:
+        for name, (entry, place) in play.clips(who).items():
+            _known(play.lines, place, name, "action, signal or emotion", names)
+            end = float("inf") if entry.end is None else entry.end
+            if end <= entry.start:
+                raise mistake(play.lines, (*place, "end"), "it is not after the start", "move it")
+            if entry.key is not None and not entry.start <= entry.key <= end:
+                remedy = "give a time between the start and the end"
+                raise mistake(play.lines, (*place, "key"), "it is outside the clip", remedy)

@@ -1,0 +1,35 @@
+# One squares up, a friend objects, and the other staggers. Make Rex obliging, and he relents.
+version: 1
+title: Shove
+about: Rex squares up to Sam. Mia objects, but Rex is a hothead.
+seed: 1
+
+cast:
+  Rex:
+    body: builtin:heavy
+    wrinkles: true
+    at: [-2.4, 0.2]               # x and z, in metres
+    facing: Sam
+    personality: hothead
+    likes: {Mia: 0.9, Sam: -0.7}
+    goals: {fight: 0.55}
+    script:
+      - {do: shove, at: Sam, level: 4, confidence: 82, achieves: fight}
+
+  Sam:
+    body: builtin:thin
+    colours: {top: "#eceae4", trousers: "#8fa9c9"}
+    wrinkles: true
+    at: [0.3, 0.2]
+    facing: [-1, 2]
+    personality: steady
+    likes: {Rex: -0.3, Mia: 0.5}
+
+  Mia:
+    body: builtin:average
+    colours: {top: "#7d62ad", hair: "#c9863a"}
+    at: [-2.0, -1.2]
+    facing: Sam
+    personality: steady
+    likes: {Rex: 0.6, Sam: 0.6}
+    goals: {fight: -0.9}

@@ -1,0 +1,112 @@
+"""What happened in a scene, and why. It is the same whatever the bodies."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from jostle._formats.atomic import FilePath, check_output, write_whole
+from jostle._rig.arrays import Floats
+from jostle._stage.aim import Flight
+from jostle._stage.play import Play, Step, files_of
+from jostle._stage.repertoire import MOVES
+from jostle.agents import Event
+
+TRACE_VERSION = 1
+
+
+@dataclass(eq=False)
+class Deed:
+    """A step as it was done. Until the story is over, its later times are only planned."""
+
+    who: str
+    step: Step
+    start_s: float
+    commit_s: float
+    resolve_s: float
+    end_s: float
+    path: list[Floats]
+    """Where the actor goes, from where it stood. One place if it stays."""
+    aim: Floats | None
+    """Where the target is, or for a move what to face after it."""
+    places: Mapping[str, Floats]
+    """Of the whole cast, as it begins."""
+    seen_by: tuple[str, ...]
+    ball: str | None = None
+    flight: Flight | None = None
+    approaches: bool = False
+    """It is the walk up to the step's target, and the step itself comes next."""
+    cancelled_s: float | None = None
+    success: bool = True
+    act: int = 0
+
+    @property
+    def kind(self) -> str:
+        if self.approaches:
+            return "walk" if self.ball is None else "dribble"
+        return self.step.manner.kind
+
+    @property
+    def partner(self) -> str | None:
+        """The target, if that is a character."""
+        target = self.step.target
+        return target if isinstance(target, str) and target in self.places else None
+
+    @property
+    def is_staged(self) -> bool:
+        return self.kind not in MOVES
+
+    @property
+    def done(self) -> bool:
+        return self.cancelled_s is None
+
+
+@dataclass(frozen=True, eq=False)
+class Story:
+    """A scene played by its agents, with no animation."""
+
+    name: str
+    seed: int
+    condition: str
+    duration_s: float
+    events: tuple[Event, ...]
+    """The trace. Only those of the kind "show" differ between conditions."""
+    unfinished: tuple[str, ...]
+    """For each script that did not reach its end, the line and what it was waiting for."""
+    _play: Play = field(repr=False)
+    _deeds: tuple[Deed, ...] = field(repr=False)
+    _winds_up: bool = field(repr=False)
+
+    def __str__(self) -> str:
+        """One line for each thing that happened, with its reason."""
+        return "\n".join(
+            [*(str(each) for each in self.events if self._tells(each)), *self.unfinished]
+        )
+
+    def _tells(self, event: Event) -> bool:
+        if event.kind == "show":
+            return self.condition != "full"
+        if event.kind == "stage":
+            return event.name in ("interruptible", "uninterruptible", "cancelled") or (
+                event.name == "resolution" and event.act not in self._moves()
+            )
+        return event.kind != "sense"
+
+    def _moves(self) -> set[int | None]:
+        return {each.act for each in self.events if each.kind == "stage" and each.name == "moving"}
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "version": TRACE_VERSION,
+            "scene": self.name,
+            "seed": self.seed,
+            "condition": self.condition,
+            "duration_s": self.duration_s,
+            "events": [asdict(each) for each in self.events],
+            "unfinished": list(self.unfinished),
+        }
+
+    def save(self, path: FilePath) -> None:
+        """Write the trace as JSON, whole or not at all."""
+        check_output(path, [self._play.lines.path, *files_of(self._play)])
+        write_whole(path, (json.dumps(self.as_json(), indent=1) + "\n").encode())
