@@ -5,9 +5,9 @@ import { controlFor, isOnePress } from "./questions.js";
 export class Form {
   #opened = null;
 
-  constructor({ questions, videos, kind }) {
-    const isTrial = kind === "trial" || kind === "practice";
-    this.quick = isTrial && questions.length === 1 && isOnePress(questions[0]);
+  constructor({ questions, videos }) {
+    // With no video to wait for, a press that was meant for the last trial could answer this one.
+    this.quick = videos.length > 0 && questions.length === 1 && isOnePress(questions[0]);
     this.answered = new Promise((resolve) => (this.resolve = resolve));
     const count = videos.filter((video) => !video.label).length;
     this.items = questions.map((question) => this.#item(question, count));
@@ -17,7 +17,7 @@ export class Form {
     this.fields = el("fieldset", { disabled: "" }, items, actions);
     const onsubmit = (event) => (event.preventDefault(), this.#submit());
     const attributes = { novalidate: "", autocomplete: "off", onsubmit };
-    this.element = el(questions.length > 1 ? "form.many" : "form", attributes, this.fields);
+    this.element = el("form", attributes, this.fields);
   }
 
   /** Response times run from the first call. */

@@ -27,15 +27,19 @@ export class Player {
       const caption = videos.length > 1 && el("figcaption", {}, video.label ?? name);
       return el("figure", {}, el(".screen", {}, this.videos[place]), caption);
     });
-    const aspect = Math.min(...videos.map((video) => video.aspect));
-    const columns = videos.length > 4 ? Math.ceil(videos.length / 2) : videos.length;
-    const shape = {
-      "--aspect": aspect,
-      "--columns": columns,
-      "--rows": Math.ceil(videos.length / columns),
-    };
-    this.element = el(".videos", shape, figures);
+    this.aspect = Math.min(...videos.map((video) => video.aspect));
+    this.element = el(".videos", { "--aspect": this.aspect }, figures);
     this.show("loading");
+  }
+
+  /** Takes the rows and columns in which the videos are largest, in a room of this shape. */
+  arrange(roomAspect) {
+    const count = this.videos.length;
+    const width = (rows) => Math.min(roomAspect / Math.ceil(count / rows), this.aspect / rows);
+    // One row is easier to compare along, so two must gain something.
+    const rows = count > 1 && width(2) > 1.1 * width(1) ? 2 : 1;
+    this.element.style.setProperty("--rows", rows);
+    this.element.style.setProperty("--columns", Math.ceil(count / rows));
   }
 
   /** loading, blank, fixation or picture. */

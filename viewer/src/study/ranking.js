@@ -55,8 +55,8 @@ export function ranking(_, { count, changed }) {
       {},
       number,
       el("span.name", {}, name),
-      control("←", `Move ${name} up`, rank - 1),
-      control("→", `Move ${name} down`, rank + 1),
+      control("↑", `Move ${name} up`, rank - 1),
+      control("↓", `Move ${name} down`, rank + 1),
       control("×", `Remove ${name}`, null),
     );
   }

@@ -24,7 +24,12 @@ addEventListener("hashchange", () => location.reload());
 
 function askToken(wasWrong) {
   return new Promise((resolve) => {
-    const input = el("input", { type: "password", required: "", pattern: "\\s*[\\w\\-]+\\s*" });
+    const input = el("input", {
+      type: "password",
+      autocomplete: "current-password",
+      required: "",
+      pattern: "\\s*[\\w\\-]+\\s*",
+    });
     const onsubmit = (event) => (event.preventDefault(), resolve(input.value.trim()));
     const form = el(
       "form",

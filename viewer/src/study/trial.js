@@ -4,6 +4,7 @@ import { Form } from "./form.js";
 import { Player } from "./player.js";
 import { card, prose } from "./reading.js";
 
+const KEPT_PX = 200; // about what the header and a question take of the window's height
 const FORMS = { demographics: "About you", closing: "Before you go" };
 
 /** Gives a function that stops counting, and tells for how many ms the page was out of sight. */
@@ -46,6 +47,7 @@ async function watch(display, screen, form, { link, blobs }) {
   const section = el(`section.trial${form.quick || !isAsked ? "" : ".long"}`, {}, lead, top);
   section.append(form.element);
   display.replaceChildren(section);
+  player.arrange(top.clientWidth / Math.max(innerHeight - KEPT_PX, 1));
   scrollTo(0, 0);
 
   const pressed = (words) => {
@@ -70,6 +72,7 @@ async function watch(display, screen, form, { link, blobs }) {
     if (screen.start === "click") await start("Play");
     do {
       form.shut();
+      top.scrollIntoView({ block: "nearest" });
       await playWhole();
       // A last frame left standing could be studied at leisure.
       if (!screen.replay && screen.videos.length === 1) player.show("blank");

@@ -27,7 +27,11 @@ COLUMNS = frozenset((*_WHO, *_WHEN, *_WHAT, *_IDENTITY))
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _HEXADECIMAL = re.compile(r"(?=.*[a-df])[0-9a-f]{16,}")  # as Prolific's identifiers are
-_FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
+_SIGN = r"[\s\"]*[-=+@\uff0b\uff0d\uff1d\uff20]"
+_FORMULA = re.compile(rf"{_SIGN}|['\t\r]")
+# Where lists are parted by semicolons, a spreadsheet overlooks our quotes, and starts cells here.
+_BREAK = r"(?<=[;\t\r\n])(?!\n)"
+_INNER_FORMULA, _INNER_MARK = re.compile(rf"{_BREAK}(?={_SIGN}|')"), re.compile(f"{_BREAK}'")
 # What a spreadsheet makes a number, date, time, sum of money, truth value or error of.
 _CONVERTED = re.compile(
     r"\W*(\d|(true|false)\W*$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d)|#",
@@ -101,18 +105,18 @@ def as_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> bytes:
 
 
 def as_written(cell: str) -> str:
-    """A cell of that CSV, without the apostrophe that it may have been given."""
-    return cell.removeprefix("'")
+    """A cell of that CSV, without the apostrophes that it may have been given."""
+    return _INNER_MARK.sub("", cell.removeprefix("'"))
 
 
 def _spelt(cell: Cell, *, typed: bool) -> str:
     """`typed` is for what a participant wrote; a level such as -150 is meant as a number."""
     if not isinstance(cell, str):
         return "" if cell is None else f"{cell:.15g}"
-    is_formula = cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r", "'"))
-    if typed and not _HEXADECIMAL.fullmatch(cell):
-        return f"'{cell}" if is_formula or _CONVERTED.match(cell) else cell
-    return f"'{cell}" if is_formula and not _NUMBER.fullmatch(cell) else cell
+    if (_HEXADECIMAL if typed else _NUMBER).fullmatch(cell):
+        return cell
+    is_changed = _FORMULA.match(cell) or (typed and _CONVERTED.match(cell))
+    return ("'" if is_changed else "") + _INNER_FORMULA.sub("'", cell)
 
 
 def _names(levels: Iterable[Mapping[str, str]]) -> tuple[str, ...]:
