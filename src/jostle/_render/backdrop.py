@@ -27,6 +27,8 @@ class Setting:
     """sRGB bytes; None is transparent."""
     floor: Floor = "grid"
     """A gridded floor in a pool of light, only the shadows on it, or nothing."""
+    light: Literal["studio", "flat"] = "studio"
+    """Flat light has no direction and no tint, so a surface looks the same from every side."""
 
     @property
     def mode(self) -> str:

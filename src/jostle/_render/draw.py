@@ -33,7 +33,8 @@ def draw(
     picture = scratch.array("picture", (height, width), np.uint32)
     focal = camera.zoom * height
     texel_m = 8 / samples * camera.distance_m / focal  # a pixel in a still, and two in a video
-    sun, shadow = light_of(surface, camera, scale_m, texel_m, scratch)
+    is_flat = setting.light == "flat"
+    sun, shadow = light_of(surface, camera, scale_m, texel_m, scratch, overhead=is_flat)
     backdrop(setting, camera, shadow, scale_m, picture)
 
     screen = screen_of(surface.positions, projection(camera, width, height))
@@ -45,5 +46,5 @@ def draw(
     reach_m = _OCCLUSION_REACH * scale_m
     occlusion = occlusion_of(fragments, window, size, camera, reach_m, scratch)
     x, y, z = camera.axes[:, 1].tolist()
-    shade(fragments, sun, occlusion, (x, y, z), focal, picture)
+    shade(fragments, sun, occlusion, (x, y, z), focal, picture, is_flat)
     return picture.view(np.uint8).reshape(height, width, 4)

@@ -49,14 +49,21 @@ class Shadow(NamedTuple):
 
 
 def light_of(
-    surface: Surface, camera: Camera, scale_m: float, texel_m: float, scratch: Scratch
+    surface: Surface,
+    camera: Camera,
+    scale_m: float,
+    texel_m: float,
+    scratch: Scratch,
+    *,
+    overhead: bool = False,
 ) -> tuple[Sun, Shadow]:
-    """A light above and to the left of the camera, so that what is seen is lit.
+    """A light above and to the left of the camera, so that what is seen is lit; or `overhead`.
 
     `texel_m` is how fine the shadows on the subject should be.
     """
     right, up = camera.axes[0], np.array([0.0, 1.0, 0.0])
     towards = quat.unit(-0.5 * right + 1.15 * up + 0.7 * np.array([-right[2], 0.0, right[0]]))
+    towards = up if overhead else towards
     coarsest_m = scale_m / _TEXELS[0]
     if surface.casters is not None:  # a wide shot of a pitch has no use for a body's detail
         coarsest_m, count = max(coarsest_m, 0.3 * texel_m), len(surface.casters.uvs)

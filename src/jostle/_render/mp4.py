@@ -1,6 +1,6 @@
 """H.264 in MP4, in the form that browsers, phones and editors all play."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
 
@@ -45,13 +45,23 @@ def check_mp4(path: Path, size: tuple[int, int]) -> None:
 
 
 def save_mp4(film: Film, path: Path, progress: Callable[[float], None] | None = None) -> None:
-    """Write the film, whole or not at all, with its index first so that it streams."""
-    check_mp4(path, film.size)
+    def pictures() -> Iterator[Bytes]:
+        for done, planes in enumerate(frames(film, yuv_planes), 1):
+            yield planes
+            if progress is not None:
+                progress(done / len(film.times_s))
+
+    write_mp4(path, film.size, film.fps, pictures())
+
+
+def write_mp4(path: Path, size: tuple[int, int], fps: float, pictures: Iterable[Bytes]) -> None:
+    """Write `yuv_planes`, whole or not at all, with the index first so that the file streams."""
+    check_mp4(path, size)
     import av
 
     if "libx264" not in av.codecs_available:
         raise JostleError(f"{path}: this build of av has no libx264; install its wheel instead")
-    rate = _exact_rate(film.fps)
+    rate = _exact_rate(fps)
     try:
         with (
             drafted(path) as draft,
@@ -59,16 +69,14 @@ def save_mp4(film: Film, path: Path, progress: Callable[[float], None] | None = 
         ):
             stream = file.add_stream("libx264", rate, dict(_X264))
             codec = stream.codec_context
-            codec.width, codec.height = film.size
+            codec.width, codec.height = size
             codec.pix_fmt, codec.thread_type = "yuv420p", "FRAME"
-            codec.gop_size = round(2 * film.fps)  # short, for scrubbing
+            codec.gop_size = round(2 * fps)  # short, for scrubbing
             file.start_encoding()
-            for index, planes in enumerate(frames(film, _planes)):
+            for index, planes in enumerate(pictures):
                 frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
                 frame.pts, frame.time_base = index, 1 / rate
                 file.mux(stream.encode(frame))
-                if progress is not None:
-                    progress((index + 1) / len(film.times_s))
             file.mux(stream.encode(None))
     except av.FFmpegError as error:
         raise JostleError(f"{path}: encoding failed ({error.strerror}); try a GIF") from error
@@ -81,7 +89,7 @@ def _exact_rate(fps: float) -> Fraction:
     return Fraction(fps).limit_denominator(1000)
 
 
-def _planes(pixels: Bytes) -> Bytes:
+def yuv_planes(pixels: Bytes) -> Bytes:
     """(1.5 height, width): Y, then Cb and Cr at half size."""
     height, width, _ = pixels.shape
     planes = np.empty((3 * height // 2, width), dtype=np.uint8)

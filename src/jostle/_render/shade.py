@@ -20,10 +20,18 @@ _F = np.float32
 
 
 def shade(
-    fragments: Fragments, sun: Sun, occlusion: Occlusion, up: Vec, focal: float, picture: Ints
+    fragments: Fragments,
+    sun: Sun,
+    occlusion: Occlusion,
+    up: Vec,
+    focal: float,
+    picture: Ints,
+    is_flat: bool,
 ) -> None:
     """Draw over (height, width) pixels. `up` is in the camera's axes, and `focal` in pixels."""
-    _shade(fragments, sun, occlusion, up, focal, np.empty((5, _BATCH), np.float32), picture)
+    _shade(
+        fragments, sun, occlusion, up, focal, is_flat, np.empty((5, _BATCH), np.float32), picture
+    )
 
 
 @realtime
@@ -33,6 +41,7 @@ def _shade(
     occlusion: Occlusion,
     up: Vec,
     focal: float,
+    is_flat: bool,
     work: Floats,
     picture: Ints,
 ) -> None:
@@ -41,9 +50,12 @@ def _shade(
     total, covered, one_sample = ZERO, 0.0, 1.0 / fragments.samples
     for start in range(0, len(places), _BATCH):
         end = min(start + _BATCH, len(places))
-        find_sunlit(sun, lens, places[start:end], looks, start, work[_LIT])
         find_hidden(occlusion, places[start:end], looks[0, start:end], work[_HIDDEN])
-        _light(looks, start, end, sun.towards, up, work)
+        if is_flat:
+            _flat_light(looks, start, end, work)
+        else:
+            find_sunlit(sun, lens, places[start:end], looks, start, work[_LIT])
+            _light(looks, start, end, sun.towards, up, work)
         for i in range(np.uint64(start), np.uint64(end)):
             x, y, j = places[i, 0], places[i, 1], np.uint32(i - np.uint64(start))
             colour = (work[_RED, j] + 0.0, work[_GREEN, j] + 0.0, work[_BLUE, j] + 0.0)
@@ -79,6 +91,18 @@ def _light(looks: Floats, start: int, end: int, towards: Vec, up: Vec, work: Flo
         work[_RED, i] = _compressed(reds[i] * (_F(1.05) * key + _F(0.96) * fill) + sheen)
         work[_GREEN, i] = _compressed(greens[i] * (key + fill) + sheen)
         work[_BLUE, i] = _compressed(blues[i] * (_F(0.91) * key + _F(1.07) * fill) + sheen)
+
+
+@routine
+def _flat_light(looks: Floats, start: int, end: int, work: Floats) -> None:
+    """White light from all around: darker only in hollows, and where a surface turns away."""
+    zs = looks[3, start:end]
+    reds, greens, blues = looks[4, start:end], looks[5, start:end], looks[6, start:end]
+    for i in range(len(zs)):
+        light = (_F(0.3) + _F(0.65) * abs(zs[i])) / (_F(1.0) + _F(3.0) * work[_HIDDEN, i])
+        work[_RED, i] = reds[i] * light
+        work[_GREEN, i] = greens[i] * light
+        work[_BLUE, i] = blues[i] * light
 
 
 @routine
