@@ -1,8 +1,8 @@
 """The ways to make a stimulus, and the settings of each."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from jostle._formats.authored import Strict
 
@@ -114,6 +114,13 @@ class Motion(Picture):
     skin: Names = ("skin",)
     skin_colour: Colour = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _source_keeps_its_body(cls, values: dict[str, str]) -> dict[str, str]:
+        """So one source serves beside every character."""
+        is_source = values.get("method") == "source"
+        return {key: text for key, text in values.items() if not (is_source and key == "character")}
+
 
 class Staged(Picture):
     scene: str = Field(description="a scene's file, or one such as builtin:throw")
@@ -143,3 +150,11 @@ MAKERS: dict[str, type[Recipe]] = {
 MODELS = ("pusher", "target", "action", "reaction", "motion", "character")
 FILES = (*MODELS, "file", "wrinkle_spec", "scene", "replay")
 """The settings that name a file. `MODELS` are characters and motions."""
+
+AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
+
+
+def unfilmed(recipe: AnyRecipe) -> AnyRecipe:
+    """With the usual picture settings, so that it is equal for every view of one take."""
+    usual = {key: field.default for key, field in Picture.model_fields.items()}
+    return recipe.model_copy(update=usual) if isinstance(recipe, Picture) else recipe

@@ -6,8 +6,8 @@ already there is not made again, and an interrupted build carries on where it st
 
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import asdict, astuple, dataclass
+from contextlib import closing, suppress
+from dataclasses import asdict, astuple, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias, TypeVar
@@ -15,7 +15,7 @@ from typing import TypeAlias, TypeVar
 from jostle._batch.cores import core_count
 from jostle._errors import FormatError, JostleError, warn
 from jostle._study.design.folder import Study
-from jostle._study.design.makers import OwnVideo, Recipe
+from jostle._study.design.makers import OwnVideo, Recipe, unfilmed
 from jostle._study.design.manifest import (
     MANIFEST_FILE,
     Entry,
@@ -24,13 +24,13 @@ from jostle._study.design.manifest import (
     write_manifest,
 )
 from jostle._study.design.settings import settings_digest
-from jostle._study.stimuli import cache, filming, footage, takes
+from jostle._study.stimuli import cache, filming, footage
 from jostle._study.stimuli.confounds import confounds
 from jostle._study.stimuli.encoding import format_of
 from jostle._study.stimuli.framing import Framing, framing_of
 from jostle._study.stimuli.orders import Order, digest, orders_of
 from jostle._study.stimuli.review import POSTER_PX, write_review
-from jostle._study.stimuli.workers import Run, workers
+from jostle._study.stimuli.workers import Job, Workers
 from jostle._study.store.database import Store
 from jostle._study.store.places import database_in
 
@@ -63,9 +63,9 @@ def build(
     """Once participants have answered, a build that would change their videos is refused."""
     orders, folder = orders_of(study), study.stimuli_folder(draft)
     count = min(jobs or min(core_count(), _MOST_WORKERS), len(orders))
-    takes.forget()
-    with cache.claimed(study, folder) as kept, workers(count) as run:
-        framings = _framings(orders, kept, run, progress)
+    filming.forget()
+    with cache.claimed(study, folder) as kept, closing(Workers(count)) as workers:
+        framings = _framings(orders, kept, workers, progress)
         files = {
             name: _file_name(order, framings.get(name), draft) for name, order in orders.items()
         }
@@ -77,7 +77,7 @@ def build(
             for file, name in wanted.items()
             if not _is_whole(folder / file)
         }
-        for done, _ in enumerate(run(missing), 1):
+        for done, _ in enumerate(workers.run(missing), 1):
             share = _SURVEYING + (1 - _SURVEYING) * done / len(missing)
             progress(share, f"video {done} of {len(missing)}")
         facts = {file: asdict(footage.facts_of(folder / file)) for file in wanted}
@@ -94,14 +94,14 @@ def build(
         review = write_review(study, manifest, notes)
         write_manifest(study, manifest)
         _prune(folder, set(wanted))
-    takes.forget()
+    filming.forget()
     for note in notes:
         warn(note)
     return Built(manifest, review, len(wanted), len(missing), notes)
 
 
 def _framings(
-    orders: Mapping[str, Order], kept: Path, run: Run, progress: Progress
+    orders: Mapping[str, Order], kept: Path, workers: Workers, progress: Progress
 ) -> dict[str, Framing]:
     """For each stimulus that jostle films."""
     groups: dict[tuple[str, float], list[str]] = {}
@@ -114,7 +114,7 @@ def _framings(
             surveys[order.survey_key] = survey
         else:
             missing[order.survey_key] = _job(order, filming.survey)
-    for done, (key, survey) in enumerate(run(missing), 1):
+    for done, (key, survey) in enumerate(workers.run(missing), 1):
         cache.write_survey(kept, key, survey)
         surveys[key] = survey
         progress(_SURVEYING * done / len(missing), f"framing {done} of {len(missing)}")
@@ -128,13 +128,16 @@ def _framings(
 
 
 def _file_name(order: Order, framing: Framing | None, draft: bool) -> str:
-    view = None if framing is None else astuple(framing)
-    return f"{digest(order.key, view and view[: 3 if order.recipe.seconds else 4], draft)}.mp4"
+    if framing is not None and order.recipe.seconds:
+        framing = replace(framing, seconds=order.recipe.seconds)
+    return f"{digest(order.key, framing and astuple(framing), draft)}.mp4"
 
 
-def _job(order: Order, work: Callable[..., Result], *arguments: object) -> Callable[[], Result]:
+def _job(order: Order, work: Callable[..., Result], *arguments: object) -> Job[Result]:
     levels = ", ".join(f"{name} {level}" for name, level in order.stimulus.levels.items())
-    return partial(_named, levels, partial(work, order.recipe, *arguments))
+    return Job(
+        partial(_named, levels, partial(work, order.recipe, *arguments)), unfilmed(order.recipe)
+    )
 
 
 def _named(levels: str, work: Callable[[], Result]) -> Result:

@@ -5,21 +5,24 @@ from collections.abc import Iterator
 from jostle._study.design.conditions import stimuli_of
 from jostle._study.design.manifest import Entry, Manifest
 from jostle._study.design.model import Design
+from jostle._study.design.settings import settings_of
 
 
 def confounds(design: Design, manifest: Manifest) -> tuple[str, ...]:
-    """One line each. References and practice trials are not judged."""
+    """One line each. References and practice trials are not judged, and stimuli that the design
+    frames apart are not compared.
+    """
     shown = [
-        (stimulus.levels, manifest.stimuli[key])
+        (stimulus.levels, settings_of(design, stimulus).get("framing", ""), manifest.stimuli[key])
         for key, stimulus in stimuli_of(design).items()
         if not stimulus.extra
     ]
     notes: list[str] = []
     for name in design.factors:
         alike: dict[tuple[str, ...], list[Entry]] = {}
-        for levels, entry in shown:
+        for levels, framing, entry in shown:
             others = tuple(level for other, level in levels.items() if other != name)
-            alike.setdefault(others, []).append(entry)
+            alike.setdefault((framing, *others), []).append(entry)
         if sets := [entries for entries in alike.values() if len(entries) > 1]:
             notes += _notes(name, sets)
     return tuple(notes)

@@ -10,7 +10,7 @@ from jostle._render.mp4 import yuv_planes
 from jostle._rig.arrays import Bytes
 
 _DRAFT_SIDE_PX = 320
-_DRAFT_FPS = 8.0
+_DRAFT_FPS = 6.0
 
 
 @dataclass(frozen=True)

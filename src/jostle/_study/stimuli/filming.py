@@ -19,7 +19,7 @@ from jostle._rig.scene import Scene, played
 from jostle._study.design.makers import Filmed
 from jostle._study.stimuli.encoding import Format, finished
 from jostle._study.stimuli.framing import Framing, Survey, camera_of
-from jostle._study.stimuli.takes import Take, take_of
+from jostle._study.stimuli.takes import Take, forget_takes, take_of
 from jostle._wrinkles.cloth import vertex_colours
 
 _SURVEY_HZ = 10.0
@@ -65,6 +65,12 @@ def film(recipe: Filmed, framing: Framing, form: Format, path: Path) -> None:
     write_mp4(path, form.size, form.fps, frames(plan, lambda pixels: finished(pixels, form)))
 
 
+def forget() -> None:
+    """Files may have changed since they were read."""
+    forget_takes()
+    _troupe.cache_clear()
+
+
 @lru_cache(4)
 def _troupe(subject: Subject) -> Troupe:
     return troupe_of(subject, None if isinstance(subject, Scene) else played(subject))
@@ -83,6 +89,8 @@ def _placed(recipe: Filmed, take: Take, troupe: Troupe) -> _Placed:
         view = View(1.0, 0.0, 0.0, recipe.focus, recipe.camera, 0.0)
         (track,) = tracks_of([guide], start_s, start_s + seconds, view)
         times_s, path = track.times_s, track.targets
+        if recipe.camera == "follow" and recipe.focus is None:  # centred, even lying down
+            path = np.add(path, (0.0, 0.5 * bounds(guide, times_s)[..., 1].max(), 0.0))
     else:
         path = np.tile(take.stand.origin, (len(times_s), 1))
     if take.stand is None:

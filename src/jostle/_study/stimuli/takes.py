@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from jostle._api import load, retarget, wrinkle
 from jostle._body.mannequin import dress
 from jostle._body.mannequin.look import linear
@@ -18,13 +20,14 @@ from jostle._rig.mesh import Mesh
 from jostle._rig.meshes_named import is_named
 from jostle._rig.scene import Scene, played
 from jostle._rig.skeleton import forward_kinematics
-from jostle._study.design.makers import Filmed, Motion, Pucks, Push, Staged
+from jostle._study.design.makers import Filmed, Motion, Pucks, Push, Staged, unfilmed
 
 _Method: TypeAlias = Literal["contact", "direct"]
 
 # How each further take of a generated push departs from the first: in level, and in degrees.
 _TAKES = ((0, 0), (-0.12, 6), (0.12, -6), (0.06, 10), (-0.06, -10))
 _PUSH_ANGLE_DEG = -90.0
+_OF_THE_SKIN = ("lowerLids", "leftLidMesh", "rightLidMesh", "mouthMesh")  # of a built-in's face
 
 
 class Stand(NamedTuple):
@@ -49,6 +52,11 @@ class Take:
 
 
 def take_of(recipe: Filmed) -> Take:
+    return _take(unfilmed(recipe))
+
+
+@lru_cache(256)  # each is wanted twice, to measure and to film; and they share their meshes
+def _take(recipe: Filmed) -> Take:
     if isinstance(recipe, Push):
         return _push(recipe)
     if isinstance(recipe, Motion):
@@ -56,9 +64,8 @@ def take_of(recipe: Filmed) -> Take:
     return _staged(recipe) if isinstance(recipe, Staged) else _pucks(recipe)
 
 
-def forget() -> None:
-    """Files may have changed since they were read."""
-    for cached in (_load, _moved, _wrinkled, _action, _reaction, _stage):
+def forget_takes() -> None:
+    for cached in (_take, _load, _moved, _wrinkled, _action, _reaction):
         cached.cache_clear()
 
 
@@ -109,7 +116,7 @@ def _reaction(body: str, level: float, direction_deg: float) -> Character:
 
 
 def _motion(recipe: Motion) -> Take:
-    body = None if recipe.method == "source" else recipe.character
+    body = recipe.character
     method: _Method = "contact" if body and recipe.method == "contact" else "direct"
     moved = _moved(recipe.motion, recipe.clip, body, method)
     if recipe.wrinkles:
@@ -155,29 +162,38 @@ def _dyed(character: Character, key: str, names: tuple[str, ...], colour: str) -
             cause = f"it has no mesh or material {name!r} for {key}_colour"
             raise JostleError(f"{character.name}: {cause}; set `{key}:` to some of {known}")
 
+    chosen = [mesh for mesh in character.meshes if any(is_named(mesh, name) for name in names)]
+    change = linear(colour) / np.maximum(chosen[0].material.colour[:3], 1e-3)
+
     def dyed(mesh: Mesh) -> Mesh:
-        if not any(is_named(mesh, name) for name in names):
-            return mesh
-        paint = replace(mesh.material, colour=(red, green, blue, 1.0), texture=None)
-        return replace(mesh, material=paint)
+        if mesh in chosen:
+            paint = replace(mesh.material, colour=(red, green, blue, 1.0), texture=None)
+            return replace(mesh, material=paint)
+        if key == "skin" and mesh.name in _OF_THE_SKIN and mesh.colours is not None:
+            return replace(mesh, colours=np.minimum(mesh.colours * change, 1.0))
+        return mesh
 
     return replace(character, meshes=tuple(map(dyed, character.meshes)))
 
 
 def _staged(recipe: Staged) -> Take:
-    return _with_shot(_stage(recipe.scene, recipe.condition, recipe.seed, recipe.bodies))
-
-
-@lru_cache(6)
-def _stage(scene: str, condition: str, seed: int | None, bodies: tuple[str, ...]) -> Scene:
     from jostle._stage.staging import stage
 
-    cast = dict(each.split("=", 1) for each in bodies)
-    return stage(scene, condition=condition, seed=seed, bodies=cast).scene
+    bodies = dict(each.split("=", 1) for each in recipe.bodies)
+    staged = stage(recipe.scene, condition=recipe.condition, seed=recipe.seed, bodies=bodies)
+    return _with_shot(staged.scene)
 
 
 def _pucks(recipe: Pucks) -> Take:
-    raise NotImplementedError
+    from jostle._pucks.show import replay_scene
+
+    if recipe.replay:
+        from jostle._pucks.replay_file import read_replay
+
+        return _with_shot(replay_scene(read_replay(recipe.replay)))
+    from jostle._pucks.scene import paper_scene
+
+    return _with_shot(replay_scene(paper_scene(recipe.condition, recipe.seed)))
 
 
 def _with_shot(scene: Scene) -> Take:

@@ -37,11 +37,11 @@ demographics:
 #   completion_url: https://app.prolific.com/submissions/complete?cc=YOUR_CODE
 
 factors:
-  movement:  # published: slow, medium and fast. The motions themselves are ours
+  movement:  # published: slow, medium and fast, and where each folds. The motions are ours
     levels:
-      sit-ups: {motion: "builtin:sit_up"}
-      walk: {motion: "builtin:walk"}
-      kick: {motion: "builtin:kick"}
+      sit-ups: {motion: "builtin:sit_up", cloth: top}
+      walk: {motion: "builtin:walk", cloth: trousers}
+      kick: {motion: "builtin:kick", cloth: trousers}
   wrinkles:  # published
     levels:
       without: {wrinkles: false}
@@ -56,13 +56,14 @@ factors:
 stimuli:
   make: motion
   # character: characters/anna.glb  # your own. `cloth`, `top` and `skin` then name its meshes
+  top_colour: "#f0f0f0"
   camera: follow  # published, and at one distance in every video
   light: flat  # published
   background: matched  # published: a grey as bright as the character's textures
-  floor: none
+  floor: shadow
   seconds: 5  # published
   fps: 24  # published
-  size: 1280x1024
+  size: 1080x1080
 
 tasks:
   - name: realism

@@ -42,7 +42,7 @@ factors:
     levels:
       bright: {skin_colour: "#f0c8aa"}
       tanned: {skin_colour: "#b98057"}
-      dark: {skin_colour: "#5e3b28"}
+      dark: {skin_colour: "#6e4530"}
   top:
     levels:
       white: {top_colour: "#f0f0f0"}
@@ -62,13 +62,14 @@ stimuli:
   make: motion
   # character: characters/anna.glb  # your own. `cloth`, `top` and `skin` then name its meshes
   motion: builtin:sit_up  # published
+  cloth: top  # published: nothing else folds
   camera: follow  # published, and at one distance in every video
   light: flat  # published
   background: matched  # published: a grey as bright as the character's textures
-  floor: none
+  floor: shadow
   seconds: 5  # published
   fps: 24  # published
-  size: 1280x1024
+  size: 1080x1080
 
 tasks:
   - name: realism
