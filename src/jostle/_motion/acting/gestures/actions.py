@@ -30,8 +30,14 @@ _SPENT = Arm((0.06, 1.06, 0.33), (-0.6, -0.4, -0.6), LOOSE, elbow=(1, -0.5, 0), 
 _SIGHTING = Arm((0.19, 1.48, 0.53), DOWN, INDEX, elbow=(0.8, -1, 0), tie="aim")
 _TUCKED = Arm((0.3, 1.13, 0.13), IN, LOOSE, elbow=(0.3, -0.5, -1))
 
+_SLACK = Arm((0.3, 0.93, 0.08), IN, elbow=(0.3, 0, -1))
+
 _READY = Arm((0.2, 1.3, 0.33), (-0.7, 0, 0.7), SPREAD, (0, 0.8, 0.7))
 _CATCHING = Arm((0.2, 1.4, 0.4), (-0.4, 0.1, 1), CUPPED, (0, 1, 0.4), (0.7, -1, 0), tie="at")
+
+# The chest is level by then, so forward is down.
+_GRASPING = Arm((0.17, 1.45, 0.48), (0, -0.5, 1), CUPPED, (0, 0.6, 1), (1, -0.6, 0), tie="at")
+_BALANCING = Arm((0.47, 1.05, 0.12), (-0.5, 0, -1), LOOSE, elbow=(1, 0, -1))
 
 _BRISTLING = Arm((0.36, 0.99, 0.08), (-1, 0, -0.5), FIST, elbow=(1, 0, -0.8), shrug=5, hunch=-8)
 _GUARD = Arm((0.16, 1.48, 0.3), (-1, 0, -0.4), FIST, elbow=(0.3, -1, 0), shrug=3)
@@ -85,7 +91,16 @@ ACTIONS = {
                 forward=-0.03,
                 nod=8,
             ),
-            key(0.4, _HOLDING, _TUCKED, bow=0, sink=0, forward=0, nod=0, brows=0.2, lids=0),
+            key(0.4, _HOLDING, _SLACK, bow=0, sink=0, forward=0, nod=0, brows=0.2, lids=0),
+        ),
+        grips=True,
+    ),
+    "pick_up": Routine(
+        lead=(key(0.3, Arm((0.25, 1.05, 0.26), IN), through=True, toward=0.6, bow=10, tip=8),),
+        blow=(key(0.6, _GRASPING, _BALANCING, bow=40, tip=42, sink=0.5, forward=-0.2),),
+        after=(
+            key(0.1),
+            key(0.75, _HOLDING, _SLACK, bow=0, tip=0, sink=0, forward=0),
         ),
         grips=True,
     ),

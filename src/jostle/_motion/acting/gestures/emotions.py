@@ -29,7 +29,7 @@ _FIST_PUMPED = Arm((0.33, 1.75, 0.13), (-1, 0, 0.3), FIST, elbow=(1, -0.7, 0.6))
 _FIST_LOW = Arm((0.33, 1.2, 0.17), (-1, 0.5, 0), FIST, elbow=(0.5, -0.3, -1))
 
 _JOY = Emotion(
-    _quietly(0.5, bow=-5, nod=-4, hunch=-3, smile=1, brows=0.6, mouth=0.15),
+    _quietly(0.5, bow=-8, nod=-7, tilt=5, hunch=-5, weight=0.4, smile=1, brows=0.6, mouth=0.15),
     Routine(
         lead=(
             key(0.42, both=_GATHERED, through=True, bow=14, nod=4, smile=1, brows=0.5, inward=0.6),
@@ -50,7 +50,9 @@ _LIMP = Arm((0.28, 0.93, 0.21), (-0.6, 0, -1), LOOSE, elbow=(0.4, 0, -1), shrug=
 _FACEPALM = Arm((0.06, 1.55, 0.16), BACK, FLAT, (-0.5, 0.8, 0), (0.3, -1, 0.5), tie="skin")
 
 _FRUSTRATION = Emotion(
-    _quietly(bow=10, nod=12, shrug=-5, hunch=9, smile=-0.9, worry=0.7, lids=0.3, inward=0.4),
+    _quietly(
+        bow=16, nod=17, tip=-3, shrug=-6, hunch=13, smile=-0.9, worry=0.7, lids=0.3, inward=0.4
+    ),
     Routine(
         lead=(
             key(0.42, both=_WHY, bow=-6, nod=-16, inward=1, smile=-0.7, worry=0.8, mouth=0.3),
@@ -74,7 +76,7 @@ _SEETHING = Arm((0.27, 1.31, 0.24), (-0.5, 0.2, -1), FIST, elbow=(0.7, -1, 0), s
 _RAMROD = Arm((0.34, 0.97, 0.03), (-0.6, 0, -1), FIST, elbow=(1, 0, -0.7), shrug=13, hunch=3)
 
 _ANGER = Emotion(
-    _quietly(0.5, bow=4, nod=7, shrug=8, worry=-1, brows=-0.8, smile=-0.9, lids=0.2),
+    _quietly(0.5, bow=8, tip=3, nod=8, shrug=13, worry=-1, brows=-0.8, smile=-0.9, lids=0.2),
     Routine(
         lead=(
             key(0.42, both=_SEETHING, toward=0.6, bow=-5, nod=-5, worry=-1, brows=-0.8, smile=-1),
@@ -99,7 +101,9 @@ _LACED = replace(_CLASPED, wrist=(0.04, 1.366, 0.221))  # half a finger along
 _UNCLASPED = Arm((0.13, 1.3, 0.25), IN, SPREAD, (-0.2, 1, 0.7), (0.6, -1, 0))
 
 _HOPE = Emotion(
-    _quietly(bow=3, nod=-5, tilt=5, shrug=4, forward=0.02, brows=0.8, worry=0.6, smile=0.35),
+    _quietly(
+        bow=5, tip=4, nod=-10, tilt=8, shrug=7, forward=0.03, brows=0.8, worry=0.6, smile=0.35
+    ),
     Routine(
         lead=(
             key(0.4, both=_UNCLASPED, through=True, bow=-2, brows=0.9, worry=0.7, smile=0.35),
@@ -127,7 +131,7 @@ _AKIMBO = Arm((0.21, 1.08, 0.0), IN, FLAT, (-0.3, -0.65, 0.7), (1, 0, -0.4), tie
 _CONFIDENCE = Emotion(
     Routine(
         lead=(
-            key(0.45, bow=-7, nod=-5, hunch=-7, smile=0.6, lids=0.12),
+            key(0.45, bow=-11, nod=-5, hunch=-10, weight=0.6, smile=0.6, lids=0.12),
             key(0.22, nod=9),
             key(0.3, nod=-3),
         ),
@@ -167,7 +171,19 @@ _SHIELDING = Arm((0.13, 1.66, 0.08), IN, FLAT, (-0.3, 0.7, -0.7), (0.6, -0.5, 1)
 
 _FEAR = Emotion(
     _quietly(
-        0.4, bow=6, shrug=12, hunch=8, forward=-0.03, worry=1, brows=0.7, smile=-0.8, lids=-0.2
+        0.4,
+        bow=11,
+        tip=-4,
+        turn=10,
+        nod=6,
+        shrug=18,
+        hunch=12,
+        forward=-0.05,
+        sink=0.025,
+        worry=1,
+        brows=0.7,
+        smile=-0.8,
+        lids=-0.2,
     ),
     Routine(
         lead=(
@@ -285,7 +301,7 @@ _CLAPPED = Arm((0.03, 1.34, 0.3), IN, _CLAPPING, (-0.03, 0.75, 0.7), (0.6, -1, 0
 _APART = Arm((0.2, 1.34, 0.29), (-1, 0, 0.25), FLAT, (0.15, 0.75, 0.7), (0.7, -1, 0))
 
 _HAPPY_FOR = Emotion(
-    _quietly(toward=0.3, tilt=7, nod=-2, bow=-2, smile=1, brows=0.5, lids=0.15),
+    _quietly(toward=0.3, tilt=10, nod=-4, bow=-4, shrug=4, smile=1, brows=0.5, lids=0.15),
     Routine(
         lead=(key(0.42, both=_APART, toward=0.6, tilt=6, bow=-3, smile=1, brows=0.7, mouth=0.3),),
         loop=(key(0.15, both=_CLAPPED, nod=2, bow=-1), key(0.19, both=_APART, nod=-1, bow=-3)),
@@ -296,7 +312,7 @@ _HAPPY_FOR = Emotion(
 _REACHING = Arm((0.27, 1.15, 0.33), (-0.4, 1, 0), LOOSE, (0.2, -0.1, 1))
 
 _SORRY_FOR = Emotion(
-    _quietly(toward=0.3, bow=4, tilt=13, nod=4, hunch=4, worry=1, smile=-0.7, lids=0.2),
+    _quietly(toward=0.3, bow=8, lean=3, tilt=17, nod=5, hunch=7, worry=1, smile=-0.7, lids=0.2),
     Routine(
         lead=(
             key(0.36, _NEARING, through=True, toward=0.6, bow=-2, worry=1, smile=-0.8),
