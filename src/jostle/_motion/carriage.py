@@ -26,6 +26,7 @@ from jostle._rig.skeleton import Pose
 
 _X, _Y, _Z = np.eye(3)
 _LONGEST_LEG, _LONGEST_BUSY_LEG = 0.993, 0.975
+_PLANTED_GIVE = 0.005  # of a leg: about what a sole and a heel pad yield
 _MOST_DORSIFLEXION_DEG = 40.0
 _FACE = {"mouth", *(side + joint for side in SIDES for joint in ("Eye", "Lid", "Brow"))}
 
@@ -113,9 +114,15 @@ def bent(
 
 
 def on_treads(
-    puppet: Puppet, sole: Sole, pose: Pose, treads: Mapping[str, Tread], beat_s: float
+    puppet: Puppet,
+    sole: Sole,
+    pose: Pose,
+    treads: Mapping[str, Tread],
+    beat_s: float,
+    ease_s: float = 0.0,
 ) -> Pose:
-    """The poses with their legs reaching down to these feet."""
+    """The poses with their legs reaching down to these feet. A knee's bend is smoothed over
+    `ease_s`, as far as its foot is free to give way."""
     world = puppet.world(pose)
     pelvis_across = quat.rotate(puppet.turn_of(world, "hips"), _X)
     for side, tread in treads.items():
@@ -126,6 +133,8 @@ def on_treads(
         down = ankle.translations - hip
         # A foot in the air goes no further than a knee that is still a little bent allows.
         down += np.sqrt(slack)[:, None] * (within(down, 0.98 * sole.leg_m, 0.08) - down)
+        if ease_s:
+            down = _eased(down / sole.leg_m, np.asarray(tread.lift), ease_s) * sole.leg_m
         pole = np.cross(down, quat.rotate(ankle.rotations, _X) + 0.6 * pelvis_across)
         pose = with_ankle(puppet, pose, side, Pose(hip + down, ankle.rotations), pole)
         pose = with_turns(puppet, pose, {f"{side}Toes": toes})
@@ -144,6 +153,15 @@ def with_mood(puppet: Puppet, pose: Pose, heading_deg: Floats, mood: Mood) -> Po
         return pose
     eyes = puppet.world(pose).translations[:, puppet.roles["head"]]
     return express(puppet.body, pose, eyes + 20.0 * puppet.height_m * _ahead(heading_deg), mood)
+
+
+def _eased(down: Floats, lift: Floats, width_s: float) -> Floats:
+    """(frames, 3) legs from hip to ankle, with the corners taken off their knees' curves."""
+    span = np.linalg.norm(down, axis=1)
+    reached = np.minimum(span, _LONGEST_LEG + 0.003)
+    change = np.cos(blurred(np.arccos(reached), width_s)) - reached
+    give = _PLANTED_GIVE + np.where(change < 0.0, 1.0, 0.4) * lift
+    return np.asarray(down * ((reached + give * np.tanh(change / give)) / span)[:, None])
 
 
 def _overbent_deg(sole: Sole, hip: Floats, ankle: Pose) -> Floats:

@@ -15,7 +15,9 @@ from jostle._motion.timing import FPS, beneath, blurred, during, keyed, sprung
 from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import Pose
 
-_LONGEST_LEG, _LONGEST_BUSY_LEG = 0.995, 0.988
+# A knee that is nearly straight snaps at the least change, so quick steps keep it more bent.
+_LONGEST_LEG, _LONGEST_WALKING_LEG, _LONGEST_BUSY_LEG = 0.996, 0.993, 0.98
+_KNEE_EASE_S = 0.13
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,7 @@ def borne(plan: Plan, tracks: Tracks, seed: int) -> Borne:
     pelvis = tracks.pelvis + ahead * (layers["forward"] + 1j * (0.04 * idle + layers["leftward"]))
     pelvis -= ahead * 0.0022 * (tip + 0.5 * bow)  # the hips go back under a trunk that bends
     stubby = plan.build.stubby
-    sink = 0.008 * going + (0.035 + 0.02 * sprint) * run + layers["sink"] / stubby
+    sink = 0.003 * going + (0.012 + 0.03 * sprint) * run + layers["sink"] / stubby
     arms = {
         side: _arm(-LEFTWARD[side] * stride, going, run, sprint, pace)
         + change(swing=0.75 * (tip + bow) * (1.0 - run), shrug=0.7 * breath + 1.5 * jolt)
@@ -82,13 +84,15 @@ def borne(plan: Plan, tracks: Tracks, seed: int) -> Borne:
         + plan.arms[side]
         for side in SIDES
     }
+    walking = np.clip(blurred(left.drive + right.drive, pace) - 0.2, 0.0, 1.0) * (1.0 - run)
+    longest = _LONGEST_BUSY_LEG + walking * (_LONGEST_WALKING_LEG - _LONGEST_BUSY_LEG)
     return Borne(
         tracks.feet,
         np.column_stack([pelvis.imag, tracks.rise - sink, pelvis.real]),
         heading_deg,
         (hips, waist, chest, head),
         {side: np.clip(angles, LEAST, MOST) for side, angles in arms.items()},
-        _LONGEST_LEG - busy * (_LONGEST_LEG - _LONGEST_BUSY_LEG) * stubby**3,
+        _LONGEST_LEG - busy * (_LONGEST_LEG - longest) * stubby**1.5,
         pace,
     )
 
@@ -105,10 +109,12 @@ def posed(puppet: Puppet, sole: Sole, body: Borne) -> Pose:
             hips[:, index] + shift - placed(sole, side, tread)[0].translations
         ).T / sole.leg_m
         room = np.sqrt(body.longest**2 - np.minimum(x * x + z * z, 0.64)) - y
-        headroom.append(room + 0.6 * tread.slack)
-    sunk = beneath(np.minimum(np.min(headroom, axis=0), 0.0), 0.2 * body.pace)
+        headroom.append(room + np.minimum(0.6 * tread.slack, 2.0 * tread.lift))
+    sunk = beneath(np.minimum(np.min(headroom, axis=0), 0.0), 0.15 * body.pace)
     shift[:, 1] += sole.leg_m * sunk
-    return on_treads(puppet, sole, shifted(puppet, pose, shift), treads, 0.11 * body.pace)
+    return on_treads(
+        puppet, sole, shifted(puppet, pose, shift), treads, 0.11 * body.pace, _KNEE_EASE_S
+    )
 
 
 def tread_of(sole: Sole, side: str, foot: Foot) -> Tread:

@@ -1,4 +1,4 @@
-"""From cues to a clip: the legs are planned, the upper body acts over them, and clips go in last."""
+"""From cues to a clip: first the legs, then the upper body over them, and clips last."""
 
 import math
 from collections.abc import Mapping

@@ -28,7 +28,7 @@ from jostle._motion.timing import during, keyed
 from jostle._rig import quat
 
 _ROOM = 0.2  # between the toes and a ball that lies ready
-_TOUCHED_AT = 0.84  # of a swing: the foot has slowed to the body's speed, and so to the ball's
+_TOUCHED_AT = 0.88  # of a swing: the foot has slowed to the body's speed, and so to the ball's
 _MOST_ACROSS = math.radians(35.0)  # between the way that it faces and the way that it kicks
 _STROKE_S = 0.58
 
@@ -46,8 +46,8 @@ class _Style:
 
 
 _STYLES = {
-    "shoot": _Style((0.44, 88.0), (0.02, 42.0), (0.42, -12.0), 8.0, 1.0),
-    "pass": _Style((0.17, 38.0), (0.045, 0.0), (0.15, -10.0), 58.0, 0.55),
+    "shoot": _Style((0.5, 90.0), (0.02, 40.0), (0.46, -28.0), 8.0, 1.0),
+    "pass": _Style((0.17, 38.0), (0.045, 0.0), (0.17, -16.0), 58.0, 0.55),
 }
 
 
@@ -61,7 +61,7 @@ def dribbled(plan: Plan, falls: Sequence[Footfall], before: Print, radius_m: flo
     build, radius = plan.build, radius_m / plan.build.leg_m
     for fall in falls[:-1]:
         shares = np.linspace(0.3, _TOUCHED_AT, 16)
-        over = before.place + swung(shares) * (fall.to.place - before.place)
+        over = before.place + swung(fall, shares) * (fall.to.place - before.place)
         reach = _reach(build, fall.side, 0.0, 0.03, 0.0, radius)
         balls = over + fall.to.ahead * complex(reach, LEFTWARD[fall.side] * 0.3 * radius)
         met, ball = -1, complex(balls[-1])
@@ -96,7 +96,7 @@ def trap(plan: Plan, move: Move, until_s: float) -> None:
         ball = Print(build.place(move.at), stand.yaw)
     foot = ball.moved(-_reach(build, move.side, -12.0, 0.05, 42.0, radius), 0.0, 42.0 * sign)
     via = (
-        Waypoint(at_s - 0.07 * pace, foot, 0.06, -12.0),
+        Waypoint(at_s - 0.07 * pace, foot, 0.09, -12.0),
         Waypoint(at_s + 0.02 * pace, foot, 0.05, -12.0),
     )
     home = plan.foot(move.side)
@@ -132,9 +132,12 @@ def kick(plan: Plan, move: Move, until_s: float) -> None:
     ball, size = ball_for(plan, move, plan.stand), _STYLES[move.name].size
     behind = ball.moved(-_ahead(plan.build, move.ball_radius_m), -sign * plan.build.stance)
     stance = plan.stance_at(behind)
-    drawn = stance | {move.side: stance[move.side].moved(-0.34 * size, 0.03 * sign, 10.0 * sign)}
+    drawn = stance | {move.side: stance[move.side].moved(-0.42 * size, 0.03 * sign, 10.0 * sign)}
     shuffle_towards(plan, drawn, stages.start_s, stages.cancelled_s or stroke_s(plan, move))
     wind_up(plan, move)
+    if plan.free_s < (lowered_s := stages.cancelled_s or stages.resolve_s - 0.4 * pace) - 0.2:
+        poised = during(plan.t, plan.free_s + 0.2, lowered_s, 0.3) * size
+        plan.layer(poised, forward=0.09, **{f"{move.side}Heel": 34.0})
     if stages.cancelled_s is not None:
         plan.ball = ball.place
         if until_s - max(stages.cancelled_s, plan.free_s) > 0.6 * pace:
@@ -164,9 +167,9 @@ def wind_up(plan: Plan, move: Move) -> None:
     """Over the ball and coiled, with the far arm out."""
     coil = wound(plan, move.stages, move.stages.resolve_s) * _STYLES[move.name].size
     sign = LEFTWARD[move.side]
-    plan.layer(coil, sink=0.035, tip=6.0, bow=8.0, swivel=8.0 * sign, turn=6.0 * sign)
-    plan.arm(OTHER[move.side], coil, spread=36.0, swing=16.0, elbow=22.0, pronate=30.0)
-    plan.arm(move.side, coil, spread=14.0, swing=-14.0, elbow=28.0)
+    plan.layer(coil, sink=0.05, tip=9.0, bow=9.0, swivel=10.0 * sign, turn=6.0 * sign)
+    plan.arm(OTHER[move.side], coil, spread=48.0, swing=22.0, elbow=28.0, pronate=30.0)
+    plan.arm(move.side, coil, spread=20.0, swing=-26.0, elbow=38.0)
 
 
 def _strike(plan: Plan, move: Move, ball: Print, off_s: float, run: float, until_s: float) -> None:
@@ -179,11 +182,13 @@ def _strike(plan: Plan, move: Move, ball: Print, off_s: float, run: float, until
     inside = -0.3 * float(build.foot[:, 2].max()) * math.sin(math.radians(out))
     met = Print(line.moved(-reach, inside).place, (ball.yaw + line.yaw) / 2 + math.radians(out))
     behind = ((plan.foot(move.side).place - ball.place) / ball.ahead).real
-    drawn = max(0.7 * behind, -1.05) if behind < -0.7 - 0.5 * size else -0.5 - 0.38 * size
+    drawn = max(0.7 * behind, -1.15) if behind < -0.7 - 0.5 * size else -0.56 - 0.46 * size
     via = (
         Waypoint(at_s - 0.115 * pace, ball.moved(drawn, 0.05 * sign, 0.5 * out), *style.back),
         Waypoint(at_s, met, *style.contact),
-        Waypoint(at_s + 0.16 * pace, line.moved(0.55 * size, 0.0, 0.6 * out), *style.through),
+        Waypoint(
+            at_s + 0.16 * pace, line.moved((0.12 + 0.5 * size), 0.0, 0.6 * out), *style.through
+        ),
     )
     landed_s = at_s + (0.3 + 0.2 * size - 0.06 * run) * pace
     to = uncrossed(plan, move.side, ball.moved(0.1 + 0.12 * size + 0.3 * run, -0.03 * sign))
@@ -195,11 +200,12 @@ def _strike(plan: Plan, move: Move, ball: Print, off_s: float, run: float, until
     opened = size * keyed(clock, {-0.5: 0.0, -0.13: 1.0, 0.08: 0.0})
     shut = size * keyed(clock, {-0.07: 0.0, 0.2: 1.0, 0.85: 0.0})
     plan.layer(opened, swivel=12.0 * sign, turn=-24.0 * sign, bow=-9.0, lean=6.0 * sign)
-    plan.layer(shut, swivel=-14.0 * sign, turn=32.0 * sign, tip=-12.0, bow=18.0, lean=5.0 * sign)
-    plan.layer(keyed(clock, {-0.4: 0.0, -0.04: 1.0, 0.35: 0.0}), sink=0.055 * build.stubby)
-    plan.arm(OTHER[move.side], opened, spread=48.0, swing=8.0, pronate=30.0)
+    plan.layer(shut, swivel=-14.0 * sign, turn=32.0 * sign, tip=-16.0, bow=24.0, lean=5.0 * sign)
+    plan.layer(keyed(clock, {-0.4: 0.0, -0.04: 1.0, 0.35: 0.0}), sink=0.04 * build.stubby)
+    plan.layer(keyed(clock, {-0.45: 0.0, -0.02: 1.0, 0.2: 0.8, 0.7: 0.0}), forward=-0.11)
+    plan.arm(OTHER[move.side], opened, spread=56.0, swing=-6.0, pronate=30.0)
     plan.arm(OTHER[move.side], shut, swing=46.0, spread=16.0, elbow=42.0, twist=24.0)
-    plan.arm(move.side, opened, swing=12.0, spread=14.0, elbow=12.0)
+    plan.arm(move.side, opened, swing=-4.0, spread=18.0, elbow=12.0)
     plan.arm(move.side, shut, swing=-32.0, spread=24.0, elbow=16.0)
     tidy(plan, landed_s, until_s)
 
@@ -211,7 +217,7 @@ def _ahead(build: Build, radius_m: float) -> float:
 def _support(plan: Plan, move: Move, ball: Print) -> Print:
     """Beside the ball, with room for the other leg to come through."""
     beside = move.ball_radius_m / plan.build.leg_m + float(np.ptp(plan.build.foot[:, 0]))
-    return ball.moved(-0.14, -LEFTWARD[move.side] * max(beside + 0.06, 2.3 * plan.build.stance))
+    return ball.moved(-0.2, -LEFTWARD[move.side] * max(beside + 0.06, 2.3 * plan.build.stance))
 
 
 def _reach(

@@ -85,6 +85,7 @@ def lunge(plan: Plan, move: Move, until_s: float) -> None:
             step(plan, front, Print(ahead, plan.foot(front).yaw), off_s, on_s, 0.07)
         thrown = keyed((t - stages.resolve_s) / pace, {-0.24: 0.0, 0.14: 1.0, 0.35: 0.9, 1.0: 0.0})
         plan.layer(thrown * size, swivel=-26.0 * sign, forward=0.11, sink=0.04, tip=10.0)
+        plan.layer(thrown * size, **{f"{move.side}Heel": 36.0})
     back_s = stages.resolve_s + 0.6 * pace if stages.cancelled_s is None else stages.cancelled_s
     _return(plan, stand, back_s + 0.1, until_s)
 

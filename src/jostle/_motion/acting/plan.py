@@ -141,7 +141,8 @@ class Plan:
     ball: complex | None = None
     """Where its ball lies, while it has one."""
     layers: dict[str, Floats] = field(init=False)
-    """(frames,) tracks, named as in `stance.Bearing`, and `lean` to the right in degrees."""
+    """(frames,) tracks, named as in `stance.Bearing`, and in degrees `lean` to the right,
+    `leftHeel` and `rightHeel`."""
     arms: dict[str, Floats] = field(init=False)
     """(frames, angles) to add to each hanging arm."""
 

@@ -1,6 +1,5 @@
 """Steps on the spot: turning, side-stepping, and taking up a stance."""
 
-import cmath
 import math
 from collections.abc import Mapping
 
@@ -10,29 +9,32 @@ from jostle._body.roles import SIDES
 from jostle._motion.acting.plan import LEFTWARD, OTHER, Footfall, Plan, Print, between
 
 STEP_S, QUICKEST_STEP_S = 0.42, 0.25
-_WIDEST_TURN = math.radians(92.0)
-_LONGEST_STEP, _LONGEST_SIDE_STEP = 0.62, 0.42
+_WIDEST_TURN, _MOST_TOED_IN = math.radians(92.0), math.radians(22.0)
+_MOST_STEPS = 14
+_LONGEST_STEP, _LONGEST_SIDE_STEP = 0.68, 0.45
 _SAME_PLACE, _SAME_YAW = 0.025, math.radians(9.0)
 
 
 def steps_to(plan: Plan, stance: Mapping[str, Print]) -> list[tuple[str, Print]]:
-    """The footprints that lead to a stance. The foot on the side that it goes to opens the way,
-    and the other closes up, so that they never cross."""
+    """The fewest footprints that lead to a stance. Each foot in turn gets as near to its own as
+    the other lets it, and for choice the one on the side that the body turns or goes to leads."""
     start, goal = plan.stand, between(stance["left"], stance["right"])
-    turn, way = goal.yaw - start.yaw, (goal.place - start.place) / between(start, goal).ahead
-    needs = abs(turn) / _WIDEST_TURN, abs(way) / _LONGEST_STEP, abs(way.imag) / _LONGEST_SIDE_STEP
-    pairs = max(math.ceil(max(needs)), 1)
-    lead = "left" if 0.35 * turn + way.imag > 0 else "right"
-    feet, steps = {side: plan.foot(side) for side in SIDES}, []
-    for pair in range(1, pairs + 1):
-        prints = stance if pair == pairs else plan.stance_at(between(start, goal, pair / pairs))
-        is_blocked = _room(lead, prints[lead], feet[OTHER[lead]]) < plan.build.track
-        for side in (OTHER[lead], lead) if is_blocked else (lead, OTHER[lead]):
-            to, now = prints[side], feet[side]
-            if abs(to.place - now.place) > _SAME_PLACE or abs(to.yaw - now.yaw) > _SAME_YAW:
+    way = (goal.place - start.place) / between(start, goal).ahead
+    lead = "left" if 0.35 * (goal.yaw - start.yaw) + way.imag > 0 else "right"
+
+    def led_by(side: str) -> list[tuple[str, Print]]:
+        feet, steps = {each: plan.foot(each) for each in SIDES}, []
+        for tries in range(_MOST_STEPS + 2):
+            other, to = feet[OTHER[side]], stance[side]
+            if not _is_same(other, stance[OTHER[side]]) and tries < _MOST_STEPS:
+                to = _within_reach(plan, side, to, other)
+            if not _is_same(feet[side], to):
                 steps.append((side, to))
                 feet[side] = to
-    return steps
+            side = OTHER[side]
+        return steps
+
+    return min(led_by(lead), led_by(OTHER[lead]), key=len)
 
 
 def time_for(plan: Plan, stance: Mapping[str, Print]) -> float:
@@ -44,21 +46,14 @@ def shuffle(
     plan: Plan, stance: Mapping[str, Print], start_s: float, by_s: float = math.inf
 ) -> None:
     """Step into a stance, hurrying as far as feet can if it must be done by a time."""
-    steps, pace, now_s = steps_to(plan, stance), plan.build.pace, max(start_s, plan.free_s)
-    each_s = min(max((by_s - now_s) / max(len(steps), 1), QUICKEST_STEP_S * pace), STEP_S * pace)
-    for side, to in steps:
-        step(plan, side, to, now_s + 0.2 * each_s, now_s + each_s)
-        now_s = plan.free_s
+    _take(plan, steps_to(plan, stance), max(start_s, plan.free_s), by_s)
 
 
 def shuffle_towards(plan: Plan, stance: Mapping[str, Print], start_s: float, by_s: float) -> None:
-    """Step into a stance, or into as much of it as there is time for."""
-    spare_s = by_s - max(start_s, plan.free_s)
-    for share in (1.0, 0.7, 0.45, 0.25):
-        part = {side: between(plan.foot(side), stance[side], share) for side in SIDES}
-        if len(steps_to(plan, part)) * QUICKEST_STEP_S * plan.build.pace <= spare_s:
-            shuffle(plan, part, start_s, by_s)
-            return
+    """Like `shuffle`, but leave out the steps that there is no time for."""
+    steps, start_s = steps_to(plan, stance), max(start_s, plan.free_s)
+    count = min(max(by_s - start_s, 0.0) / (QUICKEST_STEP_S * plan.build.pace), len(steps))
+    _take(plan, steps[: int(count)], start_s, by_s)
 
 
 def step(plan: Plan, side: str, to: Print, off_s: float, on_s: float, lift: float = 0.04) -> None:
@@ -79,16 +74,33 @@ def tidy(plan: Plan, start_s: float, by_s: float) -> None:
         shuffle(plan, stance, start_s)
 
 
-def _room(side: str, foot: Print, other: Print) -> float:
-    """How far a foot is to its own side of the other."""
-    across = (foot.place - other.place) * cmath.exp(-0.5j * (foot.yaw + other.yaw))
-    return LEFTWARD[side] * across.imag
-
-
-def uncrossed(plan: Plan, side: str, to: Print) -> Print:
+def uncrossed(plan: Plan, side: str, to: Print, other: Print | None = None) -> Print:
     """A footprint moved out, and turned, as far as keeps that leg clear of the other."""
-    other, sign = plan.foot(OTHER[side]), LEFTWARD[side]
-    opened = min(max(sign * (to.yaw - other.yaw), math.radians(-28.0)), _WIDEST_TURN)
+    other, sign = other or plan.foot(OTHER[side]), LEFTWARD[side]
+    opened = min(max(sign * (to.yaw - other.yaw), -_MOST_TOED_IN), _WIDEST_TURN)
     to = Print(to.place, other.yaw + sign * opened)
-    lacking = max(1.7 * plan.build.track - _room(side, to, other), 0.0)
-    return Print(to.place + 1j * sign * lacking * between(to, other).ahead, to.yaw)
+    outward = 1j * sign * between(to, other).ahead
+    # Feet at an angle need more room, for their heels or their toes.
+    room = 1.7 * plan.build.track + (0.04 if opened > 0 else -0.2) * opened
+    lacking = max(room - ((to.place - other.place) / outward).real, 0.0)
+    return Print(to.place + lacking * outward, to.yaw)
+
+
+def _within_reach(plan: Plan, side: str, to: Print, other: Print) -> Print:
+    to = uncrossed(plan, side, to, other)
+    beside = between(to, other).ahead * 2j * LEFTWARD[side] * plan.build.stance
+    way = (to.place - other.place - beside) / between(to, other).ahead
+    over = max(math.hypot(way.real / _LONGEST_STEP, way.imag / _LONGEST_SIDE_STEP), 1.0)
+    return Print(other.place + beside + between(to, other).ahead * way / over, to.yaw)
+
+
+def _is_same(a: Print, b: Print) -> bool:
+    return abs(a.place - b.place) <= _SAME_PLACE and abs(a.yaw - b.yaw) <= _SAME_YAW
+
+
+def _take(plan: Plan, steps: list[tuple[str, Print]], start_s: float, by_s: float) -> None:
+    least_s, usual_s = QUICKEST_STEP_S * plan.build.pace, STEP_S * plan.build.pace
+    each_s = min(max((by_s - start_s) / max(len(steps), 1), least_s), usual_s)
+    for side, to in steps:
+        step(plan, side, to, start_s + 0.18 * each_s, start_s + each_s)
+        start_s = plan.free_s

@@ -10,14 +10,14 @@ from functools import cache
 
 import numpy as np
 
-from jostle._body.mannequin import mannequin
 from jostle._body.roles import SIDES
 from jostle._motion.acting.bearing import Borne, posed
 from jostle._motion.acting.cues import Gesture, Look, Track, points_of
 from jostle._motion.acting.gestures import Acted, perform
+from jostle._motion.acting.gestures.limb import model
 from jostle._motion.acting.splicing import lower_body, mix
 from jostle._motion.feet import Sole, sole_of
-from jostle._motion.puppet import Puppet, puppet_of
+from jostle._motion.puppet import Puppet
 from jostle._motion.timing import FPS
 from jostle._retarget.contact import keep_contacts
 from jostle._retarget.face import with_face
@@ -30,7 +30,7 @@ from jostle._rig.skeleton import Pose
 
 @cache
 def _stand_in() -> tuple[Puppet, Sole]:
-    puppet = puppet_of(mannequin())
+    puppet = model()
     return puppet, sole_of(puppet.body)
 
 

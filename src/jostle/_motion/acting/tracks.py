@@ -11,8 +11,9 @@ from jostle._motion.timing import FPS, blurred, keyed, least_jerk, pulse
 from jostle._rig.arrays import Floats
 
 GRAVITY_M_S2 = 9.81
-_CENTRE_HEIGHT = 1.1  # of the body's mass, in legs
-_WEIGHT_AHEAD, _ROLLED_AHEAD = 0.035, 0.09  # of the ankle: standing, and more in full stride
+# Of the body's mass, in legs. A runner's trunk does half of the leaning, and the pelvis the rest.
+_CENTRE_HEIGHT, _RUNNING_HEIGHT = 1.0, 0.5
+_WEIGHT_AHEAD, _ROLLED_AHEAD = 0.035, 0.1  # of the ankle: standing, and more in full stride
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +52,9 @@ def tracks_of(plan: Plan) -> Tracks:
     return Tracks(feet, _balanced(plan, feet, support), rise, heading)
 
 
-def swung(share: Floats) -> Floats:
-    """How far along its way a foot is, at each share of its time in the air."""
-    inner = np.clip((share - 0.02) / 0.96, 0.0, 1.0)
+def swung(fall: Footfall, share: Floats) -> Floats:
+    """How far along its way a foot is, at each share of its time in the air. A runner's trails."""
+    inner = np.clip((share - 0.02) / 0.96, 0.0, 1.0) ** (1.0 + 0.06 * fall.drive + 0.16 * fall.run)
     return np.asarray(inner**2 * (3.0 - 2.0 * inner))
 
 
@@ -70,12 +71,15 @@ def _foot(plan: Plan, side: str) -> Foot:
             moved, turned, lifted = _through(t, last, fall)
         else:
             moved, turned = (
-                swung(share) * d for d in (fall.to.place - last.place, fall.to.yaw - last.yaw)
+                swung(fall, share) * d for d in (fall.to.place - last.place, fall.to.yaw - last.yaw)
             )
-            arc = np.sin(np.pi * share ** (0.62 + 0.1 * fall.run)) ** (1.3 - 0.15 * fall.run)
+            arc = np.sin(np.pi * share ** (0.66 - 0.14 * fall.drive + 0.2 * fall.run)) ** (
+                1.3 - 0.15 * fall.run
+            )
+            arc *= np.tanh(share * air_s / (0.045 * pace))  # or the knee would snap
             lifted = fall.lift * arc * plan.build.stubby ** (0.8 * (1.0 - fall.run))
         place, yaw, last = place + moved, yaw + turned, fall.to
-        drive += (fall.drive - driven) * swung(share)
+        drive += (fall.drive * (1.0 + 0.5 * fall.run) - driven) * swung(fall, share)
         if not fall.unseen:
             lift += lifted
             pitch += _pitch(t, fall, fall.off_s - landed_s, next_s - fall.on_s, pace)
@@ -83,8 +87,10 @@ def _foot(plan: Plan, side: str) -> Foot:
             run += fall.run * pulse(t, fall.off_s - 0.6 * air_s, fall.on_s + 0.6 * air_s)
             ramp_s = 0.11 * pace
             load *= np.clip(np.maximum(fall.off_s - t, t - fall.on_s) / ramp_s, 0.0, 1.0)
-        landed_s, driven = fall.on_s, fall.drive
-    return Foot(place, yaw, lift, pitch, slack, load, drive, run)
+        landed_s, driven = fall.on_s, fall.drive * (1.0 + 0.5 * fall.run)
+    return Foot(
+        place, yaw, lift, blurred(pitch + plan.layers[f"{side}Heel"], 0.07), slack, load, drive, run
+    )
 
 
 def _through(t: Floats, last: Print, fall: Footfall) -> tuple[Places, Floats, Floats]:
@@ -108,7 +114,7 @@ def _through(t: Floats, last: Print, fall: Footfall) -> tuple[Places, Floats, Fl
 def _pitch(t: Floats, fall: Footfall, before_s: float, after_s: float, pace: float) -> Floats:
     """The roll off one print and onto the next, given the time that the foot spends on each."""
     air_s, leaving = fall.on_s - fall.off_s, fall.leaving_deg
-    roll_s = min(pace * (0.1 + 0.005 * abs(leaving)), 0.62 * before_s)
+    roll_s = min(pace * (0.1 + 0.0044 * abs(leaving)), 0.6 * before_s)
     keys = {fall.off_s - roll_s: 0.0, fall.off_s: (0.76 - 0.2 * fall.run) * leaving}
     if fall.via:
         keys |= {point.time_s: point.pitch_deg for point in fall.via}
@@ -126,7 +132,7 @@ def _round_the_other(plan: Plan, side: str, feet: dict[str, Foot], heading: Floa
     place = foot.place.copy()
     for fall in plan.falls:
         if fall.side == side and not fall.via and not fall.unseen:
-            gone = swung((plan.t - fall.off_s) / (fall.on_s - fall.off_s))
+            gone = swung(fall, (plan.t - fall.off_s) / (fall.on_s - fall.off_s))
             bulge = 4.0 * gone * (1.0 - gone)
             place += outward * bulge * min((lacking * (bulge > 0.6)).max(initial=0.0), 0.3)
     return replace(foot, place=place)
@@ -174,7 +180,9 @@ def _balanced(plan: Plan, feet: dict[str, Foot], support: Floats) -> Places:
     ]
     bearing = (loads[0] * spots[0] + loads[1] * spots[1]) / (loads[0] + loads[1])
     force = support / np.maximum(blurred(support, 1.4 * plan.build.pace), 0.3)
-    stiffness = force * GRAVITY_M_S2 / (_CENTRE_HEIGHT * plan.build.leg_m) / FPS**2
+    run = np.minimum(blurred(sum(foot.run for foot in feet.values()), 1.2 * plan.build.pace), 1.0)
+    height_m = plan.build.leg_m * (_CENTRE_HEIGHT + run * (_RUNNING_HEIGHT - _CENTRE_HEIGHT))
+    stiffness = force * GRAVITY_M_S2 / height_m / FPS**2
     stiffness[[0, -1]] = 1.0
     bands = np.stack([-np.ones(len(force)), 2.0 + stiffness, -np.ones(len(force))])
     bands[1, [0, -1]] -= 1.0

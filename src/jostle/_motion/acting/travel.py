@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from jostle._motion.acting.plan import (
     ADULT_LEG_M,
@@ -21,16 +22,17 @@ from jostle._motion.acting.plan import (
     Print,
 )
 from jostle._motion.acting.shuffling import shuffle, time_for, uncrossed
-from jostle._motion.timing import FPS, blurred, least_jerk
+from jostle._motion.acting.tracks import GRAVITY_M_S2
+from jostle._motion.timing import FPS, blurred, frame_at, least_jerk
 from jostle._rig.arrays import Floats
 
 FASTEST_M_S = 7.0
 _SLOWEST_M_S = 0.6
 _SPEEDS_M_S = (0.0, 0.6, 1.3, 1.75, 2.1, 3.0, 5.0, 8.0)
-_STEP_S = (0.52, 0.58, 0.5, 0.43, 0.37, 0.345, 0.3, 0.24)
-_OVERLAP = (0.24, 0.26, 0.2, 0.13, -0.14, -0.3, -0.46, -0.56)
+_STEP_S = (0.54, 0.6, 0.52, 0.44, 0.38, 0.35, 0.3, 0.24)
+_OVERLAP = (0.24, 0.26, 0.2, 0.13, -0.18, -0.36, -0.52, -0.6)
 """The share of a step in which both feet are down, or if negative neither."""
-_LIFT = (0.04, 0.04, 0.045, 0.055, 0.15, 0.25, 0.42, 0.52)
+_LIFT = (0.032, 0.04, 0.055, 0.065, 0.14, 0.23, 0.36, 0.46)
 _SHORT_WAY = 0.8
 _TURNED_IN_STRIDE, _TURNED_ON_ARRIVAL = math.radians(100.0), math.radians(55.0)
 _SAMPLES = 24  # of the path, between two of its points
@@ -53,6 +55,8 @@ class _Course:
     yaws: Floats
     speeds_m_s: Floats
     """As an adult would feel them."""
+    efforts: Floats
+    """Its acceleration, in g."""
 
     def at(self, time_s: float) -> Print:
         place, yaw = (np.interp(time_s, self.t, track) for track in (self.places, self.yaws))
@@ -151,27 +155,32 @@ def _course(
     along = np.append(0.0, np.cumsum(np.abs(np.diff(path))))
     marks = along[_SAMPLES * np.cumsum([0, *(len(leg.places) for leg in legs)])]
     end_s = max(legs[-1].arrive_s, start_s + 0.6 * pace)
-    first_s, last_s = start_s + 0.08 * pace, end_s - (0.15 * pace if stops else 0.0)
+    first_s, last_s = start_s + 0.05 * pace, end_s - (0.12 * pace if stops else 0.0)
     usual_m_s = along[-1] * ADULT_LEG_M * pace / (last_s - first_s)
-    ramp_s = min(pace * (0.7 + 0.35 * usual_m_s), 0.62 * (last_s - first_s))
+    ramp_s = min(pace * (0.5 + 0.3 * usual_m_s), 0.46 * (last_s - first_s))
     times_s = np.array([first_s, *(leg.arrive_s for leg in legs[:-1]), last_s])
-    # Blurring an even speed gives it a start and a stop. A bell ramps over 0.7 of its width.
-    first_s, last_s = first_s + 0.35 * ramp_s, last_s - (0.35 * ramp_s if stops else 0.0)
-    apart_s = 0.2 * (last_s - first_s) / len(legs) * np.arange(len(times_s))
-    times_s = np.clip(times_s, first_s + apart_s, last_s - apart_s[::-1])
-    t = np.arange(start_s - ramp_s, end_s + ramp_s + pace, 1.0 / FPS)
+    first_s, last_s = first_s + 0.5 * ramp_s, last_s - (0.5 * ramp_s if stops else 0.0)
+    apart_s = 0.35 * (last_s - first_s) * marks / max(marks[-1], 1e-9)
+    apart_s += 1e-3 * np.arange(len(marks))
+    times_s = np.clip(times_s, first_s + apart_s, last_s - apart_s[-1] + apart_s)
+    t = np.arange(start_s - ramp_s - pace, end_s + ramp_s + 2.0 * pace, 1.0 / FPS)
     gone = np.interp(t, times_s, marks)
     if not stops:
         gone += np.maximum(t - last_s, 0.0) * np.diff(marks)[-1] / np.diff(times_s)[-1]
-    gone = blurred(gone, ramp_s)
+        path = np.append(path, path[-1] + 1e3 * np.exp(1j * np.angle(path[-1] - path[-2])))
+        along = np.append(along, along[-1] + 1e3)
+    # A running mean gives even speeds a start and a stop. The blur rounds corners, and slows in them.
+    gone = uniform_filter1d(gone, 2 * frame_at(0.5 * ramp_s) + 1, mode="nearest")
+    places = blurred(np.interp(gone, along, path), pace * min(0.45 + 0.2 * usual_m_s, 1.3))
     moving = np.flatnonzero(np.abs(np.diff(path)) > 1e-6)
     ways = np.unwrap(np.angle(np.diff(path)[moving] / stand.ahead)) if len(moving) else np.zeros(1)
-    yaws = blurred(np.interp(gone, along[moving] if len(moving) else [0.0], ways), 0.8 * pace)
+    yaws = blurred(np.interp(gone, along[moving] if len(moving) else [0.0], ways), 1.2 * pace)
     if eased:
         yaws -= yaws[0] * (1.0 - least_jerk((t - start_s + 0.1 * pace) / (1.05 * pace)))
     yaws += last_turn * least_jerk((t - end_s + 1.2 * pace) / (1.2 * pace))
-    speeds_m_s = np.gradient(gone) * FPS * ADULT_LEG_M * pace
-    return _Course(t, np.interp(gone, along, path), stand.yaw + yaws, speeds_m_s)
+    speeds_m_s = np.abs(np.gradient(places)) * FPS * ADULT_LEG_M * pace
+    efforts = np.abs(np.gradient(np.gradient(places))) * FPS**2 * plan.build.leg_m / GRAVITY_M_S2
+    return _Course(t, places, stand.yaw + yaws, speeds_m_s, efforts)
 
 
 def _first_foot(plan: Plan, course: _Course, start_s: float) -> tuple[str, bool]:
@@ -200,7 +209,10 @@ def _stride(
     first_s = start_s + pace * min(0.5, longest_s)
     t = np.linspace(first_s, max(end_s, first_s + 0.25 * pace), 200)
     step_s = np.interp(np.interp(t, course.t, course.speeds_m_s), _SPEEDS_M_S, _STEP_S)
-    phase = np.append(0.0, np.cumsum(np.diff(t) / (pace * np.minimum(step_s, longest_s)[1:])))
+    step_s = np.minimum(step_s, longest_s) * np.interp(
+        np.interp(t, course.t, course.efforts), (0.1, 0.5), (1.0, 0.82)
+    )
+    phase = np.append(0.0, np.cumsum(np.diff(t) / (pace * step_s[1:])))
     (side, is_bound), count = _first_foot(plan, course, start_s), max(round(phase[-1] + 0.15), 1)
     if abs(last_turn) > 0.3 and (side if count % 2 == 0 else OTHER[side]) != last_side:
         if is_bound:
@@ -228,7 +240,7 @@ def _stride(
                 off_s + overlap * spans_s[i],
                 strike_s,
                 to,
-                course.gait(off_s + 0.3 * spans_s[i], _LIFT) if i else 0.05,
+                course.gait(off_s + 0.3 * spans_s[i], _LIFT) if i else 0.035,
                 max(56.0 * drive, 12.0) + 22.0 * run,
                 -4.0 if closes else (-17.0 + 11.0 * run) * math.sqrt(drive),
                 run,
