@@ -8,8 +8,10 @@ from jostle._pucks.rules import Happening
 from jostle._pucks.snapshot import Look
 from jostle.agents import Act, Agent, Event, Mind, World
 
-SHOWN_FROM = 0.3  # fainter emotions come with every pass, and would drown the rest
+SHOWN_FROM = 0.4  # fainter emotions come with every pass, and would drown the rest
+_FADED = 0.2
 _UNDER_WAY = ("uninterruptible", "moving")
+_FATES = ("received", "intercepted", "astray", "saved", "miss", "goal")
 _ROUTINE = 0.2  # the quality of a pass that merely arrives
 
 
@@ -25,10 +27,13 @@ class Ground:
     live: bool = False
     pointed: dict[str, Kick] = field(default_factory=dict)
 
+    def puck_of(self, name: str) -> Puck:
+        return self.pucks[self.names.index(name)]
+
     def place_of(self, target: object) -> complex | None:
         """Of a signal's target, which is a player's name or a point."""
         if isinstance(target, str):
-            return self.pucks[self.names.index(target)].place
+            return self.puck_of(target).place
         return complex(*target) if isinstance(target, tuple) else None
 
 
@@ -46,11 +51,16 @@ class Actor:
         self.lunge = 0j
         self._due: tuple[float, Act] | None = None
         self._flown: Act | None = None
+        self._tackling = False
+        self._peaks: dict[str, float] = {}
         self._whys: dict[str, str] = {}
 
     @property
     def winding_up(self) -> bool:
-        return self._due is not None
+        """Whether it is committed to a kick that it has yet to make, or to a tackle."""
+        return any(
+            act.stage == "uninterruptible" and act is not self._flown for act in self.agent.acts
+        )
 
     @property
     def has_shot(self) -> bool:
@@ -64,6 +74,8 @@ class Actor:
         """One of this player's own events in the world."""
         if event.kind == "feel":
             self._whys[event.name] = event.why
+        elif event.kind == "show":
+            self._peaks[event.name] = event.value
         elif event.kind == "stage" and event.name == "uninterruptible":
             act = self.ground.world.acts.get(event.act or 0)
             if act is not None and act.stage == "uninterruptible":
@@ -71,10 +83,14 @@ class Actor:
                     self.tackle_wind_up_s if event.action == "tackle" else bodies.KICK_WIND_UP_S
                 )
                 self._due = event.time_s + wait_s, act
+                self._tackling |= event.action == "tackle"
 
     def act(self, now_s: float) -> None:
         """Call before each step of play."""
         if self._due is None:
+            if self._tackling and not self.me.lunge_until_s:
+                self._tackling = False
+                self._finish("tackle", self.ground.ball.holder is self.me, "went for the ball")
             return
         due_s, act = self._due
         if act.action.name == "tackle":
@@ -88,11 +104,9 @@ class Actor:
     def learn(self, happening: Happening) -> None:
         """What came of something that this player did."""
         kind, act = happening.kind, self._flown
-        if kind in ("tackle", "whiff"):
-            self._finish("tackle", kind == "tackle", "went for the ball")
-        elif kind in ("pass", "shot"):
+        if kind in ("pass", "shot"):
             self._finish("dribble", True, "kicked the ball")
-        elif act is not None and act.stage in _UNDER_WAY:
+        elif kind in _FATES and act is not None and act.stage in _UNDER_WAY:
             scored = kind == "goal" and happening.team == self.me.team
             quality = _ROUTINE if kind == "received" else 1.0
             self.ground.world.resolve(act, scored or kind == "received", quality, kind)
@@ -128,7 +142,9 @@ class Actor:
         if announcing and not (ground.world.shows_anticipation and announcing.intention.announced):
             acts = tuple(act for act in acts if act is not announcing)
         act = acts[-1] if acts else None
-        emotion = shown.emotion if shown.emotion and shown.intensity >= SHOWN_FROM else ""
+        emotion = shown.emotion or ""
+        if shown.intensity < _FADED or self._peaks.get(emotion, 0.0) < SHOWN_FROM:
+            emotion = ""
         return Look(
             shown.signal or "",
             aim if shown.signal else 0j,

@@ -20,9 +20,14 @@ class Answer:
     why: str
     target: complex | None = None
 
+    @property
+    def aim(self) -> tuple[float, float] | None:
+        return None if self.target is None else (self.target.real, self.target.imag)
 
-def answer(agent: Agent, sight: Sight, holder: Puck, ball: complex, kick: Kick) -> Answer | None:
+
+def answer(agent: Agent, sight: Sight, holder: Puck, kick: Kick) -> Answer | None:
     """To an announced kick."""
+    ball = kick.start
     theirs = choosing.reassess(kick, sight, ball)
     if kick.receiver == sight.me.index:
         if theirs.chance >= MARKED_BELOW:

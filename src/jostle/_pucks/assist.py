@@ -9,7 +9,7 @@ from jostle._pucks.pitch import dot, goal_of, unit, within
 _PASS_COSINE = 0.25  # about 75 degrees
 _SHOT_COSINE = 0.25
 _TACKLE_COSINE = 0.0
-_SOFTEST_SHOT = 16.0
+_SOFTEST_SHOT = 15.5
 _INTO_SPACE_M = 7.0
 
 
@@ -18,11 +18,11 @@ def assisted_pass(me: Puck, ball: Ball, pucks: Sequence[Puck], aim: complex) -> 
     mates = [puck for puck in pucks if puck.team == me.team and puck is not me]
     mate = max(mates, key=lambda mate: dot(unit(mate.place - me.place), aim))
     if dot(unit(mate.place - me.place), aim) < _PASS_COSINE:
-        return Kick("pass", within(me.place + aim * _INTO_SPACE_M, 0.5), 9.0)
+        return Kick("pass", ball.place, within(me.place + aim * _INTO_SPACE_M, 0.5), 9.0)
     far_m = abs(mate.place - ball.place)
     flight_s = bodies.roll_time_s(far_m, bodies.pass_speed(far_m))
     target = within(mate.place + mate.velocity * min(0.7 * flight_s, 0.6), 0.8)
-    return Kick("pass", target, bodies.pass_speed(abs(target - ball.place)), mate.index)
+    return Kick("pass", ball.place, target, bodies.pass_speed(abs(target - ball.place)), mate.index)
 
 
 def assisted_shot(me: Puck, ball: Ball, pucks: Sequence[Puck], aim: complex, power: float) -> Kick:
@@ -34,12 +34,12 @@ def assisted_shot(me: Puck, ball: Ball, pucks: Sequence[Puck], aim: complex, pow
     goal = goal_of(1 - me.team)
     off = aim / (unit(goal - ball.place) or aim)
     if off.real < _SHOT_COSINE:
-        return Kick("shot", me.place + aim * 2 * _INTO_SPACE_M, speed)
+        return Kick("shot", ball.place, me.place + aim * 2 * _INTO_SPACE_M, speed)
     if abs(off.imag) > 0.45:
         side = 1 if (off.imag > 0) == (me.team == 0) else -1
-        return Kick("shot", goal + side * chances.CORNER_Y * 1j, speed)
+        return Kick("shot", ball.place, goal + side * chances.CORNER_Y * 1j, speed)
     rivals = [puck for puck in pucks if puck.team != me.team]
-    return Kick("shot", chances.shot(ball.place, me.team, rivals)[1], speed)
+    return Kick("shot", ball.place, chances.shot(ball.place, me.team, rivals)[1], speed)
 
 
 def assisted_tackle(me: Puck, ball: Ball, aim: complex) -> complex:

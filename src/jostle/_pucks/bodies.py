@@ -11,16 +11,16 @@ from jostle._pucks.pitch import END_X, PITCH, POST_Y, SIDE_Y, dot, unit, within
 STEPS_A_SECOND = 60
 STEP_S = 1 / STEPS_A_SECOND
 
-TOP_SPEED = 6.0  # m/s
-DRIBBLE_SPEED = 5.1
-ACCELERATION = 30.0  # m/s²: top speed in a fifth of a second
+TOP_SPEED = 5.2  # m/s
+DRIBBLE_SPEED = 4.3
+ACCELERATION = 26.0  # m/s²: top speed in a fifth of a second
 TURN_RATE = 13.0  # rad/s
 
 BALL_DRAG = 0.65  # per second, so a ball loses this much speed with every metre
 TOUCHING_M = PITCH.puck_radius_m + PITCH.ball_radius_m
 REACH_M = TOUCHING_M + 0.22
-CATCH_SPEED = 14.5  # a faster ball bounces off a puck
-SHOT_SPEED = 21.0
+CATCH_SPEED = 13.5  # a faster ball bounces off a puck
+SHOT_SPEED = 19.0
 BOARD_BOUNCE = 0.7
 
 LUNGE_SPEED = 10.0
@@ -55,14 +55,16 @@ class Ball:
     place: complex = 0j
     velocity: complex = 0j
     holder: Puck | None = None
+    taken_s: float = 0.0  # when the holder got it
     safe_until_s: float = 0.0  # a ball won by a tackle cannot be tackled straight back
 
 
 @dataclass(frozen=True, slots=True)
 class Kick:
-    """`kind` is "pass" or "shot". A pass may name its receiver."""
+    """`kind` is "pass" or "shot". A pass may name its receiver. `start` is where it is planned from."""
 
     kind: str
+    start: complex
     target: complex
     speed: float
     receiver: int | None = None
@@ -80,7 +82,7 @@ class Command:
 
 def pass_speed(distance_m: float) -> float:
     """Firm, and still slow enough to be caught."""
-    return min(10.0 + BALL_DRAG * distance_m, CATCH_SPEED + 1.5)
+    return min(9.0 + BALL_DRAG * distance_m, CATCH_SPEED + 1.5)
 
 
 def roll_time_s(distance_m: float, speed: float) -> float:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from jostle._pucks import bodies
 from jostle._pucks.bodies import Puck
-from jostle._pucks.pitch import POST_Y, forward, goal_of, unit, within
+from jostle._pucks.pitch import POST_Y, dot, forward, goal_of, unit, within
 
 _REACTION_S = 0.2
 CORNER_Y = POST_Y - 0.85
@@ -28,6 +28,10 @@ class Option:
     chance: float
     worth: float
     receiver: int | None = None
+
+    @property
+    def is_clearance(self) -> bool:
+        return self.action == "pass" and self.receiver is None
 
 
 def _likely(margin: float) -> float:
@@ -49,7 +53,7 @@ def lane(start: complex, end: complex, speed: float, rivals: Sequence[Puck]) -> 
             continue
         along_m = min(along_m, length_m)
         running_s = along_m / mean_speed - _REACTION_S
-        run_m = 0.0 if running_s <= 0 else running_s * min(15 * running_s, 4.8)
+        run_m = 0.0 if running_s <= 0 else running_s * min(13 * running_s, 4.2)
         clear *= _likely((abs(local - along_m) - bodies.REACH_M - run_m) / 0.33)
     return clear
 
@@ -94,26 +98,44 @@ def prospect(place: complex, team: int, rivals: Sequence[Puck]) -> float:
     return worth
 
 
-def pass_chance(start: complex, target: complex, receiver: Puck, rivals: Sequence[Puck]) -> float:
+def pass_option(
+    start: complex, target: complex, mate: Puck, rivals: Sequence[Puck], notice_s: float = 0.0
+) -> Option:
+    """`notice_s` is the start that an announcement gives the receiver."""
     far_m = abs(target - start)
     speed = bodies.pass_speed(far_m)
-    spare_m = (bodies.roll_time_s(far_m, speed) + 0.1) * 4.5 + 1.2 - abs(target - receiver.place)
-    return lane(start, target, speed, rivals) * _likely(spare_m / 0.5) * (1 - 0.006 * far_m)
-
-
-def pass_option(start: complex, target: complex, mate: Puck, rivals: Sequence[Puck]) -> Option:
-    chance = pass_chance(start, target, mate, rivals)
+    running_s = bodies.roll_time_s(far_m, speed) + 0.5 * notice_s
+    spare_m = running_s * 4.0 + 1.2 - abs(target - mate.place - mate.velocity * 0.15)
+    chance = lane(start, target, speed, rivals) * _likely(spare_m / 0.5) * (1 - 0.006 * far_m)
+    # A pass at its own goal goes in if the receiver misses it, and a very short one gains nothing.
+    beyond = target + unit(target - start) * 2.0
+    chance *= min(abs(beyond - goal_of(mate.team)) / 4.0, far_m / 3.0, 1.0)
     loss = threat((start + target) / 2, 1 - mate.team)
     worth = chance * prospect(target, mate.team, rivals) - (1 - chance) * loss
     return Option("pass", target, chance, worth, mate.index)
 
 
-def best_pass(start: complex, mate: Puck, rivals: Sequence[Puck]) -> Option:
-    """To where the mate is heading, or into the space ahead of it."""
+def best_pass(start: complex, mate: Puck, rivals: Sequence[Puck], notice_s: float = 0.0) -> Option:
+    """To where the mate is heading, or into the space on either side of that."""
     feet = within(mate.place + mate.velocity * 0.4, 1.0)
-    ahead = within(feet + unit(goal_of(1 - mate.team) - feet) * 1.8, 1.5)
-    options = [pass_option(start, target, mate, rivals) for target in (feet, ahead)]
+    aside = unit(feet - start) * 1.6j
+    onward = unit(goal_of(1 - mate.team) - feet) * 0.8
+    targets = (feet, within(feet + onward + aside, 1.2), within(feet + onward - aside, 1.2))
+    options = [pass_option(start, target, mate, rivals, notice_s) for target in targets]
     return max(options, key=lambda option: option.worth)
+
+
+def into_space(start: complex, target: complex, team: int, rivals: Sequence[Puck]) -> Option:
+    """A pass to nobody, which either side is as likely to reach first."""
+    chance = lane(start, target, bodies.pass_speed(abs(target - start)), rivals)
+    loose = (threat(target, team) / 2 - threat(target, 1 - team)) / 2
+    return Option("pass", target, chance, chance * loose - (1 - chance) * threat(start, 1 - team))
+
+
+def clearance(start: complex, team: int, rivals: Sequence[Puck]) -> Option:
+    targets = [within(start + forward(team) * way * 9.0, 1.0) for way in _BEARINGS]
+    far = [t for t in targets if abs(t - start) > 4.0 and abs(t - goal_of(team)) > 7.0]
+    return max((into_space(start, t, team, rivals) for t in far), key=lambda option: option.worth)
 
 
 def best_shot(start: complex, team: int, rivals: Sequence[Puck]) -> Option:
@@ -136,7 +158,7 @@ def best_dribble(me: Puck, rivals: Sequence[Puck], now_s: float) -> Option:
         for place in threats:
             gap_m = min(abs(place - target) - 0.6, abs(place - me.place - stride / 2))
             chance *= 0.25 + 0.75 * _likely((gap_m - 1.7) / 0.5)
-        keen = 1 + 0.08 * (unit(stride) / me.heading).real  # so that it does not dither
+        keen = 1 + 0.2 * (dot(unit(stride), me.heading) - 1)  # so that it does not dither
         worth = chance * threat(target, me.team) * keen - (1 - chance) * loss
         options.append(Option("dribble", target, chance, worth))
     return max(options, key=lambda option: option.worth)

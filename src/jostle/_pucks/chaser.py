@@ -30,7 +30,7 @@ class Chaser:
             command.move = unit(goal - 2 * forward(me.team) - me.place)
             if abs(goal - me.place) < _RANGE_M:
                 _, target = chances.shot(ball.place, me.team, self._rivals)
-                self._kick = Kick("shot", target, bodies.SHOT_SPEED)
+                self._kick = Kick("shot", ball.place, target, bodies.SHOT_SPEED)
                 self._due_s = now_s + bodies.KICK_WIND_UP_S
                 command.face = target - me.place
         elif ball.holder is None:

@@ -1,36 +1,66 @@
 """With the ball: shoot, pass or dribble, by what it sees, its personality and what it was told."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from jostle._pucks import bodies, chances, wants
 from jostle._pucks.actor import Ground
 from jostle._pucks.bodies import Kick
 from jostle._pucks.chances import Option
-from jostle._pucks.pitch import goal_of, within
+from jostle._pucks.pitch import within
 from jostle._pucks.sight import Sight
 from jostle.agents import Agent
 
+SAME_PLACE_M = 3.5
 _SWAY = 0.16  # in goals, what a teammate's wish is worth to someone who heeds it fully
+_PATIENT_S = 1.0
+_IMPATIENCE = 0.03  # in goals a second: the longer a dribble, the better set the defence
 _SORE_S = 1.0
-_SAME_PLACE_M = 3.5
+_WISH_S = {"wave": 2.0, "point": 2.0, "reject": 0.8}
+_NOTICE_S = 0.5
+_HOPELESS = 0.08
 
 
-def kick_for(option: Option, ball: complex) -> Kick:
+@dataclass(frozen=True, slots=True)
+class _Wish:
+    """A teammate's signal: a wave has no place, and a rejection `refuses` the ball."""
+
+    mate: int
+    place: complex | None
+    refuses: bool
+
+    def favours(self, option: Option) -> int:
+        if self.refuses and option.receiver == self.mate:
+            return -1
+        if self.place is None:
+            return int(not self.refuses and option.receiver == self.mate)
+        return int(abs(option.target - self.place) < SAME_PLACE_M)
+
+
+def kick_for(option: Option, start: complex) -> Kick:
     if option.action == "shoot":
-        return Kick("shot", option.target, bodies.SHOT_SPEED)
-    return Kick(
-        "pass", option.target, bodies.pass_speed(abs(option.target - ball)), option.receiver
-    )
+        return Kick("shot", start, option.target, bodies.SHOT_SPEED)
+    speed = bodies.pass_speed(abs(option.target - start))
+    return Kick("pass", start, option.target, speed, option.receiver)
 
 
-def reassess(kick: Kick, sight: Sight, ball: complex) -> Option:
+def reassess(kick: Kick, sight: Sight, start: complex) -> Option:
     """The same kick from where everyone is now. A shot may change corners."""
     if kick.kind == "shot":
-        return chances.best_shot(ball, sight.me.team, sight.rivals)
+        return chances.best_shot(start, sight.me.team, sight.rivals)
     if kick.receiver is None:
-        return Option("pass", kick.target, 0.5, 0.0)
+        return chances.into_space(start, kick.target, sight.me.team, sight.rivals)
     receiver = sight.me if kick.receiver == sight.me.index else sight.mate(kick.receiver)
-    return chances.pass_option(ball, kick.target, receiver, sight.rivals)
+    return chances.pass_option(start, kick.target, receiver, sight.rivals, _NOTICE_S)
+
+
+def improved(kick: Kick, sight: Sight, start: complex) -> Option:
+    """Reassessed, or moved to a clearly safer place for the same receiver."""
+    option = reassess(kick, sight, start)
+    if kick.receiver is None:
+        return option
+    other = chances.best_pass(start, sight.mate(kick.receiver), sight.rivals)
+    return other if other.chance > option.chance + 0.1 else option
 
 
 def boldness(agent: Agent) -> float:
@@ -38,51 +68,51 @@ def boldness(agent: Agent) -> float:
     return 1 + (50 - agent.personality.threshold + agent.form) / 100
 
 
-def choose(ground: Ground, agent: Agent, sight: Sight, dribble: Option) -> Option:
+def choose(
+    ground: Ground,
+    agent: Agent,
+    sight: Sight,
+    start: complex,
+    dribble: Option,
+    held_s: float,
+    at_once: bool,
+) -> Option:
     """A kick that it has just dropped, or has too little confidence in, is not considered."""
-    me, ball, traits = sight.me, ground.ball.place, agent.personality
-    kicks = [chances.best_pass(ball, mate, sight.rivals) for mate in sight.mates]
-    kicks.append(chances.best_shot(ball, me.team, sight.rivals))
-    wishes = list(_wishes(ground, agent, sight))
-    for index, place, _ in wishes:
-        if place is not None:
-            kicks.append(
-                chances.pass_option(ball, within(place, 1), sight.mate(index), sight.rivals)
-            )
+    team, rivals, traits = sight.me.team, sight.rivals, agent.personality
+    notice_s = 0.0 if at_once else _NOTICE_S
+    wishes = list(_wishes(ground, agent, team))
+    kicks = [chances.best_pass(start, mate, rivals, notice_s) for mate in sight.mates]
+    kicks.append(chances.best_shot(start, team, rivals))
+    for wish in wishes:
+        if wish.place is not None and not wish.refuses:
+            mate = sight.mate(wish.mate)
+            kicks.append(chances.pass_option(start, within(wish.place, 1), mate, rivals, notice_s))
     sore = [each for each, time_s in agent.dropped if agent.time_s - time_s < _SORE_S]
 
     def open_to(option: Option) -> bool:
         name = None if option.receiver is None else ground.names[option.receiver]
         if any(each.action == option.action and name in (None, each.target) for each in sore):
             return False
-        return wants.confidence(option) + agent.form >= traits.threshold
+        sure = wants.confidence(option) + agent.form >= traits.threshold
+        return sure and option.chance > _HOPELESS
 
     def appeal(option: Option) -> float:
-        own = option.action == "shoot" and option.worth > 0
-        worth = option.worth * boldness(agent) if own else option.worth
-        for index, place, refuses in wishes:
-            if place is None:
-                sway = (option.receiver == index) * (-1 if refuses else 1)
-            else:
-                aim = goal_of(1 - me.team) if option.action == "shoot" else option.target
-                sway = (
-                    1
-                    if abs(aim - place) < _SAME_PLACE_M
-                    else -(refuses and option.receiver == index)
-                )
-            worth += _SWAY * traits.heed * sway
-        return worth
+        worth = option.worth
+        if option.action == "shoot" and worth > 0:
+            worth *= boldness(agent)
+        elif option is dribble:
+            worth -= _IMPATIENCE * max(held_s - _PATIENT_S, 0.0)
+        return worth + _SWAY * traits.heed * sum(wish.favours(option) for wish in wishes)
 
-    return max([dribble, *filter(open_to, kicks)], key=appeal)
+    options = [dribble, *filter(open_to, kicks)]
+    if held_s > _PATIENT_S:
+        options.append(chances.clearance(start, team, rivals))
+    return max(options, key=appeal)
 
 
-def _wishes(
-    ground: Ground, agent: Agent, sight: Sight
-) -> Iterator[tuple[int, complex | None, bool]]:
-    """Of each teammate who has just signalled: the place it pointed to, and whether it refused."""
+def _wishes(ground: Ground, agent: Agent, team: int) -> Iterator[_Wish]:
     for signal in agent.heard:
-        index = ground.names.index(signal.agent)
+        speaker = ground.puck_of(signal.agent)
         asks = signal.name in ("wave", "reject") or (signal.name == "point" and signal.act is None)
-        if asks and ground.pucks[index].team == sight.me.team:
-            place = None if signal.name == "wave" else ground.place_of(signal.target)
-            yield index, place, signal.name == "reject"
+        if asks and speaker.team == team and agent.time_s - signal.time_s < _WISH_S[signal.name]:
+            yield _Wish(speaker.index, ground.place_of(signal.target), signal.name == "reject")

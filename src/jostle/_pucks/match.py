@@ -146,7 +146,9 @@ class Match:
             actor.name,
             actor.mind,
             personality=self._personality(self.players[actor.me.index].personality),
-            desires=wants.desires(team),
+            desires=wants.desires(
+                actor.name, team, [p.name for p in self.players if p.team == team]
+            ),
             liking={
                 player.name: wants.TEAMMATE_LIKING if player.team == team else wants.RIVAL_LIKING
                 for player in self.players
@@ -156,7 +158,7 @@ class Match:
         )
 
     def _take(self, event: AgentEvent) -> None:
-        if event.kind not in ("stage", "signal", "feel"):
+        if event.kind not in ("stage", "signal", "feel", "show"):
             return
         actor = self._actors[event.agent]
         actor.take(event)

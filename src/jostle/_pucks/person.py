@@ -122,7 +122,9 @@ class Person(Actor):
         if act is None:
             receiver = None if kick.receiver is None else ground.names[kick.receiver]
             option = Option(action, kick.target, self._chance(kick), 0.0, kick.receiver)
-            act = ground.world.begin(self.agent, wants.intention(option, me.team, receiver, None))
+            act = ground.world.begin(
+                self.agent, wants.intention(option, self.name, me.team, receiver)
+            )
         if not held:
             self._wanted = None
             ground.world.commit(act, "let go of the button")

@@ -180,7 +180,7 @@ class Physics:
             if gap < nearest and puck is not holder and now >= puck.no_touch_until_s:
                 if holder is None and speed > bodies.CATCH_SPEED:
                     grazing = puck if gap < bodies.TOUCHING_M else grazing
-                elif holder is None or self._robs(puck, holder):
+                elif holder is None or self._robs(puck, holder, gap):
                     taker, nearest = puck, gap
             if puck.lunge_until_s and now >= puck.lunge_until_s and puck is not taker:
                 puck.lunge_until_s = 0.0
@@ -195,19 +195,20 @@ class Physics:
                 holder.stumble_until_s = holder.no_touch_until_s = now + bodies.ROBBED_S
                 ball.safe_until_s = now + bodies.ROBBED_S
             taker.lunge_until_s = 0.0
-            ball.holder = taker
+            ball.holder, ball.taken_s = taker, now
             self._let_through(taker)
             contacts.append(Contact("catch" if holder is None else "tackle", taker, holder))
 
-    def _robs(self, puck: Puck, holder: Puck) -> bool:
-        """A lunge wins the ball unless it was just won, or the dribbler's body is in the way."""
-        if (
-            not puck.lunge_until_s
-            or puck.team == holder.team
-            or self.time_s < self.ball.safe_until_s
-        ):
+    def _robs(self, puck: Puck, holder: Puck, gap_m: float) -> bool:
+        """A lunge wins the ball unless the dribbler's body is in the way. So does standing in the
+        way of the ball. Neither works on a ball that was just won."""
+        ball = self.ball
+        if puck.team == holder.team or self.time_s < ball.safe_until_s:
             return False
-        return dot(unit(self.ball.place - holder.place), unit(puck.place - holder.place)) > 0.0
+        if puck.lunge_until_s:
+            return dot(ball.place - holder.place, puck.place - holder.place) > 0.0
+        touching = gap_m < bodies.TOUCHING_M and dot(puck.heading, ball.place - puck.place) > 0.0
+        return touching and self.time_s >= puck.stumble_until_s
 
 
 def _boards() -> Iterator[list[complex]]:

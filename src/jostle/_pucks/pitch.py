@@ -17,7 +17,7 @@ class Pitch:
     length_m: float = 26.0
     width_m: float = 16.0
     corner_radius_m: float = 3.5
-    goal_width_m: float = 4.4
+    goal_width_m: float = 4.0
     goal_depth_m: float = 1.5
     puck_radius_m: float = 0.55
     ball_radius_m: float = 0.24

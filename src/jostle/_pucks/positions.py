@@ -9,7 +9,7 @@ from jostle._pucks.pitch import dot, forward, goal_of, unit, within
 from jostle._pucks.sight import Sight
 
 _STEPS = [cmath.rect(3.0, math.radians(d)) for d in range(0, 360, 60)]
-_LUNGE_M = 2.1
+_LUNGE_M = 1.8
 
 
 def find_space(sight: Sight, ball: complex, last: complex) -> complex:
@@ -20,9 +20,9 @@ def find_space(sight: Sight, ball: complex, last: complex) -> complex:
 
     def worth(place: complex) -> float:
         open_lane = chances.lane(ball, place, bodies.pass_speed(abs(place - ball)), rivals)
-        value = (0.25 + open_lane) * chances.prospect(place, me.team, rivals)
+        value = (0.1 + open_lane) * chances.prospect(place, me.team, rivals)
         gap_m = abs(place - ball)
-        value *= min(gap_m / 5.5, 1.0) ** 2 * min(11.0 / max(gap_m, 1.0), 1.0) ** 2
+        value *= min(gap_m / 5.0, 1.0) ** 2 * min(9.0 / max(gap_m, 1.0), 1.0) ** 2
         value *= min(abs(place - goal) / 5.0, 1.0) ** 2
         return value * (1.15 if place == last else 1.0)
 
@@ -37,11 +37,18 @@ def is_last(sight: Sight, busy: int) -> bool:
     return all(abs(m.place - home) > far_m for m in sight.mates if m.index != busy)
 
 
-def cover(team: int, ball: complex) -> complex:
-    """Behind an attack: an outlet for a pass back, and in the way of a break."""
-    home = goal_of(team)
-    far_m = abs(ball - home)
-    return within(home + unit(ball - home) * max(far_m - 7.5, min(far_m / 2, 2.5)), 1.0)
+def cover(sight: Sight, ball: complex) -> complex:
+    """Behind an attack: in the way of a break, and to one side if that opens a pass back."""
+    home = goal_of(sight.me.team)
+    far_m, line = abs(ball - home), unit(ball - home)
+    middle = home + line * max(far_m - 6.0, min(far_m / 2, 2.5))
+
+    def worth(place: complex) -> float:
+        speed = bodies.pass_speed(abs(place - ball))
+        detour_m = abs(place - middle) + abs(place - sight.me.place) + 0.5 * abs(place.imag)
+        return chances.lane(ball, place, speed, sight.rivals) - 0.04 * detour_m
+
+    return max((within(middle + line * side, 1.0) for side in (0, 3j, -3j)), key=worth)
 
 
 def guard(team: int, ball: complex) -> complex:
@@ -63,9 +70,9 @@ def mark(sight: Sight, ball: complex, holder: int) -> complex | None:
 
 
 def press(me: Puck, ball: Ball) -> complex:
-    """At the dribbler, from the side of the goal."""
+    """At the dribbler, getting between it and the goal first."""
     ahead = ball.place + ball.velocity * min(abs(ball.place - me.place) / 8.0, 0.5)
-    keep_m = min(abs(ahead - me.place) * 0.35, 2.0)
+    keep_m = min(0.5 + abs(ahead - me.place) * 0.4, 2.5)
     return within(ahead + unit(goal_of(me.team) - ahead) * keep_m, 0.5)
 
 
@@ -84,5 +91,5 @@ def lunge(me: Puck, ball: Ball, now_s: float) -> complex:
         return 0j
     start = me.place + me.velocity * delay_s
     gap = ball.place + holder.velocity * (delay_s + 0.12) - start
-    exposed = dot(ball.place - holder.place, unit(me.place - holder.place)) > -0.1
+    exposed = dot(holder.heading, unit(start - holder.place - holder.velocity * delay_s)) > 0.2
     return unit(gap) if exposed and abs(gap) < _LUNGE_M else 0j

@@ -1,5 +1,6 @@
 """Without the ball: which job is mine now, and the move that does it."""
 
+import math
 from dataclasses import dataclass
 
 from jostle._pucks import bodies, positions
@@ -7,7 +8,7 @@ from jostle._pucks.bodies import Ball, Kick, Puck
 from jostle._pucks.pitch import dot, goal_of, unit
 from jostle._pucks.sight import Sight
 
-_DANGER_M = 13.0
+_DANGER_M = 18.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,21 +17,31 @@ class Job:
 
     name: str
     place: complex
+    wins_in_s: float = math.inf  # when it will have a loose ball that no rival can reach first
 
     def move(self, me: Puck) -> complex:
-        hurried = self.name in ("fetch", "press")
-        return unit(self.place - me.place) if hurried else bodies.toward(me, self.place)
+        return (
+            unit(self.place - me.place) if self.name == "fetch" else bodies.toward(me, self.place)
+        )
 
 
 def choose_job(sight: Sight, ball: Ball, last: Job, announced: Kick | None) -> Job:
+    """`announced` is a kick of either side that this player has seen pointed out."""
     me, holder = sight.me, ball.holder
     if holder is None:
-        return _loose(sight, ball, last)
-    if holder.team != me.team:
-        return _defend(sight, ball, holder, last, announced)
-    if announced is not None and announced.receiver == me.index:
+        job = _loose(sight, ball, last)
+    elif holder.team != me.team:
+        job = _defend(sight, ball, holder, last)
+    else:
+        job = _attack(sight, ball.place, holder.index, last)
+    if announced is None or job.name in ("fetch", "receive", "press"):
+        return job
+    if announced.receiver == me.index:
         return Job("receive", announced.target)
-    return _attack(sight, ball.place, holder.index, last)
+    if job.name == ("guard" if announced.kind == "shot" else "mark"):
+        spot = positions.cut_out(me, announced.start, announced.target)
+        return Job("cut-out", spot) if abs(spot - me.place) < 5.0 else job
+    return job
 
 
 def _loose(sight: Sight, ball: Ball, last: Job) -> Job:
@@ -44,38 +55,39 @@ def _loose(sight: Sight, ball: Ball, last: Job) -> Job:
             time_s += 0.4 + 1.0 / max(abs(ball.velocity), 0.2)
         if time_s < first_s:
             first_s, first, there = time_s, mate, spot
+    ours = all(bodies.meeting(rival, path)[0] > first_s + 0.15 for rival in sight.rivals)
     if first is me:
-        return Job("fetch" if abs(place - me.place) > 0.5 else "receive", place)
-    if all(bodies.meeting(rival, path)[0] > first_s + 0.1 for rival in sight.rivals):
-        return _attack(sight, there, first.index, last)
-    return _hold_back(sight, there, first.index, -1)
+        name = "fetch" if abs(place - me.place) > 0.5 else "receive"
+        return Job(name, place, mine_s if ours and sight.now_s > me.no_touch_until_s else math.inf)
+    return (
+        _attack(sight, there, first.index, last)
+        if ours
+        else _hold_back(sight, there, first.index, -1)
+    )
 
 
 def _attack(sight: Sight, ball: complex, busy: int, last: Job) -> Job:
-    me = sight.me
     if len(sight.mates) > 1 and positions.is_last(sight, busy):
-        return Job("cover", positions.cover(me.team, ball))
-    kept = last.place if last.name == "support" else me.place
+        return Job("cover", positions.cover(sight, ball))
+    kept = last.place if last.name == "support" else sight.me.place
     return Job("support", positions.find_space(sight, ball, kept))
 
 
-def _defend(sight: Sight, ball: Ball, holder: Puck, last: Job, announced: Kick | None) -> Job:
+def _defend(sight: Sight, ball: Ball, holder: Puck, last: Job) -> Job:
+    """The nearest presses, though the last line of defence is slow to leave its goal."""
     me, home = sight.me, goal_of(sight.me.team)
     ahead = ball.place + unit(home - ball.place) * 1.5
+    keeper = min([me, *sight.mates], key=lambda puck: abs(puck.place - home))
 
     def cost(puck: Puck) -> float:
         keen = puck is me and last.name == "press"
-        return abs(puck.place - ahead) - 0.5 * keen + 2.0 * (puck.stumble_until_s > sight.now_s)
+        down = puck.stumble_until_s > sight.now_s
+        return abs(puck.place - ahead) - 0.5 * keen + 2.0 * down + 3.0 * (puck is keeper)
 
     presser = min([me, *sight.mates], key=cost)
     if presser is me:
         return Job("press", positions.press(me, ball))
-    job = _hold_back(sight, ball.place, presser.index, holder.index)
-    if announced is not None and (job.name == "mark" or announced.kind == "shot"):
-        spot = positions.cut_out(me, ball.place, announced.target)
-        if abs(spot - me.place) < 5.0:
-            return Job("cut-out", spot)
-    return job
+    return _hold_back(sight, ball.place, presser.index, holder.index)
 
 
 def _hold_back(sight: Sight, ball: complex, busy: int, holder: int) -> Job:

@@ -49,9 +49,11 @@ class _Player(Actor):
         target = self.ground.place_of(event.target)
         if event.kind == "stage" and event.name == "interruptible" and target is not None:
             if event.action == "shoot":
-                self.intend(Kick("shot", target, bodies.SHOT_SPEED * 0.8))
+                self.intend(Kick("shot", self.me.place, target, bodies.SHOT_SPEED * 0.8))
             else:
-                self.intend(Kick("pass", target, 10.0, self.ground.names.index(_BOTTOM)))
+                self.intend(
+                    Kick("pass", self.me.place, target, 10.0, self.ground.names.index(_BOTTOM))
+                )
         super().take(event)
 
     def act(self, now_s: float) -> None:

@@ -1,5 +1,6 @@
 """Football in the agent library's terms: its actions, what players desire, and their tempo."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from jostle._pucks.chances import Option
@@ -21,11 +22,12 @@ def fact(team: int, what: str) -> str:
     return f"{TEAMS[team]} {what}"
 
 
-def desires(team: int) -> dict[str, float]:
+def desires(name: str, team: int, side: Iterable[str]) -> dict[str, float]:
+    """`side` names everyone in the team."""
     return {
+        **{f"{mate} loses the ball": -0.45 if mate == name else -0.3 for mate in side},
         fact(team, "scores"): 1.0,
         fact(team, "concedes"): -0.7,
-        fact(team, "loses the ball"): -0.35,
         fact(1 - team, "scores"): -0.3,  # small, or every miss would be cheered like a goal
         fact(team, "wins"): 1.0,
         fact(1 - team, "wins"): -0.9,
@@ -52,19 +54,22 @@ def confidence(option: Option) -> float:
 
 def intention(
     option: Option,
+    name: str,
     team: int,
-    receiver: str | None,
-    announce_s: float | None,
-    announced: bool = True,
+    receiver: str | None = None,
+    announce_s: float | None = None,
 ) -> Intention:
-    """A pass is aimed at a teammate's name, so that a wave can be for it or against it."""
+    """A pass is aimed at a teammate's name, so that a wave can be for it or against it.
+
+    A kick with no time to announce it is hidden, and one with None waits to be committed.
+    """
     return Intention(
         option.action,
         receiver or (option.target.real, option.target.imag),
         confidence(option),
         achieves=(fact(team, "scores"),) if option.action == "shoot" else (),
-        risks=(fact(team, "loses the ball"),) if option.action == "pass" else (),
-        announced=announced,
-        times={} if option.action == "dribble" else {"interruptible_s": announce_s},
+        risks=(f"{name} loses the ball",) if option.action == "pass" else (),
+        announced=announce_s != 0.0,
+        times={} if announce_s is None else {"interruptible_s": announce_s},
         why=f"gives it {option.chance:.0%}",
     )
