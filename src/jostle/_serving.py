@@ -8,7 +8,7 @@ import ipaddress
 import os
 import socket
 import threading
-from collections.abc import Awaitable, Callable, Iterable, Iterator, MutableMapping
+from collections.abc import Awaitable, Callable, Iterator, MutableMapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -36,6 +36,8 @@ class Listener:
     socket: socket.socket
     names: frozenset[str]
     """The host names by which it may be called, beside any address in figures."""
+    public: str | None = None
+    """Its address behind a proxy."""
 
     @property
     def is_local(self) -> bool:
@@ -49,8 +51,8 @@ class Listener:
         return f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
 
 
-def listen(host: str = LOOPBACK, port: int = 0, *, names: Iterable[str] = ()) -> Listener:
-    """Open a port; 0 takes a free one. `names` are further host names to answer to."""
+def listen(host: str = LOOPBACK, port: int = 0, *, public: str | None = None) -> Listener:
+    """Open a port; 0 takes a free one. `public` is the address of a proxy before it, in ASCII."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     # asyncio turns off Nagle's delay only on sockets that name their protocol.
     opened = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
@@ -70,7 +72,8 @@ def listen(host: str = LOOPBACK, port: int = 0, *, names: Iterable[str] = ()) ->
             f"--host {host}: it is not an address of this machine; "
             "give one that is, or 0.0.0.0 for all of them"
         ) from None
-    return Listener(opened, frozenset(name.lower() for name in (*_LOCAL_NAMES, host, *names)))
+    names = {*_LOCAL_NAMES, host.lower(), _site_of(public or "")[0]} - {""}
+    return Listener(opened, frozenset(names), public)
 
 
 def run(app: App, listener: Listener) -> None:
@@ -98,7 +101,7 @@ def _server(app: App, listener: Listener) -> "uvicorn.Server":
     import uvicorn
 
     config = uvicorn.Config(
-        _guarded(app, listener.names),
+        _guarded(app, listener),
         interface="asgi3",
         log_level="error",
         access_log=False,  # an address may hold a participant's identity
@@ -109,11 +112,11 @@ def _server(app: App, listener: Listener) -> "uvicorn.Server":
     return uvicorn.Server(config)
 
 
-def _guarded(app: App, names: frozenset[str]) -> App:
+def _guarded(app: App, listener: Listener) -> App:
     """Refuses what another web site makes a visitor's browser send here."""
 
     async def guard(scope: Message, receive: Receive, send: Send) -> None:
-        refusal = None if scope["type"] == "lifespan" else _refusal(scope, names)
+        refusal = None if scope["type"] == "lifespan" else _refusal(scope, listener)
         if refusal is None:
             await app(scope, receive, send)
         elif scope["type"] == "websocket":
@@ -126,25 +129,27 @@ def _guarded(app: App, names: frozenset[str]) -> App:
     return guard
 
 
-def _refusal(scope: Message, names: frozenset[str]) -> str | None:
+def _refusal(scope: Message, listener: Listener) -> str | None:
     headers = {name: value.decode("latin-1").lower() for name, value in scope["headers"]}
     authority = headers.get(b"host", "")
     # A site can point a name of its own at this address, and then read what answers.
-    if (host := _host_of(f"//{authority}")) not in names and not _is_address(host):
+    if (host := _site_of(f"//{authority}")[0]) not in listener.names and not _is_address(host):
         return "This server was not told to answer to that host name."
-    # WebSockets and posted forms cross sites freely. Behind a proxy the origin is a public name.
-    if (origin := headers.get(b"origin")) is not None and origin.partition("://")[2] != authority:
-        named = _host_of(origin)
-        if named not in names or named in _LOCAL_NAMES or _is_address(named):
-            return "This server does not take requests from other sites."
-    return None
+    # WebSockets and posted forms cross sites freely. A proxy may replace the Host, but not this.
+    if (origin := headers.get(b"origin")) is None or origin.partition("://")[2] == authority:
+        return None
+    if listener.public and _site_of(origin) == _site_of(listener.public):
+        return None
+    return "This server does not take requests from other sites."
 
 
-def _host_of(url: str) -> str:
+def _site_of(url: str) -> tuple[str, int | None]:
+    """Its host and port."""
     try:
-        return urlsplit(url).hostname or ""
+        parts = urlsplit(url)
+        return parts.hostname or "", parts.port or {"http": 80, "https": 443}.get(parts.scheme)
     except ValueError:
-        return ""
+        return "", None
 
 
 def _is_address(host: str) -> bool:

@@ -309,7 +309,9 @@ def test_a_missing_video_is_told_to_the_researcher_and_its_name_to_nobody_else(t
 def test_other_host_names_and_other_sites_are_refused(tmp_path):
     with (
         hosting.hosting(make_study(tmp_path), hosting.Options()) as hosted,
-        running(study_app(hosted, TOKEN, prefix="/push"), listen(names=["Lab.example"])) as url,
+        running(
+            study_app(hosted, TOKEN, prefix="/push"), listen(public="https://Lab.example:443/push/")
+        ) as url,
     ):
         assert url.startswith("http://127.0.0.1:")
         allowed = [

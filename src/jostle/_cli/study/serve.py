@@ -1,8 +1,8 @@
 """`jostle study serve`: run a study in the browser."""
 
+import re
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import typer
 
@@ -50,7 +50,7 @@ def serve_command(
     """Run a study in the browser, and store each answer as it is given."""
     for module in ("starlette", "uvicorn"):
         require(module, "study", "serving a study")
-    names, prefix = _public(public_url)
+    prefix = "" if public_url is None else _prefix_of(public_url)
 
     from jostle._serving import listen, run
     from jostle._study.design.folder import open_study
@@ -61,7 +61,7 @@ def serve_command(
 
     opened = open_study(study)
     options = Options(draft, simulated, participants, idle_minutes, accept_changes)
-    listener = listen(host, port, names=names)
+    listener = listen(host, port, public=public_url)
     with listener.socket, hosting(opened, options) as hosted:
         token = token_in(hosted.store.path.parent)
         app = study_app(hosted, token, prefix=prefix, say=say)
@@ -77,17 +77,13 @@ def serve_command(
         run(app, listener)
 
 
-def _public(url: str | None) -> tuple[list[str], str]:
-    """Its host name, and its path without the last slash."""
-    if url is None:
-        return [], ""
-    try:
-        parts = urlsplit(url)
-        is_plain = not (parts.query or parts.fragment or set(parts.path) & set("{}%"))
-        if parts.scheme in ("http", "https") and parts.hostname and is_plain:
-            return [parts.hostname.encode("idna").decode()], parts.path.rstrip("/")
-    except ValueError:
-        pass
+def _prefix_of(url: str) -> str:
+    """Its path, without the last slash."""
+    if found := re.fullmatch(
+        r"https?://([\w.-]+|\[[\w:]+\])(?::\d+)?((?:/[\w.~-]+)*)/?", url, re.A
+    ):
+        return found[2]
     raise JostleError(
-        f"--public-url {url}: it will not do; give one like https://example.org/push/"
+        f"--public-url {url}: it will not do; give one such as https://example.org/push/, "
+        "in plain letters and with no ?"
     )
