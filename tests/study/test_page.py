@@ -1,5 +1,6 @@
 """The study in Chromium, worked as a participant would work it."""
 
+import json
 from urllib.parse import urlsplit
 
 import numpy as np
