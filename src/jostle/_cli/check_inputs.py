@@ -9,7 +9,7 @@ from jostle._cli.maps import share_out
 from jostle._errors import JostleError, warn
 from jostle._rig.character import Character
 from jostle._rig.meshes_named import matches
-from jostle._rig.scene import Scene
+from jostle._rig.scene import Scene, with_cast
 
 
 def read_inputs(
@@ -26,9 +26,7 @@ def read_inputs(
         return load_scene(*names, maps=[map_of.get(name) for name in names], clip=clip)
 
     is_mapped = len(files) == 1 and files[0] in map_of
-    scene = None if is_mapped else together(files)
-    if scene is not None and not scene.cast:
-        raise JostleError(f"{scene.name}: it holds props and no character; give a file with one")
+    scene = None if is_mapped else with_cast(together(files))
     if scene is not None and len(scene.cast) > 1:
         return _playing(scene, clips), together(sources, source_clip) if sources else None
     if len(sources) > 1:

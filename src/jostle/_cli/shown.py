@@ -5,6 +5,7 @@ from pathlib import Path
 
 from jostle._api import BUILTIN, load
 from jostle._api.scenes import load_scene
+from jostle._errors import JostleError
 from jostle._formats.scene.read import file_and_member, is_lone_character, raw_scene, scene_of
 from jostle._rig.character import Character
 from jostle._rig.scene import Scene
@@ -22,7 +23,23 @@ def paths_of(files: Sequence[str]) -> list[Path]:
     return [file_and_member(file)[0] for file in files]
 
 
+def _replay(file: str) -> Scene:
+    from jostle._pucks.replay_file import read_replay
+    from jostle._pucks.scene import BUILTINS, paper_scene
+    from jostle._pucks.show import replay_scene
+
+    if not file.startswith(BUILTIN):
+        return replay_scene(read_replay(file))
+    if (name := file.removeprefix(BUILTIN)) not in BUILTINS:
+        raise JostleError(
+            f"{file}: there is no such built-in; the matches are {', '.join(BUILTINS)}"
+        )
+    return replay_scene(paper_scene(BUILTINS[name]))
+
+
 def _subject(file: str, clip: str | None, is_alone: bool) -> Character | Scene:
+    if file.startswith(f"{BUILTIN}pucks") or file.lower().endswith(".pucks"):
+        return _replay(file)
     if file.startswith(BUILTIN):
         return load(file)
     raw = raw_scene(file, clip if is_alone else None)

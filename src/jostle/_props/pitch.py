@@ -44,11 +44,14 @@ def goal(width_m: float = 3.0, height_m: float = 2.0, depth_m: float = 1.0) -> P
     return prop_of("goal", shapes, roughness=0.4)
 
 
-def pitch(length_m: float = 24.0, width_m: float = 15.0, verge_m: float = 2.0) -> Prop:
+def pitch(
+    length_m: float = 24.0, width_m: float = 15.0, verge_m: float = 2.0, corner_m: float = 0.0
+) -> Prop:
     """Centred on its origin, and long along X. The sizes are between the lines."""
     x, z, chalk_m = length_m / 2, width_m / 2, width_m / 150
+    edge = outline(x, z, corner_m)
     lines = [
-        _line([(-x, -z), (x, -z), (x, z), (-x, z), (-x, -z)], chalk_m),
+        _line(np.vstack([edge, edge[:1]]), chalk_m),
         _line([(0, -z), (0, z)], chalk_m),
         _line(_circle((0, 0), 0.15 * width_m), chalk_m),
         [_spot((0, 0), 1.6 * chalk_m)],
@@ -70,6 +73,14 @@ def goal_end(width_m: float = 12.0, depth_m: float = 10.0) -> Prop:
     marks = _line([(-x + chalk_m, 0), (x - chalk_m, 0)], chalk_m)
     marks += _area(0.62 * width_m, 0.36 * depth_m, chalk_m)
     return replace(prop_of("pitch", grass + marks, roughness=1.0), scenery=True)
+
+
+def outline(x: float, z: float, corner_m: float) -> Floats:
+    """(points, 2) round a rectangle of these half sizes, from its corner at -X and -Z to +X."""
+    angles = np.linspace(0, np.pi / 2, 9 if corner_m else 1)
+    first = corner_m * (1 - np.column_stack([np.cos(angles), np.sin(angles)])) - np.array([x, z])
+    far = np.vstack([first, first[::-1] * (-1, 1)])
+    return np.vstack([far, -far])
 
 
 def _area(width_m: float, depth_m: float, chalk_m: float) -> list[Shape]:

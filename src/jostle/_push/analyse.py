@@ -18,7 +18,7 @@ from jostle._push.touch import Contact, contacts_between, contacts_of, world_at
 from jostle._push.track import Track, track_of
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, clip_name, humanoid_of
-from jostle._rig.scene import Scene, played
+from jostle._rig.scene import Scene, played, with_cast
 
 _LEAST_LEVEL = 0.4
 _LONGEST_PUSH_S = 1.5
@@ -126,7 +126,7 @@ def analyse(
         subject = Scene(subject.name, {subject.name: chosen})
     elif clip is not None:
         raise JostleError(f"{subject.name}: a scene has chosen its clips; give clip to load_scene")
-    marked = [each for each in map(markers_of, subject.cast.values()) if each is not None]
+    marked = [each for each in map(markers_of, with_cast(subject).cast.values()) if each is not None]
     if marked and len(subject.cast) > 1:
         raise JostleError(f"{subject.name}: markers are read from one file; put both people in it")
     if marked:

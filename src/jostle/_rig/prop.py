@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from jostle._errors import JostleError
 from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
+from jostle._rig.arrays import Bools, Floats, Ints
 from jostle._rig.mesh import Material, Mesh
 
 _GROUND_M = 0.02
@@ -122,6 +122,12 @@ def size_of(props: Iterable[Prop]) -> float:
         np.ptp(_box_corners(prop), axis=0) * np.abs(prop.scales).max(axis=0) for prop in chosen
     )
     return max([_PERSON_M, *(float(each.max()) for each in sides)])
+
+
+def needed_rows(track: Floats) -> Bools:
+    """(frames,): false inside a run of equal rows, which straight lines fill in."""
+    changes = np.pad((track[1:] != track[:-1]).any(axis=1), 1, constant_values=True)
+    return np.asarray(changes[1:] | changes[:-1])
 
 
 def prop_mesh(

@@ -63,6 +63,13 @@ class Scene:
         return max((each.duration_s for each in playing), default=0.0)
 
 
+def with_cast(scene: Scene) -> Scene:
+    """The scene, or an error if there is nobody in it."""
+    if not scene.cast:
+        raise JostleError(f"{scene.name}: it holds props and no character; give a file with one")
+    return scene
+
+
 def framed(scene: Scene) -> set[str]:
     """The names of the members and props that a camera should keep in view."""
     everything = {*scene.cast, *scene.props}

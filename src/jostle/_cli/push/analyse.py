@@ -77,6 +77,7 @@ def analyse_command(
     from jostle._push.analyse import analyse
     from jostle._render.chart import check_chart_path, save_chart
     from jostle._rig.character import clip_name
+    from jostle._rig.scene import with_cast
 
     files = [target, *([source] if source else [])]
     if source == target:
@@ -88,7 +89,7 @@ def analyse_command(
         raise JostleError("a period has two ends; give both --start and --end, or neither")
     map_of = share_out(maps or [], files)
     scene = load_scene(*files, maps=[map_of.get(name) for name in files], clip=clip)
-    first = next(iter(scene.cast))
+    first = next(iter(with_cast(scene).cast))
     if source is not None and len(scene.cast) > 2:
         raise JostleError(f"{scene.name}: these hold {len(scene.cast)} people; leave --source out")
     if len(scene.cast) == 1 or source is not None:

@@ -11,9 +11,9 @@ from jostle._formats.gltf.entry import Json
 from jostle._formats.gltf.packing import Pack
 from jostle._formats.scene.marks import noted
 from jostle._rig import quat
-from jostle._rig.arrays import Bools, Floats
+from jostle._rig.arrays import Floats
 from jostle._rig.mesh import Mesh
-from jostle._rig.prop import Prop
+from jostle._rig.prop import Prop, needed_rows
 
 
 def add_props(
@@ -39,7 +39,7 @@ def add_props(
     for index, prop in zip(nodes, props.values(), strict=True):
         for path, track in _tracks(prop).items():
             if len(track) > 1:
-                keys = np.flatnonzero(_needed(track))
+                keys = np.flatnonzero(needed_rows(track))
                 times = pack.add_accessor(keys[:, None] / prop.fps, bounds=True)
                 target = {"node": index, "path": path}
                 animation["channels"] += [{"sampler": len(animation["samplers"]), "target": target}]
@@ -52,9 +52,3 @@ def add_props(
 def _tracks(prop: Prop) -> dict[str, Floats]:
     turns = quat.continuous(prop.rotations)
     return {"translation": prop.translations, "rotation": turns, "scale": prop.scales}
-
-
-def _needed(track: Floats) -> Bools:
-    """(frames,): false inside a run of equal rows."""
-    changes = np.pad((track[1:] != track[:-1]).any(axis=1), 1, constant_values=True)
-    return np.asarray(changes[1:] | changes[:-1])
