@@ -80,6 +80,7 @@ ACTIONS = {
     ),
     "catch": Routine(
         lead=(key(0.4, both=_READY, toward=0.7, bow=6, sink=0.05, brows=0.7, lids=-0.15),),
+        loop=(key(0.35, weight=0.2), key(0.35, weight=-0.2)),
         blow=(key(0.26, _CATCHING, bow=4, forward=0.02),),
         after=(
             key(
@@ -108,7 +109,7 @@ ACTIONS = {
         lead=(
             key(0.45, both=_BRISTLING, toward=0.8, bow=-11, tip=4, nod=3, worry=-1, smile=-0.6),
             key(0.25, brows=-0.7, lids=0.2),
-            key(0.36, _GUARD_NEAR, _GUARD, bow=-3, tip=7, turn=8, nod=-6, forward=0.03),
+            key(0.36, _GUARD_NEAR, _GUARD, bow=5, tip=7, turn=8, nod=-5, forward=0.04),
         ),
         loop=(
             key(0.42, _GUARD_NEAR, _GUARD, weight=0.25, tilt=3),
@@ -134,6 +135,7 @@ ACTIONS = {
     ),
     "high_five": Routine(
         lead=(key(0.5, _OFFERED, toward=0.6, turn=8, bow=-3, smile=1, brows=0.7),),
+        loop=(key(0.4, _OFFERED), key(0.4, replace(_OFFERED, wrist=(0.33, 1.69, 0.2)))),
         blow=(
             key(0.2, replace(_OFFERED, wrist=(0.35, 1.7, 0.06)), turn=14, bow=-5),
             key(0.17, _SLAPPING, turn=-8, bow=3, mouth=0.5),

@@ -23,6 +23,7 @@ _LAGS = change(elbow=-0.08, pronate=0.04, flex=0.1, deviate=0.1, knuckle=0.06, c
 # On the way down the hand goes slack first, and the elbow stays bent, which keeps it close in.
 _DROP_LAGS = change(swing=-0.08, spread=-0.18, elbow=0.14, pronate=-0.2, knuckle=-0.1, curl=-0.1)
 _OVERSHOOT = 0.07
+_OTHER_HAND_LATE_S = 0.04  # two arms that move as one look like a puppet's
 _AIM_MIDDLE_DEG, _AIM_RANGE_DEG = 18.0, 72.0  # outward from straight ahead, and either way of that
 _X, _Y, _ = np.eye(3)
 
@@ -63,10 +64,11 @@ def arm_angles(trunk: Trunk, under: Floats, turns: Sequence[Turn]) -> Floats:
     own = [turn for turn in turns if side in turn.arms]
     for turn in sorted(own, key=lambda turn: (turn.rank_of(side), turn.start_s)):
         let_go_s = turn.arms[side], turn.arms[side] + turn.routine.let_go_s
-        span = frames_of(turn.start_s, let_go_s[1], len(under))
+        late_s = 0.0 if side == turn.side or turn.routine.paired else _OTHER_HAND_LATE_S
+        span = frames_of(turn.start_s, let_go_s[1] + late_s, len(under))
         if span.stop > span.start:
             strokes = _strokes(trunk, turn, span)
-            track[span] = played(trunk.t[span], track[span], strokes, let_go_s, lags)
+            track[span] = played(trunk.t[span] - late_s, track[span], strokes, let_go_s, lags)
     angles, lift, touching = np.split(track, [count, 2 * count], axis=1)
     # So a hand comes down on the skin from above it, and leaves the same way.
     return limited(angles + 4.0 * np.clip(1.0 - touching, 0.0, 1.0) * lift)

@@ -26,7 +26,7 @@ def _quietly(travel_s: float = 0.7, **channels: float) -> Routine:
 _GATHERED = Arm((0.26, 1.27, 0.2), (-1, 0, -0.4), FIST)
 _FIST_HIGH = Arm((0.32, 1.98, 0.14), (-0.6, 0, 1), FIST, elbow=(1, 0, 0.4))
 _FIST_PUMPED = Arm((0.33, 1.75, 0.13), (-1, 0, 0.3), FIST, elbow=(1, -0.7, 0.6))
-_FIST_LOW = Arm((0.33, 1.2, 0.17), (-1, 0.5, 0), FIST, elbow=(0.5, -0.3, -1))
+_FIST_LOW = Arm((0.29, 1.25, 0.19), (-1, 0.5, -0.3), FIST, elbow=(0.25, -1, -0.6))
 
 _JOY = Emotion(
     _quietly(0.5, bow=-8, nod=-7, tilt=5, hunch=-5, weight=0.4, smile=1, brows=0.6, mouth=0.15),
@@ -82,14 +82,12 @@ _ANGER = Emotion(
             key(0.42, both=_SEETHING, toward=0.6, bow=-5, nod=-5, worry=-1, brows=-0.8, smile=-1),
             key(0.2, both=_RAMROD, bow=14, tip=4, nod=2, lids=0.2, mouth=0.6),
             key(0.12, both=replace(_RAMROD, wrist=(0.34, 0.99, 0.07))),
-            key(0.12, both=_RAMROD),
-            key(0.12, both=replace(_RAMROD, wrist=(0.34, 0.99, 0.07))),
             key(0.12, both=_RAMROD, mouth=0.1),
-            key(0.34, replace(_SEETHING, wrist=(0.29, 1.5, 0.27)), bow=9, turn=-8),
+            key(0.34, replace(_SEETHING, wrist=(0.33, 1.57, 0.28)), bow=6, turn=-8),
         ),
         loop=(
-            key(0.12, replace(_SEETHING, wrist=(0.29, 1.46, 0.33)), nod=4),
-            key(0.12, replace(_SEETHING, wrist=(0.29, 1.51, 0.25)), nod=2),
+            key(0.12, replace(_SEETHING, wrist=(0.33, 1.52, 0.36)), nod=4),
+            key(0.12, replace(_SEETHING, wrist=(0.33, 1.58, 0.26)), nod=2),
         ),
         steps=(Step("stamp", (0.1, 0.42, 0.6, 1.0)),),
     ),
@@ -274,7 +272,7 @@ _FROZEN = Arm((0.38, 1.36, 0.2), (-0.7, 0, 0.7), CUPPED, (0.2, 1, 0.3), shrug=8)
 
 _SURPRISE = Emotion(
     _quietly(
-        0.25, bow=-5, nod=3, shrug=7, forward=-0.02, brows=1, lids=-0.2, smile=-0.3, mouth=0.5
+        0.25, bow=-10, nod=7, shrug=12, forward=-0.04, brows=1, lids=-0.2, smile=-0.3, mouth=0.5
     ),
     Routine(
         lead=(
