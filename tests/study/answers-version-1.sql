@@ -26,9 +26,9 @@ CREATE TABLE participants (
     );
 INSERT INTO "participants" VALUES(1,'simulated',1,0,'{"contact": "apart"}',0,NULL,NULL,NULL,1,1.79821593930239176754e+09,1.79821593930634522433e+09);
 CREATE TABLE revisions (
-        number INTEGER PRIMARY KEY, text TEXT NOT NULL, outline TEXT NOT NULL, served REAL NOT NULL
+        number INTEGER PRIMARY KEY, file BLOB NOT NULL, outline TEXT NOT NULL, served REAL NOT NULL
     );
-INSERT INTO "revisions" VALUES(1,'version: 1','{"plan": "0"}',1.79821593928738379481e+09);
+INSERT INTO "revisions" VALUES(1,X'76657273696F6E3A2031','{"plan": "0"}',1.79821593928738379481e+09);
 CREATE TABLE steps (
         participant INTEGER NOT NULL REFERENCES participants ON DELETE CASCADE,
         step INTEGER NOT NULL, received REAL NOT NULL, revision INTEGER REFERENCES revisions,

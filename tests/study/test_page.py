@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from jostle._serving import listen, running
+from jostle._study.design.plan import plan_for
 from tests.study.served import (
     CHECK,
     COMPARISON,
@@ -243,6 +244,35 @@ def test_an_answer_outlives_an_outage_a_closed_tab_and_a_second_tab(tmp_path, vi
         tab.click("Yes")
         tab.reads("You are no longer in this study")
         assert len(hosted.store.participants()) == 1
+
+
+def test_a_video_that_was_hidden_starts_again_and_one_that_cannot_play_stops_the_study(
+    tmp_path, visit
+):
+    study = make_study(
+        tmp_path, tasks=[{"name": "timing", "questions": [YES_NO], "start": "click"}]
+    )
+    hide = """(value) => {
+        Object.defineProperty(document, "hidden", {value, configurable: true});
+        document.dispatchEvent(new Event("visibilitychange"));
+    }"""
+    with serving(study) as (url, hosted):
+        second = plan_for(study.design, 0).trials[1].videos[0].stimulus.key
+        (tmp_path / "stimuli" / hosted.manifest.stimuli[second].file).write_bytes(b"no video")
+        tab = visit(url)
+        tab.consents()
+        tab.passes("Ready?")
+        tab.page.evaluate(hide, True)
+        tab.click("Play")
+        tab.page.get_by_text("Play from the start").wait_for()
+        tab.press("f")  # too early to count
+        tab.page.evaluate(hide, False)
+        tab.click("Play from the start")
+        tab.click("No")
+        tab.reads("This browser cannot play the videos")
+        [row] = rows_of(hosted)
+    assert (row["response"], row["plays"]) == ("no", 2)
+    assert row["hidden_ms"] > 0
 
 
 def test_whoever_declines_is_sent_back_and_nothing_is_stored(tmp_path, visit, prolific):

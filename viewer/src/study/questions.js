@@ -113,7 +113,10 @@ function ofEach(question, context) {
   const rows = Array.from({ length: context.count }, (_, index) => {
     const name = `Video ${letter(index)}`;
     const control = CONTROLS[question.type](question, { ...context, label: name });
-    return { control, element: el(".row", {}, el("span.name", {}, name), control.element) };
+    return {
+      control,
+      element: el(".row", {}, el("span.name", {}, letter(index)), control.element),
+    };
   });
   const values = () => rows.map((row) => row.control.value());
   return {

@@ -21,6 +21,12 @@ function timeHidden() {
   };
 }
 
+/** One line of controls goes under the videos, and anything longer beside them. */
+function layoutOf({ questions }, form) {
+  if (form.quick || !questions.length) return "quick";
+  return questions.length > 1 || questions[0].perVideo ? "long" : "short";
+}
+
 export async function runStep(display, link, blobs) {
   const [screen] = link.state.screens;
   const form = new Form(screen);
@@ -44,7 +50,7 @@ async function watch(display, screen, form, { link, blobs }) {
   const tag = screen.kind === "practice" && el("span.mark", {}, isAsked ? "Practice" : "Example");
   const lead = (tag || screen.text) && el(".lead", {}, tag, prose(screen.text));
   const top = el(".watching", {}, player.element, el(".controls", {}, button));
-  const section = el(`section.trial${form.quick || !isAsked ? "" : ".long"}`, {}, lead, top);
+  const section = el(`section.trial.${layoutOf(screen, form)}`, {}, lead, top);
   section.append(form.element);
   display.replaceChildren(section);
   player.arrange(top.clientWidth / Math.max(innerHeight - KEPT_PX, 1));

@@ -35,7 +35,7 @@ def serve_command(
         typer.Option(metavar="N", min=0, help="Take no newcomer while so many are done or active."),
     ] = None,
     idle_minutes: Annotated[
-        float, typer.Option(metavar="N", min=0, help="Give away a slot after so long a silence.")
+        int, typer.Option(metavar="N", min=0, help="Give away a slot after so long a silence.")
     ] = 30,
     accept_changes: Annotated[
         bool,

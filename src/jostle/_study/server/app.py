@@ -26,7 +26,7 @@ _MAX_BODY_BYTES = 1 << 20
 _KEY = re.compile(r"[0-9a-f]{32,128}")
 _HEADERS = {
     "Cache-Control": "no-store",
-    "Referrer-Policy": "same-origin",  # the page's address holds a Prolific ID
+    "Referrer-Policy": "strict-origin",  # the page's address holds a Prolific ID
     "X-Content-Type-Options": "nosniff",
 }
 _Id = Annotated[str, Field(pattern=r"^[\w.@+-][\w.@+ -]{0,99}$")]

@@ -56,7 +56,7 @@ def make_ready(
     if accept and changed[0] != "plan":
         return
     copy = path.with_name(f"design-revision-{last.number}.yaml")
-    write_whole(copy, last.text.encode())
+    write_whole(copy, last.file)
     otherwise = "" if changed[0] == "plan" else "add --accept-changes if it is only a correction, "
     raise JostleError(
         f"{study.path}: {_PARTS[changed[0]]} changed since {answered} "

@@ -38,7 +38,7 @@ class Options:
     """Marks everyone who joins as a simulated observer."""
     participants: int | None = None
     """Turns newcomers away while so many are complete or active."""
-    idle_minutes: float = 30
+    idle_minutes: int = 30
     accept_changes: bool = False
 
 
@@ -50,7 +50,7 @@ class Hosted:
         self._session = lru_cache(maxsize=512)(partial(session_for, self.design))
         outline = outline_of(study, manifest)
         self._edition = digest(outline)
-        store.serve(study.path.read_text("utf-8", "replace"), outline)
+        store.serve(study.path.read_bytes(), outline)
 
     def front(self) -> Json:
         """What anyone may read before they consent."""

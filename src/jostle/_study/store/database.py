@@ -124,16 +124,16 @@ class Store:
         """The design that was served last."""
         with self.transaction(writing=False) as sql:
             row = sql.execute("SELECT * FROM revisions ORDER BY number DESC").fetchone()
-        return Revision(row["number"], row["text"], json.loads(row["outline"])) if row else None
+        return Revision(row["number"], row["file"], json.loads(row["outline"])) if row else None
 
-    def serve(self, text: str, outline: Mapping[str, str]) -> None:
+    def serve(self, file: bytes, outline: Mapping[str, str]) -> None:
         """Keep the design under which this store takes answers from now on."""
         with self.transaction() as sql:
             last = self.revision()
             self._served = last.number if last else 0
-            if last is None or (last.text, last.outline) != (text, outline):
+            if last is None or (last.file, last.outline) != (file, outline):
                 self._served += 1
-                row = {"text": text, "outline": json.dumps(outline), "served": time.time()}
+                row = {"file": file, "outline": json.dumps(outline), "served": time.time()}
                 _insert(sql, "revisions", {"number": self._served, **row})
 
     def give_key(self, number: int, key: str) -> None:

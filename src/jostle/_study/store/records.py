@@ -121,6 +121,6 @@ class Revision:
     """One state of the design that was served."""
 
     number: int
-    text: str
+    file: bytes
     outline: Mapping[str, str]
     """A digest of each part that answers depend on."""

@@ -9,9 +9,9 @@ VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"JSTL", "big")
 
 _TABLES = (
-    # Each wording of the design that was served, and what of it the answers depend on.
+    # Each state of the design's file that was served, and what of it the answers depend on.
     """CREATE TABLE revisions (
-        number INTEGER PRIMARY KEY, text TEXT NOT NULL, outline TEXT NOT NULL, served REAL NOT NULL
+        number INTEGER PRIMARY KEY, file BLOB NOT NULL, outline TEXT NOT NULL, served REAL NOT NULL
     )""",
     # AUTOINCREMENT, so that a deleted participant's name is never given to another.
     """CREATE TABLE participants (
