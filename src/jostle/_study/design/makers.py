@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from jostle._formats.authored import Strict
+from jostle.agents import CONDITIONS
 
 _COLOUR = "#[0-9a-fA-F]{6}"
 _FLAG = "true or false"
@@ -26,6 +27,12 @@ def _cast(bodies: tuple[str, ...]) -> tuple[str, ...]:
     if not all(all(each.partition("=")) for each in bodies):
         raise ValueError("give NAME=CHARACTER with commas between, such as Bob=builtin:heavy")
     return bodies
+
+
+def _condition(name: str) -> str:
+    if name not in CONDITIONS:
+        raise ValueError(f"give one of {', '.join(CONDITIONS)}")
+    return name
 
 
 Size: TypeAlias = Annotated[tuple[int, int], BeforeValidator(_size)]
@@ -94,8 +101,10 @@ class Push(Picture):
     lead: Time = 1.25
     action: str | None = None
     action_clip: str | None = None
+    action_at: Time | None = None
     reaction: str | None = None
     reaction_clip: str | None = None
+    reaction_at: Time | None = None
 
 
 class Motion(Picture):
@@ -124,7 +133,7 @@ class Motion(Picture):
 
 class Staged(Picture):
     scene: str = Field(description="a scene's file, or one such as builtin:throw")
-    condition: str = "full"
+    condition: Annotated[str, AfterValidator(_condition)] = "full"
     seed: Seed | None = None
     bodies: Annotated[Names, AfterValidator(_cast)] = ()
 

@@ -90,7 +90,7 @@ def build(
             for name, order in orders.items()
         }
         manifest = Manifest(draft=draft, stimuli=entries)
-        notes = confounds(study.design, manifest)
+        notes = confounds(study.design, manifest, folder)
         review = write_review(study, manifest, notes)
         write_manifest(study, manifest)
         _prune(folder, set(wanted))

@@ -1,6 +1,8 @@
 """Ways in which built stimuli differ by more than their factors, or by less."""
 
 from collections.abc import Iterator
+from filecmp import cmp
+from pathlib import Path
 
 from jostle._study.design.conditions import stimuli_of
 from jostle._study.design.manifest import Entry, Manifest
@@ -8,7 +10,7 @@ from jostle._study.design.model import Design
 from jostle._study.design.settings import settings_of
 
 
-def confounds(design: Design, manifest: Manifest) -> tuple[str, ...]:
+def confounds(design: Design, manifest: Manifest, folder: Path) -> tuple[str, ...]:
     """One line each. References and practice trials are not judged, and stimuli that the design
     frames apart are not compared.
     """
@@ -24,13 +26,14 @@ def confounds(design: Design, manifest: Manifest) -> tuple[str, ...]:
             others = tuple(level for other, level in levels.items() if other != name)
             alike.setdefault((framing, *others), []).append(entry)
         if sets := [entries for entries in alike.values() if len(entries) > 1]:
-            notes += _notes(name, sets)
+            notes += _notes(name, sets, folder)
     return tuple(notes)
 
 
-def _notes(name: str, sets: list[list[Entry]]) -> Iterator[str]:
+def _notes(name: str, sets: list[list[Entry]], folder: Path) -> Iterator[str]:
     """Each set differs in this factor alone."""
-    if all(len({entry.file for entry in entries}) == 1 for entries in sets):
+    pairs = ((folder / first.file, folder / each.file) for first, *rest in sets for each in rest)
+    if all(cmp(*pair, shallow=False) for pair in pairs):
         yield (
             f"every level of {name} shows the same video; use ${name} in a setting, "
             "or give its levels settings"

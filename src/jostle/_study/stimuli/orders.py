@@ -3,16 +3,19 @@
 import hashlib
 import json
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from jostle._api import BUILTIN, load
 from jostle._batch.release import this_release
+from jostle._body.mannequin import PRESETS
 from jostle._errors import JostleError
 from jostle._formats.scene.read import file_and_member
 from jostle._formats.uris import from_disk, referring_through
+from jostle._motion import MOTIONS
 from jostle._study.design.conditions import Stimulus, stimuli_of
 from jostle._study.design.folder import Study
-from jostle._study.design.makers import FILES, MODELS, OwnVideo, Recipe, Staged
+from jostle._study.design.makers import FILES, MODELS, OwnVideo, Recipe
 from jostle._study.design.settings import place_of, recipe_of
 
 _NOT_THE_TAKE = {"size", "fps", "framing", "background", "floor", "light"}
@@ -35,25 +38,24 @@ def digest(*facts: object) -> str:
 
 def orders_of(study: Study) -> dict[str, Order]:
     """By `Stimulus.key`. A file that is missing or unreadable is reported at its line."""
-    checksums: dict[str, str] = {}
+    found = cache(partial(_found, study.folder))
     orders = {}
     for name, stimulus in stimuli_of(study.design).items():
         recipe = recipe_of(study.design, study.lines, stimulus)
-        facts, paths = recipe.model_dump(), {}
+        facts, paths = recipe.model_dump(), dict[str, object]()
         for key in (key for key in (*FILES, "bodies") if facts.get(key)):
             try:
-                if isinstance(recipe, Staged) and key == "bodies":
-                    pairs = [each.split("=", 1) for each in recipe.bodies]
-                    found = [(who, *_found(study, body, True, checksums)) for who, body in pairs]
-                    paths[key] = tuple(f"{who}={path}" for who, path, _ in found)
-                    facts[key] = [(who, checksum) for who, _, checksum in found]
+                if key == "bodies":
+                    pairs = (each.split("=", 1) for each in facts[key])
+                    bodies = {who: found("character", body) for who, body in pairs}
+                    paths[key] = tuple(f"{who}={path}" for who, (path, _) in bodies.items())
+                    facts[key] = {who: checksum for who, (_, checksum) in bodies.items()}
                 else:
-                    paths[key], facts[key] = _found(study, facts[key], key in MODELS, checksums)
+                    paths[key], facts[key] = found(key, facts[key])
             except JostleError as error:
-                cause, _, remedy = str(error).rpartition("; ")
-                raise study.lines.error(
-                    place_of(study.design, stimulus, key), cause, remedy
-                ) from None
+                cause, _, remedy = str(error).partition("; ")
+                place = place_of(study.design, stimulus, key)
+                raise study.lines.error(place, cause, remedy) from None
         code = None if isinstance(recipe, OwnVideo) else this_release()
         take = {key: value for key, value in facts.items() if key not in _NOT_THE_TAKE}
         recipe = recipe.model_copy(update=paths)
@@ -61,30 +63,45 @@ def orders_of(study: Study) -> dict[str, Order]:
     return orders
 
 
-def _found(study: Study, name: str, is_model: bool, known: dict[str, str]) -> tuple[str, str]:
-    """A file's full name and a checksum, which for a model covers its buffers and textures."""
-    if name.startswith(BUILTIN):
+def _found(folder: Path, key: str, name: str) -> tuple[str, str]:
+    """A setting's file by its full name, and a checksum of it and of all that it refers to."""
+    is_builtin = name.startswith(BUILTIN) and key in (*MODELS, "scene")
+    full = name if is_builtin else str(folder.absolute() / name)
+    if key == "scene":
+        from jostle._stage.play import files_of, read_play, scene_path
+
+        checksums = [_checksum(scene_path(full), name)]
+        for each in files_of(read_play(full)):
+            try:
+                checksums.append(_found(folder, "character", each)[1])
+            except JostleError:  # it is a map or a prop, or else the stage will say what is wrong
+                checksums.append(_checksum(Path(each), each))
+        return full, digest(checksums)
+    if key not in MODELS:
+        return full, _checksum(Path(full), name)
+    if is_builtin:
+        if name.removeprefix(BUILTIN) not in (*PRESETS, *MOTIONS):
+            load(name)  # which lists them
         return name, name
-    full = str(study.folder.absolute() / name)
-    if full not in known:
-        path, member = file_and_member(full) if is_model else (Path(full), None)
-        parts = [member]
-        try:
-            if not path.is_file():
-                remedy = "put it there, or give its path from the design's folder"
-                raise JostleError(f"there is no file {name}; {remedy}")
-            with path.open("rb") as file:
-                parts.append(hashlib.file_digest(file, "sha256").hexdigest())
-        except OSError as error:
-            raise JostleError(f"{name} cannot be read ({error.strerror}); check it") from None
+    path, member = file_and_member(full)
+    parts = [member, _checksum(path, name)]
 
-        def noted(place: str, folder: Path, reference: tuple[str, ...], outside: bool) -> bytes:
-            content = from_disk(place, folder, reference, outside)
-            parts.append(hashlib.sha256(content).hexdigest())
-            return content
+    def noted(place: str, start: Path, reference: tuple[str, ...], outside: bool) -> bytes:
+        content = from_disk(place, start, reference, outside)
+        parts.append(hashlib.sha256(content).hexdigest())
+        return content
 
-        if is_model:
-            with referring_through(noted):
-                load(full)
-        known[full] = digest(parts)
-    return full, known[full]
+    with referring_through(noted):
+        load(full)
+    return full, digest(parts)
+
+
+def _checksum(path: Path, name: str) -> str:
+    try:
+        if not path.is_file():
+            remedy = "put it there, or give its path from the design's folder"
+            raise JostleError(f"there is no file {name}; {remedy}")
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise JostleError(f"{name} cannot be read ({error.strerror}); check it") from None

@@ -26,7 +26,7 @@ _Method: TypeAlias = Literal["contact", "direct"]
 
 # How each further take of a generated push departs from the first: in level, and in degrees.
 _TAKES = ((0, 0), (-0.12, 6), (0.12, -6), (0.06, 10), (-0.06, -10))
-_PUSH_ANGLE_DEG = -90.0
+_PUSH_ANGLE_DEG = -115.0  # behind the pusher, from where the hand shows
 _OF_THE_SKIN = ("lowerLids", "leftLidMesh", "rightLidMesh", "mouthMesh")  # of a built-in's face
 
 
@@ -88,6 +88,8 @@ def _push(recipe: Push) -> Take:
     scene = pair(
         action,
         reaction,
+        action_at=recipe.action_at,
+        reaction_at=recipe.reaction_at,
         hand=hand,
         delay_ms=recipe.delay_ms,
         angle_deg=recipe.veer,

@@ -65,7 +65,7 @@ stimuli:
   fps: 60  # published
   background: white  # published
   floor: shadow
-  angle: -65  # 0 faces the pusher, and -90 is its right side
+  angle: -115  # 0 faces the pusher, and -90 is its right side. From here the hand shows
   seconds: 4
 
 tasks:
