@@ -147,6 +147,16 @@ def test_guessing_leaves_the_threshold_unbounded():
     assert np.isinf(fit_threshold(TIMES, yes, np.full(yes.shape, 3.0)).interval).any()
 
 
+def test_lapses_do_not_move_a_steep_curve():
+    total = np.full((2, 8), 1000.0)
+    yes = np.round(total * (0.05 + 0.9 * expit((150 - TIMES) / 30)))
+    assert fit_logistic(TIMES, yes[0], total[0]).threshold > 153
+    curve = fit_threshold(TIMES, yes, total, resamples=10).curve
+    assert (curve.threshold, -1 / curve.slope, curve.lapses) == pytest.approx(
+        (150, 30, 0.1), rel=0.01
+    )
+
+
 def test_people_are_resampled_and_not_trials():
     halves = np.linspace(50, 250, 10)[:, None]
     yes, total = np.round(1000 * expit((halves - TIMES) / 50)), np.full((10, 8), 1000.0)

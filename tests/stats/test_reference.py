@@ -11,19 +11,13 @@ from jostle._stats.posthoc import newman_keuls
 from jostle._stats.psychometric import fit_logistic
 from jostle._stats.ranks import friedman, kruskal_wallis, mann_whitney, wilcoxon
 from jostle._study.analysis.pairs import compare
-from tests.stats.support import answers, cells_from, columns
+from tests.stats.support import answers, assert_same, cells_from, columns
 
 DESIGNS = {
     "within4": (["direction", "level", "reaction", "time"], []),
     "mixed": (["level", "direction"], ["group"]),
     "nk_stepdown": (["condition"], []),
 }
-
-
-def assert_same(found, expected, rel=1e-8):
-    for key in expected.keys() - {"a", "b"}:
-        value = expected[key]
-        assert found[key] == (None if value is None else pytest.approx(value, rel=rel, abs=0)), key
 
 
 @pytest.mark.parametrize(

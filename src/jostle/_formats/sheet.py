@@ -16,6 +16,7 @@ from jostle._formats.atomic import FilePath
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 200
+_END = "end"  # a last row of our own, which an open quote would swallow
 _NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "–", "—", "?"}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: thousands, or a fraction?
@@ -96,7 +97,10 @@ def read_sheet(path: FilePath, columns: Sequence[str]) -> Sheet:
     text = _text(path)
     delimiter, start, header = _find_header(path, text, columns)
     rows, lines = [], []
-    for line, row in _rows(path, text, delimiter):
+    *body, (last, end) = _rows(path, f"{text}\n{_END}", delimiter)
+    if end != (_END,):
+        raise FormatError(f"{path}: line {last}: a quote opens and is never closed; close it")
+    for line, row in body:
         if line <= start or not row or row == header:
             continue
         if len(row) > len(header):

@@ -89,7 +89,7 @@ class Cells:
 
     def complete(self) -> "Cells":
         """Only the people who have no empty cell."""
-        kept = (self.counts > 0).all(axis=tuple(range(1, self.counts.ndim)))
+        kept = np.asarray((self.counts > 0).all(axis=tuple(range(1, self.counts.ndim))))
         return replace(
             self,
             people=tuple(self.people[i] for i in np.flatnonzero(kept)),

@@ -80,7 +80,7 @@ def _alpha(scores: Floats) -> float | None:
     items, sums = scores.shape[1], scores.sum(axis=1)
     if items < 2 or not _varies(sums, scores):
         return None
-    return items / (items - 1) * (1 - float(scores.var(axis=0).sum() / sums.var()))
+    return float(items / (items - 1) * (1 - scores.var(axis=0).sum() / sums.var()))
 
 
 def _t(a: Floats, b: Floats, error: float, df: float, d_z: float | None) -> TTest:

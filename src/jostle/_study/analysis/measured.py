@@ -58,8 +58,8 @@ def model_file(study: Study, sample: Sample) -> str:
     heading = f"# {SIMULATED}.\n" * sample.simulated
     heading += "# What viewers notice, for jostle check --model. A value whose basis is not\n"
     heading += f"# {basis} is the one that jostle ships with, as is any table left out.\n"
-    style = {"sort_keys": False, "default_flow_style": None, "allow_unicode": True, "width": 100}
-    return heading + str(yaml.safe_dump({"version": 1, **sections}, **style))  # type: ignore[call-overload]
+    document = {"version": 1, **sections}
+    return heading + yaml.safe_dump(document, sort_keys=False, default_flow_style=None, width=100)
 
 
 def _timing(table: ModelTable, answers: Answers, basis: str) -> dict[str, object]:

@@ -123,11 +123,15 @@ def curves_plot(caption: str, samples: Samples, fits: Sequence[Threshold | None]
 
 
 def stack_plot(
-    caption: str, parts: Sequence[str], counts: Mapping[str, Floats], fills: Sequence[str]
+    caption: str,
+    title: str,
+    parts: Sequence[str],
+    counts: Mapping[str, Floats],
+    fills: Sequence[str],
 ) -> Figure:
     """A bar of 100% for each row of counts."""
     left = min(LETTER * max(map(len, counts)), 160) + 18
-    shapes, top = legend("", list(zip(parts, fills, strict=True)), 12)
+    shapes, top = legend(title, list(zip(parts, fills, strict=True)), 12)
     top += 12
     for name, row in counts.items():
         shapes += text(left - 8, top + 17, clipped(name, 24), "end")
@@ -140,7 +144,7 @@ def stack_plot(
                 shapes += text(x + width / 2, top + 17, f"{share:.0%}", fill=ink, font_size=11)
             x += width
         top += 32
-    return Figure(f"{caption}.", shapes, top + 4)
+    return Figure(caption, shapes, top + 4)
 
 
 def ramp(count: int) -> list[str]:

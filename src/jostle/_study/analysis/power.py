@@ -118,8 +118,10 @@ def estimate_power(
         size, met = per_group * population.groups, dict[str, int]()
         for run in range(runs):
             answers = population.draw(per_group, np.random.default_rng([seed, per_group, run]))
-            for goal, found in _outcomes(design, tests, answers):
-                met[goal] = met.get(goal, 0) + found
+            outcomes = list(_outcomes(design, tests, answers))
+            missed = {goal for goal, found in outcomes if not found}
+            for goal in dict(outcomes):  # two tests may share a goal, and then both must meet it
+                met[goal] = met.get(goal, 0) + (goal not in missed)
             progress(min((len(tried) + run / runs) / steps, 0.99), f"{size} observers")
         for goal, count in met.items():
             curves.setdefault(goal, {})[size] = count / runs
@@ -141,22 +143,25 @@ def estimate_power(
 def _outcomes(
     design: Design, tests: Sequence[Planned], answers: Answers
 ) -> Iterator[tuple[str, bool]]:
+    several = len({test.questions for test in tests}) > 1
     for test in tests:
         for part in parts_of(design, test, answers):
-            of = f" in {part.subject}" * (len(tests) > 1) + f" ({apa.named(part.at)})" * bool(
-                part.at
-            )
+            of = f" in {part.subject}" * several + f" ({apa.named(part.at)})" * bool(part.at)
             if test.precision is not None:
                 fit = threshold_of(part.answers, test.factors[0], _RESAMPLES)
                 width = math.inf if fit is None else fit.interval[1] - fit.interval[0]
-                yield f"threshold to ±{test.precision:g}{of}", width <= 2 * test.precision
+                within = f"{test.precision:g} {part.unit(test.factors[0])}".strip()
+                yield f"threshold to ±{within}{of}", width <= 2 * test.precision
                 continue
             try:
                 ps = _p_values(part)
             except DesignError as error:
                 raise DesignError(f"{part.title} cannot be tested: {error}") from None
             for effect, p in ps.items():
-                yield f"{apa.crossed(effect)}{of}", apa.is_significant(p, part.alpha)
+                yield (
+                    f"{'effect of ' * ('>' not in effect)}{apa.crossed(effect)}{of}",
+                    apa.is_significant(p, part.alpha),
+                )
 
 
 def _p_values(part: Part) -> dict[str, float | None]:

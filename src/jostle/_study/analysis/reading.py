@@ -36,8 +36,8 @@ class Sample:
     """Participants, by the first reason that applies: `source`, `incomplete` or `attention`."""
     trials: int
     """Of those who are kept, before any is excluded."""
-    excluded_trials: Mapping[str, int]
-    """By `dropped_frames` and `too_fast`."""
+    excluded_trials: Mapping[str, Mapping[str, int]]
+    """By `dropped_frames` and `too_fast`, and then by participant."""
     skipped: int
     simulated: bool
     previews: bool
@@ -107,7 +107,10 @@ def sample_of(
         kept=tuple(sorted(kept)),
         excluded={reason: tuple(sorted(names)) for reason, names in excluded.items()},
         trials=len(faults),
-        excluded_trials={k: Counter(faults.values())[k] for k in ("dropped_frames", "too_fast")},
+        excluded_trials={
+            kind: Counter(str(who) for (who, _), fault in faults.items() if fault == kind)
+            for kind in ("dropped_frames", "too_fast")
+        },
         skipped=sum(not row["response"] and row["value"] is None for row in main),
         simulated=simulated,
         previews=any(sources[name] == "preview" for name in kept),

@@ -57,7 +57,7 @@ def with_power(design: Design, power: Power, dry_run: Report) -> Report:
 def _needed(design: Design, power: Power) -> Section:
     title = "Participants needed"
     if not power.curves:
-        remedy = "Give a test `expect` or `precision` under `analysis`."
+        remedy = "Give a test expect or precision in the analysis section."
         return Section(title, [f"No test in this design has an effect to find. {remedy}"])
     sizes = list(next(iter(power.curves.values())))
 
@@ -98,9 +98,9 @@ def _plot(power: Power, most: int) -> Figure:
 
 
 def _assumptions(observers: Observers, stated: bool) -> Section:
-    about = "Nothing here is a finding. Edit these under `observers` in the design file."
+    about = "Nothing here is a finding. Edit these in the observers section of the design file."
     if not stated:
-        about += " It gives no `answers`, so every factor is assumed to have a moderate effect."
+        about += " It gives no answers, so every factor is assumed to have a moderate effect."
     rows = [
         ("Noise in a rating (SD)", f"{observers.noise:.0%} of the scale"),
         ("Noise shared by ratings of one video", f"{observers.shared_noise:.0%}"),
@@ -109,7 +109,8 @@ def _assumptions(observers: Observers, stated: bool) -> Section:
         ("Lapses, answered at random", f"{observers.lapses:.1%} of answers"),
         *_tendencies(observers),
     ]
-    return Section("Assumptions", [Table("What is assumed", ("Of", "Assumed"), rows), about])
+    note = "A shift is in points of a rating's scale, and otherwise in log odds."
+    return Section("Assumptions", [about, Table("What is assumed", ("Of", "Assumed"), rows, note)])
 
 
 def _tendencies(observers: Observers) -> Iterator[tuple[str, str]]:
@@ -123,8 +124,8 @@ def _tendencies(observers: Observers) -> Iterator[tuple[str, str]]:
             when = ", ".join(
                 f"{name} = {' or '.join(levels)}" for name, levels in shift.when.items()
             )
-            moves = [f"{shift.add:+g}{f' for “{shift.option}”' * bool(shift.option)}"] * bool(
+            moves = [f"shift {shift.add:+g}{f' for “{shift.option}”' * bool(shift.option)}"] * bool(
                 shift.add
             )
             moves += [f"half-way point {shift.half:+g}"] * bool(shift.half)
-            yield f"{of}{f' where {when}' * bool(when)}", ", ".join(moves)
+            yield f"{of}{f' where {when}' * bool(when)}", ", ".join(moves).replace(" -", " −")

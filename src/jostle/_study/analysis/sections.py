@@ -90,11 +90,13 @@ class Part:
             low, high = np.nanmin(self.answers.values, initial=1), np.nanmax(self.answers.values)
         return Axis(self.subject, float(low), float(max(high, low + 1e-6)))
 
-    def label(self, factor: str) -> str:
+    def unit(self, factor: str) -> str:
         derived = self.design.analysis.derived.get(factor)
         source = derived.of[0] if derived and derived.take == "size" else factor
-        unit = self.design.factors[source].unit if source in self.design.factors else ""
-        return f"{factor} ({unit})" if unit else factor
+        return self.design.factors[source].unit if source in self.design.factors else ""
+
+    def label(self, factor: str) -> str:
+        return f"{factor} ({unit})" if (unit := self.unit(factor)) else factor
 
     def preamble(self) -> list[Block]:
         """What was asked, and which of the answers are used."""

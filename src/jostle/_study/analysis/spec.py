@@ -17,10 +17,12 @@ Where: TypeAlias = Annotated[
 
 
 class Exclude(Strict):
-    incomplete: bool = Field(True, description="true or false")
-    failed_checks_over: int = Field(0, ge=0, description="the attention checks that one may fail")
-    dropped_frames_over: float = Field(0.1, ge=0, le=1, description="a share from 0 to 1")
-    faster_than_ms: float = Field(0, ge=0, description="milliseconds, or 0 for no limit")
+    incomplete: bool = Field(default=True, description="true or false")
+    failed_checks_over: int = Field(
+        default=0, ge=0, description="the attention checks that one may fail"
+    )
+    dropped_frames_over: float = Field(default=0.1, ge=0, le=1, description="a share from 0 to 1")
+    faster_than_ms: float = Field(default=0, ge=0, description="milliseconds, or 0 for no limit")
 
 
 class Derived(Strict):
@@ -29,7 +31,8 @@ class Derived(Strict):
     of: Names = Field(description="one factor, or two for the first minus the second")
     take: Literal["size", "sign", "groups"] = Field(description="size, sign or groups")
     names: tuple[str, str, str] = Field(
-        ("negative", "zero", "positive"), description="three names: below, at and above zero"
+        default=("negative", "zero", "positive"),
+        description="three names: below, at and above zero",
     )
     groups: dict[str, Names] = Field(
         default_factory=dict, description="new levels, each with the old ones it holds"
@@ -51,13 +54,13 @@ class Planned(Strict):
     lowest_of: str | None = None
     """In each cell, only the level of this factor with the lowest mean is kept."""
     post_hoc: Literal["newman-keuls", "holm"] = Field(
-        "newman-keuls", description="newman-keuls or holm"
+        default="newman-keuls", description="newman-keuls or holm"
     )
     higher: str | None = None
     """For `t`: the level expected to score higher, which adds a one-sided test."""
     expect: Names = ()
     """For `study power`: the effects that the study must find, such as `A:B`, or `a > b`."""
-    precision: float | None = Field(None, gt=0, description="half the width of an interval")
+    precision: float | None = Field(default=None, gt=0, description="half the width of an interval")
     """For `study power`: how closely each threshold must be known."""
 
 
@@ -85,7 +88,9 @@ class ModelTable(Strict):
 
 
 class Analysis(Strict):
-    alpha: float = Field(0.05, gt=0, le=0.5, description="a significance level such as 0.05")
+    alpha: float = Field(
+        default=0.05, gt=0, le=0.5, description="a significance level such as 0.05"
+    )
     exclude: Exclude = Exclude()
     derived: dict[str, Derived] = Field(default_factory=dict)
     tests: tuple[Planned, ...] = ()
@@ -123,11 +128,13 @@ class Tendency(Strict):
 class Observers(Strict):
     """Assumptions, all of them. Noise and spreads are standard deviations."""
 
-    noise: float = Field(0.2, gt=0, le=2, description="a share of the scale's range, such as 0.2")
-    shared_noise: float = Field(0.5, ge=0, le=1, description="a share from 0 to 1")
+    noise: float = Field(
+        default=0.2, gt=0, le=2, description="a share of the scale's range, such as 0.2"
+    )
+    shared_noise: float = Field(default=0.5, ge=0, le=1, description="a share from 0 to 1")
     """How much of the noise's variance is common to all ratings of one video."""
-    spread: float = Field(0.4, ge=0, le=10, description="a number from 0 to 10")
+    spread: float = Field(default=0.4, ge=0, le=10, description="a number from 0 to 10")
     """Between people: in units of the noise for a rating, and log odds for yes or no."""
-    effect_spread: float = Field(0.3, ge=0, le=10, description="a share of each effect")
-    lapses: float = Field(0.03, ge=0, le=1, description="a share of trials, from 0 to 1")
+    effect_spread: float = Field(default=0.3, ge=0, le=10, description="a share of each effect")
+    lapses: float = Field(default=0.03, ge=0, le=1, description="a share of trials, from 0 to 1")
     answers: tuple[Tendency, ...] = ()

@@ -46,7 +46,7 @@ def colour(index: int) -> str:
     return _COLOURS[index % len(_COLOURS)]
 
 
-def shape(tag: str, content: str = "", **attributes: str | float) -> str:
+def shape(tag: str, content: str = "", /, **attributes: str | float) -> str:
     values = {k: v if isinstance(v, str) else f"{round(v, 2):g}" for k, v in attributes.items()}
     listed = "".join(f' {name.replace("_", "-")}="{value}"' for name, value in values.items())
     return f"<{tag}{listed}>{content}</{tag}>"

@@ -32,7 +32,7 @@ def psychometric_section(part: Part) -> Section:
     levels = part.answers.factors[along].compact().levels
     xs = numbers_of(levels)
     digits = max(0, 2 - math.floor(math.log10(float(np.ptp(xs)) or 1.0)))
-    unit = part.label(along).removeprefix(along).strip(" ()")
+    unit = part.unit(along)
     results: list[Block] = []
     figures, rows, values = [], [], []
     for by in ((), *((name,) for name in others)):
@@ -50,16 +50,17 @@ def psychometric_section(part: Part) -> Section:
             line = f"50% threshold = {half} {unit}".strip() + f", 95% CI {ends}"
             results.append(Result(name, line, not by, _caveat(fit, xs.min(), xs.max())))
             width = apa.number(-1 / fit.curve.slope, digits)
-            rows.append((name, str(people), half, ends, width, apa.number(fit.curve.deviance, 1)))
+            lapses, deviance = apa.percent(fit.curve.lapses, 1), apa.number(fit.curve.deviance, 1)
+            rows.append((name, str(people), half, ends, width, lapses, deviance))
         samples = Samples(part.label(along), levels, part.y, series, "".join(map(part.label, by)))
         caption = f"Logistic curve{f's by {by[0]}' if by else ' of all trials'}"
         figures.append(curves_plot(caption, samples, fits))
     about = (
-        "Logistic curves by maximum likelihood, from 0 to 100%, since a yes or no task has no "
-        f"guess rate. Intervals come from {RESAMPLES} bootstrap samples of participants."
+        "Logistic curves by maximum likelihood, with lapses where the answers show them. A yes or "
+        f"no task has no guess rate. Intervals are from {RESAMPLES} resamples of the participants."
     )
-    header = ("Curve", "n", "Threshold", "95% CI", "Width", "Deviance")
-    note = "The share of yes is 1 / (1 + exp((x − threshold) / width))."
+    header = ("Curve", "n", "Threshold", "95% CI", "Width", "Lapses", "Deviance")
+    note = "But for lapses, the share of yes is 1 / (1 + exp((x − threshold) / width))."
     table = Table(f"Thresholds of {part.label(along)}", header, rows, note)
     blocks = [*part.preamble(), about, *results, *figures, *[table] * bool(rows)]
     return Section(part.title, blocks, {"thresholds": values})
@@ -80,7 +81,9 @@ def _values(at: Mapping[str, str], people: int, fit: Threshold | None) -> dict[s
         "participants": people,
         "threshold": fit and fit.curve.threshold,
         "ci95": fit and [end if math.isfinite(end) else None for end in fit.interval],
+        "se_if_independent": fit and fit.curve.threshold_se,
         "width": fit and -1 / fit.curve.slope,
+        "lapses": fit and fit.curve.lapses,
         "deviance": fit and fit.curve.deviance,
         "separated": fit and fit.curve.separated,
         "resampled": fit and fit.resampled,

@@ -123,7 +123,8 @@ def _summary(found: Mapping[str, Ranked], factor: str) -> Table:
 
 
 def _pairs(found: Mapping[str, Ranked], alpha: float) -> Table:
-    paired, rows, strong = next(iter(found.values())).paired, [], set()
+    paired, strong = next(iter(found.values())).paired, set()
+    rows: list[tuple[str, ...]] = []
     for name, each in found.items():
         for two, pair in each.pairs.items():
             if apa.is_significant(each.holm[two], alpha):
@@ -165,12 +166,14 @@ def _reliability(part: Part) -> tuple[list[Block], dict[str, object] | None]:
 def _values(found: Ranked) -> dict[str, object]:
     names = ("friedman", "wilcoxon") if found.paired else ("kruskal_wallis", "mann_whitney")
     normal = {level: shapiro_wilk(scores) for level, scores in found.scores.items()}
+    pairs: list[dict[str, object]] = []
+    for (a, b), pair in found.pairs.items():
+        pairs.append({"a": a, "b": b, **(asdict(pair) if pair else {}), "p_holm": found.holm[a, b]})
+        if found.paired and (pratt := ranks.wilcoxon(found.scores[a], found.scores[b], pratt=True)):
+            pairs[-1]["Z_pratt"] = pratt.Z
     return {
         "means": {level: float(scores.mean()) for level, scores in found.scores.items()},
         "shapiro": {level: each and asdict(each) for level, each in normal.items()},
         names[0]: found.omnibus and asdict(found.omnibus),
-        names[1]: [
-            {"a": a, "b": b, **(asdict(pair) if pair else {}), "p_holm": found.holm[a, b]}
-            for (a, b), pair in found.pairs.items()
-        ],
+        names[1]: pairs,
     }

@@ -33,16 +33,20 @@ def sample_section(design: Design, sample: Sample) -> Section:
         if names or reason != "source"
     ]
     rows += [
-        (faults[fault], f"{count} of {apa.counted(total, 'trial')}", "")
-        for fault, count in sample.excluded_trials.items()
+        (
+            faults[fault],
+            f"{sum(counts.values())} of {apa.counted(total, 'trial')}",
+            ", ".join(f"{name} ({count})" for name, count in sorted(counts.items())),
+        )
+        for fault, counts in sample.excluded_trials.items()
         if fault != "too_fast" or rules.faster_than_ms
     ]
-    trials = total - sum(sample.excluded_trials.values())
-    words = f"Of {apa.counted(sample.started, who)} who started, {len(sample.kept)} count"
-    words += f", with {apa.counted(trials, 'trial')} in all. Practice is left out."
-    words += f" {apa.counted(sample.skipped, 'optional answer')} were not given." * bool(
-        sample.skipped
+    trials = total - sum(sum(counts.values()) for counts in sample.excluded_trials.values())
+    words = (
+        f"Of {apa.counted(sample.started, who)} who started, the analysis uses {len(sample.kept)}"
     )
+    words += f" and their {apa.counted(trials, 'trial')}. Practice is left out."
+    words += f" {apa.counted(sample.skipped, 'question')} had no reply." * bool(sample.skipped)
     times = [float(t) for r in sample.rows if r["phase"] == "main" and (t := r.get("rt_ms"))]
     if times:
         words += f" The median response time is {np.median(times) / 1000:.1f} s."

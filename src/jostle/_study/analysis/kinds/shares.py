@@ -50,9 +50,11 @@ def distribution(
         for level, row in counts.items()
     ]
     by = f" by {factor}" * bool(factor)
-    caption = f"{name}{by}: “{question.prompt.strip()}”"
+    caption = f"Answers{by} to “{question.prompt.strip()}”"
     return (
-        stack_plot(caption, parts, {k: row.astype(float) for k, row in counts.items()}, fills),
+        stack_plot(
+            caption, name, parts, {k: row.astype(float) for k, row in counts.items()}, fills
+        ),
         Table(f"Answers to {name}{by}", (factor, "Answers", *parts), rows),
         {level: dict(zip(parts, row.tolist(), strict=True)) for level, row in counts.items()},
     )

@@ -35,7 +35,8 @@ def t_section(part: Part) -> Section:
     (factor,), levels = part.test.factors, two_levels(part)
     paired, sided = factor not in part.answers.between, part.test.higher is not None
     results: list[Block] = []
-    figures, rows, values, strong, notes = [], [], [], set(), {}
+    rows: list[tuple[str, ...]] = []
+    figures, values, strong, notes = [], [], set(), dict[str, None]()
     for by in ((), *((name,) for name in part.test.each)):
         runs = [(at, *t_test(part, answers)) for at, answers in part.answers.split(by)]
         adjusted = holm([run[1].p if run[1] else None for run in runs])
