@@ -64,6 +64,7 @@ def push_findings(push: Judgement, model: PushModel, rules: Rules) -> Iterator[F
         else:
             limit = curve_limit(getattr(model, error.name), least)
         is_guess = error.name == "force" and push.level_estimated
+        judges = "simulated observers" if error.share.basis == "simulated" else "viewers"
         yield Finding(
             rule=f"push_{error.name}",
             start_s=start_s if error.name == "timing" else push.reaction.start_s,
@@ -73,7 +74,7 @@ def push_findings(push: Judgement, model: PushModel, rules: Rules) -> Iterator[F
             size=error.size,
             unit=error.unit,
             limit=limit,
-            message=f"{error.words}; {error.share.value:.0%} of viewers accept that",
+            message=f"{error.words}; {error.share.value:.0%} of {judges} accept that",
             remedy=error.remedy + "; the push's level is an estimate, so give --level" * is_guess,
             level="warning" if is_guess else rule.level,
             character=push.target,
