@@ -34,6 +34,8 @@ def can_stack(
     ahead = quat.rotate(turn, (0, 0, -1)) if direction is None else np.asarray(direction)
     ahead, random = quat.unit(ahead * (1.0, 0.0, 1.0)), np.random.default_rng(seed)
     props = {name: placed(crate(_CRATE_M), origin, turn, fps=fps)}
+    fan = np.cross(ahead, UP)
+    fan *= np.copysign(1.0, fan @ quat.rotate(turn, (1, 0, 0)))
     tins = [can(colour) for colour in _LABELS]
     for number, (across, row) in enumerate(_SLOTS, 1):
         aside = quat.rotate(turn, (1.06 * CAN_RADIUS_M * across, 0.0, 0.0))
@@ -41,7 +43,7 @@ def can_stack(
         tin = placed(tins[row], base, turn, fps=fps)
         if hit_s is not None:
             # They fan out, and higher rows fly farther, so that no two land on one spot.
-            push = (1.5 + 0.25 * row) * ahead + 6.0 * aside + random.uniform(-0.08, 0.08, 3)
+            push = (1.6 + 0.3 * row) * ahead + 0.35 * across * fan + random.uniform(-0.08, 0.08, 3)
             push[1] = 1.3 + 0.45 * row + random.uniform(0.0, 0.3)
             since_s = np.maximum(np.arange(frames) / fps - hit_s, 0.0)
             bases, turns = _tumble(base, push, since_s, random.uniform(-1.5, 1.5))

@@ -152,4 +152,6 @@ def _in_world(
         signs = np.where(scales[0] < 0, -1.0, 1.0)
         turns = quat.multiply(turns, turn * np.append(signs * signs.prod(), 1.0))
         scales = scales * scale
-    return moves, turns, scales
+    # Between thinned keys, the rounding of their times leaves a speck of what should be hidden.
+    sizes = np.abs(scales).max(axis=1, keepdims=True)
+    return moves, turns, np.where(sizes < 1e-3 * sizes.max(), 0.0, scales)
