@@ -155,8 +155,9 @@ def test_videos_that_people_have_seen_are_not_changed(folder):
     study = study_of(folder)
     build(study, jobs=1)
     before = paths(study)
+    study.data_folder.mkdir()
     with Store(database_in(folder), create=True) as store:
-        store.enrol(Enrolment("person", 2, draft=False))
+        store.record(store.enrol(Enrolment("person", 2, draft=False)).number, 0, [])
     assert build(study, jobs=1).made == 0
     record(folder / "secretblue.mov", (0, 0, 90))
     with pytest.raises(JostleError, match="1 of the stimuli that participants have seen"):

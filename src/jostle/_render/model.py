@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -38,6 +39,11 @@ class Surface:
 
 
 def model_of(meshes: Sequence[Mesh]) -> Model:
+    return _model_of(tuple(meshes))
+
+
+@lru_cache(4)  # a study films the same bodies hundreds of times
+def _model_of(meshes: tuple[Mesh, ...]) -> Model:
     paint = paint_of(meshes)
     slots = max(mesh.bones.shape[1] for mesh in meshes)
     firsts = np.cumsum([0, *(len(mesh.bind_joints) for mesh in meshes)])
@@ -57,7 +63,7 @@ def model_of(meshes: Sequence[Mesh]) -> Model:
         np.concatenate([mesh.inverse_binds for mesh in meshes]),
         normals=np.concatenate(list(map(_normals, meshes, welds)), dtype=np.float64),
     )
-    return Model(tuple(meshes), welds, whole, paint)
+    return Model(meshes, welds, whole, paint)
 
 
 def shaped(model: Model, weights: Mapping[MorphKey, float]) -> Mesh:

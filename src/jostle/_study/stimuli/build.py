@@ -168,7 +168,7 @@ def _has_answers(study: Study) -> bool:
     if not (path := database_in(study.folder)).is_file():
         return False
     with Store(path) as store:
-        return bool(store.participants())
+        return any(p.done and p.enrolment.source != "preview" for p in store.participants())
 
 
 def _check_unchanged(study: Study, files: Mapping[str, str]) -> None:
