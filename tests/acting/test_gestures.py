@@ -239,3 +239,9 @@ def test_real_faces_smile_with_their_own_targets_and_bones(data):
     assert corner not in plain.moved
     track = clip.translations[:, clip.moved.tolist().index(corner)]
     assert np.linalg.norm(track[-1] - track[0]) == pytest.approx(0.011, abs=0.003)
+
+
+def test_a_vrm_scowls_with_its_own_expression(data):
+    _, _, clip = faced(jostle.load(data / "characters/vrm0_godette.vrm"), "anger")
+    weights = dict(zip(clip.morphed, clip.weights[-1], strict=True))
+    assert weights["Face", "angled_eyebrows"] > 0.9

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body.mannequin.figure import mirror
-from jostle._motion.acting.cues import points_of
+from jostle._motion.acting.cues import Gesture, points_of
 from jostle._motion.acting.gestures.blend import Stroke, frames_of, played
 from jostle._motion.acting.gestures.gaze import bearing_deg, softly
 from jostle._motion.acting.gestures.keys import Arm
@@ -91,32 +91,35 @@ def _strokes(trunk: Trunk, turn: Turn, span: slice) -> list[Stroke]:
 
 def _goal(trunk: Trunk, turn: Turn, key: Arm, span: slice) -> Floats:
     """(frames or 1, columns)."""
-    place, cue = placed(key), turn.cue
-    angles, (_, shoulder, _, wrist) = place.angles[None], place.joints.translations
-    aim = cue.at if key.tie == "at" and cue.at is not None else cue.aim
-    turns = None
-    if place.anchor is not None:
-        anchor = trunk.joint(place.anchor, span)
-        turns, rest = anchor.rotations, model().tpose.translations[place.anchor]
-        wrist = anchor.translations + quat.rotate(turns, wrist - rest)
-    elif key.tie in ("aim", "at") and aim is not None:
-        points = trunk.points(points_of(aim, trunk.t[span]), span)
-        turns = _aiming(shoulder, points)
-        wrist = shoulder + quat.rotate(turns, wrist - shoulder)
-        if aim is cue.at:
-            # The palm faces whoever or whatever comes to it, and not the way that the arm goes.
-            facing = (
-                points if cue.aim is None else trunk.points(points_of(cue.aim, trunk.t[span]), span)
-            )
-            turns = _aiming(shoulder, facing * [1.0, 0.0, 1.0] + shoulder * _Y)
-            wrist = points - quat.rotate(quat.multiply(turns, place.joints.rotations[3]), PALM)
-    if turns is not None:
-        elbow = elbow_of(place.joints)
-        elbow = elbow if place.anchor is not None else quat.rotate(turns, elbow)
-        hand = quat.multiply(turns, place.joints.rotations[3])
-        angles = reaching(place.angles, wrist, elbow, hand)
-    touch = np.zeros(len(AT_EASE) + 1) if place.lift is None else np.append(place.lift, 1.0)
+    lift, angles = placed(key).lift, np.atleast_2d(_tied(trunk, turn.cue, key, span))
+    touch = np.zeros(len(AT_EASE) + 1) if lift is None else np.append(lift, 1.0)
     return np.column_stack([angles, np.tile(touch, (len(angles), 1))])
+
+
+def _tied(trunk: Trunk, cue: Gesture, key: Arm, span: slice) -> Floats:
+    """(angles,) of a key that rides on the chest, and (frames, angles) of any other."""
+    place = placed(key)
+    _, shoulder, _, wrist = place.joints.translations
+    elbow, hand = elbow_of(place.joints), place.joints.rotations[3]
+    aim, at = (
+        None if target is None else trunk.points(points_of(target, trunk.t[span]), span)
+        for target in (cue.aim, cue.at)
+    )
+    if place.anchor is not None:
+        anchor, rest = trunk.joint(place.anchor, span), model().tpose.translations[place.anchor]
+        turns = anchor.rotations
+        wrist = anchor.translations + quat.rotate(turns, wrist - rest)
+    elif key.tie == "at" and at is not None:
+        # The palm faces whoever or whatever comes to it, and not the way that the arm goes.
+        turns = _aiming(shoulder, (at if aim is None else aim) * (1.0 - _Y) + shoulder * _Y)
+        wrist = at - quat.rotate(quat.multiply(turns, hand), PALM)
+        elbow = quat.rotate(turns, elbow)
+    elif key.tie in ("aim", "at") and aim is not None:
+        turns = _aiming(shoulder, aim)
+        wrist, elbow = shoulder + quat.rotate(turns, wrist - shoulder), quat.rotate(turns, elbow)
+    else:
+        return place.angles
+    return reaching(place.angles, wrist, elbow, quat.multiply(turns, hand))
 
 
 def _aiming(shoulder: Floats, points: Floats) -> Floats:

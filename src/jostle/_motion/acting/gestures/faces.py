@@ -36,6 +36,9 @@ _TARGETS = {  # a target's name, in lower case and letters only: what moves it, 
     r"[lr]eyecloseh": ("shut", 1.0),
     r"[lr]eyeopenh": ("wide", 0.7),
     r"t?mouthopenh": ("open", 0.6),
+    # VRChat's
+    r"vrcblink(left|right)?": ("shut", 1.0),
+    r"vrcvaa": ("open", 0.7),
 }
 _BONES = {  # Rocketbox's, by the end of the name: millimetres outward, up and forward on an adult
     "MouthCorner": {"smile": (6, 8, -4), "frown": (1, -7, -1)},

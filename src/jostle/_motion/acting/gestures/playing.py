@@ -32,6 +32,7 @@ _MOST_TURN_DEG, _MOST_LOOK_DEG, _MOST_NOD_DEG = 62.0, 72.0, 42.0
 _MOST_FACING_DEG = 48.0
 _NECK_ALONE_DEG = 30.0  # how far aside a look can be before the trunk helps
 _HEAD_SHARE = np.array([0.88, 0.75])  # of a look, aside and down; the eyes do the rest
+_LEFT_HANDED_DEG = 12.0  # the right hand takes what is straight ahead
 _FAR_M = 20.0
 
 
@@ -69,7 +70,7 @@ def perform(
 
     def nearer(cue: Gesture) -> Side:
         frame = int(np.clip(frame_at(cue.stages.start_s + 0.5), 0, len(t) - 1))
-        return "left" if aside_deg(cue, slice(frame, frame + 1))[0] > 12.0 else "right"
+        return "left" if aside_deg(cue, slice(frame, frame + 1))[0] > _LEFT_HANDED_DEG else "right"
 
     def facing_deg(turn: Turn, span: slice) -> Floats:
         return blurred(softly(aside_deg(turn.cue, span), _MOST_FACING_DEG), 0.5)
@@ -117,10 +118,8 @@ def _eyes(body: Character, world: Pose) -> Pose:
 
 def _with_spine(body: Character, pose: Pose, channels: Mapping[str, Floats], gaze: Gaze) -> Pose:
     heed = np.clip(1.0 - channels["inward"], 0.0, 1.0)[:, None]
-    (left, down, looking), (far_left, far_down, far_looking) = (
-        (heed * gaze.head).T,
-        (heed * gaze.trunk).T,
-    )
+    left, down, looking = (heed * gaze.head).T
+    far_left, far_down, far_looking = (heed * gaze.trunk).T
     beyond = far_left - far_looking * channels["turn"]
     beyond -= softly(beyond, _NECK_ALONE_DEG)
     turn = softly(channels["turn"] + 0.6 * beyond, _MOST_TURN_DEG)
@@ -134,14 +133,8 @@ def _with_spine(body: Character, pose: Pose, channels: Mapping[str, Floats], gaz
     )
     roles, rotations = humanoid_of(body).roles, pose.rotations.copy()
     for role, shares in _SHARES.items():
-        pitch, yaw, roll = (
-            quat.from_rotvec(np.outer(radians, axis))
-            for radians, axis in zip(
-                np.radians(shares * (head if role in ("neck", "head") else trunk)).T,
-                np.eye(3),
-                strict=True,
-            )
-        )
+        radians = np.radians(shares * (head if role in ("neck", "head") else trunk))
+        pitch, yaw, roll = (quat.from_rotvec(radians * axis) for axis in np.eye(3))
         own = quat.multiply(quat.multiply(yaw, pitch), roll)
         rotations[:, roles[role]] = quat.multiply(rotations[:, roles[role]], own)
     return Pose(pose.translations, rotations)

@@ -19,6 +19,7 @@ GESTURES = (*SIGNALS, *ACTIONS, *EMOTIONS)
 _MILD, _STRONG = 0.3, 0.6  # the intensities that part an emotion's three forms
 _HURRIED = 0.6  # the least share of its time that a key is given
 _LONGEST_COIL_S = 0.7
+_TAKING_OVER_S = 0.15
 _HANDOVER_S = 0.4  # a hand that is wanted again this soon does not drop in between
 
 
@@ -185,7 +186,7 @@ def _handed_over(turn: Turn, turns: Sequence[Turn]) -> Turn:
                 and other is not turn
                 and 0 <= other.start_s - end_s < _HANDOVER_S
             ):
-                arms[side] = max(arms[side], other.start_s + 0.15)
+                arms[side] = max(arms[side], other.start_s + _TAKING_OVER_S)
     return replace(turn, arms=arms)
 
 
