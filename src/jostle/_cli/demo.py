@@ -20,7 +20,7 @@ def demo_command(
     ] = Path("jostle-demo"),
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not start a browser.")] = False,
 ) -> None:
-    """Put the built-in motions on unlike bodies, stage a push, fold cloth, and open a page."""
+    """Put motions on unlike bodies, play three stories, judge a push, fold cloth, open a page."""
     from jostle._demo.build import build_demo
     from jostle._demo.scenes import SCENES
     from jostle._viewer.serve import open_in_browser

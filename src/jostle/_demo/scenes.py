@@ -6,6 +6,7 @@ from typing import Protocol
 from jostle._demo.comparison import Comparison
 from jostle._demo.folds import Folds
 from jostle._demo.shove import Shove
+from jostle._demo.story import Story
 from jostle._viewer.values import Exhibit
 
 
@@ -27,6 +28,9 @@ SCENES: tuple[Scene, ...] = (
         "Both hands pat the belly, and this body has far more of it than the performer.",
         angle_deg=35.0,
     ),
+    Story("throw"),
+    Story("pass"),
+    Story("shove"),
     Shove(),
     Folds(
         "Wrinkles, side",

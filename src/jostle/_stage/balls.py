@@ -7,10 +7,11 @@ import numpy as np
 
 from jostle._motion.acting.cues import points_of
 from jostle._motion.acting.performance import Performance
+from jostle._motion.acting.reaching import palm_of
+from jostle._motion.puppet import puppet_of
 from jostle._motion.timing import FPS, frame_at, least_jerk
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, humanoid_of
 from jostle._stage.aim import BALL_RADIUS_M
 from jostle._stage.doing import picked_up_s
 from jostle._stage.ground import ground_of
@@ -26,16 +27,18 @@ def ball_track(story: Story, name: str, acted: Mapping[str, Performance]) -> Flo
     """(frames, 3): its centre."""
     kind, ground = str(story._play.file.props[name].kind), ground_of(story._play.file)
     radius_m, t = BALL_RADIUS_M[kind], next(iter(acted.values())).times_s
+    deeds = [each for each in story._deeds if each.ball == name and each.done]
     track = np.tile(ground.places[name] + radius_m * UP, (len(t), 1))
 
     def kept(who: str, since_s: float, lies: Floats | None = None) -> Floats:
         if kind == "ball":
             return _in_hand(acted[who], radius_m)
-        return _at_feet(acted[who], radius_m, since_s, lies)
+        sent_s = (d.commit_s for d in deeds if d.flight and d.commit_s > since_s)
+        return _at_feet(acted[who], radius_m, (since_s, min(sent_s, default=t[-1]) + 0.05), lies)
 
     if holder := ground.holders[name]:
         track = kept(holder, 0.0)
-    for deed in (each for each in story._deeds if each.ball == name and each.done):
+    for deed in deeds:
         if deed.kind == "fetch" and kind == "ball":
             share = least_jerk((t - picked_up_s(deed)) / _SCOOP_S + 0.5)[:, None]
             track += share * (kept(deed.who, 0.0) - track)
@@ -56,21 +59,16 @@ def ball_track(story: Story, name: str, acted: Mapping[str, Performance]) -> Flo
 
 def _in_hand(performance: Performance, radius_m: float) -> Floats:
     hand = performance.frames["rightHand"]
-    offset = _palm(performance.character) - radius_m * UP
+    offset = palm_of(puppet_of(performance.character), "right") - radius_m * UP
     return np.asarray(hand.translations + quat.rotate(hand.rotations, offset))
 
 
-def _palm(body: Character) -> Floats:
-    """From the right wrist in the T-pose to the root of the fingers, on the palm's side."""
-    return np.array([-0.055, -0.009, 0.0]) * humanoid_of(body).height_m
-
-
 def _at_feet(
-    performance: Performance, radius_m: float, since_s: float, lies: Floats | None
+    performance: Performance, radius_m: float, span_s: tuple[float, float], lies: Floats | None
 ) -> Floats:
     """It rolls from each touch to the next, slowing, and waits there if there is time."""
-    t = performance.times_s
-    touches = [(each.time_s, each.centre) for each in performance.ball if each.time_s >= since_s]
+    t, since_s = performance.times_s, span_s[0]
+    touches = [(b.time_s, b.centre) for b in performance.ball if since_s <= b.time_s <= span_s[1]]
     if lies is not None:
         touches = [(since_s, lies), *touches]
     if not touches:

@@ -10,7 +10,7 @@ from jostle._stage.places import left_of, turn_deg, way_of, way_to
 from jostle._stage.play import BALLS
 from jostle._stage.story import Deed, Story
 
-_OPEN_DEG, _MOST_CHEAT_DEG = 50.0, 45.0
+_OPEN_DEG, _MOST_CHEAT_DEG = 45.0, 55.0
 _CLEAR_M = 0.9  # two who are nearer than this in the picture hide each other
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from jostle._api import retarget
 from jostle._motion.acting.cues import Cue, Face, Gesture, Go, Move, Splice, Stages
@@ -11,7 +11,7 @@ from jostle._rig.scene import Shot, played
 from jostle._stage.aim import BALL_RADIUS_M
 from jostle._stage.camera import opened
 from jostle._stage.casting import Bound, Role, blamed
-from jostle._stage.places import UP, heading_to, way_of, way_to
+from jostle._stage.places import UP, heading_to, turn_deg, way_of, way_to
 from jostle._stage.repertoire import MEETINGS, OWN
 from jostle._stage.shoving import Shove, shove
 from jostle._stage.story import Deed, Story
@@ -19,8 +19,9 @@ from jostle._stage.telling import STOOPING_S, USUAL_LEVEL
 
 ADULT_M = 1.75
 _ATOMIC_S = 0.8  # all the preparation of an action that is not announced
-_KICK_S, _STROKE_S = 1.3, 0.35
-_SHOVER_BUSY_S, _STRUCK_FROM_S, _RECOVERED_S = 1.5, 0.45, 0.6
+_KICK_S, _STROKE_S, _WINDING_S, _MOOD_S = 1.3, 0.35, 3.0, 1.3
+_FADE_S = 0.4
+_PUSHING_S, _REELING_S, _RECOVERED_S = (-0.8, 1.4), -0.25, 0.7  # from the contact, and the end
 
 
 @dataclass(eq=False)
@@ -104,6 +105,8 @@ class _Doing:
             return
         if deed.approaches and deed.step.manner.kind in MEETINGS:
             end, aim = self._meeting(deed)
+        elif aim is not None and deed.kind == "fetch":
+            end = aim + 0.22 * self.roles[deed.who].height_m * way_to(aim, deed.path[-2])
         elif aim is not None and not (ball or deed.approaches):
             aim = end + way_of(opened(heading_to(end, aim), self.shot))
         picks_up = deed.kind == "fetch"
@@ -115,9 +118,9 @@ class _Doing:
         part.headings.append((deed.start_s, heading_to(*ahead)))
         if picks_up and ball == "ball":
             assert aim is not None
-            start_s, low_s = arrive_s - 0.1, picked_up_s(deed)
-            stages = Stages(start_s, low_s - 0.15, low_s, deed.resolve_s)
-            part.cues += [Move("crouch", stages), Gesture("catch", stages, at=aim + 0.1 * UP)]
+            low_s, top = picked_up_s(deed), aim + 2 * BALL_RADIUS_M["ball"] * UP
+            stages = Stages(arrive_s, low_s - 0.3, low_s, deed.resolve_s)
+            part.cues.append(Gesture("pick_up", stages, at=top))
         if deed.approaches and deed.partner and deed.step.manner.kind in MEETINGS:
             turn_s = max(deed.resolve_s - 1.2, deed.start_s)
             self._face(deed.partner, turn_s, deed.places[deed.partner], deed.path[-1])
@@ -136,20 +139,17 @@ class _Doing:
             return max(instant_s - _ATOMIC_S, deed.start_s)
         if deed.kind in ("shoot", "pass") or deed.step.manner.signal:
             return max(instant_s - _KICK_S, deed.start_s)
-        return deed.start_s + 0.15 * (deed.commit_s - deed.start_s) * (deed.kind == "throw")
+        spare_s = max(deed.commit_s - deed.start_s - _WINDING_S, 0.0)
+        return deed.start_s + min(spare_s, _MOOD_S) * (deed.kind == "throw")
 
     def _stroke(self, deed: Deed) -> None:
         part, stand, aim = self.parts[deed.who], deed.path[0], deed.aim
         start_s, instant_s = self._wind_up_s(deed), _instant_s(deed)
-        end_s = instant_s + (0.7 if deed.kind in ("shoot", "pass") else 0.5)
+        end_s = instant_s + (0.6 if deed.kind in ("shoot", "pass") else 0.5)
         stages = Stages(start_s, instant_s - _STROKE_S, instant_s, end_s, deed.cancelled_s)
         if aim is not None and deed.kind in ("throw", OWN):
-            self._face(
-                deed.who,
-                min(deed.start_s, start_s) if self.story._winds_up else start_s - 0.6,
-                stand,
-                aim,
-            )
+            turn_s = deed.start_s if self.story._winds_up else max(start_s - 0.6, deed.start_s)
+            self._face(deed.who, turn_s, stand, aim)
         if start_s >= (deed.cancelled_s or end_s):
             return
         part.busy.append((start_s, deed.cancelled_s or end_s))
@@ -180,12 +180,10 @@ class _Doing:
         """A user's clip, timed so that its key is the release, the kick or the outcome."""
         (first_s, last_s), instant_s = bound.span_s, _instant_s(deed)
         earliest_s = deed.start_s if self.story._winds_up else start_s
-        first_s = max(first_s, bound.key_s - (instant_s - earliest_s))
-        start_s = instant_s - (bound.key_s - first_s)
-        end_s = min(deed.cancelled_s or deed.end_s, start_s + last_s - first_s)
-        if end_s > start_s + 0.3:
-            source, span_s = (bound.source, bound.name), (first_s, last_s)
-            cue = Splice(start_s, *source, span_s, end_s=end_s, upper_only=bound.upper_body)
+        start_s = max(instant_s - (bound.key_s - first_s) - _FADE_S, earliest_s)
+        end_s = min(deed.cancelled_s or deed.end_s, instant_s + last_s - bound.key_s)
+        if end_s > start_s + 2 * _FADE_S or deed.done:
+            cue = replace(spliced(bound, start_s, end_s), key_s=bound.key_s, resolve_s=instant_s)
             self.parts[deed.who].cues.append(cue)
             self.parts[deed.who].busy.append((start_s, end_s))
 
@@ -195,7 +193,7 @@ class _Doing:
         stages = Stages(at_s - 0.8, at_s - 0.3, at_s, at_s + 0.5, None if deed.success else at_s)
         if deed.kind == "throw":
             reach = self.roles[who].height_m * (0.72 * UP + 0.22 * way_to(stand, deed.path[0]))
-            part.cues.append(Gesture("catch", stages, aim=stand + reach, at=stand + reach))
+            part.cues.append(Gesture("catch", stages, aim=deed.path[0] + reach, at=stand + reach))
         elif deed.success:
             part.cues.append(Move("trap", stages, aim=deed.path[0]))
         part.busy.append((deed.commit_s - 1.0, stages.end_s))
@@ -208,14 +206,18 @@ class _Doing:
             if bound := self._bound(deed):
                 start_s, end_s = bound.span_s
                 action = retarget(bound.source, pusher, clip=bound.name, start=start_s, end=end_s)
-            heading_deg = heading_to(deed.aim, deed.path[0])
-            return shove(pusher, target, deed.aim, heading_deg, level, action and action.character)
+            way_deg = heading_to(deed.path[0], deed.aim)
+            # The hand away from the audience, so that both turn their fronts to it.
+            hand = "left" if turn_deg(self.shot.angle_deg, way_deg) > 0 else "right"
+            return shove(
+                pusher, target, deed.aim, way_deg, level, hand, action and action.character
+            )
 
     def _square_up(self, deed: Deed) -> None:
         assert deed.aim is not None
         ours, theirs = self.parts[deed.who], self.parts[str(deed.partner)]
         if self.story._winds_up:
-            start_s, end_s = deed.start_s, deed.commit_s - 0.3
+            start_s, end_s = deed.start_s, deed.resolve_s + _PUSHING_S[0] - 0.1
             stages = Stages(start_s, start_s + 1.0, end_s, end_s, deed.cancelled_s)
             aim = deed.aim + 0.85 * self.roles[str(deed.partner)].height_m * UP
             ours.cues.append(Gesture("square_up", stages, aim=aim))
@@ -229,18 +231,19 @@ class _Doing:
             return
         made, contact_s = self.shoves[deed], deed.resolve_s
         zero_s, length_s = contact_s - made.contact_s, played(made.target).duration_s
-        pushing_s = (0.0, min(made.contact_s + _SHOVER_BUSY_S, length_s))
-        reeling_s = (max(made.contact_s - _STRUCK_FROM_S, 0.0), length_s - _RECOVERED_S)
+        first_s, last_s = (made.contact_s + each for each in _PUSHING_S)
+        pushing_s = (first_s, min(last_s, length_s))
+        reeling_s = (made.contact_s + _REELING_S, length_s - _RECOVERED_S)
         for part, body, span_s in (
             (ours, made.pusher, pushing_s),
             (theirs, made.target, reeling_s),
         ):
             part.cues.append(Splice(zero_s + span_s[0], body, span_s=span_s, placed=True))
-            part.busy.append((zero_s + span_s[0] - 0.5, zero_s + span_s[1]))
+            part.busy.append((zero_s + span_s[0] - _FADE_S, zero_s + span_s[1]))
 
 
 def picked_up_s(fetch: Deed) -> float:
-    return fetch.resolve_s - 0.55 * STOOPING_S
+    return fetch.resolve_s - 0.5 * STOOPING_S
 
 
 def _instant_s(deed: Deed) -> float:

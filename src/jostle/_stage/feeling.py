@@ -3,9 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from jostle._motion.acting.cues import Cue, Face, Gesture, Stages, Target, Track, points_of
+from jostle._motion.acting.cues import Cue, Face, Gesture, Stages, Target, points_of
 from jostle._rig.arrays import Floats
 from jostle._rig.scene import Shot
 from jostle._stage.camera import opened
@@ -19,8 +17,8 @@ from jostle._stage.story import Story
 
 PLAIN = 0.3
 """The intensity from which a feeling is more than a look."""
-_SHORTEST_S, _TURNING_S = 0.85, 0.65
-_WORTH_TURNING_DEG, _BACK_TURNED_DEG = 40.0, 100.0
+_SHORTEST_S, _TURNING_S, _EARLY_S = 0.85, 0.65, 0.45
+_WORTH_TURNING_DEG, _PROFILE_DEG = 35.0, 105.0
 _AIMED = ("anger", "fear", "happy_for", "sorry_for")
 
 
@@ -49,37 +47,45 @@ def expressed(
     shot: Shot,
 ) -> Expressed:
     """`sights` has every character's head and every prop."""
-    turner = _Turner(story, who, part, sights, shot)
-    signals = [(each.start_s, each.end_s) for each in showings if not each.is_emotion]
+    turner = _Turner(story, who, part, sights[who], shot)
+    showings = [each for each in showings if not _is_taken_up(each)]
+    busy = [*part.busy, *((s.start_s, s.end_s) for s in showings if not s.is_emotion)]
     cues: list[Cue] = []
     timed = []
     for showing in showings:
-        name, strength = showing.event.name, min(showing.event.value, 1.0)
-        aim = _aim(showing, sights)
+        event, aim = showing.event, _aim(showing, sights)
         if not showing.is_emotion:
+            cues.append(_cue(role, event.name, showing.start_s, showing.end_s, 1.0, aim))
             timed.append(showing)
-            cues.append(_cue(role, name, showing.start_s, showing.end_s, 1.0, aim))
             continue
-        start_s, end_s = _room(showing, showings, [*part.busy, *signals], story.duration_s)
-        is_whole = strength >= PLAIN and end_s - start_s >= _SHORTEST_S
-        if is_whole and showing.event.change >= 0:
-            if end_s - start_s >= _SHORTEST_S + _TURNING_S and turner.to_be_seen(start_s, aim):
-                start_s += _TURNING_S
-            cues.append(_cue(role, name, start_s, end_s, strength, aim))
-            timed.append(replace(showing, end_s=end_s))
+        start_s, end_s = _room(showing, showings, busy, story.duration_s)
+        strength = min(event.value, 1.0)
+        if strength >= PLAIN and end_s - start_s >= _SHORTEST_S and event.change >= 0:
+            if event.success is not None and end_s - start_s >= _SHORTEST_S + _TURNING_S:
+                start_s += turner.to_be_seen(start_s, aim)
+            cues.append(_cue(role, event.name, start_s, end_s, strength, aim))
+            first_s = showing.start_s if event.success is None else start_s
+            timed.append(replace(showing, start_s=first_s, end_s=end_s))
         else:
             start_s = showing.end_s
             timed.append(showing)
         if start_s > showing.start_s + 0.2:
             stages = Stages(showing.start_s, showing.start_s, showing.start_s, start_s)
-            cues.append(Gesture(name, stages, strength, quiet=True))
-    return Expressed([*cues, *turner.turns()], timed)
+            cues.append(Gesture(event.name, stages, strength, quiet=True))
+    return Expressed([*cues, *turner.cues], timed)
+
+
+def _is_taken_up(showing: Showing) -> bool:
+    """The yes to a high five is the other hand going up."""
+    deed, event = showing.deed, showing.event
+    is_yes = event.name == "thumbs_up" and deed is not None and deed.kind == "high_five"
+    return is_yes and deed is not None and deed.done and deed.partner == event.agent
 
 
 def _aim(showing: Showing, sights: Mapping[str, Target]) -> Target | None:
     name, target = showing.event.name, showing.towards
     refuses = name == "reject" and showing.event.target is None
-    if target is None or refuses or (showing.is_emotion and name not in _AIMED):
+    if target is None or refuses or name == "wave" or (showing.is_emotion and name not in _AIMED):
         return None
     return sights[target] if isinstance(target, str) else on_floor(target)
 
@@ -93,7 +99,7 @@ def _cue(
 
 
 def _room(
-    showing: Showing, all: Sequence[Showing], busy: Sequence[tuple[float, float]], last_s: float
+    showing: Showing, others: Sequence[Showing], busy: Sequence[tuple[float, float]], last_s: float
 ) -> tuple[float, float]:
     """The span in which the whole body can show a feeling. One about an outcome waits its turn."""
     start_s, end_s = showing.start_s, showing.end_s
@@ -101,7 +107,7 @@ def _room(
         if from_s < start_s + _SHORTEST_S and until_s > start_s:
             start_s = until_s
     if showing.event.success is not None:
-        later = [s for s in all if s.is_emotion and s.start_s > showing.start_s]
+        later = [s for s in others if s.is_emotion and s.start_s > showing.start_s]
         next_s = min((s.start_s for s in later if s.event.value >= PLAIN), default=last_s - 0.4)
         end_s = max(end_s, min(start_s + FEELING_S, next_s))
     return start_s, min([end_s, *(from_s for from_s, _ in busy if from_s > start_s)])
@@ -110,10 +116,8 @@ def _room(
 class _Turner:
     """Turns on the spot that no deed asks for: to whoever is acting, and to the audience."""
 
-    def __init__(
-        self, story: Story, who: str, part: Part, sights: Mapping[str, Target], shot: Shot
-    ) -> None:
-        self.head, self.shot, self.cues = sights[who], shot, list[Cue]()
+    def __init__(self, story: Story, who: str, part: Part, head: Target, shot: Shot) -> None:
+        self.head, self.shot, self.busy, self.cues = head, shot, part.busy, list[Cue]()
         self.headings = [(-1.0, opening_heading(story, who, shot)), *part.headings]
         for deed in story._deeds:
             time_s = (deed.start_s if story._winds_up else deed.commit_s) + 0.3
@@ -123,25 +127,24 @@ class _Turner:
             if deed.is_staged and who in deed.seen_by and is_free and is_shown and not meets:
                 self._turn(time_s, opened(heading_to(self._at(time_s), deed.path[0]), shot))
 
-    def to_be_seen(self, time_s: float, aim: Target | None) -> bool:
-        """Turn if the audience would see only a back, or the one it is meant for would."""
-        heading_deg = self._heading(time_s)
-        wanted_deg = heading_deg
+    def to_be_seen(self, time_s: float, aim: Target | None) -> float:
+        """Turn to whom a feeling is for, or else to the audience. Gives the time lost."""
+        wanted_deg = self._heading(time_s)
+        free_s = max([time_s - _EARLY_S, *(b for a, b in self.busy if a < time_s)])
         if aim is not None:
             wanted_deg = heading_to(self._at(time_s), points_of(aim, time_s))
-        wanted_deg = opened(wanted_deg, self.shot)
-        if aim is None:
+        elif (
+            free_s > time_s - 0.2 and abs(turn_deg(self.shot.angle_deg, wanted_deg)) < _PROFILE_DEG
+        ):
+            return 0.0
+        else:
             wanted_deg = opened(wanted_deg, self.shot)
-        away_deg = abs(turn_deg(self.shot.angle_deg, heading_deg))
-        is_needed = away_deg > _BACK_TURNED_DEG or abs(turn_deg(heading_deg, wanted_deg)) > 60.0
-        return is_needed and self._turn(time_s, wanted_deg)
-
-    def turns(self) -> list[Cue]:
-        return self.cues
+        if self._turn(min(free_s, time_s), opened(wanted_deg, self.shot)):
+            return min(free_s, time_s) + _TURNING_S - time_s
+        return 0.0
 
     def _at(self, time_s: float) -> Floats:
-        assert isinstance(self.head, Track)
-        return np.asarray(points_of(self.head, time_s))
+        return points_of(self.head, time_s)
 
     def _heading(self, time_s: float) -> float:
         return max(each for each in self.headings if each[0] <= time_s)[1]

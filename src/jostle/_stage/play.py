@@ -19,6 +19,7 @@ from jostle._stage.repertoire import (
     MOVES,
     OWN,
     PLAIN_OWN,
+    TOSS,
     Manner,
 )
 from jostle.agents import EMOTIONS, PERSONALITIES, SIGNALS, Personality
@@ -297,9 +298,10 @@ def _steps(
             key: _steps(file, lines, manners, getattr(entry, key), (*place, key))
             for key in BRANCHES
         }
-        steps.append(
-            Step(entry, manner, _target(file, lines, place, entry, manner), place, branches)
-        )
+        target = _target(file, lines, place, entry, manner)
+        if manner is BUILT_IN["throw"] and target in file.cast:
+            manner = TOSS
+        steps.append(Step(entry, manner, target, place, branches))
     return tuple(steps)
 
 

@@ -37,10 +37,12 @@ class Manner:
 BUILT_IN: Mapping[str, Manner] = {
     **{name: Manner(name) for name in MOVES},
     "fetch": Manner("fetch", worth=0.09),
-    "throw": Manner("throw", 3.4, worth=0.8),
+    "throw": Manner("throw", 4.3, worth=0.8),
     "shoot": Manner("shoot", 2.8, signal="point", worth=0.9),
     "pass": Manner("pass", 2.1, follow_through=0.5, signal="point", worth=0.2),
-    "shove": Manner("shove", 4.0, 2.0, 3.6, within=1.15, worth=0.55, worth_to_target=-0.9),
+    "shove": Manner("shove", 4.0, 1.6, 3.8, within=1.25, worth=0.55, worth_to_target=-0.9),
     "high_five": Manner("high_five", 1.2, 0.4, 1.0, within=0.95, worth=0.3, worth_to_target=0.3),
 }
+TOSS = Manner("throw", 2.1, follow_through=0.9, worth=0.2)
+"""A throw to another character, which is no great matter."""
 PLAIN_OWN = Manner(OWN, stroke=0.5, worth=0.6)

@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 from jostle._motion.puppet import moved_whole
 from jostle._push.act import act
-from jostle._push.pair import CLIP, PUSHER, TARGET, Take, pair, reaction_in
+from jostle._push.pair import CLIP, PUSHER, TARGET, Take, pair, reaction_in, take, thrust_in
 from jostle._push.react import react
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.clip import clip_from_poses, poses
 from jostle._rig.scene import played
 
-_FROM_THE_FRONT_DEG = 180.0
+_FROM_THE_FRONT_DEG = {"left": 160.0, "right": -160.0}
+"""By the hand that pushes. A target that stood square would fling an arm into the pusher."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +28,21 @@ def shove(
     pusher: Character,
     target: Character,
     place: Floats,
-    heading_deg: float,
+    way_deg: float,
     level: float,
+    hand: str,
     action: Character | None = None,
 ) -> Shove:
-    """The target stands at this place with this heading, and is pushed from the front.
+    """The target stands at this place, and is pushed this way from the front.
 
-    `action` is the pusher with a push of its own to play.
+    `action` is the pusher with a push of its own to play, whichever its hand.
     """
-    reaction = react(target, level=level, direction_deg=_FROM_THE_FRONT_DEG)
-    cast = pair(action or act(pusher, level=level), reaction).cast
+    if action is not None:
+        hand = thrust_in(take(action, None, "action"), None, None).side
+    direction_deg = _FROM_THE_FRONT_DEG[hand]
+    reaction = react(target, level=level, direction_deg=direction_deg)
+    cast = pair(action or act(pusher, level=level, hand=hand), reaction).cast
+    heading_deg = way_deg - direction_deg
     ours, theirs = (_moved(cast[part], heading_deg, place) for part in (PUSHER, TARGET))
     return Shove(ours, theirs, reaction_in(Take(theirs, CLIP), None).start_s)
 

@@ -6,7 +6,7 @@ from jostle._stage.story import Deed, Story
 from jostle.agents import EMOTIONS, Event
 
 FEELING_S = 2.1
-_SIGNAL_S, _LONGEST_S = 1.6, 3.6
+_SIGNAL_S, _LONGEST_S, _LONGEST_WAIT_S = 1.6, 3.6, 5.0
 _STARTLED_S = 0.7
 _BEFORE_STROKE_S = 0.6
 _PROSPECTS = ("hope", "fear", "excitement")
@@ -49,6 +49,9 @@ def showings_of(story: Story, who: str) -> list[Showing]:
         alike = [i for i, each in enumerate(shown) if each.is_emotion == new.is_emotion]
         if alike:
             last = shown[alike[-1]]
+            if _goes_on(last, new):
+                shown[alike[-1]] = replace(last, end_s=new.end_s)
+                continue
             late_s = last.start_s + _STARTLED_S * (last.event.name == "surprise") - new.start_s
             if late_s > 0:
                 new = replace(new, start_s=new.start_s + late_s, end_s=new.end_s + late_s)
@@ -61,16 +64,21 @@ def showings_of(story: Story, who: str) -> list[Showing]:
     )
 
 
+def _goes_on(last: Showing, new: Showing) -> bool:
+    is_alike = last.event.name == new.event.name and abs(last.event.value - new.event.value) < 0.15
+    return is_alike and new.is_emotion and last.deed is new.deed and new.start_s <= last.end_s
+
+
 def _length_s(event: Event, deed: Deed | None) -> float:
     usual_s = FEELING_S if event.name in EMOTIONS else _SIGNAL_S
     if deed is None or event.time_s >= (deed.cancelled_s or deed.resolve_s) - 1e-6:
         return usual_s
     # What is shown while a matter is open lasts until it is settled.
     if event.name in _PROSPECTS:
-        return min((deed.cancelled_s or deed.resolve_s) + 0.4 - event.time_s, _LONGEST_S)
+        return min((deed.cancelled_s or deed.resolve_s) + 0.4 - event.time_s, _LONGEST_WAIT_S)
     if event.name in EMOTIONS:
         return usual_s
     until_s = deed.cancelled_s or deed.commit_s - _BEFORE_STROKE_S * (event.agent == deed.who)
     if event.agent == deed.who:
         return min(max(until_s - event.time_s, 0.5), _LONGEST_S)
-    return min(max(until_s - event.time_s, _SIGNAL_S), 2.2)
+    return min(max(until_s - event.time_s, _SIGNAL_S), 1.9)

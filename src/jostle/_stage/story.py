@@ -77,6 +77,11 @@ class Story:
     _deeds: tuple[Deed, ...] = field(repr=False)
     _winds_up: bool = field(repr=False)
 
+    @property
+    def about(self) -> str:
+        """What the scene file says of itself."""
+        return self._play.file.about
+
     def __str__(self) -> str:
         """One line for each thing that happened, with its reason."""
         return "\n".join(

@@ -25,7 +25,7 @@ from jostle._stage.story import Deed, Story
 from jostle.agents import CONDITIONS, Act, Action, Event, Intention, Utility, World
 
 USUAL_LEVEL = 3.0
-STOOPING_S = 1.5
+STOOPING_S = 1.8
 """The end of a fetch, in which a ball is picked up."""
 
 _TICK_S = 0.05
@@ -291,9 +291,9 @@ class _Telling:
         # Answers come one after another, and the actor lets them be seen before it takes them in.
         spare_s = max(wind_up_s - 0.7, 0.0)
         others = self._in_turn(deed)
-        for other, share in zip(others, np.linspace(0.3, 0.55, len(others)), strict=True):
+        for other, share in zip(others, np.linspace(0.36, 0.6, len(others)), strict=True):
             self._delay(other, float(share) * spare_s)
-        self._delay(who, 0.4 * spare_s)
+        self._delay(who, 0.36 * spare_s)
         lengths: dict[str, float | None] = {
             "interruptible_s": deed.commit_s - deed.start_s,
             "follow_through_s": deed.end_s - deed.resolve_s,

@@ -4,26 +4,26 @@ version: 1
 title: Pass
 about: Top points at the goal. Bottom waves for the ball, and Top relents.
 seed: 1
-camera: {angle: 35, elevation: 17}
+camera: {angle: 0, elevation: 13}
 
 props:
   ball: football
-  goal: {kind: goal, at: [4, 0], facing: [0, 0]}
-  grass: {kind: goal_end, at: [4, 0], facing: [0, 0]}
+  goal: {kind: goal, at: [3.6, 0], facing: [0, 0], size: [2.4, 1.6, 0.9]}
+  grass: {kind: goal_end, at: [3.6, 0], facing: [0, 0]}
 
 cast:
   Top:
     body: builtin:average
     colours: {top: "#d6352f", trousers: "#f2efe8"}
-    at: [-2.2, -1.6]              # x and z, in metres
+    at: [-1.7, -0.9]              # x and z, in metres
     facing: goal
     has: ball
     personality: steady
-    skill: {shoot: 0.3, pass: 0.95}
+    skill: {shoot: 0.2, pass: 0.95}
     likes: {Bottom: 0.8}
     goals: {goal: 1}
     script:
-      - {do: dribble, to: [0.6, -3.0], facing: goal}
+      - {do: dribble, to: [0.7, -2.0], facing: goal}
       - do: shoot
         at: goal
         confidence: 60
@@ -33,7 +33,7 @@ cast:
   Bottom:
     body: builtin:thin
     colours: {top: "#d6352f", trousers: "#f2efe8"}
-    at: [-3.0, 1.2]
+    at: [-3.2, 1.2]
     facing: goal
     personality: steady
     skill: {shoot: 0.9}
@@ -41,7 +41,7 @@ cast:
     goals: {goal: 1}
     asks_for: pass
     script:
-      - {do: run, to: [-0.4, 0.7], facing: Top}
+      - {do: walk, to: [-1.9, -0.2], facing: Top}
       - do: shoot                 # it waits for the ball
         at: goal
         wind_up: 1.7

@@ -8,7 +8,7 @@ cast:
   Rex:
     body: builtin:heavy
     wrinkles: true
-    at: [-2.4, 0.2]               # x and z, in metres
+    at: [-2.7, 0.2]               # x and z, in metres
     facing: Sam
     personality: hothead
     likes: {Mia: 0.9, Sam: -0.7}
@@ -28,7 +28,7 @@ cast:
   Mia:
     body: builtin:average
     colours: {top: "#7d62ad", hair: "#c9863a"}
-    at: [-2.0, -1.2]
+    at: [-2.2, -1.0]
     facing: Sam
     personality: steady
     likes: {Rex: 0.6, Sam: 0.6}
