@@ -55,7 +55,7 @@ def convert(recipe: OwnVideo, draft: bool, path: Path) -> None:
         stream = file.streams.video[0]
         stream.thread_type = "AUTO"
         if file.streams.audio:
-            warn(f"{recipe.file}: its sound is left out, since stimuli play muted")
+            warn("the videos' sound is left out, since stimuli play muted")
         rate = float(stream.guessed_rate or stream.average_rate or 30)
         decoded = file.decode(stream)
         if (first := next(decoded, None)) is None:
