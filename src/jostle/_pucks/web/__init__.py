@@ -1,0 +1,1 @@
+"""Soccer Pucks in the browser. The match runs here, and the page only draws it."""
