@@ -10,6 +10,7 @@ from jostle.agents import Act, Agent, Event, Mind, World
 
 SHOWN_FROM = 0.4  # fainter emotions come with every pass, and would drown the rest
 _FADED = 0.2
+_DOUBT_S = 0.6  # how long the confidence that ended a kick stays on show
 _UNDER_WAY = ("uninterruptible", "moving")
 _FATES = ("received", "intercepted", "astray", "saved", "miss", "goal")
 _ROUTINE = 0.2  # the quality of a pass that merely arrives
@@ -52,6 +53,7 @@ class Actor:
         self._due: tuple[float, Act] | None = None
         self._flown: Act | None = None
         self._tackling = False
+        self._dropped: Event | None = None
         self._peaks: dict[str, float] = {}
         self._whys: dict[str, str] = {}
 
@@ -62,18 +64,15 @@ class Actor:
             act.stage == "uninterruptible" and act is not self._flown for act in self.agent.acts
         )
 
-    @property
-    def has_shot(self) -> bool:
-        """Whether a shot of its own is on the way."""
-        return self._flown is not None and self._flown.action.name == "shoot"
-
     def intend(self, kick: Kick) -> None:
         self.kick = self.ground.pointed[self.name] = kick
 
     def take(self, event: Event) -> None:
         """One of this player's own events in the world."""
         if event.kind == "feel":
-            self._whys[event.name] = event.why
+            self._whys[event.name] = event.why.replace("shoot", "shot")
+        elif event.kind == "stage" and event.name == "cancelled":
+            self._dropped = event
         elif event.kind == "show":
             self._peaks[event.name] = event.value
         elif event.kind == "stage" and event.name == "uninterruptible":
@@ -142,6 +141,9 @@ class Actor:
         if announcing and not (ground.world.shows_anticipation and announcing.intention.announced):
             acts = tuple(act for act in acts if act is not announcing)
         act = acts[-1] if acts else None
+        confidence = act.confidence if act else 50 + agent.form
+        if not announcing and self._dropped and agent.time_s < self._dropped.time_s + _DOUBT_S:
+            confidence = self._dropped.value
         emotion = shown.emotion or ""
         if shown.intensity < _FADED or self._peaks.get(emotion, 0.0) < SHOWN_FROM:
             emotion = ""
@@ -153,7 +155,7 @@ class Actor:
             self._whys.get(emotion, "") if truthful else "",
             act.action.name if act else "",
             act.stage if act else "",
-            (act.confidence if act else 50 + agent.form) / 100,
+            confidence / 100,
         )
 
     def _finish(self, action: str, success: bool, why: str) -> None:

@@ -8,8 +8,8 @@ from jostle._pucks.chances import Option
 from jostle._pucks.sight import Sight
 from jostle.agents import Agent
 
-MARKED_BELOW = 0.45
-_FREE_FROM = 0.65
+MARKED_BELOW = 0.55
+_FREE_FROM = 0.7
 _GOOD_SHOT = 0.35
 _NEAR_M = 10.0
 

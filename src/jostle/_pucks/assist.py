@@ -39,7 +39,7 @@ def assisted_shot(me: Puck, ball: Ball, pucks: Sequence[Puck], aim: complex, pow
         side = 1 if (off.imag > 0) == (me.team == 0) else -1
         return Kick("shot", ball.place, goal + side * chances.CORNER_Y * 1j, speed)
     rivals = [puck for puck in pucks if puck.team != me.team]
-    return Kick("shot", ball.place, chances.shot(ball.place, me.team, rivals)[1], speed)
+    return Kick("shot", ball.place, chances.best_shot(ball.place, me.team, rivals).target, speed)
 
 
 def assisted_tackle(me: Puck, ball: Ball, aim: complex) -> complex:

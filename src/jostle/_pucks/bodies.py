@@ -61,7 +61,7 @@ class Ball:
 
 @dataclass(frozen=True, slots=True)
 class Kick:
-    """`kind` is "pass" or "shot". A pass may name its receiver. `start` is where it is planned from."""
+    """`kind` is "pass" or "shot", and `start` is where it is planned from."""
 
     kind: str
     start: complex

@@ -58,19 +58,6 @@ def lane(start: complex, end: complex, speed: float, rivals: Sequence[Puck]) -> 
     return clear
 
 
-def shot(start: complex, team: int, rivals: Sequence[Puck]) -> tuple[float, complex]:
-    """The best chance of scoring from a place, and where to aim."""
-    goal = goal_of(1 - team)
-    best = 0.0, goal
-    if abs(goal - start) < _RANGE_M:
-        for y in (0.0, CORNER_Y, -CORNER_Y):
-            target = goal + y * 1j
-            chance = shot_at(start, target, rivals)
-            if chance > best[0]:
-                best = chance, target
-    return best
-
-
 def shot_at(start: complex, target: complex, rivals: Sequence[Puck]) -> float:
     far_m = max(abs(target - start), 0.5)
     squareness = max(abs(target.real - start.real) / far_m, 0.05)
@@ -138,9 +125,16 @@ def clearance(start: complex, team: int, rivals: Sequence[Puck]) -> Option:
     return max((into_space(start, t, team, rivals) for t in far), key=lambda option: option.worth)
 
 
-def best_shot(start: complex, team: int, rivals: Sequence[Puck]) -> Option:
-    chance, target = shot(start, team, rivals)
+def shot_option(start: complex, target: complex, team: int, rivals: Sequence[Puck]) -> Option:
+    goal = goal_of(1 - team)
+    possible = abs(goal - start) < _RANGE_M and abs(target - goal) < POST_Y
+    chance = shot_at(start, target, rivals) if possible else 0.0
     return Option("shoot", target, chance, chance - (1 - chance) * 0.06)
+
+
+def best_shot(start: complex, team: int, rivals: Sequence[Puck]) -> Option:
+    targets = (goal_of(1 - team) + y * 1j for y in (0.0, CORNER_Y, -CORNER_Y))
+    return max((shot_option(start, t, team, rivals) for t in targets), key=lambda o: o.chance)
 
 
 def best_dribble(me: Puck, rivals: Sequence[Puck], now_s: float) -> Option:

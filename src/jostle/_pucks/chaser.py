@@ -29,7 +29,7 @@ class Chaser:
             goal = goal_of(1 - me.team)
             command.move = unit(goal - 2 * forward(me.team) - me.place)
             if abs(goal - me.place) < _RANGE_M:
-                _, target = chances.shot(ball.place, me.team, self._rivals)
+                target = chances.best_shot(ball.place, me.team, self._rivals).target
                 self._kick = Kick("shot", ball.place, target, bodies.SHOT_SPEED)
                 self._due_s = now_s + bodies.KICK_WIND_UP_S
                 command.face = target - me.place

@@ -45,9 +45,9 @@ def kick_for(option: Option, start: complex) -> Kick:
 
 
 def reassess(kick: Kick, sight: Sight, start: complex) -> Option:
-    """The same kick from where everyone is now. A shot may change corners."""
+    """The same kick from where everyone is now."""
     if kick.kind == "shot":
-        return chances.best_shot(start, sight.me.team, sight.rivals)
+        return chances.shot_option(start, kick.target, sight.me.team, sight.rivals)
     if kick.receiver is None:
         return chances.into_space(start, kick.target, sight.me.team, sight.rivals)
     receiver = sight.me if kick.receiver == sight.me.index else sight.mate(kick.receiver)
@@ -55,7 +55,9 @@ def reassess(kick: Kick, sight: Sight, start: complex) -> Option:
 
 
 def improved(kick: Kick, sight: Sight, start: complex) -> Option:
-    """Reassessed, or moved to a clearly safer place for the same receiver."""
+    """Reassessed, or moved to a better corner or a clearly safer place for the same receiver."""
+    if kick.kind == "shot":
+        return chances.best_shot(start, sight.me.team, sight.rivals)
     option = reassess(kick, sight, start)
     if kick.receiver is None:
         return option

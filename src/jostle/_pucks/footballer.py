@@ -6,7 +6,7 @@ from jostle._pucks import answering, bodies, chances, choosing, positions, wants
 from jostle._pucks.answering import Answer
 from jostle._pucks.bodies import Kick
 from jostle._pucks.chances import Option
-from jostle._pucks.pitch import unit
+from jostle._pucks.pitch import goal_of, unit
 from jostle._pucks.running import Job
 from jostle._pucks.teammate import Teammate
 from jostle.agents import Act, Agent, Intention
@@ -15,13 +15,15 @@ _ANNOUNCE_S = {"pass": 0.5, "shoot": 0.35}
 _FOR_A_PERSON = 1.8  # times as long, since a person must see it and find the key
 _AHEAD_S = 0.7  # how long before the ball arrives it makes up its mind
 _HURRIED_M = 2.0
+_BETTER = 0.05  # in goals
+_CLOSING = 0.06  # of the chance
 _THUMB_S = 0.25
 
 
 class Footballer(Teammate):
     """A `silent` one hides its kicks, and so makes them without waiting for an answer."""
 
-    _review_s = _pause_s = 0.0
+    _review_s = _pause_s = _best_chance = 0.0
 
     def decide(self, agent: Agent) -> Intention | None:
         if not self.ground.live or self.winding_up:
@@ -61,7 +63,8 @@ class Footballer(Teammate):
 
     def _think_ahead(self, job: Job) -> Intention | None:
         """Announcing while the ball is on its way lets it be played first time."""
-        me, agent = replace(self.me, place=job.place), self.agent
+        onward = unit(goal_of(1 - self.me.team) - job.place)
+        me, agent = replace(self.me, place=job.place, heading=onward), self.agent
         dribble = chances.best_dribble(me, self.sight.rivals, agent.time_s)
         option = choosing.choose(self.ground, agent, self.sight, job.place, dribble, 0.0, False)
         if option.action == "dribble" or self.asked is not None:
@@ -70,22 +73,24 @@ class Footballer(Teammate):
 
     def _kick(self, option: Option, start: complex, announce_s: float | None) -> Intention:
         self.intend(choosing.kick_for(option, start))
+        self._best_chance = option.chance
         receiver = None if option.receiver is None else self.ground.names[option.receiver]
         return wants.intention(option, self.name, self.me.team, receiver, announce_s)
 
-    def _announce_s(self, action: str) -> float:
+    @property
+    def _with_person(self) -> bool:
         person = self.ground.person
-        with_person = person is not None and self.ground.pucks[person].team == self.me.team
-        return _ANNOUNCE_S[action] * (_FOR_A_PERSON if with_person else 1.0)
+        return person is not None and self.ground.pucks[person].team == self.me.team
+
+    def _announce_s(self, action: str) -> float:
+        return _ANNOUNCE_S[action] * (_FOR_A_PERSON if self._with_person else 1.0)
 
     def _review(self, act: Act, kick: Kick) -> None:
         """While it points, the play moves on. The library decides whether the kick survives."""
         world, ball, agent = self.ground.world, self.ground.ball, self.agent
         self.look_up()
-        holding, start = ball.holder is self.me, ball.place
-        if holding:
-            self._dribble()
-        else:
+        start = ball.place
+        if ball.holder is not self.me:
             job = self.run()
             if job.name not in ("fetch", "receive") or ball.holder is not None:
                 world.cancel(act, "the ball did not come")
@@ -102,11 +107,28 @@ class Footballer(Teammate):
                 f"{act.target} is {'marked' if option.chance < answering.MARKED_BELOW else 'free'}"
             )
         world.reconsider(act, wants.confidence(option), why)
-        if holding and act.confidence >= agent.personality.threshold:
-            if agent.time_s >= act.since_s + self._announce_s(option.action):
-                world.commit(act, "the ball has come")
-            elif self._hurried():
-                world.commit(act, "a rival is closing in")
+        self._best_chance = max(self._best_chance, option.chance)
+        if ball.holder is self.me:
+            self._go_or_wait(act, option)
+
+    def _go_or_wait(self, act: Act, option: Option) -> None:
+        world, ball, agent = self.ground.world, self.ground.ball, self.agent
+        dribble, waited_s = self._dribble(), agent.time_s - act.since_s
+        if act.confidence < agent.personality.threshold:
+            return
+        held_s = agent.time_s - ball.taken_s
+        best = choosing.choose(self.ground, agent, self.sight, ball.place, dribble, held_s, False)
+        same = (best.action, best.receiver) == (option.action, option.receiver)
+        # A person's answer is waited for even while the chance goes.
+        answerable = waited_s < _ANNOUNCE_S[option.action] and self._with_person
+        if not same and best.worth > option.worth + _BETTER:
+            world.cancel(act, f"saw a better {best.action}")
+        elif waited_s >= self._announce_s(option.action):
+            world.commit(act, "the ball has come")
+        elif self._hurried():
+            world.commit(act, "a rival is closing in")
+        elif option.chance < self._best_chance - _CLOSING and not answerable:
+            world.commit(act, "the gap is closing")
 
     def _dribble(self) -> Option:
         option = chances.best_dribble(self.me, self.sight.rivals, self.agent.time_s)

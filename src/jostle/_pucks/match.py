@@ -170,7 +170,7 @@ class Match:
         ground, puck, kind = self.ground, happening.puck, happening.kind
         actor = self._actors.get(ground.names[puck.index]) if puck else None
         if kind == "goal" and happening.team is not None:
-            self._goal(happening.team, puck, by_shot=actor is not None and actor.has_shot)
+            self._goal(happening.team, puck)
         if actor is not None:
             actor.learn(happening)
         self._tally.count(happening)
@@ -185,13 +185,11 @@ class Match:
         if kind == "full-time" and red != blue:
             ground.world.happen(wants.fact(int(blue > red), "wins"), why="full time")
 
-    def _goal(self, team: int, toucher: Puck | None, by_shot: bool) -> None:
-        """A shot's success brings its own joy. Any other goal comes as news."""
-        world = self.ground.world
+    def _goal(self, team: int, toucher: Puck | None) -> None:
+        """News to everyone, since not all had a stake in the kick, and some goals need none."""
         self._scorer = toucher if toucher and toucher.team == team else None
-        if not (by_shot and self._scorer):
-            world.happen(wants.fact(team, "scores"), why="the ball went in")
-        world.happen(wants.fact(1 - team, "concedes"), why="the ball went in")
+        self.ground.world.happen(wants.fact(team, "scores"), why="the ball went in")
+        self.ground.world.happen(wants.fact(1 - team, "concedes"), why="the ball went in")
 
     def _wait(self) -> None:
         """Teammates gather round a scorer, and everyone else stands."""

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 
 from jostle._errors import JostleError
-from jostle._pucks import assist, chances, wants
+from jostle._pucks import assist, choosing, wants
 from jostle._pucks.actor import Actor, Ground
-from jostle._pucks.bodies import Kick, Puck
-from jostle._pucks.chances import Option
+from jostle._pucks.bodies import Puck
 from jostle._pucks.pitch import unit, within
 from jostle._pucks.settings import check_choice
+from jostle._pucks.sight import Sight
 from jostle._pucks.snapshot import Point
 from jostle.agents import SIGNALS, Intention
 
@@ -121,17 +121,10 @@ class Person(Actor):
         self.intend(kick)
         if act is None:
             receiver = None if kick.receiver is None else ground.names[kick.receiver]
-            option = Option(action, kick.target, self._chance(kick), 0.0, kick.receiver)
+            option = choosing.reassess(kick, Sight(me, ground.pucks), kick.start)
             act = ground.world.begin(
                 self.agent, wants.intention(option, self.name, me.team, receiver)
             )
         if not held:
             self._wanted = None
             ground.world.commit(act, "let go of the button")
-
-    def _chance(self, kick: Kick) -> float:
-        start = self.ground.ball.place
-        rivals = [puck for puck in self.ground.pucks if puck.team != self.me.team]
-        if kick.kind == "shot":
-            return chances.shot_at(start, kick.target, rivals)
-        return chances.lane(start, kick.target, kick.speed, rivals)

@@ -13,7 +13,7 @@ from jostle.agents import PERSONALITIES, Event, Intention, Personality, Scripted
 
 _TOP, _BOTTOM = "Tom", "Tam"
 _STARTS = (-4.0 - 1.0j, -3.0 + 3.0j)
-_PACE = 0.62
+_PACE = 0.66
 _SCORES = (wants.fact(0, "scores"),)
 _HAS_BALL, _THERE = "I have the ball", "I am in place"
 
@@ -90,7 +90,7 @@ class PaperMatch(Match):
 
     def _personality(self, name: str) -> Personality:
         """Slow to react, so that a viewer can follow who answers whom."""
-        return replace(PERSONALITIES[name], reaction_s=0.8, half_life_s=2.0)
+        return replace(PERSONALITIES[name], reaction_s=0.6, half_life_s=2.0)
 
     def _driver(self, puck: Puck) -> Actor:
         return _Player(self.ground, puck)

@@ -1,7 +1,5 @@
 """An agent without the ball: it looks, runs, reads what is announced, and answers."""
 
-from dataclasses import replace
-
 from jostle._pucks import answering, bodies, positions
 from jostle._pucks.actor import Actor, Ground
 from jostle._pucks.answering import Answer
@@ -37,12 +35,15 @@ class Teammate(Actor, Mind):
     def consider(self, agent: Agent, act: Act, opinion: Opinion) -> Opinion:
         self._watching, self._agreed = act, False
         speaker, kick = self.ground.puck_of(act.agent), self.ground.pointed[act.agent]
+        if speaker.team != self.me.team:
+            return opinion
         reply = None
-        if not self.silent and speaker.team == self.me.team:
+        if not self.silent:
             self.look_up()
             reply = answering.answer(agent, self.sight, speaker, kick)
         if reply is None:
-            return replace(opinion, signal=None, target=None)
+            # With a stake, its face alone would count as feedback, from however far behind.
+            return Opinion(opinion.chance, 0.0)
         self._agreed = reply.signal == "thumbs_up" and kick.receiver == self.me.index
         if reply.signal == "wave":
             self._call_s = agent.time_s + _CALLS_EVERY_S

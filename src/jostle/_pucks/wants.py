@@ -48,8 +48,10 @@ def at_match_tempo(name: str) -> Personality:
 
 
 def confidence(option: Option) -> float:
-    """Points. A footballer is content with a shot that goes in one time in four."""
-    return 35 + 65 * option.chance if option.action == "shoot" else 100 * option.chance
+    """Points. 50 is a shot that goes in one time in four, or a pass that arrives two in three."""
+    if option.action == "shoot":
+        return 35 + 65 * option.chance
+    return max(150 * option.chance - 50, 0.0)
 
 
 def intention(
