@@ -81,6 +81,7 @@ def borne(plan: Plan, tracks: Tracks, seed: int) -> Borne:
         side: _arm(-LEFTWARD[side] * stride, going, run, sprint, pace)
         + change(swing=0.75 * (tip + bow) * (1.0 - run), shrug=0.7 * breath + 1.5 * jolt)
         + change(spread=np.maximum(LEFTWARD[side] * 3.0 * idle, 0.0) + 0.12 * np.abs(lead))
+        + change(spread=45.0 * max(plan.build.stance - 0.15, 0.0))  # clear of wide thighs
         + plan.arms[side]
         for side in SIDES
     }

@@ -14,7 +14,7 @@ from jostle._motion.acting.performance import Performance
 from jostle._motion.acting.plan import BallTouch, build_of
 from jostle._motion.acting.reaching import meeting_place, with_palm_at
 from jostle._motion.acting.schedule import planned
-from jostle._motion.acting.splicing import Played, played, spliced
+from jostle._motion.acting.splicing import Played, played, spliced, untangled
 from jostle._motion.acting.stand_in import gestured
 from jostle._motion.acting.tracks import tracks_of
 from jostle._motion.carriage import with_arms
@@ -134,7 +134,7 @@ def _performance(
 ) -> Performance:
     character, puppet = blocking.script.character, blocking.puppet
     for each in blocking.clips:
-        pose = spliced(pose, each)
+        pose = untangled(character, spliced(pose, each), each)
     clip, world = clip_from_poses(character.skeleton, pose, FPS), puppet.world(pose)
     if face:
         character, clip = with_features(character, clip, face)

@@ -8,7 +8,7 @@ import numpy as np
 from jostle._body.roles import SIDES
 from jostle._motion.acting.cues import Move, Stages
 from jostle._motion.acting.plan import LEFTWARD, OTHER, Footfall, Plan, Print, Waypoint
-from jostle._motion.acting.shuffling import shuffle, shuffle_towards, step
+from jostle._motion.acting.shuffling import shuffle, shuffle_towards, step, uncrossed
 from jostle._motion.acting.tracks import GRAVITY_M_S2
 from jostle._motion.timing import ease, keyed, pulse
 from jostle._rig.arrays import Floats
@@ -82,7 +82,14 @@ def lunge(plan: Plan, move: Move, until_s: float) -> None:
     if stages.cancelled_s is None:
         if plan.free_s <= off_s:
             ahead = plan.foot(front).place + 0.3 * size * stand.ahead
-            step(plan, front, Print(ahead, plan.foot(front).yaw), off_s, on_s, 0.07)
+            step(
+                plan,
+                front,
+                uncrossed(plan, front, Print(ahead, plan.foot(front).yaw)),
+                off_s,
+                on_s,
+                0.07,
+            )
         thrown = keyed((t - stages.resolve_s) / pace, {-0.24: 0.0, 0.14: 1.0, 0.35: 0.9, 1.0: 0.0})
         plan.layer(thrown * size, swivel=-26.0 * sign, forward=0.11, sink=0.04, tip=10.0)
         plan.layer(thrown * size, **{f"{move.side}Heel": 36.0})

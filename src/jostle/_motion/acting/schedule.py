@@ -140,7 +140,8 @@ def _travel(
     if not legs:
         return
     length = length_of(plan.stand.place, legs)
-    soonest_s = start_s + least_time_s(plan, length) * (length > 0.8)
+    turn = plan.stand.facing(legs[0].places[0]).yaw - plan.stand.yaw
+    soonest_s = start_s + least_time_s(plan, length, turn) * (length > 0.8)
     if soonest_s > legs[-1].arrive_s + 0.02:
         if soonest_s > arrive_s + 0.5:
             warn(
@@ -186,7 +187,7 @@ def _kick(plan: Plan, move: Move, until_s: float) -> None:
         football.wind_up(plan, move)
     elif distance < 1.6 or stages.cancelled_s is not None:
         football.kick(plan, move, until_s)
-    elif start_s + 0.75 * least_time_s(plan, distance) < stages.resolve_s:
+    elif start_s + 0.6 * least_time_s(plan, distance) < stages.resolve_s:
         legs = [Leg([ball.place], stages.resolve_s)]
         football.running_kick(plan, move, ball, start_s, legs, until_s)
     else:

@@ -10,22 +10,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.floor import floor_height
-from jostle._body.roles import SIDES, SPINE
-from jostle._errors import JostleError
+from jostle._body.parts import Part
+from jostle._body.roles import SIDES, SPINE, leg
+from jostle._errors import JostleError, warn
 from jostle._formats.load import as_motion
 from jostle._motion.acting.cues import Splice
 from jostle._motion.acting.plan import LEFTWARD, Build, Footfall, Plan, Print, between
 from jostle._motion.acting.shuffling import shuffle, tidy, time_for
 from jostle._motion.feet import Tread, placed
 from jostle._motion.puppet import Puppet, moved_whole, with_ankle
-from jostle._motion.timing import FPS, least_jerk
+from jostle._motion.timing import FPS, during, least_jerk
 from jostle._retarget.contact import keep_contacts
 from jostle._retarget.pairing import pair, same_rig
 from jostle._rig import quat
 from jostle._rig.arrays import Bools, Floats, Ints
 from jostle._rig.carriage import relative
 from jostle._rig.character import Character, clip_name, humanoid_of
-from jostle._rig.clip import cut, poses, sample
+from jostle._rig.clip import clip_from_poses, cut, poses, sample
 from jostle._rig.skeleton import Pose, lineage, subtree
 
 _X, _Y, _Z = np.eye(3)
@@ -106,6 +107,11 @@ def step_into(plan: Plan, clip: Played, until_s: float) -> Played:
     middle_s = max((clip.span_s[0] + clip.span_s[1]) / 2, plan.free_s)
     if not _is_upright(puppet, clip.pose[-1]):
         rise_s = max(min(until_s - _RISING_S, plan.t[-1] + 1.0), fades_s[2])
+        if rise_s < plan.t[-1]:
+            warn(
+                f"{clip.cue.source.name}: its clip ends off its feet, and is only blended back to "
+                f"standing at {rise_s:.1f} s; use one that gets up again"
+            )
         fades_s = (*fades_s[:2], rise_s, rise_s + _RISING_S)
     free_s = fades_s[2] + 0.6 * (fades_s[3] - fades_s[2])
     for side in SIDES:
@@ -130,6 +136,23 @@ def spliced(pose: Pose, clip: Played) -> Pose:
         )
         mixed = with_rows(mixed, fading, held)
     return with_rows(pose, rows, mixed)
+
+
+def untangled(character: Character, pose: Pose, clip: Played) -> Pose:
+    """The poses with the arms solved again where a clip fades, since a blend of two sound poses
+    can put a hand through a thigh."""
+    t, upper = np.arange(len(pose.rotations)) / FPS, ~lower_body(clip.puppet)
+    a, b, c, d = clip.fades_s
+    for weights in (during(t, a + 0.1, b - 0.15, 0.15), during(t, c + 0.15, d - 0.1, 0.15)):
+        rows = np.flatnonzero(weights > 0.0)
+        if len(rows) > 2:
+            take = clip_from_poses(character.skeleton, pose[rows], FPS)
+            solved = keep_contacts(pair(character, take, character, 0.0, skins=True))
+            shares = np.outer(
+                weights[rows], upper & _taken(clip.puppet, replace(clip.cue, placed=False))
+            )
+            pose = with_rows(pose, rows, mix(pose[rows], poses(character.skeleton, solved), shares))
+    return pose
 
 
 def mix(a: Pose, b: Pose, shares: Floats) -> Pose:
@@ -240,11 +263,28 @@ def _taken(puppet: Puppet, cue: Splice) -> Bools:
 
 def _feet_held(puppet: Puppet, mixed: Pose, ours: Pose, theirs: Pose, shares: Floats) -> Pose:
     """Blended joints swing a foot about; this takes it straight from one pose's to the other's."""
-    now, goal = puppet.world(mixed), mix(puppet.world(ours), puppet.world(theirs), shares[:, None])
+    now, ends = puppet.world(mixed), (puppet.world(ours), puppet.world(theirs))
+    goal = mix(*ends, shares[:, None])
     for side in SIDES:
-        foot = puppet.roles[f"{side}Foot"]
-        ankle = Pose(goal.translations[:, foot], puppet.turn_of(goal, f"{side}Foot"))
-        down = ankle.translations - now.translations[:, puppet.roles[f"{side}UpperLeg"]]
+        hip, foot = (puppet.roles[role] for role in leg(side)[:3:2])
+        lows = [_lowest_m(puppet, world, side) for world in (*ends, goal)]
+        lacking_m = np.maximum(lows[0] + shares * (lows[1] - lows[0]) - lows[2], 0.0)
         hinge = quat.rotate(puppet.turn_of(now, f"{side}UpperLeg"), _X)
-        mixed = with_ankle(puppet, mixed, side, ankle, np.cross(down, hinge))
+        solved = []
+        for world, lift_m in ((now, 0.0 * shares), (goal, lacking_m)):
+            at = world.translations[:, foot] + np.outer(lift_m, _Y)
+            ankle = Pose(at, puppet.turn_of(world, f"{side}Foot"))
+            pole = np.cross(at - now.translations[:, hip], hinge)
+            solved.append(with_ankle(puppet, mixed, side, ankle, pole).rotations)
+        # Only the difference is taken, since a captured knee is no pure hinge.
+        change = quat.multiply(solved[1], quat.inverse(solved[0]))
+        mixed = Pose(mixed.translations, quat.multiply(change, mixed.rotations))
     return mixed
+
+
+def _lowest_m(puppet: Puppet, world: Pose, side: str) -> Floats:
+    """(frames,): the height of a foot's lowest point, were it rigid."""
+    role = f"{side}Foot"
+    skin = puppet.points[puppet.skin.parts == Part[f"{side.upper()}_FOOT"]] - puppet.at(role)
+    down = quat.rotate(quat.inverse(puppet.turn_of(world, role)), _Y) @ skin.T
+    return np.asarray(world.translations[:, puppet.roles[role], 1] + down.min(axis=1, initial=0.0))

@@ -21,12 +21,12 @@ from jostle._motion.acting.plan import (
     Plan,
     Print,
 )
-from jostle._motion.acting.shuffling import shuffle, time_for, uncrossed
+from jostle._motion.acting.shuffling import shuffle, shuffle_towards, time_for, uncrossed
 from jostle._motion.acting.tracks import GRAVITY_M_S2
 from jostle._motion.timing import FPS, blurred, frame_at, least_jerk
 from jostle._rig.arrays import Floats
 
-FASTEST_M_S = 7.0
+_FASTEST_M_S, _KEENEST_M_S2 = 7.0, 5.0
 _SLOWEST_M_S = 0.6
 _SPEEDS_M_S = (0.0, 0.6, 1.3, 1.75, 2.1, 3.0, 5.0, 8.0)
 _STEP_S = (0.54, 0.6, 0.52, 0.44, 0.38, 0.35, 0.3, 0.24)
@@ -34,7 +34,7 @@ _OVERLAP = (0.24, 0.26, 0.2, 0.13, -0.18, -0.36, -0.52, -0.6)
 """The share of a step in which both feet are down, or if negative neither."""
 _LIFT = (0.032, 0.04, 0.055, 0.065, 0.14, 0.23, 0.36, 0.46)
 _SHORT_WAY = 0.8
-_TURNED_IN_STRIDE, _TURNED_ON_ARRIVAL = math.radians(100.0), math.radians(55.0)
+_TURNED_IN_STRIDE, _TURNED_ON_ARRIVAL = math.radians(62.0), math.radians(38.0)
 _SAMPLES = 24  # of the path, between two of its points
 
 
@@ -66,10 +66,12 @@ class _Course:
         return float(np.interp(np.interp(time_s, self.t, self.speeds_m_s), _SPEEDS_M_S, table))
 
 
-def least_time_s(plan: Plan, distance: float) -> float:
-    """For a sprint from a stand to a stand."""
+def least_time_s(plan: Plan, distance: float, turn: float = 0.0) -> float:
+    """For a sprint from a stand to a stand, after turning by so many radians."""
     length_m = distance * ADULT_LEG_M
-    return plan.build.pace * (0.55 + min(length_m / FASTEST_M_S + 0.7, 0.55 * math.sqrt(length_m)))
+    top_m_s = min(math.sqrt(length_m * _KEENEST_M_S2) + 1e-9, _FASTEST_M_S)
+    running_s = length_m / top_m_s + top_m_s / _KEENEST_M_S2
+    return plan.build.pace * (0.35 + 0.17 * abs(turn) + running_s)
 
 
 def length_of(start: complex, legs: Sequence[Leg]) -> float:
@@ -89,7 +91,7 @@ def travel(plan: Plan, start_s: float, legs: Sequence[Leg], facing: complex | No
     goal = stand if facing is None else stand.facing(facing)
     turn = goal.yaw - stand.yaw
     if abs(turn) > _TURNED_ON_ARRIVAL:  # it gets there early, and turns the rest on the spot
-        spare_s = end_s - start_s - 1.5 * least_time_s(plan, length_of(plan.stand.place, legs))
+        spare_s = end_s - start_s - 1.25 * least_time_s(plan, length_of(plan.stand.place, legs))
         turning_s = min(plan.build.pace * (0.3 + 0.27 * abs(turn)), max(spare_s, 0.0))
         legs = hurried(legs, start_s, end_s - turning_s)
         turn = math.copysign(_TURNED_ON_ARRIVAL, turn)
@@ -123,9 +125,10 @@ def _set_off(plan: Plan, start_s: float, legs: Sequence[Leg]) -> float:
     start_s = max(start_s, legs[0].arrive_s - slowest_s)
     turn = _course(plan, start_s, legs, eased=False).yaws[0] - stand.yaw
     if abs(turn) > _TURNED_IN_STRIDE:
-        half = Print(stand.place, stand.yaw + turn / 2)
-        shuffle(plan, plan.stance_at(half), start_s, start_s + 0.62 * pace)
-    return max(start_s, plan.free_s - 0.05 * pace)
+        steps = 1 if abs(turn) < 2.0 * _TURNED_IN_STRIDE else 2
+        stance = plan.stance_at(Print(stand.place, stand.yaw + turn))
+        shuffle_towards(plan, stance, start_s, start_s + (0.12 + 0.26 * steps) * pace)
+    return max(start_s, plan.free_s)
 
 
 def _path(points: Sequence[complex]) -> Places:
@@ -169,14 +172,14 @@ def _course(
         gone += np.maximum(t - last_s, 0.0) * np.diff(marks)[-1] / np.diff(times_s)[-1]
         path = np.append(path, path[-1] + 1e3 * np.exp(1j * np.angle(path[-1] - path[-2])))
         along = np.append(along, along[-1] + 1e3)
-    # A running mean gives even speeds a start and a stop. The blur rounds corners, and slows in them.
+    # A running mean gives even speeds a start and a stop. The blur rounds off corners.
     gone = uniform_filter1d(gone, 2 * frame_at(0.5 * ramp_s) + 1, mode="nearest")
     places = blurred(np.interp(gone, along, path), pace * min(0.45 + 0.2 * usual_m_s, 1.3))
     moving = np.flatnonzero(np.abs(np.diff(path)) > 1e-6)
     ways = np.unwrap(np.angle(np.diff(path)[moving] / stand.ahead)) if len(moving) else np.zeros(1)
     yaws = blurred(np.interp(gone, along[moving] if len(moving) else [0.0], ways), 1.2 * pace)
     if eased:
-        yaws -= yaws[0] * (1.0 - least_jerk((t - start_s + 0.1 * pace) / (1.05 * pace)))
+        yaws -= yaws[0] * (1.0 - least_jerk((t - start_s + 0.1 * pace) / (0.85 * pace)))
     yaws += last_turn * least_jerk((t - end_s + 1.2 * pace) / (1.2 * pace))
     speeds_m_s = np.abs(np.gradient(places)) * FPS * ADULT_LEG_M * pace
     efforts = np.abs(np.gradient(np.gradient(places))) * FPS**2 * plan.build.leg_m / GRAVITY_M_S2
@@ -185,6 +188,8 @@ def _course(
 
 def _first_foot(plan: Plan, course: _Course, start_s: float) -> tuple[str, bool]:
     """The one that is behind, or on the side that it turns to; and whether that matters."""
+    if plan.falls and plan.free_s > start_s - 0.1 and not plan.falls[-1].unseen:
+        return OTHER[plan.falls[-1].side], True
     stand, soon = plan.stand, course.at(start_s + plan.build.pace)
     behind = ((plan.foot("right").place - plan.foot("left").place) / soon.ahead).real
     turn = soon.yaw - stand.yaw
@@ -213,10 +218,13 @@ def _stride(
         np.interp(t, course.t, course.efforts), (0.1, 0.5), (1.0, 0.82)
     )
     phase = np.append(0.0, np.cumsum(np.diff(t) / (pace * step_s[1:])))
-    (side, is_bound), count = _first_foot(plan, course, start_s), max(round(phase[-1] + 0.15), 1)
+    (side, is_bound), count = _first_foot(plan, course, start_s), round(phase[-1] + 0.15)
+    # A short dash has no time to open its stride.
+    length = abs(last[last_side].place - plan.stand.place)
+    count = max(count, min(math.ceil(length / 0.8), int((t[-1] - t[0]) / (0.25 * pace)), 5), 1)
     if abs(last_turn) > 0.3 and (side if count % 2 == 0 else OTHER[side]) != last_side:
         if is_bound:
-            count += 1 if phase[-1] + 0.5 > count or count < 3 else -1
+            count += 1 if phase[-1] + 0.5 > count or count < 5 else -1
         else:
             side = OTHER[side]
     strikes_s = np.interp(np.linspace(0.0, phase[-1], count + 1), phase, t)
@@ -227,7 +235,7 @@ def _stride(
         stance_s = spans_s[i + 1] * (1.0 + course.gait(strike_s + spans_s[i + 1], _OVERLAP))
         run = course.gait(off_s + 0.3 * spans_s[i], (0, 0, 0, 0, 0.7, 1, 1, 1)) if i else 0.0
         if i > count - len(last):
-            to = last[side]
+            to = last[side] if len(last) == 1 else uncrossed(plan, side, last[side])
         else:
             wide = plan.build.track - 0.012 * run
             to = course.at(strike_s + 0.5 * stance_s).moved(0.0, LEFTWARD[side] * wide)
