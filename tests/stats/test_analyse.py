@@ -84,6 +84,9 @@ def test_an_export_gives_the_same_even_after_a_spreadsheet(folder, tmp_path, cap
     assert analysed(capsys, folder, "--data", table) == expected
     table.write_bytes(table.read_text(encoding="utf-8-sig").replace(",", ";").encode("utf-16"))
     assert analysed(capsys, folder, "--data", table) == expected
+    twice = tmp_path / "twice.csv"
+    twice.write_bytes(table.read_bytes() * 2)
+    assert "answered this already" in run(capsys, "study", "analyse", folder, "--data", twice)[2]
     roles = ["--subject", "participant", "--response", "value", "--within", "offset"]
     assert "--where phase=main" in run(capsys, "study", "anova", table, *roles)[2]
 

@@ -68,7 +68,7 @@ def means_plot(caption: str, samples: Samples) -> Figure:
         if as_lines:
             marks.append(frame.line([point[:2] for point in points], fill, stroke_width=2))
         for at, mean, error in points:
-            bar = frame.box((at - half, at + half), (samples.y.low, mean), fill=fill)
+            bar = frame.box((at - half, at + half), (samples.y.low, mean), fill=fill, opacity=0.8)
             marks.append(frame.dot(at, mean, fill) if as_lines else bar)
             marks.append(frame.whisker(at, mean - error, mean + error, fill if as_lines else INK))
     return frame.figure(f"{caption}. Error bars are standard errors.", marks)

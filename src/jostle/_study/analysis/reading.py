@@ -62,6 +62,13 @@ def read_rows(path: Path, design: Design) -> tuple[Sequence[Row], list[str]]:
         own = design.factors[name].levels
         columns[name] = [c if c in own else known.get(_level_key(str(c)), c) for c in columns[name]]
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    seen: set[tuple[Cell, ...]] = set()
+    for index, row in enumerate(rows):
+        key = tuple(row.get(name) for name in ("participant", "trial", "question", *design.factors))
+        if key in seen:
+            cause = f"{row['participant']} has answered this already"
+            raise sheet.error(index, cause, "remove the row, or rename the people of a joined file")
+        seen.add(key)
     return rows, []
 
 

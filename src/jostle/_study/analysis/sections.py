@@ -87,7 +87,8 @@ class Part:
             return Axis("Chosen", 0, 1, is_share=True)
         low, high = scale_of(question)
         if question.type in ("number", "ranking"):
-            low, high = np.nanmin(self.answers.values, initial=1), np.nanmax(self.answers.values)
+            values = self.answers.values
+            low, high = np.nanmin(values, initial=question.type == "ranking"), np.nanmax(values)
         return Axis(self.subject, float(low), float(max(high, low + 1e-6)))
 
     def unit(self, factor: str) -> str:

@@ -53,12 +53,11 @@ def ranks_section(part: Part) -> Section:
     items |= {name: rows for name in names if len(rows := part.answers.to([name]))}
     found = {name: ranked(answers, factor) for name, answers in items.items()}
     first = next(iter(found.values()))
-    about = "Friedman's test, then Wilcoxon's signed-rank test of each pair"
-    if not first.paired:
-        about = "The Kruskal-Wallis test, then the Mann-Whitney test of each pair"
-    about += (
-        ", on each participant's mean. Listed are the pairs that differ after Holm's correction."
-    )
+    about = "Wilcoxon's signed-rank test" if first.paired else "The Mann-Whitney test"
+    about += " of each participant's mean."
+    if len(first.pairs) > 1:
+        about = "Friedman's test" if first.paired else "The Kruskal-Wallis test"
+        about += " of each participant's mean, and the pairs that differ after Holm's correction."
     about += " Rank 1 is the best, and > is “preferred to”." * (kind == "ranking")
     blocks = [*part.preamble(), about]
     blocks += dict.fromkeys(words for each in found.values() for words in each.left_out)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from jostle._study.analysis import apa
+from jostle._study.analysis.choosing import task_of
 from jostle._study.analysis.plots import Samples, box_plot, means_plot, ramp, stack_plot
 from jostle._study.analysis.sections import Block, Part, Result, Section
 from jostle._study.analysis.svg import Figure, colour
@@ -24,8 +25,11 @@ def shares_section(part: Part) -> Section:
         values = {"mean": float(scores.mean())}
         figures = [Result(name, f"M = {apa.number(scores.mean())}"), box_plot(name, samples)]
     elif kind == "side_by_side":
-        compared, *others = part.test.factors
-        figures = [_preferences(part, compared, other) for other in others]
+        compared = str(task_of(part.design, name).compare)
+        for other in [factor for factor in part.test.factors if factor != compared] or [""]:
+            figure, table, values[other or "all"] = _preferences(part, compared, other)
+            figures.append(figure)
+            tables.append(table)
     else:
         for factor in part.test.factors or ("",):
             figure, table, values[factor or "all"] = distribution(part, name, factor)
@@ -74,8 +78,20 @@ def _parts(question: Question, most: int) -> tuple[list[str], list[str], int]:
     return [f"{i} {label}".strip() for i, label in enumerate(labels, 1)], ramp(len(labels)), 1
 
 
-def _preferences(part: Part, compared: str, other: str) -> Figure:
-    xs, shown = (part.answers.factors[name].compact().levels for name in (other, compared))
-    series = {each: [part.answers.scores({compared: each, other: x}) for x in xs] for each in shown}
-    samples = Samples(part.label(other), xs, part.y, series, compared)
-    return means_plot(f"Share of choices by {other}", samples)
+def _preferences(
+    part: Part, compared: str, other: str
+) -> tuple[Figure, Table, Mapping[str, Mapping[str, int]]]:
+    """How often each video was chosen, at each level of another factor or with none, in all."""
+    shown = part.answers.factors[compared].compact().levels
+    split = {
+        at.get(other, "all"): rows for at, rows in part.answers.split([other] if other else [])
+    }
+    series = {each: [rows.scores({compared: each}) for rows in split.values()] for each in shown}
+    counts = {
+        level: {each: int(np.nansum(rows.values[rows.match({compared: [each]})])) for each in shown}
+        for level, rows in split.items()
+    }
+    caption = f"Times that each {compared} was chosen" + f", by {other}" * bool(other)
+    table = Table(caption, (other, *shown), [(k, *map(str, v.values())) for k, v in counts.items()])
+    samples = Samples(part.label(other), list(split), part.y, series, compared)
+    return means_plot(f"Share of choices{f' by {other}' * bool(other)}", samples), table, counts

@@ -60,6 +60,8 @@ def t_section(part: Part) -> Section:
             rows.append((name, *map(apa.number, means.values()), *t, *map(apa.p_value, ps), *sizes))
         xs = [at[by[0]] if by else "All trials" for at, *_ in runs]
         series = {levels[0]: [run[2] for run in runs], levels[1]: [run[3] for run in runs]}
+        in_order = part.answers.factors[factor].compact().levels  # so colours match other plots
+        series = {level: series[level] for level in in_order}
         samples = Samples("".join(map(part.label, by)), xs, part.y, series, factor)
         figures.append(
             box_plot(f"Each participant's mean by {' and '.join((factor, *by))}", samples)
@@ -77,6 +79,6 @@ def t_section(part: Part) -> Section:
     note = "The interval is of the difference, and d uses the pooled SD."
     note += " dz uses the SD of the differences, whose normality is by Shapiro-Wilk." * paired
     note += f" The one-sided test is that {levels[0]} is higher." * sided
-    table = Table(f"t tests of {part.title}", header, rows, note, frozenset(strong))
+    table = Table(f"t tests: {part.title}", header, rows, note, frozenset(strong))
     blocks = [*part.preamble(), about, *notes, *results, *figures, *[table] * bool(rows)]
     return Section(part.title, blocks, {"tests": values})

@@ -65,7 +65,7 @@ def anova_section(part: Part) -> Section:
         *left_out,
         *results,
         *figures,
-        apa.anova_table(effects, alpha, f"ANOVA of {part.title}"),
+        apa.anova_table(effects, alpha, f"ANOVA: {part.title}"),
         Table("Means", ("Effect", "Level", "n", "M", "SD", "SE"), rows, folded=True),
         *tables,
     ]
