@@ -36,7 +36,8 @@ export function lookOf(event) {
   const classes = `.event.${event.kind}`;
   if (event.kind !== "emotion") return [classes, {}];
   const words = wordsOf(event);
-  const hue = HUES[words] ?? [...words].reduce((sum, c) => (31 * sum + c.charCodeAt(0)) % 360, 0);
+  const hashed = [...words].reduce((sum, c) => (31 * sum + c.charCodeAt(0)) % 360, 0);
+  const hue = Object.entries(HUES).find(([name]) => words.endsWith(name))?.[1] ?? hashed;
   return [classes, { "--hue": hue, "--strength": Math.min(Math.max(event.intensity, 0), 1) }];
 }
 

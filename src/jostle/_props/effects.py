@@ -35,11 +35,11 @@ def drop() -> Prop:
 
 
 @cache
-def puff() -> Prop:
+def puff(colour: str) -> Prop:
     """A little cloud of about radius 1."""
     lumps = [(0, 0, 0, 0.8), (0.6, 0.1, 0.2, 0.55), (-0.6, -0.05, 0.15, 0.58)]
     lumps += [(0.1, 0.55, -0.15, 0.55), (-0.1, -0.1, -0.6, 0.52), (0.05, -0.15, 0.6, 0.5)]
-    balls = [sphere(lump[:3], lump[3], "#eef1f6", 12) for lump in lumps]
+    balls = [sphere(lump[:3], lump[3], colour, 12) for lump in lumps]
     return prop_of("steam", balls, roughness=1.0)
 
 
@@ -71,7 +71,9 @@ def sweat(name: str, head: Pose, radius_m: float, spans: Spans, fps: float) -> d
     return props
 
 
-def steam(name: str, head: Pose, radius_m: float, spans: Spans, fps: float) -> dict[str, Prop]:
+def steam(
+    name: str, head: Pose, radius_m: float, spans: Spans, fps: float, colour: str = "#eef1f6"
+) -> dict[str, Prop]:
     """Puffs that shoot from both ears, and grow as they rise."""
     props = {}
     for number in range(2 * _PUFFS if spans else 0):
@@ -79,7 +81,7 @@ def steam(name: str, head: Pose, radius_m: float, spans: Spans, fps: float) -> d
         age = _ages(len(head.translations), fps, spans, _PUFF_S, turn / _PUFFS)
         out = 0.95 + 1.3 * (1 - (1 - age) ** 2)
         at = np.column_stack([side * out, 0.1 + 2.4 * age**1.6, 0.2 * (-1) ** turn * age])
-        each = _worn(puff(), head, radius_m, at, (0.2 + 0.62 * age) * _swell(age, 0.2), fps)
+        each = _worn(puff(colour), head, radius_m, at, (0.2 + 0.62 * age) * _swell(age, 0.2), fps)
         props[f"{name} {number + 1}"] = placed(each, rotations=quat.from_rotvec((turn, number, 0)))
     return props
 

@@ -42,7 +42,8 @@ export class View {
 
   zoom(factor) {
     this.#flight = null;
-    const allowed = clamp(this.shot.tall * factor, 0.03, Math.max(8, this.shot.tall)) / this.shot.tall;
+    const { tall } = this.shot;
+    const allowed = clamp(tall * factor, 0.03, Math.max(8, tall)) / tall;
     this.shot.tall *= allowed;
     this.shot.wide *= allowed;
   }

@@ -7,7 +7,9 @@ const BEST_ASPECT = 0.62;
 
 /** A scene needs as much more width as its members part. */
 const aspectOf = ({ isScene, framing, height }) =>
-  isScene ? Math.min(1.65 * (framing.reach / height + 0.08), framing.hull ? 1.8 : Infinity) : BEST_ASPECT;
+  isScene
+    ? Math.min(1.65 * (framing.reach / height + 0.08), framing.hull ? 1.8 : Infinity)
+    : BEST_ASPECT;
 
 export function makeCells(session) {
   const canvas = el("canvas", { role: "img", "aria-label": "The animated characters" });

@@ -15,7 +15,8 @@ export function storyLanes(session, story, tip) {
     const rows = rowsOf(events);
     const bars = [...rows].map(([event, row]) => barOf(session, story, event, row, tip));
     const count = Math.max(0, ...new Set(rows.values())) + 1;
-    return [{ name: el("span", {}, lane), track: el(".track.bars.story", { "--rows": count }, bars) }];
+    const track = el(".track.bars.story", { "--rows": count }, bars);
+    return [{ name: el("span", {}, lane), track }];
   });
   return [...lanes, ...story.curves.map(curveLane)];
 }
@@ -23,7 +24,9 @@ export function storyLanes(session, story, tip) {
 function curveLane(curve) {
   const plot = makePlot(curve);
   plot.track.classList.add("story");
-  if (curve.limit !== null) plot.track.title = `The dashed line is the threshold: ${+curve.limit.toFixed(2)}`;
+  if (curve.limit !== null) {
+    plot.track.title = `The dashed line is the threshold: ${Number(curve.limit.toFixed(2))}`;
+  }
   return { ...plot, name: [el("span", {}, curve.title, plot.track.querySelector(".readings"))] };
 }
 
@@ -55,6 +58,7 @@ function soonestFree(lasts) {
 
 function barOf(session, story, event, row, tip) {
   const [classes, colours] = lookOf(event);
+  const words = [story.name, wordsOf(event), ...factsOf(event), event.why];
   const show = ({ currentTarget }) => tip.show(currentTarget, story.name, event);
   return el(
     `button.bar${classes}${isInstant(event) ? ".instant" : ""}`,
@@ -63,7 +67,7 @@ function barOf(session, story, event, row, tip) {
       "--start": event.start_s,
       "--end": event.end_s,
       "--row": row,
-      "aria-label": [story.name, wordsOf(event), ...factsOf(event), event.why].filter(Boolean).join(", "),
+      "aria-label": words.filter(Boolean).join(", "),
       // The first frame in which it holds.
       onclick: () => session.stopAt(Math.ceil(event.start_s * session.fps - 1e-3) / session.fps),
       onpointerenter: show,

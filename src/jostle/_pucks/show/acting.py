@@ -103,7 +103,9 @@ def puck_props(replay: Replay, player: int, name: str) -> dict[str, Prop]:
     props["fist"] = _arm(puck, "fist", 1, raised, _presence(times_s, joy) * (1 - is_signing))
     head = Pose(puck.places + 0.95 * radius_m * UP, quat.identity(len(times_s)))
     props |= sweat("sweat", head, 1.05 * radius_m, frustration, replay.fps)
-    props |= steam("steam", head, 1.05 * radius_m, anger, replay.fps)
+    # Grey and from high up, or it would pass for a pair of white gloves.
+    crown = Pose(head.translations + 0.75 * radius_m * UP, head.rotations)
+    props |= steam("steam", crown, 0.85 * radius_m, anger, replay.fps, "#b4b9c2")
     return {f"{name} {part}".strip(): prop for part, prop in props.items() if prop.scales.any()}
 
 
