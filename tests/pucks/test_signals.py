@@ -38,7 +38,7 @@ def put(match, index, place):
 
 
 def test_a_pass_is_announced_agreed_and_made():
-    match = situation([-4 - 4j, 3 + 2j, -0.5 - 4.5j, -10 + 5j], 0)
+    match = situation([-4 - 4j, 3 + 2j, 0.5 - 7j, -10 + 5j], 0)
     words = play(match, 2, until="passed")
     assert [w for w in words if "called" not in w][:3] == [
         "Tom pointed to Tam",
@@ -48,7 +48,7 @@ def test_a_pass_is_announced_agreed_and_made():
 
 
 def test_a_pass_is_dropped_when_the_receiver_gets_marked():
-    match = situation([-4 - 4j, 3 + 2j, -0.5 - 4.5j, -10 + 5j], 0)
+    match = situation([-4 - 4j, 3 + 2j, 0.5 - 7j, -10 + 5j], 0)
     assert play(match, 2, until="Tom pointed")[-1] == "Tom pointed to Tam"
     put(match, 3, 2 + 1.2j)
     words = play(match, 0.6, until="dropped")
@@ -82,7 +82,7 @@ def test_a_call_is_weighed_by_personality(personality, passes):
     words = play(match, 1.8, Input(signal="wave"), until="passed")
     answer = "Tam agreed" if passes else "Tam said no and pointed elsewhere"
     assert words[:2] == ["You called for the ball", answer]
-    assert ("Tam passed to You" in words) == passes
+    assert ("Tam passed to you" in words) == passes
 
 
 @pytest.mark.parametrize(("personality", "goes"), [("obliging", True), ("stubborn", False)])
@@ -96,7 +96,7 @@ def test_an_ignored_call_and_a_miss_bring_anger_and_frustration():
     match = situation([3 - 5j, 8 + 1j, -5, -8], 0, person=True)
     assert "Tam called for the ball" in play(match, 0.5, Input(aim=(-0.3, -1), shooting=True))
     words = play(match, 3, Input(aim=(-0.3, -1)), until="angry")
-    assert words[-1] == "Tam got angry with You"
+    assert words[-1] == "Tam got angry with you"
     assert [puck.emotion for puck in match.snapshot().pucks[:2]] == ["frustration", "anger"]
 
 
@@ -144,3 +144,23 @@ def test_any_mashing_of_buttons_leaves_the_match_sound(opponents):
 def test_bad_input_is_refused(bad):
     with pytest.raises(JostleError):
         Input(**bad)
+
+
+def test_a_teammate_waits_for_a_person_and_is_shaken_by_an_objection():
+    match = situation([-2 + 3j, -8 - 2j, -3 - 4j, 12], 1, person=True)
+    assert play(match, 3, until="pointed")[-1] == "Tam pointed to you"
+    assert play(match, 0.5) == []
+    sure = match.snapshot().pucks[1].confidence
+    play(match, 0.2, Input(signal="reject"))
+    assert match.snapshot().pucks[1].confidence < sure - 0.1
+
+
+def test_the_level_slows_a_persons_rivals_only():
+    def top_speeds(**settings):
+        match, speeds = Match(Settings(level="easy", **settings)), []
+        for _ in range(120):
+            match.step()
+            speeds.append(abs(match.physics.pucks[3].velocity))
+        return sorted(speeds)[-20]
+
+    assert top_speeds(person=True) < 0.75 * top_speeds()

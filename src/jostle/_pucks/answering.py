@@ -8,8 +8,8 @@ from jostle._pucks.chances import Option
 from jostle._pucks.sight import Sight
 from jostle.agents import Agent
 
-MARKED_BELOW = 0.55
-_FREE_FROM = 0.7
+MARKED_BELOW = 0.45
+_FREE_FROM = 0.75
 _GOOD_SHOT = 0.35
 _NEAR_M = 10.0
 
@@ -31,7 +31,8 @@ def answer(agent: Agent, sight: Sight, holder: Puck, kick: Kick) -> Answer | Non
     theirs = choosing.reassess(kick, sight, ball)
     if kick.receiver == sight.me.index:
         if theirs.chance >= MARKED_BELOW:
-            return Answer("thumbs_up", "is free for it")
+            # In doubt it says nothing, sooner than agree and take it back.
+            return Answer("thumbs_up", "is free for it") if theirs.chance > _FREE_FROM else None
         return Answer("reject", "is marked", _elsewhere(sight, holder, ball))
     if _better_placed(agent, sight, ball, theirs):
         return Answer("wave", "is better placed")

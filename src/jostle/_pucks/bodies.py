@@ -1,6 +1,7 @@
 """Pucks and the ball as plain values, what they can do, and where the ball will roll.
 
-Every figure is the game's own, chosen for play. All pucks are alike, whoever steers them.
+Every figure is the game's own, chosen for play. All pucks are alike, whoever steers them, unless a
+person asks for slower rivals.
 """
 
 import math
@@ -42,6 +43,7 @@ class Puck:
     place: complex = 0j
     velocity: complex = 0j
     heading: complex = 1 + 0j
+    pace: float = 1.0  # its share of the running speeds
     lunge_until_s: float = 0.0
     stumble_until_s: float = 0.0
     no_touch_until_s: float = 0.0

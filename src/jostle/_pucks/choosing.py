@@ -95,7 +95,10 @@ def choose(
         name = None if option.receiver is None else ground.names[option.receiver]
         if any(each.action == option.action and name in (None, each.target) for each in sore):
             return False
-        sure = wants.confidence(option) + agent.form >= traits.threshold
+        points = wants.confidence(option) + agent.form
+        if any(wish.mate == ground.person and wish.favours(option) > 0 for wish in wishes):
+            points += traits.gain_if_doubting  # what the call will add once the kick is announced
+        sure = points >= traits.threshold
         return sure and option.chance > _HOPELESS
 
     def appeal(option: Option) -> float:

@@ -43,9 +43,11 @@ def of_play(happening: Happening, names: list[str], score: list[int]) -> tuple[s
 
 
 def of_agents(event: Event, ground: Ground) -> tuple[str, str] | None:
-    """Only what the condition lets a spectator see."""
+    """Only what the condition lets a spectator see. A person is spared the rivals' talk."""
     who, condition = event.agent, ground.world.condition
     by_person = ground.names.index(who) == ground.person
+    if ground.person is not None and ground.puck_of(who).team != ground.pucks[ground.person].team:
+        return None
     if event.kind == "signal" and (condition == "full" or by_person):
         if event.name != "point" or event.act is None:
             return "answer", f"{who} {_GESTURES[event.name]}"

@@ -12,7 +12,7 @@ from jostle._pucks.teammate import Teammate
 from jostle.agents import Act, Agent, Intention
 
 _ANNOUNCE_S = {"pass": 0.5, "shoot": 0.35}
-_FOR_A_PERSON = 1.8  # times as long, since a person must see it and find the key
+_FOR_A_PERSON = 2.4  # times as long, since a person must see it and find the key
 _AHEAD_S = 0.7  # how long before the ball arrives it makes up its mind
 _HURRIED_M = 2.0
 _BETTER = 0.05  # in goals
@@ -78,12 +78,15 @@ class Footballer(Teammate):
         return wants.intention(option, self.name, self.me.team, receiver, announce_s)
 
     @property
-    def _with_person(self) -> bool:
+    def _awaits_person(self) -> bool:
+        """Whether there is a person on the team who has not just had a say."""
         person = self.ground.person
-        return person is not None and self.ground.pucks[person].team == self.me.team
+        if person is None or self.ground.pucks[person].team != self.me.team:
+            return False
+        return all(signal.agent != self.ground.names[person] for signal in self.agent.heard)
 
     def _announce_s(self, action: str) -> float:
-        return _ANNOUNCE_S[action] * (_FOR_A_PERSON if self._with_person else 1.0)
+        return _ANNOUNCE_S[action] * (_FOR_A_PERSON if self._awaits_person else 1.0)
 
     def _review(self, act: Act, kick: Kick) -> None:
         """While it points, the play moves on. The library decides whether the kick survives."""
@@ -106,7 +109,10 @@ class Footballer(Teammate):
             why = (
                 f"{act.target} is {'marked' if option.chance < answering.MARKED_BELOW else 'free'}"
             )
-        world.reconsider(act, wants.confidence(option), why)
+        # A pass begun under the threshold rests on a person's call, which takes a moment to count.
+        awaits_call = self.ground.person is not None and agent.time_s < act.since_s + answered_s
+        if act.confidence >= agent.personality.threshold or not awaits_call:
+            world.reconsider(act, wants.confidence(option), why)
         self._best_chance = max(self._best_chance, option.chance)
         if ball.holder is self.me:
             self._go_or_wait(act, option)
@@ -119,8 +125,10 @@ class Footballer(Teammate):
         held_s = agent.time_s - ball.taken_s
         best = choosing.choose(self.ground, agent, self.sight, ball.place, dribble, held_s, False)
         same = (best.action, best.receiver) == (option.action, option.receiver)
-        # A person's answer is waited for even while the chance goes.
-        answerable = waited_s < _ANNOUNCE_S[option.action] and self._with_person
+        # A person's answer is waited for, most of the usual time, even while the chance goes.
+        answerable = (
+            waited_s < _ANNOUNCE_S[option.action] * _FOR_A_PERSON * 2 / 3 and self._awaits_person
+        )
         if not same and best.worth > option.worth + _BETTER:
             world.cancel(act, f"saw a better {best.action}")
         elif waited_s >= self._announce_s(option.action):

@@ -16,7 +16,7 @@ from jostle._pucks.pitch import unit
 from jostle._pucks.recording import FPS, replay_of
 from jostle._pucks.replay import Event, Player, Replay
 from jostle._pucks.rules import Happening, Referee
-from jostle._pucks.settings import CONDITIONS, Settings, check_choice
+from jostle._pucks.settings import CONDITIONS, LEVELS, Settings, check_choice
 from jostle._pucks.snapshot import Look, PuckView, Snapshot, point
 from jostle._pucks.tally import Result, Tally
 from jostle.agents import Event as AgentEvent
@@ -44,6 +44,8 @@ class Match:
         world = World(wants.ACTIONS, seed=settings.seed, condition=settings.condition, keep=0)
         names, pucks = [player.name for player in self.players], self.physics.pucks
         self.ground = Ground(world, pucks, self.physics.ball, names, 0 if settings.person else None)
+        for puck in pucks:
+            puck.pace = LEVELS[settings.level] if settings.person and puck.team else 1.0
         self._drivers = [self._driver(puck) for puck in pucks]
         self._commands = [driver.command for driver in self._drivers]
         self._actors = {each.name: each for each in self._drivers if isinstance(each, Actor)}
@@ -207,6 +209,7 @@ class Match:
     def _tell(self, kind: str, text: str, puck: Puck | None, team: int | None) -> None:
         index = None if puck is None else puck.index
         side = None if team is None else _side(team)
+        text = text.replace(" You", " you")
         self.events.append(Event(round(self.physics.time_s, 3), kind, text, index, side))
 
     def _views(self) -> tuple[PuckView, ...]:

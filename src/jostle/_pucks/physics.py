@@ -126,8 +126,7 @@ class Physics:
 
     def _steer(self, puck: Puck, command: Command) -> None:
         speed = bodies.DRIBBLE_SPEED if self.ball.holder is puck else bodies.TOP_SPEED
-        if self.time_s < puck.stumble_until_s:
-            speed *= 0.25
+        speed *= 0.25 if self.time_s < puck.stumble_until_s else puck.pace
         move = command.move
         change = (move if abs(move) <= 1 else unit(move)) * speed - puck.velocity
         size, most = abs(change), bodies.ACCELERATION * STEP_S

@@ -7,6 +7,7 @@ from jostle.agents import PERSONALITIES
 
 CONDITIONS = ("full", "reaction", "none", "random")
 SIDES = ("agents", "silent", "chasers")
+LEVELS = {"easy": 0.68, "normal": 0.82, "hard": 1.0}  # how fast a person's rivals run
 _USUAL_CAST = ("steady", "cheerful", "hothead")
 _LONGEST_S = 3600
 
@@ -25,6 +26,7 @@ class Settings:
     sides: tuple[str, str] = ("agents", "agents")
     personalities: tuple[str, ...] = ()
     person: bool = False
+    level: str = "normal"  # only with a person
 
     def __post_init__(self) -> None:
         size = self.team_size
@@ -35,6 +37,7 @@ class Settings:
         if type(self.seed) is not int or self.seed < 0:
             raise JostleError(f"the seed is {self.seed!r}; give a whole number, 0 or more")
         check_choice("condition", self.condition, CONDITIONS)
+        check_choice("level", self.level, tuple(LEVELS))
         if len(self.sides) != 2:
             raise JostleError(f"the sides are {self.sides!r}; give red's and blue's")
         for side in self.sides:

@@ -1,5 +1,7 @@
 """An agent without the ball: it looks, runs, reads what is announced, and answers."""
 
+import math
+
 from jostle._pucks import answering, bodies, positions
 from jostle._pucks.actor import Actor, Ground
 from jostle._pucks.answering import Answer
@@ -9,7 +11,8 @@ from jostle._pucks.running import Job, choose_job
 from jostle._pucks.sight import Sight
 from jostle.agents import Act, Agent, Event, Mind, Opinion
 
-_CALLS_EVERY_S = 3.0
+_CALLS_EVERY_S = 5.0
+_KEEPS_WORD_S = 0.5
 _NOTICED_S = 1.0
 _ASKED_S = 0.9
 _ERRAND_S = {"point": 2.5, "wave": 1.0}
@@ -28,12 +31,12 @@ class Teammate(Actor, Mind):
         self._job = Job("guard", 0j)
         self._noticed_s = [0.0] * len(ground.pucks)
         self._watching: Act | None = None  # another's announced kick
-        self._agreed = False
+        self._agreed_s = math.inf
         self._errand: tuple[float, Job] | None = None
         self._call_s = 0.0
 
     def consider(self, agent: Agent, act: Act, opinion: Opinion) -> Opinion:
-        self._watching, self._agreed = act, False
+        self._watching, self._agreed_s = act, math.inf
         speaker, kick = self.ground.puck_of(act.agent), self.ground.pointed[act.agent]
         if speaker.team != self.me.team:
             return opinion
@@ -44,8 +47,9 @@ class Teammate(Actor, Mind):
         if reply is None:
             # With a stake, its face alone would count as feedback, from however far behind.
             return Opinion(opinion.chance, 0.0)
-        self._agreed = reply.signal == "thumbs_up" and kick.receiver == self.me.index
-        if reply.signal == "wave":
+        if reply.signal == "thumbs_up" and kick.receiver == self.me.index:
+            self._agreed_s = agent.time_s
+        elif reply.signal == "wave":
             self._call_s = agent.time_s + _CALLS_EVERY_S
         return Opinion(opinion.chance, opinion.stake, reply.signal, reply.aim, why=reply.why)
 
@@ -94,10 +98,11 @@ class Teammate(Actor, Mind):
         """Take back a thumbs up on getting marked, or call for the ball when free."""
         agent, sight = self.agent, self.sight
         if pointed is not None:
-            if self._agreed and self._watching and self._watching.stage == "interruptible":
+            may_recant = agent.time_s > self._agreed_s + _KEEPS_WORD_S
+            if may_recant and self._watching and self._watching.stage == "interruptible":
                 reply = answering.answer(agent, sight, holder, pointed)
                 if reply is not None and reply.signal == "reject":
-                    self._agreed = False
+                    self._agreed_s = math.inf
                     self.say(reply)
         elif agent.time_s >= self._call_s:
             announcing = self.ground.world.agents[self.ground.names[holder.index]].announcing

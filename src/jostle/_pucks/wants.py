@@ -39,6 +39,7 @@ def at_match_tempo(name: str) -> Personality:
     base = PERSONALITIES[name]
     return replace(
         base,
+        cheer=base.cheer / 2,  # or a cheerful player would celebrate each shot before taking it
         reaction_s=base.reaction_s / 2,
         half_life_s=base.half_life_s / 2.5,
         form_per_success=base.form_per_success / 4,

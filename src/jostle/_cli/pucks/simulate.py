@@ -138,8 +138,8 @@ def _row(result: "Result") -> dict[str, Any]:
     from dataclasses import asdict
 
     row = asdict(result)
-    counts = row.pop("counts")
-    return row | counts
+    del row["counts"]
+    return row | result.counts
 
 
 def _lines(results: "list[Result]", summary: dict[str, Any], opponents: str) -> list[str]:
