@@ -202,6 +202,7 @@ def test_one_framing_holds_every_stimulus_and_outlasts_a_small_change():
     assert (widest, framing.seconds) == (pytest.approx(0.9, abs=0.01), 4)
     assert framing_of([*surveys, survey(4.1, -90)], 1.25, framing).zoom == framing.zoom
     assert framing_of([*surveys, survey(6, -90)], 1.25, framing).target != framing.target
+    assert framing_of(surveys[:1], 1.25, framing) == framing_of(surveys[:1], 1.25, None)
 
 
 def test_pushes_look_alike_until_the_reaction_and_one_level_rebuilds_alone(tmp_path):

@@ -87,8 +87,23 @@ def pair(
     if hand not in (None, *SIDES):
         raise JostleError(f"--hand {hand!r} is no hand; give left or right")
     pushing, pushed = take(action, action_clip, "action"), take(reaction, reaction_clip, "reaction")
-    pushed = _led_in(pushed)
-    thrust, jolt = thrust_in(pushing, hand, action_at), reaction_in(pushed, reaction_at)
+    at_s = action_at, reaction_at
+    return joined(pushing, pushed, at_s, hand, level, delay_ms, angle_deg, contact)[0]
+
+
+def joined(
+    pushing: Take,
+    pushed: Take,
+    at_s: tuple[float | None, float | None],
+    hand: str | None,
+    level: float | None,
+    delay_ms: float,
+    angle_deg: float,
+    contact: bool,
+) -> tuple[Scene, Meeting]:
+    """What `pair` makes of arguments that it has checked, and when and how the two meet in it."""
+    action, reaction, pushed = pushing.character, pushed.character, _led_in(pushed)
+    thrust, jolt = thrust_in(pushing, hand, at_s[0]), reaction_in(pushed, at_s[1])
 
     delay_s, pace = delay_ms / 1000.0, math.sqrt(max(size_of(action), size_of(reaction)))
     before_s = np.clip(
@@ -127,7 +142,7 @@ def pair(
         PUSHER: _playing(action, acted, placed),
         TARGET: _playing(reaction, reacted, meeting.reaction),
     }
-    return Scene(CLIP, cast)
+    return Scene(CLIP, cast), meeting
 
 
 def take(character: Character, clip: str | None, part: str) -> Take:

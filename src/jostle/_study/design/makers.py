@@ -1,6 +1,6 @@
 """The ways to make a stimulus, and the settings of each."""
 
-from typing import Annotated, Literal, TypeAlias, TypeVar
+from typing import Annotated, Literal, TypeAlias, TypeVar, cast
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -23,7 +23,7 @@ def _names(text: object) -> object:
     return [name.strip() for name in text.split(",")] if isinstance(text, str) else text
 
 
-def _cast(bodies: tuple[str, ...]) -> tuple[str, ...]:
+def _bodies(bodies: tuple[str, ...]) -> tuple[str, ...]:
     if not all(all(each.partition("=")) for each in bodies):
         raise ValueError("give NAME=CHARACTER with commas between, such as Bob=builtin:heavy")
     return bodies
@@ -135,7 +135,7 @@ class Staged(Picture):
     scene: str = Field(description="a scene's file, or one such as builtin:throw")
     condition: Annotated[str, AfterValidator(_condition)] = "full"
     seed: Seed | None = None
-    bodies: Annotated[Names, AfterValidator(_cast)] = ()
+    bodies: Annotated[Names, AfterValidator(_bodies)] = ()
 
 
 class Pucks(Picture):
@@ -166,4 +166,4 @@ AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
 def unfilmed(recipe: AnyRecipe) -> AnyRecipe:
     """With the usual picture settings, so that it is equal for every view of one take."""
     usual = {key: field.default for key, field in Picture.model_fields.items()}
-    return recipe.model_copy(update=usual) if isinstance(recipe, Picture) else recipe
+    return cast(AnyRecipe, recipe.model_copy(update={} if isinstance(recipe, OwnVideo) else usual))

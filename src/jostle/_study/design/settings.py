@@ -75,5 +75,5 @@ def recipe_of(design: Design, lines: Lines, stimulus: Stimulus) -> Recipe:
     except ValidationError as error:
         keys = {*settings, *(str(each["loc"][0]) for each in error.errors())}
         places = {key: place_of(design, stimulus, key) for key in keys}
-        numbers = {(key,): lines.line(place) for key, place in places.items()}
+        numbers: dict[Place, int] = {(key,): lines.line(place) for key, place in places.items()}
         raise explained(error, MAKERS[maker], Lines(lines.path, numbers)) from None

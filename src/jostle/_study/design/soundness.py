@@ -31,8 +31,8 @@ def check_design(design: Design, lines: Lines) -> None:
         _check_task(design, lines, ("tasks", index), task)
     asked = list(_questions(design))
     _check_once(lines, (((*place, "name"), question.name) for place, question, _ in asked))
-    for place, question, task in asked:
-        _check_question(lines, place, question, task)
+    for place, question, holder in asked:
+        _check_question(lines, place, question, holder)
         if isinstance(question, Check):
             _check_answer(lines, place, question)
             _check_shown(design, lines, (*place, "show"), question.show or {})

@@ -118,7 +118,7 @@ def _framings(
         cache.write_survey(kept, key, survey)
         surveys[key] = survey
         progress(_SURVEYING * done / len(missing), f"framing {done} of {len(missing)}")
-    framings = {}
+    framings: dict[str, Framing] = {}
     for group, names in groups.items():
         needs, key = [surveys[orders[name].survey_key] for name in names], digest(group)
         framing = framing_of(needs, group[1], cache.read_framing(kept, key))

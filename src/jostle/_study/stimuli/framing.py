@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from jostle._render.camera import Camera, orbit
 from jostle._rig.arrays import Floats
 
 _FILL = 0.9
-_KEPT_FILLS = (0.78, 0.98)
-"""An earlier framing is kept while the subjects fill this much of it."""
+# An earlier framing is kept if it cuts nothing off, and is nearly as close and as well centred.
+_MOST_FILL, _LEAST_CLOSENESS, _MOST_SHIFT = 0.98, 0.85, 0.08
 _DISTANCE = 2.8  # in heights of the subject
 
 
@@ -48,8 +48,6 @@ def framing_of(surveys: Sequence[Survey], aspect: float, earlier: Framing | None
     An earlier one is kept if it still suits, so that editing one level rebuilds that level alone.
     """
     seconds = round(max(survey.seconds for survey in surveys), 3)
-    if earlier is not None and _KEPT_FILLS[0] <= _fill(earlier, surveys, aspect) <= _KEPT_FILLS[1]:
-        return Framing(earlier.target, earlier.distance_m, earlier.zoom, seconds)
     points = np.concatenate([survey.points for survey in surveys])
     low, high = points.min(axis=0), points.max(axis=0)
     reach_m, scale_m = float((high - low).max()), max(survey.scale_m for survey in surveys)
@@ -59,7 +57,14 @@ def framing_of(surveys: Sequence[Survey], aspect: float, earlier: Framing | None
         target = target + distance_m * _off_centre(trial, surveys)
     trial = Framing(_rounded(target), distance_m, 1.0, seconds)
     zoom = round(_FILL / _fill(trial, surveys, aspect), 3)
-    return Framing(trial.target, distance_m, zoom, seconds)
+    if (
+        earlier is not None
+        and _fill(earlier, surveys, aspect) <= _MOST_FILL
+        and earlier.zoom / earlier.distance_m >= _LEAST_CLOSENESS * zoom / distance_m
+        and math.dist(earlier.target, trial.target) <= _MOST_SHIFT * reach_m
+    ):
+        return replace(earlier, seconds=seconds)
+    return replace(trial, zoom=zoom)
 
 
 def _seen(framing: Framing, survey: Survey) -> tuple[Camera, Floats]:

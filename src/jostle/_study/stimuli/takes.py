@@ -1,5 +1,6 @@
 """What is filmed for a stimulus. Paths in a recipe are absolute by now."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
@@ -7,19 +8,18 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from jostle._api import load, retarget, wrinkle
-from jostle._body.mannequin import dress
+from jostle._body.mannequin import Look, dress
 from jostle._body.mannequin.look import linear
 from jostle._errors import JostleError
+from jostle._motion.timing import frame_at
 from jostle._push.act import act
-from jostle._push.pair import PUSHER, TARGET, pair, reaction_in, take
+from jostle._push.pair import PUSHER, TARGET, joined, take
 from jostle._push.react import react
 from jostle._render.troupe import Subject
 from jostle._rig.character import Character, clip_name, humanoid_of
-from jostle._rig.clip import poses
 from jostle._rig.mesh import Mesh
 from jostle._rig.meshes_named import is_named
-from jostle._rig.scene import Scene, played
-from jostle._rig.skeleton import forward_kinematics
+from jostle._rig.scene import Scene
 from jostle._study.design.makers import Filmed, Motion, Pucks, Push, Staged, unfilmed
 
 _Method: TypeAlias = Literal["contact", "direct"]
@@ -85,25 +85,16 @@ def _push(recipe: Push) -> Take:
         reaction = _moved(recipe.reaction, recipe.reaction_clip, recipe.target, "contact")
     else:
         reaction = _reaction(recipe.target, felt, recipe.direction + recipe.veer + turn_deg)
-    scene = pair(
-        action,
-        reaction,
-        action_at=recipe.action_at,
-        reaction_at=recipe.reaction_at,
-        hand=hand,
-        delay_ms=recipe.delay_ms,
-        angle_deg=recipe.veer,
-        contact=recipe.contact,
-    )
-    target = scene.cast[TARGET]
-    jolt = reaction_in(take(target, None, "reaction"), None)
-    first = forward_kinematics(target.skeleton, poses(target.skeleton, played(target))[0])
-    x, _, z = first.translations[humanoid_of(target).roles["hips"]].tolist()
+    takes = take(action, None, "action"), take(reaction, None, "reaction")
+    at_s = recipe.action_at, recipe.reaction_at
+    scene, met = joined(*takes, at_s, hand, None, recipe.delay_ms, recipe.veer, recipe.contact)
+    struck = met.target.world(met.reaction[frame_at(met.start_s)])
+    x, _, z = struck.translations[humanoid_of(reaction).roles["hips"]].tolist()
     if recipe.show != "both":
         shown = PUSHER if recipe.show == "pusher" else TARGET
         scene = replace(scene, cast={shown: scene.cast[shown]})
-    start_s = jolt.start_s - recipe.delay_ms / 1000 - recipe.lead
-    stand = Stand((x, 0.0, z), jolt.heading_deg - recipe.veer)
+    start_s = met.start_s - recipe.delay_ms / 1000 - recipe.lead
+    stand = Stand((x, 0.0, z), math.degrees(math.atan2(met.along[0], met.along[2])))
     return Take(scene, start_s, stand=stand, angle_deg=_PUSH_ANGLE_DEG)
 
 
@@ -142,7 +133,7 @@ def _moved(motion: str, clip: str | None, body: str | None, method: _Method) -> 
     source = replace(source, default_clip=clip_name(source, clip))
     if source.meshes:
         return source
-    return retarget(source, dress(source), method="direct").character
+    return retarget(source, dress(source, look=Look()), method="direct").character
 
 
 @lru_cache(4)
@@ -200,4 +191,4 @@ def _pucks(recipe: Pucks) -> Take:
 
 def _with_shot(scene: Scene) -> Take:
     """Seen from the side that the scene suggests, which its conditions share."""
-    return Take(scene, stand=scene.shot and Stand((0.0, 0.0, 0.0), scene.shot.angle_deg))
+    return Take(scene, stand=Stand((0.0, 0.0, 0.0), scene.shot.angle_deg) if scene.shot else None)
