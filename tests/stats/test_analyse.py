@@ -84,9 +84,14 @@ def test_an_export_gives_the_same_even_after_a_spreadsheet(folder, tmp_path, cap
     assert analysed(capsys, folder, "--data", table) == expected
     table.write_bytes(table.read_text(encoding="utf-8-sig").replace(",", ";").encode("utf-16"))
     assert analysed(capsys, folder, "--data", table) == expected
-    twice = tmp_path / "twice.csv"
-    twice.write_bytes(table.read_bytes() * 2)
-    assert "answered this already" in run(capsys, "study", "analyse", folder, "--data", twice)[2]
+    text, spoilt = table.read_text(encoding="utf-16"), tmp_path / "spoilt.csv"
+    for words, changed in {
+        "answered this already": text * 2,
+        "its source is '3'": text + "Total;3",
+        "has no level of view": text.replace(";far;", ";;"),
+    }.items():
+        spoilt.write_text(changed, encoding="utf-8")
+        assert words in run(capsys, "study", "analyse", folder, "--data", spoilt)[2]
     roles = ["--subject", "participant", "--response", "value", "--within", "offset"]
     assert "--where phase=main" in run(capsys, "study", "anova", table, *roles)[2]
 

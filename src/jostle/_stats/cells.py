@@ -119,6 +119,8 @@ def cells_of(
     people: Factor, values: Floats, within: Mapping[str, Factor], between: Mapping[str, Factor]
 ) -> Cells:
     """Repetitions are averaged. A value of NaN is no answer, but its row's levels still count."""
+    if not len(values):
+        raise DesignError("no answer has a level of every factor")
     people = people.compact()
     within = {name: factor.compact() for name, factor in within.items()}
     shape = (len(people.levels), *(len(factor.levels) for factor in within.values()))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, get_args
 
 from jostle._errors import JostleError
 from jostle._formats.sheet import read_sheet
@@ -14,12 +14,14 @@ from jostle._study.analysis.answers import Answers, answers_of, scale_of
 from jostle._study.design.model import Design
 from jostle._study.design.questions import Question
 from jostle._study.store.database import Store
+from jostle._study.store.records import Source
 from jostle._study.store.schema import is_database
 from jostle._study.store.tidy import Cell, as_written, tidy
 
 Row: TypeAlias = Mapping[str, Cell]
 
-_NEEDED = ("participant", "source", "status", "phase", "trial", "question", "response", "value")
+_WHO = ("participant", "source", "status", "attention_failed")
+_NEEDED = (*_WHO, "phase", "trial", "question", "response", "value")
 _NUMBERS = ("attention_failed", "trial", "value", "rt_ms", "frames", "dropped_frames")
 
 
@@ -65,6 +67,9 @@ def read_rows(path: Path, design: Design) -> tuple[Sequence[Row], list[str]]:
     seen: set[tuple[Cell, ...]] = set()
     for index, row in enumerate(rows):
         key = tuple(row.get(name) for name in ("participant", "trial", "question", *design.factors))
+        if row["source"] not in get_args(Source):
+            remedy = "an export has person, preview or simulated there, so remove the row"
+            raise sheet.error(index, f"its source is {row['source']!r:.60}", remedy)
         if key in seen:
             cause = f"{row['participant']} has answered this already"
             raise sheet.error(index, cause, "remove the row, or rename the people of a joined file")
@@ -154,8 +159,9 @@ def _answers(design: Design, rows: Sequence[Row], origin: str) -> Answers:
             raise JostleError(
                 f"{origin}: the design's {name} has no level {strange[0]!r:.60}; {remedy}"
             )
-        if rows and name not in rows[0]:
-            raise JostleError(f"{origin}: it has no column for the factor {name}; {remedy}")
+        if "" in column and all(task.compare != name for task in design.tasks):
+            who = rows[column.index("")]["participant"]
+            raise JostleError(f"{origin}: a trial of {who} has no level of {name}; {remedy}")
     values = []
     for row, name in zip(rows, names, strict=True):
         question = questions[name]
