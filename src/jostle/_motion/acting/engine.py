@@ -12,7 +12,7 @@ from jostle._motion.acting.cues import Gesture, Look, Script, Splice, Track
 from jostle._motion.acting.gestures import footing, moves_of, with_features
 from jostle._motion.acting.performance import Performance
 from jostle._motion.acting.plan import BallTouch, build_of
-from jostle._motion.acting.reaching import meeting_place, with_palm_at
+from jostle._motion.acting.reaching import Meeting, meeting_of, with_palm_at
 from jostle._motion.acting.schedule import planned
 from jostle._motion.acting.splicing import Played, played, spliced, untangled
 from jostle._motion.acting.stand_in import gestured
@@ -20,6 +20,7 @@ from jostle._motion.acting.tracks import tracks_of
 from jostle._motion.carriage import with_arms
 from jostle._motion.puppet import Puppet, puppet_of
 from jostle._motion.timing import FPS, frame_at
+from jostle._rig.arrays import Floats
 from jostle._rig.clip import clip_from_poses
 from jostle._rig.skeleton import Pose
 from jostle._rig.transform import with_clip
@@ -56,7 +57,12 @@ def act_together(
 ) -> dict[str, Performance]:
     """Like `act` for a cast, whose hands meet where they name each other as partners."""
     cast = {who: _blocked(script, duration_s) for who, script in scripts.items()}
-    return {who: _acted(each, _met(who, cast), name) for who, each in cast.items()}
+    for who, meetings in {who: _meetings(who, cast) for who in cast}.items():
+        if more := [cue for each in meetings.values() for cue in each.approach()]:
+            cast[who] = _blocked(
+                replace(scripts[who], cues=[*scripts[who].cues, *more]), duration_s
+            )
+    return {who: _acted(each, _meetings(who, cast), name) for who, each in cast.items()}
 
 
 def rehearse(script: Script, duration_s: float) -> Performance:
@@ -86,34 +92,20 @@ def _blocked(script: Script, duration_s: float) -> _Blocking:
     return _Blocking(script, puppet, body, pose, clips, tuple(plan.touches), gestures)
 
 
-def _met(who: str, cast: Mapping[str, _Blocking]) -> list[Gesture]:
-    """A character's gestures, with each that a partner answers at a place that both can reach."""
-    gestures = []
-    for cue in cast[who].gestures:
-        answers = [
-            each
-            for each in (cast[cue.partner].gestures if cue.partner in cast else ())
-            if each.partner == who
-            and abs(each.stages.resolve_s - cue.stages.resolve_s) < _SAME_MOMENT_S
-        ]
-        if not answers:
-            gestures.append(cue)
-            continue
-        shoulders, reaches_m = [], []
-        for blocking, each in ((cast[who], cue), (cast[str(cue.partner)], answers[0])):
-            puppet, side = blocking.puppet, each.side or "right"
-            frame = min(frame_at(cue.stages.resolve_s), len(blocking.body.heading_deg) - 1)
-            world = puppet.world(blocking.pose[frame])
-            shoulders.append(world.translations[puppet.roles[f"{side}UpperArm"]])
-            reaches_m.append(0.95 * puppet.arm_m(side))
-        places = [np.asarray(each.at, float) for each in (cue, answers[0]) if each.at is not None]
-        wanted = np.mean(places, axis=0) if places else None
-        at = meeting_place(np.array(shoulders), np.array(reaches_m), wanted)
-        gestures.append(replace(cue, at=at, aim=shoulders[1] if cue.aim is None else cue.aim))
-    return gestures
+def _meetings(who: str, cast: Mapping[str, _Blocking]) -> dict[Gesture, Meeting]:
+    """A character's gestures that a partner answers at the same moment."""
+    return {
+        cue: meeting_of([(each.puppet, each.pose) for each in (cast[who], other)], (cue, answer))
+        for cue in cast[who].gestures
+        if (other := cast.get(str(cue.partner))) is not None
+        for answer in other.gestures
+        if answer.partner == who
+        and abs(answer.stages.resolve_s - cue.stages.resolve_s) < _SAME_MOMENT_S
+    }
 
 
-def _acted(blocking: _Blocking, gestures: list[Gesture], name: str) -> Performance:
+def _acted(blocking: _Blocking, meetings: Mapping[Gesture, Meeting], name: str) -> Performance:
+    gestures = [meetings[cue].met() if cue in meetings else cue for cue in blocking.gestures]
     script, puppet = blocking.script, blocking.puppet
     looks = [cue for cue in script.cues if isinstance(cue, Look)]
     pose, acted = gestured(
@@ -129,7 +121,7 @@ def _performance(
     blocking: _Blocking,
     pose: Pose,
     name: str,
-    face: Mapping[str, np.ndarray],
+    face: Mapping[str, Floats],
     hands: tuple[str, ...],
 ) -> Performance:
     character, puppet = blocking.script.character, blocking.puppet

@@ -59,23 +59,30 @@ def ready_ball(plan: Plan, stand: Print, side: str, radius_m: float) -> complex:
 def dribbled(plan: Plan, falls: Sequence[Footfall], before: Print, radius_m: float) -> None:
     """Note the touches of a foot that takes these steps from a print, the last being its stop."""
     build, radius = plan.build, radius_m / plan.build.leg_m
+    shares = np.linspace(0.2, _TOUCHED_AT, 24)
     for fall in falls[:-1]:
-        shares = np.linspace(0.3, _TOUCHED_AT, 16)
         over = before.place + swung(fall, shares) * (fall.to.place - before.place)
         reach = _reach(build, fall.side, 0.0, 0.03, 0.0, radius)
         balls = over + fall.to.ahead * complex(reach, LEFTWARD[fall.side] * 0.3 * radius)
-        met, ball = -1, complex(balls[-1])
-        if plan.ball is not None:  # it lies still until the foot comes up to it
-            met, ball, plan.ball = int(np.abs(balls - plan.ball).argmin()), plan.ball, None
-        time_s = fall.off_s + float(shares[met]) * (fall.on_s - fall.off_s)
-        plan.touches.append(BallTouch("dribble", time_s, build.point(ball, radius), fall.side))
-        before = fall.to
+        times_s, before = fall.off_s + shares * (fall.on_s - fall.off_s), fall.to
+        if plan.ball is not None:  # it lies still until the foot comes up to it, and takes it on
+            reached = ((balls - plan.ball) / fall.to.ahead).real >= 0.0
+            if not reached.any():
+                continue
+            centre, met_s = build.point(plan.ball, radius), float(times_s[reached.argmax()])
+            plan.touches.append(BallTouch("dribble", met_s, centre, fall.side))
+            plan.ball = None
+            if times_s[-1] - met_s < 0.03:
+                continue
+        centre = build.point(balls[-1], radius)
+        plan.touches.append(BallTouch("dribble", float(times_s[-1]), centre, fall.side))
 
 
-def come_to_rest(plan: Plan, side: str, radius_m: float) -> None:
-    plan.ball = ready_ball(plan, plan.stand, side, radius_m)
+def come_to_rest(plan: Plan, last: Footfall, radius_m: float) -> None:
+    """The ball stops ahead of the stand, before the foot that takes a last step gets there."""
+    plan.ball = ready_ball(plan, plan.stand, last.side, radius_m)
     centre = plan.build.point(plan.ball, radius_m / plan.build.leg_m)
-    plan.touches.append(BallTouch("rest", plan.free_s, centre, side))
+    plan.touches.append(BallTouch("rest", last.on_s - 0.06, centre, last.side))
 
 
 def trap(plan: Plan, move: Move, until_s: float) -> None:

@@ -1,18 +1,25 @@
 """A palm on a place in the world, and on another character's palm."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from jostle._body.mannequin.figure import mirror
 from jostle._body.parts import Part
 from jostle._body.roles import arm
+from jostle._motion.acting.cues import Cue, Gesture, Go, Move
 from jostle._motion.acting.splicing import mix, with_rows
 from jostle._motion.puppet import Puppet, with_wrist, within
-from jostle._motion.timing import FPS, during
+from jostle._motion.timing import FPS, during, frame_at
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import Pose
 
 _HELD_S, _FADE_S = 0.1, 0.45
+# Of two arms' length: the height between shoulders that needs no crouch, and distances apart.
+_LEVEL, _EASY, _FURTHEST = 0.3, 0.8, 0.92
+_CROUCHED, _DEEPEST_CROUCH = 0.26, 1.6  # of the hips' height, by which a full crouch lowers it
 
 
 def palm_of(puppet: Puppet, side: str) -> Floats:
@@ -47,13 +54,54 @@ def with_palm_at(puppet: Puppet, pose: Pose, side: str, place: Floats, at_s: flo
     return with_rows(pose, rows, mix(pose[rows], reached, np.tanh(12.0 * weights[rows, None])))
 
 
-def meeting_place(shoulders: Floats, reaches_m: Floats, wanted: Floats | None) -> Floats:
-    """The place nearest to the wanted one that two arms reach, from (2, 3) shoulders."""
-    share = reaches_m[0] / reaches_m.sum()
-    place = shoulders[0] + share * (shoulders[1] - shoulders[0])
-    place = place + np.array([0.0, 0.45 * reaches_m.min(), 0.0]) if wanted is None else wanted
-    for _ in range(20):
-        away = place - shoulders
-        over = np.maximum(np.linalg.norm(away, axis=1) - reaches_m, 0.0)
-        place = place - 0.5 * over @ quat.unit(away)
-    return place
+@dataclass(frozen=True, eq=False)
+class Meeting:
+    """Two hands that are to meet, as the first one's owner sees it. Pairs are its own first."""
+
+    cue: Gesture
+    shoulders: Floats
+    """(2, 3), at the resolution; and `pelvis`, (3,), its own."""
+    pelvis: Floats
+    reaches_m: Floats
+    wanted: Floats | None
+
+    def approach(self) -> list[Cue]:
+        """A step nearer if they are too far apart, and a crouch for one who is much taller."""
+        stages, way = self.cue.stages, self.shoulders[1] - self.shoulders[0]
+        both_m, apart_m = self.reaches_m.sum(), float(np.hypot(way[0], way[2]))
+        cues: list[Cue] = []
+        if (low := (-way[1] - _LEVEL * both_m) / (_CROUCHED * self.pelvis[1])) > 0.0:
+            held = replace(stages, end_s=stages.resolve_s + 0.9)
+            cues.append(Move("crouch", held, min(low, _DEEPEST_CROUCH)))
+        if apart_m > _FURTHEST * both_m and stages.cancelled_s is None:
+            share = (1.0 - _EASY * both_m / apart_m) * self.reaches_m[0] / both_m
+            to = self.pelvis + share * way
+            cues.append(Go(stages.start_s, stages.resolve_s - 0.1, to, facing=self.pelvis + way))
+        return cues
+
+    def met(self) -> Gesture:
+        """The cue, at the place nearest to the wanted one that both arms reach."""
+        shoulders, reaches_m = self.shoulders, self.reaches_m
+        at = shoulders[0] + reaches_m[0] / reaches_m.sum() * (shoulders[1] - shoulders[0])
+        at = (
+            at + np.array([0.0, 0.6 * reaches_m.min(), 0.0]) if self.wanted is None else self.wanted
+        )
+        for _ in range(20):
+            away = at - shoulders
+            over_m = np.maximum(np.linalg.norm(away, axis=1) - reaches_m, 0.0)
+            at = at - 0.5 * over_m @ quat.unit(away)
+        return replace(self.cue, at=at, aim=shoulders[1] if self.cue.aim is None else self.cue.aim)
+
+
+def meeting_of(bodies: Sequence[tuple[Puppet, Pose]], cues: Sequence[Gesture]) -> Meeting:
+    """Of two bodies in (frames, joints) poses, each with its gesture."""
+    joints, reaches_m = [], []
+    for (puppet, pose), cue in zip(bodies, cues, strict=True):
+        frame = min(max(frame_at(cue.stages.resolve_s), 0), len(pose.rotations) - 1)
+        side = cue.side or "right"
+        roles = [puppet.roles[f"{side}UpperArm"], puppet.roles["hips"]]
+        joints.append(puppet.world(pose[frame]).translations[roles])
+        reaches_m.append(puppet.arm_m(side))
+    places = [np.asarray(cue.at, dtype=float) for cue in cues if cue.at is not None]
+    wanted = np.mean(places, axis=0) if places else None
+    return Meeting(cues[0], np.array(joints)[:, 0], joints[0][1], np.array(reaches_m), wanted)

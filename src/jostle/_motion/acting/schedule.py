@@ -56,8 +56,7 @@ def planned(
     placed = []
     while queue:
         item = queue.pop(0)
-        after = next((each for each in queue if _needs_feet(each)), None)
-        until_s = math.inf if after is None else _due_s(after, build.pace)
+        after, until_s = _next_need(queue, build.pace)
         if isinstance(item, _Journey):
             _travel(plan, script.character.name, item, after, queue)
         elif isinstance(item, Face):
@@ -73,10 +72,13 @@ def planned(
     return plan, placed
 
 
-def _needs_feet(item: _Item) -> bool:
-    if isinstance(item, Move):
-        return item.name != "crouch" and item.stages.cancelled_s is None
-    return not isinstance(item, Face)
+def _next_need(queue: Sequence[_Item], pace: float) -> tuple[_Item | None, float]:
+    """What must have the feet next, and when."""
+    for item in queue:
+        can_wait = isinstance(item, Move) and (item.name == "crouch" or item.stages.cancelled_s)
+        if not can_wait and not isinstance(item, Face):
+            return item, _due_s(item, pace)
+    return None, math.inf
 
 
 def _due_s(item: _Item, pace: float) -> float:
@@ -149,34 +151,33 @@ def _travel(
                 f"so it arrives at {soonest_s:.2f} s; allow more time, or bring the place nearer"
             )
         legs = [Leg([place for leg in legs for place in leg.places], soonest_s)]
-    count, before, touches = len(plan.falls), plan.foot(_DRIBBLING_FOOT), plan.touches
-    if journey.ball_radius_m is not None and plan.ball is None:
-        plan.ball = football.ready_ball(plan, plan.stand, _DRIBBLING_FOOT, journey.ball_radius_m)
-    lying = plan.ball
-    if (
-        isinstance(after, Move)
-        and after.name in _KICKS
-        and length > 1.0
-        and legs[-1].arrive_s > football.stroke_s(plan, after) - 0.25 * pace
-    ):
-        queue.remove(after)
+    count, before = len(plan.falls), plan.foot(_DRIBBLING_FOOT)
+    radius_m, lying = journey.ball_radius_m, plan.ball
+    if radius_m is not None and lying is None:
+        lying = football.ready_ball(plan, plan.stand, _DRIBBLING_FOOT, radius_m)
+    kick = after if isinstance(after, Move) and after.name in _KICKS and length > 1.0 else None
+    if kick is not None and legs[-1].arrive_s > football.stroke_s(plan, kick) - 0.25 * pace:
+        queue.remove(kick)
         *_, last_but_one, end = [plan.stand.place, *(p for leg in legs for p in leg.places)]
         yaw = Print(last_but_one, plan.stand.yaw).facing(end).yaw
-        ball = football.ball_for(plan, after, Print(end, yaw))
-        until_s = min((_due_s(each, pace) for each in queue if _needs_feet(each)), default=math.inf)
-        football.running_kick(plan, after, ball, start_s, legs, until_s)
-        stops, last_s = False, after.stages.resolve_s
+        plan.ball = lying if radius_m is None else None
+        ball = football.ball_for(plan, kick, Print(end, yaw))
+        football.running_kick(plan, kick, ball, start_s, legs, _next_need(queue, pace)[1])
     else:
+        kick = None
         travel(plan, start_s, legs, facing)
-        stops, last_s = True, math.inf
-    if journey.ball_radius_m is not None:
+    last_s = math.inf if kick is None else kick.stages.resolve_s
+    falls = [f for f in plan.falls[count:] if f.side == _DRIBBLING_FOOT and f.off_s < last_s]
+    if radius_m is not None and falls:
+        stands = [fall for fall in falls[1:] if abs(fall.to.place - legs[-1].places[-1]) < 0.3]
+        if kick is None and stands:  # the ball is left alone while it turns at the end
+            falls = falls[: falls.index(stands[0]) + 1]
         plan.ball = lying
-        falls = [f for f in plan.falls[count:] if f.side == _DRIBBLING_FOOT and f.off_s < last_s]
-        football.dribbled(plan, falls, before, journey.ball_radius_m)
+        football.dribbled(plan, falls, before, radius_m)
         plan.ball = None
-        if stops:
-            football.come_to_rest(plan, _DRIBBLING_FOOT, journey.ball_radius_m)
-        touches.sort(key=lambda touch: touch.time_s)
+        if kick is None:
+            football.come_to_rest(plan, falls[-1], radius_m)
+        plan.touches.sort(key=lambda touch: touch.time_s)
 
 
 def _kick(plan: Plan, move: Move, until_s: float) -> None:
