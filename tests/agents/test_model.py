@@ -223,6 +223,15 @@ def test_news_is_felt_by_desire_and_blame():
     assert world.agents["Rival"].beliefs == {"goal": True}
 
 
+def test_a_faint_emotion_does_not_wipe_a_strong_one_off_the_face():
+    world = pair(desires={"goal": 1, "rain": -0.2})
+    for fact in ("goal", "rain"):
+        world.happen(fact)
+        world.step(0.5)
+    ann = world.agents["Ann"]
+    assert (list(ann.emotions), ann.shown.emotion) == (["joy", "frustration"], "joy")
+
+
 def test_stages_of_two_acts_overlap():
     world = pair(mind=Scripted([kick(), Intention("walk"), kick()]))
     world.step(2.5)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from jostle._agents.actions import Act
 from jostle._agents.agent import FAINTEST, Agent, draw, intensity, shown_intensity
 from jostle._agents.appraisal import PROSPECTS, Feeling
-from jostle._agents.events import EMOTIONS, SIGNALS, Event
+from jostle._agents.events import SIGNALS, Event
 from jostle._agents.run import Run
 
 CONDITIONS = ("full", "classic", "misguided", "reaction", "none", "random")
@@ -13,6 +13,7 @@ WINDING_UP = ("full", "misguided")
 """The conditions in which an actor is seen to prepare."""
 
 _SIGNAL_S = 1.2
+_OUSTING = 0.7  # a new emotion must have this share of the shown one's strength to replace it
 _LATE_S = (1.5, 3.0)
 _RANDOM_S = (0.0, 3.0)
 # Those that need no anticipation and no answer from anyone.
@@ -80,9 +81,7 @@ def show(run: Run, agent: Agent, act: Act | None, event: Event) -> None:
         held = act is not None and act is agent.announcing
         face.signal, face.target = event.name, event.target
         face.act, face.until_s = (event.act, None) if held else (None, now_s + _SIGNAL_S)
-    elif event.name in EMOTIONS and (
-        now_s > face.since_s or event.value >= shown_intensity(agent) or event.name == face.emotion
-    ):
+    elif event.name == face.emotion or event.value >= _OUSTING * shown_intensity(agent):
         face.emotion, face.intensity, face.since_s = event.name, event.value, now_s
     why = f"the condition is {run.condition}"
     run.record(
