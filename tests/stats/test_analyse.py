@@ -88,6 +88,7 @@ def test_an_export_gives_the_same_even_after_a_spreadsheet(folder, tmp_path, cap
     for words, changed in {
         "answered this already": text * 2,
         "its source is '3'": text + "Total;3",
+        "line 2: participant is empty": text.replace("p001", ""),
         "has no level of view": text.replace(";far;", ";;"),
     }.items():
         spoilt.write_text(changed, encoding="utf-8")

@@ -70,6 +70,8 @@ def read_rows(path: Path, design: Design) -> tuple[Sequence[Row], list[str]]:
         if row["source"] not in get_args(Source):
             remedy = "an export has person, preview or simulated there, so remove the row"
             raise sheet.error(index, f"its source is {row['source']!r:.60}", remedy)
+        if not row["participant"]:
+            raise sheet.error(index, "participant is empty", "fill it in, or export again")
         if key in seen:
             cause = f"{row['participant']} has answered this already"
             raise sheet.error(index, cause, "remove the row, or rename the people of a joined file")
