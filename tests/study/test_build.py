@@ -211,8 +211,8 @@ def test_pushes_look_alike_until_the_reaction_and_one_level_rebuilds_alone(tmp_p
     build(study, jobs=1)
     early, timely = map(pictures, paths(study))
     changed = (np.abs(early - timely).max(axis=3) > 40).sum(axis=(1, 2))
-    assert changed[:4].max() < 10
-    assert changed[6] > 100
+    assert changed[0] == 0
+    assert changed[6] > 10 * max(changed[:4].max(), 10)  # until then, the target only sways
     study = study_of(tmp_path, "delay: {levels: [-200, 0]}", "contact: false", make)
     assert build(study, jobs=1).made == 1
 

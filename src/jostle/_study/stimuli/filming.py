@@ -85,13 +85,12 @@ def _placed(recipe: Filmed, take: Take, troupe: Troupe) -> _Placed:
     seconds = recipe.seconds or end_s - start_s
     times_s = start_s + np.linspace(0, seconds, math.ceil(seconds * _SURVEY_HZ) + 1)
     guide = troupe if take.guide is None else _troupe(take.guide)
-    path: Floats
     if take.stand is None or recipe.camera == "follow":
         view = View(1.0, 0.0, 0.0, recipe.focus, recipe.camera, 0.0)
         (track,) = tracks_of([guide], start_s, start_s + seconds, view)
         times_s, path = track.times_s, track.targets
         if recipe.camera == "follow" and recipe.focus is None:  # centred, even lying down
-            path = path + np.array([0.0, 0.5 * bounds(guide, times_s)[..., 1].max(), 0.0])
+            path[:, 1] = 0.5 * bounds(guide, times_s)[..., 1].max()
     else:
         path = np.tile(take.stand.origin, (len(times_s), 1))
     if take.stand is None:
