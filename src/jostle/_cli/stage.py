@@ -48,7 +48,7 @@ def stage_command(
     """Play a scene whose characters show intent, object, relent and feel the outcome."""
     from jostle._formats.atomic import check_output
     from jostle._formats.scene.read import file_and_member
-    from jostle._stage.play import cast_member, files_of
+    from jostle._stage.play import check_cast, files_of
     from jostle._stage.telling import tell
 
     bodies = dict(_pair("--body", each, "Bob=hero.glb") for each in body or [])
@@ -60,7 +60,7 @@ def stage_command(
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise JostleError("two outputs are one file; give each its own name")
     for who in bodies:
-        cast_member(play.file, who, "--body")
+        check_cast(play.file, who, "--body")
     if write_scene is not None:
         _check_copy(scene, write_scene, is_changed=bool(body or personality or seed is not None))
 

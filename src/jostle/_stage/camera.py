@@ -1,12 +1,15 @@
 """Where the audience sits, and how far characters turn so as to be seen."""
 
 import math
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 
+from jostle._rig.arrays import Floats
 from jostle._rig.scene import Shot
-from jostle._stage.places import left_of, turn_deg, way_of, way_to
+from jostle._stage.ground import facing_of
+from jostle._stage.places import left_of, on_floor, turn_deg, way_of, way_to
 from jostle._stage.play import BALLS
 from jostle._stage.story import Deed, Story
 
@@ -18,14 +21,13 @@ def shot_of(story: Story) -> Shot:
     """It depends on the story alone, so every condition has the same."""
     file = story._play.file
     angle_deg = file.camera.angle if file.camera else None
+    targets = {deed.step.target for deed in story._deeds}
+    props = [n for n, prop in file.props.items() if n in targets and prop.kind not in BALLS]
     if angle_deg is None:
         deeds = [deed for deed in story._deeds if deed.is_staged]
+        things = [(on_floor(file.props[name].at), facing_of(file, name)) for name in props]
         angles = sorted(range(-165, 181, 15), key=abs)
-        angle_deg = max(angles, key=lambda each: sum(_clarity(deed, each) for deed in deeds))
-    targets = {deed.step.target for deed in story._deeds}
-    props = [
-        name for name, prop in file.props.items() if name in targets and prop.kind not in BALLS
-    ]
+        angle_deg = max(angles, key=lambda a: sum(_clarity(deed, things, a) for deed in deeds))
     elevation_deg = file.camera.elevation if file.camera else 12.0
     return Shot(float(angle_deg), elevation_deg, (*file.cast, *props), 0.3)
 
@@ -37,8 +39,11 @@ def opened(heading_deg: float, shot: Shot) -> float:
     return heading_deg - math.copysign(cheat_deg, away_deg)
 
 
-def _clarity(deed: Deed, angle_deg: float) -> float:
-    """High when the action goes across the picture, faces show, and nobody is hidden."""
+def _clarity(deed: Deed, things: Sequence[tuple[Floats, float]], angle_deg: float) -> float:
+    """High when the action goes across the picture, faces show, and nothing is hidden.
+
+    `things` are the places and headings of the props that matter.
+    """
     out, stand = way_of(angle_deg), deed.path[0]
     across, score = left_of(out), 0.0
     if deed.aim is not None:
@@ -46,6 +51,7 @@ def _clarity(deed: Deed, angle_deg: float) -> float:
         score += 3.0 * abs(float(way @ across)) + 0.5 * float(way @ out)
     faces = [float(way_to(deed.places[name], stand) @ out) for name in deed.seen_by]
     score += sum(faces) / max(len(faces), 1)
-    for first, second in combinations(deed.places.values(), 2):
+    score += sum(min(float(way_of(heading_deg) @ out), 0.3) for _, heading_deg in things) * 2.0
+    for first, second in combinations([*deed.places.values(), *(at for at, _ in things)], 2):
         score -= 2.0 * max(1.0 - abs(float((first - second) @ across)) / _CLEAR_M, 0.0)
     return score

@@ -13,7 +13,7 @@ from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Place
 from jostle._rig.character import Character, clip_name, humanoid_of
 from jostle._stage.file import ClipEntry
-from jostle._stage.play import BUILTIN, Play, cast_member, mistake, source
+from jostle._stage.play import BUILTIN, Play, check_cast, mistake, source
 
 Body: TypeAlias = Character | FilePath
 
@@ -41,7 +41,7 @@ class Role:
 
 def cast_of(play: Play, bodies: Mapping[str, Body]) -> dict[str, Role]:
     for who in bodies:
-        cast_member(play.file, who, "--body")
+        check_cast(play.file, who, "--body")
     motion, roles = cache(load), {}
     for who in play.file.cast:
         clips = {}

@@ -25,6 +25,7 @@ _SIZES_M = {
     None: (0.5, 0.5, 0.5),
 }
 _FLAT = ("goal", "goal_end", "pitch", *BALLS)  # nobody walks around these
+_FRONTED = ("goal", "goal_end", "bullseye")  # unless told, these face the first of the cast
 _EYES_M, _CHEST_M, _ELBOW_ROOM_M = 1.5, 1.25, 0.45
 _CATCHES_M, _TRAPS_M, _SPOT_M = 0.6, 0.9, 0.5
 
@@ -127,6 +128,7 @@ def ground_of(file: SceneFile) -> Ground:
 def facing_of(file: SceneFile, name: str) -> float:
     """The heading of a character or a prop as the scene opens."""
     entry, ground = file.cast.get(name) or file.props[name], ground_of(file)
-    if entry.facing is None:
-        return 0.0
-    return heading_to(ground.places[name], ground.place_of(entry.facing))
+    facing = entry.facing
+    if facing is None and isinstance(entry, PropEntry) and entry.kind in _FRONTED:
+        facing = next(iter(file.cast))
+    return 0.0 if facing is None else heading_to(ground.places[name], ground.place_of(facing))

@@ -96,7 +96,8 @@ def read_play(scene: FilePath, personalities: Mapping[str, Temperament] | None =
         scripts[who] = _steps(file, lines, manners, member.script, ("cast", who, "script"))
         choices[who] = _steps(file, lines, manners, member.choices, ("cast", who, "choices"))
     for who, given in (personalities or {}).items():
-        traits[cast_member(file, who, "--personality")] = _changed(who, traits[who], given)
+        check_cast(file, who, "--personality")
+        traits[who] = _changed(who, traits[who], given)
     play = Play(file.title or path.stem, file, lines, traits, scripts, choices)
     _check_facts(play)
     _check_clips(play, manners)
@@ -104,10 +105,9 @@ def read_play(scene: FilePath, personalities: Mapping[str, Temperament] | None =
     return play
 
 
-def cast_member(file: SceneFile, who: str, option: str) -> str:
+def check_cast(file: SceneFile, who: str, option: str) -> None:
     if who not in file.cast:
         raise JostleError(f"{option}: the cast has no {who!r}; give one of {', '.join(file.cast)}")
-    return who
 
 
 def mistake(lines: Lines, place: Place, cause: str, remedy: str) -> FormatError:
