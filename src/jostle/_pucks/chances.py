@@ -16,6 +16,7 @@ _REACTION_S = 0.2
 CORNER_Y = POST_Y - 0.85
 _RANGE_M = 15.0
 _STRIDE_M = 3.0
+_APART_M = 5.0  # a shorter pass escapes nobody, and only goes to and fro
 _BEARINGS = [cmath.rect(1.0, math.radians(d)) for d in (0, 35, -35, 75, -75, 120, -120, 180)]
 
 
@@ -94,12 +95,13 @@ def pass_option(
     running_s = bodies.roll_time_s(far_m, speed) + 0.5 * notice_s
     spare_m = running_s * 4.0 + 1.2 - abs(target - mate.place - mate.velocity * 0.15)
     chance = lane(start, target, speed, rivals) * _likely(spare_m / 0.5) * (1 - 0.006 * far_m)
-    # A pass at its own goal goes in if the receiver misses it, and a very short one gains nothing.
+    # A pass at its own goal goes in if the receiver misses it, and a very short one is fumbled.
     beyond = target + unit(target - start) * 2.0
     chance *= min(abs(beyond - goal_of(mate.team)) / 4.0, far_m / 3.0, 1.0)
     loss = threat((start + target) / 2, 1 - mate.team)
     worth = chance * prospect(target, mate.team, rivals) - (1 - chance) * loss
-    return Option("pass", target, chance, worth, mate.index)
+    huddle = 0.02 * max(_APART_M - abs(mate.place - start), 0.0)
+    return Option("pass", target, chance, worth - huddle, mate.index)
 
 
 def best_pass(start: complex, mate: Puck, rivals: Sequence[Puck], notice_s: float = 0.0) -> Option:

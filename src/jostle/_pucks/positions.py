@@ -46,7 +46,8 @@ def cover(sight: Sight, ball: complex) -> complex:
     def worth(place: complex) -> float:
         speed = bodies.pass_speed(abs(place - ball))
         detour_m = abs(place - middle) + abs(place - sight.me.place) + 0.5 * abs(place.imag)
-        return chances.lane(ball, place, speed, sight.rivals) - 0.04 * detour_m
+        crowding_m = max(5.0 - abs(place - ball), 0.0)
+        return chances.lane(ball, place, speed, sight.rivals) - 0.04 * detour_m - 0.2 * crowding_m
 
     return max((within(middle + line * side, 1.0) for side in (0, 3j, -3j)), key=worth)
 
