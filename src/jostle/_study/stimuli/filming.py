@@ -83,7 +83,7 @@ def _placed(recipe: Filmed, take: Take, troupe: Troupe) -> _Placed:
         cause = f"the video would start at {start_s:g} s, and the motion lasts {end_s:.2f} s"
         raise JostleError(f"{subject.name}: {cause}; give an earlier start")
     seconds = recipe.seconds or end_s - start_s
-    times_s = start_s + np.linspace(0, seconds, math.ceil(seconds * _SURVEY_HZ) + 1)
+    times_s: Floats = start_s + np.linspace(0, seconds, math.ceil(seconds * _SURVEY_HZ) + 1)
     guide = troupe if take.guide is None else _troupe(take.guide)
     if take.stand is None or recipe.camera == "follow":
         view = View(1.0, 0.0, 0.0, recipe.focus, recipe.camera, 0.0)
