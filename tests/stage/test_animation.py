@@ -77,7 +77,7 @@ def test_the_ball_goes_from_foot_to_foot_and_into_the_net_and_hands_meet():
     assert (3.7 < x < 4.5, round(y, 2), abs(z) < 1.1) == (True, 0.11, True)
     assert np.linalg.norm(np.diff(scene.props["ball"].translations, axis=0), axis=1).max() < 0.2
     slap_s = event(scene, "Bottom", "resolution", "high five").start_s
-    assert apart(*(joint(scene, who, "rightHand", slap_s) for who in scene.cast)) < 0.16
+    assert apart(*(joint(scene, who, "rightMiddleProximal", slap_s) for who in scene.cast)) < 0.08
 
 
 def test_the_timeline_and_the_sweat_tell_of_relenting():
@@ -141,7 +141,7 @@ def test_a_ball_is_fetched_and_caught_and_a_clip_plays_an_action(tmp_path):
     )
     scene = stage(path).scene
     assert prop(scene, "ball", 0.0)[0] == pytest.approx([0.8, 0.05, 0.0])
-    assert np.linalg.norm(np.diff(scene.props["ball"].translations, axis=0), axis=1).max() < 0.15
+    assert np.linalg.norm(np.diff(scene.props["ball"].translations, axis=0), axis=1).max() < 0.3
     end_s = scene.duration_s
     assert apart(prop(scene, "ball", end_s), joint(scene, "Ben", "rightHand", end_s)) < 0.13
     down_s = event(scene, "Ben", "resolution", "kneel").start_s

@@ -1,12 +1,14 @@
 """Mistakes in a scene file, and the command."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 from jostle import JostleError
 from jostle.stage import stage, tell
-from tests.stage.scenes import beats, written
+from tests.stage.scenes import beats, follows, written
 from tests.viewer.test_view_command import run
 
 SCENE = """\
@@ -51,6 +53,12 @@ def _changed(tmp_path, old, new):
 
 def test_a_version_1_scene_is_read(tmp_path):
     assert "Ann succeeds at high_five" in beats(tell(_changed(tmp_path, "Ben:", "Ben:")))
+
+
+def test_the_manuals_scene_goes_as_the_manual_says(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "stage.md").read_text(encoding="utf-8")
+    story = tell(written(tmp_path, re.search(r"```yaml\nversion: 1\n(.*?)```", manual, re.S)[1]))
+    assert follows(story, "Ben signals wave", "Ann calls off throw", "Ben succeeds at throw")
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,10 @@ from jostle._stage.aim import BALL_RADIUS_M
 from jostle._stage.camera import opened
 from jostle._stage.casting import Bound, Role, blamed
 from jostle._stage.places import UP, heading_to, turn_deg, way_of, way_to
+from jostle._stage.planning import STOOPING_S
 from jostle._stage.repertoire import MEETINGS, OWN
 from jostle._stage.shoving import Shove, shove
 from jostle._stage.story import Deed, Story
-from jostle._stage.telling import STOOPING_S, USUAL_LEVEL
 
 ADULT_M = 1.75
 _ATOMIC_S = 0.8  # all the preparation of an action that is not announced
@@ -201,7 +201,7 @@ class _Doing:
     def _shove(self, deed: Deed) -> Shove:
         assert deed.aim is not None
         pusher, target = self.roles[deed.who].body, self.roles[str(deed.partner)].body
-        level, action = deed.step.entry.level or USUAL_LEVEL, None
+        level, action = deed.level, None
         with blamed(self.story._play, deed.step.place):
             if bound := self._bound(deed):
                 start_s, end_s = bound.span_s

@@ -1,7 +1,7 @@
 """A scene file read, with every name in it checked."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -22,7 +22,8 @@ from jostle._stage.repertoire import (
     TOSS,
     Manner,
 )
-from jostle.agents import EMOTIONS, PERSONALITIES, SIGNALS, Personality
+from jostle._stage.traits import Temperament, changed, personality_at
+from jostle.agents import EMOTIONS, SIGNALS, Personality
 
 BUILTIN = "builtin:"
 SCENES = ("throw", "pass", "shove")
@@ -30,8 +31,6 @@ BALLS = ("ball", "football")
 BRANCHES = ("if_cancelled", "if_succeeds", "if_fails")
 
 Target: TypeAlias = str | tuple[float, float] | None
-Temperament: TypeAlias = str | Personality | Mapping[str, str | float]
-"""A personality, its name, or traits to change in the scene's own (`like` names another base)."""
 
 _LEAST_APART_M = 0.5
 _STAGED_ONLY = ("wind_up", "confidence", "outcome", "risks", "if_cancelled", "if_fails")
@@ -92,12 +91,12 @@ def read_play(scene: FilePath, personalities: Mapping[str, Temperament] | None =
     traits, scripts, choices = {}, {}, {}
     for who, member in file.cast.items():
         _check_member(file, lines, who, manners)
-        traits[who] = _personality(member.personality, lines, ("cast", who, "personality"))
+        traits[who] = personality_at(member.personality, lines, ("cast", who, "personality"))
         scripts[who] = _steps(file, lines, manners, member.script, ("cast", who, "script"))
         choices[who] = _steps(file, lines, manners, member.choices, ("cast", who, "choices"))
     for who, given in (personalities or {}).items():
         check_cast(file, who, "--personality")
-        traits[who] = _changed(who, traits[who], given)
+        traits[who] = changed(who, traits[who], given)
     play = Play(file.title or path.stem, file, lines, traits, scripts, choices)
     _check_facts(play)
     _check_clips(play, manners)
@@ -236,45 +235,6 @@ def _check_member(file: SceneFile, lines: Lines, who: str, manners: Mapping[str,
         if apart_m(on_floor(member.at), on_floor(other.at)) < _LEAST_APART_M:
             remedy = f"put them at least {_LEAST_APART_M:g} m apart"
             raise mistake(lines, (*place, "at"), f"{name} stands there", remedy)
-
-
-def _personality(traits: Mapping[str, str], lines: Lines, place: Place) -> Personality:
-    made = PERSONALITIES["steady"]
-    for key in sorted(traits, key=lambda each: each != "like"):
-        try:
-            made = _with_trait(made, key, traits[key])
-        except JostleError as error:
-            cause, _, remedy = str(error).partition("; ")
-            at = (*place, key) if (*place, key) in lines.numbers else place
-            raise lines.error(at, cause, remedy) from None
-    return made
-
-
-def _changed(who: str, own: Personality, given: Temperament) -> Personality:
-    if isinstance(given, Personality):
-        return given
-    traits = {"like": given} if isinstance(given, str) else given
-    try:
-        for key in sorted(traits, key=lambda each: each != "like"):
-            own = _with_trait(own, key, traits[key])
-    except JostleError as error:
-        raise JostleError(f"--personality {who}: {error}") from None
-    return own
-
-
-def _with_trait(own: Personality, key: str, value: str | float) -> Personality:
-    names = [each.name for each in fields(Personality)]
-    if key == "like":
-        if value not in PERSONALITIES:
-            remedy = f"choose {', '.join(PERSONALITIES)}"
-            raise JostleError(f"there is no personality {value!r:.60}; {remedy}")
-        return PERSONALITIES[str(value)]
-    if key not in names:
-        raise JostleError(f"there is no trait {key!r:.60}; {nearest(key, ['like', *names])}")
-    try:
-        return replace(own, **{key: float(value)})
-    except (TypeError, ValueError):
-        raise JostleError(f"{key} is {value!r:.60}; give a number") from None
 
 
 def _steps(

@@ -23,14 +23,12 @@ from jostle._stage.feeling import expressed, opening_heading
 from jostle._stage.ground import size_of
 from jostle._stage.looking import looks_of
 from jostle._stage.places import UP, on_floor
-from jostle._stage.play import BALLS, Temperament
+from jostle._stage.play import BALLS
 from jostle._stage.showing import showings_of
 from jostle._stage.story import Story
-from jostle._stage.telling import USUAL_LEVEL, tell
+from jostle._stage.telling import tell
 from jostle._stage.timeline import timeline_of
-from jostle.agents import CONDITIONS
-
-__all__ = ["CONDITIONS", "Staged", "animate", "stage"]
+from jostle._stage.traits import Temperament
 
 _CLIP = "stage"
 
@@ -126,8 +124,7 @@ def _sights(
 
 def _finished(story: Story, who: str, performance: Performance) -> Character:
     """With this clip alone, labelled for `check` with its hardest shove, in wrinkling clothes."""
-    shoves = (d for d in story._deeds if d.who == who and d.kind == "shove" and d.done)
-    levels = [deed.step.entry.level or USUAL_LEVEL for deed in shoves]
+    levels = [d.level for d in story._deeds if d.who == who and d.kind == "shove" and d.done]
     clip = replace(performance.clip, labels={"level": max(levels)} if levels else {})
     character = with_clips(replace(performance.character, clips={}), {_CLIP: clip})
     if not story._play.file.cast[who].wrinkles:

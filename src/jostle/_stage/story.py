@@ -13,6 +13,7 @@ from jostle._stage.repertoire import MOVES
 from jostle.agents import Event
 
 TRACE_VERSION = 1
+_USUAL_LEVEL = 3.0
 
 
 @dataclass(eq=False)
@@ -57,6 +58,11 @@ class Deed:
         return self.kind not in MOVES
 
     @property
+    def level(self) -> float:
+        """Of a shove."""
+        return self.step.entry.level or _USUAL_LEVEL
+
+    @property
     def done(self) -> bool:
         return self.cancelled_s is None
 
@@ -84,21 +90,16 @@ class Story:
 
     def __str__(self) -> str:
         """One line for each thing that happened, with its reason."""
-        return "\n".join(
-            [*(str(each) for each in self.events if self._tells(each)), *self.unfinished]
-        )
-
-    def _tells(self, event: Event) -> bool:
-        if event.kind == "show":
-            return self.condition != "full"
-        if event.kind == "stage":
-            return event.name in ("interruptible", "uninterruptible", "cancelled") or (
-                event.name == "resolution" and event.act not in self._moves()
-            )
-        return event.kind != "sense"
-
-    def _moves(self) -> set[int | None]:
-        return {each.act for each in self.events if each.kind == "stage" and each.name == "moving"}
+        moves = {deed.act for deed in self._deeds if not deed.is_staged}
+        quiet = {"sense", "moving", "follow_through", "done"}
+        quiet |= {"show"} if self.condition == "full" else set()
+        lines = [
+            str(event)
+            for event in self.events
+            if (event.name if event.kind == "stage" else event.kind) not in quiet
+            and not (event.kind == "stage" and event.act in moves)
+        ]
+        return "\n".join([*lines, *self.unfinished])
 
     def as_json(self) -> dict[str, Any]:
         return {
