@@ -134,7 +134,7 @@ def on_treads(
         # A foot in the air goes no further than a knee that is still a little bent allows.
         down += np.sqrt(slack)[:, None] * (within(down, 0.98 * sole.leg_m, 0.08) - down)
         if ease_s:
-            down = _eased(down / sole.leg_m, np.asarray(tread.lift), ease_s) * sole.leg_m
+            down[:] = _eased(down / sole.leg_m, np.asarray(tread.lift), ease_s) * sole.leg_m
         pole = np.cross(down, quat.rotate(ankle.rotations, _X) + 0.6 * pelvis_across)
         pose = with_ankle(puppet, pose, side, Pose(hip + down, ankle.rotations), pole)
         pose = with_turns(puppet, pose, {f"{side}Toes": toes})

@@ -139,7 +139,7 @@ def _arm(swing: Floats, going: Floats, run: Floats, sprint: Floats, pace: float)
     """An arm that goes with the other side's leg, each joint a little after the one above."""
     arm, forearm, hand = (_late(swing, by_s * pace) for by_s in (0.015, 0.085, 0.18))
     walk = going * (1.0 - run)
-    return AT_EASE + change(
+    angles: Floats = AT_EASE + change(
         swing=(16.0 + 12.0 * run + 16.0 * sprint) * arm - 4.0 * walk - 14.0 * run,
         hunch=(2.5 + 2.0 * run) * arm,
         spread=3.0 * walk + run * (8.0 - 2.0 * arm),
@@ -150,6 +150,7 @@ def _arm(swing: Floats, going: Floats, run: Floats, sprint: Floats, pace: float)
         curl=36.0 * run,
         oppose=14.0 * run,
     )
+    return angles
 
 
 def _idling(t: Floats, speed: Floats, pace: float, seed: int) -> tuple[Floats, Floats, Floats]:

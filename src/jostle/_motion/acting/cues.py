@@ -32,7 +32,7 @@ class Track:
 Target: TypeAlias = ArrayLike | Track
 
 
-def points_of(target: Target, times_s: ArrayLike) -> Floats:
+def points_of(target: Target, times_s: Floats | float) -> Floats:
     """(..., 3): where a fixed or moving point is at these times."""
     if isinstance(target, Track):
         axes = np.asarray(target.points, dtype=float).T
@@ -51,7 +51,7 @@ class Go:
     arrive_s: float
     to: ArrayLike
     via: Sequence[ArrayLike] = ()
-    """Places that the path curves through."""
+    """Places that the path curves by. It cuts a corner, and the more so at speed."""
     facing: ArrayLike | None = None
     """A point to face on arrival; by default the way that it came."""
     ball_radius_m: float | None = None

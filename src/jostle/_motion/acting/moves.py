@@ -66,7 +66,7 @@ def stamp(plan: Plan, move: Move, until_s: float) -> None:
 def crouch(plan: Plan, move: Move, _: float) -> None:
     stages = move.stages
     low = wound(plan, stages, max(stages.end_s, stages.resolve_s + 0.5), 0.5)
-    plan.layer(low * move.intensity, sink=0.22, tip=20.0, bow=10.0)
+    plan.layer(low * move.intensity, sink=0.22, tip=14.0, bow=5.0)
 
 
 def lunge(plan: Plan, move: Move, until_s: float) -> None:

@@ -54,7 +54,7 @@ class Build:
 
     def point(self, place: complex | Places, height: Floats | float = 0.0) -> Floats:
         """(..., 3): the world point above a place."""
-        axes = np.broadcast_arrays(np.imag(place), height, np.real(place))
+        axes = np.broadcast_arrays(place.imag, height, place.real)
         return np.asarray(self.leg_m * np.stack(axes, axis=-1))
 
 
@@ -163,7 +163,7 @@ class Plan:
     @property
     def stand(self) -> Print:
         """Between the feet."""
-        return between(*map(self.foot, SIDES))
+        return between(self.foot("left"), self.foot("right"))
 
     def stance_at(self, stand: Print) -> dict[str, Print]:
         return {side: stand.moved(0.0, LEFTWARD[side] * self.build.stance) for side in SIDES}

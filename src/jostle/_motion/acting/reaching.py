@@ -17,8 +17,9 @@ from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import Pose
 
 _HELD_S, _FADE_S = 0.1, 0.45
-# Of two arms' length: the height between shoulders that needs no crouch, and distances apart.
-_LEVEL, _EASY, _FURTHEST = 0.3, 0.8, 0.92
+# Of two arms' length: the height between shoulders that needs no crouch, the best distance
+# between them, and how far from that they may be.
+_LEVEL, _EASY, _LEEWAY = 0.38, 0.94, 0.1
 _CROUCHED, _DEEPEST_CROUCH = 0.26, 1.6  # of the hips' height, by which a full crouch lowers it
 
 
@@ -66,17 +67,19 @@ class Meeting:
     wanted: Floats | None
 
     def approach(self) -> list[Cue]:
-        """A step nearer if they are too far apart, and a crouch for one who is much taller."""
+        """A step to a better distance, and a crouch for one who is much taller."""
         stages, way = self.cue.stages, self.shoulders[1] - self.shoulders[0]
         both_m, apart_m = self.reaches_m.sum(), float(np.hypot(way[0], way[2]))
         cues: list[Cue] = []
-        if (low := (-way[1] - _LEVEL * both_m) / (_CROUCHED * self.pelvis[1])) > 0.0:
-            held = replace(stages, end_s=stages.resolve_s + 0.9)
-            cues.append(Move("crouch", held, min(low, _DEEPEST_CROUCH)))
-        if apart_m > _FURTHEST * both_m and stages.cancelled_s is None:
-            share = (1.0 - _EASY * both_m / apart_m) * self.reaches_m[0] / both_m
+        drop_m = max(abs(way[1]) - _LEVEL * both_m, 0.0)
+        if drop_m and way[1] < 0.0:
+            low = min(drop_m / (_CROUCHED * self.pelvis[1]), _DEEPEST_CROUCH)
+            cues.append(Move("crouch", replace(stages, end_s=stages.resolve_s + 0.9), low))
+        easy_m = _EASY * both_m + 0.35 * drop_m  # one who crouches comes forward
+        if abs(apart_m - easy_m) > _LEEWAY * both_m and stages.cancelled_s is None:
+            share = (1.0 - easy_m / max(apart_m, 1e-3)) * self.reaches_m[0] / both_m
             to = self.pelvis + share * way
-            cues.append(Go(stages.start_s, stages.resolve_s - 0.1, to, facing=self.pelvis + way))
+            cues.append(Go(stages.start_s, stages.resolve_s - 0.1, to, facing=to + 9.0 * way))
         return cues
 
     def met(self) -> Gesture:
@@ -84,7 +87,7 @@ class Meeting:
         shoulders, reaches_m = self.shoulders, self.reaches_m
         at = shoulders[0] + reaches_m[0] / reaches_m.sum() * (shoulders[1] - shoulders[0])
         at = (
-            at + np.array([0.0, 0.6 * reaches_m.min(), 0.0]) if self.wanted is None else self.wanted
+            at + np.array([0.0, 0.5 * reaches_m.min(), 0.0]) if self.wanted is None else self.wanted
         )
         for _ in range(20):
             away = at - shoulders

@@ -17,7 +17,7 @@ from jostle._motion.acting import football
 from jostle._motion.acting.cues import Face, Go, Move, Script
 from jostle._motion.acting.moves import MOVES
 from jostle._motion.acting.plan import LEFTWARD, Build, Plan, Print
-from jostle._motion.acting.shuffling import shuffle_towards
+from jostle._motion.acting.shuffling import shuffle_towards, tidy
 from jostle._motion.acting.splicing import Played, step_into
 from jostle._motion.acting.travel import Leg, hurried, least_time_s, length_of, travel
 from jostle._rig.arrays import Floats
@@ -69,6 +69,9 @@ def planned(
             _kick(plan, item, until_s)
         else:
             (football.trap if item.name == "trap" else MOVES[item.name])(plan, item, until_s)
+        if isinstance(item, Move):  # a stance that there was no time to leave is left now
+            done_s = max(item.stages.cancelled_s or item.stages.end_s, plan.free_s) + 0.4
+            tidy(plan, done_s, min([until_s, *(_starts_s(each) for each in queue)]))
     return plan, placed
 
 
@@ -81,14 +84,19 @@ def _next_need(queue: Sequence[_Item], pace: float) -> tuple[_Item | None, float
     return None, math.inf
 
 
+def _starts_s(item: _Item) -> float:
+    if isinstance(item, Move):
+        return item.stages.start_s
+    return item.fades_s[0] if isinstance(item, Played) else item.start_s
+
+
 def _due_s(item: _Item, pace: float) -> float:
     """When it can wait for the feet no longer."""
     if isinstance(item, Move):
         stages = item.stages
-        if item.name in _HELD or stages.cancelled_s is not None:
-            return stages.start_s
-        return stages.resolve_s - (0.6 if item.name in _KICKS else 0.48) * pace
-    return item.span_s[0] if isinstance(item, Played) else item.start_s
+        if item.name not in _HELD and stages.cancelled_s is None:
+            return stages.resolve_s - (0.48 if item.name in ("trap", "lunge") else 0.6) * pace
+    return item.span_s[0] if isinstance(item, Played) else _starts_s(item)
 
 
 def _journeys(build: Build, start: complex, gos: Sequence[Go]) -> list[_Journey]:
@@ -127,6 +135,10 @@ def _parted(start: complex, journey: _Journey, at_s: float) -> tuple[list[Leg], 
     return [*done, Leg(passed, at_s)], [ahead, *rest[1:]]
 
 
+def _as_one(legs: Sequence[Leg], arrive_s: float) -> Leg:
+    return Leg([place for leg in legs for place in leg.places], arrive_s)
+
+
 def _travel(
     plan: Plan, who: str, journey: _Journey, after: _Item | None, queue: list[_Item]
 ) -> None:
@@ -138,7 +150,9 @@ def _travel(
             legs = hurried(legs, start_s, until_s)
         else:
             (legs, rest), facing = _parted(plan.stand.place, journey, until_s), None
-            queue.insert(queue.index(after) + 1, replace(journey, start_s=until_s, legs=rest))
+            on_s = after.fades_s[2] if isinstance(after, Played) else after.stages.end_s
+            rest = [_as_one(rest, arrive_s)]
+            queue.insert(queue.index(after) + 1, replace(journey, start_s=on_s, legs=rest))
     if not legs:
         return
     length = length_of(plan.stand.place, legs)
@@ -150,7 +164,7 @@ def _travel(
                 f"{who}: {length * plan.build.leg_m:.1f} m is too far to go by {arrive_s:.2f} s, "
                 f"so it arrives at {soonest_s:.2f} s; allow more time, or bring the place nearer"
             )
-        legs = [Leg([place for leg in legs for place in leg.places], soonest_s)]
+        legs = [_as_one(legs, soonest_s)]
     count, before = len(plan.falls), plan.foot(_DRIBBLING_FOOT)
     radius_m, lying = journey.ball_radius_m, plan.ball
     if radius_m is not None and lying is None:

@@ -92,7 +92,7 @@ def step_into(plan: Plan, clip: Played, until_s: float) -> Played:
     build, puppet, fades_s = plan.build, clip.puppet, clip.fades_s
     if not clip.cue.placed:
         feet = _prints(build, puppet, clip.pose, plan.stand.yaw)[0]
-        turn = plan.stand.yaw - between(*feet.values()).yaw
+        turn = plan.stand.yaw - between(feet["left"], feet["right"]).yaw
         spun = {side: foot.place * Print(0j, turn).ahead for side, foot in feet.items()}
         # The foot that is further back stays where it is, so that one step makes the stance.
         kept = min(SIDES, key=lambda side: (spun[side] / plan.stand.ahead).real)
@@ -128,7 +128,7 @@ def spliced(pose: Pose, clip: Played) -> Pose:
     rows = np.flatnonzero(weights > 0.0)
     own = np.clip(rows - round(clip.span_s[0] * FPS), 0, len(clip.pose.rotations) - 1)
     ours, theirs = pose[rows], _hung_from_tpose(puppet, clip.pose[own])
-    mixed = mix(ours, theirs, np.outer(weights[rows], _taken(puppet, clip.cue)))
+    mixed = mix(ours, theirs, weights[rows, None] * _taken(puppet, clip.cue))
     fading = np.flatnonzero(weights[rows] < 1.0)
     if not clip.cue.upper_only and len(fading):
         held = _feet_held(

@@ -78,7 +78,9 @@ def _foot(plan: Plan, side: str) -> Foot:
             )
             arc *= np.tanh(share * air_s / (0.045 * pace))  # or the knee would snap
             lifted = fall.lift * arc * plan.build.stubby ** (0.8 * (1.0 - fall.run))
-        place, yaw, last = place + moved, yaw + turned, fall.to
+        place += moved
+        yaw += turned
+        last = fall.to
         drive += (fall.drive * (1.0 + 0.5 * fall.run) - driven) * swung(fall, share)
         if not fall.unseen:
             lift += lifted
@@ -180,7 +182,7 @@ def _balanced(plan: Plan, feet: dict[str, Foot], support: Floats) -> Places:
     ]
     bearing = (loads[0] * spots[0] + loads[1] * spots[1]) / (loads[0] + loads[1])
     force = support / np.maximum(blurred(support, 1.4 * plan.build.pace), 0.3)
-    run = np.minimum(blurred(sum(foot.run for foot in feet.values()), 1.2 * plan.build.pace), 1.0)
+    run = np.minimum(blurred(feet["left"].run + feet["right"].run, 1.2 * plan.build.pace), 1.0)
     height_m = plan.build.leg_m * (_CENTRE_HEIGHT + run * (_RUNNING_HEIGHT - _CENTRE_HEIGHT))
     stiffness = force * GRAVITY_M_S2 / height_m / FPS**2
     stiffness[[0, -1]] = 1.0

@@ -183,7 +183,7 @@ def _course(
     yaws += last_turn * least_jerk((t - end_s + 1.2 * pace) / (1.2 * pace))
     speeds_m_s = np.abs(np.gradient(places)) * FPS * ADULT_LEG_M * pace
     efforts = np.abs(np.gradient(np.gradient(places))) * FPS**2 * plan.build.leg_m / GRAVITY_M_S2
-    return _Course(t, places, stand.yaw + yaws, speeds_m_s, efforts)
+    return _Course(t, places.astype(complex), stand.yaw + yaws, speeds_m_s, efforts)
 
 
 def _first_foot(plan: Plan, course: _Course, start_s: float) -> tuple[str, bool]:
