@@ -1,14 +1,15 @@
 """The baseline: everybody runs for the ball, and whoever has it makes for goal and shoots.
 
-A chaser has an agent's body, reactions, wind-ups, eye for a rolling ball, tackle and aim.
+A chaser has an agent's body, reactions, wind-ups, eye for a rolling ball, dribble, tackle and aim.
 It never passes, marks or keeps goal.
 """
 
 from jostle._pucks import bodies, chances, positions
 from jostle._pucks.bodies import Ball, Command, Kick, Puck
-from jostle._pucks.pitch import forward, goal_of, unit
+from jostle._pucks.pitch import goal_of, unit
 
 _RANGE_M = 9.0
+_PATIENCE_S = 3.0
 
 
 class Chaser:
@@ -27,8 +28,8 @@ class Chaser:
         command.face = 0j
         if ball.holder is me:
             goal = goal_of(1 - me.team)
-            command.move = unit(goal - 2 * forward(me.team) - me.place)
-            if abs(goal - me.place) < _RANGE_M:
+            command.move = unit(chances.best_dribble(me, self._rivals, now_s).target - me.place)
+            if abs(goal - me.place) < _RANGE_M or now_s > ball.taken_s + _PATIENCE_S:
                 target = chances.best_shot(ball.place, me.team, self._rivals).target
                 self._kick = Kick("shot", ball.place, target, bodies.SHOT_SPEED)
                 self._due_s = now_s + bodies.KICK_WIND_UP_S
