@@ -27,7 +27,12 @@ def _without_browser(reason):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser_flags():
+    return _FLAGS
+
+
+@pytest.fixture(scope="module")
+def browser(browser_flags):
     names = [os.environ["JOSTLE_BROWSER"]] if os.environ.get("JOSTLE_BROWSER") else _BROWSERS
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
@@ -37,4 +42,4 @@ def browser():
     except ImportError:
         _without_browser("playwright is not installed; it comes with the dev extra")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_FLAGS)
+        yield playwright.chromium.launch(executable_path=path, args=browser_flags)

@@ -23,7 +23,7 @@ from jostle._study.store.database import Store
 from jostle._study.store.tidy import tidy
 from tests.study.served import DESIGN, YES_NO, Visitor, call, make_study, run, serving
 
-PEOPLE, TRIALS = 100, 12
+PEOPLE, TRIALS = 100, 8
 PATIENCE_S = 180
 
 

@@ -53,6 +53,12 @@ class Tab:
             self.page.keyboard.press(key)
 
 
+@pytest.fixture(scope="module")
+def browser_flags(browser_flags):
+    """These pages need no WebGL, and drawing video through a software GPU is slow."""
+    return [*(flag for flag in browser_flags if "swiftshader" not in flag), "--disable-gpu"]
+
+
 @pytest.fixture
 def visit(browser):
     """Opens a tab of one browser. The test fails if a page faults or asks anything of elsewhere."""
