@@ -21,7 +21,7 @@ _SPREAD_DEG = {"throw": (0.5, 9.0), "shoot": (2.0, 30.0), "pass": (1.0, 14.0)}
 """The standard deviation at skill 1, and how much more it is at skill 0."""
 _SPEED_M_S = {"throw": 5.0, "shoot": 8.0, "pass": 4.5}
 _PLAIN_MISS_M, _WIDEST_MISS_M = 0.4, 1.2  # beyond the edge, so that no miss looks like a hit
-_RUN_ON_M = 1.8
+_RUN_ON_M = 2.6
 _IN_NET_M = 0.7
 _NORMAL = NormalDist()
 
@@ -36,6 +36,8 @@ class Mark:
     """To a ball that arrives: lets it on, sends it back, holds it in a net, or takes it."""
     facing_deg: float | None = None
     """Of a flat mark, which is narrower from the side."""
+    top_m: float = 0.0
+    """Of a net."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +86,8 @@ def attempt(
             across_m = float(np.clip(across_m, -0.8 * mark.half_width_m, 0.8 * mark.half_width_m))
             rests = mark.centre - _IN_NET_M * front + side * across_m * left_of(front)
         else:
+            # From the side, a ball that is only wide is seen through the net, like a goal.
+            lands = lands * LEVEL + (mark.top_m + _PLAIN_MISS_M) * UP
             rests += side * max(mark.half_width_m + _PLAIN_MISS_M - across_m, 0.0) * left_of(front)
     return Flight(arrives, lands, rests * LEVEL + radius_m * UP)
 

@@ -73,7 +73,7 @@ class Ground:
         prop, facing_deg = self.file.props[target], facing_of(self.file, target)
         width_m, height_m, _ = size_of(prop)
         if prop.kind == "goal":
-            return Mark(place + 0.45 * height_m * UP, 0.5 * width_m, "nets", facing_deg)
+            return Mark(place + 0.45 * height_m * UP, 0.5 * width_m, "nets", facing_deg, height_m)
         if prop.kind == "cans":
             return Mark(place + CANS_AIM_M * UP, 0.2, "yields")
         if prop.kind == "bullseye":

@@ -7,7 +7,7 @@ from jostle.agents import EMOTIONS, Event
 
 FEELING_S = 2.1
 _SIGNAL_S, _LONGEST_S, _LONGEST_WAIT_S = 1.6, 3.6, 5.0
-_STARTLED_S = 0.7
+_LEAST_S = 0.9  # of a signal or a start, before the next takes over
 _BEFORE_STROKE_S = 0.6
 _PROSPECTS = ("hope", "fear", "excitement")
 
@@ -52,7 +52,8 @@ def showings_of(story: Story, who: str) -> list[Showing]:
             if _goes_on(last, new):
                 shown[alike[-1]] = replace(last, end_s=new.end_s)
                 continue
-            late_s = last.start_s + _STARTLED_S * (last.event.name == "surprise") - new.start_s
+            is_let_finish = last.event.name == "surprise" or not last.is_emotion
+            late_s = last.start_s + _LEAST_S * is_let_finish - new.start_s
             if late_s > 0:
                 new = replace(new, start_s=new.start_s + late_s, end_s=new.end_s + late_s)
             if not new.is_emotion or event.value >= 0.5 * last.event.value or event.change < 0:

@@ -41,7 +41,7 @@ cast:
     goals: {goal: 1}
     asks_for: pass
     script:
-      - {do: walk, to: [-1.9, -0.2], facing: Top}
+      - {do: walk, to: [-1.9, -0.2], facing: goal}
       - do: shoot                 # it waits for the ball
         at: goal
         wind_up: 1.7
