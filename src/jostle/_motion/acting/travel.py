@@ -28,11 +28,11 @@ from jostle._rig.arrays import Floats
 
 _FASTEST_M_S, _KEENEST_M_S2 = 7.0, 5.0
 _SLOWEST_M_S = 0.6
-_SPEEDS_M_S = (0.0, 0.6, 1.3, 1.75, 2.1, 3.0, 5.0, 8.0)
-_STEP_S = (0.54, 0.6, 0.52, 0.44, 0.38, 0.35, 0.3, 0.24)
-_OVERLAP = (0.24, 0.26, 0.2, 0.13, -0.18, -0.36, -0.52, -0.6)
+_SPEEDS_M_S = (0.0, 0.6, 1.25, 1.55, 1.8, 3.0, 5.0, 8.0)
+_STEP_S = (0.54, 0.6, 0.51, 0.44, 0.375, 0.35, 0.3, 0.24)
+_OVERLAP = (0.24, 0.26, 0.2, 0.13, -0.14, -0.36, -0.52, -0.6)
 """The share of a step in which both feet are down, or if negative neither."""
-_LIFT = (0.032, 0.04, 0.055, 0.065, 0.14, 0.23, 0.36, 0.46)
+_LIFT = (0.032, 0.04, 0.055, 0.065, 0.12, 0.23, 0.36, 0.46)
 _SHORT_WAY = 0.8
 _TURNED_IN_STRIDE, _TURNED_ON_ARRIVAL = math.radians(62.0), math.radians(38.0)
 _SAMPLES = 24  # of the path, between two of its points
@@ -210,7 +210,7 @@ def _stride(
     if there is a turn to finish."""
     pace, top_m_s = plan.build.pace, float(course.speeds_m_s.max())
     # One who is about to run, or has just been running, takes quick steps even while slow.
-    longest_s = float(np.interp(top_m_s, (1.5, 3.0), (0.6, 0.36)))
+    longest_s = float(np.interp(top_m_s, (1.2, 2.2), (0.6, 0.38)))
     first_s = start_s + pace * min(0.5, longest_s)
     t = np.linspace(first_s, max(end_s, first_s + 0.25 * pace), 200)
     step_s = np.interp(np.interp(t, course.t, course.speeds_m_s), _SPEEDS_M_S, _STEP_S)
