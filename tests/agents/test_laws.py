@@ -89,6 +89,21 @@ def meddle(world, rng):
         world.resolve(act, rng.random() < 0.5, rng.random())
 
 
+def recast(world, rng):
+    agent, draw = rng.choice(list(world.agents.values())), rng.random()
+    if draw < 0.03:
+        world.remove(agent)
+        world.add(agent.name, agent.mind, desires=agent.desires, liking=agent.liking)
+    elif draw < 0.06:
+        world.regroup(agent, rng.choice(["all", "all", "away"]))
+    elif draw < 0.09:
+        agent.human = not agent.human
+    elif draw < 0.11:
+        world.condition = rng.choice(CONDITIONS)
+    elif draw < 0.15 and agent.acts:
+        world.abandon(rng.choice(agent.acts))
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_stage_rules_hold(seed):
     world, rng = any_world(seed), random.Random(seed)
@@ -129,8 +144,11 @@ def test_a_restored_run_equals_an_unbroken_one(seed):
         world, rng, seen = any_world(seed), random.Random(seed), []
         for step in range(100):
             meddle(world, rng)
+            recast(world, rng)
             if step in breaks:
-                world = World.restore(json.loads(json.dumps(world.save(trace=False))))
+                # Some engines sort the keys of what they store.
+                saved = json.dumps(world.save(trace=False), sort_keys=True)
+                world = World.restore(json.loads(saved))
             seen += world.step(0.13)
             seen += [(agent.shown, agent.emotions, agent.form) for agent in world.agents.values()]
         return seen, world.save(trace=False)

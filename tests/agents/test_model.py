@@ -298,14 +298,14 @@ def test_an_agent_may_leave_in_the_middle_of_an_act():
     world.remove("Ann")
     world.signal("You", "reject")
     assert beats(world.step(9), "confidence") == []
-    assert world.settled
+    assert not world.acts
 
 
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
         (lambda w: w.begin("Anne", kick()), "no agent 'Anne'; choose from: Ann, You"),
-        (lambda w: w.begin("Ann", Intention("kik")), "no action 'kik'; choose from: kick, walk"),
+        (lambda w: w.begin("Ann", Intention("kik")), "'kik'; choose from: kick, walk"),
         (lambda w: [w.begin("Ann", kick()) for _ in "12"], "still announcing kick"),
         (lambda w: w.cancel(w.begin("Ann", Intention("walk"))), "cancelled in its moving stage"),
         (lambda w: w.resolve(w.begin("Ann", kick()), True), "resolved in its interruptible stage"),
@@ -317,7 +317,7 @@ def test_an_agent_may_leave_in_the_middle_of_an_act():
         (lambda w: w.add("Bo", desires={"goal": 5}), "from -1 to 1"),
         (lambda w: w.add("Bo", personality="brave"), "choose from: steady, stubborn"),
         (lambda w: kick(120), "from 0 to 100"),
-        (lambda w: Action("kick", -1), "interruptible_s of kick is -1"),
+        (lambda w: Action("kick", -1), "kick's interruptible_s is -1"),
         (lambda w: Personality(optimism=2), "optimism is 2"),
         (lambda w: World(condition="all"), "choose from: full, classic"),
     ],

@@ -65,6 +65,18 @@ def test_the_documented_conversation_runs_as_printed():
     assert replies(*(sent.encode() for sent, _ in pairs)) == [json.loads(got) for _, got in pairs]
 
 
+def test_a_null_stands_for_a_key_left_out_and_a_mind_can_be_replaced():
+    walk = {"action": "walk", "confidence": None, "achieves": None, "times": None, "why": None}
+    *setup, step = replies(
+        {"op": "define", "action": {"name": "walk", "plain": True, "moving_s": 1}},
+        {"op": "add", "agent": "Ann", "personality": None, "group": None, "human": True},
+        {"op": "set", "agent": "Ann", "human": False, "mind": {"script": [walk], "options": None}},
+        {"op": "step", "dt_s": 1, "kinds": ["stage"], "shown": None},
+    )
+    assert all(reply["ok"] for reply in setup)
+    assert (step["events"][-1]["name"], step["events"][-1]["time_s"]) == ("done", 1)
+
+
 def test_every_operation_is_documented():
     assert [op for op in vars(Session) if op[0] != "_" and f"| `{op}` |" not in DOC] == []
 
@@ -85,6 +97,8 @@ def test_every_operation_is_documented():
         ({"op": "step", "dt_s": 1, "kinds": ["feeling"]}, "no kind of event 'feeling'"),
         ({"op": "new", "actions": [{"nam": "x"}]}, "no key in the action called 'nam'"),
         ({"op": "set", "agent": "Bob", "group": "x", "desires": {"hit": 9}}, "from -1 to 1"),
+        ({"op": "set", "agent": "Bob", "human": True, "mind": {"script": 1}}, "give a list"),
+        ({"op": "add", "agent": "Cy", "mind": {"script": [{"action": "hop"}]}}, "no action 'hop'"),
         ({"op": "restore", "saved": {}}, "not a saved run"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -111,6 +125,7 @@ def test_no_value_of_the_wrong_type_ends_the_conversation():
         {"op": "condition", "name": "random"},
         {"op": "step", "dt_s": 0.1, "kinds": ["feel"], "shown": True},
         {"op": "cancel", "act": 2},
+        {"op": "abandon", "act": 1},
         {"op": "explain", "event": 1},
         {"op": "get", "agent": "Bob"},
         {"op": "remove", "agent": "Cy"},
@@ -126,5 +141,7 @@ def test_no_value_of_the_wrong_type_ends_the_conversation():
 
     for index, request in enumerate(good):
         for bad in spoilt(request):
+            if index and not (isinstance(bad, dict) and bad.get("op") == request["op"]):
+                continue  # it never reaches the operation, so once is enough
             last = replies(*good[:index], bad, {"op": "step", "dt_s": 3}, {"op": "save"})[-1]
             assert last["ok"], bad

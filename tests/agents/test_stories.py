@@ -126,4 +126,3 @@ def test_an_announcing_hand_stays_up_until_the_act_is_called_off():
     assert (top.shown.signal, top.shown.emotion) == (None, "frustration")
     world.step(60)
     assert top.shown == Shown()
-    assert world.settled

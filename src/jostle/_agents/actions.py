@@ -1,5 +1,6 @@
 """What can be done, what an agent means to do, and one doing of it."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
@@ -17,6 +18,12 @@ STAGES = (
     "cancelled",
 )
 TIMES = ("interruptible_s", "uninterruptible_s", "moving_s", "follow_through_s")
+MOVE: dict[str, Any] = {
+    "interruptible_s": 0.0,
+    "uninterruptible_s": 0.0,
+    "follow_through_s": 0.0,
+    "plain": True,
+}
 _FREEING = ("uninterruptible", "moving", "follow_through", "done")
 
 
@@ -42,17 +49,16 @@ class Action:
     def __post_init__(self) -> None:
         checks.word("an action's name", self.name)
         for key in TIMES:
-            checks.seconds(f"{key} of {self.name}", getattr(self, key))
-        checks.number(f"follow_through_s of {self.name}", self.follow_through_s)
+            object.__setattr__(self, key, _length(key, self.name, getattr(self, key)))
         checks.choice("stage for frees_at called", self.frees_at, _FREEING)
-        checks.flag(f"plain of {self.name}", self.plain)
+        object.__setattr__(self, "plain", checks.flag(f"plain of {self.name}", self.plain))
         if self.signal is not None:
             checks.word(f"the signal of {self.name}", self.signal)
 
     @classmethod
     def move(cls, name: str, moving_s: float | None = None, **others: Any) -> "Action":
         """A plain move, such as walking or dribbling."""
-        return cls(name, 0.0, 0.0, 0.0, plain=True, moving_s=moving_s, **others)
+        return cls(name, moving_s=moving_s, **(MOVE | others))
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,13 +70,13 @@ class Intention:
     confidence: float = 70.0
     """Points from 0 to 100, from what the agent believes. Its form is added when it begins."""
     _: KW_ONLY
-    achieves: tuple[str, ...] = ()
-    """Facts that success makes true."""
-    undoes: tuple[str, ...] = ()
+    achieves: Sequence[str] = ()
+    """Facts that success makes true. Here and below, one may stand for a list of one."""
+    undoes: Sequence[str] = ()
     """Facts that success makes false."""
-    risks: tuple[str, ...] = ()
+    risks: Sequence[str] = ()
     """Facts that failure makes true."""
-    needs: tuple[str, ...] = ()
+    needs: Sequence[str] = ()
     """Facts that the built-in minds wait to believe."""
     chance: float | None = None
     """Of success, from 0 to 1, when the world draws the outcome. Else the stated confidence is
@@ -85,12 +91,12 @@ class Intention:
 
     def __post_init__(self) -> None:
         name = checks.word("an intention's action", self.action)
-        checks.flag(f"announced of {name}", self.announced)
         tidy: dict[str, object] = {
+            "announced": checks.flag(f"announced of {name}", self.announced),
             "target": checks.target(self.target),
             "confidence": checks.number(f"the confidence of {name}", self.confidence, 0.0, 100.0),
             "times": {
-                checks.choice("stage length", key, TIMES): checks.seconds(key, value)
+                checks.choice("stage length", key, TIMES): _length(key, name, value)
                 for key, value in checks.table("times", self.times).items()
             },
             "why": str(self.why),
@@ -104,6 +110,13 @@ class Intention:
             raise JostleError(f"otherwise of {name} is {self.otherwise!r}; give an Intention")
         for key, value in tidy.items():
             object.__setattr__(self, key, value)
+
+
+def _length(key: str, action: str, value: object) -> float | None:
+    """No call ends a follow-through, so that one cannot be left to the game."""
+    if value is None and key != "follow_through_s":
+        return None
+    return checks.number(f"{action}'s {key}", value, 0.0)
 
 
 def timed(action: Action, intention: Intention) -> Action:

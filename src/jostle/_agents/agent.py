@@ -1,25 +1,45 @@
 """An agent: what it believes, wants, does and feels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
+from jostle._agents import checks
 from jostle._agents.actions import Act, Intention
 from jostle._agents.checks import Target
 from jostle._agents.events import Event
-from jostle._agents.personality import Personality
+from jostle._agents.personality import Personality, personality_of
 
 if TYPE_CHECKING:
     from jostle._agents.minds import Mind
+    from jostle._agents.world import World
 
 FAINTEST = 0.1
 """An emotion weaker than this is not felt."""
 HEARD_S = 2.0
 MOST_FORM = 30.0
 
+SETTABLE: dict[str, Callable[[Any], Any]] = {
+    "personality": personality_of,
+    "beliefs": lambda value: checks.table("beliefs", value),
+    "desires": lambda value: checks.numbers("desires", value, -1.0, 1.0),
+    "liking": lambda value: checks.numbers("liking", value, -1.0, 1.0),
+    "expectations": lambda value: {
+        name: checks.numbers(f"expectations[{name!r}]", chances, 0.0, 1.0)
+        for name, chances in checks.table("expectations", value).items()
+    },
+    "request": lambda value: None if value is None else checks.word("the request", value),
+    "unaware_of": lambda value: set(checks.words("unaware_of", value)),
+}
+"""An agent's public fields, each with what checks and copies a new value."""
+
 
 @dataclass(slots=True)
 class Clock:
+    """What all the agents of a run share."""
+
+    world: "World"
     seed: int
     time_s: float = 0.0
 
@@ -50,13 +70,12 @@ class Face:
     draws: int = 0
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Agent:
-    """Made by `World.add`. A game may change the fields from `personality` to `unaware_of`."""
+    """Made by `World.add`. A game may set its public fields, its `mind` and `human`."""
 
-    name: str
-    human: bool
-    """It is never made to decide, answer or give way. It still feels."""
+    _name: str
+    _human: bool
     personality: Personality
     beliefs: dict[str, Any]
     """Facts and whatever else its mind reads. To be saved, values must fit JSON."""
@@ -71,12 +90,14 @@ class Agent:
     anything else, until it gets it."""
     unaware_of: set[str]
     """Members of its group that it cannot perceive just now."""
-    _mind: "Mind" = field(repr=False)
+    _mind: "Mind"
     _group: str
-    _clock: Clock = field(repr=False)
+    _clock: Clock
     _acts: list[Act] = field(default_factory=list)
     _feelings: dict[str, tuple[float, float]] = field(default_factory=dict)
     """Intensity, and when it had it. They fade when read, so that time costs nothing."""
+    _early: set[str] = field(default_factory=set)
+    """Gladness that it feels at a prospect alone, and that ends with it."""
     _form: tuple[float, float] = (0.0, 0.0)
     _heard: list[Event] = field(default_factory=list)
     _dropped: list[tuple[Intention, float]] = field(default_factory=list)
@@ -86,9 +107,37 @@ class Agent:
     """Whether a decision is on the agenda."""
     _decided_s: float | None = None
 
+    def __setattr__(self, key: str, value: object) -> None:
+        object.__setattr__(self, key, SETTABLE[key](value) if key in SETTABLE else value)
+
+    def __repr__(self) -> str:
+        return f"<Agent {self._name!r}>"
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def world(self) -> "World":
+        """For a mind to act through. It is the new one after a restore."""
+        return self._clock.world
+
     @property
     def mind(self) -> "Mind":
         return self._mind
+
+    @mind.setter
+    def mind(self, mind: "Mind | None") -> None:
+        self.world._hand_over(self, mind, self._human)
+
+    @property
+    def human(self) -> bool:
+        """It is never made to decide, answer or give way. It still feels."""
+        return self._human
+
+    @human.setter
+    def human(self, human: bool) -> None:
+        self.world._hand_over(self, self._mind, human)
 
     @property
     def group(self) -> str:

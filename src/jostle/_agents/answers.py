@@ -8,7 +8,7 @@ from jostle._agents.events import Event
 from jostle._agents.expression import express, feel, stop_wondering
 from jostle._agents.minds import Opinion
 from jostle._agents.run import Run
-from jostle._agents.stages import reckon, take_outcome
+from jostle._agents.stages import is_call, reckon, take_outcome
 from jostle._errors import JostleError
 
 _TRUST = 0.5  # how far an actor's confidence draws an onlooker's expectation
@@ -16,7 +16,7 @@ _LEARNING = 0.3  # and how far an outcome does
 
 
 def see_intent(run: Run, agent: Agent, act: Act, event: Event) -> None:
-    if act.stage == "cancelled" or act.success is not None:
+    if act.stage not in ("interruptible", "uninterruptible"):
         return
     outlook = _outlook(run, agent, act)
     opinion = Opinion(outlook.chance, outlook.stake)
@@ -24,6 +24,8 @@ def see_intent(run: Run, agent: Agent, act: Act, event: Event) -> None:
         opinion = agent._mind.consider(agent, act, _first_thought(agent, act, outlook))
         if not isinstance(opinion, Opinion):
             raise JostleError(f"{agent.name}'s mind considered {opinion!r}; return an Opinion")
+        if not run.holds(agent):
+            return
     if opinion.stake != outlook.stake:
         outlook.whose = None
     outlook.chance, outlook.stake = opinion.chance, opinion.stake
@@ -69,7 +71,7 @@ def see_commitment(run: Run, agent: Agent, act: Act, event: Event) -> None:
     outlook = _outlook(run, agent, act)
     before = outlook.chance
     outlook.chance += _TRUST * (event.value / 100.0 - before)
-    if abs(outlook.stake) >= FAINTEST and act.success is None:
+    if abs(outlook.stake) >= FAINTEST and act.stage == "uninterruptible":
         feeling = appraisal.on_seeing_commitment(act, outlook, before)
         felt = feel(run, agent, feeling, event.id, act)
         if felt and felt.name == "fear" and not feeling.eases:
@@ -91,7 +93,7 @@ def see_outcome(run: Run, agent: Agent, act: Act, event: Event) -> None:
     name = act.action.name
     if act.success and act.target == agent.name and agent.request == name:
         agent.request = None
-    if not act.action.plain:
+    if not act.action.plain and act.agent in run.agents:
         record = agent.expectations.setdefault(act.agent, {})
         before = record.get(name, agent.personality.optimism)
         record[name] = before + _LEARNING * (bool(act.success) - before)
@@ -114,7 +116,7 @@ def see_news(run: Run, agent: Agent, event: Event) -> None:
 
 def signal(run: Run, agent: Agent, name: str, target: Target, why: str) -> Event:
     """A signal made freely. It answers whatever is being announced in the agent's sight."""
-    event = _gesture(run, agent, name, target, why, None, None)
+    event = _gesture(run, agent, name, target, why, run.hearing.id if run.hearing else None, None)
     for other in run.onlookers(agent):
         if (act := other.announcing) and act.intention.announced:
             run.later(other.personality.reaction_s, "take_signal", other, act, event)
@@ -129,10 +131,22 @@ def take_signal(run: Run, actor: Agent, act: Act, event: Event) -> None:
         _take(run, actor, act, event.agent, approves, event)
 
 
-def hear(run: Run, agent: Agent, event: Event) -> None:
+def overhear(run: Run, agent: Agent, event: Event) -> None:
     agent._heard = [*(each for each in agent.heard if each.agent != event.agent), event]
+    act = agent.announcing
+    # A call that was still on its way when the act began.
+    if act and act.intention.announced and is_call(event) and event.id < (act._event or 0):
+        take_signal(run, agent, act, event)
+
+
+def hear(run: Run, agent: Agent, event: Event) -> None:
+    overhear(run, agent, event)
     if not agent.human:
-        agent._mind.hear(agent, event)
+        run.hearing = event
+        try:
+            agent._mind.hear(agent, event)
+        finally:
+            run.hearing = None
 
 
 def take_approval(run: Run, actor: Agent, act: Act, event: Event) -> None:
@@ -167,7 +181,9 @@ def _gesture(
 ) -> Event:
     event = run.record("signal", agent.name, name, why, cause, act, target, 1.0)
     express(run, agent, event, act)
-    run.broadcast("hear", agent, None, event)
+    # No mind is told of a reply to a reply, or two that answer everything would never stop.
+    is_last_word = (heard := run.hearing) and heard.act is None and heard.cause is not None
+    run.broadcast("overhear" if is_last_word else "hear", agent, None, event)
     return event
 
 

@@ -74,7 +74,8 @@ def on_seeing_intent(act: Act, outlook: Outlook) -> Feeling:
     size = abs(outlook.stake)
     if good < 0.5:
         return Feeling("fear", size * min(1.0, 1.4 * (1.0 - good)), why, act.agent)
-    if outlook.whose:
+    # A threat to a friend is nothing to be glad of, however likely it is to fail.
+    if outlook.whose and outlook.stake > 0.0:
         return Feeling("happy_for", size * good, why, outlook.whose)
     return Feeling("hope", 0.7 * size * good, why, act.agent)
 
@@ -83,13 +84,17 @@ def on_seeing_commitment(act: Act, outlook: Outlook, chance_before: float) -> Fe
     """`outlook` already holds the chance that the actor's confidence has moved."""
     good, why = _prospect(act, outlook)
     size = abs(outlook.stake)
-    if outlook.fear and (outlook.chance - chance_before) * outlook.stake > 0.0:
+    # One who expects a blow is not calmed as it comes, merely because it looks a little less sure.
+    dreads = outlook.stake < 0.0 and good < 0.5
+    if outlook.fear and (outlook.chance - chance_before) * outlook.stake > 0.0 and not dreads:
         why = f"is calmer at the sight of {act.agent}: {why}"
         return Feeling("fear", size * (1.0 - good), why, act.agent, eases=True)
     if good < 0.5:
         return Feeling("fear", size * min(1.0, 1.4 * (1.0 - good)), why, act.agent)
     if outlook.objected:
         return Feeling("hope", 0.5 * size * good, f"was overruled, but {why}", act.agent)
+    if outlook.stake < 0.0:
+        return Feeling("hope", 0.7 * size * good, why, act.agent)
     return Feeling("excitement", size * good, why, act.agent)
 
 

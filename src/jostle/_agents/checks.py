@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from math import inf, isfinite
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from jostle._errors import JostleError
 
 Target: TypeAlias = str | tuple[float, ...] | None
 """An agent's name, the name of anything else, or a place."""
+_T = TypeVar("_T")
 
 
 def number(what: str, value: object, least: float = -inf, most: float = inf) -> float:
@@ -25,10 +26,6 @@ def number(what: str, value: object, least: float = -inf, most: float = inf) -> 
     return found
 
 
-def seconds(what: str, value: object) -> float | None:
-    return None if value is None else number(what, value, 0.0)
-
-
 def word(what: str, value: object) -> str:
     if not isinstance(value, str) or not value:
         raise JostleError(f"{what} is {value!r}; give a name")
@@ -44,6 +41,14 @@ def words(what: str, values: object) -> tuple[str, ...]:
     return tuple(word(what, value) for value in values)
 
 
+def listed(what: str, values: object, kind: type[_T]) -> tuple[_T, ...]:
+    found = tuple(values) if isinstance(values, Iterable) else None
+    for value in (values,) if found is None else found:
+        if found is None or not isinstance(value, kind):
+            raise JostleError(f"{what} was given {value!r}; give it a list of {kind.__name__}")
+    return found or ()
+
+
 def flag(what: str, value: object) -> bool:
     if value not in (True, False):
         raise JostleError(f"{what} is {value!r}; give true or false")
@@ -52,8 +57,8 @@ def flag(what: str, value: object) -> bool:
 
 def choice(what: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
-        listed = ", ".join(list(choices)[:12]) + (", ..." if len(choices) > 12 else "")
-        remedy = f"choose from: {listed}" if choices else "there is none yet, so add one first"
+        names = ", ".join(list(choices)[:12]) + (", ..." if len(choices) > 12 else "")
+        remedy = f"choose from: {names}" if choices else "there is none yet, so add one first"
         raise JostleError(f"there is no {what} {value!r}; {remedy}")
     return value
 
@@ -64,7 +69,7 @@ def table(what: str, values: object) -> dict[str, Any]:
     return {word(f"a key of {what}", key): value for key, value in values.items()}
 
 
-def numbers(what: str, values: object, least: float, most: float) -> dict[str, float]:
+def numbers(what: str, values: object, least: float = -inf, most: float = inf) -> dict[str, float]:
     return {
         key: number(f"{what}[{key!r}]", value, least, most)
         for key, value in table(what, values).items()

@@ -59,4 +59,7 @@ class Event:
             "appraise": f"looks back on {self.action}: form {self.change:+.0f} to {value:.0f}",
             "show": f"shows {name}",
         }.get(self.kind, name)
+        if self.kind == "happen":
+            blamed = f", for which {self.agent} is blamed" if self.agent else ""
+            return f"{self.time_s:6.2f}  {name} comes true{blamed}; {self.why}"
         return f"{self.time_s:6.2f}  {self.agent} {what}; {self.why}"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from jostle._agents.actions import Act
-from jostle._agents.agent import FAINTEST, Agent, draw, intensity, shown_intensity
+from jostle._agents.agent import FAINTEST, Agent, Face, draw, intensity, shown_intensity
 from jostle._agents.appraisal import PROSPECTS, Feeling
 from jostle._agents.events import SIGNALS, Event
 from jostle._agents.run import Run
@@ -18,6 +18,7 @@ _LATE_S = (1.5, 3.0)
 _RANDOM_S = (0.0, 3.0)
 # Those that need no anticipation and no answer from anyone.
 _ATOMIC = ("joy", "frustration", "anger")
+_GLAD = ("joy", "happy_for")
 _GESTURES = (*SIGNALS, *_ATOMIC)
 
 
@@ -33,6 +34,9 @@ def feel(
         return None
     else:
         value = max(value, before)
+    if name in _GLAD and value > before:
+        in_prospect = act is not None and act.success is None
+        (agent._early.add if in_prospect else agent._early.discard)(name)
     agent._feelings[name] = (value, run.clock.time_s)
     event = run.record(
         "feel", agent.name, name, feeling.why, cause, act, feeling.target, value, value - before
@@ -42,11 +46,23 @@ def feel(
 
 
 def stop_wondering(agent: Agent) -> None:
-    """Hope and fear end when the matter is settled."""
-    for name in PROSPECTS:
+    """Hope, fear and gladness at a prospect end when the matter is settled."""
+    over = (*PROSPECTS, *agent._early)
+    agent._early.clear()
+    for name in over:
         agent._feelings.pop(name, None)
-    if agent._face.emotion in PROSPECTS:
+    if agent._face.emotion in over:
         agent._face.intensity = 0.0
+
+
+def change_condition(run: Run, condition: str) -> None:
+    """What the old one has on show, or is yet to show, is taken down, but for a player's hand."""
+    if condition != run.condition:
+        run.condition = condition
+        run.drop(lambda task: task.kind == "show")
+        for agent in run.agents.values():
+            face = agent._face
+            agent._face = replace(face, intensity=0.0) if agent.human else Face(draws=face.draws)
 
 
 def express(run: Run, agent: Agent, event: Event, act: Act | None) -> None:

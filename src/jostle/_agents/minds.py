@@ -1,6 +1,7 @@
 """Decision makers."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -34,6 +35,8 @@ class Opinion:
         object.__setattr__(self, "target", checks.target(self.target))
         if self.signal is not None:
             checks.word("the signal", self.signal)
+        if self.approves is not None:
+            checks.flag("approves", self.approves)
 
 
 class Mind:
@@ -51,7 +54,7 @@ class Mind:
         return opinion
 
     def hear(self, agent: Agent, signal: Event) -> None:
-        """Told of each signal that the agent notices. It may answer through the world."""
+        """Told of each signal that the agent notices. It may answer through `agent.world`."""
 
     def state(self) -> Any:
         """What must be saved with the world. It must fit JSON."""
@@ -64,15 +67,22 @@ class Mind:
 class Scripted(Mind):
     """Does its steps in order, each once it believes what the step needs.
 
-    A step that is called off gives way to its `otherwise`. Each agent needs a script of its own.
+    A step that is called off gives way to its `otherwise`. A script that is given to a second
+    agent is copied for it, and starts from the top.
     """
 
+    _owner: Agent | None = None
+
     def __init__(self, steps: Iterable[Intention], *, repeat: bool = False) -> None:
-        self.steps = _intentions(steps)
+        self._steps = checks.listed("a script", steps, Intention)
         self.repeat = checks.flag("repeat", repeat)
         self._next = 0
         self._last: tuple[int, int, float] | None = None
         """The step last begun, how many times `otherwise` was followed, and when."""
+
+    @property
+    def steps(self) -> tuple[Intention, ...]:
+        return self._steps
 
     def decide(self, agent: Agent) -> Intention | None:
         place = self._fallback(agent)
@@ -123,7 +133,7 @@ class Utility(Mind):
         *,
         sulk_s: float = 3.0,
     ) -> None:
-        self.options = options if callable(options) else _intentions(options)
+        self.options = options if callable(options) else checks.listed("a mind", options, Intention)
         self.sulk_s = checks.number("sulk_s", sulk_s, 0.0)
 
     def score(self, agent: Agent, option: Intention) -> float:
@@ -133,7 +143,9 @@ class Utility(Mind):
         return chance * gain + (1.0 - chance) * loss + _sway(agent, option)
 
     def decide(self, agent: Agent) -> Intention | None:
-        options = self.options(agent) if callable(self.options) else self.options
+        options = self.options
+        if callable(options):
+            options = checks.listed(f"{agent.name}'s mind", options(agent), Intention)
         sore = [(i.action, i.target) for i, t in agent._dropped if agent.time_s - t < self.sulk_s]
         scored = [
             (self.score(agent, option), option)
@@ -152,12 +164,19 @@ class Utility(Mind):
         return best if best.why else replace(best, why=why)
 
 
-def _intentions(values: Iterable[Intention]) -> tuple[Intention, ...]:
-    found = tuple(values)
-    for value in found:
-        if not isinstance(value, Intention):
-            raise JostleError(f"a mind was given {value!r}; give it a list of Intention")
-    return found
+def mind_for(agent: Agent, mind: object) -> Mind:
+    """The mind, checked, as one that this agent can have to itself."""
+    if mind is None:
+        return Mind()
+    if not isinstance(mind, Mind):
+        raise JostleError(f"{agent.name}'s mind is {mind!r}; give a Mind, such as Scripted([...])")
+    checks.number("think_s", mind.think_s, 0.0)
+    if isinstance(mind, Scripted):
+        if mind._owner not in (None, agent):
+            mind = copy(mind)
+            mind._next, mind._last = 0, None
+        mind._owner = agent
+    return mind
 
 
 def _ready(agent: Agent, intention: Intention) -> bool:

@@ -45,7 +45,7 @@ class Personality:
                 span = (-1.0, 1.0)
             elif name.endswith("half_life_s"):
                 span = (0.001, inf)
-            checks.number(name, getattr(self, name), *span)
+            object.__setattr__(self, name, checks.number(name, getattr(self, name), *span))
 
 
 PERSONALITIES: Mapping[str, Personality] = MappingProxyType(

@@ -5,7 +5,7 @@ from dataclasses import MISSING, asdict, fields, replace
 from typing import Any
 
 from jostle._agents import checks
-from jostle._agents.actions import Action, Intention
+from jostle._agents.actions import MOVE, Action, Intention
 from jostle._agents.events import Event
 from jostle._agents.minds import Mind, Scripted, Utility
 from jostle._agents.personality import Personality, personality_of
@@ -20,10 +20,16 @@ def keyed(what: str, value: object, kind: type, *extra: str) -> dict[str, Any]:
     values, known = checks.table(what, value), fields(kind)
     for key in values:
         checks.choice(f"key in {what} called", key, [*extra, *(each.name for each in known)])
+    values = stated(values, "interruptible_s", "uninterruptible_s")
     for each in known:
         if each.name not in values and each.default is each.default_factory is MISSING:
             raise JostleError(f"{what} has no {each.name!r}; add it")
     return values
+
+
+def stated(values: dict[str, Any], *nullable: str) -> dict[str, Any]:
+    """Without the nulls that serialisers write for what was left unset."""
+    return {key: value for key, value in values.items() if value is not None or key in nullable}
 
 
 def event_data(event: Event) -> dict[str, Any]:
@@ -35,14 +41,15 @@ def event_from(data: Mapping[str, Any]) -> Event:
 
 
 def action_from(data: object) -> Action:
-    return Action(**keyed("the action", data, Action))
+    values = keyed("the action", data, Action)
+    return Action(**(MOVE | values if values.get("plain") else values))
 
 
 def intention_from(data: object, depth: int = 0) -> Intention:
     values = keyed("the intention", data, Intention)
     if depth > _DEEPEST:
         raise JostleError(f"otherwise is nested over {_DEEPEST} deep; use a utility mind")
-    if values.get("otherwise") is not None:
+    if "otherwise" in values:
         values["otherwise"] = intention_from(values["otherwise"], depth + 1)
     return Intention(**values)
 
@@ -65,7 +72,7 @@ def mind_data(mind: Mind) -> dict[str, Any] | None:
 
 
 def mind_from(data: object) -> Mind:
-    values = checks.table("the mind", data)
+    values = stated(checks.table("the mind", data))
     if not values:
         return Mind()
     key = "script" if "script" in values else "options"

@@ -9,9 +9,10 @@ from typing import Any
 
 from jostle._agents import checks, plain
 from jostle._agents.actions import Act
-from jostle._agents.agent import Agent
+from jostle._agents.agent import SETTABLE, Agent
 from jostle._agents.events import EMOTIONS, KINDS, SIGNALS
 from jostle._agents.expression import CONDITIONS
+from jostle._agents.minds import Mind
 from jostle._agents.personality import PERSONALITIES
 from jostle._agents.world import World
 from jostle._errors import JostleError
@@ -67,7 +68,7 @@ class Session:
     ) -> Reply:
         self._world.add(
             agent,
-            None if mind is None else plain.mind_from(mind),
+            None if mind is None else self._mind(mind),
             personality=plain.personality_from(personality),
             desires=desires,
             beliefs=beliefs,
@@ -97,25 +98,31 @@ class Session:
         request: str | None = _UNSET,
         unaware_of: Any = None,
         group: str | None = None,
+        mind: Any = None,
+        human: bool | None = None,
     ) -> Reply:
         """Tables are merged. All is checked before anything changes."""
         found = self._agent(agent)
-        merged = {
-            "desires": checks.numbers("desires", desires or {}, -1.0, 1.0),
-            "beliefs": checks.table("beliefs", beliefs or {}),
-            "liking": checks.numbers("liking", liking or {}, -1.0, 1.0),
-            "expectations": {
-                name: found.expectations.get(name, {}) | checks.numbers(name, chances, 0.0, 1.0)
-                for name, chances in checks.table("expectations", expectations or {}).items()
-            },
+        merged = {"desires": desires, "beliefs": beliefs, "liking": liking}
+        values = {
+            key: SETTABLE[key](getattr(found, key) | checks.table(key, each))
+            for key, each in merged.items()
+            if each
         }
-        values: dict[str, Any] = {key: getattr(found, key) | each for key, each in merged.items()}
+        if expectations:
+            values["expectations"] = SETTABLE["expectations"](found.expectations)
+            for name, chances in SETTABLE["expectations"](expectations).items():
+                values["expectations"].setdefault(name, {}).update(chances)
         if personality is not None:
             values["personality"] = plain.personality_from(personality)
         if request is not _UNSET:
-            values["request"] = None if request is None else checks.word("the request", request)
+            values["request"] = SETTABLE["request"](request)
         if unaware_of is not None:
-            values["unaware_of"] = {*checks.words("unaware_of", unaware_of)}
+            values["unaware_of"] = SETTABLE["unaware_of"](unaware_of)
+        if human is not None:
+            values["human"] = checks.flag("human", human)
+        if mind is not None:
+            values["mind"] = self._mind(mind)
         if group is not None:
             self._world.regroup(found, group)
         for key, value in values.items():
@@ -172,6 +179,10 @@ class Session:
         self._world.resolve(act, success, quality, why)
         return {}
 
+    def abandon(self, act: int, why: str = _SAID) -> Reply:
+        self._world.abandon(act, why)
+        return {}
+
     def signal(self, agent: str, name: str, target: Any = None, why: str = _SAID) -> Reply:
         return {"event": self._world.signal(agent, name, target, why).id}
 
@@ -192,6 +203,15 @@ class Session:
 
     def quit(self) -> Reply:
         return {}
+
+    def _mind(self, data: object) -> Mind:
+        """An action that is not defined is refused now, or it would break off a later step."""
+        mind = plain.mind_from(data)
+        for intention in getattr(mind, "steps", ()) or getattr(mind, "options", ()):
+            while intention:
+                checks.choice("action", intention.action, self._world.actions)
+                intention = intention.otherwise
+        return mind
 
     def _agent(self, name: str) -> Agent:
         return self._world.agents[checks.choice("agent", name, self._world.agents)]
@@ -243,6 +263,7 @@ def _answer(session: Session, request: dict[str, Any]) -> Reply:
         if key not in parameters:
             known = ", ".join(parameters) or "nothing"
             raise JostleError(f"{operation} has no key {key!r}; it takes {known}")
+    values = plain.stated(values, "keep", "request")
     for key, parameter in parameters.items():
         if parameter.default is parameter.empty and key not in values:
             raise JostleError(f"{operation} needs {key!r}; add it")

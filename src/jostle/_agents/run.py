@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from heapq import heappush
+from heapq import heapify, heappush
 from typing import NamedTuple, TypeAlias
 
 from jostle._agents.actions import Act, Action
@@ -11,7 +11,7 @@ from jostle._agents.agent import Agent, Clock
 from jostle._agents.checks import Target
 from jostle._agents.events import Event
 
-Judge: TypeAlias = Callable[[Act], bool | tuple[bool, float]]
+Judge: TypeAlias = Callable[[Act], bool | tuple[bool, float] | None]
 
 
 class Task(NamedTuple):
@@ -43,6 +43,12 @@ class Run:
     event_count: int = 0
     act_count: int = 0
     task_count: int = 0
+    hearing: Event | None = None
+    """The signal that a mind is being told of just now."""
+
+    def holds(self, agent: Agent) -> bool:
+        """Whether it is still here. Any call of a mind or a judge may have removed it."""
+        return self.agents.get(agent._name) is agent
 
     def later(
         self,
@@ -56,6 +62,11 @@ class Run:
         # Rounded, so that sums that are equal on paper fall due together.
         time_s = max(round(self.clock.time_s + delay_s, 9), self.clock.time_s)
         heappush(self.agenda, Task(time_s, self.task_count, kind, agent, act, event))
+
+    def drop(self, unwanted: Callable[[Task], bool]) -> None:
+        # In place, since a step may be working through it.
+        self.agenda[:] = (task for task in self.agenda if not unwanted(task))
+        heapify(self.agenda)
 
     def record(
         self,
@@ -81,7 +92,7 @@ class Run:
 
     def onlookers(self, agent: Agent) -> Iterator[Agent]:
         for other in self.groups[agent._group]:
-            if other is not agent and agent.name not in other.unaware_of:
+            if other is not agent and agent._name not in other.unaware_of:
                 yield other
 
     def broadcast(self, kind: str, agent: Agent, act: Act | None, event: Event) -> None:

@@ -3,30 +3,31 @@
 import json
 from collections import deque
 from collections.abc import Collection, Mapping
+from copy import deepcopy
 from dataclasses import asdict
 from heapq import heapify
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jostle._agents import checks, plain
 from jostle._agents.actions import STAGES, Act, Outlook
 from jostle._agents.agent import Agent, Clock, Face
 from jostle._agents.expression import CONDITIONS
-from jostle._agents.minds import Mind
+from jostle._agents.minds import Mind, mind_for
 from jostle._agents.run import Judge, Run, Task
 from jostle._errors import FormatError, JostleError
+
+if TYPE_CHECKING:
+    from jostle._agents.world import World
 
 FORMAT, VERSION = "jostle-agents-run", 1
 _COUNTS = ("event_count", "act_count", "task_count")
 _ACT_VALUES = ("id", "agent", "confidence", "expects_success", "stage", "since_s", "success")
 
 
-class _MindError(JostleError):
-    """The saved run is sound, but the caller left out a mind."""
-
-
 def saved(run: Run, with_trace: bool) -> dict[str, Any]:
     # An act that has ended may still be waiting to be noticed.
     acts = {task.act.id: task.act for task in run.agenda if task.act} | run.acts
+    agents = [_agent_data(agent) for agent in run.agents.values()]
     data = {
         "format": FORMAT,
         "version": VERSION,
@@ -38,7 +39,7 @@ def saved(run: Run, with_trace: bool) -> dict[str, Any]:
         "judged": run.judge is not None,
         **{key: getattr(run, key) for key in _COUNTS},
         "actions": [asdict(action) for action in run.actions.values()],
-        "agents": [_agent_data(agent) for agent in run.agents.values()],
+        "agents": agents,
         "groups": {key: [each.name for each in group] for key, group in run.groups.items()},
         "acts": [_act_data(acts[key]) for key in sorted(acts)],
         "agenda": [
@@ -49,11 +50,25 @@ def saved(run: Run, with_trace: bool) -> dict[str, Any]:
         "trace": [plain.event_data(event) for event in run.trace] if with_trace else [],
     }
     try:
-        return dict(json.loads(json.dumps(data, allow_nan=False)))
+        text = json.dumps(data, allow_nan=False)
+        _check_keys([[each["beliefs"], each["mind_state"]] for each in agents])
+        return dict(json.loads(text))
     except (TypeError, ValueError) as error:
         raise JostleError(
             f"the run cannot be saved: {error}; keep to JSON's values in beliefs and minds' states"
         ) from None
+
+
+def _check_keys(value: object) -> None:
+    """JSON would turn any other key into text, and the restored run would not find it."""
+    if isinstance(value, dict):
+        for key in value:
+            if not isinstance(key, str):
+                raise TypeError(f"the key {key!r} is not text")
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for each in value:
+            _check_keys(each)
 
 
 def _act_data(act: Act) -> dict[str, Any]:
@@ -80,6 +95,7 @@ def _agent_data(agent: Agent) -> dict[str, Any]:
         "think_s": agent._mind.think_s,
         "acts": [act.id for act in agent._acts],
         "feelings": [[name, *pair] for name, pair in agent._feelings.items()],
+        "early": sorted(agent._early),
         "form": agent._form,
         "heard": [plain.event_data(event) for event in agent._heard],
         "dropped": [[asdict(intention), time_s] for intention, time_s in agent._dropped],
@@ -90,8 +106,9 @@ def _agent_data(agent: Agent) -> dict[str, Any]:
 
 
 def restored(
-    data: Mapping[str, Any], minds: Mapping[str, Mind], judge: Judge | None, kinds: Collection[str]
+    data: Mapping[str, Any], world: "World", judge: Judge | None, kinds: Collection[str]
 ) -> Run:
+    """With the minds that were saved. `give_minds` adds those that are code."""
     if not isinstance(data, Mapping) or data.get("format") != FORMAT:
         raise FormatError("this is not a saved run of agents; give what World.save returned")
     if data.get("version") != VERSION:
@@ -102,9 +119,7 @@ def restored(
     if data.get("judged") and judge is None:
         raise JostleError("the saved run had a judge, which is code; give it again as judge=")
     try:
-        return _run_from(json.loads(json.dumps(dict(data), allow_nan=False)), minds, judge, kinds)
-    except _MindError:
-        raise
+        return _run_from(json.loads(json.dumps(dict(data), allow_nan=False)), world, judge, kinds)
     except (
         JostleError,
         LookupError,
@@ -117,10 +132,25 @@ def restored(
         raise FormatError(f"the saved run is damaged: {cause}; go back to another save") from None
 
 
+def give_minds(run: Run, data: Mapping[str, Any], minds: Mapping[str, Mind]) -> None:
+    for name in minds:
+        checks.choice("agent", name, run.agents)
+    for each in data["agents"]:
+        if each["mind"] is None and each["name"] not in minds:
+            raise JostleError(
+                f"{each['name']}'s mind is code, which is not saved; give it again in minds="
+            )
+    for each in data["agents"]:
+        if (agent := run.agents[each["name"]]).name in minds:
+            agent._mind = mind_for(agent, minds[agent.name])
+            # A copy, or a mind that keeps its state as given would change the save.
+            agent._mind.restore(deepcopy(each["mind_state"]))
+
+
 def _run_from(
-    data: dict[str, Any], minds: Mapping[str, Mind], judge: Judge | None, kinds: Collection[str]
+    data: dict[str, Any], world: "World", judge: Judge | None, kinds: Collection[str]
 ) -> Run:
-    clock = Clock(int(data["seed"]), checks.number("time_s", data["time_s"], 0.0))
+    clock = Clock(world, int(data["seed"]), checks.number("time_s", data["time_s"], 0.0))
     keep = None if data["keep"] is None else int(data["keep"])
     trace = deque(map(plain.event_from, data["trace"]), keep)
     run = Run(clock, checks.choice("condition", data["condition"], CONDITIONS), trace, judge)
@@ -130,7 +160,7 @@ def _run_from(
     run.fresh = [plain.event_from(each) for each in data["fresh"]]
     acts = {act.id: act for act in map(_act_from, data["acts"])}
     for each in data["agents"]:
-        agent = _agent_from(each, minds, clock)
+        agent = _agent_from(each, clock)
         agent._acts = [acts[key] for key in each["acts"]]
         run.agents[agent.name] = agent
     run.acts = dict(sorted((act.id, act) for a in run.agents.values() for act in a._acts))
@@ -170,29 +200,26 @@ def _act_from(data: dict[str, Any]) -> Act:
     )
 
 
-def _agent_from(data: dict[str, Any], minds: Mapping[str, Mind], clock: Clock) -> Agent:
-    name = checks.word("an agent's name", data["name"])
-    if (mind := minds.get(name)) is None:
-        if data["mind"] is None:
-            raise _MindError(f"{name}'s mind is code, which is not saved; give it again in minds=")
-        mind = plain.mind_from(data["mind"])
-        mind.think_s = checks.number("think_s", data["think_s"], 0.0)
+def _agent_from(data: dict[str, Any], clock: Clock) -> Agent:
+    mind = plain.mind_from(data["mind"] or {})
+    mind.think_s = checks.number("think_s", data["think_s"], 0.0)
     mind.restore(data["mind_state"])
     points, since_s = data["form"]
-    return Agent(
-        name,
+    agent = Agent(
+        checks.word("an agent's name", data["name"]),
         bool(data["human"]),
         plain.personality_from(data["personality"]),
-        checks.table("beliefs", data["beliefs"]),
-        checks.numbers("desires", data["desires"], -1e9, 1e9),
-        checks.numbers("liking", data["liking"], -1e9, 1e9),
-        {k: checks.numbers("expectations", v, -1e9, 1e9) for k, v in data["expectations"].items()},
+        data["beliefs"],
+        {},
+        {},
+        {},
         data["request"],
         set(data["unaware_of"]),
         mind,
         "",
         clock,
         _feelings={key: (float(value), float(time_s)) for key, value, time_s in data["feelings"]},
+        _early=set(data["early"]),
         _form=(float(points), float(since_s)),
         _heard=[plain.event_from(each) for each in data["heard"]],
         _dropped=[(plain.intention_from(each), float(time_s)) for each, time_s in data["dropped"]],
@@ -200,3 +227,10 @@ def _agent_from(data: dict[str, Any], minds: Mapping[str, Mind], clock: Clock) -
         _draws=int(data["draws"]),
         _decided_s=data["decided_s"],
     )
+    agent._mind = mind_for(agent, mind)
+    # A game that changes these in place is not held to their ranges, and its saves must open.
+    agent.desires.update(checks.numbers("desires", data["desires"]))
+    agent.liking.update(checks.numbers("liking", data["liking"]))
+    for name, chances in data["expectations"].items():
+        agent.expectations[name] = checks.numbers("expectations", chances)
+    return agent

@@ -10,7 +10,7 @@ from jostle._agents.minds import Mind
 from jostle._agents.run import Run
 from jostle._errors import JostleError
 
-_DROPS_KEPT = 4
+_DROPS_KEPT = 16
 _WARM = ("joy", "happy_for", "relief")
 _SUPPORT = 0.5  # how far friends' answers move what an outcome does to form
 
@@ -20,7 +20,7 @@ def wake(run: Run, agent: Agent, delay_s: float = 0.0) -> None:
     mind = agent._mind
     if agent._thinking or agent.human or getattr(mind.decide, "__func__", None) is Mind.decide:
         return
-    if not any(map(holds_actor, agent._acts)):
+    if run.holds(agent) and not any(map(holds_actor, agent._acts)):
         if agent._decided_s is not None:
             delay_s = max(delay_s, agent._decided_s + max(mind.think_s, 0.001) - agent.time_s)
         agent._thinking = True
@@ -30,9 +30,9 @@ def wake(run: Run, agent: Agent, delay_s: float = 0.0) -> None:
 def think(run: Run, agent: Agent) -> None:
     agent._thinking = False
     try:
-        if not any(map(holds_actor, agent._acts)):
+        if not agent.human and not any(map(holds_actor, agent._acts)):
             agent._decided_s = agent.time_s
-            if (intention := agent._mind.decide(agent)) is not None:
+            if (intention := agent._mind.decide(agent)) is not None and run.holds(agent):
                 begin(run, agent, intention)
     finally:
         wake(run, agent)
@@ -41,7 +41,8 @@ def think(run: Run, agent: Agent) -> None:
 def begin(run: Run, agent: Agent, intention: Intention) -> Act:
     if not isinstance(intention, Intention):
         raise JostleError(f"{agent.name} was asked to begin {intention!r}; give an Intention")
-    action = timed(run.actions[checks.choice("action", intention.action, run.actions)], intention)
+    name = checks.choice(f"action for {agent.name} called", intention.action, run.actions)
+    action = timed(run.actions[name], intention)
     if not action.plain and (other := agent.announcing):
         raise JostleError(
             f"{agent.name} is still announcing {other.action.name}; commit or cancel that first"
@@ -79,8 +80,13 @@ def _announce(run: Run, agent: Agent, act: Act, decided: Event) -> None:
     run.broadcast("see_intent", agent, act, event)
     # Someone who is calling already need not call again.
     for call in agent.heard:
-        if call.name in ("wave", "point") and call.act is None:
+        if is_call(call):
             run.later(agent.personality.reaction_s, "take_signal", agent, act, call)
+
+
+def is_call(signal: Event) -> bool:
+    """Whether it asks for something, and so bears on an act that is announced soon after."""
+    return signal.name in ("wave", "point") and signal.act is None
 
 
 def stage_ends(run: Run, agent: Agent, act: Act, began: Event) -> None:
@@ -93,8 +99,16 @@ def stage_ends(run: Run, agent: Agent, act: Act, began: Event) -> None:
             commit(run, agent, act, why)
     elif act.stage == "follow_through":
         _look_back(run, agent, act)
-    elif run.judge:
-        verdict = run.judge(act)
+    else:
+        _settle(run, agent, act)
+
+
+def _settle(run: Run, agent: Agent, act: Act) -> None:
+    stage = act.stage
+    verdict = run.judge(act) if run.judge else None
+    if act.stage != stage:  # the judge has ended it through the world
+        return
+    if verdict is not None:
         success, quality = verdict if isinstance(verdict, tuple) else (verdict, 1.0)
         resolve(run, agent, act, success, quality, "the game judged it")
     else:
@@ -143,6 +157,16 @@ def cancel(run: Run, agent: Agent, act: Act, why: str, cause: int | None) -> Non
     agent._dropped = [*agent._dropped, (act.intention, agent.time_s)][-_DROPS_KEPT:]
     event = _enter(run, agent, act, "cancelled", why, cause, None if agent.human else feeling)
     if act.intention.announced:
+        run.broadcast("see_cancel", agent, act, event)
+
+
+def abandon(run: Run, agent: Agent, act: Act, why: str) -> None:
+    """End an act where it stands, with nothing more to feel or learn from it."""
+    if act.success is None and abs(appraisal.stake_of(agent, act)) >= FAINTEST:
+        stop_wondering(agent)
+    stage = "cancelled" if act.stage == "interruptible" else "done"
+    event = _enter(run, agent, act, stage, why, act._event)
+    if act.success is None:
         run.broadcast("see_cancel", agent, act, event)
 
 

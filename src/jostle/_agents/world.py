@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from heapq import heapify, heappop
+from heapq import heappop
 from types import MappingProxyType
 from typing import Any
 
@@ -12,8 +12,8 @@ from jostle._agents.agent import Agent, Clock
 from jostle._agents.checks import Target
 from jostle._agents.events import SIGNALS, Event
 from jostle._agents.expression import CONDITIONS, WINDING_UP
-from jostle._agents.minds import Mind
-from jostle._agents.personality import Personality, personality_of
+from jostle._agents.minds import Mind, mind_for
+from jostle._agents.personality import Personality
 from jostle._agents.run import Judge, Run
 from jostle._errors import JostleError
 
@@ -27,6 +27,7 @@ _TASKS: dict[str, Callable[[Run, Agent, Any, Any], object]] = {
     "see_outcome": answers.see_outcome,
     "see_news": lambda run, agent, _, event: answers.see_news(run, agent, event),
     "hear": lambda run, agent, _, event: answers.hear(run, agent, event),
+    "overhear": lambda run, agent, _, event: answers.overhear(run, agent, event),
     "take_signal": answers.take_signal,
     "take_approval": answers.take_approval,
     "take_objection": answers.take_objection,
@@ -38,7 +39,8 @@ class World:
     """Agents on one clock. Wherever an agent is asked for, its name will do; likewise an act's id.
 
     `judge` gives the outcome of an act whose time is up: success, or success and quality. Without
-    it the outcome is drawn from the seed. `keep` bounds the trace, and None keeps all of it.
+    it, or if it gives None, the outcome is drawn from the seed. `keep` bounds the trace, and None
+    keeps all of it.
     """
 
     def __init__(
@@ -52,11 +54,13 @@ class World:
     ) -> None:
         if isinstance(seed, bool) or not hasattr(seed, "__index__"):
             raise JostleError(f"the seed is {seed!r}; give a whole number")
+        if judge is not None and not callable(judge):
+            raise JostleError(f"the judge is {judge!r}; give a function of an act")
         length = None if keep is None else int(checks.number("keep", keep, 0.0, 1e12))
         condition = checks.choice("condition", condition, CONDITIONS)
-        self._run = Run(Clock(int(seed)), condition, deque(maxlen=length), judge)
+        self._run = Run(Clock(self, int(seed)), condition, deque(maxlen=length), judge)
         self._stepping = False
-        for action in actions:
+        for action in checks.listed("the world", actions, Action):
             self.define(action)
 
     @property
@@ -87,17 +91,12 @@ class World:
 
     @condition.setter
     def condition(self, name: str) -> None:
-        self._run.condition = checks.choice("condition", name, CONDITIONS)
+        expression.change_condition(self._run, checks.choice("condition", name, CONDITIONS))
 
     @property
     def shows_anticipation(self) -> bool:
         """Whether an actor should be drawn winding up, under this condition."""
         return self._run.condition in WINDING_UP
-
-    @property
-    def settled(self) -> bool:
-        """Nothing is under way or about to be noticed. A mind may yet think of something."""
-        return not self._run.acts and all(task.kind == "think" for task in self._run.agenda)
 
     def define(self, action: Action) -> None:
         """Add an action, or replace the one of its name for acts that begin later."""
@@ -122,42 +121,46 @@ class World:
         run = self._run
         if checks.word("an agent's name", name) in run.agents:
             raise JostleError(f"there is already an agent {name!r}; give each its own name")
-        if not isinstance(mind, Mind | None):
-            raise JostleError(f"{name}'s mind is {mind!r}; give a Mind, such as Scripted([...])")
+        given: dict[str, Any] = {
+            "personality": personality,
+            "beliefs": beliefs or {},
+            "desires": desires or {},
+            "liking": liking or {},
+            "expectations": {},
+            "request": request,
+            "unaware_of": (),
+        }
         agent = Agent(
             name,
             checks.flag("human", human),
-            personality_of(personality),
-            checks.table("beliefs", beliefs or {}),
-            checks.numbers("desires", desires or {}, -1.0, 1.0),
-            checks.numbers("liking", liking or {}, -1.0, 1.0),
-            {},
-            None if request is None else checks.word("the request", request),
-            set(),
-            mind or Mind(),
-            checks.word("the group", group),
-            run.clock,
+            _mind=Mind(),
+            _group=checks.word("the group", group),
+            _clock=run.clock,
+            **given,
         )
+        agent._mind = mind_for(agent, mind)
         run.agents[name] = agent
         run.groups.setdefault(group, []).append(agent)
         stages.wake(run, agent)
         return agent
 
     def remove(self, agent: Agent | str) -> None:
-        """Its acts end without an outcome."""
+        """Its acts are abandoned, and its group forgets what it expected of it."""
         run, agent = self._run, self._agent(agent)
+        for act in agent.acts:
+            stages.abandon(run, agent, act, f"{agent.name} was removed")
+        for other in run.groups[agent._group]:
+            other.expectations.pop(agent.name, None)
         self._leave(agent)
         del run.agents[agent.name]
-        for act in agent._acts:
-            del run.acts[act.id]
-        run.agenda[:] = (task for task in run.agenda if task.agent is not agent)
-        heapify(run.agenda)
+        run.drop(lambda task: task.agent is agent)
 
     def regroup(self, agent: Agent | str, group: str) -> None:
         agent, group = self._agent(agent), checks.word("the group", group)
-        self._leave(agent)
-        agent._group = group
-        self._run.groups.setdefault(group, []).append(agent)
+        if group != agent._group:
+            self._leave(agent)
+            agent._group = group
+            self._run.groups.setdefault(group, []).append(agent)
 
     def relate(self, one: Agent | str, other: Agent | str, liking: float) -> None:
         """Both ways, from -1 to 1. For one way, set `agent.liking`."""
@@ -210,6 +213,13 @@ class World:
         found = self._act(act, "resolved", "uninterruptible", "moving")
         stages.resolve(self._run, *found, success, quality, str(why))
 
+    def abandon(self, act: Act | int, why: str = "the game said so") -> None:
+        """Make an act void, as when play stops. It has no outcome, and costs its actor nothing."""
+        found = self._act(
+            act, "abandoned", "interruptible", "uninterruptible", "moving", "follow_through"
+        )
+        stages.abandon(self._run, *found, str(why))
+
     def signal(
         self, agent: Agent | str, name: str, target: Target = None, why: str = "the game said so"
     ) -> Event:
@@ -260,15 +270,22 @@ class World:
         judge: Judge | None = None,
     ) -> "World":
         """Code is not saved: give the `judge` again, and by agent any minds of your own."""
-        world = cls()
-        world._run = saving.restored(saved, minds or {}, judge, _TASKS)
+        world = cls(judge=judge)
+        world._run = saving.restored(saved, world, judge, _TASKS)
+        saving.give_minds(world._run, saved, checks.table("minds", minds or {}))
         return world
+
+    def _hand_over(self, agent: Agent, mind: Mind | None, human: bool) -> None:
+        agent._human, agent._mind = checks.flag("human", human), mind_for(agent, mind)
+        stages.wake(self._run, agent)
 
     def _agent(self, agent: Agent | str) -> Agent:
         agents = self._run.agents
         found = agents[checks.choice("agent", getattr(agent, "name", agent), agents)]
         if isinstance(agent, Agent) and agent is not found:
-            raise JostleError(f"this {agent.name} is of another world; use world.agents[name]")
+            raise JostleError(
+                f"this {agent.name} was removed, or is of another world; use its name"
+            )
         return found
 
     def _act(self, act: Act | int, verb: str, *allowed: str) -> tuple[Agent, Act]:
