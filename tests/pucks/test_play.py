@@ -45,6 +45,17 @@ HTMLCanvasElement.prototype.getContext = function (kind) {
   return get.call(this, kind, { willReadFrequently: true });
 };
 """
+JOINED_LATE = """async ([match, now]) => {
+  const canvas = Object.assign(document.createElement("canvas"), { style: "width: 200px" });
+  const picture = new (await import("./picture.js")).Picture(document.body.appendChild(canvas));
+  const drawn = (at) => (picture.draw(at, { still: true }), canvas.toDataURL());
+  picture.begin(match);
+  const empty = drawn(1);
+  picture.follow(now);
+  const changed = drawn(2) !== empty;
+  canvas.remove();
+  return changed;
+}"""
 
 
 def until(condition):
@@ -113,6 +124,8 @@ def test_a_person_moves_calls_is_answered_and_rejoins_after_a_reload(served, pag
     assert table.match is match
     assert page.is_checked("#condition [value=reaction]")
     assert page.locator("#feed li").count() > 0
+    # A paused match that is joined after the empty pitch was drawn still shows its pucks.
+    assert page.evaluate(JOINED_LATE, [table.introduction(), table.state(0)["now"]])
     with page.expect_download() as download:
         page.click("#paused a")
     download.value.save_as(tmp_path / "match.pucks")
@@ -149,10 +162,16 @@ def test_a_spectator_sees_a_match_to_its_end_and_starts_another(served, page):
     red, blue = table.match.result().score
     assert page.inner_text("#verdict").endswith(f"{red}–{blue}")
     assert "You" not in [player.name for player in table.match.players]
-    page.click("#again")
+    page.set_viewport_size({"width": 360, "height": 560})
+    for part in ("header", "#end"):
+        assert page.eval_on_selector(part, "node => node.scrollWidth") <= 360
+    page.keyboard.press("Enter")
     until(lambda: table.match.settings.seed == 1)
     page.click("#end .leave")
     page.wait_for_selector("#start:not([hidden])")
+    assert page.is_hidden("#board")
+    assert page.locator("#play").bounding_box()["y"] < 520
+    assert page.text_content("#lost code").endswith(f"--port {url.split(':')[-1].strip('/')}")
 
 
 def test_a_malformed_message_gets_an_error_and_the_match_goes_on(served):

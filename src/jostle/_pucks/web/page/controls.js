@@ -78,6 +78,9 @@ export class Controls {
   #press(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (["Escape", "KeyP"].includes(event.code) && !event.repeat) this.game.onPause();
+    // At full time no button has the focus.
+    if (event.key === "Enter" && !event.repeat && event.target === document.body)
+      this.game.onConfirm();
     if (!OURS.has(event.code) || !this.game.playing()) return;
     event.preventDefault();
     this.onPad = false;

@@ -76,6 +76,12 @@ export class Figure {
     });
   }
 
+  /** Under the pucks too, so that it never covers a face. */
+  drawName(pen, isPerson, size) {
+    const y = this.place[1] + this.radius + size + (isPerson ? 0.38 : 0.2);
+    text(pen, this.player.name, this.place[0], y, size, isPerson ? GOLD : WHITE);
+  }
+
   draw(pen) {
     const { name, age } = this.#sign;
     const { top, side } = COLOURS[this.player.team];
@@ -113,7 +119,6 @@ export class Figure {
   drawSigns(pen, isPerson, minds) {
     const [hand, { name, age }] = [this.#hand, this.#sign];
     const [x, y] = [this.place[0], this.place[1] + this.radius];
-    text(pen, this.player.name, x, y + (isPerson ? 0.74 : 0.56), 0.36, isPerson ? GOLD : WHITE);
     at(pen, this.frame, () => {
       if (hand.size > 0.1) drawHands(pen, hand.name, hand.toward, hand.age, hand.size);
       if (name === "frustration") drawSweat(pen, age);

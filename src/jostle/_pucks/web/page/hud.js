@@ -22,6 +22,7 @@ export class Hud {
     byId("feed").replaceChildren();
     byId("hints").hidden = !match.settings?.person;
     for (const team of TEAMS) write(team, 0);
+    byId("board").style.visibility = match.players ? "" : "hidden";
     write("banner", "");
   }
 

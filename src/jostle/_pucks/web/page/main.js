@@ -77,6 +77,8 @@ byId("again").onclick = () => {
 };
 for (const button of document.querySelectorAll(".leave")) button.onclick = () => send("leave");
 byId("condition").onchange = ({ target }) => state && send("condition", { name: target.value });
+byId("minds").onchange = () => picture.refresh();
+byId("port").textContent = location.port;
 // A control that kept the focus after a click would take the arrow keys and the space bar.
 document.querySelector("header").onclick = () => state && document.activeElement.blur();
 addEventListener("blur", () => match?.settings?.person && pause(true));
@@ -85,6 +87,7 @@ connect();
 requestAnimationFrame(function frame(ms) {
   controls.poll();
   hud.showDevice(controls.onPad);
-  picture.draw(ms / 1000, { still: state?.paused, minds: byId("minds").checked });
+  const still = !state || state.paused || Boolean(state.result);
+  picture.draw(ms / 1000, { still, minds: byId("minds").checked });
   requestAnimationFrame(frame);
 });

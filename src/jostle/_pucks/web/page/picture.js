@@ -5,14 +5,16 @@ import { COLOURS, GOLD, INK, TURN, WHITE, at, line, oval, stroke } from "./pen.j
 
 const MARGIN_M = [0.4, 1]; // hands and jumps reach over the boards
 const TRAIL = 7;
+const [NAME_M, NAME_PX] = [0.36, 10];
 const CONFETTI_S = 1.8;
+const SETTLING_FRAMES = 20; // for faces and hands to ease into place
 
 export class Picture {
   #ground = document.createElement("canvas");
   #ball = { place: [0, 0], trail: [], roll: [0, 0] };
   #confetti = [];
   #last = 0;
-  #drawn = false; // whether a picture that will not change is already on the canvas
+  #settling = 0; // frames yet to draw before a still picture may be left as it is
 
   constructor(canvas) {
     this.canvas = canvas;
@@ -23,6 +25,7 @@ export class Picture {
   begin({ pitch, players }) {
     this.pitch = pitch;
     this.now = null;
+    this.#confetti = [];
     this.figures = (players ?? []).map(
       (each, index) => new Figure(each, index, pitch.puck_radius_m),
     );
@@ -31,6 +34,11 @@ export class Picture {
 
   follow(now) {
     this.now = now;
+    this.refresh();
+  }
+
+  refresh() {
+    this.#settling = SETTLING_FRAMES;
   }
 
   /** A point of the window, on the pitch. */
@@ -59,8 +67,7 @@ export class Picture {
     const { pen, now } = this;
     const dt = Math.min(seconds - this.#last, 0.1);
     this.#last = seconds;
-    if (!this.view || (this.#drawn && (still || !now))) return;
-    this.#drawn = !now || still;
+    if (!this.view || ((still || !now) && this.#settling-- <= 0)) return;
     pen.resetTransform();
     pen.drawImage(this.#ground, 0, 0);
     if (!now) return;
@@ -70,6 +77,8 @@ export class Picture {
     const figures = [...this.figures].sort((a, b) => a.place[1] - b.place[1]);
     for (const figure of figures) figure.drawMarks(pen, isPerson(figure));
     if (now.target) this.#drawTarget(now.target, now.power);
+    const nameSize = Math.max(NAME_M, (NAME_PX * devicePixelRatio) / this.view.a);
+    for (const figure of figures) figure.drawName(pen, isPerson(figure), nameSize);
     for (const figure of figures) figure.draw(pen);
     for (const figure of figures) figure.drawSigns(pen, isPerson(figure), minds);
     this.#drawBall(dt);
@@ -91,7 +100,7 @@ export class Picture {
     pen.fillRect(0, 0, width, height);
     pen.setTransform(this.view);
     drawGround(pen, pitch);
-    this.#drawn = false;
+    this.refresh();
   }
 
   #drawTarget([x, y], power) {
