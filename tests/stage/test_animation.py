@@ -117,7 +117,7 @@ def test_real_characters_are_recast_and_pass_check(data):
     }
     with pytest.warns(jostle.JostleWarning, match="textures"):
         made = stage("builtin:pass", bodies=bodies, personalities={"Top": "stubborn"})
-    assert "valid" in made.scene.cast["Bottom"].name
+    assert "Bip01 Head" in made.scene.cast["Top"].skeleton.names
     assert check_scene(made.scene).findings == ()
 
 

@@ -49,7 +49,7 @@ def cast_of(play: Play, bodies: Mapping[str, Body]) -> dict[str, Role]:
             file = source(play, entry.file, place)
             with blamed(play, place):
                 clips[name] = _bound(motion(file), entry)
-        roles[who] = Role(with_skin(_body(play, who, bodies.get(who))), clips)
+        roles[who] = Role(replace(with_skin(_body(play, who, bodies.get(who))), name=who), clips)
     return roles
 
 

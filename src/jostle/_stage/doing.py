@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from jostle._api import retarget
-from jostle._motion.acting.cues import Cue, Face, Gesture, Go, Move, Splice, Stages
+from jostle._motion.acting.cues import Cue, Face, Gesture, Go, Move, Splice, Stages, points_of
+from jostle._motion.acting.performance import Performance
 from jostle._rig.arrays import Floats
 from jostle._rig.scene import Shot, played
 from jostle._stage.aim import BALL_RADIUS_M
@@ -33,6 +34,8 @@ class Part:
     """Spans in which the body has no room for a feeling."""
     headings: list[tuple[float, float]] = field(default_factory=list)
     """From each time, the way in which those cues leave it facing."""
+    visits: dict[Go, Deed] = field(default_factory=dict)
+    """Walks up to another character, who may have stepped off the story's mark."""
 
 
 def parts_of(story: Story, roles: Mapping[str, Role], shot: Shot) -> dict[str, Part]:
@@ -41,6 +44,18 @@ def parts_of(story: Story, roles: Mapping[str, Role], shot: Shot) -> dict[str, P
         doing.add(deed)
     doing.add_holds()
     return {who: doing.parts[who] for who in roles}
+
+
+def corrected(part: Part, acted: Mapping[str, Performance]) -> list[Cue]:
+    """Its cues, with each visit led to where the other really stands, as after a kick."""
+
+    def led(go: Go) -> Go:
+        deed = part.visits[go]
+        host = str(deed.partner)
+        off = points_of(acted[host].place, go.arrive_s) - deed.places[host]
+        return replace(go, to=off + go.to, facing=None if go.facing is None else off + go.facing)
+
+    return [led(cue) if isinstance(cue, Go) and cue in part.visits else cue for cue in part.cues]
 
 
 def spliced(bound: Bound, start_s: float, end_s: float | None, upper_only: bool = False) -> Splice:
@@ -112,7 +127,10 @@ class _Doing:
         picks_up = deed.kind == "fetch"
         arrive_s = deed.resolve_s - STOOPING_S * (picks_up and ball == "ball")
         radius_m = BALL_RADIUS_M["football"] if ball and not picks_up else None
-        part.cues.append(Go(deed.start_s, arrive_s, end, deed.path[1:-1], aim, radius_m))
+        go = Go(deed.start_s, arrive_s, end, deed.path[1:-1], aim, radius_m)
+        part.cues.append(go)
+        if deed.partner and not (deed.approaches and deed.step.manner.kind == "shove"):
+            part.visits[go] = deed
         part.busy.append((deed.start_s, deed.resolve_s))
         ahead = (deed.path[-2], end) if aim is None else (end, aim)
         part.headings.append((deed.start_s, heading_to(*ahead)))
@@ -232,7 +250,7 @@ class _Doing:
         made, contact_s = self.shoves[deed], deed.resolve_s
         zero_s, length_s = contact_s - made.contact_s, played(made.target).duration_s
         first_s, last_s = (made.contact_s + each for each in _PUSHING_S)
-        pushing_s = (first_s, min(last_s, length_s))
+        pushing_s = (max(first_s, 0.0), min(last_s, length_s))
         reeling_s = (made.contact_s + _REELING_S, length_s - _RECOVERED_S)
         for part, body, span_s in (
             (ours, made.pusher, pushing_s),

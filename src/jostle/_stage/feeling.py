@@ -94,7 +94,7 @@ def _cue(
     role: Role, name: str, start_s: float, end_s: float, strength: float, aim: Target | None
 ) -> Cue:
     if bound := role.clips.get(name):
-        return spliced(bound, start_s, end_s + 0.4)
+        return spliced(bound, start_s, end_s)
     return Gesture(name, Stages(start_s, start_s, start_s, end_s), strength, aim)
 
 

@@ -1,12 +1,13 @@
 """From a scene file to a story, and from the story to animation."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from jostle._api.wrinkles import wrinkle
-from jostle._errors import JostleError, warn
+from jostle._errors import JostleError, JostleWarning, warn
 from jostle._formats.atomic import FilePath
 from jostle._motion.acting.cues import Script, Target, Track
 from jostle._motion.acting.engine import act_together, rehearse
@@ -17,7 +18,7 @@ from jostle._rig.transform import with_clips
 from jostle._stage.balls import ball_track
 from jostle._stage.camera import shot_of
 from jostle._stage.casting import Body, Role, cast_of
-from jostle._stage.doing import parts_of
+from jostle._stage.doing import corrected, parts_of
 from jostle._stage.dressing import models_of, props_of
 from jostle._stage.feeling import expressed, opening_heading
 from jostle._stage.ground import size_of
@@ -84,7 +85,9 @@ def animate(story: Story, bodies: Mapping[str, Body], progress: Callable[[float]
         for number, (who, member) in enumerate(play.file.cast.items())
     }
     # Where heads and balls will be is known only once the legs have been through it.
-    rehearsed = {who: rehearse(script, story.duration_s) for who, script in scripts.items()}
+    # What there is to warn of comes again in the acting.
+    with warnings.catch_warnings(action="ignore", category=JostleWarning):
+        rehearsed = {who: rehearse(script, story.duration_s) for who, script in scripts.items()}
     sights = _sights(story, roles, rehearsed)
     progress(0.3)
     shown = {
@@ -93,7 +96,8 @@ def animate(story: Story, bodies: Mapping[str, Body], progress: Callable[[float]
     }
     showings = {who: each.showings for who, each in shown.items()}
     for who, script in scripts.items():
-        cues = [*script.cues, *shown[who].cues, *looks_of(story, who, showings, sights)]
+        looks = looks_of(story, who, showings, sights)
+        cues = [*corrected(parts[who], rehearsed), *shown[who].cues, *looks]
         scripts[who] = replace(script, cues=cues)
     acted = act_together(scripts, story.duration_s, _CLIP)
     progress(0.7)
