@@ -121,11 +121,9 @@ class Actor:
 
     def stop(self) -> None:
         """Play has stopped."""
-        if (act := self.agent.announcing) is not None:
-            self.ground.world.cancel(act, "play stopped")
         for act in self.agent.acts:
-            if act.stage in _UNDER_WAY:
-                self.ground.world.resolve(act, False, 0.0, "play stopped")
+            if act.success is None:
+                self.ground.world.abandon(act, "play stopped")
         self._due = self._flown = None
         self.command.move = self.command.face = 0j
 
