@@ -60,7 +60,8 @@ class Go:
 
 @dataclass(frozen=True, eq=False)
 class Face:
-    """Turn on the spot towards a point. It is passed over while the feet are busy."""
+    """Turn on the spot towards a point. It waits while the feet are busy, and is cut short
+    when they are next wanted."""
 
     start_s: float
     point: ArrayLike

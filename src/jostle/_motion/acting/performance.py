@@ -26,7 +26,7 @@ class Performance:
     place: Track
     """The floor under the pelvis."""
     heading_deg: Floats
-    """(frames,)."""
+    """(frames,): of the feet. A spliced clip's turn shows all at once, in its middle."""
     ball: tuple[BallTouch, ...]
     """In order of time. A ball that rolls from each to the next stays clear of the feet."""
     hands: tuple[str, ...] = ()

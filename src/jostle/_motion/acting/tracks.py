@@ -70,12 +70,11 @@ def _foot(plan: Plan, side: str) -> Foot:
         if fall.via:
             moved, turned, lifted = _through(t, last, fall)
         else:
-            moved, turned = (
-                swung(fall, share) * d for d in (fall.to.place - last.place, fall.to.yaw - last.yaw)
-            )
-            arc = np.sin(np.pi * share ** (0.66 - 0.14 * fall.drive + 0.2 * fall.run)) ** (
-                1.3 - 0.15 * fall.run
-            )
+            gone = swung(fall, share)
+            moved = gone.astype(complex) * (fall.to.place - last.place)
+            turned = gone * (fall.to.yaw - last.yaw)
+            early = 0.66 - 0.14 * fall.drive + 0.2 * fall.run  # the less, the sooner its top
+            arc = np.sin(np.pi * share**early) ** (1.3 - 0.15 * fall.run)
             arc *= np.tanh(share * air_s / (0.045 * pace))  # or the knee would snap
             lifted = fall.lift * arc * plan.build.stubby ** (0.8 * (1.0 - fall.run))
         place += moved
