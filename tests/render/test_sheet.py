@@ -60,6 +60,13 @@ def test_a_sheet_has_a_row_a_character_and_a_column_a_time():
     assert 200 < many.height - one.height < 250
 
 
+def test_a_long_sheet_wraps():
+    whole, wrapped = (contact_sheet([figure()], frames=5, size=SIZE, wrap=n) for n in (None, 3))
+    assert wrapped.size == (3 * 80 + 2 * 2, 2 * whole.height)
+    fourth = whole.crop((3 * 82, whole.height - 50, 3 * 82 + 80, whole.height))
+    assert wrapped.crop((0, wrapped.height - 50, 80, wrapped.height)).tobytes() == fourth.tobytes()
+
+
 def test_a_time_past_the_end_is_reported():
     with pytest.warns(JostleWarning, match=r"ends at 0\.10 s"):
         contact_sheet([figure()], times_s=[5.0], size=SIZE)

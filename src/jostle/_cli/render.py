@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 _TIME, _VIEW, _LOOK = "Time", "Camera", "Look"
 _WIDE = (1280, 720)
 _OPTIONS_OF = {
-    "a sheet": {"frames", "times", "start", "end"},
-    "a sheet at --times": {"times", "frames"},
+    "a sheet": {"frames", "times", "start", "end", "columns"},
+    "a sheet at --times": {"times", "frames", "columns"},
     "a still": {"at"},
     "a video": {"start", "end", "fps", "speed", "camera"},
 }
@@ -61,6 +61,7 @@ def render_command(
     at: Annotated[float | None, _option(_TIME, "S", "One still, instead of a sheet.")] = None,
     frames: Annotated[int | None, _option(_TIME, "N", "A sheet's moments: 6 by default.")] = None,
     times: Annotated[str | None, _option(_TIME, "S,S,...", "A sheet's moments, by time.")] = None,
+    columns: Annotated[int | None, _option(_TIME, "N", "Wrap a sheet after N moments.")] = None,
     angle: Annotated[
         float | None,
         _option(
@@ -99,6 +100,7 @@ def render_command(
     if suffix not in (".png", ".mp4", ".gif"):
         raise JostleError(f"{output}: give a PNG, MP4 or GIF; end the name in .png, .mp4 or .gif")
     timing = {"frames": frames, "times": times, "at": at, "start": start, "end": end}
+    timing["columns"] = columns
     kind = _kind(output, timing | {"fps": fps, "speed": speed, "camera": camera})
     times_s = None if times is None else _parse_times(times)
     size_px = None if size is None else _parse_size(size)
@@ -142,7 +144,7 @@ def render_command(
             save(film_of(subjects, fps=rate, **shared), output, report)
         else:
             shared |= {"times_s": times_s, "frames": 6 if frames is None else frames}
-            _save_png(contact_sheet(subjects, progress=report, **shared), output)
+            _save_png(contact_sheet(subjects, wrap=columns, progress=report, **shared), output)
 
 
 def _kind(output: Path, options: dict[str, object]) -> str:

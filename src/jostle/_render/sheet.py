@@ -22,6 +22,7 @@ def contact_sheet(
     *,
     times_s: Sequence[float] | None = None,
     frames: int = 6,
+    wrap: int | None = None,
     size: tuple[int, int] | None = None,
     start_s: float = 0.0,
     end_s: float | None = None,
@@ -38,7 +39,8 @@ def contact_sheet(
     `size` is one picture's width and height. `angle_deg` goes round to the body's left from its
     front. `focus` is a role, or "hands", "feet" or "upper", for close-ups. A character with no
     clip is shown at rest, and a bare skeleton as a mannequin, or as sticks if it is no humanoid.
-    A scene is seen from its own shot, or side-on, unless there is an angle.
+    A scene is seen from its own shot, or side-on, unless there is an angle. After `wrap` moments
+    the sheet goes on below.
     """
     size = size or options.cell_size(subjects)
     options.check_view(size, angle_deg, elevation_deg)
@@ -47,6 +49,8 @@ def contact_sheet(
     durations = [each for each in lengths if each is not None]
     columns = len(times_s) if times_s is not None else frames if durations else 1
     _check_layout(len(subjects), columns, size)
+    if wrap is not None and wrap < 1:
+        raise JostleError(f"a sheet cannot have {wrap} columns; give 1 or more")
     if times_s is None:
         start_s, end_s = options.span_of(min(durations, default=0.0), start_s, end_s)
         times_s = (start_s + (np.arange(columns) + 0.5) / columns * (end_s - start_s)).tolist()
@@ -60,7 +64,20 @@ def contact_sheet(
         if progress is not None:
             progress(len(rows) / len(subjects))
     titles = [f"{time:.2f} s" if durations else "rest" for time in times_s]
-    return labelled_grid(rows, texts, titles)
+    spans = [slice(at, at + (wrap or columns)) for at in range(0, columns, wrap or columns)]
+    return _stacked([labelled_grid([row[at] for row in rows], texts, titles[at]) for at in spans])
+
+
+def _stacked(parts: Sequence[Image.Image]) -> Image.Image:
+    """One under another. They are equally high, and the first is the widest."""
+    sheet = _blank(parts[0].mode, (parts[0].width, parts[0].height * len(parts)))
+    for index, part in enumerate(parts):
+        sheet.paste(part, (0, index * part.height))
+    return sheet
+
+
+def _blank(mode: str, extent: tuple[int, int]) -> Image.Image:
+    return Image.new(mode, extent, _PAPER if mode == "RGB" else (*_INK, 0))
 
 
 def labelled_grid(
@@ -72,8 +89,7 @@ def labelled_grid(
     font, band = ImageFont.load_default(text_px), 3 * text_px // 2
     above = band if any(labels) else 0
     extent = (width * len(titles) - _GAP_PX, band + (above + height) * len(rows) - _GAP_PX)
-    mode = rows[0][0].mode
-    sheet = Image.new(mode, extent, _PAPER if mode == "RGB" else (*_INK, 0))
+    sheet = _blank(rows[0][0].mode, extent)
     pen = ImageDraw.Draw(sheet)
     for column, title in enumerate(titles):
         pen.text(((column + 0.5) * width, 0.6 * band), title, _INK, font, anchor="mm")
