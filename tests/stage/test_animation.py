@@ -74,7 +74,7 @@ def test_the_ball_goes_from_foot_to_foot_and_into_the_net_and_hands_meet():
     for who, time_s in (("Top", passing.start_s), ("Bottom", passing.end_s), ("Bottom", shot_s)):
         assert apart(prop(scene, "ball", time_s), joint(scene, who, "rightFoot", time_s)) < 0.3
     x, y, z = prop(scene, "ball", scene.duration_s)[0]
-    assert (3.7 < x < 4.5, round(y, 2), abs(z) < 1.1) == (True, 0.11, True)
+    assert (abs(x) < 1.1, round(y, 2), -4.1 < z < -3.3) == (True, 0.11, True)
     assert np.linalg.norm(np.diff(scene.props["ball"].translations, axis=0), axis=1).max() < 0.2
     slap_s = event(scene, "Bottom", "resolution", "high five").start_s
     assert apart(*(joint(scene, who, "rightMiddleProximal", slap_s) for who in scene.cast)) < 0.08

@@ -6,7 +6,9 @@ from random import Random
 import numpy as np
 import pytest
 
+from jostle._demo.scenes import SCENES
 from jostle._stage.aim import Mark, attempt, chance
+from jostle._stage.play import SCENES as BUILT_IN
 from jostle.agents import EMOTIONS, PERSONALITIES
 from jostle.stage import CONDITIONS, tell
 from tests.stage.scenes import beats, follows, told
@@ -190,3 +192,8 @@ def test_two_who_go_for_each_other_take_turns_and_a_long_story_is_stopped(tmp_pa
     (left,) = told(tmp_path, both.format(4)).unfinished
     assert "line 5" in left
     assert "stops at 4 s" in left
+
+
+def test_the_stories_follow_the_first_retarget_in_the_demo():
+    files = [scene.files[-1] for scene in SCENES[:4]]
+    assert files == ["belly_pat-heavy-jostle.glb", *(f"stage-{name}.glb" for name in BUILT_IN)]

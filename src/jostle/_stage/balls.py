@@ -19,7 +19,7 @@ from jostle._stage.places import LEVEL, UP, apart_m, way_of
 from jostle._stage.story import Deed, Story
 
 _GRAVITY, _BOUNCE = 9.81, 0.5
-_HIGHEST_ARC_M = 1.0  # a longer flight hangs in the air, as in a cartoon, to stay in the picture
+_HIGHEST_ARC_M = 2.5  # a longer flight hangs in the air, as in a cartoon, to stay in the picture
 _ROLLING_S, _SCOOP_S = 0.7, 0.3
 
 

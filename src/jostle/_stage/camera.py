@@ -29,7 +29,8 @@ def shot_of(story: Story) -> Shot:
         angles = sorted(range(-165, 181, 15), key=abs)
         angle_deg = max(angles, key=lambda a: sum(_clarity(deed, things, a) for deed in deeds))
     elevation_deg = file.camera.elevation if file.camera else 12.0
-    return Shot(float(angle_deg), elevation_deg, (*file.cast, *props), 0.3)
+    lobbed = [str(deed.ball) for deed in story._deeds if deed.kind == "throw" and deed.done]
+    return Shot(float(angle_deg), elevation_deg, (*file.cast, *props, *dict.fromkeys(lobbed)), 0.3)
 
 
 def opened(heading_deg: float, shot: Shot) -> float:

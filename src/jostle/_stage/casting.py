@@ -12,7 +12,7 @@ from jostle._errors import JostleError
 from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Place
 from jostle._rig.character import Character, clip_name, humanoid_of
-from jostle._stage.file import ClipEntry
+from jostle._stage.file import ClipEntry, LookEntry
 from jostle._stage.play import BUILTIN, Play, check_cast, mistake, source
 
 Body: TypeAlias = Character | FilePath
@@ -68,19 +68,21 @@ def _body(play: Play, who: str, given: Body | None) -> Character:
         humanoid_of(given)
         return given
     if given is not None:
-        return _loaded(play, who, given, None)
+        return _loaded(given, None, member.look, {})
     file = source(play, member.body, place)
     map = member.map and source(play, member.map, ("cast", who, "map"))
     with blamed(play, place):
-        return _loaded(play, who, file, map)
+        return _loaded(file, map, member.look, member.shape)
 
 
-def _loaded(play: Play, who: str, file: FilePath, map: str | None) -> Character:
-    """A built-in body wears the part's colours, whoever chose it."""
-    preset, colours = str(file).removeprefix(BUILTIN), play.file.cast[who].colours
-    if colours and map is None and str(file).startswith(BUILTIN) and preset in PRESETS:
-        look = replace(LOOKS[preset], **colours.model_dump(exclude_none=True))
-        return mannequin(PRESETS[preset], str(file), look)
+def _loaded(
+    file: FilePath, map: str | None, look: LookEntry | None, shape: Mapping[str, float]
+) -> Character:
+    """A built-in body has the part's look, whoever chose it."""
+    preset = str(file).removeprefix(BUILTIN)
+    if map is None and str(file).startswith(BUILTIN) and preset in PRESETS:
+        worn = replace(LOOKS[preset], **(look.model_dump(exclude_none=True) if look else {}))
+        return mannequin(replace(PRESETS[preset], **shape), str(file), worn)
     body = load(file, map=map)
     humanoid_of(body)
     return body

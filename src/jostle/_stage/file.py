@@ -83,18 +83,20 @@ class StepEntry(Strict):
 _Steps = Annotated[list[StepEntry], BeforeValidator(_listed)]
 
 
-class Colours(Strict):
+class LookEntry(Strict):
     skin: _Colour | None = Field(None, description=_COLOUR)
     top: _Colour | None = Field(None, description=_COLOUR)
     trousers: _Colour | None = Field(None, description=_COLOUR)
     shoes: _Colour | None = Field(None, description=_COLOUR)
     hair: _Colour | None = Field(None, description=_COLOUR)
+    fringe: bool | None = Field(None, description="true or false")
 
 
 class MemberEntry(Strict):
     body: str = Field("builtin:average", description="a character's file, or builtin:NAME")
     map: str | None = Field(None, description="a map file for the body")
-    colours: Colours | None = None
+    look: LookEntry | None = None
+    shape: dict[str, float] = Field({}, description="proportions, such as {height_m: 1.6}")
     wrinkles: bool = Field(False, description="true or false")
     at: _Spot = Field(description=_SPOT)
     facing: str | _Spot | None = Field(None, description=_TARGET)

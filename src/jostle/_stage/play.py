@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
+from jostle._body.mannequin.shape import LIMITS, PRESETS
 from jostle._errors import FormatError, JostleError
 from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Lines, Place, nearest, read_authored
@@ -224,9 +225,16 @@ def _check_member(file: SceneFile, lines: Lines, who: str, manners: Mapping[str,
     if member.has is not None:
         balls = [name for name, prop in file.props.items() if prop.kind in BALLS]
         _known(lines, (*place, "has"), member.has, "ball or football", balls)
-    if member.colours is not None and not member.body.startswith(BUILTIN):
-        cause = "only a built-in body takes colours"
-        raise mistake(lines, (*place, "colours"), cause, "leave them out")
+    is_preset = member.body.startswith(BUILTIN) and member.body.removeprefix(BUILTIN) in PRESETS
+    for key in ("look", "shape"):
+        if getattr(member, key) and not is_preset:
+            cause = f"only a built-in body ({', '.join(PRESETS)}) takes a {key}"
+            raise mistake(lines, (*place, key), cause, "leave it out")
+    for key, value in member.shape.items():
+        _known(lines, (*place, "shape", key), key, "proportion", LIMITS)
+        if not LIMITS[key][0] <= value <= LIMITS[key][1]:
+            remedy = "give a number from {:g} to {:g}".format(*LIMITS[key])
+            raise mistake(lines, (*place, "shape", key), f"{value:g} will not do", remedy)
     for name, other in file.cast.items():
         if name == who:
             break

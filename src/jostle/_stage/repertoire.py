@@ -41,7 +41,7 @@ BUILT_IN: Mapping[str, Manner] = {
     "shoot": Manner("shoot", 2.8, signal="point", worth=0.9),
     "pass": Manner("pass", 2.1, follow_through=0.5, signal="point", worth=0.2),
     "shove": Manner("shove", 4.0, 1.6, 3.8, within=1.25, worth=0.55, worth_to_target=-0.9),
-    "high_five": Manner("high_five", 1.2, 0.4, 1.0, within=0.85, worth=0.3, worth_to_target=0.3),
+    "high_five": Manner("high_five", 1.0, 0.3, 0.7, within=0.85, worth=0.3, worth_to_target=0.3),
 }
 TOSS = Manner("throw", 2.1, follow_through=0.9, worth=0.2)
 """A throw to another character, which is no great matter."""

@@ -21,7 +21,7 @@ from jostle._stage.story import Deed, Story
 from jostle._stage.traits import Temperament
 from jostle.agents import CONDITIONS, Act, Action, Event, Intention, Utility, World
 
-_OPENING_S, _CLOSING_S = 0.7, 2.4
+_OPENING_S, _CLOSING_S = 0.7, 1.0
 _USUAL_CONFIDENCE = 70.0
 _SULK_S = 3.0
 _SEEN_IN_S = ([0.25, 0.35, 0.8], [0.0, 1.1, 2.0])  # by a feeling's intensity
@@ -94,7 +94,7 @@ class _Telling:
 
     def story(self) -> Story:
         world, last_s = self.world, 0.0
-        while world.time_s < last_s + _SULK_S + _CLOSING_S:
+        while world.time_s < max(last_s + _SULK_S, self.quiet_s) + _CLOSING_S:
             for player in self.players.values():
                 if player.doing:
                     self._carry_on(player, *player.doing)
@@ -105,7 +105,7 @@ class _Telling:
                 self._notice(event)
                 last_s = last_s if event.kind == "show" else event.time_s
             last_s = max(last_s, world.time_s) if world.acts else last_s
-        end_s = round(last_s + _CLOSING_S, 3)
+        end_s = round(max(last_s, self.quiet_s) + _CLOSING_S, 3)
         events = tuple(each for each in world.trace if each.time_s < end_s)
         unfinished = tuple(self._unfinished(p) for p in self.players.values() if p.script)
         head = (self.play.name, self.seed, world.condition, end_s, events, unfinished)

@@ -18,7 +18,7 @@ cast:
 
   Sam:
     body: builtin:thin
-    colours: {top: "#eceae4", trousers: "#8fa9c9"}
+    look: {top: "#eceae4", trousers: "#8fa9c9"}
     wrinkles: true
     at: [0.3, 0.2]
     facing: [-1, 2]
@@ -27,7 +27,8 @@ cast:
 
   Mia:
     body: builtin:average
-    colours: {top: "#7d62ad", hair: "#c9863a"}
+    shape: {height_m: 1.65, shoulders: 0.82, girth: 0.88, head: 1.08, hands: 0.9, feet: 0.9}
+    look: {top: "#7d62ad", hair: "#c9863a", fringe: true}
     at: [-2.2, -1.0]
     facing: Sam
     personality: steady

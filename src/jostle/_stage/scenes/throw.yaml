@@ -24,7 +24,8 @@ cast:
 
   Hanna:
     body: builtin:thin
-    colours: {top: "#e0568a", hair: "#7a3b1e"}
+    shape: {height_m: 1.66, shoulders: 0.82, head: 1.08, hands: 0.9, feet: 0.9}
+    look: {top: "#e0568a", hair: "#3a2016", fringe: true}
     at: [-0.2, -1.3]
     facing: Bob
     personality: cheerful
@@ -32,11 +33,11 @@ cast:
 
   Steve:
     body: builtin:heavy
-    colours: {top: "#ecb73f"}
+    look: {top: "#ecb73f"}
     at: [1.3, -1.4]
     facing: Bob
     personality: anxious
     likes: {Bob: 0.9}
 
 actions:
-  throw: {stroke: 1.9}            # a slow lob, so that there is time to see what each feels
+  throw: {stroke: 1.4}            # a high lob, so that there is time to see what each feels
