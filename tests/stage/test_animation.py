@@ -49,7 +49,8 @@ def test_the_ball_is_held_thrown_and_topples_the_cans():
     assert prop(scene, "ball", flight.end_s)[0] == pytest.approx([2.6, 1.0, 0.6], abs=0.16)
     heights = prop(scene, "cans can 6", [flight.end_s, scene.duration_s])[:, 1]
     assert heights[0] > 1.0 > 0.15 > heights[1]
-    assert apart(*np.split(prop(scene, "ball", [flight.start_s, flight.start_s + 0.02]), 2)) < 0.12
+    flying = prop(scene, "ball", np.linspace(flight.start_s, flight.end_s, 15))[:, 1]
+    assert np.diff(flying, 2) / 0.1**2 == pytest.approx(-9.81, abs=0.05)
 
 
 def test_joy_is_a_jump_with_a_raised_fist_and_none_leaves_it_out():
