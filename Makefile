@@ -21,7 +21,7 @@ lint: .venv/installed-dev
 suite: .venv/installed
 	$(BIN)/python -m benchmarks.suite $(ARGS)
 
-# The README's picture.
+# The README's pictures.
 picture: .venv/installed
 	mkdir -p out
 	$(BIN)/jostle retarget builtin:belly_pat builtin:heavy --method direct -o out/copy.glb
@@ -29,6 +29,8 @@ picture: .venv/installed
 	$(BIN)/jostle render builtin:belly_pat out/copy.glb out/jostle.glb -o docs/before-after.png \
 		--label source --label "rotation copy" --label jostle --focus upper --angle 35 \
 		--size 1080x420 --at 1.5 --background "#eef1f5" --floor none
+	$(BIN)/jostle stage builtin:shove -o out/shove.glb
+	$(BIN)/jostle render out/shove.glb -o docs/shove.png --no-labels --size 360x240 --times 6,8.6,10.4
 
 lock: .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet uv
