@@ -21,7 +21,7 @@ from jostle._stage.story import Deed, Story
 ADULT_M = 1.75
 _ATOMIC_S = 0.8  # all the preparation of an action that is not announced
 _KICK_S, _STROKE_S, _WINDING_S, _MOOD_S = 1.3, 0.35, 3.0, 1.3
-_FADE_S = 0.4
+_FADE_S, _FAR_M = 0.4, 50.0
 _PUSHING_S, _REELING_S, _RECOVERED_S = (-0.8, 1.4), -0.25, 0.7  # from the contact, and the end
 
 
@@ -141,7 +141,9 @@ class _Doing:
             part.cues.append(Gesture("pick_up", stages, at=top))
         if deed.approaches and deed.partner and deed.step.manner.kind in MEETINGS:
             turn_s = max(deed.resolve_s - 1.2, deed.start_s)
-            self._face(deed.partner, turn_s, deed.places[deed.partner], deed.path[-1])
+            # A far point, so that the way is the same for one who stands off the mark.
+            mark = deed.places[deed.partner]
+            self._face(deed.partner, turn_s, mark, mark + _FAR_M * way_to(mark, deed.path[-1]))
 
     def _meeting(self, approach: Deed) -> tuple[Floats, Floats]:
         """Where these two bodies must stand to meet, and the point to face from there."""
