@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from statistics import fmean
 from xml.etree import ElementTree
 
@@ -9,11 +10,13 @@ import pytest
 
 import jostle
 from jostle._errors import JostleError, JostleWarning
+from jostle._formats.sheet import read_sheet
 from jostle._perception.model import load_model
 from jostle._perception.push import Share, angle_share, force_share
 from jostle._study.analysis.choosing import planned_tests
 from jostle._study.analysis.measured import model_file
 from jostle._study.analysis.observers import Observer
+from jostle._study.analysis.page import report_lines
 from jostle._study.analysis.pairs import ordering
 from jostle._study.analysis.reading import sample_of
 from jostle._study.analysis.rehearsal import simulate
@@ -60,14 +63,14 @@ def analysed(capsys, *words):
 def test_exclusions_are_made_and_stated(folder, capsys):
     values = analysed(capsys, folder)
     assert values["participants"] == {
-        "started": 8,
+        "started": 7,
         "analysed": 5,
         "excluded": {"source": ["preview008"], "incomplete": ["p007"], "attention": ["p006"]},
         "trials": 5 * 48 - 1,
         "excluded_trials": {"dropped_frames": {"p001": 1}, "too_fast": {}},
     }
     page = (folder / "report.html").read_text(encoding="utf-8")
-    assert "Failed an attention check</td><td>1 of 8 participants</td><td>p006" in page
+    assert "Failed an attention check</td><td>1 of 7 participants</td><td>p006" in page
     assert "1 of 240 trials" in page
     assert (values["simulated"], "SIMULATED" in page) == (False, False)
     curves, variance = values["analyses"]
@@ -95,6 +98,42 @@ def test_an_export_gives_the_same_even_after_a_spreadsheet(folder, tmp_path, cap
         assert words in run(capsys, "study", "analyse", folder, "--data", spoilt)[2]
     roles = ["--subject", "participant", "--response", "value", "--within", "offset"]
     assert "--where phase=main" in run(capsys, "study", "anova", table, *roles)[2]
+    roles += ["--where", "phase=main"]
+    assert "--where source=person" in run(capsys, "study", "anova", table, *roles)[2]
+
+
+def test_a_preview_with_no_answers_is_no_dropout(tmp_path):
+    design = study_in(tmp_path).design
+    rows = simulate(design, 2, 0).rows
+    sample = sample_of(design, rows, "", ["preview003", "simulated004"])
+    assert (sample.started, sample.excluded["incomplete"]) == (3, ("simulated004",))
+    words = "\n".join(str(each.blocks) for each in analyse(design, sample).sections)
+    assert "2 simulated observers. Listed" in words
+    assert "2 participants" not in words
+
+
+@pytest.mark.parametrize("name", ["soccer-pucks", "retargeting"])
+def test_one_person_trying_a_study_out_gets_no_p(name):
+    design = template(name).design
+    report = analyse(design, sample_of(design, simulate(design, 1, 0).rows, ""))
+    said = "\n".join(report_lines(report))
+    assert "it takes two or more participants" in said
+    assert "p = " not in said
+    assert ("It wanted to pass" in said) == (name == "soccer-pucks")
+
+
+def test_an_export_has_the_derived_factors_unless_the_design_is_broken(folder, tmp_path, capsys):
+    shutil.copytree(folder / "data", tmp_path / "data")
+    groups = "{of: offset, take: groups, groups: {small: [0, 50], large: 450}}"
+    study_in(tmp_path, f"{TIMING}  derived: {{size: {groups}}}\n")
+    table = tmp_path / "data" / "answers.csv"
+    assert run(capsys, "study", "export", tmp_path)[0] == 0
+    sheet = read_sheet(table, ["offset", "size"])
+    sizes = dict(zip(sheet.column("offset"), sheet.column("size"), strict=True))
+    assert [sizes[offset] for offset in ("", "0", "100", "450")] == ["", "small", "", "large"]
+    (tmp_path / "design.yaml").write_text("version: [", encoding="utf-8")
+    status, _, err = run(capsys, "study", "export", tmp_path)
+    assert (status, "derived factors are left out" in err) == (0, True)
 
 
 def test_the_page_stands_alone_and_keeps_text_as_text(folder, browser, capsys):

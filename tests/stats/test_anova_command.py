@@ -93,6 +93,7 @@ def test_rows_can_be_chosen(anova):
         ([HEADER, "p26,source,L5,back,high", *ROWS], "level", "line 2: response is 'high'"),
         ([HEADER, *(row for row in ROWS if "p26" in row)], "level", "one participant"),
         ([HEADER, *ROWS[:9], '"' + ROWS[9], *ROWS[10:]], "level", "line 11: a quote opens"),
+        ([HEADER, "p26,source,l5,back,3", *ROWS], "level", "line 2: no other row has level=l5"),
         ([HEADER], "level", "no rows"),
         (b"", "level", "it is empty"),
         (b"PK\3\4\0\0", "level", "save it as CSV"),

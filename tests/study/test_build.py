@@ -165,6 +165,19 @@ def test_videos_that_people_have_seen_are_not_changed(folder):
     assert paths(study) == before
 
 
+def test_nor_are_they_if_the_first_answer_comes_during_a_build(folder):
+    study = study_of(folder)
+    build(study, jobs=1)
+    before = paths(study)
+    record(folder / "secretblue.mov", (0, 0, 90))
+    study.data_folder.mkdir()
+    with Store(database_in(folder), create=True) as store:
+        number = store.enrol(Enrolment("person", 2, draft=False)).number
+        with pytest.raises(JostleError, match="participants have seen"):
+            build(study, jobs=1, progress=lambda *_: store.record(number, 0, []))
+    assert paths(study) == before
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [

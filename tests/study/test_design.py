@@ -1,6 +1,8 @@
 """Reading a design: what it means, and that each mistake is named at its line."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +11,8 @@ from jostle._study.design.conditions import Stimulus, stimuli_of
 from jostle._study.design.folder import open_study, plan_digest
 from jostle._study.design.manifest import built, read_manifest
 from jostle._study.design.settings import recipe_of, settings_of
+from jostle._study.design.words import WORDS
+from tests.study.served import run
 
 VERSION_1 = """\
 version: 1
@@ -70,6 +74,10 @@ def test_another_maker_keeps_only_the_settings_that_all_have(tmp_path):
     [
         ("version: 1", "version: 2", 1, "the only version"),
         ("consent:", "concent:", 3, "nearest: 'consent'"),
+        ("title:", "language: German\ntitle:", 2, "such as de"),
+        ("title:", "words: {contnue: Weiter}\ntitle:", 2, "nearest: 'continue'"),
+        ("title:", "words: {done: '{Prozent} %'}\ntitle:", 2, "keep {percent}"),
+        ("title:", "analysis: {derived: {value: {of: offset, take: size}}}\ntitle:", 2, "exported"),
         ("  group:", "  my group:", 5, "letters, digits and _"),
         ("  group:", "  response:", 5, "exported table"),
         ("[near, far]", "[near, near]", 5, "each level once"),
@@ -127,6 +135,7 @@ def test_a_design_with_any_line_left_out_is_read_or_explained(tmp_path):
     [
         ("Was it right?", "Was that right?", True),
         ("title: Pushes", "title: Shoves\nanalysis: {alpha: 0.01}", True),
+        ("title:", "language: de\nwords: {begin: Los}\ntitle:", True),
         ("repetitions: 2", "repetitions: 3", False),
         ("[near, far]", "[far, near]", False),
         ("type: yes_no", "type: likert", False),
@@ -135,6 +144,22 @@ def test_a_design_with_any_line_left_out_is_read_or_explained(tmp_path):
 def test_the_plans_digest_ignores_wording(tmp_path, old, new, same):
     before = plan_digest(study_of(tmp_path).design)
     assert (plan_digest(study_of(tmp_path, VERSION_1.replace(old, new)).design) == before) == same
+
+
+def test_a_factor_called_label_is_not_taken_for_wording(tmp_path):
+    text = VERSION_1.replace("when", "label").replace("blocks: [label]", "only: {label: [KEPT]}")
+    designs = [study_of(tmp_path, text.replace("KEPT", kept)).design for kept in ("early", "late")]
+    assert plan_digest(designs[0]) != plan_digest(designs[1])
+
+
+def test_the_printed_words_go_into_a_design_and_are_all_that_the_page_asks_for(tmp_path):
+    assert study_of(tmp_path, VERSION_1 + run("words")[1]).design.words == WORDS
+    scripts = (Path(__file__).parents[2] / "viewer" / "src" / "study").glob("*.js")
+    asked = {
+        key for each in scripts for key in re.findall(r'say\("(\w+)"', each.read_text("utf-8"))
+    }
+    assert "continue" in asked
+    assert asked <= WORDS.keys()
 
 
 def test_a_version_1_manifest_is_read_and_a_later_one_refused(tmp_path):

@@ -290,3 +290,23 @@ def test_whoever_declines_is_sent_back_and_nothing_is_stored(tmp_path, visit, pr
         tab.reads("Returned")
         assert tab.page.url == prolific["no_consent_url"]
         assert not hosted.store.participants()
+
+
+def test_a_study_in_another_language_keeps_its_people_apart(tmp_path, visit):
+    words = {"continue": "Далее </script>", "done": "готово {percent}%", "answer_no": "Нет"}
+    with serving(make_study(tmp_path, language="ru", words=words)) as (url, hosted):
+        tab = visit(f"{url}?participant=Зоя")
+        tab.consents()
+        tab.click("Далее </script>")
+        tab.is_asked()
+        tab.page.dispatch_event("body", "keydown", {"key": "ж", "code": "KeyF"})
+        tab.page.get_by_text("готово 50%").wait_for()
+        tab.click("Нет")
+        tab.reads("Thank you")
+        assert tab.page.get_attribute("html", "lang") == "ru"
+        given = [(row["external_id"], row["response"]) for row in rows_of(hosted)]
+        assert given == [("Зоя", "yes"), ("Зоя", "no")]
+        tab.page.goto(f"{url}?participant=Лев")
+        tab.reads("Judging pushes")
+        tab.page.goto(f"{url}?participant=lab/7")
+        tab.reads("The ID in this link cannot be used")

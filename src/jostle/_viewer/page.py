@@ -75,8 +75,8 @@ def gallery(exhibits: Sequence[Exhibit], *, title: str, live: int | None = None)
             f"{_MAX_DATA_BYTES // 10**6}; show fewer files, or one clip with --clip"
         )
     return _TEMPLATE.format(
-        policy=f"default-src 'none'; img-src data:; script-src {_digest(script)}; "
-        f"style-src {_digest(styles)}" + ("" if live is None else "; connect-src 'self'"),
+        policy=f"default-src 'none'; img-src data:; script-src {policy_source(script)}; "
+        f"style-src {policy_source(styles)}" + ("" if live is None else "; connect-src 'self'"),
         title=html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
         styles=styles,
         data=data.replace("<", "\\u003c"),  # so that no name can close the element
@@ -92,11 +92,14 @@ def check_showable(count: int) -> None:
 
 
 def bundle() -> tuple[str, str]:
-    """The page's script and styles, which are built when jostle is installed."""
+    """The page's script and styles."""
+    return bundled("viewer.js"), bundled("viewer.css")
+
+
+def bundled(name: str) -> str:
+    """One of the scripts and styles that are built when jostle is installed."""
     try:
-        return (_BUNDLE / "viewer.js").read_text("utf-8"), (_BUNDLE / "viewer.css").read_text(
-            "utf-8"
-        )
+        return (_BUNDLE / name).read_text("utf-8")
     except OSError:
         raise JostleError(
             f"{_BUNDLE}: the viewer's script was not built; install jostle again with pip, "
@@ -110,5 +113,6 @@ def _angle_deg(exhibit: Exhibit) -> float:
     return 0.0 if any(isinstance(panel.character, Scene) for panel in exhibit.panels) else 20.0
 
 
-def _digest(text: str) -> str:
+def policy_source(text: str) -> str:
+    """What lets this inline script or style through a Content-Security-Policy."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,6 +1,7 @@
 // A screen's questions, their response times, and the way on.
 import { el } from "../ui/dom.js";
 import { controlFor, isOnePress } from "./questions.js";
+import { say } from "./words.js";
 
 export class Form {
   #opened = null;
@@ -11,7 +12,7 @@ export class Form {
     this.answered = new Promise((resolve) => (this.resolve = resolve));
     const count = videos.filter((video) => !video.label).length;
     this.items = questions.map((question) => this.#item(question, count));
-    this.button = !this.quick && el("button.primary", { type: "submit" }, "Continue");
+    this.button = !this.quick && el("button.primary", { type: "submit" }, say("continue"));
     const actions = this.button && el(".actions", {}, this.button);
     const items = this.items.map((item) => item.element);
     this.fields = el("fieldset", { disabled: "" }, items, actions);
@@ -34,7 +35,10 @@ export class Form {
 
   #onKey = (event) => {
     if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || !this.quick) return;
-    this.items[0].control.keys[event.key.toLowerCase()]?.();
+    // A Cyrillic keyboard has no F, and a French one has its digits under Shift.
+    const place = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1];
+    const key = /^[a-z\d]$/i.test(event.key) ? event.key : place;
+    this.items[0].control.keys[key?.toLowerCase()]?.();
   };
 
   #item(question, count) {
@@ -45,7 +49,7 @@ export class Form {
       if (this.quick) this.#submit();
     };
     item.control = controlFor(question, { count, changed, quick: this.quick });
-    const optional = !question.required && el("span.soft", {}, " (optional)");
+    const optional = !question.required && el("span.soft", {}, ` ${say("optional")}`);
     const prompt = el("p.prompt", {}, question.prompt, optional);
     item.element = el(".question", {}, prompt, item.control.element, item.message);
     return item;
@@ -54,7 +58,7 @@ export class Form {
   #submit() {
     for (const { question, control, message } of this.items) {
       const isMissing = question.required && control.value() === null;
-      message.textContent = control.problem?.() || (isMissing ? "Please answer this." : "");
+      message.textContent = control.problem?.() || (isMissing ? say("unanswered") : "");
     }
     const wanting = this.items.find((item) => item.message.textContent);
     if (wanting) {

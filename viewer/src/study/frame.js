@@ -1,5 +1,6 @@
 // What stays around every screen: the title, progress, and notices.
 import { el } from "../ui/dom.js";
+import { say } from "./words.js";
 
 export function marksOf({ draft, simulated }, isPreview) {
   const marks = [isPreview && "Preview", draft && "Draft videos", simulated && "Simulated"];
@@ -14,7 +15,8 @@ export class Frame {
     this.title = el("span.title", {}, document.title);
     this.marks = el("span.marks");
     this.share = el("span.share");
-    this.bar = el(".bar", { role: "progressbar", "aria-label": "Progress", hidden: "" }, el(""));
+    const bar = { role: "progressbar", "aria-label": say("progress"), hidden: "" };
+    this.bar = el(".bar", bar, el(""));
     this.notice = el(".notice", { role: "status" });
     this.display = el("main");
     const header = el("header", {}, this.title, this.marks, this.share, this.bar);
@@ -26,7 +28,7 @@ export class Frame {
     this.bar.hidden = false;
     this.bar.setAttribute("aria-valuenow", percent);
     this.bar.style.setProperty("--done", `${(100 * step) / steps}%`);
-    this.share.textContent = `${percent}% done`;
+    this.share.textContent = say("done", { percent });
   }
 
   /** A blip of under a second is not worth a glance away from the video. */
@@ -36,8 +38,7 @@ export class Frame {
       clearTimeout(this.#timer);
       this.notice.textContent = "";
     } else if (begins && this.#outages === 1) {
-      const words = "Reconnecting… Please keep this page open; your answers are kept.";
-      this.#timer = setTimeout(() => (this.notice.textContent = words), 800);
+      this.#timer = setTimeout(() => (this.notice.textContent = say("reconnecting")), 800);
     }
   }
 }

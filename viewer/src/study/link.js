@@ -1,7 +1,7 @@
 // This participant's line to the server, and what the browser remembers across a reload.
 import { home, insist, Refusal } from "./http.js";
 
-const ID = /^[\w.@+-][\w.@+ -]{0,99}$/;
+const ID = /^(?! )[\p{L}\p{M}\p{Nd}_.@+ -]{1,100}$/u;
 
 export const isId = (text) => ID.test(text ?? "");
 
@@ -27,11 +27,13 @@ export class Link {
   /** The server's last word: the step that is due, and the screens from there on. */
   state = null;
   #kept = {};
+  #isMisnamed;
 
   constructor(onOutage) {
     const query = new URLSearchParams(location.search);
     this.onOutage = onOutage;
     this.arrival = arrivalIn(query);
+    this.#isMisnamed = query.has("participant") && !this.arrival.id && !query.has("preview");
     const { preview, slot, id = "" } = this.arrival;
     this.name = `jostle ${home} ${preview === undefined ? id : `preview/${slot}`}`;
     if (query.has("new")) {
@@ -49,6 +51,8 @@ export class Link {
 
   /** Takes up where this person left off, if they have begun. An unsent answer is sent. */
   async resume() {
+    // Taken as nobody in particular, they would go on as the last person at this machine.
+    if (this.#isMisnamed) throw new Refusal({ error: "bad_id" });
     await this.join({ consent: false });
     const { unsent } = this.#kept;
     if (this.state && unsent) await this.#send(unsent);

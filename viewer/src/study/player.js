@@ -1,12 +1,14 @@
 // One video, or several in step, with no controls by which to pause or seek.
 import { el } from "../ui/dom.js";
 import { Refusal, sleep } from "./http.js";
+import { say } from "./words.js";
 
 const FIXATION_MS = 500;
 const SLACK_S = 0.012; // under a frame at 60 a second
 const NUDGE = 0.05; // of the speed, which is too little to see
 
 export const letter = (index) => String.fromCharCode(65 + index);
+export const videoName = (index) => say("video", { letter: letter(index) });
 
 const once = (target, name) =>
   new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
@@ -25,7 +27,8 @@ export class Player {
     const figures = videos.map((video, place) => {
       const name = compared.length > 1 ? letter(compared.indexOf(video)) : null;
       const caption = videos.length > 1 && el("figcaption", {}, video.label ?? name);
-      return el("figure", {}, el(".screen", {}, this.videos[place]), caption);
+      const screen = el(".screen", { "data-loading": say("loading") }, this.videos[place]);
+      return el("figure", {}, screen, caption);
     });
     this.aspect = Math.min(...videos.map((video) => video.aspect));
     this.element = el(".videos", { "--aspect": this.aspect }, figures);

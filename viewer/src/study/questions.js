@@ -1,8 +1,9 @@
 // One control for each kind of question. None starts with an answer.
 // A control is `{element, value(), keys?, problem?()}`, and its value is null until given.
 import { el } from "../ui/dom.js";
-import { letter } from "./player.js";
+import { letter, videoName } from "./player.js";
 import { ranking } from "./ranking.js";
+import { say } from "./words.js";
 
 let groups = 0;
 
@@ -37,7 +38,7 @@ function withEnds(control, labels) {
   return { ...control, element: el(".scale", {}, control.element, ends) };
 }
 
-function yesNo({ labels: [yes = "Yes", no = "No"] }, context) {
+function yesNo({ labels: [yes = say("answer_yes"), no = say("answer_no")] }, context) {
   const options = [
     { value: 1, text: yes, key: "F" },
     { value: 0, text: no, key: "J" },
@@ -64,7 +65,7 @@ function choice({ options }, context) {
 function sideBySide(_, context) {
   const options = Array.from({ length: context.count }, (_, index) => ({
     value: index,
-    text: `Video ${letter(index)}`,
+    text: videoName(index),
     key: letter(index),
   }));
   return oneOf(".options", options, context);
@@ -85,12 +86,11 @@ function slider({ min, max, step, labels }, { changed, label }) {
 function number({ min, max, step }, { changed, label }) {
   const attributes = { type: "number", min, max, step, "aria-label": label, oninput: changed };
   const input = el("input", attributes);
-  const sort = step === 1 && Number.isInteger(min) ? "a whole number" : "a number";
-  const steps = sort === "a number" ? `, in steps of ${step}` : "";
+  const sort = step === 1 && Number.isInteger(min) ? "whole_number" : "number";
   return {
     element: input,
     value: () => (input.value === "" ? null : input.valueAsNumber),
-    problem: () => !input.validity.valid && `Please give ${sort} from ${min} to ${max}${steps}.`,
+    problem: () => !input.validity.valid && say(sort, { min, max, step }),
   };
 }
 
@@ -111,7 +111,7 @@ const CONTROLS = { yes_no: yesNo, side_by_side: sideBySide, likert, slider, numb
 /** The same rating of each video. */
 function ofEach(question, context) {
   const rows = Array.from({ length: context.count }, (_, index) => {
-    const name = `Video ${letter(index)}`;
+    const name = videoName(index);
     const control = CONTROLS[question.type](question, { ...context, label: name });
     return {
       control,
@@ -122,7 +122,7 @@ function ofEach(question, context) {
   return {
     element: el(".each", {}, ...rows.map((row) => row.element)),
     value: () => (values().every((value) => value === null) ? null : values()),
-    problem: () => question.required && values().includes(null) && "Please answer for each video.",
+    problem: () => question.required && values().includes(null) && say("unanswered_video"),
   };
 }
 

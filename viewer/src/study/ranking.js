@@ -1,7 +1,8 @@
 // Putting videos in order with buttons alone, so a keyboard or a finger does as well as a mouse.
 // It starts empty: any first order would pull the answers towards it.
 import { el } from "../ui/dom.js";
-import { letter } from "./player.js";
+import { videoName } from "./player.js";
+import { say } from "./words.js";
 
 export function ranking(_, { count, changed }) {
   const order = [];
@@ -9,7 +10,7 @@ export function ranking(_, { count, changed }) {
   const pool = el(".options");
   const list = el("ol.ranks");
   const spoken = el(".unseen", { "aria-live": "polite" });
-  const hint = el("p.hint", {}, "Choose them in order, starting with first place.");
+  const hint = el("p.hint", {}, say("rank_hint"));
   const element = el(".ranking", {}, hint, pool, list, spoken);
 
   /** Puts a video at a rank from 0, or takes it out. `focus` names the button to stay on. */
@@ -17,9 +18,10 @@ export function ranking(_, { count, changed }) {
     if (order.includes(video)) order.splice(order.indexOf(video), 1);
     if (rank !== null) order.splice(rank, 0, video);
     draw();
-    spoken.textContent = `Video ${letter(video)} ${rank === null ? "removed" : `is ${rank + 1}`}`;
+    const news = rank === null ? "rank_removed" : "rank_is";
+    spoken.textContent = say(news, { video: videoName(video), rank: rank + 1 });
     const target =
-      element.querySelector(`[aria-label="${focus}"]:enabled`) ??
+      element.querySelector(`[aria-label="${CSS.escape(focus)}"]:enabled`) ??
       (focus ? null : pool.querySelector(":enabled")) ??
       list.children[rank].querySelector(":enabled");
     target.focus();
@@ -29,7 +31,7 @@ export function ranking(_, { count, changed }) {
   function draw() {
     pool.replaceChildren(
       ...all.map((video) => {
-        const name = `Video ${letter(video)}`;
+        const name = videoName(video);
         const onclick = () => place(video, order.length);
         const button = el("button.option", { type: "button", "aria-label": name, onclick }, name);
         button.disabled = order.includes(video);
@@ -42,7 +44,7 @@ export function ranking(_, { count, changed }) {
   function row(video, rank) {
     const number = el("span.rank", {}, `${rank + 1}`);
     if (video === undefined) return el("li.empty", {}, number);
-    const name = `Video ${letter(video)}`;
+    const name = videoName(video);
     const control = (sign, label, to) => {
       const onclick = () => place(video, to, to === null ? name : label);
       const attributes = { type: "button", title: label, "aria-label": label, onclick };
@@ -55,9 +57,9 @@ export function ranking(_, { count, changed }) {
       {},
       number,
       el("span.name", {}, name),
-      control("↑", `Move ${name} up`, rank - 1),
-      control("↓", `Move ${name} down`, rank + 1),
-      control("×", `Remove ${name}`, null),
+      control("↑", say("rank_up", { video: name }), rank - 1),
+      control("↓", say("rank_down", { video: name }), rank + 1),
+      control("×", say("rank_remove", { video: name }), null),
     );
   }
 

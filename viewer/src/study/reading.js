@@ -1,40 +1,11 @@
 // Screens with nothing to answer: consent, instructions, rests and the end.
 import { el } from "../ui/dom.js";
 import { isId } from "./link.js";
+import { say } from "./words.js";
 
 const REDIRECT_MS = 3000;
 const GLANCE_WORDS = 12;
-
-const PAGES = {
-  instructions: ["Instructions"],
-  ready: ["Ready?", "Watch each video to its end, and then answer."],
-  part: ["Next part", "The next part begins when you continue."],
-  practised: ["That was the practice", "Your answers count from here on."],
-  rest: ["Take a short break", "Rest your eyes for a moment, and continue when you are ready."],
-  back: ["Welcome back", "Your answers so far are saved. You will carry on where you left off."],
-};
-
-const STOPS = {
-  declined: ["You have not joined the study", "Nothing was recorded. Thank you for your time."],
-  full: ["This study is full", "It has all the participants that it needs for now. Thank you."],
-  other_session: [
-    "You have already begun this study",
-    "To carry on, open it by the link that you used the first time.",
-  ],
-  unknown: [
-    "You are no longer in this study",
-    "The server has no record of your session. Please contact the researcher.",
-  ],
-  bad_preview: ["This preview link is out of date", "Ask the researcher for a new one."],
-  unplayable: [
-    "This browser cannot play the videos",
-    "Please reload the page, or open it in a recent Chrome, Edge, Firefox or Safari.",
-  ],
-  fault: [
-    "Something went wrong",
-    "Your earlier answers are saved. Please reload the page, or contact the researcher.",
-  ],
-};
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
 
 /** Plain text, in which a blank line starts a paragraph, and lines that begin "- " are a list. */
 export function prose(text) {
@@ -57,12 +28,11 @@ export function card(display, heading, ...content) {
 }
 
 export function readPage(display, { kind, text }) {
-  const [heading, words] = PAGES[kind];
   return new Promise((resolve) => {
     // The second half of a double click on the last answer must not skip the page.
     const onclick = (event) => event.detail < 2 && resolve();
-    const button = el("button.primary", { onclick }, "Continue");
-    card(display, heading, prose(words), prose(text), el(".actions", {}, button));
+    const button = el("button.primary", { onclick }, say("continue"));
+    card(display, say(`${kind}_title`), prose(say(kind)), prose(text), el(".actions", {}, button));
     button.focus({ preventScroll: true });
   });
 }
@@ -76,36 +46,36 @@ export function askConsent(display, { title, consent }, needsId) {
       begin.disabled = true;
       resolve({ consent: true, ...(needsId && { id: id.value.trim() }) });
     };
-    const begin = el("button.primary", { disabled: "", onclick: agree }, "Begin");
+    const begin = el("button.primary", { disabled: "", onclick: agree }, say("begin"));
     const decline = () => resolve({ consent: false });
     const oninput = () => (begin.disabled = !box.checked || (needsId && !isId(id.value.trim())));
     const fields = el(
       ".agreement",
       { oninput },
-      needsId && el("label.field", {}, "Your Prolific ID", id),
-      el("label.tick", {}, box, "I have read this, and I agree to take part."),
+      needsId && el("label.field", {}, say("prolific_id"), id),
+      el("label.tick", {}, box, say("agree")),
     );
-    const leave = el("button.quiet", { onclick: decline }, "I do not agree");
+    const leave = el("button.quiet", { onclick: decline }, say("disagree"));
     card(display, title, prose(consent), fields, el(".actions", {}, begin, leave));
   });
 }
 
 export function showStop(display, code, url) {
-  const [heading, words] = STOPS[code] ?? STOPS.fault;
-  card(display, heading, prose(words), url && wayBack(url, true));
+  const kind = say(`${code}_title`) ? code : "fault";
+  card(display, say(`${kind}_title`), prose(say(kind)), url && wayBack(url, true));
 }
 
 /** A debriefing is not snatched away: if there is one to read, the way back is the button. */
 export function showEnd(display, { participant, end: { text, url } }) {
   const name = el("strong", {}, participant);
-  const isBrief = (text ?? "").trim().split(/\s+/).length <= GLANCE_WORDS;
+  const isBrief = (text ?? "").replace(UNSPACED, " _ ").trim().split(/\s+/).length <= GLANCE_WORDS;
   const isAutomatic = isBrief && !participant.startsWith("preview");
   card(
     display,
-    "Thank you",
-    prose(text ?? "All your answers are saved."),
-    !url && prose("You may close this page."),
-    el("p.soft", {}, "If you ever want your answers deleted, tell the researcher this: ", name),
+    say("end_title"),
+    prose(text ?? say("saved")),
+    !url && prose(say("close")),
+    el("p.soft", {}, say("deletion"), " ", name),
     url && wayBack(url, isAutomatic),
   );
 }
@@ -116,7 +86,7 @@ function wayBack(url, isAutomatic) {
   return el(
     ".actions",
     {},
-    el("a.button.primary", { href: url, rel: "noreferrer" }, "Return to Prolific"),
-    code && el("span.soft", {}, "Your code is ", el("strong", {}, code)),
+    el("a.button.primary", { href: url, rel: "noreferrer" }, say("return")),
+    code && el("span.soft", {}, say("code"), " ", el("strong", {}, code)),
   );
 }

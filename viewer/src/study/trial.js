@@ -3,9 +3,9 @@ import { el } from "../ui/dom.js";
 import { Form } from "./form.js";
 import { Player } from "./player.js";
 import { card, prose } from "./reading.js";
+import { say } from "./words.js";
 
 const KEPT_PX = 200; // about what the header and a question take of the window's height
-const FORMS = { demographics: "About you", closing: "Before you go" };
 
 /** Gives a function that stops counting, and tells for how many ms the page was out of sight. */
 function timeHidden() {
@@ -35,7 +35,7 @@ export async function runStep(display, link, blobs) {
   if (screen.videos.length) {
     playback = await watch(display, screen, form, { link, blobs });
   } else {
-    card(display, FORMS[screen.kind] ?? "A question", form.element);
+    card(display, say(`${screen.kind}_title`) ?? say("question_title"), form.element);
     form.open();
   }
   const answers = await form.answered;
@@ -47,7 +47,8 @@ async function watch(display, screen, form, { link, blobs }) {
   const player = new Player(screen.videos);
   const button = el("button.quiet", { hidden: "" });
   const isAsked = screen.questions.length > 0;
-  const tag = screen.kind === "practice" && el("span.mark", {}, isAsked ? "Practice" : "Example");
+  const mark = isAsked ? "practice" : "example";
+  const tag = screen.kind === "practice" && el("span.mark", {}, say(mark));
   const lead = (tag || screen.text) && el(".lead", {}, tag, prose(screen.text));
   const top = el(".watching", {}, player.element, el(".controls", {}, button));
   const section = el(`section.trial.${layoutOf(screen, form)}`, {}, lead, top);
@@ -69,13 +70,13 @@ async function watch(display, screen, form, { link, blobs }) {
   const playWhole = async () => {
     for (plays = link.countPlay(); !(await player.play()); plays = link.countPlay()) {
       player.show("blank");
-      await start("Play from the start");
+      await start(say("play_from_start"));
     }
   };
 
   try {
     await player.load(await blobs);
-    if (screen.start === "click") await start("Play");
+    if (screen.start === "click") await start(say("play"));
     do {
       form.shut();
       top.scrollIntoView({ block: "nearest" });
@@ -87,7 +88,7 @@ async function watch(display, screen, form, { link, blobs }) {
     } while (
       await Promise.race([
         form.answered.then(() => false),
-        ...(screen.replay ? [pressed("Play again")] : []),
+        ...(screen.replay ? [pressed(say("play_again"))] : []),
       ])
     );
     button.disabled = true;

@@ -46,7 +46,7 @@ def anova_command(
     """Repeated-measures, mixed or between-participants ANOVA of a CSV file."""
     from jostle._stats.anova import anova
     from jostle._stats.cells import DesignError
-    from jostle._study.analysis.apa import anova_table, counted
+    from jostle._study.analysis.apa import anova_table, counted, who
     from jostle._study.analysis.foreign import read_cells
     from jostle._study.analysis.tables import SIMULATED, table_lines
 
@@ -82,7 +82,7 @@ def anova_command(
         "simulated": read.simulated,
     }
     sizes = " × ".join(f"{len(each)} {name}" for name, each in levels.items())
-    people = counted(len(cells.people), "participant")
+    people = counted(len(cells.people), who(read.simulated))
     tables = [anova_table(effects, 0.05, f"{response}: {sizes}, {people}, type {'I' * ss_type}")]
     if post_hoc:
         from jostle._study.analysis.pairs import compare, pairs_table

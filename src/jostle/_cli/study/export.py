@@ -3,12 +3,15 @@
 import json
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from jostle._cli.terminal import say
-from jostle._errors import JostleError
+from jostle._errors import JostleError, warn
+
+if TYPE_CHECKING:
+    from jostle._study.store.tidy import Tidy
 
 StudyOrDatabase = Annotated[
     Path, typer.Argument(help="The study's folder, its design, or a database.")
@@ -40,6 +43,7 @@ def export_command(
     from jostle._study.store.database import Store
     from jostle._study.store.export import answers_csv, participants_csv
     from jostle._study.store.places import find_database
+    from jostle._study.store.tidy import tidy
 
     path = find_database(study, draft=draft)
     output = output or path.with_name(f"{path.stem}{'-participants' * participants}.csv")
@@ -58,7 +62,8 @@ def export_command(
             if participants:
                 table = participants_csv(store)
             else:
-                table = answers_csv(store, identities=identities)
+                answers = tidy(store, identities=identities)
+                table = answers_csv(answers if path == study else _with_derived(answers, study))
             write_whole(output, table.data)
             rows = table.rows
 
@@ -80,3 +85,15 @@ def export_command(
     say(
         f"{output}: {counts or 'nobody has taken part'}" + "; draft stimuli" * bool(report["draft"])
     )
+
+
+def _with_derived(answers: "Tidy", study: Path) -> "Tidy":
+    """A design that is lost or half edited never keeps anyone from their answers."""
+    from jostle._study.analysis.derived import with_derived
+    from jostle._study.design.folder import open_study
+
+    try:
+        return with_derived(answers, open_study(study).design)
+    except JostleError as error:
+        warn(f"any derived factors are left out: {error}")
+        return answers

@@ -45,12 +45,13 @@ def power_command(
     """Find the participants needed, and rehearse the analysis, with simulated observers."""
     from jostle._formats.atomic import check_output, write_whole
     from jostle._study.analysis.checking import check_observers
+    from jostle._study.analysis.derived import with_derived
     from jostle._study.analysis.power import estimate_power
     from jostle._study.analysis.reading import sample_of
     from jostle._study.analysis.rehearsal import simulate, with_power
     from jostle._study.analysis.report import analyse
     from jostle._study.design.folder import open_study
-    from jostle._study.store.tidy import as_csv
+    from jostle._study.store.export import answers_csv
 
     opened = open_study(study)
     design = opened.design
@@ -77,7 +78,7 @@ def power_command(
     sample = sample_of(design, table.rows, "the dry run")
     report = with_power(design, power, analyse(design, sample))
     if write_data is not None:
-        write_whole(write_data, as_csv(table.columns, table.rows))
+        write_whole(write_data, answers_csv(with_derived(table, design)).data)
         say(f"{write_data}: simulated answers")
     page = output or opened.folder / "simulated-power.html"
     deliver(opened, sample, report, page, files, write_model, as_json)

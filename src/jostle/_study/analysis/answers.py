@@ -89,7 +89,7 @@ def answers_of(
         factor_of(people),
         np.array(screens, dtype=np.intp),
         factor_of(questions, design.questions),
-        _factors(design, levels),
+        factors_of(design, levels),
         frozenset(between),
         np.array(values, dtype=float),
     )
@@ -116,7 +116,8 @@ def are_numbers(levels: Sequence[str]) -> bool:
     return all(number_in(level) is not None for level in levels)
 
 
-def _factors(design: Design, levels: Mapping[str, Sequence[str]]) -> dict[str, Factor]:
+def factors_of(design: Design, levels: Mapping[str, Sequence[str]]) -> dict[str, Factor]:
+    """The design's and the derived ones, from a column for each of the former."""
     factors = {name: factor_of(levels[name], each.levels) for name, each in design.factors.items()}
     for name, derived in design.analysis.derived.items():
         if derived.of and set(derived.of) <= factors.keys():  # `check_analysis` names the mistake

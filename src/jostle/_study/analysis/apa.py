@@ -44,6 +44,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
+def who(simulated: bool) -> str:
+    return "simulated observer" if simulated else "participant"
+
+
 def named(at: Mapping[str, str]) -> str:
     return ", ".join(f"{name} = {level}" for name, level in at.items())
 

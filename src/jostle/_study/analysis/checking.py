@@ -13,6 +13,7 @@ from jostle._study.analysis.answers import no_answers, scale_of
 from jostle._study.analysis.choosing import SUITS, completed
 from jostle._study.analysis.spec import Planned, Tendency
 from jostle._study.design.model import Design
+from jostle._study.store.tidy import COLUMNS
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,9 @@ def check_analysis(design: Design, lines: Lines) -> None:
         place: Place = ("analysis", "derived", name)
         if name in so_far:
             raise lines.error(place, "a factor has that name already", "give it another")
+        if name in COLUMNS:
+            cause = "the exported table has a column of that name"
+            raise lines.error(place, cause, "give it another")
         names.known((*place, "of"), "factor", derived.of, so_far)
         if not 1 <= len(derived.of) <= (1 if derived.take == "groups" else 2):
             remedy = "give one factor, or two for the size or sign of their difference"

@@ -1,5 +1,6 @@
 """Anyone's long table, as the cells of an ANOVA. Nothing is left out without a word."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from jostle._errors import JostleError, warn
+from jostle._formats.authored import nearest
 from jostle._formats.sheet import Sheet, read_sheet
 from jostle._stats.cells import Cells, DesignError, cells_of, factor_of
 
@@ -58,6 +60,8 @@ def read_cells(
     gaps = cells.missing()
     missing = _some([f"{who} has no {response}" + f" for {at}" * bool(at) for who, at in gaps])
     whole = cells.complete()
+    if gaps and len(whole.people) < 2:
+        _check_strays(sheet, within, len(cells.people))
     if gaps and not (drop_incomplete and whole.people):
         remedy = "fill that in, or leave such participants out with --drop-incomplete"
         if not whole.people:
@@ -88,13 +92,22 @@ def _filtered(sheet: Sheet, where: Mapping[str, Sequence[str]]) -> Sheet:
 
 
 def _check_one_question(sheet: Sheet, names: Sequence[str]) -> None:
-    """Our own export also holds practice and other questions, which must not be averaged in."""
+    """Our own export also holds previews, practice and other questions, not to be averaged in."""
     if not all(map(sheet.has, ("phase", "question", "attention_failed"))):
         return
-    for name, example in (("phase", "main"), ("question", "NAME")):
-        if name not in names and len(found := set(sheet.column(name))) > 1:
+    for name, example in (("phase", "main"), ("question", "NAME"), ("source", "person")):
+        if name not in names and sheet.has(name) and len(found := set(sheet.column(name))) > 1:
             cause = f"it has more than one {name} ({_some(sorted(found), ', ')})"
             raise JostleError(f"{sheet.path}: {cause}; choose with --where {name}={example}")
+
+
+def _check_strays(sheet: Sheet, within: Sequence[str], people: int) -> None:
+    """One misspelt level leaves everyone else without it, so it is that row which is named."""
+    for name in within:
+        level, count = Counter(column := sheet.column(name)).most_common()[-1]
+        if count == 1 and people > 2:
+            remedy = nearest(level, sorted(set(column) - {level}), "correct it, or remove the row")
+            raise sheet.error(column.index(level), f"no other row has {name}={level}", remedy)
 
 
 def _some(items: Sequence[str], joint: str = "; ") -> str:

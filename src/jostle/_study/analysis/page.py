@@ -9,7 +9,7 @@ from pathlib import Path
 import jostle
 from jostle._study.analysis.sections import Block, Quotes, Report, Result
 from jostle._study.analysis.svg import Figure, as_svg, safe
-from jostle._study.analysis.tables import SIMULATED, Table, table_csv, table_latex
+from jostle._study.analysis.tables import SIMULATED, Table, table_csv, table_latex, table_lines
 
 _STYLE = Path(__file__).with_name("page.css")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
@@ -64,7 +64,11 @@ def report_lines(report: Report) -> list[str]:
         results = [block for block in section.blocks if isinstance(block, Result)]
         words = [block for block in section.blocks if isinstance(block, str)]
         rows = [f"  {r.name}: {r.line}" + f" ({r.remark})" * bool(r.remark) for r in results]
-        rows = rows or [f"  {each}" for each in words[-1:]]
+        if not rows:
+            rows = [f"  {each}" for each in words[-1:]]
+            tables = [block for block in section.blocks if isinstance(block, Table)]
+            shown = tables[:1] if "counts" in section.values else []
+            rows += [f"  {line}" for table in shown for line in table_lines(table)]
         lines += ["", section.title, *rows] * bool(rows)
     return lines[1:] if lines[:1] == [""] else lines
 

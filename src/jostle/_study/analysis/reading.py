@@ -33,6 +33,7 @@ class Sample:
     rows: Sequence[Row]
     """Everything that the participants who are kept answered, but for excluded trials."""
     started: int
+    """Without those who are excluded for their source."""
     kept: tuple[str, ...]
     excluded: Mapping[str, tuple[str, ...]]
     """Participants, by the first reason that applies: `source`, `incomplete` or `attention`."""
@@ -90,14 +91,16 @@ def sample_of(
     """Simulated observers count only where there is nobody else, and previews only if asked."""
     rules = design.analysis.exclude
     people = {str(row["participant"]): row for row in rows}
-    sources = {name: _source(name, row) for name, row in people.items()}
+    sources = {name: _source(name, str(row["source"])) for name, row in people.items()}
     wanted = {"person", "preview"} if previews else {"person"}
     simulated = not wanted & set(sources.values()) and "simulated" in sources.values()
     excluded: dict[str, list[str]] = {"source": [], "incomplete": [], "attention": []}
-    excluded["incomplete"] += [name for name in started if name not in people]
+    counted = {"simulated"} if simulated else wanted
+    for name in (name for name in started if name not in people):
+        excluded["incomplete" if _source(name, "person") in counted else "source"].append(name)
     kept = set()
     for name, row in people.items():
-        if sources[name] not in ({"simulated"} if simulated else wanted):
+        if sources[name] not in counted:
             excluded["source"].append(name)
         elif rules.incomplete and row["status"] != "complete":
             excluded["incomplete"].append(name)
@@ -117,7 +120,7 @@ def sample_of(
     return Sample(
         answers=_answers(design, main, origin),
         rows=own,
-        started=len({*people, *started}),
+        started=len({*people, *started}) - len(excluded["source"]),
         kept=tuple(sorted(kept)),
         excluded={reason: tuple(sorted(names)) for reason, names in excluded.items()},
         trials=len(faults),
@@ -132,9 +135,9 @@ def sample_of(
     )
 
 
-def _source(name: str, row: Row) -> str:
+def _source(name: str, stated: str) -> str:
     """The name is a second mark, so that no one changed cell makes a person of an observer."""
-    return "simulated" if name.startswith("simulated") else str(row["source"])
+    return next((each for each in ("simulated", "preview") if name.startswith(each)), stated)
 
 
 def _number(row: Row, name: str) -> float:

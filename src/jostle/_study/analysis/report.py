@@ -7,6 +7,7 @@ import numpy as np
 
 from jostle._stats.cells import DesignError
 from jostle._study.analysis.answers import Answers
+from jostle._study.analysis.apa import who
 from jostle._study.analysis.choosing import planned_tests
 from jostle._study.analysis.kinds.curves import psychometric_section
 from jostle._study.analysis.kinds.ordinal import ranks_section
@@ -30,7 +31,7 @@ _KINDS: dict[str, Callable[[Part], Section]] = {
 def analyse(design: Design, sample: Sample) -> Report:
     """A test that the data cannot support says so in its place, and the others go ahead."""
     people, texts = sample_section(design, sample), texts_section(design, sample)
-    analyses = list(_analyses(design, sample.answers))
+    analyses = list(_analyses(design, sample.answers, who(sample.simulated)))
     cautions = {
         "These answers are to draft stimuli, which are too coarse to judge by.": sample.draft,
         "These answers include previews, which are not those of participants.": sample.previews,
@@ -49,7 +50,7 @@ def analyse(design: Design, sample: Sample) -> Report:
     return Report(design.title, sample.simulated, noted, sections, values)
 
 
-def _analyses(design: Design, answers: Answers) -> Iterator[Section]:
+def _analyses(design: Design, answers: Answers, called: str) -> Iterator[Section]:
     for test in planned_tests(design):
         for part in list(parts_of(design, test, answers)) or [
             Part(design, test, {}, answers.to([]))
@@ -57,7 +58,7 @@ def _analyses(design: Design, answers: Answers) -> Iterator[Section]:
             try:
                 if np.isnan(part.answers.values).all():
                     raise DesignError("there are no answers for it")
-                section, fault = _KINDS[test.kind](part), None
+                section, fault = _KINDS[test.kind](replace(part, who=called)), None
             except DesignError as error:
                 section, fault = Section(part.title, [f"Not analysed: {error}."]), str(error)
             about = {

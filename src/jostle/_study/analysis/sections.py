@@ -14,6 +14,8 @@ from jostle._study.analysis.svg import Axis, Figure
 from jostle._study.analysis.tables import Table
 from jostle._study.design.model import Design
 
+TOO_FEW = "no test, since it takes two or more participants"
+
 
 @dataclass(frozen=True)
 class Result:
@@ -62,6 +64,8 @@ class Part:
     test: Planned
     at: Mapping[str, str]
     answers: Answers
+    who: str = "participant"
+    """What to call those who are counted."""
 
     @property
     def alpha(self) -> float:

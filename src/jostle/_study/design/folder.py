@@ -59,10 +59,12 @@ def open_study(path: FilePath) -> Study:
 def plan_digest(design: Design) -> str:
     """Changes when plans or the meaning of an answer do. Wording and analyses are left out."""
     wording = {"prompt", "labels", "text", "instructions", "label"}
+    by_factor = {"only", "show"}  # a factor may be called `label` too
 
     def bare(value: object) -> object:
         if isinstance(value, dict):
-            return {key: bare(each) for key, each in value.items() if key not in wording}
+            kept = (key for key in value if key not in wording)
+            return {key: value[key] if key in by_factor else bare(value[key]) for key in kept}
         return [bare(each) for each in value] if isinstance(value, list | tuple) else value
 
     # Defaults are left out, so that a key added by a later release changes nothing.

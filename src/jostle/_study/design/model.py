@@ -84,6 +84,15 @@ class Design(Strict):
     version: Literal["1"]
     title: Text
     """Participants see it."""
+    language: str = Field(
+        "en",
+        pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$",
+        description="a language's code, such as de or pt-BR",
+    )
+    words: dict[str, Text] = Field(
+        default_factory=dict, description="lines such as `continue: Weiter`"
+    )
+    """In place of the page's own."""
     seed: int = Field(1, ge=0, description="a whole number, 0 or more")
     consent: Text
     instructions: Text | None = None

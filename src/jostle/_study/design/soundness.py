@@ -9,6 +9,7 @@ from jostle._study.design.conditions import stimuli_of
 from jostle._study.design.model import Design, Task
 from jostle._study.design.questions import COMPARISONS, NAME, Check, Question
 from jostle._study.design.settings import MENTION, recipe_of, written
+from jostle._study.design.words import check_words
 from jostle._study.store.tidy import COLUMNS
 
 _MOST_CONDITIONS = 5000
@@ -25,6 +26,7 @@ _SCALE_KEYS = set().union(*_KEYS_OF.values())
 
 
 def check_design(design: Design, lines: Lines) -> None:
+    check_words(design.words, lines)
     _check_factors(design, lines)
     _check_once(lines, ((("tasks", i, "name"), task.name) for i, task in enumerate(design.tasks)))
     for index, task in enumerate(design.tasks):

@@ -14,6 +14,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount, Route, Router
 
 from jostle._errors import JostleError
+from jostle._study.analysis.derived import with_derived
 from jostle._study.server.hosting import Hosted
 from jostle._study.server.pages import Html, page
 from jostle._study.server.replies import Refused, Reply, Sent
@@ -21,6 +22,7 @@ from jostle._study.server.researcher import preview_pass, progress_of
 from jostle._study.server.screens import Json
 from jostle._study.store.export import answers_csv, participants_csv
 from jostle._study.store.records import Identity
+from jostle._study.store.tidy import tidy
 
 _MAX_BODY_BYTES = 1 << 20
 _KEY = re.compile(r"[0-9a-f]{32,128}")
@@ -57,8 +59,9 @@ def study_app(
     hosted: Hosted, token: str, *, prefix: str = "", say: Callable[[str], None] = print
 ) -> Starlette:
     """It answers under `prefix` as well, so a proxy may strip that or not. `say` gets faults."""
-    title = hosted.design.title
-    study_page, researcher_page = page("study", title), page("researcher", f"Progress · {title}")
+    design = hosted.design
+    study_page = page("study", design.title, design.language, design.words)
+    researcher_page = page("researcher", f"Progress · {design.title}")
 
     def join(call: _Call) -> Json:
         arrival = _Arrival.model_validate_json(call.body)
@@ -95,7 +98,8 @@ def study_app(
         _check(call.bearer, token, "bad_token")
         if call.query.get("table") == "participants":
             return Response(participants_csv(hosted.store).data, media_type="text/csv")
-        return Response(answers_csv(hosted.store).data, media_type="text/csv")
+        table = with_derived(tidy(hosted.store), design)
+        return Response(answers_csv(table).data, media_type="text/csv")
 
     handlers: list[tuple[str, str, _Handler]] = [
         ("GET", "/", lambda _: _html(study_page)),

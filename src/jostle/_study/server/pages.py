@@ -1,15 +1,17 @@
 """The two HTML pages. Each holds its own script and styles, and may fetch from here alone."""
 
-import base64
-import hashlib
 import html
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.resources import files
 
-from jostle._errors import JostleError
+from jostle._study.design.words import WORDS
+from jostle._viewer.page import bundled, policy_source
+
+_RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 
 _TEMPLATE = """<!doctype html>
-<html lang="en">
+<html lang="{language}" dir="{direction}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="robots" content="noindex">
@@ -17,7 +19,8 @@ _TEMPLATE = """<!doctype html>
 <link rel="icon" href="data:,">
 <style>{styles}</style>
 <body>
-<noscript>This study needs JavaScript. Please turn it on, and reload the page.</noscript>
+<noscript>{no_script}</noscript>
+<script type="application/json" id="words">{words}</script>
 <script>{script}</script>
 """
 
@@ -29,25 +32,20 @@ class Html:
     """Its Content-Security-Policy."""
 
 
-def page(name: str, title: str) -> Html:
-    script, styles = _built(f"{name}.js"), _built("study.css")
+def page(name: str, title: str, language: str = "en", words: Mapping[str, str] = WORDS) -> Html:
+    script, styles, words = bundled(f"{name}.js"), bundled("study.css"), {**WORDS, **words}
     policy = (
-        f"default-src 'none'; script-src {_allowed(script)}; "
-        f"style-src {_allowed(styles)}; connect-src 'self'; media-src blob:; img-src data:; "
+        f"default-src 'none'; script-src {policy_source(script)}; "
+        f"style-src {policy_source(styles)}; connect-src 'self'; media-src blob:; img-src data:; "
         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     )
-    return Html(_TEMPLATE.format(title=html.escape(title), styles=styles, script=script), policy)
-
-
-def _built(name: str) -> str:
-    path = files("jostle._viewer") / "bundle" / name
-    if not path.is_file():
-        raise JostleError(
-            f"{path}: the study's page was not built; install jostle again with pip, "
-            "or run `python viewer/bundle.py` in a checkout"
-        )
-    return path.read_text("utf-8")
-
-
-def _allowed(source: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+    text = _TEMPLATE.format(
+        language=language,
+        direction="rtl" if language.split("-")[0].lower() in _RIGHT_TO_LEFT else "ltr",
+        title=html.escape(title),
+        no_script=html.escape(words["no_script"]),
+        words=json.dumps(words).replace("<", "\\u003c"),  # so that none can close the element
+        styles=styles,
+        script=script,
+    )
+    return Html(text, policy)

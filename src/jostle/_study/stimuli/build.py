@@ -69,8 +69,7 @@ def build(
         files = {
             name: _file_name(order, framings.get(name), draft) for name, order in orders.items()
         }
-        if not draft and _has_answers(study):
-            _check_unchanged(study, files)
+        _check_unchanged(study, files, draft)
         wanted = {files[name]: name for name in orders}
         missing = {
             file: _job(orders[name], _make, framings.get(name), draft, folder / file)
@@ -80,6 +79,7 @@ def build(
         for done, _ in enumerate(workers.run(missing), 1):
             share = _SURVEYING + (1 - _SURVEYING) * done / len(missing)
             progress(share, f"video {done} of {len(missing)}")
+        _check_unchanged(study, files, draft)  # a running server may have taken answers meanwhile
         facts = {file: asdict(footage.facts_of(folder / file)) for file in wanted}
         entries = {
             name: Entry(
@@ -171,14 +171,17 @@ def _has_answers(study: Study) -> bool:
         return any(p.done and p.enrolment.source != "preview" for p in store.participants())
 
 
-def _check_unchanged(study: Study, files: Mapping[str, str]) -> None:
+def _check_unchanged(study: Study, files: Mapping[str, str], draft: bool) -> None:
+    if draft or not _has_answers(study):
+        return
     path = study.stimuli_folder(False) / MANIFEST_FILE
     before = read_manifest(path).stimuli if path.is_file() else {}
     if changed := sum(entry.file != files.get(name) for name, entry in before.items()):
         raise JostleError(
             f"{study.path}: {changed} of the stimuli that participants have seen would change, "
             "with the design, its files or jostle itself; copy the design to a new folder, or "
-            f"move {study.data_folder} away"
+            f"if it is only a correction, move {path.parent} away, build, and serve with "
+            "--accept-changes"
         )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from jostle._study.store.database import Store
-from jostle._study.store.tidy import Cell, as_csv, tidy, timestamp, who
+from jostle._study.store.tidy import Cell, Tidy, as_csv, timestamp, who
 
 
 @dataclass(frozen=True)
@@ -12,8 +12,7 @@ class Export:
     rows: int
 
 
-def answers_csv(store: Store, *, identities: bool = False) -> Export:
-    table = tidy(store, identities=identities)
+def answers_csv(table: Tidy) -> Export:
     return Export(as_csv(table.columns, table.rows), len(table.rows))
 
 

@@ -20,7 +20,7 @@ instructions: |
   You will watch one short scene, as often as you like. Then say how far you agree with some
   statements about the characters.
 
-debrief: Thank you. Your answers have been saved.
+# debrief: What the study was about, for its last page.
 
 demographics:
   - {name: age, type: number, prompt: "How old are you?", min: 18, max: 120}

@@ -19,7 +19,7 @@ consent: |
 instructions: |
   In each video, one person pushes another. Say whether the reaction suited the force of the push.
 
-debrief: Thank you. Your answers have been saved.
+# debrief: What the study was about, for its last page.
 
 demographics:
   - {name: age, type: number, prompt: "How old are you?", min: 18, max: 120}

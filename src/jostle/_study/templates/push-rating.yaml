@@ -18,7 +18,7 @@ consent: |
 instructions: |
   In each video, one person pushes another. Say how hard the push was.
 
-debrief: Thank you. Your answers have been saved.
+# debrief: What the study was about, for its last page.
 
 demographics:
   - {name: age, type: number, prompt: "How old are you?", min: 18, max: 120}

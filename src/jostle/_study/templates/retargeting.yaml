@@ -20,7 +20,7 @@ instructions: |
   On the left is a person's movement. Beside it are two animations of another character, who should
   make the same movement. Rate each of the two.
 
-debrief: Thank you. Your answers have been saved.
+# debrief: What the study was about, for its last page.
 
 demographics:
   - {name: age, type: number, prompt: "How old are you?", min: 18, max: 120}

@@ -20,7 +20,7 @@ instructions: |
   You will watch four versions of a short play between two teammates: one nearer the top of the
   picture, and one nearer the bottom. After each, answer some questions about them.
 
-debrief: Thank you. Your answers have been saved.
+# debrief: What the study was about, for its last page.
 
 demographics:
   - {name: age, type: number, prompt: "How old are you?", min: 18, max: 120}

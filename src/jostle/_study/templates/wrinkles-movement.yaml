@@ -20,7 +20,7 @@ instructions: |
   Start each video when you are ready, then say how realistic it was. Please stay at the same
   distance from the screen throughout.
 
-debrief: Thank you. Your answers have been saved.
+# debrief: What the study was about, for its last page.
 
 demographics:
   - {name: age, type: number, prompt: "How old are you?", min: 18, max: 120}

@@ -15,7 +15,7 @@ from jostle._study.analysis.answers import Answers
 from jostle._study.analysis.kinds.shares import distribution
 from jostle._study.analysis.pairs import ordering
 from jostle._study.analysis.plots import Samples, box_plot, means_plot
-from jostle._study.analysis.sections import Block, Part, Result, Section, complete_cells
+from jostle._study.analysis.sections import TOO_FEW, Block, Part, Result, Section, complete_cells
 from jostle._study.analysis.tables import ALPHA, Table
 
 _ALL = "all items"
@@ -39,11 +39,19 @@ def ranked(answers: Answers, factor: str) -> Ranked:
         raise DesignError(f"there are answers at only one level of {factor}")
     paired = factor in cells.within
     scores = {level: cells.scores({factor: level}) for level in cells.levels(factor)}
+    if _is_too_few(scores):
+        untested: dict[tuple[str, str], None] = dict.fromkeys(combinations(scores, 2))
+        return Ranked(paired, scores, None, untested, untested, left_out)
     omnibus = ranks.friedman(cells.means) if paired else ranks.kruskal_wallis([*scores.values()])
     test = ranks.wilcoxon if paired else ranks.mann_whitney
     pairs = {(a, b): test(scores[a], scores[b]) for a, b in combinations(scores, 2)}
     adjusted = holm([pair.p if pair else None for pair in pairs.values()])
     return Ranked(paired, scores, omnibus, pairs, dict(zip(pairs, adjusted, strict=True)), left_out)
+
+
+def _is_too_few(scores: Mapping[str, Floats]) -> bool:
+    """With one score at each level, the statistics are the same whatever the answers."""
+    return max(map(len, scores.values())) < 2
 
 
 def ranks_section(part: Part) -> Section:
@@ -87,7 +95,8 @@ def ranks_section(part: Part) -> Section:
 def _result(name: str, found: Ranked, alpha: float, low_is_best: bool) -> Result:
     test, pair = found.omnibus, next(iter(found.pairs.values()))
     if test is None or (pair is None and len(found.pairs) == 1):
-        return Result(name, "no test, since all answers are tied")
+        tied = "no test, since all answers are tied"
+        return Result(name, TOO_FEW if _is_too_few(found.scores) else tied)
     if pair is not None and len(found.pairs) == 1:
         statistic = f"{'V' if found.paired else 'U'} = {pair.statistic:g}, Z = {apa.number(pair.Z)}"
         p, size = pair.p, f"r = {apa.bounded(abs(pair.r))}"

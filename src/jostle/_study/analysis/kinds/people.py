@@ -15,7 +15,7 @@ from jostle._study.design.questions import Question
 
 def sample_section(design: Design, sample: Sample) -> Section:
     rules, total = design.analysis.exclude, sample.trials
-    who = "simulated observer" if sample.simulated else "participant"
+    who = apa.who(sample.simulated)
     reasons = {
         "source": "Previews, and simulated observers among people",
         "incomplete": "Did not finish",
@@ -27,8 +27,9 @@ def sample_section(design: Design, sample: Sample) -> Section:
         "dropped_frames": f"Over {rules.dropped_frames_over:.0%} of frames dropped",
         "too_fast": f"Answered in under {rules.faster_than_ms:g} ms",
     }
+    of_all = f" of {apa.counted(sample.started, who)}"
     rows = [
-        (reasons[reason], f"{len(names)} of {apa.counted(sample.started, who)}", ", ".join(names))
+        (reasons[reason], f"{len(names)}{of_all * (reason != 'source')}", ", ".join(names))
         for reason, names in sample.excluded.items()
         if names or reason != "source"
     ]

@@ -8,7 +8,7 @@ from jostle._stats.posthoc import holm
 from jostle._study.analysis import apa
 from jostle._study.analysis.answers import Answers
 from jostle._study.analysis.plots import Samples, box_plot
-from jostle._study.analysis.sections import Block, Part, Result, Section, complete_cells
+from jostle._study.analysis.sections import TOO_FEW, Block, Part, Result, Section, complete_cells
 from jostle._study.analysis.tables import Table
 
 
@@ -48,7 +48,8 @@ def t_section(part: Part) -> Section:
             more = {"p_holm": p, "shapiro": normal and asdict(normal)}
             values.append({"at": at, "means": means, **(asdict(test) if test else {}), **more})
             if test is None:
-                results.append(Result(name, "no test, since the scores do not vary"))
+                alike = "no test, since the scores do not vary"
+                results.append(Result(name, TOO_FEW if min(len(a), len(b)) < 2 else alike))
                 continue
             order = " > ".join(levels if test.diff > 0 else levels[::-1])
             remarks = [order] * found + [f"Holm {apa.p_is(p)}"] * bool(by)

@@ -51,7 +51,7 @@ def anova_section(part: Part) -> Section:
     )
     about = (
         f"{kind} ANOVA, type III, of each participant's mean in each cell: {sizes}; "
-        f"{apa.counted(len(cells.people), 'participant')}. Listed are the main effects, with the "
+        f"{apa.counted(len(cells.people), part.who)}. Listed are the main effects, with the "
         f"pairs that differ by {method.title()}, and any significant interactions."
     )
     rows = [

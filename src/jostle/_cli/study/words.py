@@ -1,0 +1,21 @@
+"""`jostle study words`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+
+def words_command(
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Print the participants' page's own words, to paste into a design and translate."""
+    from jostle._study.design.words import WORDS
+
+    if as_json:
+        print(json.dumps({"language": "en", "words": WORDS}))
+        return
+    # JSON's strings are YAML's too, and as ASCII they survive any console's encoding.
+    print("language: en\nwords:")
+    for key, text in WORDS.items():
+        print(f"  {key}: {json.dumps(text)}")
