@@ -8,6 +8,8 @@ import jostle
 from jostle._api.scenes import load_scene
 from jostle._body.parts import Part, skin_of
 from jostle._formats.scene.write import save_scene
+from jostle._motion.acting import engine
+from jostle._motion.acting.cues import Gesture, Script, Splice, Stages
 from jostle._perception.model import load_model, model_text
 from jostle._perception.push import angle_share, force_share, timing_limit_ms, timing_share
 from jostle._push.act import act
@@ -158,3 +160,18 @@ def test_a_duet_is_no_push(data, takes):
         data / f"motions/cmu_{take}_{part}.bvh" for take, part in zip(takes, "ab", strict=True)
     )
     assert judge_push(load_scene(*files)) is None
+
+
+def test_a_hand_that_is_raised_and_touches_nothing_pushes_nobody(body, clips):
+    thumb = Gesture("thumbs_up", Stages(0.4, 0.4, 0.4, 2.5))
+    approving = engine.act(Script(body, (0.15, 0, -1.0), cues=[thumb]), 1.3).character
+    assert judge_push(Scene("near", {"a": approving, "b": clips[1]})) is None
+
+
+def test_a_push_that_lands_is_found_beside_a_quicker_gesture(body):
+    cast = pair(act(body, level=1), react(body, level=1)).cast
+    cues = [Splice(0.0, cast["pusher"], span_s=(0.0, 2.2), placed=True)]
+    cues.append(Gesture("throw", Stages(2.6, 3.3, 3.6, 4.0)))
+    busy = engine.act(Script(body, cues=cues), 4.0).character
+    push = judge_push(Scene("long", {"pusher": busy, "target": cast["target"]}))
+    assert (push.pusher, push.timing_ms) == ("pusher", pytest.approx(0.0, abs=40.0))

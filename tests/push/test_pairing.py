@@ -10,6 +10,7 @@ import jostle
 from jostle._api.scenes import load_scene
 from jostle._body.parts import Part, skin_of
 from jostle._check.partner import meeting_of
+from jostle._check.scene import check_scene
 from jostle._check.surface import surface_of
 from jostle._check.take import take_of
 from jostle._demo.shove import Shove
@@ -161,3 +162,13 @@ def test_each_faulty_push_of_the_demo_loses_viewers_on_its_own_count(tmp_path):
         ["good", "good", "bad"],
     ]
     assert {path.name for path in tmp_path.iterdir()} == set(Shove().files)
+
+
+@pytest.mark.parametrize(
+    ("pusher", "target", "hand", "direction_deg"),
+    [("giant", "average", "left", 160), ("heavy", "thin", "right", 180)],
+)
+def test_no_free_hand_goes_into_a_knee_or_a_belly(pusher, target, hand, direction_deg):
+    action = act(body(pusher), level=4, hand=hand)
+    scene = pair(action, react(body(target), level=4, direction_deg=direction_deg))
+    assert check_scene(scene).findings == ()

@@ -33,15 +33,19 @@ def cleared(puppet: Puppet, pose: Pose, side: str, angles: Floats, width_s: floa
 
 
 def roomiest(
-    puppet: Puppet, side: str, make: Callable[[float], Pose], judged: Bools | None = None
+    puppet: Puppet,
+    side: str,
+    make: Callable[[float], Pose],
+    judged: Bools | None = None,
+    parts: Sequence[Part] = (*_TRUNK, Part.HEAD),
 ) -> Pose:
-    """The poses made with the least flare, from 0 to 1, that keeps a forearm out of the body;
+    """The poses made with the least flare, from 0 to 1, that keeps a forearm out of `parts`;
     or, if none does, with the flare that buries it least. Only `judged` frames count."""
     tried = []
     for flare in (0.0, 0.2, 0.4, 0.7, 1.0):
         pose = make(flare)
         part = pose if judged is None else pose[np.flatnonzero(judged)]
-        tried.append((_depth_m(puppet, part, side, [*_TRUNK, Part.HEAD]), pose))
+        tried.append((_depth_m(puppet, part, side, parts), pose))
         if tried[-1][0] < 0.5 * _GAP * puppet.height_m:
             return pose
     return min(tried, key=lambda each: each[0])[1]

@@ -18,7 +18,7 @@ from jostle._motion.timing import FPS, beneath, blurred, ease, frame_at, least_j
 from jostle._push.making import size_of
 from jostle._push.palm import SPLAY, Palm, elbow_pole, facing, mixed, opened, palm_of
 from jostle._push.patch import followed, patch_of
-from jostle._push.spacing import BULK, LEGS, crowding_m, given_way, stooped
+from jostle._push.spacing import BULK, HANDS, LEGS, crowding_m, given_way, kept_off_legs, stooped
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import Pose
@@ -30,7 +30,7 @@ _CONTROL_M = 1.0  # published: the gap of the paper's unedited control
 # In arms, from the shoulder to the wrist.
 _EASY_DROP, _MOST_DROP, _MOST_RISE = 0.3, 0.8, 0.45
 _LONGEST_AT_CONTACT, _SHORTEST, _OUT_OF_REACH = 0.86, 0.55, 0.995
-_CLEAR, _MOST_OUT = 0.15, 0.6
+_CLEAR, _MOST_OUT, _LOW_STOOP = 0.15, 0.6, 0.1
 _BRAKING_M_S = 2.5
 _LOWEST_HIPS = 0.5  # of their height when standing
 
@@ -112,10 +112,15 @@ def in_contact(m: Meeting) -> Pose:
     shift -= back_m * m.along
     pose = moved_whole(m.pusher.body, pose, 0.0, shift)
 
+    # A target that is pushed from the front leaves its hands behind, in the pusher's way.
+    flung = crowding_m(m.pusher, placed, m.target, theirs[frames], m.along, BULK, HANDS)
+    crowding = np.maximum(crowding, flung)
     crowded = np.interp(t, t[frames], crowding, left=-arm_m, right=-arm_m) - back_m
     folded = _SHORTEST * arm_m - (on_skin - shoulder - shift) @ m.along
     held_back_m = _held_back_m(m, np.maximum(crowded, folded), spare_m - back_m)
     pose = given_way(m.pusher, pose, m.along, held_back_m)
+    if stoop_m > _LOW_STOOP * arm_m:
+        pose = kept_off_legs(m.pusher, pose, SIDES[1 - SIDES.index(m.side)], m.along, stooping)
     return _arm_on(m, pose, spot + stroke, on_skin, turns)
 
 

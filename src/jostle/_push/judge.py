@@ -31,6 +31,7 @@ _MOST_ERROR_S, _MOST_ERROR_DEG = 1.1, 125.0
 _USUAL_ERROR_S = 0.7
 _LEAST_LEVEL, _BRISK_M_S = 0.5, 1.2
 _STANDS_OUT, _RESTLESS_M_S2 = 0.6, 1.5
+_STROKE_S = 0.15  # either side of a thrust
 _BESIDE_H, _AHEAD_H, _CONTROL_M = 0.2, 0.35, 1.0
 _HANDS_JOINED_H, _TOUCHING_H = 0.11, 0.05
 _COASTING_S, _IN_LINE_H, _ON_THE_MOVE_M_S = 0.25, 0.015, 0.5
@@ -127,7 +128,10 @@ def check_level(level: float | None) -> None:
 
 
 def find_push(scene: Scene) -> Push | None:
-    """The hardest thrust that is aimed at someone's trunk about when they are sent away from it."""
+    """The hardest thrust that is aimed at someone's trunk about when they are sent away from it.
+
+    One that lands goes before any that does not, which may be a mere gesture.
+    """
     humanoids = [name for name, each in scene.cast.items() if each.humanoid is not None]
     tracks = {name: track_of(scene.cast[name], played(scene.cast[name])) for name in humanoids}
     pushes = [
@@ -136,7 +140,13 @@ def find_push(scene: Scene) -> Push | None:
         for thrust, reaction in _matches(scene.cast[pusher], scene.cast[target], tracks[target])
         if not (reaction.doubtful and _is_restless(tracks[pusher], thrust))
     ]
-    return max(pushes, key=lambda each: each.thrust.speed_m_s, default=None)
+
+    def plainness(push: Push) -> tuple[bool, float]:
+        bodies = scene.cast[push.pusher], scene.cast[push.target]
+        lands = len(pushes) > 1 and _touches(*bodies, push.thrust, push.reaction)
+        return lands, push.thrust.speed_m_s
+
+    return max(pushes, key=plainness, default=None)
 
 
 def _matches(
@@ -150,12 +160,12 @@ def _matches(
     for reaction in reactions:
         for thrust in _thrusts(pusher, quickest, reaction):
             if (
-                thrust.speed_m_s >= _STANDS_OUT * quickest.speed_m_s
-                and abs(reaction.start_s - thrust.start_s) < _MOST_ERROR_S
+                abs(reaction.start_s - thrust.start_s) < _MOST_ERROR_S
                 and abs(_angle_deg(thrust, reaction)) < _MOST_ERROR_DEG
                 and (reaction.kind != "movement" or _sets_off(thrust, reaction))
                 and _is_aimed(pusher, target, thrust, reaction)
                 and not _hold_hands(pusher, target, thrust)
+                and _is_meant(pusher, target, thrust, reaction, quickest)
             ):
                 yield thrust, reaction
                 return
@@ -169,6 +179,21 @@ def _thrusts(pusher: Character, quickest: Thrust, reaction: Reaction) -> Iterato
         near = (thrust_of(pusher, played(pusher), side=side, near_s=near_s) for side in SIDES)
         yield from sorted(filter(None, near), key=lambda each: -each.speed_m_s)
     yield quickest
+
+
+def _is_meant(
+    pusher: Character, target: Character, thrust: Thrust, reaction: Reaction, quickest: Thrust
+) -> bool:
+    """Whether a hand's movement is a push, and no gesture. In a long take a wave may be quicker
+    than the push, and a hand that is raised to the face swings outward on its way."""
+    stands_out = thrust.speed_m_s >= _STANDS_OUT * quickest.speed_m_s
+    wrist = humanoid_of(pusher).roles[f"{thrust.side}Hand"]
+    world = world_at(pusher, played(pusher), thrust.start_s + np.array([-_STROKE_S, _STROKE_S]))
+    travel_m = np.diff(world.translations[:, wrist], axis=0)[0]
+    if stands_out and abs(travel_m[1]) < travel_m @ direction_vector(thrust.heading_deg):
+        return True
+    is_plain = reaction.kind == "push" and not reaction.doubtful
+    return (stands_out or is_plain) and _touches(pusher, target, thrust, reaction)
 
 
 def _is_restless(track: Track, thrust: Thrust) -> bool:

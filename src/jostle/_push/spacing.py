@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from jostle._body.mannequin.figure import mirror
 from jostle._body.parts import Part
 from jostle._body.roles import SIDES, leg
+from jostle._motion.clearance import roomiest
 from jostle._motion.puppet import Puppet, scattered, shifted, turned_in_world, with_ankle
 from jostle._motion.timing import beneath
 from jostle._rig import quat
@@ -15,9 +17,10 @@ from jostle._rig.skeleton import Pose
 _X, _Y, _Z = np.eye(3)
 BULK = (Part.TORSO, Part.HEAD, Part.LEFT_THIGH, Part.RIGHT_THIGH)
 LEGS = (Part.LEFT_SHIN, Part.LEFT_FOOT, Part.RIGHT_SHIN, Part.RIGHT_FOOT)
+HANDS = (Part.LEFT_HAND, Part.RIGHT_HAND)
 _POINTS = 450
 _ABREAST, _GAP = 0.035, 0.015  # of the pusher's height
-_MOST_LEAN_RAD, _MOST_BOW_RAD = 0.35, 0.7
+_MOST_LEAN_RAD, _MOST_BOW_RAD, _MOST_SPREAD_RAD = 0.35, 0.7, 0.8
 
 
 def crowding_m(
@@ -27,12 +30,13 @@ def crowding_m(
     target_worlds: Pose,
     along: Floats,
     parts: Sequence[Part],
+    against: Sequence[Part] | None = None,
 ) -> Floats:
     """(frames,): how far back the pusher must be, for these parts of it to keep clear of the
-    same parts of the target. It is negative where there is room."""
+    same parts of the target, or of those `against`. It is negative where there is room."""
     axes = np.stack([np.cross(_Y, along), _Y, along])
     ours = scattered(pusher, parts, _POINTS, pusher_worlds)[0] @ axes.T
-    theirs = scattered(target, parts, _POINTS, target_worlds)[0] @ axes.T
+    theirs = scattered(target, against or parts, _POINTS, target_worlds)[0] @ axes.T
     cell_m, result = _ABREAST * pusher.height_m, []
     for own, other in zip(ours, theirs, strict=True):
         cells = np.floor(np.vstack([own, other])[:, :2] / cell_m) @ [1.0, 1e4]
@@ -62,6 +66,17 @@ def stooped(
     pose = _over_feet(puppet, pose, np.outer(bow * share, np.cross(_Y, along)), shift)
     raised = quat.from_rotvec(np.outer(0.5 * bow * share, np.cross(along, _Y)))
     return turned_in_world(puppet, pose, "head", raised)
+
+
+def kept_off_legs(puppet: Puppet, pose: Pose, side: str, along: Floats, share: Floats) -> Pose:
+    """The poses with an arm held out, by a (frames,) share of as much as keeps it off the legs.
+    A stoop brings the knees up to a hand that hung clear."""
+
+    def spread(flare: float) -> Pose:
+        rotvec = np.outer(_MOST_SPREAD_RAD * flare * share, mirror(side)[0] * along)
+        return turned_in_world(puppet, pose, f"{side}UpperArm", quat.from_rotvec(rotvec))
+
+    return roomiest(puppet, side, spread, share > 0.0, (*BULK, *LEGS))
 
 
 def given_way(puppet: Puppet, pose: Pose, along: Floats, back_m: Floats) -> Pose:
