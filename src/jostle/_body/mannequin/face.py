@@ -1,4 +1,4 @@
-"""Eyes, lids, brows and mouth: rigid pieces on their own joints, and no part of the skin."""
+"""Eyes, lids, brows, mouth and a bob: rigid pieces on joints, and no part of the skin."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from jostle._body.mannequin.cage import X, Y, Z
 from jostle._body.mannequin.cloth import normals_of
 from jostle._body.mannequin.figure import Figure, mirror
+from jostle._body.mannequin.hair import bob
 from jostle._body.mannequin.head import EYE, mouth_of
 from jostle._body.mannequin.look import Look, linear
 from jostle._body.roles import SIDES
@@ -49,8 +50,8 @@ def face_joints(figure: Figure) -> dict[str, Floats]:
 def face_meshes(
     figure: Figure, look: Look, skin: Mesh, binds: Mapping[str, tuple[int, Floats]]
 ) -> tuple[Mesh, ...]:
-    """One mesh for each of `face_joints`, and the lower lids for "head". `binds` gives each its
-    joint and inverse bind matrix."""
+    """One mesh for each of `face_joints`, and the lower lids and any bob for "head". `binds` gives
+    each its joint and inverse bind matrix."""
     joints, radius, size = face_joints(figure), _eye_radius(figure), figure.head_size
     flesh, iris = linear(look.skin), linear(look.eyes)
     lash = _BLACK + 0.06 * linear(look.hair)
@@ -95,10 +96,15 @@ def face_meshes(
     pieces["mouth"] = [
         _stroke(onto(skin, line) + 0.0009 * size * Z, bulk, flesh * [0.36, 0.15, 0.17])
     ]
-    return tuple(
+    meshes = [
         _mesh("lowerLids" if name == "head" else f"{name}Mesh", own, *binds[name])
         for name, own in pieces.items()
-    )
+    ]
+    if look.bob:
+        points = figure.on_head(bob())
+        hair = _Piece(points, np.tile(linear(look.hair), (len(points), 1)))
+        meshes.append(_mesh("bob", [hair], *binds["head"]))
+    return tuple(meshes)
 
 
 def _eye_radius(figure: Figure) -> float:

@@ -1,4 +1,4 @@
-"""Hair, as a thickening of the scalp. Points are the tables'."""
+"""Hair, as a thickening of the scalp and a bob that hangs from it. Points are the tables'."""
 
 import numpy as np
 
@@ -16,6 +16,22 @@ _FRINGE = {
     5: 1.693, 17: 1.692, 20: 1.707, 33: 1.712, 46: 1.7,
 }  # fmt: skip
 _SKULL_RADIUS = 0.088
+_BOB = np.array(
+    [  # y; half-width; half-depth; degrees from the nose at which it starts. The top is buried.
+        [1.543, 0.068, 0.072, 62],
+        [1.542, 0.082, 0.087, 60],
+        [1.552, 0.094, 0.099, 57],
+        [1.572, 0.101, 0.108, 55],
+        [1.600, 0.103, 0.113, 55],
+        [1.640, 0.101, 0.115, 54],
+        [1.672, 0.095, 0.111, 49],
+        [1.698, 0.085, 0.100, 42],
+        [1.718, 0.070, 0.083, 34],
+        [1.732, 0.050, 0.060, 26],
+        [1.738, 0.020, 0.024, 20],
+    ]
+)
+_BOB_LINING = 0.066  # how far its inside is from the middle of the head
 
 
 def hairline(table: Floats, fringe: bool) -> Floats:
@@ -44,3 +60,16 @@ def hair_depth(table: Floats, fringe: bool) -> Floats:
         return np.asarray(depth + 0.003 * ramp(y, 1.62, 1.69))
     quiff = bump(table + np.array([0.012, 0.0, 0.0]), (0.0, 1.727, 0.07), (0.045, 0.022, 0.035))
     return np.asarray(depth + 0.014 * quiff)
+
+
+def bob() -> Floats:
+    """(rows, columns, 3) from the bottom up: crescents that are open to the face."""
+    y, width, depth, start = _BOB.T[..., None]
+    turn = np.linspace(0.0, 2 * np.pi, 96, endpoint=False)
+    angle = np.pi - np.radians(180.0 - start) * np.cos(turn)
+    outside = ramp(np.sin(turn), -0.3, 0.3)
+    lining = np.minimum(_BOB_LINING / width, 0.97)
+    locks = 1.0 + 0.022 * (np.abs(np.sin(7.0 * angle)) - 0.6) * ramp(y, 1.73, 1.66)
+    out = lining + outside * (locks - lining)
+    x, z = out * width * np.sin(angle), out * depth * np.cos(angle)
+    return np.stack(np.broadcast_arrays(x, y, z), axis=-1)

@@ -25,6 +25,8 @@ class Look:
     eyes: str = "#4a7a96"
     fringe: bool = False
     """Whether the hair falls over the forehead; else it is swept up."""
+    bob: bool = False
+    """Whether it also hangs to the jaw, at the sides and the back."""
 
     def __post_init__(self) -> None:
         for name in _PAINTED:
