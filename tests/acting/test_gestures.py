@@ -245,3 +245,17 @@ def test_a_vrm_scowls_with_its_own_expression(data):
     _, _, clip = faced(jostle.load(data / "characters/vrm0_godette.vrm"), "anger")
     weights = dict(zip(clip.morphed, clip.weights[-1], strict=True))
     assert weights["Face", "angled_eyebrows"] > 0.9
+
+
+def test_a_wrist_that_is_asked_to_bend_past_a_right_angle_does_not_flip():
+    angles = posture(swing=90, spread=0, elbow=5, pronate=80, flex=0, deviate=0)
+    joints, back = joints_of(angles), np.radians(np.arange(60.0, 120.0))
+    hands = quat.multiply(joints.rotations[3], quat.from_rotvec(np.outer(back, [0, 0, 1])))
+    wrists = np.tile(joints.translations[3], (len(back), 1))
+    found = reaching(angles, wrists, elbow_of(joints), hands)
+    assert np.abs(np.diff(found, axis=0)).max() < 2.0
+
+
+def test_a_rejection_aimed_behind_keeps_the_shoulder_in_its_range():
+    take = Take(cue("reject", 0.1, 1.4, aim=(3.0, 1.5, -1.1)), duration_s=1.5)
+    assert {"joint_limit", "pop"}.isdisjoint(each.rule for each in check(take.character).findings)

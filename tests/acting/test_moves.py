@@ -123,3 +123,13 @@ def test_a_high_five_lands_between_unlike_or_distant_partners(a, b, apart_m):
         palms.append(hand.translations + quat.rotate(hand.rotations, palm))
         assert faults(done) == []
     assert np.linalg.norm(palms[0] - palms[1]) < 0.01
+
+
+def test_a_ball_is_picked_up_with_the_arm_clear_of_the_knee():
+    top = np.array([0.0, 0.1, 0.3])
+    cue = Gesture("pick_up", Stages(0.1, 0.7, 1.0, 1.9), at=top)
+    done = act(Script(body(), cues=[cue]), 2.0)
+    hand = done.frames["rightHand"][frame_at(1.0)]
+    palm = hand.translations + quat.rotate(hand.rotations, palm_of(puppet_of(body()), "right"))
+    assert palm == pytest.approx(top, abs=0.04)
+    assert faults(done) == []

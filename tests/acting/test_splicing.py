@@ -95,3 +95,11 @@ def test_a_clip_that_ends_on_the_floor_stays_down_until_the_feet_are_wanted(data
 def test_a_clip_that_does_not_fit_its_cue_is_refused(options, words):
     with pytest.raises(jostle.JostleError, match=words):
         rehearse(Script(body(), cues=[Splice(0.0, own_clip(), **options)]), 3.0)
+
+
+def test_a_clip_that_follows_at_once_waits_for_the_feet():
+    clips = [Splice(0.2, own_clip(), span_s=(0.0, 1.3)), Splice(1.8, own_clip(), span_s=(3.0, 5.0))]
+    alone, after = (rehearse(Script(body(), cues=cues), 5.5) for cues in (clips[1:], clips))
+    top_s = [each.frames["hips"].translations[:, 1].argmax() / FPS for each in (alone, after)]
+    assert 0.1 < top_s[1] - top_s[0] < 1.0
+    assert [fault for fault in faults(after) if fault[0] == "foot_slide"] == []

@@ -112,3 +112,10 @@ def test_awkward_cues_still_give_a_body_on_its_feet(cues):
     done = rehearse(Script(body(), cues=cues), 3.0)
     assert np.isfinite(done.clip.rotations).all()
     assert done.frames["hips"].translations[:, 1].min() > 0.55
+
+
+def test_a_small_step_back_after_arriving_does_not_turn_the_body_round():
+    cues = [Go(0, 1.5, (0, 0, 1.2)), Go(1.5, 2.6, (0, 0, 1.0), facing=(0, 0, 9))]
+    done = rehearse(Script(body(), cues=cues), 3.0)
+    assert np.abs(done.heading_deg).max() < 20.0
+    assert place_at(done, 3.0) == pytest.approx([0, 0, 1.0], abs=0.06)

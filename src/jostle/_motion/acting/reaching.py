@@ -8,13 +8,14 @@ import numpy as np
 from jostle._body.mannequin.figure import mirror
 from jostle._body.parts import Part
 from jostle._body.roles import arm
-from jostle._motion.acting.cues import Cue, Gesture, Go, Move
-from jostle._motion.acting.splicing import mix, with_rows
+from jostle._motion.acting.cues import Cue, Gesture, Go, Move, Stages
+from jostle._motion.acting.splicing import mix, solved_again, with_rows
 from jostle._motion.puppet import Puppet, with_wrist, within
 from jostle._motion.timing import FPS, during, frame_at
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
-from jostle._rig.skeleton import Pose
+from jostle._rig.character import Character
+from jostle._rig.skeleton import Pose, subtree
 
 _HELD_S, _FADE_S = 0.1, 0.45
 # Of two arms' length: the height between shoulders that needs no crouch, the best distance
@@ -55,6 +56,14 @@ def with_palm_at(puppet: Puppet, pose: Pose, side: str, place: Floats, at_s: flo
     return with_rows(pose, rows, mix(pose[rows], reached, np.tanh(12.0 * weights[rows, None])))
 
 
+def kept_clear(character: Character, puppet: Puppet, pose: Pose, side: str, at_s: float) -> Pose:
+    """The poses with that arm solved again, since its new path may lead through a knee."""
+    t = np.arange(len(pose.rotations)) / FPS
+    weights = during(t, at_s - _FADE_S, at_s + _HELD_S + _FADE_S, 0.15)
+    joints = subtree(character.skeleton, puppet.roles[f"{side}UpperArm"])
+    return solved_again(character, pose, weights, joints)
+
+
 @dataclass(frozen=True, eq=False)
 class Meeting:
     """Two hands that are to meet, as the first one's owner sees it. Pairs are its own first."""
@@ -67,7 +76,7 @@ class Meeting:
     wanted: Floats | None
 
     def approach(self) -> list[Cue]:
-        """A step to a better distance, and a crouch for one who is much taller."""
+        """A step to a better distance and back, and a crouch for one who is much taller."""
         stages, way = self.cue.stages, self.shoulders[1] - self.shoulders[0]
         both_m, apart_m = self.reaches_m.sum(), float(np.hypot(way[0], way[2]))
         cues: list[Cue] = []
@@ -80,6 +89,9 @@ class Meeting:
             share = (1.0 - easy_m / max(apart_m, 1e-3)) * self.reaches_m[0] / both_m
             to = self.pelvis + share * way
             cues.append(Go(stages.start_s, stages.resolve_s - 0.1, to, facing=to + 9.0 * way))
+            if apart_m > easy_m:  # short arms meet too near for either to move afterwards
+                after = Stages(*(stages.resolve_s + np.array([0.4, 0.6, 0.9, 1.3])))
+                cues.append(Move("step_back", after, 0.3))
         return cues
 
     def met(self) -> Gesture:

@@ -19,7 +19,7 @@ from jostle._motion.acting.moves import MOVES
 from jostle._motion.acting.plan import LEFTWARD, Build, Plan, Print
 from jostle._motion.acting.shuffling import shuffle_towards, tidy
 from jostle._motion.acting.splicing import Played, step_into
-from jostle._motion.acting.travel import Leg, hurried, least_time_s, length_of, travel
+from jostle._motion.acting.travel import SHORT_WAY, Leg, hurried, least_time_s, length_of, travel
 from jostle._rig.arrays import Floats
 
 _KICKS = ("shoot", "pass")
@@ -106,7 +106,7 @@ def _journeys(build: Build, start: complex, gos: Sequence[Go]) -> list[_Journey]
         leg = Leg([build.place(point) for point in (*go.via, go.to)], go.arrive_s)
         facing = None if go.facing is None else build.place(go.facing)
         journey = _Journey(go.start_s, [leg], facing, go.ball_radius_m)
-        if journeys and go.start_s < journeys[-1].legs[-1].arrive_s + _JOINED_S:
+        if journeys and _follows_on(journeys[-1].legs[-1], go.start_s, leg):
             last = journeys.pop()
             legs = _parted(start, last, go.start_s)[0]
             if last.ball_radius_m == go.ball_radius_m:
@@ -118,6 +118,14 @@ def _journeys(build: Build, start: complex, gos: Sequence[Go]) -> list[_Journey]
             start = journeys[-1].legs[-1].places[-1]
         journeys.append(journey)
     return journeys
+
+
+def _follows_on(last: Leg, start_s: float, leg: Leg) -> bool:
+    """A small step after arriving is no part of the walk, or one back would turn the body round."""
+    is_adjustment = (
+        start_s > last.arrive_s - _JOINED_S and length_of(last.places[-1], [leg]) < SHORT_WAY
+    )
+    return start_s < last.arrive_s + _JOINED_S and not is_adjustment
 
 
 def _parted(start: complex, journey: _Journey, at_s: float) -> tuple[list[Leg], list[Leg]]:
@@ -157,7 +165,7 @@ def _travel(
         return
     length = length_of(plan.stand.place, legs)
     turn = plan.stand.facing(legs[0].places[0]).yaw - plan.stand.yaw
-    soonest_s = start_s + least_time_s(plan, length, turn) * (length > 0.8)
+    soonest_s = start_s + least_time_s(plan, length, turn) * (length > SHORT_WAY)
     if soonest_s > legs[-1].arrive_s + 0.02:
         if soonest_s > arrive_s + 0.5:
             warn(

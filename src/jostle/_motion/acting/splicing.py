@@ -19,7 +19,7 @@ from jostle._motion.acting.plan import LEFTWARD, Build, Footfall, Plan, Print, b
 from jostle._motion.acting.shuffling import shuffle, tidy, time_for
 from jostle._motion.feet import Tread, placed
 from jostle._motion.puppet import Puppet, moved_whole, with_ankle
-from jostle._motion.timing import FPS, during, least_jerk
+from jostle._motion.timing import FPS, during, frame_at, least_jerk
 from jostle._retarget.contact import keep_contacts
 from jostle._retarget.pairing import pair, same_rig
 from jostle._rig import quat
@@ -104,6 +104,9 @@ def step_into(plan: Plan, clip: Played, until_s: float) -> Played:
         plan.first, fades_s = first, (-2.0, -1.0, *fades_s[2:])
     else:
         shuffle(plan, first, ready_s - 0.8 * time_for(plan, first), ready_s)
+        if not clip.cue.placed and clip.cue.resolve_s is None:
+            clip = _delayed(clip, min(plan.free_s - ready_s, until_s - fades_s[2]))
+            fades_s = clip.fades_s
     middle_s = max((clip.span_s[0] + clip.span_s[1]) / 2, plan.free_s)
     if not _is_upright(puppet, clip.pose[-1]):
         rise_s = max(min(until_s - _RISING_S, plan.t[-1] + 1.0), fades_s[2])
@@ -119,6 +122,13 @@ def step_into(plan: Plan, clip: Played, until_s: float) -> Played:
         plan.falls.append(Footfall(side, free_s - 0.1, free_s, last[side], unseen=True))
     tidy(plan, free_s, until_s)
     return replace(clip, fades_s=fades_s)
+
+
+def _delayed(clip: Played, by_s: float) -> Played:
+    """A clip with no instant to meet waits for feet that have only just come free."""
+    late_s = max(frame_at(by_s), 0) / FPS
+    (first_s, last_s), (a, b, c, d) = np.add(clip.span_s, late_s), np.add(clip.fades_s, late_s)
+    return replace(clip, span_s=(first_s, last_s), fades_s=(a, b, c, d))
 
 
 def spliced(pose: Pose, clip: Played) -> Pose:
@@ -141,18 +151,22 @@ def spliced(pose: Pose, clip: Played) -> Pose:
 def untangled(character: Character, pose: Pose, clip: Played) -> Pose:
     """The poses with the arms solved again where a clip fades, since a blend of two sound poses
     can put a hand through a thigh."""
-    t, upper = np.arange(len(pose.rotations)) / FPS, ~lower_body(clip.puppet)
-    a, b, c, d = clip.fades_s
+    t, (a, b, c, d) = np.arange(len(pose.rotations)) / FPS, clip.fades_s
+    joints = ~lower_body(clip.puppet) & _taken(clip.puppet, replace(clip.cue, placed=False))
     for weights in (during(t, a + 0.1, b - 0.15, 0.15), during(t, c + 0.15, d - 0.1, 0.15)):
-        rows = np.flatnonzero(weights > 0.0)
-        if len(rows) > 2:
-            take = clip_from_poses(character.skeleton, pose[rows], FPS)
-            solved = keep_contacts(pair(character, take, character, 0.0, skins=True))
-            shares = np.outer(
-                weights[rows], upper & _taken(clip.puppet, replace(clip.cue, placed=False))
-            )
-            pose = with_rows(pose, rows, mix(pose[rows], poses(character.skeleton, solved), shares))
+        pose = solved_again(character, pose, weights, joints)
     return pose
+
+
+def solved_again(character: Character, pose: Pose, weights: Floats, joints: Bools) -> Pose:
+    """The poses with some joints as the contact solver has them, by (frames,) weights."""
+    rows = np.flatnonzero(weights > 0.0)
+    if len(rows) <= 2:
+        return pose
+    take = clip_from_poses(character.skeleton, pose[rows], FPS)
+    solved = keep_contacts(pair(character, take, character, 0.0, skins=True))
+    shares = np.outer(weights[rows], joints)
+    return with_rows(pose, rows, mix(pose[rows], poses(character.skeleton, solved), shares))
 
 
 def mix(a: Pose, b: Pose, shares: Floats) -> Pose:

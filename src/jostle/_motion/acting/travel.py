@@ -33,7 +33,7 @@ _STEP_S = (0.54, 0.6, 0.51, 0.44, 0.375, 0.35, 0.3, 0.24)
 _OVERLAP = (0.24, 0.26, 0.2, 0.13, -0.14, -0.36, -0.52, -0.6)
 """The share of a step in which both feet are down, or if negative neither."""
 _LIFT = (0.032, 0.04, 0.055, 0.065, 0.12, 0.23, 0.36, 0.46)
-_SHORT_WAY = 0.8
+SHORT_WAY = 0.8
 _TURNED_IN_STRIDE, _TURNED_ON_ARRIVAL = math.radians(62.0), math.radians(38.0)
 _SAMPLES = 24  # of the path, between two of its points
 
@@ -81,7 +81,7 @@ def length_of(start: complex, legs: Sequence[Leg]) -> float:
 def travel(plan: Plan, start_s: float, legs: Sequence[Leg], facing: complex | None = None) -> None:
     """Go through the legs of a journey and stand at its end, facing a place."""
     start_s, end_s, end = max(start_s, plan.free_s), legs[-1].arrive_s, legs[-1].places[-1]
-    if length_of(plan.stand.place, legs) < _SHORT_WAY:
+    if length_of(plan.stand.place, legs) < SHORT_WAY:
         stand = Print(end, plan.stand.yaw)
         stance = plan.stance_at(stand if facing is None else stand.facing(facing))
         shuffle(plan, stance, max(start_s, end_s - time_for(plan, stance)), end_s)

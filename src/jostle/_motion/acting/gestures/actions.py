@@ -97,7 +97,7 @@ ACTIONS = {
         grips=True,
     ),
     "pick_up": Routine(
-        lead=(key(0.3, Arm((0.25, 1.05, 0.26), IN), through=True, toward=0.6, bow=10, tip=8),),
+        lead=(key(0.3, Arm((0.3, 1.2, 0.36), IN), through=True, toward=0.6, bow=10, tip=8),),
         blow=(key(0.6, _GRASPING, _BALANCING, bow=40, tip=42, sink=0.5, forward=-0.2),),
         after=(
             key(0.1),

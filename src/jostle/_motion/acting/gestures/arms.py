@@ -10,7 +10,15 @@ from jostle._motion.acting.cues import Gesture, points_of
 from jostle._motion.acting.gestures.blend import Stroke, frames_of, played
 from jostle._motion.acting.gestures.gaze import bearing_deg, softly
 from jostle._motion.acting.gestures.keys import Arm
-from jostle._motion.acting.gestures.limb import PALM, elbow_of, limited, model, placed, reaching
+from jostle._motion.acting.gestures.limb import (
+    PALM,
+    Placed,
+    elbow_of,
+    limited,
+    model,
+    placed,
+    reaching,
+)
 from jostle._motion.acting.gestures.schedule import Turn, beats_of
 from jostle._motion.posture import AT_EASE, change
 from jostle._motion.timing import blurred
@@ -24,7 +32,7 @@ _LAGS = change(elbow=-0.08, pronate=0.04, flex=0.1, deviate=0.1, knuckle=0.06, c
 _DROP_LAGS = change(swing=-0.08, spread=-0.18, elbow=0.14, pronate=-0.2, knuckle=-0.1, curl=-0.1)
 _OVERSHOOT = 0.07
 _OTHER_HAND_LATE_S = 0.04  # two arms that move as one look like a puppet's
-_AIM_MIDDLE_DEG, _AIM_RANGE_DEG = 18.0, 72.0  # outward from straight ahead, and either way of that
+_MOST_ACROSS_DEG, _MOST_OUT_DEG, _LEAST_OUT_DEG = 54.0, 80.0, 35.0  # from straight ahead
 _X, _Y, _ = np.eye(3)
 
 
@@ -111,20 +119,24 @@ def _tied(trunk: Trunk, cue: Gesture, key: Arm, span: slice) -> Floats:
         wrist = anchor.translations + quat.rotate(turns, wrist - rest)
     elif key.tie == "at" and at is not None:
         # The palm faces whoever or whatever comes to it, and not the way that the arm goes.
-        turns = _aiming(shoulder, (at if aim is None else aim) * (1.0 - _Y) + shoulder * _Y)
+        turns = _aiming(place, (at if aim is None else aim) * (1.0 - _Y) + shoulder * _Y)
         wrist = at - quat.rotate(quat.multiply(turns, hand), PALM)
         elbow = quat.rotate(turns, elbow)
     elif key.tie in ("aim", "at") and aim is not None:
-        turns = _aiming(shoulder, aim)
+        turns = _aiming(place, aim)
         wrist, elbow = shoulder + quat.rotate(turns, wrist - shoulder), quat.rotate(turns, elbow)
     else:
         return place.angles
     return reaching(place.angles, wrist, elbow, quat.multiply(turns, hand))
 
 
-def _aiming(shoulder: Floats, points: Floats) -> Floats:
-    """(frames, 4): turns from forward towards the points, as far as an arm goes."""
+def _aiming(place: Placed, points: Floats) -> Floats:
+    """(frames, 4): turns from forward towards the points, as far as this key's arm goes. An elbow
+    must stay ahead of the shoulders, or the angles of two keys would have nothing between them."""
+    _, shoulder, elbow, _ = place.joints.translations
+    x, _, z = elbow - shoulder
+    most_deg = np.clip(_MOST_OUT_DEG - np.degrees(np.arctan2(x, z)), _LEAST_OUT_DEG, _MOST_OUT_DEG)
     out, down = bearing_deg(Pose(shoulder, quat.IDENTITY), points).T
-    out = _AIM_MIDDLE_DEG + softly(out - _AIM_MIDDLE_DEG, _AIM_RANGE_DEG)
+    out = np.where(out > 0.0, softly(out, most_deg), softly(out, _MOST_ACROSS_DEG))
     yaw, pitch = np.radians([blurred(out, 0.15), blurred(softly(down, 65.0), 0.15)])
     return quat.multiply(quat.from_rotvec(np.outer(yaw, _Y)), quat.from_rotvec(np.outer(pitch, _X)))

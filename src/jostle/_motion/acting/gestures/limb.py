@@ -25,6 +25,7 @@ _LEAST = np.array([-12, -16, -70, -35, -85, 3, -88, -65, -28])
 _MOST = np.array([28, 26, 190, 110, 100, 146, 88, 60, 18])
 _X, _Y, _Z = np.eye(3)
 _LIFT_M = 0.09
+_MOST_BENT = np.radians(70.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,8 @@ def reaching(angles: Floats, wrist: Floats, elbow: Floats, hand: Floats) -> Floa
     shoulder = forward_kinematics(_chain(), pose).translations[..., 1, :]
     wrist = shoulder + within(wrist - shoulder, 0.999 * model().arm_m("left"), 0.02)
     solved = reach(_chain(), pose, Reach((1, 2, 3), -_Y, wrist, elbow, hand)).pose
-    upper, lower, end = np.moveaxis(quat.to_matrix(solved.rotations[..., 1:, :]), -3, 0)
+    upper, lower = np.moveaxis(quat.to_matrix(solved.rotations[..., 1:3, :]), -3, 0)
+    end = quat.to_matrix(_unfolded(solved.rotations[..., 3, :]))
     # `posture.arm_turns`, undone.
     found = {
         "swing": 0.5 * np.pi + np.arctan2(upper[..., 1, 0], upper[..., 2, 0]),
@@ -77,6 +79,14 @@ def reaching(angles: Floats, wrist: Floats, elbow: Floats, hand: Floats) -> Floa
     }
     kept = 1.0 - change(**dict.fromkeys(found, 1.0))
     return limited(kept * angles + np.degrees(change(**found)))
+
+
+def _unfolded(hand: Floats) -> Floats:
+    """(..., 4) turns of a wrist, bent less where they would bend it past any limit. At a right
+    angle its roll cannot be told from its deviation, and beyond that the roll seems reversed."""
+    bend = quat.to_rotvec(quat.between(_X, quat.rotate(hand, _X)))
+    size = np.maximum(np.linalg.norm(bend, axis=-1, keepdims=True), _MOST_BENT)
+    return quat.multiply(quat.from_rotvec(bend * (_MOST_BENT / size - 1.0)), hand)
 
 
 def elbow_of(joints: Pose) -> Floats:
