@@ -6,12 +6,18 @@ import numpy as np
 import pytest
 
 import jostle
+import jostle.push
 from jostle._check.scene import check_scene
+from jostle._motion.acting.cues import Script, points_of
+from jostle._motion.acting.engine import rehearse
 from jostle._rig.clip import poses
 from jostle._rig.prop import transforms_at
 from jostle._rig.scene import played
 from jostle._rig.skeleton import forward_kinematics
-from jostle.stage import stage
+from jostle._stage.camera import shot_of
+from jostle._stage.casting import cast_of
+from jostle._stage.doing import parts_of
+from jostle.stage import stage, tell
 from tests.stage.scenes import written
 from tests.viewer.test_view_command import run
 
@@ -148,3 +154,32 @@ def test_a_ball_is_fetched_and_caught_and_a_clip_plays_an_action(tmp_path):
     down_s = event(scene, "Ben", "resolution", "kneel").start_s
     standing, kneeling = joint(scene, "Ben", "hips", [0.0, down_s])[:, 1]
     assert kneeling < 0.7 * standing
+
+
+def test_a_bare_skeleton_is_clothed_and_takes_a_height(tmp_path):
+    jostle.save(jostle.push.act(jostle.load("builtin:child"), level=1), tmp_path / "bare.bvh")
+    text = "cast: {Ann: {at: [0, 0], body: bare.bvh, shape: {height_m: 1.6}}}"
+    jostle.save(stage(written(tmp_path, text)), tmp_path / "out.glb")
+    ann = jostle.load_scene(tmp_path / "out.glb").cast["Ann"]
+    assert ann.humanoid.height_m == pytest.approx(1.6, abs=0.02)
+    assert {"top", "trousers"} <= {mesh.material.name for mesh in ann.meshes}
+
+
+def test_a_bob_hangs_to_the_jaw_and_adds_no_height():
+    hanna = staged("throw").scene.cast["Hanna"]
+    (bob,) = (mesh for mesh in hanna.meshes if mesh.name == "bob")
+    assert 1.42 < bob.positions[:, 1].min() < 1.5 < bob.positions[:, 1].max() < 1.66
+
+
+def test_one_who_has_kicked_is_back_on_the_mark_before_being_squared_up_to(tmp_path):
+    text = """
+        props: {ball: football}
+        cast:
+          Cat: {at: [0, 0], has: ball, script: {do: shoot, at: [5, 0], confidence: 100}}
+          Bo: {at: [0, 3], script: {do: shove, at: Cat, confidence: 100}}
+        """
+    story = tell(written(tmp_path, text))
+    cues = parts_of(story, cast_of(story._play, {}), shot_of(story))["Cat"].cues
+    done = rehearse(Script(jostle.load("builtin:average"), cues=cues), story.duration_s)
+    squared_s = next(deed.start_s for deed in story._deeds if deed.kind == "shove")
+    assert points_of(done.place, squared_s + 0.3) == pytest.approx([0, 0, 0], abs=0.1)

@@ -197,3 +197,21 @@ def test_two_who_go_for_each_other_take_turns_and_a_long_story_is_stopped(tmp_pa
 def test_the_stories_follow_the_first_retarget_in_the_demo():
     files = [scene.files[-1] for scene in SCENES[:4]]
     assert files == ["belly_pat-heavy-jostle.glb", *(f"stage-{name}.glb" for name in BUILT_IN)]
+
+
+def test_nobody_calls_for_a_ball_that_is_not_in_play(tmp_path):
+    story = told(
+        tmp_path,
+        """
+        props: {ball: football, goal: {kind: goal, at: [4, 0]}}
+        cast:
+          Kim:
+            at: [0, 0]
+            has: ball
+            likes: Lee
+            script: [{do: shoot, at: goal, confidence: 100}, {do: high_five, with: Lee}]
+          Lee: {at: [0, -2], likes: Kim, asks_for: pass}
+        """,
+    )
+    signals = [beat for beat in beats(story) if beat.startswith("Lee signals")]
+    assert signals == ["Lee signals wave", "Lee signals thumbs_up"]

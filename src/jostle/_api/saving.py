@@ -1,7 +1,7 @@
 """Any of the public values to a file."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from jostle._api.libraries import RetargetedClips
 from jostle._api.retargeting import Retargeted
@@ -14,8 +14,16 @@ if TYPE_CHECKING:
     from jostle._api.wrinkles import Wrinkled
 
 
+@runtime_checkable
+class _Staged(Protocol):
+    """What `jostle.stage.stage` returns, which is of a layer above this one."""
+
+    @property
+    def scene(self) -> Scene: ...
+
+
 def save(
-    value: "Character | Retargeted | RetargetedClips | Wrinkled | Scene | Calibration",
+    value: "Character | Retargeted | RetargetedClips | Wrinkled | Scene | _Staged | Calibration",
     path: str | os.PathLike[str],
     *,
     animation_only: bool = False,
@@ -26,8 +34,8 @@ def save(
     A character that came from a glTF or VRM file keeps everything that the file held.
 
     Args:
-        value: What `load`, `retarget`, `retarget_all` or `wrinkle` returned, a scene, or a
-            calibration, which is written as a .json body file.
+        value: What `load`, `retarget`, `retarget_all`, `wrinkle` or `stage` returned, a scene, or
+            a calibration, which is written as a .json body file.
         path: The file to write. Its suffix chooses the format.
         animation_only: Write the nodes and the added clips, with no meshes or textures. If no
             clip was added, the character's own are written.
@@ -40,6 +48,8 @@ def save(
     if isinstance(value, Calibration):
         save_calibration(value, path)
         return
+    if isinstance(value, _Staged):
+        value = value.scene
     if isinstance(value, Scene):
         from jostle._formats.scene.write import save_scene  # off the path of `jostle retarget`
 

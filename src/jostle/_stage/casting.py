@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import cycle
 from typing import TypeAlias
 
 from jostle._api import load
@@ -11,6 +12,7 @@ from jostle._body.mannequin import LOOKS, PRESETS, mannequin, with_skin
 from jostle._errors import JostleError
 from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Place
+from jostle._formats.read import rescaled
 from jostle._rig.character import Character, clip_name, humanoid_of
 from jostle._stage.file import ClipEntry, LookEntry
 from jostle._stage.play import BUILTIN, Play, check_cast, mistake, source
@@ -43,13 +45,14 @@ def cast_of(play: Play, bodies: Mapping[str, Body]) -> dict[str, Role]:
     for who in bodies:
         check_cast(play.file, who, "--body")
     motion, roles = cache(load), {}
-    for who in play.file.cast:
+    for who, look in zip(play.file.cast, cycle(LOOKS.values())):
         clips = {}
         for name, (entry, place) in play.clips(who).items():
             file = source(play, entry.file, place)
             with blamed(play, place):
                 clips[name] = _bound(motion(file), entry)
-        roles[who] = Role(replace(with_skin(_body(play, who, bodies.get(who))), name=who), clips)
+        body = with_skin(_body(play, who, bodies.get(who)), look)
+        roles[who] = Role(replace(body, name=who), clips)
     return roles
 
 
@@ -84,8 +87,8 @@ def _loaded(
         worn = replace(LOOKS[preset], **(look.model_dump(exclude_none=True) if look else {}))
         return mannequin(replace(PRESETS[preset], **shape), str(file), worn)
     body = load(file, map=map)
-    humanoid_of(body)
-    return body
+    height_m = humanoid_of(body).height_m
+    return rescaled(body, shape["height_m"] / height_m) if shape else body
 
 
 def _bound(motion: Character, entry: ClipEntry) -> Bound:

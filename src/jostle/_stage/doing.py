@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from jostle._api import retarget
 from jostle._motion.acting.cues import Cue, Face, Gesture, Go, Move, Splice, Stages, points_of
 from jostle._motion.acting.performance import Performance
@@ -53,7 +55,8 @@ def corrected(part: Part, acted: Mapping[str, Performance]) -> list[Cue]:
         deed = part.visits[go]
         host = str(deed.partner)
         off = points_of(acted[host].place, go.arrive_s) - deed.places[host]
-        return replace(go, to=off + go.to, facing=None if go.facing is None else off + go.facing)
+        facing = None if go.facing is None else off + np.asarray(go.facing)
+        return replace(go, to=off + np.asarray(go.to), facing=facing)
 
     return [led(cue) if isinstance(cue, Go) and cue in part.visits else cue for cue in part.cues]
 
@@ -143,7 +146,14 @@ class _Doing:
             turn_s = max(deed.resolve_s - 1.2, deed.start_s)
             # A far point, so that the way is the same for one who stands off the mark.
             mark = deed.places[deed.partner]
-            self._face(deed.partner, turn_s, mark, mark + _FAR_M * way_to(mark, deed.path[-1]))
+            far = mark + _FAR_M * way_to(mark, deed.path[-1])
+            self._face(deed.partner, turn_s, mark, far)
+            if deed.step.manner.kind == "shove" and self._has_acted(deed.partner, deed.start_s):
+                # A shove is made on the mark, and a kick or a stagger may have led off it.
+                self.parts[deed.partner].cues.append(Go(turn_s, deed.resolve_s, mark, facing=far))
+
+    def _has_acted(self, who: str, by_s: float) -> bool:
+        return any(who in (d.who, d.partner) and d.start_s < by_s for d in self.story._deeds)
 
     def _meeting(self, approach: Deed) -> tuple[Floats, Floats]:
         """Where these two bodies must stand to meet, and the point to face from there."""
@@ -225,13 +235,12 @@ class _Doing:
         with blamed(self.story._play, deed.step.place):
             if bound := self._bound(deed):
                 start_s, end_s = bound.span_s
-                action = retarget(bound.source, pusher, clip=bound.name, start=start_s, end=end_s)
+                moved = retarget(bound.source, pusher, clip=bound.name, start=start_s, end=end_s)
+                action = moved.character
             way_deg = heading_to(deed.path[0], deed.aim)
             # The hand away from the audience, so that both turn their fronts to it.
             hand = "left" if turn_deg(self.shot.angle_deg, way_deg) > 0 else "right"
-            return shove(
-                pusher, target, deed.aim, way_deg, level, hand, action and action.character
-            )
+            return shove(pusher, target, deed.aim, way_deg, level, hand, action)
 
     def _square_up(self, deed: Deed) -> None:
         assert deed.aim is not None

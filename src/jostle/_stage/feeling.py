@@ -55,6 +55,8 @@ def expressed(
     for showing in showings:
         event, aim = showing.event, _aim(showing, sights)
         if not showing.is_emotion:
+            if aim is not None:
+                turner.to_signal(showing.start_s, aim)
             cues.append(_cue(role, event.name, showing.start_s, showing.end_s, 1.0, aim))
             timed.append(showing)
             continue
@@ -142,6 +144,13 @@ class _Turner:
         if self._turn(min(free_s, time_s), opened(wanted_deg, self.shot)):
             return min(free_s, time_s) + _TURNING_S - time_s
         return 0.0
+
+    def to_signal(self, time_s: float, aim: Target) -> None:
+        """No arm points behind the back, so turn if the feet are free."""
+        wanted_deg = heading_to(self._at(time_s), points_of(aim, time_s))
+        is_free = not any(a - _TURNING_S < time_s < b for a, b in self.busy)
+        if is_free and abs(turn_deg(self._heading(time_s), wanted_deg)) > _PROFILE_DEG:
+            self._turn(time_s, opened(wanted_deg, self.shot))
 
     def _at(self, time_s: float) -> Floats:
         return points_of(self.head, time_s)

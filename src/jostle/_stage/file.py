@@ -90,6 +90,7 @@ class LookEntry(Strict):
     shoes: _Colour | None = Field(None, description=_COLOUR)
     hair: _Colour | None = Field(None, description=_COLOUR)
     fringe: bool | None = Field(None, description="true or false")
+    bob: bool | None = Field(None, description="true or false")
 
 
 class MemberEntry(Strict):

@@ -59,6 +59,7 @@ class Play:
     personalities: Mapping[str, Personality]
     scripts: Mapping[str, tuple[Step, ...]]
     choices: Mapping[str, tuple[Step, ...]]
+    manners: Mapping[str, Manner]
 
     def steps(self, who: str) -> Iterator[Step]:
         """All that a character might do."""
@@ -98,9 +99,9 @@ def read_play(scene: FilePath, personalities: Mapping[str, Temperament] | None =
     for who, given in (personalities or {}).items():
         check_cast(file, who, "--personality")
         traits[who] = changed(who, traits[who], given)
-    play = Play(file.title or path.stem, file, lines, traits, scripts, choices)
+    play = Play(file.title or path.stem, file, lines, traits, scripts, choices, manners)
     _check_facts(play)
-    _check_clips(play, manners)
+    _check_clips(play)
     files_of(play)
     return play
 
@@ -215,8 +216,8 @@ def _check_member(file: SceneFile, lines: Lines, who: str, manners: Mapping[str,
     member, place = file.cast[who], ("cast", who)
     _check_name(lines, place)
     _check_target(file, lines, (*place, "facing"), member.facing)
-    for other in member.likes:
-        _known(lines, (*place, "likes", other), other, "other character", file.cast.keys() - {who})
+    for liked in member.likes:
+        _known(lines, (*place, "likes", liked), liked, "other character", file.cast.keys() - {who})
     staged = [name for name in manners if name not in MOVES]
     for action in member.skill:
         _known(lines, (*place, "skill", action), action, "staged action", staged)
@@ -226,10 +227,11 @@ def _check_member(file: SceneFile, lines: Lines, who: str, manners: Mapping[str,
         balls = [name for name, prop in file.props.items() if prop.kind in BALLS]
         _known(lines, (*place, "has"), member.has, "ball or football", balls)
     is_preset = member.body.startswith(BUILTIN) and member.body.removeprefix(BUILTIN) in PRESETS
-    for key in ("look", "shape"):
-        if getattr(member, key) and not is_preset:
+    for key, given in (("look", member.look), ("shape", member.shape.keys() - {"height_m"})):
+        if given and not is_preset:
             cause = f"only a built-in body ({', '.join(PRESETS)}) takes a {key}"
-            raise mistake(lines, (*place, key), cause, "leave it out")
+            remedy = "leave it out" if key == "look" else "give height_m alone"
+            raise mistake(lines, (*place, key), cause, remedy)
     for key, value in member.shape.items():
         _known(lines, (*place, "shape", key), key, "proportion", LIMITS)
         if not LIMITS[key][0] <= value <= LIMITS[key][1]:
@@ -327,8 +329,8 @@ def _check_facts(play: Play) -> None:
             raise mistake(play.lines, place, f"no step brings about {fact!r:.60}", remedy)
 
 
-def _check_clips(play: Play, manners: Mapping[str, Manner]) -> None:
-    names = [*manners, *SIGNALS, *EMOTIONS]
+def _check_clips(play: Play) -> None:
+    names = [*play.manners, *SIGNALS, *EMOTIONS]
     for who in play.file.cast:
         for name, (entry, place) in play.clips(who).items():
             _known(play.lines, place, name, "action, signal or emotion", names)

@@ -36,10 +36,10 @@ _CLIP = "stage"
 
 @dataclass(frozen=True, eq=False)
 class Staged:
-    """What `stage` made."""
+    """What `stage` made. `jostle.save` writes its scene."""
 
     scene: Scene
-    """With its props, its timelines and a suggested camera. `jostle.save` writes it."""
+    """With its props, its timelines and a suggested camera."""
     story: Story
 
 

@@ -85,7 +85,6 @@ class _Telling:
                 desires=_desires(play, who),
                 beliefs=dict.fromkeys(member.knows, True),
                 liking=member.likes,
-                request=member.asks_for,
             )
             for step in play.steps(who):
                 if step.manner.kind not in MOVES:
@@ -219,6 +218,7 @@ class _Telling:
         others = sorted(deed.seen_by, key=lambda name: name != step.target)
         for other, share in zip(others, np.linspace(*_ANSWERING, len(others)), strict=True):
             self._delay(other, float(share) * spare_s)
+            self.world.agents[other].request = self._request(other, deed)
         self._delay(who, _PONDERING * spare_s)
         lengths: dict[str, float | None] = {
             "interruptible_s": deed.commit_s - deed.start_s,
@@ -227,6 +227,18 @@ class _Telling:
         self._begin(player, deed, replace(self._intention(player, step), times=lengths))
         for turn, other in enumerate(others):
             self._delay(other, 0.1 + _IN_TURN_S * min(turn, 2))
+
+    def _request(self, who: str, deed: Deed) -> str | None:
+        """What it asks of this actor: nothing once granted, and only a ball that is in play."""
+        asked = self.play.file.cast[who].asks_for
+        if asked is None or any(
+            d.step.entry.do == asked and d.partner == who and d.done and d.success
+            for d in self.deeds
+        ):
+            return None
+        wanted = BALL_OF.get(self.play.manners[asked].kind)
+        in_play = deed.ball and self.play.file.props[deed.ball].kind
+        return asked if wanted in (None, in_play) else None
 
     def _delay(self, who: str, by_s: float) -> None:
         own = self.play.personalities[who]

@@ -28,7 +28,7 @@ cast:
   Mia:
     body: builtin:average
     shape: {height_m: 1.65, shoulders: 0.82, girth: 0.88, head: 1.08, hands: 0.9, feet: 0.9}
-    look: {top: "#7d62ad", hair: "#c9863a", fringe: true}
+    look: {top: "#7d62ad", hair: "#c9863a", fringe: true, bob: true}
     at: [-2.2, -1.0]
     facing: Sam
     personality: steady

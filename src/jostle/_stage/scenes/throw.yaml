@@ -25,7 +25,7 @@ cast:
   Hanna:
     body: builtin:thin
     shape: {height_m: 1.66, shoulders: 0.82, head: 1.08, hands: 0.9, feet: 0.9}
-    look: {top: "#e0568a", hair: "#3a2016", fringe: true}
+    look: {top: "#e0568a", hair: "#3a2016", fringe: true, bob: true}
     at: [-0.2, -1.3]
     facing: Bob
     personality: cheerful
