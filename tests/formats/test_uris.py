@@ -69,7 +69,7 @@ def test_the_option_reaches_the_reader(model, tmp_path):
         main(words)
 
 
-def test_every_command_that_reads_files_has_the_option():
+def test_every_command_that_reads_models_has_the_option():
     def lacking(group):
         for name, command in group.commands.items():
             if hasattr(command, "commands"):
@@ -77,4 +77,6 @@ def test_every_command_that_reads_files_has_the_option():
             elif not any("--allow-outside" in option.opts for option in command.params):
                 yield name
 
-    assert set(lacking(typer.main.get_command(app))) == {"body", "demo"}
+    of_studies = {"init", "words", "serve", "export", "forget", "anova", "analyse", "power"}
+    others = {"body", "demo", "play", "simulate"}
+    assert set(lacking(typer.main.get_command(app))) == of_studies | others

@@ -126,7 +126,9 @@ def analyse(
         subject = Scene(subject.name, {subject.name: chosen})
     elif clip is not None:
         raise JostleError(f"{subject.name}: a scene has chosen its clips; give clip to load_scene")
-    marked = [each for each in map(markers_of, with_cast(subject).cast.values()) if each is not None]
+    marked = [
+        each for each in map(markers_of, with_cast(subject).cast.values()) if each is not None
+    ]
     if marked and len(subject.cast) > 1:
         raise JostleError(f"{subject.name}: markers are read from one file; put both people in it")
     if marked:
