@@ -126,10 +126,10 @@ def test_a_high_five_lands_between_unlike_or_distant_partners(a, b, apart_m):
 
 
 def test_a_ball_is_picked_up_with_the_arm_clear_of_the_knee():
-    top = np.array([0.0, 0.1, 0.3])
+    top, heavy = np.array([0.0, 0.1, 0.38]), body("heavy")
     cue = Gesture("pick_up", Stages(0.1, 0.7, 1.0, 1.9), at=top)
-    done = act(Script(body(), cues=[cue]), 2.0)
+    done = act(Script(heavy, cues=[cue]), 2.0)
     hand = done.frames["rightHand"][frame_at(1.0)]
-    palm = hand.translations + quat.rotate(hand.rotations, palm_of(puppet_of(body()), "right"))
+    palm = hand.translations + quat.rotate(hand.rotations, palm_of(puppet_of(heavy), "right"))
     assert palm == pytest.approx(top, abs=0.04)
     assert faults(done) == []

@@ -153,7 +153,12 @@ def test_a_push_that_is_aimed_elsewhere_is_none(body, clips):
 
 
 @pytest.mark.parametrize(
-    "takes", [("18_01_handshake", "19_01_handshake"), ("60_10_salsa", "61_10_salsa")]
+    "takes",
+    [
+        ("18_01_handshake", "19_01_handshake"),
+        ("60_10_salsa", "61_10_salsa"),
+        ("18_03_pull_resist", "19_03_pull_resist"),
+    ],
 )
 def test_a_duet_is_no_push(data, takes):
     files = (

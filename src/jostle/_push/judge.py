@@ -192,7 +192,7 @@ def _is_meant(
     travel_m = np.diff(world.translations[:, wrist], axis=0)[0]
     if stands_out and abs(travel_m[1]) < travel_m @ direction_vector(thrust.heading_deg):
         return True
-    is_plain = reaction.kind == "push" and not reaction.doubtful
+    is_plain = reaction.kind == "push" and not reaction.doubtful and thrust.speed_m_s > _BRISK_M_S
     return (stands_out or is_plain) and _touches(pusher, target, thrust, reaction)
 
 
