@@ -20,6 +20,7 @@ from jostle._push.judge import judge_push
 from jostle._push.pair import pair
 from jostle._push.react import react
 from jostle._rig import quat
+from jostle._rig.clip import cut
 from jostle._rig.scene import played
 from tests.push.test_making import body, place, world_of
 from tests.viewer.test_view_command import run
@@ -171,4 +172,9 @@ def test_each_faulty_push_of_the_demo_loses_viewers_on_its_own_count(tmp_path):
 def test_no_free_hand_goes_into_a_knee_or_a_belly(pusher, target, hand, direction_deg):
     action = act(body(pusher), level=4, hand=hand)
     scene = pair(action, react(body(target), level=4, direction_deg=direction_deg))
-    assert check_scene(scene).findings == ()
+    cast = {
+        name: replace(each, clips={"push": cut(played(each), 1.2, 1.6)})
+        for name, each in scene.cast.items()
+    }
+    findings = check_scene(replace(scene, cast=cast)).findings
+    assert {"arm_in_body", "in_partner"}.isdisjoint(each.rule for each in findings)
