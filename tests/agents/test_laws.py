@@ -174,6 +174,15 @@ def test_the_seed_alone_decides_the_draws():
     assert 35 <= draws.count([True]) <= 65
 
 
+def test_groups_added_together_do_not_all_think_in_one_frame():
+    world = World([Action("throw")])
+    for index in range(60):
+        world.add(f"n{index}", Scripted([Intention("throw")]), group=f"g{index}")
+    decisions = [len(beats(world.step(1 / 30), "decide")) for _ in range(6)]
+    assert sum(decisions) == 60
+    assert max(decisions) < 20
+
+
 def test_a_mind_of_the_games_own_is_given_again_with_its_state():
     class Counting(Mind):
         count = 0

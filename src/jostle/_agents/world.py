@@ -8,7 +8,7 @@ from typing import Any
 
 from jostle._agents import answers, checks, expression, saving, stages
 from jostle._agents.actions import Act, Action, Intention
-from jostle._agents.agent import Agent, Clock
+from jostle._agents.agent import Agent, Clock, draw
 from jostle._agents.checks import Target
 from jostle._agents.events import SIGNALS, Event
 from jostle._agents.expression import CONDITIONS, WINDING_UP
@@ -141,7 +141,9 @@ class World:
         agent._mind = mind_for(agent, mind)
         run.agents[name] = agent
         run.groups.setdefault(group, []).append(agent)
-        stages.wake(run, agent)
+        # Each group thinks in a phase of its own, or a crowd's work would fall in the same frames.
+        phase = 0.0 if group == "all" else draw(run.clock.seed, group)
+        stages.wake(run, agent, phase * agent.mind.think_s)
         return agent
 
     def remove(self, agent: Agent | str) -> None:
