@@ -63,15 +63,15 @@ def outcome(name: str, results: list[Result], at_least: float | None = None) -> 
     yield Row(f"{name}: goal difference a match", lead, "goals", beside=beside)
 
 
-def completion(results: list[Result]) -> Iterator[Row]:
+def completion(title: str, results: list[Result]) -> Iterator[Row]:
     tried = by_pair(results, lambda r: r.counts["passes"])
     done = by_pair(results, lambda r: r.counts["passes_completed"])
     for side, name in enumerate(("signalling", "silent")):
         share, spread = interval(lambda d, t, side=side: 100 * d[side] / t[side], done, tried)
         beside = {"ci_95": spread, "passes_a_match": tried[:, side].sum() / len(results)}
-        yield Row(f"pass completion, {name}", share, "%", beside=beside)
+        yield Row(f"{title}: pass completion, {name}", share, "%", beside=beside)
     lead, spread = interval(lambda d, t: 100 * (d[0] / t[0] - d[1] / t[1]), done, tried)
-    yield Row("pass completion, signalling less silent", lead, "points", beside={"ci_95": spread})
+    yield Row(f"{title}: difference in completion", lead, "points", beside={"ci_95": spread})
 
 
 def soundness(name: str, results: list[Result]) -> Iterator[Row]:
@@ -105,10 +105,13 @@ def rows(base: Settings, count: int, jobs: int) -> Iterator[Row]:
     yield from outcome("agents against chasers", results, at_least=80)
     yield from soundness("against chasers", results)
 
-    results = against("silent", base, count, jobs)
-    yield from outcome("signalling against silent", results)
-    yield from completion(results)
-    yield from soundness("against silent", results)
+    # The second comparison leaves what talk costs in time, and takes away what it gives away.
+    for reading, matches in ((True, count), (False, count // 2)):
+        name = "against silent" if reading else "against silent, unread"
+        results = against("silent", replace(base, reading=reading), matches, jobs)
+        yield from outcome(f"signalling {name}", results)
+        yield from completion(name, results)
+        yield from soundness(name, results)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,9 @@ def test_a_match_is_football(size):
     assert result.longest_stall_s < 10
     assert sum(result.score) > 0
     counts = {name: sum(pair) for name, pair in result.counts.items()}
-    assert all(counts.values())
+    # With one marker fewer, a whole match can go by without a rejection.
+    assert all(count for name, count in counts.items() if size == 3 or name != "rejections")
+    assert counts["dropped"] < counts["announced"] / 3
     assert 0.6 < counts["passes_completed"] / counts["passes"] < 0.95
     assert result.emotions["joy"] >= size * sum(result.score) - size
 
@@ -40,8 +42,9 @@ def test_agents_beat_chasers_who_do_shoot(side):
 def test_a_silent_team_passes_without_a_signal():
     counts = play(Settings(length_s=40, sides=("agents", "silent")))[0].counts
     assert counts["passes"][1] > 3
-    for name in ("announced", "agreed", "calls", "rejections"):
+    for name in ("announced", "agreed", "calls"):
         assert counts[name][0] > 0 == counts[name][1]
+    assert counts["rejections"][1] == 0
 
 
 def test_switching_the_condition_changes_what_shows_and_not_the_play():

@@ -30,6 +30,7 @@ MALFORMED = [
     '{"type": "start", "team_size": 11}',
     '{"type": "start", "length_s": 1e999}',
     '{"type": "start", "pace": 0}',
+    '{"type": "start", "level": []}',
     '{"type": "start", "personalities": 3}',
     '{"type": "start", "personalities": [[]]}',
     '{"type": "start", "opponents": null}',
@@ -94,10 +95,12 @@ def test_a_person_moves_calls_is_answered_and_rejoins_after_a_reload(served, pag
     table, url = served
     page.goto(url)
     page.get_by_text("2 a side").click()
+    page.get_by_text("Hard", exact=True).click()
     page.locator("#cast select").first.select_option("stubborn")
     page.click("#play")
     until(lambda: table.match and table.match.referee.phase == "play")
     match = table.match
+    assert match.settings.level == "hard"
     assert [player.personality for player in match.players][1:] == [
         "stubborn",
         "steady",
@@ -154,7 +157,7 @@ def test_a_spectator_sees_a_match_to_its_end_and_starts_another(served, page):
     table, url = served
     page.goto(url)
     page.evaluate(
-        """for (const [name, value] of [["length_s", 2], ["pace", 4]])
+        """for (const [name, value] of [["length_s", 2], ["pace", 4], ["level", "easy"]])
         document.querySelector(`[name=${name}]:checked`).value = value"""
     )
     page.click("#watch")
@@ -167,6 +170,7 @@ def test_a_spectator_sees_a_match_to_its_end_and_starts_another(served, page):
         assert page.eval_on_selector(part, "node => node.scrollWidth") <= 360
     page.keyboard.press("Enter")
     until(lambda: table.match.settings.seed == 1)
+    assert table.match.settings.level == "easy"
     page.click("#end .leave")
     page.wait_for_selector("#start:not([hidden])")
     assert page.is_hidden("#board")

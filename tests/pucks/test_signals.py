@@ -5,6 +5,8 @@ from random import Random
 import pytest
 
 from jostle import JostleError
+from jostle._pucks import chances
+from jostle._pucks.bodies import Puck
 from jostle._pucks.match import Match
 from jostle._pucks.person import Input
 from jostle._pucks.pitch import POST_Y
@@ -67,12 +69,13 @@ def test_a_marked_player_rejects_a_pass_and_points_elsewhere():
 
 
 def test_a_defender_reads_a_pointed_shot():
-    def jobs(controls):
-        match = situation([4 + 1j, -8, 7 + 5j, 11.5], 0, frozen=(1,), person=True)
+    def jobs(controls, reading=True):
+        match = situation([4 + 1j, -8, 7 + 5j, 11.5], 0, (1,), person=True, reading=reading)
         play(match, 0.45, controls)
         return match.physics.pucks[3].place
 
     assert abs(jobs(Input(aim=(1, -1), shooting=True)) - jobs(Input())) > 0.3
+    assert abs(jobs(Input(aim=(1, -1), shooting=True), reading=False) - jobs(Input())) < 0.05
 
 
 @pytest.mark.parametrize(("personality", "passes"), [("obliging", True), ("stubborn", False)])
@@ -164,3 +167,24 @@ def test_the_level_slows_a_persons_rivals_only():
         return sorted(speeds)[-20]
 
     assert top_speeds(person=True) < 0.75 * top_speeds()
+
+
+@pytest.mark.parametrize(("personality", "drops"), [("obliging", True), ("stubborn", False)])
+def test_a_persons_rejection_stops_a_sure_kick_of_an_obliging_teammate(personality, drops):
+    places = [1 + 2j, -8 - 4j, -10 + 6j, 12]
+    match = situation(places, 1, person=True, personalities=(personality,))
+    assert play(match, 3, until="pointed")[-1] == "Tam pointed to you"
+    play(match, 0.3)
+    assert ("Tam dropped the pass" in play(match, 0.5, Input(signal="reject"))) == drops
+
+
+def test_a_free_pass_into_ones_own_corner_is_worth_less_than_nothing():
+    assert chances.best_pass(-5 + 0j, Puck(1, 0, -11 + 4j), []).worth < 0
+
+
+@pytest.mark.parametrize(("leader", "stays_back"), [(0, True), (None, False)])
+def test_one_of_two_stays_back_while_they_lead(leader, stays_back):
+    match = situation([0j, -3 + 3j, 9 + 5j, 12], 0, person=True)
+    match.ground.leader = leader
+    play(match, 1.5)
+    assert (match.physics.pucks[1].place.real < -3) == stays_back

@@ -26,6 +26,8 @@ class Ground:
     names: list[str]
     person: int | None = None
     live: bool = False
+    leader: int | None = None  # the team that is ahead
+    reading: bool = True  # whether players act on their rivals' signals
     pointed: dict[str, Kick] = field(default_factory=dict)
 
     def puck_of(self, name: str) -> Puck:

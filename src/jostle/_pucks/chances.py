@@ -75,6 +75,14 @@ def threat(place: complex, team: int) -> float:
     return 0.03 + 0.5 * math.exp(-math.hypot(gap.real, 1.3 * gap.imag) / 8.0)
 
 
+_MIDFIELD_THREAT = threat(0j, 0)
+
+
+def _peril(place: complex, team: int) -> float:
+    """What it costs to keep the ball in one's own half, where it may yet be lost."""
+    return 0.5 * max(threat(place, 1 - team) - _MIDFIELD_THREAT, 0.0)
+
+
 def prospect(place: complex, team: int, rivals: Sequence[Puck]) -> float:
     """What it is worth to have the ball at a place, given the room there and the sight of goal."""
     room_m = min([abs(rival.place - place) for rival in rivals], default=5.0)
@@ -99,7 +107,8 @@ def pass_option(
     beyond = target + unit(target - start) * 2.0
     chance *= min(abs(beyond - goal_of(mate.team)) / 4.0, far_m / 3.0, 1.0)
     loss = threat((start + target) / 2, 1 - mate.team)
-    worth = chance * prospect(target, mate.team, rivals) - (1 - chance) * loss
+    gain = prospect(target, mate.team, rivals) - _peril(target, mate.team)
+    worth = chance * gain - (1 - chance) * loss
     huddle = 0.02 * max(_APART_M - abs(mate.place - start), 0.0)
     return Option("pass", target, chance, worth - huddle, mate.index)
 
@@ -155,6 +164,7 @@ def best_dribble(me: Puck, rivals: Sequence[Puck], now_s: float) -> Option:
             gap_m = min(abs(place - target) - 0.6, abs(place - me.place - stride / 2))
             chance *= 0.25 + 0.75 * _likely((gap_m - 1.7) / 0.5)
         keen = 1 + 0.2 * (dot(unit(stride), me.heading) - 1)  # so that it does not dither
-        worth = chance * threat(target, me.team) * keen - (1 - chance) * loss
+        gain = threat(target, me.team) * keen - _peril(target, me.team)
+        worth = chance * gain - (1 - chance) * loss
         options.append(Option("dribble", target, chance, worth))
     return max(options, key=lambda option: option.worth)

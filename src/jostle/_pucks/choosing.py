@@ -1,7 +1,7 @@
 """With the ball: shoot, pass or dribble, by what it sees, its personality and what it was told."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from jostle._pucks import bodies, chances, wants
 from jostle._pucks.actor import Ground
@@ -13,6 +13,8 @@ from jostle.agents import Agent
 
 SAME_PLACE_M = 3.5
 _SWAY = 0.16  # in goals, what a teammate's wish is worth to someone who heeds it fully
+_PERSON_WEIGHT = 2.0  # a person asks seldom, and means it
+_TRUST = 35  # points, what a person's call adds for someone who heeds it fully
 _PATIENT_S = 1.0
 _IMPATIENCE = 0.03  # in goals a second: the longer a dribble, the better set the defence
 _SORE_S = 1.0
@@ -23,14 +25,20 @@ _HOPELESS = 0.08
 
 @dataclass(frozen=True, slots=True)
 class _Wish:
-    """A teammate's signal: a wave has no place, and a rejection `refuses` the ball."""
+    """A teammate's signal: a wave has no place, and a rejection `refuses` the ball.
+
+    One made while a kick is announced is also `against` that kick, whoever it is for.
+    """
 
     mate: int
     place: complex | None
     refuses: bool
+    against: Kick | None
 
     def favours(self, option: Option) -> int:
         if self.refuses and option.receiver == self.mate:
+            return -1
+        if self.against and option.action != "dribble" and option.receiver == self.against.receiver:
             return -1
         if self.place is None:
             return int(not self.refuses and option.receiver == self.mate)
@@ -52,6 +60,14 @@ def reassess(kick: Kick, sight: Sight, start: complex) -> Option:
         return chances.into_space(start, kick.target, sight.me.team, sight.rivals)
     receiver = sight.me if kick.receiver == sight.me.index else sight.mate(kick.receiver)
     return chances.pass_option(start, kick.target, receiver, sight.rivals, _NOTICE_S)
+
+
+def foreseen(option: Option, sight: Sight, start: complex, wait_s: float) -> Option:
+    """The best shot, or pass to the same receiver, once the rivals have run on for a while."""
+    rivals = [replace(rival, place=rival.place + rival.velocity * wait_s) for rival in sight.rivals]
+    if option.receiver is None:
+        return chances.best_shot(start, sight.me.team, rivals)
+    return chances.best_pass(start, sight.mate(option.receiver), rivals, _NOTICE_S)
 
 
 def improved(kick: Kick, sight: Sight, start: complex) -> Option:
@@ -82,7 +98,7 @@ def choose(
     """A kick that it has just dropped, or has too little confidence in, is not considered."""
     team, rivals, traits = sight.me.team, sight.rivals, agent.personality
     notice_s = 0.0 if at_once else _NOTICE_S
-    wishes = list(_wishes(ground, agent, team))
+    wishes = list(_wishes(ground, agent))
     kicks = [chances.best_pass(start, mate, rivals, notice_s) for mate in sight.mates]
     kicks.append(chances.best_shot(start, team, rivals))
     for wish in wishes:
@@ -95,8 +111,8 @@ def choose(
         name = None if option.receiver is None else ground.names[option.receiver]
         if any(each.action == option.action and name in (None, each.target) for each in sore):
             return False
-        points = wants.confidence(option) + agent.form
-        if any(wish.mate == ground.person and wish.favours(option) > 0 for wish in wishes):
+        points = confidence(ground, agent, option) + agent.form
+        if _person_asks(ground, wishes, option):
             points += traits.gain_if_doubting  # what the call will add once the kick is announced
         sure = points >= traits.threshold
         return sure and option.chance > _HOPELESS
@@ -107,7 +123,7 @@ def choose(
             worth *= boldness(agent)
         elif option is dribble:
             worth -= _IMPATIENCE * max(held_s - _PATIENT_S, 0.0)
-        return worth + _SWAY * traits.heed * sum(wish.favours(option) for wish in wishes)
+        return worth + _sway(ground, agent, wishes, option)
 
     options = [dribble, *filter(open_to, kicks)]
     if held_s > _PATIENT_S:
@@ -115,9 +131,36 @@ def choose(
     return max(options, key=appeal)
 
 
-def _wishes(ground: Ground, agent: Agent, team: int) -> Iterator[_Wish]:
+def confidence(ground: Ground, agent: Agent, option: Option) -> float:
+    """Points. An agent may take a person's word that a pass is on."""
+    asked = ground.person is not None and _person_asks(ground, _wishes(ground, agent), option)
+    return min(wants.confidence(option) + asked * _TRUST * agent.personality.heed, 100.0)
+
+
+def lead(ground: Ground, agent: Agent, other: Option, announced: Option) -> float:
+    """How much better another option is than the announced kick, given what teammates say."""
+    wishes = list(_wishes(ground, agent))
+    return (other.worth + _sway(ground, agent, wishes, other)) - (
+        announced.worth + _sway(ground, agent, wishes, announced)
+    )
+
+
+def _person_asks(ground: Ground, wishes: Iterable[_Wish], option: Option) -> bool:
+    return any(wish.mate == ground.person and wish.favours(option) > 0 for wish in wishes)
+
+
+def _sway(ground: Ground, agent: Agent, wishes: Iterable[_Wish], option: Option) -> float:
+    votes = (w.favours(option) * (_PERSON_WEIGHT if w.mate == ground.person else 1) for w in wishes)
+    return _SWAY * agent.personality.heed * sum(votes)
+
+
+def _wishes(ground: Ground, agent: Agent) -> Iterator[_Wish]:
+    team, act = ground.puck_of(agent.name).team, agent.announcing
     for signal in agent.heard:
         speaker = ground.puck_of(signal.agent)
         asks = signal.name in ("wave", "reject") or (signal.name == "point" and signal.act is None)
         if asks and speaker.team == team and agent.time_s - signal.time_s < _WISH_S[signal.name]:
-            yield _Wish(speaker.index, ground.place_of(signal.target), signal.name == "reject")
+            refuses = signal.name == "reject"
+            answers = refuses and act is not None and signal.time_s >= act.since_s
+            kick = ground.pointed[agent.name] if answers else None
+            yield _Wish(speaker.index, ground.place_of(signal.target), refuses, kick)

@@ -15,7 +15,9 @@ _ANNOUNCE_S = {"pass": 0.5, "shoot": 0.35}
 _FOR_A_PERSON = 2.4  # times as long, since a person must see it and find the key
 _AHEAD_S = 0.7  # how long before the ball arrives it makes up its mind
 _HURRIED_M = 2.0
-_BETTER = 0.05  # in goals
+_BETTER = 0.1  # in goals
+_FORESIGHT_S = 0.35
+_SPARE_POINTS = 10
 _CLOSING = 0.06  # of the chance
 _THUMB_S = 0.25
 
@@ -58,7 +60,9 @@ class Footballer(Teammate):
         if option.action == "dribble":
             dribbling = any(act.stage == "moving" for act in agent.acts)
             return None if dribbling else wants.intention(option, self.name, self.me.team)
-        hidden = at_once or option.is_clearance
+        # A person is always told, since they cannot know what is coming otherwise.
+        told = self._with_person or self._will_keep(option, start)
+        hidden = at_once or option.is_clearance or not told
         return self._kick(option, start, 0.0 if hidden else self._announce_s(option.action))
 
     def _think_ahead(self, job: Job) -> Intention | None:
@@ -69,21 +73,32 @@ class Footballer(Teammate):
         option = choosing.choose(self.ground, agent, self.sight, job.place, dribble, 0.0, False)
         if option.action == "dribble" or self.asked is not None:
             return None
-        return self._kick(option, job.place, None)
+        keeps = self._will_keep(option, job.place, job.wins_in_s)
+        return self._kick(option, job.place, None) if keeps else None
+
+    def _will_keep(self, option: Option, start: complex, arrives_s: float = 0.0) -> bool:
+        """Whether a kick should still be on once it has been pointed out."""
+        later = choosing.foreseen(option, self.sight, start, max(arrives_s, _FORESIGHT_S))
+        points = wants.confidence(later) + self.agent.form
+        return points >= self.agent.personality.threshold + _SPARE_POINTS
 
     def _kick(self, option: Option, start: complex, announce_s: float | None) -> Intention:
         self.intend(choosing.kick_for(option, start))
         self._best_chance = option.chance
         receiver = None if option.receiver is None else self.ground.names[option.receiver]
-        return wants.intention(option, self.name, self.me.team, receiver, announce_s)
+        intention = wants.intention(option, self.name, self.me.team, receiver, announce_s)
+        return replace(intention, confidence=choosing.confidence(self.ground, self.agent, option))
+
+    @property
+    def _with_person(self) -> bool:
+        person = self.ground.person
+        return person is not None and self.ground.pucks[person].team == self.me.team
 
     @property
     def _awaits_person(self) -> bool:
         """Whether there is a person on the team who has not just had a say."""
-        person = self.ground.person
-        if person is None or self.ground.pucks[person].team != self.me.team:
-            return False
-        return all(signal.agent != self.ground.names[person] for signal in self.agent.heard)
+        spoken = (self.ground.puck_of(signal.agent).index for signal in self.agent.heard)
+        return self._with_person and self.ground.person not in spoken
 
     def _announce_s(self, action: str) -> float:
         return _ANNOUNCE_S[action] * (_FOR_A_PERSON if self._awaits_person else 1.0)
@@ -110,9 +125,9 @@ class Footballer(Teammate):
                 f"{act.target} is {'marked' if option.chance < answering.MARKED_BELOW else 'free'}"
             )
         # A pass begun under the threshold rests on a person's call, which takes a moment to count.
-        awaits_call = self.ground.person is not None and agent.time_s < act.since_s + answered_s
+        awaits_call = self._with_person and agent.time_s < act.since_s + answered_s
         if act.confidence >= agent.personality.threshold or not awaits_call:
-            world.reconsider(act, wants.confidence(option), why)
+            world.reconsider(act, choosing.confidence(self.ground, agent, option), why)
         self._best_chance = max(self._best_chance, option.chance)
         if ball.holder is self.me:
             self._go_or_wait(act, option)
@@ -129,7 +144,7 @@ class Footballer(Teammate):
         answerable = (
             waited_s < _ANNOUNCE_S[option.action] * _FOR_A_PERSON * 2 / 3 and self._awaits_person
         )
-        if not same and best.worth > option.worth + _BETTER:
+        if not same and choosing.lead(self.ground, agent, best, option) > _BETTER:
             world.cancel(act, f"saw a better {best.action}")
         elif waited_s >= self._announce_s(option.action):
             world.commit(act, "the ball has come")

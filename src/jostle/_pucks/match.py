@@ -44,6 +44,7 @@ class Match:
         world = World(wants.ACTIONS, seed=settings.seed, condition=settings.condition, keep=0)
         names, pucks = [player.name for player in self.players], self.physics.pucks
         self.ground = Ground(world, pucks, self.physics.ball, names, 0 if settings.person else None)
+        self.ground.reading = settings.reading
         for puck in pucks:
             puck.pace = LEVELS[settings.level] if settings.person and puck.team else 1.0
         self._drivers = [self._driver(puck) for puck in pucks]
@@ -184,8 +185,9 @@ class Match:
             for driver in self._drivers:
                 driver.stop()
         red, blue = self.referee.score
-        if kind == "full-time" and red != blue:
-            ground.world.happen(wants.fact(int(blue > red), "wins"), why="full time")
+        ground.leader = None if red == blue else int(blue > red)
+        if kind == "full-time" and ground.leader is not None:
+            ground.world.happen(wants.fact(ground.leader, "wins"), why="full time")
 
     def _goal(self, team: int, toucher: Puck | None) -> None:
         """News to everyone, since not all had a stake in the kick, and some goals need none."""

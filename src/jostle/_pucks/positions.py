@@ -5,11 +5,12 @@ import math
 
 from jostle._pucks import bodies, chances
 from jostle._pucks.bodies import Ball, Puck
-from jostle._pucks.pitch import dot, forward, goal_of, unit, within
+from jostle._pucks.pitch import END_X, dot, forward, goal_of, unit, within
 from jostle._pucks.sight import Sight
 
 _STEPS = [cmath.rect(3.0, math.radians(d)) for d in range(0, 360, 60)]
-_LUNGE_M = 1.8
+_LUNGE_M = 1.6
+_OUTLET_M = 10.0  # from its own end: a pass to anyone deeper leads nowhere
 
 
 def find_space(sight: Sight, ball: complex, last: complex) -> complex:
@@ -24,6 +25,7 @@ def find_space(sight: Sight, ball: complex, last: complex) -> complex:
         gap_m = abs(place - ball)
         value *= min(gap_m / 5.0, 1.0) ** 2 * min(9.0 / max(gap_m, 1.0), 1.0) ** 2
         value *= min(abs(place - goal) / 5.0, 1.0) ** 2
+        value *= min((END_X + forward(me.team) * place.real) / _OUTLET_M, 1.0) ** 2
         return value * (1.15 if place == last else 1.0)
 
     steps = [*_STEPS, unit(far_post - me.place) * min(abs(far_post - me.place), 4.0)]
@@ -56,7 +58,7 @@ def guard(team: int, ball: complex) -> complex:
     """Between the ball and the goal, and nearer the goal as the ball comes."""
     home = goal_of(team)
     far_m = abs(ball - home)
-    return within(home + unit(ball - home) * max(1.3, 0.5 * (far_m - 6.0)), 0.7)
+    return within(home + unit(ball - home) * max(1.3, 0.3 * (far_m - 6.0)), 0.7)
 
 
 def mark(sight: Sight, ball: complex, holder: int) -> complex | None:

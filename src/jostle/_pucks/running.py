@@ -8,8 +8,6 @@ from jostle._pucks.bodies import Ball, Kick, Puck
 from jostle._pucks.pitch import dot, goal_of, unit
 from jostle._pucks.sight import Sight
 
-_DANGER_M = 18.0
-
 
 @dataclass(frozen=True, slots=True)
 class Job:
@@ -67,7 +65,8 @@ def _loose(sight: Sight, ball: Ball, last: Job) -> Job:
 
 
 def _attack(sight: Sight, ball: complex, busy: int, last: Job) -> Job:
-    if len(sight.mates) > 1 and positions.is_last(sight, busy):
+    """One of three stays back. One of two does while they lead."""
+    if (len(sight.mates) > 1 or sight.leading) and positions.is_last(sight, busy):
         return Job("cover", positions.cover(sight, ball))
     kept = last.place if last.name == "support" else sight.me.place
     return Job("support", positions.find_space(sight, ball, kept))
@@ -79,10 +78,12 @@ def _defend(sight: Sight, ball: Ball, holder: Puck, last: Job) -> Job:
     ahead = ball.place + unit(home - ball.place) * 1.5
     keeper = min([me, *sight.mates], key=lambda puck: abs(puck.place - home))
 
+    reluctance_m = 3.0 if len(sight.mates) > 1 else 12.0  # in a pair, nobody would take over
+
     def cost(puck: Puck) -> float:
         keen = puck is me and last.name == "press"
         down = puck.stumble_until_s > sight.now_s
-        return abs(puck.place - ahead) - 0.5 * keen + 2.0 * down + 3.0 * (puck is keeper)
+        return abs(puck.place - ahead) - 0.5 * keen + 2.0 * down + reluctance_m * (puck is keeper)
 
     presser = min([me, *sight.mates], key=cost)
     if presser is me:
@@ -91,10 +92,8 @@ def _defend(sight: Sight, ball: Ball, holder: Puck, last: Job) -> Job:
 
 
 def _hold_back(sight: Sight, ball: complex, busy: int, holder: int) -> Job:
-    team = sight.me.team
-    alone, in_danger = len(sight.mates) < 2, abs(ball - goal_of(team)) < _DANGER_M
-    if not (in_danger if alone else positions.is_last(sight, busy)):
+    if not positions.is_last(sight, busy):
         place = positions.mark(sight, ball, holder)
         if place is not None:
             return Job("mark", place)
-    return Job("guard", positions.guard(team, ball))
+    return Job("guard", positions.guard(sight.me.team, ball))

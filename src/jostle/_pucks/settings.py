@@ -7,7 +7,7 @@ from jostle.agents import PERSONALITIES
 
 CONDITIONS = ("full", "reaction", "none", "random")
 SIDES = ("agents", "silent", "chasers")
-LEVELS = {"easy": 0.68, "normal": 0.82, "hard": 1.0}  # how fast a person's rivals run
+LEVELS = {"easy": 0.55, "normal": 0.78, "hard": 1.0}  # how fast a person's rivals run
 _USUAL_CAST = ("steady", "cheerful", "hothead")
 _LONGEST_S = 3600
 
@@ -27,6 +27,7 @@ class Settings:
     personalities: tuple[str, ...] = ()
     person: bool = False
     level: str = "normal"  # only with a person
+    reading: bool = True  # False blinds players to their rivals' signals, to measure what they cost
 
     def __post_init__(self) -> None:
         size = self.team_size

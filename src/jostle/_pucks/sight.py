@@ -25,6 +25,7 @@ class Sight:
         self.rivals = [belief for _, belief in self._pairs if belief.team != me.team]
         self._seen_s = [0.0] * len(pucks)
         self.now_s = self._glance_s = 0.0
+        self.leading = False
 
     def look(self, now_s: float, noticed: Sequence[bool]) -> None:
         """`noticed` says, by index, who draws the eye wherever they are."""

@@ -12,7 +12,8 @@ from jostle._pucks.sight import Sight
 from jostle.agents import Act, Agent, Event, Mind, Opinion
 
 _CALLS_EVERY_S = 5.0
-_KEEPS_WORD_S = 0.5
+_KEEPS_WORD_S = 0.2
+_PLAINLY_SURE = 92  # points, from which an agent needs no thumbs up
 _NOTICED_S = 1.0
 _ASKED_S = 0.9
 _ERRAND_S = {"point": 2.5, "wave": 1.0}
@@ -36,26 +37,29 @@ class Teammate(Actor, Mind):
         self._call_s = 0.0
 
     def consider(self, agent: Agent, act: Act, opinion: Opinion) -> Opinion:
-        self._watching, self._agreed_s = act, math.inf
         speaker, kick = self.ground.puck_of(act.agent), self.ground.pointed[act.agent]
+        if self._reads(speaker):
+            self._watching, self._agreed_s = act, math.inf
         if speaker.team != self.me.team:
             return opinion
         reply = None
         if not self.silent:
             self.look_up()
             reply = answering.answer(agent, self.sight, speaker, kick)
-        if reply is None:
+        if reply and reply.signal == "thumbs_up" and kick.receiver == self.me.index:
+            self._agreed_s = agent.time_s
+        plain = act.confidence >= _PLAINLY_SURE and speaker.index != self.ground.person
+        if reply is None or (reply.signal == "thumbs_up" and plain):
             # With a stake, its face alone would count as feedback, from however far behind.
             return Opinion(opinion.chance, 0.0)
-        if reply.signal == "thumbs_up" and kick.receiver == self.me.index:
-            self._agreed_s = agent.time_s
-        elif reply.signal == "wave":
+        if reply.signal == "wave":
             self._call_s = agent.time_s + _CALLS_EVERY_S
         return Opinion(opinion.chance, opinion.stake, reply.signal, reply.aim, why=reply.why)
 
     def hear(self, agent: Agent, signal: Event) -> None:
         speaker = self.ground.puck_of(signal.agent)
-        self._noticed_s[speaker.index] = agent.time_s + _NOTICED_S
+        if self._reads(speaker):
+            self._noticed_s[speaker.index] = agent.time_s + _NOTICED_S
         asks = signal.name in ("wave", "point") and signal.act is None
         if asks and speaker.index == self.ground.person and speaker.team == self.me.team:
             self.asked = signal
@@ -68,6 +72,7 @@ class Teammate(Actor, Mind):
     def look_up(self) -> None:
         now_s = self.agent.time_s
         self.sight.look(now_s, [now_s < until_s for until_s in self._noticed_s])
+        self.sight.leading = self.ground.leader == self.me.team
 
     def say(self, reply: Answer) -> None:
         if not self.silent:
@@ -85,6 +90,9 @@ class Teammate(Actor, Mind):
         if ball.holder is not None and ball.holder.team == me.team and not self.silent:
             self._speak_up(ball.holder, pointed)
         return job
+
+    def _reads(self, speaker: Puck) -> bool:
+        return self.ground.reading or speaker.team == self.me.team
 
     def _pointed_kick(self) -> Kick | None:
         """One that this player has seen announced, and that is yet to be made."""

@@ -20,7 +20,10 @@ Message = dict[str, Any]
 _AFTERMATH_STEPS = 3 * STEPS_A_SECOND
 _PRESSES_KEPT = 8
 _KEYS = {
-    "start": ("team_size", "length_s", "condition", "opponents", "personalities", "person", "pace"),
+    "start": (
+        *("team_size", "length_s", "condition", "opponents"),
+        *("personalities", "person", "level", "pace"),
+    ),
     "input": ("move", "aim", "passing", "shooting", "tackling", "signal", "spot"),
     "pause": ("paused",),
     "condition": ("name",),

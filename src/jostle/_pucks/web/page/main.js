@@ -71,9 +71,9 @@ function connect() {
 byId("pause").onclick = () => pause(!state.paused);
 byId("resume").onclick = () => pause(false);
 byId("again").onclick = () => {
-  const { team_size, length_s, personalities, person, sides } = match.settings;
+  const { team_size, length_s, personalities, person, level, sides } = match.settings;
   const more = { opponents: sides[1], condition: state.now.condition, pace: match.pace };
-  send("start", { team_size, length_s, personalities, person, ...more });
+  send("start", { team_size, length_s, personalities, person, level, ...more });
 };
 for (const button of document.querySelectorAll(".leave")) button.onclick = () => send("leave");
 byId("condition").onchange = ({ target }) => state && send("condition", { name: target.value });

@@ -30,6 +30,7 @@ export class Menu {
         length_s: Number(form.elements.length_s.value),
         pace: Number(form.elements.pace.value),
         opponents: form.elements.opponents.value,
+        level: form.elements.level.value,
         personalities: inPlay().map((each) => each.select.value),
         condition: document.querySelector("#condition :checked").value,
         person,
