@@ -39,7 +39,7 @@ class RankPair:
 def friedman(scores: Floats) -> Omnibus | None:
     """Of (people, conditions)."""
     people, count = scores.shape
-    ranks = _ranks(scores) - (count + 1) / 2
+    ranks = ranks_of(scores) - (count + 1) / 2
     total = float(np.square(ranks).sum())
     if not total:
         return None
@@ -48,7 +48,7 @@ def friedman(scores: Floats) -> Omnibus | None:
 
 
 def kruskal_wallis(groups: Sequence[Floats]) -> Omnibus | None:
-    ranks = _ranks(np.concatenate(groups))
+    ranks = ranks_of(np.concatenate(groups))
     ranks -= ranks.mean()
     total = float(np.square(ranks).sum())
     if not total or len(groups) < 2:
@@ -61,19 +61,16 @@ def kruskal_wallis(groups: Sequence[Floats]) -> Omnibus | None:
 
 def wilcoxon(a: Floats, b: Floats, *, pratt: bool = False) -> RankPair | None:
     """Signed ranks. Pairs that do not differ are dropped before ranking, or by Pratt, after."""
-    differences = _rounded(a - b, float(np.abs([a, b]).max(initial=0.0)))
-    if not differences.any():
+    ranks = signed_ranks(a, b, pratt=pratt)
+    if not len(ranks):
         return None
-    if not pratt:
-        differences = differences[differences != 0]
-    ranks = rankdata(np.abs(differences)) * (differences != 0)
-    v = float(ranks[differences > 0].sum())
     deviation = math.sqrt(float(np.square(ranks).sum())) / 2
-    return _normal(v, float(ranks.sum()) / 2, deviation, int(np.count_nonzero(differences)))
+    v = float(ranks[ranks > 0].sum())
+    return _normal(v, float(np.abs(ranks).sum()) / 2, deviation, len(ranks))
 
 
 def mann_whitney(a: Floats, b: Floats) -> RankPair | None:
-    ranks = _ranks(np.concatenate([a, b]))
+    ranks = ranks_of(np.concatenate([a, b]))
     variance = len(a) * len(b) * float(ranks.var()) / max(len(ranks) - 1, 1)
     if not variance:
         return None
@@ -87,7 +84,17 @@ def _normal(statistic: float, expected: float, deviation: float, n: int) -> Rank
     return RankPair(statistic, n, z, float(2 * ndtr(-abs(z))), float(2 * ndtr(-nearer)), z / n**0.5)
 
 
-def _ranks(values: Floats) -> Floats:
+def signed_ranks(a: Floats, b: Floats, *, pratt: bool = False) -> Floats:
+    """Of the pairs that differ."""
+    differences = _rounded(a - b, float(np.abs([a, b]).max(initial=0.0)))
+    if not pratt:
+        differences = differences[differences != 0]
+    signed = rankdata(np.abs(differences)) * np.sign(differences)
+    return np.asarray(signed[differences != 0])
+
+
+def ranks_of(values: Floats) -> Floats:
+    """Along the last axis. Ties share the mean of their ranks."""
     return np.asarray(rankdata(_rounded(values, float(np.abs(values).max(initial=0.0))), axis=-1))
 
 

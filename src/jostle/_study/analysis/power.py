@@ -26,6 +26,7 @@ from jostle._study.design.plan import plan_for
 _SMALLEST_GROUP = 4
 _GROWTH = 1.5
 _RESAMPLES = 400  # enough for an interval's width, which is all that is asked here
+_DRAWS = 500  # permutations: enough to tell p from alpha, over many runs
 
 
 @dataclass(frozen=True)
@@ -175,12 +176,12 @@ def _p_values(part: Part) -> dict[str, float | None]:
         by_factors = {frozenset(key.split(":")): each for key, each in effects.items()}
         wanted = {name: by_factors.get(frozenset(effect_parts(name))) for name in test.expect}
         return {name: each.reported_p(part.alpha) for name, each in wanted.items() if each}
-    result = ranked(part.answers, test.factors[0])
+    result, _ = ranked(part.answers, test.factors[0], _DRAWS)
     sign = -1 if part.design.questions[test.questions[0]].type == "ranking" else 1
     ps = {}
     for effect in test.expect:
         if ">" not in effect:
-            ps[effect] = result.omnibus.p if result.omnibus else None
+            ps[effect] = result.omnibus_p.p if result.omnibus_p else None
         for two, pair in result.pairs.items():
             if ">" in effect and set(two) == set(wanted_order := effect_parts(effect)):
                 way = 1 if two[0] == wanted_order[0] else -1

@@ -1,15 +1,16 @@
 """Tests on ranks, for questionnaires, rankings and preferences, and a questionnaire's alpha."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
-from itertools import combinations
+from dataclasses import asdict, replace
 
 import numpy as np
 
 from jostle._stats import ranks
-from jostle._stats.cells import DesignError, Floats
+from jostle._stats.cells import DesignError
 from jostle._stats.means import cronbach, shapiro_wilk
+from jostle._stats.permutation import DRAWS, PValue
 from jostle._stats.posthoc import holm
+from jostle._stats.ranked import Ranked
 from jostle._study.analysis import apa
 from jostle._study.analysis.answers import Answers
 from jostle._study.analysis.kinds.shares import distribution
@@ -19,39 +20,21 @@ from jostle._study.analysis.sections import TOO_FEW, Block, Part, Result, Sectio
 from jostle._study.analysis.tables import ALPHA, Table
 
 _ALL = "all items"
+_BEFORE_P = {"exact": "exact ", "monte_carlo": "Monte Carlo ", "large_sample": ""}
+_P_IS = {
+    "exact": "exact, given the ties",
+    "monte_carlo": f"from {DRAWS:,} random permutations",
+    "large_sample": "from the large-sample approximation",
+}
 
 
-@dataclass(frozen=True)
-class Ranked:
-    """The levels of one factor, compared."""
-
-    paired: bool
-    scores: Mapping[str, Floats]
-    omnibus: ranks.Omnibus | None
-    pairs: Mapping[tuple[str, str], ranks.RankPair | None]
-    holm: Mapping[tuple[str, str], float | None]
-    left_out: list[str]
-
-
-def ranked(answers: Answers, factor: str) -> Ranked:
+def ranked(answers: Answers, factor: str, draws: int = DRAWS) -> tuple[Ranked, list[str]]:
+    """Also a sentence on who was left out."""
     cells, left_out = complete_cells(answers, [factor])
     if len(cells.levels(factor)) < 2:
         raise DesignError(f"there are answers at only one level of {factor}")
-    paired = factor in cells.within
     scores = {level: cells.scores({factor: level}) for level in cells.levels(factor)}
-    if _is_too_few(scores):
-        untested: dict[tuple[str, str], None] = dict.fromkeys(combinations(scores, 2))
-        return Ranked(paired, scores, None, untested, untested, left_out)
-    omnibus = ranks.friedman(cells.means) if paired else ranks.kruskal_wallis([*scores.values()])
-    test = ranks.wilcoxon if paired else ranks.mann_whitney
-    pairs = {(a, b): test(scores[a], scores[b]) for a, b in combinations(scores, 2)}
-    adjusted = holm([pair.p if pair else None for pair in pairs.values()])
-    return Ranked(paired, scores, omnibus, pairs, dict(zip(pairs, adjusted, strict=True)), left_out)
-
-
-def _is_too_few(scores: Mapping[str, Floats]) -> bool:
-    """With one score at each level, the statistics are the same whatever the answers."""
-    return max(map(len, scores.values())) < 2
+    return Ranked(factor in cells.within, scores, draws), left_out
 
 
 def ranks_section(part: Part) -> Section:
@@ -59,7 +42,8 @@ def ranks_section(part: Part) -> Section:
     kind = part.design.questions[names[0]].type
     items = {_ALL: part.answers} if len(names) > 1 else {}
     items |= {name: rows for name in names if len(rows := part.answers.to([name]))}
-    found = {name: ranked(answers, factor) for name, answers in items.items()}
+    compared = {name: ranked(answers, factor) for name, answers in items.items()}
+    found = {name: each for name, (each, _) in compared.items()}
     first = next(iter(found.values()))
     about = "Wilcoxon's signed-rank test" if first.paired else "The Mann-Whitney test"
     about += " of each participant's mean."
@@ -67,8 +51,14 @@ def ranks_section(part: Part) -> Section:
         about = "Friedman's test" if first.paired else "The Kruskal-Wallis test"
         about += " of each participant's mean, and the pairs that differ after Holm's correction."
     about += " Rank 1 is the best, and > is “preferred to”." * (kind == "ranking")
-    blocks = [*part.preamble(), about]
-    blocks += dict.fromkeys(words for each in found.values() for words in each.left_out)
+    blocks = [*part.preamble(), about + _which_p(found)]
+    blocks += dict.fromkeys(words for _, left_out in compared.values() for words in left_out)
+    least = min(each.least_holm_p for each in found.values())
+    if least >= part.alpha and not first.is_too_few:
+        blocks.append(
+            f"With so few {part.who}s no pair can differ significantly, whatever they answer: "
+            f"{'Holm ' * (len(first.pairs) > 1)}p cannot be under {apa.bounded(least, 3)}."
+        )
     blocks += [_result(name, each, part.alpha, kind == "ranking") for name, each in found.items()]
     values: dict[str, object] = {"items": {name: _values(each) for name, each in found.items()}}
     reliability, values["cronbach"] = _reliability(part)
@@ -92,19 +82,29 @@ def ranks_section(part: Part) -> Section:
     return Section(part.title, blocks, values)
 
 
+def _which_p(found: Mapping[str, Ranked]) -> str:
+    words = {
+        True: " An exact p counts every permutation of the ranks, ties included, and a Monte Carlo "
+        f"p counts {DRAWS:,} random ones.",
+        False: " A plain p is from the large-sample approximation.",
+    }
+    return "".join(dict.fromkeys(words[each.is_small] for each in found.values()))
+
+
 def _result(name: str, found: Ranked, alpha: float, low_is_best: bool) -> Result:
     test, pair = found.omnibus, next(iter(found.pairs.values()))
-    if test is None or (pair is None and len(found.pairs) == 1):
+    p = found.omnibus_p if len(found.pairs) > 1 else next(iter(found.pair_ps.values()))
+    if test is None or p is None:
         tied = "no test, since all answers are tied"
-        return Result(name, TOO_FEW if _is_too_few(found.scores) else tied)
+        return Result(name, TOO_FEW if found.is_too_few else tied)
     if pair is not None and len(found.pairs) == 1:
         statistic = f"{'V' if found.paired else 'U'} = {pair.statistic:g}, Z = {apa.number(pair.Z)}"
-        p, size = pair.p, f"r = {apa.bounded(abs(pair.r))}"
+        size = f"r = {apa.bounded(abs(pair.r))}"
     else:
         people = len(next(iter(found.scores.values())))
         letter = f"χ²({test.df}, N = {people})" if found.paired else f"H({test.df})"
         statistic = f"{letter} = {apa.number(test.chi2)}"
-        p, size = test.p, f"{'W' if found.paired else 'ε²'} = {apa.bounded(test.effect)}"
+        size = f"{'W' if found.paired else 'ε²'} = {apa.bounded(test.effect)}"
     sign = -1 if low_is_best else 1
     differing = {
         (a, b) if sign * each.Z > 0 else (b, a)
@@ -112,8 +112,9 @@ def _result(name: str, found: Ranked, alpha: float, low_is_best: bool) -> Result
         if each and apa.is_significant(found.holm[a, b], alpha)
     }
     means = {level: sign * float(scores.mean()) for level, scores in found.scores.items()}
-    remark = ordering(means, differing) if p < alpha else ""
-    return Result(name, f"{statistic}, {apa.p_is(p)}, {size}", p < alpha, remark)
+    remark = ordering(means, differing) if p.p < alpha else ""
+    line = f"{statistic}, {_BEFORE_P[p.method]}{apa.p_is(p.p)}, {size}"
+    return Result(name, line, p.p < alpha, remark)
 
 
 def _summary(found: Mapping[str, Ranked], factor: str) -> Table:
@@ -132,19 +133,25 @@ def _summary(found: Mapping[str, Ranked], factor: str) -> Table:
 
 def _pairs(found: Mapping[str, Ranked], alpha: float) -> Table:
     paired, strong = next(iter(found.values())).paired, set()
+    methods = {p.method: None for each in found.values() for p in each.pair_ps.values() if p}
     rows: list[tuple[str, ...]] = []
     for name, each in found.items():
         for two, pair in each.pairs.items():
             if apa.is_significant(each.holm[two], alpha):
                 strong.add(len(rows))
-            numbers = ["–"] * 5
-            if pair:
-                ps = map(apa.p_value, (pair.p, each.holm[two]))
+            numbers, p = ["–"] * 5, each.pair_ps[two]
+            if pair and p:
+                ps = map(apa.p_value, (p.p, each.holm[two]))
                 numbers = [f"{pair.statistic:g}", apa.number(pair.Z), *ps, apa.bounded(pair.r)]
-            rows.append((name, *two, *numbers))
-    header = ("Question", "A", "B", "V" if paired else "U", "Z", "p", "Holm p", "r")
+            method = [_P_IS[p.method] if p else "–"] * (len(methods) > 1)
+            rows.append((name, *two, *numbers, *method))
+    header = ["Question", "A", "B", "V" if paired else "U", "Z", "p", "Holm p", "r"]
     caption = "Wilcoxon signed-rank tests" if paired else "Mann-Whitney tests"
-    note = "Z is positive where A has the higher values. p is from the normal approximation."
+    note = "Z is positive where A has the higher values."
+    if len(methods) > 1:
+        header.append("p is")
+    elif methods:
+        note += f" p is two-sided and {_P_IS[next(iter(methods))]}."
     return Table(caption, header, rows, note, frozenset(strong), folded=len(rows) > 24)
 
 
@@ -171,17 +178,23 @@ def _reliability(part: Part) -> tuple[list[Block], dict[str, object] | None]:
     }
 
 
+def _reported(p: PValue | None) -> dict[str, object]:
+    return {"p_reported": p and p.p, "p_method": p and p.method}
+
+
 def _values(found: Ranked) -> dict[str, object]:
     names = ("friedman", "wilcoxon") if found.paired else ("kruskal_wallis", "mann_whitney")
     normal = {level: shapiro_wilk(scores) for level, scores in found.scores.items()}
     pairs: list[dict[str, object]] = []
-    for (a, b), pair in found.pairs.items():
-        pairs.append({"a": a, "b": b, **(asdict(pair) if pair else {}), "p_holm": found.holm[a, b]})
+    adjusted = holm([pair.p if pair else None for pair in found.pairs.values()])
+    for ((a, b), pair), p_holm in zip(found.pairs.items(), adjusted, strict=True):
+        pairs.append({"a": a, "b": b, **(asdict(pair) if pair else {}), "p_holm": p_holm})
+        pairs[-1] |= _reported(found.pair_ps[a, b]) | {"p_reported_holm": found.holm[a, b]}
         if found.paired and (pratt := ranks.wilcoxon(found.scores[a], found.scores[b], pratt=True)):
             pairs[-1]["Z_pratt"] = pratt.Z
     return {
         "means": {level: float(scores.mean()) for level, scores in found.scores.items()},
         "shapiro": {level: each and asdict(each) for level, each in normal.items()},
-        names[0]: found.omnibus and asdict(found.omnibus),
+        names[0]: found.omnibus and asdict(found.omnibus) | _reported(found.omnibus_p),
         names[1]: pairs,
     }
