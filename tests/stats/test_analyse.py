@@ -14,6 +14,7 @@ from jostle._formats.sheet import read_sheet
 from jostle._perception.model import load_model
 from jostle._perception.push import Share, angle_share, force_share
 from jostle._study.analysis.choosing import planned_tests
+from jostle._study.analysis.latex import table_latex
 from jostle._study.analysis.measured import model_file
 from jostle._study.analysis.observers import Observer
 from jostle._study.analysis.page import report_lines
@@ -21,7 +22,7 @@ from jostle._study.analysis.pairs import ordering
 from jostle._study.analysis.reading import sample_of
 from jostle._study.analysis.rehearsal import simulate
 from jostle._study.analysis.report import analyse
-from jostle._study.analysis.tables import Table, table_csv, table_latex
+from jostle._study.analysis.tables import Table, table_csv
 from jostle._study.design.plan import plan_for
 from jostle._study.store.answers import form_answers, trial_answers
 from jostle._study.store.database import Store
@@ -331,3 +332,27 @@ def test_tables_are_safe_in_latex_and_a_spreadsheet():
     assert r"=x \& \{y\} & $-$1.5 & $<$ .001 \\" in table_latex(table, False)
     assert r"\caption{50\% of a\_b.}" in table_latex(table, False)
     assert table_csv(table, False).decode("utf-8-sig").splitlines()[1] == "'=x & {y},-1.5,< .001"
+
+
+@pytest.mark.parametrize(
+    ("name", "spelt"),
+    [
+        ("β-blend Δ ω Ω", r"$\beta$-blend $\Delta$ $\omega$ $\Omega$"),
+        ("-30 to 2-3, ≤ 5 µs", r"$-$30 to 2-3, $\leq$ 5 $\mu$s"),
+        ('[a] "b"', "{[}a] ``b''"),
+        ("φυσικό", "φυσικό"),
+    ],
+)
+def test_latex_spells_out_signs_and_says_when_it_cannot(name, spelt):
+    text = table_latex(Table("T", ("Level",), [(name,)]), False)
+    assert f"    {spelt} \\\\\n" in text
+    assert ("XeLaTeX" in text) == (name == spelt)
+
+
+def test_a_long_table_goes_on_in_more_floats_each_marked_and_with_its_header():
+    rows = [(f"row{n} " + "word " * 10, str(n)) for n in range(40)]
+    text = table_latex(Table("T", ("Wording", "The video does not show"), rows), True)
+    assert re.findall(r"row(\d+)", text) == [str(n) for n in range(40)]
+    for each in (r"\end{table}", "SIMULATED", "p{18em}r}", r"{The video\\does not\\show}"):
+        assert text.count(each) == 3
+    assert text.count(r"\addtocounter{table}{-1}") == 2

@@ -7,9 +7,10 @@ from itertools import groupby
 from pathlib import Path
 
 import jostle
+from jostle._study.analysis.latex import table_latex
 from jostle._study.analysis.sections import Block, Quotes, Report, Result
 from jostle._study.analysis.svg import Figure, as_svg, safe
-from jostle._study.analysis.tables import SIMULATED, Table, table_csv, table_latex, table_lines
+from jostle._study.analysis.tables import SIMULATED, Table, table_csv, table_lines
 
 _STYLE = Path(__file__).with_name("page.css")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"

@@ -1,4 +1,4 @@
-"""Tables of results, as text, CSV and LaTeX."""
+"""Tables of results, as text and CSV."""
 
 import re
 from collections.abc import Sequence
@@ -10,28 +10,6 @@ SIMULATED = "SIMULATED DATA: no person gave these answers"
 ALPHA = "\N{GREEK SMALL LETTER ALPHA}"
 
 _NUMERIC = re.compile(r"[<=>\[]? ?[−+]?\.?\d[\d.,\s−%\]]*|–|")
-_LATEX = {
-    **{char: f"\\{char}" for char in "&%$#_{}"},
-    **{char: f"${char}$" for char in "<>|"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "[": "{[}",  # a row that starts with one would be read as the option of the last line's \\
-    "*": "{*}",
-    "−": "$-$",
-    "–": "--",
-    "×": r"$\times$",
-    "°": r"$^\circ$",
-    "ηp²": r"$\eta_p^2$",
-    "ηG²": r"$\eta_G^2$",
-    "χ²": r"$\chi^2$",
-    "ε²": r"$\varepsilon^2$",
-    ALPHA: r"$\alpha$",
-    "“": "``",
-    "”": "''",
-    "ε": r"$\varepsilon$",
-}
-_IN_LATEX = re.compile("|".join(map(re.escape, _LATEX)))
 
 
 @dataclass(frozen=True)
@@ -71,30 +49,3 @@ def table_csv(table: Table, simulated: bool) -> bytes:
     header = [name + " " * header[:place].count(name) for place, name in enumerate(header)]
     rows = [[*(c.replace("−", "-") for c in row), *["simulated"] * simulated] for row in table.rows]
     return as_csv(header, (dict(zip(header, row, strict=True)) for row in rows))
-
-
-def table_latex(table: Table, simulated: bool) -> str:
-    header, *rows = (
-        "    " + " & ".join(map(_escaped, row)) + r" \\" for row in (table.header, *table.rows)
-    )
-    caption = f"{SIMULATED}. " * simulated + f"{table.caption}. {table.note}"
-    columns = "".join("r" if right else "l" for right in table.numeric)
-    lines = [
-        r"% Needs \usepackage{booktabs}",
-        r"\begin{table}",
-        r"  \centering",
-        rf"  \caption{{{_escaped(caption)}}}",
-        rf"  \begin{{tabular}}{{{columns}}}",
-        r"    \toprule",
-        header,
-        r"    \midrule",
-        *rows,
-        r"    \bottomrule",
-        r"  \end{tabular}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _escaped(text: str) -> str:
-    return _IN_LATEX.sub(lambda found: _LATEX[found[0]], " ".join(text.split()))
