@@ -113,7 +113,10 @@ def test_a_study_from_its_design_to_its_report_with_a_reload_in_the_middle(
     study = write_design(
         tmp_path,
         instructions="Watch closely.",
-        demographics=[{"name": "age", "type": "number", "prompt": "Your age?", "min": 18}],
+        demographics=[
+            {"name": "age", "type": "number", "prompt": "Your age?", "min": 18},
+            {"name": "hours", "type": "number", "prompt": "Hours?", "step": 0.5},
+        ],
         closing=[{"name": "remarks", "type": "text", "prompt": "Any remarks?"}],
         factors={"version": {"levels": ["before", "after"]}},
         stimuli={"make": "video", "file": "videos/${version}.mp4"},
@@ -128,10 +131,12 @@ def test_a_study_from_its_design_to_its_report_with_a_reload_in_the_middle(
     with serving(study, prefix="/lab/push") as (url, hosted):
         tab = visit(f"{url}lab/push{LINK}")
         tab.consents()
-        tab.page.get_by_role("spinbutton").fill("7")
-        tab.click("Continue")
-        tab.page.get_by_text("a whole number from 18 to 100").wait_for()
-        tab.page.get_by_role("spinbutton").fill("31")
+        for wrong in ("7", "2,5", "31,000", "3e1"):
+            tab.page.get_by_label("Your age?").fill(wrong)
+            tab.click("Continue")
+            tab.page.get_by_text("a whole number from 18 to 100").wait_for()
+        tab.page.get_by_label("Your age?").fill("31")
+        tab.page.get_by_label("Hours?").press_sequentially("7,5")
         tab.click("Continue")
         tab.passes("Instructions")
         tab.page.get_by_text("How <b>natural</b> was it?").wait_for()
@@ -155,12 +160,13 @@ def test_a_study_from_its_design_to_its_report_with_a_reload_in_the_middle(
         tab.reads("Returned")
         assert tab.page.url == prolific["completion_url"]
 
+        assert [row["value"] for row in rows_of(hosted, phase="demographics")] == [31, 7.5]
         rows = rows_of(hosted, phase="main")
         assert [row["value"] for row in rows] == [1, 2, 4, 5]
         assert all(row["frames"] == FRAMES and row["dropped_frames"] <= FRAMES for row in rows)
         assert all(row["rt_ms"] > 0 and row["external_session"] == "session1" for row in rows)
         for seed in (1, 2):  # enough people for a test
-            other = Visitor(url, id=f"other{seed}").join().answer(30)
+            other = Visitor(url, id=f"other{seed}").join().answer(30, 8)
             while screens := other.state["screens"]:
                 rating = 1 + seed * other.state["step"] % 5 if screens[0]["videos"] else 2
                 other.answer("none" if screens[0]["kind"] == "closing" else rating)

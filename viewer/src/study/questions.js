@@ -83,15 +83,29 @@ function slider({ min, max, step, labels }, { changed, label }) {
   return withEnds({ element: input, value }, labels.length ? labels : [`${min}`, `${max}`]);
 }
 
+/** With a decimal point or comma. Three decimals where `places` is fewer may mean thousands. */
+function numberIn(typed, places) {
+  const text = typed
+    .normalize("NFKC")
+    .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (arabic) => arabic.charCodeAt(0) % 16)
+    .replace(/[,\u066b]/, ".")
+    .replace("\u2212", "-");
+  const parts = /^[+-]?(?=\.?\d)\d*(?:\.(\d*))?$/.exec(text);
+  return parts && !(parts[1]?.length === 3 && places < 3) ? Number(text) : NaN;
+}
+
+// Browsers differ over a number field's comma: Chromium can drop it, and so read 7,5 as 75.
 function number({ min, max, step }, { changed, label }) {
-  const attributes = { type: "number", min, max, step, "aria-label": label, oninput: changed };
-  const input = el("input", attributes);
+  const inputmode = min < 0 ? "text" : "decimal"; // a phone's number pad may have no minus
+  const attributes = { type: "text", inputmode, "aria-label": label, oninput: changed };
+  const input = el("input.number", attributes);
+  const places = Math.max(...[min, step].map((each) => `${each}`.split(".")[1]?.length ?? 0));
+  const value = () => (input.value.trim() ? numberIn(input.value.trim(), places) : null);
+  const fits = (given, steps = (given - min) / step) =>
+    given >= min && given <= max && Math.abs(steps - Math.round(steps)) <= 1e-6;
   const sort = step === 1 && Number.isInteger(min) ? "whole_number" : "number";
-  return {
-    element: input,
-    value: () => (input.value === "" ? null : input.valueAsNumber),
-    problem: () => !input.validity.valid && say(sort, { min, max, step }),
-  };
+  const problem = () => value() !== null && !fits(value()) && say(sort, { min, max, step });
+  return { element: input, value, problem };
 }
 
 function text({ maxLength }, { changed, label }) {
