@@ -194,6 +194,12 @@ def test_a_bad_video_is_named(folder, content, words):
         build(study_of(folder), jobs=1)
 
 
+def test_a_video_in_other_capitals_or_with_another_ending_is_pointed_out(folder):
+    (folder / "secretblue.mov").rename(folder / "SecretBlue.MP4")
+    with pytest.raises(JostleError, match=r"rename SecretBlue\.MP4, which is there"):
+        build(study_of(folder), jobs=1)
+
+
 def test_one_build_runs_at_a_time(folder):
     study = study_of(folder)
     with claimed(study, folder), pytest.raises(JostleError, match="already being built"):

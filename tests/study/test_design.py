@@ -179,3 +179,9 @@ def test_a_version_1_manifest_is_read_and_a_later_one_refused(tmp_path):
 def test_an_unbuilt_study_says_how_to_build_it(tmp_path):
     with pytest.raises(JostleError, match="have not been built; run jostle study build"):
         built(study_of(tmp_path))
+
+
+def test_one_level_or_block_needs_no_list(tmp_path):
+    text = VERSION_1.replace("blocks: [when]", "blocks: when\n    only: {offset: 100}")
+    (task,) = study_of(tmp_path, text).design.tasks
+    assert (task.blocks, task.only) == (("when",), {"offset": ("100",)})

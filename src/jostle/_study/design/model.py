@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import BeforeValidator, Field
 
 from jostle._formats.authored import Strict
-from jostle._study.analysis.spec import Analysis, Observers
+from jostle._study.analysis.spec import Analysis, Names, Observers
 from jostle._study.design.questions import Check, Levels, Name, Question, Text
 
 Settings: TypeAlias = dict[str, str]
@@ -62,13 +62,13 @@ class Task(Strict):
     instructions: Text | None = None
     questions: tuple[Question, ...] = Field(min_length=1, description=_QUESTIONS)
     shuffle_questions: bool = Field(False, description=_FLAG)
-    only: dict[str, tuple[str, ...]] = Field(
+    only: dict[str, Names] = Field(
         default_factory=dict, description="the levels to keep, such as {level: [1, 5]}"
     )
     compare: Name | None = None
     """A factor whose levels are shown side by side in one trial."""
     reference: Reference | None = None
-    blocks: tuple[Name, ...] = Field((), description="a list of factors, the outermost first")
+    blocks: Names = Field((), description="a list of factors, the outermost first")
     repetitions: int = Field(1, ge=1, le=100, description="a number from 1 to 100")
     practice: tuple[Practice, ...] = Field((), description="a list such as [{show: {level: 1}}]")
     start: Literal["auto", "click"] = Field("auto", description="auto or click")

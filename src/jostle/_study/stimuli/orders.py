@@ -100,6 +100,10 @@ def _checksum(path: Path, name: str) -> str:
     try:
         if not path.is_file():
             remedy = "put it there, or give its path from the design's folder"
+            # Only another case or ending: a name that is merely near is another condition's file.
+            stem = path.stem.casefold()
+            if like := sorted(p.name for p in path.parent.glob("*") if p.stem.casefold() == stem):
+                remedy = f"rename {like[0]}, which is there, or correct the design"
             raise JostleError(f"there is no file {name}; {remedy}")
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
