@@ -356,3 +356,12 @@ def test_a_long_table_goes_on_in_more_floats_each_marked_and_with_its_header():
     for each in (r"\end{table}", "SIMULATED", "p{18em}r}", r"{The video\\does not\\show}"):
         assert text.count(each) == 3
     assert text.count(r"\addtocounter{table}{-1}") == 2
+
+
+def test_a_trial_of_several_questions_is_timed_to_its_latest_answer(tmp_path):
+    text = TIMING.replace("analysis:", "analysis:\n  exclude: {faster_than_ms: 500}")
+    design = study_in(tmp_path, text).design
+    row = next(row for row in simulate(design, 1, 0).rows if row["phase"] == "main")
+    times = [(1, 900), (1, 200), (2, 200), (2, None)]
+    sample = sample_of(design, [{**row, "trial": trial, "rt_ms": ms} for trial, ms in times], "")
+    assert [row["trial"] for row in sample.rows] == [1, 1]

@@ -112,9 +112,10 @@ def sample_of(
         raise _nobody(origin, excluded)
 
     own = [row for row in rows if row["participant"] in kept]
-    faults = {
-        (r["participant"], r["trial"]): _fault(design, r) for r in own if r["phase"] == "main"
-    }
+    trials: dict[tuple[Cell, Cell], list[Row]] = {}
+    for row in (row for row in own if row["phase"] == "main"):
+        trials.setdefault((row["participant"], row["trial"]), []).append(row)
+    faults = {trial: _fault(design, answers) for trial, answers in trials.items()}
     own = [r for r in own if r["phase"] != "main" or not faults[r["participant"], r["trial"]]]
     main = [row for row in own if row["phase"] == "main"]
     return Sample(
@@ -145,11 +146,13 @@ def _number(row: Row, name: str) -> float:
     return math.nan if value is None else float(value)
 
 
-def _fault(design: Design, row: Row) -> str | None:
-    rules = design.analysis.exclude
+def _fault(design: Design, trial: Sequence[Row]) -> str | None:
+    """A trial took as long as its latest answer, whichever question that was to."""
+    rules, row = design.analysis.exclude, trial[0]
     if _number(row, "dropped_frames") > rules.dropped_frames_over * _number(row, "frames"):
         return "dropped_frames"
-    return "too_fast" if _number(row, "rt_ms") < rules.faster_than_ms else None
+    times = [time for each in trial if not math.isnan(time := _number(each, "rt_ms"))]
+    return "too_fast" if times and max(times) < rules.faster_than_ms else None
 
 
 def _answers(design: Design, rows: Sequence[Row], origin: str) -> Answers:
