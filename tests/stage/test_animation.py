@@ -183,3 +183,14 @@ def test_one_who_has_kicked_is_back_on_the_mark_before_being_squared_up_to(tmp_p
     done = rehearse(Script(jostle.load("builtin:average"), cues=cues), story.duration_s)
     squared_s = next(deed.start_s for deed in story._deeds if deed.kind == "shove")
     assert points_of(done.place, squared_s + 0.3) == pytest.approx([0, 0, 0], abs=0.1)
+
+
+def test_a_game_characters_spare_weapons_are_hidden(tmp_path, data):
+    scene = "cast: {{Ogre: {{at: [0, 0], body: '{}', hide: {}}}}}"
+    body = data / "characters/kaykit_barbarian_chibi.glb"
+    with pytest.raises(jostle.JostleError, match=r"line 2: .*'Sword' names no mesh.*1H_Axe"):
+        stage(written(tmp_path, scene.format(body, "Sword")))
+    made = stage(written(tmp_path, scene.format(body, "['*_axe*', Mug]")))
+    names = {mesh.name for mesh in made.scene.cast["Ogre"].meshes}
+    assert "Barbarian_Head" in names
+    assert not [name for name in names if "Axe" in name or "Mug" in name]

@@ -123,21 +123,6 @@ def test_nobody_answers_what_they_cannot_see(tmp_path, height, sees, notices):
     assert any(event.agent == "Ben" for event in story.events) == notices
 
 
-def test_walking_takes_time_and_goes_round_others(tmp_path):
-    story = told(
-        tmp_path,
-        """
-        cast:
-          Ann: {at: [0, 0], script: [{do: walk, to: [5, 0]}, {do: run, to: [5, 5]}]}
-          Ben: {at: [2.5, 0.1]}
-        """,
-    )
-    walk, run = story._deeds
-    assert walk.resolve_s - walk.start_s == pytest.approx(4.85, abs=0.06)
-    assert run.resolve_s - run.start_s == pytest.approx(2.55, abs=0.06)
-    assert walk.path[1] == pytest.approx([2.5, 0, -0.7])
-
-
 def test_a_bad_day_wears_down_one_who_chooses_for_himself(tmp_path):
     story = told(
         tmp_path,

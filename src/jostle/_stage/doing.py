@@ -117,20 +117,20 @@ class _Doing:
         ball = deed.ball and self.story._play.file.props[deed.ball].kind
         if bound := self._bound(deed):
             part.cues.append(spliced(bound, deed.start_s, deed.resolve_s, bool(deed.path[1:])))
-        if not deed.path[1:]:
+        if deed.walk is None:
             if aim is not None:
                 self._face(deed.who, deed.start_s, end, aim)
             return
         if deed.approaches and deed.step.manner.kind in MEETINGS:
             end, aim = self._meeting(deed)
         elif aim is not None and deed.kind == "fetch":
-            end = aim + 0.22 * self.roles[deed.who].height_m * way_to(aim, deed.path[-2])
+            end = aim + 0.22 * self.roles[deed.who].height_m * way_to(aim, end)
         elif aim is not None and not (ball or deed.approaches):
             aim = end + way_of(opened(heading_to(end, aim), self.shot))
         picks_up = deed.kind == "fetch"
         arrive_s = deed.resolve_s - STOOPING_S * (picks_up and ball == "ball")
         radius_m = BALL_RADIUS_M["football"] if ball and not picks_up else None
-        go = Go(deed.start_s, arrive_s, end, deed.path[1:-1], aim, radius_m)
+        go = Go(deed.walk.sets_off_s, arrive_s, end, deed.path[1:-1], aim, radius_m)
         part.cues.append(go)
         if deed.partner and not (deed.approaches and deed.step.manner.kind == "shove"):
             part.visits[go] = deed
@@ -231,7 +231,7 @@ class _Doing:
     def _shove(self, deed: Deed) -> Shove:
         assert deed.aim is not None
         pusher, target = self.roles[deed.who].body, self.roles[str(deed.partner)].body
-        level, action = deed.level, None
+        level, action = deed.step.level, None
         with blamed(self.story._play, deed.step.place):
             if bound := self._bound(deed):
                 start_s, end_s = bound.span_s

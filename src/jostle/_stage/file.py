@@ -98,6 +98,7 @@ class MemberEntry(Strict):
     map: str | None = Field(None, description="a map file for the body")
     look: LookEntry | None = None
     shape: dict[str, float] = Field({}, description="proportions, such as {height_m: 1.6}")
+    hide: _Words = Field([], description="names of the body's meshes, with * as a wildcard")
     wrinkles: bool = Field(False, description="true or false")
     at: _Spot = Field(description=_SPOT)
     facing: str | _Spot | None = Field(None, description=_TARGET)

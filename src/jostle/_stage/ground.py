@@ -1,16 +1,16 @@
 """The world that the agents are in: where things are, who has which ball, and who can see whom."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-
-import numpy as np
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from jostle._props.cans import CANS_AIM_M
 from jostle._rig.arrays import Floats
 from jostle._stage.aim import BALL_RADIUS_M, Mark
 from jostle._stage.file import PropEntry, SceneFile
-from jostle._stage.places import UP, apart_m, around, heading_to, left_of, on_floor, way_of, way_to
+from jostle._stage.places import UP, apart_m, heading_to, on_floor, way_of, way_to
 from jostle._stage.play import BALLS, Target
+from jostle._stage.ways import BODY_M, Footprint, Walk
 
 _SIZES_M = {
     "cans": (0.56, 1.3, 0.36),
@@ -24,9 +24,9 @@ _SIZES_M = {
     "can": (0.12, 0.15, 0.12),
     None: (0.5, 0.5, 0.5),
 }
-_FLAT = ("goal", "goal_end", "pitch", *BALLS)  # nobody walks around these
+_FLAT = ("goal_end", "pitch", *BALLS)  # nobody walks around these
 _FRONTED = ("goal", "goal_end", "bullseye")  # unless told, these face the first of the cast
-_EYES_M, _CHEST_M, _ELBOW_ROOM_M = 1.5, 1.25, 0.45
+_EYES_M, _CHEST_M = 1.5, 1.25
 _CATCHES_M, _TRAPS_M, _SPOT_M = 0.6, 0.9, 0.5
 
 
@@ -45,6 +45,12 @@ class Ground:
     """On the floor, of the cast and the props. A ball's counts only while nobody has it."""
     holders: dict[str, str | None]
     """By ball."""
+    walks: dict[str, Walk] = field(default_factory=dict)
+    """Those that are under way."""
+    walked: dict[str, Walk] = field(default_factory=dict)
+    """The last that each has finished."""
+    leaving: set[str] = field(default_factory=set)
+    """Those who set off in this same instant, and have yet to choose their way."""
 
     def place_of(self, target: Target) -> Floats:
         if not isinstance(target, str):
@@ -58,7 +64,7 @@ class Ground:
     def radius_m(self, name: str) -> float:
         """Of the floor that it takes up."""
         if name in self.file.cast:
-            return 0.35
+            return BODY_M
         return 0.5 * max(size_of(self.file.props[name])[::2])
 
     def mark(self, target: Target, ball: str) -> Mark:
@@ -85,18 +91,25 @@ class Ground:
         centre = place + front + max(min(0.6 * height_m, _CHEST_M), rolling[1]) * UP
         return Mark(centre, 0.5 * width_m + rolling[1], "rebounds")
 
-    def path(self, who: str, end: Floats) -> list[Floats]:
-        """From where it stands, round whoever and whatever is in the way."""
-        solid = [name for name, prop in self.file.props.items() if prop.kind not in _FLAT]
-        others = [name for name in (*self.file.cast, *solid) if name != who]
-        circles = [(self.places[name], self.radius_m(name) + _ELBOW_ROOM_M) for name in others]
-        return [self.places[who], *around(self.places[who], end, circles), end]
+    def standing(self, *but: Target, over_m: float = 0.0) -> list[Footprint]:
+        """What takes up the floor and is not moving, but for these, and what is this low."""
+        still = (name for name in self.file.cast if name not in (*self.walks, *but))
+        cast = [Footprint(self.places[name], BODY_M) for name in still]
+        solid = (name for name in self.solids if size_of(self.file.props[name])[1] > over_m)
+        return cast + [self.solids[name] for name in solid if name not in but]
+
+    def room_m(self, points: Floats, *but: Target, over_m: float = 0.0) -> float:
+        """The least from these points to anything, once those who are walking have arrived."""
+        ends = (walk.path[-1] for who, walk in self.walks.items() if who not in but)
+        things = self.standing(*but, *self.leaving, over_m=over_m)
+        things += [Footprint(end, BODY_M) for end in ends]
+        return min((float(thing.gap_m(points).min()) for thing in things), default=math.inf)
 
     def unseen_by(self, who: str) -> set[str]:
         """Those too far off, or behind a prop that is taller than the eyes."""
         eye, reach_m = self.places[who], self.file.cast[who].sees
         walls = [
-            name
+            self.solids[name]
             for name, prop in self.file.props.items()
             if prop.kind in ("box", "crate", None) and size_of(prop)[1] > _EYES_M
         ]
@@ -104,17 +117,20 @@ class Ground:
             other
             for other in self.file.cast
             if apart_m(eye, self.places[other]) > reach_m
-            or self._hidden(eye, self.places[other], walls)
+            or any(wall.is_across(eye, self.places[other]) for wall in walls)
         }
 
-    def _hidden(self, eye: Floats, place: Floats, walls: Iterable[str]) -> bool:
-        for wall in walls:
-            front = way_of(facing_of(self.file, wall))
-            line = np.linspace(eye, place, 2 + round(50 * apart_m(eye, place))) - self.places[wall]
-            halves_m = 0.5 * np.array(size_of(self.file.props[wall])[::2])
-            if (np.abs(line @ np.column_stack([left_of(front), front])) <= halves_m).all(1).any():
-                return True
-        return False
+    @cached_property
+    def solids(self) -> dict[str, Footprint]:
+        """Of the props that nobody can walk through."""
+        solids = {}
+        for name, prop in self.file.props.items():
+            if prop.kind not in _FLAT:
+                (width_m, _, depth_m), heading_deg = size_of(prop), facing_of(self.file, name)
+                behind = 0.5 * depth_m * way_of(heading_deg) * (prop.kind == "goal")
+                halves_m = (0.5 * width_m, 0.5 * depth_m)
+                solids[name] = Footprint(self.places[name] - behind, 0.0, halves_m, heading_deg)
+        return solids
 
 
 def ground_of(file: SceneFile) -> Ground:

@@ -41,15 +41,3 @@ def left_of(way: Floats) -> Floats:
 def turn_deg(from_deg: float, to_deg: float) -> float:
     """The shorter turn, to the left."""
     return (to_deg - from_deg + 180.0) % 360.0 - 180.0
-
-
-def around(start: Floats, end: Floats, obstacles: Sequence[tuple[Floats, float]]) -> list[Floats]:
-    """Places to pass through on the way, so as to keep out of some (centre, radius) circles."""
-    way, length_m = way_to(start, end), apart_m(start, end)
-    detours = []
-    for centre, radius_m in obstacles:
-        ahead_m, aside_m = (float((centre - start) @ axis) for axis in (way, left_of(way)))
-        if 0.5 * radius_m < ahead_m < length_m - 0.5 * radius_m and abs(aside_m) < radius_m:
-            passed = centre * LEVEL - math.copysign(radius_m, aside_m) * left_of(way)
-            detours.append((ahead_m, passed))
-    return [place for _, place in sorted(detours, key=lambda each: each[0])]

@@ -33,7 +33,7 @@ BRANCHES = ("if_cancelled", "if_succeeds", "if_fails")
 
 Target: TypeAlias = str | tuple[float, float] | None
 
-_LEAST_APART_M = 0.5
+_LEAST_APART_M, _USUAL_LEVEL = 0.5, 3.0
 _STAGED_ONLY = ("wind_up", "confidence", "outcome", "risks", "if_cancelled", "if_fails")
 
 
@@ -49,6 +49,11 @@ class Step:
     @property
     def fact(self) -> str:
         return ".".join(map(str, self.place))
+
+    @property
+    def level(self) -> float:
+        """Of a shove."""
+        return self.entry.level or _USUAL_LEVEL
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,12 +13,13 @@ from jostle._motion.acting.cues import Script, Target, Track
 from jostle._motion.acting.engine import act_together, rehearse
 from jostle._motion.acting.performance import Performance
 from jostle._rig.character import Character
-from jostle._rig.scene import Scene
+from jostle._rig.scene import Scene, Shot
 from jostle._rig.transform import with_clips
 from jostle._stage.balls import ball_track
 from jostle._stage.camera import shot_of
 from jostle._stage.casting import Body, Role, cast_of
-from jostle._stage.doing import corrected, parts_of
+from jostle._stage.clashes import clashes
+from jostle._stage.doing import Part, corrected, parts_of
 from jostle._stage.dressing import models_of, props_of
 from jostle._stage.feeling import expressed, opening_heading
 from jostle._stage.ground import size_of
@@ -74,16 +75,7 @@ def animate(story: Story, bodies: Mapping[str, Body], progress: Callable[[float]
     roles, models = cast_of(play, bodies), models_of(play)
     progress(0.1)
     parts = parts_of(story, roles, shot)
-    scripts = {
-        who: Script(
-            roles[who].body,
-            on_floor(member.at),
-            opening_heading(story, who, shot),
-            parts[who].cues,
-            seed=number,
-        )
-        for number, (who, member) in enumerate(play.file.cast.items())
-    }
+    scripts = scripts_of(story, roles, parts, shot)
     # Where heads and balls will be is known only once the legs have been through it.
     # What there is to warn of comes again in the acting.
     with warnings.catch_warnings(action="ignore", category=JostleWarning):
@@ -100,6 +92,8 @@ def animate(story: Story, bodies: Mapping[str, Body], progress: Callable[[float]
         cues = [*corrected(parts[who], rehearsed), *shown[who].cues, *looks]
         scripts[who] = replace(script, cues=cues)
     acted = act_together(scripts, story.duration_s, _CLIP)
+    for clash in clashes(story, acted):
+        warn(clash)
     progress(0.7)
     cast = {}
     for who, performance in acted.items():
@@ -107,6 +101,22 @@ def animate(story: Story, bodies: Mapping[str, Body], progress: Callable[[float]
         progress(0.7 + 0.3 * len(cast) / len(acted))
     timelines = {who: timeline_of(story, who, showings[who]) for who in cast}
     return Scene(play.name, cast, props_of(story, models, acted, showings), timelines, shot)
+
+
+def scripts_of(
+    story: Story, roles: Mapping[str, Role], parts: Mapping[str, Part], shot: Shot
+) -> dict[str, Script]:
+    """With the deeds alone, and nothing yet of what is felt or looked at."""
+    return {
+        who: Script(
+            roles[who].body,
+            on_floor(member.at),
+            opening_heading(story, who, shot),
+            parts[who].cues,
+            seed=number,
+        )
+        for number, (who, member) in enumerate(story._play.file.cast.items())
+    }
 
 
 def _sights(
@@ -128,7 +138,7 @@ def _sights(
 
 def _finished(story: Story, who: str, performance: Performance) -> Character:
     """With this clip alone, labelled for `check` with its hardest shove, in wrinkling clothes."""
-    levels = [d.level for d in story._deeds if d.who == who and d.kind == "shove" and d.done]
+    levels = [d.step.level for d in story._deeds if (d.who, d.kind) == (who, "shove") and d.done]
     clip = replace(performance.clip, labels={"level": max(levels)} if levels else {})
     character = with_clips(replace(performance.character, clips={}), {_CLIP: clip})
     if not story._play.file.cast[who].wrinkles:

@@ -10,10 +10,10 @@ from jostle._rig.arrays import Floats
 from jostle._stage.aim import Flight
 from jostle._stage.play import Play, Step, files_of
 from jostle._stage.repertoire import MOVES
+from jostle._stage.ways import Walk
 from jostle.agents import Event
 
 TRACE_VERSION = 1
-_USUAL_LEVEL = 3.0
 
 
 @dataclass(eq=False)
@@ -35,6 +35,8 @@ class Deed:
     seen_by: tuple[str, ...]
     ball: str | None = None
     flight: Flight | None = None
+    walk: Walk | None = None
+    """Its path in time. It may wait for another to pass before it sets off."""
     approaches: bool = False
     """It is the walk up to the step's target, and the step itself comes next."""
     cancelled_s: float | None = None
@@ -56,11 +58,6 @@ class Deed:
     @property
     def is_staged(self) -> bool:
         return self.kind not in MOVES
-
-    @property
-    def level(self) -> float:
-        """Of a shove."""
-        return self.step.entry.level or _USUAL_LEVEL
 
     @property
     def done(self) -> bool:

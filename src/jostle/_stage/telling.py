@@ -97,9 +97,9 @@ class _Telling:
             for player in self.players.values():
                 if player.doing:
                     self._carry_on(player, *player.doing)
-            for player in self.players.values():
-                if not player.doing and player.free_s <= world.time_s < self.play.file.longest:
-                    self._think(player)
+            free = [p for p in self.players.values() if not p.doing and p.free_s <= world.time_s]
+            while free and world.time_s < self.play.file.longest:
+                self._think(free.pop(0), free)
             for event in world.step(planning.TICK_S):
                 self._notice(event)
                 last_s = last_s if event.kind == "show" else event.time_s
@@ -123,22 +123,37 @@ class _Telling:
         reason = self._lack(player, step) or f"the scene stops at {self.play.file.longest:g} s"
         return str(mistake(self.play.lines, step.place, cause, reason))
 
-    def _think(self, player: _Player) -> None:
+    def _think(self, player: _Player, undecided: list[_Player]) -> None:
         if not player.script and not self._is_in_use(player):
             self._choose(player)
-        if not player.script or self._is_in_use(player):
+        if (step := self._next_step(player)) is None:
             return
-        step = player.script[0]
-        if self._lack(player, step):
-            return
-        target = self.players.get(step.target) if isinstance(step.target, str) else None
-        if target and target.doing and target.doing[0].kind != "wait":
-            return
+        self.ground.leaving = self._leaving([player, *undecided])
         if step.manner.kind in MOVES:
             deed = planning.move(self.ground, player.name, step, self.world.time_s)
             self._begin(player, deed, self._intention(player, step))
         elif self._is_quiet() and not self._approach(player, step):
             self._announce(player, step)
+
+    def _next_step(self, player: _Player) -> Step | None:
+        """The next of its script, unless that must wait for something or for its target."""
+        if not player.script or self._is_in_use(player) or self._lack(player, player.script[0]):
+            return None
+        step = player.script[0]
+        target = self.players.get(step.target) if isinstance(step.target, str) else None
+        return None if target and target.doing and target.doing[0].kind != "wait" else step
+
+    def _leaving(self, players: list[_Player]) -> set[str]:
+        """Those of them who are sure to walk off now, whatever the others do."""
+        steps = {p.name: step for p in players if (step := self._next_step(p))}
+        wanted = {step.target for step in steps.values()}
+        return {
+            who
+            for who, step in steps.items()
+            if step.manner.kind in ("walk", "run", "dribble")
+            and who not in wanted
+            and step.target not in self.players
+        }
 
     def _is_quiet(self) -> bool:
         """Whether the last beat is over, and what was felt about it has been seen."""
@@ -201,10 +216,12 @@ class _Telling:
         )
 
     def _approach(self, player: _Player, step: Step) -> bool:
-        deed = planning.approach(self.ground, player.name, step, self.world.time_s)
-        if deed is None or player.has_approached:
+        if player.has_approached:
             return False
-        player.has_approached, why = True, f"to {step.entry.do}, they must be near"
+        if (deed := planning.approach(self.ground, player.name, step, self.world.time_s)) is None:
+            return False
+        need = "be near" if step.manner.within else "have a clear way"
+        player.has_approached, why = True, f"to {step.entry.do}, they must {need}"
         self._begin(player, deed, Intention(deed.kind, step.target, 100.0, why=why))
         return True
 
@@ -251,11 +268,13 @@ class _Telling:
         act = self.world.begin(player.name, intention)
         deed.act, player.doing = act.id, (deed, act)
         self.deeds.append(deed)
+        if deed.walk:
+            self.ground.walks[player.name] = deed.walk
 
     def _carry_on(self, player: _Player, deed: Deed, act: Act) -> None:
         now_s = self.world.time_s
-        if act.stage == "moving" and deed.path[1:]:
-            planning.carry(self.ground, deed, now_s)
+        if act.stage == "moving" and deed.walk:
+            self.ground.places[deed.who] = deed.walk.at(now_s)
             self._look_around()
         if act.stage in ("moving", "uninterruptible") and now_s > deed.resolve_s - 1e-6:
             why = f"the chance was {planning.chance_of(self.ground, deed.who, deed.step):.0%}"
