@@ -10,6 +10,7 @@ import jostle.push
 from jostle._check.scene import check_scene
 from jostle._motion.acting.cues import Script, points_of
 from jostle._motion.acting.engine import rehearse
+from jostle._push.judge import judge_push
 from jostle._rig.clip import poses
 from jostle._rig.prop import transforms_at
 from jostle._rig.scene import played
@@ -194,3 +195,21 @@ def test_a_game_characters_spare_weapons_are_hidden(tmp_path, data):
     names = {mesh.name for mesh in made.scene.cast["Ogre"].meshes}
     assert "Barbarian_Head" in names
     assert not [name for name in names if "Axe" in name or "Mug" in name]
+
+
+def test_a_light_shove_is_found_though_both_have_done_livelier_things(tmp_path):
+    scene = """
+        props: {ball: ball}
+        cast:
+          Rex:
+            at: [-2, 0]
+            has: ball
+            script:
+              - {do: throw, at: [3, -2], wind_up: 1, confidence: 99}
+              - {do: shove, at: Sam, level: 2, wind_up: 1.5, confidence: 99}
+          Sam: {at: [1, 3], script: {do: run, to: [1, 0]}}
+    """
+    push = judge_push(stage(written(tmp_path, scene)).scene)
+    assert (push.pusher, push.target) == ("Rex", "Sam")
+    assert push.reaction.doubtful
+    assert push.reaction.level == pytest.approx(2, abs=0.2)

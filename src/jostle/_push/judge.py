@@ -28,7 +28,7 @@ from jostle._rig.scene import Scene, played
 
 # All ours. Lengths are in the target's heights.
 _MOST_ERROR_S, _MOST_ERROR_DEG = 1.1, 125.0
-_USUAL_ERROR_S = 0.7
+_USUAL_ERROR_S, _ONE_WAY_DEG = 0.7, 30.0
 _LEAST_LEVEL, _BRISK_M_S = 0.5, 1.2
 _STANDS_OUT, _RESTLESS_M_S2 = 0.6, 1.5
 _STROKE_S = 0.15  # either side of a thrust
@@ -192,7 +192,11 @@ def _is_meant(
     travel_m = np.diff(world.translations[:, wrist], axis=0)[0]
     if stands_out and abs(travel_m[1]) < travel_m @ direction_vector(thrust.heading_deg):
         return True
-    is_plain = reaction.kind == "push" and not reaction.doubtful and thrust.speed_m_s > _BRISK_M_S
+    coincides = abs(reaction.start_s - thrust.start_s) < _STROKE_S
+    is_sure = not reaction.doubtful or (
+        coincides and abs(_angle_deg(thrust, reaction)) < _ONE_WAY_DEG
+    )
+    is_plain = reaction.kind == "push" and is_sure and thrust.speed_m_s > _BRISK_M_S
     return (stands_out or is_plain) and _touches(pusher, target, thrust, reaction)
 
 
