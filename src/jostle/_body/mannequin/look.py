@@ -54,7 +54,7 @@ _COLOURS = {  # skin, top, trousers, shoes, hair and eyes
 
 def _preset(name: str) -> Look:
     colours = dict(zip(_PAINTED, _COLOURS[name].split(), strict=True))
-    return Look(**colours, fringe=name in ("child", "cartoon"))
+    return Look(**colours, fringe=name in ("child", "cartoon"), bob=False)
 
 
 LOOKS: Mapping[str, Look] = MappingProxyType(
