@@ -125,3 +125,20 @@ def test_numbers_as_people_write_them(tmp_path):
 def test_a_doubtful_number_is_not_guessed(tmp_path, cells, words):
     with pytest.raises(FormatError, match=words):
         numbers(tmp_path, cells, ",")
+
+
+@pytest.mark.parametrize(
+    ("last", "words"),
+    [
+        ("e,Copy,5", "line 6: method 'Copy' counts apart from 'copy'"),
+        ("e,cpoy,5", "line 6: method 'cpoy' is a group of one participant"),
+        ("A,copy,5", "line 6: who 'A' counts apart from 'a'"),
+    ],
+)
+def test_a_misspelling_that_makes_another_group_or_person_is_named(tmp_path, capsys, last, words):
+    path = tmp_path / "groups.csv"
+    path.write_text(f"who,method,y\na,copy,1\nb,copy,2\nc,ours,4\nd,ours,7\n{last}\n", "utf-8")
+    roles = ["--subject", "who", "--response", "y", "--between", "method"]
+    status, _, err = run(capsys, "study", "anova", path, *roles)
+    assert (status, err.count("warning")) == (0, 1)
+    assert words in err

@@ -1,5 +1,6 @@
 """Anyone's long table, as the cells of an ANOVA. Nothing is left out without a word."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -70,6 +71,7 @@ def read_cells(
     dropped = tuple(dict.fromkeys(who for who, _ in gaps))
     if dropped:
         warn(f"{path}: left out: {', '.join(dropped)} ({missing})")
+    _warn_of_misspellings(sheet, subject, between)
     if blank:
         warn(f"{path}: {empty}; a cell's mean is that of its other rows")
     if whole.counts.min() < whole.counts.max():
@@ -108,6 +110,21 @@ def _check_strays(sheet: Sheet, within: Sequence[str], people: int) -> None:
         if count == 1 and people > 2:
             remedy = nearest(level, sorted(set(column) - {level}), "correct it, or remove the row")
             raise sheet.error(column.index(level), f"no other row has {name}={level}", remedy)
+
+
+def _warn_of_misspellings(sheet: Sheet, subject: str, between: Sequence[str]) -> None:
+    """Among participants and groups one leaves no cell empty: it just makes another of them."""
+    for name in (subject, *between):
+        column, spelt = sheet.column(name), dict[str, str]()
+        sizes = Counter(level for level, _ in set(zip(column, sheet.column(subject), strict=True)))
+        largest = max(sizes.values())
+        for level, row in {level: row for row, level in enumerate(column)}.items():
+            first = spelt.setdefault(unicodedata.normalize("NFKC", level).casefold(), level)
+            place = f"{sheet.path}: line {sheet.lines[row]}"
+            if first != level:
+                warn(f"{place}: {name} {level!r} counts apart from {first!r}; is it the same?")
+            elif sizes[level] == 1 < largest:
+                warn(f"{place}: {name} {level!r} is a group of one participant; is it misspelt?")
 
 
 def _some(items: Sequence[str], joint: str = "; ") -> str:
