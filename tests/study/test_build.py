@@ -218,7 +218,7 @@ def test_one_framing_holds_every_stimulus_and_outlasts_a_small_change():
         camera = camera_of(framing, each.angle_deg, 12)
         seen = (each.points - camera.eye) @ camera.axes.T
         widest = max(widest, np.abs(camera.zoom * seen[:, :2] / seen[:, 2:] / (0.625, 0.5)).max())
-    assert (widest, framing.seconds) == (pytest.approx(0.9, abs=0.01), 4)
+    assert (widest, framing.seconds) == (pytest.approx(0.94, abs=0.01), 4)
     assert framing_of([*surveys, survey(4.1, -90)], 1.25, framing).zoom == framing.zoom
     assert framing_of([*surveys, survey(6, -90)], 1.25, framing).target != framing.target
     assert framing_of(surveys[:1], 1.25, framing) == framing_of(surveys[:1], 1.25, None)

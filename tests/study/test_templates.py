@@ -15,6 +15,7 @@ from jostle._study.design.manifest import built
 from jostle._study.design.plan import counts_of, plan_for
 from jostle._study.design.settings import recipe_of
 from jostle._study.stimuli.build import build
+from jostle._study.stimuli.filming import survey
 from jostle._study.stimuli.takes import take_of
 from jostle._study.templates import start_study, templates
 from tests.stats.support import run
@@ -103,6 +104,14 @@ def test_a_push_has_the_error_that_its_levels_name_and_no_other(name, levels, er
     assert (np.abs(np.subtract(measured, errors)) < (25, 0.3, 6)).all(), measured
     landing_s = push.analyse(take.subject.cast["target"]).start_s - errors[0] / 1000
     assert landing_s - take.start_s == pytest.approx(1.25, abs=0.02)
+
+
+def test_the_camera_that_follows_the_pucks_sees_the_same_room_in_each_condition(tmp_path):
+    study = template("soccer-pucks", tmp_path)
+    stimuli = (Stimulus({"condition": level}) for level in ("anticipation", "random"))
+    recipes = [recipe_of(study.design, study.lines, each) for each in stimuli]
+    assert recipes[0].camera == "follow"
+    assert np.array_equal(*(survey(recipe).points for recipe in recipes))
 
 
 @pytest.mark.parametrize("name", templates())

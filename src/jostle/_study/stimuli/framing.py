@@ -9,7 +9,7 @@ import numpy as np
 from jostle._render.camera import Camera, orbit
 from jostle._rig.arrays import Floats
 
-_FILL = 0.9
+_FILL = 0.94
 # An earlier framing is kept if it cuts nothing off, and is nearly as close and as well centred.
 _MOST_FILL, _LEAST_CLOSENESS, _MOST_SHIFT = 0.98, 0.85, 0.08
 _DISTANCE = 2.8  # in heights of the subject

@@ -65,7 +65,7 @@ stimuli:
   fps: 60  # published
   background: white  # published
   floor: shadow
-  angle: -115  # 0 faces the pusher, and -90 is its right side. From here the hand shows
+  angle: -135  # the hand shows. 0 faces the pusher; from the side, at -90, the bodies are smaller
   seconds: 4
 
 tasks:

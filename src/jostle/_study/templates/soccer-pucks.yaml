@@ -46,6 +46,7 @@ factors:
 
 stimuli:
   make: pucks  # the paper's scene, of about 15 seconds
+  camera: follow  # it goes by the play, which is the same in all four
   size: 1280x720
   fps: 30
 
