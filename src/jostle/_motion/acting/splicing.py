@@ -272,7 +272,8 @@ def _taken(puppet: Puppet, cue: Splice) -> Bools:
     head = puppet.roles[SPINE[-1]]
     face = subtree(puppet.body.skeleton, head) & (not cue.placed)
     face[head] = False
-    return ~face & ~(lower_body(puppet) & cue.upper_only)
+    body = subtree(puppet.body.skeleton, lineage(puppet.body.skeleton, head)[-1])
+    return body & ~face & ~(lower_body(puppet) & cue.upper_only)
 
 
 def _feet_held(puppet: Puppet, mixed: Pose, ours: Pose, theirs: Pose, shares: Floats) -> Pose:
