@@ -3,6 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from jostle._pucks.bodies import Ball, Puck
+from jostle._pucks.chances import lane
+from jostle._pucks.chaser import Chaser
 from jostle._pucks.match import Match
 from jostle._pucks.scene import BUILTINS, paper_scene
 from jostle._pucks.settings import CONDITIONS, Settings
@@ -95,3 +98,19 @@ def test_the_scene_is_one_play_shown_four_ways(scenes):
     assert {span.name for span in scenes["reaction"].emotions} == {"joy"}
     assert not scenes["none"].signals + scenes["none"].emotions
     assert scenes["random"].signals not in ((), scenes["full"].signals)
+
+
+def test_chasers_pinned_in_their_corner_clear_the_ball_past_each_other():
+    places = [-11.5 + 5j, -10.2 + 4.7j, -11.5 + 2.5j, -8 + 4j]
+    pucks = [Puck(index, index // 3, place) for index, place in enumerate(places)]
+    ball = Ball(places[0], holder=pucks[0])
+    chaser = Chaser(pucks[0], pucks, ball)
+    for now_s in np.arange(0, 3, 0.1):
+        assert chaser.command.kick is None or now_s > 2.5
+        ball.taken_s = now_s  # it changes feet too often for any one of them to tire of it
+        chaser.think(now_s)
+        chaser.act(now_s)
+    kick = chaser.command.kick
+    clear, at_goal = (lane(kick.start, to, kick.speed, pucks[1:]) for to in (kick.target, 13 + 0j))
+    assert clear > 5 * at_goal
+    assert kick.target.real > kick.start.real + 5

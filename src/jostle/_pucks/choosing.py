@@ -93,18 +93,19 @@ def choose(
     start: complex,
     dribble: Option,
     held_s: float,
-    at_once: bool,
 ) -> Option:
-    """A kick that it has just dropped, or has too little confidence in, is not considered."""
+    """A kick that it has just dropped, or has too little confidence in, is not considered.
+
+    No pass is credited with the start that pointing gives its receiver, since rivals gain as much.
+    """
     team, rivals, traits = sight.me.team, sight.rivals, agent.personality
-    notice_s = 0.0 if at_once else _NOTICE_S
     wishes = list(_wishes(ground, agent))
-    kicks = [chances.best_pass(start, mate, rivals, notice_s) for mate in sight.mates]
+    kicks = [chances.best_pass(start, mate, rivals) for mate in sight.mates]
     kicks.append(chances.best_shot(start, team, rivals))
     for wish in wishes:
         if wish.place is not None and not wish.refuses:
             mate = sight.mate(wish.mate)
-            kicks.append(chances.pass_option(start, within(wish.place, 1), mate, rivals, notice_s))
+            kicks.append(chances.pass_option(start, within(wish.place, 1), mate, rivals))
     sore = [each for each, time_s in agent.dropped if agent.time_s - time_s < _SORE_S]
 
     def open_to(option: Option) -> bool:

@@ -15,7 +15,7 @@ _ANNOUNCE_S = {"pass": 0.5, "shoot": 0.35}
 _FOR_A_PERSON = 2.4  # times as long, since a person must see it and find the key
 _AHEAD_S = 0.7  # how long before the ball arrives it makes up its mind
 _HURRIED_M = 2.0
-_BETTER = 0.1  # in goals
+_BETTER = 0.05  # in goals
 _FORESIGHT_S = 0.35
 _SPARE_POINTS = 10
 _CLOSING = 0.06  # of the chance
@@ -50,9 +50,8 @@ class Footballer(Teammate):
     def _with_ball(self) -> Intention | None:
         ground, agent, start = self.ground, self.agent, self.ground.ball.place
         hurried = self._hurried()
-        at_once = self.silent or hurried
         held_s = agent.time_s - ground.ball.taken_s
-        option = choosing.choose(ground, agent, self.sight, start, self._dribble(), held_s, at_once)
+        option = choosing.choose(ground, agent, self.sight, start, self._dribble(), held_s)
         if self.asked is not None and self._answer_call(option):
             self._pause_s = agent.time_s + _THUMB_S
         if agent.time_s < self._pause_s and not hurried:
@@ -62,7 +61,7 @@ class Footballer(Teammate):
             return None if dribbling else wants.intention(option, self.name, self.me.team)
         # A person is always told, since they cannot know what is coming otherwise.
         told = self._with_person or self._will_keep(option, start)
-        hidden = at_once or option.is_clearance or not told
+        hidden = self.silent or hurried or option.is_clearance or not told
         return self._kick(option, start, 0.0 if hidden else self._announce_s(option.action))
 
     def _think_ahead(self, job: Job) -> Intention | None:
@@ -70,8 +69,8 @@ class Footballer(Teammate):
         onward = unit(goal_of(1 - self.me.team) - job.place)
         me, agent = replace(self.me, place=job.place, heading=onward), self.agent
         dribble = chances.best_dribble(me, self.sight.rivals, agent.time_s)
-        option = choosing.choose(self.ground, agent, self.sight, job.place, dribble, 0.0, False)
-        if option.action == "dribble" or self.asked is not None:
+        option = choosing.choose(self.ground, agent, self.sight, job.place, dribble, 0.0)
+        if option.worth < dribble.worth + _BETTER or self.asked is not None:
             return None
         keeps = self._will_keep(option, job.place, job.wins_in_s)
         return self._kick(option, job.place, None) if keeps else None
@@ -97,7 +96,7 @@ class Footballer(Teammate):
     @property
     def _awaits_person(self) -> bool:
         """Whether there is a person on the team who has not just had a say."""
-        spoken = (self.ground.puck_of(signal.agent).index for signal in self.agent.heard)
+        spoken = [self.ground.puck_of(signal.agent).index for signal in self.agent.heard]
         return self._with_person and self.ground.person not in spoken
 
     def _announce_s(self, action: str) -> float:
@@ -138,7 +137,7 @@ class Footballer(Teammate):
         if act.confidence < agent.personality.threshold:
             return
         held_s = agent.time_s - ball.taken_s
-        best = choosing.choose(self.ground, agent, self.sight, ball.place, dribble, held_s, False)
+        best = choosing.choose(self.ground, agent, self.sight, ball.place, dribble, held_s)
         same = (best.action, best.receiver) == (option.action, option.receiver)
         # A person's answer is waited for, most of the usual time, even while the chance goes.
         answerable = (
