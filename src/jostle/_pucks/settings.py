@@ -7,7 +7,7 @@ from jostle.agents import PERSONALITIES
 
 CONDITIONS = ("full", "reaction", "none", "random")
 SIDES = ("agents", "silent", "chasers")
-LEVELS = {"easy": 0.55, "normal": 0.78, "hard": 1.0}  # how fast a person's rivals run
+LEVELS = {"easy": 0.5, "normal": 0.66, "hard": 1.0}  # how fast a person's rivals run
 _USUAL_CAST = ("steady", "cheerful", "hothead")
 _LONGEST_S = 3600
 
