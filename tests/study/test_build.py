@@ -88,6 +88,16 @@ def test_own_videos_keep_their_pictures_and_lose_their_names(folder, capsys):
             assert (codec.name, codec.profile, codec.pix_fmt) == ("h264", "High", "yuv420p")
 
 
+def test_a_video_whose_tags_are_not_utf_8_is_read(tmp_path):
+    path = tmp_path / "cafXX.mkv"
+    record(path, (200, 30, 30))
+    assert b"cafXX" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"cafXX", b"caf\xe9\xff"))
+    study = study_of(tmp_path, "clip: {levels: [cafXX]}", make="make: video, file: $clip.mkv")
+    build(study, jobs=1)
+    assert len(pictures(*paths(study))) == 10
+
+
 def test_a_phones_video_is_made_upright_even_and_steady(tmp_path):
     record(tmp_path / "a.mov", (0, 0, 0), (97, 65), (0, 100, 400, 500), rotation=-90)
     study = study_of(tmp_path, "clip: {levels: [a]}", "fps: 10, start: 0.1, seconds: 0.7")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import av
 import numpy as np
@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 
 _MOST_SIDE_PX = 3840
 _MOST_FPS = 120.0
+# Before version 19, PyAV stops at a tag that is not UTF-8 unless told otherwise.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
 _TURNS = {
     1: Image.Transpose.ROTATE_90,
     2: Image.Transpose.ROTATE_180,
@@ -132,9 +136,7 @@ def _opened(path: Path) -> Iterator["InputContainer"]:
     try:
         with (
             path.open("rb") as data,
-            av.open(
-                data, "r", options={"protocol_whitelist": "none"}, metadata_errors="ignore"
-            ) as file,
+            av.open(data, "r", options={"protocol_whitelist": "none"}, **_ANY_TAGS) as file,
         ):
             if not file.streams.video:
                 raise FormatError(f"{path}: it holds no video; give a file such as an MP4")
