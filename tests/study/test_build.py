@@ -89,11 +89,11 @@ def test_own_videos_keep_their_pictures_and_lose_their_names(folder, capsys):
 
 
 def test_a_video_whose_tags_are_not_utf_8_is_read(tmp_path):
-    path = tmp_path / "cafXX.mkv"
+    path = tmp_path / "cafXX.nut"
     record(path, (200, 30, 30))
     assert b"cafXX" in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(b"cafXX", b"caf\xe9\xff"))
-    study = study_of(tmp_path, "clip: {levels: [cafXX]}", make="make: video, file: $clip.mkv")
+    study = study_of(tmp_path, "clip: {levels: [cafXX]}", make="make: video, file: $clip.nut")
     build(study, jobs=1)
     assert len(pictures(*paths(study))) == 10
 
