@@ -86,7 +86,7 @@ def _thinned(flesh: Flesh, vertices: Ints, spacing_h: float) -> Ints:
         1e3,
         1,
     ]
-    return vertices[np.unique(cells, return_index=True)[1]]
+    return np.asarray(vertices[np.unique(cells, return_index=True)[1]])
 
 
 def meeting(flesh: Flesh, laid: Laid) -> str | None:

@@ -165,5 +165,5 @@ def _kneeling(body: Character, sole: Sole, foot: Tread) -> tuple[float, float]:
     for _ in range(4):
         bearing = Bearing(forward=forward, sink=sink, tip=6.0, feet=(Tread(0.5), foot))
         world = forward_kinematics(body.skeleton, stand(body, sole, np.arange(2.0), bearing)[0])
-        sink += surface.posed(world)[knee, 1].min() / sole.leg_m
+        sink += float(surface.posed(world)[knee, 1].min()) / sole.leg_m
     return float(forward), float(sink)

@@ -132,4 +132,5 @@ def _replay(document: _Document) -> Replay:
         raise ValueError("it names a player who is not in it")
     if not all(0 <= span.start_s <= span.end_s for span in spans):
         raise ValueError("something in it ends before it starts")
-    return Replay(**{key: value for key, value in document if key != "tracks"}, **tracks)
+    fields: dict[str, Any] = {key: value for key, value in document if key != "tracks"}
+    return Replay(**(fields | tracks))

@@ -74,7 +74,7 @@ def scene_framing(scene: Scene, blobs: Blobs) -> Json:
     whole = _Survey(
         np.hstack([survey.points for survey in surveys.values()]),
         0.5 * (places.min(axis=1) + places.max(axis=1)),
-        np.max([survey.tops_m for survey in surveys.values()], axis=0),
+        np.stack([survey.tops_m for survey in surveys.values()]).max(axis=0),
         float(facing),
     )
     return shared | _framing(whole, times_s, height_m, 0.0, 1.0, blobs)

@@ -62,7 +62,7 @@ def patch_of(surface: Surface, is_cloth: Bools, chart: Chart, placement: Placeme
     grid = quat.unit(np.einsum("ij,kl,jla->ika", *blurs, grid, optimize=True))
 
     shape = heights(folds, along, across).sum(axis=1)
-    cover = float(shape @ freedom.ravel() / max(shape.sum(), 1e-9))
+    cover = float(shape @ freedom.ravel() / max(float(shape.sum()), 1e-9))
     is_moved = is_cloth & chart.is_member & _overlaps(surface, chart, half)
     outermost = seen[is_free & (shape > 0.0)]
     return Patch(chart, folds, half, freedom[..., None], grid, is_moved, outermost, cover)

@@ -73,7 +73,7 @@ def _on_something(footing: Footing, flesh: Flesh) -> Bools:
     """(samples, 2): stances on a stair or a box, which are high, and away from lower stances."""
     heights, stances = flesh.lowest_h[:, FEET], footing.stances
     result = np.zeros_like(stances)
-    low = stances & (heights < max(heights[stances].min(initial=np.inf), 0.0) + STAIR_H)
+    low = stances & (heights < max(float(heights[stances].min(initial=np.inf)), 0.0) + STAIR_H)
     for side, spots in enumerate(footing.ankles_h[..., ::2].swapaxes(0, 1)):
         for run in runs(stances[:, side] & ~low[:, side], flesh.rate_hz):
             away = np.linalg.norm(spots[low[:, side]] - spots[run.start], axis=1)

@@ -65,7 +65,7 @@ def jitter(bones: Bones, rule: Jitter) -> Verdict:
         limit_percent=rule.amplitude_percent,
         duration_s=rule.duration_s,
     )
-    greatest = {"any part": np.max(list(verdict.plot.series.values()), axis=0)}
+    greatest = {"any part": np.stack(list(verdict.plot.series.values())).max(axis=0)}
     return replace(verdict, plot=replace(verdict.plot, series=greatest))
 
 

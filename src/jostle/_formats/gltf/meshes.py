@@ -159,7 +159,8 @@ def _triangles(document: Document, primitive: Entry, count: int) -> Ints:
     first = np.arange(len(corners) - 2 if mode in (_STRIP, _FAN) else 0)
     if mode == _FAN:
         return corners[np.column_stack([first + 1, first + 2, 0 * first])]
-    return corners[np.column_stack([first, first + 1 + first % 2, first + 2 - first % 2])]
+    strip = np.column_stack([first, first + 1 + first % 2, first + 2 - first % 2])
+    return np.asarray(corners[strip])
 
 
 def _skin(document: Document, rig: NodeRig, skin: Entry) -> tuple[Ints, Floats]:

@@ -50,8 +50,8 @@ def borne(plan: Plan, tracks: Tracks, seed: int) -> Borne:
         busy = np.maximum(busy, during(t, fall.off_s - 0.1, fall.on_s + 0.1, 0.6 * pace))
 
     # 1 with the left foot a full stride ahead, and with all of the weight on it.
-    stride = np.tanh(((left.place - right.place) / ahead).real / 0.9) / 0.68 * going
-    stride = blurred(stride, 0.16 * pace)
+    apart = np.tanh(((left.place - right.place) / ahead).real / 0.9)
+    stride = blurred(apart / 0.68 * going, 0.16 * pace)
     carried = blurred(left.load - right.load, 0.3 * pace)
     push = np.gradient(velocity) * FPS / ahead * plan.build.leg_m / GRAVITY_M_S2
     surge, bank = (np.degrees(np.arctan(blurred(a, 1.1 * pace))) for a in (push.real, push.imag))

@@ -50,14 +50,15 @@ def facts_of(path: Path) -> Facts:
     """Of a built video."""
     with _opened(path) as file:
         stream = file.streams.video[0]
-        return Facts(stream.width, stream.height, float(stream.average_rate or 0), stream.frames)
+        codec = stream.codec_context
+        return Facts(codec.width, codec.height, float(stream.average_rate or 0), stream.frames)
 
 
 def convert(recipe: OwnVideo, draft: bool, path: Path) -> None:
     """Upright, with square pixels and a steady rate; between black bars if its shape differs."""
     with _opened(Path(recipe.file)) as file:
         stream = file.streams.video[0]
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         if file.streams.audio:
             warn("the videos' sound is left out, since stimuli play muted")
         rate = float(stream.guessed_rate or stream.average_rate or 30)
@@ -88,7 +89,8 @@ def write_poster(video: Path, path: Path, side_px: int) -> None:
     with _opened(video) as file:
         stream = file.streams.video[0]
         wanted = [round((stream.frames - 1) * share) for share in (0.1, 0.35, 0.55, 0.9)]
-        width, height = side_px, max(round(side_px * stream.height / stream.width), 2)
+        codec = stream.codec_context
+        width, height = side_px, max(round(side_px * codec.height / codec.width), 2)
         strip = Image.new("RGB", (width * len(wanted), height))
         for index, frame in zip(range(wanted[-1] + 1), file.decode(stream), strict=False):
             for place in (place for place, at in enumerate(wanted) if at == index):
@@ -112,7 +114,7 @@ def _steady(
     shown, shown_s, following = first, 0.0, next(others, None)
 
     def time_of(frame: av.VideoFrame) -> float:
-        if frame.pts is None or first.pts is None:
+        if frame.time is None or first.time is None:
             return shown_s + 1 / rate
         return float(frame.time - first.time)
 
