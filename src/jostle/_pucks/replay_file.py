@@ -118,7 +118,7 @@ def _replay(document: _Document) -> Replay:
     count = len(document.players)
     if not all(0 < size < 1000 for size in astuple(document.pitch)):
         raise ValueError("a size of the pitch is not between 0 and 1000 m")
-    tracks = {}
+    tracks: dict[str, Any] = {}
     frames = max(map(len, document.tracks.get("ball", [])), default=0)
     for name, (steps, each, axes) in _TRACKS.items():
         shape = (count, *axes) if each else axes
@@ -132,5 +132,4 @@ def _replay(document: _Document) -> Replay:
         raise ValueError("it names a player who is not in it")
     if not all(0 <= span.start_s <= span.end_s for span in spans):
         raise ValueError("something in it ends before it starts")
-    fields: dict[str, Any] = {key: value for key, value in document if key != "tracks"}
-    return Replay(**(fields | tracks))
+    return Replay(**{key: value for key, value in document if key != "tracks"}, **tracks)
