@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -44,12 +45,22 @@ class Footprint:
 
     def gap_m(self, points: Floats) -> Floats:
         """(..., 3) to (...): how far each is outside it, and no more than 0 within."""
-        front = way_of(self.heading_deg)
-        along = np.abs((points - self.centre) @ np.column_stack([left_of(front), front]))
+        along = np.abs((points - self.centre) @ self._axes)
         return np.asarray(np.linalg.norm((along - self.halves_m).clip(0.0), axis=-1) - self.rim_m)
 
     def is_across(self, start: Floats, end: Floats) -> bool:
-        return not _keeps_off(self, 1e-3, start[None], (end - start)[None])[0]
+        """Whether its rectangle meets a line: no side of either, that is, parts the two."""
+        middle, half = np.array([start + end - 2 * self.centre, end - start]) @ self._axes / 2
+        halves_m = np.add(self.halves_m, 1e-3)
+        aside = abs(middle[0] * half[1] - middle[1] * half[0])
+        overlaps = (np.abs(middle) <= halves_m + np.abs(half)).all()
+        return bool(overlaps and aside <= halves_m @ np.abs(half[::-1]))
+
+    @cached_property
+    def _axes(self) -> Floats:
+        """(3, 2): to its left, and to its front."""
+        front = way_of(self.heading_deg)
+        return np.column_stack([left_of(front), front])
 
     def corners(self, room_m: float, way_deg: float) -> Floats:
         """(corners, 3) of a polygon that keeps this far from it. A circle's are set by the way."""
