@@ -10,7 +10,7 @@ from jostle._render.troupe import Subject
 from jostle._rig.character import Character, body_meshes, clip_name
 from jostle._rig.clip import Clip
 from jostle._rig.mesh import Mesh
-from jostle._rig.meshes_named import is_named
+from jostle._rig.meshes_named import check_named, is_named
 from jostle._rig.scene import Scene
 
 Shown = TypeVar("Shown", bound=Subject)
@@ -40,11 +40,7 @@ def without_meshes(subjects: Sequence[Shown], patterns: Sequence[str]) -> list[S
         each for subject in subjects if isinstance(subject, Scene) for each in subject.props.items()
     ]
     meshes += [replace(mesh, name=name) for name, prop in props for mesh in prop.meshes]
-    for pattern in patterns:
-        if not any(is_named(mesh, pattern) for mesh in meshes):
-            names = ", ".join(dict.fromkeys(mesh.name for mesh in meshes))
-            remedy = f"choose from {names}" if meshes else "the files have none, so leave it out"
-            raise JostleError(f"--hide {pattern!r} names no mesh; {remedy}")
+    check_named(meshes, patterns, "--hide", "the files have none, so leave it out")
 
     def stripped(character: Character) -> Character:
         kept = tuple(m for m in character.meshes if not any(is_named(m, p) for p in patterns))

@@ -23,6 +23,15 @@ def is_named(mesh: Mesh, pattern: str) -> bool:
     return any(matches(name.casefold(), pattern.casefold()) for name in names)
 
 
+def check_named(meshes: Sequence[Mesh], patterns: Sequence[str], option: str, if_none: str) -> None:
+    """Refuse a pattern that names none of them. `if_none` is the remedy where there is no mesh."""
+    for pattern in patterns:
+        if not any(is_named(mesh, pattern) for mesh in meshes):
+            names = ", ".join(dict.fromkeys(mesh.name for mesh in meshes))
+            remedy = f"choose from {names}" if meshes else if_none
+            raise JostleError(f"{option} {pattern!r} names no mesh; {remedy}")
+
+
 def without_meshes(character: Character, patterns: Sequence[str]) -> Character:
     """Without the meshes that have one of these names, or a material that has.
 

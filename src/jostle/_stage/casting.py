@@ -14,7 +14,7 @@ from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Place
 from jostle._formats.read import rescaled
 from jostle._rig.character import Character, clip_name, humanoid_of
-from jostle._rig.meshes_named import is_named, without_meshes
+from jostle._rig.meshes_named import check_named, without_meshes
 from jostle._stage.file import ClipEntry, LookEntry
 from jostle._stage.play import BUILTIN, Play, check_cast, mistake, source
 
@@ -78,11 +78,7 @@ def _body(play: Play, who: str, given: Body | None) -> Character:
     with blamed(play, place):
         body = _loaded(file, map, member.look, member.shape)
     with blamed(play, ("cast", who, "hide")):
-        for pattern in member.hide:
-            if not any(is_named(mesh, pattern) for mesh in body.meshes):
-                names = ", ".join(dict.fromkeys(mesh.name for mesh in body.meshes))
-                remedy = f"choose from {names}" if names else "it has none, so leave this out"
-                raise JostleError(f"{pattern!r} names no mesh of the body; {remedy}")
+        check_named(body.meshes, member.hide, "the pattern", "it has none, so leave this out")
         return without_meshes(body, member.hide)
 
 
