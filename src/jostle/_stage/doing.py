@@ -116,7 +116,7 @@ class _Doing:
         part, end, aim = self.parts[deed.who], deed.path[-1], deed.aim
         ball = deed.ball and self.story._play.file.props[deed.ball].kind
         if bound := self._bound(deed):
-            part.cues.append(spliced(bound, deed.start_s, deed.resolve_s, bool(deed.path[1:])))
+            part.cues.append(spliced(bound, deed.start_s, deed.resolve_s, deed.walk is not None))
         if deed.walk is None:
             if aim is not None:
                 self._face(deed.who, deed.start_s, end, aim)

@@ -78,7 +78,7 @@ def _as_actor(
 
 def _as_onlooker(story: Story, deed: Deed, sights: Mapping[str, Target]) -> Iterator[_Pull]:
     if not deed.is_staged:
-        if deed.path[1:]:
+        if deed.walk:
             yield _Pull(_WATCHING, deed.start_s + _NOTICING_S, deed.end_s + 1.0, sights[deed.who])
         return
     if deed.done or story._winds_up:

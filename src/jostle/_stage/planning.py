@@ -156,7 +156,6 @@ def _deed(
     start_s, commit_s, resolve_s, end_s = (times_s[0] + TICK_S * ticks).tolist()
     places = {name: ground.places[name] for name in ground.file.cast}
     seen_by = tuple(name for name in places if name != who and who not in ground.unseen_by(name))
-    path = walk.path if walk else [places[who]]
     return Deed(
-        who, step, start_s, commit_s, resolve_s, end_s, path, aim, places, seen_by, ball, walk=walk
+        who, step, start_s, commit_s, resolve_s, end_s, aim, places, seen_by, ball, walk=walk
     )

@@ -26,8 +26,6 @@ class Deed:
     commit_s: float
     resolve_s: float
     end_s: float
-    path: list[Floats]
-    """Where the actor goes, from where it stood. One place if it stays."""
     aim: Floats | None
     """Where the target is, or for a move what to face after it."""
     places: Mapping[str, Floats]
@@ -42,6 +40,11 @@ class Deed:
     cancelled_s: float | None = None
     success: bool = True
     act: int = 0
+
+    @property
+    def path(self) -> list[Floats]:
+        """Where the actor goes, from where it stood. One place if it stays."""
+        return self.walk.path if self.walk else [self.places[self.who]]
 
     @property
     def kind(self) -> str:
