@@ -1,7 +1,5 @@
 """`jostle retarget`: a motion onto a character."""
 
-import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,9 +19,9 @@ from jostle._cli.clip_options import (
     WrinklesOption,
     WrinkleSpecOption,
 )
-from jostle._cli.clip_report import clip_as_json, described, list_misses
+from jostle._cli.clip_report import report_clip, report_library
 from jostle._cli.maps import share_out
-from jostle._cli.terminal import progress, say
+from jostle._cli.terminal import progress
 from jostle._cli.wrinkle import say_summary, summary
 from jostle._errors import JostleError
 
@@ -131,28 +129,9 @@ def retarget_command(
         with progress("retargeting") as report:
             library = retarget_all(*loaded[:2], progress=report, **options)
         write(library)
-        _report_all(library, head, as_json)
+        report_library(library, head, as_json)
         return
     with progress("retargeting") as report:
         result = retarget(*loaded[:2], clip=clip, start=start, end=end, progress=report, **options)
     write(result)
-    name = str(result.character.default_clip)
-    if as_json:
-        print(json.dumps(head | clip_as_json(name, result.clip)))
-    else:
-        say(f"{output}: clip {described(name, result.clip)}")
-        list_misses(result.clip)
-
-
-def _report_all(library: "RetargetedClips", head: dict[str, Any], as_json: bool) -> None:
-    if as_json:
-        clips = [clip_as_json(name, clip) for name, clip in library.clips.items()]
-        failed = [{"clip": name, "error": error} for name, error in library.failed.items()]
-        print(json.dumps({**head, "clips": clips, "failed": failed}))
-    else:
-        for name, clip in library.clips.items():
-            say(f"  {described(name, clip)}")
-        done = len(library.clips)
-        say(f"{head['output']}: {done} of {done + len(library.failed)} clips")
-    if library.failed:
-        sys.exit(1)
+    report_clip(result, head, as_json)
