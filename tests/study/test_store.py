@@ -89,7 +89,7 @@ def test_a_forgotten_participant_leaves_no_byte_in_a_database_that_is_in_use(tmp
     assert run("forget", tmp_path, "leaving", "p404", "--yes")[0] == 2
     assert len(store.participants()) == 3
 
-    code, out, _ = run("forget", tmp_path, "LEAVING", "p003", "--yes", "--json")
+    code, out, _ = run("forget", tmp_path, "leaving", "p003", "--yes", "--json")
     assert (code, json.loads(out)["forgotten"]) == (0, ["p002", "p003"])
     assert b"leaving" not in stored()
     assert b"remaining" not in stored()
@@ -99,6 +99,48 @@ def test_a_forgotten_participant_leaves_no_byte_in_a_database_that_is_in_use(tmp
     assert len(store.answers()) == 31
 
 
+@pytest.mark.parametrize(
+    ("ids", "words", "gone"),
+    [
+        # A lab's IDs that look like our names, and count other people.
+        *((["P002", "P003", "P004"], [word], None) for word in ("P001", "p001", "P002", "p002")),
+        *((["p002", "p003", "p004"], [word], None) for word in ("p001", "p002")),
+        (["P002", "P003", None], ["--id", "P002"], "p001"),
+        (["p002", "p001", None], ["--id", "p002"], "p001"),
+        (["p002", "p001", None], ["--name", "p002"], "p002"),
+        (["P002", "P003", None], ["--name", "p003"], "p003"),
+        (["P002", "P003", None], ["--id", "P001"], None),
+        (["P002", "P003", None], ["--name", "P002"], None),
+        (["P002", "P003", None], ["--name", "p001", "P003"], None),
+        # These can mean only one person.
+        (["P001", "P002", "P003"], ["P002"], "p002"),
+        (["P101", "P102", "P103"], ["P102"], "p002"),
+        (["P3", "P1", "P2"], ["P1"], "p002"),
+        (["abc", "ABC", None], ["ABC"], "p002"),
+        (["abc", "ABC", None], ["p003"], "p003"),
+        (["abc", "xyz", None], ["ABC"], None),
+        (["abc", "xyz", None], ["P003"], None),
+        (["abc", "xyz", None], [], None),
+    ],
+)
+def test_only_the_person_who_is_meant_is_forgotten_however_often_it_is_run(store, ids, words, gone):
+    for each in ids:
+        write_in(store, ["a"], identity=each)
+    statuses = [run("forget", store.path, *words, "--yes")[0] for _ in range(2)]
+    assert statuses == [0 if gone else 2, 2]
+    assert {each.name for each in store.participants()} == {"p001", "p002", "p003"} - {gone}
+
+
+def test_a_name_that_was_forgotten_is_not_then_taken_for_an_id(store):
+    for each in ("p002", None):
+        write_in(store, ["a"], identity=each)
+    error = run("forget", store.path, "p002", "--yes")[2]
+    assert re.search("""--id "p002" for p001 .*, or --name "p002" for p002 .no ID""", error)
+    assert run("forget", store.path, "--name", "p002", "--yes")[0] == 0
+    assert run("forget", store.path, "p002", "--yes")[0] == 2
+    assert [each.name for each in store.participants()] == ["p001"]
+
+
 def test_a_backup_holds_what_is_still_in_the_log_and_replaces_nothing(tmp_path, store):
     write_in(store, ["a", "b"])
     assert run("export", tmp_path, "-o", tmp_path / "copy.sqlite")[0] == 0
@@ -106,6 +148,16 @@ def test_a_backup_holds_what_is_still_in_the_log_and_replaces_nothing(tmp_path, 
         assert tidy(copy) == tidy(store)
     for output in (store.path, tmp_path / "copy.sqlite", tmp_path / "design.yaml"):
         assert run("export", tmp_path, "-o", output)[0] == 2
+
+
+def test_a_restored_backup_gives_nobody_the_name_of_someone_who_joined_since(tmp_path, store):
+    write_in(store, ["a"])
+    assert run("export", tmp_path, "-o", tmp_path / "copy.sqlite")[0] == 0
+    write_in(store, ["lost with the disk"])
+    with Store(tmp_path / "copy.sqlite", create=True) as restored:
+        write_in(restored, ["a newcomer"])
+        assert run("forget", restored.path, "p002", "--yes")[0] == 2
+        assert [each.name for each in restored.participants()] == ["p001", "p2001"]
 
 
 def test_a_version_1_database_opens_and_a_newer_one_is_refused(tmp_path):

@@ -14,41 +14,48 @@ from jostle._errors import JostleError
 def forget_command(
     study: StudyOrDatabase,
     who: Annotated[
-        list[str],
-        typer.Argument(metavar="PARTICIPANT...", help="A name such as p007, or a Prolific ID."),
-    ],
+        list[str] | None,
+        typer.Argument(metavar="[PARTICIPANT]...", help="A name such as p007, or a Prolific ID."),
+    ] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Option("--name", metavar="NAME", help="Only by jostle's name, from their last page."),
+    ] = None,
+    ids: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--id", metavar="ID", help="Only by the ID in their link: yours or Prolific's."
+        ),
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     draft: Draft = False,
     as_json: Annotated[bool, typer.Option("--json", help="Report as one JSON object.")] = False,
 ) -> None:
     """Delete participants and all their answers, for good. The server may be running."""
     from jostle._study.store.database import Store
+    from jostle._study.store.naming import described, participant_called
     from jostle._study.store.places import find_database
 
+    if not (who or names or ids):
+        raise JostleError("there is nobody to forget; give a name such as p007, or --id ID")
     path = find_database(study, draft=draft)
     with Store(path) as store:
-        people, chosen = store.participants(), {}
-        for word in who:
+        try:
             found = [
-                each
-                for each in people
-                if word.lower() in (each.name, (each.identity.external_id or each.name).lower())
+                *(participant_called(store, word) for word in who or []),
+                *(participant_called(store, word, "name") for word in names or []),
+                *(participant_called(store, word, "id") for word in ids or []),
             ]
-            if not found:
-                store.scrub()  # in case an earlier run deleted them and could not finish
-                remedy = "`jostle study export --participants` lists them"
-                raise JostleError(f"{path}: it holds nobody called {word!r}; {remedy}")
-            if len(found) > 1:
-                names = " and ".join(each.name for each in found)
-                remedy = "give the name or ID that only one of them has"
-                raise JostleError(f"{path}: {word!r} could be {names}; {remedy}")
-            chosen[found[0].name] = found[0].number
-        names = ", ".join(chosen)
+        except JostleError:
+            store.scrub()  # in case an earlier run deleted them and could not finish
+            raise
+        chosen = {each.name: each for each in found}
+        people = ", ".join(map(described, chosen.values()))
         if not yes and not sys.stdin.isatty():
-            raise JostleError(f"{path}: deleting {names} cannot be undone; add --yes to go ahead")
+            raise JostleError(f"{path}: deleting {people} cannot be undone; add --yes to go ahead")
         if not yes:
-            typer.confirm(f"Delete {names} for good?", abort=True, err=True)
-        store.forget(list(chosen.values()))
+            typer.confirm(f"Delete {people} for good?", abort=True, err=True)
+        store.forget([each.number for each in chosen.values()])
 
     copies = [
         str(other)
@@ -58,6 +65,6 @@ def forget_command(
     if as_json:
         print(json.dumps({"database": str(path), "forgotten": [*chosen], "other_files": copies}))
         return
-    say(f"{path}: deleted {names}")
+    say(f"{path}: deleted {', '.join(chosen)}")
     beside = f", such as {', '.join(copies)}" if copies else ""
     say(f"exports, reports and backups made earlier are not changed{beside}; make them again")

@@ -7,7 +7,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import astuple, fields
 from pathlib import Path
 
@@ -26,6 +26,7 @@ from jostle._study.store.schema import connect
 
 _ANONYMOUS = Identity()
 _UNMEASURED = Playback()
+_NAMES_SKIPPED = 1000
 
 
 class Store:
@@ -93,12 +94,20 @@ class Store:
     def participants(self) -> list[Participant]:
         return self._participants("ORDER BY number")
 
-    def answers(self) -> list[Stored]:
-        """Everyone's, in order."""
+    def last_number(self) -> int:
+        """The highest that anyone was given, even if they have since been deleted."""
+        query = "SELECT total(seq) FROM sqlite_sequence WHERE name = 'participants'"
+        with self.transaction(writing=False) as sql:
+            return int(sql.execute(query).fetchone()[0])
+
+    def answers(self, at: tuple[int, int] | None = None) -> list[Stored]:
+        """Everyone's, in order, or those `at` one participant's number and step."""
+        clause = "WHERE participant = ? AND step = ?" if at else ""
         with self.transaction(writing=False) as sql:
             rows = sql.execute(
-                "SELECT * FROM answers JOIN steps USING (participant, step) "
-                "ORDER BY participant, step, position"
+                f"SELECT * FROM answers JOIN steps USING (participant, step) {clause} "
+                "ORDER BY participant, step, position",
+                at or (),
             ).fetchall()
         return [
             Stored(
@@ -153,6 +162,11 @@ class Store:
         """Write a new file that holds all that is committed, whoever is writing meanwhile."""
         with self._lock, self._explaining():
             self._connection.execute("VACUUM INTO ?", (str(path),))
+            # People go on joining, so if the copy is restored, it must not give out their names.
+            with closing(sqlite3.connect(path)) as copy, copy:
+                copy.execute("DELETE FROM sqlite_sequence")
+                unused = (self.last_number() // _NAMES_SKIPPED + 2) * _NAMES_SKIPPED
+                copy.execute("INSERT INTO sqlite_sequence VALUES ('participants', ?)", (unused,))
 
     def forget(self, numbers: Sequence[int]) -> None:
         """Delete participants, and leave none of their bytes in the file or its log."""

@@ -10,12 +10,12 @@ Phase: TypeAlias = Literal["demographics", "practice", "main", "attention", "clo
 Levels: TypeAlias = Mapping[str, str]
 """Each factor's level, spelt as in the design."""
 
-_PREFIXES = {"person": "p", "preview": "preview", "simulated": "simulated"}
+PREFIXES = {"person": "p", "preview": "preview", "simulated": "simulated"}
 
 
 def name_of(number: int, source: Source) -> str:
     """Such as `p007`. The name alone says when no participant gave the answers."""
-    return f"{_PREFIXES[source]}{number:03}"
+    return f"{PREFIXES[source]}{number:03}"
 
 
 @dataclass(frozen=True)
