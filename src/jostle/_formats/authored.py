@@ -59,13 +59,15 @@ class Authored(Generic[Model]):
     lines: Lines
 
 
-def read_authored(path: FilePath, model: type[Model], kind: str, remedy: str) -> Authored[Model]:
-    """Read and validate a file.
+def read_authored(
+    path: FilePath, model: type[Model], kind: str, remedy: str, *, data: bytes | None = None
+) -> Authored[Model]:
+    """Read and validate a file, or the `data` that it once held.
 
     `kind` completes "it is not ...", such as "a map", and `remedy` says how to come by one.
     """
     path = Path(path)
-    top = _compose(path, kind)
+    top = _compose(path, _bytes_of(path) if data is None else data, kind)
     if not isinstance(top, yaml.MappingNode):
         raise _error(path, 1, f"it is not {kind}", remedy)
     plain, lines = _plain(path, top)
@@ -88,13 +90,16 @@ def _error(path: Path, line: int, cause: str, remedy: str) -> FormatError:
     return FormatError(" ".join(f"{path}: line {line}: {cause}; {remedy}".split()))
 
 
-def _compose(path: Path, kind: str) -> yaml.Node | None:
+def _bytes_of(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(_MAX_BYTES + 1)
+            return file.read(_MAX_BYTES + 1)
     except OSError as error:
         cause = f"it cannot be read ({error.strerror})"
         raise FormatError(f"{path}: {cause}; check the path") from error
+
+
+def _compose(path: Path, data: bytes, kind: str) -> yaml.Node | None:
     if len(data) > _MAX_BYTES:
         raise FormatError(f"{path}: it is over 1 MB, so it is not {kind}; check the path")
     try:
