@@ -221,6 +221,43 @@ def test_videos_side_by_side_are_rated_and_ranked_by_keyboard_alone(tmp_path, vi
     assert rows[0]["sync_error_ms"] is not None
 
 
+def test_nothing_that_was_entered_is_left_out_without_a_word(tmp_path, visit):
+    def study(prompt):
+        order = {"name": "order", "type": "ranking", "prompt": prompt, "required": False}
+        reason = {"name": "reason", "type": "text", "prompt": "Why?", "required": False}
+        task = {"name": "t", "compare": "method", "repetitions": 2, "questions": [order, reason]}
+        return make_study(tmp_path, **COMPARISON | {"tasks": [task]})
+
+    with serving(study("Order them.")) as (url, hosted):
+        tab = visit(url)
+        tab.page.set_viewport_size({"width": 390, "height": 700})
+        tab.consents()
+        tab.passes("Ready?")
+        tab.is_asked()
+        tab.click("Video B")
+        tab.page.get_by_role("textbox").focus()
+        tab.page.keyboard.insert_text("🙂" * 5001)
+        tab.click("Continue")
+        tab.page.get_by_text("Please place every video").wait_for()
+        tab.page.get_by_text("This has 5001 characters").wait_for()
+        assert not rows_of(hosted)
+        tab.page.get_by_role("textbox").fill("🙂" * 5000)
+        for name in ("Video C", "Video A", "Continue"):
+            tab.click(name)
+        tab.page.get_by_text("50% done").wait_for()
+        tab.is_asked()
+    with serving(study("Rank them."), port=urlsplit(url).port, accept_changes=True) as (_, hosted):
+        tab.page.get_by_role("textbox").fill("To the old wording.")
+        tab.click("Continue")
+        tab.passes("Your last answer was not saved")
+        tab.page.get_by_text("Rank them.").wait_for()
+        for name in ("Video A", "Remove Video A", "Continue"):  # it can still be skipped
+            tab.click(name)
+        tab.page.get_by_text("All your answers are saved.").wait_for()
+        given = [row["response"] for row in rows_of(hosted)]
+    assert given == ["3", "1", "2", "🙂" * 5000, "", "", "", ""]
+
+
 def test_an_answer_outlives_an_outage_a_closed_tab_and_a_second_tab(tmp_path, visit):
     tasks = [{"name": "timing", "questions": [YES_NO], "repetitions": 2}]
     study = make_study(tmp_path, tasks=tasks)
@@ -245,6 +282,7 @@ def test_an_answer_outlives_an_outage_a_closed_tab_and_a_second_tab(tmp_path, vi
         tabs[1].click("No")
         tabs[1].reads("Thank you")
         tabs[0].click("No")  # to a trial that the other tab has answered
+        tabs[0].passes("Your last answer was not saved")
         tabs[0].reads("Thank you")
         assert [row["response"] for row in rows_of(hosted)] == ["yes", "no", "yes", "no"]
 
@@ -256,6 +294,23 @@ def test_an_answer_outlives_an_outage_a_closed_tab_and_a_second_tab(tmp_path, vi
         tab.click("Yes")
         tab.reads("You are no longer in this study")
         assert len(hosted.store.participants()) == 1
+
+
+def test_an_answer_left_unsent_at_a_labs_machine_is_sent_for_whoever_gave_it(tmp_path, visit):
+    study = make_study(tmp_path)
+    with serving(study) as (url, _):
+        tab = visit(url)
+        tab.consents()
+        tab.passes("Ready?")
+        tab.is_asked()
+    tab.press("j")
+    tab.page.goto("about:blank")
+    with serving(study, port=urlsplit(url).port) as (_, hosted):
+        tab.page.goto(f"{url}?new")
+        tab.reads("Judging pushes")
+        assert [(row["participant"], row["response"]) for row in rows_of(hosted)] == [
+            ("p001", "no")
+        ]
 
 
 def test_a_video_that_was_hidden_starts_again_and_one_that_cannot_play_stops_the_study(

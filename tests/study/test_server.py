@@ -97,6 +97,7 @@ def test_an_answer_sent_again_or_from_a_second_tab_is_stored_once(tmp_path):
         bodies = [visitor.reply(1), visitor.reply(1), visitor.reply(0)]
         states = [visitor.call("api/answer", body)[1] for body in bodies]
         assert [(each["stored"], each["step"]) for each in states] == [(True, 1), *[(False, 1)] * 2]
+        assert [each["superseded"] for each in states] == [False, False, True]
         assert [row["response"] for row in rows_of(hosted)] == ["yes"]
         assert visitor.join().state["step"] == 1
         assert len(hosted.store.participants()) == 1

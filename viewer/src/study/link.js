@@ -26,7 +26,10 @@ function newKey() {
 export class Link {
   /** The server's last word: the step that is due, and the screens from there on. */
   state = null;
+  /** If the last answer was not stored, the key of the words that say why. */
+  loss = null;
   #kept = {};
+  #previous = {};
   #isMisnamed;
 
   constructor(onOutage) {
@@ -36,11 +39,11 @@ export class Link {
     this.#isMisnamed = query.has("participant") && !this.arrival.id && !query.has("preview");
     const { preview, slot, id = "" } = this.arrival;
     this.name = `jostle ${home} ${preview === undefined ? id : `preview/${slot}`}`;
+    this.#recall();
     if (query.has("new")) {
       query.delete("new");
       history.replaceState(null, "", `?${query}`);
-    } else {
-      this.#recall();
+      [this.#previous, this.#kept] = [this.#kept, {}];
     }
     this.#keep({ key: this.#kept.key ?? newKey() });
   }
@@ -53,6 +56,7 @@ export class Link {
   async resume() {
     // Taken as nobody in particular, they would go on as the last person at this machine.
     if (this.#isMisnamed) throw new Refusal({ error: "bad_id" });
+    await this.#sendPrevious();
     await this.join({ consent: false });
     const { unsent } = this.#kept;
     if (this.state && unsent) await this.#send(unsent);
@@ -86,12 +90,20 @@ export class Link {
   async #send(body) {
     try {
       this.state = await this.#ask("api/answer", { body });
+      if (this.state.superseded) this.loss = "answered";
     } catch (error) {
       this.#keep({ unsent: null });
       if (!(error instanceof Refusal) || error.code !== "out_of_step") throw error;
+      this.loss = "unsaved";
       await this.resync();
     }
     this.#keep({ unsent: null });
+  }
+
+  /** The last person at this machine may have left during an outage. A refusal is not ours. */
+  async #sendPrevious() {
+    const { key: bearer, unsent: body } = this.#previous;
+    if (body) await this.#ask("api/answer", { bearer, body }).catch(() => {});
   }
 
   /** For when the server is elsewhere: another tab went on, or a backup was restored. */

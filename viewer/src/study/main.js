@@ -39,7 +39,13 @@ async function run() {
     if (given.consent) await link.join(given);
   }
 
+  async function tellLoss(display) {
+    if (link.loss) await readPage(display, { kind: link.loss });
+    link.loss = null;
+  }
+
   async function read(display) {
+    await tellLoss(display);
     const { before, instructions = [] } = link.state.screens[0];
     frame.progress(link.state);
     preloader.fetch();
@@ -66,6 +72,7 @@ async function run() {
   ]);
 
   if (!link.state) return showStop(frame.display, "declined", front.declinedUrl);
+  await tellLoss(frame.display);
   frame.progress(link.state);
   showEnd(frame.display, link.state);
 }

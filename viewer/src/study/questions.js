@@ -108,8 +108,9 @@ function number({ min, max, step }, { changed, label }) {
   return { element: input, value, problem };
 }
 
+// A `maxlength` would cut what is pasted, and ignore what is typed, without a word.
 function text({ maxLength }, { changed, label }) {
-  const attributes = { rows: 3, maxlength: maxLength, "aria-label": label, oninput: changed };
+  const attributes = { rows: 3, "aria-label": label, oninput: changed };
   const area = el("textarea", attributes);
   // The round trip mends half an emoji, which is no text to the server.
   const whole = () => new TextDecoder().decode(new TextEncoder().encode(area.value));
@@ -117,7 +118,9 @@ function text({ maxLength }, { changed, label }) {
     whole()
       .replace(/[\0\x1c-\x1f\x85]/g, "")
       .trim() || null;
-  return { element: area, value };
+  const problem = (length = [...(value() ?? "")].length) =>
+    length > maxLength && say("too_long", { length, max: maxLength });
+  return { element: area, value, problem };
 }
 
 const CONTROLS = { yes_no: yesNo, side_by_side: sideBySide, likert, slider, number, choice, text };

@@ -4,7 +4,7 @@ import { el } from "../ui/dom.js";
 import { videoName } from "./player.js";
 import { say } from "./words.js";
 
-export function ranking(_, { count, changed }) {
+export function ranking({ required }, { count, changed }) {
   const order = [];
   const all = [...Array(count).keys()];
   const pool = el(".options");
@@ -65,5 +65,8 @@ export function ranking(_, { count, changed }) {
 
   draw();
   const value = () => (order.length < count ? null : all.map((video) => order.indexOf(video) + 1));
-  return { element, value };
+  // Part of an order is no answer, and would be sent as none.
+  const isPartial = () => order.length > 0 && order.length < count;
+  const problem = () => isPartial() && say(required ? "unanswered_video" : "unfinished_ranking");
+  return { element, value, problem };
 }

@@ -126,7 +126,8 @@ class Hosted:
                 playback = Playback(**reply.playback.model_dump())
                 self.store.record(person.number, reply.step, answers, playback)
                 person = self.holder_of(key)
-        return self.state(person) | {"stored": is_new}
+        is_lost = not is_new and not self._has_stored(person, reply)
+        return self.state(person) | {"stored": is_new, "superseded": is_lost}
 
     def video(self, key: str, step: int, place: int) -> Path:
         person = self.holder_of(key)
@@ -151,6 +152,13 @@ class Hosted:
         if person.status == "complete":
             return "complete"
         return "active" if time.time() - person.seen < 60 * self.options.idle_minutes else "idle"
+
+    def _has_stored(self, person: Participant, reply: Reply) -> bool:
+        """Whether a step that is done has these very answers, or others from another window."""
+        step = self._session(person.enrolment.slot).steps[reply.step]
+        stored = self.store.answers((person.number, reply.step))
+        given = answers_in(reply, step, self.manifest)
+        return [each.answer.response for each in stored] == [each.response for each in given]
 
     def _holders(self) -> list[Participant]:
         failed = self.store.attention_failed()
