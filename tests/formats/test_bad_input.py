@@ -1,7 +1,9 @@
 """Any bytes give a sound character or our own one-line error."""
 
 import copy
+import io
 import random
+import zipfile
 
 import numpy as np
 import pytest
@@ -126,6 +128,46 @@ def test_gltf_faults_are_named(gltf, reread, message):
 def test_other_files_are_told_apart(reread, data, message):
     with pytest.raises(FormatError, match=message):
         reread(data, "a.glb")
+
+
+def zipped(name):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(name, "\nHIERARCHY\n")
+    return file.getvalue()
+
+
+COLLADA = '<?xml version="1.0"?>\n<!-- made by hand -->\n<COLLADA version="1.4.1"/>'
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("a.dae", COLLADA.encode("utf-8-sig"), "COLLADA; import it into Blender"),
+        ("a.xml", COLLADA.encode("utf-16"), "COLLADA"),
+        ("a.dae", b"\n<!DOCTYPE html><p>See <COLLADA>", "web page"),
+        ("a.glb", b"PMX \0\0\0@", r"\(PMX\).*MMD Tools"),
+        ("a.pmd", b"Pmd\0\0\x80?", r"\(PMD\).*MMD Tools"),
+        ("a.vmd", b"Vocaloid Motion Data 0002\0", "VMD.*onto its model"),
+        ("a.usd", b"#usda 1.0\n", "USD scene; import"),
+        ("a.usd", b"PXR-USDC\0\x08", "USD scene"),
+        ("a.usdz", zipped("scene.usdc"), "USD scene"),
+        ("a.npz", zipped("poses.npy"), "AMASS"),
+        ("a.zip", zipped("take.bvh"), "ZIP archive"),
+        ("a.vroid", zipped("meta.json"), "as VRM"),
+        ("a.blend", b"BLENDER-v402", "Blender scene"),
+        ("a.blend", b"\x28\xb5\x2f\xfd", "Blender scene"),
+        ("a.BLEND", b"\x1f\x8b\x08", "Blender scene"),
+        ("a.bvh.gz", b"\x1f\x8b\x08", "gzip"),
+        ("a.ma", b"//Maya ASCII 2024 scene", "from Maya as FBX"),
+        ("a.duf", b'{"file_version": "0.6"}', "DAZ Studio"),
+        ("a.obj", b"v 0 0 0", "no skeleton"),
+        ("a.amc", b":FULLY-SPECIFIED", "to BVH"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_other_formats_are_named_with_how_to_convert_them(reread, name, data, message):
+    with pytest.raises(FormatError, match=message):
+        reread(data, name)
 
 
 def test_content_outranks_the_suffix(gltf, reread):

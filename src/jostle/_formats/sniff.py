@@ -2,48 +2,46 @@
 
 import codecs
 import re
+import string
 from pathlib import Path
 from typing import Literal
 
 from jostle._errors import FormatError
+from jostle._formats.foreign import foreign
 
 FORMATS = "BVH, FBX, glTF, GLB, VRM, VRMA or C3D"
 BODY_MARK = "jostle-body"
 """The `format` of a body file, which tells it from a glTF."""
 _HEAD_BYTES = 1 << 16
-_FOREIGN = {
-    "version https://git-lfs": "it is a Git LFS pointer, not the file itself; run `git lfs pull`",
-    "PK\x03\x04": "it is a ZIP archive; unpack it and give the file inside",
-    "\x1f\x8b": "it is compressed with gzip; unpack it first",
-    "BLENDER": "it is a Blender scene; export it as GLB",
-    "<": "it is a web page or XML, not a model; download it again, or export it as GLB or BVH",
-}
 
 
 def sniff(path: Path) -> Literal["BVH", "glTF", "FBX", "C3D", "body"]:
     """Which reader the file needs, or an error that says what it is instead."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    text = head.decode(wide_encoding(head) or "latin-1", "replace").removeprefix("ï»¿").lstrip()
+    text = head.decode(wide_encoding(head) or "latin-1", "replace").removeprefix("ï»¿")
+    text = text.lstrip(string.whitespace)
     if not text:
         raise FormatError(f"{path.name}: it is empty; export or download it again")
     is_json = text.startswith("{") or path.suffix.lower() == ".json"
     if is_json and re.search(rf'"format"\s*:\s*"{BODY_MARK}"', text):
         return "body"
-    if re.match(r'glTF|\{\s*(?:["}]|\Z)', text):
+    suffix = path.suffix.lower()
+    if re.match(r'glTF|\{\s*(?:["}]|\Z)', text) and suffix not in (".duf", ".dsf"):
         return "glTF"
     if re.match(r"Kaydara FBX Binary|; FBX", text) or re.search(r"(?m)^FBXHeaderExtension:", text):
         return "FBX"
-    for start, refusal in _FOREIGN.items():
-        if text.startswith(start):
-            raise FormatError(f"{path.name}: {refusal}")
+    start = text.encode("latin-1", "replace")
+    if foreign(start, ""):  # its content may hold anything, a BVH too
+        raise FormatError(f"{path.name}: it is {foreign(start, suffix)}")
     if re.search(r"(?i)(?:^|[\r\n])[ \t]*(?:HIERARCHY\b|ROOT\s[^{]{0,200}\{)", text):
         return "BVH"
     # The first byte is the parameters' block, which is nearly always 2.
     if head[1:2] == b"P" and head[0] < 32 and b"\0" in head[:512]:
         return "C3D"
-    suffix = path.suffix.lower()
-    if suffix == ".fbx":
+    if what := foreign(start, suffix):
+        refusal = f"it is {what}"
+    elif suffix == ".fbx":
         refusal = "byte 0: it has no FBX header, so it is not FBX; export it again"
     elif suffix == ".c3d":
         refusal = "byte 0: it has no C3D header, so it is not C3D; export it again"
