@@ -95,9 +95,9 @@ class Fbx:
             body += array("Transform", np.linalg.inv(bound).T) + array("TransformLink", bound.T)
             self.link(bone, self.add("Deformer", "cluster", "Cluster", body, skin))
 
-    def shape(self, geometry, name, offsets, percent=0.0):
+    def shape(self, geometry, name, offsets, percent=0.0, mask=(100,)):
         blend = self.add("Deformer", "shapes", "BlendShape", to=geometry)
-        body = properties({"DeformPercent": percent}) + array("FullWeights", [100])
+        body = properties({"DeformPercent": percent}) + array("FullWeights", list(mask))
         channel = self.add("Deformer", name, "BlendShapeChannel", body, blend)
         body = array("Indexes", list(offsets)) + array("Vertices", list(offsets.values()))
         self.add("Geometry", name, "Shape", body, channel)

@@ -45,6 +45,15 @@ def test_skin_prop_and_blend_shape(full):
     assert full.clips["bend"].morphed == (("body", "smile"),)
 
 
+def test_a_shape_key_is_masked_by_its_vertex_group(reread):
+    fbx = Fbx()
+    _, geometry = fbx.mesh("body")
+    fbx.shape(geometry, "bulge", dict.fromkeys((0, 1, 3), (0, 0, 20)), mask=(100, 25, 0))
+    creator = 'FBXHeaderExtension: {\nCreator: "Blender (stable FBX IO) - 2.79 (sub 0) - 3.7.13"\n'
+    (mesh,) = reread(fbx.text().replace("FBXHeaderExtension: {", creator), "a.fbx").meshes
+    assert np.allclose(mesh.morphs["body", "bulge"].positions[:, 2], [0.2, 0.05, 0, 0])
+
+
 def test_embedded_images_become_png(full):
     body = next(mesh for mesh in full.meshes if mesh.name == "body")
     material = body.material

@@ -153,6 +153,9 @@ def _colours(source: Element, place: str) -> Floats | None:
 def _shape(place: str, channel: Element, linear: Floats, count: int) -> Morph:
     shape, moves = channel.target_shape, np.zeros((count, 3), dtype=np.float32)
     moved, offsets = indices(shape.offset_vertices), rows(shape.position_offsets, 3, place)
+    # Blender exports the vertex group that masks a shape key as a weight for each offset.
+    mask = usable(np.fromiter(shape.offset_weights, float), place)[: len(offsets)]
+    offsets[: len(mask)] *= mask[:, None]
     moves[moved[moved < count]] = offsets[moved < count] @ linear.T
     return Morph(moves, None, float(usable(np.array([channel.weight]), place)[0]))
 
