@@ -102,3 +102,25 @@ def test_a_mark_that_the_keys_contradict_is_not_believed(gltf, reread):
     animation = gltf.animate("a", (HIPS, "translation", np.arange(4) / 24, np.eye(4, 3)))
     animation["extras"] = {"jostle": {"version": 1, "fps": 120, "frames": 4}}
     assert reread(gltf).clips["a"].fps == 24
+
+
+def cubic_turn(gltf, reread, keys, slopes):
+    """Degrees about X over one second."""
+    stored = np.stack([slopes, keys, slopes], axis=1).reshape(-1, 4)
+    gltf.animate("a", (HEAD, "rotation", [0, 1], stored), interpolation="CUBICSPLINE")
+    turns = reread(gltf).clips["a"].rotations[:, 0]
+    assert_allclose(np.linalg.norm(turns, axis=1), 1, atol=1e-6)
+    return np.degrees(np.unwrap(2 * np.arctan2(turns[:, 0], turns[:, 3])))
+
+
+@pytest.mark.parametrize("end_deg", [40, 41, 55])
+def test_a_sign_flip_between_cubic_keys_is_no_turn(gltf, reread, end_deg):
+    keys = np.array([turn(40, 0, 0), turn(end_deg, 0, 0)]) * [[1], [-1]]
+    t = np.linspace(0, 1, 31)
+    expected = 40 + (end_deg - 40) * t * t * (3 - 2 * t)
+    assert_allclose(cubic_turn(gltf, reread, keys, 0 * keys), expected, atol=0.05)
+
+
+def test_a_full_turn_that_cubic_tangents_carry_is_kept(gltf, reread):
+    keys, slopes = [[0, 0, 0, 1], [0, 0, 0, -1]], [[np.pi, 0, 0, 0], [-np.pi, 0, 0, 0]]
+    assert_allclose(cubic_turn(gltf, reread, keys, slopes), np.linspace(0, 360, 31), atol=12)

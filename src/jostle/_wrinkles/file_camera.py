@@ -4,9 +4,8 @@ import numpy as np
 
 from jostle._errors import JostleError
 from jostle._formats.gltf.cameras import camera_nodes, camera_path, lens_of
-from jostle._formats.gltf.compression import decompressed
-from jostle._formats.gltf.document import Document, open_document
-from jostle._formats.gltf.reader import GltfOrigin
+from jostle._formats.gltf.document import Document
+from jostle._formats.gltf.reader import GltfOrigin, plain_document
 from jostle._rig import quat
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip, poses
@@ -54,4 +53,4 @@ def _document(origin: GltfOrigin, name: str | None) -> Document:
     """A member of a scene has only its own nodes, so the scene's cameras are read again."""
     if name in camera_nodes(origin.document) or not origin.path.is_file():
         return origin.document
-    return decompressed(open_document(origin.path))
+    return plain_document(origin.path)

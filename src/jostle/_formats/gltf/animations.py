@@ -11,6 +11,7 @@ from jostle._formats import limits
 from jostle._formats.gltf.accessors import read_floats
 from jostle._formats.gltf.document import Document
 from jostle._formats.gltf.entry import Entry, Json
+from jostle._formats.gltf.interpolation import interpolate, interpolation_of, key_times_of
 from jostle._formats.gltf.morphs import rest_weights
 from jostle._formats.gltf.nodes import SCALE_TOLERANCE, NodeRig
 from jostle._formats.gltf.timing import frame_grid, time_error_s
@@ -20,8 +21,6 @@ from jostle._rig.arrays import Floats
 from jostle._rig.clip import Clip
 from jostle._rig.mesh import MorphKey
 from jostle._rig.touch import Touch
-
-_INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,9 +186,7 @@ def _tracks(
         sampler = samplers[index]
         source = sampler.index("input", "accessors")
         if source not in times:
-            times[source] = read_floats(document, sampler, "input", "SCALAR")[:, 0]
-            if not len(times[source]) or (np.diff(times[source]) < 0).any():
-                raise sampler.error("its key times are missing or go backwards")
+            times[source] = key_times_of(document, sampler)
         if target := joint_target(channel, rig):
             tracks[target] = _Track(sampler, times[source])
         elif "node" in (aim := channel.child("target")):
@@ -206,7 +203,7 @@ def _weight_curves(
         if path != "weights" or node not in rig.shown:
             continue
         rests, sampler = rest_weights(document.top, rig, node), track.sampler
-        kind, per_key = _interpolation(sampler)
+        kind, per_key = interpolation_of(sampler)
         stored = read_floats(document, sampler, "output", "SCALAR")
         if len(stored) != per_key * len(track.times) * len(rests):
             # The joints' motion is still of use, and exporters do leave stale morph tracks.
@@ -220,17 +217,9 @@ def _weight_curves(
             if per_key == 3 or np.abs(own - rest).max() > 1e-6:
                 keys = len(times) * (len(curves) + 1)
                 limits.check_limit(sampler.place, keys, limits.MAX_KEYS, "keys")
-                curve = _interpolate(track.times, own, kind, times, time_error_s(times[-1]))
+                curve = interpolate(track.times, own, kind, times, time_error_s(times[-1]))
                 curves[key] = curve[:, 0].astype(np.float32)
     return curves
-
-
-def _interpolation(sampler: Entry) -> tuple[str, int]:
-    """A sampler's kind, and how many values it stores for each key."""
-    kind = sampler.text("interpolation", "LINEAR")
-    if kind not in _INTERPOLATIONS:
-        raise sampler.error(f"interpolation {kind!r:.40} is not one of glTF's")
-    return kind, 3 if kind == "CUBICSPLINE" else 1
 
 
 def _marked_grid(animation: Entry, key_times: list[Floats]) -> tuple[float, float, int] | None:
@@ -254,7 +243,7 @@ def _sample(
 ) -> Floats | None:
     """(frames, 3 or 4) float32, or None for a track that never leaves its rest."""
     sampler, is_rotation = track.sampler, path == "rotation"
-    kind, per_key = _interpolation(sampler)
+    kind, per_key = interpolation_of(sampler)
     stored = read_floats(document, sampler, "output", "VEC4" if is_rotation else "VEC3")
     if len(stored) != per_key * len(track.times):
         raise sampler.error(f"it has {len(stored)} values for {len(track.times)} {kind} keys")
@@ -269,29 +258,8 @@ def _sample(
         raise sampler.error("one of its rotations is all zeros")
     error_s = time_error_s(times[-1])
     on_frames = len(keys) == len(times) and np.abs(track.times - times).max() <= error_s
-    values = keys if on_frames else _interpolate(track.times, stored, kind, times, error_s)
+    values = keys if on_frames else interpolate(track.times, stored, kind, times, error_s)
     return (quat.continuous(quat.unit(values)) if is_rotation else values).astype(np.float32)
-
-
-def _interpolate(
-    key_times: Floats, stored: Floats, kind: str, times: Floats, error_s: float
-) -> Floats:
-    key_times, stored = key_times.astype(float), stored.astype(float)
-    # A key that rounding put just after its frame still belongs to it, or a step comes late.
-    before = np.maximum(np.searchsorted(key_times, times + error_s, side="right") - 1, 0)
-    if kind == "STEP":
-        return stored[before]
-    after = np.minimum(before + 1, len(key_times) - 1)
-    span = (key_times[after] - key_times[before])[:, None]
-    t = np.clip((times - key_times[before])[:, None] / np.maximum(span, 1e-12), 0, 1)
-    if kind == "CUBICSPLINE":
-        arriving, keys, leaving = stored[0::3], stored[1::3], stored[2::3]
-        eased = keys[before] + t * t * (3 - 2 * t) * (keys[after] - keys[before])
-        slopes = (1 - t) * leaving[before] - t * arriving[after]
-        return np.asarray(eased + span * t * (1 - t) * slopes)
-    if stored.shape[1] == 4:
-        return quat.slerp(quat.unit(stored[before]), quat.unit(stored[after]), t[:, 0])
-    return np.asarray(stored[before] + t * (stored[after] - stored[before]))
 
 
 def _translations(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from jostle._formats.gltf.accessors import WIDTHS, component_type, read_stored
 from jostle._formats.gltf.decoders import DracoMesh, PackedView, decode_draco, decode_meshopt
-from jostle._formats.gltf.document import DRACO, MESHOPT, Document
+from jostle._formats.gltf.document import DRACO, MESHOPT, Document, drop_declarations
 from jostle._formats.gltf.entry import Entry, Json
 from jostle._formats.limits import MAX_FILE_BYTES, MAX_MAGNITUDE, check_limit
 
@@ -45,11 +45,7 @@ def decompressed(document: Document) -> Document:
         for primitive in mesh.children("primitives")
         if DRACO in primitive.child("extensions")
     ]
-    for key in ("extensionsUsed", "extensionsRequired"):
-        if isinstance(names := top.data.get(key), list):
-            top.data[key] = [name for name in names if name not in (DRACO, *MESHOPT)]
-            if not top.data[key]:
-                del top.data[key]
+    drop_declarations(top, DRACO, *MESHOPT)
     if not packed and not primitives:
         return document
 

@@ -74,6 +74,15 @@ def open_document(path: Path) -> Document:
     return Document(top, folder, allow_outside, buffers)
 
 
+def drop_declarations(top: Entry, *extensions: str) -> None:
+    """Take these off the file's lists of extensions, once nothing uses them."""
+    for key in ("extensionsUsed", "extensionsRequired"):
+        if isinstance(names := top.data.get(key), list):
+            top.data[key] = [name for name in names if name not in extensions]
+            if not top.data[key]:
+                del top.data[key]
+
+
 def _meshopt_fallbacks(top: Entry) -> set[int]:
     """The buffers that only stand for what meshopt unpacks. Most have no bytes at all."""
     replaced: set[int] = set()

@@ -9,16 +9,21 @@ from jostle._rig.names import printable, unique_names
 def rest_weights(top: Entry, rig: NodeRig, index: int) -> dict[MorphKey, float]:
     """A shown node's targets in the file's order. Their group is the node's joint name."""
     node = top.lookup("nodes", index)
-    mesh = node.follow("mesh", "meshes")
-    primitives = mesh.children("primitives")
-    count = max((len(primitive.children("targets")) for primitive in primitives), default=0)
-    if not count:
-        return {}
-    given = _target_names([mesh, *primitives], count)
+    weights, mesh = stated_weights(node), node.follow("mesh", "meshes")
+    given = _target_names([mesh, *mesh.children("primitives")], len(weights))
     names = unique_names([name or f"target_{i}" for i, name in enumerate(given)])
-    weights = (node if "weights" in node else mesh).numbers("weights", (), any_count=True).tolist()
     group = rig.skeleton.names[rig.joints[index]]
-    return {(group, name): weights[i] if i < len(weights) else 0.0 for i, name in enumerate(names)}
+    return {(group, name): weight for name, weight in zip(names, weights, strict=True)}
+
+
+def stated_weights(node: Entry) -> list[float]:
+    """One for each morph target of the node's mesh."""
+    mesh = node.follow("mesh", "meshes")
+    count = max((len(each.children("targets")) for each in mesh.children("primitives")), default=0)
+    if not count:
+        return []
+    weights = (node if "weights" in node else mesh).numbers("weights", (), any_count=True).tolist()
+    return [*weights, *[0.0] * count][:count]
 
 
 def _target_names(holders: list[Entry], count: int) -> list[str]:

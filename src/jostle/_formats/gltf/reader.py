@@ -12,6 +12,7 @@ from jostle._formats.gltf.compression import decompressed
 from jostle._formats.gltf.document import Document, open_document
 from jostle._formats.gltf.meshes import read_meshes
 from jostle._formats.gltf.nodes import NodeRig, read_nodes
+from jostle._formats.gltf.pointers import with_plain_channels
 from jostle._formats.origin import Origin
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
@@ -32,12 +33,19 @@ class GltfOrigin(Origin):
     """What the roots were turned by on reading."""
     clips: Mapping[str, Clip]
     """The file's own animations, as `read` gave them."""
+    ours: frozenset[str]
+    """Those of the clips that jostle wrote."""
     meshes: Mapping[tuple[int, int], Mesh]
     """The file's own meshes, by node and primitive, in the character's order."""
 
 
 def read_gltf(path: Path) -> Character:
-    return character_of(decompressed(open_document(path)), path)
+    return character_of(plain_document(path), path)
+
+
+def plain_document(path: Path) -> Document:
+    """The file's document without compression, and with its nodes animated by plain channels."""
+    return with_plain_channels(decompressed(open_document(path)))
 
 
 def character_of(document: Document, path: Path) -> Character:
@@ -58,6 +66,7 @@ def character_of(document: Document, path: Path) -> Character:
     turn = _ABOUT_FACE if dialect == vrm.VRM_0 else quat.IDENTITY
     if dialect == vrm.VRM_0:
         character = transformed(character, turn=turn)
+    ours = [name for name in names if our_mark(animations[name]) is not None]
     origin = GltfOrigin(
         path=path.absolute(),
         format=dialect,
@@ -66,8 +75,8 @@ def character_of(document: Document, path: Path) -> Character:
         rig=rig,
         turn=turn,
         clips=character.clips,
+        ours=frozenset(ours),
         meshes=meshes,
     )
-    ours = [name for name in names if our_mark(animations[name]) is not None]
     defaults = ours or (names[:1] if dialect == vrm.VRMA else [])
     return replace(character, default_clip=defaults[-1] if defaults else None, _origin=origin)
