@@ -15,7 +15,7 @@ from jostle._body.mapping.detect import (
 from jostle._body.mapping.findings import Overrides, UnmappableError
 from jostle._body.mapping.fists import with_open_rest
 from jostle._body.mapping.loose import joins_by_name, joins_by_skin
-from jostle._body.mapping.space import after_first_frame, inserted_first_frame, is_still
+from jostle._body.mapping.space import after_first_frame, is_still
 from jostle._formats.atomic import FilePath
 from jostle._formats.gltf.binds import bind_turns
 from jostle._formats.gltf.reader import GltfOrigin
@@ -120,7 +120,8 @@ def _detected(
         return character, detect_capture(character, take, ends, overrides)
     declared = {role: index[joint] for role, joint in declared_roles(raw).items()}
     turns = {index[joint]: turn for joint, turn in _bind_turns(raw).items()}
-    return character, detect_character(character, declared, overrides, turns)
+    ours = origin.ours if isinstance(origin, GltfOrigin) else ()
+    return character, detect_character(character, declared, overrides, turns, ours)
 
 
 def _bind_turns(raw: Character) -> Mapping[int, Floats]:
@@ -134,19 +135,13 @@ def _bind_turns(raw: Character) -> Mapping[int, Floats]:
 
 def _as_played(character: Character, found: Detection) -> Character:
     """Without inserted first frames, and with a lone take among still poses as the default."""
-    clips, skip = character.clips, found.skip_first_frame
-    is_bare = not character.meshes
+    clips, skips = character.clips, found.first_frames
 
     def played(name: str) -> Clip:
-        verdict = skip
-        if skip.basis != "map" and len(clips) > 1:
-            verdict = inserted_first_frame(character.skeleton, found.humanoid.roles, clips[name])
-        return after_first_frame(clips[name]) if verdict.value else clips[name]
+        return after_first_frame(clips[name]) if skips[name].value else clips[name]
 
     default = character.default_clip
-    if is_bare and default is None and 1 < len(clips) <= FEW_CLIPS:
+    if not character.meshes and default is None and 1 < len(clips) <= FEW_CLIPS:
         moving = [name for name in clips if not is_still(clips[name])]
         default = moving[0] if len(moving) == 1 else None
-    if skip.value or (is_bare and len(clips) > 1):
-        return replace(character, clips=LazyClips(clips, played), default_clip=default)
-    return character
+    return replace(character, clips=LazyClips(clips, played), default_clip=default)

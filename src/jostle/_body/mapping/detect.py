@@ -1,6 +1,6 @@
 """From a raw skeleton to its humanoid, and to the transform that puts it in our space."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +28,7 @@ from jostle._body.mapping.space import (
     inserted_first_frame,
     is_spread,
     is_still,
+    modelled_first_frame,
     motion_up,
     performer_units,
 )
@@ -38,6 +39,7 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, Humanoid, humanoid_of
 from jostle._rig.clip import Clip, poses
+from jostle._rig.lazy import Lazy
 from jostle._rig.skeleton import Pose
 from jostle._rig.transform import transformed
 
@@ -61,7 +63,14 @@ class Detection:
     """The shape of the pose that the T-pose was made from."""
     floor: Finding[float | None]
     """Along the up axis; None where each clip has its own."""
-    skip_first_frame: Finding[bool]
+    first_frames: Mapping[str, Finding[bool]]
+    """Whether each clip's is skipped. Asking may decode the clip."""
+
+    @property
+    def skip_first_frame(self) -> Finding[bool]:
+        """Whether that of one of the first few clips is."""
+        some = [self.first_frames[name] for name in list(self.first_frames)[:FEW_CLIPS]]
+        return max(some, key=lambda each: each.value, default=Finding(False, "there are no frames"))
 
 
 def detect_capture(
@@ -99,7 +108,7 @@ def detect_capture(
         _facing(overrides, rest, up.value),
         _rest_shape(neutral, roles),
         floor,
-        skip,
+        dict.fromkeys(character.clips, skip),
     )
 
 
@@ -108,8 +117,12 @@ def detect_character(
     declared: Mapping[str, int],
     overrides: Overrides,
     bind_turns: Mapping[int, Floats] | None = None,
+    whole: Collection[str] = (),
 ) -> Detection:
-    """Map a file that states its axes. Its clips are read only if it has no mesh to go by."""
+    """Map a file that states its axes. Its clips are read only if it has no mesh to go by.
+
+    The clips named in `whole` are known to have no reference pose before them.
+    """
     bare = not character.meshes and not declared
     take, stills = _take_and_stills(character) if bare else (None, [])
     figure, found = _figure_and_roles(character, take, {}, declared, overrides, bind_turns)
@@ -143,6 +156,13 @@ def detect_character(
     if take is not None:
         played = after_first_frame(take) if skip.value else take
         humanoid, _ = _with_floor(figure, humanoid, played, axis, overrides.floor or 0.0)
+
+    def first_frame(name: str) -> Finding[bool]:
+        if skip.basis == "map" or (name in whole and not bare):
+            return skip
+        judge = inserted_first_frame if bare else modelled_first_frame
+        return judge(character.skeleton, roles, character.clips[name])
+
     return Detection(
         humanoid,
         found,
@@ -153,7 +173,7 @@ def detect_character(
         Finding(None, "y = 0, unless a clip plainly stands elsewhere")
         if overrides.floor is None
         else given(overrides.floor),
-        skip,
+        Lazy(character.clips, first_frame),
     )
 
 

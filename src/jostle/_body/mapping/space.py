@@ -23,6 +23,8 @@ UNITS = {
 }
 """Metres per unit. CMU's skeletons are in inches, scaled by 0.45."""
 
+_POP_DEG = 20.0  # in one frame
+_A_POSE_DEG = 25.0  # the least that its arms are raised
 _ADULT_M = 1.7
 _TALLEST_M = 20.0  # a taller character is taken to be in centimetres or millimetres
 
@@ -87,7 +89,9 @@ def motion_up(figure: Figure, roles: Mapping[str, int], rest_up: str | None) -> 
     )
 
 
-def inserted_first_frame(skeleton: Skeleton, roles: Mapping[str, int], take: Clip) -> Finding[bool]:
+def inserted_first_frame(
+    skeleton: Skeleton, roles: Mapping[str, int], take: Clip, least_deg: float = 8.0
+) -> Finding[bool]:
     """Whether frame 0 is a reference pose from which the take jumps away."""
     if take.frames < 3:
         return Finding(False, "too few frames to tell", "medium")
@@ -97,12 +101,27 @@ def inserted_first_frame(skeleton: Skeleton, roles: Mapping[str, int], take: Cli
     turns = world.turns[:, joints]
     cosines = (np.sum(turns[1:] * turns[:-1], axis=(-1, -2)) - 1) / 2
     steps = np.degrees(np.arccos(np.clip(cosines, -1, 1))).max(axis=1)
-    if steps[0] < max(8.0, 3 * float(np.sort(steps[1:])[(len(steps) - 2) // 2])):
+    if steps[0] < max(least_deg, 3 * float(np.sort(steps[1:])[(len(steps) - 2) // 2])):
         return Finding(False, "it runs on into the next")
     off_zero = quat.angle_between(local.rotations[0], quat.IDENTITY)
     if np.degrees(off_zero[joints[1:]].max()) < 1 or is_spread(world[0], roles):
         return Finding(True, f"a reference pose, {steps[0]:.0f}° from the next frame")
     return Finding(False, f"{steps[0]:.0f}° from the next frame, but no reference pose", "medium")
+
+
+def modelled_first_frame(skeleton: Skeleton, roles: Mapping[str, int], clip: Clip) -> Finding[bool]:
+    """The same of a modelled character's clip. It may be keyed to snap out of a standing pose."""
+    found = inserted_first_frame(skeleton, roles, clip, _POP_DEG)
+    if not found.value:
+        return found
+    first = poses(skeleton, clip, slice(0, 1))[0]
+    joints = [roles[role] for role in REQUIRED[1:]]
+    off_rest = quat.angle_between(first.rotations[joints], skeleton.rest.rotations[joints])
+    at = place(skeleton, first).positions
+    arm, leg = (at[roles[f"leftLower{x}"]] - at[roles[f"leftUpper{x}"]] for x in ("Arm", "Leg"))
+    if np.degrees(off_rest.max()) < 1 or degrees(arm, leg) > _A_POSE_DEG:
+        return found
+    return Finding(False, "a pose at ease, from which the clip snaps away", "medium")
 
 
 def is_still(clip: Clip) -> bool:
