@@ -14,6 +14,14 @@ _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _record_outside_home(tmp_path_factory):
+    """jostle's record of its results, for this process and those that it starts."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JOSTLE_RECORD_DIR", str(tmp_path_factory.mktemp("record")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real mocap and characters, which is not part of the repository."""

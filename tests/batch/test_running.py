@@ -81,7 +81,12 @@ def test_a_rerun_makes_only_what_changed_and_summarises_everything(monkeypatch):
     Path("in/out/thin/lost.glb").unlink()
     Path("in/out/thin/spoilt.glb").write_bytes(b"glTF")
     side.write_bytes(side.read_bytes() + bytes(4))
-    assert remade(batch(line)[1]) == {"edited.bvh", "lost.bvh", "spoilt.bvh", "side.gltf"}
+    assert remade(batch(f"{line} --overwrite")[1]) == {
+        "edited.bvh",
+        "lost.bvh",
+        "spoilt.bvh",
+        "side.gltf",
+    }
 
     Path("in").rename("moved")
     assert remade(batch(f"moved {QUICK} -o moved/out")[1]) == set()

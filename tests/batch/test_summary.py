@@ -8,6 +8,7 @@ import pytest
 from jostle._batch.grading import graded
 from jostle._batch.jobs import ClipResult, Job, Options, Outcome
 from jostle._batch.rows import Summary, rows_of
+from jostle._batch.state import State
 from jostle._batch.tables import csv_text, write_summary
 from jostle._formats.folders import Found
 from jostle._rig.touch import Touch
@@ -67,7 +68,7 @@ def test_no_cell_is_a_formula(name, delimiter):
 
 def test_the_page_shows_names_as_text_filters_and_asks_for_nothing(browser):
     many = {f"fine {number}": Outcome((ClipResult("take"),)) for number in range(500)}
-    write_summary(summary_of({**many, "far": missing(1, 0.2), "x": Outcome(error=MARKUP)}))
+    write_summary(summary_of({**many, "far": missing(1, 0.2), "x": Outcome(error=MARKUP)}), State())
     page, heard = browser.new_page(), []
     page.on("request", lambda request: heard.append(request.url))
     page.on("pageerror", heard.append)

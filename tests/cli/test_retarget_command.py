@@ -83,7 +83,7 @@ def test_a_map_that_fits_both_inputs_says_where_it_went_or_can_be_aimed(command,
 )
 def test_bad_input_is_one_line_and_leaves_the_output_alone(command, tmp_path, arguments, message):
     (tmp_path / "out.glb").write_bytes(b"precious")
-    status, out, err = command(f"retarget {arguments} -o out.glb")
+    status, out, err = command(f"retarget {arguments} -o out.glb --overwrite")
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"precious"]

@@ -126,10 +126,10 @@ def test_the_users_folder_serves_where_the_packages_cannot_be_written(tmp_path, 
     (tmp_path / "file").touch()
     monkeypatch.delenv(store.FOLDER_VARIABLE, raising=False)
     monkeypatch.setattr(store, "_BESIDE_PACKAGE", tmp_path / "file" / "kernels")
-    monkeypatch.setattr(store, "_user_cache", lambda: tmp_path / "file")
+    monkeypatch.setattr(store, "user_cache", lambda: tmp_path / "file")
     store.write(KEY, CODE)
     assert store.read(KEY) is None
-    monkeypatch.setattr(store, "_user_cache", lambda: tmp_path)
+    monkeypatch.setattr(store, "user_cache", lambda: tmp_path)
     store.write(KEY, CODE)
     assert store.read(KEY) == CODE
     assert (tmp_path / "jostle" / "kernels" / KEY.file_name).is_file()

@@ -47,6 +47,7 @@ def test_everything_in_the_file_survives(reread, tmp_path):
     root, binary = unpack(tmp_path / "out.vrm")
     assert binary.startswith(gltf.binary)
     assert [animation["name"] for animation in root["animations"]] == ["nod", "dance"]
+    del root["extras"]["jostleSeal"]
     for key, before in gltf.root.items():
         is_longer = key in ("animations", "accessors", "bufferViews")
         assert (root[key][: len(before)] if is_longer else root[key]) == before, key

@@ -140,6 +140,7 @@ def test_a_non_humanoid_is_inspected_but_refused(snake, tmp_path):
 
 
 def test_inspect_never_writes_over_an_input(take):
+    take = take.rename(take.with_suffix(".yaml"))
     before = take.read_bytes()
     with pytest.raises(JostleError, match="also an input"):
         inspect(take, "--write-map", take)

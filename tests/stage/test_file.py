@@ -129,11 +129,12 @@ def test_the_trace_alone_is_written_and_printed_as_json(tmp_path, capsys):
     assert all(each["why"] for each in saved["events"])
 
 
-def test_a_written_scene_tells_the_same_story_and_is_never_replaced(tmp_path, capsys):
+def test_a_written_scene_tells_the_same_story_and_is_kept_once_edited(tmp_path, capsys):
     path = tmp_path / "mine.yaml"
     assert run("stage", "builtin:throw", "--write-scene", path) == 0
     assert run("stage", path) == 0
     assert capsys.readouterr().out == f"{tell('builtin:throw')}\n"
+    path.write_text(path.read_text() + "# mine\n")
     assert run("stage", "builtin:pass", "--write-scene", path) == 2
     assert run("stage", path, "--trace", path) == 2
     assert tell(path).name == "Throw"

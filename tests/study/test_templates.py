@@ -66,7 +66,7 @@ def test_init_never_writes_over_a_design(capsys, tmp_path):
     status, out, _ = run(capsys, "study", "init", "push-angle", "-o", folder, "--json")
     assert (status, json.loads(out)["trials"]) == (0, 168)
     status, _, err = run(capsys, "study", "init", "blank", "-o", folder)
-    assert (status, "already exists" in err) == (2, True)
+    assert (status, "may hold your work" in err) == (2, True)
     assert counts_of(open_study(folder).design).trials == 168
     status, _, err = run(capsys, "study", "init", "push-angel", "-o", tmp_path / "other")
     assert (status, "nearest: 'push-angle'" in err) == (2, True)

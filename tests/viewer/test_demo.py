@@ -77,7 +77,7 @@ def test_scenes_made_at_once_keep_their_order(tmp_path):
     titles = []
     build_demo(tmp_path, [Flag(name) for name in "abc"], lambda made: titles.append(made.title))
     assert titles == ["a", "b", "c"]
-    assert {"a", "b", "c", "index.html"} < {path.name for path in tmp_path.iterdir()}
+    assert {"a", "b", "c", "index.html"} == {path.name for path in tmp_path.iterdir()}
 
 
 def test_a_second_run_replaces_its_own_files_and_leaves_others(tmp_path):
@@ -88,14 +88,14 @@ def test_a_second_run_replaces_its_own_files_and_leaves_others(tmp_path):
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
-@pytest.mark.parametrize("name", ["index.html", "a.glb", ".jostle-demo.json"])
+@pytest.mark.parametrize("name", ["index.html", "a.glb"])
 @pytest.mark.parametrize("ran_before", [False, True])
 def test_a_file_that_is_not_as_the_demo_wrote_it_is_never_replaced(tmp_path, name, ran_before):
     if ran_before:
         _build(tmp_path, Flag("a.glb"))
     (tmp_path / name).write_text("mine")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    with pytest.raises(jostle.JostleError, match=f"{name}: the demo would replace it"):
+    with pytest.raises(jostle.JostleError, match=f"{name}: it exists and may hold your work"):
         _build(tmp_path, Flag("a.glb", "second"))
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 

@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping
 from jostle._calibrate.result import Calibration
 from jostle._errors import JostleError
 from jostle._formats.load import as_motion
+from jostle._formats.provenance import traced
 from jostle._rig.character import Character, clip_name, humanoid_of
 
 
+@traced
 def calibrate(
     take: Character | None = None,
     *,

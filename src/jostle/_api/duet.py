@@ -7,6 +7,7 @@ import numpy as np
 
 from jostle._api.retargeting import check_bodies, check_fps, check_gap, check_method, check_span
 from jostle._errors import JostleError
+from jostle._formats.provenance import traced
 from jostle._retarget.face import with_face
 from jostle._retarget.pairing import Pairing, pair
 from jostle._rig.character import Character, clip_name
@@ -16,6 +17,7 @@ from jostle._rig.scene import Scene, played
 from jostle._rig.transform import with_clip
 
 
+@traced
 def duet(
     take: Scene,
     characters: Sequence[Character],

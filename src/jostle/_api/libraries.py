@@ -7,6 +7,7 @@ from typing import Literal
 
 from jostle._api.retargeting import RootMotion, check_arguments, retarget
 from jostle._errors import JostleError, warn
+from jostle._formats.provenance import traced
 from jostle._formats.renaming import with_clips_renamed
 from jostle._formats.save import check_clip
 from jostle._rig.character import Character, clip_name
@@ -28,6 +29,7 @@ class RetargetedClips:
     """For each clip that was left out, the reason in one line."""
 
 
+@traced
 def retarget_all(
     motion: Character,
     character: Character,

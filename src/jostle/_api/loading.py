@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 
 from jostle._errors import JostleError
+from jostle._formats.provenance import traced
 from jostle._formats.scene.read import load_one
 from jostle._formats.uris import allowing_outside
 from jostle._rig.character import Character
@@ -11,6 +12,7 @@ from jostle._rig.character import Character
 BUILTIN = "builtin:"
 
 
+@traced
 def load(
     path: str | os.PathLike[str],
     *,

@@ -11,6 +11,7 @@ from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._errors import JostleError, warn
 from jostle._formats.gltf.faces import with_expressions
 from jostle._formats.load import as_motion
+from jostle._formats.provenance import traced
 from jostle._retarget import loops, travel
 from jostle._retarget.cycles import Cycle, find_cycle
 from jostle._retarget.face import with_face
@@ -47,6 +48,7 @@ class Retargeted:
         return "loop" in self.clip.labels
 
 
+@traced
 def retarget(
     motion: Character,
     character: Character,

@@ -7,6 +7,7 @@ from jostle._api.libraries import RetargetedClips
 from jostle._api.retargeting import Retargeted
 from jostle._calibrate.result import Calibration, save_calibration
 from jostle._formats import save as _save
+from jostle._formats.provenance import made_from
 from jostle._rig.character import Character
 from jostle._rig.scene import Scene
 
@@ -28,6 +29,7 @@ def save(
     *,
     animation_only: bool = False,
     key_error_mm: float | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Write a .glb, .gltf, .vrm, .vrma or .bvh file, whole or not at all.
 
@@ -41,21 +43,24 @@ def save(
             clip was added, the character's own are written.
         key_error_mm: Drop keys from the added clips, so long as no joint or vertex moves by
             more than this in any frame.
+        overwrite: Replace a file that may hold your work. An untouched result of jostle's is
+            replaced without it, and a file that the value was made from never is.
 
     Raises:
-        JostleError: The path cannot be written, or is the file that the character came from.
+        JostleError: The path cannot be written, or is a file that must not be replaced.
     """
-    if isinstance(value, Calibration):
-        save_calibration(value, path)
-        return
-    if isinstance(value, _Staged):
-        value = value.scene
-    if isinstance(value, Scene):
-        from jostle._formats.scene.write import save_scene  # off the path of `jostle retarget`
+    with made_from(value, overwrite=overwrite):
+        if isinstance(value, Calibration):
+            save_calibration(value, path)
+            return
+        if isinstance(value, _Staged):
+            value = value.scene
+        if isinstance(value, Scene):
+            from jostle._formats.scene.write import save_scene  # off the path of `jostle retarget`
 
-        save_scene(value, path, animation_only=animation_only, key_error_mm=key_error_mm)
-        return
-    if isinstance(value, RetargetedClips):
-        _save.check_savable(value.character, path, all_clips=len(value.clips) > 1)
-    character = value if isinstance(value, Character) else value.character
-    _save.save(character, path, animation_only=animation_only, key_error_mm=key_error_mm)
+            save_scene(value, path, animation_only=animation_only, key_error_mm=key_error_mm)
+            return
+        if isinstance(value, RetargetedClips):
+            _save.check_format(value.character, path, all_clips=len(value.clips) > 1)
+        character = value if isinstance(value, Character) else value.character
+        _save.save(character, path, animation_only=animation_only, key_error_mm=key_error_mm)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from jostle._api.loading import BUILTIN, load
 from jostle._errors import JostleError
+from jostle._formats.provenance import traced
 from jostle._formats.scene import props as _props
 from jostle._formats.scene.read import raw_scene, scene_of
 from jostle._formats.uris import allowing_outside
@@ -13,6 +14,7 @@ from jostle._rig.prop import Prop
 from jostle._rig.scene import Scene
 
 
+@traced
 def load_scene(
     *paths: str | os.PathLike[str],
     maps: Sequence[str | os.PathLike[str] | None] | None = None,
@@ -45,6 +47,7 @@ def load_scene(
         return scene_of(" + ".join(Path(path).name for path in paths), parts, own_maps, clip)
 
 
+@traced
 def load_prop(path: str | os.PathLike[str], *, allow_outside: bool = False) -> Prop:
     """Read a glTF or FBX model as one rigid prop at the origin, or make `builtin:NAME`.
 

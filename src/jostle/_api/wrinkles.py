@@ -3,12 +3,12 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jostle._api.libraries import RetargetedClips
 from jostle._api.retargeting import Retargeted
 from jostle._errors import JostleError
+from jostle._formats.provenance import made_from, traced
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.skeleton import Pose
@@ -76,14 +76,12 @@ class Wrinkled:
             limit(weights, self._fitted.driver.heights_m, self._max_active)
         return weights.reshape(-1)
 
-    def save_spec(self, path: str | os.PathLike[str]) -> None:
-        """Write the placement as YAML, to edit and pass back as `spec`."""
-        from jostle._formats.atomic import check_output
-        from jostle._formats.read import source_path
+    def save_spec(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write the placement as YAML, to edit and pass back as `spec`. `overwrite` is `save`'s."""
         from jostle._wrinkles.specfile import write_spec
 
-        check_output(Path(path), [source_path(self.character)])
-        write_spec(self._fitted.spec, path)
+        with made_from(self, overwrite=overwrite):
+            write_spec(self._fitted.spec, path)
 
 
 class WrinkleDetail:
@@ -116,6 +114,7 @@ class WrinkleDetail:
         return self._wrinkled._limited(weights)
 
 
+@traced
 def wrinkle(
     value: Character | Retargeted | RetargetedClips,
     *,

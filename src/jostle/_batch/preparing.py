@@ -10,7 +10,7 @@ from jostle._batch.inputs import loaded_body, packed
 from jostle._batch.jobs import Input, Reference, Setup
 from jostle._batch.wrinkling import wrinkles_for
 from jostle._errors import JostleError
-from jostle._formats.save import check_savable
+from jostle._formats.save import check_format
 from jostle._rig.character import humanoid_of
 from jostle._wrinkles.ahead import check_holds_wrinkles
 
@@ -47,7 +47,7 @@ def try_setup(setup: Setup) -> dict[str, list[Reference]]:
         name = f"--format {options.suffix[1:]}"
         stand_in = Path(f"{name}{options.suffix}")
         try:
-            check_savable(
+            check_format(
                 body,
                 stand_in,
                 animation_only=options.animation_only,

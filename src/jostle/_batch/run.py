@@ -10,13 +10,14 @@ from pathlib import Path, PurePath
 from jostle._batch.cores import core_count, on_cores
 from jostle._batch.jobs import BUILTIN, Finished, Job, Outcome, Setup
 from jostle._batch.naming import as_file, check_apart, plan_jobs
+from jostle._batch.owning import check_result, check_summaries, write_result
 from jostle._batch.preparing import packed_setup, try_setup
 from jostle._batch.recipes import Recipes
 from jostle._batch.rows import Summary, rows_of
 from jostle._batch.state import STATE_FOLDER, Made, State, opened_state
 from jostle._batch.tables import write_summary
 from jostle._errors import JostleError, warn
-from jostle._formats.atomic import write_whole
+from jostle._formats.atomic import DRAFTS
 from jostle._formats.folders import SUFFIXES, Found, Motion, find_motions
 from jostle._formats.scene.read import file_and_member
 
@@ -93,6 +94,7 @@ def run_batch(
 
             client = stack.enter_context(connected(scheduler))
         state = stack.enter_context(opened_state(folder))
+        check_summaries(folder, state)
         _sweep(folder, jobs)
         recipes = Recipes(setup, sides, state)
         try:
@@ -101,8 +103,14 @@ def run_batch(
                 if (outcome := _if_current(job, folder, state, recipes)) is not None:
                     tally.outcomes[job] = outcome
                     tally.current.add(job)
-            due = _longest_first([job for job in jobs if job not in tally.current])
-            tally.due = len(due)
+            for job in (job for job in jobs if job not in tally.current):
+                try:
+                    check_result(folder, job.output, state)
+                except JostleError as error:
+                    tally.outcomes[job] = Outcome(error=str(error))
+                    tally.failed += 1
+            due = _longest_first([job for job in jobs if job not in tally.outcomes])
+            tally.due = len(jobs) - len(tally.current)
             results: Generator[Finished, None, None]
             if scheduler is not None and due:
                 results = on_cluster(client, packed_setup(setup, sides), due, watcher.say)
@@ -121,7 +129,7 @@ def run_batch(
             rows = rows_of(jobs, tally.outcomes, tally.current, characters, found)
             seconds = time.monotonic() - began
             summary = Summary(folder, rows, found.passed_over, setup.options, seconds)
-            write_summary(summary)
+            write_summary(summary, state)
     used = {outcome.map for outcome in tally.outcomes.values()}
     for index, each in enumerate(setup.maps):
         is_faulty = any(each.name in outcome.error for outcome in tally.outcomes.values())
@@ -148,7 +156,7 @@ def _sweep(folder: Path, jobs: Sequence[Job]) -> None:
     """Removes the drafts that a killed run left."""
     for inner in {"", STATE_FOLDER, *(job.output.rpartition("/")[0] for job in jobs)}:
         with suppress(OSError):
-            for draft in (folder / inner).glob(".jostle-*.part"):
+            for draft in (folder / inner).glob(DRAFTS):
                 draft.unlink()
 
 
@@ -182,9 +190,7 @@ def _keep(finished: Finished, folder: Path, state: State, recipes: Recipes) -> O
     if not outcome.is_still:
         path, checksum = folder / job.output, hashlib.sha256(finished.content).hexdigest()
         try:
-            with suppress(OSError):  # the write says what is wrong
-                path.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(path, finished.content)
+            write_result(folder, job.output, finished.content, state)
         except JostleError as error:
             return Outcome(error=str(error))
     recipe = recipes.of(job, outcome.references)

@@ -15,7 +15,7 @@ from typing import IO, Any
 from jostle._batch.jobs import Outcome, outcome_from
 from jostle._batch.locks import try_lock
 from jostle._errors import JostleError, warn
-from jostle._formats.atomic import write_whole
+from jostle._formats.atomic import STATE, write_whole
 
 STATE_FOLDER = ".jostle-batch"
 VERSION = 1
@@ -36,6 +36,8 @@ class Made:
 class State:
     def __init__(self) -> None:
         self.made: dict[str, Made] = {}
+        self.summaries: dict[str, str] = {}
+        """The checksum of each, by its name."""
         self._files: dict[str, tuple[int, int, str]] = {}
         self._journal: IO[bytes] | None = None
 
@@ -63,6 +65,10 @@ class State:
         self.made[output] = made
         self._append({"output": output, **asdict(made)})
 
+    def record_summary(self, name: str, content: bytes) -> None:
+        self.summaries[name] = hashlib.sha256(content).hexdigest()
+        self._append({"summary": name, "sha256": self.summaries[name]})
+
     def _note(self, key: str, stamp: tuple[int, int, str]) -> None:
         self._files[key] = stamp
         self._append(_file_entry(key, stamp))
@@ -75,6 +81,8 @@ class State:
     def _take(self, entry: dict[str, Any]) -> None:
         if "file" in entry:
             self._files[entry["file"]] = (entry["size"], entry["mtime_ns"], entry["sha256"])
+        elif "summary" in entry:
+            self.summaries[entry["summary"]] = entry["sha256"]
         else:
             outcome = outcome_from(entry["outcome"])
             self.made[entry["output"]] = Made(entry["recipe"], entry["sha256"], outcome)
@@ -85,6 +93,8 @@ class State:
             yield _line(_file_entry(key, stamp))
         for output, made in self.made.items():
             yield _line({"output": output, **asdict(made)})
+        for name, sha256 in self.summaries.items():
+            yield _line({"summary": name, "sha256": sha256})
 
 
 @contextmanager
@@ -101,7 +111,7 @@ def opened_state(folder: Path) -> Iterator[State]:
                 )
             path = home / "state.jsonl"
             state = _read(path)
-            write_whole(path, state._lines())  # without what was superseded or torn
+            write_whole(path, state._lines(), STATE)  # without what was superseded or torn
             with path.open("ab") as state._journal:
                 yield state
     except OSError as error:

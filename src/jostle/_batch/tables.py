@@ -9,9 +9,10 @@ from importlib.resources import files
 
 from jostle._batch.jobs import Options
 from jostle._batch.naming import SUMMARY_CSV, SUMMARY_HTML
+from jostle._batch.owning import write_result
 from jostle._batch.rows import Summary, as_json_object, row_values
+from jostle._batch.state import State
 from jostle._errors import JostleError, warn
-from jostle._formats.atomic import write_whole
 from jostle._rig.names import printable
 
 COLUMNS = (
@@ -23,11 +24,13 @@ COLUMNS = (
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
-def write_summary(summary: Summary) -> None:
+def write_summary(summary: Summary, state: State) -> None:
     """One that cannot be written, as when a spreadsheet has it open, is only a warning."""
-    for name, content in ((SUMMARY_HTML, page_text(summary)), (SUMMARY_CSV, csv_text(summary))):
+    for name, text in ((SUMMARY_HTML, page_text(summary)), (SUMMARY_CSV, csv_text(summary))):
+        content = text.encode("utf-8", "replace")
         try:
-            write_whole(summary.folder / name, content.encode("utf-8", "replace"))
+            write_result(summary.folder, name, content, state)
+            state.record_summary(name, content)
         except JostleError as error:
             cause = str(error).rpartition("; ")[0]
             warn(f"{cause}, so it is out of date; close it, and run the same command again")

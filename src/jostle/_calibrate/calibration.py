@@ -15,7 +15,6 @@ from jostle._calibrate.result import Calibration, Held, Measure
 from jostle._calibrate.tape import GIRTHS, LENGTHS, check_tape, taped_joints
 from jostle._calibrate.touches import FINGERTIPS, PALMS, laid_on, meeting, meeting_length_m
 from jostle._errors import JostleError, warn
-from jostle._formats.read import source_path
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip
 
@@ -66,7 +65,7 @@ def from_take(
             f"{take.name}: little of the trunk is touched, so its touches count for less and the "
             "body is mostly assumed; record the whole routine, or add tape measurements"
         )
-    return replace(result, _source=source_path(take))
+    return result
 
 
 def _calibrated(

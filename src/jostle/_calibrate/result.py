@@ -1,12 +1,12 @@
 """What a calibration found. Every command imports this, so it imports the rest on demand."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jostle._formats.atomic import FilePath, check_output
+from jostle._formats.atomic import FilePath
 from jostle._rig.character import Character
 
 if TYPE_CHECKING:
@@ -46,8 +46,8 @@ class Calibration:
     measures: Mapping[str, Measure]
     holds: tuple[Held, ...]
     _likeness: "Likeness"
-    _source: Path | None = None
-    """The take's file, which must not be written over."""
+    _inputs: tuple[tuple[Path, str], ...] = field(default=(), repr=False)
+    """The files that it was made from, which saving it must not replace."""
 
     @cached_property
     def character(self) -> Character:
@@ -60,6 +60,5 @@ class Calibration:
 def save_calibration(calibration: Calibration, path: FilePath) -> None:
     from jostle._formats.bodyfile import write_body
 
-    check_output(path, [calibration._source])
     basis = {name: measure.basis for name, measure in calibration.measures.items()}
     write_body(calibration._likeness, basis, path)

@@ -72,8 +72,8 @@ def calibrate_command(
     """Measure a performer from a take of self-touches, a tape or both, for --source-body."""
     from jostle._api import load, save
     from jostle._api.calibrating import calibrate
-    from jostle._formats.atomic import check_output
-    from jostle._formats.bodyfile import check_body_path
+    from jostle._formats.atomic import check_output, guarding
+    from jostle._formats.bodyfile import KIND, check_body_path
 
     given = {
         **{"height": height, "chest": chest, "waist": waist, "hips": hips, "thigh": thigh},
@@ -89,7 +89,7 @@ def calibrate_command(
     file = replay if take is None else take
     if file is None and (clip is not None or map_file is not None):
         raise JostleError("--clip and --map are about a file; give a TAKE, or leave them out")
-    check_output(output, [file, map_file])
+    check_output(output, [file, map_file], KIND)
     check_body_path(output)
     motion = None if file is None else load(file, map=map_file)
     if is_live:
@@ -98,7 +98,8 @@ def calibrate_command(
         check_live(tape, countdown, pace, record, motion)
         motion, clip = recorded(listen, motion, clip, countdown, pace), None
         if record is not None:
-            save(motion, record)
+            with guarding(irreplaceable=replay is None):
+                save(motion, record)
     with progress("calibrating") as report:
         result = calibrate(motion, clip=clip, tape=tape, progress=report)
     save(result, output)

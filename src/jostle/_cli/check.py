@@ -93,8 +93,9 @@ def check_command(
 
     files, sources = [name for name in (file, partner) if name is not None], sources or []
     read = [*(file_and_member(name)[0] for name in (*files, *sources)), limits, model]
-    for output in filter(None, (report, write_limits, write_model)):
-        check_output(output, [*read, *(maps or [])])
+    for output, kind in ((report, ""), (write_limits, "limits"), (write_model, "model")):
+        if output is not None:
+            check_output(output, [*read, *(maps or [])], kind)
     if write_limits is not None or write_model is not None:
         wanted = {"limits": (write_limits, default_text), "model": (write_model, model_text)}
         for kind, (path, text) in wanted.items():
@@ -176,11 +177,10 @@ def check_command(
 def _write_defaults(kind: str, path: Path, text: str, file: str | None) -> None:
     from jostle._formats.atomic import write_whole
 
-    if file is not None or path.exists():
-        cause = f"it exists, and may hold your {kind}" if file is None else "nothing is checked"
-        remedy = "give a new name" if file is None else f"leave {file} out, or use --{kind}"
-        raise JostleError(f"--write-{kind} {path}: {cause}; {remedy}")
-    write_whole(path, text.encode())
+    if file is not None:
+        remedy = f"leave {file} out, or use --{kind}"
+        raise JostleError(f"--write-{kind} {path}: nothing is checked; {remedy}")
+    write_whole(path, text.encode(), kind)
     say(f"{path}: the default {kind}; edit it, and pass it to --{kind}")
 
 

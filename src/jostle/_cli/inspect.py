@@ -34,9 +34,9 @@ def inspect_command(
     from jostle._formats.scene.read import file_and_member
 
     if write_map is not None:
-        check_output(write_map, [file_and_member(file)[0], map])
         if write_map.suffix.lower() not in (".yaml", ".yml"):
             raise JostleError(f"{write_map}: maps are written as YAML; end the name in .yaml")
+        check_output(write_map, [file_and_member(file)[0], map], "map")
     cast: dict[str, Character] = {}
     scene = None
     if file.startswith("builtin:"):
@@ -54,7 +54,7 @@ def inspect_command(
 
         if report["markers"]:
             raise JostleError(f"{character.name}: markers have no roles; leave --write-map out")
-        write_whole(write_map, map_text(character, found).encode())
+        write_whole(write_map, map_text(character, found).encode(), "map")
     if as_json:
         typer.echo(json.dumps(report, indent=2))
         return

@@ -107,7 +107,7 @@ def live_command(
     """Receive VMC from a tracker, keep its touches on a character, and send VMC on."""
     from jostle._api import load
     from jostle._api.retargeting import check_fps, check_gap
-    from jostle._formats.atomic import check_output
+    from jostle._formats.atomic import check_output, guarding
     from jostle._formats.read import source_path
     from jostle._live import session
     from jostle._live.bridge import Bridge, Settings
@@ -181,7 +181,8 @@ def live_command(
             with suppress(OSError):  # a terminal that was closed must not cost the recording
                 line.clear()
             if recorder is not None and recorder.frames:
-                recorder.save()
+                with guarding(irreplaceable=played is None):
+                    recorder.save()
         for text in closing_lines(bridge):
             say(text)
         if as_json:

@@ -21,7 +21,7 @@ from jostle._cli.demo import demo_command
 from jostle._cli.duet import duet_command
 from jostle._cli.inspect import inspect_command
 from jostle._cli.live import live_command
-from jostle._cli.outside import reading_files
+from jostle._cli.outside import reading_files, writing_files
 from jostle._cli.plain import read_plainly
 from jostle._cli.render import render_command
 from jostle._cli.retarget import retarget_command
@@ -32,19 +32,19 @@ from jostle._cli.wrinkle import wrinkle_command
 from jostle._rig.native import on_compile
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command("demo")(demo_command)
-_retarget = app.command("retarget")(reading_files(retarget_command))
-app.command("duet")(reading_files(duet_command))
-app.command("batch")(reading_files(batch_command))
-app.command("live")(reading_files(live_command))
-app.command("calibrate")(reading_files(calibrate_command))
-app.command("wrinkle")(reading_files(wrinkle_command))
-app.command("stage")(reading_files(stage_command))
-app.command("check")(reading_files(check_command))
-app.command("inspect")(reading_files(inspect_command))
-app.command("view")(reading_files(view_command))
-app.command("render")(reading_files(render_command))
-app.command("body")(body_command)
+app.command("demo")(writing_files(demo_command))
+_retarget = app.command("retarget")(writing_files(reading_files(retarget_command)))
+app.command("duet")(writing_files(reading_files(duet_command)))
+app.command("batch")(writing_files(reading_files(batch_command)))
+app.command("live")(writing_files(reading_files(live_command)))
+app.command("calibrate")(writing_files(reading_files(calibrate_command)))
+app.command("wrinkle")(writing_files(reading_files(wrinkle_command)))
+app.command("stage")(writing_files(reading_files(stage_command)))
+app.command("check")(writing_files(reading_files(check_command)))
+app.command("inspect")(writing_files(reading_files(inspect_command)))
+app.command("view")(writing_files(reading_files(view_command)))
+app.command("render")(writing_files(reading_files(render_command)))
+app.command("body")(writing_files(body_command))
 app.add_typer(push.app, name="push")
 app.add_typer(agents.app, name="agents")
 app.add_typer(pucks.app, name="pucks")

@@ -80,23 +80,23 @@ def retarget_command(
     from jostle._api import load, retarget, save
     from jostle._api.libraries import retarget_all
     from jostle._formats.atomic import check_output
-    from jostle._formats.read import source_path
-    from jostle._formats.save import check_savable
+    from jostle._formats.save import check_format
+    from jostle._formats.scene.read import file_and_member
 
     if all_clips and (clip is not None or start or end is not None):
         raise JostleError(
             "--clip, --start and --end are for one clip; leave them out, or --all-clips"
         )
     inputs = [motion, character, *([] if source_body is None else [source_body])]
-    check_output(output, [*inputs, *(maps or []), character_map, edits, wrinkle_spec])
+    files = [file_and_member(name)[0] for name in inputs]
+    check_output(output, [*files, *(maps or []), character_map, edits, wrinkle_spec])
     others = [motion, *inputs[2:]]
     map_of = share_out(maps or [], inputs if character_map is None else others)
     chosen = [map_of.get(name) for name in inputs]
     chosen[1] = character_map or chosen[1]
     loaded = [load(name, map=path) for name, path in zip(inputs, chosen, strict=True)]
-    check_output(output, map(source_path, loaded))  # an input may be spelt FILE#MEMBER
     writing: dict[str, Any] = {"animation_only": animation_only, "key_error_mm": key_error_mm}
-    check_savable(loaded[1], output, all_clips=all_clips and len(loaded[0].clips) > 1, **writing)
+    check_format(loaded[1], output, all_clips=all_clips and len(loaded[0].clips) > 1, **writing)
     wrinkles = wrinkles or wrinkle_spec is not None
     if wrinkles:
         from jostle._wrinkles.ahead import check_holds_wrinkles, checked_spec

@@ -55,14 +55,15 @@ def stage_command(
     story = tell(scene, condition=condition, seed=seed, personalities=_traits(personality or []))
     play, outputs = story._play, [path for path in (output, trace, write_scene) if path]
     inputs = [file_and_member(name)[0] for name in (*files_of(play), *bodies.values())]
-    for path in outputs:
-        check_output(path, [play.lines.path, *inputs])
+    for path, kind in ((output, ""), (trace, "trace"), (write_scene, "scene file")):
+        if path is not None:
+            check_output(path, [play.lines.path, *inputs], kind)
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise JostleError("two outputs are one file; give each its own name")
     for who in bodies:
         check_cast(play.file, who, "--body")
     if write_scene is not None:
-        _check_copy(scene, write_scene, is_changed=bool(body or personality or seed is not None))
+        _check_copy(scene, is_changed=bool(body or personality or seed is not None))
 
     if output is not None:
         from jostle._api import save
@@ -78,7 +79,7 @@ def stage_command(
     if write_scene is not None:
         from jostle._formats.atomic import write_whole
 
-        write_whole(write_scene, play.lines.path.read_bytes())
+        write_whole(write_scene, play.lines.path.read_bytes(), "scene file")
         say(f"{write_scene}: edit it, and give it to jostle stage")
     if as_json:
         print(json.dumps({"output": output and str(output), **story.as_json()}))
@@ -109,11 +110,8 @@ def _traits(given: list[str]) -> dict[str, dict[str, str]]:
     return traits
 
 
-def _check_copy(scene: str, path: Path, is_changed: bool) -> None:
-    """A scene file is somebody's work, so none is written over."""
+def _check_copy(scene: str, is_changed: bool) -> None:
     if not scene.startswith("builtin:"):
         raise JostleError("--write-scene is for a built-in scene; copy your own file yourself")
     if is_changed:
         raise JostleError("--write-scene writes the scene as it is; make changes in the new file")
-    if path.exists():
-        raise JostleError(f"{path}: it exists already; give --write-scene a new name")

@@ -61,7 +61,6 @@ def wrinkle_command(
     from jostle._api import load, save
     from jostle._api.wrinkles import wrinkle
     from jostle._formats.atomic import check_output
-    from jostle._formats.read import source_path
     from jostle._formats.save import check_savable
     from jostle._wrinkles.ahead import check_holds_wrinkles
 
@@ -91,10 +90,11 @@ def wrinkle_command(
         _wrinkle_scene(file, output, options, as_json)
         return
     character = load(file, map=map_file)
-    for path in filter(None, (output, write_spec)):
-        check_output(path, [file, source_path(character), spec, map_file, model])
+    if write_spec is not None:
+        check_output(write_spec, [spec, model], "spec")
     if output is not None:
         check_holds_wrinkles(output)
+        check_output(output, [spec, model])
         check_savable(character, output)
     result = wrinkle(character, **options)
     if output is not None:

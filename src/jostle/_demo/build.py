@@ -8,8 +8,9 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from jostle._demo.folder import claim, fill
 from jostle._demo.scenes import Scene
+from jostle._errors import JostleError
+from jostle._formats.atomic import check_output, write_whole
 from jostle._viewer.page import bundle, gallery
 from jostle._viewer.values import Exhibit
 
@@ -21,7 +22,7 @@ def build_demo(folder: Path, scenes: Sequence[Scene], made: Callable[[Exhibit], 
     """Returns the page's path. `made` hears of each scene; no file is written until the last."""
     names = [name for scene in scenes for name in scene.files]
     bundle()
-    claim(folder, [*names, PAGE])
+    _claim(folder, [*names, PAGE])
     exhibits = []
     with TemporaryDirectory(prefix="jostle-demo-") as drafts:
         for exhibit in _exhibits(scenes, Path(drafts)):
@@ -29,8 +30,21 @@ def build_demo(folder: Path, scenes: Sequence[Scene], made: Callable[[Exhibit], 
             made(exhibit)
         files = {name: Path(drafts, name).read_bytes() for name in names}
         files[PAGE] = gallery(exhibits, title="jostle").encode()
-    fill(folder, files)
+    for name, data in files.items():
+        write_whole(folder / name, data)
     return folder / PAGE
+
+
+def _claim(folder: Path, names: Sequence[str]) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = "it is a file" if folder.is_file() else error.strerror
+        raise JostleError(
+            f"{folder}: the demo cannot go there ({cause}); give -o a folder"
+        ) from None
+    for name in names:
+        check_output(folder / name)
 
 
 def _exhibits(scenes: Sequence[Scene], folder: Path) -> Iterator[Exhibit]:

@@ -15,7 +15,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from jostle._errors import FormatError
-from jostle._formats.atomic import FilePath
+from jostle._formats.atomic import FilePath, note_input
 
 Model = TypeVar("Model", bound=BaseModel)
 Place: TypeAlias = tuple[str | int, ...]
@@ -67,6 +67,7 @@ def read_authored(
     `kind` completes "it is not ...", such as "a map", and `remedy` says how to come by one.
     """
     path = Path(path)
+    note_input(path)
     top = _compose(path, _bytes_of(path) if data is None else data, kind)
     if not isinstance(top, yaml.MappingNode):
         raise _error(path, 1, f"it is not {kind}", remedy)

@@ -14,12 +14,13 @@ from jostle._body.likeness.model import Likeness, likeness_body
 from jostle._body.likeness.usual import BELIEVABLE_H, HEIGHTS_M
 from jostle._body.roles import LIMB_BONES, PARENT, REQUIRED
 from jostle._errors import FormatError
-from jostle._formats.atomic import FilePath, check_output, write_whole
+from jostle._formats.atomic import FilePath, check_place, write_whole
 from jostle._formats.origin import Origin
 from jostle._formats.sniff import BODY_MARK, wide_encoding
 from jostle._rig.character import Character, humanoid_of
 
 VERSION = 1
+KIND = "body"
 _MAX_BYTES = 1 << 20
 _MAX_JOINTS = 200
 _KEYS = ("format", "version", "measures_m", "joints", "basis")
@@ -27,7 +28,7 @@ _AGAIN = "correct it, or run `jostle calibrate` again"
 
 
 def check_body_path(path: FilePath) -> None:
-    check_output(path)
+    check_place(path)
     if Path(path).suffix.lower() != ".json":
         raise FormatError(f"{path}: a calibration is saved as JSON; end the name with .json")
 
@@ -47,7 +48,7 @@ def write_body(likeness: Likeness, basis: Mapping[str, str], path: FilePath) -> 
     for key, entries in sections.items():
         lines = (f"    {json.dumps(name)}: {json.dumps(value)}" for name, value in entries.items())
         blocks.append(f'  "{key}": {{\n' + ",\n".join(lines) + "\n  }")
-    write_whole(path, ("{\n" + ",\n".join(blocks) + "\n}\n").encode())
+    write_whole(path, ("{\n" + ",\n".join(blocks) + "\n}\n").encode(), KIND)
 
 
 def read_body(path: Path) -> Character:

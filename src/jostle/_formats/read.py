@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from jostle._errors import FormatError
-from jostle._formats.atomic import FilePath
+from jostle._formats.atomic import FilePath, note_input
 from jostle._formats.bvh.reader import read_bvh
 from jostle._formats.gltf.reader import read_gltf
 from jostle._formats.limits import MAX_FILE_BYTES, check_limit
@@ -19,6 +19,7 @@ from jostle._rig.transform import transformed
 def read(path: FilePath) -> Character:
     """Read a file of any supported format. Its content decides which, whatever its suffix."""
     path = Path(path)
+    note_input(path)
     try:
         size = path.stat().st_size
         if not path.is_file():

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from jostle._errors import FormatError, JostleError, warn
-from jostle._formats.atomic import FilePath, check_output, write_whole
+from jostle._formats.atomic import FilePath, check_output, check_place, write_whole
 from jostle._formats.bvh.writer import bvh_text
 from jostle._formats.gltf.amend import amended
 from jostle._formats.gltf.bare import without_surfaces
@@ -34,13 +35,14 @@ def save(
     animation_only: bool = False,
     key_error_mm: float | None = None,
 ) -> None:
-    """Write one of `SUFFIXES`, whole or not at all, and never over the character's file.
+    """Write one of `SUFFIXES`, whole or not at all.
 
     A character read from glTF or VRM is written as that file plus the clips, vertices and morph
     targets added since. BVH and VRMA take the skeleton and the default clip.
     """
     path = Path(path)
-    check_savable(character, path, animation_only=animation_only, key_error_mm=key_error_mm)
+    check_place(path, [source_path(character)])
+    check_format(character, path, animation_only=animation_only, key_error_mm=key_error_mm)
     suffix = path.suffix.lower()
     if suffix == ".bvh":
         character = as_filed(character)
@@ -57,7 +59,13 @@ def save(
     write_whole(path, as_gltf(draft) if suffix == ".gltf" else as_glb(draft))
 
 
-def check_savable(
+def check_savable(character: Character, path: FilePath, **options: Any) -> None:
+    """Raise now what `save` would about this path, so that long work is not done in vain."""
+    check_format(character, path, **options)
+    check_output(path, [source_path(character)])
+
+
+def check_format(
     character: Character,
     path: FilePath,
     *,
@@ -65,9 +73,8 @@ def check_savable(
     key_error_mm: float | None = None,
     all_clips: bool = False,
 ) -> None:
-    """Raise now what `save` would about this path, so that long work is not done in vain."""
+    """Raise if the format that the suffix names cannot hold the character, or take the options."""
     path = Path(path)
-    check_output(path, [source_path(character)])
     suffix = path.suffix.lower()
     if suffix == ".fbx":
         raise FormatError(

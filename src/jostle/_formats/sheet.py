@@ -12,7 +12,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from jostle._errors import FormatError, warn
-from jostle._formats.atomic import FilePath
+from jostle._formats.atomic import FilePath, note_input
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 200
@@ -116,6 +116,7 @@ def read_sheet(path: FilePath, columns: Sequence[str]) -> Sheet:
 
 
 def _text(path: Path) -> str:
+    note_input(path)
     try:
         data = path.read_bytes()
     except OSError as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from jostle._errors import FormatError
+from jostle._formats.atomic import note_input
 from jostle._formats.limits import MAX_FILE_BYTES, check_limit
 
 Reader: TypeAlias = Callable[[str, Path, tuple[str, ...], bool], bytes]
@@ -56,7 +57,15 @@ def referenced(place: str, folder: Path, *spellings: str, allow_outside: bool) -
     Raises:
         FormatError: A path is refused, or none is a file. The message starts with `place`.
     """
+    note_reference(place, folder, *spellings)
     return (_reader.get() or from_disk)(place, folder, spellings, allow_outside)
+
+
+def note_reference(place: str, folder: Path, *spellings: str) -> None:
+    """No output may replace these files, even if they are never read or lie outside the folder."""
+    for path in map(_as_path, spellings):
+        if not _ADDRESS.match(path):
+            note_input(folder / path, place.partition(": ")[0])
 
 
 def from_disk(place: str, folder: Path, spellings: tuple[str, ...], allow_outside: bool) -> bytes:
@@ -75,7 +84,7 @@ def located(place: str, folder: Path, spellings: tuple[str, ...], allow_outside:
         "name, or pass --allow-outside if you trust the model"
     )
     for spelling in spellings:
-        path = _FILE_SCHEME.sub("", spelling.replace("\\", "/"))
+        path = _as_path(spelling)
         # Refused before it is resolved, since on Windows that alone would contact a share.
         if _ADDRESS.match(path):
             raise FormatError(
@@ -97,3 +106,7 @@ def located(place: str, folder: Path, spellings: tuple[str, ...], allow_outside:
         except (OSError, ValueError, RuntimeError) as error:
             raise FormatError(f"{start} {_UNREADABLE}") from error
     raise FormatError(f"{start} is missing; put it beside the model")
+
+
+def _as_path(spelling: str) -> str:
+    return _FILE_SCHEME.sub("", spelling.replace("\\", "/"))

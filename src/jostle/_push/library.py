@@ -89,8 +89,10 @@ class ReactionLibrary:
 
         return extra_takes(self.reactions, within_deg)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the index as JSON, whole or not at all, for an engine or for `load_reactions`."""
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write the index as JSON, for an engine or `load_reactions`. `overwrite` is `save`'s."""
+        from jostle._formats.atomic import guarding
         from jostle._push.library_file import write_index
 
-        write_index(self, path)
+        with guarding(overwrite=overwrite):
+            write_index(self, path)

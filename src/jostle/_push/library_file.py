@@ -47,7 +47,7 @@ def write_index(library: ReactionLibrary, path: FilePath) -> None:
     for hand in _HANDS:
         values[f"{hand}_hand"] = [index for row in library._tables[hand] for index in row]
     lines = (f'"{key}":{json.dumps(value, separators=(",", ":"))}' for key, value in values.items())
-    write_whole(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
+    write_whole(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode(), "index")
 
 
 def load_reactions(path: FilePath) -> ReactionLibrary:

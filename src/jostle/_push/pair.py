@@ -8,6 +8,7 @@ import numpy as np
 from jostle._body.floor import floor_height
 from jostle._body.roles import SIDES
 from jostle._errors import JostleError
+from jostle._formats.provenance import traced
 from jostle._motion.puppet import moved_whole, puppet_of
 from jostle._motion.timing import FPS, frame_at, least_jerk
 from jostle._push.contact import Meeting, apart, in_contact
@@ -48,6 +49,7 @@ class Take:
         return self.character.clips[self.name]
 
 
+@traced
 def pair(
     action: Character,
     reaction: Character,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from jostle._errors import JostleError, NotHumanoidError
 from jostle._rig.arrays import Floats
@@ -47,6 +48,8 @@ class Character:
     """What its format needs to write the file back whole."""
     _refusal: str = field(default="", repr=False)
     """Why there is no `humanoid`, with the remedy."""
+    _inputs: tuple[tuple[Path, str], ...] = field(default=(), repr=False)
+    """The files that it was made from, which saving it must not replace."""
 
 
 def humanoid_of(character: Character) -> Humanoid:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,8 @@ class Prop:
     fps: float = 30.0
     scenery: bool = False
     """True for what a camera need not keep in view, such as a pitch."""
+    _inputs: tuple[tuple[Path, str], ...] = field(default=(), repr=False)
+    """The files that it was made from, which saving it must not replace."""
 
     def __post_init__(self) -> None:
         if not 0 < self.fps < np.inf:

@@ -9,6 +9,7 @@ import numpy as np
 from jostle._api.wrinkles import wrinkle
 from jostle._errors import JostleError, JostleWarning, warn
 from jostle._formats.atomic import FilePath
+from jostle._formats.provenance import traced
 from jostle._motion.acting.cues import Script, Target, Track
 from jostle._motion.acting.engine import act_together, rehearse
 from jostle._motion.acting.performance import Performance
@@ -44,6 +45,7 @@ class Staged:
     story: Story
 
 
+@traced
 def stage(
     scene: FilePath,
     *,

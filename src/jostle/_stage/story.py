@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from jostle._formats.atomic import FilePath, check_output, write_whole
+from jostle._formats.atomic import FilePath, check_output, guarding, write_whole
+from jostle._formats.scene.read import file_and_member
 from jostle._rig.arrays import Floats
 from jostle._stage.aim import Flight
 from jostle._stage.play import Play, Step, files_of
@@ -112,7 +113,9 @@ class Story:
             "unfinished": list(self.unfinished),
         }
 
-    def save(self, path: FilePath) -> None:
-        """Write the trace as JSON, whole or not at all."""
-        check_output(path, [self._play.lines.path, *files_of(self._play)])
-        write_whole(path, (json.dumps(self.as_json(), indent=1) + "\n").encode())
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Write the trace as JSON, whole or not at all. `overwrite` is as for `jostle.save`."""
+        files = [file_and_member(name)[0] for name in files_of(self._play)]
+        with guarding(overwrite=overwrite):
+            check_output(path, [self._play.lines.path, *files], "trace")
+            write_whole(path, (json.dumps(self.as_json(), indent=1) + "\n").encode(), "trace")

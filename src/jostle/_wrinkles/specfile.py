@@ -91,7 +91,7 @@ def write_spec(spec: Spec, path: FilePath) -> None:
     regions = [asdict(each) for each in spec.placements or ()]
     values = {"version": 1, "cloth": list(spec.cloth), "skin": list(spec.skin), "regions": regions}
     text = yaml.safe_dump(values, sort_keys=False, allow_unicode=True)
-    write_whole(Path(path), (_HEADER + text.replace("\n- name:", "\n\n- name:")).encode())
+    write_whole(Path(path), (_HEADER + text.replace("\n- name:", "\n\n- name:")).encode(), "spec")
 
 
 def _check_placements(

@@ -70,8 +70,8 @@ def simulate_command(
 
     from dataclasses import replace
 
-    _make_folder(replays)
     every = [replace(first, seed=seed + number) for number in range(matches)]
+    _prepare(replays, [f"match-{each.seed}" for each in every])
     results, rows = [], []
     with progress("playing") as report:
         for result, data in play_all(every, jobs, replays is not None):
@@ -99,9 +99,10 @@ def _scene(condition: str | None, seed: int, folder: Path | None, as_json: bool)
     from jostle._pucks.scene import paper_scene
     from jostle._pucks.settings import CONDITIONS
 
-    _make_folder(folder)
+    conditions = CONDITIONS if condition is None else [condition]
+    _prepare(folder, [f"scene-{name}" for name in conditions])
     rows, lines = [], []
-    for name in CONDITIONS if condition is None else [condition]:
+    for name in conditions:
         replay = paper_scene(name, seed)
         row = {"seed": seed, "condition": name, "score": replay.score_at(replay.duration_s)}
         rows.append(row | _keep(encode_replay(replay), folder, f"scene-{name}"))
@@ -113,14 +114,20 @@ def _scene(condition: str | None, seed: int, folder: Path | None, as_json: bool)
         show(lines)
 
 
-def _make_folder(folder: Path | None) -> None:
+def _prepare(folder: Path | None, stems: list[str]) -> None:
+    from jostle._formats.atomic import check_output
+    from jostle._pucks.replay_file import SUFFIX
+
+    if folder is None:
+        return
     try:
-        if folder is not None:
-            folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise JostleError(
             f"{folder}: it cannot be made a folder ({error.strerror}); choose another for --replays"
         ) from None
+    for stem in stems:
+        check_output(folder / f"{stem}{SUFFIX}")
 
 
 def _keep(data: bytes | None, folder: Path | None, stem: str) -> dict[str, Any]:

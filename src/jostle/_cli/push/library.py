@@ -55,12 +55,13 @@ def library_command(
     from jostle._push.library_file import check_index_name, load_reactions
 
     check_within(within_deg)
-    for path in filter(None, (output, plot)):
-        check_output(path, [folder, model, map_file])
     if output is not None:
         check_index_name(output)
     if plot is not None and plot.suffix.lower() != ".png":
         raise JostleError(f"{plot}: the plot is a PNG; give a name that ends in .png")
+    for path, kind in ((output, "index"), (plot, "")):
+        if path is not None:
+            check_output(path, [folder, model, map_file], kind)
     if folder.suffix.lower() == ".json" and not folder.is_dir():
         if clips or model is not None or map_file is not None:
             raise JostleError(f"{folder}: --clip, --model and --map need the folder; give that")

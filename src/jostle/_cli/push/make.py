@@ -34,9 +34,11 @@ def act_command(
 ) -> None:
     """Make a character push: it gathers itself, steps in, drives its arm out and recovers."""
     from jostle._api import load
+    from jostle._formats.save import check_savable
     from jostle._push.act import act
 
     body = load(character, map=map_file)
+    check_savable(body, output)
     _write(act(body, level=level, direction_deg=direction, hand=hand), output)
 
 
@@ -61,9 +63,11 @@ def react_command(
 ) -> None:
     """Make a character take a push: it yields, steps to catch itself and settles."""
     from jostle._api import load
+    from jostle._formats.save import check_savable
     from jostle._push.react import react
 
     body = load(character, map=map_file)
+    check_savable(body, output)
     made = react(body, level=level, impulse_ns=impulse, direction_deg=direction, mass_kg=mass)
     _write(made, output)
 

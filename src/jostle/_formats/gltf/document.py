@@ -10,7 +10,7 @@ from urllib.parse import unquote, unquote_to_bytes
 from jostle._errors import FormatError, warn
 from jostle._formats.gltf.entry import Entry
 from jostle._formats.limits import MAX_FILE_BYTES, check_limit
-from jostle._formats.uris import outside_allowed, referenced
+from jostle._formats.uris import note_reference, outside_allowed, referenced
 
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 DRACO = "KHR_draco_mesh_compression"
@@ -58,6 +58,9 @@ def open_document(path: Path) -> Document:
     top = _parse_json(path.name, text)
     _check_supported(top)
     folder, allow_outside = path.parent.absolute(), outside_allowed()
+    for image in top.children("images"):  # they are read only when they are wanted
+        if isinstance(uri := image.data.get("uri"), str) and uri[:5].lower() != "data:":
+            note_reference(path.name, folder, unquote(uri), uri)
     buffers, total, unused = [], 0, _meshopt_fallbacks(top)
     for index, buffer in enumerate(top.children("buffers")):
         if index in unused:

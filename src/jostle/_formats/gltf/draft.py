@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from jostle._formats.atomic import Chunk
 from jostle._formats.gltf.accessors import COMPONENTS, WIDTHS
 from jostle._formats.gltf.entry import Json
+from jostle._formats.seals import BLANK_SEAL
 
 _CODES = {np.dtype(dtype): code for code, dtype in COMPONENTS.items()}
 _TYPES = {width: name for name, width in WIDTHS.items()}
@@ -107,7 +108,11 @@ def _buffer(draft: Draft) -> Json:
 
 
 def _without_buffers(draft: Draft) -> Json:
-    return {key: value for key, value in draft.root.items() if key != "buffers"}
+    """With room near the start for the seal, unless the file's own extras can take no key."""
+    root = {key: value for key, value in draft.root.items() if key != "buffers"}
+    if isinstance(extras := root.get("extras", {}), dict):
+        root["extras"] = {"jostleSeal": ""} | extras | {"jostleSeal": BLANK_SEAL}
+    return {key: root[key] for key in ("asset", "extras") if key in root} | root
 
 
 def _dump(root: Json) -> bytes:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from jostle._errors import FormatError, warn
-from jostle._formats.atomic import FilePath, check_output, write_whole
+from jostle._formats.atomic import FilePath, check_place, write_whole
 from jostle._formats.gltf.animations import our_mark
 from jostle._formats.gltf.draft import Draft, as_glb, as_gltf
 from jostle._formats.gltf.entry import Entry, Json
@@ -16,7 +16,7 @@ from jostle._formats.gltf.reader import GltfOrigin
 from jostle._formats.limits import MAX_FILE_BYTES, check_limit
 from jostle._formats.load import as_filed
 from jostle._formats.read import declared_roles
-from jostle._formats.save import check_savable, draft_of, file_of
+from jostle._formats.save import check_format, draft_of, file_of
 from jostle._formats.scene.marks import noted
 from jostle._formats.scene.nodes import scene_nodes
 from jostle._formats.scene.notes import scene_notes
@@ -32,12 +32,12 @@ _LONGEST_PREFIX = 24  # Blender cuts a bone's name at 63 bytes
 def save_scene(
     scene: Scene, path: FilePath, *, animation_only: bool = False, key_error_mm: float | None = None
 ) -> None:
-    """Write .glb or .gltf, whole or not at all, and never over a member's file."""
+    """Write .glb or .gltf, whole or not at all."""
     check_scene_path(path)
     if not scene.cast and not scene.props:
         raise FormatError(f"{scene.name}: it has nobody in it; give it a character or a prop")
     for member in scene.cast.values():
-        check_savable(member, path, animation_only=animation_only, key_error_mm=key_error_mm)
+        check_format(member, path, animation_only=animation_only, key_error_mm=key_error_mm)
     draft = _scene_draft(scene, animation_only, key_error_mm)
     check_limit(str(path), draft.size, MAX_FILE_BYTES, "bytes")
     is_text = Path(path).suffix.lower() == ".gltf"
@@ -46,7 +46,7 @@ def save_scene(
 
 def check_scene_path(path: FilePath) -> None:
     """Refuse now a name that cannot hold a scene, so that long work is not done in vain."""
-    check_output(Path(path), [])
+    check_place(path)
     if Path(path).suffix.lower() not in (".glb", ".gltf"):
         raise FormatError(f"{path}: a scene is saved as glTF; end the name with .glb or .gltf")
 

@@ -42,7 +42,7 @@ def folders() -> list[Path]:
     if chosen := os.environ.get(FOLDER_VARIABLE):
         return [Path(chosen)]
     try:
-        return [_BESIDE_PACKAGE, _user_cache() / "jostle" / "kernels"]
+        return [_BESIDE_PACKAGE, user_cache() / "jostle" / "kernels"]
     except RuntimeError:  # an account with no home
         return [_BESIDE_PACKAGE]
 
@@ -92,7 +92,7 @@ def _crc(data: bytes) -> bytes:
     return zlib.crc32(data).to_bytes(4, "little")
 
 
-def _user_cache() -> Path:
+def user_cache() -> Path:
     if sys.platform == "win32":
         return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local")
     if sys.platform == "darwin":

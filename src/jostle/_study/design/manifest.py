@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from jostle._errors import FormatError, JostleError
-from jostle._formats.atomic import write_whole
+from jostle._formats.atomic import STATE, check_output, write_whole
 from jostle._formats.authored import Strict
 from jostle._study.design.conditions import stimuli_of
 from jostle._study.design.folder import Study
@@ -34,9 +34,17 @@ class Manifest(Strict):
     """By `Stimulus.key`."""
 
 
+def check_manifest_path(path: Path) -> None:
+    """A build may replace an earlier build's manifest, and no other file of that name."""
+    try:
+        read_manifest(path)
+    except FormatError:
+        check_output(path)
+
+
 def write_manifest(study: Study, manifest: Manifest) -> None:
-    folder = study.stimuli_folder(manifest.draft)
-    write_whole(folder / MANIFEST_FILE, manifest.model_dump_json(indent=1).encode())
+    check_manifest_path(path := study.stimuli_folder(manifest.draft) / MANIFEST_FILE)
+    write_whole(path, manifest.model_dump_json(indent=1).encode(), STATE)
 
 
 def built(study: Study, draft: bool = False) -> Manifest:
@@ -67,4 +75,4 @@ def read_manifest(path: Path) -> Manifest:
             raise FormatError(f"{path}: {cause}; upgrade jostle")
         return Manifest.model_validate(values)
     except (OSError, ValueError, RecursionError, ValidationError):
-        raise FormatError(f"{path}: it is damaged; run jostle study build again") from None
+        raise FormatError(f"{path}: it is damaged; run jostle study build --overwrite") from None

@@ -4,7 +4,6 @@ A video is named by a checksum of all that goes into it. So its name says nothin
 already there is not made again, and an interrupted build carries on where it stopped.
 """
 
-import re
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from dataclasses import asdict, astuple, dataclass, replace
@@ -14,12 +13,15 @@ from typing import TypeAlias, TypeVar
 
 from jostle._batch.cores import core_count
 from jostle._errors import FormatError, JostleError, warn
+from jostle._formats.atomic import DRAFTS, check_output, check_place, guarding
+from jostle._formats.seals import is_untouched
 from jostle._study.design.folder import Study
 from jostle._study.design.makers import OwnVideo, Recipe, unfilmed
 from jostle._study.design.manifest import (
     MANIFEST_FILE,
     Entry,
     Manifest,
+    check_manifest_path,
     read_manifest,
     write_manifest,
 )
@@ -29,7 +31,7 @@ from jostle._study.stimuli.confounds import confounds
 from jostle._study.stimuli.encoding import format_of
 from jostle._study.stimuli.framing import Framing, framing_of
 from jostle._study.stimuli.orders import Order, digest, orders_of
-from jostle._study.stimuli.review import POSTER_PX, write_review
+from jostle._study.stimuli.review import POSTER_PX, REVIEW_FILE, write_review
 from jostle._study.stimuli.workers import Job, Workers
 from jostle._study.store.database import Store
 from jostle._study.store.places import database_in
@@ -39,7 +41,7 @@ Progress: TypeAlias = Callable[[float, str], None]
 
 _MOST_WORKERS = 8
 _SURVEYING = 0.1  # of the progress bar
-_OURS = re.compile(r"[0-9a-f]{20}\.(mp4|jpg)|\.jostle-[0-9a-f]+\.part")
+_VIDEOS = "[0-9a-f]" * 20 + ".mp4"
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ def build(
     count = min(jobs or min(core_count(), _MOST_WORKERS), len(orders))
     filming.forget()
     with cache.claimed(study, folder) as kept, closing(Workers(count)) as workers:
+        check_output(folder / REVIEW_FILE)
+        check_manifest_path(folder / MANIFEST_FILE)
         framings = _framings(orders, kept, workers, progress)
         files = {
             name: _file_name(order, framings.get(name), draft) for name, order in orders.items()
@@ -76,6 +80,9 @@ def build(
             for file, name in wanted.items()
             if not _is_whole(folder / file)
         }
+        for file in missing:
+            if _plays(folder / file):  # only its poster is missing, and it may have been edited
+                check_output(folder / file)
         for done, _ in enumerate(workers.run(missing), 1):
             share = _SURVEYING + (1 - _SURVEYING) * done / len(missing)
             progress(share, f"video {done} of {len(missing)}")
@@ -93,7 +100,8 @@ def build(
         notes = confounds(study.design, manifest, folder)
         review = write_review(study, manifest, notes)
         write_manifest(study, manifest)
-        _prune(folder, set(wanted))
+        recipes = [order.recipe for order in orders.values()]
+        _prune(folder, set(wanted), [Path(r.file) for r in recipes if isinstance(r, OwnVideo)])
     filming.forget()
     for note in notes:
         warn(note)
@@ -148,18 +156,23 @@ def _named(levels: str, work: Callable[[], Result]) -> Result:
 
 
 def _make(recipe: Recipe, framing: Framing | None, draft: bool, path: Path) -> None:
-    if isinstance(recipe, OwnVideo):
-        footage.convert(recipe, draft, path)
-    else:
-        assert framing is not None
-        filming.film(recipe, framing, format_of(recipe.size, recipe.fps, draft), path)
+    with guarding(overwrite=True):  # `build` has seen that nothing is lost
+        if isinstance(recipe, OwnVideo):
+            footage.convert(recipe, draft, path)
+        else:
+            assert framing is not None
+            filming.film(recipe, framing, format_of(recipe.size, recipe.fps, draft), path)
     footage.write_poster(path, path.with_suffix(".jpg"), POSTER_PX)
 
 
 def _is_whole(video: Path) -> bool:
     """Its poster is written last."""
+    return video.with_suffix(".jpg").is_file() and _plays(video)
+
+
+def _plays(video: Path) -> bool:
     try:
-        return video.with_suffix(".jpg").is_file() and footage.facts_of(video).frames > 0
+        return video.is_file() and footage.facts_of(video).frames > 0
     except FormatError:
         return False
 
@@ -185,9 +198,14 @@ def _check_unchanged(study: Study, files: Mapping[str, str], draft: bool) -> Non
         )
 
 
-def _prune(folder: Path, videos: set[str]) -> None:
-    """Only what a build wrote."""
-    for path in folder.iterdir():
-        if _OURS.fullmatch(path.name) and f"{path.stem}.mp4" not in videos:
-            with suppress(OSError):
+def _prune(folder: Path, videos: set[str], sources: list[Path]) -> None:
+    """Only what a build wrote and nobody has changed, unless the design now takes it as footage."""
+    for path in folder.glob(DRAFTS):
+        with suppress(OSError):
+            path.unlink()
+    for path in folder.glob(_VIDEOS):
+        with suppress(OSError, JostleError):
+            if path.name not in videos and is_untouched(path):
+                check_place(path, sources)
                 path.unlink()
+                path.with_suffix(".jpg").unlink()

@@ -12,7 +12,7 @@ import numpy as np
 
 from jostle._batch.locks import try_lock
 from jostle._errors import JostleError
-from jostle._formats.atomic import write_whole
+from jostle._formats.atomic import STATE, write_whole
 from jostle._study.design.folder import Study
 from jostle._study.stimuli.framing import Framing, Survey
 
@@ -47,7 +47,7 @@ def read_survey(cache: Path, key: str) -> Survey | None:
 def write_survey(cache: Path, key: str, survey: Survey) -> None:
     numbers = (survey.angle_deg, survey.elevation_deg, survey.scale_m, survey.seconds)
     np.savez(data := io.BytesIO(), points=survey.points, numbers=numbers)
-    write_whole(cache / f"{key}.npz", data.getvalue())
+    write_whole(cache / f"{key}.npz", data.getvalue(), STATE)
 
 
 def read_framing(cache: Path, key: str) -> Framing | None:
@@ -59,4 +59,4 @@ def read_framing(cache: Path, key: str) -> Framing | None:
 
 
 def write_framing(cache: Path, key: str, framing: Framing) -> None:
-    write_whole(cache / f"{key}.json", json.dumps(astuple(framing)).encode())
+    write_whole(cache / f"{key}.json", json.dumps(astuple(framing)).encode(), STATE)

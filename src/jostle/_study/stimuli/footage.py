@@ -16,7 +16,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from jostle._errors import FormatError, JostleError, warn
-from jostle._formats.atomic import drafted
+from jostle._formats.atomic import STATE, drafted
 from jostle._render.mp4 import write_mp4
 from jostle._rig.arrays import Bytes
 from jostle._study.design.makers import OwnVideo
@@ -95,7 +95,7 @@ def write_poster(video: Path, path: Path, side_px: int) -> None:
         for index, frame in zip(range(wanted[-1] + 1), file.decode(stream), strict=False):
             for place in (place for place, at in enumerate(wanted) if at == index):
                 strip.paste(_rgb(frame, width, height), (place * width, 0))
-    with drafted(path) as draft:
+    with drafted(path, STATE) as draft:
         strip.save(draft, "JPEG", quality=85)
 
 

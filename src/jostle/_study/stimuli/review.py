@@ -12,6 +12,7 @@ from jostle._study.design.manifest import Entry, Manifest
 from jostle._study.design.plan import counts_of
 
 POSTER_PX = 240
+REVIEW_FILE = "review.html"
 _PAGE = Path(__file__).with_name("review.html")
 _DRAFT = "These are small, jerky drafts. Build without --draft before anyone takes part."
 
@@ -33,7 +34,7 @@ def write_review(study: Study, manifest: Manifest, notes: Sequence[str]) -> Path
         menus="\n".join(menus),
         cards="\n".join(_card(each, manifest.stimuli[key]) for key, each in stimuli.items()),
     )
-    path = study.stimuli_folder(manifest.draft) / "review.html"
+    path = study.stimuli_folder(manifest.draft) / REVIEW_FILE
     write_whole(path, page.encode())
     return path
 

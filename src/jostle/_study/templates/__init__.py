@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from jostle._errors import JostleError
-from jostle._formats.atomic import write_whole
+from jostle._formats.atomic import guarding, write_whole
 from jostle._formats.authored import nearest
 from jostle._study.design.folder import DESIGN_FILE
 
@@ -19,15 +19,14 @@ def templates() -> dict[str, str]:
 
 
 def start_study(name: str, folder: Path) -> Path:
-    """Write a template as a folder's design, which must not exist yet, and return its path."""
+    """Write a template as a folder's design, and return its path."""
     if name not in (known := templates()):
         raise JostleError(f"there is no template {name!r:.60}; {nearest(name, known)}")
     path = folder / DESIGN_FILE
     try:
-        if path.exists():
-            raise JostleError(f"{path}: it already exists; give another folder with -o")
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise JostleError(f"{folder}: it cannot be made ({error.strerror}); give another") from None
-    write_whole(path, (_FOLDER / f"{name}.yaml").read_bytes())
+    with guarding(irreplaceable=True):  # people may have answered it, even as it is
+        write_whole(path, (_FOLDER / f"{name}.yaml").read_bytes())
     return path
