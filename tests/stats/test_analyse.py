@@ -99,7 +99,7 @@ def test_an_export_gives_the_same_even_after_a_spreadsheet(folder, tmp_path, cap
         assert words in run(capsys, "study", "analyse", folder, "--data", spoilt)[2]
     roles = ["--subject", "participant", "--response", "value", "--within", "offset"]
     assert "--where phase=main" in run(capsys, "study", "anova", table, *roles)[2]
-    roles += ["--where", "phase=main"]
+    roles += ["--where", "phase=main", "--keep-excluded"]
     assert "--where source=person" in run(capsys, "study", "anova", table, *roles)[2]
 
 

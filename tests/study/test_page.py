@@ -222,11 +222,11 @@ def test_videos_side_by_side_are_rated_and_ranked_by_keyboard_alone(tmp_path, vi
 
 
 def test_nothing_that_was_entered_is_left_out_without_a_word(tmp_path, visit):
-    def study(prompt):
+    def study(prompt, **more):
         order = {"name": "order", "type": "ranking", "prompt": prompt, "required": False}
         reason = {"name": "reason", "type": "text", "prompt": "Why?", "required": False}
         task = {"name": "t", "compare": "method", "repetitions": 2, "questions": [order, reason]}
-        return make_study(tmp_path, **COMPARISON | {"tasks": [task]})
+        return make_study(tmp_path, **COMPARISON | {"tasks": [task]}, **more)
 
     with serving(study("Order them.")) as (url, hosted):
         tab = visit(url)
@@ -246,10 +246,12 @@ def test_nothing_that_was_entered_is_left_out_without_a_word(tmp_path, visit):
             tab.click(name)
         tab.page.get_by_text("50% done").wait_for()
         tab.is_asked()
-    with serving(study("Rank them."), port=urlsplit(url).port, accept_changes=True) as (_, hosted):
+    revised = study("Rank them.", instructions="Watch the hands.")
+    with serving(revised, port=urlsplit(url).port, accept_changes=True) as (_, hosted):
         tab.page.get_by_role("textbox").fill("To the old wording.")
         tab.click("Continue")
         tab.passes("Your last answer was not saved")
+        tab.passes("Instructions")
         tab.page.get_by_text("Rank them.").wait_for()
         for name in ("Video A", "Remove Video A", "Continue"):  # it can still be skipped
             tab.click(name)

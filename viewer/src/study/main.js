@@ -33,6 +33,7 @@ async function run() {
   frame.marks.append(...marksOf(front, isPreview));
   await link.resume();
   let isBack = link.state?.step > 0;
+  let foreseen = link.state;
 
   async function consent(display) {
     const given = await askConsent(display, front, front.needsId && !link.arrival.id && !isPreview);
@@ -44,6 +45,12 @@ async function run() {
     link.loss = null;
   }
 
+  /** Answers are analysed by the instructions that are served, so new ones must be read. */
+  function isRevised() {
+    const then = foreseen?.screens[link.state.step - foreseen.step];
+    return then && `${then.instructions}` !== `${link.state.screens[0].instructions}`;
+  }
+
   async function read(display) {
     await tellLoss(display);
     const { before, instructions = [] } = link.state.screens[0];
@@ -51,7 +58,10 @@ async function run() {
     preloader.fetch();
     const reminder = instructions.filter((text) => !before.some((page) => page.text === text));
     if (isBack) await readPage(display, { kind: "back", text: reminder.join("\n\n") });
-    isBack = false;
+    else if (isRevised() && reminder.length) {
+      await readPage(display, { kind: "instructions", text: reminder.join("\n\n") });
+    }
+    [isBack, foreseen] = [false, link.state];
     for (const page of before) await readPage(display, page);
   }
 

@@ -54,7 +54,7 @@ const named = (levels) =>
     .map((pair) => pair.join(": "))
     .join(", ");
 
-function summary({ groups, wanted, idle_minutes: idle, participants }) {
+function summary({ groups, wanted, idle_minutes: idle, participants, revised }) {
   const tiles = Object.entries(STANDINGS).map(([standing, words]) => {
     const count = groups.reduce((sum, group) => sum + (group.counts[standing] ?? 0), 0);
     const figure = standing === "complete" && wanted !== null ? `${count} of ${wanted}` : count;
@@ -68,6 +68,7 @@ function summary({ groups, wanted, idle_minutes: idle, participants }) {
   return [
     el(".tiles", {}, tiles),
     el("p.soft", {}, rule),
+    revised && el("p", {}, revised),
     groups.length > 1 && el("h2", {}, "Groups"),
     groups.length > 1 && table(["Group", ...Object.values(STANDINGS)], byGroup),
     el("h2", {}, "Participants"),

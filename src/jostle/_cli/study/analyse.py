@@ -44,31 +44,50 @@ def analyse_command(
         bool, typer.Option("--simulated", help="The answers from serve --simulated.")
     ] = False,
     previews: Annotated[bool, typer.Option("--previews", help="Count previews too.")] = False,
+    revision: Annotated[
+        list[int] | None,
+        typer.Option(metavar="N", help="Only the answers to this revision; repeat it for more."),
+    ] = None,
+    pool_revisions: Annotated[
+        bool,
+        typer.Option("--pool-revisions", help="Pool answers to revised wordings or videos."),
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Write a study's report: exclusions, statistics, plots, and tables for a paper."""
-    from jostle._study.analysis.reading import read_rows, sample_of
+    from jostle._study.analysis.reading import sample_of
+    from jostle._study.analysis.recorded import read_recorded
     from jostle._study.analysis.report import analyse
-    from jostle._study.design.folder import open_study
+    from jostle._study.design.folder import read_study
 
     if study.suffix.lower() in (".csv", ".sqlite"):
         raise JostleError(f"{study}: it holds answers; give the study's folder, and --data {study}")
-    opened = open_study(study)
+    opened = read_study(study)
     data = data or _database(opened.folder, draft, simulated)
     check_outputs(output, write_model, [opened.path, data])
-    rows, started = read_rows(data, opened.design)
-    sample = sample_of(opened.design, rows, str(data), started, previews=previews)
+    recorded = read_recorded(data, opened)
+    opened = recorded.study
+    sample = sample_of(
+        opened.design,
+        recorded.rows,
+        str(data),
+        recorded.started,
+        previews=previews,
+        history=recorded.history,
+        revisions=revision or (),
+        pool=pool_revisions,
+    )
     name = f"{'simulated-' * sample.simulated}{'draft-' * sample.draft}report.html"
     report = analyse(opened.design, sample)
     deliver(opened, sample, report, output or opened.folder / name, files, write_model, as_json)
 
 
 def _database(folder: Path, draft: bool, simulated: bool) -> Path:
-    from jostle._study.store.places import database_in
+    from jostle._study.store.places import database_in, databases_in
 
     path = database_in(folder, draft=draft, simulated=simulated)
     if not path.is_file():
-        others = " or ".join(f"--data {each}" for each in sorted(path.parent.glob("*.sqlite")))
+        others = " or ".join(f"--data {each}" for each in databases_in(folder))
         remedy = f"give {others}" if others else "collect them with `jostle study serve`"
         raise JostleError(f"{path}: there are no answers here yet; {remedy}")
     return path

@@ -32,6 +32,10 @@ def anova_command(
         bool,
         typer.Option("--drop-incomplete", help="Name and leave out those with an empty cell."),
     ] = False,
+    keep_excluded: Annotated[
+        bool,
+        typer.Option("--keep-excluded", help="In a study's export, count what its rules exclude."),
+    ] = False,
     decimal: Annotated[
         str | None, typer.Option(metavar="MARK", help="A point or a comma; found by default.")
     ] = None,
@@ -63,6 +67,7 @@ def anova_command(
         where=_conditions(where or []),
         decimal=decimal,
         drop_incomplete=drop_incomplete,
+        keep_excluded=keep_excluded,
     )
     cells = read.cells
     try:
@@ -78,6 +83,8 @@ def anova_command(
         "participants": len(cells.people),
         "levels": levels,
         "dropped": read.dropped,
+        "excluded": read.excluded.people,
+        "excluded_trials": read.excluded.trials,
         "type": ss_type,
         "simulated": read.simulated,
     }

@@ -3,15 +3,12 @@
 import json
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from jostle._cli.terminal import say
-from jostle._errors import JostleError, warn
-
-if TYPE_CHECKING:
-    from jostle._study.store.tidy import Tidy
+from jostle._errors import JostleError
 
 StudyOrDatabase = Annotated[
     Path, typer.Argument(help="The study's folder, its design, or a database.")
@@ -40,10 +37,10 @@ def export_command(
 ) -> None:
     """Write the answers as tidy CSV, one row each. The server may be running."""
     from jostle._formats.atomic import check_output, drafted, write_whole
+    from jostle._study.analysis.annotating import export_of
     from jostle._study.store.database import Store
     from jostle._study.store.export import answers_csv, participants_csv
     from jostle._study.store.places import find_database
-    from jostle._study.store.tidy import tidy
 
     path = find_database(study, draft=draft)
     output = output or path.with_name(f"{path.stem}{'-participants' * participants}.csv")
@@ -62,8 +59,8 @@ def export_command(
             if participants:
                 table = participants_csv(store)
             else:
-                answers = tidy(store, identities=identities)
-                table = answers_csv(answers if path == study else _with_derived(answers, study))
+                design = None if path == study else study
+                table = answers_csv(export_of(store, design, identities=identities))
             write_whole(output, table.data)
             rows = table.rows
 
@@ -85,15 +82,3 @@ def export_command(
     say(
         f"{output}: {counts or 'nobody has taken part'}" + "; draft stimuli" * bool(report["draft"])
     )
-
-
-def _with_derived(answers: "Tidy", study: Path) -> "Tidy":
-    """A design that is lost or half edited never keeps anyone from their answers."""
-    from jostle._study.analysis.derived import with_derived
-    from jostle._study.design.folder import open_study
-
-    try:
-        return with_derived(answers, open_study(study).design)
-    except JostleError as error:
-        warn(f"any derived factors are left out: {error}")
-        return answers

@@ -44,6 +44,7 @@ def power_command(
 ) -> None:
     """Find the participants needed, and rehearse the analysis, with simulated observers."""
     from jostle._formats.atomic import check_output, write_whole
+    from jostle._study.analysis.annotating import annotated
     from jostle._study.analysis.checking import check_observers
     from jostle._study.analysis.derived import with_derived
     from jostle._study.analysis.power import estimate_power
@@ -78,7 +79,7 @@ def power_command(
     sample = sample_of(design, table.rows, "the dry run")
     report = with_power(design, power, analyse(design, sample))
     if write_data is not None:
-        write_whole(write_data, answers_csv(with_derived(table, design)).data)
+        write_whole(write_data, answers_csv(annotated(with_derived(table, design), design)).data)
         say(f"{write_data}: simulated answers")
     page = output or opened.folder / "simulated-power.html"
     deliver(opened, sample, report, page, files, write_model, as_json)

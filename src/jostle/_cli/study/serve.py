@@ -69,6 +69,8 @@ def serve_command(
         say(f"participants: {url}{_PROLIFIC if opened.design.prolific else ''}")
         say(f"researcher:   {url}researcher#{token}")
         say(f"answers:      {hosted.store.path}")
+        if hosted.revised:
+            say(hosted.revised)
         if not listener.is_local and not url.startswith("https:"):
             say("warning: answers and the token travel unencrypted; use HTTPS outside a lab")
         say(f"listening at {listener.url} (Ctrl+C stops it)")

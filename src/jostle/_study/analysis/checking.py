@@ -20,6 +20,7 @@ from jostle._study.store.tidy import COLUMNS
 class _Names:
     design: Design
     lines: Lines
+    edited: Design | None = None
 
     @cached_property
     def levels(self) -> dict[str, tuple[str, ...]]:
@@ -46,13 +47,18 @@ class _Names:
         for name, levels in where.items():
             for level in (level for level in levels if level not in self.levels[name]):
                 remedy = nearest(level, self.levels[name])
+                edited = self.edited.factors.get(name) if self.edited else None
+                if edited and level in edited.levels:  # renamed, so what it stood for would be lost
+                    cause = f"nobody was shown a level {level!r:.60}"
+                    raise self.lines.error((*place, name), cause, remedy)
                 warn(
                     str(self.lines.error((*place, name), f"it has no level {level!r:.60}", remedy))
                 )
 
 
-def check_analysis(design: Design, lines: Lines) -> None:
-    names, so_far = _Names(design, lines), list(design.factors)
+def check_analysis(design: Design, lines: Lines, edited: Design | None = None) -> None:
+    """`edited` is the file's own design, where `design` is the one that was served."""
+    names, so_far = _Names(design, lines, edited), list(design.factors)
     for name, derived in design.analysis.derived.items():
         place: Place = ("analysis", "derived", name)
         if name in so_far:

@@ -12,6 +12,7 @@ from jostle._errors import JostleError, warn
 from jostle._formats.authored import nearest
 from jostle._formats.sheet import Sheet, read_sheet
 from jostle._stats.cells import Cells, DesignError, cells_of, factor_of
+from jostle._study.analysis.screening import Excluded, is_export, screened
 
 _NAMED = 6
 
@@ -21,6 +22,8 @@ class Foreign:
     cells: Cells
     dropped: tuple[str, ...]
     """The participants who were left out for an empty cell."""
+    excluded: Excluded
+    """What was left out of our own export before that."""
     simulated: bool
 
 
@@ -34,15 +37,21 @@ def read_cells(
     where: Mapping[str, Sequence[str]],
     decimal: str | None = None,
     drop_incomplete: bool = False,
+    keep_excluded: bool = False,
 ) -> Foreign:
     labels = [subject, *within, *between]
     names = [*labels, response]
     if twice := [name for name in names if names.count(name) > 1]:
         raise JostleError(f"the column {twice[0]!r} is named twice; give each column one role")
-    sheet = _filtered(read_sheet(path, [*names, *where]), where)
+    table = read_sheet(path, [*names, *where])
+    sheet, excluded = _filtered(table, where), Excluded()
     if not sheet.rows:
         raise JostleError(f"{path}: it has no rows below its header; give one for each answer")
-    _check_one_question(sheet, names)
+    if is_export(table):
+        _check_one(sheet, names, {"phase": "main", "question": "NAME"})
+        sheet, excluded = screened(table, sheet, subject, [*labels, *where], keep=keep_excluded)
+        _check_one(sheet, names, {"source": "person"})
+        drop_incomplete = True  # as a report does: an excluded trial may have emptied the cell
     for name in labels:
         if "" in (column := sheet.column(name)):
             remedy = "fill it in, or leave such rows out with --where COLUMN=VALUE"
@@ -80,7 +89,8 @@ def read_cells(
         count = f"{whole.people[person]} has {whole.counts[person, *place]:g}"
         at = f" for {whole.named(place)}" * bool(place)
         warn(f"{path}: cells differ in their number of rows ({count}{at}); each counts as its mean")
-    return Foreign(whole, dropped, sheet.has("source") and "simulated" in sheet.column("source"))
+    simulated = sheet.has("source") and "simulated" in sheet.column("source")
+    return Foreign(whole, dropped, excluded, simulated)
 
 
 def _filtered(sheet: Sheet, where: Mapping[str, Sequence[str]]) -> Sheet:
@@ -93,11 +103,9 @@ def _filtered(sheet: Sheet, where: Mapping[str, Sequence[str]]) -> Sheet:
     return sheet
 
 
-def _check_one_question(sheet: Sheet, names: Sequence[str]) -> None:
+def _check_one(sheet: Sheet, names: Sequence[str], examples: Mapping[str, str]) -> None:
     """Our own export also holds previews, practice and other questions, not to be averaged in."""
-    if not all(map(sheet.has, ("phase", "question", "attention_failed"))):
-        return
-    for name, example in (("phase", "main"), ("question", "NAME"), ("source", "person")):
+    for name, example in examples.items():
         if name not in names and sheet.has(name) and len(found := set(sheet.column(name))) > 1:
             cause = f"it has more than one {name} ({_some(sorted(found), ', ')})"
             raise JostleError(f"{sheet.path}: {cause}; choose with --where {name}={example}")

@@ -44,6 +44,9 @@ def model_file(study: Study, sample: Sample) -> str:
         try:
             if not asked or design.questions[asked[0]].type not in types:
                 raise _UnmeasuredError("no question suits it", f"name one that is {types[0]}")
+            if len(sample.ways.of(design, asked)) > 1:
+                remedy = "choose with --revision N, or add --pool-revisions"
+                raise _UnmeasuredError(f"{asked[0]} was asked in more than one way", remedy)
             values = (
                 _timing(table, answers, basis)
                 if name == "timing"
@@ -54,6 +57,7 @@ def model_file(study: Study, sample: Sample) -> str:
         who = "SIMULATED observer" if sample.simulated else "participant"
         source = f"{design.title}, {apa.counted(len(answers.people.compact().levels), who)}"
         source += ", draft stimuli" * sample.draft + ", with previews" * sample.previews
+        source += ", revisions pooled" * (asked[0] in sample.ways.revised)
         sections.setdefault(section, {})[name] = {"source": source, **values}
     heading = f"# {SIMULATED}.\n" * sample.simulated
     heading += "# What viewers notice, for jostle check --model. A value whose basis is not\n"

@@ -1,28 +1,27 @@
-"""A study's rows, from its database or an export, and which of them count."""
+"""Those of a study's rows that count, as answers to analyse."""
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TypeAlias, get_args
+
+import numpy as np
 
 from jostle._errors import JostleError
-from jostle._formats.sheet import read_sheet
-from jostle._stats.cells import number_in
 from jostle._study.analysis.answers import Answers, answers_of, scale_of
+from jostle._study.analysis.exclusions import (
+    OF_PEOPLE,
+    OF_TRIALS,
+    counted_sources,
+    number_at,
+    reasons_for,
+    source_of,
+)
+from jostle._study.analysis.served import History, revision_of
+from jostle._study.analysis.ways import Way, Ways, check_wordings, numbered
 from jostle._study.design.model import Design
 from jostle._study.design.questions import Question
-from jostle._study.store.database import Store
-from jostle._study.store.records import Source
-from jostle._study.store.schema import is_database
-from jostle._study.store.tidy import Cell, as_written, tidy
-
-Row: TypeAlias = Mapping[str, Cell]
-
-_WHO = ("participant", "source", "status", "attention_failed")
-_NEEDED = (*_WHO, "phase", "trial", "question", "response", "value")
-_NUMBERS = ("attention_failed", "trial", "value", "rt_ms", "frames", "dropped_frames")
+from jostle._study.store.tidy import Row
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,8 @@ class Sample:
     """Without those who are excluded for their source."""
     kept: tuple[str, ...]
     excluded: Mapping[str, tuple[str, ...]]
-    """Participants, by the first reason that applies: `source`, `incomplete` or `attention`."""
+    """Participants, by the first reason that applies: `source`, `incomplete` or `attention`, and
+    where revisions are chosen, `revision`."""
     trials: int
     """Of those who are kept, before any is excluded."""
     excluded_trials: Mapping[str, Mapping[str, int]]
@@ -45,39 +45,11 @@ class Sample:
     simulated: bool
     previews: bool
     draft: bool
+    ways: Ways
 
-
-def read_rows(path: Path, design: Design) -> tuple[Sequence[Row], list[str]]:
-    """The rows, and who started: a database also knows those who never answered."""
-    if is_database(path):
-        with Store(path) as store:
-            return tidy(store).rows, [each.name for each in store.participants()]
-    sheet = read_sheet(path, _NEEDED)
-    columns: dict[str, Sequence[Cell]] = {}
-    for name in filter(sheet.has, (*_NEEDED, *_NUMBERS, "stimuli", *design.factors)):
-        if name in _NUMBERS:
-            columns[name] = [None if math.isnan(each) else each for each in sheet.numbers(name)]
-        else:
-            columns[name] = list(map(as_written, sheet.column(name)))
-    for name in design.factors.keys() & columns.keys():
-        # A spreadsheet respells a level such as 0.50, or TRUE, when it saves.
-        known = {_level_key(level): level for level in design.factors[name].levels}
-        own = design.factors[name].levels
-        columns[name] = [c if c in own else known.get(_level_key(str(c)), c) for c in columns[name]]
-    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    seen: set[tuple[Cell, ...]] = set()
-    for index, row in enumerate(rows):
-        key = tuple(row.get(name) for name in ("participant", "trial", "question", *design.factors))
-        if row["source"] not in get_args(Source):
-            remedy = "an export has person, preview or simulated there, so remove the row"
-            raise sheet.error(index, f"its source is {row['source']!r:.60}", remedy)
-        if not row["participant"]:
-            raise sheet.error(index, "participant is empty", "fill it in, or export again")
-        if key in seen:
-            cause = f"{row['participant']} has answered this already"
-            raise sheet.error(index, cause, "remove the row, or rename the people of a joined file")
-        seen.add(key)
-    return rows, []
+    def answers_in(self, way: Way) -> Answers:
+        main = (row for row in self.rows if row["phase"] == "main")
+        return self.answers[np.fromiter(map(way.has, main), bool)]
 
 
 def sample_of(
@@ -87,72 +59,64 @@ def sample_of(
     started: Sequence[str] = (),
     *,
     previews: bool = False,
+    history: History | None = None,
+    revisions: Collection[int] = (),
+    pool: bool = False,
 ) -> Sample:
-    """Simulated observers count only where there is nobody else, and previews only if asked."""
-    rules = design.analysis.exclude
-    people = {str(row["participant"]): row for row in rows}
-    sources = {name: _source(name, str(row["source"])) for name, row in people.items()}
-    wanted = {"person", "preview"} if previews else {"person"}
-    simulated = not wanted & set(sources.values()) and "simulated" in sources.values()
-    excluded: dict[str, list[str]] = {"source": [], "incomplete": [], "attention": []}
-    counted = {"simulated"} if simulated else wanted
-    for name in (name for name in started if name not in people):
-        excluded["incomplete" if _source(name, "person") in counted else "source"].append(name)
-    kept = set()
-    for name, row in people.items():
-        if sources[name] not in counted:
-            excluded["source"].append(name)
-        elif rules.incomplete and row["status"] != "complete":
-            excluded["incomplete"].append(name)
-        elif _number(row, "attention_failed") > rules.failed_checks_over:
-            excluded["attention"].append(name)
-        else:
-            kept.add(name)
-    if not kept:
+    """With `revisions`, only the answers that were given under those."""
+    judged = list(
+        zip(rows, reasons_for(rows, design.analysis.exclude, previews=previews), strict=True)
+    )
+    counted = counted_sources(rows, previews=previews)
+    standing: dict[str, str | None] = {
+        name: "incomplete" if source_of({"participant": name}) in counted else "source"
+        for name in started
+    }
+    for row, reasons in judged:
+        standing[str(row["participant"])] = next((r for r in reasons if r in OF_PEOPLE), None)
+    if revisions:
+        _check_revisions(rows, revisions, origin)
+        judged = [(row, reasons) for row, reasons in judged if revision_of(row) in revisions]
+        there = {row["participant"] for row, _ in judged if row["phase"] == "main"}
+        standing |= {who: "revision" for who, why in standing.items() if not (why or who in there)}
+    excluded = {
+        reason: tuple(sorted(who for who, why in standing.items() if why == reason))
+        for reason in (*OF_PEOPLE, *["revision"] * bool(revisions))
+    }
+    if not (kept := {who for who, why in standing.items() if why is None}):
         raise _nobody(origin, excluded)
 
-    own = [row for row in rows if row["participant"] in kept]
-    trials: dict[tuple[Cell, Cell], list[Row]] = {}
-    for row in (row for row in own if row["phase"] == "main"):
-        trials.setdefault((row["participant"], row["trial"]), []).append(row)
-    faults = {trial: _fault(design, answers) for trial, answers in trials.items()}
-    own = [r for r in own if r["phase"] != "main" or not faults[r["participant"], r["trial"]]]
+    judged = [(row, reasons) for row, reasons in judged if row["participant"] in kept]
+    faults = {(r["participant"], r["trial"]): why[:1] for r, why in judged if r["phase"] == "main"}
+    own = [row for row, reasons in judged if not reasons]
     main = [row for row in own if row["phase"] == "main"]
+    ways = Ways.among(own, history or {}, pooled=pool)
+    answers = _answers(design, main, origin)
+    check_wordings(ways, design, own, origin)
     return Sample(
-        answers=_answers(design, main, origin),
+        answers=answers,
         rows=own,
-        started=len({*people, *started}) - len(excluded["source"]),
+        started=len(standing) - len(excluded["source"]),
         kept=tuple(sorted(kept)),
-        excluded={reason: tuple(sorted(names)) for reason, names in excluded.items()},
+        excluded=excluded,
         trials=len(faults),
         excluded_trials={
-            kind: Counter(str(who) for (who, _), fault in faults.items() if fault == kind)
-            for kind in ("dropped_frames", "too_fast")
+            kind: Counter(str(who) for (who, _), fault in faults.items() if kind in fault)
+            for kind in OF_TRIALS
         },
         skipped=sum(not row["response"] and row["value"] is None for row in main),
-        simulated=simulated,
-        previews=any(sources[name] == "preview" for name in kept),
+        simulated="simulated" in counted,
+        previews=any(source_of(row) == "preview" for row, _ in judged),
         draft=any(row.get("stimuli") == "draft" for row in own),
+        ways=ways,
     )
 
 
-def _source(name: str, stated: str) -> str:
-    """The name is a second mark, so that no one changed cell makes a person of an observer."""
-    return next((each for each in ("simulated", "preview") if name.startswith(each)), stated)
-
-
-def _number(row: Row, name: str) -> float:
-    value = row.get(name)
-    return math.nan if value is None else float(value)
-
-
-def _fault(design: Design, trial: Sequence[Row]) -> str | None:
-    """A trial took as long as its latest answer, whichever question that was to."""
-    rules, row = design.analysis.exclude, trial[0]
-    if _number(row, "dropped_frames") > rules.dropped_frames_over * _number(row, "frames"):
-        return "dropped_frames"
-    times = [time for each in trial if not math.isnan(time := _number(each, "rt_ms"))]
-    return "too_fast" if times and max(times) < rules.faster_than_ms else None
+def _check_revisions(rows: Sequence[Row], revisions: Collection[int], origin: str) -> None:
+    known = sorted(set(map(revision_of, rows)) - {0})
+    if absent := [number for number in revisions if number not in known]:
+        remedy = f"it has {numbered(known)}" if known else "leave --revision out"
+        raise JostleError(f"{origin}: it has no answers to revision {absent[0]}; {remedy}")
 
 
 def _answers(design: Design, rows: Sequence[Row], origin: str) -> Answers:
@@ -177,7 +141,7 @@ def _answers(design: Design, rows: Sequence[Row], origin: str) -> Answers:
             given, sound = str(row["response"] or ""), row["response"] in (*question.options, "")
             values.append(question.options.index(given) if given and sound else math.nan)
         else:
-            values.append(_number(row, "value"))
+            values.append(number_at(row, "value"))
             given = f"{values[-1]:g}"
             sound = math.isnan(values[-1]) or _is_possible(question, values[-1])
         if not sound:
@@ -196,19 +160,17 @@ def _is_possible(question: Question, value: float) -> bool:
     return low <= value <= high and (question.type in ("slider", "number") or value.is_integer())
 
 
-def _level_key(level: str) -> float | str:
-    number = number_in(level)
-    return level.casefold() if number is None else number
-
-
 def _nobody(origin: str, excluded: Mapping[str, Sequence[str]]) -> JostleError:
     remedies = {
+        "revision": ("in other revisions", "give another --revision"),
         "incomplete": ("unfinished", "wait for more, or set analysis.exclude.incomplete to false"),
         "attention": ("failing attention checks", "raise analysis.exclude.failed_checks_over"),
         "source": ("previewing", "add --previews to analyse those"),
     }
     found = [
-        (len(excluded[reason]), *words) for reason, words in remedies.items() if excluded[reason]
+        (len(excluded[reason]), *words)
+        for reason, words in remedies.items()
+        if excluded.get(reason)
     ]
     if not found:
         return JostleError(f"{origin}: it holds no answers yet; `jostle study serve` collects them")

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from jostle._stats.cells import DesignError
-from jostle._study.analysis.answers import Answers
 from jostle._study.analysis.apa import who
 from jostle._study.analysis.choosing import planned_tests
 from jostle._study.analysis.kinds.curves import psychometric_section
 from jostle._study.analysis.kinds.ordinal import ranks_section
 from jostle._study.analysis.kinds.people import sample_section, texts_section
+from jostle._study.analysis.kinds.revisions import revisions_caution, revisions_section
 from jostle._study.analysis.kinds.shares import shares_section
 from jostle._study.analysis.kinds.two_levels import t_section
 from jostle._study.analysis.kinds.variance import anova_section
@@ -31,10 +31,12 @@ _KINDS: dict[str, Callable[[Part], Section]] = {
 def analyse(design: Design, sample: Sample) -> Report:
     """A test that the data cannot support says so in its place, and the others go ahead."""
     people, texts = sample_section(design, sample), texts_section(design, sample)
-    analyses = list(_analyses(design, sample.answers, who(sample.simulated)))
+    analyses = list(_analyses(design, sample))
+    revisions = revisions_section(sample)
     cautions = {
         "These answers are to draft stimuli, which are too coarse to judge by.": sample.draft,
         "These answers include previews, which are not those of participants.": sample.previews,
+        revisions_caution(sample): bool(revisions.blocks),
     }
     values = {
         "title": design.title,
@@ -44,29 +46,42 @@ def analyse(design: Design, sample: Sample) -> Report:
         "participants": people.values,
         "analyses": [section.values for section in analyses],
         "texts": texts.values,
+        "revisions": revisions.values,
     }
-    sections = [people, *analyses, *[texts] * bool(texts.blocks)]
+    sections = [
+        people,
+        *[revisions] * bool(revisions.blocks),
+        *analyses,
+        *[texts] * bool(texts.blocks),
+    ]
     noted = [words for words, applies in cautions.items() if applies]
     return Report(design.title, sample.simulated, noted, sections, values)
 
 
-def _analyses(design: Design, answers: Answers, called: str) -> Iterator[Section]:
+def _analyses(design: Design, sample: Sample) -> Iterator[Section]:
     for test in planned_tests(design):
-        for part in list(parts_of(design, test, answers)) or [
-            Part(design, test, {}, answers.to([]))
-        ]:
-            try:
-                if np.isnan(part.answers.values).all():
-                    raise DesignError("there are no answers for it")
-                section, fault = _KINDS[test.kind](replace(part, who=called)), None
-            except DesignError as error:
-                section, fault = Section(part.title, [f"Not analysed: {error}."]), str(error)
-            about = {
-                "kind": test.kind,
-                "title": part.title,
-                "questions": test.questions,
-                "factors": part.test.factors,
-                "at": part.at,
-                "not_analysed": fault,
-            }
-            yield replace(section, values={**about, **section.values})
+        for way in sample.ways.of(design, test.questions):
+            answers = sample.answers_in(way)
+            parts = list(parts_of(way.design, test, answers))
+            for part in parts or [Part(way.design, test, {}, answers.to([]))]:
+                named = replace(part, who=who(sample.simulated), suffix=way.suffix)
+                yield _section(named, [number for number in way.revisions if number])
+
+
+def _section(part: Part, revisions: list[int]) -> Section:
+    try:
+        if np.isnan(part.answers.values).all():
+            raise DesignError("there are no answers for it")
+        section, fault = _KINDS[part.test.kind](part), None
+    except DesignError as error:
+        section, fault = Section(part.title, [f"Not analysed: {error}."]), str(error)
+    about = {
+        "kind": part.test.kind,
+        "title": part.title,
+        "questions": part.test.questions,
+        "factors": part.test.factors,
+        "at": part.at,
+        "revisions": revisions,
+        "not_analysed": fault,
+    }
+    return replace(section, values={**about, **section.values})

@@ -66,6 +66,8 @@ class Part:
     answers: Answers
     who: str = "participant"
     """What to call those who are counted."""
+    suffix: str = ""
+    """Names the revisions, where others are analysed apart."""
 
     @property
     def alpha(self) -> float:
@@ -79,7 +81,7 @@ class Part:
     def title(self) -> str:
         by = f" by {' × '.join(self.test.factors)}" * bool(self.test.factors)
         title = self.test.title or f"{self.subject}{by}"
-        return f"{title} ({named(self.at)})" if self.at else title
+        return title + f" ({named(self.at)})" * bool(self.at) + self.suffix
 
     @property
     def y(self) -> Axis:

@@ -45,15 +45,24 @@ class Study:
 
 def open_study(path: FilePath) -> Study:
     """Read and check a design, given its file or its folder."""
+    return checked(read_study(path))
+
+
+def read_study(path: FilePath, data: bytes | None = None) -> Study:
+    """Each key is valid, but they may not fit together. `data` is what the file once held."""
     path = Path(path)
-    if path.is_dir():
+    if data is None and path.is_dir():
         path = path / DESIGN_FILE
-    if not path.exists():
+    if data is None and not path.exists():
         raise JostleError(f"{path}: there is no such design; {_REMEDY}")
-    document = read_authored(path, Design, "a study's design", _REMEDY)
-    check_design(document.values, document.lines)
-    check_analysis(document.values, document.lines)
+    document = read_authored(path, Design, "a study's design", _REMEDY, data=data)
     return Study(document.values, document.lines)
+
+
+def checked(study: Study) -> Study:
+    check_design(study.design, study.lines)
+    check_analysis(study.design, study.lines)
+    return study
 
 
 def plan_digest(design: Design) -> str:

@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount, Route, Router
 
 from jostle._errors import JostleError
-from jostle._study.analysis.derived import with_derived
+from jostle._study.analysis.annotating import export_of
 from jostle._study.server.hosting import Hosted
 from jostle._study.server.pages import Html, page
 from jostle._study.server.replies import Refused, Reply, Sent
@@ -22,7 +22,6 @@ from jostle._study.server.researcher import preview_pass, progress_of
 from jostle._study.server.screens import Json
 from jostle._study.store.export import answers_csv, participants_csv
 from jostle._study.store.records import Identity
-from jostle._study.store.tidy import tidy
 
 _MAX_BODY_BYTES = 1 << 20
 _KEY = re.compile(r"[0-9a-f]{32,128}")
@@ -98,7 +97,7 @@ def study_app(
         _check(call.bearer, token, "bad_token")
         if call.query.get("table") == "participants":
             return Response(participants_csv(hosted.store).data, media_type="text/csv")
-        table = with_derived(tidy(hosted.store), design)
+        table = export_of(hosted.store, hosted.study.path)
         return Response(answers_csv(table).data, media_type="text/csv")
 
     handlers: list[tuple[str, str, _Handler]] = [

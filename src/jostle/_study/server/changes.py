@@ -12,9 +12,11 @@ from pathlib import Path
 
 from jostle._errors import JostleError, warn
 from jostle._formats.atomic import write_whole
+from jostle._study.analysis.served import history_of
 from jostle._study.design.conditions import stimuli_of
 from jostle._study.design.folder import Study, plan_digest
 from jostle._study.design.manifest import Manifest
+from jostle._study.design.questions import Check
 from jostle._study.store.database import Store
 
 _PARTS = {
@@ -63,6 +65,22 @@ def make_ready(
         f"participant{'s' * (answered != 1)} answered; undo that (what they saw is in {copy}), "
         f"{otherwise}or move {path.parent} elsewhere to start afresh"
     )
+
+
+def revision_notice(store: Store) -> str:
+    """Names what the last revision asks otherwise than people have answered it. It may be empty."""
+    history = history_of(store)
+    now, before = history[max(history)], [history[n] for n in store.revisions_answered()]
+    names = [
+        name
+        for name, asking in now.askings.items()
+        if not isinstance(now.design.questions[name], Check)
+        and any(each.askings.get(name) != asking for each in before)
+    ]
+    return (
+        f"Some people answered “{', '.join(names)}” with other wording, instructions or videos than "
+        f"revision {max(history)} has. The report keeps them apart, unless given --pool-revisions."
+    ) * bool(names)
 
 
 def _set_aside(path: Path) -> Path:

@@ -16,7 +16,7 @@ from jostle._errors import JostleError
 from jostle._study.design.conditions import groups
 from jostle._study.design.folder import Study
 from jostle._study.design.manifest import Manifest, built
-from jostle._study.server.changes import digest, make_ready, outline_of
+from jostle._study.server.changes import digest, make_ready, outline_of, revision_notice
 from jostle._study.server.replies import Refused, Reply, answers_in
 from jostle._study.server.screens import Json, screen_of
 from jostle._study.server.slots import free_slot
@@ -51,6 +51,7 @@ class Hosted:
         outline = outline_of(study, manifest)
         self._edition = digest(outline)
         store.serve(study.path.read_bytes(), outline)
+        self.revised = revision_notice(store)
 
     def front(self) -> Json:
         """What anyone may read before they consent."""

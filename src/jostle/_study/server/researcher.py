@@ -67,6 +67,7 @@ def progress_of(hosted: Hosted) -> Json:
     return hosted.front() | {
         "wanted": hosted.options.participants,
         "idle_minutes": hosted.options.idle_minutes,
+        "revised": hosted.revised,
         "groups": [
             {
                 "levels": group,

@@ -129,11 +129,24 @@ class Store:
         with self.transaction(writing=False) as sql:
             return dict(sql.execute(query).fetchall())
 
+    def revisions(self) -> list[Revision]:
+        """Every design that was served, in order."""
+        with self.transaction(writing=False) as sql:
+            rows = sql.execute("SELECT * FROM revisions ORDER BY number").fetchall()
+        return [Revision(row["number"], row["file"], json.loads(row["outline"])) for row in rows]
+
     def revision(self) -> Revision | None:
         """The design that was served last."""
+        return next(reversed(self.revisions()), None)
+
+    def revisions_answered(self) -> list[int]:
+        """The numbers of those under which anyone but a previewer has answered."""
+        query = (
+            "SELECT DISTINCT revision FROM steps JOIN participants ON participant = number "
+            "WHERE source != 'preview' AND revision IS NOT NULL"
+        )
         with self.transaction(writing=False) as sql:
-            row = sql.execute("SELECT * FROM revisions ORDER BY number DESC").fetchone()
-        return Revision(row["number"], row["file"], json.loads(row["outline"])) if row else None
+            return [number for (number,) in sql.execute(query)]
 
     def serve(self, file: bytes, outline: Mapping[str, str]) -> None:
         """Keep the design under which this store takes answers from now on."""

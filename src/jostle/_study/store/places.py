@@ -14,6 +14,10 @@ def database_in(folder: Path, *, draft: bool = False, simulated: bool = False) -
     return folder / _FOLDER / f"{name}.sqlite"
 
 
+def databases_in(folder: Path) -> list[Path]:
+    return sorted((folder / _FOLDER).glob("*.sqlite"))
+
+
 def find_database(given: Path, *, draft: bool = False) -> Path:
     """Given a study's folder, its design, or the database itself. The design is not read."""
     if is_database(given) or given.suffix.lower() == ".sqlite":

@@ -13,6 +13,7 @@ from jostle._study.store.database import Store
 from jostle._study.store.records import Identity, Participant, Stored
 
 Cell: TypeAlias = str | float | None
+Row: TypeAlias = Mapping[str, Cell]
 
 _WHO = ("participant", "source", "stimuli", "status", "attention_failed", "slot")
 _WHEN = ("phase", "task", "block", "trial", "repetition")
@@ -22,7 +23,9 @@ _WHAT = (
     *("answered_at", "revision"),
 )
 _IDENTITY = tuple(vars(Identity()))
-COLUMNS = frozenset((*_WHO, *_WHEN, *_WHAT, *_IDENTITY))
+NOTES = ("same_as_revision", "excluded_for", "asked_as")
+"""The last columns of an export, which take a design to fill in."""
+COLUMNS = frozenset((*_WHO, *_WHEN, *_WHAT, *_IDENTITY, *NOTES))
 """The names that no factor may have."""
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -46,7 +49,7 @@ class Tidy:
     columns: tuple[str, ...]
     between: tuple[str, ...]
     within: tuple[str, ...]
-    rows: tuple[Mapping[str, Cell], ...]
+    rows: tuple[Row, ...]
 
 
 def tidy(store: Store, *, identities: bool = False) -> Tidy:
@@ -93,7 +96,7 @@ def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def as_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> bytes:
+def as_csv(columns: Sequence[str], rows: Iterable[Row]) -> bytes:
     """UTF-8 with the mark that Excel needs. An apostrophe leads text that would not stay text."""
     text = io.StringIO()
     writer = csv.writer(text)

@@ -1,32 +1,24 @@
 """Who took part, what was excluded, and what they said outside the trials."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from jostle._study.analysis import apa
+from jostle._study.analysis.exclusions import described
 from jostle._study.analysis.reading import Sample
 from jostle._study.analysis.sections import Block, Quotes, Section
 from jostle._study.analysis.tables import Table
 from jostle._study.design.model import Design
 from jostle._study.design.questions import Question
+from jostle._study.store.tidy import Row
 
 
 def sample_section(design: Design, sample: Sample) -> Section:
     rules, total = design.analysis.exclude, sample.trials
     who = apa.who(sample.simulated)
-    reasons = {
-        "source": "Previews, and simulated observers among people",
-        "incomplete": "Did not finish",
-        "attention": f"Failed more than {apa.counted(rules.failed_checks_over, 'attention check')}",
-    }
-    if not rules.failed_checks_over:
-        reasons["attention"] = "Failed an attention check"
-    faults = {
-        "dropped_frames": f"Over {rules.dropped_frames_over:.0%} of frames dropped",
-        "too_fast": f"Answered in under {rules.faster_than_ms:g} ms",
-    }
+    reasons = described(rules)
     of_all = f" of {apa.counted(sample.started, who)}"
     rows = [
         (reasons[reason], f"{len(names)}{of_all * (reason != 'source')}", ", ".join(names))
@@ -35,7 +27,7 @@ def sample_section(design: Design, sample: Sample) -> Section:
     ]
     rows += [
         (
-            faults[fault],
+            reasons[fault],
             f"{sum(counts.values())} of {apa.counted(total, 'trial')}",
             ", ".join(f"{name} ({count})" for name, count in sorted(counts.items())),
         )
@@ -52,8 +44,8 @@ def sample_section(design: Design, sample: Sample) -> Section:
     if times:
         words += f" The median response time is {np.median(times) / 1000:.1f} s."
     blocks: list[Block] = [words, Table("Exclusions", ("Reason", "Excluded", "Who"), rows)]
-    if described := [*_groups(design, sample), *_forms(design, sample)]:
-        blocks.append(Table(f"The {who}s", ("", "Summary"), described))
+    if summaries := [*_groups(design, sample), *_forms(design, sample)]:
+        blocks.append(Table(f"The {who}s", ("", "Summary"), summaries))
     values = {
         "started": sample.started,
         "analysed": len(sample.kept),
@@ -65,21 +57,22 @@ def sample_section(design: Design, sample: Sample) -> Section:
 
 
 def texts_section(design: Design, sample: Sample) -> Section:
-    quotes, values = [], {}
-    for name, question in design.questions.items():
-        if question.type != "text":
-            continue
-        rows = [
-            (
-                str(row["participant"]),
-                ", ".join(str(row[each]) for each in design.factors if row.get(each)),
-                str(row["response"]),
-            )
-            for row in sample.rows
-            if row["question"] == name and row["phase"] != "practice" and row["response"]
-        ]
-        quotes += [Quotes(question.prompt, rows)] * bool(rows)
-        values[name] = [{"participant": who, "text": words} for who, _, words in rows]
+    quotes: list[Block] = []
+    values: dict[str, list[dict[str, str]]] = {}
+    for name in (name for name, question in design.questions.items() if question.type == "text"):
+        for way in sample.ways.of(design, [name]):
+            rows = [
+                (
+                    str(row["participant"]),
+                    ", ".join(str(row[each]) for each in design.factors if row.get(each)),
+                    str(row["response"]),
+                )
+                for row in _replies(name, sample)
+                if way.has(row)
+            ]
+            quotes += [Quotes(way.design.questions[name].prompt + way.suffix, rows)] * bool(rows)
+            texts = [{"participant": who, "text": words} for who, _, words in rows]
+            values.setdefault(name, []).extend(texts)
     return Section("Free text", quotes, values)
 
 
@@ -92,12 +85,17 @@ def _groups(design: Design, sample: Sample) -> Iterator[tuple[str, str]]:
 
 def _forms(design: Design, sample: Sample) -> Iterator[tuple[str, str]]:
     for question in (*design.demographics, *design.closing):
-        if question.type != "text" and (summary := _summary(question, sample)):
-            yield question.name, summary
+        for way in sample.ways.of(design, [question.name]) if question.type != "text" else ():
+            if summary := _summary(question, [*filter(way.has, _replies(question.name, sample))]):
+                yield question.name + way.suffix, summary
 
 
-def _summary(question: Question, sample: Sample) -> str:
-    rows = [row for row in sample.rows if row["question"] == question.name and row["response"]]
+def _replies(question: str, sample: Sample) -> list[Row]:
+    rows = (row for row in sample.rows if row["question"] == question)
+    return [row for row in rows if row["phase"] != "practice" and row["response"]]
+
+
+def _summary(question: Question, rows: Sequence[Row]) -> str:
     if question.type in ("choice", "yes_no"):
         counts = Counter(row["response"] for row in rows)
         return "; ".join(f"{answer}: {count}" for answer, count in counts.most_common())
