@@ -45,6 +45,11 @@ class Tab:
         self.page.get_by_role("checkbox").check()
         self.click("Begin")
 
+    def reaches_a_trial(self):
+        self.consents()
+        self.passes("Ready?")
+        self.is_asked()
+
     def is_asked(self):
         self.page.locator("fieldset:enabled").wait_for()
 
@@ -201,9 +206,7 @@ def test_a_study_from_its_design_to_its_report_with_a_reload_in_the_middle(
 def test_videos_side_by_side_are_rated_and_ranked_by_keyboard_alone(tmp_path, visit):
     with serving(make_study(tmp_path, **COMPARISON)) as (url, hosted):
         tab = visit(url)
-        tab.consents()
-        tab.passes("Ready?")
-        tab.is_asked()
+        tab.reaches_a_trial()
         assert tab.page.locator("figcaption").all_text_contents() == ["Source", "A", "B", "C"]
         tab.click("Play again")
         tab.click("Continue")  # nothing has a first answer
@@ -231,9 +234,7 @@ def test_nothing_that_was_entered_is_left_out_without_a_word(tmp_path, visit):
     with serving(study("Order them.")) as (url, hosted):
         tab = visit(url)
         tab.page.set_viewport_size({"width": 390, "height": 700})
-        tab.consents()
-        tab.passes("Ready?")
-        tab.is_asked()
+        tab.reaches_a_trial()
         tab.click("Video B")
         tab.page.get_by_role("textbox").focus()
         tab.page.keyboard.insert_text("🙂" * 5001)
@@ -265,9 +266,7 @@ def test_an_answer_outlives_an_outage_a_closed_tab_and_a_second_tab(tmp_path, vi
     study = make_study(tmp_path, tasks=tasks)
     with serving(study) as (url, _):
         first = visit(url)
-        first.consents()
-        first.passes("Ready?")
-        first.is_asked()
+        first.reaches_a_trial()
     first.press("f")
     first.page.get_by_text("Reconnecting").wait_for()
     with serving(study, port=urlsplit(url).port):
@@ -289,9 +288,7 @@ def test_an_answer_outlives_an_outage_a_closed_tab_and_a_second_tab(tmp_path, vi
         assert [row["response"] for row in rows_of(hosted)] == ["yes", "no", "yes", "no"]
 
         tab = visit(f"{url}?new")  # the next person at this machine
-        tab.consents()
-        tab.passes("Ready?")
-        tab.is_asked()
+        tab.reaches_a_trial()
         hosted.store.forget([2])
         tab.click("Yes")
         tab.reads("You are no longer in this study")
@@ -302,9 +299,7 @@ def test_an_answer_left_unsent_at_a_labs_machine_is_sent_for_whoever_gave_it(tmp
     study = make_study(tmp_path)
     with serving(study) as (url, _):
         tab = visit(url)
-        tab.consents()
-        tab.passes("Ready?")
-        tab.is_asked()
+        tab.reaches_a_trial()
     tab.press("j")
     tab.page.goto("about:blank")
     with serving(study, port=urlsplit(url).port) as (_, hosted):

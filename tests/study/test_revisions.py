@@ -228,7 +228,7 @@ def test_an_export_without_its_database_is_held_against_the_design(folder, tmp_p
     expected = results("analyse", folder)["analyses"]
     collect(folder, **design(SWAPPED, NATURAL))
     exported(folder, revised := tmp_path / "revised.csv")
-    exported(folder, bare := tmp_path / "bare.csv", without=NOTES)
+    exported(folder, bare := tmp_path / "bare.csv", without=(*NOTES, "answered_at"))
     assert results("analyse", folder, "--data", bare) == results("analyse", folder)
     shutil.rmtree(folder / "data")
 
@@ -277,6 +277,10 @@ def test_anova_counts_the_excluded_when_asked_to(folder):
     assert results(*words)["participants"] == 4
     assert results(*words, "--between", "attention_failed")["participants"] == 5
     assert results(*words, "--keep-excluded", "--where", "source=person")["participants"] == 6
+    text = words[1].read_text("utf-8")
+    tidied = text.replace("attention_failed", "Attention Failed").replace("excluded_for", "Notes")
+    words[1].write_text(tidied, "utf-8")
+    assert results(*words)["excluded"]["attention"] == ["p004"]
     assert "nobody is left: p004" in refusal(*words, "--where", "participant=p004")
 
 

@@ -1,6 +1,7 @@
 """A study's rows, from its database or an export, with the designs that they answer."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -34,7 +35,7 @@ _NUMBERS = (
     *("attention_failed", "trial", "value", "rt_ms", "frames", "dropped_frames"),
     *("revision", "same_as_revision"),
 )
-_READ = (*_NEEDED, *_NUMBERS, *NOTES, "stimuli", "answered_at")
+_READ = (*_NEEDED, *_NUMBERS, *NOTES, "stimuli", "stimulus")
 
 
 @dataclass(frozen=True)
@@ -93,21 +94,31 @@ def rows_in(sheet: Sheet, decimal: str | None = None) -> list[Row]:
 def traced(rows: list[Row], folder: Path) -> tuple[list[Row], History]:
     """With the history of the database in a study's folder that they were exported from, if any.
 
-    Rows that it does not hold, as in a joined file, keep their own account of their wording.
+    People whom it does not hold, as in a joined file, keep their own account of their wording.
     """
-    marks, held, history = set(map(_mark, rows)), set[tuple[Cell, ...]](), dict[int, Served]()
+    held, history = set[Cell](), dict[int, Served]()
     for path in databases_in(folder):  # an old backup holds some of them too
         with suppress(JostleError), Store(path) as store:
-            if len(shared := marks.intersection(map(_mark, tidy(store).rows))) > len(held):
-                held, history = shared, dict(history_of(store))
+            if len(found := _people_in(store, rows)) > len(held):
+                held, history = found, dict(history_of(store))
     pairs = zip(rows, with_askings(rows, history), strict=True)
     return [
-        own if own.get("asked_as") and _mark(own) not in held else told for own, told in pairs
+        own if own.get("asked_as") and own["participant"] not in held else told
+        for own, told in pairs
     ], history
 
 
-def _mark(row: Row) -> tuple[Cell, ...]:
-    return tuple(row.get(name) for name in ("participant", "question", "answered_at", "revision"))
+def _people_in(store: Store, rows: Sequence[Row]) -> set[Cell]:
+    """Those most of whose rows it holds: every study has a p001, and dates get respelt."""
+
+    def mark(row: Row) -> tuple[Cell, ...]:
+        names = ("participant", "trial", "question", "stimulus", "value", "rt_ms", "revision")
+        return tuple(row.get(name) or None for name in names)
+
+    stored, margin = set(map(mark, tidy(store).rows)), Counter[Cell]()
+    for row in rows:
+        margin[row["participant"]] += 1 if mark(row) in stored else -1
+    return set(+margin)
 
 
 def _with_levels(sheet: Sheet, rows: Sequence[Row], design: Design) -> list[Row]:

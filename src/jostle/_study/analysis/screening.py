@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from jostle._errors import FormatError, JostleError, warn
 from jostle._formats.sheet import Sheet
@@ -12,7 +12,7 @@ from jostle._study.analysis.recorded import rows_in, traced
 from jostle._study.analysis.spec import Exclude
 from jostle._study.analysis.ways import Ways, numbered
 from jostle._study.design.folder import DESIGN_FILE, read_study
-from jostle._study.store.tidy import Row
+from jostle._study.store.tidy import COLUMNS, Row
 
 _ASKED_FOR_BY = {
     "source": ("source",),
@@ -47,16 +47,25 @@ class Excluded:
 
 def is_export(sheet: Sheet) -> bool:
     marks = ("phase", "question", "attention_failed")
+    sheet = _respelt(sheet)
     return sheet.has("excluded_for") or all(map(sheet.has, marks))
+
+
+def _respelt(sheet: Sheet) -> Sheet:
+    """A heading tidied to `Attention Failed` must not let those people back in."""
+    ours = {name.replace("_", " "): name for name in COLUMNS}
+    return replace(sheet, header=tuple(ours.get(name.casefold(), name) for name in sheet.header))
 
 
 def screened(
     whole: Sheet, chosen: Sheet, subject: str, named: Collection[str], *, keep: bool
 ) -> tuple[Sheet, Excluded]:
     """Those of the `chosen` rows that count. `named` are the columns that the user named."""
-    named = {name.casefold() for name in named}
-    pairs = zip(rows_in(whole), whole.column(subject), strict=True)
-    rows, reasons, basis = _judged(whole, [{"participant": who, **row} for row, who in pairs])
+    named = {name.casefold().replace(" ", "_") for name in named}
+    pairs = zip(rows_in(_respelt(whole)), whole.column(subject), strict=True)
+    rows, reasons, basis = _judged(
+        _respelt(whole), [{"participant": who, **row} for row, who in pairs]
+    )
     lifted = {r for name, each in _ASKED_FOR_BY.items() if keep or name in named for r in each}
     wanted = set(chosen.lines)
     first = {

@@ -78,8 +78,9 @@ def revision_notice(store: Store) -> str:
         and any(each.askings.get(name) != asking for each in before)
     ]
     return (
-        f"Some people answered “{', '.join(names)}” with other wording, instructions or videos than "
-        f"revision {max(history)} has. The report keeps them apart, unless given --pool-revisions."
+        f"Some people answered “{', '.join(names)}” with other wording, instructions or videos "
+        f"than revision {max(history)} has. The report keeps them apart, "
+        "unless given --pool-revisions."
     ) * bool(names)
 
 
