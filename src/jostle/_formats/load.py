@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from jostle._body.mapping.detect import (
     FEW_CLIPS,
     Detection,
@@ -12,9 +14,10 @@ from jostle._body.mapping.detect import (
     stood_up,
     upright_turn,
 )
-from jostle._body.mapping.findings import Overrides, UnmappableError
+from jostle._body.mapping.findings import Overrides, Repair, RepairableError, UnmappableError
 from jostle._body.mapping.fists import with_open_rest
 from jostle._body.mapping.loose import joins_by_name, joins_by_skin
+from jostle._body.mapping.pieces import likely_pieces, with_pieces
 from jostle._body.mapping.space import after_first_frame, is_still
 from jostle._formats.atomic import FilePath
 from jostle._formats.gltf.binds import bind_turns
@@ -24,9 +27,10 @@ from jostle._formats.read import declared_roles, end_sites, format_name, read, r
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
-from jostle._rig.graft import Tree, grafted, places_in, tree_with
+from jostle._rig.graft import Tree, grafted, places_in, tree_with, with_joint, without_last
 from jostle._rig.transform import LazyClips, transformed
 
+_MOST_REPAIRS = 8
 _NOTHING_SETTLED = Overrides()
 _REMEDY = "give a humanoid, or name its joints in a map (jostle inspect --write-map, then --map)"
 
@@ -89,39 +93,63 @@ def as_filed(character: Character) -> Character:
         return character
     if set(origin.tree.names) != set(character.skeleton.names):
         return character
-    return replace(grafted(character, origin.tree), _origin=replace(origin, tree=None))
+    character = without_last(grafted(character, origin.tree), origin.tree.added)
+    return replace(character, _origin=replace(origin, tree=None))
 
 
 def _joined_and_detected(
     raw: Character, overrides: Overrides, known: Mapping[str, int]
 ) -> tuple[Character, Detection]:
+    raw = with_pieces(raw, likely_pieces(raw))
     if joins := joins_by_name(raw, known) or (not known and joins_by_skin(raw)):
         with suppress(UnmappableError):
-            return _detected(raw, joins, overrides)
-    return _detected(raw, {}, overrides)
+            return _repaired_and_detected(raw, _repaired(raw, Repair(joins)), overrides)
+    return _repaired_and_detected(raw, raw, overrides)
 
 
-def _detected(
-    raw: Character, joins: Mapping[int, int], overrides: Overrides
+def _repaired_and_detected(
+    raw: Character, character: Character, overrides: Overrides
 ) -> tuple[Character, Detection]:
-    """The character with these joints hung from these parents, and what is then found in it."""
-    character, origin, index = raw, raw._origin, list(range(len(raw.skeleton)))
-    if joins:
-        tree = tree_with(raw.skeleton, joins)
-        character, index = grafted(raw, tree), places_in(tree, raw.skeleton).tolist()
-        if isinstance(origin, Origin):
-            filed = Tree(raw.skeleton.names, raw.skeleton.parents)
-            character = replace(character, _origin=replace(origin, tree=filed))
+    for _ in range(_MOST_REPAIRS):
+        try:
+            return character, _detected(raw, character, overrides)
+        except RepairableError as error:
+            character = _repaired(character, error.repair)
+    return character, _detected(raw, character, overrides)
+
+
+def _repaired(character: Character, repair: Repair) -> Character:
+    """The character so changed, with its file's own hierarchy noted in its origin."""
+    if repair.pieces is not None:
+        return with_pieces(character, repair.pieces)
+    skeleton, origin = character.skeleton, character._origin
+    filed = origin.tree if isinstance(origin, Origin) else None
+    filed = filed or Tree(skeleton.names, skeleton.parents)
+    if repair.joint is not None:
+        name, parent, _ = repair.joint
+        parents = np.append(filed.parents, filed.names.index(skeleton.names[parent]))
+        filed = Tree((*filed.names, name), parents, filed.added + 1)
+        character = replace(character, skeleton=with_joint(skeleton, *repair.joint))
+    character = grafted(character, tree_with(character.skeleton, repair.joins))
+    if isinstance(origin, Origin):
+        character = replace(character, _origin=replace(origin, tree=filed))
+    return character
+
+
+def _detected(raw: Character, character: Character, overrides: Overrides) -> Detection:
+    """What is found in a repaired character. The overrides are in terms of the `raw` one."""
+    tree = Tree(character.skeleton.names, character.skeleton.parents)
+    index = places_in(tree, raw.skeleton).tolist()
     roles = {role: None if j is None else index[j] for role, j in overrides.roles.items()}
     overrides = replace(overrides, roles=roles)
     if format_name(raw) == "BVH":
         take = next(iter(character.clips.values()), None)
         ends = {index[joint]: end for joint, end in end_sites(raw).items()}
-        return character, detect_capture(character, take, ends, overrides)
+        return detect_capture(character, take, ends, overrides)
     declared = {role: index[joint] for role, joint in declared_roles(raw).items()}
     turns = {index[joint]: turn for joint, turn in _bind_turns(raw).items()}
-    ours = origin.ours if isinstance(origin, GltfOrigin) else ()
-    return character, detect_character(character, declared, overrides, turns, ours)
+    ours = raw._origin.ours if isinstance(raw._origin, GltfOrigin) else ()
+    return detect_character(character, declared, overrides, turns, ours)
 
 
 def _bind_turns(raw: Character) -> Mapping[int, Floats]:

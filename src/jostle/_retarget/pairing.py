@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.armature import FINGERS, HAND_SLOTS, ROLE_SLOTS, Armature
+from jostle._errors import NotHumanoidError
 from jostle._retarget.direct import COPY, copy_frames, plan_copy
 from jostle._retarget.fitting import Fit, fit_of
 from jostle._retarget.tracks import blank_clip, reader_for, writer_for
@@ -45,6 +46,10 @@ def pair(
 
     A `streamed` clip only says which joints have tracks, so every finger is taken to be captured.
     """
+    if cause := humanoid_of(character).unskinned:
+        raise NotHumanoidError(f"{character.name}: {cause}")
+    if humanoid_of(performer).unskinned:
+        performer = replace(performer, meshes=())
     bare = not performer.meshes
     theirs, ours = fit_of(performer, skin=skins), fit_of(character, skin=skins)
     clip = replace(

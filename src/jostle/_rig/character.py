@@ -29,6 +29,8 @@ class Humanoid:
     joint's own frame."""
     floor_m: float | None = None
     """The world y of the floor under every clip, where a map states it."""
+    unskinned: str = ""
+    """If its limbs do not move its skin, that cause and the remedy. It is still a sound motion."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +63,8 @@ def humanoid_of(character: Character) -> Humanoid:
 
 
 def body_meshes(character: Character) -> tuple[Mesh, ...]:
-    """The meshes that are body: the skinned ones, or all of them on a figure of rigid pieces."""
-    return tuple(mesh for mesh in character.meshes if not mesh.rigid) or character.meshes
+    """The meshes that are body: the skinned ones and rigid pieces, or failing those all."""
+    return tuple(m for m in character.meshes if m.piece or not m.rigid) or character.meshes
 
 
 def clip_name(character: Character, name: str | None = None) -> str:

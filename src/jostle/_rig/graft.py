@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._rig import quat
-from jostle._rig.arrays import Ints
+from jostle._rig.arrays import Floats, Ints
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip, poses
 from jostle._rig.skeleton import Pose, Skeleton, forward_kinematics, local_pose
@@ -21,6 +21,36 @@ class Tree:
 
     names: tuple[str, ...]
     parents: Ints
+    added: int = 0
+    """How many of the last joints are jostle's own, and no part of the file."""
+
+
+def with_joint(skeleton: Skeleton, name: str, parent: int, offset: Floats) -> Skeleton:
+    """The skeleton with one more joint, last."""
+    rest = Pose(
+        np.vstack([skeleton.rest.translations, offset]),
+        np.vstack([skeleton.rest.rotations, quat.IDENTITY]),
+    )
+    return Skeleton((*skeleton.names, name), np.append(skeleton.parents, parent), rest)
+
+
+def without_last(character: Character, count: int) -> Character:
+    """The character without its last joints, which must carry nothing, and their roles."""
+    old, humanoid, clips = character.skeleton, character.humanoid, character.clips
+    size = len(old) - count
+
+    def make(name: str) -> Clip:
+        clip = clips[name]
+        turns, moves = clip.rotated < size, clip.moved < size
+        clip = replace(clip, rotated=clip.rotated[turns], rotations=clip.rotations[:, turns])
+        return replace(clip, moved=clip.moved[moves], translations=clip.translations[:, moves])
+
+    if humanoid is not None:
+        roles = {role: joint for role, joint in humanoid.roles.items() if joint < size}
+        tips = {role: tip for role, tip in humanoid.tips.items() if role in roles}
+        humanoid = replace(humanoid, roles=roles, tpose=humanoid.tpose[:size], tips=tips)
+    skeleton = Skeleton(old.names[:size], old.parents[:size], old.rest[:size])
+    return replace(character, skeleton=skeleton, clips=LazyClips(clips, make), humanoid=humanoid)
 
 
 def tree_with(skeleton: Skeleton, joins: Mapping[int, int]) -> Tree:

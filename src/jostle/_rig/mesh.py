@@ -72,3 +72,5 @@ class Mesh:
     """A file's targets are decoded when first used."""
     refinement: Refinement | None = field(default=None, repr=False)
     """Set once vertices have been added since the mesh was read."""
+    piece: bool = False
+    """True for a rigid mesh that is part of the body, such as a robot's shin."""

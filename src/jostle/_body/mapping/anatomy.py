@@ -6,17 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from jostle._body.mapping.figure import Figure, Placed
-from jostle._body.mapping.findings import Finding, Overrides, UnmappableError, given
+from jostle._body.mapping.findings import (
+    ADDED,
+    Finding,
+    Overrides,
+    UnmappableError,
+    given,
+)
 from jostle._body.mapping.fingers import finger_roles
 from jostle._body.mapping.geometry import AXES, cross, degrees, direction, length
-from jostle._body.mapping.limbs import Pair, find_limbs
+from jostle._body.mapping.limbs import USUAL_LIMB_COST, Pair, find_limbs
 from jostle._body.mapping.names import read_name
 from jostle._body.mapping.trunk import collarbone, toes, trunk_roles
 from jostle._body.roles import LIMB_BONES, PARENT, REQUIRED, SIDES, arm, leg
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 
-_USUAL_LIMB_COST = 4.0
 _SURE_OF_FRONT = 0.1  # leg lengths by which toes and knees lead
 
 
@@ -29,13 +34,15 @@ def assign_roles(
     found = {role: Finding(j, "VRM metadata") for role, j in declared.items() if role in PARENT}
     if not found.keys() >= set(REQUIRED):
         try:
-            found = _overlay(_detect(figure, overrides.facing), found)
+            found = _overlay(_detect(figure, overrides), found)
         except UnmappableError:
             if not found.keys() | picked.keys() >= set(REQUIRED):
                 raise
     found = _overlay(found, picked)
     found = {
-        role: found[role] for role in PARENT if role in found and chosen.get(role, 0) is not None
+        role: found[role]
+        for role in PARENT
+        if role in found and (role in REQUIRED or chosen.get(role, 0) is not None)
     }
     _drop_misplaced(figure, found, set(picked))
     return found
@@ -75,14 +82,14 @@ def _drop_misplaced(figure: Figure, found: dict[str, Finding[int]], picked: set[
             raise UnmappableError(f"{start} and {end} are at the same place", start, end)
 
 
-def _detect(figure: Figure, facing: str | None) -> dict[str, Finding[int]]:
-    arms, legs = find_limbs(figure)
+def _detect(figure: Figure, overrides: Overrides) -> dict[str, Finding[int]]:
+    figure, arms, legs = find_limbs(figure)
     some = (figure.seen[frame] for frame in range(0, len(figure.seen.positions), 8))
     shown = (figure.rest, figure.bind or figure.rest, *some)
     if all(_on_all_fours(pose, arms, legs) for pose in shown):
         raise UnmappableError("it is a quadruped, with a level spine and four limbs on the ground")
-    arms, legs, sure_of_sides = _left_first(figure, arms, legs, facing)
-    roles = trunk_roles(figure, arms, legs)
+    arms, legs, sure_of_sides = _left_first(figure, arms, legs, overrides.facing)
+    roles = trunk_roles(figure, arms, legs, headless=overrides.roles.get("head", 0) is None)
     for index, side in enumerate(SIDES):
         upper_arm, _, hand = arms.limbs[index]
         _, shin, foot = legs.limbs[index]
@@ -92,11 +99,13 @@ def _detect(figure: Figure, facing: str | None) -> dict[str, Finding[int]]:
         roles |= {role: joint for role, joint in pairs if joint is not None}
         roles |= finger_roles(figure, side, hand)
 
-    usual = sure_of_sides and max(arms.cost, legs.cost) < _USUAL_LIMB_COST
+    usual = sure_of_sides and max(arms.cost, legs.cost) < USUAL_LIMB_COST
     findings = {}
     for role, joint in roles.items():
         meant, hint = read_name(role), figure.hints[joint]
-        if meant.bones & hint.bones and meant.side == hint.side:
+        if figure.skeleton.names[joint] == ADDED.get(role):
+            findings[role] = Finding(joint, "added, since the rig has none", "medium")
+        elif meant.bones & hint.bones and meant.side == hint.side:
             findings[role] = Finding(joint, "name and shape")
         else:
             findings[role] = Finding(joint, "shape", "medium" if usual else "low")
@@ -112,6 +121,7 @@ def _on_all_fours(pose: Placed, arms: Pair, legs: Pair) -> bool:
         degrees(spine, hind_drop) < 125
         and degrees(fore_drop, hind_drop) < 40
         and length(fore_drop) > 0.6 * length(hind_drop)
+        and (fore[:, 2] - hind[:, 2]).mean(axis=0) @ hind_drop > -0.5 * (hind_drop @ hind_drop)
         and min(square, 180 - square) < 30
     )
 

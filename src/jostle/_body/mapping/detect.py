@@ -8,7 +8,7 @@ import numpy as np
 from jostle._body.floor import GUESSWORK, read_floor
 from jostle._body.mapping.anatomy import assign_roles
 from jostle._body.mapping.figure import Figure, Placed, gather, place
-from jostle._body.mapping.findings import Finding, Overrides, given
+from jostle._body.mapping.findings import Finding, Overrides, Repair, RepairableError, given
 from jostle._body.mapping.geometry import (
     AXES,
     Y,
@@ -22,6 +22,8 @@ from jostle._body.mapping.geometry import (
     standing,
 )
 from jostle._body.mapping.neutral import Neutral, neutral_pose, stance
+from jostle._body.mapping.pieces import true_pieces
+from jostle._body.mapping.repairs import repair_for, unskinned_limbs
 from jostle._body.mapping.space import (
     after_first_frame,
     character_units,
@@ -34,6 +36,7 @@ from jostle._body.mapping.space import (
 )
 from jostle._body.mapping.tpose import humanoid_from
 from jostle._body.roles import SIDES
+from jostle._body.stoop import stoop_deg
 from jostle._errors import warn
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
@@ -152,7 +155,8 @@ def detect_character(
     if neutral.modelled:
         # A rigger's soles are flat and knees true, whereas a keyed take may stay on tiptoe.
         figure = replace(figure, moving=False)
-    humanoid = humanoid_from(figure, roles, neutral, axis)
+    unskinned = unskinned_limbs(figure, found)
+    humanoid = replace(humanoid_from(figure, roles, neutral, axis), unskinned=unskinned)
     if take is not None:
         played = after_first_frame(take) if skip.value else take
         humanoid, _ = _with_floor(figure, humanoid, played, axis, overrides.floor or 0.0)
@@ -189,7 +193,9 @@ def stood_up(character: Character, clip: str) -> Character:
     """
     roles, skeleton = humanoid_of(character).roles, character.skeleton
     at = place(skeleton, skeleton.rest).positions
-    rest_up = nearest_axis(at[roles["head"]] - (at[roles["leftFoot"]] + at[roles["rightFoot"]]) / 2)
+    feet = (at[roles["leftFoot"]] + at[roles["rightFoot"]]) / 2
+    is_stooped = stoop_deg(place(skeleton, humanoid_of(character).tpose).positions, roles) > 0
+    rest_up = nearest_axis(at[roles["leftUpperLeg" if is_stooped else "head"]] - feet)
     if rest_up == "+Y":
         return character
     figure = gather(replace(character, meshes=()), {}, character.clips[clip], {})
@@ -209,7 +215,15 @@ def _figure_and_roles(
 ) -> tuple[Figure, dict[str, Finding[int]]]:
     chosen = {role: joint for role, joint in overrides.roles.items() if joint is not None}
     figure = gather(character, ends, take, {**declared, **chosen}, bind_turns)
-    return figure, assign_roles(figure, declared, overrides)
+    found = assign_roles(figure, declared, overrides)
+    repair = repair_for(figure, found)
+    if repair is None:
+        pieces = true_pieces(character, figure, {role: each.value for role, each in found.items()})
+        if any(mesh.piece != (index in pieces) for index, mesh in enumerate(character.meshes)):
+            repair = Repair(pieces=pieces)
+    if repair is not None:
+        raise RepairableError("its skin and its limbs do not fit together", repair)
+    return figure, found
 
 
 def _take_and_stills(character: Character) -> tuple[Clip | None, list[Placed]]:

@@ -1,7 +1,8 @@
 """The evidence about one skeleton, gathered once: its tree, names, poses and skin."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +20,7 @@ from jostle._rig.skeleton import Pose, Skeleton, lineage
 
 _DEFORMING = re.compile("(^|[:|])DEF[-_]")
 _SAMPLED_FRAMES = 96
+_FEWEST_BONES = 5
 _MOST_VERTICES = 40_000  # a mesh; enough to find soles and fingertips within a millimetre
 
 
@@ -71,6 +73,10 @@ class Figure:
         """The lowest joint that is, or is above, all of these; -1 if they share no root."""
         return int(np.flatnonzero(self.below[:, joints].all(axis=1)).max(initial=-1))
 
+    def has_skin(self, joint: int) -> bool:
+        """Whether the joint, or one below it, has."""
+        return bool(self.below[joint, list(self.flesh)].any())
+
     def branches(self, joint: int) -> list[int]:
         return [child for child in self.children[joint] if self.live[child]]
 
@@ -87,20 +93,22 @@ def gather(
     `bind_turns` are world rotations that stand in for a mesh's bind pose where there is no mesh.
     """
     skeleton = character.skeleton
-    parents = skeleton.parents.tolist()
+    parents, bones = skeleton.parents.tolist(), carriers(character)
     children: list[list[int]] = [[] for _ in parents]
     # Only the rows of joints with children are filled, so a huge flat scene costs little memory.
     below = np.zeros((len(parents), len(parents)), dtype=bool)
     np.fill_diagonal(below, True)
     for joint in reversed(range(len(parents))):
         if parents[joint] >= 0:
-            children[parents[joint]].insert(0, joint)
+            if bones[joint] == joint:
+                children[parents[joint]].insert(0, joint)
             below[parents[joint], joint:] |= below[joint, joint:]
     hints = hints_of(character, known)
 
     meshes = body_meshes(character)
     skinned = [mesh for mesh in meshes if not mesh.rigid]
-    live = weighted_joints(character) if skinned else np.array([not h.helper for h in hints])
+    live = weighted_joints(character)
+    live = live if live.any() else np.array([not hint.helper for hint in hints])
     live |= [bool(hint.side) and any(map(hint.means, hint.bones)) for hint in hints]
     for joint in reversed(range(len(parents))):
         if live[joint] and parents[joint] >= 0:
@@ -121,7 +129,7 @@ def gather(
         below,
         hints,
         {joint: end for joint, end in ends.items() if length(end) > 0},
-        _flesh(meshes),
+        _flesh(skeleton, meshes, bones),
         live,
         rest,
         bind,
@@ -132,6 +140,13 @@ def gather(
 
 def place(skeleton: Skeleton, pose: Pose) -> Placed:
     return chained(skeleton, pose.translations, quat.to_matrix(pose.rotations))
+
+
+def skin_in(figure: Figure, pose: Placed, joints: Iterable[int]) -> Floats:
+    """(vertices, 3): the skin of these joints in one pose."""
+    fleshed = (joint for joint in joints if joint in figure.flesh)
+    pieces = [figure.flesh[j] @ pose.turns[j].T + pose.positions[j] for j in fleshed]
+    return np.concatenate(pieces) if pieces else np.empty((0, 3))
 
 
 def chained(skeleton: Skeleton, offsets: Floats, local_turns: Floats) -> Placed:
@@ -164,6 +179,9 @@ def hints_of(character: Character, known: Mapping[str, int]) -> tuple[Hint, ...]
             hint if marked[j] or skinned[j] else replace(hint, helper=True)
             for j, hint in enumerate(hints)
         ]
+    for joint, bone in enumerate(carriers(character)):
+        if bone != joint:
+            hints[joint] = Hint(helper=True)
     for role, joint in known.items():
         hints[joint] = read_name(role)
     return tuple(hints)
@@ -181,16 +199,51 @@ def _with_held_props(skeleton: Skeleton, hints: list[Hint]) -> list[Hint]:
     return hints
 
 
-def weighted_joints(character: Character) -> Bools:
-    """(joints,): those that move some skin."""
-    weighted = np.zeros(len(character.skeleton), dtype=bool)
+def weighted_joints(character: Character, *, pieces: bool = True) -> Bools:
+    """(joints,): those that move some skin, or rigid `pieces` of the body.
+
+    A mesh on too few joints to be a trunk and four limbs says nothing about which bones matter.
+    """
+    weighted, bones = np.zeros(len(character.skeleton), dtype=bool), carriers(character)
     for mesh in character.meshes:
         if not mesh.rigid:
             weighted[mesh.bind_joints[mesh.bones[mesh.weights > 0.01]]] = True
-    return weighted
+        elif pieces and mesh.piece:
+            weighted[bones[mesh.bind_joints[0]]] = True
+    return weighted & (weighted.sum() >= _FEWEST_BONES or not pieces)
 
 
-def _flesh(meshes: tuple[Mesh, ...]) -> dict[int, Floats]:
+def carriers(character: Character) -> list[int]:
+    """Each joint itself, or the bone above it if it only holds a rigid mesh to that bone.
+
+    Where meshes hang from one another there are no bones, and each node is a joint.
+    """
+    names, parents = character.skeleton.names, character.skeleton.parents.tolist()
+    bones = list(range(len(parents)))
+    nodes = {int(mesh.bind_joints[0]) for mesh in character.meshes if mesh.rigid}
+    if not nodes:
+        return bones
+    listed = {j for mesh in character.meshes if not mesh.rigid for j in mesh.bind_joints.tolist()}
+
+    def only_holds(node: int) -> bool:
+        if node in listed or parents[node] < 0 or parents[node] in nodes:
+            return False
+        own, above = (read_name(names[joint]).bones for joint in (node, parents[node]))
+        ends = own & {"Head", "Hand", "Foot", "Toes"}
+        return not ends or not above or bool(ends & above)
+
+    leaves = {node for node in nodes.difference(parents) if only_holds(node)}
+    holding = {parents[node] for node in leaves}
+    # Some exporters put a bone's meshes in a group, which is then all that the bone holds.
+    groups = holding - {parent for joint, parent in enumerate(parents) if joint not in leaves}
+    groups = {node for node in groups if only_holds(node) and parents[node] not in holding}
+    counts = Counter(parents[node] for node in groups)
+    for node in sorted(leaves | {node for node in groups if counts[parents[node]] == 1}):
+        bones[node] = bones[parents[node]]
+    return bones
+
+
+def _flesh(skeleton: Skeleton, meshes: tuple[Mesh, ...], carrier: list[int]) -> dict[int, Floats]:
     pieces: dict[int, list[Floats]] = {}
     for mesh in meshes:
         some = slice(None, None, 1 + len(mesh.positions) // _MOST_VERTICES)
@@ -202,7 +255,11 @@ def _flesh(meshes: tuple[Mesh, ...]) -> dict[int, Floats]:
         for bone, points in zip(used.tolist(), groups, strict=False):
             matrix = mesh.inverse_binds[bone]
             local = points @ matrix[:3, :3].T + matrix[:3, 3]
-            pieces.setdefault(int(mesh.bind_joints[bone]), []).append(local)
+            joint = int(mesh.bind_joints[bone])
+            while carrier[joint] != joint:
+                node, joint = skeleton.rest[joint], int(skeleton.parents[joint])
+                local = quat.rotate(node.rotations, local) + node.translations
+            pieces.setdefault(joint, []).append(local)
     return {joint: np.concatenate(points) for joint, points in pieces.items()}
 
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeVar
 
+from jostle._rig.arrays import Floats
+
 Value = TypeVar("Value")
 Confidence = Literal["high", "medium", "low"]
 
@@ -14,6 +16,30 @@ class UnmappableError(Exception):
     def __init__(self, cause: str, *roles: str) -> None:
         super().__init__(cause)
         self.roles = roles
+
+
+ADDED = {"head": "(head)", "leftHand": "(left hand)", "rightHand": "(right hand)"}
+"""The names of the joints that are added for roles that a rig has no joint for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Repair:
+    """A change to a rig that leaves it looking and moving as it did."""
+
+    joins: Mapping[int, int] = field(default_factory=dict)
+    """Joint to its new parent."""
+    joint: tuple[str, int, Floats] | None = None
+    """The name, parent and offset of one to be added first, after all the others."""
+    pieces: frozenset[int] | None = None
+    """The rigid meshes that are body."""
+
+
+class RepairableError(UnmappableError):
+    """The rig is to be repaired and mapped again."""
+
+    def __init__(self, cause: str, repair: Repair) -> None:
+        super().__init__(cause)
+        self.repair = repair
 
 
 @dataclass(frozen=True)

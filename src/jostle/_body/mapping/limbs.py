@@ -1,7 +1,7 @@
 """Finding the two arms and two legs, and the three main joints of each."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, permutations
 
@@ -12,10 +12,12 @@ from jostle._body.mapping.findings import UnmappableError
 from jostle._body.mapping.geometry import degrees
 from jostle._body.roles import SIDES
 
+USUAL_LIMB_COST = 4.0
 _LONGEST_LIMB = 16  # joints; bounds the search on ropes and tails
 _MOST_BRANCHES = 12
 _MOST_PAIRS = 10
 _MOST_NAMESAKES = 100
+_FAR_BETTER = 2.0
 
 
 @dataclass(frozen=True)
@@ -48,17 +50,36 @@ class Pair:
     named: bool
 
 
-def find_limbs(figure: Figure) -> tuple[Pair, Pair]:
-    """The arms and the legs: by the names of hands and feet, or else as mirrored branches."""
+def find_limbs(figure: Figure) -> tuple[Figure, Pair, Pair]:
+    """The arms and the legs: by the names of hands and feet, or else as mirrored branches.
+
+    They are sought among the bones that move skin, unless the others make a far better body.
+    The figure that is returned has their joints live.
+    """
+    best = _best_body(figure)
+    if best is None or not (best[1].named and best[2].named):
+        is_bone = np.array([not hint.helper for hint in figure.hints])
+        every = figure.live | figure.below[:, is_bone].any(axis=1)
+        other = _best_body(replace(figure, live=every)) if (every & ~figure.live).any() else None
+        if other is not None and (best is None or other[0] > best[0] + _FAR_BETTER):
+            best, limbs = other, np.array([*other[1].limbs, *other[2].limbs])
+            bare = [top for top in limbs[:, 0].tolist() if not figure.live[top]]
+            found = figure.below[bare].any(axis=0) | figure.below[:, limbs[:, 2]].any(axis=1)
+            figure = replace(figure, live=figure.live | (every & found))
+    if best is None:
+        raise UnmappableError("no two arms and two legs of three joints each hang from one trunk")
+    return figure, best[1], best[2]
+
+
+def _best_body(figure: Figure) -> tuple[float, Pair, Pair] | None:
+    """Its merit, arms and legs."""
     arms, legs = _named(figure, ARMS), _named(figure, LEGS)
     if not (arms and legs):
         mirrored = _mirrored_chains(figure)
         arms = arms or _shaped(figure, mirrored, ARMS)
         legs = legs or _shaped(figure, mirrored, LEGS)
-    bodies = [(a, b) for a in arms for b in legs if _one_body(figure, a, b)]
-    if not bodies:
-        raise UnmappableError("no two arms and two legs of three joints each hang from one trunk")
-    return max(bodies, key=lambda body: _merit(figure, *body))
+    bodies = [(_merit(figure, a, b), a, b) for a in arms for b in legs if _one_body(figure, a, b)]
+    return max(bodies, key=lambda body: body[0], default=None)
 
 
 def _named(figure: Figure, kind: Kind) -> list[Pair]:
@@ -221,8 +242,23 @@ def _merit(figure: Figure, arms: Pair, legs: Pair) -> float:
         upper, lower, end = pair.limbs[0]
         size = figure.span(upper, lower) + figure.span(lower, end)
         merit += 2 * math.log(max(size, 1e-30)) - pair.cost / 2
-        merit += bool(figure.flesh) and any(figure.below[upper, j] for j in figure.flesh)
+        # Of two chains that are named alike, as MMD's legs are, only one may have the skin.
+        merit += (4.0 if pair.named else 0.5) * sum(_skinned(figure, limb) for limb in pair.limbs)
+        merit += 0.25 * sum(_bends(figure, limb) for limb in pair.limbs)
     hand = arms.limbs[0][2]
     fingers = sum(not figure.children[j] for j in np.flatnonzero(figure.below[hand]))
     has_neck = len(figure.branches(arms.fork)) > 2
     return merit + 0.4 * min(fingers, 5) + has_neck
+
+
+def _skinned(figure: Figure, limb: Limb) -> float:
+    """The share of a limb's three bones that have skin."""
+    counts = [*figure.below[np.ix_(limb, list(figure.flesh))].sum(axis=1).tolist(), 0]
+    return float(np.mean(np.diff(counts) < 0))
+
+
+def _bends(figure: Figure, limb: Limb) -> bool:
+    """Whether the take folds it."""
+    at = figure.seen.positions
+    reach = np.linalg.norm(at[:, limb[0]] - at[:, limb[2]], axis=1)
+    return bool(np.ptp(reach) > 1e-3 * reach.max())

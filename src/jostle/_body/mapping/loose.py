@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.mapping.figure import hints_of, place, weighted_joints
+from jostle._body.mapping.figure import gather, hints_of, place, skin_in, weighted_joints
 from jostle._body.mapping.names import Hint, read_name
 from jostle._body.roles import FINGERS, SIDES
 from jostle._rig.arrays import Bools, Floats
@@ -26,6 +26,7 @@ _HANGS_FROM = {
 }
 """Limb bones, from the trunk outward, and the bones of the same side that each may hang from."""
 _MOST_PIECES = 400
+_TOUCHING = 0.1  # of the body's size
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,7 @@ def joins_by_skin(character: Character) -> dict[int, int]:
     shared = {piece: np.zeros(count) for piece in pieces}
     for mesh in character.meshes:
         owners = mesh.bind_joints[mesh.bones]
-        for piece, sums in shared.items():
+        for piece, sums in shared.items() if not mesh.rigid else ():
             own = np.sum(mesh.weights * (owners == piece), axis=1, keepdims=True)
             sums += np.bincount(owners.ravel(), (mesh.weights * own).ravel(), count)
     root = max(shared, key=pieces.count)
@@ -97,10 +98,28 @@ def joins_by_skin(character: Character) -> dict[int, int]:
         placed = [j for j, piece in piece_of.items() if piece == root or piece in joins]
         share, piece, parent = max((shared[p][j], p, j) for p in waiting for j in placed)
         if share <= 0:
-            break
+            if not (met := _meeting(character, waiting, placed)):
+                break
+            piece, parent = met
         joins[piece] = parent
     # Hips without skin leave the legs and spine as pieces too, but those meet at their tops.
     return joins if any(len(rig.above[parent]) > 1 for parent in joins.values()) else {}
+
+
+def _meeting(character: Character, waiting: list[int], placed: list[int]) -> tuple[int, int] | None:
+    """Rigid pieces share no skin, so each joins the one whose surface comes nearest its pivot."""
+    if not any(mesh.piece for mesh in character.meshes):
+        return None
+    figure = gather(character, {}, None, {})
+    at = figure.rest.positions
+    skins = {j: skin_in(figure, figure.rest, [j]) for j in placed if j in figure.flesh}
+    gaps = [
+        (float(np.linalg.norm(skin - at[piece], axis=1).min()), piece, joint)
+        for piece in waiting
+        for joint, skin in skins.items()
+    ]
+    gap, piece, joint = min(gaps, default=(np.inf, -1, -1))
+    return (piece, joint) if gap < _TOUCHING * np.ptp(at, axis=0).max() else None
 
 
 def _rig(character: Character, known: Mapping[str, int]) -> _Rig:

@@ -6,10 +6,13 @@ schemes and its neighbour in others, so a name yields every bone that it may mea
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+
+from jostle._body.mapping.mmd import in_english
 
 _MEANINGS = {
-    "Hips": "hips hip pelvis",
-    "Spine": "spine chest abdomen torso waist thorax upperback lowerback",
+    "Hips": "hips hip pelvis lowerbody",
+    "Spine": "spine chest abdomen torso waist thorax upperback lowerback upperbody",
     "Neck": "neck lowerneck upperneck",
     "Head": "head",
     "Jaw": "jaw",
@@ -38,7 +41,7 @@ _SIDES = {"l": "left", "lf": "left", "left": "left", "r": "right", "rt": "right"
 _HELPERS = re.compile(
     "ik|pole|target|ctrl|control|mch|twist|roll|helper|socket|slot|handslot|prop|weapon|attach"
     "|hair|skirt|cape|cloth|tail|wing|ear|breast|bust|ponytail|braid|hat|helmet|backpack"
-    "|sword|shield|gun|camera"
+    "|sword|shield|gun|camera|hatch|lid|door|flap|antenna"
 )
 _ENDS = re.compile("end|leaf|tip|nub|top|site")
 _WORDS = re.compile("[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -61,8 +64,9 @@ class Hint:
         return bone in self.bones and not self.helper and not self.end
 
 
+@lru_cache(maxsize=4096)
 def read_name(name: str) -> Hint:
-    bare = re.split("[:|]", name)[-1]
+    bare = in_english(re.split("[:|]", name)[-1])
     words = [part for word in _WORDS.findall(bare) for part in _unfused(word.lower())]
     side = next((_SIDES[word] for word in reversed(words) if word in _SIDES), None)
     words = [word for word in words if word not in _SIDES]

@@ -26,10 +26,12 @@ from jostle._body.mapping.geometry import (
 )
 from jostle._body.mapping.space import is_spread
 from jostle._body.roles import FINGERS, LIMB_BONES, SIDES, finger
+from jostle._body.stoop import LEAST_STOOP_DEG
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 
 _BIND, _STILL = "the bind pose", "a clip of one pose"
+_DEEPEST_STOOP_DEG = 105.0
 _MOST_SPINE_PITCH_DEG = 20.0  # a spine and neck are curved at ease; hips and head are level
 
 
@@ -50,6 +52,10 @@ class Neutral:
         """Whether it comes from a rigged character, and not from a capture's calibration."""
         return self.basis in (_BIND, _STILL)
 
+    @property
+    def is_bind(self) -> bool:
+        return self.basis == _BIND
+
 
 def stance(figure: Figure, roles: Mapping[str, int], pose: Placed) -> tuple[Floats, Floats] | None:
     """The up and forward of a pose, or None if it is no standing human shape."""
@@ -58,16 +64,43 @@ def stance(figure: Figure, roles: Mapping[str, int], pose: Placed) -> tuple[Floa
     bones = [at[end] - at[start] for start, end in LIMB_BONES]
     legs = -(bones[2] + bones[3] + bones[6] + bones[7])
     up = snapped(across(direction(legs) + trunk, left), 15.0)
+    stooped = _stooping_up(figure, roles, pose)
+    up = up if stooped is None else stooped
     forward = snapped(cross(left, up), 5.0)
+    neck = at["head"] - (at["leftUpperLeg"] + at["rightUpperLeg"]) / 2
     feet = [foot_vector(figure, roles[f"{side}Foot"], pose) for side in SIDES]
     human = (
-        degrees(legs, trunk) < 45
-        and degrees(at["head"] - (at["leftUpperLeg"] + at["rightUpperLeg"]) / 2, up) < 45
+        (stooped is not None or degrees(legs, trunk) < 45)
+        and degrees(neck, up if stooped is None else trunk) < 45
         and degrees(at["leftUpperArm"] - at["rightUpperArm"], left) < 20
         and all(degrees(-bones[index], up) < 60 for index in (2, 3, 6, 7))
         and all(foot @ forward >= -0.2 * length(foot) for foot in feet)
     )
     return (up, forward) if human and length(forward) > 0 else None
+
+
+def _stooping_up(figure: Figure, roles: Mapping[str, int], pose: Placed) -> Floats | None:
+    """The axis that the legs stand along, if the trunk leans forward from them by nature."""
+
+    def legs_of(at: Floats) -> Floats:
+        hips, feet = ([roles[side + bone] for side in SIDES] for bone in ("UpperLeg", "Foot"))
+        return np.asarray((at[hips] - at[feet]).sum(axis=0))
+
+    at = pose.positions
+    (left, trunk, _), legs = body_axes(at, roles), legs_of(at)
+    up = AXES[nearest_axis(legs)]
+    lean = degrees_about(left, up, trunk)
+    if degrees(legs, up) > 30 or not LEAST_STOOP_DEG < lean < _DEEPEST_STOOP_DEG:
+        return None
+    if degrees(legs, trunk) < LEAST_STOOP_DEG / 2:
+        return None  # the whole body is tilted
+    if figure.moving:
+        # A bare skeleton may have been left in a bow. Then its arms hang, or its take stands up.
+        least = min(degrees(legs_of(at), body_axes(at, roles)[1]) for at in figure.seen.positions)
+        arm = at[roles["leftLowerArm"]] - at[roles["leftUpperArm"]]
+        if least < lean / 2 or degrees(arm, left) > 65:
+            return None
+    return up
 
 
 def neutral_pose(

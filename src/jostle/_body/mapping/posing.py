@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.mapping.figure import Figure, Placed
+from jostle._body.mapping.figure import Figure, Placed, skin_in
 from jostle._body.mapping.geometry import about, arc, degrees_about, direction, length
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
@@ -49,13 +49,8 @@ def roll(puppet: Puppet, joint: int, axis: Floats, start: Floats, end: Floats) -
 
 def flesh_below(puppet: Puppet, joint: int) -> Floats:
     """(vertices, 3): the skin of a joint and all below it, in the world."""
-    figure, pose = puppet.figure, puppet.pose
-    pieces = [
-        points @ pose.turns[j].T + pose.positions[j]
-        for j, points in figure.flesh.items()
-        if figure.below[joint, j]
-    ]
-    return np.concatenate(pieces) if pieces else np.empty((0, 3))
+    figure = puppet.figure
+    return skin_in(figure, puppet.pose, (j for j in figure.flesh if figure.below[joint, j]))
 
 
 def seen_fold(puppet: Puppet, upper: int, middle: int, end: int) -> Floats | None:

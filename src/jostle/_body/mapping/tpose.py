@@ -10,6 +10,7 @@ from jostle._body.mapping.figure import Figure, Placed, unchained
 from jostle._body.mapping.findings import UnmappableError
 from jostle._body.mapping.geometry import (
     OUTWARD,
+    X,
     Y,
     Z,
     about,
@@ -22,7 +23,9 @@ from jostle._body.mapping.geometry import (
 from jostle._body.mapping.hands import pose_hand
 from jostle._body.mapping.neutral import Neutral
 from jostle._body.mapping.posing import Puppet, aim, bone, orient, roll, seen_fold, turn
+from jostle._body.mapping.soles import stand_on_sole
 from jostle._body.roles import SIDES, arm, leg
+from jostle._body.stoop import stoop_deg
 from jostle._rig import quat
 from jostle._rig.arrays import Bools, Floats
 from jostle._rig.character import Humanoid
@@ -40,10 +43,16 @@ def humanoid_from(
     pose = Placed(neutral.pose.positions.copy(), neutral.pose.turns.copy())
     puppet = Puppet(figure, roles, pose)
     tips: dict[str, Floats] = {}
+    stoop = stoop_deg(pose.positions, roles)
     for side in SIDES:
         _pose_arm(puppet, side, neutral)
+        carried = pose.turns[roles[f"{side}Hand"]].copy()
         tips |= _in_own_frames(puppet, pose_hand(puppet, side))
+        if stoop:
+            _unroll_arm(puppet, side, carried, stoop)
         _pose_leg(puppet, side, neutral, up)
+        if neutral.authored:
+            stand_on_sole(puppet, side, from_bind=neutral.is_bind)
 
     ankles = pose.positions[[roles[f"{side}Foot"] for side in SIDES], 1]
     floor = float(ankles.mean()) - ankle_height(puppet)
@@ -100,6 +109,18 @@ def _pose_arm(puppet: Puppet, side: str, neutral: Neutral) -> None:
     hand = _straighten(puppet, joints, OUTWARD[side], Z, neutral.authored)
     if neutral.authored:
         orient(puppet, joints[2], hand)
+
+
+def _unroll_arm(puppet: Puppet, side: str, carried: Floats, stoop: float) -> None:
+    """An arm that stooped with its trunk is rolled all along, and its hand shows how far.
+
+    `carried` is the hand's turn before it was laid flat.
+    """
+    upper, _, hand = (puppet.roles[role] for role in arm(side)[1:])
+    flat = puppet.pose.turns[hand].copy()
+    rolled = degrees_about(X, Z, flat @ carried.T @ Z)
+    turn(puppet, upper, about(X, float(np.clip(rolled, -stoop, 0.0))))
+    orient(puppet, hand, flat)
 
 
 def _pose_leg(puppet: Puppet, side: str, neutral: Neutral, up: Floats) -> None:

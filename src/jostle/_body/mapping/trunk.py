@@ -2,24 +2,40 @@
 
 import numpy as np
 
-from jostle._body.mapping.figure import Figure
-from jostle._body.mapping.findings import UnmappableError
+from jostle._body.mapping.figure import Figure, Placed, skin_in
+from jostle._body.mapping.findings import ADDED, Repair, RepairableError, UnmappableError
 from jostle._body.mapping.geometry import direction
-from jostle._body.mapping.limbs import Pair
+from jostle._body.mapping.limbs import USUAL_LIMB_COST, Pair
 from jostle._body.roles import SIDES
 from jostle._rig.arrays import Floats
 from jostle._rig.skeleton import lineage
 
+_LOWEST_HEAD = 0.2  # below the shoulders, as a share of the trunk
+_USUAL_HEAD = 0.25  # above them
 
-def trunk_roles(figure: Figure, arms: Pair, legs: Pair) -> dict[str, int]:
-    """Roles from the hips to the head, with the eyes and jaw if they are named."""
-    typical = figure.seen.positions[len(figure.seen.positions) // 2]
+
+def trunk_roles(figure: Figure, arms: Pair, legs: Pair, *, headless: bool) -> dict[str, int]:
+    """Roles from the hips to the head, with the eyes and jaw if they are named.
+
+    A body that has no head, or is said to be `headless`, is to be given a joint in its place.
+    """
+    typical = _typical(figure).positions
     shoulders, groin = (typical[[limb[0] for limb in p.limbs]].mean(axis=0) for p in (arms, legs))
     rise = shoulders - groin
     # 0 at the hip joints and 1 at the shoulders.
     heights = (typical - groin) @ rise / max(float(rise @ rise), 1e-30)
 
-    head = _head(figure, arms, legs, typical - shoulders, direction(rise))
+    if ADDED["head"] in figure.skeleton.names:
+        head: int | None = figure.skeleton.names.index(ADDED["head"])
+    else:
+        head = None if headless else _head(figure, arms, legs, typical - shoulders, rise)
+    if head is None:
+        cause = "it has arms and legs, but no head between the shoulders"
+        if not (headless or arms.named or max(arms.cost, legs.cost) < USUAL_LIMB_COST):
+            raise UnmappableError(cause)
+        step = shoulders + _USUAL_HEAD * rise - typical[arms.fork]
+        added = ADDED["head"], arms.fork, step @ _typical(figure).turns[arms.fork]
+        raise RepairableError(cause, Repair(joint=added))
     fork = figure.fork(arms.fork, legs.fork, head)
     above = lineage(figure.skeleton, fork)[:3]
     named = [j for j in above if figure.hints[j].means("Hips")]
@@ -57,14 +73,14 @@ def trunk_roles(figure: Figure, arms: Pair, legs: Pair) -> dict[str, int]:
     return roles
 
 
-def _head(figure: Figure, arms: Pair, legs: Pair, places: Floats, up: Floats) -> int:
-    """`places` are the joints' positions from between the shoulders."""
+def _head(figure: Figure, arms: Pair, legs: Pair, places: Floats, rise: Floats) -> int | None:
+    """`places` are the joints' positions from between the shoulders, and `rise` is the trunk."""
     tops = [limb[0] for limb in (*arms.limbs, *legs.limbs)]
-    hips = figure.fork(*tops)
+    hips, up = figure.fork(*tops), direction(rise)
     free = figure.below[hips] & ~figure.below[tops].any(axis=0) & ~figure.below[:, tops].any(axis=1)
-    for joint in np.flatnonzero(free).tolist():
-        if figure.hints[joint].means("Head"):
-            return joint
+    named = [joint for joint in np.flatnonzero(free).tolist() if figure.hints[joint].means("Head")]
+    if named:
+        return max(named, key=figure.has_skin)
 
     def lift(joint: int) -> float:
         """How far a branch rises, less how far off the middle it starts."""
@@ -72,12 +88,45 @@ def _head(figure: Figure, arms: Pair, legs: Pair, places: Floats, up: Floats) ->
         return float((places[figure.below[joint]] @ up).max() - np.linalg.norm(off))
 
     for stem in lineage(figure.skeleton, arms.fork)[:2]:
-        starts = [child for child in figure.branches(stem) if free[child]]
+        starts = [
+            child
+            for child in figure.branches(stem)
+            if free[child] and _may_be_head(figure, child, arms, legs, rise)
+        ]
         if starts:
             # A rig that marks the ends of its toes with joints marks its crown too.
             marked = any(figure.children[toe] for toe in figure.children[legs.limbs[0][2]])
             return _top_of_neck(figure, max(starts, key=lift), marked)
-    raise UnmappableError("it has arms and legs, but no head between the shoulders")
+    return None
+
+
+def _may_be_head(figure: Figure, start: int, arms: Pair, legs: Pair, rise: Floats) -> bool:
+    """Whether a branch of the trunk could be a neck and head, and no lid, aerial or breast."""
+    joints = np.flatnonzero(figure.below[start]).tolist()
+    hints = [figure.hints[joint] for joint in joints]
+    if any(hint.means(bone) for hint in hints for bone in ("Neck", "Jaw", "Eye")):
+        return True
+    if hints[0].helper:
+        return False
+    pose, fleshed = _typical(figure), [joint for joint in joints if joint in figure.flesh]
+    shoulders = pose.positions[[limb[0] for limb in arms.limbs]]
+    if not fleshed:
+        highest = ((pose.positions[joints] - shoulders.mean(axis=0)) @ rise).max()
+        return bool(highest > -_LOWEST_HEAD * (rise @ rise))
+    skin = skin_in(figure, pose, fleshed)
+    hip, _, ankle = pose.positions[list(legs.limbs[0])]
+    # A stooped head stands out along the trunk, or upward.
+    ups = np.array([direction(rise), direction(hip - ankle)]).T
+    stands_out = ((skin - pose.positions[start]) @ ups).max()
+    highest = ((skin - shoulders.mean(axis=0)) @ ups).max()
+    width = np.ptp(skin @ direction(shoulders[0] - shoulders[1]))
+    centred = skin - skin.mean(axis=0)
+    sizes = np.ptp(centred @ np.linalg.eigh(centred.T @ centred)[1], axis=0)
+    return bool(highest > 0 and stands_out > 0.3 * width and sizes.min() > 0.15 * sizes.max())
+
+
+def _typical(figure: Figure) -> Placed:
+    return figure.seen[len(figure.seen.positions) // 2]
 
 
 def _top_of_neck(figure: Figure, start: int, ends_marked: bool) -> int:
@@ -112,7 +161,7 @@ def toes(figure: Figure, shin: int, foot: int) -> int | None:
     onward = [
         joint
         for joint in figure.branches(foot)
-        if not (figure.hints[joint].helper or figure.hints[joint].end)
+        if not figure.hints[joint].helper and (joint in figure.flesh or not figure.hints[joint].end)
     ]
     named = [joint for joint in onward if figure.hints[joint].means("Toes")]
     onward = named or onward

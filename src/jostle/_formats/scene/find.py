@@ -13,7 +13,7 @@ from jostle._formats.origin import Origin
 from jostle._rig.arrays import Bools, Floats, Ints
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
-from jostle._rig.skeleton import Pose, Skeleton, forward_kinematics, subtree
+from jostle._rig.skeleton import Pose, Skeleton, forward_kinematics, lineage, subtree
 from jostle._rig.split import part_of
 
 _LIMB_JOINTS = 3
@@ -140,7 +140,10 @@ def _body(raw: Character, top: int) -> _Body | None:
         part, found = examine_raw(raw if top < 0 else person(raw, [top]))
     if found is None:
         return None
-    names = [part.skeleton.names[found.humanoid.roles[role]] for role in REQUIRED]
+    # A joint that was added stands for the nearest of the file's own.
+    lines = (lineage(part.skeleton, found.humanoid.roles[role]) for role in REQUIRED)
+    own = ((part.skeleton.names[joint] for joint in line) for line in lines)
+    names = [next(name for name in line if name in raw.skeleton.names) for line in own]
     joints = np.array([raw.skeleton.names.index(name) for name in names])
     is_doubtful = any(found.roles[role].confidence == "low" for role in REQUIRED)
     return _Body(top, joints, found.humanoid.height_m, bool(part.meshes), is_doubtful)

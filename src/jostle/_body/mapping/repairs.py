@@ -1,0 +1,139 @@
+"""What a rig with known roles still needs before they move all of its skin."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from jostle._body.mapping.figure import Figure, Placed, skin_in
+from jostle._body.mapping.findings import ADDED, Finding, Repair
+from jostle._body.mapping.geometry import direction, length
+from jostle._body.roles import FINGERS, SIDES, arm, leg
+from jostle._rig.arrays import Floats
+
+_LIMBS = {
+    f"{side} {name}": chain
+    for side in SIDES
+    for name, chain in (("arm", arm(side)[1:]), ("leg", leg(side)))
+}
+_SAME_PLACE = 0.02  # of a limb's length
+_FAR_HIPS = 0.4  # of the trunk's length, from the hip joints
+_HUGGING = 0.35  # of a bone's length: skin this near is the bone's own, and no robe
+_FEWEST_VERTICES = 8
+
+
+def repair_for(figure: Figure, found: Mapping[str, Finding[int]]) -> Repair | None:
+    """The next thing to be done to the rig, if any."""
+    roles = {role: finding.value for role, finding in found.items()}
+    guessed = {role for role, finding in found.items() if "shape" in finding.basis}
+    joins = _twin_limbs(figure, roles) | (_spine(figure, roles) if "hips" in guessed else {})
+    if joins:
+        return Repair(joins=joins)
+    sides = [side for side in SIDES if f"{side}Hand" in guessed]
+    return next(filter(None, (_wrist(figure, roles, side) for side in sides)), None)
+
+
+def unskinned_limbs(figure: Figure, found: Mapping[str, Finding[int]]) -> str:
+    """Why the body cannot be animated, with the remedy; empty if it can.
+
+    A limb may well be missing from the mesh. One that is there has to follow its bones.
+    """
+    roles = {role: finding.value for role, finding in found.items()}
+    bare = [name for name, chain in _LIMBS.items() if not figure.has_skin(roles[chain[0]])]
+    if not figure.flesh or not bare:
+        return ""
+    points = skin_in(figure, figure.seen[0], figure.flesh)
+    owners = np.repeat(list(figure.flesh), [len(each) for each in figure.flesh.values()])
+    what = "arms and legs"
+    if len(bare) < len(_LIMBS):
+        stiff = {}
+        for name in bare:
+            _, lower, end = (found[role] for role in _LIMBS[name][:3])
+            along, off = _beside(figure.seen[0], lower.value, end.value, points)
+            around = (along > 0.3) & (along < 1.2) & (off < _HUGGING)
+            if around.sum() >= _FEWEST_VERTICES and lower.basis != "map":
+                stiff[name] = around
+        if not stiff:
+            return ""
+        what, owners = " and ".join(stiff), owners[np.any(list(stiff.values()), axis=0)]
+    owner = figure.skeleton.names[int(np.bincount(owners).argmax())]
+    return (
+        f"the bones of its {what} move no skin, which follows {owner!r} instead; weight the mesh "
+        "to them (in Blender: Parent, With Automatic Weights) and export it again"
+    )
+
+
+def _beside(pose: Placed, start: int, end: int, points: Floats) -> tuple[Floats, Floats]:
+    """How far along a bone some points are, and how far off it, in bone lengths."""
+    span = pose.positions[end] - pose.positions[start]
+    along = (points - pose.positions[start]) @ span / (span @ span)
+    off = points - pose.positions[start] - np.multiply.outer(along, span)
+    return along, np.linalg.norm(off, axis=-1) / length(span)
+
+
+def _twin_limbs(figure: Figure, roles: Mapping[str, int]) -> dict[int, int]:
+    """Where a second chain in a limb's place has skin, each of its bones rides the limb's own."""
+    at = figure.seen[0].positions
+    joins: dict[int, int] = {}
+    tops = [roles[chain[0]] for chain in _LIMBS.values()]
+    others = figure.below[roles["hips"]] & ~figure.below[tops].any(axis=0)
+    others &= figure.below[:, list(figure.flesh)].any(axis=1) & ~figure.below[:, tops].any(axis=1)
+    for chain in _LIMBS.values():
+        joints = [roles[role] for role in chain if role in roles]
+        near = _SAME_PLACE * (figure.span(*joints[:2]) + figure.span(*joints[1:3]))
+        twins: dict[int, int] = {}
+        among = others
+        for joint in joints:
+            same = np.flatnonzero(among & (np.linalg.norm(at - at[joint], axis=1) < near))
+            if not len(same):
+                break
+            twin = max(same.tolist(), key=lambda j: int(figure.below[j].sum()))
+            twins[twin], among = joint, others & figure.below[twin]
+        if len(twins) >= 3:
+            joins |= twins
+    return joins
+
+
+def _spine(figure: Figure, roles: Mapping[str, int]) -> dict[int, int]:
+    """Trunk and pelvis may meet only at a control far below, as MMD's do at its centre."""
+    at = figure.seen[0].positions
+    thighs, arms = ([roles[side + bone] for side in SIDES] for bone in ("UpperLeg", "UpperArm"))
+    pelvis, chest, groin = figure.fork(*thighs), figure.fork(*arms), at[thighs].mean(axis=0)
+    far = _FAR_HIPS * length(at[arms].mean(axis=0) - groin)
+    fork = figure.fork(pelvis, chest)
+    if fork in (pelvis, chest) or not length(at[pelvis] - groin) < far < length(at[fork] - groin):
+        return {}
+    return {figure.path(fork, chest)[0]: pelvis}
+
+
+def _wrist(figure: Figure, roles: Mapping[str, int], side: str) -> Repair | None:
+    """Palm and finger bones may hang from the forearm side by side, with no hand above them."""
+    pose, elbow, hand = figure.seen[0], roles[f"{side}LowerArm"], roles[f"{side}Hand"]
+    path, is_named = figure.path(elbow, hand), figure.hints[hand].means("Hand")
+    is_whole = is_named or len(figure.branches(hand)) > 1
+
+    def is_palm(joint: int) -> bool:
+        hint, skin = figure.hints[joint], skin_in(figure, pose, np.flatnonzero(figure.below[joint]))
+        if not len(skin):
+            return False
+        points = np.array([pose.positions[joint], skin.mean(axis=0)])
+        start, middle = _beside(pose, elbow, hand, points)[0]
+        if any(map(hint.means, (*FINGERS, "Finger", "Palm"))):
+            return bool(start > (0.85 if is_named else 0.6))
+        # A twist bone's skin stops at the wrist, and nothing hangs from it.
+        is_beyond = start > 0.6 and middle > (0.8 if figure.branches(joint) else 1.05)
+        return bool(is_beyond) and not (is_whole or hint.helper)
+
+    for fork, onward in zip((elbow, *path), path, strict=False):
+        if palms := [
+            joint for joint in figure.branches(fork) if joint != onward and is_palm(joint)
+        ]:
+            if is_named:
+                return Repair(joins=dict.fromkeys(palms, hand))
+            palms.append(onward)
+            # The wrist is on the line to their middle, level with the first of them.
+            starts = pose.positions[palms] - pose.positions[elbow]
+            axis = direction(starts.mean(axis=0))
+            step = pose.positions[elbow] + (starts @ axis).min() * axis - pose.positions[fork]
+            wrist = ADDED[f"{side}Hand"], fork, step @ pose.turns[fork]
+            return Repair(joins=dict.fromkeys(palms, len(figure.skeleton)), joint=wrist)
+    return None
