@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, get_args
 
 from jostle._body.floor import floor_height
+from jostle._body.grounding import grounded
 from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._errors import JostleError, warn
 from jostle._formats.gltf.faces import with_expressions
@@ -62,6 +63,7 @@ def retarget(
     edits: str | os.PathLike[str] | None = None,
     loop: bool | None = None,
     root_motion: RootMotion = "keep",
+    keep_height: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Retargeted:
     """Put a motion on a character. Neither input is changed.
@@ -81,6 +83,7 @@ def retarget(
             motion's does. True also closes a gap in the motion.
         root_motion: "keep" leaves travel on the hips. "in-place" takes it out and keeps it in
             the clip's `travel_m`. "root-bone" moves it to the bone above the hips.
+        keep_height: Leave the body at the motion's own height, even where it rests on nothing.
         progress: Called now and then with the share done, from 0 to 1.
 
     Raises:
@@ -93,6 +96,12 @@ def retarget(
     motion = motion if as_it_is else as_motion(motion, name)
     whole = replace(motion.clips[name], travel_m=None)  # it fits only the body it was made for
     check_span(motion, whole, start, end)
+    if as_it_is:
+        floor_m = 0.0
+    elif keep_height:
+        floor_m = floor_height(motion, whole)
+    else:
+        whole, floor_m = grounded(motion, whole)
     span = cut(whole, start, end)
     cycle = None if loop is False else find_cycle(motion, span, force=bool(loop))
     if cycle is None:
@@ -105,7 +114,6 @@ def retarget(
     if as_it_is:
         result = span
     else:
-        floor_m = floor_height(motion, whole)
         if method == "direct":
             result = copied(pair(motion, span, character, floor_m))
         else:

@@ -63,9 +63,25 @@ def floor_height(character: Character, clip: Clip) -> float:
 
 def read_floor(skeleton: Skeleton, humanoid: Humanoid, clip: Clip, up: Floats = _UP) -> Floor:
     """The lowest level that feet stand on, or failing that, that the body rests on."""
+    height = humanoid.height_m
+    local = spread_poses(skeleton, clip, _SAMPLED_FRAMES)
+    lowest, sole = guessed_undersides(skeleton, humanoid, local, up)
+    sole = sole[sole < lowest + 2 * _PLAINLY_OFF * height]
+    level, standing = _lowest_band(lowest, _BAND * height), 0.0
+    if len(sole) >= min(3, len(lowest)):
+        stood_on = _lowest_band(sole, _BAND * height)
+        if stood_on < level + 2 * _PLAINLY_OFF * height:
+            level = stood_on
+            standing = float(np.sum(np.abs(sole - level) < _BAND * height) / len(lowest))
+    return Floor(level, standing, float(np.mean(lowest > level + _PLAINLY_OFF * height)))
+
+
+def guessed_undersides(
+    skeleton: Skeleton, humanoid: Humanoid, local: Pose, up: Floats = _UP
+) -> tuple[Floats, Floats]:
+    """(frames,) levels by the joints alone: the body's lowest, and a flat sole's or else inf."""
     height, roles = humanoid.height_m, humanoid.roles
     joints = sorted({j for role in _THICKNESS for j in lineage(skeleton, roles[role])})
-    local = spread_poses(skeleton, clip, _SAMPLED_FRAMES)
     world, tpose = (_world(skeleton, pose, joints) for pose in (local, humanoid.tpose))
     slot = {role: joints.index(roles[role]) for role in _THICKNESS}
     levels = world.translations @ up
@@ -81,16 +97,7 @@ def read_floor(skeleton: Skeleton, humanoid: Humanoid, clip: Clip, up: Floats = 
         flat = quat.rotate(turn, _UP) @ up > _FLAT
         beneath = levels[:, hip] - levels[:, ankle] > 0.4 * (hip_m - ankle_m)
         soles.append(np.where(flat & beneath, levels[:, ankle] - ankle_m, np.inf))
-
-    lowest, sole = np.min(undersides, axis=0), np.min(soles, axis=0)
-    sole = sole[sole < lowest + 2 * _PLAINLY_OFF * height]
-    level, standing = _lowest_band(lowest, _BAND * height), 0.0
-    if len(sole) >= min(3, len(lowest)):
-        stood_on = _lowest_band(sole, _BAND * height)
-        if stood_on < level + 2 * _PLAINLY_OFF * height:
-            level = stood_on
-            standing = float(np.sum(np.abs(sole - level) < _BAND * height) / len(lowest))
-    return Floor(level, standing, float(np.mean(lowest > level + _PLAINLY_OFF * height)))
+    return np.min(undersides, axis=0), np.min(soles, axis=0)
 
 
 def spread_poses(skeleton: Skeleton, clip: Clip, count: int) -> Pose:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from jostle._errors import JostleError
 from jostle._retarget.cycles import LEVEL, Cycle, find_cycle
@@ -11,6 +10,7 @@ from jostle._rig.arrays import Floats
 from jostle._rig.carriage import relative, with_world_track, world_track
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip
+from jostle._rig.series import smoothed, windows
 from jostle._rig.skeleton import Pose, forward_kinematics, lineage
 
 # Our own limits; lengths are in body heights.
@@ -64,7 +64,7 @@ def _path(character: Character, clip: Clip, cycle: Cycle | None) -> Floats:
     )
     if cycle is None or cycle.turn_rad:
         left, right = (_without_kicks(foot, clip.fps) for foot in feet)
-        path = _smoothed((left + right) / 2, clip.fps)
+        path = smoothed((left + right) / 2, _SMOOTH_S * clip.fps)
         path *= np.linalg.norm(path - path[0], axis=1).max() > _ON_THE_SPOT * humanoid.height_m
         path = path - path[0]
     else:
@@ -80,19 +80,6 @@ def _path(character: Character, clip: Clip, cycle: Cycle | None) -> Floats:
     return np.asarray(path + start * away)
 
 
-def _windows(path: Floats, reach: int) -> Floats:
-    """(frames, 3, 2 reach + 1). The ends carry straight on, so a filter leaves them in place."""
-    padded = np.pad(path, ((reach, reach), (0, 0)), mode="reflect", reflect_type="odd")
-    return sliding_window_view(padded, 2 * reach + 1, axis=0)
-
-
 def _without_kicks(path: Floats, fps: float) -> Floats:
-    windows = _windows(path, round(_KICK_S * fps))
-    blocks = np.array_split(windows, len(path) // 2048 + 1)
+    blocks = np.array_split(windows(path, round(_KICK_S * fps)), len(path) // 2048 + 1)
     return np.concatenate([np.median(block, axis=-1) for block in blocks])
-
-
-def _smoothed(path: Floats, fps: float) -> Floats:
-    reach = round(3 * _SMOOTH_S * fps)
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (_SMOOTH_S * fps)) ** 2)
-    return np.asarray(np.einsum("faw,w->fa", _windows(path, reach), weights / weights.sum()))

@@ -1,0 +1,146 @@
+"""How far a take's height is wrong, told from what bears the body. Lengths are in body heights.
+
+Whatever a body rests on stays where it is. So a support that rises or sinks shows drift, and one
+that takes over at another level is a stair, a rung or a seat. Flight says nothing either way.
+"""
+
+import numpy as np
+
+from jostle._body.grounding.lying import lying_levels_h
+from jostle._body.grounding.undersides import FEET, GRAVITY_H_S2, HANDS, SEAT, Undersides
+from jostle._rig.arrays import Bools, Floats, Ints
+from jostle._rig.series import runs_of, smoothed, windows
+
+# Our own limits.
+_ON_FLOOR, _OFF_FLOOR = 0.01, 0.03
+_LOWEST_STEP = 0.04
+_HOPPING, _LOWEST_STAGE = 3, 0.1  # feet that only hop on a level show its height poorly
+_SAME_LEVEL, _SAME_SPOT = 0.02, 0.08
+_DOUBT = 0.2  # of a body's height above the floor: less drift than that may be our own error
+_PLAIN_S = (0.5, 2.0)  # for how long a fault must be plain, in a short and in a long stretch
+_HOVER_S, _TREND_S, _SMOOTH_S = 0.7, 0.5, 0.1
+_RESTING_H_S, _DRIFTING_H_S = 0.15, 0.35  # the most that a support moves along, and up or down
+_CREEP_H_S, _LIFTING_H_S = 0.004, 0.06
+_LOWER_IS_LIKELIER = 0.15  # a second: the speed that a part's height over the lowest counts as
+_FALLING, _BOUNCING = -0.5 * GRAVITY_H_S2, 0.5 * GRAVITY_H_S2
+_MOSTLY = 0.7
+
+
+def height_error_h(body: Undersides) -> Floats:
+    """(samples,): where the floor seems to be, which is 0 in a sound take."""
+    base, supports = _base(body), _supports(body)
+    lowest, error = body.lowest - base, np.zeros(len(body.lowest))
+    levels = _floor_levels(body, supports, base) - base
+    levels = np.clip(levels, np.minimum(lowest, 0.0), np.maximum(lowest, 0.0))
+    is_plain = np.abs(levels) > _OFF_FLOOR + _DOUBT * np.abs(lowest - levels)
+    on_soles = body.on_soles.any(axis=1)
+    for start, stop in runs_of(np.abs(lowest) > _ON_FLOOR):
+        span = slice(start, stop)
+        # Only a body on its soles can be said to have sunk: others swim, hang or fit badly.
+        is_credible = lowest[span].mean() > 0.0 or on_soles[span].mean() > _MOSTLY
+        enough = np.clip((stop - start) / 4, *(body.samples_in(s) for s in _PLAIN_S))
+        if is_credible and is_plain[span].sum() >= enough:
+            error[span] = levels[span]
+    error = smoothed(error, _SMOOTH_S * body.rate_hz) + base
+    lying = np.maximum(lying_levels_h(body, error) - error, 0.0)
+    return error + smoothed(lying, 0.5 * _SMOOTH_S * body.rate_hz)
+
+
+def _base(body: Undersides) -> float:
+    """0, or for a body that mostly stands and is never on its floor, the level nearest to that."""
+    stands = body.standing.any(axis=1)
+    if np.abs(body.lowest).min() <= _OFF_FLOOR or stands.mean() < _MOSTLY:
+        return 0.0
+    return float(min(body.lowest[stands], key=abs))
+
+
+def _supports(body: Undersides) -> Ints:
+    """(samples,): the part that most likely bears the body, or -1 if none is at rest."""
+    along, up = np.linalg.norm(body.moves[..., ::2], axis=-1), np.abs(body.moves[..., 1])
+    over = np.minimum(body.heights - body.lowest[:, None], 2.0)
+    if np.ptp(body.roots[:, 0, ::2], axis=0).max() < _SAME_SPOT:  # it may be walking in place
+        along[:, FEET] *= ~body.standing
+    can_bear = over < 2 * _LOWEST_STEP
+    can_bear[:, FEET] = body.legs[..., 1] > -0.2
+    can_bear[:, SEAT] |= body.sitting
+    can_bear[:, HANDS] |= body.heights[:, HANDS] > body.centre[:, 1:2] + 0.35  # it hangs
+    rests = can_bear & (along < _RESTING_H_S) & (up < _DRIFTING_H_S)
+    rests &= body.lift[:, None] > _FALLING
+    rests[:, FEET] |= (_pushes_off(body) & ~rests.any(axis=1))[:, None] & (over[:, FEET] == 0.0)
+    over[body.sitting, SEAT] = -_LOWEST_STEP
+    doubt = np.where(rests, up + _LOWER_IS_LIKELIER * over, np.inf)
+    return np.where(rests.any(axis=1), doubt.argmin(axis=1), -1)
+
+
+def _pushes_off(body: Undersides) -> Bools:
+    """(samples,): the bottom of a hop, which is too brief for a foot to rest."""
+    return np.asarray(
+        (body.lift > _BOUNCING) & (body.lowest <= windows(body.lowest, 2).min(axis=-1))
+    )
+
+
+def _floor_levels(body: Undersides, supports: Ints, base: float) -> Floats:
+    """(samples,): the floor, followed from where the body is on it."""
+    every, trend = np.arange(len(supports)), _drift_h_s(body, supports)
+    pushes_off = _pushes_off(body)
+    is_down = np.abs(body.moves[every, body.heights.argmin(axis=1), 1]) < _RESTING_H_S
+    on_floor = (supports >= 0) & (np.abs(body.lowest - base) < _SAME_LEVEL) & (is_down | pushes_off)
+    if not on_floor.any():
+        return np.full(len(every), base)
+    # A sitter's feet may dangle or rest on a rung, and hands often go through the floor.
+    is_seated = body.sitting & (np.linalg.norm(body.moves[:, SEAT, ::2], axis=1) < _RESTING_H_S / 3)
+    lowest = np.where(on_floor, body.lowest, np.delete(body.heights, HANDS, axis=1).min(axis=1))
+    bears = (supports >= 0) & (np.abs(body.heights[every, supports] - lowest) < _SAME_LEVEL)
+    bears &= (np.abs(body.moves[every, supports, 1] - trend) < _LIFTING_H_S) | pushes_off
+    borne = np.flatnonzero(on_floor | (bears & ~(is_seated & (supports != SEAT))))
+
+    # Without the drift, the body stands on a series of levels. Some of them are the floor.
+    drift = np.cumsum(trend) / body.rate_hz
+    levels = (lowest - drift)[borne]
+    treads = np.split(
+        np.arange(len(borne)), np.flatnonzero(np.abs(np.diff(levels)) > _LOWEST_STEP) + 1
+    )
+    is_floor = np.zeros(len(borne), dtype=bool)
+    for tread in treads:
+        is_floor[tread] = on_floor[borne[tread]].any()
+    for order, end in ((treads, 0), (treads[::-1], -1)):
+        last = None
+        for tread in order:
+            if last is not None and not is_floor[tread[0]]:
+                hops = len(runs_of(pushes_off[borne[tread[0]] : borne[tread[-1]] + 1]))
+                step = _LOWEST_STAGE if hops >= _HOPPING else _LOWEST_STEP
+                is_near = abs(levels[tread[end]] - last) < step
+                is_floor[tread] = is_near or _is_over(body, borne[tread], borne[is_floor])
+            if is_floor[tread[0]]:
+                last = levels[tread[-1 - end]]
+    return np.asarray(drift + np.interp(every, borne[is_floor], levels[is_floor]))
+
+
+def _drift_h_s(body: Undersides, supports: Ints) -> Floats:
+    """(samples,): how fast the supports rise, leaving out how each settles and lifts off."""
+    every = np.arange(len(supports))
+    speeds = body.moves[every, supports, 1]
+    # A foot that is stood on is sure to be a support. Any other part shows drift only if the body goes with it.
+    on_sole = (body.standing & (supports[:, None] == FEET)).any(axis=1)
+    is_shared = np.abs(body.moves[..., 1] - speeds[:, None]) < _LIFTING_H_S / 2
+    speeds = np.where(
+        (supports >= 0) & (on_sole | (is_shared.mean(axis=1) > _MOSTLY)), speeds, np.nan
+    )
+    reach = body.samples_in(_TREND_S)
+    around = np.sort(windows(np.pad(speeds, reach, constant_values=np.nan), reach)[reach:-reach])
+    known = np.isfinite(around).sum(axis=1)
+    trend = around[np.arange(len(known)), known // 2]
+    return np.where((known > reach / 2) & (np.abs(trend) > _CREEP_H_S), trend, 0.0)
+
+
+def _is_over(body: Undersides, raised: Ints, on_floor: Ints) -> bool:
+    """Whether the body stands freely, at another level, where it also stood on the floor."""
+    free: Bools = (body.heights[raised][:, HANDS] < body.centre[raised, 1:2] + 0.1).all(axis=1)
+    stands = raised[free & body.standing[raised].any(axis=1)]
+    if len(stands) < body.samples_in(_HOVER_S):  # it may be the top of a slow jump
+        stands = stands[body.lift[stands] > _BOUNCING]
+    stood = on_floor[body.standing[on_floor].any(axis=1)]
+    if not (len(stands) and len(stood)):
+        return False
+    theirs, ours = (body.foothold[some[:: len(some) // 200 + 1]] for some in (stood, stands))
+    return bool(np.linalg.norm(ours[:, None] - theirs, axis=-1).min() < _SAME_SPOT / 2)

@@ -1,0 +1,78 @@
+"""A body that lies in the air. Lengths are in body heights.
+
+Markers are hidden under someone who lies down, and falls are captured on mats. So a lying body is
+on the floor, unless the take shows something at that height to lie on.
+"""
+
+import numpy as np
+
+from jostle._body.grounding.undersides import FEET, KNEES, SEAT, TRUNK, Undersides
+from jostle._rig.arrays import Bools, Floats, Ints
+from jostle._rig.series import runs_of
+
+# Our own limits.
+_LEVEL = np.sin(np.radians(25.0))
+_RESTING_H_S, _SEATED_H_S = 0.1, 0.04
+_REST_S = 0.3
+_ON_FLOOR, _OFF_FLOOR = 0.025, 0.04
+_BEARING, _BALANCE = 0.06, 0.1
+_SAME_LEVEL, _WITHIN_REACH = 0.06, 0.7
+_RISES = 0.02
+
+
+def lying_levels_h(body: Undersides, floor: Floats) -> Floats:
+    """(samples,): the trunk's underside while that should be on the floor, and otherwise -inf.
+
+    `floor` is where the floor seems to be by all other signs.
+    """
+    levels, trunk = np.full(len(floor), -np.inf), body.heights[:, TRUNK].min(axis=1)
+    lowest = body.lowest - floor
+    if np.abs(lowest).min() > _ON_FLOOR:  # nothing shows where the floor is
+        return levels
+    speeds = np.linalg.norm(body.rate_of(body.roots[:, 1], 0.06), axis=1)
+    lies = (np.abs(body.trunk[:, 1]) < _LEVEL) & (speeds < _RESTING_H_S) & ~_on_limbs(body)
+    for start, stop in runs_of(lies & (trunk - floor > _OFF_FLOOR) & (body.lowest > _ON_FLOOR)):
+        if stop - start < body.samples_in(_REST_S) or _has_bed(body, floor, (start + stop) // 2):
+            continue
+        levels[start:stop] = trunk[start:stop]
+        # Nor can it go down from the floor: the seat is on it until it rises.
+        for way in (np.arange(start, -1, -1), np.arange(stop - 1, len(floor))):
+            least = np.minimum.accumulate(trunk[way])
+            count = int(np.argmax(np.append(trunk[way] > least + _RISES, True)))
+            levels[way[:count]] = least[:count]
+            _hand_over(body, floor, levels, way[count - 1 :])
+    return levels
+
+
+def _hand_over(body: Undersides, floor: Floats, levels: Floats, way: Ints) -> None:
+    """From the first sample of `way`, lead the level down to the floor under the body."""
+    lowest = body.lowest[way] - floor[way]
+    level = levels[way[0]] - floor[way[0]]
+    count = int(np.argmax(np.append(lowest < 0.4 * _ON_FLOOR, True)))
+    eased = level * (1.0 - np.arange(count) / max(count, 1))
+    led = floor[way[:count]] + np.minimum(eased, lowest[:count])
+    levels[way[1:count]] = np.maximum(levels[way[1:count]], led[1:])
+
+
+def _on_limbs(body: Undersides) -> Bools:
+    """(samples,): the trunk is clear, and the body balanced on what is lowest, as in a plank."""
+    bears = body.heights < body.lowest[:, None] + _BEARING
+    spots = np.nan_to_num(body.places[..., ::2] - body.centre[:, None, ::2])
+    middle = np.mean(spots, axis=1, where=bears[..., None])
+    away = middle / (np.linalg.norm(middle, axis=1, keepdims=True) + 1e-9)
+    nearest = np.where(bears, np.einsum("spa,sa->sp", spots, away), np.inf).min(axis=1)
+    return np.asarray(~bears[:, TRUNK].any(axis=1) & (nearest < _BALANCE))
+
+
+def _has_bed(body: Undersides, floor: Floats, sample: int) -> bool:
+    """Whether the body also sits or kneels there from the floor, or stands at that level."""
+    heights = body.heights - floor[:, None]
+    near = np.linalg.norm(body.places - body.centre[sample], axis=-1) < _WITHIN_REACH
+    speeds = np.linalg.norm(body.moves, axis=-1)
+    is_level = np.abs(heights - heights[sample, TRUNK].min()) < _SAME_LEVEL
+    rests = near & is_level & (speeds < _SEATED_H_S) & (heights > _OFF_FLOOR)
+    planted = (body.flat & (np.abs(heights[:, FEET]) < _ON_FLOOR)).any(axis=1)
+    kneels = rests[:, KNEES] & (heights[:, FEET] > heights[:, KNEES] - _SAME_LEVEL)
+    from_floor = planted & ((body.sitting & rests[:, SEAT]) | kneels.any(axis=1))
+    shown = from_floor | (rests[:, FEET] & body.standing).any(axis=1)
+    return bool(shown.sum() >= body.samples_in(0.5 * _REST_S))
