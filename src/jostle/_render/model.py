@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from jostle._render.paint import Paint, paint_of
-from jostle._render.topology import welded
+from jostle._rig.topology import welded
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.mesh import Mesh, MorphKey

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from jostle._errors import warn
-from jostle._render.topology import is_solid, islands
+from jostle._rig.topology import is_solid, islands
 from jostle._rig.arrays import Bools, Bytes, Floats, Ints
 from jostle._rig.compiled import routine
 from jostle._rig.mesh import Material, Mesh

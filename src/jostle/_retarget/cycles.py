@@ -1,14 +1,15 @@
 """Whether a clip loops, and how each round lies on the floor after the last."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jostle._body.roles import FINGERS
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip, poses
-from jostle._rig.skeleton import forward_kinematics
+from jostle._rig.skeleton import Pose, forward_kinematics, lineage
 
 FEWEST_FRAMES = 4
 LEVEL = np.array([1.0, 0.0, 1.0])
@@ -17,6 +18,9 @@ LEVEL = np.array([1.0, 0.0, 1.0])
 _SAME_POSE = 0.006
 _SAME_PLACE = 0.03
 _STILL = 1e-4
+_LEVER, _SMALL_LEVER = 0.1, 0.03  # how far from a joint its turn is judged
+_SAME_TURN_RAD, _SAME_WEIGHT = np.radians(5.0), 0.05
+_COMES_BACK, _GLANCES = 0.8, 16  # a loop ends nearer than this share of the furthest that it goes
 _REPEAT_STEPS, _NEXT_STEPS = 0.6, 2.0  # how many frames' movement a seam of each kind may span
 _STRAIGHT_RAD, _FORCED_STRAIGHT_RAD = np.radians([5.0, 20.0])
 
@@ -44,8 +48,8 @@ def find_cycle(character: Character, clip: Clip, *, force: bool = False) -> Cycl
     humanoid, skeleton = humanoid_of(character), character.skeleton
     world = forward_kinematics(skeleton, poses(skeleton, clip, np.array([0, 1, -2, -1])))
     hips = world.translations[:, humanoid.roles["hips"]] * LEVEL
-    joints = world.translations[:, list(humanoid.roles.values())]
-    shapes = (joints - hips[:, None]) / humanoid.height_m
+    shapes = _shapes(character, world)
+    bones = shapes[:, : len(humanoid.roles)]
 
     def cycle(repeats_first: bool, turn_rad: float) -> Cycle:
         turn, end, slack = yaw(turn_rad), hips[3], _SAME_PLACE * humanoid.height_m
@@ -61,12 +65,16 @@ def find_cycle(character: Character, clip: Clip, *, force: bool = False) -> Cycl
         shift_m = (end - quat.rotate(turn, hips[0])) * (not stays)
         return Cycle(repeats_first, turn_rad, shift_m, rough)
 
-    if (repeats := _seam(shapes, 0.0)) is not None:
+    def seam(turn_rad: float) -> bool | None:
+        repeats = _seam(shapes, turn_rad)
+        return repeats if repeats is None or _returns(character, clip, turn_rad) else None
+
+    if (repeats := seam(0.0)) is not None:
         return cycle(repeats, 0.0)
-    turn_rad = _turn_between(shapes[0], shapes[3])
-    onward_rad = turn_rad + _turn_between(shapes[2], shapes[3])
+    turn_rad = _turn_between(bones[0], bones[3])
+    onward_rad = turn_rad + _turn_between(bones[2], bones[3])
     for repeats, angle in ((True, turn_rad), (False, onward_rad)):
-        if abs(angle) > _STRAIGHT_RAD and _seam(shapes, angle) is repeats:
+        if abs(angle) > _STRAIGHT_RAD and seam(angle) is repeats:
             return cycle(repeats, angle)
     if not force:
         return None
@@ -75,6 +83,49 @@ def find_cycle(character: Character, clip: Clip, *, force: bool = False) -> Cycl
 
 def yaw(angle_rad: float | Floats) -> Floats:
     return quat.from_rotvec(np.multiply.outer(angle_rad, [0.0, 1.0, 0.0]))
+
+
+def _shapes(character: Character, world: Pose) -> Floats:
+    """(frames, points, 3) from under the hips: the joints, then points that show their twists."""
+    humanoid = humanoid_of(character)
+    roles, world = (
+        humanoid.roles,
+        replace(world, translations=world.translations / humanoid.height_m),
+    )
+    joints = world.translations[:, list(roles.values())]
+    levers = np.array([_SMALL_LEVER if _is_small(role) else _LEVER for role in roles])
+    axes = quat.to_matrix(world.rotations[:, list(roles.values())]) * levers[:, None, None]
+    points = np.concatenate([joints, *(joints + axes[..., axis] for axis in range(3))], axis=1)
+    return np.asarray(points - world.translations[:, [roles["hips"]]] * LEVEL)
+
+
+def _is_small(role: str) -> bool:
+    return any(name in role for name in (*FINGERS, "Toes"))
+
+
+def _returns(character: Character, clip: Clip, turn_rad: float) -> bool:
+    """Whether everything comes back from where it goes. A slight change may not, yet end near.
+
+    It is asked of the whole body, of each of its points, and of morphs and joints with no role.
+    """
+    skeleton, roles = character.skeleton, humanoid_of(character).roles
+    frames = np.linspace(0, clip.frames - 1, _GLANCES).round().astype(np.int64)
+    local = poses(skeleton, clip, frames)
+    shapes = _shapes(character, forward_kinematics(skeleton, local))
+    shapes = quat.rotate(yaw(-turn_rad * frames / frames[-1])[:, None], shapes)
+    moved = np.linalg.norm(shapes - shapes[0], axis=-1)
+    turns = local.rotations[
+        :, ~np.isin(range(len(skeleton)), [*roles.values(), *lineage(skeleton, roles["hips"])])
+    ]
+    changes = [
+        moved.max(axis=1, keepdims=True) / _STILL,
+        moved / _SAME_POSE,
+        quat.angle_between(turns, turns[:1]) / _SAME_TURN_RAD,
+    ]
+    if clip.morphed:
+        changes.append(np.abs(clip.weights[frames] - clip.weights[0]) / _SAME_WEIGHT)
+    away = np.concatenate(changes, axis=1)
+    return bool((away[-1] <= np.maximum(_COMES_BACK * away.max(axis=0), 1.0)).all())
 
 
 def _seam(shapes: Floats, turn_rad: float) -> bool | None:

@@ -29,6 +29,8 @@ from jostle._rig.vec import (
     Record,
     add,
     along,
+    dot,
+    fade,
     from_rotvec,
     inverse,
     multiply,
@@ -44,6 +46,8 @@ from jostle._rig.vec import (
 # Knuckle, middle and last joint of the index finger in a hand at ease; the others curl more.
 _RELAXED_DEG = (9.0, 14.0, 8.0)
 _MORE_CURL_PER_FINGER = 0.18
+_UNWINDING = 2.0  # how much faster skin unwinds than it wound, which it then does up to 240°
+_FOLDED = (math.cos(math.radians(145.0)), math.cos(math.radians(175.0)))
 
 COPY = np.dtype(
     [
@@ -63,6 +67,7 @@ COPY = np.dtype(
         ("stride", "f8"),  # the target's legs over the source's, each in its own body heights
         ("lift", "f8"),
         ("twist", "f8", len(LIMB_BONES)),  # last frame's, so that it can pass ±180°
+        ("shown_twist", "f8", len(LIMB_BONES)),
     ],
     align=True,
 )
@@ -176,14 +181,19 @@ def share_twist(copy: Record) -> None:
     target, pose = copy.target, copy.pose
     for bone in range(len(LIMB_BONES)):
         slot = LIMB_BONES[bone]
-        angle = twist_angle(quat(pose.local, slot + bone % 2), vec(target.direction, slot))
-        # Carry on past a half turn, but not so far that a spinning wrist winds up for ever.
+        turn, axis = quat(pose.local, slot + bone % 2), vec(target.direction, slot)
+        angle = twist_angle(turn, axis)
+        # Carry on past a half turn. At a whole one the limb is straight again, and starts anew.
         onward = angle + math.tau * round((copy.twist[bone] - angle) / math.tau)
-        copy.twist[bone] = onward if abs(onward) < 1.6 * math.pi else angle
+        twist = copy.twist[bone] = onward if abs(onward) < math.tau else angle
+        # So it must have unwound by then. A limb that is folded right back has no twist to speak of.
+        unwound = min(abs(twist), _UNWINDING * (math.tau - abs(twist)))
+        unfolded = fade(dot(rotate(turn, axis), axis), _FOLDED[0], _FOLDED[1])
+        copy.shown_twist[bone] = math.copysign(unwound, twist) * unfolded
     for slot in range(ROLE_SLOTS, target.count):
         bone, parent = target.twist_of[slot], target.parent[slot]
         if bone >= 0:
-            angle = copy.twist[bone] * target.twist_share[slot]
+            angle = copy.shown_twist[bone] * target.twist_share[slot]
             above = quat(pose.turn, parent)
             turn = from_rotvec(scale(vec(target.direction, slot), angle))
             put(pose.local, slot, turn)

@@ -16,7 +16,7 @@ _ON_FLOOR, _OFF_FLOOR = 0.01, 0.03
 _LOWEST_STEP = 0.04
 _HOPPING, _LOWEST_STAGE = 3, 0.1  # feet that only hop on a level show its height poorly
 _SAME_LEVEL, _SAME_SPOT = 0.02, 0.08
-_DOUBT = 0.2  # of a body's height above the floor: less drift than that may be our own error
+_DOUBT = 0.1  # of a body's height above the floor: less drift than that may be our own error
 _PLAIN_S = (0.5, 2.0)  # for how long a fault must be plain, in a short and in a long stretch
 _HOVER_S, _TREND_S, _SMOOTH_S = 0.7, 0.5, 0.1
 _RESTING_H_S, _DRIFTING_H_S = 0.15, 0.35  # the most that a support moves along, and up or down
@@ -30,14 +30,13 @@ def height_error_h(body: Undersides) -> Floats:
     """(samples,): where the floor seems to be, which is 0 in a sound take."""
     base, supports = _base(body), _supports(body)
     lowest, error = body.lowest - base, np.zeros(len(body.lowest))
-    levels = _floor_levels(body, supports, base) - base
-    levels = np.clip(levels, np.minimum(lowest, 0.0), np.maximum(lowest, 0.0))
+    levels = np.minimum(_floor_levels(body, supports, base) - base, np.maximum(lowest, 0.0))
     is_plain = np.abs(levels) > _OFF_FLOOR + _DOUBT * np.abs(lowest - levels)
     on_soles = body.on_soles.any(axis=1)
-    for start, stop in runs_of(np.abs(lowest) > _ON_FLOOR):
+    for start, stop in runs_of(np.abs(levels) > _ON_FLOOR / 2):
         span = slice(start, stop)
         # Only a body on its soles can be said to have sunk: others swim, hang or fit badly.
-        is_credible = lowest[span].mean() > 0.0 or on_soles[span].mean() > _MOSTLY
+        is_credible = levels[span].mean() > 0.0 or on_soles[span].mean() > _MOSTLY
         enough = np.clip((stop - start) / 4, *(body.samples_in(s) for s in _PLAIN_S))
         if is_credible and is_plain[span].sum() >= enough:
             error[span] = levels[span]
@@ -94,26 +93,38 @@ def _floor_levels(body: Undersides, supports: Ints, base: float) -> Floats:
     bears &= (np.abs(body.moves[every, supports, 1] - trend) < _LIFTING_H_S) | pushes_off
     borne = np.flatnonzero(on_floor | (bears & ~(is_seated & (supports != SEAT))))
 
-    # Without the drift, the body stands on a series of levels. Some of them are the floor.
+    # Without the drift, the body stands on a series of levels, or treads.
+    levels = lowest - np.cumsum(trend) / body.rate_hz
+    treads = np.split(borne, np.flatnonzero(np.abs(np.diff(levels[borne])) > _LOWEST_STEP) + 1)
+    is_floor = np.zeros(len(every), dtype=bool)
+    # A stair may drift past the floor's height, so while it drifts only the lowest tread counts.
+    met = sorted((t for t in treads if on_floor[t].any()), key=lambda tread: levels[tread].mean())
+    for rank, tread in enumerate(met):
+        is_floor[tread] = not rank or np.abs(trend[tread[on_floor[tread]]]).mean() < 3 * _CREEP_H_S
+    for order in (treads, [tread[::-1] for tread in treads[::-1]]):
+        _spread_floor(body, order, levels, pushes_off, is_floor)
+
+    # Feet sag on a rung, so up there we believe no more drift than was seen on the floor.
+    floor = np.flatnonzero(is_floor)
+    is_raised = np.interp(every, borne, is_floor[borne]) < 1.0
+    trend[is_raised] = np.clip(trend[is_raised], *sorted([0.0, float(np.median(trend[floor]))]))
     drift = np.cumsum(trend) / body.rate_hz
-    levels = (lowest - drift)[borne]
-    treads = np.split(
-        np.arange(len(borne)), np.flatnonzero(np.abs(np.diff(levels)) > _LOWEST_STEP) + 1
-    )
-    is_floor = np.zeros(len(borne), dtype=bool)
+    return np.asarray(drift + np.interp(every, floor, (lowest - drift)[floor]))
+
+
+def _spread_floor(
+    body: Undersides, treads: list[Ints], levels: Floats, pushes_off: Bools, is_floor: Bools
+) -> None:
+    """Mark as floor each tread that cannot be a step up or down from the floor before it."""
+    last = None
     for tread in treads:
-        is_floor[tread] = on_floor[borne[tread]].any()
-    for order, end in ((treads, 0), (treads[::-1], -1)):
-        last = None
-        for tread in order:
-            if last is not None and not is_floor[tread[0]]:
-                hops = len(runs_of(pushes_off[borne[tread[0]] : borne[tread[-1]] + 1]))
-                step = _LOWEST_STAGE if hops >= _HOPPING else _LOWEST_STEP
-                is_near = abs(levels[tread[end]] - last) < step
-                is_floor[tread] = is_near or _is_over(body, borne[tread], borne[is_floor])
-            if is_floor[tread[0]]:
-                last = levels[tread[-1 - end]]
-    return np.asarray(drift + np.interp(every, borne[is_floor], levels[is_floor]))
+        if last is not None and not is_floor[tread[0]]:
+            hops = len(runs_of(pushes_off[tread.min() : tread.max() + 1]))
+            step = _LOWEST_STAGE if hops >= _HOPPING else _LOWEST_STEP
+            is_near = abs(levels[tread[0]] - last) < step
+            is_floor[tread] = is_near or _is_over(body, tread, np.flatnonzero(is_floor))
+        if is_floor[tread[0]]:
+            last = levels[tread[-1]]
 
 
 def _drift_h_s(body: Undersides, supports: Ints) -> Floats:

@@ -11,7 +11,7 @@ _STILL = 0.08  # of the underside's rise and fall: a root that moves less was no
 _PLAIN_RISE = 0.025
 _TOPPLES = 0.3  # how far the trunk's direction changes in a take that is more than sitting
 _NOISE_S = 0.025
-_LEAST_JUMP = 0.01
+_LEAST_JUMP = 0.02
 _BEARING = 0.02
 _ON_THE_SPOT = 0.35
 

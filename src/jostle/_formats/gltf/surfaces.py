@@ -1,4 +1,4 @@
-"""Refined meshes and changed morph targets, written into the file that the meshes came from.
+"""Refined or reweighted meshes and changed morph targets, written into the meshes' own file.
 
 What did not change keeps its accessors, and a target that stays keeps its index.
 """
@@ -30,6 +30,8 @@ from jostle._rig.mesh import Mesh, Morph, MorphKey
 from jostle._rig.refinement import Refinement, extended
 from jostle._rig.skinning import morphed
 
+_SKIN_ATTRIBUTES = ("JOINTS_", "WEIGHTS_")
+
 
 @dataclass(frozen=True, eq=False)
 class Change:
@@ -54,7 +56,7 @@ def changes_of(meshes: tuple[Mesh, ...], origin: GltfOrigin) -> dict[int, Change
         nodes.setdefault(node, {})[primitive] = mesh, read
     changes = {}
     for node, parts in nodes.items():
-        if all(now.refinement is None and now.morphs is old.morphs for now, old in parts.values()):
+        if all(_is_as_read(*pair) for pair in parts.values()):
             continue
         renewed = frozenset(key for pair in parts.values() for key in _renewed(*pair))
         filed = rest_weights(origin.document.top, origin.rig, node)
@@ -67,6 +69,10 @@ def changes_of(meshes: tuple[Mesh, ...], origin: GltfOrigin) -> dict[int, Change
         rests |= {key: held[key].morphs[key].rest_weight for key in held if key not in filed}
         changes[node] = Change(parts, tuple(filed), len(keys), rests, renewed)
     return changes
+
+
+def _is_as_read(mesh: Mesh, read: Mesh) -> bool:
+    return mesh.refinement is None and mesh.morphs is read.morphs and mesh.weights is read.weights
 
 
 def _renewed(mesh: Mesh, read: Mesh) -> set[MorphKey]:
@@ -127,6 +133,8 @@ def _write_primitive(
         triangles = mesh.triangles[:, ::-1] if is_mirrored(part[1]) else mesh.triangles
         own["indices"], rows = add_triangles(draft, triangles, count), np.arange(count)
         own.pop("mode", None)
+    elif part is not None and part[0].weights is not part[1].weights:
+        own["attributes"] = _reweighted(draft, attributes, count, used, part[0])
 
     def spread(values: Floats) -> Floats:
         whole = np.zeros((count, values.shape[1]), dtype=np.float32)
@@ -158,6 +166,15 @@ def _write_primitive(
         own["targets"] = targets
 
 
+def _reweighted(draft: Draft, filed: Entry, count: int, used: Ints, mesh: Mesh) -> Json:
+    """The file's attributes with the mesh's weights. Vertices that it does not use take any."""
+    rows = np.zeros(count, dtype=np.int64)
+    rows[used] = np.arange(len(used))
+    kept = {key: at for key, at in filed.data.items() if not key.startswith(_SKIN_ATTRIBUTES)}
+    sets = influences(mesh.bones[rows], mesh.weights[rows])
+    return kept | {key: draft.add_accessor(sets[key], target=VERTEX_DATA) for key in sets}
+
+
 def _attributes(
     draft: Draft, document: Document, filed: Entry, used: Ints, mesh: Mesh, refinement: Refinement
 ) -> Json:
@@ -167,7 +184,7 @@ def _attributes(
     nearest = np.concatenate([used, used[heaviest]])
     written: Json = {}
     for key in filed.data:
-        is_skin = key.startswith(("JOINTS_", "WEIGHTS_"))
+        is_skin = key.startswith(_SKIN_ATTRIBUTES)
         if key not in filed or (is_skin and not mesh.rigid):
             continue
         accessor = filed.follow(key, "accessors")
