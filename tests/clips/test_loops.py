@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -6,7 +8,7 @@ from jostle._check.measure import measure
 from jostle._retarget.cycles import find_cycle, yaw
 from jostle._rig import quat
 from tests.clips.takes import made, marching, part, places
-from tests.support.bodies import builtin, clip_of, joints
+from tests.support.bodies import acted, builtin, clip_of, joints, with_only, world
 
 
 def gap_m(at):
@@ -102,3 +104,25 @@ def test_the_loops_of_a_real_library_are_found(data):
     assert not any(cycles[n] for n in cycles if n.endswith(("Enter", "Exit", "Roll", "Hit_Head")))
     at = made(jostle.retarget(library, builtin("heavy"), clip="Jog_Fwd_Loop"))
     assert np.abs(at[-1] - at[0]).max() < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("role", "turn_deg"),
+    [("head", [0, 70, 0]), ("head", [0, 2, 0]), ("leftHand", [90, 0, 0]), ("hips", [0, 4, 0]),
+     ("leftIndexDistal", [0, 0, -40]), ("leftEye", [0, 25, 0]), ("spine", [0.5, 0, 0])],
+)  # fmt: skip
+def test_a_twist_or_a_slight_change_is_no_loop_and_is_kept(role, turn_deg):
+    body = builtin("walk")  # it has eyes
+    source = acted(body, 40, **{role: np.outer(np.linspace(0, 1, 40), turn_deg)})
+    result = jostle.retarget(source, builtin("cartoon"))
+    turns = world(result.character).rotations[[0, -1], result.character.humanoid.roles[role]]
+    assert np.degrees(quat.angle_between(*turns)) == pytest.approx(np.linalg.norm(turn_deg), 0.1)
+
+
+def test_a_head_that_turns_during_a_march_is_not_turned_back():
+    march = marching()
+    head, clip = march.humanoid.roles["head"], clip_of(march)
+    turn = quat.from_rotvec(np.outer(np.linspace(0, 0.3, 31), [0, 1, 0]))[:, None]
+    rotations = np.concatenate([clip.rotations, turn], axis=1, dtype=np.float32)
+    clip = replace(clip, rotated=np.append(clip.rotated, head), rotations=rotations)
+    assert not jostle.retarget(with_only(march, clip), builtin("thin"), method="direct").loops

@@ -107,7 +107,7 @@ def sits(seat_m, feet_m):
 
 
 def lies_down(back_m, by_sitting):
-    """Ends on its back at this height: after sitting there with its feet on the floor, or a fall."""
+    """Ends on its back at this height: after sitting there, feet on the floor, or a fall."""
     down, feet = (-0.45, back_m + 0.1), (0.35, back_m + 0.05)
     sat, lain = (2.5, 3.5) if by_sitting else (1.0, 1.5)
     hips = keyed({0: (0, STANDING), 1: (0, STANDING), 1.5: down, 5: down})

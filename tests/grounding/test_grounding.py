@@ -98,11 +98,27 @@ def test_legs_that_hang_below_a_lying_body_come_up_onto_the_floor():
     assert np.abs(lowest_m(result)).max() < 0.03
 
 
-def test_the_height_is_kept_on_request_and_where_a_map_states_the_floor():
-    motion = bare(pinned(takes.squat()))
+def test_the_height_is_kept_on_request():
+    assert lowest_m(copied(bare(pinned(takes.squat())), keep_height=True)).max() > 0.4
+
+
+def test_a_body_stays_on_a_platform_over_a_floor_that_is_stated():
+    motion = shifted(takes.squat(), np.full(76, 0.3))
     stated = replace(motion, humanoid=replace(motion.humanoid, floor_m=0.0))
-    for result in (copied(motion, keep_height=True), copied(stated)):
-        assert lowest_m(result).max() > 0.4
+    assert lowest_m(copied(stated)).min() > 0.27
+
+
+@pytest.mark.parametrize(
+    ("apart_m", "height_m"), [(3.0, 0.0), (0.0, 0.6)], ids=["alone", "carried"]
+)
+def test_in_a_duet_only_one_who_is_carried_lies_in_the_air(apart_m, height_m):
+    stands = takes.posed(takes.keyed({0: (0, 0.85), 5: (0, 0.85)}), np.zeros(2))
+    cast = {
+        "a": takes.lies_down(0.6, by_sitting=False),
+        "b": shifted(stands, np.tile([0.3 + apart_m, 0, -0.4], (151, 1))),
+    }
+    made = jostle.duet(jostle.Scene("two", cast), [takes.AVERAGE] * 2, method="direct")
+    assert lowest_m(next(iter(made.cast.values())))[-1] == pytest.approx(height_m, abs=0.06)
 
 
 def test_a_keyed_clip_that_never_meets_the_floor_is_left_there():

@@ -13,10 +13,10 @@ from jostle._render.camera import framing, orbit, projection
 from jostle._render.draw import draw
 from jostle._render.model import model_of, posed
 from jostle._render.scratch import Scratch
-from jostle._rig.topology import is_solid
 from jostle._rig import quat
 from jostle._rig.mesh import Material, Mesh, Morph
 from jostle._rig.skeleton import Pose
+from jostle._rig.topology import is_solid
 from tests.check.blocks import box
 
 # The picture is 100 pixels and, at z = 0, 2 m across, centred on (0, 1).

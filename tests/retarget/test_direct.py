@@ -60,6 +60,18 @@ def test_forearm_roll_is_shared_out_and_passes_a_half_turn_without_a_flip():
     assert 1 < steps[0, 0] < steps[0, 1] < 5
 
 
+@pytest.mark.parametrize("method", ["direct", "contact"])
+@pytest.mark.parametrize(
+    ("role", "axis"),
+    [("leftHand", [1, 0, 0]), ("rightLowerArm", [-1, 0, 0]), ("leftUpperLeg", [0, 1, 0])],
+)
+def test_a_limb_that_twists_round_and_round_never_flips(method, role, axis):
+    roll = np.concatenate([np.arange(0, 800, 5), np.arange(800, -400, -5)])
+    source = acted(builtin("average"), len(roll), **{role: np.outer(roll, axis)})
+    turns = world(jostle.retarget(source, builtin("thin"), method=method).character).rotations
+    assert np.degrees(quat.angle_between(turns[1:], turns[:-1])).max() < 15
+
+
 def test_uncaptured_fingers_relax_and_a_held_fist_stays():
     def curl(**turns):
         bare = replace(acted(builtin("average"), 3, **turns), meshes=())

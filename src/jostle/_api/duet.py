@@ -6,6 +6,8 @@ from typing import Literal
 import numpy as np
 
 from jostle._api.retargeting import check_bodies, check_fps, check_gap, check_method, check_span
+from jostle._body.grounding import grounded_together
+from jostle._body.stray_weights import with_strays_bound
 from jostle._errors import JostleError
 from jostle._formats.provenance import traced
 from jostle._retarget.face import with_face
@@ -28,6 +30,7 @@ def duet(
     fps: float | None = None,
     source_bodies: Sequence[Character] | None = None,
     close_gaps_m: float = 0.0,
+    keep_height: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Scene:
     """Put a take of two people on two characters, keeping their touches on each other too.
@@ -36,7 +39,7 @@ def duet(
         take: The two performers, from `load_scene`.
         characters: One for each, in the cast's order. They may be the same.
         method: "contact" keeps touches; "direct" copies rotations, and gives travel one scale.
-        start: As for `retarget`, and so are `end`, `fps` and `progress`.
+        start: As for `retarget`, and so are `end`, `fps`, `keep_height` and `progress`.
         source_bodies: A character shaped like each performer.
         close_gaps_m: Take a held-out hand that comes this near to the partner as touching.
 
@@ -48,7 +51,8 @@ def duet(
 
     _check(take, characters, method, source_bodies, close_gaps_m)
     motions = list(take.cast.values())
-    spans = _spans(motions, start, end, fps)
+    characters = [with_strays_bound(character) for character in characters]
+    spans = _spans(motions, start, end, fps, keep_height)
     performers, clips = motions, spans
     if source_bodies is not None:
         clips = copied_together(_paired(motions, spans, source_bodies), fixed=True)
@@ -77,7 +81,11 @@ def _paired(
 
 
 def _spans(
-    motions: Sequence[Character], start: float, end: float | None, fps: float | None
+    motions: Sequence[Character],
+    start: float,
+    end: float | None,
+    fps: float | None,
+    keep_height: bool,
 ) -> list[Clip]:
     """The same frames of both, at the higher of their rates. A shorter clip holds its end."""
     clips = [played(motion) for motion in motions]
@@ -89,6 +97,7 @@ def _spans(
     alike = [
         c if (c.fps, c.frames) == (rate, len(times_s)) else sample(c, times_s, rate) for c in clips
     ]
+    alike = alike if keep_height else grounded_together(motions, alike)
     return [cut(clip, start, end, fps) for clip in alike]
 
 

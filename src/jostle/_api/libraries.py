@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from jostle._api.retargeting import RootMotion, check_arguments, retarget
+from jostle._body.stray_weights import with_strays_bound
 from jostle._errors import JostleError, warn
 from jostle._formats.provenance import traced
 from jostle._formats.renaming import with_clips_renamed
@@ -40,6 +41,7 @@ def retarget_all(
     edits: str | os.PathLike[str] | None = None,
     loop: bool | None = None,
     root_motion: RootMotion = "keep",
+    keep_height: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> RetargetedClips:
     """Put every clip of a motion on a character, each under its own name.
@@ -54,7 +56,7 @@ def retarget_all(
     check_arguments(motion, character, method, fps, source_body, edits, loop, root_motion)
     names = list(motion.clips) or [clip_name(motion)]
     # A body is fitted once for as long as it is the same object.
-    body = character
+    body = character = with_strays_bound(character)
     if edits is not None:
         from jostle._retarget.edits import check_names, read_edits
 
@@ -84,6 +86,7 @@ def retarget_all(
                 source_body=source_body,
                 loop=loop,
                 root_motion=root_motion,
+                keep_height=keep_height,
                 progress=report,
             )
             clips[name] = check_clip(with_clips(body, {name: made.clip}), name)

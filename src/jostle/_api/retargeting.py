@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias, get_args
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.roles import FINGERS, SIDES, finger
+from jostle._body.stray_weights import with_strays_bound
 from jostle._errors import JostleError, warn
 from jostle._formats.gltf.faces import with_expressions
 from jostle._formats.load import as_motion
@@ -91,7 +92,7 @@ def retarget(
         JostleError: An argument does not fit the motion.
     """
     check_arguments(motion, character, method, fps, source_body, edits, loop, root_motion)
-    name = clip_name(motion, clip)
+    name, character = clip_name(motion, clip), with_strays_bound(character)
     as_it_is = method == "direct" and same_rig(motion, character)
     motion = motion if as_it_is else as_motion(motion, name)
     whole = replace(motion.clips[name], travel_m=None)  # it fits only the body it was made for

@@ -35,6 +35,7 @@ class Options:
     fps: float | None = None
     loop: bool | None = None
     root_motion: Literal["keep", "in-place", "root-bone"] = "keep"
+    keep_height: bool = False
     animation_only: bool = False
     key_error_mm: float | None = None
     wrinkles: bool = False

@@ -117,6 +117,7 @@ class Bench:
                 "edits": edits,
                 "loop": options.loop,
                 "root_motion": options.root_motion,
+                "keep_height": options.keep_height,
                 "progress": progress,
             }
             if takes_one or options.clip is not None or len(motion.clips) == 1:

@@ -126,8 +126,8 @@ def _from_nearest(character: Character, meshes: list[Mesh], mesh: Mesh, is_outsi
         bones[rows, :count] = np.maximum(their_bones[chosen], 0)
         weights[rows, :count] = shares / shares.sum(axis=1, keepdims=True)
 
-    corners, pieces = welded(mesh)[mesh.triangles], np.zeros(len(is_stray), dtype=np.int64)
-    pieces[mesh.triangles] = islands(corners, len(is_stray))[:, None]
+    corners, pieces = welded(mesh)[mesh.triangles], np.zeros(len(mesh.bones), dtype=np.int64)
+    pieces[mesh.triangles] = islands(corners, len(pieces))[:, None]
     fits = ~np.isin(pieces[strays], pieces[strays[gaps_m > reach_m]])
     mended = replace(mesh, bones=mesh.bones.copy(), weights=mesh.weights.copy())
     mended.bones[strays[fits]], mended.weights[strays[fits]] = bones[fits], weights[fits]

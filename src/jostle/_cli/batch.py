@@ -10,6 +10,7 @@ import typer
 from jostle._cli.clip_options import (
     AnimationOnlyOption,
     FpsOption,
+    KeepHeightOption,
     KeyErrorOption,
     Loop,
     LoopOption,
@@ -76,6 +77,7 @@ def batch_command(
     fps: FpsOption = None,
     loop: LoopOption = Loop.AUTO,
     root_motion: RootMotionOption = RootMotion.KEEP,
+    keep_height: KeepHeightOption = False,
     animation_only: AnimationOnlyOption = False,
     key_error_mm: KeyErrorOption = None,
     wrinkles: WrinklesOption = False,
@@ -121,6 +123,7 @@ def batch_command(
         fps=fps,
         loop=loop.verdict,
         root_motion=root_motion.value,
+        keep_height=keep_height,
         animation_only=animation_only,
         key_error_mm=key_error_mm,
         wrinkles=wrinkles or wrinkle_spec is not None,

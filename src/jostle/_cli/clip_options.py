@@ -48,6 +48,10 @@ RootMotionOption = Annotated[
         help="Keep the travel on the hips, take it out, or move it to the bone above them.",
     ),
 ]
+KeepHeightOption = Annotated[
+    bool,
+    typer.Option("--keep-height", help="Leave the body at the motion's height, even in mid-air."),
+]
 AnimationOnlyOption = Annotated[
     bool, typer.Option("--animation-only", help="Write the bones and new clips, with no meshes.")
 ]

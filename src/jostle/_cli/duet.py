@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from jostle._cli.clip_options import FpsOption, Method, MethodOption
+from jostle._cli.clip_options import FpsOption, KeepHeightOption, Method, MethodOption
 from jostle._cli.clip_report import clip_as_json, described, list_misses
 from jostle._cli.maps import share_out
 from jostle._cli.terminal import progress, say
@@ -36,6 +36,7 @@ def duet_command(
     start: Annotated[float, typer.Option(metavar="S", help="Begin this far into it.")] = 0.0,
     end: Annotated[float | None, typer.Option(metavar="S", help="Stop at this time.")] = None,
     fps: FpsOption = None,
+    keep_height: KeepHeightOption = False,
     source_body: Annotated[
         list[str] | None,
         typer.Option(metavar="FILE", help="Shaped like both performers; or give it for each."),
@@ -75,6 +76,7 @@ def duet_command(
             fps=fps,
             source_bodies=[loaded[bodies[2]], loaded[bodies[-1]]] if source_body else None,
             close_gaps_m=gap_cm / 100,
+            keep_height=keep_height,
             progress=report,
         )
     save(scene, output)

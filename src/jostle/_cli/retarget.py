@@ -9,6 +9,7 @@ from jostle._cli.clip_options import (
     AllClipsOption,
     AnimationOnlyOption,
     FpsOption,
+    KeepHeightOption,
     KeyErrorOption,
     Loop,
     LoopOption,
@@ -50,6 +51,7 @@ def retarget_command(
     fps: FpsOption = None,
     loop: LoopOption = Loop.AUTO,
     root_motion: RootMotionOption = RootMotion.KEEP,
+    keep_height: KeepHeightOption = False,
     animation_only: AnimationOnlyOption = False,
     key_error_mm: KeyErrorOption = None,
     wrinkles: WrinklesOption = False,
@@ -110,6 +112,7 @@ def retarget_command(
         "edits": edits,
         "loop": loop.verdict,
         "root_motion": root_motion.value,
+        "keep_height": keep_height,
     }
     head: dict[str, Any] = {"output": str(output), "method": method.value}
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from jostle._body.stray_weights import with_strays_bound
 from jostle._errors import JostleError
 from jostle._motion.feet import Sole
 from jostle._motion.footwork import Step
@@ -81,4 +82,5 @@ def sized_steps(steps: Sequence[Step], legs: float, pace: float, start_s: float)
 def playing(character: Character, name: str, pose: Pose, level: float) -> Character:
     """The character with these poses as its default clip."""
     clip = clip_from_poses(character.skeleton, pose, FPS)
-    return with_clip(character, name, replace(clip, labels={"level": float(level)}))
+    clip = replace(clip, labels={"level": float(level)})
+    return with_clip(with_strays_bound(character), name, clip)

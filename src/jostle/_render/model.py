@@ -7,12 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from jostle._render.paint import Paint, paint_of
-from jostle._rig.topology import welded
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.mesh import Mesh, MorphKey
 from jostle._rig.skeleton import Pose
 from jostle._rig.skinning import morphed, skin, skin_normals
+from jostle._rig.topology import welded
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,10 @@ import numpy as np
 from PIL import Image
 
 from jostle._errors import warn
-from jostle._rig.topology import is_solid, islands
 from jostle._rig.arrays import Bools, Bytes, Floats, Ints
 from jostle._rig.compiled import routine
 from jostle._rig.mesh import Material, Mesh
+from jostle._rig.topology import is_solid, islands
 
 _TEXTURE_SIDE = 2048
 _SMALLEST_SIDE = 32  # below this, the patches of an atlas run together

@@ -186,7 +186,7 @@ def share_twist(copy: Record) -> None:
         # Carry on past a half turn. At a whole one the limb is straight again, and starts anew.
         onward = angle + math.tau * round((copy.twist[bone] - angle) / math.tau)
         twist = copy.twist[bone] = onward if abs(onward) < math.tau else angle
-        # So it must have unwound by then. A limb that is folded right back has no twist to speak of.
+        # So it must have unwound by then. A limb that is folded right back has no defined twist.
         unwound = min(abs(twist), _UNWINDING * (math.tau - abs(twist)))
         unfolded = fade(dot(rotate(turn, axis), axis), _FOLDED[0], _FOLDED[1])
         copy.shown_twist[bone] = math.copysign(unwound, twist) * unfolded

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from jostle._api import load
 from jostle._body.mannequin import LOOKS, PRESETS, mannequin, with_skin
+from jostle._body.stray_weights import with_strays_bound
 from jostle._errors import JostleError
 from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Place
@@ -90,7 +91,7 @@ def _loaded(
     if map is None and str(file).startswith(BUILTIN) and preset in PRESETS:
         worn = replace(LOOKS[preset], **(look.model_dump(exclude_none=True) if look else {}))
         return mannequin(replace(PRESETS[preset], **shape), str(file), worn)
-    body = load(file, map=map)
+    body = with_strays_bound(load(file, map=map))
     height_m = humanoid_of(body).height_m
     return rescaled(body, shape["height_m"] / height_m) if shape else body
 

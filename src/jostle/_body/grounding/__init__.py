@@ -1,5 +1,6 @@
 """Putting a take on the floor, moment by moment. docs/retargeting.md gives the method."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,31 +10,55 @@ from jostle._rig.arrays import Floats, Ints
 from jostle._rig.carriage import with_world_track, world_track
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip, poses
-from jostle._rig.series import smoothed
+from jostle._rig.series import runs_of, smoothed
+from jostle._rig.skeleton import Pose
 
 _GLANCE_HZ = 5.0
 _SAMPLE_HZ = 24.0
 _ROUNDING_S = 0.03
 _OFF_FLOOR_H = 0.025
+_CARRIED_H = 0.4  # between the hips of two people, seen from above
 
 
 def grounded(character: Character, clip: Clip) -> tuple[Clip, float]:
     """The clip with the body resting on its floor, and that floor's world y.
 
-    A clip that needs nothing, or whose floor a map states, is returned as it is.
+    A clip that needs nothing is returned as it is.
     """
-    floor_m, humanoid = floor_height(character, clip), humanoid_of(character)
-    if humanoid.floor_m is not None:
-        return clip, floor_m
-    error_m = root_error_m(character, clip, floor_m)
+    floor_m = floor_height(character, clip)
+    return _corrected(character, clip, floor_m, root_error_m(character, clip, floor_m)), floor_m
+
+
+def grounded_together(characters: Sequence[Character], clips: Sequence[Clip]) -> list[Clip]:
+    """Likewise for people on y = 0, with the same frames. One who is carried stays up."""
+    takes = list(zip(characters, clips, strict=True))
+    errors_m = [root_error_m(*take, 0.0) for take in takes]
+    if not any(error_m.any() for error_m in errors_m):
+        return list(clips)
+    places = np.array([_hips(*take).translations[:, ::2] for take in takes])
+    on_floor = np.array([error_m[:, 1] == 0.0 for error_m in errors_m])
+    for own, character, error_m in zip(places, characters, errors_m, strict=True):
+        reach_m = _CARRIED_H * humanoid_of(character).height_m
+        is_held = (on_floor & (np.linalg.norm(places - own, axis=-1) < reach_m)).any(axis=0)
+        for start, stop in runs_of(error_m[:, 1] > 0.0):
+            if is_held[start:stop].mean() > 0.5 and not error_m[:, ::2].any():
+                error_m[start:stop] = 0.0
+    return [_corrected(*take, 0.0, each) for take, each in zip(takes, errors_m, strict=True)]
+
+
+def _hips(character: Character, clip: Clip) -> Pose:
+    return world_track(character.skeleton, clip, humanoid_of(character).roles["hips"])
+
+
+def _corrected(character: Character, clip: Clip, floor_m: float, error_m: Floats) -> Clip:
     if not error_m.any():
-        return clip, floor_m
+        return clip
     from jostle._body.grounding.limbs import swung_clear
 
-    hips = world_track(character.skeleton, clip, humanoid.roles["hips"])
+    hips = _hips(character, clip)
     hips = replace(hips, translations=hips.translations - error_m)
-    moved = with_world_track(character.skeleton, clip, humanoid.roles["hips"], hips)
-    return swung_clear(character, moved, floor_m, error_m[:, 1]), floor_m
+    moved = with_world_track(character.skeleton, clip, humanoid_of(character).roles["hips"], hips)
+    return swung_clear(character, moved, floor_m, error_m[:, 1])
 
 
 def root_error_m(character: Character, clip: Clip, floor_m: float) -> Floats:
@@ -54,12 +79,13 @@ def root_error_m(character: Character, clip: Clip, floor_m: float) -> Floats:
     if is_pinned(body, is_bare=not character.meshes):
         error_h = pinned_error_h(body)
     else:
-        error_h = np.outer(height_error_h(body), [0.0, 1.0, 0.0])
+        heights_h = height_error_h(body, is_floor_known=humanoid.floor_m is not None)
+        error_h = np.outer(heights_h, [0.0, 1.0, 0.0])
     if error_h.any():
         for axis, curve in enumerate(error_h.T * humanoid.height_m):
             error_m[:, axis] = np.interp(np.arange(clip.frames), frames, curve)
         if len(frames) < clip.frames:
-            error_m = smoothed(error_m, _ROUNDING_S * clip.fps)
+            return smoothed(error_m, _ROUNDING_S * clip.fps)
     return error_m
 
 

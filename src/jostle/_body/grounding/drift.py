@@ -4,6 +4,8 @@ Whatever a body rests on stays where it is. So a support that rises or sinks sho
 that takes over at another level is a stair, a rung or a seat. Flight says nothing either way.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from jostle._body.grounding.lying import lying_levels_h
@@ -26,23 +28,23 @@ _FALLING, _BOUNCING = -0.5 * GRAVITY_H_S2, 0.5 * GRAVITY_H_S2
 _MOSTLY = 0.7
 
 
-def height_error_h(body: Undersides) -> Floats:
+def height_error_h(body: Undersides, *, is_floor_known: bool) -> Floats:
     """(samples,): where the floor seems to be, which is 0 in a sound take."""
-    base, supports = _base(body), _supports(body)
+    base, supports = 0.0 if is_floor_known else _base(body), _supports(body)
     lowest, error = body.lowest - base, np.zeros(len(body.lowest))
     levels = np.minimum(_floor_levels(body, supports, base) - base, np.maximum(lowest, 0.0))
     is_plain = np.abs(levels) > _OFF_FLOOR + _DOUBT * np.abs(lowest - levels)
-    on_soles = body.on_soles.any(axis=1)
+    on_soles = body.on_soles[:, 0] | body.on_soles[:, 1]
     for start, stop in runs_of(np.abs(levels) > _ON_FLOOR / 2):
         span = slice(start, stop)
         # Only a body on its soles can be said to have sunk: others swim, hang or fit badly.
         is_credible = levels[span].mean() > 0.0 or on_soles[span].mean() > _MOSTLY
-        enough = np.clip((stop - start) / 4, *(body.samples_in(s) for s in _PLAIN_S))
+        enough = np.clip((stop - start) / 4, _PLAIN_S[0] * body.rate_hz, _PLAIN_S[1] * body.rate_hz)
         if is_credible and is_plain[span].sum() >= enough:
             error[span] = levels[span]
-    error = smoothed(error, _SMOOTH_S * body.rate_hz) + base
-    lying = np.maximum(lying_levels_h(body, error) - error, 0.0)
-    return error + smoothed(lying, 0.5 * _SMOOTH_S * body.rate_hz)
+    floor = smoothed(error, _SMOOTH_S * body.rate_hz) + base
+    lying = np.maximum(lying_levels_h(body, floor) - floor, 0.0)
+    return floor + smoothed(lying, 0.5 * _SMOOTH_S * body.rate_hz)
 
 
 def _base(body: Undersides) -> float:
@@ -107,20 +109,22 @@ def _floor_levels(body: Undersides, supports: Ints, base: float) -> Floats:
     # Feet sag on a rung, so up there we believe no more drift than was seen on the floor.
     floor = np.flatnonzero(is_floor)
     is_raised = np.interp(every, borne, is_floor[borne]) < 1.0
-    trend[is_raised] = np.clip(trend[is_raised], *sorted([0.0, float(np.median(trend[floor]))]))
+    seen = float(np.median(trend[floor]))
+    trend[is_raised] = np.clip(trend[is_raised], min(seen, 0.0), max(seen, 0.0))
     drift = np.cumsum(trend) / body.rate_hz
     return np.asarray(drift + np.interp(every, floor, (lowest - drift)[floor]))
 
 
 def _spread_floor(
-    body: Undersides, treads: list[Ints], levels: Floats, pushes_off: Bools, is_floor: Bools
+    body: Undersides, treads: Sequence[Ints], levels: Floats, pushes_off: Bools, is_floor: Bools
 ) -> None:
     """Mark as floor each tread that cannot be a step up or down from the floor before it."""
     last = None
     for tread in treads:
         if last is not None and not is_floor[tread[0]]:
-            hops = len(runs_of(pushes_off[tread.min() : tread.max() + 1]))
-            step = _LOWEST_STAGE if hops >= _HOPPING else _LOWEST_STEP
+            during = pushes_off[tread.min() : tread.max() + 1]
+            only_hops = len(runs_of(during)) >= _HOPPING and len(tread) < 0.4 * len(during)
+            step = _LOWEST_STAGE if only_hops else _LOWEST_STEP
             is_near = abs(levels[tread[0]] - last) < step
             is_floor[tread] = is_near or _is_over(body, tread, np.flatnonzero(is_floor))
         if is_floor[tread[0]]:
@@ -131,7 +135,7 @@ def _drift_h_s(body: Undersides, supports: Ints) -> Floats:
     """(samples,): how fast the supports rise, leaving out how each settles and lifts off."""
     every = np.arange(len(supports))
     speeds = body.moves[every, supports, 1]
-    # A foot that is stood on is sure to be a support. Any other part shows drift only if the body goes with it.
+    # Any part but a foot that is stood on shows drift only if the whole body goes with it.
     on_sole = (body.standing & (supports[:, None] == FEET)).any(axis=1)
     is_shared = np.abs(body.moves[..., 1] - speeds[:, None]) < _LIFTING_H_S / 2
     speeds = np.where(
@@ -146,7 +150,7 @@ def _drift_h_s(body: Undersides, supports: Ints) -> Floats:
 
 def _is_over(body: Undersides, raised: Ints, on_floor: Ints) -> bool:
     """Whether the body stands freely, at another level, where it also stood on the floor."""
-    free: Bools = (body.heights[raised][:, HANDS] < body.centre[raised, 1:2] + 0.1).all(axis=1)
+    free = (body.heights[raised][:, HANDS] < body.centre[raised, 1:2] + 0.1).all(axis=1)
     stands = raised[free & body.standing[raised].any(axis=1)]
     if len(stands) < body.samples_in(_HOVER_S):  # it may be the top of a slow jump
         stands = stands[body.lift[stands] > _BOUNCING]

@@ -46,7 +46,7 @@ def _flights(resting: Floats, rate_hz: float) -> Floats:
     """
     clearance = np.zeros(len(resting))
     drop, landed = GRAVITY_H_S2 / rate_hz**2, 0
-    for start in np.flatnonzero(np.diff(resting, 2) < -drop) + 1:
+    for start in (np.flatnonzero(np.diff(resting, 2) < -drop) + 1).tolist():
         if start < landed:
             continue
         steps = np.arange(1, min(round(rate_hz), len(resting) - start))
@@ -60,7 +60,7 @@ def _flights(resting: Floats, rate_hz: float) -> Floats:
 
 
 def _sway(body: Undersides) -> Floats:
-    """(samples, 2): how the feet slide under a body that stays where it is. A gait stays in place."""
+    """(samples, 2): how the feet slide under a body that goes nowhere. A gait stays in place."""
     weights = np.maximum(1.0 - (body.heights[:, FEET] - body.lowest[:, None]) / _BEARING, 0.0)
     moves = np.nan_to_num(body.velocities[:, FEET, ::2]) * weights[..., None]
     speeds = moves.sum(axis=1) / np.maximum(weights.sum(axis=1, keepdims=True), 1.0)

@@ -82,7 +82,8 @@ class Undersides:
     @cached_property
     def foothold(self) -> Floats:
         """(samples, 2): the x and z of the lower foot's ankle."""
-        return self.ankles[np.arange(len(self.ankles)), self.heights[:, FEET].argmin(axis=1)]
+        lower = self.heights[:, FEET].argmin(axis=1)
+        return np.asarray(self.ankles[np.arange(len(lower)), lower])
 
     @cached_property
     def moves(self) -> Floats:

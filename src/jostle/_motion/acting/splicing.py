@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jostle._body.floor import floor_height
+from jostle._body.grounding import grounded
 from jostle._body.parts import Part
 from jostle._body.roles import SIDES, SPINE, leg
 from jostle._errors import JostleError, warn
@@ -75,8 +75,9 @@ def played(character: Character, puppet: Puppet, cue: Splice, by_s: float) -> Pl
         clip = sample(whole, clock, FPS)
     else:
         from_s = math.floor(first_s * whole.fps) / whole.fps
+        whole, floor_m = grounded(source, whole)
         take = cut(replace(whole, travel_m=None), from_s, float(clock[-1]) + 1.0 / whole.fps)
-        pairing = pair(source, take, character, floor_height(source, whole), skins=True)
+        pairing = pair(source, take, character, floor_m, skins=True)
         clip = sample(keep_contacts(pairing), clock - from_s, FPS)
     pose = poses(character.skeleton, clip)
     fade_in, fade_out = (_FADE_S if _is_upright(puppet, pose[i]) else _RISING_S for i in (0, -1))
