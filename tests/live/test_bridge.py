@@ -14,6 +14,7 @@ from tests.live.wire import BONE, bridged, bundle_of, pose_messages, until
 from tests.support.bodies import builtin, joints
 
 ARMS = [side + bone for side in ("Left", "Right") for bone in ("UpperArm", "LowerArm", "Hand")]
+THUMB = ["LeftThumbProximal", "LeftThumbIntermediate", "LeftThumbDistal"]
 LEGS = [name for name in SKELETON if name.endswith(("Leg", "Foot", "Toes"))]
 
 
@@ -99,14 +100,10 @@ def test_rotations_alone_drive_any_humanoid():
 
 def test_thumbs_have_unitys_names():
     bent = [0.0, 0.0, 0.0, 0.0, -0.26, 0.0, 0.966]
-    turns = {name: [0.0, 0.0, 0.0, *UNTURNED] for name in (*SKELETON, "LeftThumbProximal")}
+    turns = {name: [0.0, 0.0, 0.0, *UNTURNED] for name in (*SKELETON, *THUMB)}
     with bridged(builtin("average")) as wire:
         back = wire.perform(turns | {"LeftThumbIntermediate": bent})
-    assert {name for name in back if "LeftThumb" in name} == {
-        "LeftThumbProximal",
-        "LeftThumbIntermediate",
-        "LeftThumbDistal",
-    }
+    assert {name for name in back if "Thumb" in name} == set(THUMB)
     assert degrees(back["LeftThumbIntermediate"][3:], bent[3:]) < 3
     # The second of Unity's three bones starts where VRM 1.0's proximal one does.
     body = builtin("average")

@@ -12,7 +12,7 @@ from jostle._formats.vmc.axes import axes_of, pose_of, table_of
 from jostle._formats.vmc.bones import NAMES, ROOT, ROW, ROWS
 from jostle._formats.vmc.reading import Packet, Reader
 from jostle._live.frames import Framer
-from jostle._live.performer import Casting
+from jostle._live.performer import Casting, footing_of
 from jostle._rig import quat
 from jostle._rig.graft import grafted, tree_with
 from jostle._rig.skeleton import forward_kinematics
@@ -146,15 +146,17 @@ def first_pose(sent):
     framer.feed(Reader().read(bundle_of(*pose_messages(sent)).dgram), 0.0)
     (frame,) = framer.flush()
     performer = Casting().performer(frame)
-    body = performer.character
-    at = forward_kinematics(body.skeleton, performer.pose(frame)).translations
+    body, pose = performer.character, performer.pose(frame)
+    footing_of(performer).stand(pose, frame)
+    at = forward_kinematics(body.skeleton, pose).translations
     return performer, {role: at[joint] for role, joint in body.humanoid.roles.items()}
 
 
 def test_raw_hips_under_a_turned_node_are_stood_up():
     # The node takes Z to Y, so in it the hips are at +Z and are turned from Y to Z.
-    performer, at = first_pose(bones(1) | {"Hips": [0.0, 0.0, 1.0, S, 0.0, 0.0, S]})
-    assert at["leftHand"] - [0, performer.lift_m, 0] == pytest.approx([0.46, 1.45, 0.25], abs=1e-3)
+    _, at = first_pose(bones(1) | {"Hips": [0.0, 0.0, 1.0, S, 0.0, 0.0, S]})
+    assert at["leftHand"] - at["hips"] == pytest.approx([0.46, 0.45, 0.25], abs=1e-3)
+    assert at["hips"] == pytest.approx([0.0, 1.0, 0.0], abs=0.005)
 
 
 def test_thick_soles_stand_on_the_floor():

@@ -57,13 +57,21 @@ class Wire:
         """Send a pose at 30 Hz by the tracker's clock. Returns the last that came back, by name."""
         for _ in range(frames):
             self._frames += 1
-            before = self.bridge.frames
             messages = [build_msg("/VMC/Ext/T", self._frames / 30), *pose_messages(bones, root)]
-            for each in [bundle_of(*messages)] if bundled else messages:
-                self.client.send(each)
-            until(lambda before=before: self.bridge.frames > before)
-            back = self.received()
-        return {m.params[0]: m.params[1:] for m in back if m.address in (BONE, ROOT)}
+            back = self.play([bundle_of(*messages)] if bundled else messages)
+        return posed(back)
+
+    def play(self, datagrams):
+        """Send one frame. Returns the messages that came back."""
+        before = self.bridge.frames + self.bridge.hidden
+        for each in datagrams:
+            self.client.send(each)
+        until(lambda: self.bridge.frames + self.bridge.hidden > before)
+        return self.received()
+
+
+def posed(messages):
+    return {m.params[0]: m.params[1:] for m in messages if m.address in (BONE, ROOT)}
 
 
 def until(condition):

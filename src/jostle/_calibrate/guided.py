@@ -15,6 +15,8 @@ from jostle._rig.clip import clip_from_poses
 from jostle._rig.skeleton import Pose
 
 CLIP = "calibration"
+BREAK_S = 1.0
+"""After this long without a pose, the step is begun again."""
 
 _FPS = 30.0
 _HOLD_SHARE = 0.4  # the end of each step
@@ -51,7 +53,7 @@ def record(
         say: Shows a cue.
         name: Of the stream, for messages.
     """
-    performer, waiting = None, list(script)
+    performer, waiting, start_s = None, list(script), 0.0
     times_s: list[float] = []
     kept: list[Pose] = []
     for now_s, tracked in arrivals:
@@ -60,13 +62,19 @@ def record(
                 if performer is not None and waiting != script:
                     say("The tracker's skeleton changed, so the routine starts again.")
                 performer, waiting, times_s, kept = tracked[0], list(script), [], []
+                start_s = now_s
+            elif now_s - times_s[-1] > BREAK_S:
+                waiting = _from_step(script, times_s[-1] - start_s)
+                start_s = now_s - waiting[0][0]
             if not times_s or now_s - times_s[-1] > 0.5 / _FPS:
                 times_s.append(now_s)
                 kept.append(tracked[1])
         if times_s and now_s - times_s[-1] > _PATIENCE_S:
             say(f"Nothing has come for {_PATIENCE_S:g} s, so the routine ends here.")
             break
-        while times_s and waiting and waiting[0][0] <= now_s - times_s[0]:
+        if not times_s or now_s - times_s[-1] > BREAK_S:
+            continue
+        while waiting and start_s + waiting[0][0] <= now_s:
             say(waiting.pop(0)[1])
         if not waiting:
             break
@@ -75,6 +83,12 @@ def record(
     pose = _evenly(performer.skeleton.rest, np.array(times_s) - times_s[0], kept)
     clip = clip_from_poses(performer.skeleton, pose, _FPS)
     return replace(performer, name=name, clips={CLIP: clip}, default_clip=CLIP)
+
+
+def _from_step(script: list[tuple[float, str]], time_s: float) -> list[tuple[float, str]]:
+    """The cues from the prompt that stood at a time. Its counts are indented."""
+    begun = [k for k, (at_s, text) in enumerate(script) if at_s <= time_s and text[0] != " "]
+    return script[max(begun, default=0) :]
 
 
 def _evenly(rest: Pose, times_s: Floats, poses: list[Pose]) -> Pose:

@@ -5,19 +5,30 @@ import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from jostle._calibrate.guided import Tracked, cues, record
+from jostle._calibrate.guided import BREAK_S, Tracked, cues, record
 from jostle._calibrate.tape import check_tape
 from jostle._cli.terminal import say
 from jostle._errors import JostleError
 from jostle._formats.atomic import check_output
 from jostle._formats.read import source_path
+from jostle._formats.vmc.bones import rows_of
 from jostle._live.receiving import samples
 from jostle._live.replay import Replay
 from jostle._live.udp import Inlet, address_of
 from jostle._rig.character import Character
 
-_WAIT_S = 120.0  # for the first pose
+_WAIT_S = 120.0  # for a pose
 _USUAL_HEIGHT_M = 1.7
+_HANDS = rows_of("leftHand", "rightHand")
+_LOST = "The tracker has lost you. The routine waits until it sees you again."
+_NO_ARMS = (
+    "The tracker does not send both arms, so the routine waits. SlimeVR leaves out an arm that "
+    "follows a controller: have it track the arms from the headset."
+)
+_ASSUMED = (
+    "The tracker does not send your skeleton, so average proportions are assumed. "
+    "Give --height if you have not."
+)
 
 
 def check_live(
@@ -67,11 +78,26 @@ def recorded(
 def _arrivals(
     inlet: Inlet, sender: threading.Thread | None
 ) -> Iterator[tuple[float, Tracked | None]]:
-    give_up_s = time.monotonic() + _WAIT_S
-    for sample in samples(inlet, avatars=()):
-        now_s = time.monotonic()
-        if sample is not None:
-            give_up_s = now_s + _WAIT_S
-        elif now_s > give_up_s or (sender is not None and not sender.is_alive()):
+    """The clock stops soon after the tracker's poses become of no use, so that it waits."""
+    waited_s, seen_s, hindrance, said = 0.0, time.monotonic(), "", set[str]()
+    for sample in samples(inlet):
+        now_s, tracked = time.monotonic(), None
+        idle_s = max(now_s - seen_s - 2 * BREAK_S, 0.0) if hindrance else 0.0
+        news = hindrance if idle_s else ""
+        if sample == "lost":
+            hindrance = _LOST
+        elif sample is not None and not sample.frame.fresh[_HANDS].all():
+            hindrance = _NO_ARMS
+        elif sample is not None:
+            said.discard(hindrance)
+            waited_s, seen_s, hindrance, idle_s = waited_s + idle_s, now_s, "", 0.0
+            news = _ASSUMED if sample.performer.basis == "stand-in" else ""
+            tracked = sample.performer.character, sample.pose
+        if news and news not in said:
+            said.add(news)
+            say(news)
+        if hindrance and now_s > seen_s + _WAIT_S:
+            say(f"That has lasted {_WAIT_S:g} s, so the routine ends here.")
+        if now_s > seen_s + _WAIT_S or not (sample or sender is None or sender.is_alive()):
             return
-        yield now_s, None if sample is None else (sample.performer, sample.pose)
+        yield now_s - waited_s - idle_s, tracked

@@ -1,5 +1,6 @@
 """The packet path: a frame comes in, is solved, and goes out."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -9,8 +10,10 @@ from typing import Literal
 from jostle._api.streaming import Stream
 from jostle._errors import JostleError
 from jostle._formats.vmc.axes import axes_of, pose_of, table_of
+from jostle._live.dialects import is_hidden, is_slimevr
+from jostle._live.footing import Footing
 from jostle._live.frames import Frame
-from jostle._live.performer import Casting, Performer
+from jostle._live.performer import Casting, Performer, footing_of
 from jostle._live.receiving import Receiver
 from jostle._live.recording import Recorder
 from jostle._live.seated import LegWatch
@@ -57,11 +60,11 @@ class Bridge:
         self.character, self.settings, self.recorder = character, settings, recorder
         self.receiver, self.timing = Receiver(inlet), Timing()
         self.sender = Sender(outlet, character, raw=settings.raw, bundles=settings.bundles)
-        self.frames = self.skeletons = 0
+        self.frames = self.skeletons = self.hidden = 0
+        self.hidden_s = -math.inf
+        """Our clock when the tracker last hid a performer whom it had lost."""
         self.performer: Performer | None = None
         self.seated = bool(settings.seated)
-        self.status: tuple[int, ...] = ()
-        """The tracker's last /VMC/Ext/OK."""
         self.news: deque[str] = deque(maxlen=16)
         self.moment: Moment | None = None
         self.wants_moment = False
@@ -70,7 +73,7 @@ class Bridge:
         body, bare = settings.source_body, replace(character, meshes=(), clips={})
         self._casting = Casting([bare] if body is None else [body, bare], stand_in=body is not None)
         self._legs, self._time_s = LegWatch(), 0.0
-        self._stream = self._warmed()
+        self._stream, self._footing = self._warmed()
 
     def run(self, stop: threading.Event) -> None:
         """Serve until `stop` is set. What has already come in is then served, for a moment."""
@@ -84,7 +87,6 @@ class Bridge:
         frame, packet = self.receiver.next()
         if packet is not None:
             self.sender.note(packet, time.perf_counter())
-            self.status = packet.status or self.status
         solved = None if frame is None else self._solve(frame)
         if packet is not None and packet.others:
             self.sender.pass_on(packet)
@@ -92,7 +94,12 @@ class Bridge:
             self._keep(frame, *solved)
         return frame is not None or packet is not None
 
-    def _solve(self, frame: Frame) -> tuple[Performer, Pose, Pose]:
+    def _solve(self, frame: Frame) -> tuple[Performer, Pose, Pose] | None:
+        if is_hidden(frame):
+            self.sender.send_hidden(frame)
+            self._stream.reset()
+            self.hidden, self.hidden_s = self.hidden + 1, frame.arrived_s
+            return None
         performer = self._casting.performer(frame)
         is_new = performer is not self.performer
         if is_new:
@@ -101,8 +108,9 @@ class Bridge:
             self.seated = self._legs.is_seated(frame)
         self._stream.legs = not self.seated
         performed = performer.pose(frame)
+        self._footing.stand(performed, frame, legs=not self.settings.seated)
         result = self._stream.step(performed, frame.time_s - self._time_s)
-        self.sender.send_pose(result, frame)
+        self.sender.send_pose(result, frame, self._footing.stage_m)
         if not is_new:
             self.timing.add(frame.arrived_s, time.perf_counter())
         self._time_s = frame.time_s
@@ -124,10 +132,10 @@ class Bridge:
             self.news.append(f"warning: the tracker's skeleton cannot be used ({error})")
             performer = self._casting.refuse(frame)
             self._stream = self._stream_for(performer.character)
-        self.performer = performer
+        self.performer, self._footing = performer, footing_of(performer)
         self.skeletons += 1
         self.sender.follow(performer.character)
-        self.news.append(_introduction(performer))
+        self.news.append(_introduction(performer, frame))
         return performer
 
     def _stream_for(self, performer: Character) -> Stream:
@@ -140,19 +148,25 @@ class Bridge:
             close_gaps_m=self.settings.close_gaps_m,
         )
 
-    def _warmed(self) -> Stream:
+    def _warmed(self) -> tuple[Stream, Footing]:
         """Fit the character and load the compiled code, so that the first frame need not."""
         performer = self.settings.source_body or self.character
         stream, axes = self._stream_for(performer), axes_of(performer, raw=False)
         table = table_of(axes, humanoid_of(performer).tpose)
-        stream.step(pose_of(axes, table, axes.present), 0.0)
-        return stream
+        frame = Frame(table, axes.present, axes.present, (), 0.0, 0.0, is_timed=False)
+        pose = pose_of(axes, table, axes.present)
+        footing = footing_of(Performer(performer, "file", axes))
+        footing.stand(pose, frame)
+        stream.step(pose, 0.0)
+        return stream, footing
 
 
-def _introduction(performer: Performer) -> str:
+def _introduction(performer: Performer, frame: Frame) -> str:
     name = performer.character.name
     if performer.basis == "file":
         return f"the tracker's skeleton is that of {name}"
+    if is_slimevr(frame):
+        return f"SlimeVR does not send its wearer's skeleton, so that of {name} is assumed"
     if performer.basis == "stand-in":
         return f"the tracker's bone positions give no skeleton, so that of {name} is assumed"
     if performer.axes.is_raw:

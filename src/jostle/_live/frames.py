@@ -34,6 +34,8 @@ class Frame:
     """Since the first frame: by the sender's clock while that is sent, else by ours."""
     arrived_s: float
     """Our clock when its last bone was read."""
+    is_timed: bool
+    """Whether the sender's own time came with it."""
 
 
 class Framer:
@@ -49,6 +51,7 @@ class Framer:
         self._expected: frozenset[int] = frozenset()
         self._seen_s, self._seen_frame = np.full(ROWS, -np.inf), np.full(ROWS, -np.inf)
         self._room: Numbers = ()
+        self._has_early_root = False
         self._frames, self._time_s = 0, 0.0
         self._arrived_s = self._last_arrived_s = 0.0
         self._newest_s = -math.inf
@@ -75,7 +78,7 @@ class Framer:
             self._stamp_s = self._newest_s = stamp_s
         if packet.room is not None:
             self._room = packet.room
-        if self._expected and self._gathered.keys() >= self._expected:
+        if self._gathered and self._expected and self._is_whole():
             frames += self.flush()
         return frames
 
@@ -84,12 +87,14 @@ class Framer:
         rows = list(self._gathered)
         if not rows:
             return []
-        is_partial = not self._gathered.keys() >= self._expected
+        is_partial = not self._is_whole()
         self._table[rows] = list(self._gathered.values())
         self._gathered.clear()
         self._seen_s[rows], self._seen_frame[rows] = self._time_s, self._frames
-        if rows == [ROOT]:
+        self._has_early_root = rows == [ROOT]
+        if self._has_early_root:
             return []
+        is_timed = not math.isnan(self._stamp_s)
         self._time_s += self._step_s()
         self._seen_s[rows] = self._time_s
         fresh = self._seen_s > self._time_s - _STALE_S
@@ -98,7 +103,12 @@ class Framer:
         self._frames += 1
         self.partial += is_partial
         known = self._seen_frame >= 0
-        return [Frame(self._table.copy(), known, fresh, self._room, self._time_s, self._arrived_s)]
+        table, times_s = self._table.copy(), (self._time_s, self._arrived_s)
+        return [Frame(table, known, fresh, self._room, *times_s, is_timed)]
+
+    def _is_whole(self) -> bool:
+        expected = self._expected - {ROOT} if self._has_early_root else self._expected
+        return self._gathered.keys() >= expected
 
     def _step_s(self) -> float:
         """The sender's clock is free of the network's jitter, but need not be sent each frame."""

@@ -1,9 +1,10 @@
 """Whose poses the frames hold: a known avatar, or a skeleton made from the positions sent."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
@@ -12,12 +13,12 @@ from jostle._body.mannequin import PRESETS, mannequin
 from jostle._body.mapping.detect import detect_character, upright_turn
 from jostle._body.mapping.findings import Overrides, UnmappableError
 from jostle._body.mapping.geometry import AXES, nearest_axis
-from jostle._body.roles import REQUIRED, SIDES, SPINE
+from jostle._body.roles import LIMB_BONES, PARENT, REQUIRED, SIDES
 from jostle._errors import JostleError
 from jostle._formats.vmc.axes import Axes, axes_of, is_vrm, metres_of, pose_of
 from jostle._formats.vmc.bones import (
     FACE,
-    HANDS,
+    FINGER_BONES,
     HIPS,
     LEGS,
     MIRROR,
@@ -27,24 +28,22 @@ from jostle._formats.vmc.bones import (
     role_above,
     rows_of,
 )
+from jostle._live import dialects
+from jostle._live.footing import Footing
 from jostle._live.frames import Frame
 from jostle._rig import quat
 from jostle._rig.arrays import Bools, Floats
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.skeleton import Pose, Skeleton, forward_kinematics
 
-_FINGERS = HANDS[0] | HANDS[1]
 _REQUIRED = rows_of(*REQUIRED)
 _FOREARMS = rows_of(*(side + bone for side in SIDES for bone in ("LowerArm", "Hand")))
-_SHINS = rows_of(*(side + bone for side in SIDES for bone in ("LowerLeg", "Foot")))
+_LIMBS = rows_of(*(end for _, end in LIMB_BONES))
 _PLACED = ~rows_of("hips") & (np.arange(ROOT + 1) != ROOT)
 """The bones whose positions are the skeleton's, and not the pose's."""
 
-_SAME = 0.02  # of a forearm: bones this near each other's positions are one avatar's
-_LIKE_T = np.cos(np.radians(50.0))
+_SAME = 0.015  # of a limb bone: bones this near each other's positions are one avatar's
 _SETTLED_S = 0.35  # longer than it takes for the bones of the last avatar to go stale
-_LEVEL = np.cos(np.radians(10.0))
-_ANKLE_SHARES = (0.01, 0.11)  # of the height: from a bare foot to a platform heel
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,22 +52,35 @@ class Performer:
     basis: Literal["file", "positions", "stand-in"]
     """Its skeleton is a given file's, or made from the positions sent, or assumed without them."""
     axes: Axes
-    lift_m: float = 0.0
-    """Puts soles whose thickness had to be guessed on the floor."""
+    is_backwards: bool = False
+    """Its bones are sent for a body that faces -Z."""
 
     def pose(self, frame: Frame) -> Pose:
         """Bones that were never sent are at rest, and fingers that are no longer sent are NaN."""
-        table = frame.table.copy()
+        table = dialects.half_turned(frame).table if self.is_backwards else frame.table.copy()
         if not table[HIPS, :3].any() and table[ROOT, 1] < 0.1 * self.height_m:
             table[HIPS, :3] = self.axes.at_ease[HIPS, :3]  # from a sender of rotations alone
-        table[ROOT, 1] += self.lift_m
-        pose = pose_of(self.axes, table, frame.known)
-        pose.rotations[self.axes.joints[_FINGERS & self.axes.present & ~frame.fresh]] = np.nan
+        known = frame.known.copy()
+        for row, below in self._lacking:
+            if known[row]:
+                table[below, 3:] = quat.multiply(table[row, 3:], table[below, 3:])
+                known[below] = True
+        pose = pose_of(self.axes, table, known)
+        pose.rotations[self.axes.joints[FINGER_BONES & self.axes.present & ~frame.fresh]] = np.nan
         return pose
 
     @property
     def height_m(self) -> float:
         return humanoid_of(self.character).height_m
+
+    @cached_property
+    def _lacking(self) -> list[tuple[int, list[int]]]:
+        """The bones that a stand-in lacks, each with those under it that take its turn."""
+        if self.basis != "stand-in" or self.axes.is_raw:
+            return []
+        lacking = [role for role in ROLES if not (self.axes.present | FINGER_BONES)[ROW[role]]]
+        under = {ROW[role]: [ROW[r] for r in ROLES if PARENT[r] == role] for role in lacking}
+        return [(row, below) for row, below in under.items() if below]
 
 
 class Casting:
@@ -84,7 +96,7 @@ class Casting:
             for each in avatars
             for raw in (is_vrm(each), not is_vrm(each))
         ]
-        self._stand_ins = self._known[:2] if stand_in else []
+        self._stand_ins = [replace(each, basis="stand-in") for each in self._known[: 2 * stand_in]]
         self._performer: Performer | None = None
         self._made_from: Frame | None = None
         self._rival: Frame | None = None
@@ -111,18 +123,35 @@ class Casting:
 
     def _cast(self, frame: Frame) -> Performer:
         sent = frame.fresh & _PLACED & frame.table[:, :3].any(axis=1)
-        if sent[_FOREARMS].all() and sent[ROW["head"]]:
-            for known in self._known:
-                if _is_avatar(frame, sent, known):
-                    return known
+        if dialects.is_slimevr(frame):
+            return self._stand_in(frame, may_be_raw=False)
+        has_body = sent[_FOREARMS].all() and sent[ROW["head"]]
+        if has_body and (known := self._avatar(frame, sent)):
+            return known
+        if dialects.has_foreign_positions(frame, sent):
+            return self._stand_in(frame, may_be_raw=False)
+        if has_body and dialects.is_backwards(frame, sent):
+            performer = self._cast(dialects.half_turned(frame))
+            return replace(performer, is_backwards=True)
+        if has_body:
             with suppress(UnmappableError, JostleError):
                 return _from_positions(frame, sent)
         return self._stand_in(frame)
 
-    def _stand_in(self, frame: Frame) -> Performer:
-        choices = self._stand_ins or [_average()]
-        nearest = min(choices, key=lambda each: _turned_from(frame, each))
-        return replace(nearest, basis="stand-in")
+    def _avatar(self, frame: Frame, sent: Bools) -> Performer | None:
+        return next((each for each in self._known if _is_avatar(frame, sent, each)), None)
+
+    def _stand_in(self, frame: Frame, *, may_be_raw: bool = True) -> Performer:
+        choices = [each for each in self._stand_ins if may_be_raw or not each.axes.is_raw]
+        return min(choices or [_average()], key=lambda each: _turned_from(frame, each))
+
+
+def footing_of(performer: Performer) -> Footing:
+    return Footing(
+        performer.character,
+        is_assumed=performer.basis == "stand-in",
+        has_guessed_soles=performer.basis == "positions",
+    )
 
 
 @cache
@@ -131,24 +160,26 @@ def _average() -> Performer:
     return Performer(body, "stand-in", axes_of(body, raw=False))
 
 
-def _forearm(table: Floats) -> float:
-    return float(np.linalg.norm(table[ROW["leftHand"], :3]))
+def _limb_bone(frame: Frame) -> float:
+    """The longest that is being sent, in the sender's units."""
+    return math.sqrt(np.square(frame.table[frame.fresh & _LIMBS, :3]).sum(axis=1).max(initial=0.0))
 
 
 def _agrees(frame: Frame, earlier: Frame, share: float) -> bool:
-    """Whether a frame has no new bones, and the same positions to within a share of a forearm."""
+    """Whether it has no new bones, and the same positions to within a share of a limb bone."""
     rows = frame.fresh & _PLACED
-    gaps = np.abs(frame.table[rows, :3] - earlier.table[rows, :3])
-    most = share * _forearm(earlier.table) + 1e-4
-    return bool(earlier.fresh[rows].all() and gaps.max(initial=0.0) <= most)
+    gap = np.abs(frame.table[rows, :3] - earlier.table[rows, :3]).max(initial=0.0)
+    if not earlier.fresh[rows].all() or dialects.is_slimevr(frame) != dialects.is_slimevr(earlier):
+        return False
+    return bool(gap <= 1e-4 or gap <= share * _limb_bone(earlier))
 
 
 def _is_avatar(frame: Frame, sent: Bools, known: Performer) -> bool:
-    body = sent & ~_FINGERS & ~FACE
+    body = sent & ~FINGER_BONES & ~FACE
     gaps = np.abs(frame.table[sent, :3] - known.axes.at_ease[sent, :3])[known.axes.present[sent]]
     return bool(
-        known.axes.present[body | (sent & _FINGERS)].all()
-        and gaps.max() <= _SAME * _forearm(frame.table)
+        known.axes.present[body | (sent & FINGER_BONES)].all()
+        and gaps.max() <= _SAME * _limb_bone(frame)
     )
 
 
@@ -160,14 +191,14 @@ def _turned_from(frame: Frame, known: Performer) -> float:
 
 def _from_positions(frame: Frame, sent: Bools) -> Performer:
     """A bare skeleton. Raw bones do not show their T-pose, so this frame is taken as neutral."""
-    offsets, is_raw = metres_of(frame.table), not _is_normalised(frame.table, sent)
+    offsets, is_raw = metres_of(frame.table), not dialects.is_normalised(frame, sent)
     turns = quat.unit((frame.table * MIRROR)[:, 3:]) if is_raw else quat.identity(ROOT + 1)
     rows = frame.fresh & _PLACED | _REQUIRED
     # What the sender leaves out, as a seated one may its legs, is in average proportions.
     usual = metres_of(_average().axes.at_ease)
     size = np.linalg.norm(offsets[_FOREARMS], axis=1).sum()
     usual *= size / np.linalg.norm(usual[_FOREARMS], axis=1).sum()
-    guessed = rows & ~sent & (_REQUIRED | LEGS | _FINGERS) & _PLACED
+    guessed = rows & ~sent & (_REQUIRED | LEGS | FINGER_BONES) & _PLACED
     if is_raw:
         rows &= ~guessed | _REQUIRED
         level = quat.inverse(turns[HIPS])
@@ -177,8 +208,7 @@ def _from_positions(frame: Frame, sent: Bools) -> Performer:
 
     character = _with_humanoid(rows, offsets, turns, is_raw)
     axes = replace(axes_of(character, raw=True), is_raw=is_raw)
-    made = Performer(character, "positions", axes)
-    return replace(made, lift_m=_lift_m(made, frame)) if sent[_SHINS].all() else made
+    return Performer(character, "positions", axes)
 
 
 def _with_humanoid(rows: Bools, offsets: Floats, turns: Floats, is_raw: bool) -> Character:
@@ -199,30 +229,3 @@ def _with_humanoid(rows: Bools, offsets: Floats, turns: Floats, is_raw: bool) ->
     humanoid.tpose.translations[0] = 0.0
     humanoid.tpose.translations[1] = quat.rotate(quat.inverse(humanoid.tpose.rotations[0]), hips_m)
     return replace(character, humanoid=humanoid)
-
-
-def _is_normalised(table: Floats, sent: Bools) -> bool:
-    """Whether the bones point as they do in a T-pose, with none of them turned."""
-    towards: dict[str, tuple[int, int, int]] = {}
-    for side, outward in zip(SIDES, (-1, 1), strict=True):
-        towards |= {side + bone: (outward, 0, 0) for bone in ("LowerArm", "Hand")}
-        towards |= {side + bone: (0, -1, 0) for bone in ("LowerLeg", "Foot")}
-    is_upright = quat.unit(table[sent & rows_of(*SPINE), :3].sum(axis=0))[1] > _LIKE_T
-    return is_upright and all(
-        quat.unit(table[ROW[role], :3]) @ np.array(direction) > _LIKE_T
-        for role, direction in towards.items()
-        if sent[ROW[role]]
-    )
-
-
-def _lift_m(performer: Performer, frame: Frame) -> float:
-    """From the height at which a level foot has its ankle, to that which we guessed for it."""
-    skeleton, humanoid = performer.character.skeleton, humanoid_of(performer.character)
-    now, tpose = (forward_kinematics(skeleton, p) for p in (performer.pose(frame), humanoid.tpose))
-    ankle = min((humanoid.roles[f"{side}Foot"] for side in SIDES), key=now.translations[:, 1].item)
-    turn = quat.multiply(now.rotations[ankle], quat.inverse(tpose.rotations[ankle]))
-    least, most = _ANKLE_SHARES
-    is_standing = least < now.translations[ankle, 1] / humanoid.height_m < most
-    if is_standing and quat.rotate(turn, (0.0, 1.0, 0.0))[1] > _LEVEL:
-        return float(tpose.translations[ankle, 1] - now.translations[ankle, 1])
-    return 0.0

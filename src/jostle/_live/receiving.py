@@ -1,14 +1,15 @@
 """A tracker's datagrams as frames, read as soon as they come and never left to pile up."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from jostle._formats.vmc.reading import Packet, Reader
+from jostle._live.dialects import is_hidden
 from jostle._live.frames import Frame, Framer
-from jostle._live.performer import Casting
+from jostle._live.performer import Casting, Performer, footing_of
 from jostle._live.udp import Inlet
-from jostle._rig.character import Character
 from jostle._rig.skeleton import Pose
 
 _IDLE_S = 0.05
@@ -22,11 +23,17 @@ class Receiver:
         self.framer = Framer()
         self.datagrams = self.malformed = self.skipped = 0
         self.last_fault = ""
+        self.status: tuple[int, ...] = ()
+        """The tracker's last /VMC/Ext/OK."""
         self._inlet, self._reader = inlet, Reader()
         self._held: Frame | None = None
         self._level_s = time.perf_counter()
         """When there was last nothing to catch up on."""
         self._behind_s: float | None = None
+
+    @property
+    def has_lost_track(self) -> bool:
+        return self.status[3:4] == (0,)
 
     def next(self) -> tuple[Frame | None, Packet | None]:
         """A frame that is ready and the packet just read. Both are None after a short wait.
@@ -38,6 +45,7 @@ class Receiver:
             now_s = time.perf_counter()
             packet = self._reader.read(datagram)
             self.datagrams += 1
+            self.status = packet.status or self.status
             if packet.faults:
                 self.malformed += len(packet.faults)
                 self.last_fault = packet.faults[-1]
@@ -77,23 +85,28 @@ class Receiver:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    performer: Character
+    performer: Performer
     """The same object until the sender loads another avatar."""
     pose: Pose
     """Of every joint, with the floor at y = 0. Fingers that are not being sent are NaN."""
-    time_s: float
-    """Since the first frame."""
+    frame: Frame
 
 
-def samples(inlet: Inlet, avatars: Sequence[Character] = ()) -> Iterator[Sample | None]:
+def samples(inlet: Inlet) -> Iterator[Sample | Literal["lost"] | None]:
     """The performer's poses for ever, and None between them, at least twenty times a second.
 
-    `avatars` are characters that the sender may have loaded.
+    "lost" stands for a frame from a tracker that says that it cannot see the performer.
     """
-    receiver, casting = Receiver(inlet), Casting(avatars)
+    receiver, casting = Receiver(inlet), Casting()
+    performer = footing = None
     while True:
         if (frame := receiver.next()[0]) is None:
             yield None
+        elif is_hidden(frame) or receiver.has_lost_track:
+            yield "lost"
         else:
-            performer = casting.performer(frame)
-            yield Sample(performer.character, performer.pose(frame), frame.time_s)
+            if (cast := casting.performer(frame)) is not performer or footing is None:
+                performer, footing = cast, footing_of(cast)
+            pose = cast.pose(frame)
+            footing.stand(pose, frame)
+            yield Sample(cast, pose, frame)

@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
-from jostle._body.roles import SIDES, leg
-from jostle._formats.read import source_path
+from jostle._body.roles import PARENT, SIDES, leg
+from jostle._formats.gltf.vrm import VRM_0
+from jostle._formats.read import format_name, source_path
 from jostle._formats.vmc.axes import axes_of, is_vrm, table_of
-from jostle._formats.vmc.bones import ARMS, FACE, LEGS, ROOT
+from jostle._formats.vmc.bones import FINGER_BONES, HIPS, LEGS, ROLES, ROOT, ROW, ROWS
+from jostle._formats.vmc.expressions import Presets
 from jostle._formats.vmc.reading import AVATAR_FILE, AVATAR_SERVICE, STATUS, TIME, Packet
 from jostle._formats.vmc.writing import bundled, message, pose_messages
 from jostle._live.frames import Frame
@@ -18,6 +20,8 @@ from jostle._rig.skeleton import Pose, forward_kinematics
 
 _FILE, _SERVICE = (f"{address}\0".encode() for address in (AVATAR_FILE, AVATAR_SERVICE))
 _SILENT_S = 1.0
+_RELAXING_S = np.where(FINGER_BONES, 1.5, 0.0)
+"""How long each bone is still sent on after it has stopped coming."""
 
 
 class Sender:
@@ -30,8 +34,10 @@ class Sender:
         self._bundles, self._leg_m = bundles, _leg_m(character)
         self._axes = axes_of(character, raw=is_vrm(character) if raw is None else raw)
         self._stride = 1.0
-        self._known, self._rows = b"", list[int]()
+        self._driven, self._rows = b"", list[int]()
+        self._until_s = np.full(ROWS, -np.inf)
         self._status_s = self._time_s = -math.inf
+        self._presets = Presets() if format_name(character) == VRM_0 else None
         path = source_path(character)
         self._avatar: list[bytes] = []
         if path is not None and is_vrm(character):
@@ -48,14 +54,28 @@ class Sender:
         if packet.time_s is not None:
             self._time_s = now_s
 
-    def send_pose(self, pose: Pose, frame: Frame) -> None:
-        """The root stays the tracker's, at the character's scale, and the hips take the rest."""
+    def send_pose(self, pose: Pose, frame: Frame, stage_m: float) -> None:
+        """The root stays the tracker's, at the character's scale, and the hips take the rest.
+
+        The pose's floor is sent at `stage_m`, in the tracker's scale.
+        """
         root = frame.table[ROOT].copy()
+        root[1] -= stage_m
         root[:3] *= self._stride
-        if (known := frame.known.tobytes()) != self._known:
-            self._known, self._rows = known, self._rows_for(frame.known)
-        room = [number * self._stride for number in frame.room]
-        messages = pose_messages(table_of(self._axes, pose, root), self._rows, room)
+        table = table_of(self._axes, pose, root)
+        table[ROOT, 1] += stage_m * self._stride
+        np.copyto(self._until_s, frame.time_s + _RELAXING_S, where=frame.fresh)
+        driven = self._until_s >= frame.time_s
+        if driven.tobytes() != self._driven:
+            self._driven, self._rows = driven.tobytes(), self._rows_for(driven)
+        messages = pose_messages(table, self._rows, [each * self._stride for each in frame.room])
+        self._send(messages if frame.known[ROOT] else messages[1:], frame)
+
+    def send_hidden(self, frame: Frame) -> None:
+        """The tracker's root alone, so that the avatar is hidden in the renderer too."""
+        self._send(pose_messages(frame.table, [], frame.room), frame)
+
+    def _send(self, messages: list[bytes], frame: Frame) -> None:
         if frame.arrived_s - self._status_s > _SILENT_S:
             messages.append(message(STATUS, 1))
         if frame.arrived_s - self._time_s > _SILENT_S:
@@ -71,16 +91,24 @@ class Sender:
             elif not each.startswith(_SERVICE):
                 messages.append(each)
         self.passed += len(messages)
+        if self._presets is not None:
+            messages = self._presets.with_vrm_0_names(messages)
         is_bundle = self._bundles and packet.bundle_head
         self.outlet.send(bundled(messages, packet.bundle_head) if is_bundle else messages)
 
-    def _rows_for(self, known: Bools) -> list[int]:
-        """A limb or an eye that the tracker never sends is left to the renderer."""
-        rows = self._axes.present & (known | ~FACE)
-        for part in (LEGS, *ARMS):
-            if not known[part].any():
-                rows &= ~part
-        return list(map(int, np.flatnonzero(rows)))
+    def _rows_for(self, driven: Bools) -> list[int]:
+        """What the tracker does not drive is left to the renderer.
+
+        A bone between two driven ones is ours, since a touch depends on it, as legs do on hips.
+        """
+        under, over = driven.copy(), driven.copy()
+        under[HIPS] |= driven[LEGS].any()
+        links = [(ROW[role], ROW[above]) for role in ROLES if (above := PARENT[role])]
+        for row, parent in links:
+            under[row] |= under[parent]
+        for row, parent in reversed(links):
+            over[parent] |= over[row]
+        return list(map(int, np.flatnonzero(self._axes.present & under & over)))
 
 
 def _leg_m(character: Character) -> float:

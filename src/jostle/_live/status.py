@@ -5,6 +5,9 @@ from typing import Any
 
 from jostle._live.bridge import Bridge
 
+_LOST = "the tracker has lost the performer"
+_HIDDEN_S = 0.5
+
 
 def summary(bridge: Bridge, seconds: float) -> dict[str, Any]:
     """What `--json` prints. The keys are public."""
@@ -45,12 +48,14 @@ def status_line(bridge: Bridge, *, with_state: bool = True) -> str:
 
 
 def state(bridge: Bridge) -> str:
-    if bridge.status[:1] == (0,):
+    if bridge.receiver.status[:1] == (0,):
         return "the tracker has no avatar loaded"
+    if time.perf_counter() - bridge.hidden_s < _HIDDEN_S:
+        return _LOST
     if bridge.timing.lately(time.perf_counter()) is None:
         return "no bones are coming" if bridge.receiver.datagrams else "waiting for a tracker"
-    if bridge.status[3:4] == (0,):
-        return "the tracker has lost the performer"
+    if bridge.receiver.has_lost_track:
+        return _LOST
     return "seated" if bridge.seated else "live"
 
 
@@ -77,6 +82,7 @@ def _troubles(bridge: Bridge) -> dict[str, int]:
         "partial": receiver.framer.partial,
         "late": receiver.framer.late,
         "skipped": receiver.skipped,
+        "hidden": bridge.hidden,
         "unsent": bridge.sender.outlet.failures,
     }
 

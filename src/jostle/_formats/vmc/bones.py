@@ -8,7 +8,7 @@ from collections.abc import Container
 
 import numpy as np
 
-from jostle._body.roles import FINGERS, PARENT, SIDES, arm, finger, leg
+from jostle._body.roles import FINGERS, PARENT, SIDES, finger, leg
 from jostle._rig.arrays import Bools, Floats
 
 ROLES = tuple(PARENT)
@@ -41,8 +41,7 @@ def rows_of(*roles: str) -> Bools:
 LEGS = rows_of(*(role for side in SIDES for role in leg(side)))
 HANDS = tuple(rows_of(*(r for name in FINGERS for r in finger(side, name))) for side in SIDES)
 """The fingers of each hand."""
-ARMS = tuple(rows_of(*arm(side)) | hand for side, hand in zip(SIDES, HANDS, strict=True))
-"""Each arm, from the collarbone to the fingertips."""
+FINGER_BONES = HANDS[0] | HANDS[1]
 FACE = rows_of("leftEye", "rightEye", "jaw")
 
 

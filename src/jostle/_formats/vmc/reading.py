@@ -12,10 +12,10 @@ from typing import Any
 
 from pythonosc.osc_message import OscMessage, ParseError
 
-from jostle._formats.vmc.bones import NAMES, ROOT
+from jostle._formats.vmc.bones import NAMES, ROLES, ROOT
 
 BONE, ROOT_POSE = "/VMC/Ext/Bone/Pos", "/VMC/Ext/Root/Pos"
-STATUS, TIME = "/VMC/Ext/OK", "/VMC/Ext/T"
+STATUS, TIME, BLEND = "/VMC/Ext/OK", "/VMC/Ext/T", "/VMC/Ext/Blend/Val"
 AVATAR_FILE, AVATAR_SERVICE = "/VMC/Ext/VRM", "/VMC/Ext/Remote"
 BUNDLE = b"#bundle\0"
 BUNDLE_HEAD_BYTES = 16
@@ -25,10 +25,12 @@ _TYPES = {
     ROOT_POSE: "sfffffff",
     STATUS: "i",
     TIME: "f",
-    "/VMC/Ext/Blend/Val": "sf",
+    BLEND: "sf",
 }
 """What a message must begin with. The specification has any further arguments ignored."""
 _ROW_BY_NAME = {name.lower(): row for row, name in enumerate(NAMES)}
+_ROW_BY_VRM_1_NAME = {role.lower(): row for row, role in enumerate(ROLES)}
+"""XR Animator names a VRM 1.0's thumb as the file does, where Proximal is the second bone."""
 _HEAD = re.compile(rb"(/[^\0]*)\0{1,4}(?:,([^\0]*)\0|\Z)")
 _PARSED_TYPES = re.compile(r"[ihfdsbrmtTFN\[\]]*")
 _POSE, _SIZE = struct.Struct(">7f"), struct.Struct(">i")
@@ -64,8 +66,13 @@ class Reader:
     def __init__(self) -> None:
         self._rows: dict[bytes, int] = {}
         self._sound: set[tuple[int, bytes]] = set()
+        self._names = _ROW_BY_NAME
 
     def read(self, datagram: bytes) -> Packet:
+        names, packet = self._names, self._packet(datagram)
+        return packet if names is self._names else self._packet(datagram)
+
+    def _packet(self, datagram: bytes) -> Packet:
         packet = Packet()
         if datagram.startswith(BUNDLE):
             packet.bundle_head = datagram[:BUNDLE_HEAD_BYTES]
@@ -112,7 +119,7 @@ class Reader:
             packet.faults.append(f"{address[:40]} with damaged arguments")
         elif address == ROOT_POSE:
             _add_root(packet, types, values)
-        elif address == BONE and (row := _ROW_BY_NAME.get(values[0].lower())) is not None:
+        elif address == BONE and (row := self._row_of(values[0].lower())) is not None:
             _add_bone(packet, row, tuple(values[1:8]))
             if types == needed and self._has_room(data):
                 self._rows[data[:-28]] = row
@@ -125,6 +132,14 @@ class Reader:
             elif types in ("sf", "sfffffff") and self._has_room(data):
                 tail = 4 * (len(types) - 1)
                 self._sound.add((tail, data[:-tail]))
+
+    def _row_of(self, name: str) -> int | None:
+        """A name that only one way of naming has settles how the others are read."""
+        other = _ROW_BY_VRM_1_NAME if self._names is _ROW_BY_NAME else _ROW_BY_NAME
+        if name in other and name not in self._names:
+            self._names = other
+            self._rows.clear()
+        return self._names.get(name)
 
     def _has_room(self, data: bytes) -> bool:
         if len(self._rows) + len(self._sound) >= _MOST_HEADS:
