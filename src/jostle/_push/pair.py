@@ -28,6 +28,7 @@ from jostle._rig.character import Character, clip_name, humanoid_of
 from jostle._rig.clip import Clip, clip_from_poses, cut, poses, sample
 from jostle._rig.scene import Scene
 from jostle._rig.skeleton import Pose, forward_kinematics
+from jostle._rig.transform import with_clip
 
 PUSHER, TARGET = "pusher", "target"
 CLIP = "push"
@@ -227,8 +228,13 @@ def _on_floor(whole: Take, clip: Clip, turn_deg: float) -> Pose:
 
 
 def _playing(character: Character, source: Clip, pose: Pose) -> Character:
-    """The character with one clip: these poses, and its source's morphs and labels."""
+    """The character playing these poses, with its source's morphs and labels.
+
+    A library keeps its clips. A take of one clip has these poses in its place.
+    """
     made = clip_from_poses(character.skeleton, pose, FPS)
     clip = replace(made, morphed=source.morphed, weights=source.weights, labels=source.labels)
     humanoid = character.humanoid and replace(character.humanoid, floor_m=None)
+    if len(character.clips) > 1:
+        return with_clip(replace(character, humanoid=humanoid), CLIP, clip)
     return replace(character, clips={CLIP: clip}, default_clip=CLIP, humanoid=humanoid)

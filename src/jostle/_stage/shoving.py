@@ -50,4 +50,5 @@ def shove(
 def _moved(character: Character, turn_deg: float, by_m: Floats) -> Character:
     clip = played(character)
     pose = moved_whole(character, poses(character.skeleton, clip), turn_deg, by_m)
-    return replace(character, clips={CLIP: clip_from_poses(character.skeleton, pose, clip.fps)})
+    clips = {CLIP: clip_from_poses(character.skeleton, pose, clip.fps)}
+    return replace(character, clips=clips, default_clip=CLIP)

@@ -15,7 +15,7 @@ from jostle._motion.acting.engine import act_together, rehearse
 from jostle._motion.acting.performance import Performance
 from jostle._rig.character import Character
 from jostle._rig.scene import Scene, Shot
-from jostle._rig.transform import with_clips
+from jostle._rig.transform import with_clip
 from jostle._stage.balls import ball_track
 from jostle._stage.camera import shot_of
 from jostle._stage.casting import Body, Role, cast_of
@@ -99,7 +99,7 @@ def animate(story: Story, bodies: Mapping[str, Body], progress: Callable[[float]
     progress(0.7)
     cast = {}
     for who, performance in acted.items():
-        cast[who] = _finished(story, who, performance)
+        cast[who] = _finished(story, who, roles[who].body, performance)
         progress(0.7 + 0.3 * len(cast) / len(acted))
     timelines = {who: timeline_of(story, who, showings[who]) for who in cast}
     return Scene(play.name, cast, props_of(story, models, acted, showings), timelines, shot)
@@ -138,11 +138,11 @@ def _sights(
     return sights
 
 
-def _finished(story: Story, who: str, performance: Performance) -> Character:
-    """With this clip alone, labelled for `check` with its hardest shove, in wrinkling clothes."""
+def _finished(story: Story, who: str, body: Character, performance: Performance) -> Character:
+    """With this clip added, labelled for `check` with its hardest shove, in wrinkling clothes."""
     levels = [d.step.level for d in story._deeds if (d.who, d.kind) == (who, "shove") and d.done]
     clip = replace(performance.clip, labels={"level": max(levels)} if levels else {})
-    character = with_clips(replace(performance.character, clips={}), {_CLIP: clip})
+    character = with_clip(replace(performance.character, clips=body.clips), _CLIP, clip)
     if not story._play.file.cast[who].wrinkles:
         return character
     try:

@@ -109,7 +109,7 @@ def _member(source: Draft, origin: GltfOrigin, tops: list[int]) -> tuple[str, Ch
     for node in draft.root["nodes"]:
         if isinstance(node.get("name"), str):
             node["name"] = node["name"].removeprefix(str(note.get("prefix", "")))
-    delays_s = _add_animations(graft, origin.document, name)
+    delays_s = _add_animations(graft, origin.document, name, note)
     graft.declare_extensions()
     if draft.size:
         draft.root["buffers"] = [{"byteLength": draft.size}]
@@ -138,16 +138,24 @@ def _does_nothing(top: Entry, node: int) -> bool:
     )
 
 
-def _add_animations(graft: Graft, document: Document, name: str) -> list[float]:
+def _add_animations(graft: Graft, document: Document, name: str, note: Json) -> list[float]:
     """Copy those that drive the member, and give how long after each one's start its keys begin."""
     delays_s = []
-    for index, animation in enumerate(document.top.children("animations")):
-        own: Json = {"name": animation.name or f"animation_{index}", "channels": [], "samplers": []}
+    spares = note["clips"] if isinstance(note.get("clips"), dict) else {}
+    listed = list(enumerate(document.top.children("animations")))
+    # The clips that it brought along come first, so that the scene's stays the last of jostle's.
+    for index, animation in sorted(listed, key=lambda each: each[1].name not in spares):
+        spare = spares[animation.name] if isinstance(spares.get(animation.name), dict) else {}
+        called = str(spare.get("name") or animation.name or f"animation_{index}")
+        own: Json = {"name": called, "channels": [], "samplers": []}
         graft.add_channels(animation, own)
         if not own["channels"]:
             continue
-        if isinstance(mark := (note_of(animation, "cast") or {}).get(name), dict):
-            own["extras"] = {"jostle": mark}
+        if isinstance(extras := animation.data.get("extras"), dict) and spare:
+            own["extras"] = extras
+        mark = (note_of(animation, "cast") or {}).get(name, spare.get("mark"))
+        if isinstance(mark, dict):
+            own["extras"] = own.get("extras", {}) | {"jostle": mark}
         graft.into.add("animations", own)
         samplers = animation.children("samplers")
         inputs = {sampler.index("input", "accessors"): sampler for sampler in samplers}

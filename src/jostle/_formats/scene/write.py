@@ -1,8 +1,11 @@
-"""A scene as one glTF, with one animation that drives everyone."""
+"""A scene as one glTF, with one animation that drives everyone, and then each one's others."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,9 +25,10 @@ from jostle._formats.scene.nodes import scene_nodes
 from jostle._formats.scene.notes import scene_notes
 from jostle._formats.scene.write_props import add_props
 from jostle._rig import quat
-from jostle._rig.character import Character
+from jostle._rig.character import Character, clip_name
 from jostle._rig.names import free_name, unique_names
 from jostle._rig.scene import Scene, played
+from jostle._rig.transform import LazyClips, with_clips
 
 _LONGEST_PREFIX = 24  # Blender cuts a bone's name at 63 bytes
 
@@ -59,8 +63,9 @@ def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None)
     marks: Json = {}
     images: dict[bytes, int] = {}
     groups = []
-    for name, member in scene.cast.items():
-        member = as_filed(_playing(member))
+    spares: list[_Spare] = []
+    for name, given in scene.cast.items():
+        member = as_filed(_playing(given, alone=animation_only))
         graft = Graft(draft_of(member, animation_only, key_error_mm), member.name, draft, images)
         holder, loose = _add_member(graft, name, member)
         roots += [holder, *loose]
@@ -69,6 +74,8 @@ def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None)
             own = graft.top.children("animations")[-1]
             graft.add_channels(own, animation)
             marks[name] = our_mark(own)
+            if not animation_only:
+                spares += _spare_clips(graft, holder, member)
         graft.declare_extensions()
         _warn_of_losses(graft, member)
     props = add_props(draft, scene.props, animation, animation_only)
@@ -77,6 +84,7 @@ def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None)
     draft.add("scenes", {"name": scene.name, "nodes": roots + props} | extras)
     if animation["channels"]:
         draft.add("animations", animation | {"extras": noted({"cast": marks})})
+    _add_spares(draft, spares, animation["name"])
     notes = [draft.root["nodes"][group[0]]["extras"]["jostle"]["member"] for group in groups]
     owners = [note.get("asset", {}).get("copyright") for note in notes]
     if credits := "; ".join(dict.fromkeys(each for each in owners if isinstance(each, str))):
@@ -84,13 +92,57 @@ def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None)
     return draft
 
 
-def _playing(member: Character) -> Character:
-    """With only the clip that it plays, as a new one: it may have been moved since it was read."""
+def _playing(member: Character, alone: bool) -> Character:
+    """With the clip that it plays last, as a new one: it may have been moved since it was read."""
     if not len(member.clips):
         return member
     origin = member._origin
-    name = free_name("scene", origin.clips if isinstance(origin, GltfOrigin) else ())
-    return replace(member, clips={name: played(member)}, default_clip=name)
+    others = [] if alone else [name for name in member.clips if name != clip_name(member)]
+    name = free_name("scene", {*others, *(origin.clips if isinstance(origin, GltfOrigin) else ())})
+    new = {name: played(member)}
+    if isinstance(member.clips, dict):  # the caller's own, which may reuse a name of the file's
+        return replace(member, clips={n: member.clips[n] for n in others} | new, default_clip=name)
+    return with_clips(replace(member, clips=LazyClips(others, member.clips.__getitem__)), new)
+
+
+class _Spare(NamedTuple):
+    """A clip that a member has but does not play."""
+
+    holder: int
+    name: str
+    animation: Json
+    mark: Json | None
+
+
+def _spare_clips(graft: Graft, holder: int, member: Character) -> Iterator[_Spare]:
+    """Those of its file are copied key for key."""
+    filed = list(origin.clips) if (origin := file_of(member)) else []
+    for index, entry in enumerate(graft.top.children("animations")[:-1]):
+        name = filed[index] if index < len(filed) else entry.name
+        if index < len(filed) and name not in member.clips:
+            continue
+        animation: Json = {"channels": [], "samplers": []}
+        graft.add_channels(entry, animation)
+        if len(animation["channels"]) < len(entry.children("channels")):
+            warn(f"{member.name}: clip {name!r} loses its tracks that are not of nodes in a scene")
+        # jostle's mark would make it the default, so that is kept in the member's note instead.
+        extras = entry.data.get("extras")
+        if isinstance(extras, dict):
+            extras = {key: value for key, value in extras.items() if key != "jostle"}
+        if animation["channels"]:
+            animation |= {"extras": extras} if extras else {}
+            yield _Spare(holder, name, animation, our_mark(entry))
+
+
+def _add_spares(draft: Draft, spares: list[_Spare], scene: str) -> None:
+    """Engines play by name, so one that is shared gets its member's in front."""
+    uses, taken = Counter([scene, *(each.name for each in spares)]), {scene}
+    for holder, own, animation, mark in spares:
+        note = draft.root["nodes"][holder]["extras"]["jostle"]["member"]
+        name = free_name(own if uses[own] == 1 else f"{note['name']}:{own}", taken)
+        taken.add(name)
+        draft.add("animations", {"name": name} | animation)
+        note.setdefault("clips", {})[name] = {"name": own} | ({"mark": mark} if mark else {})
 
 
 def _add_member(graft: Graft, name: str, member: Character) -> tuple[int, list[int]]:
