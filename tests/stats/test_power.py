@@ -115,7 +115,8 @@ def test_everything_that_is_written_is_marked_simulated(tmp_path, capsys):
     chosen = ["--where", "phase=main", "--within", "offset", "--json"]
     roles = ["--subject", "participant", "--response", "response"]
     assert json.loads(run(capsys, "study", "anova", data, *roles, *chosen)[1])["simulated"]
-    assert "may hold real answers" in run(capsys, "study", "power", folder, "--write-data", data)[2]
+    data.write_text(data.read_text("utf-8") + "a real answer", "utf-8")
+    assert "may hold your work" in run(capsys, "study", "power", folder, "--write-data", data)[2]
 
 
 def test_observers_never_count_among_people(tmp_path):

@@ -121,14 +121,16 @@ def wrinkle_command(
 
 
 def _holds_several(file: str) -> bool:
-    """Whether it is one take with more in it than a character, such as `jostle duet` writes."""
+    """Whether it is a scene with more in it than a character, such as `jostle duet` writes."""
     from jostle._formats.scene.read import is_lone_character, raw_scene
 
     if Path(file).suffix.lower() not in (".glb", ".gltf"):
         return False
     scene = raw_scene(file)
-    is_one_take = bool(scene.cast) and all(len(each.clips) <= 1 for each in scene.cast.values())
-    return is_one_take and not is_lone_character(scene)
+    if len(scene.cast) != 1 or is_lone_character(scene):
+        return len(scene.cast) > 1
+    # A library of clips beside a prop is better kept as the file that it is.
+    return bool(scene.timelines or scene.shot) or len(next(iter(scene.cast.values())).clips) <= 1
 
 
 def _wrinkle_scene(file: str, output: Path, options: dict[str, Any], as_json: bool) -> None:

@@ -64,7 +64,6 @@ def analyse_command(
         raise JostleError(f"{study}: it holds answers; give the study's folder, and --data {study}")
     opened = read_study(study)
     data = data or _database(opened.folder, draft, simulated)
-    check_outputs(output, write_model, [opened.path, data])
     recorded = read_recorded(data, opened)
     opened = recorded.study
     sample = sample_of(
@@ -78,8 +77,10 @@ def analyse_command(
         pool=pool_revisions,
     )
     name = f"{'simulated-' * sample.simulated}{'draft-' * sample.draft}report.html"
+    page = output or opened.folder / name
+    check_outputs(page, write_model, [opened.path, data])
     report = analyse(opened.design, sample)
-    deliver(opened, sample, report, output or opened.folder / name, files, write_model, as_json)
+    deliver(opened, sample, report, page, files, write_model, as_json)
 
 
 def _database(folder: Path, draft: bool, simulated: bool) -> Path:
@@ -100,12 +101,9 @@ def check_outputs(page: Path | None, model: Path | None, inputs: Sequence[Path])
         raise JostleError(f"{page}: a report is a web page; give a name that ends in .html")
     if model is not None and model.suffix.lower() not in (".yaml", ".yml"):
         raise JostleError(f"{model}: a model is YAML; give a name that ends in .yaml")
-    for path in filter(None, (page, model)):
-        check_output(path, inputs)
-    if model is not None and model.exists():
-        raise JostleError(
-            f"--write-model {model}: it exists, and may hold your model; give a new name"
-        )
+    for path, kind in ((page, ""), (model, "study model")):
+        if path is not None:
+            check_output(path, inputs, kind)
 
 
 def deliver(
@@ -118,10 +116,13 @@ def deliver(
     as_json: bool,
 ) -> None:
     """The page comes first, since it shows why if the data make no model."""
-    from jostle._formats.atomic import write_whole
+    from jostle._formats.atomic import check_output, write_whole
     from jostle._study.analysis.measured import model_file
     from jostle._study.analysis.page import report_files, report_lines, report_page
 
+    tables = {} if files is None else {files / n: data for n, data in report_files(report).items()}
+    for path in filter(Path.exists, tables):
+        check_output(path)
     write_whole(page, report_page(report).encode())
     say(f"{page}: the report")
     if files is not None:
@@ -131,10 +132,10 @@ def deliver(
             raise JostleError(
                 f"{files}: it cannot be made ({error.strerror}); give another"
             ) from None
-        for name, content in report_files(report).items():
-            write_whole(files / name, content)
+        for path, content in tables.items():
+            write_whole(path, content)
     if model is not None:
-        write_whole(model, model_file(study, sample).encode())
+        write_whole(model, model_file(study, sample).encode(), "study model")
         say(
             f"{model}: a {'simulated' if sample.simulated else 'measured'} model, for check --model"
         )

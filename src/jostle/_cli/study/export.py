@@ -36,7 +36,7 @@ def export_command(
     as_json: Annotated[bool, typer.Option("--json", help="Report as one JSON object.")] = False,
 ) -> None:
     """Write the answers as tidy CSV, one row each. The server may be running."""
-    from jostle._formats.atomic import check_output, drafted, write_whole
+    from jostle._formats.atomic import check_output, drafted, guarding, write_whole
     from jostle._study.analysis.annotating import export_of
     from jostle._study.store.database import Store
     from jostle._study.store.export import answers_csv, participants_csv
@@ -47,13 +47,13 @@ def export_command(
     is_backup = output.suffix.lower() == ".sqlite"
     if not is_backup and output.suffix.lower() != ".csv":
         raise JostleError(f"{output}: end the name in .csv, or in .sqlite for a backup")
-    check_output(output, [path])
-    if is_backup and output.exists():
-        raise JostleError(f"{output}: it exists, and may hold other answers; give a new name")
+    kind = "participants" if participants else "answers"
+    check_output(output, [path], kind)
     with Store(path) as store:
         people, rows = store.participants(), None
         if is_backup:
-            with drafted(output) as copy:
+            # It may come to be the only copy of some answers.
+            with guarding(irreplaceable=True), drafted(output) as copy:
                 store.back_up(copy)
         else:
             if participants:
@@ -61,7 +61,7 @@ def export_command(
             else:
                 design = None if path == study else study
                 table = answers_csv(export_of(store, design, identities=identities))
-            write_whole(output, table.data)
+            write_whole(output, table.data, kind)
             rows = table.rows
 
     sources = Counter(each.enrolment.source for each in people)

@@ -15,7 +15,6 @@ from jostle._cli.study.analyse import (
     deliver,
 )
 from jostle._cli.terminal import progress, say
-from jostle._errors import JostleError
 
 _LEAST_FOR_A_DRY_RUN = 12  # in each group, so that a few exclusions leave enough
 
@@ -57,12 +56,10 @@ def power_command(
     opened = open_study(study)
     design = opened.design
     check_observers(design, opened.lines)
-    check_outputs(output, write_model, [opened.path])
+    page = output or opened.folder / "simulated-power.html"
+    check_outputs(page, write_model, [opened.path])
     if write_data is not None:
-        check_output(write_data, [opened.path])
-        if write_data.exists():
-            cause = "it exists, and may hold real answers"
-            raise JostleError(f"--write-data {write_data}: {cause}; give a new name")
+        check_output(write_data, [opened.path], "simulated answers")
 
     with progress("simulating") as advance:
         power = estimate_power(
@@ -79,7 +76,7 @@ def power_command(
     sample = sample_of(design, table.rows, "the dry run")
     report = with_power(design, power, analyse(design, sample))
     if write_data is not None:
-        write_whole(write_data, answers_csv(annotated(with_derived(table, design), design)).data)
+        answers = answers_csv(annotated(with_derived(table, design), design))
+        write_whole(write_data, answers.data, "simulated answers")
         say(f"{write_data}: simulated answers")
-    page = output or opened.folder / "simulated-power.html"
     deliver(opened, sample, report, page, files, write_model, as_json)
