@@ -8,9 +8,9 @@ import numpy as np
 import jostle
 from jostle._body.parts import Part
 from jostle._body.roles import SIDES
-from jostle._check.queries import deepest_vertex, nearest_vertex
+from jostle._check.queries import deepest_vertex
 from jostle._check.surface import Surface, surface_of
-from jostle._check.tree import refit
+from jostle._check.tree import closest, refit
 from jostle._motion import routine
 from jostle._motion.posture import posture
 from jostle._motion.puppet import Puppet, held_tpose, puppet_of, with_angles, with_turns, with_wrist
@@ -141,7 +141,10 @@ def _gap_m(body: Character, surface: Surface, pose: Pose, side: str) -> float:
     hand = surface.hands[SIDES.index(side)]
     refit(surface.trunk, points)
     depth = deepest_vertex(surface.trunk, surface.trunk_rim, points, hand, 1e-4)[0]
-    return -depth if depth else nearest_vertex(surface.trunk, points, hand, 1.0, 0.0)[0]
+    gap = 1.0
+    for point in () if depth else points[hand].tolist():
+        gap = closest(surface.trunk, points, tuple(point), gap)[0]
+    return -depth or gap
 
 
 def _palms_together(puppet: Puppet, surface: Surface, pose: Pose) -> Pose:

@@ -1,9 +1,6 @@
 """Optional dependencies, and how to install one that is missing."""
 
-import json
-from importlib import import_module, metadata
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from importlib import import_module
 
 from jostle._errors import JostleError
 
@@ -18,6 +15,12 @@ def require(module: str, extra: str, purpose: str) -> None:
 
 def install_line(extra: str) -> str:
     """It names the folder, wheel or repository that this copy was installed from (PEP 610)."""
+    # Every command imports this module, and these take a twentieth of a whole retarget.
+    import json
+    from importlib import metadata
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
     try:
         source = json.loads(metadata.distribution("jostle").read_text("direct_url.json") or "")
         url = source["url"]

@@ -45,7 +45,7 @@ def test_the_worst_come_first():
     )
     order = ["broken", "left", "long and far", "long", "brief", "warned", "fine", "still"]
     assert [row.motion for row in summary.rows] == order
-    assert summary.rows[2].reasons == ["0.00 to 2.00 s: the left hand stays 20 cm from the head"]
+    assert summary.rows[2].reasons == ["0.00 to 2.00 s: the left hand is 20 cm from the head"]
     assert summary.exit_status == 2
     assert summary_of({"long": missing(2.0, 0.2)}).exit_status == 0
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._check.queries import deepest_vertex, nearest_vertex
+from jostle._check.queries import deepest_vertex
 from jostle._check.surface import surface_of
 from jostle._check.take import skins_of, take_of
 from jostle._check.tree import closest, refit, tree_of
@@ -100,8 +100,6 @@ def test_culling_finds_what_looking_at_every_vertex_finds(shape):
         deepest = np.max(distances, where=(numbers > 0.5) & (distances > 0.02), initial=0.0)
         depth = deepest_vertex(tree, rim_of(triangles), positions, vertices, 0.02)[0]
         assert depth == pytest.approx(deepest, abs=1e-7)
-        gap = nearest_vertex(tree, positions, vertices, np.inf, 0.0)[0]
-        assert gap == pytest.approx(distances.min(), abs=1e-7)
 
 
 @pytest.mark.parametrize("body", ["makehuman_fat_male.glb", "kaykit_barbarian_chibi.glb"])

@@ -70,7 +70,7 @@ def test_a_pin_far_from_the_motion_is_reached_for_and_its_miss_reported(edited):
     text = "touches:\n- {limb: left hand, surface: right foot, start: 1, end: 2, action: pin}"
     result = edited(builtin("clap"), builtin("thin"), text)
     (pin,) = [touch for touch in clip_of(result).touches if touch.surface == "right foot"]
-    hand, foot = joints(result, "leftMiddleDistal", "rightFoot")[90]
+    hand, foot = joints(result, "leftMiddleDistal", "rightFoot")[round(60 * pin.worst_s)]
     assert not pin.kept
     assert pin.miss_m == pytest.approx(
         np.linalg.norm(hand - foot) - 0.1, abs=0.06

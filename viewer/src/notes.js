@@ -6,6 +6,8 @@ export const ACTIONS = {
   ignore: "Treat it as no touch.",
 };
 
+const TONES = { kept: "good", missed: "warn", weakened: "plain", ignored: "plain" };
+
 export function notesOf(actor, clip) {
   const findings = clip.findings.map((finding) => ({
     ...finding,
@@ -17,11 +19,11 @@ export function notesOf(actor, clip) {
   const touches = clip.touches.map((touch) => ({
     ...touch,
     kind: "touches",
-    tone: touch.kept ? "good" : "warn",
+    tone: TONES[touch.outcome],
     part: touch.limb,
     title: touch.limb,
     where: `on ${touch.surface}`,
-    size: touch.kept ? "kept" : `${(100 * touch.miss_m).toFixed(1)} cm short`,
+    size: touch.outcome === "missed" ? `${(100 * touch.miss_m).toFixed(1)} cm short` : touch.outcome,
   }));
   return [...findings, ...touches].map((note) => ({
     ...note,
@@ -31,7 +33,7 @@ export function notesOf(actor, clip) {
 }
 
 export function byGravity(a, b) {
-  const rank = (note) => ["bad", "warn", "good"].indexOf(note.tone);
+  const rank = (note) => ["bad", "warn", "good", "plain"].indexOf(note.tone);
   const seconds = (note) => note.end_s - note.start_s;
   return rank(a) - rank(b) || seconds(b) - seconds(a);
 }

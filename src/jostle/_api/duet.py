@@ -1,6 +1,7 @@
 """A take of two people onto two characters."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -16,6 +17,7 @@ from jostle._rig.character import Character, clip_name
 from jostle._rig.clip import Clip, cut, sample
 from jostle._rig.names import free_name
 from jostle._rig.scene import Scene, played
+from jostle._rig.touch import Making
 from jostle._rig.transform import with_clip
 
 
@@ -47,6 +49,7 @@ def duet(
         NotHumanoidError: An input has no humanoid skeleton.
         JostleError: There are not two of each, or an argument does not fit the take.
     """
+    from jostle._check.touch_list import with_touches_together
     from jostle._retarget.duet.contact import copied_together, keep_contacts_together
 
     _check(take, characters, method, source_bodies, close_gaps_m)
@@ -62,9 +65,13 @@ def duet(
         results = copied_together(pairings)
     else:
         results = keep_contacts_together(pairings, close_gaps_m, progress)
+        results = with_touches_together(performers, clips, characters, results)
+    rate = max(played(motion).fps for motion in motions)
+    start_s = round(start * rate) / rate if spans[0].fps == rate else float(start)
     cast: dict[str, Character] = {}
     for character, result, motion, span in zip(characters, results, motions, spans, strict=True):
         clip = with_face(result, character, motion, span)
+        clip = replace(clip, making=Making(f"duet {method}", start_s))
         cast[free_name(_short_name(character), cast)] = with_clip(
             character, clip_name(motion), clip
         )

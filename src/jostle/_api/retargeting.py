@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, get_args
 
+import numpy as np
+
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.roles import FINGERS, SIDES, finger
@@ -20,9 +22,9 @@ from jostle._retarget.face import with_face
 from jostle._retarget.pairing import copied, pair, same_rig
 from jostle._rig.arrays import Ints
 from jostle._rig.character import Character, clip_name, humanoid_of
-from jostle._rig.clip import Clip, cut
+from jostle._rig.clip import Clip, cut, sample
 from jostle._rig.meshes_named import without_meshes
-from jostle._rig.touch import Touch
+from jostle._rig.touch import Making, Touch
 from jostle._rig.transform import with_clip
 
 RootMotion: TypeAlias = Literal["keep", "in-place", "root-bone"]
@@ -112,6 +114,8 @@ def retarget(
             span = loops.closed(motion, span, cycle, eased=bool(loop))
         if fps is not None and abs(fps - span.fps) > 1e-6:
             span = loops.resampled(motion, span, cycle, fps)
+    on_frames = cycle is not None or span.fps == whole.fps
+    start_s = round(start * whole.fps) / whole.fps if on_frames else float(start)
     if as_it_is:
         result = span
     else:
@@ -119,8 +123,17 @@ def retarget(
             result = copied(pair(motion, span, character, floor_m))
         else:
             result = _with_contacts(
-                motion, span, cycle, character, source_body, floor_m, edits, progress
+                motion,
+                span,
+                cycle,
+                character,
+                source_body,
+                floor_m,
+                edits,
+                progress,
+                (whole, start_s),
             )
+        result = replace(result, making=Making(method, start_s))
         result = with_face(result, character, motion, span)
         result = with_expressions(result, character, motion, span)
     if root_motion != "keep":
@@ -178,19 +191,24 @@ def _with_contacts(
     floor_m: float,
     edits_path: str | os.PathLike[str] | None,
     progress: Callable[[float], None] | None,
+    taken: tuple[Clip, float],
 ) -> Clip:
+    """`taken` is the motion's whole clip and the start in it, which the touches are judged by."""
+    from jostle._check.touch_list import own_touches, playing
     from jostle._retarget.contact import keep_contacts
 
     if source_body is not None:
         _warn_of_lost_fingers(motion, source_body)
-    performer, emphasis = source_body or motion, None
+    performer, emphasis, edited = source_body or motion, None, None
     if edits_path is not None:
-        from jostle._retarget.edits import check_names, emphasis_of, read_edits
+        from jostle._check.touches import SURFACES
+        from jostle._retarget.edits import check_names, edited_in, emphasis_of, read_edits
 
         edits = read_edits(edits_path)
         check_names(edits, [performer, character])
         performer, character = (without_meshes(c, edits.not_body) for c in (performer, character))
         emphasis = emphasis_of(edits, clip)
+        edited = edited_in(emphasis, SURFACES)
 
     def solve(take: Clip, frames: Ints | slice) -> Clip:
         if source_body is not None:
@@ -200,8 +218,14 @@ def _with_contacts(
         return keep_contacts(pairing, None if emphasis is None else emphasis[frames], progress)
 
     if cycle is None:
-        return solve(clip, slice(None))
-    return loops.solved_round(motion, clip, cycle, character, solve)
+        result = solve(clip, slice(None))
+    else:
+        result = loops.solved_round(motion, clip, cycle, character, solve)
+    source = playing(performer, taken[0], floor_m, taken[1])
+    if source_body is not None:
+        span = sample(taken[0], taken[1] + np.arange(clip.frames) / clip.fps, clip.fps)
+        source = playing(performer, copied(pair(motion, span, source_body, floor_m)))
+    return replace(result, touches=own_touches(source, playing(character, result), edited))
 
 
 def check_span(motion: Character, clip: Clip, start: float, end: float | None) -> None:

@@ -3,27 +3,27 @@
 from typing import TYPE_CHECKING
 
 from jostle._batch.jobs import ClipResult, Fault
+from jostle._check.gaps import KEPT_H
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip
+from jostle._rig.touch import miss_text
 
 if TYPE_CHECKING:
     from jostle._check.findings import Report
 
 _FAULTS_KEPT = 8
-_REACH_H = 0.015  # the gap beyond which a touch counts as missed
 _SHORTEST_S = 0.1  # a fault of one frame still weighs something
 
 
 def graded(name: str, clip: Clip, character: Character, report: "Report | None") -> ClipResult:
-    """With a report its findings are the faults, and otherwise the solver's missed touches."""
-    missed = [touch for touch in clip.touches if not touch.kept]
+    """With a report its findings are the faults, and otherwise the missed touches."""
+    missed = [touch for touch in clip.touches if touch.outcome == "missed"]
     sized: list[tuple[float, Fault]] = []
     errors = warnings = None
     if report is None:
-        limit_m = _REACH_H * humanoid_of(character).height_m
+        limit_m = KEPT_H * humanoid_of(character).height_m
         for touch in missed:
-            text = f"the {touch.limb} stays {100 * touch.miss_m:.0f} cm from the {touch.surface}"
-            fault = Fault("touch_missed", "warning", touch.start_s, touch.end_s, text)
+            fault = Fault("touch_missed", "warning", touch.start_s, touch.end_s, miss_text(touch))
             sized.append((touch.miss_m / limit_m, fault))
     else:
         from jostle._check.summary import message_text, size_text
@@ -41,7 +41,7 @@ def graded(name: str, clip: Clip, character: Character, report: "Report | None")
         frames=clip.frames,
         fps=float(clip.fps),
         duration_s=float(clip.duration_s),
-        touches=len(clip.touches),
+        touches=len(missed) + sum(touch.outcome == "kept" for touch in clip.touches),
         touches_missed=len(missed),
         worst_miss_m=float(max((touch.miss_m for touch in missed), default=0.0)),
         check_errors=errors,

@@ -81,6 +81,12 @@ def skin_of(character: Character) -> Skin:
     return Skin(meshes, np.concatenate(triangles), joints, joint_parts(character)[joints])
 
 
+def face_parts(parts: Ints, triangles: Ints) -> Ints:
+    """(triangles,): the part of two corners, or where all three differ, the middle one."""
+    a, b, c = parts.astype(np.int8)[triangles.T]
+    return np.asarray(np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c)))
+
+
 def _heaviest_joints(mesh: Mesh) -> Ints:
     slots = np.argmax(mesh.weights, axis=1)
     return np.asarray(mesh.bind_joints[mesh.bones[np.arange(len(slots)), slots]])

@@ -32,6 +32,10 @@ def source_span(result: Take, source: Take, start_s: float | None) -> tuple[Clip
         )
     if start_s is None:
         start_s, error_deg = _best_start(bones_of(result), bones_of(source), spare_s)
+        # The search finds a frame, and a clip that jostle made says where near it the start was.
+        noted_s = own.making.source_start_s if own.making else None
+        if noted_s is not None and abs(noted_s - start_s) <= max(slack_s, _MOMENT_S):
+            start_s = noted_s
         if error_deg > _UNLIKE_DEG:
             warn(
                 f"{name}: no span of it moves like {result.character.name} (bones differ by "

@@ -5,17 +5,18 @@ from dataclasses import replace
 from itertools import combinations
 from typing import TypeVar
 
-import numpy as np
-
+from jostle._check import remedies
+from jostle._check.contact import PENETRATING_H
 from jostle._check.figures import Tally, tally
 from jostle._check.findings import Report
 from jostle._check.limits import Limits, Rule
-from jostle._check.lint import GUESSED_PERCENT, SKIN_RATE_HZ
-from jostle._check.partner import Member, meeting_of, misses_h, partner_figures
-from jostle._check.rules.partner import in_partner, partner_touch_lost
+from jostle._check.partner import Member, meeting_of, partner_figures
+from jostle._check.rules.partner import in_partner
+from jostle._check.rules.touch import reached, touch_lost
 from jostle._check.rules.verdict import Verdict
 from jostle._check.staging import body_of
 from jostle._check.take import take_of
+from jostle._check.touches import GUESSED_PERCENT, SKIN_RATE_HZ, partner_times_s, touched_in
 from jostle._rig.character import Character
 from jostle._rig.names import printable
 from jostle._rig.scene import Scene
@@ -28,7 +29,7 @@ def between(
 ) -> tuple[list[tuple[str, Verdict]], Tally, Tally]:
     """Verdicts with whose they are, the touches on a partner that are kept, and the samples that
     are inside one. `reports` are of the members that have a clip."""
-    times_s = np.arange(int(scene.duration_s * SKIN_RATE_HZ) + 1) / SKIN_RATE_HZ
+    times_s = partner_times_s(scene.duration_s)
     performers = dict(zip(scene.cast, source.cast.values(), strict=True)) if source else {}
 
     def member(character: Character, clip: str | None) -> Member:
@@ -43,24 +44,37 @@ def between(
     }
     verdicts, kept, inside = [], Tally(), Tally()
     for a, b in combinations(reports, 2):
-        meeting, misses = meeting_of((ours[a], ours[b]), times_s), None
+        meeting, start_s = meeting_of((ours[a], ours[b]), times_s), reports[a].source_start_s or 0.0
         inside += tally(meeting.penetrating)
         is_bare = is_either_bare = not (scene.cast[a].meshes and scene.cast[b].meshes)
         if theirs:
-            start_s = reports[a].source_start_s or 0.0
             performed = meeting_of((theirs[a], theirs[b]), start_s + times_s)
             kept += partner_figures(performed, meeting)[0]
-            misses = misses_h((ours[a], ours[b]), times_s, performed.touched)
             is_either_bare |= not (performers[a].meshes and performers[b].meshes)
-        for who, (name, other) in enumerate([(a, printable(b)), (b, printable(a))]):
-            rules = limits.for_clip(reports[name].clip).rules
+        for who, (name, other) in enumerate([(a, b), (b, a)]):
+            rules, clip = limits.for_clip(reports[name].clip).rules, ours[name][0].clip
             depth = _loosened(rules.in_partner, "depth_percent", is_bare)
+            remedy, called = remedies.for_inside_partner(clip), printable(other)
             found: list[tuple[Rule, Verdict]] = [
-                (depth, in_partner(meeting, who, other, SKIN_RATE_HZ, depth))
+                (depth, in_partner(meeting, who, called, SKIN_RATE_HZ, depth, remedy))
             ]
-            if misses is not None:
+            if theirs:
+                made, taken = (
+                    [take.on(surface) for take, surface in (each[name], each[other])]
+                    for each in (ours, theirs)
+                )
+                touched = touched_in(taken[0], taken[1], start_s + times_s)
                 gap = _loosened(rules.touch_lost, "gap_percent", is_either_bare)
-                found += [(gap, partner_touch_lost(meeting, misses, who, other, SKIN_RATE_HZ, gap))]
+                lost = touch_lost(
+                    reached(touched, made[0], made[1], times_s),
+                    meeting.depth_h[:, who, :2] > PENETRATING_H,
+                    SKIN_RATE_HZ,
+                    meeting.height_m,
+                    gap,
+                    remedies.for_partner_touch(clip),
+                    called,
+                )
+                found.append((gap, lost))
             for rule, verdict in found:
                 if rule.level != "off":
                     findings = [replace(each, level=rule.level) for each in verdict.findings]

@@ -1,23 +1,18 @@
-"""Touches and penetration in one posed frame."""
+"""Where touches land, and penetration, in one posed frame."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from jostle._body.parts import Part
-from jostle._check.queries import deepest_vertex, nearest_vertex, patch_centre
+from jostle._check.queries import deepest_vertex, patch_centre
 from jostle._check.surface import Surface, place_on
 from jostle._check.tree import refit
 from jostle._rig.arrays import Bools, Floats, Ints
 
-TOUCH_H = 0.01
-KEPT_H = 0.015
 PENETRATING_H = 0.015
 
-# Both are well inside the limits above, so they save time and change no verdict.
-_GAP_ENOUGH_H = 0.002
-_DEPTH_LEAST_H = 0.005
+_DEPTH_LEAST_H = 0.005  # well inside that limit, so it saves time and changes no verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,34 +51,22 @@ def no_contacts(samples: int) -> Contacts:
     )
 
 
-def record_touches(
+def record_places(
     into: Contacts,
     sample: int,
     surface: Surface,
     positions: Floats,
-    wanted: Bools,
+    nearest: Ints,
     landing_h: float,
-    reach_h: float = math.inf,
 ) -> None:
-    """Gaps up to `reach_h` for the wanted (2, parts) pairs, and places up to `landing_h`."""
-    height_m = surface.height_m
-    for part in np.flatnonzero(wanted.any(axis=0)).tolist():
+    """Where each hand lands whose gap is under `landing_h`, given its (2, parts) nearest vertex."""
+    for side, part in np.argwhere(into.gap_h[sample] < landing_h).tolist():
         tree = surface.part_trees[part]
-        if len(tree.triangles) == 0:
-            continue
         refit(tree, positions)
-        for side in np.flatnonzero(wanted[:, part]).tolist():
-            gap_m, vertex = nearest_vertex(
-                tree, positions, surface.hands[side], reach_h * height_m, _GAP_ENOUGH_H * height_m
-            )
-            if vertex < 0:
-                continue
-            into.gap_h[sample, side, part] = gap_m / height_m
-            if gap_m < landing_h * height_m:
-                patch = np.append(surface.even_hands[side], vertex)
-                centre = patch_centre(tree, positions, patch, landing_h * height_m, surface.tposed)
-                place = place_on(surface, Part(part), centre)
-                into.along[sample, side, part], into.around_deg[sample, side, part] = place
+        patch = np.append(surface.even_hands[side], nearest[side, part])
+        centre = patch_centre(tree, positions, patch, landing_h * surface.height_m, surface.tposed)
+        place = place_on(surface, Part(part), centre)
+        into.along[sample, side, part], into.around_deg[sample, side, part] = place
 
 
 def record_depths(into: Contacts, sample: int, surface: Surface, positions: Floats) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jostle._check import remedies
 from jostle._check.bones import Bones, bones_of
 from jostle._check.contact import no_contacts, record_depths
 from jostle._check.findings import Finding
@@ -18,7 +19,7 @@ from jostle._check.rules.jitter import jitter
 from jostle._check.rules.joints import joint_limit
 from jostle._check.rules.pops import pop
 from jostle._check.rules.slide import foot_slide
-from jostle._check.rules.touch import touch_lost, touch_moved
+from jostle._check.rules.touch import Reached, touch_lost, touch_moved
 from jostle._check.rules.verdict import Verdict
 from jostle._check.surface import FEET, Surface
 from jostle._check.take import Take, skins_of
@@ -44,16 +45,20 @@ def look(take: Take, surface: Surface, step: int) -> Seen:
     return Seen(take, surface, bones, flesh, footing_of(bones, flesh))
 
 
-def judge(own: Seen, source: Seen | None, arms: ArmSamples, rules: Rules) -> list[Verdict]:
+def judge(
+    own: Seen, source: Seen | None, arms: ArmSamples, touches: Reached | None, rules: Rules
+) -> list[Verdict]:
     """The verdicts of the rules that are on. Both clips have the same frames."""
     rate_hz, height_m = own.flesh.rate_hz, own.bones.height_m
-    verdicts = [arm_in_body(arms.contacts, rate_hz, height_m, rules.arm_in_body)]
+    inside, missing = remedies.for_inside(own.take.clip), remedies.for_touch(own.take.clip)
+    verdicts = [arm_in_body(arms.contacts, rate_hz, height_m, rules.arm_in_body, inside)]
     footing = soles_h = None
     known: list[Finding] = []
-    if source is not None:
-        verdicts.append(touch_lost(arms, rate_hz, height_m, rules.touch_lost))
+    if source is not None and touches is not None:
+        buried = arms.contacts.penetrating
+        verdicts.append(touch_lost(touches, buried, rate_hz, height_m, rules.touch_lost, missing))
         buried = _buried(source, arms.kept & ~arms.right_place)
-        verdicts.append(touch_moved(arms, buried, own.surface, rate_hz, rules.touch_moved))
+        verdicts.append(touch_moved(arms, buried, own.surface, rate_hz, rules.touch_moved, missing))
         leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
         footing, soles_h = source.footing, leg_ratio * source.flesh.lowest_h[:, FEET]
         known = [each for verdict in _alone(source, _keener(rules)) for each in verdict.findings]

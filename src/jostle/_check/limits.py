@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import Field, model_validator
 
 from jostle._check import ranges
+from jostle._check.gaps import KEPT_H
+from jostle._check.touches import LOST_S
 from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Place, Strict, nearest, read_authored
 from jostle._rig.meshes_named import matches
@@ -82,8 +84,8 @@ class InPartner(Rule):
 class TouchLost(Rule):
     """A hand that misses what it touches in the source."""
 
-    gap_percent: Depth = 1.5
-    duration_s: Seconds = 0.1
+    gap_percent: Depth = 100 * KEPT_H
+    duration_s: Seconds = LOST_S
 
 
 class TouchMoved(Rule):

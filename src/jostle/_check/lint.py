@@ -1,28 +1,27 @@
 """Check the clips of any animated humanoid. docs/check.md gives the rules."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jostle._body.parts import Part
 from jostle._check.align import source_span
 from jostle._check.findings import Finding, Report
 from jostle._check.judge import judge, look
 from jostle._check.limits import Limits, Rules, Settings
 from jostle._check.measure import measure
+from jostle._check.rules.touch import reached
 from jostle._check.source import analyse_source
 from jostle._check.staging import Body, alone, body_of, staged
+from jostle._check.touches import GUESSED_PERCENT, skin_step, touched_in
 from jostle._errors import JostleError
 from jostle._retarget.pairing import copied, pair
 from jostle._rig.character import Character, clip_name
 
 __all__ = ["Finding", "Report", "check", "check_clips"]
-
-SKIN_RATE_HZ = 30.0
-"""The skin is looked at no less often than this, or in every frame of a slower clip."""
-GUESSED_PERCENT = 1.5
-"""What is added to the limits on the skin where that is the mannequin's, and so a guess."""
 
 _ON_SKIN = {
     **dict.fromkeys(("arm_in_body", "arm_in_arm", "leg_in_leg"), "depth_percent"),
@@ -38,6 +37,8 @@ class _Performance:
     body: Body
     clip: str
     start_s: float | None
+    stand_in: Body | None
+    """Shaped like the performer, if the source's own skin is not."""
 
 
 def check(
@@ -47,6 +48,7 @@ def check(
     clip: str | None = None,
     source_clip: str | None = None,
     source_start: float | None = None,
+    source_body: Character | None = None,
     limits: Limits | None = None,
 ) -> Report:
     """Find what is wrong with a clip. A bare skeleton wears the mannequin.
@@ -57,6 +59,7 @@ def check(
         clip: Which of the character's clips, where it has several.
         source_clip: Likewise; by default the one of the same name, or the only one.
         source_start: Seconds into the source at which the clip starts; found by default.
+        source_body: A character shaped like the performer, as given to `retarget`.
         limits: As `read_limits` gives them.
 
     Raises:
@@ -64,7 +67,13 @@ def check(
     """
     clips = [clip_name(character, clip)]
     (report,) = check_clips(
-        character, clips, source, source_clip=source_clip, source_start=source_start, limits=limits
+        character,
+        clips,
+        source,
+        source_clip=source_clip,
+        source_start=source_start,
+        source_body=source_body,
+        limits=limits,
     )
     return report
 
@@ -76,16 +85,20 @@ def check_clips(
     *,
     source_clip: str | None = None,
     source_start: float | None = None,
+    source_body: Character | None = None,
+    unpaired: Collection[str] = (),
     limits: Limits | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Iterator[Report]:
     """Like `check` for each of these clips in turn, with the skin indexed once.
 
+    Those that are `unpaired` were not made from the source, and are checked without it.
     `progress` is called now and then with the share done, from 0 to 1.
     """
     limits = limits or Limits()
     body = body_of(character, limits.not_body)
     performer = None if source is None else body_of(source, limits.not_body)
+    stand_in = None if source_body is None else body_of(source_body, limits.not_body)
     stages = itertools.count(1)
 
     def advance() -> None:
@@ -95,10 +108,13 @@ def check_clips(
 
     for clip in clips:
         paired = None
-        if performer is not None:
+        if performer is not None and clip not in unpaired:
             theirs = _source_clip(performer.character, clip, source_clip)
-            paired = _Performance(performer, theirs, source_start)
-        yield _report(body, clip, limits.for_clip(clip), paired, advance)
+            paired = _Performance(performer, theirs, source_start, stand_in)
+        report = _report(body, clip, limits.for_clip(clip), paired, advance)
+        if clip in unpaired:
+            report = replace(report, notes=(*report.notes, "it is checked without the source"))
+        yield report
 
 
 def namesake(source: Character, clip: str) -> str | None:
@@ -123,7 +139,7 @@ def _report(
     advance: Callable[[], None],
 ) -> Report:
     take = staged(body, clip, settings.floor_m)
-    step = max(int(take.clip.fps / SKIN_RATE_HZ + 0.01), 1)
+    step = skin_step(take.clip)
     own, rules, notes = look(take, body.surface, step), settings.rules, []
     if not body.character.meshes:
         rules = _loosened(rules, _ON_SKIN)
@@ -133,15 +149,29 @@ def _report(
 
     advance()
 
-    performed = source = direct = source_start_s = None
+    performed = source = direct = source_start_s = touches = None
     if paired is not None:
         performer = paired.body
         whole = staged(performer, paired.clip, is_source=True)
         span, source_start_s = source_span(take, whole, paired.start_s)
-        performed = look(alone(whole.character, paired.clip, span), performer.surface, step)
+        acted = alone(whole.character, paired.clip, span)
+        if paired.stand_in is not None:
+            performer = paired.stand_in
+            dressed = replace(performer.character, meshes=performer.meshes)
+            motion = replace(whole.character, meshes=paired.body.character.meshes)
+            acted = alone(
+                dressed, paired.clip, copied(pair(motion, span, performer.character, 0.0))
+            )
+        performed, times_s = look(acted, performer.surface, step), take.times_s[::step]
+        theirs, ours = acted.on(performer.surface), take.on(body.surface)
+        touches = reached(touched_in(theirs, theirs, times_s), ours, ours, times_s)
         source = analyse_source(
-            performed.take.character, rate_hz=own.flesh.rate_hz, surface=performer.surface
+            acted.character, rate_hz=own.flesh.rate_hz, surface=performer.surface
         )
+        if let_go := Counter(t.edit for t in take.clip.touches if t.outcome == t.edit):
+            counts = " and ".join(f"{count} {edit}" for edit, count in let_go.items())
+            notes.append(f"edits left {counts} of its touches, which are not judged")
+            source.contacts.gap_h[~touches.touched[..., : len(Part)]] = np.inf
         direct = alone(
             take.character, clip, copied(pair(whole.character, span, take.character, 0.0))
         )
@@ -157,7 +187,7 @@ def _report(
     )
     advance()
 
-    verdicts = judge(own, performed, measures.arms, rules)
+    verdicts = judge(own, performed, measures.arms, touches, rules)
     findings = [replace(each, clip=clip) for verdict in verdicts for each in verdict.findings]
     travel = own.footing.travel_h_s
     return Report(

@@ -7,8 +7,9 @@ import numpy as np
 from jostle._body.parts import Part
 from jostle._body.roles import SIDES
 from jostle._check import ground
-from jostle._check.contact import KEPT_H, Contacts, no_contacts, record_depths, record_touches
+from jostle._check.contact import Contacts, no_contacts, record_depths, record_places
 from jostle._check.figures import Figures, Tally, tally
+from jostle._check.gaps import KEPT_H, gaps_h
 from jostle._check.source import Source, analyse_source, sampled_frames
 from jostle._check.surface import SUPPORTS, Surface, surface_of
 from jostle._check.take import Take, Tracks, skins_of, take_of, tracks_of
@@ -102,9 +103,11 @@ def measure(
 
     surface, contacts = surface or surface_of(take.character), no_contacts(len(frames))
     heights_h = np.empty((len(frames), len(SUPPORTS)))
+    player = take.on(surface)
+    contacts.gap_h[:], nearest = gaps_h(player, player, times_s, touched)
     for sample, positions in enumerate(skins_of(take, surface, times_s)):
         record_depths(contacts, sample, surface, positions)
-        record_touches(contacts, sample, surface, positions, touched[sample], KEPT_H)
+        record_places(contacts, sample, surface, positions, nearest[sample], KEPT_H)
         heights_h[sample] = ground.support_heights_h(surface, positions)
     tracks = tracks_of(take, timeline.times_s, timeline.clip.fps)
 

@@ -1,14 +1,14 @@
 """Two characters against each other, on their real skins. docs/measures.md has the definitions."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from jostle._body.parts import Part
-from jostle._check.contact import KEPT_H, PENETRATING_H, TOUCH_H
+from jostle._check.contact import PENETRATING_H
 from jostle._check.figures import Tally, tally
-from jostle._check.queries import deepest_vertex, nearest_vertex
+from jostle._check.gaps import KEPT_H, TOUCH_H, gaps_h
+from jostle._check.queries import deepest_vertex
 from jostle._check.surface import FEET, FOREARMS, HANDS, TRUNK, UPPER_ARMS, Surface
 from jostle._check.take import Take, skins_of
 from jostle._check.tree import refit
@@ -51,6 +51,9 @@ def meeting_of(members: tuple[Member, Member], times_s: Floats) -> Meeting:
     height_m, groups = min(surface.height_m for _, surface in members), (len(times_s), 2, 3)
     gaps = np.full((len(times_s), 2, 2, len(Part)), np.inf)
     found = Meeting(height_m, gaps, np.zeros(groups), np.full(groups, -1), np.full(groups, -1))
+    players = [take.on(surface) for take, surface in members]
+    for who in range(2):
+        gaps[:, who] = gaps_h(players[who], players[1 - who], times_s, _TOUCHABLE, KEPT_H)[0]
     for sample, positions in enumerate(zip(*(skins_of(*m, times_s) for m in members), strict=True)):
         for who in range(2):
             pair = members[who][1], positions[who], members[1 - who][1], positions[1 - who]
@@ -64,24 +67,6 @@ def partner_figures(source: Meeting, result: Meeting) -> tuple[Tally, Tally]:
     return tally(landed[source.touched.any(axis=-1)]), tally(result.penetrating)
 
 
-def misses_h(members: tuple[Member, Member], times_s: Floats, touched: Bools) -> Floats:
-    """Like `Meeting.gap_h` however wide, for the parts that were `touched`; else infinite."""
-    height_m, gaps = min(surface.height_m for _, surface in members), np.full(touched.shape, np.inf)
-    samples = np.flatnonzero(touched.any(axis=(1, 2, 3)))
-    skins = (skins_of(*member, times_s[samples]) for member in members)
-    for sample, *positions in zip(samples.tolist(), *skins, strict=True):
-        for who, side, part in np.argwhere(touched[sample]).tolist():
-            other, tree = positions[1 - who], members[1 - who][1].part_trees[part]
-            both, hand = np.concatenate([other, positions[who]]), members[who][1].hands[side]
-            if len(tree.triangles):
-                refit(tree, both)
-                gap_m, vertex = nearest_vertex(
-                    tree, both, hand + len(other), np.inf, 1e-3 * height_m
-                )
-                gaps[sample, who, side, part] = gap_m / height_m if vertex >= 0 else np.inf
-    return gaps
-
-
 def _record(
     into: Meeting, at: tuple[int, int], ours: Surface, own: Floats, theirs: Surface, other: Floats
 ) -> None:
@@ -90,12 +75,6 @@ def _record(
     near = _within(own, other, reach_m)
     if not near.any():
         return
-    for side, part, vertices in _hands_near(ours, own, theirs, other, near, reach_m):
-        refit(theirs.part_trees[part], both)
-        gap_m, vertex = nearest_vertex(
-            theirs.part_trees[part], both, vertices + len(other), reach_m, 0.1 * reach_m
-        )
-        into.gap_h[*at, side, part] = gap_m / into.height_m if vertex >= 0 else np.inf
     refit(theirs.trunk, both)
     for group, parts in enumerate(_GROUPS):
         vertices = np.flatnonzero(near & np.isin(ours.parts, parts)) + len(other)
@@ -106,17 +85,6 @@ def _record(
             into.depth_h[*at, group] = depth_m / into.height_m
             into.depth_by[*at, group] = ours.parts[vertex - len(other)]
             into.depth_in[*at, group] = theirs.trunk_parts[triangle]
-
-
-def _hands_near(
-    ours: Surface, own: Floats, theirs: Surface, other: Floats, near: Bools, reach_m: float
-) -> Iterator[tuple[int, int, Ints]]:
-    """Side, part and vertices, for each hand that is in the box around a part of the partner."""
-    for side, hand in enumerate(ours.hands):
-        for part in np.flatnonzero(_TOUCHABLE & near[hand].any()).tolist():
-            corners = other[theirs.part_trees[part].triangles.ravel()]
-            if len(corners) and (close := _within(own[hand], corners, reach_m)).any():
-                yield side, part, hand[close]
 
 
 def _within(points: Floats, others: Floats, reach_m: float) -> Bools:

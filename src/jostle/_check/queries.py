@@ -16,26 +16,6 @@ _FAR = 1e15
 
 
 @kernel
-def nearest_vertex(
-    tree: Tree, positions: Floats, vertices: Ints, reach: float, enough: float
-) -> tuple[float, int]:
-    """The least distance from the vertices to the surface, and which vertex; -1 beyond `reach`.
-
-    The search ends at the first vertex that is nearer than `enough`.
-    """
-    waiting, count = vertices.copy(), len(vertices)
-    best, found = reach, -1
-    while count and best > enough:
-        vertex = waiting[count - 1]
-        p = vec(positions, vertex)
-        distance = closest(tree, positions, p, _FAR)[0]
-        if distance < best:
-            best, found = distance, vertex
-        count = _drop_near(positions, waiting, count - 1, p, distance - best)
-    return best, found
-
-
-@kernel
 def deepest_vertex(
     tree: Tree, rim: Ints, positions: Floats, vertices: Ints, least: float
 ) -> tuple[float, int, int]:

@@ -6,7 +6,8 @@ import numpy as np
 
 from jostle._body.floor import floor_height
 from jostle._body.parts import Part
-from jostle._check.contact import TOUCH_H, Contacts, no_contacts, record_touches
+from jostle._check.contact import Contacts, no_contacts, record_places
+from jostle._check.gaps import TOUCH_H, gaps_h
 from jostle._check.ground import leg_length_h, support_heights_h
 from jostle._check.surface import SUPPORTS, TOUCHABLE, Surface, surface_of
 from jostle._check.take import Take, Tracks, skins_of, take_of, tracks_of
@@ -47,8 +48,10 @@ def analyse_source(
     take = take_of(character, clip)
     surface, frames = surface or surface_of(take.character), sampled_frames(take, rate_hz)
     contacts, heights = no_contacts(len(frames)), np.empty((len(frames), len(SUPPORTS)))
-    for sample, positions in enumerate(skins_of(take, surface, take.times_s[frames])):
-        record_touches(contacts, sample, surface, positions, _TOUCHABLE, TOUCH_H, TOUCH_H)
+    player, times_s = take.on(surface), take.times_s[frames]
+    contacts.gap_h[:], nearest = gaps_h(player, player, times_s, _TOUCHABLE, TOUCH_H)
+    for sample, positions in enumerate(skins_of(take, surface, times_s)):
+        record_places(contacts, sample, surface, positions, nearest[sample], TOUCH_H)
         heights[sample] = support_heights_h(surface, positions)
     heights -= floor_height(take.character, take.clip) / surface.height_m
     tracks = tracks_of(take, take.times_s, take.clip.fps)

@@ -137,6 +137,8 @@ def _outcome(reports: Sequence[Report], clips_held: int) -> str:
     if len(reports) > 1:
         kind = "characters" if reports[0].member else "clips"
         text += f"; {len(reports) - failed} of {len(reports)} {kind} pass"
+    if 0 < (compared := sum(report.source is not None for report in reports)) < len(reports):
+        text += f", and the source is for {compared}"
     if len(reports) < clips_held:
         text += f" (it holds {clips_held} clips; --clip '*' checks them all)"
     return text

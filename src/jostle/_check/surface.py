@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.parts import PART_ROLES, Part, Skin, skin_of
+from jostle._body.parts import PART_ROLES, Part, Skin, face_parts, skin_of
 from jostle._body.roles import SIDES
+from jostle._check.gaps import skin_tree_of
+from jostle._check.skin_tree import SkinTree
 from jostle._check.tree import Tree, tree_of
 from jostle._check.winding import rim_of
 from jostle._rig import quat
@@ -40,6 +42,8 @@ class Surface:
     """(vertices, 3)."""
     parts: Ints
     """(vertices,)."""
+    skin_tree: SkinTree
+    """For the gaps between hands and parts."""
     part_trees: Sequence[Tree]
     part_frames: Floats
     """(parts, 4, 3): in the T-pose, a point on the axis, the axis over the part's length, and the
@@ -65,8 +69,7 @@ def surface_of(character: Character) -> Surface:
     tposed, triangles = skin(mesh, tpose), mesh.triangles
     joints = tpose.translations[[humanoid.roles[role] for role in PART_ROLES]]
 
-    # Two corners decide a triangle's part; where all three differ, the middle one in `Part`.
-    faces = np.sort(parts[triangles], axis=1)[:, 1]
+    faces = face_parts(parts, triangles).astype(np.int64)
     centres = tposed[triangles].mean(axis=1)
     in_trunk = np.isin(faces, TRUNK)
     # Parts move apart, so they are kept apart in the trunk's tree.
@@ -87,6 +90,7 @@ def surface_of(character: Character) -> Surface:
         mesh=mesh,
         tposed=tposed,
         parts=parts,
+        skin_tree=skin_tree_of((mesh,), triangles, parts, tposed, len(character.skeleton)),
         part_trees=[tree_of(triangles[faces == part], centres[faces == part]) for part in Part],
         part_frames=np.array([_frame(p, joints, tposed[triangles[faces == p]]) for p in Part]),
         trunk=tree_of(triangles[in_trunk], apart[in_trunk]),

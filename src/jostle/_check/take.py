@@ -7,11 +7,12 @@ import numpy as np
 
 from jostle._body.mannequin import with_skin
 from jostle._body.roles import LIMB_BONES
+from jostle._check.gaps import Player, player_of
 from jostle._check.surface import Surface
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.character import Character, clip_name, humanoid_of
-from jostle._rig.clip import Clip, poses, sample
+from jostle._rig.clip import Clip, frames_at, poses
 from jostle._rig.skeleton import Pose, forward_kinematics
 from jostle._rig.skinning import skin
 
@@ -28,6 +29,9 @@ class Take:
     @property
     def times_s(self) -> Floats:
         return np.arange(self.clip.frames) / self.clip.fps
+
+    def on(self, surface: Surface) -> Player:
+        return player_of(self.character, self.clip, surface.skin_tree)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +89,5 @@ def skins_of(
 def world_blocks(take: Take, times_s: Floats) -> Iterator[Pose]:
     skeleton, clip = take.character.skeleton, take.clip
     for start in range(0, len(times_s), _BLOCK_FRAMES):
-        times = times_s[start : start + _BLOCK_FRAMES]
-        frames = np.minimum(np.rint(times * clip.fps).astype(np.int64), clip.frames - 1)
-        if np.abs(frames - times * clip.fps).max() < 1e-2:
-            yield forward_kinematics(skeleton, poses(skeleton, clip, frames))
-        else:
-            yield forward_kinematics(skeleton, poses(skeleton, sample(clip, times, clip.fps)))
+        shown, frames = frames_at(clip, times_s[start : start + _BLOCK_FRAMES])
+        yield forward_kinematics(skeleton, poses(skeleton, shown, frames))

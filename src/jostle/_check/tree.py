@@ -91,7 +91,7 @@ def closest(tree: Tree, positions: Floats, p: Vec, reach: float) -> tuple[float,
             a = vec(positions, triangles[triangle, 0])
             b = vec(positions, triangles[triangle, 1])
             c = vec(positions, triangles[triangle, 2])
-            squared, v, w = _to_triangle(sub(p, a), sub(b, a), sub(c, a))
+            squared, v, w = to_triangle(sub(p, a), sub(b, a), sub(c, a))
             if squared < best:
                 best, found, best_v, best_w = squared, triangle, v, w
     return math.sqrt(best), found, best_v, best_w
@@ -113,7 +113,7 @@ def _to_box(boxes: Floats, node: int, p: Vec) -> float:
 
 
 @routine
-def _to_triangle(p: Vec, b: Vec, c: Vec) -> tuple[float, float, float]:
+def to_triangle(p: Vec, b: Vec, c: Vec) -> tuple[float, float, float]:
     """Squared distance to the triangle (origin, b, c), and the closest point's weights."""
     bb, bc, cc, pb, pc, pp = dot(b, b), dot(b, c), dot(c, c), dot(p, b), dot(p, c), dot(p, p)
     area = bb * cc - bc * bc

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from jostle._cli.terminal import progress, say, show
-from jostle._errors import JostleError, warn
+from jostle._errors import JostleError
 
 if TYPE_CHECKING:
     from jostle._check.limits import Limits
@@ -37,7 +37,7 @@ def check_command(
             "--clip",
             metavar="NAME",
             help="A clip or a pattern such as 'Walk*'; repeat it for more. "
-            "By default the clip that jostle added, or else all.",
+            "By default every clip that jostle added, or else all.",
         ),
     ] = None,
     source_clip: Annotated[
@@ -47,6 +47,10 @@ def check_command(
     source_start: Annotated[
         float | None,
         typer.Option(metavar="S", help="Where in the source the clip starts; found by default."),
+    ] = None,
+    source_body: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="A character shaped like the performer, as in retarget."),
     ] = None,
     not_body: Annotated[
         list[str] | None,
@@ -92,7 +96,7 @@ def check_command(
     from jostle._perception.model import load_model, model_text
 
     files, sources = [name for name in (file, partner) if name is not None], sources or []
-    read = [*(file_and_member(name)[0] for name in (*files, *sources)), limits, model]
+    read = [*(file_and_member(name)[0] for name in (*files, *sources)), source_body, limits, model]
     for output, kind in ((report, ""), (write_limits, "limits"), (write_model, "model")):
         if output is not None:
             check_output(output, [*read, *(maps or [])], kind)
@@ -106,18 +110,22 @@ def check_command(
         raise JostleError("there is no file to check; give one, or --write-limits FILE")
     if not sources and (source_clip is not None or source_start is not None):
         raise JostleError("--source-clip and --source-start need a source; add --source FILE")
+    if not sources and source_body is not None:
+        raise JostleError("--source-body needs a source; add --source FILE")
     if report is not None and report.suffix.lower() not in (".html", ".htm"):
         raise JostleError(f"{report}: a report is a web page; give a name that ends in .html")
     chosen = Limits() if limits is None else read_limits(limits)
     shares = None if model is None else load_model(model)
 
-    from jostle._cli.check_inputs import read_inputs
+    from jostle._cli.check_inputs import chosen_clips, read_inputs
     from jostle._rig.scene import Scene
 
-    subject, motion = read_inputs(files, sources, maps or [], clips or [], source_clip)
+    subject, motion, body = read_inputs(
+        files, sources, maps or [], clips or [], source_clip, source_body
+    )
     loaded = [
         member
-        for each in filter(None, (subject, motion))
+        for each in filter(None, (subject, motion, body))
         for member in (each.cast.values() if isinstance(each, Scene) else [each])
     ]
     chosen = _without(chosen, not_body or [], loaded)
@@ -146,7 +154,7 @@ def check_command(
         assert not isinstance(motion, Scene)
         if level is not None:
             raise JostleError(f"{file}: it holds one character, so no push; leave --level out")
-        whole, names = None, _clip_names(subject, clips or [], None if source_clip else motion)
+        whole, (names, unpaired) = None, chosen_clips(subject, clips or [], motion, source_clip)
         with progress("checking") as advance:
             reports = list(
                 check_clips(
@@ -155,6 +163,8 @@ def check_command(
                     motion,
                     source_clip=source_clip,
                     source_start=source_start,
+                    source_body=body,
+                    unpaired=unpaired,
                     limits=chosen,
                     progress=advance,
                 )
@@ -182,31 +192,6 @@ def _write_defaults(kind: str, path: Path, text: str, file: str | None) -> None:
         raise JostleError(f"--write-{kind} {path}: nothing is checked; {remedy}")
     write_whole(path, text.encode(), kind)
     say(f"{path}: the default {kind}; edit it, and pass it to --{kind}")
-
-
-def _clip_names(
-    character: "Character", patterns: list[str], source: "Character | None"
-) -> list[str]:
-    """In the file's order. With a source and no pattern, only the clips that it has too."""
-    from jostle._check.lint import namesake
-    from jostle._rig.character import clip_name, humanoid_of
-    from jostle._rig.meshes_named import matches
-
-    humanoid_of(character)
-    names = list(character.clips)
-    for pattern in patterns:
-        if not any(matches(name, pattern) for name in names):
-            clip_name(character, pattern)  # refuses it, and lists the choices
-    if patterns:
-        return [name for name in names if any(matches(name, pattern) for pattern in patterns)]
-    if character.default_clip is not None or len(names) < 2:
-        return [clip_name(character)]
-    if source is None:
-        return names
-    shared = [name for name in names if namesake(source, name) is not None]
-    if 0 < len(shared) < len(names):
-        warn(f"{source.name}: it has {len(shared)} of the {len(names)} clips; those are checked")
-    return shared or [clip_name(character)]
 
 
 def _without(limits: "Limits", not_body: list[str], characters: list["Character"]) -> "Limits":

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from jostle._api import load
 from jostle._api.scenes import load_scene
+from jostle._check.lint import namesake
 from jostle._cli.maps import share_out
 from jostle._errors import JostleError, warn
-from jostle._rig.character import Character
+from jostle._formats.gltf.reader import GltfOrigin
+from jostle._rig.character import Character, clip_name, humanoid_of
 from jostle._rig.meshes_named import matches
 from jostle._rig.scene import Scene, with_cast
 
@@ -18,9 +20,10 @@ def read_inputs(
     maps: list[Path],
     clips: list[str],
     source_clip: str | None,
-) -> tuple[Character, Character | None] | tuple[Scene, Scene | None]:
-    """A lone file's map picks one character from it, however many it holds."""
-    map_of = share_out(maps, [*files, *sources])
+    source_body: str | None,
+) -> tuple[Character | Scene, Character | Scene | None, Character | None]:
+    """The subject, its source and that one's body. A lone file's map picks one character."""
+    map_of = share_out(maps, [*files, *sources, *filter(None, [source_body])])
 
     def together(names: list[str], clip: str | None = None) -> Scene:
         return load_scene(*names, maps=[map_of.get(name) for name in names], clip=clip)
@@ -28,11 +31,46 @@ def read_inputs(
     is_mapped = len(files) == 1 and files[0] in map_of
     scene = None if is_mapped else with_cast(together(files))
     if scene is not None and len(scene.cast) > 1:
-        return _playing(scene, clips), together(sources, source_clip) if sources else None
+        if source_body is not None:
+            raise JostleError(
+                f"{files[0]}: --source-body is for one character; put the take on the performers' "
+                "bodies with jostle duet --method direct, and give that as --source"
+            )
+        return _playing(scene, clips), together(sources, source_clip) if sources else None, None
     if len(sources) > 1:
         raise JostleError(f"{files[0]}: one character has one source; give --source once")
     character = next(iter(scene.cast.values())) if scene else load(files[0], map=map_of[files[0]])
-    return character, load(sources[0], map=map_of.get(sources[0])) if sources else None
+    source, body = (
+        None if name is None else load(name, map=map_of.get(name))
+        for name in (next(iter(sources), None), source_body)
+    )
+    return character, source, body
+
+
+def chosen_clips(
+    character: Character, patterns: list[str], source: Character | None, source_clip: str | None
+) -> tuple[list[str], list[str]]:
+    """The clips to check, in the file's order, and those of them that the source is not for."""
+    humanoid_of(character)
+    names, origin = list(character.clips), character._origin
+    for pattern in patterns:
+        if not any(matches(name, pattern) for name in names):
+            clip_name(character, pattern)  # refuses it, and lists the choices
+    added = [name for name in names if isinstance(origin, GltfOrigin) and name in origin.ours]
+    if patterns:
+        names = [name for name in names if any(matches(name, pattern) for pattern in patterns)]
+    elif added or character.default_clip is not None or len(names) < 2:
+        names = added or [clip_name(character)]
+    if source is None:
+        return names, []
+    shared = [] if source_clip else [name for name in names if namesake(source, name) is not None]
+    if patterns and (not shared or len(source.clips) == 1):
+        return names, []
+    if patterns or added:
+        return names, [name for name in names if name not in (shared or [clip_name(character)])]
+    if 0 < len(shared) < len(names):
+        warn(f"{source.name}: it has {len(shared)} of the {len(names)} clips; those are checked")
+    return (names if source_clip else shared or [clip_name(character)]), []
 
 
 def _playing(scene: Scene, patterns: list[str]) -> Scene:

@@ -2,10 +2,12 @@
 
 import json
 import sys
+from collections import Counter
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from jostle._cli.terminal import say
+from jostle._rig.touch import miss_text
 
 if TYPE_CHECKING:
     from jostle._api.libraries import RetargetedClips
@@ -21,26 +23,30 @@ def clip_as_json(name: str, clip: "Clip") -> dict[str, object]:
         "frames": clip.frames,
         "fps": clip.fps,
         "loops": "loop" in clip.labels,
-        "touches": [asdict(touch) for touch in clip.touches],
+        "touches": [asdict(touch) | {"outcome": touch.outcome} for touch in clip.touches],
     }
 
 
 def described(name: str, clip: "Clip") -> str:
     line = f"{name!r}, {clip.frames} frame{'s' * (clip.frames > 1)} at {clip.fps:g} fps"
-    if clip.touches:
-        line += f", {sum(touch.kept for touch in clip.touches)} of {len(clip.touches)} touches kept"
+    for on_partner, whose in enumerate(("touches", "touches of the partner")):
+        outcomes = Counter(t.outcome for t in clip.touches if t.on_partner == on_partner)
+        if judged := outcomes["kept"] + outcomes["missed"]:
+            line += f", {outcomes['kept']} of {judged} {whose} kept"
+        for edit in ("weakened", "ignored"):
+            if count := outcomes[edit]:
+                line += f", {count} {'' if judged else 'touches ' if count > 1 else 'touch '}{edit}"
     return line + ", loops" * ("loop" in clip.labels)
 
 
-def list_misses(clip: "Clip") -> None:
-    missed = [touch for touch in clip.touches if not touch.kept]
-    for touch in sorted(missed, key=lambda touch: touch.start_s - touch.end_s)[:_MISSES_LISTED]:
-        say(
-            f"  {touch.start_s:.2f} to {touch.end_s:.2f} s: the {touch.limb} stays "
-            f"{100 * touch.miss_m:.0f} cm from the {touch.surface}"
-        )
+def list_misses(clip: "Clip", indent: str = "  ") -> None:
+    """The worst, in order of time."""
+    missed = [touch for touch in clip.touches if touch.outcome == "missed"]
+    worst = sorted(missed, key=lambda touch: -touch.miss_m)[:_MISSES_LISTED]
+    for touch in sorted(worst, key=lambda touch: touch.start_s):
+        say(f"{indent}{touch.start_s:.2f} to {touch.end_s:.2f} s: {miss_text(touch)}")
     if len(missed) > _MISSES_LISTED:
-        say(f"  and {len(missed) - _MISSES_LISTED} shorter ones; --json lists them all")
+        say(f"{indent}and {len(missed) - _MISSES_LISTED} smaller; --json lists them all")
 
 
 def report_clip(result: "Retargeted", head: dict[str, Any], as_json: bool) -> None:
@@ -60,7 +66,13 @@ def report_library(library: "RetargetedClips", head: dict[str, Any], as_json: bo
     else:
         for name, clip in library.clips.items():
             say(f"  {described(name, clip)}")
+            list_misses(clip, "    ")
         done = len(library.clips)
-        say(f"{head['output']}: {done} of {done + len(library.failed)} clips")
+        missing = sum(
+            any(touch.outcome == "missed" for touch in clip.touches)
+            for clip in library.clips.values()
+        )
+        misses = f", {missing} with missed touches" * bool(missing)
+        say(f"{head['output']}: {done} of {done + len(library.failed)} clips{misses}")
     if library.failed:
         sys.exit(1)

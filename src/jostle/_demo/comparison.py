@@ -4,13 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jostle._api import BUILTIN, load, retarget, save
+from jostle._check import remedies
 from jostle._check.limits import Rules
-from jostle._check.lint import SKIN_RATE_HZ
 from jostle._check.measure import measure
 from jostle._check.rules.inside import arm_in_body
-from jostle._check.rules.touch import touch_lost
+from jostle._check.rules.touch import reached, touch_lost
 from jostle._check.source import Source, analyse_source
+from jostle._check.surface import surface_of
+from jostle._check.take import take_of
+from jostle._check.touches import SKIN_RATE_HZ, touched_in
 from jostle._motion import MOTIONS
+from jostle._rig.arrays import Bools
 from jostle._rig.character import humanoid_of
 from jostle._viewer.notes import figures_of, marks_of
 from jostle._viewer.values import Exhibit, Figure, Panel
@@ -38,26 +42,35 @@ class Comparison:
         source, body = load(source_path), load(BUILTIN + self.body)
         save(retarget(source, body, method="direct"), copy_path)
         save(retarget(source, body), own_path)
-        performed = analyse_source(source, rate_hz=SKIN_RATE_HZ)
+        surface = surface_of(source)
+        performed = analyse_source(source, rate_hz=SKIN_RATE_HZ, surface=surface)
+        player = performed.take.on(surface)
+        touched = touched_in(player, player, performed.take.times_s[performed.frames])
         height = Figure("the performer's height", f"{humanoid_of(source).height_m:.2f} m")
         panels = [
             Panel(source, "Source", figures=[height]),
-            _measured(copy_path, "Rotation copy", performed),
-            _measured(own_path, "jostle", performed),
+            _measured(copy_path, "Rotation copy", performed, touched),
+            _measured(own_path, "jostle", performed, touched),
         ]
         holds_s = MOTIONS[self.motion].holds_s
         start_s = holds_s[0][0] if holds_s else 0.0
         return Exhibit(panels, self.title, self.caption, start_s, self.angle_deg, self.close_up)
 
 
-def _measured(path: Path, label: str, performed: Source) -> Panel:
+def _measured(path: Path, label: str, performed: Source, touched: Bools) -> Panel:
     """Only the two rules behind the figures are run: a whole check takes three times as long."""
     written = load(path)
-    measures, rules = measure(written, performed), Rules()
+    surface = surface_of(written)
+    measures, rules = measure(written, performed, surface=surface), Rules()
+    player, arms = take_of(written, None).on(surface), measures.arms.contacts
+    touches = reached(touched, player, player, measures.times_s)
+    inside, missing = remedies.for_inside(player.clip), remedies.for_touch(player.clip)
     rate_hz, height_m = 1 / float(measures.times_s[1]), humanoid_of(written).height_m
     findings = [
-        *arm_in_body(measures.arms.contacts, rate_hz, height_m, rules.arm_in_body).findings,
-        *touch_lost(measures.arms, rate_hz, height_m, rules.touch_lost).findings,
+        *arm_in_body(arms, rate_hz, height_m, rules.arm_in_body, inside).findings,
+        *touch_lost(
+            touches, arms.penetrating, rate_hz, height_m, rules.touch_lost, missing
+        ).findings,
     ]
     figures = figures_of(measures.figures.means())
     return Panel(written, label, figures=figures, findings=marks_of(findings) or None)

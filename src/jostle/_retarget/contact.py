@@ -5,7 +5,6 @@ These drafts need only 24 to 47 frames a second; a last pass puts their correcti
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -22,7 +21,6 @@ from jostle._retarget.solver.relations import FINGERTIP_PAIRS
 from jostle._retarget.solver.state import FAR, FLOOR, SOLVER, STIFFNESS
 from jostle._retarget.solver.step import FINISH, GUIDED, LIVE, solve_frames
 from jostle._retarget.solver.tuning import Tuning
-from jostle._retarget.touches import touches_in
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.clip import Clip
 from jostle._rig.vec import Record
@@ -42,7 +40,7 @@ def keep_contacts(
     emphasis: Floats | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Clip:
-    """The clip on the character with its touches kept, and listed.
+    """The clip on the character with its touches kept.
 
     `emphasis` is the solver's field of that name for every frame.
     """
@@ -57,9 +55,7 @@ def keep_contacts(
         if number == 0 and pairing.guessed_body:
             solver["swell"] = swell_from(draft.gaps[..., 0], fps)
     assert guides is not None
-    clip = finish(solver, pairing, spread(guides, every, pairing.clip.frames), advance, emphasis)
-    height_m = pairing.character.armature.height_m
-    return replace(clip, touches=touches_in(draft.gaps, fps, height_m, clip.duration_s))
+    return finish(solver, pairing, spread(guides, every, pairing.clip.frames), advance, emphasis)
 
 
 def draft_rows(clip: Clip) -> tuple[int, Ints]:

@@ -1,5 +1,6 @@
 """The edits file: the animator's last word on touches, and on what is body."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,10 +11,12 @@ from jostle._formats.atomic import FilePath
 from jostle._formats.authored import Lines, Strict, nearest, read_authored
 from jostle._retarget.solver.state import FLOOR
 from jostle._retarget.touches import LIMBS, SURFACES
-from jostle._rig.arrays import Floats
+from jostle._rig.arrays import Bools, Floats
 from jostle._rig.character import Character
 from jostle._rig.clip import Clip
 from jostle._rig.meshes_named import is_named
+from jostle._rig.series import runs_of
+from jostle._rig.touch import Edit
 
 _EASE_S = 0.2
 _WEAKENED = 0.4
@@ -103,6 +106,22 @@ def emphasis_of(edits: Edits, clip: Clip) -> Floats:
             now = emphasis[:, side, surface]
             now += (word - now) * ramp**2 * (3.0 - 2.0 * ramp)
     return emphasis
+
+
+def edited_in(emphasis: Floats, names: Sequence[str]) -> dict[Edit, Bools]:
+    """(frames, hand, surface of these names): what the edits do in each frame.
+
+    A touch has already begun to give way while an edit eases in.
+    """
+    columns = emphasis[..., [SURFACES[name][0] for name in names]]
+    let_go, ignored = columns < 1.0, np.zeros(columns.shape, bool)
+    for side, surface in np.argwhere((columns == 0.0).any(axis=0)).tolist():
+        series = columns[:, side, surface]
+        for first, last in runs_of(series < 1.0):
+            run = series[first:last]
+            is_level = (np.diff(run, prepend=1.0) == 0.0) & (run > 0.0)  # a weakening beside it
+            ignored[first:last, side, surface] = (run == 0.0).any() & ~is_level
+    return {"ignored": ignored, "weakened": let_go & ~ignored, "pinned": columns >= 2.0}
 
 
 def _cells(edit: _TouchEdit) -> list[tuple[int, int]]:

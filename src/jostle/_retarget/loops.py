@@ -17,7 +17,6 @@ from jostle._rig.carriage import composed, with_world_track, world_track
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip, sample, sliced
 from jostle._rig.skeleton import Pose
-from jostle._rig.touch import Touch
 
 _LEAD_IN_S = (1.0, 4.0)  # a whole round within these limits: a foot keeps the place of its step
 _FADE_S = 1.0
@@ -107,8 +106,7 @@ def solved_round(
     rotations[early] = quat.slerp(rotations[early], rotations[late], share)
     translations[early] += share[..., None] * (translations[late] - translations[early])
     result = sliced(both, slice(lead, lead + clip.frames))
-    result = unrolled(character, result, ours, np.arange(clip.frames))
-    return replace(result, touches=_touches_within(long.touches, lead / fps, clip.duration_s))
+    return unrolled(character, result, ours, np.arange(clip.frames))
 
 
 def _carried(body: Character, clip: Clip, rounds: Ints, cycle: Cycle) -> Clip:
@@ -142,13 +140,3 @@ def _nudged(clip: Clip, turns: Floats, moves: Floats) -> Clip:
     rotations = quat.multiply(clip.rotations, quat.from_rotvec(turns)).astype(np.float32)
     translations = (clip.translations + moves).astype(np.float32)
     return replace(clip, rotations=rotations, translations=translations)
-
-
-def _touches_within(touches: tuple[Touch, ...], from_s: float, span_s: float) -> tuple[Touch, ...]:
-    within = []
-    for touch in touches:
-        start_s, end_s = touch.start_s - from_s, touch.end_s - from_s
-        if end_s > -1e-3 and start_s < span_s - 1e-3:
-            start_s, end_s = (round(min(max(t, 0.0), span_s), 3) for t in (start_s, end_s))
-            within.append(replace(touch, start_s=start_s, end_s=end_s))
-    return tuple(within)

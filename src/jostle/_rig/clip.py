@@ -9,7 +9,7 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.mesh import MorphKey
 from jostle._rig.skeleton import Pose, Skeleton
-from jostle._rig.touch import Touch
+from jostle._rig.touch import Making, Touch
 
 _BLOCK_FRAMES = 2048  # bounds the temporaries on long takes
 
@@ -37,6 +37,8 @@ class Clip:
     """What its maker knew that the motion does not show, such as a push's `level`."""
     travel_m: Floats | None = None
     """(frames, 2): the world x and z taken out to make it play in place. A part has none."""
+    making: Making | None = None
+    """None unless jostle retargeted it, or wrote it to the file that it was read from."""
 
     @property
     def frames(self) -> int:
@@ -87,6 +89,14 @@ def sample(clip: Clip, times_s: Floats, fps: float) -> Clip:
         weights = np.stack(curves, axis=1, dtype=np.float32)
     clip = replace(clip, touches=(), travel_m=None)
     return replace(clip, fps=fps, rotations=rotations, translations=translations, weights=weights)
+
+
+def frames_at(clip: Clip, times_s: Floats) -> tuple[Clip, Ints]:
+    """A clip and its frames that show these times: this clip's own, if all fall on frames."""
+    frames = np.minimum(np.rint(times_s * clip.fps).astype(np.int64), clip.frames - 1)
+    if np.abs(frames - times_s * clip.fps).max(initial=0.0) < 1e-2:
+        return clip, frames
+    return sample(clip, times_s, clip.fps), np.arange(len(times_s))
 
 
 def sliced(clip: Clip, span: slice) -> Clip:

@@ -1,22 +1,60 @@
-"""A touch that a retarget found and tried to keep."""
+"""A touch that a retarget found and tried to keep, and how a clip was made."""
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+Edit: TypeAlias = Literal["pinned", "weakened", "ignored"]
+Outcome: TypeAlias = Literal["kept", "missed", "weakened", "ignored"]
+
+PARTNERS = "partner's "
+"""Comes before the name of a surface that is the other person's."""
 
 
 @dataclass(frozen=True)
 class Touch:
     """A span of time in which the performer's hand touched something, and how the result did.
 
-    Distances are the solver's own estimate, from its body proxies.
+    It is measured on the two real skins, by the rule of `jostle check`.
     """
 
     limb: str
     """"left hand" or "right hand"."""
     surface: str
-    """A body part, such as "head" or "left thigh", or "floor"."""
+    """A body part, such as "head", "left thigh" or "partner's torso", or "floor"."""
     start_s: float
     end_s: float
     miss_m: float
-    """The median gap left on the character during the span; 0 when they touch."""
+    """The gap left on the character: the widest if the touch is missed, and else that at
+    `worst_s`. It is 0 when they touch, and for an ignored touch."""
     kept: bool
-    """False when the character could not reach: the gap is over 1.5% of its height."""
+    """False when the hand is away for long enough to show, and for an ignored touch."""
+    edit: Edit | None = None
+    """What an edits file did to it."""
+    worst_s: float | None = None
+    """When `miss_m` was measured."""
+
+    @property
+    def outcome(self) -> Outcome:
+        """A touch that an edit let go is neither kept nor missed."""
+        if self.edit == "weakened" or self.edit == "ignored":
+            return self.edit
+        return "kept" if self.kept else "missed"
+
+    @property
+    def on_partner(self) -> bool:
+        return self.surface.startswith(PARTNERS)
+
+
+def miss_text(touch: Touch) -> str:
+    when = "" if touch.worst_s is None else f" at {touch.worst_s:.2f} s"
+    size_cm = round(100 * touch.miss_m, 1 if touch.miss_m < 0.1 else 0)
+    return f"the {touch.limb} is {size_cm:g} cm from the {touch.surface}{when}"
+
+
+class Making(NamedTuple):
+    """What jostle knows of a clip that it wrote."""
+
+    method: str = ""
+    """"contact" or "direct", with "duet " before it for two people; empty if it is not known."""
+    source_start_s: float | None = None
+    """Where in its source the clip starts."""

@@ -113,7 +113,7 @@ def _pack_notes(notes: Notes, clip: Clip, blobs: Blobs) -> Json:
         "figures": [asdict(figure) for figure in notes.figures],
         "checked": notes.findings is not None,
         "findings": [asdict(mark) for mark in notes.findings or ()],
-        "touches": [asdict(touch) for touch in touches],
+        "touches": [asdict(touch) | {"outcome": touch.outcome} for touch in touches],
         "plots": [
             {
                 "title": plot.title,

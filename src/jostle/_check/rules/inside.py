@@ -13,12 +13,13 @@ _ARMS = ("left arm", "right arm")
 _NOT_BODY = "if it is only in a cape or hair, name that mesh with --not-body"
 
 
-def arm_in_body(contacts: Contacts, rate_hz: float, height_m: float, rule: ArmInBody) -> Verdict:
+def arm_in_body(
+    contacts: Contacts, rate_hz: float, height_m: float, rule: ArmInBody, remedy: str
+) -> Verdict:
     def describe(arm: str, sample: int) -> tuple[Part, str, str]:
         side = _ARMS.index(arm)
         part, around = Part(contacts.depth_by[sample, side]), Part(contacts.depth_in[sample, side])
-        remedy = f"move the arm clear, or retarget with --method contact; {_NOT_BODY}"
-        return part, f"inside the {around.label}", remedy
+        return part, f"inside the {around.label}", f"{remedy}; {_NOT_BODY}"
 
     return lengths_verdict(
         "arm_in_body",

@@ -1,41 +1,68 @@
 """The source's touches that the result misses, or makes in another place."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from jostle._body.parts import Part
+from jostle._check.gaps import Player, gaps_h
 from jostle._check.limits import TouchLost, TouchMoved
 from jostle._check.measure import ArmSamples
 from jostle._check.rules.verdict import Verdict, lengths_verdict
 from jostle._check.surface import HANDS, Surface
+from jostle._check.touches import LIMBS, SURFACES, demanded, lost_in
 from jostle._rig.arrays import Bools, Floats
 
-_HANDS = tuple(hand.label for hand in HANDS)
-_REMEDY = "retarget with --method contact, or key the hand onto the place that the source touches"
+
+class Reached(NamedTuple):
+    """(samples, hand, surface): what a result has to touch, and how far from it it is."""
+
+    touched: Bools
+    gap_h: Floats
 
 
-def touch_lost(arms: ArmSamples, rate_hz: float, height_m: float, rule: TouchLost) -> Verdict:
-    """A hand that is buried has lost its touch too, but that is another rule's finding."""
-    counts = arms.touching & ~arms.contacts.penetrating & np.isfinite(arms.gap_h)
+def reached(touched: Bools, ours: Player, theirs: Player, times_s: Floats) -> Reached:
+    """A result against what its source `touched`, with the edits that its clip lists."""
+    touched = demanded(touched, ours, theirs, times_s, ours.clip.touches if ours is theirs else ())
+    return Reached(touched, gaps_h(ours, theirs, times_s, touched)[0])
+
+
+def touch_lost(
+    result: Reached,
+    buried: Bools,
+    rate_hz: float,
+    height_m: float,
+    rule: TouchLost,
+    remedy: str,
+    partner: str = "",
+) -> Verdict:
+    """A hand that is `buried`, by (samples, 2), is another rule's finding."""
+    touched, gap_h = result
+    held = (gap_h < rule.gap_percent / 100) | buried[..., None]
+    lost = lost_in(touched, held, rate_hz, on_partner=bool(partner), least_s=rule.duration_s)
+    is_lost = np.asarray(lost.any(axis=-1))
+    shown = np.where(np.where(is_lost[..., None], lost, touched), np.maximum(gap_h, 0.0), np.inf)
+    least_h = np.where(touched.any(axis=-1) & ~buried, shown.min(axis=-1), np.nan)
 
     def describe(hand: str, sample: int) -> tuple[Part, str, str]:
-        side = _HANDS.index(hand)
-        wanted = Part(int(np.argmin(arms.contacts.gap_h[sample, side])))
-        return HANDS[side], f"misses the {wanted.label}, which the source touches", _REMEDY
+        side = LIMBS.index(hand)
+        wanted = SURFACES[int(np.argmin(shown[sample, side]))] + f" of {partner}" * bool(partner)
+        return HANDS[side], f"misses the {wanted}, which the source touches", remedy
 
     return lengths_verdict(
         "touch_lost",
-        "Gap at a touch",
-        dict(zip(_HANDS, np.where(counts, arms.gap_h, np.nan).T, strict=True)),
+        "Gap at a touch" + f" on {partner}" * bool(partner),
+        dict(zip(LIMBS, least_h.T, strict=True)),
         describe,
         rate_hz=rate_hz,
         height_m=height_m,
         limit_percent=rule.gap_percent,
-        duration_s=rule.duration_s,
+        faulty=dict(zip(LIMBS, is_lost.T, strict=True)),
     )
 
 
 def touch_moved(
-    arms: ArmSamples, buried: Bools, surface: Surface, rate_hz: float, rule: TouchMoved
+    arms: ArmSamples, buried: Bools, surface: Surface, rate_hz: float, rule: TouchMoved, remedy: str
 ) -> Verdict:
     """The distance over the part, taken as a cylinder, for touches that are not in their place.
 
@@ -50,14 +77,14 @@ def touch_moved(
     moved_h = np.where(arms.kept & ~buried & np.isfinite(least_h), moved_h, np.nan)
 
     def describe(hand: str, sample: int) -> tuple[Part, str, str]:
-        side = _HANDS.index(hand)
+        side = LIMBS.index(hand)
         part = Part(int(np.argmin(away_h[sample, side])))
-        return HANDS[side], f"touches the {part.label} away from where the source does", _REMEDY
+        return HANDS[side], f"touches the {part.label} away from where the source does", remedy
 
     return lengths_verdict(
         "touch_moved",
         "Touch out of place",
-        dict(zip(_HANDS, moved_h.T, strict=True)),
+        dict(zip(LIMBS, moved_h.T, strict=True)),
         describe,
         rate_hz=rate_hz,
         height_m=surface.height_m,

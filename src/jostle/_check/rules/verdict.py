@@ -8,7 +8,7 @@ import numpy as np
 from jostle._body.parts import Part
 from jostle._check.findings import Finding, Plot
 from jostle._check.spans import MERGE_S, peak, runs
-from jostle._rig.arrays import Floats
+from jostle._rig.arrays import Bools, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,17 +28,20 @@ def lengths_verdict(
     limit_percent: float,
     duration_s: float = 0.0,
     merge_s: float = MERGE_S,
+    faulty: Mapping[str, Bools] | None = None,
 ) -> Verdict:
     """A finding wherever a (samples,) series of lengths in body heights stays over the limit.
 
     `describe` takes the series' name and the worst sample, and gives part, message and remedy.
+    A rule that decides for itself which samples are `faulty` gives those.
     """
     series = {name: 100.0 * height_m * values for name, values in series_h.items()}
     limit, findings, samples = limit_percent * height_m, [], 0
     for name, sizes in series.items():
         samples = len(sizes)
-        for run in runs(sizes > limit, rate_hz, merge_s, duration_s):
-            worst = peak(sizes, run)
+        flags = sizes > limit if faulty is None else faulty[name]
+        for run in runs(flags, rate_hz, merge_s, duration_s):
+            worst = peak(np.where(flags, sizes, np.nan), run)
             part, message, remedy = describe(name, worst)
             times = span_s(run, worst, rate_hz)
             size = float(sizes[worst])

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import get_args
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.clip import Clip
 from jostle._rig.mesh import MorphKey
-from jostle._rig.touch import Touch
+from jostle._rig.touch import Edit, Making, Touch
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,8 @@ def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
         weights = np.column_stack(list(curves.values())).astype(np.float32, copy=False)
         clip = replace(clip, morphed=tuple(curves), weights=weights)
     clip = replace(clip, travel_m=_marked_travel(animation, frames))
-    return replace(clip, touches=_marked_touches(animation), labels=_marked_labels(animation))
+    clip = replace(clip, touches=_marked_touches(animation), labels=_marked_labels(animation))
+    return replace(clip, making=_marked_making(animation, clip.touches))
 
 
 class NodeSampler:
@@ -169,8 +171,24 @@ def _marked_touches(animation: Entry) -> tuple[Touch, ...]:
             if np.isfinite(numbers).all():
                 start_s, end_s, miss_m = numbers
                 limb, surface = str(row["limb"]), str(row["surface"])
-                touches.append(Touch(limb, surface, start_s, end_s, miss_m, bool(row["kept"])))
+                edit = next((each for each in get_args(Edit) if each == row.get("edit")), None)
+                verdict = bool(row["kept"]), edit, _seconds(row.get("worst_s"))
+                touches.append(Touch(limb, surface, start_s, end_s, miss_m, *verdict))
     return tuple(touches)
+
+
+def _marked_making(animation: Entry, touches: tuple[Touch, ...]) -> Making | None:
+    """Where the method is not noted, touches show it: only the contact method lists any."""
+    if (mark := our_mark(animation)) is None:
+        return None
+    method = mark.get("method")
+    if not isinstance(method, str):
+        method = "duet " * any(touch.on_partner for touch in touches) + "contact" * bool(touches)
+    return Making(method, _seconds(mark.get("source_start_s")))
+
+
+def _seconds(value: object) -> float | None:
+    return float(value) if isinstance(value, int | float) and 0 <= value < 1e15 else None
 
 
 def _tracks(

@@ -114,6 +114,8 @@ def _mark(clip: Clip, most_keys: int) -> Json:
         mark["keys"] = most_keys
     if clip.touches:
         mark["touches"] = [asdict(touch) for touch in clip.touches]
+    if clip.making is not None and clip.making.method:
+        mark |= clip.making._asdict()
     if clip.labels:
         mark["labels"] = {name: float(value) for name, value in clip.labels.items()}
     if clip.travel_m is not None:

@@ -1,7 +1,6 @@
 """The contact method for two: plan the spacing, then draft, smooth and finish as for one."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from jostle._retarget.solver.state import CLASP, FAR, FLOOR
 from jostle._retarget.solver.step import GUIDED, LIVE
 from jostle._retarget.solver.together import solve_together
 from jostle._retarget.solver.tuning import Tuning
-from jostle._retarget.touches import touches_in
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.clip import Clip
@@ -67,7 +65,7 @@ def copied_together(pairings: Pairings, *, fixed: bool = False) -> list[Clip]:
 def keep_contacts_together(
     pairings: Pairings, close_m: float = 0.0, progress: Callable[[float], None] | None = None
 ) -> list[Clip]:
-    """Both clips, with their own touches and those on each other kept, and listed.
+    """Both clips, with their own touches and those on each other kept.
 
     Near misses of up to `close_m` between the performers become touches.
     """
@@ -117,9 +115,7 @@ def keep_contacts_together(
     for who, pairing in enumerate(pairings):
         guide = spread(smooth[who], every, clip.frames)
         made = contact.finish(solvers[who : who + 1], pairing, guide, advance, None, shifts[who])
-        timing = couple.fps, heights[who], clip.duration_s
-        touches = *touches_in(drafts[who].gaps, *timing), *touches_in(gaps[who], *timing, True)
-        results.append(replace(made, touches=tuple(sorted(touches, key=lambda t: t.start_s))))
+        results.append(made)
     return results
 
 
