@@ -40,10 +40,25 @@ def library(tmp_path_factory):
     return path
 
 
-def test_by_default_only_the_clip_that_jostle_added_last_is_checked(run, library):
-    out = run(library.with_name("ours.glb"))[1]
-    assert "failed, 1 error (it holds 3 clips; --clip '*' checks them all)" in out
-    assert "1 of 3 clips pass" in run(library.with_name("ours.glb"), "--clip", "*")[1]
+def test_by_default_every_clip_that_jostle_added_is_checked_and_no_other(run, library, tmp_path):
+    status, out, _ = run(library.with_name("ours.glb"))
+    assert (status, "1 of 3 clips pass" in out) == (1, True)
+    mixed = tmp_path / "mixed.glb"
+    mixed.write_bytes(
+        library.with_name("ours.glb").read_bytes().replace(b'{"jostle":', b'{"others":', 1)
+    )
+    assert "0 of 2 clips pass (it holds 3 clips; --clip '*' checks them all)" in run(mixed)[1]
+
+
+def test_with_a_source_the_added_clips_that_it_lacks_are_checked_without_it(run, library, tmp_path):
+    body, source = standing(duration_s=1.0), tmp_path / "source.glb"
+    save(replace(body, clips=dict.fromkeys(("Idle", "Bad_Sunk"), clip_of(body))), source)
+    clips = json.loads(run(library.with_name("ours.glb"), "--source", source, "--json")[1])["clips"]
+    assert [(clip["name"], clip["source_clip"], clip["passed"]) for clip in clips] == [
+        ("Idle", "Idle", True),
+        ("Bad_Sunk", "Bad_Sunk", False),
+        ("Bad_Elbow", None, False),
+    ]
 
 
 def test_every_clip_is_checked_and_a_fault_exits_1(run, library):
