@@ -72,6 +72,8 @@ def duet(
     for character, result, motion, span in zip(characters, results, motions, spans, strict=True):
         clip = with_face(result, character, motion, span)
         clip = replace(clip, making=Making(f"duet {method}", start_s))
+        if keep_height:
+            clip = replace(clip, labels={**clip.labels, "keep_height": 1.0})
         cast[free_name(_short_name(character), cast)] = with_clip(
             character, clip_name(motion), clip
         )

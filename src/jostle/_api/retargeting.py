@@ -139,8 +139,9 @@ def retarget(
     if root_motion != "keep":
         move = travel.in_place if root_motion == "in-place" else travel.on_root_bone
         result = move(character, result, cycle)
-    labels = {key: value for key, value in result.labels.items() if key != "loop"}
-    result = replace(result, labels=labels if cycle is None else labels | {"loop": 1.0})
+    marks = {"loop": cycle is not None, "keep_height": keep_height}
+    labels = {key: value for key, value in result.labels.items() if key not in marks}
+    result = replace(result, labels=labels | {key: 1.0 for key in marks if marks[key]})
     return Retargeted(with_clip(character, name, result), result)
 
 

@@ -14,6 +14,7 @@ from jostle._check.ground import leg_length_h
 from jostle._check.limits import Rules
 from jostle._check.measure import ArmSamples
 from jostle._check.rules.floor import foot_floating, sunken
+from jostle._check.rules.hover import body_hovering
 from jostle._check.rules.inside import arm_in_body, limb_in_limb
 from jostle._check.rules.jitter import jitter
 from jostle._check.rules.joints import joint_limit
@@ -52,7 +53,7 @@ def judge(
     rate_hz, height_m = own.flesh.rate_hz, own.bones.height_m
     inside, missing = remedies.for_inside(own.take.clip), remedies.for_touch(own.take.clip)
     verdicts = [arm_in_body(arms.contacts, rate_hz, height_m, rules.arm_in_body, inside)]
-    footing = soles_h = None
+    footing = soles_h = underside_h = None
     known: list[Finding] = []
     if source is not None and touches is not None:
         buried = arms.contacts.penetrating
@@ -61,9 +62,16 @@ def judge(
         verdicts.append(touch_moved(arms, buried, own.surface, rate_hz, rules.touch_moved, missing))
         leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
         footing, soles_h = source.footing, leg_ratio * source.flesh.lowest_h[:, FEET]
+        underside_h = leg_ratio * source.flesh.lowest_h.min(axis=1)
         known = [each for verdict in _alone(source, _keener(rules)) for each in verdict.findings]
     verdicts.append(foot_slide(own.footing, footing, rate_hz, height_m, rules.foot_slide))
-    verdicts.append(foot_floating(own.footing, own.flesh, height_m, soles_h, rules.foot_floating))
+    floats = foot_floating(own.footing, own.flesh, height_m, soles_h, rules.foot_floating)
+    hovers = body_hovering(own.take, own.flesh, height_m, underside_h, rules.body_hovering)
+    stood = [] if rules.foot_floating.level == "off" else floats.findings
+    unsaid = [
+        h for h in hovers.findings if not any(f.start_s <= h.worst_s <= f.end_s for f in stood)
+    ]
+    verdicts += [floats, replace(hovers, findings=unsaid)]
 
     result = []
     for verdict in verdicts + _alone(own, rules):

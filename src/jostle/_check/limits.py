@@ -121,6 +121,13 @@ class BodySunken(Rule):
     duration_s: Seconds = 0.1
 
 
+class BodyHovering(Rule):
+    """A body that stays in the air, with no jump, stair or seat to explain it."""
+
+    height_percent: Percent = 4.0
+    duration_s: Seconds = 0.3
+
+
 class Pop(Rule):
     """A jump from one frame to the next that the motion around it does not lead to."""
 
@@ -178,6 +185,7 @@ class Rules(_Section):
     foot_floating: FootFloating = FootFloating()
     foot_sunken: FootSunken = FootSunken()
     body_sunken: BodySunken = BodySunken()
+    body_hovering: BodyHovering = BodyHovering()
     pop: Pop = Pop()
     jitter: Jitter = Jitter()
     push_timing: PushTiming = PushTiming()

@@ -15,7 +15,7 @@ from jostle._check.limits import Limits, Rules, Settings
 from jostle._check.measure import measure
 from jostle._check.rules.touch import reached
 from jostle._check.source import analyse_source
-from jostle._check.staging import Body, alone, body_of, staged
+from jostle._check.staging import Body, alone, body_of, staged, staged_source
 from jostle._check.touches import GUESSED_PERCENT, skin_step, touched_in
 from jostle._errors import JostleError
 from jostle._retarget.pairing import copied, pair
@@ -152,7 +152,7 @@ def _report(
     performed = source = direct = source_start_s = touches = None
     if paired is not None:
         performer = paired.body
-        whole = staged(performer, paired.clip, is_source=True)
+        whole = staged_source(performer, paired.clip, take.clip)
         span, source_start_s = source_span(take, whole, paired.start_s)
         acted = alone(whole.character, paired.clip, span)
         if paired.stand_in is not None:

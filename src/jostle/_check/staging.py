@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from jostle._body.floor import floor_height
+from jostle._body.grounding import grounded
 from jostle._body.mannequin import with_skin
 from jostle._check.surface import Surface, surface_of
 from jostle._check.take import Take
@@ -12,7 +13,7 @@ from jostle._rig.character import Character, humanoid_of
 from jostle._rig.clip import Clip
 from jostle._rig.mesh import Mesh
 from jostle._rig.meshes_named import without_meshes
-from jostle._rig.transform import transformed
+from jostle._rig.transform import transformed, with_clips
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,19 @@ def staged(body: Body, clip: str, floor_m: float | None = None, *, is_source: bo
         character = transformed(character, shift=(0.0, -floor_m, 0.0))
     character = replace(character, meshes=body.meshes, humanoid=replace(humanoid, floor_m=0.0))
     return alone(character, clip, character.clips[clip])
+
+
+def staged_source(body: Body, clip: str, result: Clip) -> Take:
+    """A source as the retargeter sees it: on its floor, unless the result kept its height."""
+    take = staged(body, clip, is_source=True)
+    if "keep_height" in result.labels:
+        return take
+    source = as_motion(body.character, clip)
+    on_floor, floor_m = grounded(source, source.clips[clip])
+    if on_floor is source.clips[clip]:
+        return take
+    moved = replace(body, character=with_clips(source, {clip: on_floor}))
+    return staged(moved, clip, floor_m)
 
 
 def alone(character: Character, name: str, clip: Clip) -> Take:

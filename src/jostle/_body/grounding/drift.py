@@ -49,8 +49,8 @@ def height_error_h(body: Undersides, *, is_floor_known: bool) -> Floats:
 
 def _base(body: Undersides) -> float:
     """0, or for a body that mostly stands and is never on its floor, the level nearest to that."""
-    stands = body.standing.any(axis=1)
-    if np.abs(body.lowest).min() <= _OFF_FLOOR or stands.mean() < _MOSTLY:
+    stands, away = body.standing.any(axis=1), np.abs(body.lowest)
+    if away.min() < _SAME_LEVEL or away.max() < _LOWEST_STEP or stands.mean() < _MOSTLY:
         return 0.0
     return float(min(body.lowest[stands], key=abs))
 

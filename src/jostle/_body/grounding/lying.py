@@ -6,9 +6,9 @@ on the floor, unless the take shows something at that height to lie on.
 
 import numpy as np
 
-from jostle._body.grounding.undersides import FEET, KNEES, SEAT, TRUNK, Undersides
+from jostle._body.grounding.undersides import FEET, HANDS, KNEES, SEAT, TRUNK, Undersides
 from jostle._rig.arrays import Bools, Floats, Ints
-from jostle._rig.series import runs_of
+from jostle._rig.series import runs_of, windows
 
 # Our own limits.
 _LEVEL = np.sin(np.radians(25.0))
@@ -29,8 +29,7 @@ def lying_levels_h(body: Undersides, floor: Floats) -> Floats:
     lowest = body.lowest - floor
     if np.abs(lowest).min() > _ON_FLOOR:  # nothing shows where the floor is
         return levels
-    speeds = np.linalg.norm(body.rate_of(body.roots[:, 1], 0.06), axis=1)
-    lies = (np.abs(body.trunk[:, 1]) < _LEVEL) & (speeds < _RESTING_H_S) & ~_on_limbs(body)
+    lies = _is_level_and_still(body) & ~_on_limbs(body)
     for start, stop in runs_of(lies & (trunk - floor > _OFF_FLOOR) & (body.lowest > _ON_FLOOR)):
         if stop - start < body.samples_in(_REST_S) or _has_bed(body, floor, (start + stop) // 2):
             continue
@@ -42,6 +41,22 @@ def lying_levels_h(body: Undersides, floor: Floats) -> Floats:
             levels[way[:count]] = least[:count]
             _hand_over(body, floor, levels, way[count - 1 :])
     return levels
+
+
+def lies_at_rest(body: Undersides) -> Bools:
+    """(samples,): lying or sitting with its limbs still, unlike a swimmer, or on all fours."""
+    is_lowest = body.heights < body.lowest[:, None] + _ON_FLOOR
+    speeds = np.linalg.norm(np.nan_to_num(body.velocities), axis=-1)
+    is_quiet = windows(speeds.max(axis=1), body.samples_in(_REST_S)).max(axis=-1) < _RESTING_H_S
+    stays = is_lowest & (speeds < _RESTING_H_S)
+    crawls = stays[:, HANDS].any(axis=1) & stays[:, FEET + KNEES].any(axis=1) & _on_limbs(body)
+    lies = _is_level_and_still(body) | (body.sitting & is_lowest[:, SEAT])
+    return np.asarray((lies & is_quiet) | crawls)
+
+
+def _is_level_and_still(body: Undersides) -> Bools:
+    speeds = np.linalg.norm(body.rate_of(body.roots[:, 1], 0.06), axis=1)
+    return np.asarray((np.abs(body.trunk[:, 1]) < _LEVEL) & (speeds < _RESTING_H_S))
 
 
 def _hand_over(body: Undersides, floor: Floats, levels: Floats, way: Ints) -> None:
