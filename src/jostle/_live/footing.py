@@ -6,6 +6,7 @@ import numpy as np
 
 from jostle._body.floor import _THICKNESS as THICKNESS
 from jostle._body.roles import SIDES, arm
+from jostle._formats.vmc.axes import to_world
 from jostle._formats.vmc.bones import HIPS, LEGS, ROOT, ROW, rows_of
 from jostle._live.frames import Frame
 from jostle._rig import quat as quats
@@ -13,7 +14,7 @@ from jostle._rig.arrays import Bools, Floats, Ints
 from jostle._rig.character import Character, humanoid_of
 from jostle._rig.compiled import realtime
 from jostle._rig.skeleton import Pose, forward_kinematics
-from jostle._rig.vec import add, multiply, put, quat, rotate, vec
+from jostle._rig.vec import quat, rotate, vec
 
 _SHINS = rows_of(*(side + bone for side in SIDES for bone in ("LowerLeg", "Foot")))
 _ARMS = rows_of(*(role for side in SIDES for role in arm(side)))
@@ -59,13 +60,20 @@ class Footing:
 
     def stand(self, pose: Pose, frame: Frame, *, legs: bool = True) -> None:
         """Move the pose's hips so that the floor is y = 0. `legs` false keeps them from it."""
-        world = self._world.translations, self._world.rotations
-        given = pose.translations, pose.rotations
         self._find_stage(frame)
+        if self._is_assumed or self._is_pinned or self._pull_m:
+            self._follow(pose, frame, legs)
+        shift_m = self._shift_m - _UP * (self.stage_m + self._pull_m)
+        pose.translations[self._hips] += self._above_from_world @ shift_m
+
+    def _follow(self, pose: Pose, frame: Frame, legs: bool) -> None:
+        at, turns = self._world.translations, self._world.rotations
+        at[:], turns[:] = pose.translations, pose.rotations
         bears = frame.fresh[self._rows] | ~_ARMS[self._rows]  # an unsent arm props nothing up
-        lowest_m = _lowest(self._parents, given, world, self._joints, self._balls, bears)
-        lowest_m -= self.stage_m
-        hips_m = self._world.translations[self._hips].tolist()
+        lowest_m = (
+            _lowest(self._parents, at, turns, self._joints, self._balls, bears) - self.stage_m
+        )
+        hips_m = at[self._hips].tolist()
         hips_m[1] -= self.stage_m
         dt_s, legs = max(frame.time_s - self._time_s, 1e-4), legs and bool(frame.fresh[LEGS].any())
         if self._is_assumed:
@@ -75,8 +83,6 @@ class Footing:
                 self._shift_m[1] = self._soles_m(frame)
             self._follow_measured(hips_m[1], lowest_m + self._shift_m[1], dt_s, legs)
         self._hips_m, self._time_s = hips_m, frame.time_s
-        shift_m = self._shift_m - _UP * (self.stage_m + self._pull_m)
-        pose.translations[self._hips] += self._above_from_world @ shift_m
 
     def _find_stage(self, frame: Frame) -> None:
         """A root that is put somewhere and left there, under hips that have their own height."""
@@ -152,22 +158,10 @@ class Footing:
 
 @realtime
 def _lowest(
-    parents: Ints,
-    local: tuple[Floats, Floats],
-    world: tuple[Floats, Floats],
-    joints: Ints,
-    balls: Floats,
-    bears: Bools,
+    parents: Ints, at: Floats, turns: Floats, joints: Ints, balls: Floats, bears: Bools
 ) -> float:
-    """The level of the lowest ball that `bears`. It fills in `world`: positions, then rotations."""
-    at, turns = world
-    for joint in range(len(parents)):
-        place, turn, parent = vec(local[0], joint), quat(local[1], joint), parents[joint]
-        if parent >= 0:
-            place = add(vec(at, parent), rotate(quat(turns, parent), place))
-            turn = multiply(quat(turns, parent), turn)
-        put(at, joint, place)
-        put(turns, joint, turn)
+    """The level of the lowest ball that `bears`. The local pose becomes a world pose on the way."""
+    to_world(parents, at, turns)
     lowest = math.inf
     for k in range(len(joints)):
         if bears[k]:

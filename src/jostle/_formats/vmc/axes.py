@@ -161,15 +161,21 @@ def _row(table: Floats, row: int) -> tuple[Vec, Quat]:
     return (-table[row, 0], table[row, 1], table[row, 2]), turn
 
 
-@realtime
-def _encode(all_links: Record, parents: Ints, at: Floats, turns: Floats, table: Floats) -> None:
-    """Fill the table's bones from a local pose, which is turned into a world pose on the way."""
-    links = all_links[0]
+@routine
+def to_world(parents: Ints, at: Floats, turns: Floats) -> None:
+    """Turn a local pose into a world pose, in place."""
     for joint in range(len(parents)):
         parent = parents[joint]
         if parent >= 0:
             put(at, joint, add(vec(at, parent), rotate(quat(turns, parent), vec(at, joint))))
             put(turns, joint, multiply(quat(turns, parent), quat(turns, joint)))
+
+
+@realtime
+def _encode(all_links: Record, parents: Ints, at: Floats, turns: Floats, table: Floats) -> None:
+    """Fill the table's bones from a local pose, which is turned into a world pose on the way."""
+    links = all_links[0]
+    to_world(parents, at, turns)
     for row in range(ROOT):
         joint, above = links.joint[row], links.above[row]
         if joint < 0:
