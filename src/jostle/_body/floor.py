@@ -21,7 +21,7 @@ _BAND = 0.02  # how far the readings of one floor scatter
 _PLAINLY_OFF = 0.04
 GUESSWORK = 0.025
 """How wrong a bare skeleton's guessed flesh may be: a floor this near to zero is zero."""
-_THICKNESS = {
+THICKNESS = {
     "hips": 0.06,
     "head": 0.05,
     **{f"{side}UpperLeg": 0.05 for side in SIDES},
@@ -81,12 +81,12 @@ def guessed_undersides(
 ) -> tuple[Floats, Floats]:
     """(frames,) levels by the joints alone: the body's lowest, and a flat sole's or else inf."""
     height, roles = humanoid.height_m, humanoid.roles
-    joints = sorted({j for role in _THICKNESS for j in lineage(skeleton, roles[role])})
+    joints = sorted({j for role in THICKNESS for j in lineage(skeleton, roles[role])})
     world, tpose = (_world(skeleton, pose, joints) for pose in (local, humanoid.tpose))
-    slot = {role: joints.index(roles[role]) for role in _THICKNESS}
+    slot = {role: joints.index(roles[role]) for role in THICKNESS}
     levels = world.translations @ up
 
-    undersides = [levels[:, slot[role]] - share * height for role, share in _THICKNESS.items()]
+    undersides = [levels[:, slot[role]] - share * height for role, share in THICKNESS.items()]
     soles = []
     for side in SIDES:
         hip, ankle = slot[f"{side}UpperLeg"], slot[f"{side}Foot"]

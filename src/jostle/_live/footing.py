@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from jostle._body.floor import _THICKNESS as THICKNESS
+from jostle._body.floor import THICKNESS
 from jostle._body.roles import SIDES, arm
 from jostle._formats.vmc.axes import to_world
 from jostle._formats.vmc.bones import HIPS, LEGS, ROOT, ROW, rows_of
