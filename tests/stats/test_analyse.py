@@ -300,6 +300,10 @@ def test_a_design_of_ones_own_gets_suitable_tests(tmp_path):
         ),
         ("tests: [{kind: anova, questions: comments}]", "no question in a task called"),
         ("tests: [{kind: t}]", "compares the levels of one factor"),
+        (
+            "model: [{table: push.timing, along: offset, without_contact: {view: naer}}]",
+            "no level .naer.; nearest: .near.",
+        ),
         ("tests: [{kind: anova, factors: offset, expect: view}]", "no tested factor 'view'"),
         ("derived: {view: {of: offset, take: size}}", "has that name already"),
     ],

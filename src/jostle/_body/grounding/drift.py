@@ -9,28 +9,36 @@ from collections.abc import Sequence
 import numpy as np
 
 from jostle._body.grounding.lying import lying_levels_h
-from jostle._body.grounding.undersides import FEET, GRAVITY_H_S2, HANDS, SEAT, Undersides
+from jostle._body.grounding.supports import (
+    BOUNCING,
+    CREEP_H_S,
+    LIFTING_H_S,
+    LOWEST_STEP,
+    MOSTLY,
+    RESTING_H_S,
+    SAME_SPOT,
+    TREND_S,
+    drift_h_s,
+    on_a_stair,
+    pushing_off,
+    supports_of,
+)
+from jostle._body.grounding.undersides import FEET, HANDS, SEAT, Undersides
 from jostle._rig.arrays import Bools, Floats, Ints
-from jostle._rig.series import runs_of, smoothed, windows
+from jostle._rig.series import runs_of, smoothed
 
 # Our own limits.
 _ON_FLOOR, _OFF_FLOOR = 0.01, 0.03
-_LOWEST_STEP = 0.04
 _HOPPING, _LOWEST_STAGE = 3, 0.1  # feet that only hop on a level show its height poorly
-_SAME_LEVEL, _SAME_SPOT = 0.02, 0.08
+_SAME_LEVEL = 0.02
 _DOUBT = 0.1  # of a body's height above the floor: less drift than that may be our own error
 _PLAIN_S = (0.5, 2.0)  # for how long a fault must be plain, in a short and in a long stretch
-_HOVER_S, _TREND_S, _SMOOTH_S = 0.7, 0.5, 0.1
-_RESTING_H_S, _DRIFTING_H_S = 0.15, 0.35  # the most that a support moves along, and up or down
-_CREEP_H_S, _LIFTING_H_S = 0.004, 0.06
-_LOWER_IS_LIKELIER = 0.15  # a second: the speed that a part's height over the lowest counts as
-_FALLING, _BOUNCING = -0.5 * GRAVITY_H_S2, 0.5 * GRAVITY_H_S2
-_MOSTLY = 0.7
+_HOVER_S, _SMOOTH_S = 0.7, 0.1
 
 
 def height_error_h(body: Undersides, *, is_floor_known: bool) -> Floats:
     """(samples,): where the floor seems to be, which is 0 in a sound take."""
-    base, supports = 0.0 if is_floor_known else _base(body), _supports(body)
+    base, supports = 0.0 if is_floor_known else _base(body), supports_of(body)
     lowest, error = body.lowest - base, np.zeros(len(body.lowest))
     levels = np.minimum(_floor_levels(body, supports, base) - base, np.maximum(lowest, 0.0))
     is_plain = np.abs(levels) > _OFF_FLOOR + _DOUBT * np.abs(lowest - levels)
@@ -38,7 +46,7 @@ def height_error_h(body: Undersides, *, is_floor_known: bool) -> Floats:
     for start, stop in runs_of(np.abs(levels) > _ON_FLOOR / 2):
         span = slice(start, stop)
         # Only a body on its soles can be said to have sunk: others swim, hang or fit badly.
-        is_credible = levels[span].mean() > 0.0 or on_soles[span].mean() > _MOSTLY
+        is_credible = levels[span].mean() > 0.0 or on_soles[span].mean() > MOSTLY
         enough = np.clip((stop - start) / 4, _PLAIN_S[0] * body.rate_hz, _PLAIN_S[1] * body.rate_hz)
         if is_credible and is_plain[span].sum() >= enough:
             error[span] = levels[span]
@@ -50,59 +58,36 @@ def height_error_h(body: Undersides, *, is_floor_known: bool) -> Floats:
 def _base(body: Undersides) -> float:
     """0, or for a body that mostly stands and is never on its floor, the level nearest to that."""
     stands, away = body.standing.any(axis=1), np.abs(body.lowest)
-    if away.min() < _SAME_LEVEL or away.max() < _LOWEST_STEP or stands.mean() < _MOSTLY:
+    if away.min() < _SAME_LEVEL or away.max() < LOWEST_STEP or stands.mean() < MOSTLY:
         return 0.0
     return float(min(body.lowest[stands], key=abs))
 
 
-def _supports(body: Undersides) -> Ints:
-    """(samples,): the part that most likely bears the body, or -1 if none is at rest."""
-    along, up = np.linalg.norm(body.moves[..., ::2], axis=-1), np.abs(body.moves[..., 1])
-    over = np.minimum(body.heights - body.lowest[:, None], 2.0)
-    if np.ptp(body.roots[:, 0, ::2], axis=0).max() < _SAME_SPOT:  # it may be walking in place
-        along[:, FEET] *= ~body.standing
-    can_bear = over < 2 * _LOWEST_STEP
-    can_bear[:, FEET] = body.legs[..., 1] > -0.2
-    can_bear[:, SEAT] |= body.sitting
-    can_bear[:, HANDS] |= body.heights[:, HANDS] > body.centre[:, 1:2] + 0.35  # it hangs
-    rests = can_bear & (along < _RESTING_H_S) & (up < _DRIFTING_H_S)
-    rests &= body.lift[:, None] > _FALLING
-    rests[:, FEET] |= (_pushes_off(body) & ~rests.any(axis=1))[:, None] & (over[:, FEET] == 0.0)
-    over[body.sitting, SEAT] = -_LOWEST_STEP
-    doubt = np.where(rests, up + _LOWER_IS_LIKELIER * over, np.inf)
-    return np.where(rests.any(axis=1), doubt.argmin(axis=1), -1)
-
-
-def _pushes_off(body: Undersides) -> Bools:
-    """(samples,): the bottom of a hop, which is too brief for a foot to rest."""
-    return np.asarray(
-        (body.lift > _BOUNCING) & (body.lowest <= windows(body.lowest, 2).min(axis=-1))
-    )
-
-
 def _floor_levels(body: Undersides, supports: Ints, base: float) -> Floats:
     """(samples,): the floor, followed from where the body is on it."""
-    every, trend = np.arange(len(supports)), _drift_h_s(body, supports)
-    pushes_off = _pushes_off(body)
-    is_down = np.abs(body.moves[every, body.heights.argmin(axis=1), 1]) < _RESTING_H_S
+    every, trend = np.arange(len(supports)), drift_h_s(body, supports)
+    pushes_off = pushing_off(body)
+    is_down = np.abs(body.moves[every, body.heights.argmin(axis=1), 1]) < RESTING_H_S
     on_floor = (supports >= 0) & (np.abs(body.lowest - base) < _SAME_LEVEL) & (is_down | pushes_off)
     if not on_floor.any():
         return np.full(len(every), base)
     # A sitter's feet may dangle or rest on a rung, and hands often go through the floor.
-    is_seated = body.sitting & (np.linalg.norm(body.moves[:, SEAT, ::2], axis=1) < _RESTING_H_S / 3)
+    is_seated = body.sitting & (np.linalg.norm(body.moves[:, SEAT, ::2], axis=1) < RESTING_H_S / 3)
     lowest = np.where(on_floor, body.lowest, np.delete(body.heights, HANDS, axis=1).min(axis=1))
     bears = (supports >= 0) & (np.abs(body.heights[every, supports] - lowest) < _SAME_LEVEL)
-    bears &= (np.abs(body.moves[every, supports, 1] - trend) < _LIFTING_H_S) | pushes_off
+    bears &= (np.abs(body.moves[every, supports, 1] - trend) < LIFTING_H_S) | pushes_off
     borne = np.flatnonzero(on_floor | (bears & ~(is_seated & (supports != SEAT))))
 
     # Without the drift, the body stands on a series of levels, or treads.
     levels = lowest - np.cumsum(trend) / body.rate_hz
-    treads = np.split(borne, np.flatnonzero(np.abs(np.diff(levels[borne])) > _LOWEST_STEP) + 1)
+    on_stair = on_a_stair(body, supports) & ~on_floor
+    edges = (np.abs(np.diff(levels[borne])) > LOWEST_STEP) | np.diff(on_stair[borne])
+    treads = [each for each in np.split(borne, np.flatnonzero(edges) + 1) if not on_stair[each[0]]]
     is_floor = np.zeros(len(every), dtype=bool)
     # A stair may drift past the floor's height, so while it drifts only the lowest tread counts.
     met = sorted((t for t in treads if on_floor[t].any()), key=lambda tread: levels[tread].mean())
     for rank, tread in enumerate(met):
-        is_floor[tread] = not rank or np.abs(trend[tread[on_floor[tread]]]).mean() < 3 * _CREEP_H_S
+        is_floor[tread] = not rank or np.abs(trend[tread[on_floor[tread]]]).mean() < 3 * CREEP_H_S
     for order in (treads, [tread[::-1] for tread in treads[::-1]]):
         _spread_floor(body, order, levels, pushes_off, is_floor)
 
@@ -119,33 +104,16 @@ def _spread_floor(
     body: Undersides, treads: Sequence[Ints], levels: Floats, pushes_off: Bools, is_floor: Bools
 ) -> None:
     """Mark as floor each tread that cannot be a step up or down from the floor before it."""
-    last = None
+    last, edge = None, body.samples_in(TREND_S)
     for tread in treads:
         if last is not None and not is_floor[tread[0]]:
             during = pushes_off[tread.min() : tread.max() + 1]
             only_hops = len(runs_of(during)) >= _HOPPING and len(tread) < 0.4 * len(during)
-            step = _LOWEST_STAGE if only_hops else _LOWEST_STEP
-            is_near = abs(levels[tread[0]] - last) < step
+            step = _LOWEST_STAGE if only_hops else LOWEST_STEP
+            is_near = abs(np.median(levels[tread[:edge]]) - last) < step
             is_floor[tread] = is_near or _is_over(body, tread, np.flatnonzero(is_floor))
         if is_floor[tread[0]]:
-            last = levels[tread[-1]]
-
-
-def _drift_h_s(body: Undersides, supports: Ints) -> Floats:
-    """(samples,): how fast the supports rise, leaving out how each settles and lifts off."""
-    every = np.arange(len(supports))
-    speeds = body.moves[every, supports, 1]
-    # Any part but a foot that is stood on shows drift only if the whole body goes with it.
-    on_sole = (body.standing & (supports[:, None] == FEET)).any(axis=1)
-    is_shared = np.abs(body.moves[..., 1] - speeds[:, None]) < _LIFTING_H_S / 2
-    speeds = np.where(
-        (supports >= 0) & (on_sole | (is_shared.mean(axis=1) > _MOSTLY)), speeds, np.nan
-    )
-    reach = body.samples_in(_TREND_S)
-    around = np.sort(windows(np.pad(speeds, reach, constant_values=np.nan), reach)[reach:-reach])
-    known = np.isfinite(around).sum(axis=1)
-    trend = around[np.arange(len(known)), known // 2]
-    return np.where((known > reach / 2) & (np.abs(trend) > _CREEP_H_S), trend, 0.0)
+            last = np.median(levels[tread[-edge:]])
 
 
 def _is_over(body: Undersides, raised: Ints, on_floor: Ints) -> bool:
@@ -153,9 +121,19 @@ def _is_over(body: Undersides, raised: Ints, on_floor: Ints) -> bool:
     free = (body.heights[raised][:, HANDS] < body.centre[raised, 1:2] + 0.1).all(axis=1)
     stands = raised[free & body.standing[raised].any(axis=1)]
     if len(stands) < body.samples_in(_HOVER_S):  # it may be the top of a slow jump
-        stands = stands[body.lift[stands] > _BOUNCING]
+        stands = stands[body.lift[stands] > BOUNCING]
     stood = on_floor[body.standing[on_floor].any(axis=1)]
-    if not (len(stands) and len(stood)):
+    theirs, ours = (_footholds(body, some[:: len(some) // 200 + 1]) for some in (stood, stands))
+    if not (len(theirs) and len(ours)):
         return False
-    theirs, ours = (body.foothold[some[:: len(some) // 200 + 1]] for some in (stood, stands))
-    return bool(np.linalg.norm(ours[:, None] - theirs, axis=-1).min() < _SAME_SPOT / 2)
+    return bool(np.linalg.norm(ours[:, None] - theirs, axis=-1).min() < SAME_SPOT / 2)
+
+
+def _footholds(body: Undersides, samples: Ints) -> Floats:
+    """(any, 2): where ankles are that have the body's weight over them, on a leg that is long."""
+    ankles = body.ankles[samples]
+    is_under = np.linalg.norm(ankles - body.centre[samples, None, ::2], axis=-1) < SAME_SPOT
+    is_put = np.abs(body.moves[samples][:, FEET, 1]) < LIFTING_H_S
+    is_put |= body.lift[samples, None] > BOUNCING
+    is_long = body.legs[samples, :, 1] > 0.85
+    return np.asarray(ankles[body.standing[samples] & is_under & is_put & is_long])

@@ -80,12 +80,6 @@ class Undersides:
         return np.asarray((self.legs[..., 1] < 0.85).all(axis=1) & (away > 0.08))
 
     @cached_property
-    def foothold(self) -> Floats:
-        """(samples, 2): the x and z of the lower foot's ankle."""
-        lower = self.heights[:, FEET].argmin(axis=1)
-        return np.asarray(self.ankles[np.arange(len(lower)), lower])
-
-    @cached_property
     def moves(self) -> Floats:
         """The velocities without their noise; very fast for a part with no skin."""
         return smoothed(np.nan_to_num(self.velocities, nan=1e3), 0.04 * self.rate_hz)

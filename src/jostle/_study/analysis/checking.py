@@ -3,8 +3,10 @@
 A level that is not there only gets a warning: it matches nothing, and people do trim templates.
 """
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 
 from jostle._errors import warn
@@ -51,9 +53,12 @@ class _Names:
                 if edited and level in edited.levels:  # renamed, so what it stood for would be lost
                     cause = f"nobody was shown a level {level!r:.60}"
                     raise self.lines.error((*place, name), cause, remedy)
-                warn(
-                    str(self.lines.error((*place, name), f"it has no level {level!r:.60}", remedy))
-                )
+                error = self.lines.error((*place, name), f"it has no level {level!r:.60}", remedy)
+                # A level may have been dropped from the study. A misspelt one would pool groups.
+                unnamed = [each for each in self.levels[name] if each not in levels]
+                if not re.search(r"\d", level) and get_close_matches(level, unnamed, cutoff=0.75):
+                    raise error
+                warn(str(error))
 
 
 def check_analysis(design: Design, lines: Lines, edited: Design | None = None) -> None:

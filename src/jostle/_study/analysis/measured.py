@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import yaml
 
-from jostle._errors import JostleError, warn
+from jostle._errors import JostleError
 from jostle._formats.authored import Place
 from jostle._perception.model import Curve, load_model
 from jostle._study.analysis import apa
@@ -81,7 +81,8 @@ def _timing(table: ModelTable, answers: Answers, basis: str) -> dict[str, object
             cause = f"acceptance does not fall through 50% as {table.along} grows"
             raise _UnmeasuredError(cause, "see the report's curves, and widen the levels")
         if not all(map(math.isfinite, fit.interval)):
-            warn(f"{key} is {fit.curve.threshold:.0f}, but the data put no bound on it")
+            cause = f"{key} is {fit.curve.threshold:.0f}, but the data put no bound on it"
+            raise _UnmeasuredError(cause, "collect more answers, or widen the levels")
         values[key] = {"value": round(fit.curve.threshold, 1), "basis": basis}
         width = min(max(-1 / fit.curve.slope, 1.0), _MOST_MS)
         values["width_ms"] = {"value": round(width, 1), "basis": basis}
