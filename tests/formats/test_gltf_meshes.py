@@ -54,7 +54,7 @@ def test_more_than_four_weights_are_kept_and_sum_to_one(gltf, reread):
 def test_unweighted_vertices_are_repaired(gltf, reread):
     gltf.attributes["WEIGHTS_0"] = gltf.accessor(WEIGHTS * [[0], [1], [1], [1]])
     with pytest.warns(JostleWarning, match="1 vertices have no weights"):
-        assert_allclose(reread(gltf).meshes[0].weights, WEIGHTS)
+        assert_allclose(reread(gltf).meshes[0].weights, WEIGHTS[[1, 1, 2, 3]])
 
 
 def test_each_primitive_keeps_only_its_own_vertices(gltf, reread):

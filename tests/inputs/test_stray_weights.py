@@ -61,6 +61,20 @@ def test_stray_vertices_follow_the_skin_around_them(tmp_path, share):
     assert np.linalg.norm(mended - right, axis=1).max() < (0.02 if share == 1.0 else 1e-4)
 
 
+def test_vertices_with_no_weights_follow_the_skin_around_them(tmp_path):
+    body, path = rooted().meshes[0], tmp_path / "a.glb"
+    right = at_the_end(filed(path, body), tmp_path / "d.glb")
+    data, mesh = bytearray(path.read_bytes()), jostle.load(path).meshes[0]
+    weights = mesh.weights[:, :4].astype("<f4")
+    start = data.index(weights[:8].tobytes())
+    tip = int(np.argmax(mesh.positions[:, 0]))
+    data[start + 16 * tip : start + 16 * tip + 16] = bytes(16)
+    (tmp_path / "b.glb").write_bytes(data)
+    with pytest.warns(jostle.JostleWarning, match="1 vertices have no weights"):
+        broken = jostle.load(tmp_path / "b.glb")
+    assert np.linalg.norm(at_the_end(broken, tmp_path / "c.glb") - right, axis=1).max() < 0.005
+
+
 def test_a_button_goes_along_and_a_pedestal_stays(tmp_path):
     body = rooted().meshes[0]
     at = skin(body, forward_kinematics(rooted().skeleton, rooted().skeleton.rest))

@@ -15,7 +15,7 @@ from jostle._rig.character import Character, humanoid_of
 from jostle._rig.mesh import Mesh
 from jostle._rig.skeleton import forward_kinematics, subtree
 from jostle._rig.skinning import skin
-from jostle._rig.topology import islands, welded
+from jostle._rig.topology import islands, weighted_from_neighbours, welded
 
 _NEGLIGIBLE = 1e-4
 _ON_THE_BODY_H = 0.04  # a button, an eyelash or a tooth is no further from the skin than this
@@ -72,30 +72,15 @@ def _stray_weights(mesh: Mesh, is_outside: Bools) -> Bools:
 
 
 def _from_neighbours(mesh: Mesh, is_outside: Bools) -> Mesh:
-    """Stray weights dropped, and vertices that had no others given a neighbour's, edge by edge."""
+    """Stray weights dropped, and vertices that had no others given a neighbour's."""
     is_stray = _stray_weights(mesh, is_outside)
-    bones, weights = mesh.bones.copy(), mesh.weights.copy()
-    own = np.where(is_outside[mesh.bind_joints][bones], 0.0, weights)
+    weights = mesh.weights.copy()
+    own = np.where(is_outside[mesh.bind_joints][mesh.bones], 0.0, weights)
     is_bound = own.sum(axis=1) > _NEGLIGIBLE
     partly = is_bound & is_stray.any(axis=1)
     weights[partly] = own[partly] / own[partly].sum(axis=1, keepdims=True)
 
-    points = welded(mesh)
-    donors = np.full(points.max() + 1, -1)
-    donors[points[is_bound]] = np.flatnonzero(is_bound)
-    corners = points[mesh.triangles]
-    corners = corners[(donors[corners] < 0).any(axis=1)]
-    ends = np.concatenate([corners[:, [a, b]] for a in range(3) for b in range(3) if a != b])
-    places = np.empty((len(donors), 3))
-    places[points] = mesh.positions
-    while len(front := ends[(donors[ends[:, 0]] < 0) & (donors[ends[:, 1]] >= 0)]):
-        lengths = np.linalg.norm(places[front[:, 0]] - mesh.positions[donors[front[:, 1]]], axis=1)
-        front = front[np.argsort(lengths, kind="stable")]
-        front = front[np.unique(front[:, 0], return_index=True)[1]]
-        donors[front[:, 0]] = donors[front[:, 1]]
-    given = ~is_bound & (donors[points] >= 0)
-    bones[given], weights[given] = bones[donors[points[given]]], weights[donors[points[given]]]
-    return replace(mesh, bones=bones, weights=weights)
+    return weighted_from_neighbours(replace(mesh, weights=weights), is_bound)
 
 
 def _from_nearest(character: Character, meshes: list[Mesh], mesh: Mesh, is_outside: Bools) -> Mesh:

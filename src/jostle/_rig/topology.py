@@ -1,6 +1,7 @@
 """How a mesh's triangles are joined."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,6 +29,25 @@ def islands(triangles: Ints, vertices: int) -> Ints:
         np.minimum.at(roots, corners.ravel(), np.tile(lowest, 3))
         for _ in range(math.ceil(math.log2(vertices))):
             roots = roots[roots]
+
+
+def weighted_from_neighbours(mesh: Mesh, is_bound: Bools) -> Mesh:
+    """Each other vertex given the weights of a bound one, if edges lead to any."""
+    points = welded(mesh)
+    donors = np.full(points.max() + 1, -1)
+    donors[points[is_bound]] = np.flatnonzero(is_bound)
+    corners = points[mesh.triangles]
+    corners = corners[(donors[corners] < 0).any(axis=1)]
+    ends = np.concatenate([corners[:, [a, b]] for a in range(3) for b in range(3) if a != b])
+    places = np.empty((len(donors), 3))
+    places[points] = mesh.positions
+    while len(front := ends[(donors[ends[:, 0]] < 0) & (donors[ends[:, 1]] >= 0)]):
+        lengths = np.linalg.norm(places[front[:, 0]] - mesh.positions[donors[front[:, 1]]], axis=1)
+        front = front[np.argsort(lengths, kind="stable")]
+        front = front[np.unique(front[:, 0], return_index=True)[1]]
+        donors[front[:, 0]] = donors[front[:, 1]]
+    rows = np.where(~is_bound & (donors[points] >= 0), donors[points], np.arange(len(points)))
+    return replace(mesh, bones=mesh.bones[rows], weights=mesh.weights[rows])
 
 
 def is_solid(mesh: Mesh) -> Bools:

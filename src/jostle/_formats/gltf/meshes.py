@@ -18,6 +18,7 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.lazy import Lazy
 from jostle._rig.mesh import Mesh, Morph, MorphKey
+from jostle._rig.topology import weighted_from_neighbours
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
@@ -194,10 +195,18 @@ def _influences(vertices: _Vertices, attributes: Entry, bone_count: int) -> tupl
     if (stray := bones[is_stray & (weights > 0)]).size:
         raise attributes.error(f"a vertex follows joint {stray[0]}, but its skin has {bone_count}")
     bones[is_stray] = 0
-    is_loose = ~weights.any(axis=1)
-    if is_loose.any():
-        weights[is_loose, 0] = 1
-        warn(
-            f"{attributes.place}: {is_loose.sum()} vertices have no weights; each follows one bone"
-        )
-    return bones, weights / weights.sum(axis=1, keepdims=True)
+    return bones, weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+
+
+def fully_weighted(mesh: Mesh, file: str) -> Mesh:
+    """The mesh as it is, unless its file gives some vertices no weights."""
+    is_bound = np.asarray(mesh.weights.any(axis=1))
+    if is_bound.all():
+        return mesh
+    warn(
+        f"{file}: in {mesh.name!r}, {np.sum(~is_bound)} vertices have no weights; each follows the "
+        "skin around it"
+    )
+    mesh = weighted_from_neighbours(mesh, is_bound)
+    mesh.weights[~mesh.weights.any(axis=1), 0] = 1.0
+    return mesh

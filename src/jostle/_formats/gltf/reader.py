@@ -10,7 +10,7 @@ from jostle._formats.gltf import vrm
 from jostle._formats.gltf.animations import our_mark, read_clip
 from jostle._formats.gltf.compression import decompressed
 from jostle._formats.gltf.document import Document, open_document
-from jostle._formats.gltf.meshes import read_meshes
+from jostle._formats.gltf.meshes import fully_weighted, read_meshes
 from jostle._formats.gltf.nodes import NodeRig, read_nodes
 from jostle._formats.gltf.pointers import with_plain_channels
 from jostle._formats.origin import Origin
@@ -62,7 +62,8 @@ def character_of(document: Document, path: Path) -> Character:
         names, lambda name: read_clip(document, rig, animations[name])
     )
     meshes = read_meshes(document, rig)
-    character = Character(path.name, rig.skeleton, tuple(meshes.values()), clips)
+    sound = tuple(fully_weighted(mesh, top.file) for mesh in meshes.values())
+    character = Character(path.name, rig.skeleton, sound, clips)
     turn = _ABOUT_FACE if dialect == vrm.VRM_0 else quat.IDENTITY
     if dialect == vrm.VRM_0:
         character = transformed(character, turn=turn)
