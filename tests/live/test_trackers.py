@@ -16,6 +16,7 @@ from jostle._formats.vmc.reading import Reader
 from jostle._live.frames import Framer
 from jostle._live.performer import Casting, footing_of
 from jostle._live.recording import Recorder
+from jostle._live.replay import Replay
 from jostle._live.status import state
 from jostle._rig import quat
 from jostle._rig.clip import clip_from_poses, poses
@@ -152,6 +153,18 @@ def test_an_arm_that_slimevr_gives_up_to_a_controller_is_left_to_the_renderer(wi
     assert_gesture(back, False)
 
 
+def test_fingers_that_stop_coming_relax_and_are_then_left_to_the_renderer(wire):
+    curled = settled(wire, SlimeVR(fingers=("left",)))["LeftIndexProximal"]
+    knuckles = []
+    for _ in range(25):
+        wire.time_s += 0.1
+        back = posed(wire.play(SlimeVR().datagrams(moments(gesture())[0], wire.time_s)))
+        knuckles.append(back.get("LeftIndexProximal"))
+    bends = [quat.angle_between(np.array(k[3:]), quat.IDENTITY) for k in (curled, knuckles[18])]
+    assert np.degrees(bends) == pytest.approx([60, 9], abs=5)
+    assert knuckles[-1] is None
+
+
 @pytest.mark.parametrize("given", ["character", "source_body"])
 def test_slimevr_may_have_loaded_one_of_our_own_files(tmp_path, given):
     lacking = ("upperChest", "neck")
@@ -222,6 +235,16 @@ def test_xr_animator_gives_the_pose_with_its_thumbs(files, tmp_path, avatar, opt
     assert_gesture(back, True)
     assert (back["root"][1] > 0.5) == ("root" in options)
     assert joints(jostle.load(tmp_path / "take.bvh"), "rightFoot")[0, 0, 1] < 0.11
+
+
+def test_a_replay_with_no_root_height_is_grounded():
+    take = replace(squat(), meshes=())
+    pose = poses(take.skeleton, clip_of(take))
+    pinned = Pose(np.broadcast_to(pose.translations[0], pose.translations.shape), pose.rotations)
+    replay = Replay(with_only(take, clip_from_poses(take.skeleton, pinned, 60.0)))
+    heights_m = [table[0, 1] for table in replay.tables()]
+    down = slice(50)  # the thrust after it is that of a jump
+    assert heights_m[down] == pytest.approx(joints(take, "hips")[down, 0, 1], abs=0.03)
 
 
 def test_thumb_names_are_followed_in_any_order_and_back():

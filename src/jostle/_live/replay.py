@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from jostle._body.floor import floor_height
+from jostle._body.grounding import grounded
 from jostle._formats.load import as_motion
 from jostle._formats.vmc.axes import axes_of, table_of
 from jostle._formats.vmc.bones import HANDS, HIPS
@@ -28,8 +28,7 @@ class Replay:
         name = clip_name(motion, clip)
         humanoid_of(motion)
         self.performer = as_motion(motion, name)
-        self.clip = self.performer.clips[name]
-        self._floor_m = floor_height(self.performer, self.clip)
+        self.clip, self._floor_m = grounded(self.performer, self.performer.clips[name])
         self._axes = axes_of(self.performer, raw=False)
         self.rows = np.flatnonzero(self._axes.present & ~self._idle_fingers()).tolist()
 
