@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body import roles
+from jostle._body.stoop import erect
 from jostle._errors import JostleError
 from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
@@ -76,6 +77,8 @@ class Armature:
     tpose: Pose
     """The joints' world transforms in the T-pose, in metres."""
     height_m: float
+    erect: Pose
+    """The same with a stooped trunk straightened; for an upright body, `tpose` itself."""
 
     @property
     def positions(self) -> Floats:
@@ -127,7 +130,8 @@ def armature_of(character: Character) -> Armature:
     slots: list[int] = []
     for joint, parent in enumerate(skeleton.parents.tolist()):
         slots.append(carriers.get(joint, slots[parent] if parent >= 0 else -1))
-    return Armature(record, np.array(joints), np.array(slots), tpose, humanoid.height_m)
+    upright = erect(skeleton, humanoid.roles, tpose)
+    return Armature(record, np.array(joints), np.array(slots), tpose, humanoid.height_m, upright)
 
 
 def _nearest(character: Character, slots: dict[int, int], joint: int) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 
 from jostle._body.parts import PART_ROLES, Part, Skin, face_parts, skin_of
 from jostle._body.roles import SIDES
+from jostle._body.stoop import erect
 from jostle._check.gaps import skin_tree_of
 from jostle._check.skin_tree import SkinTree
 from jostle._check.tree import Tree, tree_of
@@ -65,6 +66,7 @@ def surface_of(character: Character) -> Surface:
     """Index a humanoid that has meshes."""
     humanoid = humanoid_of(character)
     tpose = forward_kinematics(character.skeleton, humanoid.tpose)
+    tpose = erect(character.skeleton, humanoid.roles, tpose)
     mesh, parts = _joined(skin_of(character))
     tposed, triangles = skin(mesh, tpose), mesh.triangles
     joints = tpose.translations[[humanoid.roles[role] for role in PART_ROLES]]

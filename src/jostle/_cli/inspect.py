@@ -176,7 +176,7 @@ def _report(character: "Character", found: "Detection | None") -> dict[str, Any]
             for name, clip in character.clips.items()
         ],
         "humanoid": humanoid is not None,
-        "refusal": character._refusal or None,
+        "refusal": character._refusal or (humanoid and humanoid.unskinned) or None,
         "height_m": humanoid.height_m if humanoid else None,
         **{key: asdict(getattr(found, key)) if found else None for key in keys},
         "roles": roles,
@@ -277,6 +277,8 @@ def _findings(report: dict[str, Any]) -> list[str]:
     lines = ["", f"A humanoid, {report['height_m']:.2f} m tall, with {len(roles)} roles"]
     lines += _table([("", "FOUND", "CONFIDENCE", "FROM"), *rows]) if rows else []
     lines += ["", *_table([("ROLE", "JOINT", "CONFIDENCE", "FROM"), *roles])]
+    if report["refusal"]:
+        lines += ["", f"It serves only as a motion: {report['refusal']}."]
     if any(row[2] == "low" for row in rows + roles):
         lines += ["", "Check what has low confidence. To change it, edit what --write-map writes."]
     return lines

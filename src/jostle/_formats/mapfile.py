@@ -6,7 +6,7 @@ import yaml
 from pydantic import Field
 
 from jostle._body.mapping.detect import Detection
-from jostle._body.mapping.findings import Overrides, UnmappableError
+from jostle._body.mapping.findings import ADDED, Overrides, UnmappableError
 from jostle._body.mapping.space import UNITS, unit_name
 from jostle._body.roles import PARENT, REQUIRED
 from jostle._errors import FormatError
@@ -52,7 +52,7 @@ def read_map(path: FilePath, character: Character) -> Overrides:
         place = ("roles", role)
         if role not in PARENT:
             raise lines.error(place, "there is no such role", nearest(role, PARENT, _SEE_A_MAP))
-        if name is None and role in REQUIRED:
+        if name is None and role in REQUIRED and role != "head":
             raise lines.error(place, "every humanoid has this role", "name its joint")
         if name is not None and name not in index:
             cause = f"{character.name} has no joint {name!r}"
@@ -108,6 +108,7 @@ def map_text(character: Character, found: Detection | None) -> str:
     What was detected of a take is commented out, so that the map serves the rig's other takes.
     """
     names = character.skeleton.names
+    added = set(ADDED.values())
     lines = [f"# A jostle map for {_quoted(character.name)}. Edit it, and pass it to --map."]
     lines += ["# Whatever is left out or commented out is detected.", "version: 1", ""]
     if found is not None:
@@ -127,6 +128,8 @@ def map_text(character: Character, found: Detection | None) -> str:
     for role in PARENT:
         if found is None:
             lines.append(f"  # {role}:{'  # required' if role in REQUIRED else ''}")
+        elif role in found.roles and names[found.roles[role].value] in added:
+            lines.append(f"  # {role}:  # {found.roles[role].basis}")
         elif role in found.roles:
             finding = found.roles[role]
             doubt = "  # a guess: check it" if finding.confidence == "low" else ""
@@ -134,7 +137,7 @@ def map_text(character: Character, found: Detection | None) -> str:
         else:
             lines.append(f"  {role}: null")
     lines += ["", "joints:  # the skeleton that this map is for"]
-    lines += [f"  - {_quoted(name)}" for name in names]
+    lines += [f"  - {_quoted(name)}" for name in names if name not in added]
     return "\n".join(lines) + "\n"
 
 

@@ -111,7 +111,8 @@ def bone_span(armature: Armature, upper: int) -> float:
 
 def _trunk(armature: Armature) -> tuple[dict[int, float], dict[int, float]]:
     """The back and the neck, each as slots with the height of their bones' middles, 0 to 1."""
-    record, height = armature.record, armature.positions[:, 1]
+    record, height = armature.record, armature.erect.translations[armature.joints, 1]
+    height = height / armature.height_m
     chain = [slots.HEAD]
     while chain[0] != HIPS:
         chain.insert(0, int(record["parent"][chain[0]]))

@@ -21,6 +21,7 @@ from jostle._body.mannequin.look import Look
 from jostle._body.mannequin.shape import PRESETS, Shape
 from jostle._body.mannequin.surface import body_of, spine_takeovers
 from jostle._body.roles import FINGERS, PARENT, SIDES, arm, finger, leg
+from jostle._body.stoop import erect
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, Humanoid, humanoid_of
@@ -46,7 +47,10 @@ def dress(
     placed by the limbs and the crown alone. A `look` adds clothes and a face, for pictures.
     """
     humanoid = humanoid_of(character)
-    world = forward_kinematics(character.skeleton, humanoid.tpose)
+    tpose = forward_kinematics(character.skeleton, humanoid.tpose)
+    world = erect(character.skeleton, humanoid.roles, tpose)
+    rise = (world.translations - tpose.translations)[humanoid.roles["head"], 1]
+    humanoid = replace(humanoid, height_m=humanoid.height_m + float(rise))
     usual = figure_of(shape)
     scale = humanoid.height_m / shape.height_m
     joints = dict(humanoid.roles)

@@ -1,6 +1,6 @@
 """A character's skin in the T-pose, in the terms that fitting needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,8 @@ class TSkin:
     """(bones, 3, 4): bind space to the T-pose."""
     bind_points: Floats
     """(vertices, 3)."""
+    erect: "TSkin | None" = None
+    """The same with its points and joints stood up, if the body is stooped."""
 
     def triangles_of(self, part: int) -> Ints:
         """Those with a corner in the part."""
@@ -58,7 +60,7 @@ def tskin_of(character: Character, armature: Armature) -> TSkin:
         bones.append(own + first)
         matrices.append(bone_matrices(mesh, armature.tpose) / armature.height_m)
         first += len(mesh.bind_joints)
-    return TSkin(
+    tposed = TSkin(
         armature,
         skin.posed(armature.tpose) / armature.height_m,
         skin.triangles,
@@ -70,6 +72,11 @@ def tskin_of(character: Character, armature: Armature) -> TSkin:
         np.concatenate(matrices),
         np.concatenate([mesh.positions for mesh in skin.meshes]),
     )
+    if armature.erect is armature.tpose:
+        return tposed
+    points = skin.posed(armature.erect) / armature.height_m
+    erect = replace(tposed, armature=replace(armature, tpose=armature.erect), points=points)
+    return replace(tposed, erect=erect)
 
 
 def scatter(

@@ -19,6 +19,9 @@ _OPEN_END = 0.85  # a dome over an open end is kept small, to hide inside the ne
 
 def wrap(skin: TSkin, part: int) -> tuple[Floats, Ints, Floats]:
     """A part's grid: its T-pose points, and each point's slots and weighted offsets."""
+    armature = skin.armature
+    if part in (layout.TORSO, layout.NECK, layout.HEAD):
+        skin = skin.erect or skin
     origins, directions = _rays(skin, part)
     triangles = _neck_triangles(skin) if part == layout.NECK else skin.triangles_of(part)
     corners = skin.points[triangles]
@@ -52,13 +55,26 @@ def wrap(skin: TSkin, part: int) -> tuple[Floats, Ints, Floats]:
     else:
         known[:] = [_UNSKINNED_RADIUS, *(used == layout.CARRIER[part])]
     points = origins + directions * (known[:, 0] * np.where(hit, 1.0, _OPEN_END))[:, None]
-    sums[~hit] = (known[:, 1:, None] * np.c_[points, np.ones(len(points))][:, None])[~hit]
+    views = np.c_[points, np.ones(len(points))][:, None]
+    if skin.armature is not armature:
+        views = _stooped_again(points, armature, used)
+    sums[~hit] = (known[:, 1:, None] * views)[~hit]
 
     heaviest = np.argsort(-sums[..., 3], axis=1, kind="stable")[:, : layout.INFLUENCES]
     weighted = np.take_along_axis(sums, heaviest[..., None], axis=1)
     weighted /= weighted[..., 3].sum(axis=1)[:, None, None]
-    weighted[..., :3] -= weighted[..., 3:] * skin.armature.positions[used[heaviest]]
+    if skin.armature is not armature:
+        points = weighted[..., :3].sum(axis=1)
+    weighted[..., :3] -= weighted[..., 3:] * armature.positions[used[heaviest]]
     return points, used[heaviest], weighted
+
+
+def _stooped_again(points: Floats, armature: slots.Armature, used: Ints) -> Floats:
+    """(points, used slots, 4): where each slot carries points of the erect body in the T-pose."""
+    erect, stooped = (pose[armature.joints[used]] for pose in (armature.erect, armature.tpose))
+    turns = quat.multiply(stooped.rotations, quat.inverse(erect.rotations))
+    moved = quat.rotate(turns, points[:, None] - erect.translations / armature.height_m)
+    return np.pad(moved + armature.positions[used], ((0, 0), (0, 0), (0, 1)), constant_values=1)
 
 
 def _neck_triangles(skin: TSkin) -> Ints:
