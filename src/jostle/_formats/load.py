@@ -104,7 +104,15 @@ def _joined_and_detected(
     if joins := joins_by_name(raw, known) or (not known and joins_by_skin(raw)):
         with suppress(UnmappableError):
             return _repaired_and_detected(raw, _repaired(raw, Repair(joins)), overrides)
-    return _repaired_and_detected(raw, raw, overrides)
+    try:
+        return _repaired_and_detected(raw, raw, overrides)
+    except UnmappableError:
+        if overrides.roles:
+            # A map that jostle wrote has the roles of the rig as it was once repaired.
+            with suppress(UnmappableError):
+                unmapped = _joined_and_detected(raw, replace(overrides, roles={}), {})[0]
+                return _repaired_and_detected(raw, unmapped, overrides)
+        raise
 
 
 def _repaired_and_detected(

@@ -209,6 +209,8 @@ def _limb(figure: Figure, chain: list[int], places: Limb) -> Limb:
     """The joints at these places. Of several at the wrist, the last has all the hand's turn."""
     upper, lower, end = (chain[place] for place in places)
     near = 0.01 * figure.span(lower, end)
+    if end in figure.flesh and any(figure.span(lower, j) < near for j in figure.branches(lower)):
+        return upper, lower, end  # each of its bones carries a twin, and both have skin
     while True:
         stacked = [
             child
@@ -244,7 +246,7 @@ def _merit(figure: Figure, arms: Pair, legs: Pair) -> float:
         merit += 2 * math.log(max(size, 1e-30)) - pair.cost / 2
         # Of two chains that are named alike, as MMD's legs are, only one may have the skin.
         merit += (4.0 if pair.named else 0.5) * sum(_skinned(figure, limb) for limb in pair.limbs)
-        merit += 0.25 * sum(_bends(figure, limb) for limb in pair.limbs)
+        merit += 0.75 * sum(_bends(figure, limb) for limb in pair.limbs)
     hand = arms.limbs[0][2]
     fingers = sum(not figure.children[j] for j in np.flatnonzero(figure.below[hand]))
     has_neck = len(figure.branches(arms.fork)) > 2

@@ -51,7 +51,7 @@ def true_pieces(character: Character, figure: Figure, roles: Mapping[str, int]) 
 
     def is_piece(index: int, joint: int) -> bool:
         role, mesh = part(joint), character.meshes[index]
-        if _is_gear(character, index, joint):
+        if _is_gear(character, index, joint) and not (is_robot and role in ("hips", "head")):
             return role == "head" and role not in skinned | plain  # a helmet with nothing in it
         if not role.endswith(("Hand", "Foot")):
             return bool(role) and (is_robot or role not in skinned)

@@ -28,7 +28,8 @@ def repair_for(figure: Figure, found: Mapping[str, Finding[int]]) -> Repair | No
     joins = _twin_limbs(figure, roles) | (_spine(figure, roles) if "hips" in guessed else {})
     if joins:
         return Repair(joins=joins)
-    sides = [side for side in SIDES if f"{side}Hand" in guessed]
+    hands = {role for role in guessed if ADDED.get(role) not in figure.skeleton.names}
+    sides = [side for side in SIDES if f"{side}Hand" in hands]
     return next(filter(None, (_wrist(figure, roles, side) for side in sides)), None)
 
 
@@ -107,12 +108,14 @@ def _spine(figure: Figure, roles: Mapping[str, int]) -> dict[int, int]:
 
 def _wrist(figure: Figure, roles: Mapping[str, int], side: str) -> Repair | None:
     """Palm and finger bones may hang from the forearm side by side, with no hand above them."""
-    pose, elbow, hand = figure.seen[0], roles[f"{side}LowerArm"], roles[f"{side}Hand"]
+    pose = figure.bind or figure.rest
+    elbow, hand = roles[f"{side}LowerArm"], roles[f"{side}Hand"]
     path, is_named = figure.path(elbow, hand), figure.hints[hand].means("Hand")
     is_whole = is_named or len(figure.branches(hand)) > 1
 
     def is_palm(joint: int) -> bool:
-        hint, skin = figure.hints[joint], skin_in(figure, pose, np.flatnonzero(figure.below[joint]))
+        hint, below = figure.hints[joint], np.flatnonzero(figure.below[joint])
+        skin = skin_in(figure, pose, below) if figure.flesh else pose.positions[below]
         if not len(skin):
             return False
         points = np.array([pose.positions[joint], skin.mean(axis=0)])
@@ -121,9 +124,13 @@ def _wrist(figure: Figure, roles: Mapping[str, int], side: str) -> Repair | None
             return bool(start > (0.85 if is_named else 0.6))
         # A twist bone's skin stops at the wrist, and nothing hangs from it.
         is_beyond = start > 0.6 and middle > (0.8 if figure.branches(joint) else 1.05)
-        return bool(is_beyond) and not (is_whole or hint.helper)
+        return bool(is_beyond and figure.flesh) and not (is_whole or hint.helper)
 
     for fork, onward in zip((elbow, *path), path, strict=False):
+        if figure.hints[fork].means("Hand") or figure.span(fork, hand) < 0.1 * figure.span(
+            elbow, hand
+        ):
+            break  # there is a wrist
         if palms := [
             joint for joint in figure.branches(fork) if joint != onward and is_palm(joint)
         ]:

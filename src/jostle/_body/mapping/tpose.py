@@ -32,6 +32,7 @@ from jostle._rig.character import Humanoid
 from jostle._rig.skeleton import Pose
 
 _SAME_HINGE_DEG = 4.0  # a take that agrees this well with the rest pose leaves it alone
+_CHEST_BEYOND_DEG = 45.0  # a curved back leans further at the chest than it does overall
 _SAME_SOLE_DEG = 3.0
 _MOST_SOLE_DEG = 20.0  # beyond this the performer is on tiptoe, and the rig is right
 
@@ -116,10 +117,12 @@ def _unroll_arm(puppet: Puppet, side: str, carried: Floats, stoop: float) -> Non
 
     `carried` is the hand's turn before it was laid flat.
     """
-    upper, _, hand = (puppet.roles[role] for role in arm(side)[1:])
+    upper, lower, hand = (puppet.roles[role] for role in arm(side)[1:])
+    if seen_fold(puppet, upper, lower, hand) is not None:
+        return  # the take has settled it
     flat = puppet.pose.turns[hand].copy()
     rolled = degrees_about(X, Z, flat @ carried.T @ Z)
-    turn(puppet, upper, about(X, float(np.clip(rolled, -stoop, 0.0))))
+    turn(puppet, upper, about(X, float(np.clip(rolled, -stoop - _CHEST_BEYOND_DEG, 0.0))))
     orient(puppet, hand, flat)
 
 
