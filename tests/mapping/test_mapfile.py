@@ -96,7 +96,7 @@ def test_a_map_overrules_the_up_axis(take):
         ("version: 1\nup: Y\nfacing: -Y", "line 3: facing: -Y lies along up"),
         ("version: 1\nroles:\n  lefthnad: m:Head", "line 3: roles.lefthnad: .*'leftHand'"),
         ("version: 1\nroles:\n\n  head: m:Haed", "line 4: roles.head: .*nearest: 'm:Head'"),
-        ("version: 1\nroles:\n  head:", "line 3: roles.head: every humanoid"),
+        ("version: 1\nroles:\n  hips:", "line 3: roles.hips: every humanoid"),
         ("version: 1\nroles:\n  head: m:Neck\n  neck: m:Neck", "line 4: roles.neck: .*already"),
         ("version: 1\nroles:\n  jaw: m:Spine", "line 3: roles.jaw: .*not below head"),
         ("version: 1\nup: Y\nup: Z", "line 3: up: it is given twice"),
