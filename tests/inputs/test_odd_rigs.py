@@ -20,7 +20,7 @@ from jostle._rig.skinning import skin
 from tests.inputs import odd
 from tests.inputs.odd import nameless, plain
 from tests.inputs.test_characters import wearing
-from tests.inputs.untidy import MM, glb
+from tests.inputs.untidy import MM, glb, rehung
 from tests.support.bodies import acted, bone_errors_deg, builtin, joints, world
 from tests.support.streams import streamed
 
@@ -81,12 +81,17 @@ SKINNED = {
     "MMD from Blender, one leg": lambda: odd.in_japanese(odd.mmd(sides=["right"]), suffixed=True),
     "MMD without names": lambda: nameless(odd.mmd()),
     "skin on both legs of a pair": lambda: odd.in_japanese(odd.mmd(shared=True)),
+    "the same without names": lambda: nameless(odd.mmd(shared=True)),
+    "nameless fingers on the forearm": lambda: nameless(odd.handless(plain())),
     "fingers on the forearm": lambda: odd.handless(plain()),
 }
 RIGID = {
     "skinned hands, loose feet": odd.robot,
     "the same without names": lambda: nameless(odd.robot()),
     "no skin, meshes in groups": lambda: nameless(odd.robot(skinned=(), grouped=True)),
+    "legs and feet apart from the hips": lambda: nameless(
+        rehung(odd.robot(), {"leftUpperLeg": "root", "rightUpperLeg": "root"})
+    ),
     "rigid legs": lambda: odd.robot(skinned=["spine"], loose=False),
 }
 
@@ -155,7 +160,8 @@ def test_such_a_file_still_serves_as_a_motion(loaded):
 def test_a_limb_may_be_missing_from_the_mesh(loaded, written):
     ours = points(written(steps(), loaded(nameless(odd.cut_off(plain(), "leftLowerArm")))))
     assert apart_m(ours, points(usual("contact"))) < 30 * MM
-    assert not loaded(nameless(odd.cut_off(plain(), "leftUpperArm"))).humanoid.unskinned
+    for top in ("leftUpperArm", "rightUpperLeg"):
+        assert not loaded(nameless(odd.cut_off(plain(), top))).humanoid.unskinned
 
 
 HEELS = {

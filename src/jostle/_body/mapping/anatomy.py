@@ -167,6 +167,10 @@ def _lead(figure: Figure, limb: tuple[int, int, int], left: Floats) -> float:
 def foot_vector(figure: Figure, foot: int, pose: Placed) -> Floats:
     """From the ankle towards the toes; zero if nothing shows where they are."""
     onward = [j for j in figure.branches(foot) if not figure.hints[j].helper]
+    # A twin of the foot, at the same place, shows the way only by what hangs from it.
+    near = 1e-3 * figure.span(foot, int(figure.skeleton.parents[foot]))
+    twins = [joint for joint in onward if figure.span(foot, joint) <= near]
+    onward = [j for j in onward if j not in twins] + [j for t in twins for j in figure.branches(t)]
     if onward:
         offsets = pose.positions[onward] - pose.positions[foot]
         reach = np.linalg.norm(offsets, axis=1)

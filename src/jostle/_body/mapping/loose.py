@@ -103,7 +103,8 @@ def joins_by_skin(character: Character) -> dict[int, int]:
             piece, parent = met
         joins[piece] = parent
     # Hips without skin leave the legs and spine as pieces too, but those meet at their tops.
-    return joins if any(len(rig.above[parent]) > 1 for parent in joins.values()) else {}
+    depths = (len(rig.above[parent]) + (piece_of[parent] != root) for parent in joins.values())
+    return joins if any(depth > 1 for depth in depths) else {}
 
 
 def _meeting(character: Character, waiting: list[int], placed: list[int]) -> tuple[int, int] | None:

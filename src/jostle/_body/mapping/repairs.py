@@ -8,6 +8,7 @@ from jostle._body.mapping.figure import Figure, Placed, skin_in
 from jostle._body.mapping.findings import ADDED, Finding, Repair
 from jostle._body.mapping.geometry import direction, length
 from jostle._body.roles import FINGERS, SIDES, arm, leg
+from jostle._rig import quat
 from jostle._rig.arrays import Floats
 
 _LIMBS = {
@@ -18,6 +19,7 @@ _LIMBS = {
 _SAME_PLACE = 0.02  # of a limb's length
 _FAR_HIPS = 0.4  # of the trunk's length, from the hip joints
 _HUGGING = 0.35  # of a bone's length: skin this near is the bone's own, and no robe
+_ONE_SIDED = 0.8
 _FEWEST_VERTICES = 8
 
 
@@ -50,8 +52,11 @@ def unskinned_limbs(figure: Figure, found: Mapping[str, Finding[int]]) -> str:
         for name in bare:
             _, lower, end = (found[role] for role in _LIMBS[name][:3])
             along, off = _beside(figure.seen[0], lower.value, end.value, points)
-            around = (along > 0.3) & (along < 1.2) & (off < _HUGGING)
-            if around.sum() >= _FEWEST_VERTICES and lower.basis != "map":
+            around = (along > 0.3) & (along < 1.2) & (np.linalg.norm(off, axis=1) < _HUGGING)
+            if around.sum() < _FEWEST_VERTICES or lower.basis == "map":
+                continue
+            # The other leg is as near, but all to one side.
+            if length(quat.unit(off[around]).mean(axis=0)) < _ONE_SIDED:
                 stiff[name] = around
         if not stiff:
             return ""
@@ -64,11 +69,11 @@ def unskinned_limbs(figure: Figure, found: Mapping[str, Finding[int]]) -> str:
 
 
 def _beside(pose: Placed, start: int, end: int, points: Floats) -> tuple[Floats, Floats]:
-    """How far along a bone some points are, and how far off it, in bone lengths."""
+    """How far along a bone some points are, and the (points, 3) way off it, in bone lengths."""
     span = pose.positions[end] - pose.positions[start]
     along = (points - pose.positions[start]) @ span / (span @ span)
     off = points - pose.positions[start] - np.multiply.outer(along, span)
-    return along, np.linalg.norm(off, axis=-1) / length(span)
+    return along, off / length(span)
 
 
 def _twin_limbs(figure: Figure, roles: Mapping[str, int]) -> dict[int, int]:
@@ -136,11 +141,20 @@ def _wrist(figure: Figure, roles: Mapping[str, int], side: str) -> Repair | None
         ]:
             if is_named:
                 return Repair(joins=dict.fromkeys(palms, hand))
-            palms.append(onward)
-            # The wrist is on the line to their middle, level with the first of them.
-            starts = pose.positions[palms] - pose.positions[elbow]
-            axis = direction(starts.mean(axis=0))
-            step = pose.positions[elbow] + (starts @ axis).min() * axis - pose.positions[fork]
-            wrist = ADDED[f"{side}Hand"], fork, step @ pose.turns[fork]
-            return Repair(joins=dict.fromkeys(palms, len(figure.skeleton)), joint=wrist)
+            return _added_wrist(figure, side, elbow, fork, [*palms, onward])
     return None
+
+
+def _added_wrist(figure: Figure, side: str, elbow: int, fork: int, palms: list[int]) -> Repair:
+    """A joint on the line to the palm bones, level with the first. It carries all skin beyond."""
+    pose = figure.bind or figure.rest
+    starts = pose.positions - pose.positions[elbow]
+    axis = direction(starts[palms].mean(axis=0))
+    reach = (starts[palms] @ axis).min()
+    for joint in set(figure.branches(fork)).difference(palms):
+        skin = skin_in(figure, pose, np.flatnonzero(figure.below[joint]))
+        if len(skin) and (skin.mean(axis=0) - pose.positions[elbow]) @ axis > reach:
+            palms = [*palms, joint]
+    step = pose.positions[elbow] + (starts[palms] @ axis).min() * axis - pose.positions[fork]
+    wrist = ADDED[f"{side}Hand"], fork, step @ pose.turns[fork]
+    return Repair(joins=dict.fromkeys(palms, len(figure.skeleton)), joint=wrist)
