@@ -14,7 +14,7 @@ from jostle._formats.provenance import traced
 from jostle._retarget.face import with_face
 from jostle._retarget.pairing import Pairing, pair
 from jostle._rig.character import Character, clip_name
-from jostle._rig.clip import Clip, cut, sample
+from jostle._rig.clip import Clip, cut, on_same_frames
 from jostle._rig.names import free_name
 from jostle._rig.scene import Scene, played
 from jostle._rig.touch import Making
@@ -101,11 +101,7 @@ def _spans(
     longest = int(np.argmax([clip.duration_s for clip in clips]))
     check_span(motions[longest], clips[longest], start, end)
     check_fps(fps)
-    rate = max(clip.fps for clip in clips)
-    times_s = np.arange(round(clips[longest].duration_s * rate) + 1) / rate
-    alike = [
-        c if (c.fps, c.frames) == (rate, len(times_s)) else sample(c, times_s, rate) for c in clips
-    ]
+    alike = on_same_frames(clips)
     alike = alike if keep_height else grounded_together(motions, alike)
     return [cut(clip, start, end, fps) for clip in alike]
 

@@ -18,12 +18,15 @@ from jostle._check.rules.hover import body_hovering
 from jostle._check.rules.inside import arm_in_body, limb_in_limb
 from jostle._check.rules.jitter import jitter
 from jostle._check.rules.joints import joint_limit
+from jostle._check.rules.motion import motion_lost
 from jostle._check.rules.pops import pop
+from jostle._check.rules.skin import skin_left, skin_torn
 from jostle._check.rules.slide import foot_slide
 from jostle._check.rules.touch import Reached, touch_lost, touch_moved
 from jostle._check.rules.verdict import Verdict
 from jostle._check.surface import FEET, Surface
 from jostle._check.take import Take, skins_of
+from jostle._check.touches import skin_step
 from jostle._rig.arrays import Bools
 
 _SAME_TIME_S = 0.15
@@ -60,6 +63,7 @@ def judge(
         verdicts.append(touch_lost(touches, buried, rate_hz, height_m, rules.touch_lost, missing))
         buried = _buried(source, arms.kept & ~arms.right_place)
         verdicts.append(touch_moved(arms, buried, own.surface, rate_hz, rules.touch_moved, missing))
+        verdicts.append(motion_lost(own.bones, source.bones, rules.motion_lost))
         leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
         footing, soles_h = source.footing, leg_ratio * source.flesh.lowest_h[:, FEET]
         underside_h = leg_ratio * source.flesh.lowest_h.min(axis=1)
@@ -72,6 +76,9 @@ def judge(
         h for h in hovers.findings if not any(f.start_s <= h.worst_s <= f.end_s for f in stood)
     ]
     verdicts += [floats, replace(hovers, findings=unsaid)]
+    step = skin_step(own.take.clip)
+    verdicts.append(skin_torn(own.take, own.surface, step, rules.skin_torn))
+    verdicts.append(skin_left(own.take, own.surface, step, rules.skin_left))
 
     result = []
     for verdict in verdicts + _alone(own, rules):

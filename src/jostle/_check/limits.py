@@ -128,6 +128,24 @@ class BodyHovering(Rule):
     duration_s: Seconds = 0.3
 
 
+class SkinTorn(Rule):
+    """An edge of the skin that stretches into a spike."""
+
+    stretch_percent: Percent = 25.0
+
+
+class SkinLeft(Rule):
+    """Skin that stays behind when the body or a limb moves."""
+
+    distance_percent: Percent = 10.0
+
+
+class MotionLost(Rule):
+    """A bend or twist of the source that is missing, backwards or flipped."""
+
+    angle_deg: Degrees = 20.0
+
+
 class Pop(Rule):
     """A jump from one frame to the next that the motion around it does not lead to."""
 
@@ -186,6 +204,9 @@ class Rules(_Section):
     foot_sunken: FootSunken = FootSunken()
     body_sunken: BodySunken = BodySunken()
     body_hovering: BodyHovering = BodyHovering()
+    skin_torn: SkinTorn = SkinTorn()
+    skin_left: SkinLeft = SkinLeft()
+    motion_lost: MotionLost = MotionLost()
     pop: Pop = Pop()
     jitter: Jitter = Jitter()
     push_timing: PushTiming = PushTiming()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
+from jostle._body.grounding import grounded_together
 from jostle._check.between import between
 from jostle._check.figures import Tally, pooled
 from jostle._check.findings import Finding, Report
@@ -13,7 +14,9 @@ from jostle._errors import JostleError
 from jostle._perception.model import Model, load_model
 from jostle._push.judge import Judgement, judge_push
 from jostle._rig.character import clip_name, humanoid_of
-from jostle._rig.scene import Scene
+from jostle._rig.clip import on_same_frames
+from jostle._rig.scene import Scene, played
+from jostle._rig.transform import with_clips
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,7 @@ def check_scene(
             f"{len(scene.cast)}; give a --source for each, in the same order"
         )
     push = judge_push(scene, level=level, model=model)
+    source = source and _as_duet_saw_it(source, scene)
     sources = list(source.cast.values()) if source else [None] * len(scene.cast)
     members = {}
     for index, ((name, member), own) in enumerate(zip(scene.cast.items(), sources, strict=True)):
@@ -115,3 +119,19 @@ def check_scene(
             report, findings=tuple(findings), plots=(*report.plots, verdict.plot)
         )
     return SceneReport(scene, members, push, kept, inside)
+
+
+def _as_duet_saw_it(source: Scene, scene: Scene) -> Scene:
+    """On the floor together, as `duet` puts a take before it looks for the touches in it."""
+    made = [played(member) for member in scene.cast.values() if member.clips]
+    if not all(
+        c.making and "duet" in c.making.method and "keep_height" not in c.labels for c in made
+    ):
+        return source
+    performers = list(source.cast.values())
+    clips = grounded_together(performers, on_same_frames([played(each) for each in performers]))
+    cast = {
+        name: with_clips(member, {clip_name(member): clip})
+        for (name, member), clip in zip(source.cast.items(), clips, strict=True)
+    }
+    return replace(source, cast=cast)

@@ -1,6 +1,6 @@
 """Clips: evenly sampled animation of a skeleton."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -97,6 +97,15 @@ def frames_at(clip: Clip, times_s: Floats) -> tuple[Clip, Ints]:
     if np.abs(frames - times_s * clip.fps).max(initial=0.0) < 1e-2:
         return clip, frames
     return sample(clip, times_s, clip.fps), np.arange(len(times_s))
+
+
+def on_same_frames(clips: Sequence[Clip]) -> list[Clip]:
+    """At the highest of their rates, and as long as the longest. A shorter one holds its end."""
+    rate = max(clip.fps for clip in clips)
+    times_s = np.arange(round(max(clip.duration_s for clip in clips) * rate) + 1) / rate
+    return [
+        c if (c.fps, c.frames) == (rate, len(times_s)) else sample(c, times_s, rate) for c in clips
+    ]
 
 
 def sliced(clip: Clip, span: slice) -> Clip:
