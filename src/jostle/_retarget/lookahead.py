@@ -24,6 +24,7 @@ from jostle._rig.arrays import Floats
 from jostle._rig.compiled import realtime
 
 _LEG_STEADY_S = 0.04
+_PIVOTS = 4  # rows are eliminated four at a time, for which each ends in three zeros
 _STENCIL = (1.0, -2.0, 1.0)
 _WINDOW, _OVERLAP = 1024, 96  # frames; long takes are solved in overlapping windows
 
@@ -62,16 +63,16 @@ def steadied(
     window = _WINDOW if drag is None else frames
     for start in range(0, frames, window):
         first, last = max(start - _OVERLAP, 0), min(start + window + _OVERLAP, frames)
-        band, path = np.zeros(((last - first) * n, 2 * n + 1)), np.zeros((last - first) * n)
+        band, path = np.zeros(((last - first) * n, 2 * n + _PIVOTS)), np.zeros((last - first) * n)
         own, held = (
             np.array(array[first:last], np.float32, order="C") for array in (values, stiffness)
         )
         _assemble(own, held, np.array(inertia, float), band, path)
         if drag is not None:
             steps = drag[:-1].ravel()
-            band[:-n, -1] += steps
-            band[n:, -1] += steps
-            band[n:, n] -= steps
+            band[:-n, 0] += steps
+            band[n:, 0] += steps
+            band[:-n, n] -= steps
         _solve_banded(band, path)
         result[start : start + window] = path.reshape(-1, n)[start - first :][:window]
     return result
@@ -103,14 +104,14 @@ def spread(values: Floats, every: int, frames: int) -> Floats:
 def _assemble(
     values: Floats, stiffness: Floats, inertia: Floats, band: Floats, path: Floats
 ) -> None:
-    """The normal equations. Row i of the band holds columns i - 2n to i."""
+    """The normal equations. Row i of the band holds columns i to i + 2n."""
     frames, n = values.shape
     for frame in range(frames):
         place = 0
         for i in range(n):
             for j in range(i + 1):
                 k = stiffness[frame, place]
-                band[frame * n + i, 2 * n - i + j] += k
+                band[frame * n + j, i - j] += k
                 path[frame * n + i] += np.float64(k) * values[frame, j]
                 if j < i:
                     path[frame * n + j] += np.float64(k) * values[frame, i]
@@ -118,25 +119,33 @@ def _assemble(
             for a in range(3 if frame + 2 < frames else 0):
                 for b in range(a + 1):
                     weight = _STENCIL[a] * _STENCIL[b] * inertia[i]
-                    band[(frame + a) * n + i, (2 - a + b) * n] += weight
+                    band[(frame + b) * n + i, (a - b) * n] += weight
 
 
 @realtime
 def _solve_banded(band: Floats, path: Floats) -> None:
-    """Cholesky in place; `path` goes from the right-hand side to the solution."""
-    width = band.shape[1] - 1
-    for i in range(len(path)):
-        lead = max(i - width, 0)
-        for j in range(lead, i + 1):
-            ours, theirs = band[i, lead - i + width :], band[j, lead - j + width :]
-            total = ours[j - lead]
-            for k in range(j - lead):
-                total -= ours[k] * theirs[k]
-            ours[j - lead] = total / band[j, width] if j < i else math.sqrt(max(total, 1e-12))
-        for j in range(lead, i):
-            path[i] -= band[i, j - i + width] * path[j]
-        path[i] /= band[i, width]
+    """Gaussian elimination in place; `path` goes from the right-hand side to the solution."""
+    width = band.shape[1] - _PIVOTS
+    for first in range(0, len(path), _PIVOTS):
+        end = min(first + _PIVOTS, len(path))
+        for i in range(first, end):
+            band[i, 0] = 1.0 / max(band[i, 0], 1e-12)
+            for below in range(1, end - i):
+                row, rest, share = band[i + below], band[i, below:], band[i, below] * band[i, 0]
+                path[i + below] -= share * path[i]
+                for k in range(width + 1 - below):
+                    row[k] -= share * rest[k]
+        for i in range(end, min(end + width, len(path))):
+            a, b = band[end - 4, i - end + 4 :], band[end - 3, i - end + 3 :]
+            c, d = band[end - 2, i - end + 2 :], band[end - 1, i - end + 1 :]
+            p, q = a[0] * band[end - 4, 0], b[0] * band[end - 3, 0]
+            r, s = c[0] * band[end - 2, 0], d[0] * band[end - 1, 0]
+            path[i] -= p * path[end - 4] + q * path[end - 3] + r * path[end - 2] + s * path[end - 1]
+            row = band[i]
+            for k in range(len(a)):
+                row[k] -= p * a[k] + q * b[k] + r * c[k] + s * d[k]
     for i in range(len(path) - 1, -1, -1):
-        path[i] /= band[i, width]
-        for j in range(max(i - width, 0), i):
-            path[j] -= band[i, j - i + width] * path[i]
+        total, rest, later = path[i], band[i, 1:], path[i + 1 :]
+        for k in range(min(width, len(later))):
+            total -= rest[k] * later[k]
+        path[i] = total * band[i, 0]

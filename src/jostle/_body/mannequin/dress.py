@@ -1,6 +1,7 @@
 """A skin for a skeleton that has none."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -25,16 +26,24 @@ from jostle._body.stoop import erect
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.character import Character, Humanoid, humanoid_of
+from jostle._rig.mesh import Mesh
 from jostle._rig.skeleton import Pose, forward_kinematics, lineage
 
 _RELAXED_CURL = np.radians([8.0, 14.0, 8.0])
 _RELAXED_FAN = dict(zip(FINGERS, np.radians([0.0, -3.0, 0.0, 3.0, 7.0]), strict=True))
 _RELAXED_THUMB = np.radians([14.0, 10.0, 10.0])
+_PLAIN_SKINS: WeakKeyDictionary[Character, tuple[Mesh, ...]] = WeakKeyDictionary()
 
 
 def with_skin(character: Character, look: Look | None = None) -> Character:
     """The character as it is, or with the average body if it is a bare skeleton."""
-    return character if character.meshes else dress(character, look=look)
+    if character.meshes:
+        return character
+    if look is not None:
+        return dress(character, look=look)
+    if character not in _PLAIN_SKINS:
+        _PLAIN_SKINS[character] = dress(character).meshes
+    return replace(character, meshes=_PLAIN_SKINS[character])
 
 
 def dress(
