@@ -28,7 +28,6 @@ DRAFTS = f".jostle-{'[0-9a-f]' * 12}.part"
 STATE = "state"
 """The kind of jostle's own bookkeeping, such as a cache, which it reads and then replaces."""
 _MAY_HAVE_SIDE_FILES = (".gltf", ".glb", ".vrm", ".fbx")
-_NEVER_SIDE_FILES = (".glb", ".gltf", ".vrm", ".vrma", ".bvh", ".html", ".yaml", ".mp4")
 
 
 @dataclass
@@ -91,9 +90,8 @@ def check_output(path: FilePath, inputs: Iterable[FilePath | None] = (), kind: s
     with guarding():
         sources = [Path(each) for each in inputs if each is not None]
         check_place(path, sources)
-        if path.exists() and path.suffix.lower() not in _NEVER_SIDE_FILES:
-            _note_side_files(sources)
         if not _is_free(path, kind):
+            _note_side_files(sources)
             _check_leave(path)
 
 
@@ -188,7 +186,7 @@ def _check_leave(path: Path) -> None:
 
 
 def _note_side_files(models: Iterable[Path]) -> None:
-    """For models that the command has yet to read, or never will."""
+    """Of models that the command has yet to read, so that `--overwrite` is not advised in vain."""
     from jostle._formats.read import read
 
     for model in (each for each in models if each.suffix.lower() in _MAY_HAVE_SIDE_FILES):

@@ -33,7 +33,7 @@ _COMMENTS: dict[str, tuple[Callable[[bytes], bytes], bytes]] = {
     ".png": (lambda text: _png_chunk(b"tEXtComment\0" + text), _png_chunk(b"IEND")),
     ".gif": (lambda text: b"!\xfe%c%b\0" % (len(text), text), b";"),
     ".mp4": (lambda text: struct.pack(">I4s", 8 + len(text), b"free") + text, b""),
-    ".html": (lambda text: b"<!-- %b -->" % text, b""),
+    **dict.fromkeys((".html", ".htm", ".svg"), (lambda text: b"<!-- %b -->" % text, b"")),
 }
 
 

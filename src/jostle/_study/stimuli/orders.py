@@ -10,6 +10,7 @@ from jostle._api import BUILTIN, load
 from jostle._batch.release import this_release
 from jostle._body.mannequin import PRESETS
 from jostle._errors import JostleError
+from jostle._formats.atomic import note_input
 from jostle._formats.scene.read import file_and_member
 from jostle._formats.uris import from_disk, referring_through
 from jostle._motion import MOTIONS
@@ -97,6 +98,7 @@ def _found(folder: Path, key: str, name: str) -> tuple[str, str]:
 
 
 def _checksum(path: Path, name: str) -> str:
+    note_input(path)
     try:
         if not path.is_file():
             remedy = "put it there, or give its path from the design's folder"

@@ -1,0 +1,144 @@
+# A jostle map for clap.bvh. Edit it, and pass it to --map.
+# Whatever is left out or commented out is detected.
+version: 1
+
+# units: cm           # one of m, dm, cm, mm, in, ft, cmu, or metres per unit from 1e-6 to 1e6
+# up: +Y              # +X, -X, +Y, -Y, +Z or -Z
+# facing: +Z          # +X, -X, +Y, -Y, +Z or -Z
+# floor: 0            # a number in the file's own units
+# first_frame: keep   # keep or skip
+
+roles:  # null leaves a role empty
+  hips: hips
+  spine: spine
+  chest: chest
+  upperChest: upperChest
+  neck: neck
+  head: head
+  jaw: null
+  leftEye: leftEye
+  leftUpperLeg: leftUpperLeg
+  leftLowerLeg: leftLowerLeg
+  leftFoot: leftFoot
+  leftToes: leftToes
+  leftShoulder: leftShoulder
+  leftUpperArm: leftUpperArm
+  leftLowerArm: leftLowerArm
+  leftHand: leftHand
+  leftThumbMetacarpal: leftThumbMetacarpal
+  leftThumbProximal: leftThumbProximal
+  leftThumbDistal: leftThumbDistal
+  leftIndexProximal: leftIndexProximal
+  leftIndexIntermediate: leftIndexIntermediate
+  leftIndexDistal: leftIndexDistal
+  leftMiddleProximal: leftMiddleProximal
+  leftMiddleIntermediate: leftMiddleIntermediate
+  leftMiddleDistal: leftMiddleDistal
+  leftRingProximal: leftRingProximal
+  leftRingIntermediate: leftRingIntermediate
+  leftRingDistal: leftRingDistal
+  leftLittleProximal: leftLittleProximal
+  leftLittleIntermediate: leftLittleIntermediate
+  leftLittleDistal: leftLittleDistal
+  rightEye: rightEye
+  rightUpperLeg: rightUpperLeg
+  rightLowerLeg: rightLowerLeg
+  rightFoot: rightFoot
+  rightToes: rightToes
+  rightShoulder: rightShoulder
+  rightUpperArm: rightUpperArm
+  rightLowerArm: rightLowerArm
+  rightHand: rightHand
+  rightThumbMetacarpal: rightThumbMetacarpal
+  rightThumbProximal: rightThumbProximal
+  rightThumbDistal: rightThumbDistal
+  rightIndexProximal: rightIndexProximal
+  rightIndexIntermediate: rightIndexIntermediate
+  rightIndexDistal: rightIndexDistal
+  rightMiddleProximal: rightMiddleProximal
+  rightMiddleIntermediate: rightMiddleIntermediate
+  rightMiddleDistal: rightMiddleDistal
+  rightRingProximal: rightRingProximal
+  rightRingIntermediate: rightRingIntermediate
+  rightRingDistal: rightRingDistal
+  rightLittleProximal: rightLittleProximal
+  rightLittleIntermediate: rightLittleIntermediate
+  rightLittleDistal: rightLittleDistal
+
+joints:  # the skeleton that this map is for
+  - hips
+  - spine
+  - chest
+  - upperChest
+  - neck
+  - head
+  - headTip
+  - leftEye
+  - rightEye
+  - leftLid
+  - rightLid
+  - leftBrow
+  - rightBrow
+  - mouth
+  - leftShoulder
+  - leftUpperArm
+  - leftLowerArm
+  - leftHand
+  - leftThumbMetacarpal
+  - leftThumbProximal
+  - leftThumbDistal
+  - leftThumbDistalTip
+  - leftIndexProximal
+  - leftIndexIntermediate
+  - leftIndexDistal
+  - leftIndexDistalTip
+  - leftMiddleProximal
+  - leftMiddleIntermediate
+  - leftMiddleDistal
+  - leftMiddleDistalTip
+  - leftRingProximal
+  - leftRingIntermediate
+  - leftRingDistal
+  - leftRingDistalTip
+  - leftLittleProximal
+  - leftLittleIntermediate
+  - leftLittleDistal
+  - leftLittleDistalTip
+  - leftLowerArmTwist1
+  - leftLowerArmTwist2
+  - rightShoulder
+  - rightUpperArm
+  - rightLowerArm
+  - rightHand
+  - rightThumbMetacarpal
+  - rightThumbProximal
+  - rightThumbDistal
+  - rightThumbDistalTip
+  - rightIndexProximal
+  - rightIndexIntermediate
+  - rightIndexDistal
+  - rightIndexDistalTip
+  - rightMiddleProximal
+  - rightMiddleIntermediate
+  - rightMiddleDistal
+  - rightMiddleDistalTip
+  - rightRingProximal
+  - rightRingIntermediate
+  - rightRingDistal
+  - rightRingDistalTip
+  - rightLittleProximal
+  - rightLittleIntermediate
+  - rightLittleDistal
+  - rightLittleDistalTip
+  - rightLowerArmTwist1
+  - rightLowerArmTwist2
+  - leftUpperLeg
+  - leftLowerLeg
+  - leftFoot
+  - leftToes
+  - leftToesTip
+  - rightUpperLeg
+  - rightLowerLeg
+  - rightFoot
+  - rightToes
+  - rightToesTip
