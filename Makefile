@@ -28,9 +28,10 @@ picture: .venv/installed
 	$(BIN)/jostle retarget builtin:belly_pat builtin:heavy -o out/jostle.glb
 	$(BIN)/jostle render builtin:belly_pat out/copy.glb out/jostle.glb -o docs/before-after.png \
 		--label source --label "rotation copy" --label jostle --focus upper --angle 35 \
-		--size 1080x420 --at 1.5 --background "#eef1f5" --floor none
+		--size 1080x420 --at 1.5 --background "#eef1f5" --floor none --overwrite
 	$(BIN)/jostle stage builtin:shove -o out/shove.glb
-	$(BIN)/jostle render out/shove.glb -o docs/shove.png --no-labels --size 360x240 --times 6,8.6,10.4
+	$(BIN)/jostle render out/shove.glb -o docs/shove.png --no-labels --size 360x240 --times 6,8.6,10.4 \
+		--overwrite
 
 lock: .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet uv

@@ -90,7 +90,11 @@ WRITERS = [
     ("study build study -j 1", "study/stimuli/manifest.json", "study/design.yaml"),
     ("study export answers.sqlite -o @", "o.csv", "answers.sqlite"),
     ("study analyse study --data answers.csv -o @", "o.html", "study/design.yaml answers.csv"),
-    ("study analyse study --data answers.csv --files out", "out/simulated-table-1.tex", "answers.csv"),
+    (
+        "study analyse study --data answers.csv --files out",
+        "out/simulated-table-1.tex",
+        "answers.csv",
+    ),
     ("study analyse timing --data timing.csv --write-model @", "o.yaml", "timing/design.yaml"),
     (f"{POWER} -o @", "o.html", "study/design.yaml"),
     (f"{POWER} --write-data @", "o.csv", "study/design.yaml"),

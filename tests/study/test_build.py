@@ -279,3 +279,12 @@ def test_the_review_page_filters_and_plays(folder, browser):
     page.click("#together")
     page.wait_for_function("document.querySelector('dialog video').currentTime > 0")
     assert page.evaluate("document.querySelector('dialog video').videoWidth") == 96
+
+
+def test_an_outdated_video_stays_if_it_was_edited_or_is_now_footage(folder):
+    build(study_of(folder), jobs=1)
+    edited, reused = paths(study_of(folder))
+    edited.write_bytes(edited.read_bytes() + b"mine")
+    footage = f"make: video, file: stimuli/{reused.name}, seconds: $length"
+    assert build(study_of(folder, "length: {levels: [0.3, 0.5]}", make=footage), jobs=1).made == 2
+    assert (edited.exists(), reused.exists()) == (True, True)

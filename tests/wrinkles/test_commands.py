@@ -49,7 +49,9 @@ def test_every_clip_is_baked_and_reported(plain, tmp_path):
 
 
 def test_everyone_in_a_scene_is_wrinkled(tmp_path):
-    walker = jostle.retarget(builtin("walk"), builtin("child"), method="direct", end=1.0).character
+    walker = builtin("child")
+    for end in (0.2, 1.0):  # the first is a clip that it has but does not play
+        walker = jostle.retarget(builtin("walk"), walker, method="direct", end=end).character
     jostle.save(Scene("two", {"ann": walker, "bo": walker}), tmp_path / "two.glb")
     spec, out = spec_file(tmp_path, f"{KNEE}, around_deg: 180"), tmp_path / "out.glb"
     done = run("wrinkle", tmp_path / "two.glb", "-o", out, "--spec", spec, "--json")

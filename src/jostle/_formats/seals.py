@@ -6,6 +6,7 @@ other results are kept in the user's cache folder, each as the name of an empty 
 
 import hashlib
 import os
+import re
 import struct
 import zlib
 from collections.abc import Callable
@@ -19,6 +20,7 @@ RECORD_VARIABLE = "JOSTLE_RECORD_DIR"
 _MARK, _DIGITS = "jostle-seal-1:", 32
 BLANK_SEAL = _MARK + "0" * _DIGITS
 """A glTF's writer leaves this near the start of the file, to be filled in."""
+_SEAL = re.compile(f"{_MARK}[0-9a-f]{{{_DIGITS}}}".encode())
 _GLTF = (".glb", ".gltf", ".vrm", ".vrma")
 _TEXT = (".html", ".htm", ".bvh", ".csv", ".json", ".yaml", ".yml", ".svg", ".tex")
 _HEAD_BYTES, _BLOCK_BYTES = 1 << 16, 1 << 20
@@ -84,8 +86,8 @@ def _span(file: IO[bytes], suffix: str) -> range | None:
         file.seek(max(start, 0))
         return range(start, start + size) if start > 0 and _MARK.encode() in file.read() else None
     file.seek(0)
-    start = file.read(_HEAD_BYTES).find(_MARK.encode()) if suffix in _GLTF else -1
-    return range(start, start + size) if start > 0 else None
+    found = _SEAL.search(file.read(_HEAD_BYTES)) if suffix in _GLTF else None
+    return None if found is None else range(*found.span())
 
 
 def _digest(file: IO[bytes], suffix: str, kind: str, without: range = range(0)) -> str:
