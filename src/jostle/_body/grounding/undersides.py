@@ -109,9 +109,13 @@ class Outline:
 
     def placed(self, world: Pose) -> Floats:
         """(frames, points, 3)."""
-        turns = quat.to_matrix(world.rotations)[:, self.joints]
-        turned = np.einsum("fpab,pb->fpa", turns, self.offsets_m)
-        return np.asarray(world.translations[:, self.joints] + turned)
+        frames = len(world.rotations)
+        points = np.empty((len(self.joints), frames, 3))
+        for joint in set(self.joints.tolist()):
+            own, turns = self.joints == joint, quat.to_matrix(world.rotations[:, joint])
+            turned = (self.offsets_m[own] @ turns.reshape(-1, 3).T).reshape(-1, frames, 3)
+            points[own] = turned + np.ascontiguousarray(world.translations[:, joint])
+        return points.swapaxes(0, 1)
 
 
 def outline_of(character: Character) -> Outline:
@@ -151,14 +155,15 @@ def undersides_of(character: Character, clip: Clip, frames: Ints, floor_m: float
         rows = np.arange(start - 1, min(start + _BLOCK, len(frames)) + 1).clip(0, len(frames) - 1)
         world = forward_kinematics(skeleton, poses(skeleton, clip, frames[rows]))
         world.translations[..., 1] -= floor_m
-        points, world = outline.placed(world) / height_m, world[1:-1]
-        moves = (points[2:] - points[:-2]) * clip.fps
-        moves /= (frames[rows[2:]] - frames[rows[:-2]])[:, None, None]
-        places, velocities = np.full((2, len(moves), BACK + 1, 3), np.nan)
+        points, world = outline.placed(world), world[1:-1]
+        steps_s = (frames[rows[2:]] - frames[rows[:-2]])[:, None] / clip.fps
+        at = np.arange(len(steps_s))
+        places, velocities = np.full((2, len(at), BACK + 1, 3), np.nan)
         for support in np.unique(outline.supports):
             own = np.flatnonzero(outline.supports == support)
-            at = np.arange(len(moves)), own[points[1:-1, own, 1].argmin(axis=1)]
-            places[:, support], velocities[:, support] = points[1:-1][at], moves[at]
+            lowest = own[points[1:-1, own, 1].argmin(axis=1)]
+            before, now, after = (points[at + k, lowest] / height_m for k in range(3))
+            places[:, support], velocities[:, support] = now, (after - before) / steps_s
         hips = _pair(character, world, "UpperLeg")
         roots = np.stack([world.translations[:, humanoid.roles["hips"]], hips.mean(axis=1)], axis=1)
         soles = quat.multiply(world.rotations[:, feet], quat.inverse(tpose.rotations[feet]))
