@@ -113,7 +113,7 @@ class Outline:
         points = np.empty((len(self.joints), frames, 3))
         for joint in set(self.joints.tolist()):
             own, turns = self.joints == joint, quat.to_matrix(world.rotations[:, joint])
-            turned = (self.offsets_m[own] @ turns.reshape(-1, 3).T).reshape(-1, frames, 3)
+            turned = (self.offsets_m[own] @ turns.reshape(-1, 3).T).reshape(own.sum(), frames, 3)
             points[own] = turned + np.ascontiguousarray(world.translations[:, joint])
         return points.swapaxes(0, 1)
 
