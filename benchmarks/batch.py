@@ -21,6 +21,7 @@ from typing import NamedTuple
 
 import psutil
 
+from benchmarks.data import add_data_option, real
 from benchmarks.timing.rows import Row, machine
 
 TAKES = (
@@ -50,10 +51,10 @@ def run(data: Path, scratch: Path, clips: int, jobs: int, *, keep: bool = False)
         folder.mkdir()
         for number in range(clips):
             take = TAKES[number % len(TAKES)]
-            shutil.copy2(data / "motions" / f"{take}.bvh", folder / f"{take}_{number}.bvh")
+            shutil.copy2(real(data, f"motions/{take}.bvh"), folder / f"{take}_{number}.bvh")
     if not keep:
         shutil.rmtree(out, ignore_errors=True)
-    words = ["batch", folder, "--onto", data / "characters" / BODY, "-o", out, "--jobs", jobs]
+    words = ["batch", folder, "--onto", real(data, f"characters/{BODY}"), "-o", out, "--jobs", jobs]
     line, variables = [*_JOSTLE, *map(str, words), "--json"], {"PYTHONDONTWRITEBYTECODE": ""}
     with tempfile.TemporaryFile() as report:
         began, peak, family = time.perf_counter(), 0, []
@@ -76,13 +77,11 @@ def run(data: Path, scratch: Path, clips: int, jobs: int, *, keep: bool = False)
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.batch", description=__doc__)
-    add, data = parser.add_argument, Path(__file__).resolve().parents[2] / "shared" / "data"
+    add = parser.add_argument
     add("--clips", type=int, default=200, help="the large run; the small one is a tenth of it")
-    add("--data", type=Path, default=data, metavar="DIR", help="holds motions/ and characters/")
+    add_data_option(parser)
     add("--json", action="store_true", help="one JSON object; the table goes to standard error")
     options = parser.parse_args(argv)
-    if not options.data.is_dir():
-        parser.error(f"{options.data}: there is no such folder; name the data with --data")
     hardware, many, few = machine(), options.clips, max(options.clips // 10, 2)
     with tempfile.TemporaryDirectory(prefix="jostle-batch-") as name:
         place = (options.data, Path(name))

@@ -18,6 +18,7 @@ import numpy as np
 import jostle
 from benchmarks.calibrating import takes
 from benchmarks.calibrating.tape import GIRTHS, girths_m
+from benchmarks.data import add_data_option, real
 from benchmarks.quality.cases import TAKES
 from benchmarks.quality.runs import load_body
 from jostle._api.calibrating import calibrate
@@ -37,7 +38,6 @@ OTHERS = (
 TARGETS = ("makehuman_average_female.glb", "builtin:heavy")
 TOLERANCE = 0.10
 
-_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _ORDINARY = TAKES[:6]  # those in which the hands touch the body
 _TRACKERS = ((0.0, True), (0.01, True), (0.02, False))  # noise in metres, and whether fingers
 _RATE_HZ = 5.0
@@ -46,7 +46,7 @@ _RATE_HZ = 5.0
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.calibration", description=__doc__)
     add = parser.add_argument
-    add("--data", type=Path, default=_DATA, metavar="DIR", help="holds motions/ and characters/")
+    add_data_option(parser)
     add("--bodies", nargs="+", metavar="WORD", help="only bodies with a word in their name")
     add("--seeds", type=int, default=3, metavar="N", help="takes by IK for each body")
     add("--no-touches", action="store_true", help="leave out touches kept and the ordinary takes")
@@ -127,7 +127,7 @@ def _on_ordinary_takes(
     figures, played = {name: [] for name in bodies}, []
     targets = [load_body(data, file) for file in TARGETS]
     for case in _ORDINARY:
-        motion = jostle.load(data / "motions" / case.file)
+        motion = jostle.load(real(data, f"motions/{case.file}"))
         span = {"start": case.start_s, "end": case.end_s, "fps": takes.FPS, "loop": False}
         made = jostle.retarget(motion, body, **span)
         played.append(poses(body.skeleton, made.clip))

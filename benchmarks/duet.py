@@ -10,6 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import jostle
+from benchmarks.data import add_data_option, real
 from benchmarks.quality.cases import SOURCE_BODY
 from benchmarks.quality.runs import load_body
 from jostle._check.figures import Tally
@@ -33,7 +34,7 @@ def skinned_take(data: Path, take: str, folder: Path) -> jostle.Scene:
     subject, number = take.split("_")
     paths = []
     for own in (int(subject), int(subject) + 1):
-        (file,) = (data / "motions").glob(f"cmu_{own}_{number}_*_[ab].bvh")
+        file = real(data, f"motions/cmu_{own}_{number}_*_[ab].bvh")
         paths.append(folder / f"{file.stem}.glb")
         made = jostle.retarget(jostle.load(file), load_body(data, SOURCE_BODY), method="direct")
         jostle.save(made, paths[-1])
@@ -71,7 +72,7 @@ def line(label: str, rows: list[list[Tally]]) -> tuple[float, float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    add_data_option(parser)
     parser.add_argument("--held-out", action="store_true", help="other takes and bodies")
     parser.add_argument("--takes", nargs="+")
     parser.add_argument("--rate", type=float, help="samples a second; every frame by default")

@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import jostle
+from benchmarks.data import add_data_option, at_hand
 from jostle._body.mapping.space import is_still
 from jostle._body.roles import LIMB_BONES, SIDES
 from jostle._formats.load import as_motion
@@ -26,7 +27,6 @@ from jostle._rig.character import Character, clip_name, humanoid_of
 from jostle._rig.clip import poses
 from jostle._rig.skeleton import Pose, forward_kinematics
 
-_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _SUFFIXES = (".bvh", ".c3d", ".fbx", ".glb", ".gltf", ".vrm", ".vrma")
 _LIMITS = {"lean, degrees": 25.0, "bone stretch": 0.001, "travel off, leg lengths": 0.35}
 
@@ -54,7 +54,7 @@ def _played(character: Character) -> tuple[Floats, Floats, Floats]:
 def _cast(data: Path) -> tuple[list[Character], list[Character]]:
     """The motions and the characters. Says why each other file is neither."""
     motions, characters = [], []
-    for path in sorted(path for path in data.rglob("*") if path.suffix in _SUFFIXES):
+    for path in (path for path in at_hand(data, "*") if path.suffix in _SUFFIXES):
         try:
             loaded = jostle.load(path)
             humanoid_of(loaded)
@@ -82,7 +82,7 @@ def _errors(motion: Character, character: Character) -> tuple[float, float, floa
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.every_pair", description=__doc__)
-    parser.add_argument("--data", type=Path, default=_DATA, metavar="DIR")
+    add_data_option(parser)
     parser.add_argument("--sample", action="store_true", help="each file once, not every pair")
     options = parser.parse_args()
     warnings.simplefilter("ignore", jostle.JostleWarning)

@@ -6,11 +6,11 @@ Real takes are given simulated faults of height, and compared with themselves on
 import argparse
 import warnings
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 import jostle
+from benchmarks.data import add_data_option, at_hand, every_real, real
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._formats.load import as_motion
@@ -52,15 +52,15 @@ def takes(paths):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    add_data_option(parser)
     parser.add_argument("--worst", type=int, default=0, help="name this many takes for each fault")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     data = options.data
     groups = {
-        "level ground": [*takes(data.glob("motions/*.bvh"))],
-        "furniture": [*takes(p for p in data.glob("world/cmu*") if "_set" not in p.name)],
-        "keyed": [*takes(data.glob(f"characters/{n}*.glb").__next__() for n in ("quat", "kay"))],
+        "level ground": [*takes(every_real(data, "motions/*.bvh"))],
+        "furniture": [*takes(p for p in at_hand(data, "world/cmu*") if "_set" not in p.name)],
+        "keyed": [*takes(real(data, f"characters/{n}*.glb") for n in ("quat", "kay"))],
     }
     for group, members in groups.items():
         sound, moved = [], []

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import jostle
+from benchmarks.data import add_data_option, real
 from tests.inputs.untidy import skinned
 from tests.mapping.disguise import disguised, rolled_axes
 
@@ -26,13 +27,13 @@ BODIES = ("m2m_male.glb", "rocketbox_male_biped.fbx", "m2m_bunny.glb")
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    add_data_option(parser)
     data = parser.parse_args().data
     print(f"{'the furthest vertex in 5 s, mm':32}", *TAKES)
     with tempfile.TemporaryDirectory() as name:
         path = Path(name) / "body.glb"
         for body in BODIES:
-            plain = jostle.load(data / "characters" / body)
+            plain = jostle.load(real(data, f"characters/{body}"))
             plain = replace(plain, humanoid=None, _origin=None, default_clip=None, clips={})
             both = []
             for each in (plain, disguised(plain, {}, 1, axes=rolled_axes(plain.skeleton, 1))[0]):
@@ -40,7 +41,7 @@ def main() -> None:
                 both.append(jostle.load(path))
             cells = []
             for take in TAKES:
-                motion, out = jostle.load(data / "motions" / f"{take}.bvh"), Path(name) / "out.glb"
+                motion, out = jostle.load(real(data, f"motions/{take}.bvh")), Path(name) / "out.glb"
                 a, b = (skinned(motion, each, out, end=5, fps=24) for each in both)
                 cells.append(f"{1000 * np.linalg.norm(a - b, axis=-1).max():{len(take)}.2f}")
             print(f"{body:32}", *cells, flush=True)

@@ -20,6 +20,7 @@ from pathlib import Path
 import numpy as np
 
 import jostle
+from benchmarks.data import FOLDER, real
 from jostle._api.libraries import retarget_all
 from jostle._check.figures import Figures, pooled
 from jostle._check.measure import measure
@@ -31,7 +32,6 @@ from jostle._rig.clip import Clip, poses
 from jostle._rig.skeleton import Pose, forward_kinematics
 from jostle._rig.skinning import skin
 
-_DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "characters"
 _LIBRARIES = ("quaternius_mannequin_anims.glb", "kaykit_barbarian_chibi.glb")
 _CLOSED_MM = 0.01
 
@@ -103,11 +103,12 @@ def _run(motion: Character, body: Character, error_mm: float, folder: Path) -> b
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.libraries", description=__doc__)
-    parser.add_argument("libraries", nargs="*", default=[_DATA / name for name in _LIBRARIES])
+    parser.add_argument("libraries", nargs="*")
     parser.add_argument("--onto", default="builtin:heavy", metavar="CHARACTER")
     parser.add_argument("--key-error-mm", type=float, default=1.0, metavar="MM")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth clip")
     given = parser.parse_args()
+    given.libraries = given.libraries or [real(FOLDER, f"characters/{n}") for n in _LIBRARIES]
     warnings.simplefilter("ignore", jostle.JostleWarning)
     body, passed = jostle.load(given.onto), []
     for path in given.libraries:

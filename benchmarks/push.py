@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import jostle
+from benchmarks.data import add_data_option, at_hand, every_real, real
 from jostle._api.scenes import load_scene
 from jostle._check.lint import check
 from jostle._formats.scene.write import save_scene
@@ -32,7 +33,6 @@ from jostle._rig.character import Character
 from jostle._rig.scene import Scene, played
 from tests.push.shoved import strip
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 ERRORS = [
     *((ms, 0) for ms in (0, -450, -250, -150, -50, 50, 150, 250, 450)),
     *((0, deg) for deg in (-67, -45, -22, 22, 45, 67)),
@@ -73,14 +73,14 @@ def pairs(
             pushing,
             pushed,
         )
-    if not data.is_dir():
+    if not at_hand(data, "characters/quaternius_*"):
         return
-    library = jostle.load(data / "characters/quaternius_mannequin_anims.glb")
+    library = jostle.load(real(data, "characters/quaternius_mannequin_anims.glb"))
     clips = {name: replace(library, default_clip=name) for name in library.clips}
-    chibi = jostle.load(data / "characters/kaykit_barbarian_chibi.glb")
+    chibi = jostle.load(real(data, "characters/kaykit_barbarian_chibi.glb"))
     clips["KayKit Hit_A"] = replace(chibi, default_clip="Hit_A")
-    clips["CMU stumble"] = jostle.load(data / "motions/cmu_104_13_stumble_walk.bvh")
-    clips["CMU punch"] = jostle.load(data / "motions/cmu_02_05_punch.bvh")
+    clips["CMU stumble"] = jostle.load(real(data, "motions/cmu_104_13_stumble_walk.bvh"))
+    clips["CMU punch"] = jostle.load(real(data, "motions/cmu_02_05_punch.bvh"))
     clips["act 3"], clips["react 3"] = (make(bodies["average"], level=3) for make in (act, react))
     for action, reaction in [
         ("Punch_Cross", "Hit_Chest"),
@@ -128,7 +128,7 @@ def errors(bodies: dict[str, Character], data: Path, quick: bool, only: str) -> 
 
 def duets(data: Path) -> None:
     judged, count = [], 0
-    for first in sorted((data / "motions").glob("cmu_*_a.bvh")):
+    for first in every_real(data, "motions/cmu_*_a.bvh"):
         subject, take = first.name.split("_")[1:3]
         second = next(first.parent.glob(f"cmu_{PAIRED_SUBJECTS[subject]}_{take}_*_b.bvh"))
         count += 1
@@ -141,18 +141,18 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=["reactions", "errors", "duets"])
     parser.add_argument("--quick", action="store_true", help="A few cases of each kind.")
     parser.add_argument("--only", default="", help="Bodies and pairs whose name holds this.")
-    parser.add_argument("--data", type=Path, default=DATA, help="The folder of real files.")
+    add_data_option(parser)
     options = parser.parse_args()
     presets = ("average", "heavy", "thin", "child", "giant", "cartoon")
     bodies = {name: jostle.load(f"builtin:{name}") for name in presets}
     if "reactions" in options.parts:
-        files = sorted(options.data.glob("characters/m2m_male.glb"))
-        files += options.data.glob("characters/kaykit_barbarian_chibi.glb")
+        files = at_hand(options.data, "characters/m2m_male.glb")
+        files += at_hand(options.data, "characters/kaykit_barbarian_chibi.glb")
         every = bodies | {file.stem: jostle.load(file) for file in files}
         reactions({name: every[name] for name in every if options.only in name}, options.quick)
     if "errors" in options.parts:
         errors(bodies, options.data, options.quick, options.only)
-    if "duets" in options.parts and options.data.is_dir():
+    if "duets" in options.parts and at_hand(options.data, "motions/cmu_*_a.bvh"):
         duets(options.data)
 
 

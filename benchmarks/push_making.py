@@ -3,7 +3,7 @@
     python -m benchmarks.push_making [--quick] [BODY...]
 
 A body is `builtin:NAME` or a file. By default it takes slim, fat, child and cartoon bodies, built
-in and from ../shared/data. `benchmarks.push` measures the impulses and the injected errors.
+in and from the real files. `benchmarks.push` measures the impulses and the injected errors.
 """
 
 import argparse
@@ -12,11 +12,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import jostle
+from benchmarks.data import FOLDER, at_hand
 from jostle._check.lint import check
 from jostle._push.act import act
 from jostle._push.react import react
 
-CHARACTERS = Path(__file__).parents[2] / "shared" / "data" / "characters"
 BUILT_IN = [f"builtin:{name}" for name in ("thin", "heavy", "child", "cartoon")]
 REAL = [
     "makehuman_thin_tall_male",
@@ -60,7 +60,7 @@ def main() -> None:
     parser.add_argument("bodies", nargs="*")
     parser.add_argument("--quick", action="store_true", help="Nine cases a body, in place of 45.")
     options = parser.parse_args()
-    files = [str(CHARACTERS / f"{name}.glb") for name in REAL] if CHARACTERS.is_dir() else []
+    files = [str(path) for name in REAL for path in at_hand(FOLDER, f"characters/{name}.glb")]
     print("| Body | Pass | Worst foot slide, cm/s | Findings |\n|---|---|---|---|")
     with TemporaryDirectory() as folder:
         for name in options.bodies or files[::-1] + BUILT_IN:

@@ -24,6 +24,7 @@ from pathlib import Path
 import numpy as np
 
 import jostle
+from benchmarks.data import add_data_option, at_hand, real
 from jostle._render.camera import projection
 from jostle._render.film import Film, film_of, frames
 from jostle._render.gif import save_gif
@@ -35,16 +36,17 @@ from jostle._rig.character import Character
 TARGET_FPS = 20.0
 SIZE = (1280, 1024)
 SECONDS = 4.0
-_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _PEER = Path(__file__).parent / "peers" / "opengl_render.py"
 
 
 def usual_pair(data: Path) -> list[Character]:
     """One textured body and one dense one."""
-    if not data.is_dir():
+    if not at_hand(data, "characters/makehuman_fat_male.glb"):
         return [jostle.load("builtin:clap")] * 2
-    take = jostle.load(data / "motions" / "cmu_143_35_macarena.bvh")
-    bodies = (data / "characters" / name for name in ("m2m_male.glb", "makehuman_fat_male.glb"))
+    take = jostle.load(real(data, "motions/cmu_143_35_macarena.bvh"))
+    bodies = (
+        real(data, f"characters/{name}") for name in ("m2m_male.glb", "makehuman_fat_male.glb")
+    )
     span = {"start": 1.0, "end": 1.0 + SECONDS}
     return [
         jostle.retarget(take, jostle.load(b), method="direct", **span).character for b in bodies
@@ -83,7 +85,7 @@ def opengl(film: Film, python: str, folder: Path) -> dict[str, float]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.render", description=__doc__)
     parser.add_argument("files", nargs="*", metavar="FILE", help="animated characters")
-    parser.add_argument("--data", type=Path, default=_DATA, metavar="DIR")
+    add_data_option(parser)
     parser.add_argument("--opengl-python", metavar="PATH", help="has moderngl and numpy")
     parser.add_argument("--out", type=Path, metavar="DIR", help="keep what is drawn here")
     options = parser.parse_args()

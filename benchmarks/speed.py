@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from benchmarks.data import add_data_option
 from jostle import JostleError
 
 _SOLVER_PARTS = ("step", "tiers", "crowd", "allocation", "vertices", "mink")
@@ -31,8 +32,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     hardware, results = machine(), []
     print(", ".join(f"{name} {value}" for name, value in hardware.items()), file=shown)
     try:
-        if not options.data.is_dir():
-            raise JostleError(f"{options.data}: there is no such folder; name the data with --data")
         with tempfile.TemporaryDirectory(prefix="jostle-speed-") as scratch:
             bench = Bench(options.data, Path(scratch), options.blender_python, options.mink_python)
             for name in dict.fromkeys(options.only):
@@ -51,11 +50,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    add, data = parser.add_argument, Path(__file__).resolve().parents[2] / "shared" / "data"
+    add = parser.add_argument
     add("--only", nargs="+", choices=_PARTS, default=_PARTS, help="run just these parts")
     add("--blender-python", metavar="PATH", help="an interpreter that has bpy")
     add("--mink-python", metavar="PATH", help="an interpreter that has jostle, mink and daqp")
-    add("--data", type=Path, default=data, metavar="DIR", help="holds motions/ and characters/")
+    add_data_option(parser)
     add("--json", action="store_true", help="one JSON object; the table goes to standard error")
     return parser
 

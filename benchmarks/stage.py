@@ -3,7 +3,7 @@
     python -m benchmarks.stage [--scene NAME] [--cast NAME] [--conditions] [--keep DIR]
 
 Each scene is played as written and with the personality that changes its story. The real
-characters come from ../shared/data.
+characters come from the real files.
 """
 
 import argparse
@@ -13,11 +13,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import jostle
+from benchmarks.data import FOLDER, at_hand
 from jostle._check.scene import check_scene
 from jostle.stage import CONDITIONS, stage
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
-MAN, WOMAN = DATA / "characters/rocketbox_male_biped.fbx", DATA / "formats/valid_avatar_meshopt.glb"
+MAN, WOMAN = (
+    FOLDER / "characters/rocketbox_male_biped.fbx",
+    FOLDER / "formats/valid_avatar_meshopt.glb",
+)
 STORIES = {
     "throw": ("throw", ("Bob", "Hanna", "Steve"), {}),
     "pass": ("pass", ("Top", "Bottom"), {}),
@@ -64,7 +67,8 @@ def main() -> None:
     parser.add_argument("--conditions", action="store_true", help="All six, in place of full.")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="Leave the files in this folder.")
     options = parser.parse_args()
-    casts = options.cast or [name for name in CASTS if MAN not in CASTS[name] or DATA.is_dir()]
+    has_real = at_hand(FOLDER, MAN.name) and at_hand(FOLDER, WOMAN.name)
+    casts = options.cast or [name for name in CASTS if MAN not in CASTS[name] or has_real]
     conditions = CONDITIONS if options.conditions else ["full"]
     print("| Story | Cast | Condition | Length, s | CPU, s | Passes | Push accepted | Findings |")
     print("|---" * 8 + "|")

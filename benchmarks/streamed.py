@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import jostle
+from benchmarks.data import add_data_option
 from benchmarks.quality.cases import BODIES, TAKES
 from benchmarks.quality.runs import load_body, perform, read_back
 from jostle._check.figures import pooled
@@ -25,7 +26,7 @@ SHOWN = ("touches_kept", "right_place", "penetrating", "foot_slide_cm_s", "jerk"
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    add_data_option(parser)
     parser.add_argument("--rate", type=float, help="samples a second; every frame by default")
     parser.add_argument("--fps", type=float, help="the stream's rate; the takes' own by default")
     parser.add_argument("--wrists", action="store_true", help="the wrists tier too")

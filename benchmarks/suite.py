@@ -1,5 +1,8 @@
 """The quality suite: real takes onto real bodies, measured on the written files.
 
+Built-in bodies and motions stand in for real files that are missing. The requirements were set for
+the real ones, so such a run is only reported.
+
 Exit status: 0 when every requirement is met, 1 when one is not, 2 for bad usage or input.
 docs/measures.md defines the measures.
 """
@@ -12,11 +15,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from benchmarks.data import REMEDY, add_data_option
 from benchmarks.quality import cases, report, sheets
+from benchmarks.quality.inputs import Inputs, inputs_in
 from benchmarks.quality.runs import Run, load_body, perform, run
 from jostle import JostleError
 
-_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _METHODS = ("direct", "contact")
 
 Named = TypeVar("Named", cases.Case, cases.Body)
@@ -24,27 +28,34 @@ Named = TypeVar("Named", cases.Case, cases.Body)
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
+    inputs = inputs_in(options.data, held_out=options.held_out)
+    caveat = f"These are NOT the published figures: {'; '.join(inputs.departures)}."
+    if inputs.departures:
+        print(f"{caveat} {REMEDY}.", file=sys.stderr)
     try:
         with tempfile.TemporaryDirectory(prefix="jostle-suite-") as scratch:
-            runs = _run_all(options, options.out or Path(scratch))
+            runs = _run_all(inputs, options, options.out or Path(scratch))
     except JostleError as error:
         print(error, file=sys.stderr)
         return 2
     whole = not (options.bodies or options.takes)
-    rows = report.rows_of(runs, judged=not options.held_out, whole=whole)
+    rows = report.rows_of(runs, judged=not (options.held_out or inputs.departures), whole=whole)
     if options.json:
-        print(json.dumps({**report.as_json(rows), "whole": whole, "rate_hz": options.rate}))
+        about = {"whole": whole, "rate_hz": options.rate, "departures": inputs.departures}
+        print(json.dumps({**report.as_json(rows), **about}))
     else:
         print("\n".join(report.table(rows, detail=options.detail)))
         if not whole or options.rate or options.no_bare:
             print("This was a part of the suite: leave out the filters and --rate for all of it.")
+        if inputs.departures:
+            print(caveat)
     return int(any(row.failed for row in rows))
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.suite", description=__doc__)
     add = parser.add_argument
-    add("--data", type=Path, default=_DATA, metavar="DIR", help="holds motions/ and characters/")
+    add_data_option(parser)
     add("--bodies", nargs="+", metavar="WORD", help="only bodies with a word in name or group")
     add("--takes", nargs="+", metavar="WORD", help="only takes with a word in their name")
     add("--methods", nargs="+", choices=_METHODS, default=_METHODS)
@@ -58,11 +69,8 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _run_all(options: argparse.Namespace, out: Path) -> list[Run]:
-    if not options.data.is_dir():
-        raise JostleError(f"{options.data}: there is no such folder; name the data with --data")
-    takes = _chosen(cases.HELD_OUT_TAKES if options.held_out else cases.TAKES, options.takes)
-    bodies = _chosen(cases.HELD_OUT_BODIES if options.held_out else cases.BODIES, options.bodies)
+def _run_all(inputs: Inputs, options: argparse.Namespace, out: Path) -> list[Run]:
+    takes, bodies = _chosen(inputs.takes, options.takes), _chosen(inputs.bodies, options.bodies)
     methods = [method for method in _METHODS if method in options.methods]
     performances = [perform(case, options.data, out, options.rate) for case in takes]
     runs = []

@@ -24,6 +24,7 @@ from pathlib import Path
 import numpy as np
 
 import jostle
+from benchmarks.data import FOLDER, at_hand
 from jostle._api.wrinkles import Wrinkled, wrinkle
 from jostle._render.model import model_of
 from jostle._rig.character import Character
@@ -33,7 +34,6 @@ from jostle._rig.skeleton import Pose, forward_kinematics
 from jostle._rig.skinning import skin, skin_normals
 
 TARGET_SHARE = 0.25
-_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _REAL = ("characters/rocketbox_male_biped.fbx", "formats/valid_avatar_meshopt.glb")
 
 
@@ -118,7 +118,7 @@ def main() -> int:
     parser.add_argument("characters", nargs="*")
     parser.add_argument("--frames", type=int, default=500)
     options = parser.parse_args()
-    real = [str(_DATA / name) for name in _REAL if (_DATA / name).exists()]
+    real = [str(path) for name in _REAL for path in at_hand(FOLDER, name)]
     rows = [measure(n, options.frames) for n in options.characters or ["builtin:average", *real]]
     print(f"{platform.platform()}, Python {platform.python_version()}\n")
     heads = ["Character", "Regions / targets", "Vertices", "MB", "Fit, s", "Skinning, µs"]

@@ -1,14 +1,14 @@
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from benchmarks.data import FOLDER, listed
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 # WebGL in software, so that the pictures are the same with or without a GPU.
 _FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"]
@@ -25,9 +25,9 @@ def _record_outside_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def data():
     """The folder of real mocap and characters, which is not part of the repository."""
-    if not DATA.is_dir():
-        pytest.skip("the real files in ../shared/data are absent")
-    return DATA
+    if missing := [name for name in listed() if not (FOLDER / name).is_file()]:
+        pytest.skip(f"{FOLDER} lacks {len(missing)} of the real files in benchmarks/data.tsv")
+    return FOLDER
 
 
 def _without_browser(reason):

@@ -8,7 +8,7 @@ SOURCE_BODY = "m2m_male.glb"
 
 @dataclass(frozen=True)
 class Case:
-    """A span of a file in `motions/`."""
+    """A span of a file in `motions/`, or of a built-in."""
 
     file: str
     start_s: float = 0.1
@@ -16,7 +16,7 @@ class Case:
 
     @property
     def name(self) -> str:
-        return Path(self.file).stem
+        return Path(self.file.replace(":", "_")).stem
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,21 @@ HELD_OUT_BODIES = (
     Body("builtin:heavy", "human"),
     Body("cesium_man.glb", "stylised"),
     Body("vrm0_cool_banana.vrm", "stylised"),
+)
+
+BUILTIN_TAKES = (
+    Case("builtin:clap", 0.0),
+    Case("builtin:hands_on_hips", 0.0),
+    Case("builtin:arms_crossed", 0.0),
+    Case("builtin:belly_pat", 0.0),
+    Case("builtin:facepalm", 0.0),
+    Case("builtin:kneel", 0.0),
+    Case("builtin:sit_up", 0.0),
+    Case("builtin:walk", 0.0),
+)
+BUILTIN_BODIES = (
+    *(Body(f"builtin:{name}", "human") for name in ("heavy", "thin", "child", "giant")),
+    Body("builtin:cartoon", "stylised"),
 )
 
 Limits = dict[str, tuple[float | None, float | None]]

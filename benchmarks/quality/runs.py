@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import jostle
+from benchmarks.data import real
 from benchmarks.quality.cases import SOURCE_BODY, Body, Case
 from jostle._check.figures import Figures, tally
 from jostle._check.ground import slide_cm_s
@@ -36,14 +37,19 @@ class Run:
 
 
 def load_body(data: Path, file: str) -> Character:
-    return jostle.load(file if file.startswith("builtin:") else data / "characters" / file)
+    return jostle.load(file if file.startswith("builtin:") else real(data, f"characters/{file}"))
 
 
 def perform(case: Case, data: Path, out: Path, rate_hz: float | None) -> Performance:
     """Give a take a skin, and find what it touches."""
-    bare = jostle.load(data / "motions" / case.file)
-    span = {"start": case.start_s, "end": case.end_s}
-    made = jostle.retarget(bare, load_body(data, SOURCE_BODY), method="direct", **span)
+    if case.file.startswith("builtin:"):
+        # It has a skin already, which a BVH leaves behind.
+        made = jostle.load(case.file)
+        bare = read_back(made, out / "sources" / f"{case.name}.bvh")
+    else:
+        bare = jostle.load(real(data, f"motions/{case.file}"))
+        span = {"start": case.start_s, "end": case.end_s}
+        made = jostle.retarget(bare, load_body(data, SOURCE_BODY), method="direct", **span)
     skinned = read_back(made, out / "sources" / f"{case.name}.glb")
     take = Take(bare, cut(bare.clips[clip_name(bare)], case.start_s, case.end_s))
     tracks = tracks_of(take, take.times_s, take.clip.fps)

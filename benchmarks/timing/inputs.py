@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import jostle
+from benchmarks.data import real
 from benchmarks.quality.cases import SOURCE_BODY
 from jostle._check.measure import measure
 from jostle._check.source import analyse_source
@@ -26,10 +27,10 @@ class Bench:
     mink_python: str | None = None
 
     def motion(self, name: str) -> Path | str:
-        return name if name.startswith("builtin:") else self.data / "motions" / f"{name}.bvh"
+        return name if name.startswith("builtin:") else real(self.data, f"motions/{name}.bvh")
 
     def body(self, name: str) -> Path:
-        return self.data / "characters" / f"{name}.glb"
+        return real(self.data, f"characters/{name}.glb")
 
 
 def error_of(
