@@ -21,7 +21,7 @@ from tests.inputs import odd
 from tests.inputs.odd import nameless, plain
 from tests.inputs.test_characters import wearing
 from tests.inputs.untidy import MM, glb, rehung
-from tests.support.bodies import acted, bone_errors_deg, builtin, joints, world
+from tests.support.bodies import acted, bone_errors_deg, builtin, degrees_between, joints, world
 from tests.support.streams import streamed
 
 METHODS = pytest.mark.parametrize("method", ["direct", "contact"])
@@ -214,6 +214,22 @@ def test_a_stoop_is_kept(loaded, kind):
         assert lean_deg(result) > 20
         turned = np.degrees(quat.angle_between(world(result).rotations[0], rest.rotations))
         assert turned[[roles["head"], roles["leftFoot"]]].max() < 2
+
+
+@METHODS
+@pytest.mark.parametrize(
+    "bend", [{"spine": (80, 0, 0)}, {"leftUpperLeg": (-90, 0, 0)}], ids=["bow", "sit"]
+)
+def test_a_stoop_gives_way_to_a_bend(loaded, bend, method):
+    bend = bend | {"rightUpperLeg": bend.get("leftUpperLeg", (0, 0, 0))}
+    rig = loaded(odd.stooped(90))
+    result = jostle.retarget(acted(builtin("average"), 2, **bend), rig, method=method).character
+    shoulder, hip, knee = joints(result, "leftUpperArm", "leftUpperLeg", "leftLowerLeg")[0] * (
+        0,
+        1,
+        1,
+    )
+    assert 60 < degrees_between(shoulder - hip, knee - hip) < 100
 
 
 def test_a_stooped_arm_is_not_wrung_however_it_was_modelled(loaded):

@@ -20,6 +20,7 @@ from jostle._body.armature import (
     THIGH,
     Armature,
 )
+from jostle._retarget.stooping import given_way, straightening
 from jostle._retarget.tracks import READER, WRITER, read, write
 from jostle._rig import quat as quats
 from jostle._rig.arrays import Bools, Floats
@@ -66,6 +67,7 @@ COPY = np.dtype(
         ("relaxed", "f8", (ROLE_SLOTS, 4)),
         ("stride", "f8"),  # the target's legs over the source's, each in its own body heights
         ("lift", "f8"),
+        ("straightening", "f8", MAX_SLOTS),  # of a stooped target, in radians about X
         ("twist", "f8", len(LIMB_BONES)),  # last frame's, so that it can pass ±180°
         ("shown_twist", "f8", len(LIMB_BONES)),
     ],
@@ -99,6 +101,7 @@ def plan_copy(copy: Record, source: Armature, target: Armature, tracked: Bools) 
         nearest = sorted((abs(other - slot), other) for other in others if tracked[other])
         copy["leader"][slot] = nearest[0][1] if nearest else slot
 
+    copy["straightening"][: len(target.joints)] = straightening(source, target)
     copy["stride"] = bone_span(target, THIGH) / bone_span(source, THIGH)
     copy["lift"] = target.positions[FOOT, 1] - copy["stride"] * source.positions[FOOT, 1]
 
@@ -162,6 +165,9 @@ def copy_rotations(copy: Record) -> None:
             if copy.blend[slot] > 0.0:
                 onward = multiply(inverse(turn), quat(performed.turn, copy.second[slot]))
                 turn = multiply(turn, from_rotvec(scale(to_rotvec(onward), copy.blend[slot])))
+            if copy.straightening[slot] != 0.0:
+                pitch = copy.straightening[slot] * given_way(performed)
+                turn = multiply(turn, from_rotvec((pitch, 0.0, 0.0)))
         elif FINGERS <= slot < ROLE_SLOTS and target.real[slot]:
             turn = quat(pose.turn, slot)
         put(pose.turn, slot, turn)
