@@ -223,13 +223,12 @@ def test_a_stoop_is_kept(loaded, kind):
 def test_a_stoop_gives_way_to_a_bend(loaded, bend, method):
     bend = bend | {"rightUpperLeg": bend.get("leftUpperLeg", (0, 0, 0))}
     rig = loaded(odd.stooped(90))
-    result = jostle.retarget(acted(builtin("average"), 2, **bend), rig, method=method).character
-    shoulder, hip, knee = joints(result, "leftUpperArm", "leftUpperLeg", "leftLowerLeg")[0] * (
-        0,
-        1,
-        1,
-    )
+    motion = acted(builtin("average"), 2, 2.0, **bend)
+    result = jostle.retarget(motion, rig, method=method).character
+    from_the_side = joints(result, "leftUpperArm", "leftUpperLeg", "leftLowerLeg")[0] * (0, 1, 1)
+    shoulder, hip, knee = from_the_side
     assert 60 < degrees_between(shoulder - hip, knee - hip) < 100
+    assert not [each for each in check(result).findings if each.rule == "joint_limit"]
 
 
 def test_a_stooped_arm_is_not_wrung_however_it_was_modelled(loaded):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body.parts import PART_ROLES, Part
+from jostle._body.stoop import erect
 from jostle._check.take import Take, world_blocks
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
@@ -46,6 +47,8 @@ class Bones:
     """(frames, 3): where each starts, in body heights."""
     turns: Mapping[str, Floats]
     """(frames, 4): each one's world rotation away from the T-pose."""
+    stoop_deg: float = 0.0
+    """How far a stooped body's chest turns back, and its neck forward, in merely standing up."""
 
     @property
     def times_s(self) -> Floats:
@@ -62,7 +65,10 @@ def bones_of(take: Take) -> Bones:
     left, right = (lineage(skeleton, humanoid.roles[f"{s}UpperArm"]) for s in ("left", "right"))
     roles = {**humanoid.roles, CHEST: next(joint for joint in left if joint in right)}
     joints = [roles[role] for role in PART_OF]
-    undo = quat.inverse(forward_kinematics(skeleton, humanoid.tpose).rotations[joints])
+    tpose = forward_kinematics(skeleton, humanoid.tpose)
+    undo = quat.inverse(tpose.rotations[joints])
+    chests = (pose.rotations[roles[CHEST]] for pose in (tpose, erect(skeleton, roles, tpose)))
+    stoop_deg = float(np.degrees(quat.angle_between(*chests)))
     places, turns = [], []
     for world in world_blocks(take, take.times_s):
         places.append(world.translations[:, joints] / humanoid.height_m)
@@ -71,4 +77,4 @@ def bones_of(take: Take) -> Bones:
     def by_role(blocks: list[Floats]) -> dict[str, Floats]:
         return dict(zip(PART_OF, np.concatenate(blocks).swapaxes(0, 1), strict=True))
 
-    return Bones(take.clip.fps, humanoid.height_m, by_role(places), by_role(turns))
+    return Bones(take.clip.fps, humanoid.height_m, by_role(places), by_role(turns), stoop_deg)

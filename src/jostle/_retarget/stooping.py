@@ -11,7 +11,7 @@ from jostle._body.armature import LIMB, SHIN, THIGH, UPPER_ARM, Armature
 from jostle._rig import quat
 from jostle._rig.arrays import Floats
 from jostle._rig.compiled import routine
-from jostle._rig.vec import Record, Vec, add, dot, sub, unit, vec
+from jostle._rig.vec import Record, Vec, add, dot, fade, sub, unit, vec
 
 _UPRIGHT, _FOLDED = math.radians(10.0), math.radians(120.0)
 
@@ -40,5 +40,4 @@ def given_way(performed: Record) -> float:
     trunk = unit(sub(_pair(performed, UPPER_ARM), _pair(performed, THIGH)))
     thighs = unit(sub(_pair(performed, THIGH), _pair(performed, SHIN)))
     bend = math.acos(max(min(trunk[1], dot(trunk, thighs), 1.0), -1.0))
-    share = min(max((bend - _UPRIGHT) / (_FOLDED - _UPRIGHT), 0.0), 1.0)
-    return share * share * (3.0 - 2.0 * share)
+    return 1.0 - fade(bend, _UPRIGHT, _FOLDED)

@@ -59,6 +59,8 @@ def joint_angles(bones: Bones) -> Iterator[tuple[str, dict[str, Floats]]]:
     for joint in ("spine", "neck"):
         swing, twist = _swing_twist(bones.bend(joint), _Y)
         movements = {"flexion": swing[0], "extension": -swing[0], "side_bend": np.abs(swing[2])}
+        upward = "extension" if joint == "spine" else "flexion"
+        movements[upward] = movements[upward] - bones.stoop_deg
         yield joint, _named(joint, **movements, rotation=np.abs(twist))
     for side in SIDES:
         yield from _arm(bones, side)
