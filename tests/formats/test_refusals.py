@@ -38,7 +38,7 @@ def test_one_line_status_2_and_the_old_output_kept(tmp_path, capsys, name):
     (output := tmp_path / "out.glb").write_bytes(b"as it was")
     body = stick().write(tmp_path / "body.glb")
     with pytest.raises(SystemExit, match="2"):
-        main(["retarget", str(motion), str(body), "-o", str(output)])
+        main(["retarget", str(motion), str(body), "-o", str(output), "--overwrite"])
     printed = capsys.readouterr()
     assert re.fullmatch(f"error: {name}: .*{BAD[name][1]}.*\n", printed.err)
     assert "; " in printed.err  # the remedy
