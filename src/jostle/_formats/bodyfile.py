@@ -16,7 +16,8 @@ from jostle._body.roles import LIMB_BONES, PARENT, REQUIRED
 from jostle._errors import FormatError
 from jostle._formats.atomic import FilePath, check_place, write_whole
 from jostle._formats.origin import Origin
-from jostle._formats.sniff import BODY_MARK, wide_encoding
+from jostle._formats.sniff import BODY_MARK
+from jostle._formats.text import decoded
 from jostle._rig.character import Character, humanoid_of
 
 VERSION = 1
@@ -89,8 +90,7 @@ def _parsed(path: Path) -> dict[str, Any]:
             table[key] = value
         return table
 
-    data = path.read_bytes()
-    text = data.decode(wide_encoding(data) or "utf-8-sig", "replace")
+    text = decoded(path.read_bytes())
     try:
         return dict(json.loads(text, object_pairs_hook=once_each, parse_int=_whole_number))
     except json.JSONDecodeError as error:

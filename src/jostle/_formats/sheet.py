@@ -1,6 +1,5 @@
 """Tables of text, as spreadsheets and people save them in any country."""
 
-import codecs
 import csv
 import io
 import math
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from jostle._errors import FormatError, warn
 from jostle._formats.atomic import FilePath, note_input
+from jostle._formats.text import decoded
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 200
@@ -121,11 +121,7 @@ def _text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise FormatError(f"{path}: it cannot be read ({error.strerror}); check the path") from None
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
+    text = decoded(data)
     if "\0" in text:
         raise FormatError(f"{path}: it is not text; in a spreadsheet, save it as CSV UTF-8")
     return unicodedata.normalize("NFC", text.replace("\ufeff", "").rstrip("\x1a"))

@@ -19,7 +19,7 @@ def sniff(path: Path) -> Literal["BVH", "glTF", "FBX", "C3D", "body"]:
     """Which reader the file needs, or an error that says what it is instead."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    text = head.decode(wide_encoding(head) or "latin-1", "replace").removeprefix("ï»¿")
+    text = head.decode(_wide_encoding(head) or "latin-1", "replace").removeprefix("ï»¿")
     text = text.lstrip(string.whitespace)
     if not text:
         raise FormatError(f"{path.name}: it is empty; export or download it again")
@@ -54,7 +54,7 @@ def sniff(path: Path) -> Literal["BVH", "glTF", "FBX", "C3D", "body"]:
     raise FormatError(f"{path.name}: {refusal}")
 
 
-def wide_encoding(head: bytes) -> str | None:
+def _wide_encoding(head: bytes) -> str | None:
     """The codec of a text file that starts like this, if it has more than a byte a letter."""
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"

@@ -1,4 +1,4 @@
-"""A BVH file's text: its encodings, and its rows of numbers read a block at a time."""
+"""A BVH file's text: its header, and its rows of numbers read a block at a time."""
 
 import os
 import re
@@ -11,10 +11,11 @@ import numpy as np
 from jostle._errors import FormatError, warn
 from jostle._formats import limits
 from jostle._formats.bvh.header import Header
-from jostle._formats.sniff import wide_encoding
+from jostle._formats.text import encoding_of
 from jostle._rig.arrays import Floats
 
 _BLOCK_LETTERS = 1 << 21
+_HEAD_BYTES = 1 << 19  # holds the names of some thousands of joints
 _LONG_BYTES = 1 << 19  # from here on, the compiled parser repays its start-up
 _MOTION = re.compile(r"(?i)(?:^|\})\s*MOTION\b")
 _ROW = re.compile(r"(?i)\s*(?:[-+.\d]|nan|inf)")
@@ -22,9 +23,8 @@ _PADDING = str.maketrans("\0\x1a", "  ")  # left by fixed buffers and by DOS
 
 
 def open_text(path: Path) -> TextIO:
-    """Latin-1 passes any bytes through, so names can be decoded once they are all known."""
     with path.open("rb") as file:
-        encoding = wide_encoding(file.read(8)) or "latin-1"
+        encoding = encoding_of(file.read(_HEAD_BYTES))
     return path.open(encoding=encoding, errors="replace")
 
 
@@ -38,19 +38,7 @@ def read_header_text(name: str, file: TextIO) -> tuple[str, str]:
         size += len(line)
         limits.check_limit(name, size, limits.MAX_HIERARCHY_BYTES, "bytes before the first row")
         in_motion = in_motion or _MOTION.search(line) is not None
-    text = "".join(lines).translate(_PADDING)
-    return (_decode(text.encode("latin-1")) if file.encoding == "latin-1" else text), line
-
-
-def _decode(data: bytes) -> str:
-    with suppress(UnicodeDecodeError):
-        return data.decode("utf-8-sig")
-    # Accented Latin-1 is often valid Shift-JIS too, but kana and the common kanji begin with
-    # bytes that Latin-1 does not use.
-    if re.search(rb"[\x81-\x9f]", data):
-        with suppress(UnicodeDecodeError):
-            return data.decode("cp932")
-    return data.decode("cp1252", "replace")
+    return "".join(lines).translate(_PADDING), line
 
 
 def read_rows(name: str, file: TextIO, header: Header, first_row: str, line: int) -> Floats:

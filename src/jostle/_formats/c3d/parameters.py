@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._errors import FormatError
+from jostle._formats.text import decoded
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.names import printable
 
@@ -104,16 +105,9 @@ def _value(section: bytes, at: int, processor: str) -> Floats | list[str] | None
     raw = section[start : start + size]
     if kind == _TEXT:
         width = max(shape[0], 1) if shape else 1
-        return [_decoded(raw[first : first + width]) for first in range(0, size, width)]
+        return [printable(decoded(raw[i : i + width])) for i in range(0, size, width)]
     if kind == _BYTE:
         return np.frombuffer(raw, np.uint8).astype(float)
     if kind == _INTEGER:
         return (integers(raw, processor) & 0xFFFF).astype(float)
     return floats(raw, processor) if kind == _FLOAT else None
-
-
-def _decoded(raw: bytes) -> str:
-    try:
-        return printable(raw.decode())
-    except UnicodeDecodeError:
-        return printable(raw.decode("latin-1"))

@@ -10,6 +10,7 @@ from urllib.parse import unquote, unquote_to_bytes
 from jostle._errors import FormatError, warn
 from jostle._formats.gltf.entry import Entry
 from jostle._formats.limits import MAX_FILE_BYTES, check_limit
+from jostle._formats.text import decoded
 from jostle._formats.uris import note_reference, outside_allowed, referenced
 
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
@@ -126,8 +127,8 @@ def _parse_json(name: str, text: bytes) -> Entry:
         try:
             root = json.loads(text)
         except UnicodeDecodeError:
-            root = json.loads(text.decode("cp1252", "replace"))
-            warn(f"{name}: its JSON is not UTF-8, so names were read as Latin-1")
+            root = json.loads(decoded(text))
+            warn(f"{name}: its JSON is not UTF-8, as glTF requires, so check its names")
     except json.JSONDecodeError as error:
         raise FormatError(
             f"{name}: line {error.lineno}, column {error.colno}: its JSON is broken or cut short "
