@@ -1,6 +1,6 @@
 """Running a web application: on loopback unless told otherwise, until Ctrl+C.
 
-uvicorn comes with an extra, so a caller first asks `_extras.require` for it.
+uvicorn comes with an extra, so a caller of `run` first asks `_extras.require` for it.
 """
 
 import errno
@@ -50,8 +50,22 @@ class Listener:
         address = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(address, address)
         return f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
 
+    def refusal(self, authority: str, origin: str | None) -> str | None:
+        """Why a request with these Host and Origin headers is not answered, if it is not."""
+        # A site can point a name of its own at this address, and then read what answers.
+        if (host := _site_of(f"//{authority}")[0]) not in self.names and not _is_address(host):
+            return "This server was not told to answer to that host name."
+        # WebSockets and posted forms cross sites freely. A proxy may replace Host, but not Origin.
+        if origin is None or origin.lower().partition("://")[2] == authority.lower():
+            return None
+        if self.public and _site_of(origin) == _site_of(self.public):
+            return None
+        return "This server does not take requests from other sites."
 
-def listen(host: str = LOOPBACK, port: int = 0, *, public: str | None = None) -> Listener:
+
+def listen(
+    host: str = LOOPBACK, port: int = 0, *, public: str | None = None, option: str = "--port"
+) -> Listener:
     """Open a port; 0 takes a free one. `public` is the address of a proxy before it, in ASCII."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     # asyncio turns off Nagle's delay only on sockets that name their protocol.
@@ -66,7 +80,7 @@ def listen(host: str = LOOPBACK, port: int = 0, *, public: str | None = None) ->
         if isinstance(error, OSError) and error.errno in (errno.EADDRINUSE, errno.EACCES):
             cause = "it is taken" if error.errno == errno.EADDRINUSE else "it may not be opened"
             raise JostleError(
-                f"--port {port}: {cause}; give another, or 0 for a free one"
+                f"{option} {port}: {cause}; give another, or 0 for a free one"
             ) from None
         raise JostleError(
             f"--host {host}: it is not an address of this machine; "
@@ -116,8 +130,9 @@ def _guarded(app: App, listener: Listener) -> App:
     """Refuses what another web site makes a visitor's browser send here."""
 
     async def guard(scope: Message, receive: Receive, send: Send) -> None:
-        refusal = None if scope["type"] == "lifespan" else _refusal(scope, listener)
-        if refusal is None:
+        sent = {name: value.decode("latin-1") for name, value in scope.get("headers", ())}
+        refusal = listener.refusal(sent.get(b"host", ""), sent.get(b"origin"))
+        if refusal is None or scope["type"] == "lifespan":
             await app(scope, receive, send)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
@@ -127,20 +142,6 @@ def _guarded(app: App, listener: Listener) -> App:
             await send({"type": "http.response.body", "body": refusal.encode()})
 
     return guard
-
-
-def _refusal(scope: Message, listener: Listener) -> str | None:
-    headers = {name: value.decode("latin-1").lower() for name, value in scope["headers"]}
-    authority = headers.get(b"host", "")
-    # A site can point a name of its own at this address, and then read what answers.
-    if (host := _site_of(f"//{authority}")[0]) not in listener.names and not _is_address(host):
-        return "This server was not told to answer to that host name."
-    # WebSockets and posted forms cross sites freely. A proxy may replace the Host, but not this.
-    if (origin := headers.get(b"origin")) is None or origin.partition("://")[2] == authority:
-        return None
-    if listener.public and _site_of(origin) == _site_of(listener.public):
-        return None
-    return "This server does not take requests from other sites."
 
 
 def _site_of(url: str) -> tuple[str, int | None]:

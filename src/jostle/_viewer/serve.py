@@ -7,32 +7,21 @@ import webbrowser
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
+from socketserver import BaseServer, ThreadingTCPServer
 
-from jostle._errors import JostleError
-
-LOOPBACK = "127.0.0.1"
+from jostle._serving import listen
 
 
 class PageServer(ThreadingTCPServer):
     """Serves one page from memory, and no file. Port 0 takes any free one."""
 
     daemon_threads = True
-    allow_reuse_address = os.name != "nt"  # there it would let two servers share the port
 
     def __init__(self, page: str, port: int = 0, *, option: str = "--port") -> None:
         self.page = page.encode()
-        try:
-            super().__init__((LOOPBACK, port), _Handler)
-        except OSError as error:
-            raise JostleError(
-                f"{option} {port}: it cannot be opened ({error.strerror}); "
-                "give another, or leave it out to take a free one"
-            ) from None
-
-    @property
-    def url(self) -> str:
-        return f"http://{LOOPBACK}:{self.server_address[1]}/"
+        self.listener = listen(port=port, option=option)
+        self.url, self.socket = self.listener.url, self.listener.socket
+        BaseServer.__init__(self, self.socket.getsockname(), _Handler)  # it is bound already
 
     def answer(self, path: str) -> tuple[str, bytes] | None:
         """The type and the content at a path, if there is any."""
@@ -49,8 +38,7 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self) -> None:
-        # A web site can point a name of its own at this address, and then read what answers.
-        if self.headers.get("Host", "").split(":")[0].lower() not in (LOOPBACK, "localhost"):
+        if self.server.listener.refusal(self.headers.get("Host", ""), self.headers.get("Origin")):
             self.send_error(HTTPStatus.FORBIDDEN)
         elif (answer := self.server.answer(self.path.partition("?")[0])) is None:
             self.send_error(HTTPStatus.NOT_FOUND)
