@@ -11,9 +11,10 @@ from itertools import permutations
 from typing import Literal
 
 import numpy as np
+from scipy.stats import rankdata
 
 from jostle._stats.cells import Floats, Ints
-from jostle._stats.ranks import ranks_of, signed_ranks
+from jostle._stats.ranks import differences, ranks_of
 
 DRAWS = 100_000
 _MOST_SUMS = 500_000  # in the table of the Mann-Whitney test
@@ -28,7 +29,9 @@ class PValue:
 
 def wilcoxon_p(a: Floats, b: Floats) -> PValue:
     """Over every choice of signs for the pairs that differ."""
-    signed = _doubled(signed_ranks(a, b))
+    changes = differences(a, b)
+    changes = changes[changes != 0]
+    signed = _doubled(rankdata(np.abs(changes)) * np.sign(changes))
     total = int(np.abs(signed).sum())
     chances = np.zeros(total + 1)
     chances[0] = 1.0

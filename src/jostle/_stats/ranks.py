@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, ndtr
-from scipy.stats import rankdata
+from scipy import stats
 
 from jostle._stats.cells import Floats
 
@@ -37,65 +36,64 @@ class RankPair:
 
 
 def friedman(scores: Floats) -> Omnibus | None:
-    """Of (people, conditions)."""
+    """Of (people, conditions). scipy's refuses two conditions."""
     people, count = scores.shape
     ranks = ranks_of(scores) - (count + 1) / 2
     total = float(np.square(ranks).sum())
     if not total:
         return None
     chi2 = (count - 1) * float(np.square(ranks.sum(axis=0)).sum()) / total
-    return Omnibus(chi2, count - 1, float(chdtrc(count - 1, chi2)), chi2 / people / (count - 1))
+    return Omnibus(
+        chi2, count - 1, float(stats.chi2.sf(chi2, count - 1)), chi2 / people / (count - 1)
+    )
 
 
 def kruskal_wallis(groups: Sequence[Floats]) -> Omnibus | None:
     ranks = ranks_of(np.concatenate(groups))
-    ranks -= ranks.mean()
-    total = float(np.square(ranks).sum())
-    if not total or len(groups) < 2:
+    if len(groups) < 2 or not np.ptp(ranks):
         return None
-    parts = np.split(ranks, np.cumsum([len(group) for group in groups])[:-1])
-    share = sum(float(part.sum()) ** 2 / len(part) for part in parts) / total
-    h, df = (len(ranks) - 1) * share, len(groups) - 1
-    return Omnibus(h, df, float(chdtrc(df, h)), share)
+    h, p = stats.kruskal(*np.split(ranks, np.cumsum([len(group) for group in groups])[:-1]))
+    return Omnibus(float(h), len(groups) - 1, float(p), float(h) / (len(ranks) - 1))
 
 
 def wilcoxon(a: Floats, b: Floats, *, pratt: bool = False) -> RankPair | None:
     """Signed ranks. Pairs that do not differ are dropped before ranking, or by Pratt, after."""
-    ranks = signed_ranks(a, b, pratt=pratt)
-    if not len(ranks):
+    changes = differences(a, b)
+    if not (n := int(np.count_nonzero(changes))):
         return None
-    deviation = math.sqrt(float(np.square(ranks).sum())) / 2
-    v = float(ranks[ranks > 0].sum())
-    return _normal(v, float(np.abs(ranks).sum()) / 2, deviation, len(ranks))
+    zeros = "pratt" if pratt else "wilcox"
+    # One-sided, so that the statistic and Z keep their direction.
+    test = stats.wilcoxon(changes, zero_method=zeros, alternative="greater", method="approx")
+    expected = n * (n + 1 + 2 * pratt * (len(changes) - n)) / 4
+    return _pair(float(test.statistic), expected, float(test.zstatistic), n)
 
 
 def mann_whitney(a: Floats, b: Floats) -> RankPair | None:
+    """scipy's gives no Z."""
     ranks = ranks_of(np.concatenate([a, b]))
     variance = len(a) * len(b) * float(ranks.var()) / max(len(ranks) - 1, 1)
     if not variance:
         return None
     u = float(ranks[: len(a)].sum()) - len(a) * (len(a) + 1) / 2
-    return _normal(u, len(a) * len(b) / 2, math.sqrt(variance), len(ranks))
+    expected = len(a) * len(b) / 2
+    return _pair(u, expected, (u - expected) / math.sqrt(variance), len(ranks))
 
 
-def _normal(statistic: float, expected: float, deviation: float, n: int) -> RankPair:
-    z = (statistic - expected) / deviation
-    nearer = max(abs(z) - 0.5 / deviation, 0.0)
-    return RankPair(statistic, n, z, float(2 * ndtr(-abs(z))), float(2 * ndtr(-nearer)), z / n**0.5)
+def _pair(statistic: float, expected: float, z: float, n: int) -> RankPair:
+    nearer = z * (1 - 0.5 / max(abs(statistic - expected), 0.5))  # the continuity correction
+    p, corrected = (math.erfc(abs(each) / math.sqrt(2)) for each in (z, nearer))
+    return RankPair(statistic, n, z, p, corrected, z / n**0.5)
 
 
-def signed_ranks(a: Floats, b: Floats, *, pratt: bool = False) -> Floats:
-    """Of the pairs that differ."""
-    differences = _rounded(a - b, float(np.abs([a, b]).max(initial=0.0)))
-    if not pratt:
-        differences = differences[differences != 0]
-    signed = rankdata(np.abs(differences)) * np.sign(differences)
-    return np.asarray(signed[differences != 0])
+def differences(a: Floats, b: Floats) -> Floats:
+    return _rounded(a - b, float(np.abs([a, b]).max(initial=0.0)))
 
 
 def ranks_of(values: Floats) -> Floats:
     """Along the last axis. Ties share the mean of their ranks."""
-    return np.asarray(rankdata(_rounded(values, float(np.abs(values).max(initial=0.0))), axis=-1))
+    return np.asarray(
+        stats.rankdata(_rounded(values, float(np.abs(values).max(initial=0.0))), axis=-1)
+    )
 
 
 def _rounded(values: Floats, scale: float) -> Floats:
