@@ -5,6 +5,8 @@ import sys
 
 import jostle
 
+HEAVY = ["numba", "pydantic", "scipy", "PIL", "matplotlib", "jinja2", "chardet", "av", "uvicorn"]
+
 WATCHED = """
 import atexit, sys
 atexit.register(lambda: print("loaded:", *sorted(set(sys.modules) & {%s})))
@@ -22,13 +24,22 @@ def test_help_loads_no_arrays():
     assert run(["retarget", "--help"], ["numpy", "llvmlite"]).stdout.endswith("loaded:\n")
 
 
+def test_charts_pages_and_decoding_load_their_libraries_only_when_used():
+    script = (
+        "import sys, jostle._cli.push.analysis, jostle._push.library_chart, jostle._viewer.serve, "
+        "jostle._viewer.page, jostle._study.analysis.page, jostle._formats.sheet; "
+        "print(*sorted({'matplotlib', 'jinja2', 'chardet', 'uvicorn'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "\n"
+
+
 def test_a_warm_retarget_loads_nothing_slow(tmp_path):
     motion, body = tmp_path / "clap.bvh", tmp_path / "heavy.glb"
     jostle.save(jostle.load("builtin:clap"), motion)
     jostle.save(jostle.load("builtin:heavy"), body)
     arguments = ["retarget", motion, body, "--end", "0.5", "-o"]
     run([*arguments, tmp_path / "first.glb"], ["numba"])
-    second = run([*arguments, tmp_path / "second.glb"], ["numba", "pydantic", "scipy", "PIL"])
+    second = run([*arguments, tmp_path / "second.glb"], HEAVY)
     assert second.stdout == "loaded:\n"
     assert "first run only" not in second.stderr
     assert (tmp_path / "first.glb").read_bytes() == (tmp_path / "second.glb").read_bytes()

@@ -1,3 +1,4 @@
+import io
 import json
 from dataclasses import replace
 
@@ -65,8 +66,9 @@ def test_the_charts_put_a_push_from_the_right_on_the_right():
     lines = library_chart.coverage_lines(held, [], 22)
     assert lines[5].index("O") == lines[0].index("right") + 2
     assert [line.count("=") for line in lines[2:7]] == [0, 0, 7, 6, 7]
-    picture, (x, y) = library_chart.coverage_picture(held, [], 22), library_chart._CENTRE
-    right, left = (picture.getpixel((x + side * 190, y + 20)) for side in (1, -1))
+    picture = Image.open(io.BytesIO(library_chart.coverage_picture(held, [], 22))).convert("RGB")
+    x, y = 0.355 * picture.width, 0.55 * picture.height
+    right, left = (picture.getpixel((x + side * 185, y + 20)) for side in (1, -1))
     assert ["#{:02x}{:02x}{:02x}".format(*each) for each in (right, left)] == [
         *(library_chart._COVERED, library_chart._OPEN)
     ]

@@ -166,7 +166,7 @@ def test_the_command_on_a_nameless_skeleton(body, tmp_path, capsys):
     _, out, _ = run(capsys, "push", "analyse", file, "--plot", tmp_path / "a.png")
     assert "from its right" in out
     with Image.open(tmp_path / "a.png") as picture:
-        assert (0, 114, 178) in {colour for _, colour in picture.getcolors(1 << 16)}
+        assert (0, 114, 178, 255) in {colour for _, colour in picture.getcolors(1 << 16)}
     for bad in (
         ["--mass", "0"],
         ["--plot", "a.jpg"],

@@ -143,6 +143,7 @@ def test_the_page_stands_alone_and_keeps_text_as_text(folder, browser, capsys):
     page.on("request", lambda request: asked.append(request.url))
     page.goto((folder / "report.html").as_uri())
     assert page.inner_text("h1") == "Timing <b>"
+    assert page.locator(".results i").first.inner_text() in ("F", "p", "t")
     assert page.locator(".quotes p").first.inner_text() == TYPED
     assert (page.locator("img, script").count(), len(asked)) == (0, 1)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

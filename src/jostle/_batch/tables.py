@@ -2,10 +2,8 @@
 
 import csv
 import io
-import json
 import re
 from dataclasses import asdict
-from importlib.resources import files
 
 from jostle._batch.jobs import Options
 from jostle._batch.naming import SUMMARY_CSV, SUMMARY_HTML
@@ -13,6 +11,7 @@ from jostle._batch.owning import write_result
 from jostle._batch.rows import Summary, as_json_object, row_values
 from jostle._batch.state import State
 from jostle._errors import JostleError, warn
+from jostle._formats.html import render_html
 from jostle._rig.names import printable
 
 COLUMNS = (
@@ -51,17 +50,8 @@ def page_text(summary: Summary) -> str:
     """One file that asks for nothing. Names reach it as JSON, and are only ever set as text."""
     usual = asdict(Options())
     changed = {key: value for key, value in asdict(summary.options).items() if value != usual[key]}
-    values = json.dumps(as_json_object(summary) | {"options": changed}, separators=(",", ":"))
-    parts = {
-        "values": values.replace("<", "\\u003c"),
-        "style": _part("summary.css"),
-        "script": _part("summary.js"),
-    }
-    return re.sub(r"/\* (\w+) \*/", lambda slot: parts[slot[1]], _part("summary.html"))
-
-
-def _part(name: str) -> str:
-    return (files("jostle._batch") / "page" / name).read_text("utf-8")
+    values = as_json_object(summary) | {"options": changed}
+    return render_html(__package__, "page/summary.html", values=values)
 
 
 def _cell(value: object) -> object:

@@ -2,12 +2,12 @@
 
 import base64
 import hashlib
-import html
 import json
 from collections.abc import Sequence
 from pathlib import Path
 
 from jostle._errors import JostleError
+from jostle._formats.html import render_html
 from jostle._rig.scene import Scene
 from jostle._viewer.blobs import Blobs
 from jostle._viewer.panels import pack_panels
@@ -18,24 +18,6 @@ __all__ = ["Exhibit", "Figure", "Mark", "Notes", "Panel", "Plot", "bundle", "gal
 MAX_PANELS = 12
 _MAX_DATA_BYTES = 400_000_000  # browsers hold no string of over about 512 MB
 _BUNDLE = Path(__file__).parent / "bundle"
-
-_TEMPLATE = """<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
-<link rel="icon" href="data:,">
-<style>{styles}</style>
-</head>
-<body>
-<noscript>This page draws with JavaScript, which is turned off.</noscript>
-<script type="application/json" id="data">{data}</script>
-<script>{script}</script>
-</body>
-</html>
-"""
 
 
 def page(panels: Sequence[Panel], *, title: str = "jostle", caption: str = "") -> str:
@@ -74,14 +56,17 @@ def gallery(exhibits: Sequence[Exhibit], *, title: str, live: int | None = None)
             f"the page would take {len(data) // 10**6} MB, and a browser opens about "
             f"{_MAX_DATA_BYTES // 10**6}; show fewer files, or one clip with --clip"
         )
-    return _TEMPLATE.format(
+    text = render_html(
+        __package__,
+        "page.html",
         policy=f"default-src 'none'; img-src data:; script-src {policy_source(script)}; "
         f"style-src {policy_source(styles)}" + ("" if live is None else "; connect-src 'self'"),
-        title=html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
+        title=title,
         styles=styles,
         data=data.replace("<", "\\u003c"),  # so that no name can close the element
         script=script,
     )
+    return text.encode("ascii", "xmlcharrefreplace").decode()
 
 
 def check_showable(count: int) -> None:

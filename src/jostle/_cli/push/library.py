@@ -49,7 +49,7 @@ def library_command(
 ) -> None:
     """Index a folder of reactions, draw its coverage, and list the fewest takes to complete it."""
     from jostle._api.reactions import index_reactions
-    from jostle._formats.atomic import check_output, drafted
+    from jostle._formats.atomic import check_output, write_whole
     from jostle._push.library_chart import coverage_picture
     from jostle._push.library_coverage import check_within, covered, gaps_deg
     from jostle._push.library_file import check_index_name, load_reactions
@@ -75,8 +75,7 @@ def library_command(
     if output is not None:
         library.save(output)
     if plot is not None:
-        with drafted(plot) as draft:
-            coverage_picture(library.reactions, takes, within_deg).save(draft, "PNG")
+        write_whole(plot, coverage_picture(library.reactions, takes, within_deg))
 
     share = float(covered(library.reactions, within_deg).mean())
     gap_deg = float(gaps_deg(library.reactions).max())

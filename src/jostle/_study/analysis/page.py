@@ -3,17 +3,16 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterator
+from html import escape
 from itertools import groupby
-from pathlib import Path
 
 import jostle
+from jostle._formats.html import render_html
 from jostle._study.analysis.latex import table_latex
-from jostle._study.analysis.sections import Block, Quotes, Report, Result
-from jostle._study.analysis.svg import Figure, as_svg, safe
+from jostle._study.analysis.plots import Figure, as_svg
+from jostle._study.analysis.sections import Report, Result
 from jostle._study.analysis.tables import SIMULATED, Table, table_csv, table_lines
 
-_STYLE = Path(__file__).with_name("page.css")
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _TYPES = {"svg": "image/svg+xml", "csv": "text/csv", "tex": "application/x-tex"}
 _SYMBOLS = re.compile(r"\b(F|t|p|r|d|dz|H|M|N|U|V|W|Z)(?=\(| [=&])")
 _SUBSCRIPTS = {
@@ -25,27 +24,24 @@ _SUBSCRIPTS = {
 
 def report_page(report: Report) -> str:
     numbers = _numbers(report)
-    title = f"{'Simulated: ' * report.simulated}{safe(report.title)}"
-    banner = f'<p class="simulated">{SIMULATED}. They show nothing about viewers.</p>'
-    links, body = [], []
-    for index, section in enumerate(report.sections, 1):
-        links.append(f'<a href="#s{index}">{safe(section.title)}</a>')
-        body.append(f'<section id="s{index}"><h2>{safe(section.title)}</h2>')
-        for kind, blocks in groupby(section.blocks, type):
-            inner = "".join(_block(b, numbers.get(id(b), 0), report.simulated) for b in blocks)
-            holder = {Figure: "figures", Result: "results"}.get(kind)
-            body.append(f'<div class="{holder}">{inner}</div>' if holder else inner)
-        body.append("</section>")
-    cautions = "".join(f'<p class="caution">{safe(words)}</p>' for words in report.cautions)
-    return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f'<link rel="icon" href="data:,"><title>{title}</title>'
-        f"<style>{_STYLE.read_text(encoding='utf-8')}</style></head>\n"
-        f'<body>{banner * report.simulated}<div class="page"><nav>{"".join(links)}</nav>'
-        f"<main><h1>{title}</h1>{cautions}{chr(10).join(body)}"
-        f"<footer>Made with jostle {jostle.__version__}.</footer></main></div></body></html>\n"
+
+    def links(block: Figure | Table) -> dict[str, str]:
+        return {
+            name: f"data:{_TYPES[name[-3:]]};base64,{b64encode(data).decode()}"
+            for name, data in _files(block, numbers[id(block)], report.simulated).items()
+        }
+
+    return render_html(
+        __package__,
+        "page.html",
+        report=report,
+        stamp=SIMULATED,
+        version=jostle.__version__,
+        runs=lambda blocks: groupby(blocks, lambda block: type(block).__name__),
+        number=lambda block: numbers[id(block)],
+        links=links,
+        as_svg=as_svg,
+        typeset=_typeset,
     )
 
 
@@ -96,56 +92,9 @@ def _files(block: Figure | Table, number: int, simulated: bool) -> dict[str, byt
     return {f"{stem}.csv": table_csv(block, simulated), f"{stem}.tex": latex}
 
 
-def _block(block: Block, number: int, simulated: bool) -> str:
-    mark = '<span class="mark">simulated</span> ' * simulated
-    if isinstance(block, str):
-        return f"<p>{safe(block)}</p>"
-    if isinstance(block, Result):
-        line = _typeset(_SYMBOLS.sub(r"<i>\1</i>", safe(block.line)))
-        remark = f"<small>{safe(block.remark)}</small>" * bool(block.remark)
-        tone = ' class="found"' * block.significant
-        return f"<b{tone}>{safe(block.name)}</b><span>{line} {mark}{remark}</span>"
-    if isinstance(block, Quotes):
-        quotes = "".join(
-            f'<li><small>{safe(who)} {safe(about)}</small><p dir="auto">{safe(words)}</p></li>'
-            for who, about, words in block.rows
-        )
-        return f'<h3>{mark}{safe(block.caption)}</h3><ul class="quotes">{quotes}</ul>'
-
-    links = "".join(
-        f'<a download="{name}" href="data:{_TYPES[name[-3:]]};base64,{b64encode(data).decode()}">'
-        f"{'LaTeX' if name.endswith('tex') else name[-3:].upper()}</a>"
-        for name, data in _files(block, number, simulated).items()
-    )
-    caption = f"<b>{type(block).__name__} {number}.</b> {safe(block.caption)} "
-    if isinstance(block, Figure):
-        return (
-            f"<figure>{as_svg(block, simulated)}<figcaption>{caption}{links}</figcaption></figure>"
-        )
-    return (
-        f"<details{' open' * (not block.folded)}><summary>{caption}{mark}{links}</summary>"
-        f'<div class="scroll">{_table(block, simulated)}</div>'
-        + f"<small>{safe(block.note)}</small>" * bool(block.note)
-        + "</details>"
-    )
-
-
-def _table(table: Table, simulated: bool) -> str:
-    sides = [' class="n"' * right for right in table.numeric]
-    head = "".join(
-        f"<th{s}>{_typeset(safe(c))}</th>" for c, s in zip(table.header, sides, strict=True)
-    )
-    rows = [
-        ('<tr class="found">' if index in table.strong else "<tr>")
-        + "".join(f"<td{side}>{safe(cell)}</td>" for cell, side in zip(row, sides, strict=True))
-        + "</tr>"
-        for index, row in enumerate(table.rows)
-    ]
-    stamp = f"<caption>{SIMULATED}</caption>" * simulated
-    return f"<table>{stamp}<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
-
-
-def _typeset(html: str) -> str:
+def _typeset(text: str, *, italics: bool = False) -> str:
+    """As HTML."""
+    html = _SYMBOLS.sub(r"<i>\1</i>", escape(text)) if italics else escape(text)
     for plain, marked in _SUBSCRIPTS.items():
         html = html.replace(plain, marked)
     return html

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from jostle._study.analysis import apa
 from jostle._study.analysis.observers import Observer, assumed
+from jostle._study.analysis.plots import power_plot
 from jostle._study.analysis.power import Power
 from jostle._study.analysis.sections import Block, Report, Result, Section
 from jostle._study.analysis.spec import Observers
-from jostle._study.analysis.svg import SOFT, Axis, Figure, Frame, colour
 from jostle._study.analysis.tables import ALPHA, Table
 from jostle._study.design.model import Design
 from jostle._study.design.plan import plan_for
@@ -79,22 +79,7 @@ def _needed(design: Design, power: Power) -> Section:
     results += [Result(goal, count(power.needed(goal))) for goal in power.curves]
     rows = [(goal, *map(apa.percent, curve.values())) for goal, curve in power.curves.items()]
     table = Table("Power by the number of participants", ("Goal", *map(str, sizes)), rows)
-    return Section(title, [about, *results, _plot(power, sizes[-1]), table])
-
-
-def _plot(power: Power, most: int) -> Figure:
-    entries = [(goal, colour(index)) for index, goal in enumerate(power.curves)]
-    frame = Frame(Axis("Participants", 0, most * 1.05), Axis("Power", 0, 1, True), "", entries)
-    marks = [
-        frame.line([(0, power.target), (2 * most, power.target)], SOFT, stroke_dasharray="4 3")
-    ]
-    for goal, fill in entries:
-        points = power.curves[goal].items()
-        marks += [
-            frame.line(points, fill, stroke_width=2),
-            *(frame.dot(*at, fill) for at in points),
-        ]
-    return frame.figure("The share of simulated studies that met each goal.", marks)
+    return Section(title, [about, *results, power_plot(power.curves, power.target), table])
 
 
 def _assumptions(observers: Observers, stated: bool) -> Section:

@@ -9,8 +9,8 @@ import numpy as np
 from jostle._stats.cells import Cells, DesignError
 from jostle._study.analysis.answers import Answers, scale_of
 from jostle._study.analysis.apa import counted, named
+from jostle._study.analysis.plots import Axis, Figure
 from jostle._study.analysis.spec import Planned
-from jostle._study.analysis.svg import Axis, Figure
 from jostle._study.analysis.tables import Table
 from jostle._study.design.model import Design
 

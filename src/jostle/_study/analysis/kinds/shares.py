@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from jostle._formats.charts import colour
 from jostle._study.analysis import apa
 from jostle._study.analysis.choosing import task_of
-from jostle._study.analysis.plots import Samples, box_plot, means_plot, ramp, stack_plot
+from jostle._study.analysis.plots import Figure, Samples, box_plot, means_plot, ramp, stack_plot
 from jostle._study.analysis.sections import Block, Part, Result, Section
-from jostle._study.analysis.svg import Figure, colour
 from jostle._study.analysis.tables import Table
 from jostle._study.design.questions import Question
 

@@ -8,9 +8,8 @@ from jostle._stats.anova import anova
 from jostle._stats.cells import Cells
 from jostle._study.analysis import apa
 from jostle._study.analysis.pairs import compare, ordering, pairs_table
-from jostle._study.analysis.plots import Samples, means_plot, standard_error
+from jostle._study.analysis.plots import Figure, Samples, means_plot, standard_error
 from jostle._study.analysis.sections import Block, Part, Result, Section, complete_cells
-from jostle._study.analysis.svg import Figure
 from jostle._study.analysis.tables import Table
 
 _FEW_FACTORS = 3  # up to here every pair of factors is plotted, and beyond, only what interacts
