@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 import warnings
@@ -99,6 +100,9 @@ def _prepare_process() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     on_compile.append(_say_compiling)
+    # On Windows a pipe or a file takes the system's code page, which lacks most of the alphabets.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @cache
