@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import jostle
+from benchmarks.data import add_data_option, real
 from benchmarks.quality import cases
 from benchmarks.quality.runs import load_body, read_back
 from benchmarks.timing import commands
@@ -24,7 +25,6 @@ from benchmarks.timing.inputs import Bench, long_take
 from jostle._check.findings import Report
 from jostle._check.lint import check_clips
 
-_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _LIBRARY = "quaternius_mannequin_anims.glb"
 _LIBRARY_BODIES = ("makehuman_fat_male.glb", "m2m_bunny.glb", "kaykit_barbarian_chibi.glb")
 _MAIN = ("-c", "from jostle._cli.main import main; main()")
@@ -37,7 +37,7 @@ def _suite(data: Path, folder: Path, words: list[str]) -> Iterator[Checked]:
     skin = load_body(data, cases.SOURCE_BODY)
     bodies = [load_body(data, b.file) for b in cases.BODIES if any(w in b.name for w in words)]
     for case in cases.TAKES:
-        bare = jostle.load(data / "motions" / case.file)
+        bare = jostle.load(real(data, f"motions/{case.file}"))
         span = {"start": case.start_s, "end": case.end_s}
         skinned = read_back(jostle.retarget(bare, skin, method="direct", **span), folder / "s.glb")
         for body in bodies:
@@ -79,7 +79,10 @@ def agreement(data: Path, folder: Path, words: list[str]) -> bool:
 
 
 def _command_lines(bench: Bench) -> Iterator[tuple[str, list[object]]]:
-    fat, large = bench.body(commands.BODIES[0]), bench.data / "formats/valid_avatar_meshopt.glb"
+    fat, large = (
+        bench.body(commands.BODIES[0]),
+        real(bench.data, "formats/valid_avatar_meshopt.glb"),
+    )
     for name in (commands.CAPTURED_AT_120, commands.FULL_OF_TOUCHES):
         take = long_take(bench, name, 20)
         for body in commands.BODIES:
@@ -95,7 +98,10 @@ def _command_lines(bench: Bench) -> Iterator[tuple[str, list[object]]]:
         "2 min of macarena onto the fat man",
         [long_take(bench, commands.FULL_OF_TOUCHES, 120), fat],
     )
-    yield "50 clips onto the fat man", [bench.data / "characters" / _LIBRARY, fat, "--all-clips"]
+    yield (
+        "50 clips onto the fat man",
+        [real(bench.data, f"characters/{_LIBRARY}"), fat, "--all-clips"],
+    )
 
 
 def cost(bench: Bench, other: str, rounds: int) -> bool:
@@ -124,7 +130,7 @@ def cost(bench: Bench, other: str, rounds: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("figure", choices=("agreement", "cost"))
-    parser.add_argument("--data", type=Path, default=_DATA)
+    add_data_option(parser)
     parser.add_argument("--bodies", nargs="+", default=[""], metavar="WORD", help="only these")
     parser.add_argument("--against", metavar="PYTHON", help="the interpreter of another install")
     parser.add_argument("--rounds", type=int, default=7)
