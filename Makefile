@@ -4,13 +4,14 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 SOURCES := pyproject.toml requirements.lock $(wildcard viewer/package*.json viewer/src/*.* viewer/src/*/*)
 
-.PHONY: run test lint suite picture lock
+.PHONY: run test lint suite data picture lock
 
 run: .venv/installed
 	$(BIN)/jostle demo $(ARGS)
 
+# BLAS threads only spin while both cores are busy.
 test: .venv/installed-dev tests/validator/node_modules
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -20,6 +21,9 @@ lint: .venv/installed-dev
 
 suite: .venv/installed
 	$(BIN)/python -m benchmarks.suite $(ARGS)
+
+data: .venv/installed
+	$(BIN)/python -m benchmarks.download $(ARGS)
 
 # The README's pictures.
 picture: .venv/installed
@@ -37,6 +41,7 @@ lock: .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
 		--no-annotate pyproject.toml --output-file requirements.lock
+	UV=$(BIN)/uv bash .ci/wheels
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
