@@ -77,8 +77,12 @@ def test_a_tremor_in_the_feet_at_a_high_rate_does_not_shake_the_body():
     tracks = np.flatnonzero(np.isin(walk.rotated, feet))
     walk.rotations[:, tracks, 0] += np.random.default_rng(0).normal(0, 0.01, (walk.frames, 2))
     result = jostle.retarget(with_only(builtin("walk"), walk), builtin("cartoon")).character
-    # Following the soles from frame to frame gives over 2 mm.
-    assert np.diff(joints(result, "head"), n=3, axis=0).std() < 0.0007
+    shake_m = np.diff(joints(result, "head"), n=3, axis=0).reshape(-1, 3)
+    # Level, the head has only the walk's own 0.05 mm. But a foot that rocks by a degree moves its
+    # sole up and down by millimetres, and a body that stands on it must follow a little of that to
+    # stay on the floor. Following it from frame to frame gives over 2 mm.
+    assert shake_m[:, [0, 2]].std() < 1e-4
+    assert shake_m.std() < 4.5e-4
 
 
 def test_a_clean_motion_on_its_own_body_hardly_changes():

@@ -149,7 +149,13 @@ def test_a_ball_is_fetched_and_caught_and_a_clip_plays_an_action(tmp_path):
     )
     scene = stage(path).scene
     assert prop(scene, "ball", 0.0)[0] == pytest.approx([0.8, 0.05, 0.0])
-    assert np.linalg.norm(np.diff(scene.props["ball"].translations, axis=0), axis=1).max() < 0.3
+    steps_m = np.linalg.norm(np.diff(scene.props["ball"].translations, axis=0), axis=1)
+    # The throwing arm whips the ball over a metre in its last sixth of a second, and so peaks at
+    # 13 m/s, or 0.22 m a frame. Even then the ball gains and loses speed with no jump.
+    leaves = round(event(scene, "Ann", "uninterruptible", "throw").start_s * 60)
+    assert np.delete(steps_m, range(leaves - 10, leaves)).max() < 0.15
+    assert steps_m.max() < 0.25
+    assert np.abs(np.diff(steps_m)).max() < 0.1
     end_s = scene.duration_s
     assert apart(prop(scene, "ball", end_s), joint(scene, "Ben", "rightHand", end_s)) < 0.13
     down_s = event(scene, "Ben", "resolution", "kneel").start_s
