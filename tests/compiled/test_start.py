@@ -28,6 +28,8 @@ def test_a_name_that_the_code_page_lacks_is_still_printed(tmp_path, monkeypatch)
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")  # as a pipe has on Windows
     jostle.save(jostle.load("builtin:clap"), tmp_path / "拍手.bvh")
     assert r"\u62cd\u624b.bvh" in run(["inspect", tmp_path / "拍手.bvh"], ["numba"]).stdout
+
+
 def test_charts_pages_and_decoding_load_their_libraries_only_when_used():
     script = (
         "import sys, jostle._cli.push.analysis, jostle._push.library_chart, jostle._viewer.serve, "
