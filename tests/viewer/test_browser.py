@@ -213,3 +213,10 @@ def test_it_plays_at_once_with_textures_and_morph_targets(visit, tmp_path):
     column = tab.picture(0)[:, 250]
     assert column[len(column) // 3].argmax() == 0
     assert column[2 * len(column) // 3].argmax() == 2
+
+
+def test_an_ignored_touch_is_shown_as_neither_kept_nor_short(browser, tmp_path):
+    ignored = Touch("left hand", "head", 0.2, 0.6, 0.0, False, "ignored")
+    with opened(browser, _written(tmp_path, [Panel(walker(), "a", touches=[ignored])])) as tab:
+        (row,) = tab.texts(".row.touches.plain")
+        assert "ignored" in row

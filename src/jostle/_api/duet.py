@@ -64,8 +64,8 @@ def duet(
     if method == "direct":
         results = copied_together(pairings)
     else:
-        results = keep_contacts_together(pairings, close_gaps_m, progress)
-        results = with_touches_together(performers, clips, characters, results)
+        results, closed = keep_contacts_together(pairings, close_gaps_m, progress)
+        results = with_touches_together(performers, clips, characters, results, closed)
     rate = max(played(motion).fps for motion in motions)
     start_s = round(start * rate) / rate if spans[0].fps == rate else float(start)
     cast: dict[str, Character] = {}

@@ -8,8 +8,8 @@ import numpy as np
 
 from jostle._body.floor import floor_height
 from jostle._body.parts import skin_of
-from jostle._check.gaps import CLOSED_H, KEPT_H, Player, gaps_h, player_of, skin_tree_of
-from jostle._check.skin_tree import SkinTree
+from jostle._check.gaps import CLOSED_H, KEPT_H, Player, gaps_h, has_skin, player_of, skin_tree_of
+from jostle._check.skin_tree import FLOOR, SkinTree
 from jostle._check.surface import FOREARMS
 from jostle._check.touches import (
     GUESSED_PERCENT,
@@ -67,16 +67,24 @@ def with_touches_together(
     clips: Sequence[Clip],
     characters: Sequence[Character],
     results: Sequence[Clip],
+    closed: Bools,
 ) -> list[Clip]:
-    """Two people's results, each with its touches on itself and on the other."""
+    """Two people's results, each with its touches on itself and on the other.
+
+    The near misses that were `closed`, by (frames, body, hand, part), are listed as pinned.
+    """
     sources = [playing(*each) for each in zip(performers, clips, strict=True)]
     made = [playing(*each) for each in zip(characters, results, strict=True)]
     times_s, listed = partner_times_s(results[0].duration_s), []
+    frames = np.minimum(np.rint(times_s * results[0].fps).astype(np.int64), len(closed) - 1)
+    pins = np.zeros((len(times_s), 2, 2, FLOOR + 1), bool)
+    pins[..., :FLOOR] = closed[frames, ..., :FLOOR]
     for who, other in ((0, 1), (1, 0)):
         floor_m = floor_height(performers[who], clips[who])
         own = own_touches(sources[who]._replace(floor_m=floor_m), made[who])
         pairs = (sources[who], sources[other]), (made[who], made[other])
-        touches = sorted(own + _listed(*pairs, times_s, SKIN_RATE_HZ, {}), key=lambda t: t.start_s)
+        others = _listed(*pairs, times_s, SKIN_RATE_HZ, {"pinned": pins[:, who]})
+        touches = sorted(own + others, key=lambda touch: touch.start_s)
         listed.append(replace(results[who], touches=tuple(touches)))
     return listed
 
@@ -92,20 +100,23 @@ def _listed(
         surface = PARTNERS * on_partner + SURFACES[span.surface]
         return Touch(LIMBS[span.side], surface, start_s, end_s, 0.0, False, edit)
 
-    performed = demanded(touched_in(*source, times_s), *result, times_s)
+    skinned = has_skin(result[0].tree, result[1].tree)
+    performed = touched_in(*source, times_s) & skinned
     edited = [
         (span, blank(span, edit))
         for edit, table in edits.items()
-        for span in spans_of(table & (performed | (edit == "pinned")), rate_hz, on_partner)
+        for span in spans_of(
+            table & (skinned if edit == "pinned" else performed), rate_hz, on_partner
+        )
     ]
-    touched = demanded(performed, *result, times_s, [touch for _, touch in edited])
-    wanted, plain = touched.copy(), touched.copy()
+    demand = demanded(performed, *result, times_s, [touch for _, touch in edited])
+    wanted, plain = demand.touched, demand.touched
     for span, touch in edited:
         for cell in cells_of(span, on_partner):
             wanted[span.samples, *cell] = touch.edit != "ignored"
             plain[span.samples, *cell] = False
     near = gaps_h(*result, times_s, wanted, limit_h, limit_h)[0] < limit_h
-    lost = lost_in(touched, near, rate_hz, on_partner=on_partner)
+    lost = lost_in(demand, near, rate_hz, on_partner=on_partner)
     held, missed = told_once(near, on_partner), told_once(lost, on_partner)
 
     # The gap is measured where a touch is lost, and else in the middle of it.

@@ -15,7 +15,7 @@ from jostle._check.spans import MERGE_S, runs
 from jostle._check.surface import FEET, HANDS, TOUCHABLE
 from jostle._rig.arrays import Bools, Floats, Ints
 from jostle._rig.clip import Clip
-from jostle._rig.touch import Touch
+from jostle._rig.touch import PARTNERS, Touch
 
 SKIN_RATE_HZ = 30.0
 """The skin is looked at no less often than this, or in every frame of a slower clip."""
@@ -42,6 +42,18 @@ class Span(NamedTuple):
     """Those in which the source touches."""
 
 
+class Demand(NamedTuple):
+    """What a result has to touch."""
+
+    performed: Bools
+    """The source's touches, less those that an edit let go."""
+    pinned: Bools
+
+    @property
+    def touched(self) -> Bools:
+        return self.performed | self.pinned
+
+
 def skin_step(clip: Clip) -> int:
     """The skin is looked at in every so many frames."""
     return max(int(clip.fps / SKIN_RATE_HZ + 0.01), 1)
@@ -62,29 +74,38 @@ def touched_in(ours: Player, theirs: Player, times_s: Floats) -> Bools:
 
 
 def demanded(
-    touched: Bools, ours: Player, theirs: Player, times_s: Floats, listed: Iterable[Touch] = ()
-) -> Bools:
-    """What a result has to touch: as its `listed` edits left it, and as far as it has the skin."""
-    touched = touched.copy()
+    touched: Bools, ours: Player, theirs: Player, times_s: Floats, listed: Iterable[Touch]
+) -> Demand:
+    """Of a result: with the edits of its `listed` touches, and as far as it has the skin."""
+    on_partner, skinned = ours is not theirs, has_skin(ours.tree, theirs.tree)
+    pinned, let_go = np.zeros((2, *touched.shape), bool)
+    names = [PARTNERS * on_partner + name for name in SURFACES]
     for touch in listed:
-        if touch.edit is not None and touch.limb in LIMBS and touch.surface in SURFACES:
+        if touch.edit is not None and touch.limb in LIMBS and touch.surface in names:
             during = (touch.start_s - 1e-3 <= times_s) & (times_s <= touch.end_s + 1e-3)
-            side, surface = LIMBS.index(touch.limb), SURFACES.index(touch.surface)
-            touched[during, side, surface] = touch.edit == "pinned"
-            if surface == HANDS[1 - side]:
-                touched[during, 1 - side, HANDS[side]] = touch.edit == "pinned"
-    return touched & has_skin(ours.tree, theirs.tree)
+            span = Span(LIMBS.index(touch.limb), names.index(touch.surface), np.flatnonzero(during))
+            for cell in cells_of(span, on_partner):
+                (pinned if touch.edit == "pinned" else let_go)[span.samples, *cell] = True
+    return Demand(touched & ~let_go & skinned, pinned & skinned)
 
 
 def lost_in(
-    touched: Bools, held: Bools, rate_hz: float, *, on_partner: bool, least_s: float = LOST_S
+    demand: Demand, held: Bools, rate_hz: float, *, on_partner: bool, least_s: float = LOST_S
 ) -> Bools:
     """Where a touch is lost, given where the result's hand is near enough to be `held`.
 
     A hand that is away from all the parts that it should touch, for `least_s`, has lost them all:
     on a knee it touches thigh and shin, and either will do. A touch that is missed for most of its
     length is lost too if the hand holds nothing else, or if it is of the head or the floor.
+    Pins are judged apart, so that holding one makes up for no touch of the source's.
     """
+    performed, pinned = (_lost(each, held, rate_hz, on_partner, least_s) for each in demand)
+    return performed | pinned
+
+
+def _lost(touched: Bools, held: Bools, rate_hz: float, on_partner: bool, least_s: float) -> Bools:
+    if not touched.any():
+        return touched
     lost, held = np.zeros_like(touched), held & touched
     measured = touched & (_PARTNERS if on_partner else _MEASURED)
     away = measured.any(axis=-1) & ~(measured & held).any(axis=-1)

@@ -88,6 +88,6 @@ def duet_command(
     for name, made in clips.items():
         say(f"{output}: {described(name, made)}")
         list_misses(made)
-    met = any("partner" in touch.surface for made in clips.values() for touch in made.touches)
+    met = any(touch.on_partner for made in clips.values() for touch in made.touches)
     if method == Method.CONTACT and not met and not gap_cm:
         say("the performers never touch each other; if they should, add --close-gaps")

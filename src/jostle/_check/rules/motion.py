@@ -1,7 +1,7 @@
 """Motion that the source has and the result lacks: a joint that stays still, or a wrong twist.
 
 Fitting a motion to a body may hold a limb at quite another angle, and damp it or add to it. So
-only what no fit would do counts: next to no movement, a twist that runs backwards, or half a turn.
+only what no fit would do counts: little movement, a twist that runs backwards, or half a turn.
 """
 
 from collections.abc import Iterator
@@ -19,8 +19,11 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats
 
 _WINDOW_S = 2.0
-_STILL_SHARE = 0.1  # of the source's range
-_HELD_SHARE = 0.03  # likewise at shoulders and elbows, which a stout body holds nearly still
+# The least share of the source's range that a fit to any body leaves, with a margin. A stout one
+# holds shoulders and elbows nearly still, and planted feet bind the legs.
+_LEAST_SHARES = {"hips": 0.5, "spine": 0.5, "neck": 0.5, "hip": 0.25, "wrist": 0.25}
+_LEAST_SHARES |= {"knee": 0.1, "ankle": 0.1, "shoulder": 0.03, "elbow": 0.03}
+_POP_DEG = 90.0  # in one frame of the source, which the result may well be without
 _BACKWARDS = -0.9  # a correlation
 _BACKWARDS_SHARE = 0.5
 _FLIPPED_DEG = 150.0
@@ -33,6 +36,8 @@ class _Movement(NamedTuple):
     """In degrees: (frames, 3) along an arc for a swing, or (frames, 1) for a twist, NaN if none."""
 
     part: Part
+    joint: str
+    """A key of `_LEAST_SHARES`."""
     name: str
     path_deg: Floats
 
@@ -80,29 +85,31 @@ def _movements(bones: Bones) -> Iterator[_Movement]:
         twist = np.degrees(np.unwrap(2.0 * np.arctan2(turn[:, axis], turn[:, 3])))
         twists[joint] = np.where(pointing[:, axis] < np.cos(np.radians(_FOLDED_DEG)), np.nan, twist)
         part = PART_OF[JOINTS[joint][1] if joint in JOINTS else joint]
-        yield _Movement(part, f"{kind} bend" if joint in JOINTS else "lean", np.degrees(pointing))
+        yield _Movement(
+            part, kind, f"{kind} bend" if joint in JOINTS else "lean", np.degrees(pointing)
+        )
         if kind in _ROLLS:
             roll = twists[joint] + twists[f"{side} {_ROLLS[kind]}"]
-            yield _Movement(Part(part - 1), "twist", roll[:, None])
+            yield _Movement(Part(part - 1), kind, "twist", roll[:, None])
         elif kind not in _ROLLS.values():
             name = f"{kind} twist" if joint in JOINTS else "turn"
-            yield _Movement(part, name, twists[joint][:, None])
+            yield _Movement(part, kind, name, twists[joint][:, None])
 
 
 def _faults(own: _Movement, theirs: Floats, fps: float) -> Iterator[tuple[slice, float, str]]:
     """Span, degrees and words. A slow movement shows over the whole clip, a lapse in a window."""
-    ours, is_fitted = own.path_deg, own.name.startswith(("shoulder", "elbow"))
+    ours = own.path_deg
     frames, is_twist = len(ours), ours.shape[1] == 1
     width = min(round(_WINDOW_S * fps), frames)
     starts = np.unique(np.r_[0 : frames - width : max(width // 4, 1), frames - width]).tolist()
     for span in [slice(0, frames), *(slice(start, start + width) for start in starts)]:
         known = np.isfinite(ours[span] + theirs[span]).all(axis=1)
-        if known.any():
+        if known.any() and not (np.abs(np.diff(theirs[span], axis=0)) > _POP_DEG).any():
             a, b = (path[span][known] - path[span][known].mean(axis=0) for path in (ours, theirs))
             made, wanted = _range_deg(a), _range_deg(b)
-            if made < (_HELD_SHARE if is_fitted else _STILL_SHARE) * wanted:
+            if made < _LEAST_SHARES[own.joint] * wanted:
                 yield span, wanted - made, "is missing"
-            can_reverse = is_twist and known.all() and not is_fitted
+            can_reverse = is_twist and known.all() and own.joint != "shoulder"
             is_opposed = np.sum(a * b) < _BACKWARDS * np.linalg.norm(a) * np.linalg.norm(b)
             if can_reverse and is_opposed and made > _BACKWARDS_SHARE * wanted:
                 yield span, wanted, "runs backwards"

@@ -32,11 +32,16 @@ def skin_torn(take: Take, surface: Surface, step: int, rule: SkinTorn) -> Verdic
     rest = skin(mesh, forward_kinematics(skeleton, skeleton.rest))
     rest_m = np.linalg.norm(rest[edges[:, 0]] - rest[edges[:, 1]], axis=1)
     # An edge grows by no more than its ends' weights differ, times the reach of their bones.
-    shares = _shares(surface, len(skeleton))
+    joints, weights = mesh.bind_joints[mesh.bones], mesh.weights
     is_outside = ~subtree(skeleton, humanoid_of(take.character).roles["hips"])
-    is_loose = np.asarray(shares[:, is_outside].any(axis=1))
-    unlike = 0.5 * np.abs(shares[edges[:, 0]] - shares[edges[:, 1]]).sum(axis=1)
-    can_tear = (unlike > rule.stretch_percent / 200) | is_loose[edges].any(axis=1) & (unlike > 0)
+    is_loose = np.asarray((is_outside[joints] & (weights > 0)).any(axis=1))
+    unlike = np.ones(len(edges))
+    for slot in range(joints.shape[1]):
+        theirs = np.sum(
+            weights[edges[:, 1]] * (joints[edges[:, 1]] == joints[edges[:, :1], slot]), 1
+        )
+        unlike -= np.minimum(weights[edges[:, 0], slot], theirs)
+    can_tear = (unlike > rule.stretch_percent / 200) | is_loose[edges].any(axis=1) & (unlike > 1e-6)
     chosen = can_tear & (rest_m < _SHORT_H * surface.height_m)
     vertices, ends = np.unique(edges[chosen], return_inverse=True)
     ends, rest_m, times_s = ends.reshape(-1, 2), rest_m[chosen], take.times_s[::step]
@@ -50,7 +55,7 @@ def skin_torn(take: Take, surface: Surface, step: int, rule: SkinTorn) -> Verdic
 
     def describe(_: str, sample: int) -> tuple[Part, str, str]:
         pair = vertices[ends[worst[sample]]]
-        more = shares[pair[0]] - shares[pair[1]]
+        more = np.subtract(*(np.bincount(joints[v], weights[v], len(skeleton)) for v in pair))
         a, b = (skeleton.names[int(joint)] for joint in (more.argmax(), more.argmin()))
         part = Part(int(surface.parts[pair[np.argmin(is_loose[pair])]]))
         remedy = f"mend the weights there; {_NOT_BODY}"
@@ -75,26 +80,30 @@ def skin_left(take: Take, surface: Surface, step: int, rule: SkinLeft) -> Verdic
     """
     skeleton, times_s = take.character.skeleton, take.times_s[::step]
     rest = forward_kinematics(skeleton, skeleton.rest)
-    shares, places = _shares(surface, len(skeleton)), skin(surface.mesh, rest)
-    starts, idle = _bones(take, rest.translations, shares)
+    mesh, spacing_m = surface.mesh, _SPACING_H * surface.height_m
+    joints, places = mesh.bind_joints[mesh.bones], skin(mesh, rest)
+    heaviest = joints[np.arange(len(joints)), mesh.weights.argmax(axis=1)]
+    has_skin = np.bincount(joints[mesh.weights > _WEIGHTLESS], minlength=len(skeleton)) > 0
+    starts, idle = _bones(take, rest.translations, has_skin)
+    is_loose = _abandoned(take)[heaviest]
     bones = np.array([(starts[a], starts[b]) for a, b in _segments()])
-    vertices = thinned(np.arange(len(places)), places, _SPACING_H * surface.height_m)
+    layers = (np.flatnonzero(is_loose), np.flatnonzero(~is_loose & idle.any()))
+    vertices = np.concatenate([thinned(layer, places, spacing_m) for layer in layers])
     distances_m = _to_bones(places[vertices], rest.translations[bones])
     parts = np.array([a for a, _ in _segments()])
     around, rest_m = parts[distances_m.argmin(axis=1)], distances_m.min(axis=1)
-    heaviest = shares[vertices].argmax(axis=1)
-    chosen = (_abandoned(take)[heaviest] | idle[around]) & (rest_m < _ON_BODY_H * surface.height_m)
-    vertices, around, rest_m, heaviest = (a[chosen] for a in (vertices, around, rest_m, heaviest))
+    chosen = (is_loose[vertices] | idle[around]) & (rest_m < _ON_BODY_H * surface.height_m)
+    vertices, around, rest_m = vertices[chosen], around[chosen], rest_m[chosen]
 
     gaps_h, worst = np.zeros(len(times_s)), np.zeros(len(times_s), np.int64)
-    joints = (each for world in world_blocks(take, times_s) for each in world.translations)
-    frames = zip(skins_of(take, surface, times_s, vertices), joints, strict=True)
+    posed = (each for world in world_blocks(take, times_s) for each in world.translations)
+    frames = zip(skins_of(take, surface, times_s, vertices), posed, strict=True)
     for sample, (points, at) in enumerate(frames if len(vertices) else ()):
         away_m = _to_bones(points, at[bones]).min(axis=1) - rest_m
         worst[sample], gaps_h[sample] = away_m.argmax(), away_m.max() / surface.height_m
 
     def describe(_: str, sample: int) -> tuple[Part, str, str]:
-        name = skeleton.names[heaviest[worst[sample]]]
+        name = skeleton.names[heaviest[vertices[worst[sample]]]]
         remedy = f"bind it to the bones that move, or animate its own; {_NOT_BODY}"
         return Part(around[worst[sample]]), f"skin is left behind, on the bone {name!r}", remedy
 
@@ -108,15 +117,6 @@ def skin_left(take: Take, surface: Surface, step: int, rule: SkinLeft) -> Verdic
         limit_percent=rule.distance_percent,
         merge_s=np.inf,
     )
-
-
-def _shares(surface: Surface, joints: int) -> Floats:
-    """(vertices, joints): the weights."""
-    mesh = surface.mesh
-    shares = np.zeros((len(mesh.weights), joints), np.float32)
-    for bones, weights in zip(mesh.bones.T, mesh.weights.T, strict=True):
-        shares[np.arange(len(shares)), mesh.bind_joints[bones]] += weights
-    return shares
 
 
 def _segments() -> Iterator[tuple[int, int]]:
@@ -151,7 +151,7 @@ def _abandoned(take: Take) -> Bools:
     return ~is_driven
 
 
-def _bones(take: Take, rest_m: Floats, shares: Floats) -> tuple[Ints, Bools]:
+def _bones(take: Take, rest_m: Floats, has_skin: Bools) -> tuple[Ints, Bools]:
     """For each `Part`, the joint that starts it, and whether that one's limb moves no skin.
 
     Where a limb stays still, and the clip moves a second chain in the same place, that chain is
@@ -159,17 +159,17 @@ def _bones(take: Take, rest_m: Floats, shares: Floats) -> tuple[Ints, Bools]:
     """
     skeleton, humanoid = take.character.skeleton, humanoid_of(take.character)
     starts = np.array([humanoid.roles[role] for role in PART_ROLES])
-    moving, weights = _moving(take), shares.max(axis=0)
+    moving = _moving(take)
     idle, parts = np.zeros(len(Part), bool), joint_parts(take.character)
     for limb in _LIMBS:
         chain = slice(limb, limb + 3)
         away_m = np.linalg.norm(rest_m[:, None] - rest_m[starts[chain]], axis=-1)
         is_twin = away_m < _SAME_PLACE_H * humanoid.height_m
-        idle[chain] = weights[(limb <= parts) & (parts < limb + 3)].max() < _WEIGHTLESS
+        idle[chain] = not has_skin[(limb <= parts) & (parts < limb + 3)].any()
         for end in () if moving[starts[chain]].any() else np.flatnonzero(is_twin[:, 2]).tolist():
             above = np.array(lineage(skeleton, end))
-            twins = [*(above[is_twin[above, k] & moving[above]][:1] for k in (0, 1)), [end]]
-            if all(map(len, twins)):
+            twins = [*(above[is_twin[above, k]][:1] for k in (0, 1)), [end]]
+            if all(map(len, twins)) and moving[np.concatenate(twins[:2])].any():
                 starts[chain], idle[chain] = np.concatenate(twins), True
     return starts, idle
 

@@ -10,21 +10,21 @@ from jostle._check.limits import TouchLost, TouchMoved
 from jostle._check.measure import ArmSamples
 from jostle._check.rules.verdict import Verdict, lengths_verdict
 from jostle._check.surface import HANDS, Surface
-from jostle._check.touches import LIMBS, SURFACES, demanded, lost_in
+from jostle._check.touches import LIMBS, SURFACES, Demand, demanded, lost_in
 from jostle._rig.arrays import Bools, Floats
 
 
 class Reached(NamedTuple):
     """(samples, hand, surface): what a result has to touch, and how far from it it is."""
 
-    touched: Bools
+    demand: Demand
     gap_h: Floats
 
 
 def reached(touched: Bools, ours: Player, theirs: Player, times_s: Floats) -> Reached:
     """A result against what its source `touched`, with the edits that its clip lists."""
-    touched = demanded(touched, ours, theirs, times_s, ours.clip.touches if ours is theirs else ())
-    return Reached(touched, gaps_h(ours, theirs, times_s, touched)[0])
+    demand = demanded(touched, ours, theirs, times_s, ours.clip.touches)
+    return Reached(demand, gaps_h(ours, theirs, times_s, demand.touched)[0])
 
 
 def touch_lost(
@@ -37,9 +37,9 @@ def touch_lost(
     partner: str = "",
 ) -> Verdict:
     """A hand that is `buried`, by (samples, 2), is another rule's finding."""
-    touched, gap_h = result
+    touched, gap_h = result.demand.touched, result.gap_h
     held = (gap_h < rule.gap_percent / 100) | buried[..., None]
-    lost = lost_in(touched, held, rate_hz, on_partner=bool(partner), least_s=rule.duration_s)
+    lost = lost_in(result.demand, held, rate_hz, on_partner=bool(partner), least_s=rule.duration_s)
     is_lost = np.asarray(lost.any(axis=-1))
     shown = np.where(np.where(is_lost[..., None], lost, touched), np.maximum(gap_h, 0.0), np.inf)
     least_h = np.where(touched.any(axis=-1) & ~buried, shown.min(axis=-1), np.nan)

@@ -19,7 +19,7 @@ from jostle._retarget.solver.step import GUIDED, LIVE
 from jostle._retarget.solver.together import solve_together
 from jostle._retarget.solver.tuning import Tuning
 from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
+from jostle._rig.arrays import Bools, Floats, Ints
 from jostle._rig.clip import Clip
 from jostle._rig.vec import Record
 
@@ -64,10 +64,11 @@ def copied_together(pairings: Pairings, *, fixed: bool = False) -> list[Clip]:
 
 def keep_contacts_together(
     pairings: Pairings, close_m: float = 0.0, progress: Callable[[float], None] | None = None
-) -> list[Clip]:
+) -> tuple[list[Clip], Bools]:
     """Both clips, with their own touches and those on each other kept.
 
-    Near misses of up to `close_m` between the performers become touches.
+    Near misses of up to `close_m` between the performers become touches. Those come second:
+    (frames, body, hand, partner's part), true where a gap is wholly closed.
     """
     clip = pairings[0].clip
     every, rows = contact.draft_rows(clip)
@@ -116,7 +117,7 @@ def keep_contacts_together(
         guide = spread(smooth[who], every, clip.frames)
         made = contact.finish(solvers[who : who + 1], pairing, guide, advance, None, shifts[who])
         results.append(made)
-    return results
+    return results, (closing >= 1.0)[np.rint(np.arange(clip.frames) / every).astype(np.int64)]
 
 
 def _couple(pairings: Pairings, copies: list[Clip], rows: Ints, every: int) -> Couple:
