@@ -13,4 +13,4 @@ result = jostle.retarget(motion, character)
 jostle.save(result, folder / "heavy_belly_pat.glb")
 
 for touch in result.touches:
-    print(f"{touch.start_s:.2f} s: {touch.limb} on {touch.surface}: {touch.outcome}")
+    print(f"{touch.start_s:.2f} s: {touch.limb} on {touch.surface}, kept: {touch.kept}")

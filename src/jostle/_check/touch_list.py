@@ -111,9 +111,9 @@ def _listed(
     ]
     demand = demanded(performed, *result, times_s, [touch for _, touch in edited])
     wanted, plain = demand.touched, demand.touched
-    for span, touch in edited:
+    for span, _ in edited:
         for cell in cells_of(span, on_partner):
-            wanted[span.samples, *cell] = touch.edit != "ignored"
+            wanted[span.samples, *cell] = True
             plain[span.samples, *cell] = False
     near = gaps_h(*result, times_s, wanted, limit_h, limit_h)[0] < limit_h
     lost = lost_in(demand, near, rate_hz, on_partner=on_partner)
@@ -127,9 +127,9 @@ def _listed(
     for span, touch in found:
         at = span.samples, span.side, span.surface
         is_lost = bool(missed[at].any())
-        kept = not is_lost and touch.edit != "ignored" and is_mostly(held[at])
-        shown = span.samples[missed[at] if is_lost else held[at] == kept]
-        shown = shown[:0] if touch.edit == "ignored" else shown
+        is_held = is_mostly(held[at])
+        kept = not is_lost and touch.edit != "ignored" and is_held
+        shown = span.samples[missed[at] if is_lost else held[at] == is_held]
         probes.append(span._replace(samples=shown if is_lost else shown[len(shown) // 2 :][:1]))
         # A pin that is not lost is kept, though it be by a part beside the one that it names.
         verdicts.append(replace(touch, kept=kept or (touch.edit == "pinned" and not is_lost)))
@@ -168,7 +168,7 @@ def _told(
 
 def _widest(
     pair: Pair, times_s: Floats, spans: list[Span], lost: Bools, wanted: Bools
-) -> list[tuple[float, float | None]]:
+) -> list[tuple[float, float]]:
     """The widest gap in each span's samples, in metres, and its time."""
     on_partner, asked = pair[0] is not pair[1], np.zeros_like(wanted)
     scouted, enough_h = asked.copy(), np.full(asked.shape, CLOSED_H)
@@ -188,9 +188,9 @@ def _widest(
             for cell in cells_of(span, on_partner):
                 enough_h[span.samples, *cell] = across(span, gaps).max(initial=CLOSED_H)
         gaps = np.minimum(gaps, gaps_h(*pair, times_s, asked, enough_h=enough_h)[0])
-    height_m, widest = min(each.height_m for each in pair), list[tuple[float, float | None]]()
+    height_m, widest = min(each.height_m for each in pair), []
     for span in spans:
         sizes = across(span, gaps)
-        time_s = round(float(times_s[span.samples[sizes.argmax()]]), 3) if len(sizes) else None
+        time_s = round(float(times_s[span.samples[sizes.argmax()]]), 3)
         widest.append((float(sizes.max(initial=0.0)) * height_m, time_s))
     return widest

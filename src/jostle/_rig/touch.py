@@ -25,7 +25,7 @@ class Touch:
     end_s: float
     miss_m: float
     """The gap left on the character: the widest if the touch is missed, and else that at
-    `worst_s`. It is 0 when they touch, and for an ignored touch."""
+    `worst_s`. It is 0 when they touch."""
     kept: bool
     """False when the hand is away for long enough to show, and for an ignored touch."""
     edit: Edit | None = None

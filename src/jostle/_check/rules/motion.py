@@ -29,7 +29,7 @@ _BACKWARDS_SHARE = 0.5
 _FLIPPED_DEG = 150.0
 _FOLDED_DEG = 120.0  # a bone that has swung further has no twist to speak of
 _ROLLS = {"wrist": "elbow", "ankle": "knee"}  # rigs share these twists out in different ways
-_REMEDY = "retarget it again, and see with jostle inspect that the right bones have the roles"
+_REMEDY = "see with jostle inspect that the right bones have the roles, or key the movement"
 
 
 class _Movement(NamedTuple):

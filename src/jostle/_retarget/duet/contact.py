@@ -88,7 +88,6 @@ def keep_contacts_together(
     shifts = [shift.reshape(-1, 3, 3) for shift in shifts]
     pins = np.ones((2, len(rows), 2, FLOOR + 1), np.float32)
     pins[..., :PARTS] += closing.swapaxes(0, 1)
-    gaps = np.zeros((*pins.shape, 2), np.float32)
 
     solvers = np.concatenate([contact.make_solver(pairing) for pairing in pairings])
     solvers["tuning"] = tuple(_TUNED)
@@ -104,7 +103,6 @@ def keep_contacts_together(
                 GUIDED if number else LIVE,
                 (drafts[0].rows(block), drafts[1].rows(block)),
                 (pins[0, block], pins[1, block]),
-                (gaps[0, block], gaps[1, block]),
             )
         smooth = [smoothed(d.corrections, d.stiffness, couple.fps, _TUNED) for d in drafts]
         guides = [*smooth]

@@ -7,7 +7,6 @@ from jostle._retarget.solver.frames import (
     load_emphasis,
     load_frame,
     store_frame,
-    store_gaps,
 )
 from jostle._retarget.solver.freedoms import ARMS, FINGERS, STANCE
 from jostle._retarget.solver.partner import partner_terms, sense_partner
@@ -80,7 +79,6 @@ def solve_together(
     mode: int,
     frames: tuple[Frames, Frames],
     emphasis: tuple[Floats, Floats],
-    gaps: tuple[Floats, Floats],
 ) -> None:
     """Step two bodies through frames of their clips, in LIVE or GUIDED mode.
 
@@ -88,7 +86,6 @@ def solve_together(
         views: What each body sees of the other.
         clasps: (body, 4) of `CLASP`: each hand with each of the other's.
         emphasis: For each body's touches on the other, like `Frames.emphasis`.
-        gaps: Likewise.
     """
     for frame in range(len(frames[0].rotations)):
         started = solvers[0].warm or mode != LIVE
@@ -117,4 +114,3 @@ def solve_together(
         for who in range(2):
             end_step(solvers[who])
             store_frame(solvers[who], frames[who], frame)
-            store_gaps(views[who], gaps[who], frame)
