@@ -5,6 +5,7 @@ import csv
 import hashlib
 import os
 import sys
+import tempfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,16 @@ _BESIDE = _CHECKOUT.parent / "shared" / "data"
 FOLDER = Path(
     os.environ.get("JOSTLE_DATA") or (_BESIDE if _BESIDE.is_dir() else _CHECKOUT / "data")
 )
-REMEDY = "`python -m benchmarks.download` gets the public files, and JOSTLE_DATA names their folder"
+_REMEDY = "`python -m benchmarks.download` gets it; JOSTLE_DATA names another folder"
+# These cannot be downloaded.
+_STAND_INS = {
+    "characters/makehuman_average_female.glb": "average",
+    "characters/makehuman_bulky_male.glb": "giant",
+    "characters/makehuman_child.glb": "child",
+    "characters/makehuman_fat_male.glb": "heavy",
+    "characters/makehuman_long_arms.glb": "giant",
+    "characters/makehuman_thin_tall_male.glb": "thin",
+}
 
 
 @dataclass(frozen=True)
@@ -56,9 +66,22 @@ def add_data_option(parser: argparse.ArgumentParser) -> None:
 
 
 def real(folder: Path, pattern: str) -> Path:
-    """The one listed file that matches. Without it the benchmark ends, with status 2."""
+    """The one listed file that matches, or a built-in for a body that cannot be downloaded."""
+    if pattern in _STAND_INS and not (folder / pattern).is_file():
+        return Path(_stand_in(pattern).name, Path(pattern).name)
     (path,) = every_real(folder, pattern)
     return path
+
+
+@cache
+def _stand_in(name: str) -> tempfile.TemporaryDirectory[str]:
+    """A folder that holds it, until the process ends."""
+    import jostle
+
+    body, folder = f"builtin:{_STAND_INS[name]}", tempfile.TemporaryDirectory()
+    jostle.save(jostle.load(body), Path(folder.name, Path(name).name))
+    print(f"{body} stands in for {name}: these are NOT the published figures.", file=sys.stderr)
+    return folder
 
 
 def every_real(folder: Path, pattern: str) -> list[Path]:
@@ -68,7 +91,7 @@ def every_real(folder: Path, pattern: str) -> list[Path]:
         if not (folder / name).is_file():
             made = name in listed() and listed()[name].origin == "made"
             remedy = "it cannot be downloaded; benchmarks/data.tsv says how it was made"
-            print(f"{folder / name} is missing: {remedy if made else REMEDY}", file=sys.stderr)
+            print(f"{folder / name} is missing: {remedy if made else _REMEDY}", file=sys.stderr)
             raise SystemExit(2)
     return [folder / name for name in names]
 

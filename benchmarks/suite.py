@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from benchmarks.data import REMEDY, add_data_option
+from benchmarks.data import add_data_option
 from benchmarks.quality import cases, report, sheets
 from benchmarks.quality.inputs import Inputs, inputs_in
 from benchmarks.quality.runs import Run, load_body, perform, run
@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     inputs = inputs_in(options.data, held_out=options.held_out)
     caveat = f"These are NOT the published figures: {'; '.join(inputs.departures)}."
     if inputs.departures:
-        print(f"{caveat} {REMEDY}.", file=sys.stderr)
+        print(f"{caveat} See benchmarks/README.md.", file=sys.stderr)
     try:
         with tempfile.TemporaryDirectory(prefix="jostle-suite-") as scratch:
             runs = _run_all(inputs, options, options.out or Path(scratch))

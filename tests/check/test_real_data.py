@@ -107,12 +107,20 @@ def test_the_real_files_are_the_listed_ones(data):
 
 @pytest.mark.parametrize(
     ("name", "remedy"),
-    [("m2m_male", "benchmarks.download"), ("makehuman_child", "cannot be downloaded")],
+    [("m2m_male", "benchmarks.download"), ("m2m_male_draco", "cannot be downloaded")],
 )
 def test_a_benchmark_without_its_file_says_what_to_do(tmp_path, capsys, name, remedy):
     with pytest.raises(SystemExit, match="2"):
-        real(tmp_path, f"characters/{name}.glb")
+        real(tmp_path, f"*/{name}.glb")
     assert remedy in capsys.readouterr().err
+
+
+def test_a_built_in_stands_in_for_a_body_that_cannot_be_downloaded(tmp_path, capsys):
+    body = jostle.load(real(tmp_path, "characters/makehuman_child.glb"))
+    child = jostle.load("builtin:child")
+    ours, theirs = (max(mesh.positions[:, 1].max() for mesh in c.meshes) for c in (body, child))
+    assert ours == pytest.approx(theirs, abs=1e-4)
+    assert "builtin:child stands in" in capsys.readouterr().err
 
 
 def test_the_suite_uses_the_real_files_that_it_has(tmp_path):
