@@ -91,9 +91,11 @@ def test_a_leg_whose_skin_is_on_a_second_chain_is_stiff(roles_have_the_skin):
     assert not found(check(turned(body, "leftUpperLeg", X, kick)), "skin_left")
 
 
-def lost(result, source):
+def lost(result, source, touching=False):
     own, theirs = (bones_of(take_of(each, None)) for each in (result, source))
-    findings = motion_lost(own, theirs, Rules().motion_lost).findings
+    findings = motion_lost(
+        own, theirs, np.full((len(own.times_s), 2), touching), Rules().motion_lost
+    ).findings
     return [(each.part, each.message.removeprefix("the source's "), each.size) for each in findings]
 
 
@@ -117,6 +119,13 @@ def test_a_twist_that_is_dropped_reversed_or_flipped(share, offset, fault):
     assert [each[:2] for each in lost(result, source)] == (
         [("left forearm", f"twist {fault}")] if fault else []
     )
+
+
+def test_a_hand_that_touches_may_turn_its_own_way():
+    twist = 70 * rise(BODY, 0.0, 1.0)
+    source = turned(BODY, "leftHand", X, twist)
+    assert lost(turned(BODY, "leftHand", X, -twist), source, touching=True) == []
+    assert len(lost(BODY, source, touching=True)) == 1
 
 
 def test_a_joint_that_freezes_for_a_while():

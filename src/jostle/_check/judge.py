@@ -54,6 +54,7 @@ def judge(
 ) -> list[Verdict]:
     """The verdicts of the rules that are on. Both clips have the same frames."""
     rate_hz, height_m = own.flesh.rate_hz, own.bones.height_m
+    step = skin_step(own.take.clip)
     inside, missing = remedies.for_inside(own.take.clip), remedies.for_touch(own.take.clip)
     verdicts = [arm_in_body(arms.contacts, rate_hz, height_m, rules.arm_in_body, inside)]
     footing = soles_h = underside_h = None
@@ -63,7 +64,8 @@ def judge(
         verdicts.append(touch_lost(touches, buried, rate_hz, height_m, rules.touch_lost, missing))
         buried = _buried(source, arms.kept & ~arms.right_place)
         verdicts.append(touch_moved(arms, buried, own.surface, rate_hz, rules.touch_moved, missing))
-        verdicts.append(motion_lost(own.bones, source.bones, rules.motion_lost))
+        touching = np.repeat(touches.demand.touched.any(axis=-1), step, axis=0)
+        verdicts.append(motion_lost(own.bones, source.bones, touching, rules.motion_lost))
         leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
         footing, soles_h = source.footing, leg_ratio * source.flesh.lowest_h[:, FEET]
         underside_h = leg_ratio * source.flesh.lowest_h.min(axis=1)
@@ -76,7 +78,6 @@ def judge(
         h for h in hovers.findings if not any(f.start_s <= h.worst_s <= f.end_s for f in stood)
     ]
     verdicts += [floats, replace(hovers, findings=unsaid)]
-    step = skin_step(own.take.clip)
     verdicts.append(skin_torn(own.take, own.surface, step, rules.skin_torn))
     verdicts.append(skin_left(own.take, own.surface, step, rules.skin_left))
 

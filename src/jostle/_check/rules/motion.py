@@ -16,13 +16,13 @@ from jostle._check.limits import MotionLost
 from jostle._check.rules.verdict import Verdict, span_s
 from jostle._check.spans import MERGE_S, peak, runs
 from jostle._rig import quat
-from jostle._rig.arrays import Floats
+from jostle._rig.arrays import Bools, Floats
 
 _WINDOW_S = 2.0
-# The least share of the source's range that a fit to any body leaves, with a margin. A stout one
-# holds shoulders and elbows nearly still, and planted feet bind the legs.
+# The least share of the source's range that a fit to any body leaves, with a margin.
 _LEAST_SHARES = {"hips": 0.5, "spine": 0.5, "neck": 0.5, "hip": 0.25, "wrist": 0.25}
-_LEAST_SHARES |= {"knee": 0.1, "ankle": 0.1, "shoulder": 0.03, "elbow": 0.03}
+_LEAST_SHARES |= {"knee": 0.1, "ankle": 0.1}
+_HELD_SHARE = 0.03  # a stout body holds shoulders and elbows nearly still, and a touch the wrist
 _POP_DEG = 90.0  # in one frame of the source, which the result may well be without
 _BACKWARDS = -0.9  # a correlation
 _BACKWARDS_SHARE = 0.5
@@ -37,20 +37,27 @@ class _Movement(NamedTuple):
 
     part: Part
     joint: str
-    """A key of `_LEAST_SHARES`."""
+    """Without its side."""
     name: str
     path_deg: Floats
 
 
-def motion_lost(own: Bones, source: Bones, rule: MotionLost) -> Verdict:
-    """Both have the same frames. Each part has one finding at a time, for its worst movement."""
+def motion_lost(own: Bones, source: Bones, touching: Bools, rule: MotionLost) -> Verdict:
+    """Each part has one finding at a time, for its worst movement.
+
+    Both have the same frames, and `touching` is (frames, 2) for the source's hands.
+    """
     frames, fps = len(own.times_s), own.fps
     series: dict[Part, Floats] = {}
     messages: dict[Part, list[str]] = {}
     for ours, theirs in zip(_movements(own), _movements(source), strict=True):
         sizes = series.setdefault(ours.part, np.zeros(frames))
         said = messages.setdefault(ours.part, [""] * frames)
-        for span, size, fault in _faults(ours, theirs.path_deg, fps):
+        # A hand that touches is turned to the slope of this body, which is not the source's.
+        is_held = np.full(frames, ours.joint in ("shoulder", "elbow"))
+        if ours.joint == "wrist":
+            is_held = touching[:, int(ours.part >= Part.RIGHT_UPPER_ARM)]
+        for span, size, fault in _faults(ours, theirs.path_deg, is_held, fps):
             for frame in span.start + np.flatnonzero(sizes[span] < size):
                 sizes[frame], said[frame] = size, f"the source's {ours.name} {fault}"
     findings = []
@@ -96,7 +103,9 @@ def _movements(bones: Bones) -> Iterator[_Movement]:
             yield _Movement(part, kind, name, twists[joint][:, None])
 
 
-def _faults(own: _Movement, theirs: Floats, fps: float) -> Iterator[tuple[slice, float, str]]:
+def _faults(
+    own: _Movement, theirs: Floats, is_held: Bools, fps: float
+) -> Iterator[tuple[slice, float, str]]:
     """Span, degrees and words. A slow movement shows over the whole clip, a lapse in a window."""
     ours = own.path_deg
     frames, is_twist = len(ours), ours.shape[1] == 1
@@ -107,9 +116,10 @@ def _faults(own: _Movement, theirs: Floats, fps: float) -> Iterator[tuple[slice,
         if known.any() and not (np.abs(np.diff(theirs[span], axis=0)) > _POP_DEG).any():
             a, b = (path[span][known] - path[span][known].mean(axis=0) for path in (ours, theirs))
             made, wanted = _range_deg(a), _range_deg(b)
-            if made < _LEAST_SHARES[own.joint] * wanted:
+            is_free = not is_held[span].any()
+            if made < (_LEAST_SHARES[own.joint] if is_free else _HELD_SHARE) * wanted:
                 yield span, wanted - made, "is missing"
-            can_reverse = is_twist and known.all() and own.joint != "shoulder"
+            can_reverse = is_twist and known.all() and is_free
             is_opposed = np.sum(a * b) < _BACKWARDS * np.linalg.norm(a) * np.linalg.norm(b)
             if can_reverse and is_opposed and made > _BACKWARDS_SHARE * wanted:
                 yield span, wanted, "runs backwards"
