@@ -9,9 +9,8 @@ SOURCES := pyproject.toml requirements.lock $(wildcard viewer/package*.json view
 run: .venv/installed
 	$(BIN)/jostle demo $(ARGS)
 
-# BLAS threads only spin while both cores are busy.
 test: .venv/installed-dev tests/validator/node_modules
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
