@@ -98,6 +98,24 @@ def test_legs_that_hang_below_a_lying_body_come_up_onto_the_floor():
     assert np.abs(lowest_m(result)).max() < 0.03
 
 
+def test_a_body_that_lies_on_one_heel_throughout_is_put_down():
+    hips = takes.keyed({0: (0, 0.6), 1.5: (0, 0.6)})
+    motion = takes.posed(hips, np.array([0.6, 0.0]), np.array([0.7, 0.3]), lean_deg=-90)
+    foot = motion.humanoid.roles["leftFoot"]
+    clip = clip_of(motion)
+    clip.rotations[:, clip.rotated == foot] = [0, 0, 0, 1]
+    assert abs(lowest_m(copied(bare(motion)), "TORSO")[0]) < 0.04
+
+
+@pytest.mark.parametrize("pinned_axes", [[0, 1, 0], [1, 1, 1]])
+def test_a_fall_with_no_root_height_is_not_turned_on_its_side(tmp_path, pinned_axes):
+    fall = takes.lies_down(0.0, by_sitting=False)
+    hips = joints(fall, "hips")[:, 0]
+    jostle.save(shifted(fall, (hips[0] - hips) * pinned_axes), tmp_path / "fall.bvh")
+    result = copied(jostle.load(tmp_path / "fall.bvh"))
+    assert joints(result, "head")[[0, -1], 0, 1].round(0).tolist() == [2.0, 0.0]
+
+
 def test_the_height_is_kept_on_request():
     assert lowest_m(copied(bare(pinned(takes.squat())), keep_height=True)).max() > 0.4
 

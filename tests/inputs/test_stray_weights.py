@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._body.parts import skin_of
+from jostle._body.parts import Part, skin_of
 from jostle._body.stray_weights import with_strays_bound
 from jostle._rig.skeleton import forward_kinematics
 from jostle._rig.skinning import skin
@@ -59,6 +59,18 @@ def test_stray_vertices_follow_the_skin_around_them(tmp_path, share):
         mended = at_the_end(broken, tmp_path / "b.glb")
     right = at_the_end(filed(tmp_path / "c.glb", body), tmp_path / "d.glb")
     assert np.linalg.norm(mended - right, axis=1).max() < (0.02 if share == 1.0 else 1e-4)
+
+
+@pytest.mark.parametrize("parts", [("LEFT_HAND",), ("LEFT_FOOT", "RIGHT_FOOT")])
+def test_a_whole_hand_or_foot_goes_to_its_own_bones(tmp_path, parts):
+    body = rooted().meshes[0]
+    chosen = np.flatnonzero(np.isin(skin_of(rooted()).parts, [Part[name] for name in parts]))
+    broken = filed(tmp_path / "a.glb", on_root(body, chosen[chosen < len(body.bones)]))
+    with warnings.catch_warnings(action="ignore"):
+        mended = at_the_end(broken, tmp_path / "b.glb")
+    right = at_the_end(filed(tmp_path / "c.glb", body), tmp_path / "d.glb")
+    assert np.linalg.norm((mended - mended.mean(0)) - (right - right.mean(0)), axis=1).max() < 0.04
+    assert mended[:, 1].min() == pytest.approx(right[:, 1].min(), abs=0.02)
 
 
 def test_vertices_with_no_weights_follow_the_skin_around_them(tmp_path):

@@ -18,7 +18,7 @@ _UP = np.array([0.0, 1.0, 0.0])
 
 # Lengths from here on are shares of the body's height.
 _BAND = 0.02  # how far the readings of one floor scatter
-_PLAINLY_OFF = 0.04
+PLAINLY_OFF = 0.04
 GUESSWORK = 0.025
 """How wrong a bare skeleton's guessed flesh may be: a floor this near to zero is zero."""
 THICKNESS = {
@@ -57,7 +57,7 @@ def floor_height(character: Character, clip: Clip) -> float:
     floor = read_floor(character.skeleton, humanoid, clip)
     if character.meshes and floor.standing < 0.5:
         return 0.0
-    near = _PLAINLY_OFF if character.meshes else 1e-4 if floor.standing else GUESSWORK
+    near = PLAINLY_OFF if character.meshes else 1e-4 if floor.standing else GUESSWORK
     return floor.level_m if abs(floor.level_m) > near * humanoid.height_m else 0.0
 
 
@@ -66,14 +66,14 @@ def read_floor(skeleton: Skeleton, humanoid: Humanoid, clip: Clip, up: Floats = 
     height = humanoid.height_m
     local = spread_poses(skeleton, clip, _SAMPLED_FRAMES)
     lowest, sole = guessed_undersides(skeleton, humanoid, local, up)
-    sole = sole[sole < lowest + 2 * _PLAINLY_OFF * height]
+    sole = sole[sole < lowest + 2 * PLAINLY_OFF * height]
     level, standing = _lowest_band(lowest, _BAND * height), 0.0
     if len(sole) >= min(3, len(lowest)):
         stood_on = _lowest_band(sole, _BAND * height)
-        if stood_on < level + 2 * _PLAINLY_OFF * height:
+        if stood_on < level + 2 * PLAINLY_OFF * height:
             level = stood_on
             standing = float(np.sum(np.abs(sole - level) < _BAND * height) / len(lowest))
-    return Floor(level, standing, float(np.mean(lowest > level + _PLAINLY_OFF * height)))
+    return Floor(level, standing, float(np.mean(lowest > level + PLAINLY_OFF * height)))
 
 
 def guessed_undersides(

@@ -77,7 +77,7 @@ def skin_of(character: Character) -> Skin:
     meshes = body_meshes(character)
     firsts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes[:-1])])
     triangles = [mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=True)]
-    joints = np.concatenate([_heaviest_joints(mesh) for mesh in meshes])
+    joints = np.concatenate([heaviest_joints(mesh) for mesh in meshes])
     return Skin(meshes, np.concatenate(triangles), joints, joint_parts(character)[joints])
 
 
@@ -87,6 +87,6 @@ def face_parts(parts: Ints, triangles: Ints) -> Ints:
     return np.asarray(np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c)))
 
 
-def _heaviest_joints(mesh: Mesh) -> Ints:
+def heaviest_joints(mesh: Mesh) -> Ints:
     slots = np.argmax(mesh.weights, axis=1)
     return np.asarray(mesh.bind_joints[mesh.bones[np.arange(len(slots)), slots]])

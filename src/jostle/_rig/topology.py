@@ -1,7 +1,6 @@
 """How a mesh's triangles are joined."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -31,8 +30,8 @@ def islands(triangles: Ints, vertices: int) -> Ints:
             roots = roots[roots]
 
 
-def weighted_from_neighbours(mesh: Mesh, is_bound: Bools) -> Mesh:
-    """Each other vertex given the weights of a bound one, if edges lead to any."""
+def nearest_along_edges(mesh: Mesh, is_bound: Bools) -> Ints:
+    """(vertices,): itself if it is bound, else a bound one near by, or -1 if none is joined."""
     points = welded(mesh)
     donors = np.full(points.max() + 1, -1)
     donors[points[is_bound]] = np.flatnonzero(is_bound)
@@ -46,8 +45,7 @@ def weighted_from_neighbours(mesh: Mesh, is_bound: Bools) -> Mesh:
         front = front[np.argsort(lengths, kind="stable")]
         front = front[np.unique(front[:, 0], return_index=True)[1]]
         donors[front[:, 0]] = donors[front[:, 1]]
-    rows = np.where(~is_bound & (donors[points] >= 0), donors[points], np.arange(len(points)))
-    return replace(mesh, bones=mesh.bones[rows], weights=mesh.weights[rows])
+    return np.where(is_bound, np.arange(len(points)), donors[points])
 
 
 def is_solid(mesh: Mesh) -> Bools:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from jostle._body.floor import floor_height, guessed_undersides
+from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.carriage import with_world_track, world_track
 from jostle._rig.character import Character, humanoid_of
@@ -17,6 +18,10 @@ _GLANCE_HZ = 5.0
 _SAMPLE_HZ = 24.0
 _ROUNDING_S = 0.03
 _OFF_FLOOR_H = 0.025
+_LEVEL, _LYING_H = (
+    0.5,
+    0.12,
+)  # a trunk this level, with the hips higher than this, may lie in the air
 _CARRIED_H = 0.4  # between the hips of two people, seen from above
 
 
@@ -64,13 +69,20 @@ def _corrected(character: Character, clip: Clip, floor_m: float, error_m: Floats
 def root_error_m(character: Character, clip: Clip, floor_m: float) -> Floats:
     """(frames, 3): how far the body is from where its supports say that it must be."""
     error_m, humanoid = np.zeros((clip.frames, 3)), humanoid_of(character)
-    glanced = poses(character.skeleton, clip, _frames(clip, _GLANCE_HZ))
+    glances = _frames(clip, _GLANCE_HZ)
+    glanced = poses(character.skeleton, clip, glances)
     lowest_m, _ = guessed_undersides(character.skeleton, humanoid, glanced)
     is_off = np.abs(lowest_m - floor_m) > _OFF_FLOOR_H * humanoid.height_m
+    some = replace(clip, rotations=clip.rotations[glances], translations=clip.translations[glances])
+    hips = _hips(character, some).translations
+    head = world_track(character.skeleton, some, humanoid.roles["head"]).translations
+    is_level = np.abs(quat.unit(head - hips)[:, 1]) < _LEVEL
+    is_off |= is_level & (hips[:, 1] - floor_m > _LYING_H * humanoid.height_m)
     if not (is_off[1:] & is_off[:-1]).any():
         return error_m
     # Most takes have left by now, and need not import these.
     from jostle._body.grounding.drift import height_error_h
+    from jostle._body.grounding.lying import lying_error_h
     from jostle._body.grounding.pinned import is_pinned, pinned_error_h
     from jostle._body.grounding.undersides import undersides_of
 
@@ -81,6 +93,7 @@ def root_error_m(character: Character, clip: Clip, floor_m: float) -> Floats:
     else:
         heights_h = height_error_h(body, is_floor_known=humanoid.floor_m is not None)
         error_h = np.outer(heights_h, [0.0, 1.0, 0.0])
+    error_h[:, 1] += lying_error_h(body, error_h[:, 1])
     if error_h.any():
         for axis, curve in enumerate(error_h.T * humanoid.height_m):
             error_m[:, axis] = np.interp(np.arange(clip.frames), frames, curve)

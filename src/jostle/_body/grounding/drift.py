@@ -8,12 +8,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jostle._body.grounding.lying import lying_levels_h
+from jostle._body.floor import PLAINLY_OFF
 from jostle._body.grounding.supports import (
     BOUNCING,
     CREEP_H_S,
     LIFTING_H_S,
-    LOWEST_STEP,
     MOSTLY,
     RESTING_H_S,
     SAME_SPOT,
@@ -41,7 +40,7 @@ def height_error_h(body: Undersides, *, is_floor_known: bool) -> Floats:
     base, supports = 0.0 if is_floor_known else _base(body), supports_of(body)
     lowest, error = body.lowest - base, np.zeros(len(body.lowest))
     levels = np.minimum(_floor_levels(body, supports, base) - base, np.maximum(lowest, 0.0))
-    is_plain = np.abs(levels) > _OFF_FLOOR + _DOUBT * np.abs(lowest - levels)
+    is_plain = np.abs(levels) > _OFF_FLOOR * (1 + body.sitting) + _DOUBT * np.abs(lowest - levels)
     on_soles = body.on_soles[:, 0] | body.on_soles[:, 1]
     for start, stop in runs_of(np.abs(levels) > _ON_FLOOR / 2):
         span = slice(start, stop)
@@ -50,15 +49,13 @@ def height_error_h(body: Undersides, *, is_floor_known: bool) -> Floats:
         enough = np.clip((stop - start) / 4, _PLAIN_S[0] * body.rate_hz, _PLAIN_S[1] * body.rate_hz)
         if is_credible and is_plain[span].sum() >= enough:
             error[span] = levels[span]
-    floor = smoothed(error, _SMOOTH_S * body.rate_hz) + base
-    lying = np.maximum(lying_levels_h(body, floor) - floor, 0.0)
-    return floor + smoothed(lying, 0.5 * _SMOOTH_S * body.rate_hz)
+    return smoothed(error, _SMOOTH_S * body.rate_hz) + base
 
 
 def _base(body: Undersides) -> float:
     """0, or for a body that mostly stands and is never on its floor, the level nearest to that."""
     stands, away = body.standing.any(axis=1), np.abs(body.lowest)
-    if away.min() < _SAME_LEVEL or away.max() < LOWEST_STEP or stands.mean() < MOSTLY:
+    if away.min() < _SAME_LEVEL or away.max() < PLAINLY_OFF or stands.mean() < MOSTLY:
         return 0.0
     return float(min(body.lowest[stands], key=abs))
 
@@ -81,7 +78,7 @@ def _floor_levels(body: Undersides, supports: Ints, base: float) -> Floats:
     # Without the drift, the body stands on a series of levels, or treads.
     levels = lowest - np.cumsum(trend) / body.rate_hz
     on_stair = on_a_stair(body, supports) & ~on_floor
-    edges = (np.abs(np.diff(levels[borne])) > LOWEST_STEP) | np.diff(on_stair[borne])
+    edges = (np.abs(np.diff(levels[borne])) > body.lowest_step) | np.diff(on_stair[borne])
     treads = [each for each in np.split(borne, np.flatnonzero(edges) + 1) if not on_stair[each[0]]]
     is_floor = np.zeros(len(every), dtype=bool)
     # A stair may drift past the floor's height, so while it drifts only the lowest tread counts.
@@ -90,6 +87,15 @@ def _floor_levels(body: Undersides, supports: Ints, base: float) -> Floats:
         is_floor[tread] = not rank or np.abs(trend[tread[on_floor[tread]]]).mean() < 3 * CREEP_H_S
     for order in (treads, [tread[::-1] for tread in treads[::-1]]):
         _spread_floor(body, order, levels, pushes_off, is_floor)
+
+    # Treads can be hard to tell apart. On a climb, only drift that was seen can raise the floor.
+    drift = lowest - levels
+    for start, stop in runs_of(body.lowest - base > _SAME_LEVEL):
+        if on_stair[start:stop].any():
+            risen = drift[start:stop] - drift[start if start else stop - 1]
+            is_floor[start:stop] &= body.lowest[start:stop] - base < 2 * risen + _SAME_LEVEL
+    if not is_floor.any():
+        return np.full(len(every), base)
 
     # Feet sag on a rung, so up there we believe no more drift than was seen on the floor.
     floor = np.flatnonzero(is_floor)
@@ -109,7 +115,7 @@ def _spread_floor(
         if last is not None and not is_floor[tread[0]]:
             during = pushes_off[tread.min() : tread.max() + 1]
             only_hops = len(runs_of(during)) >= _HOPPING and len(tread) < 0.4 * len(during)
-            step = _LOWEST_STAGE if only_hops else LOWEST_STEP
+            step = _LOWEST_STAGE if only_hops else body.lowest_step
             is_near = abs(np.median(levels[tread[:edge]]) - last) < step
             is_floor[tread] = is_near or _is_over(body, tread, np.flatnonzero(is_floor))
         if is_floor[tread[0]]:

@@ -8,39 +8,43 @@ import numpy as np
 
 from jostle._body.grounding.undersides import FEET, HANDS, KNEES, SEAT, TRUNK, Undersides
 from jostle._rig.arrays import Bools, Floats, Ints
-from jostle._rig.series import runs_of, windows
+from jostle._rig.series import runs_of, smoothed, windows
 
 # Our own limits.
 _LEVEL = np.sin(np.radians(25.0))
 _RESTING_H_S, _SEATED_H_S = 0.1, 0.04
-_REST_S = 0.3
+_REST_S, _SMOOTH_S = 0.3, 0.05
 _ON_FLOOR, _OFF_FLOOR = 0.025, 0.04
 _BEARING, _BALANCE = 0.06, 0.1
 _SAME_LEVEL, _WITHIN_REACH = 0.06, 0.7
 _RISES = 0.02
 
 
-def lying_levels_h(body: Undersides, floor: Floats) -> Floats:
-    """(samples,): the trunk's underside while that should be on the floor, and otherwise -inf.
+def lying_error_h(body: Undersides, floor: Floats) -> Floats:
+    """(samples,): how far a trunk that should be on the floor is above it, and otherwise 0.
 
     `floor` is where the floor seems to be by all other signs.
     """
-    levels, trunk = np.full(len(floor), -np.inf), body.heights[:, TRUNK].min(axis=1)
-    lowest = body.lowest - floor
+    error, heights = np.zeros(len(floor)), body.heights - floor[:, None]
+    trunk, lowest = heights[:, TRUNK].min(axis=1), heights.min(axis=1)
     if np.abs(lowest).min() > _ON_FLOOR:  # nothing shows where the floor is
-        return levels
-    lies = _is_level_and_still(body) & ~_on_limbs(body)
-    for start, stop in runs_of(lies & (trunk - floor > _OFF_FLOOR) & (body.lowest > _ON_FLOOR)):
+        return error
+    # A heel on the floor holds nothing up. A sole may, or toes with the hands on a bench.
+    leans = (body.flat & (heights[:, FEET] < _ON_FLOOR)).any(axis=1)
+    leans |= heights[:, HANDS].min(axis=1) < trunk - _BALANCE
+    is_free = (body.lowest > _ON_FLOOR) | ~leans
+    lies = _is_level_and_still(body) & ~_on_limbs(body) & is_free
+    for start, stop in runs_of(lies & (trunk > _OFF_FLOOR)):
         if stop - start < body.samples_in(_REST_S) or _has_bed(body, floor, (start + stop) // 2):
             continue
-        levels[start:stop] = trunk[start:stop]
+        error[start:stop] = trunk[start:stop]
         # Nor can it go down from the floor: the seat is on it until it rises.
         for way in (np.arange(start, -1, -1), np.arange(stop - 1, len(floor))):
-            least = np.minimum.accumulate(trunk[way])
-            count = int(np.argmax(np.append(trunk[way] > least + _RISES, True)))
-            levels[way[:count]] = least[:count]
-            _hand_over(body, floor, levels, way[count - 1 :])
-    return levels
+            raised = trunk[way]
+            count = int(np.argmax(np.append(raised > np.minimum.accumulate(raised) + _RISES, True)))
+            error[way[:count]] = trunk[way[:count]]
+            _hand_over(error, lowest, way[count - 1 :])
+    return smoothed(np.maximum(error, 0.0), _SMOOTH_S * body.rate_hz)
 
 
 def lies_at_rest(body: Undersides) -> Bools:
@@ -59,14 +63,12 @@ def _is_level_and_still(body: Undersides) -> Bools:
     return np.asarray((np.abs(body.trunk[:, 1]) < _LEVEL) & (speeds < _RESTING_H_S))
 
 
-def _hand_over(body: Undersides, floor: Floats, levels: Floats, way: Ints) -> None:
-    """From the first sample of `way`, lead the level down to the floor under the body."""
-    lowest = body.lowest[way] - floor[way]
-    level = levels[way[0]] - floor[way[0]]
-    count = int(np.argmax(np.append(lowest < 0.4 * _ON_FLOOR, True)))
-    eased = level * (1.0 - np.arange(count) / max(count, 1))
-    led = floor[way[:count]] + np.minimum(eased, lowest[:count])
-    levels[way[1:count]] = np.maximum(levels[way[1:count]], led[1:])
+def _hand_over(error: Floats, lowest: Floats, way: Ints) -> None:
+    """From the first sample of `way`, ease the error off by the time the body is on its floor."""
+    count = int(np.argmax(np.append(lowest[way] < 0.4 * _ON_FLOOR, True)))
+    way = way[: max(count, min(len(way), 4))]
+    eased = error[way[0]] * (1.0 - np.arange(len(way)) / len(way))
+    error[way] = np.maximum(error[way], np.minimum(eased, lowest[way]) if count else eased)
 
 
 def _on_limbs(body: Undersides) -> Bools:

@@ -7,7 +7,7 @@ from jostle._rig.arrays import Bools, Floats, Ints
 from jostle._rig.series import runs_of, windows
 
 # Our own limits.
-LOWEST_STEP, SAME_SPOT = 0.04, 0.08
+SAME_SPOT = 0.08
 RESTING_H_S, _DRIFTING_H_S = 0.15, 0.35  # the most that a support moves along, and up or down
 CREEP_H_S, LIFTING_H_S = 0.004, 0.06
 _LOWER_IS_LIKELIER = 0.15  # a second: the speed that a part's height over the lowest counts as
@@ -22,14 +22,14 @@ def supports_of(body: Undersides) -> Ints:
     over = np.minimum(body.heights - body.lowest[:, None], 2.0)
     if np.ptp(body.roots[:, 0, ::2], axis=0).max() < SAME_SPOT:  # it may be walking in place
         along[:, FEET] *= ~body.standing
-    can_bear = over < 2 * LOWEST_STEP
+    can_bear = over < 2 * body.lowest_step
     can_bear[:, FEET] = body.legs[..., 1] > -0.2
     can_bear[:, SEAT] |= body.sitting
     can_bear[:, HANDS] |= body.heights[:, HANDS] > body.centre[:, 1:2] + 0.35  # it hangs
     rests = can_bear & (along < RESTING_H_S) & (up < _DRIFTING_H_S)
     rests &= body.lift[:, None] > _FALLING
     rests[:, FEET] |= (pushing_off(body) & ~rests.any(axis=1))[:, None] & (over[:, FEET] == 0.0)
-    over[body.sitting, SEAT] = -LOWEST_STEP
+    over[body.sitting, SEAT] = -body.lowest_step
     doubt = np.where(rests, up + _LOWER_IS_LIKELIER * over, np.inf)
     return np.where(rests.any(axis=1), doubt.argmin(axis=1), -1)
 
@@ -46,10 +46,11 @@ def on_a_stair(body: Undersides, supports: Ints) -> Bools:
     result = np.zeros(len(supports), dtype=bool)
     rests = np.linalg.norm(body.moves[:, FEET], axis=-1) < 1.5 * RESTING_H_S
     for foot, other in (FEET, FEET[::-1]):
-        is_above = body.heights[:, foot] > body.heights[:, other] + LOWEST_STEP
-        shown = is_above & rests[:, other] & body.flat[:, foot]
+        is_above = body.heights[:, foot] > body.heights[:, other] + body.lowest_step
+        shown = is_above & rests[:, other]
         for start, stop in runs_of(rests[:, foot]):
-            result[start:stop] |= shown[start:stop].any() & (supports[start:stop] == foot)
+            is_plain = (shown[start:stop] * (1 + 2 * body.flat[start:stop, foot])).sum() >= 3
+            result[start:stop] |= is_plain & (supports[start:stop] == foot)
     return result
 
 

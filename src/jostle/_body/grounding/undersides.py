@@ -28,6 +28,7 @@ _SEAT_H = (-0.12, 0.09)  # how far the seat goes below and above the hip joints
 _DIRECTIONS = quat.unit([way for way in itertools.product((-1, 0, 1), repeat=3) if any(way)])
 _UP = np.array([0.0, 1.0, 0.0])
 _FLAT = np.cos(np.radians(25.0))
+_LOWEST_STEP = 0.085  # leg lengths: 7 cm for an adult
 _BLOCK = 1024
 
 
@@ -36,6 +37,8 @@ class Undersides:
     """A body at even samples, with y from its floor."""
 
     rate_hz: float
+    lowest_step: float
+    """Nothing lower is built to be stood on. It scales with the legs, as a retarget's steps do."""
     places: Floats
     """(samples, 8, 3): the lowest point of each part; NaN for one with no skin."""
     velocities: Floats
@@ -179,8 +182,9 @@ def undersides_of(character: Character, clip: Clip, frames: Ints, floor_m: float
         ]
 
     blocks = [block(start) for start in range(0, len(frames), _BLOCK)]
+    fields = (np.concatenate(field) for field in zip(*blocks, strict=True))
     rate_hz = clip.fps * (len(frames) - 1) / (frames[-1] - frames[0])
-    return Undersides(rate_hz, *(np.concatenate(field) for field in zip(*blocks, strict=True)))
+    return Undersides(rate_hz, _LOWEST_STEP * leg_m / height_m, *fields)
 
 
 def _pair(character: Character, world: Pose, bone: str) -> Floats:

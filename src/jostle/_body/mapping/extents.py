@@ -24,6 +24,9 @@ def ankle_height(puppet: Puppet) -> float:
         skin = flesh_below(puppet, foot)
         if not len(skin):
             skin = flesh_below(puppet, puppet.roles[f"{side}LowerLeg"])
+            # Where even that ends at the ankle, the foot's skin is on some other bone.
+            ankle = puppet.pose.positions[foot, 1] - 0.5 * _ANKLE * _leg(puppet)
+            skin = skin[skin[:, 1] < ankle]
         if len(skin):
             heights.append(puppet.pose.positions[foot, 1] - skin[:, 1].min())
         else:

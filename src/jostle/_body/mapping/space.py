@@ -71,14 +71,18 @@ def motion_up(figure: Figure, roles: Mapping[str, int], rest_up: str | None) -> 
     feet = positions[:, [roles[f"{side}Foot"] for side in SIDES]].mean(axis=1)
     size = sum(figure.span(roles[a], roles[b]) for a, b in LIMB_BONES) / 1.6
     rise = quat.unit(positions[:, roles["head"]] - feet)
+    travels = np.ptp(positions[:, roles["hips"]], axis=0) > 0.03 * size
     scores = {}
     for name, axis in AXES.items():
         lowest = np.sort((body @ axis).min(axis=1)) / size
         low, high = lowest[len(lowest) // 10], lowest[len(lowest) * 7 // 10]
+        footing = 0.6 * (-0.02 < low < 0.1) - min(4 * (high - low), 1.0)
+        if not travels[np.abs(axis).argmax()]:
+            # With no root height, as from video, the feet leave the floor whenever the legs fold.
+            footing = 0.6 if travels.sum() == 2 else max(footing, 0.0)
         scores[name] = (
             float(np.mean(rise @ axis))
-            - min(4 * (high - low), 1.0)
-            + 0.6 * (-0.02 < low < 0.1)
+            + footing
             + 0.45 * (name == rest_up)
             + {"+Y": 0.2, "+Z": 0.1}.get(name, 0.0 if name == rest_up else -0.4)
         )

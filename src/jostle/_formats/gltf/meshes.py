@@ -18,7 +18,7 @@ from jostle._rig import quat
 from jostle._rig.arrays import Floats, Ints
 from jostle._rig.lazy import Lazy
 from jostle._rig.mesh import Mesh, Morph, MorphKey
-from jostle._rig.topology import weighted_from_neighbours
+from jostle._rig.topology import nearest_along_edges
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
@@ -207,6 +207,8 @@ def fully_weighted(mesh: Mesh, file: str) -> Mesh:
         f"{file}: in {mesh.name!r}, {np.sum(~is_bound)} vertices have no weights; each follows the "
         "skin around it"
     )
-    mesh = weighted_from_neighbours(mesh, is_bound)
-    mesh.weights[~mesh.weights.any(axis=1), 0] = 1.0
-    return mesh
+    donors = nearest_along_edges(mesh, is_bound)
+    rows = np.where(donors >= 0, donors, np.arange(len(donors)))
+    weights = mesh.weights[rows]
+    weights[donors < 0, 0] = 1.0
+    return replace(mesh, bones=mesh.bones[rows], weights=weights)
