@@ -161,7 +161,8 @@ def _gap(
             continue
         if hand == root and part == surface and hint[3] >= 0:
             # What touched in the last frame mostly still does.
-            a, b, c = _corners(theirs, other, hint)
+            a, b = _vertex(theirs, other, hint[0]), _vertex(theirs, other, hint[1])
+            c = _vertex(theirs, other, hint[2])
             best = _to_face(_vertex(ours, own, hint[3]), a, b, c, best)
         halves, pieces = _children(ours, hand), _children(theirs, part)
         if pieces > 0 and (size > radius or halves < 0):
@@ -174,7 +175,10 @@ def _gap(
             continue
         is_near = pieces > 0
         for item in range(theirs.nodes[part, FIRST], 0 if is_near else theirs.nodes[part, END]):
-            a, b, c = _corners(theirs, other, theirs.items[item])
+            # Not in a helper: a call that takes the whole tree costs a quarter of the search.
+            a = _vertex(theirs, other, theirs.items[item, 0])
+            b = _vertex(theirs, other, theirs.items[item, 1])
+            c = _vertex(theirs, other, theirs.items[item, 2])
             is_near = _to_face(centre, a, b, c, best + radius) < best + radius
             if is_near and halves > 0:
                 break
@@ -214,12 +218,6 @@ def _lowest(tree: SkinTree, pose: Posed, root: int, best: float, enough: float) 
         for item in range(tree.nodes[node, FIRST], tree.nodes[node, END]):
             best = min(best, _vertex(tree, pose, tree.items[item, 0])[1])
     return best
-
-
-@routine
-def _corners(tree: SkinTree, pose: Posed, triangle: Ints) -> tuple[Vec, Vec, Vec]:
-    a, b = _vertex(tree, pose, triangle[0]), _vertex(tree, pose, triangle[1])
-    return a, b, _vertex(tree, pose, triangle[2])
 
 
 @routine
