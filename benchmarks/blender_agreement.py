@@ -69,10 +69,10 @@ def fbx_agreement(path: Path, blender_python: str) -> Iterator[tuple[float, str]
     """For the node pose and each take, the largest difference in millimetres and a line on it."""
     from scipy.spatial import KDTree
 
-    from jostle._formats.read import read
-    from jostle._rig.clip import morph_weights, poses
-    from jostle._rig.skeleton import forward_kinematics
-    from jostle._rig.skinning import morphed, skin
+    from jostle._core.clip import morph_weights, poses
+    from jostle._core.skeleton import forward_kinematics
+    from jostle._core.skinning import morphed, skin
+    from jostle._io.read import read
 
     character = read(path)
     skeleton = character.skeleton
@@ -132,11 +132,11 @@ def fbx_agrees(path: Path, blender_python: str, *, retry: bool = True) -> bool:
 
 def agreement(path: Path, blender_python: str) -> tuple[float, str, int, int]:
     """The largest difference in millimetres, its joint, and the joints and frames compared."""
-    from jostle._formats.read import read
-    from jostle._rig import quat
-    from jostle._rig.character import clip_name
-    from jostle._rig.clip import poses
-    from jostle._rig.skeleton import forward_kinematics
+    from jostle._core import quat
+    from jostle._core.character import clip_name
+    from jostle._core.clip import poses
+    from jostle._core.skeleton import forward_kinematics
+    from jostle._io.read import read
 
     character = read(path)
     skeleton, origin, name = character.skeleton, character._origin, clip_name(character)

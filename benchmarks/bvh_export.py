@@ -19,10 +19,10 @@ import numpy as np
 
 import jostle
 from jostle._body.roles import REQUIRED
-from jostle._formats.read import read
-from jostle._rig.character import Character, clip_name
-from jostle._rig.clip import poses
-from jostle._rig.skeleton import forward_kinematics
+from jostle._core.character import Character, clip_name
+from jostle._core.clip import poses
+from jostle._core.skeleton import forward_kinematics
+from jostle._io.read import read
 
 TARGET_MM = 1.0
 FPS = 10

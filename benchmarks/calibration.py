@@ -22,13 +22,13 @@ from benchmarks.data import add_data_option, real
 from benchmarks.quality.cases import TAKES
 from benchmarks.quality.runs import load_body
 from jostle._api.calibrating import calibrate
-from jostle._body.mannequin import dress
-from jostle._check.figures import pooled
-from jostle._check.measure import measure
-from jostle._check.source import analyse_source
-from jostle._rig.character import Character
-from jostle._rig.clip import clip_from_poses, poses
-from jostle._rig.skeleton import Pose
+from jostle._body.mannequin import skin_fitting as dress
+from jostle._core.character import Character
+from jostle._core.clip import clip_from_poses, poses
+from jostle._core.skeleton import Pose
+from jostle._judge.measures.figures import pooled
+from jostle._judge.measures.measure import measure
+from jostle._judge.measures.source import analyse_source
 
 JUDGED = ("makehuman_fat_male.glb", "makehuman_thin_tall_male.glb")
 OTHERS = (

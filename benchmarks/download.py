@@ -20,7 +20,7 @@ from urllib.request import Request, urlopen
 
 import jostle
 from benchmarks.data import Listed, add_data_option, listed
-from jostle._formats.atomic import STATE, write_whole
+from jostle._io.atomic import STATE, write_whole
 
 _FILES, _API = "https://raw.githubusercontent.com", "https://api.github.com"
 _TIMEOUT_S = 60

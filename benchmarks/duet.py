@@ -13,12 +13,12 @@ import jostle
 from benchmarks.data import add_data_option, real
 from benchmarks.quality.cases import SOURCE_BODY
 from benchmarks.quality.runs import load_body
-from jostle._check.figures import Tally
-from jostle._check.measure import measure
-from jostle._check.partner import Meeting, meeting_of, partner_figures
-from jostle._check.source import analyse_source, sampled_frames
-from jostle._check.surface import surface_of
-from jostle._check.take import take_of
+from jostle._judge.measures.figures import Tally
+from jostle._judge.measures.measure import measure
+from jostle._judge.measures.partner import Meeting, meeting_of, partner_figures
+from jostle._judge.measures.playback import take_of
+from jostle._judge.measures.source import analyse_source, sampled_frames
+from jostle._judge.measures.surface import surface_of
 
 TAKES = ("18_01", "18_03", "18_05", "22_05", "22_17", "60_10")
 PAIRS = (("child", "bulky_male"), ("fat_male", "thin_tall_male"))

@@ -17,10 +17,10 @@ from pathlib import Path
 import numpy as np
 
 import jostle
-from jostle._formats.read import read
-from jostle._rig.character import clip_name, humanoid_of
-from jostle._rig.clip import poses
-from jostle._rig.skeleton import forward_kinematics
+from jostle._core.character import clip_name, humanoid_of
+from jostle._core.clip import poses
+from jostle._core.skeleton import forward_kinematics
+from jostle._io.read import read
 
 _PEERS = Path(__file__).parent / "peers"
 _GODOT_PROJECT = """config_version=4

@@ -20,12 +20,12 @@ import jostle
 from benchmarks.data import add_data_option, at_hand
 from jostle._body.mapping.space import is_still
 from jostle._body.roles import LIMB_BONES, SIDES
-from jostle._formats.load import as_motion
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, clip_name, humanoid_of
-from jostle._rig.clip import poses
-from jostle._rig.skeleton import Pose, forward_kinematics
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.clip import poses
+from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._io.load import as_motion
 
 _SUFFIXES = (".bvh", ".c3d", ".fbx", ".glb", ".gltf", ".vrm", ".vrma")
 _LIMITS = {"lean, degrees": 25.0, "bone stretch": 0.001, "travel off, leg lengths": 0.35}

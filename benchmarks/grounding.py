@@ -13,9 +13,9 @@ import jostle
 from benchmarks.data import add_data_option, at_hand, every_real, real
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
-from jostle._formats.load import as_motion
-from jostle._rig.carriage import with_world_track, world_track
-from jostle._rig.character import clip_name
+from jostle._core.character import clip_name
+from jostle._core.joint_tracks import with_world_track, world_track
+from jostle._io.load import as_motion
 
 # Each gives the hips' heights from the true ones, and the share of the take that has passed.
 FAULTS = {

@@ -12,8 +12,8 @@ import numpy as np
 
 import jostle
 from benchmarks.data import add_data_option, real
-from tests.inputs.untidy import skinned
-from tests.mapping.disguise import disguised, rolled_axes
+from tests.body.mapping.disguise import disguised, rolled_axes
+from tests.io.inputs.untidy import skinned
 
 TAKES = (
     "cmu_143_35_macarena",

@@ -22,15 +22,15 @@ import numpy as np
 import jostle
 from benchmarks.data import FOLDER, real
 from jostle._api.libraries import retarget_all
-from jostle._check.figures import Figures, pooled
-from jostle._check.measure import measure
-from jostle._check.source import analyse_source
-from jostle._check.surface import surface_of
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.clip import Clip, poses
-from jostle._rig.skeleton import Pose, forward_kinematics
-from jostle._rig.skinning import skin
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, humanoid_of
+from jostle._core.clip import Clip, poses
+from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._core.skinning import skin
+from jostle._judge.measures.figures import Figures, pooled
+from jostle._judge.measures.measure import measure
+from jostle._judge.measures.source import analyse_source
+from jostle._judge.measures.surface import surface_of
 
 _LIBRARIES = ("quaternius_mannequin_anims.glb", "kaykit_barbarian_chibi.glb")
 _CLOSED_MM = 0.01

@@ -27,13 +27,13 @@ import psutil
 
 import jostle
 from benchmarks.timing.rows import Row, machine
-from jostle._formats.vmc.axes import axes_of, is_vrm, pose_of
-from jostle._formats.vmc.bones import ROOT, ROW, blank_table
-from jostle._formats.vmc.reading import BONE, Reader
-from jostle._formats.vmc.writing import bundled, message, pose_messages
-from jostle._live.replay import Replay
-from jostle._rig.clip import cut
-from jostle._rig.skeleton import Pose, forward_kinematics
+from jostle._apps.live.replay import Replay
+from jostle._core.clip import cut
+from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._io.vmc.axes import axes_of, is_vrm, pose_of
+from jostle._io.vmc.bones import ROOT, ROW, blank_table
+from jostle._io.vmc.reading import BONE, Reader
+from jostle._io.vmc.writing import bundled, message, pose_messages
 
 HZ = 120
 LOSS = REORDERING = JUNK = 0.05  # of datagrams

@@ -15,9 +15,9 @@ import numpy as np
 from scipy.stats import binomtest
 
 from benchmarks.timing.rows import Row, machine
-from jostle._pucks.settings import Settings
-from jostle._pucks.simulate import play, play_all
-from jostle._pucks.tally import Result
+from jostle._apps.pucks.settings import Settings
+from jostle._apps.pucks.simulate import play, play_all
+from jostle._apps.pucks.tally import Result
 
 _RESAMPLES = 10_000
 

@@ -8,12 +8,12 @@ import cmath
 import math
 from collections import deque
 
-from jostle._pucks.bodies import STEP_S
-from jostle._pucks.match import Match
-from jostle._pucks.person import Input
-from jostle._pucks.pitch import END_X, dot, unit, within
-from jostle._pucks.settings import LEVELS, Settings
-from jostle._pucks.snapshot import Snapshot
+from jostle._apps.pucks.bodies import STEP_S
+from jostle._apps.pucks.match import Match
+from jostle._apps.pucks.person import Input
+from jostle._apps.pucks.pitch import END_X, dot, unit, within
+from jostle._apps.pucks.settings import LEVELS, Settings
+from jostle._apps.pucks.snapshot import Snapshot
 
 _LATE_STEPS = 15  # a quarter of a second
 _PRESS_STEPS = 6

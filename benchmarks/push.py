@@ -19,19 +19,19 @@ import numpy as np
 import jostle
 from benchmarks.data import add_data_option, at_hand, every_real, real
 from jostle._api.scenes import load_scene
-from jostle._check.lint import check
-from jostle._formats.scene.write import save_scene
-from jostle._push.act import act
-from jostle._push.analyse import analyse
-from jostle._push.judge import judge_push
-from jostle._push.levels import assumed_mass_kg, impulse_of_level, leg_length_m, wrapped_deg
-from jostle._push.pair import pair
-from jostle._push.react import react
-from jostle._push.reaction import find_reaction
-from jostle._push.track import Track, track_of
-from jostle._rig.character import Character
-from jostle._rig.scene import Scene, played
-from tests.push.shoved import strip
+from jostle._core.character import Character
+from jostle._core.scene import Scene, played
+from jostle._io.scene.write import save_scene
+from jostle._judge.check.clips import check
+from jostle._judge.push.analyse import analyse
+from jostle._judge.push.judge import judge_push
+from jostle._judge.push.levels import assumed_mass_kg, impulse_of_level, leg_length_m, wrapped_deg
+from jostle._judge.push.reaction import find_reaction
+from jostle._judge.push.track import Track, track_of
+from jostle._motion.push.act import act
+from jostle._motion.push.pair import pair
+from jostle._motion.push.react import react
+from tests.motion.push.shoved import strip
 
 ERRORS = [
     *((ms, 0) for ms in (0, -450, -250, -150, -50, 50, 150, 250, 450)),

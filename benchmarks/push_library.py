@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.timing.rows import Row, machine
-from jostle._perception.model import load_model
-from jostle._push.library import LibraryReaction, ReactionLibrary
-from jostle._push.library_choice import choice_tables
+from jostle._judge.perception.model import load_model
+from jostle._motion.reaction_library.choice import choice_tables
+from jostle._motion.reaction_library.reactions import LibraryReaction, ReactionLibrary
 
 _PUSHES = 20_000
 

@@ -25,13 +25,13 @@ import numpy as np
 
 import jostle
 from benchmarks.data import add_data_option, at_hand, real
-from jostle._render.camera import projection
-from jostle._render.film import Film, film_of, frames
-from jostle._render.gif import save_gif
-from jostle._render.mp4 import save_mp4
-from jostle._render.tracking import camera_at
-from jostle._render.troupe import instants, surface_of
-from jostle._rig.character import Character
+from jostle._core.character import Character
+from jostle._show.render.camera import projection
+from jostle._show.render.cast import instants, surface_of
+from jostle._show.render.film import Film, film_of, frames
+from jostle._show.render.gif import save_gif
+from jostle._show.render.mp4 import save_mp4
+from jostle._show.render.tracking import camera_at
 
 TARGET_FPS = 20.0
 SIZE = (1280, 1024)

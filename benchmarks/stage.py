@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import jostle
 from benchmarks.data import FOLDER, at_hand
-from jostle._check.scene import check_scene
+from jostle._judge.check.scene import check_scene
 from jostle.stage import CONDITIONS, stage
 
 MAN, WOMAN = (

@@ -17,12 +17,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import yaml
 
+from jostle._apps.stage.action_cues import parts_of
+from jostle._apps.stage.camera import shot_of
+from jostle._apps.stage.casting import cast_of
+from jostle._apps.stage.staging import scripts_of
+from jostle._apps.stage.world_state import ground_of
 from jostle._motion.acting.engine import rehearse
-from jostle._stage.camera import shot_of
-from jostle._stage.casting import cast_of
-from jostle._stage.doing import parts_of
-from jostle._stage.ground import ground_of
-from jostle._stage.staging import scripts_of
 from jostle.stage import Story, tell
 
 BRUSHING_M = (0.45, 0.2)

@@ -12,9 +12,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.timing.rows import machine
-from jostle._study.design.folder import open_study
-from jostle._study.stimuli.build import build
-from jostle._study.templates import start_study, templates
+from jostle._apps.study.design.folder import open_study
+from jostle._apps.study.stimuli.build import build
+from jostle._apps.study.templates import start_study, templates
 
 
 def clocks() -> tuple[float, float]:

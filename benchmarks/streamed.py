@@ -14,10 +14,10 @@ import jostle
 from benchmarks.data import add_data_option
 from benchmarks.quality.cases import BODIES, TAKES
 from benchmarks.quality.runs import load_body, perform, read_back
-from jostle._check.figures import pooled
-from jostle._check.measure import measure
-from jostle._rig.clip import cut
-from jostle._rig.scene import played
+from jostle._core.clip import cut
+from jostle._core.scene import played
+from jostle._judge.measures.figures import pooled
+from jostle._judge.measures.measure import measure
 from tests.support.streams import streamed
 
 MOST_POINTS_LOST, MOST_JERK = 5.0, 1.5

@@ -13,11 +13,11 @@ from collections.abc import Callable
 import numpy as np
 from scipy import stats
 
-from jostle._stats.anova import anova
-from jostle._stats.posthoc import range_tail
-from jostle._study.analysis.kinds.curves import threshold_of
-from jostle._study.analysis.power import Population
-from jostle._study.design.model import Design
+from jostle._apps.study.analysis.kinds.curves import threshold_of
+from jostle._apps.study.analysis.power import Population
+from jostle._apps.study.design.model import Design
+from jostle._apps.study.stats.anova import anova
+from jostle._apps.study.stats.posthoc import range_tail
 
 TRUTH_MS = 150
 CASES = [  # people, width in ms, spread in log odds, lapses

@@ -22,8 +22,8 @@ from benchmarks.quality import cases
 from benchmarks.quality.runs import load_body, read_back
 from benchmarks.timing import commands
 from benchmarks.timing.inputs import Bench, long_take
-from jostle._check.findings import Report
-from jostle._check.lint import check_clips
+from jostle._judge.check.clips import check_clips
+from jostle._judge.check.findings import Report
 
 _LIBRARY = "quaternius_mannequin_anims.glb"
 _LIBRARY_BODIES = ("makehuman_fat_male.glb", "m2m_bunny.glb", "kaykit_barbarian_chibi.glb")

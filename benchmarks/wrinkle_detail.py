@@ -17,10 +17,10 @@ import numpy as np
 
 import jostle
 from jostle._api.wrinkles import Camera, wrinkle
-from jostle._body.mannequin.look import linear
-from jostle._rig.clip import poses
-from jostle._rig.skeleton import forward_kinematics
-from jostle._rig.skinning import skin, skin_normals
+from jostle._body.mannequin.appearance import linear
+from jostle._core.clip import poses
+from jostle._core.skeleton import forward_kinematics
+from jostle._core.skinning import skin, skin_normals
 
 MOTIONS = ("sit_up", "walk", "kick")
 WHITE, BLACK = "#e8e8e6", "#161618"

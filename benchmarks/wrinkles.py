@@ -26,12 +26,12 @@ import numpy as np
 import jostle
 from benchmarks.data import FOLDER, at_hand
 from jostle._api.wrinkles import Wrinkled, wrinkle
-from jostle._render.model import model_of
-from jostle._rig.character import Character
-from jostle._rig.clip import poses
-from jostle._rig.compiled import realtime
-from jostle._rig.skeleton import Pose, forward_kinematics
-from jostle._rig.skinning import skin, skin_normals
+from jostle._core.character import Character
+from jostle._core.clip import poses
+from jostle._core.compiled import realtime
+from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._core.skinning import skin, skin_normals
+from jostle._show.render.model import model_of
 
 TARGET_SHARE = 0.25
 _REAL = ("characters/rocketbox_male_biped.fbx", "formats/valid_avatar_meshopt.glb")

@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent
-BUNDLE = SOURCE.parent / "src" / "jostle" / "_viewer" / "bundle"
+BUNDLE = SOURCE.parent / "src" / "jostle" / "_show" / "viewer" / "bundle"
 _STAMP = BUNDLE / "sources.sha256"
 _BUILT = ("viewer.js", "viewer.css", "study.js", "study.css", "researcher.js")
 _LOCK = SOURCE / "package-lock.json"

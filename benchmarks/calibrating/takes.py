@@ -8,18 +8,18 @@ import numpy as np
 import jostle
 from jostle._body.parts import Part
 from jostle._body.roles import SIDES
-from jostle._check.queries import deepest_vertex
-from jostle._check.surface import Surface, surface_of
-from jostle._check.tree import closest, refit
-from jostle._motion import routine
+from jostle._core import quat
+from jostle._core.character import Character, clip_name
+from jostle._core.clip import clip_from_poses, poses
+from jostle._core.easing import during
+from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, subtree
+from jostle._core.skinning import skin
+from jostle._judge.measures.box_tree import closest, refit
+from jostle._judge.measures.queries import deepest_vertex
+from jostle._judge.measures.surface import Surface, surface_of
+from jostle._motion.builtin import calibration_routine as routine
 from jostle._motion.posture import posture
 from jostle._motion.puppet import Puppet, held_tpose, puppet_of, with_angles, with_turns, with_wrist
-from jostle._motion.timing import during
-from jostle._rig import quat
-from jostle._rig.character import Character, clip_name
-from jostle._rig.clip import clip_from_poses, poses
-from jostle._rig.skeleton import Pose, Skeleton, forward_kinematics, subtree
-from jostle._rig.skinning import skin
 
 FPS = 30.0
 

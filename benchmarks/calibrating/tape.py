@@ -3,8 +3,8 @@
 import numpy as np
 
 from jostle._body.parts import Part, skin_of
-from jostle._rig.character import Character
-from jostle._rig.skeleton import forward_kinematics
+from jostle._core.character import Character
+from jostle._core.skeleton import forward_kinematics
 
 GIRTHS = ("chest", "waist", "hips")
 _TRUNK = (Part.TORSO, Part.LEFT_THIGH, Part.RIGHT_THIGH)

@@ -10,7 +10,7 @@ from random import Random
 
 import numpy as np
 
-from tests.formats import figures, files, packed
+from tests.io import figures, files, packed
 
 _BYTES = b'\0\1\x7f\x80\xff\r\n\t {}[]",:-.019e'
 _WORDS = re.split(

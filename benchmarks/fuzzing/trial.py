@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 import jostle
-from jostle._formats.read import read
-from jostle._formats.sniff import sniff
-from jostle._rig.character import Character
-from jostle._rig.clip import poses
-from jostle._rig.skeleton import forward_kinematics
-from jostle._rig.transform import with_clip
-from tests.formats.files import wiggle
+from jostle._core.character import Character
+from jostle._core.clip import poses
+from jostle._core.skeleton import forward_kinematics
+from jostle._core.transform import with_clip
+from jostle._io.read import read
+from jostle._io.sniff import sniff
+from tests.io.files import wiggle
 
 OUTCOMES = ("refused at the first check", "refused later", "loaded", "loaded as a humanoid")
 """The first check is of the signature, and for glTF of the container and the JSON's syntax too."""

@@ -27,10 +27,10 @@ import numpy as np
 import jostle
 from jostle._body.parts import Part, joint_parts, skin_of
 from jostle._body.roles import FINGERS, SIDES, finger
-from jostle._rig import quat
-from jostle._rig.character import clip_name, humanoid_of
-from jostle._rig.clip import poses
-from jostle._rig.skeleton import forward_kinematics, lineage
+from jostle._core import quat
+from jostle._core.character import clip_name, humanoid_of
+from jostle._core.clip import poses
+from jostle._core.skeleton import forward_kinematics, lineage
 
 TOLERANCE_M = 0.005
 STALLED_M = 0.0005

@@ -6,7 +6,7 @@ from typing import Any
 
 from benchmarks.quality.cases import REQUIRED, REQUIRED_OF_BARE, REQUIRED_OF_EACH_BODY, Limits
 from benchmarks.quality.runs import Run
-from jostle._check.figures import Figures, pooled
+from jostle._judge.measures.figures import Figures, pooled
 
 # measure: heading, unit, the factor to that unit, and decimals
 _COLUMNS = {

@@ -7,13 +7,13 @@ from pathlib import Path
 import jostle
 from benchmarks.data import real
 from benchmarks.quality.cases import SOURCE_BODY, Body, Case
-from jostle._check.figures import Figures, tally
-from jostle._check.ground import slide_cm_s
-from jostle._check.measure import measure
-from jostle._check.source import Source, analyse_source
-from jostle._check.take import Take, Tracks, take_of, tracks_of
-from jostle._rig.character import Character, clip_name
-from jostle._rig.clip import cut
+from jostle._core.character import Character, clip_name
+from jostle._core.clip import cut
+from jostle._judge.measures.figures import Figures, tally
+from jostle._judge.measures.ground import slide_cm_s
+from jostle._judge.measures.measure import measure
+from jostle._judge.measures.playback import Take, Tracks, take_of, tracks_of
+from jostle._judge.measures.source import Source, analyse_source
 
 
 @dataclass(frozen=True, eq=False)

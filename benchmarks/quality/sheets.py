@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from jostle._check.source import Source
-from jostle._render.options import without_props
-from jostle._render.sheet import contact_sheet, labelled_grid
-from jostle._render.shots import shots
-from jostle._rig.character import Character, clip_name
+from jostle._core.character import Character, clip_name
+from jostle._judge.measures.source import Source
+from jostle._show.render.contact_sheet import contact_sheet, labelled_grid
+from jostle._show.render.options import without_props
+from jostle._show.render.shots import shots
 
 _LABELS = {"direct": "rotation copy", "contact": "jostle"}
 _MOMENTS = 4

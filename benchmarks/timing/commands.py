@@ -14,7 +14,7 @@ import jostle
 from benchmarks.blender_agreement import TARGET_MM, agreement
 from benchmarks.timing.inputs import FPS, Bench, error_of, long_take
 from benchmarks.timing.rows import Row
-from jostle._rig.character import Character, humanoid_of
+from jostle._core.character import Character, humanoid_of
 
 PEERS = Path(__file__).parents[1] / "peers"
 BODIES = ("makehuman_fat_male", "m2m_male")

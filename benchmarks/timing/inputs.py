@@ -10,10 +10,10 @@ import numpy as np
 import jostle
 from benchmarks.data import real
 from benchmarks.quality.cases import SOURCE_BODY
-from jostle._check.measure import measure
-from jostle._check.source import analyse_source
-from jostle._rig.character import Character
-from jostle._rig.mesh import Mesh
+from jostle._core.character import Character
+from jostle._core.mesh import Mesh
+from jostle._judge.measures.measure import measure
+from jostle._judge.measures.source import analyse_source
 
 FPS = 120
 _MEASURED_HZ = 6.0

@@ -12,11 +12,11 @@ import jostle
 from benchmarks.timing.commands import PEERS, run_process
 from benchmarks.timing.inputs import Bench, denser, error_of
 from benchmarks.timing.rows import Row
-from jostle._retarget.solver.live import solve_live
-from jostle._rig.character import Character
-from jostle._rig.clip import cut, poses
-from jostle._rig.native.symbols import needed_symbols
-from jostle._rig.scene import played
+from jostle._contact.solver.stream_step import solve_live
+from jostle._core.character import Character
+from jostle._core.clip import cut, poses
+from jostle._core.native.symbols import needed_symbols
+from jostle._core.scene import played
 
 BODY = "makehuman_fat_male"
 TAKES = {

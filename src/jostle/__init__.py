@@ -7,7 +7,7 @@ costs nothing.
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from jostle._errors import FormatError, JostleError, JostleWarning, NotHumanoidError
+from jostle._core.errors import FormatError, JostleError, JostleWarning, NotHumanoidError
 
 if _TYPE_CHECKING:
     from jostle._api import (

@@ -1,16 +1,16 @@
 """Measure, make, pair and judge pushes. The names in `__all__` are public."""
 
 from jostle._api.reactions import index_reactions
-from jostle._perception.model import load_model
-from jostle._push.act import act
-from jostle._push.analyse import Analysis, analyse
-from jostle._push.fix import Fixed, fix
-from jostle._push.judge import Judgement
-from jostle._push.judge import judge_push as judge
-from jostle._push.library import LibraryReaction, ReactionLibrary
-from jostle._push.library_file import load_reactions
-from jostle._push.pair import pair
-from jostle._push.react import react
+from jostle._judge.perception.model import load_model
+from jostle._judge.push.analyse import Analysis, analyse
+from jostle._judge.push.judge import Judgement
+from jostle._judge.push.judge import judge_push as judge
+from jostle._motion.push.act import act
+from jostle._motion.push.fix import Fixed, fix
+from jostle._motion.push.pair import pair
+from jostle._motion.push.react import react
+from jostle._motion.reaction_library.index_file import load_reactions
+from jostle._motion.reaction_library.reactions import LibraryReaction, ReactionLibrary
 
 __all__ = [
     "Analysis",

@@ -8,9 +8,9 @@ import numpy as np
 import jostle
 from jostle._body.mannequin import PRESETS, mannequin
 from jostle._body.roles import LIMB_BONES
-from jostle._rig import quat
-from jostle._rig.clip import clip_from_poses, poses
-from jostle._rig.skeleton import Pose, forward_kinematics
+from jostle._core import quat
+from jostle._core.clip import clip_from_poses, poses
+from jostle._core.skeleton import Pose, forward_kinematics
 
 
 @cache

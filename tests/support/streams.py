@@ -4,11 +4,11 @@ import numpy as np
 
 import jostle
 from jostle._body.roles import SIDES
-from jostle._retarget.lookahead import blurred
-from jostle._rig.clip import clip_from_poses, poses
-from jostle._rig.ik import Reach, reach
-from jostle._rig.scene import played
-from jostle._rig.skeleton import forward_kinematics
+from jostle._contact.lookahead import blurred
+from jostle._core.clip import clip_from_poses, poses
+from jostle._core.ik import Reach, reach
+from jostle._core.scene import played
+from jostle._core.skeleton import forward_kinematics
 from tests.support.bodies import with_only
 
 

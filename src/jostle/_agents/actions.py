@@ -6,7 +6,7 @@ from typing import Any
 
 from jostle._agents import checks
 from jostle._agents.checks import Target
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 STAGES = (
     "interruptible",

@@ -12,7 +12,7 @@ from jostle._agents.events import Event
 from jostle._agents.personality import Personality, personality_of
 
 if TYPE_CHECKING:
-    from jostle._agents.minds import Mind
+    from jostle._agents.decision_makers import Mind
     from jostle._agents.world import World
 
 FAINTEST = 0.1

@@ -4,12 +4,12 @@ from jostle._agents import appraisal
 from jostle._agents.actions import Act, Outlook, described
 from jostle._agents.agent import FAINTEST, Agent, heeds
 from jostle._agents.checks import Target
+from jostle._agents.decision_makers import Opinion
 from jostle._agents.events import Event
 from jostle._agents.expression import express, feel, stop_wondering
-from jostle._agents.minds import Opinion
 from jostle._agents.run import Run
 from jostle._agents.stages import is_call, reckon, take_outcome
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 _TRUST = 0.5  # how far an actor's confidence draws an onlooker's expectation
 _LEARNING = 0.3  # and how far an outcome does

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from math import inf, isfinite
 from typing import Any, TypeAlias, TypeVar
 
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 Target: TypeAlias = str | tuple[float, ...] | None
 """An agent's name, the name of anything else, or a place."""

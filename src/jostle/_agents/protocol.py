@@ -7,15 +7,16 @@ from dataclasses import asdict
 from math import isfinite
 from typing import Any
 
-from jostle._agents import checks, plain
+from jostle._agents import checks
+from jostle._agents import json_values as plain
 from jostle._agents.actions import Act
 from jostle._agents.agent import SETTABLE, Agent
+from jostle._agents.decision_makers import Mind
 from jostle._agents.events import EMOTIONS, KINDS, SIGNALS
 from jostle._agents.expression import CONDITIONS
-from jostle._agents.minds import Mind
 from jostle._agents.personality import PERSONALITIES
 from jostle._agents.world import World
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 PROTOCOL, VERSION = "jostle-agents", 1
 Reply = dict[str, Any]

@@ -8,13 +8,14 @@ from dataclasses import asdict
 from heapq import heapify
 from typing import TYPE_CHECKING, Any
 
-from jostle._agents import checks, plain
+from jostle._agents import checks
+from jostle._agents import json_values as plain
 from jostle._agents.actions import STAGES, Act, Outlook
 from jostle._agents.agent import Agent, Clock, Face
+from jostle._agents.decision_makers import Mind, mind_for
 from jostle._agents.expression import CONDITIONS
-from jostle._agents.minds import Mind, mind_for
 from jostle._agents.run import Judge, Run, Task
-from jostle._errors import FormatError, JostleError
+from jostle._core.errors import FormatError, JostleError
 
 if TYPE_CHECKING:
     from jostle._agents.world import World

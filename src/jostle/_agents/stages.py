@@ -4,11 +4,11 @@ from jostle._agents import appraisal, checks
 from jostle._agents.actions import Act, Intention, Outlook, holds_actor, timed
 from jostle._agents.agent import FAINTEST, MOST_FORM, Agent
 from jostle._agents.appraisal import Feeling
+from jostle._agents.decision_makers import Mind
 from jostle._agents.events import Event
 from jostle._agents.expression import express, feel, lower_hand, stop_wondering
-from jostle._agents.minds import Mind
 from jostle._agents.run import Run
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 _DROPS_KEPT = 16
 _WARM = ("joy", "happy_for", "relief")

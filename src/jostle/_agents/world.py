@@ -10,12 +10,12 @@ from jostle._agents import answers, checks, expression, saving, stages
 from jostle._agents.actions import Act, Action, Intention
 from jostle._agents.agent import Agent, Clock, draw
 from jostle._agents.checks import Target
+from jostle._agents.decision_makers import Mind, mind_for
 from jostle._agents.events import SIGNALS, Event
 from jostle._agents.expression import CONDITIONS, WINDING_UP
-from jostle._agents.minds import Mind, mind_for
 from jostle._agents.personality import Personality
 from jostle._agents.run import Judge, Run
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 _TASKS: dict[str, Callable[[Run, Agent, Any, Any], object]] = {
     "think": lambda run, agent, _, __: stages.think(run, agent),

@@ -9,15 +9,15 @@ from jostle._api.saving import save
 from jostle._api.scenes import load_prop, load_scene
 from jostle._api.streaming import Stream, pose_at, step_all
 from jostle._api.wrinkles import Wrinkled, wrinkle
-from jostle._calibrate.result import Calibration
-from jostle._rig.character import Character
-from jostle._rig.clip import Clip
-from jostle._rig.events import Curve, Event, Timeline
-from jostle._rig.prop import Prop
-from jostle._rig.scene import Scene, Shot
-from jostle._rig.skeleton import Pose
-from jostle._rig.touch import Touch
-from jostle._wrinkles.camera import Camera
+from jostle._cloth.camera import Camera
+from jostle._contact.calibration.result import Calibration
+from jostle._core.character import Character
+from jostle._core.clip import Clip
+from jostle._core.events import Curve, Event, Timeline
+from jostle._core.prop import Prop
+from jostle._core.scene import Scene, Shot
+from jostle._core.skeleton import Pose
+from jostle._core.touch import Touch
 
 __all__ = [
     "BUILTIN",

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
-from jostle._calibrate.result import Calibration
-from jostle._errors import JostleError
-from jostle._formats.load import as_motion
-from jostle._formats.provenance import traced
-from jostle._rig.character import Character, clip_name, humanoid_of
+from jostle._contact.calibration.result import Calibration
+from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.errors import JostleError
+from jostle._io.load import as_motion
+from jostle._io.provenance import traced
 
 
 @traced
@@ -31,7 +31,7 @@ def calibrate(
         NotHumanoidError: The take has no humanoid skeleton.
         JostleError: Nothing can be measured, or a measurement is not believable.
     """
-    from jostle._calibrate.calibration import from_take, from_tape
+    from jostle._contact.calibration.calibration import from_take, from_tape
 
     if take is None:
         if clip is not None:

@@ -9,16 +9,16 @@ import numpy as np
 from jostle._api.retargeting import check_bodies, check_fps, check_gap, check_method, check_span
 from jostle._body.grounding import grounded_together
 from jostle._body.stray_weights import with_strays_bound
-from jostle._errors import JostleError
-from jostle._formats.provenance import traced
-from jostle._retarget.face import with_face
-from jostle._retarget.pairing import Pairing, pair
-from jostle._rig.character import Character, clip_name
-from jostle._rig.clip import Clip, cut, on_same_frames
-from jostle._rig.names import free_name
-from jostle._rig.scene import Scene, played
-from jostle._rig.touch import Making
-from jostle._rig.transform import with_clip
+from jostle._contact.face import with_face
+from jostle._contact.pairing import Pairing, pair
+from jostle._core.character import Character, clip_name
+from jostle._core.clip import Clip, cut, on_same_frames
+from jostle._core.errors import JostleError
+from jostle._core.names import free_name
+from jostle._core.scene import Scene, played
+from jostle._core.touch import Making
+from jostle._core.transform import with_clip
+from jostle._io.provenance import traced
 
 
 @traced
@@ -49,8 +49,8 @@ def duet(
         NotHumanoidError: An input has no humanoid skeleton.
         JostleError: There are not two of each, or an argument does not fit the take.
     """
-    from jostle._check.touch_list import with_touches_together
-    from jostle._retarget.duet.contact import copied_together, keep_contacts_together
+    from jostle._contact.duet.clip_solve import copied_together, keep_contacts_together
+    from jostle._judge.measures.touch_list import with_touches_together
 
     _check(take, characters, method, source_bodies, close_gaps_m)
     motions = list(take.cast.values())

@@ -7,15 +7,15 @@ from typing import Literal
 
 from jostle._api.retargeting import RootMotion, check_arguments, retarget
 from jostle._body.stray_weights import with_strays_bound
-from jostle._errors import JostleError, warn
-from jostle._formats.provenance import traced
-from jostle._formats.renaming import with_clips_renamed
-from jostle._formats.save import check_clip
-from jostle._rig.character import Character, clip_name
-from jostle._rig.clip import Clip
-from jostle._rig.meshes_named import without_meshes
-from jostle._rig.names import free_name
-from jostle._rig.transform import with_clips
+from jostle._core.character import Character, clip_name
+from jostle._core.clip import Clip
+from jostle._core.errors import JostleError, warn
+from jostle._core.mesh_patterns import without_meshes
+from jostle._core.names import free_name
+from jostle._core.transform import with_clips
+from jostle._io.provenance import traced
+from jostle._io.renaming import with_clips_renamed
+from jostle._io.save import check_clip
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ def retarget_all(
     # A body is fitted once for as long as it is the same object.
     body = character = with_strays_bound(character)
     if edits is not None:
-        from jostle._retarget.edits import check_names, read_edits
+        from jostle._io.edits_file import check_names, read_edits
 
         read = read_edits(edits)
         if read.touches:

@@ -3,11 +3,11 @@
 import os
 from dataclasses import replace
 
-from jostle._errors import JostleError
-from jostle._formats.provenance import traced
-from jostle._formats.scene.read import load_one
-from jostle._formats.uris import allowing_outside
-from jostle._rig.character import Character
+from jostle._core.character import Character
+from jostle._core.errors import JostleError
+from jostle._io.provenance import traced
+from jostle._io.scene.read import load_one
+from jostle._io.uris import allowing_outside
 
 BUILTIN = "builtin:"
 
@@ -42,7 +42,7 @@ def load(
 
 def _builtin(spelling: str) -> Character:
     from jostle._body.mannequin import PRESETS, mannequin
-    from jostle._motion import MOTIONS, builtin_motion
+    from jostle._motion.builtin import MOTIONS, builtin_motion
 
     name = spelling.removeprefix(BUILTIN)
     if name in PRESETS:
@@ -50,7 +50,7 @@ def _builtin(spelling: str) -> Character:
     if name in MOTIONS:
         return replace(builtin_motion(name), name=spelling)
     if name == "calibration":
-        from jostle._motion.routine import demonstration
+        from jostle._motion.builtin.calibration_routine import demonstration
 
         return replace(demonstration(), name=spelling)
     raise JostleError(

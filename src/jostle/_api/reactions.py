@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jostle._errors import JostleError
-from jostle._formats.folders import SUFFIXES, Motion, find_motions
-from jostle._formats.load import as_motion, load
-from jostle._push.levels import assumed_mass_kg, wrapped_deg
-from jostle._push.library import LeftOut, LibraryReaction, ReactionLibrary
-from jostle._push.library_choice import choice_tables
-from jostle._push.reaction import find_reaction
-from jostle._push.track import track_of
-from jostle._rig.character import humanoid_of
-from jostle._rig.meshes_named import matches
+from jostle._core.character import humanoid_of
+from jostle._core.errors import JostleError
+from jostle._core.mesh_patterns import matches
+from jostle._io.folders import SUFFIXES, Motion, find_motions
+from jostle._io.load import as_motion, load
+from jostle._judge.push.levels import assumed_mass_kg, wrapped_deg
+from jostle._judge.push.reaction import find_reaction
+from jostle._judge.push.track import track_of
+from jostle._motion.reaction_library.choice import choice_tables
+from jostle._motion.reaction_library.reactions import LeftOut, LibraryReaction, ReactionLibrary
 
 if TYPE_CHECKING:
-    from jostle._perception.model import Model
+    from jostle._judge.perception.model import Model
 
 
 def index_reactions(
@@ -43,8 +43,8 @@ def index_reactions(
     Raises:
         JostleError: The folder is missing or holds no motion file, or the model or map is bad.
     """
-    from jostle._formats.mapfile import check_map
-    from jostle._perception.model import as_model
+    from jostle._io.map_file import check_map
+    from jostle._judge.perception.model import as_model
 
     shares = as_model(model).push
     if map is not None:
@@ -73,7 +73,7 @@ def _measured(
     motion: Motion, patterns: Sequence[str], map: str | os.PathLike[str] | None
 ) -> Iterator[tuple[float, LibraryReaction | LeftOut]]:
     """Each clip of a file, with the share of them that is done."""
-    from jostle._formats.mapfile import map_fits
+    from jostle._io.map_file import map_fits
 
     file = motion.place.as_posix()
 

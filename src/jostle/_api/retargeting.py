@@ -12,20 +12,21 @@ from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._body.stray_weights import with_strays_bound
-from jostle._errors import JostleError, warn
-from jostle._formats.gltf.faces import with_expressions
-from jostle._formats.load import as_motion
-from jostle._formats.provenance import traced
-from jostle._retarget import loops, travel
-from jostle._retarget.cycles import Cycle, find_cycle
-from jostle._retarget.face import with_face
-from jostle._retarget.pairing import copied, pair, same_rig
-from jostle._rig.arrays import Ints
-from jostle._rig.character import Character, clip_name, humanoid_of
-from jostle._rig.clip import Clip, cut, sample
-from jostle._rig.meshes_named import without_meshes
-from jostle._rig.touch import Making, Touch
-from jostle._rig.transform import with_clip
+from jostle._contact import loops
+from jostle._contact import root_motion as travel
+from jostle._contact.face import with_face
+from jostle._contact.loop_detection import Cycle, find_cycle
+from jostle._contact.pairing import copied, pair, same_rig
+from jostle._core.arrays import Ints
+from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.clip import Clip, cut, sample
+from jostle._core.errors import JostleError, warn
+from jostle._core.mesh_patterns import without_meshes
+from jostle._core.touch import Making, Touch
+from jostle._core.transform import with_clip
+from jostle._io.gltf.faces import with_expressions
+from jostle._io.load import as_motion
+from jostle._io.provenance import traced
 
 RootMotion: TypeAlias = Literal["keep", "in-place", "root-bone"]
 
@@ -195,15 +196,15 @@ def _with_contacts(
     taken: tuple[Clip, float],
 ) -> Clip:
     """`taken` is the motion's whole clip and the start in it, which the touches are judged by."""
-    from jostle._check.touch_list import own_touches, playing
-    from jostle._retarget.contact import keep_contacts
+    from jostle._contact.clip_solve import keep_contacts
+    from jostle._judge.measures.touch_list import own_touches, playing
 
     if source_body is not None:
         _warn_of_lost_fingers(motion, source_body)
     performer, emphasis, edited = source_body or motion, None, None
     if edits_path is not None:
-        from jostle._check.touches import SURFACES
-        from jostle._retarget.edits import check_names, edited_in, emphasis_of, read_edits
+        from jostle._io.edits_file import check_names, edited_in, emphasis_of, read_edits
+        from jostle._judge.measures.touches import SURFACES
 
         edits = read_edits(edits_path)
         check_names(edits, [performer, character])

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from jostle._api.libraries import RetargetedClips
 from jostle._api.retargeting import Retargeted
-from jostle._calibrate.result import Calibration, save_calibration
-from jostle._formats import save as _save
-from jostle._formats.provenance import made_from
-from jostle._rig.character import Character
-from jostle._rig.scene import Scene
+from jostle._contact.calibration.result import Calibration
+from jostle._core.character import Character
+from jostle._core.scene import Scene
+from jostle._io import save as _save
+from jostle._io.provenance import made_from
 
 if TYPE_CHECKING:
     from jostle._api.wrinkles import Wrinkled
@@ -51,12 +51,15 @@ def save(
     """
     with made_from(value, overwrite=overwrite):
         if isinstance(value, Calibration):
-            save_calibration(value, path)
+            from jostle._io.body_file import write_body
+
+            basis = {name: measure.basis for name, measure in value.measures.items()}
+            write_body(value._likeness, basis, path)
             return
         if isinstance(value, _Staged):
             value = value.scene
         if isinstance(value, Scene):
-            from jostle._formats.scene.write import save_scene  # off the path of `jostle retarget`
+            from jostle._io.scene.write import save_scene  # off the path of `jostle retarget`
 
             save_scene(value, path, animation_only=animation_only, key_error_mm=key_error_mm)
             return

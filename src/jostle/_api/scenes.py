@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jostle._api.loading import BUILTIN, load
-from jostle._errors import JostleError
-from jostle._formats.provenance import traced
-from jostle._formats.scene import props as _props
-from jostle._formats.scene.read import raw_scene, scene_of
-from jostle._formats.uris import allowing_outside
-from jostle._rig.prop import Prop
-from jostle._rig.scene import Scene
+from jostle._core.errors import JostleError
+from jostle._core.prop import Prop
+from jostle._core.scene import Scene
+from jostle._io.provenance import traced
+from jostle._io.scene import props as _props
+from jostle._io.scene.read import raw_scene, scene_of
+from jostle._io.uris import allowing_outside
 
 
 @traced
@@ -61,7 +61,7 @@ def load_prop(path: str | os.PathLike[str], *, allow_outside: bool = False) -> P
     if not (isinstance(path, str) and path.startswith(BUILTIN)):
         with allowing_outside(allow_outside):
             return _props.load_prop(path)
-    from jostle._props.things import BUILTIN_PROPS  # off the path of `jostle retarget`
+    from jostle._body.props.small_props import BUILTIN_PROPS  # off the path of `jostle retarget`
 
     if (name := path.removeprefix(BUILTIN)) not in BUILTIN_PROPS:
         raise JostleError(f"{path}: there is no such prop; choose {', '.join(BUILTIN_PROPS)}")

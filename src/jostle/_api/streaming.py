@@ -9,11 +9,11 @@ from typing import Literal
 import numpy as np
 
 from jostle._api.retargeting import check_bodies, check_gap
-from jostle._errors import JostleError
-from jostle._rig.character import Character, clip_name, humanoid_of
-from jostle._rig.clip import poses, sample
-from jostle._rig.scene import played
-from jostle._rig.skeleton import Pose
+from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.clip import poses, sample
+from jostle._core.errors import JostleError
+from jostle._core.scene import played
+from jostle._core.skeleton import Pose
 
 _MOST_THREADS = 64
 
@@ -42,7 +42,7 @@ class Stream:
         legs: bool = True,
         close_gaps_m: float = 0.0,
     ) -> None:
-        from jostle._retarget.stream import streamer_for
+        from jostle._contact.stream import streamer_for
 
         check_bodies("Stream", performer, character, source_body or performer)
         check_gap(close_gaps_m)
@@ -65,7 +65,7 @@ class Stream:
     @property
     def touching(self) -> tuple[tuple[str, str], ...]:
         """The performer's touches that the character kept in the last step: (limb, surface)."""
-        from jostle._retarget.touches import touching_now
+        from jostle._contact.touches import touching_now
 
         solver = self._core.solver[0]
         return touching_now(solver["gaps"]) if solver["warm"] else ()

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 
 from jostle._api.libraries import RetargetedClips
 from jostle._api.retargeting import Retargeted
-from jostle._errors import JostleError
-from jostle._formats.provenance import made_from, traced
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character
-from jostle._rig.skeleton import Pose
-from jostle._wrinkles.camera import Camera
-from jostle._wrinkles.drive import drive, limit
+from jostle._cloth.camera import Camera
+from jostle._cloth.morph_weights import drive, limit
+from jostle._core.arrays import Floats
+from jostle._core.character import Character
+from jostle._core.errors import JostleError
+from jostle._core.skeleton import Pose
+from jostle._io.provenance import made_from, traced
 
 if TYPE_CHECKING:
-    from jostle._wrinkles.advice import RegionAdvice
-    from jostle._wrinkles.fit import Wrinkles
+    from jostle._cloth.advice import RegionAdvice
+    from jostle._cloth.fit import Wrinkles
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ class Wrinkled:
 
     def save_spec(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the placement as YAML, to edit and pass back as `spec`. `overwrite` is `save`'s."""
-        from jostle._wrinkles.specfile import write_spec
+        from jostle._cloth.spec_file import write_spec
 
         with made_from(self, overwrite=overwrite):
             write_spec(self._fitted.spec, path)
@@ -90,8 +90,8 @@ class WrinkleDetail:
     def __init__(
         self, wrinkled: Wrinkled, budget: int | None, model: str | os.PathLike[str] | None
     ) -> None:
-        from jostle._perception.model import load_model
-        from jostle._wrinkles.detail import LiveDetail, check_budget
+        from jostle._cloth.level_of_detail import LiveDetail, check_budget
+        from jostle._judge.perception.model import load_model
 
         check_budget(budget)
         self._wrinkled, tables = wrinkled, load_model(model).wrinkles
@@ -147,8 +147,8 @@ def wrinkle(
     Raises:
         JostleError: It has no cloth to wrinkle, or a name, the spec or the model is wrong.
     """
-    from jostle._wrinkles.bake import baked
-    from jostle._wrinkles.fit import fit
+    from jostle._cloth.bake import baked
+    from jostle._cloth.fit import fit
 
     character = value if isinstance(value, Character) else value.character
     if max_active is not None and max_active < 1:
@@ -156,15 +156,15 @@ def wrinkle(
     if camera is None and (budget is not None or model is not None):
         raise JostleError("--budget and --model judge a view; give one, such as --camera side")
     if camera is not None:
-        from jostle._perception.model import load_model  # pydantic is slow to import
-        from jostle._wrinkles.advice import judged
-        from jostle._wrinkles.detail import check_budget
+        from jostle._cloth.advice import judged
+        from jostle._cloth.level_of_detail import check_budget
+        from jostle._judge.perception.model import load_model  # pydantic is slow to import
 
         check_budget(budget)
         tables = load_model(model).wrinkles
     chosen = None
     if spec is not None:
-        from jostle._wrinkles.specfile import read_spec
+        from jostle._cloth.spec_file import read_spec
 
         chosen = read_spec(spec, character)
     cloth, skin = ([names] if isinstance(names, str) else names for names in (cloth, skin))

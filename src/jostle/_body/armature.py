@@ -12,13 +12,13 @@ import numpy as np
 
 from jostle._body import roles
 from jostle._body.stoop import erect
-from jostle._errors import JostleError
-from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
-from jostle._rig.character import Character, body_meshes, humanoid_of
-from jostle._rig.skeleton import Pose, forward_kinematics, lineage, subtree
-from jostle._rig.skinning import skin
-from jostle._rig.vec import Record
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+from jostle._core.character import Character, body_meshes, humanoid_of
+from jostle._core.errors import JostleError
+from jostle._core.skeleton import Pose, forward_kinematics, lineage, subtree
+from jostle._core.skinning import skin
+from jostle._core.vec import Record
 
 ROLES = (
     *roles.SPINE,

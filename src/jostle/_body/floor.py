@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body.roles import SIDES
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, Humanoid, humanoid_of
-from jostle._rig.clip import Clip, poses
-from jostle._rig.skeleton import Pose, Skeleton, forward_kinematics, lineage
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, Humanoid, humanoid_of
+from jostle._core.clip import Clip, poses
+from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, lineage
 
 _SAMPLED_FRAMES = 240
 _MOST_TRANSFORMS = 200_000

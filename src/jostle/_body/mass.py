@@ -10,10 +10,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from jostle._body.roles import SIDES
-from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.skeleton import Pose, forward_kinematics
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+from jostle._core.character import Character, humanoid_of
+from jostle._core.skeleton import Pose, forward_kinematics
 
 Sex: TypeAlias = Literal["male", "female"]
 

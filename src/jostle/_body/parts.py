@@ -6,11 +6,11 @@ from enum import IntEnum
 import numpy as np
 
 from jostle._body.roles import SIDES
-from jostle._rig.arrays import Floats, Ints
-from jostle._rig.character import Character, body_meshes, humanoid_of
-from jostle._rig.mesh import Mesh
-from jostle._rig.skeleton import Pose
-from jostle._rig.skinning import skin
+from jostle._core.arrays import Floats, Ints
+from jostle._core.character import Character, body_meshes, humanoid_of
+from jostle._core.mesh import Mesh
+from jostle._core.skeleton import Pose
+from jostle._core.skinning import skin
 
 
 class Part(IntEnum):

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from jostle._body.roles import SIDES
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.skeleton import Pose, Skeleton, forward_kinematics, lineage, local_pose
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, lineage, local_pose
 
 LEAST_STOOP_DEG = 20.0
 """An upright rig's shoulder joints may be this far in front of its hips."""

@@ -11,14 +11,14 @@ import numpy as np
 
 from jostle._body.parts import heaviest_joints
 from jostle._body.roles import PARENT
-from jostle._errors import warn
-from jostle._rig import quat
-from jostle._rig.arrays import Bools, Floats, Ints
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.mesh import Mesh
-from jostle._rig.skeleton import Pose, forward_kinematics, subtree
-from jostle._rig.skinning import skin
-from jostle._rig.topology import islands, nearest_along_edges, welded
+from jostle._core import quat
+from jostle._core.arrays import Bools, Floats, Ints
+from jostle._core.character import Character, humanoid_of
+from jostle._core.errors import warn
+from jostle._core.mesh import Mesh
+from jostle._core.skeleton import Pose, forward_kinematics, subtree
+from jostle._core.skinning import skin
+from jostle._core.topology import islands, nearest_along_edges, welded
 
 _NEGLIGIBLE = 1e-4
 _ON_THE_BODY_H = 0.04  # a button, an eyelash or a tooth is no further from the skin than this

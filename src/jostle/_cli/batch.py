@@ -22,10 +22,10 @@ from jostle._cli.clip_options import (
     WrinkleSpecOption,
 )
 from jostle._cli.terminal import progress, say
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
-    from jostle._batch.rows import Summary
+    from jostle._apps.batch.rows import Summary
 
 _LISTED = 5
 
@@ -108,11 +108,11 @@ def batch_command(
     if all_clips and clip is not None:
         raise JostleError("--all-clips takes every clip, and --clip only one; give one of them")
 
-    from jostle._batch.jobs import Input, Options, Setup
-    from jostle._batch.rows import as_json_object
-    from jostle._batch.run import Watcher, run_batch
-    from jostle._formats.folders import identity
-    from jostle._formats.uris import outside_allowed
+    from jostle._apps.batch.jobs import Input, Options, Setup
+    from jostle._apps.batch.rows import as_json_object
+    from jostle._apps.batch.run import Watcher, run_batch
+    from jostle._io.folders import identity
+    from jostle._io.uris import outside_allowed
 
     options = Options(
         suffix=f".{kind.value}",
@@ -158,7 +158,7 @@ def batch_command(
 
 
 def _summarise(summary: "Summary", *, briefly: bool) -> None:
-    from jostle._batch.naming import SUMMARY_HTML
+    from jostle._apps.batch.naming import SUMMARY_HTML
 
     # A bad file fails on every character, and is listed once.
     errors = {row.full_error: None for row in summary.rows if row.status == "failed"}

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 
 def _factor(meaning: str) -> typer.models.OptionInfo:

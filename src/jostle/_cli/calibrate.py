@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from jostle._cli.terminal import progress, say, show
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
-    from jostle._calibrate.result import Calibration
+    from jostle._contact.calibration.result import Calibration
 
 _UNITS_M = {"": 1.0, "m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, '"': 0.0254}
 _LIVE = "Live, from a VMC tracker"
@@ -72,8 +72,8 @@ def calibrate_command(
     """Measure a performer from a take of self-touches, a tape or both, for --source-body."""
     from jostle._api import load, save
     from jostle._api.calibrating import calibrate
-    from jostle._formats.atomic import check_output, guarding
-    from jostle._formats.bodyfile import KIND, check_body_path
+    from jostle._io.atomic import check_output, guarding
+    from jostle._io.body_file import KIND, check_body_path
 
     given = {
         **{"height": height, "chest": chest, "waist": waist, "hips": hips, "thigh": thigh},

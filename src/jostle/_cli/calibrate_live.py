@@ -5,17 +5,17 @@ import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from jostle._calibrate.guided import BREAK_S, Tracked, cues, record
-from jostle._calibrate.tape import check_tape
+from jostle._apps.live.guided_calibration import BREAK_S, Tracked, cues, record
+from jostle._apps.live.receiving import samples
+from jostle._apps.live.replay import Replay
+from jostle._apps.live.udp import Inlet, address_of
 from jostle._cli.terminal import say
-from jostle._errors import JostleError
-from jostle._formats.atomic import check_output
-from jostle._formats.read import source_path
-from jostle._formats.vmc.bones import rows_of
-from jostle._live.receiving import samples
-from jostle._live.replay import Replay
-from jostle._live.udp import Inlet, address_of
-from jostle._rig.character import Character
+from jostle._contact.calibration.tape import check_tape
+from jostle._core.character import Character
+from jostle._core.errors import JostleError
+from jostle._io.atomic import check_output
+from jostle._io.read import source_path
+from jostle._io.vmc.bones import rows_of
 
 _WAIT_S = 120.0  # for a pose
 _USUAL_HEIGHT_M = 1.7

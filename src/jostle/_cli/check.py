@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from jostle._cli.terminal import progress, say, show
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
-    from jostle._check.limits import Limits
-    from jostle._rig.character import Character
+    from jostle._core.character import Character
+    from jostle._judge.check.limits import Limits
 
 
 def check_command(
@@ -90,10 +90,10 @@ def check_command(
 
     Exits 1 if it does.
     """
-    from jostle._check.limits import Limits, default_text, read_limits
-    from jostle._formats.atomic import check_output, write_whole
-    from jostle._formats.scene.read import file_and_member
-    from jostle._perception.model import load_model, model_text
+    from jostle._io.atomic import check_output, write_whole
+    from jostle._io.scene.read import file_and_member
+    from jostle._judge.check.limits import Limits, default_text, read_limits
+    from jostle._judge.perception.model import load_model, model_text
 
     files, sources = [name for name in (file, partner) if name is not None], sources or []
     read = [*(file_and_member(name)[0] for name in (*files, *sources)), source_body, limits, model]
@@ -118,7 +118,7 @@ def check_command(
     shares = None if model is None else load_model(model)
 
     from jostle._cli.check_inputs import chosen_clips, read_inputs
-    from jostle._rig.scene import Scene
+    from jostle._core.scene import Scene
 
     subject, motion, body = read_inputs(
         files, sources, maps or [], clips or [], source_clip, source_body
@@ -131,8 +131,8 @@ def check_command(
     chosen = _without(chosen, not_body or [], loaded)
     file, source = " + ".join(files), " + ".join(sources) or None
     if isinstance(subject, Scene):
-        from jostle._check.scene import check_scene
-        from jostle._check.scene_summary import scene_as_json_object, scene_as_lines
+        from jostle._judge.check.scene import check_scene
+        from jostle._judge.check.scene_summary import scene_as_json_object, scene_as_lines
 
         assert motion is None or isinstance(motion, Scene)
         with progress("checking") as advance:
@@ -148,8 +148,8 @@ def check_command(
         reports = list(whole.members.values())
         values, lines = scene_as_json_object(file, source, whole), scene_as_lines(file, whole)
     else:
-        from jostle._check.lint import check_clips
-        from jostle._check.summary import as_json_object, as_lines
+        from jostle._judge.check.clips import check_clips
+        from jostle._judge.check.summary import as_json_object, as_lines
 
         assert not isinstance(motion, Scene)
         if level is not None:
@@ -185,7 +185,7 @@ def check_command(
 
 
 def _write_defaults(kind: str, path: Path, text: str, file: str | None) -> None:
-    from jostle._formats.atomic import write_whole
+    from jostle._io.atomic import write_whole
 
     if file is not None:
         remedy = f"leave {file} out, or use --{kind}"
@@ -196,8 +196,8 @@ def _write_defaults(kind: str, path: Path, text: str, file: str | None) -> None:
 
 def _without(limits: "Limits", not_body: list[str], characters: list["Character"]) -> "Limits":
     """A limits file may serve characters that have no cape, but an option has to name something."""
-    from jostle._formats.authored import nearest
-    from jostle._rig.meshes_named import is_named
+    from jostle._core.mesh_patterns import is_named
+    from jostle._io.authored_yaml import nearest
 
     meshes = [mesh for character in characters for mesh in character.meshes]
     for pattern in not_body:

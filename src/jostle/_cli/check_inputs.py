@@ -5,13 +5,13 @@ from pathlib import Path
 
 from jostle._api import load
 from jostle._api.scenes import load_scene
-from jostle._check.lint import namesake
 from jostle._cli.maps import share_out
-from jostle._errors import JostleError, warn
-from jostle._formats.gltf.reader import GltfOrigin
-from jostle._rig.character import Character, clip_name, humanoid_of
-from jostle._rig.meshes_named import matches
-from jostle._rig.scene import Scene, with_cast
+from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.errors import JostleError, warn
+from jostle._core.mesh_patterns import matches
+from jostle._core.scene import Scene, with_cast
+from jostle._io.gltf.reader import GltfOrigin
+from jostle._judge.check.clips import namesake
 
 
 def read_inputs(

@@ -7,12 +7,12 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from jostle._cli.terminal import say
-from jostle._rig.touch import miss_text
+from jostle._core.touch import miss_text
 
 if TYPE_CHECKING:
     from jostle._api.libraries import RetargetedClips
     from jostle._api.retargeting import Retargeted
-    from jostle._rig.clip import Clip
+    from jostle._core.clip import Clip
 
 _MISSES_LISTED = 5
 

@@ -9,7 +9,7 @@ import typer
 from jostle._cli.terminal import say
 
 if TYPE_CHECKING:
-    from jostle._viewer.values import Exhibit
+    from jostle._show.viewer.values import Exhibit
 
 _FIGURES_SAID = 3
 
@@ -21,9 +21,9 @@ def demo_command(
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not start a browser.")] = False,
 ) -> None:
     """Put motions on unlike bodies, play three stories, judge a push, fold cloth, open a page."""
-    from jostle._demo.build import build_demo
-    from jostle._demo.scenes import SCENES
-    from jostle._viewer.serve import open_in_browser
+    from jostle._apps.demo.build import build_demo
+    from jostle._apps.demo.scenes import SCENES
+    from jostle._show.viewer.serve import open_in_browser
 
     say(f"making {len(SCENES)} scenes; figures go from panel to panel, as in copy -> jostle")
     numbers = count(1)

@@ -10,7 +10,7 @@ from jostle._cli.clip_options import FpsOption, KeepHeightOption, Method, Method
 from jostle._cli.clip_report import clip_as_json, described, list_misses
 from jostle._cli.maps import share_out
 from jostle._cli.terminal import progress, say
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 _USUAL_GAP_CM = 30.0
 _MOTION = "One person's take. For a file that holds both, give FILE#1 and FILE#2."
@@ -51,10 +51,10 @@ def duet_command(
 ) -> None:
     """Put a take of two people on two characters, keeping their touches on each other."""
     from jostle._api import duet, load, load_scene, save
-    from jostle._formats.atomic import check_output
-    from jostle._formats.scene.read import file_and_member
-    from jostle._formats.scene.write import check_scene_path
-    from jostle._rig.scene import played
+    from jostle._core.scene import played
+    from jostle._io.atomic import check_output
+    from jostle._io.scene.read import file_and_member
+    from jostle._io.scene.write import check_scene_path
 
     motions, bodies = [motion_a, motion_b], [character_a, character_b, *(source_body or [])]
     check_output(output, [*(file_and_member(n)[0] for n in motions + bodies), *(maps or [])])

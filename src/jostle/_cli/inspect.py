@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
     from jostle._body.mapping.detect import Detection
-    from jostle._rig.character import Character
-    from jostle._rig.scene import Scene
+    from jostle._core.character import Character
+    from jostle._core.scene import Scene
 
 _LISTED_CLIPS = _LISTED_PROPS = 12
 
@@ -30,8 +30,8 @@ def inspect_command(
     ] = None,
 ) -> None:
     """Show a file's skeleton, clips, units and axes, and how sure each finding is."""
-    from jostle._formats.atomic import check_output, write_whole
-    from jostle._formats.scene.read import file_and_member
+    from jostle._io.atomic import check_output, write_whole
+    from jostle._io.scene.read import file_and_member
 
     if write_map is not None:
         if write_map.suffix.lower() not in (".yaml", ".yml"):
@@ -50,7 +50,7 @@ def inspect_command(
     report = _report(character, found) | _markers(character) | {"characters": _cast(cast)}
     report |= _set(scene)
     if write_map is not None:
-        from jostle._formats.mapfile import map_text
+        from jostle._io.map_file import map_text
 
         if report["markers"]:
             raise JostleError(f"{character.name}: markers have no roles; leave --write-map out")
@@ -76,8 +76,8 @@ def _examined(
 
     For a file of props alone, that is a character without joints.
     """
-    from jostle._formats.load import examine, examine_raw
-    from jostle._formats.scene.read import file_and_member, raw_cast, raw_scene
+    from jostle._io.load import examine, examine_raw
+    from jostle._io.scene.read import file_and_member, raw_cast, raw_scene
 
     if map is not None and file_and_member(file)[1] is None:
         return *examine(file, map=map), {}, None
@@ -93,9 +93,9 @@ def _examined(
 def _nobody(file: Path) -> "Character":
     import numpy as np
 
-    from jostle._formats.origin import Origin
-    from jostle._rig.character import Character
-    from jostle._rig.skeleton import Pose, Skeleton
+    from jostle._core.character import Character
+    from jostle._core.skeleton import Pose, Skeleton
+    from jostle._io.origin import Origin
 
     skeleton = Skeleton((), np.zeros(0, dtype=int), Pose(np.zeros((0, 3)), np.zeros((0, 4))))
     origin = Origin(path=file, format="glTF")
@@ -136,7 +136,7 @@ def _cast(cast: dict[str, "Character"]) -> list[dict[str, Any]]:
 
 def _markers(character: "Character") -> dict[str, Any]:
     """A C3D's markers, and its units and up axis under the keys that a body's have."""
-    from jostle._formats.c3d.markers import C3dOrigin
+    from jostle._io.c3d.markers import C3dOrigin
 
     origin = character._origin
     if not isinstance(origin, C3dOrigin):
@@ -154,7 +154,7 @@ def _markers(character: "Character") -> dict[str, Any]:
 
 
 def _report(character: "Character", found: "Detection | None") -> dict[str, Any]:
-    from jostle._formats.read import format_name
+    from jostle._io.read import format_name
 
     names, humanoid = character.skeleton.names, character.humanoid
     roles = {}

@@ -15,10 +15,10 @@ import typer
 
 from jostle._cli.maps import share_out
 from jostle._cli.terminal import say
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
-    from jostle._live.bridge import Bridge
+    from jostle._apps.live.bridge import Bridge
 
 _LISTEN, _SEND = "39539", "127.0.0.1:39540"
 _USUAL_GAP_CM = 3.0
@@ -107,14 +107,14 @@ def live_command(
     """Receive VMC from a tracker, keep its touches on a character, and send VMC on."""
     from jostle._api import load
     from jostle._api.retargeting import check_fps, check_gap
-    from jostle._formats.atomic import check_output, guarding
-    from jostle._formats.read import source_path
-    from jostle._live import session
-    from jostle._live.bridge import Bridge, Settings
-    from jostle._live.recording import Recorder
-    from jostle._live.replay import Replay
-    from jostle._live.status import closing_lines, summary
-    from jostle._live.udp import Inlet, Outlet, address_of
+    from jostle._apps.live import session
+    from jostle._apps.live.bridge import Bridge, Settings
+    from jostle._apps.live.recording import Recorder
+    from jostle._apps.live.replay import Replay
+    from jostle._apps.live.status import closing_lines, summary
+    from jostle._apps.live.udp import Inlet, Outlet, address_of
+    from jostle._io.atomic import check_output, guarding
+    from jostle._io.read import source_path
 
     if replay is None and (clip is not None or loop):
         raise JostleError("--clip and --loop are for a replay; add --replay FILE or leave them out")
@@ -154,8 +154,8 @@ def live_command(
         bridge = Bridge(loaded[character], inlet, outlet, settings, recorder)
         server = None
         if view or view_port:
-            from jostle._live.watching import LiveServer
-            from jostle._viewer.serve import open_in_browser
+            from jostle._apps.live.watching import LiveServer
+            from jostle._show.viewer.serve import open_in_browser
 
             server = stack.enter_context(LiveServer(bridge, view_port))
             say(f"showing at {server.url}")
@@ -199,7 +199,7 @@ class _StatusLine:
         self._due_s = time.monotonic() + (0.0 if self._is_terminal else _LOGGED_S)
 
     def tick(self) -> None:
-        from jostle._live.status import status_line
+        from jostle._apps.live.status import status_line
 
         if self._bridge.news:
             self.clear()

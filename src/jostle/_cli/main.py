@@ -30,7 +30,7 @@ from jostle._cli.stage import stage_command
 from jostle._cli.terminal import say
 from jostle._cli.view import view_command
 from jostle._cli.wrinkle import wrinkle_command
-from jostle._rig.native import on_compile
+from jostle._core.native import on_compile
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command("demo")(writing_files(demo_command))

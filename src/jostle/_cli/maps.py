@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from jostle._errors import JostleError, warn
+from jostle._core.errors import JostleError, warn
 
 
 def share_out(maps: list[Path], inputs: list[str]) -> dict[str, Path]:
@@ -10,7 +10,7 @@ def share_out(maps: list[Path], inputs: list[str]) -> dict[str, Path]:
     if not maps:
         return {}
     from jostle._api import BUILTIN
-    from jostle._formats.mapfile import map_fits
+    from jostle._io.map_file import map_fits
 
     files = [name for name in dict.fromkeys(inputs) if not name.startswith(BUILTIN)]
     map_of: dict[str, Path] = {}

@@ -15,7 +15,7 @@ def reading_files(command: Command) -> Command:
     """The command with `--allow-outside` added. It holds for every file that the command opens."""
 
     def block(allow: bool) -> AbstractContextManager[object]:
-        from jostle._formats.uris import allowing_outside
+        from jostle._io.uris import allowing_outside
 
         return allowing_outside(allow)
 
@@ -27,7 +27,7 @@ def writing_files(command: Command) -> Command:
     """The command with `--overwrite` added. It replaces none of the files that it reads."""
 
     def block(overwrite: bool) -> AbstractContextManager[object]:
-        from jostle._formats.atomic import guarding
+        from jostle._io.atomic import guarding
 
         return guarding(overwrite=overwrite)
 

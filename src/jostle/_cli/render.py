@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from jostle._cli.terminal import progress
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from jostle._render.backdrop import Setting
-    from jostle._render.troupe import Subject
+    from jostle._show.render.backdrop import Setting
+    from jostle._show.render.cast import Subject
 
 _TIME, _VIEW, _LOOK = "Time", "Camera", "Look"
 _WIDE = (1280, 720)
@@ -107,12 +107,12 @@ def render_command(
     rate = (25.0 if suffix == ".gif" else 30.0) if fps is None else fps
 
     from jostle._cli.shown import paths_of
-    from jostle._formats.atomic import check_output
-    from jostle._render.film import film_of, still
-    from jostle._render.gif import check_gif, save_gif
-    from jostle._render.mp4 import check_mp4, save_mp4
-    from jostle._render.options import is_animated
-    from jostle._render.sheet import contact_sheet
+    from jostle._io.atomic import check_output
+    from jostle._show.render.contact_sheet import contact_sheet
+    from jostle._show.render.film import film_of, still
+    from jostle._show.render.gif import check_gif, save_gif
+    from jostle._show.render.mp4 import check_mp4, save_mp4
+    from jostle._show.render.options import is_animated
 
     check_output(output, paths_of(files))
     if suffix == ".mp4":
@@ -160,7 +160,7 @@ def _kind(output: Path, options: dict[str, object]) -> str:
 
 
 def _default_size(suffix: str, kind: str, subjects: list["Subject"]) -> tuple[int, int]:
-    from jostle._render.options import best_aspect, cell_size, members
+    from jostle._show.render.options import best_aspect, cell_size, members
 
     if "sheet" in kind:
         return cell_size(subjects)
@@ -182,7 +182,7 @@ def _subjects(
     files: list[str], clip: str | None, together: bool, hide: list[str], no_props: bool
 ) -> list["Subject"]:
     from jostle._cli.shown import subjects_of
-    from jostle._render.options import without_meshes, without_props
+    from jostle._show.render.options import without_meshes, without_props
 
     subjects = without_meshes(subjects_of(files, clip, together), hide)
     return list(map(without_props, subjects)) if no_props else subjects
@@ -191,7 +191,7 @@ def _subjects(
 def _setting(output: Path, background: str | None, floor: Floor | None) -> "Setting":
     from PIL import ImageColor
 
-    from jostle._render.backdrop import STUDIO, Setting
+    from jostle._show.render.backdrop import STUDIO, Setting
 
     setting = STUDIO
     if background is not None and background.lower() == "transparent":
@@ -215,7 +215,7 @@ def _setting(output: Path, background: str | None, floor: Floor | None) -> "Sett
 
 
 def _save_png(picture: "Image", output: Path) -> None:
-    from jostle._formats.atomic import drafted
+    from jostle._io.atomic import drafted
 
     with drafted(output) as draft:
         picture.save(draft, "PNG", compress_level=3)

@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from jostle._check.findings import Report
-from jostle._check.rules.push import errors_of
-from jostle._check.scene import SceneReport
-from jostle._check.scene_summary import NO_PUSH, push_heading
-from jostle._check.summary import headline
-from jostle._push.judge import Judgement
-from jostle._push.reaction import level_velocity
-from jostle._push.touch import world_at
-from jostle._push.velocity import velocity_of
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.scene import Scene, played
-from jostle._viewer.notes import marks_of
-from jostle._viewer.page import Exhibit, Figure, Notes, Panel, Plot, gallery
+from jostle._core.character import Character, humanoid_of
+from jostle._core.scene import Scene, played
+from jostle._judge.check.findings import Report
+from jostle._judge.check.rules.push import errors_of
+from jostle._judge.check.scene import SceneReport
+from jostle._judge.check.scene_summary import NO_PUSH, push_heading
+from jostle._judge.check.summary import headline
+from jostle._judge.push.judge import Judgement
+from jostle._judge.push.reaction import level_velocity
+from jostle._judge.push.touch import world_at
+from jostle._judge.push.velocity import velocity_of
+from jostle._show.viewer.notes import marks_of
+from jostle._show.viewer.page import Exhibit, Figure, Notes, Panel, Plot, gallery
 
 
 def report_page(reports: Sequence[Report]) -> str:

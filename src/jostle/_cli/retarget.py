@@ -24,7 +24,7 @@ from jostle._cli.clip_report import report_clip, report_library
 from jostle._cli.maps import share_out
 from jostle._cli.terminal import progress
 from jostle._cli.wrinkle import say_summary, summary
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
     from jostle._api.libraries import RetargetedClips
@@ -81,9 +81,9 @@ def retarget_command(
     """Put a motion on a character, and write the character with the clip added."""
     from jostle._api import load, retarget, save
     from jostle._api.libraries import retarget_all
-    from jostle._formats.atomic import check_output
-    from jostle._formats.save import check_format
-    from jostle._formats.scene.read import file_and_member
+    from jostle._io.atomic import check_output
+    from jostle._io.save import check_format
+    from jostle._io.scene.read import file_and_member
 
     if all_clips and (clip is not None or start or end is not None):
         raise JostleError(
@@ -101,7 +101,7 @@ def retarget_command(
     check_format(loaded[1], output, all_clips=all_clips and len(loaded[0].clips) > 1, **writing)
     wrinkles = wrinkles or wrinkle_spec is not None
     if wrinkles:
-        from jostle._wrinkles.ahead import check_holds_wrinkles, checked_spec
+        from jostle._cloth.preflight import check_holds_wrinkles, checked_spec
 
         check_holds_wrinkles(output, animation_only=animation_only)
         checked_spec(loaded[1], wrinkle_spec)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from jostle._api import BUILTIN, load
 from jostle._api.scenes import load_scene
-from jostle._errors import JostleError
-from jostle._formats.scene.read import file_and_member, is_lone_character, raw_scene, scene_of
-from jostle._rig.character import Character
-from jostle._rig.scene import Scene
+from jostle._core.character import Character
+from jostle._core.errors import JostleError
+from jostle._core.scene import Scene
+from jostle._io.scene.read import file_and_member, is_lone_character, raw_scene, scene_of
 
 
 def subjects_of(files: Sequence[str], clip: str | None, together: bool) -> list[Character | Scene]:
@@ -24,9 +24,9 @@ def paths_of(files: Sequence[str]) -> list[Path]:
 
 
 def _replay(file: str) -> Scene:
-    from jostle._pucks.replay_file import read_replay
-    from jostle._pucks.scene import BUILTINS, paper_scene
-    from jostle._pucks.show import replay_scene
+    from jostle._apps.pucks.replay_file import read_replay
+    from jostle._apps.pucks.scene import BUILTINS, paper_scene
+    from jostle._apps.pucks.show import replay_scene
 
     if not file.startswith(BUILTIN):
         return replay_scene(read_replay(file))

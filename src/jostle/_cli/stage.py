@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from jostle._cli.terminal import progress, say, show
-from jostle._errors import JostleError, warn
+from jostle._core.errors import JostleError, warn
 
 _SCENE = "A scene file, or builtin:throw, builtin:pass or builtin:shove."
 _CONDITION = "What is shown: full, classic, misguided, reaction, none or random."
@@ -46,10 +46,10 @@ def stage_command(
     ] = False,
 ) -> None:
     """Play a scene whose characters show intent, object, relent and feel the outcome."""
-    from jostle._formats.atomic import check_output
-    from jostle._formats.scene.read import file_and_member
-    from jostle._stage.play import check_cast, files_of
-    from jostle._stage.telling import tell
+    from jostle._apps.stage.script import check_cast, files_of
+    from jostle._apps.stage.simulation import tell
+    from jostle._io.atomic import check_output
+    from jostle._io.scene.read import file_and_member
 
     bodies = dict(_pair("--body", each, "Bob=hero.glb") for each in body or [])
     story = tell(scene, condition=condition, seed=seed, personalities=_traits(personality or []))
@@ -67,8 +67,8 @@ def stage_command(
 
     if output is not None:
         from jostle._api import save
-        from jostle._formats.scene.write import check_scene_path
-        from jostle._stage.staging import animate
+        from jostle._apps.stage.staging import animate
+        from jostle._io.scene.write import check_scene_path
 
         check_scene_path(output)
         with progress("staging") as report:
@@ -77,7 +77,7 @@ def stage_command(
     if trace is not None:
         story.save(trace)
     if write_scene is not None:
-        from jostle._formats.atomic import write_whole
+        from jostle._io.atomic import write_whole
 
         write_whole(write_scene, play.lines.path.read_bytes(), "scene file")
         say(f"{write_scene}: edit it, and give it to jostle stage")

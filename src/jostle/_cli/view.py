@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from jostle._cli.terminal import progress, say
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 
 def view_command(
@@ -42,10 +42,10 @@ def view_command(
         raise JostleError(f"{output}: the page is written as HTML; end the name in .html")
 
     from jostle._cli.shown import paths_of, subjects_of
-    from jostle._formats.atomic import check_output, write_whole
-    from jostle._viewer.files import panels_of
-    from jostle._viewer.page import check_showable, page
-    from jostle._viewer.serve import PageServer, open_in_browser
+    from jostle._io.atomic import check_output, write_whole
+    from jostle._show.viewer.files import panels_of
+    from jostle._show.viewer.page import check_showable, page
+    from jostle._show.viewer.serve import PageServer, open_in_browser
 
     check_showable(1 if together else len(files))
     if output is not None:

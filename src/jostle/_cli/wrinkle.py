@@ -9,7 +9,7 @@ import typer
 
 from jostle._cli import wrinkle_detail
 from jostle._cli.terminal import say
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
     from jostle._api.wrinkles import Wrinkled
@@ -60,9 +60,9 @@ def wrinkle_command(
     """Fold a character's clothes where its clips compress them, with plain morph targets."""
     from jostle._api import load, save
     from jostle._api.wrinkles import wrinkle
-    from jostle._formats.atomic import check_output
-    from jostle._formats.save import check_savable
-    from jostle._wrinkles.ahead import check_holds_wrinkles
+    from jostle._cloth.preflight import check_holds_wrinkles
+    from jostle._io.atomic import check_output
+    from jostle._io.save import check_savable
 
     if output is None and write_spec is None and not advise:
         raise JostleError("there is nothing to write; give -o OUT.glb, --write-spec or --advise")
@@ -122,7 +122,7 @@ def wrinkle_command(
 
 def _holds_several(file: str) -> bool:
     """Whether it is a scene with more in it than a character, such as `jostle duet` writes."""
-    from jostle._formats.scene.read import is_lone_character, raw_scene
+    from jostle._io.scene.read import is_lone_character, raw_scene
 
     if Path(file).suffix.lower() not in (".glb", ".gltf"):
         return False
@@ -153,7 +153,7 @@ def summary(result: "Wrinkled") -> dict[str, Any]:
     """What `--json` says of wrinkles, for any command."""
     import numpy as np
 
-    from jostle._wrinkles.bake import heights_m
+    from jostle._cloth.bake import heights_m
 
     fitted = result._fitted
     peaks = [heights_m(fitted, clip).max(axis=0) for clip in fitted.character.clips.values()]

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
     from jostle._api.wrinkles import Wrinkled
-    from jostle._wrinkles.camera import Camera
+    from jostle._cloth.camera import Camera
 
 _SIDES_DEG = {"front": 0.0, "side": 90.0, "left": 90.0, "back": 180.0, "right": -90.0}
 
@@ -49,7 +49,7 @@ AdviseOption = Annotated[
 def camera_of(
     view: str | None, distance_m: float | None, fov_deg: float | None, size: str | None
 ) -> "Camera | None":
-    from jostle._wrinkles.camera import Camera
+    from jostle._cloth.camera import Camera
 
     given: dict[str, Any] = {"distance_m": distance_m, "fov_deg": fov_deg}
     if size is not None:
@@ -74,16 +74,16 @@ def camera_of(
 
 
 def advice_json(result: "Wrinkled", model: Path | None) -> dict[str, Any]:
-    from jostle._perception.model import load_model
-    from jostle._perception.wrinkles import bases
-    from jostle._wrinkles.advice import CAVEAT
+    from jostle._cloth.advice import CAVEAT
+    from jostle._judge.perception.model import load_model
+    from jostle._judge.perception.wrinkles import bases
 
     rows = [asdict(row) for row in result.advice]
     return {"advice": rows, "basis": bases(load_model(model).wrinkles), "caveat": CAVEAT}
 
 
 def print_advice(result: "Wrinkled", view: str) -> None:
-    from jostle._wrinkles.advice import CAVEAT
+    from jostle._cloth.advice import CAVEAT
 
     width = max(len("region"), *(len(row.region) for row in result.advice))
     for clip, rows in groupby(result.advice, lambda row: row.clip):

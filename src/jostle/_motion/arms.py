@@ -5,12 +5,12 @@ import numpy as np
 from jostle._body.mannequin.rig import TWISTS, whole_skin
 from jostle._body.parts import Part, skin_of
 from jostle._body.roles import arm
-from jostle._errors import JostleError
-from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.ik import Reach, reach
-from jostle._rig.skeleton import Pose, forward_kinematics
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+from jostle._core.character import Character, humanoid_of
+from jostle._core.errors import JostleError
+from jostle._core.ik import Reach, reach
+from jostle._core.skeleton import Pose, forward_kinematics
 
 _ELBOW_HINGE = np.array([0.0, -1.0, 0.0])
 _MARGINS = np.array([0.002, 0.01, 0.016])  # of upper arm, forearm and hand, in body heights

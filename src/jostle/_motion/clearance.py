@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from jostle._body.mannequin.figure import mirror
+from jostle._body.mannequin.landmarks import mirror
 from jostle._body.parts import Part
 from jostle._body.roles import SPINE, arm
+from jostle._core import quat
+from jostle._core.arrays import Bools, Floats
+from jostle._core.easing import beneath
+from jostle._core.skeleton import Pose
 from jostle._motion.posture import AT_EASE, change
 from jostle._motion.puppet import Puppet, scattered, with_angles
-from jostle._motion.timing import beneath
-from jostle._rig import quat
-from jostle._rig.arrays import Bools, Floats
-from jostle._rig.skeleton import Pose
 
 _X, _Y, _Z = np.eye(3)
 _TRUNK = (Part.TORSO, Part.LEFT_THIGH, Part.RIGHT_THIGH)

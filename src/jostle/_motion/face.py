@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body.mannequin.face import LID_TRAVEL_DEG
-from jostle._body.mannequin.figure import mirror
+from jostle._body.mannequin.landmarks import mirror
 from jostle._body.roles import SIDES
-from jostle._motion.timing import keyed
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.skeleton import Pose, forward_kinematics
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, humanoid_of
+from jostle._core.easing import keyed
+from jostle._core.skeleton import Pose, forward_kinematics
 
 _MOST_GAZE_DEG = np.array([16.0, 21.0])  # up or down, and sideways
 

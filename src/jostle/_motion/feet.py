@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.mannequin.figure import mirror
+from jostle._body.mannequin.landmarks import mirror
 from jostle._body.parts import Part, skin_of
 from jostle._body.roles import leg
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.skeleton import Pose, forward_kinematics, subtree
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, humanoid_of
+from jostle._core.skeleton import Pose, forward_kinematics, subtree
 
 _TOE_OUT_DEG = 7.0
 _PITCHES_DEG = np.arange(-30.0, 90.1, 2.0)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.mannequin.figure import mirror
+from jostle._body.mannequin.landmarks import mirror
+from jostle._core.arrays import Floats
+from jostle._core.easing import keyed, least_jerk, pulse
 from jostle._motion.feet import Tread
-from jostle._motion.timing import keyed, least_jerk, pulse
-from jostle._rig.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

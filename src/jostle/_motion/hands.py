@@ -7,15 +7,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jostle._body.mannequin.figure import curl_axis
+from jostle._body.mannequin.landmarks import curl_axis
 from jostle._body.mannequin.rig import whole_skin
 from jostle._body.parts import skin_of
 from jostle._body.roles import FINGERS, finger
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.ik import Hinge, Level, Meet, Pad, Touch, bend, turned
-from jostle._rig.skeleton import Pose, forward_kinematics
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, humanoid_of
+from jostle._core.ik import Hinge, Level, Meet, Pad, Touch, bend, turned
+from jostle._core.skeleton import Pose, forward_kinematics
 
 _X, _Y = np.eye(3)[:2]
 _FAN = {"Index": -1.0, "Middle": 0.0, "Ring": 0.9, "Little": 2.0}

@@ -5,13 +5,13 @@ Whatever lies between two such vectors is also a posture that an arm can take.
 
 import numpy as np
 
-from jostle._body.mannequin.figure import curl_axis
+from jostle._body.mannequin.landmarks import curl_axis
 from jostle._body.mannequin.rig import TWISTS
 from jostle._body.roles import FINGERS, arm, finger
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.skeleton import Pose
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, humanoid_of
+from jostle._core.skeleton import Pose
 
 _ANGLES = {  # hanging at ease; least; most; how many degrees give way as easily as one
     "shrug": (-5, -12, 22, 0.3),

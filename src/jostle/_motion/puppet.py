@@ -9,12 +9,12 @@ from jostle._body.mannequin import with_skin
 from jostle._body.mannequin.rig import TWISTS
 from jostle._body.parts import Part, Skin, skin_of
 from jostle._body.roles import arm, leg
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, humanoid_of
+from jostle._core.ik import Reach, reach
+from jostle._core.skeleton import Pose, forward_kinematics, lineage
 from jostle._motion.posture import arm_turns
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.ik import Reach, reach
-from jostle._rig.skeleton import Pose, forward_kinematics, lineage
 
 _X, _Y, _Z = np.eye(3)
 _MOST_WRIST_RAD = np.radians([100.0, 40.0])  # back or forward, and sideways

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from jostle._body.floor import floor_height, guessed_undersides
-from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
-from jostle._rig.carriage import with_world_track, world_track
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.clip import Clip, poses
-from jostle._rig.series import runs_of, smoothed
-from jostle._rig.skeleton import Pose
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+from jostle._core.character import Character, humanoid_of
+from jostle._core.clip import Clip, poses
+from jostle._core.joint_tracks import with_world_track, world_track
+from jostle._core.series import runs_of, smoothed
+from jostle._core.skeleton import Pose
 
 _GLANCE_HZ = 5.0
 _SAMPLE_HZ = 24.0

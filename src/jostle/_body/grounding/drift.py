@@ -23,8 +23,8 @@ from jostle._body.grounding.supports import (
     supports_of,
 )
 from jostle._body.grounding.undersides import FEET, HANDS, SEAT, Undersides
-from jostle._rig.arrays import Bools, Floats, Ints
-from jostle._rig.series import runs_of, smoothed
+from jostle._core.arrays import Bools, Floats, Ints
+from jostle._core.series import runs_of, smoothed
 
 # Our own limits.
 _ON_FLOOR, _OFF_FLOOR = 0.01, 0.03

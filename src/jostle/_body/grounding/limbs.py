@@ -6,13 +6,13 @@ import numpy as np
 
 from jostle._body.grounding.undersides import FEET, HANDS, KNEES, outline_of
 from jostle._body.roles import SIDES
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.carriage import local_track
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.clip import Clip, poses
-from jostle._rig.series import smoothed
-from jostle._rig.skeleton import Pose, forward_kinematics
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, humanoid_of
+from jostle._core.clip import Clip, poses
+from jostle._core.joint_tracks import local_track
+from jostle._core.series import smoothed
+from jostle._core.skeleton import Pose, forward_kinematics
 
 _UP = np.array([0.0, 1.0, 0.0])
 _SLACK_H = 0.002

@@ -7,8 +7,8 @@ on the floor, unless the take shows something at that height to lie on.
 import numpy as np
 
 from jostle._body.grounding.undersides import FEET, HANDS, KNEES, SEAT, TRUNK, Undersides
-from jostle._rig.arrays import Bools, Floats, Ints
-from jostle._rig.series import runs_of, smoothed, windows
+from jostle._core.arrays import Bools, Floats, Ints
+from jostle._core.series import runs_of, smoothed, windows
 
 # Our own limits.
 _LEVEL = np.sin(np.radians(25.0))

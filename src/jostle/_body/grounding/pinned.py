@@ -3,8 +3,8 @@
 import numpy as np
 
 from jostle._body.grounding.undersides import FEET, GRAVITY_H_S2, Undersides
-from jostle._rig.arrays import Floats
-from jostle._rig.series import smoothed
+from jostle._core.arrays import Floats
+from jostle._core.series import smoothed
 
 # Our own limits; lengths are in body heights.
 _STILL = 0.08  # of the underside's rise and fall: a root that moves less was not tracked

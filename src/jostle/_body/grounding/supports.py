@@ -3,8 +3,8 @@
 import numpy as np
 
 from jostle._body.grounding.undersides import FEET, GRAVITY_H_S2, HANDS, SEAT, Undersides
-from jostle._rig.arrays import Bools, Floats, Ints
-from jostle._rig.series import runs_of, windows
+from jostle._core.arrays import Bools, Floats, Ints
+from jostle._core.series import runs_of, windows
 
 # Our own limits.
 SAME_SPOT = 0.08

@@ -10,12 +10,12 @@ from jostle._body.mannequin import with_skin
 from jostle._body.mass import centre_of_mass, mass_model
 from jostle._body.parts import Part, skin_of
 from jostle._body.roles import SIDES
-from jostle._rig import quat
-from jostle._rig.arrays import Bools, Floats, Ints
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.clip import Clip, poses
-from jostle._rig.series import smoothed
-from jostle._rig.skeleton import Pose, forward_kinematics, subtree
+from jostle._core import quat
+from jostle._core.arrays import Bools, Floats, Ints
+from jostle._core.character import Character, humanoid_of
+from jostle._core.clip import Clip, poses
+from jostle._core.series import smoothed
+from jostle._core.skeleton import Pose, forward_kinematics, subtree
 
 # Columns of `Undersides`. Knee and foot share the shin, a hand has its forearm, the back the head.
 FEET, KNEES, HANDS, SEAT, BACK = [0, 1], [2, 3], [4, 5], 6, 7

@@ -5,14 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.likeness.flesh import TAPERS, Flesh, flesh_of, swollen
-from jostle._body.likeness.frame import HAND_SHARE, Joints, hand_length_m, skeleton_of, with_hands
-from jostle._body.likeness.gauges import MEASURES, SECTIONS, Gauge, gauges_of, readings
-from jostle._body.likeness.usual import FREE, TAPER_H, whitening
-from jostle._body.mannequin import LOOKS, Shape, dress
+from jostle._body.likeness.girth_fields import TAPERS, Flesh, flesh_of, swollen
+from jostle._body.likeness.joint_places import (
+    HAND_SHARE,
+    Joints,
+    hand_length_m,
+    skeleton_of,
+    with_hands,
+)
+from jostle._body.likeness.measurements import MEASURES, SECTIONS, Gauge, gauges_of, readings
+from jostle._body.likeness.priors import FREE, TAPER_H, whitening
+from jostle._body.mannequin import LOOKS, Shape
+from jostle._body.mannequin import skin_fitting as dress
 from jostle._body.mannequin.shape import LIMITS
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character
+from jostle._core.arrays import Floats
+from jostle._core.character import Character
 
 _EXACT_M = 2e-4
 _OUTLINE_M = 2e-3  # a section's outline gives way to a girth that disagrees with it

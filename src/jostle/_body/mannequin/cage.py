@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jostle._body.mannequin.figure import mirror
+from jostle._body.mannequin.landmarks import mirror
 from jostle._body.roles import FINGERS, SIDES, arm, finger, leg
-from jostle._rig.arrays import Floats, Ints
+from jostle._core.arrays import Floats, Ints
 
 X, Y, Z = np.eye(3)
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from jostle._body.mannequin.appearance import Look, linear
 from jostle._body.mannequin.cage import X, Y, Z
-from jostle._body.mannequin.cloth import normals_of
-from jostle._body.mannequin.figure import Figure, mirror
 from jostle._body.mannequin.hair import bob
 from jostle._body.mannequin.head import EYE, mouth_of
-from jostle._body.mannequin.look import Look, linear
+from jostle._body.mannequin.landmarks import Figure, mirror
+from jostle._body.mannequin.remeshing import normals_of
 from jostle._body.roles import SIDES
-from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
-from jostle._rig.mesh import Material, Mesh
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+from jostle._core.mesh import Material, Mesh
 
 LID_TRAVEL_DEG = 68.0
 """About X, from open to shut."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from jostle._body.mannequin.cage import bump, ramp
-from jostle._rig.arrays import Floats
+from jostle._core.arrays import Floats
 
 # Degrees round the head from the nose towards the left, and the height of the hairline there.
 _SIDE = {

@@ -3,10 +3,10 @@
 import numpy as np
 
 from jostle._body.mannequin.cage import Cage, Y, Z, along, hoops, rim
-from jostle._body.mannequin.figure import KNUCKLES, Figure
+from jostle._body.mannequin.landmarks import KNUCKLES, Figure
 from jostle._body.roles import FINGERS, arm, finger
-from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
 
 # A ring of the palm has five vertices over its back from the little finger's side, one on the
 # thumb's edge, five back across the palm, and one on the little finger's edge.

@@ -3,10 +3,10 @@
 import numpy as np
 
 from jostle._body.mannequin.cage import Cage, Y, both_ways, bump, opposite, profile_hoops, ramp, rim
-from jostle._body.mannequin.figure import HEIGHT, Figure
+from jostle._body.mannequin.landmarks import HEIGHT, Figure
 from jostle._body.mannequin.trunk import AROUND
 from jostle._body.roles import SIDES
-from jostle._rig.arrays import Floats, Ints
+from jostle._core.arrays import Floats, Ints
 
 # Columns crowd towards the nose.
 _FACE = both_ways(np.array([0.0, 9.0, 21.0, 38.0, 61.0, 88.0, 104.0, 128.0, 154.0, 180.0]))

@@ -3,10 +3,10 @@
 import numpy as np
 
 from jostle._body.mannequin.cage import Cage, X, Y, Z, along, hoops, profile_hoops, ramp, rim
-from jostle._body.mannequin.figure import ANKLE_Y, BALL, TOE, Figure
+from jostle._body.mannequin.landmarks import ANKLE_Y, BALL, TOE, Figure
 from jostle._body.mannequin.trunk import ARMHOLE
 from jostle._body.roles import arm, leg
-from jostle._rig.arrays import Ints
+from jostle._core.arrays import Ints
 
 _AROUND = -45.0 + 30.0 * np.arange(12)
 """From the top of an arm towards its front, and from the back of a leg towards its outside."""

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from jostle._body.mannequin.appearance import LOOKS, Look
 from jostle._body.mannequin.cage import BONES, along
 from jostle._body.mannequin.face import face_joints
-from jostle._body.mannequin.figure import BALL, NECK_Y, TOE, Figure, figure_of, mirror
-from jostle._body.mannequin.look import LOOKS, Look
+from jostle._body.mannequin.landmarks import BALL, NECK_Y, TOE, Figure, figure_of, mirror
 from jostle._body.mannequin.shape import PRESETS, Shape
 from jostle._body.mannequin.surface import Takeover, body_of, spine_takeovers
 from jostle._body.parts import skin_of
 from jostle._body.roles import FINGERS, PARENT, SIDES, SPINE, arm, finger, leg
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, Humanoid
-from jostle._rig.mesh import Mesh
-from jostle._rig.skeleton import Pose, Skeleton
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, Humanoid
+from jostle._core.mesh import Mesh
+from jostle._core.skeleton import Pose, Skeleton
 
 TWISTS = {"LowerArmTwist1": 0.4, "LowerArmTwist2": 0.8}
 """Joints, named after their side, that lie this far along the forearm and take as much of the

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from numbers import Real
 from types import MappingProxyType
 
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 LIMITS: Mapping[str, tuple[float, float]] = MappingProxyType(
     {

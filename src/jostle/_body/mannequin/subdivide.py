@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._rig.arrays import Floats, Ints
+from jostle._core.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

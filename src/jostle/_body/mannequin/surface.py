@@ -5,22 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jostle._body.mannequin.appearance import Look
 from jostle._body.mannequin.cage import BONES, Cage, ramp
-from jostle._body.mannequin.cloth import Cloth, normals_of
+from jostle._body.mannequin.clothes import tailored
 from jostle._body.mannequin.face import face_joints, face_meshes
-from jostle._body.mannequin.figure import Figure
 from jostle._body.mannequin.hand import add_hand
 from jostle._body.mannequin.head import add_head, carve_face
+from jostle._body.mannequin.landmarks import Figure
 from jostle._body.mannequin.limbs import add_arm, add_crotch, add_leg
-from jostle._body.mannequin.look import Look
+from jostle._body.mannequin.remeshing import Cloth, normals_of
 from jostle._body.mannequin.subdivide import refine, spread, subdivision
-from jostle._body.mannequin.tailor import tailored
 from jostle._body.mannequin.trunk import add_trunk
 from jostle._body.roles import SIDES
-from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
-from jostle._rig.mesh import Material, Mesh
-from jostle._rig.skeleton import Pose
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+from jostle._core.mesh import Material, Mesh
+from jostle._core.skeleton import Pose
 
 _CLAY = Material("mannequin", (0.72, 0.5, 0.36, 1.0))
 _INFLUENCES = 4

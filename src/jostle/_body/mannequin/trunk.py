@@ -3,8 +3,8 @@
 import numpy as np
 
 from jostle._body.mannequin.cage import Cage, both_ways, bump, opposite, profile_hoops, ramp
-from jostle._body.mannequin.figure import HIP, SHOULDER, Figure
-from jostle._rig.arrays import Floats, Ints
+from jostle._body.mannequin.landmarks import HIP, SHOULDER, Figure
+from jostle._core.arrays import Floats, Ints
 
 AROUND = both_ways(np.linspace(0.0, 180.0, 10))
 ARMHOLE = (slice(7, 10), slice(3, 6))

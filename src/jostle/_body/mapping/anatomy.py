@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from jostle._body.mapping.figure import Figure, Placed
+from jostle._body.mapping.evidence import Figure, Placed
 from jostle._body.mapping.findings import (
     ADDED,
     Finding,
@@ -19,8 +19,8 @@ from jostle._body.mapping.limbs import USUAL_LIMB_COST, Pair, find_limbs
 from jostle._body.mapping.names import read_name
 from jostle._body.mapping.trunk import collarbone, toes, trunk_roles
 from jostle._body.roles import LIMB_BONES, PARENT, REQUIRED, SIDES, arm, leg
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
+from jostle._core import quat
+from jostle._core.arrays import Floats
 
 _SURE_OF_FRONT = 0.1  # leg lengths by which toes and knees lead
 

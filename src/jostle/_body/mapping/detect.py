@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._body.floor import GUESSWORK, read_floor
 from jostle._body.mapping.anatomy import assign_roles
-from jostle._body.mapping.figure import Figure, Placed, gather, place
+from jostle._body.mapping.evidence import Figure, Placed, gather, place
 from jostle._body.mapping.findings import Finding, Overrides, Repair, RepairableError, given
 from jostle._body.mapping.geometry import (
     AXES,
@@ -37,14 +37,14 @@ from jostle._body.mapping.space import (
 from jostle._body.mapping.tpose import humanoid_from
 from jostle._body.roles import SIDES
 from jostle._body.stoop import stoop_deg
-from jostle._errors import warn
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, Humanoid, humanoid_of
-from jostle._rig.clip import Clip, poses
-from jostle._rig.lazy import Lazy
-from jostle._rig.skeleton import Pose
-from jostle._rig.transform import transformed
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, Humanoid, humanoid_of
+from jostle._core.clip import Clip, poses
+from jostle._core.errors import warn
+from jostle._core.lazy import Lazy
+from jostle._core.skeleton import Pose
+from jostle._core.transform import transformed
 
 FEW_CLIPS = 4
 """How many of a file's clips are decoded to find a take among them."""

@@ -6,7 +6,7 @@ from jostle._body.mapping.anatomy import foot_vector
 from jostle._body.mapping.geometry import Y, Z, length
 from jostle._body.mapping.posing import Puppet, bone, flesh_below
 from jostle._body.roles import SIDES
-from jostle._rig.arrays import Floats
+from jostle._core.arrays import Floats
 
 # An adult's, as shares of the leg from hip joint to ankle.
 _ANKLE = 0.085

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeVar
 
-from jostle._rig.arrays import Floats
+from jostle._core.arrays import Floats
 
 Value = TypeVar("Value")
 Confidence = Literal["high", "medium", "low"]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from jostle._body.mapping.figure import Figure
+from jostle._body.mapping.evidence import Figure
 from jostle._body.mapping.geometry import degrees, direction, length
 from jostle._body.roles import FINGERS, finger
-from jostle._rig.arrays import Floats
+from jostle._core.arrays import Floats
 
 _LONGEST_FINGER = 7  # joints, with a metacarpal and end markers
 _MOST_CHAINS = 100

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from jostle._body.roles import FINGERS, SIDES, finger
-from jostle._rig import quat
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.clip import Clip
-from jostle._rig.transform import LazyClips
+from jostle._core import quat
+from jostle._core.character import Character, humanoid_of
+from jostle._core.clip import Clip
+from jostle._core.transform import LazyClips
 
 _CLENCHED = np.radians(60.0)  # no rig's hand rests with a joint bent this far
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from jostle._rig.arrays import Floats
+from jostle._core.arrays import Floats
 
 X, Y, Z = np.eye(3)
 AXES = {"+X": X, "-X": -X, "+Y": Y, "-Y": -Y, "+Z": Z, "-Z": -Z}

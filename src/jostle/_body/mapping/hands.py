@@ -21,7 +21,7 @@ from jostle._body.mapping.geometry import (
 )
 from jostle._body.mapping.posing import Puppet, aim, bone, flesh_below, roll, seen_fold
 from jostle._body.roles import FINGERS, finger
-from jostle._rig.arrays import Floats
+from jostle._core.arrays import Floats
 
 THUMB = direction(np.array([0.7, -0.3, 0.65]))
 """Where every left thumb points in the T-pose. The right is its mirror image."""

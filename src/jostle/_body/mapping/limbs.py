@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from jostle._body.mapping.figure import Figure
+from jostle._body.mapping.evidence import Figure
 from jostle._body.mapping.findings import UnmappableError
 from jostle._body.mapping.geometry import degrees
 from jostle._body.roles import SIDES

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body.mapping.anatomy import body_axes, foot_vector
-from jostle._body.mapping.figure import Figure, Placed, chained, unchained
+from jostle._body.mapping.evidence import Figure, Placed, chained, unchained
 from jostle._body.mapping.findings import Confidence
 from jostle._body.mapping.geometry import (
     AXES,
@@ -27,8 +27,8 @@ from jostle._body.mapping.geometry import (
 from jostle._body.mapping.space import is_spread
 from jostle._body.roles import FINGERS, LIMB_BONES, SIDES, finger
 from jostle._body.stoop import LEAST_STOOP_DEG
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
+from jostle._core import quat
+from jostle._core.arrays import Floats
 
 _BIND, _STILL = "the bind pose", "a clip of one pose"
 _DEEPEST_STOOP_DEG = 105.0

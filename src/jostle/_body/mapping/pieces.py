@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from jostle._body.mapping.figure import Figure, carriers, weighted_joints
+from jostle._body.mapping.evidence import Figure, carriers, weighted_joints
 from jostle._body.mapping.names import read_name
 from jostle._body.parts import PART_ROLES
 from jostle._body.roles import LIMB_BONES
-from jostle._rig.character import Character
-from jostle._rig.skeleton import lineage
+from jostle._core.character import Character
+from jostle._core.skeleton import lineage
 
 _LARGEST_END = 1.5  # a hand's or foot's size, over the bone above it
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.mapping.figure import Figure, Placed, skin_in
+from jostle._body.mapping.evidence import Figure, Placed, skin_in
 from jostle._body.mapping.geometry import about, arc, degrees_about, direction, length
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
+from jostle._core import quat
+from jostle._core.arrays import Floats
 
 _BENT = np.sin(np.radians(20.0))  # a smaller bend may be the rig's own kink
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from jostle._body.mapping.figure import Figure, Placed, skin_in
+from jostle._body.mapping.evidence import Figure, Placed, skin_in
 from jostle._body.mapping.findings import ADDED, Finding, Repair
 from jostle._body.mapping.geometry import direction, length
 from jostle._body.roles import FINGERS, SIDES, arm, leg
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
+from jostle._core import quat
+from jostle._core.arrays import Floats
 
 _LIMBS = {
     f"{side} {name}": chain

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from jostle._body.mapping.figure import Placed, unchained
+from jostle._body.mapping.evidence import Placed, unchained
 from jostle._body.mapping.geometry import X, about, length
 from jostle._body.mapping.posing import Puppet, bone, flesh_below, turn
 from jostle._body.roles import leg
-from jostle._rig import quat
+from jostle._core import quat
 
 # Lengths are shares of the leg's.
 _ON_FLOOR = 0.015

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from jostle._body.mapping.figure import Figure, Placed, place
+from jostle._body.mapping.evidence import Figure, Placed, place
 from jostle._body.mapping.findings import Finding
 from jostle._body.mapping.geometry import AXES, degrees
 from jostle._body.roles import LIMB_BONES, REQUIRED, SIDES
-from jostle._rig import quat
-from jostle._rig.clip import Clip, poses, sliced
-from jostle._rig.skeleton import Skeleton
+from jostle._core import quat
+from jostle._core.clip import Clip, poses, sliced
+from jostle._core.skeleton import Skeleton
 
 UNITS = {
     "m": 1.0,

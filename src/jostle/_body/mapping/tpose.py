@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from jostle._body.mapping.anatomy import foot_vector
+from jostle._body.mapping.evidence import Figure, Placed, unchained
 from jostle._body.mapping.extents import ankle_height, crown, foot_tips
-from jostle._body.mapping.figure import Figure, Placed, unchained
 from jostle._body.mapping.findings import UnmappableError
 from jostle._body.mapping.geometry import (
     OUTWARD,
@@ -26,10 +26,10 @@ from jostle._body.mapping.posing import Puppet, aim, bone, orient, roll, seen_fo
 from jostle._body.mapping.soles import stand_on_sole
 from jostle._body.roles import SIDES, arm, leg
 from jostle._body.stoop import stoop_deg
-from jostle._rig import quat
-from jostle._rig.arrays import Bools, Floats
-from jostle._rig.character import Humanoid
-from jostle._rig.skeleton import Pose
+from jostle._core import quat
+from jostle._core.arrays import Bools, Floats
+from jostle._core.character import Humanoid
+from jostle._core.skeleton import Pose
 
 _SAME_HINGE_DEG = 4.0  # a take that agrees this well with the rest pose leaves it alone
 _CHEST_BEYOND_DEG = 45.0  # a curved back leans further at the chest than it does overall

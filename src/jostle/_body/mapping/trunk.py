@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from jostle._body.mapping.figure import Figure, Placed, skin_in
+from jostle._body.mapping.evidence import Figure, Placed, skin_in
 from jostle._body.mapping.findings import ADDED, Repair, RepairableError, UnmappableError
 from jostle._body.mapping.geometry import direction
 from jostle._body.mapping.limbs import USUAL_LIMB_COST, Pair
 from jostle._body.roles import SIDES
-from jostle._rig.arrays import Floats
-from jostle._rig.skeleton import lineage
+from jostle._core.arrays import Floats
+from jostle._core.skeleton import lineage
 
 _LOWEST_HEAD = 0.2  # below the shoulders, as a share of the trunk
 _USUAL_HEAD = 0.25  # above them

@@ -5,13 +5,13 @@ import numpy as np
 from jostle._body.armature import Armature
 from jostle._body.proxy import layout
 from jostle._body.proxy.hands import fit_hand
-from jostle._body.proxy.runs import lay_out_runs
-from jostle._body.proxy.tskin import TSkin, tskin_of
-from jostle._body.proxy.wrap import wrap
-from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
-from jostle._rig.character import Character
-from jostle._rig.vec import Record
+from jostle._body.proxy.packed_weights import lay_out_runs
+from jostle._body.proxy.shrink_wrap import wrap
+from jostle._body.proxy.tpose_skin import TSkin, tskin_of
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+from jostle._core.character import Character
+from jostle._core.vec import Record
 
 _UPPER_LIMB_CORE = 0.7  # flesh gives: only this much of an upper arm's or thigh's radius is solid
 

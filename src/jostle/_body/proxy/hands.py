@@ -4,9 +4,9 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._body.proxy import layout
-from jostle._body.proxy.tskin import TSkin, scatter
-from jostle._rig import quat
-from jostle._rig.arrays import Floats, Ints
+from jostle._body.proxy.tpose_skin import TSkin, scatter
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
 
 _SAMPLES = 5000
 _ENOUGH = 12  # samples, to say that a bone carries skin

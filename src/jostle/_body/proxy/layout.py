@@ -10,7 +10,7 @@ import numpy as np
 
 from jostle._body import armature
 from jostle._body.parts import PART_ROLES, Part
-from jostle._rig.arrays import Ints
+from jostle._core.arrays import Ints
 
 PARTS = len(Part) + 1
 NECK = len(Part)

@@ -11,8 +11,8 @@ from jostle._body.proxy.layout import (
     NEIGHBOURS,
     PROBE_START,
 )
-from jostle._rig.compiled import routine
-from jostle._rig.vec import (
+from jostle._core.compiled import routine
+from jostle._core.vec import (
     Record,
     Vec,
     add,

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from jostle._cli.terminal import say
-from jostle._extras import require
+from jostle._core.extras import require
 
 
 def play_command(
@@ -20,10 +20,10 @@ def play_command(
     """Play a match in the browser, with teammates who talk back, or watch one."""
     for module in ("pymunk", "starlette", "uvicorn", "websockets"):
         require(module, "pucks", "Soccer Pucks")
-    from jostle._pucks.web.app import game_app
-    from jostle._pucks.web.table import Table
-    from jostle._serving import listen, run
-    from jostle._viewer.serve import open_in_browser
+    from jostle._apps.pucks.web.app import game_app
+    from jostle._apps.pucks.web.table import Table
+    from jostle._show.serving import listen, run
+    from jostle._show.viewer.serve import open_in_browser
 
     app, listener = game_app(Table(seed)), listen(port=port)
     say(f"playing at {listener.url} (Ctrl+C stops it)")

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from jostle._cli.terminal import progress, say, show
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
-    from jostle._pucks.tally import Result
+    from jostle._apps.pucks.tally import Result
 
 _LISTED = 20
 _MOST_MATCHES = 1_000_000
@@ -50,11 +50,11 @@ def simulate_command(
     ] = False,
 ) -> None:
     """Play seeded matches with nobody watching, and report their statistics."""
-    from jostle._extras import require
+    from jostle._core.extras import require
 
     require("pymunk", "pucks", "Soccer Pucks")
-    from jostle._pucks.settings import Settings
-    from jostle._pucks.simulate import play_all, totals
+    from jostle._apps.pucks.settings import Settings
+    from jostle._apps.pucks.simulate import play_all, totals
 
     if not 1 <= matches <= _MOST_MATCHES:
         raise JostleError(f"--matches {matches}: give a number from 1 to {_MOST_MATCHES}")
@@ -95,9 +95,9 @@ def simulate_command(
 
 
 def _scene(condition: str | None, seed: int, folder: Path | None, as_json: bool) -> None:
-    from jostle._pucks.replay_file import encode_replay
-    from jostle._pucks.scene import paper_scene
-    from jostle._pucks.settings import CONDITIONS
+    from jostle._apps.pucks.replay_file import encode_replay
+    from jostle._apps.pucks.scene import paper_scene
+    from jostle._apps.pucks.settings import CONDITIONS
 
     conditions = CONDITIONS if condition is None else [condition]
     _prepare(folder, [f"scene-{name}" for name in conditions])
@@ -115,8 +115,8 @@ def _scene(condition: str | None, seed: int, folder: Path | None, as_json: bool)
 
 
 def _prepare(folder: Path | None, stems: list[str]) -> None:
-    from jostle._formats.atomic import check_output
-    from jostle._pucks.replay_file import SUFFIX
+    from jostle._apps.pucks.replay_file import SUFFIX
+    from jostle._io.atomic import check_output
 
     if folder is None:
         return
@@ -131,8 +131,8 @@ def _prepare(folder: Path | None, stems: list[str]) -> None:
 
 
 def _keep(data: bytes | None, folder: Path | None, stem: str) -> dict[str, Any]:
-    from jostle._formats.atomic import write_whole
-    from jostle._pucks.replay_file import SUFFIX
+    from jostle._apps.pucks.replay_file import SUFFIX
+    from jostle._io.atomic import write_whole
 
     if data is None or folder is None:
         return {}

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from jostle._cli.terminal import say, show
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 
 class Sex(StrEnum):
@@ -72,12 +72,12 @@ def analyse_command(
     from jostle._api.scenes import load_scene
     from jostle._cli.maps import share_out
     from jostle._cli.push.analysis import as_chart, as_json_object, as_lines
-    from jostle._formats.atomic import check_output
-    from jostle._formats.scene.read import file_and_member
-    from jostle._push.analyse import analyse
-    from jostle._render.chart import check_chart_path, save_chart
-    from jostle._rig.character import clip_name
-    from jostle._rig.scene import with_cast
+    from jostle._core.character import clip_name
+    from jostle._core.scene import with_cast
+    from jostle._io.atomic import check_output
+    from jostle._io.scene.read import file_and_member
+    from jostle._judge.push.analyse import analyse
+    from jostle._show.render.chart import check_chart_path, save_chart
 
     files = [target, *([source] if source else [])]
     if source == target:

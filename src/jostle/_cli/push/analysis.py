@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from jostle._push.analyse import Analysis
-from jostle._push.levels import direction_vector, level_name, speed_of_level, wrapped_deg
-from jostle._push.reaction import Reaction, level_velocity
-from jostle._push.velocity import velocity_of
-from jostle._render.chart import Axes, Chart
+from jostle._judge.push.analyse import Analysis
+from jostle._judge.push.levels import direction_vector, level_name, speed_of_level, wrapped_deg
+from jostle._judge.push.reaction import Reaction, level_velocity
+from jostle._judge.push.velocity import velocity_of
+from jostle._show.render.chart import Axes, Chart
 
 _AROUND_S = (1.0, 2.0)
 _FROM = ("behind", "behind on its right", "its right", "the front on its right", "the front")

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from jostle._cli.terminal import progress, show
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
-    from jostle._push.library import ReactionLibrary
-    from jostle._push.library_coverage import Take
+    from jostle._motion.reaction_library.coverage import Take
+    from jostle._motion.reaction_library.reactions import ReactionLibrary
 
 _LISTED = 40
 _LEFT_OUT_LISTED = 8
@@ -49,10 +49,10 @@ def library_command(
 ) -> None:
     """Index a folder of reactions, draw its coverage, and list the fewest takes to complete it."""
     from jostle._api.reactions import index_reactions
-    from jostle._formats.atomic import check_output, write_whole
-    from jostle._push.library_chart import coverage_picture
-    from jostle._push.library_coverage import check_within, covered, gaps_deg
-    from jostle._push.library_file import check_index_name, load_reactions
+    from jostle._io.atomic import check_output, write_whole
+    from jostle._motion.reaction_library.chart import coverage_picture
+    from jostle._motion.reaction_library.coverage import check_within, covered, gaps_deg
+    from jostle._motion.reaction_library.index_file import check_index_name, load_reactions
 
     check_within(within_deg)
     if output is not None:
@@ -120,8 +120,8 @@ def _coverage(
     share: float,
     gap_deg: float,
 ) -> list[str]:
-    from jostle._push.library_chart import coverage_lines
-    from jostle._push.library_coverage import comes_from
+    from jostle._motion.reaction_library.chart import coverage_lines
+    from jostle._motion.reaction_library.coverage import comes_from
 
     lines = ["", *coverage_lines(library.reactions, takes, within_deg), ""]
     lines.append(

@@ -8,7 +8,7 @@ import typer
 from jostle._cli.terminal import say
 
 if TYPE_CHECKING:
-    from jostle._rig.character import Character
+    from jostle._core.character import Character
 
 _Body = Annotated[
     str, typer.Argument(metavar="CHARACTER", help="A humanoid's file, or builtin:NAME.")
@@ -34,8 +34,8 @@ def act_command(
 ) -> None:
     """Make a character push: it gathers itself, steps in, drives its arm out and recovers."""
     from jostle._api import load
-    from jostle._formats.save import check_savable
-    from jostle._push.act import act
+    from jostle._io.save import check_savable
+    from jostle._motion.push.act import act
 
     body = load(character, map=map_file)
     check_savable(body, output)
@@ -63,8 +63,8 @@ def react_command(
 ) -> None:
     """Make a character take a push: it yields, steps to catch itself and settles."""
     from jostle._api import load
-    from jostle._formats.save import check_savable
-    from jostle._push.react import react
+    from jostle._io.save import check_savable
+    from jostle._motion.push.react import react
 
     body = load(character, map=map_file)
     check_savable(body, output)
@@ -74,8 +74,8 @@ def react_command(
 
 def _write(made: "Character", output: Path) -> None:
     from jostle._api import save
-    from jostle._push.levels import level_name
-    from jostle._rig.scene import played
+    from jostle._core.scene import played
+    from jostle._judge.push.levels import level_name
 
     save(made, output)
     clip = played(made)

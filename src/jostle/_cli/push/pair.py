@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from jostle._cli.terminal import say
-from jostle._errors import JostleError, warn
+from jostle._core.errors import JostleError, warn
 
 if TYPE_CHECKING:
-    from jostle._push.judge import Judgement
+    from jostle._judge.push.judge import Judgement
 
 
 def _choice(metavar: str, meaning: str) -> typer.models.OptionInfo:
@@ -54,12 +54,12 @@ def pair_command(
     """Join a push and a reaction in time and space, with the hand flat on the body."""
     from jostle._api import load, save
     from jostle._api.scenes import load_scene
-    from jostle._formats.atomic import check_output
-    from jostle._formats.scene.read import file_and_member
-    from jostle._formats.scene.write import check_scene_path
-    from jostle._push.fix import fix as fixed
-    from jostle._push.judge import judge_push
-    from jostle._push.pair import CLIP, pair
+    from jostle._io.atomic import check_output
+    from jostle._io.scene.read import file_and_member
+    from jostle._io.scene.write import check_scene_path
+    from jostle._judge.push.judge import judge_push
+    from jostle._motion.push.fix import fix as fixed
+    from jostle._motion.push.pair import CLIP, pair
 
     check_scene_path(output)
     files = [file_and_member(each)[0] for each in (action, reaction) if each is not None]

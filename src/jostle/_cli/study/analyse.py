@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from jostle._cli.terminal import say, show
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
-    from jostle._study.analysis.reading import Sample
-    from jostle._study.analysis.sections import Report
-    from jostle._study.design.folder import Study
+    from jostle._apps.study.analysis.reading import Sample
+    from jostle._apps.study.analysis.sections import Report
+    from jostle._apps.study.design.folder import Study
 
 StudyArgument = Annotated[Path, typer.Argument(metavar="STUDY", help="Its folder or design file.")]
 PageOption = Annotated[
@@ -55,10 +55,10 @@ def analyse_command(
     as_json: JsonOption = False,
 ) -> None:
     """Write a study's report: exclusions, statistics, plots, and tables for a paper."""
-    from jostle._study.analysis.reading import sample_of
-    from jostle._study.analysis.recorded import read_recorded
-    from jostle._study.analysis.report import analyse
-    from jostle._study.design.folder import read_study
+    from jostle._apps.study.analysis.reading import sample_of
+    from jostle._apps.study.analysis.recorded import read_recorded
+    from jostle._apps.study.analysis.report import analyse
+    from jostle._apps.study.design.folder import read_study
 
     if study.suffix.lower() in (".csv", ".sqlite"):
         raise JostleError(f"{study}: it holds answers; give the study's folder, and --data {study}")
@@ -84,7 +84,7 @@ def analyse_command(
 
 
 def _database(folder: Path, draft: bool, simulated: bool) -> Path:
-    from jostle._study.store.places import database_in, databases_in
+    from jostle._apps.study.store.places import database_in, databases_in
 
     path = database_in(folder, draft=draft, simulated=simulated)
     if not path.is_file():
@@ -95,7 +95,7 @@ def _database(folder: Path, draft: bool, simulated: bool) -> Path:
 
 
 def check_outputs(page: Path | None, model: Path | None, inputs: Sequence[Path]) -> None:
-    from jostle._formats.atomic import check_output
+    from jostle._io.atomic import check_output
 
     if page is not None and page.suffix.lower() not in (".html", ".htm"):
         raise JostleError(f"{page}: a report is a web page; give a name that ends in .html")
@@ -116,9 +116,9 @@ def deliver(
     as_json: bool,
 ) -> None:
     """The page comes first, since it shows why if the data make no model."""
-    from jostle._formats.atomic import check_output, write_whole
-    from jostle._study.analysis.measured import model_file
-    from jostle._study.analysis.page import report_files, report_lines, report_page
+    from jostle._apps.study.analysis.measured import model_file
+    from jostle._apps.study.analysis.page import report_files, report_lines, report_page
+    from jostle._io.atomic import check_output, write_whole
 
     tables = {} if files is None else {files / n: data for n, data in report_files(report).items()}
     for path in filter(Path.exists, tables):

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from jostle._cli.terminal import show
-from jostle._errors import JostleError, warn
+from jostle._core.errors import JostleError, warn
 
 
 def anova_command(
@@ -48,11 +48,11 @@ def anova_command(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Repeated-measures, mixed or between-participants ANOVA of a CSV file."""
-    from jostle._stats.anova import anova
-    from jostle._stats.cells import DesignError
-    from jostle._study.analysis.apa import anova_table, counted, who
-    from jostle._study.analysis.foreign import read_cells
-    from jostle._study.analysis.tables import SIMULATED, table_lines
+    from jostle._apps.study.analysis.apa import anova_table, counted, who
+    from jostle._apps.study.analysis.long_table import read_cells
+    from jostle._apps.study.analysis.tables import SIMULATED, table_lines
+    from jostle._apps.study.stats.anova import anova
+    from jostle._apps.study.stats.cells import DesignError
 
     if not within and not between:
         raise JostleError("there is no factor to compare; give --within A,B or --between G")
@@ -92,7 +92,7 @@ def anova_command(
     people = counted(len(cells.people), who(read.simulated))
     tables = [anova_table(effects, 0.05, f"{response}: {sizes}, {people}, type {'I' * ss_type}")]
     if post_hoc:
-        from jostle._study.analysis.pairs import compare, pairs_table
+        from jostle._apps.study.analysis.pairs import compare, pairs_table
 
         pairs = {name: compare(cells, effects, (name,)) for name in levels}
         values["post_hoc"] = {name: list(map(asdict, each)) for name, each in pairs.items()}

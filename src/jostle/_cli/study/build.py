@@ -21,12 +21,12 @@ def build_command(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Make a study's videos, and a page to review them on. Only what has changed is made again."""
-    from jostle._extras import require
+    from jostle._core.extras import require
 
     require("av", "study", "building stimuli")
-    from jostle._study.design.folder import open_study
-    from jostle._study.design.plan import counts_of
-    from jostle._study.stimuli.build import build
+    from jostle._apps.study.design.folder import open_study
+    from jostle._apps.study.design.plan import counts_of
+    from jostle._apps.study.stimuli.build import build
 
     opened = open_study(study)
     with progress("Building") as report:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from jostle._cli.terminal import say
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 StudyOrDatabase = Annotated[
     Path, typer.Argument(help="The study's folder, its design, or a database.")
@@ -36,11 +36,11 @@ def export_command(
     as_json: Annotated[bool, typer.Option("--json", help="Report as one JSON object.")] = False,
 ) -> None:
     """Write the answers as tidy CSV, one row each. The server may be running."""
-    from jostle._formats.atomic import check_output, drafted, guarding, write_whole
-    from jostle._study.analysis.annotating import export_of
-    from jostle._study.store.database import Store
-    from jostle._study.store.export import answers_csv, participants_csv
-    from jostle._study.store.places import find_database
+    from jostle._apps.study.analysis.annotating import export_of
+    from jostle._apps.study.store.database import Store
+    from jostle._apps.study.store.export import answers_csv, participants_csv
+    from jostle._apps.study.store.places import find_database
+    from jostle._io.atomic import check_output, drafted, guarding, write_whole
 
     path = find_database(study, draft=draft)
     output = output or path.with_name(f"{path.stem}{'-participants' * participants}.csv")

@@ -8,7 +8,7 @@ import typer
 
 from jostle._cli.study.export import Draft, StudyOrDatabase
 from jostle._cli.terminal import say
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 
 
 def forget_command(
@@ -32,9 +32,9 @@ def forget_command(
     as_json: Annotated[bool, typer.Option("--json", help="Report as one JSON object.")] = False,
 ) -> None:
     """Delete participants and all their answers, for good. The server may be running."""
-    from jostle._study.store.database import Store
-    from jostle._study.store.naming import described, participant_called
-    from jostle._study.store.places import find_database
+    from jostle._apps.study.store.database import Store
+    from jostle._apps.study.store.naming import described, participant_called
+    from jostle._apps.study.store.places import find_database
 
     if not (who or names or ids):
         raise JostleError("there is nobody to forget; give a name such as p007, or --id ID")

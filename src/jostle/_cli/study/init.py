@@ -20,9 +20,9 @@ def init_command(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Start a study's folder, with a design to edit."""
-    from jostle._study.design.folder import open_study
-    from jostle._study.design.plan import counts_of
-    from jostle._study.templates import start_study, templates
+    from jostle._apps.study.design.folder import open_study
+    from jostle._apps.study.design.plan import counts_of
+    from jostle._apps.study.templates import start_study, templates
 
     if template is None:
         known = templates()

@@ -42,16 +42,16 @@ def power_command(
     as_json: JsonOption = False,
 ) -> None:
     """Find the participants needed, and rehearse the analysis, with simulated observers."""
-    from jostle._formats.atomic import check_output, write_whole
-    from jostle._study.analysis.annotating import annotated
-    from jostle._study.analysis.checking import check_observers
-    from jostle._study.analysis.derived import with_derived
-    from jostle._study.analysis.power import estimate_power
-    from jostle._study.analysis.reading import sample_of
-    from jostle._study.analysis.rehearsal import simulate, with_power
-    from jostle._study.analysis.report import analyse
-    from jostle._study.design.folder import open_study
-    from jostle._study.store.export import answers_csv
+    from jostle._apps.study.analysis.annotating import annotated
+    from jostle._apps.study.analysis.derived import with_derived
+    from jostle._apps.study.analysis.power import estimate_power
+    from jostle._apps.study.analysis.reading import sample_of
+    from jostle._apps.study.analysis.rehearsal import simulate, with_power
+    from jostle._apps.study.analysis.report import analyse
+    from jostle._apps.study.analysis.validation import check_observers
+    from jostle._apps.study.design.folder import open_study
+    from jostle._apps.study.store.export import answers_csv
+    from jostle._io.atomic import check_output, write_whole
 
     opened = open_study(study)
     design = opened.design

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from jostle._cli.terminal import say
-from jostle._errors import JostleError
-from jostle._extras import require
+from jostle._core.errors import JostleError
+from jostle._core.extras import require
 
 _PROLIFIC = "?" + "&".join(
     f"{name}={{{{%{name}%}}}}" for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
@@ -52,12 +52,12 @@ def serve_command(
         require(module, "study", "serving a study")
     prefix = "" if public_url is None else _prefix_of(public_url)
 
-    from jostle._serving import listen, run
-    from jostle._study.design.folder import open_study
-    from jostle._study.server.app import study_app
-    from jostle._study.server.hosting import Options, hosting
-    from jostle._study.server.researcher import token_in
-    from jostle._viewer.serve import open_in_browser
+    from jostle._apps.study.design.folder import open_study
+    from jostle._apps.study.server.app import study_app
+    from jostle._apps.study.server.hosting import Options, hosting
+    from jostle._apps.study.server.researcher import token_in
+    from jostle._show.serving import listen, run
+    from jostle._show.viewer.serve import open_in_browser
 
     opened = open_study(study)
     options = Options(draft, simulated, participants, idle_minutes, accept_changes)

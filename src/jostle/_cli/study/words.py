@@ -10,7 +10,7 @@ def words_command(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Print the participants' page's own words, to paste into a design and translate."""
-    from jostle._study.design.words import WORDS
+    from jostle._apps.study.design.words import WORDS
 
     if as_json:
         print(json.dumps({"language": "en", "words": WORDS}))

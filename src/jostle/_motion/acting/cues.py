@@ -11,8 +11,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character
+from jostle._core.arrays import Floats
+from jostle._core.character import Character
 
 Side: TypeAlias = Literal["left", "right"]
 MoveName: TypeAlias = Literal[

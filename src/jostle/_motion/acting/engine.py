@@ -7,23 +7,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.roles import SIDES
-from jostle._motion.acting.bearing import Borne, borne, posed
+from jostle._core.arrays import Floats
+from jostle._core.clip import clip_from_poses
+from jostle._core.easing import FPS, frame_at
+from jostle._core.skeleton import Pose
+from jostle._core.transform import with_clip
+from jostle._motion.acting.body_pose import Borne, borne, posed
 from jostle._motion.acting.cues import Gesture, Look, Script, Splice, Track
+from jostle._motion.acting.foot_tracks import tracks_of
 from jostle._motion.acting.gestures import footing, moves_of, with_features
 from jostle._motion.acting.performance import Performance
 from jostle._motion.acting.plan import BallTouch, build_of
 from jostle._motion.acting.reaching import Meeting, kept_clear, meeting_of, with_palm_at
+from jostle._motion.acting.retargeted_gestures import gestured
 from jostle._motion.acting.schedule import planned
 from jostle._motion.acting.splicing import Played, played, spliced, untangled
-from jostle._motion.acting.stand_in import gestured
-from jostle._motion.acting.tracks import tracks_of
-from jostle._motion.carriage import with_arms
 from jostle._motion.puppet import Puppet, puppet_of
-from jostle._motion.timing import FPS, frame_at
-from jostle._rig.arrays import Floats
-from jostle._rig.clip import clip_from_poses
-from jostle._rig.skeleton import Pose
-from jostle._rig.transform import with_clip
+from jostle._motion.trunk_over_feet import with_arms
 
 _FOLLOWED = ("hips", "head", "leftHand", "rightHand", "leftFoot", "rightFoot")
 _SAME_MOMENT_S = 0.1

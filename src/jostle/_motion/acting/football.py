@@ -6,9 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.mannequin.figure import mirror
+from jostle._body.mannequin.landmarks import mirror
 from jostle._body.roles import SIDES
+from jostle._core import quat
+from jostle._core.easing import during, keyed
 from jostle._motion.acting.cues import Move
+from jostle._motion.acting.foot_tracks import swung
+from jostle._motion.acting.locomotion import Leg, hurried, run_up
 from jostle._motion.acting.moves import aimed, wound
 from jostle._motion.acting.plan import (
     LEFTWARD,
@@ -20,12 +24,8 @@ from jostle._motion.acting.plan import (
     Print,
     Waypoint,
 )
-from jostle._motion.acting.shuffling import shuffle, shuffle_towards, step, tidy, uncrossed
-from jostle._motion.acting.tracks import swung
-from jostle._motion.acting.travel import Leg, hurried, run_up
+from jostle._motion.acting.turning_steps import shuffle, shuffle_towards, step, tidy, uncrossed
 from jostle._motion.feet import Tread, placed
-from jostle._motion.timing import during, keyed
-from jostle._rig import quat
 
 _ROOM = 0.2  # between the toes and a ball that lies ready
 _TOUCHED_AT = 0.88  # of a swing: the foot has slowed to the body's speed, and so to the ball's

@@ -6,12 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from jostle._body.roles import SIDES
+from jostle._core.arrays import Floats
+from jostle._core.easing import ease, keyed, pulse
 from jostle._motion.acting.cues import Move, Stages
+from jostle._motion.acting.foot_tracks import GRAVITY_M_S2
 from jostle._motion.acting.plan import LEFTWARD, OTHER, Footfall, Plan, Print, Waypoint
-from jostle._motion.acting.shuffling import shuffle, shuffle_towards, step, uncrossed
-from jostle._motion.acting.tracks import GRAVITY_M_S2
-from jostle._motion.timing import ease, keyed, pulse
-from jostle._rig.arrays import Floats
+from jostle._motion.acting.turning_steps import shuffle, shuffle_towards, step, uncrossed
 
 
 def wound(plan: Plan, stages: Stages, released_s: float, over_s: float = 0.25) -> Floats:

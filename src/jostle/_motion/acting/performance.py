@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jostle._core.arrays import Floats
+from jostle._core.character import Character
+from jostle._core.clip import Clip
+from jostle._core.skeleton import Pose
 from jostle._motion.acting.cues import Track
 from jostle._motion.acting.plan import BallTouch
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character
-from jostle._rig.clip import Clip
-from jostle._rig.skeleton import Pose
 
 __all__ = ["BallTouch", "Performance"]
 

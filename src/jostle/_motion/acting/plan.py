@@ -15,11 +15,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from jostle._body.parts import Part
 from jostle._body.roles import SIDES
-from jostle._motion.carriage import stance_of
+from jostle._core.arrays import Floats
 from jostle._motion.feet import Sole
 from jostle._motion.posture import change
 from jostle._motion.puppet import Puppet
-from jostle._rig.arrays import Floats
+from jostle._motion.trunk_over_feet import stance_of
 
 Places: TypeAlias = NDArray[np.complex128]
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jostle._body.mannequin.figure import mirror
+from jostle._body.mannequin.landmarks import mirror
 from jostle._body.parts import Part
 from jostle._body.roles import arm
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character
+from jostle._core.easing import FPS, during, frame_at
+from jostle._core.skeleton import Pose, subtree
 from jostle._motion.acting.cues import Cue, Gesture, Go, Move, Stages
 from jostle._motion.acting.splicing import mix, solved_again, with_rows
 from jostle._motion.puppet import Puppet, with_wrist, within
-from jostle._motion.timing import FPS, during, frame_at
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character
-from jostle._rig.skeleton import Pose, subtree
 
 _HELD_S, _FADE_S = 0.1, 0.45
 # Of two arms' length: the height between shoulders that needs no crouch, the best distance

@@ -12,15 +12,22 @@ from typing import TypeAlias
 import numpy as np
 
 from jostle._body.roles import SIDES
-from jostle._errors import warn
+from jostle._core.arrays import Floats
+from jostle._core.errors import warn
 from jostle._motion.acting import football
 from jostle._motion.acting.cues import Face, Go, Move, Script
+from jostle._motion.acting.locomotion import (
+    SHORT_WAY,
+    Leg,
+    hurried,
+    least_time_s,
+    length_of,
+    travel,
+)
 from jostle._motion.acting.moves import MOVES
 from jostle._motion.acting.plan import LEFTWARD, Build, Plan, Print
-from jostle._motion.acting.shuffling import shuffle_towards, tidy
 from jostle._motion.acting.splicing import Played, step_into
-from jostle._motion.acting.travel import SHORT_WAY, Leg, hurried, least_time_s, length_of, travel
-from jostle._rig.arrays import Floats
+from jostle._motion.acting.turning_steps import shuffle_towards, tidy
 
 _KICKS = ("shoot", "pass")
 _HELD = ("crouch", "step_back", "square_up")

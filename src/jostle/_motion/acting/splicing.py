@@ -12,22 +12,22 @@ import numpy as np
 from jostle._body.grounding import grounded
 from jostle._body.parts import Part
 from jostle._body.roles import SIDES, SPINE, leg
-from jostle._errors import JostleError, warn
-from jostle._formats.load import as_motion
+from jostle._contact.clip_solve import keep_contacts
+from jostle._contact.pairing import pair, same_rig
+from jostle._core import quat
+from jostle._core.arrays import Bools, Floats, Ints
+from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.clip import clip_from_poses, cut, poses, sample
+from jostle._core.easing import FPS, during, frame_at, least_jerk
+from jostle._core.errors import JostleError, warn
+from jostle._core.joint_tracks import relative
+from jostle._core.skeleton import Pose, lineage, subtree
+from jostle._io.load import as_motion
 from jostle._motion.acting.cues import Splice
 from jostle._motion.acting.plan import LEFTWARD, Build, Footfall, Plan, Print, between
-from jostle._motion.acting.shuffling import shuffle, tidy, time_for
+from jostle._motion.acting.turning_steps import shuffle, tidy, time_for
 from jostle._motion.feet import Tread, placed
 from jostle._motion.puppet import Puppet, moved_whole, with_ankle
-from jostle._motion.timing import FPS, during, frame_at, least_jerk
-from jostle._retarget.contact import keep_contacts
-from jostle._retarget.pairing import pair, same_rig
-from jostle._rig import quat
-from jostle._rig.arrays import Bools, Floats, Ints
-from jostle._rig.carriage import relative
-from jostle._rig.character import Character, clip_name, humanoid_of
-from jostle._rig.clip import clip_from_poses, cut, poses, sample
-from jostle._rig.skeleton import Pose, lineage, subtree
 
 _X, _Y, _Z = np.eye(3)
 _GATHERING_S = 0.24

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.mannequin.figure import mirror
+from jostle._body.mannequin.landmarks import mirror
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.easing import blurred
+from jostle._core.skeleton import Pose
 from jostle._motion.acting.cues import Gesture, points_of
-from jostle._motion.acting.gestures.blend import Stroke, frames_of, played
-from jostle._motion.acting.gestures.gaze import bearing_deg, softly
-from jostle._motion.acting.gestures.keys import Arm
-from jostle._motion.acting.gestures.limb import (
+from jostle._motion.acting.gestures.arm_angles import (
     PALM,
     Placed,
     elbow_of,
@@ -19,12 +20,11 @@ from jostle._motion.acting.gestures.limb import (
     placed,
     reaching,
 )
+from jostle._motion.acting.gestures.blend import Stroke, frames_of, played
+from jostle._motion.acting.gestures.gaze import bearing_deg, softly
+from jostle._motion.acting.gestures.keys import Arm
 from jostle._motion.acting.gestures.schedule import Turn, beats_of
 from jostle._motion.posture import AT_EASE, change
-from jostle._motion.timing import blurred
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.skeleton import Pose
 
 # The elbow leads; the wrist and then the fingers follow.
 _LAGS = change(elbow=-0.08, pronate=0.04, flex=0.1, deviate=0.1, knuckle=0.06, curl=0.1)

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from jostle._core.arrays import Floats
+from jostle._core.easing import FPS, ease, least_jerk, pulse
 from jostle._motion.acting.gestures.schedule import Beat
-from jostle._motion.timing import FPS, ease, least_jerk, pulse
-from jostle._rig.arrays import Floats
 
 _OVERLAP = 0.42  # of the shorter of two strokes that run into each other
 _SETTLE_S = 0.3

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from jostle._formats.gltf.expressions import EXPRESSION
-from jostle._formats.gltf.faces import with_expressions
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, humanoid_of
+from jostle._core.clip import Clip, clip_from_poses, poses
+from jostle._core.mesh import MorphKey
+from jostle._core.skeleton import forward_kinematics, subtree
+from jostle._io.gltf.expressions import EXPRESSION
+from jostle._io.gltf.faces import with_expressions
 from jostle._motion.acting.gestures.mouth import MESH, with_mouth_shapes
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.character import Character, humanoid_of
-from jostle._rig.clip import Clip, clip_from_poses, poses
-from jostle._rig.mesh import MorphKey
-from jostle._rig.skeleton import forward_kinematics, subtree
 
 _TARGETS = {  # a target's name, in lower case and letters only: what moves it, and how far
     # ARKit's, which many avatars have

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.easing import FPS, blurred, ease
+from jostle._core.skeleton import Pose
 from jostle._motion.acting.cues import Look, points_of
-from jostle._motion.timing import FPS, blurred, ease
-from jostle._rig import quat
-from jostle._rig.arrays import Floats
-from jostle._rig.skeleton import Pose
 
 _EYES_S, _LONGEST_SHIFT_S = 0.08, 2.0
 _MOST_DEG, _SHOWS_DEG = 120.0, 140.0

@@ -6,8 +6,8 @@ import numpy as np
 
 from jostle._body.mannequin.face import onto
 from jostle._body.mannequin.rig import whole_skin
-from jostle._rig.character import Character
-from jostle._rig.mesh import Mesh, Morph
+from jostle._core.character import Character
+from jostle._core.mesh import Mesh, Morph
 
 MESH = "mouthMesh"
 _ROWS = 15

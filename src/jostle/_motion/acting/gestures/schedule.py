@@ -7,7 +7,7 @@ from itertools import cycle
 
 import numpy as np
 
-from jostle._errors import JostleError
+from jostle._core.errors import JostleError
 from jostle._motion.acting.cues import Gesture, Move, Side, Stages, points_of
 from jostle._motion.acting.gestures.actions import ACTIONS
 from jostle._motion.acting.gestures.emotions import EMOTIONS

@@ -1,0 +1,1 @@
+"""Applications, each built on the public API."""

@@ -1,0 +1,73 @@
+"""Making the demo's scenes, and putting their files and their page in a folder."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from jostle._apps.demo.scenes import Scene
+from jostle._core.errors import JostleError
+from jostle._io.atomic import check_output, write_whole
+from jostle._show.viewer.page import bundle, gallery
+from jostle._show.viewer.values import Exhibit
+
+PAGE = "index.html"
+_MOST_WORKERS = 8
+
+
+def build_demo(folder: Path, scenes: Sequence[Scene], made: Callable[[Exhibit], None]) -> Path:
+    """Returns the page's path. `made` hears of each scene; no file is written until the last."""
+    names = [name for scene in scenes for name in scene.files]
+    bundle()
+    _claim(folder, [*names, PAGE])
+    exhibits = []
+    with TemporaryDirectory(prefix="jostle-demo-") as drafts:
+        for exhibit in _exhibits(scenes, Path(drafts)):
+            exhibits.append(exhibit)
+            made(exhibit)
+        files = {name: Path(drafts, name).read_bytes() for name in names}
+        files[PAGE] = gallery(exhibits, title="jostle").encode()
+    for name, data in files.items():
+        write_whole(folder / name, data)
+    return folder / PAGE
+
+
+def _claim(folder: Path, names: Sequence[str]) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = "it is a file" if folder.is_file() else error.strerror
+        raise JostleError(
+            f"{folder}: the demo cannot go there ({cause}); give -o a folder"
+        ) from None
+    for name in names:
+        check_output(folder / name)
+
+
+def _exhibits(scenes: Sequence[Scene], folder: Path) -> Iterator[Exhibit]:
+    """The first is made alone, so that the others find its kernels compiled; then all at once."""
+    first, *others = scenes
+    yield first.make(folder)
+    pool = _pool(min(len(others), os.cpu_count() or 1, _MOST_WORKERS))
+    if pool is None:
+        yield from (scene.make(folder) for scene in others)
+        return
+    try:
+        for future in [pool.submit(scene.make, folder) for scene in others]:
+            yield future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _pool(workers: int) -> ProcessPoolExecutor | None:
+    """None where it would not help, or the system allows none. Ctrl+C is left to this process."""
+    if workers < 2:
+        return None
+    try:
+        deaf = (signal.SIGINT, signal.SIG_IGN)
+        return ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, deaf)
+    except (OSError, NotImplementedError):
+        return None

@@ -1,0 +1,83 @@
+"""Any clip played as a tracker would: normalised bones, in bundles, in real time."""
+
+import itertools
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from jostle._apps.live.udp import Address, Outlet
+from jostle._body.grounding import grounded
+from jostle._core.arrays import Bools, Floats
+from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.clip import poses
+from jostle._io.load import as_motion
+from jostle._io.vmc.axes import axes_of, table_of
+from jostle._io.vmc.bones import HANDS, HIPS
+from jostle._io.vmc.reading import STATUS, TIME
+from jostle._io.vmc.writing import bundled, message, pose_messages
+
+_BLOCK_FRAMES = 8
+
+
+class Replay:
+    """A clip of a humanoid, ready to be sent."""
+
+    def __init__(self, motion: Character, clip: str | None = None) -> None:
+        name = clip_name(motion, clip)
+        humanoid_of(motion)
+        self.performer = as_motion(motion, name)
+        self.clip, self._floor_m = grounded(self.performer, self.performer.clips[name])
+        self._axes = axes_of(self.performer, raw=False)
+        self.rows = np.flatnonzero(self._axes.present & ~self._idle_fingers()).tolist()
+
+    def tables(self) -> Iterator[Floats]:
+        """Each frame. As from a tracker, only the hips change their position."""
+        for start in range(0, self.clip.frames, _BLOCK_FRAMES):
+            block = poses(self.performer.skeleton, self.clip, slice(start, start + _BLOCK_FRAMES))
+            for frame in range(len(block.rotations)):
+                table = table_of(self._axes, block[frame])
+                table[HIPS, 1] -= self._floor_m
+                table[HIPS + 1 :, :3] = self._axes.at_ease[HIPS + 1 :, :3]
+                yield table
+
+    def datagrams(self, table: Floats, time_s: float) -> list[bytes]:
+        ending = [message(STATUS, 1), message(TIME, float(time_s))]
+        return bundled(pose_messages(table, self.rows) + ending)
+
+    def play(
+        self,
+        to: Address,
+        stop: threading.Event,
+        *,
+        loop: bool = False,
+        is_ready: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """Send it until it ends or `stop` is set.
+
+        After the first frame it waits for `is_ready`, so that none is lost to fitting a body.
+        """
+        rounds = itertools.count() if loop else range(1)
+        tables = (table for _ in rounds for table in self.tables())
+        with Outlet(to) as outlet:
+            start_s = time.perf_counter()
+            for frame, table in enumerate(tables):
+                time_s = frame / self.clip.fps
+                datagrams = self.datagrams(table, time_s)
+                while (wait_s := start_s + time_s - time.perf_counter()) > 0 and not stop.is_set():
+                    time.sleep(min(wait_s, 0.1))  # finer on Windows than an event's wait
+                if stop.is_set():
+                    return
+                outlet.send(datagrams)
+                while frame == 0 and not is_ready() and not stop.wait(0.005):
+                    start_s = time.perf_counter()
+
+    def _idle_fingers(self) -> Bools:
+        """Those of a bare skeleton's hand that never moves: nothing captured them."""
+        idle = np.zeros_like(self._axes.present)
+        for hand in () if self.performer.meshes else HANDS:
+            tracks = np.isin(self.clip.rotated, self._axes.joints[hand])
+            keys = self.clip.rotations[:: max(1, self.clip.frames // 500), tracks]
+            idle |= hand & bool(np.ptp(keys, axis=0).max(initial=0.0) < 0.01)
+        return idle

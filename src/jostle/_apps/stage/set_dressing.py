@@ -1,0 +1,118 @@
+"""The props of a scene: the set, the balls, and sweat and steam."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from jostle._api.scenes import load_prop
+from jostle._apps.stage.aim import BALL_RADIUS_M
+from jostle._apps.stage.balls import ball_track
+from jostle._apps.stage.casting import blamed
+from jostle._apps.stage.displays import Showing
+from jostle._apps.stage.emotion_cues import PLAIN
+from jostle._apps.stage.places import UP, on_floor, way_to
+from jostle._apps.stage.script import BALLS, Play, source
+from jostle._apps.stage.story import Story
+from jostle._apps.stage.world_state import facing_of, size_of
+from jostle._body.props import pitch
+from jostle._body.props import small_props as things
+from jostle._body.props.ball_spin import rolled
+from jostle._body.props.cans import can_stack
+from jostle._body.props.effects import head_track, steam, sweat
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.easing import FPS
+from jostle._core.names import free_name
+from jostle._core.prop import Prop, placed
+from jostle._motion.acting.performance import Performance
+
+_EFFECTS = {"frustration": ("sweat", sweat), "anger": ("steam", steam)}
+
+
+def models_of(play: Play) -> dict[str, Prop]:
+    """Each prop at its origin. Cans are left out, since they are made with their fall."""
+    return {name: _model(play, name) for name, p in play.file.props.items() if p.kind != "cans"}
+
+
+def props_of(
+    story: Story,
+    models: Mapping[str, Prop],
+    acted: Mapping[str, Performance],
+    showings: Mapping[str, Sequence[Showing]],
+) -> dict[str, Prop]:
+    file, frames = story._play.file, next(iter(acted.values())).clip.frames
+    props: dict[str, Prop] = {}
+    extras: list[tuple[str, Prop]] = []
+    for name, entry in file.props.items():
+        at, facing_deg = on_floor(entry.at), facing_of(file, name)
+        if entry.kind in BALLS:
+            track = ball_track(story, name, acted)
+            turns = rolled(track, BALL_RADIUS_M[entry.kind])
+            props[name] = placed(models[name], track, turns, fps=FPS)
+        elif entry.kind == "cans":
+            hits = (d for d in story._deeds if d.step.target == name and d.done and d.success)
+            hit = next((deed for deed in hits if deed.is_staged), None)
+            hit_s, way = (hit.resolve_s, way_to(hit.path[0], at)) if hit else (None, None)
+            stack = can_stack(
+                name, at, facing_deg, hit_s=hit_s, direction=way, frames=frames, fps=FPS
+            )
+            props[name] = stack.pop(name)
+            extras += stack.items()
+        else:
+            props[name] = placed(models[name], at, quat.from_rotvec(np.radians(facing_deg) * UP))
+    for who, performance in acted.items():
+        for emotion, (word, effect) in _EFFECTS.items():
+            felt = (each for each in showings[who] if each.event.name == emotion)
+            if spans := [(s.start_s, s.end_s) for s in felt if s.event.value >= PLAIN]:
+                head, radius_m = head_track(performance.character)
+                extras += effect(f"{who} {word}", head, radius_m, spans, FPS).items()
+    for name, prop in extras:
+        props[free_name(name, {*props, *acted})] = prop
+    return props
+
+
+def _model(play: Play, name: str) -> Prop:
+    entry, place = play.file.props[name], ("props", name, "file")
+    (width_m, height_m, depth_m), painted = size_of(entry), filter(None, [entry.colour])
+    if entry.file is not None:
+        file = source(play, entry.file, place)
+        with blamed(play, place):
+            own = load_prop(file)
+        if entry.kind is None and entry.size is None:
+            return own
+        return _fitted(own, np.array(size_of(entry)), is_ball=entry.kind in BALLS)
+    match entry.kind:
+        case "ball":
+            return things.ball(0.5 * width_m, *painted)
+        case "football":
+            return things.football(0.5 * width_m)
+        case "box":
+            return things.box((width_m, height_m, depth_m), *painted)
+        case "can":
+            return things.can(*painted)
+        case "crate":
+            return things.crate((width_m, height_m, depth_m))
+        case "cone":
+            return things.cone(height_m)
+        case "bullseye":
+            return things.bullseye(height_m - 0.5 * width_m, 0.5 * width_m)
+        case "goal":
+            return pitch.goal(width_m, height_m, depth_m)
+        case "goal_end":
+            return pitch.goal_end(width_m, depth_m)
+        case _:
+            return pitch.pitch(width_m, depth_m)
+
+
+def _fitted(prop: Prop, size_m: Floats, is_ball: bool) -> Prop:
+    """As large as fits the size in its own proportions: on the floor, or round its origin."""
+    points = np.vstack([mesh.positions for mesh in prop.meshes])
+    low, high = points.min(axis=0), points.max(axis=0)
+    origin = 0.5 * (low + high) - (0.0 if is_ball else 0.5 * (high - low) * UP)
+    scale = (size_m / np.maximum(high - low, 1e-9)).min()
+    meshes = (
+        replace(mesh, positions=((mesh.positions - origin) * scale).astype(np.float32))
+        for mesh in prop.meshes
+    )
+    return replace(prop, meshes=tuple(meshes))

@@ -1,0 +1,121 @@
+"""What happened in a scene, and why. It is the same whatever the bodies."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from jostle._apps.stage.aim import Flight
+from jostle._apps.stage.pathfinding import Walk
+from jostle._apps.stage.repertoire import MOVES
+from jostle._apps.stage.script import Play, Step, files_of
+from jostle._core.arrays import Floats
+from jostle._io.atomic import FilePath, check_output, guarding, write_whole
+from jostle._io.scene.read import file_and_member
+from jostle.agents import Event
+
+TRACE_VERSION = 1
+
+
+@dataclass(eq=False)
+class Deed:
+    """A step as it was done. Until the story is over, its later times are only planned."""
+
+    who: str
+    step: Step
+    start_s: float
+    commit_s: float
+    resolve_s: float
+    end_s: float
+    aim: Floats | None
+    """Where the target is, or for a move what to face after it."""
+    places: Mapping[str, Floats]
+    """Of the whole cast, as it begins."""
+    seen_by: tuple[str, ...]
+    ball: str | None = None
+    flight: Flight | None = None
+    walk: Walk | None = None
+    """Its path in time. It may wait for another to pass before it sets off."""
+    approaches: bool = False
+    """It is the walk up to the step's target, and the step itself comes next."""
+    cancelled_s: float | None = None
+    success: bool = True
+    act: int = 0
+
+    @property
+    def path(self) -> list[Floats]:
+        """Where the actor goes, from where it stood. One place if it stays."""
+        return self.walk.path if self.walk else [self.places[self.who]]
+
+    @property
+    def kind(self) -> str:
+        if self.approaches:
+            return "walk" if self.ball is None else "dribble"
+        return self.step.manner.kind
+
+    @property
+    def partner(self) -> str | None:
+        """The target, if that is a character."""
+        target = self.step.target
+        return target if isinstance(target, str) and target in self.places else None
+
+    @property
+    def is_staged(self) -> bool:
+        return self.kind not in MOVES
+
+    @property
+    def done(self) -> bool:
+        return self.cancelled_s is None
+
+
+@dataclass(frozen=True, eq=False)
+class Story:
+    """A scene played by its agents, with no animation."""
+
+    name: str
+    seed: int
+    condition: str
+    duration_s: float
+    events: tuple[Event, ...]
+    """The trace. Only those of the kind "show" differ between conditions."""
+    unfinished: tuple[str, ...]
+    """For each script that did not reach its end, the line and what it was waiting for."""
+    _play: Play = field(repr=False)
+    _deeds: tuple[Deed, ...] = field(repr=False)
+    _winds_up: bool = field(repr=False)
+
+    @property
+    def about(self) -> str:
+        """What the scene file says of itself."""
+        return self._play.file.about
+
+    def __str__(self) -> str:
+        """One line for each thing that happened, with its reason."""
+        moves = {deed.act for deed in self._deeds if not deed.is_staged}
+        quiet = {"sense", "moving", "follow_through", "done"}
+        quiet |= {"show"} if self.condition == "full" else set()
+        lines = [
+            str(event)
+            for event in self.events
+            if (event.name if event.kind == "stage" else event.kind) not in quiet
+            and not (event.kind == "stage" and event.act in moves)
+        ]
+        return "\n".join([*lines, *self.unfinished])
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "version": TRACE_VERSION,
+            "scene": self.name,
+            "seed": self.seed,
+            "condition": self.condition,
+            "duration_s": self.duration_s,
+            "events": [asdict(each) for each in self.events],
+            "unfinished": list(self.unfinished),
+        }
+
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Write the trace as JSON, whole or not at all. `overwrite` is as for `jostle.save`."""
+        files = [file_and_member(name)[0] for name in files_of(self._play)]
+        with guarding(overwrite=overwrite):
+            check_output(path, [self._play.lines.path, *files], "trace")
+            write_whole(path, (json.dumps(self.as_json(), indent=1) + "\n").encode(), "trace")

@@ -1,1 +1,0 @@
-"""Measures taken on the real skinned mesh."""

@@ -1,0 +1,88 @@
+"""Touches that the capture lost.
+
+Two people's takes are often solved apart, or onto a stock skeleton, which leaves a hand-span of air
+in a handshake. A hand that is held out, and comes nearest to the partner within a limit, is taken
+to have touched there. A hand that hangs, or swings past as its owner walks by, is left alone.
+"""
+
+import numpy as np
+
+from jostle._body import armature as slots
+from jostle._body.proxy import layout
+from jostle._contact.duet.spheres import Balls, between, frame_blocks
+from jostle._core.arrays import Bools, Floats, Ints
+from jostle._core.series import runs_of
+
+# Body heights.
+_HELD_OUT = 0.14  # from where the hand would hang
+_TOWARDS = 0.05  # nearer to the partner than its shoulder is
+_SAME_TOUCH, _LET_GO = 0.02, 0.12  # wider than the narrowest gap of an approach
+_HANDS_FIRST = 0.05  # two hands that are held out meet each other, though a wrist be this nearer
+_HANDS = (layout.HAND, layout.HAND + layout.SIDE)
+_LEGS = range(layout.THIGH, layout.UPPER_ARM)
+
+
+def near_misses(performers: tuple[Balls, Balls], within_m: float) -> Floats:
+    """(frames, body, hand, partner's part): the share of each gap to close, from 0 to 1."""
+    frames = len(performers[0].centres)
+    closing = np.zeros((frames, 2, 2, layout.PARTS))
+    offered = [[_offered(performers[w], performers[1 - w], s) for s in range(2)] for w in range(2)]
+    for who, (ours, theirs) in enumerate((performers, performers[::-1])):
+        both = _gaps(ours, theirs)
+        for side, gaps in enumerate(both):
+            ranked = gaps.copy()
+            ranked[:, _LEGS] = np.inf
+            for other, part in enumerate(_HANDS):
+                ranked[:, part] -= np.where(offered[1 - who][other], _HANDS_FIRST, -np.inf)
+            nearest = gaps[np.arange(frames), ranked.argmin(axis=1)]
+            for span in _runs(offered[who][side] & (nearest < within_m / ours.height_m)):
+                part = int(np.bincount(ranked[span].argmin(axis=1), _say(nearest[span])).argmax())
+                if part in _HANDS and both[:, span, part].mean(axis=1).argmin() != side:
+                    continue  # that hand is our other hand's to take
+                share = _closed(gaps[:, part], span)
+                closing[:, who, side, part] = np.maximum(closing[:, who, side, part], share)
+    hands = closing[..., _HANDS]  # both bodies must agree that two hands meet
+    closing[..., _HANDS] = np.maximum(hands, hands[:, ::-1].swapaxes(2, 3))
+    return closing
+
+
+def _gaps(ours: Balls, theirs: Balls) -> Floats:
+    """(hand, frames, part), in our heights."""
+    gaps = np.full((2, len(ours.centres), layout.PARTS), np.inf)
+    for block in frame_blocks(gaps.shape[1]):
+        table = between(ours, theirs, block)[1] / ours.height_m
+        for side in range(2):
+            own = table[:, ours.of_hand(side)].min(axis=1)
+            for part in np.unique(theirs.parts):
+                gaps[side, block, part] = own[:, theirs.parts == part].min(axis=1)
+    return gaps
+
+
+def _offered(ours: Balls, theirs: Balls, side: int) -> Bools:
+    """(frames,): whether a hand is held out to the partner."""
+    shoulder = ours.slots[:, slots.UPPER_ARM + slots.LIMB * side]
+    hand = ours.centres[:, ours.of_hand(side)].mean(axis=1)
+    raised = np.linalg.norm(hand - shoulder + (0.0, ours.arm_m, 0.0), axis=1)
+    chest = theirs.slots[:, [slots.UPPER_ARM, slots.UPPER_ARM + slots.LIMB]].mean(axis=1)
+    away = [np.linalg.norm((each - chest)[:, ::2], axis=1) for each in (shoulder, hand)]
+    held_out = raised > _HELD_OUT * ours.height_m
+    return np.asarray(held_out & (away[0] - away[1] > _TOWARDS * ours.height_m))
+
+
+def _say(gaps: Floats) -> Floats:
+    return np.asarray(np.exp((gaps.min() - gaps) / _SAME_TOUCH))
+
+
+def _runs(flags: Bools) -> list[Ints]:
+    return [np.arange(first, last) for first, last in runs_of(flags)]
+
+
+def _closed(gaps: Floats, span: Ints) -> Floats:
+    """(frames,): all of the gap where it is about its narrowest, and less as the hand leaves."""
+    least = max(float(np.quantile(gaps[span], 0.1, method="lower")), 0.0)
+    wider = np.clip((gaps - least - _SAME_TOUCH) / (_LET_GO - _SAME_TOUCH), 0.0, 1.0)
+    shares = np.zeros(len(gaps))
+    for run in _runs(wider < 1.0):
+        if run[0] <= span[-1] and span[0] <= run[-1]:
+            shares[run] = 1.0 - wider[run] ** 2 * (3.0 - 2.0 * wider[run])
+    return shares

@@ -1,0 +1,151 @@
+"""Look-ahead for files: smoothing a correction over time without letting go of its contacts.
+
+A pass of the solver leaves, for each frame, the best correction and how stiffly the frame's terms
+hold it there. Adding a cost on the correction's acceleration joins the frames into one banded
+least-squares problem. Its answer glides where nothing holds it and stays put along a contact, and
+it starts to move before a touch needs it to. Only the correction is smoothed, never the motion.
+"""
+
+import math
+
+import numpy as np
+
+from jostle._contact.solver.freedoms import (
+    ARMS,
+    FINGERS,
+    HOLD,
+    STAGE_START,
+    STANCE,
+    TRUNK_FREEDOMS,
+)
+from jostle._contact.solver.state import STIFFNESS_START
+from jostle._contact.solver.tuning import Tuning
+from jostle._core.arrays import Floats
+from jostle._core.compiled import realtime
+
+_LEG_STEADY_S = 0.04
+_PIVOTS = 4  # rows are eliminated four at a time, for which each ends in three zeros
+_STENCIL = (1.0, -2.0, 1.0)
+_WINDOW, _OVERLAP = 1024, 96  # frames; long takes are solved in overlapping windows
+
+
+def smoothed(corrections: Floats, stiffness: Floats, fps: float, tuning: Tuning) -> Floats:
+    """A pass's (frames, freedoms) corrections, given the solver's `stiffness` in each frame."""
+    steady_s = np.full(len(HOLD), tuning.finger_steady_s)
+    steady_s[: STAGE_START[FINGERS]] = tuning.arm_steady_s
+    steady_s[: STAGE_START[ARMS]] = _LEG_STEADY_S
+    steady_s[:TRUNK_FREEDOMS] = tuning.trunk_steady_s
+    inertia = HOLD * (steady_s * fps) ** 4
+    groups = [(*STAGE_START[s : s + 2], *STIFFNESS_START[s : s + 2]) for s in (STANCE, ARMS)]
+    fingers = enumerate(range(*STAGE_START[FINGERS:]), STIFFNESS_START[FINGERS])
+    groups += [(d, d + 1, place, place + 1) for place, d in fingers]
+    result = np.zeros_like(corrections)
+    for first, last, start, end in groups:
+        values = corrections[:, first:last]
+        if values.any():
+            result[:, first:last] = steadied(values, stiffness[:, start:end], inertia[first:last])
+    return result
+
+
+def steadied(
+    values: Floats, stiffness: Floats, inertia: Floats, drag: Floats | None = None
+) -> Floats:
+    """The path x that minimises the sum of (x - v)' K (x - v) + inertia · x''² + drag · x'².
+
+    Args:
+        values: v, (frames, n).
+        stiffness: K, positive definite: (frames, n (n + 1) / 2), its lower triangle by rows.
+        inertia: (n,), for second differences from frame to frame.
+        drag: (frames, n), for the step to the next frame. Its effect reaches too far for windows.
+    """
+    frames, n = values.shape
+    result = np.empty_like(values)
+    window = _WINDOW if drag is None else frames
+    for start in range(0, frames, window):
+        first, last = max(start - _OVERLAP, 0), min(start + window + _OVERLAP, frames)
+        band, path = np.zeros(((last - first) * n, 2 * n + _PIVOTS)), np.zeros((last - first) * n)
+        own, held = (
+            np.array(array[first:last], np.float32, order="C") for array in (values, stiffness)
+        )
+        _assemble(own, held, np.array(inertia, float), band, path)
+        if drag is not None:
+            steps = drag[:-1].ravel()
+            band[:-n, 0] += steps
+            band[n:, 0] += steps
+            band[:-n, n] -= steps
+        _solve_banded(band, path)
+        result[start : start + window] = path.reshape(-1, n)[start - first :][:window]
+    return result
+
+
+def blurred(values: Floats, sigma_frames: float) -> Floats:
+    """(frames, n) values under a Gaussian, which holds the ends."""
+    reach = math.ceil(3 * sigma_frames)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma_frames) ** 2)
+    padded = np.pad(values, ((reach, reach), (0, 0)), mode="edge")
+    result = np.zeros_like(values)
+    for shift, weight in enumerate(weights / weights.sum()):
+        result += np.float32(weight) * padded[shift : shift + len(values)]
+    return result
+
+
+def spread(values: Floats, every: int, frames: int) -> Floats:
+    """Rows of every so many frames, as a smooth curve through all the frames."""
+    if every == 1:
+        return values
+    known = np.arange(len(values)) * every
+    result = np.empty((frames, values.shape[1]), dtype=values.dtype)
+    for column, known_values in enumerate(values.T):
+        result[:, column] = np.interp(np.arange(frames), known, known_values)
+    return blurred(result, 0.4 * every)
+
+
+@realtime
+def _assemble(
+    values: Floats, stiffness: Floats, inertia: Floats, band: Floats, path: Floats
+) -> None:
+    """The normal equations. Row i of the band holds columns i to i + 2n."""
+    frames, n = values.shape
+    for frame in range(frames):
+        place = 0
+        for i in range(n):
+            for j in range(i + 1):
+                k = stiffness[frame, place]
+                band[frame * n + j, i - j] += k
+                path[frame * n + i] += np.float64(k) * values[frame, j]
+                if j < i:
+                    path[frame * n + j] += np.float64(k) * values[frame, i]
+                place += 1
+            for a in range(3 if frame + 2 < frames else 0):
+                for b in range(a + 1):
+                    weight = _STENCIL[a] * _STENCIL[b] * inertia[i]
+                    band[(frame + b) * n + i, (a - b) * n] += weight
+
+
+@realtime
+def _solve_banded(band: Floats, path: Floats) -> None:
+    """Gaussian elimination in place; `path` goes from the right-hand side to the solution."""
+    width = band.shape[1] - _PIVOTS
+    for first in range(0, len(path), _PIVOTS):
+        end = min(first + _PIVOTS, len(path))
+        for i in range(first, end):
+            band[i, 0] = 1.0 / max(band[i, 0], 1e-12)
+            for below in range(1, end - i):
+                row, rest, share = band[i + below], band[i, below:], band[i, below] * band[i, 0]
+                path[i + below] -= share * path[i]
+                for k in range(width + 1 - below):
+                    row[k] -= share * rest[k]
+        for i in range(end, min(end + width, len(path))):
+            a, b = band[end - 4, i - end + 4 :], band[end - 3, i - end + 3 :]
+            c, d = band[end - 2, i - end + 2 :], band[end - 1, i - end + 1 :]
+            p, q = a[0] * band[end - 4, 0], b[0] * band[end - 3, 0]
+            r, s = c[0] * band[end - 2, 0], d[0] * band[end - 1, 0]
+            path[i] -= p * path[end - 4] + q * path[end - 3] + r * path[end - 2] + s * path[end - 1]
+            row = band[i]
+            for k in range(len(a)):
+                row[k] -= p * a[k] + q * b[k] + r * c[k] + s * d[k]
+    for i in range(len(path) - 1, -1, -1):
+        total, rest, later = path[i], band[i, 1:], path[i + 1 :]
+        for k in range(min(width, len(later))):
+            total -= rest[k] * later[k]
+        path[i] = total * band[i, 0]

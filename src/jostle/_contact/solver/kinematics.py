@@ -1,0 +1,89 @@
+"""The corrected pose: limits for this frame, and forward kinematics with derivatives."""
+
+import math
+
+from jostle._body.armature import HIPS
+from jostle._contact.solver.freedoms import BOUNDED, HIGH, HINGE, KIND, LOW
+from jostle._core.compiled import routine
+from jostle._core.vec import (
+    NO_TURN,
+    ZERO,
+    Record,
+    add,
+    along,
+    basis,
+    between,
+    cross,
+    dot,
+    from_rotvec,
+    multiply,
+    put,
+    quat,
+    rotate,
+    to_rotvec,
+    unit,
+    vec,
+)
+
+
+@routine
+def start_from_copy(joints: Record, armature: Record, pose: Record, first: int, last: int) -> None:
+    """Take the pose as the one to correct. A joint that the performer bent past a limit may
+    stay there, and go no further. Only the freedoms from `first` up to `last` get limits."""
+    for slot in range(armature.count):
+        put(joints.copied, slot, quat(pose.local, slot))
+    put(joints.copied_hips, 0, vec(pose.at, HIPS))
+    for d in range(first, last):
+        slot, axis, angle = joints.slot[d], vec(joints.rest_axis, d), 0.0
+        if slot >= 0 and KIND[d] == HINGE:
+            # Bend in the plane that the limb is bent in. A straight limb has none, so lean on
+            # the anatomical one.
+            straight = vec(armature.direction, slot)
+            bent = rotate(quat(pose.local, slot), straight)
+            normal = cross(straight, bent)
+            axis = unit(along(axis, normal, 3.0 if dot(normal, axis) > 0.0 else 0.0))
+            angle = math.atan2(dot(normal, axis), dot(straight, bent))
+        elif slot >= 0 and KIND[d] == BOUNDED:
+            # Measure a wrist or knuckle apart from its twist, about axes that twist with it.
+            local = quat(pose.local, slot)
+            swing = between(basis(0), rotate(local, basis(0)))
+            size = math.hypot(local[0], local[3]) + 1e-12
+            axis = rotate((local[0] / size, 0.0, 0.0, local[3] / size), axis)
+            angle = dot(to_rotvec(swing), axis)
+        put(joints.axis, d, axis)
+        joints.low[d], joints.high[d] = min(LOW[d] - angle, 0.0), max(HIGH[d] - angle, 0.0)
+
+
+@routine
+def apply_correction(joints: Record, armature: Record, pose: Record, stage: int) -> None:
+    """Pose the slots that a stage moves, and find how each freedom moves them."""
+    for k in range(armature.count):
+        slot = armature.order[k]
+        if joints.moved_by[stage, slot] == 0:
+            continue
+        parent = armature.parent[slot]
+        if parent >= 0:
+            above = quat(pose.turn, parent)
+            at = add(vec(pose.at, parent), rotate(above, vec(armature.offset, slot)))
+        else:
+            above = NO_TURN
+            at = add(
+                vec(joints.copied_hips, 0), (joints.value[0], joints.value[1], joints.value[2])
+            )
+            for d in range(3):
+                put(joints.drift, d, basis(d))
+        first, last = joints.first[slot], joints.last[slot]
+        if last > first:
+            turn = ZERO
+            for d in range(first, last):
+                turn = along(turn, vec(joints.axis, d), joints.value[d])
+            put(pose.local, slot, multiply(from_rotvec(turn), quat(joints.copied, slot)))
+            for d in range(first, last):
+                # The left Jacobian of the exponential map, to second order.
+                once = cross(turn, vec(joints.axis, d))
+                axis = along(along(vec(joints.axis, d), once, 0.5), cross(turn, once), 1.0 / 6.0)
+                spin = rotate(above, axis)
+                put(joints.spin, d, spin)
+                put(joints.drift, d, cross(at, spin))
+        put(pose.at, slot, at)
+        put(pose.turn, slot, multiply(above, quat(pose.local, slot)))

@@ -1,0 +1,114 @@
+"""One frame of a stream: mend what the tracker sent, solve it, and never give out a NaN."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._body import armature as slots
+from jostle._contact.rotation_copy import copy_frame
+from jostle._contact.slot_tracks import read, write
+from jostle._contact.solver.freedoms import FREEDOMS
+from jostle._contact.solver.input_filter import mend
+from jostle._contact.solver.step import LIVE, step
+from jostle._core.arrays import Floats
+from jostle._core.compiled import realtime, routine
+from jostle._core.vec import Record, length, multiply, normalised, put, quat, sub, vec
+
+STREAM = np.dtype(
+    [
+        ("dt_s", "f8"),
+        ("last", "f8", (3, 3)),  # the performer's hips, and its wrists from them
+    ],
+    align=True,
+)
+
+_SHORTEST_S, _USUAL_S, _LONGEST_S = 1e-3, 1 / 60, 0.5
+# More than this far in a step, in body heights, is a cut and not a movement.
+_JUMP, _FASTEST = 0.2, 6.0
+
+
+class Buffers(NamedTuple):
+    """Each pair is rotations and translations."""
+
+    given: tuple[Floats, Floats]
+    """The performer's joints, as they came."""
+    mended: tuple[Floats, Floats]
+    performed: tuple[Floats, Floats]
+    """The solver's input: `mended` itself, or the source body's tracks."""
+    tracks: tuple[Floats, Floats]
+    """The character's."""
+    result: tuple[Floats, Floats]
+    """The character's joints."""
+
+
+@routine
+def _jumped(stream: Record, performed: Record, dt_s: float) -> bool:
+    hips, jumped = vec(performed.at, slots.HIPS), dt_s > _LONGEST_S
+    for k in range(3):
+        at = hips if k == 2 else sub(vec(performed.at, slots.HAND + slots.LIMB * k), hips)
+        jumped |= length(sub(at, vec(stream.last, k))) > _JUMP + _FASTEST * dt_s
+        put(stream.last, k, at)
+    return jumped
+
+
+@routine
+def _forget(s: Record) -> None:
+    """The next step starts from the copied pose. It overwrites all else that steps keep."""
+    s.warm = False
+    for d in range(FREEDOMS):
+        s.joints.value[d] = s.joints.rate[d] = 0.0
+    for bone in range(len(s.copy.twist)):
+        s.copy.twist[bone] = 0.0
+    for limb in range(4):
+        s.plants.speed[limb] = s.plants.pivot_speed[limb] = 0.0
+        put(s.plants.last_turn, limb, (0.0, 0.0, 0.0, 1.0))
+
+
+@routine
+def _is_sound(s: Record) -> bool:
+    total = 0.0
+    for slot in range(s.copy.target.count):
+        total += s.copy.pose.turn[slot, 3] + s.copy.pose.at[slot, 1]
+    return math.isfinite(total)
+
+
+@realtime
+def solve_live(
+    solvers: Record,
+    streams: Record,
+    intake: Record,
+    bridges: Record,
+    face: Record,
+    driven: Record,
+    buffers: Buffers,
+) -> None:
+    """Step from `buffers.given` to `buffers.result`, which a frame that fails leaves as it was.
+
+    Args:
+        intake: An `INTAKE` for each of the performer's joints that matters.
+        bridges: A `COPY` from the performer to the source body, or none.
+        face: Of `LINK`.
+        driven: The joint of each of the character's rotation tracks. The hips are first.
+    """
+    s, stream, copy = solvers[0], streams[0], solvers[0].copy
+    dt_s = max(stream.dt_s, _SHORTEST_S) if math.isfinite(stream.dt_s) else _USUAL_S
+    mend(intake, buffers.given, buffers.mended, dt_s, s.warm and dt_s <= _LONGEST_S)
+    rotations, translations = buffers.performed
+    for k in range(len(bridges)):
+        copy_frame(bridges[k], buffers.mended[0], buffers.mended[1], rotations, translations)
+    read(copy.reader, copy.source, rotations, translations, copy.performed)
+    if _jumped(stream, copy.performed, dt_s) or not s.warm:
+        _forget(s)
+    step(s, min(dt_s, _LONGEST_S), LIVE, False)
+    if not _is_sound(s):
+        s.warm = False
+        return
+    (turns, places), (result_turns, result_places) = buffers.tracks, buffers.result
+    write(copy.writer, copy.pose, turns, places)
+    for k in range(len(driven)):
+        put(result_turns, driven[k], quat(turns, k))
+    put(result_places, driven[0], vec(places, 0))
+    for k in range(len(face)):
+        turn = multiply(quat(buffers.mended[0], face[k].theirs), quat(face[k].sides, 1))
+        put(result_turns, face[k].ours, normalised(multiply(quat(face[k].sides, 0), turn)))

@@ -1,0 +1,93 @@
+"""Everything that a stream's steps need, made once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body import armature as slots
+from jostle._contact.clip_solve import make_solver
+from jostle._contact.face import face_links
+from jostle._contact.pairing import Pairing, pair
+from jostle._contact.rotation_copy import COPY
+from jostle._contact.solver.input_filter import IDLE, INTAKE
+from jostle._contact.solver.stream_step import STREAM, Buffers, solve_live
+from jostle._contact.solver.tuning import Tuning
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, humanoid_of
+from jostle._core.clip import Clip, poses
+from jostle._core.compiled import bound
+from jostle._core.skeleton import Pose, lineage, subtree
+from jostle._core.vec import Record
+
+FULL = Tuning(lag_s=0.35, coast_s=0.1)
+WRISTS = FULL._replace(iterations=1.0, height_range=0.09, place_range=0.07)
+
+
+@dataclass(frozen=True, eq=False)
+class Streamer:
+    solver: Record
+    """A one-element array of `SOLVER`."""
+    dt_s: Floats
+    """(1,), to be set before each step, as `given` is."""
+    given: Pose
+    result: Pose
+    step: Callable[[], object]
+
+
+def streamer_for(
+    performer: Character, character: Character, source_body: Character | None, whole_hands: bool
+) -> Streamer:
+    tpose, joints = humanoid_of(performer).tpose, np.arange(len(performer.skeleton))
+    clip = Clip(60.0, joints, tpose.rotations[None], joints, tpose.translations[None])
+    given, mended = _own(tpose), _own(tpose)
+    bridges, performed, first = np.zeros(0, COPY), mended, None
+    if source_body is not None:
+        first = pair(performer, clip, source_body, 0.0, streamed=True)
+        bridges, clip = first.copy, first.blank_result(1)
+        performed = _own(Pose(clip.translations[0], clip.rotations[0]))
+    pairing = pair(source_body or performer, clip, character, 0.0, skins=True, streamed=True)
+    blank = pairing.blank_result(1)
+    tracks = _own(Pose(blank.translations[0], blank.rotations[0]))
+    result = _own(poses(character.skeleton, blank)[0])
+
+    solver, stream = make_solver(pairing), np.zeros(1, STREAM)
+    solver["tuning"], solver["whole_hands"] = tuple(FULL if whole_hands else WRISTS), whole_hands
+    face = face_links(character, performer)
+    intake = _intake(first or pairing, face)
+    mended.rotations[intake["joint"]] = intake["state"][:, IDLE]
+    arrays = (
+        (pose.rotations, pose.translations) for pose in (given, mended, performed, tracks, result)
+    )
+    step = bound(
+        solve_live, solver, stream, intake, bridges, face, pairing.driven, Buffers(*arrays)
+    )
+    return Streamer(solver, stream["dt_s"], given, result, step)
+
+
+def _own(pose: Pose) -> Pose:
+    return Pose(*(np.array(a, dtype=float, order="C") for a in (pose.translations, pose.rotations)))
+
+
+def _intake(pairing: Pairing, face: Record) -> Record:
+    """The performer's joints that move a slot or the face, and where each rests when lost."""
+    body, armature = pairing.performer.body, pairing.performer.armature
+    used = {j for joint in armature.joints.tolist() for j in lineage(body.skeleton, joint)}
+    joints = sorted(used.union(face["theirs"].tolist()))
+    idle, relaxes = humanoid_of(body).tpose.rotations.copy(), np.zeros(len(body.skeleton), bool)
+    for slot in range(slots.FINGERS, slots.ROLE_SLOTS):
+        if armature.record["real"][slot]:
+            joint, bend = armature.joints[slot], pairing.copy[0]["relaxed"][slot]
+            frame = armature.tpose.rotations[joint]
+            bend = quat.multiply(quat.inverse(frame), quat.multiply(bend, frame))
+            idle[joint], relaxes[joint] = quat.multiply(idle[joint], bend), True
+    intake = np.zeros(len(joints), INTAKE)
+    intake["joint"], intake["relaxes"], intake["state"][:, IDLE] = (
+        joints,
+        relaxes[joints],
+        idle[joints],
+    )
+    arms = [subtree(body.skeleton, armature.joints[slots.UPPER_ARM + k]) for k in (0, slots.LIMB)]
+    intake["steadies"] = (arms[0] | arms[1])[joints]
+    return intake

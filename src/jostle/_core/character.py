@@ -1,0 +1,80 @@
+"""A character: a skeleton, what is known of its anatomy, its meshes and its clips."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from jostle._core.arrays import Floats
+from jostle._core.clip import Clip
+from jostle._core.errors import JostleError, NotHumanoidError
+from jostle._core.mesh import Mesh
+from jostle._core.skeleton import Pose, Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Humanoid:
+    """Which joint is which, and the pose that all humanoids have in common."""
+
+    roles: Mapping[str, int]
+    """VRM 1.0 bone names to joint indices. Each role's joint lies below its parent role's."""
+    tpose: Pose
+    """Upright with soles flat on y = 0, hips over the origin, facing +Z. Upper and lower legs
+    point exactly down and hinge about X. Upper arms, forearms and hands point exactly along ±X
+    with palms down, and elbows hinge about Y. Fingers are straight. Trunk, collarbones, head
+    and feet keep the rig's own neutral shape."""
+    height_m: float
+    """Floor to crown in `tpose`: of the skin if there is one, else estimated."""
+    tips: Mapping[str, Floats] = field(default_factory=dict)
+    """Where the head, hands, feet, toes and last finger bones end: role to (3,) metres in that
+    joint's own frame."""
+    floor_m: float | None = None
+    """The world y of the floor under every clip, where a map states it."""
+    unskinned: str = ""
+    """If its limbs do not move its skin, that cause and the remedy. It is still a sound motion."""
+
+
+@dataclass(frozen=True, eq=False)
+class Character:
+    """What a file holds. Mocap is a character with clips and no meshes."""
+
+    name: str
+    skeleton: Skeleton
+    meshes: tuple[Mesh, ...] = ()
+    clips: Mapping[str, Clip] = field(default_factory=dict)
+    """By name, in the file's order. A file's clips are decoded when first used."""
+    humanoid: Humanoid | None = None
+    """None when the skeleton is not a humanoid's."""
+    default_clip: str | None = None
+    """The clip to use when none is named: the last that jostle added."""
+    _origin: object = field(default=None, repr=False)
+    """What its format needs to write the file back whole."""
+    _refusal: str = field(default="", repr=False)
+    """Why there is no `humanoid`, with the remedy."""
+    _inputs: tuple[tuple[Path, str], ...] = field(default=(), repr=False)
+    """The files that it was made from, which saving it must not replace."""
+
+
+def humanoid_of(character: Character) -> Humanoid:
+    """The character's anatomy, or an error that says why it has none."""
+    if character.humanoid is None:
+        reason = character._refusal or "it has no humanoid skeleton"
+        raise NotHumanoidError(f"{character.name}: {reason}")
+    return character.humanoid
+
+
+def body_meshes(character: Character) -> tuple[Mesh, ...]:
+    """The meshes that are body: the skinned ones and rigid pieces, or failing those all."""
+    return tuple(m for m in character.meshes if m.piece or not m.rigid) or character.meshes
+
+
+def clip_name(character: Character, name: str | None = None) -> str:
+    """The name of the clip that is meant, or an error that lists the choices."""
+    names = list(character.clips)
+    if not names:
+        raise JostleError(f"{character.name}: it holds no animation; give a file with a clip")
+    if name is None:
+        name = character.default_clip or (names[0] if len(names) == 1 else None)
+    if name not in character.clips or name is None:
+        cause = f"it holds {len(names)} clips" if name is None else f"it has no clip {name!r}"
+        raise JostleError(f"{character.name}: {cause}; choose with --clip: {', '.join(names)}")
+    return name

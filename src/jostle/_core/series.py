@@ -1,0 +1,26 @@
+"""Rows of values over time."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from jostle._core.arrays import Bools, Floats
+
+
+def runs_of(flags: Bools) -> list[tuple[int, int]]:
+    """The first index of each run of true values, and the one after its last."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def windows(values: Floats, reach: int) -> Floats:
+    """(frames, ..., 2 reach + 1). The ends carry straight on, so a filter leaves them in place."""
+    widths = [(reach, reach)] + [(0, 0)] * (values.ndim - 1)
+    padded = np.pad(values, widths, mode="reflect", reflect_type="odd")
+    return sliding_window_view(padded, 2 * reach + 1, axis=0)
+
+
+def smoothed(values: Floats, sigma: float) -> Floats:
+    """(frames, ...) under a Gaussian filter of `sigma` frames."""
+    reach = round(3 * sigma)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    return np.asarray(np.einsum("...w,w->...", windows(values, reach), weights / weights.sum()))

@@ -1,0 +1,88 @@
+"""Skeletons, poses and forward kinematics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._core import quat
+from jostle._core.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """A rigid transform for every joint, for one frame or over leading axes.
+
+    It is relative to each joint's parent, unless it came from `forward_kinematics`.
+    """
+
+    translations: Floats
+    """(..., joints, 3), metres."""
+    rotations: Floats
+    """(..., joints, 4), xyzw."""
+
+    def __getitem__(self, frames: int | slice | Ints) -> "Pose":
+        return Pose(self.translations[frames], self.rotations[frames])
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """A tree of rigid joints. A file's scales are folded into translations and bind matrices."""
+
+    names: tuple[str, ...]
+    """Unique and not empty."""
+    parents: Ints
+    """(joints,). A parent comes before its children; roots have -1."""
+    rest: Pose
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
+def forward_kinematics(skeleton: Skeleton, pose: Pose) -> Pose:
+    """Parent-relative transforms to world transforms."""
+    positions = np.array(pose.translations, dtype=float)
+    rotations = np.array(pose.rotations, dtype=float)
+    depth = depths(skeleton)
+    for level in range(1, int(depth.max(initial=0)) + 1):
+        joints = np.flatnonzero(depth == level)
+        parents = skeleton.parents[joints]
+        turn = rotations[..., parents, :]
+        offsets = quat.rotate(turn, positions[..., joints, :])
+        positions[..., joints, :] = positions[..., parents, :] + offsets
+        rotations[..., joints, :] = quat.multiply(turn, rotations[..., joints, :])
+    return Pose(positions, rotations)
+
+
+def local_pose(skeleton: Skeleton, world: Pose) -> Pose:
+    """World transforms to parent-relative ones: the inverse of `forward_kinematics`."""
+    is_root = (skeleton.parents < 0)[:, None]
+    undo = np.where(is_root, quat.IDENTITY, quat.inverse(world.rotations[..., skeleton.parents, :]))
+    origins = np.where(is_root, 0.0, world.translations[..., skeleton.parents, :])
+    return Pose(
+        quat.rotate(undo, world.translations - origins), quat.multiply(undo, world.rotations)
+    )
+
+
+def depths(skeleton: Skeleton) -> Ints:
+    """(joints,): how many ancestors each joint has."""
+    depth: list[int] = []
+    for parent in skeleton.parents.tolist():
+        depth.append(0 if parent < 0 else depth[parent] + 1)
+    return np.array(depth, dtype=np.int64)
+
+
+def lineage(skeleton: Skeleton, joint: int) -> list[int]:
+    """The joint, its parent, and so on up to the root."""
+    chain = []
+    while joint >= 0:
+        chain.append(joint)
+        joint = int(skeleton.parents[joint])
+    return chain
+
+
+def subtree(skeleton: Skeleton, joint: int) -> Bools:
+    """(joints,): true for the joint and everything below it."""
+    inside = [index == joint for index in range(len(skeleton))]
+    for child, parent in enumerate(skeleton.parents.tolist()):
+        inside[child] |= parent >= 0 and inside[parent]
+    return np.array(inside)

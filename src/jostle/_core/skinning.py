@@ -1,0 +1,72 @@
+"""Linear blend skinning: the one routine that poses a mesh."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+from jostle._core.compiled import realtime
+from jostle._core.mesh import Mesh, MorphKey
+from jostle._core.skeleton import Pose
+
+
+def morphed(mesh: Mesh, weights: Mapping[MorphKey, float]) -> Mesh:
+    """The mesh fixed in the shape that these weights give, or itself if they change nothing."""
+    positions, normals = mesh.positions, mesh.normals
+    for key, weight in weights.items():
+        morph = mesh.morphs.get(key)
+        if morph is not None and (share := weight - morph.rest_weight):
+            positions = positions + share * morph.positions
+            if normals is not None and morph.normals is not None:
+                normals = normals + share * morph.normals
+    if positions is mesh.positions:
+        return mesh
+    normals = None if normals is None else quat.unit(normals)
+    return replace(mesh, positions=positions, normals=normals, morphs={})
+
+
+def bone_matrices(mesh: Mesh, world: Pose) -> Floats:
+    """(bones, 3, 4): bind space to the world, for one frame's world pose."""
+    turns = quat.to_matrix(world.rotations[mesh.bind_joints])
+    world_from_joint = np.concatenate([turns, world.translations[mesh.bind_joints, :, None]], -1)
+    return np.asarray(world_from_joint @ mesh.inverse_binds)
+
+
+def skin(mesh: Mesh, world: Pose) -> Floats:
+    """(vertices, 3): the mesh in one frame's world pose."""
+    return _carry(mesh, mesh.positions, bone_matrices(mesh, world))
+
+
+def skin_normals(mesh: Mesh, normals: Floats, world: Pose) -> Floats:
+    """(vertices, 3): bind-space normals turned with the mesh, at unit length."""
+    matrices = bone_matrices(mesh, world)
+    matrices[:, :, 3] = 0.0
+    return quat.unit(_carry(mesh, normals, matrices))
+
+
+def _carry(mesh: Mesh, points: Floats, matrices: Floats) -> Floats:
+    result = np.zeros((len(points), 3))
+    _blend(
+        np.require(points, np.float64, ["C", "W"]),
+        np.require(mesh.bones, np.int32, ["C", "W"]),
+        np.require(mesh.weights, np.float64, ["C", "W"]),
+        np.require(matrices, np.float64, ["C", "W"]),
+        result,
+    )
+    return result
+
+
+@realtime
+def _blend(points: Floats, bones: Ints, weights: Floats, matrices: Floats, result: Floats) -> None:
+    for vertex in range(len(points)):
+        x, y, z = points[vertex, 0], points[vertex, 1], points[vertex, 2]
+        for slot in range(bones.shape[1]):
+            weight, b = weights[vertex, slot], bones[vertex, slot]
+            if weight != 0.0:
+                for row in range(3):
+                    turned = matrices[b, row, 0] * x + matrices[b, row, 1] * y
+                    result[vertex, row] += weight * (
+                        turned + matrices[b, row, 2] * z + matrices[b, row, 3]
+                    )

@@ -1,0 +1,146 @@
+"""Finding an FBX's textures, and making them the PNG or JPEG that glTF takes."""
+
+import io
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from jostle._core.errors import FormatError, warn
+from jostle._core.mesh import Material
+from jostle._core.names import printable
+from jostle._io.uris import outside_allowed, referenced
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "DDS", "WEBP", "GIF", "PSD", "TGA")
+_NAMED = 3  # in a warning
+
+
+@dataclass(frozen=True)
+class Texture:
+    """As the file states it."""
+
+    relative: str
+    absolute: str
+    embedded: bytes = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return PureWindowsPath(self.relative or self.absolute).name
+
+
+class Maps(NamedTuple):
+    colour: Texture | None = None
+    opacity: Texture | None = None
+    normal: Texture | None = None
+    emissive: Texture | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Picture:
+    image: "Image"
+    original: bytes | None
+    """The file's own bytes, if glTF takes them as they are."""
+
+    @cached_property
+    def encoded(self) -> bytes:
+        return self.original or _png(self.image)
+
+
+def with_images(path: Path, wanted: Mapping[Material, Maps]) -> dict[Material, Material]:
+    """Each material with those of its images that can be found. The rest are warned of."""
+    textures = dict.fromkeys(texture for maps in wanted.values() for texture in maps if texture)
+    found = {texture: texture.embedded or _beside(path, texture) for texture in textures}
+    pictures: dict[Texture | None, _Picture | None] = {None: None}
+    pictures |= {texture: _decoded(data) if data else None for texture, data in found.items()}
+    leave = "" if outside_allowed() else ", or pass --allow-outside if they are elsewhere"
+    missing = [texture for texture, data in found.items() if not data]
+    _warn(path, missing, "were not found", f"put them beside it{leave}")
+    damaged = [texture for texture, data in found.items() if data and not pictures[texture]]
+    _warn(path, damaged, "are damaged or of an unknown kind", "save them as PNG")
+    return {material: _dressed(material, maps, pictures) for material, maps in wanted.items()}
+
+
+def _warn(path: Path, textures: list[Texture], cause: str, remedy: str) -> None:
+    if names := list(dict.fromkeys(printable(t.name) or "unnamed" for t in textures)):
+        more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+        listed = ", ".join(names[:_NAMED]) + more
+        warn(f"{path.name}: textures that {cause} are left out ({listed}); {remedy}")
+
+
+def _beside(path: Path, texture: Texture) -> bytes | None:
+    """Stated paths are often of the artist's machine, so the usual folders are tried too."""
+    folders = ["", f"{path.stem}.fbm/", "textures/", "Textures/", "../textures/", "../Textures/"]
+    spellings = [texture.relative, texture.absolute, *(f + texture.name for f in folders)]
+    for spelling in dict.fromkeys(filter(None, spellings)) if texture.name else ():
+        with suppress(FormatError):
+            return referenced(path.name, path.parent, spelling, allow_outside=outside_allowed())
+    return None
+
+
+def _dressed(
+    material: Material, maps: Maps, pictures: Mapping[Texture | None, _Picture | None]
+) -> Material:
+    colour, opacity, normal, emissive = (pictures[texture] for texture in maps)
+    if opacity and (cut := _cut_out(colour, opacity)):
+        material = replace(material, texture=cut[0], alpha_cutoff=0.5, blended=cut[1])
+    elif colour:
+        material = replace(material, texture=colour.encoded)
+    if colour:
+        material = replace(material, colour=(1.0, 1.0, 1.0, material.colour[3]))
+    if normal and _is_normal_map(normal):
+        material = replace(material, normal_texture=normal.encoded)
+    if emissive:
+        return replace(material, emissive_texture=emissive.encoded)
+    return replace(material, emissive=(0.0, 0.0, 0.0)) if maps.emissive else material
+
+
+def _png(image: "Image") -> bytes:
+    output = io.BytesIO()
+    image.save(output, "PNG", compress_level=2)
+    return output.getvalue()
+
+
+def _cut_out(colour: _Picture | None, opacity: _Picture) -> tuple[bytes, bool] | None:
+    """The colour image with the opacity as its alpha, and whether it is mostly see-through.
+
+    An opacity map is its alpha channel if it uses one, and else its brightness. None if that
+    leaves everything opaque.
+    """
+    alpha = opacity.image.convert("RGBA").getchannel("A")
+    if np.asarray(alpha).min() == 255 and opacity is not colour:
+        alpha = opacity.image.convert("L")
+    levels = np.asarray(alpha)
+    if levels.min() == 255:
+        return None
+    merged = (colour.image if colour else alpha.point(lambda _: 255)).convert("RGB")
+    size = max(merged.width, alpha.width), max(merged.height, alpha.height)
+    merged = merged.resize(size)
+    merged.putalpha(alpha.resize(size))
+    return _png(merged), bool(np.sum((levels > 25) & (levels < 230)) > np.sum(levels >= 230))
+
+
+def _is_normal_map(picture: _Picture) -> bool:
+    """Whether it has the lilac of directions. The bump input holds either that or grey heights."""
+    red, green, blue = np.asarray(picture.image.convert("RGB"))[::7, ::7].mean(axis=(0, 1))
+    return bool(blue > 40 + max(red, green))
+
+
+def _decoded(data: bytes) -> _Picture | None:
+    from PIL import Image  # slow to import, and most takes have no textures
+
+    try:
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        if image.mode.startswith("I"):  # 16 bits of grey, which `convert` would clip
+            return _Picture(Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)), None)
+        is_taken = image.format in ("PNG", "JPEG") and image.mode != "CMYK"
+        mode = "RGBA" if image.has_transparency_data else "RGB"
+        return _Picture(image.convert(mode), data if is_taken else None)
+    except Exception:  # Pillow's decoders raise many kinds
+        return None

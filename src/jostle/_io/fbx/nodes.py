@@ -1,0 +1,219 @@
+"""FBX nodes to a rigid skeleton in metres, Y up.
+
+ufbx reduces each node's pivots, offsets, pre- and post-rotation to a translation, a rotation and
+a scale. Chaining these by each node's inherit mode gives its world matrix. A joint is at that
+matrix's origin in every pose, and turns by the chain of rotations. What is left of the matrix
+at rest, its `stretch`, is folded into the meshes.
+"""
+
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.errors import FormatError
+from jostle._core.names import printable, unique_names
+from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
+from jostle._io.fbx.binding import Element, kept, matrix, usable
+from jostle._io.limits import MAX_JOINTS, check_limit
+
+_NOT_JOINTS = ("CAMERA", "LIGHT", "CAMERA_SWITCHER", "STEREO_CAMERA")
+_DIRECTIONS = np.kron(np.eye(3), [[1.0], [-1.0]])  # +X, -X, +Y, ..., as ufbx numbers them
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """The nodes that become joints, parents first."""
+
+    nodes: list[Element]
+    parents: list[int]
+    basis: Floats
+    """(3, 3): the file's axes and units to ours."""
+    stored: Floats
+    """(joints, 10): each node's translation, xyzw rotation and scale."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    tree: Tree
+    skeleton: Skeleton
+    joints: dict[int, int]
+    """A node's `typed_id` to its joint."""
+    stretches: Floats
+    """(joints, 3, 3): a node's own space to its joint's rigid frame."""
+    shown: list[Element]
+    """The nodes whose meshes are read."""
+
+
+def read_rig(file: str, scene: Element) -> Rig:
+    """The bones, what hangs from them, the rigid meshes, and the ancestors of these."""
+    nodes = _depth_first(scene)
+    bones = {node.typed_id for node in nodes if node.bone is not None}
+    bones |= {c.bone_node.typed_id for c in kept(scene.skin_clusters) if c.bone_node is not None}
+    # Without bones nothing marks the joints: some rigs are made of plain nodes.
+    inside = _with_descendants(nodes, bones) if bones else {node.typed_id for node in nodes}
+    shown = _shown(nodes, inside)
+    wanted = bones | {node.typed_id for node in shown if not clusters_of(node.mesh)}
+    wanted |= {
+        node.typed_id
+        for node in nodes
+        if node.typed_id in inside
+        and node.attrib_type.name not in _NOT_JOINTS
+        and (node.mesh is None or not clusters_of(node.mesh))
+    }
+    for node in reversed(nodes):
+        if node.typed_id in wanted:
+            wanted.add(node.parent.typed_id)
+    nodes = [node for node in nodes if node.typed_id in wanted]
+    if not nodes:
+        raise FormatError(f"{file}: it has no skeleton or mesh; export it again with its armature")
+    check_limit(file, len(nodes), MAX_JOINTS, "joints")
+
+    joints = {node.typed_id: joint for joint, node in enumerate(nodes)}
+    # Where a mesh and a bone share a name, the bone keeps it.
+    by_claim = sorted(nodes, key=lambda node: node.typed_id not in bones)
+    claimed = unique_names([name_of(node) for node in by_claim])
+    names = dict(zip((node.typed_id for node in by_claim), claimed, strict=True))
+    stored = [flat([n.local_transform], f"{file}: node {name_of(n)!r}")[0] for n in nodes]
+    parents = [joints.get(node.parent.typed_id, -1) for node in nodes]
+    tree = Tree(nodes, parents, _basis(file, scene.settings), np.array(stored))
+    rest, stretches = rigid_poses(tree, tree.stored[None], file)
+    skeleton = Skeleton(tuple(names[key] for key in joints), np.array(parents), rest[0])
+    return Rig(tree, skeleton, joints, stretches[0], shown)
+
+
+def bind_turns(file: str, rig: Rig) -> dict[int, Floats]:
+    """World rotations in the stated bind pose, or else with every joint at its orientation alone.
+
+    A take without a mesh often has one of its frames as the node pose, and only these say more.
+    """
+    turns = {}
+    values = rig.tree.stored.copy()
+    for joint, node in enumerate(rig.tree.nodes):
+        stated = [] if node.bind_pose is None else kept(node.bind_pose.bone_poses)
+        for pose in (pose for pose in stated if pose.bone_node is node):
+            world = rig.tree.basis @ matrix(pose.bone_to_world, file)[:3, :3]
+            turn = world @ np.linalg.pinv(rig.stretches[joint])
+            turns[joint] = quat.from_matrix(quat.unit(turn))
+        before, after = (_fixed_turn(file, node, name) for name in ("PreRotation", "PostRotation"))
+        if node.bone is not None:
+            values[joint, 3:7] = quat.multiply(before, quat.inverse(after))
+    if turns or (np.abs(values[:, 6]) > 1 - 1e-9).all():
+        return turns
+    pose = rigid_poses(rig.tree, values[None], file)[0][0]
+    return dict(enumerate(forward_kinematics(rig.skeleton, pose).rotations))
+
+
+def name_of(element: Element) -> str:
+    return printable(element.name) or f"node_{element.typed_id}"
+
+
+def clusters_of(mesh: Element) -> list[Element]:
+    """The bones' parts in a mesh's skin; none if it is rigid."""
+    clusters = [cluster for skin in kept(mesh.skin_deformers) for cluster in kept(skin.clusters)]
+    return [c for c in clusters if c.bone_node is not None and not c.bone_node.is_root]
+
+
+def flat(transforms: list[Element], place: str) -> Floats:
+    """(transforms, 10), laid out like `Tree.stored`."""
+    numbers = chain.from_iterable(chain.from_iterable(transforms))
+    return usable(np.fromiter(numbers, float, 10 * len(transforms)).reshape(-1, 10), place)
+
+
+def rigid_poses(tree: Tree, values: Floats, place: str) -> tuple[Pose, Floats]:
+    """(frames, joints, 10) node transforms to parent-relative poses and their stretches."""
+    frames, count = values.shape[:2]
+    moves, turns = np.empty((frames, count, 3)), np.empty((frames, count, 4))
+    # The row after the last joint is the scene's root, for the parent -1.
+    frame = np.empty((count + 1, frames, 3, 3))
+    unscaled = np.empty_like(frame)
+    scales = np.ones((count + 1, frames, 3))
+    signs = np.ones((count + 1, 3))
+    rest_signs = np.ones((count + 1, 3))
+    handedness = np.sign(np.linalg.det(tree.basis))
+    upright = quat.from_matrix(handedness * quat.unit(tree.basis))
+    unscaled[-1] = frame[-1] = handedness * np.linalg.norm(tree.basis[0]) * np.eye(3)
+    for joint, (node, parent) in enumerate(zip(tree.nodes, tree.parents, strict=True)):
+        move, turn, scales[joint] = np.split(values[:, joint], [3, 7], axis=1)
+        rest_signs[joint] = np.where(tree.stored[joint, 7:] < 0, -1, 1)
+        mode = node.inherit_mode.name
+        above, signs[joint] = unscaled[parent], signs[parent]
+        if mode == "NORMAL":
+            above, signs[joint] = frame[parent], signs[parent] * rest_signs[parent]
+        elif (giver := _scale_giver(tree, joint)) >= 0:
+            scales[joint] *= scales[giver]
+            rest_signs[joint] *= rest_signs[giver]
+        # Seen through a mirror, an axis of rotation is reflected and then reversed.
+        turns[:, joint] = turn * np.append(signs[joint] * signs[joint].prod(), 1.0)
+        moves[:, joint] = (frame[parent] @ move[..., None])[..., 0]
+        unscaled[joint] = (
+            quat.to_matrix(turns[:, joint]).swapaxes(1, 2) @ above @ quat.to_matrix(turn)
+        )
+        frame[joint] = usable(unscaled[joint] * scales[joint][:, None], f"{place}: its scales")
+        if parent < 0:
+            moves[:, joint] = quat.rotate(upright, moves[:, joint])
+            turns[:, joint] = quat.multiply(upright, turns[:, joint])
+    return Pose(usable(moves, place), turns), frame[:-1].swapaxes(0, 1)
+
+
+def _fixed_turn(file: str, node: Element, name: str) -> Floats:
+    """A pre- or post-rotation, whose order is always X, then Y, then Z."""
+    prop = node.props.find_prop(name)
+    degrees = usable(np.array((0.0, 0.0, 0.0) if prop is None else prop.value_vec4[:3]), file)
+    x, y, z = quat.from_rotvec(np.diag(np.radians(degrees)))
+    return quat.multiply(z, quat.multiply(y, x))
+
+
+def _scale_giver(tree: Tree, joint: int) -> int:
+    """The joint whose scale multiplies this one's axis by axis, or -1."""
+    parent = tree.parents[joint]
+    if tree.nodes[joint].inherit_mode.name == "COMPONENTWISE_SCALE":
+        return parent
+    # Maya's segment scale compensation skips the parent's own scale, but not what it inherits.
+    if parent < 0 or tree.nodes[parent].inherit_mode.name == "NORMAL":
+        return -1
+    return _scale_giver(tree, parent)
+
+
+def _basis(file: str, settings: Element) -> Floats:
+    unit_m = settings.unit_meters
+    if not 1e-9 < unit_m < 1e6:
+        raise FormatError(f"{file}: its unit is {unit_m:g} m, which is no size; export it again")
+    axes = [int(axis) for axis in settings.axes]
+    is_stated = sorted(axis // 2 for axis in axes) == [0, 1, 2]
+    return np.asarray(unit_m * (_DIRECTIONS[axes] if is_stated else np.eye(3)))
+
+
+def _depth_first(scene: Element) -> list[Element]:
+    order, pending = [], [scene.root_node]
+    while pending:
+        order.append(pending.pop())
+        pending += reversed(kept(order[-1].children))
+    return order[1:]
+
+
+def _with_descendants(nodes: list[Element], tops: set[int]) -> set[int]:
+    found = set(tops)
+    for node in nodes:
+        if node.parent.typed_id in found:
+            found.add(node.typed_id)
+    return found
+
+
+def _shown(nodes: list[Element], inside: set[int]) -> list[Element]:
+    """Meshes, but for lower levels of detail, hidden ones, and the scenery round a bare take."""
+    groups = [node for node in nodes if node.attrib_type.name == "LOD_GROUP"]
+    coarse = _with_descendants(nodes, {n.typed_id for g in groups for n in kept(g.children)[1:]})
+    meshes = [
+        node
+        for node in nodes
+        if node.mesh is not None and node.mesh.num_triangles and node.typed_id not in coarse
+    ]
+    skinned = [node for node in meshes if clusters_of(node.mesh)]
+    if not skinned:
+        return [node for node in meshes if node.visible and node.typed_id in inside]
+    # An animator who hid the whole body to see the bones still means it to be the body.
+    hidden_body = [] if any(node.visible for node in skinned) else skinned
+    return [node for node in meshes if node.visible] + hidden_body

@@ -1,0 +1,67 @@
+"""A glTF with only its nodes, skins and animations, for engines that share one mesh."""
+
+from pathlib import Path
+
+from jostle._core.errors import warn
+from jostle._io.gltf.accessors import WIDTHS, read_floats
+from jostle._io.gltf.document import Document
+from jostle._io.gltf.draft import Draft
+from jostle._io.gltf.entry import Entry, Json
+from jostle._io.gltf.packing import Pack
+
+_NODE_KEYS = ("name", "children", "translation", "rotation", "scale", "matrix")
+
+
+def without_surfaces(full: Draft, name: str, newest: int | None) -> Draft:
+    """Every node keeps its index, name and transform. `newest` counts the animations to keep.
+
+    The skins stay, with their bind matrices, because importers make an armature from them.
+    """
+    root: Json = full.root | {"buffers": [{}]}
+    top = Entry(root, name, "", root)
+    document = Document(top, Path(), allow_outside=False, buffers=[b"".join(full.pieces)])
+    draft = Draft({key: full.root[key] for key in ("asset", "scene") if key in top})
+    pack = Pack(draft)
+
+    def copy(owner: Entry, key: str) -> int:
+        return pack.add_accessor(read_floats(document, owner, key, *WIDTHS), bounds=key == "input")
+
+    for scene in top.children("scenes"):
+        draft.add("scenes", _only(scene, "name", "nodes"))
+    for node in top.children("nodes"):
+        draft.add("nodes", _only(node, *_NODE_KEYS))
+    for skin in top.children("skins"):
+        binds = {  # in views of their own, since one view may not serve two uses
+            key: draft.add_accessor(read_floats(document, skin, key, "MAT4"))
+            for key in _only(skin, "inverseBindMatrices")
+        }
+        draft.add("skins", _only(skin, "name", "joints", "skeleton") | binds)
+    animated: set[int] = set()
+    for animation in top.children("animations")[-(newest or 0) :]:
+        channels: list[Json] = []
+        samplers: list[Json] = []
+        stored = animation.children("samplers")
+        for channel in animation.children("channels"):
+            target, index = channel.child("target"), channel.integer("sampler")
+            if index >= len(stored):
+                raise channel.error(f"sampler refers to {index}, but there are {len(stored)}")
+            if "node" in target and target.text("path") != "weights":
+                animated.add(target.index("node", "nodes"))
+                channels.append({"sampler": len(samplers), "target": _only(target, "node", "path")})
+                data = {key: copy(stored[index], key) for key in ("input", "output")}
+                samplers.append(_only(stored[index], "interpolation") | data)
+        if len(channels) < len(animation.children("channels")):
+            warn(f"{name}: morph and material animation needs the meshes, so it is left out")
+        if channels:
+            tracks = {"channels": channels, "samplers": samplers}
+            draft.add("animations", _only(animation, "name", "extras") | tracks)
+    if not all(top.lookup("nodes", node).name for node in animated):
+        warn(
+            f"{name}: some of its joints have no names, by which engines bind a clip from another "
+            "file; name them, or leave out --animation-only"
+        )
+    return draft
+
+
+def _only(entry: Entry, *keys: str) -> Json:
+    return {key: entry.data[key] for key in keys if key in entry}

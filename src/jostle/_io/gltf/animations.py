@@ -1,0 +1,310 @@
+"""Animations to evenly sampled clips."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import get_args
+
+import numpy as np
+
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.clip import Clip
+from jostle._core.errors import warn
+from jostle._core.mesh import MorphKey
+from jostle._core.touch import Edit, Making, Touch
+from jostle._io import limits
+from jostle._io.gltf.accessors import read_floats
+from jostle._io.gltf.document import Document
+from jostle._io.gltf.entry import Entry, Json
+from jostle._io.gltf.interpolation import interpolate, interpolation_of, key_times_of
+from jostle._io.gltf.morphs import rest_weights
+from jostle._io.gltf.nodes import SCALE_TOLERANCE, NodeRig
+from jostle._io.gltf.timing import frame_grid, time_error_s
+from jostle._io.gltf.vrma_tracks import face_curves
+
+
+@dataclass(frozen=True, eq=False)
+class _Track:
+    sampler: Entry
+    times: Floats
+
+
+def our_mark(animation: Entry) -> Json | None:
+    """What jostle noted on an animation that it wrote."""
+    extras = animation.data.get("extras")
+    mark = extras.get("jostle") if isinstance(extras, dict) else None
+    return mark if isinstance(mark, dict) else None
+
+
+def joint_target(channel: Entry, rig: NodeRig) -> tuple[int, str] | None:
+    """The joint that a channel moves and which part of its transform, if it moves one."""
+    target = channel.child("target")
+    path = target.text("path")
+    if "node" not in target or path not in rig.stored:
+        return None
+    joint = rig.joints.get(target.index("node", "nodes"))
+    return None if joint is None else (joint, path)
+
+
+def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
+    """An animation from its first key to its last, in the file's units and axes."""
+    tracks, others, key_times = _tracks(document, rig, animation)
+    start_s, fps, frames = _marked_grid(animation, key_times) or _shown_grid(animation, key_times)
+    animated = len({joint for joint, _ in tracks})
+    limits.check_limit(animation.place, frames * animated, limits.MAX_KEYS, "keys")
+    times = start_s + np.arange(frames) / fps
+
+    # Exporters key every joint whether it moves or not, so most tracks are dropped here.
+    sampled: dict[str, dict[int, Floats]] = {path: {} for path in rig.stored}
+    for (joint, path), track in sorted(tracks.items()):
+        values = _sample(document, track, path, times, rig.stored[path][joint])
+        if values is not None:
+            sampled[path][joint] = values
+    turns = sampled["rotation"]
+    rotated = sorted(turns)
+    rotations = np.empty((frames, len(rotated), 4), dtype=np.float32)
+    for slot, joint in enumerate(rotated):
+        rotations[:, slot] = turns.pop(joint) * rig.mirrors[joint]
+    moves = _translations(animation, rig, sampled["translation"], sampled["scale"], frames)
+    translations = np.empty((frames, len(moves), 3), dtype=np.float32)
+    for slot, values in enumerate(moves.values()):
+        translations[:, slot] = values
+    moved = np.array(list(moves), dtype=np.int64)
+    clip = Clip(fps, np.array(rotated, dtype=np.int64), rotations, moved, translations)
+    if curves := _weight_curves(document, rig, others, times) | _face(document, others, times):
+        weights = np.column_stack(list(curves.values())).astype(np.float32, copy=False)
+        clip = replace(clip, morphed=tuple(curves), weights=weights)
+    clip = replace(clip, travel_m=_marked_travel(animation, frames))
+    clip = replace(clip, touches=_marked_touches(animation), labels=_marked_labels(animation))
+    return replace(clip, making=_marked_making(animation, clip.touches))
+
+
+class NodeSampler:
+    """One animation's transforms by node, as they are stored, for what is no skeleton's."""
+
+    def __init__(self, document: Document, rig: NodeRig, animation: Entry) -> None:
+        of_joints, others, key_times = _tracks(document, rig, animation)
+        nodes = list(rig.joints)
+        self._document, self._animation, self._keys = document, animation, 0
+        self._tracks = {(nodes[joint], path): track for (joint, path), track in of_joints.items()}
+        self._tracks |= {key: track for key, track in others.items() if key[1] in rig.stored}
+        self._start_s = min(float(times[0]) for times in key_times)
+
+    def drives(self, nodes: list[int]) -> bool:
+        return any(node in nodes for node, _ in self._tracks)
+
+    def sampled(
+        self, nodes: list[int], fps: float | None
+    ) -> tuple[float, dict[tuple[int, str], Floats]]:
+        """The rate, which is found if not given, and (frames, 3 or 4) by node and path.
+
+        The frames run from the animation's first key to the last key of these nodes.
+        """
+        own = {key: track for key, track in self._tracks.items() if key[0] in nodes}
+        key_times = [track.times for track in own.values()]
+        fps = fps or _shown_grid(self._animation, [np.array([self._start_s]), *key_times])[1]
+        frames = round((max(float(times[-1]) for times in key_times) - self._start_s) * fps) + 1
+        self._keys += frames * len(own)
+        limits.check_limit(self._animation.place, frames, limits.MAX_FRAMES, "frames")
+        limits.check_limit(self._animation.place, self._keys, limits.MAX_KEYS, "keys")
+        times = self._start_s + np.arange(frames) / fps
+        found = {key: _sample(self._document, own[key], key[1], times, None) for key in own}
+        return fps, {key: values for key, values in found.items() if values is not None}
+
+
+def start_of(document: Document, rig: NodeRig, animation: Entry) -> float:
+    """The time in the file of its clip's first frame."""
+    key_times = _tracks(document, rig, animation)[2]
+    return (_marked_grid(animation, key_times) or _shown_grid(animation, key_times))[0]
+
+
+def _shown_grid(animation: Entry, key_times: list[Floats]) -> tuple[float, float, int]:
+    start_s, fps, frames = frame_grid(key_times)
+    limits.check_limit(animation.place, frames, limits.MAX_FRAMES, "frames")
+    keys = sum(map(len, key_times))
+    if frames > max(limits.MAX_UNKEYED_FRAMES, 100 * keys):
+        raise animation.error(
+            f"its {keys} key times span {frames / fps:,.0f} s, so one of them is damaged or they "
+            "are not seconds"
+        )
+    return start_s, fps, frames
+
+
+def _face(
+    document: Document, tracks: dict[tuple[int, str], _Track], times: Floats
+) -> dict[MorphKey, Floats]:
+    """A VRMA's expressions and gaze."""
+    sampled_keys = count(len(times), len(times))
+
+    def sampled(node: int, path: str) -> Floats | None:
+        if (track := tracks.get((node, path))) is None:
+            return None
+        limits.check_limit(track.sampler.place, next(sampled_keys), limits.MAX_KEYS, "keys")
+        return _sample(document, track, path, times, None)
+
+    return face_curves(document.top, sampled)
+
+
+def _marked_labels(animation: Entry) -> dict[str, float]:
+    labels = (our_mark(animation) or {}).get("labels")
+    pairs = labels.items() if isinstance(labels, dict) else ()
+    return {name: float(v) for name, v in pairs if type(v) in (int, float) and abs(v) < 1e15}
+
+
+def _marked_travel(animation: Entry, frames: int) -> Floats | None:
+    """None too if another tool has mangled it, or has changed the clip's length."""
+    with suppress(TypeError, ValueError, OverflowError):
+        path = np.array((our_mark(animation) or {}).get("travel_m"), dtype=float)
+        if path.shape == (frames, 2) and (np.abs(path) < 1e15).all():
+            return path
+    return None
+
+
+def _marked_touches(animation: Entry) -> tuple[Touch, ...]:
+    """They are only notes, so any that another tool has mangled are passed over."""
+    rows = (our_mark(animation) or {}).get("touches")
+    touches = []
+    for row in rows if isinstance(rows, list) else ():
+        with suppress(KeyError, TypeError, ValueError, OverflowError):
+            numbers = [float(row[key]) for key in ("start_s", "end_s", "miss_m")]
+            if np.isfinite(numbers).all():
+                start_s, end_s, miss_m = numbers
+                limb, surface = str(row["limb"]), str(row["surface"])
+                edit = next((each for each in get_args(Edit) if each == row.get("edit")), None)
+                verdict = bool(row["kept"]), edit, _seconds(row.get("worst_s"))
+                touches.append(Touch(limb, surface, start_s, end_s, miss_m, *verdict))
+    return tuple(touches)
+
+
+def _marked_making(animation: Entry, touches: tuple[Touch, ...]) -> Making | None:
+    """Where the method is not noted, touches show it: only the contact method lists any."""
+    if (mark := our_mark(animation)) is None:
+        return None
+    method = mark.get("method")
+    if not isinstance(method, str):
+        method = "duet " * any(touch.on_partner for touch in touches) + "contact" * bool(touches)
+    return Making(method, _seconds(mark.get("source_start_s")))
+
+
+def _seconds(value: object) -> float | None:
+    return float(value) if isinstance(value, int | float) and 0 <= value < 1e15 else None
+
+
+def _tracks(
+    document: Document, rig: NodeRig, animation: Entry
+) -> tuple[dict[tuple[int, str], _Track], dict[tuple[int, str], _Track], list[Floats]]:
+    """Tracks by joint and path, the others by node and path, and the key times of every channel."""
+    samplers, tracks, others = animation.children("samplers"), {}, {}
+    times: dict[int, Floats] = {}
+    for channel in animation.children("channels"):
+        index = channel.integer("sampler")
+        if index >= len(samplers):
+            raise channel.error(f"sampler refers to {index}, but there are {len(samplers)}")
+        sampler = samplers[index]
+        source = sampler.index("input", "accessors")
+        if source not in times:
+            times[source] = key_times_of(document, sampler)
+        if target := joint_target(channel, rig):
+            tracks[target] = _Track(sampler, times[source])
+        elif "node" in (aim := channel.child("target")):
+            others[aim.index("node", "nodes"), aim.text("path")] = _Track(sampler, times[source])
+    return tracks, others, list(times.values()) or [np.zeros(1)]
+
+
+def _weight_curves(
+    document: Document, rig: NodeRig, tracks: dict[tuple[int, str], _Track], times: Floats
+) -> dict[MorphKey, Floats]:
+    """(frames,) float32 for each morph target that leaves its rest weight."""
+    curves: dict[MorphKey, Floats] = {}
+    for (node, path), track in tracks.items():
+        if path != "weights" or node not in rig.shown:
+            continue
+        rests, sampler = rest_weights(document.top, rig, node), track.sampler
+        kind, per_key = interpolation_of(sampler)
+        stored = read_floats(document, sampler, "output", "SCALAR")
+        if len(stored) != per_key * len(track.times) * len(rests):
+            # The joints' motion is still of use, and exporters do leave stale morph tracks.
+            warn(
+                f"{sampler.place}: it has {len(stored)} weights for {len(track.times)} {kind} "
+                f"keys of {len(rests)} morph targets; the track is not played"
+            )
+            continue
+        for slot, (key, rest) in enumerate(rests.items()):
+            own = stored[slot :: len(rests)]
+            if per_key == 3 or np.abs(own - rest).max() > 1e-6:
+                keys = len(times) * (len(curves) + 1)
+                limits.check_limit(sampler.place, keys, limits.MAX_KEYS, "keys")
+                curve = interpolate(track.times, own, kind, times, time_error_s(times[-1]))
+                curves[key] = curve[:, 0].astype(np.float32)
+    return curves
+
+
+def _marked_grid(animation: Entry, key_times: list[Floats]) -> tuple[float, float, int] | None:
+    """The rate that we noted, unless another tool has changed the keys since."""
+    mark = our_mark(animation) or {}
+    fps, frames = mark.get("fps"), mark.get("frames")
+    if not isinstance(fps, int | float) or not isinstance(frames, int):
+        return None
+    if not (1e-6 < fps < 1e6 and 0 < frames <= limits.MAX_FRAMES):
+        return None
+    # A still clip has keys only at its ends, and a thinned one notes how many are left.
+    if max(map(len, key_times)) not in (frames, 2, mark.get("keys")):
+        return None
+    last_s = max(float(times[-1]) for times in key_times)
+    fits = abs((frames - 1) / fps - last_s) <= time_error_s(last_s)
+    return (0.0, float(fps), frames) if fits else None
+
+
+def _sample(
+    document: Document, track: _Track, path: str, times: Floats, rest: Floats | None
+) -> Floats | None:
+    """(frames, 3 or 4) float32, or None for a track that never leaves its rest."""
+    sampler, is_rotation = track.sampler, path == "rotation"
+    kind, per_key = interpolation_of(sampler)
+    stored = read_floats(document, sampler, "output", "VEC4" if is_rotation else "VEC3")
+    if len(stored) != per_key * len(track.times):
+        raise sampler.error(f"it has {len(stored)} values for {len(track.times)} {kind} keys")
+    if (
+        per_key == 1
+        and rest is not None
+        and np.abs(stored - rest).max() <= 1e-6 * np.abs(rest).max()
+    ):
+        return None
+    keys = stored[per_key // 2 :: per_key]
+    if is_rotation and np.einsum("ka,ka->k", keys, keys).min() < 1e-12:
+        raise sampler.error("one of its rotations is all zeros")
+    error_s = time_error_s(times[-1])
+    on_frames = len(keys) == len(times) and np.abs(track.times - times).max() <= error_s
+    values = keys if on_frames else interpolate(track.times, stored, kind, times, error_s)
+    return (quat.continuous(quat.unit(values)) if is_rotation else values).astype(np.float32)
+
+
+def _translations(
+    animation: Entry, rig: NodeRig, moves: dict[int, Floats], scales: dict[int, Floats], frames: int
+) -> dict[int, Floats]:
+    """The joints' translations, with their ancestors' scales folded in frame by frame."""
+    growths: dict[int, Floats] = {}  # (frames, 1): size over size at rest
+    resized, result = [], {}
+    for joint, parent in enumerate(rig.skeleton.parents.tolist()):
+        if joint in moves or parent in growths:
+            stored = moves.get(joint, rig.stored["translation"][joint])
+            folded = stored @ rig.parent_stretch(joint).T * growths.get(parent, 1.0)
+            if np.abs(folded).max() > limits.MAX_MAGNITUDE:
+                raise animation.error("its scales and translations multiply beyond any real size")
+            result[joint] = folded.astype(np.float32)
+        if parent in growths:
+            growths[joint] = growths[parent]
+        rest = rig.stored["scale"][joint]
+        if joint in scales and np.abs(rest).min() > 1e-12:
+            ratios = np.abs(scales[joint] / rest)
+            if np.abs(ratios - 1).max() > SCALE_TOLERANCE:
+                resized.append(rig.skeleton.names[joint])
+                growths[joint] = growths.get(joint, 1.0) * ratios.mean(axis=1, keepdims=True)
+        limits.check_limit(animation.place, frames * len(result), limits.MAX_KEYS, "keys")
+    if resized:
+        warn(
+            f"{animation.place}: clip {animation.name!r} animates the scale of {resized[0]!r}; "
+            "joints follow its average over the three axes, and the skin keeps its size"
+        )
+    return result

@@ -1,0 +1,123 @@
+"""Clips to glTF animations."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict
+from itertools import chain
+from typing import TypeAlias
+
+import numpy as np
+
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+from jostle._core.clip import Clip
+from jostle._core.key_reduction import ThinnedClip
+from jostle._core.mesh import MorphKey
+from jostle._io.gltf.draft import Draft
+from jostle._io.gltf.entry import Json
+from jostle._io.gltf.packing import Pack
+
+Target: TypeAlias = tuple[int, str]
+"""A joint, and "translation", "rotation" or "scale"."""
+
+ToNode: TypeAlias = Callable[[int, str, Floats], tuple[int, Floats]]
+"""A joint's (keys, 3 or 4) values for a path, to its node and the values to store."""
+
+
+def clip_tracks(clip: Clip) -> dict[Target, Floats]:
+    """Views of a clip's (frames, 3 or 4) values."""
+    turns = {(j, "rotation"): clip.rotations[:, i] for i, j in enumerate(clip.rotated.tolist())}
+    moves = {(j, "translation"): clip.translations[:, i] for i, j in enumerate(clip.moved.tolist())}
+    return turns | moves
+
+
+def add_animations(
+    draft: Draft,
+    clips: Mapping[str, Clip],
+    held: Iterable[Target],
+    rest: Mapping[str, Floats],
+    to_node: ToNode,
+    morphs: Mapping[int, Mapping[MorphKey, float]],
+) -> set[int]:
+    """Append the clips, and give the nodes that they animate.
+
+    Engines leave an unkeyed joint wherever the last clip put it. So each clip holds at `rest`
+    the targets in `held`, and those that another of these clips animates. `morphs` gives the rest
+    weights of nodes' morph targets, which are held likewise.
+    """
+    morphed = {key for clip in clips.values() for key in clip.morphed}
+    morphs = {node: rests for node, rests in morphs.items() if not morphed.isdisjoint(rests)}
+    targets = set(held).union(*(clip_tracks(clip) for clip in clips.values()))
+    targets = targets or {(0, "rotation")}  # an animation needs at least one channel
+    nodes: set[int] = set()
+    pack = Pack(draft)
+    for name, clip in clips.items():
+        own, keys = clip_tracks(clip), clip.keys if isinstance(clip, ThinnedClip) else {}
+        tracks = (
+            (
+                path,
+                *to_node(joint, path, own.get((joint, path), rest[path][joint][None])),
+                keys.get((joint, path)),
+            )
+            for joint, path in sorted(targets)
+        )
+        weights = (
+            ("weights", node, node_weights(clip, rests), None) for node, rests in morphs.items()
+        )
+        animation = _animation(pack, clip, chain(tracks, weights))
+        draft.add("animations", {"name": name} | animation)
+        nodes |= {channel["target"]["node"] for channel in animation["channels"]}
+    return nodes
+
+
+def node_weights(clip: Clip, rests: Mapping[MorphKey, float]) -> Floats:
+    """(frames, targets) for one node."""
+    curves = dict(zip(clip.morphed, clip.weights.T, strict=False))
+    columns = [np.broadcast_to(curves.get(key, rest), clip.frames) for key, rest in rests.items()]
+    return np.column_stack(columns)
+
+
+def _animation(
+    pack: Pack, clip: Clip, tracks: Iterator[tuple[str, int, Floats, Ints | None]]
+) -> Json:
+    """Each track is a path, a node, its values, and the frames to key if not all."""
+    times_s = np.linspace(0, clip.duration_s, clip.frames)[:, None]
+    samplers: list[Json] = []
+    channels: list[Json] = []
+    most_keys = 0
+    for path, node, values, keys in tracks:
+        times = times_s
+        if keys is not None:
+            times, values = times[keys], values[keys]
+        if path == "rotation":
+            # Sums over four numbers are several times as quick with each in a row of its own.
+            values = quat.continuous(quat.unit(np.asfortranarray(values, dtype=float)))
+            values = values if values[0, 3] >= 0 else -values
+        if (values == values[0]).all():
+            ends = [0, -1][: clip.frames]
+            times, values = times[ends], values[ends]
+        channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
+        stored = values.reshape(-1, 1) if path == "weights" else values
+        samplers.append(
+            {"input": pack.add_accessor(times, bounds=True), "output": pack.add_accessor(stored)}
+        )
+        most_keys = max(most_keys, len(times))
+    return {
+        "channels": channels,
+        "samplers": samplers,
+        "extras": {"jostle": _mark(clip, most_keys)},
+    }
+
+
+def _mark(clip: Clip, most_keys: int) -> Json:
+    mark: Json = {"version": 1, "fps": float(clip.fps), "frames": clip.frames}
+    if isinstance(clip, ThinnedClip):
+        mark["keys"] = most_keys
+    if clip.touches:
+        mark["touches"] = [asdict(touch) for touch in clip.touches]
+    if clip.making is not None and clip.making.method:
+        mark |= clip.making._asdict()
+    if clip.labels:
+        mark["labels"] = {name: float(value) for name, value in clip.labels.items()}
+    if clip.travel_m is not None:
+        mark["travel_m"] = (clip.travel_m.astype(float).round(5) + 0.0).tolist()
+    return mark

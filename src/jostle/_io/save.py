@@ -1,0 +1,190 @@
+"""A character to a file, in the format that its suffix names."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jostle._core import quat
+from jostle._core.arrays import Ints
+from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.clip import Clip
+from jostle._core.errors import FormatError, JostleError, warn
+from jostle._core.key_reduction import thinner
+from jostle._core.transform import LazyClips, added_names, with_clips
+from jostle._io.atomic import FilePath, check_output, check_place, write_whole
+from jostle._io.bvh.writer import bvh_text
+from jostle._io.gltf.amend import amended
+from jostle._io.gltf.animation_only import without_surfaces
+from jostle._io.gltf.build import built
+from jostle._io.gltf.draft import Draft, as_glb, as_gltf
+from jostle._io.gltf.reader import GltfOrigin
+from jostle._io.limits import MAX_FILE_BYTES, check_limit
+from jostle._io.load import as_filed
+from jostle._io.read import format_name, source_path
+
+SUFFIXES = (".glb", ".gltf", ".vrm", ".vrma", ".bvh")
+_MAX_KEY_ERROR_MM = 100.0
+
+
+def save(
+    character: Character,
+    path: FilePath,
+    *,
+    animation_only: bool = False,
+    key_error_mm: float | None = None,
+) -> None:
+    """Write one of `SUFFIXES`, whole or not at all.
+
+    A character read from glTF or VRM is written as that file plus the clips, vertices and morph
+    targets added since. BVH and VRMA take the skeleton and the default clip.
+    """
+    path = Path(path)
+    check_place(path, [source_path(character)])
+    check_format(character, path, animation_only=animation_only, key_error_mm=key_error_mm)
+    suffix = path.suffix.lower()
+    if suffix == ".bvh":
+        character = as_filed(character)
+        write_whole(path, bvh_text(character, _bvh_clip(character)))
+        return
+    if suffix == ".vrma":
+        from jostle._io.gltf.vrma import vrm_animation
+
+        check_clip(character, clip_name(character))
+        write_whole(path, as_glb(vrm_animation(character, clip_name(character))))
+        return
+    draft = draft_of(character, animation_only, key_error_mm)
+    check_limit(str(path), draft.size, MAX_FILE_BYTES, "bytes")
+    write_whole(path, as_gltf(draft) if suffix == ".gltf" else as_glb(draft))
+
+
+def check_savable(character: Character, path: FilePath, **options: Any) -> None:
+    """Raise now what `save` would about this path, so that long work is not done in vain."""
+    check_format(character, path, **options)
+    check_output(path, [source_path(character)])
+
+
+def check_format(
+    character: Character,
+    path: FilePath,
+    *,
+    animation_only: bool = False,
+    key_error_mm: float | None = None,
+    all_clips: bool = False,
+) -> None:
+    """Raise if the format that the suffix names cannot hold the character, or take the options."""
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if suffix == ".fbx":
+        raise FormatError(
+            f"{path}: jostle reads FBX but does not write it; save a .glb, which engines import, "
+            "or open that in Blender and export FBX from there"
+        )
+    if key_error_mm is not None and not 0 < key_error_mm <= _MAX_KEY_ERROR_MM:
+        raise JostleError(
+            f"--key-error-mm {key_error_mm:g} is out of range; give more than 0 and at most "
+            f"{_MAX_KEY_ERROR_MM:g}, such as 1"
+        )
+    for option, is_given, suffixes in (
+        ("--animation-only", animation_only, (".glb", ".gltf")),
+        ("--key-error-mm", key_error_mm is not None, (".glb", ".gltf", ".vrm")),
+        ("--all-clips", all_clips, (".glb", ".gltf", ".vrm")),
+    ):
+        if is_given and suffix in SUFFIXES and suffix not in suffixes:
+            raise FormatError(
+                f"{path}: {option} does not apply to {suffix}; leave it out, or end the name "
+                f"with one of {', '.join(suffixes)}"
+            )
+    if suffix not in SUFFIXES:
+        cause = f"{suffix} cannot be written" if suffix else "it has no suffix"
+        raise FormatError(f"{path}: {cause}; end the name with one of {', '.join(SUFFIXES)}")
+    if suffix == ".vrma":
+        humanoid_of(character)
+    if suffix == ".vrm" and not (format_name(character).startswith("VRM ") and file_of(character)):
+        raise FormatError(
+            f"{path}: {character.name} is not a VRM avatar, so it has no licence or humanoid "
+            "metadata to write; save it as .glb"
+        )
+
+
+def file_of(character: Character) -> GltfOrigin | None:
+    """The glTF that the character came from, if it still has that file's joints and meshes."""
+    origin = character._origin
+    if not isinstance(origin, GltfOrigin) or len(origin.meshes) != len(character.meshes):
+        return None
+    return origin if origin.rig.skeleton.names == character.skeleton.names else None
+
+
+def draft_of(character: Character, animation_only: bool, key_error_mm: float | None) -> Draft:
+    """The character as a glTF, on its file's own hierarchy."""
+    added, character = added_names(character), as_filed(character)
+    origin = file_of(character)
+    names = [name for name in character.clips if origin is None or name not in origin.clips]
+    if animation_only:
+        if not character.clips:
+            clip_name(character)
+        if origin is None and added:
+            names = list(added)
+            character = replace(character, clips=LazyClips(names, character.clips.__getitem__))
+    for name in names:
+        check_clip(character, name)
+    if key_error_mm is not None and names:
+        thin = thinner(character, key_error_mm / 1000)
+        clips = {name: thin(character.clips[name]) for name in names}
+        if isinstance(character.clips, dict):
+            character = replace(character, clips=character.clips | clips)
+        else:
+            character = replace(with_clips(character, clips), default_clip=character.default_clip)
+    elif key_error_mm is not None and character.clips:
+        warn(f"{character.name}: its file's own clips are saved untouched, so no keys are dropped")
+    draft = _whole_draft(character, origin)
+    if not animation_only:
+        return draft
+    count = len(draft.root["animations"]) - (0 if origin is None else len(origin.clips))
+    return without_surfaces(draft, character.name, count or None)
+
+
+def _whole_draft(character: Character, origin: GltfOrigin | None) -> Draft:
+    if origin is not None:
+        return amended(character, origin)
+    if isinstance(character._origin, GltfOrigin) and character._origin.meshes:
+        warn(
+            f"{character.name}: its joints or meshes were changed, so it is written anew, "
+            "without extensions or full materials"
+        )
+    return built(character)
+
+
+def _bvh_clip(character: Character) -> Clip:
+    if character.clips:
+        return check_clip(character, clip_name(character))
+    none: Ints = np.zeros(0, dtype=np.int64)
+    return Clip(30.0, none, quat.identity(1, 0), none, np.zeros((1, 0, 3)))  # one frame of rest
+
+
+def check_clip(character: Character, name: str) -> Clip:
+    """The clip, or an error if no file could hold it."""
+    clip, place = character.clips[name], f"{character.name}: clip {name!r}"
+    if clip.frames == 0 or not 0 < clip.fps < np.inf:
+        raise FormatError(
+            f"{place}: it has {clip.frames} frames at {clip.fps} fps; it needs a frame and a rate"
+        )
+    lengths = np.einsum("fja,fja->fj", clip.rotations, clip.rotations)
+    for joints, is_sound in (
+        (clip.rotated, np.isfinite(lengths) & (lengths > 1e-12)),
+        (clip.moved, np.isfinite(clip.translations).all(axis=-1)),
+    ):
+        if not is_sound.all():
+            frame, slot = np.argwhere(~is_sound)[0]
+            raise FormatError(
+                f"{place}: joint {character.skeleton.names[joints[slot]]!r} has a NaN, infinite "
+                f"or all-zero key at frame {frame}; correct the clip before saving it"
+            )
+    shape = (clip.frames, len(clip.morphed))
+    if clip.morphed and not (clip.weights.shape == shape and np.isfinite(clip.weights).all()):
+        raise FormatError(
+            f"{place}: its morph weights are not {shape[0]} by {shape[1]} finite numbers; "
+            "correct the clip before saving it"
+        )
+    return clip

@@ -1,0 +1,53 @@
+"""A scene's timelines and its suggested camera, as notes on its glTF scene."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from typing import Any, TypeVar
+
+from jostle._core.errors import JostleError, warn
+from jostle._core.events import Curve, Event, Timeline
+from jostle._core.scene import Scene, Shot
+from jostle._io.gltf.entry import Entry, Json
+from jostle._io.scene.marks import VERSION, note_of
+
+Value = TypeVar("Value")
+
+
+def scene_notes(scene: Scene) -> Json:
+    """Empty if it has neither."""
+    notes: Json = {"shot": asdict(scene.shot)} if scene.shot else {}
+    if scene.timelines:
+        notes["timelines"] = {name: asdict(each) for name, each in scene.timelines.items()}
+    return notes
+
+
+def read_notes(top: Entry) -> tuple[dict[str, Timeline], Shot | None]:
+    """What another tool has mangled is passed over, with one warning."""
+    scenes = top.children("scenes")
+    if not scenes:
+        return {}, None
+    scene = scenes[top.index("scene", "scenes") if "scene" in top else 0]
+    timelines, shot = note_of(scene, "timelines") or {}, note_of(scene, "shot")
+    version = scene.data["extras"]["jostle"].get("version") if timelines or shot else VERSION
+    if isinstance(version, int) and version > VERSION:
+        cause = f"its events are of version {version}, and this jostle reads up to {VERSION}"
+        raise top.error(cause, "upgrade jostle")
+    spoilt = []
+
+    def each_of(make: Callable[..., Value], rows: Any) -> tuple[Value, ...]:
+        made = []
+        for row in rows if isinstance(rows, list) else [rows]:
+            try:
+                made.append(make(**row))
+            except (TypeError, JostleError):
+                spoilt.append(row)
+        return tuple(made)
+
+    def timeline(events: Iterable[Json] = (), curves: Iterable[Json] = ()) -> Timeline:
+        return Timeline(each_of(Event, events or []), each_of(Curve, curves or []))
+
+    found = {name: each for name, row in timelines.items() for each in each_of(timeline, [row])}
+    shots = each_of(Shot, [shot] if shot else [])
+    if spoilt:
+        warn(f"{top.file}: {len(spoilt)} of its notes on events are damaged, and are left out")
+    return found, next(iter(shots), None)

@@ -1,0 +1,157 @@
+"""Props from files: a whole model as one, and the meshes of a scene that belong to nobody."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character
+from jostle._core.clip import poses
+from jostle._core.errors import FormatError
+from jostle._core.mesh import Mesh
+from jostle._core.names import printable, unique_names
+from jostle._core.prop import Prop, prop_mesh
+from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, lineage
+from jostle._core.skinning import bone_matrices, skin
+from jostle._io.atomic import FilePath
+from jostle._io.gltf.animations import NodeSampler, our_mark
+from jostle._io.gltf.entry import Entry, Json
+from jostle._io.gltf.materials import finished
+from jostle._io.gltf.meshes import is_mirrored
+from jostle._io.gltf.nodes import transform_of
+from jostle._io.gltf.reader import GltfOrigin
+from jostle._io.read import read
+from jostle._io.scene.marks import note_of
+from jostle._io.scene.nodes import scene_nodes
+
+_PATHS = ("translation", "rotation", "scale")
+
+
+def load_prop(path: FilePath) -> Prop:
+    """All of a file's meshes at rest, around the file's own origin."""
+    raw = read(path)
+    if not raw.meshes:
+        raise FormatError(f"{raw.name}: it holds no mesh; give a glTF or FBX model as a prop")
+    meshes, origin = raw.meshes, raw._origin
+    if isinstance(origin, GltfOrigin):
+        pairs = zip(origin.meshes, meshes, strict=True)
+        meshes = tuple(_finished(origin, key, mesh) for key, mesh in pairs)
+    world = forward_kinematics(raw.skeleton, raw.skeleton.rest)
+    return Prop(tuple(_fixed(mesh, world) for mesh in meshes))
+
+
+def noted_props(top: Entry) -> dict[int, Json]:
+    """The nodes that jostle saved as props, with their notes."""
+    nodes = top.children("nodes")
+    notes = {node: note_of(nodes[node], "prop") for node in scene_nodes(top)}
+    return {node: note for node, note in notes.items() if note is not None}
+
+
+def props_in(raw: Character, owned: set[int], clip: str | None) -> dict[str, Prop]:
+    """One for each joint that carries rigid meshes and is not `owned`, in the file's space.
+
+    Each plays `clip` if that drives it, and else the file's default or the first that does.
+    """
+    if isinstance(raw._origin, GltfOrigin):
+        found = _gltf_props(raw._origin, owned, clip)
+    else:
+        carried: dict[int, list[Mesh]] = {}
+        for mesh in raw.meshes:
+            if mesh.rigid and (joint := int(mesh.bind_joints[0])) not in owned:
+                carried.setdefault(joint, []).append(mesh)
+        found = [(raw.skeleton.names[j], _carried(raw, j, own, clip)) for j, own in carried.items()]
+    names = unique_names([name for name, _ in found])
+    return {name: prop for name, (_, prop) in zip(names, found, strict=True)}
+
+
+def _fixed(mesh: Mesh, world: Pose) -> Mesh:
+    """The mesh as this pose shapes it, with no more need of its skeleton."""
+    normals = mesh.normals
+    if normals is not None:
+        turns = np.linalg.pinv(bone_matrices(mesh, world)[:, :, :3])
+        heaviest = mesh.bones[np.arange(len(normals)), mesh.weights.argmax(axis=1)]
+        normals = quat.unit(np.einsum("va,vab->vb", normals, turns[heaviest]))
+    return _loose(replace(mesh, positions=skin(mesh, world), normals=normals))
+
+
+def _loose(mesh: Mesh) -> Mesh:
+    paint = {"normals": mesh.normals, "uvs": mesh.uvs, "colours": mesh.colours}
+    return prop_mesh(mesh.name, mesh.positions, mesh.triangles, mesh.material, **paint)
+
+
+def _carried(raw: Character, joint: int, meshes: Sequence[Mesh], clip: str | None) -> Prop:
+    """From a file whose reader keeps only rigid motion."""
+    skeleton, chain = raw.skeleton, lineage(raw.skeleton, joint)[::-1]
+    origins = Pose(np.zeros((len(skeleton), 3)), quat.identity(len(skeleton)))
+    local, fps = skeleton.rest[np.array([chain])], 30.0
+    for name in sorted(raw.clips, key=lambda name: (name != clip, name != raw.default_clip)):
+        take = raw.clips[name]
+        if np.isin(chain, np.concatenate([take.rotated, take.moved])).any():
+            whole, fps = poses(skeleton, take), take.fps
+            local = Pose(whole.translations[:, chain], whole.rotations[:, chain])
+            break
+    line = Skeleton(tuple(map(str, chain)), np.arange(len(chain)) - 1, local[0])
+    world = forward_kinematics(line, local)
+    own = tuple(_fixed(mesh, origins) for mesh in meshes)
+    return Prop(own, world.translations[:, -1], world.rotations[:, -1], fps=fps)
+
+
+def _finished(origin: GltfOrigin, key: tuple[int, int], mesh: Mesh) -> Mesh:
+    source = origin.document.top.lookup("nodes", key[0]).follow("mesh", "meshes")
+    primitive = source.children("primitives")[key[1]]
+    return replace(mesh, material=finished(origin.document, primitive, mesh.material))
+
+
+def _gltf_props(origin: GltfOrigin, owned: set[int], clip: str | None) -> list[tuple[str, Prop]]:
+    top, rig = origin.document.top, origin.rig
+    notes, nodes = noted_props(top), top.children("nodes")
+    slots: dict[int, list[int]] = {node: [] for node in notes}
+    for (node, slot), mesh in origin.meshes.items():
+        if mesh.rigid and rig.joints[node] not in owned:
+            slots.setdefault(node, []).append(slot)
+    if not slots:
+        return []
+    named = list(zip(origin.clips, top.children("animations"), strict=True))
+    named.sort(key=lambda each: (each[0] != clip, our_mark(each[1]) is None))
+    sampler = cache(lambda index: NodeSampler(origin.document, rig, named[index][1]))
+    parents = {c: p for p, node in enumerate(nodes) for c in node.indices("children", "nodes")}
+    found = []
+    for node in sorted(slots):
+        chain, note = [node], notes.get(node, {})
+        while chain[0] in parents:
+            chain.insert(0, parents[chain[0]])
+        noted_fps = note.get("fps", 0)
+        fps = float(noted_fps) if type(noted_fps) in (int, float) and 1 <= noted_fps < 1e4 else None
+        driving = next((sampler(i) for i in range(len(named)) if sampler(i).drives(chain)), None)
+        fps, tracks = driving.sampled(chain, fps) if driving else (fps or 30.0, {})
+        meshes = tuple(_node_mesh(origin, (node, slot)) for slot in slots[node])
+        prop = Prop(meshes, *_in_world(nodes, chain, tracks), fps, note.get("scenery") is True)
+        found.append((printable(str(note.get("name", ""))) or nodes[node].name or "prop", prop))
+    return found
+
+
+def _node_mesh(origin: GltfOrigin, key: tuple[int, int]) -> Mesh:
+    """As its node holds it, since the node's scale stays in the prop's track."""
+    mesh = _finished(origin, key, origin.meshes[key])
+    return _loose(replace(mesh, triangles=mesh.triangles[:, ::-1]) if is_mirrored(mesh) else mesh)
+
+
+def _in_world(
+    nodes: Sequence[Entry], chain: Sequence[int], tracks: Mapping[tuple[int, str], Floats]
+) -> tuple[Floats, Floats, Floats]:
+    """The tracks of the last of a chain of nodes. A parent's uneven scale does not shear it."""
+    moves, turns, scales = np.zeros((1, 3)), quat.identity(1), np.ones((1, 3))
+    for node in chain:
+        stored = zip(_PATHS, transform_of(nodes[node]), strict=True)
+        move, turn, scale = (tracks.get((node, path), rest[None]) for path, rest in stored)
+        moves = moves + quat.rotate(turns, scales * move)
+        # Seen through a mirror, an axis of rotation is reflected and then reversed.
+        signs = np.where(scales[0] < 0, -1.0, 1.0)
+        turns = quat.multiply(turns, turn * np.append(signs * signs.prod(), 1.0))
+        scales = scales * scale
+    # Between thinned keys, the rounding of their times leaves a speck of what should be hidden.
+    sizes = np.abs(scales).max(axis=1, keepdims=True)
+    return moves, turns, np.where(sizes < 1e-3 * sizes.max(), 0.0, scales)

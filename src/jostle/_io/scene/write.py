@@ -1,0 +1,213 @@
+"""A scene as one glTF, with one animation that drives everyone, and then each one's others."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._core import quat
+from jostle._core.character import Character, clip_name
+from jostle._core.errors import FormatError, warn
+from jostle._core.names import free_name, unique_names
+from jostle._core.scene import Scene, played
+from jostle._core.transform import LazyClips, with_clips
+from jostle._io.atomic import FilePath, check_place, write_whole
+from jostle._io.gltf.animations import our_mark
+from jostle._io.gltf.draft import Draft, as_glb, as_gltf
+from jostle._io.gltf.entry import Entry, Json
+from jostle._io.gltf.merge import Graft
+from jostle._io.gltf.reader import GltfOrigin
+from jostle._io.limits import MAX_FILE_BYTES, check_limit
+from jostle._io.load import as_filed
+from jostle._io.read import declared_roles
+from jostle._io.save import check_format, draft_of, file_of
+from jostle._io.scene.marks import noted
+from jostle._io.scene.nodes import scene_nodes
+from jostle._io.scene.notes import scene_notes
+from jostle._io.scene.write_props import add_props
+
+_LONGEST_PREFIX = 24  # Blender cuts a bone's name at 63 bytes
+
+
+def save_scene(
+    scene: Scene, path: FilePath, *, animation_only: bool = False, key_error_mm: float | None = None
+) -> None:
+    """Write .glb or .gltf, whole or not at all."""
+    check_scene_path(path)
+    if not scene.cast and not scene.props:
+        raise FormatError(f"{scene.name}: it has nobody in it; give it a character or a prop")
+    for member in scene.cast.values():
+        check_format(member, path, animation_only=animation_only, key_error_mm=key_error_mm)
+    draft = _scene_draft(scene, animation_only, key_error_mm)
+    check_limit(str(path), draft.size, MAX_FILE_BYTES, "bytes")
+    is_text = Path(path).suffix.lower() == ".gltf"
+    write_whole(Path(path), as_gltf(draft) if is_text else as_glb(draft))
+
+
+def check_scene_path(path: FilePath) -> None:
+    """Refuse now a name that cannot hold a scene, so that long work is not done in vain."""
+    check_place(path)
+    if Path(path).suffix.lower() not in (".glb", ".gltf"):
+        raise FormatError(f"{path}: a scene is saved as glTF; end the name with .glb or .gltf")
+
+
+def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None) -> Draft:
+    """Each member is under a node of its own name, and each prop is one node."""
+    draft = Draft({"asset": {"version": "2.0", "generator": "jostle"}, "scene": 0})
+    roots: list[int] = []
+    animation: Json = {"name": scene.name or "scene", "channels": [], "samplers": []}
+    marks: Json = {}
+    images: dict[bytes, int] = {}
+    groups = []
+    spares: list[_Spare] = []
+    for name, given in scene.cast.items():
+        member = as_filed(_playing(given, alone=animation_only))
+        graft = Graft(draft_of(member, animation_only, key_error_mm), member.name, draft, images)
+        holder, loose = _add_member(graft, name, member)
+        roots += [holder, *loose]
+        groups.append([holder, *graft.nodes.values()])
+        if len(member.clips):
+            own = graft.top.children("animations")[-1]
+            graft.add_channels(own, animation)
+            marks[name] = our_mark(own)
+            if not animation_only:
+                spares += _spare_clips(graft, holder, member)
+        graft.declare_extensions()
+        _warn_of_losses(graft, member)
+    props = add_props(draft, scene.props, animation, animation_only)
+    _tell_apart(draft, groups, props)
+    extras = {"extras": noted(told)} if (told := scene_notes(scene)) else {}
+    draft.add("scenes", {"name": scene.name, "nodes": roots + props} | extras)
+    if animation["channels"]:
+        draft.add("animations", animation | {"extras": noted({"cast": marks})})
+    _add_spares(draft, spares, animation["name"])
+    notes = [draft.root["nodes"][group[0]]["extras"]["jostle"]["member"] for group in groups]
+    owners = [note.get("asset", {}).get("copyright") for note in notes]
+    if credits := "; ".join(dict.fromkeys(each for each in owners if isinstance(each, str))):
+        draft.root["asset"]["copyright"] = credits
+    return draft
+
+
+def _playing(member: Character, alone: bool) -> Character:
+    """With the clip that it plays last, as a new one: it may have been moved since it was read."""
+    if not len(member.clips):
+        return member
+    origin = member._origin
+    others = [] if alone else [name for name in member.clips if name != clip_name(member)]
+    name = free_name("scene", {*others, *(origin.clips if isinstance(origin, GltfOrigin) else ())})
+    new = {name: played(member)}
+    if isinstance(member.clips, dict):  # the caller's own, which may reuse a name of the file's
+        return replace(member, clips={n: member.clips[n] for n in others} | new, default_clip=name)
+    return with_clips(replace(member, clips=LazyClips(others, member.clips.__getitem__)), new)
+
+
+class _Spare(NamedTuple):
+    """A clip that a member has but does not play."""
+
+    holder: int
+    name: str
+    animation: Json
+    mark: Json | None
+
+
+def _spare_clips(graft: Graft, holder: int, member: Character) -> Iterator[_Spare]:
+    """Those of its file are copied key for key."""
+    filed = list(origin.clips) if (origin := file_of(member)) else []
+    for index, entry in enumerate(graft.top.children("animations")[:-1]):
+        name = filed[index] if index < len(filed) else entry.name
+        if index < len(filed) and name not in member.clips:
+            continue
+        animation: Json = {"channels": [], "samplers": []}
+        graft.add_channels(entry, animation)
+        if len(animation["channels"]) < len(entry.children("channels")):
+            warn(f"{member.name}: clip {name!r} loses its tracks that are not of nodes in a scene")
+        # jostle's mark would make it the default, so that is kept in the member's note instead.
+        extras = entry.data.get("extras")
+        if isinstance(extras, dict):
+            extras = {key: value for key, value in extras.items() if key != "jostle"}
+        if animation["channels"]:
+            animation |= {"extras": extras} if extras else {}
+            yield _Spare(holder, name, animation, our_mark(entry))
+
+
+def _add_spares(draft: Draft, spares: list[_Spare], scene: str) -> None:
+    """Engines play by name, so one that is shared gets its member's in front."""
+    uses, taken = Counter([scene, *(each.name for each in spares)]), {scene}
+    for holder, own, animation, mark in spares:
+        note = draft.root["nodes"][holder]["extras"]["jostle"]["member"]
+        name = free_name(own if uses[own] == 1 else f"{note['name']}:{own}", taken)
+        taken.add(name)
+        draft.add("animations", {"name": name} | animation)
+        note.setdefault("clips", {})[name] = {"name": own} | ({"mark": mark} if mark else {})
+
+
+def _add_member(graft: Graft, name: str, member: Character) -> tuple[int, list[int]]:
+    """The node that holds it, and the skinned meshes that glTF wants left at the top."""
+    tops = graft.add_nodes(scene_nodes(graft.top))
+    nodes = graft.into.root["nodes"]
+    loose = [top for top in tops if "skin" in nodes[top] and "children" not in nodes[top]]
+    note: Json = {"name": name, **_credits(graft.top)}
+    holder: Json = {"name": name, "children": [top for top in tops if top not in loose]}
+    if origin := file_of(member):  # it is written in that file's units and axes
+        if not np.array_equal(origin.turn, quat.IDENTITY):
+            holder["rotation"] = origin.turn.tolist()
+        if origin.metres_per_unit != 1.0:
+            holder["scale"] = [origin.metres_per_unit] * 3
+        for node, joint in origin.rig.joints.items():  # a nameless joint was known by its index
+            nodes[graft.nodes[node]]["name"] = member.skeleton.names[joint]
+    if roles := declared_roles(member):
+        note["roles"] = {role: member.skeleton.names[joint] for role, joint in roles.items()}
+    return graft.into.add("nodes", holder | {"extras": noted({"member": note})}), loose
+
+
+def _credits(top: Entry) -> Json:
+    """Who made the character and on what terms, as its file had it."""
+    asset, extensions = top.child("asset"), top.child("extensions")
+    credits: Json = {}
+    if kept := {key: asset.data[key] for key in ("copyright", "extras") if key in asset}:
+        credits["asset"] = kept
+    for name in ("VRM", "VRMC_vrm"):
+        if meta := extensions.child(name, "meta").data:
+            # These two are indices of a thumbnail, which is not copied.
+            credits[name] = {
+                k: v for k, v in meta.items() if k not in ("texture", "thumbnailImage")
+            }
+    return credits
+
+
+def _warn_of_losses(graft: Graft, member: Character) -> None:
+    avatar = {name for name in graft.dropped if name.startswith("VRM")}
+    if avatar:
+        warn(
+            f"{member.name}: a scene is no VRM avatar, so its expressions, springs and other "
+            "avatar settings are left out; its licence is kept in its node's extras"
+        )
+    if others := sorted(graft.dropped - avatar):
+        warn(f"{member.name}: {', '.join(others)} cannot be carried into a scene, and is left out")
+
+
+def _tell_apart(draft: Draft, groups: list[list[int]], props: list[int]) -> None:
+    """Engines bind by name. If two members share one, every node gets its member's namespace."""
+    nodes = draft.root["nodes"]
+    named = [[nodes[i] for i in group if isinstance(nodes[i].get("name"), str)] for group in groups]
+    keys = [{_engine_key(node["name"]) for node in own[1:]} for own in named]
+    if len(set().union(*keys)) < sum(map(len, keys)):
+        words = [re.sub(r"\W", "_", own[0]["name"])[-_LONGEST_PREFIX:] for own in named]
+        for own, word in zip(named, unique_names(words), strict=True):
+            own[0]["extras"]["jostle"]["member"]["prefix"] = f"{word}:"
+            for node in own[1:]:
+                node["name"] = f"{word}:{node['name']}"
+    # Bones claim their names before meshes, and both before the nodes that hold them.
+    everyone = sorted((n for own in named for n in own[1:]), key=lambda node: "mesh" in node)
+    everyone += [own[0] for own in named] + [nodes[prop] for prop in props]
+    for node, name in zip(everyone, unique_names([n["name"] for n in everyone]), strict=True):
+        node["name"] = name
+
+
+def _engine_key(name: str) -> str:
+    """Importers drop or replace punctuation, and some ignore case."""
+    return re.sub(r"[\W_]", "", name).casefold()

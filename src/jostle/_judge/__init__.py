@@ -1,0 +1,1 @@
+"""Judgement: measures on the real skin, the rules of `check`, pushes, and what viewers notice."""

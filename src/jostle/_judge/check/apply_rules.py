@@ -1,0 +1,150 @@
+"""Every rule, applied to what was seen of a clip and of its source."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jostle._core.arrays import Bools
+from jostle._judge.check import remedies
+from jostle._judge.check.bones import Bones, bones_of
+from jostle._judge.check.findings import Finding
+from jostle._judge.check.footing import Footing, footing_of
+from jostle._judge.check.limits import Rules
+from jostle._judge.check.rules.floor import foot_floating, sunken
+from jostle._judge.check.rules.hover import body_hovering
+from jostle._judge.check.rules.inside import arm_in_body, limb_in_limb
+from jostle._judge.check.rules.jitter import jitter
+from jostle._judge.check.rules.joints import joint_limit
+from jostle._judge.check.rules.motion import motion_lost
+from jostle._judge.check.rules.pops import pop
+from jostle._judge.check.rules.skin import skin_left, skin_torn
+from jostle._judge.check.rules.slide import foot_slide
+from jostle._judge.check.rules.touch import Reached, touch_lost, touch_moved
+from jostle._judge.check.rules.verdict import Verdict
+from jostle._judge.check.skin_samples import Flesh, flesh_of
+from jostle._judge.measures.contact import no_contacts, record_depths
+from jostle._judge.measures.ground import leg_length_h
+from jostle._judge.measures.measure import ArmSamples
+from jostle._judge.measures.playback import Take, skins_of
+from jostle._judge.measures.surface import FEET, Surface
+from jostle._judge.measures.touches import skin_step
+
+_SAME_TIME_S = 0.15
+_NEARLY = 0.7
+_BURIED_H = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    take: Take
+    surface: Surface
+    bones: Bones
+    flesh: Flesh
+    footing: Footing
+
+
+def look(take: Take, surface: Surface, step: int) -> Seen:
+    """The bones in every frame, and the skin in every `step`th."""
+    bones, flesh = bones_of(take), flesh_of(take, surface, step)
+    return Seen(take, surface, bones, flesh, footing_of(bones, flesh))
+
+
+def judge(
+    own: Seen, source: Seen | None, arms: ArmSamples, touches: Reached | None, rules: Rules
+) -> list[Verdict]:
+    """The verdicts of the rules that are on. Both clips have the same frames."""
+    rate_hz, height_m = own.flesh.rate_hz, own.bones.height_m
+    step = skin_step(own.take.clip)
+    inside, missing = remedies.for_inside(own.take.clip), remedies.for_touch(own.take.clip)
+    verdicts = [arm_in_body(arms.contacts, rate_hz, height_m, rules.arm_in_body, inside)]
+    footing = soles_h = underside_h = None
+    known: list[Finding] = []
+    if source is not None and touches is not None:
+        buried = arms.contacts.penetrating
+        verdicts.append(touch_lost(touches, buried, rate_hz, height_m, rules.touch_lost, missing))
+        buried = _buried(source, arms.kept & ~arms.right_place)
+        verdicts.append(touch_moved(arms, buried, own.surface, rate_hz, rules.touch_moved, missing))
+        touching = np.repeat(touches.demand.touched.any(axis=-1), step, axis=0)
+        verdicts.append(motion_lost(own.bones, source.bones, touching, rules.motion_lost))
+        leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
+        footing, soles_h = source.footing, leg_ratio * source.flesh.lowest_h[:, FEET]
+        underside_h = leg_ratio * source.flesh.lowest_h.min(axis=1)
+        known = [each for verdict in _alone(source, _keener(rules)) for each in verdict.findings]
+    verdicts.append(foot_slide(own.footing, footing, rate_hz, height_m, rules.foot_slide))
+    floats = foot_floating(own.footing, own.flesh, height_m, soles_h, rules.foot_floating)
+    hovers = body_hovering(own.take, own.flesh, height_m, underside_h, rules.body_hovering)
+    stood = [] if rules.foot_floating.level == "off" else floats.findings
+    unsaid = [
+        h for h in hovers.findings if not any(f.start_s <= h.worst_s <= f.end_s for f in stood)
+    ]
+    verdicts += [floats, replace(hovers, findings=unsaid)]
+    verdicts.append(skin_torn(own.take, own.surface, step, rules.skin_torn))
+    verdicts.append(skin_left(own.take, own.surface, step, rules.skin_left))
+
+    result = []
+    for verdict in verdicts + _alone(own, rules):
+        level = getattr(rules, verdict.plot.rule).level
+        if level != "off":
+            findings = [
+                replace(finding, level=level, in_source=_is_among(finding, known))
+                for finding in verdict.findings
+            ]
+            result.append(Verdict(findings, verdict.plot))
+    return result
+
+
+def _buried(seen: Seen, wanted: Bools) -> Bools:
+    """(samples, 2): which of the wanted arms are deep in the body."""
+    samples = np.flatnonzero(wanted.any(axis=1))
+    contacts = no_contacts(len(wanted))
+    skins = skins_of(seen.take, seen.surface, samples / seen.flesh.rate_hz)
+    for sample, positions in zip(samples.tolist(), skins, strict=True):
+        record_depths(contacts, sample, seen.surface, positions)
+    return contacts.depth_h > _BURIED_H
+
+
+def _alone(seen: Seen, rules: Rules) -> list[Verdict]:
+    """The rules that a source has no bearing on, and so can be judged by too."""
+    bones, flesh = seen.bones, seen.flesh
+    return [
+        sunken(seen.footing, flesh, bones.height_m, rules.foot_sunken),
+        sunken(seen.footing, flesh, bones.height_m, rules.body_sunken),
+        limb_in_limb(flesh, bones.height_m, rules.leg_in_leg),
+        limb_in_limb(flesh, bones.height_m, rules.arm_in_arm),
+        *judge_bones(bones, rules),
+    ]
+
+
+def judge_bones(bones: Bones, rules: Rules) -> list[Verdict]:
+    """The rules that need no skin. The small pops that a shake is made of are left to the shake."""
+    pops, shakes = pop(bones, rules.pop), jitter(bones, rules.jitter)
+    known = [] if rules.jitter.level == "off" else shakes.findings
+    kept = [
+        each
+        for each in pops.findings
+        if each.size > 3.0 * each.limit or not _is_among(replace(each, rule="jitter"), known)
+    ]
+    return [replace(pops, findings=kept), shakes, joint_limit(bones, rules.joint_limit)]
+
+
+def _keener(rules: Rules) -> Rules:
+    """A pop or a shake that just passes in the source is the same one that just fails here."""
+    pop = rules.pop.model_copy(update={"angle_deg": _NEARLY * rules.pop.angle_deg})
+    amplitude = _NEARLY * rules.jitter.amplitude_percent
+    jitter = rules.jitter.model_copy(update={"amplitude_percent": amplitude, "duration_s": 0.0})
+    return rules.model_copy(update={"pop": pop, "jitter": jitter})
+
+
+def _is_among(finding: Finding, others: list[Finding]) -> bool:
+    return any(
+        (other.rule, _whereabouts(other)) == (finding.rule, _whereabouts(finding))
+        and other.start_s - _SAME_TIME_S <= finding.worst_s <= other.end_s + _SAME_TIME_S
+        for other in others
+    )
+
+
+def _whereabouts(finding: Finding) -> str:
+    """Which of two limbs is deeper, or which bone of a limb shakes most, differs among bodies."""
+    if finding.rule in ("leg_in_leg", "arm_in_arm", "body_sunken"):
+        return ""
+    return finding.part.split()[0] if finding.rule == "jitter" else finding.part

@@ -1,0 +1,63 @@
+"""A character made ready to be checked: with a skin, upright on y = 0, one clip at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from jostle._body.floor import floor_height
+from jostle._body.grounding import grounded
+from jostle._body.mannequin import with_skin
+from jostle._core.character import Character, humanoid_of
+from jostle._core.clip import Clip
+from jostle._core.mesh import Mesh
+from jostle._core.mesh_patterns import without_meshes
+from jostle._core.transform import transformed, with_clips
+from jostle._io.load import as_motion
+from jostle._judge.measures.playback import Take
+from jostle._judge.measures.surface import Surface, surface_of
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """What all of a character's clips share."""
+
+    character: Character
+    """As it was loaded."""
+    meshes: tuple[Mesh, ...]
+    """Its own, or the mannequin's."""
+    surface: Surface
+    """Of those meshes that are body."""
+
+
+def body_of(character: Character, not_body: Sequence[str]) -> Body:
+    humanoid_of(character)
+    dressed = with_skin(character)
+    return Body(character, dressed.meshes, surface_of(without_meshes(dressed, not_body)))
+
+
+def staged(body: Body, clip: str, floor_m: float | None = None, *, is_source: bool = False) -> Take:
+    """An engine plays a skinned character on y = 0, so only for the others is a floor found."""
+    character = as_motion(body.character, clip)
+    humanoid = humanoid_of(character)
+    if floor_m is None and (is_source or not character.meshes or humanoid.floor_m is not None):
+        floor_m = floor_height(character, character.clips[clip])
+    if floor_m:
+        character = transformed(character, shift=(0.0, -floor_m, 0.0))
+    character = replace(character, meshes=body.meshes, humanoid=replace(humanoid, floor_m=0.0))
+    return alone(character, clip, character.clips[clip])
+
+
+def staged_source(body: Body, clip: str, result: Clip) -> Take:
+    """A source as the retargeter sees it: on its floor, unless the result kept its height."""
+    take = staged(body, clip, is_source=True)
+    if "keep_height" in result.labels:
+        return take
+    source = as_motion(body.character, clip)
+    on_floor, floor_m = grounded(source, source.clips[clip])
+    if on_floor is source.clips[clip]:
+        return take
+    moved = replace(body, character=with_clips(source, {clip: on_floor}))
+    return staged(moved, clip, floor_m)
+
+
+def alone(character: Character, name: str, clip: Clip) -> Take:
+    return Take(replace(character, clips={name: clip}, default_clip=name), clip)

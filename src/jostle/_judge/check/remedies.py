@@ -1,0 +1,38 @@
+"""Advice on retargeting again, which is only given where it would change something."""
+
+from jostle._core.clip import Clip
+
+_KEY = "key the hand onto the place that the source touches"
+
+
+def for_touch(clip: Clip) -> str:
+    if _may_gain(clip, "direct", "duet direct"):
+        return f"retarget with --method contact, or {_KEY}"
+    if clip.making is not None and clip.making.method == "contact":
+        return f"pin or ignore the touch with --edits (jostle view gives its line), or {_KEY}"
+    return _KEY
+
+
+def for_partner_touch(clip: Clip) -> str:
+    return _together(clip) + _KEY
+
+
+def for_inside(clip: Clip) -> str:
+    return "move the arm clear" + ", or retarget with --method contact" * _may_gain(
+        clip, "direct", "duet direct"
+    )
+
+
+def for_inside_partner(clip: Clip) -> str:
+    return _together(clip) + "move the two apart"
+
+
+def _together(clip: Clip) -> str:
+    if _may_gain(clip, "direct", "contact"):
+        return "retarget the two together with jostle duet, or "
+    return "retarget with --method contact, or " * _may_gain(clip, "duet direct")
+
+
+def _may_gain(clip: Clip, *methods: str) -> bool:
+    """Whether it is another tool's, or is known to have been made by one of these methods."""
+    return clip.making is None or clip.making.method in methods

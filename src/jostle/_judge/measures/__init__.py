@@ -1,0 +1,1 @@
+"""Measures taken on the real skinned mesh. docs/measures.md defines them."""

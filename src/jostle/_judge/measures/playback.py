@@ -1,0 +1,93 @@
+"""An animated humanoid, played back for measuring."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jostle._body.mannequin import with_skin
+from jostle._body.roles import LIMB_BONES
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.clip import Clip, frames_at, poses
+from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._core.skinning import skin
+from jostle._judge.measures.gaps import Player, player_of
+from jostle._judge.measures.surface import Surface
+
+_BLOCK_FRAMES = 512
+_TRACKED = tuple(dict.fromkeys(role for bone in LIMB_BONES for role in bone))
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    character: Character
+    """A humanoid with a skin."""
+    clip: Clip
+
+    @property
+    def times_s(self) -> Floats:
+        return np.arange(self.clip.frames) / self.clip.fps
+
+    def on(self, surface: Surface) -> Player:
+        return player_of(self.character, self.clip, surface.skin_tree)
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """Where the ends of the eight limb bones are, frame by frame."""
+
+    positions_h: Floats
+    """(frames, 12, 3), in body heights."""
+    fps: float
+
+    def of(self, roles: Sequence[str]) -> Floats:
+        """(frames, roles, 3)."""
+        return self.positions_h[:, [_TRACKED.index(role) for role in roles]]
+
+    def speeds(self, roles: Sequence[str]) -> Floats:
+        """(frames, roles): heights a second to the next frame; the last repeats the one before."""
+        steps = np.linalg.norm(np.diff(self.of(roles), axis=0), axis=-1) * self.fps
+        return np.vstack([steps, steps[-1:] if len(steps) else np.zeros((1, len(roles)))])
+
+    def bone_directions(self) -> Floats:
+        """(frames, 8, 3), in the order of `LIMB_BONES`."""
+        starts, ends = zip(*LIMB_BONES, strict=True)
+        return quat.unit(self.of(ends) - self.of(starts))
+
+
+def take_of(character: Character, clip: str | None) -> Take:
+    """The named or default clip. A bare skeleton gets the mannequin's skin."""
+    humanoid_of(character)
+    chosen = character.clips[clip_name(character, clip)]
+    return Take(with_skin(character), chosen)
+
+
+def tracks_of(take: Take, times_s: Floats, fps: float) -> Tracks:
+    """The limb joints at these times, which are 1 / fps apart."""
+    humanoid = humanoid_of(take.character)
+    joints = [humanoid.roles[role] for role in _TRACKED]
+    blocks = [world.translations[:, joints] for world in world_blocks(take, times_s)]
+    return Tracks(np.concatenate(blocks) / humanoid.height_m, fps)
+
+
+def skins_of(
+    take: Take, surface: Surface, times_s: Floats, only: Ints | None = None
+) -> Iterator[Floats]:
+    """The surface's (vertices, 3), or only those of some vertices, at each of these times."""
+    mesh = surface.mesh
+    if only is not None:
+        mesh = replace(
+            mesh, positions=mesh.positions[only], bones=mesh.bones[only], weights=mesh.weights[only]
+        )
+    for world in world_blocks(take, times_s):
+        for frame in range(len(world.translations)):
+            yield skin(mesh, world[frame])
+
+
+def world_blocks(take: Take, times_s: Floats) -> Iterator[Pose]:
+    skeleton, clip = take.character.skeleton, take.clip
+    for start in range(0, len(times_s), _BLOCK_FRAMES):
+        shown, frames = frames_at(clip, times_s[start : start + _BLOCK_FRAMES])
+        yield forward_kinematics(skeleton, poses(skeleton, shown, frames))

@@ -1,0 +1,176 @@
+"""A character's real skin, divided and indexed for measuring."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body.parts import PART_ROLES, Part, Skin, face_parts, skin_of
+from jostle._body.roles import SIDES
+from jostle._body.stoop import erect
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+from jostle._core.character import Character, humanoid_of
+from jostle._core.mesh import Mesh
+from jostle._core.skeleton import forward_kinematics
+from jostle._core.skinning import skin
+from jostle._judge.measures.box_tree import Tree, tree_of
+from jostle._judge.measures.gaps import skin_tree_of
+from jostle._judge.measures.skin_tree import SkinTree
+from jostle._judge.measures.winding import rim_of
+
+THIGHS, SHINS = (Part.LEFT_THIGH, Part.RIGHT_THIGH), (Part.LEFT_SHIN, Part.RIGHT_SHIN)
+FEET, HANDS = (Part.LEFT_FOOT, Part.RIGHT_FOOT), (Part.LEFT_HAND, Part.RIGHT_HAND)
+UPPER_ARMS = (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM)
+FOREARMS = (Part.LEFT_FOREARM, Part.RIGHT_FOREARM)
+TRUNK = (Part.TORSO, Part.HEAD, *THIGHS, *SHINS)
+TOUCHABLE = tuple((*TRUNK, UPPER_ARMS[other], FOREARMS[other], HANDS[other]) for other in (1, 0))
+"""The parts that the left and the right hand can touch."""
+SUPPORTS = tuple(f"{side} {name}" for name in ("sole", "knee", "hand") for side in SIDES)
+
+_PATCH_SPACING_H = 0.006
+_KNEE_SHARE = 0.25  # of the shin's length, above and below the joint
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Pairs are left, right. The trees are refitted in place, so one thread uses it at a time."""
+
+    height_m: float
+    mesh: Mesh
+    """All the body's meshes as one, with repeated vertices joined."""
+    tposed: Floats
+    """(vertices, 3)."""
+    parts: Ints
+    """(vertices,)."""
+    skin_tree: SkinTree
+    """For the gaps between hands and parts."""
+    part_trees: Sequence[Tree]
+    part_frames: Floats
+    """(parts, 4, 3): in the T-pose, a point on the axis, the axis over the part's length, and the
+    directions of 0° and 90° around it."""
+    trunk: Tree
+    trunk_rim: Ints
+    trunk_parts: Ints
+    """(trunk triangles,)."""
+    hands: Sequence[Ints]
+    even_hands: Sequence[Ints]
+    """Hand vertices thinned to an even spacing, so that dense fingertips do not outweigh a palm."""
+    lower_arms: Sequence[Ints]
+    """Hand and forearm vertices."""
+    supports: Sequence[Ints]
+    """The vertices of each of `SUPPORTS`."""
+
+
+def surface_of(character: Character) -> Surface:
+    """Index a humanoid that has meshes."""
+    humanoid = humanoid_of(character)
+    tpose = forward_kinematics(character.skeleton, humanoid.tpose)
+    tpose = erect(character.skeleton, humanoid.roles, tpose)
+    mesh, parts = _joined(skin_of(character))
+    tposed, triangles = skin(mesh, tpose), mesh.triangles
+    joints = tpose.translations[[humanoid.roles[role] for role in PART_ROLES]]
+
+    faces = face_parts(parts, triangles).astype(np.int64)
+    centres = tposed[triangles].mean(axis=1)
+    in_trunk = np.isin(faces, TRUNK)
+    # Parts move apart, so they are kept apart in the trunk's tree.
+    apart = centres + faces[:, None] * (10.0 * humanoid.height_m, 0.0, 0.0)
+
+    def vertices(*wanted: Part) -> Ints:
+        # In a fixed shuffle, so that a search comes on a good candidate early.
+        return np.random.default_rng(0).permutation(np.flatnonzero(np.isin(parts, wanted)))
+
+    knees = []
+    for thigh, shin, foot in zip(THIGHS, SHINS, FEET, strict=True):
+        leg, reach = vertices(thigh, shin), _KNEE_SHARE * (joints[shin, 1] - joints[foot, 1])
+        away = np.abs(tposed[leg, 1] - joints[shin, 1])
+        knees.append(leg[away <= max(reach, away.min(initial=np.inf))])
+    hands = [vertices(hand) for hand in HANDS]
+    return Surface(
+        height_m=humanoid.height_m,
+        mesh=mesh,
+        tposed=tposed,
+        parts=parts,
+        skin_tree=skin_tree_of((mesh,), triangles, parts, tposed, len(character.skeleton)),
+        part_trees=[tree_of(triangles[faces == part], centres[faces == part]) for part in Part],
+        part_frames=np.array([_frame(p, joints, tposed[triangles[faces == p]]) for p in Part]),
+        trunk=tree_of(triangles[in_trunk], apart[in_trunk]),
+        trunk_rim=rim_of(triangles[in_trunk]),
+        trunk_parts=faces[in_trunk],
+        hands=hands,
+        even_hands=[thinned(h, tposed, _PATCH_SPACING_H * humanoid.height_m) for h in hands],
+        lower_arms=[vertices(*pair) for pair in zip(HANDS, FOREARMS, strict=True)],
+        supports=[*(vertices(foot) for foot in FEET), *knees, *hands],
+    )
+
+
+def place_on(surface: Surface, part: Part, tposed: Floats) -> tuple[float, float]:
+    """A T-pose point as a share of the part's length along it, and degrees around it."""
+    frame = surface.part_frames[part]
+    along, ahead, aside = frame[1:] @ (tposed - frame[0])
+    return float(along), float(np.degrees(np.arctan2(aside, ahead)))
+
+
+def _joined(body: Skin) -> tuple[Mesh, Ints]:
+    """One mesh that skins in a single pass, and its vertices' parts."""
+    meshes = body.meshes
+    width = max(mesh.bones.shape[1] for mesh in meshes)
+    binds = np.vstack([np.c_[m.bind_joints, m.inverse_binds.reshape(-1, 16)] for m in meshes])
+    kept_binds, bind_of = _distinct(binds)
+    rows, first = [], 0
+    for mesh in meshes:
+        spare = ((0, 0), (0, width - mesh.bones.shape[1]))
+        bones = np.where(mesh.weights != 0, bind_of[first + mesh.bones.astype(np.int64)], 0)
+        rows.append(np.hstack([mesh.positions, np.pad(bones, spare), np.pad(mesh.weights, spare)]))
+        first += len(mesh.bind_joints)
+    table = np.vstack(rows)
+    kept, vertex_of = _distinct(table)
+    triangles = vertex_of[body.triangles]
+    # A vertex that no triangle uses is not skin.
+    used, triangles = np.unique(triangles, return_inverse=True)
+    table = table[kept[used]]
+    mesh = Mesh(
+        "skin",
+        np.ascontiguousarray(table[:, :3]),
+        triangles.reshape(-1, 3),
+        table[:, 3 : 3 + width].astype(np.int32),
+        np.ascontiguousarray(table[:, 3 + width :]),
+        binds[kept_binds, 0].astype(np.int64),
+        binds[kept_binds, 1:].reshape(-1, 4, 4),
+    )
+    return mesh, body.parts[kept[used]]
+
+
+def _distinct(rows: Floats) -> tuple[Ints, Ints]:
+    """The first of each distinct row, in order, and which of those each row equals."""
+    packed = np.ascontiguousarray(rows + 0.0).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+    _, firsts, which = np.unique(packed, return_index=True, return_inverse=True)
+    return np.sort(firsts), np.argsort(np.argsort(firsts))[which]
+
+
+def thinned(vertices: Ints, positions: Floats, spacing_m: float) -> Ints:
+    return vertices[_distinct(np.floor(positions[vertices] / spacing_m))[0]]
+
+
+def _frame(part: Part, joints: Floats, corners: Floats) -> Floats:
+    """One row of `part_frames`, from each part's first joint and this one's (triangles, 3, 3)."""
+    if part in (*THIGHS, *SHINS, *UPPER_ARMS, *FOREARMS):
+        start, axis = joints[part], joints[part + 1] - joints[part]
+    elif len(corners) == 0 or part in FEET:
+        return np.full((4, 3), np.nan)
+    else:
+        # Rigs put the spine anywhere from the back to the middle, so the skin places these axes.
+        areas = np.linalg.norm(np.cross(*(corners[:, 1:] - corners[:, :1]).swapaxes(0, 1)), axis=1)
+        start = np.average(corners.mean(axis=1), axis=0, weights=areas + 1e-30)
+        along = 0 if part in HANDS else 1
+        ends = [corners[..., along].min(), corners[..., along].max()]
+        if part == Part.TORSO:
+            ends = [joints[list(THIGHS), 1].mean(), joints[Part.HEAD, 1]]
+        elif part == Part.RIGHT_HAND:
+            ends.reverse()
+        start[along], axis = ends[0], np.eye(3)[along] * (ends[1] - ends[0])
+    aside = quat.unit(np.cross(axis, (0.0, 0.0, 1.0)))
+    return np.array(
+        [start, axis / max(axis @ axis, 1e-12), np.cross(aside, quat.unit(axis)), aside]
+    )

@@ -1,0 +1,72 @@
+"""The few paths from which a push on a body is read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body.mass import Sex, mass_model, mass_points
+from jostle._body.roles import SIDES
+from jostle._core import quat
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, humanoid_of
+from jostle._core.clip import Clip, poses
+from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._judge.push.levels import direction_of, leg_length_m
+
+_BLOCK_FRAMES = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """A body over time, from its joints or from markers. Positions are world metres."""
+
+    fps: float
+    leg_m: float
+    centre_m: Floats
+    """(frames, 3): the centre of mass."""
+    upper_m: Floats
+    """(frames, points, 3): the chest and the head, which flinch."""
+    feet_m: Floats
+    """(frames, points, 3): heels and toe tips. Markers may give none."""
+    leftward: Floats
+    """(frames, 3): across the hips and shoulders."""
+
+    @property
+    def times_s(self) -> Floats:
+        return np.arange(len(self.centre_m)) / self.fps
+
+    @property
+    def duration_s(self) -> float:
+        return (len(self.centre_m) - 1) / self.fps
+
+    def frame_at(self, time_s: float) -> int:
+        """The last frame that is not after this time."""
+        return min(max(int(time_s * self.fps + 1e-6), 0), len(self.centre_m) - 1)
+
+    def facing_deg(self, time_s: float) -> float:
+        """The world bearing of the body's front, over the moment that leads up to this time."""
+        frames = slice(self.frame_at(time_s - 0.1), self.frame_at(time_s) + 1)
+        return direction_of(self.leftward[frames].mean(axis=0), 90.0)
+
+
+def track_of(character: Character, clip: Clip, sex: Sex = "male") -> Track:
+    roles, model = humanoid_of(character).roles, mass_model(character, sex)
+    segments = np.array(model.segments)
+    hips, shoulders = ([roles[s + bone] for s in SIDES] for bone in ("UpperLeg", "UpperArm"))
+    blocks = []
+    for world in world_blocks(character, clip):
+        at, points = world.translations, mass_points(model, world)
+        upper = [at[:, shoulders].mean(axis=1), points[:, segments == "head"].mean(axis=1)]
+        across = [quat.unit(at[:, left] - at[:, right]) for left, right in (hips, shoulders)]
+        feet = points[:, segments == "foot"]
+        blocks.append((model.shares @ points, np.stack(upper, 1), feet, across[0] + across[1]))
+    paths = (np.concatenate(each) for each in zip(*blocks, strict=True))
+    return Track(clip.fps, leg_length_m(character), *paths)
+
+
+def world_blocks(character: Character, clip: Clip) -> Iterator[Pose]:
+    """A clip's world poses, a bounded number of frames at a time."""
+    for start in range(0, clip.frames, _BLOCK_FRAMES):
+        local = poses(character.skeleton, clip, slice(start, start + _BLOCK_FRAMES))
+        yield forward_kinematics(character.skeleton, local)

@@ -1,0 +1,1 @@
+"""Making a push and a reaction for any humanoid, and pairing them."""

@@ -1,0 +1,1 @@
+"""A library of reactions, and the choice of one for a push."""

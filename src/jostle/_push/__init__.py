@@ -1,1 +1,0 @@
-"""Pushes and reactions, after Hoyet, McDonnell and O'Sullivan, "Push it Real"."""

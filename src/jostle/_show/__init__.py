@@ -1,0 +1,1 @@
+"""Pictures, video, charts and the browser viewer."""

@@ -1,0 +1,131 @@
+"""What shares one picture: a character alone, or the cast and the props of a scene."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from jostle._core.arrays import Floats
+from jostle._core.character import Character
+from jostle._core.clip import Clip
+from jostle._core.errors import JostleError
+from jostle._core.events import Event
+from jostle._core.prop import Prop, size_of
+from jostle._core.scene import Scene, Shot, captions_of, framed, played, with_props
+from jostle._show.render.actor import Actor, Moment, actor_of, facings, moments, outline
+from jostle._show.render.appearances import cast_looks
+from jostle._show.render.camera import side_on
+from jostle._show.render.materials import Paint, joined
+from jostle._show.render.model import Surface, posed
+from jostle._show.render.props import Thing, placings, set_down, things_of
+
+Subject: TypeAlias = Character | Scene
+
+ANGLE_DEG = 20.0
+_BLOCK_FRAMES = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Troupe:
+    actors: tuple[Actor, ...]
+    things: tuple[Thing, ...]
+    paint: Paint
+    """Of all of them as one surface, so that they hide and shadow each other."""
+    casters: Paint | None
+    """With props, the first part of `paint`: all but the ground."""
+    scale_m: float
+    """About how tall the tallest is."""
+    framed_actors: tuple[Actor, ...]
+    framed_props: tuple[Prop, ...] = ()
+    shot: Shot | None = None
+    captions: tuple[Event, ...] = ()
+
+
+class Instant(NamedTuple):
+    moments: tuple[Moment, ...]
+    placings: tuple[Floats, ...]
+
+
+def troupe_of(subject: Subject, clip: Clip | None) -> Troupe:
+    """`clip` is a character's. A scene's members play their own, on the floor at y = 0."""
+    if isinstance(subject, Character):
+        actor = actor_of(subject, clip)
+        return Troupe((actor,), (), actor.model.paint, None, actor.scale_m, (actor,))
+    actors = {
+        name: replace(actor_of(each, played(each), look), floor_m=0.0)
+        for (name, each), look in zip(subject.cast.items(), cast_looks(subject), strict=True)
+    }
+    things, names = things_of(subject.props.values()), framed(subject)
+    paints = [actor.model.paint for actor in actors.values()] + [thing.paint for thing in things]
+    if not paints:
+        raise JostleError(f"{subject.name}: it has nothing to draw; give it a character or a mesh")
+    standing = paints[: len(paints) - sum(thing.is_ground for thing in things)] or paints
+    return Troupe(
+        tuple(actors.values()),
+        tuple(things),
+        joined(paints),
+        joined(standing) if things else None,
+        max((actor.scale_m for actor in actors.values()), default=size_of(subject.props.values())),
+        tuple(actor for name, actor in actors.items() if name in names),
+        tuple(prop for name, prop in subject.props.items() if name in names),
+        subject.shot,
+        captions_of(subject),
+    )
+
+
+def instants(troupe: Troupe, times_s: Floats) -> Iterator[Instant]:
+    """Where everything is at each time."""
+    for start in range(0, len(times_s), _BLOCK_FRAMES):
+        times = times_s[start : start + _BLOCK_FRAMES]
+        poses = [moments(actor, times) for actor in troupe.actors]
+        places = [placings(thing, times) for thing in troupe.things]
+        for i in range(len(times)):
+            yield Instant(tuple(map(next, poses)), tuple(each[i] for each in places))
+
+
+def surface_of(troupe: Troupe, instant: Instant) -> Surface:
+    parts = [posed(a.model, *now) for a, now in zip(troupe.actors, instant.moments, strict=True)]
+    parts += map(set_down, troupe.things, instant.placings)
+    if len(parts) == 1 and not troupe.things:
+        return parts[0]
+    positions = np.concatenate([part.positions for part in parts])
+    normals = np.concatenate([part.normals for part in parts])
+    return Surface(positions, normals, troupe.paint, troupe.casters)
+
+
+def bounds(troupe: Troupe, times_s: Floats, focus: str | None = None) -> Floats:
+    """(times, points, 3) that a picture must show. A close-up is of those who have the part."""
+    if focus is None:
+        bodies = [outline(actor, times_s) for actor in troupe.framed_actors]
+        return with_props(bodies, troupe.framed_props, troupe.shot, times_s)
+    if not troupe.actors:
+        raise JostleError("--focus is for a character's part, and there is none; leave it out")
+    actors = [each for each in troupe.actors if each.character.humanoid is not None]
+    return np.hstack([outline(actor, times_s, focus) for actor in actors or troupe.actors])
+
+
+def fronts(troupe: Troupe, times_s: Floats) -> Floats:
+    """(times, 3): level directions to a camera at angle 0.
+
+    That is the scene's own shot, or else before one character, or side-on to several.
+    """
+    if troupe.shot is not None or not troupe.actors:
+        yaw = math.radians(troupe.shot.angle_deg if troupe.shot else 0.0)
+        return np.tile((math.sin(yaw), 0.0, math.cos(yaw)), (len(times_s), 1))
+    if len(troupe.actors) == 1:
+        return facings(troupe.actors[0], times_s)
+    places = [outline(actor, times_s).mean(axis=1) for actor in troupe.actors]
+    return side_on(np.stack(places, axis=1), troupe.scale_m)
+
+
+def angles_of(
+    troupe: Troupe, angle_deg: float | None, elevation_deg: float | None
+) -> tuple[float, float]:
+    """The camera's turn from `fronts` and its pitch, in radians, with the defaults filled in."""
+    if angle_deg is None:  # side-on shows the gap between two
+        angle_deg = ANGLE_DEG if len(troupe.actors) < 2 and troupe.shot is None else 0.0
+    if elevation_deg is None:
+        elevation_deg = (troupe.shot or Shot()).elevation_deg
+    return math.radians(angle_deg), math.radians(elevation_deg)

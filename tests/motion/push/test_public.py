@@ -1,0 +1,35 @@
+"""What `jostle.push` promises."""
+
+import re
+from dataclasses import fields
+from pathlib import Path
+
+import jostle
+from jostle import push
+
+PAGE = (Path(__file__).parents[3] / "docs" / "push.md").read_text(encoding="utf-8")
+
+
+def test_the_public_names_are_pinned_and_documented():
+    classes = {"Analysis", "Fixed", "Judgement", "LibraryReaction", "ReactionLibrary"}
+    functions = {"act", "react", "pair", "fix", "analyse", "judge", "load_model"}
+    assert set(push.__all__) == classes | functions | {"index_reactions", "load_reactions"}
+    for name in push.__all__:
+        assert callable(getattr(push, name))
+        assert re.search(rf"^\| `{name}\b", PAGE, re.MULTILINE), name
+
+
+def test_every_documented_field_exists():
+    rows = re.findall(r"^\| `([A-Z]\w+)` \|(.*)$", PAGE, re.MULTILINE)
+    assert len(rows) == 5
+    for name, row in rows:
+        kind = getattr(push, name)
+        held = {each.name for each in fields(kind)} | set(dir(kind))
+        assert set(re.findall(r"`(\w+)", row)) <= held, name
+
+
+def test_the_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(PAGE.split("```python")[1].split("```")[0], {})
+    assert "ms late" in capsys.readouterr().out
+    assert abs(push.judge(jostle.load_scene("shove.glb")).timing_ms) < 25
