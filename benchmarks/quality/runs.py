@@ -12,7 +12,7 @@ from jostle._core.clip import cut
 from jostle._judge.measures.figures import Figures, tally
 from jostle._judge.measures.ground import slide_cm_s
 from jostle._judge.measures.measure import measure
-from jostle._judge.measures.playback import Take, Tracks, take_of, tracks_of
+from jostle._judge.measures.playback import AnimatedBody, Tracks, take_of, tracks_of
 from jostle._judge.measures.source import Source, analyse_source
 
 
@@ -51,7 +51,7 @@ def perform(case: Case, data: Path, out: Path, rate_hz: float | None) -> Perform
         span = {"start": case.start_s, "end": case.end_s}
         made = jostle.retarget(bare, load_body(data, SOURCE_BODY), method="direct", **span)
     skinned = read_back(made, out / "sources" / f"{case.name}.glb")
-    take = Take(bare, cut(bare.clips[clip_name(bare)], case.start_s, case.end_s))
+    take = AnimatedBody(bare, cut(bare.clips[clip_name(bare)], case.start_s, case.end_s))
     tracks = tracks_of(take, take.times_s, take.clip.fps)
     return Performance(case, bare, tracks, analyse_source(skinned, rate_hz=rate_hz))
 

@@ -8,7 +8,7 @@ from PIL import Image
 import jostle
 from jostle._motion.push.react import START_S, react
 from jostle._motion.reaction_library import chart as library_chart
-from jostle._motion.reaction_library.coverage import Take
+from jostle._motion.reaction_library.coverage import WantedReaction
 from tests.apps.batch.support import command
 from tests.support.bodies import builtin, clip_of
 
@@ -62,7 +62,7 @@ def test_clips_can_be_chosen_by_name():
 
 
 def test_the_charts_put_a_push_from_the_right_on_the_right():
-    held = [Take(2, 90)]
+    held = [WantedReaction(2, 90)]
     lines = library_chart.coverage_lines(held, [], 22)
     assert lines[5].index("O") == lines[0].index("right") + 2
     assert [line.count("=") for line in lines[2:7]] == [0, 0, 7, 6, 7]

@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from jostle._motion.reaction_library.coverage import Take, extra_takes
+from jostle._motion.reaction_library.coverage import WantedReaction, extra_takes
 from jostle._motion.reaction_library.set_cover import fewest_windows
 
 
@@ -42,7 +42,9 @@ def is_complete(takes, within_deg=22):
 @pytest.mark.parametrize("seed", range(8))
 def test_the_takes_complete_a_library_and_each_is_needed(seed):
     random = np.random.default_rng(seed)
-    held = [Take(random.integers(1, 6), random.integers(-179, 181)) for _ in range(4 * seed)]
+    held = [
+        WantedReaction(random.integers(1, 6), random.integers(-179, 181)) for _ in range(4 * seed)
+    ]
     takes = extra_takes(held, 22)
     assert is_complete([*held, *takes])
     assert not any(is_complete([*held, *some]) for some in combinations(takes, len(takes) - 1))
@@ -58,11 +60,11 @@ def test_an_empty_library_needs_two_even_rings():
 
 def test_a_gap_gets_a_take_in_its_middle_even_across_the_seam():
     for missing in (0, 160):
-        ring = [Take(level, d) for level in (2, 4) for d in range(0, 360, 40)]
-        ring.remove(Take(4, missing))
-        assert extra_takes(ring, 22) == (Take(4, missing),)
+        ring = [WantedReaction(level, d) for level in (2, 4) for d in range(0, 360, 40)]
+        ring.remove(WantedReaction(4, missing))
+        assert extra_takes(ring, 22) == (WantedReaction(4, missing),)
 
 
 def test_eight_directions_just_miss_22_degrees():
-    ring = [Take(level, d) for level in (2, 4) for d in range(0, 360, 45)]
+    ring = [WantedReaction(level, d) for level in (2, 4) for d in range(0, 360, 45)]
     assert (len(extra_takes(ring, 22)), len(extra_takes(ring, 23))) == (16, 0)

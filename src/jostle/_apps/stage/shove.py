@@ -8,7 +8,16 @@ from jostle._core.clip import clip_from_poses, poses
 from jostle._core.scene import played
 from jostle._motion.puppet import moved_whole
 from jostle._motion.push.act import act
-from jostle._motion.push.pair import CLIP, PUSHER, TARGET, Take, pair, reaction_in, take, thrust_in
+from jostle._motion.push.pair import (
+    CLIP,
+    PUSHER,
+    TARGET,
+    ChosenClip,
+    pair,
+    reaction_in,
+    take,
+    thrust_in,
+)
 from jostle._motion.push.react import react
 
 _FROM_THE_FRONT_DEG = {"left": 160.0, "right": -160.0}
@@ -44,7 +53,7 @@ def shove(
     cast = pair(action or act(pusher, level=level, hand=hand), reaction).cast
     heading_deg = way_deg - direction_deg
     ours, theirs = (_moved(cast[part], heading_deg, place) for part in (PUSHER, TARGET))
-    return Shove(ours, theirs, reaction_in(Take(theirs, CLIP), None).start_s)
+    return Shove(ours, theirs, reaction_in(ChosenClip(theirs, CLIP), None).start_s)
 
 
 def _moved(character: Character, turn_deg: float, by_m: Floats) -> Character:

@@ -12,7 +12,7 @@ from jostle._cli.terminal import progress, show
 from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
-    from jostle._motion.reaction_library.coverage import Take
+    from jostle._motion.reaction_library.coverage import WantedReaction
     from jostle._motion.reaction_library.reactions import ReactionLibrary
 
 _LISTED = 40
@@ -115,7 +115,7 @@ def _contents(library: "ReactionLibrary") -> list[str]:
 
 def _coverage(
     library: "ReactionLibrary",
-    takes: tuple["Take", ...],
+    takes: tuple["WantedReaction", ...],
     within_deg: int,
     share: float,
     gap_deg: float,

@@ -13,7 +13,7 @@ from jostle._io.fbx.images import Maps
 from jostle._io.fbx.materials import read_paint
 from jostle._io.fbx.meshes import blend_channels, read_meshes
 from jostle._io.fbx.nodes import Rig, bind_turns, read_rig
-from jostle._io.fbx.takes import Take, list_takes, sampled
+from jostle._io.fbx.takes import AnimatedStack, list_takes, sampled
 
 SPARE_KEYS = 60_000
 """How much is sampled before it is asked for: about what starting another process would cost."""
@@ -58,12 +58,12 @@ def read_clips(file: str, data: bytes, names: list[str]) -> dict[str, Clip]:
     return {wanted.name: sampled(file, rig, wanted)} | _spare_clips(file, rig, others)
 
 
-def _takes(file: str, scene: Element, rig: Rig) -> list[Take]:
+def _takes(file: str, scene: Element, rig: Rig) -> list[AnimatedStack]:
     channels = {key: channel for mesh in blend_channels(rig) for key, channel in mesh.items()}
     return list_takes(file, scene, rig, channels)
 
 
-def _spare_clips(file: str, rig: Rig, takes: list[Take]) -> dict[str, Clip]:
+def _spare_clips(file: str, rig: Rig, takes: list[AnimatedStack]) -> dict[str, Clip]:
     clips, keys = {}, 0
     for take in takes:
         keys += take.frames * (len(rig.skeleton) + len(take.morphs))

@@ -24,7 +24,7 @@ _STILL = 1e-4  # of a curve's own units: degrees, or the file's lengths
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class AnimatedStack:
     """A stack that animates something of ours, before it is sampled."""
 
     name: str
@@ -40,7 +40,7 @@ class Take:
 
 def list_takes(
     file: str, scene: Element, rig: Rig, channels: dict[MorphKey, Element]
-) -> list[Take]:
+) -> list[AnimatedStack]:
     """The takes that move and then the poses, each in the file's order. Empty ones are left out."""
     stacks = kept(scene.anim_stacks)
     stated = [PurePath(file).stem if s.name == _MIXAMO_TAKE else s.name for s in stacks]
@@ -62,7 +62,7 @@ def list_takes(
         frames = max(round((end_s - start_s) * fps), 0) + 1
         animated = {prop.element.element_id for prop in props}
         takes.append(
-            Take(
+            AnimatedStack(
                 name,
                 stack,
                 start_s,
@@ -76,7 +76,7 @@ def list_takes(
     return sorted(takes, key=lambda take: not take.moves)
 
 
-def sampled(file: str, rig: Rig, take: Take) -> Clip:
+def sampled(file: str, rig: Rig, take: AnimatedStack) -> Clip:
     """The take with its layers blended, from time 0."""
     place, anim, count = f"{file}: take {take.name!r}", take.stack.anim, len(rig.skeleton)
     check_limit(place, take.frames, MAX_FRAMES, "frames")

@@ -8,7 +8,7 @@ from jostle._core.arrays import Floats
 from jostle._core.clip import Clip, sample
 from jostle._core.errors import JostleError, warn
 from jostle._judge.check.bones import CHEST, Bones, bones_of
-from jostle._judge.measures.playback import Take
+from jostle._judge.measures.playback import AnimatedBody
 
 _MOST_FRAMES = 150
 _MOMENT_S = 0.1
@@ -16,7 +16,9 @@ _POSE_WEIGHT = 0.02
 _UNLIKE_DEG = 35.0
 
 
-def source_span(result: Take, source: Take, start_s: float | None) -> tuple[Clip, float]:
+def source_span(
+    result: AnimatedBody, source: AnimatedBody, start_s: float | None
+) -> tuple[Clip, float]:
     """The source's clip at the result's frames, and the time at which that starts.
 
     With no start given, it is where the bones move most nearly as the result's do.

@@ -25,7 +25,7 @@ from jostle._judge.check.skin_samples import Flesh, flesh_of
 from jostle._judge.measures.contact import no_contacts, record_depths
 from jostle._judge.measures.ground import leg_length_h
 from jostle._judge.measures.measure import ArmSamples
-from jostle._judge.measures.playback import Take, skins_of
+from jostle._judge.measures.playback import AnimatedBody, skins_of
 from jostle._judge.measures.surface import FEET, Surface
 from jostle._judge.measures.touches import skin_step
 
@@ -36,14 +36,14 @@ _BURIED_H = 0.03
 
 @dataclass(frozen=True, eq=False)
 class Seen:
-    take: Take
+    take: AnimatedBody
     surface: Surface
     bones: Bones
     flesh: Flesh
     footing: Footing
 
 
-def look(take: Take, surface: Surface, step: int) -> Seen:
+def look(take: AnimatedBody, surface: Surface, step: int) -> Seen:
     """The bones in every frame, and the skin in every `step`th."""
     bones, flesh = bones_of(take), flesh_of(take, surface, step)
     return Seen(take, surface, bones, flesh, footing_of(bones, flesh))

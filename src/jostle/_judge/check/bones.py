@@ -11,7 +11,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import humanoid_of
 from jostle._core.skeleton import forward_kinematics, lineage
-from jostle._judge.measures.playback import Take, world_blocks
+from jostle._judge.measures.playback import AnimatedBody, world_blocks
 
 CHEST = "chest"
 """Here, whichever joint carries both arms."""
@@ -60,7 +60,7 @@ class Bones:
         return quat.multiply(quat.inverse(self.turns[above]), self.turns[below])
 
 
-def bones_of(take: Take) -> Bones:
+def bones_of(take: AnimatedBody) -> Bones:
     skeleton, humanoid = take.character.skeleton, humanoid_of(take.character)
     left, right = (lineage(skeleton, humanoid.roles[f"{s}UpperArm"]) for s in ("left", "right"))
     roles = {**humanoid.roles, CHEST: next(joint for joint in left if joint in right)}

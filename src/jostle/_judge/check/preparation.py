@@ -12,7 +12,7 @@ from jostle._core.mesh import Mesh
 from jostle._core.mesh_patterns import without_meshes
 from jostle._core.transform import transformed, with_clips
 from jostle._io.load import as_motion
-from jostle._judge.measures.playback import Take
+from jostle._judge.measures.playback import AnimatedBody
 from jostle._judge.measures.surface import Surface, surface_of
 
 
@@ -34,7 +34,9 @@ def body_of(character: Character, not_body: Sequence[str]) -> Body:
     return Body(character, dressed.meshes, surface_of(without_meshes(dressed, not_body)))
 
 
-def staged(body: Body, clip: str, floor_m: float | None = None, *, is_source: bool = False) -> Take:
+def staged(
+    body: Body, clip: str, floor_m: float | None = None, *, is_source: bool = False
+) -> AnimatedBody:
     """An engine plays a skinned character on y = 0, so only for the others is a floor found."""
     character = as_motion(body.character, clip)
     humanoid = humanoid_of(character)
@@ -46,7 +48,7 @@ def staged(body: Body, clip: str, floor_m: float | None = None, *, is_source: bo
     return alone(character, clip, character.clips[clip])
 
 
-def staged_source(body: Body, clip: str, result: Clip) -> Take:
+def staged_source(body: Body, clip: str, result: Clip) -> AnimatedBody:
     """A source as the retargeter sees it: on its floor, unless the result kept its height."""
     take = staged(body, clip, is_source=True)
     if "keep_height" in result.labels:
@@ -59,5 +61,5 @@ def staged_source(body: Body, clip: str, result: Clip) -> Take:
     return staged(moved, clip, floor_m)
 
 
-def alone(character: Character, name: str, clip: Clip) -> Take:
-    return Take(replace(character, clips={name: clip}, default_clip=name), clip)
+def alone(character: Character, name: str, clip: Clip) -> AnimatedBody:
+    return AnimatedBody(replace(character, clips={name: clip}, default_clip=name), clip)

@@ -9,7 +9,7 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.skinning import skin
 from jostle._judge.measures.box_tree import Tree, refit, tree_of
-from jostle._judge.measures.playback import Take, skins_of
+from jostle._judge.measures.playback import AnimatedBody, skins_of
 from jostle._judge.measures.queries import deepest_vertex
 from jostle._judge.measures.surface import FEET, FOREARMS, HANDS, SHINS, THIGHS, Surface, thinned
 from jostle._judge.measures.winding import rim_of
@@ -56,7 +56,7 @@ class _Limb:
     vertices: Ints
 
 
-def flesh_of(take: Take, surface: Surface, step: int) -> Flesh:
+def flesh_of(take: AnimatedBody, surface: Surface, step: int) -> Flesh:
     """Look at the skin in every `step`th frame."""
     height_m, frames = surface.height_m, np.arange(0, take.clip.frames, step)
     order = np.argsort(surface.parts, kind="stable")

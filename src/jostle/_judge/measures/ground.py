@@ -7,7 +7,7 @@ from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.skeleton import forward_kinematics
-from jostle._judge.measures.playback import Take, Tracks, skins_of
+from jostle._judge.measures.playback import AnimatedBody, Tracks, skins_of
 from jostle._judge.measures.surface import Surface
 
 STILL_H_S = 0.03
@@ -53,7 +53,7 @@ def slide_cm_s(source: Tracks, result: Tracks) -> Floats:
     return np.where(allowed < STILL_H_S, _STANDARD_CM * excess, np.nan)
 
 
-def sole_slide_cm_s(take: Take, surface: Surface, tracks: Tracks) -> Floats:
+def sole_slide_cm_s(take: AnimatedBody, surface: Surface, tracks: Tracks) -> Floats:
     """(frames, 2): the ground speed of each sole that is on the floor, else NaN.
 
     It follows the lowest vertex, which rests while a foot rolls from heel to toe.

@@ -13,7 +13,7 @@ from jostle._judge.measures import ground
 from jostle._judge.measures.contact import Contacts, no_contacts, record_depths, record_places
 from jostle._judge.measures.figures import Figures, Tally, tally
 from jostle._judge.measures.gaps import KEPT_H, gaps_h
-from jostle._judge.measures.playback import Take, Tracks, skins_of, take_of, tracks_of
+from jostle._judge.measures.playback import AnimatedBody, Tracks, skins_of, take_of, tracks_of
 from jostle._judge.measures.source import Source, analyse_source, sampled_frames
 from jostle._judge.measures.surface import SUPPORTS, Surface, surface_of
 
@@ -144,7 +144,9 @@ def measure(
     return Measures(figures, times_s, arms, floor_h, raised_h, timeline.times_s, slide, bone_error)
 
 
-def _with_jerk(figures: Figures, take: Take, tracks: Tracks, direct: Take) -> Figures:
+def _with_jerk(
+    figures: Figures, take: AnimatedBody, tracks: Tracks, direct: AnimatedBody
+) -> Figures:
     """Jerk is taken at the result's own frames: between them there is only interpolation."""
     _check_same_length(take, direct)
     if abs(tracks.fps / take.clip.fps - 1.0) > 1e-5:
@@ -160,7 +162,7 @@ def _with_jerk(figures: Figures, take: Take, tracks: Tracks, direct: Take) -> Fi
     return replace(figures, squared_jerk=squared(tracks), squared_jerk_direct=squared(copied))
 
 
-def _check_same_length(take: Take, other: Take) -> None:
+def _check_same_length(take: AnimatedBody, other: AnimatedBody) -> None:
     slack_s = 1.5 / min(take.clip.fps, other.clip.fps)
     if abs(take.clip.duration_s - other.clip.duration_s) > slack_s:
         raise JostleError(

@@ -10,7 +10,7 @@ from jostle._judge.measures.box_tree import refit
 from jostle._judge.measures.contact import PENETRATING_H
 from jostle._judge.measures.figures import Tally, tally
 from jostle._judge.measures.gaps import KEPT_H, TOUCH_H, gaps_h
-from jostle._judge.measures.playback import Take, skins_of
+from jostle._judge.measures.playback import AnimatedBody, skins_of
 from jostle._judge.measures.queries import deepest_vertex
 from jostle._judge.measures.surface import FEET, FOREARMS, HANDS, TRUNK, UPPER_ARMS, Surface
 
@@ -18,7 +18,7 @@ _TOUCHABLE = np.array([part not in FEET for part in Part])
 _GROUPS = (*zip(UPPER_ARMS, FOREARMS, HANDS, strict=True), (*TRUNK, *FEET))
 _LEAST_H = 0.005
 
-Member = tuple[Take, Surface]
+Member = tuple[AnimatedBody, Surface]
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ _TRACKED = tuple(dict.fromkeys(role for bone in LIMB_BONES for role in bone))
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class AnimatedBody:
     character: Character
     """A humanoid with a skin."""
     clip: Clip
@@ -57,14 +57,14 @@ class Tracks:
         return quat.unit(self.of(ends) - self.of(starts))
 
 
-def take_of(character: Character, clip: str | None) -> Take:
+def take_of(character: Character, clip: str | None) -> AnimatedBody:
     """The named or default clip. A bare skeleton gets the mannequin's skin."""
     humanoid_of(character)
     chosen = character.clips[clip_name(character, clip)]
-    return Take(with_skin(character), chosen)
+    return AnimatedBody(with_skin(character), chosen)
 
 
-def tracks_of(take: Take, times_s: Floats, fps: float) -> Tracks:
+def tracks_of(take: AnimatedBody, times_s: Floats, fps: float) -> Tracks:
     """The limb joints at these times, which are 1 / fps apart."""
     humanoid = humanoid_of(take.character)
     joints = [humanoid.roles[role] for role in _TRACKED]
@@ -73,7 +73,7 @@ def tracks_of(take: Take, times_s: Floats, fps: float) -> Tracks:
 
 
 def skins_of(
-    take: Take, surface: Surface, times_s: Floats, only: Ints | None = None
+    take: AnimatedBody, surface: Surface, times_s: Floats, only: Ints | None = None
 ) -> Iterator[Floats]:
     """The surface's (vertices, 3), or only those of some vertices, at each of these times."""
     mesh = surface.mesh
@@ -86,7 +86,7 @@ def skins_of(
             yield skin(mesh, world[frame])
 
 
-def world_blocks(take: Take, times_s: Floats) -> Iterator[Pose]:
+def world_blocks(take: AnimatedBody, times_s: Floats) -> Iterator[Pose]:
     skeleton, clip = take.character.skeleton, take.clip
     for start in range(0, len(times_s), _BLOCK_FRAMES):
         shown, frames = frames_at(clip, times_s[start : start + _BLOCK_FRAMES])

@@ -12,7 +12,7 @@ from jostle._core.errors import JostleError
 from jostle._judge.measures.contact import Contacts, no_contacts, record_places
 from jostle._judge.measures.gaps import TOUCH_H, gaps_h
 from jostle._judge.measures.ground import leg_length_h, support_heights_h
-from jostle._judge.measures.playback import Take, Tracks, skins_of, take_of, tracks_of
+from jostle._judge.measures.playback import AnimatedBody, Tracks, skins_of, take_of, tracks_of
 from jostle._judge.measures.surface import SUPPORTS, TOUCHABLE, Surface, surface_of
 
 _TOUCHABLE = np.array([[part in parts for part in Part] for parts in TOUCHABLE])
@@ -20,7 +20,7 @@ _TOUCHABLE = np.array([[part in parts for part in Part] for parts in TOUCHABLE])
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    take: Take
+    take: AnimatedBody
     tracks: Tracks
     """At every frame."""
     frames: Ints
@@ -58,7 +58,7 @@ def analyse_source(
     return Source(take, tracks, frames, contacts, heights, leg_length_h(take.character))
 
 
-def sampled_frames(take: Take, rate_hz: float | None) -> Ints:
+def sampled_frames(take: AnimatedBody, rate_hz: float | None) -> Ints:
     """Every frame, or every so many frames to come near the rate."""
     if rate_hz is not None and not rate_hz > 0:
         raise JostleError(f"the rate is {rate_hz}; give a number of samples a second above 0")

@@ -41,7 +41,7 @@ _LONGEST_HIT_S, _FADE_FRAMES = 2.0, 9
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class ChosenClip:
     character: Character
     name: str
 
@@ -95,8 +95,8 @@ def pair(
 
 
 def joined(
-    pushing: Take,
-    pushed: Take,
+    pushing: ChosenClip,
+    pushed: ChosenClip,
     at_s: tuple[float | None, float | None],
     hand: str | None,
     level: float | None,
@@ -148,14 +148,14 @@ def joined(
     return Scene(CLIP, cast), meeting
 
 
-def take(character: Character, clip: str | None, part: str) -> Take:
+def take(character: Character, clip: str | None, part: str) -> ChosenClip:
     try:
-        return Take(character, clip_name(character, clip))
+        return ChosenClip(character, clip_name(character, clip))
     except JostleError as error:
         raise JostleError(str(error).replace("with --clip", f"with --{part}-clip")) from None
 
 
-def _led_in(reaction: Take) -> Take:
+def _led_in(reaction: ChosenClip) -> ChosenClip:
     """The take at the scene's rate. A game's hit opens on its recoil and leaves the way there to
     the engine's cross-fade, so it gets that fade here, from the pose in which it ends."""
     character, clip = reaction.character, cut(reaction.clip, fps=FPS)
@@ -168,10 +168,10 @@ def _led_in(reaction: Take) -> Take:
             for track in ("rotations", "translations", "weights")
         )
         clip = replace(clip, rotations=rotations, translations=translations, weights=weights)
-    return Take(replace(character, clips={reaction.name: clip}), reaction.name)
+    return ChosenClip(replace(character, clips={reaction.name: clip}), reaction.name)
 
 
-def _after_s(each: Take, from_s: float, pace: float) -> tuple[float, float]:
+def _after_s(each: ChosenClip, from_s: float, pace: float) -> tuple[float, float]:
     """How long the scene should last after a time in a take, and how long it may: a body that is
     still travelling when its take ends must not freeze in mid-stride."""
     clip, hips = each.clip, humanoid_of(each.character).roles["hips"]
@@ -184,7 +184,7 @@ def _after_s(each: Take, from_s: float, pace: float) -> tuple[float, float]:
     return float(np.clip(left_s, _LEAST_AFTER_S * pace, _MOST_AFTER_S * pace)), most_s
 
 
-def thrust_in(action: Take, hand: str | None, at_s: float | None) -> Thrust:
+def thrust_in(action: ChosenClip, hand: str | None, at_s: float | None) -> Thrust:
     _check_time(action, "--action-at", at_s)
     thrust = thrust_of(action.character, action.clip, side=hand, near_s=at_s)
     if thrust is None:
@@ -196,7 +196,7 @@ def thrust_in(action: Take, hand: str | None, at_s: float | None) -> Thrust:
     return thrust
 
 
-def reaction_in(reaction: Take, at_s: float | None) -> Reaction:
+def reaction_in(reaction: ChosenClip, at_s: float | None) -> Reaction:
     _check_time(reaction, "--reaction-at", at_s)
     track = track_of(reaction.character, reaction.clip)
     if at_s is None:
@@ -214,7 +214,7 @@ def reaction_in(reaction: Take, at_s: float | None) -> Reaction:
     return found
 
 
-def _check_time(each: Take, option: str, at_s: float | None) -> None:
+def _check_time(each: ChosenClip, option: str, at_s: float | None) -> None:
     if at_s is not None and not 0 <= at_s <= each.clip.duration_s:
         raise JostleError(
             f"{each.character.name}: {option} {at_s:g} is outside the clip; "
@@ -222,7 +222,7 @@ def _check_time(each: Take, option: str, at_s: float | None) -> None:
         )
 
 
-def _on_floor(whole: Take, clip: Clip, turn_deg: float) -> Pose:
+def _on_floor(whole: ChosenClip, clip: Clip, turn_deg: float) -> Pose:
     drop = np.array([0.0, -floor_height(whole.character, whole.clip), 0.0])
     return moved_whole(whole.character, poses(whole.character.skeleton, clip), turn_deg, drop)
 

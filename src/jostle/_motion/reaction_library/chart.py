@@ -9,7 +9,12 @@ import numpy as np
 
 from jostle._io.charts import INK, SOFT, chart_bytes
 from jostle._judge.push.levels import LEVEL_NAMES
-from jostle._motion.reaction_library.coverage import Take, comes_from, covered, whole_level
+from jostle._motion.reaction_library.coverage import (
+    WantedReaction,
+    comes_from,
+    covered,
+    whole_level,
+)
 from jostle._motion.reaction_library.reactions import LibraryReaction
 
 if TYPE_CHECKING:
@@ -25,13 +30,13 @@ _BODY = (  # discs: shoulders, nose and head
 
 
 def coverage_lines(
-    reactions: Sequence[LibraryReaction], takes: Sequence[Take], within_deg: int
+    reactions: Sequence[LibraryReaction], takes: Sequence[WantedReaction], within_deg: int
 ) -> list[str]:
     """In ASCII. A character stands for six degrees, and shows a gap if any of them is one."""
     cells, half = covered(reactions, within_deg), 180 // _STEP_DEG
     spans = np.arange(-half, half + 1)[:, None] * _STEP_DEG + np.arange(_STEP_DEG) - _STEP_DEG // 2
     grid = np.where(cells[:, spans % 360].all(axis=2), "=", ".")
-    marks: list[tuple[str, LibraryReaction | Take]] = [("O", each) for each in reactions]
+    marks: list[tuple[str, LibraryReaction | WantedReaction]] = [("O", each) for each in reactions]
     for mark, each in [*marks, *(("+", take) for take in takes)]:
         row = min(max(whole_level(each.level), 1), 5) - 1
         grid[row, half + round(each.direction_deg / _STEP_DEG)] = mark
@@ -49,7 +54,7 @@ def coverage_lines(
 
 
 def coverage_picture(
-    reactions: Sequence[LibraryReaction], takes: Sequence[Take], within_deg: int
+    reactions: Sequence[LibraryReaction], takes: Sequence[WantedReaction], within_deg: int
 ) -> bytes:
     """A PNG with a ring for each level. Each push is drawn on the side that it comes from."""
     draw = partial(_draw, reactions, takes, within_deg)
@@ -57,7 +62,10 @@ def coverage_picture(
 
 
 def _draw(
-    reactions: Sequence[LibraryReaction], takes: Sequence[Take], within_deg: int, figure: "Figure"
+    reactions: Sequence[LibraryReaction],
+    takes: Sequence[WantedReaction],
+    within_deg: int,
+    figure: "Figure",
 ) -> None:
     cells = covered(reactions, within_deg)
     figure.set_layout_engine("none")
@@ -81,7 +89,7 @@ def _draw(
     for x, y, size, fill in _BODY:
         axes.plot(x, y, "o", ms=size, color=fill, transform=axes.transAxes, clip_on=False)
 
-    def dots(pushes: Sequence[LibraryReaction | Take]) -> tuple[list[float], list[float]]:
+    def dots(pushes: Sequence[LibraryReaction | WantedReaction]) -> tuple[list[float], list[float]]:
         levels = [min(max(each.level, 0.3), 5.6) for each in pushes]
         return [math.radians(each.direction_deg) for each in pushes], levels
 

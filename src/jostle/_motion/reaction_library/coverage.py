@@ -25,7 +25,7 @@ _SIDES = (
 
 
 @dataclass(frozen=True)
-class Take:
+class WantedReaction:
     """A reaction to record or generate."""
 
     level: int
@@ -41,7 +41,7 @@ def comes_from(direction_deg: float) -> str:
     return _SIDES[math.floor(direction_deg / 45 + 0.5) % 8]
 
 
-def gaps_deg(reactions: Sequence[LibraryReaction | Take]) -> Floats:
+def gaps_deg(reactions: Sequence[LibraryReaction | WantedReaction]) -> Floats:
     """(5 levels, 360): for the pushes between each degree and the next, the worst angle to the
     nearest reaction that is within a level. Infinite where there is none."""
     gaps, middles = np.full((ROWS, 360), np.inf), np.arange(360) + 0.5
@@ -51,7 +51,7 @@ def gaps_deg(reactions: Sequence[LibraryReaction | Take]) -> Floats:
     return gaps
 
 
-def covered(reactions: Sequence[LibraryReaction | Take], within_deg: int) -> Bools:
+def covered(reactions: Sequence[LibraryReaction | WantedReaction], within_deg: int) -> Bools:
     """(5 levels, 360)."""
     check_within(within_deg)
     return gaps_deg(reactions) <= within_deg
@@ -64,8 +64,10 @@ def check_within(within_deg: int) -> None:
         )
 
 
-def extra_takes(reactions: Sequence[LibraryReaction | Take], within_deg: int) -> tuple[Take, ...]:
+def extra_takes(
+    reactions: Sequence[LibraryReaction | WantedReaction], within_deg: int
+) -> tuple[WantedReaction, ...]:
     """By level, and then round from behind."""
     windows = fewest_windows(~covered(reactions, within_deg), 2 * int(within_deg))
     places = sorted((row + 2, (column + int(within_deg)) % 360) for row, column in windows)
-    return tuple(Take(level, int(wrapped_deg(direction))) for level, direction in places)
+    return tuple(WantedReaction(level, int(wrapped_deg(direction))) for level, direction in places)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
-    from jostle._motion.reaction_library.coverage import Take
+    pass
 
 Hand: TypeAlias = Literal["right", "left"]
 Table: TypeAlias = tuple[tuple[int, ...], ...]
@@ -83,7 +83,7 @@ class ReactionLibrary:
                 f"level {level} at {direction_deg}° is no push; give finite numbers"
             ) from None
 
-    def extra_takes(self, *, within_deg: int = WITHIN_DEG) -> "tuple[Take, ...]":
+    def extra_takes(self, *, within_deg: int = WITHIN_DEG) -> "tuple[WantedReaction, ...]":
         """The fewest takes that leave no push over one level or this angle from a reaction."""
         from jostle._motion.reaction_library.coverage import extra_takes
 

@@ -10,7 +10,7 @@ import numpy as np
 from jostle._apps.study.design.makers import Filmed
 from jostle._apps.study.stimuli.encoding import Format, finished
 from jostle._apps.study.stimuli.framing import Framing, Survey, camera_of
-from jostle._apps.study.stimuli.takes import Take, forget_takes, take_of
+from jostle._apps.study.stimuli.takes import StimulusShot, forget_takes, take_of
 from jostle._cloth.cloth_detection import vertex_colours
 from jostle._core.arrays import Floats
 from jostle._core.errors import JostleError
@@ -76,7 +76,7 @@ def _troupe(subject: Subject) -> Troupe:
     return troupe_of(subject, None if isinstance(subject, Scene) else played(subject))
 
 
-def _placed(recipe: Filmed, take: Take, troupe: Troupe) -> _Placed:
+def _placed(recipe: Filmed, take: StimulusShot, troupe: Troupe) -> _Placed:
     subject, start_s = take.subject, take.start_s
     end_s = subject.duration_s if isinstance(subject, Scene) else played(subject).duration_s
     if start_s >= end_s:
@@ -108,7 +108,7 @@ def _turn(heading: float) -> Floats:
     return np.array([(cos, 0.0, sin), (0.0, 1.0, 0.0), (-sin, 0.0, cos)])
 
 
-def _background(name: str, take: Take) -> tuple[int, int, int] | None:
+def _background(name: str, take: StimulusShot) -> tuple[int, int, int] | None:
     if name == "matched":
         return (grey := matched_grey(take), grey, grey)
     if name == "studio":
@@ -117,7 +117,7 @@ def _background(name: str, take: Take) -> tuple[int, int, int] | None:
     return red, green, blue
 
 
-def matched_grey(take: Take) -> int:
+def matched_grey(take: StimulusShot) -> int:
     """The sRGB byte of the mean brightness of the characters' colours and textures, by area."""
     total = area = 0.0
     for mesh in (mesh for each in members(take.subject) for mesh in each.meshes):

@@ -39,7 +39,7 @@ class Stand(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class StimulusShot:
     subject: Subject
     """A character plays its default clip."""
     start_s: float = 0.0
@@ -52,12 +52,12 @@ class Take:
     """Where the design gives none."""
 
 
-def take_of(recipe: Filmed) -> Take:
+def take_of(recipe: Filmed) -> StimulusShot:
     return _take(unfilmed(recipe))
 
 
 @lru_cache(256)  # each is wanted twice, to measure and to film; and they share their meshes
-def _take(recipe: Filmed) -> Take:
+def _take(recipe: Filmed) -> StimulusShot:
     if isinstance(recipe, Push):
         return _push(recipe)
     if isinstance(recipe, Motion):
@@ -73,7 +73,7 @@ def forget_takes() -> None:
 _load = lru_cache(8)(load)
 
 
-def _push(recipe: Push) -> Take:
+def _push(recipe: Push) -> StimulusShot:
     """The hand lands `lead` seconds in, whatever the delay, and the camera goes by the push."""
     harder, turn_deg = _TAKES[recipe.take - 1]
     level, hand = recipe.level + harder, recipe.hand
@@ -96,7 +96,7 @@ def _push(recipe: Push) -> Take:
         scene = replace(scene, cast={shown: scene.cast[shown]})
     start_s = met.start_s - recipe.delay_ms / 1000 - recipe.lead
     stand = Stand((x, 0.0, z), math.degrees(math.atan2(met.along[0], met.along[2])))
-    return Take(scene, start_s, stand=stand, angle_deg=_PUSH_ANGLE_DEG)
+    return StimulusShot(scene, start_s, stand=stand, angle_deg=_PUSH_ANGLE_DEG)
 
 
 @lru_cache(32)
@@ -109,7 +109,7 @@ def _reaction(body: str, level: float, direction_deg: float) -> Character:
     return react(_load(body), level=level, direction_deg=direction_deg)
 
 
-def _motion(recipe: Motion) -> Take:
+def _motion(recipe: Motion) -> StimulusShot:
     body = recipe.character
     method: _Method = "contact" if body and recipe.method == "contact" else "direct"
     moved = _moved(recipe.motion, recipe.clip, body, method)
@@ -122,7 +122,7 @@ def _motion(recipe: Motion) -> Take:
         if colour is not None:
             moved = _dyed(moved, key, names, colour)
     # By the rotation copy, so that neither the method nor wrinkles move the camera.
-    return Take(moved, recipe.start, _moved(recipe.motion, recipe.clip, body, "direct"))
+    return StimulusShot(moved, recipe.start, _moved(recipe.motion, recipe.clip, body, "direct"))
 
 
 @lru_cache(8)
@@ -170,7 +170,7 @@ def _dyed(character: Character, key: str, names: tuple[str, ...], colour: str) -
     return replace(character, meshes=tuple(map(dyed, character.meshes)))
 
 
-def _staged(recipe: Staged) -> Take:
+def _staged(recipe: Staged) -> StimulusShot:
     from jostle._apps.stage.staging import stage
 
     bodies = dict(each.split("=", 1) for each in recipe.bodies)
@@ -178,7 +178,7 @@ def _staged(recipe: Staged) -> Take:
     return _with_shot(staged.scene)
 
 
-def _pucks(recipe: Pucks) -> Take:
+def _pucks(recipe: Pucks) -> StimulusShot:
     from jostle._apps.pucks.show import replay_scene
 
     if recipe.replay:
@@ -190,6 +190,8 @@ def _pucks(recipe: Pucks) -> Take:
     return _with_shot(replay_scene(paper_scene(recipe.condition, recipe.seed)))
 
 
-def _with_shot(scene: Scene) -> Take:
+def _with_shot(scene: Scene) -> StimulusShot:
     """Seen from the side that the scene suggests, which its conditions share."""
-    return Take(scene, stand=Stand((0.0, 0.0, 0.0), scene.shot.angle_deg) if scene.shot else None)
+    return StimulusShot(
+        scene, stand=Stand((0.0, 0.0, 0.0), scene.shot.angle_deg) if scene.shot else None
+    )

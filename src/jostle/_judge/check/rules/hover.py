@@ -11,7 +11,7 @@ from jostle._judge.check.footing import STRIDE_S
 from jostle._judge.check.limits import BodyHovering
 from jostle._judge.check.rules.verdict import Verdict, lengths_verdict
 from jostle._judge.check.skin_samples import Flesh
-from jostle._judge.measures.playback import Take
+from jostle._judge.measures.playback import AnimatedBody
 
 _REMEDY = (
     "lower the hips, or retarget it again, which puts a take on the floor; if it flies, or lies on "
@@ -20,7 +20,7 @@ _REMEDY = (
 
 
 def body_hovering(
-    take: Take, flesh: Flesh, height_m: float, wanted_h: Floats | None, rule: BodyHovering
+    take: AnimatedBody, flesh: Flesh, height_m: float, wanted_h: Floats | None, rule: BodyHovering
 ) -> Verdict:
     """`wanted_h` is (samples,): where the source has its underside, or None with no source."""
     lowest_h = flesh.lowest_h.min(axis=1)

@@ -12,7 +12,7 @@ from jostle._core.skeleton import forward_kinematics, lineage, subtree
 from jostle._core.skinning import skin
 from jostle._judge.check.limits import SkinLeft, SkinTorn
 from jostle._judge.check.rules.verdict import Verdict, lengths_verdict
-from jostle._judge.measures.playback import Take, skins_of, world_blocks
+from jostle._judge.measures.playback import AnimatedBody, skins_of, world_blocks
 from jostle._judge.measures.surface import Surface, thinned
 
 _SHORT_H = 0.1  # a longer edge is a sheet between two limbs, which is meant to stretch
@@ -25,7 +25,7 @@ _LIMBS = (Part.LEFT_THIGH, Part.RIGHT_THIGH, Part.LEFT_UPPER_ARM, Part.RIGHT_UPP
 _NOT_BODY = "if it is meant to, name its mesh with --not-body"
 
 
-def skin_torn(take: Take, surface: Surface, step: int, rule: SkinTorn) -> Verdict:
+def skin_torn(take: AnimatedBody, surface: Surface, step: int, rule: SkinTorn) -> Verdict:
     """How much longer than at rest the most stretched edge is."""
     mesh, skeleton = surface.mesh, take.character.skeleton
     edges = mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
@@ -72,7 +72,7 @@ def skin_torn(take: Take, surface: Surface, step: int, rule: SkinTorn) -> Verdic
     )
 
 
-def skin_left(take: Take, surface: Surface, step: int, rule: SkinLeft) -> Verdict:
+def skin_left(take: AnimatedBody, surface: Surface, step: int, rule: SkinLeft) -> Verdict:
     """How much further than at rest the bones are from skin that they do not move.
 
     That is skin on the body which hangs on a bone outside it, and skin around a limb whose bones
@@ -131,7 +131,7 @@ def _segments() -> Iterator[tuple[int, int]]:
         )
 
 
-def _moving(take: Take) -> Bools:
+def _moving(take: AnimatedBody) -> Bools:
     """(joints,): those that the clip turns or moves."""
     clip, moving = take.clip, np.zeros(len(take.character.skeleton), bool)
     turned = quat.angle_between(clip.rotations, clip.rotations[:1]).max(axis=0) > _STILL_RAD
@@ -140,7 +140,7 @@ def _moving(take: Take) -> Bools:
     return moving
 
 
-def _abandoned(take: Take) -> Bools:
+def _abandoned(take: AnimatedBody) -> Bools:
     """(joints,): outside the body, but for what the clip moves by itself, such as a prop."""
     skeleton, hips = take.character.skeleton, humanoid_of(take.character).roles["hips"]
     is_driven = _moving(take)
@@ -151,7 +151,7 @@ def _abandoned(take: Take) -> Bools:
     return ~is_driven
 
 
-def _bones(take: Take, rest_m: Floats, has_skin: Bools) -> tuple[Ints, Bools]:
+def _bones(take: AnimatedBody, rest_m: Floats, has_skin: Bools) -> tuple[Ints, Bools]:
     """For each `Part`, the joint that starts it, and whether that one's limb moves no skin.
 
     Where a limb stays still, and the clip moves a second chain in the same place, that chain is
