@@ -9,7 +9,7 @@ import jostle
 from jostle._body.mannequin import PRESETS
 from jostle._contact.clip_solve import frames_for, make_solver
 from jostle._contact.pairing import pair
-from jostle._contact.performer_girth import swell_from
+from jostle._contact.performer_girth import inflation_from
 from jostle._contact.solver.step import LIVE, solve_frames
 from jostle._core.clip import cut
 from jostle._judge.measures.measure import measure
@@ -138,7 +138,7 @@ def test_a_hand_resting_just_short_of_the_head_means_a_larger_head():
     gaps = np.ones((60, 2, 16))
     gaps[20:50, 0, 1] = 0.02
     gaps[:, 1, 0] = gaps[:, 1, 5] = 0.02  # an arm that hangs beside the hip tells nothing
-    assert swell_from(gaps, 30.0)[:3].tolist() == pytest.approx([0, 0.02, 0])
+    assert inflation_from(gaps, 30.0)[:3].tolist() == pytest.approx([0, 0.02, 0])
 
 
 def test_elbows_and_knees_never_bend_backwards_even_out_of_reach():

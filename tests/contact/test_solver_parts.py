@@ -9,7 +9,7 @@ from jostle._body.proxy.surface import distance, to_part
 from jostle._contact import lookahead
 from jostle._contact.clip_solve import frames_for, make_solver
 from jostle._contact.pairing import pair
-from jostle._contact.solver.freedoms import ARMS, STAGE_START, STANCE
+from jostle._contact.solver.dofs import ARMS, STAGE_START, STANCE
 from jostle._contact.solver.kinematics import apply_correction
 from jostle._contact.solver.step import LIVE, solve_frames
 from jostle._core.clip import sliced
@@ -41,12 +41,12 @@ def test_the_screws_are_the_derivatives_of_the_pose():
     solver = _solver_at(builtin("arms_crossed"), 120)
     joints, at = solver[0]["joints"], solver[0]["copy"]["pose"]["at"]
     _apply(solver, STANCE)
-    before, spin, drift = at[HAND].copy(), joints["spin"].copy(), joints["drift"].copy()
+    before, angular, linear = at[HAND].copy(), joints["angular"].copy(), joints["linear"].copy()
     for freedom in [*range(9), *range(STAGE_START[ARMS], STAGE_START[ARMS] + 6)]:
         joints["value"][freedom] += 1e-6
         _apply(solver, STANCE)
         joints["value"][freedom] -= 1e-6
-        predicted = np.cross(spin[freedom], before) + drift[freedom]
+        predicted = np.cross(angular[freedom], before) + linear[freedom]
         assert (at[HAND] - before) / 1e-6 == pytest.approx(predicted, abs=0.01)
 
 
@@ -78,13 +78,13 @@ def test_steadying_solves_its_least_squares_problem(frames):
     second = np.diff(np.eye(frames), 2, axis=0)
     bending = np.kron(second.T @ second, np.diag(inertia))
     expected = np.linalg.solve(stiffness + bending, stiffness @ values.ravel())
-    found = lookahead.steadied(values, blocks[:, *np.tril_indices(n)], inertia)
+    found = lookahead.smoothest_path(values, blocks[:, *np.tril_indices(n)], inertia)
     assert found.ravel() == pytest.approx(expected, abs=1e-4)
 
 
 def test_the_windows_of_a_long_take_leave_no_seam(monkeypatch):
     values = np.random.default_rng(2).normal(size=(2500, 1)).astype(np.float32)
-    windowed = lookahead.steadied(values, np.ones((2500, 1)), np.array([500.0]))
+    windowed = lookahead.smoothest_path(values, np.ones((2500, 1)), np.array([500.0]))
     monkeypatch.setattr(lookahead, "_WINDOW", 10_000)
-    whole = lookahead.steadied(values, np.ones((2500, 1)), np.array([500.0]))
+    whole = lookahead.smoothest_path(values, np.ones((2500, 1)), np.array([500.0]))
     assert np.abs(windowed - whole).max() < 1e-5

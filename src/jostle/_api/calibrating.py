@@ -31,7 +31,7 @@ def calibrate(
         NotHumanoidError: The take has no humanoid skeleton.
         JostleError: Nothing can be measured, or a measurement is not believable.
     """
-    from jostle._contact.calibration.calibration import from_take, from_tape
+    from jostle._contact.calibration.calibrate import from_take, from_tape
 
     if take is None:
         if clip is not None:

@@ -65,7 +65,7 @@ class Stream:
     @property
     def touching(self) -> tuple[tuple[str, str], ...]:
         """The performer's touches that the character kept in the last step: (limb, surface)."""
-        from jostle._contact.touches import touching_now
+        from jostle._contact.surface_names import touching_now
 
         solver = self._core.solver[0]
         return touching_now(solver["gaps"]) if solver["warm"] else ()

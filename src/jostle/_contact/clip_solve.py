@@ -11,12 +11,12 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._body.proxy.layout import HAND, SIDE
-from jostle._contact.lookahead import smoothed, spread
+from jostle._contact.lookahead import smoothed, upsampled
 from jostle._contact.pairing import Pairing
-from jostle._contact.performer_girth import swell_from
+from jostle._contact.performer_girth import inflation_from
 from jostle._contact.rotation_copy import bone_span
+from jostle._contact.solver.dofs import DOFS, plan_joints
 from jostle._contact.solver.frames import Frames
-from jostle._contact.solver.freedoms import FREEDOMS, plan_joints
 from jostle._contact.solver.relations import FINGERTIP_PAIRS
 from jostle._contact.solver.state import FAR, FLOOR, SOLVER, STIFFNESS
 from jostle._contact.solver.step import FINISH, GUIDED, LIVE, solve_frames
@@ -29,7 +29,7 @@ _DRAFT_FPS = 23.9
 _DRAFTS = 2
 _FINISH_COST = 0.2  # of a frame of the last pass, against a draft's, for reporting progress
 _BLOCK_FRAMES = 512
-_NOTHING = np.zeros((0, 1, 1), np.float32)
+_EMPTY = np.zeros((0, 1, 1), np.float32)
 TUNED = Tuning()
 
 Advance: TypeAlias = Callable[[float], None]
@@ -46,16 +46,16 @@ def keep_contacts(
     """
     solver, (every, rows) = make_solver(pairing), draft_rows(pairing.clip)
     fps = pairing.clip.fps / every
-    advance = meter(_DRAFTS * len(rows), pairing.clip.frames, progress)
+    advance = progress_meter(_DRAFTS * len(rows), pairing.clip.frames, progress)
     guides = None
     for number in range(_DRAFTS):
         draft = frames_for(pairing, rows, guides, emphasis)
         run(solver.copy(), draft, fps, GUIDED if number else LIVE, advance)
         guides = smoothed(draft.corrections, draft.stiffness, fps, TUNED)
         if number == 0 and pairing.guessed_body:
-            solver["swell"] = swell_from(draft.gaps[..., 0], fps)
+            solver["inflation"] = inflation_from(draft.gaps[..., 0], fps)
     assert guides is not None
-    return finish(solver, pairing, spread(guides, every, pairing.clip.frames), advance, emphasis)
+    return finish(solver, pairing, upsampled(guides, every, pairing.clip.frames), advance, emphasis)
 
 
 def draft_rows(clip: Clip) -> tuple[int, Ints]:
@@ -64,7 +64,9 @@ def draft_rows(clip: Clip) -> tuple[int, Ints]:
     return every, np.minimum(np.arange(0, clip.frames + every - 1, every), clip.frames - 1)
 
 
-def meter(drafted: float, finished: int, progress: Callable[[float], None] | None) -> Advance:
+def progress_meter(
+    drafted: float, finished: int, progress: Callable[[float], None] | None
+) -> Advance:
     """Something to tell of frames done, out of so many in drafts and in last passes."""
     work, done = drafted + _FINISH_COST * finished, 0.0
 
@@ -85,7 +87,7 @@ def make_solver(pairing: Pairing) -> Record:
     solver["copy"] = pairing.copy[0]
     solver["source_proxy"] = pairing.performer.proxy
     solver["target_proxy"] = pairing.character.proxy
-    solver["felt"]["gap"][:] = solver["reached"][:] = solver["clasped"][:] = FAR
+    solver["ego"]["gap"][:] = solver["target_gap"][:] = solver["partner_gap"][:] = FAR
     solver["hands"]["parts"] = HAND, HAND + SIDE
     solver["emphasis"][:] = 1.0
     solver["legs"] = solver["whole_hands"] = True
@@ -113,9 +115,9 @@ def frames_for(
         clip.translations[rows],
         result.rotations,
         result.translations,
-        np.zeros((count, FREEDOMS), np.float32) if guides is None else guides,
-        _NOTHING if emphasis is None else emphasis[rows],
-        _NOTHING if shift is None else shift[rows],
+        np.zeros((count, DOFS), np.float32) if guides is None else guides,
+        _EMPTY if emphasis is None else emphasis[rows],
+        _EMPTY if shift is None else shift[rows],
         np.zeros((count, STIFFNESS), np.float32),
         np.zeros((count, 2, FLOOR + 1, 2), np.float32),
     )
@@ -137,8 +139,8 @@ def finish(
         turns=result.rotations,
         places=result.translations,
         corrections=guides,
-        emphasis=_NOTHING if emphasis is None else emphasis,
-        shift=_NOTHING if shift is None else shift,
+        emphasis=_EMPTY if emphasis is None else emphasis,
+        shift=_EMPTY if shift is None else shift,
     )
     run(solver, frames, clip.fps, FINISH, lambda count: advance(_FINISH_COST * count))
     return result

@@ -10,20 +10,20 @@ import math
 
 import numpy as np
 
-from jostle._contact.solver.freedoms import (
+from jostle._contact.solver.dofs import (
     ARMS,
     FINGERS,
-    HOLD,
+    POSTURE_WEIGHT,
     STAGE_START,
     STANCE,
-    TRUNK_FREEDOMS,
+    TRUNK_DOFS,
 )
 from jostle._contact.solver.state import STIFFNESS_START
 from jostle._contact.solver.tuning import Tuning
 from jostle._core.arrays import Floats
 from jostle._core.compiled import realtime
 
-_LEG_STEADY_S = 0.04
+_LEG_SMOOTH_S = 0.04
 _PIVOTS = 4  # rows are eliminated four at a time, for which each ends in three zeros
 _STENCIL = (1.0, -2.0, 1.0)
 _WINDOW, _OVERLAP = 1024, 96  # frames; long takes are solved in overlapping windows
@@ -31,11 +31,11 @@ _WINDOW, _OVERLAP = 1024, 96  # frames; long takes are solved in overlapping win
 
 def smoothed(corrections: Floats, stiffness: Floats, fps: float, tuning: Tuning) -> Floats:
     """A pass's (frames, freedoms) corrections, given the solver's `stiffness` in each frame."""
-    steady_s = np.full(len(HOLD), tuning.finger_steady_s)
-    steady_s[: STAGE_START[FINGERS]] = tuning.arm_steady_s
-    steady_s[: STAGE_START[ARMS]] = _LEG_STEADY_S
-    steady_s[:TRUNK_FREEDOMS] = tuning.trunk_steady_s
-    inertia = HOLD * (steady_s * fps) ** 4
+    smooth_s = np.full(len(POSTURE_WEIGHT), tuning.finger_smooth_s)
+    smooth_s[: STAGE_START[FINGERS]] = tuning.arm_smooth_s
+    smooth_s[: STAGE_START[ARMS]] = _LEG_SMOOTH_S
+    smooth_s[:TRUNK_DOFS] = tuning.trunk_smooth_s
+    inertia = POSTURE_WEIGHT * (smooth_s * fps) ** 4
     groups = [(*STAGE_START[s : s + 2], *STIFFNESS_START[s : s + 2]) for s in (STANCE, ARMS)]
     fingers = enumerate(range(*STAGE_START[FINGERS:]), STIFFNESS_START[FINGERS])
     groups += [(d, d + 1, place, place + 1) for place, d in fingers]
@@ -43,11 +43,13 @@ def smoothed(corrections: Floats, stiffness: Floats, fps: float, tuning: Tuning)
     for first, last, start, end in groups:
         values = corrections[:, first:last]
         if values.any():
-            result[:, first:last] = steadied(values, stiffness[:, start:end], inertia[first:last])
+            result[:, first:last] = smoothest_path(
+                values, stiffness[:, start:end], inertia[first:last]
+            )
     return result
 
 
-def steadied(
+def smoothest_path(
     values: Floats, stiffness: Floats, inertia: Floats, drag: Floats | None = None
 ) -> Floats:
     """The path x that minimises the sum of (x - v)' K (x - v) + inertia · x''² + drag · x'².
@@ -89,7 +91,7 @@ def blurred(values: Floats, sigma_frames: float) -> Floats:
     return result
 
 
-def spread(values: Floats, every: int, frames: int) -> Floats:
+def upsampled(values: Floats, every: int, frames: int) -> Floats:
     """Rows of every so many frames, as a smooth curve through all the frames."""
     if every == 1:
         return values

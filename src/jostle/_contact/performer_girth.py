@@ -10,7 +10,7 @@ _RESTING = 0.03  # body heights a second, towards or away from the surface
 _EVIDENCE_S = 0.3
 
 
-def swell_from(gaps: Floats, fps: float) -> Floats:
+def inflation_from(gaps: Floats, fps: float) -> Floats:
     """(parts,): how much stouter than the average body the performer's torso and head must be.
 
     A raised hand that comes to rest just short of one, and seldom gets any nearer, is resting on
@@ -19,14 +19,14 @@ def swell_from(gaps: Floats, fps: float) -> Floats:
     Args:
         gaps: (frames, hand, surface), in body heights.
     """
-    swell = np.zeros(PARTS)
+    inflation = np.zeros(PARTS)
     if len(gaps) < 3:
-        return swell
+        return inflation
     to_thighs = gaps[..., [THIGH, THIGH + SIDE]].min(axis=-1)
     for part in (TORSO, HEAD):
         gap = gaps[..., part]
         still = np.abs(np.gradient(gap, axis=0)) * fps < _RESTING
         rests = gap[still & (gap < _WIDEST) & (to_thighs > gap + _WIDEST)]
         if len(rests) >= _EVIDENCE_S * fps:
-            swell[part] = max(float(np.quantile(rests, 0.2)), 0.0)
-    return swell
+            inflation[part] = max(float(np.quantile(rests, 0.2)), 0.0)
+    return inflation

@@ -21,7 +21,7 @@ from jostle._body.armature import (
     Armature,
 )
 from jostle._contact.slot_tracks import READER, WRITER, read, write
-from jostle._contact.stooping import given_way, straightening
+from jostle._contact.stooping import bend_share, straightening
 from jostle._core import quat as quats
 from jostle._core.arrays import Bools, Floats
 from jostle._core.compiled import realtime, routine
@@ -166,7 +166,7 @@ def copy_rotations(copy: Record) -> None:
                 onward = multiply(inverse(turn), quat(performed.turn, copy.second[slot]))
                 turn = multiply(turn, from_rotvec(scale(to_rotvec(onward), copy.blend[slot])))
             if copy.straightening[slot] != 0.0:
-                pitch = copy.straightening[slot] * given_way(performed)
+                pitch = copy.straightening[slot] * bend_share(performed)
                 turn = multiply(turn, from_rotvec((pitch, 0.0, 0.0)))
         elif FINGERS <= slot < ROLE_SLOTS and target.real[slot]:
             turn = quat(pose.turn, slot)

@@ -35,7 +35,7 @@ def _pair(pose: Record, slot: int) -> Vec:
 
 
 @routine
-def given_way(performed: Record) -> float:
+def bend_share(performed: Record) -> float:
     """From 0 to 1, by how far the performer's trunk is from upright, or from its thighs' line."""
     trunk = unit(sub(_pair(performed, UPPER_ARM), _pair(performed, THIGH)))
     thighs = unit(sub(_pair(performed, THIGH), _pair(performed, SHIN)))

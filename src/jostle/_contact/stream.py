@@ -10,7 +10,7 @@ from jostle._contact.clip_solve import make_solver
 from jostle._contact.face import face_links
 from jostle._contact.pairing import Pairing, pair
 from jostle._contact.rotation_copy import COPY
-from jostle._contact.solver.input_filter import IDLE, INTAKE
+from jostle._contact.solver.input_filter import IDLE, JOINT_FILTER
 from jostle._contact.solver.stream_step import STREAM, Buffers, solve_live
 from jostle._contact.solver.tuning import Tuning
 from jostle._core import quat
@@ -21,7 +21,7 @@ from jostle._core.compiled import bound
 from jostle._core.skeleton import Pose, lineage, subtree
 from jostle._core.vec import Record
 
-FULL = Tuning(lag_s=0.35, coast_s=0.1)
+FULL = Tuning(lag_s=0.35, inertia_s=0.1)
 WRISTS = FULL._replace(iterations=1.0, height_range=0.09, place_range=0.07)
 
 
@@ -41,8 +41,8 @@ def streamer_for(
 ) -> Streamer:
     tpose, joints = humanoid_of(performer).tpose, np.arange(len(performer.skeleton))
     clip = Clip(60.0, joints, tpose.rotations[None], joints, tpose.translations[None])
-    given, mended = _own(tpose), _own(tpose)
-    bridges, performed, first = np.zeros(0, COPY), mended, None
+    given, filtered = _own(tpose), _own(tpose)
+    bridges, performed, first = np.zeros(0, COPY), filtered, None
     if source_body is not None:
         first = pair(performer, clip, source_body, 0.0, streamed=True)
         bridges, clip = first.copy, first.blank_result(1)
@@ -55,13 +55,13 @@ def streamer_for(
     solver, stream = make_solver(pairing), np.zeros(1, STREAM)
     solver["tuning"], solver["whole_hands"] = tuple(FULL if whole_hands else WRISTS), whole_hands
     face = face_links(character, performer)
-    intake = _intake(first or pairing, face)
-    mended.rotations[intake["joint"]] = intake["state"][:, IDLE]
+    filters = _joint_filters(first or pairing, face)
+    filtered.rotations[filters["joint"]] = filters["state"][:, IDLE]
     arrays = (
-        (pose.rotations, pose.translations) for pose in (given, mended, performed, tracks, result)
+        (pose.rotations, pose.translations) for pose in (given, filtered, performed, tracks, result)
     )
     step = bound(
-        solve_live, solver, stream, intake, bridges, face, pairing.driven, Buffers(*arrays)
+        solve_live, solver, stream, filters, bridges, face, pairing.driven, Buffers(*arrays)
     )
     return Streamer(solver, stream["dt_s"], given, result, step)
 
@@ -70,7 +70,7 @@ def _own(pose: Pose) -> Pose:
     return Pose(*(np.array(a, dtype=float, order="C") for a in (pose.translations, pose.rotations)))
 
 
-def _intake(pairing: Pairing, face: Record) -> Record:
+def _joint_filters(pairing: Pairing, face: Record) -> Record:
     """The performer's joints that move a slot or the face, and where each rests when lost."""
     body, armature = pairing.performer.body, pairing.performer.armature
     used = {j for joint in armature.joints.tolist() for j in lineage(body.skeleton, joint)}
@@ -82,12 +82,12 @@ def _intake(pairing: Pairing, face: Record) -> Record:
             frame = armature.tpose.rotations[joint]
             bend = quat.multiply(quat.inverse(frame), quat.multiply(bend, frame))
             idle[joint], relaxes[joint] = quat.multiply(idle[joint], bend), True
-    intake = np.zeros(len(joints), INTAKE)
-    intake["joint"], intake["relaxes"], intake["state"][:, IDLE] = (
+    filters = np.zeros(len(joints), JOINT_FILTER)
+    filters["joint"], filters["relaxes"], filters["state"][:, IDLE] = (
         joints,
         relaxes[joints],
         idle[joints],
     )
     arms = [subtree(body.skeleton, armature.joints[slots.UPPER_ARM + k]) for k in (0, slots.LIMB)]
-    intake["steadies"] = (arms[0] | arms[1])[joints]
-    return intake
+    filters["smooths"] = (arms[0] | arms[1])[joints]
+    return filters

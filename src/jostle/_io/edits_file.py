@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from jostle._contact.solver.state import FLOOR
-from jostle._contact.touches import LIMBS, SURFACES
+from jostle._contact.surface_names import LIMBS, SURFACES
 from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip

@@ -11,13 +11,13 @@ from jostle._body.likeness.model import Model, measure_rows
 from jostle._contact.calibration.holds import Hold
 from jostle._contact.calibration.touches import (
     PALMS,
-    Laid,
+    PosedHold,
     body_vertices,
-    gap_of,
-    laid_on,
     meeting,
     other_hand,
     palm_gap,
+    pose_hold,
+    skin_gap,
     under_palm,
 )
 from jostle._core.arrays import Bools, Floats, Ints
@@ -33,13 +33,13 @@ _PALMS_SHARE = 0.5  # of that, between two palms, where no trunk's shape is in d
 _CASUAL, _SUNK = 4.0, 16.0
 _FEW_PLACES = 5
 _STEPS = 5
-_STRAY = 3.0  # standard deviations from where the other touches put the skin
+_OUTLIER = 3.0  # standard deviations from where the other touches put the skin
 _SAME_PLACE_H = 0.03
 
 
 @dataclass(frozen=True, eq=False)
 class Contact:
-    laid: Laid
+    posed: PosedHold
     place: str
     vertices: Ints
     """The skin that the hand may be on."""
@@ -68,11 +68,11 @@ def contacts_of(model: Model, holds: Sequence[Hold], amounts: Floats) -> list[Co
     points, vertices = flesh.points(amounts), body_vertices(flesh)
     normals = flesh.normals(points)
     for hold in holds:
-        laid = laid_on(flesh, hold)
-        if (met := meeting(flesh, laid)) == PALMS:
-            contacts.append(Contact(laid, PALMS, other_hand(flesh, laid)))
-        elif met is None and (found := under_palm(flesh, laid, points, normals, vertices)):
-            contacts.append(Contact(laid, *found))
+        posed = pose_hold(flesh, hold)
+        if (met := meeting(flesh, posed)) == PALMS:
+            contacts.append(Contact(posed, PALMS, other_hand(flesh, posed)))
+        elif met is None and (found := under_palm(flesh, posed, points, normals, vertices)):
+            contacts.append(Contact(posed, *found))
     return contacts
 
 
@@ -90,15 +90,15 @@ def fit(model: Model, holds: Sequence[Hold], known_m: Mapping[str, float]) -> Fi
         points = flesh.points(amounts)
         normals = flesh.normals(points)
         gaps = [
-            gauge(flesh, each.laid, points, normals, each.vertices)
+            gauge(flesh, each.posed, points, normals, each.vertices)
             for each in contacts
-            for gauge in [palm_gap if each.place == PALMS else gap_of]
+            for gauge in [palm_gap if each.place == PALMS else skin_gap]
         ]
         gaps_m = np.array([gap.metres for gap in gaps])
         slack_m = usual_m * (np.where(gaps_m < 0.0, _SUNK, _CASUAL) if sparse else 1.0)
-        pulls = np.reshape([gap.slopes for gap in gaps], (-1, len(amounts))) / slack_m[:, None]
+        gap_slopes = np.reshape([gap.slopes for gap in gaps], (-1, len(amounts))) / slack_m[:, None]
         errors, slopes = measure_rows(model, amounts, known_m)
-        change, used, covariance = _agreed(errors, slopes, gaps_m / slack_m, pulls)
+        change, used, covariance = _robust_step(errors, slopes, gaps_m / slack_m, gap_slopes)
         amounts = amounts + change * (step < _STEPS)
 
     values, rates = readings(model.gauges, amounts)
@@ -110,25 +110,27 @@ def fit(model: Model, holds: Sequence[Hold], known_m: Mapping[str, float]) -> Fi
 def _repeats(model: Model, contacts: Sequence[Contact]) -> Floats:
     """(contacts,): how many are at each one's place. A tracker errs alike each time that a pose
     is struck, so repeats share one vote."""
-    palms = np.reshape([each.laid.palm for each in contacts], (-1, 3))
+    palms = np.reshape([each.posed.palm for each in contacts], (-1, 3))
     apart = np.linalg.norm(palms[:, None] - palms, axis=-1)
     return np.asarray((apart < _SAME_PLACE_H * humanoid_of(model.flesh.body).height_m).sum(axis=1))
 
 
-def _agreed(
-    errors: Floats, slopes: Floats, gaps: Floats, pulls: Floats
+def _robust_step(
+    errors: Floats, slopes: Floats, gaps: Floats, gap_slopes: Floats
 ) -> tuple[Floats, Bools, Floats]:
     """A least-squares step, the touches that it heeds, and its covariance. Touches that the rest
     contradict, such as a hand that paused in the air, are dropped one at a time."""
     used = np.ones(len(gaps), dtype=bool)
     while True:
-        covariance = np.linalg.inv(slopes.T @ slopes + pulls[used].T @ pulls[used])
-        change = -covariance @ (errors @ slopes + gaps[used] @ pulls[used])
-        leverage = np.einsum("ta,ab,tb->t", pulls, covariance, pulls)
+        covariance = np.linalg.inv(slopes.T @ slopes + gap_slopes[used].T @ gap_slopes[used])
+        change = -covariance @ (errors @ slopes + gaps[used] @ gap_slopes[used])
+        leverage = np.einsum("ta,ab,tb->t", gap_slopes, covariance, gap_slopes)
         # This equals each touch's error against a fit made without it, over that error's spread.
-        surprise = used * (gaps + pulls @ change) / np.sqrt(np.maximum(1.0 - leverage, 1e-6))
+        studentised = (
+            used * (gaps + gap_slopes @ change) / np.sqrt(np.maximum(1.0 - leverage, 1e-6))
+        )
         # A hand can hover but cannot sink, so of two that disagree the outer one is doubted.
-        surprise = np.maximum(surprise, -0.6 * surprise)
-        if surprise.max(initial=0.0) < _STRAY:
+        studentised = np.maximum(studentised, -0.6 * studentised)
+        if studentised.max(initial=0.0) < _OUTLIER:
             return change, used, covariance
-        used[surprise.argmax()] = False
+        used[studentised.argmax()] = False

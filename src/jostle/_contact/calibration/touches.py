@@ -28,7 +28,7 @@ _ASIDE_H = 0.035
 
 
 @dataclass(frozen=True, eq=False)
-class Laid:
+class PosedHold:
     """A hold on the model. Skinning is linear, so it serves for any amounts of swelling."""
 
     hold: Hold
@@ -51,7 +51,7 @@ class Gap:
     """(swellings,)."""
 
 
-def laid_on(flesh: Flesh, hold: Hold) -> Laid:
+def pose_hold(flesh: Flesh, hold: Hold) -> PosedHold:
     skeleton, side = flesh.body.skeleton, hold.side
     turns = quat.identity(len(skeleton))
     for joint, name in enumerate(skeleton.names):
@@ -70,7 +70,7 @@ def laid_on(flesh: Flesh, hold: Hold) -> Laid:
     pad = pad[(y < knuckle[1] * along) & (hold.has_fingers | ~by_thumb)]
     pad = _thinned(flesh, pad, 0.005)
     palm = world.translations[hand] + quat.rotate(turns[hand], 0.7 * knuckle)
-    return Laid(hold, world, pad, palm, quat.rotate(turns[hand], -Y))
+    return PosedHold(hold, world, pad, palm, quat.rotate(turns[hand], -Y))
 
 
 def body_vertices(flesh: Flesh) -> Ints:
@@ -89,9 +89,9 @@ def _thinned(flesh: Flesh, vertices: Ints, spacing_h: float) -> Ints:
     return np.asarray(vertices[np.unique(cells, return_index=True)[1]])
 
 
-def meeting(flesh: Flesh, laid: Laid) -> str | None:
+def meeting(flesh: Flesh, posed: PosedHold) -> str | None:
     """`PALMS` or `FINGERTIPS`, if the hands are held so."""
-    wrists, pointing, facing = _hands(flesh, laid)
+    wrists, pointing, facing = _hands(flesh, posed)
     across, height_m = wrists[1] - wrists[0], _height_m(flesh)
     if facing[0] @ facing[1] < -0.85 and pointing[0] @ pointing[1] > 0.8:
         between = across @ quat.unit(facing[0] - facing[1])
@@ -99,7 +99,7 @@ def meeting(flesh: Flesh, laid: Laid) -> str | None:
         return PALMS if -0.01 < between / height_m < 0.045 and aside < 0.04 * height_m else None
     inward = quat.unit(across) @ (pointing * [[1.0], [-1.0]]).T
     if inward.min() > 0.45:
-        length_m = meeting_length_m(flesh, laid)
+        length_m = meeting_length_m(flesh, posed)
         tips = wrists + length_m * pointing
         if (
             0.085 < length_m / height_m < 0.135
@@ -109,32 +109,32 @@ def meeting(flesh: Flesh, laid: Laid) -> str | None:
     return None
 
 
-def meeting_length_m(flesh: Flesh, laid: Laid) -> float:
+def meeting_length_m(flesh: Flesh, posed: PosedHold) -> float:
     """How long two flat hands must be for their tips to come closest."""
-    wrists, pointing, _ = _hands(flesh, laid)
+    wrists, pointing, _ = _hands(flesh, posed)
     closing = pointing[0] - pointing[1]
     return float((wrists[1] - wrists[0]) @ closing / (closing @ closing))
 
 
-def other_hand(flesh: Flesh, laid: Laid) -> Ints:
+def other_hand(flesh: Flesh, posed: PosedHold) -> Ints:
     """The vertices of the other hand's pad."""
-    hold = laid.hold
+    hold = posed.hold
     side = SIDES[1 - SIDES.index(hold.side)]
-    return laid_on(flesh, replace(hold, side=side)).pad
+    return pose_hold(flesh, replace(hold, side=side)).pad
 
 
 def under_palm(
-    flesh: Flesh, laid: Laid, points: Floats, normals: Floats, vertices: Ints
+    flesh: Flesh, posed: PosedHold, points: Floats, normals: Floats, vertices: Ints
 ) -> tuple[str, Ints] | None:
     """The place that a palm may be lying on, in words, and its vertices among `vertices`.
 
     The real skin is yet unknown, so this is whatever the palm squarely faces within reason.
     """
-    at, outward = _posed(flesh, laid, points, normals, vertices)
-    height_m, away = _height_m(flesh), at - laid.palm
-    ahead = away @ laid.facing
-    aside = np.linalg.norm(away - np.outer(ahead, laid.facing), axis=1)
-    square = -outward @ laid.facing
+    at, outward = _posed(flesh, posed, points, normals, vertices)
+    height_m, away = _height_m(flesh), at - posed.palm
+    ahead = away @ posed.facing
+    aside = np.linalg.norm(away - np.outer(ahead, posed.facing), axis=1)
+    square = -outward @ posed.facing
     seen = (square > 0.3) & (aside < _ASIDE_H * height_m) & (ahead > -_DEEPEST_H * height_m)
     if not seen.any():
         return None
@@ -144,17 +144,19 @@ def under_palm(
     place, kind = _place(flesh, vertex, normals[vertices[near]].mean(axis=0))
     if square[near].max() < _FACING or ahead[best] > _FURTHEST_H[kind] * height_m:
         return None
-    if abs(laid.facing[0]) > 0.6 and place.startswith(("hips", "thigh")) and _hangs(flesh, laid):
+    if abs(posed.facing[0]) > 0.6 and place.startswith(("hips", "thigh")) and _hangs(flesh, posed):
         return None
     same = (flesh.parts[vertices] == Part.HEAD) == (flesh.parts[vertex] == Part.HEAD)
     around = np.linalg.norm(at - at[best], axis=1) < 0.11 * height_m
     return place, vertices[same & around & (square > 0.0)]
 
 
-def gap_of(flesh: Flesh, laid: Laid, points: Floats, normals: Floats, vertices: Ints) -> Gap:
+def skin_gap(
+    flesh: Flesh, posed: PosedHold, points: Floats, normals: Floats, vertices: Ints
+) -> Gap:
     """The least height of the hand over some vertices of the skin as it now is."""
-    pad, _ = _posed(flesh, laid, points, normals, laid.pad)
-    at, outward = _posed(flesh, laid, points, normals, vertices)
+    pad, _ = _posed(flesh, posed, points, normals, posed.pad)
+    at, outward = _posed(flesh, posed, points, normals, vertices)
     nearest = (np.square(at).sum(axis=1) - 2.0 * pad @ at.T).argmin(axis=1)
     away = pad - at[nearest]
     heights, lengths = (away * outward[nearest]).sum(axis=1), np.linalg.norm(away, axis=1)
@@ -162,29 +164,31 @@ def gap_of(flesh: Flesh, laid: Laid, points: Floats, normals: Floats, vertices: 
     beside: Bools = lengths**2 - heights**2 > np.square(0.015 * _height_m(flesh) + np.abs(heights))
     lowest = int(np.where(beside, lengths, heights).argmin())
     vertex = int(vertices[nearest[lowest]])
-    squareness = -outward[nearest[lowest]] @ laid.facing
-    slopes = squareness * flesh.swellings[laid.pad[lowest], 1]
+    squareness = -outward[nearest[lowest]] @ posed.facing
+    slopes = squareness * flesh.swellings[posed.pad[lowest], 1]
     slopes = slopes - normals[vertex] @ flesh.swellings[vertex]
     return Gap(float((lengths if beside[lowest] else heights)[lowest]), slopes)
 
 
-def palm_gap(flesh: Flesh, laid: Laid, points: Floats, normals: Floats, other: Ints) -> Gap:
+def palm_gap(flesh: Flesh, posed: PosedHold, points: Floats, normals: Floats, other: Ints) -> Gap:
     """Between two flat hands, straight across the plane in which they meet."""
-    facing = _hands(flesh, laid)[2]
-    across = quat.unit(facing[0] - facing[1]) * mirror(laid.hold.side)[0]
-    ours, theirs = (_posed(flesh, laid, points, normals, v)[0] @ across for v in (laid.pad, other))
-    slopes = flesh.swellings[[laid.pad[ours.argmax()], other[theirs.argmin()]], 1].sum(axis=0)
+    facing = _hands(flesh, posed)[2]
+    across = quat.unit(facing[0] - facing[1]) * mirror(posed.hold.side)[0]
+    ours, theirs = (
+        _posed(flesh, posed, points, normals, v)[0] @ across for v in (posed.pad, other)
+    )
+    slopes = flesh.swellings[[posed.pad[ours.argmax()], other[theirs.argmin()]], 1].sum(axis=0)
     return Gap(float(theirs.min() - ours.max()), slopes)
 
 
 def _posed(
-    flesh: Flesh, laid: Laid, points: Floats, normals: Floats, vertices: Ints
+    flesh: Flesh, posed: PosedHold, points: Floats, normals: Floats, vertices: Ints
 ) -> tuple[Floats, Floats]:
     mesh = flesh.skin
     some = replace(
         mesh, positions=points[vertices], bones=mesh.bones[vertices], weights=mesh.weights[vertices]
     )
-    return skin(some, laid.world), skin_normals(some, normals[vertices], laid.world)
+    return skin(some, posed.world), skin_normals(some, normals[vertices], posed.world)
 
 
 def _place(flesh: Flesh, vertex: int, normal: Floats) -> tuple[str, str]:
@@ -203,19 +207,19 @@ def _place(flesh: Flesh, vertex: int, normal: Floats) -> tuple[str, str]:
     return f"{level}, {face}", kind
 
 
-def _hangs(flesh: Flesh, laid: Laid) -> bool:
+def _hangs(flesh: Flesh, posed: PosedHold) -> bool:
     roles = humanoid_of(flesh.body).roles
-    joints = laid.world.translations[[roles[role] for role in arm(laid.hold.side)[1:]]]
+    joints = posed.world.translations[[roles[role] for role in arm(posed.hold.side)[1:]]]
     upper, lower = quat.unit(np.diff(joints, axis=0))
     return bool(upper @ lower > np.cos(np.radians(_HANGING_DEG)))
 
 
-def _hands(flesh: Flesh, laid: Laid) -> tuple[Floats, Floats, Floats]:
+def _hands(flesh: Flesh, posed: PosedHold) -> tuple[Floats, Floats, Floats]:
     """(2, 3) each: the wrists, the ways that the hands point, and the ways that the palms face."""
     hands = [humanoid_of(flesh.body).roles[f"{side}Hand"] for side in SIDES]
-    turns = laid.world.rotations[hands]
+    turns = posed.world.rotations[hands]
     pointing = quat.rotate(turns, [X * mirror(side) for side in SIDES])
-    return laid.world.translations[hands], pointing, quat.rotate(turns, -Y)
+    return posed.world.translations[hands], pointing, quat.rotate(turns, -Y)
 
 
 def _hand(side: str) -> Part:

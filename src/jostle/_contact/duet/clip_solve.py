@@ -9,13 +9,13 @@ from jostle._body.proxy.layout import HAND, PARTS, SIDE
 from jostle._contact import clip_solve as contact
 from jostle._contact.duet.near_misses import near_misses
 from jostle._contact.duet.spacing import Couple, common_scale, plan_spacing
-from jostle._contact.duet.spheres import balls_of
-from jostle._contact.lookahead import smoothed, spread
+from jostle._contact.duet.spheres import spheres_of
+from jostle._contact.lookahead import smoothed, upsampled
 from jostle._contact.pairing import Pairing, copied
-from jostle._contact.performer_girth import swell_from
+from jostle._contact.performer_girth import inflation_from
 from jostle._contact.rotation_copy import bone_span
 from jostle._contact.solver.pair_step import solve_together
-from jostle._contact.solver.state import CLASP, FAR, FLOOR
+from jostle._contact.solver.state import FAR, FLOOR, HAND_PAIR
 from jostle._contact.solver.step import GUIDED, LIVE
 from jostle._contact.solver.tuning import Tuning
 from jostle._core import quat
@@ -30,9 +30,9 @@ _TUNED = Tuning(
     height_range=0.2,
     touch_range=0.06,
     touch_weight=300.0,
-    touch_give=0.002,
+    touch_delta=0.002,
     clearance_weight=1500.0,
-    arm_steady_s=0.1,
+    arm_smooth_s=0.1,
     guide_weight=1.5,
 )
 _GUESSED_REACH = 0.07  # body heights by which two bare skeletons' guessed hands may fall short
@@ -82,7 +82,9 @@ def keep_contacts_together(
     plan = plan_spacing(couple, closing)
     heights = [pairing.character.armature.height_m for pairing in pairings]
     shifts = [
-        spread((plan[:, who] / heights[who]).reshape(-1, 9).astype(np.float32), every, clip.frames)
+        upsampled(
+            (plan[:, who] / heights[who]).reshape(-1, 9).astype(np.float32), every, clip.frames
+        )
         for who in range(2)
     ]
     shifts = [shift.reshape(-1, 3, 3) for shift in shifts]
@@ -91,11 +93,11 @@ def keep_contacts_together(
 
     solvers = np.concatenate([contact.make_solver(pairing) for pairing in pairings])
     solvers["tuning"] = tuple(_TUNED)
-    advance = contact.meter(_COST * _DRAFTS * len(rows), 2 * clip.frames, progress)
+    advance = contact.progress_meter(_COST * _DRAFTS * len(rows), 2 * clip.frames, progress)
     guides: list[Floats | None] = [None, None]
     for number in range(_DRAFTS):
         drafts = [contact.frames_for(pairings[w], rows, guides[w], None, shifts[w]) for w in (0, 1)]
-        state = solvers.copy(), _views(solvers, pairings, couple.ratio), _clasps()
+        state = solvers.copy(), _views(solvers, pairings, couple.ratio), _hand_pairs()
         for block in contact.blocks(len(rows), lambda count: advance(_COST * count)):
             solve_together(
                 *state,
@@ -108,11 +110,11 @@ def keep_contacts_together(
         guides = [*smooth]
         for who, draft in enumerate(drafts):
             if number == 0 and pairings[who].guessed_body:
-                solvers["swell"][who] = swell_from(draft.gaps[..., 0], couple.fps)
+                solvers["inflation"][who] = inflation_from(draft.gaps[..., 0], couple.fps)
 
     results = []
     for who, pairing in enumerate(pairings):
-        guide = spread(smooth[who], every, clip.frames)
+        guide = upsampled(smooth[who], every, clip.frames)
         made = contact.finish(solvers[who : who + 1], pairing, guide, advance, None, shifts[who])
         results.append(made)
     return results, (closing >= 1.0)[np.rint(np.arange(clip.frames) / every).astype(np.int64)]
@@ -121,8 +123,8 @@ def keep_contacts_together(
 def _couple(pairings: Pairings, copies: list[Clip], rows: Ints, every: int) -> Couple:
     performers, characters, legs = [], [], []
     for pairing, copy in zip(pairings, copies, strict=True):
-        performers.append(balls_of(pairing.performer, pairing.clip, rows))
-        characters.append(balls_of(pairing.character, copy, rows))
+        performers.append(spheres_of(pairing.performer, pairing.clip, rows))
+        characters.append(spheres_of(pairing.character, copy, rows))
         bodies = pairing.character.armature, pairing.performer.armature
         ours, theirs = (bone_span(body, slots.THIGH) * body.height_m for body in bodies)
         legs.append(ours / theirs)
@@ -146,14 +148,16 @@ def _views(solvers: Record, pairings: Pairings, ratio: float) -> Record:
             view[f"{name}_proxy"]["run_values"][:3] *= size
             for field in _LENGTHS:
                 view[f"{name}_proxy"][field] *= size
-        view["swell"] *= source_scale
+        view["inflation"] *= source_scale
         view["plants"]["arm_length"] *= target_scale
         view["partner"]["ratio"] = ratio * performer_m / character_m
     return views
 
 
-def _clasps() -> Record:
-    clasps = np.zeros((2, 4), CLASP)
-    clasps["parts"] = [(HAND + ours, HAND + theirs) for ours in (0, SIDE) for theirs in (0, SIDE)]
-    clasps["gap"] = FAR
-    return clasps
+def _hand_pairs() -> Record:
+    hand_pairs = np.zeros((2, 4), HAND_PAIR)
+    hand_pairs["parts"] = [
+        (HAND + ours, HAND + theirs) for ours in (0, SIDE) for theirs in (0, SIDE)
+    ]
+    hand_pairs["gap"] = FAR
+    return hand_pairs

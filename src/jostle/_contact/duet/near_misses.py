@@ -9,7 +9,7 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._body.proxy import layout
-from jostle._contact.duet.spheres import Balls, between, frame_blocks
+from jostle._contact.duet.spheres import Spheres, between, frame_blocks
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.series import runs_of
 
@@ -22,21 +22,23 @@ _HANDS = (layout.HAND, layout.HAND + layout.SIDE)
 _LEGS = range(layout.THIGH, layout.UPPER_ARM)
 
 
-def near_misses(performers: tuple[Balls, Balls], within_m: float) -> Floats:
+def near_misses(performers: tuple[Spheres, Spheres], within_m: float) -> Floats:
     """(frames, body, hand, partner's part): the share of each gap to close, from 0 to 1."""
     frames = len(performers[0].centres)
     closing = np.zeros((frames, 2, 2, layout.PARTS))
-    offered = [[_offered(performers[w], performers[1 - w], s) for s in range(2)] for w in range(2)]
+    held_out = [
+        [_held_out(performers[w], performers[1 - w], s) for s in range(2)] for w in range(2)
+    ]
     for who, (ours, theirs) in enumerate((performers, performers[::-1])):
         both = _gaps(ours, theirs)
         for side, gaps in enumerate(both):
             ranked = gaps.copy()
             ranked[:, _LEGS] = np.inf
             for other, part in enumerate(_HANDS):
-                ranked[:, part] -= np.where(offered[1 - who][other], _HANDS_FIRST, -np.inf)
+                ranked[:, part] -= np.where(held_out[1 - who][other], _HANDS_FIRST, -np.inf)
             nearest = gaps[np.arange(frames), ranked.argmin(axis=1)]
-            for span in _runs(offered[who][side] & (nearest < within_m / ours.height_m)):
-                part = int(np.bincount(ranked[span].argmin(axis=1), _say(nearest[span])).argmax())
+            for span in _runs(held_out[who][side] & (nearest < within_m / ours.height_m)):
+                part = int(np.bincount(ranked[span].argmin(axis=1), _votes(nearest[span])).argmax())
                 if part in _HANDS and both[:, span, part].mean(axis=1).argmin() != side:
                     continue  # that hand is our other hand's to take
                 share = _closed(gaps[:, part], span)
@@ -46,7 +48,7 @@ def near_misses(performers: tuple[Balls, Balls], within_m: float) -> Floats:
     return closing
 
 
-def _gaps(ours: Balls, theirs: Balls) -> Floats:
+def _gaps(ours: Spheres, theirs: Spheres) -> Floats:
     """(hand, frames, part), in our heights."""
     gaps = np.full((2, len(ours.centres), layout.PARTS), np.inf)
     for block in frame_blocks(gaps.shape[1]):
@@ -58,7 +60,7 @@ def _gaps(ours: Balls, theirs: Balls) -> Floats:
     return gaps
 
 
-def _offered(ours: Balls, theirs: Balls, side: int) -> Bools:
+def _held_out(ours: Spheres, theirs: Spheres, side: int) -> Bools:
     """(frames,): whether a hand is held out to the partner."""
     shoulder = ours.slots[:, slots.UPPER_ARM + slots.LIMB * side]
     hand = ours.centres[:, ours.of_hand(side)].mean(axis=1)
@@ -69,7 +71,7 @@ def _offered(ours: Balls, theirs: Balls, side: int) -> Bools:
     return np.asarray(held_out & (away[0] - away[1] > _TOWARDS * ours.height_m))
 
 
-def _say(gaps: Floats) -> Floats:
+def _votes(gaps: Floats) -> Floats:
     return np.asarray(np.exp((gaps.min() - gaps) / _SAME_TOUCH))
 
 

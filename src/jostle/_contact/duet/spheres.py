@@ -1,4 +1,4 @@
-"""A body as a few dozen balls: coarse, but quick to compare with another over a whole clip."""
+"""A body as a few dozen spheres: coarse, but quick to compare with another over a whole clip."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,15 +17,15 @@ from jostle._core.skeleton import forward_kinematics
 
 _BLOCK_FRAMES = 256
 _TORSO_RINGS = (4, 7, 10, 13, 15)
-_LIMB_BALLS = 3
+_LIMB_SPHERES = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Balls:
-    """Every body has the same balls in the same order. Lengths are metres over the floor."""
+class Spheres:
+    """Every body has the same spheres in the same order. Lengths are metres over the floor."""
 
     centres: Floats
-    """(frames, balls, 3)."""
+    """(frames, spheres, 3)."""
     radii: Floats
     parts: Ints
     slots: Floats
@@ -43,7 +43,7 @@ class Balls:
         return np.flatnonzero(self.parts == layout.HAND + layout.SIDE * side)
 
 
-def balls_of(fit: Fit, clip: Clip, rows: Ints) -> Balls:
+def spheres_of(fit: Fit, clip: Clip, rows: Ints) -> Spheres:
     """The body in some frames of a clip."""
     armature, skeleton = fit.armature, fit.body.skeleton
     carriers, spheres, parts = _at_rest(fit)
@@ -57,7 +57,7 @@ def balls_of(fit: Fit, clip: Clip, rows: Ints) -> Balls:
         centres.append(at[:, joints] + quat.rotate(world.rotations[:, joints], offsets))
         places.append(at[:, armature.joints[: slots.FINGERS]])
     arm = bone_span(armature, slots.UPPER_ARM) + 0.5 * fit.proxy["hand_length"]
-    return Balls(
+    return Spheres(
         np.concatenate(centres),
         spheres[:, 3] * armature.height_m,
         parts,
@@ -68,19 +68,19 @@ def balls_of(fit: Fit, clip: Clip, rows: Ints) -> Balls:
 
 
 def frame_blocks(frames: int) -> Iterator[slice]:
-    """Few enough frames at a time for a table of all pairs of balls to stay small."""
+    """Few enough frames at a time for a table of all pairs of spheres to stay small."""
     return (slice(start, start + _BLOCK_FRAMES) for start in range(0, frames, _BLOCK_FRAMES))
 
 
-def between(a: Balls, b: Balls, block: slice) -> tuple[Floats, Floats]:
-    """For (frames, a's balls, b's balls): the way from b's to a's, and the gap in metres."""
+def between(a: Spheres, b: Spheres, block: slice) -> tuple[Floats, Floats]:
+    """For (frames, a's spheres, b's spheres): the way from b's to a's, and the gap in metres."""
     apart = a.centres[block, :, None] - b.centres[block, None]
     distances = np.sqrt(np.einsum("fabk,fabk->fab", apart, apart)) + 1e-9
     return apart / distances[..., None], distances - a.radii[:, None] - b.radii
 
 
 def _at_rest(fit: Fit) -> tuple[Ints, Floats, Ints]:
-    """Each ball's slot, its (balls, 4) centre and radius in the T-pose, and its part."""
+    """Each sphere's slot, its (spheres, 4) centre and radius in the T-pose, and its part."""
     proxy, at = fit.proxy, fit.armature.positions
     grids, rows = tposed_grids(proxy, fit.armature), []
     sectors = layout.GRIDS[layout.TORSO, 1]
@@ -98,7 +98,7 @@ def _at_rest(fit: Fit) -> tuple[Ints, Floats, Ints]:
     rows.append((slots.HEAD, *(low + high) / 2, float(np.mean(high - low)) / 2, layout.HEAD))
     for part in range(layout.THIGH, layout.NECK):
         first, last = layout.PROBE_START[part : part + 2]
-        chosen = np.rint(np.linspace(first, last - 1, _LIMB_BALLS)).astype(np.int64)
+        chosen = np.rint(np.linspace(first, last - 1, _LIMB_SPHERES)).astype(np.int64)
         if last - first == layout.HAND_PROBES:
             chosen = first + np.array(layout.HAND_OUTLINE)
         for i in chosen:

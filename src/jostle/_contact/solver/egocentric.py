@@ -21,14 +21,14 @@ from jostle._body.proxy.layout import (
     UPPER_ARM,
 )
 from jostle._body.proxy.surface import counterpart, refresh, to_part
-from jostle._contact.solver.gaps import PERFORMER, probe_gaps
+from jostle._contact.solver.distance_queries import PERFORMER, probe_gaps
 from jostle._contact.solver.least_squares import WORLD
 from jostle._contact.solver.relations import (
+    CONTACT_WEIGHT,
+    EFFECTOR,
     FIRST_ARM_RELATION,
-    FORGIVING,
     IN_OUTLINE,
-    MOVER,
-    PULL,
+    NEAR_MISS_SHARE,
     RANGE,
     SURFACE_PART,
 )
@@ -65,8 +65,8 @@ _PATCH = 0.025  # how much of a surface around the nearest point stands for the 
 # A wholly buried hand went in at its wrist. Each probe's say: fingers, then heel to knuckles.
 _NEAR_WRIST = np.repeat([0.02, 1.0, 0.3, 0.1], [FINGER_PROBES, 3, 3, 3])
 _FACE_FIRST = 0.7
-_LATCH_S = 0.1
-RIVAL = 0.05  # a surface this much further off than the nearest says little about place
+_HYSTERESIS_S = 0.1
+IMPORTANCE_RANGE = 0.05  # a surface this much further off than the nearest says little about place
 
 
 @routine
@@ -76,23 +76,25 @@ def touch_width(gap: float) -> float:
 
 
 @routine
-def closed(gap: float) -> float:
+def goal_gap(gap: float) -> float:
     """The gap to aim for. A buried limb touches, and a hair's breadth is narrowed."""
     return max(gap, 0.0) * (1.0 - 0.6 * fade(gap, 0.01, 0.03))
 
 
 @routine
-def forgiven(s: Record, gap: float, latch: float, near_miss: float) -> tuple[float, float]:
+def snap_near_miss(
+    s: Record, gap: float, hysteresis: float, near_miss: float
+) -> tuple[float, float]:
     """The share of a gap that is put down to the tracker, and the next value of its latch.
 
     Once a touch is made it takes a wider gap to break it, so that noise cannot make it flicker.
     """
     if near_miss <= 0.0:
         return 0.0, 0.0
-    latch = latch if s.warm else 0.0
-    share = fade(gap, near_miss * (1.0 + latch), near_miss * (2.5 + latch))
+    hysteresis = hysteresis if s.warm else 0.0
+    share = fade(gap, near_miss * (1.0 + hysteresis), near_miss * (2.5 + hysteresis))
     made = fade(gap * (1.0 - share), 0.0, TOUCHING)
-    return share, latch + (made - latch) * min(s.dt_s / _LATCH_S, 1.0)
+    return share, hysteresis + (made - hysteresis) * min(s.dt_s / _HYSTERESIS_S, 1.0)
 
 
 @routine
@@ -111,13 +113,13 @@ def touch_point(proxy: Record, surface: Record, part: int, shares: Record) -> tu
 
 
 @routine
-def _path(armature: Record, pose: Record, a: int, b: int, way: Vec) -> float:
+def _path(armature: Record, pose: Record, a: int, b: int, direction: Vec) -> float:
     total = 1e-6
     while a != b:
         if armature.depth[a] < armature.depth[b]:
             a, b = b, a
         bone = sub(vec(pose.at, a), vec(pose.at, armature.parent[a]))
-        total += abs(dot(bone, way)) + 0.3 * length(bone)
+        total += abs(dot(bone, direction)) + 0.3 * length(bone)
         a = armature.parent[a]
     return total
 
@@ -128,18 +130,20 @@ def is_partner(o: Record) -> bool:
 
 
 @routine
-def anchor(o: Record, slot: int) -> int:
+def movable_slot(o: Record, slot: int) -> int:
     """What a row holds on to: our solve cannot move a partner's slots."""
     return WORLD if is_partner(o) else slot
 
 
 @routine
-def path_ratio(o: Record, a: int, b: int, way: Vec) -> float:
+def path_ratio(o: Record, a: int, b: int, direction: Vec) -> float:
     """The bones between two slots, projected on a direction: the character's over the source's."""
     copy = o.copy
     if is_partner(o):  # no bones lead from one body to another
         return float(o.partner.ratio)
-    return _path(copy.target, copy.pose, a, b, way) / _path(copy.source, copy.performed, a, b, way)
+    return _path(copy.target, copy.pose, a, b, direction) / _path(
+        copy.source, copy.performed, a, b, direction
+    )
 
 
 @routine
@@ -159,106 +163,110 @@ def laying_flat(turn: Quat, fingers: Vec, normal: Vec) -> Vec:
 def _emphasis(s: Record, o: Record, r: int) -> float:
     if r < FIRST_ARM_RELATION:
         return 1.0
-    side = int(MOVER[r] > HAND)
-    word: float = o.emphasis[side, SURFACE_PART[r]]
-    if word > 1.0 and MOVER[r] in (HAND, HAND + SIDE):
-        return word
+    side = int(EFFECTOR[r] > HAND)
+    emphasis: float = o.emphasis[side, SURFACE_PART[r]]
+    if emphasis > 1.0 and EFFECTOR[r] in (HAND, HAND + SIDE):
+        return emphasis
     # The near misses around a touch would bring it about anyway, so they are weakened with it.
-    touching = fade(s.felt.gap[r], 0.0, TOUCHING) if SURFACE_PART[r] < UPPER_ARM else 0.0
-    return min(word, 1.0, max(o.least_emphasis[side], touching))
+    touching = fade(s.ego.gap[r], 0.0, TOUCHING) if SURFACE_PART[r] < UPPER_ARM else 0.0
+    return min(emphasis, 1.0, max(o.least_emphasis[side], touching))
 
 
 @routine
-def sense(s: Record, o: Record, first: int, last: int) -> None:
-    """Fill `s.felt` for the relations from `first` up to `last`."""
+def measure_relations(s: Record, o: Record, first: int, last: int) -> None:
+    """Fill `s.ego` for the relations from `first` up to `last`."""
     for side in range(2):
         o.least_emphasis[side] = 1.0
         for part in range(PARTS):
             o.least_emphasis[side] = min(o.least_emphasis[side], o.emphasis[side, part])
     for r in range(first, last):
-        if PULL[r] > 0.0 and (s.whole_hands or (IN_OUTLINE[r] and MOVER[r] in (HAND, HAND + SIDE))):
-            _sense(s, o, r)
-            s.felt.word[r] = _emphasis(s, o, r)
-            if MOVER[r] in (HAND, HAND + SIDE):
-                o.gaps[int(MOVER[r] > HAND), SURFACE_PART[r], 0] = s.felt.gap[r]
-        s.measured.probes[r] = 0
+        if CONTACT_WEIGHT[r] > 0.0 and (
+            s.whole_hands or (IN_OUTLINE[r] and EFFECTOR[r] in (HAND, HAND + SIDE))
+        ):
+            _measure_relation(s, o, r)
+            s.ego.emphasis[r] = _emphasis(s, o, r)
+            if EFFECTOR[r] in (HAND, HAND + SIDE):
+                o.gaps[int(EFFECTOR[r] > HAND), SURFACE_PART[r], 0] = s.ego.gap[r]
+        s.queries.probes[r] = 0
 
 
 @routine
-def rank(s: Record, first: int, last: int) -> None:
+def weigh_importance(s: Record, first: int, last: int) -> None:
     """Find which surfaces lead for each limb, once all of them are sensed."""
-    felt = s.felt
+    ego = s.ego
     for r in range(first, last):
         least = face = FAR
-        if felt.gap[r] < FAR:
+        if ego.gap[r] < FAR:
             for other in range(first, last):
-                if MOVER[other] == MOVER[r] and felt.word[other] > 0.5:
-                    least = min(least, felt.gap[other])
-                    face = felt.gap[other] if SURFACE_PART[other] == HEAD else face
-            if MOVER[r] in (HAND, HAND + SIDE):
-                least = min(least, s.hands.gap, s.clasped[int(MOVER[r] > HAND)])
-        felt.lead[r] = fade(max(felt.gap[r], 0.0) - max(least, 0.0), 0.0, RIVAL)
+                if EFFECTOR[other] == EFFECTOR[r] and ego.emphasis[other] > 0.5:
+                    least = min(least, ego.gap[other])
+                    face = ego.gap[other] if SURFACE_PART[other] == HEAD else face
+            if EFFECTOR[r] in (HAND, HAND + SIDE):
+                least = min(least, s.hands.gap, s.partner_gap[int(EFFECTOR[r] > HAND)])
+        ego.importance[r] = fade(max(ego.gap[r], 0.0) - max(least, 0.0), 0.0, IMPORTANCE_RANGE)
         # A hand at the face often brushes the neck and chest, but viewers read the face.
-        if MOVER[r] in (HAND, HAND + SIDE) and SURFACE_PART[r] in (TORSO, NECK):
-            felt.lead[r] *= 1.0 - _FACE_FIRST * fade(face, 0.0, 0.03)
+        if EFFECTOR[r] in (HAND, HAND + SIDE) and SURFACE_PART[r] in (TORSO, NECK):
+            ego.importance[r] *= 1.0 - _FACE_FIRST * fade(face, 0.0, 0.03)
 
 
 @routine
-def _sense(s: Record, o: Record, r: int) -> None:
-    felt, performed = s.felt, o.copy.performed
-    mover, part, count = MOVER[r], SURFACE_PART[r], probes_of(MOVER[r])
-    pin, swell = max(_emphasis(s, o, r) - 1.0, 0.0), o.swell[part]
+def _measure_relation(s: Record, o: Record, r: int) -> None:
+    ego, performed = s.ego, o.copy.performed
+    effector, part, count = EFFECTOR[r], SURFACE_PART[r], probes_of(EFFECTOR[r])
+    pin, inflation = max(_emphasis(s, o, r) - 1.0, 0.0), o.inflation[part]
     reach = s.tuning.height_range * RANGE[r] + pin * PIN_REACH
-    s.measured.probes[r] = 0
-    was_near = s.warm and felt.gap[r] < FAR
-    ranges = (0.0, touch_width(0.0) + swell, reach + swell + 0.02)
-    gap = probe_gaps(s, o, PERFORMER, r, ranges, count) - swell
+    s.queries.probes[r] = 0
+    was_near = s.warm and ego.gap[r] < FAR
+    ranges = (0.0, touch_width(0.0) + inflation, reach + inflation + 0.02)
+    gap = probe_gaps(s, o, PERFORMER, r, ranges, count) - inflation
     if gap >= reach:
-        felt.gap[r], felt.latch[r] = FAR, 0.0
+        ego.gap[r], ego.hysteresis[r] = FAR, 0.0
         return
-    share, felt.latch[r] = forgiven(s, gap, felt.latch[r], s.near_miss * FORGIVING[r])
+    share, ego.hysteresis[r] = snap_near_miss(
+        s, gap, ego.hysteresis[r], s.near_miss * NEAR_MISS_SHARE[r]
+    )
     pin = max(pin, share)
     # A pin makes the performer that much stouter here, so that a near miss is a touch.
-    swell, gap = swell + pin * max(gap, 0.0), gap - pin * max(gap, 0.0)
-    felt.gap[r] = gap
+    inflation, gap = inflation + pin * max(gap, 0.0), gap - pin * max(gap, 0.0)
+    ego.gap[r] = gap
 
     # A buried limb touches the side that it came in by, whatever of it comes out on the far side.
-    entry, buried = vec(felt.entry, r), fade(gap, -0.01, 0.0) if was_near else 0.0
-    total, way = 0.0, ZERO
+    entry, buried = vec(ego.entry, r), fade(gap, -0.01, 0.0) if was_near else 0.0
+    total, direction = 0.0, ZERO
     for k in range(count):
-        behind = max(s.probe_gap[k] - swell, 0.0) - max(gap, 0.0)
+        behind = max(s.probe_gap[k] - inflation, 0.0) - max(gap, 0.0)
         share = max(1.0 - behind / touch_width(gap), 0.0) ** 2
         if share > 0.0:
-            share *= 1.0 - 0.99 * buried * fade(dot(vec(s.probe_way, k), entry), -0.1, 0.6)
+            share *= 1.0 - 0.99 * buried * fade(dot(vec(s.probe_normal, k), entry), -0.1, 0.6)
             if count == HAND_PROBES:
                 share *= 1.0 - fade(gap, -0.04, -0.015) * (1.0 - _NEAR_WRIST[k])
-            total, way = total + share, along(way, vec(s.probe_way, k), share)
-        felt.share[r, k] = share
+            total, direction = total + share, along(direction, vec(s.probe_normal, k), share)
+        ego.share[r, k] = share
         if k % 3 == 2 and k < FINGER_PROBES:
-            felt.tip_gap[r, k // 3] = s.probe_gap[k] - swell
+            ego.tip_gap[r, k // 3] = s.probe_gap[k] - inflation
     for k in range(count):
-        felt.share[r, k] /= total
-    point, radius = touch_point(s.source_proxy, s.source, mover, felt.share[r])
+        ego.share[r, k] /= total
+    point, radius = touch_point(s.source_proxy, s.source, effector, ego.share[r])
     point = to_part(performed, part, point)
-    seen_from = along(point, entry if was_near else unit(way), max(-gap, 0.0))
+    seen_from = along(point, entry if was_near else unit(direction), max(-gap, 0.0))
     refresh(o.target_proxy, o.copy.pose, o.target, part)
     place, normal, their_place, their_normal = counterpart(
         o.source, o.target, part, seen_from, _PATCH
     )
-    put(felt.entry, r, normal)
+    put(ego.entry, r, normal)
 
     turn = quat(performed.turn, CARRIER[part])
-    ratio = path_ratio(o, CARRIER[mover], CARRIER[part], rotate(turn, normal))
+    ratio = path_ratio(o, CARRIER[effector], CARRIER[part], rotate(turn, normal))
     offset = sub(point, place)
-    height = max(dot(offset, normal) - radius - swell, 0.0) * ratio
-    height += touch_point(s.target_proxy, s.target, mover, felt.share[r])[1]
+    height = max(dot(offset, normal) - radius - inflation, 0.0) * ratio
+    height += touch_point(s.target_proxy, s.target, effector, ego.share[r])[1]
     goal = along(their_place, along(offset, normal, -dot(offset, normal)), ratio)
-    put(felt.goal, r, along(goal, their_normal, height))
-    put(felt.normal, r, their_normal)
-    felt.wanted_gap[r] = closed(gap) * ratio
+    put(ego.goal, r, along(goal, their_normal, height))
+    put(ego.normal, r, their_normal)
+    ego.wanted_gap[r] = goal_gap(gap) * ratio
     slope = between(normal, unit(along(normal, sub(their_normal, normal), s.tuning.surface_turn)))
-    facing = multiply(inverse(turn), quat(s.copy.performed.turn, CARRIER[mover]))
-    if mover in (HAND, HAND + SIDE):
-        laid = laying_flat(facing, vec(s.copy.source.direction, CARRIER[mover] - 1), normal)
+    facing = multiply(inverse(turn), quat(s.copy.performed.turn, CARRIER[effector]))
+    if effector in (HAND, HAND + SIDE):
+        laid = laying_flat(facing, vec(s.copy.source.direction, CARRIER[effector] - 1), normal)
         facing = multiply(from_rotvec(scale(laid, fade(gap, -0.03, -0.005))), facing)
-    put(felt.facing, r, multiply(slope, facing))
+    put(ego.facing, r, multiply(slope, facing))

@@ -1,8 +1,8 @@
 """Fingertip against fingertip."""
 
 from jostle._body.proxy.layout import HAND, PROBE_START, SIDE
-from jostle._contact.solver.freedoms import ARMS
-from jostle._contact.solver.least_squares import pull, pull_all_ways, weight_for, yielding
+from jostle._contact.solver.dofs import ARMS
+from jostle._contact.solver.least_squares import huber, pull, pull_all_ways, weight_for
 from jostle._contact.solver.relations import FINGERTIP_PAIRS, TWO_HAND_PAIRS
 from jostle._core.compiled import routine
 from jostle._core.vec import Record, Vec, along, dot, fade, length, put, sub, unit, vec
@@ -40,7 +40,7 @@ def _closest(surface: Record, a: int, b: int) -> tuple[float, float]:
 
 
 @routine
-def sense_fingertips(s: Record) -> None:
+def measure_fingertips(s: Record) -> None:
     """Find the performer's fingertips that are meeting."""
     tips, proxy = s.tips, s.source_proxy
     for pair in range(len(FINGERTIP_PAIRS)):
@@ -59,7 +59,7 @@ def sense_fingertips(s: Record) -> None:
             gap = max(gap, 0.0) * fade(gap, 2.0 * _TIPS_TOUCH, 0.0)
             tips.gap[pair] = gap * s.target_proxy.hand_length
             tips.place[pair, 0], tips.place[pair, 1] = on_a, on_b
-            put(tips.way, pair, unit(sub(ours, theirs)))
+            put(tips.direction, pair, unit(sub(ours, theirs)))
 
 
 @routine
@@ -74,13 +74,13 @@ def fingertip_terms(s: Record) -> None:
             ours, our_radius = _on_phalanx(proxy, s.target, a, tips.place[pair, 0])
             theirs, their_radius = _on_phalanx(proxy, s.target, b, tips.place[pair, 1])
             wanted = tips.gap[pair] + our_radius + their_radius
-            miss = along(sub(ours, theirs), vec(tips.way, pair), -wanted)
-            light = weight / (1.0 + 0.2 * weight) * yielding(length(miss), 0.01)
-            pull_all_ways(s, slot_a, ours, slot_b, theirs, miss, light)
+            error = along(sub(ours, theirs), vec(tips.direction, pair), -wanted)
+            light = weight / (1.0 + 0.2 * weight) * huber(length(error), 0.01)
+            pull_all_ways(s, slot_a, ours, slot_b, theirs, error, light)
 
             on_a, on_b = _closest(s.target, a, b)
             ours, our_radius = _on_phalanx(proxy, s.target, a, on_a)
             theirs, their_radius = _on_phalanx(proxy, s.target, b, on_b)
             gap = length(sub(ours, theirs)) - our_radius - their_radius - tips.gap[pair]
-            firm = weight * yielding(gap, 0.002) * (0.1 if s.system.stage == ARMS else 1.0)
+            firm = weight * huber(gap, 0.002) * (0.1 if s.system.stage == ARMS else 1.0)
             pull(s, slot_a, ours, slot_b, theirs, unit(sub(ours, theirs)), gap, firm)

@@ -11,20 +11,20 @@ from jostle._body.proxy.surface import column, pose_grid, refresh, to_world
 from jostle._contact.solver.least_squares import (
     WORLD,
     align,
+    huber,
     keep_clear,
     pull,
     pull_all_ways,
     weight_for,
-    yielding,
 )
 from jostle._contact.solver.limb_terms import MARGIN
 from jostle._contact.solver.planting import (
     OFF_FLOOR,
     ON_FLOOR,
     end_slot,
-    extreme,
-    extremes,
-    settled,
+    floor_point,
+    floor_points,
+    snapped,
 )
 from jostle._contact.solver.state import FLOOR, SUPPORTS
 from jostle._core.compiled import routine
@@ -130,22 +130,22 @@ def find_supports(s: Record) -> None:
 
 
 @routine
-def _keep_turn(s: Record, limb: int, weight: float) -> None:
+def _orientation_term(s: Record, limb: int, weight: float) -> None:
     slot = end_slot(limb)
     excess = multiply(quat(s.copy.pose.turn, slot), inverse(quat(s.plants.facing, limb)))
     align(s, slot, WORLD, excess, weight)
 
 
 @routine
-def _rest(s: Record, slot: int, point: Vec, theirs: float, worth: float) -> None:
+def _floor_contact(s: Record, slot: int, point: Vec, theirs: float, gain: float) -> None:
     """Keep a point out of the floor, and on it while the performer's is."""
     tuning = s.tuning
     if point[1] < 4.0 * MARGIN:
-        weight = tuning.clearance_weight * yielding(min(point[1], 0.0), tuning.clearance_give)
+        weight = tuning.clearance_weight * huber(min(point[1], 0.0), tuning.clearance_delta)
         keep_clear(s, slot, point, WORLD, UP, point[1], weight)
-    miss = point[1] - settled(theirs)
+    error = point[1] - snapped(theirs)
     weight = weight_for(fade(theirs, ON_FLOOR, OFF_FLOOR), tuning.support_weight)
-    pull(s, slot, point, WORLD, point, UP, miss, worth * weight * yielding(miss, tuning.give))
+    pull(s, slot, point, WORLD, point, UP, error, gain * weight * huber(error, tuning.huber_delta))
 
 
 @routine
@@ -155,9 +155,11 @@ def foot_terms(s: Record) -> None:
         slot, hold = end_slot(limb), plants.hold[limb]
         ankle, goal = vec(pose.at, slot), vec(plants.goal, limb)
         weight = 1.0 + weight_for(hold, tuning.plant_weight) + 0.02 * tuning.plant_weight * hold**4
-        weight *= yielding(length(sub(ankle, goal)), 0.01)
+        weight *= huber(length(sub(ankle, goal)), 0.01)
         pull_all_ways(s, slot, ankle, WORLD, goal, sub(ankle, goal), weight)
-        _keep_turn(s, limb, 0.01 + 2.0 * fade(plants.height[limb], ON_FLOOR, 2.0 * OFF_FLOOR))
+        _orientation_term(
+            s, limb, 0.01 + 2.0 * fade(plants.height[limb], ON_FLOOR, 2.0 * OFF_FLOOR)
+        )
 
 
 @routine
@@ -167,7 +169,7 @@ def support_terms(s: Record) -> None:
         slot = plants.support_slot[support]
         if slot >= 0:
             point = to_world(pose, slot, vec(plants.support_point, support))
-            _rest(s, slot, point, plants.support_height[support], 1.0)
+            _floor_contact(s, slot, point, plants.support_height[support], 1.0)
 
     # Bring a shoulder low enough for its hand to reach the floor.
     for limb in range(2, 4):
@@ -177,9 +179,11 @@ def support_terms(s: Record) -> None:
             slot = slots.UPPER_ARM + slots.LIMB * (limb - 2)
             shoulder, goal = vec(pose.at, slot), vec(plants.goal, limb)
             slack = 0.98 * plants.arm_length - length(sub(goal, shoulder))
-            way = scale(sub(goal, shoulder), 1.0 / (length(sub(goal, shoulder)) + 1e-9))
-            weight = weight_for(share, 0.3 * tuning.support_weight) * yielding(slack, tuning.give)
-            keep_clear(s, slot, shoulder, WORLD, way, slack, weight)
+            direction = scale(sub(goal, shoulder), 1.0 / (length(sub(goal, shoulder)) + 1e-9))
+            weight = weight_for(share, 0.3 * tuning.support_weight) * huber(
+                slack, tuning.huber_delta
+            )
+            keep_clear(s, slot, shoulder, WORLD, direction, slack, weight)
 
 
 @routine
@@ -188,18 +192,18 @@ def arm_floor_terms(s: Record, side: int) -> None:
     limb = 2 + side
     slot, hold = end_slot(limb), plants.hold[limb]
     # A free hand keeps some of its world facing when the arm is moved, as a person's does.
-    _keep_turn(s, limb, 0.004 + 0.1 * plants.grounded[limb])
+    _orientation_term(s, limb, 0.004 + 0.1 * plants.grounded[limb])
     wrist, goal = vec(pose.at, slot), vec(plants.goal, limb)
     if not s.legs or (wrist[1] > 0.3 and plants.grounded[limb] == 0.0):
         return
-    miss = sub(wrist, goal)
-    weight = weight_for(hold, tuning.support_weight) * yielding(length(miss), 0.01)
-    pull_all_ways(s, slot, wrist, WORLD, goal, miss, weight)
-    weight = weight_for(plants.grounded[limb], tuning.support_weight) * yielding(miss[1], 0.02)
-    pull(s, slot, wrist, WORLD, goal, UP, miss[1], weight)
+    error = sub(wrist, goal)
+    weight = weight_for(hold, tuning.support_weight) * huber(length(error), 0.01)
+    pull_all_ways(s, slot, wrist, WORLD, goal, error, weight)
+    weight = weight_for(plants.grounded[limb], tuning.support_weight) * huber(error[1], 0.02)
+    pull(s, slot, wrist, WORLD, goal, UP, error[1], weight)
     least = math.inf
-    for k in range(extremes(limb)):
-        point = extreme(proxy, pose, limb, k)[1]
+    for k in range(floor_points(limb)):
+        point = floor_point(proxy, pose, limb, k)[1]
         least = min(least, point[1])
         if point[1] < MARGIN:
             keep_clear(s, slot, point, WORLD, UP, point[1], 0.3 * tuning.clearance_weight)
@@ -209,12 +213,12 @@ def arm_floor_terms(s: Record, side: int) -> None:
     for i in (PROBE_START[forearm], PROBE_START[forearm] + 2):
         point = sub(vec(s.target.probe, i), (0.0, proxy.probe_radius[i], 0.0))
         theirs = s.source.probe[i, 1] - s.source_proxy.probe_radius[i]
-        _rest(s, CARRIER[forearm], point, theirs, 0.1)
+        _floor_contact(s, CARRIER[forearm], point, theirs, 0.1)
 
 
 @routine
 def finger_floor_terms(s: Record, side: int) -> None:
     for k in range(FINGER_PROBES):
-        slot, point = extreme(s.target_proxy, s.copy.pose, 2 + side, k)
+        slot, point = floor_point(s.target_proxy, s.copy.pose, 2 + side, k)
         if point[1] < MARGIN:
             keep_clear(s, slot, point, WORLD, UP, point[1], s.tuning.hand_clearance_weight)

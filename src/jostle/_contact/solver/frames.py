@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from jostle._contact.slot_tracks import read, write
-from jostle._contact.solver.freedoms import FREEDOMS
+from jostle._contact.solver.dofs import DOFS
 from jostle._contact.solver.state import FLOOR, STIFFNESS
 from jostle._core.arrays import Floats
 from jostle._core.compiled import routine
@@ -48,7 +48,7 @@ def store_gaps(o: Record, gaps: Floats, frame: int) -> None:
 @routine
 def load_frame(s: Record, frames: Frames, frame: int) -> None:
     copy, rotations, translations = s.copy, frames.rotations[frame], frames.translations[frame]
-    for d in range(FREEDOMS):
+    for d in range(DOFS):
         s.guide[d] = frames.corrections[frame, d]
     load_emphasis(s, frames.emphasis, frame)
     for k in range(3 if len(frames.shift) else 0):
@@ -59,7 +59,7 @@ def load_frame(s: Record, frames: Frames, frame: int) -> None:
 @routine
 def store_frame(s: Record, frames: Frames, frame: int) -> None:
     write(s.copy.writer, s.copy.pose, frames.turns[frame], frames.places[frame])
-    for d in range(FREEDOMS):
+    for d in range(DOFS):
         frames.corrections[frame, d] = s.joints.value[d]
     for k in range(STIFFNESS if len(frames.stiffness) else 0):
         frames.stiffness[frame, k] = s.stiffness[k]

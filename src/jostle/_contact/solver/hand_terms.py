@@ -1,28 +1,28 @@
 """Hand against hand: a body's two, or one and a partner's."""
 
 from jostle._body.proxy.layout import CARRIER, HAND, HAND_PROBES, PROBE_START, SIDE
+from jostle._contact.solver.distance_queries import CHARACTER, PERFORMER
+from jostle._contact.solver.dofs import ARMS
 from jostle._contact.solver.egocentric import (
     PIN_REACH,
     TOUCHING,
-    anchor,
-    closed,
-    forgiven,
+    goal_gap,
     is_partner,
+    movable_slot,
     path_ratio,
+    snap_near_miss,
     touch_point,
     touch_width,
 )
-from jostle._contact.solver.freedoms import ARMS
-from jostle._contact.solver.gaps import CHARACTER, PERFORMER
 from jostle._contact.solver.least_squares import (
     align,
+    huber,
     keep_clear,
     pull,
     pull_all_ways,
     weight_for,
-    yielding,
 )
-from jostle._contact.solver.limb_terms import insistence
+from jostle._contact.solver.limb_terms import pin_gain
 from jostle._contact.solver.relations import BOTH_HANDS
 from jostle._contact.solver.state import FAR
 from jostle._core.compiled import routine
@@ -84,25 +84,25 @@ def _buried_apart(s: Record) -> float:
     apart = 0.0
     for pair in range(len(BOTH_HANDS)):
         left, right = BOTH_HANDS[pair, 0], BOTH_HANDS[pair, 1]
-        buried = fade(max(s.felt.gap[left], s.felt.gap[right]), -0.02, -0.005)
-        agree = dot(vec(s.felt.entry, left), vec(s.felt.entry, right))
+        buried = fade(max(s.ego.gap[left], s.ego.gap[right]), -0.02, -0.005)
+        agree = dot(vec(s.ego.entry, left), vec(s.ego.entry, right))
         apart = max(apart, buried * fade(agree, 0.2, 0.7))
     return apart
 
 
 @routine
-def sense_hands(s: Record, o: Record, hands: Record) -> None:
-    """Describe one of the performer's hands from the other hand of a `CLASP`."""
+def measure_hands(s: Record, o: Record, hands: Record) -> None:
+    """Describe one of the performer's hands from the other hand of a `HAND_PAIR`."""
     ours, theirs = hands.parts[0], hands.parts[1]
     pin = max(o.emphasis[int(ours > HAND), theirs] - 1.0, 0.0)
     reach = s.tuning.height_range + pin * PIN_REACH
     was_near = s.warm and hands.gap < FAR
     gap = _pair_gaps(hands, s, o, PERFORMER, reach)
-    aloof = 0.0 if is_partner(o) else (1.0 - pin) * _buried_apart(s) * reach
-    reach -= aloof
-    share, hands.latch = forgiven(s, gap, hands.latch, s.near_miss)
+    separation = 0.0 if is_partner(o) else (1.0 - pin) * _buried_apart(s) * reach
+    reach -= separation
+    share, hands.hysteresis = snap_near_miss(s, gap, hands.hysteresis, s.near_miss)
     pin = max(pin, share)
-    hands.gap = aloof + gap - pin * max(gap, 0.0) if gap < reach else FAR
+    hands.gap = separation + gap - pin * max(gap, 0.0) if gap < reach else FAR
     o.gaps[int(ours > HAND), theirs, 0] = hands.gap
     if gap >= reach:
         return
@@ -124,29 +124,33 @@ def sense_hands(s: Record, o: Record, hands: Record) -> None:
     other_point, other_radius = touch_point(o.source_proxy, o.source, theirs, hands.share[1])
     offset, buried = sub(point, other_point), max(-gap, 0.0)
     # Hands that pass into each other come apart on the side that they came in by.
-    way = unit(along(offset, vec(hands.entry, 0), 2.0 * buried if was_near else 0.0))
-    put(hands.entry, 0, way)
+    direction = unit(along(offset, vec(hands.entry, 0), 2.0 * buried if was_near else 0.0))
+    put(hands.entry, 0, direction)
     thickness = (
         touch_point(s.target_proxy, s.target, ours, hands.share[0])[1]
         + touch_point(o.target_proxy, o.target, theirs, hands.share[1])[1]
     ) / (radius + other_radius)
-    ratio = path_ratio(o, CARRIER[ours], CARRIER[theirs], way)
-    solid = length(offset) - gap
-    put(hands.offset, 0, scale(way, solid * thickness + closed(hands.gap - aloof) * ratio))
+    ratio = path_ratio(o, CARRIER[ours], CARRIER[theirs], direction)
+    collide = length(offset) - gap
+    put(
+        hands.offset,
+        0,
+        scale(direction, collide * thickness + goal_gap(hands.gap - separation) * ratio),
+    )
 
 
 @routine
-def bring_together(s: Record) -> None:
+def hand_placement_terms(s: Record) -> None:
     """Add the rows that place and turn a body's two hands against each other."""
     hands, tuning, proxy, pose = s.hands, s.tuning, s.target_proxy, s.copy.pose
-    word = s.emphasis[0, HAND + SIDE]
+    emphasis = s.emphasis[0, HAND + SIDE]
     if hands.gap < FAR:
         left, _ = touch_point(proxy, s.target, HAND, hands.share[0])
         right, _ = touch_point(proxy, s.target, HAND + SIDE, hands.share[1])
-        miss = sub(sub(left, right), vec(hands.offset, 0))
-        near = fade(hands.gap, TOUCHING, tuning.height_range) * min(word, 1.0)
-        weight = weight_for(near, tuning.height_weight) * yielding(length(miss), tuning.give)
-        pull_all_ways(s, _LEFT_SLOT, left, _RIGHT_SLOT, right, miss, weight * insistence(word))
+        error = sub(sub(left, right), vec(hands.offset, 0))
+        near = fade(hands.gap, TOUCHING, tuning.height_range) * min(emphasis, 1.0)
+        weight = weight_for(near, tuning.height_weight) * huber(length(error), tuning.huber_delta)
+        pull_all_ways(s, _LEFT_SLOT, left, _RIGHT_SLOT, right, error, weight * pin_gain(emphasis))
         theirs = s.copy.performed.turn
         facing = multiply(inverse(quat(theirs, _RIGHT_SLOT)), quat(theirs, _LEFT_SLOT))
         wanted = multiply(quat(pose.turn, _RIGHT_SLOT), facing)
@@ -160,13 +164,13 @@ def hand_terms(s: Record, o: Record, hands: Record) -> float:
     """Add the rows that keep two hands out of each other, and touching. Returns their gap."""
     tuning, part, other_part = s.tuning, hands.parts[0], hands.parts[1]
     first, other_first = PROBE_START[part], PROBE_START[other_part]
-    touch, word = 0.0, o.emphasis[int(part > HAND), other_part]
+    touch, emphasis = 0.0, o.emphasis[int(part > HAND), other_part]
     if hands.gap < FAR and s.system.stage == ARMS:
-        touch = fade(hands.gap, TOUCHING, tuning.touch_range) * min(word, 1.0)
+        touch = fade(hands.gap, TOUCHING, tuning.touch_range) * min(emphasis, 1.0)
     least = _pair_gaps(hands, s, o, CHARACTER, 0.9 if touch > 0.0 else _MARGIN)
     if least >= FAR:
         return least
-    total, mean, point, way = 0.0, 0.0, ZERO, ZERO
+    total, mean, point, direction = 0.0, 0.0, ZERO, ZERO
     for a in range(HAND_PROBES):
         if hands.nearest[a] >= max(_MARGIN, least + _NEAREST):
             continue
@@ -176,18 +180,18 @@ def hand_terms(s: Record, o: Record, hands: Record) -> float:
             if gap < max(_MARGIN, least + _NEAREST):
                 out = unit(sub(at, vec(o.target.probe, other_first + b)))
                 if gap < _MARGIN:
-                    weight = tuning.hand_clearance_weight * yielding(min(gap, 0.0), 0.002)
+                    weight = tuning.hand_clearance_weight * huber(min(gap, 0.0), 0.002)
                     ours = s.target_proxy.probe_slot[first + a]
-                    theirs = anchor(o, o.target_proxy.probe_slot[other_first + b])
+                    theirs = movable_slot(o, o.target_proxy.probe_slot[other_first + b])
                     keep_clear(s, ours, at, theirs, out, gap, weight)
                 share = max(1.0 - (gap - least) / _NEAREST, 0.0) ** 2
                 total, mean = total + share, mean + share * gap
-                point, way = along(point, at, share), along(way, out, share)
-    short = mean / total - closed(hands.gap)
+                point, direction = along(point, at, share), along(direction, out, share)
+    short = mean / total - goal_gap(hands.gap)
     if touch > 0.0 and short > 0.0:
         point = scale(point, 1.0 / total)
-        weight = weight_for(touch, tuning.touch_weight) * yielding(short, tuning.touch_give)
-        weight *= insistence(word)
-        other = anchor(o, CARRIER[other_part])
-        pull(s, CARRIER[part], point, other, point, scale(way, 1.0 / total), short, weight)
+        weight = weight_for(touch, tuning.touch_weight) * huber(short, tuning.touch_delta)
+        weight *= pin_gain(emphasis)
+        other = movable_slot(o, CARRIER[other_part])
+        pull(s, CARRIER[part], point, other, point, scale(direction, 1.0 / total), short, weight)
     return least

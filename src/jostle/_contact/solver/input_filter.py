@@ -11,14 +11,14 @@ from jostle._core.arrays import Floats
 from jostle._core.compiled import routine
 from jostle._core.vec import Quat, Record, normalised, put, quat, vec
 
-# Rows of `INTAKE.state`, each four numbers like a quaternion.
-IDLE, _LAST, _SPEED, _KINK, _RATE = range(5)
+# Rows of `JOINT_FILTER.state`, each four numbers like a quaternion.
+IDLE, _LAST, _SPEED, _ACCELERATION, _RATE = range(5)
 
-INTAKE = np.dtype(
+JOINT_FILTER = np.dtype(
     [
         ("joint", "i8"),
         ("relaxes", "?"),  # a lost finger goes to its IDLE; any other joint is held
-        ("steadies", "?"),  # only the arms: the legs' and trunk's errors cancel at a planted foot
+        ("smooths", "?"),  # only the arms: the legs' and trunk's errors cancel at a planted foot
         ("state", "f8", (5, 4)),
         ("noise", "f8"),  # a variance
         ("lost_s", "f8"),
@@ -31,8 +31,8 @@ _BLINK_S, _HELD_S, _RELAX_S, _RETURN_S = 0.05, 0.3, 0.25, 0.15
 _FURTHEST_M = 1e5
 _STILL: Quat = (0.0, 0.0, 0.0, 0.0)
 # In a quaternion's units, which are half radians.
-_QUIET, _NOISE_S = 0.004**2, 0.25
-_BRISKNESS = 25.0  # the acceleration that a real movement is expected to have
+_NOISE_FLOOR, _NOISE_S = 0.004**2, 0.25
+_PROCESS_NOISE = 25.0  # the acceleration that a real movement is expected to have
 
 
 @routine
@@ -51,60 +51,60 @@ def _towards(a: Quat, b: Quat, share: float) -> Quat:
 
 
 @routine
-def _steadied(row: Record, shown: Quat, turn: Quat, dt_s: float) -> Quat:
+def _alpha_beta(row: Record, previous: Quat, turn: Quat, dt_s: float) -> Quat:
     """An alpha-beta filter, with Kalata's gains for the noise that the joint has shown."""
     state = row.state
-    turn = _mix(turn, math.copysign(1.0, _dot(turn, shown)), _STILL, 0.0)
+    turn = _mix(turn, math.copysign(1.0, _dot(turn, previous)), _STILL, 0.0)
     speed = _mix(turn, 1.0 / dt_s, quat(state, _LAST), -1.0 / dt_s)
-    kink = _mix(speed, dt_s, quat(state, _SPEED), -dt_s)
+    acceleration = _mix(speed, dt_s, quat(state, _SPEED), -dt_s)
     # Noise makes second differences alternate, and movement makes them agree. One jolt is no noise.
-    most = 5.0 * row.noise + 10.0 * _QUIET
-    sample = min(max(-0.25 * _dot(kink, quat(state, _KINK)), -most), most)
+    most = 5.0 * row.noise + 10.0 * _NOISE_FLOOR
+    sample = min(max(-0.25 * _dot(acceleration, quat(state, _ACCELERATION)), -most), most)
     row.noise = max(row.noise + (sample - row.noise) * min(dt_s / _NOISE_S, 0.5), 0.0)
     put(state, _LAST, turn)
     put(state, _SPEED, speed)
-    put(state, _KINK, kink)
-    if row.noise <= _QUIET:
+    put(state, _ACCELERATION, acceleration)
+    if row.noise <= _NOISE_FLOOR:
         put(state, _RATE, speed)
         return turn
-    index = _BRISKNESS * dt_s * dt_s / math.sqrt(row.noise - _QUIET)
+    index = _PROCESS_NOISE * dt_s * dt_s / math.sqrt(row.noise - _NOISE_FLOOR)
     kept = 4.0 / (4.0 + index + math.sqrt(index * (8.0 + index)))
-    expected = _mix(shown, 1.0, quat(state, _RATE), dt_s)
-    miss = _mix(turn, 1.0, expected, -1.0)
-    put(state, _RATE, _mix(quat(state, _RATE), 1.0, miss, 2.0 * (1.0 - kept) ** 2 / dt_s))
-    return normalised(_mix(expected, 1.0, miss, 1.0 - kept * kept))
+    expected = _mix(previous, 1.0, quat(state, _RATE), dt_s)
+    error = _mix(turn, 1.0, expected, -1.0)
+    put(state, _RATE, _mix(quat(state, _RATE), 1.0, error, 2.0 * (1.0 - kept) ** 2 / dt_s))
+    return normalised(_mix(expected, 1.0, error, 1.0 - kept * kept))
 
 
 @routine
-def mend(
-    intake: Record,
+def filter_input(
+    filters: Record,
     given: tuple[Floats, Floats],
-    mended: tuple[Floats, Floats],
+    filtered: tuple[Floats, Floats],
     dt_s: float,
     warm: bool,
 ) -> None:
-    """Bring the `mended` rotations and translations up to date with those `given`."""
-    turns, places = mended
-    for k in range(len(intake)):
-        row = intake[k]
+    """Bring the `filtered` rotations and translations up to date with those `given`."""
+    turns, places = filtered
+    for k in range(len(filters)):
+        row = filters[k]
         turn, at = quat(given[0], row.joint), vec(given[1], row.joint)
-        shown = quat(turns, row.joint)
+        previous = quat(turns, row.joint)
         if abs(at[0]) + abs(at[1]) + abs(at[2]) < _FURTHEST_M:  # false for a NaN
             put(places, row.joint, at)
         if not 1e-6 < _dot(turn, turn) < 1e6:
             row.lost_s += dt_s
             if row.relaxes and row.lost_s > _HELD_S:
                 idle = quat(row.state, IDLE)
-                put(turns, row.joint, _towards(shown, idle, min(dt_s / _RELAX_S, 1.0)))
+                put(turns, row.joint, _towards(previous, idle, min(dt_s / _RELAX_S, 1.0)))
             continue
         turn = normalised(turn)
         row.back_s = (_RETURN_S if row.lost_s > _BLINK_S else row.back_s) if warm else 0.0
         if warm and row.back_s <= dt_s:
-            turn = _steadied(row, shown, turn, dt_s + row.lost_s) if row.steadies else turn
+            turn = _alpha_beta(row, previous, turn, dt_s + row.lost_s) if row.smooths else turn
         else:
-            turn = _towards(shown, turn, dt_s / row.back_s) if warm else turn
+            turn = _towards(previous, turn, dt_s / row.back_s) if warm else turn
             put(row.state, _LAST, turn)
-            for field in (_SPEED, _KINK, _RATE):
+            for field in (_SPEED, _ACCELERATION, _RATE):
                 put(row.state, field, _STILL)
         row.lost_s, row.back_s = 0.0, max(row.back_s - dt_s, 0.0)
         put(turns, row.joint, turn)

@@ -3,7 +3,7 @@
 import math
 
 from jostle._body.armature import HIPS
-from jostle._contact.solver.freedoms import BOUNDED, HIGH, HINGE, KIND, LOW
+from jostle._contact.solver.dofs import BOUNDED, HIGH, HINGE, KIND, LOW
 from jostle._core.compiled import routine
 from jostle._core.vec import (
     NO_TURN,
@@ -71,7 +71,7 @@ def apply_correction(joints: Record, armature: Record, pose: Record, stage: int)
                 vec(joints.copied_hips, 0), (joints.value[0], joints.value[1], joints.value[2])
             )
             for d in range(3):
-                put(joints.drift, d, basis(d))
+                put(joints.linear, d, basis(d))
         first, last = joints.first[slot], joints.last[slot]
         if last > first:
             turn = ZERO
@@ -82,8 +82,8 @@ def apply_correction(joints: Record, armature: Record, pose: Record, stage: int)
                 # The left Jacobian of the exponential map, to second order.
                 once = cross(turn, vec(joints.axis, d))
                 axis = along(along(vec(joints.axis, d), once, 0.5), cross(turn, once), 1.0 / 6.0)
-                spin = rotate(above, axis)
-                put(joints.spin, d, spin)
-                put(joints.drift, d, cross(at, spin))
+                angular = rotate(above, axis)
+                put(joints.angular, d, angular)
+                put(joints.linear, d, cross(at, angular))
         put(pose.at, slot, at)
         put(pose.turn, slot, multiply(above, quat(pose.local, slot)))

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from jostle._contact.solver.freedoms import HOLD, LEVER, STAGE_START, STAGE_WIDTH
+from jostle._contact.solver.dofs import LEVER, POSTURE_WEIGHT, STAGE_START, STAGE_WIDTH
 from jostle._core.compiled import routine
 from jostle._core.vec import ZERO, Quat, Record, Vec, basis, cross, dot, to_rotvec, vec
 
@@ -15,7 +15,7 @@ WORLD = -1
 """In place of a slot: something that the stage cannot move."""
 
 _MAX_BOUNDS = 320
-_MAX_TERMS = 26  # all of the stance's freedoms
+_MAX_NONZEROS = 26  # all of the stance's freedoms
 _LIMIT_WEIGHT = 300.0
 _ACTIVE_SET_ROUNDS = 5
 _MAX_TURN = 0.5  # radians in one step, within which the linear model is trusted
@@ -31,13 +31,13 @@ SYSTEM = np.dtype(
         ("size", "i8"),
         ("bounds", "i8"),
         ("matrix", "f8", (STAGE_WIDTH, STAGE_WIDTH)),
-        ("lead", "i8", STAGE_WIDTH),  # each row's first column that any term has reached
+        ("first_column", "i8", STAGE_WIDTH),  # each row's first column that any term has reached
         ("gradient", "f8", STAGE_WIDTH),
-        ("strain", "f8", STAGE_WIDTH),
+        ("load", "f8", STAGE_WIDTH),
         # The bounds, then the row being built: each as its freedoms, rising, and their slopes.
-        ("terms", "u8", _MAX_BOUNDS + 1),
-        ("freedom", "u1", (_MAX_BOUNDS + 1, _MAX_TERMS)),
-        ("slope", "f8", (_MAX_BOUNDS + 1, _MAX_TERMS)),
+        ("nonzeros", "u8", _MAX_BOUNDS + 1),
+        ("dof", "u1", (_MAX_BOUNDS + 1, _MAX_NONZEROS)),
+        ("jacobian", "f8", (_MAX_BOUNDS + 1, _MAX_NONZEROS)),
         ("value", "f8", _MAX_BOUNDS),
         ("weight", "f8", _MAX_BOUNDS),
         ("active", "u1", _MAX_BOUNDS),
@@ -55,10 +55,10 @@ def begin(system: Record, stage: int) -> None:
     system.stage, system.start, system.bounds = stage, STAGE_START[stage], 0
     system.size = STAGE_START[stage + 1] - STAGE_START[stage]
     for i in range(system.size):
-        system.gradient[i] = system.strain[i] = 0.0
-        for j in range(system.lead[i], i + 1):  # the rest is still zero
+        system.gradient[i] = system.load[i] = 0.0
+        for j in range(system.first_column[i], i + 1):  # the rest is still zero
             system.matrix[i, j] = system.stiffness[i, j] = system.factor[i, j] = 0.0
-        system.lead[i] = i
+        system.first_column[i] = i
 
 
 @routine
@@ -68,32 +68,32 @@ def weight_for(share: float, most: float) -> float:
 
 
 @routine
-def yielding(miss: float, give: float) -> float:
-    """Scales a weight so that a goal missed by more than `give` pulls no harder (pseudo-Huber)."""
-    return 1.0 / math.sqrt(1.0 + (miss / give) ** 2)
+def huber(error: float, delta: float) -> float:
+    """The pseudo-Huber weight: a goal missed by more than `delta` pulls no harder."""
+    return 1.0 / math.sqrt(1.0 + (error / delta) ** 2)
 
 
 @routine
-def _fill(s: Record, a: int, b: int, force: Vec, torque_a: Vec, torque_b: Vec) -> None:
+def _jacobian_row(s: Record, a: int, b: int, force: Vec, torque_a: Vec, torque_b: Vec) -> None:
     """Build the row for how far slot a moves along a line, less how far slot b does."""
     system, joints = s.system, s.joints
     moves_a = joints.moved_by[system.stage, a]
     moves_b = joints.moved_by[system.stage, b] if b >= 0 else 0
-    moves, r, terms = moves_a ^ moves_b, np.uint64(system.bounds), np.uint64(0)
+    moves, r, nonzeros = moves_a ^ moves_b, np.uint64(system.bounds), np.uint64(0)
     while moves != 0:
         bit = moves & -moves
         moves ^= bit
         i = _BIT_PLACE[np.uint64(bit) % np.uint64(len(_BIT_PLACE))]
         d = system.start + i
-        spin, drift = vec(joints.spin, d), vec(joints.drift, d)
+        angular, linear = vec(joints.angular, d), vec(joints.linear, d)
         if moves_a & bit:
-            system.slope[r, terms] = dot(spin, torque_a) + dot(drift, force)
+            system.jacobian[r, nonzeros] = dot(angular, torque_a) + dot(linear, force)
         else:
-            system.slope[r, terms] = -dot(spin, torque_b) - dot(drift, force)
-        system.freedom[r, terms] = i
-        system.lead[i] = min(system.lead[i], np.int64(system.freedom[r, 0]))
-        terms += np.uint64(1)
-    system.terms[r] = terms
+            system.jacobian[r, nonzeros] = -dot(angular, torque_b) - dot(linear, force)
+        system.dof[r, nonzeros] = i
+        system.first_column[i] = min(system.first_column[i], np.int64(system.dof[r, 0]))
+        nonzeros += np.uint64(1)
+    system.nonzeros[r] = nonzeros
 
 
 @routine
@@ -101,57 +101,59 @@ def _add_row(
     system: Record, r: int, matrix: Record, side: Record, value: float, weight: float
 ) -> None:
     """Add a row's share of the normal equations: to a lower triangle, and to a right-hand side."""
-    freedom, slope = system.freedom[r], system.slope[r]
-    for m in range(system.terms[r]):
-        i, k = freedom[m], slope[m] * weight
+    dof, jacobian = system.dof[r], system.jacobian[r]
+    for m in range(system.nonzeros[r]):
+        i, k = dof[m], jacobian[m] * weight
         side[i] += k * value
         for n in range(m + np.uint64(1)):
-            matrix[i, freedom[n]] += k * slope[n]
+            matrix[i, dof[n]] += k * jacobian[n]
 
 
 @routine
-def _accumulate(system: Record, miss: float, weight: float, strain: float) -> None:
+def _accumulate(system: Record, error: float, weight: float, load: float) -> None:
     r = system.bounds
-    _add_row(system, r, system.matrix, system.gradient, miss, weight)
-    for m in range(system.terms[r]):
-        system.strain[system.freedom[r, m]] += strain
+    _add_row(system, r, system.matrix, system.gradient, error, weight)
+    for m in range(system.nonzeros[r]):
+        system.load[system.dof[r, m]] += load
 
 
 @routine
 def pull(
-    s: Record, a: int, on_a: Vec, b: int, on_b: Vec, way: Vec, miss: float, weight: float
+    s: Record, a: int, on_a: Vec, b: int, on_b: Vec, direction: Vec, error: float, weight: float
 ) -> None:
-    """Ask that a point of slot a, which is `miss` too far along `way` from one of b, be not."""
+    """Add a goal: a point of slot a is `error` too far along `direction` from one of slot b."""
     if weight > 1e-4:
-        _fill(s, a, b, way, cross(on_a, way), cross(on_b, way))
-        _accumulate(s.system, miss, weight, abs(miss) * weight)
+        _jacobian_row(s, a, b, direction, cross(on_a, direction), cross(on_b, direction))
+        _accumulate(s.system, error, weight, abs(error) * weight)
 
 
 @routine
 def pull_all_ways(
-    s: Record, a: int, on_a: Vec, b: int, on_b: Vec, miss: Vec, weight: float
+    s: Record, a: int, on_a: Vec, b: int, on_b: Vec, error: Vec, weight: float
 ) -> None:
     for axis in range(3):
-        pull(s, a, on_a, b, on_b, basis(axis), miss[axis], weight)
+        pull(s, a, on_a, b, on_b, basis(axis), error[axis], weight)
 
 
 @routine
 def align(s: Record, a: int, b: int, excess: Quat, weight: float) -> None:
-    """Ask that slot a, which is turned by `excess` too much against slot b, be not."""
+    """Add a goal for orientation: slot a is turned by `excess` too much against slot b."""
     if weight > 1e-6:
-        miss = to_rotvec(excess)
+        error = to_rotvec(excess)
         for axis in range(3):
-            _fill(s, a, b, ZERO, basis(axis), basis(axis))
-            _accumulate(s.system, miss[axis], weight, 0.0)
+            _jacobian_row(s, a, b, ZERO, basis(axis), basis(axis))
+            _accumulate(s.system, error[axis], weight, 0.0)
 
 
 @routine
-def keep_clear(s: Record, a: int, point: Vec, b: int, way: Vec, gap: float, weight: float) -> None:
-    """Ask that a gap, which opens as slot a's point moves along `way` from b, be not negative."""
+def keep_clear(
+    s: Record, a: int, point: Vec, b: int, direction: Vec, gap: float, weight: float
+) -> None:
+    """Add a bound: `gap` must not be negative. It opens as a's point moves along `direction`."""
     system = s.system
     if system.bounds < _MAX_BOUNDS:
-        torque = cross(point, way)
-        _fill(s, a, b, way, torque, torque)
+        torque = cross(point, direction)
+        _jacobian_row(s, a, b, direction, torque, torque)
         system.value[system.bounds], system.weight[system.bounds] = gap, weight
         system.active[system.bounds] = gap < 0.0
         system.bounds += 1
@@ -165,11 +167,11 @@ def solve(s: Record) -> float:
     for i in range(size):
         d = start + i
         value, guided = joints.value[d], s.guide_weight[d]
-        system.gradient[i] += HOLD[d] * value + guided * (value - s.guide[d])
+        system.gradient[i] += POSTURE_WEIGHT[d] * value + guided * (value - s.guide[d])
         # A goal out of reach keeps pulling, and the linear model misses that such a pull
         # stiffens the joints it passes through. Without that a stretched limb flails.
-        stiffened = 0.5 * system.strain[i] * LEVER[d] if d >= 3 else 0.0
-        system.matrix[i, i] += HOLD[d] + guided + stiffened
+        stiffened = 0.5 * system.load[i] * LEVER[d] if d >= 3 else 0.0
+        system.matrix[i, i] += POSTURE_WEIGHT[d] + guided + stiffened
         system.at_limit[i] = (value > joints.high[d]) - (value < joints.low[d])
 
     for _ in range(_ACTIVE_SET_ROUNDS):
@@ -177,8 +179,8 @@ def solve(s: Record) -> float:
         changed = False
         for r in range(system.bounds):
             gap = system.value[r]
-            for m in range(system.terms[r]):
-                gap += system.slope[r, m] * system.step[system.freedom[r, m]]
+            for m in range(system.nonzeros[r]):
+                gap += system.jacobian[r, m] * system.step[system.dof[r, m]]
             changed |= (gap < 0.0) != system.active[r]
             system.active[r] = gap < 0.0
         for i in range(size):
@@ -206,7 +208,7 @@ def _solve_active(system: Record, joints: Record) -> None:
     size, m, step = system.size, system.stiffness, system.step
     for i in range(size):
         step[i] = -system.gradient[i]
-        for j in range(system.lead[i], i + 1):
+        for j in range(system.first_column[i], i + 1):
             m[i, j] = system.matrix[i, j]
         if system.at_limit[i] != 0:
             d = system.start + i
@@ -220,20 +222,20 @@ def _solve_active(system: Record, joints: Record) -> None:
     stiffness, m = m, system.factor
     for i in range(size):
         # Limbs that nothing joins leave leading zeros, and those stay zero.
-        lead = system.lead[i]
-        while lead < i and stiffness[i, lead] == 0.0:
-            m[i, lead] = 0.0
-            lead += 1
-        for j in range(lead, i + 1):
+        first_column = system.first_column[i]
+        while first_column < i and stiffness[i, first_column] == 0.0:
+            m[i, first_column] = 0.0
+            first_column += 1
+        for j in range(first_column, i + 1):
             total = stiffness[i, j]
-            for k in range(lead, j):
+            for k in range(first_column, j):
                 total -= m[i, k] * m[j, k]
             m[i, j] = total * m[j, j] if j < i else 1.0 / math.sqrt(max(total, 1e-12))
         total = step[i]
-        for k in range(lead, i):
+        for k in range(first_column, i):
             total -= m[i, k] * step[k]
         step[i] = total * m[i, i]
     for i in range(size - 1, -1, -1):
         step[i] *= m[i, i]
-        for k in range(system.lead[i], i):
+        for k in range(system.first_column[i], i):
             step[k] -= m[i, k] * step[i]

@@ -2,25 +2,25 @@
 
 from jostle._body.proxy.layout import HAND, SIDE, UPPER_ARM
 from jostle._body.proxy.surface import pose_probes
+from jostle._contact.solver.dofs import ARMS, FINGERS, STANCE
 from jostle._contact.solver.frames import (
     Frames,
     load_emphasis,
     load_frame,
     store_frame,
 )
-from jostle._contact.solver.freedoms import ARMS, FINGERS, STANCE
-from jostle._contact.solver.partner_terms import partner_terms, sense_partner
+from jostle._contact.solver.partner_terms import measure_partner, partner_terms
 from jostle._contact.solver.step import (
-    COLD_GHOST_ITERATIONS,
     COLD_ITERATIONS,
     LIVE,
+    PASS_THROUGH_ITERATIONS,
     add_terms,
-    advance,
+    clear_gaps,
     end_step,
-    forget_gaps,
+    invalidate_grids,
+    iterate,
     keep_stiffness,
-    outdate_grids,
-    sense_stage,
+    measure_stage,
     start_step,
 )
 from jostle._core.arrays import Floats
@@ -31,7 +31,7 @@ _TURNS = 3  # times as many iterations as one body takes
 
 
 @routine
-def _see(
+def _copy_scaled(
     proxy: Record, seen: Record, surface: Record, pose: Record, count: int, ratio: float
 ) -> None:
     for slot in range(count):
@@ -41,9 +41,9 @@ def _see(
 
 
 @routine
-def look_at(s: Record, o: Record, other: Record, stage: int, iteration: int) -> None:
+def _update_view(s: Record, o: Record, other: Record, stage: int, iteration: int) -> None:
     """Bring `o`, the view that `s` has of the other body, up to date."""
-    _see(
+    _copy_scaled(
         o.target_proxy,
         o.copy.pose,
         o.target,
@@ -52,11 +52,11 @@ def look_at(s: Record, o: Record, other: Record, stage: int, iteration: int) -> 
         o.partner.target_scale,
     )
     if stage == STANCE or iteration == 0:
-        outdate_grids(o.target_proxy, o.copy.pose, o.target, s.warm)
+        invalidate_grids(o.target_proxy, o.copy.pose, o.target, s.warm)
     if stage == STANCE:
-        outdate_grids(s.target_proxy, s.copy.pose, s.target, s.warm)
+        invalidate_grids(s.target_proxy, s.copy.pose, s.target, s.warm)
     if stage == ARMS and iteration == 0:
-        _see(
+        _copy_scaled(
             o.source_proxy,
             o.copy.performed,
             o.source,
@@ -64,8 +64,8 @@ def look_at(s: Record, o: Record, other: Record, stage: int, iteration: int) -> 
             other.copy.source.count,
             o.partner.source_scale,
         )
-        outdate_grids(o.source_proxy, o.copy.performed, o.source, s.warm)
-        forget_gaps(o)
+        invalidate_grids(o.source_proxy, o.copy.performed, o.source, s.warm)
+        clear_gaps(o)
         for side in range(2):
             put(o.copied_wrist, side, scale(vec(other.copied_wrist, side), o.partner.target_scale))
 
@@ -74,7 +74,7 @@ def look_at(s: Record, o: Record, other: Record, stage: int, iteration: int) -> 
 def solve_together(
     solvers: Record,
     views: Record,
-    clasps: Record,
+    hand_pairs: Record,
     dt_s: float,
     mode: int,
     frames: tuple[Frames, Frames],
@@ -84,7 +84,7 @@ def solve_together(
 
     Args:
         views: What each body sees of the other.
-        clasps: (body, 4) of `CLASP`: each hand with each of the other's.
+        clasps: (body, 4) of `HAND_PAIR`: each hand with each of the other's.
         emphasis: For each body's touches on the other, like `Frames.emphasis`.
     """
     for frame in range(len(frames[0].rotations)):
@@ -96,17 +96,17 @@ def solve_together(
             start_step(solvers[who], dt_s, mode)
         for stage in range(3):
             for who in range(0 if stage == FINGERS else 2):
-                sense_stage(solvers[who], stage)
+                measure_stage(solvers[who], stage)
             for iteration in range(rounds):
-                at_rest = solid = started or iteration >= COLD_GHOST_ITERATIONS
+                at_rest = collide = started or iteration >= PASS_THROUGH_ITERATIONS
                 for who in range(2):
                     s, o = solvers[who], views[who]
-                    look_at(s, o, solvers[1 - who], stage, iteration)
+                    _update_view(s, o, solvers[1 - who], stage, iteration)
                     if stage == ARMS and iteration == 0:
-                        sense_partner(s, o, clasps[who])
-                    add_terms(s, stage, mode, solid)
-                    partner_terms(s, o, clasps[who], solid)
-                    at_rest &= advance(s)
+                        measure_partner(s, o, hand_pairs[who])
+                    add_terms(s, stage, mode, collide)
+                    partner_terms(s, o, hand_pairs[who], collide)
+                    at_rest &= iterate(s)
                 if at_rest:
                     break
             for who in range(2):

@@ -22,21 +22,27 @@ from jostle._body.proxy.layout import (
     TORSO,
 )
 from jostle._body.proxy.surface import box_distance, column, distance, refresh, to_part, to_world
-from jostle._contact.solver.egocentric import RIVAL, TOUCHING, rank, sense, touch_point
-from jostle._contact.solver.freedoms import ARMS, STANCE
-from jostle._contact.solver.hand_terms import hand_terms, sense_hands
+from jostle._contact.solver.dofs import ARMS, STANCE
+from jostle._contact.solver.egocentric import (
+    IMPORTANCE_RANGE,
+    TOUCHING,
+    measure_relations,
+    touch_point,
+    weigh_importance,
+)
+from jostle._contact.solver.hand_terms import hand_terms, measure_hands
 from jostle._contact.solver.least_squares import (
     WORLD,
     align,
+    huber,
     keep_clear,
     pull_all_ways,
     weight_for,
-    yielding,
 )
-from jostle._contact.solver.limb_terms import MARGIN, insistence, relation_terms
+from jostle._contact.solver.limb_terms import MARGIN, pin_gain, relation_terms
 from jostle._contact.solver.relations import (
+    EFFECTOR,
     FIRST_ARM_RELATION,
-    MOVER,
     OWN_RELATIONS,
     RELATIONS,
     SURFACE_PART,
@@ -70,35 +76,35 @@ _PALM = 0.5  # of a hand's length, from the wrist
 
 
 @routine
-def sense_partner(s: Record, o: Record, clasps: Record) -> None:
+def measure_partner(s: Record, o: Record, hand_pairs: Record) -> None:
     """Sense the arms' relations with the partner, and rank them with the body's own."""
-    sense(s, o, OWN_RELATIONS, RELATIONS)
-    s.clasped[0] = s.clasped[1] = FAR
-    for k in range(len(clasps)):
-        sense_hands(s, o, clasps[k])
-        side = int(clasps[k].parts[0] > HAND)
-        s.clasped[side] = min(s.clasped[side], clasps[k].gap)
-    rank(s, FIRST_ARM_RELATION, RELATIONS)
+    measure_relations(s, o, OWN_RELATIONS, RELATIONS)
+    s.partner_gap[0] = s.partner_gap[1] = FAR
+    for k in range(len(hand_pairs)):
+        measure_hands(s, o, hand_pairs[k])
+        side = int(hand_pairs[k].parts[0] > HAND)
+        s.partner_gap[side] = min(s.partner_gap[side], hand_pairs[k].gap)
+    weigh_importance(s, FIRST_ARM_RELATION, RELATIONS)
 
 
 @routine
-def partner_terms(s: Record, o: Record, clasps: Record, solid: bool) -> None:
+def partner_terms(s: Record, o: Record, hand_pairs: Record, collide: bool) -> None:
     """Add the current stage's rows against the partner."""
     stage = s.system.stage
     if stage == STANCE:
-        _lean(s, o)
-        _make_room(s, o)
+        _lean_terms(s, o)
+        _body_clearance_terms(s, o)
         return
     if stage == ARMS:
         _note_touches(s, o)
-    for k in range(len(clasps)):
-        hands = clasps[k]
+    for k in range(len(hand_pairs)):
+        hands = hand_pairs[k]
         if stage == ARMS and hands.gap < FAR:
-            _meet(s, o, hands)
-        gap = hand_terms(s, o, hands) if solid else FAR
+            _meeting_terms(s, o, hands)
+        gap = hand_terms(s, o, hands) if collide else FAR
         if stage == ARMS:
             o.gaps[int(hands.parts[0] > HAND), hands.parts[1], 1] = gap
-    relation_terms(s, o, OWN_RELATIONS, RELATIONS, solid)
+    relation_terms(s, o, OWN_RELATIONS, RELATIONS, collide)
 
 
 @routine
@@ -114,7 +120,7 @@ def _beyond_reach(o: Record, side: int, point: Vec) -> Vec:
 
 
 @routine
-def _meet(s: Record, o: Record, hands: Record) -> None:
+def _meeting_terms(s: Record, o: Record, hands: Record) -> None:
     """Both bodies find the same meeting point. Were each hand to chase the other, whichever was
     solved first would go the whole way."""
     tuning, part, other_part = s.tuning, hands.parts[0], hands.parts[1]
@@ -131,13 +137,13 @@ def _meet(s: Record, o: Record, hands: Record) -> None:
         theirs = _beyond_reach(o, other_side, sub(goal, vec(hands.offset, 0)))
         goal = along(goal, add(_beyond_reach(s, side, goal), theirs), -0.7)
 
-    word = o.emphasis[side, other_part]
-    near = fade(hands.gap, TOUCHING, tuning.height_range) * min(word, 1.0)
-    near *= fade(max(hands.gap, 0.0) - max(s.clasped[side], 0.0), 0.0, RIVAL)
-    miss = sub(point, goal)
-    weight = weight_for(near, 2.0 * tuning.height_weight) * insistence(word)
-    weight *= yielding(length(miss), tuning.give * tuning.partner_give)
-    pull_all_ways(s, slot, point, WORLD, goal, miss, weight)
+    emphasis = o.emphasis[side, other_part]
+    near = fade(hands.gap, TOUCHING, tuning.height_range) * min(emphasis, 1.0)
+    near *= fade(max(hands.gap, 0.0) - max(s.partner_gap[side], 0.0), 0.0, IMPORTANCE_RANGE)
+    error = sub(point, goal)
+    weight = weight_for(near, 2.0 * tuning.height_weight) * pin_gain(emphasis)
+    weight *= huber(length(error), tuning.huber_delta * tuning.partner_delta_scale)
+    pull_all_ways(s, slot, point, WORLD, goal, error, weight)
     excess = multiply(quat(s.copy.pose.turn, slot), inverse(quat(s.copy.performed.turn, slot)))
     weight = weight_for(near, 2.0 * tuning.facing_weight) * s.target_proxy.hand_length**2
     align(s, slot, WORLD, excess, weight)
@@ -158,14 +164,14 @@ def _note_touches(s: Record, o: Record) -> None:
         o.partner.reach_share[side] = 1e-9
         put(o.partner.reach_goal, side, ZERO)
     for r in range(OWN_RELATIONS, RELATIONS):
-        if MOVER[r] in (HAND, HAND + SIDE) and s.felt.gap[r] < FAR:
-            share = fade(s.felt.gap[r], TOUCHING, s.tuning.place_range) * s.felt.lead[r]
-            goal = to_world(o.copy.pose, CARRIER[SURFACE_PART[r]], vec(s.felt.goal, r))
-            _note_goal(o, int(MOVER[r] > HAND), goal, share * min(s.felt.word[r], 1.0))
+        if EFFECTOR[r] in (HAND, HAND + SIDE) and s.ego.gap[r] < FAR:
+            share = fade(s.ego.gap[r], TOUCHING, s.tuning.place_range) * s.ego.importance[r]
+            goal = to_world(o.copy.pose, CARRIER[SURFACE_PART[r]], vec(s.ego.goal, r))
+            _note_goal(o, int(EFFECTOR[r] > HAND), goal, share * min(s.ego.emphasis[r], 1.0))
 
 
 @routine
-def _lean(s: Record, o: Record) -> None:
+def _lean_terms(s: Record, o: Record) -> None:
     """Bring a shoulder within reach of where its hand was last wanted."""
     for side in range(2):
         share = min(o.partner.reach_share[side], 1.0)
@@ -174,13 +180,15 @@ def _lean(s: Record, o: Record) -> None:
         share *= fade(unit(beyond)[1], 0.3, 0.7)
         beyond = (beyond[0], min(beyond[1], 0.0), beyond[2])
         if share > 1e-3 and length(beyond) > 0.0:
-            weight = share * s.tuning.lean_weight * yielding(length(beyond), 2.0 * s.tuning.give)
+            weight = (
+                share * s.tuning.lean_weight * huber(length(beyond), 2.0 * s.tuning.huber_delta)
+            )
             slot = slots.UPPER_ARM + slots.LIMB * side
             keep_clear(s, slot, _shoulder(s, side), WORLD, unit(beyond), -length(beyond), weight)
 
 
 @routine
-def _bounds(o: Record, part: int) -> tuple[Vec, float]:
+def _bounding_sphere(o: Record, part: int) -> tuple[Vec, float]:
     """A ball around a part of the character."""
     low, high = vec(o.target.low, part), vec(o.target.high, part)
     centre = to_world(o.copy.pose, CARRIER[part], scale(add(low, high), 0.5))
@@ -188,19 +196,19 @@ def _bounds(o: Record, part: int) -> tuple[Vec, float]:
 
 
 @routine
-def _make_room(s: Record, o: Record) -> None:
+def _body_clearance_terms(s: Record, o: Record) -> None:
     """Keep the trunk, head and legs out of the partner's."""
     for part in _CORE:
-        centre, radius = _bounds(s, part)
+        centre, radius = _bounding_sphere(s, part)
         for other in _CORE:
             if box_distance(o.target, other, to_part(o.copy.pose, other, centre)) < radius + MARGIN:
                 refresh(s.target_proxy, s.copy.pose, s.target, part)
                 refresh(o.target_proxy, o.copy.pose, o.target, other)
-                _keep_out(s, o, part, other)
+                _ring_bounds(s, o, part, other)
 
 
 @routine
-def _keep_out(s: Record, o: Record, part: int, other: int) -> None:
+def _ring_bounds(s: Record, o: Record, part: int, other: int) -> None:
     """Give each ring of a part's grid a bound where it is nearest to the partner's part."""
     tuning, pose, sectors = s.tuning, o.copy.pose, GRIDS[part, 1]
     for ring in range(GRID_START[part], GRID_START[part + 1], sectors):
@@ -209,12 +217,12 @@ def _keep_out(s: Record, o: Record, part: int, other: int) -> None:
             point = to_world(s.copy.pose, CARRIER[part], column(s.target.xyz, i))
             local = to_part(pose, other, point)
             if box_distance(o.target, other, local) <= max(least, 0.0):
-                gap, way = distance(o.target, other, local)
+                gap, direction = distance(o.target, other, local)
                 if gap < least:
-                    least, at, out, slot = gap, point, way, int(s.target_proxy.slot[i, 0])
+                    least, at, out, slot = gap, point, direction, int(s.target_proxy.slot[i, 0])
         if least < MARGIN:
             room = least - tuning.partner_room
-            weight = tuning.partner_clearance_weight * yielding(min(room, 0.0), 0.01)
+            weight = tuning.partner_clearance_weight * huber(min(room, 0.0), 0.01)
             keep_clear(
                 s, slot, at, WORLD, rotate(quat(pose.turn, CARRIER[other]), out), room, weight
             )

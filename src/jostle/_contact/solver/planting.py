@@ -43,7 +43,7 @@ _STILL, _MOVING, _CREEP = 0.04, 0.3, 0.0004
 _TREMOR_KEPT = 0.95
 _SETTLE_S = 0.1
 _PIVOT_DEPTH = 0.008
-_ALOFT = 0.3
+_RAISED = 0.3
 
 
 @routine
@@ -52,12 +52,12 @@ def end_slot(limb: int) -> int:
 
 
 @routine
-def extremes(limb: int) -> int:
+def floor_points(limb: int) -> int:
     return SOLE_POINTS if limb < 2 else HAND_PROBES
 
 
 @routine
-def extreme(proxy: Record, pose: Record, limb: int, k: int) -> tuple[int, Vec]:
+def floor_point(proxy: Record, pose: Record, limb: int, k: int) -> tuple[int, Vec]:
     """The slot and world place of one of the points by which a foot or hand meets the floor."""
     if limb < 2:
         i = limb * SOLE_POINTS + k
@@ -70,13 +70,13 @@ def extreme(proxy: Record, pose: Record, limb: int, k: int) -> tuple[int, Vec]:
 @routine
 def lowest(proxy: Record, pose: Record, limb: int) -> float:
     height = math.inf
-    for k in range(extremes(limb)):
-        height = min(height, extreme(proxy, pose, limb, k)[1][1])
+    for k in range(floor_points(limb)):
+        height = min(height, floor_point(proxy, pose, limb, k)[1][1])
     return height
 
 
 @routine
-def settled(height: float) -> float:
+def snapped(height: float) -> float:
     """The height to aim for: what hovers just over the floor, or sinks into it, rests on it."""
     return max(height, 0.0) * fade(height, 2.0 * ON_FLOOR, ON_FLOOR)
 
@@ -90,7 +90,7 @@ def _flattening(turn: Quat, height: float) -> Quat:
 
 
 @routine
-def _carry_aloft(s: Record, limb: int) -> None:
+def _follow_raised_hand(s: Record, limb: int) -> None:
     """A hand far from the floor needs no planting; its goal just goes along with it."""
     plants, pose, slot = s.plants, s.copy.pose, end_slot(limb)
     theirs = vec(s.copy.performed.at, slot)
@@ -110,21 +110,21 @@ def place_plants(s: Record, dt_s: float) -> None:
     for limb in range(4):
         slot = end_slot(limb)
         theirs, ours, turn = vec(performed.at, slot), vec(pose.at, slot), quat(pose.turn, slot)
-        aloft = limb >= 2 and min(theirs[1], ours[1]) > _ALOFT
-        if not s.legs or (aloft and s.emphasis[limb - 2, FLOOR] <= 1.0):
-            _carry_aloft(s, limb)
+        raised = limb >= 2 and min(theirs[1], ours[1]) > _RAISED
+        if not s.legs or (raised and s.emphasis[limb - 2, FLOOR] <= 1.0):
+            _follow_raised_hand(s, limb)
             continue
         height = plants.height[limb] = lowest(s.source_proxy, performed, limb)
 
         # The limb rolls on its lowest points.
         total, their_pivot, our_pivot = 0.0, ZERO, ZERO
-        for k in range(extremes(limb)):
-            point = extreme(s.source_proxy, performed, limb, k)[1]
+        for k in range(floor_points(limb)):
+            point = floor_point(s.source_proxy, performed, limb, k)[1]
             share = max(1.0 - (point[1] - height) / _PIVOT_DEPTH, 0.0)
             if share > 0.0:
                 total += share
                 their_pivot = along(their_pivot, sub(point, theirs), share)
-                our_point = extreme(s.target_proxy, pose, limb, k)[1]
+                our_point = floor_point(s.target_proxy, pose, limb, k)[1]
                 our_pivot = along(our_pivot, sub(our_point, ours), share)
         their_pivot, our_pivot = scale(their_pivot, 1.0 / total), scale(our_pivot, 1.0 / total)
         travel, back = ZERO, multiply(quat(plants.last_turn, limb), inverse(turn))
@@ -136,26 +136,26 @@ def place_plants(s: Record, dt_s: float) -> None:
         rolled = add(travel, sub(their_pivot, rotate(back, their_pivot)))
         pivot_speed = min(length(rolled) / dt_s, speed)
         # At a high rate, one frame's speed and sole height are mostly noise.
-        heed = 1.0 - math.exp(-dt_s / s.tuning.noise_s) if s.warm else 1.0
-        plants.speed[limb] += heed * (speed - plants.speed[limb])
-        plants.pivot_speed[limb] += heed * (pivot_speed - plants.pivot_speed[limb])
+        blend = 1.0 - math.exp(-dt_s / s.tuning.noise_s) if s.warm else 1.0
+        plants.speed[limb] += blend * (speed - plants.speed[limb])
+        plants.pivot_speed[limb] += blend * (pivot_speed - plants.pivot_speed[limb])
         pivot_speed = plants.pivot_speed[limb]
         grounded = fade(height, ON_FLOOR, OFF_FLOOR)
         slow = fade(pivot_speed, 2.0 * _STILL, _MOVING)
         flatten = NO_TURN
         if limb >= 2:
-            word = s.emphasis[limb - 2, FLOOR]
-            pin = max(word - 1.0, 0.0)
-            grounded, slow = max(grounded * min(word, 1.0), pin), max(slow, pin)
+            emphasis = s.emphasis[limb - 2, FLOOR]
+            pin = max(emphasis - 1.0, 0.0)
+            grounded, slow = max(grounded * min(emphasis, 1.0), pin), max(slow, pin)
             height = plants.height[limb] = height - pin * max(height, 0.0)
             flatten = _flattening(turn, height)
         put(plants.facing, limb, multiply(flatten, turn))
 
         # A swinging foot keeps its clearance, however small.
-        sole = stride * (slow * settled(height) + (1.0 - slow) * max(height, 0.0))
+        sole = stride * (slow * snapped(height) + (1.0 - slow) * max(height, 0.0))
         above_sole = -math.inf
-        for k in range(extremes(limb)):
-            point = extreme(s.target_proxy, pose, limb, k)[1]
+        for k in range(floor_points(limb)):
+            point = floor_point(s.target_proxy, pose, limb, k)[1]
             above_sole = max(above_sole, rotate(flatten, sub(ours, point))[1])
         wanted = along((ours[0], sole + above_sole, ours[2]), theirs, -stride)
         if limb < 2:
@@ -167,9 +167,9 @@ def place_plants(s: Record, dt_s: float) -> None:
             # A longer foot swings its ankle further as it rolls on the same spot.
             longer = along(scale(our_pivot, -1.0), their_pivot, stride)
             roll = scale(sub(longer, rotate(back, longer)), grounded)
-            adrift = 1.0 - grounded * fade(pivot_speed, _STILL, _MOVING)
-            level = along(roll, change, adrift * (1.0 - math.exp(-dt_s / _SETTLE_S)))
-            change = (level[0], heed * change[1], level[2])
+            sliding = 1.0 - grounded * fade(pivot_speed, _STILL, _MOVING)
+            level = along(roll, change, sliding * (1.0 - math.exp(-dt_s / _SETTLE_S)))
+            change = (level[0], blend * change[1], level[2])
             allowed = (3.0 * max(speed - _STILL, 0.0) + _CREEP) * dt_s
             offset = along(offset, change, min(allowed / (length(change) + 1e-12), 1.0))
             # Longer legs take longer steps, but must not magnify the tremor of a planted foot.
@@ -189,6 +189,6 @@ def follow_solution(s: Record) -> None:
     """Let the goal of a limb that is not held follow where the solve put it."""
     plants = s.plants
     for limb in range(4):
-        miss = sub(vec(s.copy.pose.at, end_slot(limb)), vec(plants.goal, limb))
-        miss = (miss[0], miss[1] * (1.0 - plants.grounded[limb]), miss[2])
-        put(plants.offset, limb, along(vec(plants.offset, limb), miss, 1.0 - plants.hold[limb]))
+        error = sub(vec(s.copy.pose.at, end_slot(limb)), vec(plants.goal, limb))
+        error = (error[0], error[1] * (1.0 - plants.grounded[limb]), error[2])
+        put(plants.offset, limb, along(vec(plants.offset, limb), error, 1.0 - plants.hold[limb]))

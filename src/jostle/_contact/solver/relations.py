@@ -67,32 +67,32 @@ OWN_RELATIONS = len(_OWN_ROWS)
 """From here on, the surface is a partner's."""
 RELATIONS = len(_TABLE)
 
-MOVER = _TABLE[:, 0].astype(np.int64)
+EFFECTOR = _TABLE[:, 0].astype(np.int64)
 """The part whose probes do the touching."""
 SURFACE_PART = _TABLE[:, 1].astype(np.int64)
-PULL = _TABLE[:, 2].copy()
+CONTACT_WEIGHT = _TABLE[:, 2].copy()
 """How much a touch between them is worth keeping; 0 only keeps them apart."""
 RANGE = _TABLE[:, 3].copy()
 """The share of the tuning's ranges at which they start to matter."""
-FIRMNESS = _TABLE[:, 4].copy()
+CLEARANCE_SHARE = _TABLE[:, 4].copy()
 """The share of the clearance weight that keeps them apart."""
-FLESH = _TABLE[:, 5].copy()
+ALLOWED_DEPTH = _TABLE[:, 5].copy()
 """How far they may press into each other, in body heights."""
 _BY_HAND, _ON_LEG = (
-    np.isin(MOVER, (HAND, HAND + SIDE)),
+    np.isin(EFFECTOR, (HAND, HAND + SIDE)),
     (THIGH <= SURFACE_PART) & (SURFACE_PART < UPPER_ARM),
 )
-FORGIVING = _BY_HAND * np.where(_ON_LEG, 0.5, 1.0)
+NEAR_MISS_SHARE = _BY_HAND * np.where(_ON_LEG, 0.5, 1.0)
 """The share of a near miss that counts. A hand that merely hangs is always near a thigh."""
 IN_OUTLINE = _BY_HAND | (
-    np.isin(MOVER, (FOREARM, FOREARM + SIDE))
+    np.isin(EFFECTOR, (FOREARM, FOREARM + SIDE))
     & np.isin(SURFACE_PART, (TORSO, HEAD, THIGH, THIGH + SIDE))
 )
 """Those that are still watched when only the wrists are placed. Forearms are then just kept out."""
 
 BOTH_HANDS = np.array(
     [
-        np.flatnonzero(np.isin(MOVER, (HAND, HAND + SIDE)) & (part == SURFACE_PART))[:2]
+        np.flatnonzero(np.isin(EFFECTOR, (HAND, HAND + SIDE)) & (part == SURFACE_PART))[:2]
         for part in (TORSO, NECK, HEAD)
     ]
 )

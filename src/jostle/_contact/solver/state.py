@@ -8,7 +8,7 @@ import numpy as np
 
 from jostle._body.proxy.layout import HAND_PROBES, PARTS, PROXY, SURFACE
 from jostle._contact.rotation_copy import COPY
-from jostle._contact.solver.freedoms import FREEDOMS, JOINTS, STAGE_START
+from jostle._contact.solver.dofs import DOFS, JOINTS, STAGE_START
 from jostle._contact.solver.least_squares import SYSTEM
 from jostle._contact.solver.relations import FINGERTIP_PAIRS, RELATIONS
 from jostle._contact.solver.tuning import TUNING
@@ -28,13 +28,13 @@ matrices, row by row, then the diagonal of the fingers'."""
 STIFFNESS = int(STIFFNESS_START[-1])
 
 # The egocentric coordinates of each relation: what the performer did, in the character's terms.
-_FELT = np.dtype(
+_EGOCENTRIC = np.dtype(
     [
         ("gap", "f8", RELATIONS),  # negative where the performer's own limb is buried
-        ("word", "f8", RELATIONS),  # the animator's: 0 ignores it, 1 leaves it be and 2 pins it
-        ("latch", "f8", RELATIONS),  # see `sense.forgiven`
+        ("emphasis", "f8", RELATIONS),  # the animator's: 0 ignores it, 1 leaves it be and 2 pins it
+        ("hysteresis", "f8", RELATIONS),  # see `measure_relations.snap_near_miss`
         ("wanted_gap", "f8", RELATIONS),
-        ("lead", "f8", RELATIONS),  # 1 for the surface that a limb is nearest to, else less
+        ("importance", "f8", RELATIONS),  # 1 for the surface that a limb is nearest to, else less
         ("share", "f8", (RELATIONS, HAND_PROBES)),  # each probe's part in the touch; sums to 1
         ("tip_gap", "f8", (RELATIONS, 5)),
         # These four are in the surface part's frame.
@@ -46,22 +46,22 @@ _FELT = np.dtype(
     align=True,
 )
 
-_MEASURED = np.dtype(
+_QUERY_CACHE = np.dtype(
     [
         ("probes", "i8", RELATIONS),  # a bit for each that has been looked up
         ("at", "f4", (RELATIONS, HAND_PROBES, 3)),
-        ("way", "f4", (RELATIONS, HAND_PROBES, 3)),
+        ("direction", "f4", (RELATIONS, HAND_PROBES, 3)),
         ("distance", "f4", (RELATIONS, HAND_PROBES)),
     ],
     align=True,
 )
 
 # Two hands, of one body or of two.
-CLASP = np.dtype(
+HAND_PAIR = np.dtype(
     [
         ("parts", "i8", 2),  # ours, and the surface owner's
         ("gap", "f8"),
-        ("latch", "f8"),
+        ("hysteresis", "f8"),
         ("share", "f8", (2, HAND_PROBES)),
         ("offset", "f8", (1, 3)),  # wanted, from their touching probes to ours
         ("entry", "f8", (1, 3)),
@@ -78,7 +78,7 @@ _TIPS = np.dtype(
         ("weight", "f8", len(FINGERTIP_PAIRS)),
         ("gap", "f8", len(FINGERTIP_PAIRS)),
         ("place", "f8", (len(FINGERTIP_PAIRS), 2)),
-        ("way", "f8", (len(FINGERTIP_PAIRS), 3)),
+        ("direction", "f8", (len(FINGERTIP_PAIRS), 3)),
     ],
     align=True,
 )
@@ -124,15 +124,15 @@ SOLVER = np.dtype(
         ("target_proxy", PROXY),
         ("source", SURFACE),
         ("target", SURFACE),
-        ("swell", "f8", PARTS),  # how much stouter the performer is than its proxy
+        ("inflation", "f8", PARTS),  # how much stouter the performer is than its proxy
         ("joints", JOINTS),
         ("system", SYSTEM),
-        ("felt", _FELT),
-        ("measured", _MEASURED),
-        ("hands", CLASP),
+        ("ego", _EGOCENTRIC),
+        ("queries", _QUERY_CACHE),
+        ("hands", HAND_PAIR),
         ("tips", _TIPS),
         ("partner", _PARTNER),
-        ("clasped", "f8", 2),  # the performer's gap from each hand to a partner's nearer hand
+        ("partner_gap", "f8", 2),  # the performer's gap from each hand to a partner's nearer hand
         ("shift", "f8", (3, 3)),  # added to the copied pose, and to where each foot lands
         ("copied_wrist", "f8", (2, 3)),
         ("plants", _PLANTS),
@@ -141,14 +141,18 @@ SOLVER = np.dtype(
         ("near_miss", "f8"),  # the performer's hand touches what it comes this near to
         ("dt_s", "f8"),
         ("warm", "?"),  # whether there was a frame before this one
-        ("guide", "f8", FREEDOMS),  # the correction that continuity asks for
-        ("guide_weight", "f8", FREEDOMS),
-        ("emphasis", "f8", (2, PARTS + 1)),  # for each hand and surface; see `sense.emphasis`
+        ("guide", "f8", DOFS),  # the correction that continuity asks for
+        ("guide_weight", "f8", DOFS),
+        (
+            "emphasis",
+            "f8",
+            (2, PARTS + 1),
+        ),  # for each hand and surface; see `measure_relations.emphasis`
         ("least_emphasis", "f8", 2),
         ("stiffness", "f4", STIFFNESS),
         ("probe_gap", "f8", HAND_PROBES),
-        ("probe_way", "f8", (HAND_PROBES, 3)),
-        ("reached", "f8", RELATIONS),  # the character's gap
+        ("probe_normal", "f8", (HAND_PROBES, 3)),
+        ("target_gap", "f8", RELATIONS),  # the character's gap
         ("gaps", "f8", (2, PARTS + 1, 2)),  # of each hand to each surface: performer, character
     ],
     align=True,

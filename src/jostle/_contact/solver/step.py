@@ -7,8 +7,17 @@ from jostle._body import armature as slots
 from jostle._body.proxy.layout import FOOT, GRIDS, HAND, PARTS, SIDE, SOFT, THIGH, TORSO, UPPER_ARM
 from jostle._body.proxy.surface import pose_grid, pose_probes
 from jostle._contact.rotation_copy import copy_rotations, share_twist
-from jostle._contact.solver.egocentric import rank, sense
-from jostle._contact.solver.fingertip_terms import fingertip_terms, sense_fingertips
+from jostle._contact.solver.dofs import (
+    ARMS,
+    DOFS,
+    FINGERS,
+    POSTURE_WEIGHT,
+    STAGE_START,
+    STANCE,
+    TRUNK_DOFS,
+)
+from jostle._contact.solver.egocentric import measure_relations, weigh_importance
+from jostle._contact.solver.fingertip_terms import fingertip_terms, measure_fingertips
 from jostle._contact.solver.floor_terms import (
     arm_floor_terms,
     find_supports,
@@ -17,16 +26,7 @@ from jostle._contact.solver.floor_terms import (
     support_terms,
 )
 from jostle._contact.solver.frames import Frames, load_frame, store_frame
-from jostle._contact.solver.freedoms import (
-    ARMS,
-    FINGERS,
-    FREEDOMS,
-    HOLD,
-    STAGE_START,
-    STANCE,
-    TRUNK_FREEDOMS,
-)
-from jostle._contact.solver.hand_terms import bring_together, hand_terms, sense_hands
+from jostle._contact.solver.hand_terms import hand_placement_terms, hand_terms, measure_hands
 from jostle._contact.solver.kinematics import apply_correction, start_from_copy
 from jostle._contact.solver.least_squares import begin, solve
 from jostle._contact.solver.limb_terms import MARGIN, relation_terms
@@ -41,11 +41,11 @@ LIVE, GUIDED, FINISH = range(3)
 pass outright, solving only the legs, to plant the feet exactly."""
 
 # With nothing to start from, a limb first passes through the body to the side where its goal is.
-COLD_GHOST_ITERATIONS, COLD_ITERATIONS = 6, 30
+PASS_THROUGH_ITERATIONS, COLD_ITERATIONS = 6, 30
 
 
 @routine
-def outdate_grids(proxy: Record, pose: Record, surface: Record, warm: bool) -> None:
+def invalidate_grids(proxy: Record, pose: Record, surface: Record, warm: bool) -> None:
     """The torso is skinned now, and the other soft parts when something comes near."""
     for part in range(PARTS):
         surface.stale[part] = part in SOFT
@@ -54,7 +54,7 @@ def outdate_grids(proxy: Record, pose: Record, surface: Record, warm: bool) -> N
 
 
 @routine
-def forget_gaps(o: Record) -> None:
+def clear_gaps(o: Record) -> None:
     for side in range(2):
         for surface in range(FLOOR + 1):
             o.gaps[side, surface, 0] = o.gaps[side, surface, 1] = FAR
@@ -69,9 +69,9 @@ def start_step(s: Record, dt_s: float, mode: int) -> None:
         put(copy.pose.at, slot, add(vec(copy.pose.at, slot), vec(s.shift, 0)))
     for side in range(2):
         put(s.copied_wrist, side, vec(copy.pose.at, slots.HAND + slots.LIMB * side))
-    first, last = (0, FREEDOMS) if s.whole_hands else (STAGE_START[ARMS], STAGE_START[FINGERS])
+    first, last = (0, DOFS) if s.whole_hands else (STAGE_START[ARMS], STAGE_START[FINGERS])
     start_from_copy(joints, copy.target, copy.pose, first, last)
-    s.dt_s, drag, mass = dt_s, tuning.lag_s / dt_s, (tuning.coast_s / dt_s) ** 2
+    s.dt_s, drag, mass = dt_s, tuning.lag_s / dt_s, (tuning.inertia_s / dt_s) ** 2
     for d in range(first, last):
         weight, joints.before[d] = tuning.guide_weight, joints.value[d]
         if mode == LIVE and d < STAGE_START[ARMS] and not s.legs:
@@ -80,22 +80,22 @@ def start_step(s: Record, dt_s: float, mode: int) -> None:
             s.guide[d] = joints.value[d] + joints.rate[d] * dt_s * mass / (drag + mass)
             weight = drag + mass if s.warm else 0.0
         elif mode == FINISH:
-            weight = tuning.final_trunk_weight if d < TRUNK_FREEDOMS else tuning.final_leg_weight
-        s.guide_weight[d] = weight * HOLD[d]
+            weight = tuning.final_trunk_weight if d < TRUNK_DOFS else tuning.final_leg_weight
+        s.guide_weight[d] = weight * POSTURE_WEIGHT[d]
         joints.value[d] = min(max(s.guide[d], joints.low[d]), joints.high[d])
     place_plants(s, dt_s)
     apply_correction(joints, copy.target, copy.pose, STANCE if s.whole_hands else ARMS)
 
 
 @routine
-def sense_stage(s: Record, stage: int) -> None:
+def measure_stage(s: Record, stage: int) -> None:
     copy = s.copy
     if stage == ARMS or not s.warm:
         share_twist(copy)
-        outdate_grids(s.target_proxy, s.copy.pose, s.target, s.warm)
+        invalidate_grids(s.target_proxy, s.copy.pose, s.target, s.warm)
     if stage == STANCE:
-        forget_gaps(s)
-        outdate_grids(s.source_proxy, s.copy.performed, s.source, s.warm)
+        clear_gaps(s)
+        invalidate_grids(s.source_proxy, s.copy.performed, s.source, s.warm)
         pose_probes(
             s.source_proxy, copy.performed, s.source, THIGH if s.legs else UPPER_ARM, HAND + SIDE
         )
@@ -104,17 +104,17 @@ def sense_stage(s: Record, stage: int) -> None:
         find_supports(s)
     first = 0 if stage == STANCE else FIRST_ARM_RELATION
     last = FIRST_ARM_RELATION if stage == STANCE else OWN_RELATIONS
-    sense(s, s, first, last)
+    measure_relations(s, s, first, last)
     if stage == ARMS:
-        sense_hands(s, s, s.hands)
+        measure_hands(s, s, s.hands)
         s.gaps[1, HAND, 0] = s.hands.gap
         if s.whole_hands:
-            sense_fingertips(s)
-    rank(s, first, last)
+            measure_fingertips(s)
+    weigh_importance(s, first, last)
 
 
 @routine
-def add_terms(s: Record, stage: int, mode: int, solid: bool) -> None:
+def add_terms(s: Record, stage: int, mode: int, collide: bool) -> None:
     """Begin an iteration with the rows that a body has by itself."""
     begin(s.system, stage)
     if stage == STANCE:
@@ -128,12 +128,12 @@ def add_terms(s: Record, stage: int, mode: int, solid: bool) -> None:
         support_terms(s)
     else:
         if stage == ARMS:
-            bring_together(s)
-        gap = hand_terms(s, s, s.hands) if solid else FAR
+            hand_placement_terms(s)
+        gap = hand_terms(s, s, s.hands) if collide else FAR
         if stage == ARMS:
             s.gaps[0, HAND + SIDE, 1] = s.gaps[1, HAND, 1] = gap
         fingertip_terms(s)
-    relation_terms(s, s, 0, OWN_RELATIONS, solid)
+    relation_terms(s, s, 0, OWN_RELATIONS, collide)
     for side in range(2):
         if stage == ARMS:
             arm_floor_terms(s, side)
@@ -142,7 +142,7 @@ def add_terms(s: Record, stage: int, mode: int, solid: bool) -> None:
 
 
 @routine
-def advance(s: Record) -> bool:
+def iterate(s: Record) -> bool:
     """End an iteration. Returns whether it has come to rest."""
     moved = solve(s)
     apply_correction(s.joints, s.copy.target, s.copy.pose, s.system.stage)
@@ -162,7 +162,7 @@ def keep_stiffness(s: Record) -> None:
 def end_step(s: Record) -> None:
     follow_solution(s)
     share_twist(s.copy)
-    for d in range(FREEDOMS):
+    for d in range(DOFS):
         s.joints.rate[d] = (s.joints.value[d] - s.joints.before[d]) / s.dt_s if s.warm else 0.0
     s.warm = True
 
@@ -178,13 +178,13 @@ def step(s: Record, dt_s: float, mode: int, records: bool) -> None:
     started = s.warm or mode != LIVE
     for stage in range(1 if mode == FINISH else 3):
         if mode != FINISH and stage != FINGERS:
-            sense_stage(s, stage)
+            measure_stage(s, stage)
         if not (s.legs if stage == STANCE else s.whole_hands or stage == ARMS):
             continue
         for iteration in range(int(s.tuning.iterations) if started else COLD_ITERATIONS):
-            solid = started or iteration >= COLD_GHOST_ITERATIONS
-            add_terms(s, stage, mode, solid)
-            if advance(s) and solid:
+            collide = started or iteration >= PASS_THROUGH_ITERATIONS
+            add_terms(s, stage, mode, collide)
+            if iterate(s) and collide:
                 break
         if records:
             keep_stiffness(s)

@@ -8,8 +8,8 @@ import numpy as np
 from jostle._body import armature as slots
 from jostle._contact.rotation_copy import copy_frame
 from jostle._contact.slot_tracks import read, write
-from jostle._contact.solver.freedoms import FREEDOMS
-from jostle._contact.solver.input_filter import mend
+from jostle._contact.solver.dofs import DOFS
+from jostle._contact.solver.input_filter import filter_input
 from jostle._contact.solver.step import LIVE, step
 from jostle._core.arrays import Floats
 from jostle._core.compiled import realtime, routine
@@ -33,9 +33,9 @@ class Buffers(NamedTuple):
 
     given: tuple[Floats, Floats]
     """The performer's joints, as they came."""
-    mended: tuple[Floats, Floats]
+    filtered: tuple[Floats, Floats]
     performed: tuple[Floats, Floats]
-    """The solver's input: `mended` itself, or the source body's tracks."""
+    """The solver's input: `filtered` itself, or the source body's tracks."""
     tracks: tuple[Floats, Floats]
     """The character's."""
     result: tuple[Floats, Floats]
@@ -53,10 +53,10 @@ def _jumped(stream: Record, performed: Record, dt_s: float) -> bool:
 
 
 @routine
-def _forget(s: Record) -> None:
+def _restart(s: Record) -> None:
     """The next step starts from the copied pose. It overwrites all else that steps keep."""
     s.warm = False
-    for d in range(FREEDOMS):
+    for d in range(DOFS):
         s.joints.value[d] = s.joints.rate[d] = 0.0
     for bone in range(len(s.copy.twist)):
         s.copy.twist[bone] = 0.0
@@ -66,7 +66,7 @@ def _forget(s: Record) -> None:
 
 
 @routine
-def _is_sound(s: Record) -> bool:
+def _is_finite(s: Record) -> bool:
     total = 0.0
     for slot in range(s.copy.target.count):
         total += s.copy.pose.turn[slot, 3] + s.copy.pose.at[slot, 1]
@@ -77,7 +77,7 @@ def _is_sound(s: Record) -> bool:
 def solve_live(
     solvers: Record,
     streams: Record,
-    intake: Record,
+    filters: Record,
     bridges: Record,
     face: Record,
     driven: Record,
@@ -86,22 +86,22 @@ def solve_live(
     """Step from `buffers.given` to `buffers.result`, which a frame that fails leaves as it was.
 
     Args:
-        intake: An `INTAKE` for each of the performer's joints that matters.
+        intake: An `JOINT_FILTER` for each of the performer's joints that matters.
         bridges: A `COPY` from the performer to the source body, or none.
         face: Of `LINK`.
         driven: The joint of each of the character's rotation tracks. The hips are first.
     """
     s, stream, copy = solvers[0], streams[0], solvers[0].copy
     dt_s = max(stream.dt_s, _SHORTEST_S) if math.isfinite(stream.dt_s) else _USUAL_S
-    mend(intake, buffers.given, buffers.mended, dt_s, s.warm and dt_s <= _LONGEST_S)
+    filter_input(filters, buffers.given, buffers.filtered, dt_s, s.warm and dt_s <= _LONGEST_S)
     rotations, translations = buffers.performed
     for k in range(len(bridges)):
-        copy_frame(bridges[k], buffers.mended[0], buffers.mended[1], rotations, translations)
+        copy_frame(bridges[k], buffers.filtered[0], buffers.filtered[1], rotations, translations)
     read(copy.reader, copy.source, rotations, translations, copy.performed)
     if _jumped(stream, copy.performed, dt_s) or not s.warm:
-        _forget(s)
+        _restart(s)
     step(s, min(dt_s, _LONGEST_S), LIVE, False)
-    if not _is_sound(s):
+    if not _is_finite(s):
         s.warm = False
         return
     (turns, places), (result_turns, result_places) = buffers.tracks, buffers.result
@@ -110,5 +110,5 @@ def solve_live(
         put(result_turns, driven[k], quat(turns, k))
     put(result_places, driven[0], vec(places, 0))
     for k in range(len(face)):
-        turn = multiply(quat(buffers.mended[0], face[k].theirs), quat(face[k].sides, 1))
+        turn = multiply(quat(buffers.filtered[0], face[k].theirs), quat(face[k].sides, 1))
         put(result_turns, face[k].ours, normalised(multiply(quat(face[k].sides, 0), turn)))

@@ -20,11 +20,11 @@ class Tuning(NamedTuple):
     facing_weight: float = 4.0
     surface_turn: float = 0.7
     """How much of the difference in slope between two bodies' surfaces a palm follows."""
-    give: float = 0.025
+    huber_delta: float = 0.025
     """A goal that is missed by more than this pulls no harder."""
-    touch_give: float = 0.008
+    touch_delta: float = 0.008
     clearance_weight: float = 1000.0
-    clearance_give: float = 0.02
+    clearance_delta: float = 0.02
     hand_clearance_weight: float = 30.0
     fingertip_weight: float = 300.0
     wrap_weight: float = 3.0
@@ -32,7 +32,7 @@ class Tuning(NamedTuple):
     plant_weight: float = 5000.0
     support_weight: float = 100.0
     # With a partner.
-    partner_give: float = 3.0
+    partner_delta_scale: float = 3.0
     """A partner's size can put a touch much further off, so the gives are this many times more."""
     partner_clearance_weight: float = 70.0
     partner_room: float = 0.004
@@ -42,11 +42,11 @@ class Tuning(NamedTuple):
     # Continuity.
     lag_s: float = 0.05
     """Without look-ahead, the time in which a correction that nothing holds fades."""
-    coast_s: float = 0.0
+    inertia_s: float = 0.0
     """It then has inertia too, which rounds its starts and stops. Half of `lag_s` is critical."""
-    arm_steady_s: float = 0.15
-    trunk_steady_s: float = 0.15
-    finger_steady_s: float = 0.06
+    arm_smooth_s: float = 0.15
+    trunk_smooth_s: float = 0.15
+    finger_smooth_s: float = 0.06
     """With look-ahead, the time over which a correction that nothing holds is smoothed."""
     guide_weight: float = 3.0
     final_trunk_weight: float = 10000.0

@@ -16,9 +16,9 @@ from jostle._contact.calibration.tape import GIRTHS, LENGTHS, check_tape, taped_
 from jostle._contact.calibration.touches import (
     FINGERTIPS,
     PALMS,
-    laid_on,
     meeting,
     meeting_length_m,
+    pose_hold,
 )
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
@@ -95,7 +95,7 @@ def _calibrated(
     held = [
         Held(hold.side, each.place, hold.start_s, hold.end_s, float(gap), bool(used))
         for each, gap, used in zip(fitted.contacts, fitted.gaps_m, fitted.used, strict=True)
-        for hold in [each.laid.hold]
+        for hold in [each.posed.hold]
     ]
     report = {name: _measure(name, measures[name], fitted, tape) for name in REPORTED[:-1]}
     return Calibration(
@@ -118,8 +118,8 @@ def _hand(
     model: Model, joints: Joints, holds: Sequence[Hold], tape: Mapping[str, float], height_m: float
 ) -> tuple[Measure, list[Held]]:
     """The hand's length, and the holds in which the fingertips meet."""
-    laid = (laid_on(model.flesh, hold) for hold in holds)
-    met = [each for each in laid if meeting(model.flesh, each) == FINGERTIPS]
+    posed = (pose_hold(model.flesh, hold) for hold in holds)
+    met = [each for each in posed if meeting(model.flesh, each) == FINGERTIPS]
     lengths_m = [meeting_length_m(model.flesh, each) for each in met]
     own_m = hand_length_m(joints)
     if "hand" in tape:

@@ -2,7 +2,7 @@
 
 from jostle._body.proxy.layout import HAND_OUTLINE, HAND_PROBES, MIDDLE_PROBE, PROBE_START
 from jostle._body.proxy.surface import box_distance, distance, refresh, to_part
-from jostle._contact.solver.relations import MOVER, SURFACE_PART
+from jostle._contact.solver.relations import EFFECTOR, SURFACE_PART
 from jostle._contact.solver.state import FAR
 from jostle._core.compiled import routine
 from jostle._core.vec import ZERO, Record, Vec, dot, length, put, sub, vec
@@ -16,29 +16,29 @@ _FLAT = 0.006  # this near to where it was measured, a surface is taken to be a 
 
 @routine
 def probe_gaps(s: Record, o: Record, body: int, r: int, ranges: Vec, count: int) -> float:
-    """Measure a relation's first `count` probes into `s.probe_gap` and `s.probe_way`.
+    """Measure a relation's first `count` probes into `s.probe_gap` and `s.probe_normal`.
 
     `ranges` says which matter: all within its first gap, none beyond its last, and between those
     the ones within its second of the nearest. The others may get `FAR`. Returns the least gap; if
-    that is `FAR`, nothing was measured. Earlier look-ups in `s.measured` are used again, so clear
-    `s.measured.probes[r]` when the surface is another.
+    that is `FAR`, nothing was measured. Earlier look-ups in `s.queries` are used again, so clear
+    `s.queries.probes[r]` when the surface is another.
     """
-    mover, part = MOVER[r], SURFACE_PART[r]
+    effector, part = EFFECTOR[r], SURFACE_PART[r]
     always, band, within = ranges
     proxy, probes = s.target_proxy, s.target.probe
     owner, pose, surface = o.target_proxy, o.copy.pose, o.target
     if body == PERFORMER:
         proxy, probes = s.source_proxy, s.source.probe
         owner, pose, surface = o.source_proxy, o.copy.performed, o.source
-    middle = to_part(pose, part, vec(probes, PROBE_START[mover] + MIDDLE_PROBE[mover]))
-    if box_distance(surface, part, middle) > within + proxy.extent[mover]:
+    middle = to_part(pose, part, vec(probes, PROBE_START[effector] + MIDDLE_PROBE[effector]))
+    if box_distance(surface, part, middle) > within + proxy.extent[effector]:
         return FAR
     refresh(owner, pose, surface, part)
-    measured = s.measured
+    queries = s.queries
     wanted = -1 if s.whole_hands else _HAND_OUTLINE if count == HAND_PROBES else _ARM_OUTLINE
     least, known_at, known = FAR, ZERO, -FAR
     for k in range(count - 1, -1, -1):
-        i = PROBE_START[mover] + k
+        i = PROBE_START[effector] + k
         s.probe_gap[k] = FAR
         if not wanted >> k & 1:
             continue
@@ -47,24 +47,24 @@ def probe_gaps(s: Record, o: Record, body: int, r: int, ranges: Vec, count: int)
         if known - length(sub(vec(probes, i), known_at)) > reach:
             continue
         known_at = vec(probes, i)
-        point, settled = to_part(pose, part, known_at), False
-        if measured.probes[r] >> k & 1:
-            shift = sub(point, vec(measured.at[r], k))
-            known = measured.distance[r, k] - length(shift)
+        point, cached = to_part(pose, part, known_at), False
+        if queries.probes[r] >> k & 1:
+            shift = sub(point, vec(queries.at[r], k))
+            known = queries.distance[r, k] - length(shift)
             if known > reach:
                 continue
-            settled = dot(shift, shift) < _FLAT**2
-        if not settled:
+            cached = dot(shift, shift) < _FLAT**2
+        if not cached:
             known = box_distance(surface, part, point)
             if known > reach:
                 continue
-            measured.distance[r, k], way = distance(surface, part, point)
-            put(measured.at[r], k, point)
-            put(measured.way[r], k, way)
-            measured.probes[r] |= 1 << k
-        way = vec(measured.way[r], k)
-        known = measured.distance[r, k] + dot(way, sub(point, vec(measured.at[r], k)))
+            queries.distance[r, k], direction = distance(surface, part, point)
+            put(queries.at[r], k, point)
+            put(queries.direction[r], k, direction)
+            queries.probes[r] |= 1 << k
+        direction = vec(queries.direction[r], k)
+        known = queries.distance[r, k] + dot(direction, sub(point, vec(queries.at[r], k)))
         s.probe_gap[k] = known - proxy.probe_radius[i]
-        put(s.probe_way, k, way)
+        put(s.probe_normal, k, direction)
         least = min(least, s.probe_gap[k])
     return least

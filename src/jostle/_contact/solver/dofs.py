@@ -15,7 +15,7 @@ STANCE, ARMS, FINGERS = range(3)
 SHIFT, FREE, HINGE, BOUNDED = range(4)
 
 
-class _Freedom(NamedTuple):
+class _Dof(NamedTuple):
     slot: int
     kind: int
     axis: tuple[float, float, float]
@@ -33,60 +33,60 @@ _X, _Y, _Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 _CURL = (0.0, 0.0, -1.0)
 
 
-def _ball(slot: int, lever: float, stiffness: float, limit_deg: float) -> list[_Freedom]:
-    return [_Freedom(slot, FREE, a, lever, stiffness, -limit_deg, limit_deg) for a in (_X, _Y, _Z)]
+def _ball(slot: int, lever: float, stiffness: float, limit_deg: float) -> list[_Dof]:
+    return [_Dof(slot, FREE, a, lever, stiffness, -limit_deg, limit_deg) for a in (_X, _Y, _Z)]
 
 
-def _trunk() -> list[_Freedom]:
+def _trunk() -> list[_Dof]:
     shifts = zip((_X, _Y, _Z), (3.0, 0.3, 3.0), strict=True)
     return [
-        *(_Freedom(slots.HIPS, SHIFT, a, 1.0, stiffness, -90, 90) for a, stiffness in shifts),
+        *(_Dof(slots.HIPS, SHIFT, a, 1.0, stiffness, -90, 90) for a, stiffness in shifts),
         *_ball(slots.HIPS, 0.4, 5.0, 45),
         *_ball(slots.SPINE, 0.3, 8.0, 30),
         *_ball(slots.NECK, 0.15, 8.0, 40),
     ]
 
 
-def _leg(side: int) -> list[_Freedom]:
+def _leg(side: int) -> list[_Dof]:
     step = slots.LIMB * side
     return [
         *_ball(slots.THIGH + step, 0.3, 1.0, 70),
-        _Freedom(slots.SHIN + step, HINGE, _X, 0.25, 1.0, 0, 155),
+        _Dof(slots.SHIN + step, HINGE, _X, 0.25, 1.0, 0, 155),
         *_ball(slots.FOOT + step, 0.08, 1.0, 60),
     ]
 
 
-def _arm(side: int) -> list[_Freedom]:
+def _arm(side: int) -> list[_Dof]:
     step = slots.LIMB * side
     return [
-        _Freedom(slots.COLLAR + step, FREE, _Y, 0.35, 1.5, -25, 25),
-        _Freedom(slots.COLLAR + step, FREE, _Z, 0.35, 2.0, -15, 25),
+        _Dof(slots.COLLAR + step, FREE, _Y, 0.35, 1.5, -25, 25),
+        _Dof(slots.COLLAR + step, FREE, _Z, 0.35, 2.0, -15, 25),
         *_ball(slots.UPPER_ARM + step, 0.25, 1.0, 100),
-        _Freedom(slots.FOREARM + step, HINGE, (0.0, -1.0, 0.0), 0.2, 1.0, 0, 150),
-        _Freedom(slots.HAND + step, FREE, _X, 0.08, 1.0, -60, 60),
-        _Freedom(slots.HAND + step, BOUNDED, _Y, 0.1, 1.5, -35, 35),
-        _Freedom(slots.HAND + step, BOUNDED, _Z, 0.1, 1.0, -70, 70),
+        _Dof(slots.FOREARM + step, HINGE, (0.0, -1.0, 0.0), 0.2, 1.0, 0, 150),
+        _Dof(slots.HAND + step, FREE, _X, 0.08, 1.0, -60, 60),
+        _Dof(slots.HAND + step, BOUNDED, _Y, 0.1, 1.5, -35, 35),
+        _Dof(slots.HAND + step, BOUNDED, _Z, 0.1, 1.0, -70, 70),
     ]
 
 
-def _hand(side: int) -> list[_Freedom]:
+def _hand(side: int) -> list[_Dof]:
     thumb = slots.FINGERS + slots.HAND_SLOTS * side
     rows = [
         *_ball(thumb, 0.06, 1.0, 45),
-        _Freedom(thumb + 1, HINGE, _CURL, 0.04, 1.5, -10, 60),
-        _Freedom(thumb + 2, HINGE, _CURL, 0.03, 1.5, -15, 80),
+        _Dof(thumb + 1, HINGE, _CURL, 0.04, 1.5, -10, 60),
+        _Dof(thumb + 2, HINGE, _CURL, 0.03, 1.5, -15, 80),
     ]
     for knuckle in range(thumb + 3, thumb + slots.HAND_SLOTS, 3):
         rows += [
-            _Freedom(knuckle, BOUNDED, _CURL, 0.05, 1.0, -25, 90),
-            _Freedom(knuckle, BOUNDED, _Y, 0.05, 2.0, -25, 25),
-            _Freedom(knuckle + 1, HINGE, _CURL, 0.035, 1.5, 0, 105),
-            _Freedom(knuckle + 2, HINGE, _CURL, 0.03, 1.5, 0, 80),
+            _Dof(knuckle, BOUNDED, _CURL, 0.05, 1.0, -25, 90),
+            _Dof(knuckle, BOUNDED, _Y, 0.05, 2.0, -25, 25),
+            _Dof(knuckle + 1, HINGE, _CURL, 0.035, 1.5, 0, 105),
+            _Dof(knuckle + 2, HINGE, _CURL, 0.03, 1.5, 0, 80),
         ]
     return rows
 
 
-def _mirrored(rows: list[_Freedom]) -> list[_Freedom]:
+def _mirrored(rows: list[_Dof]) -> list[_Dof]:
     return [row._replace(axis=(row.axis[0], -row.axis[1], -row.axis[2])) for row in rows]
 
 
@@ -97,14 +97,14 @@ _STAGES = (
 )
 _ALL = [row for stage in _STAGES for row in stage]
 
-FREEDOMS = len(_ALL)
+DOFS = len(_ALL)
 STAGE_START = np.cumsum([0, *map(len, _STAGES)])
-TRUNK_FREEDOMS = len(_trunk())
+TRUNK_DOFS = len(_trunk())
 STAGE_WIDTH = 44
 """The most freedoms in a stage, rounded up to suit vector instructions."""
 KIND = np.array([row.kind for row in _ALL])
 LEVER = np.array([row.lever for row in _ALL])
-HOLD = np.array([row.stiffness * row.lever**2 for row in _ALL])
+POSTURE_WEIGHT = np.array([row.stiffness * row.lever**2 for row in _ALL])
 """The weight with which each freedom holds to the copied pose."""
 LOW = np.radians([row.low_deg for row in _ALL])
 HIGH = np.radians([row.high_deg for row in _ALL])
@@ -112,23 +112,23 @@ HIGH = np.radians([row.high_deg for row in _ALL])
 JOINTS = np.dtype(
     [
         # Fixed for a rig.
-        ("slot", "i8", FREEDOMS),  # or -1 where the rig lacks the bone
+        ("slot", "i8", DOFS),  # or -1 where the rig lacks the bone
         ("first", "i8", slots.MAX_SLOTS),  # a slot's turning freedoms are first to last - 1
         ("last", "i8", slots.MAX_SLOTS),
         ("moved_by", "i8", (3, slots.MAX_SLOTS)),  # a bit for each freedom of each stage
-        ("rest_axis", "f8", (FREEDOMS, 3)),
+        ("rest_axis", "f8", (DOFS, 3)),
         # Fixed for a frame.
         ("copied", "f8", (slots.MAX_SLOTS, 4)),
         ("copied_hips", "f8", (1, 3)),
-        ("axis", "f8", (FREEDOMS, 3)),
-        ("low", "f8", FREEDOMS),
-        ("high", "f8", FREEDOMS),
+        ("axis", "f8", (DOFS, 3)),
+        ("low", "f8", DOFS),
+        ("high", "f8", DOFS),
         # The correction, and each freedom's world screw: a point p moves by spin × p + drift.
-        ("value", "f8", FREEDOMS),
-        ("rate", "f8", FREEDOMS),  # how fast it changed in the last step
-        ("before", "f8", FREEDOMS),
-        ("spin", "f8", (FREEDOMS, 3)),
-        ("drift", "f8", (FREEDOMS, 3)),
+        ("value", "f8", DOFS),
+        ("rate", "f8", DOFS),  # how fast it changed in the last step
+        ("before", "f8", DOFS),
+        ("angular", "f8", (DOFS, 3)),
+        ("linear", "f8", (DOFS, 3)),
     ],
     align=True,
 )
@@ -151,7 +151,7 @@ def plan_joints(joints: Record, armature: Armature) -> None:
         joints["moved_by"][:, slot] |= joints["moved_by"][:, record["parent"][slot]]
 
 
-def _in_thumb(row: _Freedom) -> bool:
+def _in_thumb(row: _Dof) -> bool:
     is_finger = row.kind == HINGE and row.slot >= slots.FINGERS
     return is_finger and (row.slot - slots.FINGERS) % slots.HAND_SLOTS < 3
 
