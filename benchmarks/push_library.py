@@ -11,7 +11,8 @@ import numpy as np
 from benchmarks.timing.rows import Row, machine
 from jostle._judge.perception.model import load_model
 from jostle._motion.reaction_library.choice import choice_tables
-from jostle._motion.reaction_library.reactions import LibraryReaction, ReactionLibrary
+from jostle._motion.reaction_library.library import ReactionLibrary
+from jostle._motion.reaction_library.reactions import LibraryReaction
 
 _PUSHES = 20_000
 

@@ -9,8 +9,8 @@ from jostle._motion.push.act import act
 from jostle._motion.push.fix import Fixed, fix
 from jostle._motion.push.pair import pair
 from jostle._motion.push.react import react
-from jostle._motion.reaction_library.index_file import load_reactions
-from jostle._motion.reaction_library.reactions import LibraryReaction, ReactionLibrary
+from jostle._motion.reaction_library.library import ReactionLibrary, load_reactions
+from jostle._motion.reaction_library.reactions import LibraryReaction
 
 __all__ = [
     "Analysis",

@@ -14,7 +14,8 @@ from jostle._judge.push.levels import assumed_mass_kg, wrapped_deg
 from jostle._judge.push.reaction import find_reaction
 from jostle._judge.push.track import track_of
 from jostle._motion.reaction_library.choice import choice_tables
-from jostle._motion.reaction_library.reactions import LeftOut, LibraryReaction, ReactionLibrary
+from jostle._motion.reaction_library.library import ReactionLibrary
+from jostle._motion.reaction_library.reactions import LeftOut, LibraryReaction
 
 if TYPE_CHECKING:
     from jostle._judge.perception.model import Model

@@ -8,8 +8,8 @@ from jostle import FormatError, JostleError
 from jostle._judge.perception.model import load_model
 from jostle._judge.perception.push import angle_share, force_share
 from jostle._motion.reaction_library.choice import choice_tables
-from jostle._motion.reaction_library.index_file import load_reactions
-from jostle._motion.reaction_library.reactions import LeftOut, LibraryReaction, ReactionLibrary
+from jostle._motion.reaction_library.library import ReactionLibrary, load_reactions
+from jostle._motion.reaction_library.reactions import LeftOut, LibraryReaction
 
 MODEL = load_model().push
 

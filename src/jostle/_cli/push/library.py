@@ -13,7 +13,7 @@ from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
     from jostle._motion.reaction_library.coverage import WantedReaction
-    from jostle._motion.reaction_library.reactions import ReactionLibrary
+    from jostle._motion.reaction_library.library import ReactionLibrary
 
 _LISTED = 40
 _LEFT_OUT_LISTED = 8
@@ -52,7 +52,8 @@ def library_command(
     from jostle._io.atomic import check_output, write_whole
     from jostle._motion.reaction_library.chart import coverage_picture
     from jostle._motion.reaction_library.coverage import check_within, covered, gaps_deg
-    from jostle._motion.reaction_library.index_file import check_index_name, load_reactions
+    from jostle._motion.reaction_library.index_file import check_index_name
+    from jostle._motion.reaction_library.library import load_reactions
 
     check_within(within_deg)
     if output is not None:

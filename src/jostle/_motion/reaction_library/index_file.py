@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,12 +10,11 @@ from typing import Any, TypeVar
 from jostle._core.errors import FormatError
 from jostle._io.atomic import FilePath, write_whole
 from jostle._io.limits import check_limit
-from jostle._motion.reaction_library.reactions import (
+from jostle._motion.reaction_reactions import (
     ROWS_A_LEVEL,
     TOP_LEVEL,
     LeftOut,
     LibraryReaction,
-    ReactionLibrary,
     Table,
 )
 
@@ -33,29 +33,31 @@ def check_index_name(path: FilePath) -> None:
         raise FormatError(f"{path}: an index is JSON; give a name that ends in .json")
 
 
-def write_index(library: ReactionLibrary, path: FilePath) -> None:
+def write_index(
+    path: FilePath,
+    reactions: Sequence[LibraryReaction],
+    left_out: Sequence[LeftOut],
+    tables: Mapping[str, Table],
+) -> None:
     """The tables are flat lists under fixed keys, which the simplest JSON readers can take."""
     check_index_name(path)
     values: dict[str, object] = {
         "format": _FORMAT,
         "version": VERSION,
-        "reactions": [asdict(each) for each in library.reactions],
-        "left_out": [asdict(each) for each in library.left_out],
+        "reactions": [asdict(each) for each in reactions],
+        "left_out": [asdict(each) for each in left_out],
         "rows_per_level": ROWS_A_LEVEL,
-        "rows": len(library._tables["right"]),
+        "rows": len(tables["right"]),
     }
     for hand in _HANDS:
-        values[f"{hand}_hand"] = [index for row in library._tables[hand] for index in row]
+        values[f"{hand}_hand"] = [index for row in tables[hand] for index in row]
     lines = (f'"{key}":{json.dumps(value, separators=(",", ":"))}' for key, value in values.items())
     write_whole(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode(), "index")
 
 
-def load_reactions(path: FilePath) -> ReactionLibrary:
-    """Read an index that `ReactionLibrary.save` or `jostle push library -o` wrote.
-
-    Raises:
-        FormatError: The file is missing, damaged, of another kind or from a later release.
-    """
+def read_index(
+    path: FilePath,
+) -> tuple[tuple[LibraryReaction, ...], tuple[LeftOut, ...], dict[str, Table]]:
     try:
         check_limit(str(path), Path(path).stat().st_size, _MAX_BYTES, "bytes")
         values = json.loads(Path(path).read_bytes())
@@ -79,7 +81,7 @@ def load_reactions(path: FilePath) -> ReactionLibrary:
         if values.get(key) != expected:
             raise _bad(path, key, f"it is not {expected}")
     tables = {hand: _table(path, values, f"{hand}_hand", rows, len(reactions)) for hand in _HANDS}
-    return ReactionLibrary(reactions, _entries(path, values, "left_out", LeftOut), tables)
+    return reactions, _entries(path, values, "left_out", LeftOut), tables
 
 
 def _entries(
