@@ -22,7 +22,7 @@ from benchmarks.data import add_data_option, real
 from benchmarks.quality.cases import TAKES
 from benchmarks.quality.runs import load_body
 from jostle._api.calibrating import calibrate
-from jostle._body.mannequin import skin_fitting as dress
+from jostle._body.mannequin import dress
 from jostle._core.character import Character
 from jostle._core.clip import clip_from_poses, poses
 from jostle._core.skeleton import Pose

@@ -7,8 +7,7 @@ from dataclasses import asdict
 from math import isfinite
 from typing import Any
 
-from jostle._agents import checks
-from jostle._agents import json_values as plain
+from jostle._agents import checks, json_values
 from jostle._agents.actions import Act
 from jostle._agents.agent import SETTABLE, Agent
 from jostle._agents.decision_makers import Mind
@@ -47,12 +46,12 @@ class Session:
     ) -> Reply:
         if not isinstance(actions, list | tuple):
             raise JostleError(f"actions is {actions!r}; give a list")
-        defined = map(plain.action_from, actions)
+        defined = map(json_values.action_from, actions)
         self._world = World(defined, seed=seed, condition=condition, keep=keep)
         return {}
 
     def define(self, action: Any) -> Reply:
-        self._world.define(plain.action_from(action))
+        self._world.define(json_values.action_from(action))
         return {}
 
     def add(
@@ -70,7 +69,7 @@ class Session:
         self._world.add(
             agent,
             None if mind is None else self._mind(mind),
-            personality=plain.personality_from(personality),
+            personality=json_values.personality_from(personality),
             desires=desires,
             beliefs=beliefs,
             liking=liking,
@@ -115,7 +114,7 @@ class Session:
             for name, chances in SETTABLE["expectations"](expectations).items():
                 values["expectations"].setdefault(name, {}).update(chances)
         if personality is not None:
-            values["personality"] = plain.personality_from(personality)
+            values["personality"] = json_values.personality_from(personality)
         if request is not _UNSET:
             values["request"] = SETTABLE["request"](request)
         if unaware_of is not None:
@@ -155,14 +154,16 @@ class Session:
         events = world.step(checks.number("dt_s", dt_s, 0.0, 3600.0))
         reply: Reply = {
             "time_s": world.time_s,
-            "events": [plain.event_data(e) for e in events if wanted is None or e.kind in wanted],
+            "events": [
+                json_values.event_data(e) for e in events if wanted is None or e.kind in wanted
+            ],
         }
         if shown:
             reply["shown"] = {name: asdict(each.shown) for name, each in world.agents.items()}
         return reply
 
     def begin(self, agent: str, intention: Any) -> Reply:
-        return {"act": _act_data(self._world.begin(agent, plain.intention_from(intention)))}
+        return {"act": _act_data(self._world.begin(agent, json_values.intention_from(intention)))}
 
     def commit(self, act: int, why: str = _SAID) -> Reply:
         self._world.commit(act, why)
@@ -193,7 +194,7 @@ class Session:
         return {"event": self._world.happen(fact, group=group, blame=blame, why=why).id}
 
     def explain(self, event: int) -> Reply:
-        return {"events": [plain.event_data(each) for each in self._world.explain(event)]}
+        return {"events": [json_values.event_data(each) for each in self._world.explain(event)]}
 
     def save(self, trace: bool = True) -> Reply:
         return {"saved": self._world.save(trace=trace)}
@@ -207,7 +208,7 @@ class Session:
 
     def _mind(self, data: object) -> Mind:
         """An action that is not defined is refused now, or it would break off a later step."""
-        mind = plain.mind_from(data)
+        mind = json_values.mind_from(data)
         for intention in getattr(mind, "steps", ()) or getattr(mind, "options", ()):
             while intention:
                 checks.choice("action", intention.action, self._world.actions)
@@ -264,7 +265,7 @@ def _answer(session: Session, request: dict[str, Any]) -> Reply:
         if key not in parameters:
             known = ", ".join(parameters) or "nothing"
             raise JostleError(f"{operation} has no key {key!r}; it takes {known}")
-    values = plain.stated(values, "keep", "request")
+    values = json_values.stated(values, "keep", "request")
     for key, parameter in parameters.items():
         if parameter.default is parameter.empty and key not in values:
             raise JostleError(f"{operation} needs {key!r}; add it")

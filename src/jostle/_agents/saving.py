@@ -8,8 +8,7 @@ from dataclasses import asdict
 from heapq import heapify
 from typing import TYPE_CHECKING, Any
 
-from jostle._agents import checks
-from jostle._agents import json_values as plain
+from jostle._agents import checks, json_values
 from jostle._agents.actions import STAGES, Act, Outlook
 from jostle._agents.agent import Agent, Clock, Face
 from jostle._agents.decision_makers import Mind, mind_for
@@ -44,11 +43,18 @@ def saved(run: Run, with_trace: bool) -> dict[str, Any]:
         "groups": {key: [each.name for each in group] for key, group in run.groups.items()},
         "acts": [_act_data(acts[key]) for key in sorted(acts)],
         "agenda": [
-            [time_s, order, kind, agent.name, act and act.id, event and plain.event_data(event)]
+            [
+                time_s,
+                order,
+                kind,
+                agent.name,
+                act and act.id,
+                event and json_values.event_data(event),
+            ]
             for time_s, order, kind, agent, act, event in sorted(run.agenda)
         ],
-        "fresh": [plain.event_data(event) for event in run.fresh],
-        "trace": [plain.event_data(event) for event in run.trace] if with_trace else [],
+        "fresh": [json_values.event_data(event) for event in run.fresh],
+        "trace": [json_values.event_data(event) for event in run.trace] if with_trace else [],
     }
     try:
         text = json.dumps(data, allow_nan=False)
@@ -91,14 +97,14 @@ def _agent_data(agent: Agent) -> dict[str, Any]:
         **{key: getattr(agent, key) for key in keys},
         "personality": asdict(agent.personality),
         "unaware_of": sorted(agent.unaware_of),
-        "mind": plain.mind_data(agent._mind),
+        "mind": json_values.mind_data(agent._mind),
         "mind_state": agent._mind.state(),
         "think_s": agent._mind.think_s,
         "acts": [act.id for act in agent._acts],
         "feelings": [[name, *pair] for name, pair in agent._feelings.items()],
         "early": sorted(agent._early),
         "form": agent._form,
-        "heard": [plain.event_data(event) for event in agent._heard],
+        "heard": [json_values.event_data(event) for event in agent._heard],
         "dropped": [[asdict(intention), time_s] for intention, time_s in agent._dropped],
         "face": asdict(agent._face),
         "draws": agent._draws,
@@ -153,12 +159,12 @@ def _run_from(
 ) -> Run:
     clock = Clock(world, int(data["seed"]), checks.number("time_s", data["time_s"], 0.0))
     keep = None if data["keep"] is None else int(data["keep"])
-    trace = deque(map(plain.event_from, data["trace"]), keep)
+    trace = deque(map(json_values.event_from, data["trace"]), keep)
     run = Run(clock, checks.choice("condition", data["condition"], CONDITIONS), trace, judge)
     for key in _COUNTS:
         setattr(run, key, int(data[key]))
-    run.actions = {action.name: action for action in map(plain.action_from, data["actions"])}
-    run.fresh = [plain.event_from(each) for each in data["fresh"]]
+    run.actions = {action.name: action for action in map(json_values.action_from, data["actions"])}
+    run.fresh = [json_values.event_from(each) for each in data["fresh"]]
     acts = {act.id: act for act in map(_act_from, data["acts"])}
     for each in data["agents"]:
         agent = _agent_from(each, clock)
@@ -173,7 +179,7 @@ def _run_from(
         raise ValueError("an agent is in no group")
     for time_s, order, kind, name, act, event in data["agenda"]:
         due_s, agent = checks.number("a task's time", time_s, clock.time_s), run.agents[name]
-        about = (None if act is None else acts[act], event and plain.event_from(event))
+        about = (None if act is None else acts[act], event and json_values.event_from(event))
         run.agenda.append(
             Task(due_s, int(order), checks.choice("task", kind, kinds), agent, *about)
         )
@@ -186,8 +192,8 @@ def _act_from(data: dict[str, Any]) -> Act:
     return Act(
         int(data["id"]),
         checks.word("an act's agent", data["agent"]),
-        plain.action_from(data["action"]),
-        plain.intention_from(data["intention"]),
+        json_values.action_from(data["action"]),
+        json_values.intention_from(data["intention"]),
         float(data["confidence"]),
         bool(data["expects_success"]),
         checks.choice("stage", data["stage"], STAGES),
@@ -202,14 +208,14 @@ def _act_from(data: dict[str, Any]) -> Act:
 
 
 def _agent_from(data: dict[str, Any], clock: Clock) -> Agent:
-    mind = plain.mind_from(data["mind"] or {})
+    mind = json_values.mind_from(data["mind"] or {})
     mind.think_s = checks.number("think_s", data["think_s"], 0.0)
     mind.restore(data["mind_state"])
     points, since_s = data["form"]
     agent = Agent(
         checks.word("an agent's name", data["name"]),
         bool(data["human"]),
-        plain.personality_from(data["personality"]),
+        json_values.personality_from(data["personality"]),
         data["beliefs"],
         {},
         {},
@@ -222,8 +228,10 @@ def _agent_from(data: dict[str, Any], clock: Clock) -> Agent:
         _feelings={key: (float(value), float(time_s)) for key, value, time_s in data["feelings"]},
         _early=set(data["early"]),
         _form=(float(points), float(since_s)),
-        _heard=[plain.event_from(each) for each in data["heard"]],
-        _dropped=[(plain.intention_from(each), float(time_s)) for each, time_s in data["dropped"]],
+        _heard=[json_values.event_from(each) for each in data["heard"]],
+        _dropped=[
+            (json_values.intention_from(each), float(time_s)) for each, time_s in data["dropped"]
+        ],
         _face=Face(**{**data["face"], "target": checks.target(data["face"]["target"])}),
         _draws=int(data["draws"]),
         _decided_s=data["decided_s"],

@@ -4,8 +4,7 @@ import igl
 import numpy as np
 import pytest
 
-from jostle._body.mannequin import PRESETS, Look, Shape, mannequin
-from jostle._body.mannequin import skin_fitting as dress
+from jostle._body.mannequin import PRESETS, Look, Shape, dress, mannequin
 from jostle._body.mannequin.rig import whole_skin
 from jostle._body.parts import Part, skin_of
 from jostle._body.roles import LIMB_BONES, REQUIRED

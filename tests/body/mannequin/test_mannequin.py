@@ -8,8 +8,7 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import ConvexHull, cKDTree
 
-from jostle._body.mannequin import PRESETS, Shape, mannequin
-from jostle._body.mannequin import skin_fitting as dress
+from jostle._body.mannequin import PRESETS, Shape, dress, mannequin
 from jostle._body.mannequin.rig import whole_skin
 from jostle._body.mannequin.shape import LIMITS
 from jostle._body.parts import Part, skin_of

@@ -9,7 +9,7 @@ from benchmarks.calibrating.tape import girths_m
 from benchmarks.calibration import errors
 from jostle._api.calibrating import calibrate
 from jostle._apps.live.guided_calibration import cues, record
-from jostle._body.mannequin import skin_fitting as dress
+from jostle._body.mannequin import dress
 from jostle._body.roles import LIMB_BONES
 from jostle._core.clip import cut, poses
 from jostle._core.skeleton import Pose, forward_kinematics

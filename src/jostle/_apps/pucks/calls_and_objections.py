@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from jostle._apps.pucks import chances
-from jostle._apps.pucks import on_the_ball as choosing
+from jostle._apps.pucks import chances, on_the_ball
 from jostle._apps.pucks.bodies import Kick, Puck
 from jostle._apps.pucks.chances import Option
 from jostle._apps.pucks.sight import Sight
@@ -29,7 +28,7 @@ class Answer:
 def answer(agent: Agent, sight: Sight, holder: Puck, kick: Kick) -> Answer | None:
     """To an announced kick."""
     ball = kick.start
-    theirs = choosing.reassess(kick, sight, ball)
+    theirs = on_the_ball.reassess(kick, sight, ball)
     if kick.receiver == sight.me.index:
         if theirs.chance >= MARKED_BELOW:
             # In doubt it says nothing, sooner than agree and take it back.
@@ -53,7 +52,9 @@ def wants_ball(agent: Agent, sight: Sight, holder: Puck, ball: complex) -> bool:
 
 def _better_placed(agent: Agent, sight: Sight, ball: complex, theirs: Option) -> bool:
     mine = chances.best_pass(ball, sight.me, sight.rivals)
-    return mine.chance > _FREE_FROM and mine.worth * choosing.boldness(agent) > theirs.worth + 0.03
+    return (
+        mine.chance > _FREE_FROM and mine.worth * on_the_ball.boldness(agent) > theirs.worth + 0.03
+    )
 
 
 def _elsewhere(sight: Sight, holder: Puck, ball: complex) -> complex:

@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 
-from jostle._apps.pucks import bodies, chances, positions
-from jostle._apps.pucks import calls_and_objections as answering
-from jostle._apps.pucks import desires as wants
-from jostle._apps.pucks import on_the_ball as choosing
+from jostle._apps.pucks import (
+    bodies,
+    calls_and_objections,
+    chances,
+    desires,
+    on_the_ball,
+    positions,
+)
 from jostle._apps.pucks.bodies import Kick
 from jostle._apps.pucks.calls_and_objections import Answer
 from jostle._apps.pucks.chances import Option
@@ -54,14 +58,14 @@ class Footballer(Teammate):
         ground, agent, start = self.ground, self.agent, self.ground.ball.place
         hurried = self._hurried()
         held_s = agent.time_s - ground.ball.taken_s
-        option = choosing.choose(ground, agent, self.sight, start, self._dribble(), held_s)
+        option = on_the_ball.choose(ground, agent, self.sight, start, self._dribble(), held_s)
         if self.asked is not None and self._answer_call(option):
             self._pause_s = agent.time_s + _THUMB_S
         if agent.time_s < self._pause_s and not hurried:
             return None
         if option.action == "dribble":
             dribbling = any(act.stage == "moving" for act in agent.acts)
-            return None if dribbling else wants.intention(option, self.name, self.me.team)
+            return None if dribbling else desires.intention(option, self.name, self.me.team)
         # A person is always told, since they cannot know what is coming otherwise.
         told = self._with_person or self._will_keep(option, start)
         hidden = self.silent or hurried or option.is_clearance or not told
@@ -72,7 +76,7 @@ class Footballer(Teammate):
         onward = unit(goal_of(1 - self.me.team) - job.place)
         me, agent = replace(self.me, place=job.place, heading=onward), self.agent
         dribble = chances.best_dribble(me, self.sight.rivals, agent.time_s)
-        option = choosing.choose(self.ground, agent, self.sight, job.place, dribble, 0.0)
+        option = on_the_ball.choose(self.ground, agent, self.sight, job.place, dribble, 0.0)
         if option.worth < dribble.worth + _BETTER or self.asked is not None:
             return None
         keeps = self._will_keep(option, job.place, job.wins_in_s)
@@ -80,16 +84,18 @@ class Footballer(Teammate):
 
     def _will_keep(self, option: Option, start: complex, arrives_s: float = 0.0) -> bool:
         """Whether a kick should still be on once it has been pointed out."""
-        later = choosing.foreseen(option, self.sight, start, max(arrives_s, _FORESIGHT_S))
-        points = wants.confidence(later) + self.agent.form
+        later = on_the_ball.foreseen(option, self.sight, start, max(arrives_s, _FORESIGHT_S))
+        points = desires.confidence(later) + self.agent.form
         return points >= self.agent.personality.threshold + _SPARE_POINTS
 
     def _kick(self, option: Option, start: complex, announce_s: float | None) -> Intention:
-        self.intend(choosing.kick_for(option, start))
+        self.intend(on_the_ball.kick_for(option, start))
         self._best_chance = option.chance
         receiver = None if option.receiver is None else self.ground.names[option.receiver]
-        intention = wants.intention(option, self.name, self.me.team, receiver, announce_s)
-        return replace(intention, confidence=choosing.confidence(self.ground, self.agent, option))
+        intention = desires.intention(option, self.name, self.me.team, receiver, announce_s)
+        return replace(
+            intention, confidence=on_the_ball.confidence(self.ground, self.agent, option)
+        )
 
     @property
     def _with_person(self) -> bool:
@@ -116,20 +122,19 @@ class Footballer(Teammate):
                 world.cancel(act, "the ball did not come")
                 return
             start = job.place
-        option = choosing.improved(kick, self.sight, start)
-        self.intend(choosing.kick_for(option, start))
+        option = on_the_ball.improved(kick, self.sight, start)
+        self.intend(on_the_ball.kick_for(option, start))
         answered_s = 2 * agent.personality.reaction_s + bodies.STEP_S
         if self.asked is not None and agent.time_s > self.asked.time_s + answered_s:
             self._answer_call(option)
         why = "the way to goal changed"
         if kick.receiver is not None:
-            why = (
-                f"{act.target} is {'marked' if option.chance < answering.MARKED_BELOW else 'free'}"
-            )
+            is_marked = option.chance < calls_and_objections.MARKED_BELOW
+            why = f"{act.target} is {'marked' if is_marked else 'free'}"
         # A pass begun under the threshold rests on a person's call, which takes a moment to count.
         awaits_call = self._with_person and agent.time_s < act.since_s + answered_s
         if act.confidence >= agent.personality.threshold or not awaits_call:
-            world.reconsider(act, choosing.confidence(self.ground, agent, option), why)
+            world.reconsider(act, on_the_ball.confidence(self.ground, agent, option), why)
         self._best_chance = max(self._best_chance, option.chance)
         if ball.holder is self.me:
             self._go_or_wait(act, option)
@@ -140,13 +145,13 @@ class Footballer(Teammate):
         if act.confidence < agent.personality.threshold:
             return
         held_s = agent.time_s - ball.taken_s
-        best = choosing.choose(self.ground, agent, self.sight, ball.place, dribble, held_s)
+        best = on_the_ball.choose(self.ground, agent, self.sight, ball.place, dribble, held_s)
         same = (best.action, best.receiver) == (option.action, option.receiver)
         # A person's answer is waited for, most of the usual time, even while the chance goes.
         answerable = (
             waited_s < _ANNOUNCE_S[option.action] * _FOR_A_PERSON * 2 / 3 and self._awaits_person
         )
-        if not same and choosing.lead(self.ground, agent, best, option) > _BETTER:
+        if not same and on_the_ball.lead(self.ground, agent, best, option) > _BETTER:
             world.cancel(act, f"saw a better {best.action}")
         elif waited_s >= self._announce_s(option.action):
             world.commit(act, "the ball has come")
@@ -175,7 +180,7 @@ class Footballer(Teammate):
         if place is None:
             granted = option.receiver == self.ground.person
         else:
-            granted = abs(place - option.target) < choosing.SAME_PLACE_M
+            granted = abs(place - option.target) < on_the_ball.SAME_PLACE_M
         if not granted:
             self.say(Answer("reject", "has a better idea", option.target))
         elif self.agent.announcing is None:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Literal, cast
 
-from jostle._apps.pucks import commentary
-from jostle._apps.pucks import desires as wants
+from jostle._apps.pucks import commentary, desires
 from jostle._apps.pucks.actor import SHOWN_FROM, Actor, Ground
 from jostle._apps.pucks.bodies import STEP_S, STEPS_A_SECOND, THINK_STEPS, Puck, toward
 from jostle._apps.pucks.chaser import Chaser
@@ -42,7 +41,7 @@ class Match:
         self.physics = Physics([player.team for player in self.players], random)
         self.referee = Referee(self.physics, settings.length_s, settings.seed % 2, random)
         self._tally, self._steps = Tally(), 0
-        world = World(wants.ACTIONS, seed=settings.seed, condition=settings.condition, keep=0)
+        world = World(desires.ACTIONS, seed=settings.seed, condition=settings.condition, keep=0)
         names, pucks = [player.name for player in self.players], self.physics.pucks
         self.ground = Ground(world, pucks, self.physics.ball, names, 0 if settings.person else None)
         self.ground.reading = settings.reading
@@ -134,7 +133,7 @@ class Match:
         return self.settings.seed
 
     def _personality(self, name: str) -> Personality:
-        return wants.at_match_tempo(name)
+        return desires.at_match_tempo(name)
 
     def _driver(self, puck: Puck) -> Actor | Chaser:
         kind = self.settings.sides[puck.team]
@@ -150,11 +149,13 @@ class Match:
             actor.name,
             actor.mind,
             personality=self._personality(self.players[actor.me.index].personality),
-            desires=wants.desires(
+            desires=desires.desires(
                 actor.name, team, [p.name for p in self.players if p.team == team]
             ),
             liking={
-                player.name: wants.TEAMMATE_LIKING if player.team == team else wants.RIVAL_LIKING
+                player.name: desires.TEAMMATE_LIKING
+                if player.team == team
+                else desires.RIVAL_LIKING
                 for player in self.players
                 if player.name != actor.name
             },
@@ -188,13 +189,13 @@ class Match:
         red, blue = self.referee.score
         ground.leader = None if red == blue else int(blue > red)
         if kind == "full-time" and ground.leader is not None:
-            ground.world.happen(wants.fact(ground.leader, "wins"), why="full time")
+            ground.world.happen(desires.fact(ground.leader, "wins"), why="full time")
 
     def _goal(self, team: int, toucher: Puck | None) -> None:
         """News to everyone, since not all had a stake in the kick, and some goals need none."""
         self._scorer = toucher if toucher and toucher.team == team else None
-        self.ground.world.happen(wants.fact(team, "scores"), why="the ball went in")
-        self.ground.world.happen(wants.fact(1 - team, "concedes"), why="the ball went in")
+        self.ground.world.happen(desires.fact(team, "scores"), why="the ball went in")
+        self.ground.world.happen(desires.fact(1 - team, "concedes"), why="the ball went in")
 
     def _wait(self) -> None:
         """Teammates gather round a scorer, and everyone else stands."""

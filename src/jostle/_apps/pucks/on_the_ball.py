@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from jostle._apps.pucks import bodies, chances
-from jostle._apps.pucks import desires as wants
+from jostle._apps.pucks import bodies, chances, desires
 from jostle._apps.pucks.actor import Ground
 from jostle._apps.pucks.bodies import Kick
 from jostle._apps.pucks.chances import Option
@@ -136,7 +135,7 @@ def choose(
 def confidence(ground: Ground, agent: Agent, option: Option) -> float:
     """Points. An agent may take a person's word that a pass is on."""
     asked = ground.person is not None and _person_asks(ground, _wishes(ground, agent), option)
-    return min(wants.confidence(option) + asked * _TRUST * agent.personality.heed, 100.0)
+    return min(desires.confidence(option) + asked * _TRUST * agent.personality.heed, 100.0)
 
 
 def lead(ground: Ground, agent: Agent, other: Option, announced: Option) -> float:

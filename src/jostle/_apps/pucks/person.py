@@ -3,9 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from jostle._apps.pucks import assist
-from jostle._apps.pucks import desires as wants
-from jostle._apps.pucks import on_the_ball as choosing
+from jostle._apps.pucks import assist, desires, on_the_ball
 from jostle._apps.pucks.actor import Actor, Ground
 from jostle._apps.pucks.bodies import Puck
 from jostle._apps.pucks.pitch import unit, within
@@ -123,9 +121,9 @@ class Person(Actor):
         self.intend(kick)
         if act is None:
             receiver = None if kick.receiver is None else ground.names[kick.receiver]
-            option = choosing.reassess(kick, Sight(me, ground.pucks), kick.start)
+            option = on_the_ball.reassess(kick, Sight(me, ground.pucks), kick.start)
             act = ground.world.begin(
-                self.agent, wants.intention(option, self.name, me.team, receiver)
+                self.agent, desires.intention(option, self.name, me.team, receiver)
             )
         if not held:
             self._wanted = None

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from jostle._apps.pucks import bodies
-from jostle._apps.pucks import desires as wants
+from jostle._apps.pucks import bodies, desires
 from jostle._apps.pucks.actor import Actor, Ground
 from jostle._apps.pucks.bodies import Kick, Puck
 from jostle._apps.pucks.match import Match
@@ -15,7 +14,7 @@ from jostle.agents import PERSONALITIES, Event, Intention, Personality, Scripted
 _TOP, _BOTTOM = "Tom", "Tam"
 _STARTS = (-4.0 - 1.0j, -3.0 + 3.0j)
 _PACE = 0.66
-_SCORES = (wants.fact(0, "scores"),)
+_SCORES = (desires.fact(0, "scores"),)
 _HAS_BALL, _THERE = "I have the ball", "I am in place"
 
 

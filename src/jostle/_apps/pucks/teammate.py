@@ -2,8 +2,7 @@
 
 import math
 
-from jostle._apps.pucks import bodies, positions
-from jostle._apps.pucks import calls_and_objections as answering
+from jostle._apps.pucks import bodies, calls_and_objections, positions
 from jostle._apps.pucks.actor import Actor, Ground
 from jostle._apps.pucks.bodies import Kick, Puck
 from jostle._apps.pucks.calls_and_objections import Answer
@@ -46,7 +45,7 @@ class Teammate(Actor, Mind):
         reply = None
         if not self.silent:
             self.look_up()
-            reply = answering.answer(agent, self.sight, speaker, kick)
+            reply = calls_and_objections.answer(agent, self.sight, speaker, kick)
         if reply and reply.signal == "thumbs_up" and kick.receiver == self.me.index:
             self._agreed_s = agent.time_s
         plain = act.confidence >= _PLAINLY_SURE and speaker.index != self.ground.person
@@ -109,13 +108,13 @@ class Teammate(Actor, Mind):
         if pointed is not None:
             may_recant = agent.time_s > self._agreed_s + _KEEPS_WORD_S
             if may_recant and self._watching and self._watching.stage == "interruptible":
-                reply = answering.answer(agent, sight, holder, pointed)
+                reply = calls_and_objections.answer(agent, sight, holder, pointed)
                 if reply is not None and reply.signal == "reject":
                     self._agreed_s = math.inf
                     self.say(reply)
         elif agent.time_s >= self._call_s:
             announcing = self.ground.world.agents[self.ground.names[holder.index]].announcing
-            if not announcing and answering.wants_ball(
+            if not announcing and calls_and_objections.wants_ball(
                 agent, sight, holder, self.ground.ball.place
             ):
                 self._call_s = agent.time_s + _CALLS_EVERY_S

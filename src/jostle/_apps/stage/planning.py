@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from jostle._apps.stage import standing_spots as stands
+from jostle._apps.stage import standing_spots
 from jostle._apps.stage.aim import BALL_RADIUS_M, attempt, chance, flight_s
 from jostle._apps.stage.pathfinding import Walk, planned
 from jostle._apps.stage.places import LEVEL, apart_m, way_to
@@ -44,9 +44,11 @@ def move(ground: Ground, who: str, step: Step, now_s: float) -> Deed:
         if isinstance(target, str):
             aim = ground.place_of(target)
             gap_m = _FETCHING_M if kind == "fetch" else ground.radius_m(target) + _BESIDE_M
-            end = stands.beside(ground, who, target, min(gap_m, apart_m(ground.places[who], aim)))
+            end = standing_spots.beside(
+                ground, who, target, min(gap_m, apart_m(ground.places[who], aim))
+            )
         else:
-            end = stands.at_or_near(ground, who, ground.place_of(target))
+            end = standing_spots.at_or_near(ground, who, ground.place_of(target))
         walk = _walk(ground, who, end, now_s, "dribble" if ball else kind, step.entry.seconds)
         takes_s = walk.arrives_s - now_s
     if kind == "fetch":
@@ -124,13 +126,15 @@ def _stand_for(ground: Ground, who: str, step: Step) -> Floats | None:
     if target is None:
         return None
     if manner.kind == "shove" and manner.within:
-        has_room = partial(stands.can_reel, ground, who, str(target), far_m=_stagger_m(step))
-        return stands.beside(ground, who, target, manner.within, has_room)
+        has_room = partial(
+            standing_spots.can_reel, ground, who, str(target), far_m=_stagger_m(step)
+        )
+        return standing_spots.beside(ground, who, target, manner.within, has_room)
     away_m = apart_m(ground.places[who], ground.place_of(target))
     if manner.within and (manner.kind in MEETINGS or away_m >= manner.within + _NEAR_ENOUGH_M):
-        return stands.beside(ground, who, target, manner.within)
+        return standing_spots.beside(ground, who, target, manner.within)
     if manner.kind in BALL_OF:
-        return stands.in_the_clear(ground, who, target, str(ground.ball_of(who)))
+        return standing_spots.in_the_clear(ground, who, target, str(ground.ball_of(who)))
     return None
 
 

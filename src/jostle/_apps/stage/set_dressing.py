@@ -15,8 +15,7 @@ from jostle._apps.stage.places import UP, on_floor, way_to
 from jostle._apps.stage.script import BALLS, Play, source
 from jostle._apps.stage.story import Story
 from jostle._apps.stage.world_state import facing_of, size_of
-from jostle._body.props import pitch
-from jostle._body.props import small_props as things
+from jostle._body.props import pitch, small_props
 from jostle._body.props.ball_spin import rolled
 from jostle._body.props.cans import can_stack
 from jostle._body.props.effects import head_track, steam, sweat
@@ -84,19 +83,19 @@ def _model(play: Play, name: str) -> Prop:
         return _fitted(own, np.array(size_of(entry)), is_ball=entry.kind in BALLS)
     match entry.kind:
         case "ball":
-            return things.ball(0.5 * width_m, *painted)
+            return small_props.ball(0.5 * width_m, *painted)
         case "football":
-            return things.football(0.5 * width_m)
+            return small_props.football(0.5 * width_m)
         case "box":
-            return things.box((width_m, height_m, depth_m), *painted)
+            return small_props.box((width_m, height_m, depth_m), *painted)
         case "can":
-            return things.can(*painted)
+            return small_props.can(*painted)
         case "crate":
-            return things.crate((width_m, height_m, depth_m))
+            return small_props.crate((width_m, height_m, depth_m))
         case "cone":
-            return things.cone(height_m)
+            return small_props.cone(height_m)
         case "bullseye":
-            return things.bullseye(height_m - 0.5 * width_m, 0.5 * width_m)
+            return small_props.bullseye(height_m - 0.5 * width_m, 0.5 * width_m)
         case "goal":
             return pitch.goal(width_m, height_m, depth_m)
         case "goal_end":

@@ -15,8 +15,7 @@ from jostle._body.likeness.joint_places import (
 )
 from jostle._body.likeness.measurements import MEASURES, SECTIONS, Gauge, gauges_of, readings
 from jostle._body.likeness.priors import FREE, TAPER_H, whitening
-from jostle._body.mannequin import LOOKS, Shape
-from jostle._body.mannequin import skin_fitting as dress
+from jostle._body.mannequin import LOOKS, Shape, dress
 from jostle._body.mannequin.shape import LIMITS
 from jostle._core.arrays import Floats
 from jostle._core.character import Character

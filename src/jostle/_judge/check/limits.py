@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from jostle._core.mesh_patterns import matches
 from jostle._io.atomic import FilePath
 from jostle._io.authored_yaml import Place, Strict, nearest, read_authored
-from jostle._judge.check import joint_ranges as ranges
+from jostle._judge.check import joint_ranges
 from jostle._judge.measures.gaps import KEPT_H
 from jostle._judge.measures.touches import LOST_S
 
@@ -250,9 +250,9 @@ def read_limits(path: FilePath) -> Limits:
     holders: dict[Place, Settings] = {("clips", key): each for key, each in limits.clips.items()}
     for holder, settings in {(): limits, **holders}.items():
         for name in settings.rules.joint_limit.ranges_deg:
-            if name not in ranges.DEFAULTS:
+            if name not in joint_ranges.DEFAULTS:
                 place = (*holder, "rules", "joint_limit", "ranges_deg", name)
-                remedy = nearest(name, ranges.DEFAULTS)
+                remedy = nearest(name, joint_ranges.DEFAULTS)
                 raise document.lines.error(place, "there is no such movement", remedy)
     return limits
 
@@ -275,8 +275,8 @@ def default_text() -> str:
         lines.append(f"  {name}:  # {type(rule).__doc__}")
         lines += [f"    {key}: {value}" for key, value in rule if key != "ranges_deg"]
     lines.append("    ranges_deg:")
-    for name, degrees in sorted(ranges.DEFAULTS.items()):
-        published = ranges.PUBLISHED.get(name)
+    for name, degrees in sorted(joint_ranges.DEFAULTS.items()):
+        published = joint_ranges.PUBLISHED.get(name)
         basis = "assumed" if published is None else f"published {published:g}, and our margin"
         lines.append(f"      {name}: {degrees:g}  # {basis}")
     lines += [

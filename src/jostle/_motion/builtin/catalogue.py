@@ -14,10 +14,7 @@ from jostle._core.clip import clip_from_poses
 from jostle._core.easing import FPS, frame_at
 from jostle._core.errors import JostleError
 from jostle._core.skeleton import Pose
-from jostle._motion.builtin import exercise
-from jostle._motion.builtin import locomotion as stepping
-from jostle._motion.builtin import self_touches as touching
-from jostle._motion.builtin import two_handed as mirrored
+from jostle._motion.builtin import exercise, locomotion, self_touches, two_handed
 from jostle._motion.builtin.self_touches import Holds
 
 
@@ -47,37 +44,39 @@ MOTIONS: Mapping[str, Motion] = MappingProxyType(
             4.0,
             ((1.2, 1.25), (1.7, 1.75), (2.2, 2.25), (2.7, 2.8)),
             (("leftHand", "rightHand"),),
-            mirrored.CLAP.play,
+            two_handed.CLAP.play,
         ),
         "pinch": Motion(
             4.4,
             ((1.3, 1.9), (2.6, 3.1)),
             tuple((_tip(side, "Thumb"), _tip(side, "Index")) for side in SIDES),
-            mirrored.PINCH.play,
+            two_handed.PINCH.play,
         ),
         "steeple": Motion(
             4.8,
             ((1.4, 2.2), (2.9, 3.4)),
             tuple((_tip("left", name), _tip("right", name)) for name in FINGERS),
-            mirrored.STEEPLE.play,
+            two_handed.STEEPLE.play,
         ),
-        "hands_on_hips": Motion(5.4, ((1.3, 3.9),), _HANDS_ON_TORSO, touching.hands_on_hips),
+        "hands_on_hips": Motion(5.4, ((1.3, 3.9),), _HANDS_ON_TORSO, self_touches.hands_on_hips),
         "arms_crossed": Motion(
             5.8,
             ((1.6, 4.1),),
             (("leftHand", "rightUpperArm"), ("rightHand", "hips")),
-            touching.arms_crossed,
+            self_touches.arms_crossed,
         ),
         "belly_pat": Motion(
             4.8,
             ((1.25, 1.45), (1.85, 1.9), (2.25, 2.3), (2.65, 3.3)),
             _HANDS_ON_TORSO,
-            touching.belly_pat,
+            self_touches.belly_pat,
         ),
-        "facepalm": Motion(5.0, ((1.45, 3.4),), (("rightHand", "head"),), touching.facepalm),
-        "head_scratch": Motion(5.0, ((1.4, 3.4),), (("rightHand", "head"),), touching.head_scratch),
-        "kneel": Motion(7.4, ((2.7, 4.6),), (("leftHand", "leftUpperLeg"),), stepping.kneel),
-        "walk": Motion(5.2, (), (), stepping.walk),
+        "facepalm": Motion(5.0, ((1.45, 3.4),), (("rightHand", "head"),), self_touches.facepalm),
+        "head_scratch": Motion(
+            5.0, ((1.4, 3.4),), (("rightHand", "head"),), self_touches.head_scratch
+        ),
+        "kneel": Motion(7.4, ((2.7, 4.6),), (("leftHand", "leftUpperLeg"),), locomotion.kneel),
+        "walk": Motion(5.2, (), (), locomotion.walk),
         "sit_up": Motion(5.2, (), (), exercise.sit_up),
         "kick": Motion(5.0, (), (), exercise.kick),
     }

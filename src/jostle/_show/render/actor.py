@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._body.floor import floor_height
-from jostle._body.mannequin import LOOKS, Look
-from jostle._body.mannequin import skin_fitting as dress
+from jostle._body.mannequin import LOOKS, Look, dress
 from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints

@@ -9,8 +9,7 @@ import numpy as np
 
 from jostle._api import load, retarget, wrinkle
 from jostle._apps.study.design.makers import Filmed, Motion, Pucks, Push, Staged, unfilmed
-from jostle._body.mannequin import Look
-from jostle._body.mannequin import skin_fitting as dress
+from jostle._body.mannequin import Look, dress
 from jostle._body.mannequin.appearance import linear
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.easing import frame_at

@@ -7,7 +7,7 @@ import numpy as np
 from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Floats
-from jostle._judge.check import joint_ranges as ranges
+from jostle._judge.check import joint_ranges
 from jostle._judge.check.bones import JOINTS, PART_OF, Bones
 from jostle._judge.check.findings import Finding, Plot
 from jostle._judge.check.limits import JointLimit
@@ -24,7 +24,7 @@ _FOLDED_DEG = 215.0  # a hinge beyond this has gone backwards, not further forwa
 
 def joint_limit(bones: Bones, rule: JointLimit) -> Verdict:
     """One finding a joint at a time, for the movement that is furthest past its limit."""
-    limits = ranges.DEFAULTS | rule.ranges_deg
+    limits = joint_ranges.DEFAULTS | rule.ranges_deg
     findings, excesses = [], []
     for joint, movements in joint_angles(bones):
         names = list(movements)
