@@ -13,8 +13,8 @@ from jostle._core.errors import JostleError, warn
 from jostle._core.mesh_patterns import without_meshes
 from jostle._core.names import free_name
 from jostle._core.transform import with_clips
+from jostle._io.clip_renaming import with_clips_renamed
 from jostle._io.provenance import traced
-from jostle._io.renaming import with_clips_renamed
 from jostle._io.save import check_clip
 
 

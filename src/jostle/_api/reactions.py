@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from jostle._core.character import humanoid_of
 from jostle._core.errors import JostleError
 from jostle._core.mesh_patterns import matches
-from jostle._io.folders import SUFFIXES, Motion, find_motions
+from jostle._io.folders import SUFFIXES, MotionFile, find_motions
 from jostle._io.load import as_motion, load
 from jostle._judge.push.levels import assumed_mass_kg, wrapped_deg
 from jostle._judge.push.reaction import find_reaction
@@ -71,7 +71,7 @@ def index_reactions(
 
 
 def _measured(
-    motion: Motion, patterns: Sequence[str], map: str | os.PathLike[str] | None
+    motion: MotionFile, patterns: Sequence[str], map: str | os.PathLike[str] | None
 ) -> Iterator[tuple[float, LibraryReaction | LeftOut]]:
     """Each clip of a file, with the share of them that is done."""
     from jostle._io.map_file import map_fits

@@ -24,7 +24,7 @@ from jostle._core.errors import JostleError, warn
 from jostle._core.mesh_patterns import without_meshes
 from jostle._core.touch import Making, Touch
 from jostle._core.transform import with_clip
-from jostle._io.gltf.faces import with_expressions
+from jostle._io.gltf.expression_transfer import with_expressions
 from jostle._io.load import as_motion
 from jostle._io.provenance import traced
 

@@ -154,7 +154,7 @@ def live_command(
         bridge = Bridge(loaded[character], inlet, outlet, settings, recorder)
         server = None
         if view or view_port:
-            from jostle._apps.live.watching import LiveServer
+            from jostle._apps.live.browser_view import LiveServer
             from jostle._show.viewer.serve import open_in_browser
 
             server = stack.enter_context(LiveServer(bridge, view_port))

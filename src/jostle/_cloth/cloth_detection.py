@@ -32,7 +32,7 @@ _SKIN_BRIGHTNESS = 1.6
 
 
 @dataclass(frozen=True, eq=False)
-class Wardrobe:
+class ClothMask:
     is_cloth: Bools
     """(triangles,)."""
     colours: Floats
@@ -42,7 +42,7 @@ class Wardrobe:
     """What was decided about each material, and why."""
 
 
-def wardrobe_of(surface: Surface, spec: Spec) -> Wardrobe:
+def wardrobe_of(surface: Surface, spec: Spec) -> ClothMask:
     """Once the user names any cloth, nothing else is cloth."""
     _check_names(surface, spec)
     colours = np.concatenate([vertex_colours(mesh) for mesh in surface.meshes])
@@ -65,7 +65,7 @@ def wardrobe_of(surface: Surface, spec: Spec) -> Wardrobe:
         verdicts.setdefault(why, []).append(label_of(mesh))
     notes = [f"{why}: {', '.join(dict.fromkeys(names))}" for why, names in sorted(verdicts.items())]
     tone = (float(tones[0][0]), float(tones[0][1]), float(tones[0][2])) if tones else None
-    return Wardrobe(is_cloth, colours[surface.triangles].mean(axis=1), tone, tuple(notes))
+    return ClothMask(is_cloth, colours[surface.triangles].mean(axis=1), tone, tuple(notes))
 
 
 def label_of(mesh: Mesh) -> str:

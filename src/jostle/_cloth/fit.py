@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from jostle._cloth.cloth_detection import Wardrobe, wardrobe_of
+from jostle._cloth.cloth_detection import ClothMask, wardrobe_of
 from jostle._cloth.curve import curve_of
 from jostle._cloth.default_regions import candidates
 from jostle._cloth.morph_targets import targets_of
@@ -127,7 +127,7 @@ def played(driver: Driver, character: Character, clip: Clip) -> tuple[Floats, Fl
 
 
 def _sites(
-    surface: Surface, wardrobe: Wardrobe, spec: Spec, all_places: bool
+    surface: Surface, wardrobe: ClothMask, spec: Spec, all_places: bool
 ) -> tuple[list[_Site], list[str]]:
     is_auto = spec.placements is None
     sites, bare = [], []
@@ -170,7 +170,7 @@ def _region(
     site: _Site,
     fine: Surface,
     sources: Ints,
-    wardrobe: Wardrobe,
+    wardrobe: ClothMask,
     amplitudes_m: Floats,
     added: list[dict[MorphKey, Morph]],
 ) -> Region:

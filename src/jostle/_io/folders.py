@@ -11,7 +11,7 @@ SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".vrm", ".vrma")
 
 
 @dataclass(frozen=True)
-class Motion:
+class MotionFile:
     name: str
     """As the user would spell it."""
     place: PurePath
@@ -21,8 +21,8 @@ class Motion:
 
 
 @dataclass(frozen=True)
-class Found:
-    motions: list[Motion] = field(default_factory=list)
+class FoundMotions:
+    motions: list[MotionFile] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
     """Files of other kinds, and folders that were left out."""
     unreadable: dict[str, str] = field(default_factory=dict)
@@ -31,7 +31,7 @@ class Found:
 
 def find_motions(
     paths: Sequence[str], leave_out: Sequence[str | Path] = (), marker: str = ""
-) -> Found:
+) -> FoundMotions:
     """In a fixed order, and each once however many names it has.
 
     Inside a folder, hidden files, `leave_out` and folders that hold `marker` are not looked at.
@@ -42,13 +42,13 @@ def find_motions(
     folders = [name for name in paths if Path(name).is_dir()]
     files = sorted(set(paths) - set(folders))
     top = _shared([*map(_parts, folders), *(_parts(name)[:-1] for name in files)])
-    found, seen = Found(), set[str]()
+    found, seen = FoundMotions(), set[str]()
     unwanted = {identity(name) for name in leave_out}
 
     def add(name: str, named: bool) -> None:
         if (key := identity(name)) not in seen and (named or key not in unwanted):
             seen.add(key)
-            found.motions.append(Motion(name, PurePath(*_parts(name)[top:]), named))
+            found.motions.append(MotionFile(name, PurePath(*_parts(name)[top:]), named))
 
     for name in files:
         add(name, True)
@@ -71,7 +71,7 @@ def identity(path: str | Path) -> str:
 
 
 def _walk(
-    top: str, found: Found, entered: set[str], unwanted: set[str], marker: str
+    top: str, found: FoundMotions, entered: set[str], unwanted: set[str], marker: str
 ) -> Iterator[str]:
     def note(error: OSError) -> None:
         found.unreadable[error.filename] = (

@@ -25,7 +25,7 @@ from jostle._core.clip import Clip
 from jostle._core.reparenting import Tree, grafted, places_in, tree_with, with_joint, without_last
 from jostle._core.transform import LazyClips, transformed
 from jostle._io.atomic import FilePath
-from jostle._io.gltf.binds import bind_turns
+from jostle._io.gltf.bind_pose import bind_turns
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.origin import Origin
 from jostle._io.read import declared_roles, end_sites, format_name, read, rescaled

@@ -32,7 +32,7 @@ _FACE = {"mouth", *(side + joint for side in SIDES for joint in ("Eye", "Lid", "
 
 
 @dataclass(frozen=True, eq=False)
-class Carriage:
+class TrunkMotion:
     """Bends are (frames, 3) degrees: forward, turned to the left, and tilted to the right."""
 
     pelvis_m: Floats
@@ -70,24 +70,24 @@ def stance_of(puppet: Puppet) -> Sole:
     return replace(sole, footprint=np.array([out_m, 0.0, sole.footprint[2]]))
 
 
-def carried(puppet: Puppet, sole: Sole, t: Floats, carriage: Carriage) -> Pose:
+def carried(puppet: Puppet, sole: Sole, t: Floats, trunk_motion: TrunkMotion) -> Pose:
     """(frames, joints) poses, with the arms still out."""
-    bends = carriage.hips, carriage.waist, carriage.chest, carriage.head
-    pose, hips, shift = bent(puppet, carriage.heading_deg, bends)
-    shift += carriage.pelvis_m + 0.03 * sole.leg_m * _ahead(carriage.heading_deg)
+    bends = trunk_motion.hips, trunk_motion.waist, trunk_motion.chest, trunk_motion.head
+    pose, hips, shift = bent(puppet, trunk_motion.heading_deg, bends)
+    shift += trunk_motion.pelvis_m + 0.03 * sole.leg_m * _ahead(trunk_motion.heading_deg)
 
     treads, headroom, busy = {}, [], np.zeros(len(t))
-    beat_s = carriage.beat_s
-    for step in carriage.steps:
+    beat_s = trunk_motion.beat_s
+    for step in trunk_motion.steps:
         busy = np.maximum(busy, during(t, step.off_s + 0.8 * beat_s, step.on_s, 1.5 * beat_s))
     # Short legs under a tall body lift their feet further, or a step would read as a slide,
     # and stay more bent, or their quick knees would snap straight.
     high_stepping = max(0.4 * puppet.height_m / sole.leg_m, 1.0) ** 0.6
     busy_leg = 1.0 - (1.0 - _LONGEST_BUSY_LEG) * high_stepping**1.5
     longest_m = sole.leg_m * (_LONGEST_LEG + busy * (busy_leg - _LONGEST_LEG))
-    travel = carriage.pelvis_m / sole.leg_m
+    travel = trunk_motion.pelvis_m / sole.leg_m
     for index, side in enumerate(SIDES):
-        tread = tread_of(side, carriage.steps, t, travel, beat_s)
+        tread = tread_of(side, trunk_motion.steps, t, travel, beat_s)
         treads[side] = replace(tread, lift=tread.lift * high_stepping)
         x, y, z = (hips[:, index] + shift - placed(sole, side, treads[side])[0].translations).T
         level = np.minimum(x * x + z * z, (0.8 * sole.leg_m) ** 2)
@@ -103,7 +103,7 @@ def carried(puppet: Puppet, sole: Sole, t: Floats, carriage: Carriage) -> Pose:
 def bent(
     puppet: Puppet, heading_deg: Floats, bends: Sequence[Floats]
 ) -> tuple[Pose, Floats, Floats]:
-    """The T-pose with the bends of a `Carriage`, from hips to head; its (frames, side, 3) hip
+    """The T-pose with the bends of a `TrunkMotion`, from hips to head; its (frames, side, 3) hip
     sockets; and the (frames, 3) shift that puts those back where they were."""
     turns = _trunk_turns(puppet, heading_deg, *bends)
     pose = with_turns(puppet, held_tpose(puppet, len(heading_deg)), turns)

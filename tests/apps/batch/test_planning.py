@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jostle._apps.batch.naming import character_folders, plan_jobs
-from jostle._io.folders import Motion, find_motions
+from jostle._io.folders import MotionFile, find_motions
 from tests.apps.batch.support import command, write_motion
 
 
@@ -18,7 +18,7 @@ def touch(*names):
 
 
 def outputs(*places):
-    motions = [Motion(place, PurePath(place), False) for place in places]
+    motions = [MotionFile(place, PurePath(place), False) for place in places]
     return [job.output.removeprefix("a/") for job in plan_jobs(motions, ["a.glb"], ".glb")]
 
 

@@ -11,7 +11,7 @@ from jostle._apps.batch.rows import Summary, rows_of
 from jostle._apps.batch.state import State
 from jostle._apps.batch.tables import csv_text, write_summary
 from jostle._core.touch import Touch
-from jostle._io.folders import Found
+from jostle._io.folders import FoundMotions
 from tests.support.bodies import builtin, clip_of
 
 MARKUP = "</script><b id=bold>/* script */.bvh"
@@ -26,7 +26,9 @@ def missing(seconds, miss_m):
 def summary_of(outcomes):
     jobs = {Job(name, 0, f"hero/{name}.glb"): outcome for name, outcome in outcomes.items()}
     done = {job: outcome for job, outcome in jobs.items() if outcome}
-    return Summary(Path(), rows_of(list(jobs), done, (), ["hero.glb"], Found()), [], Options(), 1.0)
+    return Summary(
+        Path(), rows_of(list(jobs), done, (), ["hero.glb"], FoundMotions()), [], Options(), 1.0
+    )
 
 
 def test_the_worst_come_first():

@@ -16,7 +16,7 @@ from jostle._apps.study.design.plan import counts_of, plan_for
 from jostle._apps.study.design.settings import recipe_of
 from jostle._apps.study.stimuli.build import build
 from jostle._apps.study.stimuli.filming import survey
-from jostle._apps.study.stimuli.takes import take_of
+from jostle._apps.study.stimuli.shots import take_of
 from jostle._apps.study.templates import start_study, templates
 from tests.apps.study_analysis.support import run
 

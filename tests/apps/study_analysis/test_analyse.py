@@ -11,7 +11,7 @@ import pytest
 import jostle
 from jostle._apps.study.analysis.default_tests import planned_tests
 from jostle._apps.study.analysis.latex import table_latex
-from jostle._apps.study.analysis.measured import model_file
+from jostle._apps.study.analysis.model_export import model_file
 from jostle._apps.study.analysis.observers import Observer
 from jostle._apps.study.analysis.page import report_lines
 from jostle._apps.study.analysis.pairs import ordering

@@ -15,7 +15,7 @@ from jostle._core.errors import JostleError, JostleWarning
 from jostle._core.scene import Scene, played
 from jostle._core.skeleton import Pose, Skeleton
 from jostle._core.transform import transformed
-from jostle._io.scene.find import people_in
+from jostle._io.scene.people import people_in
 from tests.cli.test_retarget_command import command  # noqa: F401
 from tests.io.scene.casts import assert_alike, bare, passing, places, rewritten, strip
 from tests.show.viewer.subjects import flag, walker

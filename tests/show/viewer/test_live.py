@@ -5,7 +5,7 @@ import threading
 import pytest
 
 import jostle
-from jostle._apps.live.watching import LiveServer
+from jostle._apps.live.browser_view import LiveServer
 from tests.apps.live.avatars import bones, write_vrm
 from tests.apps.live.wire import bridged
 

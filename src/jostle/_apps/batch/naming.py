@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 from jostle._apps.batch.jobs import BUILTIN, Job
 from jostle._core.errors import JostleError
-from jostle._io.folders import Motion, identity
+from jostle._io.folders import MotionFile, identity
 from jostle._io.scene.read import file_and_member
 
 SUMMARY_CSV, SUMMARY_HTML = "summary.csv", "summary.html"
@@ -36,7 +36,7 @@ def character_folders(characters: Sequence[str]) -> list[str]:
     return _distinct(places, (SUMMARY_CSV, SUMMARY_HTML))
 
 
-def plan_jobs(motions: Sequence[Motion], characters: Sequence[str], suffix: str) -> list[Job]:
+def plan_jobs(motions: Sequence[MotionFile], characters: Sequence[str], suffix: str) -> list[Job]:
     """Motion by motion. No two outputs are one file, even where case and accents are ignored."""
     folders = character_folders(characters)
     names = _distinct([motion.place for motion in motions])

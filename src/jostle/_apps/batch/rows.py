@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jostle._apps.batch.jobs import ClipResult, Job, Options, Outcome
 from jostle._apps.batch.naming import SUMMARY_CSV, SUMMARY_HTML
-from jostle._io.folders import Found
+from jostle._io.folders import FoundMotions
 
 STATUSES = ("failed", "pending", "flawed", "warned", "clean", "skipped")
 """From worst to best."""
@@ -73,7 +73,7 @@ def rows_of(
     outcomes: Mapping[Job, Outcome],
     current: Container[Job],
     characters: Sequence[str],
-    found: Found,
+    found: FoundMotions,
 ) -> list[Row]:
     """The order does not depend on which job finished first."""
     named = {motion.name for motion in found.motions if motion.named}

@@ -18,7 +18,7 @@ from jostle._apps.batch.state import STATE_FOLDER, Made, State, opened_state
 from jostle._apps.batch.tables import write_summary
 from jostle._core.errors import JostleError, warn
 from jostle._io.atomic import DRAFTS
-from jostle._io.folders import SUFFIXES, Found, Motion, find_motions
+from jostle._io.folders import SUFFIXES, FoundMotions, MotionFile, find_motions
 from jostle._io.scene.read import file_and_member
 
 
@@ -138,11 +138,11 @@ def run_batch(
     return summary
 
 
-def _find(given: Sequence[str], leave_out: Sequence[str | Path]) -> Found:
+def _find(given: Sequence[str], leave_out: Sequence[str | Path]) -> FoundMotions:
     paths = [n for n in given if not n.startswith(BUILTIN) and file_and_member(n)[1] is None]
     found = find_motions(paths, [file_and_member(name)[0] for name in leave_out], STATE_FOLDER)
     for name in sorted(set(given) - set(paths)):
-        found.motions.append(Motion(name, PurePath(as_file(name).name), True))
+        found.motions.append(MotionFile(name, PurePath(as_file(name).name), True))
     if not found.motions:
         raise JostleError(
             next(iter(found.unreadable.values()), None)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from jostle._api.streaming import Stream
 from jostle._apps.live.dialects import is_hidden, is_slimevr
-from jostle._apps.live.footing import Footing
+from jostle._apps.live.floor_tracking import Footing
 from jostle._apps.live.frames import Frame
 from jostle._apps.live.performer import Casting, Performer, footing_of
 from jostle._apps.live.receiving import Receiver

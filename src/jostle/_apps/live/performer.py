@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from jostle._apps.live import dialects
-from jostle._apps.live.footing import Footing
+from jostle._apps.live.floor_tracking import Footing
 from jostle._apps.live.frames import Frame
 from jostle._body.mannequin import PRESETS, mannequin
 from jostle._body.mapping.detect import detect_character, upright_turn

@@ -9,7 +9,7 @@ import numpy as np
 from jostle._api import retarget
 from jostle._apps.stage.aim import BALL_RADIUS_M
 from jostle._apps.stage.camera import opened
-from jostle._apps.stage.casting import Bound, Role, blamed
+from jostle._apps.stage.casting import CustomClip, Role, blamed
 from jostle._apps.stage.places import UP, heading_to, turn_deg, way_of, way_to
 from jostle._apps.stage.planning import STOOPING_S
 from jostle._apps.stage.repertoire import MEETINGS, OWN
@@ -61,7 +61,9 @@ def corrected(part: Part, acted: Mapping[str, Performance]) -> list[Cue]:
     return [led(cue) if isinstance(cue, Go) and cue in part.visits else cue for cue in part.cues]
 
 
-def spliced(bound: Bound, start_s: float, end_s: float | None, upper_only: bool = False) -> Splice:
+def spliced(
+    bound: CustomClip, start_s: float, end_s: float | None, upper_only: bool = False
+) -> Splice:
     upper_only = upper_only or bound.upper_body
     return Splice(start_s, bound.source, bound.name, bound.span_s, None, None, end_s, upper_only)
 
@@ -105,7 +107,7 @@ class _Doing:
                 hold = Gesture("hold", Stages(start_s, start_s, start_s, end_s))
                 self.parts[who].cues.append(hold)
 
-    def _bound(self, deed: Deed) -> Bound | None:
+    def _bound(self, deed: Deed) -> CustomClip | None:
         return self.roles[deed.who].clips.get(deed.kind if deed.approaches else deed.step.entry.do)
 
     def _face(self, who: str, time_s: float, stand: Floats, aim: Floats) -> None:
@@ -206,7 +208,7 @@ class _Doing:
             self.parts[deed.partner].cues.append(Gesture("high_five", stages, partner=deed.who))
             self.parts[deed.partner].busy.append((deed.start_s, end_s))
 
-    def _play(self, deed: Deed, bound: Bound, start_s: float) -> None:
+    def _play(self, deed: Deed, bound: CustomClip, start_s: float) -> None:
         """A user's clip, timed so that its key is the release, the kick or the outcome."""
         (first_s, last_s), instant_s = bound.span_s, _instant_s(deed)
         earliest_s = deed.start_s if self.story._winds_up else start_s

@@ -23,7 +23,7 @@ Body: TypeAlias = Character | FilePath
 
 
 @dataclass(frozen=True, eq=False)
-class Bound:
+class CustomClip:
     """A user's clip, in place of an action, a signal or an emotion."""
 
     source: Character
@@ -36,7 +36,7 @@ class Bound:
 @dataclass(frozen=True, eq=False)
 class Role:
     body: Character
-    clips: Mapping[str, Bound]
+    clips: Mapping[str, CustomClip]
 
     @property
     def height_m(self) -> float:
@@ -96,7 +96,7 @@ def _loaded(
     return rescaled(body, shape["height_m"] / height_m) if shape else body
 
 
-def _bound(motion: Character, entry: ClipEntry) -> Bound:
+def _bound(motion: Character, entry: ClipEntry) -> CustomClip:
     humanoid_of(motion)
     name = clip_name(motion, entry.clip)
     length_s = motion.clips[name].duration_s
@@ -104,4 +104,4 @@ def _bound(motion: Character, entry: ClipEntry) -> Bound:
         raise JostleError(f"the clip ends at {length_s:.2f} s; give a start and a key before that")
     end_s = min(entry.end or length_s, length_s)
     key_s = 0.5 * (entry.start + end_s) if entry.key is None else entry.key
-    return Bound(motion, name, (entry.start, end_s), key_s, entry.upper_body)
+    return CustomClip(motion, name, (entry.start, end_s), key_s, entry.upper_body)

@@ -13,7 +13,7 @@ _PROSPECTS = ("hope", "fear", "excitement")
 
 
 @dataclass(frozen=True, eq=False)
-class Showing:
+class Display:
     event: Event
     start_s: float
     end_s: float
@@ -33,11 +33,11 @@ class Showing:
         return self.event.target
 
 
-def showings_of(story: Story, who: str) -> list[Showing]:
+def showings_of(story: Story, who: str) -> list[Display]:
     """In order of time. A new emotion ends the last, as a new signal does."""
     causes = {event.id: event for event in story.events}
     deeds = {deed.act: deed for deed in story._deeds}
-    shown: list[Showing] = []
+    shown: list[Display] = []
     for event in story.events:
         if event.kind != "show" or event.agent != who:
             continue
@@ -45,7 +45,7 @@ def showings_of(story: Story, who: str) -> list[Showing]:
         why = cause.why if story.condition != "random" else "it is drawn at random"
         if story.condition == "misguided":
             why += f"; shown {event.time_s - cause.time_s:.1f} s late"
-        new = Showing(event, event.time_s, event.time_s + _length_s(event, deed), why, deed)
+        new = Display(event, event.time_s, event.time_s + _length_s(event, deed), why, deed)
         alike = [i for i, each in enumerate(shown) if each.is_emotion == new.is_emotion]
         if alike:
             last = shown[alike[-1]]
@@ -65,7 +65,7 @@ def showings_of(story: Story, who: str) -> list[Showing]:
     )
 
 
-def _goes_on(last: Showing, new: Showing) -> bool:
+def _goes_on(last: Display, new: Display) -> bool:
     is_alike = last.event.name == new.event.name and abs(last.event.value - new.event.value) < 0.15
     return is_alike and new.is_emotion and last.deed is new.deed and new.start_s <= last.end_s
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from jostle._apps.stage.action_cues import Part, spliced
 from jostle._apps.stage.camera import opened
 from jostle._apps.stage.casting import Role
-from jostle._apps.stage.displays import FEELING_S, Showing
+from jostle._apps.stage.displays import FEELING_S, Display
 from jostle._apps.stage.places import heading_to, on_floor, turn_deg, way_of
 from jostle._apps.stage.repertoire import MEETINGS
 from jostle._apps.stage.story import Story
@@ -23,9 +23,9 @@ _AIMED = ("anger", "fear", "happy_for", "sorry_for")
 
 
 @dataclass(frozen=True, eq=False)
-class Expressed:
+class EmotionCues:
     cues: list[Cue]
-    showings: list[Showing]
+    showings: list[Display]
     """At the times at which they are played."""
 
 
@@ -42,10 +42,10 @@ def expressed(
     who: str,
     role: Role,
     part: Part,
-    showings: Sequence[Showing],
+    showings: Sequence[Display],
     sights: Mapping[str, Target],
     shot: Shot,
-) -> Expressed:
+) -> EmotionCues:
     """`sights` has every character's head and every prop."""
     turner = _Turner(story, who, part, sights[who], shot)
     showings = [each for each in showings if not _is_taken_up(each)]
@@ -74,17 +74,17 @@ def expressed(
         if start_s > showing.start_s + 0.2:
             stages = Stages(showing.start_s, showing.start_s, showing.start_s, start_s)
             cues.append(Gesture(event.name, stages, strength, quiet=True))
-    return Expressed([*cues, *turner.cues], timed)
+    return EmotionCues([*cues, *turner.cues], timed)
 
 
-def _is_taken_up(showing: Showing) -> bool:
+def _is_taken_up(showing: Display) -> bool:
     """The yes to a high five is the other hand going up."""
     deed, event = showing.deed, showing.event
     is_yes = event.name == "thumbs_up" and deed is not None and deed.kind == "high_five"
     return is_yes and deed is not None and deed.done and deed.partner == event.agent
 
 
-def _aim(showing: Showing, sights: Mapping[str, Target]) -> Target | None:
+def _aim(showing: Display, sights: Mapping[str, Target]) -> Target | None:
     name, target = showing.event.name, showing.towards
     refuses = name == "reject" and showing.event.target is None
     if target is None or refuses or name == "wave" or (showing.is_emotion and name not in _AIMED):
@@ -101,7 +101,7 @@ def _cue(
 
 
 def _room(
-    showing: Showing, others: Sequence[Showing], busy: Sequence[tuple[float, float]], last_s: float
+    showing: Display, others: Sequence[Display], busy: Sequence[tuple[float, float]], last_s: float
 ) -> tuple[float, float]:
     """The span in which the whole body can show a feeling. One about an outcome waits its turn."""
     start_s, end_s = showing.start_s, showing.end_s

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from jostle._apps.stage.displays import Showing
+from jostle._apps.stage.displays import Display
 from jostle._apps.stage.emotion_cues import PLAIN
 from jostle._apps.stage.places import UP
 from jostle._apps.stage.story import Deed, Story
@@ -25,7 +25,7 @@ class _Pull(NamedTuple):
 
 
 def looks_of(
-    story: Story, who: str, showings: Mapping[str, Sequence[Showing]], sights: Mapping[str, Target]
+    story: Story, who: str, showings: Mapping[str, Sequence[Display]], sights: Mapping[str, Target]
 ) -> list[Look]:
     pulls = []
     if isinstance(facing := story._play.file.cast[who].facing, str):
@@ -43,7 +43,7 @@ def looks_of(
     return list(_strongest(pulls))
 
 
-def _is_looking_back(showing: Showing) -> bool:
+def _is_looking_back(showing: Display) -> bool:
     """While a matter is open, eyes stay on it."""
     deed = showing.deed
     return deed is None or showing.start_s >= (deed.cancelled_s or deed.resolve_s) - 1e-6
@@ -52,7 +52,7 @@ def _is_looking_back(showing: Showing) -> bool:
 def _as_actor(
     story: Story,
     deed: Deed,
-    showings: Mapping[str, Sequence[Showing]],
+    showings: Mapping[str, Sequence[Display]],
     sights: Mapping[str, Target],
 ) -> Iterator[_Pull]:
     target = deed.step.target

@@ -15,7 +15,7 @@ SPEED_M_S = {"walk": 1.25, "fetch": 1.25, "run": 2.7, "dribble": 1.7}
 
 
 @dataclass(frozen=True)
-class Manner:
+class ActionStyle:
     """How an action goes. Times are in seconds."""
 
     kind: str
@@ -34,15 +34,17 @@ class Manner:
     worth_to_target: float = 0.0
 
 
-BUILT_IN: Mapping[str, Manner] = {
-    **{name: Manner(name) for name in MOVES},
-    "fetch": Manner("fetch", worth=0.09),
-    "throw": Manner("throw", 4.3, worth=0.8),
-    "shoot": Manner("shoot", 2.8, signal="point", worth=0.9),
-    "pass": Manner("pass", 2.1, follow_through=0.5, signal="point", worth=0.2),
-    "shove": Manner("shove", 4.0, 1.6, 3.8, within=1.25, worth=0.55, worth_to_target=-0.9),
-    "high_five": Manner("high_five", 1.0, 0.3, 0.7, within=0.85, worth=0.3, worth_to_target=0.3),
+BUILT_IN: Mapping[str, ActionStyle] = {
+    **{name: ActionStyle(name) for name in MOVES},
+    "fetch": ActionStyle("fetch", worth=0.09),
+    "throw": ActionStyle("throw", 4.3, worth=0.8),
+    "shoot": ActionStyle("shoot", 2.8, signal="point", worth=0.9),
+    "pass": ActionStyle("pass", 2.1, follow_through=0.5, signal="point", worth=0.2),
+    "shove": ActionStyle("shove", 4.0, 1.6, 3.8, within=1.25, worth=0.55, worth_to_target=-0.9),
+    "high_five": ActionStyle(
+        "high_five", 1.0, 0.3, 0.7, within=0.85, worth=0.3, worth_to_target=0.3
+    ),
 }
-TOSS = Manner("throw", 2.1, follow_through=0.9, worth=0.2)
+TOSS = ActionStyle("throw", 2.1, follow_through=0.9, worth=0.2)
 """A throw to another character, which is no great matter."""
-PLAIN_OWN = Manner(OWN, stroke=0.5, worth=0.6)
+PLAIN_OWN = ActionStyle(OWN, stroke=0.5, worth=0.6)

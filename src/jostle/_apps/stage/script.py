@@ -15,7 +15,7 @@ from jostle._apps.stage.repertoire import (
     OWN,
     PLAIN_OWN,
     TOSS,
-    Manner,
+    ActionStyle,
 )
 from jostle._apps.stage.scene_file import PROP_KINDS, ClipEntry, SceneFile, StepEntry
 from jostle._apps.stage.traits import Temperament, changed, personality_at
@@ -40,7 +40,7 @@ _STAGED_ONLY = ("wind_up", "confidence", "outcome", "risks", "if_cancelled", "if
 @dataclass(frozen=True, eq=False)
 class Step:
     entry: StepEntry
-    manner: Manner
+    manner: ActionStyle
     target: Target
     place: Place
     """In the file. It also names the fact that this very step has been done."""
@@ -64,7 +64,7 @@ class Play:
     personalities: Mapping[str, Personality]
     scripts: Mapping[str, tuple[Step, ...]]
     choices: Mapping[str, tuple[Step, ...]]
-    manners: Mapping[str, Manner]
+    manners: Mapping[str, ActionStyle]
 
     def steps(self, who: str) -> Iterator[Step]:
         """All that a character might do."""
@@ -190,7 +190,7 @@ def _check_props(file: SceneFile, lines: Lines) -> None:
         _check_target(file, lines, (*place, "facing"), prop.facing)
 
 
-def _manners(file: SceneFile, lines: Lines) -> dict[str, Manner]:
+def _manners(file: SceneFile, lines: Lines) -> dict[str, ActionStyle]:
     manners = dict(BUILT_IN)
     staged = [name for name in BUILT_IN if name not in MOVES]
     for name, entry in file.actions.items():
@@ -217,7 +217,9 @@ def _manners(file: SceneFile, lines: Lines) -> dict[str, Manner]:
     return manners
 
 
-def _check_member(file: SceneFile, lines: Lines, who: str, manners: Mapping[str, Manner]) -> None:
+def _check_member(
+    file: SceneFile, lines: Lines, who: str, manners: Mapping[str, ActionStyle]
+) -> None:
     member, place = file.cast[who], ("cast", who)
     _check_name(lines, place)
     _check_target(file, lines, (*place, "facing"), member.facing)
@@ -255,7 +257,7 @@ def _check_member(file: SceneFile, lines: Lines, who: str, manners: Mapping[str,
 def _steps(
     file: SceneFile,
     lines: Lines,
-    manners: Mapping[str, Manner],
+    manners: Mapping[str, ActionStyle],
     entries: list[StepEntry],
     holder: Place,
 ) -> tuple[Step, ...]:
@@ -291,7 +293,7 @@ def _check_keys(lines: Lines, place: Place, entry: StepEntry, kind: str) -> None
 
 
 def _target(
-    file: SceneFile, lines: Lines, place: Place, entry: StepEntry, manner: Manner
+    file: SceneFile, lines: Lines, place: Place, entry: StepEntry, manner: ActionStyle
 ) -> Target:
     kind, spellings = manner.kind, {"to": entry.to, "at": entry.at, "with": entry.with_}
     given = [key for key, value in spellings.items() if value is not None]

@@ -9,7 +9,7 @@ from jostle._api.scenes import load_prop
 from jostle._apps.stage.aim import BALL_RADIUS_M
 from jostle._apps.stage.balls import ball_track
 from jostle._apps.stage.casting import blamed
-from jostle._apps.stage.displays import Showing
+from jostle._apps.stage.displays import Display
 from jostle._apps.stage.emotion_cues import PLAIN
 from jostle._apps.stage.places import UP, on_floor, way_to
 from jostle._apps.stage.script import BALLS, Play, source
@@ -38,7 +38,7 @@ def props_of(
     story: Story,
     models: Mapping[str, Prop],
     acted: Mapping[str, Performance],
-    showings: Mapping[str, Sequence[Showing]],
+    showings: Mapping[str, Sequence[Display]],
 ) -> dict[str, Prop]:
     file, frames = story._play.file, next(iter(acted.values())).clip.frames
     props: dict[str, Prop] = {}

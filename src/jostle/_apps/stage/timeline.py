@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from jostle._apps.stage.displays import Showing
+from jostle._apps.stage.displays import Display
 from jostle._apps.stage.story import Story
 from jostle._core.events import Curve, Event, Kind, Timeline
 
@@ -14,7 +14,7 @@ _SPANS: dict[str, Kind] = {
 }
 
 
-def timeline_of(story: Story, who: str, showings: Sequence[Showing]) -> Timeline:
+def timeline_of(story: Story, who: str, showings: Sequence[Display]) -> Timeline:
     """Stages and confidence as they happened; signals and emotions as they are shown."""
     shown = [
         Event(

@@ -45,13 +45,13 @@ class Flesh:
     """(vertices,): the `Part` with the most weight."""
     places: dict[str, Floats]
     """Each role's joint."""
-    swellings: Floats
+    blend_shapes: Floats
     """(vertices, 3, swellings)."""
     twins: Ints
     """(vertices,): the first vertex at the same place, across the borders of the meshes."""
 
     def points(self, amounts: Floats) -> Floats:
-        return np.asarray(self.skin.positions + self.swellings @ amounts)
+        return np.asarray(self.skin.positions + self.blend_shapes @ amounts)
 
     def normals(self, points: Floats) -> Floats:
         return normals_of(points, self.twins[self.skin.triangles])[self.twins]
@@ -81,7 +81,7 @@ def flesh_of(body: Character) -> Flesh:
     on_head, on_palms = shares[:, Part.HEAD], shares[:, [Part.LEFT_HAND, Part.RIGHT_HAND]].sum(1)
     hip, knee = places["leftUpperLeg"][1], places["leftLowerLeg"][1]
     down_thigh = ramp(points[:, 1], knee, 0.5 * (hip + knee))
-    swellings = [
+    blend_shapes = [
         *(on_head[:, None] * each for each in _of_head(points, points[parts == Part.HEAD])),
         *_of_trunk(points, parts, 1.0 - on_head - shares[:, Part.LEFT_UPPER_ARM :].sum(1), places),
         *(_of_limb(points, shares, places, limb, humanoid.height_m) for limb in LIMBS),
@@ -90,7 +90,7 @@ def flesh_of(body: Character) -> Flesh:
     ]
     keys = np.ascontiguousarray(points).view([("", points.dtype)] * 3).ravel()
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
-    return Flesh(body, skin, parts, places, np.stack(swellings, axis=-1), firsts[groups])
+    return Flesh(body, skin, parts, places, np.stack(blend_shapes, axis=-1), firsts[groups])
 
 
 def swollen(flesh: Flesh, amounts: Floats) -> Character:
@@ -125,7 +125,7 @@ def _of_trunk(points: Floats, parts: Ints, held: Floats, places: dict[str, Float
     hip_m, shoulder_m = level_m(places, 0.0), level_m(places, 1.0)
     up = (points[:, 1] - hip_m) / (shoulder_m - hip_m)
     trunk = np.isin(parts, (Part.TORSO, Part.LEFT_THIGH, Part.RIGHT_THIGH))
-    swellings, tapers = [], []
+    blend_shapes, tapers = [], []
     for level in LEVELS.values():
         ring = points[trunk & (np.abs(up - level) < 0.1)]
         low, high = ring.min(axis=0), ring.max(axis=0)
@@ -133,9 +133,9 @@ def _of_trunk(points: Floats, parts: Ints, held: Floats, places: dict[str, Float
         away = (up - level) / np.where(up < 0.0, _SPREAD_DOWN if level == 0.0 else _SPREAD, _SPREAD)
         bell = held * np.exp(-0.5 * np.square(away)) * ramp(up, 1.2, 0.8)
         wider, front, back = _stretches(points, high[0], low[2], high[2])
-        swellings += [bell[:, None] * each for each in (wider, front, back)]
+        blend_shapes += [bell[:, None] * each for each in (wider, front, back)]
         tapers.append(bell[:, None] * wider * np.clip(front + back, -1.0, 1.0)[:, 2:])
-    return [*swellings, *tapers]
+    return [*blend_shapes, *tapers]
 
 
 def _of_limb(

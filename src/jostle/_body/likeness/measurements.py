@@ -36,7 +36,7 @@ class Gauge:
 
     points: Floats
     """(points, 3), from where the measure is taken."""
-    swellings: Floats
+    blend_shapes: Floats
     """(points, 3, swellings)."""
     vectors: Floats
     """(vectors, 3)."""
@@ -46,7 +46,7 @@ def gauges_of(flesh: Flesh) -> list[Gauge]:
     """One for each of `MEASURES`."""
     points, places = flesh.skin.positions, flesh.places
     head = flesh.parts == Part.HEAD
-    gauges = {"height": Gauge(points[head], flesh.swellings[head], Y[None])}
+    gauges = {"height": Gauge(points[head], flesh.blend_shapes[head], Y[None])}
     between_hips = np.mean([places[f"{side}UpperLeg"] for side in SIDES], axis=0)
     for name in SECTIONS:
         if name == "head":
@@ -59,8 +59,8 @@ def gauges_of(flesh: Flesh) -> list[Gauge]:
         gauges |= {name + what: Gauge(*ring, np.array(v)) for what, v in reaches.items()}
     # A tape round the hips is put where they are fullest, and passes over any belly there.
     band = [_cut(flesh, _TRUNK, level_m(places, share) * Y, Y) for share in (-0.12, 0.0, 0.12)]
-    rings, swellings = (np.concatenate(each) for each in zip(*band, strict=True))
-    gauges["hips"] = Gauge(rings, swellings, _tape(X, Z))
+    rings, blend_shapes = (np.concatenate(each) for each in zip(*band, strict=True))
+    gauges["hips"] = Gauge(rings, blend_shapes, _tape(X, Z))
     for name, (first, last, share) in LIMBS.items():
         start, end = places[f"left{first}"], places[f"left{last}"]
         along, across = (X, Y) if name == "upper_arm" else (Y, X)
@@ -78,9 +78,11 @@ def readings(gauges: Sequence[Gauge], amounts: Floats) -> tuple[Floats, Floats]:
     """(measures,) in metres at these amounts, and their (measures, swellings) slopes."""
     values, slopes = [], []
     for gauge in gauges:
-        reach = (gauge.points + gauge.swellings @ amounts) @ gauge.vectors.T
+        reach = (gauge.points + gauge.blend_shapes @ amounts) @ gauge.vectors.T
         values.append(reach.max(axis=0).sum())
-        slopes.append(np.einsum("vx,vxs->s", gauge.vectors, gauge.swellings[reach.argmax(axis=0)]))
+        slopes.append(
+            np.einsum("vx,vxs->s", gauge.vectors, gauge.blend_shapes[reach.argmax(axis=0)])
+        )
     return np.array(values), np.array(slopes)
 
 
@@ -100,5 +102,7 @@ def _cut(
     crossing = (above[a] <= 0.0) & (above[b] > 0.0)
     a, b = a[crossing], b[crossing]
     share = (above[a] / (above[a] - above[b]))[:, None]
-    swellings = flesh.swellings[a] + share[..., None] * (flesh.swellings[b] - flesh.swellings[a])
-    return points[a] + share * (points[b] - points[a]), swellings
+    blend_shapes = flesh.blend_shapes[a] + share[..., None] * (
+        flesh.blend_shapes[b] - flesh.blend_shapes[a]
+    )
+    return points[a] + share * (points[b] - points[a]), blend_shapes

@@ -45,7 +45,7 @@ class Model:
 
     def at_rest(self) -> Floats:
         """(swellings,) of zero."""
-        return np.zeros(self.flesh.swellings.shape[-1])
+        return np.zeros(self.flesh.blend_shapes.shape[-1])
 
 
 def model_of(likeness: Likeness, name: str = "") -> Model:
@@ -61,7 +61,7 @@ def model_of(likeness: Likeness, name: str = "") -> Model:
         return flesh, gauges_of(flesh)
 
     flesh, gauges = built()
-    average_m = readings(gauges, np.zeros(flesh.swellings.shape[-1]))[0]
+    average_m = readings(gauges, np.zeros(flesh.blend_shapes.shape[-1]))[0]
     average = dict(zip(MEASURES, average_m, strict=True))
     if ratios := [known[key] / average[key] for key in ("chest", "hips", "thigh") if key in known]:
         girth = float(np.mean(ratios))

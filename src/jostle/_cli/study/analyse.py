@@ -116,7 +116,7 @@ def deliver(
     as_json: bool,
 ) -> None:
     """The page comes first, since it shows why if the data make no model."""
-    from jostle._apps.study.analysis.measured import model_file
+    from jostle._apps.study.analysis.model_export import model_file
     from jostle._apps.study.analysis.page import report_files, report_lines, report_page
     from jostle._io.atomic import check_output, write_whole
 

@@ -165,8 +165,8 @@ def skin_gap(
     lowest = int(np.where(beside, lengths, heights).argmin())
     vertex = int(vertices[nearest[lowest]])
     squareness = -outward[nearest[lowest]] @ posed.facing
-    slopes = squareness * flesh.swellings[posed.pad[lowest], 1]
-    slopes = slopes - normals[vertex] @ flesh.swellings[vertex]
+    slopes = squareness * flesh.blend_shapes[posed.pad[lowest], 1]
+    slopes = slopes - normals[vertex] @ flesh.blend_shapes[vertex]
     return Gap(float((lengths if beside[lowest] else heights)[lowest]), slopes)
 
 
@@ -177,7 +177,7 @@ def palm_gap(flesh: Flesh, posed: PosedHold, points: Floats, normals: Floats, ot
     ours, theirs = (
         _posed(flesh, posed, points, normals, v)[0] @ across for v in (posed.pad, other)
     )
-    slopes = flesh.swellings[[posed.pad[ours.argmax()], other[theirs.argmin()]], 1].sum(axis=0)
+    slopes = flesh.blend_shapes[[posed.pad[ours.argmax()], other[theirs.argmin()]], 1].sum(axis=0)
     return Gap(float(theirs.min() - ours.max()), slopes)
 
 

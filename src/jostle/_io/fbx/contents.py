@@ -8,12 +8,12 @@ from jostle._core.clip import Clip
 from jostle._core.errors import FormatError
 from jostle._core.mesh import Material, Mesh
 from jostle._core.skeleton import Skeleton
+from jostle._io.fbx.animations import AnimatedStack, list_takes, sampled
 from jostle._io.fbx.binding import Element, kept, open_scene
 from jostle._io.fbx.images import Maps
 from jostle._io.fbx.materials import read_paint
 from jostle._io.fbx.meshes import blend_channels, read_meshes
 from jostle._io.fbx.nodes import Rig, bind_turns, read_rig
-from jostle._io.fbx.takes import AnimatedStack, list_takes, sampled
 
 SPARE_KEYS = 60_000
 """How much is sampled before it is asked for: about what starting another process would cost."""

@@ -18,8 +18,8 @@ from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
 from jostle._io.gltf import vrm
 from jostle._io.gltf.draft import Draft
 from jostle._io.gltf.entry import Json
+from jostle._io.gltf.expression_transfer import expression_curves, gaze_curves
 from jostle._io.gltf.expressions import BLINKS, LOOKS, MOODS, VOWELS
-from jostle._io.gltf.faces import expression_curves, gaze_curves
 from jostle._io.gltf.keys import add_animations
 from jostle._io.gltf.vrma_tracks import gaze_turns
 from jostle._io.load import as_motion

@@ -19,9 +19,9 @@ from jostle._io.gltf.merge import Graft
 from jostle._io.gltf.nodes import read_nodes
 from jostle._io.gltf.reader import GltfOrigin, character_of
 from jostle._io.limits import MAX_FRAMES
-from jostle._io.scene.find import people_in, person
-from jostle._io.scene.marks import note_of
+from jostle._io.scene.extras import note_of
 from jostle._io.scene.nodes import above, below, scene_nodes
+from jostle._io.scene.people import people_in, person
 from jostle._io.scene.props import noted_props
 
 

@@ -24,7 +24,7 @@ from jostle._io.gltf.meshes import is_mirrored
 from jostle._io.gltf.nodes import transform_of
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.read import read
-from jostle._io.scene.marks import note_of
+from jostle._io.scene.extras import note_of
 from jostle._io.scene.nodes import scene_nodes
 
 _PATHS = ("translation", "rotation", "scale")

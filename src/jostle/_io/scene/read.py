@@ -17,11 +17,11 @@ from jostle._io.atomic import FilePath
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.load import examine_raw
 from jostle._io.read import read
-from jostle._io.scene.find import moves, people_in, person
+from jostle._io.scene.common_space import in_one_space, moved_like
 from jostle._io.scene.gltf import gltf_people
-from jostle._io.scene.notes import read_notes
+from jostle._io.scene.people import moves, people_in, person
 from jostle._io.scene.props import noted_props, props_in
-from jostle._io.scene.space import in_one_space, moved_like
+from jostle._io.scene.timelines import read_notes
 
 MEMBER = "#"
 """Between a file and the name or number of one of its people."""

@@ -25,9 +25,9 @@ from jostle._io.limits import MAX_FILE_BYTES, check_limit
 from jostle._io.load import as_filed
 from jostle._io.read import declared_roles
 from jostle._io.save import check_format, draft_of, file_of
-from jostle._io.scene.marks import noted
+from jostle._io.scene.extras import noted
 from jostle._io.scene.nodes import scene_nodes
-from jostle._io.scene.notes import scene_notes
+from jostle._io.scene.timelines import scene_notes
 from jostle._io.scene.write_props import add_props
 
 _LONGEST_PREFIX = 24  # Blender cuts a bone's name at 63 bytes

@@ -13,7 +13,7 @@ from jostle._io.gltf.build import add_primitive, material_adder
 from jostle._io.gltf.draft import Draft
 from jostle._io.gltf.entry import Json
 from jostle._io.gltf.packing import Pack
-from jostle._io.scene.marks import noted
+from jostle._io.scene.extras import noted
 
 
 def add_props(

@@ -21,7 +21,7 @@ from jostle._judge.check.rules.skin import skin_left, skin_torn
 from jostle._judge.check.rules.slide import foot_slide
 from jostle._judge.check.rules.touch import Reached, touch_lost, touch_moved
 from jostle._judge.check.rules.verdict import Verdict
-from jostle._judge.check.skin_samples import Flesh, flesh_of
+from jostle._judge.check.skin_samples import SkinSamples, flesh_of
 from jostle._judge.measures.contact import no_contacts, record_depths
 from jostle._judge.measures.ground import leg_length_h
 from jostle._judge.measures.measure import ArmSamples
@@ -35,22 +35,26 @@ _BURIED_H = 0.03
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
+class Observations:
     take: AnimatedBody
     surface: Surface
     bones: Bones
-    flesh: Flesh
+    flesh: SkinSamples
     footing: Footing
 
 
-def look(take: AnimatedBody, surface: Surface, step: int) -> Seen:
+def look(take: AnimatedBody, surface: Surface, step: int) -> Observations:
     """The bones in every frame, and the skin in every `step`th."""
     bones, flesh = bones_of(take), flesh_of(take, surface, step)
-    return Seen(take, surface, bones, flesh, footing_of(bones, flesh))
+    return Observations(take, surface, bones, flesh, footing_of(bones, flesh))
 
 
 def judge(
-    own: Seen, source: Seen | None, arms: ArmSamples, touches: Reached | None, rules: Rules
+    own: Observations,
+    source: Observations | None,
+    arms: ArmSamples,
+    touches: Reached | None,
+    rules: Rules,
 ) -> list[Verdict]:
     """The verdicts of the rules that are on. Both clips have the same frames."""
     rate_hz, height_m = own.flesh.rate_hz, own.bones.height_m
@@ -93,7 +97,7 @@ def judge(
     return result
 
 
-def _buried(seen: Seen, wanted: Bools) -> Bools:
+def _buried(seen: Observations, wanted: Bools) -> Bools:
     """(samples, 2): which of the wanted arms are deep in the body."""
     samples = np.flatnonzero(wanted.any(axis=1))
     contacts = no_contacts(len(wanted))
@@ -103,7 +107,7 @@ def _buried(seen: Seen, wanted: Bools) -> Bools:
     return contacts.depth_h > _BURIED_H
 
 
-def _alone(seen: Seen, rules: Rules) -> list[Verdict]:
+def _alone(seen: Observations, rules: Rules) -> list[Verdict]:
     """The rules that a source has no bearing on, and so can be judged by too."""
     bones, flesh = seen.bones, seen.flesh
     return [

@@ -8,7 +8,7 @@ from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats
 from jostle._judge.check.bones import Bones
-from jostle._judge.check.skin_samples import Flesh
+from jostle._judge.check.skin_samples import SkinSamples
 from jostle._judge.measures.ground import GRAZING_H, IN_PLACE_H, ON_FLOOR_H
 from jostle._judge.measures.spans import lasting, moving, runs
 from jostle._judge.measures.surface import FEET, SHINS
@@ -46,7 +46,7 @@ class Footing:
     """(x and z): the travel that a gait in place implies, which the slips allow for."""
 
 
-def footing_of(bones: Bones, flesh: Flesh) -> Footing:
+def footing_of(bones: Bones, flesh: SkinSamples) -> Footing:
     hips, heights = bones.places_h["hips"][flesh.frames], flesh.lowest_h[:, FEET]
     in_place = np.ptp(hips[:, ::2], axis=0).max() < IN_PLACE_H
     turns = np.stack([bones.turns[f"{side}Foot"][flesh.frames] for side in SIDES], axis=1)
@@ -71,11 +71,11 @@ def footing_of(bones: Bones, flesh: Flesh) -> Footing:
     return Footing(_pair(bones, flesh, "Foot"), stances, on_land, planted, slips, travel)
 
 
-def _pair(bones: Bones, flesh: Flesh, bone: str) -> Floats:
+def _pair(bones: Bones, flesh: SkinSamples, bone: str) -> Floats:
     return np.stack([bones.places_h[side + bone][flesh.frames] for side in SIDES], axis=1)
 
 
-def _stances(bones: Bones, flesh: Flesh, flat: Bools) -> Bools:
+def _stances(bones: Bones, flesh: SkinSamples, flat: Bools) -> Bools:
     """A flat foot that keeps its level under an upright leg, and stays or has come down to it."""
     rate_hz, lowest = flesh.rate_hz, flesh.lowest_h.min(axis=1, keepdims=True)
     has_skin = np.isfinite(flesh.lowest_h[:, FEET])
@@ -113,7 +113,7 @@ def _above_water(hips: Floats, stances: Bools, rate_hz: float) -> Bools:
     return land
 
 
-def _dangles(flesh: Flesh, flat: Bools) -> bool:
+def _dangles(flesh: SkinSamples, flat: Bools) -> bool:
     """Whether what is down there is mostly a pointed foot, hanging lower than any flat one stands.
 
     Jumps, falls and treading water are keyed so, around a root that the game moves.
@@ -127,7 +127,7 @@ def _dangles(flesh: Flesh, flat: Bools) -> bool:
     return bool(hanging.sum() > 0.5 * np.sum(flesh.lowest_h.min(axis=1) < level + ON_FLOOR_H))
 
 
-def _slips(flesh: Flesh, travel_h_s: Floats) -> Floats:
+def _slips(flesh: SkinSamples, travel_h_s: Floats) -> Floats:
     """A foot that rolls or pivots has a point that rests, and so does not slide."""
     slips = np.zeros((len(flesh.frames) - 1, 2, 2))
     for side, points in enumerate(flesh.feet_h):

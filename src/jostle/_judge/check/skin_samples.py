@@ -25,7 +25,7 @@ _DEPTH_LEAST_H = 0.005
 
 
 @dataclass(frozen=True, eq=False)
-class Flesh:
+class SkinSamples:
     """Lengths are in body heights."""
 
     frames: Ints
@@ -56,7 +56,7 @@ class _Limb:
     vertices: Ints
 
 
-def flesh_of(take: AnimatedBody, surface: Surface, step: int) -> Flesh:
+def flesh_of(take: AnimatedBody, surface: Surface, step: int) -> SkinSamples:
     """Look at the skin in every `step`th frame."""
     height_m, frames = surface.height_m, np.arange(0, take.clip.frames, step)
     order = np.argsort(surface.parts, kind="stable")
@@ -79,7 +79,7 @@ def flesh_of(take: AnimatedBody, surface: Surface, step: int) -> Flesh:
     given = np.maximum(*(_crossings(surface, limbs, pose)[:, 0] for pose in (rest, surface.tposed)))
     depths = np.maximum(crossings[..., 0] - given, 0.0)
     by, inside = crossings[..., 1].astype(np.int64), crossings[..., 2].astype(np.int64)
-    return Flesh(frames, take.clip.fps / step, lowest, feet, depths, by, inside)
+    return SkinSamples(frames, take.clip.fps / step, lowest, feet, depths, by, inside)
 
 
 def _limb(surface: Surface, parts: tuple[Part, ...]) -> _Limb:

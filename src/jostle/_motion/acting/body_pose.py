@@ -21,7 +21,7 @@ _KNEE_EASE_S = 0.13
 
 
 @dataclass(frozen=True, eq=False)
-class Borne:
+class LowerBodyMotion:
     """A whole performance of the legs, for a body of any size. Lengths are in legs."""
 
     feet: dict[str, Foot]
@@ -29,7 +29,7 @@ class Borne:
     """(frames, 3), from its height in the T-pose. It also sinks as far as the feet need."""
     heading_deg: Floats
     bends: tuple[Floats, Floats, Floats, Floats]
-    """Of the hips, waist, chest and head, as in `carriage.Carriage`."""
+    """Of the hips, waist, chest and head, as in `TrunkMotion`."""
     arms: dict[str, Floats]
     """(frames, angles) of `posture`."""
     longest: Floats
@@ -37,7 +37,7 @@ class Borne:
     pace: float
 
 
-def borne(plan: Plan, tracks: Tracks, seed: int) -> Borne:
+def lower_body(plan: Plan, tracks: Tracks, seed: int) -> LowerBodyMotion:
     t, pace, layers = plan.t, plan.build.pace, plan.layers
     (left, right), ahead = tracks.feet.values(), np.exp(1j * tracks.heading)
     velocity = np.gradient(tracks.pelvis) * FPS
@@ -87,7 +87,7 @@ def borne(plan: Plan, tracks: Tracks, seed: int) -> Borne:
     }
     walking = np.clip(blurred(left.drive + right.drive, pace) - 0.2, 0.0, 1.0) * (1.0 - run)
     longest = _LONGEST_BUSY_LEG + walking * (_LONGEST_WALKING_LEG - _LONGEST_BUSY_LEG)
-    return Borne(
+    return LowerBodyMotion(
         tracks.feet,
         np.column_stack([pelvis.imag, tracks.rise - sink, pelvis.real]),
         heading_deg,
@@ -98,7 +98,7 @@ def borne(plan: Plan, tracks: Tracks, seed: int) -> Borne:
     )
 
 
-def posed(puppet: Puppet, sole: Sole, body: Borne) -> Pose:
+def posed(puppet: Puppet, sole: Sole, body: LowerBodyMotion) -> Pose:
     """(frames, joints) poses, with the arms still out."""
     pose, hips, shift = bent(puppet, body.heading_deg, body.bends)
     over_origin = (hips.mean(axis=1) + shift) * [1.0, 0.0, 1.0]

@@ -12,7 +12,7 @@ from jostle._core.clip import clip_from_poses
 from jostle._core.easing import FPS, frame_at
 from jostle._core.skeleton import Pose
 from jostle._core.transform import with_clip
-from jostle._motion.acting.body_pose import Borne, borne, posed
+from jostle._motion.acting.body_pose import LowerBodyMotion, lower_body, posed
 from jostle._motion.acting.cues import Gesture, Look, Script, Splice, Track
 from jostle._motion.acting.foot_tracks import tracks_of
 from jostle._motion.acting.gestures import footing, moves_of, with_features
@@ -21,7 +21,7 @@ from jostle._motion.acting.plan import BallTouch, build_of
 from jostle._motion.acting.reaching import Meeting, kept_clear, meeting_of, with_palm_at
 from jostle._motion.acting.retargeted_gestures import gestured
 from jostle._motion.acting.schedule import planned
-from jostle._motion.acting.splicing import Played, played, spliced, untangled
+from jostle._motion.acting.splicing import SplicedClip, played, spliced, untangled
 from jostle._motion.puppet import Puppet, puppet_of
 from jostle._motion.trunk_over_feet import with_arms
 
@@ -35,10 +35,10 @@ class _Blocking:
 
     script: Script
     puppet: Puppet
-    body: Borne
+    body: LowerBodyMotion
     pose: Pose
     """With the arms still out."""
-    clips: list[Played]
+    clips: list[SplicedClip]
     ball: tuple[BallTouch, ...]
     gestures: list[Gesture]
 
@@ -86,7 +86,7 @@ def _blocked(script: Script, duration_s: float) -> _Blocking:
     asked = footing(gestures, t)
     for layer in ("weight", "forward", "sink", "tip"):
         plan.layers[layer] += getattr(asked, layer)
-    body = borne(plan, tracks_of(plan), script.seed)
+    body = lower_body(plan, tracks_of(plan), script.seed)
     clips = sorted([*whole, *(c for c in clips if c.cue.upper_only)], key=lambda c: c.span_s[0])
     pose = posed(puppet, plan.build.sole, body)
     return _Blocking(script, puppet, body, pose, clips, tuple(plan.touches), gestures)

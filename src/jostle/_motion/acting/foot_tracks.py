@@ -8,7 +8,7 @@ from scipy.linalg import solve_banded
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats
 from jostle._core.easing import FPS, blurred, keyed, least_jerk, pulse
-from jostle._motion.acting.plan import LEFTWARD, OTHER, Footfall, Places, Plan, Print
+from jostle._motion.acting.plan import LEFTWARD, OTHER, Footfall, Footprint, Places, Plan
 
 GRAVITY_M_S2 = 9.81
 # Of the body's mass, in legs. A runner's trunk does half of the leaning, and the pelvis the rest.
@@ -94,7 +94,7 @@ def _foot(plan: Plan, side: str) -> Foot:
     )
 
 
-def _through(t: Floats, last: Print, fall: Footfall) -> tuple[Places, Floats, Floats]:
+def _through(t: Floats, last: Footprint, fall: Footfall) -> tuple[Places, Floats, Floats]:
     """How far a foot has moved, turned and lifted, on its way through waypoints."""
     times_s = [fall.off_s, *(point.time_s for point in fall.via), fall.on_s]
     prints = [last, *(point.over for point in fall.via), fall.to]

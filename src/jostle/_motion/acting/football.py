@@ -18,10 +18,10 @@ from jostle._motion.acting.plan import (
     LEFTWARD,
     OTHER,
     BallTouch,
-    Build,
+    BodyDimensions,
     Footfall,
+    Footprint,
     Plan,
-    Print,
     Waypoint,
 )
 from jostle._motion.acting.turning_steps import shuffle, shuffle_towards, step, tidy, uncrossed
@@ -51,12 +51,12 @@ _STYLES = {
 }
 
 
-def ready_ball(plan: Plan, stand: Print, side: str, radius_m: float) -> complex:
+def ready_ball(plan: Plan, stand: Footprint, side: str, radius_m: float) -> complex:
     """Where a ball lies at the feet of one who stands there."""
     return stand.moved(_ahead(plan.build, radius_m), LEFTWARD[side] * plan.build.stance).place
 
 
-def dribbled(plan: Plan, falls: Sequence[Footfall], before: Print, radius_m: float) -> None:
+def dribbled(plan: Plan, falls: Sequence[Footfall], before: Footprint, radius_m: float) -> None:
     """Note the touches of a foot that takes these steps from a print, the last being its stop."""
     build, radius = plan.build, radius_m / plan.build.leg_m
     shares = np.linspace(0.2, _TOUCHED_AT, 24)
@@ -91,16 +91,16 @@ def trap(plan: Plan, move: Move, until_s: float) -> None:
     stand = aimed(plan, move)
     if move.at is not None:
         short = build.place(move.at) - ready_ball(plan, stand, move.side, move.ball_radius_m)
-        stand = Print(stand.place + short, stand.yaw)
+        stand = Footprint(stand.place + short, stand.yaw)
     off_s = at_s - 0.36 * pace
     shuffle_towards(plan, plan.stance_at(stand), stages.start_s, stages.cancelled_s or off_s - 0.05)
     plan.layer(wound(plan, stages, at_s + 0.7, 0.6), sink=0.045, tip=6.0, bow=7.0)
     if stages.cancelled_s is not None:
         return
     stand = plan.stand
-    ball = Print(ready_ball(plan, stand, move.side, move.ball_radius_m), stand.yaw)
+    ball = Footprint(ready_ball(plan, stand, move.side, move.ball_radius_m), stand.yaw)
     if move.at is not None and abs(build.place(move.at) - ball.place) < 0.3:
-        ball = Print(build.place(move.at), stand.yaw)
+        ball = Footprint(build.place(move.at), stand.yaw)
     foot = ball.moved(-_reach(build, move.side, -12.0, 0.05, 42.0, radius), 0.0, 42.0 * sign)
     via = (
         Waypoint(at_s - 0.07 * pace, foot, 0.09, -12.0),
@@ -119,7 +119,7 @@ def stroke_s(plan: Plan, move: Move) -> float:
     return move.stages.resolve_s - _STROKE_S * plan.build.pace
 
 
-def ball_for(plan: Plan, move: Move, stand: Print) -> Print:
+def ball_for(plan: Plan, move: Move, stand: Footprint) -> Footprint:
     """The ball that is kicked from about this stand, facing the way that the body then does."""
     build = plan.build
     towards = stand if move.aim is None else stand.facing(build.place(move.aim))
@@ -128,9 +128,9 @@ def ball_for(plan: Plan, move: Move, stand: Print) -> Print:
         place = build.place(move.at)
     elif plan.ball is not None and abs(plan.ball - stand.place) < 2.0 * abs(place - stand.place):
         place = plan.ball
-    ball = Print(place, stand.yaw)
+    ball = Footprint(place, stand.yaw)
     turn = 0.0 if move.aim is None else ball.facing(build.place(move.aim)).yaw - ball.yaw
-    return Print(place, ball.yaw + turn - _MOST_ACROSS * math.tanh(0.4 * turn / _MOST_ACROSS))
+    return Footprint(place, ball.yaw + turn - _MOST_ACROSS * math.tanh(0.4 * turn / _MOST_ACROSS))
 
 
 def kick(plan: Plan, move: Move, until_s: float) -> None:
@@ -156,7 +156,7 @@ def kick(plan: Plan, move: Move, until_s: float) -> None:
 
 
 def running_kick(
-    plan: Plan, move: Move, ball: Print, start_s: float, legs: Sequence[Leg], until_s: float
+    plan: Plan, move: Move, ball: Footprint, start_s: float, legs: Sequence[Leg], until_s: float
 ) -> None:
     """At the end of a journey, without breaking stride."""
     pace, support = plan.build.pace, _support(plan, move, ball)
@@ -166,7 +166,7 @@ def running_kick(
     run_up(plan, start_s, hurried(legs, start_s, planted_s), OTHER[move.side], support)
     last = plan.falls[-1]
     wind_up(plan, move)
-    ball = Print(ball.place, ball.yaw + last.to.yaw - support.yaw)
+    ball = Footprint(ball.place, ball.yaw + last.to.yaw - support.yaw)
     _strike(plan, move, ball, planted_s - (0.03 + 0.05 * last.run) * pace, last.run, until_s)
 
 
@@ -179,7 +179,9 @@ def wind_up(plan: Plan, move: Move) -> None:
     plan.arm(move.side, coil, spread=20.0, swing=-26.0, elbow=38.0)
 
 
-def _strike(plan: Plan, move: Move, ball: Print, off_s: float, run: float, until_s: float) -> None:
+def _strike(
+    plan: Plan, move: Move, ball: Footprint, off_s: float, run: float, until_s: float
+) -> None:
     build, style, sign = plan.build, _STYLES[move.name], LEFTWARD[move.side]
     pace, at_s, radius = build.pace, move.stages.resolve_s, move.ball_radius_m / build.leg_m
     size, out = style.size * (0.7 + 0.3 * move.intensity), style.turned_deg * sign
@@ -187,7 +189,7 @@ def _strike(plan: Plan, move: Move, ball: Print, off_s: float, run: float, until
     reach = _reach(build, move.side, *style.contact[::-1], style.turned_deg, radius)
     # The middle of the foot is on the line of the kick, so the ankle is inside it.
     inside = -0.3 * float(build.foot[:, 2].max()) * math.sin(math.radians(out))
-    met = Print(line.moved(-reach, inside).place, (ball.yaw + line.yaw) / 2 + math.radians(out))
+    met = Footprint(line.moved(-reach, inside).place, (ball.yaw + line.yaw) / 2 + math.radians(out))
     behind = ((plan.foot(move.side).place - ball.place) / ball.ahead).real
     drawn = max(0.7 * behind, -1.15) if behind < -0.7 - 0.5 * size else -0.56 - 0.46 * size
     via = (
@@ -217,18 +219,18 @@ def _strike(plan: Plan, move: Move, ball: Print, off_s: float, run: float, until
     tidy(plan, landed_s, until_s)
 
 
-def _ahead(build: Build, radius_m: float) -> float:
+def _ahead(build: BodyDimensions, radius_m: float) -> float:
     return float(build.foot[:, 2].max()) + _ROOM + radius_m / build.leg_m
 
 
-def _support(plan: Plan, move: Move, ball: Print) -> Print:
+def _support(plan: Plan, move: Move, ball: Footprint) -> Footprint:
     """Beside the ball, with room for the other leg to come through."""
     beside = move.ball_radius_m / plan.build.leg_m + float(np.ptp(plan.build.foot[:, 0]))
     return ball.moved(-0.2, -LEFTWARD[move.side] * max(beside + 0.06, 2.3 * plan.build.stance))
 
 
 def _reach(
-    build: Build, side: str, pitch_deg: float, lift: float, out_deg: float, radius: float
+    build: BodyDimensions, side: str, pitch_deg: float, lift: float, out_deg: float, radius: float
 ) -> float:
     """How far ahead of a foot's print is the centre of a ball that the middle of it touches."""
     sole, sign = build.sole, LEFTWARD[side]

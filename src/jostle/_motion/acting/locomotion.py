@@ -20,9 +20,9 @@ from jostle._motion.acting.plan import (
     LEFTWARD,
     OTHER,
     Footfall,
+    Footprint,
     Places,
     Plan,
-    Print,
 )
 from jostle._motion.acting.turning_steps import shuffle, shuffle_towards, time_for, uncrossed
 
@@ -58,9 +58,9 @@ class _Course:
     efforts: Floats
     """Its acceleration, in g."""
 
-    def at(self, time_s: float) -> Print:
+    def at(self, time_s: float) -> Footprint:
         place, yaw = (np.interp(time_s, self.t, track) for track in (self.places, self.yaws))
-        return Print(complex(place), float(yaw))
+        return Footprint(complex(place), float(yaw))
 
     def gait(self, time_s: float, table: Sequence[float]) -> float:
         return float(np.interp(np.interp(time_s, self.t, self.speeds_m_s), _SPEEDS_M_S, table))
@@ -82,7 +82,7 @@ def travel(plan: Plan, start_s: float, legs: Sequence[Leg], facing: complex | No
     """Go through the legs of a journey and stand at its end, facing a place."""
     start_s, end_s, end = max(start_s, plan.free_s), legs[-1].arrive_s, legs[-1].places[-1]
     if length_of(plan.stand.place, legs) < SHORT_WAY:
-        stand = Print(end, plan.stand.yaw)
+        stand = Footprint(end, plan.stand.yaw)
         stance = plan.stance_at(stand if facing is None else stand.facing(facing))
         shuffle(plan, stance, max(start_s, end_s - time_for(plan, stance)), end_s)
         return
@@ -96,18 +96,18 @@ def travel(plan: Plan, start_s: float, legs: Sequence[Leg], facing: complex | No
         legs = hurried(legs, start_s, end_s - turning_s)
         turn = math.copysign(_TURNED_ON_ARRIVAL, turn)
     course = _course(plan, start_s, legs, turn)
-    last = plan.stance_at(Print(end, stand.yaw + turn))
+    last = plan.stance_at(Footprint(end, stand.yaw + turn))
     _stride(plan, course, start_s, legs[-1].arrive_s, last, "right" if turn > 0 else "left", turn)
-    shuffle(plan, plan.stance_at(Print(end, goal.yaw)), 0.0, end_s)
+    shuffle(plan, plan.stance_at(Footprint(end, goal.yaw)), 0.0, end_s)
 
 
-def run_up(plan: Plan, start_s: float, legs: Sequence[Leg], side: str, onto: Print) -> None:
+def run_up(plan: Plan, start_s: float, legs: Sequence[Leg], side: str, onto: Footprint) -> None:
     """Travel without slowing, so that one foot lands on a print as the last leg ends."""
     start_s, end_s = _set_off(plan, max(start_s, plan.free_s), legs), legs[-1].arrive_s
     arriving = _course(plan, start_s, legs, stops=False).at(end_s).yaw
     turn = cmath.phase(onto.ahead * cmath.exp(-1j * arriving))
     course = _course(plan, start_s, legs, turn, stops=False)
-    _stride(plan, course, start_s, end_s, {side: Print(onto.place, arriving + turn)}, side, 1.0)
+    _stride(plan, course, start_s, end_s, {side: Footprint(onto.place, arriving + turn)}, side, 1.0)
 
 
 def hurried(legs: Sequence[Leg], start_s: float, end_s: float) -> list[Leg]:
@@ -126,7 +126,7 @@ def _set_off(plan: Plan, start_s: float, legs: Sequence[Leg]) -> float:
     turn = _course(plan, start_s, legs, eased=False).yaws[0] - stand.yaw
     if abs(turn) > _TURNED_IN_STRIDE:
         steps = 1 if abs(turn) < 2.0 * _TURNED_IN_STRIDE else 2
-        stance = plan.stance_at(Print(stand.place, stand.yaw + turn))
+        stance = plan.stance_at(Footprint(stand.place, stand.yaw + turn))
         shuffle_towards(plan, stance, start_s, start_s + (0.12 + 0.26 * steps) * pace)
     return max(start_s, plan.free_s)
 
@@ -202,7 +202,7 @@ def _stride(
     course: _Course,
     start_s: float,
     end_s: float,
-    last: dict[str, Print],
+    last: dict[str, Footprint],
     last_side: str,
     last_turn: float,
 ) -> None:

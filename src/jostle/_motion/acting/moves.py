@@ -10,7 +10,7 @@ from jostle._core.arrays import Floats
 from jostle._core.easing import ease, keyed, pulse
 from jostle._motion.acting.cues import Move, Stages
 from jostle._motion.acting.foot_tracks import GRAVITY_M_S2
-from jostle._motion.acting.plan import LEFTWARD, OTHER, Footfall, Plan, Print, Waypoint
+from jostle._motion.acting.plan import LEFTWARD, OTHER, Footfall, Footprint, Plan, Waypoint
 from jostle._motion.acting.turning_steps import shuffle, shuffle_towards, step, uncrossed
 
 
@@ -24,7 +24,7 @@ def wound(plan: Plan, stages: Stages, released_s: float, over_s: float = 0.25) -
     )
 
 
-def aimed(plan: Plan, move: Move) -> Print:
+def aimed(plan: Plan, move: Move) -> Footprint:
     """Where it stands, facing the aim."""
     return plan.stand if move.aim is None else plan.stand.facing(plan.build.place(move.aim))
 
@@ -85,7 +85,7 @@ def lunge(plan: Plan, move: Move, until_s: float) -> None:
             step(
                 plan,
                 front,
-                uncrossed(plan, front, Print(ahead, plan.foot(front).yaw)),
+                uncrossed(plan, front, Footprint(ahead, plan.foot(front).yaw)),
                 off_s,
                 on_s,
                 0.07,
@@ -102,7 +102,7 @@ def step_back(plan: Plan, move: Move, until_s: float) -> None:
     away = -aimed(plan, move).ahead * (0.2 + 0.3 * move.intensity)
     each_s = pace * (0.48 - 0.14 * move.intensity)
     if start_s + 2.0 * each_s <= until_s:
-        stance = plan.stance_at(Print(stand.place + away, stand.yaw))
+        stance = plan.stance_at(Footprint(stand.place + away, stand.yaw))
         shuffle(plan, stance, start_s, start_s + 2.0 * each_s)
     plan.layer(pulse(plan.t, start_s, start_s + 1.3 * pace) * move.intensity, sink=0.03, bow=-5.0)
 
@@ -123,7 +123,7 @@ def square_up(plan: Plan, move: Move, until_s: float) -> None:
     _return(plan, stand, end_s + 0.15, until_s)
 
 
-def _return(plan: Plan, stand: Print, start_s: float, until_s: float) -> None:
+def _return(plan: Plan, stand: Footprint, start_s: float, until_s: float) -> None:
     if until_s - max(start_s, plan.free_s) > 0.9 * plan.build.pace:
         shuffle(plan, plan.stance_at(stand), start_s, until_s)
 

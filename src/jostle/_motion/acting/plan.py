@@ -29,7 +29,7 @@ OTHER = {"left": "right", "right": "left"}
 
 
 @dataclass(frozen=True, eq=False)
-class Build:
+class BodyDimensions:
     """What planning needs to know of a body."""
 
     sole: Sole
@@ -58,17 +58,19 @@ class Build:
         return np.asarray(self.leg_m * np.stack(axes, axis=-1))
 
 
-def build_of(puppet: Puppet) -> Build:
+def build_of(puppet: Puppet) -> BodyDimensions:
     sole = stance_of(puppet)
     foot = puppet.points[puppet.skin.parts == Part.LEFT_FOOT] - puppet.at("leftFoot")
     foot = np.vstack([foot, np.zeros(3)]) / sole.leg_m
     stance = float(sole.footprint[0]) / sole.leg_m
     stubby = max(0.44 * puppet.height_m / sole.leg_m, 1.0)
-    return Build(sole, foot, math.sqrt(sole.leg_m / ADULT_LEG_M), stance, stance - 0.04, stubby)
+    return BodyDimensions(
+        sole, foot, math.sqrt(sole.leg_m / ADULT_LEG_M), stance, stance - 0.04, stubby
+    )
 
 
 @dataclass(frozen=True)
-class Print:
+class Footprint:
     """The floor under an ankle, or under a whole body, and the way that it faces."""
 
     place: complex
@@ -79,15 +81,17 @@ class Print:
     def ahead(self) -> complex:
         return cmath.exp(1j * self.yaw)
 
-    def moved(self, forward: float = 0.0, leftward: float = 0.0, turn_deg: float = 0.0) -> "Print":
+    def moved(
+        self, forward: float = 0.0, leftward: float = 0.0, turn_deg: float = 0.0
+    ) -> "Footprint":
         place = self.place + self.ahead * complex(forward, leftward)
-        return Print(place, self.yaw + math.radians(turn_deg))
+        return Footprint(place, self.yaw + math.radians(turn_deg))
 
-    def facing(self, place: complex) -> "Print":
+    def facing(self, place: complex) -> "Footprint":
         """Turned the short way towards a place, unless it stands there."""
         way = place - self.place
         turn = cmath.phase(way / self.ahead) if abs(way) > 1e-3 else 0.0
-        return Print(self.place, self.yaw + turn)
+        return Footprint(self.place, self.yaw + turn)
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,7 @@ class Waypoint:
     """A foot in the air."""
 
     time_s: float
-    over: Print
+    over: Footprint
     lift: float
     pitch_deg: float
 
@@ -105,7 +109,7 @@ class Footfall:
     side: str
     off_s: float
     on_s: float
-    to: Print
+    to: Footprint
     lift: float = 0.045
     leaving_deg: float = 14.0
     """How far the heel comes up as the foot leaves; `landing_deg` likewise, or negative."""
@@ -133,15 +137,15 @@ class BallTouch:
 class Plan:
     """It is written in order of time, each cue going on from where the last left the feet."""
 
-    build: Build
+    build: BodyDimensions
     t: Floats
-    first: dict[str, Print]
+    first: dict[str, Footprint]
     falls: list[Footfall] = field(default_factory=list)
     touches: list[BallTouch] = field(default_factory=list)
     ball: complex | None = None
     """Where its ball lies, while it has one."""
     layers: dict[str, Floats] = field(init=False)
-    """(frames,) tracks, named as in `stance.Bearing`, and in degrees `lean` to the right,
+    """(frames,) tracks, named as in `IdlePosture`, and in degrees `lean` to the right,
     `leftHeel` and `rightHeel`."""
     arms: dict[str, Floats] = field(init=False)
     """(frames, angles) to add to each hanging arm."""
@@ -150,7 +154,7 @@ class Plan:
         self.layers = defaultdict(lambda: np.zeros(len(self.t)))
         self.arms = {side: change(swing=0.0 * self.t) for side in SIDES}
 
-    def foot(self, side: str) -> Print:
+    def foot(self, side: str) -> Footprint:
         return next((f.to for f in reversed(self.falls) if f.side == side), self.first[side])
 
     def landed_s(self, side: str) -> float:
@@ -161,11 +165,11 @@ class Plan:
         return max(map(self.landed_s, SIDES))
 
     @property
-    def stand(self) -> Print:
+    def stand(self) -> Footprint:
         """Between the feet."""
         return between(self.foot("left"), self.foot("right"))
 
-    def stance_at(self, stand: Print) -> dict[str, Print]:
+    def stance_at(self, stand: Footprint) -> dict[str, Footprint]:
         return {side: stand.moved(0.0, LEFTWARD[side] * self.build.stance) for side in SIDES}
 
     def add(self, fall: Footfall) -> None:
@@ -184,5 +188,5 @@ class Plan:
         self.arms[side] += np.outer(weight, change(**degrees))
 
 
-def between(a: Print, b: Print, share: float = 0.5) -> Print:
-    return Print(a.place + share * (b.place - a.place), a.yaw + share * (b.yaw - a.yaw))
+def between(a: Footprint, b: Footprint, share: float = 0.5) -> Footprint:
+    return Footprint(a.place + share * (b.place - a.place), a.yaw + share * (b.yaw - a.yaw))

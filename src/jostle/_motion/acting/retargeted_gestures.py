@@ -19,9 +19,9 @@ from jostle._core.character import Character
 from jostle._core.clip import clip_from_poses, poses
 from jostle._core.easing import FPS
 from jostle._core.skeleton import Pose
-from jostle._motion.acting.body_pose import Borne, posed
+from jostle._motion.acting.body_pose import LowerBodyMotion, posed
 from jostle._motion.acting.cues import Gesture, Look, Track, points_of
-from jostle._motion.acting.gestures import Acted, perform
+from jostle._motion.acting.gestures import GestureTracks, perform
 from jostle._motion.acting.gestures.arm_angles import model
 from jostle._motion.acting.splicing import lower_body, mix
 from jostle._motion.feet import Sole, sole_of
@@ -38,11 +38,11 @@ def gestured(
     character: Character,
     puppet: Puppet,
     legs: Pose,
-    body: Borne,
+    body: LowerBodyMotion,
     looks: Sequence[Look],
     gestures: Sequence[Gesture],
     seed: int,
-) -> tuple[Pose, Acted]:
+) -> tuple[Pose, GestureTracks]:
     """The character's poses, which `legs` are from the hips down, and what the mannequin did."""
     double, sole = _stand_in()
     base, t = posed(double, sole, body), np.arange(len(legs.rotations)) / FPS

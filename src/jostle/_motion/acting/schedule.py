@@ -25,8 +25,8 @@ from jostle._motion.acting.locomotion import (
     travel,
 )
 from jostle._motion.acting.moves import MOVES
-from jostle._motion.acting.plan import LEFTWARD, Build, Plan, Print
-from jostle._motion.acting.splicing import Played, step_into
+from jostle._motion.acting.plan import LEFTWARD, BodyDimensions, Footprint, Plan
+from jostle._motion.acting.splicing import SplicedClip, step_into
 from jostle._motion.acting.turning_steps import shuffle_towards, tidy
 
 _KICKS = ("shoot", "pass")
@@ -45,14 +45,18 @@ class _Journey:
     ball_radius_m: float | None
 
 
-_Item: TypeAlias = _Journey | Face | Move | Played
+_Item: TypeAlias = _Journey | Face | Move | SplicedClip
 
 
 def planned(
-    build: Build, t: Floats, script: Script, extras: Sequence[Move], clips: Sequence[Played]
-) -> tuple[Plan, list[Played]]:
+    build: BodyDimensions,
+    t: Floats,
+    script: Script,
+    extras: Sequence[Move],
+    clips: Sequence[SplicedClip],
+) -> tuple[Plan, list[SplicedClip]]:
     """The plan, and the whole-body `clips` each in its place. `extras` are gestures' moves."""
-    start = Print(build.place(script.place), math.radians(script.heading_deg))
+    start = Footprint(build.place(script.place), math.radians(script.heading_deg))
     plan = Plan(build, t, {side: start.moved(0.0, LEFTWARD[side] * build.stance) for side in SIDES})
     journeys = _journeys(build, start.place, [cue for cue in script.cues if isinstance(cue, Go)])
     taken = [(j.start_s, j.legs[-1].arrive_s) for j in journeys] + [c.span_s for c in clips]
@@ -70,7 +74,7 @@ def planned(
             stand = plan.stand.facing(build.place(item.point))
             if abs(stand.yaw - plan.stand.yaw) > _LEAST_TURN:
                 shuffle_towards(plan, plan.stance_at(stand), item.start_s, until_s)
-        elif isinstance(item, Played):
+        elif isinstance(item, SplicedClip):
             placed.append(step_into(plan, item, until_s))
         elif item.name in _KICKS:
             _kick(plan, item, until_s)
@@ -94,7 +98,7 @@ def _next_need(queue: Sequence[_Item], pace: float) -> tuple[_Item | None, float
 def _starts_s(item: _Item) -> float:
     if isinstance(item, Move):
         return item.stages.start_s
-    return item.fades_s[0] if isinstance(item, Played) else item.start_s
+    return item.fades_s[0] if isinstance(item, SplicedClip) else item.start_s
 
 
 def _due_s(item: _Item, pace: float) -> float:
@@ -103,10 +107,10 @@ def _due_s(item: _Item, pace: float) -> float:
         stages = item.stages
         if item.name not in _HELD and stages.cancelled_s is None:
             return stages.resolve_s - (0.48 if item.name in ("trap", "lunge") else 0.6) * pace
-    return item.span_s[0] if isinstance(item, Played) else _starts_s(item)
+    return item.span_s[0] if isinstance(item, SplicedClip) else _starts_s(item)
 
 
-def _journeys(build: Build, start: complex, gos: Sequence[Go]) -> list[_Journey]:
+def _journeys(build: BodyDimensions, start: complex, gos: Sequence[Go]) -> list[_Journey]:
     """Travel that follows on without a stop is one journey. A later cue redirects an earlier."""
     journeys: list[_Journey] = []
     for go in sorted(gos, key=lambda go: go.start_s):
@@ -160,12 +164,12 @@ def _travel(
     """A kick that ends it is taken from the queue, and what is left of it is put back."""
     pace, start_s, legs = plan.build.pace, max(journey.start_s, plan.free_s), journey.legs
     arrive_s, facing = legs[-1].arrive_s, journey.facing
-    if isinstance(after, Move | Played) and (until_s := _due_s(after, pace)) < arrive_s:
+    if isinstance(after, Move | SplicedClip) and (until_s := _due_s(after, pace)) < arrive_s:
         if until_s - start_s > _MOST_HURRIED * (arrive_s - start_s) or arrive_s < until_s + pace:
             legs = hurried(legs, start_s, until_s)
         else:
             (legs, rest), facing = _parted(plan.stand.place, journey, until_s), None
-            on_s = after.fades_s[2] if isinstance(after, Played) else after.stages.end_s
+            on_s = after.fades_s[2] if isinstance(after, SplicedClip) else after.stages.end_s
             rest = [_as_one(rest, arrive_s)]
             queue.insert(queue.index(after) + 1, replace(journey, start_s=on_s, legs=rest))
     if not legs:
@@ -188,9 +192,9 @@ def _travel(
     if kick is not None and legs[-1].arrive_s > football.stroke_s(plan, kick) - 0.25 * pace:
         queue.remove(kick)
         *_, last_but_one, end = [plan.stand.place, *(p for leg in legs for p in leg.places)]
-        yaw = Print(last_but_one, plan.stand.yaw).facing(end).yaw
+        yaw = Footprint(last_but_one, plan.stand.yaw).facing(end).yaw
         plan.ball = lying if radius_m is None else None
-        ball = football.ball_for(plan, kick, Print(end, yaw))
+        ball = football.ball_for(plan, kick, Footprint(end, yaw))
         football.running_kick(plan, kick, ball, start_s, legs, _next_need(queue, pace)[1])
     else:
         kick = None

@@ -24,7 +24,7 @@ from jostle._core.joint_tracks import relative
 from jostle._core.skeleton import Pose, lineage, subtree
 from jostle._io.load import as_motion
 from jostle._motion.acting.cues import Splice
-from jostle._motion.acting.plan import LEFTWARD, Build, Footfall, Plan, Print, between
+from jostle._motion.acting.plan import LEFTWARD, BodyDimensions, Footfall, Footprint, Plan, between
 from jostle._motion.acting.turning_steps import shuffle, tidy, time_for
 from jostle._motion.feet import Tread, placed
 from jostle._motion.puppet import Puppet, moved_whole, with_ankle
@@ -37,7 +37,7 @@ _UPRIGHT = 0.62  # of the pelvis's standing height
 
 
 @dataclass(frozen=True, eq=False)
-class Played:
+class SplicedClip:
     cue: Splice
     puppet: Puppet
     span_s: tuple[float, float]
@@ -48,7 +48,7 @@ class Played:
     """It comes in between the first two, and goes out between the others."""
 
 
-def played(character: Character, puppet: Puppet, cue: Splice, by_s: float) -> Played:
+def played(character: Character, puppet: Puppet, cue: Splice, by_s: float) -> SplicedClip:
     """The clip on the character and on the scene's clock, ending by a time, but not yet placed."""
     name = clip_name(cue.source, cue.clip)
     source = cue.source if cue.placed else as_motion(cue.source, name)
@@ -83,10 +83,10 @@ def played(character: Character, puppet: Puppet, cue: Splice, by_s: float) -> Pl
     fade_in, fade_out = (_FADE_S if _is_upright(puppet, pose[i]) else _RISING_S for i in (0, -1))
     came_s, left_s = start_s + 0.08 * (not cue.placed), end_s - 0.08 * (not cue.placed)
     fades_s = came_s - fade_in, came_s, left_s, left_s + 1.2 * fade_out
-    return Played(cue, puppet, (float(t[0]), float(t[-1])), pose, fades_s)
+    return SplicedClip(cue, puppet, (float(t[0]), float(t[-1])), pose, fades_s)
 
 
-def step_into(plan: Plan, clip: Played, until_s: float) -> Played:
+def step_into(plan: Plan, clip: SplicedClip, until_s: float) -> SplicedClip:
     """The clip in its place, with the plan's feet led to its first pose and on from its last.
 
     One that ends off its feet stays down until the feet are wanted."""
@@ -94,7 +94,7 @@ def step_into(plan: Plan, clip: Played, until_s: float) -> Played:
     if not clip.cue.placed:
         feet = _prints(build, puppet, clip.pose, plan.stand.yaw)[0]
         turn = plan.stand.yaw - between(feet["left"], feet["right"]).yaw
-        spun = {side: foot.place * Print(0j, turn).ahead for side, foot in feet.items()}
+        spun = {side: foot.place * Footprint(0j, turn).ahead for side, foot in feet.items()}
         # The foot that is further back stays where it is, so that one step makes the stance.
         kept = min(SIDES, key=lambda side: (spun[side] / plan.stand.ahead).real)
         shift = build.point(plan.foot(kept).place - spun[kept])
@@ -125,14 +125,14 @@ def step_into(plan: Plan, clip: Played, until_s: float) -> Played:
     return replace(clip, fades_s=fades_s)
 
 
-def _delayed(clip: Played, by_s: float) -> Played:
+def _delayed(clip: SplicedClip, by_s: float) -> SplicedClip:
     """A clip with no instant to meet waits for feet that have only just come free."""
     late_s = max(frame_at(by_s), 0) / FPS
     (first_s, last_s), (a, b, c, d) = np.add(clip.span_s, late_s), np.add(clip.fades_s, late_s)
     return replace(clip, span_s=(first_s, last_s), fades_s=(a, b, c, d))
 
 
-def spliced(pose: Pose, clip: Played) -> Pose:
+def spliced(pose: Pose, clip: SplicedClip) -> Pose:
     """(frames, joints) poses from time 0, with a clip blended in."""
     puppet, (a, b, c, d), t = clip.puppet, clip.fades_s, np.arange(len(pose.rotations)) / FPS
     weights = least_jerk((t - a) / (b - a)) * (1.0 - least_jerk((t - c) / (d - c)))
@@ -149,7 +149,7 @@ def spliced(pose: Pose, clip: Played) -> Pose:
     return with_rows(pose, rows, mixed)
 
 
-def untangled(character: Character, pose: Pose, clip: Played) -> Pose:
+def untangled(character: Character, pose: Pose, clip: SplicedClip) -> Pose:
     """The poses with the arms solved again where a clip fades, since a blend of two sound poses
     can put a hand through a thigh."""
     t, (a, b, c, d) = np.arange(len(pose.rotations)) / FPS, clip.fades_s
@@ -227,14 +227,16 @@ def _is_upright(puppet: Puppet, pose: Pose) -> bool:
     return bool(puppet.world(pose).translations[thigh, 1] > _UPRIGHT * puppet.at("leftUpperLeg")[1])
 
 
-def _prints(build: Build, puppet: Puppet, pose: Pose, near: float) -> list[dict[str, Print]]:
+def _prints(
+    build: BodyDimensions, puppet: Puppet, pose: Pose, near: float
+) -> list[dict[str, Footprint]]:
     """Under the first and the last pose, with yaws counted on from `near`."""
     world, ends = puppet.world(pose), []
     across = quat.rotate(puppet.turn_of(world, "hips"), _X)
     yaws = np.unwrap(np.append(near, np.arctan2(-across[:, 2], across[:, 0])))[1:]
     for frame in (0, -1):
         at, feet = world[frame], {}
-        pelvis = Print(build.place(at.translations[puppet.roles["hips"]]), float(yaws[frame]))
+        pelvis = Footprint(build.place(at.translations[puppet.roles["hips"]]), float(yaws[frame]))
         for side in SIDES:
             x, z = quat.rotate(puppet.turn_of(at, f"{side}Foot"), [_X, _Z])
             flat = placed(build.sole, side, Tread(turn_deg=math.degrees(pelvis.yaw)))[0]
@@ -246,7 +248,9 @@ def _prints(build: Build, puppet: Puppet, pose: Pose, near: float) -> list[dict[
                 build.sole, side, Tread(pitch_deg=pitch_deg, turn_deg=math.degrees(yaw))
             )
             ankle = at.translations[puppet.roles[f"{side}Foot"]]
-            feet[side] = Print(build.place(ankle - rolled.translations + flat.translations), yaw)
+            feet[side] = Footprint(
+                build.place(ankle - rolled.translations + flat.translations), yaw
+            )
         if not _is_upright(puppet, pose[frame]):
             feet = {side: pelvis.moved(0.0, LEFTWARD[side] * build.stance) for side in SIDES}
         ends.append(feet)

@@ -14,7 +14,7 @@ from jostle._core.easing import FPS, blurred, during, ease, frame_at, pulse
 from jostle._core.errors import JostleError
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._motion.builtin.arm_placement import Grip, Limb, cleared, limb_of, settle
-from jostle._motion.builtin.idle import Bearing
+from jostle._motion.builtin.idle import IdlePosture
 from jostle._motion.posture import ARM, AT_EASE, GIVE, LEAST, MOST, change, with_arm, wrist_of
 
 # In body heights.
@@ -40,17 +40,17 @@ class Visit:
 
 
 def hanging(
-    body: Character, pose: Pose, bearing: Bearing
+    body: Character, pose: Pose, idle_posture: IdlePosture
 ) -> tuple[Pose, dict[str, Limb], dict[str, Floats]]:
     """Both arms hanging from a moving trunk: the poses, and each side's skin and angles."""
     limbs = {side: limb_of(body, side) for side in SIDES}
     down = cleared(limbs["left"], pose[0], AT_EASE, _HANGING_GAP)
     still = np.zeros(len(pose.rotations))
     # They hang plumb, a moment late, and give way to a hip that comes out.
-    plumb = blurred(0.8 * (bearing.bow + bearing.tip) + still, 0.5)
+    plumb = blurred(0.8 * (idle_posture.bow + idle_posture.tip) + still, 0.5)
     angles: dict[str, Floats] = {}
     for side in SIDES:
-        hip = mirror(side)[0] * bearing.weight + still
+        hip = mirror(side)[0] * idle_posture.weight + still
         angles[side] = down + change(swing=plumb, spread=2.6 * hip + 1.6 * hip**2)
         pose = with_arm(body, pose, side, angles[side])
     return pose, limbs, angles

@@ -17,7 +17,7 @@ from jostle._core.skeleton import Pose
 from jostle._motion import arms, hands
 from jostle._motion.builtin.arm_paths import Visit, hanging, perform
 from jostle._motion.builtin.arm_placement import Grip, Limb, spot_on
-from jostle._motion.builtin.idle import Bearing, place_of, stand
+from jostle._motion.builtin.idle import IdlePosture, place_of, stand
 from jostle._motion.builtin.self_touches import FLAT_HAND, Holds
 from jostle._motion.face import Mood, ahead, blinks, express
 from jostle._motion.feet import sole_of
@@ -141,7 +141,9 @@ def demonstration() -> Character:
     copied on its own."""
     body, t = mannequin(name="calibration"), np.arange(frame_at(DURATION_S) + 1) / FPS
     times = np.arange(frame_at(STEP_S) + 1) / FPS
-    standing, limbs, down = hanging(body, stand(body, sole_of(body), times, Bearing()), Bearing())
+    standing, limbs, down = hanging(
+        body, stand(body, sole_of(body), times, IdlePosture()), IdlePosture()
+    )
     names = body.skeleton.names
     left = [i for i, name in enumerate(names) if name.startswith("left") and _is_arm(name)]
     right = [names.index(names[joint].replace("left", "right")) for joint in left]

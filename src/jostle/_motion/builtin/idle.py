@@ -20,7 +20,7 @@ _BREATH_S = 3.4
 
 
 @dataclass(frozen=True, eq=False)
-class Bearing:
+class IdlePosture:
     """Each is a number or (frames,). Lengths are in legs, from hip to ankle; angles are degrees,
     positive forward or to the body's left."""
 
@@ -43,12 +43,12 @@ class Bearing:
     feet: tuple[Tread, Tread] = (Tread(), Tread())
 
 
-def stand(body: Character, sole: Sole, times_s: Floats, bearing: Bearing) -> Pose:
+def stand(body: Character, sole: Sole, times_s: Floats, idle_posture: IdlePosture) -> Pose:
     """(frames, joints) poses, with the arms still out. The breath loops."""
     roles, rest = humanoid_of(body).roles, body.skeleton.rest
     still = np.zeros(len(times_s))
     breath = np.sin(2 * np.pi * max(round(times_s[-1] / _BREATH_S), 1) * times_s / times_s[-1])
-    b, weight = bearing, bearing.weight + still
+    b, weight = idle_posture, idle_posture.weight + still
     degrees = {
         "hips": (b.tip, b.swivel, 3.6 * weight),
         "spine": (0.3 * b.bow, 0.25 * b.turn, -2.6 * weight),

@@ -13,7 +13,7 @@ from jostle._core.easing import blurred, during, keyed, least_jerk, pulse
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._motion.builtin.arm_paths import Visit, hanging, perform, swinging
 from jostle._motion.builtin.arm_placement import Grip, spot_on
-from jostle._motion.builtin.idle import Bearing, place_of, stand
+from jostle._motion.builtin.idle import IdlePosture, place_of, stand
 from jostle._motion.builtin.self_touches import FLAT_HAND, Holds
 from jostle._motion.face import Mood, ahead, blinks, express
 from jostle._motion.feet import Sole, Tread, placed, sole_of
@@ -41,7 +41,7 @@ def walk(body: Character, t: Floats, _: Holds) -> Pose:
     phase = np.pi * (t - strikes[0]) / _STEP_S
     stride, over_left = going * np.cos(phase), np.sin(phase - 0.15)
     swaying = during(t, strikes[0] - 0.35, strikes[-1] - 0.3, 0.55)
-    bearing = Bearing(
+    idle_posture = IdlePosture(
         weight=0.55 * swaying * over_left,
         leftward=0.008 * swaying * over_left,
         forward=blurred(forward, 0.25),
@@ -53,7 +53,7 @@ def walk(body: Character, t: Floats, _: Holds) -> Pose:
         nod=going * (0.7 * np.cos(2 * phase - 1.2) - 1.5),
         feet=(_strides(t, strikes[::2], prints[::2]), _strides(t, strikes[1::2], prints[1::2])),
     )
-    pose, limbs, down = hanging(body, stand(body, sole_of(body), t, bearing), bearing)
+    pose, limbs, down = hanging(body, stand(body, sole_of(body), t, idle_posture), idle_posture)
     for side in SIDES:
         # Each arm goes with the other side's leg, and each joint a little after the one above.
         arm, forearm, hand = (
@@ -95,7 +95,7 @@ def kneel(body: Character, t: Floats, holds: Holds) -> Pose:
     sway |= {rejoin[0] + 0.2: 0.07, home[0] + 0.2: -0.07, home[1] + 0.4: 0}
     bowed = during(t, start + 0.7, end - 0.75, 0.65)
     effort = pulse(t, start - 1.5, start + 0.3) + 1.4 * pulse(t, end - 0.4, end + 1.4)
-    bearing = Bearing(
+    idle_posture = IdlePosture(
         leftward=keyed(t, sway),
         forward=keyed(t, over_front),
         sink=sink * low,
@@ -104,7 +104,7 @@ def kneel(body: Character, t: Floats, holds: Holds) -> Pose:
         nod=14.0 * pulse(t, 0.3, start) - 8.0 * low + 28.0 * bowed,
         feet=feet,
     )
-    pose, limbs, down = hanging(body, stand(body, sole, t, bearing), bearing)
+    pose, limbs, down = hanging(body, stand(body, sole, t, idle_posture), idle_posture)
     rest = body.skeleton.rest
     thigh = 0.25 * place_of(body, rest, "leftUpperLeg") + 0.75 * place_of(
         body, rest, "leftLowerLeg"
@@ -163,7 +163,9 @@ def _kneeling(body: Character, sole: Sole, foot: Tread) -> tuple[float, float]:
     surface, sink = skin_of(body), 0.5
     knee = np.isin(surface.parts, [Part.RIGHT_THIGH, Part.RIGHT_SHIN])
     for _ in range(4):
-        bearing = Bearing(forward=forward, sink=sink, tip=6.0, feet=(Tread(0.5), foot))
-        world = forward_kinematics(body.skeleton, stand(body, sole, np.arange(2.0), bearing)[0])
+        idle_posture = IdlePosture(forward=forward, sink=sink, tip=6.0, feet=(Tread(0.5), foot))
+        world = forward_kinematics(
+            body.skeleton, stand(body, sole, np.arange(2.0), idle_posture)[0]
+        )
         sink += float(surface.posed(world)[knee, 1].min()) / sole.leg_m
     return float(forward), float(sink)

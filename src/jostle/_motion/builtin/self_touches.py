@@ -14,7 +14,7 @@ from jostle._core.easing import during, frame_at, keyed, pulse
 from jostle._core.skeleton import Pose
 from jostle._motion.builtin.arm_paths import Visit, hanging, held, perform
 from jostle._motion.builtin.arm_placement import Grip, settle, spot_on
-from jostle._motion.builtin.idle import Bearing, place_of, stand
+from jostle._motion.builtin.idle import IdlePosture, place_of, stand
 from jostle._motion.face import Mood, ahead, blinks, express
 from jostle._motion.feet import sole_of
 from jostle._motion.posture import change, posture
@@ -28,14 +28,14 @@ def hands_on_hips(body: Character, t: Floats, holds: Holds) -> Pose:
     ((start, end),) = holds
     proud = during(t, start, end, 0.9)
     look = {1.5: 0, 2.1: 24, 2.7: 26, 3.35: -16, 3.8: -17, 4.5: 0}
-    bearing = Bearing(
+    idle_posture = IdlePosture(
         weight=keyed(t, {0.1: 0, 0.55: -0.2, 1.5: 0.85, 2.7: 0.95, 3.7: 0.45, 4.9: 0}),
         bow=2.5 * pulse(t, 0.1, 1.0) - 5.0 * proud,
         turn=0.18 * keyed(t - 0.12, look),
         nod=3.0 * pulse(t, 0.1, 1.1) - 1.0 * proud,
         look=0.8 * keyed(t, look),
     )
-    pose, limbs, down = hanging(body, stand(body, sole_of(body), t, bearing), bearing)
+    pose, limbs, down = hanging(body, stand(body, sole_of(body), t, idle_posture), idle_posture)
     hips, spine = _rest(body, "hips"), _rest(body, "spine")
     easy = posture(
         shrug=0, hunch=-3, swing=-28, spread=42, twist=62, elbow=95, pronate=15, flex=-25,
@@ -62,7 +62,7 @@ def arms_crossed(body: Character, t: Floats, holds: Holds) -> Pose:
     ((start, end),) = holds
     cross = during(t, start, end, 1.0)
     away = during(t, 2.7, 3.3, 0.55)
-    bearing = Bearing(
+    idle_posture = IdlePosture(
         weight=keyed(t, {0.1: 0, 0.6: 0.2, 1.8: -0.8, 3.6: -0.95, 5.3: 0}),
         tip=-2.0 * cross,
         bow=3.0 * pulse(t, 0.2, 1.6) - 1.0 * cross,
@@ -72,8 +72,8 @@ def arms_crossed(body: Character, t: Floats, holds: Holds) -> Pose:
         tilt=5.0 * during(t, start + 0.3, end, 0.8),
     )
     # The right arm goes first with the left out of its way, and the left then lies on it.
-    pose = stand(body, sole_of(body), t, bearing)
-    _, limbs, down = hanging(body, pose, bearing)
+    pose = stand(body, sole_of(body), t, idle_posture)
+    _, limbs, down = hanging(body, pose, idle_posture)
     ribs = 0.85 * _rest(body, "chest") + 0.15 * _rest(body, "spine")
     easy = posture(
         hunch=12, swing=22, spread=8, twist=70, elbow=94, pronate=-20, flex=25,
@@ -112,7 +112,7 @@ def belly_pat(body: Character, t: Floats, holds: Holds) -> Pose:
     full = during(t, start, end, 0.9)
     glance = during(t, 0.85, 1.6, 0.6)
     lifts = sum(_lift(t, a[1], b[0]) for a, b in pairwise(holds))
-    bearing = Bearing(
+    idle_posture = IdlePosture(
         weight=keyed(t, {0.1: 0, 1.3: 0.35, 3.2: -0.3, 4.7: 0}),
         forward=0.02 * full,
         tip=-1.5 * full,
@@ -120,7 +120,7 @@ def belly_pat(body: Character, t: Floats, holds: Holds) -> Pose:
         nod=22.0 * glance + 1.0 * full,
         tilt=-6.0 * during(t, 2.4, end, 0.7),
     )
-    pose, limbs, down = hanging(body, stand(body, sole_of(body), t, bearing), bearing)
+    pose, limbs, down = hanging(body, stand(body, sole_of(body), t, idle_posture), idle_posture)
     spine, chest = _rest(body, "spine"), _rest(body, "chest")
     easy = posture(
         hunch=4, swing=0, spread=18, twist=62, elbow=85, pronate=0, flex=5,
@@ -152,7 +152,7 @@ def facepalm(body: Character, t: Floats, holds: Holds) -> Pose:
     shock = during(t, 0.4, 0.6, 0.3)
     slump = during(t, start, end, 0.75)
     shake = np.sin(2 * np.pi * (t - start - 0.4) / 0.85) * pulse(t, start + 0.2, end)
-    bearing = Bearing(
+    idle_posture = IdlePosture(
         weight=keyed(t, {0.3: 0, 1.7: -0.5, 3.3: -0.6, 4.8: 0}),
         forward=-0.02 * slump,
         bow=-3.0 * shock + 10.0 * slump + 3.0 * pulse(t, start - 0.2, end + 0.3),
@@ -160,7 +160,7 @@ def facepalm(body: Character, t: Floats, holds: Holds) -> Pose:
         look=-5.0 * slump + 7.0 * shake,
         turn=2.5 * shake,
     )
-    pose, limbs, down = hanging(body, stand(body, sole_of(body), t, bearing), bearing)
+    pose, limbs, down = hanging(body, stand(body, sole_of(body), t, idle_posture), idle_posture)
     eyes = 0.5 * (_rest(body, "leftEye") + _rest(body, "rightEye")) * [1.0, 1.0, 0.0]
     easy = posture(
         hunch=8, swing=50, spread=-4, twist=32, elbow=130, pronate=-62, flex=5,
@@ -186,14 +186,14 @@ def head_scratch(body: Character, t: Floats, holds: Holds) -> Pose:
     """Puzzled, it looks up and away and scratches its head."""
     ((start, end),) = holds
     puzzled = during(t, start - 0.1, end, 0.9)
-    bearing = Bearing(
+    idle_posture = IdlePosture(
         weight=keyed(t, {0.1: 0, 0.5: -0.15, 1.5: 0.7, 3.2: 0.8, 4.7: 0}),
         bow=2.0 * puzzled,
         nod=6.0 * puzzled - 4.0 * pulse(t, 2.0, 3.8),
         look=9.0 * puzzled,
         tilt=-11.0 * puzzled,
     )
-    pose, limbs, down = hanging(body, stand(body, sole_of(body), t, bearing), bearing)
+    pose, limbs, down = hanging(body, stand(body, sole_of(body), t, idle_posture), idle_posture)
     limb = limbs["right"]
     skull = _rest(body, "leftEye") * [0.0, 1.0, 0.0]
     easy = posture(

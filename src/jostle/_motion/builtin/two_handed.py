@@ -13,7 +13,7 @@ from jostle._core.easing import blurred, during, least_jerk
 from jostle._core.skeleton import Pose
 from jostle._motion import arms, hands
 from jostle._motion.builtin.arm_paths import hanging
-from jostle._motion.builtin.idle import Bearing, place_of, stand
+from jostle._motion.builtin.idle import IdlePosture, place_of, stand
 from jostle._motion.builtin.self_touches import Holds
 from jostle._motion.face import Mood, ahead, blinks, express
 from jostle._motion.feet import sole_of
@@ -39,13 +39,13 @@ class Mirrored:
         closure, attention = _closure(self, times_s, holds), _raised(times_s, np.array(0.1))
         accent = blurred(closure, 0.4)
         sway = np.sin(2 * np.pi * times_s / times_s[-1]) * attention
-        bearing = Bearing(
+        idle_posture = IdlePosture(
             weight=0.3 * sway,
             bow=1.8 * attention + 0.5 * accent,
             nod=7.0 * attention + 1.5 * accent,
             look=-2.5 * sway,
         )
-        pose, _, _ = hanging(body, stand(body, sole_of(body), times_s, bearing), bearing)
+        pose, _, _ = hanging(body, stand(body, sole_of(body), times_s, idle_posture), idle_posture)
 
         parts, names, roles = joint_parts(body), body.skeleton.names, humanoid_of(body).roles
         left = np.flatnonzero((parts >= Part.LEFT_UPPER_ARM) & (parts <= Part.LEFT_HAND))

@@ -36,7 +36,7 @@ from jostle._motion.push.common import (
 from jostle._motion.push.palm import elbow_pole, facing, mixed, opened
 from jostle._motion.push.recovery import travel_of
 from jostle._motion.trunk_over_feet import (
-    Carriage,
+    TrunkMotion,
     bend,
     carried,
     stance_of,
@@ -89,7 +89,7 @@ def act(
     stride = size * legs_of(sole, size).reach
     pelvis_m, steps = _footwork(s, hand, other)
     hips, waist, chest, head = (each * mirror(other)[[1, 0, 0]] for each in _trunk(s))
-    carriage = Carriage(
+    trunk_motion = TrunkMotion(
         stride * pelvis_m * mirror(other),
         0.0 * s.t,
         hips,
@@ -99,7 +99,7 @@ def act(
         sized_steps(steps, stride / sole.leg_m, pace, contact_s),
         0.12 * pace,
     )
-    pose = carried(puppet, sole, np.arange(len(s.t)) / FPS, carriage)
+    pose = carried(puppet, sole, np.arange(len(s.t)) / FPS, trunk_motion)
     angles = {hand: _driving_arm(s), other: _free_arm(s)}
     arms = {side: cleared(puppet, pose, side, angles[side], 0.4 * pace) for side in SIDES}
     pose = roomiest(puppet, hand, partial(_thrust, puppet, with_arms(puppet, pose, arms), hand, s))

@@ -32,7 +32,7 @@ from jostle._motion.push.common import (
 )
 from jostle._motion.push.recovery import Legs, Travel, final_turn_deg, steps_of, travel_of
 from jostle._motion.trunk_over_feet import (
-    Carriage,
+    TrunkMotion,
     bend,
     carried,
     stance_of,
@@ -102,17 +102,17 @@ def react(
     s = _stumble(level, direction_deg, legs_of(sole, size), pace)
     times_s, path_m = np.arange(len(s.t)) / FPS, size * _path_m(s, direction_deg)
     steps = sized_steps(s.steps, size / sole.leg_m, pace, START_S)
-    carriage = Carriage(path_m, s.heading_deg, *_trunk(s), steps, 0.11 * pace)
+    trunk_motion = TrunkMotion(path_m, s.heading_deg, *_trunk(s), steps, 0.11 * pace)
 
-    pose, model = carried(puppet, sole, times_s, carriage), mass_model(character)
+    pose, model = carried(puppet, sole, times_s, trunk_motion), mass_model(character)
     arms = {side: cleared(puppet, pose, side, _arm(s, side), 0.3 * pace) for side in SIDES}
     for _ in range(_BALANCING_PASSES):
         centre = centre_of_mass(model, puppet.world(with_arms(puppet, pose, arms)))
         error = (path_m - (centre - centre[0])) * [1.0, 0.0, 1.0]
         # The feet stay behind, so the centre of mass makes only four fifths of the pelvis's move.
         error = np.column_stack([blurred(track, 0.07 * pace) for track in error.T]) / 0.85
-        carriage = replace(carriage, pelvis_m=carriage.pelvis_m + error)
-        pose = carried(puppet, sole, times_s, carriage)
+        trunk_motion = replace(trunk_motion, pelvis_m=trunk_motion.pelvis_m + error)
+        pose = carried(puppet, sole, times_s, trunk_motion)
 
     shock = min(1.5 * s.vigour, 1.0) * s.alarm
     lids = blinks(s.t, (0.13, s.caught_s + 0.6), -0.2 * shock)

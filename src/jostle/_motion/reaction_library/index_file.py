@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from jostle._core.errors import FormatError
 from jostle._io.atomic import FilePath, write_whole
 from jostle._io.limits import check_limit
-from jostle._motion.reaction_reactions import (
+from jostle._motion.reaction_library.reactions import (
     ROWS_A_LEVEL,
     TOP_LEVEL,
     LeftOut,

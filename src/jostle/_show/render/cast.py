@@ -19,7 +19,7 @@ from jostle._show.render.appearances import cast_looks
 from jostle._show.render.camera import side_on
 from jostle._show.render.materials import Paint, joined
 from jostle._show.render.model import Surface, posed
-from jostle._show.render.props import Thing, placings, set_down, things_of
+from jostle._show.render.props import DrawnProp, placings, set_down, things_of
 
 Subject: TypeAlias = Character | Scene
 
@@ -28,9 +28,9 @@ _BLOCK_FRAMES = 128
 
 
 @dataclass(frozen=True, eq=False)
-class Troupe:
+class DrawnCast:
     actors: tuple[Actor, ...]
-    things: tuple[Thing, ...]
+    things: tuple[DrawnProp, ...]
     paint: Paint
     """Of all of them as one surface, so that they hide and shadow each other."""
     casters: Paint | None
@@ -48,11 +48,11 @@ class Instant(NamedTuple):
     placings: tuple[Floats, ...]
 
 
-def troupe_of(subject: Subject, clip: Clip | None) -> Troupe:
+def troupe_of(subject: Subject, clip: Clip | None) -> DrawnCast:
     """`clip` is a character's. A scene's members play their own, on the floor at y = 0."""
     if isinstance(subject, Character):
         actor = actor_of(subject, clip)
-        return Troupe((actor,), (), actor.model.paint, None, actor.scale_m, (actor,))
+        return DrawnCast((actor,), (), actor.model.paint, None, actor.scale_m, (actor,))
     actors = {
         name: replace(actor_of(each, played(each), look), floor_m=0.0)
         for (name, each), look in zip(subject.cast.items(), cast_looks(subject), strict=True)
@@ -62,7 +62,7 @@ def troupe_of(subject: Subject, clip: Clip | None) -> Troupe:
     if not paints:
         raise JostleError(f"{subject.name}: it has nothing to draw; give it a character or a mesh")
     standing = paints[: len(paints) - sum(thing.is_ground for thing in things)] or paints
-    return Troupe(
+    return DrawnCast(
         tuple(actors.values()),
         tuple(things),
         joined(paints),
@@ -75,7 +75,7 @@ def troupe_of(subject: Subject, clip: Clip | None) -> Troupe:
     )
 
 
-def instants(troupe: Troupe, times_s: Floats) -> Iterator[Instant]:
+def instants(troupe: DrawnCast, times_s: Floats) -> Iterator[Instant]:
     """Where everything is at each time."""
     for start in range(0, len(times_s), _BLOCK_FRAMES):
         times = times_s[start : start + _BLOCK_FRAMES]
@@ -85,7 +85,7 @@ def instants(troupe: Troupe, times_s: Floats) -> Iterator[Instant]:
             yield Instant(tuple(map(next, poses)), tuple(each[i] for each in places))
 
 
-def surface_of(troupe: Troupe, instant: Instant) -> Surface:
+def surface_of(troupe: DrawnCast, instant: Instant) -> Surface:
     parts = [posed(a.model, *now) for a, now in zip(troupe.actors, instant.moments, strict=True)]
     parts += map(set_down, troupe.things, instant.placings)
     if len(parts) == 1 and not troupe.things:
@@ -95,7 +95,7 @@ def surface_of(troupe: Troupe, instant: Instant) -> Surface:
     return Surface(positions, normals, troupe.paint, troupe.casters)
 
 
-def bounds(troupe: Troupe, times_s: Floats, focus: str | None = None) -> Floats:
+def bounds(troupe: DrawnCast, times_s: Floats, focus: str | None = None) -> Floats:
     """(times, points, 3) that a picture must show. A close-up is of those who have the part."""
     if focus is None:
         bodies = [outline(actor, times_s) for actor in troupe.framed_actors]
@@ -106,7 +106,7 @@ def bounds(troupe: Troupe, times_s: Floats, focus: str | None = None) -> Floats:
     return np.hstack([outline(actor, times_s, focus) for actor in actors or troupe.actors])
 
 
-def fronts(troupe: Troupe, times_s: Floats) -> Floats:
+def fronts(troupe: DrawnCast, times_s: Floats) -> Floats:
     """(times, 3): level directions to a camera at angle 0.
 
     That is the scene's own shot, or else before one character, or side-on to several.
@@ -121,7 +121,7 @@ def fronts(troupe: Troupe, times_s: Floats) -> Floats:
 
 
 def angles_of(
-    troupe: Troupe, angle_deg: float | None, elevation_deg: float | None
+    troupe: DrawnCast, angle_deg: float | None, elevation_deg: float | None
 ) -> tuple[float, float]:
     """The camera's turn from `fronts` and its pitch, in radians, with the defaults filled in."""
     if angle_deg is None:  # side-on shows the gap between two

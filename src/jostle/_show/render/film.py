@@ -15,7 +15,7 @@ from jostle._core.arrays import Bytes, Floats
 from jostle._core.errors import JostleError
 from jostle._show.render import options
 from jostle._show.render.backdrop import STUDIO, Setting
-from jostle._show.render.cast import Instant, Subject, Troupe, instants, surface_of, troupe_of
+from jostle._show.render.cast import DrawnCast, Instant, Subject, instants, surface_of, troupe_of
 from jostle._show.render.draw import draw
 from jostle._show.render.labels import caption_px, stamp, stamp_captions, tag_of
 from jostle._show.render.scratch import Scratch
@@ -30,7 +30,7 @@ _MOST_FPS = 240.0
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    troupe: Troupe
+    troupe: DrawnCast
     track: Track
     box: tuple[int, int, int, int]
     """Left, top, width and height in the frame."""

@@ -14,14 +14,14 @@ from jostle._show.render.model import Model, Surface, model_of
 
 
 @dataclass(frozen=True, eq=False)
-class Thing:
+class DrawnProp:
     prop: Prop
     model: Model
     paint: Paint
     is_ground: bool
 
 
-def things_of(props: Iterable[Prop]) -> list[Thing]:
+def things_of(props: Iterable[Prop]) -> list[DrawnProp]:
     """Those that have something to draw, with the ground last."""
     things, shared = [], cache(model_of)
     for prop in props:
@@ -29,11 +29,11 @@ def things_of(props: Iterable[Prop]) -> list[Thing]:
             model = shared(prop.meshes)
             is_mirrored = (prop.scales.prod(axis=1) < 0).any()  # its backs then face out
             paint = model.paint._replace(solid=model.paint.solid & ~is_mirrored)
-            things.append(Thing(prop, model, paint, is_ground(prop)))
+            things.append(DrawnProp(prop, model, paint, is_ground(prop)))
     return sorted(things, key=lambda thing: thing.is_ground)
 
 
-def placings(thing: Thing, times_s: Floats) -> Floats:
+def placings(thing: DrawnProp, times_s: Floats) -> Floats:
     """(times, 7, 3): rows that turn and scale a point, the origin, and rows for normals."""
     moves, turns, scales = transforms_at(thing.prop, times_s)
     rows = quat.to_matrix(turns).swapaxes(1, 2)
@@ -42,7 +42,7 @@ def placings(thing: Thing, times_s: Floats) -> Floats:
     return np.hstack([rows * scales[..., None], moves[:, None], rows * across[..., None]])
 
 
-def set_down(thing: Thing, placing: Floats) -> Surface:
+def set_down(thing: DrawnProp, placing: Floats) -> Surface:
     whole = thing.model.whole
     assert whole.normals is not None
     normals = whole.normals @ placing[4:]

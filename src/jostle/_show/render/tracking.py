@@ -9,7 +9,7 @@ import numpy as np
 
 from jostle._core.arrays import Floats
 from jostle._show.render.camera import Camera, orbit
-from jostle._show.render.cast import Troupe, angles_of, bounds, fronts
+from jostle._show.render.cast import DrawnCast, angles_of, bounds, fronts
 
 Movement: TypeAlias = Literal["auto", "fixed", "follow"]
 
@@ -51,7 +51,9 @@ def camera_at(track: Track, time_s: float) -> Camera:
     return track.camera._replace(eye=track.camera.eye + target)
 
 
-def tracks_of(troupes: Sequence[Troupe], start_s: float, end_s: float, view: View) -> list[Track]:
+def tracks_of(
+    troupes: Sequence[DrawnCast], start_s: float, end_s: float, view: View
+) -> list[Track]:
     """A camera for each panel. Bodies of like size share one scale and one floor line."""
     times = np.linspace(start_s, end_s, math.ceil((end_s - start_s) * _SURVEY_HZ) + 1)
     outlines = [bounds(troupe, times, view.focus) for troupe in troupes]
@@ -79,7 +81,7 @@ def tracks_of(troupes: Sequence[Troupe], start_s: float, end_s: float, view: Vie
     return following if max(gains) > _WORTH_FOLLOWING else fixed
 
 
-def _way(troupe: Troupe, times_s: Floats, view: View) -> tuple[float, float]:
+def _way(troupe: DrawnCast, times_s: Floats, view: View) -> tuple[float, float]:
     """The camera's yaw and pitch."""
     x, _, z = fronts(troupe, times_s).mean(axis=0)
     turn, pitch = angles_of(troupe, view.angle_deg, view.elevation_deg)

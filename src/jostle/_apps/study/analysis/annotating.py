@@ -14,9 +14,9 @@ from jostle._apps.study.analysis.served import (
     with_askings,
 )
 from jostle._apps.study.analysis.spec import Exclude
-from jostle._apps.study.design.asking import askings
 from jostle._apps.study.design.folder import read_study
 from jostle._apps.study.design.model import Design
+from jostle._apps.study.design.question_context import askings
 from jostle._apps.study.store.database import Store
 from jostle._apps.study.store.tidy import NOTES, Row, Tidy, tidy
 from jostle._core.errors import JostleError, warn

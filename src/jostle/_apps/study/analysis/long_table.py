@@ -18,7 +18,7 @@ _NAMED = 6
 
 
 @dataclass(frozen=True)
-class Foreign:
+class LongTable:
     cells: Cells
     dropped: tuple[str, ...]
     """The participants who were left out for an empty cell."""
@@ -38,7 +38,7 @@ def read_cells(
     decimal: str | None = None,
     drop_incomplete: bool = False,
     keep_excluded: bool = False,
-) -> Foreign:
+) -> LongTable:
     labels = [subject, *within, *between]
     names = [*labels, response]
     if twice := [name for name in names if names.count(name) > 1]:
@@ -90,7 +90,7 @@ def read_cells(
         at = f" for {whole.named(place)}" * bool(place)
         warn(f"{path}: cells differ in their number of rows ({count}{at}); each counts as its mean")
     simulated = sheet.has("source") and "simulated" in sheet.column("source")
-    return Foreign(whole, dropped, excluded, simulated)
+    return LongTable(whole, dropped, excluded, simulated)
 
 
 def _filtered(sheet: Sheet, where: Mapping[str, Sequence[str]]) -> Sheet:

@@ -16,7 +16,12 @@ from jostle._apps.study.analysis.exclusions import (
     reasons_for,
     source_of,
 )
-from jostle._apps.study.analysis.revisions import Way, Ways, check_wordings, numbered
+from jostle._apps.study.analysis.revisions import (
+    QuestionVersion,
+    QuestionVersions,
+    check_wordings,
+    numbered,
+)
 from jostle._apps.study.analysis.served import History, revision_of
 from jostle._apps.study.design.model import Design
 from jostle._apps.study.design.questions import Question
@@ -45,9 +50,9 @@ class Sample:
     simulated: bool
     previews: bool
     draft: bool
-    ways: Ways
+    ways: QuestionVersions
 
-    def answers_in(self, way: Way) -> Answers:
+    def answers_in(self, way: QuestionVersion) -> Answers:
         main = (row for row in self.rows if row["phase"] == "main")
         return self.answers[np.fromiter(map(way.has, main), bool)]
 
@@ -90,7 +95,7 @@ def sample_of(
     faults = {(r["participant"], r["trial"]): why[:1] for r, why in judged if r["phase"] == "main"}
     own = [row for row, reasons in judged if not reasons]
     main = [row for row in own if row["phase"] == "main"]
-    ways = Ways.among(own, history or {}, pooled=pool)
+    ways = QuestionVersions.among(own, history or {}, pooled=pool)
     answers = _answers(design, main, origin)
     check_wordings(ways, design, own, origin)
     return Sample(

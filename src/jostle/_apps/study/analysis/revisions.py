@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from jostle._apps.study.analysis.served import History, revision_of, with_todays_analysis
-from jostle._apps.study.design.asking import Asking, askings, plain
 from jostle._apps.study.design.model import Design
+from jostle._apps.study.design.question_context import QuestionContext, askings, plain
 from jostle._apps.study.store.tidy import Row
 from jostle._core.errors import JostleError
 
 
 @dataclass(frozen=True)
-class Way:
+class QuestionVersion:
     revisions: tuple[int, ...]
     design: Design
     """The last of those, with today's analysis."""
@@ -23,14 +23,16 @@ class Way:
 
 
 @dataclass(frozen=True)
-class Ways:
+class QuestionVersions:
     asked: Mapping[str, Mapping[int, tuple[str, float]]]
     """By question and revision: its wording, and a number that like revisions share."""
     history: History = field(default_factory=dict)
     pooled: bool = False
 
     @classmethod
-    def among(cls, rows: Iterable[Row], history: History, *, pooled: bool = False) -> "Ways":
+    def among(
+        cls, rows: Iterable[Row], history: History, *, pooled: bool = False
+    ) -> "QuestionVersions":
         """Revisions of which nothing is known are taken to differ."""
         asked: dict[str, dict[int, tuple[str, float]]] = {}
         for row in (row for row in rows if row.get("phase") not in ("practice", "attention")):
@@ -56,13 +58,15 @@ class Ways:
     def revised(self) -> dict[str, list[tuple[int, ...]]]:
         return {name: groups for name in self.asked if len(groups := self.alike([name])) > 1}
 
-    def of(self, design: Design, questions: Sequence[str]) -> list[Way]:
+    def of(self, design: Design, questions: Sequence[str]) -> list[QuestionVersion]:
         """Those that are analysed apart. There is always one."""
         groups = self.alike(questions)
         if self.pooled or not groups:
             groups = [tuple(sorted(number for group in groups for number in group))]
         return [
-            Way(group, self._design(design, group), f" ({numbered(group)})" * (len(groups) > 1))
+            QuestionVersion(
+                group, self._design(design, group), f" ({numbered(group)})" * (len(groups) > 1)
+            )
             for group in groups
         ]
 
@@ -72,7 +76,11 @@ class Ways:
         if not numbers.keys() <= self.history.keys():
             return ["wording"] * (len({wording for wording, _ in numbers.values()}) > 1)
         every = zip(*(self.history[number].askings[question] for number in numbers), strict=True)
-        return [part for part, each in zip(Asking._fields, every, strict=True) if len({*each}) > 1]
+        return [
+            part
+            for part, each in zip(QuestionContext._fields, every, strict=True)
+            if len({*each}) > 1
+        ]
 
     def _design(self, design: Design, revisions: Sequence[int]) -> Design:
         served = self.history.get(max(revisions, default=0))
@@ -83,7 +91,9 @@ def numbered(revisions: Sequence[int]) -> str:
     return f"revision{'s' * (len(revisions) > 1)} {', '.join(map(str, revisions))}"
 
 
-def check_wordings(ways: Ways, design: Design, rows: Iterable[Row], origin: str) -> None:
+def check_wordings(
+    ways: QuestionVersions, design: Design, rows: Iterable[Row], origin: str
+) -> None:
     """An export that has no database with it must not be labelled with other words than its own."""
     stated: dict[str, list[tuple[int, str]]] = {}
     for name, number, wording in dict.fromkeys(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from jostle._apps.study.analysis.exclusions import OF_PEOPLE, OF_TRIALS, reasons_for
 from jostle._apps.study.analysis.recorded import rows_in, traced
-from jostle._apps.study.analysis.revisions import Ways, numbered
+from jostle._apps.study.analysis.revisions import QuestionVersions, numbered
 from jostle._apps.study.analysis.spec import Exclude
 from jostle._apps.study.design.folder import DESIGN_FILE, read_study
 from jostle._apps.study.store.tidy import COLUMNS, Row
@@ -108,7 +108,7 @@ def _judged(sheet: Sheet, rows: list[Row]) -> tuple[list[Row], Sequence[Sequence
 
 
 def _check_one_way(sheet: Sheet, rows: Sequence[Row]) -> None:
-    ways = Ways.among(rows, {})
+    ways = QuestionVersions.among(rows, {})
     if len(groups := ways.alike(list(ways.asked))) > 1:
         raise JostleError(
             f"{sheet.path}: {', '.join(ways.revised)} may not have been asked alike in "

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TypeAlias
 
 from jostle._apps.study.analysis.validation import check_analysis
-from jostle._apps.study.design.asking import Asking, askings
 from jostle._apps.study.design.folder import Study, checked, plan_digest, read_study
 from jostle._apps.study.design.model import Design
+from jostle._apps.study.design.question_context import QuestionContext, askings
 from jostle._apps.study.design.settings import written
 from jostle._apps.study.store.database import Store
 from jostle._apps.study.store.tidy import Row
@@ -21,7 +21,7 @@ from jostle._core.errors import JostleError
 @dataclass(frozen=True)
 class Served:
     design: Design
-    askings: Mapping[str, Asking]
+    askings: Mapping[str, QuestionContext]
 
 
 History: TypeAlias = Mapping[int, Served]
@@ -44,7 +44,7 @@ def revision_of(row: Row) -> int:
 
 def with_askings(rows: Iterable[Row], history: History) -> list[Row]:
     """Each row with its question's words, and the first revision that asked it just so."""
-    first: dict[tuple[str, Asking], int] = {}
+    first: dict[tuple[str, QuestionContext], int] = {}
     cells: dict[tuple[int, object], Row] = {}
     for number, served in history.items():
         for name, asking in served.askings.items():

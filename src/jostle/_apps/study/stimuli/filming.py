@@ -10,13 +10,13 @@ import numpy as np
 from jostle._apps.study.design.makers import Filmed
 from jostle._apps.study.stimuli.encoding import Format, finished
 from jostle._apps.study.stimuli.framing import Framing, Survey, camera_of
-from jostle._apps.study.stimuli.takes import StimulusShot, forget_takes, take_of
+from jostle._apps.study.stimuli.shots import StimulusShot, forget_takes, take_of
 from jostle._cloth.cloth_detection import vertex_colours
 from jostle._core.arrays import Floats
 from jostle._core.errors import JostleError
 from jostle._core.scene import Scene, played
 from jostle._show.render.backdrop import STUDIO, Setting
-from jostle._show.render.cast import Subject, Troupe, angles_of, bounds, fronts, troupe_of
+from jostle._show.render.cast import DrawnCast, Subject, angles_of, bounds, fronts, troupe_of
 from jostle._show.render.film import Film, Panel, frames
 from jostle._show.render.mp4 import write_mp4
 from jostle._show.render.options import members
@@ -72,11 +72,11 @@ def forget() -> None:
 
 
 @lru_cache(4)
-def _troupe(subject: Subject) -> Troupe:
+def _troupe(subject: Subject) -> DrawnCast:
     return troupe_of(subject, None if isinstance(subject, Scene) else played(subject))
 
 
-def _placed(recipe: Filmed, take: StimulusShot, troupe: Troupe) -> _Placed:
+def _placed(recipe: Filmed, take: StimulusShot, troupe: DrawnCast) -> _Placed:
     subject, start_s = take.subject, take.start_s
     end_s = subject.duration_s if isinstance(subject, Scene) else played(subject).duration_s
     if start_s >= end_s:

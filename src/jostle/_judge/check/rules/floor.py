@@ -7,7 +7,7 @@ from jostle._core.arrays import Bools, Floats
 from jostle._judge.check.footing import SAME_H, STAIR_H, STANCE_S, STRIDE_S, Footing
 from jostle._judge.check.limits import BodySunken, FootFloating, FootSunken
 from jostle._judge.check.rules.verdict import Verdict, lengths_verdict
-from jostle._judge.check.skin_samples import Flesh
+from jostle._judge.check.skin_samples import SkinSamples
 from jostle._judge.measures.spans import runs
 from jostle._judge.measures.surface import FEET
 
@@ -17,7 +17,11 @@ _ELSEWHERE = "if the floor is not at 0, give floor_m in the limits"
 
 
 def foot_floating(
-    footing: Footing, flesh: Flesh, height_m: float, wanted_h: Floats | None, rule: FootFloating
+    footing: Footing,
+    flesh: SkinSamples,
+    height_m: float,
+    wanted_h: Floats | None,
+    rule: FootFloating,
 ) -> Verdict:
     """`wanted_h` is (samples, 2): where the source has each sole, or None with no source."""
     counts = footing.stances & footing.on_land[:, None]
@@ -41,7 +45,7 @@ def foot_floating(
 
 
 def sunken(
-    footing: Footing, flesh: Flesh, height_m: float, rule: FootSunken | BodySunken
+    footing: Footing, flesh: SkinSamples, height_m: float, rule: FootSunken | BodySunken
 ) -> Verdict:
     """The rest of the body is one finding at a time, on its deepest part."""
     depths = np.where(footing.on_land[:, None], np.maximum(-flesh.lowest_h, 0.0), np.nan)
@@ -69,7 +73,7 @@ def sunken(
     )
 
 
-def _on_something(footing: Footing, flesh: Flesh) -> Bools:
+def _on_something(footing: Footing, flesh: SkinSamples) -> Bools:
     """(samples, 2): stances on a stair or a box, which are high, and away from lower stances."""
     heights, stances = flesh.lowest_h[:, FEET], footing.stances
     result = np.zeros_like(stances)

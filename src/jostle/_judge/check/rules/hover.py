@@ -10,7 +10,7 @@ from jostle._core.arrays import Floats
 from jostle._judge.check.footing import STRIDE_S
 from jostle._judge.check.limits import BodyHovering
 from jostle._judge.check.rules.verdict import Verdict, lengths_verdict
-from jostle._judge.check.skin_samples import Flesh
+from jostle._judge.check.skin_samples import SkinSamples
 from jostle._judge.measures.playback import AnimatedBody
 
 _REMEDY = (
@@ -20,7 +20,11 @@ _REMEDY = (
 
 
 def body_hovering(
-    take: AnimatedBody, flesh: Flesh, height_m: float, wanted_h: Floats | None, rule: BodyHovering
+    take: AnimatedBody,
+    flesh: SkinSamples,
+    height_m: float,
+    wanted_h: Floats | None,
+    rule: BodyHovering,
 ) -> Verdict:
     """`wanted_h` is (samples,): where the source has its underside, or None with no source."""
     lowest_h = flesh.lowest_h.min(axis=1)

@@ -5,7 +5,7 @@ import numpy as np
 from jostle._body.parts import Part
 from jostle._judge.check.limits import ArmInArm, ArmInBody, LegInLeg
 from jostle._judge.check.rules.verdict import Verdict, lengths_verdict
-from jostle._judge.check.skin_samples import Flesh
+from jostle._judge.check.skin_samples import SkinSamples
 from jostle._judge.measures.contact import Contacts
 from jostle._judge.measures.surface import HANDS
 
@@ -33,7 +33,7 @@ def arm_in_body(
     )
 
 
-def limb_in_limb(flesh: Flesh, height_m: float, rule: ArmInArm | LegInLeg) -> Verdict:
+def limb_in_limb(flesh: SkinSamples, height_m: float, rule: ArmInArm | LegInLeg) -> Verdict:
     """Each of two limbs that cross is in the other, which is one fault."""
     limb, first = ("leg", 0) if isinstance(rule, LegInLeg) else ("arm", 2)
     # Clasped hands are always keyed a little into each other, where the fingers hide it.

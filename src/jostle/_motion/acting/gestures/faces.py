@@ -12,8 +12,8 @@ from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, clip_from_poses, poses
 from jostle._core.mesh import MorphKey
 from jostle._core.skeleton import forward_kinematics, subtree
+from jostle._io.gltf.expression_transfer import with_expressions
 from jostle._io.gltf.expressions import EXPRESSION
-from jostle._io.gltf.faces import with_expressions
 from jostle._motion.acting.gestures.mouth import MESH, with_mouth_shapes
 
 _TARGETS = {  # a target's name, in lower case and letters only: what moves it, and how far

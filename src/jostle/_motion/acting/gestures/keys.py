@@ -26,7 +26,7 @@ INDEX: Fingers = {**FIST, "knuckle0": 2, "curl0": 2}
 THUMB: Fingers = {**FIST, "oppose": -28, "adduct": -34, "thumb": -8}
 
 PELVIS = ("weight", "forward", "sink", "tip")
-"""As in `stance.Bearing`, like `SPINE`. Positive is towards the side of the leading hand."""
+"""As in `IdlePosture`, like `SPINE`. Positive is towards the side of the leading hand."""
 SPINE = ("bow", "turn", "lean", "nod", "look", "tilt")
 SHOULDERS = ("shrug", "hunch")
 """Degrees, for an arm that has no key of its own."""

@@ -37,7 +37,7 @@ _FAR_M = 20.0
 
 
 @dataclass(frozen=True, eq=False)
-class Acted:
+class GestureTracks:
     pose: Pose
     face: Mapping[str, Floats]
     """(frames,) for each of `keys.FACE`, with the blinks in "lids"."""
@@ -52,7 +52,7 @@ def perform(
     looks: Sequence[Look],
     gestures: Sequence[Gesture],
     seed: int = 0,
-) -> Acted:
+) -> GestureTracks:
     """Add the spine, head, face, arms and fingers to (frames, joints) poses at `timing.FPS`.
 
     `body` is the average mannequin, of any height. `arms` are each side's (frames, angles) of
@@ -98,7 +98,9 @@ def perform(
     face["lids"] = blinks(t, gaze.blinks_s, np.clip(face["lids"], -0.2, 1.0))
     mood = Mood(face["smile"], face["brows"], np.clip(face["worry"], -1, 1), lids=face["lids"])
     target = _sight(eyes, _eyes(body, world), gaze.eyes, np.clip(channels["inward"], 0.0, 1.0))
-    return Acted(express(body, pose, target, mood), face, tuple(turn.side for turn in turns))
+    return GestureTracks(
+        express(body, pose, target, mood), face, tuple(turn.side for turn in turns)
+    )
 
 
 def _glances(turns: Sequence[Turn]) -> list[Look]:

@@ -11,7 +11,7 @@ from jostle._motion.acting.cues import Gesture
 from jostle._motion.acting.gestures.blend import Stroke, frames_of, played
 from jostle._motion.acting.gestures.keys import ATTENTION, CHANNELS, FACE, PELVIS
 from jostle._motion.acting.gestures.schedule import Rank, Turn, beats_of, scheduled
-from jostle._motion.builtin.idle import Bearing
+from jostle._motion.builtin.idle import IdlePosture
 
 _SIDED = np.isin(CHANNELS, ("weight", "turn", "lean", "look", "tilt"))
 _OF_FACE = np.isin(CHANNELS, FACE)
@@ -45,11 +45,11 @@ def channels_of(
     return dict(zip(CHANNELS, np.where(_OF_FACE, face, posture).T, strict=True))
 
 
-def footing(gestures: Sequence[Gesture], times_s: Floats) -> Bearing:
+def footing(gestures: Sequence[Gesture], times_s: Floats) -> IdlePosture:
     """What the gestures add to the pelvis, over feet that stay where they are."""
     channels = channels_of(scheduled(gestures, times_s[-1]), times_s, lambda *_: 0.0)
     weight, forward, sink, tip = (channels[name] for name in PELVIS)
-    return Bearing(weight=weight, forward=forward, sink=np.maximum(sink, 0.0), tip=tip)
+    return IdlePosture(weight=weight, forward=forward, sink=np.maximum(sink, 0.0), tip=tip)
 
 
 def _strokes(turn: Turn, facing_deg: Floats | float) -> list[Stroke]:

@@ -8,7 +8,7 @@ from jostle._apps.study.design.questions import Question
 from jostle._apps.study.design.words import WORDS
 
 
-class Asking(NamedTuple):
+class QuestionContext(NamedTuple):
     """Answers may be pooled where these are equal. A report names the fields that differ."""
 
     wording: str
@@ -16,7 +16,7 @@ class Asking(NamedTuple):
     videos: str
 
 
-def askings(design: Design, videos: str = "") -> dict[str, Asking]:
+def askings(design: Design, videos: str = "") -> dict[str, QuestionContext]:
     """By the question's name. `videos` is a digest of those that were built."""
     before = {question.name for question in design.demographics}
     tasks = {question.name: task for task in design.tasks for question in task.questions}
@@ -29,7 +29,11 @@ def askings(design: Design, videos: str = "") -> dict[str, Asking]:
         if question.type == "ranking":
             read.append((WORDS | design.words)["rank_hint"])
         texts, wording = tuple(plain(text or "") for text in read), _wording(design, question)
-        found[name] = Asking(wording, (), "") if name in before else Asking(wording, texts, videos)
+        found[name] = (
+            QuestionContext(wording, (), "")
+            if name in before
+            else QuestionContext(wording, texts, videos)
+        )
     return found
 
 

@@ -8,7 +8,7 @@ from jostle._core.errors import JostleError, warn
 from jostle._core.events import Curve, Event, Timeline
 from jostle._core.scene import Scene, Shot
 from jostle._io.gltf.entry import Entry, Json
-from jostle._io.scene.marks import VERSION, note_of
+from jostle._io.scene.extras import VERSION, note_of
 
 Value = TypeVar("Value")
 
