@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import jostle
 from jostle._api.wrinkles import wrinkle

@@ -6,7 +6,7 @@ import struct
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import jostle
 from jostle._cli.main import app

@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from scipy.spatial.transform import Rotation
-from typer.testing import CliRunner
 
 from jostle._cli.main import app
 from jostle._core import quat

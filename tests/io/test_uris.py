@@ -1,7 +1,6 @@
 """References are followed inside the model's folder, outside it with leave, and never fetched."""
 
 import pytest
-import typer
 
 import jostle
 from jostle._cli.main import app, main
@@ -63,7 +62,8 @@ def test_the_option_reaches_the_reader(model, tmp_path):
     stick().write(model, "../a.bin")
     motion, output = stick_vrma().write(tmp_path / "a.vrma"), tmp_path / "out.glb"
     words = ["retarget", str(motion), str(model), "--method", "direct", "-o", str(output)]
-    main([*words, "--allow-outside"])
+    with pytest.raises(SystemExit, match="0"):
+        main([*words, "--allow-outside"])
     assert jostle.load(output).meshes
     with pytest.raises(SystemExit, match="2"):
         main(words)
@@ -79,4 +79,4 @@ def test_every_command_that_reads_models_has_the_option():
 
     of_studies = {"init", "words", "serve", "export", "forget", "anova", "analyse", "power"}
     others = {"body", "demo", "play", "simulate"}
-    assert set(lacking(typer.main.get_command(app))) == of_studies | others
+    assert set(lacking(app)) == of_studies | others

@@ -130,7 +130,8 @@ def test_a_library_names_its_misses(claps, barrel, tmp_path, capsys):
     files = [tmp_path / name for name in ("in.glb", "body.glb")]
     jostle.save(replace(claps, clips=dict.fromkeys("ab", clip_of(claps))), files[0])
     jostle.save(barrel, files[1])
-    main(["retarget", *map(str, files), "--all-clips", "-o", str(tmp_path / "out.glb")])
+    with pytest.raises(SystemExit, match="0"):
+        main(["retarget", *map(str, files), "--all-clips", "-o", str(tmp_path / "out.glb")])
     said = capsys.readouterr().err
     assert said.count("cm from the right hand") >= 2
     assert "2 of 2 clips, 2 with missed touches" in said

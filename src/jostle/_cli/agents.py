@@ -3,12 +3,10 @@
 import os
 import sys
 
-import typer
-
-app = typer.Typer(no_args_is_help=True, help="The agent library, for engines.")
+from jostle._cli.declare import Group, command
 
 
-@app.command("serve")
+@command()
 def serve_command() -> None:
     """Run agents for another program: one JSON request a line in, one reply a line out."""
     from jostle._agents.protocol import converse
@@ -20,3 +18,6 @@ def serve_command() -> None:
     except OSError:
         # The engine has gone. Python would complain again as it flushes on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+agents_command = Group("agents", [serve_command], "The agent library, for engines.")

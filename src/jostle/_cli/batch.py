@@ -1,26 +1,26 @@
 """`jostle batch`: files and folders of motions onto several characters."""
 
 import json
-from enum import StrEnum
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Literal, get_args
 
-import typer
+import click
 
 from jostle._cli.clip_options import (
-    AnimationOnlyOption,
-    FpsOption,
-    KeepHeightOption,
-    KeyErrorOption,
-    Loop,
-    LoopOption,
     Method,
-    MethodOption,
     RootMotion,
-    RootMotionOption,
-    WrinklesOption,
-    WrinkleSpecOption,
+    animation_only_option,
+    fps_option,
+    keep_height_option,
+    key_error_option,
+    loop_option,
+    method_option,
+    root_motion_option,
+    wrinkle_spec_option,
+    wrinkles_option,
 )
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import progress, say
 from jostle._core.errors import JostleError
 
@@ -30,75 +30,93 @@ if TYPE_CHECKING:
 _LISTED = 5
 
 
-class Format(StrEnum):
-    GLB = "glb"
-    GLTF = "gltf"
-    VRM = "vrm"
-    VRMA = "vrma"
-    BVH = "bvh"
+Format = Literal["glb", "gltf", "vrm", "vrma", "bvh"]
 
 
+@command(reads=True, writes=True)
+@argument("motions", nargs=-1, required=True, help="Files, folders or builtin:NAME.")
+@option(
+    "--onto",
+    multiple=True,
+    required=True,
+    metavar="CHARACTER",
+    help="A character; repeat it for more.",
+)
+@option(
+    "--output", "-o", type=Path, required=True, metavar="DIR", help="The folder for the results."
+)
+@option("--jobs", type=int, metavar="N", help="How many at once; one a core by default.")
+@option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
+@option(
+    "--format", "kind", type=click.Choice(get_args(Format)), default="glb", help="What to write."
+)
+@option("--check", is_flag=True, help="Rank by `jostle check`, and exit 1 if a clip fails.")
+@option("--limits", type=Path, metavar="FILE", help="Your own limits for --check.")
+@option("--force", is_flag=True, help="Redo what is up to date too.")
+@option(
+    "--timeout", default=900.0, metavar="S", help="Fail a job that makes no progress for this long."
+)
+@method_option
+@option("--clip", metavar="NAME", help="Take only this clip of each file.")
+@option("--all-clips", is_flag=True, help="Take every clip of each file, as by default.")
+@option("--start", default=0.0, metavar="S", help="Begin this far into each.")
+@option("--end", type=float, metavar="S", help="Stop each at this time.")
+@fps_option
+@loop_option
+@root_motion_option
+@keep_height_option
+@animation_only_option
+@key_error_option
+@wrinkles_option
+@wrinkle_spec_option
+@option("--source-body", metavar="FILE", help="A character shaped like the performers.")
+@option(
+    "--map",
+    "maps",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="A map for each motion that it fits.",
+)
+@option(
+    "--character-map",
+    "character_maps",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="One for each body that it fits.",
+)
+@option("--edits", type=Path, metavar="FILE", help="An edits file, for every motion.")
+@option("--json", "as_json", is_flag=True, help="Print every result, as one JSON object.")
 def batch_command(
-    motions: Annotated[
-        list[str], typer.Argument(metavar="MOTIONS...", help="Files, folders or builtin:NAME.")
-    ],
-    onto: Annotated[
-        list[str], typer.Option(metavar="CHARACTER", help="A character; repeat it for more.")
-    ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the results.")
-    ],
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", help="How many at once; one a core by default.")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
-    ] = None,
-    kind: Annotated[Format, typer.Option("--format", help="What to write.")] = Format.GLB,
-    check: Annotated[
-        bool, typer.Option("--check", help="Rank by `jostle check`, and exit 1 if a clip fails.")
-    ] = False,
-    limits: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own limits for --check.")
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Redo what is up to date too.")] = False,
-    timeout: Annotated[
-        float, typer.Option(metavar="S", help="Fail a job that makes no progress for this long.")
-    ] = 900.0,
-    method: MethodOption = Method.CONTACT,
-    clip: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Take only this clip of each file.")
-    ] = None,
-    all_clips: Annotated[
-        bool, typer.Option("--all-clips", help="Take every clip of each file, as by default.")
-    ] = False,
-    start: Annotated[float, typer.Option(metavar="S", help="Begin this far into each.")] = 0.0,
-    end: Annotated[float | None, typer.Option(metavar="S", help="Stop each at this time.")] = None,
-    fps: FpsOption = None,
-    loop: LoopOption = Loop.AUTO,
-    root_motion: RootMotionOption = RootMotion.KEEP,
-    keep_height: KeepHeightOption = False,
-    animation_only: AnimationOnlyOption = False,
-    key_error_mm: KeyErrorOption = None,
-    wrinkles: WrinklesOption = False,
-    wrinkle_spec: WrinkleSpecOption = None,
-    source_body: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A character shaped like the performers.")
-    ] = None,
-    maps: Annotated[
-        list[Path] | None,
-        typer.Option("--map", metavar="FILE", help="A map for each motion that it fits."),
-    ] = None,
-    character_maps: Annotated[
-        list[Path] | None,
-        typer.Option("--character-map", metavar="FILE", help="One for each body that it fits."),
-    ] = None,
-    edits: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An edits file, for every motion.")
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print every result, as one JSON object.")
-    ] = False,
+    motions: list[str],
+    onto: list[str],
+    output: Path,
+    jobs: int | None,
+    scheduler: str | None,
+    kind: Format,
+    check: bool,
+    limits: Path | None,
+    force: bool,
+    timeout: float,
+    method: Method,
+    clip: str | None,
+    all_clips: bool,
+    start: float,
+    end: float | None,
+    fps: float | None,
+    loop: bool | None,
+    root_motion: RootMotion,
+    keep_height: bool,
+    animation_only: bool,
+    key_error_mm: float | None,
+    wrinkles: bool,
+    wrinkle_spec: Path | None,
+    source_body: str | None,
+    maps: list[Path],
+    character_maps: list[Path],
+    edits: Path | None,
+    as_json: bool,
 ) -> None:
     """Put many motions on several characters, on all cores. Run it again to resume or update."""
     if jobs is not None and scheduler is not None:
@@ -115,14 +133,14 @@ def batch_command(
     from jostle._io.uris import outside_allowed
 
     options = Options(
-        suffix=f".{kind.value}",
-        method=method.value,
+        suffix=f".{kind}",
+        method=method,
         clip=clip,
         start=start,
         end=end,
         fps=fps,
-        loop=loop.verdict,
-        root_motion=root_motion.value,
+        loop=loop,
+        root_motion=root_motion,
         keep_height=keep_height,
         animation_only=animation_only,
         key_error_mm=key_error_mm,
@@ -134,8 +152,8 @@ def batch_command(
         characters=tuple({identity(name): Input(name) for name in onto}.values()),
         options=options,
         source_body=None if source_body is None else Input(source_body),
-        maps=tuple(Input(str(path)) for path in maps or ()),
-        character_maps=tuple(Input(str(path)) for path in character_maps or ()),
+        maps=tuple(Input(str(path)) for path in maps),
+        character_maps=tuple(Input(str(path)) for path in character_maps),
         edits=None if edits is None else Input(str(edits)),
         wrinkle_spec=None if wrinkle_spec is None else Input(str(wrinkle_spec)),
         limits=None if limits is None else Input(str(limits)),
@@ -154,7 +172,7 @@ def batch_command(
         print(json.dumps(as_json_object(summary), allow_nan=False))
     _summarise(summary, briefly=as_json)
     if summary.exit_status:
-        raise typer.Exit(summary.exit_status)
+        sys.exit(summary.exit_status)
 
 
 def _summarise(summary: "Summary", *, briefly: bool) -> None:

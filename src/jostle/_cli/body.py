@@ -1,55 +1,63 @@
 """`jostle body`: the built-in mannequin as a file."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
+from jostle._cli.declare import argument, command, option
 from jostle._core.errors import JostleError
 
-
-def _factor(meaning: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(
-        metavar="X", help=meaning, rich_help_panel="Proportions (1 is an average adult's)"
-    )
-    return option
+_factor = partial(option, type=float, metavar="X", group="Proportions (1 is an average adult's)")
 
 
-def _colour(meaning: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(
-        metavar="'#RRGGBB'", help=meaning, rich_help_panel="Colours"
-    )
-    return option
+_colour = partial(option, metavar="'#RRGGBB'", group="Colours")
 
 
+@command(writes=True)
+@argument("preset", default="average", help="average, heavy, thin, child, giant or cartoon.")
+@option("--output", "-o", type=Path, required=True, help="The .glb or .gltf to write.")
+@option("--height", type=float, metavar="M", help="Floor to crown, in metres.")
+@_factor("--arms", help="Arm length.")
+@_factor("--legs", help="Leg length.")
+@_factor("--hands", help="Hand size, fingers included.")
+@_factor("--feet", help="Foot size.")
+@_factor("--thumb", help="Thumb length.")
+@_factor("--index", help="Index finger length.")
+@_factor("--middle", help="Middle finger length.")
+@_factor("--ring", help="Ring finger length.")
+@_factor("--little", help="Little finger length.")
+@_factor("--belly", help="Depth of the trunk at the navel.")
+@_factor("--girth", help="Thickness of trunk, neck and limbs.")
+@_factor("--shoulders", help="Shoulder width.")
+@_factor("--head", help="Head size.")
+@_colour("--skin", help="Skin colour.")
+@_colour("--top", help="Colour of the top.")
+@_colour("--trousers", help="Colour of the trousers.")
+@_colour("--shoes", help="Shoe colour.")
+@_colour("--hair", help="Colour of the hair and brows.")
 def body_command(
-    output: Annotated[Path, typer.Option("--output", "-o", help="The .glb or .gltf to write.")],
-    preset: Annotated[
-        str,
-        typer.Argument(metavar="PRESET", help="average, heavy, thin, child, giant or cartoon."),
-    ] = "average",
-    height: Annotated[
-        float | None, typer.Option(metavar="M", help="Floor to crown, in metres.")
-    ] = None,
-    arms: Annotated[float | None, _factor("Arm length.")] = None,
-    legs: Annotated[float | None, _factor("Leg length.")] = None,
-    hands: Annotated[float | None, _factor("Hand size, fingers included.")] = None,
-    feet: Annotated[float | None, _factor("Foot size.")] = None,
-    thumb: Annotated[float | None, _factor("Thumb length.")] = None,
-    index: Annotated[float | None, _factor("Index finger length.")] = None,
-    middle: Annotated[float | None, _factor("Middle finger length.")] = None,
-    ring: Annotated[float | None, _factor("Ring finger length.")] = None,
-    little: Annotated[float | None, _factor("Little finger length.")] = None,
-    belly: Annotated[float | None, _factor("Depth of the trunk at the navel.")] = None,
-    girth: Annotated[float | None, _factor("Thickness of trunk, neck and limbs.")] = None,
-    shoulders: Annotated[float | None, _factor("Shoulder width.")] = None,
-    head: Annotated[float | None, _factor("Head size.")] = None,
-    skin: Annotated[str | None, _colour("Skin colour.")] = None,
-    top: Annotated[str | None, _colour("Colour of the top.")] = None,
-    trousers: Annotated[str | None, _colour("Colour of the trousers.")] = None,
-    shoes: Annotated[str | None, _colour("Shoe colour.")] = None,
-    hair: Annotated[str | None, _colour("Colour of the hair and brows.")] = None,
+    output: Path,
+    preset: str,
+    height: float | None,
+    arms: float | None,
+    legs: float | None,
+    hands: float | None,
+    feet: float | None,
+    thumb: float | None,
+    index: float | None,
+    middle: float | None,
+    ring: float | None,
+    little: float | None,
+    belly: float | None,
+    girth: float | None,
+    shoulders: float | None,
+    head: float | None,
+    skin: str | None,
+    top: str | None,
+    trousers: str | None,
+    shoes: str | None,
+    hair: str | None,
 ) -> None:
     """Write a rigged, skinned mannequin. Options replace the preset's own values."""
     from jostle._api import save

@@ -3,11 +3,11 @@
 import json
 import re
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import progress, say, show
 from jostle._core.errors import JostleError
 
@@ -19,55 +19,60 @@ _LIVE = "Live, from a VMC tracker"
 _ASSUMED = "usual for this skeleton and the other measures"
 
 
-def _tape(meaning: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(
-        metavar="LENGTH", help=meaning, rich_help_panel="Tape (such as 0.94, 94cm or 37in)"
-    )
-    return option
+_tape = partial(option, metavar="LENGTH", group="Tape (such as 0.94, 94cm or 37in)")
 
 
-def _live(metavar: str, meaning: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(
-        metavar=metavar, help=meaning, rich_help_panel=_LIVE
-    )
-    return option
-
-
+@command(reads=True, writes=True)
+@argument("take", required=False, help="Self-touches like those of builtin:calibration.")
+@option("--output", "-o", type=Path, required=True, help="The .json to write.")
+@option("--clip", metavar="NAME", help="The clip, if the take has several.")
+@option("--map", "map_file", type=Path, metavar="FILE", help="A map for the take.")
+@_tape("--height", help="Floor to crown. Needed if there is no take.")
+@_tape("--chest", help="Girth, level with the nipples.")
+@_tape("--waist", help="Girth, level with the navel.")
+@_tape("--hips", help="Girth, round the buttocks.")
+@_tape("--thigh", help="Girth, a hand's breadth below the crotch.")
+@_tape("--calf", help="Greatest girth.")
+@_tape("--upper-arm", help="Girth, round the relaxed biceps.")
+@_tape("--head", help="Girth, above the brows and over the hair.")
+@_tape("--hand", help="Wrist to the tip of the middle finger.")
+@_tape("--arm-span", help="Fingertip to fingertip, if there is no take.")
+@_tape("--inseam", help="Floor to crotch, if there is no take.")
+@option(
+    "--listen",
+    metavar="[HOST:]PORT",
+    group=_LIVE,
+    help="Prompt for each touch, and record it from this port.",
+)
+@option("--replay", metavar="FILE", group=_LIVE, help="Play this clip as the tracker, to try it.")
+@option("--countdown", default=5.0, metavar="S", group=_LIVE, help="Time to get ready.")
+@option("--pace", default=6.0, metavar="S", group=_LIVE, help="Time for each touch.")
+@option(
+    "--record", type=Path, metavar="FILE", group=_LIVE, help="Also keep the take, as .bvh or .glb."
+)
+@option("--json", "as_json", is_flag=True, help="Print the measures and holds, as one JSON object.")
 def calibrate_command(
-    output: Annotated[Path, typer.Option("--output", "-o", help="The .json to write.")],
-    take: Annotated[
-        str | None,
-        typer.Argument(metavar="TAKE", help="Self-touches like those of builtin:calibration."),
-    ] = None,
-    clip: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The clip, if the take has several.")
-    ] = None,
-    map_file: Annotated[
-        Path | None, typer.Option("--map", metavar="FILE", help="A map for the take.")
-    ] = None,
-    height: Annotated[str | None, _tape("Floor to crown. Needed if there is no take.")] = None,
-    chest: Annotated[str | None, _tape("Girth, level with the nipples.")] = None,
-    waist: Annotated[str | None, _tape("Girth, level with the navel.")] = None,
-    hips: Annotated[str | None, _tape("Girth, round the buttocks.")] = None,
-    thigh: Annotated[str | None, _tape("Girth, a hand's breadth below the crotch.")] = None,
-    calf: Annotated[str | None, _tape("Greatest girth.")] = None,
-    upper_arm: Annotated[str | None, _tape("Girth, round the relaxed biceps.")] = None,
-    head: Annotated[str | None, _tape("Girth, above the brows and over the hair.")] = None,
-    hand: Annotated[str | None, _tape("Wrist to the tip of the middle finger.")] = None,
-    arm_span: Annotated[str | None, _tape("Fingertip to fingertip, if there is no take.")] = None,
-    inseam: Annotated[str | None, _tape("Floor to crotch, if there is no take.")] = None,
-    listen: Annotated[
-        str | None, _live("[HOST:]PORT", "Prompt for each touch, and record it from this port.")
-    ] = None,
-    replay: Annotated[
-        str | None, _live("FILE", "Play this clip as the tracker, to try it.")
-    ] = None,
-    countdown: Annotated[float, _live("S", "Time to get ready.")] = 5.0,
-    pace: Annotated[float, _live("S", "Time for each touch.")] = 6.0,
-    record: Annotated[Path | None, _live("FILE", "Also keep the take, as .bvh or .glb.")] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print the measures and holds, as one JSON object.")
-    ] = False,
+    output: Path,
+    take: str | None,
+    clip: str | None,
+    map_file: Path | None,
+    height: str | None,
+    chest: str | None,
+    waist: str | None,
+    hips: str | None,
+    thigh: str | None,
+    calf: str | None,
+    upper_arm: str | None,
+    head: str | None,
+    hand: str | None,
+    arm_span: str | None,
+    inseam: str | None,
+    listen: str | None,
+    replay: str | None,
+    countdown: float,
+    pace: float,
+    record: Path | None,
+    as_json: bool,
 ) -> None:
     """Measure a performer from a take of self-touches, a tape or both, for --source-body."""
     from jostle._api import load, save

@@ -1,11 +1,11 @@
 """`jostle check`: a linter for animated characters, alone or in a scene."""
 
 import json
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import progress, say, show
 from jostle._core.errors import JostleError
 
@@ -14,77 +14,86 @@ if TYPE_CHECKING:
     from jostle._judge.check.limits import Limits
 
 
+@command(reads=True, writes=True)
+@argument("file", required=False, help="A character or a scene, or builtin:NAME.")
+@argument(
+    "partner",
+    required=False,
+    metavar="[PARTNER]",
+    help="The other person's file from the same take.",
+)
+@option(
+    "--source",
+    "sources",
+    multiple=True,
+    metavar="FILE",
+    help="The motion that it was made from, to find lost touches; one a person.",
+)
+@option(
+    "--clip",
+    "clips",
+    multiple=True,
+    metavar="NAME",
+    help="A clip or a pattern such as 'Walk*'; repeat it for more. By default every clip that "
+    "jostle added, or else all.",
+)
+@option(
+    "--source-clip", metavar="NAME", help="The source's clip; by default that of the same name."
+)
+@option(
+    "--source-start",
+    type=float,
+    metavar="S",
+    help="Where in the source the clip starts; found by default.",
+)
+@option(
+    "--source-body", metavar="FILE", help="A character shaped like the performer, as in retarget."
+)
+@option(
+    "--not-body",
+    multiple=True,
+    metavar="NAME",
+    help="A mesh or material to leave out, such as a cape.",
+)
+@option("--limits", type=Path, metavar="FILE", help="Your own limits, and rules to turn off.")
+@option("--write-limits", type=Path, metavar="FILE", help="Write the default limits, to edit.")
+@option(
+    "--level", type=float, metavar="L", help="In a scene, the pusher's level: 1 (very light) to 5."
+)
+@option("--model", type=Path, metavar="FILE", help="Your own model of what viewers accept.")
+@option("--write-model", type=Path, metavar="FILE", help="Write the default model, to edit.")
+@option(
+    "--map",
+    "maps",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="A map from `jostle inspect`, for the file or the source.",
+)
+@option(
+    "--report",
+    type=Path,
+    metavar="OUT.html",
+    help="Write a page that plays the findings, with plots.",
+)
+@option("--json", "as_json", is_flag=True, help="Print findings and measures as one JSON object.")
 def check_command(
-    file: Annotated[
-        str | None,
-        typer.Argument(metavar="FILE", help="A character or a scene, or builtin:NAME."),
-    ] = None,
-    partner: Annotated[
-        str | None,
-        typer.Argument(metavar="[PARTNER]", help="The other person's file from the same take."),
-    ] = None,
-    sources: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--source",
-            metavar="FILE",
-            help="The motion that it was made from, to find lost touches; one a person.",
-        ),
-    ] = None,
-    clips: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--clip",
-            metavar="NAME",
-            help="A clip or a pattern such as 'Walk*'; repeat it for more. "
-            "By default every clip that jostle added, or else all.",
-        ),
-    ] = None,
-    source_clip: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The source's clip; by default that of the same name."),
-    ] = None,
-    source_start: Annotated[
-        float | None,
-        typer.Option(metavar="S", help="Where in the source the clip starts; found by default."),
-    ] = None,
-    source_body: Annotated[
-        str | None,
-        typer.Option(metavar="FILE", help="A character shaped like the performer, as in retarget."),
-    ] = None,
-    not_body: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A mesh or material to leave out, such as a cape."),
-    ] = None,
-    limits: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own limits, and rules to turn off.")
-    ] = None,
-    write_limits: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the default limits, to edit.")
-    ] = None,
-    level: Annotated[
-        float | None,
-        typer.Option(metavar="L", help="In a scene, the pusher's level: 1 (very light) to 5."),
-    ] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own model of what viewers accept.")
-    ] = None,
-    write_model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the default model, to edit.")
-    ] = None,
-    maps: Annotated[
-        list[Path] | None,
-        typer.Option(
-            "--map", metavar="FILE", help="A map from `jostle inspect`, for the file or the source."
-        ),
-    ] = None,
-    report: Annotated[
-        Path | None,
-        typer.Option(metavar="OUT.html", help="Write a page that plays the findings, with plots."),
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print findings and measures as one JSON object.")
-    ] = False,
+    file: str | None,
+    partner: str | None,
+    sources: list[str],
+    clips: list[str],
+    source_clip: str | None,
+    source_start: float | None,
+    source_body: str | None,
+    not_body: list[str],
+    limits: Path | None,
+    write_limits: Path | None,
+    level: float | None,
+    model: Path | None,
+    write_model: Path | None,
+    maps: list[Path],
+    report: Path | None,
+    as_json: bool,
 ) -> None:
     """Find limbs in the body, lost touches, sliding feet, unconvincing pushes and more.
 
@@ -95,11 +104,11 @@ def check_command(
     from jostle._judge.check.limits import Limits, default_text, read_limits
     from jostle._judge.perception.model import load_model, model_text
 
-    files, sources = [name for name in (file, partner) if name is not None], sources or []
+    files, sources = [name for name in (file, partner) if name is not None], sources
     read = [*(file_and_member(name)[0] for name in (*files, *sources)), source_body, limits, model]
     for output, kind in ((report, ""), (write_limits, "limits"), (write_model, "model")):
         if output is not None:
-            check_output(output, [*read, *(maps or [])], kind)
+            check_output(output, [*read, *maps], kind)
     if write_limits is not None or write_model is not None:
         wanted = {"limits": (write_limits, default_text), "model": (write_model, model_text)}
         for kind, (path, text) in wanted.items():
@@ -120,15 +129,13 @@ def check_command(
     from jostle._cli.check_inputs import chosen_clips, read_inputs
     from jostle._core.scene import Scene
 
-    subject, motion, body = read_inputs(
-        files, sources, maps or [], clips or [], source_clip, source_body
-    )
+    subject, motion, body = read_inputs(files, sources, maps, clips, source_clip, source_body)
     loaded = [
         member
         for each in filter(None, (subject, motion, body))
         for member in (each.cast.values() if isinstance(each, Scene) else [each])
     ]
-    chosen = _without(chosen, not_body or [], loaded)
+    chosen = _without(chosen, not_body, loaded)
     file, source = " + ".join(files), " + ".join(sources) or None
     if isinstance(subject, Scene):
         from jostle._judge.check.scene import check_scene
@@ -154,7 +161,7 @@ def check_command(
         assert not isinstance(motion, Scene)
         if level is not None:
             raise JostleError(f"{file}: it holds one character, so no push; leave --level out")
-        whole, (names, unpaired) = None, chosen_clips(subject, clips or [], motion, source_clip)
+        whole, (names, unpaired) = None, chosen_clips(subject, clips, motion, source_clip)
         with progress("checking") as advance:
             reports = list(
                 check_clips(
@@ -181,7 +188,7 @@ def check_command(
     else:
         show(lines)
     if not all(each.passed for each in reports):
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def _write_defaults(kind: str, path: Path, text: str, file: str | None) -> None:

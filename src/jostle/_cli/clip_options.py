@@ -1,72 +1,59 @@
 """The options that `retarget` and `batch` share, each declared once."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Literal, get_args
 
-import typer
+import click
 
+from jostle._cli.declare import option
 
-class Method(StrEnum):
-    CONTACT = "contact"
-    DIRECT = "direct"
-
-
-class Loop(StrEnum):
-    AUTO = "auto"
-    YES = "yes"
-    NO = "no"
-
-    @property
-    def verdict(self) -> bool | None:
-        """As the `loop` argument of `retarget` takes it."""
-        return None if self is Loop.AUTO else self is Loop.YES
+Method = Literal["contact", "direct"]
 
 
-class RootMotion(StrEnum):
-    KEEP = "keep"
-    IN_PLACE = "in-place"
-    ROOT_BONE = "root-bone"
+_LOOPS = {"auto": None, "yes": True, "no": False}
 
 
-MethodOption = Annotated[
-    Method, typer.Option("--method", help="contact keeps touches; direct only copies rotations.")
-]
-FpsOption = Annotated[
-    float | None, typer.Option("--fps", metavar="N", help="Frame rate; the motion's by default.")
-]
-AllClipsOption = Annotated[
-    bool, typer.Option("--all-clips", help="Take every clip of the motion, under its own name.")
-]
-LoopOption = Annotated[
-    Loop, typer.Option("--loop", help="Whether the result must loop; auto looks at the motion.")
-]
-RootMotionOption = Annotated[
-    RootMotion,
-    typer.Option(
-        "--root-motion",
-        help="Keep the travel on the hips, take it out, or move it to the bone above them.",
-    ),
-]
-KeepHeightOption = Annotated[
-    bool,
-    typer.Option("--keep-height", help="Leave the body at the motion's height, even in mid-air."),
-]
-AnimationOnlyOption = Annotated[
-    bool, typer.Option("--animation-only", help="Write the bones and new clips, with no meshes.")
-]
-WrinklesOption = Annotated[
-    bool, typer.Option("--wrinkles", help="Fold the clothes too, as `jostle wrinkle` does.")
-]
-WrinkleSpecOption = Annotated[
-    Path | None,
-    typer.Option("--wrinkle-spec", metavar="FILE", help="Fold the clothes as this spec says."),
-]
-KeyErrorOption = Annotated[
-    float | None,
-    typer.Option(
-        "--key-error-mm",
-        metavar="MM",
-        help="Drop keys while no joint or skin moves by more than this. Try 1.",
-    ),
-]
+RootMotion = Literal["keep", "in-place", "root-bone"]
+
+
+method_option = option(
+    "--method",
+    type=click.Choice(get_args(Method)),
+    default="contact",
+    help="contact keeps touches; direct only copies rotations.",
+)
+fps_option = option("--fps", type=float, metavar="N", help="Frame rate; the motion's by default.")
+all_clips_option = option(
+    "--all-clips", is_flag=True, help="Take every clip of the motion, under its own name."
+)
+loop_option = option(
+    "--loop",
+    type=click.Choice(list(_LOOPS)),
+    default="auto",
+    callback=lambda _, __, value: _LOOPS[value],
+    help="Whether the result must loop; auto looks at the motion.",
+)
+root_motion_option = option(
+    "--root-motion",
+    type=click.Choice(get_args(RootMotion)),
+    default="keep",
+    help="Keep the travel on the hips, take it out, or move it to the bone above them.",
+)
+keep_height_option = option(
+    "--keep-height", is_flag=True, help="Leave the body at the motion's height, even in mid-air."
+)
+animation_only_option = option(
+    "--animation-only", is_flag=True, help="Write the bones and new clips, with no meshes."
+)
+wrinkles_option = option(
+    "--wrinkles", is_flag=True, help="Fold the clothes too, as `jostle wrinkle` does."
+)
+wrinkle_spec_option = option(
+    "--wrinkle-spec", type=Path, metavar="FILE", help="Fold the clothes as this spec says."
+)
+key_error_option = option(
+    "--key-error-mm",
+    type=float,
+    metavar="MM",
+    help="Drop keys while no joint or skin moves by more than this. Try 1.",
+)

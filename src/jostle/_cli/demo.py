@@ -2,10 +2,9 @@
 
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from jostle._cli.declare import command, option
 from jostle._cli.terminal import say
 
 if TYPE_CHECKING:
@@ -14,12 +13,17 @@ if TYPE_CHECKING:
 _FIGURES_SAID = 3
 
 
-def demo_command(
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the files.")
-    ] = Path("jostle-demo"),
-    no_open: Annotated[bool, typer.Option("--no-open", help="Do not start a browser.")] = False,
-) -> None:
+@command(writes=True)
+@option(
+    "--output",
+    "-o",
+    type=Path,
+    default=Path("jostle-demo"),
+    metavar="DIR",
+    help="The folder for the files.",
+)
+@option("--no-open", is_flag=True, help="Do not start a browser.")
+def demo_command(output: Path, no_open: bool) -> None:
     """Put motions on unlike bodies, play three stories, judge a push, fold cloth, open a page."""
     from jostle._apps.demo.build import build_demo
     from jostle._apps.demo.scenes import SCENES

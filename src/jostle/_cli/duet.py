@@ -2,12 +2,10 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from jostle._cli.clip_options import FpsOption, KeepHeightOption, Method, MethodOption
+from jostle._cli.clip_options import Method, fps_option, keep_height_option, method_option
 from jostle._cli.clip_report import clip_as_json, described, list_misses
+from jostle._cli.declare import argument, command, option
 from jostle._cli.maps import share_out
 from jostle._cli.terminal import progress, say
 from jostle._core.errors import JostleError
@@ -16,38 +14,57 @@ _USUAL_GAP_CM = 30.0
 _MOTION = "One person's take. For a file that holds both, give FILE#1 and FILE#2."
 
 
+@command(reads=True, writes=True)
+@argument("motion_a", help=_MOTION)
+@argument("character_a", help="Who plays it.")
+@argument("motion_b", help="The other person's.")
+@argument("character_b", help="Who plays that.")
+@option("--output", "-o", type=Path, required=True, help="The .glb or .gltf to write.")
+@method_option
+@option("--close-gaps", is_flag=True, help="Make touches of near misses between the two.")
+@option(
+    "--max-gap",
+    type=float,
+    metavar="CM",
+    help=f"The widest near miss to close; {_USUAL_GAP_CM:g} cm.",
+)
+@option("--clip", metavar="NAME", help="The clip, if the motions have several.")
+@option("--start", default=0.0, metavar="S", help="Begin this far into it.")
+@option("--end", type=float, metavar="S", help="Stop at this time.")
+@fps_option
+@keep_height_option
+@option(
+    "--source-body",
+    multiple=True,
+    metavar="FILE",
+    help="Shaped like both performers; or give it for each.",
+)
+@option(
+    "--map",
+    "maps",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="A map for any input. It may be repeated.",
+)
+@option("--json", "as_json", is_flag=True, help="Print the touches found, as one JSON object.")
 def duet_command(
-    motion_a: Annotated[str, typer.Argument(metavar="MOTION_A", help=_MOTION)],
-    character_a: Annotated[str, typer.Argument(metavar="CHARACTER_A", help="Who plays it.")],
-    motion_b: Annotated[str, typer.Argument(metavar="MOTION_B", help="The other person's.")],
-    character_b: Annotated[str, typer.Argument(metavar="CHARACTER_B", help="Who plays that.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The .glb or .gltf to write.")],
-    method: MethodOption = Method.CONTACT,
-    close_gaps: Annotated[
-        bool, typer.Option("--close-gaps", help="Make touches of near misses between the two.")
-    ] = False,
-    max_gap: Annotated[
-        float | None,
-        typer.Option(metavar="CM", help=f"The widest near miss to close; {_USUAL_GAP_CM:g} cm."),
-    ] = None,
-    clip: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The clip, if the motions have several.")
-    ] = None,
-    start: Annotated[float, typer.Option(metavar="S", help="Begin this far into it.")] = 0.0,
-    end: Annotated[float | None, typer.Option(metavar="S", help="Stop at this time.")] = None,
-    fps: FpsOption = None,
-    keep_height: KeepHeightOption = False,
-    source_body: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="Shaped like both performers; or give it for each."),
-    ] = None,
-    maps: Annotated[
-        list[Path] | None,
-        typer.Option("--map", metavar="FILE", help="A map for any input. It may be repeated."),
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print the touches found, as one JSON object.")
-    ] = False,
+    motion_a: str,
+    character_a: str,
+    motion_b: str,
+    character_b: str,
+    output: Path,
+    method: Method,
+    close_gaps: bool,
+    max_gap: float | None,
+    clip: str | None,
+    start: float,
+    end: float | None,
+    fps: float | None,
+    keep_height: bool,
+    source_body: list[str],
+    maps: list[Path],
+    as_json: bool,
 ) -> None:
     """Put a take of two people on two characters, keeping their touches on each other."""
     from jostle._api import duet, load, load_scene, save
@@ -56,12 +73,12 @@ def duet_command(
     from jostle._io.scene.read import file_and_member
     from jostle._io.scene.write import check_scene_path
 
-    motions, bodies = [motion_a, motion_b], [character_a, character_b, *(source_body or [])]
-    check_output(output, [*(file_and_member(n)[0] for n in motions + bodies), *(maps or [])])
+    motions, bodies = [motion_a, motion_b], [character_a, character_b, *source_body]
+    check_output(output, [*(file_and_member(n)[0] for n in motions + bodies), *maps])
     check_scene_path(output)
     if len(bodies) > 4:
         raise JostleError("there are two performers; give --source-body once, or once for each")
-    map_of = share_out(maps or [], motions + bodies)
+    map_of = share_out(maps, motions + bodies)
     paths = motions[:1] if motion_a == motion_b else motions
     take = load_scene(*paths, maps=[map_of.get(name) for name in paths], clip=clip)
     loaded = {name: load(name, map=map_of.get(name)) for name in dict.fromkeys(bodies)}
@@ -70,7 +87,7 @@ def duet_command(
         scene = duet(
             take,
             [loaded[character_a], loaded[character_b]],
-            method="direct" if method == Method.DIRECT else "contact",
+            method=method,
             start=start,
             end=end,
             fps=fps,
@@ -83,11 +100,11 @@ def duet_command(
     clips = {name: played(member) for name, member in scene.cast.items()}
     if as_json:
         cast = [{"name": name} | clip_as_json(scene.name, clip) for name, clip in clips.items()]
-        print(json.dumps({"output": str(output), "method": method.value, "cast": cast}))
+        print(json.dumps({"output": str(output), "method": method, "cast": cast}))
         return
     for name, made in clips.items():
         say(f"{output}: {described(name, made)}")
         list_misses(made)
     met = any(touch.on_partner for made in clips.values() for touch in made.touches)
-    if method == Method.CONTACT and not met and not gap_cm:
+    if method == "contact" and not met and not gap_cm:
         say("the performers never touch each other; if they should, add --close-gaps")

@@ -5,10 +5,11 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
+from jostle._cli.declare import argument, command, option
 from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
@@ -19,16 +20,12 @@ if TYPE_CHECKING:
 _LISTED_CLIPS = _LISTED_PROPS = 12
 
 
-def inspect_command(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A file, or builtin:NAME.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-    map: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A map that overrules what is detected.")
-    ] = None,
-    write_map: Annotated[
-        Path | None, typer.Option(metavar="OUT.yaml", help="Write a map to edit and pass to --map.")
-    ] = None,
-) -> None:
+@command(reads=True, writes=True)
+@argument("file", help="A file, or builtin:NAME.")
+@option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@option("--map", type=Path, metavar="FILE", help="A map that overrules what is detected.")
+@option("--write-map", type=Path, metavar="OUT.yaml", help="Write a map to edit and pass to --map.")
+def inspect_command(file: str, as_json: bool, map: Path | None, write_map: Path | None) -> None:
     """Show a file's skeleton, clips, units and axes, and how sure each finding is."""
     from jostle._io.atomic import check_output, write_whole
     from jostle._io.scene.read import file_and_member
@@ -56,7 +53,7 @@ def inspect_command(
             raise JostleError(f"{character.name}: markers have no roles; leave --write-map out")
         write_whole(write_map, map_text(character, found).encode(), "map")
     if as_json:
-        typer.echo(json.dumps(report, indent=2))
+        click.echo(json.dumps(report, indent=2))
         return
     lines = _set_lines(report)
     if report["joints"]:
@@ -66,7 +63,7 @@ def inspect_command(
         lines.append(f"{report['file']}: {report['format']}, with props and no character")
     lines += [] if write_map is None else ["", f"Wrote {write_map}"]
     # A name from a file must not steer the terminal.
-    typer.echo("\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines))
+    click.echo("\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines))
 
 
 def _examined(

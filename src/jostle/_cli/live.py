@@ -6,13 +6,13 @@ import shutil
 import sys
 import time
 from contextlib import ExitStack, suppress
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Literal, get_args
 
-import typer
+import click
 
+from jostle._cli.declare import argument, command, option
 from jostle._cli.maps import share_out
 from jostle._cli.terminal import say
 from jostle._core.errors import JostleError
@@ -25,84 +25,92 @@ _USUAL_GAP_CM = 3.0
 _REDRAWN_S, _LOGGED_S = 0.25, 5.0
 
 
-class Quality(StrEnum):
-    FULL = "full"
-    WRISTS = "wrists"
+Quality = Literal["full", "wrists"]
 
 
-class Axes(StrEnum):
-    AUTO = "auto"
-    RAW = "raw"
-    NORMALISED = "normalised"
+Axes = Literal["auto", "raw", "normalised"]
 
 
+@command(reads=True, writes=True)
+@argument("character", help="The avatar that the renderer shows.")
+@option(
+    "--listen",
+    metavar="[HOST:]PORT",
+    help=f"Where the tracker sends; {_LISTEN} on loopback. 0.0.0.0:PORT hears the network.",
+)
+@option("--send", default=_SEND, metavar="HOST:PORT", help="Where the renderer listens.")
+@option("--source-body", metavar="FILE", help="A calibration, or the avatar that the tracker has.")
+@option(
+    "--quality",
+    type=click.Choice(get_args(Quality)),
+    default="full",
+    help="wrists places only the arms, and is quicker.",
+)
+@option(
+    "--seated/--standing",
+    default=None,
+    help="Leave the legs and floor alone, or never do. Detected by default.",
+)
+@option(
+    "--max-gap",
+    default=_USUAL_GAP_CM,
+    metavar="CM",
+    help="The widest near miss to close; 0 closes none.",
+)
+@option(
+    "--send-axes",
+    type=click.Choice(get_args(Axes)),
+    default="auto",
+    help="The bones sent on. auto is raw for a VRM, else normalised.",
+)
+@option("--no-bundles", is_flag=True, help="Send each message on its own.")
+@option(
+    "--record", type=Path, metavar="OUT", help="Save the result: .glb, .gltf, .vrm, .vrma or .bvh."
+)
+@option("--fps", default=60.0, metavar="N", help="The recording's frame rate.")
+@option("--replay", metavar="FILE", help="Play this clip as a tracker, then stop.")
+@option("--clip", metavar="NAME", help="The clip, if the replay has several.")
+@option("--loop", is_flag=True, help="Replay it over and over.")
+@option(
+    "--map",
+    "maps",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="A map for any of the files. Repeatable.",
+)
+@option("--view", is_flag=True, help="Show before and after in a browser.")
+@option(
+    "--view-port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="Its port; 0 takes a free one.",
+)
+@option("--no-open", is_flag=True, help="Do not start a browser.")
+@option("--seconds", type=float, metavar="S", help="Stop after this long.")
+@option("--json", "as_json", is_flag=True, help="Print a summary at the end, as one JSON object.")
 def live_command(
-    character: Annotated[
-        str, typer.Argument(metavar="CHARACTER", help="The avatar that the renderer shows.")
-    ],
-    listen: Annotated[
-        str | None,
-        typer.Option(
-            metavar="[HOST:]PORT",
-            help=f"Where the tracker sends; {_LISTEN} on loopback. 0.0.0.0:PORT hears the network.",
-        ),
-    ] = None,
-    send: Annotated[
-        str, typer.Option(metavar="HOST:PORT", help="Where the renderer listens.")
-    ] = _SEND,
-    source_body: Annotated[
-        str | None,
-        typer.Option(metavar="FILE", help="A calibration, or the avatar that the tracker has."),
-    ] = None,
-    quality: Annotated[
-        Quality, typer.Option(help="wrists places only the arms, and is quicker.")
-    ] = Quality.FULL,
-    seated: Annotated[
-        bool | None,
-        typer.Option(
-            "--seated/--standing",
-            help="Leave the legs and floor alone, or never do. Detected by default.",
-            show_default=False,
-        ),
-    ] = None,
-    max_gap: Annotated[
-        float, typer.Option(metavar="CM", help="The widest near miss to close; 0 closes none.")
-    ] = _USUAL_GAP_CM,
-    send_axes: Annotated[
-        Axes, typer.Option(help="The bones sent on. auto is raw for a VRM, else normalised.")
-    ] = Axes.AUTO,
-    no_bundles: Annotated[
-        bool, typer.Option("--no-bundles", help="Send each message on its own.")
-    ] = False,
-    record: Annotated[
-        Path | None,
-        typer.Option(metavar="OUT", help="Save the result: .glb, .gltf, .vrm, .vrma or .bvh."),
-    ] = None,
-    fps: Annotated[float, typer.Option(metavar="N", help="The recording's frame rate.")] = 60.0,
-    replay: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Play this clip as a tracker, then stop.")
-    ] = None,
-    clip: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The clip, if the replay has several.")
-    ] = None,
-    loop: Annotated[bool, typer.Option("--loop", help="Replay it over and over.")] = False,
-    maps: Annotated[
-        list[Path] | None,
-        typer.Option("--map", metavar="FILE", help="A map for any of the files. Repeatable."),
-    ] = None,
-    view: Annotated[
-        bool, typer.Option("--view", help="Show before and after in a browser.")
-    ] = False,
-    view_port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="Its port; 0 takes a free one.")
-    ] = 0,
-    no_open: Annotated[bool, typer.Option("--no-open", help="Do not start a browser.")] = False,
-    seconds: Annotated[
-        float | None, typer.Option(metavar="S", help="Stop after this long.")
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print a summary at the end, as one JSON object.")
-    ] = False,
+    character: str,
+    listen: str | None,
+    send: str,
+    source_body: str | None,
+    quality: Quality,
+    seated: bool | None,
+    max_gap: float,
+    send_axes: Axes,
+    no_bundles: bool,
+    record: Path | None,
+    fps: float,
+    replay: str | None,
+    clip: str | None,
+    loop: bool,
+    maps: list[Path],
+    view: bool,
+    view_port: int,
+    no_open: bool,
+    seconds: float | None,
+    as_json: bool,
 ) -> None:
     """Receive VMC from a tracker, keep its touches on a character, and send VMC on."""
     from jostle._api import load
@@ -133,7 +141,7 @@ def live_command(
                 "ever; give --listen and --send different ports"
             )
         names = [name for name in (character, source_body, replay) if name is not None]
-        map_of = share_out(maps or [], names)
+        map_of = share_out(maps, names)
         loaded = {name: load(name, map=map_of.get(name)) for name in dict.fromkeys(names)}
         played = None if replay is None else Replay(loaded[replay], clip)
         body = None if source_body is None else loaded[source_body]
@@ -141,14 +149,14 @@ def live_command(
             body = played.performer
         recorder = None
         if record is not None:
-            check_output(record, [*names, *(maps or []), *map(source_path, loaded.values())])
+            check_output(record, [*names, *maps, *map(source_path, loaded.values())])
             recorder = stack.enter_context(Recorder(loaded[character], record, fps))
         settings = Settings(
             source_body=body,
-            quality="full" if quality is Quality.FULL else "wrists",
+            quality=quality,
             seated=seated,
             close_gaps_m=max_gap / 100,
-            raw=None if send_axes is Axes.AUTO else send_axes is Axes.RAW,
+            raw=None if send_axes == "auto" else send_axes == "raw",
             bundles=not no_bundles,
         )
         bridge = Bridge(loaded[character], inlet, outlet, settings, recorder)

@@ -6,66 +6,53 @@ import io
 import os
 import sys
 import warnings
+from collections import UserDict
 from collections.abc import Sequence
 from functools import cache
-from typing import Annotated
+from importlib import import_module
+from typing import Any
 
-import typer
+import click
 
 import jostle
-from jostle._cli import agents, pucks, push, study
-from jostle._cli.batch import batch_command
-from jostle._cli.body import body_command
-from jostle._cli.calibrate import calibrate_command
-from jostle._cli.check import check_command
-from jostle._cli.demo import demo_command
-from jostle._cli.duet import duet_command
-from jostle._cli.inspect import inspect_command
-from jostle._cli.live import live_command
-from jostle._cli.outside import reading_files, writing_files
-from jostle._cli.plain import read_plainly
-from jostle._cli.render import render_command
-from jostle._cli.retarget import retarget_command
-from jostle._cli.stage import stage_command
+from jostle._cli.declare import Group
 from jostle._cli.terminal import say
-from jostle._cli.view import view_command
-from jostle._cli.wrinkle import wrinkle_command
 from jostle._core.native import on_compile
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command("demo")(writing_files(demo_command))
-_retarget = app.command("retarget")(writing_files(reading_files(retarget_command)))
-app.command("duet")(writing_files(reading_files(duet_command)))
-app.command("batch")(writing_files(reading_files(batch_command)))
-app.command("live")(writing_files(reading_files(live_command)))
-app.command("calibrate")(writing_files(reading_files(calibrate_command)))
-app.command("wrinkle")(writing_files(reading_files(wrinkle_command)))
-app.command("stage")(writing_files(reading_files(stage_command)))
-app.command("check")(writing_files(reading_files(check_command)))
-app.command("inspect")(writing_files(reading_files(inspect_command)))
-app.command("view")(writing_files(reading_files(view_command)))
-app.command("render")(writing_files(reading_files(render_command)))
-app.command("body")(writing_files(body_command))
-app.add_typer(push.app, name="push")
-app.add_typer(agents.app, name="agents")
-app.add_typer(pucks.app, name="pucks")
-app.add_typer(study.app, name="study")
+_NAMES = (
+    *("demo", "retarget", "duet", "batch", "live", "calibrate", "wrinkle", "stage"),
+    *("check", "inspect", "view", "render", "body", "push", "agents", "pucks", "study"),
+)
 
 
-def _show_version(asked: bool) -> None:
+class _Commands(UserDict[str, Any]):
+    """`NAME_command` of the module `NAME`, which is imported only when it is asked for."""
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(import_module(self.data[name]), f"{name}_command")
+
+
+def _show_version(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
     if asked:
         print(f"jostle {jostle.__version__}")
-        raise typer.Exit
+        ctx.exit()
 
 
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Put any mocap on any rigged body with every touch kept."""
+app = Group(
+    "jostle",
+    _Commands({name: f"jostle._cli.{name}" for name in _NAMES}),
+    "Put any mocap on any rigged body with every touch kept.",
+)
+app.params.append(
+    click.Option(
+        ["--version"],
+        is_flag=True,
+        is_eager=True,
+        expose_value=False,
+        callback=_show_version,
+        help="Show the version.",
+    )
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -76,13 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         warnings.simplefilter("default", jostle.JostleWarning)
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
         try:
-            words = sys.argv[1:] if arguments is None else list(arguments)
-            if words[:1] == ["retarget"] and (values := read_plainly(_retarget, words[1:])):
-                _retarget(**values)
-            else:
-                app(arguments, prog_name="jostle")
-        except KeyboardInterrupt:
-            sys.exit(130)
+            app(arguments, prog_name="jostle")
         except jostle.JostleError as error:
             say(f"error: {error}")
             sys.exit(2)

@@ -1,12 +1,12 @@
 """`jostle render`: a contact sheet, a still, a video or a GIF."""
 
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
-import typer
+import click
 
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import progress
 from jostle._core.errors import JostleError
 
@@ -26,74 +26,96 @@ _OPTIONS_OF = {
 }
 
 
-class Movement(StrEnum):
-    AUTO = "auto"
-    FIXED = "fixed"
-    FOLLOW = "follow"
+Movement = Literal["auto", "fixed", "follow"]
 
 
-class Floor(StrEnum):
-    GRID = "grid"
-    SHADOW = "shadow"
-    NONE = "none"
+Floor = Literal["grid", "shadow", "none"]
 
 
-def _option(panel: str, metavar: str | None, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel)
-
-
+@command(reads=True, writes=True)
+@argument("files", nargs=-1, required=True, metavar="FILE...", help="Files or builtin:NAME.")
+@option("--output", "-o", type=Path, required=True, help="The .png, .mp4 or .gif to write.")
+@option("--size", metavar="WxH", help="Pixels in the frame, or in a sheet's cell.")
+@option("--together", is_flag=True, help="Put the files of one take in one panel.")
+@option("--clip", metavar="NAME", group=_TIME, help="The clip, in files with several.")
+@option("--start", type=float, metavar="S", group=_TIME, help="Where in the clip to begin.")
+@option("--end", type=float, metavar="S", group=_TIME, help="Where in the clip to stop.")
+@option("--fps", type=float, metavar="N", group=_TIME, help="Frame rate: 30, or 25 for a GIF.")
+@option("--speed", type=float, metavar="X", group=_TIME, help="0.25 is slow motion.")
+@option("--at", type=float, metavar="S", group=_TIME, help="One still, instead of a sheet.")
+@option("--frames", type=int, metavar="N", group=_TIME, help="A sheet's moments: 6 by default.")
+@option("--times", metavar="S,S,...", group=_TIME, help="A sheet's moments, by time.")
+@option("--columns", type=int, metavar="N", group=_TIME, help="Wrap a sheet after N moments.")
+@option(
+    "--angle",
+    type=float,
+    metavar="DEG",
+    group=_VIEW,
+    help="0 shows the front, 90 the left side. Default: 20, or a scene's own view.",
+)
+@option(
+    "--elevation",
+    type=float,
+    metavar="DEG",
+    group=_VIEW,
+    help="0 is level, 90 from above. Default: 12, or a scene's own.",
+)
+@option(
+    "--focus",
+    metavar="ROLE",
+    group=_VIEW,
+    help="Close up on hands, feet, upper, head, leftHand, ...",
+)
+@option(
+    "--camera",
+    type=click.Choice(get_args(Movement)),
+    group=_VIEW,
+    help="Frame the whole take, or follow the subject.",
+)
+@option(
+    "--background", metavar="COLOUR", group=_LOOK, help="A name, #RRGGBB, or for a PNG transparent."
+)
+@option("--floor", type=click.Choice(get_args(Floor)), group=_LOOK, help="What shows of the floor.")
+@option(
+    "--label",
+    multiple=True,
+    metavar="TEXT",
+    group=_LOOK,
+    help="In place of a file's name; once for each file.",
+)
+@option("--no-labels", is_flag=True, group=_LOOK, help="Leave the labels out.")
+@option(
+    "--hide",
+    multiple=True,
+    metavar="MESH",
+    group=_LOOK,
+    help="Leave a mesh out; * is a wildcard. Repeatable.",
+)
+@option("--no-props", is_flag=True, group=_LOOK, help="Leave props out, such as weapons or a ball.")
 def render_command(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Files or builtin:NAME.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="The .png, .mp4 or .gif to write.")
-    ],
-    size: Annotated[
-        str | None, typer.Option(metavar="WxH", help="Pixels in the frame, or in a sheet's cell.")
-    ] = None,
-    together: Annotated[
-        bool, typer.Option("--together", help="Put the files of one take in one panel.")
-    ] = False,
-    clip: Annotated[str | None, _option(_TIME, "NAME", "The clip, in files with several.")] = None,
-    start: Annotated[float | None, _option(_TIME, "S", "Where in the clip to begin.")] = None,
-    end: Annotated[float | None, _option(_TIME, "S", "Where in the clip to stop.")] = None,
-    fps: Annotated[float | None, _option(_TIME, "N", "Frame rate: 30, or 25 for a GIF.")] = None,
-    speed: Annotated[float | None, _option(_TIME, "X", "0.25 is slow motion.")] = None,
-    at: Annotated[float | None, _option(_TIME, "S", "One still, instead of a sheet.")] = None,
-    frames: Annotated[int | None, _option(_TIME, "N", "A sheet's moments: 6 by default.")] = None,
-    times: Annotated[str | None, _option(_TIME, "S,S,...", "A sheet's moments, by time.")] = None,
-    columns: Annotated[int | None, _option(_TIME, "N", "Wrap a sheet after N moments.")] = None,
-    angle: Annotated[
-        float | None,
-        _option(
-            _VIEW, "DEG", "0 shows the front, 90 the left side. Default: 20, or a scene's own view."
-        ),
-    ] = None,
-    elevation: Annotated[
-        float | None,
-        _option(_VIEW, "DEG", "0 is level, 90 from above. Default: 12, or a scene's own."),
-    ] = None,
-    focus: Annotated[
-        str | None, _option(_VIEW, "ROLE", "Close up on hands, feet, upper, head, leftHand, ...")
-    ] = None,
-    camera: Annotated[
-        Movement | None, _option(_VIEW, None, "Frame the whole take, or follow the subject.")
-    ] = None,
-    background: Annotated[
-        str | None, _option(_LOOK, "COLOUR", "A name, #RRGGBB, or for a PNG transparent.")
-    ] = None,
-    floor: Annotated[Floor | None, _option(_LOOK, None, "What shows of the floor.")] = None,
-    label: Annotated[
-        list[str] | None, _option(_LOOK, "TEXT", "In place of a file's name; once for each file.")
-    ] = None,
-    no_labels: Annotated[
-        bool, _option(_LOOK, None, "Leave the labels out.", "--no-labels")
-    ] = False,
-    hide: Annotated[
-        list[str] | None, _option(_LOOK, "MESH", "Leave a mesh out; * is a wildcard. Repeatable.")
-    ] = None,
-    no_props: Annotated[
-        bool, _option(_LOOK, None, "Leave props out, such as weapons or a ball.", "--no-props")
-    ] = False,
+    files: list[str],
+    output: Path,
+    size: str | None,
+    together: bool,
+    clip: str | None,
+    start: float | None,
+    end: float | None,
+    fps: float | None,
+    speed: float | None,
+    at: float | None,
+    frames: int | None,
+    times: str | None,
+    columns: int | None,
+    angle: float | None,
+    elevation: float | None,
+    focus: str | None,
+    camera: Movement | None,
+    background: str | None,
+    floor: Floor | None,
+    label: list[str],
+    no_labels: bool,
+    hide: list[str],
+    no_props: bool,
 ) -> None:
     """Draw animated characters side by side: a video, a GIF, a sheet of moments or one still."""
     suffix = output.suffix.lower()
@@ -120,7 +142,7 @@ def render_command(
     if suffix == ".gif":
         check_gif(output, rate)
     setting = _setting(output, background, floor)
-    subjects = _subjects(files, clip, together, hide or [], no_props)
+    subjects = _subjects(files, clip, together, hide, no_props)
     names = _names(files) if len(subjects) == len(files) else [subjects[0].name]
     shared: dict[str, Any] = {
         "size": size_px or _default_size(suffix, kind, subjects),
@@ -211,7 +233,7 @@ def _setting(output: Path, background: str | None, floor: Floor | None) -> "Sett
                 "or transparent"
             ) from None
         setting = Setting((min(red, 255), min(green, 255), min(blue, 255)))
-    return setting if floor is None else replace(setting, floor=floor.value)
+    return setting if floor is None else replace(setting, floor=floor)
 
 
 def _save_png(picture: "Image", output: Path) -> None:

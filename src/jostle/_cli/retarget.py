@@ -1,26 +1,24 @@
 """`jostle retarget`: a motion onto a character."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from jostle._cli.clip_options import (
-    AllClipsOption,
-    AnimationOnlyOption,
-    FpsOption,
-    KeepHeightOption,
-    KeyErrorOption,
-    Loop,
-    LoopOption,
     Method,
-    MethodOption,
     RootMotion,
-    RootMotionOption,
-    WrinklesOption,
-    WrinkleSpecOption,
+    all_clips_option,
+    animation_only_option,
+    fps_option,
+    keep_height_option,
+    key_error_option,
+    loop_option,
+    method_option,
+    root_motion_option,
+    wrinkle_spec_option,
+    wrinkles_option,
 )
 from jostle._cli.clip_report import report_clip, report_library
+from jostle._cli.declare import argument, command, option
 from jostle._cli.maps import share_out
 from jostle._cli.terminal import progress
 from jostle._cli.wrinkle import say_summary, summary
@@ -31,52 +29,68 @@ if TYPE_CHECKING:
     from jostle._api.retargeting import Retargeted
 
 
+@command(reads=True, writes=True)
+@argument("motion", help="A BVH, FBX, glTF or VRM(A), or builtin:NAME.")
+@argument("character", help="A glTF, VRM, FBX or BVH, or builtin:NAME.")
+@option(
+    "--output",
+    "-o",
+    type=Path,
+    required=True,
+    help="The .glb, .gltf, .vrm, .vrma or .bvh to write.",
+)
+@method_option
+@option("--clip", metavar="NAME", help="The clip, if the motion has several.")
+@all_clips_option
+@option("--start", default=0.0, metavar="S", help="Begin this far into it.")
+@option("--end", type=float, metavar="S", help="Stop at this time.")
+@fps_option
+@loop_option
+@root_motion_option
+@keep_height_option
+@animation_only_option
+@key_error_option
+@wrinkles_option
+@wrinkle_spec_option
+@option("--source-body", metavar="FILE", help="A character shaped like the performer.")
+@option(
+    "--map",
+    "maps",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="A map from `jostle inspect --write-map`, for either input. Repeat it for both.",
+)
+@option("--character-map", type=Path, metavar="FILE", help="A map for the character alone.")
+@option(
+    "--edits",
+    type=Path,
+    metavar="FILE",
+    help="Pin, weaken or ignore touches; name what is not body.",
+)
+@option("--json", "as_json", is_flag=True, help="Print the touches found, as one JSON object.")
 def retarget_command(
-    motion: Annotated[
-        str, typer.Argument(metavar="MOTION", help="A BVH, FBX, glTF or VRM(A), or builtin:NAME.")
-    ],
-    character: Annotated[
-        str, typer.Argument(metavar="CHARACTER", help="A glTF, VRM, FBX or BVH, or builtin:NAME.")
-    ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="The .glb, .gltf, .vrm, .vrma or .bvh to write.")
-    ],
-    method: MethodOption = Method.CONTACT,
-    clip: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The clip, if the motion has several.")
-    ] = None,
-    all_clips: AllClipsOption = False,
-    start: Annotated[float, typer.Option(metavar="S", help="Begin this far into it.")] = 0.0,
-    end: Annotated[float | None, typer.Option(metavar="S", help="Stop at this time.")] = None,
-    fps: FpsOption = None,
-    loop: LoopOption = Loop.AUTO,
-    root_motion: RootMotionOption = RootMotion.KEEP,
-    keep_height: KeepHeightOption = False,
-    animation_only: AnimationOnlyOption = False,
-    key_error_mm: KeyErrorOption = None,
-    wrinkles: WrinklesOption = False,
-    wrinkle_spec: WrinkleSpecOption = None,
-    source_body: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A character shaped like the performer.")
-    ] = None,
-    maps: Annotated[
-        list[Path] | None,
-        typer.Option(
-            "--map",
-            metavar="FILE",
-            help="A map from `jostle inspect --write-map`, for either input. Repeat it for both.",
-        ),
-    ] = None,
-    character_map: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A map for the character alone.")
-    ] = None,
-    edits: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Pin, weaken or ignore touches; name what is not body."),
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print the touches found, as one JSON object.")
-    ] = False,
+    motion: str,
+    character: str,
+    output: Path,
+    method: Method,
+    clip: str | None,
+    all_clips: bool,
+    start: float,
+    end: float | None,
+    fps: float | None,
+    loop: bool | None,
+    root_motion: RootMotion,
+    keep_height: bool,
+    animation_only: bool,
+    key_error_mm: float | None,
+    wrinkles: bool,
+    wrinkle_spec: Path | None,
+    source_body: str | None,
+    maps: list[Path],
+    character_map: Path | None,
+    edits: Path | None,
+    as_json: bool,
 ) -> None:
     """Put a motion on a character, and write the character with the clip added."""
     from jostle._api import load, retarget, save
@@ -91,9 +105,9 @@ def retarget_command(
         )
     inputs = [motion, character, *([] if source_body is None else [source_body])]
     files = [file_and_member(name)[0] for name in inputs]
-    check_output(output, [*files, *(maps or []), character_map, edits, wrinkle_spec])
+    check_output(output, [*files, *maps, character_map, edits, wrinkle_spec])
     others = [motion, *inputs[2:]]
-    map_of = share_out(maps or [], inputs if character_map is None else others)
+    map_of = share_out(maps, inputs if character_map is None else others)
     chosen = [map_of.get(name) for name in inputs]
     chosen[1] = character_map or chosen[1]
     loaded = [load(name, map=path) for name, path in zip(inputs, chosen, strict=True)]
@@ -106,15 +120,15 @@ def retarget_command(
         check_holds_wrinkles(output, animation_only=animation_only)
         checked_spec(loaded[1], wrinkle_spec)
     options: dict[str, Any] = {
-        "method": method.value,
+        "method": method,
         "fps": fps,
         "source_body": None if source_body is None else loaded[2],
         "edits": edits,
-        "loop": loop.verdict,
-        "root_motion": root_motion.value,
+        "loop": loop,
+        "root_motion": root_motion,
         "keep_height": keep_height,
     }
-    head: dict[str, Any] = {"output": str(output), "method": method.value}
+    head: dict[str, Any] = {"output": str(output), "method": method}
 
     def write(value: "Retargeted | RetargetedClips") -> None:
         if not wrinkles:

@@ -2,10 +2,8 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import progress, say, show
 from jostle._core.errors import JostleError, warn
 
@@ -14,36 +12,40 @@ _CONDITION = "What is shown: full, classic, misguided, reaction, none or random.
 _PERSONALITY = "Such as Top=stubborn, or one trait as in Top.threshold=20. It may be repeated."
 
 
+@command(reads=True, writes=True)
+@argument("scene", help=_SCENE)
+@option("--output", "-o", type=Path, help="The .glb or .gltf. Without it nothing is animated.")
+@option("--condition", default="full", metavar="NAME", help=_CONDITION)
+@option("--trace", type=Path, metavar="FILE", help="Write what happened and why, as JSON.")
+@option("--seed", type=int, metavar="N", help="In place of the scene's own.")
+@option(
+    "--body", multiple=True, metavar="NAME=CHARACTER", help="Recast a part. It may be repeated."
+)
+@option("--personality", multiple=True, metavar="NAME=KIND", help=_PERSONALITY)
+@option(
+    "--story",
+    "print_story",
+    is_flag=True,
+    help="Print the story, as is done when nothing is written.",
+)
+@option(
+    "--write-scene",
+    type=Path,
+    metavar="FILE",
+    help="Write a built-in scene's YAML, to start one's own.",
+)
+@option("--json", "as_json", is_flag=True, help="Print the trace, as one JSON object.")
 def stage_command(
-    scene: Annotated[str, typer.Argument(metavar="SCENE", help=_SCENE)],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="The .glb or .gltf. Without it nothing is animated."),
-    ] = None,
-    condition: Annotated[str, typer.Option(metavar="NAME", help=_CONDITION)] = "full",
-    trace: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write what happened and why, as JSON.")
-    ] = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="In place of the scene's own.")
-    ] = None,
-    body: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=CHARACTER", help="Recast a part. It may be repeated."),
-    ] = None,
-    personality: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=KIND", help=_PERSONALITY)
-    ] = None,
-    print_story: Annotated[
-        bool, typer.Option("--story", help="Print the story, as is done when nothing is written.")
-    ] = False,
-    write_scene: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write a built-in scene's YAML, to start one's own."),
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print the trace, as one JSON object.")
-    ] = False,
+    scene: str,
+    output: Path | None,
+    condition: str,
+    trace: Path | None,
+    seed: int | None,
+    body: list[str],
+    personality: list[str],
+    print_story: bool,
+    write_scene: Path | None,
+    as_json: bool,
 ) -> None:
     """Play a scene whose characters show intent, object, relent and feel the outcome."""
     from jostle._apps.stage.script import check_cast, files_of
@@ -51,8 +53,8 @@ def stage_command(
     from jostle._io.atomic import check_output
     from jostle._io.scene.read import file_and_member
 
-    bodies = dict(_pair("--body", each, "Bob=hero.glb") for each in body or [])
-    story = tell(scene, condition=condition, seed=seed, personalities=_traits(personality or []))
+    bodies = dict(_pair("--body", each, "Bob=hero.glb") for each in body)
+    story = tell(scene, condition=condition, seed=seed, personalities=_traits(personality))
     play, outputs = story._play, [path for path in (output, trace, write_scene) if path]
     inputs = [file_and_member(name)[0] for name in (*files_of(play), *bodies.values())]
     for path, kind in ((output, ""), (trace, "trace"), (write_scene, "scene file")):

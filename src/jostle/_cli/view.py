@@ -2,40 +2,46 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import progress, say
 from jostle._core.errors import JostleError
 
 
+@command(reads=True, writes=True)
+@argument(
+    "files",
+    nargs=-1,
+    required=True,
+    metavar="FILE...",
+    help="Files or builtin:NAME; one panel each.",
+)
+@option("--output", "-o", type=Path, help="Write one offline .html file instead of serving.")
+@option("--clip", metavar="NAME", help="Show only this clip of a file with several.")
+@option("--together", is_flag=True, help="Put the files of one take in one panel.")
+@option(
+    "--check/--no-check",
+    default=None,
+    help="Check every clip, or none. By default, the one that opens.",
+)
+@option("--no-open", is_flag=True, help="Do not start a browser.")
+@option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The port; 0 takes a free one.",
+)
 def view_command(
-    files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Files or builtin:NAME; one panel each.")
-    ],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="Write one offline .html file instead of serving."),
-    ] = None,
-    clip: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Show only this clip of a file with several.")
-    ] = None,
-    together: Annotated[
-        bool, typer.Option("--together", help="Put the files of one take in one panel.")
-    ] = False,
-    check: Annotated[
-        bool | None,
-        typer.Option(
-            "--check/--no-check",
-            help="Check every clip, or none. By default, the one that opens.",
-            show_default=False,
-        ),
-    ] = None,
-    no_open: Annotated[bool, typer.Option("--no-open", help="Do not start a browser.")] = False,
-    port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="The port; 0 takes a free one.")
-    ] = 0,
+    files: list[str],
+    output: Path | None,
+    clip: str | None,
+    together: bool,
+    check: bool | None,
+    no_open: bool,
+    port: int,
 ) -> None:
     """Play characters side by side in a browser, with their touches and findings."""
     if output is not None and output.suffix.lower() not in (".html", ".htm"):

@@ -3,11 +3,10 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from jostle._cli import wrinkle_detail
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import say
 from jostle._core.errors import JostleError
 
@@ -15,47 +14,51 @@ if TYPE_CHECKING:
     from jostle._api.wrinkles import Wrinkled
 
 
+@command(reads=True, writes=True)
+@argument("file", help="A clothed glTF, VRM or FBX, or builtin:NAME.")
+@option("--output", "-o", type=Path, help="The .glb, .gltf or .vrm to write.")
+@option("--spec", type=Path, metavar="FILE", help="Place the wrinkles as this file says.")
+@option("--write-spec", type=Path, metavar="FILE", help="Save the placement as YAML, to edit.")
+@option(
+    "--cloth", multiple=True, metavar="NAME", help="A mesh or material that is cloth. Repeatable."
+)
+@option(
+    "--skin",
+    multiple=True,
+    metavar="NAME",
+    help="A mesh or material that must not fold. Repeatable.",
+)
+@option("--all-places", is_flag=True, help="Also prepare places that no clip compresses.")
+@option("--max-active", type=int, metavar="N", help="The most wrinkle targets in use at once.")
+@wrinkle_detail.camera_option
+@wrinkle_detail.distance_option
+@wrinkle_detail.fov_option
+@wrinkle_detail.size_option
+@wrinkle_detail.budget_option
+@wrinkle_detail.model_option
+@wrinkle_detail.advise_option
+@option(
+    "--map", "map_file", type=Path, metavar="FILE", help="A map from `jostle inspect --write-map`."
+)
+@option("--json", "as_json", is_flag=True, help="Print what was decided, as one JSON object.")
 def wrinkle_command(
-    file: Annotated[
-        str, typer.Argument(metavar="FILE", help="A clothed glTF, VRM or FBX, or builtin:NAME.")
-    ],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The .glb, .gltf or .vrm to write.")
-    ] = None,
-    spec: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Place the wrinkles as this file says.")
-    ] = None,
-    write_spec: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save the placement as YAML, to edit.")
-    ] = None,
-    cloth: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A mesh or material that is cloth. Repeatable."),
-    ] = None,
-    skin: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A mesh or material that must not fold. Repeatable."),
-    ] = None,
-    all_places: Annotated[
-        bool, typer.Option("--all-places", help="Also prepare places that no clip compresses.")
-    ] = False,
-    max_active: Annotated[
-        int | None, typer.Option(metavar="N", help="The most wrinkle targets in use at once.")
-    ] = None,
-    camera: wrinkle_detail.CameraOption = None,
-    distance: wrinkle_detail.DistanceOption = None,
-    fov: wrinkle_detail.FovOption = None,
-    size: wrinkle_detail.SizeOption = None,
-    budget: wrinkle_detail.BudgetOption = None,
-    model: wrinkle_detail.ModelOption = None,
-    advise: wrinkle_detail.AdviseOption = False,
-    map_file: Annotated[
-        Path | None,
-        typer.Option("--map", metavar="FILE", help="A map from `jostle inspect --write-map`."),
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print what was decided, as one JSON object.")
-    ] = False,
+    file: str,
+    output: Path | None,
+    spec: Path | None,
+    write_spec: Path | None,
+    cloth: list[str],
+    skin: list[str],
+    all_places: bool,
+    max_active: int | None,
+    camera: str | None,
+    distance: float | None,
+    fov: float | None,
+    size: str | None,
+    budget: int | None,
+    model: Path | None,
+    advise: bool,
+    map_file: Path | None,
+    as_json: bool,
 ) -> None:
     """Fold a character's clothes where its clips compress them, with plain morph targets."""
     from jostle._api import load, save
@@ -75,8 +78,8 @@ def wrinkle_command(
         raise JostleError(f"{output}: it is named by both -o and --write-spec; rename one")
     options: dict[str, Any] = {
         "spec": spec,
-        "cloth": cloth or (),
-        "skin": skin or (),
+        "cloth": cloth,
+        "skin": skin,
         "all_places": all_places,
         "max_active": max_active,
         "camera": view,

@@ -4,10 +4,9 @@ import re
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-
+from jostle._cli.declare import option
 from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
@@ -17,33 +16,47 @@ if TYPE_CHECKING:
 _SIDES_DEG = {"front": 0.0, "side": 90.0, "left": 90.0, "back": 180.0, "right": -90.0}
 
 
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, rich_help_panel="Level of detail")
+_DETAIL = "Level of detail"
 
 
-CameraOption = Annotated[
-    str | None,
-    _option(
-        "VIEW",
-        "Show only wrinkles that are worth it from here. Following: front, side, back or "
-        "DEG[,ELEVATION]. Fixed: X,Y,Z[,X,Y,Z to look at]. Or the name of a camera in the file.",
-    ),
-]
-DistanceOption = Annotated[
-    float | None, _option("M", "Of a following camera. By default, twice the body's height.")
-]
-FovOption = Annotated[float | None, _option("DEG", "The vertical field of view; 40 by default.")]
-SizeOption = Annotated[str | None, _option("WxH", "The picture in pixels; 1920x1080 by default.")]
-BudgetOption = Annotated[int | None, _option("N", "The most regions that show at once.")]
-ModelOption = Annotated[Path | None, _option("FILE", "From `jostle check --write-model`, edited.")]
-AdviseOption = Annotated[
-    bool,
-    typer.Option(
-        "--advise",
-        help="Report which regions are worth having, and why.",
-        rich_help_panel="Level of detail",
-    ),
-]
+camera_option = option(
+    "--camera",
+    metavar="VIEW",
+    group=_DETAIL,
+    help="Show only wrinkles that are worth it from here. Following: front, side, back or "
+    "DEG[,ELEVATION]. Fixed: X,Y,Z[,X,Y,Z to look at]. Or the name of a camera in the "
+    "file.",
+)
+distance_option = option(
+    "--distance",
+    type=float,
+    metavar="M",
+    group=_DETAIL,
+    help="Of a following camera. By default, twice the body's height.",
+)
+fov_option = option(
+    "--fov",
+    type=float,
+    metavar="DEG",
+    group=_DETAIL,
+    help="The vertical field of view; 40 by default.",
+)
+size_option = option(
+    "--size", metavar="WxH", group=_DETAIL, help="The picture in pixels; 1920x1080 by default."
+)
+budget_option = option(
+    "--budget", type=int, metavar="N", group=_DETAIL, help="The most regions that show at once."
+)
+model_option = option(
+    "--model",
+    type=Path,
+    metavar="FILE",
+    group=_DETAIL,
+    help="From `jostle check --write-model`, edited.",
+)
+advise_option = option(
+    "--advise", is_flag=True, group=_DETAIL, help="Report which regions are worth having, and why."
+)
 
 
 def camera_of(

@@ -2,8 +2,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 import pytest
-import typer
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from jostle._api import load
 from jostle._body.mannequin import LOOKS, PRESETS, Shape, mannequin
@@ -16,9 +15,7 @@ from tests.body.mannequin.surfaces import welded
 
 
 def run(*arguments):
-    app = typer.Typer()
-    app.command()(body_command)
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return CliRunner().invoke(body_command, list(map(str, arguments)), catch_exceptions=False)
 
 
 def test_every_field_has_an_option_and_survives_the_file(tmp_path):

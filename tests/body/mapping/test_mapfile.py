@@ -4,8 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
-import typer
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from jostle._body.floor import floor_height
 from jostle._cli.inspect import inspect_command
@@ -25,9 +24,11 @@ def write(path, rig=None, scheme="mixamo", rename=None):
 
 
 def inspect(*arguments):
-    app = typer.Typer()
-    app.command()(inspect_command)
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+    return (
+        CliRunner()
+        .invoke(inspect_command, list(map(str, arguments)), catch_exceptions=False)
+        .stdout
+    )
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ def test_a_warm_retarget_loads_nothing_slow(tmp_path):
     jostle.save(jostle.load("builtin:heavy"), body)
     arguments = ["retarget", motion, body, "--end", "0.5", "-o"]
     run([*arguments, tmp_path / "first.glb"], ["numba"])
-    second = run([*arguments, tmp_path / "second.glb"], HEAVY)
+    second = run([*arguments, tmp_path / "second.glb"], [*HEAVY, "rich", "jostle._cli.batch"])
     assert second.stdout == "loaded:\n"
     assert "first run only" not in second.stderr
     assert (tmp_path / "first.glb").read_bytes() == (tmp_path / "second.glb").read_bytes()

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-import typer
 
 import jostle
 from jostle._apps.batch import cores
@@ -110,7 +109,7 @@ SHARED = {("study power", "--files"), ("study power", "--write-model")}
 
 
 def commands(group=None, words=()):
-    for name, each in (group or typer.main.get_command(app)).commands.items():
+    for name, each in (group or app).commands.items():
         if hasattr(each, "commands"):
             yield from commands(each, (*words, name))
         else:

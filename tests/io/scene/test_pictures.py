@@ -7,7 +7,6 @@ import pytest
 from PIL import Image
 
 import jostle
-from jostle._cli.render import render_command
 from jostle._core import quat
 from jostle._core.scene import Scene
 from jostle._core.transform import transformed
@@ -15,6 +14,7 @@ from jostle._show.render.backdrop import Setting
 from jostle._show.render.film import film_of, still
 from jostle._show.render.shots import shots
 from tests.io.scene.casts import bare, passing
+from tests.show.render.test_sheet import render
 from tests.show.viewer.subjects import cloud, flag, swatch, walker
 
 SIZE = (120, 90)
@@ -80,10 +80,10 @@ def test_the_command_gives_a_scene_one_row_and_joins_files(saved, tmp_path):
     for name, member in passing().cast.items():
         jostle.save(replace(member, name=name), tmp_path / f"{name}.glb")
     parts = [str(tmp_path / f"{name}.glb") for name in passing().cast]
-    options = {"size": "90x80", "frames": 1, "no_labels": True}
-    render_command([str(saved)], tmp_path / "one.png", **options)
-    render_command(parts, tmp_path / "joined.png", together=True, **options)
-    render_command(parts, tmp_path / "apart.png", **options)
+    options = ["--size", "90x80", "--frames", 1, "--no-labels", "-o"]
+    render(saved, *options, tmp_path / "one.png")
+    render(*parts, "--together", *options, tmp_path / "joined.png")
+    render(*parts, *options, tmp_path / "apart.png")
     one, joined, apart = (
         np.asarray(Image.open(tmp_path / f"{name}.png"), int) for name in ("one", "joined", "apart")
     )

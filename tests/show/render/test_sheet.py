@@ -88,8 +88,12 @@ def test_bad_options_are_refused(options, message):
         contact_sheet([figure()], **options)
 
 
+def render(*words):
+    render_command(list(map(str, words)), standalone_mode=False)
+
+
 def test_the_command_writes_a_png(tmp_path):
-    render_command(["builtin:clap"], tmp_path / "sheet.png", times="0,0.5", size="64x48")
+    render("builtin:clap", "-o", tmp_path / "sheet.png", "--times", "0,0.5", "--size", "64x48")
     with Image.open(tmp_path / "sheet.png") as sheet:
         assert (sheet.format, sheet.width) == ("PNG", 130)
 
@@ -97,12 +101,12 @@ def test_the_command_writes_a_png(tmp_path):
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("a.jpg", {}, "PNG"),
-        ("a.png", {"size": "big"}, "640x480"),
-        ("a.png", {"times": "1;2"}, "commas"),
+        ("a.jpg", [], "PNG"),
+        ("a.png", ["--size", "big"], "640x480"),
+        ("a.png", ["--times", "1;2"], "commas"),
     ],
 )
 def test_the_command_writes_nothing_when_refused(tmp_path, name, options, message):
     with pytest.raises(JostleError, match=message):
-        render_command(["builtin:clap"], tmp_path / name, **options)
+        render("builtin:clap", "-o", tmp_path / name, *options)
     assert not list(tmp_path.iterdir())

@@ -1,22 +1,23 @@
 """`jostle pucks play`: the game, in the browser."""
 
-from typing import Annotated
+import click
 
-import typer
-
+from jostle._cli.declare import command, option
 from jostle._cli.terminal import say
 from jostle._core.extras import require
 
 
-def play_command(
-    port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="The port; 0 takes a free one.")
-    ] = 0,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="That of the first match; else it is random.")
-    ] = None,
-    no_open: Annotated[bool, typer.Option("--no-open", help="Do not start a browser.")] = False,
-) -> None:
+@command()
+@option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The port; 0 takes a free one.",
+)
+@option("--seed", type=int, metavar="N", help="That of the first match; else it is random.")
+@option("--no-open", is_flag=True, help="Do not start a browser.")
+def play_command(port: int, seed: int | None, no_open: bool) -> None:
     """Play a match in the browser, with teammates who talk back, or watch one."""
     for module in ("pymunk", "starlette", "uvicorn", "websockets"):
         require(module, "pucks", "Soccer Pucks")

@@ -2,10 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-
+from jostle._cli.declare import command, option
 from jostle._cli.terminal import progress, say, show
 from jostle._core.errors import JostleError
 
@@ -16,38 +15,42 @@ _LISTED = 20
 _MOST_MATCHES = 1_000_000
 
 
+@command(writes=True)
+@option("--matches", default=1, metavar="N", help="How many to play.")
+@option("--seed", default=0, metavar="N", help="That of the first match; each next one adds 1.")
+@option("--team-size", default=3, metavar="N", help="Pucks a side: 2 or 3.")
+@option("--length", default=180.0, metavar="S", help="Seconds of playing time.")
+@option(
+    "--opponents",
+    default="agents",
+    metavar="KIND",
+    help="Who plays blue: agents, silent or chasers.",
+)
+@option(
+    "--personalities",
+    default="",
+    metavar="A,B,...",
+    help="One for all, one a teammate, or red's then blue's.",
+)
+@option("--condition", metavar="NAME", help="full (the default), reaction, none or random.")
+@option("--jobs", default=1, metavar="N", help="How many to play at once.")
+@option(
+    "--replays", "-o", type=Path, metavar="DIR", help="Write replays here, for view and render."
+)
+@option("--scene", is_flag=True, help="Play the paper's 15-second scene, in each condition.")
+@option("--json", "as_json", is_flag=True, help="Print every match, as one JSON object.")
 def simulate_command(
-    matches: Annotated[int, typer.Option(metavar="N", help="How many to play.")] = 1,
-    seed: Annotated[
-        int, typer.Option(metavar="N", help="That of the first match; each next one adds 1.")
-    ] = 0,
-    team_size: Annotated[int, typer.Option(metavar="N", help="Pucks a side: 2 or 3.")] = 3,
-    length: Annotated[float, typer.Option(metavar="S", help="Seconds of playing time.")] = 180.0,
-    opponents: Annotated[
-        str, typer.Option(metavar="KIND", help="Who plays blue: agents, silent or chasers.")
-    ] = "agents",
-    personalities: Annotated[
-        str,
-        typer.Option(metavar="A,B,...", help="One for all, one a teammate, or red's then blue's."),
-    ] = "",
-    condition: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="full (the default), reaction, none or random."),
-    ] = None,
-    jobs: Annotated[int, typer.Option(metavar="N", help="How many to play at once.")] = 1,
-    replays: Annotated[
-        Path | None,
-        typer.Option(
-            "--replays", "-o", metavar="DIR", help="Write replays here, for view and render."
-        ),
-    ] = None,
-    scene: Annotated[
-        bool,
-        typer.Option("--scene", help="Play the paper's 15-second scene, in each condition."),
-    ] = False,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print every match, as one JSON object.")
-    ] = False,
+    matches: int,
+    seed: int,
+    team_size: int,
+    length: float,
+    opponents: str,
+    personalities: str,
+    condition: str | None,
+    jobs: int,
+    replays: Path | None,
+    scene: bool,
+    as_json: bool,
 ) -> None:
     """Play seeded matches with nobody watching, and report their statistics."""
     from jostle._core.extras import require

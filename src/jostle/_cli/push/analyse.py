@@ -2,71 +2,68 @@
 
 import json
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Literal, get_args
 
-import typer
+import click
 
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import say, show
 from jostle._core.errors import JostleError
 
-
-class Sex(StrEnum):
-    MALE = "male"
-    FEMALE = "female"
+Sex = Literal["male", "female"]
 
 
-class On(StrEnum):
-    JOINTS = "joints"
-    MESH = "mesh"
+On = Literal["joints", "mesh"]
 
 
+@command(reads=True, writes=True)
+@argument("target", help="The pushed person, or a file with both people; C3D will do.")
+@option("--source", metavar="FILE", help="The pusher, from the same take.")
+@option("--mass", type=float, metavar="KG", help="The target's mass; 75 for an adult.")
+@option(
+    "--sex", type=click.Choice(get_args(Sex)), default="male", help="Which of De Leva's tables."
+)
+@option("--clip", metavar="NAME", help="Which clip, in a file with several.")
+@option("--pushed", metavar="NAME", help="Who is pushed; found by default.")
+@option(
+    "--on",
+    type=click.Choice(get_args(On)),
+    help="What the contact is read from; the mesh if both people have one.",
+)
+@option(
+    "--hand-markers", default="", metavar="A,B,...", help="The C3D markers on the pushing hand."
+)
+@option(
+    "--body-markers", default="", metavar="A,B,...", help="The C3D markers near where it lands."
+)
+@option("--start", type=float, metavar="S", help="With --end, the period to measure.")
+@option("--end", type=float, metavar="S", help="See --start.")
+@option(
+    "--map",
+    "maps",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="A map from `jostle inspect`, for either file.",
+)
+@option("--plot", "-o", type=Path, metavar="OUT.png|svg", help="Draw velocity, force and contact.")
+@option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def analyse_command(
-    target: Annotated[
-        str,
-        typer.Argument(
-            metavar="TARGET", help="The pushed person, or a file with both people; C3D will do."
-        ),
-    ],
-    source: Annotated[
-        str | None, typer.Option(metavar="FILE", help="The pusher, from the same take.")
-    ] = None,
-    mass: Annotated[
-        float | None, typer.Option(metavar="KG", help="The target's mass; 75 for an adult.")
-    ] = None,
-    sex: Annotated[Sex, typer.Option(help="Which of De Leva's tables.")] = Sex.MALE,
-    clip: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which clip, in a file with several.")
-    ] = None,
-    pushed: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Who is pushed; found by default.")
-    ] = None,
-    on: Annotated[
-        On | None,
-        typer.Option(help="What the contact is read from; the mesh if both people have one."),
-    ] = None,
-    hand_markers: Annotated[
-        str, typer.Option(metavar="A,B,...", help="The C3D markers on the pushing hand.")
-    ] = "",
-    body_markers: Annotated[
-        str, typer.Option(metavar="A,B,...", help="The C3D markers near where it lands.")
-    ] = "",
-    start: Annotated[
-        float | None, typer.Option(metavar="S", help="With --end, the period to measure.")
-    ] = None,
-    end: Annotated[float | None, typer.Option(metavar="S", help="See --start.")] = None,
-    maps: Annotated[
-        list[Path] | None,
-        typer.Option("--map", metavar="FILE", help="A map from `jostle inspect`, for either file."),
-    ] = None,
-    plot: Annotated[
-        Path | None,
-        typer.Option(
-            "--plot", "-o", metavar="OUT.png|svg", help="Draw velocity, force and contact."
-        ),
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    target: str,
+    source: str | None,
+    mass: float | None,
+    sex: Sex,
+    clip: str | None,
+    pushed: str | None,
+    on: On | None,
+    hand_markers: str,
+    body_markers: str,
+    start: float | None,
+    end: float | None,
+    maps: list[Path],
+    plot: Path | None,
+    as_json: bool,
 ) -> None:
     """Measure a push: its period, impulse, level from 1 to 5, and direction."""
     from jostle._api.scenes import load_scene
@@ -84,10 +81,10 @@ def analyse_command(
         raise JostleError(f"{target}: nobody pushes themselves; give the pusher's file as --source")
     if plot is not None:
         check_chart_path(plot)
-        check_output(plot, [*(file_and_member(name)[0] for name in files), *(maps or [])])
+        check_output(plot, [*(file_and_member(name)[0] for name in files), *maps])
     if (start is None) != (end is None):
         raise JostleError("a period has two ends; give both --start and --end, or neither")
-    map_of = share_out(maps or [], files)
+    map_of = share_out(maps, files)
     scene = load_scene(*files, maps=[map_of.get(name) for name in files], clip=clip)
     first = next(iter(with_cast(scene).cast))
     if source is not None and len(scene.cast) > 2:
@@ -98,8 +95,8 @@ def analyse_command(
         replace(scene, name=" + ".join(files)),
         pushed=pushed or (first if source else None),
         mass_kg=mass,
-        sex=sex.value,
-        on=on.value if on else None,
+        sex=sex,
+        on=on,
         hand_markers=_names(hand_markers),
         body_markers=_names(body_markers),
         period_s=None if start is None or end is None else (start, end),

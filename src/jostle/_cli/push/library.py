@@ -4,10 +4,9 @@ import json
 import math
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import progress, show
 from jostle._core.errors import JostleError
 
@@ -19,33 +18,30 @@ _LISTED = 40
 _LEFT_OUT_LISTED = 8
 
 
+@command(reads=True, writes=True)
+@argument("folder", type=Path, metavar="DIR", help="A folder of reactions, or an index of one.")
+@option("--output", "-o", type=Path, metavar="OUT.json", help="Write the index, for an engine.")
+@option("--plot", type=Path, metavar="OUT.png", help="Draw the coverage as a picture.")
+@option(
+    "--clip",
+    "clips",
+    multiple=True,
+    metavar="NAME",
+    help="Only this clip, or a pattern such as 'Hit*'.",
+)
+@option("--within-deg", default=22, metavar="DEG", help="How far a push may be from its reaction.")
+@option("--model", type=Path, metavar="FILE", help="Your own model of what viewers accept.")
+@option("--map", "map_file", type=Path, metavar="FILE", help="A map for each file that it fits.")
+@option("--json", "as_json", is_flag=True, help="Print the reactions and takes as one JSON object.")
 def library_command(
-    folder: Annotated[
-        Path, typer.Argument(metavar="DIR", help="A folder of reactions, or an index of one.")
-    ],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="OUT.json", help="Write the index, for an engine."),
-    ] = None,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="OUT.png", help="Draw the coverage as a picture.")
-    ] = None,
-    clips: Annotated[
-        list[str] | None,
-        typer.Option("--clip", metavar="NAME", help="Only this clip, or a pattern such as 'Hit*'."),
-    ] = None,
-    within_deg: Annotated[
-        int, typer.Option(metavar="DEG", help="How far a push may be from its reaction.")
-    ] = 22,
-    model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own model of what viewers accept.")
-    ] = None,
-    map_file: Annotated[
-        Path | None, typer.Option("--map", metavar="FILE", help="A map for each file that it fits.")
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print the reactions and takes as one JSON object.")
-    ] = False,
+    folder: Path,
+    output: Path | None,
+    plot: Path | None,
+    clips: list[str],
+    within_deg: int,
+    model: Path | None,
+    map_file: Path | None,
+    as_json: bool,
 ) -> None:
     """Index a folder of reactions, draw its coverage, and list the fewest takes to complete it."""
     from jostle._api.reactions import index_reactions
@@ -70,7 +66,7 @@ def library_command(
     else:
         with progress("indexing") as report:
             library = index_reactions(
-                folder, clips=clips or (), model=model, map=map_file, progress=report
+                folder, clips=clips, model=model, map=map_file, progress=report
             )
     takes = library.extra_takes(within_deg=within_deg)
     if output is not None:

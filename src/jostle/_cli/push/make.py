@@ -1,36 +1,38 @@
 """`jostle push act` and `jostle push react`: a push and a reaction, made for a body."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import say
 
 if TYPE_CHECKING:
     from jostle._core.character import Character
 
-_Body = Annotated[
-    str, typer.Argument(metavar="CHARACTER", help="A humanoid's file, or builtin:NAME.")
-]
-_Output = Annotated[
-    Path, typer.Option("--output", "-o", help="The .glb, .gltf, .vrm or .bvh to write.")
-]
-_Map = Annotated[
-    Path | None, typer.Option("--map", metavar="FILE", help="A map that names its joints.")
-]
+_body_argument = argument("character", help="A humanoid's file, or builtin:NAME.")
+_output_option = option(
+    "--output", "-o", type=Path, required=True, help="The .glb, .gltf, .vrm or .bvh to write."
+)
+_map_option = option(
+    "--map", "map_file", type=Path, metavar="FILE", help="A map that names its joints."
+)
 _LEVEL_HELP = "From 1 (very light) to 5 (very heavy); fractions will do."
 
 
+@command(reads=True, writes=True)
+@_body_argument
+@_output_option
+@option("--level", type=float, required=True, metavar="L", help=_LEVEL_HELP)
+@option(
+    "--direction",
+    default=0.0,
+    metavar="DEG",
+    help="The way it faces and pushes: 0 is +Z, 90 is +X.",
+)
+@option("--hand", default="right", metavar="SIDE", help="left or right.")
+@_map_option
 def act_command(
-    character: _Body,
-    output: _Output,
-    level: Annotated[float, typer.Option(metavar="L", help=_LEVEL_HELP)],
-    direction: Annotated[
-        float, typer.Option(metavar="DEG", help="The way it faces and pushes: 0 is +Z, 90 is +X.")
-    ] = 0.0,
-    hand: Annotated[str, typer.Option(metavar="SIDE", help="left or right.")] = "right",
-    map_file: _Map = None,
+    character: str, output: Path, level: float, direction: float, hand: str, map_file: Path | None
 ) -> None:
     """Make a character push: it gathers itself, steps in, drives its arm out and recovers."""
     from jostle._api import load
@@ -42,24 +44,32 @@ def act_command(
     _write(act(body, level=level, direction_deg=direction, hand=hand), output)
 
 
+@command(reads=True, writes=True)
+@_body_argument
+@_output_option
+@option("--level", type=float, metavar="L", help=_LEVEL_HELP)
+@option("--impulse", type=float, metavar="NS", help="In N·s, in place of --level.")
+@option(
+    "--mass",
+    type=float,
+    metavar="KG",
+    help="For --impulse. By default 75, or by height for a child.",
+)
+@option(
+    "--direction",
+    default=0.0,
+    metavar="DEG",
+    help="0 is from behind, 90 from its right, 180 from the front.",
+)
+@_map_option
 def react_command(
-    character: _Body,
-    output: _Output,
-    level: Annotated[float | None, typer.Option(metavar="L", help=_LEVEL_HELP)] = None,
-    impulse: Annotated[
-        float | None, typer.Option(metavar="NS", help="In N·s, in place of --level.")
-    ] = None,
-    mass: Annotated[
-        float | None,
-        typer.Option(metavar="KG", help="For --impulse. By default 75, or by height for a child."),
-    ] = None,
-    direction: Annotated[
-        float,
-        typer.Option(
-            metavar="DEG", help="0 is from behind, 90 from its right, 180 from the front."
-        ),
-    ] = 0.0,
-    map_file: _Map = None,
+    character: str,
+    output: Path,
+    level: float | None,
+    impulse: float | None,
+    mass: float | None,
+    direction: float,
+    map_file: Path | None,
 ) -> None:
     """Make a character take a push: it yields, steps to catch itself and settles."""
     from jostle._api import load

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import say
 from jostle._core.errors import JostleError, warn
 
@@ -13,43 +12,47 @@ if TYPE_CHECKING:
     from jostle._judge.push.judge import Judgement
 
 
-def _choice(metavar: str, meaning: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(
-        metavar=metavar, help=meaning, rich_help_panel="What to take from each file"
-    )
-    return option
+_CHOICES = "What to take from each file"
 
 
+@command(reads=True, writes=True)
+@argument("action", help="A push or a punch; or, with --fix, a scene.")
+@argument("reaction", required=False, help="A stumble or a hit.")
+@option("--output", "-o", type=Path, required=True, help="The .glb or .gltf to write.")
+@option("--delay", default=0.0, metavar="MS", help="Make the reaction late; negative is early.")
+@option("--angle", default=0.0, metavar="DEG", help="Make it veer to the pusher's left; or right.")
+@option("--no-contact", is_flag=True, help="Edit neither clip, and leave a gap of 1 m.")
+@option("--fix", is_flag=True, help="Mend timing and angle; replace a mismatched reaction.")
+@option("--level", type=float, metavar="L", help="The pusher's level, if it has no label.")
+@option("--action-clip", metavar="NAME", group=_CHOICES, help="The action's clip.")
+@option("--reaction-clip", metavar="NAME", group=_CHOICES, help="The reaction's clip.")
+@option("--action-at", type=float, metavar="S", group=_CHOICES, help="About when the hand lands.")
+@option(
+    "--reaction-at", type=float, metavar="S", group=_CHOICES, help="About when the reaction starts."
+)
+@option("--hand", metavar="SIDE", group=_CHOICES, help="left or right; by default the quicker.")
+@option(
+    "--action-map", type=Path, metavar="FILE", group=_CHOICES, help="A map of the action's joints."
+)
+@option(
+    "--reaction-map", type=Path, metavar="FILE", group=_CHOICES, help="A map of the reaction's."
+)
 def pair_command(
-    action: Annotated[
-        str, typer.Argument(metavar="ACTION", help="A push or a punch; or, with --fix, a scene.")
-    ],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The .glb or .gltf to write.")],
-    reaction: Annotated[
-        str | None, typer.Argument(metavar="REACTION", help="A stumble or a hit.")
-    ] = None,
-    delay: Annotated[
-        float, typer.Option(metavar="MS", help="Make the reaction late; negative is early.")
-    ] = 0.0,
-    angle: Annotated[
-        float, typer.Option(metavar="DEG", help="Make it veer to the pusher's left; or right.")
-    ] = 0.0,
-    no_contact: Annotated[
-        bool, typer.Option("--no-contact", help="Edit neither clip, and leave a gap of 1 m.")
-    ] = False,
-    fix: Annotated[
-        bool, typer.Option("--fix", help="Mend timing and angle; replace a mismatched reaction.")
-    ] = False,
-    level: Annotated[
-        float | None, typer.Option(metavar="L", help="The pusher's level, if it has no label.")
-    ] = None,
-    action_clip: Annotated[str | None, _choice("NAME", "The action's clip.")] = None,
-    reaction_clip: Annotated[str | None, _choice("NAME", "The reaction's clip.")] = None,
-    action_at: Annotated[float | None, _choice("S", "About when the hand lands.")] = None,
-    reaction_at: Annotated[float | None, _choice("S", "About when the reaction starts.")] = None,
-    hand: Annotated[str | None, _choice("SIDE", "left or right; by default the quicker.")] = None,
-    action_map: Annotated[Path | None, _choice("FILE", "A map of the action's joints.")] = None,
-    reaction_map: Annotated[Path | None, _choice("FILE", "A map of the reaction's.")] = None,
+    action: str,
+    output: Path,
+    reaction: str | None,
+    delay: float,
+    angle: float,
+    no_contact: bool,
+    fix: bool,
+    level: float | None,
+    action_clip: str | None,
+    reaction_clip: str | None,
+    action_at: float | None,
+    reaction_at: float | None,
+    hand: str | None,
+    action_map: Path | None,
+    reaction_map: Path | None,
 ) -> None:
     """Join a push and a reaction in time and space, with the hand flat on the body."""
     from jostle._api import load, save

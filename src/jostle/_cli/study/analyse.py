@@ -3,10 +3,9 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import say, show
 from jostle._core.errors import JostleError
 
@@ -15,44 +14,56 @@ if TYPE_CHECKING:
     from jostle._apps.study.analysis.sections import Report
     from jostle._apps.study.design.folder import Study
 
-StudyArgument = Annotated[Path, typer.Argument(metavar="STUDY", help="Its folder or design file.")]
-PageOption = Annotated[
-    Path | None,
-    typer.Option("--output", "-o", metavar="OUT.html", help="By default, in the study's folder."),
-]
-FilesOption = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Also write each plot and table as a file.")
-]
-ModelOption = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Write the results as a model for check --model."),
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print the results as one JSON object.")]
+study_argument = argument("study", type=Path, default=Path(), help="Its folder or design file.")
+page_option = option(
+    "--output", "-o", type=Path, metavar="OUT.html", help="By default, in the study's folder."
+)
+files_option = option(
+    "--files", type=Path, metavar="DIR", help="Also write each plot and table as a file."
+)
+model_option = option(
+    "--write-model",
+    type=Path,
+    metavar="FILE",
+    help="Write the results as a model for check --model.",
+)
+json_option = option(
+    "--json", "as_json", is_flag=True, help="Print the results as one JSON object."
+)
 
 
+@command(writes=True)
+@study_argument
+@option(
+    "--data", type=Path, metavar="FILE", help="A database or an exported CSV, in place of its own."
+)
+@page_option
+@files_option
+@model_option
+@option("--draft", is_flag=True, help="The answers from serve --draft.")
+@option("--simulated", is_flag=True, help="The answers from serve --simulated.")
+@option("--previews", is_flag=True, help="Count previews too.")
+@option(
+    "--revision",
+    type=int,
+    multiple=True,
+    metavar="N",
+    help="Only the answers to this revision; repeat it for more.",
+)
+@option("--pool-revisions", is_flag=True, help="Pool answers to revised wordings or videos.")
+@json_option
 def analyse_command(
-    study: StudyArgument = Path(),
-    data: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="A database or an exported CSV, in place of its own."),
-    ] = None,
-    output: PageOption = None,
-    files: FilesOption = None,
-    write_model: ModelOption = None,
-    draft: Annotated[bool, typer.Option("--draft", help="The answers from serve --draft.")] = False,
-    simulated: Annotated[
-        bool, typer.Option("--simulated", help="The answers from serve --simulated.")
-    ] = False,
-    previews: Annotated[bool, typer.Option("--previews", help="Count previews too.")] = False,
-    revision: Annotated[
-        list[int] | None,
-        typer.Option(metavar="N", help="Only the answers to this revision; repeat it for more."),
-    ] = None,
-    pool_revisions: Annotated[
-        bool,
-        typer.Option("--pool-revisions", help="Pool answers to revised wordings or videos."),
-    ] = False,
-    as_json: JsonOption = False,
+    study: Path,
+    data: Path | None,
+    output: Path | None,
+    files: Path | None,
+    write_model: Path | None,
+    draft: bool,
+    simulated: bool,
+    previews: bool,
+    revision: list[int],
+    pool_revisions: bool,
+    as_json: bool,
 ) -> None:
     """Write a study's report: exclusions, statistics, plots, and tables for a paper."""
     from jostle._apps.study.analysis.reading import sample_of
@@ -73,7 +84,7 @@ def analyse_command(
         recorded.started,
         previews=previews,
         history=recorded.history,
-        revisions=revision or (),
+        revisions=revision,
         pool=pool_revisions,
     )
     name = f"{'simulated-' * sample.simulated}{'draft-' * sample.draft}report.html"

@@ -4,48 +4,51 @@ import json
 import textwrap
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import show
 from jostle._core.errors import JostleError, warn
 
 
+@command()
+@argument("data", type=Path, metavar="DATA.csv", help="One row for each answer.")
+@option("--subject", required=True, metavar="COL", help="Whose answer it is.")
+@option("--response", required=True, metavar="COL", help="A number, or yes or no.")
+@option("--within", multiple=True, metavar="A,B", help="Factors of which everyone saw every level.")
+@option(
+    "--between", multiple=True, metavar="G", help="Factors that divide participants into groups."
+)
+@option(
+    "--where", multiple=True, metavar="COL=VALUE", help="Use only these rows; repeat it for more."
+)
+@option("--drop-incomplete", is_flag=True, help="Name and leave out those with an empty cell.")
+@option("--keep-excluded", is_flag=True, help="In a study's export, count what its rules exclude.")
+@option("--decimal", metavar="MARK", help="A point or a comma; found by default.")
+@option(
+    "--type",
+    "ss_type",
+    type=click.IntRange(2, 3),
+    default=3,
+    metavar="2|3",
+    help="Of the sums of squares.",
+)
+@option("--post-hoc", is_flag=True, help="Compare each factor's levels in pairs.")
+@option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def anova_command(
-    data: Annotated[Path, typer.Argument(metavar="DATA.csv", help="One row for each answer.")],
-    subject: Annotated[str, typer.Option(metavar="COL", help="Whose answer it is.")],
-    response: Annotated[str, typer.Option(metavar="COL", help="A number, or yes or no.")],
-    within: Annotated[
-        list[str] | None,
-        typer.Option(metavar="A,B", help="Factors of which everyone saw every level."),
-    ] = None,
-    between: Annotated[
-        list[str] | None,
-        typer.Option(metavar="G", help="Factors that divide participants into groups."),
-    ] = None,
-    where: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COL=VALUE", help="Use only these rows; repeat it for more."),
-    ] = None,
-    drop_incomplete: Annotated[
-        bool,
-        typer.Option("--drop-incomplete", help="Name and leave out those with an empty cell."),
-    ] = False,
-    keep_excluded: Annotated[
-        bool,
-        typer.Option("--keep-excluded", help="In a study's export, count what its rules exclude."),
-    ] = False,
-    decimal: Annotated[
-        str | None, typer.Option(metavar="MARK", help="A point or a comma; found by default.")
-    ] = None,
-    ss_type: Annotated[
-        int, typer.Option("--type", min=2, max=3, metavar="2|3", help="Of the sums of squares.")
-    ] = 3,
-    post_hoc: Annotated[
-        bool, typer.Option("--post-hoc", help="Compare each factor's levels in pairs.")
-    ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    data: Path,
+    subject: str,
+    response: str,
+    within: list[str],
+    between: list[str],
+    where: list[str],
+    drop_incomplete: bool,
+    keep_excluded: bool,
+    decimal: str | None,
+    ss_type: int,
+    post_hoc: bool,
+    as_json: bool,
 ) -> None:
     """Repeated-measures, mixed or between-participants ANOVA of a CSV file."""
     from jostle._apps.study.analysis.apa import anova_table, counted, who
@@ -64,7 +67,7 @@ def anova_command(
         response,
         _names(within),
         _names(between),
-        where=_conditions(where or []),
+        where=_conditions(where),
         decimal=decimal,
         drop_incomplete=drop_incomplete,
         keep_excluded=keep_excluded,
@@ -108,14 +111,14 @@ def anova_command(
 
 
 def _names(options: list[str] | None) -> list[str]:
-    return [name.strip() for option in options or [] for name in option.split(",") if name.strip()]
+    return [name.strip() for each in options or [] for name in each.split(",") if name.strip()]
 
 
 def _conditions(options: list[str]) -> dict[str, list[str]]:
     wanted: dict[str, list[str]] = {}
-    for option in options:
-        name, sign, value = option.partition("=")
+    for each in options:
+        name, sign, value = each.partition("=")
         if not sign:
-            raise JostleError(f"--where {option}: it has no =; write it like phase=main")
+            raise JostleError(f"--where {each}: it has no =; write it like phase=main")
         wanted.setdefault(name.strip(), []).append(value.strip())
     return wanted

@@ -2,24 +2,21 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import progress, show
 
 
-def build_command(
-    study: Annotated[Path, typer.Argument(help="A study's folder, or its design.")] = Path(),
-    draft: Annotated[
-        bool, typer.Option("--draft", help="Quick, small and marked: to look at, not to run.")
-    ] = False,
-    jobs: Annotated[
-        int | None,
-        typer.Option("--jobs", "-j", metavar="N", min=1, help="Processes. By default, one a core."),
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-) -> None:
+@command(reads=True, writes=True)
+@argument("study", type=Path, default=Path(), help="A study's folder, or its design.")
+@option("--draft", is_flag=True, help="Quick, small and marked: to look at, not to run.")
+@option(
+    "--jobs", "-j", type=click.IntRange(1), metavar="N", help="Processes. By default, one a core."
+)
+@option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def build_command(study: Path, draft: bool, jobs: int | None, as_json: bool) -> None:
     """Make a study's videos, and a page to review them on. Only what has changed is made again."""
     from jostle._core.extras import require
 

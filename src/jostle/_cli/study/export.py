@@ -3,37 +3,34 @@
 import json
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import say
 from jostle._core.errors import JostleError
 
-StudyOrDatabase = Annotated[
-    Path, typer.Argument(help="The study's folder, its design, or a database.")
-]
-Draft = Annotated[bool, typer.Option("--draft", help="The answers from `serve --draft`.")]
+STUDY_OR_DATABASE = "The study's folder, its design, or a database."
+draft_option = option("--draft", is_flag=True, help="The answers from `serve --draft`.")
 
 
+@command(writes=True)
+@argument("study", type=Path, default=".", help=STUDY_OR_DATABASE)
+@option(
+    "--output",
+    "-o",
+    type=Path,
+    help="A .csv, or a .sqlite for a backup. By default, a .csv beside the database.",
+)
+@option("--participants", is_flag=True, help="One row a participant, with their Prolific ID.")
+@option("--identities", is_flag=True, help="Put Prolific IDs beside the answers.")
+@draft_option
+@option("--json", "as_json", is_flag=True, help="Report as one JSON object.")
 def export_command(
-    study: StudyOrDatabase = Path(),
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            help="A .csv, or a .sqlite for a backup. By default, a .csv beside the database.",
-        ),
-    ] = None,
-    participants: Annotated[
-        bool, typer.Option("--participants", help="One row a participant, with their Prolific ID.")
-    ] = False,
-    identities: Annotated[
-        bool, typer.Option("--identities", help="Put Prolific IDs beside the answers.")
-    ] = False,
-    draft: Draft = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Report as one JSON object.")] = False,
+    study: Path,
+    output: Path | None,
+    participants: bool,
+    identities: bool,
+    draft: bool,
+    as_json: bool,
 ) -> None:
     """Write the answers as tidy CSV, one row each. The server may be running."""
     from jostle._apps.study.analysis.annotating import export_of

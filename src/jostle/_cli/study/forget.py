@@ -2,34 +2,46 @@
 
 import json
 import sys
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
-from jostle._cli.study.export import Draft, StudyOrDatabase
+from jostle._cli.declare import argument, command, option
+from jostle._cli.study.export import STUDY_OR_DATABASE, draft_option
 from jostle._cli.terminal import say
 from jostle._core.errors import JostleError
 
 
+@command()
+@argument("study", type=Path, help=STUDY_OR_DATABASE)
+@argument(
+    "who", nargs=-1, metavar="[PARTICIPANT]...", help="A name such as p007, or a Prolific ID."
+)
+@option(
+    "--name",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="Only by jostle's name, from their last page.",
+)
+@option(
+    "--id",
+    "ids",
+    multiple=True,
+    metavar="ID",
+    help="Only by the ID in their link: yours or Prolific's.",
+)
+@option("--yes", is_flag=True, help="Do not ask first.")
+@draft_option
+@option("--json", "as_json", is_flag=True, help="Report as one JSON object.")
 def forget_command(
-    study: StudyOrDatabase,
-    who: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[PARTICIPANT]...", help="A name such as p007, or a Prolific ID."),
-    ] = None,
-    names: Annotated[
-        list[str] | None,
-        typer.Option("--name", metavar="NAME", help="Only by jostle's name, from their last page."),
-    ] = None,
-    ids: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--id", metavar="ID", help="Only by the ID in their link: yours or Prolific's."
-        ),
-    ] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
-    draft: Draft = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Report as one JSON object.")] = False,
+    study: Path,
+    who: list[str],
+    names: list[str],
+    ids: list[str],
+    yes: bool,
+    draft: bool,
+    as_json: bool,
 ) -> None:
     """Delete participants and all their answers, for good. The server may be running."""
     from jostle._apps.study.store.database import Store
@@ -42,9 +54,9 @@ def forget_command(
     with Store(path) as store:
         try:
             found = [
-                *(participant_called(store, word) for word in who or []),
-                *(participant_called(store, word, "name") for word in names or []),
-                *(participant_called(store, word, "id") for word in ids or []),
+                *(participant_called(store, word) for word in who),
+                *(participant_called(store, word, "name") for word in names),
+                *(participant_called(store, word, "id") for word in ids),
             ]
         except JostleError:
             store.scrub()  # in case an earlier run deleted them and could not finish
@@ -54,7 +66,7 @@ def forget_command(
         if not yes and not sys.stdin.isatty():
             raise JostleError(f"{path}: deleting {people} cannot be undone; add --yes to go ahead")
         if not yes:
-            typer.confirm(f"Delete {people} for good?", abort=True, err=True)
+            click.confirm(f"Delete {people} for good?", abort=True, err=True)
         store.forget([each.number for each in chosen.values()])
 
     copies = [

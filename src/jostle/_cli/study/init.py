@@ -2,23 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import show
 
 
-def init_command(
-    template: Annotated[
-        str | None, typer.Argument(metavar="[TEMPLATE]", help="Leave it out to list them.")
-    ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="DIR", help="By default, the template's name."),
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-) -> None:
+@command(writes=True)
+@argument("template", required=False, metavar="[TEMPLATE]", help="Leave it out to list them.")
+@option("--output", "-o", type=Path, metavar="DIR", help="By default, the template's name.")
+@option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def init_command(template: str | None, output: Path | None, as_json: bool) -> None:
     """Start a study's folder, with a design to edit."""
     from jostle._apps.study.design.folder import open_study
     from jostle._apps.study.design.plan import counts_of

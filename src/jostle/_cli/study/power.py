@@ -1,45 +1,60 @@
 """`jostle study power`: the participants that a study needs, and a dry run of its analysis."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from jostle._cli.declare import command, option
 from jostle._cli.study.analyse import (
-    FilesOption,
-    JsonOption,
-    ModelOption,
-    PageOption,
-    StudyArgument,
     check_outputs,
     deliver,
+    files_option,
+    json_option,
+    model_option,
+    page_option,
+    study_argument,
 )
 from jostle._cli.terminal import progress, say
 
 _LEAST_FOR_A_DRY_RUN = 12  # in each group, so that a few exclusions leave enough
 
 
+@command(writes=True)
+@study_argument
+@option(
+    "--power",
+    "target",
+    type=click.FloatRange(0.5, 0.99),
+    default=0.8,
+    metavar="P",
+    help="The power to reach.",
+)
+@option(
+    "--participants",
+    type=click.IntRange(2, 2000),
+    metavar="N",
+    help="Also try so many, and use them in the dry run.",
+)
+@option("--most", type=click.IntRange(4, 5000), default=200, metavar="N", help="The most to try.")
+@option("--runs", type=click.IntRange(10), default=200, metavar="N", help="Studies of each size.")
+@option("--seed", type=click.IntRange(0), default=0, metavar="N", help="For the observers.")
+@page_option
+@files_option
+@option("--write-data", type=Path, metavar="OUT.csv", help="Write the dry run's simulated answers.")
+@model_option
+@json_option
 def power_command(
-    study: StudyArgument = Path(),
-    target: Annotated[
-        float, typer.Option("--power", min=0.5, max=0.99, metavar="P", help="The power to reach.")
-    ] = 0.8,
-    participants: Annotated[
-        int | None,
-        typer.Option(
-            min=2, max=2000, metavar="N", help="Also try so many, and use them in the dry run."
-        ),
-    ] = None,
-    most: Annotated[int, typer.Option(min=4, max=5000, metavar="N", help="The most to try.")] = 200,
-    runs: Annotated[int, typer.Option(min=10, metavar="N", help="Studies of each size.")] = 200,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="For the observers.")] = 0,
-    output: PageOption = None,
-    files: FilesOption = None,
-    write_data: Annotated[
-        Path | None, typer.Option(metavar="OUT.csv", help="Write the dry run's simulated answers.")
-    ] = None,
-    write_model: ModelOption = None,
-    as_json: JsonOption = False,
+    study: Path,
+    target: float,
+    participants: int | None,
+    most: int,
+    runs: int,
+    seed: int,
+    output: Path | None,
+    files: Path | None,
+    write_data: Path | None,
+    write_model: Path | None,
+    as_json: bool,
 ) -> None:
     """Find the participants needed, and rehearse the analysis, with simulated observers."""
     from jostle._apps.study.analysis.annotating import annotated

@@ -2,10 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import say
 from jostle._core.errors import JostleError
 from jostle._core.extras import require
@@ -15,37 +15,45 @@ _PROLIFIC = "?" + "&".join(
 )
 
 
+@command()
+@argument("study", type=Path, default=Path(), help="The study's folder, or its design.")
+@option("--draft", is_flag=True, help="Try it with draft stimuli; answers are kept apart.")
+@option("--host", default="127.0.0.1", metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
+@option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8150,
+    metavar="N",
+    help="The port; 0 takes a free one.",
+)
+@option("--public-url", metavar="URL", help="Its address behind a proxy or a tunnel.")
+@option(
+    "--participants",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Take no newcomer while so many are done or active.",
+)
+@option(
+    "--idle-minutes",
+    type=click.IntRange(0),
+    default=30,
+    metavar="N",
+    help="Give away a slot after so long a silence.",
+)
+@option("--accept-changes", is_flag=True, help="Go on with reworded questions or remade videos.")
+@option("--simulated", is_flag=True, help="Mark all who join as simulated, and keep them apart.")
+@option("--no-open", is_flag=True, help="Do not start a browser.")
 def serve_command(
-    study: Annotated[Path, typer.Argument(help="The study's folder, or its design.")] = Path(),
-    draft: Annotated[
-        bool, typer.Option("--draft", help="Try it with draft stimuli; answers are kept apart.")
-    ] = False,
-    host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
-    ] = "127.0.0.1",
-    # Not a free one: a page that is open must find the server again after a restart.
-    port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="The port; 0 takes a free one.")
-    ] = 8150,
-    public_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="Its address behind a proxy or a tunnel.")
-    ] = None,
-    participants: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=0, help="Take no newcomer while so many are done or active."),
-    ] = None,
-    idle_minutes: Annotated[
-        int, typer.Option(metavar="N", min=0, help="Give away a slot after so long a silence.")
-    ] = 30,
-    accept_changes: Annotated[
-        bool,
-        typer.Option("--accept-changes", help="Go on with reworded questions or remade videos."),
-    ] = False,
-    simulated: Annotated[
-        bool,
-        typer.Option("--simulated", help="Mark all who join as simulated, and keep them apart."),
-    ] = False,
-    no_open: Annotated[bool, typer.Option("--no-open", help="Do not start a browser.")] = False,
+    study: Path,
+    draft: bool,
+    host: str,
+    port: int,
+    public_url: str | None,
+    participants: int | None,
+    idle_minutes: int,
+    accept_changes: bool,
+    simulated: bool,
+    no_open: bool,
 ) -> None:
     """Run a study in the browser, and store each answer as it is given."""
     for module in ("starlette", "uvicorn"):

@@ -1,14 +1,13 @@
 """`jostle study words`."""
 
 import json
-from typing import Annotated
 
-import typer
+from jostle._cli.declare import command, option
 
 
-def words_command(
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-) -> None:
+@command()
+@option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def words_command(as_json: bool) -> None:
     """Print the participants' page's own words, to paste into a design and translate."""
     from jostle._apps.study.design.words import WORDS
 

@@ -1,0 +1,85 @@
+"""What commands are declared with: click, with sections in the help and the flags for files."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import click
+
+_SETTINGS = {"show_default": True, "max_content_width": 100}
+
+
+class Option(click.Option):
+    """An option that the help lists under the heading `group`."""
+
+    def __init__(self, *declared: Any, group: str = "Options", **settings: Any) -> None:
+        super().__init__(*declared, **settings)
+        self.group = group
+
+
+class Command(click.Command):
+    """One that `reads` models takes `--allow-outside`, and one that `writes` takes `--overwrite`.
+
+    Each holds for every file that the command opens, and none of its inputs is ever replaced.
+    """
+
+    def __init__(self, name: str, reads: bool, writes: bool, **rest: Any) -> None:
+        super().__init__(name, short_help=rest["help"].partition("\n\n")[0], **rest)
+        if reads:
+            text = "Follow a model's references to files outside its folder. Nothing is fetched."
+            self.params.append(Option(["--allow-outside"], is_flag=True, help=text))
+        if writes:
+            text = "Replace files that jostle did not write, or that were edited. Never an input."
+            self.params.append(Option(["--overwrite"], is_flag=True, help=text))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if "allow_outside" in ctx.params:
+            from jostle._io.uris import allowing_outside
+
+            ctx.with_resource(allowing_outside(ctx.params.pop("allow_outside")))
+        if "overwrite" in ctx.params:
+            from jostle._io.atomic import guarding
+
+            ctx.with_resource(guarding(overwrite=ctx.params.pop("overwrite")))
+        ctx.params = {k: list(v) if isinstance(v, tuple) else v for k, v in ctx.params.items()}
+        return super().invoke(ctx)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for each in self.get_params(ctx):
+            if isinstance(each, click.Option) and (row := each.get_help_record(ctx)):
+                sections.setdefault(getattr(each, "group", "Options"), []).append(row)
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows, col_max=24)
+
+
+class Group(click.Group):
+    """Commands that the help lists in the order given."""
+
+    def __init__(self, name: str, commands: Any, help: str) -> None:
+        super().__init__(name, commands, help=help, short_help=help, context_settings=_SETTINGS)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args and not ctx.resilient_parsing:
+            click.echo(ctx.get_help())  # click would use standard error, which a pager misses
+            ctx.exit(2)
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)  # click would exit with 1, which means that a check failed
+
+
+def command(*, reads: bool = False, writes: bool = False) -> Callable[[Any], Command]:
+    """Make a command of a function named `NAME_command`."""
+    return click.command(cls=Command, reads=reads, writes=writes)
+
+
+argument = click.argument
+option = partial(click.option, cls=Option)
