@@ -47,13 +47,13 @@ class Action:
     moving_s: float | None = None
 
     def __post_init__(self) -> None:
-        checks.word("an action's name", self.name)
+        checks.name("an action's name", self.name)
         for key in TIMES:
             object.__setattr__(self, key, _length(key, self.name, getattr(self, key)))
         checks.choice("stage for frees_at called", self.frees_at, _FREEING)
         object.__setattr__(self, "plain", checks.flag(f"plain of {self.name}", self.plain))
         if self.signal is not None:
-            checks.word(f"the signal of {self.name}", self.signal)
+            checks.name(f"the signal of {self.name}", self.signal)
 
     @classmethod
     def move(cls, name: str, moving_s: float | None = None, **others: Any) -> "Action":
@@ -90,7 +90,7 @@ class Intention:
     why: str = ""
 
     def __post_init__(self) -> None:
-        name = checks.word("an intention's action", self.action)
+        name = checks.name("an intention's action", self.action)
         tidy: dict[str, object] = {
             "announced": checks.flag(f"announced of {name}", self.announced),
             "target": checks.target(self.target),
@@ -105,7 +105,7 @@ class Intention:
             tidy["chance"] = checks.number(f"the chance of {name}", self.chance, 0.0, 1.0)
         for key in ("achieves", "undoes", "risks", "needs"):
             if (facts := getattr(self, key)) != ():
-                tidy[key] = checks.words(f"{key} of {name}", facts)
+                tidy[key] = checks.names(f"{key} of {name}", facts)
         if not isinstance(self.otherwise, Intention | None):
             raise JostleError(f"otherwise of {name} is {self.otherwise!r}; give an Intention")
         for key, value in tidy.items():

@@ -1,19 +1,15 @@
-"""An agent: what it believes, wants, does and feels."""
+"""An agent: what it believes, wants, does and feels, and what it asks of its mind."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jostle._agents import checks
 from jostle._agents.actions import Act, Intention
 from jostle._agents.checks import Target
 from jostle._agents.events import Event
 from jostle._agents.personality import Personality, personality_of
-
-if TYPE_CHECKING:
-    from jostle._agents.decision_makers import Mind
-    from jostle._agents.world import World
 
 FAINTEST = 0.1
 """An emotion weaker than this is not felt."""
@@ -29,8 +25,8 @@ SETTABLE: dict[str, Callable[[Any], Any]] = {
         name: checks.numbers(f"expectations[{name!r}]", chances, 0.0, 1.0)
         for name, chances in checks.table("expectations", value).items()
     },
-    "request": lambda value: None if value is None else checks.word("the request", value),
-    "unaware_of": lambda value: set(checks.words("unaware_of", value)),
+    "request": lambda value: None if value is None else checks.name("the request", value),
+    "unaware_of": lambda value: set(checks.names("unaware_of", value)),
 }
 """An agent's public fields, each with what checks and copies a new value."""
 
@@ -39,7 +35,8 @@ SETTABLE: dict[str, Callable[[Any], Any]] = {
 class Clock:
     """What all the agents of a run share."""
 
-    world: "World"
+    world: Any
+    """Their `World`. It is built on agents, so they know it only as a handle to pass on."""
     seed: int
     time_s: float = 0.0
 
@@ -118,8 +115,8 @@ class Agent:
         return self._name
 
     @property
-    def world(self) -> "World":
-        """For a mind to act through. It is the new one after a restore."""
+    def world(self) -> Any:
+        """Its `World`, for a mind to act through. It is the new one after a restore."""
         return self._clock.world
 
     @property
@@ -201,6 +198,57 @@ class Agent:
         """From 0 to 1. Each agent has its own seeded stream, which is saved with the world."""
         self._draws += 1
         return draw(self._clock.seed, self.name, self._draws)
+
+
+@dataclass(frozen=True, slots=True)
+class Opinion:
+    """What an onlooker makes of an announced act. Its emotion follows from this."""
+
+    chance: float
+    """That the act succeeds, from 0 to 1."""
+    stake: float
+    """What success is worth to it over failure, from -1 to 1."""
+    signal: str | None = None
+    """One of the four signals, or a gesture of the game's own."""
+    target: Target = None
+    """Where the signal aims."""
+    approves: bool | None = None
+    """None leaves it to the signal, or else to whether it wants success and expects it."""
+    why: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "chance", checks.number("the chance", self.chance, 0.0, 1.0))
+        object.__setattr__(self, "stake", checks.number("the stake", self.stake, -1.0, 1.0))
+        object.__setattr__(self, "target", checks.target(self.target))
+        if self.signal is not None:
+            checks.name("the signal", self.signal)
+        if self.approves is not None:
+            checks.flag("approves", self.approves)
+
+
+class Mind:
+    """Decides nothing, and answers as its desires suggest. Override what should differ."""
+
+    think_s: float = 0.2
+    """How often an agent that is free is asked to decide."""
+
+    def decide(self, agent: Agent) -> Intention | None:
+        """What to begin now, if anything."""
+        return None
+
+    def consider(self, agent: Agent, act: Act, opinion: Opinion) -> Opinion:
+        """Its opinion of an announced act, given the one that its desires suggest."""
+        return opinion
+
+    def hear(self, agent: Agent, signal: Event) -> None:
+        """Told of each signal that the agent notices. It may answer through `agent.world`."""
+
+    def state(self) -> Any:
+        """What must be saved with the world. It must fit JSON."""
+        return None
+
+    def restore(self, state: Any) -> None:
+        """Take back what `state` gave."""
 
 
 def draw(*key: object) -> float:

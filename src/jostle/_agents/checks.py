@@ -26,19 +26,19 @@ def number(what: str, value: object, least: float = -inf, most: float = inf) -> 
     return found
 
 
-def word(what: str, value: object) -> str:
+def name(what: str, value: object) -> str:
     if not isinstance(value, str) or not value:
         raise JostleError(f"{what} is {value!r}; give a name")
     return value
 
 
-def words(what: str, values: object) -> tuple[str, ...]:
+def names(what: str, values: object) -> tuple[str, ...]:
     """One name stands for a list of one."""
     if isinstance(values, str):
-        return (word(what, values),)
+        return (name(what, values),)
     if not isinstance(values, Iterable):
         raise JostleError(f"{what} is {values!r}; give a list of names")
-    return tuple(word(what, value) for value in values)
+    return tuple(name(what, value) for value in values)
 
 
 def listed(what: str, values: object, kind: type[_T]) -> tuple[_T, ...]:
@@ -57,8 +57,8 @@ def flag(what: str, value: object) -> bool:
 
 def choice(what: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
-        names = ", ".join(list(choices)[:12]) + (", ..." if len(choices) > 12 else "")
-        remedy = f"choose from: {names}" if choices else "there is none yet, so add one first"
+        some = ", ".join(list(choices)[:12]) + (", ..." if len(choices) > 12 else "")
+        remedy = f"choose from: {some}" if choices else "there is none yet, so add one first"
         raise JostleError(f"there is no {what} {value!r}; {remedy}")
     return value
 
@@ -66,7 +66,7 @@ def choice(what: str, value: object, choices: Collection[str]) -> str:
 def table(what: str, values: object) -> dict[str, Any]:
     if not isinstance(values, Mapping):
         raise JostleError(f"{what} is {values!r}; give names, each with its value")
-    return {word(f"a key of {what}", key): value for key, value in values.items()}
+    return {name(f"a key of {what}", key): value for key, value in values.items()}
 
 
 def numbers(what: str, values: object, least: float = -inf, most: float = inf) -> dict[str, float]:

@@ -13,7 +13,7 @@ WINDING_UP = ("full", "misguided")
 """The conditions in which an actor is seen to prepare."""
 
 _SIGNAL_S = 1.2
-_OUSTING = 0.7  # a new emotion must have this share of the shown one's strength to replace it
+_REPLACING_SHARE = 0.7  # of the shown emotion's strength, which a new one needs to replace it
 _LATE_S = (1.5, 3.0)
 _RANDOM_S = (0.0, 3.0)
 # Those that need no anticipation and no answer from anyone.
@@ -45,7 +45,7 @@ def feel(
     return event
 
 
-def stop_wondering(agent: Agent) -> None:
+def clear_prospects(agent: Agent) -> None:
     """Hope, fear and gladness at a prospect end when the matter is settled."""
     over = (*PROSPECTS, *agent._early)
     agent._early.clear()
@@ -97,7 +97,7 @@ def show(run: Run, agent: Agent, act: Act | None, event: Event) -> None:
         held = act is not None and act is agent.announcing
         face.signal, face.target = event.name, event.target
         face.act, face.until_s = (event.act, None) if held else (None, now_s + _SIGNAL_S)
-    elif event.name == face.emotion or event.value >= _OUSTING * shown_intensity(agent):
+    elif event.name == face.emotion or event.value >= _REPLACING_SHARE * shown_intensity(agent):
         face.emotion, face.intensity, face.since_s = event.name, event.value, now_s
     why = f"the condition is {run.condition}"
     run.record(

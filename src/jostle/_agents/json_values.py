@@ -6,8 +6,9 @@ from typing import Any
 
 from jostle._agents import checks
 from jostle._agents.actions import MOVE, Action, Intention
-from jostle._agents.decision_makers import Mind, Scripted, Utility
+from jostle._agents.agent import Mind
 from jostle._agents.events import Event
+from jostle._agents.minds import Scripted, Utility
 from jostle._agents.personality import Personality, personality_of
 from jostle._core.errors import JostleError
 

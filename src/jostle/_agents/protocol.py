@@ -2,15 +2,14 @@
 
 import inspect
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from math import isfinite
 from typing import Any
 
 from jostle._agents import checks, json_values
 from jostle._agents.actions import Act
-from jostle._agents.agent import SETTABLE, Agent
-from jostle._agents.decision_makers import Mind
+from jostle._agents.agent import SETTABLE, Agent, Mind
 from jostle._agents.events import EMOTIONS, KINDS, SIGNALS
 from jostle._agents.expression import CONDITIONS
 from jostle._agents.personality import PERSONALITIES
@@ -43,16 +42,14 @@ class Session:
 
     def new(
         self, actions: Any = (), seed: int = 0, condition: str = "full", keep: int | None = 10_000
-    ) -> Reply:
+    ) -> None:
         if not isinstance(actions, list | tuple):
             raise JostleError(f"actions is {actions!r}; give a list")
         defined = map(json_values.action_from, actions)
         self._world = World(defined, seed=seed, condition=condition, keep=keep)
-        return {}
 
-    def define(self, action: Any) -> Reply:
+    def define(self, action: Any) -> None:
         self._world.define(json_values.action_from(action))
-        return {}
 
     def add(
         self,
@@ -65,7 +62,7 @@ class Session:
         request: str | None = None,
         group: str = "all",
         human: bool = False,
-    ) -> Reply:
+    ) -> None:
         self._world.add(
             agent,
             None if mind is None else self._mind(mind),
@@ -77,15 +74,9 @@ class Session:
             group=group,
             human=human,
         )
-        return {}
 
-    def remove(self, agent: str) -> Reply:
-        self._world.remove(agent)
-        return {}
-
-    def relate(self, agent: str, other: str, liking: float) -> Reply:
+    def relate(self, agent: str, other: str, liking: float) -> None:
         self._world.relate(agent, other, liking)
-        return {}
 
     def set(
         self,
@@ -100,7 +91,7 @@ class Session:
         group: str | None = None,
         mind: Any = None,
         human: bool | None = None,
-    ) -> Reply:
+    ) -> None:
         """Tables are merged. All is checked before anything changes."""
         found = self._agent(agent)
         merged = {"desires": desires, "beliefs": beliefs, "liking": liking}
@@ -127,7 +118,6 @@ class Session:
             self._world.regroup(found, group)
         for key, value in values.items():
             setattr(found, key, value)
-        return {}
 
     def get(self, agent: str) -> Reply:
         found = self._agent(agent)
@@ -147,7 +137,7 @@ class Session:
         return {"shows_anticipation": self._world.shows_anticipation}
 
     def step(self, dt_s: float, kinds: Any = None, shown: bool = False) -> Reply:
-        wanted = None if kinds is None else checks.words("kinds", kinds)
+        wanted = None if kinds is None else checks.names("kinds", kinds)
         for kind in wanted or ():
             checks.choice("kind of event", kind, KINDS)
         world = self._world
@@ -165,25 +155,8 @@ class Session:
     def begin(self, agent: str, intention: Any) -> Reply:
         return {"act": _act_data(self._world.begin(agent, json_values.intention_from(intention)))}
 
-    def commit(self, act: int, why: str = _SAID) -> Reply:
-        self._world.commit(act, why)
-        return {}
-
-    def cancel(self, act: int, why: str = _SAID) -> Reply:
-        self._world.cancel(act, why)
-        return {}
-
-    def reconsider(self, act: int, confidence: float, why: str = _SAID) -> Reply:
+    def reconsider(self, act: int, confidence: float, why: str = _SAID) -> None:
         self._world.reconsider(act, confidence, why)
-        return {}
-
-    def resolve(self, act: int, success: bool, quality: float = 1.0, why: str = _SAID) -> Reply:
-        self._world.resolve(act, success, quality, why)
-        return {}
-
-    def abandon(self, act: int, why: str = _SAID) -> Reply:
-        self._world.abandon(act, why)
-        return {}
 
     def signal(self, agent: str, name: str, target: Any = None, why: str = _SAID) -> Reply:
         return {"event": self._world.signal(agent, name, target, why).id}
@@ -203,8 +176,8 @@ class Session:
         self._world = World.restore(saved)
         return {"time_s": self._world.time_s}
 
-    def quit(self) -> Reply:
-        return {}
+    def quit(self) -> None:
+        """`converse` ends once this is answered."""
 
     def _mind(self, data: object) -> Mind:
         """An action that is not defined is refused now, or it would break off a later step."""
@@ -219,11 +192,14 @@ class Session:
         return self._world.agents[checks.choice("agent", name, self._world.agents)]
 
 
-_OPERATIONS: dict[str, tuple[Callable[..., Reply], dict[str, inspect.Parameter]]] = {
-    name: (method, dict(list(inspect.signature(method).parameters.items())[1:]))
-    for name, method in vars(Session).items()
-    if not name.startswith("_")
+_OF_WORLD = ("remove", "commit", "cancel", "resolve", "abandon")
+"""Operations that are the world's own methods, as they stand."""
+_METHODS = {name: method for name, method in vars(Session).items() if not name.startswith("_")}
+_OPERATIONS = {
+    name: dict(list(inspect.signature(method).parameters.items())[1:])
+    for name, method in (_METHODS | {name: getattr(World, name) for name in _OF_WORLD}).items()
 }
+"""The keys that each takes."""
 
 
 def converse(lines: Iterable[bytes]) -> Iterator[bytes]:
@@ -259,7 +235,7 @@ def _answer(session: Session, request: dict[str, Any]) -> Reply:
     operation = request.get("op")
     if not isinstance(operation, str) or operation not in _OPERATIONS:
         raise JostleError(f"there is no op {operation!r}; choose from: {', '.join(_OPERATIONS)}")
-    method, parameters = _OPERATIONS[operation]
+    parameters = _OPERATIONS[operation]
     values = {key: value for key, value in request.items() if key not in ("op", "id")}
     for key in values:
         if key not in parameters:
@@ -269,7 +245,7 @@ def _answer(session: Session, request: dict[str, Any]) -> Reply:
     for key, parameter in parameters.items():
         if parameter.default is parameter.empty and key not in values:
             raise JostleError(f"{operation} needs {key!r}; add it")
-    return method(session, **values)
+    return getattr(session._world if operation in _OF_WORLD else session, operation)(**values) or {}
 
 
 def _finite(text: str) -> float:

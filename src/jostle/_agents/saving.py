@@ -6,18 +6,15 @@ from collections.abc import Collection, Mapping
 from copy import deepcopy
 from dataclasses import asdict
 from heapq import heapify
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jostle._agents import checks, json_values
 from jostle._agents.actions import STAGES, Act, Outlook
-from jostle._agents.agent import Agent, Clock, Face
-from jostle._agents.decision_makers import Mind, mind_for
+from jostle._agents.agent import Agent, Clock, Face, Mind
 from jostle._agents.expression import CONDITIONS
+from jostle._agents.minds import mind_for
 from jostle._agents.run import Judge, Run, Task
 from jostle._core.errors import FormatError, JostleError
-
-if TYPE_CHECKING:
-    from jostle._agents.world import World
 
 FORMAT, VERSION = "jostle-agents-run", 1
 _COUNTS = ("event_count", "act_count", "task_count")
@@ -113,7 +110,7 @@ def _agent_data(agent: Agent) -> dict[str, Any]:
 
 
 def restored(
-    data: Mapping[str, Any], world: "World", judge: Judge | None, kinds: Collection[str]
+    data: Mapping[str, Any], world: object, judge: Judge | None, kinds: Collection[str]
 ) -> Run:
     """With the minds that were saved. `give_minds` adds those that are code."""
     if not isinstance(data, Mapping) or data.get("format") != FORMAT:
@@ -155,7 +152,7 @@ def give_minds(run: Run, data: Mapping[str, Any], minds: Mapping[str, Mind]) -> 
 
 
 def _run_from(
-    data: dict[str, Any], world: "World", judge: Judge | None, kinds: Collection[str]
+    data: dict[str, Any], world: object, judge: Judge | None, kinds: Collection[str]
 ) -> Run:
     clock = Clock(world, int(data["seed"]), checks.number("time_s", data["time_s"], 0.0))
     keep = None if data["keep"] is None else int(data["keep"])
@@ -191,7 +188,7 @@ def _run_from(
 def _act_from(data: dict[str, Any]) -> Act:
     return Act(
         int(data["id"]),
-        checks.word("an act's agent", data["agent"]),
+        checks.name("an act's agent", data["agent"]),
         json_values.action_from(data["action"]),
         json_values.intention_from(data["intention"]),
         float(data["confidence"]),
@@ -213,7 +210,7 @@ def _agent_from(data: dict[str, Any], clock: Clock) -> Agent:
     mind.restore(data["mind_state"])
     points, since_s = data["form"]
     agent = Agent(
-        checks.word("an agent's name", data["name"]),
+        checks.name("an agent's name", data["name"]),
         bool(data["human"]),
         json_values.personality_from(data["personality"]),
         data["beliefs"],

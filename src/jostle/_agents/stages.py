@@ -2,11 +2,10 @@
 
 from jostle._agents import appraisal, checks
 from jostle._agents.actions import Act, Intention, Outlook, holds_actor, timed
-from jostle._agents.agent import FAINTEST, MOST_FORM, Agent
+from jostle._agents.agent import FAINTEST, MOST_FORM, Agent, Mind
 from jostle._agents.appraisal import Feeling
-from jostle._agents.decision_makers import Mind
 from jostle._agents.events import Event
-from jostle._agents.expression import express, feel, lower_hand, stop_wondering
+from jostle._agents.expression import clear_prospects, express, feel, lower_hand
 from jostle._agents.run import Run
 from jostle._core.errors import JostleError
 
@@ -93,12 +92,12 @@ def stage_ends(run: Run, agent: Agent, act: Act, began: Event) -> None:
     if act._event != began.id:
         return
     if act.stage == "interruptible":
-        if act.action.interruptible_s == 0.0 or not give_way(run, agent, act, began):
+        if act.action.interruptible_s == 0.0 or not cancel_if_unsure(run, agent, act, began):
             threshold = agent.personality.threshold
             why = f"confidence is {act.confidence:.0f}, and the threshold {threshold:.0f}"
             commit(run, agent, act, why)
     elif act.stage == "follow_through":
-        _look_back(run, agent, act)
+        _final_appraisal(run, agent, act)
     else:
         _settle(run, agent, act)
 
@@ -118,7 +117,7 @@ def _settle(run: Run, agent: Agent, act: Act) -> None:
         resolve(run, agent, act, agent.random() < chance, 1.0, f"the chance was {chance:.0%}")
 
 
-def give_way(run: Run, agent: Agent, act: Act, cause: Event) -> bool:
+def cancel_if_unsure(run: Run, agent: Agent, act: Act, cause: Event) -> bool:
     """Cancel the act if it still can be, and confidence is under the threshold."""
     threshold = agent.personality.threshold
     if agent.human or act.stage != "interruptible" or act.confidence >= threshold:
@@ -128,7 +127,9 @@ def give_way(run: Run, agent: Agent, act: Act, cause: Event) -> bool:
     return True
 
 
-def reckon(run: Run, agent: Agent, act: Act, name: str, why: str, cause: int | None) -> None:
+def update_confidence(
+    run: Run, agent: Agent, act: Act, name: str, why: str, cause: int | None
+) -> None:
     """Work out confidence afresh from the act's own and its feedback, in any order."""
     traits, before = agent.personality, act.confidence
     act.expects_success = act._own >= traits.expects_from
@@ -148,11 +149,11 @@ def reckon(run: Run, agent: Agent, act: Act, name: str, why: str, cause: int | N
 
 def reconsider(run: Run, agent: Agent, act: Act, confidence: float, why: str) -> None:
     act._own = _points(confidence + agent.form)
-    reckon(run, agent, act, "belief", why, act._event)
+    update_confidence(run, agent, act, "belief", why, act._event)
 
 
 def cancel(run: Run, agent: Agent, act: Act, why: str, cause: int | None) -> None:
-    stop_wondering(agent)
+    clear_prospects(agent)
     feeling = appraisal.on_giving_up(appraisal.stake_of(agent, act))
     agent._dropped = [*agent._dropped, (act.intention, agent.time_s)][-_DROPS_KEPT:]
     event = _enter(run, agent, act, "cancelled", why, cause, None if agent.human else feeling)
@@ -163,7 +164,7 @@ def cancel(run: Run, agent: Agent, act: Act, why: str, cause: int | None) -> Non
 def abandon(run: Run, agent: Agent, act: Act, why: str) -> None:
     """End an act where it stands, with nothing more to feel or learn from it."""
     if act.success is None and abs(appraisal.stake_of(agent, act)) >= FAINTEST:
-        stop_wondering(agent)
+        clear_prospects(agent)
     stage = "cancelled" if act.stage == "interruptible" else "done"
     event = _enter(run, agent, act, stage, why, act._event)
     if act.success is None:
@@ -200,7 +201,7 @@ def take_outcome(run: Run, agent: Agent, act: Act, outlook: Outlook, cause: Even
     )
     if abs(outlook.stake) < FAINTEST:
         return None
-    stop_wondering(agent)
+    clear_prospects(agent)
     grade, sort = appraisal.sensation_of(act, outlook)
     why = f"gave it {outlook.chance:.0%}, and it {'succeeded' if act.success else 'failed'}"
     sensed = run.record(
@@ -214,7 +215,7 @@ def take_outcome(run: Run, agent: Agent, act: Act, outlook: Outlook, cause: Even
     return felt.name if felt else None
 
 
-def _look_back(run: Run, agent: Agent, act: Act) -> None:
+def _final_appraisal(run: Run, agent: Agent, act: Act) -> None:
     """The final appraisal, which carries the outcome and its reception into form."""
     cause, feeling = act._event, None
     if not act.action.plain:

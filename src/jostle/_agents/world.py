@@ -6,13 +6,13 @@ from heapq import heappop
 from types import MappingProxyType
 from typing import Any
 
-from jostle._agents import answers, checks, expression, saving, stages
+from jostle._agents import checks, expression, onlookers, saving, stages
 from jostle._agents.actions import Act, Action, Intention
-from jostle._agents.agent import Agent, Clock, draw
+from jostle._agents.agent import Agent, Clock, Mind, draw
 from jostle._agents.checks import Target
-from jostle._agents.decision_makers import Mind, mind_for
 from jostle._agents.events import SIGNALS, Event
 from jostle._agents.expression import CONDITIONS, WINDING_UP
+from jostle._agents.minds import mind_for
 from jostle._agents.personality import Personality
 from jostle._agents.run import Judge, Run
 from jostle._core.errors import JostleError
@@ -20,17 +20,17 @@ from jostle._core.errors import JostleError
 _TASKS: dict[str, Callable[[Run, Agent, Any, Any], object]] = {
     "think": lambda run, agent, _, __: stages.think(run, agent),
     "stage_ends": stages.stage_ends,
-    "give_way": stages.give_way,
-    "see_intent": answers.see_intent,
-    "see_commitment": answers.see_commitment,
-    "see_cancel": answers.see_cancel,
-    "see_outcome": answers.see_outcome,
-    "see_news": lambda run, agent, _, event: answers.see_news(run, agent, event),
-    "hear": lambda run, agent, _, event: answers.hear(run, agent, event),
-    "overhear": lambda run, agent, _, event: answers.overhear(run, agent, event),
-    "take_signal": answers.take_signal,
-    "take_approval": answers.take_approval,
-    "take_objection": answers.take_objection,
+    "give_way": stages.cancel_if_unsure,
+    "see_intent": onlookers.see_intent,
+    "see_commitment": onlookers.see_commitment,
+    "see_cancel": onlookers.see_cancel,
+    "see_outcome": onlookers.see_outcome,
+    "see_news": lambda run, agent, _, event: onlookers.see_news(run, agent, event),
+    "hear": lambda run, agent, _, event: onlookers.hear(run, agent, event),
+    "overhear": lambda run, agent, _, event: onlookers.overhear(run, agent, event),
+    "take_signal": onlookers.take_signal,
+    "take_approval": onlookers.take_approval,
+    "take_objection": onlookers.take_objection,
     "show": expression.show,
 }
 
@@ -119,7 +119,7 @@ class World:
     ) -> Agent:
         """An agent perceives its own group alone, which keeps a crowd's cost linear."""
         run = self._run
-        if checks.word("an agent's name", name) in run.agents:
+        if checks.name("an agent's name", name) in run.agents:
             raise JostleError(f"there is already an agent {name!r}; give each its own name")
         given: dict[str, Any] = {
             "personality": personality,
@@ -134,7 +134,7 @@ class World:
             name,
             checks.flag("human", human),
             _mind=Mind(),
-            _group=checks.word("the group", group),
+            _group=checks.name("the group", group),
             _clock=run.clock,
             **given,
         )
@@ -158,7 +158,7 @@ class World:
         run.drop(lambda task: task.agent is agent)
 
     def regroup(self, agent: Agent | str, group: str) -> None:
-        agent, group = self._agent(agent), checks.word("the group", group)
+        agent, group = self._agent(agent), checks.name("the group", group)
         if group != agent._group:
             self._leave(agent)
             agent._group = group
@@ -227,7 +227,7 @@ class World:
     ) -> Event:
         """Point, wave, reject or give a thumbs up. It counts as any agent's answer does."""
         name, target = checks.choice("signal", name, SIGNALS), checks.target(target)
-        return answers.signal(self._run, self._agent(agent), name, target, str(why))
+        return onlookers.signal(self._run, self._agent(agent), name, target, str(why))
 
     def happen(
         self,
@@ -241,7 +241,7 @@ class World:
         run, culprit = self._run, "" if blame is None else self._agent(blame).name
         if group is not None:
             checks.choice("group", group, run.groups)
-        event = run.record("happen", culprit, checks.word("the fact", fact), str(why))
+        event = run.record("happen", culprit, checks.name("the fact", fact), str(why))
         for agent in run.agents.values() if group is None else run.groups[group]:
             run.later(agent.personality.reaction_s, "see_news", agent, None, event)
         return event

@@ -1,67 +1,14 @@
-"""Decision makers."""
+"""The built-in minds: one that follows a script, and one that weighs its options."""
 
 from collections.abc import Callable, Iterable
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from jostle._agents import checks
-from jostle._agents.actions import Act, Intention, described
-from jostle._agents.agent import Agent, heeds, worth
-from jostle._agents.checks import Target
-from jostle._agents.events import Event
+from jostle._agents.actions import Intention, described
+from jostle._agents.agent import Agent, Mind, heeds, worth
 from jostle._core.errors import JostleError
-
-
-@dataclass(frozen=True, slots=True)
-class Opinion:
-    """What an onlooker makes of an announced act. Its emotion follows from this."""
-
-    chance: float
-    """That the act succeeds, from 0 to 1."""
-    stake: float
-    """What success is worth to it over failure, from -1 to 1."""
-    signal: str | None = None
-    """One of the four signals, or a gesture of the game's own."""
-    target: Target = None
-    """Where the signal aims."""
-    approves: bool | None = None
-    """None leaves it to the signal, or else to whether it wants success and expects it."""
-    why: str = ""
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "chance", checks.number("the chance", self.chance, 0.0, 1.0))
-        object.__setattr__(self, "stake", checks.number("the stake", self.stake, -1.0, 1.0))
-        object.__setattr__(self, "target", checks.target(self.target))
-        if self.signal is not None:
-            checks.word("the signal", self.signal)
-        if self.approves is not None:
-            checks.flag("approves", self.approves)
-
-
-class Mind:
-    """Decides nothing, and answers as its desires suggest. Override what should differ."""
-
-    think_s: float = 0.2
-    """How often an agent that is free is asked to decide."""
-
-    def decide(self, agent: Agent) -> Intention | None:
-        """What to begin now, if anything."""
-        return None
-
-    def consider(self, agent: Agent, act: Act, opinion: Opinion) -> Opinion:
-        """Its opinion of an announced act, given the one that its desires suggest."""
-        return opinion
-
-    def hear(self, agent: Agent, signal: Event) -> None:
-        """Told of each signal that the agent notices. It may answer through `agent.world`."""
-
-    def state(self) -> Any:
-        """What must be saved with the world. It must fit JSON."""
-        return None
-
-    def restore(self, state: Any) -> None:
-        """Take back what `state` gave."""
 
 
 class Scripted(Mind):
@@ -151,7 +98,7 @@ class Utility(Mind):
             (self.score(agent, option), option)
             for option in options
             if _ready(agent, option)
-            and _news(agent, option)
+            and _changes_beliefs(agent, option)
             and (option.action, option.target) not in sore
         ]
         scored.sort(key=lambda pair: -pair[0])
@@ -183,7 +130,7 @@ def _ready(agent: Agent, intention: Intention) -> bool:
     return all(agent.beliefs.get(fact) for fact in intention.needs)
 
 
-def _news(agent: Agent, intention: Intention) -> bool:
+def _changes_beliefs(agent: Agent, intention: Intention) -> bool:
     believed = agent.beliefs.get
     return (
         not (intention.achieves or intention.undoes)

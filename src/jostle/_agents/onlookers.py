@@ -2,13 +2,12 @@
 
 from jostle._agents import appraisal
 from jostle._agents.actions import Act, Outlook, described
-from jostle._agents.agent import FAINTEST, Agent, heeds
+from jostle._agents.agent import FAINTEST, Agent, Opinion, heeds
 from jostle._agents.checks import Target
-from jostle._agents.decision_makers import Opinion
 from jostle._agents.events import Event
-from jostle._agents.expression import express, feel, stop_wondering
+from jostle._agents.expression import clear_prospects, express, feel
 from jostle._agents.run import Run
-from jostle._agents.stages import is_call, reckon, take_outcome
+from jostle._agents.stages import is_call, take_outcome, update_confidence
 from jostle._core.errors import JostleError
 
 _TRUST = 0.5  # how far an actor's confidence draws an onlooker's expectation
@@ -21,7 +20,7 @@ def see_intent(run: Run, agent: Agent, act: Act, event: Event) -> None:
     outlook = _outlook(run, agent, act)
     opinion = Opinion(outlook.chance, outlook.stake)
     if not agent.human:
-        opinion = agent._mind.consider(agent, act, _first_thought(agent, act, outlook))
+        opinion = agent._mind.consider(agent, act, _default_opinion(agent, act, outlook))
         if not isinstance(opinion, Opinion):
             raise JostleError(f"{agent.name}'s mind considered {opinion!r}; return an Opinion")
         if not run.holds(agent):
@@ -49,7 +48,7 @@ def see_intent(run: Run, agent: Agent, act: Act, event: Event) -> None:
         _send(run, agent, act, approves, answer or event)
 
 
-def _first_thought(agent: Agent, act: Act, outlook: Outlook) -> Opinion:
+def _default_opinion(agent: Agent, act: Act, outlook: Outlook) -> Opinion:
     """Only those who are concerned make a gesture. The rest answer with their faces."""
     chance, stake, actor = outlook.chance, outlook.stake, act.agent
     signal, why = None, ""
@@ -82,7 +81,7 @@ def see_cancel(run: Run, agent: Agent, act: Act, event: Event) -> None:
     outlook = act._outlooks.get(agent.name)
     if outlook is None or abs(outlook.stake) < FAINTEST:
         return
-    stop_wondering(agent)
+    clear_prospects(agent)
     if outlook.fear and outlook.stake < 0.0:
         why = f"was afraid, but {act.agent} called off the {act.action.name}"
         feel(run, agent, appraisal.Feeling("relief", outlook.fear, why), event.id, act)
@@ -103,7 +102,7 @@ def see_news(run: Run, agent: Agent, event: Event) -> None:
     agent.beliefs[event.name] = True
     desire = agent.desires.get(event.name, 0.0)
     if abs(desire) >= FAINTEST:
-        stop_wondering(agent)
+        clear_prospects(agent)
         sort = "reward" if desire > 0.0 else "punishment"
         why = f"did not foresee {event.name}"
         sensed = run.record(
@@ -128,7 +127,7 @@ def take_signal(run: Run, actor: Agent, act: Act, event: Event) -> None:
     if other is not None and approves is not None and act.stage == "interruptible":
         if heeds(other, actor.name):
             _outlook(run, other, act).objected = not approves
-        _take(run, actor, act, event.agent, approves, event)
+        _take_feedback(run, actor, act, event.agent, approves, event)
 
 
 def overhear(run: Run, agent: Agent, event: Event) -> None:
@@ -150,11 +149,11 @@ def hear(run: Run, agent: Agent, event: Event) -> None:
 
 
 def take_approval(run: Run, actor: Agent, act: Act, event: Event) -> None:
-    _take(run, actor, act, event.agent, True, event)
+    _take_feedback(run, actor, act, event.agent, True, event)
 
 
 def take_objection(run: Run, actor: Agent, act: Act, event: Event) -> None:
-    _take(run, actor, act, event.agent, False, event)
+    _take_feedback(run, actor, act, event.agent, False, event)
 
 
 def _send(run: Run, agent: Agent, act: Act, approves: bool, answer: Event) -> None:
@@ -167,13 +166,15 @@ def _send(run: Run, agent: Agent, act: Act, approves: bool, answer: Event) -> No
         run.later(actor.personality.reaction_s, kind, actor, act, answer)
 
 
-def _take(run: Run, actor: Agent, act: Act, other: str, approves: bool, cause: Event) -> None:
+def _take_feedback(
+    run: Run, actor: Agent, act: Act, other: str, approves: bool, cause: Event
+) -> None:
     news = act._feedback.get(other) is not approves
     if news and act.stage == "interruptible" and heeds(actor, other):
         act._feedback[other] = approves
         expecting = "expected" if act.expects_success else "not expected"
         why = f"{other}'s {cause.name} is {'for' if approves else 'against'} it"
-        reckon(run, actor, act, other, f"{why}, and success is {expecting}", cause.id)
+        update_confidence(run, actor, act, other, f"{why}, and success is {expecting}", cause.id)
 
 
 def _gesture(
