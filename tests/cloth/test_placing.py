@@ -17,7 +17,7 @@ from jostle._core.mesh import Material
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._core.skinning import morphed, skin
 from tests.cloth.sheet import REGION, panel, sheet, spec_file
-from tests.io.test_validator import errors  # noqa: F401
+from tests.io.gltf.test_validator import errors  # noqa: F401
 from tests.support.bodies import acted, builtin
 
 RAMP = np.linspace(0.0, 1.0, 21)[:, None]

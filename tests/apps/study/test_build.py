@@ -17,7 +17,7 @@ from jostle._apps.study.stimuli.framing import Survey, camera_of, framing_of
 from jostle._apps.study.store.database import Store
 from jostle._apps.study.store.places import database_in
 from jostle._apps.study.store.records import Enrolment
-from tests.apps.study_analysis.support import run
+from tests.apps.study.analysis.support import run
 
 DESIGN = """\
 version: 1

@@ -15,8 +15,8 @@ from jostle._apps.study.server.replies import Reply
 from jostle._apps.study.server.researcher import progress_of
 from jostle._apps.study.store.records import Identity
 from jostle._apps.study.store.tidy import NOTES
+from tests.apps.study.analysis.support import assert_same
 from tests.apps.study.served import CHECK, YES_NO, make_study, run, write_design
-from tests.apps.study_analysis.support import assert_same
 
 ACCEPTED = YES_NO | {"labels": ["Right", "Wrong"]}
 SWAPPED = YES_NO | {"labels": ["Wrong", "Right"]}

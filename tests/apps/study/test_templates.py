@@ -18,7 +18,7 @@ from jostle._apps.study.stimuli.build import build
 from jostle._apps.study.stimuli.filming import survey
 from jostle._apps.study.stimuli.shots import take_of
 from jostle._apps.study.templates import start_study, templates
-from tests.apps.study_analysis.support import run
+from tests.apps.study.analysis.support import run
 
 # Groups, the videos that one person is tested on, and the trials in each of their blocks.
 COUNTS = {

@@ -19,7 +19,7 @@ from jostle._io.read import read
 from jostle._judge.measures.measure import measure
 from tests.cli.test_retarget_command import command  # noqa: F401
 from tests.contact.clips.takes import marching, part, rooted
-from tests.io.test_validator import errors  # noqa: F401
+from tests.io.gltf.test_validator import errors  # noqa: F401
 from tests.support.bodies import builtin, clip_of, with_only, world
 
 

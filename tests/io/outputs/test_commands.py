@@ -16,13 +16,13 @@ from jostle.push import act, react
 from tests.apps.batch.conftest import _WorkerHere
 from tests.apps.batch.support import command
 from tests.apps.live.wire import renderer
+from tests.apps.study.analysis.support import TIMING
 from tests.apps.study.served import video
-from tests.apps.study_analysis.support import TIMING
 from tests.io.outputs.support import short, snapshot, write_model, write_take
 from tests.show.viewer.test_demo import Flag
 from tests.support.bodies import builtin
 
-STORED = Path(__file__).parents[2] / "stored" / "0.1.0"
+STORED = Path(__file__).parents[1] / "stored" / "0.1.0"
 HERO, LEAN = "hero.gltf hero.bin hero.png", "lean.gltf lean.bin lean.png"
 QUICK, TINY = "--method direct", "--size 64x64"
 POWER = "study power study --runs 20 --most 8 --participants 4"

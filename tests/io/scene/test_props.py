@@ -13,9 +13,9 @@ from jostle._core import quat
 from jostle._core.prop import corners_at, placed
 from jostle._core.transform import transformed
 from jostle._io.scene.props import props_in
+from tests.io.gltf.test_validator import errors  # noqa: F401
 from tests.io.scene.casts import assert_alike, json_of, rewritten, strip
 from tests.io.scene.sets import PATH, TIMES, peopled, things
-from tests.io.test_validator import errors  # noqa: F401
 from tests.show.viewer.subjects import flag
 from tests.show.viewer.test_view_command import run
 

@@ -15,8 +15,8 @@ from jostle._core.touch import Touch
 from jostle._core.transform import transformed, with_clip
 from jostle._io.read import declared_roles, rescaled
 from tests.io.files import HEAD, data_uri, full_gltf, png
+from tests.io.gltf.test_validator import errors  # noqa: F401
 from tests.io.scene.casts import assert_alike, bare, json_of, passing, places, world
-from tests.io.test_validator import errors  # noqa: F401
 from tests.show.viewer.subjects import flag, walker
 
 

@@ -8,7 +8,7 @@ from jostle._core.errors import FormatError
 from jostle._io.read import read
 from jostle._io.save import save
 from tests.io.files import BODY, CORNERS, HEAD, HIPS, SPINE, played, turn, unpack
-from tests.io.test_validator import errors  # noqa: F401
+from tests.io.gltf.test_validator import errors  # noqa: F401
 
 pytestmark = pytest.mark.filterwarnings("error")
 NAME = "KHR_animation_pointer"

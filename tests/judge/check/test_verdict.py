@@ -24,8 +24,8 @@ from jostle._judge.measures.skin_tree import FLOOR
 from jostle._judge.measures.surface import surface_of
 from jostle._judge.measures.touch_list import own_touches, playing, with_touches_together
 from tests.judge.blocks import figure
+from tests.judge.check.test_against_source import ON_CHEST, reaching
 from tests.judge.faults import builtin, clip_of, found, resampled, with_only
-from tests.judge.test_against_source import ON_CHEST, reaching
 from tests.support.bodies import shaped
 
 OFF_CHEST = (0.0, 1.5, 0.29)

@@ -6,7 +6,7 @@ import pytest
 
 from jostle._core.errors import FormatError
 from jostle._io.spreadsheet import read_sheet
-from tests.apps.study_analysis.support import REFERENCE, answers, assert_same, run
+from tests.apps.study.analysis.support import REFERENCE, answers, assert_same, run
 
 TEXT = (REFERENCE / "mixed.csv").read_text(encoding="utf-8")
 HEADER, *ROWS = TEXT.splitlines()

@@ -11,7 +11,7 @@ from jostle._apps.study.stats.means import cronbach, paired_t, shapiro_wilk
 from jostle._apps.study.stats.posthoc import newman_keuls
 from jostle._apps.study.stats.psychometric import fit_logistic
 from jostle._apps.study.stats.ranks import friedman, kruskal_wallis, mann_whitney, wilcoxon
-from tests.apps.study_analysis.support import answers, assert_same, cells_from, columns
+from tests.apps.study.analysis.support import answers, assert_same, cells_from, columns
 
 DESIGNS = {
     "within4": (["direction", "level", "reaction", "time"], []),

@@ -17,7 +17,7 @@ from jostle._apps.study.stats.permutation import (
     wilcoxon_p,
 )
 from jostle._apps.study.stats.ranked import Ranked
-from tests.apps.study_analysis.support import study_in
+from tests.apps.study.analysis.support import study_in
 
 A = np.array([5, 4, 4, 3, 5, 2, 4, 5, 3, 4, 5, 3, 4, 2, 5], float)
 B = np.array([3, 4, 2, 3, 4, 3, 1, 2, 3, 2, 4, 4, 2, 1, 3], float)

@@ -16,10 +16,10 @@ from jostle._io.read import read
 from jostle._io.save import save
 from tests.io.figures import stick_vrma
 from tests.io.files import BVH, HIPS, WEIGHTS, Gltf, full_gltf, wiggle
+from tests.io.gltf.test_morphs import morphing
 from tests.io.packed import with_draco, with_meshopt
-from tests.io.test_morphs import morphing
 
-VALIDATOR = Path(__file__).parents[1] / "validator"
+VALIDATOR = Path(__file__).parents[2] / "validator"
 
 
 @pytest.fixture(scope="module")

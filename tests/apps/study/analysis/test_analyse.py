@@ -29,7 +29,7 @@ from jostle._io.spreadsheet import read_sheet
 from jostle._judge.perception.model import load_model
 from jostle._judge.perception.push import Share, angle_share, force_share
 from jostle.push import act, pair, react
-from tests.apps.study_analysis.support import TIMING, answers, columns, run, study_in, template
+from tests.apps.study.analysis.support import TIMING, answers, columns, run, study_in, template
 
 TYPED = "=1+1 <img src=x onerror=alert(1)></p><script>alert(2)</script>"
 

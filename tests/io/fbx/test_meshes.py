@@ -13,7 +13,7 @@ from jostle._io.save import save
 from jostle._io.uris import allowing_outside
 from tests.io.fbx_files import SQUARE, Fbx, arm, full_fbx, layer, moved, picture, pixels
 from tests.io.files import played
-from tests.io.test_validator import errors  # noqa: F401
+from tests.io.gltf.test_validator import errors  # noqa: F401
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -5,7 +5,7 @@ import pytest
 
 from jostle._body.parts import Part
 from jostle._core.easing import FPS, frame_at
-from tests.motion.test_self_touches import FEET, played
+from tests.motion.builtin.test_self_touches import FEET, played
 
 
 def place(take, role):

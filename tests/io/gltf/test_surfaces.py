@@ -23,9 +23,9 @@ from tests.io.files import (
     unpack,
     wiggle,
 )
+from tests.io.gltf.test_morphs import LIFT, SMILE, morphing
+from tests.io.gltf.test_validator import errors  # noqa: F401
 from tests.io.packed import with_draco, with_meshopt
-from tests.io.test_morphs import LIFT, SMILE, morphing
-from tests.io.test_validator import errors  # noqa: F401
 
 BUMP = ("Body", "bump")
 

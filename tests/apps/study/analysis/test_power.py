@@ -16,7 +16,7 @@ from jostle._apps.study.analysis.rehearsal import simulate
 from jostle._apps.study.analysis.report import analyse
 from jostle._apps.study.analysis.validation import check_observers
 from jostle._apps.study.templates import templates
-from tests.apps.study_analysis.support import TIMING, run, study_in, template
+from tests.apps.study.analysis.support import TIMING, run, study_in, template
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
