@@ -1,6 +1,8 @@
 """What jostle raises and warns."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class JostleError(Exception):
@@ -22,3 +24,15 @@ class JostleWarning(UserWarning):
 def warn(message: str) -> None:
     """Report a repair or a loss; the command line prints it as one line."""
     warnings.warn(message, JostleWarning, stacklevel=3)
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Shows no warning. Once the block has ended, the list has the messages of ours."""
+    messages: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", JostleWarning)
+        try:
+            yield messages
+        finally:
+            messages += [str(w.message) for w in caught if issubclass(w.category, JostleWarning)]

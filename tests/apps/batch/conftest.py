@@ -2,8 +2,9 @@ import os
 
 import pytest
 
-from jostle._apps.batch import cores
+from jostle._apps.batch import worker
 from jostle._apps.batch.work import Bench
+from jostle._core.workers.worker import Answer
 from tests.apps.batch.support import write_motion
 
 # Runs as each new interpreter starts. Opening one of these files crashes it, or hangs it.
@@ -25,10 +26,10 @@ def _in_a_folder_of_its_own(tmp_path, monkeypatch):
 
 class _WorkerHere:
     def __init__(self, setup):
-        self._bench = Bench(setup)
+        worker._bench = Bench(setup)
 
-    def perform(self, job, motion, listen):
-        return self._bench.perform(job, motion, lambda share: listen(job, "progress", share))
+    def ask(self, work, hear):
+        return Answer(work())
 
     def stop(self):
         pass
@@ -39,7 +40,7 @@ class _WorkerHere:
 @pytest.fixture
 def no_processes(monkeypatch):
     """Jobs run in this process, which saves a second a run. Use it with one job at a time."""
-    monkeypatch.setattr(cores, "Worker", _WorkerHere)
+    monkeypatch.setattr(worker, "worker_for", _WorkerHere)
 
 
 @pytest.fixture

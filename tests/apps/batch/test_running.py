@@ -200,7 +200,7 @@ def test_packed_inputs_need_no_file_and_a_map_goes_to_the_motion_that_it_fits():
 
 _COMPILER = """
 import os, pathlib, time
-from jostle._apps.batch.serving import compiling_alone
+from jostle._core.workers.locks import compiling_alone
 from jostle._core.compiled import realtime
 from jostle._core.native import on_compile
 

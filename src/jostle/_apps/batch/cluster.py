@@ -12,11 +12,11 @@ from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from itertools import groupby
 from typing import Any
 
 import jostle
 from jostle._apps.batch import remote
-from jostle._apps.batch.cores import in_lots
 from jostle._apps.batch.inputs import lacks_sides, packed
 from jostle._apps.batch.jobs import Finished, Input, Job, Outcome, Reference, Setup
 from jostle._apps.batch.release import this_release
@@ -29,6 +29,7 @@ WITHOUT_WORKERS_S = 300.0
 _IN_FLIGHT_A_THREAD = 2
 _COUNT_EVERY_S = 1.0
 _POLL_S = 0.02
+_LOTS_A_WORKER = 4
 _RESUME = "run the same command again to go on from here"
 
 
@@ -73,6 +74,14 @@ def on_cluster(
                 client.run(remote.release, run, on_error="ignore", callback_timeout=CONNECT_S)
 
 
+def _in_lots(jobs: Sequence[Job], workers: int) -> list[list[Job]]:
+    """A motion's jobs stay together, so that it is read once, unless that would idle workers."""
+    lots = [list(lot) for _, lot in groupby(jobs, key=lambda job: job.motion)]
+    if workers > 1 and len(lots) < _LOTS_A_WORKER * workers:
+        return [[job] for job in jobs]
+    return lots
+
+
 class _Flight:
     def __init__(self, client: Any, setup: Setup, run: str, say: Callable[[str], None]) -> None:
         self._client, self._run, self._say = client, run, say
@@ -87,7 +96,7 @@ class _Flight:
 
     def finish(self, jobs: Sequence[Job]) -> Iterator[Finished]:
         waiting: deque[tuple[list[Job], tuple[Reference, ...]]] = deque(
-            (lot, ()) for lot in in_lots(jobs, self._capacity())
+            (lot, ()) for lot in _in_lots(jobs, self._capacity())
         )
         flying: dict[Any, tuple[list[Job], Input, str]] = {}
         loads: Counter[str] = Counter()

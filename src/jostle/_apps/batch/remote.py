@@ -8,8 +8,9 @@ import threading
 from collections import defaultdict
 
 from jostle._apps.batch.release import this_release
-from jostle._apps.batch.worker import Worker
+from jostle._apps.batch.worker import finished, work_of, worker_for
 from jostle._core.errors import JostleError
+from jostle._core.workers.worker import Worker
 
 _idle: defaultdict[str, list[Worker]] = defaultdict(list)
 _guard = threading.Lock()
@@ -25,9 +26,10 @@ def perform(version: str, run: str, setup: bytes, request: bytes) -> bytes:
     jobs, motion = pickle.loads(request)
     with _guard:
         worker = _idle[run].pop() if _idle[run] else None
-    worker = worker or Worker(pickle.loads(setup))
+    worker = worker or worker_for(pickle.loads(setup))
     try:
-        return pickle.dumps([worker.perform(job, motion) for job in jobs], protocol=5)
+        done = [finished(job, worker.ask(work_of(job, motion))) for job in jobs]
+        return pickle.dumps(done, protocol=5)
     finally:
         with _guard:
             _idle[run].append(worker)

@@ -7,7 +7,6 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from jostle._apps.batch.cores import core_count, on_cores
 from jostle._apps.batch.jobs import BUILTIN, Finished, Job, Outcome, Setup
 from jostle._apps.batch.naming import as_file, check_apart, plan_jobs
 from jostle._apps.batch.ownership import check_result, check_summaries, write_result
@@ -16,7 +15,9 @@ from jostle._apps.batch.recipes import Recipes
 from jostle._apps.batch.rows import Summary, rows_of
 from jostle._apps.batch.state import STATE_FOLDER, Made, State, opened_state
 from jostle._apps.batch.tables import write_summary
+from jostle._apps.batch.worker import on_cores
 from jostle._core.errors import JostleError, warn
+from jostle._core.workers.pool import core_count
 from jostle._io.atomic import DRAFTS
 from jostle._io.folders import SUFFIXES, FoundMotions, MotionFile, find_motions
 from jostle._io.scene.read import file_and_member

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from jostle._apps.batch.jobs import Outcome, outcome_from
-from jostle._apps.batch.locks import try_lock
 from jostle._core.errors import JostleError, warn
+from jostle._core.workers.locks import try_lock
 from jostle._io.atomic import STATE, write_whole
 
 STATE_FOLDER = ".jostle-batch"

@@ -1,9 +1,8 @@
 """One job, from the motion's file to the result's bytes. It runs inside a worker."""
 
 import tempfile
-import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +16,7 @@ from jostle._apps.batch.inputs import lacks_sides, loaded, loaded_body, on_disk
 from jostle._apps.batch.jobs import ClipResult, Finished, Input, Job, Outcome, Reference, Setup
 from jostle._apps.batch.wrinkles import wrinkles_for
 from jostle._core.character import Character, clip_name, humanoid_of
-from jostle._core.errors import JostleError, JostleWarning, warn
+from jostle._core.errors import JostleError, collected_warnings, warn
 from jostle._io.uris import allowing_outside
 
 if TYPE_CHECKING:
@@ -49,10 +48,9 @@ class Bench:
     def perform(self, job: Job, motion: Input, progress: Callable[[float], None]) -> Finished:
         """Whatever goes wrong is in the outcome."""
         asked: list[Reference] = []
-        said: list[str] = []
         outcome, content = Outcome(), b""
         try:
-            with allowing_outside(self._setup.options.allow_outside), _listening(said):
+            with allowing_outside(self._setup.options.allow_outside), collected_warnings() as said:
                 source = self._read(motion, asked)
                 outcome = source.outcome
                 if not source.character.clips:
@@ -82,8 +80,7 @@ class Bench:
         """The last motion is kept, since it goes onto each of the characters in turn."""
         if self._motion is None or self._motion.name != motion.name:
             self._motion = None
-            said: list[str] = []
-            with _listening(said):
+            with collected_warnings() as said:
                 character, fitting = loaded(motion, self._setup.maps, asked)
             if lacks_sides(motion, asked):
                 raise JostleError(f"{motion.name}: its side files have yet to be sent")
@@ -93,7 +90,7 @@ class Bench:
 
     def _body(self, given: Input) -> Character:
         if given.name not in self._bodies:
-            with _listening([]):  # its warnings were shown when the run began
+            with collected_warnings():  # its warnings were shown when the run began
                 self._bodies[given.name] = loaded_body(given, self._setup.character_maps, [])[0]
         return self._bodies[given.name]
 
@@ -179,13 +176,3 @@ class Bench:
             return None
         with on_disk(self._setup.limits) as path:
             return read_limits(path)
-
-
-@contextmanager
-def _listening(said: list[str]) -> Iterator[None]:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", JostleWarning)
-        try:
-            yield
-        finally:
-            said += [str(w.message) for w in caught if issubclass(w.category, JostleWarning)]

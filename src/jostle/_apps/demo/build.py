@@ -1,15 +1,13 @@
 """Making the demo's scenes, and putting their files and their page in a folder."""
 
-import os
-import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jostle._apps.demo.scenes import Scene
 from jostle._core.errors import JostleError
+from jostle._core.workers.pool import core_count, in_order
 from jostle._io.atomic import check_output, write_whole
 from jostle._show.viewer.page import bundle, gallery
 from jostle._show.viewer.values import Exhibit
@@ -51,23 +49,5 @@ def _exhibits(scenes: Sequence[Scene], folder: Path) -> Iterator[Exhibit]:
     """The first is made alone, so that the others find its kernels compiled; then all at once."""
     first, *others = scenes
     yield first.make(folder)
-    pool = _pool(min(len(others), os.cpu_count() or 1, _MOST_WORKERS))
-    if pool is None:
-        yield from (scene.make(folder) for scene in others)
-        return
-    try:
-        for future in [pool.submit(scene.make, folder) for scene in others]:
-            yield future.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _pool(workers: int) -> ProcessPoolExecutor | None:
-    """None where it would not help, or the system allows none. Ctrl+C is left to this process."""
-    if workers < 2:
-        return None
-    try:
-        deaf = (signal.SIGINT, signal.SIG_IGN)
-        return ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, deaf)
-    except (OSError, NotImplementedError):
-        return None
+    count = min(core_count(), _MOST_WORKERS)
+    yield from in_order([partial(scene.make, folder) for scene in others], count)

@@ -1,16 +1,14 @@
 """Seeded matches with nobody watching, on one core or several."""
 
-import signal
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from typing import Any
 
 from jostle._apps.pucks.match import Match, recorded
 from jostle._apps.pucks.replay_file import encode_replay
 from jostle._apps.pucks.settings import Settings
 from jostle._apps.pucks.tally import COUNTED, Result
+from jostle._core.workers.pool import in_order
 
 
 def play(settings: Settings, replay: bool = False) -> tuple[Result, bytes | None]:
@@ -28,16 +26,7 @@ def play_all(
     matches: Sequence[Settings], jobs: int = 1, replays: bool = False
 ) -> Iterator[tuple[Result, bytes | None]]:
     """In order, and with the same results for any number of jobs."""
-    one = partial(play, replay=replays)
-    jobs = min(jobs, len(matches), 61)  # the most that Windows can wait for
-    if jobs <= 1:
-        yield from map(one, matches)
-        return
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _leave_interrupts_to_the_parent)
-    try:
-        yield from pool.map(one, matches)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return in_order([partial(play, match, replays) for match in matches], jobs)
 
 
 def totals(results: Sequence[Result]) -> dict[str, Any]:
@@ -61,7 +50,3 @@ def totals(results: Sequence[Result]) -> dict[str, Any]:
 
 def _share(part: float, whole: float) -> float | None:
     return round(part / whole, 4) if whole else None
-
-
-def _leave_interrupts_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)

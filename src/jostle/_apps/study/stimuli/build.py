@@ -4,14 +4,13 @@ A video is named by a checksum of all that goes into it. So its name says nothin
 already there is not made again, and an interrupted build carries on where it stopped.
 """
 
-from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, astuple, dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
-from jostle._apps.batch.cores import core_count
 from jostle._apps.study.design.folder import Study
 from jostle._apps.study.design.makers import OwnVideo, Recipe, unfilmed
 from jostle._apps.study.design.manifest import (
@@ -29,14 +28,16 @@ from jostle._apps.study.stimuli.encoding import format_of
 from jostle._apps.study.stimuli.framing import Framing, framing_of
 from jostle._apps.study.stimuli.orders import Order, digest, orders_of
 from jostle._apps.study.stimuli.review import POSTER_PX, REVIEW_FILE, write_review
-from jostle._apps.study.stimuli.workers import Job, Workers
 from jostle._apps.study.store.database import Store
 from jostle._apps.study.store.places import database_in
 from jostle._core.errors import FormatError, JostleError, warn
+from jostle._core.workers.locks import compiling_alone
+from jostle._core.workers.pool import Pool, Task, core_count
+from jostle._core.workers.worker import Result
 from jostle._io.atomic import DRAFTS, check_output, check_place, guarding
 from jostle._io.seals import is_untouched
+from jostle._io.uris import allowing_outside, outside_allowed
 
-Result = TypeVar("Result")
 Progress: TypeAlias = Callable[[float, str], None]
 
 _MOST_WORKERS = 8
@@ -66,7 +67,7 @@ def build(
     orders, folder = orders_of(study), study.stimuli_folder(draft)
     count = min(jobs or min(core_count(), _MOST_WORKERS), len(orders))
     filming.forget()
-    with cache.claimed(study, folder) as kept, closing(Workers(count)) as workers:
+    with cache.claimed(study, folder) as kept, _pool(count) as workers:
         check_output(folder / REVIEW_FILE)
         check_manifest_path(folder / MANIFEST_FILE)
         framings = _framings(orders, kept, workers, progress)
@@ -76,14 +77,15 @@ def build(
         _check_unchanged(study, files, draft)
         wanted = {files[name]: name for name in orders}
         missing = {
-            file: _job(orders[name], _make, framings.get(name), draft, folder / file)
+            file: _task(orders[name], _make, framings.get(name), draft, folder / file)
             for file, name in wanted.items()
             if not _is_whole(folder / file)
         }
         for file in missing:
             if _plays(folder / file):  # only its poster is missing, and it may have been edited
                 check_output(folder / file)
-        for done, _ in enumerate(workers.run(missing), 1):
+        for done, (_, answer) in enumerate(workers.run(missing), 1):
+            answer.result()
             share = _SURVEYING + (1 - _SURVEYING) * done / len(missing)
             progress(share, f"video {done} of {len(missing)}")
         _check_unchanged(study, files, draft)  # a running server may have taken answers meanwhile
@@ -108,8 +110,17 @@ def build(
     return Built(manifest, review, len(wanted), len(missing), notes)
 
 
+@contextmanager
+def _pool(count: int) -> Iterator[Pool]:
+    with closing(Pool.of(count)) as pool:
+        try:
+            yield pool
+        finally:
+            pool.finish()  # so that the videos in hand are not lost
+
+
 def _framings(
-    orders: Mapping[str, Order], kept: Path, workers: Workers, progress: Progress
+    orders: Mapping[str, Order], kept: Path, workers: Pool, progress: Progress
 ) -> dict[str, Framing]:
     """For each stimulus that jostle films."""
     groups: dict[tuple[str, float], list[str]] = {}
@@ -121,10 +132,10 @@ def _framings(
         if survey := cache.read_survey(kept, order.survey_key):
             surveys[order.survey_key] = survey
         else:
-            missing[order.survey_key] = _job(order, filming.survey)
-    for done, (key, survey) in enumerate(workers.run(missing), 1):
-        cache.write_survey(kept, key, survey)
-        surveys[key] = survey
+            missing[order.survey_key] = _task(order, filming.survey)
+    for done, (key, answer) in enumerate(workers.run(missing), 1):
+        surveys[key] = answer.result()
+        cache.write_survey(kept, key, surveys[key])
         progress(_SURVEYING * done / len(missing), f"framing {done} of {len(missing)}")
     framings: dict[str, Framing] = {}
     for group, names in groups.items():
@@ -141,16 +152,16 @@ def _file_name(order: Order, framing: Framing | None, draft: bool) -> str:
     return f"{digest(order.key, framing and astuple(framing), draft)}.mp4"
 
 
-def _job(order: Order, work: Callable[..., Result], *arguments: object) -> Job[Result]:
+def _task(order: Order, work: Callable[..., Result], *arguments: object) -> Task[Result]:
     levels = ", ".join(f"{name} {level}" for name, level in order.stimulus.levels.items())
-    return Job(
-        partial(_named, levels, partial(work, order.recipe, *arguments)), unfilmed(order.recipe)
-    )
+    named = partial(_named, levels, outside_allowed(), partial(work, order.recipe, *arguments))
+    return Task(named, unfilmed(order.recipe))
 
 
-def _named(levels: str, work: Callable[[], Result]) -> Result:
+def _named(levels: str, allow_outside: bool, work: Callable[[], Result]) -> Result:
     try:
-        return work()
+        with allowing_outside(allow_outside):
+            return compiling_alone(work)
     except JostleError as error:
         raise type(error)(f"the stimulus for {levels}: {error}") from None
 

@@ -10,10 +10,10 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from jostle._apps.batch.locks import try_lock
 from jostle._apps.study.design.folder import Study
 from jostle._apps.study.stimuli.framing import Framing, Survey
 from jostle._core.errors import JostleError
+from jostle._core.workers.locks import try_lock
 from jostle._io.atomic import STATE, write_whole
 
 _VERSION = "1"  # names the folder, so that another release's cache is never read
