@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-from jostle._core.errors import JostleError
+from jostle._core.errors import FormatError, JostleError
 from jostle._io.seals import is_untouched, seal
 
 Chunk: TypeAlias = bytes | memoryview
@@ -76,6 +76,17 @@ def note_input(path: FilePath, referrer: str = "") -> None:
             inputs.setdefault(source, referrer)
         for output in guard.outputs:
             _check_apart(output, source, referrer)
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[None]:
+    """A block that reads this input, and in which the system's errors become ours."""
+    note_input(path)
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror or error
+        raise FormatError(f"{path}: it cannot be read ({cause}); check the path") from error
 
 
 def check_output(path: FilePath, inputs: Iterable[FilePath | None] = (), kind: str = "") -> None:

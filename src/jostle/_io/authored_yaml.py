@@ -8,6 +8,7 @@ Scalars stay text until the model converts them: YAML's own typing would turn a 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from io import BytesIO
 from pathlib import Path
 from typing import Generic, TypeAlias, TypeVar, get_args
 
@@ -15,7 +16,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from jostle._core.errors import FormatError
-from jostle._io.atomic import FilePath, note_input
+from jostle._io.atomic import FilePath, reading
 
 Model = TypeVar("Model", bound=BaseModel)
 Place: TypeAlias = tuple[str | int, ...]
@@ -67,8 +68,8 @@ def read_authored(
     `kind` completes "it is not ...", such as "a map", and `remedy` says how to come by one.
     """
     path = Path(path)
-    note_input(path)
-    top = _compose(path, _bytes_of(path) if data is None else data, kind)
+    with reading(path), path.open("rb") if data is None else BytesIO(data) as file:
+        top = _compose(path, file.read(_MAX_BYTES + 1), kind)
     if not isinstance(top, yaml.MappingNode):
         raise _error(path, 1, f"it is not {kind}", remedy)
     plain, lines = _plain(path, top)
@@ -89,15 +90,6 @@ def nearest(word: str, choices: Iterable[str], otherwise: str | None = None) -> 
 
 def _error(path: Path, line: int, cause: str, remedy: str) -> FormatError:
     return FormatError(" ".join(f"{path}: line {line}: {cause}; {remedy}".split()))
-
-
-def _bytes_of(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(_MAX_BYTES + 1)
-    except OSError as error:
-        cause = f"it cannot be read ({error.strerror})"
-        raise FormatError(f"{path}: {cause}; check the path") from error
 
 
 def _compose(path: Path, data: bytes, kind: str) -> yaml.Node | None:

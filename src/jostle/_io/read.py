@@ -8,7 +8,7 @@ from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.errors import FormatError
 from jostle._core.transform import transformed
-from jostle._io.atomic import FilePath, note_input
+from jostle._io.atomic import FilePath, reading
 from jostle._io.bvh.reader import read_bvh
 from jostle._io.gltf.reader import read_gltf
 from jostle._io.limits import MAX_FILE_BYTES, check_limit
@@ -19,19 +19,14 @@ from jostle._io.sniff import FORMATS, sniff
 def read(path: FilePath) -> Character:
     """Read a file of any supported format. Its content decides which, whatever its suffix."""
     path = Path(path)
-    note_input(path)
-    try:
-        size = path.stat().st_size
+    with reading(path):
+        if not path.exists():
+            raise FormatError(f"{path}: there is no such file; check the path")
         if not path.is_file():
             kind = "a folder" if path.is_dir() else "not an ordinary file"
             raise FormatError(f"{path}: it is {kind}; give a {FORMATS} file")
-        check_limit(path.name, size, MAX_FILE_BYTES, "bytes")
+        check_limit(path.name, path.stat().st_size, MAX_FILE_BYTES, "bytes")
         return _reader(sniff(path))(path)
-    except FileNotFoundError as error:
-        raise FormatError(f"{path}: there is no such file; check the path") from error
-    except OSError as error:
-        cause = error.strerror or error
-        raise FormatError(f"{path}: it cannot be read ({cause}); check the path") from error
 
 
 def _reader(kind: str) -> Callable[[Path], Character]:

@@ -18,9 +18,8 @@ from jostle._io.bvh.writer import bvh_text
 from jostle._io.gltf.amend import amended
 from jostle._io.gltf.animation_only import without_surfaces
 from jostle._io.gltf.build import built
-from jostle._io.gltf.draft import Draft, as_glb, as_gltf
+from jostle._io.gltf.draft import Draft, write_gltf
 from jostle._io.gltf.reader import GltfOrigin
-from jostle._io.limits import MAX_FILE_BYTES, check_limit
 from jostle._io.load import as_filed
 from jostle._io.read import format_name, source_path
 
@@ -47,16 +46,13 @@ def save(
     if suffix == ".bvh":
         character = as_filed(character)
         write_whole(path, bvh_text(character, _bvh_clip(character)))
-        return
-    if suffix == ".vrma":
+    elif suffix == ".vrma":
         from jostle._io.gltf.vrma import vrm_animation
 
         check_clip(character, clip_name(character))
-        write_whole(path, as_glb(vrm_animation(character, clip_name(character))))
-        return
-    draft = draft_of(character, animation_only, key_error_mm)
-    check_limit(str(path), draft.size, MAX_FILE_BYTES, "bytes")
-    write_whole(path, as_gltf(draft) if suffix == ".gltf" else as_glb(draft))
+        write_gltf(vrm_animation(character, clip_name(character)), path)
+    else:
+        write_gltf(draft_of(character, animation_only, key_error_mm), path)
 
 
 def check_savable(character: Character, path: FilePath, **options: Any) -> None:

@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from jostle._core.errors import FormatError, warn
-from jostle._io.atomic import FilePath, note_input
+from jostle._io.atomic import FilePath, reading
 from jostle._io.text import decoded
 
 _DELIMITERS = ",;\t|"
@@ -116,12 +116,8 @@ def read_sheet(path: FilePath, columns: Sequence[str]) -> Sheet:
 
 
 def _text(path: Path) -> str:
-    note_input(path)
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise FormatError(f"{path}: it cannot be read ({error.strerror}); check the path") from None
-    text = decoded(data)
+    with reading(path):
+        text = decoded(path.read_bytes())
     if "\0" in text:
         raise FormatError(f"{path}: it is not text; in a spreadsheet, save it as CSV UTF-8")
     return unicodedata.normalize("NFC", text.replace("\ufeff", "").rstrip("\x1a"))

@@ -1,4 +1,4 @@
-"""Accessors to arrays: strided, sparse and quantised ones too."""
+"""Accessors and their arrays: strided, sparse and quantised ones too."""
 
 from typing import Any
 
@@ -7,12 +7,27 @@ from numpy.typing import NDArray
 
 from jostle._core.arrays import Floats, Ints
 from jostle._io.gltf.document import Document
-from jostle._io.gltf.entry import Entry
+from jostle._io.gltf.entry import Entry, Json
 from jostle._io.limits import MAX_ELEMENTS, MAX_MAGNITUDE, check_limit
 
 COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+CODES = {np.dtype(dtype): code for code, dtype in COMPONENTS.items()}
+FLOAT = 5126
+VERTEX_DATA, INDEX_DATA = 34962, 34963
+"""The targets of buffer views."""
+_TYPES = {width: name for name, width in WIDTHS.items()}
 _FEW_ELEMENTS = 1 << 16
+
+
+def layout_of(values: NDArray[Any]) -> Json:
+    """What an accessor says of (count, width) values."""
+    kind = _TYPES[values.shape[1]]
+    return {"componentType": CODES[values.dtype], "count": len(values), "type": kind}
+
+
+def bounds_of(values: NDArray[Any]) -> Json:
+    return {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
 
 
 def read_floats(document: Document, owner: Entry, key: str, *types: str) -> Floats:
@@ -31,7 +46,7 @@ def read_floats(document: Document, owner: Entry, key: str, *types: str) -> Floa
 
 def read_integers(document: Document, owner: Entry, key: str, *types: str) -> Ints:
     """(count, width) int64, from the accessor that `owner[key]` refers to."""
-    if owner.follow(key, "accessors").integer("componentType") == 5126:
+    if owner.follow(key, "accessors").integer("componentType") == FLOAT:
         # Against the specification, but early exporters stored joint indices as floats.
         return read_floats(document, owner, key, *types).astype(np.int64)
     return _elements(document, owner.follow(key, "accessors"), key, types).astype(np.int64)

@@ -5,9 +5,9 @@ from pathlib import Path
 from jostle._core.errors import warn
 from jostle._io.gltf.accessors import WIDTHS, read_floats
 from jostle._io.gltf.document import Document
-from jostle._io.gltf.draft import Draft
+from jostle._io.gltf.draft import Draft, Pack, add_channel
 from jostle._io.gltf.entry import Entry, Json
-from jostle._io.gltf.packing import Pack
+from jostle._io.gltf.samplers import sampler_of
 
 _NODE_KEYS = ("name", "children", "translation", "rotation", "scale", "matrix")
 
@@ -38,23 +38,18 @@ def without_surfaces(full: Draft, name: str, newest: int | None) -> Draft:
         draft.add("skins", _only(skin, "name", "joints", "skeleton") | binds)
     animated: set[int] = set()
     for animation in top.children("animations")[-(newest or 0) :]:
-        channels: list[Json] = []
-        samplers: list[Json] = []
-        stored = animation.children("samplers")
+        kept: Json = {"channels": [], "samplers": []}
+        samplers = animation.children("samplers")
         for channel in animation.children("channels"):
-            target, index = channel.child("target"), channel.integer("sampler")
-            if index >= len(stored):
-                raise channel.error(f"sampler refers to {index}, but there are {len(stored)}")
-            if "node" in target and target.text("path") != "weights":
-                animated.add(target.index("node", "nodes"))
-                channels.append({"sampler": len(samplers), "target": _only(target, "node", "path")})
-                data = {key: copy(stored[index], key) for key in ("input", "output")}
-                samplers.append(_only(stored[index], "interpolation") | data)
-        if len(channels) < len(animation.children("channels")):
+            target, sampler = channel.child("target"), sampler_of(channel, samplers)
+            if "node" in target and (path := target.text("path")) != "weights":
+                animated.add(node_index := target.index("node", "nodes"))
+                data = {key: copy(sampler, key) for key in ("input", "output")}
+                add_channel(kept, node_index, path, _only(sampler, "interpolation") | data)
+        if len(kept["channels"]) < len(animation.children("channels")):
             warn(f"{name}: morph and material animation needs the meshes, so it is left out")
-        if channels:
-            tracks = {"channels": channels, "samplers": samplers}
-            draft.add("animations", _only(animation, "name", "extras") | tracks)
+        if kept["channels"]:
+            draft.add("animations", _only(animation, "name", "extras") | kept)
     if not all(top.lookup("nodes", node).name for node in animated):
         warn(
             f"{name}: some of its joints have no names, by which engines bind a clip from another "

@@ -16,10 +16,11 @@ from jostle._core.touch import Edit, Making, Touch
 from jostle._io import limits
 from jostle._io.gltf.accessors import read_floats
 from jostle._io.gltf.document import Document
-from jostle._io.gltf.entry import Entry, Json
-from jostle._io.gltf.interpolation import interpolate, interpolation_of, key_times_of
+from jostle._io.gltf.entry import Entry
+from jostle._io.gltf.extras import note_of
 from jostle._io.gltf.morphs import rest_weights
 from jostle._io.gltf.nodes import SCALE_TOLERANCE, NodeRig
+from jostle._io.gltf.samplers import interpolate, interpolation_of, key_times_of, sampler_of
 from jostle._io.gltf.timing import frame_grid, time_error_s
 from jostle._io.gltf.vrma_tracks import face_curves
 
@@ -28,13 +29,6 @@ from jostle._io.gltf.vrma_tracks import face_curves
 class _Track:
     sampler: Entry
     times: Floats
-
-
-def our_mark(animation: Entry) -> Json | None:
-    """What jostle noted on an animation that it wrote."""
-    extras = animation.data.get("extras")
-    mark = extras.get("jostle") if isinstance(extras, dict) else None
-    return mark if isinstance(mark, dict) else None
 
 
 def joint_target(channel: Entry, rig: NodeRig) -> tuple[int, str] | None:
@@ -147,7 +141,7 @@ def _face(
 
 
 def _marked_labels(animation: Entry) -> dict[str, float]:
-    labels = (our_mark(animation) or {}).get("labels")
+    labels = (note_of(animation) or {}).get("labels")
     pairs = labels.items() if isinstance(labels, dict) else ()
     return {name: float(v) for name, v in pairs if type(v) in (int, float) and abs(v) < 1e15}
 
@@ -155,7 +149,7 @@ def _marked_labels(animation: Entry) -> dict[str, float]:
 def _marked_travel(animation: Entry, frames: int) -> Floats | None:
     """None too if another tool has mangled it, or has changed the clip's length."""
     with suppress(TypeError, ValueError, OverflowError):
-        path = np.array((our_mark(animation) or {}).get("travel_m"), dtype=float)
+        path = np.array((note_of(animation) or {}).get("travel_m"), dtype=float)
         if path.shape == (frames, 2) and (np.abs(path) < 1e15).all():
             return path
     return None
@@ -163,7 +157,7 @@ def _marked_travel(animation: Entry, frames: int) -> Floats | None:
 
 def _marked_touches(animation: Entry) -> tuple[Touch, ...]:
     """They are only notes, so any that another tool has mangled are passed over."""
-    rows = (our_mark(animation) or {}).get("touches")
+    rows = (note_of(animation) or {}).get("touches")
     touches = []
     for row in rows if isinstance(rows, list) else ():
         with suppress(KeyError, TypeError, ValueError, OverflowError):
@@ -179,7 +173,7 @@ def _marked_touches(animation: Entry) -> tuple[Touch, ...]:
 
 def _marked_making(animation: Entry, touches: tuple[Touch, ...]) -> Making | None:
     """Where the method is not noted, touches show it: only the contact method lists any."""
-    if (mark := our_mark(animation)) is None:
+    if (mark := note_of(animation)) is None:
         return None
     method = mark.get("method")
     if not isinstance(method, str):
@@ -198,10 +192,7 @@ def _tracks(
     samplers, tracks, others = animation.children("samplers"), {}, {}
     times: dict[int, Floats] = {}
     for channel in animation.children("channels"):
-        index = channel.integer("sampler")
-        if index >= len(samplers):
-            raise channel.error(f"sampler refers to {index}, but there are {len(samplers)}")
-        sampler = samplers[index]
+        sampler = sampler_of(channel, samplers)
         source = sampler.index("input", "accessors")
         if source not in times:
             times[source] = key_times_of(document, sampler)
@@ -242,7 +233,7 @@ def _weight_curves(
 
 def _marked_grid(animation: Entry, key_times: list[Floats]) -> tuple[float, float, int] | None:
     """The rate that we noted, unless another tool has changed the keys since."""
-    mark = our_mark(animation) or {}
+    mark = note_of(animation) or {}
     fps, frames = mark.get("fps"), mark.get("frames")
     if not isinstance(fps, int | float) or not isinstance(frames, int):
         return None

@@ -12,10 +12,11 @@ from jostle._core.character import Character
 from jostle._core.mesh import Material, Mesh, Morph, MorphKey
 from jostle._core.skeleton import Skeleton, forward_kinematics
 from jostle._core.skinning import morphed
+from jostle._io.gltf.accessors import VERTEX_DATA
 from jostle._io.gltf.draft import Draft
 from jostle._io.gltf.entry import Json
 from jostle._io.gltf.keys import add_animations
-from jostle._io.gltf.vertices import VERTEX_DATA, add_target, add_triangles, influences
+from jostle._io.gltf.vertices import add_target, add_triangles, influences
 
 
 def built(character: Character) -> Draft:

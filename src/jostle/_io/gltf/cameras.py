@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._core.arrays import Floats
 from jostle._core.clip import poses, sample
-from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._core.skeleton import Pose, forward_kinematics, lineage
 from jostle._io.gltf.animations import joint_target, read_clip, start_of
 from jostle._io.gltf.document import Document
 from jostle._io.gltf.nodes import read_nodes
@@ -52,9 +52,7 @@ def camera_path(document: Document, node: int, animation: int | None, times_s: F
     """
     rig, listed = read_nodes(document.top, [node]), document.top.children("animations")
     joint = rig.joints[node]
-    carriers = [joint]
-    while rig.skeleton.parents[carriers[-1]] >= 0:
-        carriers.append(int(rig.skeleton.parents[carriers[-1]]))
+    carriers = lineage(rig.skeleton, joint)
     own = [] if animation is None else [listed[animation]]
     for entry in (*own, *listed):
         targets = (joint_target(channel, rig) for channel in entry.children("channels"))

@@ -11,7 +11,14 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from jostle._io.gltf.accessors import WIDTHS, component_type, read_stored
+from jostle._io.gltf.accessors import (
+    INDEX_DATA,
+    VERTEX_DATA,
+    WIDTHS,
+    bounds_of,
+    component_type,
+    read_stored,
+)
 from jostle._io.gltf.decoders import DracoMesh, PackedView, decode_draco, decode_meshopt
 from jostle._io.gltf.document import DRACO, MESHOPT, Document, drop_declarations
 from jostle._io.gltf.entry import Entry, Json
@@ -31,7 +38,6 @@ _STRIDES = {
     ("INDICES", "NONE"): (2, 4),
 }
 _BEST_RATIO = 1024  # meshopt spends at least two bits on a byte of each of 256 elements
-_VERTEX_DATA, _INDEX_DATA = 34962, 34963
 
 
 def decompressed(document: Document) -> Document:
@@ -60,7 +66,7 @@ def decompressed(document: Document) -> Document:
         if "min" in accessor and accessor.text("type") in WIDTHS:
             values = read_stored(plain, accessor)
             if len(values) and np.isfinite(values).all():
-                accessor.data.update(min=values.min(0).tolist(), max=values.max(0).tolist())
+                accessor.data.update(bounds_of(values))
     return plain
 
 
@@ -201,7 +207,7 @@ def _fill(
         scale = most.max if accessor.data.get("normalized") else 1
         values = np.clip(np.rint(values.astype(float) * scale), most.min, most.max)
     rows = np.ascontiguousarray(values, dtype).view(np.uint8)
-    view: Json = {"target": _INDEX_DATA if key == "indices" else _VERTEX_DATA}
+    view: Json = {"target": INDEX_DATA if key == "indices" else VERTEX_DATA}
     if key != "indices" and rows.shape[1] % 4:
         rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % 4)))
         view["byteStride"] = rows.shape[1]

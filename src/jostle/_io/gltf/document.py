@@ -57,7 +57,8 @@ def open_document(path: Path) -> Document:
     data = path.read_bytes()
     text, binary = _split_glb(path.name, data) if data[:4] == b"glTF" else (data, None)
     top = _parse_json(path.name, text)
-    _check_supported(top)
+    if not (version := str(top.child("asset").data.get("version", "2.0"))).startswith("2"):
+        raise top.child("asset").error(f"it is glTF {version!r:.40}", "export it as glTF 2.0")
     folder, allow_outside = path.parent.absolute(), outside_allowed()
     for image in top.children("images"):  # they are read only when they are wanted
         if isinstance(uri := image.data.get("uri"), str) and uri[:5].lower() != "data:":
@@ -141,13 +142,6 @@ def _parse_json(name: str, text: bytes) -> Entry:
     if not isinstance(root, dict) or "asset" not in root:
         raise FormatError(f"{name}: it is JSON but not glTF (no asset); give a model or a motion")
     return Entry(root, name, "", root)
-
-
-def _check_supported(top: Entry) -> None:
-    asset = top.child("asset")
-    version = str(asset.data.get("version", "2.0"))
-    if not version.startswith("2"):
-        raise asset.error(f"it is glTF {version!r:.40}", "export it as glTF 2.0")
 
 
 def _resource(entry: Entry, folder: Path, allow_outside: bool) -> bytes:

@@ -5,18 +5,19 @@ import json
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jostle._io.atomic import Chunk
-from jostle._io.gltf.accessors import COMPONENTS, WIDTHS
+from jostle._core.arrays import Floats
+from jostle._io.atomic import Chunk, FilePath, write_whole
+from jostle._io.gltf.accessors import bounds_of, layout_of
 from jostle._io.gltf.entry import Json
+from jostle._io.limits import MAX_FILE_BYTES, check_limit
 from jostle._io.seals import BLANK_SEAL
 
-_CODES = {np.dtype(dtype): code for code, dtype in COMPONENTS.items()}
-_TYPES = {width: name for name, width in WIDTHS.items()}
 _IMAGE_SIGNATURES = (
     (0, b"\x89PNG", "image/png"),
     (0, b"\xff\xd8\xff", "image/jpeg"),
@@ -56,21 +57,58 @@ class Draft:
     ) -> int:
         """Store (count, width) values: floats as float32, integers in their own type."""
         values = np.ascontiguousarray(values, "<f4" if values.dtype.kind == "f" else None)
-        accessor: Json = {
-            "bufferView": self.add_view(values.data.cast("B"), target),
-            "componentType": _CODES[values.dtype],
-            "count": len(values),
-            "type": _TYPES[values.shape[1]],
-        }
-        if bounds:
-            accessor |= {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
-        return self.add("accessors", accessor)
+        accessor = {"bufferView": self.add_view(values.data.cast("B"), target)} | layout_of(values)
+        return self.add("accessors", accessor | (bounds_of(values) if bounds else {}))
 
     def embedded_image(self, data: bytes, declared_type: object = None) -> Json:
         """Store an encoded image, and give the keys that refer to it."""
         types = [kind for at, mark, kind in _IMAGE_SIGNATURES if data.startswith(mark, at)]
         kind = types[0] if types else declared_type or "image/png"
         return {"bufferView": self.add_view(data), "mimeType": kind}
+
+
+class Pack:
+    """Many small accessors in one buffer view, with equal arrays stored once.
+
+    Nothing else may add bytes to the draft while it is in use.
+    """
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._view: int | None = None
+        self._stored: dict[tuple[int, bool, bytes], int] = {}
+
+    def add_accessor(self, values: Floats, *, bounds: bool = False) -> int:
+        """Store (count, width) values as float32."""
+        draft, values = self._draft, np.ascontiguousarray(values, "<f4")
+        key = (values.shape[1], bounds, values.tobytes())
+        if key not in self._stored:
+            if self._view is None:
+                self._view = draft.add_view(b"")
+            view = draft.root["bufferViews"][self._view]
+            offset = draft.add_bytes(key[2]) - view["byteOffset"]
+            view["byteLength"] = draft.size - view["byteOffset"]
+            accessor = {"bufferView": self._view, "byteOffset": offset} | layout_of(values)
+            accessor |= bounds_of(values) if bounds else {}
+            self._stored[key] = draft.add("accessors", accessor)
+        return self._stored[key]
+
+    def add_keys(self, times_s: Floats, values: Floats) -> Json:
+        """A linear sampler of (keys,) times and (count, width) values."""
+        times = self.add_accessor(times_s[:, None], bounds=True)
+        return {"input": times, "output": self.add_accessor(values)}
+
+
+def add_channel(animation: Json, node: int, path: str, sampler: Json) -> None:
+    samplers = animation["samplers"]
+    animation["channels"].append({"sampler": len(samplers), "target": {"node": node, "path": path}})
+    samplers.append(sampler)
+
+
+def write_gltf(draft: Draft, path: FilePath) -> None:
+    """As JSON if the name ends in .gltf, and else as a binary container."""
+    check_limit(str(path), draft.size, MAX_FILE_BYTES, "bytes")
+    write_whole(path, as_gltf(draft) if Path(path).suffix.lower() == ".gltf" else as_glb(draft))
 
 
 def as_glb(draft: Draft) -> Iterator[Chunk]:

@@ -12,9 +12,9 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip
 from jostle._core.key_reduction import ThinnedClip
 from jostle._core.mesh import MorphKey
-from jostle._io.gltf.draft import Draft
+from jostle._io.gltf.draft import Draft, Pack, add_channel
 from jostle._io.gltf.entry import Json
-from jostle._io.gltf.packing import Pack
+from jostle._io.gltf.extras import noted
 
 Target: TypeAlias = tuple[int, str]
 """A joint, and "translation", "rotation" or "scale"."""
@@ -80,9 +80,8 @@ def _animation(
     pack: Pack, clip: Clip, tracks: Iterator[tuple[str, int, Floats, Ints | None]]
 ) -> Json:
     """Each track is a path, a node, its values, and the frames to key if not all."""
-    times_s = np.linspace(0, clip.duration_s, clip.frames)[:, None]
-    samplers: list[Json] = []
-    channels: list[Json] = []
+    times_s: Floats = np.linspace(0, clip.duration_s, clip.frames)
+    animation: Json = {"channels": [], "samplers": []}
     most_keys = 0
     for path, node, values, keys in tracks:
         times = times_s
@@ -92,24 +91,21 @@ def _animation(
             # Sums over four numbers are several times as quick with each in a row of its own.
             values = quat.continuous(quat.unit(np.asfortranarray(values, dtype=float)))
             values = values if values[0, 3] >= 0 else -values
-        if (values == values[0]).all():
-            ends = [0, -1][: clip.frames]
-            times, values = times[ends], values[ends]
-        channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
+        times, values = ends_if_still(times, values)
         stored = values.reshape(-1, 1) if path == "weights" else values
-        samplers.append(
-            {"input": pack.add_accessor(times, bounds=True), "output": pack.add_accessor(stored)}
-        )
+        add_channel(animation, node, path, pack.add_keys(times, stored))
         most_keys = max(most_keys, len(times))
-    return {
-        "channels": channels,
-        "samplers": samplers,
-        "extras": {"jostle": _mark(clip, most_keys)},
-    }
+    return animation | {"extras": noted(_mark(clip, most_keys))}
+
+
+def ends_if_still(times_s: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """A track that never changes keeps only its first and last keys."""
+    ends = [0, -1][: len(times_s)]
+    return (times_s[ends], values[ends]) if (values == values[0]).all() else (times_s, values)
 
 
 def _mark(clip: Clip, most_keys: int) -> Json:
-    mark: Json = {"version": 1, "fps": float(clip.fps), "frames": clip.frames}
+    mark: Json = {"fps": float(clip.fps), "frames": clip.frames}
     if isinstance(clip, ThinnedClip):
         mark["keys"] = most_keys
     if clip.touches:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection, Iterable
 from copy import deepcopy
 from typing import Any
 
-from jostle._io.gltf.draft import Draft
+from jostle._io.gltf.draft import Draft, add_channel
 from jostle._io.gltf.entry import Entry, Json
+from jostle._io.gltf.samplers import sampler_of
 
 _SHARED = {
     "KHR_lights_punctual": "lights",
@@ -75,13 +76,9 @@ class Graft:
             target = channel.child("target")
             if "node" not in target or target.index("node", "nodes") not in self.nodes:
                 continue
-            if channel.integer("sampler") >= len(samplers):
-                raise channel.error(f"its sampler is not among the {len(samplers)} that there are")
-            sampler = samplers[channel.integer("sampler")]
+            sampler, node = sampler_of(channel, samplers), self.nodes[target.index("node", "nodes")]
             keys = {key: self._follow(sampler, key, "accessors") for key in ("input", "output")}
-            aim = {"node": self.nodes[target.index("node", "nodes")], "path": target.text("path")}
-            into["channels"].append({"sampler": len(into["samplers"]), "target": aim})
-            into["samplers"].append(sampler.data | keys)
+            add_channel(into, node, target.text("path"), sampler.data | keys)
 
     def declare_extensions(self) -> None:
         """List in the draft the source's extensions that came along. Call it last."""

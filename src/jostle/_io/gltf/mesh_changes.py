@@ -15,20 +15,14 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.mesh import Mesh, Morph, MorphKey
 from jostle._core.refinement import Refinement, extended
 from jostle._core.skinning import morphed
-from jostle._io.gltf.accessors import WIDTHS, read_floats, read_stored
+from jostle._io.gltf.accessors import VERTEX_DATA, WIDTHS, read_floats, read_stored
 from jostle._io.gltf.document import Document
 from jostle._io.gltf.draft import Draft
 from jostle._io.gltf.entry import Entry, Json
 from jostle._io.gltf.meshes import is_mirrored, used_vertices
 from jostle._io.gltf.morphs import rest_weights
 from jostle._io.gltf.reader import GltfOrigin
-from jostle._io.gltf.vertices import (
-    VERTEX_DATA,
-    add_integers,
-    add_target,
-    add_triangles,
-    influences,
-)
+from jostle._io.gltf.vertices import add_integers, add_target, add_triangles, influences
 
 _SKIN_ATTRIBUTES = ("JOINTS_", "WEIGHTS_")
 

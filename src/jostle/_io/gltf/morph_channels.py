@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 
-from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
 from jostle._io.gltf.accessors import read_floats
 from jostle._io.gltf.animations import joint_target, start_of
 from jostle._io.gltf.document import Document
-from jostle._io.gltf.draft import Draft
+from jostle._io.gltf.draft import Draft, Pack
 from jostle._io.gltf.entry import Entry, Json
-from jostle._io.gltf.keys import node_weights
+from jostle._io.gltf.keys import ends_if_still, node_weights
 from jostle._io.gltf.mesh_changes import Change
-from jostle._io.gltf.packing import Pack
 from jostle._io.gltf.reader import GltfOrigin
+from jostle._io.gltf.samplers import sampler_of
 
 
 def reweigh(
@@ -45,33 +45,21 @@ def reweigh(
             if is_new or (channel is None and change.renewed):
                 weights = np.pad(weights, ((skipped, 0), (0, 0)), "edge")[: filed.frames]
                 start_s = start_of(document, origin.rig, animation)
-                times_s = start_s + np.arange(filed.frames) / filed.fps
-                _set(own, channel, node, _sampled(pack, times_s, weights))
+                times_s: Floats = start_s + np.arange(filed.frames) / filed.fps
+                times_s, weights = ends_if_still(times_s, weights)
+                _set(own, channel, node, pack.add_keys(times_s, weights.reshape(-1, 1)))
             elif channel and (sampler := _widened(pack, document, animation, channel, change)):
                 _set(own, channel, node, sampler)
 
 
 def _weights_channel(animation: Entry, own: Json, node: int) -> Json | None:
     """The channel of the copy `own` that drives a node's weights."""
-    for channel in Entry(own, animation.file, animation.pointer, animation.root).children(
-        "channels"
-    ):
+    for channel in replace(animation, data=own).children("channels"):
         target = channel.child("target")
         if target.data.get("node") == node and target.text("path") == "weights":
-            if channel.integer("sampler") >= len(animation.children("samplers")):
-                raise channel.error("its sampler is not among those that there are")
+            sampler_of(channel, animation.children("samplers"))
             return channel.data
     return None
-
-
-def _sampled(pack: Pack, times_s: Floats, weights: Floats) -> Json:
-    if (weights == weights[0]).all():
-        ends = [0, -1][: len(times_s)]
-        times_s, weights = times_s[ends], weights[ends]
-    return {
-        "input": pack.add_accessor(times_s[:, None], bounds=True),
-        "output": pack.add_accessor(weights.reshape(-1, 1)),
-    }
 
 
 def _widened(

@@ -18,6 +18,7 @@ from jostle._core.names import unique_names
 from jostle._core.skeleton import Pose, Skeleton
 from jostle._io import limits
 from jostle._io.gltf.entry import Entry
+from jostle._io.gltf.node_tree import above, below, default_scene
 
 SCALE_TOLERANCE = 0.01
 """Scales this close are taken as the same: exporters leave noise in them."""
@@ -50,7 +51,7 @@ def read_nodes(top: Entry, humanoid_nodes: Iterable[int]) -> NodeRig:
     if not nodes:
         raise top.error("it has no nodes", "export it with its armature")
     parents, order = _tree(nodes)
-    in_scene = _with_descendants(_scene_roots(top), parents, order) or set(order)
+    in_scene = below(top, default_scene(top).indices("nodes", "nodes")) or set(order)
     shown = [node for node in order if node in in_scene and "mesh" in nodes[node]]
     skins = {nodes[node].index("skin", "skins") for node in shown if "skin" in nodes[node]}
     bones = set(humanoid_nodes)
@@ -58,10 +59,8 @@ def read_nodes(top: Entry, humanoid_nodes: Iterable[int]) -> NodeRig:
         if index in skins or not skins:
             bones.update(skin.indices("joints", "nodes"))
     # Without a skin nothing marks the joints: animation alone is often exported that way.
-    kept = _with_descendants(bones, parents, order).union(shown) if bones else in_scene
-    for node in reversed(order):
-        if node in kept and parents[node] >= 0:
-            kept.add(parents[node])
+    kept = below(top, bones).union(shown) if bones else in_scene
+    kept |= above(top, kept)
     limits.check_limit(top.file, len(kept), limits.MAX_JOINTS, "joints")
     joints = {node: joint for joint, node in enumerate(node for node in order if node in kept)}
 
@@ -86,8 +85,8 @@ def _tree(nodes: list[Entry]) -> tuple[list[int], list[int]]:
     """Each node's parent, and all the nodes depth first."""
     children = [list(dict.fromkeys(node.indices("children", "nodes"))) for node in nodes]
     parents = [-1] * len(nodes)
-    for parent, below in enumerate(children):
-        for child in below:
+    for parent, own in enumerate(children):
+        for child in own:
             if parents[child] >= 0:
                 cause = f"it is a child of both node {parents[child]} and node {parent}"
                 raise nodes[child].error(f"{cause}, so the nodes form a cycle or share a branch")
@@ -105,21 +104,6 @@ def _tree(nodes: list[Entry]) -> tuple[list[int], list[int]]:
             node = parents[node]
         raise nodes[node].error("it is its own ancestor, so the nodes form a cycle")
     return parents, order
-
-
-def _scene_roots(top: Entry) -> list[int]:
-    scenes = top.children("scenes")
-    if not scenes:
-        return []
-    return scenes[top.index("scene", "scenes") if "scene" in top else 0].indices("nodes", "nodes")
-
-
-def _with_descendants(roots: Iterable[int], parents: list[int], order: list[int]) -> set[int]:
-    found = set(roots)
-    for node in order:
-        if parents[node] in found:
-            found.add(node)
-    return found
 
 
 def transform_of(node: Entry) -> tuple[Floats, Floats, Floats]:

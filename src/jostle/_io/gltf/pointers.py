@@ -8,16 +8,16 @@ import numpy as np
 
 from jostle._core.arrays import Floats
 from jostle._io import limits
-from jostle._io.gltf.accessors import WIDTHS, read_floats
+from jostle._io.gltf.accessors import FLOAT, WIDTHS, bounds_of, layout_of, read_floats
 from jostle._io.gltf.document import Document, drop_declarations
+from jostle._io.gltf.draft import add_channel
 from jostle._io.gltf.entry import Entry
-from jostle._io.gltf.interpolation import interpolate, interpolation_of, key_times_of
 from jostle._io.gltf.morphs import stated_weights
+from jostle._io.gltf.samplers import interpolate, interpolation_of, key_times_of, sampler_of
 from jostle._io.gltf.timing import frame_grid, time_error_s
 
 _EXTENSION = "KHR_animation_pointer"
 _ON_NODE = re.compile(r"/nodes/(\d{1,9})/(translation|rotation|scale|weights(?:/(\d{1,9}))?)")
-_FLOAT = 5126
 
 
 def with_plain_channels(document: Document) -> Document:
@@ -38,9 +38,9 @@ def with_plain_channels(document: Document) -> Document:
                     single.setdefault(node, {})[int(found[3])] = channel
                     continue
                 channel.data["target"] = {"node": node, "path": found[2]}
-                sampler = _sampler(animation, channel)
+                sampler = sampler_of(channel, animation.children("samplers"))
                 # A pointer's values may be whole numbers, which a plain channel's may not.
-                if sampler.follow("output", "accessors").integer("componentType") != _FLOAT:
+                if sampler.follow("output", "accessors").integer("componentType") != FLOAT:
                     values = read_floats(document, sampler, "output", *WIDTHS)
                     sampler.data["output"] = _added(document, values)
         for node, channels in single.items():
@@ -62,13 +62,6 @@ def _pointing(animation: Entry) -> Iterator[tuple[Entry, str]]:
             yield entry, entry.child("target", "extensions", _EXTENSION).text("pointer")
 
 
-def _sampler(animation: Entry, channel: Entry) -> Entry:
-    samplers, index = animation.children("samplers"), channel.integer("sampler")
-    if index >= len(samplers):
-        raise channel.error(f"sampler refers to {index}, but there are {len(samplers)}")
-    return samplers[index]
-
-
 def _join_weights(
     document: Document, animation: Entry, node: int, channels: dict[int, Entry]
 ) -> None:
@@ -79,7 +72,7 @@ def _join_weights(
     for slot, channel in channels.items():
         if slot >= len(rests):
             raise channel.error(f"it points at morph target {slot}, but there are {len(rests)}")
-        sampler = _sampler(animation, channel)
+        sampler = sampler_of(channel, animation.children("samplers"))
         kind, per_key = interpolation_of(sampler)
         keys = key_times_of(document, sampler)
         stored = read_floats(document, sampler, "output", "SCALAR")
@@ -100,18 +93,14 @@ def _join_weights(
     for slot, track in tracks.items():
         weights[:, slot] = interpolate(*track, times, error_s)[:, 0]
 
-    samplers, joined = animation.data["samplers"], {id(each.data) for each in channels.values()}
-    animation.data["channels"] = [
-        *(channel for channel in animation.data["channels"] if id(channel) not in joined),
-        {"sampler": len(samplers), "target": {"node": node, "path": "weights"}},
-    ]
-    samplers.append(
-        {
-            "input": _added(document, times[:, None]),
-            "output": _added(document, weights.reshape(-1, 1)),
-            "interpolation": "STEP" if kinds == {"STEP"} else "LINEAR",
-        }
-    )
+    joined = {id(each.data) for each in channels.values()}
+    animation.data["channels"] = [c for c in animation.data["channels"] if id(c) not in joined]
+    stored_keys = {
+        "input": _added(document, times[:, None]),
+        "output": _added(document, weights.reshape(-1, 1)),
+        "interpolation": "STEP" if kinds == {"STEP"} else "LINEAR",
+    }
+    add_channel(animation.data, node, "weights", stored_keys)
 
 
 def _added(document: Document, values: Floats) -> int:
@@ -121,14 +110,6 @@ def _added(document: Document, values: Floats) -> int:
     root.setdefault("buffers", []).append(dict(size))
     root.setdefault("bufferViews", []).append({"buffer": len(document.buffers)} | size)
     document.buffers.append(stored.tobytes())
-    root["accessors"].append(
-        {
-            "bufferView": len(root["bufferViews"]) - 1,
-            "componentType": _FLOAT,
-            "count": len(stored),
-            "type": next(kind for kind, width in WIDTHS.items() if width == stored.shape[1]),
-            "min": stored.min(axis=0).tolist(),
-            "max": stored.max(axis=0).tolist(),
-        }
-    )
+    view = {"bufferView": len(root["bufferViews"]) - 1}
+    root["accessors"].append(view | layout_of(stored) | bounds_of(stored))
     return len(root["accessors"]) - 1

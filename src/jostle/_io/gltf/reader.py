@@ -14,9 +14,10 @@ from jostle._core.mesh import Mesh
 from jostle._core.names import printable, unique_names
 from jostle._core.transform import LazyClips, transformed
 from jostle._io.gltf import vrm
-from jostle._io.gltf.animations import our_mark, read_clip
+from jostle._io.gltf.animations import read_clip
 from jostle._io.gltf.compression import decompressed
 from jostle._io.gltf.document import Document, open_document
+from jostle._io.gltf.extras import note_of
 from jostle._io.gltf.meshes import fully_weighted, read_meshes
 from jostle._io.gltf.nodes import NodeRig, read_nodes
 from jostle._io.gltf.pointers import with_plain_channels
@@ -67,7 +68,7 @@ def character_of(document: Document, path: Path) -> Character:
     turn = _ABOUT_FACE if dialect == vrm.VRM_0 else quat.IDENTITY
     if dialect == vrm.VRM_0:
         character = transformed(character, turn=turn)
-    ours = [name for name in names if our_mark(animations[name]) is not None]
+    ours = [name for name in names if note_of(animations[name]) is not None]
     origin = GltfOrigin(
         path=path.absolute(),
         format=dialect,

@@ -7,18 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jostle._core.arrays import Floats, Ints
-from jostle._io.gltf.accessors import COMPONENTS
+from jostle._io.gltf.accessors import (
+    CODES,
+    INDEX_DATA,
+    VERTEX_DATA,
+    bounds_of,
+    layout_of,
+)
 from jostle._io.gltf.draft import Draft
 from jostle._io.gltf.entry import Json
 
-VERTEX_DATA, _INDEX_DATA = 34962, 34963
-_CODES = {np.dtype(dtype): code for code, dtype in COMPONENTS.items()}
 _MOST_SPARSE_SHARE = 0.7  # with its indices, a sparse accessor saves little beyond this
 
 
 def add_triangles(draft: Draft, triangles: Ints, vertices: int) -> int:
     corners = triangles.reshape(-1, 1).astype(_index_type(vertices))
-    return draft.add_accessor(corners, target=_INDEX_DATA)
+    return draft.add_accessor(corners, target=INDEX_DATA)
 
 
 def add_integers(draft: Draft, values: NDArray[Any], like: Json) -> int:
@@ -41,18 +45,13 @@ def add_target(draft: Draft, moves: Mapping[str, Floats]) -> Json:
         }
     is_moved[0] |= not is_moved.any()  # glTF allows an accessor with no data, but not all importers
     rows = np.flatnonzero(is_moved).astype(_index_type(len(is_moved)))
-    indices = {"bufferView": draft.add_view(rows.tobytes()), "componentType": _CODES[rows.dtype]}
+    indices = {"bufferView": draft.add_view(rows.tobytes()), "componentType": CODES[rows.dtype]}
     target = {}
     for key, values in arrays.items():
         stored = {"bufferView": draft.add_view(values[rows].tobytes())}
-        accessor: Json = {
-            "componentType": _CODES[values.dtype],
-            "count": len(values),
-            "type": f"VEC{values.shape[1]}",
-            "sparse": {"count": len(rows), "indices": dict(indices), "values": stored},
-        }
-        if key == "POSITION":
-            accessor |= {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
+        sparse = {"count": len(rows), "indices": dict(indices), "values": stored}
+        accessor = layout_of(values) | {"sparse": sparse}
+        accessor |= bounds_of(values) if key == "POSITION" else {}
         target[key] = draft.add("accessors", accessor)
     return target
 

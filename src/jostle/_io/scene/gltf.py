@@ -15,12 +15,12 @@ from jostle._io.gltf.animations import read_clip
 from jostle._io.gltf.document import Document
 from jostle._io.gltf.draft import Draft
 from jostle._io.gltf.entry import Entry, Json
+from jostle._io.gltf.extras import note_of
 from jostle._io.gltf.merge import Graft
+from jostle._io.gltf.node_tree import above, below, scene_nodes
 from jostle._io.gltf.nodes import read_nodes
 from jostle._io.gltf.reader import GltfOrigin, character_of
 from jostle._io.limits import MAX_FRAMES
-from jostle._io.scene.extras import note_of
-from jostle._io.scene.nodes import above, below, scene_nodes
 from jostle._io.scene.people import people_in, person
 from jostle._io.scene.props import noted_props
 

@@ -17,15 +17,15 @@ from jostle._core.prop import Prop, prop_mesh
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, lineage
 from jostle._core.skinning import bone_matrices, skin
 from jostle._io.atomic import FilePath
-from jostle._io.gltf.animations import NodeSampler, our_mark
+from jostle._io.gltf.animations import NodeSampler
 from jostle._io.gltf.entry import Entry, Json
+from jostle._io.gltf.extras import note_of
 from jostle._io.gltf.materials import finished
 from jostle._io.gltf.meshes import is_mirrored
+from jostle._io.gltf.node_tree import parents_of, scene_nodes
 from jostle._io.gltf.nodes import transform_of
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.read import read
-from jostle._io.scene.extras import note_of
-from jostle._io.scene.nodes import scene_nodes
 
 _PATHS = ("translation", "rotation", "scale")
 
@@ -115,9 +115,9 @@ def _gltf_props(origin: GltfOrigin, owned: set[int], clip: str | None) -> list[t
     if not slots:
         return []
     named = list(zip(origin.clips, top.children("animations"), strict=True))
-    named.sort(key=lambda each: (each[0] != clip, our_mark(each[1]) is None))
+    named.sort(key=lambda each: (each[0] != clip, note_of(each[1]) is None))
     sampler = cache(lambda index: NodeSampler(origin.document, rig, named[index][1]))
-    parents = {c: p for p, node in enumerate(nodes) for c in node.indices("children", "nodes")}
+    parents = parents_of(top)
     found = []
     for node in sorted(slots):
         chain, note = [node], notes.get(node, {})

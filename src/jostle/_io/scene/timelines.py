@@ -8,7 +8,8 @@ from jostle._core.errors import JostleError, warn
 from jostle._core.events import Curve, Event, Timeline
 from jostle._core.scene import Scene, Shot
 from jostle._io.gltf.entry import Entry, Json
-from jostle._io.scene.extras import VERSION, note_of
+from jostle._io.gltf.extras import VERSION, note_of
+from jostle._io.gltf.node_tree import default_scene
 
 Value = TypeVar("Value")
 
@@ -23,10 +24,7 @@ def scene_notes(scene: Scene) -> Json:
 
 def read_notes(top: Entry) -> tuple[dict[str, Timeline], Shot | None]:
     """What another tool has mangled is passed over, with one warning."""
-    scenes = top.children("scenes")
-    if not scenes:
-        return {}, None
-    scene = scenes[top.index("scene", "scenes") if "scene" in top else 0]
+    scene = default_scene(top)
     timelines, shot = note_of(scene, "timelines") or {}, note_of(scene, "shot")
     version = scene.data["extras"]["jostle"].get("version") if timelines or shot else VERSION
     if isinstance(version, int) and version > VERSION:

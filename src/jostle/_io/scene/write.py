@@ -15,18 +15,16 @@ from jostle._core.errors import FormatError, warn
 from jostle._core.names import free_name, unique_names
 from jostle._core.scene import Scene, played
 from jostle._core.transform import LazyClips, with_clips
-from jostle._io.atomic import FilePath, check_place, write_whole
-from jostle._io.gltf.animations import our_mark
-from jostle._io.gltf.draft import Draft, as_glb, as_gltf
+from jostle._io.atomic import FilePath, check_place
+from jostle._io.gltf.draft import Draft, write_gltf
 from jostle._io.gltf.entry import Entry, Json
+from jostle._io.gltf.extras import note_of, noted
 from jostle._io.gltf.merge import Graft
+from jostle._io.gltf.node_tree import scene_nodes
 from jostle._io.gltf.reader import GltfOrigin
-from jostle._io.limits import MAX_FILE_BYTES, check_limit
 from jostle._io.load import as_filed
 from jostle._io.read import declared_roles
 from jostle._io.save import check_format, draft_of, file_of
-from jostle._io.scene.extras import noted
-from jostle._io.scene.nodes import scene_nodes
 from jostle._io.scene.timelines import scene_notes
 from jostle._io.scene.write_props import add_props
 
@@ -42,10 +40,7 @@ def save_scene(
         raise FormatError(f"{scene.name}: it has nobody in it; give it a character or a prop")
     for member in scene.cast.values():
         check_format(member, path, animation_only=animation_only, key_error_mm=key_error_mm)
-    draft = _scene_draft(scene, animation_only, key_error_mm)
-    check_limit(str(path), draft.size, MAX_FILE_BYTES, "bytes")
-    is_text = Path(path).suffix.lower() == ".gltf"
-    write_whole(Path(path), as_gltf(draft) if is_text else as_glb(draft))
+    write_gltf(_scene_draft(scene, animation_only, key_error_mm), path)
 
 
 def check_scene_path(path: FilePath) -> None:
@@ -73,7 +68,7 @@ def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None)
         if len(member.clips):
             own = graft.top.children("animations")[-1]
             graft.add_channels(own, animation)
-            marks[name] = our_mark(own)
+            marks[name] = note_of(own)
             if not animation_only:
                 spares += _spare_clips(graft, holder, member)
         graft.declare_extensions()
@@ -131,7 +126,7 @@ def _spare_clips(graft: Graft, holder: int, member: Character) -> Iterator[_Spar
             extras = {key: value for key, value in extras.items() if key != "jostle"}
         if animation["channels"]:
             animation |= {"extras": extras} if extras else {}
-            yield _Spare(holder, name, animation, our_mark(entry))
+            yield _Spare(holder, name, animation, note_of(entry))
 
 
 def _add_spares(draft: Draft, spares: list[_Spare], scene: str) -> None:

@@ -10,10 +10,9 @@ from jostle._core.arrays import Floats
 from jostle._core.mesh import Mesh
 from jostle._core.prop import Prop, needed_rows
 from jostle._io.gltf.build import add_primitive, material_adder
-from jostle._io.gltf.draft import Draft
+from jostle._io.gltf.draft import Draft, Pack, add_channel
 from jostle._io.gltf.entry import Json
-from jostle._io.gltf.packing import Pack
-from jostle._io.scene.extras import noted
+from jostle._io.gltf.extras import noted
 
 
 def add_props(
@@ -40,12 +39,7 @@ def add_props(
         for path, track in _tracks(prop).items():
             if len(track) > 1:
                 keys = np.flatnonzero(needed_rows(track))
-                times = pack.add_accessor(keys[:, None] / prop.fps, bounds=True)
-                target = {"node": index, "path": path}
-                animation["channels"] += [{"sampler": len(animation["samplers"]), "target": target}]
-                animation["samplers"] += [
-                    {"input": times, "output": pack.add_accessor(track[keys])}
-                ]
+                add_channel(animation, index, path, pack.add_keys(keys / prop.fps, track[keys]))
     return nodes
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from jostle._core.errors import FormatError
-from jostle._io.atomic import FilePath, write_whole
+from jostle._io.atomic import FilePath, reading, write_whole
 from jostle._io.limits import check_limit
 from jostle._motion.reaction_library.reactions import (
     ROWS_A_LEVEL,
@@ -58,12 +58,11 @@ def write_index(
 def read_index(
     path: FilePath,
 ) -> tuple[tuple[LibraryReaction, ...], tuple[LeftOut, ...], dict[str, Table]]:
-    try:
+    with reading(path):
         check_limit(str(path), Path(path).stat().st_size, _MAX_BYTES, "bytes")
-        values = json.loads(Path(path).read_bytes())
-    except OSError as error:
-        cause = error.strerror or error
-        raise FormatError(f"{path}: it cannot be read ({cause}); check the path") from error
+        data = Path(path).read_bytes()
+    try:
+        values = json.loads(data)
     except json.JSONDecodeError as error:
         raise _bad(path, f"line {error.lineno}", f"it is not JSON ({error.msg})") from None
     except (ValueError, RecursionError):

@@ -1,6 +1,7 @@
-"""Walks over a glTF's nodes, once `read_nodes` has shown that they form a tree."""
+"""Walks over a glTF's nodes. `read_nodes` checks first that they form a tree."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from jostle._io.gltf.entry import Entry
 
@@ -16,13 +17,14 @@ def below(top: Entry, roots: Iterable[int]) -> set[int]:
     return found
 
 
+def parents_of(top: Entry) -> dict[int, int]:
+    nodes = enumerate(top.children("nodes"))
+    return {child: parent for parent, node in nodes for child in node.indices("children", "nodes")}
+
+
 def above(top: Entry, nodes: Iterable[int]) -> set[int]:
     """The ancestors of these nodes."""
-    parents = {
-        child: parent
-        for parent, node in enumerate(top.children("nodes"))
-        for child in node.indices("children", "nodes")
-    }
+    parents = parents_of(top)
     found: set[int] = set()
     for node in nodes:
         while node in parents and parents[node] not in found:
@@ -30,11 +32,16 @@ def above(top: Entry, nodes: Iterable[int]) -> set[int]:
     return found
 
 
+def default_scene(top: Entry) -> Entry:
+    """Empty if the file has none."""
+    if not (scenes := top.children("scenes")):
+        return replace(top, data={})
+    return scenes[top.index("scene", "scenes") if "scene" in top else 0]
+
+
 def scene_nodes(top: Entry) -> list[int]:
     """Those of the default scene, and the joints of its skins, in the file's order."""
-    nodes, scenes = top.children("nodes"), top.children("scenes")
-    chosen = top.index("scene", "scenes") if "scene" in top else 0
-    shown = below(top, scenes[chosen].indices("nodes", "nodes") if scenes else ())
+    nodes, shown = top.children("nodes"), below(top, default_scene(top).indices("nodes", "nodes"))
     if not shown:
         return list(range(len(nodes)))
     skins = [nodes[node].follow("skin", "skins") for node in shown if "skin" in nodes[node]]

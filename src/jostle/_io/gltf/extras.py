@@ -1,4 +1,4 @@
-"""What jostle notes in a glTF of several characters. A file reads without any of it."""
+"""What jostle notes in a glTF's `extras`. A file reads without any of it."""
 
 from jostle._io.gltf.entry import Entry, Json
 
@@ -10,9 +10,9 @@ def noted(values: Json) -> Json:
     return {"jostle": {"version": VERSION, **values}}
 
 
-def note_of(entry: Entry, key: str) -> Json | None:
-    """One of the notes on a node or an animation. Any that another tool has mangled is None."""
+def note_of(entry: Entry, *keys: str) -> Json | None:
+    """An object's notes, or the one under a key. Any that another tool has mangled is None."""
     value: object = entry.data
-    for step in ("extras", "jostle", key):
+    for step in ("extras", "jostle", *keys):
         value = value.get(step) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else None

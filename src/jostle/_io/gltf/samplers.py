@@ -1,4 +1,4 @@
-"""An animation sampler's values between its keys."""
+"""An animation's samplers: their keys, and their values between the keys."""
 
 import numpy as np
 
@@ -10,6 +10,12 @@ from jostle._io.gltf.entry import Entry
 
 _INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 _NO_ROTATION = 0.1  # a quaternion this short points anywhere
+
+
+def sampler_of(channel: Entry, samplers: list[Entry]) -> Entry:
+    if (index := channel.integer("sampler")) >= len(samplers):
+        raise channel.error(f"sampler refers to {index}, but there are {len(samplers)}")
+    return samplers[index]
 
 
 def key_times_of(document: Document, sampler: Entry) -> Floats:
