@@ -76,7 +76,8 @@ def test_markers_are_dots_that_move():
     assert np.ptp(dots[1][:, 1]) > 1.5 * np.ptp(dots[0][:, 1])
 
 
-def test_the_command_gives_a_scene_one_row_and_joins_files(saved, tmp_path):
+def test_the_command_gives_a_scene_one_row_and_joins_files(tmp_path):
+    jostle.save(passing(), saved := tmp_path / "pass.glb")
     for name, member in passing().cast.items():
         jostle.save(replace(member, name=name), tmp_path / f"{name}.glb")
     parts = [str(tmp_path / f"{name}.glb") for name in passing().cast]

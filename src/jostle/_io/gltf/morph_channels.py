@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
 from jostle._io.gltf.accessors import read_floats
 from jostle._io.gltf.animations import joint_target, start_of
