@@ -1,6 +1,7 @@
 """Building: own videos, the cache, what a file may give away, and the shared camera."""
 
 import json
+import sys
 from fractions import Fraction
 
 import av
@@ -88,14 +89,18 @@ def test_own_videos_keep_their_pictures_and_lose_their_names(folder, capsys):
             assert (codec.name, codec.profile, codec.pix_fmt) == ("h264", "High", "yuv420p")
 
 
-def test_a_video_whose_tags_are_not_utf_8_is_read(tmp_path):
+def test_a_video_whose_tags_are_not_utf_8_is_read_or_refused_for_that(tmp_path):
     path = tmp_path / "cafXX.nut"
     record(path, (200, 30, 30))
     assert b"cafXX" in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(b"cafXX", b"caf\xe9\xff"))
     study = study_of(tmp_path, "clip: {levels: [cafXX]}", make="make: video, file: $clip.nut")
-    build(study, jobs=1)
-    assert len(pictures(*paths(study))) == 10
+    if sys.version_info < (3, 12):  # which gets no PyAV that can
+        with pytest.raises(JostleError, match="its tags are not UTF-8; save it without"):
+            build(study, jobs=1)
+    else:
+        build(study, jobs=1)
+        assert len(pictures(*paths(study))) == 10
 
 
 def test_a_phones_video_is_made_upright_even_and_steady(tmp_path):

@@ -6,7 +6,7 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._body.proxy.layout import HAND, PARTS, SIDE
-from jostle._contact import clip_solve as contact
+from jostle._contact import clip_solve
 from jostle._contact.duet.near_misses import near_misses
 from jostle._contact.duet.spacing import Couple, common_scale, plan_spacing
 from jostle._contact.duet.spheres import spheres_of
@@ -71,7 +71,7 @@ def keep_contacts_together(
     (frames, body, hand, partner's part), true where a gap is wholly closed.
     """
     clip = pairings[0].clip
-    every, rows = contact.draft_rows(clip)
+    every, rows = clip_solve.draft_rows(clip)
     couple = _couple(pairings, [copied(pairing) for pairing in pairings], rows, every)
     closing: Floats = np.zeros((len(rows), 2, 2, PARTS))
     if close_m > 0.0:
@@ -91,14 +91,16 @@ def keep_contacts_together(
     pins = np.ones((2, len(rows), 2, FLOOR + 1), np.float32)
     pins[..., :PARTS] += closing.swapaxes(0, 1)
 
-    solvers = np.concatenate([contact.make_solver(pairing) for pairing in pairings])
+    solvers = np.concatenate([clip_solve.make_solver(pairing) for pairing in pairings])
     solvers["tuning"] = tuple(_TUNED)
-    advance = contact.progress_meter(_COST * _DRAFTS * len(rows), 2 * clip.frames, progress)
+    advance = clip_solve.progress_meter(_COST * _DRAFTS * len(rows), 2 * clip.frames, progress)
     guides: list[Floats | None] = [None, None]
     for number in range(_DRAFTS):
-        drafts = [contact.frames_for(pairings[w], rows, guides[w], None, shifts[w]) for w in (0, 1)]
+        drafts = [
+            clip_solve.frames_for(pairings[w], rows, guides[w], None, shifts[w]) for w in (0, 1)
+        ]
         state = solvers.copy(), _views(solvers, pairings, couple.ratio), _hand_pairs()
-        for block in contact.blocks(len(rows), lambda count: advance(_COST * count)):
+        for block in clip_solve.blocks(len(rows), lambda count: advance(_COST * count)):
             solve_together(
                 *state,
                 1.0 / couple.fps,
@@ -115,7 +117,7 @@ def keep_contacts_together(
     results = []
     for who, pairing in enumerate(pairings):
         guide = upsampled(smooth[who], every, clip.frames)
-        made = contact.finish(solvers[who : who + 1], pairing, guide, advance, None, shifts[who])
+        made = clip_solve.finish(solvers[who : who + 1], pairing, guide, advance, None, shifts[who])
         results.append(made)
     return results, (closing >= 1.0)[np.rint(np.arange(clip.frames) / every).astype(np.int64)]
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import av
 import numpy as np
@@ -27,10 +27,6 @@ if TYPE_CHECKING:
 
 _MOST_SIDE_PX = 3840
 _MOST_FPS = 120.0
-# Before version 19, PyAV stops at a tag that is not UTF-8 unless told otherwise.
-_ANY_TAGS: dict[str, Any] = (
-    {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
-)
 _TURNS = {
     1: Image.Transpose.ROTATE_90,
     2: Image.Transpose.ROTATE_180,
@@ -138,11 +134,14 @@ def _opened(path: Path) -> Iterator["InputContainer"]:
     try:
         with (
             path.open("rb") as data,
-            av.open(data, "r", options={"protocol_whitelist": "none"}, **_ANY_TAGS) as file,
+            av.open(data, "r", options={"protocol_whitelist": "none"}) as file,
         ):
             if not file.streams.video:
                 raise FormatError(f"{path}: it holds no video; give a file such as an MP4")
             yield file
+    except UnicodeDecodeError as error:
+        remedy = "save it without them, or use Python 3.12 or later, whose PyAV reads them"
+        raise FormatError(f"{path}: its tags are not UTF-8; {remedy}") from error
     except (av.FFmpegError, OSError) as error:
         cause = f"it cannot be read as a video ({error.strerror})"
         raise FormatError(f"{path}: {cause}; export it again, as an MP4") from error
