@@ -30,7 +30,7 @@ _WINDOW, _OVERLAP = 1024, 96  # frames; long takes are solved in overlapping win
 
 
 def smoothed(corrections: Floats, stiffness: Floats, fps: float, tuning: Tuning) -> Floats:
-    """A pass's (frames, freedoms) corrections, given the solver's `stiffness` in each frame."""
+    """A pass's (frames, DoFs) corrections, given the solver's `stiffness` in each frame."""
     smooth_s = np.full(len(POSTURE_WEIGHT), tuning.finger_smooth_s)
     smooth_s[: STAGE_START[FINGERS]] = tuning.arm_smooth_s
     smooth_s[: STAGE_START[ARMS]] = _LEG_SMOOTH_S

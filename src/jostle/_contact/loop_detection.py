@@ -88,10 +88,8 @@ def yaw(angle_rad: float | Floats) -> Floats:
 def _shapes(character: Character, world: Pose) -> Floats:
     """(frames, points, 3) from under the hips: the joints, then points that show their twists."""
     humanoid = humanoid_of(character)
-    roles, world = (
-        humanoid.roles,
-        replace(world, translations=world.translations / humanoid.height_m),
-    )
+    roles = humanoid.roles
+    world = replace(world, translations=world.translations / humanoid.height_m)
     joints = world.translations[:, list(roles.values())]
     levers = np.array([_SMALL_LEVER if _is_small(role) else _LEVER for role in roles])
     axes = quat.to_matrix(world.rotations[:, list(roles.values())]) * levers[:, None, None]

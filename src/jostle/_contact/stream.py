@@ -83,11 +83,8 @@ def _joint_filters(pairing: Pairing, face: Record) -> Record:
             bend = quat.multiply(quat.inverse(frame), quat.multiply(bend, frame))
             idle[joint], relaxes[joint] = quat.multiply(idle[joint], bend), True
     filters = np.zeros(len(joints), JOINT_FILTER)
-    filters["joint"], filters["relaxes"], filters["state"][:, IDLE] = (
-        joints,
-        relaxes[joints],
-        idle[joints],
-    )
+    filters["joint"], filters["relaxes"] = joints, relaxes[joints]
+    filters["state"][:, IDLE] = idle[joints]
     arms = [subtree(body.skeleton, armature.joints[slots.UPPER_ARM + k]) for k in (0, slots.LIMB)]
     filters["smooths"] = (arms[0] | arms[1])[joints]
     return filters

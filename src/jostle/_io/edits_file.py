@@ -101,10 +101,10 @@ def emphasis_of(edits: Edits, clip: Clip) -> Floats:
         )
         ramp = np.clip(1.0 - outside / _EASE_S, 0.0, 1.0)
         weakened = _WEAKENED if edit.strength is None else edit.strength
-        word = {"pin": 2.0, "weaken": weakened, "ignore": 0.0}[edit.action]
+        wanted = {"pin": 2.0, "weaken": weakened, "ignore": 0.0}[edit.action]
         for side, surface in _cells(edit):
             now = emphasis[:, side, surface]
-            now += (word - now) * ramp**2 * (3.0 - 2.0 * ramp)
+            now += (wanted - now) * ramp**2 * (3.0 - 2.0 * ramp)
     return emphasis
 
 

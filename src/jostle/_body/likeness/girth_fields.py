@@ -1,4 +1,4 @@
-"""The ways in which a finished mannequin's flesh can swell and shrink.
+"""Blend shapes that make a finished mannequin stouter or thinner, part by part.
 
 Each is a smooth displacement of the skin in the T-pose, by about a metre where it is greatest.
 They add up, so a fit to touches or to a tape is nearly linear.
@@ -29,9 +29,9 @@ LIMBS = {
 """Each limb's bone, and how far along it the limb is measured."""
 
 TAPERS = slice(13, 16)
-"""The swellings that make each level's section an egg, broader in front than behind."""
+"""The shapes that make each level's section an egg, broader in front than behind."""
 
-_SPREAD = 0.21  # of a level's swelling, in the units of `LEVELS`
+_SPREAD = 0.21  # of a level's shape, in the units of `LEVELS`
 _SPREAD_DOWN = 0.42  # the hips run on into the thighs
 
 
@@ -46,7 +46,7 @@ class Flesh:
     places: dict[str, Floats]
     """Each role's joint."""
     blend_shapes: Floats
-    """(vertices, 3, swellings)."""
+    """(vertices, 3, shapes)."""
     twins: Ints
     """(vertices,): the first vertex at the same place, across the borders of the meshes."""
 
@@ -94,7 +94,7 @@ def flesh_of(body: Character) -> Flesh:
 
 
 def swollen(flesh: Flesh, amounts: Floats) -> Character:
-    """The body with so much of each swelling. The face's pieces go with the head."""
+    """The body with so much of each blend shape. The face's pieces go with the head."""
     points, skull = flesh.points(amounts), flesh.skin.positions[flesh.parts == Part.HEAD]
     turned = flesh.normals(points) - flesh.normals(flesh.skin.positions)
     meshes, first = [], 0
@@ -143,12 +143,12 @@ def _of_limb(
 ) -> Floats:
     """Both of a pair of limbs made thicker, most of all where they are measured."""
     first, last, measured = LIMBS[limb]
-    swelling = np.zeros(points.shape)
+    offsets = np.zeros(points.shape)
     for side in SIDES:
         start, bone = places[side + first], places[side + last] - places[side + first]
         along = (points - start) @ bone / (bone @ bone)
         outward = (points - start - np.outer(along, bone)) / (0.035 * height_m)
         bell = shares[:, limb_part(side, limb)] * np.exp(-np.square((along - measured) / 0.5))
-        swelling += bell[:, None] * outward
-    swelling[:, 0] *= ramp(np.abs(points[:, 0]), 0.0, 0.03 * height_m)  # stout thighs meet
-    return swelling
+        offsets += bell[:, None] * outward
+    offsets[:, 0] *= ramp(np.abs(points[:, 0]), 0.0, 0.03 * height_m)  # stout thighs meet
+    return offsets

@@ -37,7 +37,7 @@ class Gauge:
     points: Floats
     """(points, 3), from where the measure is taken."""
     blend_shapes: Floats
-    """(points, 3, swellings)."""
+    """(points, 3, shapes)."""
     vectors: Floats
     """(vectors, 3)."""
 
@@ -75,7 +75,7 @@ def gauges_of(flesh: Flesh) -> list[Gauge]:
 
 
 def readings(gauges: Sequence[Gauge], amounts: Floats) -> tuple[Floats, Floats]:
-    """(measures,) in metres at these amounts, and their (measures, swellings) slopes."""
+    """(measures,) in metres at these amounts, and their (measures, shapes) slopes."""
     values, slopes = [], []
     for gauge in gauges:
         reach = (gauge.points + gauge.blend_shapes @ amounts) @ gauge.vectors.T
@@ -94,7 +94,7 @@ def _tape(first: Floats, second: Floats) -> Floats:
 def _cut(
     flesh: Flesh, parts: Sequence[Part], origin: Floats, normal: Floats
 ) -> tuple[Floats, Floats]:
-    """Where a plane crosses some parts' edges, from `origin`, and how those points swell."""
+    """Where a plane crosses some parts' edges, from `origin`, and how those points move."""
     triangles = flesh.skin.triangles[np.isin(flesh.parts, parts)[flesh.skin.triangles].any(axis=1)]
     a, b = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
     points = flesh.skin.positions - origin

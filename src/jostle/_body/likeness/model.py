@@ -44,7 +44,7 @@ class Model:
     whitening: Floats
 
     def at_rest(self) -> Floats:
-        """(swellings,) of zero."""
+        """(shapes,) of zero."""
         return np.zeros(self.flesh.blend_shapes.shape[-1])
 
 
@@ -73,7 +73,7 @@ def model_of(likeness: Likeness, name: str = "") -> Model:
 def measure_rows(
     model: Model, amounts: Floats, known_m: Mapping[str, float]
 ) -> tuple[Floats, Floats]:
-    """Errors, in standard deviations, and their (errors, swellings) slopes: how unusual the body
+    """Errors, in standard deviations, and their (errors, shapes) slopes: how unusual the body
     is, and how far from what is known of it."""
     values, slopes = readings(model.gauges, amounts)
     rows = [i for i, name in enumerate(MEASURES) if name in known_m]

@@ -29,7 +29,7 @@ _ASIDE_H = 0.035
 
 @dataclass(frozen=True, eq=False)
 class PosedHold:
-    """A hold on the model. Skinning is linear, so it serves for any amounts of swelling."""
+    """A hold on the model. Skinning is linear, so it serves for any amounts of the blend shapes."""
 
     hold: Hold
     world: Pose
@@ -48,7 +48,7 @@ class Gap:
     metres: float
     """Negative if the hand is buried."""
     slopes: Floats
-    """(swellings,)."""
+    """(shapes,)."""
 
 
 def pose_hold(flesh: Flesh, hold: Hold) -> PosedHold:
@@ -81,11 +81,8 @@ def body_vertices(flesh: Flesh) -> Ints:
 def _thinned(flesh: Flesh, vertices: Ints, spacing_h: float) -> Ints:
     """One vertex in each cell of a grid: the lowest, which on a hand is that nearest the palm."""
     vertices = vertices[np.argsort(flesh.skin.positions[vertices, 1], kind="stable")]
-    cells = np.floor(flesh.skin.positions[vertices] / (spacing_h * _height_m(flesh))) @ [
-        1e6,
-        1e3,
-        1,
-    ]
+    grid = np.floor(flesh.skin.positions[vertices] / (spacing_h * _height_m(flesh)))
+    cells = grid @ [1e6, 1e3, 1]
     return np.asarray(vertices[np.unique(cells, return_index=True)[1]])
 
 

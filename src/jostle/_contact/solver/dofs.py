@@ -1,4 +1,4 @@
-"""What the solver may change: small turns on top of the copied pose, in three stages."""
+"""The degrees of freedom (DoFs): small turns on top of the copied pose, in three stages."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from jostle._core.vec import Record
 
 STANCE, ARMS, FINGERS = range(3)
 
-# How a freedom's axis and limits are found each frame.
+# How a DoF's axis and limits are found each frame.
 SHIFT, FREE, HINGE, BOUNDED = range(4)
 
 
@@ -101,11 +101,11 @@ DOFS = len(_ALL)
 STAGE_START = np.cumsum([0, *map(len, _STAGES)])
 TRUNK_DOFS = len(_trunk())
 STAGE_WIDTH = 44
-"""The most freedoms in a stage, rounded up to suit vector instructions."""
+"""The most DoFs in a stage, rounded up to suit vector instructions."""
 KIND = np.array([row.kind for row in _ALL])
 LEVER = np.array([row.lever for row in _ALL])
 POSTURE_WEIGHT = np.array([row.stiffness * row.lever**2 for row in _ALL])
-"""The weight with which each freedom holds to the copied pose."""
+"""The weight with which each DoF holds to the copied pose."""
 LOW = np.radians([row.low_deg for row in _ALL])
 HIGH = np.radians([row.high_deg for row in _ALL])
 
@@ -113,9 +113,9 @@ JOINTS = np.dtype(
     [
         # Fixed for a rig.
         ("slot", "i8", DOFS),  # or -1 where the rig lacks the bone
-        ("first", "i8", slots.MAX_SLOTS),  # a slot's turning freedoms are first to last - 1
+        ("first", "i8", slots.MAX_SLOTS),  # a slot's turning DoFs are first to last - 1
         ("last", "i8", slots.MAX_SLOTS),
-        ("moved_by", "i8", (3, slots.MAX_SLOTS)),  # a bit for each freedom of each stage
+        ("moved_by", "i8", (3, slots.MAX_SLOTS)),  # a bit for each DoF of each stage
         ("rest_axis", "f8", (DOFS, 3)),
         # Fixed for a frame.
         ("copied", "f8", (slots.MAX_SLOTS, 4)),
@@ -123,7 +123,7 @@ JOINTS = np.dtype(
         ("axis", "f8", (DOFS, 3)),
         ("low", "f8", DOFS),
         ("high", "f8", DOFS),
-        # The correction, and each freedom's world screw: a point p moves by spin × p + drift.
+        # The correction, and each DoF's world screw: a point p moves by angular × p + linear.
         ("value", "f8", DOFS),
         ("rate", "f8", DOFS),  # how fast it changed in the last step
         ("before", "f8", DOFS),

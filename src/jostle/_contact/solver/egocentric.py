@@ -10,13 +10,11 @@ import numpy as np
 from jostle._body.proxy.layout import (
     CARRIER,
     FINGER_PROBES,
-    HAND,
     HAND_PROBES,
     HEAD,
     NECK,
     PARTS,
     PROBE_START,
-    SIDE,
     TORSO,
     UPPER_ARM,
 )
@@ -24,8 +22,10 @@ from jostle._body.proxy.surface import counterpart, refresh, to_part
 from jostle._contact.solver.distance_queries import PERFORMER, probe_gaps
 from jostle._contact.solver.least_squares import WORLD
 from jostle._contact.solver.relations import (
+    BY_HAND,
     CONTACT_WEIGHT,
     EFFECTOR,
+    EFFECTOR_SIDE,
     FIRST_ARM_RELATION,
     IN_OUTLINE,
     NEAR_MISS_SHARE,
@@ -62,7 +62,7 @@ TOUCHING = 0.012
 PIN_REACH = 0.7
 """A pin closes a gap up to this much wider than those that the solver heeds by itself."""
 _PATCH = 0.025  # how much of a surface around the nearest point stands for the place
-# A wholly buried hand went in at its wrist. Each probe's say: fingers, then heel to knuckles.
+# A wholly buried hand went in at its wrist. Each probe's weight: fingers, then heel to knuckles.
 _NEAR_WRIST = np.repeat([0.02, 1.0, 0.3, 0.1], [FINGER_PROBES, 3, 3, 3])
 _FACE_FIRST = 0.7
 _HYSTERESIS_S = 0.1
@@ -85,7 +85,7 @@ def goal_gap(gap: float) -> float:
 def snap_near_miss(
     s: Record, gap: float, hysteresis: float, near_miss: float
 ) -> tuple[float, float]:
-    """The share of a gap that is put down to the tracker, and the next value of its latch.
+    """The share of a gap that is put down to the tracker, and the next value of its hysteresis.
 
     Once a touch is made it takes a wider gap to break it, so that noise cannot make it flicker.
     """
@@ -163,9 +163,9 @@ def laying_flat(turn: Quat, fingers: Vec, normal: Vec) -> Vec:
 def _emphasis(s: Record, o: Record, r: int) -> float:
     if r < FIRST_ARM_RELATION:
         return 1.0
-    side = int(EFFECTOR[r] > HAND)
+    side = EFFECTOR_SIDE[r]
     emphasis: float = o.emphasis[side, SURFACE_PART[r]]
-    if emphasis > 1.0 and EFFECTOR[r] in (HAND, HAND + SIDE):
+    if emphasis > 1.0 and BY_HAND[r]:
         return emphasis
     # The near misses around a touch would bring it about anyway, so they are weakened with it.
     touching = fade(s.ego.gap[r], 0.0, TOUCHING) if SURFACE_PART[r] < UPPER_ARM else 0.0
@@ -180,19 +180,17 @@ def measure_relations(s: Record, o: Record, first: int, last: int) -> None:
         for part in range(PARTS):
             o.least_emphasis[side] = min(o.least_emphasis[side], o.emphasis[side, part])
     for r in range(first, last):
-        if CONTACT_WEIGHT[r] > 0.0 and (
-            s.whole_hands or (IN_OUTLINE[r] and EFFECTOR[r] in (HAND, HAND + SIDE))
-        ):
+        if CONTACT_WEIGHT[r] > 0.0 and (s.whole_hands or (IN_OUTLINE[r] and BY_HAND[r])):
             _measure_relation(s, o, r)
             s.ego.emphasis[r] = _emphasis(s, o, r)
-            if EFFECTOR[r] in (HAND, HAND + SIDE):
-                o.gaps[int(EFFECTOR[r] > HAND), SURFACE_PART[r], 0] = s.ego.gap[r]
+            if BY_HAND[r]:
+                o.gaps[EFFECTOR_SIDE[r], SURFACE_PART[r], 0] = s.ego.gap[r]
         s.queries.probes[r] = 0
 
 
 @routine
 def weigh_importance(s: Record, first: int, last: int) -> None:
-    """Find which surfaces lead for each limb, once all of them are sensed."""
+    """Weigh each effector's surfaces against its nearest, once all of them are measured."""
     ego = s.ego
     for r in range(first, last):
         least = face = FAR
@@ -201,11 +199,11 @@ def weigh_importance(s: Record, first: int, last: int) -> None:
                 if EFFECTOR[other] == EFFECTOR[r] and ego.emphasis[other] > 0.5:
                     least = min(least, ego.gap[other])
                     face = ego.gap[other] if SURFACE_PART[other] == HEAD else face
-            if EFFECTOR[r] in (HAND, HAND + SIDE):
-                least = min(least, s.hands.gap, s.partner_gap[int(EFFECTOR[r] > HAND)])
+            if BY_HAND[r]:
+                least = min(least, s.hands.gap, s.partner_gap[EFFECTOR_SIDE[r]])
         ego.importance[r] = fade(max(ego.gap[r], 0.0) - max(least, 0.0), 0.0, IMPORTANCE_RANGE)
         # A hand at the face often brushes the neck and chest, but viewers read the face.
-        if EFFECTOR[r] in (HAND, HAND + SIDE) and SURFACE_PART[r] in (TORSO, NECK):
+        if BY_HAND[r] and SURFACE_PART[r] in (TORSO, NECK):
             ego.importance[r] *= 1.0 - _FACE_FIRST * fade(face, 0.0, 0.03)
 
 
@@ -266,7 +264,7 @@ def _measure_relation(s: Record, o: Record, r: int) -> None:
     ego.wanted_gap[r] = goal_gap(gap) * ratio
     slope = between(normal, unit(along(normal, sub(their_normal, normal), s.tuning.surface_turn)))
     facing = multiply(inverse(turn), quat(s.copy.performed.turn, CARRIER[effector]))
-    if effector in (HAND, HAND + SIDE):
+    if BY_HAND[r]:
         laid = laying_flat(facing, vec(s.copy.source.direction, CARRIER[effector] - 1), normal)
         facing = multiply(from_rotvec(scale(laid, fade(gap, -0.03, -0.005))), facing)
     put(ego.facing, r, multiply(slope, facing))

@@ -38,14 +38,6 @@ def load_emphasis(o: Record, emphasis: Floats, frame: int) -> None:
 
 
 @routine
-def store_gaps(o: Record, gaps: Floats, frame: int) -> None:
-    for side in range(2 if len(gaps) else 0):
-        for surface in range(FLOOR + 1):
-            for body in range(2):
-                gaps[frame, side, surface, body] = o.gaps[side, surface, body]
-
-
-@routine
 def load_frame(s: Record, frames: Frames, frame: int) -> None:
     copy, rotations, translations = s.copy, frames.rotations[frame], frames.translations[frame]
     for d in range(DOFS):
@@ -63,4 +55,7 @@ def store_frame(s: Record, frames: Frames, frame: int) -> None:
         frames.corrections[frame, d] = s.joints.value[d]
     for k in range(STIFFNESS if len(frames.stiffness) else 0):
         frames.stiffness[frame, k] = s.stiffness[k]
-    store_gaps(s, frames.gaps, frame)
+    for side in range(2 if len(frames.gaps) else 0):
+        for surface in range(FLOOR + 1):
+            for body in range(2):
+                frames.gaps[frame, side, surface, body] = s.gaps[side, surface, body]

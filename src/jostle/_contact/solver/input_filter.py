@@ -1,4 +1,4 @@
-"""Mending a tracker's pose: lost joints are held, and an arm that shakes is steadied.
+"""Filtering a tracker's pose: lost joints are held, and an arm that shakes is smoothed.
 
 Each joint's noise is measured as it comes. A clean one passes through exactly.
 """

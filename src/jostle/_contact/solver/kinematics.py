@@ -29,7 +29,7 @@ from jostle._core.vec import (
 @routine
 def start_from_copy(joints: Record, armature: Record, pose: Record, first: int, last: int) -> None:
     """Take the pose as the one to correct. A joint that the performer bent past a limit may
-    stay there, and go no further. Only the freedoms from `first` up to `last` get limits."""
+    stay there, and go no further. Only the DoFs from `first` up to `last` get limits."""
     for slot in range(armature.count):
         put(joints.copied, slot, quat(pose.local, slot))
     put(joints.copied_hips, 0, vec(pose.at, HIPS))
@@ -56,7 +56,7 @@ def start_from_copy(joints: Record, armature: Record, pose: Record, first: int, 
 
 @routine
 def apply_correction(joints: Record, armature: Record, pose: Record, stage: int) -> None:
-    """Pose the slots that a stage moves, and find how each freedom moves them."""
+    """Pose the slots that a stage moves, and find how each DoF moves them."""
     for k in range(armature.count):
         slot = armature.order[k]
         if joints.moved_by[stage, slot] == 0:

@@ -15,7 +15,7 @@ WORLD = -1
 """In place of a slot: something that the stage cannot move."""
 
 _MAX_BOUNDS = 320
-_MAX_NONZEROS = 26  # all of the stance's freedoms
+_MAX_NONZEROS = 26  # all of the stance's DoFs
 _LIMIT_WEIGHT = 300.0
 _ACTIVE_SET_ROUNDS = 5
 _MAX_TURN = 0.5  # radians in one step, within which the linear model is trusted
@@ -34,7 +34,7 @@ SYSTEM = np.dtype(
         ("first_column", "i8", STAGE_WIDTH),  # each row's first column that any term has reached
         ("gradient", "f8", STAGE_WIDTH),
         ("load", "f8", STAGE_WIDTH),
-        # The bounds, then the row being built: each as its freedoms, rising, and their slopes.
+        # The bounds, then the row being built: each as its DoFs, rising, and its Jacobian there.
         ("nonzeros", "u8", _MAX_BOUNDS + 1),
         ("dof", "u1", (_MAX_BOUNDS + 1, _MAX_NONZEROS)),
         ("jacobian", "f8", (_MAX_BOUNDS + 1, _MAX_NONZEROS)),

@@ -1,6 +1,6 @@
 """Terms between a limb and the body: keep the touch, and stay outside."""
 
-from jostle._body.proxy.layout import CARRIER, FINGER_PROBES, HAND, PROBE_START, SIDE
+from jostle._body.proxy.layout import CARRIER, FINGER_PROBES, PROBE_START
 from jostle._body.proxy.surface import to_world
 from jostle._contact.solver.distance_queries import CHARACTER, probe_gaps
 from jostle._contact.solver.dofs import ARMS, FINGERS, STANCE
@@ -21,9 +21,11 @@ from jostle._contact.solver.least_squares import (
 )
 from jostle._contact.solver.relations import (
     ALLOWED_DEPTH,
+    BY_HAND,
     CLEARANCE_SHARE,
     CONTACT_WEIGHT,
     EFFECTOR,
+    EFFECTOR_SIDE,
     FIRST_ARM_RELATION,
     IN_OUTLINE,
     RANGE,
@@ -138,7 +140,7 @@ def _placement_terms(s: Record, o: Record, r: int) -> None:
     pull(s, slot, point, carrier, goal, normal, dot(error, normal), weight)
     weight = gain * weight_for(close, tuning.place_weight)
     pull_all_ways(s, slot, point, carrier, goal, error, weight)
-    if effector in (HAND, HAND + SIDE):
+    if BY_HAND[r]:
         wanted = multiply(turn, quat(ego.facing, r))
         weight = weight_for(close, tuning.facing_weight) * _FACING_LEVER**2
         align(s, slot, carrier, multiply(quat(s.copy.pose.turn, slot), inverse(wanted)), weight)
@@ -171,12 +173,11 @@ def relation_terms(s: Record, o: Record, first: int, last: int, collide: bool) -
     """Add the rows of the relations from `first` up to `last` that belong to the current stage."""
     stage = s.system.stage
     for r in range(first, last):
-        by_hand = EFFECTOR[r] in (HAND, HAND + SIDE)
         if not (s.whole_hands or IN_OUTLINE[r]):
             continue
         if stage == (STANCE if r < FIRST_ARM_RELATION else ARMS):
             limb_terms(s, o, r, collide)
-            if by_hand:
-                o.gaps[int(EFFECTOR[r] > HAND), SURFACE_PART[r], 1] = s.target_gap[r]
-        elif stage == FINGERS and by_hand and s.target_gap[r] < MARGIN:
+            if BY_HAND[r]:
+                o.gaps[EFFECTOR_SIDE[r], SURFACE_PART[r], 1] = s.target_gap[r]
+        elif stage == FINGERS and BY_HAND[r] and s.target_gap[r] < MARGIN:
             finger_terms(s, o, r)

@@ -84,7 +84,7 @@ def solve_together(
 
     Args:
         views: What each body sees of the other.
-        clasps: (body, 4) of `HAND_PAIR`: each hand with each of the other's.
+        hand_pairs: (body, 4) of `HAND_PAIR`: each hand with each of the other's.
         emphasis: For each body's touches on the other, like `Frames.emphasis`.
     """
     for frame in range(len(frames[0].rotations)):

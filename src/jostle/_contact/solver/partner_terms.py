@@ -41,7 +41,8 @@ from jostle._contact.solver.least_squares import (
 )
 from jostle._contact.solver.limb_terms import MARGIN, pin_gain, relation_terms
 from jostle._contact.solver.relations import (
-    EFFECTOR,
+    BY_HAND,
+    EFFECTOR_SIDE,
     FIRST_ARM_RELATION,
     OWN_RELATIONS,
     RELATIONS,
@@ -77,7 +78,7 @@ _PALM = 0.5  # of a hand's length, from the wrist
 
 @routine
 def measure_partner(s: Record, o: Record, hand_pairs: Record) -> None:
-    """Sense the arms' relations with the partner, and rank them with the body's own."""
+    """Measure the arms' relations with the partner, and weigh them with the body's own."""
     measure_relations(s, o, OWN_RELATIONS, RELATIONS)
     s.partner_gap[0] = s.partner_gap[1] = FAR
     for k in range(len(hand_pairs)):
@@ -164,10 +165,10 @@ def _note_touches(s: Record, o: Record) -> None:
         o.partner.reach_share[side] = 1e-9
         put(o.partner.reach_goal, side, ZERO)
     for r in range(OWN_RELATIONS, RELATIONS):
-        if EFFECTOR[r] in (HAND, HAND + SIDE) and s.ego.gap[r] < FAR:
+        if BY_HAND[r] and s.ego.gap[r] < FAR:
             share = fade(s.ego.gap[r], TOUCHING, s.tuning.place_range) * s.ego.importance[r]
             goal = to_world(o.copy.pose, CARRIER[SURFACE_PART[r]], vec(s.ego.goal, r))
-            _note_goal(o, int(EFFECTOR[r] > HAND), goal, share * min(s.ego.emphasis[r], 1.0))
+            _note_goal(o, EFFECTOR_SIDE[r], goal, share * min(s.ego.emphasis[r], 1.0))
 
 
 @routine
@@ -189,7 +190,7 @@ def _lean_terms(s: Record, o: Record) -> None:
 
 @routine
 def _bounding_sphere(o: Record, part: int) -> tuple[Vec, float]:
-    """A ball around a part of the character."""
+    """A sphere around a part of the character."""
     low, high = vec(o.target.low, part), vec(o.target.high, part)
     centre = to_world(o.copy.pose, CARRIER[part], scale(add(low, high), 0.5))
     return centre, 0.5 * length(sub(high, low))

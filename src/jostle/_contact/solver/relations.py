@@ -16,6 +16,7 @@ from jostle._body.proxy.layout import (
 )
 
 _Row = tuple[int, int, float, float, float, float]
+"""The columns are `EFFECTOR` to `ALLOWED_DEPTH`, below."""
 
 
 def _legs(own: int, other: int) -> list[_Row]:
@@ -78,23 +79,20 @@ CLEARANCE_SHARE = _TABLE[:, 4].copy()
 """The share of the clearance weight that keeps them apart."""
 ALLOWED_DEPTH = _TABLE[:, 5].copy()
 """How far they may press into each other, in body heights."""
-_BY_HAND, _ON_LEG = (
-    np.isin(EFFECTOR, (HAND, HAND + SIDE)),
-    (THIGH <= SURFACE_PART) & (SURFACE_PART < UPPER_ARM),
-)
-NEAR_MISS_SHARE = _BY_HAND * np.where(_ON_LEG, 0.5, 1.0)
+BY_HAND = np.isin(EFFECTOR, (HAND, HAND + SIDE))
+EFFECTOR_SIDE = (EFFECTOR > HAND).astype(np.int64)
+"""For an arm: 0 is the left."""
+_ON_LEG = (THIGH <= SURFACE_PART) & (SURFACE_PART < UPPER_ARM)
+NEAR_MISS_SHARE = BY_HAND * np.where(_ON_LEG, 0.5, 1.0)
 """The share of a near miss that counts. A hand that merely hangs is always near a thigh."""
-IN_OUTLINE = _BY_HAND | (
+IN_OUTLINE = BY_HAND | (
     np.isin(EFFECTOR, (FOREARM, FOREARM + SIDE))
     & np.isin(SURFACE_PART, (TORSO, HEAD, THIGH, THIGH + SIDE))
 )
 """Those that are still watched when only the wrists are placed. Forearms are then just kept out."""
 
 BOTH_HANDS = np.array(
-    [
-        np.flatnonzero(np.isin(EFFECTOR, (HAND, HAND + SIDE)) & (part == SURFACE_PART))[:2]
-        for part in (TORSO, NECK, HEAD)
-    ]
+    [np.flatnonzero(BY_HAND & (part == SURFACE_PART))[:2] for part in (TORSO, NECK, HEAD)]
 )
 """The left and right hand's relations with each part that both can be buried in."""
 

@@ -31,10 +31,10 @@ STIFFNESS = int(STIFFNESS_START[-1])
 _EGOCENTRIC = np.dtype(
     [
         ("gap", "f8", RELATIONS),  # negative where the performer's own limb is buried
-        ("emphasis", "f8", RELATIONS),  # the animator's: 0 ignores it, 1 leaves it be and 2 pins it
-        ("hysteresis", "f8", RELATIONS),  # see `measure_relations.snap_near_miss`
+        ("emphasis", "f8", RELATIONS),
+        ("hysteresis", "f8", RELATIONS),  # see `egocentric.snap_near_miss`
         ("wanted_gap", "f8", RELATIONS),
-        ("importance", "f8", RELATIONS),  # 1 for the surface that a limb is nearest to, else less
+        ("importance", "f8", RELATIONS),
         ("share", "f8", (RELATIONS, HAND_PROBES)),  # each probe's part in the touch; sums to 1
         ("tip_gap", "f8", (RELATIONS, 5)),
         # These four are in the surface part's frame.
@@ -46,6 +46,7 @@ _EGOCENTRIC = np.dtype(
     align=True,
 )
 
+# Distances that were looked up earlier in this frame, in the surface part's frame.
 _QUERY_CACHE = np.dtype(
     [
         ("probes", "i8", RELATIONS),  # a bit for each that has been looked up
@@ -143,11 +144,7 @@ SOLVER = np.dtype(
         ("warm", "?"),  # whether there was a frame before this one
         ("guide", "f8", DOFS),  # the correction that continuity asks for
         ("guide_weight", "f8", DOFS),
-        (
-            "emphasis",
-            "f8",
-            (2, PARTS + 1),
-        ),  # for each hand and surface; see `measure_relations.emphasis`
+        ("emphasis", "f8", (2, PARTS + 1)),  # for each hand and surface
         ("least_emphasis", "f8", 2),
         ("stiffness", "f4", STIFFNESS),
         ("probe_gap", "f8", HAND_PROBES),

@@ -1,4 +1,4 @@
-"""One frame of a stream: mend what the tracker sent, solve it, and never give out a NaN."""
+"""One frame of a stream: filter what the tracker sent, solve it, and never give out a NaN."""
 
 import math
 from typing import NamedTuple

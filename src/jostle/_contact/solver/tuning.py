@@ -21,7 +21,7 @@ class Tuning(NamedTuple):
     surface_turn: float = 0.7
     """How much of the difference in slope between two bodies' surfaces a palm follows."""
     huber_delta: float = 0.025
-    """A goal that is missed by more than this pulls no harder."""
+    """A goal missed by more than this pulls no harder. The other deltas are alike."""
     touch_delta: float = 0.008
     clearance_weight: float = 1000.0
     clearance_delta: float = 0.02
@@ -33,7 +33,7 @@ class Tuning(NamedTuple):
     support_weight: float = 100.0
     # With a partner.
     partner_delta_scale: float = 3.0
-    """A partner's size can put a touch much further off, so the gives are this many times more."""
+    """A partner's size can put a touch much further off, so the deltas are this many times more."""
     partner_clearance_weight: float = 70.0
     partner_room: float = 0.004
     """Kept between the two trunks, and their legs."""
