@@ -1,6 +1,6 @@
 """Put any mocap on any rigged body with every touch kept.
 
-The names in `__all__` are the whole public API. They load on first use, so that importing jostle
+The names in `__all__` are the whole public API. Each loads on first use, so that importing jostle
 costs nothing.
 """
 
@@ -10,50 +10,50 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from jostle._core.errors import FormatError, JostleError, JostleWarning, NotHumanoidError
 
 if _TYPE_CHECKING:
-    from jostle._api import (
-        Calibration,
-        Camera,
-        Character,
-        Clip,
-        Curve,
-        Event,
-        Pose,
-        Prop,
-        Retargeted,
-        RetargetedClips,
-        Scene,
-        Shot,
-        Stream,
-        Timeline,
-        Touch,
-        Wrinkled,
-        calibrate,
-        duet,
-        load,
-        load_prop,
-        load_scene,
-        pose_at,
-        retarget,
-        retarget_all,
-        save,
-        step_all,
-        wrinkle,
-    )
+    from jostle._api.bodies import body
+    from jostle._api.calibrating import calibrate
+    from jostle._api.checking import Checked, check, write_limits, write_model
+    from jostle._api.duet import duet
+    from jostle._api.inspecting import Inspection, inspect
+    from jostle._api.libraries import RetargetedClips, retarget_all
+    from jostle._api.loading import load
+    from jostle._api.records import Record
+    from jostle._api.retargeting import Retargeted, retarget
+    from jostle._api.saving import save
+    from jostle._api.scenes import load_prop, load_scene
+    from jostle._api.streaming import Stream, pose_at, step_all
+    from jostle._api.wrinkles import Wrinkled, wrinkle
+    from jostle._apps.batch.batching import Batch, batch
+    from jostle._apps.showing.render import render
+    from jostle._apps.showing.view import view
+    from jostle._cloth.camera import Camera
+    from jostle._contact.calibration.result import Calibration
+    from jostle._core.character import Character
+    from jostle._core.clip import Clip
+    from jostle._core.events import Curve, Event, Timeline
+    from jostle._core.prop import Prop
+    from jostle._core.scene import Scene, Shot
+    from jostle._core.skeleton import Pose
+    from jostle._core.touch import Touch
 
 __version__ = "0.1.0"
 __all__ = [
+    "Batch",
     "Calibration",
     "Camera",
     "Character",
+    "Checked",
     "Clip",
     "Curve",
     "Event",
     "FormatError",
+    "Inspection",
     "JostleError",
     "JostleWarning",
     "NotHumanoidError",
     "Pose",
     "Prop",
+    "Record",
     "Retargeted",
     "RetargetedClips",
     "Scene",
@@ -62,23 +62,60 @@ __all__ = [
     "Timeline",
     "Touch",
     "Wrinkled",
+    "batch",
+    "body",
     "calibrate",
+    "check",
     "duet",
+    "inspect",
     "load",
     "load_prop",
     "load_scene",
     "pose_at",
+    "render",
     "retarget",
     "retarget_all",
     "save",
     "step_all",
+    "view",
     "wrinkle",
+    "write_limits",
+    "write_model",
 ]
+_NAMES_IN = {
+    "_api.bodies": "body",
+    "_api.calibrating": "calibrate",
+    "_api.checking": "Checked check write_limits write_model",
+    "_api.duet": "duet",
+    "_api.inspecting": "Inspection inspect",
+    "_api.libraries": "RetargetedClips retarget_all",
+    "_api.loading": "load",
+    "_api.records": "Record",
+    "_api.retargeting": "Retargeted retarget",
+    "_api.saving": "save",
+    "_api.scenes": "load_prop load_scene",
+    "_api.streaming": "Stream pose_at step_all",
+    "_api.wrinkles": "Wrinkled wrinkle",
+    "_apps.batch.batching": "Batch batch",
+    "_apps.showing.render": "render",
+    "_apps.showing.view": "view",
+    "_cloth.camera": "Camera",
+    "_contact.calibration.result": "Calibration",
+    "_core.character": "Character",
+    "_core.clip": "Clip",
+    "_core.events": "Curve Event Timeline",
+    "_core.prop": "Prop",
+    "_core.scene": "Scene Shot",
+    "_core.skeleton": "Pose",
+    "_core.touch": "Touch",
+}
 
 
 def __getattr__(name: str) -> object:
-    if name in __all__:
-        return getattr(_import_module("jostle._api"), name)
+    for module, names in _NAMES_IN.items():
+        if name in names.split():
+            globals()[name] = getattr(_import_module(f"jostle.{module}"), name)
+            return globals()[name]
     raise AttributeError(f"module 'jostle' has no attribute {name!r}")
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from jostle._api import load
+from jostle._api.loading import load
 from jostle._body.mannequin import LOOKS, PRESETS, Shape, mannequin
 from jostle._body.mannequin.appearance import linear
 from jostle._cli.body import body_command

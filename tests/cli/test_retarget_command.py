@@ -109,4 +109,6 @@ def test_the_public_names_are_these():
         *("Stream", "Pose", "pose_at", "step_all", "calibrate", "Calibration"),
         *("wrinkle", "Wrinkled", "Camera"),
         *("load_prop", "Prop", "Timeline", "Event", "Curve", "Shot"),
+        *("check", "Checked", "write_limits", "write_model", "inspect", "Inspection", "Record"),
+        *("render", "view", "body", "batch", "Batch"),
     }

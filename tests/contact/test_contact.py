@@ -130,7 +130,7 @@ def test_a_source_body_without_the_motions_fingers_is_pointed_out():
 
 
 def test_a_path_in_place_of_a_character_is_explained():
-    with pytest.raises(TypeError, match="not a str; pass what"):
+    with pytest.raises(TypeError, match=r"is the str .*; give a Character; jostle.load"):
         jostle.retarget("dance.bvh", builtin("thin"))
 
 

@@ -136,7 +136,7 @@ def test_inspect_reports_findings_with_their_confidence(take):
 def test_a_non_humanoid_is_inspected_but_refused(snake, tmp_path):
     assert "not a humanoid" in inspect(snake, "--write-map", tmp_path / "map.yaml")
     assert json.loads(inspect(snake, "--json"))["humanoid"] is False
-    with pytest.raises(NotHumanoidError, match=r"snake.*--map"):
+    with pytest.raises(NotHumanoidError, match=r"snake.*`map`"):
         humanoid_of(load(snake, map=tmp_path / "map.yaml"))
 
 

@@ -20,7 +20,7 @@ def test_outside_the_folder_needs_leave(gltf, model, tmp_path):
     outside.write_bytes(gltf.binary)
     for uri in ("../a b.bin", "%2E%2E/a%20b.bin", "..\\a b.bin", str(outside), outside.as_uri()):
         assert jostle.load(gltf.write(model, uri), allow_outside=True).meshes
-        with pytest.raises(FormatError, match=r"/buffers/0: .*outside.*--allow-outside"):
+        with pytest.raises(FormatError, match=r"/buffers/0: .*outside.*allow_outside=True"):
             jostle.load(model)
 
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from jostle._api import load
+from jostle._api.loading import load
 from jostle._core import quat
 from jostle._core.clip import clip_from_poses, cut, poses
 from jostle._core.skeleton import Pose, forward_kinematics

@@ -1,21 +1,23 @@
 """A performer's body, from a take of self-touches or from tape measurements."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from jostle._contact.calibration.result import Calibration
+from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character, clip_name, humanoid_of
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._io.load import as_motion
 from jostle._io.provenance import traced
 
 
+@checked
 @traced
 def calibrate(
     take: Character | None = None,
     *,
     clip: str | None = None,
     tape: Mapping[str, float] | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Calibration:
     """Measure a performer. The result's `character` serves as a `source_body`.
 
@@ -35,13 +37,10 @@ def calibrate(
 
     if take is None:
         if clip is not None:
-            raise JostleError(f"there is no take to hold the clip {clip!r}; leave --clip out")
+            raise JostleError(
+                f"there is no take to hold the clip {clip!r}; leave {arg('clip')} out"
+            )
         return from_tape(tape or {})
-    if not isinstance(take, Character):
-        raise TypeError(
-            f"calibrate takes a Character, not a {type(take).__name__}; "
-            "pass what jostle.load returns"
-        )
     humanoid_of(take)
     name = clip_name(take, clip)
     take = as_motion(take, name)

@@ -1,16 +1,28 @@
 """A take of two people onto two characters."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
-from jostle._api.retargeting import check_bodies, check_fps, check_gap, check_method, check_span
+from jostle._api.choices import (
+    METHOD,
+    Method,
+)
+from jostle._api.retargeting import (
+    check_bodies,
+    check_fps,
+    check_gap,
+    check_method,
+    check_span,
+    marked,
+)
+from jostle._api.subjects import playing
 from jostle._body.grounding import grounded_together
 from jostle._body.stray_weights import with_strays_bound
 from jostle._contact.face import with_face
 from jostle._contact.pairing import Pairing, pair
+from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip, cut, on_same_frames
 from jostle._core.errors import JostleError
@@ -21,28 +33,35 @@ from jostle._core.transform import with_clip
 from jostle._io.provenance import traced
 
 
+@checked
 @traced
 def duet(
     take: Scene,
     characters: Sequence[Character],
     *,
-    method: Literal["contact", "direct"] = "contact",
+    method: Method = METHOD,
+    clip: str | None = None,
     start: float = 0.0,
     end: float | None = None,
     fps: float | None = None,
+    source_body: Character | None = None,
     source_bodies: Sequence[Character] | None = None,
     close_gaps_m: float = 0.0,
     keep_height: bool = False,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Scene:
     """Put a take of two people on two characters, keeping their touches on each other too.
+
+    Like the results of `retarget` and `retarget_all`, the scene has `clips` and `touches`.
 
     Args:
         take: The two performers, from `load_scene`.
         characters: One for each, in the cast's order. They may be the same.
         method: "contact" keeps touches; "direct" copies rotations, and gives travel one scale.
+        clip: Which of the performers' clips, where they have several.
         start: As for `retarget`, and so are `end`, `fps`, `keep_height` and `progress`.
-        source_bodies: A character shaped like each performer.
+        source_body: A character shaped like both performers.
+        source_bodies: In its place, one shaped like each.
         close_gaps_m: Take a held-out hand that comes this near to the partner as touching.
 
     Raises:
@@ -52,8 +71,12 @@ def duet(
     from jostle._contact.duet.clip_solve import copied_together, keep_contacts_together
     from jostle._judge.measures.touch_list import with_touches_together
 
+    if source_body is not None:
+        if source_bodies is not None:
+            raise JostleError("`source_body` is for both, and `source_bodies` for each; give one")
+        source_bodies = [source_body, source_body]
     _check(take, characters, method, source_bodies, close_gaps_m)
-    motions = list(take.cast.values())
+    motions = list((take if clip is None else playing(take, [clip])).cast.values())
     characters = [with_strays_bound(character) for character in characters]
     spans = _spans(motions, start, end, fps, keep_height)
     performers, clips = motions, spans
@@ -70,13 +93,11 @@ def duet(
     start_s = round(start * rate) / rate if spans[0].fps == rate else float(start)
     cast: dict[str, Character] = {}
     for character, result, motion, span in zip(characters, results, motions, spans, strict=True):
-        clip = with_face(result, character, motion, span)
-        clip = replace(clip, making=Making(f"duet {method}", start_s))
-        if keep_height:
-            clip = replace(clip, labels={**clip.labels, "keep_height": 1.0})
-        cast[free_name(_short_name(character), cast)] = with_clip(
-            character, clip_name(motion), clip
-        )
+        made = with_face(result, character, motion, span)
+        made = replace(made, making=Making(f"duet {method}", start_s))
+        made = marked(made, keep_height=True) if keep_height else made
+        name = free_name(_short_name(character), cast)
+        cast[name] = with_clip(character, clip_name(motion), made)
     return Scene(clip_name(motions[0]), cast)
 
 
@@ -113,18 +134,11 @@ def _short_name(character: Character) -> str:
 def _check(
     take: Scene,
     characters: Sequence[Character],
-    method: str,
+    method: Method,
     source_bodies: Sequence[Character] | None,
     close_gaps_m: float,
 ) -> None:
-    if not isinstance(take, Scene):
-        raise TypeError(f"duet takes a Scene, not a {type(take).__name__}; use jostle.load_scene")
-    check_method(method)
-    if method == "direct" and (close_gaps_m or source_bodies is not None):
-        raise JostleError(
-            "--close-gaps and --source-body are about touches, which a rotation copy does not "
-            "look for; leave them out, or use --method contact"
-        )
+    check_method(method, close_gaps_m=close_gaps_m, source_body=source_bodies is not None)
     check_gap(close_gaps_m)
     groups = {"performers": list(take.cast.values()), "characters": characters}
     if source_bodies is not None:
@@ -132,4 +146,4 @@ def _check(
     for kind, bodies in groups.items():
         if len(bodies) != 2:
             raise JostleError(f"{take.name}: a duet needs two {kind}, not {len(bodies)}; give two")
-        check_bodies("duet", *bodies)
+        check_bodies(*bodies)

@@ -1,17 +1,24 @@
 """Every clip of a file onto one character."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
 
-from jostle._api.retargeting import RootMotion, check_arguments, retarget
+from jostle._api.choices import (
+    METHOD,
+    ROOT_MOTION,
+    Method,
+    RootMotion,
+)
+from jostle._api.retargeting import check_arguments, retarget
 from jostle._body.stray_weights import with_strays_bound
+from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip
-from jostle._core.errors import JostleError, warn
+from jostle._core.errors import JostleError, warn, worded
 from jostle._core.mesh_patterns import without_meshes
 from jostle._core.names import free_name
+from jostle._core.touch import Touch
 from jostle._core.transform import with_clips
 from jostle._io.clip_renaming import with_clips_renamed
 from jostle._io.provenance import traced
@@ -29,20 +36,26 @@ class RetargetedClips:
     failed: Mapping[str, str]
     """For each clip that was left out, the reason in one line."""
 
+    @property
+    def touches(self) -> tuple[Touch, ...]:
+        """Those of all the clips, one clip after another."""
+        return tuple(touch for clip in self.clips.values() for touch in clip.touches)
 
+
+@checked
 @traced
 def retarget_all(
     motion: Character,
     character: Character,
     *,
-    method: Literal["contact", "direct"] = "contact",
+    method: Method = METHOD,
     fps: float | None = None,
     source_body: Character | None = None,
     edits: str | os.PathLike[str] | None = None,
     loop: bool | None = None,
-    root_motion: RootMotion = "keep",
+    root_motion: RootMotion = ROOT_MOTION,
     keep_height: bool = False,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> RetargetedClips:
     """Put every clip of a motion on a character, each under its own name.
 
@@ -53,7 +66,7 @@ def retarget_all(
     Raises:
         JostleError: An argument is wrong, or every clip failed.
     """
-    check_arguments(motion, character, method, fps, source_body, edits, loop, root_motion)
+    check_arguments(motion, character, method, fps, source_body, edits, root_motion)
     names = list(motion.clips) or [clip_name(motion)]
     # A body is fitted once for as long as it is the same object.
     body = character = with_strays_bound(character)
@@ -62,7 +75,8 @@ def retarget_all(
 
         read = read_edits(edits)
         if read.touches:
-            cause, remedy = "they are timed for one clip", "remove them, or choose one with --clip"
+            one = worded(program="use retarget", command="choose one with --clip")
+            cause, remedy = "they are timed for one clip", f"remove them, or {one}"
             raise read.lines.error(("touches",), cause, remedy)
         check_names(read, [source_body or motion, character])
         motion, body = (without_meshes(each, read.not_body) for each in (motion, character))

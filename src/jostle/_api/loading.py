@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 
+from jostle._core.arguments import checked
 from jostle._core.character import Character
 from jostle._core.errors import JostleError
 from jostle._io.provenance import traced
@@ -12,6 +13,7 @@ from jostle._io.uris import allowing_outside
 BUILTIN = "builtin:"
 
 
+@checked
 @traced
 def load(
     path: str | os.PathLike[str],

@@ -1,15 +1,16 @@
 """A folder of reactions to a library."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from jostle._core.arguments import Progress, checked
 from jostle._core.character import humanoid_of
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.mesh_patterns import matches
 from jostle._io.folders import SUFFIXES, MotionFile, find_motions
 from jostle._io.load import as_motion, load
+from jostle._judge.perception.model import Model, as_model
 from jostle._judge.push.levels import assumed_mass_kg, wrapped_deg
 from jostle._judge.push.reaction import find_reaction
 from jostle._judge.push.track import track_of
@@ -17,17 +18,15 @@ from jostle._motion.reaction_library.choice import choice_tables
 from jostle._motion.reaction_library.library import ReactionLibrary
 from jostle._motion.reaction_library.reactions import LeftOut, LibraryReaction
 
-if TYPE_CHECKING:
-    from jostle._judge.perception.model import Model
 
-
+@checked
 def index_reactions(
     folder: str | os.PathLike[str],
     *,
-    clips: Sequence[str] = (),
-    model: "Model | str | os.PathLike[str] | None" = None,
+    clips: str | Sequence[str] = (),
+    model: Model | str | os.PathLike[str] | None = None,
     map: str | os.PathLike[str] | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> ReactionLibrary:
     """Measure every clip of every motion file in a folder and below it, or of one file.
 
@@ -45,7 +44,6 @@ def index_reactions(
         JostleError: The folder is missing or holds no motion file, or the model or map is bad.
     """
     from jostle._io.map_file import check_map
-    from jostle._judge.perception.model import as_model
 
     shares = as_model(model).push
     if map is not None:
@@ -94,7 +92,7 @@ def _measured(
     for done, name in enumerate(character.clips, 1):
         share = done / len(character.clips)
         if patterns and not any(matches(name, pattern) for pattern in patterns):
-            yield share, LeftOut(file, name, "its name matches no --clip", False)
+            yield share, LeftOut(file, name, f"its name matches no {arg('clips')}", False)
             continue
         try:
             body = as_motion(character, name)
@@ -105,7 +103,9 @@ def _measured(
         if reaction is None:
             yield share, LeftOut(file, name, "it shows no push", False)
         elif reaction.doubtful and not patterns:
-            reason = "its push may be its own doing; name it with --clip if it is a reaction"
+            reason = (
+                f"its push may be its own doing; name it with {arg('clips')} if it is a reaction"
+            )
             yield share, LeftOut(file, name, reason, False)
         else:
             entry = LibraryReaction(

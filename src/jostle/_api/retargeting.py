@@ -2,12 +2,17 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
+from jostle._api.choices import (
+    METHOD,
+    ROOT_MOTION,
+    Method,
+    RootMotion,
+)
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.roles import FINGERS, SIDES, finger
@@ -17,18 +22,17 @@ from jostle._contact import root_motion as travel
 from jostle._contact.face import with_face
 from jostle._contact.loop_detection import Cycle, find_cycle
 from jostle._contact.pairing import copied, pair, same_rig
+from jostle._core.arguments import Progress, checked
 from jostle._core.arrays import Ints
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import Clip, cut, sample
-from jostle._core.errors import JostleError, warn
+from jostle._core.errors import JostleError, arg, warn
 from jostle._core.mesh_patterns import without_meshes
 from jostle._core.touch import Making, Touch
 from jostle._core.transform import with_clip
 from jostle._io.gltf.expression_transfer import with_expressions
 from jostle._io.load import as_motion
 from jostle._io.provenance import traced
-
-RootMotion: TypeAlias = Literal["keep", "in-place", "root-bone"]
 
 _MAX_FPS = 1000.0
 _WIDEST_MISS_M = 0.5
@@ -41,6 +45,12 @@ class Retargeted:
     character: Character
     """The character with the new clip added, as its default clip."""
     clip: Clip
+    """The new clip."""
+
+    @property
+    def clips(self) -> Mapping[str, Clip]:
+        """The new clip by its name, as `retarget_all` and `duet` give theirs."""
+        return {clip_name(self.character): self.clip}
 
     @property
     def touches(self) -> tuple[Touch, ...]:
@@ -50,15 +60,16 @@ class Retargeted:
     @property
     def loops(self) -> bool:
         """Whether the motion was taken to be a loop."""
-        return "loop" in self.clip.labels
+        return self.clip.loops
 
 
+@checked
 @traced
 def retarget(
     motion: Character,
     character: Character,
     *,
-    method: Literal["contact", "direct"] = "contact",
+    method: Method = METHOD,
     clip: str | None = None,
     start: float = 0.0,
     end: float | None = None,
@@ -66,9 +77,9 @@ def retarget(
     source_body: Character | None = None,
     edits: str | os.PathLike[str] | None = None,
     loop: bool | None = None,
-    root_motion: RootMotion = "keep",
+    root_motion: RootMotion = ROOT_MOTION,
     keep_height: bool = False,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Retargeted:
     """Put a motion on a character. Neither input is changed.
 
@@ -94,7 +105,7 @@ def retarget(
         NotHumanoidError: An input has no humanoid skeleton.
         JostleError: An argument does not fit the motion.
     """
-    check_arguments(motion, character, method, fps, source_body, edits, loop, root_motion)
+    check_arguments(motion, character, method, fps, source_body, edits, root_motion)
     name, character = clip_name(motion, clip), with_strays_bound(character)
     as_it_is = method == "direct" and same_rig(motion, character)
     motion = motion if as_it_is else as_motion(motion, name)
@@ -140,37 +151,29 @@ def retarget(
     if root_motion != "keep":
         move = travel.in_place if root_motion == "in-place" else travel.on_root_bone
         result = move(character, result, cycle)
-    marks = {"loop": cycle is not None, "keep_height": keep_height}
-    labels = {key: value for key, value in result.labels.items() if key not in marks}
-    result = replace(result, labels=labels | {key: 1.0 for key in marks if marks[key]})
+    result = marked(result, loop=cycle is not None, keep_height=keep_height)
     return Retargeted(with_clip(character, name, result), result)
+
+
+def marked(clip: Clip, **marks: bool) -> Clip:
+    """With the labels that say how it was made, and without those of these that it came with."""
+    labels = {key: value for key, value in clip.labels.items() if key not in marks}
+    return replace(clip, labels=labels | {key: 1.0 for key in marks if marks[key]})
 
 
 def check_arguments(
     motion: Character,
     character: Character,
-    method: str,
+    method: Method,
     fps: float | None,
     source_body: Character | None,
     edits: object,
-    loop: bool | None,
-    root_motion: str,
+    root_motion: RootMotion,
 ) -> None:
     """Raise whatever is wrong regardless of the clip."""
-    check_method(method)
-    if method == "direct" and (edits is not None or source_body is not None):
-        raise JostleError(
-            "--edits and --source-body are about touches, which a rotation copy does not look "
-            "for; leave them out, or use --method contact"
-        )
-    check_bodies("retarget", motion, character, motion if source_body is None else source_body)
+    check_method(method, edits=edits, source_body=source_body)
+    check_bodies(motion, character, source_body)
     check_fps(fps)
-    if loop not in (None, True, False):
-        raise JostleError(f"loop={loop!r} is not understood; give True, False or None")
-    if root_motion not in get_args(RootMotion):
-        raise JostleError(
-            f"there is no root motion {root_motion!r}; use keep, in-place or root-bone"
-        )
     if root_motion == "root-bone":
         travel.root_bone(character)
 
@@ -192,7 +195,7 @@ def _with_contacts(
     source_body: Character | None,
     floor_m: float,
     edits_path: str | os.PathLike[str] | None,
-    progress: Callable[[float], None] | None,
+    progress: Progress | None,
     taken: tuple[Clip, float],
 ) -> Clip:
     """`taken` is the motion's whole clip and the start in it, which the touches are judged by."""
@@ -233,27 +236,26 @@ def _with_contacts(
 def check_span(motion: Character, clip: Clip, start: float, end: float | None) -> None:
     if not 0 <= start <= clip.duration_s:
         raise JostleError(
-            f"{motion.name}: --start {start:g} is outside the clip; "
+            f"{motion.name}: {arg('start', start)} is outside the clip; "
             f"give a time from 0 to {clip.duration_s:.2f} s"
         )
     if end is not None and (math.isnan(end) or end <= start):
-        raise JostleError(f"{motion.name}: --end {end:g} is not after --start {start:g}; raise it")
+        raise JostleError(
+            f"{motion.name}: {arg('end', end)} is not after {arg('start', start)}; raise it"
+        )
 
 
-def check_method(method: str) -> None:
-    if method not in ("contact", "direct"):
-        raise JostleError(f"there is no method {method!r}; use contact or direct")
+def check_method(method: Method, **about_touches: object) -> None:
+    """Refuse the arguments that were given and would do nothing."""
+    if method == "direct" and any(about_touches.values()):
+        raise JostleError(
+            f"{' and '.join(map(arg, about_touches))} are about touches, which a rotation copy "
+            f"does not look for; leave them out, or use {arg('method', 'contact')}"
+        )
 
 
-def check_bodies(caller: str, *bodies: Character) -> None:
-    for body in bodies:
-        if not isinstance(body, Character):
-            remedy = (
-                "its .character" if isinstance(body, Retargeted) else "what jostle.load returns"
-            )
-            raise TypeError(
-                f"{caller} takes a Character, not a {type(body).__name__}; pass {remedy}"
-            )
+def check_bodies(*bodies: Character | None) -> None:
+    for body in filter(None, bodies):
         humanoid_of(body)
 
 
@@ -267,4 +269,4 @@ def check_gap(close_gaps_m: float) -> None:
 
 def check_fps(fps: float | None) -> None:
     if fps is not None and not 1 <= fps <= _MAX_FPS:
-        raise JostleError(f"--fps {fps:g} is not a frame rate; give one from 1 to {_MAX_FPS:g}")
+        raise JostleError(f"{arg('fps', fps)} is not a frame rate; give one from 1 to {_MAX_FPS:g}")

@@ -1,30 +1,19 @@
 """Any of the public values to a file."""
 
 import os
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from jostle._api.libraries import RetargetedClips
-from jostle._api.retargeting import Retargeted
+from jostle._api.subjects import Value, held
 from jostle._contact.calibration.result import Calibration
-from jostle._core.character import Character
+from jostle._core.arguments import checked
 from jostle._core.scene import Scene
 from jostle._io import save as _save
 from jostle._io.provenance import made_from
 
-if TYPE_CHECKING:
-    from jostle._api.wrinkles import Wrinkled
 
-
-@runtime_checkable
-class _Staged(Protocol):
-    """What `jostle.stage.stage` returns, which is of a layer above this one."""
-
-    @property
-    def scene(self) -> Scene: ...
-
-
+@checked
 def save(
-    value: "Character | Retargeted | RetargetedClips | Wrinkled | Scene | _Staged | Calibration",
+    value: Value,
     path: str | os.PathLike[str],
     *,
     animation_only: bool = False,
@@ -56,14 +45,12 @@ def save(
             basis = {name: measure.basis for name, measure in value.measures.items()}
             write_body(value._likeness, basis, path)
             return
-        if isinstance(value, _Staged):
-            value = value.scene
-        if isinstance(value, Scene):
+        whole = held(value)
+        if isinstance(whole, Scene):
             from jostle._io.scene.write import save_scene  # off the path of `jostle retarget`
 
-            save_scene(value, path, animation_only=animation_only, key_error_mm=key_error_mm)
+            save_scene(whole, path, animation_only=animation_only, key_error_mm=key_error_mm)
             return
         if isinstance(value, RetargetedClips):
-            _save.check_format(value.character, path, all_clips=len(value.clips) > 1)
-        character = value if isinstance(value, Character) else value.character
-        _save.save(character, path, animation_only=animation_only, key_error_mm=key_error_mm)
+            _save.check_format(whole, path, all_clips=len(value.clips) > 1)
+        _save.save(whole, path, animation_only=animation_only, key_error_mm=key_error_mm)

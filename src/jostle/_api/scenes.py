@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jostle._api.loading import BUILTIN, load
+from jostle._core.arguments import checked
 from jostle._core.errors import JostleError
 from jostle._core.prop import Prop
 from jostle._core.scene import Scene
@@ -14,6 +15,7 @@ from jostle._io.scene.read import raw_scene, scene_of
 from jostle._io.uris import allowing_outside
 
 
+@checked
 @traced
 def load_scene(
     *paths: str | os.PathLike[str],
@@ -35,7 +37,7 @@ def load_scene(
     Raises:
         JostleError: A file cannot be read, or none has the clip.
     """
-    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+    if not paths:
         raise JostleError("a scene needs files; give each one, as in load_scene('a.bvh', 'b.bvh')")
     if maps is not None and len(maps) != len(paths):
         raise JostleError(
@@ -47,6 +49,7 @@ def load_scene(
         return scene_of(" + ".join(Path(path).name for path in paths), parts, own_maps, clip)
 
 
+@checked
 @traced
 def load_prop(path: str | os.PathLike[str], *, allow_outside: bool = False) -> Prop:
     """Read a glTF or FBX model as one rigid prop at the origin, or make `builtin:NAME`.

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from jostle._api.retargeting import check_bodies, check_gap
+from jostle._core.arguments import checked
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import poses, sample
 from jostle._core.errors import JostleError
@@ -18,6 +19,7 @@ from jostle._core.skeleton import Pose
 _MOST_THREADS = 64
 
 
+@checked
 class Stream:
     """Corrects one performer's poses for one character, as they come, with no look-ahead.
 
@@ -44,10 +46,8 @@ class Stream:
     ) -> None:
         from jostle._contact.stream import streamer_for
 
-        check_bodies("Stream", performer, character, source_body or performer)
+        check_bodies(performer, character, source_body)
         check_gap(close_gaps_m)
-        if quality not in ("full", "wrists"):
-            raise JostleError(f"there is no quality {quality!r}; use full or wrists")
         self._name, self._is_full = performer.name, quality == "full"
         self._core = streamer_for(performer, character, source_body, self._is_full)
         self._core.solver["near_miss"] = close_gaps_m / humanoid_of(performer).height_m
@@ -70,6 +70,7 @@ class Stream:
         solver = self._core.solver[0]
         return touching_now(solver["gaps"]) if solver["warm"] else ()
 
+    @checked
     def step(self, pose: Pose, dt_s: float) -> Pose:
         """The character's pose for the performer's. The next step overwrites its arrays.
 
@@ -89,11 +90,11 @@ class Stream:
     def _give(self, pose: Pose, dt_s: float) -> None:
         core = self._core
         rotations, translations = core.given.rotations, core.given.translations
-        if len(pose.rotations) != len(rotations) or len(pose.translations) != len(rotations):
-            raise self._misshapen(pose)
         try:
+            if not len(pose.rotations) == len(pose.translations) == len(rotations):
+                raise self._misshapen(pose)
             rotations[:], translations[:] = pose.rotations, pose.translations
-        except ValueError:
+        except (TypeError, ValueError):
             raise self._misshapen(pose) from None
         core.dt_s[0] = dt_s
 
@@ -105,6 +106,7 @@ class Stream:
         )
 
 
+@checked
 def step_all(
     streams: Sequence[Stream], poses: Sequence[Pose], dt_s: float, *, threads: int | None = None
 ) -> list[Pose]:
@@ -131,6 +133,7 @@ def step_all(
     return [stream._core.result for stream in streams]
 
 
+@checked
 def pose_at(character: Character, time_s: float, *, clip: str | None = None) -> Pose:
     """A character's pose at a time in a clip, which holds its ends. With no clips, its rest."""
     if not np.isfinite(time_s):

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from jostle._api.libraries import RetargetedClips
-from jostle._api.retargeting import Retargeted
+import numpy as np
+
+from jostle._api.subjects import WithCharacter, listed
 from jostle._cloth.camera import Camera
 from jostle._cloth.morph_weights import drive, limit
+from jostle._core.arguments import checked
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg, worded
 from jostle._core.skeleton import Pose
 from jostle._io.provenance import made_from, traced
 
@@ -37,6 +39,7 @@ class Wrinkled:
     advice: tuple["RegionAdvice", ...] = ()
     """With a camera: what each region is worth in each clip, and why."""
 
+    @checked
     def weights(self, pose: Pose) -> Floats:
         """(targets,) weights from 0 to 1 for one pose. It keeps nothing between calls.
 
@@ -48,6 +51,7 @@ class Wrinkled:
         """
         return self._limited(self._driven(pose))
 
+    @checked
     def detail(
         self, *, budget: int | None = None, model: str | os.PathLike[str] | None = None
     ) -> "WrinkleDetail":
@@ -64,18 +68,20 @@ class Wrinkled:
 
     def _driven(self, pose: Pose) -> Floats:
         driver, joints = self._fitted.driver, len(self.character.skeleton)
-        if pose.translations.shape != (joints, 3) or pose.rotations.shape != (joints, 4):
+        shapes = np.shape(pose.translations), np.shape(pose.rotations)
+        if shapes != ((joints, 3), (joints, 4)):
             raise JostleError(
-                f"{self.character.name}: the pose has shapes {pose.translations.shape} and "
-                f"{pose.rotations.shape}; give ({joints}, 3) and ({joints}, 4)"
+                f"{self.character.name}: the pose has shapes {shapes[0]} and {shapes[1]}; "
+                f"give ({joints}, 3) and ({joints}, 4)"
             )
-        return drive(driver, Pose(pose.translations[None], pose.rotations[None]))[1]
+        return drive(driver, Pose(np.array([pose.translations]), np.array([pose.rotations])))[1]
 
     def _limited(self, weights: Floats) -> Floats:
         if self._max_active is not None:
             limit(weights, self._fitted.driver.heights_m, self._max_active)
         return weights.reshape(-1)
 
+    @checked
     def save_spec(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the placement as YAML, to edit and pass back as `spec`. `overwrite` is `save`'s."""
         from jostle._cloth.spec_file import write_spec
@@ -97,6 +103,7 @@ class WrinkleDetail:
         self._wrinkled, tables = wrinkled, load_model(model).wrinkles
         self._live = LiveDetail(tables, wrinkled._fitted, budget) if wrinkled.regions else None
 
+    @checked
     def weights(self, pose: Pose, *, camera: Camera, dt_s: float) -> Floats:
         """(targets,) weights like those of `Wrinkled.weights`, with the least useful faded out.
 
@@ -114,13 +121,14 @@ class WrinkleDetail:
         return self._wrinkled._limited(weights)
 
 
+@checked
 @traced
 def wrinkle(
-    value: Character | Retargeted | RetargetedClips,
+    value: Character | WithCharacter,
     *,
     spec: str | os.PathLike[str] | None = None,
-    cloth: Sequence[str] = (),
-    skin: Sequence[str] = (),
+    cloth: str | Sequence[str] = (),
+    skin: str | Sequence[str] = (),
     all_places: bool = False,
     max_active: int | None = None,
     camera: Camera | None = None,
@@ -152,9 +160,12 @@ def wrinkle(
 
     character = value if isinstance(value, Character) else value.character
     if max_active is not None and max_active < 1:
-        raise JostleError(f"--max-active {max_active} leaves no wrinkles; give 1 or more")
+        raise JostleError(f"{arg('max_active', max_active)} leaves no wrinkles; give 1 or more")
     if camera is None and (budget is not None or model is not None):
-        raise JostleError("--budget and --model judge a view; give one, such as --camera side")
+        such = worded(program="camera=jostle.Camera()", command="--camera side")
+        raise JostleError(
+            f"{arg('budget')} and {arg('model')} judge a view; give one, such as {such}"
+        )
     if camera is not None:
         from jostle._cloth.advice import judged
         from jostle._cloth.level_of_detail import check_budget
@@ -167,8 +178,7 @@ def wrinkle(
         from jostle._cloth.spec_file import read_spec
 
         chosen = read_spec(spec, character)
-    cloth, skin = ([names] if isinstance(names, str) else names for names in (cloth, skin))
-    fitted = fit(character, chosen, cloth, skin, all_places=all_places)
+    fitted = fit(character, chosen, listed(cloth), listed(skin), all_places=all_places)
     gains, advice = None, tuple["RegionAdvice", ...]()
     if camera is not None:
         judgement = judged(fitted, tables, camera, budget, keep_all=all_places)

@@ -3,13 +3,17 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+import jostle
+from jostle._api.choices import (
+    FORMAT,
+    TIMEOUT_S,
+    Format,
+)
 from jostle._cli.clip_options import (
-    Method,
-    RootMotion,
     animation_only_option,
     fps_option,
     keep_height_option,
@@ -30,9 +34,6 @@ if TYPE_CHECKING:
 _LISTED = 5
 
 
-Format = Literal["glb", "gltf", "vrm", "vrma", "bvh"]
-
-
 @command(reads=True, writes=True)
 @argument("motions", nargs=-1, required=True, help="Files, folders or builtin:NAME.")
 @option(
@@ -47,14 +48,15 @@ Format = Literal["glb", "gltf", "vrm", "vrma", "bvh"]
 )
 @option("--jobs", type=int, metavar="N", help="How many at once; one a core by default.")
 @option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
-@option(
-    "--format", "kind", type=click.Choice(get_args(Format)), default="glb", help="What to write."
-)
+@option("--format", type=click.Choice(get_args(Format)), default=FORMAT, help="What to write.")
 @option("--check", is_flag=True, help="Rank by `jostle check`, and exit 1 if a clip fails.")
 @option("--limits", type=Path, metavar="FILE", help="Your own limits for --check.")
 @option("--force", is_flag=True, help="Redo what is up to date too.")
 @option(
-    "--timeout", default=900.0, metavar="S", help="Fail a job that makes no progress for this long."
+    "--timeout",
+    default=TIMEOUT_S,
+    metavar="S",
+    help="Fail a job that makes no progress for this long.",
 )
 @method_option
 @option("--clip", metavar="NAME", help="Take only this clip of each file.")
@@ -72,7 +74,6 @@ Format = Literal["glb", "gltf", "vrm", "vrma", "bvh"]
 @option("--source-body", metavar="FILE", help="A character shaped like the performers.")
 @option(
     "--map",
-    "maps",
     type=Path,
     multiple=True,
     metavar="FILE",
@@ -80,7 +81,6 @@ Format = Literal["glb", "gltf", "vrm", "vrma", "bvh"]
 )
 @option(
     "--character-map",
-    "character_maps",
     type=Path,
     multiple=True,
     metavar="FILE",
@@ -88,91 +88,27 @@ Format = Literal["glb", "gltf", "vrm", "vrma", "bvh"]
 )
 @option("--edits", type=Path, metavar="FILE", help="An edits file, for every motion.")
 @option("--json", "as_json", is_flag=True, help="Print every result, as one JSON object.")
-def batch_command(
-    motions: list[str],
-    onto: list[str],
-    output: Path,
-    jobs: int | None,
-    scheduler: str | None,
-    kind: Format,
-    check: bool,
-    limits: Path | None,
-    force: bool,
-    timeout: float,
-    method: Method,
-    clip: str | None,
-    all_clips: bool,
-    start: float,
-    end: float | None,
-    fps: float | None,
-    loop: bool | None,
-    root_motion: RootMotion,
-    keep_height: bool,
-    animation_only: bool,
-    key_error_mm: float | None,
-    wrinkles: bool,
-    wrinkle_spec: Path | None,
-    source_body: str | None,
-    maps: list[Path],
-    character_maps: list[Path],
-    edits: Path | None,
-    as_json: bool,
-) -> None:
+def batch_command(all_clips: bool, as_json: bool, **options: Any) -> None:
     """Put many motions on several characters, on all cores. Run it again to resume or update."""
-    if jobs is not None and scheduler is not None:
-        raise JostleError("--jobs is for this machine, and --scheduler for a cluster; give one")
-    if jobs is not None and jobs < 1:
-        raise JostleError(f"--jobs {jobs}: nothing would run; give 1 or more")
-    if all_clips and clip is not None:
+    if all_clips and options["clip"] is not None:
         raise JostleError("--all-clips takes every clip, and --clip only one; give one of them")
-
-    from jostle._apps.batch.jobs import Input, Options, Setup
-    from jostle._apps.batch.rows import as_json_object
-    from jostle._apps.batch.run import Watcher, run_batch
-    from jostle._io.folders import identity
-    from jostle._io.uris import outside_allowed
-
-    options = Options(
-        suffix=f".{kind}",
-        method=method,
-        clip=clip,
-        start=start,
-        end=end,
-        fps=fps,
-        loop=loop,
-        root_motion=root_motion,
-        keep_height=keep_height,
-        animation_only=animation_only,
-        key_error_mm=key_error_mm,
-        wrinkles=wrinkles or wrinkle_spec is not None,
-        check=check,
-        allow_outside=outside_allowed(),
-    )
-    setup = Setup(
-        characters=tuple({identity(name): Input(name) for name in onto}.values()),
-        options=options,
-        source_body=None if source_body is None else Input(source_body),
-        maps=tuple(Input(str(path)) for path in maps),
-        character_maps=tuple(Input(str(path)) for path in character_maps),
-        edits=None if edits is None else Input(str(edits)),
-        wrinkle_spec=None if wrinkle_spec is None else Input(str(wrinkle_spec)),
-        limits=None if limits is None else Input(str(limits)),
-        timeout_s=timeout,
-    )
+    words: list[str] = []
     try:
         with progress("retargeting") as report:
-            watcher = Watcher(report, say)
-            summary = run_batch(
-                motions, setup, output, watcher, workers=jobs, scheduler=scheduler, force=force
+            done = jostle.batch(
+                **options,
+                progress=lambda share: report(share, words.pop()),
+                status=words.append,
+                log=say,
             )
     except KeyboardInterrupt:
         say("stopped; run the same command again to go on from here")
         raise
     if as_json:
-        print(json.dumps(as_json_object(summary), allow_nan=False))
-    _summarise(summary, briefly=as_json)
-    if summary.exit_status:
-        sys.exit(summary.exit_status)
+        print(json.dumps(done.as_json(), allow_nan=False))
+    _summarise(done._summary, briefly=as_json)
+    if not done.passed:
+        sys.exit(done._summary.exit_status)
 
 
 def _summarise(summary: "Summary", *, briefly: bool) -> None:

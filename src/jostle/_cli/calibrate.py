@@ -75,8 +75,9 @@ def calibrate_command(
     as_json: bool,
 ) -> None:
     """Measure a performer from a take of self-touches, a tape or both, for --source-body."""
-    from jostle._api import load, save
     from jostle._api.calibrating import calibrate
+    from jostle._api.loading import load
+    from jostle._api.saving import save
     from jostle._io.atomic import check_output, guarding
     from jostle._io.body_file import KIND, check_body_path
 

@@ -1,25 +1,25 @@
 """The options that `retarget` and `batch` share, each declared once."""
 
 from pathlib import Path
-from typing import Literal, get_args
+from typing import get_args
 
 import click
 
+from jostle._api.choices import (
+    METHOD,
+    ROOT_MOTION,
+    Method,
+    RootMotion,
+)
 from jostle._cli.declare import option
 
-Method = Literal["contact", "direct"]
-
-
 _LOOPS = {"auto": None, "yes": True, "no": False}
-
-
-RootMotion = Literal["keep", "in-place", "root-bone"]
 
 
 method_option = option(
     "--method",
     type=click.Choice(get_args(Method)),
-    default="contact",
+    default=METHOD,
     help="contact keeps touches; direct only copies rotations.",
 )
 fps_option = option("--fps", type=float, metavar="N", help="Frame rate; the motion's by default.")
@@ -36,7 +36,7 @@ loop_option = option(
 root_motion_option = option(
     "--root-motion",
     type=click.Choice(get_args(RootMotion)),
-    default="keep",
+    default=ROOT_MOTION,
     help="Keep the travel on the hips, take it out, or move it to the bone above them.",
 )
 keep_height_option = option(

@@ -22,7 +22,7 @@ def clip_as_json(name: str, clip: "Clip") -> dict[str, object]:
         "clip": name,
         "frames": clip.frames,
         "fps": clip.fps,
-        "loops": "loop" in clip.labels,
+        "loops": clip.loops,
         "touches": [asdict(touch) | {"outcome": touch.outcome} for touch in clip.touches],
     }
 
@@ -36,7 +36,7 @@ def described(name: str, clip: "Clip") -> str:
         for edit in ("weakened", "ignored"):
             if count := outcomes[edit]:
                 line += f", {count} {'' if judged else 'touches ' if count > 1 else 'touch '}{edit}"
-    return line + ", loops" * ("loop" in clip.labels)
+    return line + ", loops" * clip.loops
 
 
 def list_misses(clip: "Clip", indent: str = "  ") -> None:

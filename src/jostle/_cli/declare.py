@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from jostle._core.errors import naming_flags
+
 _SETTINGS = {"show_default": True, "max_content_width": 100}
 
 
@@ -33,6 +35,7 @@ class Command(click.Command):
             self.params.append(Option(["--overwrite"], is_flag=True, help=text))
 
     def invoke(self, ctx: click.Context) -> Any:
+        ctx.with_resource(naming_flags())
         if "allow_outside" in ctx.params:
             from jostle._io.uris import allowing_outside
 

@@ -2,11 +2,12 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
-from jostle._cli.clip_options import Method, fps_option, keep_height_option, method_option
+import jostle
+from jostle._cli.clip_options import fps_option, keep_height_option, method_option
 from jostle._cli.clip_report import clip_as_json, described, list_misses
 from jostle._cli.declare import argument, command, option
-from jostle._cli.maps import share_out
 from jostle._cli.terminal import progress, say
 from jostle._core.errors import JostleError
 
@@ -54,50 +55,41 @@ def duet_command(
     motion_b: str,
     character_b: str,
     output: Path,
-    method: Method,
     close_gaps: bool,
     max_gap: float | None,
     clip: str | None,
-    start: float,
-    end: float | None,
-    fps: float | None,
-    keep_height: bool,
     source_body: list[str],
     maps: list[Path],
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Put a take of two people on two characters, keeping their touches on each other."""
-    from jostle._api import duet, load, load_scene, save
-    from jostle._core.scene import played
+    from jostle._api.maps import share_out
+    from jostle._api.subjects import files_of
     from jostle._io.atomic import check_output
-    from jostle._io.scene.read import file_and_member
     from jostle._io.scene.write import check_scene_path
 
     motions, bodies = [motion_a, motion_b], [character_a, character_b, *source_body]
-    check_output(output, [*(file_and_member(n)[0] for n in motions + bodies), *maps])
+    check_output(output, files_of([*motions, *bodies, *maps]))
     check_scene_path(output)
     if len(bodies) > 4:
         raise JostleError("there are two performers; give --source-body once, or once for each")
     map_of = share_out(maps, motions + bodies)
     paths = motions[:1] if motion_a == motion_b else motions
-    take = load_scene(*paths, maps=[map_of.get(name) for name in paths], clip=clip)
-    loaded = {name: load(name, map=map_of.get(name)) for name in dict.fromkeys(bodies)}
+    take = jostle.load_scene(*paths, maps=[map_of.get(name) for name in paths], clip=clip)
+    loaded = {name: jostle.load(name, map=map_of.get(name)) for name in dict.fromkeys(bodies)}
     gap_cm = max_gap if max_gap is not None else _USUAL_GAP_CM if close_gaps else 0.0
     with progress("retargeting") as report:
-        scene = duet(
+        scene = jostle.duet(
             take,
             [loaded[character_a], loaded[character_b]],
-            method=method,
-            start=start,
-            end=end,
-            fps=fps,
             source_bodies=[loaded[bodies[2]], loaded[bodies[-1]]] if source_body else None,
             close_gaps_m=gap_cm / 100,
-            keep_height=keep_height,
             progress=report,
+            **options,
         )
-    save(scene, output)
-    clips = {name: played(member) for name, member in scene.cast.items()}
+    jostle.save(scene, output)
+    method, clips = options["method"], scene.clips
     if as_json:
         cast = [{"name": name} | clip_as_json(scene.name, clip) for name, clip in clips.items()]
         print(json.dumps({"output": str(output), "method": method, "cast": cast}))
@@ -105,6 +97,6 @@ def duet_command(
     for name, made in clips.items():
         say(f"{output}: {described(name, made)}")
         list_misses(made)
-    met = any(touch.on_partner for made in clips.values() for touch in made.touches)
+    met = any(touch.on_partner for touch in scene.touches)
     if method == "contact" and not met and not gap_cm:
         say("the performers never touch each other; if they should, add --close-gaps")

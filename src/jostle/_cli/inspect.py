@@ -3,19 +3,13 @@
 import json
 import textwrap
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import jostle
 from jostle._cli.declare import argument, command, option
-from jostle._core.errors import JostleError
-
-if TYPE_CHECKING:
-    from jostle._body.mapping.detect import Detection
-    from jostle._core.character import Character
-    from jostle._core.scene import Scene
 
 _LISTED_CLIPS = _LISTED_PROPS = 12
 
@@ -27,31 +21,7 @@ _LISTED_CLIPS = _LISTED_PROPS = 12
 @option("--write-map", type=Path, metavar="OUT.yaml", help="Write a map to edit and pass to --map.")
 def inspect_command(file: str, as_json: bool, map: Path | None, write_map: Path | None) -> None:
     """Show a file's skeleton, clips, units and axes, and how sure each finding is."""
-    from jostle._io.atomic import check_output, write_whole
-    from jostle._io.scene.read import file_and_member
-
-    if write_map is not None:
-        if write_map.suffix.lower() not in (".yaml", ".yml"):
-            raise JostleError(f"{write_map}: maps are written as YAML; end the name in .yaml")
-        check_output(write_map, [file_and_member(file)[0], map], "map")
-    cast: dict[str, Character] = {}
-    scene = None
-    if file.startswith("builtin:"):
-        from jostle._api import load
-
-        if write_map is not None:
-            raise JostleError(f"{file}: a built-in needs no map; leave --write-map out")
-        character, found = load(file, map=map), None
-    else:
-        character, found, cast, scene = _examined(file, map, needs_character=write_map is not None)
-    report = _report(character, found) | _markers(character) | {"characters": _cast(cast)}
-    report |= _set(scene)
-    if write_map is not None:
-        from jostle._io.map_file import map_text
-
-        if report["markers"]:
-            raise JostleError(f"{character.name}: markers have no roles; leave --write-map out")
-        write_whole(write_map, map_text(character, found).encode(), "map")
+    report = jostle.inspect(file, map=map, write_map=write_map).as_json()
     if as_json:
         click.echo(json.dumps(report, indent=2))
         return
@@ -64,120 +34,6 @@ def inspect_command(file: str, as_json: bool, map: Path | None, write_map: Path 
     lines += [] if write_map is None else ["", f"Wrote {write_map}"]
     # A name from a file must not steer the terminal.
     click.echo("\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines))
-
-
-def _examined(
-    file: str, map: Path | None, needs_character: bool
-) -> tuple["Character", "Detection | None", dict[str, "Character"], "Scene | None"]:
-    """The character that other commands take the file to mean, its people if several, and the rest.
-
-    For a file of props alone, that is a character without joints.
-    """
-    from jostle._io.load import examine, examine_raw
-    from jostle._io.scene.read import file_and_member, raw_cast, raw_scene
-
-    if map is not None and file_and_member(file)[1] is None:
-        return *examine(file, map=map), {}, None
-    scene = raw_scene(file)
-    if not scene.cast and not needs_character:
-        return _nobody(Path(file)), None, {}, scene
-    raws = scene.cast or raw_cast(file)  # which says that there is nobody
-    examined = {name: examine_raw(raw, map=map) for name, raw in raws.items()}
-    cast = {name: character for name, (character, _) in examined.items()}
-    return *next(iter(examined.values())), cast if len(cast) > 1 else {}, scene
-
-
-def _nobody(file: Path) -> "Character":
-    import numpy as np
-
-    from jostle._core.character import Character
-    from jostle._core.skeleton import Pose, Skeleton
-    from jostle._io.origin import Origin
-
-    skeleton = Skeleton((), np.zeros(0, dtype=int), Pose(np.zeros((0, 3)), np.zeros((0, 4))))
-    origin = Origin(path=file, format="glTF")
-    return Character(file.name, skeleton, _origin=origin, _refusal="it holds only props")
-
-
-def _set(scene: "Scene | None") -> dict[str, Any]:
-    props = [
-        {
-            "name": name,
-            "triangles": sum(len(mesh.triangles) for mesh in prop.meshes),
-            "duration_s": prop.duration_s,
-            "scenery": prop.scenery,
-        }
-        for name, prop in (scene.props.items() if scene else ())
-    ]
-    timelines = [
-        {"name": name, "events": len(each.events), "curves": [c.label for c in each.curves]}
-        for name, each in (scene.timelines.items() if scene else ())
-    ]
-    shot = asdict(scene.shot) if scene and scene.shot else None
-    return {"props": props, "timelines": timelines, "shot": shot}
-
-
-def _cast(cast: dict[str, "Character"]) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": name,
-            "file": each.name,
-            "joints": len(each.skeleton),
-            "meshes": len(each.meshes),
-            "clips": list(each.clips),
-            "height_m": each.humanoid.height_m if each.humanoid else None,
-        }
-        for name, each in cast.items()
-    ]
-
-
-def _markers(character: "Character") -> dict[str, Any]:
-    """A C3D's markers, and its units and up axis under the keys that a body's have."""
-    from jostle._io.c3d.markers import C3dOrigin
-
-    origin = character._origin
-    if not isinstance(origin, C3dOrigin):
-        return {"markers": []}
-    found = origin.markers
-    columns = zip(found.names, found.labels, found.subjects, found.seen.mean(axis=0), strict=True)
-    return {
-        "metres_per_unit": asdict(origin.metres_per_file_unit),
-        "up": asdict(origin.up),
-        "markers": [
-            {"name": name, "label": label, "subject": subject or None, "seen": float(share)}
-            for name, label, subject, share in columns
-        ],
-    }
-
-
-def _report(character: "Character", found: "Detection | None") -> dict[str, Any]:
-    from jostle._io.read import format_name
-
-    names, humanoid = character.skeleton.names, character.humanoid
-    roles = {}
-    for role, joint in humanoid.roles.items() if humanoid else ():
-        finding = (
-            asdict(found.roles[role]) if found else {"basis": "built in", "confidence": "high"}
-        )
-        roles[role] = {"joint": names[joint]} | {k: finding[k] for k in ("basis", "confidence")}
-    keys = ("metres_per_unit", "up", "facing", "rest_pose", "floor", "skip_first_frame")
-    return {
-        "version": 1,
-        "file": character.name,
-        "format": format_name(character),
-        "joints": list(names),
-        "meshes": len(character.meshes),
-        "vertices": sum(len(mesh.positions) for mesh in character.meshes),
-        "clips": [
-            {"name": name, "frames": clip.frames, "fps": clip.fps, "duration_s": clip.duration_s}
-            for name, clip in character.clips.items()
-        ],
-        "humanoid": humanoid is not None,
-        "refusal": character._refusal or (humanoid and humanoid.unskinned) or None,
-        "height_m": humanoid.height_m if humanoid else None,
-        **{key: asdict(getattr(found, key)) if found else None for key in keys},
-        "roles": roles,
-    }
 
 
 def _contents(report: dict[str, Any]) -> list[str]:

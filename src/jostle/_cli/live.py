@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 import click
 
+from jostle._api.maps import share_out
 from jostle._cli.declare import argument, command, option
-from jostle._cli.maps import share_out
 from jostle._cli.terminal import say
 from jostle._core.errors import JostleError
 
@@ -113,7 +113,7 @@ def live_command(
     as_json: bool,
 ) -> None:
     """Receive VMC from a tracker, keep its touches on a character, and send VMC on."""
-    from jostle._api import load
+    from jostle._api.loading import load
     from jostle._api.retargeting import check_fps, check_gap
     from jostle._apps.live import session
     from jostle._apps.live.bridge import Bridge, Settings

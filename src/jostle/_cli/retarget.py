@@ -1,11 +1,10 @@
 """`jostle retarget`: a motion onto a character."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import jostle
 from jostle._cli.clip_options import (
-    Method,
-    RootMotion,
     all_clips_option,
     animation_only_option,
     fps_option,
@@ -19,14 +18,8 @@ from jostle._cli.clip_options import (
 )
 from jostle._cli.clip_report import report_clip, report_library
 from jostle._cli.declare import argument, command, option
-from jostle._cli.maps import share_out
 from jostle._cli.terminal import progress
-from jostle._cli.wrinkle import say_summary, summary
 from jostle._core.errors import JostleError
-
-if TYPE_CHECKING:
-    from jostle._api.libraries import RetargetedClips
-    from jostle._api.retargeting import Retargeted
 
 
 @command(reads=True, writes=True)
@@ -73,15 +66,10 @@ def retarget_command(
     motion: str,
     character: str,
     output: Path,
-    method: Method,
     clip: str | None,
     all_clips: bool,
     start: float,
     end: float | None,
-    fps: float | None,
-    loop: bool | None,
-    root_motion: RootMotion,
-    keep_height: bool,
     animation_only: bool,
     key_error_mm: float | None,
     wrinkles: bool,
@@ -89,28 +77,26 @@ def retarget_command(
     source_body: str | None,
     maps: list[Path],
     character_map: Path | None,
-    edits: Path | None,
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Put a motion on a character, and write the character with the clip added."""
-    from jostle._api import load, retarget, save
-    from jostle._api.libraries import retarget_all
+    from jostle._api.maps import share_out
+    from jostle._api.subjects import files_of
     from jostle._io.atomic import check_output
     from jostle._io.save import check_format
-    from jostle._io.scene.read import file_and_member
 
     if all_clips and (clip is not None or start or end is not None):
         raise JostleError(
             "--clip, --start and --end are for one clip; leave them out, or --all-clips"
         )
     inputs = [motion, character, *([] if source_body is None else [source_body])]
-    files = [file_and_member(name)[0] for name in inputs]
-    check_output(output, [*files, *maps, character_map, edits, wrinkle_spec])
+    check_output(output, files_of([*inputs, *maps, character_map, options["edits"], wrinkle_spec]))
     others = [motion, *inputs[2:]]
     map_of = share_out(maps, inputs if character_map is None else others)
     chosen = [map_of.get(name) for name in inputs]
     chosen[1] = character_map or chosen[1]
-    loaded = [load(name, map=path) for name, path in zip(inputs, chosen, strict=True)]
+    loaded = [jostle.load(name, map=path) for name, path in zip(inputs, chosen, strict=True)]
     writing: dict[str, Any] = {"animation_only": animation_only, "key_error_mm": key_error_mm}
     check_format(loaded[1], output, all_clips=all_clips and len(loaded[0].clips) > 1, **writing)
     wrinkles = wrinkles or wrinkle_spec is not None
@@ -119,36 +105,25 @@ def retarget_command(
 
         check_holds_wrinkles(output, animation_only=animation_only)
         checked_spec(loaded[1], wrinkle_spec)
-    options: dict[str, Any] = {
-        "method": method,
-        "fps": fps,
-        "source_body": None if source_body is None else loaded[2],
-        "edits": edits,
-        "loop": loop,
-        "root_motion": root_motion,
-        "keep_height": keep_height,
-    }
-    head: dict[str, Any] = {"output": str(output), "method": method}
+    options["source_body"] = None if source_body is None else loaded[2]
+    if not all_clips:
+        options |= {"clip": clip, "start": start, "end": end}
+    make = jostle.retarget_all if all_clips else jostle.retarget
+    with progress("retargeting") as report:
+        result = make(*loaded[:2], progress=report, **options)
 
-    def write(value: "Retargeted | RetargetedClips") -> None:
-        if not wrinkles:
-            save(value, output, **writing)
-            return
-        from jostle._api.wrinkles import wrinkle
+    head: dict[str, Any] = {"output": str(output), "method": options["method"]}
+    if wrinkles:
+        from jostle._cli.wrinkle import say_summary, summary
 
-        wrinkled = wrinkle(value, spec=wrinkle_spec)
-        save(wrinkled.character, output, **writing)
+        wrinkled = jostle.wrinkle(result, spec=wrinkle_spec)
+        jostle.save(wrinkled, output, **writing)
         head["wrinkles"] = summary(wrinkled)
         if not as_json:
             say_summary(head["wrinkles"], output)
-
-    if all_clips:
-        with progress("retargeting") as report:
-            library = retarget_all(*loaded[:2], progress=report, **options)
-        write(library)
-        report_library(library, head, as_json)
-        return
-    with progress("retargeting") as report:
-        result = retarget(*loaded[:2], clip=clip, start=start, end=end, progress=report, **options)
-    write(result)
-    report_clip(result, head, as_json)
+    else:
+        jostle.save(result, output, **writing)
+    if isinstance(result, jostle.Retargeted):
+        report_clip(result, head, as_json)
+    else:
+        report_library(result, head, as_json)

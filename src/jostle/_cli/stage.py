@@ -68,7 +68,7 @@ def stage_command(
         _check_copy(scene, is_changed=bool(body or personality or seed is not None))
 
     if output is not None:
-        from jostle._api import save
+        from jostle._api.saving import save
         from jostle._apps.stage.staging import animate
         from jostle._io.scene.write import check_scene_path
 

@@ -1,13 +1,14 @@
 """`jostle view`: animated characters side by side in a browser."""
 
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import click
 
+import jostle
 from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import progress, say
-from jostle._core.errors import JostleError
 
 
 @command(reads=True, writes=True)
@@ -34,39 +35,16 @@ from jostle._core.errors import JostleError
     metavar="N",
     help="The port; 0 takes a free one.",
 )
-def view_command(
-    files: list[str],
-    output: Path | None,
-    clip: str | None,
-    together: bool,
-    check: bool | None,
-    no_open: bool,
-    port: int,
-) -> None:
+def view_command(files: list[str], **options: Any) -> None:
     """Play characters side by side in a browser, with their touches and findings."""
-    if output is not None and output.suffix.lower() not in (".html", ".htm"):
-        raise JostleError(f"{output}: the page is written as HTML; end the name in .html")
+    from jostle._apps.showing.view import announce
 
-    from jostle._cli.shown import paths_of, subjects_of
-    from jostle._io.atomic import check_output, write_whole
-    from jostle._show.viewer.files import panels_of
-    from jostle._show.viewer.page import check_showable, page
-    from jostle._show.viewer.serve import PageServer, open_in_browser
+    def serving(url: str) -> None:
+        bar.close()
+        announce(url)
 
-    check_showable(1 if together else len(files))
-    if output is not None:
-        check_output(output, paths_of(files))
-    subjects = subjects_of(files, clip, together)
-    spellings = files if len(subjects) == len(files) else [subjects[0].name]
-    with progress("checking") as report:
-        panels = panels_of(subjects, spellings, clip=clip, check=check, progress=report)
-    html = page(panels, title=" · ".join(panel.label for panel in panels))
-    if output is not None:
-        write_whole(output, html.encode())
-        say(f"{output}: {len(html) / 1e6:.1f} MB; it opens in a browser, with no server")
-        return
-    with PageServer(html, port) as server, suppress(KeyboardInterrupt):
-        say(f"showing at {server.url} (Ctrl+C stops it)")
-        if not no_open:
-            open_in_browser(server.url)
-        server.serve_forever()
+    with ExitStack() as bar:
+        report = bar.enter_context(progress("checking"))
+        page = jostle.view(files, **options, progress=report, on_serving=serving)
+    if page is not None:
+        say(f"{page}: {page.stat().st_size / 1e6:.1f} MB; it opens in a browser, with no server")

@@ -61,7 +61,8 @@ def wrinkle_command(
     as_json: bool,
 ) -> None:
     """Fold a character's clothes where its clips compress them, with plain morph targets."""
-    from jostle._api import load, save
+    from jostle._api.loading import load
+    from jostle._api.saving import save
     from jostle._api.wrinkles import wrinkle
     from jostle._cloth.preflight import check_holds_wrinkles
     from jostle._io.atomic import check_output
@@ -137,7 +138,7 @@ def _holds_several(file: str) -> bool:
 
 
 def _wrinkle_scene(file: str, output: Path, options: dict[str, Any], as_json: bool) -> None:
-    from jostle._api import save
+    from jostle._api.saving import save
     from jostle._api.scenes import load_scene
     from jostle._api.wrinkles import wrinkle
 

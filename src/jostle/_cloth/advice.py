@@ -15,7 +15,7 @@ from jostle._cloth.region import Gains, Region
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, worded
 from jostle._judge.perception.model import WrinkleModel
 from jostle._judge.perception.wrinkles import FACTORS
 
@@ -80,7 +80,7 @@ def judged(
     if not len(character.clips):
         raise JostleError(
             f"{character.name}: it has no clip for a camera to judge; retarget a motion onto it "
-            "first, or leave out --camera and --advise"
+            "first, or leave out " + worded(program="`camera`", command="--camera and --advise")
         )
     subject = subject_of(character, wrinkles.regions, wrinkles.skin_colour)
     advice: list[RegionAdvice] = []

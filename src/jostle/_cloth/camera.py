@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._core import quat
+from jostle._core.arguments import checked
 from jostle._core.arrays import Floats
 from jostle._core.errors import JostleError
 
@@ -14,6 +15,7 @@ _DISTANCE = 2.0  # in body heights: the body then fills two thirds of the defaul
 _UP = np.array([0.0, 1.0, 0.0])
 
 
+@checked
 @dataclass(frozen=True, kw_only=True)
 class Camera:
     """Where a character is seen from. With neither `position_m` nor `name`, it follows the hips.
@@ -54,8 +56,6 @@ class Camera:
         for what, point in (("position", self.position_m), ("target", self.target_m)):
             if point is not None and (len(point) != 3 or not all(abs(x) < 1e9 for x in point)):
                 raise JostleError(f"the camera's {what} is no point; give x, y and z in metres")
-        if len(self.size_px) != 2:
-            raise JostleError("the camera's picture size is not two numbers; give width and height")
         if self.position_m is not None and self.name is not None:
             raise JostleError("the camera has both a position and a name; give one of them")
         if self.position_m is None and self.target_m is not None:

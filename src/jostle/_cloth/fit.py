@@ -21,7 +21,7 @@ from jostle._cloth.surface import Surface, surface_of
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
 from jostle._core.clip import Clip, poses
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.lazy import Lazy
 from jostle._core.mesh import Mesh, Morph, MorphKey
 
@@ -144,7 +144,7 @@ def _sites(
         where = "at its knees, elbows, hips or waist" if is_auto else "in any region of the spec"
         raise JostleError(
             f"{surface.character.name}: there is no cloth {where} ({'; '.join(wardrobe.notes)}); "
-            "name its meshes or materials with --cloth"
+            f"name its meshes or materials with {arg('cloth')}"
         )
     notes = [f"left out, with too little cloth: {', '.join(bare)}"] if bare else []
     if all_places or not is_auto:

@@ -9,7 +9,7 @@ from jostle._cloth.camera import Camera, aimed
 from jostle._cloth.fit import Wrinkles
 from jostle._cloth.perceived_value import PACE_S, placing, speeds, subject_of, worth_of
 from jostle._core.arrays import Floats
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._judge.perception.model import Detail, WrinkleModel
 
@@ -20,7 +20,8 @@ _RESCORE_S = 0.09  # scores cost more than the wrinkles do, and a fade is far sl
 def check_budget(budget: int | None) -> None:
     if budget is not None and (not isinstance(budget, Integral) or budget < 1):
         raise JostleError(
-            f"--budget {budget} is out of range; give how many regions may show at once, such as 2"
+            f"{arg('budget', budget)} is out of range; give how many regions may show at once, "
+            "such as 2"
         )
 
 

@@ -4,14 +4,15 @@ from pathlib import Path
 
 from jostle._cloth.placement import Spec
 from jostle._core.character import Character
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._io.atomic import FilePath
 
 
 def check_holds_wrinkles(path: Path, *, animation_only: bool = False) -> None:
     if animation_only:
         raise JostleError(
-            "wrinkles are part of the mesh, which --animation-only leaves out; give one of the two"
+            f"wrinkles are part of the mesh, which {arg('animation_only')} leaves out; give one of "
+            "the two"
         )
     if (suffix := path.suffix.lower()) in (".bvh", ".vrma"):
         raise JostleError(f"{path}: {suffix} has no mesh to wrinkle; write .glb, .gltf or .vrm")

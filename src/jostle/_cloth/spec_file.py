@@ -9,6 +9,7 @@ from pydantic import Field
 
 from jostle._cloth.placement import Placement, Spec, Spread
 from jostle._core.character import Character
+from jostle._core.errors import worded
 from jostle._core.mesh_patterns import is_named
 from jostle._io.atomic import FilePath, write_whole
 from jostle._io.authored_yaml import Lines, Strict, nearest, read_authored
@@ -70,7 +71,9 @@ class _File(Strict):
 
 def read_spec(path: FilePath, character: Character) -> Spec:
     """Checked against the character, so that a wrong name is reported with its line."""
-    remedy = "write one with `jostle wrinkle FILE --write-spec SPEC.yaml`"
+    remedy = "write one with " + worded(
+        program="Wrinkled.save_spec", command="`jostle wrinkle FILE --write-spec SPEC.yaml`"
+    )
     file = read_authored(path, _File, "a spec of wrinkles", remedy)
     values, lines = file.values, file.lines
     meshes = [mesh for mesh in character.meshes if not mesh.rigid]

@@ -8,7 +8,7 @@ from jostle._contact.loop_detection import LEVEL, Cycle, find_cycle
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.joint_tracks import relative, with_world_track, world_track
 from jostle._core.series import smoothed, windows
 from jostle._core.skeleton import Pose, forward_kinematics, lineage
@@ -43,7 +43,7 @@ def root_bone(character: Character) -> int:
     if not above:
         raise JostleError(
             f"{character.name}: it has no bone above its hips to carry the travel; add one, or "
-            "use --root-motion keep or in-place"
+            f"use {arg('root_motion', 'keep')} or {arg('root_motion', 'in-place')}"
         )
     return next((j for j in above if "root" in character.skeleton.names[j].lower()), above[0])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
-from jostle._core.errors import JostleError, NotHumanoidError
+from jostle._core.errors import JostleError, NotHumanoidError, arg
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose, Skeleton
 
@@ -76,5 +76,7 @@ def clip_name(character: Character, name: str | None = None) -> str:
         name = character.default_clip or (names[0] if len(names) == 1 else None)
     if name not in character.clips or name is None:
         cause = f"it holds {len(names)} clips" if name is None else f"it has no clip {name!r}"
-        raise JostleError(f"{character.name}: {cause}; choose with --clip: {', '.join(names)}")
+        raise JostleError(
+            f"{character.name}: {cause}; choose with {arg('clip')}: {', '.join(names)}"
+        )
     return name

@@ -45,6 +45,11 @@ class Clip:
         return len(self.rotations)
 
     @property
+    def loops(self) -> bool:
+        """Whether jostle made it as a loop."""
+        return "loop" in self.labels
+
+    @property
     def duration_s(self) -> float:
         """Seconds from the first frame to the last."""
         return (self.frames - 1) / self.fps

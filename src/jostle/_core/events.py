@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal, TypeAlias, get_args
 
+from jostle._core.arguments import checked
 from jostle._core.errors import JostleError
 
 Kind: TypeAlias = Literal[
@@ -74,6 +75,7 @@ class Curve:
         vars(self).update(threshold=threshold, limits=limits)
 
 
+@checked
 @dataclass(frozen=True)
 class Timeline:
     """One character's story. Its events may overlap, and are shown in lanes by their kind."""

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from jostle._core import quat
+from jostle._core.arguments import checked
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.errors import JostleError
 from jostle._core.mesh import Material, Mesh
@@ -17,6 +18,7 @@ _GROUND_M = 0.02
 _PERSON_M = 1.75
 
 
+@checked
 @dataclass(frozen=True, eq=False)
 class Prop:
     """Meshes that move as one: scaled, then turned, then carried to a place in the world.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from jostle._core.arguments import check_type, checked
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip, clip_from_poses
@@ -12,6 +13,7 @@ from jostle._core.errors import JostleError
 from jostle._core.events import Event, Timeline, numbers
 from jostle._core.prop import Prop, corners_at, transforms_at
 from jostle._core.skeleton import Pose
+from jostle._core.touch import Touch
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,13 @@ class Shot:
                 f"a shot has an elevation of {elevation_deg:g} and a margin of {margin_m:g}; "
                 "give 0 to 90 degrees, and metres from 0 up"
             )
+        check_type("Shot", "frame", self.frame, str | Sequence[object])
         names = (self.frame,) if isinstance(self.frame, str) else tuple(map(str, self.frame))
         vars(self).update(angle_deg=angle_deg, elevation_deg=elevation_deg)
         vars(self).update(frame=names, margin_m=margin_m)
 
 
+@checked
 @dataclass(frozen=True, eq=False)
 class Scene:
     """Each character plays its default clip from time 0, in one world with its floor at y = 0."""
@@ -57,9 +61,19 @@ class Scene:
             raise JostleError(f"{self.name}: {shared[0]!r} is a member and a prop; rename one")
 
     @property
+    def clips(self) -> Mapping[str, Clip]:
+        """The clip that each member plays, by the member's name."""
+        return {name: played(member) for name, member in self.cast.items()}
+
+    @property
+    def touches(self) -> tuple[Touch, ...]:
+        """Those that `duet` found, one member after another."""
+        return tuple(touch for clip in self.clips.values() for touch in clip.touches)
+
+    @property
     def duration_s(self) -> float:
         """That of the longest clip or track. A shorter one holds its last frame."""
-        playing: list[Clip | Prop] = [*map(played, self.cast.values()), *self.props.values()]
+        playing: list[Clip | Prop] = [*self.clips.values(), *self.props.values()]
         return max((each.duration_s for each in playing), default=0.0)
 
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-from jostle._core.errors import FormatError, JostleError
+from jostle._core.errors import FormatError, JostleError, arg
 from jostle._io.seals import is_untouched, seal
 
 Chunk: TypeAlias = bytes | memoryview
@@ -192,7 +192,7 @@ def _check_leave(path: Path) -> None:
     if not (_guard.get() or _Guard()).overwrite:
         raise JostleError(
             f"{path}: it exists and may hold your work, being no untouched result of this kind; "
-            "move it, write elsewhere, or replace it with --overwrite (overwrite=True in Python)"
+            f"move it, write elsewhere, or replace it with {arg('overwrite', True)}"
         )
 
 

@@ -14,7 +14,7 @@ from jostle._body.likeness.model import Likeness, likeness_body
 from jostle._body.likeness.priors import BELIEVABLE_H, HEIGHTS_M
 from jostle._body.roles import LIMB_BONES, PARENT, REQUIRED
 from jostle._core.character import Character, humanoid_of
-from jostle._core.errors import FormatError
+from jostle._core.errors import FormatError, worded
 from jostle._io.atomic import FilePath, check_place, write_whole
 from jostle._io.origin import Origin
 from jostle._io.sniff import BODY_MARK
@@ -181,4 +181,12 @@ def _check_shape(path: Path, joints: Joints, height_m: float) -> None:
             raise _error(path, f"joints.{end}.at_m", "it is not where a T-pose has it", _AGAIN)
     if not 0.5 < (share := joints["leftUpperArm"].at_m[1] / height_m) < 0.92:
         cause = f"it puts the shoulders at {share:.0%} of the height"
-        raise _error(path, "measures_m.height", cause, "run `jostle calibrate` with --height")
+        raise _error(
+            path,
+            "measures_m.height",
+            cause,
+            worded(
+                program="calibrate again, with a height in `tape`",
+                command="run `jostle calibrate` with --height",
+            ),
+        )

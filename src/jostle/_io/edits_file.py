@@ -12,6 +12,7 @@ from jostle._contact.surface_names import LIMBS, SURFACES
 from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip
+from jostle._core.errors import arg
 from jostle._core.mesh_patterns import is_named
 from jostle._core.series import runs_of
 from jostle._core.touch import Edit
@@ -94,7 +95,7 @@ def emphasis_of(edits: Edits, clip: Clip) -> Floats:
     for index, edit in enumerate(edits.touches):
         if edit.start > clip.duration_s + 1 / clip.fps:
             cause = f"{edit.start:g} is after the result's end at {clip.duration_s:.2f} s"
-            remedy = "count seconds from the start of the result, after any --start"
+            remedy = f"count seconds from the start of the result, after any {arg('start')}"
             raise edits.lines.error(("touches", index, "start"), cause, remedy)
         outside = np.maximum(
             edit.start - times_s, times_s - (np.inf if edit.end is None else edit.end)

@@ -22,6 +22,7 @@ from jostle._body.mapping.space import after_first_frame, is_still
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip
+from jostle._core.errors import arg, map_writer
 from jostle._core.reparenting import Tree, grafted, places_in, tree_with, with_joint, without_last
 from jostle._core.transform import LazyClips, transformed
 from jostle._io.atomic import FilePath
@@ -32,7 +33,6 @@ from jostle._io.read import declared_roles, end_sites, format_name, read, rescal
 
 _MOST_REPAIRS = 8
 _NOTHING_SETTLED = Overrides()
-_REMEDY = "give a humanoid, or name its joints in a map (jostle inspect --write-map, then --map)"
 
 
 def load(path: FilePath, *, map: FilePath | None = None) -> Character:
@@ -63,7 +63,8 @@ def examine_raw(
     except UnmappableError as error:
         if map is not None and chosen:
             raise roles_error(map, raw, error) from None
-        return replace(raw, _refusal=f"not a humanoid: {error}; {_REMEDY}"), None
+        remedy = f"give a humanoid, or name its joints in a map ({map_writer()}, then {arg('map')})"
+        return replace(raw, _refusal=f"not a humanoid: {error}; {remedy}"), None
 
     scale = found.metres_per_unit.value
     character = _as_played(replace(character, humanoid=found.humanoid), found)

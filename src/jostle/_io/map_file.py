@@ -10,14 +10,13 @@ from jostle._body.mapping.findings import ADDED, Overrides, UnmappableError
 from jostle._body.mapping.space import UNITS, unit_name
 from jostle._body.roles import PARENT, REQUIRED
 from jostle._core.character import Character
-from jostle._core.errors import FormatError
+from jostle._core.errors import FormatError, map_writer
 from jostle._io.atomic import FilePath
 from jostle._io.authored_yaml import Authored, Place, Strict, nearest, read_authored
 from jostle._io.read import read
 from jostle._io.scene.read import file_and_member, raw_cast
 
 _AXIS_CHOICES = "+X, -X, +Y, -Y, +Z or -Z"
-_SEE_A_MAP = "see the map that jostle inspect --write-map writes for the choices"
 
 Axis = Annotated[str, Field(pattern="^[+-]?[XYZxyz]$")]
 Unit = Annotated[str, Field(pattern=f"^({'|'.join(UNITS)})$")]
@@ -39,7 +38,7 @@ class _Map(Strict):
 
 
 def _read(path: FilePath) -> Authored[_Map]:
-    return read_authored(path, _Map, "a map", "write one with jostle inspect --write-map")
+    return read_authored(path, _Map, "a map", f"write one with {map_writer()}")
 
 
 def read_map(path: FilePath, character: Character) -> Overrides:
@@ -51,12 +50,12 @@ def read_map(path: FilePath, character: Character) -> Overrides:
     for role, name in (values.roles or {}).items():
         place = ("roles", role)
         if role not in PARENT:
-            raise lines.error(place, "there is no such role", nearest(role, PARENT, _SEE_A_MAP))
+            raise lines.error(place, "there is no such role", nearest(role, PARENT, _see_a_map()))
         if name is None and role in REQUIRED and role != "head":
             raise lines.error(place, "every humanoid has this role", "name its joint")
         if name is not None and name not in index:
             cause = f"{character.name} has no joint {name!r}"
-            raise lines.error(place, cause, nearest(name, index, _SEE_A_MAP))
+            raise lines.error(place, cause, nearest(name, index, _see_a_map()))
         joint = None if name is None else index[name]
         twin = next((r for r, j in roles.items() if j == joint and j is not None), None)
         if twin is not None:
@@ -146,3 +145,7 @@ def _quoted(name: str) -> str:
     if name.isascii() and name.replace(".", "_").isidentifier() and name.lower() != "null":
         return name
     return str(yaml.safe_dump(name, default_style='"', allow_unicode=True, width=1e9)).strip()
+
+
+def _see_a_map() -> str:
+    return f"see the map that {map_writer()} writes for the choices"

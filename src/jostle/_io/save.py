@@ -10,7 +10,7 @@ from jostle._core import quat
 from jostle._core.arrays import Ints
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import Clip
-from jostle._core.errors import FormatError, JostleError, warn
+from jostle._core.errors import FormatError, JostleError, arg, warn, worded
 from jostle._core.key_reduction import thinner
 from jostle._core.transform import LazyClips, added_names, with_clips
 from jostle._io.atomic import FilePath, check_output, check_place, write_whole
@@ -79,13 +79,17 @@ def check_format(
         )
     if key_error_mm is not None and not 0 < key_error_mm <= _MAX_KEY_ERROR_MM:
         raise JostleError(
-            f"--key-error-mm {key_error_mm:g} is out of range; give more than 0 and at most "
+            f"{arg('key_error_mm', key_error_mm)} is out of range; give more than 0 and at most "
             f"{_MAX_KEY_ERROR_MM:g}, such as 1"
         )
     for option, is_given, suffixes in (
-        ("--animation-only", animation_only, (".glb", ".gltf")),
-        ("--key-error-mm", key_error_mm is not None, (".glb", ".gltf", ".vrm")),
-        ("--all-clips", all_clips, (".glb", ".gltf", ".vrm")),
+        (arg("animation_only"), animation_only, (".glb", ".gltf")),
+        (arg("key_error_mm"), key_error_mm is not None, (".glb", ".gltf", ".vrm")),
+        (
+            worded(program="a result of retarget_all", command="--all-clips"),
+            all_clips,
+            (".glb", ".gltf", ".vrm"),
+        ),
     ):
         if is_given and suffix in SUFFIXES and suffix not in suffixes:
             raise FormatError(

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import TypeAlias
 
-from jostle._core.errors import FormatError
+from jostle._core.errors import FormatError, arg
 from jostle._io.atomic import note_input
 from jostle._io.limits import MAX_FILE_BYTES, check_limit
 
@@ -81,7 +81,7 @@ def located(place: str, folder: Path, spellings: tuple[str, ...], allow_outside:
     start = f"{place}: {spellings[-1]!r:.120}"
     outside = FormatError(
         f"{start} is outside the model's folder; move it beside the model and refer to it by "
-        "name, or pass --allow-outside if you trust the model"
+        f"name, or pass {arg('allow_outside', True)} if you trust the model"
     )
     for spelling in spellings:
         path = _as_path(spelling)

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import urlsplit
 
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 
 if TYPE_CHECKING:
     import uvicorn
@@ -64,7 +64,7 @@ class Listener:
 
 
 def listen(
-    host: str = LOOPBACK, port: int = 0, *, public: str | None = None, option: str = "--port"
+    host: str = LOOPBACK, port: int = 0, *, public: str | None = None, option: str = "port"
 ) -> Listener:
     """Open a port; 0 takes a free one. `public` is the address of a proxy before it, in ASCII."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -80,10 +80,10 @@ def listen(
         if isinstance(error, OSError) and error.errno in (errno.EADDRINUSE, errno.EACCES):
             cause = "it is taken" if error.errno == errno.EADDRINUSE else "it may not be opened"
             raise JostleError(
-                f"{option} {port}: {cause}; give another, or 0 for a free one"
+                f"{arg(option, port)}: {cause}; give another, or 0 for a free one"
             ) from None
         raise JostleError(
-            f"--host {host}: it is not an address of this machine; "
+            f"{arg('host', host)}: it is not an address of this machine; "
             "give one that is, or 0.0.0.0 for all of them"
         ) from None
     names = {*_LOCAL_NAMES, host.lower(), _site_of(public or "")[0]} - {""}

@@ -137,7 +137,7 @@ def test_textures_beside_the_file_are_found_and_others_need_leave(tmp_path):
     with pytest.warns(JostleWarning) as caught:
         (mesh,) = read(folder / "a.fbx").meshes
     missing, damaged = (str(warning.message) for warning in caught)
-    assert "(glow.png); put them beside it, or pass --allow-outside" in missing
+    assert "(glow.png); put them beside it, or pass allow_outside=True" in missing
     assert "(broken.png)" in damaged
     assert pixels(mesh.material.texture) == [[[1, 2, 3]]]
     assert (mesh.material.emissive_texture, mesh.material.emissive) == (None, (0, 0, 0))

@@ -76,7 +76,7 @@ def test_clips_are_named_at_once_and_decoded_on_use(gltf, reread):
     assert body.clips["a"] is body.clips["a"]
     with pytest.raises(FormatError, match=r"/animations/1/samplers/0: .* go backwards"):
         body.clips["a_2"]
-    with pytest.raises(JostleError, match="choose with --clip"):
+    with pytest.raises(JostleError, match="choose with `clip`"):
         clip_name(body)
 
 

@@ -187,7 +187,7 @@ def test_a_map_written_for_a_member_is_used_for_it(saved, command, line):  # noq
 
 
 def test_bad_requests_are_refused(saved):
-    with pytest.raises(JostleError, match="no clip 'run'; choose with --clip: pass"):
+    with pytest.raises(JostleError, match="no clip 'run'; choose with `clip`: pass"):
         load_scene(saved, clip="run")
     with pytest.raises(JostleError, match="needs files"):
         load_scene([saved, saved])

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
-from jostle._api import load, retarget
+from jostle._api.loading import load
+from jostle._api.retargeting import retarget
 from jostle._core.errors import JostleError, JostleWarning
 from jostle._judge.check.clips import check
 from jostle._judge.measures.measure import measure
@@ -94,7 +95,7 @@ def test_a_source_that_cannot_be_one_is_refused_or_doubted():
     with pytest.raises(JostleError, match=r"lasts 0\.50 s, less than the 1\.00 s"):
         check(long, short)
     for start_s in (-1.0, 0.8, float("nan")):
-        with pytest.raises(JostleError, match=r"--source-start .* from 0 to 0\.50 s"):
+        with pytest.raises(JostleError, match=r"source_start=.* from 0 to 0\.50 s"):
             check(short, long, source_start=start_s)
     for role in ("leftUpperLeg", "rightUpperLeg", "spine"):
         long = turned(long, role, X, -100)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from jostle._api import save
+from jostle._api.saving import save
 from jostle._cli.main import main
 from jostle._core.mesh import Mesh
 from jostle._show.viewer import page

@@ -165,7 +165,7 @@ def test_a_push_ends_extended_and_shows_its_level():
     ],
 )
 def test_bad_numbers_get_one_line(arguments, words, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("jostle._api.load", lambda *_, **__: body())
+    monkeypatch.setattr("jostle._api.loading.load", lambda *_, **__: body())
     assert run("push", arguments[0], "x", *arguments[1:], "-o", tmp_path / "out.glb") == 2
     assert words in capsys.readouterr().err
     assert not list(tmp_path.iterdir())

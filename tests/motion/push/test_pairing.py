@@ -115,7 +115,7 @@ def test_fix_keeps_a_reaction_of_the_right_force():
 
 def test_a_game_hit_that_opens_on_its_recoil_is_pushed_from_the_front(data):
     game = jostle.load(data / "characters" / "quaternius_mannequin_anims.glb")
-    with pytest.raises(jostle.JostleError, match="choose with --action-clip"):
+    with pytest.raises(jostle.JostleError, match="choose with `action_clip`"):
         pair(game, game)
     scene = pair(game, game, action_clip="Punch_Jab", reaction_clip="Hit_Chest", delay_ms=150)
     found = judge_push(scene)
@@ -150,7 +150,7 @@ def test_clips_that_hold_no_push_are_refused():
         pair(standing, reaction("child"))
     with pytest.raises(jostle.JostleError, match="the body is not moved"):
         pair(action(), standing)
-    with pytest.raises(jostle.JostleError, match="--delay nan"):
+    with pytest.raises(jostle.JostleError, match="delay_ms=nan"):
         pair(action(), reaction("child"), delay_ms=float("nan"))
 
 

@@ -143,8 +143,8 @@ def test_meshes_are_left_out_by_name_or_as_props():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"fps": 0}, "--fps 0"),
-        ({"speed": float("nan")}, "--speed nan"),
+        ({"fps": 0}, "fps=0"),
+        ({"speed": float("nan")}, "speed=nan"),
         ({"speed": 1e-9}, "over the limit"),
         ({"start_s": 2}, "from 0 to 0.10 s"),
         ({"at_s": -1}, "from 0 to 0.10 s"),

@@ -71,7 +71,7 @@ def test_the_server_gives_only_the_page_and_only_by_its_own_name():
             assert status("/", "localhost") == 200
             assert status("/pyproject.toml", "localhost") == 404
             assert status("/", "elsewhere.invalid") == 403
-            with pytest.raises(jostle.JostleError, match=r"--port \d+: it is taken"):
+            with pytest.raises(jostle.JostleError, match=r"port=\d+: it is taken"):
                 PageServer("again", server.server_address[1])
         finally:
             server.shutdown()

@@ -21,7 +21,7 @@ from jostle._apps.batch.inputs import lacks_sides, packed
 from jostle._apps.batch.jobs import Finished, Input, Job, Outcome, Reference, Setup
 from jostle._apps.batch.release import this_release
 from jostle._apps.batch.worker import killed_by
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.extras import require
 
 CONNECT_S = 10.0
@@ -30,13 +30,13 @@ _IN_FLIGHT_A_THREAD = 2
 _COUNT_EVERY_S = 1.0
 _POLL_S = 0.02
 _LOTS_A_WORKER = 4
-_RESUME = "run the same command again to go on from here"
+_RESUME = "run the same batch again to go on from here"
 
 
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     """Yields a client. Dask's own settings, such as those for TLS, apply."""
-    require("distributed", "cluster", "--scheduler")
+    require("distributed", "cluster", arg("scheduler"))
     from distributed import Client
 
     muted = logging.root.manager.disable
@@ -47,8 +47,8 @@ def connected(address: str) -> Iterator[Any]:
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             cause = " ".join(str(error).split())[:200]
             raise JostleError(
-                f"--scheduler {address}: it cannot be reached ({cause}); start one with `dask "
-                "scheduler`, and give its address, such as tcp://127.0.0.1:8786"
+                f"{arg('scheduler', address)}: it cannot be reached ({cause}); start one with "
+                "`dask scheduler`, and give its address, such as tcp://127.0.0.1:8786"
             ) from None
         try:
             yield client
@@ -67,7 +67,7 @@ def on_cluster(
     try:
         yield from _Flight(client, setup, run, say).finish(jobs)
     except (OSError, CancelledError):
-        raise JostleError(f"--scheduler {address}: it was lost; {_RESUME}") from None
+        raise JostleError(f"{arg('scheduler', address)}: it was lost; {_RESUME}") from None
     finally:
         if client.status == "running":
             with suppress(Exception):  # the processes also end by themselves when left idle
@@ -85,7 +85,7 @@ def _in_lots(jobs: Sequence[Job], workers: int) -> list[list[Job]]:
 class _Flight:
     def __init__(self, client: Any, setup: Setup, run: str, say: Callable[[str], None]) -> None:
         self._client, self._run, self._say = client, run, say
-        self._place = f"--scheduler {client.scheduler.address}"
+        self._place = f"{arg('scheduler', client.scheduler.address)}"
         self._allow_outside = setup.options.allow_outside
         self._threads: dict[str, int] = {}
         self._counted_at = -math.inf

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PureWindowsPath
 
-from jostle._api import load
+from jostle._api.loading import load
 from jostle._apps.batch.jobs import BUILTIN, Input, Reference
 from jostle._core.character import Character
 from jostle._core.errors import FormatError, JostleError

@@ -55,6 +55,8 @@ class Setup:
     edits: Input | None = None
     wrinkle_spec: Input | None = None
     limits: Input | None = None
+    names_flags: bool = False
+    """Whether messages are for the user of the command."""
     timeout_s: float = math.inf
     """How long a job may go without a sign of progress."""
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from jostle._apps.batch.jobs import BUILTIN, Job
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._io.folders import MotionFile, identity
 from jostle._io.scene.read import file_and_member
 
@@ -60,13 +60,15 @@ def check_apart(
                 map(identity, (real, *real.parents))
             ):
                 raise JostleError(
-                    f"{name}: the results would be mixed with these motions; give -o a folder of "
-                    f"its own, such as {Path(name, 'retargeted')}"
+                    f"{name}: the results would be mixed with these motions; give {arg('output')} "
+                    f"a folder of its own, such as {Path(name, 'retargeted')}"
                 )
     read = {identity(file_and_member(name)[0]) for name in inputs}
     for output in (SUMMARY_CSV, SUMMARY_HTML, *(job.output for job in jobs)):
         if os.path.lexists(folder / output) and identity(folder / output) in read:
-            raise JostleError(f"{folder / output}: it is also an input; give -o another folder")
+            raise JostleError(
+                f"{folder / output}: it is also an input; give {arg('output')} another folder"
+            )
 
 
 def _distinct(places: Sequence[PurePath], reserved: Sequence[str] = ()) -> list[str]:

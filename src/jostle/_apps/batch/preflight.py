@@ -11,7 +11,7 @@ from jostle._apps.batch.jobs import Input, Reference, Setup
 from jostle._apps.batch.wrinkles import wrinkles_for
 from jostle._cloth.preflight import check_holds_wrinkles
 from jostle._core.character import humanoid_of
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg, map_writer
 from jostle._io.save import check_format
 
 
@@ -30,7 +30,7 @@ def try_setup(setup: Setup) -> dict[str, list[Reference]]:
         if index not in used:
             raise JostleError(
                 f"{each.name}: it fits no character that lacks a map; leave it out, or "
-                "write one with jostle inspect CHARACTER --write-map"
+                f"write one with {map_writer()}"
             )
     performer = None if setup.source_body is None else bodies[setup.source_body.name]
     for body in (bodies[each.name] for each in setup.characters):
@@ -41,10 +41,9 @@ def try_setup(setup: Setup) -> dict[str, list[Reference]]:
             options.fps,
             performer,
             setup.edits,
-            options.loop,
             options.root_motion,
         )
-        name = f"--format {options.suffix[1:]}"
+        name = arg("format", options.suffix[1:])
         stand_in = Path(f"{name}{options.suffix}")
         try:
             check_format(
@@ -57,7 +56,7 @@ def try_setup(setup: Setup) -> dict[str, list[Reference]]:
                 check_holds_wrinkles(stand_in, animation_only=options.animation_only)
         except JostleError as error:
             text = str(error).replace(str(stand_in), name)
-            raise JostleError(text.replace("end the name with", "give --format")) from None
+            raise JostleError(text.replace("end the name with", f"give {arg('format')}")) from None
         if options.wrinkles:
             wrinkles_for(body, setup)
     _check_files(setup)
@@ -85,13 +84,19 @@ def packed_setup(setup: Setup, sides: Mapping[str, list[Reference]]) -> Setup:
 def _check_options(setup: Setup) -> None:
     options = setup.options
     if not 0 <= options.start < math.inf:
-        raise JostleError(f"--start {options.start:g} is not a time in a clip; give 0 or more")
+        raise JostleError(f"{arg('start', options.start)} is not a time in a clip; give 0 or more")
     if options.end is not None and not options.end > options.start:
-        raise JostleError(f"--end {options.end:g} is not after --start {options.start:g}; raise it")
+        raise JostleError(
+            f"{arg('end', options.end)} is not after {arg('start', options.start)}; raise it"
+        )
     if not setup.timeout_s > 0:
-        raise JostleError(f"--timeout {setup.timeout_s:g}: no job could finish; give more than 0")
+        raise JostleError(
+            f"{arg('timeout', setup.timeout_s)}: no job could finish; give more than 0"
+        )
     if setup.limits is not None and not options.check:
-        raise JostleError(f"--limits {setup.limits.name}: nothing is checked; add --check")
+        raise JostleError(
+            f"{arg('limits', setup.limits.name)}: nothing is checked; add {arg('check', True)}"
+        )
 
 
 def _check_files(setup: Setup) -> None:

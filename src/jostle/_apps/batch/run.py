@@ -16,7 +16,7 @@ from jostle._apps.batch.rows import Summary, rows_of
 from jostle._apps.batch.state import STATE_FOLDER, Made, State, opened_state
 from jostle._apps.batch.tables import write_summary
 from jostle._apps.batch.worker import on_cores
-from jostle._core.errors import JostleError, warn
+from jostle._core.errors import JostleError, arg, warn
 from jostle._core.workers.pool import core_count
 from jostle._io.atomic import DRAFTS
 from jostle._io.folders import SUFFIXES, FoundMotions, MotionFile, find_motions
@@ -135,7 +135,10 @@ def run_batch(
     for index, each in enumerate(setup.maps):
         is_faulty = any(each.name in outcome.error for outcome in tally.outcomes.values())
         if index not in used and not is_faulty:
-            warn(f"{each.name}: it was used for no motion; a character's goes in --character-map")
+            warn(
+                f"{each.name}: it was used for no motion; a character's goes in "
+                f"{arg('character_map')}"
+            )
     return summary
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from jostle._apps.batch.jobs import Outcome, outcome_from
-from jostle._core.errors import JostleError, warn
+from jostle._core.errors import JostleError, arg, warn
 from jostle._core.workers.locks import try_lock
 from jostle._io.atomic import STATE, write_whole
 
@@ -106,8 +106,8 @@ def opened_state(folder: Path) -> Iterator[State]:
         with (home / "lock").open("ab") as lock:
             if not try_lock(lock):
                 raise JostleError(
-                    f"{folder}: another batch is writing there; wait for it, or give -o another "
-                    "folder"
+                    f"{folder}: another batch is writing there; wait for it, or give "
+                    f"{arg('output')} another folder"
                 )
             path = home / "state.jsonl"
             state = _read(path)
@@ -116,7 +116,8 @@ def opened_state(folder: Path) -> Iterator[State]:
                 yield state
     except OSError as error:
         raise JostleError(
-            f"{folder}: it cannot be written ({error.strerror or error}); give -o another folder"
+            f"{folder}: it cannot be written ({error.strerror or error}); give {arg('output')} "
+            "another folder"
         ) from error
 
 

@@ -16,7 +16,7 @@ from jostle._apps.batch.inputs import lacks_sides, loaded, loaded_body, on_disk
 from jostle._apps.batch.jobs import ClipResult, Finished, Input, Job, Outcome, Reference, Setup
 from jostle._apps.batch.wrinkles import wrinkles_for
 from jostle._core.character import Character, clip_name, humanoid_of
-from jostle._core.errors import JostleError, collected_warnings, warn
+from jostle._core.errors import JostleError, arg, collected_warnings, naming_flags, warn
 from jostle._io.uris import allowing_outside
 
 if TYPE_CHECKING:
@@ -47,6 +47,10 @@ class Bench:
 
     def perform(self, job: Job, motion: Input, progress: Callable[[float], None]) -> Finished:
         """Whatever goes wrong is in the outcome."""
+        with naming_flags(self._setup.names_flags):
+            return self._performed(job, motion, progress)
+
+    def _performed(self, job: Job, motion: Input, progress: Callable[[float], None]) -> Finished:
         asked: list[Reference] = []
         outcome, content = Outcome(), b""
         try:
@@ -61,7 +65,10 @@ class Bench:
         except JostleError as error:
             outcome = replace(outcome, error=str(error))
         except MemoryError:
-            cause = "there is not enough memory for it; run fewer --jobs, or cut it with --end"
+            cause = (
+                f"there is not enough memory for it; run fewer {arg('jobs')}, or cut it with "
+                f"{arg('end')}"
+            )
             outcome = replace(outcome, error=f"{job.motion}: {cause}")
         except Exception as error:
             cause = " ".join(f"{type(error).__name__}: {error}".split())

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from jostle._apps.batch.jobs import Finished, Input, Job, Outcome, Setup
+from jostle._core.errors import arg
 from jostle._core.workers.child import tell
 from jostle._core.workers.locks import compiling_alone
 from jostle._core.workers.pool import Pool, Task
@@ -45,7 +46,7 @@ def finished(job: Job, answer: Answer[Finished]) -> Finished:
     except DiedError as error:
         return Finished(job, Outcome(error=killed_by(job, f"status {error.status}")))
     except HungError as error:
-        remedy = "export the file again, or raise --timeout if it is only long"
+        remedy = f"export the file again, or raise {arg('timeout')} if it is only long"
         return Finished(job, Outcome(error=f"{job.motion}: {error}; {remedy}"))
 
 

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from jostle._api import BUILTIN, load, retarget, save
+from jostle._api.loading import BUILTIN, load
+from jostle._api.retargeting import retarget
+from jostle._api.saving import save
 from jostle._core.arrays import Bools
 from jostle._core.character import humanoid_of
 from jostle._judge.check import remedies

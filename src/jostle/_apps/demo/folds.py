@@ -6,7 +6,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from jostle._api import BUILTIN, load, save
+from jostle._api.loading import BUILTIN, load
+from jostle._api.saving import save
 from jostle._body.mannequin.appearance import linear
 from jostle._cloth.advice import judged
 from jostle._cloth.bake import baked

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from jostle._api import BUILTIN, load, save
+from jostle._api.loading import BUILTIN, load
+from jostle._api.saving import save
 from jostle._api.scenes import load_scene
 from jostle._judge.perception.push import Share
 from jostle._judge.push.judge import judge_push

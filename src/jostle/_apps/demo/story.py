@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from jostle._api import BUILTIN, save
+from jostle._api.loading import BUILTIN
+from jostle._api.saving import save
 from jostle._api.scenes import load_scene
 from jostle._apps.stage.staging import stage
 from jostle._show.viewer.values import Exhibit, Panel

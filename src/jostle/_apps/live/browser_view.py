@@ -36,7 +36,7 @@ class _Cast:
 class LiveServer(PageServer):
     def __init__(self, bridge: Bridge, port: int = 0) -> None:
         bundle()
-        super().__init__("", port, option="--view-port")
+        super().__init__("", port, option="view_port")
         self._bridge, self._lock = bridge, threading.Lock()
         self._cast: _Cast | None = None
         bridge.wants_moment = True

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from jostle._api import retarget
+from jostle._api.retargeting import retarget
 from jostle._apps.stage.aim import BALL_RADIUS_M
 from jostle._apps.stage.camera import opened
 from jostle._apps.stage.casting import CustomClip, Role, blamed

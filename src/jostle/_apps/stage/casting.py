@@ -7,13 +7,13 @@ from functools import cache
 from itertools import cycle
 from typing import TypeAlias
 
-from jostle._api import load
+from jostle._api.loading import load
 from jostle._apps.stage.scene_file import ClipEntry, LookEntry
 from jostle._apps.stage.script import BUILTIN, Play, check_cast, mistake, source
 from jostle._body.mannequin import LOOKS, PRESETS, mannequin, with_skin
 from jostle._body.stray_weights import with_strays_bound
 from jostle._core.character import Character, clip_name, humanoid_of
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.mesh_patterns import check_named, without_meshes
 from jostle._io.atomic import FilePath
 from jostle._io.authored_yaml import Place
@@ -45,7 +45,7 @@ class Role:
 
 def cast_of(play: Play, bodies: Mapping[str, Body]) -> dict[str, Role]:
     for who in bodies:
-        check_cast(play.file, who, "--body")
+        check_cast(play.file, who, arg("bodies"))
     motion, roles = cache(load), {}
     for who, look in zip(play.file.cast, cycle(LOOKS.values())):
         clips = {}
@@ -63,7 +63,7 @@ def blamed(play: Play, place: Place) -> Iterator[None]:
     try:
         yield
     except JostleError as error:
-        cause, _, remedy = str(error).replace("with --clip", "with `clip`").partition("; ")
+        cause, _, remedy = str(error).replace(arg("clip"), "`clip`").partition("; ")
         raise mistake(play.lines, place, cause, remedy or "give another") from None
 
 

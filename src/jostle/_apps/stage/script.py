@@ -20,7 +20,7 @@ from jostle._apps.stage.repertoire import (
 from jostle._apps.stage.scene_file import PROP_KINDS, ClipEntry, SceneFile, StepEntry
 from jostle._apps.stage.traits import Temperament, changed, personality_at
 from jostle._body.mannequin.shape import LIMITS, PRESETS
-from jostle._core.errors import FormatError, JostleError
+from jostle._core.errors import FormatError, JostleError, arg
 from jostle._io.atomic import FilePath
 from jostle._io.authored_yaml import Lines, Place, nearest, read_authored
 from jostle._io.uris import located
@@ -102,7 +102,7 @@ def read_play(scene: FilePath, personalities: Mapping[str, Temperament] | None =
         scripts[who] = _steps(file, lines, manners, member.script, ("cast", who, "script"))
         choices[who] = _steps(file, lines, manners, member.choices, ("cast", who, "choices"))
     for who, given in (personalities or {}).items():
-        check_cast(file, who, "--personality")
+        check_cast(file, who, arg("personalities"))
         traits[who] = changed(who, traits[who], given)
     play = Play(file.title or path.stem, file, lines, traits, scripts, choices, manners)
     _check_facts(play)

@@ -17,6 +17,7 @@ from jostle._apps.stage.script import Play, Step, mistake, read_play
 from jostle._apps.stage.story import Deed, Story
 from jostle._apps.stage.traits import Temperament
 from jostle._apps.stage.world_state import Ground, ground_of
+from jostle._core.arguments import checked
 from jostle._core.errors import JostleError
 from jostle._io.atomic import FilePath
 from jostle.agents import CONDITIONS, Act, Action, Event, Intention, Utility, World
@@ -42,6 +43,7 @@ class _Player:
     free_s: float = _OPENING_S
 
 
+@checked
 def tell(
     scene: FilePath,
     *,

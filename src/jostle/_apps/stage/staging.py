@@ -23,6 +23,7 @@ from jostle._apps.stage.story import Story
 from jostle._apps.stage.timeline import timeline_of
 from jostle._apps.stage.traits import Temperament
 from jostle._apps.stage.world_state import size_of
+from jostle._core.arguments import checked
 from jostle._core.character import Character
 from jostle._core.errors import JostleError, JostleWarning, warn
 from jostle._core.scene import Scene, Shot
@@ -45,6 +46,7 @@ class Staged:
     story: Story
 
 
+@checked
 @traced
 def stage(
     scene: FilePath,

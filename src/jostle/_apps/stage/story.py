@@ -9,6 +9,7 @@ from jostle._apps.stage.aim import Flight
 from jostle._apps.stage.pathfinding import Walk
 from jostle._apps.stage.repertoire import MOVES
 from jostle._apps.stage.script import Play, Step, files_of
+from jostle._core.arguments import checked
 from jostle._core.arrays import Floats
 from jostle._io.atomic import FilePath, check_output, guarding, write_whole
 from jostle._io.scene.read import file_and_member
@@ -113,6 +114,7 @@ class Story:
             "unfinished": list(self.unfinished),
         }
 
+    @checked
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write the trace as JSON, whole or not at all. `overwrite` is as for `jostle.save`."""
         files = [file_and_member(name)[0] for name in files_of(self._play)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import TypeAlias
 
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._io.authored_yaml import Lines, Place, nearest
 from jostle.agents import PERSONALITIES, Personality
 
@@ -32,7 +32,7 @@ def changed(who: str, own: Personality, given: Temperament) -> Personality:
         for key in sorted(traits, key=lambda each: each != "like"):
             own = _with_trait(own, key, traits[key])
     except JostleError as error:
-        raise JostleError(f"--personality {who}: {error}") from None
+        raise JostleError(f"{arg('personalities')} {who}: {error}") from None
     return own
 
 

@@ -66,8 +66,8 @@ def analyse_command(
     as_json: bool,
 ) -> None:
     """Measure a push: its period, impulse, level from 1 to 5, and direction."""
+    from jostle._api.maps import share_out
     from jostle._api.scenes import load_scene
-    from jostle._cli.maps import share_out
     from jostle._cli.push.analysis import as_chart, as_json_object, as_lines
     from jostle._core.character import clip_name
     from jostle._core.scene import with_cast

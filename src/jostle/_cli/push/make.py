@@ -35,7 +35,7 @@ def act_command(
     character: str, output: Path, level: float, direction: float, hand: str, map_file: Path | None
 ) -> None:
     """Make a character push: it gathers itself, steps in, drives its arm out and recovers."""
-    from jostle._api import load
+    from jostle._api.loading import load
     from jostle._io.save import check_savable
     from jostle._motion.push.act import act
 
@@ -72,7 +72,7 @@ def react_command(
     map_file: Path | None,
 ) -> None:
     """Make a character take a push: it yields, steps to catch itself and settles."""
-    from jostle._api import load
+    from jostle._api.loading import load
     from jostle._io.save import check_savable
     from jostle._motion.push.react import react
 
@@ -83,7 +83,7 @@ def react_command(
 
 
 def _write(made: "Character", output: Path) -> None:
-    from jostle._api import save
+    from jostle._api.saving import save
     from jostle._core.scene import played
     from jostle._judge.push.levels import level_name
 

@@ -55,7 +55,8 @@ def pair_command(
     reaction_map: Path | None,
 ) -> None:
     """Join a push and a reaction in time and space, with the hand flat on the body."""
-    from jostle._api import load, save
+    from jostle._api.loading import load
+    from jostle._api.saving import save
     from jostle._api.scenes import load_scene
     from jostle._io.atomic import check_output
     from jostle._io.scene.read import file_and_member

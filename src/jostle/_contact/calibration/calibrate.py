@@ -22,7 +22,7 @@ from jostle._contact.calibration.touches import (
 )
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
-from jostle._core.errors import JostleError, warn
+from jostle._core.errors import JostleError, warn, worded
 
 REPORTED = ("height", *GIRTHS, "hand")
 
@@ -63,7 +63,7 @@ def from_take(
             raise JostleError(
                 f"{take.name}: {cause}, so there is nothing to measure; record the routine that "
                 "`jostle view builtin:calibration` shows, holding each touch for a second, or "
-                "give tape measurements such as --waist"
+                "give " + worded(program="`tape`", command="tape measurements such as --waist")
             )
         warn(f"{take.name}: {cause}, so only its skeleton and the tape are used")
     elif is_sparse(places) and not all(name in tape for name in GIRTHS[:3]):

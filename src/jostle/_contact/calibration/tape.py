@@ -11,7 +11,7 @@ from jostle._body.likeness.priors import BELIEVABLE_H, HEIGHTS_M
 from jostle._body.mannequin import Shape, mannequin
 from jostle._body.mannequin.landmarks import HEIGHT, HIP
 from jostle._body.mannequin.shape import LIMITS
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, worded
 
 GIRTHS = ("chest", "waist", "hips", "thigh", "calf", "upper_arm", "head")
 LENGTHS = ("arm_span", "inseam")
@@ -32,7 +32,8 @@ def check_tape(tape: Mapping[str, float], height_m: float | None) -> None:
             raise JostleError(f"tape: {name} is {value!r}; give a number of metres")
     height_m = tape.get("height", height_m)
     if height_m is None:
-        raise JostleError("there is no take and no height; give a take, or --height at the least")
+        height = worded(program="a height in `tape`", command="--height")
+        raise JostleError(f"there is no take and no height; give a take, or {height} at the least")
     for name in (name for name in TAPES if name in tape):
         low, high = HEIGHTS_M
         if name != "height":

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from jostle._core.errors import FormatError, warn
+from jostle._core.errors import FormatError, arg, warn
 from jostle._core.mesh import Material
 from jostle._core.names import printable
 from jostle._io.uris import outside_allowed, referenced
@@ -59,7 +59,9 @@ def with_images(path: Path, wanted: Mapping[Material, Maps]) -> dict[Material, M
     found = {texture: texture.embedded or _beside(path, texture) for texture in textures}
     pictures: dict[Texture | None, _Picture | None] = {None: None}
     pictures |= {texture: _decoded(data) if data else None for texture, data in found.items()}
-    leave = "" if outside_allowed() else ", or pass --allow-outside if they are elsewhere"
+    leave = (
+        "" if outside_allowed() else f", or pass {arg('allow_outside', True)} if they are elsewhere"
+    )
     missing = [texture for texture, data in found.items() if not data]
     _warn(path, missing, "were not found", f"put them beside it{leave}")
     damaged = [texture for texture, data in found.items() if data and not pictures[texture]]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from jostle._core.errors import warn
+from jostle._core.errors import arg, warn
 from jostle._io.gltf.accessors import WIDTHS, read_floats
 from jostle._io.gltf.document import Document
 from jostle._io.gltf.draft import Draft, Pack, add_channel
@@ -53,7 +53,7 @@ def without_surfaces(full: Draft, name: str, newest: int | None) -> Draft:
     if not all(top.lookup("nodes", node).name for node in animated):
         warn(
             f"{name}: some of its joints have no names, by which engines bind a clip from another "
-            "file; name them, or leave out --animation-only"
+            f"file; name them, or leave out {arg('animation_only')}"
         )
     return draft
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jostle._body.mapping.names import read_name
 from jostle._core.character import Character, clip_name
-from jostle._core.errors import FormatError, warn
+from jostle._core.errors import FormatError, arg, warn
 from jostle._core.events import Timeline
 from jostle._core.names import unique_names
 from jostle._core.scene import Scene
@@ -199,7 +199,8 @@ def _playing(name: str, members: Sequence[Character], clip: str | None) -> list[
     """A file may have one animation for everyone, one for each, or several of either kind."""
     names = list(dict.fromkeys(own for each in members for own in each.clips))
     if clip is not None and clip not in names:
-        remedy = f"choose with --clip: {', '.join(names)}" if names else "leave --clip out"
+        option = arg("clip")
+        remedy = f"choose with {option}: {', '.join(names)}" if names else f"leave {option} out"
         raise FormatError(f"{name}: it has no clip {clip!r}; {remedy}")
     result = []
     for each in members:
@@ -208,6 +209,9 @@ def _playing(name: str, members: Sequence[Character], clip: str | None) -> list[
             moving = (own for own in each.clips if moves(each.clips[own]))
             own = next(moving, next(iter(each.clips)))
             if next(moving, None) is not None:
-                warn(f"{each.name}: it has several clips and plays {own!r}; choose with --clip")
+                warn(
+                    f"{each.name}: it has several clips and plays {own!r}; choose with "
+                    f"{arg('clip')}"
+                )
         result.append(replace(each, default_clip=own))
     return result

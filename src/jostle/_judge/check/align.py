@@ -6,7 +6,7 @@ from jostle._body.roles import LIMB_BONES
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.clip import Clip, sample
-from jostle._core.errors import JostleError, warn
+from jostle._core.errors import JostleError, arg, warn
 from jostle._judge.check.bones import CHEST, Bones, bones_of
 from jostle._judge.measures.playback import AnimatedBody
 
@@ -45,7 +45,7 @@ def source_span(
             )
     elif not 0.0 <= start_s <= spare_s + slack_s:
         raise JostleError(
-            f"{name}: --source-start {start_s:g} leaves no room for the result's "
+            f"{name}: {arg('source_start', start_s)} leaves no room for the result's "
             f"{own.duration_s:.2f} s; give a time from 0 to {max(spare_s, 0.0):.2f} s"
         )
     elif abs(own.fps - other.fps) < 1e-6:

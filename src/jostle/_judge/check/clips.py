@@ -10,7 +10,7 @@ import numpy as np
 from jostle._body.parts import Part
 from jostle._contact.pairing import copied, pair
 from jostle._core.character import Character, clip_name
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._judge.check.align import source_span
 from jostle._judge.check.apply_rules import judge, look
 from jostle._judge.check.findings import Finding, Report
@@ -128,7 +128,7 @@ def _source_clip(source: Character, clip: str, named: str | None) -> str:
     try:
         return clip_name(source, namesake(source, clip) if named is None else named)
     except JostleError as error:
-        raise JostleError(str(error).replace("with --clip", "with --source-clip")) from None
+        raise JostleError(str(error).replace(arg("clip"), arg("source_clip"))) from None
 
 
 def _report(

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Field, model_validator
 
+from jostle._core.errors import worded
 from jostle._core.mesh_patterns import matches
 from jostle._io.atomic import FilePath
 from jostle._io.authored_yaml import Place, Strict, nearest, read_authored
@@ -244,7 +245,9 @@ class _File(Limits):
 
 def read_limits(path: FilePath) -> Limits:
     """A limits file. What it leaves out has its default."""
-    remedy = "write one with jostle check --write-limits"
+    remedy = "write one with " + worded(
+        program="jostle.write_limits", command="jostle check --write-limits"
+    )
     document = read_authored(path, _File, "a limits file", remedy)
     limits = document.values
     holders: dict[Place, Settings] = {("clips", key): each for key, each in limits.clips.items()}

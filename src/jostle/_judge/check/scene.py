@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from jostle._body.grounding import grounded_together
 from jostle._core.character import clip_name, humanoid_of
 from jostle._core.clip import on_same_frames
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.scene import Scene, played
 from jostle._core.transform import with_clips
 from jostle._judge.check.clips import check_clips
@@ -80,7 +80,7 @@ def check_scene(
     if source is not None and len(source.cast) != len(scene.cast):
         raise JostleError(
             f"{source.name}: the source has a cast of {len(source.cast)}, and the scene of "
-            f"{len(scene.cast)}; give a --source for each, in the same order"
+            f"{len(scene.cast)}; give a {arg('source')} for each, in the same order"
         )
     push = judge_push(scene, level=level, model=model)
     source = source and _as_duet_saw_it(source, scene)

@@ -7,7 +7,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
-from jostle._core.errors import warn
+from jostle._core.arguments import checked
+from jostle._core.errors import warn, worded
 from jostle._io.atomic import FilePath
 from jostle._io.authored_yaml import Strict, read_authored
 
@@ -102,6 +103,7 @@ class _File(Strict):
     wrinkles: _WrinkleTables | None = None
 
 
+@checked
 def load_model(path: FilePath | None = None) -> Model:
     """The model that ships, with each table that this file gives in place of its own."""
     if path is None:
@@ -137,7 +139,9 @@ def _shipped() -> Model:
 
 def _tables(path: FilePath) -> dict[str, dict[str, object]]:
     """What a file gives, by section and table."""
-    remedy = "write one with jostle check --write-model"
+    remedy = "write one with " + worded(
+        program="jostle.write_model", command="jostle check --write-model"
+    )
     document = read_authored(path, _File, "a model file", remedy)
     sections = {
         name: {key: table for key, table in section if table is not None}

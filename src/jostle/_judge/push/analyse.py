@@ -9,9 +9,10 @@ from typing import Literal
 import numpy as np
 
 from jostle._body.mass import DE_LEVA, Sex
+from jostle._core.arguments import checked
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, clip_name, humanoid_of
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg, worded
 from jostle._core.scene import Scene, played, with_cast
 from jostle._io.c3d.markers import Markers, markers_of
 from jostle._judge.push.levels import ADULT_LEG_M, ADULT_MASS_KG, assumed_mass_kg, direction_vector
@@ -89,6 +90,7 @@ class _Person:
     touches: Sequence[_Touch]
 
 
+@checked
 def analyse(
     subject: Character | Scene,
     *,
@@ -118,7 +120,9 @@ def analyse(
         JostleError: It is neither a humanoid nor markers, or an argument does not fit it.
     """
     if mass_kg is not None and not 0 < mass_kg < 1e5:
-        raise JostleError(f"--mass {mass_kg:g} is no body's mass; give kilograms, such as 75")
+        raise JostleError(
+            f"{arg('mass_kg', mass_kg)} is no body's mass; give kilograms, such as 75"
+        )
     if sex not in DE_LEVA or on not in (None, "joints", "mesh"):
         raise JostleError(f"sex={sex!r}, on={on!r}: give male or female, and joints or mesh")
     if isinstance(subject, Character):
@@ -212,7 +216,7 @@ def _marked(
     if not people:
         raise JostleError(
             f"{file}: these markers leave nobody to be pushed; name those on the pusher's hand "
-            "with --hand-markers, and those on one other person with --body-markers"
+            f"with {arg('hand_markers')}, and those on one other person with {arg('body_markers')}"
         )
     return people
 
@@ -309,7 +313,10 @@ def _why_not(track: Track) -> str:
         return "its centre of mass does not change speed"
     return (
         f"its sharpest change of velocity, {change.speed_m_s:.2f} m/s from {change.start_s:.2f} to "
-        f"{change.end_s:.2f} s, looks like its own movement; --start and --end measure any period"
+        f"{change.end_s:.2f} s, looks like its own movement; "
+        + worded(
+            program="`period_s` measures any period", command="--start and --end measure any period"
+        )
     )
 
 

@@ -12,8 +12,9 @@ from itertools import permutations
 import numpy as np
 
 from jostle._body.roles import SIDES
+from jostle._core.arguments import checked
 from jostle._core.character import Character, humanoid_of
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.scene import Scene, played
 from jostle._io.atomic import FilePath
 from jostle._judge.perception.model import Model, as_model
@@ -73,6 +74,7 @@ class Judgement(Push):
     """The paper's other findings that bear on this push."""
 
 
+@checked
 def judge_push(
     scene: Scene, *, level: float | None = None, model: Model | FilePath | None = None
 ) -> Judgement | None:
@@ -123,7 +125,8 @@ def judge_push(
 def check_level(level: float | None) -> None:
     if level is not None and not 0 < level <= 10:
         raise JostleError(
-            f"--level {level:g} is out of range; give 1 (very light) to 5 (very heavy), or up to 10"
+            f"{arg('level', level)} is out of range; give 1 (very light) to 5 (very heavy), or up "
+            "to 10"
         )
 
 

@@ -14,10 +14,11 @@ from jostle._body.mannequin.landmarks import mirror
 from jostle._body.parts import Part
 from jostle._body.roles import SIDES
 from jostle._core import quat
+from jostle._core.arguments import checked
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.easing import FPS, blurred, ease, frame_at, keyed, least_jerk, sprung
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.skeleton import Pose
 from jostle._judge.push.levels import speed_of_level
 from jostle._motion.clearance import cleared, roomiest
@@ -65,6 +66,7 @@ class _Shove:
     """From 0 to 1 as it goes through the target, and back as it recovers."""
 
 
+@checked
 def act(
     character: Character, *, level: float, direction_deg: float = 0.0, hand: str = "right"
 ) -> Character:
@@ -80,9 +82,9 @@ def act(
         JostleError: It is no humanoid, or an argument is out of range.
     """
     level = level_asked(character, level, None, None)
-    check_angle("--direction", direction_deg)
+    check_angle("direction_deg", direction_deg)
     if hand not in SIDES:
-        raise JostleError(f"--hand {hand!r} is no hand; give left or right")
+        raise JostleError(f"{arg('hand', hand)} is no hand; give left or right")
     puppet, size = puppet_of(character), size_of(character)
     sole, pace, other = stance_of(puppet), math.sqrt(size), SIDES[1 - SIDES.index(hand)]
     s, contact_s = _shove(level, pace), frame_at(_BEFORE_S * pace) / FPS

@@ -8,7 +8,7 @@ from jostle._body.stray_weights import with_strays_bound
 from jostle._core.character import Character
 from jostle._core.clip import clip_from_poses
 from jostle._core.easing import FPS
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.skeleton import Pose
 from jostle._core.transform import with_clip
 from jostle._judge.push import levels
@@ -25,32 +25,37 @@ def level_asked(
 ) -> float:
     """The level that a user gave, as such or as an impulse on this body."""
     if (level is None) == (impulse_ns is None):
-        raise JostleError("say how hard the push is with one of --level and --impulse")
+        raise JostleError(
+            f"say how hard the push is with one of {arg('level')} and {arg('impulse_ns')}"
+        )
     if mass_kg is not None and impulse_ns is None:
-        raise JostleError("--mass does not change a level; give it with --impulse, or leave it out")
+        raise JostleError(
+            f"{arg('mass_kg')} does not change a level; give it with {arg('impulse_ns')}, or leave "
+            "it out"
+        )
     if mass_kg is not None and not 0 < mass_kg < math.inf:
-        raise JostleError(f"--mass {mass_kg:g} is no body's; give kilograms above 0")
+        raise JostleError(f"{arg('mass_kg', mass_kg)} is no body's; give kilograms above 0")
     if impulse_ns is not None:
         body = levels.leg_length_m(character), mass_kg or levels.assumed_mass_kg(character)
         least, most = (levels.impulse_of_level(each, *body) for each in (LEAST_LEVEL, MOST_LEVEL))
         if not least <= impulse_ns <= most:
             raise JostleError(
-                f"{character.name}: --impulse {impulse_ns:g} is outside what a body of "
+                f"{character.name}: {arg('impulse_ns', impulse_ns)} is outside what a body of "
                 f"{body[1]:.3g} kg can show on its feet; give {least:.3g} to {most:.3g} N·s"
             )
         return levels.level_of_impulse(impulse_ns, *body)
     assert level is not None
     if not LEAST_LEVEL <= level <= MOST_LEVEL:
         raise JostleError(
-            f"--level {level:g} is out of range; give 1 (very light) to 5 (very heavy), "
-            f"or at the extremes {LEAST_LEVEL:g} to {MOST_LEVEL:g}"
+            f"{arg('level', level)} is out of range; give 1 (very light) to 5 (very heavy), or at "
+            f"the extremes {LEAST_LEVEL:g} to {MOST_LEVEL:g}"
         )
     return level
 
 
-def check_angle(option: str, degrees: float) -> None:
+def check_angle(name: str, degrees: float) -> None:
     if not math.isfinite(degrees):
-        raise JostleError(f"{option} {degrees} is no direction; give a number of degrees")
+        raise JostleError(f"{arg(name, degrees)} is no direction; give a number of degrees")
 
 
 def size_of(character: Character) -> float:

@@ -14,7 +14,7 @@ from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.easing import FPS, beneath, blurred, ease, frame_at, least_jerk
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.skeleton import Pose
 from jostle._motion.clearance import roomiest
 from jostle._motion.puppet import Puppet, moved_whole, with_wrist, within
@@ -167,7 +167,8 @@ def _landing(m: Meeting, ours: Pose, theirs: Pose) -> tuple[Floats, Floats, floa
     if drop_m - stoop_m > _MOST_DROP * arm_m or height < hips[1] - 0.1 * m.target.height_m:
         raise JostleError(
             f"{m.pusher.body.name}: its hand cannot reach the trunk of {m.target.body.name}, "
-            f"{height:.2f} m above the floor; use bodies nearer in size, or give --no-contact"
+            f"{height:.2f} m above the floor; use bodies nearer in size, or give "
+            f"{arg('contact', False)}"
         )
     # An arm that slopes down turns its fingers in, since the wrist can bend back no further.
     splay = SPLAY - min(5.0 * max((drop_m - stoop_m) / arm_m - 0.28, 0.0), 1.4)

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jostle._core.arguments import checked
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import poses
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, worded
 from jostle._core.scene import Scene, played
 from jostle._judge.push.judge import Judgement, judge_push
 from jostle._judge.push.levels import facing_of
@@ -29,6 +30,7 @@ class Fixed:
     """The reaction was of the wrong force, and a generated one has taken its place."""
 
 
+@checked
 def fix(scene: Scene, *, level: float | None = None, contact: bool = True) -> Fixed:
     """Pair a scene's two characters again, in time and in line, under their own names.
 
@@ -44,8 +46,8 @@ def fix(scene: Scene, *, level: float | None = None, contact: bool = True) -> Fi
     """
     if len(scene.cast) != 2:
         raise JostleError(
-            f"{scene.name}: --fix needs two characters, and it holds {len(scene.cast)}; "
-            "give an action and a reaction, or a scene of two"
+            f"{scene.name}: {worded(program='fix', command='--fix')} needs two characters, "
+            f"and it holds {len(scene.cast)}; give an action and a reaction, or a scene of two"
         )
     found = judge_push(scene, level=level)
     if found is None:

@@ -7,10 +7,11 @@ import numpy as np
 
 from jostle._body.floor import floor_height
 from jostle._body.roles import SIDES
+from jostle._core.arguments import checked
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import Clip, clip_from_poses, cut, poses, sample
 from jostle._core.easing import FPS, frame_at, least_jerk
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.scene import Scene
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._core.transform import with_clip
@@ -50,6 +51,7 @@ class ChosenClip:
         return self.character.clips[self.name]
 
 
+@checked
 @traced
 def pair(
     action: Character,
@@ -82,13 +84,14 @@ def pair(
         JostleError: A clip holds no push or no reaction, or the hand cannot reach the trunk.
     """
     check_level(level)
-    check_angle("--angle", angle_deg)
+    check_angle("angle_deg", angle_deg)
     if not abs(delay_ms) <= _MOST_DELAY_MS:
         raise JostleError(
-            f"--delay {delay_ms:g} is out of range; give up to {_MOST_DELAY_MS:g} ms either way"
+            f"{arg('delay_ms', delay_ms)} is out of range; give up to {_MOST_DELAY_MS:g} ms either "
+            "way"
         )
     if hand not in (None, *SIDES):
-        raise JostleError(f"--hand {hand!r} is no hand; give left or right")
+        raise JostleError(f"{arg('hand', hand)} is no hand; give left or right")
     pushing, pushed = take(action, action_clip, "action"), take(reaction, reaction_clip, "reaction")
     at_s = action_at, reaction_at
     return joined(pushing, pushed, at_s, hand, level, delay_ms, angle_deg, contact)[0]
@@ -152,7 +155,7 @@ def take(character: Character, clip: str | None, part: str) -> ChosenClip:
     try:
         return ChosenClip(character, clip_name(character, clip))
     except JostleError as error:
-        raise JostleError(str(error).replace("with --clip", f"with --{part}-clip")) from None
+        raise JostleError(str(error).replace(arg("clip"), arg(f"{part}_clip"))) from None
 
 
 def _led_in(reaction: ChosenClip) -> ChosenClip:
@@ -185,7 +188,7 @@ def _after_s(each: ChosenClip, from_s: float, pace: float) -> tuple[float, float
 
 
 def thrust_in(action: ChosenClip, hand: str | None, at_s: float | None) -> Thrust:
-    _check_time(action, "--action-at", at_s)
+    _check_time(action, "action_at", at_s)
     thrust = thrust_of(action.character, action.clip, side=hand, near_s=at_s)
     if thrust is None:
         which, when = f"{hand or 'raised'} hand", "" if at_s is None else f" near {at_s:g} s"
@@ -197,7 +200,7 @@ def thrust_in(action: ChosenClip, hand: str | None, at_s: float | None) -> Thrus
 
 
 def reaction_in(reaction: ChosenClip, at_s: float | None) -> Reaction:
-    _check_time(reaction, "--reaction-at", at_s)
+    _check_time(reaction, "reaction_at", at_s)
     track = track_of(reaction.character, reaction.clip)
     if at_s is None:
         found = find_reaction(track) or strongest_change(track)
@@ -214,10 +217,10 @@ def reaction_in(reaction: ChosenClip, at_s: float | None) -> Reaction:
     return found
 
 
-def _check_time(each: ChosenClip, option: str, at_s: float | None) -> None:
+def _check_time(each: ChosenClip, name: str, at_s: float | None) -> None:
     if at_s is not None and not 0 <= at_s <= each.clip.duration_s:
         raise JostleError(
-            f"{each.character.name}: {option} {at_s:g} is outside the clip; "
+            f"{each.character.name}: {arg(name, at_s)} is outside the clip; "
             f"give a time from 0 to {each.clip.duration_s:.2f} s"
         )
 

@@ -13,6 +13,7 @@ import numpy as np
 from jostle._body.mannequin.landmarks import mirror
 from jostle._body.mass import centre_of_mass, mass_model
 from jostle._body.roles import SIDES
+from jostle._core.arguments import checked
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.easing import FPS, blurred, ease, frame_at, keyed, least_jerk, pulse, sprung
@@ -75,6 +76,7 @@ class _Stumble:
         return sprung(track, self.pace * period_s, damping)
 
 
+@checked
 def react(
     character: Character,
     *,
@@ -96,7 +98,7 @@ def react(
         JostleError: It is no humanoid, or a number is out of range.
     """
     level = level_asked(character, level, impulse_ns, mass_kg)
-    check_angle("--direction", direction_deg)
+    check_angle("direction_deg", direction_deg)
     puppet, size = puppet_of(character), size_of(character)
     sole, pace = stance_of(puppet), math.sqrt(size)
     s = _stumble(level, direction_deg, legs_of(sole, size), pace)

@@ -7,7 +7,7 @@ import numpy as np
 from jostle._body.parts import Part
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.skeleton import Pose
 from jostle._core.skinning import skin
 from jostle._motion.puppet import Puppet
@@ -53,8 +53,8 @@ def patch_of(
     rays = np.flatnonzero(np.abs(first - (met[len(met) // 3] if len(met) else 0.0)) < 0.45)
     if len(rays) < 3:
         raise JostleError(
-            f"{target.body.name}: the hand finds no skin on its trunk; check its map with "
-            "jostle inspect, or give --no-contact"
+            f"{target.body.name}: the hand finds no skin on its trunk; check its map with jostle "
+            f"inspect, or give {arg('contact', False)}"
         )
     hit = depths[rays].argmin(axis=1)
     fit = np.linalg.pinv(np.column_stack([np.ones(len(rays)), _GRID[rays]]))

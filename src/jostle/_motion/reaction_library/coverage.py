@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._core.arrays import Bools, Floats
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._judge.push.levels import wrapped_deg
 from jostle._motion.reaction_library.reactions import LibraryReaction
 from jostle._motion.reaction_library.set_cover import ROWS, fewest_windows
@@ -60,7 +60,8 @@ def covered(reactions: Sequence[LibraryReaction | WantedReaction], within_deg: i
 def check_within(within_deg: int) -> None:
     if within_deg not in range(1, _WIDEST_DEG + 1):
         raise JostleError(
-            f"--within-deg {within_deg} is out of range; give whole degrees from 1 to {_WIDEST_DEG}"
+            f"{arg('within_deg', within_deg)} is out of range; give whole degrees from 1 to "
+            f"{_WIDEST_DEG}"
         )
 
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from jostle._core.errors import FormatError
+from jostle._core.errors import FormatError, worded
 from jostle._io.atomic import FilePath, reading, write_whole
 from jostle._io.limits import check_limit
 from jostle._motion.reaction_library.reactions import (
@@ -23,7 +23,6 @@ _FORMAT = "jostle reaction library"
 _HANDS = ("right", "left")
 _ROWS = TOP_LEVEL * ROWS_A_LEVEL + 1
 _MAX_BYTES = 1 << 28
-_REMEDY = "write it again with jostle push library DIR -o FILE.json"
 
 _Entry = TypeVar("_Entry", LibraryReaction, LeftOut)
 
@@ -72,7 +71,7 @@ def read_index(
     if values.get("version") != VERSION:
         raise FormatError(
             f"{path}: version: it is {values.get('version')!r:.20}, and this jostle reads "
-            f"{VERSION}; upgrade, or {_REMEDY}"
+            f"{VERSION}; upgrade, or {_remedy()}"
         )
     reactions = _entries(path, values, "reactions", LibraryReaction)
     rows = _ROWS if reactions else 0
@@ -113,4 +112,11 @@ def _table(path: FilePath, values: dict[str, Any], key: str, rows: int, count: i
 
 
 def _bad(path: FilePath, place: str, cause: str) -> FormatError:
-    return FormatError(f"{path}: {place}: {cause}; {_REMEDY}")
+    return FormatError(f"{path}: {place}: {cause}; {_remedy()}")
+
+
+def _remedy() -> str:
+    how = worded(
+        program="index_reactions(DIR).save", command="jostle push library DIR -o FILE.json"
+    )
+    return f"write it again with {how}"

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from jostle._core.arguments import checked
 from jostle._core.errors import JostleError
 from jostle._io.atomic import FilePath, guarding
 from jostle._motion.reaction_library.coverage import WantedReaction, extra_takes
@@ -27,6 +28,7 @@ class ReactionLibrary:
     left_out: tuple[LeftOut, ...]
     _tables: Mapping[str, Table] = field(repr=False, hash=False)
 
+    @checked
     def pick(self, *, level: float, direction_deg: float, hand: Hand = "right") -> LibraryReaction:
         """The reaction that viewers are most likely to accept, by one look-up in a table.
 
@@ -51,16 +53,19 @@ class ReactionLibrary:
                 f"level {level} at {direction_deg}° is no push; give finite numbers"
             ) from None
 
+    @checked
     def extra_takes(self, *, within_deg: int = WITHIN_DEG) -> tuple[WantedReaction, ...]:
         """The fewest takes that leave no push over one level or this angle from a reaction."""
         return extra_takes(self.reactions, within_deg)
 
+    @checked
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the index as JSON, for an engine or `load_reactions`. `overwrite` is `save`'s."""
         with guarding(overwrite=overwrite):
             write_index(path, self.reactions, self.left_out, self._tables)
 
 
+@checked
 def load_reactions(path: FilePath) -> ReactionLibrary:
     """Read an index that `ReactionLibrary.save` or `jostle push library -o` wrote.
 

@@ -10,7 +10,7 @@ import numpy as np
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.events import Event
 from jostle._core.prop import Prop, size_of
 from jostle._core.scene import Scene, Shot, captions_of, framed, played, with_props
@@ -101,7 +101,9 @@ def bounds(troupe: DrawnCast, times_s: Floats, focus: str | None = None) -> Floa
         bodies = [outline(actor, times_s) for actor in troupe.framed_actors]
         return with_props(bodies, troupe.framed_props, troupe.shot, times_s)
     if not troupe.actors:
-        raise JostleError("--focus is for a character's part, and there is none; leave it out")
+        raise JostleError(
+            f"{arg('focus')} is for a character's part, and there is none; leave it out"
+        )
     actors = [each for each in troupe.actors if each.character.humanoid is not None]
     return np.hstack([outline(actor, times_s, focus) for actor in actors or troupe.actors])
 

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from jostle._core.arrays import Bytes, Floats
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._show.render import options
 from jostle._show.render.backdrop import STUDIO, Setting
 from jostle._show.render.cast import DrawnCast, Instant, Subject, instants, surface_of, troupe_of
@@ -147,14 +147,16 @@ def _frame(
 
 def _frame_times(start_s: float, end_s: float, fps: float, speed: float) -> Floats:
     if not 1 <= fps <= _MOST_FPS:
-        raise JostleError(f"--fps {fps:g} is out of range; give a rate from 1 to {_MOST_FPS:g}")
+        raise JostleError(f"{arg('fps', fps)} is out of range; give a rate from 1 to {_MOST_FPS:g}")
     if not 0 < speed < math.inf:
-        raise JostleError(f"--speed {speed:g} is out of range; give 1 for real time, 0.5 for half")
+        raise JostleError(
+            f"{arg('speed', speed)} is out of range; give 1 for real time, 0.5 for half"
+        )
     count = (end_s - start_s) * fps / speed
     if count > _MOST_FRAMES:
         raise JostleError(
-            f"{count:,.0f} frames is over the limit of {_MOST_FRAMES:,}; "
-            "give a shorter span with --start and --end"
+            f"{count:,.0f} frames is over the limit of {_MOST_FRAMES:,}; give a shorter span with "
+            f"{arg('start')} and {arg('end')}"
         )
     return start_s + np.arange(max(round(count), 1)) * (speed / fps)
 
@@ -168,7 +170,9 @@ def _boxes(count: int, size: tuple[int, int], aspect: float) -> list[tuple[int, 
     columns, gap = math.ceil(count / rows), max(2, round(max(size) / 400))
     width, height = (size[0] + gap) // columns - gap, (size[1] + gap) // rows - gap
     if min(width, height) < 8:
-        raise JostleError(f"{count} files do not fit in {size[0]}x{size[1]}; give a larger --size")
+        raise JostleError(
+            f"{count} files do not fit in {size[0]}x{size[1]}; give a larger {arg('size')}"
+        )
     boxes = []
     for index in range(count):
         row, column = divmod(index, columns)

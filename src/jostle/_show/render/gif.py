@@ -10,7 +10,7 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from jostle._core.arrays import Bytes, Ints
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._io.atomic import write_whole
 from jostle._show.render.film import Film, frames
 from jostle._show.render.palette import COLOURS, indexed, palette_of
@@ -26,7 +26,8 @@ def check_gif(path: Path, fps: float) -> None:
     """Raise now what `save_gif` would, so that nothing is loaded in vain."""
     if fps > _MOST_FPS:
         raise JostleError(
-            f"{path}: players slow a GIF down above {_MOST_FPS:g} fps; lower --fps or write an MP4"
+            f"{path}: players slow a GIF down above {_MOST_FPS:g} fps; lower {arg('fps')} or write "
+            "an MP4"
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from jostle._core.arrays import Bytes, Ints
 from jostle._core.compiled import realtime
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, worded
 from jostle._core.extras import require
 from jostle._io.atomic import drafted
 from jostle._io.rates import NTSC_RATES
@@ -40,8 +40,9 @@ def check_mp4(path: Path, size: tuple[int, int]) -> None:
     """Raise now what `save_mp4` would, so that nothing is loaded in vain."""
     require("av", "video", f"{path}: writing MP4")
     if size[0] % 2 or size[1] % 2:
-        even = f"{size[0] + size[0] % 2}x{size[1] + size[1] % 2}"
-        raise JostleError(f"{path}: H.264 needs an even width and height; give --size {even}")
+        width, height = size[0] + size[0] % 2, size[1] + size[1] % 2
+        even = worded(program=f"size=({width}, {height})", command=f"--size {width}x{height}")
+        raise JostleError(f"{path}: H.264 needs an even width and height; give {even}")
 
 
 def save_mp4(film: Film, path: Path, progress: Callable[[float], None] | None = None) -> None:

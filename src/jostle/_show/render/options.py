@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 
 from jostle._core.character import Character, body_meshes, clip_name
 from jostle._core.clip import Clip
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.mesh import Mesh
 from jostle._core.mesh_patterns import check_named, is_named
 from jostle._core.scene import Scene
@@ -40,12 +40,14 @@ def without_meshes(subjects: Sequence[Shown], patterns: Sequence[str]) -> list[S
         each for subject in subjects if isinstance(subject, Scene) for each in subject.props.items()
     ]
     meshes += [replace(mesh, name=name) for name, prop in props for mesh in prop.meshes]
-    check_named(meshes, patterns, "--hide", "the files have none, so leave it out")
+    check_named(meshes, patterns, arg("hide"), "the files have none, so leave it out")
 
     def stripped(character: Character) -> Character:
         kept = tuple(m for m in character.meshes if not any(is_named(m, p) for p in patterns))
         if character.meshes and not kept:
-            raise JostleError(f"{character.name}: --hide leaves nothing to draw; hide fewer meshes")
+            raise JostleError(
+                f"{character.name}: {arg('hide')} leaves nothing to draw; hide fewer meshes"
+            )
         return replace(character, meshes=kept)
 
     def is_kept(prop: str, mesh: Mesh) -> bool:
@@ -112,7 +114,7 @@ def span_of(duration_s: float, start_s: float, end_s: float | None) -> tuple[flo
             f"{start_s:g} s is outside the animation; give a time from 0 to {duration_s:.2f} s"
         )
     if end_s is not None and not end_s > start_s:
-        raise JostleError(f"--end {end_s:g} is not after --start {start_s:g}; raise it")
+        raise JostleError(f"{arg('end', end_s)} is not after {arg('start', start_s)}; raise it")
     return start_s, duration_s if end_s is None else min(end_s, duration_s)
 
 
@@ -132,9 +134,11 @@ def check_view(size: tuple[int, int], angle_deg: float | None, elevation_deg: fl
             f"give sides from {_SIDES_PX[0]} to {_SIDES_PX[-1]}"
         )
     if angle_deg is not None and not math.isfinite(angle_deg):
-        raise JostleError(f"--angle {angle_deg} is no direction; give a number of degrees")
+        raise JostleError(f"{arg('angle', angle_deg)} is no direction; give a number of degrees")
     if elevation_deg is not None and not 0 <= elevation_deg <= 90:
-        raise JostleError(f"--elevation {elevation_deg:g} is out of range; give 0 to 90 degrees")
+        raise JostleError(
+            f"{arg('elevation', elevation_deg)} is out of range; give 0 to 90 degrees"
+        )
 
 
 def still_samples(size: tuple[int, int]) -> int:

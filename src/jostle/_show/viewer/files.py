@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from jostle._core.character import Character, clip_name
-from jostle._core.errors import JostleError, warn
+from jostle._core.errors import JostleError, arg, warn
 from jostle._core.scene import Scene
 from jostle._show.viewer.values import Mark, Notes, Panel, opening_clip
 
@@ -66,7 +66,10 @@ def _clips_to_check(character: Character, names: Sequence[str], check: bool | No
         return list(names)
     seconds = character.clips[names[0]].duration_s
     if seconds > CHECKED_S:
-        warn(f"{character.name}: its clip lasts {seconds:.0f} s, so it is unchecked; add --check")
+        warn(
+            f"{character.name}: its clip lasts {seconds:.0f} s, so it is unchecked; add "
+            f"{arg('check', True)}"
+        )
         return []
     return [names[0]]
 

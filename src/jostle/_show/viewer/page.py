@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.scene import Scene
 from jostle._io.html import render_html
 from jostle._show.viewer.blobs import Blobs
@@ -54,7 +54,7 @@ def gallery(exhibits: Sequence[Exhibit], *, title: str, live: int | None = None)
     if len(data) > _MAX_DATA_BYTES:
         raise JostleError(
             f"the page would take {len(data) // 10**6} MB, and a browser opens about "
-            f"{_MAX_DATA_BYTES // 10**6}; show fewer files, or one clip with --clip"
+            f"{_MAX_DATA_BYTES // 10**6}; show fewer files, or one clip with {arg('clip')}"
         )
     text = render_html(
         __package__,

@@ -17,7 +17,7 @@ class PageServer(ThreadingTCPServer):
 
     daemon_threads = True
 
-    def __init__(self, page: str, port: int = 0, *, option: str = "--port") -> None:
+    def __init__(self, page: str, port: int = 0, *, option: str = "port") -> None:
         self.page = page.encode()
         self.listener = listen(port=port, option=option)
         self.url, self.socket = self.listener.url, self.listener.socket

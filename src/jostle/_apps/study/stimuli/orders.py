@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from jostle._api import BUILTIN, load
+from jostle._api.loading import BUILTIN, load
 from jostle._apps.batch.release import this_release
 from jostle._apps.study.design.conditions import Stimulus, stimuli_of
 from jostle._apps.study.design.folder import Study

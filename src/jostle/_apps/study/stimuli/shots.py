@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from jostle._api import load, retarget, wrinkle
+from jostle._api.loading import load
+from jostle._api.retargeting import retarget
+from jostle._api.wrinkles import wrinkle
 from jostle._apps.study.design.makers import Filmed, Motion, Pucks, Push, Staged, unfilmed
 from jostle._body.mannequin import Look, dress
 from jostle._body.mannequin.appearance import linear

@@ -1,15 +1,16 @@
-"""Which `--map` is for which input."""
+"""Which map is for which input."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from jostle._core.errors import JostleError, warn
+from jostle._core.errors import JostleError, map_writer, warn
 
 
-def share_out(maps: list[Path], inputs: list[str]) -> dict[str, Path]:
+def share_out(maps: Sequence[Path], inputs: Sequence[str]) -> dict[str, Path]:
     """Give each map to the inputs whose joints it names."""
     if not maps:
         return {}
-    from jostle._api import BUILTIN
+    from jostle._api.loading import BUILTIN
     from jostle._io.map_file import map_fits
 
     files = [name for name in dict.fromkeys(inputs) if not name.startswith(BUILTIN)]
@@ -19,9 +20,7 @@ def share_out(maps: list[Path], inputs: list[str]) -> dict[str, Path]:
         free = [name for name in fits[path] if name not in map_of]
         if not free:
             cause = "another map is for the same input" if fits[path] else "it fits no input"
-            raise JostleError(
-                f"{path}: {cause}; write a map for each file with jostle inspect FILE --write-map"
-            )
+            raise JostleError(f"{path}: {cause}; write a map for each file with {map_writer()}")
         map_of[free[0]] = path
     for name in files:
         if name not in map_of and (unused := [path for path in maps if name in fits[path]]):

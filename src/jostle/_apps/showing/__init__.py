@@ -1,0 +1,1 @@
+"""`render` and `view`, which show whatever jostle reads or makes, replays included."""
