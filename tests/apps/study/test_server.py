@@ -253,6 +253,17 @@ class TestEditing:
             pass
         assert (tmp_path / "data" / "design-revision-1.yaml").read_text("utf-8") == before
 
+    def test_a_copy_that_was_edited_is_kept_and_another_is_handed_back(self, tmp_path, begun):
+        before = (tmp_path / "design.yaml").read_bytes()
+        edited = tmp_path / "data" / "design-revision-1.yaml"
+        edited.write_bytes(before + b"# my notes")
+        study = make_study(tmp_path, seed=2)
+        for _ in range(2):
+            with pytest.raises(JostleError, match=r"saw is in .*1-copy-2\.yaml"), serving(study):
+                pass
+        assert edited.read_bytes() == before + b"# my notes"
+        assert edited.with_stem("design-revision-1-copy-2").read_bytes() == before
+
     @pytest.mark.parametrize(
         "change",
         [

@@ -7,7 +7,8 @@ questions and remade videos may be a correction or another study, which only the
 import hashlib
 import json
 from collections.abc import Mapping
-from itertools import count
+from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 
 from jostle._apps.study.analysis.served import history_of
@@ -57,8 +58,7 @@ def make_ready(
         return
     if accept and changed[0] != "plan":
         return
-    copy = path.with_name(f"design-revision-{last.number}.yaml")
-    write_whole(copy, last.file)
+    copy = _hand_back(last.file, path.with_name(f"design-revision-{last.number}.yaml"))
     otherwise = "" if changed[0] == "plan" else "add --accept-changes if it is only a correction, "
     raise JostleError(
         f"{study.path}: {_PARTS[changed[0]]} changed since {answered} "
@@ -82,6 +82,18 @@ def revision_notice(store: Store) -> str:
         f"than revision {max(history)} has. The report keeps them apart, "
         "unless given --pool-revisions."
     ) * bool(names)
+
+
+def _hand_back(design: bytes, usual: Path) -> Path:
+    """A file that holds this design. An earlier copy that has been edited is left alone."""
+    others = (usual.with_stem(f"{usual.stem}-copy-{number}") for number in count(2))
+    names = chain([usual], others)
+    while (path := next(names)).exists():
+        with suppress(OSError):
+            if path.read_bytes() == design:
+                return path
+    write_whole(path, design)
+    return path
 
 
 def _set_aside(path: Path) -> Path:
