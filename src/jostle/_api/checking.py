@@ -39,10 +39,6 @@ class Checked(Record):
     clips: tuple[Record, ...]
     """Each has `name`, `character`, `duration_s`, `passed`, `measures`, `source_clip`,
     `source_start_s`, `travel_m_s` and `notes`."""
-    _lines: list[str]
-
-    def __str__(self) -> str:
-        return "\n".join(self._lines)
 
 
 @checked
@@ -160,7 +156,7 @@ def check(
 
             page = scene_page(found) if isinstance(whole, Scene) else report_page(reports)
             write_whole(report, page.encode())
-    return Checked(values, _lines=lines)
+    return Checked(values, lines)
 
 
 @checked

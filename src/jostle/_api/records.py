@@ -1,19 +1,24 @@
 """Results that are the very data that a command's `--json` prints."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NoReturn
 
 
 class Record(Mapping[str, Any]):
     """A JSON object that cannot be changed. `record.name` and `record["name"]` are the same.
 
-    The objects in it are records too, and its lists are tuples.
+    The objects in it are records too, and its lists are tuples. Where the command has a report in
+    words, `str` gives that.
     """
 
     _items: dict[str, Any]
+    _lines: Sequence[str]
 
-    def __init__(self, values: Mapping[str, object], **private: object) -> None:
-        vars(self).update(private, _items={key: _frozen(each) for key, each in values.items()})
+    def __init__(
+        self, values: Mapping[str, object], lines: Sequence[str] = (), **private: object
+    ) -> None:
+        items = {key: _frozen(each) for key, each in values.items()}
+        vars(self).update(private, _items=items, _lines=lines)
 
     def as_json(self) -> dict[str, Any]:
         """A copy in plain dicts and lists, as the command's `--json` prints it."""
@@ -39,6 +44,9 @@ class Record(Mapping[str, Any]):
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self]
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines) or repr(self)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in self.items())})"

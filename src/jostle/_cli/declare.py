@@ -86,3 +86,18 @@ def command(*, reads: bool = False, writes: bool = False) -> Callable[[Any], Com
 
 argument = click.argument
 option = partial(click.option, cls=Option)
+no_open_option = option("--no-open", is_flag=True, help="Do not start a browser.")
+
+
+def json_option(help: str = "Print one JSON object.") -> Any:
+    return option("--json", "as_json", is_flag=True, help=help)
+
+
+def port_option(default: int) -> Any:
+    text = "The port; 0 takes a free one."
+    return option("--port", type=click.IntRange(0, 65535), default=default, metavar="N", help=text)
+
+
+def split_commas(*texts: str) -> list[str]:
+    """The names in options such as `A,B`."""
+    return [name.strip() for text in texts for name in text.split(",") if name.strip()]

@@ -1,28 +1,36 @@
-"""Messages and progress on standard error."""
+"""Reports on standard output, and progress on standard error."""
 
+import json
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Protocol
+from typing import TYPE_CHECKING, Any, Protocol
+
+from jostle._core.messages import escaped
+from jostle._core.messages import say as say
+
+if TYPE_CHECKING:
+    from jostle._api.records import Record
 
 _PATIENCE_S = 1.0
 _LOGGED_EVERY_S = 5.0
 
 
-def say(message: str) -> None:
-    """One line. Control characters in a name from a file cannot reach the terminal."""
-    print(_escaped(message), file=sys.stderr, flush=True)
-
-
 def show(lines: Iterable[str]) -> None:
     """A report on standard output, as safe as `say`. A log on Windows may lack some letters."""
     encoding = sys.stdout.encoding or "utf-8"
-    print("\n".join(map(_escaped, lines)).encode(encoding, "backslashreplace").decode(encoding))
+    print("\n".join(map(escaped, lines)).encode(encoding, "backslashreplace").decode(encoding))
 
 
-def _escaped(line: str) -> str:
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
+def report(result: "Record", as_json: bool, *advice: str, aside: bool = False) -> None:
+    """As JSON, or in words with any advice after them. An `aside` goes to standard error."""
+    if as_json:
+        print(json.dumps(result.as_json(), allow_nan=False))
+    elif aside:
+        say(*result._lines, *advice)
+    else:
+        show([*result._lines, *advice])
 
 
 class Report(Protocol):
@@ -35,7 +43,7 @@ def progress(label: str) -> Iterator[Report]:
     due = time.monotonic() + _PATIENCE_S
     draw: Callable[[float, str], None] | None = None
 
-    def report(share: float, detail: str = "") -> None:
+    def advance(share: float, detail: str = "") -> None:
         nonlocal due, draw
         if time.monotonic() < due:
             return
@@ -47,7 +55,15 @@ def progress(label: str) -> Iterator[Report]:
             due = time.monotonic() + _LOGGED_EVERY_S
 
     with ExitStack() as stack:
-        yield report
+        yield advance
+
+
+@contextmanager
+def tracking(label: str) -> Iterator[dict[str, Any]]:
+    """Yields `progress` and `status`, for a function of the library that takes both."""
+    words: list[str] = []
+    with progress(label) as advance:
+        yield {"progress": lambda share: advance(share, words.pop()), "status": words.append}
 
 
 def _bar(label: str, stack: ExitStack) -> Callable[[float, str], None]:

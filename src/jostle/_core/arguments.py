@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias, TypeVar, Union, cast, get_args, get_
 
 import numpy as np
 
-from jostle._core.errors import JostleError, WrongTypeError
+from jostle._core.errors import JostleError, WrongTypeError, arg
 
 Progress: TypeAlias = Callable[[float], None]
 Public = TypeVar("Public", bound=Callable[..., object])
@@ -56,6 +56,27 @@ def checked(public: Public) -> Public:
         return public(*values, **named)
 
     return cast(Public, run)
+
+
+def check_range(name: str, value: float | None, least: float, most: float | None = None) -> None:
+    """Raise unless an argument, if it is given, is within these bounds."""
+    if value is not None and not (least <= value and (most is None or value <= most)):
+        bounds = f"{least} or more" if most is None else f"{least} to {most}"
+        raise JostleError(f"{arg(name, value)} is out of range; give {bounds}")
+
+
+def reporter(
+    progress: Progress | None, status: Callable[[str], None] | None
+) -> Callable[[float, str], None]:
+    """One function for the share done and a few words, from a caller's two."""
+
+    def report(share: float, words: str) -> None:
+        if status is not None:
+            status(words)
+        if progress is not None:
+            progress(share)
+
+    return report
 
 
 def check_type(caller: str, name: str, value: object, hint: object) -> None:

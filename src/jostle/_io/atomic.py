@@ -118,6 +118,15 @@ def check_place(path: FilePath, inputs: Iterable[Path | None] = ()) -> None:
         guard.outputs.add(path)
 
 
+def make_folder(path: FilePath) -> None:
+    """With any that are missing above it. One that exists is left as it is."""
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise JostleError(f"{path}: it cannot be made a folder ({cause}); give another") from None
+
+
 def write_whole(path: FilePath, data: Chunk | Iterable[Chunk], kind: str = "") -> None:
     """Write bytes, or a stream of them. After any failure an existing file is as it was."""
     with drafted(path, kind) as draft, draft.open("xb") as file:

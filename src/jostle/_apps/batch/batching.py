@@ -18,7 +18,7 @@ from jostle._api.subjects import listed
 from jostle._apps.batch.jobs import Input, Options, Setup
 from jostle._apps.batch.rows import Summary, as_json_object
 from jostle._apps.batch.run import Watcher, run_batch
-from jostle._core.arguments import Progress, checked
+from jostle._core.arguments import Progress, checked, reporter
 from jostle._core.errors import JostleError, arg, names_flags
 from jostle._io.atomic import FilePath, guarding
 from jostle._io.folders import identity
@@ -133,11 +133,7 @@ def batch(
     if not (files and characters):
         raise JostleError("a batch needs a motion and a character; give one of each at the least")
 
-    def report(share: float, words: str) -> None:
-        if status is not None:
-            status(words)
-        if progress is not None:
-            progress(share)
+    report = reporter(progress, status)
 
     with guarding(overwrite=overwrite), allowing_outside(allow_outside):
         # Plain floats, since these go into JSON, and 30 must give the same checksum as 30.0.

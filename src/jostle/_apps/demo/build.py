@@ -6,9 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jostle._apps.demo.scenes import Scene
-from jostle._core.errors import JostleError
 from jostle._core.workers.pool import core_count, in_order
-from jostle._io.atomic import check_output, write_whole
+from jostle._io.atomic import check_output, make_folder, write_whole
 from jostle._show.viewer.page import bundle, gallery
 from jostle._show.viewer.values import Exhibit
 
@@ -34,13 +33,7 @@ def build_demo(folder: Path, scenes: Sequence[Scene], made: Callable[[Exhibit], 
 
 
 def _claim(folder: Path, names: Sequence[str]) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        cause = "it is a file" if folder.is_file() else error.strerror
-        raise JostleError(
-            f"{folder}: the demo cannot go there ({cause}); give -o a folder"
-        ) from None
+    make_folder(folder)
     for name in names:
         check_output(folder / name)
 

@@ -55,9 +55,9 @@ def run(
 
 
 @contextmanager
-def stopping_gently() -> Iterator[threading.Event]:
+def stopping_gently(given: threading.Event | None = None) -> Iterator[threading.Event]:
     """Yields an event that Ctrl+C or a request to end sets, in place of interrupting anything."""
-    stop = threading.Event()
+    stop = given or threading.Event()
     names = ("SIGINT", "SIGTERM", "SIGBREAK", "SIGHUP")
     is_main = threading.current_thread() is threading.main_thread()
     numbers = [getattr(signal, name) for name in names if is_main and hasattr(signal, name)]

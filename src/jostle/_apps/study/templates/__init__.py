@@ -4,7 +4,7 @@ from pathlib import Path
 
 from jostle._apps.study.design.folder import DESIGN_FILE
 from jostle._core.errors import JostleError
-from jostle._io.atomic import guarding, write_whole
+from jostle._io.atomic import guarding, make_folder, write_whole
 from jostle._io.authored_yaml import nearest
 
 _FOLDER = Path(__file__).parent
@@ -23,10 +23,7 @@ def start_study(name: str, folder: Path) -> Path:
     if name not in (known := templates()):
         raise JostleError(f"there is no template {name!r:.60}; {nearest(name, known)}")
     path = folder / DESIGN_FILE
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise JostleError(f"{folder}: it cannot be made ({error.strerror}); give another") from None
+    make_folder(folder)
     with guarding(irreplaceable=True):  # people may have answered it, even as it is
         write_whole(path, (_FOLDER / f"{name}.yaml").read_bytes())
     return path
