@@ -25,7 +25,7 @@ from jostle._core.arrays import Floats
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import poses
 from jostle._core.skeleton import Pose, forward_kinematics
-from jostle._io.load import as_motion
+from jostle._io.performer import as_performer
 
 _SUFFIXES = (".bvh", ".c3d", ".fbx", ".glb", ".gltf", ".vrm", ".vrma")
 _LIMITS = {"lean, degrees": 25.0, "bone stretch": 0.001, "travel off, leg lengths": 0.35}
@@ -71,7 +71,7 @@ def _cast(data: Path) -> tuple[list[Character], list[Character]]:
 
 
 def _errors(motion: Character, character: Character) -> tuple[float, float, float]:
-    their_place, their_up, _ = _played(as_motion(motion, clip_name(motion)))
+    their_place, their_up, _ = _played(as_performer(motion, clip_name(motion)))
     place, up, stretch = _played(jostle.retarget(motion, character).character)
     return (
         np.degrees(np.arccos(np.clip(np.sum(up * their_up, axis=1), -1, 1))).mean(),

@@ -15,7 +15,7 @@ from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._core.character import clip_name
 from jostle._core.joint_tracks import with_world_track, world_track
-from jostle._io.load import as_motion
+from jostle._io.performer import as_performer
 
 # Each gives the hips' heights from the true ones, and the share of the take that has passed.
 FAULTS = {
@@ -45,7 +45,7 @@ def takes(paths):
     for path in sorted(paths):
         motion = jostle.load(path)
         for name in motion.clips:
-            body = as_motion(motion, name)
+            body = as_performer(motion, name)
             label = path.stem if len(motion.clips) == 1 else f"{path.stem}: {name}"
             yield label, body, body.clips[clip_name(body, name)]
 

@@ -8,6 +8,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from jostle._core.errors import FormatError, JostleError, JostleWarning, NotHumanoidError
+from jostle._core.version import VERSION as _VERSION
 
 if _TYPE_CHECKING:
     from jostle._api.bodies import body
@@ -36,7 +37,7 @@ if _TYPE_CHECKING:
     from jostle._core.skeleton import Pose
     from jostle._core.touch import Touch
 
-__version__ = "0.1.0"
+__version__ = _VERSION
 __all__ = [
     "Batch",
     "Calibration",

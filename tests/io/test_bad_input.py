@@ -10,7 +10,8 @@ import pytest
 
 from jostle._core.errors import FormatError
 from jostle._core.transform import with_clip
-from jostle._io.read import format_name, read
+from jostle._io.origin import format_name
+from jostle._io.read import read
 from jostle._io.save import save
 from tests.io.files import BODY, BVH, CORNERS, HEAD, HIPS, full_gltf, played, wiggle
 

@@ -12,7 +12,8 @@ from jostle._core.errors import FormatError, JostleWarning
 from jostle._core.transform import with_clip
 from jostle._io.bvh.euler import from_euler, to_euler
 from jostle._io.bvh.scan import scan_rows
-from jostle._io.read import declared_roles, end_sites, format_name, read, rescaled
+from jostle._io.origin import declared_roles, end_sites, format_name, rescaled
+from jostle._io.read import read
 from jostle._io.save import save
 from tests.io.files import BVH, SPINE, at_rest, played, wiggle
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
+from jostle import load
 from jostle._body.floor import floor_height
 from jostle._cli.inspect import inspect_command
 from jostle._core.character import humanoid_of
 from jostle._core.errors import FormatError, JostleError, NotHumanoidError
-from jostle._io.load import load
-from jostle._io.map_file import map_fits
+from jostle._io.load import open_file
 from tests.body.mapping import rigs
 
 
@@ -115,9 +115,9 @@ def test_a_bad_map_names_its_line_and_key(take, text, message):
 def test_a_map_knows_which_file_it_is_for(take, tmp_path):
     path = tmp_path / "map.yaml"
     inspect(take, "--write-map", path)
-    assert map_fits(path, take)
-    assert not map_fits(path, write(tmp_path / "other.bvh", scheme="unreal"))
-    assert not map_fits(path, write(tmp_path / "mitts.bvh", rigs.parts(())))
+    assert open_file(take).fits(path)
+    assert not open_file(write(tmp_path / "other.bvh", scheme="unreal")).fits(path)
+    assert not open_file(write(tmp_path / "mitts.bvh", rigs.parts(()))).fits(path)
 
 
 def test_inspect_reports_findings_with_their_confidence(take):

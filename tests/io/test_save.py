@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from jostle import load
 from jostle._body.mannequin import PRESETS, mannequin
 from jostle._core.errors import FormatError, JostleError, JostleWarning
 from jostle._core.skinning import skin
 from jostle._core.transform import transformed, with_clip
-from jostle._io.atomic import check_output, write_whole
-from jostle._io.load import load
-from jostle._io.read import read, source_path
+from jostle._io.atomic import write_whole
+from jostle._io.origin import source_path
+from jostle._io.preflight import check_output
+from jostle._io.read import read
 from jostle._io.save import save
 from tests.io.figures import stick_vrm
 from tests.io.files import (

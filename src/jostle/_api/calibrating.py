@@ -6,7 +6,7 @@ from jostle._contact.calibration.result import Calibration
 from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.errors import JostleError, arg
-from jostle._io.load import as_motion
+from jostle._io.performer import as_performer
 from jostle._io.provenance import traced
 
 
@@ -43,5 +43,5 @@ def calibrate(
         return from_tape(tape or {})
     humanoid_of(take)
     name = clip_name(take, clip)
-    take = as_motion(take, name)
+    take = as_performer(take, name)
     return from_take(take, take.clips[name], tape or {}, progress or (lambda _: None))

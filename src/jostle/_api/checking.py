@@ -11,8 +11,9 @@ from jostle._core.character import Character
 from jostle._core.errors import JostleError, arg
 from jostle._core.mesh_patterns import is_named
 from jostle._core.scene import Scene
-from jostle._io.atomic import FilePath, check_output, guarding, write_whole
+from jostle._io.atomic import FilePath, guarding, write_whole
 from jostle._io.authored_yaml import nearest
+from jostle._io.preflight import check_output
 from jostle._io.provenance import made_from
 from jostle._io.uris import allowing_outside
 from jostle._judge.check.limits import Limits, default_text, read_limits

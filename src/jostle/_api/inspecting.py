@@ -15,12 +15,11 @@ from jostle._core.character import Character
 from jostle._core.errors import JostleError, arg
 from jostle._core.scene import Scene
 from jostle._core.skeleton import Pose, Skeleton
-from jostle._io.atomic import FilePath, check_output, guarding, write_whole
+from jostle._io.atomic import FilePath, guarding, write_whole
 from jostle._io.c3d.markers import C3dOrigin
-from jostle._io.load import examine, examine_raw
-from jostle._io.origin import Origin
-from jostle._io.read import format_name
-from jostle._io.scene.read import file_and_member, raw_cast, raw_scene
+from jostle._io.load import open_file
+from jostle._io.origin import Origin, format_name
+from jostle._io.preflight import check_output
 from jostle._io.uris import allowing_outside
 
 
@@ -126,13 +125,11 @@ def _examined(
 
     For a file of props alone, that is a character without joints.
     """
-    if map is not None and file_and_member(file)[1] is None:
-        return *examine(file, map=map), {}, None
-    scene = raw_scene(file)
-    if not scene.cast and not needs_character:
+    opened = open_file(file)
+    scene = opened.contents() if map is None or opened.member is not None else None
+    if scene is not None and not scene.cast and not needs_character:
         return _nobody(Path(file)), None, {}, scene
-    raws = scene.cast or raw_cast(file)  # which says that there is nobody
-    examined = {name: examine_raw(raw, map=map) for name, raw in raws.items()}
+    examined = opened.detections(map)
     cast = {name: character for name, (character, _) in examined.items()}
     return *next(iter(examined.values())), cast if len(cast) > 1 else {}, scene
 

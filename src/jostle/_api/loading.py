@@ -6,8 +6,8 @@ from dataclasses import replace
 from jostle._core.arguments import checked
 from jostle._core.character import Character
 from jostle._core.errors import JostleError
+from jostle._io.load import open_file
 from jostle._io.provenance import traced
-from jostle._io.scene.read import load_one
 from jostle._io.uris import allowing_outside
 
 BUILTIN = "builtin:"
@@ -39,7 +39,7 @@ def load(
             raise JostleError(f"{path}: a built-in needs no map; leave {map} out")
         return _builtin(path)
     with allowing_outside(allow_outside):
-        return load_one(path, map=map)
+        return open_file(path).character(map)
 
 
 def _builtin(spelling: str) -> Character:

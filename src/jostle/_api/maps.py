@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jostle._core.errors import JostleError, map_writer, warn
+from jostle._io.load import open_file
 
 
 def share_out(maps: Sequence[Path], inputs: Sequence[str]) -> dict[str, Path]:
@@ -11,11 +12,11 @@ def share_out(maps: Sequence[Path], inputs: Sequence[str]) -> dict[str, Path]:
     if not maps:
         return {}
     from jostle._api.loading import BUILTIN
-    from jostle._io.map_file import map_fits
 
     files = [name for name in dict.fromkeys(inputs) if not name.startswith(BUILTIN)]
     map_of: dict[str, Path] = {}
-    fits = {path: [name for name in files if map_fits(path, name)] for path in maps}
+    opened = {name: open_file(name) for name in files}
+    fits = {path: [name for name in files if opened[name].fits(path)] for path in maps}
     for path in sorted(maps, key=lambda path: len(fits[path])):
         free = [name for name in fits[path] if name not in map_of]
         if not free:

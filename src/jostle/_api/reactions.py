@@ -9,7 +9,8 @@ from jostle._core.character import humanoid_of
 from jostle._core.errors import JostleError, arg
 from jostle._core.mesh_patterns import matches
 from jostle._io.folders import SUFFIXES, MotionFile, find_motions
-from jostle._io.load import as_motion, load
+from jostle._io.load import open_file
+from jostle._io.performer import as_performer
 from jostle._judge.perception.model import Model, as_model
 from jostle._judge.push.levels import assumed_mass_kg, wrapped_deg
 from jostle._judge.push.reaction import find_reaction
@@ -72,8 +73,6 @@ def _measured(
     motion: MotionFile, patterns: Sequence[str], map: str | os.PathLike[str] | None
 ) -> Iterator[tuple[float, LibraryReaction | LeftOut]]:
     """Each clip of a file, with the share of them that is done."""
-    from jostle._io.map_file import map_fits
-
     file = motion.place.as_posix()
 
     def failure(clip: str | None, error: JostleError) -> LeftOut:
@@ -81,7 +80,8 @@ def _measured(
         return LeftOut(file, clip, reason.removeprefix(f"{motion.place.name}: "), True)
 
     try:
-        character = load(motion.name, map=map if map and map_fits(map, motion.name) else None)
+        opened = open_file(motion.name)
+        character = opened.character(map if map and opened.fits(map) else None)
         if not character.clips:
             yield 1.0, LeftOut(file, None, "it holds no animation", False)
             return
@@ -95,7 +95,7 @@ def _measured(
             yield share, LeftOut(file, name, f"its name matches no {arg('clips')}", False)
             continue
         try:
-            body = as_motion(character, name)
+            body = as_performer(character, name)
             reaction = find_reaction(track_of(body, body.clips[name]))
         except JostleError as error:
             yield share, failure(name, error)

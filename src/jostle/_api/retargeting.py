@@ -31,7 +31,7 @@ from jostle._core.mesh_patterns import without_meshes
 from jostle._core.touch import Making, Touch
 from jostle._core.transform import with_clip
 from jostle._io.gltf.expression_transfer import with_expressions
-from jostle._io.load import as_motion
+from jostle._io.performer import as_performer
 from jostle._io.provenance import traced
 
 _MAX_FPS = 1000.0
@@ -108,7 +108,7 @@ def retarget(
     check_arguments(motion, character, method, fps, source_body, edits, root_motion)
     name, character = clip_name(motion, clip), with_strays_bound(character)
     as_it_is = method == "direct" and same_rig(motion, character)
-    motion = motion if as_it_is else as_motion(motion, name)
+    motion = motion if as_it_is else as_performer(motion, name)
     whole = replace(motion.clips[name], travel_m=None)  # it fits only the body it was made for
     check_span(motion, whole, start, end)
     if as_it_is:

@@ -9,9 +9,8 @@ from jostle._core.arguments import checked
 from jostle._core.errors import JostleError
 from jostle._core.prop import Prop
 from jostle._core.scene import Scene
+from jostle._io.load import joined_scene, open_file
 from jostle._io.provenance import traced
-from jostle._io.scene import props as _props
-from jostle._io.scene.read import raw_scene, scene_of
 from jostle._io.uris import allowing_outside
 
 
@@ -46,7 +45,7 @@ def load_scene(
     with allowing_outside(allow_outside):
         own_maps = maps or [None] * len(paths)
         parts = [_part(path, map, clip) for path, map in zip(paths, own_maps, strict=True)]
-        return scene_of(" + ".join(Path(path).name for path in paths), parts, own_maps, clip)
+        return joined_scene(" + ".join(Path(path).name for path in paths), parts, own_maps, clip)
 
 
 @checked
@@ -63,7 +62,7 @@ def load_prop(path: str | os.PathLike[str], *, allow_outside: bool = False) -> P
     """
     if not (isinstance(path, str) and path.startswith(BUILTIN)):
         with allowing_outside(allow_outside):
-            return _props.load_prop(path)
+            return open_file(path).prop()
     from jostle._body.props.small_props import BUILTIN_PROPS  # off the path of `jostle retarget`
 
     if (name := path.removeprefix(BUILTIN)) not in BUILTIN_PROPS:
@@ -76,4 +75,4 @@ def _part(
 ) -> Scene:
     if isinstance(path, str) and path.startswith(BUILTIN):
         return Scene(path, {path.removeprefix(BUILTIN): load(path, map=map)})
-    return raw_scene(path, clip)
+    return open_file(path).contents(clip)

@@ -11,7 +11,7 @@ from jostle._core.errors import JostleError, arg, warn
 from jostle._core.mesh_patterns import matches
 from jostle._core.scene import Scene
 from jostle._io.atomic import FilePath
-from jostle._io.scene.read import file_and_member
+from jostle._io.members import file_and_member
 
 
 @runtime_checkable

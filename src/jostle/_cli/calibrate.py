@@ -78,8 +78,9 @@ def calibrate_command(
     from jostle._api.calibrating import calibrate
     from jostle._api.loading import load
     from jostle._api.saving import save
-    from jostle._io.atomic import check_output, guarding
+    from jostle._io.atomic import guarding
     from jostle._io.body_file import KIND, check_body_path
+    from jostle._io.preflight import check_output
 
     given = {
         **{"height": height, "chest": chest, "waist": waist, "hips": hips, "thigh": thigh},

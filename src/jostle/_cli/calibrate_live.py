@@ -13,8 +13,8 @@ from jostle._cli.terminal import say
 from jostle._contact.calibration.tape import check_tape
 from jostle._core.character import Character
 from jostle._core.errors import JostleError
-from jostle._io.atomic import check_output
-from jostle._io.read import source_path
+from jostle._io.origin import source_path
+from jostle._io.preflight import check_output
 from jostle._io.vmc.bones import rows_of
 
 _WAIT_S = 120.0  # for a pose

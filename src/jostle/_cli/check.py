@@ -101,7 +101,7 @@ def check_command(
 def _write_defaults(wanted: dict[str, Path], file: str | None, options: dict[str, Any]) -> None:
     """Every output is tried before any is written."""
     from jostle._api.subjects import files_of
-    from jostle._io.atomic import check_output
+    from jostle._io.preflight import check_output
 
     named = [options[name] for name in ("partner", "source_body", "limits", "model")]
     inputs = files_of([file, *named, *options["source"], *options["map"]])

@@ -66,7 +66,7 @@ def duet_command(
     """Put a take of two people on two characters, keeping their touches on each other."""
     from jostle._api.maps import share_out
     from jostle._api.subjects import files_of
-    from jostle._io.atomic import check_output
+    from jostle._io.preflight import check_output
     from jostle._io.scene.write import check_scene_path
 
     motions, bodies = [motion_a, motion_b], [character_a, character_b, *source_body]

@@ -121,8 +121,9 @@ def live_command(
     from jostle._apps.live.replay import Replay
     from jostle._apps.live.status import closing_lines, summary
     from jostle._apps.live.udp import Inlet, Outlet, address_of
-    from jostle._io.atomic import check_output, guarding
-    from jostle._io.read import source_path
+    from jostle._io.atomic import guarding
+    from jostle._io.origin import source_path
+    from jostle._io.preflight import check_output
 
     if replay is None and (clip is not None or loop):
         raise JostleError("--clip and --loop are for a replay; add --replay FILE or leave them out")

@@ -83,7 +83,7 @@ def retarget_command(
     """Put a motion on a character, and write the character with the clip added."""
     from jostle._api.maps import share_out
     from jostle._api.subjects import files_of
-    from jostle._io.atomic import check_output
+    from jostle._io.preflight import check_output
     from jostle._io.save import check_format
 
     if all_clips and (clip is not None or start or end is not None):

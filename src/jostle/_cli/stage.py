@@ -50,8 +50,8 @@ def stage_command(
     """Play a scene whose characters show intent, object, relent and feel the outcome."""
     from jostle._apps.stage.script import check_cast, files_of
     from jostle._apps.stage.simulation import tell
-    from jostle._io.atomic import check_output
-    from jostle._io.scene.read import file_and_member
+    from jostle._io.members import file_and_member
+    from jostle._io.preflight import check_output
 
     bodies = dict(_pair("--body", each, "Bob=hero.glb") for each in body)
     story = tell(scene, condition=condition, seed=seed, personalities=_traits(personality))

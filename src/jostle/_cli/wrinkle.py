@@ -65,7 +65,7 @@ def wrinkle_command(
     from jostle._api.saving import save
     from jostle._api.wrinkles import wrinkle
     from jostle._cloth.preflight import check_holds_wrinkles
-    from jostle._io.atomic import check_output
+    from jostle._io.preflight import check_output
     from jostle._io.save import check_savable
 
     if output is None and write_spec is None and not advise:
@@ -126,11 +126,12 @@ def wrinkle_command(
 
 def _holds_several(file: str) -> bool:
     """Whether it is a scene with more in it than a character, such as `jostle duet` writes."""
-    from jostle._io.scene.read import is_lone_character, raw_scene
+    from jostle._core.scene import is_lone_character
+    from jostle._io.load import open_file
 
     if Path(file).suffix.lower() not in (".glb", ".gltf"):
         return False
-    scene = raw_scene(file)
+    scene = open_file(file).contents()
     if len(scene.cast) != 1 or is_lone_character(scene):
         return len(scene.cast) > 1
     # A library of clips beside a prop is better kept as the file that it is.

@@ -127,3 +127,8 @@ def played(character: Character) -> Clip:
             character.skeleton, Pose(rest.translations[None], rest.rotations[None]), 30.0
         )
     return character.clips[clip_name(character)]
+
+
+def is_lone_character(scene: Scene) -> bool:
+    """Whether nothing is lost by taking its first member for the whole of it."""
+    return len(scene.cast) == 1 and not (scene.props or scene.timelines or scene.shot)

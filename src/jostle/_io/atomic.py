@@ -7,7 +7,6 @@ if it is empty, if it is an untouched result of the same kind, or if the user sa
 import filecmp
 import os
 import shutil
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -27,7 +26,6 @@ DRAFTS = f".jostle-{'[0-9a-f]' * 12}.part"
 """A pattern for the names of drafts, which only a killed process leaves behind."""
 STATE = "state"
 """The kind of jostle's own bookkeeping, such as a cache, which it reads and then replaces."""
-_MAY_HAVE_SIDE_FILES = (".gltf", ".glb", ".vrm", ".fbx")
 
 
 @dataclass
@@ -89,23 +87,6 @@ def reading(path: FilePath) -> Iterator[None]:
         raise FormatError(f"{path}: it cannot be read ({cause}); check the path") from error
 
 
-def check_output(path: FilePath, inputs: Iterable[FilePath | None] = (), kind: str = "") -> None:
-    """Refuse now what writing would, so that long work is not done in vain.
-
-    Args:
-        path: The output.
-        inputs: Files that may not have been read yet. Those that are no file are skipped.
-        kind: What the result is, where its suffix does not say: "trace", "map" and the like.
-    """
-    path = Path(path)
-    with guarding():
-        sources = [Path(each) for each in inputs if each is not None]
-        check_place(path, sources)
-        if not _is_free(path, kind):
-            _note_side_files(sources)
-            _check_leave(path)
-
-
 def check_place(path: FilePath, inputs: Iterable[Path | None] = ()) -> None:
     """The part of the rule that nothing overrules: it can be a file, and it is no input."""
     path, guard = Path(path), _guard.get() or _Guard()
@@ -145,8 +126,8 @@ def drafted(path: FilePath, kind: str = "") -> Iterator[Path]:
         if kind != STATE:
             if not guard.irreplaceable:
                 seal(draft, path.suffix, kind)
-            if not (_is_free(path, kind) or filecmp.cmp(draft, path, shallow=False)):
-                _check_leave(path)
+            if not (is_free(path, kind) or filecmp.cmp(draft, path, shallow=False)):
+                check_overwrite(path)
         with suppress(OSError):
             shutil.copymode(target, draft)
         draft.replace(target)
@@ -183,7 +164,7 @@ class AnInputError(JostleError):
     """An output is an input. It passes through code that goes on without an unreadable file."""
 
 
-def _is_free(path: Path, kind: str) -> bool:
+def is_free(path: Path, kind: str) -> bool:
     """Whether nothing is lost with this file."""
     guard = _guard.get() or _Guard()
     try:
@@ -197,26 +178,12 @@ def _is_free(path: Path, kind: str) -> bool:
     return True
 
 
-def _check_leave(path: Path) -> None:
+def check_overwrite(path: Path) -> None:
     if not (_guard.get() or _Guard()).overwrite:
         raise JostleError(
             f"{path}: it exists and may hold your work, being no untouched result of this kind; "
             f"move it, write elsewhere, or replace it with {arg('overwrite', True)}"
         )
-
-
-def _note_side_files(models: Iterable[Path]) -> None:
-    """Of models that the command has yet to read, so that `--overwrite` is not advised in vain."""
-    from jostle._io.read import read
-
-    for model in (each for each in models if each.suffix.lower() in _MAY_HAVE_SIDE_FILES):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                read(model)
-        except AnInputError:
-            raise
-        except JostleError:
-            continue  # it is no model, or the command will say what is wrong with it
 
 
 def _unwritable(path: Path, error: OSError) -> JostleError:

@@ -1,184 +1,184 @@
-"""A file to a character in our units and axes, with its humanoid found."""
+"""The one way in: a file, or `FILE#MEMBER`, opened once and then taken as what the caller needs.
 
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
+    open_file(path).character(map)      one humanoid, in our units and axes
+    open_file(path).detections(map)     each of its people, with how everything was found
+    open_file(path).prop()              all of its meshes as one rigid thing
+    open_file(path).contents(clip)      its people, props and events, for `joined_scene`
 
-import numpy as np
+Beneath it, `read` parses the format, `scene.cast` tells the people apart, `detection` finds each
+one's humanoid, and `scene.common_space` stands them on one floor.
+"""
 
-from jostle._body.mapping.detached_chains import joins_by_name, joins_by_skin
-from jostle._body.mapping.detect import (
-    FEW_CLIPS,
-    Detection,
-    detect_capture,
-    detect_character,
-    stood_up,
-    upright_turn,
-)
-from jostle._body.mapping.findings import Overrides, Repair, RepairableError, UnmappableError
-from jostle._body.mapping.fists import with_open_rest
-from jostle._body.mapping.pieces import likely_pieces, with_pieces
-from jostle._body.mapping.space import after_first_frame, is_still
-from jostle._core.arrays import Floats
-from jostle._core.character import Character
-from jostle._core.clip import Clip
-from jostle._core.errors import arg, map_writer
-from jostle._core.reparenting import Tree, grafted, places_in, tree_with, with_joint, without_last
-from jostle._core.transform import LazyClips, transformed
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from jostle._body.mapping.detect import Detection
+from jostle._core.character import Character, clip_name
+from jostle._core.errors import FormatError, arg, warn
+from jostle._core.events import Timeline
+from jostle._core.names import unique_names
+from jostle._core.prop import Prop
+from jostle._core.scene import Scene
 from jostle._io.atomic import FilePath
-from jostle._io.gltf.bind_pose import bind_turns
+from jostle._io.detection import detect_humanoid
 from jostle._io.gltf.reader import GltfOrigin
-from jostle._io.origin import Origin
-from jostle._io.read import declared_roles, end_sites, format_name, read, rescaled
-
-_MOST_REPAIRS = 8
-_NOTHING_SETTLED = Overrides()
-
-
-def load(path: FilePath, *, map: FilePath | None = None) -> Character:
-    """Read a file and find its humanoid. One that has none still loads, and says why."""
-    return examine(path, map=map)[0]
+from jostle._io.members import MEMBER, file_and_member
+from jostle._io.read import read
+from jostle._io.scene.cast import cast_of
+from jostle._io.scene.common_space import in_one_space, moved_like
+from jostle._io.scene.people import moves
+from jostle._io.scene.props import as_prop, holds_only_props, props_in
+from jostle._io.scene.timelines import read_notes
 
 
-def examine(path: FilePath, *, map: FilePath | None = None) -> tuple[Character, Detection | None]:
-    """Like `load`, with an account of what was found."""
-    return examine_raw(read(path), map=map)
+def open_file(path: FilePath) -> "OpenedFile":
+    file, member = file_and_member(path)
+    return OpenedFile(file, member, read(file))
 
 
-def examine_raw(
-    raw: Character, *, map: FilePath | None = None, settled: Overrides = _NOTHING_SETTLED
-) -> tuple[Character, Detection | None]:
-    """Like `examine`, on what `read` gave. `settled` is used where there is no map."""
-    if raw._refusal:
-        return raw, None
-    overrides = settled
-    if map is not None:
-        from jostle._io.map_file import read_map, roles_error  # pydantic is slow to import
+@dataclass(frozen=True, eq=False)
+class OpenedFile:
+    path: Path
+    member: str | None
+    """The name or number that followed `#`."""
+    _raw: Character
 
-        overrides = read_map(map, raw)
-    is_capture = format_name(raw) == "BVH"
-    chosen = {role: joint for role, joint in overrides.roles.items() if joint is not None}
-    try:
-        character, found = _joined_and_detected(raw, overrides, declared_roles(raw) | chosen)
-    except UnmappableError as error:
-        if map is not None and chosen:
-            raise roles_error(map, raw, error) from None
-        remedy = f"give a humanoid, or name its joints in a map ({map_writer()}, then {arg('map')})"
-        return replace(raw, _refusal=f"not a humanoid: {error}; {remedy}"), None
+    def character(self, map: FilePath | None = None) -> Character:
+        """Of several it is the member, or else the first, with a warning."""
+        cast = self._cast(map)
+        name = self._chosen(cast)
+        if len(cast) == 1:
+            return detect_humanoid(cast[name], map=map)[0]
+        if self.member is None:
+            warn(
+                f"{self.path.name}: it holds {len(cast)} characters ({', '.join(cast)}), and "
+                f"{name} is used; choose one as in {self.path.name}{MEMBER}{list(cast)[1]}"
+            )
+        maps = [map if each == name else None for each in cast]
+        return in_one_space(list(cast.values()), maps)[list(cast).index(name)]
 
-    scale = found.metres_per_unit.value
-    character = _as_played(replace(character, humanoid=found.humanoid), found)
-    if scale != 1.0:
-        character = rescaled(character, scale)
-    floor_m = scale * (found.floor.value or 0.0)
-    if is_capture:
-        turn = upright_turn(found.up.value, found.facing.value)
-        character = transformed(character, turn=turn, shift=(0.0, -floor_m, 0.0))
-        floor_m = 0.0
-    if overrides.floor is not None and character.humanoid is not None:
-        character = replace(character, humanoid=replace(character.humanoid, floor_m=floor_m))
-    return character, found
+    def detections(
+        self, map: FilePath | None = None
+    ) -> dict[str, tuple[Character, Detection | None]]:
+        """Everyone, or the member, each examined alone. One who is no humanoid has no detection."""
+        return {name: detect_humanoid(raw, map=map) for name, raw in self._named(map).items()}
 
+    def contents(self, clip: str | None = None) -> Scene:
+        """As the file has them, with nothing detected yet. A member comes alone."""
+        raw, name = self._raw, self.path.name
+        if self.member is not None:
+            return Scene(f"{name}{MEMBER}{self.member}", self._named())
+        cast, owned = self._people
+        if not cast and not holds_only_props(raw):
+            return Scene(name, self._cast())
+        if not cast and clip is not None:
+            clip_name(raw, clip)
+        props = props_in(raw, owned, clip)
+        props = dict(zip(unique_names([*cast, *props])[len(cast) :], props.values(), strict=True))
+        if not isinstance(raw._origin, GltfOrigin):
+            return Scene(name, cast, props)
+        return Scene(name, cast, props, *read_notes(raw._origin.document.top))
 
-def as_motion(character: Character, clip: str) -> Character:
-    """A loaded character to read this clip from: a Z-up glTF or FBX is stood up."""
-    if format_name(character) == "BVH":
-        return character
-    return with_open_rest(stood_up(character, clip))
+    def prop(self) -> Prop:
+        """The meshes at rest, around the file's own origin."""
+        return as_prop(self._whole_or_member())
 
+    def fits(self, map: FilePath) -> bool:
+        """Whether a map is for this file, or this member."""
+        from jostle._io.map_file import map_fits  # pydantic is slow to import
 
-def as_filed(character: Character) -> Character:
-    """The character on its file's own hierarchy again, to be written. It moves just the same."""
-    origin = character._origin
-    if not isinstance(origin, Origin) or origin.tree is None:
-        return character
-    if set(origin.tree.names) != set(character.skeleton.names):
-        return character
-    character = without_last(grafted(character, origin.tree), origin.tree.added)
-    return replace(character, _origin=replace(origin, tree=None))
+        return map_fits(map, self._whole_or_member())
 
+    @cached_property
+    def _people(self) -> tuple[dict[str, Character], set[int]]:
+        return cast_of(self._raw)
 
-def _joined_and_detected(
-    raw: Character, overrides: Overrides, known: Mapping[str, int]
-) -> tuple[Character, Detection]:
-    raw = with_pieces(raw, likely_pieces(raw))
-    if joins := joins_by_name(raw, known) or (not known and joins_by_skin(raw)):
-        with suppress(UnmappableError):
-            return _repaired_and_detected(raw, _repaired(raw, Repair(joins)), overrides)
-    try:
-        return _repaired_and_detected(raw, raw, overrides)
-    except UnmappableError:
-        if overrides.roles:
-            # A map that jostle wrote has the roles of the rig as it was once repaired.
-            with suppress(UnmappableError):
-                unmapped = _joined_and_detected(raw, replace(overrides, roles={}), {})[0]
-                return _repaired_and_detected(raw, unmapped, overrides)
-        raise
+    def _cast(self, map: FilePath | None = None) -> dict[str, Character]:
+        """A map that comes with no member's name picks its joints from the whole file."""
+        whole = {Path(self._raw.name).stem: self._raw}
+        if map is not None and self.member is None:
+            return whole
+        if not self._people[0] and holds_only_props(self._raw):
+            raise FormatError(
+                f"{self._raw.name}: it holds props and no character; give a file with one, "
+                "or show this one with view or render"
+            )
+        return self._people[0] or whole
 
+    def _named(self, map: FilePath | None = None) -> dict[str, Character]:
+        cast = self._cast(map)
+        return cast if self.member is None else {(name := self._chosen(cast)): cast[name]}
 
-def _repaired_and_detected(
-    raw: Character, character: Character, overrides: Overrides
-) -> tuple[Character, Detection]:
-    for _ in range(_MOST_REPAIRS):
-        try:
-            return character, _detected(raw, character, overrides)
-        except RepairableError as error:
-            character = _repaired(character, error.repair)
-    return character, _detected(raw, character, overrides)
+    def _whole_or_member(self) -> Character:
+        return self._raw if self.member is None else next(iter(self._named().values()))
 
-
-def _repaired(character: Character, repair: Repair) -> Character:
-    """The character so changed, with its file's own hierarchy noted in its origin."""
-    if repair.pieces is not None:
-        return with_pieces(character, repair.pieces)
-    skeleton, origin = character.skeleton, character._origin
-    filed = origin.tree if isinstance(origin, Origin) else None
-    filed = filed or Tree(skeleton.names, skeleton.parents)
-    if repair.joint is not None:
-        name, parent, _ = repair.joint
-        parents = np.append(filed.parents, filed.names.index(skeleton.names[parent]))
-        filed = Tree((*filed.names, name), parents, filed.added + 1)
-        character = replace(character, skeleton=with_joint(skeleton, *repair.joint))
-    character = grafted(character, tree_with(character.skeleton, repair.joins))
-    if isinstance(origin, Origin):
-        character = replace(character, _origin=replace(origin, tree=filed))
-    return character
+    def _chosen(self, cast: dict[str, Character]) -> str:
+        wanted, numbered = self.member, {str(i): name for i, name in enumerate(cast, 1)}
+        name = wanted if wanted in cast else numbered.get("1" if wanted is None else wanted)
+        if name is None:
+            raise FormatError(
+                f"{self.path.name}: it has no character {wanted!r}; after {MEMBER} give one of "
+                f"{', '.join(cast)}, or a number from 1 to {len(cast)}"
+            )
+        return name
 
 
-def _detected(raw: Character, character: Character, overrides: Overrides) -> Detection:
-    """What is found in a repaired character. The overrides are in terms of the `raw` one."""
-    tree = Tree(character.skeleton.names, character.skeleton.parents)
-    index = places_in(tree, raw.skeleton).tolist()
-    roles = {role: None if j is None else index[j] for role, j in overrides.roles.items()}
-    overrides = replace(overrides, roles=roles)
-    if format_name(raw) == "BVH":
-        take = next(iter(character.clips.values()), None)
-        ends = {index[joint]: end for joint, end in end_sites(raw).items()}
-        return detect_capture(character, take, ends, overrides)
-    declared = {role: index[joint] for role, joint in declared_roles(raw).items()}
-    turns = {index[joint]: turn for joint, turn in _bind_turns(raw).items()}
-    ours = raw._origin.ours if isinstance(raw._origin, GltfOrigin) else ()
-    return detect_character(character, declared, overrides, turns, ours)
+def joined_scene(
+    name: str, parts: Sequence[Scene], maps: Sequence[FilePath | None], clip: str | None
+) -> Scene:
+    """The `contents` of the files of one take, and a map or None for each, as one scene.
+
+    Each member has the clip that it plays made its default.
+    """
+    raws = [raw for part in parts for raw in part.cast.values()]
+    own_maps = [map for part, map in zip(parts, maps, strict=True) for _ in part.cast]
+    if len(raws) == 1:
+        only = raws[0] if raws[0].humanoid else detect_humanoid(raws[0], map=own_maps[0])[0]
+        members = [only if clip is None else replace(only, default_clip=clip_name(only, clip))]
+    else:
+        members = in_one_space(_playing(name, raws, clip), own_maps) if raws else []
+    examined = iter(members)
+    names = iter(unique_names([own for part in parts for own in _names_in(part)]))
+    cast: dict[str, Character] = {}
+    timelines: dict[str, Timeline] = {}
+    props, shots = {}, []
+    for part in parts:
+        renamed = {own: next(names) for own in _names_in(part)}
+        cast |= {renamed[own]: next(examined) for own in part.cast}
+        first = [(raw, cast[renamed[own]]) for own, raw in part.cast.items()][:1]
+        for own, prop in part.props.items():
+            props[renamed[own]] = moved_like(prop, *first[0]) if first else prop
+        timelines |= {renamed[own]: timeline for own, timeline in part.timelines.items()}
+        if part.shot is not None:
+            shots.append(
+                replace(part.shot, frame=tuple(renamed.get(n, n) for n in part.shot.frame))
+            )
+    return Scene(name, cast, props, timelines, next(iter(shots), None))
 
 
-def _bind_turns(raw: Character) -> Mapping[int, Floats]:
-    origin = raw._origin
-    if raw.meshes or not isinstance(origin, Origin):
-        return {}
-    if isinstance(origin, GltfOrigin) and origin.rig.skeleton.names == raw.skeleton.names:
-        return bind_turns(origin)
-    return origin.bind_turns
+def _names_in(scene: Scene) -> list[str]:
+    return list(dict.fromkeys([*scene.cast, *scene.props, *scene.timelines]))
 
 
-def _as_played(character: Character, found: Detection) -> Character:
-    """Without inserted first frames, and with a lone take among still poses as the default."""
-    clips, skips = character.clips, found.first_frames
-
-    def played(name: str) -> Clip:
-        return after_first_frame(clips[name]) if skips[name].value else clips[name]
-
-    default = character.default_clip
-    if not character.meshes and default is None and 1 < len(clips) <= FEW_CLIPS:
-        moving = [name for name in clips if not is_still(clips[name])]
-        default = moving[0] if len(moving) == 1 else None
-    return replace(character, clips=LazyClips(clips, played), default_clip=default)
+def _playing(name: str, members: Sequence[Character], clip: str | None) -> list[Character]:
+    """A file may have one animation for everyone, one for each, or several of either kind."""
+    names = list(dict.fromkeys(own for each in members for own in each.clips))
+    if clip is not None and clip not in names:
+        option = arg("clip")
+        remedy = f"choose with {option}: {', '.join(names)}" if names else f"leave {option} out"
+        raise FormatError(f"{name}: it has no clip {clip!r}; {remedy}")
+    result = []
+    for each in members:
+        own = clip if clip in each.clips else each.default_clip
+        if own is None and len(each.clips):
+            moving = (own for own in each.clips if moves(each.clips[own]))
+            own = next(moving, next(iter(each.clips)))
+            if next(moving, None) is not None:
+                warn(
+                    f"{each.name}: it has several clips and plays {own!r}; choose with "
+                    f"{arg('clip')}"
+                )
+        result.append(replace(each, default_clip=own))
+    return result

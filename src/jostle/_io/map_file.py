@@ -13,8 +13,6 @@ from jostle._core.character import Character
 from jostle._core.errors import FormatError, map_writer
 from jostle._io.atomic import FilePath
 from jostle._io.authored_yaml import Authored, Place, Strict, nearest, read_authored
-from jostle._io.read import read
-from jostle._io.scene.read import file_and_member, raw_cast
 
 _AXIS_CHOICES = "+X, -X, +Y, -Y, +Z or -Z"
 
@@ -84,15 +82,13 @@ def check_map(path: FilePath) -> None:
     _read(path)
 
 
-def map_fits(map_path: FilePath, path: FilePath) -> bool:
-    """Whether a map is for this file, or `FILE#MEMBER`: it has the joints that the map names.
+def map_fits(path: FilePath, raw: Character) -> bool:
+    """Whether a map is for this skeleton, as it was read: it has the joints that the map names.
 
     A map that names no joint fits any file. A few misspelt roles do not stop a map from fitting,
     so that loading it can point them out.
     """
-    values = _read(map_path).values
-    is_member = file_and_member(path)[1] is not None
-    (raw,) = raw_cast(path).values() if is_member else [read(path)]
+    values = _read(path).values
     names = set(raw.skeleton.names)
     if values.joints:
         listed = set(values.joints)

@@ -1,11 +1,13 @@
 """What a reader remembers about a file, beyond the character's values."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from jostle._core.arrays import Floats
-from jostle._core.reparenting import Tree
+from jostle._core.character import Character
+from jostle._core.reparenting import Tree, grafted, without_last
+from jostle._core.transform import transformed
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -24,3 +26,48 @@ class Origin:
     """Joint to (4,) world rotation in the bind pose that a file without meshes states."""
     tree: Tree | None = None
     """The file's own hierarchy, which all these indices follow, if loading chose another."""
+
+
+def declared_roles(character: Character) -> dict[str, int]:
+    """A VRM's own humanoid map, as VRM 1.0 role names to joints. Empty for other files."""
+    origin = character._origin
+    return dict(origin.roles) if isinstance(origin, Origin) else {}
+
+
+def end_sites(character: Character) -> dict[int, Floats]:
+    """A BVH's End Sites: joint to (3,) offset in its own frame, in the character's units."""
+    origin = character._origin
+    if not isinstance(origin, Origin):
+        return {}
+    return {joint: site * origin.metres_per_unit for joint, site in origin.end_sites.items()}
+
+
+def format_name(character: Character) -> str:
+    """ "BVH", "FBX", "C3D", "glTF", "VRM 0.x", "VRM 1.0", "VRMA", or "built-in" for no file."""
+    origin = character._origin
+    return origin.format if isinstance(origin, Origin) else "built-in"
+
+
+def source_path(character: Character) -> Path | None:
+    """The file that the character was read from, if any."""
+    origin = character._origin
+    return origin.path if isinstance(origin, Origin) else None
+
+
+def rescaled(character: Character, metres_per_unit: float) -> Character:
+    """The character in metres. It is still saved to its own format in the file's units."""
+    origin = character._origin
+    if isinstance(origin, Origin):
+        origin = replace(origin, metres_per_unit=origin.metres_per_unit * metres_per_unit)
+    return replace(transformed(character, scale=metres_per_unit), _origin=origin)
+
+
+def as_filed(character: Character) -> Character:
+    """The character on its file's own hierarchy again, to be written. It moves just the same."""
+    origin = character._origin
+    if not isinstance(origin, Origin) or origin.tree is None:
+        return character
+    if set(origin.tree.names) != set(character.skeleton.names):
+        return character
+    character = without_last(grafted(character, origin.tree), origin.tree.added)
+    return replace(character, _origin=replace(origin, tree=None))

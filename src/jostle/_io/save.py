@@ -13,15 +13,15 @@ from jostle._core.clip import Clip
 from jostle._core.errors import FormatError, JostleError, arg, warn, worded
 from jostle._core.key_reduction import thinner
 from jostle._core.transform import LazyClips, added_names, with_clips
-from jostle._io.atomic import FilePath, check_output, check_place, write_whole
+from jostle._io.atomic import FilePath, check_place, write_whole
 from jostle._io.bvh.writer import bvh_text
 from jostle._io.gltf.amend import amended
 from jostle._io.gltf.animation_only import without_surfaces
 from jostle._io.gltf.build import built
 from jostle._io.gltf.draft import Draft, write_gltf
 from jostle._io.gltf.reader import GltfOrigin
-from jostle._io.load import as_filed
-from jostle._io.read import format_name, source_path
+from jostle._io.origin import as_filed, format_name, source_path
+from jostle._io.preflight import check_output
 
 SUFFIXES = (".glb", ".gltf", ".vrm", ".vrma", ".bvh")
 _MAX_KEY_ERROR_MM = 100.0

@@ -106,7 +106,7 @@ def test_a_release_is_known_by_its_number_and_code_but_not_its_line_endings(monk
 
     first = named("unix", b"x = 1\n")
     assert named("windows", b"x = 1\r\n") == first != named("mended", b"x = 2\n")
-    monkeypatch.setattr(jostle, "__version__", "99.0")
+    monkeypatch.setattr("jostle._apps.batch.release.VERSION", "99.0")
     assert named("renumbered", b"x = 1\n") != first
 
 

@@ -4,6 +4,7 @@ import igl
 import numpy as np
 import pytest
 
+from jostle import load
 from jostle._body.mannequin import PRESETS, Look, Shape, dress, mannequin
 from jostle._body.mannequin.rig import whole_skin
 from jostle._body.parts import Part, skin_of
@@ -12,7 +13,6 @@ from jostle._core import quat
 from jostle._core.errors import NotHumanoidError
 from jostle._core.skeleton import Pose, forward_kinematics, local_pose
 from jostle._core.skinning import skin
-from jostle._io.load import load
 from tests.body.mannequin.surfaces import crossing_triangles
 
 AVERAGE = mannequin()

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from jostle import load
 from jostle._body.floor import floor_height
 from jostle._body.mapping.detect import detect_capture, detect_character
 from jostle._body.mapping.findings import Overrides
@@ -11,15 +12,20 @@ from jostle._body.roles import LIMB_BONES
 from jostle._core import quat
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.transform import transformed
-from jostle._io.load import examine, load
-from jostle._io.read import end_sites, read
+from jostle._io.detection import detect_humanoid
+from jostle._io.origin import end_sites
+from jostle._io.read import read
 from tests.body.mapping.disguise import disguised, tpose_gaps_deg
 
 
 @pytest.fixture(scope="module")
 def humanoids(data):
     paths = [*data.glob("motions/*.bvh"), *data.glob("characters/*.[gv][lr][bm]")]
-    return [(path, *examine(path)) for path in sorted(paths) if "nonhumanoid" not in path.name]
+    return [
+        (path, *detect_humanoid(read(path)))
+        for path in sorted(paths)
+        if "nonhumanoid" not in path.name
+    ]
 
 
 def test_every_file_stands_in_a_tpose_on_its_floor(humanoids):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from jostle import load
 from jostle._body.floor import floor_height
 from jostle._body.mannequin import PRESETS, mannequin
 from jostle._body.mapping.detect import detect_character
@@ -13,7 +14,9 @@ from jostle._body.mapping.space import UNITS, character_units, performer_units
 from jostle._core import quat
 from jostle._core.clip import poses
 from jostle._core.skeleton import Pose, forward_kinematics
-from jostle._io.load import as_motion, examine, load
+from jostle._io.detection import detect_humanoid
+from jostle._io.performer import as_performer
+from jostle._io.read import read
 from tests.body.mapping import rigs
 
 CHARACTER, ENDS, INDEX = rigs.build(rigs.parts(()))
@@ -82,7 +85,7 @@ def test_a_take_spent_lying_down_is_not_stood_up(tmp_path):
 
 def test_an_inserted_tpose_neither_plays_nor_sets_the_floor(tmp_path):
     frames = [moved(SKELETON.rest, shift=(0, -1.5, 0)), *(MOTION[n] for n in range(40))]
-    character, found = examine(write(tmp_path, rigs.stacked(frames)))
+    character, found = detect_humanoid(read(write(tmp_path, rigs.stacked(frames))))
     assert found.rest_pose.basis == "frame 0"
     assert_plays(character, MOTION)
 
@@ -133,10 +136,10 @@ def test_a_z_up_model_is_stood_up_to_be_read_unless_its_clip_is_upright(clip_deg
         CHARACTER, skeleton=lying, clips={"a": rigs.take(lying, moved(MOTION, clip_deg))}
     )
     model = replace(model, humanoid=detect_character(model, {}, Overrides()).humanoid)
-    assert_plays(as_motion(model, "a"), MOTION)
+    assert_plays(as_performer(model, "a"), MOTION)
 
 
 def test_a_floor_that_the_body_mostly_hangs_above_is_doubted(tmp_path):
     rise = np.outer(0.5 * (np.arange(40) > 10), (0, 1, 0))
-    floor = examine(write(tmp_path, moved(MOTION, shift=rise)))[1].floor
+    floor = detect_humanoid(read(write(tmp_path, moved(MOTION, shift=rise))))[1].floor
     assert (floor.value, floor.confidence) == (pytest.approx(0, abs=1e-6), "medium")

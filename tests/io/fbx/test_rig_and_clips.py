@@ -12,7 +12,8 @@ from jostle._core import quat
 from jostle._core.character import clip_name
 from jostle._core.errors import FormatError, JostleWarning
 from jostle._core.skeleton import forward_kinematics
-from jostle._io.read import format_name, read
+from jostle._io.origin import format_name
+from jostle._io.read import read
 from tests.io.fbx_files import Z_UP, Fbx, arm, full_fbx, moved, people
 from tests.io.files import played
 

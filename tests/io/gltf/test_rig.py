@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose
 from jostle._core.errors import JostleWarning
 from jostle._core.skinning import skin
 from jostle._core.transform import with_clip
-from jostle._io.read import declared_roles, format_name, read, rescaled
+from jostle._io.origin import declared_roles, format_name, rescaled
+from jostle._io.read import read
 from jostle._io.save import save
 from tests.io.files import (
     ARMATURE,

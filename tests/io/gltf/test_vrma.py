@@ -11,7 +11,7 @@ from jostle._core import quat
 from jostle._core.clip import morph_weights
 from jostle._core.transform import with_clip
 from jostle._io.gltf.expressions import EXPRESSION, YAW
-from jostle._io.read import format_name
+from jostle._io.origin import format_name
 from tests.io.figures import NODES, stick, stick_vrm, stick_vrma
 from tests.io.files import played, stored_tracks, turn, unpack, wiggle
 

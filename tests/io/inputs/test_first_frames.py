@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._io.load import examine
+from jostle._io.detection import detect_humanoid
 from jostle._io.read import read
 from tests.body.mapping.rigs import stacked
 from tests.io.inputs import untidy
@@ -27,7 +27,7 @@ def starting_with(first, rest=None):
     ids=["T", "A", "arms down at rest", "a keyed snap"],
 )
 def test_a_reference_pose_is_skipped_and_stays_in_the_file(tmp_path, first, rest, skipped):
-    character, found = examine(glb(starting_with(first, rest), tmp_path / "in.glb"))
+    character, found = detect_humanoid(read(glb(starting_with(first, rest), tmp_path / "in.glb")))
     assert found.skip_first_frame.value == skipped
     assert character.clips["take"].frames == 6 - skipped
     jostle.save(character, tmp_path / "out.glb")

@@ -13,7 +13,7 @@ from jostle._core import quat
 from jostle._core.character import body_meshes
 from jostle._core.errors import NotHumanoidError
 from jostle._core.skinning import skin
-from jostle._io.load import examine
+from jostle._io.detection import detect_humanoid
 from jostle._io.map_file import map_text
 from jostle._io.read import read
 from jostle._judge.check.clips import check
@@ -288,7 +288,7 @@ def test_a_head_by_any_name_nods_unless_a_map_says_that_there_is_none(loaded, wr
     "make", [odd.headless, odd.robot, SKINNED["fingers on the forearm"], SKINNED["MMD"]]
 )
 def test_a_written_map_gives_the_same_body_and_every_format_is_saved(tmp_path, make):
-    character, found = examine(glb(make(), tmp_path / "rig.glb"))
+    character, found = detect_humanoid(read(glb(make(), tmp_path / "rig.glb")))
     (tmp_path / "map.yaml").write_text(map_text(character, found), encoding="utf-8")
     again = jostle.load(tmp_path / "rig.glb", map=tmp_path / "map.yaml")
     assert (again.skeleton.names, again.humanoid.roles) == (

@@ -13,7 +13,8 @@ import pytest
 from PIL import Image
 
 import jostle
-from jostle._io.atomic import check_output, drafted, guarding, write_whole
+from jostle._io.atomic import drafted, guarding, write_whole
+from jostle._io.preflight import check_output
 from jostle._io.seals import RECORD_VARIABLE
 from jostle.push import act, load_reactions, pair, react
 from jostle.stage import stage, tell

@@ -13,7 +13,7 @@ from jostle._core.scene import Scene, played
 from jostle._core.skinning import skin
 from jostle._core.touch import Touch
 from jostle._core.transform import transformed, with_clip
-from jostle._io.read import declared_roles, rescaled
+from jostle._io.origin import declared_roles, rescaled
 from tests.io.files import HEAD, data_uri, full_gltf, png
 from tests.io.gltf.test_validator import errors  # noqa: F401
 from tests.io.scene.casts import assert_alike, bare, json_of, passing, places, world

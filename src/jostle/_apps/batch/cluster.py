@@ -15,7 +15,6 @@ from contextlib import contextmanager, suppress
 from itertools import groupby
 from typing import Any
 
-import jostle
 from jostle._apps.batch import remote
 from jostle._apps.batch.inputs import lacks_sides, packed
 from jostle._apps.batch.jobs import Finished, Input, Job, Outcome, Reference, Setup
@@ -23,6 +22,7 @@ from jostle._apps.batch.release import this_release
 from jostle._apps.batch.worker import killed_by
 from jostle._core.errors import JostleError, arg
 from jostle._core.extras import require
+from jostle._core.version import VERSION
 
 CONNECT_S = 10.0
 WITHOUT_WORKERS_S = 300.0
@@ -151,7 +151,7 @@ class _Flight:
         except ImportError as error:
             raise JostleError(
                 f"{self._place}: a worker cannot import jostle ({error}); install jostle "
-                f"{jostle.__version__} on every worker"
+                f"{VERSION} on every worker"
             ) from None
         return results
 

@@ -11,7 +11,8 @@ from jostle._core.character import Character
 from jostle._core.errors import FormatError, JostleError
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.limits import MAX_FILE_BYTES, check_limit
-from jostle._io.scene.read import MEMBER, file_and_member
+from jostle._io.load import open_file
+from jostle._io.members import MEMBER, file_and_member
 from jostle._io.uris import from_disk, referring_through
 
 _PLACE = "\0"  # stands for the place in a message that is made before the place is known
@@ -87,10 +88,8 @@ def loaded(
         stack.enter_context(side_files_of(given, asked))
         path = stack.enter_context(on_disk(given))
         for index, each in enumerate(() if path.startswith(BUILTIN) else maps):
-            from jostle._io.map_file import map_fits  # pydantic is slow to import
-
             map_path = stack.enter_context(on_disk(each))
-            if map_fits(map_path, path):
+            if open_file(path).fits(map_path):
                 return load(path, map=map_path), index
         return load(path), None
 

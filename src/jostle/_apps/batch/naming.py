@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from jostle._apps.batch.jobs import BUILTIN, Job
 from jostle._core.errors import JostleError, arg
 from jostle._io.folders import MotionFile, identity
-from jostle._io.scene.read import file_and_member
+from jostle._io.members import file_and_member
 
 SUMMARY_CSV, SUMMARY_HTML = "summary.csv", "summary.html"
 

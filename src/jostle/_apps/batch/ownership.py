@@ -9,7 +9,8 @@ from pathlib import Path
 from jostle._apps.batch.naming import SUMMARY_CSV, SUMMARY_HTML
 from jostle._apps.batch.state import State
 from jostle._core.errors import JostleError, warn
-from jostle._io.atomic import check_output, guarding, write_whole
+from jostle._io.atomic import guarding, write_whole
+from jostle._io.preflight import check_output
 
 _KIND = "batch"
 """So a result that somebody made for the same name with `jostle retarget` is kept too."""

@@ -12,7 +12,7 @@ from jostle._apps.batch.jobs import BUILTIN, Input, Job, Reference, Setup
 from jostle._apps.batch.release import this_release
 from jostle._apps.batch.state import State
 from jostle._core.errors import FormatError
-from jostle._io.scene.read import file_and_member
+from jostle._io.members import file_and_member
 from jostle._io.uris import located
 
 

@@ -4,14 +4,14 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-import jostle
+from jostle._core.version import VERSION
 
 _PACKAGE = Path(__file__).parents[2]
 
 
 def this_release() -> str:
     """Such as `0.1.0+3fa2c41b09de`."""
-    return f"{jostle.__version__}+{_code_checksum(_PACKAGE)}"
+    return f"{VERSION}+{_code_checksum(_PACKAGE)}"
 
 
 @cache

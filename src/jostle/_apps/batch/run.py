@@ -20,7 +20,7 @@ from jostle._core.errors import JostleError, arg, warn
 from jostle._core.workers.pool import core_count
 from jostle._io.atomic import DRAFTS
 from jostle._io.folders import SUFFIXES, FoundMotions, MotionFile, find_motions
-from jostle._io.scene.read import file_and_member
+from jostle._io.members import file_and_member
 
 
 @dataclass(frozen=True)

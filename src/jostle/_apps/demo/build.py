@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 
 from jostle._apps.demo.scenes import Scene
 from jostle._core.workers.pool import core_count, in_order
-from jostle._io.atomic import check_output, make_folder, write_whole
+from jostle._io.atomic import make_folder, write_whole
+from jostle._io.preflight import check_output
 from jostle._show.viewer.page import bundle, gallery
 from jostle._show.viewer.values import Exhibit
 

@@ -12,7 +12,7 @@ from jostle._body.grounding import grounded
 from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import poses
-from jostle._io.load import as_motion
+from jostle._io.performer import as_performer
 from jostle._io.vmc.axes import axes_of, table_of
 from jostle._io.vmc.bones import HANDS, HIPS
 from jostle._io.vmc.reading import STATUS, TIME
@@ -27,7 +27,7 @@ class Replay:
     def __init__(self, motion: Character, clip: str | None = None) -> None:
         name = clip_name(motion, clip)
         humanoid_of(motion)
-        self.performer = as_motion(motion, name)
+        self.performer = as_performer(motion, name)
         self.clip, self._floor_m = grounded(self.performer, self.performer.clips[name])
         self._axes = axes_of(self.performer, raw=False)
         self.rows = np.flatnonzero(self._axes.present & ~self._idle_fingers()).tolist()

@@ -11,7 +11,7 @@ from jostle._core.arrays import Bools
 from jostle._core.character import Character, humanoid_of
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._io.gltf.vrm import VRM_0
-from jostle._io.read import format_name, source_path
+from jostle._io.origin import format_name, source_path
 from jostle._io.vmc.axes import axes_of, is_vrm, table_of
 from jostle._io.vmc.bones import FINGER_BONES, HIPS, LEGS, ROLES, ROOT, ROW, ROWS
 from jostle._io.vmc.expressions import Presets

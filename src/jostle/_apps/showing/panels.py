@@ -7,8 +7,8 @@ from jostle._api.scenes import load_scene
 from jostle._api.subjects import Subject, given, listed, one_take, playing
 from jostle._core.character import Character
 from jostle._core.errors import JostleError
-from jostle._core.scene import Scene
-from jostle._io.scene.read import is_lone_character, raw_scene, scene_of
+from jostle._core.scene import Scene, is_lone_character
+from jostle._io.load import joined_scene, open_file
 
 
 def all_given(subjects: Subject | Sequence[Subject]) -> list[str | Character | Scene]:
@@ -51,9 +51,9 @@ def _subject(part: str | Character | Scene, clip: str | None, is_alone: bool) ->
         return _replay(part)
     if part.startswith(BUILTIN):
         return load(part)
-    raw = raw_scene(part, clip if is_alone else None)
+    raw = open_file(part).contents(clip if is_alone else None)
     is_lone, is_meant = is_lone_character(raw), is_alone or _has_choice(raw, clip)
-    scene = scene_of(raw.name, [raw], [None], clip if is_meant and not is_lone else None)
+    scene = joined_scene(raw.name, [raw], [None], clip if is_meant and not is_lone else None)
     return next(iter(scene.cast.values())) if is_lone else scene
 
 

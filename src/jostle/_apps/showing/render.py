@@ -18,7 +18,8 @@ from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character
 from jostle._core.errors import JostleError, arg
 from jostle._core.scene import Scene
-from jostle._io.atomic import FilePath, check_output, drafted
+from jostle._io.atomic import FilePath, drafted
+from jostle._io.preflight import check_output
 from jostle._io.provenance import made_from
 from jostle._io.uris import allowing_outside
 from jostle._show.render.backdrop import STUDIO, Setting

@@ -9,7 +9,8 @@ from jostle._api.subjects import Subject, files_of, name_of
 from jostle._apps.showing.panels import all_given, subjects_of
 from jostle._core.arguments import Progress, checked
 from jostle._core.errors import JostleError, arg
-from jostle._io.atomic import FilePath, check_output, write_whole
+from jostle._io.atomic import FilePath, write_whole
+from jostle._io.preflight import check_output
 from jostle._io.provenance import made_from
 from jostle._io.uris import allowing_outside
 from jostle._show.viewer.files import panels_of

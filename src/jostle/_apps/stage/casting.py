@@ -17,7 +17,7 @@ from jostle._core.errors import JostleError, arg
 from jostle._core.mesh_patterns import check_named, without_meshes
 from jostle._io.atomic import FilePath
 from jostle._io.authored_yaml import Place
-from jostle._io.read import rescaled
+from jostle._io.origin import rescaled
 
 Body: TypeAlias = Character | FilePath
 

@@ -11,8 +11,9 @@ from jostle._apps.stage.repertoire import MOVES
 from jostle._apps.stage.script import Play, Step, files_of
 from jostle._core.arguments import checked
 from jostle._core.arrays import Floats
-from jostle._io.atomic import FilePath, check_output, guarding, write_whole
-from jostle._io.scene.read import file_and_member
+from jostle._io.atomic import FilePath, guarding, write_whole
+from jostle._io.members import file_and_member
+from jostle._io.preflight import check_output
 from jostle.agents import Event
 
 TRACE_VERSION = 1

@@ -119,7 +119,7 @@ def _scene(condition: str | None, seed: int, folder: Path | None, as_json: bool)
 
 def _prepare(folder: Path | None, stems: list[str]) -> None:
     from jostle._apps.pucks.replay_file import SUFFIX
-    from jostle._io.atomic import check_output
+    from jostle._io.preflight import check_output
 
     if folder is None:
         return

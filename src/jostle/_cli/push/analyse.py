@@ -71,8 +71,8 @@ def analyse_command(
     from jostle._cli.push.analysis import as_chart, as_json_object, as_lines
     from jostle._core.character import clip_name
     from jostle._core.scene import with_cast
-    from jostle._io.atomic import check_output
-    from jostle._io.scene.read import file_and_member
+    from jostle._io.members import file_and_member
+    from jostle._io.preflight import check_output
     from jostle._judge.push.analyse import analyse
     from jostle._show.render.chart import check_chart_path, save_chart
 

@@ -45,7 +45,8 @@ def library_command(
 ) -> None:
     """Index a folder of reactions, draw its coverage, and list the fewest takes to complete it."""
     from jostle._api.reactions import index_reactions
-    from jostle._io.atomic import check_output, write_whole
+    from jostle._io.atomic import write_whole
+    from jostle._io.preflight import check_output
     from jostle._motion.reaction_library.chart import coverage_picture
     from jostle._motion.reaction_library.coverage import check_within, covered, gaps_deg
     from jostle._motion.reaction_library.index_file import check_index_name

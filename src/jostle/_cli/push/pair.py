@@ -58,8 +58,8 @@ def pair_command(
     from jostle._api.loading import load
     from jostle._api.saving import save
     from jostle._api.scenes import load_scene
-    from jostle._io.atomic import check_output
-    from jostle._io.scene.read import file_and_member
+    from jostle._io.members import file_and_member
+    from jostle._io.preflight import check_output
     from jostle._io.scene.write import check_scene_path
     from jostle._judge.push.judge import judge_push
     from jostle._motion.push.fix import fix as fixed

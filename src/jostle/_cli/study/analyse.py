@@ -106,7 +106,7 @@ def _database(folder: Path, draft: bool, simulated: bool) -> Path:
 
 
 def check_outputs(page: Path | None, model: Path | None, inputs: Sequence[Path]) -> None:
-    from jostle._io.atomic import check_output
+    from jostle._io.preflight import check_output
 
     if page is not None and page.suffix.lower() not in (".html", ".htm"):
         raise JostleError(f"{page}: a report is a web page; give a name that ends in .html")
@@ -129,7 +129,8 @@ def deliver(
     """The page comes first, since it shows why if the data make no model."""
     from jostle._apps.study.analysis.model_export import model_file
     from jostle._apps.study.analysis.page import report_files, report_lines, report_page
-    from jostle._io.atomic import check_output, write_whole
+    from jostle._io.atomic import write_whole
+    from jostle._io.preflight import check_output
 
     tables = {} if files is None else {files / n: data for n, data in report_files(report).items()}
     for path in filter(Path.exists, tables):

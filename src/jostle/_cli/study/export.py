@@ -37,7 +37,8 @@ def export_command(
     from jostle._apps.study.store.database import Store
     from jostle._apps.study.store.export import answers_csv, participants_csv
     from jostle._apps.study.store.places import find_database
-    from jostle._io.atomic import check_output, drafted, guarding, write_whole
+    from jostle._io.atomic import drafted, guarding, write_whole
+    from jostle._io.preflight import check_output
 
     path = find_database(study, draft=draft)
     output = output or path.with_name(f"{path.stem}{'-participants' * participants}.csv")

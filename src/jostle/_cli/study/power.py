@@ -66,7 +66,8 @@ def power_command(
     from jostle._apps.study.analysis.validation import check_observers
     from jostle._apps.study.design.folder import open_study
     from jostle._apps.study.store.export import answers_csv
-    from jostle._io.atomic import check_output, write_whole
+    from jostle._io.atomic import write_whole
+    from jostle._io.preflight import check_output
 
     opened = open_study(study)
     design = opened.design

@@ -22,8 +22,8 @@ from jostle._io.gltf.expression_transfer import expression_curves, gaze_curves
 from jostle._io.gltf.expressions import BLINKS, LOOKS, MOODS, VOWELS
 from jostle._io.gltf.keys import add_animations
 from jostle._io.gltf.vrma_tracks import gaze_turns
-from jostle._io.load import as_motion
-from jostle._io.read import format_name
+from jostle._io.origin import format_name
+from jostle._io.performer import as_performer
 
 _BLOCK_FRAMES = 1024
 _NOTABLE_DRIFT_M = 0.02
@@ -32,7 +32,7 @@ _NOTABLE_DRIFT_M = 0.02
 def vrm_animation(character: Character, name: str) -> Draft:
     """The file for one of the character's clips."""
     humanoid_of(character)
-    character = as_motion(character, name)
+    character = as_performer(character, name)
     source = character.clips[name]
     bones = _bones(character)
     skeleton, tpose = _normalised(character, bones)

@@ -19,8 +19,9 @@ from jostle._core.prop import Prop, placed
 from jostle._core.scene import played
 from jostle._core.transform import transformed
 from jostle._io.atomic import FilePath
-from jostle._io.load import as_motion, examine_raw
-from jostle._io.read import format_name
+from jostle._io.detection import detect_humanoid
+from jostle._io.origin import format_name
+from jostle._io.performer import as_performer
 
 Value = TypeVar("Value")
 
@@ -34,7 +35,7 @@ def in_one_space(raws: Sequence[Character], maps: Sequence[FilePath | None]) -> 
     A character that is already mapped, such as a built-in, is only stood on the floor.
     """
     examined = [
-        (raw, None) if raw.humanoid else examine_raw(raw, map=map)
+        (raw, None) if raw.humanoid else detect_humanoid(raw, map=map)
         for raw, map in zip(raws, maps, strict=True)
     ]
     characters = [character for character, _ in examined]
@@ -95,13 +96,13 @@ def _agreed(
         )
         for i, own in stated.items()
     }
-    levels_m = _floors([examine_raw(raws[i], settled=settled[i]) for i in found])
+    levels_m = _floors([detect_humanoid(raws[i], settled=settled[i]) for i in found])
     result = {}
     for (i, own), level_m in zip(settled.items(), levels_m, strict=True):
         if own.floor is None:
             unit = own.metres_per_unit or found[i].metres_per_unit.value
             own = replace(own, floor=level_m / unit)
-        result[i] = examine_raw(raws[i], settled=own)[0]
+        result[i] = detect_humanoid(raws[i], settled=own)[0]
     return result
 
 
@@ -142,7 +143,9 @@ def _floors(examined: Sequence[tuple[Character, Detection | None]]) -> list[floa
 
 def _lowered(characters: Sequence[Character]) -> list[Character]:
     """Modelled characters upright, and moved as one if none of them stands on y = 0."""
-    upright = [as_motion(each, clip_name(each)) if len(each.clips) else each for each in characters]
+    upright = [
+        as_performer(each, clip_name(each)) if len(each.clips) else each for each in characters
+    ]
     levels = [floor_height(each, played(each)) for each in upright]
     if all(levels) and levels:
         return [transformed(each, shift=(0.0, -min(levels), 0.0)) for each in upright]

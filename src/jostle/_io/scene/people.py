@@ -13,7 +13,7 @@ from jostle._core.character import Character
 from jostle._core.clip import Clip
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, lineage, subtree
 from jostle._core.split import part_of
-from jostle._io.load import examine_raw
+from jostle._io.detection import detect_humanoid
 from jostle._io.origin import Origin
 
 _LIMB_JOINTS = 3
@@ -137,7 +137,7 @@ def _merged(raw: Character, found: list[list[_Body]]) -> list[list[_Body]]:
 
 def _body(raw: Character, top: int) -> _Body | None:
     with warnings.catch_warnings(action="ignore"):  # whoever is kept is examined again
-        part, found = examine_raw(raw if top < 0 else person(raw, [top]))
+        part, found = detect_humanoid(raw if top < 0 else person(raw, [top]))
     if found is None:
         return None
     # A joint that was added stands for the nearest of the file's own.

@@ -16,7 +16,6 @@ from jostle._core.names import printable, unique_names
 from jostle._core.prop import Prop, prop_mesh
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, lineage
 from jostle._core.skinning import bone_matrices, skin
-from jostle._io.atomic import FilePath
 from jostle._io.gltf.animations import NodeSampler
 from jostle._io.gltf.entry import Entry, Json
 from jostle._io.gltf.extras import note_of
@@ -25,14 +24,12 @@ from jostle._io.gltf.meshes import is_mirrored
 from jostle._io.gltf.node_tree import parents_of, scene_nodes
 from jostle._io.gltf.nodes import transform_of
 from jostle._io.gltf.reader import GltfOrigin
-from jostle._io.read import read
 
 _PATHS = ("translation", "rotation", "scale")
 
 
-def load_prop(path: FilePath) -> Prop:
+def as_prop(raw: Character) -> Prop:
     """All of a file's meshes at rest, around the file's own origin."""
-    raw = read(path)
     if not raw.meshes:
         raise FormatError(f"{raw.name}: it holds no mesh; give a glTF or FBX model as a prop")
     meshes, origin = raw.meshes, raw._origin
@@ -155,3 +152,11 @@ def _in_world(
     # Between thinned keys, the rounding of their times leaves a speck of what should be hidden.
     sizes = np.abs(scales).max(axis=1, keepdims=True)
     return moves, turns, np.where(sizes < 1e-3 * sizes.max(), 0.0, scales)
+
+
+def holds_only_props(raw: Character) -> bool:
+    """Of a file in which no cast was found."""
+    origin = raw._origin
+    if not isinstance(origin, GltfOrigin) or "skins" in origin.document.top:
+        return False
+    return bool(noted_props(origin.document.top))

@@ -32,7 +32,7 @@ from jostle._core.vec import (
 )
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.gltf.vrm import VRM_0, VRM_1
-from jostle._io.read import format_name
+from jostle._io.origin import format_name
 from jostle._io.vmc.bones import HIPS, MIRROR, ROLES, ROOT, ROW, ROWS, blank_table, role_above
 
 # Unity mirrors a VRM 0.x in Z and everything else in X, and the two differ by this.

@@ -11,7 +11,7 @@ from jostle._core.clip import Clip
 from jostle._core.mesh import Mesh
 from jostle._core.mesh_patterns import without_meshes
 from jostle._core.transform import transformed, with_clips
-from jostle._io.load import as_motion
+from jostle._io.performer import as_performer
 from jostle._judge.measures.playback import AnimatedBody
 from jostle._judge.measures.surface import Surface, surface_of
 
@@ -38,7 +38,7 @@ def staged(
     body: Body, clip: str, floor_m: float | None = None, *, is_source: bool = False
 ) -> AnimatedBody:
     """An engine plays a skinned character on y = 0, so only for the others is a floor found."""
-    character = as_motion(body.character, clip)
+    character = as_performer(body.character, clip)
     humanoid = humanoid_of(character)
     if floor_m is None and (is_source or not character.meshes or humanoid.floor_m is not None):
         floor_m = floor_height(character, character.clips[clip])
@@ -53,7 +53,7 @@ def staged_source(body: Body, clip: str, result: Clip) -> AnimatedBody:
     take = staged(body, clip, is_source=True)
     if "keep_height" in result.labels:
         return take
-    source = as_motion(body.character, clip)
+    source = as_performer(body.character, clip)
     on_floor, floor_m = grounded(source, source.clips[clip])
     if on_floor is source.clips[clip]:
         return take

@@ -22,7 +22,7 @@ from jostle._core.easing import FPS, during, frame_at, least_jerk
 from jostle._core.errors import JostleError, warn
 from jostle._core.joint_tracks import relative
 from jostle._core.skeleton import Pose, lineage, subtree
-from jostle._io.load import as_motion
+from jostle._io.performer import as_performer
 from jostle._motion.acting.cues import Splice
 from jostle._motion.acting.plan import LEFTWARD, BodyDimensions, Footfall, Footprint, Plan, between
 from jostle._motion.acting.turning_steps import shuffle, tidy, time_for
@@ -51,7 +51,7 @@ class SplicedClip:
 def played(character: Character, puppet: Puppet, cue: Splice, by_s: float) -> SplicedClip:
     """The clip on the character and on the scene's clock, ending by a time, but not yet placed."""
     name = clip_name(cue.source, cue.clip)
-    source = cue.source if cue.placed else as_motion(cue.source, name)
+    source = cue.source if cue.placed else as_performer(cue.source, name)
     whole = source.clips[name]
     first_s, last_s = cue.span_s[0], min(cue.span_s[1] or math.inf, whole.duration_s)
     _check(character, cue, first_s, last_s)

@@ -8,7 +8,7 @@ from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip
 from jostle._core.errors import JostleError
 from jostle._core.scene import Scene, played
-from jostle._io.load import as_motion
+from jostle._io.performer import as_performer
 from jostle._show.render.appearances import cast_looks
 from jostle._show.render.marker_mesh import with_dots
 from jostle._show.viewer.blobs import Blobs, Json
@@ -52,7 +52,7 @@ def _staged(character: Character, clip: str | None, look: Look) -> Character:
         character = replace(character, clips={_REST: played(character)})
     opening = clip_name(character, opening or _REST)
     if character.humanoid is not None:
-        character = with_skin(as_motion(character, opening), look)
+        character = with_skin(as_performer(character, opening), look)
     return replace(with_dots(character), default_clip=opening)
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from html import escape
 from itertools import groupby
 
-import jostle
 from jostle._apps.study.analysis.latex import table_latex
 from jostle._apps.study.analysis.plots import Figure, as_svg
 from jostle._apps.study.analysis.sections import Report, Result
 from jostle._apps.study.analysis.tables import SIMULATED, Table, table_csv, table_lines
+from jostle._core.version import VERSION
 from jostle._io.html import render_html
 
 _TYPES = {"svg": "image/svg+xml", "csv": "text/csv", "tex": "application/x-tex"}
@@ -36,7 +36,7 @@ def report_page(report: Report) -> str:
         "page.html",
         report=report,
         stamp=SIMULATED,
-        version=jostle.__version__,
+        version=VERSION,
         runs=lambda blocks: groupby(blocks, lambda block: type(block).__name__),
         number=lambda block: numbers[id(block)],
         links=links,

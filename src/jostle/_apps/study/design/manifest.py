@@ -10,8 +10,9 @@ from jostle._apps.study.design.conditions import stimuli_of
 from jostle._apps.study.design.folder import Study
 from jostle._apps.study.design.settings import settings_digest
 from jostle._core.errors import FormatError, JostleError
-from jostle._io.atomic import STATE, check_output, write_whole
+from jostle._io.atomic import STATE, write_whole
 from jostle._io.authored_yaml import Strict
+from jostle._io.preflight import check_output
 
 MANIFEST_FILE = "manifest.json"
 

@@ -34,7 +34,8 @@ from jostle._core.errors import FormatError, JostleError, warn
 from jostle._core.workers.locks import compiling_alone
 from jostle._core.workers.pool import Pool, Task, core_count
 from jostle._core.workers.worker import Result
-from jostle._io.atomic import DRAFTS, check_output, check_place, guarding
+from jostle._io.atomic import DRAFTS, check_place, guarding
+from jostle._io.preflight import check_output
 from jostle._io.seals import is_untouched
 from jostle._io.uris import allowing_outside, outside_allowed
 

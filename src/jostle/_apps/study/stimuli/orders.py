@@ -15,7 +15,7 @@ from jostle._apps.study.design.settings import place_of, recipe_of
 from jostle._body.mannequin import PRESETS
 from jostle._core.errors import JostleError
 from jostle._io.atomic import note_input
-from jostle._io.scene.read import file_and_member
+from jostle._io.members import file_and_member
 from jostle._io.uris import from_disk, referring_through
 from jostle._motion.builtin import MOTIONS
 

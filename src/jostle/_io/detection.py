@@ -1,0 +1,156 @@
+"""A character as it was read, to one in our units and axes with its humanoid found."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from jostle._body.mapping.detached_chains import joins_by_name, joins_by_skin
+from jostle._body.mapping.detect import (
+    FEW_CLIPS,
+    Detection,
+    detect_capture,
+    detect_character,
+    upright_turn,
+)
+from jostle._body.mapping.findings import Overrides, Repair, RepairableError, UnmappableError
+from jostle._body.mapping.pieces import likely_pieces, with_pieces
+from jostle._body.mapping.space import after_first_frame, is_still
+from jostle._core.arrays import Floats
+from jostle._core.character import Character
+from jostle._core.clip import Clip
+from jostle._core.errors import arg, map_writer
+from jostle._core.reparenting import Tree, grafted, places_in, tree_with, with_joint
+from jostle._core.transform import LazyClips, transformed
+from jostle._io.atomic import FilePath
+from jostle._io.gltf.bind_pose import bind_turns
+from jostle._io.gltf.reader import GltfOrigin
+from jostle._io.origin import Origin, declared_roles, end_sites, format_name, rescaled
+
+_MOST_REPAIRS = 8
+_NOTHING_SETTLED = Overrides()
+
+
+def detect_humanoid(
+    raw: Character, *, map: FilePath | None = None, settled: Overrides = _NOTHING_SETTLED
+) -> tuple[Character, Detection | None]:
+    """Also gives how each thing was found. One that is no humanoid comes back saying why.
+
+    `settled` is used where there is no map.
+    """
+    if raw._refusal:
+        return raw, None
+    overrides = settled
+    if map is not None:
+        from jostle._io.map_file import read_map, roles_error  # pydantic is slow to import
+
+        overrides = read_map(map, raw)
+    is_capture = format_name(raw) == "BVH"
+    chosen = {role: joint for role, joint in overrides.roles.items() if joint is not None}
+    try:
+        character, found = _joined_and_detected(raw, overrides, declared_roles(raw) | chosen)
+    except UnmappableError as error:
+        if map is not None and chosen:
+            raise roles_error(map, raw, error) from None
+        remedy = f"give a humanoid, or name its joints in a map ({map_writer()}, then {arg('map')})"
+        return replace(raw, _refusal=f"not a humanoid: {error}; {remedy}"), None
+
+    scale = found.metres_per_unit.value
+    character = _as_played(replace(character, humanoid=found.humanoid), found)
+    if scale != 1.0:
+        character = rescaled(character, scale)
+    floor_m = scale * (found.floor.value or 0.0)
+    if is_capture:
+        turn = upright_turn(found.up.value, found.facing.value)
+        character = transformed(character, turn=turn, shift=(0.0, -floor_m, 0.0))
+        floor_m = 0.0
+    if overrides.floor is not None and character.humanoid is not None:
+        character = replace(character, humanoid=replace(character.humanoid, floor_m=floor_m))
+    return character, found
+
+
+def _joined_and_detected(
+    raw: Character, overrides: Overrides, known: Mapping[str, int]
+) -> tuple[Character, Detection]:
+    raw = with_pieces(raw, likely_pieces(raw))
+    if joins := joins_by_name(raw, known) or (not known and joins_by_skin(raw)):
+        with suppress(UnmappableError):
+            return _repaired_and_detected(raw, _repaired(raw, Repair(joins)), overrides)
+    try:
+        return _repaired_and_detected(raw, raw, overrides)
+    except UnmappableError:
+        if overrides.roles:
+            # A map that jostle wrote has the roles of the rig as it was once repaired.
+            with suppress(UnmappableError):
+                unmapped = _joined_and_detected(raw, replace(overrides, roles={}), {})[0]
+                return _repaired_and_detected(raw, unmapped, overrides)
+        raise
+
+
+def _repaired_and_detected(
+    raw: Character, character: Character, overrides: Overrides
+) -> tuple[Character, Detection]:
+    for _ in range(_MOST_REPAIRS):
+        try:
+            return character, _detected(raw, character, overrides)
+        except RepairableError as error:
+            character = _repaired(character, error.repair)
+    return character, _detected(raw, character, overrides)
+
+
+def _repaired(character: Character, repair: Repair) -> Character:
+    """The character so changed, with its file's own hierarchy noted in its origin."""
+    if repair.pieces is not None:
+        return with_pieces(character, repair.pieces)
+    skeleton, origin = character.skeleton, character._origin
+    filed = origin.tree if isinstance(origin, Origin) else None
+    filed = filed or Tree(skeleton.names, skeleton.parents)
+    if repair.joint is not None:
+        name, parent, _ = repair.joint
+        parents = np.append(filed.parents, filed.names.index(skeleton.names[parent]))
+        filed = Tree((*filed.names, name), parents, filed.added + 1)
+        character = replace(character, skeleton=with_joint(skeleton, *repair.joint))
+    character = grafted(character, tree_with(character.skeleton, repair.joins))
+    if isinstance(origin, Origin):
+        character = replace(character, _origin=replace(origin, tree=filed))
+    return character
+
+
+def _detected(raw: Character, character: Character, overrides: Overrides) -> Detection:
+    """What is found in a repaired character. The overrides are in terms of the `raw` one."""
+    tree = Tree(character.skeleton.names, character.skeleton.parents)
+    index = places_in(tree, raw.skeleton).tolist()
+    roles = {role: None if j is None else index[j] for role, j in overrides.roles.items()}
+    overrides = replace(overrides, roles=roles)
+    if format_name(raw) == "BVH":
+        take = next(iter(character.clips.values()), None)
+        ends = {index[joint]: end for joint, end in end_sites(raw).items()}
+        return detect_capture(character, take, ends, overrides)
+    declared = {role: index[joint] for role, joint in declared_roles(raw).items()}
+    turns = {index[joint]: turn for joint, turn in _bind_turns(raw).items()}
+    ours = raw._origin.ours if isinstance(raw._origin, GltfOrigin) else ()
+    return detect_character(character, declared, overrides, turns, ours)
+
+
+def _bind_turns(raw: Character) -> Mapping[int, Floats]:
+    origin = raw._origin
+    if raw.meshes or not isinstance(origin, Origin):
+        return {}
+    if isinstance(origin, GltfOrigin) and origin.rig.skeleton.names == raw.skeleton.names:
+        return bind_turns(origin)
+    return origin.bind_turns
+
+
+def _as_played(character: Character, found: Detection) -> Character:
+    """Without inserted first frames, and with a lone take among still poses as the default."""
+    clips, skips = character.clips, found.first_frames
+
+    def played(name: str) -> Clip:
+        return after_first_frame(clips[name]) if skips[name].value else clips[name]
+
+    default = character.default_clip
+    if not character.meshes and default is None and 1 < len(clips) <= FEW_CLIPS:
+        moving = [name for name in clips if not is_still(clips[name])]
+        default = moving[0] if len(moving) == 1 else None
+    return replace(character, clips=LazyClips(clips, played), default_clip=default)
