@@ -6,10 +6,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from jostle._core.arrays import Bools, Floats
 
 
-def runs_of(flags: Bools) -> list[tuple[int, int]]:
-    """The first index of each run of true values, and the one after its last."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
+def runs_of(flags: Bools, bridge: float = 0) -> list[tuple[int, int]]:
+    """The first index of each run of true values, and the one after its last.
+
+    Runs with no more than `bridge` false values between them are one.
+    """
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    bridged = 2 * np.flatnonzero(edges[2::2] - edges[1:-1:2] <= bridge)
+    kept = np.delete(edges, np.append(bridged + 1, bridged + 2)).tolist()
+    return list(zip(kept[::2], kept[1::2], strict=True))
 
 
 def windows(values: Floats, reach: int) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from jostle._core.arrays import Bools, Floats
+from jostle._core.series import runs_of
 
 MERGE_S = 0.2
 """Faulty frames that are no further apart than this belong to one finding."""
@@ -17,11 +18,9 @@ def runs(flags: Bools, fps: float, merge_s: float = 0.0, least_s: float = 0.0) -
 
     A run is kept if its true frames, each lasting 1 / fps, add up to `least_s` or are all there is.
     """
-    frames = np.flatnonzero(flags)
-    breaks = np.flatnonzero(np.diff(frames) > 1 + merge_s * fps + 1e-6) + 1
-    least = max(min(least_s * fps - 1e-6, len(flags)), 1)
-    groups = np.split(frames, breaks)
-    return [slice(int(group[0]), int(group[-1]) + 1) for group in groups if len(group) >= least]
+    least = min(least_s * fps - 1e-6, len(flags))
+    found = (slice(*run) for run in runs_of(flags, merge_s * fps + 1e-6))
+    return [run for run in found if np.count_nonzero(flags[run]) >= least]
 
 
 def lasting(flags: Bools, fps: float, least_s: float) -> Bools:

@@ -19,6 +19,7 @@ from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, poses, sample
+from jostle._core.series import runs_of
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._core.skinning import skin
 from jostle._judge.push.velocity import smoothing_s, velocity_of
@@ -98,7 +99,7 @@ def contacts_of(
     looked = slice(None) if near is None else near
     gaps[looked] = _gaps_over(hand, body, times_s[looked])
     found = []
-    for first, last in _runs(gaps < _GAP_M[on] * size, round(_JOINED_S * fps)):
+    for first, last in runs_of(gaps < _GAP_M[on] * size, round(_JOINED_S * fps)):
         close = first + np.flatnonzero(gaps[first:last] < gaps[first:last].min() + _SLACK_M * size)
         moment = times_s[close[len(close) // 2], None]
         apart = _squares(hand(moment), body(moment))[0]
@@ -113,20 +114,13 @@ def contacts_of(
         touching = gaps[around] < _GAP_M[on] * size
         touching[: first - around.start] = touching[last - around.start :] = False
         held = touching & (distance < distance[touching].min() + _SLACK_M * size)
-        runs = _runs(held & (rate < _RATE_M_S * np.sqrt(size)), round(_JOINED_S * fps))
+        runs = runs_of(held & (rate < _RATE_M_S * np.sqrt(size)), round(_JOINED_S * fps))
         start, end = max(runs, key=lambda run: run[1] - run[0], default=(0, 0))
         if end - start > 1:
             found.append(
                 Contact(float(times[start]), float(times[end - 1]), "", on, times, distance)
             )
     return found
-
-
-def _runs(flags: Bools, joined: int) -> list[tuple[int, int]]:
-    """Each run's first index and that after its last. Gaps of up to `joined` are bridged."""
-    indices = np.flatnonzero(flags)
-    runs = np.split(indices, np.flatnonzero(np.diff(indices) > joined + 1) + 1)
-    return [(int(run[0]), int(run[-1]) + 1) for run in runs if len(run)]
 
 
 def _blocks(times_s: Floats) -> list[Floats]:
