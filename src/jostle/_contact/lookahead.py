@@ -22,6 +22,7 @@ from jostle._contact.solver.state import STIFFNESS_START
 from jostle._contact.solver.tuning import Tuning
 from jostle._core.arrays import Floats
 from jostle._core.compiled import realtime
+from jostle._core.series import bell, filtered, interpolated
 
 _LEG_SMOOTH_S = 0.04
 _PIVOTS = 4  # rows are eliminated four at a time, for which each ends in three zeros
@@ -82,24 +83,16 @@ def smoothest_path(
 
 def blurred(values: Floats, sigma_frames: float) -> Floats:
     """(frames, n) values under a Gaussian, which holds the ends."""
-    reach = math.ceil(3 * sigma_frames)
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma_frames) ** 2)
-    padded = np.pad(values, ((reach, reach), (0, 0)), mode="edge")
-    result = np.zeros_like(values)
-    for shift, weight in enumerate(weights / weights.sum()):
-        result += np.float32(weight) * padded[shift : shift + len(values)]
-    return result
+    weights = bell(sigma_frames, math.ceil(3 * sigma_frames)).astype(np.float32)
+    return filtered(values, weights, "held")
 
 
 def upsampled(values: Floats, every: int, frames: int) -> Floats:
     """Rows of every so many frames, as a smooth curve through all the frames."""
     if every == 1:
         return values
-    known = np.arange(len(values)) * every
-    result = np.empty((frames, values.shape[1]), dtype=values.dtype)
-    for column, known_values in enumerate(values.T):
-        result[:, column] = np.interp(np.arange(frames), known, known_values)
-    return blurred(result, 0.4 * every)
+    lines = interpolated(np.arange(frames), np.arange(len(values)) * every, values)
+    return blurred(lines.astype(values.dtype), 0.4 * every)
 
 
 @realtime

@@ -8,6 +8,7 @@ import numpy as np
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.mesh import MorphKey
+from jostle._core.series import interpolated
 from jostle._core.skeleton import Pose, Skeleton
 from jostle._core.touch import Making, Touch
 
@@ -90,8 +91,7 @@ def sample(clip: Clip, times_s: Floats, fps: float) -> Clip:
         translations[block] = clip.translations[before] + share[..., None] * step
     weights = clip.weights
     if clip.morphed:
-        curves = [np.interp(place, np.arange(clip.frames), curve) for curve in weights.T]
-        weights = np.stack(curves, axis=1, dtype=np.float32)
+        weights = interpolated(place, np.arange(clip.frames), weights).astype(np.float32)
     clip = replace(clip, touches=(), travel_m=None)
     return replace(clip, fps=fps, rotations=rotations, translations=translations, weights=weights)
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from jostle._core.arrays import Floats
+from jostle._core.series import windows
 
 FPS = 60.0
 
@@ -58,9 +59,7 @@ def blurred(track: Floats, width_s: float) -> Floats:
 
 def beneath(ceiling: Floats, width_s: float) -> Floats:
     """A smooth (frames,) track that keeps close under another."""
-    half = frame_at(0.5 * width_s)
-    padded = np.pad(ceiling, half, mode="edge")
-    return blurred(np.lib.stride_tricks.sliding_window_view(padded, 2 * half + 1).min(1), width_s)
+    return blurred(windows(ceiling, frame_at(0.5 * width_s), "held").min(axis=1), width_s)
 
 
 def sprung(track: Floats, period_s: float, damping: float) -> Floats:

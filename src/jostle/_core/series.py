@@ -1,9 +1,23 @@
 """Rows of values over time."""
 
+import math
+from typing import Any, Literal, TypeAlias
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from jostle._core.arrays import Bools, Floats
+from jostle._core.arrays import Bools, Floats, Ints
+
+Ends: TypeAlias = Literal["straight", "mirrored", "held", "zero"]
+"""How values go on past their ends. If straight on, a filter leaves the ends in place."""
+
+_PADDING: dict[Ends, dict[str, Any]] = {
+    "straight": {"mode": "reflect", "reflect_type": "odd"},
+    "mirrored": {"mode": "reflect"},
+    "held": {"mode": "edge"},
+    "zero": {"mode": "constant"},
+}
+_NARROWEST = 0.35  # frames: under a narrower Gaussian, a line has no second point
 
 
 def runs_of(flags: Bools, bridge: float = 0) -> list[tuple[int, int]]:
@@ -17,15 +31,44 @@ def runs_of(flags: Bools, bridge: float = 0) -> list[tuple[int, int]]:
     return list(zip(kept[::2], kept[1::2], strict=True))
 
 
-def windows(values: Floats, reach: int) -> Floats:
-    """(frames, ..., 2 reach + 1). The ends carry straight on, so a filter leaves them in place."""
+def windows(values: Floats | Bools, reach: int, ends: Ends = "straight") -> Floats:
+    """(frames, ..., 2 reach + 1): each frame with its neighbours."""
     widths = [(reach, reach)] + [(0, 0)] * (values.ndim - 1)
-    padded = np.pad(values, widths, mode="reflect", reflect_type="odd")
-    return sliding_window_view(padded, 2 * reach + 1, axis=0)
+    return sliding_window_view(np.pad(values, widths, **_PADDING[ends]), 2 * reach + 1, axis=0)
+
+
+def filtered(values: Floats, weights: Floats, ends: Ends = "straight") -> Floats:
+    """(frames, ...): each frame's neighbours, summed under an odd number of weights."""
+    return np.asarray(np.einsum("...w,w->...", windows(values, len(weights) // 2, ends), weights))
+
+
+def bell(sigma: float, reach: int) -> Floats:
+    """A Gaussian's weights for `reach` frames on either side."""
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    return np.asarray(weights / weights.sum())
 
 
 def smoothed(values: Floats, sigma: float) -> Floats:
     """(frames, ...) under a Gaussian filter of `sigma` frames."""
-    reach = round(3 * sigma)
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    return np.asarray(np.einsum("...w,w->...", windows(values, reach), weights / weights.sum()))
+    return filtered(values, bell(sigma, round(3 * sigma)))
+
+
+def local_lines(values: Floats, sigma: float, sigmas: float) -> tuple[Floats, Floats]:
+    """The level, and the slope a frame, of a line through each of (frames > 1, axes) values.
+
+    Its neighbours are weighted by a Gaussian of `sigma` frames, cut off at so many `sigmas`. The
+    line needs no made-up frames, so a steady motion is followed right to its ends.
+    """
+    sigma = max(sigma, _NARROWEST)
+    reach = math.ceil(sigmas * sigma)
+    weights, steps = bell(sigma, reach), np.arange(-reach, reach + 1)
+    ones = np.ones((len(values), 1))
+    n0, n1, n2 = (filtered(ones, weights * steps**power, "zero") for power in range(3))
+    s0, s1 = (filtered(values - values[0], weights * steps**power, "zero") for power in range(2))
+    spread = n0 * n2 - n1 * n1
+    return values[0] + (n2 * s0 - n1 * s1) / spread, (n0 * s1 - n1 * s0) / spread
+
+
+def interpolated(at: Floats | Ints | float, known_at: Floats | Ints, values: Floats) -> Floats:
+    """(..., columns): `np.interp` for (rows, columns) values."""
+    return np.stack([np.interp(at, known_at, column) for column in np.transpose(values)], axis=-1)

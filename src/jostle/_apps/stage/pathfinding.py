@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from jostle._apps.stage.places import LEVEL, apart_m, heading_to, left_of, turn_deg, way_of
 from jostle._core.arrays import Floats
+from jostle._core.series import interpolated
 
 BODY_M = 0.35
 """The radius of the floor that a character takes up."""
@@ -86,7 +87,7 @@ class Walk:
         ramp_s = min(0.33 + 0.15 * along_m[-1] / lasts_s, 0.27 * lasts_s)  # as it is animated
         moving_s = [self.sets_off_s + ramp_s, self.arrives_s - ramp_s]
         gone_m = np.interp(times_s, moving_s, [0.0, along_m[-1]])
-        return np.stack([np.interp(gone_m, along_m, axis) for axis in np.array(self.path).T], -1)
+        return interpolated(gone_m, along_m, np.array(self.path))
 
 
 def line(start: Floats, end: Floats) -> Floats:

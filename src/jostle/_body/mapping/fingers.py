@@ -6,6 +6,7 @@ from jostle._body.mapping.evidence import Figure
 from jostle._body.mapping.geometry import degrees, direction, length
 from jostle._body.roles import FINGERS, finger
 from jostle._core.arrays import Floats
+from jostle._core.series import interpolated
 
 _LONGEST_FINGER = 7  # joints, with a metacarpal and end markers
 _MOST_CHAINS = 100
@@ -117,7 +118,7 @@ def _reach(figure: Figure, hand: int, chain: list[int]) -> float:
 
 def _along(figure: Figure, hand: int, chain: list[int], distance: float) -> Floats:
     line, distances = _line(figure, hand, chain)
-    return np.array([np.interp(distance, distances, column) for column in line.T])
+    return interpolated(distance, distances, line)
 
 
 def _phalanges(figure: Figure, hand: int, name: str, chain: list[int]) -> list[int]:

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from jostle._core.arrays import Bools, Floats
-from jostle._core.series import runs_of
+from jostle._core.series import runs_of, windows
 
 MERGE_S = 0.2
 """Faulty frames that are no further apart than this belong to one finding."""
@@ -38,5 +37,4 @@ def peak(values: Floats, run: slice) -> int:
 
 def moving(statistic: Callable[..., Any], values: Floats | Bools, reach: int) -> Floats:
     """A statistic such as `np.min` of each (frames,) value with `reach` on either side."""
-    windows = sliding_window_view(np.pad(values, reach, mode="reflect"), 2 * reach + 1)
-    return np.asarray(statistic(windows, axis=-1))
+    return np.asarray(statistic(windows(values, reach, "mirrored"), axis=-1))

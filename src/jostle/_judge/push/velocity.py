@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._core.arrays import Floats
+from jostle._core.series import interpolated, local_lines
 
 _SPEED_NOISE_M_S = 0.02
 _WIDEST_S = 0.09
@@ -67,7 +68,7 @@ def without_glitches(path: Floats) -> Floats:
     bad = np.zeros(len(path), dtype=bool)
     bad[2:-2] = (leaps & (np.abs(path[2:-2] - middle) > 0.25 * ends)).any(axis=1)
     frames = np.arange(len(path))
-    return np.stack([np.interp(frames, frames[~bad], axis[~bad]) for axis in path.T], axis=1)
+    return interpolated(frames, frames[~bad], path[~bad])
 
 
 def smoothing_s(path: Floats, fps: float) -> float:
@@ -83,17 +84,7 @@ def velocity_of(path: Floats, fps: float, width_s: float) -> Floats:
     """
     if len(path) < 2:
         return np.zeros_like(path)
-    width = max(width_s * fps, 0.35)
-    reach = math.ceil(3.5 * width)
-    steps = np.arange(-reach, reach + 1.0)
-    weights = np.exp(-0.5 * (steps / width) ** 2)
-
-    def moment(values: Floats, power: int) -> Floats:
-        return np.convolve(values, (weights * steps**power)[::-1])[reach:-reach]
-
-    count, first, second = (moment(np.ones(len(path)), power) for power in range(3))
-    slopes = [count * moment(axis, 1) - first * moment(axis, 0) for axis in (path - path[0]).T]
-    return np.asarray(np.stack(slopes, axis=1) * fps / (count * second - first**2)[:, None])
+    return local_lines(path, width_s * fps, 3.5)[1] * fps
 
 
 def without_stride(
@@ -119,7 +110,7 @@ def without_stride(
 def value_at(values: Floats, fps: float, time_s: float) -> Floats:
     """(frames, axes) to (axes,), between frames."""
     frames = np.arange(len(values))
-    return np.array([np.interp(time_s * fps, frames, axis) for axis in values.T])
+    return interpolated(time_s * fps, frames, values)
 
 
 def fitted(path: Floats, fps: float, rough: Change, width_s: float) -> Change:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
+from jostle._core.series import interpolated
 
 Side: TypeAlias = Literal["left", "right"]
 MoveName: TypeAlias = Literal[
@@ -35,8 +36,7 @@ Target: TypeAlias = ArrayLike | Track
 def points_of(target: Target, times_s: Floats | float) -> Floats:
     """(..., 3): where a fixed or moving point is at these times."""
     if isinstance(target, Track):
-        axes = np.asarray(target.points, dtype=float).T
-        return np.stack([np.interp(times_s, target.times_s, axis) for axis in axes], axis=-1)
+        return interpolated(times_s, target.times_s, target.points)
     return np.broadcast_to(np.asarray(target, dtype=float), (*np.shape(times_s), 3))
 
 

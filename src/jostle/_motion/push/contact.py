@@ -15,6 +15,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.easing import FPS, beneath, blurred, ease, frame_at, least_jerk
 from jostle._core.errors import JostleError, arg
+from jostle._core.series import interpolated
 from jostle._core.skeleton import Pose
 from jostle._motion.clearance import roomiest
 from jostle._motion.puppet import Puppet, moved_whole, with_wrist, within
@@ -77,7 +78,7 @@ class Meeting:
         return np.asarray(world.translations[:, self.pusher.roles[self.side + bone]])
 
     def at_touch(self, track: Floats) -> Floats:
-        return np.array([np.interp(self.touch_s, self.times_s, each) for each in track.T])
+        return interpolated(self.touch_s, self.times_s, track)
 
 
 def apart(m: Meeting) -> Pose:

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from jostle._core.arrays import Floats
+from jostle._core.series import interpolated
 from jostle._show.render.camera import Camera, orbit
 from jostle._show.render.cast import DrawnCast, angles_of, bounds, fronts
 
@@ -47,7 +48,7 @@ class View:
 
 
 def camera_at(track: Track, time_s: float) -> Camera:
-    target = [np.interp(time_s, track.times_s, axis) for axis in track.targets.T]
+    target = interpolated(time_s, track.times_s, track.targets)
     return track.camera._replace(eye=track.camera.eye + target)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from jostle._body.parts import Part
 from jostle._core import quat
 from jostle._core.arrays import Floats
+from jostle._core.series import filtered
 from jostle._judge.check.bones import CHEST, JOINTS, PART_OF, Bones
 from jostle._judge.check.limits import Jitter
 from jostle._judge.check.rules.verdict import Verdict, lengths_verdict
@@ -78,8 +79,7 @@ def _shake_h(places: Floats, hips: Floats, fps: float) -> Floats:
     if fps < 2.5 * _FASTEST_HZ or frames <= reach + 2:
         return np.zeros(frames)
     taps = np.sinc(2 * _FASTEST_HZ / fps * np.arange(-reach, reach + 1)) * np.hanning(2 * reach + 1)
-    padded = np.pad(places, ((reach, reach), (0, 0)), mode="reflect", reflect_type="odd")
-    slow = np.column_stack([np.convolve(axis, taps / taps.sum(), "valid") for axis in padded.T])
+    slow = filtered(places, taps / taps.sum())
     window = round(_WINDOW_REACH_S * fps)
     sizes = moving(np.median, np.linalg.norm(places - slow, axis=1), window)
     # The eye follows the body, so its travel hides less than a limb's own swing does.
