@@ -9,6 +9,7 @@ import numpy as np
 
 from jostle._core.arrays import Floats
 from jostle._core.series import interpolated
+from jostle._show.following import following, middles, staying
 from jostle._show.render.camera import Camera, orbit
 from jostle._show.render.cast import DrawnCast, angles_of, bounds, fronts
 
@@ -77,9 +78,9 @@ def tracks_of(
 
     if view.movement != "auto":
         return planned(view.movement == "follow")
-    fixed, following = planned(False), planned(True)
-    gains = [_scale(b.camera) / _scale(a.camera) for a, b in zip(fixed, following, strict=True)]
-    return following if max(gains) > _WORTH_FOLLOWING else fixed
+    fixed, moving = planned(False), planned(True)
+    gains = [_scale(b.camera) / _scale(a.camera) for a, b in zip(fixed, moving, strict=True)]
+    return moving if max(gains) > _WORTH_FOLLOWING else fixed
 
 
 def _way(troupe: DrawnCast, times_s: Floats, view: View) -> tuple[float, float]:
@@ -95,26 +96,11 @@ def _scale(camera: Camera) -> float:
 
 def _path(points: Floats, times_s: Floats, follows: bool, is_close_up: bool) -> Floats:
     """(times, 3): where the subject is. Only a close-up follows it up and down."""
-    centres = 0.5 * (points.min(axis=1) + points.max(axis=1))
-    if not is_close_up:
-        centres[:, 1] = 0.0
-    if not follows or len(times_s) < 2:
-        return np.tile(0.5 * (centres.min(axis=0) + centres.max(axis=0)), (len(centres), 1))
-    lag = (_CLOSE_UP_LAG_S if is_close_up else _LAG_S) / (times_s[1] - times_s[0])
-    return _smoothed(centres, min(lag, len(centres)))
-
-
-def _smoothed(values: Floats, sigma: float) -> Floats:
-    """A straight line fitted around each row, so that a steady run is followed to its ends."""
-    steps = np.arange(-math.ceil(4 * sigma), math.ceil(4 * sigma) + 1)
-    bell = np.exp(-0.5 * (steps / sigma) ** 2)
-
-    def sums(series: Floats, power: int) -> Floats:
-        return np.asarray(np.correlate(np.pad(series, steps[-1]), bell * steps**power), float)
-
-    n0, n1, n2 = (sums(np.ones(len(values)), power) for power in range(3))
-    lines = [(n2 * sums(axis, 0) - n1 * sums(axis, 1)) / (n0 * n2 - n1 * n1) for axis in values.T]
-    return np.column_stack(lines)
+    if is_close_up:
+        centres, lag_s = middles(points), _CLOSE_UP_LAG_S
+    else:
+        centres, lag_s = middles(points) * (1.0, 0.0, 1.0), _LAG_S
+    return following(centres, times_s, lag_s) if follows else staying(centres)
 
 
 def _fitted(

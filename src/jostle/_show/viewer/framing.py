@@ -13,6 +13,7 @@ from jostle._core.clip import Clip, poses
 from jostle._core.prop import Prop, size_of
 from jostle._core.scene import Scene, Shot, framed, played, with_props
 from jostle._core.skeleton import forward_kinematics
+from jostle._show.following import following, middles, staying
 from jostle._show.render.camera import side_on
 from jostle._show.render.marker_mesh import is_cloud
 from jostle._show.viewer.blobs import Blobs, Json
@@ -20,7 +21,7 @@ from jostle._show.viewer.bodies import height_of, rest_points
 
 _PATH_HZ = 10.0
 _PATH_POINTS = 3000
-_SMOOTHING_S = 0.5
+_LAG_S = 0.5
 _FACING_S = 3.0
 _NAME_ROOM = 0.2  # of a body's height
 _WORTH_FOLLOWING = 1.4  # how much nearer following must bring the camera
@@ -73,7 +74,7 @@ def scene_framing(scene: Scene, blobs: Blobs) -> Json:
     places = np.stack([survey.centres for survey in surveys.values()], axis=1)
     whole = _Survey(
         np.hstack([survey.points for survey in surveys.values()]),
-        0.5 * (places.min(axis=1) + places.max(axis=1)),
+        middles(places),
         np.stack([survey.tops_m for survey in surveys.values()]).max(axis=0),
         float(facing),
     )
@@ -96,10 +97,8 @@ def _set_framing(
         bodies.append(np.hstack([survey.points, named[:, None]]))
     props = [prop for name, prop in scene.props.items() if name in names]
     points = with_props(bodies, props, scene.shot, times_s)
-    centres = 0.5 * (points.min(axis=1) + points.max(axis=1)) * (1.0, 0.0, 1.0)
-    following = _smoothed(centres, _SMOOTHING_S / max(times_s[1], 1e-3))
-    middle = 0.5 * (points.min(axis=(0, 1)) + points.max(axis=(0, 1))) * (1.0, 0.0, 1.0)
-    paths = [np.tile(middle, (len(times_s), 1)), following]
+    centres = middles(points) * (1.0, 0.0, 1.0)
+    paths = [staying(centres), following(centres, times_s, _LAG_S)]
     clouds = [(points - path[:, None]).reshape(-1, 3) for path in paths]
     reaches = [float(np.linalg.norm(cloud[:, ::2], axis=1).max()) for cloud in clouds]
     choice = int(reaches[0] > _WORTH_FOLLOWING * reaches[1])
@@ -149,10 +148,9 @@ def _framing(
     survey: _Survey, times_s: Floats, height_m: float, floor_m: float, share: float, blobs: Blobs
 ) -> Json:
     """`share` is that of the time for which everything must fit across the picture."""
-    sigma = _SMOOTHING_S / max(times_s[1], 1e-3)
-    path = _smoothed(survey.centres, sigma)
+    path = following(survey.centres, times_s, _LAG_S)
     # The camera rises only with a body that has left the floor for good, as on a ladder.
-    lowest = _smoothed(survey.points[..., 1].min(axis=1, keepdims=True), sigma)[:, 0]
+    lowest = following(survey.points[..., 1].min(axis=1, keepdims=True), times_s, _LAG_S)[:, 0]
     path[:, 1] = lowest - np.clip(lowest - floor_m, -0.1 * height_m, 0.25 * height_m)
     reach_m = np.linalg.norm((survey.points - path[:, None])[..., ::2], axis=-1).max(axis=1)
     return {
@@ -162,11 +160,3 @@ def _framing(
         "top": float(np.quantile(survey.tops_m - path[:, 1], 0.98)),
         "reach": float(np.quantile(reach_m, share)),
     }
-
-
-def _smoothed(values: Floats, sigma: float) -> Floats:
-    """(samples, axes) under a Gaussian. Odd reflection keeps steady travel steady at the ends."""
-    half = int(min(3 * sigma, len(values) - 1))
-    kernel = np.exp(-0.5 * (np.arange(-half, half + 1) / sigma) ** 2)
-    padded = np.pad(values, ((half, half), (0, 0)), "reflect", reflect_type="odd")
-    return np.column_stack([np.convolve(axis, kernel / kernel.sum(), "valid") for axis in padded.T])
