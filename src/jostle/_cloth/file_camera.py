@@ -5,9 +5,8 @@ import numpy as np
 from jostle._cloth.camera import Camera, Sight
 from jostle._core import quat
 from jostle._core.character import Character
-from jostle._core.clip import Clip, poses
+from jostle._core.clip import Clip, world_poses
 from jostle._core.errors import JostleError
-from jostle._core.skeleton import forward_kinematics
 from jostle._io.gltf.cameras import camera_nodes, camera_path, lens_of
 from jostle._io.gltf.document import Document
 from jostle._io.gltf.reader import GltfOrigin, plain_document
@@ -28,7 +27,7 @@ def filmed(camera: Camera, character: Character, clip: Clip) -> Sight:
     is_own = document is origin.document
     if is_own and node in origin.rig.joints:  # it hangs from the skeleton, so any clip carries it
         joint = character.skeleton.names.index(origin.rig.skeleton.names[origin.rig.joints[node]])
-        world = forward_kinematics(character.skeleton, poses(character.skeleton, clip))
+        world = world_poses(character.skeleton, clip)
         eye, turns = world.translations[:, joint], world.rotations[:, joint]
     else:
         played = [

@@ -24,11 +24,11 @@ from jostle._core.clip import Clip, poses
 from jostle._core.errors import JostleError, arg
 from jostle._core.lazy import Lazy
 from jostle._core.mesh import Mesh, Morph, MorphKey
+from jostle._core.series import blocks
 
 _LEAST_COMPRESSION = 0.04
 _LEAST_COVER = 0.3
 _TOLERANCE = 0.035
-_BLOCK_FRAMES = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,11 +119,8 @@ def only(wrinkles: Wrinkles, names: Collection[str]) -> Wrinkles:
 
 def played(driver: Driver, character: Character, clip: Clip) -> tuple[Floats, Floats]:
     """`drive` for a whole clip."""
-    blocks = [
-        drive(driver, poses(character.skeleton, clip, slice(start, start + _BLOCK_FRAMES)))
-        for start in range(0, max(clip.frames, 1), _BLOCK_FRAMES)
-    ]
-    return np.concatenate([each[0] for each in blocks]), np.concatenate([b[1] for b in blocks])
+    driven = [drive(driver, poses(character.skeleton, clip, b)) for b in blocks(clip.frames, 2048)]
+    return np.concatenate([each[0] for each in driven]), np.concatenate([b[1] for b in driven])
 
 
 def _sites(

@@ -12,7 +12,7 @@ from jostle._cloth.region import Region
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
-from jostle._core.clip import Clip, poses
+from jostle._core.clip import Clip, world_blocks
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._core.skinning import skin
@@ -22,7 +22,6 @@ from jostle._judge.perception.wrinkles import FACTORS, factor_share, lightness
 PACE_S = 0.8
 """Speed is averaged over about this long: the instant at the end of a kick is no slow motion."""
 
-_BLOCK_FRAMES = 1024
 _LIMBS = [side + bone for side in SIDES for bone in ("LowerArm", "Hand", "LowerLeg", "Foot")]
 
 
@@ -176,11 +175,7 @@ def clip_worth(
 ) -> Worth:
     """Through a whole clip, whose exact wrinkle heights are (frames, regions)."""
     skeleton = subject.character.skeleton
-    spans = (slice(start, start + _BLOCK_FRAMES) for start in range(0, clip.frames, _BLOCK_FRAMES))
-    blocks = [
-        vars(placing(subject, forward_kinematics(skeleton, poses(skeleton, clip, span))))
-        for span in spans
-    ]
+    blocks = [vars(placing(subject, world)) for world in world_blocks(skeleton, clip)]
     placed = Placing(**{key: np.concatenate([each[key] for each in blocks]) for key in blocks[0]})
     if camera.name is None:
         sight = aimed(camera, placed.hips_m, placed.fronts.mean(axis=0), subject.height_m)

@@ -21,6 +21,7 @@ from jostle._contact.solver.relations import FINGERTIP_PAIRS
 from jostle._contact.solver.state import FAR, FLOOR, SOLVER, STIFFNESS
 from jostle._contact.solver.step import FINISH, GUIDED, LIVE, solve_frames
 from jostle._contact.solver.tuning import Tuning
+from jostle._core import series
 from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip
 from jostle._core.vec import Record
@@ -28,7 +29,6 @@ from jostle._core.vec import Record
 _DRAFT_FPS = 23.9
 _DRAFTS = 2
 _FINISH_COST = 0.2  # of a frame of the last pass, against a draft's, for reporting progress
-_BLOCK_FRAMES = 512
 _EMPTY = np.zeros((0, 1, 1), np.float32)
 TUNED = Tuning()
 
@@ -148,9 +148,9 @@ def finish(
 
 def blocks(count: int, advance: Advance) -> Iterator[slice]:
     """Frames in runs short enough to report progress, and to heed an interrupt."""
-    for start in range(0, count, _BLOCK_FRAMES):
-        yield slice(start, start + _BLOCK_FRAMES)
-        advance(min(_BLOCK_FRAMES, count - start))
+    for block in series.blocks(count):
+        yield block
+        advance(block.stop - block.start)
 
 
 def run(solver: Record, frames: Frames, fps: float, mode: int, advance: Advance) -> None:

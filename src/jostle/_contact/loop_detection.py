@@ -8,7 +8,7 @@ from jostle._body.roles import FINGERS
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
-from jostle._core.clip import Clip, poses
+from jostle._core.clip import Clip, poses, world_poses
 from jostle._core.skeleton import Pose, forward_kinematics, lineage
 
 FEWEST_FRAMES = 4
@@ -46,7 +46,7 @@ def find_cycle(character: Character, clip: Clip, *, force: bool = False) -> Cycl
     if clip.frames < FEWEST_FRAMES:
         return None
     humanoid, skeleton = humanoid_of(character), character.skeleton
-    world = forward_kinematics(skeleton, poses(skeleton, clip, np.array([0, 1, -2, -1])))
+    world = world_poses(skeleton, clip, np.array([0, 1, -2, -1]))
     hips = world.translations[:, humanoid.roles["hips"]] * LEVEL
     shapes = _shapes(character, world)
     bones = shapes[:, : len(humanoid.roles)]

@@ -1,6 +1,6 @@
 """Clips: evenly sampled animation of a skeleton."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,8 +8,8 @@ import numpy as np
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.mesh import MorphKey
-from jostle._core.series import interpolated
-from jostle._core.skeleton import Pose, Skeleton
+from jostle._core.series import blocks, interpolated
+from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
 from jostle._core.touch import Making, Touch
 
 _BLOCK_FRAMES = 2048  # bounds the temporaries on long takes
@@ -81,8 +81,7 @@ def sample(clip: Clip, times_s: Floats, fps: float) -> Clip:
     place = np.clip(np.asarray(times_s) * clip.fps, 0, clip.frames - 1)
     rotations = np.empty((len(place), len(clip.rotated), 4), dtype=np.float32)
     translations = np.empty((len(place), len(clip.moved), 3), dtype=np.float32)
-    for start in range(0, len(place), _BLOCK_FRAMES):
-        block = slice(start, start + _BLOCK_FRAMES)
+    for block in blocks(len(place), _BLOCK_FRAMES):
         before = place[block].astype(np.int64)
         after = np.minimum(before + 1, clip.frames - 1)
         share = (place[block] - before)[:, None]
@@ -94,6 +93,17 @@ def sample(clip: Clip, times_s: Floats, fps: float) -> Clip:
         weights = interpolated(place, np.arange(clip.frames), weights).astype(np.float32)
     clip = replace(clip, touches=(), travel_m=None)
     return replace(clip, fps=fps, rotations=rotations, translations=translations, weights=weights)
+
+
+def world_poses(skeleton: Skeleton, clip: Clip, frames: slice | Ints = slice(None)) -> Pose:
+    """As `poses`, in the world."""
+    return forward_kinematics(skeleton, poses(skeleton, clip, frames))
+
+
+def world_blocks(skeleton: Skeleton, clip: Clip, frames: Ints | None = None) -> Iterator[Pose]:
+    """The world poses of all frames or of these, a block at a time."""
+    frames = np.arange(clip.frames) if frames is None else frames
+    return (world_poses(skeleton, clip, frames[block]) for block in blocks(len(frames)))
 
 
 def frames_at(clip: Clip, times_s: Floats) -> tuple[Clip, Ints]:

@@ -9,6 +9,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
 from jostle._core.clip import Clip, poses
+from jostle._core.series import blocks
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, local_pose
 from jostle._core.transform import LazyClips
 
@@ -96,8 +97,7 @@ def grafted(character: Character, tree: Tree) -> Character:
         rotations = np.empty((clip.frames, len(rotated), 4), dtype=np.float32)
         translations = np.empty((clip.frames, len(moved), 3), dtype=np.float32)
         step = max(_BLOCK_TRANSFORMS // len(old), 1)
-        for start in range(0, clip.frames, step):
-            block = slice(start, start + step)
+        for block in blocks(clip.frames, step):
             pose = rehung(poses(old, clip, block))
             rotations[block] = pose.rotations[:, rotated]
             translations[block] = pose.translations[:, moved]

@@ -1,6 +1,7 @@
 """Rows of values over time."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -29,6 +30,11 @@ def runs_of(flags: Bools, bridge: float = 0) -> list[tuple[int, int]]:
     bridged = 2 * np.flatnonzero(edges[2::2] - edges[1:-1:2] <= bridge)
     kept = np.delete(edges, np.append(bridged + 1, bridged + 2)).tolist()
     return list(zip(kept[::2], kept[1::2], strict=True))
+
+
+def blocks(count: int, size: int = 512) -> Iterator[slice]:
+    """So many rows, a few at a time, which bounds the temporaries on long takes."""
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
 def windows(values: Floats | Bools, reach: int, ends: Ends = "straight") -> Floats:

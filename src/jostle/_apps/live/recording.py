@@ -14,6 +14,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.errors import JostleError
+from jostle._core.series import blocks
 from jostle._core.skeleton import Pose
 from jostle._core.transform import with_clip
 from jostle._io.limits import MAX_FRAMES, MAX_KEYS
@@ -83,12 +84,12 @@ class Recorder:
         self._spool.seek(0)
         rotations = np.empty((self.frames, self._split // 4, 4), dtype=np.float32)
         translations = np.empty((self.frames, len(self._blank.moved), 3), dtype=np.float32)
-        for start in range(0, self.frames, 1024):
-            count = min(1024, self.frames - start)
+        for block in blocks(self.frames):
+            count = block.stop - block.start
             rows = np.frombuffer(self._spool.read(4 * self._width * count), dtype=np.float32)
             turns, places = np.hsplit(rows.reshape(count, -1), [self._split])
-            rotations[start : start + count] = quat.unit(turns.reshape(count, -1, 4))
-            translations[start : start + count] = places.reshape(count, -1, 3)
+            rotations[block] = quat.unit(turns.reshape(count, -1, 4))
+            translations[block] = places.reshape(count, -1, 3)
         clip = replace(self._blank, rotations=rotations, translations=translations)
         recorded = with_clip(self._character, "live", clip)
         try:

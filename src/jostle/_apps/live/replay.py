@@ -12,6 +12,7 @@ from jostle._body.grounding import grounded
 from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import poses
+from jostle._core.series import blocks
 from jostle._io.performer import as_performer
 from jostle._io.vmc.axes import axes_of, table_of
 from jostle._io.vmc.bones import HANDS, HIPS
@@ -34,8 +35,8 @@ class Replay:
 
     def tables(self) -> Iterator[Floats]:
         """Each frame. As from a tracker, only the hips change their position."""
-        for start in range(0, self.clip.frames, _BLOCK_FRAMES):
-            block = poses(self.performer.skeleton, self.clip, slice(start, start + _BLOCK_FRAMES))
+        for frames in blocks(self.clip.frames, _BLOCK_FRAMES):
+            block = poses(self.performer.skeleton, self.clip, frames)
             for frame in range(len(block.rotations)):
                 table = table_of(self._axes, block[frame])
                 table[HIPS, 1] -= self._floor_m

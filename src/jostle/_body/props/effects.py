@@ -12,7 +12,7 @@ from jostle._body.props.shapes import UP, arc, lathe, prop_of, sphere
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
-from jostle._core.clip import poses
+from jostle._core.clip import world_poses
 from jostle._core.prop import Prop, placed
 from jostle._core.scene import played
 from jostle._core.skeleton import Pose, forward_kinematics
@@ -47,7 +47,7 @@ def head_track(character: Character) -> tuple[Pose, float]:
     """The head of a member of a scene at every frame of its clip, and the head's radius."""
     skeleton, humanoid = character.skeleton, humanoid_of(character)
     joint = humanoid.roles["head"]
-    world = forward_kinematics(skeleton, poses(skeleton, played(character)))
+    world = world_poses(skeleton, played(character))
     upright = forward_kinematics(skeleton, humanoid.tpose)
     turns = quat.multiply(world.rotations[:, joint], quat.inverse(upright.rotations[joint]))
     crown_m = humanoid.height_m - upright.translations[joint, 1]

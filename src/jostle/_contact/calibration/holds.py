@@ -12,12 +12,11 @@ from jostle._body.roles import SIDES, SPINE
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character, humanoid_of
-from jostle._core.clip import Clip, cut, poses
+from jostle._core.clip import Clip, cut, world_blocks
 from jostle._core.series import runs_of
 from jostle._core.skeleton import Pose, forward_kinematics
 
 _FPS = 30.0
-_BLOCK_FRAMES = 1024
 _WINDOW_S = 0.27  # a hand's mean place over this long before a frame is compared with after it
 _SHORTEST_S = 0.2  # of stillness so judged, which takes a hold of about 0.6 s
 _LONGEST_S = 3.0  # a longer hold may have crept, so it is cut up
@@ -70,9 +69,7 @@ def _from_hips(take: Character, clip: Clip, joints: list[int]) -> Pose:
     humanoid = humanoid_of(take)
     undo = quat.inverse(forward_kinematics(take.skeleton, humanoid.tpose).rotations)
     places, turns, hips = [], [], [humanoid.roles["hips"]]
-    for start in range(0, clip.frames, _BLOCK_FRAMES):
-        local = poses(take.skeleton, clip, slice(start, start + _BLOCK_FRAMES))
-        world = forward_kinematics(take.skeleton, local)
+    for world in world_blocks(take.skeleton, clip):
         turned = quat.multiply(world.rotations, undo)
         back = quat.inverse(turned[:, hips])
         places.append(

@@ -12,10 +12,9 @@ from jostle._contact.fit_cache import Fit
 from jostle._contact.rotation_copy import bone_span
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
-from jostle._core.clip import Clip, poses
-from jostle._core.skeleton import forward_kinematics
+from jostle._core.clip import Clip, world_blocks
+from jostle._core.series import blocks
 
-_BLOCK_FRAMES = 256
 _TORSO_RINGS = (4, 7, 10, 13, 15)
 _LIMB_SPHERES = 3
 
@@ -51,8 +50,7 @@ def spheres_of(fit: Fit, clip: Clip, rows: Ints) -> Spheres:
     offsets: Floats = (spheres[:, :3] - armature.positions[carriers]) * armature.height_m
     offsets = quat.rotate(quat.inverse(armature.tpose.rotations[joints]), offsets)
     centres, places = [], []
-    for block in frame_blocks(len(rows)):
-        world = forward_kinematics(skeleton, poses(skeleton, clip, rows[block]))
+    for world in world_blocks(skeleton, clip, rows):
         at = world.translations
         centres.append(at[:, joints] + quat.rotate(world.rotations[:, joints], offsets))
         places.append(at[:, armature.joints[: slots.FINGERS]])
@@ -69,7 +67,7 @@ def spheres_of(fit: Fit, clip: Clip, rows: Ints) -> Spheres:
 
 def frame_blocks(frames: int) -> Iterator[slice]:
     """Few enough frames at a time for a table of all pairs of spheres to stay small."""
-    return (slice(start, start + _BLOCK_FRAMES) for start in range(0, frames, _BLOCK_FRAMES))
+    return blocks(frames, 256)
 
 
 def between(a: Spheres, b: Spheres, block: slice) -> tuple[Floats, Floats]:

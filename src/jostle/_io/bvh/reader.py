@@ -13,6 +13,7 @@ from jostle._core.character import Character
 from jostle._core.clip import Clip
 from jostle._core.errors import FormatError, warn
 from jostle._core.names import printable, unique_names
+from jostle._core.series import blocks
 from jostle._core.skeleton import Pose, Skeleton
 from jostle._io.bvh.euler import from_euler
 from jostle._io.bvh.header import Joint, parse_header
@@ -69,8 +70,7 @@ def _clip(joints: list[Joint], table: Floats, fps: float) -> Clip:
     turns = {i: _channels(joint, "rotation") for i, joint in enumerate(joints)}
     turns = {i: channels for i, channels in turns.items() if is_used[channels[1]].any()}
     rotations = np.empty((len(table), len(turns), 4), dtype=np.float32)
-    for start in range(0, len(table), _BLOCK_FRAMES):
-        block = slice(start, start + _BLOCK_FRAMES)
+    for block in blocks(len(table), _BLOCK_FRAMES):
         for slot, (axes, columns) in enumerate(turns.values()):
             rotations[block, slot] = from_euler(table[block, columns], axes)
 

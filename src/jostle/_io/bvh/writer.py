@@ -12,6 +12,7 @@ from jostle._core.character import Character, body_meshes
 from jostle._core.clip import Clip
 from jostle._core.errors import FormatError
 from jostle._core.names import free_name, unique_names
+from jostle._core.series import blocks
 from jostle._core.skeleton import forward_kinematics, lineage
 from jostle._io.bvh.euler import to_euler
 from jostle._io.bvh.reader import BvhOrigin
@@ -19,7 +20,6 @@ from jostle._io.limits import MAX_MAGNITUDE
 
 _CENTIMETRE = 0.01
 _USUAL_ORDER = (2, 0, 1)
-_BLOCK_FRAMES = 512
 _BASE = """\
 ROOT {name}
 {{
@@ -64,8 +64,7 @@ def bvh_text(character: Character, clip: Clip) -> Iterator[bytes]:
     yield f"MOTION\nFrames: {clip.frames}\nFrame Time: {1 / clip.fps:.10f}\n".encode()
     table = _table(character, clip, joints, unit)
     row = "0 " * 6 * has_base + " ".join(["%.5f"] * table.shape[1]) + "\n"
-    for start in range(0, len(table), _BLOCK_FRAMES):
-        block = table[start : start + _BLOCK_FRAMES]
+    for block in (table[rows] for rows in blocks(len(table))):
         yield (row * len(block) % tuple(block.ravel().tolist())).encode()
 
 

@@ -10,6 +10,7 @@ from jostle._core.clip import Clip, clip_from_poses
 from jostle._core.errors import warn
 from jostle._core.mesh import MorphKey
 from jostle._core.names import printable, unique_names
+from jostle._core.series import blocks
 from jostle._core.skeleton import Pose
 from jostle._io.fbx.binding import Element, kept, usable
 from jostle._io.fbx.nodes import Rig, flat, rigid_poses
@@ -85,8 +86,7 @@ def sampled(file: str, rig: Rig, take: AnimatedStack) -> Clip:
     poses = Pose(np.empty((take.frames, count, 3)), np.empty((take.frames, count, 4)))
     resized, step = np.zeros(count, dtype=bool), 1 + _BLOCK_KEYS // count
     sizes = np.linalg.norm(rig.stretches, axis=-2)
-    for start in range(0, take.frames, step):
-        block = slice(start, start + step)
+    for block in blocks(take.frames, step):
         values = np.tile(rig.tree.stored, (len(times_s[block]), 1, 1))
         for joint in take.joints:
             node = rig.tree.nodes[joint]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._core.arrays import Floats
-from jostle._core.clip import poses, sample
 from jostle._core.skeleton import Pose, forward_kinematics, lineage
+from jostle._core.clip import sample, world_poses
 from jostle._io.gltf.animations import joint_target, read_clip, start_of
 from jostle._io.gltf.document import Document
 from jostle._io.gltf.nodes import read_nodes
@@ -59,7 +59,7 @@ def camera_path(document: Document, node: int, animation: int | None, times_s: F
         if any(target is not None and target[0] in carriers for target in targets):
             late_s = start_of(document, rig, (own or [entry])[0]) - start_of(document, rig, entry)
             clip = sample(read_clip(document, rig, entry), times_s + late_s, 1.0)
-            world = forward_kinematics(rig.skeleton, poses(rig.skeleton, clip))
+            world = world_poses(rig.skeleton, clip)
             return Pose(world.translations[:, joint], world.rotations[:, joint])
     rest = forward_kinematics(rig.skeleton, rig.skeleton.rest)
     count = (len(times_s), 1)

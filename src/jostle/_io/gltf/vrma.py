@@ -12,8 +12,9 @@ from jostle._body.roles import PARENT, SIDES, finger
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
-from jostle._core.clip import Clip, poses
+from jostle._core.clip import Clip, world_poses
 from jostle._core.errors import warn
+from jostle._core.series import blocks
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
 from jostle._io.gltf import vrm
 from jostle._io.gltf.draft import Draft
@@ -113,9 +114,8 @@ def _body_clip(
     rotations = np.empty((clip.frames, len(joints), 4), dtype=np.float32)
     hips = np.empty((clip.frames, 1, 3), dtype=np.float32)
     drift = np.zeros(len(joints))
-    for start in range(0, clip.frames, _BLOCK_FRAMES):
-        block = slice(start, start + _BLOCK_FRAMES)
-        world = forward_kinematics(character.skeleton, poses(character.skeleton, clip, block))
+    for block in blocks(clip.frames, _BLOCK_FRAMES):
+        world = world_poses(character.skeleton, clip, block)
         places = world.translations[:, joints]
         turns = quat.multiply(world.rotations[:, joints], quat.inverse(tpose))
         turns[:, 1:] = quat.multiply(quat.inverse(turns[:, skeleton.parents[1:]]), turns[:, 1:])

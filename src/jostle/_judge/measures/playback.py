@@ -10,13 +10,13 @@ from jostle._body.roles import LIMB_BONES
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, clip_name, humanoid_of
-from jostle._core.clip import Clip, frames_at, poses
-from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._core.clip import Clip, frames_at, world_poses
+from jostle._core.series import blocks
+from jostle._core.skeleton import Pose
 from jostle._core.skinning import skin
 from jostle._judge.measures.gaps import Player, player_of
 from jostle._judge.measures.surface import Surface
 
-_BLOCK_FRAMES = 512
 _TRACKED = tuple(dict.fromkeys(role for bone in LIMB_BONES for role in bone))
 
 
@@ -68,8 +68,8 @@ def tracks_of(take: AnimatedBody, times_s: Floats, fps: float) -> Tracks:
     """The limb joints at these times, which are 1 / fps apart."""
     humanoid = humanoid_of(take.character)
     joints = [humanoid.roles[role] for role in _TRACKED]
-    blocks = [world.translations[:, joints] for world in world_blocks(take, times_s)]
-    return Tracks(np.concatenate(blocks) / humanoid.height_m, fps)
+    places = [world.translations[:, joints] for world in world_blocks(take, times_s)]
+    return Tracks(np.concatenate(places) / humanoid.height_m, fps)
 
 
 def skins_of(
@@ -87,7 +87,5 @@ def skins_of(
 
 
 def world_blocks(take: AnimatedBody, times_s: Floats) -> Iterator[Pose]:
-    skeleton, clip = take.character.skeleton, take.clip
-    for start in range(0, len(times_s), _BLOCK_FRAMES):
-        shown, frames = frames_at(clip, times_s[start : start + _BLOCK_FRAMES])
-        yield forward_kinematics(skeleton, poses(skeleton, shown, frames))
+    for block in blocks(len(times_s)):
+        yield world_poses(take.character.skeleton, *frames_at(take.clip, times_s[block]))

@@ -13,15 +13,13 @@ import numpy as np
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
-from jostle._core.clip import Clip, poses, sample
+from jostle._core.clip import Clip, sample, world_blocks
 from jostle._core.easing import FPS, blurred
-from jostle._core.skeleton import forward_kinematics
 from jostle._judge.push.levels import ADULT_LEG_M, direction_of, leg_length_m, wrapped_deg
 
 SETTLING_S = 0.018
 """A smoothed speed starts to fall this long before a hand is stopped."""
 
-_BLOCK_FRAMES = 1024
 _SMOOTHING_S = 0.07
 _CHECKED = 0.88  # of the peak speed
 _LEAST_M_S = 0.35
@@ -76,8 +74,7 @@ def _places(character: Character, clip: Clip) -> Floats:
     bones = ("UpperLeg", "UpperArm", "LowerArm", "Hand")
     joints = np.array([[roles[side + bone] for bone in bones] for side in SIDES])
     times = np.arange(round(clip.duration_s * FPS) + 1) / FPS
-    blocks = np.array_split(times, math.ceil(len(times) / _BLOCK_FRAMES))
-    worlds = (forward_kinematics(skeleton, poses(skeleton, sample(clip, t, FPS))) for t in blocks)
+    worlds = world_blocks(skeleton, sample(clip, times, FPS))
     return np.concatenate([world.translations[:, joints] for world in worlds])
 
 

@@ -18,8 +18,8 @@ from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.character import Character, humanoid_of
-from jostle._core.clip import Clip, poses, sample
-from jostle._core.series import runs_of
+from jostle._core.clip import Clip, sample, world_poses
+from jostle._core.series import blocks, runs_of
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._core.skinning import skin
 from jostle._judge.push.velocity import smoothing_s, velocity_of
@@ -124,7 +124,7 @@ def contacts_of(
 
 
 def _blocks(times_s: Floats) -> list[Floats]:
-    return [times_s[at : at + _BLOCK_FRAMES] for at in range(0, len(times_s), _BLOCK_FRAMES)]
+    return [times_s[block] for block in blocks(len(times_s), _BLOCK_FRAMES)]
 
 
 def _squares(a: Floats, b: Floats) -> Floats:
@@ -145,8 +145,7 @@ def _gaps_over(hand: Points, body: Points, times_s: Floats) -> Floats:
 
 def world_at(character: Character, clip: Clip, times_s: Floats) -> Pose:
     """(times, joints) world poses. Times outside the clip hold its ends."""
-    local = poses(character.skeleton, sample(clip, times_s, clip.fps))
-    return forward_kinematics(character.skeleton, local)
+    return world_poses(character.skeleton, sample(clip, times_s, clip.fps))
 
 
 def _joints(character: Character, clip: Clip) -> Points:

@@ -1,6 +1,5 @@
 """The few paths from which a push on a body is read."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,11 +9,8 @@ from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
-from jostle._core.clip import Clip, poses
-from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._core.clip import Clip, world_blocks
 from jostle._judge.push.levels import direction_of, leg_length_m
-
-_BLOCK_FRAMES = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +51,7 @@ def track_of(character: Character, clip: Clip, sex: Sex = "male") -> Track:
     segments = np.array(model.segments)
     hips, shoulders = ([roles[s + bone] for s in SIDES] for bone in ("UpperLeg", "UpperArm"))
     blocks = []
-    for world in world_blocks(character, clip):
+    for world in world_blocks(character.skeleton, clip):
         at, points = world.translations, mass_points(model, world)
         upper = [at[:, shoulders].mean(axis=1), points[:, segments == "head"].mean(axis=1)]
         across = [quat.unit(at[:, left] - at[:, right]) for left, right in (hips, shoulders)]
@@ -63,10 +59,3 @@ def track_of(character: Character, clip: Clip, sex: Sex = "male") -> Track:
         blocks.append((model.shares @ points, np.stack(upper, 1), feet, across[0] + across[1]))
     paths = (np.concatenate(each) for each in zip(*blocks, strict=True))
     return Track(clip.fps, leg_length_m(character), *paths)
-
-
-def world_blocks(character: Character, clip: Clip) -> Iterator[Pose]:
-    """A clip's world poses, a bounded number of frames at a time."""
-    for start in range(0, clip.frames, _BLOCK_FRAMES):
-        local = poses(character.skeleton, clip, slice(start, start + _BLOCK_FRAMES))
-        yield forward_kinematics(character.skeleton, local)

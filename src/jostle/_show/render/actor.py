@@ -15,6 +15,7 @@ from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, morph_weights, poses, sample
 from jostle._core.errors import JostleError
 from jostle._core.mesh import MorphKey
+from jostle._core.series import blocks
 from jostle._core.skeleton import Pose, forward_kinematics, subtree
 from jostle._show.render.bone_mesh import sticks
 from jostle._show.render.marker_mesh import with_dots
@@ -90,13 +91,13 @@ def outline(actor: Actor, times_s: Floats, focus: str | None = None) -> Floats:
     else:
         joints, marks = _focus_marks(actor.character, focus)
         margin_m = 0.06 * humanoid_of(actor.character).height_m
-    blocks = []
+    found = []
     for worlds, _ in _blocks(actor, times_s):
         turns = quat.to_matrix(worlds.rotations)[:, joints]
         points = worlds.translations[:, joints] + np.einsum("fmab,mb->fma", turns, marks)
         outermost = (_WAYS @ points.swapaxes(1, 2)).argmax(axis=2)
-        blocks.append(np.take_along_axis(points, outermost[..., None], axis=1) + margin_m * _WAYS)
-    return np.concatenate(blocks)
+        found.append(np.take_along_axis(points, outermost[..., None], axis=1) + margin_m * _WAYS)
+    return np.concatenate(found)
 
 
 def facings(actor: Actor, times_s: Floats) -> Floats:
@@ -114,8 +115,8 @@ def facings(actor: Actor, times_s: Floats) -> Floats:
 def _blocks(actor: Actor, times_s: Floats) -> Iterator[tuple[Pose, Clip | None]]:
     """World poses over the floor, a block of frames at a time, with the clip at those frames."""
     skeleton = actor.character.skeleton
-    for start in range(0, len(times_s), _BLOCK_FRAMES):
-        times, clip = times_s[start : start + _BLOCK_FRAMES], None
+    for block in blocks(len(times_s), _BLOCK_FRAMES):
+        times, clip = times_s[block], None
         if actor.clip is not None:
             clip = sample(actor.clip, times, actor.clip.fps)
             local = poses(skeleton, clip)

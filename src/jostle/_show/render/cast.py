@@ -14,6 +14,7 @@ from jostle._core.errors import JostleError, arg
 from jostle._core.events import Event
 from jostle._core.prop import Prop, size_of
 from jostle._core.scene import Scene, Shot, captions_of, framed, played, with_props
+from jostle._core.series import blocks
 from jostle._show.render.actor import Actor, Moment, actor_of, facings, moments, outline
 from jostle._show.render.appearances import cast_looks
 from jostle._show.render.camera import side_on
@@ -77,8 +78,8 @@ def troupe_of(subject: Subject, clip: Clip | None) -> DrawnCast:
 
 def instants(troupe: DrawnCast, times_s: Floats) -> Iterator[Instant]:
     """Where everything is at each time."""
-    for start in range(0, len(times_s), _BLOCK_FRAMES):
-        times = times_s[start : start + _BLOCK_FRAMES]
+    for block in blocks(len(times_s), _BLOCK_FRAMES):
+        times = times_s[block]
         poses = [moments(actor, times) for actor in troupe.actors]
         places = [placings(thing, times) for thing in troupe.things]
         for i in range(len(times)):

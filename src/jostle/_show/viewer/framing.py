@@ -9,7 +9,7 @@ from jostle._body.floor import floor_height
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
-from jostle._core.clip import Clip, poses
+from jostle._core.clip import Clip, world_poses
 from jostle._core.prop import Prop, size_of
 from jostle._core.scene import Scene, Shot, framed, played, with_props
 from jostle._core.skeleton import forward_kinematics
@@ -122,7 +122,7 @@ def _times(duration_s: float) -> Floats:
 def _survey(character: Character, clip: Clip, times_s: Floats) -> _Survey:
     skeleton, humanoid = character.skeleton, character.humanoid
     frames = np.minimum(np.rint(times_s * clip.fps), clip.frames - 1).astype(np.int64)
-    world = forward_kinematics(skeleton, poses(skeleton, clip, frames))
+    world = world_poses(skeleton, clip, frames)
     if humanoid is None:
         points = world.translations
         if not is_cloud(character):
