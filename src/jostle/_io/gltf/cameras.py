@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._core.arrays import Floats
-from jostle._core.skeleton import Pose, forward_kinematics, lineage
 from jostle._core.clip import sample, world_poses
+from jostle._core.skeleton import Pose, forward_kinematics, lineage
 from jostle._io.gltf.animations import joint_target, read_clip, start_of
 from jostle._io.gltf.document import Document
 from jostle._io.gltf.nodes import read_nodes
