@@ -71,7 +71,7 @@ def chosen_clips(
     for pattern in patterns:
         if not any(matches(name, pattern) for name in names):
             clip_name(character, pattern)  # refuses it, and lists the choices
-    ours = {*added_names(character), *(origin.ours if isinstance(origin, GltfOrigin) else ())}
+    ours = {*added_names(character), *(origin.added if isinstance(origin, GltfOrigin) else ())}
     added = [name for name in names if name in ours]
     if patterns:
         names = [name for name in names if any(matches(name, pattern) for pattern in patterns)]

@@ -139,6 +139,9 @@ def draft_of(character: Character, animation_only: bool, key_error_mm: float | N
     elif key_error_mm is not None and character.clips:
         warn(f"{character.name}: its file's own clips are saved untouched, so no keys are dropped")
     draft = _whole_draft(character, origin)
+    for animation in draft.root.get("animations", ()) if origin is None and added else ():
+        if animation["name"] not in added:
+            animation["extras"]["jostle"]["own"] = True
     if not animation_only:
         return draft
     count = len(draft.root["animations"]) - (0 if origin is None else len(origin.clips))

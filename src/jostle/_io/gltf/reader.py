@@ -36,6 +36,8 @@ class GltfOrigin(Origin):
     """The file's own animations, as `read` gave them."""
     ours: frozenset[str]
     """Those of the clips that jostle wrote."""
+    added: frozenset[str]
+    """Those of ours that were not the character's own, as an FBX's takes are."""
     meshes: Mapping[tuple[int, int], Mesh]
     """The file's own meshes, by node and primitive, in the character's order."""
 
@@ -68,7 +70,7 @@ def character_of(document: Document, path: Path) -> Character:
     turn = _ABOUT_FACE if dialect == vrm.VRM_0 else quat.IDENTITY
     if dialect == vrm.VRM_0:
         character = transformed(character, turn=turn)
-    ours = [name for name in names if note_of(animations[name]) is not None]
+    ours = {name: note for name in names if (note := note_of(animations[name])) is not None}
     origin = GltfOrigin(
         path=path.absolute(),
         format=dialect,
@@ -78,7 +80,8 @@ def character_of(document: Document, path: Path) -> Character:
         turn=turn,
         clips=character.clips,
         ours=frozenset(ours),
+        added=frozenset(name for name, note in ours.items() if not note.get("own")),
         meshes=meshes,
     )
-    defaults = ours or (names[:1] if dialect == vrm.VRMA else [])
+    defaults = list(ours) or (names[:1] if dialect == vrm.VRMA else [])
     return replace(character, default_clip=defaults[-1] if defaults else None, _origin=origin)
