@@ -219,6 +219,16 @@ def mmd(*, sides=SIDES, shared=False):
     return rehung(rig, {"hips": "centre", "spine": "centre"})
 
 
+def doubled(*bones):
+    """The skin of these bones is on a copy of each, and the rest of the limb is as it was."""
+    rig, copies = plain(), {}
+    for bone in (side + each for side in SIDES for each in bones):
+        above = rig.skeleton.names[rig.skeleton.parents[joint(rig, bone)]]
+        above, copies[bone] = copies.get(above, above), f"{bone}_jnt"
+        rig = with_joint(rig, copies[bone], above, place_of(rig, bone) - place_of(rig, above))
+    return reweighted(rig, copies)
+
+
 def in_japanese(rig, suffixed=False):
     return renamed(rig, lambda name: japanese(name, suffixed))
 

@@ -1,6 +1,7 @@
 """What a rig with known roles still needs before they move all of its skin."""
 
 from collections.abc import Mapping
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -19,6 +20,7 @@ _LIMBS = {
 _SAME_PLACE = 0.02  # of a limb's length
 _FAR_HIPS = 0.4  # of the trunk's length, from the hip joints
 _HUGGING = 0.35  # of a bone's length: skin this near is the bone's own, and no robe
+_CENTRED = 0.15  # of a bone's length, from the middle of skin that is all around it
 _ONE_SIDED = 0.8
 _FEWEST_VERTICES = 8
 
@@ -27,7 +29,8 @@ def repair_for(figure: Figure, found: Mapping[str, Finding[int]]) -> Repair | No
     """The next thing to be done to the rig, if any."""
     roles = {role: finding.value for role, finding in found.items()}
     guessed = {role for role, finding in found.items() if "shape" in finding.basis}
-    joins = _twin_limbs(figure, roles) | (_spine(figure, roles) if "hips" in guessed else {})
+    joins = _twin_limbs(figure, roles) or _twin_bones(figure, roles)
+    joins |= _spine(figure, roles) if "hips" in guessed else {}
     if joins:
         return Repair(joins=joins)
     hands = {role for role in guessed if ADDED.get(role) not in figure.skeleton.names}
@@ -41,18 +44,23 @@ def unskinned_limbs(figure: Figure, found: Mapping[str, Finding[int]]) -> str:
     A limb may well be missing from the mesh. One that is there has to follow its bones.
     """
     roles = {role: finding.value for role, finding in found.items()}
-    bare = [name for name, chain in _LIMBS.items() if not figure.has_skin(roles[chain[0]])]
+    bare = [
+        name
+        for name, chain in _LIMBS.items()
+        if not _has_skin_between(figure, roles[chain[0]], roles[chain[2]])
+    ]
     if not figure.flesh or not bare:
         return ""
     points = skin_in(figure, figure.seen[0], figure.flesh)
     owners = np.repeat(list(figure.flesh), [len(each) for each in figure.flesh.values()])
     what = "arms and legs"
-    if len(bare) < len(_LIMBS):
+    if any(figure.has_skin(roles[chain[0]]) for chain in _LIMBS.values()):
         stiff = {}
         for name in bare:
             _, lower, end = (found[role] for role in _LIMBS[name][:3])
             along, off = _beside(figure.seen[0], lower.value, end.value, points)
             around = (along > 0.3) & (along < 1.2) & (np.linalg.norm(off, axis=1) < _HUGGING)
+            around &= ~figure.below[end.value, owners]
             if around.sum() < _FEWEST_VERTICES or lower.basis == "map":
                 continue
             # The other leg is as near, but all to one side.
@@ -66,6 +74,11 @@ def unskinned_limbs(figure: Figure, found: Mapping[str, Finding[int]]) -> str:
         f"the bones of its {what} move no skin, which follows {owner!r} instead; weight the mesh "
         "to them (in Blender: Parent, With Automatic Weights) and export it again"
     )
+
+
+def _has_skin_between(figure: Figure, start: int, end: int) -> bool:
+    """Whether a bone has, or a twist bone or any other that it carries short of `end`."""
+    return bool((figure.below[start] & ~figure.below[end])[list(figure.flesh)].any())
 
 
 def _beside(pose: Placed, start: int, end: int, points: Floats) -> tuple[Floats, Floats]:
@@ -96,6 +109,24 @@ def _twin_limbs(figure: Figure, roles: Mapping[str, int]) -> dict[int, int]:
             twins[twin], among = joint, others & figure.below[twin]
         if len(twins) >= 3:
             joins |= twins
+    return joins
+
+
+def _twin_bones(figure: Figure, roles: Mapping[str, int]) -> dict[int, int]:
+    """A single bone in the place of a limb's rides that one too, if its skin is around it."""
+    pose, joins = figure.seen[0], {}
+    is_free = figure.below[roles["hips"]] & ~figure.below[:, list(roles.values())].any(axis=1)
+    free = [joint for joint in figure.flesh if is_free[joint]]
+    for chain in _LIMBS.values():
+        joints = [roles[role] for role in chain[:3]]
+        near = _SAME_PLACE * (figure.span(*joints[:2]) + figure.span(*joints[1:]))
+        for start, end in pairwise(joints):
+            apart = np.linalg.norm(pose.positions[free] - pose.positions[start], axis=1)
+            for twin in compress(free, (apart < near) & ~figure.below[start, free]):
+                along, off = _beside(pose, start, end, skin_in(figure, pose, [twin]).mean(axis=0))
+                # Beside a bone with skin of its own, one that only rings the joint is a helper.
+                if 0.2 * (start in figure.flesh) < along < 1.0 and length(off) < _CENTRED:
+                    joins[twin] = start
     return joins
 
 
