@@ -82,6 +82,8 @@ SKINNED = {
     "MMD without names": lambda: nameless(odd.mmd()),
     "skin on both legs of a pair": lambda: odd.in_japanese(odd.mmd(shared=True)),
     "the same without names": lambda: nameless(odd.mmd(shared=True)),
+    "arms on copies, hands not": lambda: odd.doubled("UpperArm", "LowerArm"),
+    "upper arms and shins on copies": lambda: odd.doubled("UpperArm", "LowerLeg"),
     "nameless fingers on the forearm": lambda: nameless(odd.handless(plain())),
     "fingers on the forearm": lambda: odd.handless(plain()),
 }
@@ -149,6 +151,25 @@ def test_limbs_that_move_no_skin_are_refused(loaded, disguise, top, what):
     for attempt in (jostle.retarget, jostle.Stream):
         with pytest.raises(NotHumanoidError, match=f"bones of its {what} move no skin.*weight"):
             attempt(steps(), statue)
+
+
+def test_a_hand_with_skin_does_not_make_up_for_its_arm(loaded):
+    arm = set(odd.below(plain(), "leftUpperArm")) - set(odd.below(plain(), "leftHand"))
+    moves = dict.fromkeys(arm, "upperChest")
+    with pytest.raises(NotHumanoidError, match="bones of its left arm move no skin"):
+        jostle.retarget(steps(), loaded(odd.reweighted(plain(), moves)))
+
+
+def test_what_a_headless_body_cannot_do_is_said_and_not_held_against_it(loaded, tmp_path):
+    facepalm = builtin("facepalm")
+    words = "no skin on the head, so the motion's touches there are left out"
+    with pytest.warns(jostle.JostleWarning, match=words):
+        made = jostle.retarget(facepalm, loaded(odd.headless()), fps=5, loop=False)
+    jostle.save(made, tmp_path / "out.glb")
+    report = check(jostle.load(tmp_path / "out.glb"), facepalm)
+    assert words in report.notes[0]
+    assert report.measures["touches_kept"] in (None, 1.0)
+    assert "motion_lost" not in {finding.rule for finding in report.findings}
 
 
 def test_such_a_file_still_serves_as_a_motion(loaded):

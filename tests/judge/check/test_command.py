@@ -10,9 +10,21 @@ import pytest
 from jostle._api.saving import save
 from jostle._cli.main import main
 from jostle._core.mesh import Mesh
+from jostle._core.transform import with_clip
 from jostle._show.viewer import page
 from tests.judge.blocks import box
-from tests.judge.faults import Y, Z, builtin, clip_of, during, moved, resampled, standing, turned
+from tests.judge.faults import (
+    Y,
+    Z,
+    builtin,
+    clip_of,
+    during,
+    moved,
+    resampled,
+    standing,
+    times_of,
+    turned,
+)
 
 
 @pytest.fixture
@@ -48,6 +60,26 @@ def test_by_default_every_clip_that_jostle_added_is_checked_and_no_other(run, li
         library.with_name("ours.glb").read_bytes().replace(b'{"jostle":', b'{"others":', 1)
     )
     assert "0 of 2 clips pass (it holds 3 clips; --clip '*' checks them all)" in run(mixed)[1]
+
+
+def test_a_characters_own_clip_is_not_checked_for_having_been_written_anew(run, tmp_path):
+    body = standing(duration_s=1.0)
+    sunk = replace(moved(body, Y, -0.06), _origin=None)  # as from an FBX
+    save(with_clip(sunk, "added", clip_of(body)), tmp_path / "out.glb")
+    status, out, _ = run(tmp_path / "out.glb")
+    assert (status, "it holds 2 clips" in out) == (0, True)
+    assert run(tmp_path / "out.glb", "--clip", "*")[0] == 1
+
+
+def test_slide_with_no_source_is_not_pooled_with_slide_beyond_one(run, tmp_path):
+    body, source = standing(duration_s=1.0), tmp_path / "source.glb"
+    creeping = clip_of(moved(body, Z, 0.02 * times_of(body)))
+    save(replace(body, clips={"other": creeping, "take": clip_of(body)}), tmp_path / "out.glb")
+    save(body, source)
+    values = json.loads(run(tmp_path / "out.glb", "--source", source, "--json")[1])
+    slides = [each["measures"]["foot_slide_cm_s"] for each in (*values["clips"], values)]
+    assert slides == pytest.approx([0.02 * 175 / body.humanoid.height_m, 0, 0], abs=0.01)
+    assert "foot slide 0.0 cm/s" in run(tmp_path / "out.glb", "--source", source)[1]
 
 
 def test_with_a_source_the_added_clips_that_it_lacks_are_checked_without_it(run, library, tmp_path):

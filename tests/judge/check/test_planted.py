@@ -126,6 +126,7 @@ def test_a_walk_in_place_is_judged_against_its_own_speed():
     report = check(walk)
     assert report.findings == ()
     assert report.travel_m_s == approx(speed_m_s, rel=0.03)
+    assert report.measures["foot_slide_cm_s"] < 3 * speed_m_s  # 3% of the travel
     slips = check(moved(walk, X, 0.2 * rise(walk, 0.8, 1.2))).findings
     assert {finding.rule for finding in slips} == {"foot_slide"}
     assert all(0.75 <= finding.start_s < finding.end_s <= 1.25 for finding in slips)

@@ -1,5 +1,7 @@
 """Characters inside each other."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,8 +9,13 @@ import jostle
 from jostle._body.parts import skin_of
 from jostle._core.scene import Scene
 from jostle._core.skeleton import forward_kinematics
+from jostle._core.transform import transformed
 from jostle._judge.check.limits import Limits
 from jostle._judge.check.scene import check_scene
+from jostle._motion.push.act import act
+from jostle._motion.push.pair import pair
+from jostle._motion.push.react import react
+from tests.judge.faults import resampled
 from tests.motion.push.shoved import carried
 
 
@@ -57,3 +64,17 @@ def test_a_touch_on_the_partner_is_held_to_the_source():
     ]
     assert lost.findings[0].size == pytest.approx(20, abs=1)
     assert "right hand of bob" in lost.findings[0].message
+
+
+def test_there_is_no_push_where_the_source_has_none():
+    body = jostle.load("builtin:average")
+    pushed = pair(act(body, level=3), react(body, level=3), delay_ms=500)
+    cast = {name: resampled(each, 12.0, 0.5, 2.2) for name, each in pushed.cast.items()}
+    pushed = replace(pushed, cast=cast)
+    pusher, _ = cast
+    far = transformed(cast[pusher], shift=(3.0, 0.0, 0.0))
+    apart = replace(pushed, cast=cast | {pusher: far})
+    assert "push_timing" in {each.rule for each in check_scene(pushed, pushed).findings}
+    report = check_scene(pushed, apart)
+    assert report.push is None
+    assert not any(each.rule.startswith("push") for each in report.findings)

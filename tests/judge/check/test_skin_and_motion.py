@@ -91,6 +91,26 @@ def test_a_leg_whose_skin_is_on_a_second_chain_is_stiff(roles_have_the_skin):
     assert not found(check(turned(body, "leftUpperLeg", X, kick)), "skin_left")
 
 
+@pytest.mark.parametrize("copy_rides_the_arm", [True, False])
+def test_an_arm_whose_hand_alone_goes_with_it(copy_rides_the_arm):
+    arm = [BODY.humanoid.roles[f"left{bone}"] for bone in ("UpperArm", "LowerArm")]
+    count, parent = len(BODY.skeleton), BODY.skeleton.parents[arm[0]]
+    body = with_copies(BODY, arm, [parent, count])
+    meshes = []
+    for mesh in body.meshes:
+        joints, last = mesh.bind_joints[mesh.bones], len(mesh.bind_joints) - 1
+        bones = np.select([joints == arm[0], joints == arm[1]], [last - 1, last], mesh.bones)
+        meshes.append(replace(mesh, bones=bones))
+    body = replace(body, meshes=tuple(meshes))
+    lowered = -70 * during(body, 0.4, 0.6)
+    result = turned(body, "leftUpperArm", Z, lowered)
+    if copy_rides_the_arm:
+        other = replace(body.humanoid, roles={**body.humanoid.roles, "leftUpperArm": count})
+        result = turned(replace(result, humanoid=other), "leftUpperArm", Z, lowered)
+    findings = found(check(replace(result, humanoid=body.humanoid)), "skin_left")
+    assert [each.part for each in findings] == ["left upper arm"] * (not copy_rides_the_arm)
+
+
 def lost(result, source, touching=False):
     own, theirs = (bones_of(take_of(each, None)) for each in (result, source))
     findings = motion_lost(
@@ -136,3 +156,19 @@ def test_a_joint_that_freezes_for_a_while():
     result = turned(body, "leftLowerLeg", X, bend * ((times_s < 3) | (times_s > 6)))
     assert lost(result, source) == [("left shin", "knee bend is missing", approx(60, abs=0.1))]
     assert lost(source, source) == []
+
+
+@pytest.mark.parametrize(
+    ("role", "axis", "said"),
+    [
+        ("head", Y, "neck twist"),
+        ("leftLowerArm", -Y, "elbow bend"),
+        ("leftIndexProximal", -Z, "index finger bend"),
+    ],
+)
+def test_a_movement_that_freezes_soon_after_it_starts(role, axis, said):
+    turn = 70 * rise(BODY, 0.0, 1.0)
+    source = turned(BODY, role, axis, turn)
+    ((_, message, size),) = lost(turned(BODY, role, axis, np.minimum(turn, turn[3])), source)
+    assert (message, size) == (f"{said} is missing", approx(70 - turn[3], abs=1))
+    assert lost(turned(BODY, role, axis, 0.6 * turn), source) == []

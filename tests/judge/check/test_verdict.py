@@ -163,7 +163,7 @@ def test_touches_on_a_partner_are_judged_and_counted_apart():
 
 @pytest.mark.parametrize(
     ("making", "advised"),
-    [(None, True), (Making("direct"), True), (Making("contact"), False), (Making(), False)],
+    [(None, False), (Making("direct"), True), (Making("contact"), False), (Making(), False)],
 )
 def test_the_contact_method_is_advised_only_if_it_was_not_used(making, advised):
     path = np.repeat([ON_CHEST, OFF_CHEST, (0.0, 1.5, 0.1)], 10, axis=0)
@@ -171,6 +171,14 @@ def test_the_contact_method_is_advised_only_if_it_was_not_used(making, advised):
     report = check(with_only(result, replace(clip_of(result), making=making)), source)
     for rule in ("touch_lost", "arm_in_body"):
         assert ("--method contact" in found(report, rule)[0].remedy) == advised
+
+
+@pytest.mark.parametrize("method", ["direct", "contact"])
+def test_a_bvh_shows_whether_it_is_a_rotation_copy(claps, barrel, method, tmp_path):
+    jostle.save(jostle.retarget(claps, barrel, method=method, fps=15), tmp_path / "out.bvh")
+    report = check(jostle.load(tmp_path / "out.bvh"), claps)
+    advised = {"--method contact" in each.remedy for each in found(report, "touch_lost")}
+    assert advised == {method == "direct"}
 
 
 def test_a_result_with_no_edits_or_method_noted_opens_as_the_contact_methods(tmp_path):

@@ -141,21 +141,6 @@ def test_bone_error_is_the_mean_over_eight_bones():
     assert measure(bent, figure()).figures.bone_error_deg.mean == pytest.approx(90 / 8, abs=1e-3)
 
 
-def test_with_no_source_a_sole_on_the_floor_must_rest():
-    hips = {
-        role: _drifting((x, 1.0, 0), (0, 0, 1.0), 30)
-        for role, x in (("leftUpperLeg", 0.12), ("rightUpperLeg", -0.12))
-    }
-    skating = figure(frames=30, leftFoot=_drifting((0.12, 0.1, 0), (0, 0, 0.2), 30), **hips)
-    assert measure(skating).slide_cm_s[0] == pytest.approx([0.2 / 2 * 175, 0.0], abs=1e-2)
-
-
-def test_with_no_source_walking_in_place_is_not_slide():
-    left, right = (_drifting((x, 0.1, 0), (0, 0, -1.0)) for x in (0.12, -0.12))
-    figures = measure(figure(leftFoot=left, rightFoot=right)).figures
-    assert figures.foot_slide_cm_s.mean == pytest.approx(0, abs=1e-2)
-
-
 def test_an_analysis_is_reused_at_its_own_rate_and_results_may_have_another():
     source = analyse_source(_on_belly(0, frames=31), rate_hz=3)
     measures = measure(_on_belly(0, frames=61, fps=60.0), source)
@@ -167,7 +152,7 @@ def test_an_analysis_is_reused_at_its_own_rate_and_results_may_have_another():
 def test_a_single_frame_and_a_body_with_no_hands_can_be_measured():
     whole = _on_belly(0, frames=1)
     handless = replace(whole, meshes=tuple(m for m in whole.meshes if "Hand" not in m.name))
-    assert measure(handless, whole, direct=whole).figures.touches_kept == Tally(0, 1)
+    assert measure(handless, whole, direct=whole).figures.touches_kept == Tally()
 
 
 def test_clips_of_unlike_length_are_refused():

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jostle._body.mapping.findings import ADDED
 from jostle._body.parts import PART_ROLES, Part
+from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._body.stoop import erect
 from jostle._core import quat
 from jostle._core.arrays import Floats
@@ -47,6 +49,10 @@ class Bones:
     """(frames, 3): where each starts, in body heights."""
     turns: Mapping[str, Floats]
     """(frames, 4): each one's world rotation away from the T-pose."""
+    fingers: Mapping[str, Floats]
+    """(frames, 4): by role, each finger bone's turn against its hand."""
+    lacking: frozenset[str]
+    """The roles that the file has no bone for, such as the head of a headless body."""
     stoop_deg: float = 0.0
     """How far a stooped body's chest turns back, and its neck forward, in merely standing up."""
 
@@ -64,7 +70,9 @@ def bones_of(take: AnimatedBody) -> Bones:
     skeleton, humanoid = take.character.skeleton, humanoid_of(take.character)
     left, right = (lineage(skeleton, humanoid.roles[f"{s}UpperArm"]) for s in ("left", "right"))
     roles = {**humanoid.roles, CHEST: next(joint for joint in left if joint in right)}
-    joints = [roles[role] for role in PART_OF]
+    hand_of = {role: f"{s}Hand" for s in SIDES for name in FINGERS for role in finger(s, name)}
+    followed = [*PART_OF, *(role for role in hand_of if role in roles)]
+    joints = [roles[role] for role in followed]
     tpose = forward_kinematics(skeleton, humanoid.tpose)
     undo = quat.inverse(tpose.rotations[joints])
     chests = (pose.rotations[roles[CHEST]] for pose in (tpose, erect(skeleton, roles, tpose)))
@@ -74,7 +82,14 @@ def bones_of(take: AnimatedBody) -> Bones:
         places.append(world.translations[:, joints] / humanoid.height_m)
         turns.append(quat.multiply(world.rotations[:, joints], undo))
 
-    def by_role(blocks: list[Floats]) -> dict[str, Floats]:
-        return dict(zip(PART_OF, np.concatenate(blocks).swapaxes(0, 1), strict=True))
-
-    return Bones(take.clip.fps, humanoid.height_m, by_role(places), by_role(turns), stoop_deg)
+    at, turned = (
+        dict(zip(followed, np.concatenate(blocks).swapaxes(0, 1), strict=True))
+        for blocks in (places, turns)
+    )
+    fingers = {
+        role: quat.multiply(quat.inverse(turned[hand_of[role]]), turned.pop(role))
+        for role in followed[len(PART_OF) :]
+    }
+    at = {role: at[role] for role in PART_OF}
+    lacking = frozenset(role for role in ADDED if skeleton.names[roles[role]] == ADDED[role])
+    return Bones(take.clip.fps, humanoid.height_m, at, turned, fingers, lacking, stoop_deg)

@@ -16,10 +16,13 @@ from jostle._judge.check.apply_rules import judge, look
 from jostle._judge.check.findings import Finding, Report
 from jostle._judge.check.limits import Limits, Rules, Settings
 from jostle._judge.check.preparation import Body, alone, body_of, staged, staged_source
+from jostle._judge.check.remedies import with_method_seen
+from jostle._judge.check.rules.slide import planted_speeds_cm_s
 from jostle._judge.check.rules.touch import reached
+from jostle._judge.measures.figures import tally
 from jostle._judge.measures.measure import measure
 from jostle._judge.measures.source import analyse_source
-from jostle._judge.measures.touches import GUESSED_PERCENT, skin_step, touched_in
+from jostle._judge.measures.touches import GUESSED_PERCENT, left_out, skin_step, touched_in
 
 __all__ = ["Finding", "Report", "check", "check_clips"]
 
@@ -164,7 +167,8 @@ def _report(
             )
         performed, times_s = look(acted, performer.surface, step), take.times_s[::step]
         theirs, ours = acted.on(performer.surface), take.on(body.surface)
-        touches = reached(touched_in(theirs, theirs, times_s), ours, ours, times_s)
+        touched = touched_in(theirs, theirs, times_s)
+        touches = reached(touched, ours, ours, times_s)
         source = analyse_source(
             acted.character, rate_hz=own.flesh.rate_hz, surface=performer.surface
         )
@@ -175,6 +179,7 @@ def _report(
         direct = alone(
             take.character, clip, copied(pair(whole.character, span, take.character, 0.0))
         )
+        notes += filter(None, [left_out(touched, ours, ours, own.flesh.rate_hz)])
         if not (performer.character.meshes and body.character.meshes):
             rules = _loosened(rules, _ON_BOTH_SKINS)
     advance()
@@ -187,13 +192,18 @@ def _report(
     )
     advance()
 
+    take = alone(take.character, clip, with_method_seen(take.clip, measures.bone_error_deg))
+    own = replace(own, take=take)
     verdicts = judge(own, performed, measures.arms, touches, rules)
     findings = [replace(each, clip=clip) for verdict in verdicts for each in verdict.findings]
-    travel = own.footing.travel_h_s
+    travel, figures = own.footing.travel_h_s, measures.figures
+    if paired is None:
+        slide = tally(planted_speeds_cm_s(own.footing, own.flesh.rate_hz))
+        figures = replace(figures, foot_slide_cm_s=slide)
     return Report(
         clip=clip,
         findings=tuple(sorted(findings, key=lambda each: (each.start_s, each.rule, each.part))),
-        figures=measures.figures,
+        figures=figures,
         plots=tuple(verdict.plot for verdict in verdicts),
         character=take.character,
         source=performed.take.character if performed else None,

@@ -1,8 +1,21 @@
 """Advice on retargeting again, which is only given where it would change something."""
 
+from dataclasses import replace
+
+from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
+from jostle._core.touch import Making
 
 _KEY = "key the hand onto the place that the source touches"
+_COPIED_DEG = 1.0
+
+
+def with_method_seen(clip: Clip, bone_error_deg: Floats) -> Clip:
+    """A BVH notes no method, but only in a rotation copy do all limbs point as the source's do."""
+    is_noted = clip.making is not None and clip.making.method
+    if not is_noted and (bone_error_deg < _COPIED_DEG).all():
+        return replace(clip, making=Making("direct"))
+    return clip
 
 
 def for_touch(clip: Clip) -> str:
@@ -34,5 +47,5 @@ def _together(clip: Clip) -> str:
 
 
 def _may_gain(clip: Clip, *methods: str) -> bool:
-    """Whether it is another tool's, or is known to have been made by one of these methods."""
-    return clip.making is None or clip.making.method in methods
+    """Whether it is known to have been made by one of these methods."""
+    return clip.making is not None and clip.making.method in methods

@@ -16,7 +16,7 @@ from jostle._judge.check.rules.push import push_findings
 from jostle._judge.check.scene_pairs import between
 from jostle._judge.measures.figures import Tally, pooled
 from jostle._judge.perception.model import Model, load_model
-from jostle._judge.push.judge import Judgement, judge_push
+from jostle._judge.push.judge import Judgement, find_push, judge_push
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +83,8 @@ def check_scene(
             f"{len(scene.cast)}; give a {arg('source')} for each, in the same order"
         )
     push = judge_push(scene, level=level, model=model)
+    if push is not None and source is not None and find_push(source) is None:
+        push = None  # a hand on a shoulder may look like one between bodies of other sizes
     source = source and _as_duet_saw_it(source, scene)
     sources = list(source.cast.values()) if source else [None] * len(scene.cast)
     members = {}

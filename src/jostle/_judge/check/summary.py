@@ -24,7 +24,7 @@ def as_json_object(file: str, source: str | None, reports: Sequence[Report]) -> 
         "source": source,
         "passed": all(report.passed for report in reports),
         "findings": [_rounded(asdict(each)) for report in reports for each in report.findings],
-        "measures": pooled(report.figures for report in reports).means(),
+        "measures": _pooled(reports),
         "clips": [
             {
                 "name": report.clip,
@@ -69,7 +69,7 @@ def as_lines(file: str, reports: Sequence[Report], clips_held: int) -> list[str]
     counts = Counter(finding.rule for finding in every)
     lines += [f"{rule} ({count}): {remedies[rule]}" for rule, count in counts.most_common()]
     lines += [""] * bool(every)
-    figures = headline(pooled(report.figures for report in reports).means())
+    figures = headline(_pooled(reports))
     lines.append(", ".join(f"{label} {value}" for label, value in figures.items()))
     return [*lines, printable(f"{file}: {_outcome(reports, clips_held)}")]
 
@@ -78,7 +78,7 @@ def headline(measures: Mapping[str, float | None]) -> dict[str, str]:
     """The measures that say most, as label and text."""
     shown = dict(_SHOWN_MEASURES)
     if measures["bone_error_deg"] is None:
-        del shown["foot_slide_cm_s"]  # with no source it counts every landing, and would mislead
+        del shown["foot_slide_cm_s"]  # with no source it holds the capture's own slip too
     return {
         label: form.format(measures[name])
         for name, (label, form) in shown.items()
@@ -92,6 +92,13 @@ def size_text(finding: Finding) -> str:
 
 def message_text(finding: Finding) -> str:
     return finding.message + (" (in the source too)" if finding.in_source else "")
+
+
+def _pooled(reports: Sequence[Report]) -> dict[str, float | None]:
+    """Slide beyond a source's and slide with no source are two measures, and do not add up."""
+    compared = [report for report in reports if report.source is not None] or reports
+    slide = pooled(report.figures for report in compared).foot_slide_cm_s.mean
+    return pooled(report.figures for report in reports).means() | {"foot_slide_cm_s": slide}
 
 
 def _rounded(values: dict[str, object]) -> dict[str, object]:

@@ -32,6 +32,7 @@ _SEARCHING = threading.Lock()
 class Player(NamedTuple):
     """A skin that plays a clip."""
 
+    name: str
     tree: SkinTree
     skeleton: Skeleton
     hips: int
@@ -51,7 +52,8 @@ class Player(NamedTuple):
 
 def player_of(character: Character, clip: Clip, tree: SkinTree) -> Player:
     humanoid = humanoid_of(character)
-    return Player(tree, character.skeleton, humanoid.roles["hips"], humanoid.height_m, clip)
+    hips = humanoid.roles["hips"]
+    return Player(character.name, tree, character.skeleton, hips, humanoid.height_m, clip)
 
 
 def skin_tree_of(

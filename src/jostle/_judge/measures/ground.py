@@ -2,18 +2,17 @@
 
 import numpy as np
 
-from jostle._body.floor import floor_height
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.skeleton import forward_kinematics
-from jostle._judge.measures.playback import AnimatedBody, Tracks, skins_of
+from jostle._judge.measures.playback import Tracks
 from jostle._judge.measures.surface import Surface
 
 STILL_H_S = 0.03
 ON_FLOOR_H = 0.02
 
-_STANDARD_CM = 175.0
+STANDARD_CM = 175.0
 GRAZING_H = 0.005  # a swinging foot clears the floor by little more than this
 IN_PLACE_H = 0.25
 _ANKLES = tuple(f"{side}Foot" for side in SIDES)
@@ -50,28 +49,4 @@ def slide_cm_s(source: Tracks, result: Tracks) -> Floats:
     """(frames, 2): each ankle's speed above the source's while that is still, else NaN."""
     allowed = source.speeds(_ANKLES)
     excess = np.maximum(result.speeds(_ANKLES) - allowed, 0.0)
-    return np.where(allowed < STILL_H_S, _STANDARD_CM * excess, np.nan)
-
-
-def sole_slide_cm_s(take: AnimatedBody, surface: Surface, tracks: Tracks) -> Floats:
-    """(frames, 2): the ground speed of each sole that is on the floor, else NaN.
-
-    It follows the lowest vertex, which rests while a foot rolls from heel to toe.
-    """
-    grazing_m = floor_height(take.character, take.clip) + GRAZING_H * surface.height_m
-    steps = np.full((take.clip.frames, 2, 2), np.nan)
-    before = None
-    left, right = surface.supports[:2]
-    soles = np.split(np.arange(len(left) + len(right)), [len(left)])
-    for frame, positions in enumerate(skins_of(take, surface, take.times_s, np.r_[left, right])):
-        for side, sole in enumerate(soles):
-            if before is not None and len(sole):
-                higher = np.maximum(before[sole, 1], positions[sole, 1])
-                if higher.min() <= grazing_m:
-                    vertex = sole[np.argmin(higher)]
-                    steps[frame - 1, side] = (positions[vertex] - before[vertex])[[0, 2]]
-        before = positions
-    hips = tracks.of([f"{side}UpperLeg" for side in SIDES]).mean(axis=1)[:, [0, 2]]
-    if np.ptp(hips, axis=0).max() < IN_PLACE_H and not np.isnan(steps).all():
-        steps -= np.nanmedian(steps, axis=(0, 1))
-    return np.asarray(np.linalg.norm(steps, axis=-1) * tracks.fps * _STANDARD_CM / surface.height_m)
+    return np.where(allowed < STILL_H_S, STANDARD_CM * excess, np.nan)

@@ -12,7 +12,7 @@ from jostle._core.errors import JostleError
 from jostle._judge.measures import ground
 from jostle._judge.measures.contact import Contacts, no_contacts, record_depths, record_places
 from jostle._judge.measures.figures import Figures, Tally, tally
-from jostle._judge.measures.gaps import KEPT_H, gaps_h
+from jostle._judge.measures.gaps import KEPT_H, gaps_h, has_skin
 from jostle._judge.measures.playback import AnimatedBody, Tracks, skins_of, take_of, tracks_of
 from jostle._judge.measures.source import Source, analyse_source, sampled_frames
 from jostle._judge.measures.surface import SUPPORTS, Surface, surface_of
@@ -90,7 +90,7 @@ def measure(
 
     Pass `analyse_source(...)` as the source to share that work among results; it then sets the
     clip and rate. `direct` is the rotation copy on the result's character, for jerk. With no
-    source there are only penetration and foot slide. `surface` is the skin, if already indexed.
+    source there is only penetration. `surface` is the skin, if already indexed.
     """
     take = take_of(result, clip)
     if isinstance(source, Character):
@@ -104,6 +104,7 @@ def measure(
     surface, contacts = surface or surface_of(take.character), no_contacts(len(frames))
     heights_h = np.empty((len(frames), len(SUPPORTS)))
     player = take.on(surface)
+    touched = touched & has_skin(player.tree, player.tree)[:, : len(Part)]
     contacts.gap_h[:], nearest = gaps_h(player, player, times_s, touched)
     for sample, positions in enumerate(skins_of(take, surface, times_s)):
         record_depths(contacts, sample, surface, positions)
@@ -116,7 +117,7 @@ def measure(
     if source is None:
         wanted = contacts
         floor_h, raised_h = heights_h * np.nan, heights_h[:, :2] * np.nan
-        slide = ground.sole_slide_cm_s(take, surface, tracks)
+        slide = np.full((take.clip.frames, 2), np.nan)
         bone_error = tracks.bone_directions()[..., 0] * np.nan
     else:
         wanted = source.contacts

@@ -12,6 +12,7 @@ from jostle._contact.fit_cache import Fit, fit_of
 from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip
+from jostle._core.errors import warn
 from jostle._core.touch import PARTNERS, Edit, Touch
 from jostle._judge.measures.gaps import (
     CLOSED_H,
@@ -34,6 +35,7 @@ from jostle._judge.measures.touches import (
     demanded,
     is_brush,
     is_mostly,
+    left_out,
     lost_in,
     partner_times_s,
     skin_step,
@@ -109,7 +111,10 @@ def _listed(
         return Touch(LIMBS[span.side], surface, start_s, end_s, 0.0, False, edit)
 
     skinned = has_skin(result[0].tree, result[1].tree)
-    performed = touched_in(*source, times_s) & skinned
+    performed = touched_in(*source, times_s)
+    if not on_partner and (words := left_out(performed, *result, rate_hz)):
+        warn(f"{result[0].name}: {words}")
+    performed &= skinned
     edited = [
         (span, blank(span, edit))
         for edit, table in edits.items()

@@ -89,6 +89,16 @@ def demanded(
     return Demand(touched & ~let_go & skinned, pinned & skinned)
 
 
+def left_out(touched: Bools, ours: Player, theirs: Player, rate_hz: float) -> str:
+    """Words for the touches that a result has no skin for, such as of a head that it lacks."""
+    skinned, bare = has_skin(ours.tree, theirs.tree), set()
+    for span in spans_of(touched & ~skinned, rate_hz, ours is not theirs):
+        if not is_brush(span, rate_hz, len(touched)):
+            bare.add(SURFACES[span.surface] if skinned[span.side, FLOOR] else LIMBS[span.side])
+    parts = " or ".join(sorted(bare))
+    return parts and f"it has no skin on the {parts}, so the motion's touches there are left out"
+
+
 def lost_in(
     demand: Demand, held: Bools, rate_hz: float, *, on_partner: bool, least_s: float = LOST_S
 ) -> Bools:

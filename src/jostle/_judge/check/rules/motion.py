@@ -5,11 +5,13 @@ only what no fit would do counts: little movement, a twist that runs backwards, 
 """
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from jostle._body.parts import Part
+from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats
 from jostle._judge.check.bones import JOINTS, PART_OF, Bones
@@ -21,8 +23,10 @@ from jostle._judge.measures.spans import MERGE_S, peak, runs
 _WINDOW_S = 2.0
 # The least share of the source's range that a fit to any body leaves, with a margin.
 _LEAST_SHARES = {"hips": 0.5, "spine": 0.5, "neck": 0.5, "hip": 0.25, "wrist": 0.25}
-_LEAST_SHARES |= {"knee": 0.1, "ankle": 0.1}
+_LEAST_SHARES |= {"knee": 0.1, "ankle": 0.1, "finger": 0.1}
 _HELD_SHARE = 0.03  # a stout body holds shoulders and elbows nearly still, and a touch the wrist
+_FROZEN_DEG_S = 0.5
+_FREEZE_S = 0.5  # a key that is held for less is a style
 _POP_DEG = 90.0  # in one frame of the source, which the result may well be without
 _BACKWARDS = -0.9  # a correlation
 _BACKWARDS_SHARE = 0.5
@@ -50,12 +54,12 @@ def motion_lost(own: Bones, source: Bones, touching: Bools, rule: MotionLost) ->
     frames, fps = len(own.times_s), own.fps
     series: dict[Part, Floats] = {}
     messages: dict[Part, list[str]] = {}
-    for ours, theirs in zip(_movements(own), _movements(source), strict=True):
+    for ours, theirs in zip(_movements(own, source), _movements(source, own), strict=True):
         sizes = series.setdefault(ours.part, np.zeros(frames))
         said = messages.setdefault(ours.part, [""] * frames)
         # A hand that touches is turned to the slope of this body, which is not the source's.
         is_held = np.full(frames, ours.joint in ("shoulder", "elbow"))
-        if ours.joint == "wrist":
+        if ours.joint in ("wrist", "finger"):
             is_held = touching[:, int(ours.part >= Part.RIGHT_UPPER_ARM)]
         for span, size, fault in _faults(ours, theirs.path_deg, is_held, fps):
             for frame in span.start + np.flatnonzero(sizes[span] < size):
@@ -81,11 +85,19 @@ def motion_lost(own: Bones, source: Bones, touching: Bools, rule: MotionLost) ->
     return Verdict(findings, plot)
 
 
-def _movements(bones: Bones) -> Iterator[_Movement]:
-    """The swing and the twist of the whole body and of each joint."""
+def _movements(bones: Bones, other: Bones) -> Iterator[_Movement]:
+    """Each finger's bend, and the swing and twist of the body and its joints, if both have it."""
+    for side, digit in product(SIDES, FINGERS):
+        shared = [r for r in finger(side, digit) if r in bones.fingers and r in other.fingers]
+        if shared:
+            pointing = np.degrees(quat.rotate(bones.fingers[shared[-1]], np.eye(3)[0]))
+            name = f"{digit.lower()}{' finger' * (digit != 'Thumb')} bend"
+            yield _Movement(PART_OF[f"{side}Hand"], "finger", name, pointing)
     twists = {}
     turns = {"hips": bones.turns["hips"]} | {joint: bones.bend(joint) for joint in JOINTS}
     for joint, turn in turns.items():
+        if joint in JOINTS and JOINTS[joint][1] in bones.lacking | other.lacking:
+            continue
         side, _, kind = joint.rpartition(" ")
         axis = 0 if kind in ("shoulder", "elbow", "wrist") else 1
         pointing = quat.rotate(turn, np.eye(3)[axis])
@@ -106,12 +118,18 @@ def _movements(bones: Bones) -> Iterator[_Movement]:
 def _faults(
     own: _Movement, theirs: Floats, is_held: Bools, fps: float
 ) -> Iterator[tuple[slice, float, str]]:
-    """Span, degrees and words. A slow movement shows over the whole clip, a lapse in a window."""
+    """Span, degrees and words.
+
+    A slow movement shows over the whole clip, a lapse in a window, and a freeze in its own span.
+    """
     ours = own.path_deg
     frames, is_twist = len(ours), ours.shape[1] == 1
     width = min(round(_WINDOW_S * fps), frames)
     starts = np.unique(np.r_[0 : frames - width : max(width // 4, 1), frames - width]).tolist()
-    for span in [slice(0, frames), *(slice(start, start + width) for start in starts)]:
+    spans = [slice(0, frames), *(slice(start, start + width) for start in starts)]
+    is_frozen = np.linalg.norm(np.diff(ours, axis=0), axis=1) * fps < _FROZEN_DEG_S
+    spans += [slice(run.start, run.stop + 1) for run in runs(is_frozen, fps, least_s=_FREEZE_S)]
+    for span in spans:
         known = np.isfinite(ours[span] + theirs[span]).all(axis=1)
         if known.any() and not (np.abs(np.diff(theirs[span], axis=0)) > _POP_DEG).any():
             a, b = (path[span][known] - path[span][known].mean(axis=0) for path in (ours, theirs))

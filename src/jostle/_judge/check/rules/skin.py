@@ -18,6 +18,7 @@ from jostle._judge.measures.surface import Surface, thinned
 _SHORT_H = 0.1  # a longer edge is a sheet between two limbs, which is meant to stretch
 _SPACING_H = 0.02
 _ON_BODY_H = 0.12  # from the nearest bone
+_HUGGING_H = 0.04
 _SAME_PLACE_H = 0.02
 _WEIGHTLESS = 0.01
 _STILL_RAD = 0.01
@@ -75,8 +76,9 @@ def skin_torn(take: AnimatedBody, surface: Surface, step: int, rule: SkinTorn) -
 def skin_left(take: AnimatedBody, surface: Surface, step: int, rule: SkinLeft) -> Verdict:
     """How much further than at rest the bones are from skin that they do not move.
 
-    That is skin on the body which hangs on a bone outside it, and skin around a limb whose bones
-    have none. Hair, a skirt or a tail is neither, however far it swings.
+    That is skin on the body which hangs on a bone outside it, skin around a limb whose bones have
+    none, and skin that one such bone leaves to others. Hair, a skirt or a tail is none of these,
+    however far it swings.
     """
     skeleton, times_s = take.character.skeleton, take.times_s[::step]
     rest = forward_kinematics(skeleton, skeleton.rest)
@@ -87,12 +89,17 @@ def skin_left(take: AnimatedBody, surface: Surface, step: int, rule: SkinLeft) -
     starts, idle = _bones(take, rest.translations, has_skin)
     is_loose = _abandoned(take)[heaviest]
     bones = np.array([(starts[a], starts[b]) for a, b in _segments()])
-    layers = (np.flatnonzero(is_loose), np.flatnonzero(~is_loose & idle.any()))
+    bare = ~has_skin[starts] & (np.arange(len(Part)) > Part.HEAD)
+    layers = (np.flatnonzero(is_loose), np.flatnonzero(~is_loose & (idle | bare).any()))
     vertices = np.concatenate([thinned(layer, places, spacing_m) for layer in layers])
     distances_m = _to_bones(places[vertices], rest.translations[bones])
     parts = np.array([a for a, _ in _segments()])
     around, rest_m = parts[distances_m.argmin(axis=1)], distances_m.min(axis=1)
-    chosen = (is_loose[vertices] | idle[around]) & (rest_m < _ON_BODY_H * surface.height_m)
+    apart_m = rest.translations[heaviest[vertices]] - rest.translations[starts[around]]
+    on_twin = np.linalg.norm(apart_m, axis=1) < _SAME_PLACE_H * surface.height_m
+    hugs = ~np.isin(around, surface.parts) & (rest_m < _HUGGING_H * surface.height_m)
+    chosen = is_loose[vertices] | idle[around] | bare[around] & (on_twin | hugs)
+    chosen &= rest_m < _ON_BODY_H * surface.height_m
     vertices, around, rest_m = vertices[chosen], around[chosen], rest_m[chosen]
 
     gaps_h, worst = np.zeros(len(times_s)), np.zeros(len(times_s), np.int64)

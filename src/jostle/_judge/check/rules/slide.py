@@ -7,7 +7,7 @@ from jostle._judge.check.findings import Finding, Plot
 from jostle._judge.check.footing import Footing
 from jostle._judge.check.limits import FootSlide
 from jostle._judge.check.rules.verdict import Verdict, span_s
-from jostle._judge.measures.ground import GRAZING_H, STILL_H_S
+from jostle._judge.measures.ground import GRAZING_H, STANDARD_CM, STILL_H_S
 from jostle._judge.measures.spans import MERGE_S, moving, peak, runs
 from jostle._judge.measures.surface import FEET
 
@@ -47,6 +47,12 @@ def foot_slide(
                 )
     times_s = np.arange(len(speeds) + 1) / rate_hz
     return Verdict(findings, Plot("foot_slide", "Distance slid", "cm", times_s, series, limit))
+
+
+def planted_speeds_cm_s(footing: Footing, rate_hz: float) -> Floats:
+    """The measure of slide where there is no source: over the steps that this rule looks at."""
+    slips_h_s = footing.slips_h_s[_bearing(footing, rate_hz)]
+    return np.asarray(STANDARD_CM * np.linalg.norm(slips_h_s, axis=-1))
 
 
 def _bearing(footing: Footing, rate_hz: float) -> Bools:
