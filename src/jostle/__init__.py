@@ -25,6 +25,9 @@ if _TYPE_CHECKING:
     from jostle._api.streaming import Stream, pose_at, step_all
     from jostle._api.wrinkles import Wrinkled, wrinkle
     from jostle._apps.batch.batching import Batch, batch
+    from jostle._apps.demo.running import demo
+    from jostle._apps.live.calibration_take import record_calibration
+    from jostle._apps.live.running import live
     from jostle._apps.showing.render import render
     from jostle._apps.showing.view import view
     from jostle._cloth.camera import Camera
@@ -67,12 +70,15 @@ __all__ = [
     "body",
     "calibrate",
     "check",
+    "demo",
     "duet",
     "inspect",
+    "live",
     "load",
     "load_prop",
     "load_scene",
     "pose_at",
+    "record_calibration",
     "render",
     "retarget",
     "retarget_all",
@@ -98,6 +104,9 @@ _NAMES_IN = {
     "_api.streaming": "Stream pose_at step_all",
     "_api.wrinkles": "Wrinkled wrinkle",
     "_apps.batch.batching": "Batch batch",
+    "_apps.demo.running": "demo",
+    "_apps.live.calibration_take": "record_calibration",
+    "_apps.live.running": "live",
     "_apps.showing.render": "render",
     "_apps.showing.view": "view",
     "_cloth.camera": "Camera",

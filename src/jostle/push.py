@@ -1,5 +1,7 @@
 """Measure, make, pair and judge pushes. The names in `__all__` are public."""
 
+from jostle._api.push_coverage import coverage
+from jostle._api.push_report import report
 from jostle._api.reactions import index_reactions
 from jostle._judge.perception.model import load_model
 from jostle._judge.push.analyse import Analysis, analyse
@@ -20,6 +22,7 @@ __all__ = [
     "ReactionLibrary",
     "act",
     "analyse",
+    "coverage",
     "fix",
     "index_reactions",
     "judge",
@@ -27,4 +30,5 @@ __all__ = [
     "load_reactions",
     "pair",
     "react",
+    "report",
 ]

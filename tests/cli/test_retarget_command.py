@@ -111,4 +111,5 @@ def test_the_public_names_are_these():
         *("load_prop", "Prop", "Timeline", "Event", "Curve", "Shot"),
         *("check", "Checked", "write_limits", "write_model", "inspect", "Inspection", "Record"),
         *("render", "view", "body", "batch", "Batch"),
+        *("live", "record_calibration", "demo"),
     }

@@ -32,7 +32,7 @@ def test_a_name_that_the_code_page_lacks_is_still_printed(tmp_path, monkeypatch)
 
 def test_charts_pages_and_decoding_load_their_libraries_only_when_used():
     script = (
-        "import sys, jostle._cli.push.analysis, jostle._motion.reaction_library.chart, "
+        "import sys, jostle._api.push_report, jostle._motion.reaction_library.chart, "
         "jostle._show.viewer.serve, "
         "jostle._show.viewer.page, jostle._apps.study.analysis.page, jostle._io.spreadsheet; "
         "print(*sorted({'matplotlib', 'jinja2', 'chardet', 'uvicorn'} & set(sys.modules)))"

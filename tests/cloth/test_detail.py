@@ -9,7 +9,7 @@ import pytest
 
 import jostle
 from jostle._api.wrinkles import Camera, wrinkle
-from jostle._cli.wrinkle_detail import camera_of
+from jostle._cli.wrinkle import camera_of
 from jostle._cloth.advice import judged
 from jostle._cloth.bake import baked
 from jostle._cloth.file_camera import filmed

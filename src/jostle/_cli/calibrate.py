@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from jostle._contact.calibration.result import Calibration
 
 _UNITS_M = {"": 1.0, "m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, '"': 0.0254}
+_USUAL_HEIGHT_M = 1.7
 _LIVE = "Live, from a VMC tracker"
 _ASSUMED = "usual for this skeleton and the other measures"
 
@@ -56,23 +57,13 @@ def calibrate_command(
     take: str | None,
     clip: str | None,
     map_file: Path | None,
-    height: str | None,
-    chest: str | None,
-    waist: str | None,
-    hips: str | None,
-    thigh: str | None,
-    calf: str | None,
-    upper_arm: str | None,
-    head: str | None,
-    hand: str | None,
-    arm_span: str | None,
-    inseam: str | None,
     listen: str | None,
     replay: str | None,
     countdown: float,
     pace: float,
     record: Path | None,
     as_json: bool,
+    **lengths: str | None,
 ) -> None:
     """Measure a performer from a take of self-touches, a tape or both, for --source-body."""
     from jostle._api.calibrating import calibrate
@@ -82,12 +73,7 @@ def calibrate_command(
     from jostle._io.body_file import KIND, check_body_path
     from jostle._io.preflight import check_output
 
-    given = {
-        **{"height": height, "chest": chest, "waist": waist, "hips": hips, "thigh": thigh},
-        **{"calf": calf, "upper_arm": upper_arm, "head": head, "hand": hand},
-        **{"arm_span": arm_span, "inseam": inseam},
-    }
-    tape = {name: _metres(name, text) for name, text in given.items() if text is not None}
+    tape = {name: _metres(name, text) for name, text in lengths.items() if text is not None}
     is_live = listen is not None or replay is not None
     if is_live and take is not None:
         raise JostleError("--listen and --replay record a take; leave them out, or the TAKE")
@@ -100,10 +86,21 @@ def calibrate_command(
     check_body_path(output)
     motion = None if file is None else load(file, map=map_file)
     if is_live:
-        from jostle._cli.calibrate_live import check_live, recorded
+        from jostle import record_calibration
+        from jostle._contact.calibration.tape import check_tape
 
-        check_live(tape, countdown, pace, record, motion)
-        motion, clip = recorded(listen, motion, clip, countdown, pace), None
+        # Whatever will be refused must not waste the performance.
+        check_tape(tape, _USUAL_HEIGHT_M)
+        if record is not None:
+            check_output(record, [file, map_file])
+            if record.suffix.lower() not in (".bvh", ".glb"):
+                raise JostleError(
+                    f"{record}: a take cannot be kept so; end the name with .bvh or .glb"
+                )
+        motion = record_calibration(
+            listen, replay=motion, clip=clip, countdown=countdown, pace=pace
+        )
+        clip = None
         if record is not None:
             with guarding(irreplaceable=replay is None):
                 save(motion, record)

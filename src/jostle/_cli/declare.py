@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import click
 
 from jostle._core.errors import naming_flags
+
+Decorator: TypeAlias = Callable[[Callable[..., None]], Callable[..., None]]
 
 _SETTINGS = {"show_default": True, "max_content_width": 100}
 
@@ -89,11 +91,11 @@ option = partial(click.option, cls=Option)
 no_open_option = option("--no-open", is_flag=True, help="Do not start a browser.")
 
 
-def json_option(help: str = "Print one JSON object.") -> Any:
+def json_option(help: str = "Print one JSON object.") -> Decorator:
     return option("--json", "as_json", is_flag=True, help=help)
 
 
-def port_option(default: int) -> Any:
+def port_option(default: int) -> Decorator:
     text = "The port; 0 takes a free one."
     return option("--port", type=click.IntRange(0, 65535), default=default, metavar="N", help=text)
 

@@ -48,7 +48,8 @@ def stage_command(
     as_json: bool,
 ) -> None:
     """Play a scene whose characters show intent, object, relent and feel the outcome."""
-    from jostle._apps.stage.script import check_cast, files_of
+    from jostle._apps.stage.script import check_built_in, check_cast, files_of
+    from jostle._apps.stage.script import write_scene as copy_scene
     from jostle._apps.stage.simulation import tell
     from jostle._io.members import file_and_member
     from jostle._io.preflight import check_output
@@ -65,7 +66,11 @@ def stage_command(
     for who in bodies:
         check_cast(play.file, who, "--body")
     if write_scene is not None:
-        _check_copy(scene, is_changed=bool(body or personality or seed is not None))
+        check_built_in(scene)
+        if body or personality or seed is not None:
+            raise JostleError(
+                "--write-scene writes the scene as it is; make changes in the new file"
+            )
 
     if output is not None:
         from jostle._api.saving import save
@@ -79,9 +84,7 @@ def stage_command(
     if trace is not None:
         story.save(trace)
     if write_scene is not None:
-        from jostle._io.atomic import write_whole
-
-        write_whole(write_scene, play.lines.path.read_bytes(), "scene file")
+        copy_scene(scene, write_scene)
         say(f"{write_scene}: edit it, and give it to jostle stage")
     if as_json:
         print(json.dumps({"output": output and str(output), **story.as_json()}))
@@ -110,10 +113,3 @@ def _traits(given: list[str]) -> dict[str, dict[str, str]]:
             who, trait = name, "like"
         traits.setdefault(who, {})[trait] = value
     return traits
-
-
-def _check_copy(scene: str, is_changed: bool) -> None:
-    if not scene.startswith("builtin:"):
-        raise JostleError("--write-scene is for a built-in scene; copy your own file yourself")
-    if is_changed:
-        raise JostleError("--write-scene writes the scene as it is; make changes in the new file")

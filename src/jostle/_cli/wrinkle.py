@@ -1,17 +1,22 @@
 """`jostle wrinkle`: cloth folds, baked to morph targets."""
 
 import json
-from dataclasses import replace
+import re
+from dataclasses import asdict, replace
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jostle._cli import wrinkle_detail
 from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import say
 from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
     from jostle._api.wrinkles import Wrinkled
+    from jostle._cloth.camera import Camera
+
+_SIDES_DEG = {"front": 0.0, "side": 90.0, "left": 90.0, "back": 180.0, "right": -90.0}
+_DETAIL = "Level of detail"
 
 
 @command(reads=True, writes=True)
@@ -30,13 +35,42 @@ if TYPE_CHECKING:
 )
 @option("--all-places", is_flag=True, help="Also prepare places that no clip compresses.")
 @option("--max-active", type=int, metavar="N", help="The most wrinkle targets in use at once.")
-@wrinkle_detail.camera_option
-@wrinkle_detail.distance_option
-@wrinkle_detail.fov_option
-@wrinkle_detail.size_option
-@wrinkle_detail.budget_option
-@wrinkle_detail.model_option
-@wrinkle_detail.advise_option
+@option(
+    "--camera",
+    metavar="VIEW",
+    group=_DETAIL,
+    help="Show only wrinkles that are worth it from here. Following: front, side, back or "
+    "DEG[,ELEVATION]. Fixed: X,Y,Z[,X,Y,Z to look at]. Or the name of a camera in the "
+    "file.",
+)
+@option(
+    "--distance",
+    type=float,
+    metavar="M",
+    group=_DETAIL,
+    help="Of a following camera. By default, twice the body's height.",
+)
+@option(
+    "--fov",
+    type=float,
+    metavar="DEG",
+    group=_DETAIL,
+    help="The vertical field of view; 40 by default.",
+)
+@option("--size", metavar="WxH", group=_DETAIL, help="The picture in pixels; 1920x1080 by default.")
+@option(
+    "--budget", type=int, metavar="N", group=_DETAIL, help="The most regions that show at once."
+)
+@option(
+    "--model",
+    type=Path,
+    metavar="FILE",
+    group=_DETAIL,
+    help="From `jostle check --write-model`, edited.",
+)
+@option(
+    "--advise", is_flag=True, group=_DETAIL, help="Report which regions are worth having, and why."
+)
 @option(
     "--map", "map_file", type=Path, metavar="FILE", help="A map from `jostle inspect --write-map`."
 )
@@ -46,19 +80,15 @@ def wrinkle_command(
     output: Path | None,
     spec: Path | None,
     write_spec: Path | None,
-    cloth: list[str],
-    skin: list[str],
-    all_places: bool,
-    max_active: int | None,
     camera: str | None,
     distance: float | None,
     fov: float | None,
     size: str | None,
-    budget: int | None,
     model: Path | None,
     advise: bool,
     map_file: Path | None,
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Fold a character's clothes where its clips compress them, with plain morph targets."""
     from jostle._api.loading import load
@@ -74,19 +104,10 @@ def wrinkle_command(
         raise JostleError(
             "--advise with -o needs the view to bake for; give --camera, such as side"
         )
-    view = wrinkle_detail.camera_of(camera or ("side" if advise else None), distance, fov, size)
+    view = camera_of(camera or ("side" if advise else None), distance, fov, size)
     if output is not None and write_spec is not None and output.resolve() == write_spec.resolve():
         raise JostleError(f"{output}: it is named by both -o and --write-spec; rename one")
-    options: dict[str, Any] = {
-        "spec": spec,
-        "cloth": cloth,
-        "skin": skin,
-        "all_places": all_places,
-        "max_active": max_active,
-        "camera": view,
-        "budget": budget,
-        "model": model,
-    }
+    options |= {"spec": spec, "camera": view, "model": model}
     is_about_one = write_spec is not None or advise or map_file is not None
     if output is not None and not is_about_one and _holds_several(file):
         check_output(output, [file, spec, model])
@@ -108,12 +129,12 @@ def wrinkle_command(
     report = summary(result)
     if as_json:
         if view is not None:
-            report |= wrinkle_detail.advice_json(result, model)
+            report |= _advice_json(result, model)
         paths = {"output": output and str(output), "spec": write_spec and str(write_spec)}
         print(json.dumps(paths | report))
         return
     if advise:
-        wrinkle_detail.print_advice(result, camera or "side")
+        _print_advice(result, camera or "side")
         if output is None and write_spec is None:
             return
     for region in report["regions"]:
@@ -189,3 +210,54 @@ def say_summary(report: dict[str, Any], path: Path | None) -> None:
     }
     listed = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
     say(f"{path}: {listed}, {report['vertices_added']:,} vertices added")
+
+
+def camera_of(
+    view: str | None, distance_m: float | None, fov_deg: float | None, size: str | None
+) -> "Camera | None":
+    from jostle._cloth.camera import Camera
+
+    given: dict[str, Any] = {"distance_m": distance_m, "fov_deg": fov_deg}
+    if size is not None:
+        if not (sides := re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", size)):
+            raise JostleError(f"--size {size!r} is no size; give pixels such as 1920x1080")
+        given["size_px"] = (int(sides[1]), int(sides[2]))
+    given = {key: value for key, value in given.items() if value is not None}
+    if view is None:
+        if given:
+            raise JostleError("--distance, --fov and --size describe a camera; give --camera too")
+        return None
+    try:
+        numbers = [_SIDES_DEG[view]] if view in _SIDES_DEG else list(map(float, view.split(",")))
+    except ValueError:
+        if fov_deg is not None:
+            raise JostleError("a camera in the file has its own lens; leave out --fov") from None
+        return Camera(name=view, **given)
+    if len(numbers) <= 2:
+        given.update(zip(("angle_deg", "elevation_deg"), numbers, strict=False))
+        return Camera(**given)
+    return Camera(position_m=numbers[:3], target_m=numbers[3:] or None, **given)
+
+
+def _advice_json(result: "Wrinkled", model: Path | None) -> dict[str, Any]:
+    from jostle._cloth.advice import CAVEAT
+    from jostle._judge.perception.model import load_model
+    from jostle._judge.perception.wrinkles import bases
+
+    rows = [asdict(row) for row in result.advice]
+    return {"advice": rows, "basis": bases(load_model(model).wrinkles), "caveat": CAVEAT}
+
+
+def _print_advice(result: "Wrinkled", view: str) -> None:
+    from jostle._cloth.advice import CAVEAT
+
+    width = max(len("region"), *(len(row.region) for row in result.advice))
+    for clip, rows in groupby(result.advice, lambda row: row.clip):
+        print(f"{clip}, camera {view}")
+        print(f"  {'region':<{width}}  verdict   score  shown  vertices  why")
+        for row in rows:
+            print(
+                f"  {row.region:<{width}}  {row.verdict:<8}  {row.score:5.2f}  "
+                f"{row.shown_share:5.0%}  {row.vertices:8,}  {row.reason}"
+            )
+    print(CAVEAT)

@@ -61,7 +61,7 @@ def checked(public: Public) -> Public:
 def check_range(name: str, value: float | None, least: float, most: float | None = None) -> None:
     """Raise unless an argument, if it is given, is within these bounds."""
     if value is not None and not (least <= value and (most is None or value <= most)):
-        bounds = f"{least} or more" if most is None else f"{least} to {most}"
+        bounds = f"{least} or more" if most is None else f"a number from {least} to {most}"
         raise JostleError(f"{arg(name, value)} is out of range; give {bounds}")
 
 

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import tracemalloc
 from dataclasses import replace
 
@@ -184,3 +185,31 @@ def test_a_recording_that_cannot_be_saved_is_kept_elsewhere(tmp_path, monkeypatc
         with pytest.raises(jostle.JostleError, match="is kept in") as error:
             recorder.save()
     assert jostle.load(re.search("kept in (.*)", str(error.value))[1]).clips["live"].frames == 7
+
+
+def test_a_program_runs_a_session_on_loaded_values_and_stops_it(listener, tmp_path, capsys):
+    stop, said = threading.Event(), []
+    result = jostle.live(
+        builtin("giant"),
+        send=listener.getsockname()[1],
+        replay=builtin("clap"),
+        loop=True,
+        record=str(tmp_path / "out.glb"),
+        seconds=120,
+        stop=stop,
+        log=said.append,
+        status=lambda line: "Hz" in line and stop.set(),
+    )
+    assert result.seconds < 120
+    assert result.recording.frames == clip_of(jostle.load(tmp_path / "out.glb")).frames
+    assert result.listen in said[0]
+    assert capsys.readouterr() == ("", "")
+
+
+def test_a_program_records_a_take_to_calibrate_from():
+    said, take = [], with_only(builtin("clap"), cut(clip_of(builtin("clap")), 0, 0.5))
+    recorded = jostle.record_calibration(replay=take, countdown=0, log=said.append)
+    assert clip_of(recorded).duration_s == pytest.approx(0.5, abs=0.25)
+    assert any(line.startswith("1/") for line in said)
+    with pytest.raises(jostle.JostleError, match="pace=1 is out of range"):
+        jostle.record_calibration(replay=take, pace=1)

@@ -9,6 +9,7 @@ import pytest
 from pythonosc.osc_message_builder import build_msg
 
 import jostle
+from jostle._apps.live import calibration_take as taking
 from jostle._apps.live.frames import Framer
 from jostle._apps.live.guided_calibration import cues, record
 from jostle._apps.live.performer import Casting, footing_of
@@ -16,7 +17,6 @@ from jostle._apps.live.recording import Recorder
 from jostle._apps.live.replay import Replay
 from jostle._apps.live.status import state
 from jostle._body.roles import LIMB_BONES, PARENT
-from jostle._cli import calibrate_live
 from jostle._core import quat
 from jostle._core.clip import clip_from_poses, poses
 from jostle._core.skeleton import Pose, forward_kinematics
@@ -319,9 +319,9 @@ def calibration_take(monkeypatch, frames):
 
     waiting = datagrams()
     inlet = SimpleNamespace(take=lambda: next(waiting, None), wait=lambda _: False)
-    monkeypatch.setattr(calibrate_live, "time", SimpleNamespace(monotonic=lambda: clock.now_s))
-    monkeypatch.setattr(calibrate_live, "say", said.append)
-    return record(calibrate_live._arrivals(inlet, None), cues(0.0, 2.0), said.append, "port"), said
+    monkeypatch.setattr(taking, "time", SimpleNamespace(monotonic=lambda: clock.now_s))
+    arrivals = taking._arrivals(inlet, None, said.append)
+    return record(arrivals, cues(0.0, 2.0), said.append, "port"), said
 
 
 def test_calibration_waits_for_a_lost_performer_and_repeats_the_step(files, monkeypatch):

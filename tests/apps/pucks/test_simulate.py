@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from jostle import JostleError, pucks
 from jostle._apps.pucks.replay_file import read_replay
 from jostle._cli.main import main
 
@@ -66,3 +67,14 @@ def test_a_file_in_place_of_the_folder_is_kept(simulate, tmp_path):
     (tmp_path / "mine").write_bytes(b"kept")
     assert simulate("-o", tmp_path / "mine")[0] == 2
     assert (tmp_path / "mine").read_bytes() == b"kept"
+
+
+def test_a_program_gets_the_matches_and_their_replays(tmp_path):
+    shares = []
+    played = pucks.simulate(2, seed=4, length=2, replays=str(tmp_path), progress=shares.append)
+    assert [each.seed for each in played.matches] == [4, 5]
+    assert shares == [0.5, 1]
+    assert {each.replay for each in played.matches} == set(map(str, tmp_path.iterdir()))
+    assert str(played).startswith("seed 4: Red ")
+    with pytest.raises(JostleError, match="matches=0 is out of range"):
+        pucks.simulate(0)

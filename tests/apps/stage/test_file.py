@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from jostle import JostleError
-from jostle.stage import stage, tell
+from jostle.stage import stage, tell, write_scene
 from tests.apps.stage.scenes import beats, follows, written
 from tests.show.viewer.test_view_command import run
 
@@ -167,3 +167,12 @@ def test_an_output_is_never_a_file_that_the_scene_names(tmp_path, capsys):
     path = written(tmp_path, "cast: {Ann: {at: [0, 0], body: ann.glb}}")
     assert run("stage", path, "-o", tmp_path / "ann.glb") == 2
     assert "also an input" in capsys.readouterr().err
+
+
+def test_a_program_copies_a_built_in_scene_and_keeps_an_edited_one(tmp_path):
+    path = tmp_path / "mine.yaml"
+    write_scene("builtin:throw", path)
+    assert str(tell(path)) == str(tell("builtin:throw"))
+    path.write_text("mine")
+    with pytest.raises(JostleError, match="may hold your work"):
+        write_scene("builtin:throw", path)

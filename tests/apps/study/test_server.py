@@ -345,5 +345,5 @@ def test_other_host_names_and_other_sites_are_refused(tmp_path):
 def test_a_port_that_is_taken_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        with pytest.raises(JostleError, match=f"--port {port}: it is taken"):
+        with pytest.raises(JostleError, match=f"port={port}: it is taken"):
             listen(port=port)

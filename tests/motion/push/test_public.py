@@ -13,6 +13,7 @@ PAGE = (Path(__file__).parents[3] / "docs" / "push.md").read_text(encoding="utf-
 def test_the_public_names_are_pinned_and_documented():
     classes = {"Analysis", "Fixed", "Judgement", "LibraryReaction", "ReactionLibrary"}
     functions = {"act", "react", "pair", "fix", "analyse", "judge", "load_model"}
+    functions |= {"report", "coverage"}
     assert set(push.__all__) == classes | functions | {"index_reactions", "load_reactions"}
     for name in push.__all__:
         assert callable(getattr(push, name))
@@ -33,3 +34,15 @@ def test_the_example_runs(tmp_path, monkeypatch, capsys):
     exec(PAGE.split("```python")[1].split("```")[0], {})
     assert "ms late" in capsys.readouterr().out
     assert abs(push.judge(jostle.load_scene("shove.glb")).timing_ms) < 25
+
+
+def test_a_program_gets_the_reports_and_plots_of_the_commands(tmp_path):
+    pushed = push.react(jostle.load("builtin:average"), level=3, direction_deg=90)
+    told = push.report(push.analyse(pushed), plot=tmp_path / "push.svg")
+    assert abs(told.level - 3) < 0.3
+    assert "from its right" in str(told)
+    assert "<svg" in (tmp_path / "push.svg").read_text("utf-8")
+    jostle.save(pushed, tmp_path / "hit.bvh")
+    found = push.coverage(push.index_reactions(tmp_path), within_deg=45)
+    assert abs(found.covered - 3 / 5 * 90 / 360) < 0.01  # three levels of five, a quarter turn
+    assert f"cover the rest: {len(found.extra_takes)}" in str(found)

@@ -20,9 +20,11 @@ from jostle._apps.stage.repertoire import (
 from jostle._apps.stage.scene_file import PROP_KINDS, ClipEntry, SceneFile, StepEntry
 from jostle._apps.stage.traits import Temperament, changed, personality_at
 from jostle._body.mannequin.shape import LIMITS, PRESETS
-from jostle._core.errors import FormatError, JostleError, arg
-from jostle._io.atomic import FilePath
+from jostle._core.arguments import checked
+from jostle._core.errors import FormatError, JostleError, arg, worded
+from jostle._io.atomic import FilePath, guarding, write_whole
 from jostle._io.authored_yaml import Lines, Place, nearest, read_authored
+from jostle._io.preflight import check_output
 from jostle._io.uris import located
 from jostle.agents import EMOTIONS, SIGNALS, Personality
 
@@ -86,6 +88,30 @@ def scene_path(scene: FilePath) -> Path:
         choices = ", ".join(BUILTIN + name for name in SCENES)
         raise JostleError(f"{scene}: there is no such built-in scene; choose {choices}")
     return Path(__file__).with_name("scenes") / f"{scene.removeprefix(BUILTIN)}.yaml"
+
+
+@checked
+def write_scene(scene: str, path: FilePath, *, overwrite: bool = False) -> None:
+    """Write a built-in scene's YAML, to start one's own.
+
+    Args:
+        scene: builtin:throw, builtin:pass or builtin:shove.
+        path: The file to write.
+        overwrite: As for `jostle.save`.
+
+    Raises:
+        JostleError: There is no such built-in, or the file cannot be written.
+    """
+    check_built_in(scene)
+    with guarding(overwrite=overwrite):
+        check_output(path, [scene_path(scene)], "scene file")
+        write_whole(path, scene_path(scene).read_bytes(), "scene file")
+
+
+def check_built_in(scene: str) -> None:
+    if not scene.startswith(BUILTIN):
+        writer = worded(program="write_scene", command="--write-scene")
+        raise JostleError(f"{writer} is for a built-in scene; copy your own file yourself")
 
 
 def read_play(scene: FilePath, personalities: Mapping[str, Temperament] | None = None) -> Play:

@@ -1,34 +1,37 @@
 """`jostle push analyse`: the period, impulse, level and direction of a push."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any
 
 import click
 
-from jostle._cli.declare import argument, command, option
-from jostle._cli.terminal import say, show
+from jostle._cli.declare import (
+    argument,
+    command,
+    json_option,
+    option,
+    split_commas,
+)
+from jostle._cli.terminal import report, say
 from jostle._core.errors import JostleError
-
-Sex = Literal["male", "female"]
-
-
-On = Literal["joints", "mesh"]
 
 
 @command(reads=True, writes=True)
 @argument("target", help="The pushed person, or a file with both people; C3D will do.")
 @option("--source", metavar="FILE", help="The pusher, from the same take.")
-@option("--mass", type=float, metavar="KG", help="The target's mass; 75 for an adult.")
+@option("--mass", "mass_kg", type=float, metavar="KG", help="The target's mass; 75 for an adult.")
 @option(
-    "--sex", type=click.Choice(get_args(Sex)), default="male", help="Which of De Leva's tables."
+    "--sex",
+    type=click.Choice(["male", "female"]),
+    default="male",
+    help="Which of De Leva's tables.",
 )
 @option("--clip", metavar="NAME", help="Which clip, in a file with several.")
 @option("--pushed", metavar="NAME", help="Who is pushed; found by default.")
 @option(
     "--on",
-    type=click.Choice(get_args(On)),
+    type=click.Choice(["joints", "mesh"]),
     help="What the contact is read from; the mesh if both people have one.",
 )
 @option(
@@ -48,40 +51,36 @@ On = Literal["joints", "mesh"]
     help="A map from `jostle inspect`, for either file.",
 )
 @option("--plot", "-o", type=Path, metavar="OUT.png|svg", help="Draw velocity, force and contact.")
-@option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option()
 def analyse_command(
     target: str,
     source: str | None,
-    mass: float | None,
-    sex: Sex,
     clip: str | None,
     pushed: str | None,
-    on: On | None,
-    hand_markers: str,
-    body_markers: str,
     start: float | None,
     end: float | None,
     maps: list[Path],
     plot: Path | None,
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Measure a push: its period, impulse, level from 1 to 5, and direction."""
     from jostle._api.maps import share_out
+    from jostle._api.push_report import report as described
     from jostle._api.scenes import load_scene
-    from jostle._cli.push.analysis import as_chart, as_json_object, as_lines
+    from jostle._api.subjects import files_of
     from jostle._core.character import clip_name
     from jostle._core.scene import with_cast
-    from jostle._io.members import file_and_member
     from jostle._io.preflight import check_output
     from jostle._judge.push.analyse import analyse
-    from jostle._show.render.chart import check_chart_path, save_chart
+    from jostle._show.render.chart import check_chart_path
 
     files = [target, *([source] if source else [])]
     if source == target:
         raise JostleError(f"{target}: nobody pushes themselves; give the pusher's file as --source")
     if plot is not None:
         check_chart_path(plot)
-        check_output(plot, [*(file_and_member(name)[0] for name in files), *maps])
+        check_output(plot, [*files_of(files), *maps])
     if (start is None) != (end is None):
         raise JostleError("a period has two ends; give both --start and --end, or neither")
     map_of = share_out(maps, files)
@@ -91,24 +90,15 @@ def analyse_command(
         raise JostleError(f"{scene.name}: these hold {len(scene.cast)} people; leave --source out")
     if len(scene.cast) == 1 or source is not None:
         clip_name(scene.cast[first])  # refuses a file with no clip, or with several and no choice
-    result = analyse(
+    for markers in ("hand_markers", "body_markers"):
+        options[markers] = split_commas(options[markers])
+    analysis = analyse(
         replace(scene, name=" + ".join(files)),
         pushed=pushed or (first if source else None),
-        mass_kg=mass,
-        sex=sex,
-        on=on,
-        hand_markers=_names(hand_markers),
-        body_markers=_names(body_markers),
         period_s=None if start is None or end is None else (start, end),
+        **options,
     )
+    result = described(analysis, plot=plot)
     if plot is not None:
-        save_chart(as_chart(result), plot)
         say(f"{plot}: the plot")
-    if as_json:
-        print(json.dumps(as_json_object(result), allow_nan=False))
-    else:
-        show(as_lines(result))
-
-
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
+    report(result, as_json)

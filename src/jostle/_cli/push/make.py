@@ -1,7 +1,8 @@
 """`jostle push act` and `jostle push react`: a push and a reaction, made for a body."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import say
@@ -25,68 +26,63 @@ _LEVEL_HELP = "From 1 (very light) to 5 (very heavy); fractions will do."
 @option("--level", type=float, required=True, metavar="L", help=_LEVEL_HELP)
 @option(
     "--direction",
+    "direction_deg",
     default=0.0,
     metavar="DEG",
     help="The way it faces and pushes: 0 is +Z, 90 is +X.",
 )
 @option("--hand", default="right", metavar="SIDE", help="left or right.")
 @_map_option
-def act_command(
-    character: str, output: Path, level: float, direction: float, hand: str, map_file: Path | None
-) -> None:
+def act_command(**options: Any) -> None:
     """Make a character push: it gathers itself, steps in, drives its arm out and recovers."""
-    from jostle._api.loading import load
-    from jostle._io.save import check_savable
     from jostle._motion.push.act import act
 
-    body = load(character, map=map_file)
-    check_savable(body, output)
-    _write(act(body, level=level, direction_deg=direction, hand=hand), output)
+    _make(act, **options)
 
 
 @command(reads=True, writes=True)
 @_body_argument
 @_output_option
 @option("--level", type=float, metavar="L", help=_LEVEL_HELP)
-@option("--impulse", type=float, metavar="NS", help="In N·s, in place of --level.")
+@option("--impulse", "impulse_ns", type=float, metavar="NS", help="In N·s, in place of --level.")
 @option(
     "--mass",
+    "mass_kg",
     type=float,
     metavar="KG",
     help="For --impulse. By default 75, or by height for a child.",
 )
 @option(
     "--direction",
+    "direction_deg",
     default=0.0,
     metavar="DEG",
     help="0 is from behind, 90 from its right, 180 from the front.",
 )
 @_map_option
-def react_command(
+def react_command(**options: Any) -> None:
+    """Make a character take a push: it yields, steps to catch itself and settles."""
+    from jostle._motion.push.react import react
+
+    _make(react, **options)
+
+
+def _make(
+    make: Callable[..., "Character"],
     character: str,
     output: Path,
-    level: float | None,
-    impulse: float | None,
-    mass: float | None,
-    direction: float,
     map_file: Path | None,
+    **push: Any,
 ) -> None:
-    """Make a character take a push: it yields, steps to catch itself and settles."""
     from jostle._api.loading import load
+    from jostle._api.saving import save
+    from jostle._core.scene import played
     from jostle._io.save import check_savable
-    from jostle._motion.push.react import react
+    from jostle._judge.push.levels import level_name
 
     body = load(character, map=map_file)
     check_savable(body, output)
-    made = react(body, level=level, impulse_ns=impulse, direction_deg=direction, mass_kg=mass)
-    _write(made, output)
-
-
-def _write(made: "Character", output: Path) -> None:
-    from jostle._api.saving import save
-    from jostle._core.scene import played
-    from jostle._judge.push.levels import level_name
-
+    made = make(body, **push)
     save(made, output)
     clip = played(made)
     level = clip.labels["level"]

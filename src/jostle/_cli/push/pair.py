@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import say
@@ -47,18 +47,15 @@ def pair_command(
     fix: bool,
     level: float | None,
     action_clip: str | None,
-    reaction_clip: str | None,
-    action_at: float | None,
-    reaction_at: float | None,
-    hand: str | None,
     action_map: Path | None,
     reaction_map: Path | None,
+    **choices: Any,
 ) -> None:
     """Join a push and a reaction in time and space, with the hand flat on the body."""
     from jostle._api.loading import load
     from jostle._api.saving import save
     from jostle._api.scenes import load_scene
-    from jostle._io.members import file_and_member
+    from jostle._api.subjects import files_of
     from jostle._io.preflight import check_output
     from jostle._io.scene.write import check_scene_path
     from jostle._judge.push.judge import judge_push
@@ -66,11 +63,10 @@ def pair_command(
     from jostle._motion.push.pair import CLIP, pair
 
     check_scene_path(output)
-    files = [file_and_member(each)[0] for each in (action, reaction) if each is not None]
-    check_output(output, [*files, action_map, reaction_map])
+    check_output(output, [*files_of([action, reaction]), action_map, reaction_map])
     if reaction is None:
-        choices = (reaction_clip, action_at, reaction_at, hand, action_map, reaction_map)
-        if not fix or delay or angle or any(each is not None for each in choices):
+        others = (*choices.values(), action_map, reaction_map)
+        if not fix or delay or angle or any(each is not None for each in others):
             raise JostleError(
                 f"{action}: give a reaction after it; a scene by itself needs --fix, and takes "
                 "only --level, --action-clip and --no-contact besides"
@@ -85,14 +81,11 @@ def pair_command(
             load(action, map=action_map),
             load(reaction, map=reaction_map),
             action_clip=action_clip,
-            reaction_clip=reaction_clip,
-            action_at=action_at,
-            reaction_at=reaction_at,
-            hand=hand,
             level=level,
             delay_ms=0.0 if fix else delay,
             angle_deg=0.0 if fix else angle,
             contact=not (no_contact or fix),  # so that the arm is edited only once
+            **choices,
         )
     if fix:
         result = fixed(scene, level=level, contact=not no_contact)

@@ -1,12 +1,15 @@
-"""An analysis in words, as JSON and as a chart."""
+"""An analysis of a push in words, as JSON and as a chart."""
 
 import numpy as np
 
+from jostle._api.records import Record
+from jostle._core.arguments import checked
+from jostle._io.atomic import FilePath, guarding
 from jostle._judge.push.analyse import Analysis
 from jostle._judge.push.levels import direction_vector, level_name, speed_of_level, wrapped_deg
 from jostle._judge.push.reaction import Reaction, level_velocity
 from jostle._judge.push.velocity import velocity_of
-from jostle._show.render.chart import Axes, Chart
+from jostle._show.render.chart import Axes, Chart, save_chart
 
 _AROUND_S = (1.0, 2.0)
 _FROM = ("behind", "behind on its right", "its right", "the front on its right", "the front")
@@ -17,7 +20,25 @@ _PERIODS = {
 }
 
 
-def as_json_object(result: Analysis) -> dict[str, object]:
+@checked
+def report(analysis: Analysis, *, plot: FilePath | None = None, overwrite: bool = False) -> Record:
+    """What `jostle push analyse` prints: the fields of its `--json`, and its words as `str`.
+
+    Args:
+        analysis: What `analyse` returned.
+        plot: A .png or .svg in which to draw velocity, force and contact.
+        overwrite: As for `jostle.save`.
+
+    Raises:
+        JostleError: The plot cannot be written.
+    """
+    if plot is not None:
+        with guarding(overwrite=overwrite):
+            save_chart(_as_chart(analysis), plot)
+    return Record(_as_json_object(analysis), _as_lines(analysis))
+
+
+def _as_json_object(result: Analysis) -> dict[str, object]:
     reaction, contact = result._reaction, result._contact
     values = {
         "version": 1,
@@ -42,7 +63,7 @@ def as_json_object(result: Analysis) -> dict[str, object]:
     return {key: round(v, 4) if isinstance(v, float) else v for key, v in values.items()}
 
 
-def as_lines(result: Analysis) -> list[str]:
+def _as_lines(result: Analysis) -> list[str]:
     lines, reaction, contact = [_headline(result)], result._reaction, result._contact
     if reaction is not None:
         lines += [
@@ -59,7 +80,7 @@ def as_lines(result: Analysis) -> list[str]:
     return lines + [f"  note: {note}" for note in result.notes]
 
 
-def as_chart(result: Analysis) -> Chart:
+def _as_chart(result: Analysis) -> Chart:
     track, reaction, contact = result._track, result._reaction, result._contact
     times_s, velocity = track.times_s, level_velocity(track)
     if reaction is None:
