@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import jostle
-from jostle._apps.batch import cores
+from jostle._apps.batch import worker
 from jostle._apps.demo import scenes
 from jostle._cli.main import app
 from jostle.push import act, react
@@ -155,7 +155,7 @@ def run(originals, tmp_path, monkeypatch):
     shutil.copytree(originals, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(scenes, "SCENES", (Flag("a.glb"),))
-    monkeypatch.setattr(cores, "Worker", _WorkerHere)
+    monkeypatch.setattr(worker, "worker_for", _WorkerHere)
     with renderer() as socket:
         yield lambda line: command(line.replace("PORT", str(socket.getsockname()[1])))
 

@@ -189,7 +189,7 @@ def test_a_map_written_for_a_member_is_used_for_it(saved, command, line):  # noq
 def test_bad_requests_are_refused(saved):
     with pytest.raises(JostleError, match="no clip 'run'; choose with `clip`: pass"):
         load_scene(saved, clip="run")
-    with pytest.raises(JostleError, match="needs files"):
+    with pytest.raises(JostleError, match=r"is a list of 2.*give a path"):
         load_scene([saved, saved])
     with pytest.raises(JostleError, match="2 maps for 1 files"):
         load_scene(saved, maps=[None, None])

@@ -13,7 +13,7 @@ import yaml
 
 import jostle
 from jostle._agents.protocol import converse
-from jostle._apps.batch import cores
+from jostle._apps.batch import worker
 from jostle._apps.batch.state import opened_state
 from jostle._apps.pucks.replay_file import encode_replay, read_replay
 from jostle._apps.study.design.conditions import stimuli_of
@@ -115,7 +115,7 @@ def test_a_batch_goes_on_over_its_own_results(monkeypatch):
     line = json.loads(Path("batch/.jostle-batch/state.jsonl").read_text().splitlines()[-1])
     with opened_state(Path("batch")) as state:
         assert_holds(asdict(state.made[line.pop("output")]), line)
-    monkeypatch.setattr(cores, "Worker", _WorkerHere)
+    monkeypatch.setattr(worker, "worker_for", _WorkerHere)
     summary = Path("batch/summary.csv").read_bytes()
     words = "mocap --onto builtin:thin --format bvh --method direct --jobs 1 -o batch"
     assert (batch(words)[0], batch(words)[1]["up_to_date"]) == (0, 1)
