@@ -1,6 +1,5 @@
 """`jostle batch`: files and folders of motions onto several characters."""
 
-import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -24,8 +23,8 @@ from jostle._cli.clip_options import (
     wrinkle_spec_option,
     wrinkles_option,
 )
-from jostle._cli.declare import argument, command, option
-from jostle._cli.terminal import progress, say
+from jostle._cli.declare import argument, command, json_option, option
+from jostle._cli.terminal import report, say, tracking
 from jostle._core.errors import JostleError
 
 if TYPE_CHECKING:
@@ -87,25 +86,19 @@ _LISTED = 5
     help="One for each body that it fits.",
 )
 @option("--edits", type=Path, metavar="FILE", help="An edits file, for every motion.")
-@option("--json", "as_json", is_flag=True, help="Print every result, as one JSON object.")
+@json_option("Print every result, as one JSON object.")
 def batch_command(all_clips: bool, as_json: bool, **options: Any) -> None:
     """Put many motions on several characters, on all cores. Run it again to resume or update."""
     if all_clips and options["clip"] is not None:
         raise JostleError("--all-clips takes every clip, and --clip only one; give one of them")
-    words: list[str] = []
     try:
-        with progress("retargeting") as report:
-            done = jostle.batch(
-                **options,
-                progress=lambda share: report(share, words.pop()),
-                status=words.append,
-                log=say,
-            )
+        with tracking("retargeting") as callbacks:
+            done = jostle.batch(**options, **callbacks, log=say)
     except KeyboardInterrupt:
         say("stopped; run the same command again to go on from here")
         raise
     if as_json:
-        print(json.dumps(done.as_json(), allow_nan=False))
+        report(done, as_json)
     _summarise(done._summary, briefly=as_json)
     if not done.passed:
         sys.exit(done._summary.exit_status)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jostle._cli.declare import argument, command, option
+from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import progress, say, show
 from jostle._core.errors import JostleError
 
@@ -51,7 +51,7 @@ _tape = partial(option, metavar="LENGTH", group="Tape (such as 0.94, 94cm or 37i
 @option(
     "--record", type=Path, metavar="FILE", group=_LIVE, help="Also keep the take, as .bvh or .glb."
 )
-@option("--json", "as_json", is_flag=True, help="Print the measures and holds, as one JSON object.")
+@json_option("Print the measures and holds, as one JSON object.")
 def calibrate_command(
     output: Path,
     take: str | None,

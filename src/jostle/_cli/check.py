@@ -1,13 +1,12 @@
 """`jostle check`: a linter for animated characters, alone or in a scene."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Any
 
 import jostle
-from jostle._cli.declare import argument, command, option
-from jostle._cli.terminal import progress, say, show
+from jostle._cli.declare import argument, command, json_option, option
+from jostle._cli.terminal import progress, report, say
 from jostle._core.errors import JostleError
 
 
@@ -70,7 +69,7 @@ from jostle._core.errors import JostleError
     metavar="OUT.html",
     help="Write a page that plays the findings, with plots.",
 )
-@option("--json", "as_json", is_flag=True, help="Print findings and measures as one JSON object.")
+@json_option("Print findings and measures as one JSON object.")
 def check_command(
     file: str | None,
     write_limits: Path | None,
@@ -88,12 +87,9 @@ def check_command(
         return
     if file is None:
         raise JostleError("there is no file to check; give one, or --write-limits FILE")
-    with progress("checking") as report:
-        found = jostle.check(file, **options, progress=report)
-    if as_json:
-        print(json.dumps(found.as_json(), allow_nan=False))
-    else:
-        show(found._lines)
+    with progress("checking") as advance:
+        found = jostle.check(file, **options, progress=advance)
+    report(found, as_json)
     if not found.passed:
         sys.exit(1)
 

@@ -7,7 +7,7 @@ from typing import Any
 import jostle
 from jostle._cli.clip_options import fps_option, keep_height_option, method_option
 from jostle._cli.clip_report import clip_as_json, described, list_misses
-from jostle._cli.declare import argument, command, option
+from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import progress, say
 from jostle._core.errors import JostleError
 
@@ -48,7 +48,7 @@ _MOTION = "One person's take. For a file that holds both, give FILE#1 and FILE#2
     metavar="FILE",
     help="A map for any input. It may be repeated.",
 )
-@option("--json", "as_json", is_flag=True, help="Print the touches found, as one JSON object.")
+@json_option("Print the touches found, as one JSON object.")
 def duet_command(
     motion_a: str,
     character_a: str,

@@ -9,14 +9,14 @@ from typing import Any
 import click
 
 import jostle
-from jostle._cli.declare import argument, command, option
+from jostle._cli.declare import argument, command, json_option, option
 
 _LISTED_CLIPS = _LISTED_PROPS = 12
 
 
 @command(reads=True, writes=True)
 @argument("file", help="A file, or builtin:NAME.")
-@option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option()
 @option("--map", type=Path, metavar="FILE", help="A map that overrules what is detected.")
 @option("--write-map", type=Path, metavar="OUT.yaml", help="Write a map to edit and pass to --map.")
 def inspect_command(file: str, as_json: bool, map: Path | None, write_map: Path | None) -> None:

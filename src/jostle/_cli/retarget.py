@@ -17,7 +17,7 @@ from jostle._cli.clip_options import (
     wrinkles_option,
 )
 from jostle._cli.clip_report import report_clip, report_library
-from jostle._cli.declare import argument, command, option
+from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import progress
 from jostle._core.errors import JostleError
 
@@ -61,7 +61,7 @@ from jostle._core.errors import JostleError
     metavar="FILE",
     help="Pin, weaken or ignore touches; name what is not body.",
 )
-@option("--json", "as_json", is_flag=True, help="Print the touches found, as one JSON object.")
+@json_option("Print the touches found, as one JSON object.")
 def retarget_command(
     motion: str,
     character: str,

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from jostle._cli.declare import argument, command, option
+from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import progress, say, show
 from jostle._core.errors import JostleError, warn
 
@@ -34,7 +34,7 @@ _PERSONALITY = "Such as Top=stubborn, or one trait as in Top.threshold=20. It ma
     metavar="FILE",
     help="Write a built-in scene's YAML, to start one's own.",
 )
-@option("--json", "as_json", is_flag=True, help="Print the trace, as one JSON object.")
+@json_option("Print the trace, as one JSON object.")
 def stage_command(
     scene: str,
     output: Path | None,

@@ -4,10 +4,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import click
-
 import jostle
-from jostle._cli.declare import argument, command, option
+from jostle._cli.declare import argument, command, no_open_option, option, port_option
 from jostle._cli.terminal import progress, say
 
 
@@ -27,14 +25,8 @@ from jostle._cli.terminal import progress, say
     default=None,
     help="Check every clip, or none. By default, the one that opens.",
 )
-@option("--no-open", is_flag=True, help="Do not start a browser.")
-@option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=0,
-    metavar="N",
-    help="The port; 0 takes a free one.",
-)
+@no_open_option
+@port_option(0)
 def view_command(files: list[str], **options: Any) -> None:
     """Play characters side by side in a browser, with their touches and findings."""
     from jostle._apps.showing.view import announce

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jostle._cli.declare import argument, command, option
+from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import say
 from jostle._core.errors import JostleError
 
@@ -74,7 +74,7 @@ _DETAIL = "Level of detail"
 @option(
     "--map", "map_file", type=Path, metavar="FILE", help="A map from `jostle inspect --write-map`."
 )
-@option("--json", "as_json", is_flag=True, help="Print what was decided, as one JSON object.")
+@json_option("Print what was decided, as one JSON object.")
 def wrinkle_command(
     file: str,
     output: Path | None,
