@@ -98,14 +98,14 @@ def check(
     for name, value in compared.items():
         if value is not None and not sources:
             raise JostleError(f"{arg(name)} needs a source; add {arg('source')}")
-    if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
-        raise JostleError(f"{report}: a report is a web page; give a name that ends in .html")
     file, against = (" + ".join(name_of(each) for each in side) for side in (subjects, sources))
 
     inputs = [*subjects, *sources, performer, limits, model, *maps]
     with made_from(inputs, overwrite=overwrite), allowing_outside(allow_outside):
         if report is not None:
             check_output(report, files_of(inputs))
+            if Path(report).suffix.lower() not in (".html", ".htm"):
+                raise JostleError(f"{report}: a report is a web page; end its name in .html")
         chosen = Limits() if limits is None else read_limits(limits)
         shares = None if model is None else as_model(model)
         loaded = read_inputs(subjects, sources, maps, clips, source_clip, performer)

@@ -44,7 +44,8 @@ def checked(public: Public) -> Public:
     @cache
     def parameters() -> tuple[list[str], dict[str, Any]]:
         spec = inspect.getfullargspec(inspect.unwrap(public))
-        return [*spec.args, spec.varargs or ""], spec.annotations
+        hints = {name: hint for name, hint in spec.annotations.items() if name[0] != "_"}
+        return [*spec.args, spec.varargs or ""], hints
 
     @wraps(public)
     def run(*values: object, **named: object) -> object:
@@ -88,7 +89,9 @@ def check_type(caller: str, name: str, value: object, hint: object) -> None:
     if choices and isinstance(value, str):
         raise JostleError(f"there is no {name.replace('_', ' ')} {value!r}; use {_either(choices)}")
     remedy = _wanted(hint)
-    if inner := [key for key in ("character", "scene") if _holds(value, key, hint)]:
+    if _is_list(value) and _test_for(Sequence[hint])(value):  # type: ignore[valid-type]
+        remedy += ", with no list around it"
+    elif inner := [key for key in ("character", "scene") if _holds(value, key, hint)]:
         remedy += f", such as its .{inner[0]}"
     elif makers := [key for key in _MAKERS if f"a {key}" in remedy and "a path" not in remedy]:
         remedy += f"; jostle.{_MAKERS[makers[0]]} returns a {makers[0]}"

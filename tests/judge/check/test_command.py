@@ -192,7 +192,7 @@ def test_the_report_holds_each_finding_with_its_plot(
         (["LIBRARY", "--clip", "Run*"], "no clip 'Run*'; choose with --clip: Idle, Bad_Sunk"),
         (["LIBRARY", "--source", "builtin:clap"], "it holds 3 clips; choose with --clip"),
         (["builtin:clap", "--source", "LIBRARY"], "choose with --source-clip"),
-        (["LIBRARY", "--source-start", "1"], "need a source"),
+        (["LIBRARY", "--source-start", "1"], "needs a source"),
         (["LIBRARY", "--report", "LIBRARY"], "also an input"),
         (["LIBRARY", "--limits", "absent.yaml"], "absent.yaml: it cannot be read"),
     ],
