@@ -15,7 +15,7 @@ from jostle._api.choices import (
 )
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
-from jostle._body.roles import FINGERS, SIDES, finger
+from jostle._body.roles import FINGERS, LIMB_BONES, SIDES, finger
 from jostle._body.stray_weights import with_strays_bound
 from jostle._contact import loops
 from jostle._contact import root_motion as travel
@@ -31,9 +31,11 @@ from jostle._core.mesh_patterns import without_meshes
 from jostle._core.touch import Making, Touch
 from jostle._core.transform import with_clip
 from jostle._io.gltf.expression_transfer import with_expressions
+from jostle._io.origin import format_name
 from jostle._io.performer import as_performer
 from jostle._io.provenance import traced
 
+_MOST_GROWTH = 2.0
 _MAX_FPS = 1000.0
 _WIDEST_MISS_M = 0.5
 
@@ -111,6 +113,8 @@ def retarget(
     motion = motion if as_it_is else as_performer(motion, name)
     whole = replace(motion.clips[name], travel_m=None)  # it fits only the body it was made for
     check_span(motion, whole, start, end)
+    if not as_it_is and format_name(motion) != "BVH":
+        _check_size(motion, cut(whole, start, end))
     if as_it_is:
         floor_m = 0.0
     elif keep_height:
@@ -176,6 +180,18 @@ def check_arguments(
     check_fps(fps)
     if root_motion == "root-bone":
         travel.root_bone(character)
+
+
+def _check_size(motion: Character, span: Clip) -> None:
+    """Scale is not carried over, so a body that is shrunk out of sight would be dragged along."""
+    ends = np.isin(span.moved, [humanoid_of(motion).roles[end] for _, end in LIMB_BONES])
+    sizes = np.linalg.norm(span.translations[:, ends], axis=-1).sum(axis=1)
+    if ends.sum() == len(LIMB_BONES) and sizes.max() > _MOST_GROWTH * sizes.min():
+        raise JostleError(
+            f"{motion.name}: the clip scales the whole body, to {sizes.min() / sizes.max():.0%} of "
+            "its largest size, which cannot be carried over; delete the scale keys, or choose a "
+            f"span without them by {arg('start')} and {arg('end')}"
+        )
 
 
 def _warn_of_lost_fingers(motion: Character, body: Character) -> None:

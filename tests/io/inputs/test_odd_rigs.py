@@ -1,5 +1,6 @@
 """Robots, MMD legs, heels, stoops and missing heads. The skin shows whether each came out right."""
 
+import json
 from dataclasses import replace
 from functools import cache
 
@@ -11,6 +12,7 @@ from jostle._body.roles import REQUIRED
 from jostle._body.stoop import stoop_deg
 from jostle._core import quat
 from jostle._core.character import body_meshes
+from jostle._core.clip import clip_from_poses, poses
 from jostle._core.errors import NotHumanoidError
 from jostle._core.skinning import skin
 from jostle._io.detection import detect_humanoid
@@ -321,3 +323,27 @@ def test_a_written_map_gives_the_same_body_and_every_format_is_saved(tmp_path, m
         jostle.save(result, tmp_path / name, **options)
         saved = jostle.load(tmp_path / name, map=keeping(tmp_path))
         assert bone_errors_deg(steps(), saved).max() < 3, name
+
+
+def test_touches_are_not_saved_where_players_would_shear_them(tmp_path):
+    path = tmp_path / "rig.gltf"
+    jostle.save(plain(), path)
+    document = json.loads(path.read_text())
+    next(n for n in document["nodes"] if n["name"] == "chest")["scale"] = [1.2, 1.0, 1.0]
+    path.write_text(json.dumps(document))
+    with pytest.warns(jostle.JostleWarning, match="scaled unevenly"):
+        body = jostle.load(path)
+    with pytest.raises(jostle.JostleError, match="'chest' is scaled unevenly"):
+        jostle.save(jostle.retarget(steps(), body), tmp_path / "out.glb")
+    assert not (tmp_path / "out.glb").exists()
+    jostle.save(jostle.retarget(steps(), body, method="direct"), tmp_path / "out.glb")
+
+
+def test_a_motion_that_shrinks_out_of_sight_is_refused():
+    ((name, clip),), skeleton = steps().clips.items(), steps().skeleton
+    pose = poses(skeleton, clip)
+    pose.translations[-1] *= 0.1
+    motion = replace(steps(), clips={name: clip_from_poses(skeleton, pose, clip.fps)})
+    with pytest.raises(jostle.JostleError, match="scales the whole body, to 10%"):
+        jostle.retarget(motion, builtin("child"))
+    assert jostle.retarget(motion, builtin("child"), method="direct", end=0.5).clip.frames == 2

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from jostle._body.roles import REQUIRED
 from jostle._core import quat
 from jostle._core.arrays import Floats
-from jostle._core.character import Character
+from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
+from jostle._core.errors import JostleError
 from jostle._core.mesh import MorphKey
 from jostle._core.names import free_name
 from jostle._io.gltf.animations import joint_target
@@ -18,9 +20,11 @@ from jostle._io.gltf.keys import Target, add_animations
 from jostle._io.gltf.mesh_changes import Change, changes_of, write_change
 from jostle._io.gltf.morph_channels import reweigh
 from jostle._io.gltf.morphs import rest_weights
+from jostle._io.gltf.nodes import unevenly_scaled
 from jostle._io.gltf.prune import pruned
 from jostle._io.gltf.reader import GltfOrigin
 
+_MOST_SHEAR = 0.05  # which moves a hand by about the gap at which a touch is lost
 _EDITED_TABLES = ("accessors", "animations", "bufferViews", "images", "meshes", "nodes")
 
 
@@ -46,6 +50,13 @@ def _add_clips(
     changes: Mapping[int, Change],
 ) -> None:
     rig, nodes = origin.rig, list(origin.rig.joints)
+    if any(clip.making and clip.making.method.endswith("contact") for clip in clips.values()):
+        limbs = [joint for role, joint in humanoid_of(character).roles.items() if role in REQUIRED]
+        if name := unevenly_scaled(rig, limbs, _MOST_SHEAR):
+            raise JostleError(
+                f"{character.name}: {name!r} is scaled unevenly, so players would shear the body "
+                "off its touches; apply the scale in your modelling tool, or use the direct method"
+            )
 
     def to_node(joint: int, path: str, values: Floats) -> tuple[int, Floats]:
         return nodes[joint], _node_values(origin, joint, path, values)

@@ -15,7 +15,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.errors import warn
 from jostle._core.names import unique_names
-from jostle._core.skeleton import Pose, Skeleton
+from jostle._core.skeleton import Pose, Skeleton, lineage
 from jostle._io import limits
 from jostle._io.gltf.entry import Entry
 from jostle._io.gltf.node_tree import above, below, default_scene
@@ -144,13 +144,20 @@ def _fold(top: Entry, parents: list[int], turns: Floats, scales: Floats) -> tupl
     return stretches, mirrors
 
 
+def unevenly_scaled(rig: NodeRig, bones: list[int], tolerance: float) -> str:
+    """The name of the highest joint whose uneven scale shears one of these bones, if any."""
+    sizes = np.linalg.svd(rig.stretches, compute_uv=False)
+    is_uneven = sizes[:, 0] > sizes[:, 2] * (1 + tolerance)
+    for parent in rig.skeleton.parents[bones].tolist():
+        if is_uneven[parent]:
+            return rig.skeleton.names[min(j for j in lineage(rig.skeleton, parent) if is_uneven[j])]
+    return ""
+
+
 def _warn_of_shear(top: Entry, rig: NodeRig, bones: list[int]) -> None:
-    above = rig.skeleton.parents[bones]
-    sizes = np.linalg.svd(rig.stretches[above], compute_uv=False)
-    uneven = above[sizes[:, 0] > sizes[:, 2] * (1 + SCALE_TOLERANCE)]
-    if len(uneven):
+    if name := unevenly_scaled(rig, bones, SCALE_TOLERANCE):
         warn(
-            f"{top.file}: {rig.skeleton.names[uneven[0]]!r} is scaled unevenly, so the joints "
+            f"{top.file}: {name!r} is scaled unevenly, so the joints "
             "below it will play back sheared and may miss their touches; apply the scale in your "
             "modelling tool"
         )
