@@ -4,7 +4,7 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 SOURCES := pyproject.toml requirements.lock $(wildcard viewer/package*.json viewer/src/*.* viewer/src/*/*)
 
-.PHONY: run test lint suite data picture lock
+.PHONY: run test lint suite data docs picture lock
 
 run: .venv/installed
 	$(BIN)/jostle demo $(ARGS)
@@ -23,6 +23,10 @@ suite: .venv/installed
 
 data: .venv/installed
 	$(BIN)/python -m benchmarks.download $(ARGS)
+
+# The pages of docs/reference that follow from the code.
+docs: .venv/installed
+	$(BIN)/python docs/generate.py
 
 # The README's pictures.
 picture: .venv/installed

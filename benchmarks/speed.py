@@ -1,7 +1,7 @@
 """The speed benchmark: jostle beside its peers, each figure beside its target.
 
 Exit status: 0 when every target that was measured is met, 1 when one is not, 2 for bad usage or
-input. docs/speed.md gives the method.
+input. benchmarks/README.md gives the method.
 """
 
 import argparse

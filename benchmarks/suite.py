@@ -4,7 +4,7 @@ Built-in bodies and motions stand in for real files that are missing. The requir
 the real ones, so such a run is only reported.
 
 Exit status: 0 when every requirement is met, 1 when one is not, 2 for bad usage or input.
-docs/measures.md defines the measures.
+docs/reference/measures.md defines the measures.
 """
 
 import argparse

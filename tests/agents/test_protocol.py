@@ -11,7 +11,7 @@ import pytest
 from jostle._agents.protocol import Session, converse
 from tests.agents.stories import throw
 
-DOC = (Path(__file__).parents[2] / "docs" / "agents-protocol.md").read_text("utf-8")
+DOC = (Path(__file__).parents[2] / "docs/reference/agents-protocol.md").read_text("utf-8")
 BOB = {"action": "throw", "target": "cans", "confidence": 70, "achieves": ["hit"], "chance": 1}
 THROW = {"name": "throw", "interruptible_s": 2, "uninterruptible_s": 1, "follow_through_s": 2}
 SETUP = [
@@ -78,7 +78,8 @@ def test_a_null_stands_for_a_key_left_out_and_a_mind_can_be_replaced():
 
 
 def test_every_operation_is_documented():
-    assert [op for op in vars(Session) if op[0] != "_" and f"| `{op}` |" not in DOC] == []
+    listed = "".join(re.findall(r"^\| (`.*?) \|", DOC, re.MULTILINE))
+    assert [op for op in vars(Session) if op[0] != "_" and f"`{op}`" not in listed] == []
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ LIMBS = ("left hand", "right hand")
 SURFACES = {part.label: (int(part),) for part in Part} | {"torso": (TORSO, NECK), "floor": (FLOOR,)}
 """The solver's surfaces under each name that a touch can have."""
 
-_TOUCHING, _KEPT = 0.01, 0.015  # in body heights, as in docs/measures.md
+_TOUCHING, _KEPT = 0.01, 0.015  # in body heights, as in docs/reference/measures.md
 
 
 def touching_now(gaps: Floats) -> tuple[tuple[str, str], ...]:

@@ -1,4 +1,4 @@
-"""A body file: a performer's joints and measures as JSON. docs/calibration.md describes it."""
+"""A body file: a performer's joints and measures as JSON. See docs/reference/stored.md."""
 
 import json
 from collections.abc import Mapping

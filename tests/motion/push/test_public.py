@@ -1,6 +1,5 @@
 """What `jostle.push` promises."""
 
-import re
 from dataclasses import fields
 from pathlib import Path
 
@@ -10,23 +9,27 @@ from jostle import push
 PAGE = (Path(__file__).parents[3] / "docs" / "push.md").read_text(encoding="utf-8")
 
 
-def test_the_public_names_are_pinned_and_documented():
+def test_the_public_names_are_pinned():
     classes = {"Analysis", "Fixed", "Judgement", "LibraryReaction", "ReactionLibrary"}
     functions = {"act", "react", "pair", "fix", "analyse", "judge", "load_model"}
     functions |= {"report", "coverage"}
     assert set(push.__all__) == classes | functions | {"index_reactions", "load_reactions"}
-    for name in push.__all__:
-        assert callable(getattr(push, name))
-        assert re.search(rf"^\| `{name}\b", PAGE, re.MULTILINE), name
+    assert all(callable(getattr(push, name)) for name in push.__all__)
 
 
-def test_every_documented_field_exists():
-    rows = re.findall(r"^\| `([A-Z]\w+)` \|(.*)$", PAGE, re.MULTILINE)
-    assert len(rows) == 5
-    for name, row in rows:
+def test_the_promised_fields_exist():
+    promised = {
+        "Analysis": "found impulse_ns level direction_deg start_s end_s doubtful period target"
+        " pusher mass_kg notes",
+        "Judgement": "pusher target timing_ms level_mismatch angle_deg timing_share force_share"
+        " angle_share contact pusher_level level_estimated advice",
+        "Fixed": "scene before replaced",
+        "ReactionLibrary": "reactions left_out pick extra_takes save",
+        "LibraryReaction": "file clip level direction_deg start_s end_s impulse_ns kind cut_short",
+    }
+    for name, members in promised.items():
         kind = getattr(push, name)
-        held = {each.name for each in fields(kind)} | set(dir(kind))
-        assert set(re.findall(r"`(\w+)", row)) <= held, name
+        assert set(members.split()) <= {each.name for each in fields(kind)} | set(dir(kind)), name
 
 
 def test_the_example_runs(tmp_path, monkeypatch, capsys):

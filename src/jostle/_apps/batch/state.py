@@ -1,4 +1,4 @@
-"""What earlier runs made in an output folder: a journal of JSON lines, described in docs/batch.md.
+"""What earlier runs made in an output folder: a journal of JSON lines, in docs/reference/stored.md.
 
 A line is added after its file is in place, so a kill between the two only repeats that job.
 """

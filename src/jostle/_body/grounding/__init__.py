@@ -1,4 +1,4 @@
-"""Putting a take on the floor, moment by moment. docs/retargeting.md gives the method."""
+"""Putting a take on the floor, moment by moment. docs/solver.md gives the method."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Tape and calipers on the flesh. docs/calibration.md defines each measure."""
+"""Tape and calipers on the flesh. docs/reference/stored.md defines each measure."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -73,7 +73,7 @@ class Report:
 
     @property
     def measures(self) -> dict[str, float | None]:
-        """Those of docs/measures.md by name; None where nothing was counted."""
+        """Those of docs/reference/measures.md by name; None where nothing was counted."""
         return self.figures.means()
 
     @property

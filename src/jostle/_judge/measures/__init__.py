@@ -1,1 +1,1 @@
-"""Measures taken on the real skinned mesh. docs/measures.md defines them."""
+"""Measures taken on the real skinned mesh. docs/reference/measures.md defines them."""

@@ -1,4 +1,4 @@
-"""Measure a retargeted clip on its real skin. docs/measures.md gives the definitions."""
+"""Measure a retargeted clip on its real skin. docs/reference/measures.md defines how."""
 
 from dataclasses import dataclass, replace
 

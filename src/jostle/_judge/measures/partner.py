@@ -1,4 +1,4 @@
-"""Two characters against each other, on their real skins. docs/measures.md has the definitions."""
+"""Two characters against each other, on their real skins. See docs/reference/measures.md."""
 
 from dataclasses import dataclass
 

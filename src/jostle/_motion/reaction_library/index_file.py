@@ -1,4 +1,4 @@
-"""A library's index as JSON. docs/push-library.md describes it."""
+"""A library's index as JSON. docs/reference/stored.md describes it."""
 
 import json
 import math

@@ -27,7 +27,7 @@ def marks_of(findings: Sequence[Finding]) -> list[Mark]:
 
 
 def figures_of(measures: Mapping[str, float | None]) -> list[Figure]:
-    """The headline measures that were counted, coloured by the targets in docs/measures.md."""
+    """The headline measures that were counted, coloured by the targets in benchmarks/README.md."""
     figures = []
     if (kept := measures.get("touches_kept")) is not None:
         figures.append(Figure("touches kept", _percent(kept), "good" if kept >= 0.9 else "bad"))
