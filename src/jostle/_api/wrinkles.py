@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from jostle._api.records import Record
 from jostle._api.subjects import WithCharacter, listed
 from jostle._cloth.camera import Camera
 from jostle._cloth.morph_weights import drive, limit
@@ -65,6 +66,37 @@ class Wrinkled:
             JostleError: The budget is under 1, or the model file is wrong.
         """
         return WrinkleDetail(self, budget, model)
+
+    def report(self) -> Record:
+        """As in `jostle wrinkle --json`: `clips`, `vertices_added`, `notes` and `regions`.
+
+        Each region has its `name`, `targets`, `vertices` and `height_m`, that of its highest fold.
+        """
+        from jostle._cloth.bake import heights_m
+
+        fitted = self._fitted
+        peaks = [heights_m(fitted, clip).max(axis=0) for clip in fitted.character.clips.values()]
+        highest_m = np.max([np.zeros(len(fitted.regions)), *peaks], axis=0).tolist()
+        before, after = (
+            sum(len(mesh.positions) for mesh in each.meshes)
+            for each in (fitted.source, fitted.character)
+        )
+        regions = [
+            {
+                "name": r.name,
+                "targets": list(r.targets),
+                "vertices": r.vertices,
+                "height_m": height_m,
+            }
+            for r, height_m in zip(fitted.regions, highest_m, strict=True)
+        ]
+        values = {
+            "regions": regions,
+            "clips": list(fitted.character.clips),
+            "vertices_added": after - before,
+            "notes": list(self.notes),
+        }
+        return Record(values)
 
     def _driven(self, pose: Pose) -> Floats:
         driver, joints = self._fitted.driver, len(self.character.skeleton)

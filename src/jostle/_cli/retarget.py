@@ -114,11 +114,11 @@ def retarget_command(
 
     head: dict[str, Any] = {"output": str(output), "method": options["method"]}
     if wrinkles:
-        from jostle._cli.wrinkle import say_summary, summary
+        from jostle._cli.wrinkle import say_summary
 
         wrinkled = jostle.wrinkle(result, spec=wrinkle_spec)
         jostle.save(wrinkled, output, **writing)
-        head["wrinkles"] = summary(wrinkled)
+        head["wrinkles"] = wrinkled.report().as_json()
         if not as_json:
             say_summary(head["wrinkles"], output)
     else:

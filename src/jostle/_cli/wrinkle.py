@@ -126,7 +126,7 @@ def wrinkle_command(
         save(result.character, output)
     if write_spec is not None:
         result.save_spec(write_spec)
-    report = summary(result)
+    report = result.report().as_json()
     if as_json:
         if view is not None:
             report |= _advice_json(result, model)
@@ -167,37 +167,12 @@ def _wrinkle_scene(file: str, output: Path, options: dict[str, Any], as_json: bo
     scene = load_scene(file)
     results = {name: wrinkle(each, **options) for name, each in scene.cast.items()}
     save(replace(scene, cast={name: each.character for name, each in results.items()}), output)
-    reports = {name: summary(each) for name, each in results.items()}
+    reports = {name: each.report().as_json() for name, each in results.items()}
     if as_json:
         print(json.dumps({"output": str(output), "spec": None, "characters": reports}))
         return
     for name, report in reports.items():
         say_summary(report, Path(f"{output}#{name}"))
-
-
-def summary(result: "Wrinkled") -> dict[str, Any]:
-    """What `--json` says of wrinkles, for any command."""
-    import numpy as np
-
-    from jostle._cloth.bake import heights_m
-
-    fitted = result._fitted
-    peaks = [heights_m(fitted, clip).max(axis=0) for clip in fitted.character.clips.values()]
-    highest_m = np.max([np.zeros(len(fitted.regions)), *peaks], axis=0).tolist()
-    before, after = (
-        sum(len(mesh.positions) for mesh in each.meshes)
-        for each in (fitted.source, fitted.character)
-    )
-    regions = [
-        {"name": r.name, "targets": list(r.targets), "vertices": r.vertices, "height_m": height_m}
-        for r, height_m in zip(fitted.regions, highest_m, strict=True)
-    ]
-    return {
-        "regions": regions,
-        "clips": list(fitted.character.clips),
-        "vertices_added": after - before,
-        "notes": list(result.notes),
-    }
 
 
 def say_summary(report: dict[str, Any], path: Path | None) -> None:

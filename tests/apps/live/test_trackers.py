@@ -339,6 +339,6 @@ def test_calibration_through_slimevr_waits_for_arms_and_says_what_is_assumed(fil
     trackers = [SlimeVR(avatar, controllers=("left",))] * 12 + [SlimeVR(avatar)] * 3
     frames = [each.datagrams(moment, k / 4) for k, each in enumerate(trackers)]
     take, said = calibration_take(monkeypatch, frames)
-    assert ("controller" in said[0], "--height" in said[1]) == (True, True)
+    assert ("controller" in said[0], "the height as `tape`" in said[1]) == (True, True)
     for role in ("leftHand", "rightHand", "leftFoot"):
         assert np.abs(joints(take, role) - joints(gesture(), role)).max() < 0.04
