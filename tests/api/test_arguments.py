@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -83,7 +84,13 @@ def test_each_argument_refuses_wrong_types(name):
         (lambda c: jostle.Shot(angle_deg=None), "no finite number"),
         (lambda c: jostle.Event("note", "a", None, "soon"), "no finite number"),
         (lambda c: jostle.Curve("a", None, 3), "no finite number"),
-        (lambda c: jostle.Stream(c, c).step(jostle.Pose(None, None), 0.1), "a row a joint"),
+        (
+            lambda c: jostle.Stream(c, c).step(jostle.Pose(None, None), 0.1),
+            "is None; give an array",
+        ),
+        (lambda c: jostle.save(jostle.Record({"character": "Ann"}), "a.glb"), "is a Record; give"),
+        (lambda c: jostle.batch(c, "a.glb", "out"), "give a path or a list of them$"),
+        (lambda c: jostle.view(jostle.Scene("empty", {}), "a.html"), "nothing to show"),
         (lambda c: jostle.retarget(c, c, fps=0), "^fps=0 is not a frame rate"),
         (lambda c: jostle.retarget(c, c, start=1, end=0.5), "end=0.5 is not after start=1;"),
         (lambda c: jostle.push.react(c, level=2, mass_kg=60), "give it with `impulse_ns`"),
@@ -92,6 +99,12 @@ def test_each_argument_refuses_wrong_types(name):
 def test_a_mistake_is_explained(mistake, message):
     with pytest.raises(jostle.JostleError, match=message):
         mistake(builtin("clap"))
+
+
+def test_a_prop_from_a_file_can_be_changed(tmp_path):
+    ball = jostle.Scene("ball", {}, {"ball": jostle.load_prop("builtin:ball")})
+    jostle.save(ball, tmp_path / "ball.glb")
+    assert replace(jostle.load_prop(tmp_path / "ball.glb"), scales=2).scales.tolist() == [[2, 2, 2]]
 
 
 def test_numpy_and_any_collection_pass():

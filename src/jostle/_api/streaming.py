@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from jostle._api.retargeting import check_bodies, check_gap
-from jostle._core.arguments import checked
+from jostle._core.arguments import check_pose, checked
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import poses, sample
 from jostle._core.errors import JostleError
@@ -99,6 +99,7 @@ class Stream:
         core.dt_s[0] = dt_s
 
     def _misshapen(self, pose: Pose) -> JostleError:
+        check_pose("step", pose)
         joints = len(self._core.given.rotations)
         return JostleError(
             f"{self._name}: a pose has translations {np.shape(pose.translations)} and rotations "
@@ -110,7 +111,19 @@ class Stream:
 def step_all(
     streams: Sequence[Stream], poses: Sequence[Pose], dt_s: float, *, threads: int | None = None
 ) -> list[Pose]:
-    """Step each stream with its pose, on all cores or on so many threads."""
+    """Step each stream with its pose, on all cores or on so many threads.
+
+    It returns what each `Stream.step` would, and the next step overwrites those arrays.
+
+    Args:
+        streams: One for each character.
+        poses: A pose of its performer for each stream.
+        dt_s: Seconds since the last poses.
+        threads: How many to use; one a core by default.
+
+    Raises:
+        JostleError: The counts differ, a stream is listed twice, or a pose does not fit.
+    """
     if len(streams) != len(poses):
         raise JostleError(f"there are {len(poses)} poses for {len(streams)} streams; give one each")
     if len(set(streams)) != len(streams):
@@ -135,7 +148,16 @@ def step_all(
 
 @checked
 def pose_at(character: Character, time_s: float, *, clip: str | None = None) -> Pose:
-    """A character's pose at a time in a clip, which holds its ends. With no clips, its rest."""
+    """A character's pose at a time in a clip, which holds its ends. With no clips, its rest.
+
+    Args:
+        character: What `load` returned, or a result's `character`.
+        time_s: Seconds into the clip. Poses between frames are interpolated.
+        clip: Which of its clips, where it has several.
+
+    Raises:
+        JostleError: The time is not finite, or there is no such clip.
+    """
     if not np.isfinite(time_s):
         raise JostleError(f"{character.name}: {time_s} is not a time; give seconds into the clip")
     own = played(character) if clip is None else character.clips[clip_name(character, clip)]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, TypeAlias, cast
 
 from jostle._core.character import Character
 from jostle._core.errors import JostleError, arg, warn
@@ -14,7 +14,6 @@ from jostle._io.atomic import FilePath
 from jostle._io.members import file_and_member
 
 
-@runtime_checkable
 class WithCharacter(Protocol):
     """Such as a `Retargeted`, a `RetargetedClips`, a `Wrinkled` or a `Calibration`."""
 
@@ -22,7 +21,6 @@ class WithCharacter(Protocol):
     def character(self) -> Character: ...
 
 
-@runtime_checkable
 class WithScene(Protocol):
     """Such as a `Staged` or a `Fixed`."""
 
@@ -38,7 +36,8 @@ def held(value: Value) -> Character | Scene:
     """The character or the scene that a result is about."""
     if isinstance(value, Character | Scene):
         return value
-    return value.scene if isinstance(value, WithScene) else value.character
+    scene = getattr(value, "scene", None)
+    return scene if isinstance(scene, Scene) else cast(WithCharacter, value).character
 
 
 def given(subject: Subject) -> str | Character | Scene:
@@ -82,11 +81,11 @@ def playing(scene: Scene, patterns: Sequence[str]) -> Scene:
             clip = arg("clip")
             remedy = f"choose with {clip}: {', '.join(names)}" if names else f"leave {clip} out"
             raise JostleError(f"{scene.name}: it has no clip {pattern!r}; {remedy}")
-    cast = dict(scene.cast)
+    members = dict(scene.cast)
     for name, member in scene.cast.items():
         chosen = [clip for clip in member.clips if any(matches(clip, each) for each in patterns)]
         if len(chosen) > 1:
             warn(f"{member.name}: a scene plays one clip a member, so only {chosen[0]!r} is used")
         if chosen:
-            cast[name] = replace(member, default_clip=chosen[0])
-    return replace(scene, cast=cast)
+            members[name] = replace(member, default_clip=chosen[0])
+    return replace(scene, cast=members)

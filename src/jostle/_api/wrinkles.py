@@ -11,7 +11,7 @@ from jostle._api.records import Record
 from jostle._api.subjects import WithCharacter, listed
 from jostle._cloth.camera import Camera
 from jostle._cloth.morph_weights import drive, limit
-from jostle._core.arguments import checked
+from jostle._core.arguments import check_pose, checked
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.errors import JostleError, arg, worded
@@ -100,6 +100,7 @@ class Wrinkled:
 
     def _driven(self, pose: Pose) -> Floats:
         driver, joints = self._fitted.driver, len(self.character.skeleton)
+        check_pose("weights", pose)
         shapes = np.shape(pose.translations), np.shape(pose.rotations)
         if shapes != ((joints, 3), (joints, 4)):
             raise JostleError(

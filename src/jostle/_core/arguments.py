@@ -11,11 +11,14 @@ from typing import Any, Literal, TypeAlias, TypeVar, Union, cast, get_args, get_
 import numpy as np
 
 from jostle._core.errors import JostleError, WrongTypeError, arg
+from jostle._core.skeleton import Pose
 
 Progress: TypeAlias = Callable[[float], None]
 Public = TypeVar("Public", bound=Callable[..., object])
 
 _WORDS: dict[object, str] = {
+    "WithCharacter": "a result of retarget",
+    "WithScene": "a result of stage",
     NoneType: "None",
     bool: "True or False",
     int: "a whole number",
@@ -26,7 +29,7 @@ _WORDS: dict[object, str] = {
     Callable: "a function",
     np.ndarray: "an array of numbers",
 }
-_RESULTS = {"WithCharacter": "a result of retarget", "WithScene": "a result of stage"}
+_HOLDERS = {"WithCharacter": "character", "WithScene": "scene"}
 _MAKERS = {"Character": "load", "Scene": "load_scene", "Prop": "load_prop", "Pose": "pose_at"}
 
 
@@ -80,6 +83,12 @@ def reporter(
     return report
 
 
+def check_pose(caller: str, pose: Pose) -> None:
+    """A pose is made in inner loops, so it is checked where it is used."""
+    for name in ("translations", "rotations"):
+        check_type(caller, f"pose.{name}", getattr(pose, name), np.ndarray)
+
+
 def check_type(caller: str, name: str, value: object, hint: object) -> None:
     """Raise unless the value is what the annotation says."""
     if _test_for(hint)(value):
@@ -91,7 +100,7 @@ def check_type(caller: str, name: str, value: object, hint: object) -> None:
     remedy = _wanted(hint)
     if _is_list(value) and _test_for(Sequence[hint])(value):  # type: ignore[valid-type]
         remedy += ", with no list around it"
-    elif inner := [key for key in ("character", "scene") if _holds(value, key, hint)]:
+    elif inner := [key for key in _HOLDERS.values() if _holds(value, key, hint)]:
         remedy += f", such as its .{inner[0]}"
     elif makers := [key for key in _MAKERS if f"a {key}" in remedy and "a path" not in remedy]:
         remedy += f"; jostle.{_MAKERS[makers[0]]} returns a {makers[0]}"
@@ -119,6 +128,9 @@ def _test_for(hint: Any) -> Callable[[Any], bool]:
         return lambda value: isinstance(value, number) and not isinstance(value, bool)
     if kind is np.ndarray:
         return _is_numbers
+    if field := _HOLDERS.get(getattr(kind, "__name__", "")):
+        # A protocol would pass whatever has the field, such as a finding with a character's name.
+        return lambda value: type(getattr(value, field, None)).__name__ == field.title()
     return lambda value: not isinstance(kind, type) or isinstance(value, kind)
 
 
@@ -148,17 +160,17 @@ def _alternatives(hint: object) -> tuple[Any, ...]:
 
 
 def _wanted(hint: object) -> str:
-    words = []
+    words: list[str] = []
     for each in _alternatives(hint):
         kind, inner = get_origin(each) or each, get_args(each)
         if kind in (Sequence, tuple, Mapping):
             item = _wanted(inner[-1] if kind is Mapping else inner[0])
             count = f" of {_length(each)}" if _length(each) else ""
             whole = "a dict by name" if kind is Mapping else f"a list{count}"
-            words.append(f"{whole} (each {item})")
+            words.append(f"{whole} of them" if item == _either(words) else f"{whole} (each {item})")
         else:
-            words.append(_WORDS.get(kind) or _RESULTS.get(kind.__name__) or _a(kind.__name__))
-    return _either([word for word in words if word != "a str" or "a path" not in words])
+            words.append(_WORDS.get(kind) or _WORDS.get(kind.__name__) or _a(kind.__name__))
+    return _either(words)
 
 
 def _found(value: Any) -> str:
@@ -178,5 +190,5 @@ def _a(noun: str) -> str:
 
 
 def _either(words: Sequence[str]) -> str:
-    *most, last = dict.fromkeys(words)
-    return f"{', '.join(most)} or {last}" if most else last
+    kept = [word for word in dict.fromkeys(words) if word != "a str" or "a path" not in words]
+    return " or ".join(filter(None, [", ".join(kept[:-1]), *kept[-1:]]))

@@ -15,6 +15,9 @@ def all_given(subjects: Subject | Sequence[Subject]) -> list[str | Character | S
     """One or more, each a file's name or what is loaded already."""
     if not (found := [given(each) for each in listed(subjects)]):
         raise JostleError("there is nothing to show; give a file, a character or a scene")
+    for each in found:
+        if isinstance(each, Scene) and not (each.cast or each.props):
+            raise JostleError(f"{each.name}: it has nothing to show; give it a character or a prop")
     return found
 
 
