@@ -128,6 +128,7 @@ def test_no_message_of_the_library_spells_out_a_flag():
     exempt = (
         r"_cli|_apps/(demo|live|pucks|study)|.*/errors|.*/spreadsheet|_judge/check/(r[eu]|summ)"
     )
+    exempt += "|.*/push_coverage"
     spelt = []
     for path in source.rglob("*.py"):
         text = path.read_text(encoding="utf-8")

@@ -1,14 +1,17 @@
 """Any of the public values to a file."""
 
 import os
+from typing import TYPE_CHECKING, cast
 
 from jostle._api.libraries import RetargetedClips
 from jostle._api.subjects import Value, held
-from jostle._contact.calibration.result import Calibration
 from jostle._core.arguments import checked
 from jostle._core.scene import Scene
 from jostle._io import save as _save
 from jostle._io.provenance import made_from
+
+if TYPE_CHECKING:
+    from jostle._contact.calibration.result import Calibration
 
 
 @checked
@@ -39,11 +42,12 @@ def save(
         JostleError: The path cannot be written, or is a file that must not be replaced.
     """
     with made_from(value, overwrite=overwrite):
-        if isinstance(value, Calibration):
+        if hasattr(value, "_likeness"):  # its class is off the path of `jostle retarget`
             from jostle._io.body_file import write_body
 
-            basis = {name: measure.basis for name, measure in value.measures.items()}
-            write_body(value._likeness, basis, path)
+            body = cast("Calibration", value)
+            basis = {name: measure.basis for name, measure in body.measures.items()}
+            write_body(body._likeness, basis, path)
             return
         whole = held(value)
         if isinstance(whole, Scene):

@@ -13,15 +13,8 @@ from jostle._api.choices import (
     Format,
 )
 from jostle._cli.clip_options import (
-    animation_only_option,
-    fps_option,
-    keep_height_option,
-    key_error_option,
-    loop_option,
     method_option,
-    root_motion_option,
-    wrinkle_spec_option,
-    wrinkles_option,
+    result_options,
 )
 from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import report, say, tracking
@@ -62,14 +55,7 @@ _LISTED = 5
 @option("--all-clips", is_flag=True, help="Take every clip of each file, as by default.")
 @option("--start", default=0.0, metavar="S", help="Begin this far into each.")
 @option("--end", type=float, metavar="S", help="Stop each at this time.")
-@fps_option
-@loop_option
-@root_motion_option
-@keep_height_option
-@animation_only_option
-@key_error_option
-@wrinkles_option
-@wrinkle_spec_option
+@result_options
 @option("--source-body", metavar="FILE", help="A character shaped like the performers.")
 @option(
     "--map",

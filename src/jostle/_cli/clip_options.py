@@ -1,7 +1,7 @@
-"""The options that `retarget` and `batch` share, each declared once."""
+"""The options that `retarget`, `duet` and `batch` share, each declared once."""
 
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
@@ -23,37 +23,39 @@ method_option = option(
     help="contact keeps touches; direct only copies rotations.",
 )
 fps_option = option("--fps", type=float, metavar="N", help="Frame rate; the motion's by default.")
-all_clips_option = option(
-    "--all-clips", is_flag=True, help="Take every clip of the motion, under its own name."
-)
-loop_option = option(
-    "--loop",
-    type=click.Choice(list(_LOOPS)),
-    default="auto",
-    callback=lambda _, __, value: _LOOPS[value],
-    help="Whether the result must loop; auto looks at the motion.",
-)
-root_motion_option = option(
-    "--root-motion",
-    type=click.Choice(get_args(RootMotion)),
-    default=ROOT_MOTION,
-    help="Keep the travel on the hips, take it out, or move it to the bone above them.",
-)
 keep_height_option = option(
     "--keep-height", is_flag=True, help="Leave the body at the motion's height, even in mid-air."
 )
-animation_only_option = option(
-    "--animation-only", is_flag=True, help="Write the bones and new clips, with no meshes."
+_RESULT = (
+    fps_option,
+    option(
+        "--loop",
+        type=click.Choice(list(_LOOPS)),
+        default="auto",
+        callback=lambda _, __, value: _LOOPS[value],
+        help="Whether the result must loop; auto looks at the motion.",
+    ),
+    option(
+        "--root-motion",
+        type=click.Choice(get_args(RootMotion)),
+        default=ROOT_MOTION,
+        help="Keep the travel on the hips, take it out, or move it to the bone above them.",
+    ),
+    keep_height_option,
+    option("--animation-only", is_flag=True, help="Write the bones and new clips, with no meshes."),
+    option("--wrinkles", is_flag=True, help="Fold the clothes too, as `jostle wrinkle` does."),
+    option("--wrinkle-spec", type=Path, metavar="FILE", help="Fold the clothes as this spec says."),
+    option(
+        "--key-error-mm",
+        type=float,
+        metavar="MM",
+        help="Drop keys while no joint or skin moves by more than this. Try 1.",
+    ),
 )
-wrinkles_option = option(
-    "--wrinkles", is_flag=True, help="Fold the clothes too, as `jostle wrinkle` does."
-)
-wrinkle_spec_option = option(
-    "--wrinkle-spec", type=Path, metavar="FILE", help="Fold the clothes as this spec says."
-)
-key_error_option = option(
-    "--key-error-mm",
-    type=float,
-    metavar="MM",
-    help="Drop keys while no joint or skin moves by more than this. Try 1.",
-)
+
+
+def result_options(function: Any) -> Any:
+    """Those that shape what is written, in the order that the help lists them."""
+    for each in reversed(_RESULT):
+        function = each(function)
+    return function

@@ -5,16 +5,8 @@ from typing import Any
 
 import jostle
 from jostle._cli.clip_options import (
-    all_clips_option,
-    animation_only_option,
-    fps_option,
-    keep_height_option,
-    key_error_option,
-    loop_option,
     method_option,
-    root_motion_option,
-    wrinkle_spec_option,
-    wrinkles_option,
+    result_options,
 )
 from jostle._cli.clip_report import report_clip, report_library
 from jostle._cli.declare import argument, command, json_option, option
@@ -34,17 +26,10 @@ from jostle._core.errors import JostleError
 )
 @method_option
 @option("--clip", metavar="NAME", help="The clip, if the motion has several.")
-@all_clips_option
+@option("--all-clips", is_flag=True, help="Take every clip of the motion, under its own name.")
 @option("--start", default=0.0, metavar="S", help="Begin this far into it.")
 @option("--end", type=float, metavar="S", help="Stop at this time.")
-@fps_option
-@loop_option
-@root_motion_option
-@keep_height_option
-@animation_only_option
-@key_error_option
-@wrinkles_option
-@wrinkle_spec_option
+@result_options
 @option("--source-body", metavar="FILE", help="A character shaped like the performer.")
 @option(
     "--map",
