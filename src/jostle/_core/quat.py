@@ -57,6 +57,11 @@ def from_rotvec(rotvec: ArrayLike) -> Floats:
     return np.concatenate([0.5 * np.sinc(half / np.pi) * v, np.cos(half)], axis=-1)
 
 
+def about(axis: ArrayLike, degrees: ArrayLike) -> Floats:
+    """(..., 4): turns by (...) angles about one unit axis."""
+    return from_rotvec(np.multiply.outer(np.radians(degrees), axis))
+
+
 def to_rotvec(q: Floats) -> Floats:
     """To axis times angle, the short way round."""
     q = np.where(q[..., 3:] < 0, -q, q)

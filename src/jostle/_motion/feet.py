@@ -62,10 +62,12 @@ def sole_of(body: Character) -> Sole:
         [(mesh.weights * bends[mesh.bind_joints[mesh.bones]]).sum(1) for mesh in surface.meshes]
     )
     bent = rest[toes] + quat.rotate(
-        _about_x(-_toe_bend_deg(_PITCHES_DEG))[:, None], points - rest[toes]
+        quat.about((1, 0, 0), -_toe_bend_deg(_PITCHES_DEG))[:, None], points - rest[toes]
     )
     shaped = points + on_toes[own, None] * (bent - points)
-    _, y, z = np.moveaxis(quat.rotate(_about_x(_PITCHES_DEG)[:, None], shaped - rest[foot]), -1, 0)
+    _, y, z = np.moveaxis(
+        quat.rotate(quat.about((1, 0, 0), _PITCHES_DEG)[:, None], shaped - rest[foot]), -1, 0
+    )
     leg_m = float(rest[hip, 1] - rest[foot, 1])
     # From one pitch to the next, the skin that is on the floor at both stays where it is.
     above = y - y.min(axis=1, keepdims=True)
@@ -73,7 +75,9 @@ def sole_of(body: Character) -> Sole:
     steps = -(grip * np.diff(z, axis=0)).sum(axis=1) / grip.sum(axis=1)
     advance = np.concatenate([[0.0], np.cumsum(steps)])
     footprint = np.array([rest[foot, 0] + 0.03 * leg_m, 0.0, rest[foot, 2]])
-    straight = quat.rotate(_about_x(_PITCHES_DEG)[:, None], points - rest[foot])[..., 1]
+    straight = quat.rotate(quat.about((1, 0, 0), _PITCHES_DEG)[:, None], points - rest[foot])[
+        ..., 1
+    ]
     tiptoe = y.min(axis=1) - straight.min(axis=1)
     return Sole(leg_m, footprint, -y.min(axis=1), advance - advance[_PITCHES_DEG == 0], tiptoe)
 
@@ -93,15 +97,11 @@ def placed(sole: Sole, side: str, tread: Tread) -> tuple[Pose, Floats]:
     rolled = quat.rotate(heading, np.stack([0.0 * height, height, advance], axis=-1))
     moved = np.stack(np.broadcast_arrays(tread.outward, tread.lift, tread.forward), axis=-1)
     ankle = (sole.footprint + sole.leg_m * moved) * mirror(side) + rolled
-    toes = _about_x(-_toe_bend_deg(pitch) * (1.0 - tread.slack))
-    return Pose(ankle, quat.multiply(heading, _about_x(pitch))), toes
+    toes = quat.about((1, 0, 0), -_toe_bend_deg(pitch) * (1.0 - tread.slack))
+    return Pose(ankle, quat.multiply(heading, quat.about((1, 0, 0), pitch))), toes
 
 
 def _toe_bend_deg(pitch_deg: Floats) -> Floats:
     """Toes lie flat until they can bend no further, and then the foot rolls onto their tips."""
     share = np.maximum(pitch_deg, 0.0) / _MOST_TOE_BEND_DEG
     return np.asarray(_MOST_TOE_BEND_DEG * share / (1.0 + share**8) ** 0.125)
-
-
-def _about_x(degrees: Floats) -> Floats:
-    return quat.from_rotvec(np.radians(degrees)[..., None] * [1.0, 0.0, 0.0])

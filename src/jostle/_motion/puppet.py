@@ -93,7 +93,7 @@ def shifted(puppet: Puppet, pose: Pose, by_m: Floats) -> Pose:
 def moved_whole(body: Character, pose: Pose, turn_deg: float, by_m: Floats) -> Pose:
     """The poses turned to the left about the world's upright axis, and then moved."""
     root = lineage(body.skeleton, humanoid_of(body).roles["hips"])[-1]
-    turn = quat.from_rotvec(np.radians(turn_deg) * _Y)
+    turn = quat.about(_Y, turn_deg)
     translations, rotations = pose.translations.copy(), pose.rotations.copy()
     translations[:, root] = quat.rotate(turn, translations[:, root]) + by_m
     rotations[:, root] = quat.multiply(turn, rotations[:, root])

@@ -173,7 +173,7 @@ def _overbent_deg(sole: Sole, hip: Floats, ankle: Pose) -> Floats:
 
 
 def _ahead(heading_deg: Floats) -> Floats:
-    return quat.rotate(quat.from_rotvec(np.outer(np.radians(heading_deg), _Y)), _Z)
+    return quat.rotate(quat.about(_Y, heading_deg), _Z)
 
 
 def _trunk_turns(
@@ -187,5 +187,5 @@ def _trunk_turns(
     for role, low, high in zip(back, rising[::-1], rising, strict=True):
         degrees[role] = degrees.get(role, 0.0) + low * waist + high * chest
     turns = {role: quat.from_rotvec(np.radians(each)) for role, each in degrees.items()}
-    heading = quat.from_rotvec(np.outer(np.radians(heading_deg), _Y))
+    heading = quat.about(_Y, heading_deg)
     return {**turns, "hips": quat.multiply(heading, turns["hips"])}

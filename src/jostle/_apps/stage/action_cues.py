@@ -10,12 +10,13 @@ from jostle._api.retargeting import retarget
 from jostle._apps.stage.aim import BALL_RADIUS_M
 from jostle._apps.stage.camera import opened
 from jostle._apps.stage.casting import CustomClip, Role, blamed
-from jostle._apps.stage.places import UP, heading_to, turn_deg, way_of, way_to
+from jostle._apps.stage.places import UP, heading_to, turn_deg, way_to
 from jostle._apps.stage.planning import STOOPING_S
 from jostle._apps.stage.repertoire import MEETINGS, OWN
 from jostle._apps.stage.shove import Shove, shove
 from jostle._apps.stage.story import Deed, Story
 from jostle._core.arrays import Floats
+from jostle._core.directions import way_of
 from jostle._core.scene import Shot, played
 from jostle._motion.acting.cues import Cue, Face, Gesture, Go, Move, Splice, Stages, points_of
 from jostle._motion.acting.performance import Performance

@@ -12,8 +12,9 @@ from typing import Literal
 
 import numpy as np
 
-from jostle._apps.stage.places import LEVEL, UP, apart_m, left_of, way_of, way_to
+from jostle._apps.stage.places import LEVEL, UP, apart_m, left_of, way_to
 from jostle._core.arrays import Floats
+from jostle._core.directions import way_of
 
 BALL_RADIUS_M = {"ball": 0.05, "football": 0.11}
 

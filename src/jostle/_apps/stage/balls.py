@@ -7,11 +7,12 @@ import numpy as np
 
 from jostle._apps.stage.action_cues import picked_up_s
 from jostle._apps.stage.aim import BALL_RADIUS_M
-from jostle._apps.stage.places import LEVEL, UP, apart_m, way_of
+from jostle._apps.stage.places import LEVEL, UP, apart_m
 from jostle._apps.stage.story import Deed, Story
 from jostle._apps.stage.world_state import ground_of
 from jostle._core import quat
 from jostle._core.arrays import Floats
+from jostle._core.directions import way_of
 from jostle._core.easing import FPS, frame_at, least_jerk
 from jostle._motion.acting.cues import points_of
 from jostle._motion.acting.performance import Performance

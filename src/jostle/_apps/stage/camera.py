@@ -6,11 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
-from jostle._apps.stage.places import left_of, on_floor, turn_deg, way_of, way_to
+from jostle._apps.stage.places import left_of, on_floor, turn_deg, way_to
 from jostle._apps.stage.script import BALLS
 from jostle._apps.stage.story import Deed, Story
 from jostle._apps.stage.world_state import facing_of
 from jostle._core.arrays import Floats
+from jostle._core.directions import way_of
 from jostle._core.scene import Shot
 
 _OPEN_DEG, _MOST_CHEAT_DEG = 45.0, 55.0

@@ -7,11 +7,12 @@ from jostle._apps.stage.action_cues import Part, spliced
 from jostle._apps.stage.camera import opened
 from jostle._apps.stage.casting import Role
 from jostle._apps.stage.displays import FEELING_S, Display
-from jostle._apps.stage.places import heading_to, on_floor, turn_deg, way_of
+from jostle._apps.stage.places import heading_to, on_floor, turn_deg
 from jostle._apps.stage.repertoire import MEETINGS
 from jostle._apps.stage.story import Story
 from jostle._apps.stage.world_state import facing_of
 from jostle._core.arrays import Floats
+from jostle._core.directions import way_of
 from jostle._core.scene import Shot
 from jostle._motion.acting.cues import Cue, Face, Gesture, Stages, Target, points_of
 

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import dijkstra
 
-from jostle._apps.stage.places import LEVEL, apart_m, heading_to, left_of, turn_deg, way_of
+from jostle._apps.stage.places import LEVEL, apart_m, heading_to, left_of, turn_deg
 from jostle._core.arrays import Floats
+from jostle._core.directions import way_of
 from jostle._core.series import interpolated
 
 BODY_M = 0.35

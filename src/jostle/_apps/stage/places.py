@@ -1,11 +1,11 @@
 """Places and ways on the floor. Points are (3,), and a heading is in degrees to the left of +Z."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from jostle._core.arrays import Floats
+from jostle._core.directions import heading_of, way_of
 
 UP = np.array([0.0, 1.0, 0.0])
 LEVEL = np.array([1.0, 0.0, 1.0])
@@ -21,12 +21,7 @@ def apart_m(first: Floats, second: Floats) -> float:
 
 
 def heading_to(start: Floats, end: Floats) -> float:
-    return math.degrees(math.atan2(end[0] - start[0], end[2] - start[2]))
-
-
-def way_of(heading_deg: float) -> Floats:
-    angle = math.radians(heading_deg)
-    return np.array([math.sin(angle), 0.0, math.cos(angle)])
+    return heading_of(end - start)
 
 
 def way_to(start: Floats, end: Floats) -> Floats:

@@ -59,7 +59,7 @@ def props_of(
             props[name] = stack.pop(name)
             extras += stack.items()
         else:
-            props[name] = placed(models[name], at, quat.from_rotvec(np.radians(facing_deg) * UP))
+            props[name] = placed(models[name], at, quat.about(UP, facing_deg))
     for who, performance in acted.items():
         for emotion, (word, effect) in _EFFECTS.items():
             felt = (each for each in showings[who] if each.event.name == emotion)

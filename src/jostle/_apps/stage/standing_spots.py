@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 
 from jostle._apps.stage.pathfinding import ELBOW_ROOM_M, line
-from jostle._apps.stage.places import apart_m, heading_to, way_of, way_to
+from jostle._apps.stage.places import apart_m, heading_to, way_to
 from jostle._apps.stage.script import Target
 from jostle._apps.stage.world_state import Ground
 from jostle._core.arrays import Floats
+from jostle._core.directions import way_of
 
 _SQUEEZE_M = 0.2  # the room that will do at a place which the scene itself names
 _ROUND_DEG = sorted(range(-160, 181, 20), key=abs)

@@ -6,11 +6,12 @@ from functools import cached_property
 
 from jostle._apps.stage.aim import BALL_RADIUS_M, Mark
 from jostle._apps.stage.pathfinding import BODY_M, Footprint, Walk
-from jostle._apps.stage.places import UP, apart_m, heading_to, on_floor, way_of, way_to
+from jostle._apps.stage.places import UP, apart_m, heading_to, on_floor, way_to
 from jostle._apps.stage.scene_file import PropEntry, SceneFile
 from jostle._apps.stage.script import BALLS, Target
 from jostle._body.props.cans import CANS_AIM_M
 from jostle._core.arrays import Floats
+from jostle._core.directions import way_of
 
 _SIZES_M = {
     "cans": (0.56, 1.3, 0.36),

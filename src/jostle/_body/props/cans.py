@@ -30,7 +30,7 @@ def can_stack(
     seed: int = 0,
 ) -> dict[str, Prop]:
     """The crate under `name`, and six cans. They fly along `direction`, by default backwards."""
-    origin, turn = np.asarray(at, dtype=float), quat.from_rotvec(np.radians(facing_deg) * UP)
+    origin, turn = np.asarray(at, dtype=float), quat.about(UP, facing_deg)
     ahead = quat.rotate(turn, (0, 0, -1)) if direction is None else np.asarray(direction)
     ahead, random = quat.unit(ahead * (1.0, 0.0, 1.0)), np.random.default_rng(seed)
     props = {name: placed(crate(_CRATE_M), origin, turn, fps=fps)}

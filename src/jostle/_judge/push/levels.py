@@ -17,6 +17,7 @@ from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
+from jostle._core.directions import heading_of, way_of
 from jostle._core.skeleton import Pose, forward_kinematics
 
 IMPULSES_NS = (47.0, 88.0, 133.0, 164.0, 207.0)
@@ -86,13 +87,12 @@ def wrapped_deg(angle_deg: float) -> float:
 
 def direction_vector(direction_deg: float, facing_deg: float = 0.0) -> Floats:
     """(3,): the level unit vector along which a push sends a body that faces this way."""
-    angle = math.radians(direction_deg + facing_deg)
-    return np.array([math.sin(angle), 0.0, math.cos(angle)])
+    return way_of(direction_deg + facing_deg)
 
 
 def direction_of(vector: Floats, facing_deg: float = 0.0) -> float:
     """The inverse of `direction_vector`. With no facing it is the vector's bearing in the world."""
-    return wrapped_deg(math.degrees(math.atan2(vector[0], vector[2])) - facing_deg)
+    return wrapped_deg(heading_of(vector) - facing_deg)
 
 
 def facing_of(character: Character, world: Pose) -> float:

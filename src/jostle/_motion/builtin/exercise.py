@@ -224,7 +224,7 @@ def _trunk(body: Character, pelvis_m: Floats, *angles: tuple[Floats | float, ...
     for shares, degrees in zip(({"hips": 1.0}, _SPINE, _NECK), angles, strict=True):
         for role, share in shares.items():
             pitch, yaw, roll = (
-                quat.from_rotvec(np.outer(np.radians(share * angle), axis))
+                quat.about(axis, share * angle)
                 for angle, axis in zip(degrees, (_X, _Y, _Z), strict=True)
             )
             rotations[:, roles[role]] = quat.multiply(quat.multiply(yaw, roll), pitch)

@@ -225,7 +225,7 @@ def _thrust(puppet: Puppet, pose: Pose, hand: str, s: _Shove, flare: float) -> P
 
     pole = elbow_pole(hand, quat.rotate(puppet.turn_of(world, "hips"), _AHEAD), flare)
     upright = 0.5 + 0.5 * ease(s.t, -0.6, -0.05) - 0.75 * ease(s.t, s.end_s + 0.05, s.end_s + 0.7)
-    tipped = quat.from_rotvec(np.outer(np.radians(90.0 - 78.0 * upright), [1.0, 0.0, 0.0]))
+    tipped = quat.about([1.0, 0.0, 0.0], 90.0 - 78.0 * upright)
     turn = quat.multiply(tipped, facing(hand, _AHEAD))
     pushing = with_wrist(puppet, opened(puppet, pose, hand), hand, wrist, pole, turn)
     return mixed(pose, pushing, ease(s.t, -0.95, -0.35) - ease(s.t, s.end_s + 0.4, s.end_s + 1.15))

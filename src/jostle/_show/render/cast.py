@@ -10,6 +10,7 @@ import numpy as np
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip
+from jostle._core.directions import way_of
 from jostle._core.errors import JostleError, arg
 from jostle._core.events import Event
 from jostle._core.prop import Prop, size_of
@@ -115,8 +116,7 @@ def fronts(troupe: DrawnCast, times_s: Floats) -> Floats:
     That is the scene's own shot, or else before one character, or side-on to several.
     """
     if troupe.shot is not None or not troupe.actors:
-        yaw = math.radians(troupe.shot.angle_deg if troupe.shot else 0.0)
-        return np.tile((math.sin(yaw), 0.0, math.cos(yaw)), (len(times_s), 1))
+        return np.tile(way_of(troupe.shot.angle_deg if troupe.shot else 0.0), (len(times_s), 1))
     if len(troupe.actors) == 1:
         return facings(troupe.actors[0], times_s)
     places = [outline(actor, times_s).mean(axis=1) for actor in troupe.actors]

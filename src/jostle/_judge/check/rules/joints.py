@@ -80,7 +80,7 @@ def _arm(bones: Bones, side: str) -> Iterator[tuple[str, dict[str, Floats]]]:
     # Rigs put the forearm's roll in either bone, so the hand is taken from an unrolled forearm.
     hand = quat.multiply(quat.inverse(hinged), quat.multiply(elbow, wrist))
     swing, twist = _swing_twist(hand, _X)
-    _, towards_little, towards_back = quat.rotate(quat.inverse(_about(_X, twist)), swing.T).T
+    _, towards_little, towards_back = quat.rotate(quat.inverse(quat.about(_X, twist)), swing.T).T
     twist[flexion < -_BROKEN_DEG] = 0.0  # there is no telling the roll below such an elbow
     movements = _named("wrist", flexion=-towards_back, extension=towards_back)
     movements |= _named("wrist", ulnar_deviation=towards_little, radial_deviation=-towards_little)
@@ -103,7 +103,7 @@ def _leg(bones: Bones, side: str) -> Iterator[tuple[str, dict[str, Floats]]]:
     yield f"{side} knee", _named("knee", **_folding(flexion, aside), rotation=np.abs(twist))
 
     swing, twist = _swing_twist(ankle, _Y)
-    down, _, aside = quat.rotate(quat.inverse(_about(_Y, twist)), swing.T).T
+    down, _, aside = quat.rotate(quat.inverse(quat.about(_Y, twist)), swing.T).T
     movements = {"plantar_flexion": down, "dorsiflexion": -down, "side_bend": np.abs(aside)}
     yield f"{side} ankle", _named("ankle", **movements, rotation=np.abs(twist))
 
@@ -118,14 +118,10 @@ def _folding(flexion: Floats, aside: Floats) -> dict[str, Floats]:
     return {"flexion": flexion, "hyperextension": -flexion, "side_bend": aside}
 
 
-def _about(axis: Floats, degrees: Floats) -> Floats:
-    return quat.from_rotvec(np.radians(degrees)[:, None] * axis)
-
-
 def _swing_twist(turns: Floats, axis: Floats) -> tuple[Floats, Floats]:
     """A twist about the axis and then a swing, in degrees: (3, frames) swing, (frames,) twist."""
     twist = (np.degrees(2.0 * np.arctan2(turns[:, :3] @ axis, turns[:, 3])) + 180.0) % 360.0 - 180.0
-    swing = quat.multiply(turns, quat.inverse(_about(axis, twist)))
+    swing = quat.multiply(turns, quat.inverse(quat.about(axis, twist)))
     return np.degrees(quat.to_rotvec(swing)).T, twist
 
 
@@ -140,6 +136,6 @@ def _hinge(turns: Floats, along: Floats, fold: Floats) -> tuple[Floats, Floats, 
     flexion = np.degrees(np.arctan2(pointing @ fold, pointing @ along))
     flexion = (flexion - _FOLDED_DEG) % 360.0 + _FOLDED_DEG - 360.0
     aside = np.degrees(np.arcsin(np.clip(np.abs(pointing @ axis), 0.0, 1.0)))
-    folded = _about(axis, flexion)
+    folded = quat.about(axis, flexion)
     hinged = quat.multiply(quat.between(quat.rotate(folded, along), pointing), folded)
     return flexion, aside, hinged
