@@ -13,6 +13,7 @@ import numpy as np
 
 from jostle._cloth.placement import Placement
 from jostle._core.arrays import Floats
+from jostle._core.easing import smoothstep
 
 _STAGES = 3  # of a spread that travels; each costs a morph target
 _PINCH = 5.0
@@ -107,7 +108,7 @@ def heights(folds: Folds, along_m: Floats, across_m: Floats) -> Floats:
         powers[near, ridge.stage] += (ridge.height * taper * wave) ** _MERGE
     total = powers.sum(axis=1, keepdims=True)
     to_end = (0.5 * placement.length_m - np.abs(along)) / placement.wavelength_m
-    border = ease(to_end / (0.8 * wild + 1e-9)) * (np.abs(across) < 1.0)
+    border = smoothstep(to_end / (0.8 * wild + 1e-9)) * (np.abs(across) < 1.0)
     return np.asarray(powers * (total + 1e-30) ** (1.0 / _MERGE - 1.0) * border[:, None])
 
 
@@ -123,12 +124,6 @@ def extent_m(placement: Placement) -> float:
     """How far from the middle the region reaches along its bone."""
     slant = abs(math.tan(math.radians(placement.tilt_deg))) + abs(placement.bow)
     return 0.5 * (placement.length_m * (1.0 + max(placement.fan, 0.0)) + placement.width_m * slant)
-
-
-def ease(share: Floats) -> Floats:
-    """From 0 to 1 with no slope at either end."""
-    share = np.clip(share, 0.0, 1.0)
-    return np.asarray(share * share * (3.0 - 2.0 * share))
 
 
 def _fork(main: Ridge, side: float, wave_m: float, draws: list[float]) -> Ridge:

@@ -9,6 +9,7 @@ from jostle._cloth.camera import Camera, aimed
 from jostle._cloth.fit import Wrinkles
 from jostle._cloth.perceived_value import PACE_S, placing, speeds, subject_of, worth_of
 from jostle._core.arrays import Floats
+from jostle._core.easing import smoothstep
 from jostle._core.errors import JostleError, arg
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._judge.perception.model import Detail, WrinkleModel
@@ -50,7 +51,7 @@ class Fader:
             room = self._budget - np.count_nonzero(after[levels > 0])
             after[new[room:]] = 0.0
         self._levels, self._heights_m = after, heights_m
-        return np.asarray(after * after * (3.0 - 2.0 * after))
+        return smoothstep(after)
 
 
 def faded(

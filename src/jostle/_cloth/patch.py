@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._cloth.folds import Folds, ease, extent_m, folds_of, heights, straightened
+from jostle._cloth.folds import Folds, extent_m, folds_of, heights, straightened
 from jostle._cloth.parameterisation import Chart, coordinates, hits_at
 from jostle._cloth.placement import Placement
 from jostle._cloth.surface import Surface, face_normals
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
+from jostle._core.easing import smoothstep
 
 _CELLS = 48
 _HEM = 0.6  # wavelengths over which folds die away towards the edge of the cloth
@@ -51,7 +52,7 @@ def patch_of(surface: Surface, is_cloth: Bools, chart: Chart, placement: Placeme
     squares = (gaps[0][:, :, None] + squares).min(axis=1)
     squares = (gaps[1] + squares[:, None, :]).min(axis=2)
     cell_m = 2.0 * float(np.hypot(*half)) / (_CELLS - 1)
-    freedom = ease((np.sqrt(squares) - cell_m) / (_HEM * wave_m))
+    freedom = smoothstep((np.sqrt(squares) - cell_m) / (_HEM * wave_m))
 
     turns = across / chart.radius_m
     radial = np.column_stack([np.sin(turns), np.cos(turns)]) @ chart.axes[1:]

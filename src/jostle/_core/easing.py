@@ -15,6 +15,12 @@ def frame_at(time_s: float) -> int:
     return round(time_s * FPS)
 
 
+def smoothstep(values: ArrayLike, start: float | Floats = 0.0, end: float | Floats = 1.0) -> Floats:
+    """From 0 at `start` to 1 at `end`, with no slope at either."""
+    share = np.clip((np.asarray(values) - start) / (end - start), 0.0, 1.0)
+    return np.asarray(share * share * (3.0 - 2.0 * share))
+
+
 def least_jerk(progress: ArrayLike) -> Floats:
     """How people move from one rest to another."""
     t = np.clip(progress, 0.0, 1.0)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jostle._body.mannequin.cage import X, Y, Z, ramp
+from jostle._body.mannequin.cage import X, Y, Z
 from jostle._body.mannequin.remeshing import normals_of
 from jostle._body.mannequin.rig import whole_skin
 from jostle._body.parts import Part, joint_parts
@@ -16,6 +16,7 @@ from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
+from jostle._core.easing import smoothstep
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import forward_kinematics
 
@@ -80,7 +81,7 @@ def flesh_of(body: Character) -> Flesh:
 
     on_head, on_palms = shares[:, Part.HEAD], shares[:, [Part.LEFT_HAND, Part.RIGHT_HAND]].sum(1)
     hip, knee = places["leftUpperLeg"][1], places["leftLowerLeg"][1]
-    down_thigh = ramp(points[:, 1], knee, 0.5 * (hip + knee))
+    down_thigh = smoothstep(points[:, 1], knee, 0.5 * (hip + knee))
     blend_shapes = [
         *(on_head[:, None] * each for each in _of_head(points, points[parts == Part.HEAD])),
         *_of_trunk(points, parts, 1.0 - on_head - shares[:, Part.LEFT_UPPER_ARM :].sum(1), places),
@@ -131,7 +132,7 @@ def _of_trunk(points: Floats, parts: Ints, held: Floats, places: dict[str, Float
         low, high = ring.min(axis=0), ring.max(axis=0)
         # The collarbones and neck keep their place, however large the chest.
         away = (up - level) / np.where(up < 0.0, _SPREAD_DOWN if level == 0.0 else _SPREAD, _SPREAD)
-        bell = held * np.exp(-0.5 * np.square(away)) * ramp(up, 1.2, 0.8)
+        bell = held * np.exp(-0.5 * np.square(away)) * smoothstep(up, 1.2, 0.8)
         wider, front, back = _stretches(points, high[0], low[2], high[2])
         blend_shapes += [bell[:, None] * each for each in (wider, front, back)]
         tapers.append(bell[:, None] * wider * np.clip(front + back, -1.0, 1.0)[:, 2:])
@@ -150,5 +151,5 @@ def _of_limb(
         outward = (points - start - np.outer(along, bone)) / (0.035 * height_m)
         bell = shares[:, limb_part(side, limb)] * np.exp(-np.square((along - measured) / 0.5))
         offsets += bell[:, None] * outward
-    offsets[:, 0] *= ramp(np.abs(points[:, 0]), 0.0, 0.03 * height_m)  # stout thighs meet
+    offsets[:, 0] *= smoothstep(np.abs(points[:, 0]), 0.0, 0.03 * height_m)  # stout thighs meet
     return offsets

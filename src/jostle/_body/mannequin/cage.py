@@ -136,12 +136,6 @@ def along(line: Floats, places: Floats) -> Floats:
     return np.asarray(line[bone] + (places - bone)[:, None] * (line[bone + 1] - line[bone]))
 
 
-def ramp(values: ArrayLike, start: float | Floats, end: float | Floats) -> Floats:
-    """A smooth step from 0 at `start` to 1 at `end`."""
-    share = np.clip((np.asarray(values) - start) / (end - start), 0.0, 1.0)
-    return np.asarray(share * share * (3.0 - 2.0 * share))
-
-
 def bump(points: Floats, centre: ArrayLike, radii: ArrayLike) -> Floats:
     """A bell over (..., 3) points and their mirror images: 1 at the centre, 0.37 at the radii."""
     folded = points.copy()

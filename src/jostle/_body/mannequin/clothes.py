@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from jostle._body.mannequin.appearance import Look, linear
-from jostle._body.mannequin.cage import ramp
 from jostle._body.mannequin.hair import hair_depth, hairline
 from jostle._body.mannequin.head import carve_face, round_jaw
 from jostle._body.mannequin.landmarks import CHIN_Y, HEIGHT, Figure
 from jostle._body.mannequin.remeshing import Cloth, cut, normals_of, refined
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
+from jostle._core.easing import smoothstep
 from jostle._core.mesh import Material
 
 _TOP, _TROUSERS, _SHOES, _SOLES, _HAIR = range(5)
@@ -88,30 +88,34 @@ def _fields(points: Floats, on_head: Floats, figure: Figure, look: Look) -> Floa
 def _with_clothes(cloth: Cloth, figure: Figure) -> Cloth:
     """Sleeves, hem and trouser legs stand off the skin. The steps at their edges are not shaded."""
     x, y = np.abs(cloth.points[:, 0]), cloth.points[:, 1]
-    top, trousers, shoes = ramp(cloth.fields[:, [_TOP, _TROUSERS, _SHOES]], 0.0, _HEM).T
+    top, trousers, shoes = smoothstep(cloth.fields[:, [_TOP, _TROUSERS, _SHOES]], 0.0, _HEM).T
     limbs = figure.limbs["left"]
     (shoulder, elbow, _), (_, knee, ankle) = limbs.arm, limbs.leg
-    loose = 0.002 + 0.005 * ramp(
+    loose = 0.002 + 0.005 * smoothstep(
         x, 0.8 * shoulder[0] + 0.2 * elbow[0], 0.4 * shoulder[0] + 0.6 * elbow[0]
     )
-    loose += 0.004 * ramp(y, figure.trunk_y(1.1), figure.trunk_y(0.95))
+    loose += 0.004 * smoothstep(y, figure.trunk_y(1.1), figure.trunk_y(0.95))
     # A trouser leg falls straight from the thigh, except where the calf fills it.
     down = (knee[1] - y) / (knee[1] - ankle[1])
     radial = (cloth.points - knee * np.outer(np.sign(cloth.points[:, 0]), [1, 0, 0])) * [1, 0, 1]
     radial[:, 2] -= knee[2] - 0.004 * figure.size
     radii = [0.07 * figure.girth(), 0.036 * figure.girth(0.6) + 0.011 * limbs.foot_size]
     slack = np.interp(down, [-0.35, 1.0], radii) - np.linalg.norm(radial, axis=1)
-    falling = trousers * ramp(down, -0.5, -0.1)
+    falling = trousers * smoothstep(down, -0.5, -0.1)
     # Where the legs meet there is no room for cloth.
-    drape = falling * np.clip(slack, 0.0, None) * ramp(x, 0.004 * figure.size, 0.04 * figure.size)
+    drape = (
+        falling * np.clip(slack, 0.0, None) * smoothstep(x, 0.004 * figure.size, 0.04 * figure.size)
+    )
     points = cloth.points + drape[:, None] * quat.unit(radial)
-    smoothed = 0.75 * ramp(down, -0.5, -0.1) * (1.0 - shoes) * (cloth.fields[:, _TROUSERS] > -1e-4)
+    smoothed = (
+        0.75 * smoothstep(down, -0.5, -0.1) * (1.0 - shoes) * (cloth.fields[:, _TROUSERS] > -1e-4)
+    )
     normals = cloth.normals + smoothed[:, None] * (quat.unit(radial) - cloth.normals)
     toecap = (
         0.009
         * shoes
-        * ramp(cloth.normals[:, 1], 0.0, 0.9)
-        * ramp(cloth.fields[:, _SHOES], 0.02, 0.06)
+        * smoothstep(cloth.normals[:, 1], 0.0, 0.9)
+        * smoothstep(cloth.fields[:, _SHOES], 0.02, 0.06)
     )
     lift = figure.size * top * loose + limbs.foot_size * toecap
     return replace(cloth, points=points + lift[:, None] * cloth.normals, normals=quat.unit(normals))
@@ -128,6 +132,6 @@ def _with_hair(cloth: Cloth, figure: Figure, look: Look) -> Cloth:
     start = figure.crown[1] - 0.25 * (HEIGHT - CHIN_Y) * figure.head_size
     above = np.maximum(points[:, 1] - start, 0.0)
     points[:, 1] -= (points[:, 1].max() - figure.crown[1]) * (above / above.max()) ** 1.5
-    share = ramp(into, 0.0, 2.0 * _HAIR_EDGE)[:, None]
+    share = smoothstep(into, 0.0, 2.0 * _HAIR_EDGE)[:, None]
     normals = cloth.normals + share * (normals_of(points, cloth.triangles) - cloth.normals)
     return replace(cloth, points=points, normals=quat.unit(normals))

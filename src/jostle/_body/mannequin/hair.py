@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from jostle._body.mannequin.cage import bump, ramp
+from jostle._body.mannequin.cage import bump
 from jostle._core.arrays import Floats
+from jostle._core.easing import smoothstep
 
 # Degrees round the head from the nose towards the left, and the height of the hairline there.
 _SIDE = {
@@ -49,15 +50,15 @@ def hairline(table: Floats, fringe: bool) -> Floats:
 def hair_depth(table: Floats, fringe: bool) -> Floats:
     """(points,): how far the hair stands off the scalp, away from its edge."""
     x, y, z = table.T
-    top = ramp(y, 1.64, 1.73)
-    depth = 0.004 + 0.004 * ramp(y, 1.59, 1.67) + 0.005 * top
+    top = smoothstep(y, 1.64, 1.73)
+    depth = 0.004 + 0.004 * smoothstep(y, 1.59, 1.67) + 0.005 * top
     # Locks run from a whorl at the back of the crown, and a parting runs down the left.
     whorl = np.arctan2(x - 0.02, z + 0.045)
     locks = np.abs(np.sin(5.5 * whorl + 14.0 * np.hypot(x, z))) - 0.6
-    depth += 0.0045 * locks * top * ramp(np.hypot(x - 0.02, z + 0.045), 0.01, 0.06)
-    depth -= 0.006 * np.exp(-np.square((x - 0.04) / 0.009)) * ramp(z, -0.05, 0.02) * top
+    depth += 0.0045 * locks * top * smoothstep(np.hypot(x - 0.02, z + 0.045), 0.01, 0.06)
+    depth -= 0.006 * np.exp(-np.square((x - 0.04) / 0.009)) * smoothstep(z, -0.05, 0.02) * top
     if fringe:
-        return np.asarray(depth + 0.003 * ramp(y, 1.62, 1.69))
+        return np.asarray(depth + 0.003 * smoothstep(y, 1.62, 1.69))
     quiff = bump(table + np.array([0.012, 0.0, 0.0]), (0.0, 1.727, 0.07), (0.045, 0.022, 0.035))
     return np.asarray(depth + 0.014 * quiff)
 
@@ -67,9 +68,9 @@ def bob() -> Floats:
     y, width, depth, start = _BOB.T[..., None]
     turn = np.linspace(0.0, 2 * np.pi, 96, endpoint=False)
     angle = np.pi - np.radians(180.0 - start) * np.cos(turn)
-    outside = ramp(np.sin(turn), -0.3, 0.3)
+    outside = smoothstep(np.sin(turn), -0.3, 0.3)
     lining = np.minimum(_BOB_LINING / width, 0.97)
-    locks = 1.0 + 0.022 * (np.abs(np.sin(7.0 * angle)) - 0.6) * ramp(y, 1.73, 1.66)
+    locks = 1.0 + 0.022 * (np.abs(np.sin(7.0 * angle)) - 0.6) * smoothstep(y, 1.73, 1.66)
     out = lining + outside * (locks - lining)
     x, z = out * width * np.sin(angle), out * depth * np.cos(angle)
     return np.stack(np.broadcast_arrays(x, y, z), axis=-1)

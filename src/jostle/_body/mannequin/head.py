@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from jostle._body.mannequin.cage import Cage, Y, both_ways, bump, opposite, profile_hoops, ramp, rim
+from jostle._body.mannequin.cage import Cage, Y, both_ways, bump, opposite, profile_hoops, rim
 from jostle._body.mannequin.landmarks import HEIGHT, Figure
 from jostle._body.mannequin.trunk import AROUND
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats, Ints
+from jostle._core.easing import smoothstep
 
 # Columns crowd towards the nose.
 _FACE = both_ways(np.array([0.0, 9.0, 21.0, 38.0, 61.0, 88.0, 104.0, 128.0, 154.0, 180.0]))
@@ -44,14 +45,16 @@ def add_head(cage: Cage, figure: Figure, collar: Ints) -> None:
     # The young have a round head with little chin or jaw.
     radial = (table - _SKULL[0]) / _SKULL[1]
     ball = _SKULL[0] + _SKULL[1] * radial / np.linalg.norm(radial, axis=-1, keepdims=True)
-    table += (0.15 + 0.45 * figure.youth) * ramp(share, 0.5, 1.0)[..., None] * (ball - table)
+    table += (0.15 + 0.45 * figure.youth) * smoothstep(share, 0.5, 1.0)[..., None] * (ball - table)
     # The neck is as thick as the body asks, whatever the size of the head.
     on_trunk = table * figure.neck
     on_trunk[..., 1] = figure.trunk_y(table[..., 1])
     on_trunk[..., 2] += figure.trunk_z(table[..., 1])
     on_head = figure.on_head(table)
     stout = figure.shape.girth - 1.0
-    on_head[..., 0] *= 1.0 + 0.6 * stout * (1.0 - figure.youth) * ramp(table[..., 1], 1.69, 1.55)
+    on_head[..., 0] *= 1.0 + 0.6 * stout * (1.0 - figure.youth) * smoothstep(
+        table[..., 1], 1.69, 1.55
+    )
     chin = (
         0.8
         * max(stout, 0.0)
@@ -89,13 +92,19 @@ def round_jaw(points: Floats, on_head: Floats, figure: Figure) -> None:
     subdivision leaves ridges. `on_head` is each point's share of the head."""
     table = figure.off_head(points)
     ear = np.linalg.norm((table[:, 1:] - [1.628, -0.012]) / [0.034, 0.026], axis=1)
-    share = ramp(table[:, 1], 1.67, 1.6) * ramp(on_head, 0.5, 0.97) * ramp(ear, 0.85, 1.5)
+    share = (
+        smoothstep(table[:, 1], 1.67, 1.6)
+        * smoothstep(on_head, 0.5, 0.97)
+        * smoothstep(ear, 0.85, 1.5)
+    )
     centre = figure.crown + figure.head_size * (_SKULL[0] - HEIGHT * Y)
     radii = figure.on_head(_SKULL[1] * [1, 0, 1] + HEIGHT * Y) - figure.crown
     radii[1] = figure.head_size * _SKULL[1, 1]
     x, y, z = np.abs((points - centre) / radii).T
     reach = (np.hypot(x, z) ** 2.3 + y**2.3) ** (1 / 2.3)
-    points += (share * ramp(figure.youth, 0.1, 0.7) * (1 / reach - 1))[:, None] * (points - centre)
+    points += (share * smoothstep(figure.youth, 0.1, 0.7) * (1 / reach - 1))[:, None] * (
+        points - centre
+    )
 
 
 def mouth_of(figure: Figure) -> Floats:
@@ -110,15 +119,15 @@ def carve_face(points: Floats, figure: Figure) -> None:
     table = table[face]
     x, y = table[:, 0], table[:, 1]
     socket = EYE[2] - 0.24 * (np.abs(x) - EYE[0])
-    flat = ramp(np.hypot((np.abs(x) - EYE[0]) / 0.032, (y - EYE[1]) / 0.04), 1.0, 0.4)
+    flat = smoothstep(np.hypot((np.abs(x) - EYE[0]) / 0.032, (y - EYE[1]) / 0.04), 1.0, 0.4)
     young, mouth = figure.youth, mouth_of(figure)
     lips = mouth[2] - np.square(x) / 0.095
-    muzzle = ramp(np.hypot(x / 0.045, (y - mouth[1]) / 0.032), 1.0, 0.15)
-    bridge = ramp(y, 1.592, 1.606) * ramp(y, 1.655, 1.6) * np.exp(-np.square(x / 0.009))
+    muzzle = smoothstep(np.hypot(x / 0.045, (y - mouth[1]) / 0.032), 1.0, 0.15)
+    bridge = smoothstep(y, 1.592, 1.606) * smoothstep(y, 1.655, 1.6) * np.exp(-np.square(x / 0.009))
     tip = np.exp(-((np.square(x / 0.0135) + np.square((y - 1.601) / 0.0115)) ** 1.3))
     points[face, 2] += (
         figure.head_size
-        * ramp(table[:, 2], 0.03, 0.07)
+        * smoothstep(table[:, 2], 0.03, 0.07)
         * (
             flat * (socket - table[:, 2])
             + (0.013 - 0.012 * young) * bridge * (1.0 - 0.6 * tip)

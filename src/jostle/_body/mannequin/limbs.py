@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from jostle._body.mannequin.cage import Cage, X, Y, Z, along, hoops, profile_hoops, ramp, rim
+from jostle._body.mannequin.cage import Cage, X, Y, Z, along, hoops, profile_hoops, rim
 from jostle._body.mannequin.landmarks import ANKLE_Y, BALL, TOE, Figure
 from jostle._body.mannequin.trunk import ARMHOLE
 from jostle._body.roles import arm, leg
 from jostle._core.arrays import Ints
+from jostle._core.easing import smoothstep
 
 _AROUND = -45.0 + 30.0 * np.arange(12)
 """From the top of an arm towards its front, and from the back of a leg towards its outside."""
@@ -59,14 +60,14 @@ def add_arm(cage: Cage, figure: Figure, trunk: Ints) -> Ints:
     collarbone, upper, lower, hand = arm(cage.side)
     place, height, depth, up, forward, share = _ARM.T[..., None]
     size = figure.girth(share)
-    size += ramp(place, 1.3, 2.0) * 0.7 * (limbs.hand_size - figure.size)
+    size += smoothstep(place, 1.3, 2.0) * 0.7 * (limbs.hand_size - figure.size)
     centres = along(limbs.arm, place[:, 0]) + size * (up * Y + forward * Z)
-    degrees = _AROUND - 15.0 * ramp(place, 1.0, 2.0)  # to meet the palm's columns
+    degrees = _AROUND - 15.0 * smoothstep(place, 1.0, 2.0)  # to meet the palm's columns
     points = hoops(centres, size * height * Y, size * depth * Z, degrees)
     top, front = np.cos(np.radians(_AROUND)), np.sin(np.radians(_AROUND))
     points[0, :, 0] -= figure.size * 0.012 * (top - 0.2)
     # The muscles of chest and back run on into the arm, in folds before and behind the armpit.
-    folds = front * ramp(top, 0.6, -0.4) * figure.girth(0.8)
+    folds = front * smoothstep(top, 0.6, -0.4) * figure.girth(0.8)
     points[:3, :, 2] += np.outer([0.017, 0.016, 0.006], folds)
     points[:2, :, 1] -= np.outer([0.006, 0.006], np.abs(folds))
     hole = np.roll(rim(trunk, ARMHOLE), 6)
@@ -82,7 +83,7 @@ def add_arm(cage: Cage, figure: Figure, trunk: Ints) -> Ints:
     cage.weigh(rings[2], upper, 0.84 + 0.14 * top)
     cage.weigh(rings[3:], upper)
     blend = 0.14 + 0.04 * front
-    cage.weigh(rings, lower, ramp(place, 1.0 - blend, 1.0 + blend))
+    cage.weigh(rings, lower, smoothstep(place, 1.0 - blend, 1.0 + blend))
     cage.weigh(rings[-1], hand, 0.08)
     return np.asarray(rings[-1])
 
@@ -99,7 +100,7 @@ def add_leg(cage: Cage, figure: Figure, trunk: Ints, crotch: Ints) -> None:
     upper, lower, foot, toes = leg(cage.side)
     place, depth, width, forward, outward, share = _LEG.T[..., None]
     size = figure.girth(share)
-    size += ramp(place, 1.3, 2.0) * 0.7 * (limbs.foot_size - figure.size)
+    size += smoothstep(place, 1.3, 2.0) * 0.7 * (limbs.foot_size - figure.size)
     centres = along(limbs.leg, place[:, 0]) + size * (forward * Z + outward * X)
     # However short the thigh, it starts below the crotch.
     lowered = min(0.0, float(figure.trunk_y(0.826)) - centres[0, 1])
@@ -110,7 +111,7 @@ def add_leg(cage: Cage, figure: Figure, trunk: Ints, crotch: Ints) -> None:
     points[..., 0] = np.maximum(points[..., 0], 0.005 * figure.size)  # stout thighs meet
 
     table = profile_hoops(_FOOT, _AROUND)
-    table[..., 2] -= 0.3 * table[..., 0] * ramp(table[..., 2], 0.12, 0.2)  # the big toe leads
+    table[..., 2] -= 0.3 * table[..., 0] * smoothstep(table[..., 2], 0.12, 0.2)  # the big toe leads
     ankle = limbs.leg[2]
     shoe = table * limbs.foot_size + ankle * [1.0, 0.0, 1.0]
     shoe[..., 1] += (ankle[1] - ANKLE_Y * limbs.foot_size) * np.clip(table[..., 1] / ANKLE_Y, 0, 1)
@@ -127,11 +128,11 @@ def add_leg(cage: Cage, figure: Figure, trunk: Ints, crotch: Ints) -> None:
         pull if cage.side == "right" else pull / (1 - pull),
     )
     cage.weigh(rings[0], upper, 0.74 - 0.22 * back + 0.06 * outside)
-    cage.weigh(rings[1], upper, 1.0 - 0.12 * ramp(back, -0.3, 1.0))
+    cage.weigh(rings[1], upper, 1.0 - 0.12 * smoothstep(back, -0.3, 1.0))
     cage.weigh(rings[2:], upper)
     blend = 0.14 + 0.04 * back
-    cage.weigh(rings, lower, ramp(place, 1.0 - blend, 1.0 + blend))
+    cage.weigh(rings, lower, smoothstep(place, 1.0 - blend, 1.0 + blend))
     cage.weigh(foot_rings, lower)
-    cage.weigh(foot_rings, foot, ramp(table[..., 1], ANKLE_Y + 0.04, ANKLE_Y - 0.025))
-    cage.weigh(foot_rings, toes, ramp(table[..., 2], BALL[2] - 0.03, BALL[2] + 0.03))
+    cage.weigh(foot_rings, foot, smoothstep(table[..., 1], ANKLE_Y + 0.04, ANKLE_Y - 0.025))
+    cage.weigh(foot_rings, toes, smoothstep(table[..., 2], BALL[2] - 0.03, BALL[2] + 0.03))
     cage.close(foot_rings[-1], ankle * [1.0, 0.0, 1.0] + TOE * limbs.foot_size)

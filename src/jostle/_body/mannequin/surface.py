@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.mannequin.appearance import Look
-from jostle._body.mannequin.cage import BONES, Cage, ramp
+from jostle._body.mannequin.cage import BONES, Cage
 from jostle._body.mannequin.clothes import tailored
 from jostle._body.mannequin.face import face_joints, face_meshes
 from jostle._body.mannequin.hand import add_hand
@@ -19,6 +19,7 @@ from jostle._body.mannequin.trunk import add_trunk
 from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
+from jostle._core.easing import smoothstep
 from jostle._core.mesh import Material, Mesh
 from jostle._core.skeleton import Pose
 
@@ -62,7 +63,9 @@ def body_of(
     for bone, weight in zip(BONES, weights.T, strict=True):
         holder = joints[bone]
         for takeover in takeovers.get(bone, ()):
-            taken = weight * ramp(abs(points[:, takeover.axis]), takeover.start_m, takeover.end_m)
+            taken = weight * smoothstep(
+                abs(points[:, takeover.axis]), takeover.start_m, takeover.end_m
+            )
             coarse[:, bound.index(holder)] += weight - taken
             holder, weight = takeover.joint, taken
         coarse[:, bound.index(holder)] += weight

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from jostle._body.mannequin.cage import Cage, both_ways, bump, opposite, profile_hoops, ramp
+from jostle._body.mannequin.cage import Cage, both_ways, bump, opposite, profile_hoops
 from jostle._body.mannequin.landmarks import HIP, SHOULDER, Figure
 from jostle._core.arrays import Floats, Ints
+from jostle._core.easing import smoothstep
 
 AROUND = both_ways(np.linspace(0.0, 180.0, 10))
 ARMHOLE = (slice(7, 10), slice(3, 6))
@@ -42,7 +43,7 @@ def add_trunk(cage: Cage, figure: Figure) -> Ints:
     width = np.interp(_SECTIONS[:, :1], [0.92, 1.08, 1.335, 1.43, 1.48], widths)
     depth = figure.girth(np.interp(y, [1.38, 1.48], [0.9, 0.6]))
     belly = (figure.shape.belly - 1.0) * _NAVEL_DEPTH * figure.size * _SECTIONS[:, 6:]
-    forward = ramp(np.cos(np.radians(AROUND)), -0.5, 1.25)
+    forward = smoothstep(np.cos(np.radians(AROUND)), -0.5, 1.25)
     points = [
         x * width + 0.2 * belly * np.sin(np.radians(AROUND)),
         figure.trunk_y(y) - 0.08 * belly * forward,

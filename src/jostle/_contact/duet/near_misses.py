@@ -11,6 +11,7 @@ from jostle._body import armature as slots
 from jostle._body.proxy import layout
 from jostle._contact.duet.spheres import Spheres, between, frame_blocks
 from jostle._core.arrays import Bools, Floats, Ints
+from jostle._core.easing import smoothstep
 from jostle._core.series import runs_of
 
 # Body heights.
@@ -86,5 +87,5 @@ def _closed(gaps: Floats, span: Ints) -> Floats:
     shares = np.zeros(len(gaps))
     for run in _runs(wider < 1.0):
         if run[0] <= span[-1] and span[0] <= run[-1]:
-            shares[run] = 1.0 - wider[run] ** 2 * (3.0 - 2.0 * wider[run])
+            shares[run] = 1.0 - smoothstep(wider[run])
     return shares

@@ -7,7 +7,7 @@ from scipy.linalg import solve_banded
 
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats
-from jostle._core.easing import FPS, blurred, keyed, least_jerk, pulse
+from jostle._core.easing import FPS, blurred, keyed, least_jerk, pulse, smoothstep
 from jostle._motion.acting.plan import LEFTWARD, OTHER, Footfall, Footprint, Places, Plan
 
 GRAVITY_M_S2 = 9.81
@@ -55,7 +55,7 @@ def tracks_of(plan: Plan) -> Tracks:
 def swung(fall: Footfall, share: Floats) -> Floats:
     """How far along its way a foot is, at each share of its time in the air. A runner's trails."""
     inner = np.clip((share - 0.02) / 0.96, 0.0, 1.0) ** (1.0 + 0.06 * fall.drive + 0.16 * fall.run)
-    return np.asarray(inner**2 * (3.0 - 2.0 * inner))
+    return smoothstep(inner)
 
 
 def _foot(plan: Plan, side: str) -> Foot:
