@@ -17,8 +17,8 @@ import numpy as np
 
 import jostle
 from jostle._api.wrinkles import Camera, wrinkle
-from jostle._body.mannequin.appearance import linear
 from jostle._core.clip import poses
+from jostle._core.colour import linear
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.skinning import skin, skin_normals
 

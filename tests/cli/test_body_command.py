@@ -6,8 +6,8 @@ from click.testing import CliRunner
 
 from jostle._api.loading import load
 from jostle._body.mannequin import LOOKS, PRESETS, Shape, mannequin
-from jostle._body.mannequin.appearance import linear
 from jostle._cli.body import body_command
+from jostle._core.colour import linear
 from jostle._core.errors import JostleError
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.skinning import skin

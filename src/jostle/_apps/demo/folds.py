@@ -8,12 +8,12 @@ import numpy as np
 
 from jostle._api.loading import BUILTIN, load
 from jostle._api.saving import save
-from jostle._body.mannequin.appearance import linear
 from jostle._cloth.advice import judged
 from jostle._cloth.bake import baked
 from jostle._cloth.camera import Camera
 from jostle._cloth.fit import Wrinkles, fit
 from jostle._core.character import Character
+from jostle._core.colour import linear
 from jostle._judge.perception.model import load_model
 from jostle._show.viewer.values import Exhibit, Figure, Panel
 

@@ -5,9 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 
-import numpy as np
-
-from jostle._core.arrays import Floats
 from jostle._core.errors import JostleError
 
 _PAINTED = ("skin", "top", "trousers", "shoes", "hair", "eyes")
@@ -35,12 +32,6 @@ class Look:
                 raise JostleError(
                     f"body colour: {name} is {value!r}; give '#rrggbb' in quotes, such as '#2f9c95'"
                 )
-
-
-def linear(colour: str) -> Floats:
-    """(3,): `#rrggbb` as linear light."""
-    code = np.array(list(bytes.fromhex(colour[1:]))) / 255.0
-    return np.asarray(np.where(code < 0.04045, code / 12.92, ((code + 0.055) / 1.055) ** 2.4))
 
 
 _COLOURS = {  # skin, top, trousers, shoes, hair and eyes

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from jostle._body.mannequin.appearance import Look, linear
+from jostle._body.mannequin.appearance import Look
 from jostle._body.mannequin.hair import hair_depth, hairline
 from jostle._body.mannequin.head import carve_face, round_jaw
 from jostle._body.mannequin.landmarks import CHIN_Y, HEIGHT, Figure
 from jostle._body.mannequin.remeshing import Cloth, cut, normals_of, refined
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
+from jostle._core.colour import linear
 from jostle._core.easing import smoothstep
 from jostle._core.mesh import Material
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jostle._body.mannequin.appearance import Look, linear
+from jostle._body.mannequin.appearance import Look
 from jostle._body.mannequin.cage import X, Y, Z
 from jostle._body.mannequin.hair import bob
 from jostle._body.mannequin.head import EYE, mouth_of
@@ -15,6 +15,7 @@ from jostle._body.mannequin.remeshing import normals_of
 from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
+from jostle._core.colour import linear
 from jostle._core.mesh import Material, Mesh
 
 LID_TRAVEL_DEG = 68.0

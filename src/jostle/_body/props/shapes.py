@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jostle._body.mannequin.appearance import linear
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
+from jostle._core.colour import linear
 from jostle._core.mesh import Material, Mesh
 from jostle._core.prop import Prop, prop_mesh
 

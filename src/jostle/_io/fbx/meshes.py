@@ -7,6 +7,7 @@ import numpy as np
 
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
+from jostle._core.colour import from_srgb
 from jostle._core.errors import warn
 from jostle._core.mesh import Mesh, Morph, MorphKey
 from jostle._core.names import unique_names
@@ -146,8 +147,7 @@ def _colours(source: Element, place: str) -> Floats | None:
     colours = _by_corner(source.vertex_color, 4, place)
     if colours is None or not colours[:, :3].any() or (colours[:, :3] == 1).all():
         return None
-    encoded = np.clip(colours[:, :3], 0.0, 1.0)
-    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    return from_srgb(np.clip(colours[:, :3], 0.0, 1.0))
 
 
 def _shape(place: str, channel: Element, linear: Floats, count: int) -> Morph:

@@ -8,17 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from jostle._core.arrays import Floats
+from jostle._core.colour import LUMINANCE
 from jostle._judge.perception.model import Curve, WrinkleModel
 
 FACTORS = ("speed", "angle", "brightness", "contrast", "size", "height", "facing")
 """The model's curves. The study varied the first four."""
 
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
-
 
 def lightness(colour: ArrayLike) -> Floats:
     """CIE L*, from 0 for black to 100 for white, of (..., 3) linear RGB."""
-    y = np.clip(np.asarray(colour) @ _LUMINANCE, 0.0, 1.0)
+    y = np.clip(np.asarray(colour) @ LUMINANCE, 0.0, 1.0)
     return np.asarray(np.where(y > (6 / 29) ** 3, 116.0 * np.cbrt(y) - 16.0, y * (29 / 3) ** 3))
 
 

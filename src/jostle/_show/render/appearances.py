@@ -3,7 +3,7 @@
 from itertools import cycle
 
 from jostle._body.mannequin import LOOKS, Look
-from jostle._body.mannequin.appearance import linear
+from jostle._core.colour import linear
 from jostle._core.scene import Scene
 
 _SAME_COLOUR = 0.01

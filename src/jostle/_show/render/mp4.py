@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from jostle._core.arrays import Bytes, Ints
+from jostle._core.colour import LUMINANCE
 from jostle._core.compiled import realtime
 from jostle._core.errors import JostleError, worded
 from jostle._core.extras import require
@@ -28,10 +29,13 @@ _X264 = {
 }
 
 # BT.709 at video range, from RGB bytes, in 65536ths.
-_LUMA = np.array([0.2126, 0.7152, 0.0722])
-_Y = tuple(np.rint(_LUMA * 219 / 255 * 65536).astype(np.int32))
+_Y = tuple(np.rint(LUMINANCE * 219 / 255 * 65536).astype(np.int32))
 _CB, _CR = (
-    tuple(np.rint((np.eye(3)[k] - _LUMA) / (1 - _LUMA[k]) * 112 / 255 * 65536).astype(np.int32))
+    tuple(
+        np.rint((np.eye(3)[k] - LUMINANCE) / (1 - LUMINANCE[k]) * 112 / 255 * 65536).astype(
+            np.int32
+        )
+    )
     for k in (2, 0)
 )
 

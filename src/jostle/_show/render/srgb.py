@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from jostle._core.colour import from_srgb
 from jostle._core.compiled import routine
 from jostle._core.vec import Vec
 
-_CODES = np.arange(256) / 255.0
-_TO_LINEAR = np.where(_CODES < 0.04045, _CODES / 12.92, ((_CODES + 0.055) / 1.055) ** 2.4)
+_TO_LINEAR = from_srgb(np.arange(256) / 255.0)
 _TO_CODE = np.rint(np.interp(np.arange(4096) / 4095, _TO_LINEAR, np.arange(256))).astype(np.uint8)
 
 

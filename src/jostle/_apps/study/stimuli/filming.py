@@ -13,6 +13,7 @@ from jostle._apps.study.stimuli.framing import Framing, Survey, camera_of
 from jostle._apps.study.stimuli.shots import StimulusShot, forget_takes, take_of
 from jostle._cloth.cloth_detection import vertex_colours
 from jostle._core.arrays import Floats
+from jostle._core.colour import LUMINANCE
 from jostle._core.errors import JostleError
 from jostle._core.scene import Scene, played
 from jostle._show.render.backdrop import STUDIO, Setting
@@ -23,7 +24,6 @@ from jostle._show.render.options import members
 from jostle._show.render.tracking import Track, View, tracks_of
 
 _SURVEY_HZ = 10.0
-_LUMINANCE = (0.2126, 0.7152, 0.0722)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +123,7 @@ def matched_grey(take: StimulusShot) -> int:
     for mesh in (mesh for each in members(take.subject) for mesh in each.meshes):
         a, b, c = (mesh.positions[corner] for corner in mesh.triangles.T)
         areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
-        brightness = (vertex_colours(mesh) @ _LUMINANCE) ** (1 / 2.2)
+        brightness = (vertex_colours(mesh) @ LUMINANCE) ** (1 / 2.2)
         total += float(areas @ brightness[mesh.triangles].mean(axis=1))
         area += float(areas.sum())
     return round(255 * total / area) if area else 128

@@ -12,8 +12,8 @@ from jostle._api.retargeting import retarget
 from jostle._api.wrinkles import wrinkle
 from jostle._apps.study.design.makers import Filmed, Motion, Pucks, Push, Staged, unfilmed
 from jostle._body.mannequin import Look, dress
-from jostle._body.mannequin.appearance import linear
 from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.colour import linear
 from jostle._core.easing import frame_at
 from jostle._core.errors import JostleError
 from jostle._core.mesh import Mesh
