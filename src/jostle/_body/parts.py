@@ -11,6 +11,7 @@ from jostle._core.character import Character, body_meshes, humanoid_of
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose
 from jostle._core.skinning import skin
+from jostle._core.topology import joined_triangles
 
 
 class Part(IntEnum):
@@ -75,10 +76,8 @@ def joint_parts(character: Character) -> Ints:
 def skin_of(character: Character) -> Skin:
     """The body surface of a humanoid that has meshes."""
     meshes = body_meshes(character)
-    firsts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes[:-1])])
-    triangles = [mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=True)]
     joints = np.concatenate([heaviest_joints(mesh) for mesh in meshes])
-    return Skin(meshes, np.concatenate(triangles), joints, joint_parts(character)[joints])
+    return Skin(meshes, joined_triangles(meshes), joints, joint_parts(character)[joints])
 
 
 def face_parts(parts: Ints, triangles: Ints) -> Ints:

@@ -125,7 +125,7 @@ def _from_nearest(
             gaps_m = np.minimum(distances_m - depth_m, gaps_m)
 
     corners, pieces = welded(mesh)[mesh.triangles], np.zeros(len(mesh.bones), dtype=np.int64)
-    pieces[mesh.triangles] = islands(corners, len(pieces))[:, None]
+    pieces[mesh.triangles] = islands(corners, len(pieces))[corners]
     is_far = (gaps_m > reach_m) & ~is_joined[strays]
     fits = ~np.isin(pieces[strays], pieces[strays[is_far]])
     mended = replace(mesh, bones=mesh.bones.copy(), weights=mesh.weights.copy())

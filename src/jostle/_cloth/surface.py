@@ -11,6 +11,7 @@ from jostle._core.character import Character
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._core.skinning import skin
+from jostle._core.topology import area_vectors, joined_triangles
 
 _WELD_M = 2e-5
 
@@ -46,9 +47,8 @@ def surface_of(character: Character) -> Surface:
     world = forward_kinematics(character.skeleton, pose)
     points = np.concatenate([skin(mesh, world) for mesh in meshes])
     firsts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
-    triangles = [mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=False)]
-    owners = np.repeat(np.arange(len(meshes)), list(map(len, triangles)))
-    joined = np.concatenate(triangles).astype(np.int64)
+    owners = np.repeat(np.arange(len(meshes)), [len(mesh.triangles) for mesh in meshes])
+    joined = joined_triangles(meshes).astype(np.int64)
     return Surface(character, slots, world, points, joined, owners, firsts, _welds(points))
 
 
@@ -64,8 +64,7 @@ def share_on_parts(surface: Surface, *parts: Part) -> Floats:
 
 
 def face_normals(points: Floats, triangles: Ints) -> Floats:
-    a, b, c = points[triangles.T]
-    return quat.unit(np.cross(b - a, c - a))
+    return quat.unit(area_vectors(points, triangles))
 
 
 def _welds(points: Floats) -> Ints:

@@ -14,6 +14,7 @@ from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.ik import Reach, reach
 from jostle._core.skeleton import Pose, forward_kinematics, lineage
+from jostle._core.topology import area_vectors
 from jostle._motion.posture import arm_turns
 
 _X, _Y, _Z = np.eye(3)
@@ -107,7 +108,7 @@ def scattered(
     They are spread by area, since a coarse mesh has wide gaps between its vertices."""
     triangles, random = puppet.skin.triangles, np.random.default_rng(0)
     corners = puppet.points[triangles]
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = area_vectors(puppet.points, triangles)
     areas = (
         np.linalg.norm(normals, axis=1) * np.isin(puppet.skin.parts[triangles], parts).all(axis=1)
         + 1e-30

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.mannequin.cage import X, Y, Z
-from jostle._body.mannequin.remeshing import normals_of
 from jostle._body.mannequin.rig import whole_skin
 from jostle._body.parts import Part, joint_parts
 from jostle._body.roles import SIDES
@@ -19,6 +18,7 @@ from jostle._core.character import Character, humanoid_of
 from jostle._core.easing import smoothstep
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import forward_kinematics
+from jostle._core.topology import vertex_normals
 
 LEVELS = {"chest": 0.72, "waist": 0.35, "hips": 0.0}
 """Where the trunk is measured, from 0 at the hip joints to 1 at the shoulder joints."""
@@ -55,7 +55,7 @@ class Flesh:
         return np.asarray(self.skin.positions + self.blend_shapes @ amounts)
 
     def normals(self, points: Floats) -> Floats:
-        return normals_of(points, self.twins[self.skin.triangles])[self.twins]
+        return vertex_normals(points, self.twins[self.skin.triangles])[self.twins]
 
 
 def level_m(places: dict[str, Floats], share: float) -> float:

@@ -8,12 +8,13 @@ from jostle._body.mannequin.appearance import Look
 from jostle._body.mannequin.hair import hair_depth, hairline
 from jostle._body.mannequin.head import carve_face, round_jaw
 from jostle._body.mannequin.landmarks import CHIN_Y, HEIGHT, Figure
-from jostle._body.mannequin.remeshing import Cloth, cut, normals_of, refined
+from jostle._body.mannequin.remeshing import Cloth, cut, refined
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.colour import linear
 from jostle._core.easing import smoothstep
 from jostle._core.mesh import Material
+from jostle._core.topology import vertex_normals
 
 _TOP, _TROUSERS, _SHOES, _SOLES, _HAIR = range(5)
 _SOLE_COLOUR = "#ece7dc"
@@ -30,7 +31,7 @@ def tailored(
     cloth = refined(skin, (skin.weights[:, head] > 0.01) | by_neck)
     round_jaw(cloth.points, cloth.weights[:, head], figure)
     carve_face(cloth.points, figure)
-    cloth = replace(cloth, normals=normals_of(cloth.points, cloth.triangles))
+    cloth = replace(cloth, normals=vertex_normals(cloth.points, cloth.triangles))
     cloth = replace(cloth, fields=_fields(cloth.points, cloth.weights[:, head], figure, look))
     for field in range(cloth.fields.shape[1]):
         cloth = cut(cloth, field, 0.0)
@@ -134,5 +135,5 @@ def _with_hair(cloth: Cloth, figure: Figure, look: Look) -> Cloth:
     above = np.maximum(points[:, 1] - start, 0.0)
     points[:, 1] -= (points[:, 1].max() - figure.crown[1]) * (above / above.max()) ** 1.5
     share = smoothstep(into, 0.0, 2.0 * _HAIR_EDGE)[:, None]
-    normals = cloth.normals + share * (normals_of(points, cloth.triangles) - cloth.normals)
+    normals = cloth.normals + share * (vertex_normals(points, cloth.triangles) - cloth.normals)
     return replace(cloth, points=points, normals=quat.unit(normals))

@@ -11,12 +11,12 @@ from jostle._body.mannequin.cage import X, Y, Z
 from jostle._body.mannequin.hair import bob
 from jostle._body.mannequin.head import EYE, mouth_of
 from jostle._body.mannequin.landmarks import Figure, mirror
-from jostle._body.mannequin.remeshing import normals_of
 from jostle._body.roles import SIDES
 from jostle._core import quat
-from jostle._core.arrays import Floats, Ints
+from jostle._core.arrays import Floats
 from jostle._core.colour import linear
 from jostle._core.mesh import Material, Mesh
+from jostle._core.topology import tube, vertex_normals
 
 LID_TRAVEL_DEG = 68.0
 """About X, from open to shut."""
@@ -161,10 +161,13 @@ def _mesh(name: str, pieces: list[_Piece], joint: int, inverse_bind: Floats) -> 
     points, normals, colours, triangles, first = [], [], [], [], 0
     for piece in pieces:
         rows, columns, _ = piece.points.shape
-        own, faces = piece.points.reshape(-1, 3), _tube(rows, columns)
+        own, faces = (
+            piece.points.reshape(-1, 3),
+            tube(rows, columns)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3),
+        )
         points.append(own)
         normals.append(
-            normals_of(own, faces) if piece.centre is None else quat.unit(own - piece.centre)
+            vertex_normals(own, faces) if piece.centre is None else quat.unit(own - piece.centre)
         )
         colours.append(np.repeat(np.minimum(piece.colours, 1.0), columns, axis=0))
         triangles.append(faces + first)
@@ -182,10 +185,3 @@ def _mesh(name: str, pieces: list[_Piece], joint: int, inverse_bind: Floats) -> 
         material=_PAINTED,
         rigid=True,
     )
-
-
-def _tube(rows: int, columns: int) -> Ints:
-    grid = np.arange(rows * columns).reshape(rows, columns)
-    turned = np.roll(grid, -1, axis=1)
-    corners = [grid[:-1], turned[:-1], turned[1:], grid[:-1], turned[1:], grid[1:]]
-    return np.stack(corners, axis=-1).reshape(-1, 3)

@@ -21,13 +21,6 @@ class Cloth:
     triangles: Ints
 
 
-def normals_of(points: Floats, triangles: Ints) -> Floats:
-    a, b, c = points.take(triangles.T, axis=0)
-    areas = np.cross(b - a, c - a)
-    sums = [np.bincount(triangles.ravel(), np.repeat(part, 3)) for part in areas.T]
-    return quat.unit(np.stack(sums, axis=-1))
-
-
 def refined(cloth: Cloth, region: Bools) -> Cloth:
     """With every edge inside a region of vertices halved, on the curve that its normals give."""
     ends, middles = _edges(cloth, region[cloth.triangles] & region[_next(cloth.triangles)])

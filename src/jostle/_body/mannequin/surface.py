@@ -13,7 +13,7 @@ from jostle._body.mannequin.hand import add_hand
 from jostle._body.mannequin.head import add_head, carve_face
 from jostle._body.mannequin.landmarks import Figure
 from jostle._body.mannequin.limbs import add_arm, add_crotch, add_leg
-from jostle._body.mannequin.remeshing import Cloth, normals_of
+from jostle._body.mannequin.remeshing import Cloth
 from jostle._body.mannequin.subdivide import refine, spread, subdivision
 from jostle._body.mannequin.trunk import add_trunk
 from jostle._body.roles import SIDES
@@ -22,6 +22,7 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.easing import smoothstep
 from jostle._core.mesh import Material, Mesh
 from jostle._core.skeleton import Pose
+from jostle._core.topology import vertex_normals
 
 _CLAY = Material("mannequin", (0.72, 0.5, 0.36, 1.0))
 _INFLUENCES = 4
@@ -69,7 +70,7 @@ def body_of(
             coarse[:, bound.index(holder)] += weight - taken
             holder, weight = takeover.joint, taken
         coarse[:, bound.index(holder)] += weight
-    normals = normals_of(positions, plan.triangles)
+    normals = vertex_normals(positions, plan.triangles)
     cloth = Cloth(positions, normals, spread(plan, coarse), positions[:, :0], plan.triangles)
     binds = _inverse_binds(tpose)
     if look is not None:

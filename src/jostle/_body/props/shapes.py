@@ -11,6 +11,7 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.colour import linear
 from jostle._core.mesh import Material, Mesh
 from jostle._core.prop import Prop, prop_mesh
+from jostle._core.topology import area_vectors
 
 UP = np.array([0.0, 1.0, 0.0])
 _CREASE = np.cos(np.radians(50.0))  # a profile that bends by more has a sharp edge there
@@ -122,8 +123,7 @@ def block(at: ArrayLike, size: ArrayLike, colour: str, bevel: float = 0.004) -> 
 def sheet(grid: Floats, colour: str) -> Shape:
     """(rows, columns, 3) points of a level surface, which faces up whichever way they run."""
     positions, triangles = grid.reshape(-1, 3), grid_triangles(*grid.shape[:2])
-    a, b, c = positions[triangles.T]
-    if np.cross(b - a, c - a)[:, 1].sum() < 0:
+    if area_vectors(positions, triangles)[:, 1].sum() < 0:
         triangles = triangles[:, ::-1]
     return Shape(positions, np.tile(UP, (len(positions), 1)), triangles, colour)
 

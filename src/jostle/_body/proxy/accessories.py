@@ -7,7 +7,7 @@ which its grid is laid out, is the body's own: a ponytail must not move where th
 import numpy as np
 
 from jostle._core.arrays import Floats, Ints
-from jostle._core.compiled import realtime
+from jostle._core.topology import distinct_rows, islands
 
 _WELD = 1e-5  # body heights, as are all lengths here
 _STANDS_OUT = 0.02
@@ -22,11 +22,9 @@ def own_triangles(points: Floats, triangles: Ints, inside: Floats, axes: slice) 
     if not len(triangles):
         return triangles
     used, corners = np.unique(triangles, return_inverse=True)
-    cells = np.round(points[used] / _WELD).astype(np.int64) @ np.array([1, 1 << 21, 1 << 42])
-    _, firsts, welded = np.unique(cells, return_index=True, return_inverse=True)
-    corners = welded[corners].reshape(-1, 3)
-    pieces = np.arange(len(firsts))
-    _connect(corners, pieces)
+    firsts, welded = distinct_rows(np.round(points[used] / _WELD))
+    joined = welded[corners].reshape(-1, 3)
+    pieces = islands(joined, len(firsts))
 
     order = np.argsort(pieces, kind="stable")
     labels, starts = np.unique(pieces[order], return_index=True)
@@ -40,21 +38,4 @@ def own_triangles(points: Floats, triangles: Ints, inside: Floats, axes: slice) 
     own = ((low > least) & (high < most))[:, axes].all(axis=1)
     # Trousers and belts go round the trunk below its middle; a hat sits wholly above a head's.
     own |= around & (low[:, 1] < inside[1])
-    return np.asarray(triangles[own[np.searchsorted(labels, pieces[corners[:, 0]])]])
-
-
-@realtime
-def _connect(triangles: Ints, pieces: Ints) -> None:
-    """Turn each vertex's own number into the lowest of those that triangles join it to."""
-    for t in range(len(triangles)):
-        for corner in range(1, 3):
-            a, b = triangles[t, 0], triangles[t, corner]
-            while pieces[a] != a:
-                pieces[a] = pieces[pieces[a]]
-                a = pieces[a]
-            while pieces[b] != b:
-                pieces[b] = pieces[pieces[b]]
-                b = pieces[b]
-            pieces[max(a, b)] = min(a, b)
-    for vertex in range(len(pieces)):
-        pieces[vertex] = pieces[pieces[vertex]]
+    return np.asarray(triangles[own[np.searchsorted(labels, pieces[joined[:, 0]])]])

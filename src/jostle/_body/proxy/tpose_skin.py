@@ -10,6 +10,7 @@ from jostle._body.parts import skin_of
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
 from jostle._core.skinning import bone_matrices
+from jostle._core.topology import area_vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,9 +89,7 @@ def scatter(
     """
     triangles = skin.triangles_of(part) if triangles is None else triangles
     corners = skin.points[triangles]
-    areas = np.linalg.norm(
-        np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1
-    )
+    areas = np.linalg.norm(area_vectors(skin.points, triangles), axis=1)
     if not areas.sum() > 0:
         return np.zeros((0, 3)), np.zeros(0, dtype=np.int64)
     steps = np.arange(count) + 0.5

@@ -11,6 +11,7 @@ from jostle._core.colour import from_srgb
 from jostle._core.errors import warn
 from jostle._core.mesh import Mesh, Morph, MorphKey
 from jostle._core.names import unique_names
+from jostle._core.topology import area_vectors, distinct_rows
 from jostle._io.fbx.binding import Element, indices, kept, matrix, rows, usable
 from jostle._io.fbx.materials import Paint
 from jostle._io.fbx.nodes import Rig, clusters_of, name_of
@@ -112,19 +113,15 @@ def _parts(
 
 def _outward(normals: Floats, points: Floats, triangles: Ints) -> Floats:
     """Unit normals on the side that the winding shows. A mirrored model can have them reversed."""
-    first, second, third = points[triangles.T]
-    agreement = np.sum(np.cross(second - first, third - first) * normals[triangles[:, 0]])
+    agreement = np.sum(area_vectors(points, triangles) * normals[triangles[:, 0]])
     return quat.unit(-normals if agreement < 0 else normals)
 
 
 def _welded(corners: Ints, layers: list[Floats | Ints | None]) -> tuple[Ints, Ints]:
     """One corner for each distinct vertex, and every corner's number among those."""
     table = np.hstack([layer[corners] for layer in layers if layer is not None]).round(6)
-    order = np.lexsort(table.T[::-1])
-    is_new = np.append(True, np.diff(table[order], axis=0).any(axis=1))
-    renumbered = np.empty(len(corners), dtype=np.int64)
-    renumbered[order] = np.cumsum(is_new) - 1
-    return corners[order[is_new]], renumbered
+    firsts, renumbered = distinct_rows(table[:, ::-1])
+    return corners[firsts], renumbered
 
 
 def _by_corner(attribute: Element, width: int, place: str) -> Floats | None:

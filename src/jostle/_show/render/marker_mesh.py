@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from jostle._core import quat
-from jostle._core.arrays import Floats, Ints
+from jostle._body.props.shapes import arc, lathe
 from jostle._core.character import Character
 from jostle._core.mesh import Material, Mesh
 from jostle._io.c3d.markers import markers_of
@@ -31,7 +30,8 @@ def with_dots(character: Character) -> Character:
     order = list(dict.fromkeys(subjects))
     colours = _COLOURS[[order.index(subject) % len(_COLOURS) for subject in subjects]]
     radius_m = np.clip(_RADIUS * np.ptp(character.skeleton.rest.translations[:, 1]), *_RADII_M)
-    ball, triangles = _ball()
+    shape = lathe(arc(1.0, -90, 90, _RINGS - 1), "", _SECTORS)
+    ball, triangles = shape.positions, shape.triangles
     joints = np.arange(count)
     mesh = Mesh(
         "markers",
@@ -46,15 +46,3 @@ def with_dots(character: Character) -> Character:
         material=Material("markers", (1.0, 1.0, 1.0, 1.0)),
     )
     return replace(character, meshes=(mesh,))
-
-
-def _ball() -> tuple[Floats, Ints]:
-    down, around = np.meshgrid(
-        np.linspace(0, np.pi, _RINGS), np.arange(_SECTORS) * 2 * np.pi / _SECTORS, indexing="ij"
-    )
-    points = np.stack([np.sin(down) * np.sin(around), np.cos(down), np.sin(down) * np.cos(around)])
-    grid = np.arange(down.size).reshape(down.shape)
-    beside = np.roll(grid, -1, axis=1)
-    lower = np.stack([grid[:-1], grid[1:], beside[1:]], axis=-1)[:-1]
-    upper = np.stack([grid[:-1], beside[1:], beside[:-1]], axis=-1)[1:]
-    return quat.unit(points.reshape(3, -1).T), np.concatenate([lower, upper]).reshape(-1, 3)

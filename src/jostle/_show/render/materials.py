@@ -67,7 +67,7 @@ def paint_of(meshes: Sequence[Mesh]) -> Paint:
     corners = np.concatenate(triangles)
     return Paint(
         np.ascontiguousarray(corners, np.uint32),
-        islands(corners, first).astype(np.int32),
+        islands(corners, first)[corners[:, 0]].astype(np.int32),
         np.concatenate(solids),
         np.ascontiguousarray(np.concatenate(uvs), np.float64),
         np.ascontiguousarray(np.concatenate(colours), np.float64),

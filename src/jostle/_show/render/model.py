@@ -6,12 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.mesh import Mesh, MorphKey
 from jostle._core.skeleton import Pose
 from jostle._core.skinning import morphed, skin, skin_normals
-from jostle._core.topology import welded
+from jostle._core.topology import vertex_normals, welded
 from jostle._show.render.materials import Paint, paint_of
 
 
@@ -84,10 +83,8 @@ def posed(model: Model, world: Pose, weights: Mapping[MorphKey, float]) -> Surfa
 
 def _normals(mesh: Mesh, welds: Ints | None) -> Floats:
     """Its own, or area-weighted ones, shared across the seams where vertices are repeated."""
-    if mesh.normals is not None:
-        return mesh.normals
-    assert welds is not None
-    a, b, c = (mesh.positions[mesh.triangles[:, corner]] for corner in range(3))
-    faces, points = np.cross(b - a, c - a).repeat(3, axis=0), welds[mesh.triangles].ravel()
-    sums = np.column_stack([np.bincount(points, axis, len(welds)) for axis in faces.T])
-    return quat.unit(sums[welds])
+    return (
+        vertex_normals(mesh.positions, mesh.triangles, welds)
+        if mesh.normals is None
+        else mesh.normals
+    )

@@ -12,6 +12,7 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
 from jostle._core.errors import JostleError, warn
 from jostle._core.mesh import Mesh
+from jostle._core.topology import tube
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,8 @@ def proxy_of(character: Character) -> ProxyShape | None:
 
     slots, offsets, weights = proxy["slot"], proxy["weighted"][..., :3], proxy["weighted"][..., 3]
     points = (weights[..., None] * origins[slots] + offsets * height_m).sum(axis=1)
-    quads = _quads()
+    grids = zip(GRIDS, GRID_START, strict=False)
+    quads = np.concatenate([start + tube(rings, sectors) for (rings, sectors, _), start in grids])
     triangles = np.concatenate([quads[:, [0, 1, 2]], quads[:, [0, 2, 3]]])
     sides = np.stack([quads, np.roll(quads, 1, axis=1)], axis=-1).reshape(-1, 2)
     carriers = proxy["probe_slot"]
@@ -55,13 +57,3 @@ def proxy_of(character: Character) -> ProxyShape | None:
         joints[carriers],
         np.column_stack([centres, proxy["probe_radius"]]) * height_m,
     )
-
-
-def _quads() -> Ints:
-    """(quads, 4): the cells between neighbouring rings of every part's grid."""
-    cells = []
-    for (rings, sectors, _), start in zip(GRIDS, GRID_START, strict=False):
-        grid = start + np.arange(rings * sectors).reshape(rings, sectors)
-        beside = np.roll(grid, -1, axis=1)
-        cells.append(np.stack([grid[:-1], beside[:-1], beside[1:], grid[1:]], -1).reshape(-1, 4))
-    return np.concatenate(cells)

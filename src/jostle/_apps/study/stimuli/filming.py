@@ -16,6 +16,7 @@ from jostle._core.arrays import Floats
 from jostle._core.colour import LUMINANCE
 from jostle._core.errors import JostleError
 from jostle._core.scene import Scene, played
+from jostle._core.topology import area_vectors
 from jostle._show.render.backdrop import STUDIO, Setting
 from jostle._show.render.cast import DrawnCast, Subject, angles_of, bounds, fronts, troupe_of
 from jostle._show.render.film import Film, Panel, frames
@@ -121,8 +122,7 @@ def matched_grey(take: StimulusShot) -> int:
     """The sRGB byte of the mean brightness of the characters' colours and textures, by area."""
     total = area = 0.0
     for mesh in (mesh for each in members(take.subject) for mesh in each.meshes):
-        a, b, c = (mesh.positions[corner] for corner in mesh.triangles.T)
-        areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
+        areas = np.linalg.norm(area_vectors(mesh.positions, mesh.triangles), axis=1)
         brightness = (vertex_colours(mesh) @ LUMINANCE) ** (1 / 2.2)
         total += float(areas @ brightness[mesh.triangles].mean(axis=1))
         area += float(areas.sum())
