@@ -19,13 +19,14 @@ import numpy as np
 import jostle
 from benchmarks.data import add_data_option, at_hand, every_real, real
 from jostle._api.scenes import load_scene
+from jostle._body.sizes import leg_length_m
 from jostle._core.character import Character
 from jostle._core.scene import Scene, played
 from jostle._io.scene.write import save_scene
 from jostle._judge.check.clips import check
 from jostle._judge.push.analyse import analyse
 from jostle._judge.push.judge import judge_push
-from jostle._judge.push.levels import assumed_mass_kg, impulse_of_level, leg_length_m, wrapped_deg
+from jostle._judge.push.levels import assumed_mass_kg, impulse_of_level, wrapped_deg
 from jostle._judge.push.reaction import find_reaction
 from jostle._judge.push.track import Track, track_of
 from jostle._motion.push.act import act

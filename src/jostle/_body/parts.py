@@ -10,7 +10,7 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, body_meshes, humanoid_of
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose
-from jostle._core.skinning import skin
+from jostle._core.skinning import heaviest_bones, skin
 from jostle._core.topology import joined_triangles
 
 
@@ -87,5 +87,4 @@ def face_parts(parts: Ints, triangles: Ints) -> Ints:
 
 
 def heaviest_joints(mesh: Mesh) -> Ints:
-    slots = np.argmax(mesh.weights, axis=1)
-    return np.asarray(mesh.bind_joints[mesh.bones[np.arange(len(slots)), slots]])
+    return np.asarray(mesh.bind_joints[heaviest_bones(mesh)])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body.roles import SIDES
+from jostle._body.sizes import height_of
 from jostle._cloth.camera import Camera, Sight, aimed
 from jostle._cloth.file_camera import filmed
 from jostle._cloth.region import Region
@@ -14,7 +15,7 @@ from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip, world_blocks
 from jostle._core.mesh import Mesh
-from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._core.skeleton import Pose
 from jostle._core.skinning import skin
 from jostle._judge.perception.model import WrinkleModel
 from jostle._judge.perception.wrinkles import FACTORS, factor_share, lightness
@@ -97,15 +98,7 @@ def subject_of(
     )
     cloth = lightness([region.colour for region in regions])
     contrast = np.abs(cloth - (np.nan if skin_colour is None else lightness(skin_colour)))
-    return Subject(character, regions, probes, _height_m(character), cloth, contrast)
-
-
-def _height_m(character: Character) -> float:
-    """Of a character that is no humanoid, its greatest extent."""
-    if character.humanoid is not None:
-        return character.humanoid.height_m
-    rest = forward_kinematics(character.skeleton, character.skeleton.rest)
-    return float(np.ptp(np.vstack([skin(mesh, rest) for mesh in character.meshes]), axis=0).max())
+    return Subject(character, regions, probes, height_of(character), cloth, contrast)
 
 
 def placing(subject: Subject, worlds: Pose) -> Placing:

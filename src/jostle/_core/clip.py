@@ -9,7 +9,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.mesh import MorphKey
 from jostle._core.series import blocks, interpolated
-from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
+from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, repeated
 from jostle._core.touch import Making, Touch
 
 _BLOCK_FRAMES = 2048  # bounds the temporaries on long takes
@@ -69,11 +69,10 @@ def clip_from_poses(skeleton: Skeleton, poses: Pose, fps: float) -> Clip:
 def poses(skeleton: Skeleton, clip: Clip, frames: slice | Ints = slice(None)) -> Pose:
     """Some frames of a clip as (frames, joints) poses. Take a long clip a block at a time."""
     keyed = clip.rotations[frames]
-    rotations = np.tile(skeleton.rest.rotations, (len(keyed), 1, 1))
-    translations = np.tile(skeleton.rest.translations, (len(keyed), 1, 1))
-    rotations[:, clip.rotated] = quat.unit(keyed)
-    translations[:, clip.moved] = clip.translations[frames]
-    return Pose(translations, rotations)
+    pose = repeated(skeleton.rest, len(keyed))
+    pose.rotations[:, clip.rotated] = quat.unit(keyed)
+    pose.translations[:, clip.moved] = clip.translations[frames]
+    return pose
 
 
 def sample(clip: Clip, times_s: Floats, fps: float) -> Clip:

@@ -12,7 +12,7 @@ from jostle._core.clip import Clip, clip_from_poses
 from jostle._core.errors import JostleError
 from jostle._core.events import Event, Timeline, numbers
 from jostle._core.prop import Prop, corners_at, transforms_at
-from jostle._core.skeleton import Pose
+from jostle._core.skeleton import repeated
 from jostle._core.touch import Touch
 
 
@@ -122,10 +122,7 @@ def captions_of(scene: Scene) -> tuple[Event, ...]:
 def played(character: Character) -> Clip:
     """The clip that a member of a scene plays: one frame of its rest pose if it has none."""
     if not len(character.clips):
-        rest = character.skeleton.rest
-        return clip_from_poses(
-            character.skeleton, Pose(rest.translations[None], rest.rotations[None]), 30.0
-        )
+        return clip_from_poses(character.skeleton, repeated(character.skeleton.rest, 1), 30.0)
     return character.clips[clip_name(character)]
 
 

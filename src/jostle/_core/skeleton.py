@@ -38,6 +38,13 @@ class Skeleton:
         return len(self.names)
 
 
+def repeated(pose: Pose, *counts: int) -> Pose:
+    """(*counts, joints): copies of one pose."""
+    return Pose(
+        np.tile(pose.translations, (*counts, 1, 1)), np.tile(pose.rotations, (*counts, 1, 1))
+    )
+
+
 def forward_kinematics(skeleton: Skeleton, pose: Pose) -> Pose:
     """Parent-relative transforms to world transforms."""
     positions = np.array(pose.translations, dtype=float)

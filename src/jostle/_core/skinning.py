@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from jostle._core import quat
-from jostle._core.arrays import Floats, Ints
+from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.compiled import realtime
 from jostle._core.mesh import Mesh, MorphKey
 from jostle._core.skeleton import Pose
@@ -44,6 +44,24 @@ def skin_normals(mesh: Mesh, normals: Floats, world: Pose) -> Floats:
     matrices = bone_matrices(mesh, world)
     matrices[:, :, 3] = 0.0
     return quat.unit(_carry(mesh, normals, matrices))
+
+
+def some_vertices(mesh: Mesh, vertices: Ints | Bools) -> Mesh:
+    """As much of a mesh as it takes to `skin` some of its vertices."""
+    bones, weights = mesh.bones[vertices], mesh.weights[vertices]
+    return replace(mesh, positions=mesh.positions[vertices], bones=bones, weights=weights)
+
+
+def heaviest_bones(mesh: Mesh) -> Ints:
+    """(vertices,): indices into its `bind_joints`."""
+    return np.asarray(mesh.bones[np.arange(len(mesh.bones)), mesh.weights.argmax(axis=1)])
+
+
+def inverse_binds(world: Pose) -> Floats:
+    """(joints, 4, 4) for a mesh that is modelled around joints in this world pose."""
+    undo, binds = quat.inverse(world.rotations), np.tile(np.eye(4), (len(world.rotations), 1, 1))
+    binds[:, :3, :3], binds[:, :3, 3] = quat.to_matrix(undo), -quat.rotate(undo, world.translations)
+    return binds
 
 
 def _carry(mesh: Mesh, points: Floats, matrices: Floats) -> Floats:

@@ -13,7 +13,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.ik import Reach, reach
-from jostle._core.skeleton import Pose, forward_kinematics, lineage
+from jostle._core.skeleton import Pose, forward_kinematics, lineage, repeated
 from jostle._core.topology import area_vectors
 from jostle._motion.posture import arm_turns
 
@@ -60,8 +60,7 @@ def puppet_of(character: Character) -> Puppet:
 
 
 def held_tpose(puppet: Puppet, frames: int) -> Pose:
-    tpose = humanoid_of(puppet.body).tpose
-    return Pose(*(np.tile(v, (frames, 1, 1)) for v in (tpose.translations, tpose.rotations)))
+    return repeated(humanoid_of(puppet.body).tpose, frames)
 
 
 def with_turns(puppet: Puppet, pose: Pose, turns: Mapping[str, Floats]) -> Pose:

@@ -17,11 +17,11 @@ from jostle._body.mannequin.remeshing import Cloth
 from jostle._body.mannequin.subdivide import refine, spread, subdivision
 from jostle._body.mannequin.trunk import add_trunk
 from jostle._body.roles import SIDES
-from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.easing import smoothstep
 from jostle._core.mesh import Material, Mesh
 from jostle._core.skeleton import Pose
+from jostle._core.skinning import inverse_binds
 from jostle._core.topology import vertex_normals
 
 _CLAY = Material("mannequin", (0.72, 0.5, 0.36, 1.0))
@@ -72,7 +72,7 @@ def body_of(
         coarse[:, bound.index(holder)] += weight
     normals = vertex_normals(positions, plan.triangles)
     cloth = Cloth(positions, normals, spread(plan, coarse), positions[:, :0], plan.triangles)
-    binds = _inverse_binds(tpose)
+    binds = inverse_binds(tpose)
     if look is not None:
         cloth, regions = tailored(cloth, bound.index(joints["head"]), figure, look)
     bones, shares = _heaviest(cloth.weights)
@@ -125,14 +125,6 @@ def _heaviest(weights: Floats) -> tuple[Ints, Floats]:
         shares[:, slot] = weights[rows, best]
         weights[rows, best] = 0.0
     return bones, shares / shares.sum(axis=1, keepdims=True)
-
-
-def _inverse_binds(tpose: Pose) -> Floats:
-    binds = np.tile(np.eye(4), (len(tpose.rotations), 1, 1))
-    undo = quat.inverse(tpose.rotations)
-    binds[:, :3, :3] = quat.to_matrix(undo)
-    binds[:, :3, 3] = -quat.rotate(undo, tpose.translations)
-    return binds
 
 
 def _region(whole: Mesh, normals: Floats, material: Material, triangles: Ints) -> Mesh:

@@ -14,7 +14,7 @@ from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.character import humanoid_of
 from jostle._core.skeleton import Pose, forward_kinematics, local_pose
-from jostle._core.skinning import skin, skin_normals
+from jostle._core.skinning import skin, skin_normals, some_vertices
 
 PALMS, FINGERTIPS = "palms together", "fingertips together"
 
@@ -181,10 +181,7 @@ def palm_gap(flesh: Flesh, posed: PosedHold, points: Floats, normals: Floats, ot
 def _posed(
     flesh: Flesh, posed: PosedHold, points: Floats, normals: Floats, vertices: Ints
 ) -> tuple[Floats, Floats]:
-    mesh = flesh.skin
-    some = replace(
-        mesh, positions=points[vertices], bones=mesh.bones[vertices], weights=mesh.weights[vertices]
-    )
+    some = some_vertices(replace(flesh.skin, positions=points), vertices)
     return skin(some, posed.world), skin_normals(some, normals[vertices], posed.world)
 
 

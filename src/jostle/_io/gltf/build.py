@@ -11,7 +11,7 @@ from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.mesh import Material, Mesh, Morph, MorphKey
 from jostle._core.skeleton import Skeleton, forward_kinematics
-from jostle._core.skinning import morphed
+from jostle._core.skinning import inverse_binds, morphed
 from jostle._io.gltf.accessors import VERTEX_DATA
 from jostle._io.gltf.draft import Draft
 from jostle._io.gltf.entry import Json
@@ -35,7 +35,7 @@ def built(character: Character) -> Draft:
         return draft.add("skins", {"joints": joints, "inverseBindMatrices": matrices})
 
     material = material_adder(draft)
-    rest_binds = _rest_binds(skeleton)
+    rest_binds = inverse_binds(forward_kinematics(skeleton, skeleton.rest))
     morphs = {}
     for parts in (list(group) for _, group in groupby(character.meshes, _object_of)):
         mesh = parts[0]
@@ -100,15 +100,6 @@ def _add_joints(draft: Draft, skeleton: Skeleton) -> int:
 
 def _attach(draft: Draft, parent: int, child: int) -> None:
     draft.root["nodes"][parent].setdefault("children", []).append(child)
-
-
-def _rest_binds(skeleton: Skeleton) -> Floats:
-    world = forward_kinematics(skeleton, skeleton.rest)
-    undo = quat.inverse(world.rotations)
-    binds = np.tile(np.eye(4), (len(skeleton), 1, 1))
-    binds[:, :3, :3] = quat.to_matrix(undo)
-    binds[:, :3, 3] = -quat.rotate(undo, world.translations)
-    return binds
 
 
 def _columns(matrices: Floats) -> bytes:

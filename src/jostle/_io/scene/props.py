@@ -15,7 +15,7 @@ from jostle._core.mesh import Mesh
 from jostle._core.names import printable, unique_names
 from jostle._core.prop import Prop, prop_mesh
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, lineage
-from jostle._core.skinning import bone_matrices, skin
+from jostle._core.skinning import bone_matrices, heaviest_bones, skin
 from jostle._io.gltf.animations import NodeSampler
 from jostle._io.gltf.entry import Entry, Json
 from jostle._io.gltf.extras import note_of
@@ -69,7 +69,7 @@ def _fixed(mesh: Mesh, world: Pose) -> Mesh:
     normals = mesh.normals
     if normals is not None:
         turns = np.linalg.pinv(bone_matrices(mesh, world)[:, :, :3])
-        heaviest = mesh.bones[np.arange(len(normals)), mesh.weights.argmax(axis=1)]
+        heaviest = heaviest_bones(mesh)
         normals = quat.unit(np.einsum("va,vab->vb", normals, turns[heaviest]))
     return _loose(replace(mesh, positions=skin(mesh, world), normals=normals))
 

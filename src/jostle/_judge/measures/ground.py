@@ -3,9 +3,9 @@
 import numpy as np
 
 from jostle._body.roles import SIDES
+from jostle._body.sizes import leg_length_m
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
-from jostle._core.skeleton import forward_kinematics
 from jostle._judge.measures.playback import Tracks
 from jostle._judge.measures.surface import Surface
 
@@ -28,10 +28,7 @@ def support_heights_h(surface: Surface, positions: Floats) -> Floats:
 
 def leg_length_h(character: Character) -> float:
     """How high the hip joints stand, which is what scales a step or a rung."""
-    humanoid = humanoid_of(character)
-    joints = forward_kinematics(character.skeleton, humanoid.tpose).translations
-    hips = [humanoid.roles[f"{side}UpperLeg"] for side in SIDES]
-    return float(joints[hips, 1].mean()) / humanoid.height_m
+    return leg_length_m(character) / humanoid_of(character).height_m
 
 
 def floor_errors_h(

@@ -1,7 +1,7 @@
 """An animated humanoid, played back for measuring."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import Clip, frames_at, world_poses
 from jostle._core.series import blocks
 from jostle._core.skeleton import Pose
-from jostle._core.skinning import skin
+from jostle._core.skinning import skin, some_vertices
 from jostle._judge.measures.gaps import Player, player_of
 from jostle._judge.measures.surface import Surface
 
@@ -76,11 +76,7 @@ def skins_of(
     take: AnimatedBody, surface: Surface, times_s: Floats, only: Ints | None = None
 ) -> Iterator[Floats]:
     """The surface's (vertices, 3), or only those of some vertices, at each of these times."""
-    mesh = surface.mesh
-    if only is not None:
-        mesh = replace(
-            mesh, positions=mesh.positions[only], bones=mesh.bones[only], weights=mesh.weights[only]
-        )
+    mesh = surface.mesh if only is None else some_vertices(surface.mesh, only)
     for world in world_blocks(take, times_s):
         for frame in range(len(world.translations)):
             yield skin(mesh, world[frame])

@@ -12,6 +12,7 @@ from itertools import permutations
 import numpy as np
 
 from jostle._body.roles import SIDES
+from jostle._body.sizes import leg_length_m
 from jostle._core.arguments import checked
 from jostle._core.character import Character, humanoid_of
 from jostle._core.errors import JostleError, arg
@@ -20,7 +21,7 @@ from jostle._io.atomic import FilePath
 from jostle._judge.perception.model import Model, as_model
 from jostle._judge.perception.push import Share, angle_share, force_share, timing_share
 from jostle._judge.push.advice import advice_for
-from jostle._judge.push.levels import direction_vector, leg_length_m, level_of_speed, wrapped_deg
+from jostle._judge.push.levels import direction_vector, level_of_speed, wrapped_deg
 from jostle._judge.push.reaction import Reaction, find_reactions, strongest_change
 from jostle._judge.push.thrust import SETTLING_S, Thrust, thrust_of
 from jostle._judge.push.touch import gaps_m, skin_points, world_at

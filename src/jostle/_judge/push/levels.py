@@ -13,12 +13,11 @@ import math
 
 import numpy as np
 
-from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.directions import heading_of, way_of
-from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._core.skeleton import Pose
 
 IMPULSES_NS = (47.0, 88.0, 133.0, 164.0, 207.0)
 """Published: levels 1 to 5."""
@@ -33,14 +32,6 @@ _ADULT_HEIGHTS_M = (1.55, 1.95)
 _LEVELS = np.arange(6.0)
 _SPEEDS_M_S = np.array([0.0, *IMPULSES_NS]) / ADULT_MASS_KG
 _LAST_STEP_M_S = float(_SPEEDS_M_S[5] - _SPEEDS_M_S[4])
-
-
-def leg_length_m(character: Character) -> float:
-    """The height of the hip joints in the T-pose."""
-    humanoid = humanoid_of(character)
-    tpose = forward_kinematics(character.skeleton, humanoid.tpose)
-    hips = [humanoid.roles[f"{side}UpperLeg"] for side in SIDES]
-    return float(tpose.translations[hips, 1].mean())
 
 
 def assumed_mass_kg(character: Character) -> float:

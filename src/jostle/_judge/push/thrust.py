@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body.roles import SIDES
+from jostle._body.sizes import leg_length_m
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, sample, world_blocks
 from jostle._core.easing import FPS, blurred
-from jostle._judge.push.levels import ADULT_LEG_M, direction_of, leg_length_m, wrapped_deg
+from jostle._judge.push.levels import ADULT_LEG_M, direction_of, wrapped_deg
 
 SETTLING_S = 0.018
 """A smoothed speed starts to fall this long before a hand is stopped."""

@@ -6,11 +6,12 @@ import numpy as np
 
 from jostle._body.mass import Sex, mass_model, mass_points
 from jostle._body.roles import SIDES
+from jostle._body.sizes import leg_length_m
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, world_blocks
-from jostle._judge.push.levels import direction_of, leg_length_m
+from jostle._judge.push.levels import direction_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.easing import blurred, during, keyed, pulse
 from jostle._core.skeleton import Pose, forward_kinematics
-from jostle._core.skinning import skin
+from jostle._core.skinning import skin, some_vertices
 from jostle._motion.builtin.arm_placement import cleared, limb_of
 from jostle._motion.builtin.idle import on_feet, place_of
 from jostle._motion.builtin.self_touches import Holds
@@ -76,12 +76,7 @@ def sit_up(body: Character, t: Floats, _: Holds) -> Pose:
     mesh, is_seat = whole_skin(body), skin_of(body).parts != Part.HEAD
     is_seat &= ~np.isin(skin_of(body).parts, [Part.LEFT_FOOT, Part.RIGHT_FOOT])
     is_seat &= np.abs(mesh.positions[:, 0]) < 0.25 * sole.leg_m
-    seat = replace(
-        mesh,
-        positions=mesh.positions[is_seat],
-        bones=mesh.bones[is_seat],
-        weights=mesh.weights[is_seat],
-    )
+    seat = some_vertices(mesh, is_seat)
     for _pass in range(2):
         world = forward_kinematics(body.skeleton, posed(*angles, pelvis_m))
         lowest = np.array([skin(seat, world[frame])[:, 1].min() for frame in range(len(t))])

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from jostle._body.sizes import leg_length_m
 from jostle._body.stray_weights import with_strays_bound
 from jostle._core.character import Character
 from jostle._core.clip import clip_from_poses
@@ -36,7 +37,7 @@ def level_asked(
     if mass_kg is not None and not 0 < mass_kg < math.inf:
         raise JostleError(f"{arg('mass_kg', mass_kg)} is no body's; give kilograms above 0")
     if impulse_ns is not None:
-        body = levels.leg_length_m(character), mass_kg or levels.assumed_mass_kg(character)
+        body = leg_length_m(character), mass_kg or levels.assumed_mass_kg(character)
         least, most = (levels.impulse_of_level(each, *body) for each in (LEAST_LEVEL, MOST_LEVEL))
         if not least <= impulse_ns <= most:
             raise JostleError(
@@ -60,7 +61,7 @@ def check_angle(name: str, degrees: float) -> None:
 
 def size_of(character: Character) -> float:
     """Beside the assumed adult. Lengths go with this, and times with its square root."""
-    return levels.leg_length_m(character) / levels.ADULT_LEG_M
+    return leg_length_m(character) / levels.ADULT_LEG_M
 
 
 def legs_of(sole: Sole, size: float) -> Legs:

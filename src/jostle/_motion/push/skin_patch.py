@@ -1,6 +1,6 @@
 """The patch of a body's real skin on which a flat hand lands, followed as the body moves."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.errors import JostleError, arg
 from jostle._core.skeleton import Pose
-from jostle._core.skinning import skin
+from jostle._core.skinning import skin, some_vertices
 from jostle._motion.puppet import Puppet
 
 _PUSHABLE = [Part.TORSO, Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM]
@@ -69,8 +69,7 @@ def followed(target: Puppet, patch: Patch, worlds: Pose) -> tuple[Floats, Floats
         own = wanted[(wanted >= first) & (wanted < first + len(mesh.positions))] - first
         first += len(mesh.positions)
         if len(own):
-            rows = mesh.positions[own], mesh.bones[own], mesh.weights[own]
-            pieces.append(replace(mesh, positions=rows[0], bones=rows[1], weights=rows[2]))
+            pieces.append(some_vertices(mesh, own))
     frames = range(len(worlds.rotations))
     posed = np.array([np.vstack([skin(piece, worlds[f]) for piece in pieces]) for f in frames])
     points = np.einsum("pc,fpcx->fpx", patch.shares, posed[:, slots.reshape(-1, 3)])

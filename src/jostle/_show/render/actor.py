@@ -16,7 +16,8 @@ from jostle._core.clip import Clip, morph_weights, poses, sample
 from jostle._core.errors import JostleError
 from jostle._core.mesh import MorphKey
 from jostle._core.series import blocks
-from jostle._core.skeleton import Pose, forward_kinematics, subtree
+from jostle._core.skeleton import Pose, forward_kinematics, repeated, subtree
+from jostle._core.skinning import heaviest_bones
 from jostle._show.render.bone_mesh import sticks
 from jostle._show.render.marker_mesh import with_dots
 from jostle._show.render.model import Model, model_of, shaped
@@ -116,13 +117,9 @@ def _blocks(actor: Actor, times_s: Floats) -> Iterator[tuple[Pose, Clip | None]]
     """World poses over the floor, a block of frames at a time, with the clip at those frames."""
     skeleton = actor.character.skeleton
     for block in blocks(len(times_s), _BLOCK_FRAMES):
-        times, clip = times_s[block], None
-        if actor.clip is not None:
-            clip = sample(actor.clip, times, actor.clip.fps)
-            local = poses(skeleton, clip)
-        else:
-            rest, repeats = skeleton.rest, (len(times), 1, 1)
-            local = Pose(np.tile(rest.translations, repeats), np.tile(rest.rotations, repeats))
+        times = times_s[block]
+        clip = actor.clip and sample(actor.clip, times, actor.clip.fps)
+        local = poses(skeleton, clip) if clip else repeated(skeleton.rest, len(times))
         worlds = forward_kinematics(skeleton, local)
         worlds.translations[..., 1] -= actor.floor_m
         yield worlds, clip
@@ -134,7 +131,7 @@ def _marks(model: Model, clip: Clip | None) -> tuple[Ints, Floats]:
     if clip is not None and clip.morphed:
         peaks = np.unique(np.abs(clip.weights).argmax(axis=0))[:_MORPH_PEAKS]
         shapes += [shaped(model, morph_weights(clip, frame)).positions for frame in peaks]
-    heaviest = whole.bones[np.arange(len(whole.bones)), whole.weights.argmax(axis=1)]
+    heaviest = heaviest_bones(whole)
     joints, marks = [], []
     for bone in np.unique(heaviest):
         bind = whole.inverse_binds[bone]

@@ -5,6 +5,7 @@ import numpy as np
 from jostle._core import quat
 from jostle._core.mesh import Material, Mesh
 from jostle._core.skeleton import Skeleton, forward_kinematics
+from jostle._core.skinning import inverse_binds
 
 # An octahedron from the origin to +Y; the last corner follows the child joint.
 _CORNERS = np.array([(0, 0, 0), (1, 0.2, 0), (0, 0.2, -1), (-1, 0.2, 0), (0, 0.2, 1), (0, 1, 0)])
@@ -26,8 +27,6 @@ def sticks(skeleton: Skeleton) -> Mesh:
     faces = (shapes + rest.translations[parents, None]).reshape(-1, 3, 3)
     normals = quat.unit(np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]))
     bones = np.where(_FACES.ravel() == 5, children[:, None], parents[:, None]).reshape(-1, 1)
-    binds = np.tile(np.eye(4), (len(skeleton), 1, 1))
-    binds[:, :3, :3], binds[:, :3, 3] = quat.to_matrix(rest.rotations), rest.translations
     return Mesh(
         "bones",
         faces.reshape(-1, 3),
@@ -35,7 +34,7 @@ def sticks(skeleton: Skeleton) -> Mesh:
         bones,
         np.ones(bones.shape),
         children,
-        np.linalg.inv(binds),
+        inverse_binds(rest),
         normals=np.repeat(normals, 3, axis=0),
         material=Material("bones", (0.75, 0.33, 0.12, 1.0)),
     )

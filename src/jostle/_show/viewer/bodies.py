@@ -7,12 +7,11 @@ import numpy as np
 from PIL import Image
 
 from jostle._body.parts import Part, joint_parts
-from jostle._core.arrays import Floats, Ints
+from jostle._body.sizes import height_of
+from jostle._core.arrays import Ints
 from jostle._core.character import Character
 from jostle._core.errors import warn
 from jostle._core.mesh import Mesh, MorphKey
-from jostle._core.skeleton import forward_kinematics
-from jostle._core.skinning import skin
 from jostle._show.viewer.blobs import Blobs, Json
 from jostle._show.viewer.proxy import proxy_of
 
@@ -52,19 +51,6 @@ def pack_rigid(meshes: Sequence[Mesh], blobs: Blobs) -> Json:
     images = _images(meshes, blobs)
     packed = [_shape(mesh, blobs) | _paint(mesh, list(images), blobs) for mesh in meshes]
     return {"images": list(images.values()), "meshes": packed}
-
-
-def height_of(character: Character) -> float:
-    """A humanoid's height, or the longest side of anything else."""
-    if character.humanoid is not None:
-        return float(character.humanoid.height_m)
-    return float(np.ptp(rest_points(character), axis=0).max()) or 1.0
-
-
-def rest_points(character: Character) -> Floats:
-    """(points, 3): the vertices at rest, or the joints of a bare skeleton."""
-    world = forward_kinematics(character.skeleton, character.skeleton.rest)
-    return np.concatenate([skin(mesh, world) for mesh in character.meshes] or [world.translations])
 
 
 def _proxy(character: Character, parts: Ints, blobs: Blobs) -> Json | None:

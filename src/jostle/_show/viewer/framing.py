@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body.floor import floor_height
+from jostle._body.sizes import height_of, rest_points
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
@@ -17,7 +18,6 @@ from jostle._show.following import following, middles, staying
 from jostle._show.render.camera import side_on
 from jostle._show.render.marker_mesh import is_cloud
 from jostle._show.viewer.blobs import Blobs, Json
-from jostle._show.viewer.bodies import height_of, rest_points
 
 _PATH_HZ = 10.0
 _PATH_POINTS = 3000

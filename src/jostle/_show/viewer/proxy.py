@@ -12,6 +12,7 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
 from jostle._core.errors import JostleError, warn
 from jostle._core.mesh import Mesh
+from jostle._core.skinning import inverse_binds
 from jostle._core.topology import tube
 
 
@@ -36,12 +37,8 @@ def proxy_of(character: Character) -> ProxyShape | None:
         warn(f"{error}; it is shown without its proxy")
         return None
     joints, height_m = armature.joints, armature.height_m
-    origins, undo = (
-        armature.tpose.translations[joints],
-        quat.inverse(armature.tpose.rotations[joints]),
-    )
-    binds = np.tile(np.eye(4), (len(joints), 1, 1))
-    binds[:, :3, :3], binds[:, :3, 3] = quat.to_matrix(undo), -quat.rotate(undo, origins)
+    tpose = armature.tpose[joints]
+    origins, undo, binds = tpose.translations, quat.inverse(tpose.rotations), inverse_binds(tpose)
 
     slots, offsets, weights = proxy["slot"], proxy["weighted"][..., :3], proxy["weighted"][..., 3]
     points = (weights[..., None] * origins[slots] + offsets * height_m).sum(axis=1)
