@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from jostle._cli.terminal import say
+from jostle._core.names import counted
 from jostle._core.touch import miss_text
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def clip_as_json(name: str, clip: "Clip") -> dict[str, object]:
 
 
 def described(name: str, clip: "Clip") -> str:
-    line = f"{name!r}, {clip.frames} frame{'s' * (clip.frames > 1)} at {clip.fps:g} fps"
+    line = f"{name!r}, {counted(clip.frames, 'frame')} at {clip.fps:g} fps"
     for on_partner, whose in enumerate(("touches", "touches of the partner")):
         outcomes = Counter(t.outcome for t in clip.touches if t.on_partner == on_partner)
         if judged := outcomes["kept"] + outcomes["missed"]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import say
 from jostle._core.errors import JostleError
+from jostle._core.names import counted
 
 if TYPE_CHECKING:
     from jostle._api.wrinkles import Wrinkled
@@ -183,7 +184,7 @@ def say_summary(report: dict[str, Any], path: Path | None) -> None:
         "morph target": sum(len(region["targets"]) for region in report["regions"]),
         "clip": len(report["clips"]),
     }
-    listed = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    listed = ", ".join(counted(count, noun) for noun, count in counts.items())
     say(f"{path}: {listed}, {report['vertices_added']:,} vertices added")
 
 

@@ -8,6 +8,10 @@ def printable(name: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in name).strip()
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def free_name(name: str, taken: Container[str]) -> str:
     """The name itself, or the first of `name_2`, `name_3`, ... that is not taken."""
     candidate, number = name, 1

@@ -204,12 +204,13 @@ def anova(
     Raises:
         JostleError: A column is missing, or the rows do not make such a design.
     """
-    from jostle._apps.study.analysis.apa import anova_table, counted, who
+    from jostle._apps.study.analysis.apa import anova_table, who
     from jostle._apps.study.analysis.long_table import read_cells
     from jostle._apps.study.analysis.pairs import compare, pairs_table
     from jostle._apps.study.analysis.tables import SIMULATED, table_lines
     from jostle._apps.study.stats.anova import anova as effects_of
     from jostle._apps.study.stats.cells import DesignError
+    from jostle._core.names import counted
 
     if not within and not between:
         raise JostleError(

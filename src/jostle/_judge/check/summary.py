@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from jostle._core.names import printable
+from jostle._core.names import counted, printable
 from jostle._judge.check.findings import Finding, Report
 from jostle._judge.measures.figures import pooled
 
@@ -138,7 +138,7 @@ def _heading(report: Report) -> str:
 
 def _outcome(reports: Sequence[Report], clips_held: int) -> str:
     levels = Counter(finding.level for report in reports for finding in report.findings)
-    counts = [f"{count} {level}{'s' * (count != 1)}" for level, count in sorted(levels.items())]
+    counts = [counted(count, level) for level, count in sorted(levels.items())]
     failed = sum(not report.passed for report in reports)
     text = f"{'failed' if failed else 'passed'}, {' and '.join(counts) or 'no findings'}"
     if len(reports) > 1:

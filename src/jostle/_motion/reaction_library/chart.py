@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from jostle._core.names import counted
 from jostle._io.charts import INK, SOFT, chart_bytes
 from jostle._judge.push.levels import LEVEL_NAMES
 from jostle._motion.reaction_library.coverage import (
@@ -104,7 +105,7 @@ def _draw(
     figure.text(0.03, 0.945, f"{count} {math.floor(100 * cells.mean())}% of pushes", size=16)
     about = "Seen from above, by where the push comes from. Rings are levels 1 to 5."
     figure.text(0.03, 0.912, about, size=10, color=SOFT)
-    title = f"{len(takes)} more take{'s' * (len(takes) != 1)} would cover all"
+    title = f"{counted(len(takes), 'more take')} would cover all"
     figure.text(0.69, 0.69, title if takes else "No more takes are needed", size=12)
     rows = [
         f"level {t.level}, from {comes_from(t.direction_deg)} ({t.direction_deg}°)" for t in takes

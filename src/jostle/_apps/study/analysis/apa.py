@@ -40,10 +40,6 @@ def interval(ends: tuple[float, float], digits: int = 2) -> str:
     return f"[{low}, {high}]"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def who(simulated: bool) -> str:
     return "simulated observer" if simulated else "participant"
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from jostle._apps.study.analysis.spec import Exclude
 from jostle._apps.study.store.tidy import Cell, Row
+from jostle._core.names import counted
 
 OF_PEOPLE = ("source", "incomplete", "attention")
 OF_TRIALS = ("dropped_frames", "too_fast")
@@ -42,7 +43,7 @@ def source_of(row: Row) -> str:
 def described(rules: Exclude) -> dict[str, str]:
     """Each reason in words."""
     most = rules.failed_checks_over
-    checks = f"more than {most} attention check{'s' * (most > 1)}" if most else "an attention check"
+    checks = f"more than {counted(most, 'attention check')}" if most else "an attention check"
     return {
         "source": "Previews, and simulated observers among people",
         "incomplete": "Did not finish",

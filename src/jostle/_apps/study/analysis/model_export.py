@@ -6,7 +6,6 @@ from collections.abc import Iterable
 import numpy as np
 import yaml
 
-from jostle._apps.study.analysis import apa
 from jostle._apps.study.analysis.answers import Answers, are_numbers, numbers_of
 from jostle._apps.study.analysis.default_tests import first_question, planned_tests
 from jostle._apps.study.analysis.kinds.curves import threshold_of
@@ -15,6 +14,7 @@ from jostle._apps.study.analysis.spec import ModelTable
 from jostle._apps.study.analysis.tables import SIMULATED
 from jostle._apps.study.design.folder import Study
 from jostle._core.errors import JostleError
+from jostle._core.names import counted
 from jostle._io.authored_yaml import Place
 from jostle._judge.perception.model import Curve, load_model
 
@@ -55,7 +55,7 @@ def model_file(study: Study, sample: Sample) -> str:
         except _UnmeasuredError as error:
             raise study.lines.error(place, *error.args) from None
         who = "SIMULATED observer" if sample.simulated else "participant"
-        source = f"{design.title}, {apa.counted(len(answers.people.compact().levels), who)}"
+        source = f"{design.title}, {counted(len(answers.people.compact().levels), who)}"
         source += ", draft stimuli" * sample.draft + ", with previews" * sample.previews
         source += ", revisions pooled" * (asked[0] in sample.ways.revised)
         sections.setdefault(section, {})[name] = {"source": source, **values}

@@ -7,12 +7,13 @@ from typing import TypeAlias
 import numpy as np
 
 from jostle._apps.study.analysis.answers import Answers, scale_of
-from jostle._apps.study.analysis.apa import counted, named
+from jostle._apps.study.analysis.apa import named
 from jostle._apps.study.analysis.plots import Axis, Figure
 from jostle._apps.study.analysis.spec import Planned
 from jostle._apps.study.analysis.tables import Table
 from jostle._apps.study.design.model import Design
 from jostle._apps.study.stats.cells import Cells, DesignError
+from jostle._core.names import counted
 
 TOO_FEW = "no test, since it takes two or more participants"
 

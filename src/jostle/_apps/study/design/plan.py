@@ -21,6 +21,7 @@ from jostle._apps.study.design.conditions import (
 )
 from jostle._apps.study.design.model import Design, Task
 from jostle._apps.study.design.questions import Levels, Question
+from jostle._core.names import counted
 
 Item = TypeVar("Item")
 
@@ -73,7 +74,7 @@ class Counts(NamedTuple):
 
     def __str__(self) -> str:
         each = f" in each of {self.groups} groups" * (self.groups > 1)
-        trials = f"{self.trials} trial" + "s" * (self.trials > 1)
+        trials = counted(self.trials, "trial")
         return f"{self.stimuli} stimuli, and {trials} for each participant{each}"
 
 

@@ -18,6 +18,7 @@ from jostle._apps.study.design.manifest import Manifest
 from jostle._apps.study.design.questions import Check
 from jostle._apps.study.store.database import Store
 from jostle._core.errors import JostleError, warn
+from jostle._core.names import counted
 from jostle._io.atomic import write_whole
 
 _PARTS = {
@@ -61,8 +62,8 @@ def make_ready(
     copy = _hand_back(last.file, path.with_name(f"design-revision-{last.number}.yaml"))
     otherwise = "" if changed[0] == "plan" else "add --accept-changes if it is only a correction, "
     raise JostleError(
-        f"{study.path}: {_PARTS[changed[0]]} changed since {answered} "
-        f"participant{'s' * (answered != 1)} answered; undo that (what they saw is in {copy}), "
+        f"{study.path}: {_PARTS[changed[0]]} changed since {counted(answered, 'participant')} "
+        f"answered; undo that (what they saw is in {copy}), "
         f"{otherwise}or move {path.parent} elsewhere to start afresh"
     )
 

@@ -13,13 +13,14 @@ from jostle._apps.study.analysis.tables import Table
 from jostle._apps.study.design.model import Design
 from jostle._apps.study.design.questions import Question
 from jostle._apps.study.store.tidy import Row
+from jostle._core.names import counted
 
 
 def sample_section(design: Design, sample: Sample) -> Section:
     rules, total = design.analysis.exclude, sample.trials
     who = apa.who(sample.simulated)
     reasons = described(rules)
-    of_all = f" of {apa.counted(sample.started, who)}"
+    of_all = f" of {counted(sample.started, who)}"
     rows = [
         (reasons[reason], f"{len(names)}{of_all * (reason != 'source')}", ", ".join(names))
         for reason, names in sample.excluded.items()
@@ -28,18 +29,16 @@ def sample_section(design: Design, sample: Sample) -> Section:
     rows += [
         (
             reasons[fault],
-            f"{sum(counts.values())} of {apa.counted(total, 'trial')}",
+            f"{sum(counts.values())} of {counted(total, 'trial')}",
             ", ".join(f"{name} ({count})" for name, count in sorted(counts.items())),
         )
         for fault, counts in sample.excluded_trials.items()
         if fault != "too_fast" or rules.faster_than_ms
     ]
     trials = total - sum(sum(counts.values()) for counts in sample.excluded_trials.values())
-    words = (
-        f"Of {apa.counted(sample.started, who)} who started, the analysis uses {len(sample.kept)}"
-    )
-    words += f" and their {apa.counted(trials, 'trial')}. Practice is left out."
-    words += f" {apa.counted(sample.skipped, 'question')} had no reply." * bool(sample.skipped)
+    words = f"Of {counted(sample.started, who)} who started, the analysis uses {len(sample.kept)}"
+    words += f" and their {counted(trials, 'trial')}. Practice is left out."
+    words += f" {counted(sample.skipped, 'question')} had no reply." * bool(sample.skipped)
     times = [float(t) for r in sample.rows if r["phase"] == "main" and (t := r.get("rt_ms"))]
     if times:
         words += f" The median response time is {np.median(times) / 1000:.1f} s."

@@ -11,6 +11,7 @@ from jostle._apps.study.analysis.sections import Block, Part, Result, Section, c
 from jostle._apps.study.analysis.tables import Table
 from jostle._apps.study.stats.anova import anova
 from jostle._apps.study.stats.cells import Cells
+from jostle._core.names import counted
 
 _FEW_FACTORS = 3  # up to here every pair of factors is plotted, and beyond, only what interacts
 
@@ -50,7 +51,7 @@ def anova_section(part: Part) -> Section:
     )
     about = (
         f"{kind} ANOVA, type III, of each participant's mean in each cell: {sizes}; "
-        f"{apa.counted(len(cells.people), part.who)}. Listed are the main effects, with the "
+        f"{counted(len(cells.people), part.who)}. Listed are the main effects, with the "
         f"pairs that differ by {method.title()}, and any significant interactions."
     )
     rows = [
