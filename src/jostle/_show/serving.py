@@ -7,9 +7,8 @@ import errno
 import ipaddress
 import os
 import socket
-import threading
-from collections.abc import Awaitable, Callable, Iterator, MutableMapping
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable, MutableMapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import urlsplit
@@ -94,21 +93,6 @@ def run(app: App, listener: Listener) -> None:
     """Serve until Ctrl+C, then finish the requests under way, close the port and return."""
     with listener.socket, suppress(KeyboardInterrupt):
         _server(app, listener).run([listener.socket])
-
-
-@contextmanager
-def running(app: App, listener: Listener) -> Iterator[str]:
-    """Serve from a thread for the length of a block, which is given the address."""
-    server = _server(app, listener)
-    thread = threading.Thread(target=server.run, args=([listener.socket],), daemon=True)
-    with listener.socket:
-        url = listener.url
-        thread.start()
-        try:
-            yield url
-        finally:
-            server.should_exit = True
-            thread.join()
 
 
 def _server(app: App, listener: Listener) -> "uvicorn.Server":

@@ -10,7 +10,8 @@ from jostle import JostleError
 from jostle._apps.pucks.replay_file import decode_replay, read_replay
 from jostle._apps.pucks.web.app import game_app
 from jostle._apps.pucks.web.table import Table
-from jostle._show.serving import listen, running
+from jostle._show.serving import listen
+from tests.support.servers import running
 
 START = json.dumps({"type": "start", "person": True})
 MALFORMED = [

@@ -10,7 +10,7 @@ from PIL import Image
 
 from jostle._apps.pucks.pitch import PITCH
 from jostle._apps.pucks.replay import Event, Player, Replay, Span
-from jostle._apps.pucks.replay_file import write_replay
+from jostle._apps.pucks.replay_file import encode_replay
 from jostle._apps.pucks.show import replay_scene
 from jostle._core import quat
 from jostle._show.render.film import film_of
@@ -102,7 +102,7 @@ def test_what_is_shown_does_not_move_the_camera(scene):
 
 
 def test_part_of_a_replay_renders_without_pymunk(tmp_path):
-    write_replay(_replay(), tmp_path / "m.pucks")
+    (tmp_path / "m.pucks").write_bytes(encode_replay(_replay()))
     script = "import sys; sys.modules['pymunk'] = None; from jostle._cli.main import main; main()"
     options = ["--start", "8", "--end", "8.4", "--fps", "10", "--size", "160x90", "-o", "m.gif"]
     subprocess.run(

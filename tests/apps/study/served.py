@@ -22,7 +22,8 @@ from jostle._apps.study.server.changes import digest
 from jostle._apps.study.server.hosting import Options, hosting
 from jostle._apps.study.store.tidy import tidy
 from jostle._cli.main import main
-from jostle._show.serving import listen, running
+from jostle._show.serving import listen
+from tests.support.servers import running
 
 TOKEN = "the-token-of-these-tests"
 FRAMES = 6

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from jostle._apps.study.design.plan import plan_for
-from jostle._show.serving import listen, running
+from jostle._show.serving import listen
 from tests.apps.study.served import (
     CHECK,
     COMPARISON,
@@ -23,6 +23,7 @@ from tests.apps.study.served import (
     write_design,
 )
 from tests.show.viewer.conftest import _current_bundle  # noqa: F401
+from tests.support.servers import running
 
 LINK = "?PROLIFIC_PID=5f3a9c1e2b7d4a6f8c0e1d2b&STUDY_ID=study1&SESSION_ID=session1"
 

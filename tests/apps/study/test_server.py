@@ -15,7 +15,7 @@ from jostle._apps.study.server.app import study_app
 from jostle._apps.study.server.researcher import preview_pass
 from jostle._apps.study.server.steps import session_for
 from jostle._apps.study.store.database import Store
-from jostle._show.serving import listen, running
+from jostle._show.serving import listen
 from tests.apps.study.served import (
     CHECK,
     COMPARED_ANSWERS,
@@ -29,6 +29,7 @@ from tests.apps.study.served import (
     serving,
     write_design,
 )
+from tests.support.servers import running
 
 PROLIFIC = {"completion_url": "https://example.org/complete?cc=DONE1234"}
 

@@ -17,7 +17,7 @@ from pydantic import BaseModel, Field, ValidationError
 from jostle._apps.pucks.pitch import Pitch
 from jostle._apps.pucks.replay import Event, Player, Replay, Span, Track
 from jostle._core.errors import FormatError
-from jostle._io.atomic import FilePath, write_whole
+from jostle._io.atomic import FilePath
 
 SUFFIX = ".pucks"
 VERSION = 1
@@ -75,10 +75,6 @@ def decode_replay(data: bytes, name: str = "replay") -> Replay:
     except (ValueError, RecursionError, zlib.error) as error:
         cause = str(error)
     raise FormatError(f"{name}: it is not a sound replay ({cause}); {_REMEDY}")
-
-
-def write_replay(replay: Replay, path: FilePath) -> None:
-    write_whole(path, encode_replay(replay))
 
 
 def read_replay(path: FilePath) -> Replay:
