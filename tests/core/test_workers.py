@@ -10,6 +10,7 @@ from functools import partial
 
 import pytest
 
+from jostle._core.errors import arg, naming_flags
 from jostle._core.workers.child import tell
 from jostle._core.workers.locks import try_lock
 from jostle._core.workers.pool import Pool, Task, in_order
@@ -23,6 +24,8 @@ def test_a_worker_outlasts_an_error_and_an_interrupt_and_is_replaced_when_it_die
             worker.ask(partial(int, "x")).result()
         worker.ask(partial(signal.raise_signal, signal.SIGINT)).result()
         assert worker.ask(os.getpid).result() == first
+        with naming_flags():
+            assert worker.ask(partial(arg, "fps")).result() == "--fps"
         with pytest.raises(DiedError) as death:
             worker.ask(partial(os._exit, 7)).result()
         assert death.value.status == 7

@@ -12,7 +12,7 @@ import traceback
 from contextlib import suppress
 from typing import IO, NoReturn
 
-from jostle._core.errors import JostleError, collected_warnings
+from jostle._core.errors import JostleError, collected_warnings, naming_flags
 
 MARK = b"\0jostle serves\n"
 FOR_EVER_S = 1e6  # no longer timeout is kept, since Windows cannot wait much longer
@@ -33,7 +33,7 @@ def serve(scratch: str) -> NoReturn:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
         os.dup2(nowhere, stream)
-    requests: queue.SimpleQueue[tuple[bytes, float]] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[tuple[bytes, float, bool]] = queue.SimpleQueue()
 
     def receive() -> None:
         try:
@@ -47,9 +47,10 @@ def serve(scratch: str) -> NoReturn:
         _to_parent.write(MARK)
         _to_parent.flush()
         while True:
-            work, _timeout_s = requests.get(timeout=_IDLE_S)
+            work, _timeout_s, flags = requests.get(timeout=_IDLE_S)
             gc.collect()  # a cycle may hold a whole clip, and arrays do not prompt the collector
-            _answer(work)
+            with naming_flags(flags):
+                _answer(work)
     _leave(scratch)
 
 

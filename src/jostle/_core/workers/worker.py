@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar, cast
 
-from jostle._core.errors import JostleError, warn
+from jostle._core.errors import JostleError, names_flags, warn
 from jostle._core.workers.child import FOR_EVER_S, MARK
 
 Result = TypeVar("Result")
@@ -91,12 +91,12 @@ class Worker:
         status = None
         if self._process is not None and self._process.poll() is not None:
             self.close()
-        for _ in range(self._tries):
+        for left in range(self._tries, 0, -1):
             if self._stopped:
                 break
             try:
                 if self._process is None:
-                    self._start()
+                    self._start(left == 1)
                 return self._exchange(work, self._timeout_s, hear)
             except (EOFError, OSError, pickle.UnpicklingError):
                 status = self.close()
@@ -124,7 +124,7 @@ class Worker:
             self._scratch.cleanup()
         return None if process is None else process.returncode
 
-    def _start(self) -> None:
+    def _start(self, is_last_try: bool) -> None:
         try:
             if self._wants_scratch:
                 self._scratch = tempfile.TemporaryDirectory(
@@ -145,7 +145,9 @@ class Worker:
         said = ""  # whatever comes before the mark was printed while the interpreter started
         while not (line := process.stdout.readline()).endswith(MARK):
             if not line:
-                raise UnstartedError(said) if said else EOFError  # in silence, it was killed
+                if said or is_last_try:
+                    raise UnstartedError(said or f"status {process.wait()}")
+                raise EOFError  # in silence, so it may have been killed
             said = line.decode(errors="replace").strip() or said
         if self._prepare and (failure := self._exchange(self._prepare, math.inf, None).failure):
             raise UnstartedError(f"{type(failure).__name__}: {failure}")
@@ -155,7 +157,8 @@ class Worker:
     ) -> Answer[Result]:
         assert self._process is not None
         assert self._process.stdin is not None
-        pickle.dump((pickle.dumps(work, protocol=5), timeout_s), self._process.stdin, protocol=5)
+        request = pickle.dumps(work, protocol=5), timeout_s, names_flags()
+        pickle.dump(request, self._process.stdin, protocol=5)
         self._process.stdin.flush()
         while (message := _next_message(self._process, timeout_s))[0] != "answer":
             if hear is not None:

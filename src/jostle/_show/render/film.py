@@ -1,7 +1,6 @@
 """Characters or scenes side by side and in step, as a stream of frames."""
 
 import math
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,6 +12,7 @@ from PIL import Image
 
 from jostle._core.arrays import Bytes, Floats
 from jostle._core.errors import JostleError, arg
+from jostle._core.workers.pool import core_count
 from jostle._show.render import options
 from jostle._show.render.backdrop import STUDIO, Setting
 from jostle._show.render.cast import DrawnCast, Instant, Subject, instants, surface_of, troupe_of
@@ -107,7 +107,7 @@ def frames(film: Film, finish: Callable[[Bytes], Result]) -> Iterator[Result]:
 
     `finish` runs on those threads. It gets (height, width, 4) pixels, which it must not keep.
     """
-    scratch, threads = Scratch(), min(os.cpu_count() or 1, _MOST_THREADS)
+    scratch, threads = Scratch(), min(core_count(), _MOST_THREADS)
 
     def work(time_s: float, *now: Instant) -> Result:
         return finish(_frame(film, time_s, now, 4, scratch))
