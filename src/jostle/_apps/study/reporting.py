@@ -125,8 +125,7 @@ def power(
     Raises:
         JostleError: The design has a mistake, or a number is out of range.
     """
-    from jostle._apps.study.analysis.annotating import annotated
-    from jostle._apps.study.analysis.derived import with_derived
+    from jostle._apps.study.analysis.annotating import annotated, with_derived
     from jostle._apps.study.analysis.power import estimate_power
     from jostle._apps.study.analysis.reading import sample_of
     from jostle._apps.study.analysis.rehearsal import simulate, with_power

@@ -3,22 +3,26 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 
+import numpy as np
+
 from jostle._body.mannequin import Look, with_skin
+from jostle._core import quat
 from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip
 from jostle._core.errors import JostleError
+from jostle._core.mesh import MorphKey
 from jostle._core.scene import Scene, played
 from jostle._io.performer import as_performer
 from jostle._show.render.appearances import cast_looks
 from jostle._show.render.marker_mesh import with_dots
 from jostle._show.viewer.blobs import Blobs, Json
 from jostle._show.viewer.bodies import pack_body
-from jostle._show.viewer.clips import pack_clip
 from jostle._show.viewer.framing import clip_framing, scene_framing
 from jostle._show.viewer.places import place_of
 from jostle._show.viewer.props import pack_set
 from jostle._show.viewer.values import Notes, Panel, opening_clip
 
+_QUANTUM = 32767  # 16-bit quaternions are right to 0.004°
 _REST = "rest pose"
 
 
@@ -98,7 +102,7 @@ def _pack_actor(
         "clips": [
             {
                 "name": title,
-                **pack_clip(clip, morphs, blobs),
+                **_pack_clip(clip, morphs, blobs),
                 **(clip_framing(character, clip, blobs) if is_alone else {}),
                 **_pack_notes(notes[title], clip, blobs),
             }
@@ -127,4 +131,17 @@ def _pack_notes(notes: Notes, clip: Clip, blobs: Blobs) -> Json:
             }
             for plot in notes.plots
         ],
+    }
+
+
+def _pack_clip(clip: Clip, morphs: Sequence[MorphKey], blobs: Blobs) -> Json:
+    return {
+        "fps": float(clip.fps),
+        "frames": clip.frames,
+        "rotated": clip.rotated.tolist(),
+        "rotations": blobs.add(np.rint(quat.unit(clip.rotations) * _QUANTUM), "i2"),
+        "moved": clip.moved.tolist(),
+        "translations": blobs.add(clip.translations, "f4"),
+        "morphed": [morphs.index(key) for key in clip.morphed],
+        "weights": blobs.add(clip.weights, "f4"),
     }

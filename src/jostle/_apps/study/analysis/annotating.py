@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from jostle._apps.study.analysis.derived import with_derived
+from jostle._apps.study.analysis.answers import factors_of
 from jostle._apps.study.analysis.exclusions import reasons_for
 from jostle._apps.study.analysis.served import (
     History,
@@ -57,3 +57,16 @@ def _history_of(store: Store) -> History:
     except JostleError as error:
         warn(f"the questions' words are left out: {error}")
         return {}
+
+
+def with_derived(table: Tidy, design: Design) -> Tidy:
+    """They follow the design's own factors, and are empty where those are."""
+    if not (names := tuple(design.analysis.derived)):
+        return table
+    levels = {name: [str(row.get(name) or "") for row in table.rows] for name in design.factors}
+    factors, at = factors_of(design, levels), table.columns.index("question")
+    rows = tuple(
+        {**row, **{name: factors[name].label(index) or None for name in names}}
+        for index, row in enumerate(table.rows)
+    )
+    return replace(table, columns=(*table.columns[:at], *names, *table.columns[at:]), rows=rows)

@@ -4,13 +4,14 @@ A video is named by a checksum of all that goes into it. So its name says nothin
 already there is not made again, and an interrupted build carries on where it stopped.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, astuple, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
+from jostle._apps.study.design.conditions import stimuli_of
 from jostle._apps.study.design.folder import Study
 from jostle._apps.study.design.makers import OwnVideo, Recipe, unfilmed
 from jostle._apps.study.design.manifest import (
@@ -21,24 +22,27 @@ from jostle._apps.study.design.manifest import (
     read_manifest,
     write_manifest,
 )
+from jostle._apps.study.design.plan import counts_of
 from jostle._apps.study.design.settings import settings_digest
 from jostle._apps.study.stimuli import cache, filming, footage
 from jostle._apps.study.stimuli.confounds import confounds
 from jostle._apps.study.stimuli.encoding import format_of
 from jostle._apps.study.stimuli.framing import Framing, framing_of
 from jostle._apps.study.stimuli.orders import Order, digest, orders_of
-from jostle._apps.study.stimuli.review import POSTER_PX, REVIEW_FILE, write_review
 from jostle._apps.study.store.database import Store
 from jostle._apps.study.store.places import database_in
 from jostle._core.errors import FormatError, JostleError, warn
 from jostle._core.workers.locks import compiling_alone
 from jostle._core.workers.pool import Pool, Task, core_count
 from jostle._core.workers.worker import Result
-from jostle._io.atomic import DRAFTS, check_place, guarding
+from jostle._io.atomic import DRAFTS, check_place, guarding, write_whole
+from jostle._io.html import render_html
 from jostle._io.preflight import check_output
 from jostle._io.seals import is_untouched
 from jostle._io.uris import allowing_outside, outside_allowed
 
+POSTER_PX = 240
+REVIEW_FILE = "review.html"
 Progress: TypeAlias = Callable[[float, str], None]
 
 _MOST_WORKERS = 8
@@ -101,7 +105,7 @@ def build(
         }
         manifest = Manifest(draft=draft, stimuli=entries)
         notes = confounds(study.design, manifest, folder)
-        review = write_review(study, manifest, notes)
+        review = _write_review(study, manifest, notes)
         write_manifest(study, manifest)
         recipes = [order.recipe for order in orders.values()]
         _prune(folder, set(wanted), [Path(r.file) for r in recipes if isinstance(r, OwnVideo)])
@@ -221,3 +225,18 @@ def _prune(folder: Path, videos: set[str], sources: list[Path]) -> None:
                 check_place(path, sources)
                 path.unlink()
                 path.with_suffix(".jpg").unlink()
+
+
+def _write_review(study: Study, manifest: Manifest, notes: Sequence[str]) -> Path:
+    page = render_html(
+        __package__,
+        "review.html",
+        design=study.design,
+        counts=counts_of(study.design),
+        stimuli=stimuli_of(study.design),
+        manifest=manifest,
+        notes=notes,
+    )
+    path = study.stimuli_folder(manifest.draft) / REVIEW_FILE
+    write_whole(path, page.encode())
+    return path
