@@ -10,7 +10,7 @@ from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character
 from jostle._core.errors import JostleError, arg
 from jostle._core.mesh_patterns import is_named
-from jostle._core.scene import Scene
+from jostle._core.scene import Scene, members
 from jostle._io.atomic import FilePath, guarding, write_whole
 from jostle._io.authored_yaml import nearest
 from jostle._io.preflight import check_output
@@ -178,11 +178,7 @@ def _without(
     limits: Limits, not_body: list[str], loaded: Sequence[Character | Scene | None]
 ) -> Limits:
     """A limits file may serve characters that have no cape, but an option has to name something."""
-    characters = [
-        member
-        for each in filter(None, loaded)
-        for member in (each.cast.values() if isinstance(each, Scene) else [each])
-    ]
+    characters = [member for each in filter(None, loaded) for member in members(each)]
     meshes = [mesh for character in characters for mesh in character.meshes]
     for pattern in not_body:
         if not any(is_named(mesh, pattern) for mesh in meshes):

@@ -119,6 +119,10 @@ def captions_of(scene: Scene) -> tuple[Event, ...]:
     return tuple(event for event in events if event.kind == "caption")
 
 
+def members(subject: Character | Scene) -> list[Character]:
+    return list(subject.cast.values()) if isinstance(subject, Scene) else [subject]
+
+
 def played(character: Character) -> Clip:
     """The clip that a member of a scene plays: one frame of its rest pose if it has none."""
     if not len(character.clips):

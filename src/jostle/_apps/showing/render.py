@@ -17,7 +17,7 @@ from jostle._apps.showing.panels import all_given, subjects_of
 from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character
 from jostle._core.errors import JostleError, arg
-from jostle._core.scene import Scene
+from jostle._core.scene import Scene, members
 from jostle._io.atomic import FilePath, drafted
 from jostle._io.preflight import check_output
 from jostle._io.provenance import made_from
@@ -31,7 +31,6 @@ from jostle._show.render.options import (
     best_aspect,
     cell_size,
     is_animated,
-    members,
     without_meshes,
     without_props,
 )

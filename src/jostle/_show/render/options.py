@@ -10,17 +10,13 @@ from jostle._core.clip import Clip
 from jostle._core.errors import JostleError, arg
 from jostle._core.mesh import Mesh
 from jostle._core.mesh_patterns import check_named, is_named
-from jostle._core.scene import Scene
+from jostle._core.scene import Scene, members
 from jostle._show.render.cast import Subject
 
 Shown = TypeVar("Shown", bound=Subject)
 
 _SIDES_PX = range(16, 4097)
 _MOST_SAMPLES = 2**25
-
-
-def members(subject: Subject) -> list[Character]:
-    return list(subject.cast.values()) if isinstance(subject, Scene) else [subject]
 
 
 def is_animated(subject: Subject) -> bool:

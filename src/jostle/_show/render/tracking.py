@@ -58,10 +58,7 @@ def tracks_of(
 ) -> list[Track]:
     """A camera for each panel. Bodies of like size share one scale and one floor line."""
     times = np.linspace(start_s, end_s, math.ceil((end_s - start_s) * _SURVEY_HZ) + 1)
-    outlines = [bounds(troupe, times, view.focus) for troupe in troupes]
-    if view.focus is None:  # the floor under a jump is part of the picture
-        under = [points.mean(axis=1, keepdims=True) * (1.0, 0.0, 1.0) for points in outlines]
-        outlines = [np.hstack(pair) for pair in zip(outlines, under, strict=True)]
+    outlines = [outline_of(troupe, times, view.focus) for troupe in troupes]
     ways = [_way(troupe, times, view) for troupe in troupes]
     scales = [troupe.scale_m for troupe in troupes]
     are_alike = view.focus is None and max(scales) <= _ALIKE * min(scales)
@@ -81,6 +78,13 @@ def tracks_of(
     fixed, moving = planned(False), planned(True)
     gains = [_scale(b.camera) / _scale(a.camera) for a, b in zip(fixed, moving, strict=True)]
     return moving if max(gains) > _WORTH_FOLLOWING else fixed
+
+
+def outline_of(troupe: DrawnCast, times_s: Floats, focus: str | None) -> Floats:
+    """Its `bounds`. Except in a close-up, the floor under a jump is part of the picture."""
+    points = bounds(troupe, times_s, focus)
+    under = points.mean(axis=1, keepdims=True) * (1.0, 0.0, 1.0)
+    return points if focus else np.hstack([points, under])
 
 
 def _way(troupe: DrawnCast, times_s: Floats, view: View) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from jostle._core.character import Character, clip_name
 from jostle._core.errors import JostleError, arg, warn
-from jostle._core.scene import Scene
+from jostle._core.scene import Scene, members
 from jostle._show.viewer.values import Mark, Notes, Panel, opening_clip
 
 CHECKED_S = 60.0
@@ -22,8 +22,7 @@ def panels_of(
     progress: Callable[[float], None] = lambda _: None,
 ) -> list[Panel]:
     """`spellings` are the files as typed. `clip` need only be in those that have several."""
-    casts = [each.cast.values() if isinstance(each, Scene) else [each] for each in subjects]
-    known = any(clip in character.clips for cast in casts for character in cast)
+    known = any(clip in each.clips for subject in subjects for each in members(subject))
     panels = []
     for index, (character, label) in enumerate(zip(subjects, _labels(spellings), strict=True)):
         if isinstance(character, Scene):

@@ -12,17 +12,18 @@ from jostle._apps.study.stimuli.encoding import Format, finished
 from jostle._apps.study.stimuli.framing import Framing, Survey, camera_of
 from jostle._apps.study.stimuli.shots import StimulusShot, forget_takes, take_of
 from jostle._cloth.cloth_detection import vertex_colours
+from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.colour import LUMINANCE
+from jostle._core.directions import heading_of
 from jostle._core.errors import JostleError
-from jostle._core.scene import Scene, played
+from jostle._core.scene import Scene, members, played
 from jostle._core.topology import area_vectors
 from jostle._show.render.backdrop import STUDIO, Setting
 from jostle._show.render.cast import DrawnCast, Subject, angles_of, bounds, fronts, troupe_of
 from jostle._show.render.film import Film, Panel, frames
 from jostle._show.render.mp4 import write_mp4
-from jostle._show.render.options import members
-from jostle._show.render.tracking import Track, View, tracks_of
+from jostle._show.render.tracking import Track, View, outline_of, tracks_of
 
 _SURVEY_HZ = 10.0
 
@@ -44,9 +45,7 @@ def survey(recipe: Filmed) -> Survey:
     take = take_of(recipe)
     troupe = _troupe(take.subject)
     placed = _placed(recipe, take, troupe)
-    outline = bounds(troupe, placed.times_s, recipe.focus)
-    if recipe.focus is None:  # the floor under a jump is part of the picture
-        outline = np.hstack([outline, outline.mean(axis=1, keepdims=True) * (1.0, 0.0, 1.0)])
+    outline = outline_of(troupe, placed.times_s, recipe.focus)
     points = ((outline - placed.path[:, None]).reshape(-1, 3) @ placed.turn).astype(np.float32)
     seconds = float(placed.times_s[-1] - placed.times_s[0])
     return Survey(points, placed.angle_deg, placed.elevation_deg, troupe.scale_m, seconds)
@@ -95,18 +94,12 @@ def _placed(recipe: Filmed, take: StimulusShot, troupe: DrawnCast) -> _Placed:
     else:
         path = np.tile(take.stand.origin, (len(times_s), 1))
     if take.stand is None:
-        x, _, z = fronts(guide, times_s).mean(axis=0)
-        heading = math.atan2(x, z)
+        heading_deg = heading_of(fronts(guide, times_s).mean(axis=0))
     else:
-        heading = math.radians(take.stand.heading_deg)
+        heading_deg = take.stand.heading_deg
     angle_deg = take.angle_deg if recipe.angle is None else recipe.angle
     yaw, pitch = map(math.degrees, angles_of(troupe, angle_deg, recipe.elevation))
-    return _Placed(times_s, path, _turn(heading), yaw, pitch)
-
-
-def _turn(heading: float) -> Floats:
-    cos, sin = math.cos(heading), math.sin(heading)
-    return np.array([(cos, 0.0, sin), (0.0, 1.0, 0.0), (-sin, 0.0, cos)])
+    return _Placed(times_s, path, quat.to_matrix(quat.about((0, 1, 0), heading_deg)), yaw, pitch)
 
 
 def _background(name: str, take: StimulusShot) -> tuple[int, int, int] | None:

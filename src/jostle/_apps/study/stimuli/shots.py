@@ -1,6 +1,5 @@
 """What is filmed for a stimulus. Paths in a recipe are absolute by now."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
@@ -14,6 +13,7 @@ from jostle._apps.study.design.makers import Filmed, Motion, Pucks, Push, Staged
 from jostle._body.mannequin import Look, dress
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.colour import linear
+from jostle._core.directions import heading_of
 from jostle._core.easing import frame_at
 from jostle._core.errors import JostleError
 from jostle._core.mesh import Mesh
@@ -96,7 +96,7 @@ def _push(recipe: Push) -> StimulusShot:
         shown = PUSHER if recipe.show == "pusher" else TARGET
         scene = replace(scene, cast={shown: scene.cast[shown]})
     start_s = met.start_s - recipe.delay_ms / 1000 - recipe.lead
-    stand = Stand((x, 0.0, z), math.degrees(math.atan2(met.along[0], met.along[2])))
+    stand = Stand((x, 0.0, z), heading_of(met.along))
     return StimulusShot(scene, start_s, stand=stand, angle_deg=_PUSH_ANGLE_DEG)
 
 
