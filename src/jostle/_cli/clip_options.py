@@ -43,14 +43,14 @@ _RESULT = (
     ),
     keep_height_option,
     option("--animation-only", is_flag=True, help="Write the bones and new clips, with no meshes."),
-    option("--wrinkles", is_flag=True, help="Fold the clothes too, as `jostle wrinkle` does."),
-    option("--wrinkle-spec", type=Path, metavar="FILE", help="Fold the clothes as this spec says."),
     option(
         "--key-error-mm",
         type=float,
         metavar="MM",
         help="Drop keys while no joint or skin moves by more than this. Try 1.",
     ),
+    option("--wrinkles", is_flag=True, help="Fold the clothes too, as `jostle wrinkle` does."),
+    option("--wrinkle-spec", type=Path, metavar="FILE", help="Fold the clothes as this spec says."),
 )
 
 
