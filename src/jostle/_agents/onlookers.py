@@ -127,7 +127,7 @@ def take_signal(run: Run, actor: Agent, act: Act, event: Event) -> None:
     if other is not None and approves is not None and act.stage == "interruptible":
         if heeds(other, actor.name):
             _outlook(run, other, act).objected = not approves
-        _take_feedback(run, actor, act, event.agent, approves, event)
+        take_feedback(run, actor, act, event, approves)
 
 
 def overhear(run: Run, agent: Agent, event: Event) -> None:
@@ -148,14 +148,6 @@ def hear(run: Run, agent: Agent, event: Event) -> None:
             run.hearing = None
 
 
-def take_approval(run: Run, actor: Agent, act: Act, event: Event) -> None:
-    _take_feedback(run, actor, act, event.agent, True, event)
-
-
-def take_objection(run: Run, actor: Agent, act: Act, event: Event) -> None:
-    _take_feedback(run, actor, act, event.agent, False, event)
-
-
 def _send(run: Run, agent: Agent, act: Act, approves: bool, answer: Event) -> None:
     actor = run.agents.get(act.agent)
     if actor is not None and agent.name not in actor.unaware_of:
@@ -166,9 +158,8 @@ def _send(run: Run, agent: Agent, act: Act, approves: bool, answer: Event) -> No
         run.later(actor.personality.reaction_s, kind, actor, act, answer)
 
 
-def _take_feedback(
-    run: Run, actor: Agent, act: Act, other: str, approves: bool, cause: Event
-) -> None:
+def take_feedback(run: Run, actor: Agent, act: Act, cause: Event, approves: bool) -> None:
+    other = cause.agent
     news = act._feedback.get(other) is not approves
     if news and act.stage == "interruptible" and heeds(actor, other):
         act._feedback[other] = approves

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from heapq import heappop
 from types import MappingProxyType
 from typing import Any
@@ -29,8 +30,8 @@ _TASKS: dict[str, Callable[[Run, Agent, Any, Any], object]] = {
     "hear": lambda run, agent, _, event: onlookers.hear(run, agent, event),
     "overhear": lambda run, agent, _, event: onlookers.overhear(run, agent, event),
     "take_signal": onlookers.take_signal,
-    "take_approval": onlookers.take_approval,
-    "take_objection": onlookers.take_objection,
+    "take_approval": partial(onlookers.take_feedback, approves=True),
+    "take_objection": partial(onlookers.take_feedback, approves=False),
     "show": expression.show,
 }
 

@@ -9,7 +9,7 @@ from jostle._core.character import Character
 from jostle._core.vec import Record
 
 
-class Fit:
+class BodyFit:
     """A body's slots, and its proxy once that is asked for. Neither may be changed."""
 
     def __init__(self, body: Character) -> None:
@@ -24,12 +24,12 @@ class Fit:
         return fit_proxy(self.body, self.armature)
 
 
-_FITS: WeakKeyDictionary[Character, dict[bool, Fit]] = WeakKeyDictionary()
+_FITS: WeakKeyDictionary[Character, dict[bool, BodyFit]] = WeakKeyDictionary()
 
 
-def fit_of(character: Character, *, skin: bool) -> Fit:
+def fit_of(character: Character, *, skin: bool) -> BodyFit:
     """With `skin`, a bare skeleton is fitted with the average body."""
     fits, dressed = _FITS.setdefault(character, {}), skin and not character.meshes
     if dressed not in fits:
-        fits[dressed] = Fit(with_skin(character) if dressed else character)
+        fits[dressed] = BodyFit(with_skin(character) if dressed else character)
     return fits[dressed]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.armature import FINGERS, HAND_SLOTS, ROLE_SLOTS, Armature
-from jostle._contact.fit_cache import Fit, fit_of
+from jostle._contact.fit_cache import BodyFit, fit_of
 from jostle._contact.rotation_copy import COPY, copy_frames, plan_copy
 from jostle._contact.slot_tracks import blank_clip, reader_for, writer_for
 from jostle._core import quat
@@ -18,9 +18,9 @@ from jostle._core.vec import Record
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    performer: Fit
+    performer: BodyFit
     clip: Clip
-    character: Fit
+    character: BodyFit
     copy: Record
     """A one-element array of `COPY`."""
     driven: Ints

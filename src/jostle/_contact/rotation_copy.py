@@ -20,7 +20,7 @@ from jostle._body.armature import (
     THIGH,
     Armature,
 )
-from jostle._contact.slot_tracks import READER, WRITER, read, write
+from jostle._contact.slot_tracks import READER, WRITER, read_slots, write_slots
 from jostle._contact.stooping import bend_share, straightening
 from jostle._core import quat as quats
 from jostle._core.arrays import Bools, Floats
@@ -212,10 +212,10 @@ def share_twist(copy: Record) -> None:
 def copy_frame(
     copy: Record, rotations: Floats, translations: Floats, turns: Floats, places: Floats
 ) -> None:
-    read(copy.reader, copy.source, rotations, translations, copy.performed)
+    read_slots(copy.reader, copy.source, rotations, translations, copy.performed)
     copy_rotations(copy)
     share_twist(copy)
-    write(copy.writer, copy.pose, turns, places)
+    write_slots(copy.writer, copy.pose, turns, places)
 
 
 @realtime

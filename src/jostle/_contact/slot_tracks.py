@@ -94,7 +94,7 @@ def reader_for(character: Character, armature: Armature, clip: Clip, floor_m: fl
 
 
 @routine
-def read(
+def read_slots(
     reader: Record, armature: Record, rotations: Floats, translations: Floats, pose: Record
 ) -> None:
     """Fill a pose's world frames from one frame of a clip's tracks."""
@@ -146,7 +146,7 @@ def writer_for(character: Character, armature: Armature) -> tuple[Record, Ints]:
 
 
 @routine
-def write(writer: Record, pose: Record, rotations: Floats, translations: Floats) -> None:
+def write_slots(writer: Record, pose: Record, rotations: Floats, translations: Floats) -> None:
     """Fill one frame of tracks: a rotation for each driven joint, and the hips' translation."""
     for k in range(writer.count):
         turn = quat(pose.turn, writer.slot[k])
@@ -161,7 +161,7 @@ def write(writer: Record, pose: Record, rotations: Floats, translations: Floats)
 def blank_clip(
     character: Character, armature: Armature, driven: Ints, frames: int, fps: float
 ) -> Clip:
-    """A clip for `write` to fill. Further tracks hold joints whose T-pose is not their rest."""
+    """A clip for `write_slots`. Further tracks hold joints whose T-pose is not their rest."""
     rest, tpose = character.skeleton.rest, humanoid_of(character).tpose
     hips = armature.joints[[HIPS]]
     below_hips = armature.slots >= 0

@@ -8,7 +8,7 @@ import numpy as np
 from jostle._body import armature as slots
 from jostle._body.proxy import layout
 from jostle._body.proxy.fit import tposed_grids
-from jostle._contact.fit_cache import Fit
+from jostle._contact.fit_cache import BodyFit
 from jostle._contact.rotation_copy import bone_span
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
@@ -42,7 +42,7 @@ class Spheres:
         return np.flatnonzero(self.parts == layout.HAND + layout.SIDE * side)
 
 
-def spheres_of(fit: Fit, clip: Clip, rows: Ints) -> Spheres:
+def spheres_of(fit: BodyFit, clip: Clip, rows: Ints) -> Spheres:
     """The body in some frames of a clip."""
     armature, skeleton = fit.armature, fit.body.skeleton
     carriers, spheres, parts = _at_rest(fit)
@@ -77,7 +77,7 @@ def between(a: Spheres, b: Spheres, block: slice) -> tuple[Floats, Floats]:
     return apart / distances[..., None], distances - a.radii[:, None] - b.radii
 
 
-def _at_rest(fit: Fit) -> tuple[Ints, Floats, Ints]:
+def _at_rest(fit: BodyFit) -> tuple[Ints, Floats, Ints]:
     """Each sphere's slot, its (spheres, 4) centre and radius in the T-pose, and its part."""
     proxy, at = fit.proxy, fit.armature.positions
     grids, rows = tposed_grids(proxy, fit.armature), []

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from jostle._contact.slot_tracks import read, write
+from jostle._contact.slot_tracks import read_slots, write_slots
 from jostle._contact.solver.dofs import DOFS
 from jostle._contact.solver.state import FLOOR, STIFFNESS
 from jostle._core.arrays import Floats
@@ -45,12 +45,12 @@ def load_frame(s: Record, frames: Frames, frame: int) -> None:
     load_emphasis(s, frames.emphasis, frame)
     for k in range(3 if len(frames.shift) else 0):
         put(s.shift, k, vec(frames.shift[frame], k))
-    read(copy.reader, copy.source, rotations, translations, copy.performed)
+    read_slots(copy.reader, copy.source, rotations, translations, copy.performed)
 
 
 @routine
 def store_frame(s: Record, frames: Frames, frame: int) -> None:
-    write(s.copy.writer, s.copy.pose, frames.turns[frame], frames.places[frame])
+    write_slots(s.copy.writer, s.copy.pose, frames.turns[frame], frames.places[frame])
     for d in range(DOFS):
         frames.corrections[frame, d] = s.joints.value[d]
     for k in range(STIFFNESS if len(frames.stiffness) else 0):

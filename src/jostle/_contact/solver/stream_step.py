@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._contact.rotation_copy import copy_frame
-from jostle._contact.slot_tracks import read, write
+from jostle._contact.slot_tracks import read_slots, write_slots
 from jostle._contact.solver.dofs import DOFS
 from jostle._contact.solver.input_filter import filter_input
 from jostle._contact.solver.step import LIVE, step
@@ -97,7 +97,7 @@ def solve_live(
     rotations, translations = buffers.performed
     for k in range(len(bridges)):
         copy_frame(bridges[k], buffers.filtered[0], buffers.filtered[1], rotations, translations)
-    read(copy.reader, copy.source, rotations, translations, copy.performed)
+    read_slots(copy.reader, copy.source, rotations, translations, copy.performed)
     if _jumped(stream, copy.performed, dt_s) or not s.warm:
         _restart(s)
     step(s, min(dt_s, _LONGEST_S), LIVE, False)
@@ -105,7 +105,7 @@ def solve_live(
         s.warm = False
         return
     (turns, places), (result_turns, result_places) = buffers.tracks, buffers.result
-    write(copy.writer, copy.pose, turns, places)
+    write_slots(copy.writer, copy.pose, turns, places)
     for k in range(len(driven)):
         put(result_turns, driven[k], quat(turns, k))
     put(result_places, driven[0], vec(places, 0))

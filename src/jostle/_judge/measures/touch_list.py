@@ -8,7 +8,7 @@ import numpy as np
 
 from jostle._body.floor import floor_height
 from jostle._body.parts import skin_of
-from jostle._contact.fit_cache import Fit, fit_of
+from jostle._contact.fit_cache import BodyFit, fit_of
 from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip
@@ -45,7 +45,7 @@ from jostle._judge.measures.touches import (
 )
 
 _SCOUTED = 6  # every so many samples of a miss are measured first, to spare the rest
-_TREES: WeakKeyDictionary[Fit, SkinTree] = WeakKeyDictionary()
+_TREES: WeakKeyDictionary[BodyFit, SkinTree] = WeakKeyDictionary()
 
 Pair = tuple[Player, Player]
 """Whose hands, and whose surfaces."""
