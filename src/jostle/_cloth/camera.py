@@ -41,7 +41,7 @@ class Camera:
     target_m: Sequence[float] | None = None
     name: str | None = None
     fov_deg: float = 40.0
-    size_px: tuple[int, int] = (1920, 1080)
+    size_px: tuple[float, float] = (1920, 1080)
 
     def __post_init__(self) -> None:
         for what, value, low, high in (
