@@ -7,13 +7,18 @@ import pytest
 
 import jostle
 from jostle._body.mannequin import PRESETS
+from jostle._body.parts import skin_of
 from jostle._contact.clip_solve import frames_for, make_solver
 from jostle._contact.pairing import pair
 from jostle._contact.performer_girth import inflation_from
 from jostle._contact.solver.step import LIVE, solve_frames
 from jostle._core.clip import cut
+from jostle._judge.check.bones import bones_of
+from jostle._judge.check.rules.joints import joint_angles
 from jostle._judge.measures.measure import measure
+from jostle._judge.measures.playback import take_of
 from jostle._motion.builtin import MOTIONS, builtin_motion
+from tests.judge.faults import Y, moved
 from tests.support.bodies import acted, builtin, clip_of, joints, shaped, with_only, world
 from tests.support.fingers import finger_gap
 
@@ -205,3 +210,13 @@ def test_progress_rises_to_one():
     assert shares == sorted(shares)
     assert shares[0] < 0.5
     assert shares[-1] == pytest.approx(1.0)
+
+
+def test_an_ankle_at_its_limit_is_folded_no_further_to_seat_a_stout_body():
+    bends = {"UpperLeg": -135, "LowerLeg": 105, "Foot": -74}
+    turns = {side + bone: (bends[bone], 0, 0) for side in ("left", "right") for bone in bends}
+    sitting = acted(builtin("average"), 12, 10.0, **turns)
+    sitting = moved(sitting, Y, -skin_of(sitting).posed(world(sitting)[0])[:, 1].min())
+    result = jostle.retarget(sitting, shaped(legs=0.6, girth=1.6)).character
+    angles = dict(joint_angles(bones_of(take_of(result, None))))
+    assert angles["left ankle"]["ankle_dorsiflexion"].max() == pytest.approx(74, abs=0.5)

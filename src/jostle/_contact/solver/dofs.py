@@ -12,7 +12,8 @@ from jostle._core.vec import Record
 STANCE, ARMS, FINGERS = range(3)
 
 # How a DoF's axis and limits are found each frame.
-SHIFT, FREE, HINGE, BOUNDED = range(4)
+SHIFT, FREE, HINGE, BOUNDED, ANKLE = range(5)
+MOST_DORSIFLEXION = np.radians(70.0)
 
 
 class _Dof(NamedTuple):
@@ -26,7 +27,7 @@ class _Dof(NamedTuple):
     """How strongly it holds to the copied pose, for the same movement of the skin."""
     low_deg: float
     high_deg: float
-    """The joint's own range for HINGE and BOUNDED; for FREE, that of the correction."""
+    """The joint's own range for HINGE and BOUNDED; for the others, that of the correction."""
 
 
 _X, _Y, _Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
@@ -52,7 +53,8 @@ def _leg(side: int) -> list[_Dof]:
     return [
         *_ball(slots.THIGH + step, 0.3, 1.0, 70),
         _Dof(slots.SHIN + step, HINGE, _X, 0.25, 1.0, 0, 155),
-        *_ball(slots.FOOT + step, 0.08, 1.0, 60),
+        _Dof(slots.FOOT + step, ANKLE, _X, 0.08, 1.0, -60, 60),
+        *_ball(slots.FOOT + step, 0.08, 1.0, 60)[1:],
     ]
 
 

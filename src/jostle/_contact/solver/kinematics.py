@@ -3,7 +3,7 @@
 import math
 
 from jostle._body.armature import HIPS
-from jostle._contact.solver.dofs import BOUNDED, HIGH, HINGE, KIND, LOW
+from jostle._contact.solver.dofs import ANKLE, BOUNDED, HIGH, HINGE, KIND, LOW, MOST_DORSIFLEXION
 from jostle._core.compiled import routine
 from jostle._core.vec import (
     NO_TURN,
@@ -52,6 +52,10 @@ def start_from_copy(joints: Record, armature: Record, pose: Record, first: int, 
             angle = dot(to_rotvec(swing), axis)
         put(joints.axis, d, axis)
         joints.low[d], joints.high[d] = min(LOW[d] - angle, 0.0), max(HIGH[d] - angle, 0.0)
+        if slot >= 0 and KIND[d] == ANKLE:
+            # A foot keeps its turn in the world, which folds the ankle as the hips are lowered.
+            raised = -dot(to_rotvec(quat(pose.local, slot)), axis)
+            joints.low[d] = max(LOW[d], min(raised - MOST_DORSIFLEXION, 0.0))
 
 
 @routine
