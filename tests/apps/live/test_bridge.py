@@ -71,7 +71,7 @@ def test_raw_bones_with_no_file_are_followed_and_warned_of(vrms):
     with bridged(vrms[0, 0.8]) as wire:
         wire.perform(level, frames=1)
         assert_posed(wire.perform(bones(1), frames=10), bones(0, 0.8))
-    assert "--source-body" in wire.bridge.news[0]
+    assert "`source_body`" in wire.bridge.news[0]
 
 
 def test_the_character_itself_is_recognised_in_the_tracker(vrms):

@@ -276,7 +276,7 @@ class TestEditing:
         self, tmp_path, begun, change
     ):
         study = make_study(tmp_path, **change)
-        with pytest.raises(JostleError, match="--accept-changes"), serving(study):
+        with pytest.raises(JostleError, match="accept_changes=True"), serving(study):
             pass
         with serving(study, accept_changes=True) as (begun.url, hosted):
             assert begun.call("api/answer", begun.reply(0))[0] == 409  # its page shows the old one

@@ -19,7 +19,7 @@ from jostle._apps.live.sending import Sender
 from jostle._apps.live.timing import Timing
 from jostle._apps.live.udp import Inlet, Outlet
 from jostle._core.character import Character, humanoid_of
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.skeleton import Pose
 from jostle._io.vmc.axes import axes_of, pose_of, table_of
 
@@ -172,6 +172,6 @@ def _introduction(performer: Performer, frame: Frame) -> str:
     if performer.axes.is_raw:
         return (
             "warning: the tracker's bones are not normalised, so its present pose is taken as "
-            "neutral; give its VRM as --source-body for an exact result"
+            f"neutral; give its VRM as {arg('source_body')} for an exact result"
         )
     return f"the tracker's skeleton is {performer.height_m:.2f} m tall"

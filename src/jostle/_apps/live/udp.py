@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 
 LOOPBACK = "127.0.0.1"
 _MOST_BYTES = 65_535
@@ -84,7 +84,7 @@ class Inlet(_Socket):
             else:
                 cause = f"it cannot be opened ({error.strerror}); give another port, or an address"
                 cause += " of this machine"
-            raise JostleError(f"--listen {address}: {cause}") from None
+            raise JostleError(f"{arg('listen', str(address))}: {cause}") from None
         with suppress(OSError):
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER_BYTES)
         self._socket.setblocking(False)

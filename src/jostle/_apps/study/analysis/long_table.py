@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from jostle._apps.study.analysis.screening import Excluded, is_export, screened
+from jostle._apps.study.analysis.screening import Excluded, is_export, screened, where_is
 from jostle._apps.study.stats.cells import Cells, DesignError, cells_of, factor_of
-from jostle._core.errors import JostleError, warn
+from jostle._core.errors import JostleError, arg, warn
 from jostle._io.authored_yaml import nearest
 from jostle._io.spreadsheet import Sheet, read_sheet
 
@@ -54,7 +54,7 @@ def read_cells(
         drop_incomplete = True  # as a report does: an excluded trial may have emptied the cell
     for name in labels:
         if "" in (column := sheet.column(name)):
-            remedy = "fill it in, or leave such rows out with --where COLUMN=VALUE"
+            remedy = f"fill it in, or leave such rows out with {where_is('COLUMN', 'VALUE')}"
             raise sheet.error(column.index(""), f"{name} is empty", remedy)
     values = np.array(sheet.numbers(response, decimal))
     factors = {name: factor_of(sheet.column(name)) for name in labels}
@@ -73,9 +73,9 @@ def read_cells(
     if gaps and len(whole.people) < 2:
         _check_strays(sheet, within, len(cells.people))
     if gaps and not (drop_incomplete and whole.people):
-        remedy = "fill that in, or leave such participants out with --drop-incomplete"
+        remedy = f"fill that in, or leave such participants out with {arg('drop_incomplete', True)}"
         if not whole.people:
-            remedy = "nobody has every cell, so check the levels' spelling, and --between"
+            remedy = f"nobody has every cell, so check the levels' spelling, and {arg('between')}"
         raise DesignError(f"{path}: missing: {missing}{f' ({empty})' * bool(blank)}; {remedy}")
     dropped = tuple(dict.fromkeys(who for who, _ in gaps))
     if dropped:
@@ -108,7 +108,7 @@ def _check_one(sheet: Sheet, names: Sequence[str], examples: Mapping[str, str]) 
     for name, example in examples.items():
         if name not in names and sheet.has(name) and len(found := set(sheet.column(name))) > 1:
             cause = f"it has more than one {name} ({_some(sorted(found), ', ')})"
-            raise JostleError(f"{sheet.path}: {cause}; choose with --where {name}={example}")
+            raise JostleError(f"{sheet.path}: {cause}; choose with {where_is(name, example)}")
 
 
 def _check_strays(sheet: Sheet, within: Sequence[str], people: int) -> None:

@@ -13,7 +13,7 @@ from jostle._apps.study.analysis.reading import Sample
 from jostle._apps.study.analysis.spec import ModelTable
 from jostle._apps.study.analysis.tables import SIMULATED
 from jostle._apps.study.design.folder import Study
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 from jostle._core.names import counted
 from jostle._io.authored_yaml import Place
 from jostle._judge.perception.model import Curve, load_model
@@ -45,7 +45,7 @@ def model_file(study: Study, sample: Sample) -> str:
             if not asked or design.questions[asked[0]].type not in types:
                 raise _UnmeasuredError("no question suits it", f"name one that is {types[0]}")
             if len(sample.ways.of(design, asked)) > 1:
-                remedy = "choose with --revision N, or add --pool-revisions"
+                remedy = f"choose with {arg('revision')}, or add {arg('pool_revisions', True)}"
                 raise _UnmeasuredError(f"{asked[0]} was asked in more than one way", remedy)
             values = (
                 _timing(table, answers, basis)

@@ -26,7 +26,7 @@ from jostle._apps.study.analysis.served import History, revision_of
 from jostle._apps.study.design.model import Design
 from jostle._apps.study.design.questions import Question
 from jostle._apps.study.store.tidy import Row
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def sample_of(
 def _check_revisions(rows: Sequence[Row], revisions: Collection[int], origin: str) -> None:
     known = sorted(set(map(revision_of, rows)) - {0})
     if absent := [number for number in revisions if number not in known]:
-        remedy = f"it has {numbered(known)}" if known else "leave --revision out"
+        remedy = f"it has {numbered(known)}" if known else f"leave {arg('revision')} out"
         raise JostleError(f"{origin}: it has no answers to revision {absent[0]}; {remedy}")
 
 
@@ -167,10 +167,10 @@ def _is_possible(question: Question, value: float) -> bool:
 
 def _nobody(origin: str, excluded: Mapping[str, Sequence[str]]) -> JostleError:
     remedies = {
-        "revision": ("in other revisions", "give another --revision"),
+        "revision": ("in other revisions", f"give another {arg('revision')}"),
         "incomplete": ("unfinished", "wait for more, or set analysis.exclude.incomplete to false"),
         "attention": ("failing attention checks", "raise analysis.exclude.failed_checks_over"),
-        "source": ("previewing", "add --previews to analyse those"),
+        "source": ("previewing", f"add {arg('previews', True)} to analyse those"),
     }
     found = [
         (len(excluded[reason]), *words)

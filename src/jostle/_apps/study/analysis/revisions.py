@@ -7,7 +7,7 @@ from jostle._apps.study.analysis.served import History, revision_of, with_todays
 from jostle._apps.study.design.model import Design
 from jostle._apps.study.design.question_context import QuestionContext, askings, plain
 from jostle._apps.study.store.tidy import Row
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg
 
 
 @dataclass(frozen=True)
@@ -109,8 +109,9 @@ def check_wordings(
         ]
         if odd and not (ways.pooled and len(odd) < len(wordings)):
             number, words = odd[0]
-            remedy = "give its database as --data, or restore those words in the design"
-            remedy += ", or give --revision or --pool-revisions" * (len(odd) < len(wordings))
+            remedy = f"give its database as {arg('data')}, or restore those words in the design"
+            if len(odd) < len(wordings):
+                remedy += f", or give {arg('revision')} or {arg('pool_revisions', True)}"
             raise JostleError(
                 f"{origin}: {name} was asked as {words!r:.200}, and the design has "
                 f"{known[number][name].wording!r:.200}; {remedy}"

@@ -11,7 +11,7 @@ from jostle._apps.study.analysis.revisions import QuestionVersions, numbered
 from jostle._apps.study.analysis.spec import Exclude
 from jostle._apps.study.design.folder import DESIGN_FILE, read_study
 from jostle._apps.study.store.tidy import COLUMNS, Row
-from jostle._core.errors import FormatError, JostleError, warn
+from jostle._core.errors import FormatError, JostleError, arg, warn, worded
 from jostle._io.spreadsheet import Sheet
 
 _ASKED_FOR_BY = {
@@ -79,12 +79,13 @@ def screened(
         {r: Counter(sorted(who for why, who, _ in out if why == r)) for r in OF_TRIALS},
     )
     kept = [row for row, why in first.values() if why is None]
+    keeping = arg("keep_excluded", True)
     if not kept:
-        raise JostleError(f"{whole.path}: nobody is left: {excluded}; add --keep-excluded")
+        raise JostleError(f"{whole.path}: nobody is left: {excluded}; add {keeping}")
     if not named & {"revision", "same_as_revision", "asked_as"}:
         _check_one_way(whole, kept)
     if out:
-        warn(f"{whole.path}: left out {basis}: {excluded}; --keep-excluded counts them")
+        warn(f"{whole.path}: left out {basis}: {excluded}; {keeping} counts them")
     return chosen.only([first[line][1] is None for line in chosen.lines]), excluded
 
 
@@ -112,10 +113,15 @@ def _check_one_way(sheet: Sheet, rows: Sequence[Row]) -> None:
     if len(groups := ways.alike(list(ways.asked))) > 1:
         raise JostleError(
             f"{sheet.path}: {', '.join(ways.revised)} may not have been asked alike in "
-            f"{' and in '.join(map(numbered, groups))}; choose with --where revision=N, "
+            f"{' and in '.join(map(numbered, groups))}; choose with {where_is('revision', 'N')}, "
             "repeated for those to pool"
         )
     wordings = Counter(name for name, _ in {(r.get("question"), r.get("asked_as")) for r in rows})
     if twice := [name for name, count in wordings.items() if count > 1]:  # as in a joined file
-        remedy = "choose with --where asked_as=WORDS, repeated for those to pool"
+        remedy = f"choose with {where_is('asked_as', 'WORDS')}, repeated for those to pool"
         raise JostleError(f"{sheet.path}: {twice[0]} was asked in different words; {remedy}")
+
+
+def where_is(column: str, value: str) -> str:
+    """A choice of rows, as its user would write it."""
+    return worded(program=f"where={ {column: value} }", command=f"--where {column}={value}")

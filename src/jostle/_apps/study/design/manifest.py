@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 from jostle._apps.study.design.conditions import stimuli_of
 from jostle._apps.study.design.folder import Study
 from jostle._apps.study.design.settings import settings_digest
-from jostle._core.errors import FormatError, JostleError
+from jostle._core.errors import FormatError, JostleError, arg
 from jostle._io.atomic import STATE, write_whole
 from jostle._io.authored_yaml import Strict
 from jostle._io.preflight import check_output
@@ -56,7 +56,7 @@ def built(study: Study, draft: bool = False) -> Manifest:
         cause = f"its {'draft ' * draft}stimuli have not been built"
         if not draft and (study.stimuli_folder(True) / MANIFEST_FILE).is_file():
             cause = "only draft stimuli have been built"
-            remedy += ", or add --draft to try the study out"
+            remedy += f", or add {arg('draft', True)} to try the study out"
         raise JostleError(f"{study.path}: {cause}; {remedy}")
     manifest = read_manifest(folder / MANIFEST_FILE)
     for key, stimulus in stimuli_of(study.design).items():

@@ -17,7 +17,7 @@ from jostle._apps.study.design.folder import Study, plan_digest
 from jostle._apps.study.design.manifest import Manifest
 from jostle._apps.study.design.questions import Check
 from jostle._apps.study.store.database import Store
-from jostle._core.errors import JostleError, warn
+from jostle._core.errors import JostleError, arg, warn
 from jostle._core.names import counted
 from jostle._io.atomic import write_whole
 
@@ -60,11 +60,11 @@ def make_ready(
     if accept and changed[0] != "plan":
         return
     copy = _hand_back(last.file, path.with_name(f"design-revision-{last.number}.yaml"))
-    otherwise = "" if changed[0] == "plan" else "add --accept-changes if it is only a correction, "
+    otherwise = f"add {arg('accept_changes', True)} if it is only a correction, "
     raise JostleError(
         f"{study.path}: {_PARTS[changed[0]]} changed since {counted(answered, 'participant')} "
         f"answered; undo that (what they saw is in {copy}), "
-        f"{otherwise}or move {path.parent} elsewhere to start afresh"
+        f"{otherwise * (changed[0] != 'plan')}or move {path.parent} elsewhere to start afresh"
     )
 
 
@@ -81,7 +81,7 @@ def revision_notice(store: Store) -> str:
     return (
         f"Some people answered “{', '.join(names)}” with other wording, instructions or videos "
         f"than revision {max(history)} has. The report keeps them apart, "
-        "unless given --pool-revisions."
+        f"unless given {arg('pool_revisions', True)}."
     ) * bool(names)
 
 

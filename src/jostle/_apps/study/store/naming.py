@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 from jostle._apps.study.store.database import Store
 from jostle._apps.study.store.records import PREFIXES, Participant
 from jostle._apps.study.store.tidy import timestamp
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, arg, worded
 
 Kind: TypeAlias = Literal["name", "id"]
 
@@ -36,7 +36,7 @@ def participant_called(store: Store, word: str, kind: Kind | None = None) -> Par
     cause = f"{len(found) or 'no'} participant{'s have' if found else ' has'} the {sort} {word!r}"
     remedy = _choices(people, word) or _LISTING
     if found:
-        remedy = "give " + " or ".join(f"--name {each.name}" for each in found)
+        remedy = "give " + " or ".join(arg("name", each.name) for each in found)
     raise JostleError(f"{store.path}: {cause}; {remedy}")
 
 
@@ -62,7 +62,8 @@ def _choices(people: Sequence[Participant], word: str) -> str:
     """The options that name each person whom the word resembles."""
     wanted = word.strip(" '").casefold()
     choices = [
-        f'--{kind} "{called}" for {described(each)}'
+        worded(program=f"{kind}={called!r}", command=f'--{kind} "{called}"')
+        + f" for {described(each)}"
         for each in people
         for kind, called in _called(each).items()
         if called and called.strip().casefold() == wanted
