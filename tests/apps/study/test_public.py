@@ -8,8 +8,8 @@ import pytest
 
 from jostle import JostleError, study
 from jostle._apps.study import running
-from jostle._show import serving as servers
 from tests.apps.study.served import Visitor, make_study, run, serving
+from tests.support import servers
 
 
 @pytest.fixture
