@@ -75,7 +75,7 @@ class Sight:
     half_height: float
     """Of the picture: the tangent of half the field of view, or metres if orthographic."""
     aspect: float
-    height_px: int
+    height_px: float
     is_orthographic: bool = False
 
 
