@@ -4,12 +4,11 @@ Each gives None where there are too few values, or they do not vary.
 """
 
 import math
-import warnings
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 from jostle._apps.study.stats.cells import Floats
 
@@ -44,15 +43,17 @@ class Reliability:
 def paired_t(a: Floats, b: Floats) -> TTest | None:
     if not _varies(a - b, a):
         return None
-    return _t(a, b, stats.ttest_rel(a, b), float((a - b).mean() / (a - b).std(ddof=1)))
+    deviation = float((a - b).std(ddof=1))
+    return _t(a, b, deviation / math.sqrt(len(a)), len(a) - 1, float((a - b).mean()) / deviation)
 
 
 def welch_t(a: Floats, b: Floats) -> TTest | None:
     """For two groups, whose variances may differ."""
     if min(len(a), len(b)) < 2 or not (_varies(a, a) or _varies(b, b)):
         return None
-    with warnings.catch_warnings(action="ignore"):  # that one group does not vary
-        return _t(a, b, stats.ttest_ind(a, b, equal_var=False), None)
+    of_a, of_b = float(a.var(ddof=1)) / len(a), float(b.var(ddof=1)) / len(b)
+    df = (of_a + of_b) ** 2 / (of_a**2 / (len(a) - 1) + of_b**2 / (len(b) - 1))
+    return _t(a, b, math.sqrt(of_a + of_b), df, None)
 
 
 def shapiro_wilk(values: Floats) -> Normality | None:
@@ -82,13 +83,12 @@ def _alpha(scores: Floats) -> float | None:
     return float(items / (items - 1) * (1 - scores.var(axis=0).sum() / sums.var()))
 
 
-def _t(a: Floats, b: Floats, test: Any, d_z: float | None) -> TTest:
+def _t(a: Floats, b: Floats, error: float, df: float, d_z: float | None) -> TTest:
     diff = float(a.mean() - b.mean())
-    t, df, p, low, high = map(
-        float, (test.statistic, test.df, test.pvalue, *test.confidence_interval())
-    )
+    t, reach = diff / error, error * float(stdtrit(df, 0.975))
     pooled = math.sqrt((len(a) * a.var() + len(b) * b.var()) / (len(a) + len(b) - 2))
-    return TTest(diff, (low, high), t, df, p, p / 2 if t > 0 else 1 - p / 2, d_z, diff / pooled)
+    two_sided, greater = float(2 * stdtr(df, -abs(t))), float(stdtr(df, -t))
+    return TTest(diff, (diff - reach, diff + reach), t, df, two_sided, greater, d_z, diff / pooled)
 
 
 def _varies(values: Floats, scale: Floats) -> bool:
