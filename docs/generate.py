@@ -300,7 +300,8 @@ height.
     yield """
 ## Motions
 
-Each is the `average` body with one clip at 60 fps. All but the walk loop. After its length come the
+Each is the `average` body with one clip at 60 fps. All loop; the walk sets off and stops again.
+After its length come the
 times of its touches.
 """
     for name, motion in MOTIONS.items():

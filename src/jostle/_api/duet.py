@@ -147,3 +147,6 @@ def _check(
         if len(bodies) != 2:
             raise JostleError(f"{take.name}: a duet needs two {kind}, not {len(bodies)}; give two")
         check_bodies(*bodies)
+    for motion in take.cast.values():
+        if not motion.clips:
+            clip_name(motion)

@@ -26,7 +26,7 @@ from jostle._core.arguments import Progress, checked
 from jostle._core.arrays import Ints
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import Clip, cut, sample
-from jostle._core.errors import JostleError, arg, warn
+from jostle._core.errors import JostleError, arg, warn, worded
 from jostle._core.mesh_patterns import without_meshes
 from jostle._core.touch import Making, Touch
 from jostle._core.transform import with_clip
@@ -263,10 +263,11 @@ def check_span(motion: Character, clip: Clip, start: float, end: float | None) -
 
 def check_method(method: Method, **about_touches: object) -> None:
     """Refuse the arguments that were given and would do nothing."""
-    if method == "direct" and any(about_touches.values()):
+    given = [name for name, value in about_touches.items() if value]
+    if method == "direct" and given:
         raise JostleError(
-            f"{' and '.join(map(arg, about_touches))} are about touches, which a rotation copy "
-            f"does not look for; leave them out, or use {arg('method', 'contact')}"
+            f"{arg(given[0])} is about touches, which a rotation copy does not look for; "
+            f"leave it out, or use {arg('method', 'contact')}"
         )
 
 
@@ -277,10 +278,11 @@ def check_bodies(*bodies: Character | None) -> None:
 
 def check_gap(close_gaps_m: float) -> None:
     if not 0 <= close_gaps_m <= _WIDEST_MISS_M:
-        raise JostleError(
-            f"a gap of {100 * close_gaps_m:g} cm is no near miss; give one from 0 to "
-            f"{100 * _WIDEST_MISS_M:g} cm"
+        gap = worded(
+            program=arg("close_gaps_m", close_gaps_m), command=f"a gap of {100 * close_gaps_m:g} cm"
         )
+        most = worded(program=f"{_WIDEST_MISS_M:g} m", command=f"{100 * _WIDEST_MISS_M:g} cm")
+        raise JostleError(f"{gap} is no near miss; give one from 0 to {most}")
 
 
 def check_fps(fps: float | None) -> None:

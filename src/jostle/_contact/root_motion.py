@@ -48,6 +48,20 @@ def root_bone(character: Character) -> int:
     return next((j for j in above if "root" in character.skeleton.names[j].lower()), above[0])
 
 
+def keeps_pace(character: Character, path_m: Floats) -> bool:
+    """Whether a (frames, axes) path is a straight line at one speed, give or take a body's sway."""
+    line = np.linspace(path_m[0], path_m[-1], len(path_m))
+    away_m = np.linalg.norm(path_m - line, axis=1).max()
+    return bool(away_m < _ON_THE_SPOT * humanoid_of(character).height_m)
+
+
+def with_travel(character: Character, clip: Clip) -> Clip:
+    """An in-place clip as it looks once a game moves it by its `travel_m`."""
+    assert clip.travel_m is not None
+    path = np.insert(clip.travel_m, 1, 0.0, axis=1)
+    return replace(_less(character, clip, -path), travel_m=None)
+
+
 def _less(character: Character, clip: Clip, path: Floats) -> Clip:
     hips = humanoid_of(character).roles["hips"]
     world = world_track(character.skeleton, clip, hips)
@@ -62,11 +76,15 @@ def _path(character: Character, clip: Clip, cycle: Cycle | None) -> Floats:
         world_track(character.skeleton, clip, humanoid.roles[role]).translations * LEVEL
         for role in ("hips", "leftFoot", "rightFoot")
     )
-    if cycle is None or cycle.turn_rad:
+    # A loop that sets off and stops again would skate at one speed.
+    is_steady = cycle is not None and (not cycle.shift_m.any() or keeps_pace(character, hips))
+    if cycle is None or cycle.turn_rad or not is_steady:
         left, right = (_without_kicks(foot, clip.fps) for foot in feet)
         path = smoothed((left + right) / 2, _SMOOTH_S * clip.fps)
         path *= np.linalg.norm(path - path[0], axis=1).max() > _ON_THE_SPOT * humanoid.height_m
         path = path - path[0]
+        if cycle is not None and not cycle.turn_rad:
+            path += np.linspace(0.0, hips[-1] - hips[0] - path[-1], clip.frames)
     else:
         shift_m = hips[-1] - hips[0]
         if not cycle.repeats_first:

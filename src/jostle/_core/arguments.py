@@ -17,7 +17,7 @@ Progress: TypeAlias = Callable[[float], None]
 Public = TypeVar("Public", bound=Callable[..., object])
 
 _WORDS: dict[object, str] = {
-    "WithCharacter": "a result of retarget",
+    "WithCharacter": "a result of retarget, retarget_all or wrinkle",
     "WithScene": "a result of stage",
     NoneType: "None",
     bool: "True or False",

@@ -12,7 +12,7 @@ from jostle._core.arrays import Bools, Floats, Ints
 class Pose:
     """A rigid transform for every joint, for one frame or over leading axes.
 
-    It is relative to each joint's parent, unless it came from `forward_kinematics`.
+    Each is relative to its joint's parent, except where a function says that it is in the world.
     """
 
     translations: Floats

@@ -85,17 +85,17 @@ def check_format(
     for option, is_given, suffixes in (
         (arg("animation_only"), animation_only, (".glb", ".gltf")),
         (arg("key_error_mm"), key_error_mm is not None, (".glb", ".gltf", ".vrm")),
-        (
-            worded(program="a result of retarget_all", command="--all-clips"),
-            all_clips,
-            (".glb", ".gltf", ".vrm"),
-        ),
     ):
         if is_given and suffix in SUFFIXES and suffix not in suffixes:
             raise FormatError(
                 f"{path}: {option} does not apply to {suffix}; leave it out, or end the name "
                 f"with one of {', '.join(suffixes)}"
             )
+    if all_clips and suffix in (".bvh", ".vrma"):
+        one = worded(program="retarget one clip", command="leave out --all-clips")
+        raise FormatError(
+            f"{path}: a {suffix} file holds one clip; {one}, or write a .glb, .gltf or .vrm"
+        )
     if suffix not in SUFFIXES:
         cause = f"{suffix} cannot be written" if suffix else "it has no suffix"
         raise FormatError(f"{path}: {cause}; end the name with one of {', '.join(SUFFIXES)}")

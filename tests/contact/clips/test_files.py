@@ -98,7 +98,7 @@ def test_what_cannot_be_done_is_one_line(command, words, message):  # noqa: F811
 
 def test_a_format_for_one_clip_does_not_drop_the_others(tmp_path):
     result = retarget_all(library(), builtin("child"), method="direct")
-    with pytest.raises(jostle.JostleError, match="retarget_all does not apply"):
+    with pytest.raises(jostle.JostleError, match="holds one clip; retarget one"):
         jostle.save(result, tmp_path / "out.bvh")
 
 

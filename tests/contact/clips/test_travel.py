@@ -23,6 +23,15 @@ def test_a_loop_in_place_sways_and_travels_at_one_speed(frames):
     assert np.abs(np.diff(still.clip.travel_m, 2, axis=0)).max() < 1e-9
 
 
+def test_a_loop_that_sets_off_and_stops_stays_in_place_and_passes_check():
+    still = jostle.retarget(builtin("walk"), builtin("thin"), root_motion="in-place")
+    assert still.loops
+    hips = made(still)[:, 0]
+    assert np.abs(hips[:, ::2]).max() < 0.1 * still.character.humanoid.height_m
+    assert np.abs(hips[-1] - hips[0]).max() < 1e-3
+    assert jostle.check(still).passed
+
+
 def test_the_travel_in_the_file_puts_the_motion_back(tmp_path):
     kept, still, _ = three_ways(part("walk", 0, 3.5))
     assert not still.loops

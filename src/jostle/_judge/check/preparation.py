@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.mannequin import with_skin
+from jostle._contact.root_motion import keeps_pace, with_travel
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.mesh import Mesh
@@ -40,6 +41,10 @@ def staged(
     """An engine plays a skinned character on y = 0, so only for the others is a floor found."""
     character = as_performer(body.character, clip)
     humanoid = humanoid_of(character)
+    # Feet show only a steady speed. Any other travel has to be put back to judge them.
+    travel_m = character.clips[clip].travel_m
+    if not is_source and travel_m is not None and not keeps_pace(character, travel_m):
+        character = with_clips(character, {clip: with_travel(character, character.clips[clip])})
     if floor_m is None and (is_source or not character.meshes or humanoid.floor_m is not None):
         floor_m = floor_height(character, character.clips[clip])
     if floor_m:
