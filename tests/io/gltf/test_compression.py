@@ -127,6 +127,9 @@ class Fatal:
     def __reduce__(self):
         return os._exit, (139,)
 
+    def __call__(self, *_):
+        raise AssertionError("it is only ever unpickled, in the child")
+
 
 def test_a_decoder_that_dies_is_an_ordinary_error(gltf, reread, monkeypatch):
     monkeypatch.setattr(compression, "decode_draco", Fatal())
