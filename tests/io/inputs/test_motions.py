@@ -8,9 +8,9 @@ import pytest
 import jostle
 from jostle._core import quat
 from jostle._core.clip import cut
-from jostle._core.skeleton import Pose
+from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._core.skinning import inverse_binds
 from jostle._core.transform import transformed
-from jostle._io.gltf.build import _rest_binds
 from tests.body.mapping import rigs
 from tests.body.mapping.disguise import disguised
 from tests.io.inputs import untidy
@@ -150,7 +150,11 @@ def test_a_rest_that_is_some_frame_on_rolled_bones(clean, tmp_path, clue, most_m
     path = glb(rig, tmp_path / "take.glb")
     if clue == "skin":
         binds = [
-            _rest_binds(r.skeleton).swapaxes(1, 2).astype("<f4").tobytes() for r in (rig, tidy)
+            inverse_binds(forward_kinematics(r.skeleton, r.skeleton.rest))
+            .swapaxes(1, 2)
+            .astype("<f4")
+            .tobytes()
+            for r in (rig, tidy)
         ]
         path.write_bytes(path.read_bytes().replace(*binds))
     assert clean.gap_m(path) < most_mm * MM

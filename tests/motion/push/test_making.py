@@ -8,6 +8,7 @@ import pytest
 
 import jostle
 from jostle._body.mass import centre_of_mass, mass_model
+from jostle._body.sizes import leg_length_m
 from jostle._core import quat
 from jostle._core.clip import poses
 from jostle._core.scene import played
@@ -41,7 +42,7 @@ def place(character, role):
 )
 def test_the_centre_of_mass_gains_the_asked_velocity_and_comes_to_rest(name, level, direction):
     made = react(body(name), level=level, direction_deg=direction)
-    clip, asked = played(made), levels.speed_of_level(level, levels.leg_length_m(made))
+    clip, asked = played(made), levels.speed_of_level(level, leg_length_m(made))
     velocity = np.diff(centre_of_mass(mass_model(made), world_of(made)), axis=0)[:, ::2] * clip.fps
     speeds = np.linalg.norm(velocity, axis=1)
     wanted = asked * levels.direction_vector(direction)[::2]
