@@ -11,17 +11,15 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, poses
 from jostle._core.joint_tracks import with_world_track, world_track
-from jostle._core.series import runs_of, smoothed
+from jostle._core.series import interpolated, runs_of, smoothed
 from jostle._core.skeleton import Pose
 
 _GLANCE_HZ = 5.0
 _SAMPLE_HZ = 24.0
 _ROUNDING_S = 0.03
 _OFF_FLOOR_H = 0.025
-_LEVEL, _LYING_H = (
-    0.5,
-    0.12,
-)  # a trunk this level, with the hips higher than this, may lie in the air
+# A trunk this level, with the hips higher than this, may lie in the air.
+_LEVEL, _LYING_H = 0.5, 0.12
 _CARRIED_H = 0.4  # between the hips of two people, seen from above
 
 
@@ -68,7 +66,8 @@ def _corrected(character: Character, clip: Clip, floor_m: float, error_m: Floats
 
 def root_error_m(character: Character, clip: Clip, floor_m: float) -> Floats:
     """(frames, 3): how far the body is from where its supports say that it must be."""
-    error_m, humanoid = np.zeros((clip.frames, 3)), humanoid_of(character)
+    error_m: Floats = np.zeros((clip.frames, 3))
+    humanoid = humanoid_of(character)
     glances = _frames(clip, _GLANCE_HZ)
     glanced = poses(character.skeleton, clip, glances)
     lowest_m, _ = guessed_undersides(character.skeleton, humanoid, glanced)
@@ -94,12 +93,10 @@ def root_error_m(character: Character, clip: Clip, floor_m: float) -> Floats:
         heights_h = height_error_h(body, is_floor_known=humanoid.floor_m is not None)
         error_h = np.outer(heights_h, [0.0, 1.0, 0.0])
     error_h[:, 1] += lying_error_h(body, error_h[:, 1])
-    if error_h.any():
-        for axis, curve in enumerate(error_h.T * humanoid.height_m):
-            error_m[:, axis] = np.interp(np.arange(clip.frames), frames, curve)
-        if len(frames) < clip.frames:
-            return smoothed(error_m, _ROUNDING_S * clip.fps)
-    return error_m
+    if not error_h.any():
+        return error_m
+    error_m = interpolated(np.arange(clip.frames), frames, error_h * humanoid.height_m)
+    return smoothed(error_m, _ROUNDING_S * clip.fps) if len(frames) < clip.frames else error_m
 
 
 def _frames(clip: Clip, rate_hz: float) -> Ints:

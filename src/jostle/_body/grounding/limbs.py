@@ -9,15 +9,14 @@ from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
-from jostle._core.clip import Clip, poses
+from jostle._core.clip import Clip, world_poses
 from jostle._core.joint_tracks import local_track
-from jostle._core.series import smoothed
-from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._core.series import blocks, smoothed
+from jostle._core.skeleton import Pose
 
 _UP = np.array([0.0, 1.0, 0.0])
 _SLACK_H = 0.002
 _SMOOTH_S = 0.04
-_BLOCK = 1024
 
 
 def swung_clear(character: Character, clip: Clip, floor_m: float, lowered_m: Floats) -> Clip:
@@ -34,8 +33,9 @@ def swung_clear(character: Character, clip: Clip, floor_m: float, lowered_m: Flo
     ]
     swings = np.zeros((len(limbs), clip.frames, 3))
     frames = np.flatnonzero(lowered_m > slack_m)
-    for block in np.array_split(frames, len(frames) // _BLOCK + 1):
-        world = forward_kinematics(skeleton, poses(skeleton, clip, block))
+    for rows in blocks(len(frames)):
+        block = frames[rows]
+        world = world_poses(skeleton, clip, block)
         points = outline.placed(world)
         for swing, (joint, hinge, own) in zip(swings, limbs, strict=True):
             if own.any():

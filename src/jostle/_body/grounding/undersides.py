@@ -13,8 +13,8 @@ from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.character import Character, humanoid_of
-from jostle._core.clip import Clip, poses
-from jostle._core.series import smoothed
+from jostle._core.clip import Clip, world_poses
+from jostle._core.series import blocks, smoothed
 from jostle._core.skeleton import Pose, forward_kinematics, subtree
 
 # Columns of `Undersides`. Knee and foot share the shin, a hand has its forearm, the back the head.
@@ -29,7 +29,6 @@ _DIRECTIONS = quat.unit([way for way in itertools.product((-1, 0, 1), repeat=3) 
 _UP = np.array([0.0, 1.0, 0.0])
 _FLAT = np.cos(np.radians(25.0))
 _LOWEST_STEP = 0.085  # leg lengths: 7 cm for an adult
-_BLOCK = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,10 +152,10 @@ def undersides_of(character: Character, clip: Clip, frames: Ints, floor_m: float
     feet = [humanoid.roles[f"{side}Foot"] for side in SIDES]
     leg_m = (_pair(character, tpose, "UpperLeg") - _pair(character, tpose, "Foot"))[:, 1].mean()
 
-    def block(start: int) -> list[Floats | Bools]:
+    def measured(block: slice) -> list[Floats | Bools]:
         # With a sample on either side, for the velocities.
-        rows = np.arange(start - 1, min(start + _BLOCK, len(frames)) + 1).clip(0, len(frames) - 1)
-        world = forward_kinematics(skeleton, poses(skeleton, clip, frames[rows]))
+        rows = np.arange(block.start - 1, min(block.stop, len(frames)) + 1).clip(0, len(frames) - 1)
+        world = world_poses(skeleton, clip, frames[rows])
         world.translations[..., 1] -= floor_m
         points, world = outline.placed(world), world[1:-1]
         steps_s = (frames[rows[2:]] - frames[rows[:-2]])[:, None] / clip.fps
@@ -181,8 +180,8 @@ def undersides_of(character: Character, clip: Clip, frames: Ints, floor_m: float
             quat.rotate(soles, _UP)[..., 1] > _FLAT,
         ]
 
-    blocks = [block(start) for start in range(0, len(frames), _BLOCK)]
-    fields = (np.concatenate(field) for field in zip(*blocks, strict=True))
+    parts = map(measured, blocks(len(frames)))
+    fields = (np.concatenate(field) for field in zip(*parts, strict=True))
     rate_hz = clip.fps * (len(frames) - 1) / (frames[-1] - frames[0])
     return Undersides(rate_hz, _LOWEST_STEP * leg_m / height_m, *fields)
 

@@ -35,35 +35,35 @@ def body_of(character: Character, not_body: Sequence[str]) -> Body:
     return Body(character, dressed.meshes, surface_of(without_meshes(dressed, not_body)))
 
 
-def staged(
-    body: Body, clip: str, floor_m: float | None = None, *, is_source: bool = False
-) -> AnimatedBody:
+def staged(body: Body, clip: str, floor_m: float | None = None) -> AnimatedBody:
     """An engine plays a skinned character on y = 0, so only for the others is a floor found."""
     character = as_performer(body.character, clip)
-    humanoid = humanoid_of(character)
     # Feet show only a steady speed. Any other travel has to be put back to judge them.
     travel_m = character.clips[clip].travel_m
-    if not is_source and travel_m is not None and not keeps_pace(character, travel_m):
+    if travel_m is not None and not keeps_pace(character, travel_m):
         character = with_clips(character, {clip: with_travel(character, character.clips[clip])})
-    if floor_m is None and (is_source or not character.meshes or humanoid.floor_m is not None):
+    if floor_m is None and (not character.meshes or humanoid_of(character).floor_m is not None):
         floor_m = floor_height(character, character.clips[clip])
-    if floor_m:
-        character = transformed(character, shift=(0.0, -floor_m, 0.0))
-    character = replace(character, meshes=body.meshes, humanoid=replace(humanoid, floor_m=0.0))
-    return alone(character, clip, character.clips[clip])
+    return _stood_on_zero(body, character, clip, floor_m)
 
 
 def staged_source(body: Body, clip: str, result: Clip) -> AnimatedBody:
     """A source as the retargeter sees it: on its floor, unless the result kept its height."""
-    take = staged(body, clip, is_source=True)
-    if "keep_height" in result.labels:
-        return take
     source = as_performer(body.character, clip)
+    if "keep_height" in result.labels:
+        return _stood_on_zero(body, source, clip, floor_height(source, source.clips[clip]))
     on_floor, floor_m = grounded(source, source.clips[clip])
-    if on_floor is source.clips[clip]:
-        return take
-    moved = replace(body, character=with_clips(source, {clip: on_floor}))
-    return staged(moved, clip, floor_m)
+    return _stood_on_zero(body, with_clips(source, {clip: on_floor}), clip, floor_m)
+
+
+def _stood_on_zero(
+    body: Body, character: Character, clip: str, floor_m: float | None
+) -> AnimatedBody:
+    if floor_m:
+        character = transformed(character, shift=(0.0, -floor_m, 0.0))
+    humanoid = replace(humanoid_of(character), floor_m=0.0)
+    character = replace(character, meshes=body.meshes, humanoid=humanoid)
+    return alone(character, clip, character.clips[clip])
 
 
 def alone(character: Character, name: str, clip: Clip) -> AnimatedBody:
