@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -29,8 +29,29 @@ def tally(values: Floats | Bools) -> Tally:
 
 
 @dataclass(frozen=True)
+class Worst:
+    """The greatest of some values. It pools as a `Tally` does."""
+
+    value: float = -math.inf
+    count: int = 0
+
+    def __add__(self, other: "Worst") -> "Worst":
+        return Worst(max(self.value, other.value), self.count + other.count)
+
+    @property
+    def most(self) -> float | None:
+        return self.value if self.count else None
+
+
+def worst(values: Floats) -> Worst:
+    """Of the values that are not NaN."""
+    known = values[~np.isnan(values)]
+    return Worst(float(known.max(initial=-math.inf)), len(known))
+
+
+@dataclass(frozen=True)
 class Figures:
-    """Shares run from 0 to 1, and `_h` is in body heights. Read each by its `mean`."""
+    """Shares run from 0 to 1, and `_h` is in body heights. Read a `Tally` by its `mean`."""
 
     touches_kept: Tally = Tally()
     right_place: Tally = Tally()
@@ -41,6 +62,8 @@ class Figures:
     bone_error_deg: Tally = Tally()
     squared_jerk: Tally = Tally()
     squared_jerk_direct: Tally = Tally()
+    buried: Tally = Tally()
+    wander_h: Worst = Worst()
 
     @property
     def jerk(self) -> float | None:
@@ -49,13 +72,15 @@ class Figures:
         return math.sqrt(own / direct) if own is not None and direct else None
 
     def means(self) -> dict[str, float | None]:
-        """Every measure by name."""
-        names = [each.name for each in fields(self) if not each.name.startswith("squared")]
-        return {**{name: getattr(self, name).mean for name in names}, "jerk": self.jerk}
+        """Every measure by name: its mean, or the worst for those that are defined so."""
+        shown = {name: each for name, each in vars(self).items() if not name.startswith("squared")}
+        values = {
+            n: each.most if isinstance(each, Worst) else each.mean for n, each in shown.items()
+        }
+        return {**values, "jerk": self.jerk}
 
 
 def pooled(figures: Iterable[Figures]) -> Figures:
     """The figures of all the samples together, so a take weighs as much as it has samples."""
-    every = list(figures)
-    names = [each.name for each in fields(Figures)]
-    return Figures(**{name: sum((getattr(one, name) for one in every), Tally()) for name in names})
+    every, empty = list(figures), vars(Figures())
+    return Figures(**{n: sum((getattr(one, n) for one in every), no) for n, no in empty.items()})

@@ -10,11 +10,13 @@ from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character
 from jostle._core.errors import JostleError
 from jostle._judge.measures import ground
+from jostle._judge.measures.burial import Burials, no_burials, record_burials
 from jostle._judge.measures.contact import Contacts, no_contacts, record_depths, record_places
-from jostle._judge.measures.figures import Figures, Tally, tally
+from jostle._judge.measures.figures import Figures, Tally, tally, worst
 from jostle._judge.measures.gaps import KEPT_H, gaps_h, has_skin
 from jostle._judge.measures.playback import AnimatedBody, Tracks, skins_of, take_of, tracks_of
 from jostle._judge.measures.source import Source, analyse_source, sampled_frames
+from jostle._judge.measures.steadiness import wander_h
 from jostle._judge.measures.surface import SUPPORTS, Surface, surface_of
 
 ALONG_SHARE = 0.25
@@ -74,6 +76,10 @@ class Measures:
     """(frames, 2)."""
     bone_error_deg: Floats
     """(frames, `LIMB_BONES`)."""
+    burials: Burials
+    """By sample."""
+    wander_h: Floats
+    """(frames, 2): of each wrist, in the second that starts there. It needs the rotation copy."""
 
 
 def measure(
@@ -89,8 +95,8 @@ def measure(
     """Compare a result, which stands on y = 0, with the source that it was made from.
 
     Pass `analyse_source(...)` as the source to share that work among results; it then sets the
-    clip and rate. `direct` is the rotation copy on the result's character, for jerk. With no
-    source there is only penetration. `surface` is the skin, if already indexed.
+    clip and rate. `direct` is the rotation copy on the result's character, for jerk and wander.
+    With no source there are only penetration and burial. `surface` is the skin, if already indexed.
     """
     take = take_of(result, clip)
     if isinstance(source, Character):
@@ -102,12 +108,13 @@ def measure(
     touched = np.zeros((len(frames), 2, len(Part)), bool) if source is None else source.touched
 
     surface, contacts = surface or surface_of(take.character), no_contacts(len(frames))
-    heights_h = np.empty((len(frames), len(SUPPORTS)))
+    heights_h, burials = np.empty((len(frames), len(SUPPORTS))), no_burials(len(frames))
     player = take.on(surface)
     touched = touched & has_skin(player.tree, player.tree)[:, : len(Part)]
     contacts.gap_h[:], nearest = gaps_h(player, player, times_s, touched)
     for sample, positions in enumerate(skins_of(take, surface, times_s)):
         record_depths(contacts, sample, surface, positions)
+        record_burials(burials, sample, surface, positions)
         record_places(contacts, sample, surface, positions, nearest[sample], KEPT_H)
         heights_h[sample] = ground.support_heights_h(surface, positions)
     tracks = tracks_of(take, timeline.times_s, timeline.clip.fps)
@@ -139,10 +146,16 @@ def measure(
         floor_h=tally(np.abs(floor_h)),
         raised_feet_h=tally(np.abs(raised_h)),
         bone_error_deg=tally(bone_error),
+        buried=tally(burials.buried),
     )
+    wander = np.full((timeline.clip.frames, 2), np.nan)
     if direct is not None:
-        figures = _with_jerk(figures, take, tracks, take_of(direct, None))
-    return Measures(figures, times_s, arms, floor_h, raised_h, timeline.times_s, slide, bone_error)
+        copy = take_of(direct, None)
+        figures = _with_jerk(figures, take, tracks, copy)
+        wander = wander_h(tracks, tracks_of(copy, timeline.times_s, timeline.clip.fps))
+        figures = replace(figures, wander_h=worst(wander))
+    by_frame = timeline.times_s, slide, bone_error
+    return Measures(figures, times_s, arms, floor_h, raised_h, *by_frame, burials, wander)
 
 
 def _with_jerk(

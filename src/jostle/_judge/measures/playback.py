@@ -17,7 +17,7 @@ from jostle._core.skinning import skin, some_vertices
 from jostle._judge.measures.gaps import Player, player_of
 from jostle._judge.measures.surface import Surface
 
-_TRACKED = tuple(dict.fromkeys(role for bone in LIMB_BONES for role in bone))
+_TRACKED = (*dict.fromkeys(role for bone in LIMB_BONES for role in bone), "head", "hips")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +36,10 @@ class AnimatedBody:
 
 @dataclass(frozen=True, eq=False)
 class Tracks:
-    """Where the ends of the eight limb bones are, frame by frame."""
+    """Where the ends of the eight limb bones are, and the head and hips, frame by frame."""
 
     positions_h: Floats
-    """(frames, 12, 3), in body heights."""
+    """(frames, 14, 3), in body heights."""
     fps: float
 
     def of(self, roles: Sequence[str]) -> Floats:

@@ -7,7 +7,7 @@ neighbours. The answers are those of looking at every vertex, from a few dozen o
 import numpy as np
 
 from jostle._core.arrays import Floats, Ints
-from jostle._core.compiled import kernel, routine
+from jostle._core.compiled import kernel, realtime, routine
 from jostle._core.vec import Vec, dot, sub, vec
 from jostle._judge.measures.box_tree import Tree, closest
 from jostle._judge.measures.winding import winding
@@ -15,7 +15,6 @@ from jostle._judge.measures.winding import winding
 _FAR = 1e15
 
 
-@kernel
 def deepest_vertex(
     tree: Tree, rim: Ints, positions: Floats, vertices: Ints, least: float
 ) -> tuple[float, int, int]:
@@ -23,8 +22,14 @@ def deepest_vertex(
 
     Inside is a winding number over 0.5. If none is deeper than `least` this gives 0, -1, -1.
     """
-    waiting, count = vertices.copy(), len(vertices)
-    best, found, under = least, -1, -1
+    return _deepest(tree, rim, positions, vertices.copy(), least)
+
+
+@realtime
+def _deepest(
+    tree: Tree, rim: Ints, positions: Floats, waiting: Ints, least: float
+) -> tuple[float, int, int]:
+    count, best, found, under = len(waiting), least, -1, -1
     while count:
         vertex = waiting[count - 1]
         p = vec(positions, vertex)

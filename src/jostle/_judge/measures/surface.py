@@ -41,6 +41,8 @@ class Surface:
     """All the body's meshes as one, with repeated vertices joined."""
     tposed: Floats
     """(vertices, 3)."""
+    rested: Floats
+    """(vertices, 3), in the file's own rest pose."""
     parts: Ints
     """(vertices,)."""
     skin_tree: SkinTree
@@ -73,9 +75,7 @@ def surface_of(character: Character) -> Surface:
 
     faces = face_parts(parts, triangles).astype(np.int64)
     centres = tposed[triangles].mean(axis=1)
-    in_trunk = np.isin(faces, TRUNK)
-    # Parts move apart, so they are kept apart in the trunk's tree.
-    apart = centres + faces[:, None] * (10.0 * humanoid.height_m, 0.0, 0.0)
+    trunk, trunk_rim, trunk_parts = shell_of(TRUNK, triangles, faces, tposed)
 
     def vertices(*wanted: Part) -> Ints:
         # In a fixed shuffle, so that a search comes on a good candidate early.
@@ -91,18 +91,30 @@ def surface_of(character: Character) -> Surface:
         height_m=humanoid.height_m,
         mesh=mesh,
         tposed=tposed,
+        rested=skin(mesh, forward_kinematics(character.skeleton, character.skeleton.rest)),
         parts=parts,
         skin_tree=skin_tree_of((mesh,), triangles, parts, tposed, len(character.skeleton)),
         part_trees=[tree_of(triangles[faces == part], centres[faces == part]) for part in Part],
         part_frames=np.array([_frame(p, joints, tposed[triangles[faces == p]]) for p in Part]),
-        trunk=tree_of(triangles[in_trunk], apart[in_trunk]),
-        trunk_rim=rim_of(triangles[in_trunk]),
-        trunk_parts=faces[in_trunk],
+        trunk=trunk,
+        trunk_rim=trunk_rim,
+        trunk_parts=trunk_parts,
         hands=hands,
         even_hands=[thinned(h, tposed, _PATCH_SPACING_H * humanoid.height_m) for h in hands],
         lower_arms=[vertices(*pair) for pair in zip(HANDS, FOREARMS, strict=True)],
         supports=[*(vertices(foot) for foot in FEET), *knees, *hands],
     )
+
+
+def shell_of(
+    parts: Sequence[Part], triangles: Ints, faces: Ints, tposed: Floats
+) -> tuple[Tree, Ints, Ints]:
+    """Some parts as one surface: its tree, its rim, and the part of each of its triangles."""
+    chosen = np.isin(faces, parts)
+    triangles, faces = triangles[chosen], faces[chosen].astype(np.int64)
+    # Parts move apart, so they are kept apart in the tree.
+    apart = tposed[triangles].mean(axis=1) + faces[:, None] * (10.0 * np.ptp(tposed), 0.0, 0.0)
+    return tree_of(triangles, apart), rim_of(triangles), faces
 
 
 def place_on(surface: Surface, part: Part, tposed: Floats) -> tuple[float, float]:
