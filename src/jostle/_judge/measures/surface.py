@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jostle._body.part_frames import part_frame
 from jostle._body.parts import PART_ROLES, Part, Skin, face_parts, skin_of
 from jostle._body.roles import SIDES
 from jostle._body.stoop import erect
-from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.mesh import Mesh
@@ -49,8 +49,7 @@ class Surface:
     """For the gaps between hands and parts."""
     part_trees: Sequence[Tree]
     part_frames: Floats
-    """(parts, 4, 3): in the T-pose, a point on the axis, the axis over the part's length, and the
-    directions of 0° and 90° around it."""
+    """(parts, 4, 3): the `part_frame` of each, in the T-pose."""
     trunk: Tree
     trunk_rim: Ints
     trunk_parts: Ints
@@ -95,7 +94,7 @@ def surface_of(character: Character) -> Surface:
         parts=parts,
         skin_tree=skin_tree_of((mesh,), triangles, parts, tposed, len(character.skeleton)),
         part_trees=[tree_of(triangles[faces == part], centres[faces == part]) for part in Part],
-        part_frames=np.array([_frame(p, joints, tposed[triangles[faces == p]]) for p in Part]),
+        part_frames=np.array([part_frame(p, joints, tposed[triangles[faces == p]]) for p in Part]),
         trunk=trunk,
         trunk_rim=trunk_rim,
         trunk_parts=trunk_parts,
@@ -163,26 +162,3 @@ def _distinct(rows: Floats) -> tuple[Ints, Ints]:
 
 def thinned(vertices: Ints, positions: Floats, spacing_m: float) -> Ints:
     return vertices[_distinct(np.floor(positions[vertices] / spacing_m))[0]]
-
-
-def _frame(part: Part, joints: Floats, corners: Floats) -> Floats:
-    """One row of `part_frames`, from each part's first joint and this one's (triangles, 3, 3)."""
-    if part in (*THIGHS, *SHINS, *UPPER_ARMS, *FOREARMS):
-        start, axis = joints[part], joints[part + 1] - joints[part]
-    elif len(corners) == 0 or part in FEET:
-        return np.full((4, 3), np.nan)
-    else:
-        # Rigs put the spine anywhere from the back to the middle, so the skin places these axes.
-        areas = np.linalg.norm(np.cross(*(corners[:, 1:] - corners[:, :1]).swapaxes(0, 1)), axis=1)
-        start = np.average(corners.mean(axis=1), axis=0, weights=areas + 1e-30)
-        along = 0 if part in HANDS else 1
-        ends = [corners[..., along].min(), corners[..., along].max()]
-        if part == Part.TORSO:
-            ends = [joints[list(THIGHS), 1].mean(), joints[Part.HEAD, 1]]
-        elif part == Part.RIGHT_HAND:
-            ends.reverse()
-        start[along], axis = ends[0], np.eye(3)[along] * (ends[1] - ends[0])
-    aside = quat.unit(np.cross(axis, (0.0, 0.0, 1.0)))
-    return np.array(
-        [start, axis / max(axis @ axis, 1e-12), np.cross(aside, quat.unit(axis)), aside]
-    )
