@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from jostle._body.hand_shapes import FANS
 from jostle._body.mannequin.landmarks import curl_axis
 from jostle._body.mannequin.rig import whole_skin
 from jostle._body.parts import skin_of
@@ -18,7 +19,6 @@ from jostle._core.ik import Hinge, Level, Meet, Pad, Touch, bend, turned
 from jostle._core.skeleton import Pose, forward_kinematics
 
 _X, _Y = np.eye(3)[:2]
-_FAN = {"Index": -1.0, "Middle": 0.0, "Ring": 0.9, "Little": 2.0}
 
 
 def relaxed(body: Character) -> Pose:
@@ -94,7 +94,7 @@ def _finger(
 ) -> list[Hinge]:
     """Its hinges, easy at these degrees. One tendon closes both outer joints."""
     (first, second, third), _, axis = _bones(body, name)
-    sideways, play = fan * _FAN[name], 0 if fixed_fan else 6
+    sideways, play = fan * FANS[FINGERS.index(name) - 1], 0 if fixed_fan else 6
     return [
         _hinge({first: _Y}, sideways, sideways - play, sideways + play),
         _hinge({first: axis}, knuckle, -25, 85),

@@ -5,7 +5,7 @@ Whatever lies between two such vectors is also a posture that an arm can take.
 
 import numpy as np
 
-from jostle._body.mannequin.landmarks import curl_axis
+from jostle._body.hand_shapes import FINGER_ANGLES, finger_turns
 from jostle._body.mannequin.rig import TWISTS
 from jostle._body.roles import FINGERS, arm, finger
 from jostle._core import quat
@@ -23,12 +23,7 @@ _ANGLES = {  # hanging at ease; least; most; how many degrees give way as easily
     "pronate": (8, -75, 75, 1.2),
     "flex": (4, -55, 55, 0.7),  # the wrist, towards the palm
     "deviate": (-3, -26, 15, 0.4),  # and towards the thumb
-    "fan": (1.5, 0, 9, 0.05),
-    "oppose": (14, -40, 55, 1.5),  # the thumb, round to face the palm
-    "adduct": (16, -20, 30, 0.7),  # and towards the fingers
-    "thumb": (14, -5, 45, 1.0),
-    **{f"knuckle{i}": (easy, -15, 80, 1.5) for i, easy in enumerate((10, 15, 19, 22))},
-    **{f"curl{i}": (easy, 2, 85, 0.8) for i, easy in enumerate((20, 25, 29, 32))},
+    **FINGER_ANGLES,
 }
 AT_EASE, LEAST, MOST, GIVE = np.array(list(_ANGLES.values()), dtype=float).T
 ARM = slice(0, list(_ANGLES).index("fan"))
@@ -38,7 +33,6 @@ _NEIGHBOURS = np.diff(np.eye(len(_ANGLES))[-8:].reshape(2, 4, -1), axis=1).resha
 STIFFNESS = np.diag(GIVE**-2.0) + 1.5 * _NEIGHBOURS.T @ _NEIGHBOURS
 """(angles, angles): the discomfort of a change, as a quadratic form. Fingers like to agree."""
 
-_FANS = np.array([-1.0, 0.0, 0.9, 2.0])
 _X, _Y, _Z = np.eye(3)
 
 
@@ -72,8 +66,6 @@ def arm_turns(side: str, angles: Floats, left_thumb: Floats) -> tuple[list[str],
     `left_thumb` is the way that the left thumb points in the T-pose.
     """
     named = dict(zip(_ANGLES, np.moveaxis(np.radians(angles), -1, 0)[..., None], strict=True))
-    knuckles, curls = np.split(np.radians(angles[..., -8:, None]), 2, axis=-2)
-    thumb = curl_axis("Thumb", quat.unit(left_thumb))
     # Each joint turns up to three times, in order, as the left one would.
     turns = {
         "Shoulder": (named["hunch"] * -_Y, named["shrug"] * _Z),
@@ -84,20 +76,15 @@ def arm_turns(side: str, angles: Floats, left_thumb: Floats) -> tuple[list[str],
         ),
         "LowerArm": (named["elbow"] * -_Y,),
         "Hand": (named["pronate"] * _X, named["flex"] * -_Z, named["deviate"] * -_Y),
-        "ThumbMetacarpal": (named["oppose"] * _X, named["adduct"] * _Y),
-        "ThumbProximal": (named["thumb"] * thumb,),
-        "ThumbDistal": (named["thumb"] * thumb,),
         **{twist: (share * named["pronate"] * _X,) for twist, share in TWISTS.items()},
     }
-    for i, name in enumerate(FINGERS[1:]):
-        first, second, third = finger("", name)
-        turns[first] = (named["fan"] * _FANS[i] * _Y, knuckles[..., i, :] * -_Z)
-        turns[second], turns[third] = (curls[..., i, :] * -_Z,), (curls[..., i, :] * -0.55 * _Z,)
     rotvecs = np.zeros((3, *angles.shape[:-1], len(turns), 3))
     for joint, steps in enumerate(turns.values()):
         rotvecs[: len(steps), ..., joint, :] = steps
     a, b, c = quat.from_rotvec(rotvecs if side == "left" else rotvecs * [1.0, -1.0, -1.0])
-    return [side + name for name in turns], quat.multiply(quat.multiply(a, b), c)
+    roles = [side + name for name in turns] + [r for name in FINGERS for r in finger(side, name)]
+    fingers = finger_turns(side, angles[..., ARM.stop :], left_thumb)
+    return roles, np.concatenate([quat.multiply(quat.multiply(a, b), c), fingers], axis=-2)
 
 
 def wrist_of(body: Character, side: str) -> int:

@@ -2,21 +2,8 @@
 
 from dataclasses import replace
 
-from jostle._motion.acting.gestures.keys import (
-    BACK,
-    CUPPED,
-    FIST,
-    FLAT,
-    IN,
-    LOOSE,
-    SPREAD,
-    Arm,
-    Emotion,
-    Key,
-    Routine,
-    Step,
-    key,
-)
+from jostle._body.hand_shapes import CUPPED, FIST, FLAT, LOOSE, SPREAD
+from jostle._motion.acting.gestures.keys import BACK, IN, Arm, Emotion, Key, Routine, Step, key
 
 
 def _quietly(travel_s: float = 0.7, **channels: float) -> Routine:

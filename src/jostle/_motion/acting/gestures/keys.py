@@ -9,21 +9,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from jostle._body.hand_shapes import Fingers
 from jostle._motion.acting.cues import MoveName
 
 Vector: TypeAlias = tuple[float, float, float]
-Fingers: TypeAlias = Mapping[str, float]
 
 OUT, IN, UP, DOWN = (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)
 AHEAD, BACK = (0, 0, 1), (0, 0, -1)
-
-LOOSE: Fingers = {}
-FLAT: Fingers = {"fan": 2, "oppose": -15, "adduct": 18, "thumb": 3, "knuckle": 5, "curl": 6}
-SPREAD: Fingers = {"fan": 8, "oppose": -15, "adduct": -6, "thumb": 0, "knuckle": 0, "curl": 5}
-CUPPED: Fingers = {"fan": 8, "oppose": 22, "adduct": -4, "thumb": 14, "knuckle": 18, "curl": 30}
-FIST: Fingers = {"fan": 0, "oppose": 30, "adduct": 18, "thumb": 42, "knuckle": 78, "curl": 92}
-INDEX: Fingers = {**FIST, "knuckle0": 2, "curl0": 2}
-THUMB: Fingers = {**FIST, "oppose": -28, "adduct": -34, "thumb": -8}
 
 PELVIS = ("weight", "forward", "sink", "tip")
 """As in `IdlePosture`, like `SPINE`. Positive is towards the side of the leading hand."""
