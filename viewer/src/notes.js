@@ -23,7 +23,10 @@ export function notesOf(actor, clip) {
     part: touch.limb,
     title: touch.limb,
     where: `on ${touch.surface}`,
-    size: touch.outcome === "missed" ? `${(100 * touch.miss_m).toFixed(1)} cm short` : touch.outcome,
+    size:
+      touch.outcome === "missed"
+        ? `${(100 * touch.miss_m).toFixed(1)} cm ${touch.sunk ? "inside" : "short"}`
+        : touch.outcome,
   }));
   return [...findings, ...touches].map((note) => ({
     ...note,

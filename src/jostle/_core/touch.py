@@ -32,6 +32,8 @@ class Touch:
     """What an edits file did to it."""
     worst_s: float | None = None
     """When `miss_m` was measured."""
+    sunk: bool = False
+    """It is missed because the hand or forearm is inside the trunk, and `miss_m` is how deep."""
 
     @property
     def outcome(self) -> Outcome:
@@ -48,6 +50,9 @@ class Touch:
 def miss_text(touch: Touch) -> str:
     when = "" if touch.worst_s is None else f" at {touch.worst_s:.2f} s"
     size_cm = round(100 * touch.miss_m, 1 if touch.miss_m < 0.1 else 0)
+    if touch.sunk:
+        body = f"{PARTNERS * touch.on_partner}body"
+        return f"the {touch.limb} or forearm is {size_cm:g} cm inside the {body}{when}"
     return f"the {touch.limb} is {size_cm:g} cm from the {touch.surface}{when}"
 
 

@@ -14,7 +14,7 @@ from jostle._cli.clip_report import described
 from jostle._cli.main import main
 from jostle._core import quat
 from jostle._core.scene import Scene
-from jostle._core.touch import Making, Touch
+from jostle._core.touch import Making, Touch, miss_text
 from jostle._core.transform import transformed
 from jostle._judge.check.clips import check
 from jostle._judge.check.scene import check_scene
@@ -77,6 +77,20 @@ def test_a_touch_is_missed_just_when_check_finds_it_lost(frames, kept):
     lost = found(check(result, source), "touch_lost")
     assert (touch.surface, touch.kept, len(lost)) == ("torso", kept, 1 - kept)
     assert 100 * touch.miss_m == approx(lost[0].size if lost else 0.0, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("depth_m", "frames", "sunk"), [(0.029, 20, False), (0.05, 2, False), (0.05, 8, True)]
+)
+def test_a_touch_is_not_kept_while_its_forearm_is_in_the_trunk(depth_m, frames, sunk, tmp_path):
+    elbow = np.tile((0.55, 1.55, 0.0), (30, 1))
+    elbow[10 : 10 + frames] = (0.19 - depth_m, 1.3, 0.0)
+    result = figure(frames=30, leftHand=ON_CHEST, leftLowerArm=elbow)
+    (touch,) = listed(figure(frames=30, leftHand=ON_CHEST), result)
+    assert (touch.kept, touch.sunk, touch.miss_m) == (not sunk, sunk, approx(depth_m * sunk))
+    assert ("5 cm inside the body" in miss_text(touch)) == sunk
+    jostle.save(with_only(result, replace(clip_of(result), touches=(touch,))), tmp_path / "a.glb")
+    assert clip_of(jostle.load(tmp_path / "a.glb")).touches == (touch,)
 
 
 def test_a_touch_of_the_floor_is_judged_by_both():

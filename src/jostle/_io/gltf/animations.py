@@ -167,7 +167,8 @@ def _marked_touches(animation: Entry) -> tuple[Touch, ...]:
                 limb, surface = str(row["limb"]), str(row["surface"])
                 edit = next((each for each in get_args(Edit) if each == row.get("edit")), None)
                 verdict = bool(row["kept"]), edit, _seconds(row.get("worst_s"))
-                touches.append(Touch(limb, surface, start_s, end_s, miss_m, *verdict))
+                sunk = row.get("sunk") is True
+                touches.append(Touch(limb, surface, start_s, end_s, miss_m, *verdict, sunk))
     return tuple(touches)
 
 

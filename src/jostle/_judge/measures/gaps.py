@@ -2,14 +2,15 @@
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from jostle._body.parts import Part, face_parts
+from jostle._body.parts import Part, face_parts, joint_parts
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, frames_at
@@ -36,6 +37,7 @@ class Player(NamedTuple):
     tree: SkinTree
     skeleton: Skeleton
     hips: int
+    joint_parts: Ints
     height_m: float
     clip: Clip
     floor_m: float = 0.0
@@ -52,8 +54,8 @@ class Player(NamedTuple):
 
 def player_of(character: Character, clip: Clip, tree: SkinTree) -> Player:
     humanoid = humanoid_of(character)
-    hips = humanoid.roles["hips"]
-    return Player(character.name, tree, character.skeleton, hips, humanoid.height_m, clip)
+    hips, parts = humanoid.roles["hips"], joint_parts(character)
+    return Player(character.name, tree, character.skeleton, hips, parts, humanoid.height_m, clip)
 
 
 def skin_tree_of(
@@ -118,12 +120,20 @@ def gaps_h(
     asked = gaps[..., : wanted.shape[-1]]
     np.copyto(asked, enough_h * height_m, where=wanted)
     nearest, hints = np.full(gaps.shape, -1, np.int32), np.full((2, FLOOR + 1, 4), -1, np.int32)
+    with searching(ours, theirs, times_s) as both:
+        skin_tree.find_gaps(*both, reach_h * height_m, gaps, nearest, hints)
+    return asked / height_m, nearest[..., : wanted.shape[-1]]
+
+
+@contextmanager
+def searching(
+    ours: Player, theirs: Player, times_s: Floats
+) -> Iterator[tuple[tuple[SkinTree, SkinTree], tuple[Keys, Keys], tuple[Posed, Posed], int]]:
+    """A search's first arguments: both bodies' trees, keys and room, and how many they are."""
     players = [ours] if ours is theirs else [ours, theirs]
     keys, posed = [_keys(each, times_s) for each in players], [_room(each) for each in players]
-    pairs = (ours.tree, theirs.tree), (keys[0], keys[-1]), (posed[0], posed[-1])
     with _SEARCHING:
-        skin_tree.find_gaps(*pairs, len(players), reach_h * height_m, gaps, nearest, hints)
-    return asked / height_m, nearest[..., : wanted.shape[-1]]
+        yield (ours.tree, theirs.tree), (keys[0], keys[-1]), (posed[0], posed[-1]), len(players)
 
 
 def _keys(player: Player, times_s: Floats) -> Keys:

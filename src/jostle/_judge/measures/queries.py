@@ -43,7 +43,7 @@ def _deepest(
                 settled = max(settled, outside)
             elif distance > best:
                 best, found, under = distance, vertex, tree.numbers[triangle]
-        count = _drop_near(positions, waiting, count - 1, p, settled)
+        count = drop_near(positions, waiting, count - 1, p, settled)
     return best if found >= 0 else 0.0, found, under
 
 
@@ -69,7 +69,7 @@ def patch_centre(
 
 
 @routine
-def _drop_near(positions: Floats, waiting: Ints, count: int, p: Vec, radius: float) -> int:
+def drop_near(positions: Floats, waiting: Ints, count: int, p: Vec, radius: float) -> int:
     """Take the vertices within `radius` of p out of the first `count`; gives how many are left."""
     if not radius > 0.0:
         return count

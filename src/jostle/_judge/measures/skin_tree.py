@@ -114,8 +114,7 @@ def find_gaps(
     vertex. `hints` is (hand, surface, 4) of -1, and keeps the last vertex and triangle found.
     """
     for tree in trees:
-        for root in range(0 if tree.counts[_MARK] else ROOTS):
-            _measure(tree, root)
+        measure_roots(tree)
     for sample in range(len(gaps)):
         is_posed = False
         for side in range(2):
@@ -124,7 +123,7 @@ def find_gaps(
                 if enough == -np.inf:
                     continue
                 for body in range(0 if is_posed else bodies):
-                    _pose(keys[body], sample, posed[body].world)
+                    pose_joints(keys[body], sample, posed[body].world)
                 is_posed = True
                 hint = hints[side, surface]
                 if surface == FLOOR:
@@ -133,6 +132,13 @@ def find_gaps(
                     gap = _gap(trees, posed, FLOOR + side, surface, reach, enough, hint)
                 if gap < reach:
                     gaps[sample, side, surface], nearest[sample, side, surface] = gap, hint[3]
+
+
+@routine
+def measure_roots(tree: SkinTree) -> None:
+    """Before a tree's first search."""
+    for root in range(0 if tree.counts[_MARK] else ROOTS):
+        _measure(tree, root)
 
 
 @routine
@@ -155,19 +161,19 @@ def _gap(
     while height and not best < enough:
         height -= 1
         hand, part = stack[height, 0], stack[height, 1]
-        centre, radius = _sphere(ours, own, hand)
-        middle, size = _sphere(theirs, other, part)
+        centre, radius = node_sphere(ours, own, hand)
+        middle, size = node_sphere(theirs, other, part)
         if length(sub(centre, middle)) - size - radius >= best:
             continue
         if hand == root and part == surface and hint[3] >= 0:
             # What touched in the last frame mostly still does.
-            a, b = _vertex(theirs, other, hint[0]), _vertex(theirs, other, hint[1])
-            c = _vertex(theirs, other, hint[2])
-            best = _to_face(_vertex(ours, own, hint[3]), a, b, c, best)
-        halves, pieces = _children(ours, hand), _children(theirs, part)
+            a, b = posed_vertex(theirs, other, hint[0]), posed_vertex(theirs, other, hint[1])
+            c = posed_vertex(theirs, other, hint[2])
+            best = to_face(posed_vertex(ours, own, hint[3]), a, b, c, best)
+        halves, pieces = node_children(ours, hand), node_children(theirs, part)
         if pieces > 0 and (size > radius or halves < 0):
-            one = _beyond(theirs, other, pieces, centre) - radius
-            two = _beyond(theirs, other, pieces + 1, centre) - radius
+            one = beyond(theirs, other, pieces, centre) - radius
+            two = beyond(theirs, other, pieces + 1, centre) - radius
             stack[height, 0], stack[height, 1] = hand, pieces + (two >= one)
             height += max(one, two) < best
             stack[height, 0], stack[height, 1] = hand, pieces + (two < one)
@@ -176,21 +182,21 @@ def _gap(
         is_near = pieces > 0
         for item in range(theirs.nodes[part, FIRST], 0 if is_near else theirs.nodes[part, END]):
             # Not in a helper: a call that takes the whole tree costs a quarter of the search.
-            a = _vertex(theirs, other, theirs.items[item, 0])
-            b = _vertex(theirs, other, theirs.items[item, 1])
-            c = _vertex(theirs, other, theirs.items[item, 2])
-            is_near = _to_face(centre, a, b, c, best + radius) < best + radius
+            a = posed_vertex(theirs, other, theirs.items[item, 0])
+            b = posed_vertex(theirs, other, theirs.items[item, 1])
+            c = posed_vertex(theirs, other, theirs.items[item, 2])
+            is_near = to_face(centre, a, b, c, best + radius) < best + radius
             if is_near and halves > 0:
                 break
             for each in range(ours.nodes[hand, FIRST], ours.nodes[hand, END] if is_near else 0):
-                gap = _to_face(_vertex(ours, own, ours.items[each, 0]), a, b, c, best)
+                gap = to_face(posed_vertex(ours, own, ours.items[each, 0]), a, b, c, best)
                 if gap < best:
                     best, hint[3] = gap, ours.items[each, 0]
                     for corner in range(3):
                         hint[corner] = theirs.items[item, corner]
         if is_near and halves > 0:
-            one = _beyond(ours, own, halves, middle) - size
-            two = _beyond(ours, own, halves + 1, middle) - size
+            one = beyond(ours, own, halves, middle) - size
+            two = beyond(ours, own, halves + 1, middle) - size
             stack[height, 0], stack[height, 1] = halves + (two >= one), part
             height += max(one, two) < best
             stack[height, 0], stack[height, 1] = halves + (two < one), part
@@ -206,22 +212,24 @@ def _lowest(tree: SkinTree, pose: Posed, root: int, best: float, enough: float) 
     while height and not best < enough:
         height -= 1
         node = stack[height, 0]
-        centre, radius = _sphere(tree, pose, node)
+        centre, radius = node_sphere(tree, pose, node)
         if centre[1] - radius >= best:
             continue
-        halves = _children(tree, node)
+        halves = node_children(tree, node)
         if halves > 0:
-            lower = _sphere(tree, pose, halves + 1)[0][1] < _sphere(tree, pose, halves)[0][1]
+            lower = (
+                node_sphere(tree, pose, halves + 1)[0][1] < node_sphere(tree, pose, halves)[0][1]
+            )
             stack[height, 0], stack[height + 1, 0] = halves + 1 - lower, halves + lower
             height += 2
             continue
         for item in range(tree.nodes[node, FIRST], tree.nodes[node, END]):
-            best = min(best, _vertex(tree, pose, tree.items[item, 0])[1])
+            best = min(best, posed_vertex(tree, pose, tree.items[item, 0])[1])
     return best
 
 
 @routine
-def _to_face(p: Vec, a: Vec, b: Vec, c: Vec, best: float) -> float:
+def to_face(p: Vec, a: Vec, b: Vec, c: Vec, best: float) -> float:
     """From a point to a triangle, or `best` if that is less. Its box rules most out."""
     x = max(min(a[0], b[0], c[0]) - p[0], p[0] - max(a[0], b[0], c[0]), 0.0)
     y = max(min(a[1], b[1], c[1]) - p[1], p[1] - max(a[1], b[1], c[1]), 0.0)
@@ -232,14 +240,14 @@ def _to_face(p: Vec, a: Vec, b: Vec, c: Vec, best: float) -> float:
 
 
 @routine
-def _beyond(tree: SkinTree, pose: Posed, node: int, p: Vec) -> float:
+def beyond(tree: SkinTree, pose: Posed, node: int, p: Vec) -> float:
     """How far outside a node's sphere a point is."""
-    centre, radius = _sphere(tree, pose, node)
+    centre, radius = node_sphere(tree, pose, node)
     return length(sub(p, centre)) - radius
 
 
 @routine
-def _pose(keys: Keys, sample: int, world: Floats) -> None:
+def pose_joints(keys: Keys, sample: int, world: Floats) -> None:
     frame, rest = keys.frames[sample], keys.rest
     for joint in range(len(world)):
         parent, turned, moved = keys.links[joint, 0], keys.links[joint, 1], keys.links[joint, 2]
@@ -275,7 +283,7 @@ def _in_joint(binds: Floats, bone: int, p: Vec) -> Vec:
 
 
 @routine
-def _vertex(tree: SkinTree, pose: Posed, vertex: int) -> Vec:
+def posed_vertex(tree: SkinTree, pose: Posed, vertex: int) -> Vec:
     if pose.vertices[vertex, 3] != pose.world[0, 7]:
         _skin(tree.points, tree.bones, tree.weights, tree.binds, pose.world, pose.vertices, vertex)
     return vec(pose.vertices, vertex)
@@ -295,7 +303,7 @@ def _skin(
 
 
 @routine
-def _sphere(tree: SkinTree, pose: Posed, node: int) -> tuple[Vec, float]:
+def node_sphere(tree: SkinTree, pose: Posed, node: int) -> tuple[Vec, float]:
     """Around a node's skinned vertices. The radius is minus infinity if it has none."""
     if pose.spheres[node, 4] != pose.world[0, 7]:
         first, end = tree.nodes[node, _FIRST_SHELL], tree.nodes[node, _END_SHELL]
@@ -320,7 +328,7 @@ def _bound(shells: Floats, first: int, end: int, world: Floats, room: Floats, ou
 
 
 @routine
-def _children(tree: SkinTree, node: int) -> int:
+def node_children(tree: SkinTree, node: int) -> int:
     """The first of a node's two children, or -1 for a leaf."""
     if tree.nodes[node, _CHILD] == 0:
         _split(tree, node)

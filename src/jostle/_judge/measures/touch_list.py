@@ -23,6 +23,7 @@ from jostle._judge.measures.gaps import (
     player_of,
     skin_tree_of,
 )
+from jostle._judge.measures.sinking import unless_sunk
 from jostle._judge.measures.skin_tree import FLOOR, SkinTree
 from jostle._judge.measures.surface import FOREARMS
 from jostle._judge.measures.touches import (
@@ -151,6 +152,7 @@ def _listed(
         replace(touch, miss_m=round(gap_m, 4), worst_s=time_s)
         for touch, (gap_m, time_s) in zip(verdicts, gaps, strict=True)
     ]
+    touches = unless_sunk(touches, *result, times_s, rate_hz)
     return tuple(sorted(touches, key=lambda touch: touch.start_s))
 
 

@@ -34,8 +34,7 @@ def winding(tree: Tree, rim: Ints, positions: Floats, p: Vec) -> tuple[float, fl
 
     Within that radius of p, and short of the surface, the number changes by at most that slope.
     """
-    # Off any grid, so that the ray does not run exactly through an edge of a symmetric model.
-    p = (p[0] + 1.4142135e-9, p[1] + 2.7182818e-9, p[2])
+    p = off_grid(p)
     cosine, sine, turns, field, nearest = 1.0, 0.0, 0, 0.0, 1e30
     for edge in range(len(rim)):
         a = sub(vec(positions, rim[edge, 0]), p)
@@ -60,6 +59,12 @@ def winding(tree: Tree, rim: Ints, positions: Floats, p: Vec) -> tuple[float, fl
 
 
 @routine
+def off_grid(p: Vec) -> Vec:
+    """So that a ray along Z does not run exactly through an edge of a symmetric model."""
+    return (p[0] + 1.4142135e-9, p[1] + 2.7182818e-9, p[2])
+
+
+@routine
 def _crossings(tree: Tree, positions: Floats, p: Vec) -> int:
     """How many more times a ray along +Z leaves through the surface than it enters."""
     boxes, triangles, stack = tree.boxes, tree.triangles, tree.stack
@@ -81,14 +86,16 @@ def _crossings(tree: Tree, positions: Floats, p: Vec) -> int:
             a = sub(vec(positions, triangles[triangle, 0]), p)
             b = sub(vec(positions, triangles[triangle, 1]), p)
             c = sub(vec(positions, triangles[triangle, 2]), p)
-            u, v, w = (
-                b[0] * c[1] - b[1] * c[0],
-                c[0] * a[1] - c[1] * a[0],
-                a[0] * b[1] - a[1] * b[0],
-            )
-            ahead = u * a[2] + v * b[2] + w * c[2]
-            if min(u, v, w, ahead) > 0.0:
-                count += 1
-            elif max(u, v, w, ahead) < 0.0:
-                count -= 1
+            way, is_ahead = crossing(a, b, c)
+            count += way * is_ahead
     return count
+
+
+@routine
+def crossing(a: Vec, b: Vec, c: Vec) -> tuple[int, bool]:
+    """Whether the Z axis, going away from 0, leaves (1) or enters (-1) by a triangle, and at +Z."""
+    u, v, w = b[0] * c[1] - b[1] * c[0], c[0] * a[1] - c[1] * a[0], a[0] * b[1] - a[1] * b[0]
+    if not (min(u, v, w) > 0.0 or max(u, v, w) < 0.0):
+        return 0, False
+    volume = u * a[2] + v * b[2] + w * c[2]
+    return int(volume > 0.0) - int(volume < 0.0), volume * u > 0.0
