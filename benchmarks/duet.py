@@ -1,44 +1,99 @@
-"""Two-person takes on unlike pairs of bodies, measured on the real skins of the written files.
+"""Takes of several people on unlike bodies, measured on the real skins of the written files.
 
-python -m benchmarks.duet [--held-out]
+python -m benchmarks.duet [--sets NAME ...] [--held-out] [--bare]
 """
 
 import argparse
 import sys
 import tempfile
 from collections import defaultdict
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 import jostle
 from benchmarks.data import add_data_option, real
+from benchmarks.duet_measures import arm_in_arm, bearings, gaze_change_deg, meetings, members_of
 from benchmarks.quality.cases import SOURCE_BODY
 from benchmarks.quality.runs import load_body
-from jostle._judge.measures.figures import Tally
+from jostle._core import quat
+from jostle._core.character import humanoid_of
+from jostle._core.joint_tracks import world_track
+from jostle._core.scene import played
+from jostle._core.transform import transformed
+from jostle._judge.measures.figures import Tally, pooled
 from jostle._judge.measures.measure import measure
-from jostle._judge.measures.partner import Meeting, meeting_of, partner_figures
-from jostle._judge.measures.playback import take_of
+from jostle._judge.measures.partner import Meeting, partner_figures
 from jostle._judge.measures.source import analyse_source, sampled_frames
-from jostle._judge.measures.surface import surface_of
+from jostle._judge.measures.surface import HANDS
+
+
+@dataclass(frozen=True)
+class Set:
+    """Some takes, each on each cast. A cast is the MakeHuman bodies that play the parts."""
+
+    takes: tuple[str, ...]
+    casts: tuple[tuple[str, ...], ...]
+    least_kept: float = 0.85
+
+
+def both_ways(*pairs: tuple[str, str]) -> tuple[tuple[str, ...], ...]:
+    return tuple(pair[::way] for pair in pairs for way in (1, -1))
+
 
 TAKES = ("18_01", "18_03", "18_05", "22_05", "22_17", "60_10")
+WORLD_TAKES = ("22_08", "22_13", "22_18")
+COMPOSED = "22_05, composed of three"
 PAIRS = (("child", "bulky_male"), ("fat_male", "thin_tall_male"))
+ADULTS = ("average_female", "bulky_male", "thin_tall_male")
+TRIO = ("child", "average_female", "bulky_male")
 HELD_OUT_TAKES = ("18_13", "20_02", "22_01", "22_03", "22_09", "22_10")
 HELD_OUT_PAIRS = (("average_female", "long_arms"),)
+SETS = {
+    "adults": Set(TAKES, both_ways(PAIRS[1])),
+    "child": Set(TAKES, both_ways(*(("child", adult) for adult in ADULTS)), 0.95),
+    "world": Set(WORLD_TAKES, both_ways(*PAIRS), 0.95),
+    "three": Set((COMPOSED,), tuple(TRIO[k:] + TRIO[:k] for k in range(3))),
+}
+HELD_OUT = Set(HELD_OUT_TAKES, both_ways(*HELD_OUT_PAIRS))
 HIGH_FIVE, CLOSE_M = "20_11", 0.3
-LEAST_KEPT, MOST_PENETRATING = 0.85, 0.03
-COLUMNS = ("kept %", "penetrating %", "own kept %", "in itself %", "slide cm/s", "jerk", "bones °")
+MOST_PENETRATING = 0.03
+SHARES = ("kept %", "penetrating %", "arm in arm %", "own kept %", "in itself %", "buried %")
+COLUMNS = (*SHARES, "gaze °", "slide cm/s", "bones °", "jerk")
+
+
+def files_of(data: Path, take: str) -> list[Path]:
+    """A CMU subject's, and that of its partner, who has the next number."""
+    subject, number = take.split("_")
+    place = "world/{}.fbx" if take in WORLD_TAKES else "motions/{}.bvh"
+    names = [f"cmu_{int(subject) + later}_{number}_*_[ab]" for later in (0, 1)]
+    return [real(data, place.format(name)) for name in names]
 
 
 def skinned_take(data: Path, take: str, folder: Path) -> jostle.Scene:
-    """A CMU subject and its partner, who has the next number, each put on the source body."""
-    subject, number = take.split("_")
+    """Each performer put on the source body."""
     paths = []
-    for own in (int(subject), int(subject) + 1):
-        file = real(data, f"motions/cmu_{own}_{number}_*_[ab].bvh")
+    for file in files_of(data, take):
         paths.append(folder / f"{file.stem}.glb")
         made = jostle.retarget(jostle.load(file), load_body(data, SOURCE_BODY), method="direct")
         jostle.save(made, paths[-1])
     return jostle.load_scene(*paths)
+
+
+def with_a_third(take: jostle.Scene) -> jostle.Scene:
+    """No capture of three is at hand. The first performer comes again, behind the second."""
+    first, second = take.cast.values()
+    neck = world_track(second.skeleton, played(second), humanoid_of(second).roles["neck"])
+    shift = 2 * np.median(neck.translations, axis=0) * (1.0, 0.0, 1.0)
+    third = transformed(first, turn=quat.from_rotvec([0.0, np.pi, 0.0]), shift=shift)
+    return replace(take, cast={**take.cast, "third": third})
+
+
+def source_of(data: Path, take: str, folder: Path, bare: bool) -> jostle.Scene:
+    pair = take.partition(",")[0]
+    source = jostle.load_scene(*files_of(data, pair)) if bare else skinned_take(data, pair, folder)
+    return with_a_third(source) if take == COMPOSED else source
 
 
 def read_back(scene: jostle.Scene, path: Path) -> jostle.Scene:
@@ -47,72 +102,114 @@ def read_back(scene: jostle.Scene, path: Path) -> jostle.Scene:
 
 
 def meeting(scene: jostle.Scene, rate_hz: float | None) -> Meeting:
-    a, b = ((take_of(each, None), surface_of(each)) for each in scene.cast.values())
-    return meeting_of((a, b), a[0].times_s[sampled_frames(a[0], rate_hz)])
+    """Of a scene of two."""
+    members = members_of(scene)
+    (met,) = meetings(members, members[0][0].times_s[sampled_frames(members[0][0], rate_hz)])
+    return met
 
 
-def tallies(source, met, result, direct, rate_hz) -> list[Tally]:
-    """In the order of `COLUMNS`, with jerk as its two sums of squares."""
-    members = zip(result.cast.values(), source, direct.cast.values(), strict=True)
-    a, b = (measure(ours, theirs, direct=copy).figures for ours, theirs, copy in members)
-    names = "touches_kept penetrating foot_slide_cm_s squared_jerk squared_jerk_direct"
-    own = [getattr(a, name) + getattr(b, name) for name in (*names.split(), "bone_error_deg")]
-    return [*partner_figures(met, meeting(result, rate_hz)), *own]
+class Performance:
+    """A source, measured once for all the results that are made from it."""
+
+    def __init__(self, source: jostle.Scene, rate_hz: float | None) -> None:
+        members = members_of(source)
+        self.times_s = members[0][0].times_s[sampled_frames(members[0][0], rate_hz)]
+        self.met, self.bearings = meetings(members, self.times_s), bearings(members, self.times_s)
+        self.alone = [analyse_source(each, rate_hz=rate_hz) for each in source.cast.values()]
+
+    def tallies(self, result: jostle.Scene, direct: jostle.Scene) -> list[Tally]:
+        """In the order of `COLUMNS`, with jerk as its two sums of squares."""
+        members = members_of(result)
+        own = pooled(
+            measure(take.character, theirs, direct=copy, surface=surface).figures
+            for (take, surface), theirs, copy in zip(
+                members, self.alone, direct.cast.values(), strict=True
+            )
+        )
+        pairs = zip(self.met, meetings(members, self.times_s), strict=True)
+        return [
+            *summed([list(partner_figures(*pair)) for pair in pairs]),
+            arm_in_arm(members, self.times_s),
+            *(own.touches_kept, own.penetrating, own.buried),
+            gaze_change_deg(self.bearings, bearings(members, self.times_s)),
+            *(own.foot_slide_cm_s, own.bone_error_deg, own.squared_jerk, own.squared_jerk_direct),
+        ]
+
+
+def summed(rows: list[list[Tally]]) -> list[Tally]:
+    return [sum(column, Tally()) for column in zip(*rows, strict=True)]
 
 
 def line(label: str, rows: list[list[Tally]]) -> tuple[float, float]:
-    kept, inside, own, itself, slide, jerk, copied, bones = (
-        sum(column[1:], column[0]).mean for column in zip(*rows, strict=True)
-    )
-    shares = [None if share is None else 100 * share for share in (kept, inside, own, itself)]
-    cells = [*shares, slide, (jerk / copied) ** 0.5, bones]
-    print(f"{label:44}", *(f"{'-':>14}" if c is None else f"{c:14.2f}" for c in cells), flush=True)
-    return kept, inside
+    """Print the rows pooled, and give the shares kept and penetrating."""
+    *means, jerk, copied = (each.mean for each in summed(rows))
+    shares = [None if share is None else 100 * share for share in means[: len(SHARES)]]
+    cells = [*shares, *means[len(SHARES) :], (jerk / copied) ** 0.5]
+    print(f"{label:52}", *(f"{'-':>13}" if c is None else f"{c:13.2f}" for c in cells), flush=True)
+    return 1.0 if means[0] is None else means[0], means[1]
+
+
+def run_set(chosen: Set, options: argparse.Namespace, folder: Path) -> bool:
+    """Whether every cast meets what is required."""
+    bodies = {n: load_body(options.data, f"makehuman_{n}.glb") for c in chosen.casts for n in c}
+    rows = defaultdict(list)
+    for take in options.takes or chosen.takes:
+        source = source_of(options.data, take, folder, options.bare)
+        performance = Performance(source, options.rate)
+        for cast in chosen.casts:
+            label, characters = " with ".join(cast), [bodies[name] for name in cast]
+            made = {
+                method: read_back(jostle.duet(source, characters, method=method), folder / "a.glb")
+                for method in ("direct", "contact")
+            }
+            for method in list(made)[options.no_copy :]:
+                rows[label, method].append(performance.tallies(made[method], made["direct"]))
+            last = rows[label, "contact"][-1]
+            line(f"{take.partition(',')[0]} {label} ({last[0].count})", [last])
+    print()
+    passed = True
+    for (label, method), each in rows.items():
+        kept, inside = line(f"{label}, {method}", each)
+        passed &= method == "direct" or (kept >= chosen.least_kept and inside <= MOST_PENETRATING)
+    return passed
+
+
+def high_five(casts: tuple[tuple[str, ...], ...], data: Path, folder: Path) -> bool:
+    source, passed = skinned_take(data, HIGH_FIVE, folder), True
+    for cast in casts:
+        gaps, characters = [], [load_body(data, f"makehuman_{name}.glb") for name in cast]
+        for close_m in (0.0, CLOSE_M):
+            made = jostle.duet(source, characters, close_gaps_m=close_m)
+            met = meeting(read_back(made, folder / "a.glb"), None)
+            gaps.append(met.gap_h[..., HANDS].min() * met.height_m)
+        passed &= gaps[1] < 0.015 * met.height_m
+        left, closed = (f"{100 * gap:.1f} cm" if gap < 1 else "apart" for gap in gaps)
+        print(f"high five, {' with '.join(cast)}: {left}; with near misses closed, {closed}")
+    return passed
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_option(parser)
+    parser.add_argument("--sets", nargs="+", choices=SETS, help="all, and the high five, if none")
     parser.add_argument("--held-out", action="store_true", help="other takes and bodies")
-    parser.add_argument("--takes", nargs="+")
+    parser.add_argument("--takes", nargs="+", help="in place of a set's own")
+    parser.add_argument("--bare", action="store_true", help="as captured, with a guessed skin")
+    parser.add_argument("--no-copy", action="store_true", help="leave out the rotation copy's rows")
     parser.add_argument("--rate", type=float, help="samples a second; every frame by default")
     options = parser.parse_args()
-    takes = options.takes or (HELD_OUT_TAKES if options.held_out else TAKES)
-    # Either body takes either part.
-    pairs = [p[::way] for p in (HELD_OUT_PAIRS if options.held_out else PAIRS) for way in (1, -1)]
-    bodies = {n: load_body(options.data, f"makehuman_{n}.glb") for pair in pairs for n in pair}
-    pooled, passed = defaultdict(list), True
-    print(f"{'':44}", *(f"{column:>14}" for column in COLUMNS))
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for take in takes:
-            source = skinned_take(options.data, take, folder)
-            met = meeting(source, options.rate)
-            analysed = [analyse_source(m, rate_hz=options.rate) for m in source.cast.values()]
-            for pair in pairs:
-                cast = [bodies[name] for name in pair]
-                made = {
-                    method: read_back(jostle.duet(source, cast, method=method), folder / "out.glb")
-                    for method in ("direct", "contact")
-                }
-                for method, result in made.items():
-                    row = tallies(analysed, met, result, made["direct"], options.rate)
-                    pooled[" with ".join(pair), method].append(row)
-                line(f"{take} {' with '.join(pair)} ({row[0].count})", [row])
-        print()
-        for (pair, method), rows in pooled.items():
-            kept, inside = line(f"{pair}, {method}", rows)
-            passed &= method == "direct" or (kept >= LEAST_KEPT and inside <= MOST_PENETRATING)
-        source = skinned_take(options.data, HIGH_FIVE, folder)
-        for pair in pairs:
-            gaps = []
-            for close_m in (0.0, CLOSE_M):
-                made = jostle.duet(source, [bodies[name] for name in pair], close_gaps_m=close_m)
-                met = meeting(read_back(made, folder / "out.glb"), None)
-                gaps.append(met.gap_h[..., [10, 13]].min() * met.height_m)
-            passed &= gaps[1] < 0.015 * met.height_m
-            left, closed = (f"{100 * gap:.1f} cm" if gap < 1 else "apart" for gap in gaps)
-            print(f"high five, {' with '.join(pair)}: {left}; with near misses closed, {closed}")
+    sets = (
+        {"held out": HELD_OUT} if options.held_out else {n: SETS[n] for n in options.sets or SETS}
+    )
+    passed = True
+    with tempfile.TemporaryDirectory() as folder:
+        for name, chosen in sets.items():
+            title = name + " (composed)" * (COMPOSED in chosen.takes)
+            print(f"\n{title:52}", *(f"{column:>13}" for column in COLUMNS))
+            passed &= run_set(chosen, options, Path(folder))
+        if not options.sets:
+            casts = HELD_OUT.casts if options.held_out else both_ways(*PAIRS)
+            passed &= high_five(casts, options.data, Path(folder))
     return 0 if passed else 1
 
 
