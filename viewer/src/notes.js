@@ -22,7 +22,7 @@ export function notesOf(actor, clip) {
     tone: TONES[touch.outcome],
     part: touch.limb,
     title: touch.limb,
-    where: `on ${touch.surface}`,
+    where: `on ${touch.surface.replace("partner", (word) => touch.partner ?? word)}`,
     size:
       touch.outcome === "missed"
         ? `${(100 * touch.miss_m).toFixed(1)} cm ${touch.sunk ? "inside" : "short"}`

@@ -45,7 +45,7 @@ class Checked(Record):
 @checked
 def check(
     subject: Subject,
-    partner: FilePath | None = None,
+    partner: FilePath | Sequence[FilePath] | None = None,
     *,
     source: Subject | Sequence[FilePath] | None = None,
     clip: str | Sequence[str] | None = None,
@@ -68,7 +68,7 @@ def check(
 
     Args:
         subject: A file, `builtin:NAME`, a character, a scene, or a result that holds one.
-        partner: The other person's file from the same take, if `subject` is a file.
+        partner: The files of the others in the same take, if `subject` is a file.
         source: The motion that it was made from, to find lost touches. For a scene, a scene or
             one file a person.
         clip: Names, or patterns such as "Walk*". By default every clip that jostle added, or
@@ -90,7 +90,7 @@ def check(
         NotHumanoidError: An input has no humanoid skeleton.
         JostleError: A file cannot be read or written, or an argument does not fit the subject.
     """
-    subjects = [given(each) for each in (subject, partner) if each is not None]
+    subjects = [given(each) for each in (subject, *listed(partner))]
     sources = [given(each) for each in listed(source)]
     performer = None if source_body is None else given(source_body)
     maps, clips = [Path(each) for each in listed(map)], listed(clip)

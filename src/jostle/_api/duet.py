@@ -1,7 +1,6 @@
-"""A take of two people onto two characters."""
+"""A take of two or more people onto as many characters."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,12 +14,13 @@ from jostle._api.retargeting import (
     check_gap,
     check_method,
     check_span,
+    finished,
     marked,
+    start_of,
 )
 from jostle._api.subjects import playing
 from jostle._body.grounding import grounded_together
 from jostle._body.stray_weights import with_strays_bound
-from jostle._contact.face import with_face
 from jostle._contact.pairing import Pairing, pair
 from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character, clip_name
@@ -50,64 +50,63 @@ def duet(
     keep_height: bool = False,
     progress: Progress | None = None,
 ) -> Scene:
-    """Put a take of two people on two characters, keeping their touches on each other too.
+    """Put a take of two or more people on characters, keeping their touches on each other too.
 
     Like the results of `retarget` and `retarget_all`, the scene has `clips` and `touches`.
 
     Args:
-        take: The two performers, from `load_scene`.
+        take: The performers, from `load_scene`.
         characters: One for each, in the cast's order. They may be the same.
         method: "contact" keeps touches; "direct" copies rotations, and gives travel one scale.
         clip: Which of the performers' clips, where they have several.
         start: As for `retarget`, and so are `end`, `fps`, `keep_height` and `progress`.
-        source_body: A character shaped like both performers.
+        source_body: A character shaped like every performer.
         source_bodies: In its place, one shaped like each.
         close_gaps_m: Take a held-out hand that comes this near to the partner as touching.
 
     Raises:
         NotHumanoidError: An input has no humanoid skeleton.
-        JostleError: There are not two of each, or an argument does not fit the take.
+        JostleError: There is not one character for each of two or more performers, or
+            an argument does not fit the take.
     """
-    from jostle._contact.duet.clip_solve import copied_together, keep_contacts_together
+    from jostle._contact.duet.clip_solve import keep_contacts_together
+    from jostle._contact.duet.plan import copied_together
     from jostle._judge.measures.touch_list import with_touches_together
 
     if source_body is not None:
         if source_bodies is not None:
-            raise JostleError("`source_body` is for both, and `source_bodies` for each; give one")
-        source_bodies = [source_body, source_body]
+            raise JostleError("`source_body` is for all, and `source_bodies` for each; give one")
+        source_bodies = [source_body] * len(take.cast)
     _check(take, characters, method, source_bodies, close_gaps_m)
     motions = list((take if clip is None else playing(take, [clip])).cast.values())
-    characters = [with_strays_bound(character) for character in characters]
+    cast: dict[str, Character] = {}
+    for character in characters:
+        cast[free_name(_short_name(character), cast)] = with_strays_bound(character)
     spans = _spans(motions, start, end, fps, keep_height)
     performers, clips = motions, spans
     if source_bodies is not None:
         clips = copied_together(_paired(motions, spans, source_bodies), fixed=True)
         performers = list(source_bodies)
-    pairings = _paired(performers, clips, characters)
+    pairings = _paired(performers, clips, list(cast.values()))
     if method == "direct":
         results = copied_together(pairings)
     else:
-        results, closed = keep_contacts_together(pairings, close_gaps_m, progress)
-        results = with_touches_together(performers, clips, characters, results, closed)
+        results, closing = keep_contacts_together(pairings, close_gaps_m, progress)
+        results = with_touches_together(performers, clips, cast, results, closing)
     rate = max(played(motion).fps for motion in motions)
-    start_s = round(start * rate) / rate if spans[0].fps == rate else float(start)
-    cast: dict[str, Character] = {}
-    for character, result, motion, span in zip(characters, results, motions, spans, strict=True):
-        made = with_face(result, character, motion, span)
-        made = replace(made, making=Making(f"duet {method}", start_s))
+    making = Making(f"duet {method}", start_of(start, rate, on_frames=spans[0].fps == rate))
+    for name, result, motion, span in zip(cast, results, motions, spans, strict=True):
+        made = finished(result, cast[name], motion, span, making)
         made = marked(made, keep_height=True) if keep_height else made
-        name = free_name(_short_name(character), cast)
-        cast[name] = with_clip(character, clip_name(motion), made)
+        cast[name] = with_clip(cast[name], clip_name(motion), made)
     return Scene(clip_name(motions[0]), cast)
 
 
 def _paired(
     performers: Sequence[Character], clips: Sequence[Clip], characters: Sequence[Character]
-) -> tuple[Pairing, Pairing]:
-    a, b = (
-        pair(*each, 0.0, skins=True) for each in zip(performers, clips, characters, strict=True)
-    )
-    return a, b
+) -> list[Pairing]:
+    takes = zip(performers, clips, characters, strict=True)
+    return [pair(*each, 0.0, skins=True) for each in takes]
 
 
 def _spans(
@@ -117,7 +116,7 @@ def _spans(
     fps: float | None,
     keep_height: bool,
 ) -> list[Clip]:
-    """The same frames of both, at the higher of their rates. A shorter clip holds its end."""
+    """The same frames of all, at the highest of their rates. A shorter clip holds its end."""
     clips = [played(motion) for motion in motions]
     longest = int(np.argmax([clip.duration_s for clip in clips]))
     check_span(motions[longest], clips[longest], start, end)
@@ -140,12 +139,19 @@ def _check(
 ) -> None:
     check_method(method, close_gaps_m=close_gaps_m, source_body=source_bodies is not None)
     check_gap(close_gaps_m)
+    if (count := len(take.cast)) < 2:
+        raise JostleError(
+            f"{take.name}: a duet needs two performers or more, not {count}; give each one's take"
+        )
     groups = {"performers": list(take.cast.values()), "characters": characters}
     if source_bodies is not None:
         groups["source bodies"] = source_bodies
     for kind, bodies in groups.items():
-        if len(bodies) != 2:
-            raise JostleError(f"{take.name}: a duet needs two {kind}, not {len(bodies)}; give two")
+        if len(bodies) != count:
+            raise JostleError(
+                f"{take.name}: its {count} performers need {count} {kind}, not {len(bodies)}; "
+                "give one for each"
+            )
         check_bodies(*bodies)
     for motion in take.cast.values():
         if not motion.clips:

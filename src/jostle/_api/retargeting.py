@@ -130,8 +130,7 @@ def retarget(
             span = loops.closed(motion, span, cycle, eased=bool(loop))
         if fps is not None and abs(fps - span.fps) > 1e-6:
             span = loops.resampled(motion, span, cycle, fps)
-    on_frames = cycle is not None or span.fps == whole.fps
-    start_s = round(start * whole.fps) / whole.fps if on_frames else float(start)
+    start_s = start_of(start, whole.fps, on_frames=cycle is not None or span.fps == whole.fps)
     if as_it_is:
         result = span
     else:
@@ -149,14 +148,25 @@ def retarget(
                 progress,
                 (whole, start_s),
             )
-        result = replace(result, making=Making(method, start_s))
-        result = with_face(result, character, motion, span)
-        result = with_expressions(result, character, motion, span)
+        result = finished(result, character, motion, span, Making(method, start_s))
     if root_motion != "keep":
         move = travel.in_place if root_motion == "in-place" else travel.on_root_bone
         result = move(character, result, cycle)
     result = marked(result, loop=cycle is not None, keep_height=keep_height)
     return Retargeted(with_clip(character, name, result), result)
+
+
+def start_of(start: float, fps: float, *, on_frames: bool) -> float:
+    """Where in its source a result starts. One that keeps the source's frames starts on one."""
+    return round(start * fps) / fps if on_frames else float(start)
+
+
+def finished(
+    result: Clip, character: Character, motion: Character, span: Clip, making: Making
+) -> Clip:
+    """With the face, expressions and gaze of the motion's `span`, and how it was made."""
+    result = with_face(replace(result, making=making), character, motion, span)
+    return with_expressions(result, character, motion, span)
 
 
 def marked(clip: Clip, **marks: bool) -> Clip:

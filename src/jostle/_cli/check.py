@@ -14,9 +14,9 @@ from jostle._core.errors import JostleError
 @argument("file", required=False, help="A character or a scene, or builtin:NAME.")
 @argument(
     "partner",
-    required=False,
-    metavar="[PARTNER]",
-    help="The other person's file from the same take.",
+    nargs=-1,
+    metavar="[PARTNER]...",
+    help="The other people's files from the same take.",
 )
 @option(
     "--source",
@@ -99,8 +99,8 @@ def _write_defaults(wanted: dict[str, Path], file: str | None, options: dict[str
     from jostle._api.subjects import files_of
     from jostle._io.preflight import check_output
 
-    named = [options[name] for name in ("partner", "source_body", "limits", "model")]
-    inputs = files_of([file, *named, *options["source"], *options["map"]])
+    named = [options[name] for name in ("source_body", "limits", "model")]
+    inputs = files_of([file, *named, *options["partner"], *options["source"], *options["map"]])
     for kind, path in wanted.items():
         check_output(path, inputs, kind)
     for kind, path in wanted.items():

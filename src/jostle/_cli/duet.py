@@ -1,4 +1,4 @@
-"""`jostle duet`: a take of two people onto two characters."""
+"""`jostle duet`: a take of two or more people onto as many characters."""
 
 import json
 from pathlib import Path
@@ -12,17 +12,18 @@ from jostle._cli.terminal import progress, say
 from jostle._core.errors import JostleError
 
 _USUAL_GAP_CM = 30.0
-_MOTION = "One person's take. For a file that holds both, give FILE#1 and FILE#2."
+_MOTION = "One person's take. For a file that holds several, give FILE#1 and FILE#2."
 
 
 @command(reads=True, writes=True)
 @argument("motion_a", help=_MOTION)
 @argument("character_a", help="Who plays it.")
-@argument("motion_b", help="The other person's.")
+@argument("motion_b", help="Another person's.")
 @argument("character_b", help="Who plays that.")
+@argument("others", nargs=-1, metavar="[MOTION CHARACTER]...", help="Any more people.")
 @option("--output", "-o", type=Path, required=True, help="The .glb or .gltf to write.")
 @method_option
-@option("--close-gaps", is_flag=True, help="Make touches of near misses between the two.")
+@option("--close-gaps", is_flag=True, help="Make touches of near misses between them.")
 @option(
     "--max-gap",
     type=float,
@@ -38,7 +39,7 @@ _MOTION = "One person's take. For a file that holds both, give FILE#1 and FILE#2
     "--source-body",
     multiple=True,
     metavar="FILE",
-    help="Shaped like both performers; or give it for each.",
+    help="Shaped like every performer; or give it for each.",
 )
 @option(
     "--map",
@@ -54,6 +55,7 @@ def duet_command(
     character_a: str,
     motion_b: str,
     character_b: str,
+    others: list[str],
     output: Path,
     close_gaps: bool,
     max_gap: float | None,
@@ -63,27 +65,34 @@ def duet_command(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Put a take of two people on two characters, keeping their touches on each other."""
+    """Put a take of two or more people on characters, keeping their touches on each other."""
     from jostle._api.maps import share_out
     from jostle._api.subjects import files_of
     from jostle._io.preflight import check_output
     from jostle._io.scene.write import check_scene_path
 
-    motions, bodies = [motion_a, motion_b], [character_a, character_b, *source_body]
+    if len(others) % 2:
+        raise JostleError(f"{others[-1]}: nobody plays it; give a character after each motion")
+    motions = [motion_a, motion_b, *others[::2]]
+    characters = [character_a, character_b, *others[1::2]]
+    bodies = characters + source_body
     check_output(output, files_of([*motions, *bodies, *maps]))
     check_scene_path(output)
-    if len(bodies) > 4:
-        raise JostleError("there are two performers; give --source-body once, or once for each")
+    if len(source_body) not in (0, 1, len(motions)):
+        raise JostleError(
+            f"there are {len(motions)} performers; give --source-body once, or once for each"
+        )
+    shapes = source_body * len(motions) if len(source_body) == 1 else source_body
     map_of = share_out(maps, motions + bodies)
-    paths = motions[:1] if motion_a == motion_b else motions
+    paths = motions[:1] if len(set(motions)) == 1 else motions
     take = jostle.load_scene(*paths, maps=[map_of.get(name) for name in paths], clip=clip)
     loaded = {name: jostle.load(name, map=map_of.get(name)) for name in dict.fromkeys(bodies)}
     gap_cm = max_gap if max_gap is not None else _USUAL_GAP_CM if close_gaps else 0.0
     with progress("retargeting") as report:
         scene = jostle.duet(
             take,
-            [loaded[character_a], loaded[character_b]],
-            source_bodies=[loaded[bodies[2]], loaded[bodies[-1]]] if source_body else None,
+            [loaded[name] for name in characters],
+            source_bodies=[loaded[name] for name in shapes] or None,
             close_gaps_m=gap_cm / 100,
             progress=report,
             **options,

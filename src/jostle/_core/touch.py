@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
+from jostle._core.names import printable
+
 Edit: TypeAlias = Literal["pinned", "weakened", "ignored"]
 Outcome: TypeAlias = Literal["kept", "missed", "weakened", "ignored"]
 
 PARTNERS = "partner's "
-"""Comes before the name of a surface that is the other person's."""
+"""Comes before the name of a surface that is another person's."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Touch:
     """When `miss_m` was measured."""
     sunk: bool = False
     """It is missed because the hand or forearm is inside the trunk, and `miss_m` is how deep."""
+    partner: str | None = None
+    """Whose surface it is, by its name in the cast, where there are several partners."""
 
     @property
     def outcome(self) -> Outcome:
@@ -50,16 +54,18 @@ class Touch:
 def miss_text(touch: Touch) -> str:
     when = "" if touch.worst_s is None else f" at {touch.worst_s:.2f} s"
     size_cm = round(100 * touch.miss_m, 1 if touch.miss_m < 0.1 else 0)
+    place = f"{PARTNERS * touch.on_partner}body" if touch.sunk else touch.surface
+    if touch.partner is not None:
+        place = f"{place.removeprefix(PARTNERS)} of {printable(touch.partner)}"
     if touch.sunk:
-        body = f"{PARTNERS * touch.on_partner}body"
-        return f"the {touch.limb} or forearm is {size_cm:g} cm inside the {body}{when}"
-    return f"the {touch.limb} is {size_cm:g} cm from the {touch.surface}{when}"
+        return f"the {touch.limb} or forearm is {size_cm:g} cm inside the {place}{when}"
+    return f"the {touch.limb} is {size_cm:g} cm from the {place}{when}"
 
 
 class Making(NamedTuple):
     """What jostle knows of a clip that it wrote."""
 
     method: str = ""
-    """"contact" or "direct", with "duet " before it for two people; empty if it is not known."""
+    """"contact" or "direct", with "duet " before it for several people; empty if unknown."""
     source_start_s: float | None = None
     """Where in its source the clip starts."""

@@ -10,11 +10,12 @@ from benchmarks.duet import meeting, skinned_take
 from jostle._body.parts import Part
 from jostle._cli.main import main
 from jostle._core import quat
-from jostle._core.clip import sliced
+from jostle._core.clip import morph_weights, sliced
 from jostle._core.scene import Scene
 from jostle._core.transform import transformed
 from jostle._judge.measures.measure import measure
 from jostle._judge.measures.partner import partner_figures
+from tests.io.figures import stick_vrm, stick_vrma
 from tests.support.bodies import acted, builtin, clip_of, joints, with_only
 
 HALF_TURN = quat.from_rotvec([0.0, np.pi, 0.0])
@@ -117,10 +118,27 @@ def test_clips_of_other_rates_and_lengths_are_brought_together():
         assert {(clip_of(m).frames, clip_of(m).fps) for m in result.cast.values()} == {(frames, 30)}
 
 
+def test_expressions_and_gaze_are_carried_as_by_retarget(tmp_path):
+    motion = jostle.load(stick_vrma().write(tmp_path / "wave.vrma"))
+    avatar = jostle.load(stick_vrm(1).write(tmp_path / "avatar.vrm"))
+    scene = jostle.duet(facing(motion, motion, 2.0), [avatar] * 2, method="direct")
+    with pytest.warns(jostle.JostleWarning, match="no VRM avatar"):
+        jostle.save(scene, tmp_path / "two.glb")
+    for clip in jostle.load_scene(tmp_path / "two.glb").clips.values():
+        assert list(morph_weights(clip, -1).values()) == [pytest.approx(0.5)]
+    alone, eye = (
+        jostle.retarget(motion, avatar, method="direct").clip,
+        avatar.humanoid.roles["leftEye"],
+    )
+    turns = [clip.rotations[:, clip.rotated == eye] for clip in (alone, scene.clips["avatar"])]
+    assert np.ptp(turns[0], axis=0).max() > 0.05
+    assert np.allclose(*turns)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"characters": 1}, "two characters, not 1"),
+        ({"characters": 1}, "need 2 characters, not 1"),
         ({"close_gaps_m": 25.0}, "no near miss"),
         ({"close_gaps_m": float("nan")}, "no near miss"),
         ({"method": "direct", "close_gaps_m": 0.1}, "rotation copy"),

@@ -134,7 +134,9 @@ export function partShot(panels, note, azimuth) {
   const toCamera = new Vector3(Math.sin(azimuth), 0, Math.cos(azimuth)).multiplyScalar(0.7);
   if (outward.length() > 0.04) toCamera.add(outward.normalize());
   // A limb that reaches for a partner points at what would hide it, so keep square to the two.
-  const partner = actor.panel.actors.find((other) => other !== actor);
+  const away = (other) => other.pointOf("torso").distanceTo(actor.pointOf(part));
+  const others = actor.panel.actors.filter((other) => other !== actor);
+  const [partner] = others.sort((a, b) => away(a) - away(b));
   if (partner) {
     const line = partner.pointOf("torso").sub(actor.pointOf("torso")).setY(0).normalize();
     toCamera.addScaledVector(line, -toCamera.dot(line));

@@ -1,1 +1,1 @@
-"""Two performers onto two characters: where each stands, and the solver run on both."""
+"""Several performers onto as many characters: where each stands, and the solver run on all."""

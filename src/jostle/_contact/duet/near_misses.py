@@ -5,6 +5,8 @@ in a handshake. A hand that is held out, and comes nearest to the partner within
 to have touched there. A hand that hangs, or swings past as its owner walks by, is left alone.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from jostle._body import armature as slots
@@ -19,34 +21,61 @@ _HELD_OUT = 0.14  # from where the hand would hang
 _TOWARDS = 0.05  # nearer to the partner than its shoulder is
 _SAME_TOUCH, _LET_GO = 0.02, 0.12  # wider than the narrowest gap of an approach
 _HANDS_FIRST = 0.05  # two hands that are held out meet each other, though a wrist be this nearer
+_GUESSED_REACH = 0.07  # by which bare skeletons' guessed hands may fall short
 _HANDS = (layout.HAND, layout.HAND + layout.SIDE)
 _LEGS = range(layout.THIGH, layout.UPPER_ARM)
 
+Closing = dict[tuple[int, int], Floats]
+"""For a body and a partner that it comes near, (frames, hand, partner's part): the share of each
+gap to close, from 0 to 1."""
 
-def near_misses(performers: tuple[Spheres, Spheres], within_m: float) -> Floats:
-    """(frames, body, hand, partner's part): the share of each gap to close, from 0 to 1."""
+
+def near_misses(
+    performers: Sequence[Spheres], pairs: Sequence[tuple[int, int]], within_m: float
+) -> Closing:
+    """Those between these pairs of performers. A hand is closed on one partner at a time."""
+    ways = [*pairs, *(pair[::-1] for pair in pairs)]
     frames = len(performers[0].centres)
-    closing = np.zeros((frames, 2, 2, layout.PARTS))
-    held_out = [
-        [_held_out(performers[w], performers[1 - w], s) for s in range(2)] for w in range(2)
-    ]
-    for who, (ours, theirs) in enumerate((performers, performers[::-1])):
-        both = _gaps(ours, theirs)
+    closing: Closing = {way: np.zeros((frames, 2, layout.PARTS)) for way in ways}
+    held_out = {
+        (a, b): [_held_out(performers[a], performers[b], side) for side in range(2)]
+        for a, b in ways
+    }
+    for who in {way[0] for way in ways}:
+        ours, partners = performers[who], [b for a, b in ways if a == who]
+        both = np.stack([_gaps(ours, performers[other]) for other in partners], axis=2)
         for side, gaps in enumerate(both):
             ranked = gaps.copy()
-            ranked[:, _LEGS] = np.inf
-            for other, part in enumerate(_HANDS):
-                ranked[:, part] -= np.where(held_out[1 - who][other], _HANDS_FIRST, -np.inf)
-            nearest = gaps[np.arange(frames), ranked.argmin(axis=1)]
-            for span in _runs(held_out[who][side] & (nearest < within_m / ours.height_m)):
-                part = int(np.bincount(ranked[span].argmin(axis=1), _votes(nearest[span])).argmax())
-                if part in _HANDS and both[:, span, part].mean(axis=1).argmin() != side:
+            ranked[..., _LEGS] = np.inf
+            for k, other in enumerate(partners):
+                ranked[~held_out[who, other][side], k] = np.inf
+                for theirs, part in zip(held_out[other, who], _HANDS, strict=True):
+                    ranked[:, k, part] -= np.where(theirs, _HANDS_FIRST, -np.inf)
+            best = ranked.reshape(frames, -1).argmin(axis=1)
+            nearest = gaps.reshape(frames, -1)[np.arange(frames), best]
+            is_near = np.isfinite(ranked).any(axis=(1, 2)) & (nearest < within_m / ours.height_m)
+            for span in _runs(is_near):
+                chosen = int(np.bincount(best[span], _votes(nearest[span])).argmax())
+                k, part = divmod(chosen, layout.PARTS)
+                if part in _HANDS and both[:, span, k, part].mean(axis=1).argmin() != side:
                     continue  # that hand is our other hand's to take
-                share = _closed(gaps[:, part], span)
-                closing[:, who, side, part] = np.maximum(closing[:, who, side, part], share)
-    hands = closing[..., _HANDS]  # both bodies must agree that two hands meet
-    closing[..., _HANDS] = np.maximum(hands, hands[:, ::-1].swapaxes(2, 3))
+                shares = closing[who, partners[k]][:, side, part]
+                shares[:] = np.maximum(shares, _closed(gaps[:, k, part], span))
+    for a, b in ways:  # both bodies must agree that two hands meet
+        answer = closing[b, a][..., _HANDS].swapaxes(1, 2)
+        closing[a, b][..., _HANDS] = np.maximum(closing[a, b][..., _HANDS], answer)
     return closing
+
+
+def guessed_holds(
+    performers: Sequence[Spheres], pairs: Sequence[tuple[int, int]], guessed: Sequence[bool]
+) -> Closing:
+    """The near misses of two hands that may be no more than the error in a `guessed` body."""
+    doubtful = [(a, b) for a, b in pairs if guessed[a] or guessed[b]]
+    closing = near_misses(performers, doubtful, _GUESSED_REACH * performers[0].height_m)
+    none = np.zeros((len(performers[0].centres), 2, layout.PARTS))
+    of_hands = np.isin(np.arange(layout.PARTS), _HANDS)
+    return {way: closing.get(way, none) * of_hands for p in pairs for way in (p, p[::-1])}
 
 
 def _gaps(ours: Spheres, theirs: Spheres) -> Floats:

@@ -1,4 +1,4 @@
-"""Where two characters stand, so that they can do what the performers did.
+"""Where the characters stand, so that they can do what the performers did.
 
 Copied by itself, each body travels as far as its own legs take it. The plan adds a level shift to
 each, found for the whole clip at once. It keeps the parts that were near each other as near,
@@ -6,13 +6,16 @@ touches within reach, and the trunks and legs apart. A shift changes freely only
 stepping. Lengths are in the characters' mean height, and the weights are our own.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from jostle._body import armature as slots
 from jostle._body.proxy import layout
-from jostle._contact.duet.spheres import Spheres, between, frame_blocks
+from jostle._contact.duet.near_misses import Closing
+from jostle._contact.duet.spheres import Spheres, between, frame_blocks, least_gap_m
 from jostle._contact.lookahead import blurred, smoothest_path
 from jostle._core.arrays import Floats, Ints
 
@@ -37,59 +40,79 @@ _Rows = tuple[Ints, Floats, Floats, Floats, Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Couple:
+class Troupe:
     """The performers, and the characters as the rotation copy poses them."""
 
-    performers: tuple[Spheres, Spheres]
-    characters: tuple[Spheres, Spheres]
+    performers: Sequence[Spheres]
+    characters: Sequence[Spheres]
     ratio: float
     """Of distances between the characters to those between the performers."""
     fps: float
 
     @property
     def height_m(self) -> float:
-        return (self.characters[0].height_m + self.characters[1].height_m) / 2
+        return float(np.mean([body.height_m for body in self.characters]))
 
 
-def common_scale(couple: Couple) -> Floats:
-    """(frames, body, 3) in metres: the shifts that give both bodies' travel the same scale."""
-    pairs = zip(couple.performers, couple.characters, strict=True)
-    shifts = [couple.ratio * performer.pelvis - character.pelvis for performer, character in pairs]
+def common_scale(troupe: Troupe) -> Floats:
+    """(frames, body, 3) in metres: the shifts that give every body's travel the same scale."""
+    pairs = zip(troupe.performers, troupe.characters, strict=True)
+    shifts = [troupe.ratio * performer.pelvis - character.pelvis for performer, character in pairs]
     return np.asarray(np.stack(shifts, axis=1) * (1.0, 0.0, 1.0))
 
 
-def plan_spacing(couple: Couple, closing: Floats) -> Floats:
+def neighbours(troupe: Troupe, within_m: float) -> list[tuple[int, int]]:
+    """The pairs that may get in each other's way, or whose performers come this near."""
+    reach_m = max(_FURTHEST * troupe.height_m / troupe.ratio, within_m)
+    pairs = combinations(enumerate(troupe.performers), 2)
+    return [(a, b) for (a, ours), (b, theirs) in pairs if least_gap_m(ours, theirs) < reach_m]
+
+
+def plan_spacing(troupe: Troupe, closing: Closing) -> Floats:
     """(frames, body, its pose and its two feet, 3) in metres: the solver's `shift` for each.
 
-    `closing` is (frames, body, hand, partner's part): the share of a near miss that is closed.
+    Only the pairs that `closing` has are looked at. The rest merely keep their scaled distance.
     """
-    height, base = couple.height_m, common_scale(couple)[..., _LEVEL] / couple.height_m
-    frames = len(base)
-    speeds = np.stack([_foot_speeds(body, couple.fps) for body in couple.characters], axis=1)
-    stepping = blurred(speeds.mean(axis=2), 0.2 * couple.fps)
-    sizes = np.array([body.height_m / height for body in couple.characters])
-    drag = np.repeat(_DRAG / (sizes * (stepping + _SHUFFLE)) ** 2, 2, axis=1) * couple.fps**2
+    height, base = troupe.height_m, common_scale(troupe)[..., _LEVEL] / troupe.height_m
+    frames, count = base.shape[:2]
+    speeds = np.stack([_foot_speeds(body, troupe.fps) for body in troupe.characters], axis=1)
+    stepping = blurred(speeds.mean(axis=2), 0.2 * troupe.fps)
+    sizes = np.array([body.height_m / height for body in troupe.characters])
+    drag = np.repeat(_DRAG / (sizes * (stepping + _SHUFFLE)) ** 2, 2, axis=1) * troupe.fps**2
 
-    terms = [_goal_and_bounds(couple, closing[block], block) for block in frame_blocks(frames)]
-    soft, pull = (np.concatenate([term[k] for term in terms]) for k in (0, 1))
-    soft, pull = soft + _FAR, pull + _FAR * (base[:, 0] - base[:, 1])
-    matrix, force = soft[:, None, None] * np.eye(2), pull
-    for _ in range(_ROUNDS):
-        shifts = _solved(matrix, force, base.mean(axis=1), drag, couple.fps)
-        apart = shifts[:, 0] - shifts[:, 1]
-        bound_matrix, bound_force = soft[:, None, None] * np.eye(2), pull.copy()
-        for block, (_, _, bounds) in zip(frame_blocks(frames), terms, strict=True):
-            _add_bounds(bounds, apart[block], bound_matrix[block], bound_force[block])
-        # Half a step, since a bound that is met lets go and would be broken again.
-        matrix, force = (matrix + bound_matrix) / 2, (force + bound_force) / 2
+    ties = [_Tie(troupe, (a, b), closing) for a, b in closing if a < b]
+    for _ in range(_ROUNDS if ties else 1):
+        shifts = _solved(ties, base, drag, troupe.fps)
+        for tie in ties:
+            tie.tighten(shifts)
 
-    result = np.zeros((frames, 2, 3, 3))
+    result = np.zeros((frames, count, 3, 3))
     result[:, :, 0, _LEVEL] = shifts
-    for body in range(2):
+    for body in range(count):
         for foot in range(2):
-            landing = _landings(shifts[:, body], speeds[:, body, foot], couple.fps)
+            landing = _landings(shifts[:, body], speeds[:, body, foot], troupe.fps)
             result[:, body, 1 + foot, _LEVEL] = landing - shifts[:, body]
     return result * height
+
+
+class _Tie:
+    """The normal equations, frame by frame, of one body's shift less another's."""
+
+    def __init__(self, troupe: Troupe, pair: tuple[int, int], closing: Closing) -> None:
+        self.pair, self._blocks = pair, list(frame_blocks(len(closing[pair])))
+        terms = [_goal_and_bounds(troupe, pair, closing, block) for block in self._blocks]
+        weight, self._pull = (np.concatenate([term[k] for term in terms]) for k in (0, 1))
+        self._soft, self._bounds = weight[:, None, None] * np.eye(2), [term[2] for term in terms]
+        self.matrix, self.force = self._soft, self._pull
+
+    def tighten(self, shifts: Floats) -> None:
+        """Heed the bounds that these (frames, body, 2) shifts break."""
+        apart = shifts[:, self.pair[0]] - shifts[:, self.pair[1]]
+        matrix, force = self._soft.copy(), self._pull.copy()
+        for block, bounds in zip(self._blocks, self._bounds, strict=True):
+            _add_bounds(bounds, apart[block], matrix[block], force[block])
+        # Half a step, since a bound that is met lets go and would be broken again.
+        self.matrix, self.force = (self.matrix + matrix) / 2, (self.force + force) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,15 +130,15 @@ class _Bounds:
 
 
 def _goal_and_bounds(
-    couple: Couple, closing: Floats, block: slice
+    troupe: Troupe, pair: tuple[int, int], closing: Closing, block: slice
 ) -> tuple[Floats, Floats, _Bounds]:
     """A weight and weighted goal for the first body's shift less the second's, and the bounds."""
-    (a, b), height = couple.characters, couple.height_m
-    directions, gaps = between(*couple.performers, block)
-    gaps *= couple.ratio / height
+    (a, b), height = (troupe.characters[who] for who in pair), troupe.height_m
+    directions, gaps = between(troupe.performers[pair[0]], troupe.performers[pair[1]], block)
+    gaps *= troupe.ratio / height
     for side in range(2):
-        _close(gaps, a.of_hand(side), closing[:, 0, side][:, b.parts])
-        _close(gaps.swapaxes(1, 2), b.of_hand(side), closing[:, 1, side][:, a.parts])
+        _close(gaps, a.of_hand(side), closing[pair][block, side][:, b.parts])
+        _close(gaps.swapaxes(1, 2), b.of_hand(side), closing[pair[::-1]][block, side][:, a.parts])
     apart = (a.centres[block, :, None] - b.centres[block, None]) / height
     thick = (a.radii[:, None] + b.radii) / height
     least = np.maximum(gaps.min(axis=(1, 2)), 0.0)
@@ -193,13 +216,21 @@ def _add_bounds(bounds: _Bounds, shift: Floats, matrix: Floats, force: Floats) -
     np.add.at(force, bounds.frame[broken], pushing * wanted[:, None])
 
 
-def _solved(matrix: Floats, force: Floats, middle: Floats, drag: Floats, fps: float) -> Floats:
-    """(frames, body, 2): the shifts, given the normal equations of their difference."""
-    half = np.linalg.solve(matrix, force[..., None])[..., 0] / 2
-    both = np.block([[matrix, -matrix], [-matrix, matrix]]) + _ANCHOR * np.eye(4)
-    stiffness = both[:, *np.tril_indices(4)]
-    goals = np.hstack([middle + half, middle - half])
-    return smoothest_path(goals, stiffness, np.full(4, _INERTIA * fps**4), drag).reshape(-1, 2, 2)
+def _solved(ties: Sequence[_Tie], base: Floats, drag: Floats, fps: float) -> Floats:
+    """(frames, body, 2): the shifts. Weak springs hold everyone to `base`, and to each other."""
+    frames, count = base.shape[:2]
+    weak = np.kron(2 * _FAR * (np.eye(count) - 1 / count) + _ANCHOR * np.eye(count), np.eye(2))
+    force = (base.reshape(frames, -1) @ weak).reshape(base.shape)
+    matrix = np.tile(weak, (frames, 1, 1))
+    by_body = matrix.reshape(frames, count, 2, count, 2)
+    for tie in ties:
+        for who, other, sign in ((*tie.pair, 1.0), (*tie.pair[::-1], -1.0)):
+            by_body[:, who, :, who] += tie.matrix
+            by_body[:, who, :, other] -= tie.matrix
+            force[:, who] += sign * tie.force
+    goals = np.linalg.solve(matrix, force.reshape(frames, -1, 1))[..., 0]
+    stiffness, inertia = matrix[:, *np.tril_indices(2 * count)], _INERTIA * fps**4
+    return smoothest_path(goals, stiffness, np.full(2 * count, inertia), drag).reshape(base.shape)
 
 
 def _foot_speeds(body: Spheres, fps: float) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -37,6 +38,12 @@ class Spheres:
     def pelvis(self) -> Floats:
         """(frames, 3): between the hip joints."""
         return np.asarray(self.slots[:, [slots.THIGH, slots.THIGH + slots.LIMB]].mean(axis=1))
+
+    @cached_property
+    def box(self) -> tuple[Floats, Floats]:
+        """(frames, 3) each: the low and high corners of a box around the body."""
+        radii = self.radii[:, None]
+        return (self.centres - radii).min(axis=1), (self.centres + radii).max(axis=1)
 
     def of_hand(self, side: int) -> Ints:
         return np.flatnonzero(self.parts == layout.HAND + layout.SIDE * side)
@@ -75,6 +82,12 @@ def between(a: Spheres, b: Spheres, block: slice) -> tuple[Floats, Floats]:
     apart = a.centres[block, :, None] - b.centres[block, None]
     distances = np.sqrt(np.einsum("fabk,fabk->fab", apart, apart)) + 1e-9
     return apart / distances[..., None], distances - a.radii[:, None] - b.radii
+
+
+def least_gap_m(a: Spheres, b: Spheres) -> float:
+    """No two of their spheres ever come nearer than this."""
+    apart = np.maximum(a.box[0] - b.box[1], b.box[0] - a.box[1])
+    return float(np.linalg.norm(np.maximum(apart, 0.0), axis=1).min())
 
 
 def _at_rest(fit: BodyFit) -> tuple[Ints, Floats, Ints]:

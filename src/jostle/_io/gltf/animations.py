@@ -168,7 +168,10 @@ def _marked_touches(animation: Entry) -> tuple[Touch, ...]:
                 edit = next((each for each in get_args(Edit) if each == row.get("edit")), None)
                 verdict = bool(row["kept"]), edit, _seconds(row.get("worst_s"))
                 sunk = row.get("sunk") is True
-                touches.append(Touch(limb, surface, start_s, end_s, miss_m, *verdict, sunk))
+                partner = name if isinstance(name := row.get("partner"), str) else None
+                touches.append(
+                    Touch(limb, surface, start_s, end_s, miss_m, *verdict, sunk, partner)
+                )
     return tuple(touches)
 
 

@@ -68,6 +68,8 @@ def between(
                     [take.on(surface) for take, surface in (each[name], each[other])]
                     for each in (ours, theirs)
                 )
+                listed = tuple(each for each in clip.touches if each.partner in (None, other))
+                made[0] = made[0]._replace(clip=replace(clip, touches=listed))
                 touched = touched_in(taken[0], taken[1], start_s + times_s)
                 gap = _loosened(rules.touch_lost, "gap_percent", is_either_bare)
                 lost = touch_lost(

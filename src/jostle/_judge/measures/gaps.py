@@ -47,9 +47,15 @@ class Player(NamedTuple):
     """Whether the skin is the mannequin's, on a bare skeleton."""
 
     def hips_m(self, times_s: Floats) -> Floats:
-        """The height of the hips at these times."""
+        """(times, 3): where the hips are."""
         clip, frames = frames_at(self.clip, self.start_s + times_s)
-        return np.asarray(world_track(self.skeleton, clip, self.hips).translations[frames, 1])
+        return np.asarray(world_track(self.skeleton, clip, self.hips).translations[frames])
+
+
+def within_reach(ours: Player, theirs: Player, times_s: Floats) -> Bools:
+    """When two may be in touch. No part of a body is further from its hips than its height."""
+    apart_m = np.linalg.norm(ours.hips_m(times_s) - theirs.hips_m(times_s), axis=1)
+    return np.asarray(apart_m < ours.height_m + theirs.height_m)
 
 
 def player_of(character: Character, clip: Clip, tree: SkinTree) -> Player:

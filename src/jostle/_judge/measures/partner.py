@@ -9,7 +9,7 @@ from jostle._core.arrays import Bools, Floats, Ints
 from jostle._judge.measures.box_tree import refit
 from jostle._judge.measures.contact import PENETRATING_H
 from jostle._judge.measures.figures import Tally, tally
-from jostle._judge.measures.gaps import KEPT_H, TOUCH_H, gaps_h
+from jostle._judge.measures.gaps import KEPT_H, TOUCH_H, gaps_h, within_reach
 from jostle._judge.measures.playback import AnimatedBody, skins_of
 from jostle._judge.measures.queries import deepest_vertex
 from jostle._judge.measures.surface import FEET, FOREARMS, HANDS, TRUNK, UPPER_ARMS, Surface
@@ -52,9 +52,13 @@ def meeting_of(members: tuple[Member, Member], times_s: Floats) -> Meeting:
     gaps = np.full((len(times_s), 2, 2, len(Part)), np.inf)
     found = Meeting(height_m, gaps, np.zeros(groups), np.full(groups, -1), np.full(groups, -1))
     players = [take.on(surface) for take, surface in members]
+    near = np.flatnonzero(within_reach(players[0], players[1], times_s))
+    if not len(near):
+        return found
+    times_s = times_s[near]
     for who in range(2):
-        gaps[:, who] = gaps_h(players[who], players[1 - who], times_s, _TOUCHABLE, KEPT_H)[0]
-    for sample, positions in enumerate(zip(*(skins_of(*m, times_s) for m in members), strict=True)):
+        gaps[near, who] = gaps_h(players[who], players[1 - who], times_s, _TOUCHABLE, KEPT_H)[0]
+    for sample, *positions in zip(near, *(skins_of(*m, times_s) for m in members), strict=True):
         for who in range(2):
             pair = members[who][1], positions[who], members[1 - who][1], positions[1 - who]
             _record(found, (sample, who), *pair)

@@ -76,28 +76,34 @@ def own_touches(
 def with_touches_together(
     performers: Sequence[Character],
     clips: Sequence[Clip],
-    characters: Sequence[Character],
+    cast: Mapping[str, Character],
     results: Sequence[Clip],
-    closed: Bools,
+    closing: Mapping[tuple[int, int], Floats],
 ) -> list[Clip]:
-    """Two people's results, each with its touches on itself and on the other.
+    """Several people's results, each with its touches on itself and on the others.
 
-    The near misses that were `closed`, by (frames, body, hand, part), are listed as pinned.
+    `closing` has each body with each partner that it comes near, and (frames, hand, part) shares
+    of their near misses. Those that were wholly closed are listed as pinned.
     """
     sources = [playing(*each) for each in zip(performers, clips, strict=True)]
-    made = [playing(*each) for each in zip(characters, results, strict=True)]
-    times_s, listed = partner_times_s(results[0].duration_s), []
-    frames = np.minimum(np.rint(times_s * results[0].fps).astype(np.int64), len(closed) - 1)
-    pins = np.zeros((len(times_s), 2, 2, FLOOR + 1), bool)
-    pins[..., :FLOOR] = closed[frames, ..., :FLOOR]
-    for who, other in ((0, 1), (1, 0)):
-        floor_m = floor_height(performers[who], clips[who])
-        own = own_touches(sources[who]._replace(floor_m=floor_m), made[who])
+    made = [playing(*each) for each in zip(cast.values(), results, strict=True)]
+    names = list(cast) if len(cast) > 2 else [None, None]
+    times_s, last = partner_times_s(results[0].duration_s), results[0].frames - 1
+    frames = np.minimum(np.rint(times_s * results[0].fps).astype(np.int64), last)
+    touches = [
+        list(own_touches(source._replace(floor_m=floor_height(performer, source.clip)), result))
+        for performer, source, result in zip(performers, sources, made, strict=True)
+    ]
+    for (who, other), shares in sorted(closing.items()):
+        pins = np.zeros((len(times_s), 2, FLOOR + 1), bool)
+        pins[..., :FLOOR] = shares[frames, :, :FLOOR] >= 1.0
         pairs = (sources[who], sources[other]), (made[who], made[other])
-        others = _listed(*pairs, times_s, SKIN_RATE_HZ, {"pinned": pins[:, who]})
-        touches = sorted(own + others, key=lambda touch: touch.start_s)
-        listed.append(replace(results[who], touches=tuple(touches)))
-    return listed
+        found = _listed(*pairs, times_s, SKIN_RATE_HZ, {"pinned": pins})
+        touches[who] += [replace(touch, partner=names[other]) for touch in found]
+    return [
+        replace(result, touches=tuple(sorted(own, key=lambda touch: touch.start_s)))
+        for result, own in zip(results, touches, strict=True)
+    ]
 
 
 def _listed(

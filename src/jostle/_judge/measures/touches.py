@@ -69,7 +69,7 @@ def touched_in(ours: Player, theirs: Player, times_s: Floats) -> Bools:
     wanted = _OWN if ours is theirs else _PARTNERS
     touched = gaps_h(ours, theirs, times_s, wanted, TOUCH_H, TOUCH_H)[0] < TOUCH_H
     if touched[..., FLOOR].any():
-        touched[ours.hips_m(times_s) < ours.floor_m, :, FLOOR] = False  # it swims
+        touched[ours.hips_m(times_s)[:, 1] < ours.floor_m, :, FLOOR] = False  # it swims
     return touched
 
 
