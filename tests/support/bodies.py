@@ -10,6 +10,7 @@ from jostle._body.mannequin import PRESETS, mannequin
 from jostle._body.roles import LIMB_BONES
 from jostle._core import quat
 from jostle._core.clip import clip_from_poses, poses
+from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose, forward_kinematics
 
 
@@ -59,3 +60,17 @@ def acted(character, frames, fps=30.0, **turns_deg):
 
 def with_only(character, clip):
     return replace(character, clips={"take": clip}, default_clip="take")
+
+
+def wearing(rig, bone, centre, radii, *, rigid=False):
+    """With an ellipsoid on a bone. Its centre is from the bone's joint."""
+    polar, around = np.meshgrid(np.linspace(0, np.pi, 9), np.arange(12) * np.pi / 6, indexing="ij")
+    ball = [np.sin(polar) * np.sin(around), np.cos(polar), np.sin(polar) * np.cos(around)]
+    points = np.stack(ball, axis=-1).reshape(-1, 3) * radii + centre
+    here = np.arange(96)
+    beside = here - here % 12 + (here + 1) % 12
+    triangles = np.c_[here, here + 12, beside, beside, here + 12, beside + 12].reshape(-1, 3)
+    bones, weights = np.zeros((108, 1), int), np.ones((108, 1))
+    binding = np.array([rig.skeleton.names.index(bone)]), np.eye(4)[None]
+    worn = Mesh("worn", points, triangles, bones, weights, *binding, rigid=rigid)
+    return replace(rig, meshes=(*rig.meshes, worn))

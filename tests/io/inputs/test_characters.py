@@ -8,7 +8,6 @@ import pytest
 
 import jostle
 from jostle._core import quat
-from jostle._core.mesh import Mesh
 from jostle._core.transform import transformed
 from jostle._io.atomic import write_whole
 from jostle._io.gltf.build import built
@@ -17,8 +16,8 @@ from jostle._io.read import read
 from tests.body.mapping import rigs
 from tests.body.mapping.disguise import disguised
 from tests.io.inputs import untidy
-from tests.io.inputs.untidy import MM, body, glb, joint
-from tests.support.bodies import bone_errors_deg, builtin, joints
+from tests.io.inputs.untidy import MM, body, glb
+from tests.support.bodies import bone_errors_deg, builtin, joints, wearing
 
 ENDS = ("leftFoot", "rightFoot", "leftHand", "rightHand")
 RIGIFY_TOPS = [s + b for s in ("left", "right") for b in ("UpperLeg", "Shoulder", "UpperArm")]
@@ -79,20 +78,6 @@ def test_a_body_in_loose_triangles_with_a_layer_beneath(clean, tmp_path):
     firsts = np.cumsum([0, *(len(mesh.positions) for mesh in body().meshes)])
     corners = [m.triangles.ravel() + first for m, first in zip(body().meshes, firsts, strict=False)]
     assert untidy.gap_m(ours, clean.skin[:, np.concatenate(corners)]) < 3 * MM
-
-
-def wearing(rig, bone, centre, radii, *, rigid=False):
-    """With an ellipsoid on a bone. Its centre is from the bone's joint."""
-    polar, around = np.meshgrid(np.linspace(0, np.pi, 9), np.arange(12) * np.pi / 6, indexing="ij")
-    ball = [np.sin(polar) * np.sin(around), np.cos(polar), np.sin(polar) * np.cos(around)]
-    points = np.stack(ball, axis=-1).reshape(-1, 3) * radii + centre
-    here = np.arange(96)
-    beside = here - here % 12 + (here + 1) % 12
-    triangles = np.c_[here, here + 12, beside, beside, here + 12, beside + 12].reshape(-1, 3)
-    bones, weights = np.zeros((108, 1), int), np.ones((108, 1))
-    binding = np.array([joint(rig, bone)]), np.eye(4)[None]
-    worn = Mesh("worn", points, triangles, bones, weights, *binding, rigid=rigid)
-    return replace(rig, meshes=(*rig.meshes, worn))
 
 
 SPAN = {"start": 1.2, "end": 2.0, "fps": 24}

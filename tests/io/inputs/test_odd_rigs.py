@@ -21,9 +21,16 @@ from jostle._io.read import read
 from jostle._judge.check.clips import check
 from tests.io.inputs import odd
 from tests.io.inputs.odd import nameless, plain
-from tests.io.inputs.test_characters import wearing
 from tests.io.inputs.untidy import MM, glb, rehung
-from tests.support.bodies import acted, bone_errors_deg, builtin, degrees_between, joints, world
+from tests.support.bodies import (
+    acted,
+    bone_errors_deg,
+    builtin,
+    degrees_between,
+    joints,
+    wearing,
+    world,
+)
 from tests.support.streams import streamed
 
 METHODS = pytest.mark.parametrize("method", ["direct", "contact"])

@@ -27,7 +27,8 @@ def fit_proxy(character: Character, armature: Armature) -> Record:
             proxy["hand_length"] += length / 2
         else:
             grid = slice(*layout.GRID_START[part : part + 2])
-            points, proxy["slot"][grid], proxy["weighted"][grid] = wrap(skin, part)
+            points, proxy["slot"][grid], proxy["weighted"][grid], to_flesh = wrap(skin, part)
+            proxy["to_flesh"][grid] = to_flesh
             around = points[layout.NEIGHBOURS[grid] - grid.start]
             normals = quat.cross(around[:, 3] - around[:, 2], around[:, 1] - around[:, 0])
             proxy["normal"][grid] = quat.unit(normals)

@@ -53,6 +53,7 @@ PROXY = np.dtype(
         ("slot", "i4", (POINTS, INFLUENCES)),
         ("weighted", "f4", (POINTS, INFLUENCES, 4)),  # offset xyz and weight, heaviest first
         ("normal", "f4", (POINTS, 3)),  # in the T-pose
+        ("to_flesh", "f4", (POINTS, 3)),  # likewise: down through a bun or a skirt, else zero
         # The same again, as `runs.py` lays it out.
         ("first_run", "i8", PARTS + 1),
         ("runs", "u4", (POINTS // RUN_BLOCK * RUNS_A_BLOCK, 4)),  # slot, point, count, place

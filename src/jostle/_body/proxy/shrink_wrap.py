@@ -1,72 +1,129 @@
-"""Shrink-wrapping one part's grid onto the skin: rays from the bone, outermost hit."""
+"""Shrink-wrapping one part's grid onto the skin: rays from the bone, outermost solid hit."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from jostle._body import armature as slots
 from jostle._body.proxy import layout
-from jostle._body.proxy.accessories import own_triangles
-from jostle._body.proxy.tpose_skin import TSkin, scatter
+from jostle._body.proxy.accessories import CENTRE_PARTS, HEM, beyond_air, is_worn, sticks_out
+from jostle._body.proxy.grid_rays import first_rays, head_rays
+from jostle._body.proxy.rays import Rays, Target
+from jostle._body.proxy.tpose_skin import TSkin
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
-from jostle._core.compiled import realtime
-from jostle._core.vec import cross, dot, sub, vec
 
 _UNSKINNED_RADIUS = 0.02
-_BELOW_SHOULDERS = 0.02
-_INTO_SKULL = np.array([0.0, 0.03, 0.01])  # from the head joint
 _OPEN_END = 0.85  # a dome over an open end is kept small, to hide inside the next part
+_OVERLAP = 1.4  # times as far as that dome, the next part's skin is taken instead
+_SEAT = 0.1  # below the hip joints: no trunk's own flesh is lower
 
 
-def wrap(skin: TSkin, part: int) -> tuple[Floats, Ints, Floats]:
-    """A part's grid: its T-pose points, and each point's slots and weighted offsets."""
+class Grid(NamedTuple):
+    points: Floats
+    """(points, 3) in the T-pose."""
+    slots: Ints
+    """(points, influences)."""
+    weighted: Floats
+    """(points, influences, 4): offsets from those slots, and weights."""
+    to_flesh: Floats
+    """(points, 3): from each point down to the flesh, where it lies on something worn."""
+
+
+class _Layers(NamedTuple):
+    rays: Ints
+    """(hits,): those that end on the skin."""
+    vertices: Ints
+    """(hits, 3): the triangle of each."""
+    shares: Floats
+    radii: Floats
+    """(rays,): to the solid, also where a ray found none."""
+    flesh_radii: Floats
+
+
+def wrap(skin: TSkin, part: int) -> Grid:
     armature = skin.armature
-    if part in (layout.TORSO, layout.NECK, layout.HEAD):
+    if part in CENTRE_PARTS:
         skin = skin.erect or skin
-    origins, directions = _rays(skin, part)
     triangles = _neck_triangles(skin) if part == layout.NECK else skin.triangles_of(part)
-    corners = skin.points[triangles]
-    centres = np.einsum("tcx->tx", corners) / 3
-    spokes = corners - centres[:, None]
-    radii = np.einsum("tcx,tcx->ct", spokes, spokes, order="C").max(axis=0)
-    hits, places = np.full(len(origins), -1), np.zeros((len(origins), 3))
-    bounds = np.ascontiguousarray(np.vstack([centres.T, radii]))
-    _cast(origins, directions, corners, bounds, np.zeros(len(corners), bool), hits, places)
-    hit = hits >= 0
-    if part == layout.NECK and hit.any():
-        # Rays that leave by the shoulders or the chin have found another part's skin.
-        hit &= places[:, 0] < 1.5 * np.median(places[hit, 0])
+    worn = is_worn(skin, part, triangles)
+    rays = first_rays(skin, part, triangles[~worn])
+    if part == layout.HEAD:
+        skull = _layers(skin, part, rays, triangles[~worn], worn[~worn])
+        rays = head_rays(rays.at(skull.flesh_radii))
+    ended, vertices, shares, radii, flesh_radii = _layers(skin, part, rays, triangles, worn)
+    hit, points = np.bincount(ended, minlength=len(radii)) > 0, rays.at(radii)
 
     # Keep each bone's own view of a hit, so that the grid skins exactly as the mesh does.
-    vertices = triangles[hits[hit]]
-    shares = np.column_stack([1 - places[hit, 1:].sum(axis=1), places[hit, 1:]])
+    shares = np.column_stack([1 - shares.sum(axis=1), shares])
     matrices = skin.bones[skin.influence_bones[vertices]]
     seen = np.einsum("nckij,ncj->ncki", matrices[..., :3], skin.bind_points[vertices])
     seen = np.concatenate([seen + matrices[..., 3], np.ones((*seen.shape[:3], 1))], axis=-1)
     seen *= (shares[..., None] * skin.influence_weights[vertices])[..., None]
     spare = np.arange(layout.INFLUENCES)
     used = np.union1d(skin.influence_slots[vertices], [layout.CARRIER[part], *spare])
-    sums = np.zeros((len(origins), len(used), 4))
+    sums = np.zeros((len(radii), len(used), 4))
     columns = np.searchsorted(used, skin.influence_slots[vertices])
-    np.add.at(sums, (np.flatnonzero(hit)[:, None, None], columns), seen)
+    np.add.at(sums, (ended[:, None, None], columns), seen)
 
-    known: Floats = np.column_stack([places[:, 0], sums[..., 3]])
-    if hit.any():
-        known = _spread(known, hit, part)
-    else:
-        known[:] = [_UNSKINNED_RADIUS, *(used == layout.CARRIER[part])]
-    points = origins + directions * (known[:, 0] * np.where(hit, 1.0, _OPEN_END))[:, None]
+    weights = _spread(sums[..., 3], hit, part) if hit.any() else used[None] == layout.CARRIER[part]
     views = np.c_[points, np.ones(len(points))][:, None]
     if skin.armature is not armature:
         views = _stooped_again(points, armature, used)
-    sums[~hit] = (known[:, 1:, None] * views)[~hit]
+    sums[~hit] = (weights[..., None] * views)[~hit]
 
     heaviest = np.argsort(-sums[..., 3], axis=1, kind="stable")[:, : layout.INFLUENCES]
     weighted = np.take_along_axis(sums, heaviest[..., None], axis=1)
     weighted /= weighted[..., 3].sum(axis=1)[:, None, None]
+    to_flesh = rays.at(flesh_radii) - points
     if skin.armature is not armature:
+        moved = _stooped_again(points + to_flesh, armature, used) - views
+        to_flesh = moved[np.arange(len(points)), heaviest[:, 0], :3]
         points = weighted[..., :3].sum(axis=1)
     weighted[..., :3] -= weighted[..., 3:] * armature.positions[used[heaviest]]
-    return points, used[heaviest], weighted
+    return Grid(points, used[heaviest], weighted, to_flesh)
+
+
+def _layers(skin: TSkin, part: int, rays: Rays, triangles: Ints, worn: Bools) -> _Layers:
+    hits, count = Target(skin.points, triangles).cast(rays), len(rays.origins)
+    if part == layout.NECK and len(hits.ray):
+        # Rays that leave by the shoulders or the chin have found another part's skin.
+        hits = hits.only(hits.distance < 1.5 * np.median(hits.outermost().distance))
+    below_hips = skin.between(slots.THIGH)[1] - rays.at(hits.distance, hits.ray)[:, 1]
+    below_hips *= part == layout.TORSO
+    apart, dangling = beyond_air(skin, part, rays, hits)
+    solid = ~dangling & (below_hips < HEM)
+    is_open = hits.only(solid).reach(count) == 0
+
+    def radii_of(kept: Bools) -> Floats:
+        radii = hits.only(kept).reach(count)
+        if not radii.any():
+            return np.full(count, _UNSKINNED_RADIUS)
+        return _spread(radii[:, None], radii > 0, part)[:, 0] * np.where(is_open, _OPEN_END, 1.0)
+
+    if part in (layout.TORSO, layout.HEAD):
+        solid &= ~sticks_out(rays, radii_of(solid), hits)
+    radii = radii_of(solid)
+    flesh = solid & ~apart & ~worn[hits.triangle] & (below_hips < _SEAT)
+    under = radii_of(flesh) if (flesh != solid).any() else radii
+    under = np.where(under < radii, under, np.inf)
+    hits = hits.only(solid).outermost()
+
+    # Past the edge of its own skin a grid goes on over the next part's, which leaves no seam.
+    # Not so a limb's: a bent knee would fold its end inside out.
+    open_rays = np.flatnonzero(is_open & (part in CENTRE_PARTS))
+    others = skin.whole.cast(Rays(rays.origins[open_rays], rays.directions[open_rays]))
+    times = others.distance / radii[open_rays[others.ray]]
+    is_next = skin.parts[skin.triangles[others.triangle, 0]] != part
+    others = others.only(is_next & (times > 0.5) & (times < _OVERLAP)).outermost()
+    radii[open_rays[others.ray]] = others.distance
+    return _Layers(
+        np.concatenate([hits.ray, open_rays[others.ray]]),
+        np.concatenate([triangles[hits.triangle], skin.triangles[others.triangle]]),
+        np.concatenate([hits.shares, others.shares]),
+        radii,
+        np.minimum(radii, under),
+    )
 
 
 def _stooped_again(points: Floats, armature: slots.Armature, used: Ints) -> Floats:
@@ -78,12 +135,8 @@ def _stooped_again(points: Floats, armature: slots.Armature, used: Ints) -> Floa
 
 
 def _neck_triangles(skin: TSkin) -> Ints:
-    start, end, _ = _axis(skin, layout.NECK)
-    heights = skin.points[:, 1][skin.triangles]
-    level = (heights.max(axis=1) > start[1] - 0.02) & (heights.min(axis=1) < end[1] + 0.02)
-    return np.asarray(
-        skin.triangles[level & (skin.parts[skin.triangles] == layout.TORSO).any(axis=1)]
-    )
+    triangles, lowest = skin.triangles_of(layout.TORSO), skin.between(slots.UPPER_ARM)[1] - 0.02
+    return np.asarray(triangles[(skin.points[:, 1] > lowest)[triangles].any(axis=1)])
 
 
 def _spread(values: Floats, known: Bools, part: int) -> Floats:
@@ -97,93 +150,3 @@ def _spread(values: Floats, known: Bools, part: int) -> Floats:
         values[fill] = values[around[fill]].sum(axis=1) / count[fill, None]
         known[fill] = True
     return values
-
-
-def _axis(skin: TSkin, part: int) -> tuple[Floats, Floats, Floats]:
-    """The two ends of the line that a part's rays leave from, and where sector 0 points."""
-    at, slot = skin.armature.positions, layout.CARRIER[part]
-    forward, up = np.array([0.0, 0.0, 1.0]), np.array([0.0, 1.0, 0.0])
-    if part == layout.NECK:
-        start = at[slot] if skin.armature.record["real"][slot] else at[slots.HEAD]
-        return start, np.maximum(at[slots.HEAD], [-np.inf, start[1] + 0.01, -np.inf]), forward
-    if part > layout.HEAD and slot not in (slots.FOOT, slots.FOOT + slots.LIMB):
-        first, last = (0.15, 1.0) if slot in slots.LIMB_BONES[::2] else (0.0, 0.92)
-        span = at[slot + 1] - at[slot]
-        return at[slot] + first * span, at[slot] + last * span, forward
-
-    points, _ = scatter(skin, part, 600, _without_worn(skin, part))
-    if not len(points):
-        points = at[slot] + 0.02 * np.array([[-1.0, -1, -1], [1, 1, 1]])
-    centre, size = np.median(points, axis=0), np.ptp(points, axis=0)
-    if part == layout.HEAD:
-        return centre - 1e-3 * up, centre + 1e-3 * up, forward
-    if part == layout.TORSO:
-        hips = (at[slots.THIGH] + at[slots.THIGH + slots.LIMB]) / 2
-        span = (at[slots.UPPER_ARM] + at[slots.UPPER_ARM + slots.LIMB]) / 2 - hips
-        ends = hips + np.outer([0.1, 0.85], span)
-        ends[:, 2] = (ends[:, 2] + centre[2]) / 2
-        return ends[0], ends[1], forward
-    centre[2] = points[:, 2].min() + size[2] / 2
-    return centre - 0.33 * size[2] * forward, centre + 0.33 * size[2] * forward, up
-
-
-def _without_worn(skin: TSkin, part: int) -> Ints:
-    at, triangles = skin.armature.positions, skin.triangles_of(part)
-    shoulders = (at[slots.UPPER_ARM] + at[slots.UPPER_ARM + slots.LIMB]) / 2
-    if part == layout.TORSO:
-        hips = (at[slots.THIGH] + at[slots.THIGH + slots.LIMB]) / 2
-        return own_triangles(skin.points, triangles, (hips + shoulders) / 2, slice(2, 3))
-    if part == layout.HEAD:
-        # Only hair or a beard hangs this far, and it may be of one piece with the head.
-        lowest = min(shoulders[1], at[slots.HEAD, 1]) - _BELOW_SHOULDERS
-        triangles = triangles[skin.points[triangles[:, 0], 1] > lowest]
-        return own_triangles(skin.points, triangles, at[slots.HEAD] + _INTO_SKULL, slice(0, 3))
-    return triangles
-
-
-def _rays(skin: TSkin, part: int) -> tuple[Floats, Floats]:
-    rings, sectors, dome = layout.GRIDS[part]
-    start, end, front = _axis(skin, part)
-    axis = quat.unit(end - start)
-    side = quat.unit(quat.cross(axis, front))
-    around = np.arange(sectors)[:, None] * 2 * np.pi / sectors
-    outward = np.cos(around) * quat.cross(side, axis) + np.sin(around) * side
-    tilt = (np.arange(dome) + 0.5) / (dome + 0.5) * np.pi / 2
-    middle = rings - 2 * dome
-    polar = np.concatenate([tilt, np.full(middle, np.pi / 2), np.pi - tilt[::-1]])[:, None, None]
-    share = np.concatenate([np.zeros(dome), np.linspace(0, 1, middle), np.ones(dome)])
-    origins = np.repeat(start + share[:, None] * (end - start), sectors, axis=0)
-    return origins, (np.sin(polar) * outward - np.cos(polar) * axis).reshape(-1, 3)
-
-
-@realtime
-def _cast(
-    origins: Floats,
-    directions: Floats,
-    corners: Floats,
-    bounds: Floats,
-    near: Bools,
-    hits: Ints,
-    places: Floats,
-) -> None:
-    """Each ray's farthest triangle, and the distance and two barycentric shares of the hit.
-
-    `bounds` is (4, triangles): the centre and squared radius of a sphere around each.
-    """
-    for ray in range(len(origins)):
-        origin, direction = vec(origins, ray), vec(directions, ray)
-        for t in range(len(near)):
-            centre = sub((bounds[0, t], bounds[1, t], bounds[2, t]), origin)
-            near[t] = dot(centre, centre) - dot(centre, direction) ** 2 <= bounds[3, t]
-        for t in range(len(near)):
-            if near[t]:
-                a = vec(corners[t], 0)
-                ab, ac = sub(vec(corners[t], 1), a), sub(vec(corners[t], 2), a)
-                p, q = cross(direction, ac), cross(sub(origin, a), ab)
-                determinant = dot(ab, p)
-                if abs(determinant) > 1e-16:
-                    u, v = dot(sub(origin, a), p) / determinant, dot(direction, q) / determinant
-                    distance = dot(ac, q) / determinant
-                    if min(u, v, 1.0 - u - v) > -1e-6 and distance > places[ray, 0]:
-                        hits[ray] = t
-                        places[ray, 0], places[ray, 1], places[ray, 2] = distance, u, v

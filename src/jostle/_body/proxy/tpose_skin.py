@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from jostle._body.armature import HIPS, Armature
+from jostle._body.armature import HIPS, LIMB, Armature
 from jostle._body.parts import skin_of
+from jostle._body.proxy.rays import Target
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
 from jostle._core.skinning import bone_matrices
@@ -37,9 +38,17 @@ class TSkin:
     erect: "TSkin | None" = None
     """The same with its points and joints stood up, if the body is stooped."""
 
+    def between(self, slot: int) -> Floats:
+        """(3,): midway from a left limb's joint to the right's."""
+        return np.asarray(self.armature.positions[[slot, slot + LIMB]].mean(axis=0))
+
     def triangles_of(self, part: int) -> Ints:
         """Those with a corner in the part."""
         return self.triangles.compress(self._parts_met & (1 << part) != 0, axis=0)
+
+    @cached_property
+    def whole(self) -> Target:
+        return Target(self.points, self.triangles)
 
     @cached_property
     def _parts_met(self) -> Ints:

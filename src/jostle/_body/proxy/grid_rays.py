@@ -1,0 +1,96 @@
+"""The rays along which a part's grid is wrapped. Ray n aims at the same place on every body."""
+
+import numpy as np
+
+from jostle._body import armature as slots
+from jostle._body.proxy import layout
+from jostle._body.proxy.rays import Rays, Target
+from jostle._body.proxy.tpose_skin import TSkin, scatter
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+
+_LEFT, _UP, _FORWARD = np.eye(3)
+_SHOULDER_SHARE = 0.78  # of the way from an adult's hip joints to the head joint
+_SLENDER = 4.5  # trunk length over radius; a stouter trunk has flatter ends
+_NECK_FLARE = 1.35  # times its least width: there a neck has become the shoulders
+_NECK_LEVELS = 24
+_NECK_DOME = 0.5  # its ends are flattened, and stay near it
+
+
+def first_rays(skin: TSkin, part: int, flesh: Ints) -> Rays:
+    """By the joints, and by the triangles of the part's `flesh` where joints say too little."""
+    at, slot = skin.armature.positions, layout.CARRIER[part]
+    if part == layout.NECK:
+        return _flattened(_capsule(part, *_neck_axis(skin, flesh)), _NECK_DOME)
+    if part > layout.HEAD and slot not in (slots.FOOT, slots.FOOT + slots.LIMB):
+        first, last = (0.15, 1.0) if slot in slots.LIMB_BONES[::2] else (0.0, 0.92)
+        span = at[slot + 1] - at[slot]
+        return _capsule(part, at[slot] + first * span, at[slot] + last * span)
+
+    points, _ = scatter(skin, part, 600, flesh)
+    if not len(points):
+        points = at[slot] + 0.02 * np.array([[-1.0, -1, -1], [1, 1, 1]])
+    centre, size = np.median(points, axis=0), np.ptp(points, axis=0)
+    if part == layout.HEAD:
+        return _capsule(part, centre - 1e-3 * _UP, centre + 1e-3 * _UP)
+    if part == layout.TORSO:
+        hips = skin.between(slots.THIGH)
+        span = skin.between(slots.UPPER_ARM) - hips
+        # Riggers differ on the height of the shoulder joints and on that of the head's: use both.
+        span[1] = (span[1] + _SHOULDER_SHARE * max(at[slots.HEAD, 1] - hips[1], span[1])) / 2
+        ends = hips + np.outer([0.06, 0.85], span)
+        ends[:, 2] = (ends[:, 2] + centre[2]) / 2
+        radius = np.linalg.norm((points - centre)[:, ::2], axis=1).mean()
+        return _flattened(_capsule(part, *ends), min(span[1] / radius / _SLENDER, 1.0))
+    centre[2] = points[:, 2].min() + size[2] / 2
+    half = 0.33 * size[2] * _FORWARD
+    return _capsule(part, centre - half, centre + half, _UP)
+
+
+def head_rays(skull: Floats) -> Rays:
+    """Stretched to the box round some points of a head, so that a chin is a chin on any shape."""
+    low, high = np.quantile(skull, [0.03, 0.97], axis=0)  # less the nose and ears
+    low[1], high[1] = skull[:, 1].min(), skull[:, 1].max()
+    half = np.maximum(high - low, 1e-3) / 2
+    origins, directions = _capsule(layout.HEAD, -0.1 * _UP, 0.1 * _UP)
+    return Rays((low + high) / 2 + origins * half, quat.unit(directions * half))
+
+
+def _neck_axis(skin: TSkin, triangles: Ints) -> tuple[Floats, Floats]:
+    """The stretch where the trunk's skin is narrowest. A neck's joint may be down in the chest."""
+    head, shoulders = skin.armature.positions[slots.HEAD], skin.between(slots.UPPER_ARM)
+    base = skin.armature.positions[slots.NECK] if skin.armature.record["real"][slots.NECK] else head
+    top = max(head[1], shoulders[1] + 0.01)
+    heights = np.linspace(shoulders[1], top + (top - shoulders[1]), _NECK_LEVELS)
+    ends = [min(base[1], head[1] - 1e-3), head[1]]
+    line = np.column_stack(
+        [np.interp(heights, ends, pair) for pair in zip(base, head, strict=True)]
+    )
+    line[:, 1] = heights
+    across = Rays(line.repeat(2, axis=0), np.resize([_LEFT, -_LEFT], (2 * len(line), 3)))
+    sides = Target(skin.points, triangles).cast(across).reach(2 * len(line)).reshape(-1, 2)
+    widths = np.where(sides.all(axis=1), sides.sum(axis=1), np.inf)
+    if np.isinf(widths).all():
+        return head - 0.01 * _UP, head
+    narrow = np.flatnonzero(widths <= _NECK_FLARE * widths.min())
+    start, end = line[narrow[0]], line[narrow[-1]]
+    return start - 0.003 * _UP, end + 0.003 * _UP
+
+
+def _flattened(rays: Rays, share: float) -> Rays:
+    return Rays(rays.origins, quat.unit(rays.directions * [1.0, share, 1.0]))
+
+
+def _capsule(part: int, start: Floats, end: Floats, front: Floats = _FORWARD) -> Rays:
+    """Out from a line and from its two ends. Sector 0 points to the `front`."""
+    rings, sectors, dome = layout.GRIDS[part]
+    axis = quat.unit(end - start)
+    side = quat.unit(quat.cross(axis, front))
+    around = np.arange(sectors)[:, None] * 2 * np.pi / sectors
+    outward = np.cos(around) * quat.cross(side, axis) + np.sin(around) * side
+    tilt = (np.arange(dome) + 0.5) / (dome + 0.5) * np.pi / 2
+    middle = rings - 2 * dome
+    polar = np.concatenate([tilt, np.full(middle, np.pi / 2), np.pi - tilt[::-1]])[:, None, None]
+    share = np.concatenate([np.zeros(dome), np.linspace(0, 1, middle), np.ones(dome)])
+    origins = np.repeat(start + share[:, None] * (end - start), sectors, axis=0)
+    return Rays(origins, (np.sin(polar) * outward - np.cos(polar) * axis).reshape(-1, 3))
