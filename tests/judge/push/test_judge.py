@@ -173,6 +173,17 @@ def test_a_hand_that_is_raised_and_touches_nothing_pushes_nobody(body, clips):
     assert judge_push(Scene("near", {"a": approving, "b": clips[1]})) is None
 
 
+@pytest.mark.parametrize("stays", [False, True])
+def test_a_hand_that_stays_on_its_target_is_no_push(body, stays):
+    times = np.arange(180) / 60
+    bend = np.outer(np.interp(times, [0.7, 1.0], [1.0, 0.1]), [0, 1, 0])
+    turns = {"rightUpperArm": [0, np.pi / 2, 0] - bend, "rightLowerArm": 2 * bend}
+    path = np.outer(travel_m(times, 1.2, start_s=1.0), way(0))
+    follows = np.outer(travel_m(times, 1.2, start_s=1.1), way(0)) * stays
+    cast = carried(body, follows, 60, turns=turns), carried(body, path + (-0.15, 0, 0.75), 60)
+    assert (judge_push(Scene("s", dict(zip("ab", cast, strict=True)))) is None) == stays
+
+
 def test_a_push_that_lands_is_found_beside_a_quicker_gesture(body):
     cast = pair(act(body, level=1), react(body, level=1)).cast
     cues = [Splice(0.0, cast["pusher"], span_s=(0.0, 2.2), placed=True)]

@@ -36,6 +36,7 @@ _STANDS_OUT, _RESTLESS_M_S2 = 0.6, 1.5
 _STROKE_S = 0.15  # either side of a thrust
 _BESIDE_H, _AHEAD_H, _CONTROL_M = 0.2, 0.35, 1.0
 _HANDS_JOINED_H, _TOUCHING_H = 0.11, 0.05
+_RESTING_S = 1.5
 _COASTING_S, _IN_LINE_H, _ON_THE_MOVE_M_S = 0.25, 0.015, 0.5
 _SHORT_H, _NEAREST_H, _LANDED_H = 0.012, 0.015, 0.003
 _PASSED_ON = 0.7
@@ -170,6 +171,7 @@ def _matches(
                 and _is_aimed(pusher, target, thrust, reaction)
                 and not _hold_hands(pusher, target, thrust)
                 and _is_meant(pusher, target, thrust, reaction, quickest)
+                and not _rests_on(pusher, target, max(thrust.start_s, reaction.start_s))
             ):
                 yield thrust, reaction
                 return
@@ -231,6 +233,16 @@ def _hold_hands(pusher: Character, target: Character, thrust: Thrust) -> bool:
     joined = apart < _HANDS_JOINED_H * humanoid_of(target).height_m
     meets = joined[(steps >= -2) & (steps <= 0), SIDES.index(thrust.side)].all(axis=0).any()
     return bool(meets or joined.sum(axis=0).max() > 9)
+
+
+def _rests_on(pusher: Character, target: Character, from_s: float) -> bool:
+    """Whether a hand stays on the target long after, as one that is laid on a shoulder does."""
+    times_s, clip = from_s + np.linspace(0.0, _RESTING_S, 6)[1:], played(pusher)
+    if times_s[-1] > clip.duration_s:
+        return False
+    body = skin_points(target, played(target))(times_s)
+    gaps = [gaps_m(skin_points(pusher, clip, side)(times_s), body) for side in SIDES]
+    return bool(np.min(gaps, axis=0).max() < _TOUCHING_H * humanoid_of(target).height_m)
 
 
 def _is_aimed(pusher: Character, target: Character, thrust: Thrust, reaction: Reaction) -> bool:
