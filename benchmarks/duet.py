@@ -17,12 +17,14 @@ from benchmarks.data import add_data_option, real
 from benchmarks.duet_measures import arm_in_arm, bearings, gaze_change_deg, meetings, members_of
 from benchmarks.quality.cases import SOURCE_BODY
 from benchmarks.quality.runs import load_body
+from jostle._body.parts import Part
 from jostle._core import quat
 from jostle._core.character import humanoid_of
 from jostle._core.joint_tracks import world_track
 from jostle._core.scene import played
 from jostle._core.transform import transformed
 from jostle._judge.measures.figures import Tally, pooled
+from jostle._judge.measures.gaps import gaps_h
 from jostle._judge.measures.measure import measure
 from jostle._judge.measures.partner import Meeting, partner_figures
 from jostle._judge.measures.source import analyse_source, sampled_frames
@@ -58,6 +60,7 @@ SETS = {
 }
 HELD_OUT = Set(HELD_OUT_TAKES, both_ways(*HELD_OUT_PAIRS))
 HIGH_FIVE, CLOSE_M = "20_11", 0.3
+HANDOVER, _SLACK_M = "22_13", 0.03
 MOST_PENETRATING = 0.03
 SHARES = ("kept %", "penetrating %", "arm in arm %", "own kept %", "in itself %", "buried %")
 COLUMNS = (*SHARES, "gaze °", "slide cm/s", "bones °", "jerk")
@@ -188,6 +191,26 @@ def high_five(casts: tuple[tuple[str, ...], ...], data: Path, folder: Path) -> b
     return passed
 
 
+def handover(casts: tuple[tuple[str, ...], ...], data: Path, folder: Path) -> bool:
+    """Hands that pass a can have it between them, so they must come as near as the performers'."""
+
+    def nearest_m(scene: jostle.Scene) -> float:
+        takes = members_of(scene)
+        a, b = (take.on(surface) for take, surface in takes)
+        gaps = gaps_h(a, b, takes[0][0].times_s, np.isin(list(Part), HANDS))[0]
+        return float(gaps.min() * min(a.height_m, b.height_m))
+
+    source = jostle.load_scene(*files_of(data, HANDOVER))
+    passed, performed_m = True, nearest_m(source)
+    for cast in casts:
+        characters = [load_body(data, f"makehuman_{name}.glb") for name in cast]
+        gap_m = nearest_m(read_back(jostle.duet(source, characters), folder / "a.glb"))
+        passed &= gap_m < performed_m + _SLACK_M
+        label = " with ".join(cast)
+        print(f"handover, {label}: {100 * gap_m:.1f} cm; as captured, {100 * performed_m:.1f} cm")
+    return passed
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_option(parser)
@@ -210,6 +233,8 @@ def main() -> int:
         if not options.sets:
             casts = HELD_OUT.casts if options.held_out else both_ways(*PAIRS)
             passed &= high_five(casts, options.data, Path(folder))
+        if "world" in sets:
+            passed &= handover(SETS["world"].casts, options.data, Path(folder))
     return 0 if passed else 1
 
 

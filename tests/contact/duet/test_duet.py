@@ -9,6 +9,8 @@ import jostle
 from benchmarks.duet import meeting, skinned_take
 from jostle._body.parts import Part
 from jostle._cli.main import main
+from jostle._contact.duet.plan import plan_together
+from jostle._contact.pairing import pair
 from jostle._core import quat
 from jostle._core.clip import morph_weights, sliced
 from jostle._core.scene import Scene
@@ -87,6 +89,21 @@ def test_a_near_miss_is_closed_only_when_asked_and_only_within_the_limit():
     for close_m, meets in ((0.0, False), (0.08, False), (0.25, True)):
         met = meeting(jostle.duet(take, cast, close_gaps_m=close_m), 10)
         assert met.touched[:, 0, 1, Part.RIGHT_HAND].all() == meets
+
+
+@pytest.mark.parametrize(("swing_deg", "is_held"), [(0, False), (30, True)])
+def test_hands_that_part_a_little_stay_held_only_if_they_swing_together(swing_deg, is_held):
+    raised = np.outer(np.clip(np.arange(12) - 5.5, -1.5, 1.5) / 1.5, [np.radians(swing_deg), 0, 0])
+    ahead = np.outer(90 - 13 * np.isin(np.arange(12), [5, 6]), [0, np.radians(1), 0])
+    turns = quat.multiply(quat.from_rotvec(raised), quat.from_rotvec(ahead))
+    one = acted(builtin("average"), 12, rightUpperArm=np.degrees(quat.to_rotvec(turns)))
+    wrist = joints(one, "rightHand")[0, 0]
+    members = facing(one, one, 2 * wrist[2] + 0.17, 2 * wrist[0]).cast.values()
+    pairings = [pair(each, clip_of(each), builtin("average"), 0.0, skins=True) for each in members]
+    shares = plan_together(pairings, 0.3).closing[0, 1][:, 1, Part.RIGHT_HAND]
+    assert shares[[3, 8]].min() == 1.0
+    assert shares[5:7].min() > 0.0
+    assert (shares[5:7] == 1.0).all() == is_held
 
 
 def test_hanging_hands_are_not_near_misses():
@@ -180,6 +197,12 @@ def test_a_real_handshake_meets_from_bare_files_with_no_option(data):
     take = jostle.load_scene(*sorted((data / "motions").glob("cmu_1[89]_01_handshake_*")))
     met = meeting(jostle.duet(take, [builtin("thin"), builtin("child")]), None)
     assert met.touched[18:33, 0, 1, Part.RIGHT_HAND].all()
+
+
+def test_real_hands_that_swing_together_are_held_throughout(data):
+    take = jostle.load_scene(*sorted((data / "world").glob("cmu_2[23]_08_*")))
+    met = meeting(jostle.duet(take, [builtin("child"), builtin("thin")]), 8)
+    assert (met.gap_h[:, 0, 1, Part.LEFT_HAND] < 0.015).all()
 
 
 def test_a_real_high_five_meets_from_bare_files_once_gaps_are_closed(data):

@@ -180,7 +180,10 @@ def test_a_hand_that_stays_on_its_target_is_no_push(body, stays):
     turns = {"rightUpperArm": [0, np.pi / 2, 0] - bend, "rightLowerArm": 2 * bend}
     path = np.outer(travel_m(times, 1.2, start_s=1.0), way(0))
     follows = np.outer(travel_m(times, 1.2, start_s=1.1), way(0)) * stays
-    cast = carried(body, follows, 60, turns=turns), carried(body, path + (-0.15, 0, 0.75), 60)
+    cast = (
+        carried(body, follows, 60, turns=turns),
+        carried(body, path + np.array([-0.15, 0, 0.75]), 60),
+    )
     assert (judge_push(Scene("s", dict(zip("ab", cast, strict=True)))) is None) == stays
 
 

@@ -22,6 +22,7 @@ _TOWARDS = 0.05  # nearer to the partner than its shoulder is
 _SAME_TOUCH, _LET_GO = 0.02, 0.12  # wider than the narrowest gap of an approach
 _HANDS_FIRST = 0.05  # two hands that are held out meet each other, though a wrist be this nearer
 _GUESSED_REACH = 0.07  # by which bare skeletons' guessed hands may fall short
+_CARRIED = 2.0  # times as far as two held hands part, they swing
 _HANDS = (layout.HAND, layout.HAND + layout.SIDE)
 _LEGS = range(layout.THIGH, layout.UPPER_ARM)
 
@@ -64,6 +65,10 @@ def near_misses(
     for a, b in ways:  # both bodies must agree that two hands meet
         answer = closing[b, a][..., _HANDS].swapaxes(1, 2)
         closing[a, b][..., _HANDS] = np.maximum(closing[a, b][..., _HANDS], answer)
+        for side, other in np.argwhere(closing[a, b][..., _HANDS].any(axis=0)).tolist():
+            _hold_on(
+                closing[a, b][:, side, _HANDS[other]], performers[a], side, performers[b], other
+            )
     return closing
 
 
@@ -99,6 +104,21 @@ def _held_out(ours: Spheres, theirs: Spheres, side: int) -> Bools:
     away = [np.linalg.norm((each - chest)[:, ::2], axis=1) for each in (shoulder, hand)]
     held_out = raised > _HELD_OUT * ours.height_m
     return np.asarray(held_out & (away[0] - away[1] > _TOWARDS * ours.height_m))
+
+
+def _hold_on(shares: Floats, ours: Spheres, side: int, theirs: Spheres, other: int) -> None:
+    """Close the gap between two holds all the way, if the hands swing together through it.
+
+    Swinging arms are where a capture errs most. Hands that part to clap again have no such swing.
+    """
+    hands = [b.centres[:, b.of_hand(s)].mean(axis=1) for b, s in ((ours, side), (theirs, other))]
+    middle = (hands[0] + hands[1] - ours.pelvis - theirs.pelvis) / 2
+    apart = np.linalg.norm(hands[0] - hands[1], axis=1)
+    for first, last in runs_of(shares < 1.0):
+        if first > 0 and last < len(shares) and shares[first:last].min() > 0.0:
+            around = slice(first - 1, last + 1)
+            if np.linalg.norm(np.ptp(middle[around], axis=0)) > _CARRIED * np.ptp(apart[around]):
+                shares[first:last] = 1.0
 
 
 def _votes(gaps: Floats) -> Floats:
