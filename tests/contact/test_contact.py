@@ -8,10 +8,12 @@ import pytest
 import jostle
 from jostle._body.mannequin import PRESETS
 from jostle._body.parts import skin_of
-from jostle._contact.clip_solve import frames_for, make_solver
+from jostle._contact.clip_solve import frames_for, run
 from jostle._contact.pairing import pair
 from jostle._contact.performer_girth import inflation_from
-from jostle._contact.solver.step import LIVE, solve_frames
+from jostle._contact.solver.step import LIVE
+from jostle._contact.solver.tuning import Tuning
+from jostle._contact.solver_setup import state_for
 from jostle._core.clip import cut
 from jostle._judge.check.bones import bones_of
 from jostle._judge.check.rules.joints import joint_angles
@@ -184,15 +186,16 @@ def test_a_touch_out_of_reach_is_reported_and_the_arms_stay_calm_and_outside():
 def test_the_step_keeps_touches_with_no_look_ahead_and_all_its_state_is_in_the_solver():
     source = builtin("belly_pat")
     pairing = pair(source, clip_of(source), builtin("heavy"), 0.0)
-    solver = make_solver(pairing)
+    state = state_for([pairing], Tuning())
     rows, fps = np.arange(pairing.clip.frames), pairing.clip.fps
-    whole, parts = frames_for(pairing, rows), frames_for(pairing, rows)
-    solve_frames(solver.copy(), 1 / fps, LIVE, whole)
-    clip = replace(pairing.blank_result(0), rotations=whole.turns, translations=whole.places)
+    whole, parts = frames_for([pairing], rows), frames_for([pairing], rows)
+    run(state.copy(), whole, fps, LIVE, float)
+    tracks = {"rotations": whole.turns[:, 0], "translations": whole.places[:, 0]}
+    clip = replace(pairing.blank_result(0), **tracks)
     live = with_only(builtin("heavy"), clip)
     assert measure(live, source, rate_hz=5).figures.touches_kept.mean >= 0.9
-    solve_frames(solver, 1 / fps, LIVE, parts.rows(slice(100)))
-    solve_frames(solver.copy(), 1 / fps, LIVE, parts.rows(slice(100, None)))
+    run(state, parts.rows(slice(100)), fps, LIVE, float)
+    run(state.copy(), parts.rows(slice(100, None)), fps, LIVE, float)
     assert np.array_equal(parts.turns, whole.turns)
 
 

@@ -226,6 +226,8 @@ def _with_contacts(
 ) -> Clip:
     """`taken` is the motion's whole clip and the start in it, which the touches are judged by."""
     from jostle._contact.clip_solve import keep_contacts
+    from jostle._contact.solver.edits import edits_of
+    from jostle._contact.solver.surfaces import rows_of
     from jostle._judge.measures.touch_list import own_touches, playing
 
     if source_body is not None:
@@ -246,7 +248,8 @@ def _with_contacts(
             take = copied(pair(motion, take, source_body, floor_m))
         level_m = floor_m if source_body is None else 0.0
         pairing = pair(performer, take, character, level_m, skins=True)
-        return keep_contacts(pairing, None if emphasis is None else emphasis[frames], progress)
+        asked = None if emphasis is None else [edits_of(emphasis[frames], rows_of(0))]
+        return keep_contacts([pairing], edits=asked, progress=progress)[0]
 
     if cycle is None:
         result = solve(clip, slice(None))

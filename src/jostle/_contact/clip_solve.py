@@ -1,158 +1,158 @@
-"""The contact method on a whole clip: the solver's step, with look-ahead.
+"""The contact method on whole clips: the solver's step, with look-ahead.
 
-The first pass runs as it would live. Its correction is smoothed, solved again and smoothed again.
-These drafts need only 24 to 47 frames a second; a last pass puts their correction on every frame.
+A survey reads the contacts backwards, so that each is decided from its whole interval. The first
+draft then runs as it would live. Its correction is smoothed, solved again and smoothed again. These
+passes need only 24 to 47 frames a second; a last one puts their correction on every frame.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
 
-from jostle._body import armature as slots
-from jostle._body.proxy.layout import HAND, SIDE
 from jostle._contact.lookahead import smoothed, upsampled
 from jostle._contact.pairing import Pairing
 from jostle._contact.performer_girth import inflation_from
-from jostle._contact.rotation_copy import bone_span
-from jostle._contact.solver.dofs import DOFS, plan_joints
+from jostle._contact.solver.contacts import FORESIGHT
+from jostle._contact.solver.dofs import DOFS
+from jostle._contact.solver.edits import EDIT
 from jostle._contact.solver.frames import Frames
-from jostle._contact.solver.relations import FINGERTIP_PAIRS
-from jostle._contact.solver.state import FAR, FLOOR, SOLVER, STIFFNESS
-from jostle._contact.solver.step import FINISH, GUIDED, LIVE, solve_frames
+from jostle._contact.solver.relations import FLOOR
+from jostle._contact.solver.state import STIFFNESS
+from jostle._contact.solver.step import FINISH, GUIDED, LIVE, SURVEY, solve_frames
+from jostle._contact.solver.surfaces import PERFORMER
 from jostle._contact.solver.tuning import Tuning
+from jostle._contact.solver_setup import state_for
 from jostle._core import series
 from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip
 from jostle._core.vec import Record
 
-_DRAFT_FPS = 23.9
-_DRAFTS = 2
-_FINISH_COST = 0.2  # of a frame of the last pass, against a draft's, for reporting progress
-_EMPTY = np.zeros((0, 1, 1), np.float32)
+_COST = {SURVEY: 0.3, LIVE: 1.0, GUIDED: 1.0, FINISH: 0.15}  # of a frame, for reporting progress
 TUNED = Tuning()
 
 Advance: TypeAlias = Callable[[float], None]
 
 
 def keep_contacts(
-    pairing: Pairing,
-    emphasis: Floats | None = None,
+    pairings: Sequence[Pairing],
+    *,
+    edits: Sequence[Record] | None = None,
+    shifts: Sequence[Floats] | None = None,
+    held: Sequence[int] = (),
+    partner_ratio: float = 1.0,
+    tuning: Tuning | None = None,
     progress: Callable[[float], None] | None = None,
-) -> Clip:
-    """The clip on the character with its touches kept.
+) -> list[Clip]:
+    """Each clip on its character, with its own touches and those on the others kept.
 
-    `emphasis` is the solver's field of that name for every frame.
+    Args:
+        pairings: With skins, and clips of one rate and length.
+        edits: For each body, (frames, any number) of `EDIT`.
+        shifts: For each body, (frames, 3, 3): the solver's `shift`.
+        held: The bodies that keep their rotation copy, as surfaces for the others.
+        partner_ratio: Of distances between the characters to those between the performers.
     """
-    solver, (every, rows) = make_solver(pairing), draft_rows(pairing.clip)
-    fps = pairing.clip.fps / every
-    advance = progress_meter(_DRAFTS * len(rows), pairing.clip.frames, progress)
-    guides = None
-    for number in range(_DRAFTS):
-        draft = frames_for(pairing, rows, guides, emphasis)
-        run(solver.copy(), draft, fps, GUIDED if number else LIVE, advance)
-        guides = smoothed(draft.corrections, draft.stiffness, fps, TUNED)
-        if number == 0 and pairing.guessed_body:
-            solver["inflation"] = inflation_from(draft.gaps[..., 0], fps)
-    assert guides is not None
-    return finish(solver, pairing, upsampled(guides, every, pairing.clip.frames), advance, emphasis)
+    tuning, clip = tuning or TUNED, pairings[0].clip
+    state, (every, rows) = state_for(pairings, tuning, partner_ratio), draft_rows(clip, tuning)
+    state["bodies"]["dwell"], fps, drafts = tuning.dwell, clip.fps / every, int(tuning.drafts)
+    state["bodies"]["is_held"][list(held)] = True
+    work = (_COST[SURVEY] + drafts) * len(rows) + _COST[FINISH] * clip.frames
+    advance = _progress_meter(work, progress)
+
+    draft = with_records(frames_for(pairings, rows, edits, shifts))
+    run(state.copy(), draft, fps, SURVEY, advance)
+    for body, pairing in enumerate(pairings):
+        if pairing.guessed_body:
+            gaps = draft.gaps[:, body, ..., PERFORMER]
+            state["bodies"]["inflation"][body] = inflation_from(gaps, fps)
+    for number in range(drafts):
+        run(state.copy(), draft, fps, GUIDED if number else LIVE, advance)
+        for body in set(range(len(pairings))).difference(held):
+            draft.corrections[:, body] = smoothed(
+                draft.corrections[:, body], draft.stiffness[:, body], fps, tuning
+            )
+
+    guides = upsampled(draft.corrections.reshape(len(rows), -1), every, clip.frames)
+    del draft
+    frames = frames_for(pairings, slice(None), edits, shifts)
+    frames = frames._replace(corrections=guides.reshape(frames.corrections.shape))
+    run(state, frames, clip.fps, FINISH, advance)
+    return [_result(pairing, frames, body) for body, pairing in enumerate(pairings)]
 
 
-def draft_rows(clip: Clip) -> tuple[int, Ints]:
+def draft_rows(clip: Clip, tuning: Tuning = TUNED) -> tuple[int, Ints]:
     """The step between a draft's frames, and those frames. They reach the last, or hold it."""
-    every = max(1, int(clip.fps / _DRAFT_FPS))
+    every = max(1, int(clip.fps / tuning.draft_fps))
     return every, np.minimum(np.arange(0, clip.frames + every - 1, every), clip.frames - 1)
 
 
-def progress_meter(
-    drafted: float, finished: int, progress: Callable[[float], None] | None
-) -> Advance:
-    """Something to tell of frames done, out of so many in drafts and in last passes."""
-    work, done = drafted + _FINISH_COST * finished, 0.0
+def _progress_meter(work: float, progress: Callable[[float], None] | None) -> Advance:
+    done = 0.0
 
-    def advance(frames: float) -> None:
+    def advance(more: float) -> None:
         nonlocal done
-        done += frames
+        done += more
         if progress is not None:
-            progress(min(done / work, 1.0))
+            progress(min(round(done / work, 9), 1.0))
 
     return advance
 
 
-def make_solver(pairing: Pairing) -> Record:
-    """A one-element array of `SOLVER`, ready for its first frame. Both bodies need a skin."""
-    solvers = np.zeros(1, SOLVER)
-    solver, target = solvers[0], pairing.character.armature
-    solver["tuning"] = tuple(TUNED)
-    solver["copy"] = pairing.copy[0]
-    solver["source_proxy"] = pairing.performer.proxy
-    solver["target_proxy"] = pairing.character.proxy
-    solver["ego"]["gap"][:] = solver["target_gap"][:] = solver["partner_gap"][:] = FAR
-    solver["hands"]["parts"] = HAND, HAND + SIDE
-    solver["emphasis"][:] = 1.0
-    solver["legs"] = solver["whole_hands"] = True
-    solver["plants"]["arm_length"] = bone_span(target, slots.UPPER_ARM)
-    plan_joints(solver["joints"], target)
-    sides, fingers = FINGERTIP_PAIRS[:, ::2], FINGERTIP_PAIRS[:, 1::2]
-    knuckles = slots.FINGERS + slots.HAND_SLOTS * sides + 3 * fingers
-    watched = solver["copy"]["tracked"][knuckles] & target.record["real"][knuckles]
-    solver["tips"]["watched"] = watched.all(axis=1)
-    return solvers
-
-
 def frames_for(
-    pairing: Pairing,
-    rows: Ints,
-    guides: Floats | None = None,
-    emphasis: Floats | None = None,
-    shift: Floats | None = None,
+    pairings: Sequence[Pairing],
+    rows: Ints | slice,
+    edits: Sequence[Record] | None = None,
+    shifts: Sequence[Floats] | None = None,
 ) -> Frames:
-    """A draft's arrays, for some of the clip's frames. `guides` is for those rows alone."""
-    clip, count = pairing.clip, len(rows)
-    result = pairing.blank_result(count)
+    """A pass's arrays, for some of the clips' frames."""
+    rotations = _side_by_side([pairing.clip.rotations[rows] for pairing in pairings])
+    shape, driven = rotations.shape[:2], max(len(pairing.driven) for pairing in pairings)
+    no_edits, no_shifts = [np.zeros((0, 1), EDIT)], [np.zeros((0, 3, 3), np.float32)]
     return Frames(
-        clip.rotations[rows],
-        clip.translations[rows],
-        result.rotations,
-        result.translations,
-        np.zeros((count, DOFS), np.float32) if guides is None else guides,
-        _EMPTY if emphasis is None else emphasis[rows],
-        _EMPTY if shift is None else shift[rows],
-        np.zeros((count, STIFFNESS), np.float32),
-        np.zeros((count, 2, FLOOR + 1, 2), np.float32),
+        rotations,
+        _side_by_side([pairing.clip.translations[rows] for pairing in pairings]),
+        np.zeros((*shape, driven, 4), np.float32),
+        np.zeros((*shape, 1, 3), np.float32),
+        np.zeros((*shape, DOFS), np.float32),
+        _side_by_side([each[rows] for each in edits] if edits else no_edits),
+        _side_by_side([each[rows] for each in shifts] if shifts else no_shifts),
+        *(np.zeros((0,) * axes, np.float32) for axes in (3, 3, 5)),
     )
 
 
-def finish(
-    solver: Record,
-    pairing: Pairing,
-    guides: Floats,
-    advance: Advance,
-    emphasis: Floats | None = None,
-    shift: Floats | None = None,
-) -> Clip:
-    """The last pass, which puts a correction on every frame and plants the feet."""
-    clip, result = pairing.clip, pairing.blank_result(pairing.clip.frames)
-    frames = frames_for(pairing, np.arange(0))._replace(
-        rotations=clip.rotations,
-        translations=clip.translations,
-        turns=result.rotations,
-        places=result.translations,
-        corrections=guides,
-        emphasis=_EMPTY if emphasis is None else emphasis,
-        shift=_EMPTY if shift is None else shift,
+def with_records(frames: Frames) -> Frames:
+    """With room for what a survey and a draft record."""
+    shape = frames.rotations.shape[:2]
+    return frames._replace(
+        foresight=np.zeros((*shape, FORESIGHT), np.float32),
+        stiffness=np.zeros((*shape, STIFFNESS), np.float32),
+        gaps=np.zeros((*shape, 2, FLOOR + 1, 2), np.float32),
     )
-    run(solver, frames, clip.fps, FINISH, lambda count: advance(_FINISH_COST * count))
+
+
+def _side_by_side(arrays: Sequence[Record]) -> Record:
+    """Each body's (frames, n, ...) as (frames, bodies, the largest n, ...)."""
+    first = arrays[0]
+    if len(arrays) == 1:
+        return np.ascontiguousarray(first)[:, None]
+    width = max(array.shape[1] for array in arrays)
+    joined = np.zeros((len(first), len(arrays), width, *first.shape[2:]), first.dtype)
+    for body, array in enumerate(arrays):
+        joined[:, body, : array.shape[1]] = array
+    return joined
+
+
+def _result(pairing: Pairing, frames: Frames, body: int) -> Clip:
+    result, driven = pairing.blank_result(len(frames.turns)), len(pairing.driven)
+    result.rotations[:, :driven] = frames.turns[:, body, :driven]
+    result.translations[:, :1] = frames.places[:, body]
     return result
 
 
-def blocks(count: int, advance: Advance) -> Iterator[slice]:
-    """Frames in runs short enough to report progress, and to heed an interrupt."""
-    for block in series.blocks(count):
-        yield block
-        advance(block.stop - block.start)
-
-
-def run(solver: Record, frames: Frames, fps: float, mode: int, advance: Advance) -> None:
-    for block in blocks(len(frames.rotations), advance):
-        solve_frames(solver, 1.0 / fps, mode, frames.rows(block))
+def run(state: Record, frames: Frames, fps: float, mode: int, advance: Advance) -> None:
+    """A pass, in runs of frames short enough to report progress, and to heed an interrupt."""
+    blocks = list(series.blocks(len(frames.rotations)))
+    for block in reversed(blocks) if mode == SURVEY else blocks:
+        solve_frames(state["bodies"], state["surfaces"], 1.0 / fps, mode, frames.rows(block))
+        advance(_COST[mode] * (block.stop - block.start))

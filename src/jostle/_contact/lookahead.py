@@ -10,36 +10,27 @@ import math
 
 import numpy as np
 
-from jostle._contact.solver.dofs import (
-    ARMS,
-    FINGERS,
-    POSTURE_WEIGHT,
-    STAGE_START,
-    STANCE,
-    TRUNK_DOFS,
-)
-from jostle._contact.solver.state import STIFFNESS_START
+from jostle._contact.solver.dofs import DOFS, FIRST_LEG_DOF, FIRST_TRUNK_DOF, POSTURE_WEIGHT, WIDTH
+from jostle._contact.solver.state import BODY_STIFFNESS
 from jostle._contact.solver.tuning import Tuning
 from jostle._core.arrays import Floats
 from jostle._core.compiled import realtime
 from jostle._core.series import bell, filtered, interpolated
 
-_LEG_SMOOTH_S = 0.04
 _PIVOTS = 4  # rows are eliminated four at a time, for which each ends in three zeros
 _STENCIL = (1.0, -2.0, 1.0)
-_WINDOW, _OVERLAP = 1024, 96  # frames; long takes are solved in overlapping windows
+_WINDOW, _OVERLAP = 512, 96  # frames; long takes are solved in overlapping windows
 
 
 def smoothed(corrections: Floats, stiffness: Floats, fps: float, tuning: Tuning) -> Floats:
     """A pass's (frames, DoFs) corrections, given the solver's `stiffness` in each frame."""
-    smooth_s = np.full(len(POSTURE_WEIGHT), tuning.finger_smooth_s)
-    smooth_s[: STAGE_START[FINGERS]] = tuning.arm_smooth_s
-    smooth_s[: STAGE_START[ARMS]] = _LEG_SMOOTH_S
-    smooth_s[:TRUNK_DOFS] = tuning.trunk_smooth_s
+    smooth_s = np.full(DOFS, tuning.finger_smooth_s)
+    smooth_s[:WIDTH] = tuning.trunk_smooth_s
+    smooth_s[:FIRST_TRUNK_DOF] = tuning.leg_smooth_s
+    smooth_s[:FIRST_LEG_DOF] = tuning.arm_smooth_s
     inertia = POSTURE_WEIGHT * (smooth_s * fps) ** 4
-    groups = [(*STAGE_START[s : s + 2], *STIFFNESS_START[s : s + 2]) for s in (STANCE, ARMS)]
-    fingers = enumerate(range(*STAGE_START[FINGERS:]), STIFFNESS_START[FINGERS])
-    groups += [(d, d + 1, place, place + 1) for place, d in fingers]
+    fingers = enumerate(range(WIDTH, DOFS), BODY_STIFFNESS)
+    groups = [(0, WIDTH, 0, BODY_STIFFNESS), *((d, d + 1, k, k + 1) for k, d in fingers)]
     result = np.zeros_like(corrections)
     for first, last, start, end in groups:
         values = corrections[:, first:last]

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body import armature as slots
-from jostle._contact.clip_solve import make_solver
 from jostle._contact.face import face_links
 from jostle._contact.pairing import Pairing, pair
 from jostle._contact.rotation_copy import COPY
 from jostle._contact.solver.input_filter import IDLE, JOINT_FILTER
 from jostle._contact.solver.stream_step import STREAM, Buffers, solve_live
 from jostle._contact.solver.tuning import Tuning
+from jostle._contact.solver_setup import state_for
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
@@ -52,8 +52,9 @@ def streamer_for(
     tracks = _own(Pose(blank.translations[0], blank.rotations[0]))
     result = _own(poses(character.skeleton, blank)[0])
 
-    solver, stream = make_solver(pairing), np.zeros(1, STREAM)
-    solver["tuning"], solver["whole_hands"] = tuple(FULL if whole_hands else WRISTS), whole_hands
+    state, stream = state_for([pairing], FULL if whole_hands else WRISTS), np.zeros(1, STREAM)
+    solver, surfaces = state["bodies"], state["surfaces"]
+    solver["whole_hands"] = whole_hands
     face = face_links(character, performer)
     filters = _joint_filters(first or pairing, face)
     filtered.rotations[filters["joint"]] = filters["state"][:, IDLE]
@@ -61,7 +62,15 @@ def streamer_for(
         (pose.rotations, pose.translations) for pose in (given, filtered, performed, tracks, result)
     )
     step = bound(
-        solve_live, solver, stream, filters, bridges, face, pairing.driven, Buffers(*arrays)
+        solve_live,
+        solver,
+        surfaces,
+        stream,
+        filters,
+        bridges,
+        face,
+        pairing.driven,
+        Buffers(*arrays),
     )
     return Streamer(solver, stream["dt_s"], given, result, step)
 

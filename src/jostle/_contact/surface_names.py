@@ -2,7 +2,7 @@
 
 from jostle._body.parts import Part
 from jostle._body.proxy.layout import NECK, TORSO
-from jostle._contact.solver.state import FLOOR
+from jostle._contact.solver.relations import FLOOR
 from jostle._core.arrays import Floats
 
 LIMBS = ("left hand", "right hand")

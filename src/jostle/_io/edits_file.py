@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from jostle._contact.solver.state import FLOOR
+from jostle._contact.solver.relations import FLOOR
 from jostle._contact.surface_names import LIMBS, SURFACES
 from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character

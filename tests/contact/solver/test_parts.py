@@ -7,11 +7,13 @@ from jostle._body.parts import skin_of
 from jostle._body.proxy import layout
 from jostle._body.proxy.surface import distance, to_part
 from jostle._contact import lookahead
-from jostle._contact.clip_solve import frames_for, make_solver
+from jostle._contact.clip_solve import frames_for, run
 from jostle._contact.pairing import pair
-from jostle._contact.solver.dofs import ARMS, STAGE_START, STANCE
+from jostle._contact.solver.dofs import BODY, WIDTH
 from jostle._contact.solver.kinematics import apply_correction
-from jostle._contact.solver.step import LIVE, solve_frames
+from jostle._contact.solver.step import LIVE
+from jostle._contact.solver.tuning import Tuning
+from jostle._contact.solver_setup import state_for
 from jostle._core.clip import sliced
 from jostle._core.compiled import realtime
 from tests.support.bodies import builtin, clip_of, world
@@ -32,21 +34,21 @@ def _distances(solvers, part, points, found):
 
 def _solver_at(source, frame):
     pairing = pair(source, sliced(clip_of(source), slice(frame, frame + 1)), builtin("heavy"), 0.0)
-    solver = make_solver(pairing)
-    solve_frames(solver, 1 / 30, LIVE, frames_for(pairing, np.arange(1)))
-    return solver
+    state = state_for([pairing], Tuning())
+    run(state, frames_for([pairing], np.arange(1)), 30.0, LIVE, float)
+    return state["bodies"]
 
 
 def test_the_screws_are_the_derivatives_of_the_pose():
     solver = _solver_at(builtin("arms_crossed"), 120)
     joints, at = solver[0]["joints"], solver[0]["copy"]["pose"]["at"]
-    _apply(solver, STANCE)
-    before, angular, linear = at[HAND].copy(), joints["angular"].copy(), joints["linear"].copy()
-    for freedom in [*range(9), *range(STAGE_START[ARMS], STAGE_START[ARMS] + 6)]:
+    _apply(solver, BODY)
+    before, screws = at[HAND].copy(), joints["screw"][BODY] * joints["moves"][BODY, HAND]
+    for freedom in range(WIDTH):
         joints["value"][freedom] += 1e-6
-        _apply(solver, STANCE)
+        _apply(solver, BODY)
         joints["value"][freedom] -= 1e-6
-        predicted = np.cross(angular[freedom], before) + linear[freedom]
+        predicted = np.cross(screws[:3, freedom], before) + screws[3:, freedom]
         assert (at[HAND] - before) / 1e-6 == pytest.approx(predicted, abs=0.01)
 
 

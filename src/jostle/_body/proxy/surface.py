@@ -128,7 +128,12 @@ def nearest(surface: Record, part: int, point: Vec) -> int:
 @routine
 def distance(surface: Record, part: int, point: Vec) -> tuple[float, Vec]:
     """Signed distance to a part, negative inside, and the way out. All in the part's frame."""
-    i = nearest(surface, part, point)
+    return distance_from(surface, part, point, nearest(surface, part, point))
+
+
+@routine
+def distance_from(surface: Record, part: int, point: Vec, i: int) -> tuple[float, Vec]:
+    """The same, given the nearest grid point."""
     centre = column(surface.xyz, i)
     offset, normal = sub(point, centre), column(surface.normal, i)
     # Blend the tangent planes around: a neighbour counts fully once it is as near as the nearest.
@@ -162,24 +167,40 @@ def distance(surface: Record, part: int, point: Vec) -> tuple[float, Vec]:
 
 @routine
 def counterpart(
-    ours: Record, theirs: Record, part: int, point: Vec, spread: float
-) -> tuple[Vec, Vec, Vec, Vec]:
-    """The patch of a part nearest to a point, as a place and normal on each of two bodies.
+    ours: Record, theirs: Record, part: int, point: Vec, aim: tuple[Vec, float, float, float]
+) -> tuple[int, Vec, Vec, Vec, Vec]:
+    """The patch of a part nearest to a point: a grid point, and a place and normal on two bodies.
 
-    It is a mean over the grid points up to `spread` further away than the nearest one, so it
-    glides where a closest point would jump. Results are in each body's frame for the part.
+    It is a mean over the grid points a little further away than the nearest one, so it glides
+    where a closest point would jump. Results are in each body's frame for the part.
+
+    Args:
+        aim: A side; how far distance along it is left out, from 0 to 1; what it costs to face
+            away from it, as a squared distance; and how much further a point may be. The first
+            three bring a buried point out on that side.
     """
-    offset = sub(point, column(ours.xyz, nearest(ours, part, point)))
-    limit = np.float32((math.sqrt(dot(offset, offset)) + spread) ** 2)
     x, y, z = np.float32(point[0]), np.float32(point[1]), np.float32(point[2])
+    a, b, c = np.float32(aim[0][0]), np.float32(aim[0][1]), np.float32(aim[0][2])
+    free, price, one = np.float32(0.9 * aim[1]), np.float32(aim[2]), np.float32(1.0)
     start, count = np.uint64(GRID_START[part]), np.uint64(GRID_START[part + 1] - GRID_START[part])
-    xyz, weights, total, none = ours.xyz, ours.weights, np.float32(0.0), np.float32(0.0)
+    xyz, normal, weights, best = ours.xyz, ours.normal, ours.weights, np.int32(2**31 - 1)
     for k in range(count):
-        dx, dy, dz = xyz[0, start + k] - x, xyz[1, start + k] - y, xyz[2, start + k] - z
-        weight = limit - (dx * dx + dy * dy + dz * dz)
+        i = start + k
+        dx, dy, dz = xyz[0, i] - x, xyz[1, i] - y, xyz[2, i] - z
+        ahead = max(dx * a + dy * b + dz * c, np.float32(0.0))
+        away = one - (normal[0, i] * a + normal[1, i] * b + normal[2, i] * c)
+        weights[k] = dx * dx + dy * dy + dz * dz - free * ahead * ahead + price * away * away
+        key = weights[k] * _KEY_UNITS
+        key = key if key < _KEY_LIMIT else _KEY_LIMIT
+        best = min(best, np.int32(np.int32(key) * np.int32(MAX_GRID) + np.int32(k)))
+    limit = np.float32((math.sqrt(max(weights[best % MAX_GRID], 0.0)) + aim[3]) ** 2)
+    total, none = np.float32(0.0), np.float32(0.0)
+    for k in range(count):
+        weight = limit - weights[k]
         weights[k] = weight * weight if weight > none else none
         total += weights[k]
     return (
+        int(GRID_START[part] + best % MAX_GRID),
         scale(_weighted_sum(ours.xyz, weights, start, count), 1.0 / np.float64(total)),
         unit(_weighted_sum(ours.normal, weights, start, count)),
         scale(_weighted_sum(theirs.xyz, weights, start, count), 1.0 / np.float64(total)),

@@ -1,9 +1,11 @@
 """Fingertip against fingertip."""
 
 from jostle._body.proxy.layout import HAND, PROBE_START, SIDE
-from jostle._contact.solver.dofs import ARMS
-from jostle._contact.solver.least_squares import huber, pull, pull_all_ways, weight_for
+from jostle._contact.solver.dofs import BODY
+from jostle._contact.solver.edits import emphasis_on
+from jostle._contact.solver.least_squares import huber, involve, pull, pull_all_ways, weight_for
 from jostle._contact.solver.relations import FINGERTIP_PAIRS, TWO_HAND_PAIRS
+from jostle._contact.solver.surfaces import own_row
 from jostle._core.compiled import routine
 from jostle._core.vec import Record, Vec, along, dot, fade, length, put, sub, unit, vec
 
@@ -40,21 +42,21 @@ def _closest(surface: Record, a: int, b: int) -> tuple[float, float]:
 
 
 @routine
-def measure_fingertips(s: Record) -> None:
+def read_fingertips(s: Record, hands_gap: float) -> None:
     """Find the performer's fingertips that are meeting."""
     tips, proxy = s.tips, s.source_proxy
     for pair in range(len(FINGERTIP_PAIRS)):
         tips.weight[pair] = 0.0
-        if tips.watched[pair] and (pair >= TWO_HAND_PAIRS or s.hands.gap < _HANDS_NEAR):
+        is_near = pair >= TWO_HAND_PAIRS or hands_gap < _HANDS_NEAR
+        if s.whole_hands and tips.watched[pair] and is_near:
             a, b = _tips(pair)
             on_a, on_b = _closest(s.source, a, b)
             ours, our_radius = _on_phalanx(proxy, s.source, a, on_a)
             theirs, their_radius = _on_phalanx(proxy, s.source, b, on_b)
             gap = (length(sub(ours, theirs)) - our_radius - their_radius) / proxy.hand_length
             share = fade(gap, _TIPS_TOUCH, _TIPS_APART)
-            share *= min(
-                s.emphasis[FINGERTIP_PAIRS[pair, 0], HAND + SIDE * FINGERTIP_PAIRS[pair, 2]], 1.0
-            )
+            other = own_row(s, HAND + SIDE * FINGERTIP_PAIRS[pair, 2])
+            share *= min(emphasis_on(s, HAND + SIDE * FINGERTIP_PAIRS[pair, 0], other), 1.0)
             tips.weight[pair] = weight_for(share, s.tuning.fingertip_weight)
             gap = max(gap, 0.0) * fade(gap, 2.0 * _TIPS_TOUCH, 0.0)
             tips.gap[pair] = gap * s.target_proxy.hand_length
@@ -65,7 +67,8 @@ def measure_fingertips(s: Record) -> None:
 @routine
 def fingertip_terms(s: Record) -> None:
     tips, proxy = s.tips, s.target_proxy
-    for pair in range(TWO_HAND_PAIRS if s.system.stage == ARMS else len(FINGERTIP_PAIRS)):
+    involve(s.system, 0.0)
+    for pair in range(TWO_HAND_PAIRS if s.system.stage == BODY else len(FINGERTIP_PAIRS)):
         weight = tips.weight[pair]
         if weight > 1e-3:
             a, b = _tips(pair)
@@ -76,11 +79,11 @@ def fingertip_terms(s: Record) -> None:
             wanted = tips.gap[pair] + our_radius + their_radius
             error = along(sub(ours, theirs), vec(tips.direction, pair), -wanted)
             light = weight / (1.0 + 0.2 * weight) * huber(length(error), 0.01)
-            pull_all_ways(s, slot_a, ours, slot_b, theirs, error, light)
+            pull_all_ways(s, slot_a, ours, slot_b, error, light)
 
             on_a, on_b = _closest(s.target, a, b)
             ours, our_radius = _on_phalanx(proxy, s.target, a, on_a)
             theirs, their_radius = _on_phalanx(proxy, s.target, b, on_b)
             gap = length(sub(ours, theirs)) - our_radius - their_radius - tips.gap[pair]
-            firm = weight * huber(gap, 0.002) * (0.1 if s.system.stage == ARMS else 1.0)
-            pull(s, slot_a, ours, slot_b, theirs, unit(sub(ours, theirs)), gap, firm)
+            firm = weight * huber(gap, 0.002) * (0.1 if s.system.stage == BODY else 1.0)
+            pull(s, slot_a, ours, slot_b, unit(sub(ours, theirs)), gap, firm)

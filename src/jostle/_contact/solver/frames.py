@@ -1,28 +1,35 @@
-"""What goes into the solver and comes out of it, as arrays with a row a frame."""
+"""What goes into the solver and comes out of it, as arrays of (frames, bodies, ...)."""
 
 from typing import NamedTuple
 
 from jostle._contact.slot_tracks import read_slots, write_slots
+from jostle._contact.solver.contacts import FORESIGHT
 from jostle._contact.solver.dofs import DOFS
-from jostle._contact.solver.state import FLOOR, STIFFNESS
+from jostle._contact.solver.relations import FLOOR
+from jostle._contact.solver.state import STIFFNESS
 from jostle._core.arrays import Floats
 from jostle._core.compiled import routine
 from jostle._core.vec import Record, put, vec
 
 
 class Frames(NamedTuple):
-    """All are float32. The last four are the `SOLVER` fields of those names, and may be empty."""
+    """Numbers are float32. Tracks are padded to the most that any body has.
+
+    From `edits` on they are the `SOLVER` fields of those names, and may have no frames.
+    """
 
     rotations: Floats
-    """The performer's tracks."""
+    """The performers' tracks."""
     translations: Floats
     turns: Floats
-    """The character's tracks, to be filled."""
+    """The characters' tracks, to be filled."""
     places: Floats
     corrections: Floats
     """It comes in as the guide, and goes out as the result."""
-    emphasis: Floats
+    edits: Record
     shift: Floats
+    foresight: Floats
+    """A survey fills it, and drafts read it."""
     stiffness: Floats
     gaps: Floats
 
@@ -31,31 +38,37 @@ class Frames(NamedTuple):
 
 
 @routine
-def load_emphasis(o: Record, emphasis: Floats, frame: int) -> None:
-    for side in range(2 if len(emphasis) else 0):
-        for surface in range(FLOOR + 1):
-            o.emphasis[side, surface] = emphasis[frame, side, surface]
-
-
-@routine
 def load_frame(s: Record, frames: Frames, frame: int) -> None:
-    copy, rotations, translations = s.copy, frames.rotations[frame], frames.translations[frame]
+    copy, body = s.copy, s.index
     for d in range(DOFS):
-        s.guide[d] = frames.corrections[frame, d]
-    load_emphasis(s, frames.emphasis, frame)
+        s.guide[d] = frames.corrections[frame, body, d]
+    s.edit_count = 0
+    for k in range(frames.edits.shape[2] if len(frames.edits) else 0):
+        if frames.edits[frame, body, k].effector > 0:
+            s.edits[s.edit_count] = frames.edits[frame, body, k]
+            s.edit_count += 1
     for k in range(3 if len(frames.shift) else 0):
-        put(s.shift, k, vec(frames.shift[frame], k))
+        put(s.shift, k, vec(frames.shift[frame, body], k))
+    s.foresight[0] = 0.0
+    for k in range(FORESIGHT if len(frames.foresight) and not s.surveying else 0):
+        s.foresight[k] = frames.foresight[frame, body, k]
+    rotations, translations = frames.rotations[frame, body], frames.translations[frame, body]
     read_slots(copy.reader, copy.source, rotations, translations, copy.performed)
 
 
 @routine
 def store_frame(s: Record, frames: Frames, frame: int) -> None:
-    write_slots(s.copy.writer, s.copy.pose, frames.turns[frame], frames.places[frame])
-    for d in range(DOFS):
-        frames.corrections[frame, d] = s.joints.value[d]
-    for k in range(STIFFNESS if len(frames.stiffness) else 0):
-        frames.stiffness[frame, k] = s.stiffness[k]
+    body = s.index
     for side in range(2 if len(frames.gaps) else 0):
-        for surface in range(FLOOR + 1):
-            for body in range(2):
-                frames.gaps[frame, side, surface, body] = s.gaps[side, surface, body]
+        for part in range(FLOOR + 1):
+            for which in range(2):
+                frames.gaps[frame, body, side, part, which] = s.gaps[side, part, which]
+    if s.surveying:
+        for k in range(FORESIGHT):
+            frames.foresight[frame, body, k] = s.foresight[k]
+        return
+    write_slots(s.copy.writer, s.copy.pose, frames.turns[frame, body], frames.places[frame, body])
+    for d in range(DOFS):
+        frames.corrections[frame, body, d] = s.joints.value[d]
+    for k in range(STIFFNESS if len(frames.stiffness) else 0):
+        frames.stiffness[frame, body, k] = s.stiffness[k]

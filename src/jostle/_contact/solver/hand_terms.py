@@ -1,34 +1,50 @@
 """Hand against hand: a body's two, or one and a partner's."""
 
-from jostle._body.proxy.layout import CARRIER, HAND, HAND_PROBES, PROBE_START, SIDE
-from jostle._contact.solver.distance_queries import CHARACTER, PERFORMER
-from jostle._contact.solver.dofs import ARMS
+from jostle._body.proxy.layout import CARRIER, HAND, HAND_PROBES, HEAD, PROBE_START, SIDE, TORSO
+from jostle._contact.solver.contacts import (
+    CLAIM,
+    LAID,
+    OTHER_SHARES,
+    READING,
+    SHARES,
+    SIDE_OF,
+    find,
+    hold,
+    side_of,
+)
+from jostle._contact.solver.dofs import BODY, WORLD
 from jostle._contact.solver.egocentric import (
-    PIN_REACH,
-    TOUCHING,
+    closed_share,
     goal_gap,
-    is_partner,
-    movable_slot,
     path_ratio,
-    snap_near_miss,
     touch_point,
     touch_width,
 )
 from jostle._contact.solver.least_squares import (
     align,
     huber,
+    involve,
     keep_clear,
     pull,
     pull_all_ways,
     weight_for,
 )
-from jostle._contact.solver.limb_terms import pin_gain
-from jostle._contact.solver.relations import BOTH_HANDS
-from jostle._contact.solver.state import FAR
+from jostle._contact.solver.limb_terms import help_for, pin_gain
+from jostle._contact.solver.surfaces import (
+    CHARACTER,
+    FAR,
+    PERFORMER,
+    is_partners,
+    least_gap,
+    own_row,
+    relation_to,
+    unit_of,
+)
 from jostle._core.compiled import routine
 from jostle._core.vec import (
     ZERO,
     Record,
+    Vec,
     along,
     dot,
     fade,
@@ -37,161 +53,168 @@ from jostle._core.vec import (
     multiply,
     put,
     quat,
+    rotate,
     scale,
     sub,
     unit,
     vec,
 )
 
-_LEFT_SLOT, _RIGHT_SLOT = int(CARRIER[HAND]), int(CARRIER[HAND + SIDE])
-_PALM = 19  # the probe in the middle of a palm
-_MARGIN = 0.006
-_NEAREST = 0.003
-
 
 @routine
-def _pair_gaps(hands: Record, s: Record, o: Record, body: int, within: float) -> float:
+def _pair_gaps(s: Record, o: Record, row: Record, which: int, c: Record, within: float) -> float:
     """Measure every probe of one hand against the other's, unless the hands are far apart."""
-    first, other_first = PROBE_START[hands.parts[0]], PROBE_START[hands.parts[1]]
+    pair, first, other_first = s.hand_pair, PROBE_START[c.effector], PROBE_START[row.part]
     proxy, other_proxy = s.target_proxy, o.target_proxy
     probes, other_probes = s.target.probe, o.target.probe
-    if body == PERFORMER:
+    if which == PERFORMER:
         proxy, other_proxy = s.source_proxy, o.source_proxy
         probes, other_probes = s.source.probe, o.source.probe
-    apart = length(sub(vec(probes, first + _PALM), vec(other_probes, other_first + _PALM)))
-    least = FAR
-    if apart < within + 0.8 * (proxy.hand_length + other_proxy.hand_length):
-        others = hands.others  # a row for each of x, y, z and radius, so that the loop vectorises
+    least, others, size = FAR, pair.others, unit_of(s, row, which)
+    if least_gap(s, o, row, which, c.effector) < within:
         for b in range(HAND_PROBES):
-            others[0, b], others[1, b], others[2, b] = vec(other_probes, other_first + b)
-            others[3, b] = other_proxy.probe_radius[other_first + b]
+            others[0, b], others[1, b], others[2, b] = scale(
+                vec(other_probes, other_first + b), size
+            )
+            others[3, b] = other_proxy.probe_radius[other_first + b] * size
         for a in range(HAND_PROBES):
             at, radius = vec(probes, first + a), proxy.probe_radius[first + a]
             for b in range(HAND_PROBES):
                 other = (others[0, b], others[1, b], others[2, b])
-                hands.pair_gaps[a, b] = length(sub(at, other)) - radius - others[3, b]
+                pair.gaps[a, b] = length(sub(at, other)) - radius - others[3, b]
         for a in range(HAND_PROBES):
             nearest = FAR
             for b in range(HAND_PROBES):
-                nearest = min(nearest, hands.pair_gaps[a, b])
-            hands.nearest[a], least = nearest, min(least, nearest)
+                nearest = min(nearest, pair.gaps[a, b])
+            pair.nearest[a], least = nearest, min(least, nearest)
     return least
+
+
+@routine
+def meeting_points(
+    s: Record, o: Record, row: Record, which: int, c: Record
+) -> tuple[Vec, Vec, float]:
+    """The middles of the probes by which two hands touch, and the sum of their radii."""
+    proxy, other_proxy, surface, other_surface = s.target_proxy, o.target_proxy, s.target, o.target
+    if which == PERFORMER:
+        proxy, other_proxy = s.source_proxy, o.source_proxy
+        surface, other_surface = s.source, o.source
+    size = unit_of(s, row, which)
+    ours, radius = touch_point(proxy, surface, c.effector, c.reading[SHARES:], 0.0)
+    theirs, other = touch_point(other_proxy, other_surface, row.part, c.reading[OTHER_SHARES:], 0.0)
+    return ours, scale(theirs, size), radius + other * size
+
+
+@routine
+def read_hands(s: Record, o: Record, row: Record, surface: int, c: Record, reach: float) -> None:
+    """Read one of the performer's hands against another, up to a gap of `reach`, and hold that."""
+    gap = _pair_gaps(s, o, row, PERFORMER, c, reach)
+    if gap >= reach:
+        c.gap = FAR
+        return
+    total, reading, width = 0.0, c.reading, touch_width(s, gap)
+    for k in range(SHARES, READING):
+        reading[k] = 0.0
+    for a in range(HAND_PROBES):
+        for b in range(HAND_PROBES if s.hand_pair.nearest[a] < max(gap, 0.0) + width else 0):
+            behind = max(s.hand_pair.gaps[a, b], 0.0) - max(gap, 0.0)
+            share = max(1.0 - behind / width, 0.0) ** 2
+            reading[SHARES + a] += share
+            reading[OTHER_SHARES + b] += share
+            total += share
+    for k in range(SHARES, READING):
+        reading[k] /= total
+    ours, theirs, thickness = meeting_points(s, o, row, PERFORMER, c)
+    # Hands that are sunk into each other say less about the side that they are on.
+    side = scale(sub(ours, theirs), 1.0 / max(length(sub(ours, theirs)), thickness))
+    side = rotate(inverse(quat(row.turn, PERFORMER)), side)
+    for k in range(3):
+        reading[SIDE_OF + k] = side[k]
+    reading[CLAIM] = reading[LAID] = 0.0
+    c.wanted_gap = gap  # until `carry_hands_over`
+    gap -= max(gap, 0.0) * closed_share(s, c, gap, s.near_miss)
+    hold(s, row, surface, c, gap, relation_to(s, c.effector, row).side_hold)
 
 
 @routine
 def _buried_apart(s: Record) -> float:
     """1 when the hands went into one part from different sides: meeting inside it is no touch."""
     apart = 0.0
-    for pair in range(len(BOTH_HANDS)):
-        left, right = BOTH_HANDS[pair, 0], BOTH_HANDS[pair, 1]
-        buried = fade(max(s.ego.gap[left], s.ego.gap[right]), -0.02, -0.005)
-        agree = dot(vec(s.ego.entry, left), vec(s.ego.entry, right))
-        apart = max(apart, buried * fade(agree, 0.2, 0.7))
+    for part in (TORSO, HEAD):
+        left, right = find(s, HAND, own_row(s, part)), find(s, HAND + SIDE, own_row(s, part))
+        if min(left, right) >= 0:
+            a, b = s.contacts[HAND, left], s.contacts[HAND + SIDE, right]
+            agree = dot(unit(side_of(a)), unit(side_of(b)))
+            apart = max(apart, fade(max(a.gap, b.gap), -0.02, -0.005) * fade(agree, 0.2, 0.7))
     return apart
 
 
 @routine
-def measure_hands(s: Record, o: Record, hands: Record) -> None:
-    """Describe one of the performer's hands from the other hand of a `HAND_PAIR`."""
-    ours, theirs = hands.parts[0], hands.parts[1]
-    pin = max(o.emphasis[int(ours > HAND), theirs] - 1.0, 0.0)
-    reach = s.tuning.height_range + pin * PIN_REACH
-    was_near = s.warm and hands.gap < FAR
-    gap = _pair_gaps(hands, s, o, PERFORMER, reach)
-    separation = 0.0 if is_partner(o) else (1.0 - pin) * _buried_apart(s) * reach
-    reach -= separation
-    share, hands.hysteresis = snap_near_miss(s, gap, hands.hysteresis, s.near_miss)
-    pin = max(pin, share)
-    hands.gap = separation + gap - pin * max(gap, 0.0) if gap < reach else FAR
-    o.gaps[int(ours > HAND), theirs, 0] = hands.gap
-    if gap >= reach:
-        return
-    total = 0.0
-    for a in range(HAND_PROBES):
-        hands.share[0, a] = hands.share[1, a] = 0.0
-    for a in range(HAND_PROBES):
-        for b in range(HAND_PROBES):
-            behind = max(hands.pair_gaps[a, b], 0.0) - max(gap, 0.0)
-            share = max(1.0 - behind / touch_width(gap), 0.0) ** 2
-            hands.share[0, a] += share
-            hands.share[1, b] += share
-            total += share
-    for a in range(HAND_PROBES):
-        hands.share[0, a] /= total
-        hands.share[1, a] /= total
-
-    point, radius = touch_point(s.source_proxy, s.source, ours, hands.share[0])
-    other_point, other_radius = touch_point(o.source_proxy, o.source, theirs, hands.share[1])
-    offset, buried = sub(point, other_point), max(-gap, 0.0)
-    # Hands that pass into each other come apart on the side that they came in by.
-    direction = unit(along(offset, vec(hands.entry, 0), 2.0 * buried if was_near else 0.0))
-    put(hands.entry, 0, direction)
-    thickness = (
-        touch_point(s.target_proxy, s.target, ours, hands.share[0])[1]
-        + touch_point(o.target_proxy, o.target, theirs, hands.share[1])[1]
-    ) / (radius + other_radius)
-    ratio = path_ratio(o, CARRIER[ours], CARRIER[theirs], direction)
-    collide = length(offset) - gap
-    put(
-        hands.offset,
-        0,
-        scale(direction, collide * thickness + goal_gap(hands.gap - separation) * ratio),
-    )
+def carry_hands_over(s: Record, o: Record, row: Record, c: Record) -> None:
+    """Say in the characters' terms what was decided about two hands."""
+    ours, theirs, thickness = meeting_points(s, o, row, PERFORMER, c)
+    thicker = meeting_points(s, o, row, CHARACTER, c)[2] / thickness
+    side, turn = unit(side_of(c)), quat(row.turn, PERFORMER)
+    ratio = path_ratio(s, row, c.effector, rotate(turn, side))
+    collide = length(sub(ours, theirs)) - c.wanted_gap
+    c.wanted_gap = goal_gap(c.gap)
+    put(c.goal, 0, scale(side, collide * thicker + c.wanted_gap * ratio))
+    put(c.facing, 0, multiply(inverse(turn), quat(s.copy.performed.turn, CARRIER[c.effector])))
+    if not is_partners(s, row) and c.emphasis <= 1.0:
+        c.emphasis *= 1.0 - _buried_apart(s)
 
 
 @routine
-def hand_placement_terms(s: Record) -> None:
+def hand_placement_terms(s: Record, row: Record, c: Record) -> None:
     """Add the rows that place and turn a body's two hands against each other."""
-    hands, tuning, proxy, pose = s.hands, s.tuning, s.target_proxy, s.copy.pose
-    emphasis = s.emphasis[0, HAND + SIDE]
-    if hands.gap < FAR:
-        left, _ = touch_point(proxy, s.target, HAND, hands.share[0])
-        right, _ = touch_point(proxy, s.target, HAND + SIDE, hands.share[1])
-        error = sub(sub(left, right), vec(hands.offset, 0))
-        near = fade(hands.gap, TOUCHING, tuning.height_range) * min(emphasis, 1.0)
-        weight = weight_for(near, tuning.height_weight) * huber(length(error), tuning.huber_delta)
-        pull_all_ways(s, _LEFT_SLOT, left, _RIGHT_SLOT, right, error, weight * pin_gain(emphasis))
-        theirs = s.copy.performed.turn
-        facing = multiply(inverse(quat(theirs, _RIGHT_SLOT)), quat(theirs, _LEFT_SLOT))
-        wanted = multiply(quat(pose.turn, _RIGHT_SLOT), facing)
-        excess = multiply(quat(pose.turn, _LEFT_SLOT), inverse(wanted))
-        weight = weight_for(near, 4.0 * tuning.facing_weight) * proxy.hand_length**2
-        align(s, _LEFT_SLOT, _RIGHT_SLOT, excess, weight)
+    tuning, turn = s.tuning, quat(row.turn, CHARACTER)
+    slot, other = CARRIER[c.effector], CARRIER[row.part]
+    ours, theirs, _ = meeting_points(s, s, row, CHARACTER, c)
+    error = sub(sub(ours, theirs), rotate(turn, vec(c.goal, 0)))
+    near = fade(c.gap, tuning.touching, tuning.height_range) * min(c.emphasis, 1.0)
+    weight = weight_for(near, tuning.height_weight) * huber(length(error), tuning.place_delta)
+    involve(s.system, 0.0)
+    middle = along(ours, error, -0.5)
+    pull_all_ways(s, slot, middle, other, error, weight * pin_gain(s, c))
+    excess = multiply(quat(s.copy.pose.turn, slot), inverse(multiply(turn, quat(c.facing, 0))))
+    weight = weight_for(near, 4.0 * tuning.facing_weight) * s.target_proxy.hand_length**2
+    align(s, slot, other, excess, weight)
 
 
 @routine
-def hand_terms(s: Record, o: Record, hands: Record) -> float:
-    """Add the rows that keep two hands out of each other, and touching. Returns their gap."""
-    tuning, part, other_part = s.tuning, hands.parts[0], hands.parts[1]
-    first, other_first = PROBE_START[part], PROBE_START[other_part]
-    touch, emphasis = 0.0, o.emphasis[int(part > HAND), other_part]
-    if hands.gap < FAR and s.system.stage == ARMS:
-        touch = fade(hands.gap, TOUCHING, tuning.touch_range) * min(emphasis, 1.0)
-    least = _pair_gaps(hands, s, o, CHARACTER, 0.9 if touch > 0.0 else _MARGIN)
+def hand_terms(s: Record, o: Record, row: Record, c: Record) -> None:
+    """Add the rows that keep two hands out of each other, and touching."""
+    tuning, pair, margin, band = s.tuning, s.hand_pair, s.tuning.hand_margin, s.tuning.nearest_band
+    first, is_own, touch = PROBE_START[c.effector], not is_partners(s, row), 0.0
+    if s.system.stage == BODY:
+        touch = fade(c.gap, tuning.touching, tuning.touch_range) * min(c.emphasis, 1.0)
+    least = _pair_gaps(s, o, row, CHARACTER, c, 0.9 if touch > 0.0 else margin)
+    c.target_gap = least
     if least >= FAR:
-        return least
+        return
+    involve(s.system, help_for(s, c.effector))
     total, mean, point, direction = 0.0, 0.0, ZERO, ZERO
     for a in range(HAND_PROBES):
-        if hands.nearest[a] >= max(_MARGIN, least + _NEAREST):
+        if pair.nearest[a] >= max(margin, least + band):
             continue
         at = vec(s.target.probe, first + a)
         for b in range(HAND_PROBES):
-            gap = hands.pair_gaps[a, b]
-            if gap < max(_MARGIN, least + _NEAREST):
-                out = unit(sub(at, vec(o.target.probe, other_first + b)))
-                if gap < _MARGIN:
-                    weight = tuning.hand_clearance_weight * huber(min(gap, 0.0), 0.002)
-                    ours = s.target_proxy.probe_slot[first + a]
-                    theirs = movable_slot(o, o.target_proxy.probe_slot[other_first + b])
-                    keep_clear(s, ours, at, theirs, out, gap, weight)
-                share = max(1.0 - (gap - least) / _NEAREST, 0.0) ** 2
+            gap = pair.gaps[a, b]
+            if gap < max(margin, least + band):
+                out = unit(sub(at, (pair.others[0, b], pair.others[1, b], pair.others[2, b])))
+                if gap < margin:
+                    weight = tuning.hand_clearance_weight * huber(
+                        min(gap, 0.0), tuning.finger_delta
+                    )
+                    slots = s.target_proxy.probe_slot
+                    theirs = slots[PROBE_START[row.part] + b] if is_own else WORLD
+                    keep_clear(s, slots[first + a], at, theirs, out, gap, weight)
+                share = max(1.0 - (gap - least) / band, 0.0) ** 2
                 total, mean = total + share, mean + share * gap
                 point, direction = along(point, at, share), along(direction, out, share)
-    short = mean / total - goal_gap(hands.gap)
+    short = mean / total - c.wanted_gap
     if touch > 0.0 and short > 0.0:
-        point = scale(point, 1.0 / total)
+        point, direction = scale(point, 1.0 / total), scale(direction, 1.0 / total)
         weight = weight_for(touch, tuning.touch_weight) * huber(short, tuning.touch_delta)
-        weight *= pin_gain(emphasis)
-        other = movable_slot(o, CARRIER[other_part])
-        pull(s, CARRIER[part], point, other, point, scale(direction, 1.0 / total), short, weight)
-    return least
+        other = CARRIER[row.part] if is_own else WORLD
+        pull(s, CARRIER[c.effector], point, other, direction, short, weight * pin_gain(s, c))

@@ -3,7 +3,17 @@
 import math
 
 from jostle._body.armature import HIPS
-from jostle._contact.solver.dofs import ANKLE, BOUNDED, HIGH, HINGE, KIND, LOW, MOST_DORSIFLEXION
+from jostle._contact.solver.dofs import (
+    ANKLE,
+    BODY,
+    BOUNDED,
+    FINGERS,
+    FIRST_SHIFT_DOF,
+    HINGE,
+    KIND,
+    MOST_DORSIFLEXION,
+    WIDTH,
+)
 from jostle._core.compiled import routine
 from jostle._core.vec import (
     NO_TURN,
@@ -51,19 +61,20 @@ def start_from_copy(joints: Record, armature: Record, pose: Record, first: int, 
             axis = rotate((local[0] / size, 0.0, 0.0, local[3] / size), axis)
             angle = dot(to_rotvec(swing), axis)
         put(joints.axis, d, axis)
-        joints.low[d], joints.high[d] = min(LOW[d] - angle, 0.0), max(HIGH[d] - angle, 0.0)
+        low, high = joints.range[d, 0], joints.range[d, 1]
+        joints.low[d], joints.high[d] = min(low - angle, 0.0), max(high - angle, 0.0)
         if slot >= 0 and KIND[d] == ANKLE:
             # A foot keeps its turn in the world, which folds the ankle as the hips are lowered.
             raised = -dot(to_rotvec(quat(pose.local, slot)), axis)
-            joints.low[d] = max(LOW[d], min(raised - MOST_DORSIFLEXION, 0.0))
+            joints.low[d] = max(low, min(raised - MOST_DORSIFLEXION, 0.0))
 
 
 @routine
 def apply_correction(joints: Record, armature: Record, pose: Record, stage: int) -> None:
     """Pose the slots that a stage moves, and find how each DoF moves them."""
-    for k in range(armature.count):
-        slot = armature.order[k]
-        if joints.moved_by[stage, slot] == 0:
+    for rank in range(armature.count):
+        slot = armature.order[rank]
+        if stage == FINGERS and not joints.in_fingers[slot]:
             continue
         parent = armature.parent[slot]
         if parent >= 0:
@@ -71,11 +82,10 @@ def apply_correction(joints: Record, armature: Record, pose: Record, stage: int)
             at = add(vec(pose.at, parent), rotate(above, vec(armature.offset, slot)))
         else:
             above = NO_TURN
-            at = add(
-                vec(joints.copied_hips, 0), (joints.value[0], joints.value[1], joints.value[2])
-            )
-            for d in range(3):
-                put(joints.linear, d, basis(d))
+            at = vec(joints.copied_hips, 0)
+            for k in range(3):
+                at = along(at, basis(k), joints.value[FIRST_SHIFT_DOF + k])
+                joints.screw[BODY, 3 + k, FIRST_SHIFT_DOF + k] = 1.0
         first, last = joints.first[slot], joints.last[slot]
         if last > first:
             turn = ZERO
@@ -87,7 +97,9 @@ def apply_correction(joints: Record, armature: Record, pose: Record, stage: int)
                 once = cross(turn, vec(joints.axis, d))
                 axis = along(along(vec(joints.axis, d), once, 0.5), cross(turn, once), 1.0 / 6.0)
                 angular = rotate(above, axis)
-                put(joints.angular, d, angular)
-                put(joints.linear, d, cross(at, angular))
+                linear, own, place = cross(at, angular), int(d >= WIDTH), d - WIDTH * (d >= WIDTH)
+                for k in range(3):
+                    joints.screw[own, k, place] = angular[k]
+                    joints.screw[own, 3 + k, place] = linear[k]
         put(pose.at, slot, at)
         put(pose.turn, slot, multiply(above, quat(pose.local, slot)))

@@ -1,50 +1,48 @@
 """One Gauss-Newton step: goals and one-sided bounds go in as rows, and a correction comes out.
 
-Every term of a stage meets in the same system, so none can undo another afterwards.
+Every term of a stage meets in the same system, so none can undo another afterwards. A row says how
+a point of one mover (`dofs`) moves against another. Rows are dense, which vector instructions
+favour.
 """
 
 import math
 
 import numpy as np
 
-from jostle._contact.solver.dofs import LEVER, POSTURE_WEIGHT, STAGE_START, STAGE_WIDTH
+from jostle._contact.solver.dofs import (
+    BLEND,
+    BODY,
+    FIRST_LEG_DOF,
+    FIRST_SHIFT_DOF,
+    LEVER,
+    STAGE_START,
+    WIDTH,
+)
 from jostle._core.compiled import routine
-from jostle._core.vec import ZERO, Quat, Record, Vec, basis, cross, dot, to_rotvec, vec
-
-WORLD = -1
-"""In place of a slot: something that the stage cannot move."""
+from jostle._core.vec import ZERO, Quat, Record, Vec, basis, cross, to_rotvec
 
 _MAX_BOUNDS = 320
-_MAX_NONZEROS = 26  # all of the stance's DoFs
-_LIMIT_WEIGHT = 300.0
 _ACTIVE_SET_ROUNDS = 5
-_MAX_TURN = 0.5  # radians in one step, within which the linear model is trusted
-
-# Powers of two all leave different remainders by 67, which tells a bit's place without a loop.
-_BIT_PLACE = np.zeros(67, dtype=np.uint8)
-_BIT_PLACE[[pow(2, place, 67) for place in range(STAGE_WIDTH)]] = range(STAGE_WIDTH)
 
 SYSTEM = np.dtype(
     [
-        ("stage", "i8"),
-        ("start", "i8"),
-        ("size", "i8"),
-        ("bounds", "i8"),
-        ("matrix", "f8", (STAGE_WIDTH, STAGE_WIDTH)),
-        ("first_column", "i8", STAGE_WIDTH),  # each row's first column that any term has reached
-        ("gradient", "f8", STAGE_WIDTH),
-        ("load", "f8", STAGE_WIDTH),
-        # The bounds, then the row being built: each as its DoFs, rising, and its Jacobian there.
-        ("nonzeros", "u8", _MAX_BOUNDS + 1),
-        ("dof", "u1", (_MAX_BOUNDS + 1, _MAX_NONZEROS)),
-        ("jacobian", "f8", (_MAX_BOUNDS + 1, _MAX_NONZEROS)),
+        ("matrix", "f8", (WIDTH, WIDTH)),  # with the active bounds and limits
+        ("factor", "f8", (WIDTH, WIDTH)),
+        ("gradient", "f8", WIDTH),
+        ("load", "f8", WIDTH),
+        ("free", "f8", WIDTH),  # 0 for a DoF that this solve leaves as it is
+        ("involved", "f8", WIDTH),  # how much the next rows may ask of each DoF
+        ("row", "f8", WIDTH),
+        ("step", "f8", WIDTH),
+        ("at_limit", "i8", WIDTH),
+        ("jacobian", "f8", (_MAX_BOUNDS, WIDTH)),
         ("value", "f8", _MAX_BOUNDS),
         ("weight", "f8", _MAX_BOUNDS),
         ("active", "u1", _MAX_BOUNDS),
-        ("at_limit", "i8", STAGE_WIDTH),
-        ("stiffness", "f8", (STAGE_WIDTH, STAGE_WIDTH)),  # the matrix with the active bounds
-        ("factor", "f8", (STAGE_WIDTH, STAGE_WIDTH)),
-        ("step", "f8", STAGE_WIDTH),
+        ("bounds", "i8"),
+        ("stage", "i8"),
+        ("start", "i8"),
+        ("size", "i8"),
     ],
     align=True,
 )
@@ -54,11 +52,29 @@ SYSTEM = np.dtype(
 def begin(system: Record, stage: int) -> None:
     system.stage, system.start, system.bounds = stage, STAGE_START[stage], 0
     system.size = STAGE_START[stage + 1] - STAGE_START[stage]
-    for i in range(system.size):
+    for i in range(WIDTH):
         system.gradient[i] = system.load[i] = 0.0
-        for j in range(system.first_column[i], i + 1):  # the rest is still zero
-            system.matrix[i, j] = system.stiffness[i, j] = system.factor[i, j] = 0.0
-        system.first_column[i] = i
+        system.involved[i] = system.free[i] if stage == BODY else 1.0
+        for j in range(WIDTH):
+            system.matrix[i, j] = 0.0
+
+
+@routine
+def involve(system: Record, share: float) -> None:
+    """Say how much the rows that follow may ask of the trunk and the legs, from 0 to 1."""
+    if system.stage == BODY:
+        for i in range(FIRST_LEG_DOF, WIDTH):
+            system.involved[i] = share * system.free[i]
+
+
+@routine
+def blend_in(s: Record, mover: int, share: float) -> None:
+    """Take `BLEND` this share of the way to a mover."""
+    moves = s.joints.moves
+    for i in range(WIDTH):
+        s.system.row[i] = moves[BODY, mover, i]
+    for i in range(WIDTH):
+        moves[BODY, BLEND, i] += share * (s.system.row[i] - moves[BODY, BLEND, i])
 
 
 @routine
@@ -74,88 +90,75 @@ def huber(error: float, delta: float) -> float:
 
 
 @routine
-def _jacobian_row(s: Record, a: int, b: int, force: Vec, torque_a: Vec, torque_b: Vec) -> None:
-    """Build the row for how far slot a moves along a line, less how far slot b does."""
-    system, joints = s.system, s.joints
-    moves_a = joints.moved_by[system.stage, a]
-    moves_b = joints.moved_by[system.stage, b] if b >= 0 else 0
-    moves, r, nonzeros = moves_a ^ moves_b, np.uint64(system.bounds), np.uint64(0)
-    while moves != 0:
-        bit = moves & -moves
-        moves ^= bit
-        i = _BIT_PLACE[np.uint64(bit) % np.uint64(len(_BIT_PLACE))]
-        d = system.start + i
-        angular, linear = vec(joints.angular, d), vec(joints.linear, d)
-        if moves_a & bit:
-            system.jacobian[r, nonzeros] = dot(angular, torque_a) + dot(linear, force)
-        else:
-            system.jacobian[r, nonzeros] = -dot(angular, torque_b) - dot(linear, force)
-        system.dof[r, nonzeros] = i
-        system.first_column[i] = min(system.first_column[i], np.int64(system.dof[r, 0]))
-        nonzeros += np.uint64(1)
-    system.nonzeros[r] = nonzeros
+def build_row(s: Record, a: int, b: int, force: Vec, torque: Vec, kept: float) -> None:
+    """Set `s.system.row` to how far a moves against b along a line, plus `kept` of the last row."""
+    system, moves, screw, stage = s.system, s.joints.moves, s.joints.screw, s.system.stage
+    for i in range(WIDTH):
+        speed = screw[stage, 0, i] * torque[0] + screw[stage, 3, i] * force[0]
+        speed += screw[stage, 1, i] * torque[1] + screw[stage, 4, i] * force[1]
+        speed += screw[stage, 2, i] * torque[2] + screw[stage, 5, i] * force[2]
+        share = (moves[stage, a, i] - moves[stage, b, i]) * system.involved[i]
+        system.row[i] = kept * system.row[i] + share * speed
 
 
 @routine
-def _add_row(
-    system: Record, r: int, matrix: Record, side: Record, value: float, weight: float
-) -> None:
-    """Add a row's share of the normal equations: to a lower triangle, and to a right-hand side."""
-    dof, jacobian = system.dof[r], system.jacobian[r]
-    for m in range(system.nonzeros[r]):
-        i, k = dof[m], jacobian[m] * weight
-        side[i] += k * value
-        for n in range(m + np.uint64(1)):
-            matrix[i, dof[n]] += k * jacobian[n]
-
-
-@routine
-def _accumulate(system: Record, error: float, weight: float, load: float) -> None:
-    r = system.bounds
-    _add_row(system, r, system.matrix, system.gradient, error, weight)
-    for m in range(system.nonzeros[r]):
-        system.load[system.dof[r, m]] += load
+def add_row(system: Record, error: float, weight: float, load: float) -> None:
+    """Add the row that was built to the normal equations. A negative weight takes it out."""
+    for i in range(WIDTH):
+        system.gradient[i] += system.row[i] * (weight * error)
+        system.load[i] += load if system.row[i] != 0.0 else 0.0
+    for i in range(WIDTH):
+        if system.row[i] != 0.0:
+            k = system.row[i] * weight
+            for j in range(WIDTH):
+                system.matrix[i, j] += k * system.row[j]
 
 
 @routine
 def pull(
-    s: Record, a: int, on_a: Vec, b: int, on_b: Vec, direction: Vec, error: float, weight: float
+    s: Record, a: int, point: Vec, b: int, direction: Vec, error: float, weight: float
 ) -> None:
-    """Add a goal: a point of slot a is `error` too far along `direction` from one of slot b."""
+    """Add a goal: a's point is `error` too far along `direction`, as b sees it."""
     if weight > 1e-4:
-        _jacobian_row(s, a, b, direction, cross(on_a, direction), cross(on_b, direction))
-        _accumulate(s.system, error, weight, abs(error) * weight)
+        build_row(s, a, b, direction, cross(point, direction), 0.0)
+        add_row(s.system, error, weight, abs(error) * weight)
 
 
 @routine
-def pull_all_ways(
-    s: Record, a: int, on_a: Vec, b: int, on_b: Vec, error: Vec, weight: float
-) -> None:
+def pull_all_ways(s: Record, a: int, point: Vec, b: int, error: Vec, weight: float) -> None:
     for axis in range(3):
-        pull(s, a, on_a, b, on_b, basis(axis), error[axis], weight)
+        pull(s, a, point, b, basis(axis), error[axis], weight)
 
 
 @routine
 def align(s: Record, a: int, b: int, excess: Quat, weight: float) -> None:
-    """Add a goal for orientation: slot a is turned by `excess` too much against slot b."""
+    """Add a goal for orientation: a is turned by `excess` too much against b."""
     if weight > 1e-6:
         error = to_rotvec(excess)
         for axis in range(3):
-            _jacobian_row(s, a, b, ZERO, basis(axis), basis(axis))
-            _accumulate(s.system, error[axis], weight, 0.0)
+            build_row(s, a, b, ZERO, basis(axis), 0.0)
+            add_row(s.system, error[axis], weight, 0.0)
 
 
 @routine
 def keep_clear(
     s: Record, a: int, point: Vec, b: int, direction: Vec, gap: float, weight: float
 ) -> None:
-    """Add a bound: `gap` must not be negative. It opens as a's point moves along `direction`."""
-    system = s.system
-    if system.bounds < _MAX_BOUNDS:
-        torque = cross(point, direction)
-        _jacobian_row(s, a, b, direction, torque, torque)
-        system.value[system.bounds], system.weight[system.bounds] = gap, weight
-        system.active[system.bounds] = gap < 0.0
+    """Add a bound: `gap` must not be negative. It opens as a's point moves along `direction`.
+
+    There may be any number. Past those that can be stored, one acts for this iteration only if it
+    is broken already.
+    """
+    system, r = s.system, s.system.bounds
+    if weight <= 1e-4:
+        return
+    build_row(s, a, b, direction, cross(point, direction), 0.0)
+    if gap < 0.0:
+        add_row(system, gap, weight, 0.0)
+    if r < _MAX_BOUNDS:
+        for i in range(WIDTH):
+            system.jacobian[r, i] = system.row[i]
+        system.value[r], system.weight[r], system.active[r] = gap, weight, gap < 0.0
         system.bounds += 1
 
 
@@ -166,36 +169,24 @@ def solve(s: Record) -> float:
     start, size = system.start, system.size
     for i in range(size):
         d = start + i
-        value, guided = joints.value[d], s.guide_weight[d]
-        system.gradient[i] += POSTURE_WEIGHT[d] * value + guided * (value - s.guide[d])
+        value, posture, guided = joints.value[d], joints.posture_weight[d], s.guide_weight[d]
+        system.gradient[i] += posture * value + guided * (value - s.guide[d])
         # A goal out of reach keeps pulling, and the linear model misses that such a pull
         # stiffens the joints it passes through. Without that a stretched limb flails.
-        stiffened = 0.5 * system.load[i] * LEVER[d] if d >= 3 else 0.0
-        system.matrix[i, i] += POSTURE_WEIGHT[d] + guided + stiffened
-        system.at_limit[i] = (value > joints.high[d]) - (value < joints.low[d])
+        stiffened = 0.0 if FIRST_SHIFT_DOF <= d < WIDTH else 0.5 * system.load[i] * LEVER[d]
+        system.matrix[i, i] += posture + guided + stiffened
+        system.at_limit[i] = 0
 
-    for _ in range(_ACTIVE_SET_ROUNDS):
-        _solve_active(system, joints)
-        changed = False
-        for r in range(system.bounds):
-            gap = system.value[r]
-            for m in range(system.nonzeros[r]):
-                gap += system.jacobian[r, m] * system.step[system.dof[r, m]]
-            changed |= (gap < 0.0) != system.active[r]
-            system.active[r] = gap < 0.0
-        for i in range(size):
-            value = joints.value[start + i] + system.step[i]
-            side = (value > joints.high[start + i]) - (value < joints.low[start + i])
-            changed |= side != system.at_limit[i]
-            system.at_limit[i] = side
-        if not changed:
+    for number in range(_ACTIVE_SET_ROUNDS):
+        _eliminate(system)
+        if number == _ACTIVE_SET_ROUNDS - 1 or not _update_active_set(s):
             break
 
     largest = moved = 0.0
     for i in range(size):
         largest = max(largest, abs(system.step[i]))
         moved = max(moved, abs(system.step[i]) * LEVER[start + i])
-    share = _MAX_TURN / max(largest, _MAX_TURN)
+    share = s.tuning.most_turn / max(largest, s.tuning.most_turn)
     for i in range(size):
         value = joints.value[start + i] + share * system.step[i]
         joints.value[start + i] = min(max(value, joints.low[start + i]), joints.high[start + i])
@@ -203,39 +194,55 @@ def solve(s: Record) -> float:
 
 
 @routine
-def _solve_active(system: Record, joints: Record) -> None:
-    """Find the step with the active bounds and limits as springs, by Cholesky."""
-    size, m, step = system.size, system.stiffness, system.step
-    for i in range(size):
-        step[i] = -system.gradient[i]
-        for j in range(system.first_column[i], i + 1):
-            m[i, j] = system.matrix[i, j]
-        if system.at_limit[i] != 0:
-            d = system.start + i
-            limit = joints.high[d] if system.at_limit[i] > 0 else joints.low[d]
-            m[i, i] += _LIMIT_WEIGHT
-            step[i] += _LIMIT_WEIGHT * (limit - joints.value[d])
+def _update_active_set(s: Record) -> bool:
+    """Put springs on the bounds and limits that the step breaks, and take off the others."""
+    system, joints, changed = s.system, s.joints, False
     for r in range(system.bounds):
-        if system.active[r]:
-            _add_row(system, r, m, step, -system.value[r], system.weight[r])
+        gap = system.value[r]
+        for i in range(WIDTH):
+            gap += system.jacobian[r, i] * system.step[i]
+        if (gap < 0.0) != system.active[r]:
+            system.active[r], changed = gap < 0.0, True
+            for i in range(WIDTH):
+                system.row[i] = system.jacobian[r, i]
+            add_row(system, system.value[r], math.copysign(system.weight[r], -gap), 0.0)
+    for i in range(system.size):
+        d = system.start + i
+        value = joints.value[d] + system.step[i]
+        side = int(value > joints.high[d]) - int(value < joints.low[d])
+        if side != system.at_limit[i]:
+            for spring, sign in ((system.at_limit[i], -1.0), (side, 1.0)):
+                weight = sign * abs(spring) * s.tuning.limit_weight
+                limit = joints.high[d] if spring > 0 else joints.low[d]
+                system.matrix[i, i] += weight
+                system.gradient[i] += weight * (joints.value[d] - limit)
+            system.at_limit[i], changed = side, True
+    return changed
 
-    stiffness, m = m, system.factor
+
+@routine
+def _eliminate(system: Record) -> None:
+    """Find the step, by Gaussian elimination. DoFs that no row joins cost nothing."""
+    size, m, step, pivot = system.size, system.factor, system.step, system.row
+    for i in range(WIDTH):
+        step[i] = -system.gradient[i]
+        for j in range(WIDTH):
+            m[i, j] = system.matrix[i, j]
     for i in range(size):
-        # Limbs that nothing joins leave leading zeros, and those stay zero.
-        first_column = system.first_column[i]
-        while first_column < i and stiffness[i, first_column] == 0.0:
-            m[i, first_column] = 0.0
-            first_column += 1
-        for j in range(first_column, i + 1):
-            total = stiffness[i, j]
-            for k in range(first_column, j):
-                total -= m[i, k] * m[j, k]
-            m[i, j] = total * m[j, j] if j < i else 1.0 / math.sqrt(max(total, 1e-12))
-        total = step[i]
-        for k in range(first_column, i):
-            total -= m[i, k] * step[k]
-        step[i] = total * m[i, i]
-    for i in range(size - 1, -1, -1):
-        step[i] *= m[i, i]
-        for k in range(system.first_column[i], i):
-            step[k] -= m[i, k] * step[i]
+        k, own = 1.0 / max(m[i, i], 1e-12), step[i]
+        for j in range(WIDTH):
+            pivot[j] = m[i, j] * k if j > i else 0.0
+        for j in range(WIDTH):
+            step[j] -= pivot[j] * own
+            m[i, j] = pivot[j]
+        step[i] = own * k
+        for below in range(i + 1, size):
+            if pivot[below] != 0.0:
+                share = m[below, i]
+                for j in range(WIDTH):
+                    m[below, j] -= share * pivot[j]
+    for i in range(size - 2, -1, -1):
+        total = 0.0
+        for j in range(WIDTH):
+            total += m[i, j] * step[j]
+        step[i] -= total

@@ -1,44 +1,40 @@
-"""Terms between a limb and the body: keep the touch, and stay outside."""
+"""Terms between a limb and a skin or a plane: keep the place, the side and the touch, outside."""
 
-from jostle._body.proxy.layout import CARRIER, FINGER_PROBES, PROBE_START
-from jostle._body.proxy.surface import to_world
-from jostle._contact.solver.distance_queries import CHARACTER, probe_gaps
-from jostle._contact.solver.dofs import ARMS, FINGERS, STANCE
-from jostle._contact.solver.egocentric import (
-    TOUCHING,
-    is_partner,
-    movable_slot,
-    probes_of,
-    touch_point,
-)
+from jostle._body.proxy.layout import CARRIER, HAND, HAND_PROBES, PROBE_START, UPPER_ARM
+from jostle._body.proxy.surface import column, refresh
+from jostle._contact.solver.contacts import CLOSED, LAID, probes_of
+from jostle._contact.solver.dofs import BLEND
+from jostle._contact.solver.egocentric import landing_point
 from jostle._contact.solver.least_squares import (
     align,
+    blend_in,
     huber,
+    involve,
     keep_clear,
     pull,
     pull_all_ways,
     weight_for,
 )
-from jostle._contact.solver.relations import (
-    ALLOWED_DEPTH,
-    BY_HAND,
-    CLEARANCE_SHARE,
-    CONTACT_WEIGHT,
-    EFFECTOR,
-    EFFECTOR_SIDE,
-    FIRST_ARM_RELATION,
-    IN_OUTLINE,
-    RANGE,
-    SURFACE_PART,
+from jostle._contact.solver.surfaces import (
+    CHARACTER,
+    FAR,
+    SKIN,
+    is_partners,
+    mover_of,
+    out_of,
+    probe_gaps,
+    relation_to,
+    unit_of,
 )
-from jostle._contact.solver.state import FAR
 from jostle._core.compiled import routine
 from jostle._core.vec import (
     ZERO,
     Record,
+    Vec,
     along,
     dot,
     fade,
+    from_rotvec,
     inverse,
     length,
     multiply,
@@ -46,138 +42,153 @@ from jostle._core.vec import (
     rotate,
     scale,
     sub,
+    to_rotvec,
     vec,
 )
 
-MARGIN = 0.025
-"""A probe this near a surface could enter it in one step, so it gets a bound."""
-_NEAREST = 0.004  # probes this much further off than the nearest share in closing a gap
-# A limb as thick as a cartoon's may sink in a little: its spheres overstate it, and flesh gives.
-_SLIM, _THICK, _SOFT_SKIN = 0.042, 0.06, 0.009
-_FACING_LEVER = 0.08
-
 
 @routine
-def pin_gain(emphasis: float) -> float:
+def pin_gain(s: Record, c: Record) -> float:
     """How many times harder a touch pulls for being pinned."""
-    return 1.0 + 3.0 * max(emphasis - 1.0, 0.0)
+    return float(1.0 + s.tuning.pin_gain * max(c.emphasis - 1.0, 0.0))
 
 
 @routine
-def _huber_scale(s: Record, o: Record) -> float:
+def help_for(s: Record, effector: int) -> float:
+    """How much a limb may ask of the rest of the body. An arm asks only while its hand touches."""
+    return float(s.help[int(effector > HAND)]) if effector >= UPPER_ARM else 1.0
+
+
+@routine
+def _delta_scale(s: Record, row: Record) -> float:
     """How many times further off than usual a goal may be before it pulls no harder."""
-    return s.tuning.partner_delta_scale if is_partner(o) else 1.0
+    return float(s.tuning.partner_delta_scale) if is_partners(s, row) else 1.0
 
 
 @routine
-def limb_terms(s: Record, o: Record, r: int, collide: bool) -> None:
-    """Add one relation's rows. Without `collide`, a limb may pass through the body."""
-    tuning, gap = s.tuning, s.ego.gap[r]
-    effector, slot = EFFECTOR[r], CARRIER[EFFECTOR[r]]
-    carrier, count = movable_slot(o, CARRIER[SURFACE_PART[r]]), probes_of(EFFECTOR[r])
-    turn = quat(o.copy.pose.turn, CARRIER[SURFACE_PART[r]])
-    if gap < FAR:
-        _placement_terms(s, o, r)
-    if not collide:
-        return
+def _touch_share(s: Record, c: Record, relation: Record) -> float:
+    tuning = s.tuning
+    reach = min(tuning.touch_range, tuning.place_range * relation.range + tuning.touching)
+    return fade(c.gap, tuning.touching, reach) * float(min(c.emphasis, 1.0))
 
-    emphasis = s.ego.emphasis[r]
-    touch = fade(
-        gap, TOUCHING, min(tuning.touch_range, tuning.place_range * RANGE[r] + TOUCHING)
-    ) * min(emphasis, 1.0)
-    touch *= 0.5 + 0.5 * s.ego.importance[r]
-    ranges = (MARGIN, _NEAREST, 0.9 if touch > 0.0 else MARGIN)
-    least = s.target_gap[r] = probe_gaps(s, o, CHARACTER, r, ranges, count)
+
+@routine
+def goal_of(s: Record, o: Record, row: Record, c: Record) -> Vec:
+    """Where a contact with a skin wants its limb, in the world."""
+    refresh(o.target_proxy, o.copy.pose, o.target, row.part)
+    goal = along(vec(c.goal, 0), column(o.target.xyz, c.anchor), unit_of(s, row, CHARACTER))
+    return out_of(s, row, CHARACTER, goal)
+
+
+@routine
+def place_terms(s: Record, bodies: Record, surfaces: Record, effector: int) -> None:
+    """Add the rows that put a limb where the performer's was.
+
+    Its surfaces agree on one place and facing first. Were each to pull by itself, with bounded
+    force, the limb would be at rest anywhere between two of them.
+    """
+    tuning, slot, is_hand = s.tuning, CARRIER[effector], probes_of(effector) == HAND_PROBES
+    total, closest, gain, delta, laid = 0.0, 0.0, 0.0, 0.0, 0.0
+    point, error, excess = ZERO, ZERO, ZERO
+    for k in range(s.contact_count[effector]):
+        c, row = s.contacts[effector, k], surfaces[max(s.contact_surface[effector, k], 0)]
+        if s.contact_surface[effector, k] == CLOSED or c.gap >= FAR or row.kind != SKIN:
+            continue
+        relation, turn = relation_to(s, effector, row), quat(row.turn, CHARACTER)
+        at, mover = landing_point(s, c)[0], mover_of(s, row, c.anchor)
+        miss = sub(at, goal_of(s, bodies[row.body], row, c))
+        normal, emphasis = rotate(turn, vec(c.normal, 0)), min(c.emphasis, 1.0)
+        # A mere near miss is not worth wrenching an arm for.
+        own_delta = fade(c.gap, tuning.touching, 2.0 * tuning.touch_range)
+        own_delta = tuning.place_delta * (0.3 + (_delta_scale(s, row) - 0.3) * own_delta)
+        own_gain = relation.worth * pin_gain(s, c)
+        near = fade(c.gap, tuning.touching, tuning.height_range * relation.range) * emphasis
+        weight = weight_for(near * (0.3 + 0.7 * c.importance), tuning.height_weight)
+        weight *= own_gain * huber(length(miss), own_delta)
+        involve(s.system, help_for(s, effector) * _touch_share(s, c, relation))
+        pull(s, slot, at, mover, normal, dot(miss, normal), weight)
+
+        close = fade(c.gap, tuning.touching, tuning.place_range * relation.range)
+        close *= c.importance * emphasis
+        if close > 1e-3:
+            total, closest = total + close * own_gain, max(closest, close)
+            share = close * own_gain / total
+            blend_in(s, mover, share)
+            point, error = (
+                along(point, sub(at, point), share),
+                along(error, sub(miss, error), share),
+            )
+            gain, delta = gain + share * (own_gain - gain), delta + share * (own_delta - delta)
+            if is_hand:
+                wanted = multiply(turn, quat(c.facing, 0))
+                own = to_rotvec(multiply(quat(s.copy.pose.turn, slot), inverse(wanted)))
+                excess = along(excess, sub(own, excess), share)
+                laid += share * (c.reading[LAID] - laid)
+    if total > 0.0:
+        involve(s.system, help_for(s, effector))
+        weight = gain * weight_for(closest, tuning.place_weight) * huber(length(error), delta)
+        pull_all_ways(s, slot, point, BLEND, error, weight)
+        if is_hand:
+            involve(s.system, 0.0)
+            weight = weight_for(closest, tuning.facing_weight) * tuning.facing_lever**2
+            weight *= 1.0 + laid * (tuning.palm_weight - 1.0)
+            align(s, slot, BLEND, from_rotvec(excess), weight)
+
+
+@routine
+def _side_term(s: Record, o: Record, row: Record, c: Record, relation: Record) -> float:
+    """Keep a limb to its side of a part's middle. Returns how far it is on the wrong one, to 1."""
+    tuning, core = s.tuning, FAR
+    for axis in range(3):
+        core = min(core, 0.5 * (o.target.high[row.part, axis] - o.target.low[row.part, axis]))
+    core *= unit_of(s, row, CHARACTER)
+    at, radius = landing_point(s, c)
+    normal = rotate(quat(row.turn, CHARACTER), vec(c.normal, 0))
+    place = scale(column(o.target.xyz, c.anchor), unit_of(s, row, CHARACTER))
+    height = dot(sub(at, out_of(s, row, CHARACTER, place)), normal) + core
+    share = fade(c.gap, tuning.touching, tuning.height_range * relation.range)
+    share *= min(c.emphasis, 1.0) * max(c.importance, relation.passable)
+    if height < core + radius:
+        room = height - 0.5 * (core + radius)
+        weight = share * tuning.side_weight * huber(min(room, 0.0), tuning.place_delta)
+        keep_clear(s, CARRIER[c.effector], at, mover_of(s, row, c.anchor), normal, room, weight)
+    return float(share * fade(height, -0.5 * core, 0.0))
+
+
+@routine
+def limb_terms(s: Record, o: Record, row: Record, c: Record) -> None:
+    """Add the rows that keep a limb out of a surface, and on it while the performer's is."""
+    tuning, relation, first = s.tuning, relation_to(s, c.effector, row), PROBE_START[c.effector]
+    slot, count, turn = CARRIER[c.effector], probes_of(c.effector), quat(row.turn, CHARACTER)
+    margin, band = tuning.margin, tuning.nearest_band
+    involve(s.system, help_for(s, c.effector))
+    touch, firmness = _touch_share(s, c, relation), relation.clearance * tuning.clearance_weight
+    if c.gap < FAR and row.kind == SKIN:
+        astray = _side_term(s, o, row, c, relation)
+        passing = 1.0 - min(2.0 * astray * relation.passable * tuning.release, 1.0)
+        touch, firmness = touch * passing, firmness * passing**4
+    ranges = (margin, band, 0.9 if touch > 0.0 else margin)
+    least = c.target_gap = probe_gaps(s, o, row, CHARACTER, c, ranges, count)
     if least >= FAR:
         return
-    total, mean, point, direction = 0.0, 0.0, ZERO, ZERO
+    total, mean, point, direction, nearest = 0.0, 0.0, ZERO, ZERO, 0
     for k in range(count):
         own = s.probe_gap[k]
-        if own < MARGIN or own < least + _NEAREST:
-            at, out = (
-                vec(s.target.probe, PROBE_START[effector] + k),
-                rotate(turn, vec(s.probe_normal, k)),
-            )
-            if own < MARGIN:
-                radius = s.target_proxy.probe_radius[PROBE_START[effector] + k]
-                room = own + ALLOWED_DEPTH[r] + _SOFT_SKIN * fade(radius, _THICK, _SLIM)
-                weight = CLEARANCE_SHARE[r] * tuning.clearance_weight
-                weight *= huber(min(room, 0.0), tuning.clearance_delta)
-                keep_clear(s, slot, at, carrier, out, room, weight)
-            share = max(1.0 - (own - least) / _NEAREST, 0.0) ** 2
+        if own < margin or own < least + band:
+            at, out = vec(s.target.probe, first + k), rotate(turn, vec(s.probe_normal, k))
+            radius = s.target_proxy.probe_radius[first + k]
+            room = own + relation.depth + tuning.soft_skin * fade(radius, tuning.thick, tuning.slim)
+            if room < margin:
+                weight = firmness * huber(min(room, 0.0), tuning.clearance_delta)
+                keep_clear(s, slot, at, mover_of(s, row, c.point[k]), out, room, weight)
+            share = max(1.0 - (own - least) / band, 0.0) ** 2
             total, mean = total + share, mean + share * own
             point, direction = along(point, at, share), along(direction, out, share)
+            nearest = c.point[k] if own == least else nearest
     if touch > 0.0:
-        error, point = mean / total - s.ego.wanted_gap[r], scale(point, 1.0 / total)
-        weight = (
-            CONTACT_WEIGHT[r]
-            * pin_gain(emphasis)
-            * weight_for(touch, tuning.touch_weight)
-            * huber(error, tuning.touch_delta * _huber_scale(s, o))
-        )
-        pull(s, slot, point, carrier, point, scale(direction, 1.0 / total), error, weight)
-
-
-@routine
-def _placement_terms(s: Record, o: Record, r: int) -> None:
-    tuning, pose, ego, gap = s.tuning, o.copy.pose, s.ego, s.ego.gap[r]
-    effector, slot, carrier = EFFECTOR[r], CARRIER[EFFECTOR[r]], CARRIER[SURFACE_PART[r]]
-    turn = quat(pose.turn, carrier)
-    point, _ = touch_point(s.target_proxy, s.target, effector, ego.share[r])
-    goal = to_world(pose, carrier, vec(ego.goal, r))
-    error, normal = sub(point, goal), rotate(turn, vec(ego.normal, r))
-    carrier = movable_slot(o, carrier)
-    emphasis = s.ego.emphasis[r]
-    close = (
-        fade(gap, TOUCHING, tuning.place_range * RANGE[r]) * ego.importance[r] * min(emphasis, 1.0)
-    )
-    near = fade(gap, TOUCHING, tuning.height_range * RANGE[r]) * (0.3 + 0.7 * ego.importance[r])
-    # A mere near miss is not worth wrenching an arm for.
-    delta = 0.3 + (_huber_scale(s, o) - 0.3) * fade(gap, TOUCHING, 2.0 * tuning.touch_range)
-    delta *= tuning.huber_delta
-    gain = CONTACT_WEIGHT[r] * pin_gain(emphasis) * huber(length(error), delta)
-    weight = gain * weight_for(near * min(emphasis, 1.0), tuning.height_weight)
-    pull(s, slot, point, carrier, goal, normal, dot(error, normal), weight)
-    weight = gain * weight_for(close, tuning.place_weight)
-    pull_all_ways(s, slot, point, carrier, goal, error, weight)
-    if BY_HAND[r]:
-        wanted = multiply(turn, quat(ego.facing, r))
-        weight = weight_for(close, tuning.facing_weight) * _FACING_LEVER**2
-        align(s, slot, carrier, multiply(quat(s.copy.pose.turn, slot), inverse(wanted)), weight)
-
-
-@routine
-def finger_terms(s: Record, o: Record, r: int) -> None:
-    """Keep a hand's fingers out of a surface, and close those that touch it in the source."""
-    tuning, proxy, carrier = s.tuning, s.target_proxy, movable_slot(o, CARRIER[SURFACE_PART[r]])
-    if probe_gaps(s, o, CHARACTER, r, (MARGIN, 0.0, MARGIN), FINGER_PROBES) >= FAR:
-        return
-    for k in range(FINGER_PROBES):
-        gap, i = s.probe_gap[k], PROBE_START[EFFECTOR[r]] + k
-        if gap < MARGIN:
-            slot, at = proxy.probe_slot[i], vec(s.target.probe, i)
-            out = rotate(quat(o.copy.pose.turn, CARRIER[SURFACE_PART[r]]), vec(s.probe_normal, k))
-            # What a finger cannot clear by bending a little is the arm's to clear.
-            weight = tuning.hand_clearance_weight * huber(min(gap, 0.0), 0.002)
-            keep_clear(s, slot, at, carrier, out, gap, weight)
-            if k % 3 == 2 and s.ego.gap[r] < FAR:
-                theirs = s.ego.tip_gap[r, k // 3]
-                share = fade(theirs, 0.002, TOUCHING) * fade(gap, 0.5 * MARGIN, MARGIN)
-                share *= min(s.ego.emphasis[r], 1.0)
-                error = gap - max(theirs, 0.0)
-                pull(s, slot, at, carrier, at, out, error, weight_for(share, tuning.wrap_weight))
-
-
-@routine
-def relation_terms(s: Record, o: Record, first: int, last: int, collide: bool) -> None:
-    """Add the rows of the relations from `first` up to `last` that belong to the current stage."""
-    stage = s.system.stage
-    for r in range(first, last):
-        if not (s.whole_hands or IN_OUTLINE[r]):
-            continue
-        if stage == (STANCE if r < FIRST_ARM_RELATION else ARMS):
-            limb_terms(s, o, r, collide)
-            if BY_HAND[r]:
-                o.gaps[EFFECTOR_SIDE[r], SURFACE_PART[r], 1] = s.target_gap[r]
-        elif stage == FINGERS and BY_HAND[r] and s.target_gap[r] < MARGIN:
-            finger_terms(s, o, r)
+        error, point = mean / total - c.wanted_gap, scale(point, 1.0 / total)
+        weight = relation.worth * pin_gain(s, c) * weight_for(touch, tuning.touch_weight)
+        weight *= tuning.least_precedence + (1.0 - tuning.least_precedence) * c.importance
+        weight *= huber(error, tuning.touch_delta * _delta_scale(s, row))
+        direction = scale(direction, 1.0 / total)
+        pull(s, slot, point, mover_of(s, row, nearest), direction, error, weight)

@@ -1,4 +1,6 @@
-"""Which limb is watched against which surface."""
+"""What each part of a limb has to do with each kind of surface."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,93 +10,117 @@ from jostle._body.proxy.layout import (
     HAND,
     HEAD,
     NECK,
+    PARTS,
     SHIN,
     SIDE,
     THIGH,
     TORSO,
     UPPER_ARM,
 )
+from jostle._core.vec import Record
 
-_Row = tuple[int, int, float, float, float, float]
-"""The columns are `EFFECTOR` to `ALLOWED_DEPTH`, below."""
+FLOOR = PARTS
+"""In place of a part: the ground."""
 
 
-def _legs(own: int, other: int) -> list[_Row]:
+class Relation(NamedTuple):
+    clearance: float
+    """The share of the clearance weight that keeps them apart. At 0 they are not watched."""
+    depth: float = 0.0
+    """How far they may press into each other, in body heights."""
+    worth: float = 0.0
+    """How much a touch between them is worth keeping; 0 only keeps them apart."""
+    range: float = 0.0
+    """The share of the tuning's ranges at which they start to matter."""
+    claim: float = 1.0
+    """How much more this surface says about the limb's place than another that it touches."""
+    side_hold: float = 1.0
+    """How many times more travel than usual it takes to change the side that the limb is on."""
+    passable: float = 0.0
+    """1 where the surface is thin enough to be passed through, to get to that side."""
+    near_miss: float = 0.0
+    """The share of a near miss that counts as a touch."""
+    outline: float = 0.0
+    """1 where they are still watched when only the wrists are placed."""
+
+
+RELATION = np.dtype([(name, "f8") for name in Relation._fields], align=True)
+RELATIONS = (2, PARTS, FLOOR + 1)
+"""The table's shape: own or a partner's surface, the effector, and the surface's part."""
+
+_Rows = list[tuple[int, tuple[int, ...], Relation]]
+
+_THIGHS, _SHINS, _FEET = ((part, part + SIDE) for part in (THIGH, SHIN, FOOT))
+_HAND = Relation(1.0, worth=1.0, range=1.0, near_miss=1.0, outline=1.0)
+_FOREARM = Relation(1.0, worth=0.1, range=0.45)
+_ON_LIMB = {"side_hold": 4.0, "passable": 1.0}
+
+
+def own_leg(other: int) -> _Rows:
+    crossed = Relation(2.0, 0.006, 1.0, 0.4, **_ON_LIMB)
     return [
-        (THIGH + own, THIGH + other, 0.0, 0.0, 0.002, 0.006),
-        *((SHIN + own, part + other, 0.3, 0.4, 0.03, 0.004) for part in (THIGH, SHIN)),
-        *((FOOT + own, part + other, 0.3, 0.4, 0.03, 0.004) for part in (THIGH, SHIN)),
-        (FOOT + own, FOOT + other, 0.0, 0.0, 0.03, 0.004),
+        (THIGH, (THIGH + other,), Relation(1.0, 0.008)),
+        (THIGH, (TORSO, HEAD), Relation(1.0, 0.008)),
+        (SHIN, (TORSO, HEAD), Relation(1.0, 0.006)),
+        (SHIN, (THIGH + other, SHIN + other), crossed),
+        (FOOT, (THIGH + other, SHIN + other), crossed),
+        (SHIN, (FOOT + other,), Relation(0.5, 0.006)),
+        (FOOT, (FOOT + other,), Relation(0.5, 0.006)),
     ]
 
 
-def _arms(own: int, other: int) -> list[_Row]:
-    trunk = (TORSO, HEAD, THIGH, THIGH + SIDE)
-    shins, feet = (SHIN, SHIN + SIDE), (FOOT, FOOT + SIDE)
-    other_arm = (UPPER_ARM + other, FOREARM + other)
-    return [
-        (HAND + own, NECK, 0.5, 0.4, 1.0, 0.0),
-        (FOREARM + own, NECK, 0.0, 0.0, 1.0, 0.002),
-        *((HAND + own, part, 1.0, 1.0, 1.0, 0.0) for part in (*trunk, *shins)),
-        *((HAND + own, part, 1.0, 0.6, 0.2, 0.0) for part in feet),
-        # The other arm is itself moved about, and would drag along a hand that is merely near it.
-        *((HAND + own, part, 1.0, 0.22, 0.2, 0.0) for part in other_arm),
-        *((FOREARM + own, part, 0.1, 0.45, 1.0, 0.0) for part in (*trunk, *shins)),
-        *((FOREARM + own, part, 0.1, 0.22, 0.1, 0.004) for part in other_arm),
-        *((UPPER_ARM + own, part, 0.0, 0.0, 0.003, 0.004) for part in trunk),
+def own_arm(other: int) -> _Rows:
+    # The other arm is itself moved about, and would drag along a hand that is merely near it.
+    on_arm = _HAND._replace(clearance=0.5, range=0.22, **_ON_LIMB)
+    crossed = Relation(0.5, 0.004, 0.1, 0.3, **_ON_LIMB)
+    rows: _Rows = [
+        (HAND, (TORSO,), _HAND),
+        (HAND, (HEAD,), _HAND._replace(claim=2.0)),  # viewers read the face
+        (HAND, (NECK,), _HAND._replace(worth=0.5, range=0.4, claim=0.7)),
+        (HAND, (*_THIGHS, *_SHINS), _HAND._replace(near_miss=0.5)),  # it hangs near them
+        (HAND, _FEET, _HAND._replace(clearance=0.2, range=0.6, near_miss=0.5)),
+        (HAND, (UPPER_ARM + other, FOREARM + other), on_arm),
+        (HAND, (FLOOR,), Relation(0.3, worth=0.1, range=0.4)),
+        (FOREARM, (TORSO, HEAD, *_THIGHS), _FOREARM._replace(outline=1.0)),
+        (FOREARM, _SHINS, _FOREARM),
+        (FOREARM, (NECK,), Relation(1.0, 0.002)),
+        (FOREARM, (UPPER_ARM + other,), crossed),
+        (FOREARM, (FLOOR,), _FOREARM),
+        (UPPER_ARM, (TORSO, HEAD), Relation(0.3, 0.008)),
+        (UPPER_ARM, (*_THIGHS, FLOOR), Relation(0.01, 0.008)),
     ]
+    # Two of a kind have one contact between them, the left's, so that one alone says who is on top.
+    both = [
+        (HAND, (HAND + SIDE,), _HAND._replace(side_hold=2.0)),
+        (FOREARM, (FOREARM + SIDE,), crossed),
+    ]
+    return rows + both if other else rows
 
 
-def _partner(own: int) -> list[_Row]:
-    trunk = (TORSO, HEAD, THIGH, THIGH + SIDE, SHIN, SHIN + SIDE)
+def partner_arm() -> _Rows:
+    trunk = (TORSO, HEAD, *_THIGHS, *_SHINS)
     arms = (UPPER_ARM, FOREARM, UPPER_ARM + SIDE, FOREARM + SIDE)
     return [
-        *((HAND + own, part, 1.0, 1.0, 1.0, 0.0) for part in trunk),
-        *((HAND + own, part, 0.5, 0.4, 1.0, 0.0) for part in (NECK, FOOT, FOOT + SIDE)),
-        *((HAND + own, part, 1.0, 0.8, 0.2, 0.0) for part in arms),
-        *((FOREARM + own, part, 0.05, 0.45, 1.0, 0.0) for part in (*trunk, NECK)),
-        *((FOREARM + own, part, 0.1, 0.3, 0.1, 0.004) for part in arms),
-        *((UPPER_ARM + own, part, 0.0, 0.0, 0.3, -0.004) for part in (*trunk, NECK)),
-        *((UPPER_ARM + own, part, 0.0, 0.0, 0.03, 0.0) for part in arms),
+        (HAND, (TORSO, HEAD, HAND, HAND + SIDE), _HAND),
+        (HAND, (*_THIGHS, *_SHINS), _HAND._replace(near_miss=0.5)),
+        (HAND, (NECK, *_FEET), _HAND._replace(worth=0.5, range=0.4, claim=0.7)),
+        (HAND, arms, _HAND._replace(clearance=0.2, range=0.8, **_ON_LIMB)),
+        (FOREARM, (*trunk, NECK), _FOREARM._replace(worth=0.05)),
+        (FOREARM, arms, Relation(0.1, 0.004, 0.1, 0.3, **_ON_LIMB)),
+        (UPPER_ARM, (*trunk, NECK), Relation(0.3, -0.004)),
+        (UPPER_ARM, arms, Relation(0.03)),
     ]
 
 
-_LEG_ROWS = _legs(0, SIDE) + _legs(SIDE, 0)
-_OWN_ROWS = _LEG_ROWS + _arms(0, SIDE) + _arms(SIDE, 0)
-_TABLE = np.array(_OWN_ROWS + _partner(0) + _partner(SIDE))
+def relation_table() -> Record:
+    """`RELATIONS` of `RELATION`."""
+    table = np.zeros(RELATIONS, RELATION)
+    for own, other in ((0, SIDE), (SIDE, 0)):
+        for whose, rows in enumerate((own_leg(other) + own_arm(other), partner_arm())):
+            for effector, parts, relation in rows:
+                table[whose, effector + own, list(parts)] = tuple(relation)
+    return table
 
-FIRST_ARM_RELATION = len(_LEG_ROWS)
-OWN_RELATIONS = len(_OWN_ROWS)
-"""From here on, the surface is a partner's."""
-RELATIONS = len(_TABLE)
-
-EFFECTOR = _TABLE[:, 0].astype(np.int64)
-"""The part whose probes do the touching."""
-SURFACE_PART = _TABLE[:, 1].astype(np.int64)
-CONTACT_WEIGHT = _TABLE[:, 2].copy()
-"""How much a touch between them is worth keeping; 0 only keeps them apart."""
-RANGE = _TABLE[:, 3].copy()
-"""The share of the tuning's ranges at which they start to matter."""
-CLEARANCE_SHARE = _TABLE[:, 4].copy()
-"""The share of the clearance weight that keeps them apart."""
-ALLOWED_DEPTH = _TABLE[:, 5].copy()
-"""How far they may press into each other, in body heights."""
-BY_HAND = np.isin(EFFECTOR, (HAND, HAND + SIDE))
-EFFECTOR_SIDE = (EFFECTOR > HAND).astype(np.int64)
-"""For an arm: 0 is the left."""
-_ON_LEG = (THIGH <= SURFACE_PART) & (SURFACE_PART < UPPER_ARM)
-NEAR_MISS_SHARE = BY_HAND * np.where(_ON_LEG, 0.5, 1.0)
-"""The share of a near miss that counts. A hand that merely hangs is always near a thigh."""
-IN_OUTLINE = BY_HAND | (
-    np.isin(EFFECTOR, (FOREARM, FOREARM + SIDE))
-    & np.isin(SURFACE_PART, (TORSO, HEAD, THIGH, THIGH + SIDE))
-)
-"""Those that are still watched when only the wrists are placed. Forearms are then just kept out."""
-
-BOTH_HANDS = np.array(
-    [np.flatnonzero(BY_HAND & (part == SURFACE_PART))[:2] for part in (TORSO, NECK, HEAD)]
-)
-"""The left and right hand's relations with each part that both can be buried in."""
 
 FINGERTIP_PAIRS = np.array(
     [(0, a, 1, b) for a in range(5) for b in range(5)]

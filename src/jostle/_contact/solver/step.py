@@ -1,201 +1,270 @@
-"""One frame: copy the pose, then correct the stance, the arms and the fingers in turn.
+"""One frame of any number of bodies: copy each pose, read its contacts, then correct it.
 
-A step needs nothing but the frame, its time step and the `SOLVER` block, and allocates nothing.
+Trunk, legs and arms are solved together, and the fingers after them. Bodies take turns at each
+iteration, each seeing the others' latest. A step needs nothing but the frame, its time step and the
+state's block, and allocates nothing.
 """
 
 from jostle._body import armature as slots
-from jostle._body.proxy.layout import FOOT, GRIDS, HAND, PARTS, SIDE, SOFT, THIGH, TORSO, UPPER_ARM
+from jostle._body.proxy.layout import GRIDS, HAND, NECK, PARTS, SIDE, SOFT, TORSO
 from jostle._body.proxy.surface import pose_grid, pose_probes
 from jostle._contact.rotation_copy import copy_rotations, share_twist
+from jostle._contact.solver.balance_terms import balance_terms, note_balance, weigh_stance
+from jostle._contact.solver.contacts import CLOSED
 from jostle._contact.solver.dofs import (
-    ARMS,
+    BODY,
     DOFS,
     FINGERS,
-    POSTURE_WEIGHT,
-    STAGE_START,
-    STANCE,
-    TRUNK_DOFS,
+    FIRST_HIPS_DOF,
+    FIRST_LEG_DOF,
+    FIRST_TRUNK_DOF,
+    LEVER,
+    WIDTH,
 )
-from jostle._contact.solver.egocentric import measure_relations, weigh_importance
-from jostle._contact.solver.fingertip_terms import fingertip_terms, measure_fingertips
-from jostle._contact.solver.floor_terms import (
-    arm_floor_terms,
+from jostle._contact.solver.finger_terms import finger_terms
+from jostle._contact.solver.fingertip_terms import fingertip_terms, read_fingertips
+from jostle._contact.solver.frames import Frames, load_frame, store_frame
+from jostle._contact.solver.ground_terms import (
     find_supports,
-    finger_floor_terms,
     foot_terms,
     support_terms,
+    wrist_terms,
 )
-from jostle._contact.solver.frames import Frames, load_frame, store_frame
-from jostle._contact.solver.hand_terms import hand_placement_terms, hand_terms, measure_hands
+from jostle._contact.solver.hand_terms import hand_placement_terms, hand_terms
 from jostle._contact.solver.kinematics import apply_correction, start_from_copy
 from jostle._contact.solver.least_squares import begin, solve
-from jostle._contact.solver.limb_terms import MARGIN, relation_terms
+from jostle._contact.solver.limb_terms import limb_terms, place_terms
+from jostle._contact.solver.partner_terms import body_clearance_terms, meeting_terms
 from jostle._contact.solver.planting import follow_solution, place_plants
-from jostle._contact.solver.relations import FIRST_ARM_RELATION, OWN_RELATIONS
-from jostle._contact.solver.state import FAR, FLOOR, STIFFNESS_START
+from jostle._contact.solver.reading import (
+    first_effector,
+    note_gaps,
+    own_hands_gap,
+    read_contacts,
+    watch_character,
+    weigh_contacts,
+)
+from jostle._contact.solver.state import BODY_STIFFNESS
+from jostle._contact.solver.surfaces import (
+    CHARACTER,
+    FAR,
+    GROUND,
+    PERFORMER,
+    SPHERES,
+    is_partners,
+    move_rows,
+    own_row,
+)
 from jostle._core.compiled import realtime, routine
 from jostle._core.vec import Record, add, put, vec
 
-LIVE, GUIDED, FINISH = range(3)
+LIVE, GUIDED, FINISH, SURVEY = range(4)
 """What a step holds to. LIVE: the frame before. GUIDED: a smoothed earlier pass. FINISH: such a
-pass outright, solving only the legs, to plant the feet exactly."""
-
-# With nothing to start from, a limb first passes through the body to the side where its goal is.
-PASS_THROUGH_ITERATIONS, COLD_ITERATIONS = 6, 30
+pass outright, solving only the legs, to plant the feet exactly. SURVEY: nothing is solved, and the
+contacts are only read."""
 
 
 @routine
-def invalidate_grids(proxy: Record, pose: Record, surface: Record, warm: bool) -> None:
+def _pose_surfaces(s: Record, surfaces: Record, which: int) -> None:
     """The torso is skinned now, and the other soft parts when something comes near."""
+    proxy, pose, surface = s.target_proxy, s.copy.pose, s.target
+    if which == PERFORMER:
+        proxy, pose, surface = s.source_proxy, s.copy.performed, s.source
     for part in range(PARTS):
         surface.stale[part] = part in SOFT
-        if part == TORSO or (not warm and GRIDS[part, 0] > 0):
+        if part == TORSO or (not s.warm and GRIDS[part, 0] > 0):
             pose_grid(proxy, pose, surface, part)
+    pose_probes(proxy, pose, surface, first_effector(s), HAND + SIDE)
+    move_rows(s, surfaces, which)
 
 
 @routine
-def clear_gaps(o: Record) -> None:
-    for side in range(2):
-        for surface in range(FLOOR + 1):
-            o.gaps[side, surface, 0] = o.gaps[side, surface, 1] = FAR
+def _is_free(s: Record, d: int, mode: int) -> bool:
+    if d < FIRST_LEG_DOF or d >= WIDTH:
+        return mode != FINISH
+    return bool(s.legs or (s.whole_hands and FIRST_TRUNK_DOF <= d < FIRST_HIPS_DOF))
 
 
 @routine
-def start_step(s: Record, dt_s: float, mode: int) -> None:
+def _start(s: Record, ground: Record, mode: int) -> None:
     """Copy the frame in `s.copy.performed`, and put the guide's correction on it."""
-    copy, joints, tuning = s.copy, s.joints, s.tuning
+    copy, joints, tuning, dt_s = s.copy, s.joints, s.tuning, s.dt_s
     copy_rotations(copy)
     for slot in range(copy.target.count):
         put(copy.pose.at, slot, add(vec(copy.pose.at, slot), vec(s.shift, 0)))
     for side in range(2):
         put(s.copied_wrist, side, vec(copy.pose.at, slots.HAND + slots.LIMB * side))
-    first, last = (0, DOFS) if s.whole_hands else (STAGE_START[ARMS], STAGE_START[FINGERS])
-    start_from_copy(joints, copy.target, copy.pose, first, last)
-    s.dt_s, drag, mass = dt_s, tuning.lag_s / dt_s, (tuning.inertia_s / dt_s) ** 2
-    for d in range(first, last):
-        weight, joints.before[d] = tuning.guide_weight, joints.value[d]
-        if mode == LIVE and d < STAGE_START[ARMS] and not s.legs:
+    last = DOFS if s.whole_hands else FIRST_LEG_DOF
+    start_from_copy(joints, copy.target, copy.pose, 0, last)
+    drag, mass = tuning.lag_s / dt_s, (tuning.inertia_s / dt_s) ** 2
+    for d in range(last):
+        weight, joints.before[d], is_free = (
+            tuning.guide_weight,
+            joints.value[d],
+            _is_free(s, d, mode),
+        )
+        if mode == LIVE and not is_free:
             s.guide[d] = joints.value[d] * drag / (1.0 + drag)
         elif mode == LIVE:
             s.guide[d] = joints.value[d] + joints.rate[d] * dt_s * mass / (drag + mass)
             weight = drag + mass if s.warm else 0.0
         elif mode == FINISH:
-            weight = tuning.final_trunk_weight if d < TRUNK_DOFS else tuning.final_leg_weight
-        s.guide_weight[d] = weight * POSTURE_WEIGHT[d]
+            weight = tuning.final_leg_weight if d < FIRST_TRUNK_DOF else tuning.final_trunk_weight
+        s.guide_weight[d] = (weight if is_free else 1e9) * joints.posture_weight[d]
         joints.value[d] = min(max(s.guide[d], joints.low[d]), joints.high[d])
-    place_plants(s, dt_s)
-    apply_correction(joints, copy.target, copy.pose, STANCE if s.whole_hands else ARMS)
+        if d < WIDTH:
+            s.system.free[d] = is_free
+    place_plants(s, ground)
+    note_balance(s)
+    apply_correction(joints, copy.target, copy.pose, BODY)
 
 
 @routine
-def measure_stage(s: Record, stage: int) -> None:
-    copy = s.copy
-    if stage == ARMS or not s.warm:
-        share_twist(copy)
-        invalidate_grids(s.target_proxy, s.copy.pose, s.target, s.warm)
-    if stage == STANCE:
-        clear_gaps(s)
-        invalidate_grids(s.source_proxy, s.copy.performed, s.source, s.warm)
-        pose_probes(
-            s.source_proxy, copy.performed, s.source, THIGH if s.legs else UPPER_ARM, HAND + SIDE
-        )
-        if not s.legs:
-            return
-        find_supports(s)
-    first = 0 if stage == STANCE else FIRST_ARM_RELATION
-    last = FIRST_ARM_RELATION if stage == STANCE else OWN_RELATIONS
-    measure_relations(s, s, first, last)
-    if stage == ARMS:
-        measure_hands(s, s, s.hands)
-        s.gaps[1, HAND, 0] = s.hands.gap
-        if s.whole_hands:
-            measure_fingertips(s)
-    weigh_importance(s, first, last)
+def _contact_terms(s: Record, bodies: Record, surfaces: Record, collide: bool) -> None:
+    """Without `collide`, a limb may pass through anything."""
+    is_body = s.system.stage == BODY
+    for effector in range(first_effector(s), NECK):
+        if is_body:
+            place_terms(s, bodies, surfaces, effector)
+        elif effector != HAND and effector != HAND + SIDE:
+            continue
+        for k in range(s.contact_count[effector]):
+            if s.contact_surface[effector, k] == CLOSED:
+                continue
+            c, row = s.contacts[effector, k], surfaces[s.contact_surface[effector, k]]
+            o = bodies[row.body]
+            if row.kind == SPHERES and is_body and c.gap < FAR:
+                if is_partners(s, row):
+                    meeting_terms(s, o, row, c)
+                else:
+                    hand_placement_terms(s, row, c)
+            if not collide or not (is_body or c.target_gap < s.tuning.margin):
+                continue
+            if row.kind == SPHERES:
+                hand_terms(s, o, row, c)
+            elif is_body:
+                limb_terms(s, o, row, c)
+            else:
+                finger_terms(s, o, row, c)
 
 
 @routine
-def add_terms(s: Record, stage: int, mode: int, collide: bool) -> None:
-    """Begin an iteration with the rows that a body has by itself."""
-    begin(s.system, stage)
-    if stage == STANCE:
-        foot_terms(s)
+def _add_terms(s: Record, bodies: Record, surfaces: Record, mode: int, collide: bool) -> None:
+    ground = surfaces[GROUND]
+    if s.system.stage == BODY and s.legs:
+        foot_terms(s, ground)
     if mode == FINISH:
         return
-    first = THIGH if stage == STANCE else UPPER_ARM
-    last = FOOT + SIDE if stage == STANCE else HAND + SIDE
-    pose_probes(s.target_proxy, s.copy.pose, s.target, first, last)
-    if stage == STANCE:
-        support_terms(s)
-    else:
-        if stage == ARMS:
-            hand_placement_terms(s)
-        gap = hand_terms(s, s, s.hands) if collide else FAR
-        if stage == ARMS:
-            s.gaps[0, HAND + SIDE, 1] = s.gaps[1, HAND, 1] = gap
-        fingertip_terms(s)
-    relation_terms(s, s, 0, OWN_RELATIONS, collide)
-    for side in range(2):
-        if stage == ARMS:
-            arm_floor_terms(s, side)
-        elif stage == FINGERS and s.gaps[side, FLOOR, 1] < MARGIN:
-            finger_floor_terms(s, side)
+    if s.system.stage == BODY:
+        if s.legs:
+            support_terms(s, ground)
+            balance_terms(s)
+        wrist_terms(s, ground)
+        watch_character(s, bodies, surfaces)
+        for other in range(len(bodies)):
+            if other != s.index:
+                body_clearance_terms(s, bodies[other], surfaces)
+    _contact_terms(s, bodies, surfaces, collide)
+    fingertip_terms(s)
 
 
 @routine
-def iterate(s: Record) -> bool:
-    """End an iteration. Returns whether it has come to rest."""
-    moved = solve(s)
-    apply_correction(s.joints, s.copy.target, s.copy.pose, s.system.stage)
+def _iterate(s: Record, surfaces: Record, mode: int) -> bool:
+    """Solve the rows that were added, and show the others the result. Says if it is at rest."""
+    moved, system = solve(s), s.system
+    apply_correction(s.joints, s.copy.target, s.copy.pose, system.stage)
+    if mode != FINISH:
+        pose_probes(s.target_proxy, s.copy.pose, s.target, first_effector(s), HAND + SIDE)
+        move_rows(s, surfaces, CHARACTER)
+    for d in range(FIRST_TRUNK_DOF, FIRST_HIPS_DOF if system.stage == BODY else 0):
+        s.bent += abs(system.step[d]) * LEVER[d]
+    if s.bent > s.tuning.tolerance:
+        for part in (TORSO, NECK):
+            s.bent, s.target.stale[part] = 0.0, True
+            surfaces[own_row(s, part)].shape += 1
     return bool(moved < s.tuning.tolerance)
 
 
 @routine
-def keep_stiffness(s: Record) -> None:
-    place = STIFFNESS_START[s.system.stage]
+def _keep_stiffness(s: Record) -> None:
+    stage = s.system.stage
+    place = 0 if stage == BODY else BODY_STIFFNESS
     for i in range(s.system.size):
-        for j in range(i if s.system.stage == FINGERS else 0, i + 1):
-            s.stiffness[place] = s.system.stiffness[i, j]
+        for j in range(i if stage == FINGERS else 0, i + 1):
+            s.stiffness[place] = s.system.matrix[i, j]
             place += 1
 
 
 @routine
-def end_step(s: Record) -> None:
-    follow_solution(s)
+def _end(s: Record, ground: Record) -> None:
+    follow_solution(s, ground)
     share_twist(s.copy)
     for d in range(DOFS):
         s.joints.rate[d] = (s.joints.value[d] - s.joints.before[d]) / s.dt_s if s.warm else 0.0
-    s.warm = True
 
 
 @routine
-def step(s: Record, dt_s: float, mode: int, records: bool) -> None:
-    """Correct the frame in `s.copy.performed`, into `s.copy.pose`.
+def step(bodies: Record, surfaces: Record, dt_s: float, mode: int, records: bool) -> None:
+    """Correct the frame in each body's `copy.performed`, into its `copy.pose`.
 
-    Unless the mode is LIVE, `s.guide` must hold this frame's guide. If it `records`, it fills
-    `s.stiffness`.
+    Where the mode is GUIDED or FINISH, `guide` must hold this frame's guide. If it `records`, it
+    fills `stiffness`. The first body's tuning says how long to iterate.
     """
-    start_step(s, dt_s, mode)
-    started = s.warm or mode != LIVE
-    for stage in range(1 if mode == FINISH else 3):
-        if mode != FINISH and stage != FINGERS:
-            measure_stage(s, stage)
-        if not (s.legs if stage == STANCE else s.whole_hands or stage == ARMS):
+    ground, tuning, count = surfaces[GROUND], bodies[0].tuning, len(bodies)
+    for body in range(count):
+        s = bodies[body]
+        s.dt_s, s.bent = dt_s, 0.0
+        if mode != FINISH:
+            _pose_surfaces(s, surfaces, PERFORMER)
+        if mode != SURVEY:
+            _start(s, ground, mode)
+        if mode in (LIVE, GUIDED):
+            share_twist(s.copy)
+            _pose_surfaces(s, surfaces, CHARACTER)
+    for body in range(0 if mode == FINISH else count):
+        s = bodies[body]
+        if s.is_held:
             continue
-        for iteration in range(int(s.tuning.iterations) if started else COLD_ITERATIONS):
-            collide = started or iteration >= PASS_THROUGH_ITERATIONS
-            add_terms(s, stage, mode, collide)
-            if iterate(s) and collide:
+        read_contacts(s, bodies, surfaces)
+        if mode != SURVEY:
+            weigh_contacts(s, bodies, surfaces)
+            read_fingertips(s, own_hands_gap(s))
+        if mode != SURVEY and s.legs:
+            find_supports(s, ground)
+            weigh_stance(s)
+
+    started = bodies[0].warm or mode != LIVE
+    stages = 0 if mode == SURVEY else 2 if mode != FINISH and bodies[0].whole_hands else 1
+    for stage in range(stages):
+        for iteration in range(int(tuning.iterations if started else tuning.cold_iterations)):
+            at_rest = collide = started or iteration >= tuning.pass_through_iterations
+            for body in range(count):
+                s = bodies[body]
+                if not s.is_held:
+                    begin(s.system, stage)
+                    _add_terms(s, bodies, surfaces, mode, collide)
+                    at_rest &= _iterate(s, surfaces, mode)
+            if at_rest:
                 break
-        if records:
-            keep_stiffness(s)
-    end_step(s)
+        for body in range(count if records else 0):
+            _keep_stiffness(bodies[body])
+    for body in range(count):
+        if mode != SURVEY:
+            _end(bodies[body], ground)
+        if mode != FINISH:
+            note_gaps(bodies[body], surfaces)
+        bodies[body].warm = True
 
 
 @realtime
-def solve_frames(solvers: Record, dt_s: float, mode: int, frames: Frames) -> None:
-    """Step through frames of a clip's tracks."""
-    s = solvers[0]
-    for frame in range(len(frames.rotations)):
-        load_frame(s, frames, frame)
-        step(s, dt_s, mode, len(frames.stiffness) > 0)
-        store_frame(s, frames, frame)
+def solve_frames(bodies: Record, surfaces: Record, dt_s: float, mode: int, frames: Frames) -> None:
+    """Step through frames of the clips' tracks. A survey takes them from the last to the first."""
+    count = len(frames.rotations)
+    for number in range(count):
+        frame = count - 1 - number if mode == SURVEY else number
+        for body in range(len(bodies)):
+            bodies[body].surveying = mode == SURVEY
+            load_frame(bodies[body], frames, frame)
+        step(bodies, surfaces, dt_s, mode, len(frames.stiffness) > 0)
+        for body in range(len(bodies)):
+            store_frame(bodies[body], frames, frame)

@@ -8,7 +8,7 @@ import numpy as np
 from jostle._body import armature as slots
 from jostle._contact.rotation_copy import copy_frame
 from jostle._contact.slot_tracks import read_slots, write_slots
-from jostle._contact.solver.dofs import DOFS
+from jostle._contact.solver.dofs import BLEND, BODY, DOFS, WIDTH
 from jostle._contact.solver.input_filter import filter_input
 from jostle._contact.solver.step import LIVE, step
 from jostle._core.arrays import Floats
@@ -58,6 +58,10 @@ def _restart(s: Record) -> None:
     s.warm = False
     for d in range(DOFS):
         s.joints.value[d] = s.joints.rate[d] = 0.0
+    for part in range(len(s.contact_count)):
+        s.contact_count[part] = 0
+    for d in range(WIDTH):
+        s.system.row[d] = s.joints.moves[BODY, BLEND, d] = 0.0
     for bone in range(len(s.copy.twist)):
         s.copy.twist[bone] = 0.0
     for limb in range(4):
@@ -75,7 +79,8 @@ def _is_finite(s: Record) -> bool:
 
 @realtime
 def solve_live(
-    solvers: Record,
+    bodies: Record,
+    surfaces: Record,
     streams: Record,
     filters: Record,
     bridges: Record,
@@ -86,12 +91,12 @@ def solve_live(
     """Step from `buffers.given` to `buffers.result`, which a frame that fails leaves as it was.
 
     Args:
-        intake: An `JOINT_FILTER` for each of the performer's joints that matters.
+        filters: A `JOINT_FILTER` for each of the performer's joints that matters.
         bridges: A `COPY` from the performer to the source body, or none.
         face: Of `LINK`.
         driven: The joint of each of the character's rotation tracks. The hips are first.
     """
-    s, stream, copy = solvers[0], streams[0], solvers[0].copy
+    s, stream, copy = bodies[0], streams[0], bodies[0].copy
     dt_s = max(stream.dt_s, _SHORTEST_S) if math.isfinite(stream.dt_s) else _USUAL_S
     filter_input(filters, buffers.given, buffers.filtered, dt_s, s.warm and dt_s <= _LONGEST_S)
     rotations, translations = buffers.performed
@@ -100,7 +105,7 @@ def solve_live(
     read_slots(copy.reader, copy.source, rotations, translations, copy.performed)
     if _jumped(stream, copy.performed, dt_s) or not s.warm:
         _restart(s)
-    step(s, min(dt_s, _LONGEST_S), LIVE, False)
+    step(bodies, surfaces, min(dt_s, _LONGEST_S), LIVE, False)
     if not _is_finite(s):
         s.warm = False
         return

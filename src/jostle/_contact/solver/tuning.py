@@ -1,6 +1,8 @@
 """The solver's weights and ranges. They are our own choices, not published values.
 
-A weight of 1 pulls on a hand about as hard as the copied pose holds it.
+Lengths are in body heights. A weight of 1 pulls on a hand about as hard as the copied pose holds
+it. A goal that is missed by more than its `delta` pulls no harder. What differs from joint to joint
+is in the table of `dofs`, and what differs from limb to limb is in that of `relations`.
 """
 
 from typing import NamedTuple
@@ -9,42 +11,113 @@ import numpy as np
 
 
 class Tuning(NamedTuple):
-    # A surface starts to matter at these gaps in the source, in body heights.
+    # Reading the performer. A surface starts to matter at these gaps, and fully at `touching`.
     height_range: float = 0.15
     place_range: float = 0.10
     touch_range: float = 0.04
+    touching: float = 0.012
+    pin_range: float = 0.7
+    """A pin closes a gap up to this much wider."""
+    touch_width: float = 0.015
+    """How much further from the skin than the nearest a probe may be, and take part in a touch."""
+    patch: float = 0.025
+    """How much of a surface around the nearest point stands for the place."""
+    sunk: float = 0.025
+    """At this depth a limb is wholly buried: only the side that it is held to says where it is."""
+    side_pull: float = 0.002
+    """What it then costs, as a squared distance, for a place to face away from that side."""
+    entry_bias: float = 1.0
+    """How much more a buried hand's place is where its wrist goes in, than where it comes out."""
+    recentring: float = 0.7
+    """How far a buried hand is put on its place by its middle."""
+    # Lifetime. What is held follows what is read over this much of the performer's own travel.
+    hold_travel: float = 0.025
+    tremor: float = 0.03
+    """A second's travel that is only the capture's noise."""
+    dwell: float = 0.015
+    """With look-ahead, what a second of rest counts for as travel."""
+    free_gap: float = 0.03
+    """From this gap on nothing is held, since the reading is beyond doubt."""
+    hysteresis_s: float = 0.1
+    # Which of a limb's surfaces counts.
+    importance_range: float = 0.05
+    """A surface this much further off than the nearest says little about place."""
+    precedence: float = 3.0
+    """The power to which a surface's claim is raised, against the strongest."""
+    least_precedence: float = 0.15
+    """The share of its pull that the weakest touch keeps."""
     # Keeping a touch: how far off the surface, where on it, the gap itself, and the palm's facing.
     height_weight: float = 12.0
     place_weight: float = 14.0
     touch_weight: float = 80.0
     facing_weight: float = 4.0
+    facing_lever: float = 0.08
+    palm_weight: float = 4.0
+    """How many times more a palm that is laid on a surface holds to its facing."""
     surface_turn: float = 0.7
-    """How much of the difference in slope between two bodies' surfaces a palm follows."""
-    huber_delta: float = 0.025
-    """A goal missed by more than this pulls no harder. The other deltas are alike."""
+    """How much of the difference in slope between two bodies' surfaces any other hand follows."""
+    place_delta: float = 0.025
     touch_delta: float = 0.008
+    pin_gain: float = 3.0
+    side_weight: float = 30.0
+    """Of a limb keeping to its side of a surface."""
+    release: float = 1.0
+    """How freely a limb on the wrong side of another passes through it to the right one."""
+    nearest_band: float = 0.004
+    """Probes this much further off than the nearest share in closing a gap."""
+    # Staying outside.
+    margin: float = 0.025
+    """A probe this near a surface could enter it in one step, so it gets a bound."""
     clearance_weight: float = 1000.0
     clearance_delta: float = 0.02
+    soft_skin: float = 0.009
+    """How far a limb may sink in whose radius passes from `slim` to `thick`, like a cartoon's."""
+    slim: float = 0.042
+    thick: float = 0.06
+    # Hands and fingers.
     hand_clearance_weight: float = 30.0
+    hand_margin: float = 0.006
+    finger_delta: float = 0.002
     fingertip_weight: float = 300.0
     wrap_weight: float = 3.0
     """Of fingers closing onto a surface that they touch in the source."""
+    free_hand_weight: float = 0.004
+    """Of a hand keeping its facing in the world when its arm is moved, as a person's does."""
+    # The ground.
+    on_ground: float = 0.022
+    off_ground: float = 0.06
+    """Heights up to which a part of the performer surely rests on it, and from which not."""
+    watched_height: float = 0.12
+    raised_height: float = 0.3
+    """A seat or knee, and a hand, that is higher than this on both bodies is left alone."""
+    still: float = 0.04
+    moving: float = 0.3
+    creep: float = 0.0004
+    """Speeds, a second, of a planted limb, of a swinging one, and of a planted one's goal."""
+    settle_s: float = 0.1
+    noise_s: float = 0.025
+    tremor_kept: float = 0.95
+    pivot_depth: float = 0.008
+    stance_weight: float = 4.0
+    """How many times more firmly than the arms the stance is held, and its goals pull."""
     plant_weight: float = 5000.0
     support_weight: float = 100.0
+    balance_weight: float = 60.0
     # With a partner.
     partner_delta_scale: float = 3.0
     """A partner's size can put a touch much further off, so the deltas are this many times more."""
-    partner_clearance_weight: float = 70.0
+    partner_clearance_weight: float = 280.0
     partner_room: float = 0.004
-    """Kept between the two trunks, and their legs."""
-    lean_weight: float = 12.0
-    """Of the trunk bringing a shoulder within reach of the partner."""
+    """Kept between two trunks, and their legs."""
+    stretch: float = 0.95
+    """Of an arm's length: further than this it looks strained."""
     # Continuity.
     lag_s: float = 0.05
     """Without look-ahead, the time in which a correction that nothing holds fades."""
     inertia_s: float = 0.0
     """It then has inertia too, which rounds its starts and stops. Half of `lag_s` is critical."""
     arm_smooth_s: float = 0.15
+    leg_smooth_s: float = 0.04
     trunk_smooth_s: float = 0.15
     finger_smooth_s: float = 0.06
     """With look-ahead, the time over which a correction that nothing holds is smoothed."""
@@ -52,10 +125,21 @@ class Tuning(NamedTuple):
     final_trunk_weight: float = 10000.0
     final_leg_weight: float = 20.0
     """How firmly the last pass holds to the smoothed correction while it plants the feet."""
-    noise_s: float = 0.025
+    # Iterating.
+    drafts: float = 2.0
+    draft_fps: float = 23.9
+    """A draft takes every so many frames, to have from this many a second to twice as many."""
     iterations: float = 2.0
+    cold_iterations: float = 30.0
+    pass_through_iterations: float = 6.0
+    """With nothing to start from, a limb first passes through the body to where its goal is."""
     tolerance: float = 0.003
     """Iteration stops once a step moves the body less than this."""
+    flat: float = 0.006
+    """This near to where it was measured, a surface is taken to be a plane."""
+    limit_weight: float = 300.0
+    most_turn: float = 0.5
+    """Radians in one step, within which the linear model is trusted."""
 
 
 TUNING = np.dtype([(name, "f8") for name in Tuning._fields], align=True)

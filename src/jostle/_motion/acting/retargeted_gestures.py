@@ -65,7 +65,7 @@ def gestured(
     looks = [replace(look, target=seen(points_of(look.target, t), eyes)) for look in looks]
     acted = perform(double.body, base, body.arms, looks, [*map(moved, gestures)], seed)
     clip = clip_from_poses(double.body.skeleton, acted.pose, FPS)
-    solved = keep_contacts(pair(double.body, clip, character, 0.0, skins=True))
+    (solved,) = keep_contacts([pair(double.body, clip, character, 0.0, skins=True)])
     upper = poses(character.skeleton, with_face(solved, character, double.body, clip))
     return mix(upper, legs, np.tile(1.0 * lower_body(puppet), (len(t), 1))), acted
 

@@ -78,7 +78,7 @@ def played(character: Character, puppet: Puppet, cue: Splice, by_s: float) -> Sp
         whole, floor_m = grounded(source, whole)
         take = cut(replace(whole, travel_m=None), from_s, float(clock[-1]) + 1.0 / whole.fps)
         pairing = pair(source, take, character, floor_m, skins=True)
-        clip = sample(keep_contacts(pairing), clock - from_s, FPS)
+        clip = sample(keep_contacts([pairing])[0], clock - from_s, FPS)
     pose = poses(character.skeleton, clip)
     fade_in, fade_out = (_FADE_S if _is_upright(puppet, pose[i]) else _RISING_S for i in (0, -1))
     came_s, left_s = start_s + 0.08 * (not cue.placed), end_s - 0.08 * (not cue.placed)
@@ -165,7 +165,7 @@ def solved_again(character: Character, pose: Pose, weights: Floats, joints: Bool
     if len(rows) <= 2:
         return pose
     take = clip_from_poses(character.skeleton, pose[rows], FPS)
-    solved = keep_contacts(pair(character, take, character, 0.0, skins=True))
+    (solved,) = keep_contacts([pair(character, take, character, 0.0, skins=True)])
     shares = np.outer(weights[rows], joints)
     return with_rows(pose, rows, mix(pose[rows], poses(character.skeleton, solved), shares))
 
