@@ -1,19 +1,17 @@
-"""How far a real result's skin moves when the character's names, bone roll and joint order change.
+"""Whether a real result is the same when the character's names, bone roll and joint order change.
 
-python -m benchmarks.invariance
+Exit status: 1 if a wrist's place relative to the hips changes by over 2% of the body's height.
 """
 
 import argparse
+import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 import jostle
 from benchmarks.data import add_data_option, real
-from tests.body.mapping.disguise import disguised, rolled_axes
-from tests.io.inputs.untidy import skinned
+from benchmarks.quality.cases import MOST_CHANGE_H
+from benchmarks.quality.repeats import change, exported_again, read_back
 
 TAKES = (
     "cmu_143_35_macarena",
@@ -25,27 +23,26 @@ TAKES = (
 BODIES = ("m2m_male.glb", "rocketbox_male_biped.fbx", "m2m_bunny.glb")
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_option(parser)
-    data = parser.parse_args().data
-    print(f"{'the furthest vertex in 5 s, mm':32}", *TAKES)
+    data, failed = parser.parse_args().data, 0
+    motions = {take: jostle.load(real(data, f"motions/{take}.bvh")) for take in TAKES}
+    print(f"{'the largest change in 5 s, % H':32}", *TAKES)
     with tempfile.TemporaryDirectory() as name:
-        path = Path(name) / "body.glb"
         for body in BODIES:
             plain = jostle.load(real(data, f"characters/{body}"))
-            plain = replace(plain, humanoid=None, _origin=None, default_clip=None, clips={})
-            both = []
-            for each in (plain, disguised(plain, {}, 1, axes=rolled_axes(plain.skeleton, 1))[0]):
-                jostle.save(each, path)
-                both.append(jostle.load(path))
-            cells = []
-            for take in TAKES:
-                motion, out = jostle.load(real(data, f"motions/{take}.bvh")), Path(name) / "out.glb"
-                a, b = (skinned(motion, each, out, end=5, fps=24) for each in both)
-                cells.append(f"{1000 * np.linalg.norm(a - b, axis=-1).max():{len(take)}.2f}")
+            both, cells = (plain, exported_again(plain, Path(name) / f"{body}.glb")), []
+            for take, motion in motions.items():
+                made = [jostle.retarget(motion, each, end=5, fps=24) for each in both]
+                most = change(*(read_back(m, Path(name) / f"{i}.glb") for i, m in enumerate(made)))
+                failed += (is_failed := most.value > MOST_CHANGE_H)
+                cells.append(f"{100 * most.value:.2f}{'*' * is_failed}".rjust(len(take)))
             print(f"{body:32}", *cells, flush=True)
+    pairs = len(TAKES) * len(BODIES)
+    print(f"{pairs - failed} of {pairs} pairs are within {MOST_CHANGE_H:.0%} H.")
+    return int(failed > 0)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

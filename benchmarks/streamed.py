@@ -1,19 +1,22 @@
 """The quality suite a frame at a time, with no look-ahead, beside the file mode.
 
-python -m benchmarks.streamed [--fps N] [--wrists]
+Exit status: 1 if the stream is over 5 points worse in touches kept, right place or buried, or its
+jerk is over 1.5, in either group of bodies, with the takes skinned or bare.
 """
 
 import argparse
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import jostle
 from benchmarks.data import add_data_option
 from benchmarks.quality.cases import BODIES, TAKES
-from benchmarks.quality.runs import load_body, perform, read_back
+from benchmarks.quality.repeats import read_back
+from benchmarks.quality.runs import Target, load_body, perform
 from jostle._core.clip import cut
 from jostle._core.scene import played
 from jostle._judge.measures.figures import pooled
@@ -21,7 +24,15 @@ from jostle._judge.measures.measure import measure
 from tests.support.streams import streamed
 
 MOST_POINTS_LOST, MOST_JERK = 5.0, 1.5
-SHOWN = ("touches_kept", "right_place", "penetrating", "foot_slide_cm_s", "jerk", "bone_error_deg")
+BETTER = {"touches_kept": 1, "right_place": 1, "buried": -1}
+SHOWN = (*BETTER, "penetrating", "wander_h", "foot_slide_cm_s", "jerk", "bone_error_deg")
+
+
+def misses(stream: Mapping[str, float], file: Mapping[str, float]) -> list[str]:
+    """What the stream falls short in."""
+    lost = {name: 100 * sign * (file[name] - stream[name]) for name, sign in BETTER.items()}
+    found = [f"{n} is {by:.1f} points worse" for n, by in lost.items() if by > MOST_POINTS_LOST]
+    return found + [f"jerk is {stream['jerk']:.2f}"] * (stream["jerk"] > MOST_JERK)
 
 
 def main() -> int:
@@ -30,34 +41,43 @@ def main() -> int:
     parser.add_argument("--rate", type=float, help="samples a second; every frame by default")
     parser.add_argument("--fps", type=float, help="the stream's rate; the takes' own by default")
     parser.add_argument("--wrists", action="store_true", help="the wrists tier too")
+    parser.add_argument("--no-bare", action="store_true", help="only the skinned takes")
     options = parser.parse_args()
-    bodies = {body: load_body(options.data, body.file) for body in BODIES}
     found = defaultdict(list)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        targets = [Target(body, load_body(options.data, body.file), folder) for body in BODIES]
         for case in TAKES:
-            source = perform(case, options.data, folder, options.rate).skinned
-            motion = source.take.character
-            motion = replace(motion, clips={case.name: cut(played(motion), fps=options.fps)})
-            for body, character in bodies.items():
-                direct = jostle.retarget(motion, character, method="direct").character
-                made = {"file": jostle.retarget(motion, character).character}
-                for quality in ("full", "wrists")[: 1 + options.wrists]:
-                    made[quality] = streamed(motion, character, quality=quality)
-                for mode, result in made.items():
-                    written = read_back(result, folder / "out.glb")
-                    found[body.group, mode].append(measure(written, source, direct=direct).figures)
+            performance = perform(case, options.data, folder, options.rate)
+            for given in ("skinned", "bare")[: 2 - options.no_bare]:
+                take = performance.given[given]
+                clip = cut(played(take.motion), take.start_s, take.end_s, options.fps)
+                motion = replace(take.motion, clips={"take": clip}, default_clip="take")
+                for target in targets:
+                    character = target.character
+                    direct = jostle.retarget(motion, character, method="direct").character
+                    made = {"file": jostle.retarget(motion, character).character}
+                    for quality in ("full", "wrists")[: 1 + options.wrists]:
+                        made[quality] = streamed(motion, character, quality=quality)
+                    for mode, result in made.items():
+                        written = read_back(result, folder / "out.glb")
+                        skin = target.surface(written)
+                        measures = measure(
+                            written, performance.skinned, direct=direct, surface=skin
+                        )
+                        found[f"{target.body.group}, {given}", mode].append(measures.figures)
     means = {key: pooled(figures).means() for key, figures in found.items()}
-    print(f"{'':18}", *(f"{name:>16}" for name in SHOWN))
-    for (group, mode), row in means.items():
-        print(f"{group:10}{mode:8}", *(f"{row[name]:16.3f}" for name in SHOWN))
-    passed = True
-    for group in {body.group for body in BODIES}:
-        ours, file = means[group, "full"], means[group, "file"]
-        lost = 100 * (file["touches_kept"] - ours["touches_kept"])
-        passed &= lost <= MOST_POINTS_LOST and ours["jerk"] <= MOST_JERK
-    print("met" if passed else "missed")
-    return 0 if passed else 1
+    print(f"{'':27}", *(f"{name:>15}" for name in SHOWN))
+    for (scope, mode), row in means.items():
+        print(f"{scope:19}{mode:8}", *(f"{row[name]:15.3f}" for name in SHOWN))
+    missed = [
+        f"FAIL {scope}: {miss}"
+        for (scope, mode), row in means.items()
+        if mode == "full"
+        for miss in misses(row, means[scope, "file"])
+    ]
+    print("\n".join(missed) or "met")
+    return int(bool(missed))
 
 
 if __name__ == "__main__":

@@ -12,16 +12,18 @@ import json
 import sys
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
 from benchmarks.data import add_data_option
 from benchmarks.quality import cases, report, sheets
 from benchmarks.quality.inputs import Inputs, inputs_in
-from benchmarks.quality.runs import Run, load_body, perform, run
+from benchmarks.quality.runs import Run, Target, load_body, perform, run
 from jostle import JostleError
 
 _METHODS = ("direct", "contact")
+_GIVEN = ("skinned", "bare")
 
 Named = TypeVar("Named", cases.Case, cases.Body)
 
@@ -38,14 +40,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except JostleError as error:
         print(error, file=sys.stderr)
         return 2
-    whole = not (options.bodies or options.takes)
+    whole = options.repeats and not (options.bodies or options.takes)
     rows = report.rows_of(runs, judged=not (options.held_out or inputs.departures), whole=whole)
     if options.json:
         about = {"whole": whole, "rate_hz": options.rate, "departures": inputs.departures}
         print(json.dumps({**report.as_json(rows), **about}))
     else:
         print("\n".join(report.table(rows, detail=options.detail)))
-        if not whole or options.rate or options.no_bare:
+        if not whole or options.rate or set(options.given) != set(_GIVEN):
             print("This was a part of the suite: leave out the filters and --rate for all of it.")
         if inputs.departures:
             print(caveat)
@@ -58,8 +60,11 @@ def _parser() -> argparse.ArgumentParser:
     add_data_option(parser)
     add("--bodies", nargs="+", metavar="WORD", help="only bodies with a word in name or group")
     add("--takes", nargs="+", metavar="WORD", help="only takes with a word in their name")
-    add("--methods", nargs="+", choices=_METHODS, default=_METHODS)
-    add("--no-bare", action="store_true", help="leave out the takes given as bare BVH")
+    add("--methods", nargs="+", choices=_METHODS, default=_METHODS[1:])
+    add("--given", nargs="+", choices=_GIVEN, default=_GIVEN, help="how the takes are given")
+    add("--no-bare", dest="given", action="store_const", const=_GIVEN[:1], help="--given skinned")
+    add("--no-repeats", dest="repeats", action="store_false", help="leave out Repeatable's runs")
+    add("--jobs", type=int, default=1, metavar="N", help="share the bodies among N processes")
     add("--held-out", action="store_true", help="other takes and bodies, reported only")
     add("--rate", type=float, metavar="HZ", help="look at the skin this often, not in every frame")
     add("--detail", action="store_true", help="a row for every take")
@@ -71,16 +76,37 @@ def _parser() -> argparse.ArgumentParser:
 
 def _run_all(inputs: Inputs, options: argparse.Namespace, out: Path) -> list[Run]:
     takes, bodies = _chosen(inputs.takes, options.takes), _chosen(inputs.bodies, options.bodies)
+    jobs = min(max(options.jobs, 1), len(bodies))
+    if jobs == 1:
+        runs = _run_bodies(takes, bodies, options, out)
+    else:
+        with ProcessPoolExecutor(jobs) as pool:
+            shares = [
+                pool.submit(_run_bodies, takes, bodies[job::jobs], options, out / f"job{job}")
+                for job in range(jobs)
+            ]
+            runs = [each for share in shares for each in share.result()]
+    return sorted(runs, key=lambda each: (_GIVEN.index(each.given), bodies.index(each.body)))
+
+
+def _run_bodies(
+    takes: Sequence[cases.Case],
+    bodies: Sequence[cases.Body],
+    options: argparse.Namespace,
+    out: Path,
+) -> list[Run]:
     methods = [method for method in _METHODS if method in options.methods]
     performances = [perform(case, options.data, out, options.rate) for case in takes]
     runs = []
-    for given in ("skinned",) if options.no_bare else ("skinned", "bare"):
-        for body in bodies:
+    for body in bodies:
+        target = Target(body, load_body(options.data, body.file), out / body.name)
+        for given in dict.fromkeys(options.given):
             print(f"{body.name}, takes given {given}", file=sys.stderr, flush=True)
-            character, columns = load_body(options.data, body.file), []
-            stem = body.name if given == "skinned" else f"{body.name}_bare"
+            stem, columns = body.name if given == "skinned" else f"{body.name}_bare", []
             for performance in performances:
-                measured, results = run(performance, body, character, given, methods, out)
+                measured, results = run(
+                    performance, target, given, methods, repeats=options.repeats
+                )
                 runs += measured
                 if options.sheets:
                     path = options.sheets / stem / f"{performance.case.name}.png"

@@ -19,7 +19,8 @@ from pathlib import Path
 import jostle
 from benchmarks.data import add_data_option, real
 from benchmarks.quality import cases
-from benchmarks.quality.runs import load_body, read_back
+from benchmarks.quality.repeats import read_back
+from benchmarks.quality.runs import load_body
 from benchmarks.timing import commands
 from benchmarks.timing.inputs import Bench, long_take
 from jostle._judge.check.clips import check_clips

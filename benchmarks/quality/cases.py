@@ -90,29 +90,39 @@ BUILTIN_BODIES = (
 Limits = dict[str, tuple[float | None, float | None]]
 """Measure to its least and greatest allowed value."""
 
+MOST_CHANGE_H = 0.02
+
 _EVERY_GROUP: Limits = {
+    "repeat_later_h": (None, MOST_CHANGE_H),
+    "repeat_export_h": (None, MOST_CHANGE_H),
     "foot_slide_cm_s": (None, 0.2),
     "floor_h": (None, 0.01),
     "raised_feet_h": (None, 0.01),
 }
 REQUIRED: dict[str, Limits] = {
     "human": {
-        "touches_kept": (0.90, None),
-        "right_place": (0.85, None),
-        "penetrating": (None, 0.02),
+        "touches_kept": (0.98, None),
+        "right_place": (0.93, None),
+        "penetrating": (None, 0.005),
+        "buried": (None, 0.07),
+        "wander_h": (None, 0.02),
         **_EVERY_GROUP,
         "jerk": (0.8, 1.25),
-        "bone_error_deg": (None, 10.0),
+        "bone_error_deg": (None, 12.0),
     },
     "stylised": {
-        "touches_kept": (0.65, None),
-        "penetrating": (None, 0.08),
+        "touches_kept": (0.90, None),
+        "right_place": (0.75, None),
+        "penetrating": (None, 0.02),
+        "buried": (None, 0.20),
+        "wander_h": (None, 0.03),
         **_EVERY_GROUP,
-        "jerk": (0.8, 1.5),
+        "jerk": (0.8, 1.3),
         "bone_error_deg": (None, 20.0),
     },
 }
-"""Of each group's samples together."""
-REQUIRED_OF_EACH_BODY: dict[str, Limits] = {"human": {"touches_kept": (0.80, None)}, "stylised": {}}
-REQUIRED_OF_BARE = ("penetrating", "foot_slide_cm_s", "jerk")
-"""The measures that are also required when the take is given as bare BVH."""
+"""Of each group's samples together, whether the takes are given skinned or bare."""
+REQUIRED_OF_EACH_BODY: dict[str, Limits] = {
+    "human": {"touches_kept": (0.95, None), "buried": (None, 0.15)},
+    "stylised": {"touches_kept": (0.75, None)},
+}

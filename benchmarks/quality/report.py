@@ -1,18 +1,23 @@
 """Pool the runs, judge them, and lay them out as text or JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from benchmarks.quality.cases import REQUIRED, REQUIRED_OF_BARE, REQUIRED_OF_EACH_BODY, Limits
+from benchmarks.quality.cases import REQUIRED, REQUIRED_OF_EACH_BODY, Limits
 from benchmarks.quality.runs import Run
-from jostle._judge.measures.figures import Figures, pooled
+from jostle._judge.measures.figures import Figures, Tally, Worst, pooled, values_of
 
 # measure: heading, unit, the factor to that unit, and decimals
 _COLUMNS = {
     "touches_kept": ("kept", "%", 100, 1),
     "right_place": ("place", "%", 100, 1),
     "penetrating": ("inside", "%", 100, 1),
+    "buried": ("buried", "%", 100, 1),
+    "wander_h": ("wander", "% H", 100, 1),
+    "repeat_later_h": ("later", "% H", 100, 1),
+    "repeat_export_h": ("export", "% H", 100, 1),
+    "repeat_cut_h": ("cut", "% H", 100, 1),
     "foot_slide_cm_s": ("slide", "cm/s", 1, 3),
     "floor_h": ("floor", "% H", 100, 2),
     "raised_feet_h": ("raised", "% H", 100, 2),
@@ -31,11 +36,16 @@ class Row:
     take: str | None
     method: str
     figures: Figures
+    further: Mapping[str, Tally | Worst]
     limits: Limits
 
     @property
+    def measures(self) -> dict[str, float | None]:
+        return dict.fromkeys(_COLUMNS) | self.figures.means() | values_of(self.further)
+
+    @property
     def failed(self) -> list[str]:
-        means = self.figures.means()
+        means = self.measures
         return [name for name, limit in self.limits.items() if not _within(means[name], *limit)]
 
 
@@ -53,13 +63,14 @@ def rows_of(runs: Sequence[Run], *, judged: bool, whole: bool) -> list[Row]:
         scopes += [*((None, take) for take in _takes(block)), (None, None)]
         for body, take in scopes:
             for method in dict.fromkeys(run.method for run in block):
-                figures = pooled(
-                    run.figures
+                own = [
+                    run
                     for run in block
                     if run.method == method and body in (None, run.body.name)
                     if take in (None, run.take)
-                )
-                row = Row(given, group, body, take, method, figures, {})
+                ]
+                figures = pooled(run.figures for run in own)
+                row = Row(given, group, body, take, method, figures, _further(own), {})
                 rows.append(replace(row, limits=_limits(row, whole)) if judged else row)
     return rows
 
@@ -69,9 +80,7 @@ def as_json(rows: Sequence[Row]) -> dict[str, Any]:
     return {
         "version": 1,
         "passed": not any(row.failed for row in rows),
-        "rows": [
-            {**asdict(row), "measures": row.figures.means(), "failed": row.failed} for row in rows
-        ],
+        "rows": [{**asdict(row), "measures": row.measures, "failed": row.failed} for row in rows],
     }
 
 
@@ -87,7 +96,7 @@ def table(rows: Sequence[Row], *, detail: bool) -> Iterator[str]:
             yield _line("", "", [*(column[1] for column in _COLUMNS.values()), "samples"])
         if row.take is not None and not detail:
             continue
-        means = row.figures.means()
+        means = row.measures
         cells = [_number(name, means[name]) + "*" * (name in row.failed) for name in _COLUMNS]
         label = row.body or f"all {row.group}"
         if row.take is not None:
@@ -100,11 +109,29 @@ def table(rows: Sequence[Row], *, detail: bool) -> Iterator[str]:
     yield ""
     for row in rows:
         for name in row.failed:
-            value, unit = _number(name, row.figures.means()[name]), _COLUMNS[name][1]
+            value, unit = _number(name, row.measures[name]), _COLUMNS[name][1]
             scope = f"{row.body or row.group}, {row.given}"
-            yield f"FAIL {scope}: {name} is {value} {unit}; required {_limit(name, row.limits)}"
+            required = f"required {_limit(name, row.limits)}"
+            yield f"FAIL {scope}: {name} is {value} {unit}{_where(name, row, rows)}; {required}"
     checks, failures = sum(len(row.limits) for row in rows), sum(len(row.failed) for row in rows)
     yield f"{checks - failures} of {checks} requirements met." if checks else "Reported only."
+
+
+def _further(runs: Sequence[Run]) -> dict[str, Tally | Worst]:
+    sums: dict[str, Tally | Worst] = {}
+    for run in runs:
+        sums |= {n: sums[n] + each if n in sums else each for n, each in run.further.items()}
+    return sums
+
+
+def _where(name: str, row: Row, rows: Sequence[Row]) -> str:
+    """The run that a worst-of measure comes from."""
+    if isinstance((vars(row.figures) | dict(row.further)).get(name), Worst):
+        for one in rows:
+            is_part = (one.given, one.group, one.method) == (row.given, row.group, row.method)
+            if is_part and one.body and one.take and one.measures[name] == row.measures[name]:
+                return f" ({one.take} on {one.body})"
+    return ""
 
 
 def _takes(runs: Sequence[Run]) -> list[str]:
@@ -114,16 +141,8 @@ def _takes(runs: Sequence[Run]) -> list[str]:
 def _limits(row: Row, whole: bool) -> Limits:
     if row.method != "contact" or row.take is not None:
         return {}
-    limits, means = (
-        (REQUIRED_OF_EACH_BODY if row.body else REQUIRED)[row.group],
-        row.figures.means(),
-    )
-    return {
-        name: limit
-        for name, limit in limits.items()
-        if (row.given == "skinned" or name in REQUIRED_OF_BARE)
-        and (whole or means[name] is not None)
-    }
+    limits, means = (REQUIRED_OF_EACH_BODY if row.body else REQUIRED)[row.group], row.measures
+    return {name: limit for name, limit in limits.items() if whole or means[name] is not None}
 
 
 def _within(value: float | None, least: float | None, most: float | None) -> bool:

@@ -1,19 +1,43 @@
 """Retarget through the public API, write the file, read it back and measure it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import jostle
 from benchmarks.data import real
 from benchmarks.quality.cases import SOURCE_BODY, Body, Case
-from jostle._core.character import Character, clip_name
+from benchmarks.quality.repeats import LATER_S, change, cut_file, exported_again, read_back
+from jostle._core.character import Character
 from jostle._core.clip import cut
-from jostle._judge.measures.figures import Figures, tally
+from jostle._core.scene import played
+from jostle._judge.measures.figures import Figures, Tally, Worst, tally
 from jostle._judge.measures.ground import slide_cm_s
 from jostle._judge.measures.measure import measure
 from jostle._judge.measures.playback import AnimatedBody, Tracks, take_of, tracks_of
 from jostle._judge.measures.source import Source, analyse_source
+from jostle._judge.measures.surface import Surface, surface_of
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """A motion file, and the span of it that is the take."""
+
+    motion: Character
+    start_s: float
+    end_s: float
+    cut_path: Path
+
+    def onto(self, character: Character, path: Path, **options: object) -> Character:
+        options = {"start": self.start_s, "end": self.end_s} | options
+        return read_back(jostle.retarget(self.motion, character, **options), path)
+
+    @cached_property
+    def cut_later(self) -> "Given":
+        start_s = self.start_s + LATER_S
+        motion = cut_file(self.motion, start_s, self.cut_path)
+        return replace(self, motion=motion, start_s=0.0, end_s=self.end_s - start_s)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +45,29 @@ class Performance:
     """One take in both of the forms in which it is given to jostle."""
 
     case: Case
-    bare: Character
+    given: Mapping[str, Given]
+    """As "skinned" and as "bare"."""
     bare_tracks: Tracks
     skinned: Source
+
+
+@dataclass(eq=False)
+class Target:
+    """A body, and what all its takes share."""
+
+    body: Body
+    character: Character
+    folder: Path
+    _surface: Surface | None = None
+
+    def surface(self, result: Character) -> Surface:
+        """Every file that is written for it has the same skin."""
+        self._surface = self._surface or surface_of(result)
+        return self._surface
+
+    @cached_property
+    def exported_again(self) -> Character:
+        return exported_again(self.character, self.folder / "exported_again.glb")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +78,8 @@ class Run:
     """How the take was given: "skinned" or "bare"."""
     method: str
     figures: Figures
+    further: Mapping[str, Tally | Worst] = field(default_factory=dict)
+    """The measures that only the benchmark takes."""
 
 
 def load_body(data: Path, file: str) -> Character:
@@ -42,54 +88,63 @@ def load_body(data: Path, file: str) -> Character:
 
 def perform(case: Case, data: Path, out: Path, rate_hz: float | None) -> Performance:
     """Give a take a skin, and find what it touches."""
+    stem = out / "sources" / case.name
     if case.file.startswith("builtin:"):
         # It has a skin already, which a BVH leaves behind.
         made = jostle.load(case.file)
-        bare = read_back(made, out / "sources" / f"{case.name}.bvh")
+        bare = read_back(made, stem.with_suffix(".bvh"))
     else:
         bare = jostle.load(real(data, f"motions/{case.file}"))
         span = {"start": case.start_s, "end": case.end_s}
         made = jostle.retarget(bare, load_body(data, SOURCE_BODY), method="direct", **span)
-    skinned = read_back(made, out / "sources" / f"{case.name}.glb")
-    take = AnimatedBody(bare, cut(bare.clips[clip_name(bare)], case.start_s, case.end_s))
+    skinned = read_back(made, stem.with_suffix(".glb"))
+    take = AnimatedBody(bare, cut(played(bare), case.start_s, case.end_s))
+    start_s, length_s = round(case.start_s * take.clip.fps) / take.clip.fps, take.clip.duration_s
+    given = {
+        "skinned": Given(skinned, 0.0, length_s, stem.with_suffix(".cut.glb")),
+        "bare": Given(bare, start_s, start_s + length_s, stem.with_suffix(".cut.bvh")),
+    }
     tracks = tracks_of(take, take.times_s, take.clip.fps)
-    return Performance(case, bare, tracks, analyse_source(skinned, rate_hz=rate_hz))
+    return Performance(case, given, tracks, analyse_source(skinned, rate_hz=rate_hz))
 
 
 def run(
-    performance: Performance,
-    body: Body,
-    character: Character,
-    given: str,
-    methods: Sequence[str],
-    out: Path,
+    performance: Performance, target: Target, given: str, methods: Sequence[str], *, repeats: bool
 ) -> tuple[list[Run], dict[str, Character]]:
     """One take on one body: each method's figures, and each method's file as it was read back."""
-    case, source = performance.case, performance.skinned
-    motion, span = source.take.character, {}
-    if given == "bare":
-        motion, span = performance.bare, {"start": case.start_s, "end": case.end_s}
+    source, take = performance.skinned, performance.given[given]
+    stem = f"{performance.case.name}.{given}"
     results = {
-        method: read_back(
-            jostle.retarget(motion, character, method=method, **span),
-            out / body.name / f"{case.name}.{given}.{method}.glb",
-        )
+        method: take.onto(target.character, target.folder / f"{stem}.{method}.glb", method=method)
         for method in dict.fromkeys(["direct", *methods])
     }
     runs = []
     for method in methods:
-        figures = measure(results[method], source, direct=results["direct"]).figures
+        result, further = results[method], {}
+        surface = target.surface(result)
+        figures = measure(result, source, direct=results["direct"], surface=surface).figures
         if given == "bare":
             # The skinned source has slide of its own, which a result made from the BVH never saw.
-            take = take_of(results[method], None)
-            tracks = tracks_of(take, source.take.times_s, source.take.clip.fps)
+            tracks = tracks_of(take_of(result, None), source.take.times_s, source.take.clip.fps)
             slide = tally(slide_cm_s(performance.bare_tracks, tracks))
             figures = replace(figures, foot_slide_cm_s=slide)
-        runs.append(Run(case.name, body, given, method, figures))
+        if repeats and method == "contact":
+            further |= _repeated(result, take, target, stem)
+        runs.append(Run(performance.case.name, target.body, given, method, figures, further))
     return runs, results
 
 
-def read_back(result: jostle.Retargeted | Character, path: Path) -> Character:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    jostle.save(result, path)
-    return jostle.load(path)
+def _repeated(first: Character, take: Given, target: Target, stem: str) -> dict[str, Worst]:
+    def path(way: str) -> Path:
+        return target.folder / f"{stem}.{way}.glb"
+
+    found = {"repeat_export_h": change(first, take.onto(target.exported_again, path("export")))}
+    if take.end_s - take.start_s > LATER_S + 0.5:
+        options = {"start": take.start_s + LATER_S, "fps": 2 * played(first).fps}
+        later = take.onto(target.character, path("later"), **options)
+        found["repeat_later_h"] = change(first, later, LATER_S)
+        # A file is cut at a whole frame.
+        cut_s = round(LATER_S * played(first).fps) / played(first).fps
+        shorter = take.cut_later.onto(target.character, path("cut"))
+        found["repeat_cut_h"] = change(first, shorter, cut_s)
+    return found

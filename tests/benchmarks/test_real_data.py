@@ -136,7 +136,8 @@ def test_the_suite_uses_the_real_files_that_it_has(tmp_path):
 
 
 def test_the_suite_runs_on_built_ins_and_says_so(tmp_path, capsys):
-    options = "--bodies heavy --takes belly --rate 2 --json --data"
+    options = "--bodies heavy --takes belly --methods direct contact --no-repeats"
+    options += " --rate 2 --json --data"
     assert suite.main([*options.split(), str(tmp_path / "none")]) == 0
     out, err = capsys.readouterr()
     assert "NOT the published figures" in err

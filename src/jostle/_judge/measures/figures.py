@@ -1,7 +1,7 @@
 """The measures of a retarget, as sums that can be pooled over takes and bodies."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,9 +30,9 @@ def tally(values: Floats | Bools) -> Tally:
 
 @dataclass(frozen=True)
 class Worst:
-    """The greatest of some values. It pools as a `Tally` does."""
+    """The greatest of some sizes. It pools as a `Tally` does."""
 
-    value: float = -math.inf
+    value: float = 0.0
     count: int = 0
 
     def __add__(self, other: "Worst") -> "Worst":
@@ -46,7 +46,11 @@ class Worst:
 def worst(values: Floats) -> Worst:
     """Of the values that are not NaN."""
     known = values[~np.isnan(values)]
-    return Worst(float(known.max(initial=-math.inf)), len(known))
+    return Worst(float(known.max(initial=0.0)), len(known))
+
+
+def values_of(sums: Mapping[str, Tally | Worst]) -> dict[str, float | None]:
+    return {name: one.most if isinstance(one, Worst) else one.mean for name, one in sums.items()}
 
 
 @dataclass(frozen=True)
@@ -74,10 +78,7 @@ class Figures:
     def means(self) -> dict[str, float | None]:
         """Every measure by name: its mean, or the worst for those that are defined so."""
         shown = {name: each for name, each in vars(self).items() if not name.startswith("squared")}
-        values = {
-            n: each.most if isinstance(each, Worst) else each.mean for n, each in shown.items()
-        }
-        return {**values, "jerk": self.jerk}
+        return {**values_of(shown), "jerk": self.jerk}
 
 
 def pooled(figures: Iterable[Figures]) -> Figures:
