@@ -16,7 +16,7 @@ from pathlib import Path
 from benchmarks.data import add_data_option
 from jostle import JostleError
 
-_SOLVER_PARTS = ("step", "tiers", "crowd", "allocation", "vertices", "mink")
+_SOLVER_PARTS = ("step", "against", "tiers", "crowd", "allocation", "vertices", "mink")
 _PARTS = (*_SOLVER_PARTS, "command", "length", "memory", "blender")
 _THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -33,7 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     print(", ".join(f"{name} {value}" for name, value in hardware.items()), file=shown)
     try:
         with tempfile.TemporaryDirectory(prefix="jostle-speed-") as scratch:
-            bench = Bench(options.data, Path(scratch), options.blender_python, options.mink_python)
+            peers = options.blender_python, options.mink_python, options.against
+            bench = Bench(options.data, Path(scratch), *peers)
             for name in dict.fromkeys(options.only):
                 part = getattr(solver if name in _SOLVER_PARTS else commands, name)
                 print(f"\n{name}: {part.__doc__}", file=shown, flush=True)
@@ -54,6 +55,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--only", nargs="+", choices=_PARTS, default=_PARTS, help="run just these parts")
     add("--blender-python", metavar="PATH", help="an interpreter that has bpy")
     add("--mink-python", metavar="PATH", help="an interpreter that has jostle, mink and daqp")
+    add("--against", metavar="PYTHON", help="the interpreter of another install of jostle")
     add_data_option(parser)
     add("--json", action="store_true", help="one JSON object; the table goes to standard error")
     return parser

@@ -25,6 +25,7 @@ class Bench:
     scratch: Path
     blender_python: str | None = None
     mink_python: str | None = None
+    other_python: str | None = None
 
     def motion(self, name: str) -> Path | str:
         return name if name.startswith("builtin:") else real(self.data, f"motions/{name}.bvh")

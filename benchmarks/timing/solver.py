@@ -1,9 +1,12 @@
 """The solver's step, one frame at a time."""
 
 import json
+import subprocess
+import sys
 import time
 import tracemalloc
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,14 +57,19 @@ class Steps:
 
 
 def record(motion: Character, body: Character, quality: str = "full", **span: float) -> Steps:
-    clip = cut(played(motion), span.get("start", 0.0), span.get("end"), span.get("fps"))
-    every = poses(motion.skeleton, clip)
+    every, dt_s = _poses(motion, span)
     return Steps(
         jostle.Stream(motion, body, quality=quality),
-        [every[frame] for frame in range(clip.frames)],
-        1 / clip.fps,
+        [every[frame] for frame in range(len(every.rotations))],
+        dt_s,
         jostle.retarget(motion, body, loop=False, **span),
     )
+
+
+def _poses(motion: Character, span: dict[str, float]) -> tuple[jostle.Pose, float]:
+    """Every frame's pose, and the time between them."""
+    clip = cut(played(motion), span.get("start", 0.0), span.get("end"), span.get("fps"))
+    return poses(motion.skeleton, clip), 1 / clip.fps
 
 
 def step(bench: Bench) -> Iterator[Row]:
@@ -78,6 +86,45 @@ def step(bench: Bench) -> Iterator[Row]:
             **error_of(bench, steps.result.character, motion, **span),
         }
         yield Row(f"{name}: median", float(np.median(times)), "ms", at_most=0.3, beside=beside)
+
+
+def against(bench: Bench) -> Iterator[Row]:
+    """The step over another install's, taking turns"""
+    if not bench.other_python:
+        yield Row("against", skipped="name another install's interpreter with --against")
+        return
+    for name, span in TAKES.items():
+        every, dt_s = _poses(jostle.load(bench.motion(name)), span)
+        path = bench.scratch / "poses.npz"
+        np.savez(path, translations=every.translations, rotations=every.rotations, dt_s=dt_s)
+        words = [PEERS / "stream_steps.py", bench.motion(name), bench.body(BODY), path]
+        ours, theirs = _laps_ms(
+            [[python, *words] for python in (sys.executable, bench.other_python)]
+        )
+        for kind, statistic in (("median", np.median), ("mean", np.mean)):
+            own_ms, other_ms = float(statistic(ours)), float(statistic(theirs))
+            beside = {"ms": own_ms, "other_ms": other_ms}
+            yield Row(f"{name}: {kind}", own_ms / other_ms, "×", at_most=1.5, beside=beside)
+
+
+def _laps_ms(lines: list[list[object]]) -> np.ndarray:
+    """(processes, frames): each frame's median over laps that they take in turn, after a first."""
+    with ExitStack() as stack:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        workers = [stack.enter_context(subprocess.Popen(line, **pipes)) for line in lines]
+
+        def told(worker: subprocess.Popen) -> list[float]:
+            if not (said := worker.stdout.readline()):
+                raise jostle.JostleError(f"{worker.args[0]} could not step a stream; see above")
+            return json.loads(said)
+
+        def lap(worker: subprocess.Popen) -> list[float]:
+            print(file=worker.stdin, flush=True)
+            return told(worker)
+
+        for worker in workers:
+            told(worker)
+        return np.median([list(map(lap, workers)) for _ in range(_REPEATS)], axis=0)
 
 
 def tiers(bench: Bench) -> Iterator[Row]:
