@@ -23,6 +23,9 @@ _COLUMNS = {
     "raised_feet_h": ("raised", "% H", 100, 2),
     "jerk": ("jerk", "x", 1, 2),
     "bone_error_deg": ("bones", "deg", 1, 1),
+    "palm_deg": ("palm", "deg", 1, 1),
+    "drape_h": ("drape", "% H", 100, 2),
+    "off_balance_h": ("balance", "% H", 100, 1),
 }
 
 

@@ -5,19 +5,26 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 import jostle
 from benchmarks.data import real
 from benchmarks.quality.cases import SOURCE_BODY, Body, Case
 from benchmarks.quality.repeats import LATER_S, change, cut_file, exported_again, read_back
+from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character
 from jostle._core.clip import cut
 from jostle._core.scene import played
-from jostle._judge.measures.figures import Figures, Tally, Worst, tally
+from jostle._judge.measures.balance import off_balance_h
+from jostle._judge.measures.figures import Figures, Tally, Worst, tally, worst
 from jostle._judge.measures.ground import slide_cm_s
 from jostle._judge.measures.measure import measure
+from jostle._judge.measures.palms import palms_of
 from jostle._judge.measures.playback import AnimatedBody, Tracks, take_of, tracks_of
 from jostle._judge.measures.source import Source, analyse_source
 from jostle._judge.measures.surface import Surface, surface_of
+
+_PALMS_HZ = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +56,14 @@ class Performance:
     """As "skinned" and as "bare"."""
     bare_tracks: Tracks
     skinned: Source
+
+    @cached_property
+    def laid_palms(self) -> tuple[Floats, Bools]:
+        """Times at which the source lays a palm on something, and (times, 2) which."""
+        source = self.skinned
+        times_s = np.arange(0.0, source.take.clip.duration_s, 1 / _PALMS_HZ)
+        laid = palms_of(source.take, source.surface, times_s, source.floor_m).laid
+        return times_s[laid.any(axis=1)], laid[laid.any(axis=1)]
 
 
 @dataclass(eq=False)
@@ -120,8 +135,8 @@ def run(
     }
     runs = []
     for method in methods:
-        result, further = results[method], {}
-        surface = target.surface(result)
+        result, surface = results[method], target.surface(results[method])
+        further = _posture(take_of(result, None), surface, performance)
         figures = measure(result, source, direct=results["direct"], surface=surface).figures
         if given == "bare":
             # The skinned source has slide of its own, which a result made from the BVH never saw.
@@ -132,6 +147,17 @@ def run(
             further |= _repeated(result, take, target, stem)
         runs.append(Run(performance.case.name, target.body, given, method, figures, further))
     return runs, results
+
+
+def _posture(
+    result: AnimatedBody, surface: Surface, performance: Performance
+) -> dict[str, Tally | Worst]:
+    found = {"off_balance_h": worst(off_balance_h(result, surface, performance.skinned))}
+    times_s, laid = performance.laid_palms
+    if len(times_s):
+        palms = palms_of(result, surface, times_s)
+        found |= {"palm_deg": tally(palms.angle_deg[laid]), "drape_h": tally(palms.drape_h[laid])}
+    return found
 
 
 def _repeated(first: Character, take: Given, target: Target, stem: str) -> dict[str, Worst]:

@@ -30,6 +30,8 @@ class Source:
     supports_h: Floats
     """(samples, supports): above the source's own floor."""
     leg_length_h: float
+    surface: Surface
+    floor_m: float
 
     @property
     def touched(self) -> Bools:
@@ -53,9 +55,11 @@ def analyse_source(
     for sample, positions in enumerate(skins_of(take, surface, times_s)):
         record_places(contacts, sample, surface, positions, nearest[sample], TOUCH_H)
         heights[sample] = support_heights_h(surface, positions)
-    heights -= floor_height(take.character, take.clip) / surface.height_m
+    floor_m = floor_height(take.character, take.clip)
+    heights -= floor_m / surface.height_m
     tracks = tracks_of(take, take.times_s, take.clip.fps)
-    return Source(take, tracks, frames, contacts, heights, leg_length_h(take.character))
+    leg_h = leg_length_h(take.character)
+    return Source(take, tracks, frames, contacts, heights, leg_h, surface, floor_m)
 
 
 def sampled_frames(take: AnimatedBody, rate_hz: float | None) -> Ints:
