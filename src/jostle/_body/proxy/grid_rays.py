@@ -10,20 +10,20 @@ from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 
 _LEFT, _UP, _FORWARD = np.eye(3)
+_LIMB_SPANS = [(0.15, 1.0), (0.0, 0.92)] * 2 + [(0.08, 1.0), (0.0, 0.92)] * 2  # of LIMB_BONES
 _SHOULDER_SHARE = 0.78  # of the way from an adult's hip joints to the head joint
 _SLENDER = 4.5  # trunk length over radius; a stouter trunk has flatter ends
 _NECK_FLARE = 1.35  # times its least width: there a neck has become the shoulders
 _NECK_LEVELS = 24
-_NECK_DOME = 0.5  # its ends are flattened, and stay near it
 
 
 def first_rays(skin: TSkin, part: int, flesh: Ints) -> Rays:
     """By the joints, and by the triangles of the part's `flesh` where joints say too little."""
     at, slot = skin.armature.positions, layout.CARRIER[part]
     if part == layout.NECK:
-        return _flattened(_capsule(part, *_neck_axis(skin, flesh)), _NECK_DOME)
+        return _capsule(part, *_neck_axis(skin, flesh))
     if part > layout.HEAD and slot not in (slots.FOOT, slots.FOOT + slots.LIMB):
-        first, last = (0.15, 1.0) if slot in slots.LIMB_BONES[::2] else (0.0, 0.92)
+        first, last = _LIMB_SPANS[slots.LIMB_BONES.index(slot)]
         span = at[slot + 1] - at[slot]
         return _capsule(part, at[slot] + first * span, at[slot] + last * span)
 
@@ -67,14 +67,15 @@ def _neck_axis(skin: TSkin, triangles: Ints) -> tuple[Floats, Floats]:
         [np.interp(heights, ends, pair) for pair in zip(base, head, strict=True)]
     )
     line[:, 1] = heights
-    across = Rays(line.repeat(2, axis=0), np.resize([_LEFT, -_LEFT], (2 * len(line), 3)))
-    sides = Target(skin.points, triangles).cast(across).reach(2 * len(line)).reshape(-1, 2)
-    widths = np.where(sides.all(axis=1), sides.sum(axis=1), np.inf)
+    out = Rays(line.repeat(3, axis=0), np.tile([_LEFT, -_LEFT, -_FORWARD], (len(line), 1)))
+    reach = Target(skin.points, triangles).cast(out).reach(3 * len(line)).reshape(-1, 3)
+    widths = np.where(reach.all(axis=1), reach[:, :2].sum(axis=1), np.inf)
     if np.isinf(widths).all():
         return head - 0.01 * _UP, head
     narrow = np.flatnonzero(widths <= _NECK_FLARE * widths.min())
-    start, end = line[narrow[0]], line[narrow[-1]]
-    return start - 0.003 * _UP, end + 0.003 * _UP
+    # A neck is about round, and its nape is the side that no chin hides.
+    start, end = line[narrow[[0, -1]]] + np.median((widths / 2 - reach[:, 2])[narrow]) * _FORWARD
+    return start - 0.005 * _UP, end + 0.005 * _UP
 
 
 def _flattened(rays: Rays, share: float) -> Rays:

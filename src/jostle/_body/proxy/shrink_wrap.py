@@ -15,7 +15,8 @@ from jostle._core.arrays import Bools, Floats, Ints
 
 _UNSKINNED_RADIUS = 0.02
 _OPEN_END = 0.85  # a dome over an open end is kept small, to hide inside the next part
-_OVERLAP = 1.4  # times as far as that dome, the next part's skin is taken instead
+_OVERLAP = 1.4  # times as far as that dome, a thigh's skin is taken instead
+_THIGHS = (layout.THIGH, layout.THIGH + layout.SIDE)
 _SEAT = 0.1  # below the hip joints: no trunk's own flesh is lower
 
 
@@ -86,20 +87,25 @@ def wrap(skin: TSkin, part: int) -> Grid:
 
 def _layers(skin: TSkin, part: int, rays: Rays, triangles: Ints, worn: Bools) -> _Layers:
     hits, count = Target(skin.points, triangles).cast(rays), len(rays.origins)
-    if part == layout.NECK and len(hits.ray):
+    rings, sectors, dome = layout.GRIDS[part]
+    in_dome = np.abs(np.arange(count) // sectors - (rings - 1) / 2) > rings / 2 - dome
+    if part == layout.NECK:
         # Rays that leave by the shoulders or the chin have found another part's skin.
-        hits = hits.only(hits.distance < 1.5 * np.median(hits.outermost().distance))
+        hits = hits.only(~in_dome[hits.ray])
+        if len(hits.ray):
+            hits = hits.only(hits.distance < 1.5 * np.median(hits.outermost().distance))
     below_hips = skin.between(slots.THIGH)[1] - rays.at(hits.distance, hits.ray)[:, 1]
     below_hips *= part == layout.TORSO
     apart, dangling = beyond_air(skin, part, rays, hits)
     solid = ~dangling & (below_hips < HEM)
     is_open = hits.only(solid).reach(count) == 0
+    shrink = _OPEN_END * (1.0 - 0.4 * np.abs(rays.directions[:, 1]) * (part == layout.NECK))
 
     def radii_of(kept: Bools) -> Floats:
         radii = hits.only(kept).reach(count)
         if not radii.any():
             return np.full(count, _UNSKINNED_RADIUS)
-        return _spread(radii[:, None], radii > 0, part)[:, 0] * np.where(is_open, _OPEN_END, 1.0)
+        return _spread(radii[:, None], radii > 0, part)[:, 0] * np.where(is_open, shrink, 1.0)
 
     if part in (layout.TORSO, layout.HEAD):
         solid &= ~sticks_out(rays, radii_of(solid), hits)
@@ -109,12 +115,12 @@ def _layers(skin: TSkin, part: int, rays: Rays, triangles: Ints, worn: Bools) ->
     under = np.where(under < radii, under, np.inf)
     hits = hits.only(solid).outermost()
 
-    # Past the edge of its own skin a grid goes on over the next part's, which leaves no seam.
-    # Not so a limb's: a bent knee would fold its end inside out.
-    open_rays = np.flatnonzero(is_open & (part in CENTRE_PARTS))
+    # The torso's grid goes on over the tops of the thighs, which leaves no seam at the hips. Not
+    # so over the arms, which would then collide with their own skin.
+    open_rays = np.flatnonzero(is_open & ~in_dome & (part == layout.TORSO))
     others = skin.whole.cast(Rays(rays.origins[open_rays], rays.directions[open_rays]))
     times = others.distance / radii[open_rays[others.ray]]
-    is_next = skin.parts[skin.triangles[others.triangle, 0]] != part
+    is_next = np.isin(skin.parts[skin.triangles[others.triangle, 0]], _THIGHS)
     others = others.only(is_next & (times > 0.5) & (times < _OVERLAP)).outermost()
     radii[open_rays[others.ray]] = others.distance
     return _Layers(
