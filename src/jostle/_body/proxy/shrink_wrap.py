@@ -16,6 +16,7 @@ from jostle._core.arrays import Bools, Floats, Ints
 _UNSKINNED_RADIUS = 0.02
 _OPEN_END = 0.85  # a dome over an open end is kept small, to hide inside the next part
 _OVERLAP = 1.4  # times as far as that dome, a thigh's skin is taken instead
+_STEEP = 0.5  # but not by rays that go down more steeply: sitting would fold those
 _THIGHS = (layout.THIGH, layout.THIGH + layout.SIDE)
 _SEAT = 0.1  # below the hip joints: no trunk's own flesh is lower
 
@@ -117,7 +118,7 @@ def _layers(skin: TSkin, part: int, rays: Rays, triangles: Ints, worn: Bools) ->
 
     # The torso's grid goes on over the tops of the thighs, which leaves no seam at the hips. Not
     # so over the arms, which would then collide with their own skin.
-    open_rays = np.flatnonzero(is_open & ~in_dome & (part == layout.TORSO))
+    open_rays = np.flatnonzero(is_open & (rays.directions[:, 1] > -_STEEP) & (part == layout.TORSO))
     others = skin.whole.cast(Rays(rays.origins[open_rays], rays.directions[open_rays]))
     times = others.distance / radii[open_rays[others.ray]]
     is_next = np.isin(skin.parts[skin.triangles[others.triangle, 0]], _THIGHS)
