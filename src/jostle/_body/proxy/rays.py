@@ -28,7 +28,7 @@ class Hits(NamedTuple):
     triangle: Ints
     distance: Floats
     shares: Floats
-    """(hits, 2): of the triangle's second and third corners."""
+    """(hits, 3): of the triangle's corners."""
 
     def only(self, wanted: Bools) -> "Hits":
         ray, triangle, distance, shares = self
@@ -62,7 +62,8 @@ class Target:
             found = np.empty((count, 5))
         found = found[np.lexsort((found[:count, 2], found[:count, 0]))]
         ray, triangle = found[:, :2].T.astype(np.int64)
-        return Hits(ray, self._order[triangle], found[:, 2], found[:, 3:])
+        shares = np.column_stack([1.0 - found[:, 3] - found[:, 4], found[:, 3:]])
+        return Hits(ray, self._order[triangle], found[:, 2], shares)
 
 
 @realtime

@@ -8,16 +8,15 @@ from jostle._body import armature as slots
 from jostle._body.proxy import layout
 from jostle._body.proxy.accessories import CENTRE_PARTS, HEM, beyond_air, is_worn, sticks_out
 from jostle._body.proxy.grid_rays import first_rays, head_rays
-from jostle._body.proxy.rays import Rays, Target
+from jostle._body.proxy.rays import Hits, Rays, Target
 from jostle._body.proxy.tpose_skin import TSkin
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
 
 _UNSKINNED_RADIUS = 0.02
 _OPEN_END = 0.85  # a dome over an open end is kept small, to hide inside the next part
-_OVERLAP = 1.4  # times as far as that dome, a thigh's skin is taken instead
-_STEEP = 0.5  # but not by rays that go down more steeply: sitting would fold those
-_THIGHS = (layout.THIGH, layout.THIGH + layout.SIDE)
+_RIM = 0.95
+_LIMBS_SHARE = 0.6
 _SEAT = 0.1  # below the hip joints: no trunk's own flesh is lower
 
 
@@ -33,11 +32,8 @@ class Grid(NamedTuple):
 
 
 class _Layers(NamedTuple):
-    rays: Ints
-    """(hits,): those that end on the skin."""
-    vertices: Ints
-    """(hits, 3): the triangle of each."""
-    shares: Floats
+    solid: Hits
+    """At most one a ray."""
     radii: Floats
     """(rays,): to the solid, also where a ray found none."""
     flesh_radii: Floats
@@ -53,11 +49,11 @@ def wrap(skin: TSkin, part: int) -> Grid:
     if part == layout.HEAD:
         skull = _layers(skin, part, rays, triangles[~worn], worn[~worn])
         rays = head_rays(rays.at(skull.flesh_radii))
-    ended, vertices, shares, radii, flesh_radii = _layers(skin, part, rays, triangles, worn)
-    hit, points = np.bincount(ended, minlength=len(radii)) > 0, rays.at(radii)
+    hits, radii, flesh_radii = _layers(skin, part, rays, triangles, worn)
+    hit, points = np.bincount(hits.ray, minlength=len(radii)) > 0, rays.at(radii)
 
     # Keep each bone's own view of a hit, so that the grid skins exactly as the mesh does.
-    shares = np.column_stack([1 - shares.sum(axis=1), shares])
+    vertices, shares = triangles[hits.triangle], hits.shares
     matrices = skin.bones[skin.influence_bones[vertices]]
     seen = np.einsum("nckij,ncj->ncki", matrices[..., :3], skin.bind_points[vertices])
     seen = np.concatenate([seen + matrices[..., 3], np.ones((*seen.shape[:3], 1))], axis=-1)
@@ -66,7 +62,7 @@ def wrap(skin: TSkin, part: int) -> Grid:
     used = np.union1d(skin.influence_slots[vertices], [layout.CARRIER[part], *spare])
     sums = np.zeros((len(radii), len(used), 4))
     columns = np.searchsorted(used, skin.influence_slots[vertices])
-    np.add.at(sums, (ended[:, None, None], columns), seen)
+    np.add.at(sums, (hits.ray[:, None, None], columns), seen)
 
     weights = _spread(sums[..., 3], hit, part) if hit.any() else used[None] == layout.CARRIER[part]
     views = np.c_[points, np.ones(len(points))][:, None]
@@ -88,49 +84,40 @@ def wrap(skin: TSkin, part: int) -> Grid:
 
 def _layers(skin: TSkin, part: int, rays: Rays, triangles: Ints, worn: Bools) -> _Layers:
     hits, count = Target(skin.points, triangles).cast(rays), len(rays.origins)
-    rings, sectors, dome = layout.GRIDS[part]
-    in_dome = np.abs(np.arange(count) // sectors - (rings - 1) / 2) > rings / 2 - dome
     if part == layout.NECK:
         # Rays that leave by the shoulders or the chin have found another part's skin.
-        hits = hits.only(~in_dome[hits.ray])
+        rings, sectors, dome = layout.GRIDS[part]
+        hits = hits.only((hits.ray >= dome * sectors) & (hits.ray < (rings - dome) * sectors))
         if len(hits.ray):
             hits = hits.only(hits.distance < 1.5 * np.median(hits.outermost().distance))
+    if part == layout.TORSO:
+        # A point that a limb carries would follow that limb, and then be in its way.
+        on_limb = skin.parts[triangles[hits.triangle]] > layout.HEAD
+        hits = hits.only((hits.shares * on_limb).sum(axis=1) < _LIMBS_SHARE)
     below_hips = skin.between(slots.THIGH)[1] - rays.at(hits.distance, hits.ray)[:, 1]
     below_hips *= part == layout.TORSO
     apart, dangling = beyond_air(skin, part, rays, hits)
     solid = ~dangling & (below_hips < HEM)
     is_open = hits.only(solid).reach(count) == 0
-    shrink = _OPEN_END * (1.0 - 0.4 * np.abs(rays.directions[:, 1]) * (part == layout.NECK))
+    shrink = np.where(is_open, _OPEN_END, 1.0)
+    if part == layout.NECK:
+        shrink *= 1.0 - 0.4 * np.abs(rays.directions[:, 1]) * is_open
+    if part == layout.TORSO:
+        # Its holes close gently, or the skin at their rims would be in no grid.
+        shrink[is_open & ~is_open[layout.NEIGHBOURS[:count]].all(axis=1)] = _RIM
 
     def radii_of(kept: Bools) -> Floats:
         radii = hits.only(kept).reach(count)
         if not radii.any():
             return np.full(count, _UNSKINNED_RADIUS)
-        return _spread(radii[:, None], radii > 0, part)[:, 0] * np.where(is_open, shrink, 1.0)
+        return np.asarray(_spread(radii[:, None], radii > 0, part)[:, 0] * shrink)
 
     if part in (layout.TORSO, layout.HEAD):
         solid &= ~sticks_out(rays, radii_of(solid), hits)
     radii = radii_of(solid)
     flesh = solid & ~apart & ~worn[hits.triangle] & (below_hips < _SEAT)
-    under = radii_of(flesh) if (flesh != solid).any() else radii
-    under = np.where(under < radii, under, np.inf)
-    hits = hits.only(solid).outermost()
-
-    # The torso's grid goes on over the tops of the thighs, which leaves no seam at the hips. Not
-    # so over the arms, which would then collide with their own skin.
-    open_rays = np.flatnonzero(is_open & (rays.directions[:, 1] > -_STEEP) & (part == layout.TORSO))
-    others = skin.whole.cast(Rays(rays.origins[open_rays], rays.directions[open_rays]))
-    times = others.distance / radii[open_rays[others.ray]]
-    is_next = np.isin(skin.parts[skin.triangles[others.triangle, 0]], _THIGHS)
-    others = others.only(is_next & (times > 0.5) & (times < _OVERLAP)).outermost()
-    radii[open_rays[others.ray]] = others.distance
-    return _Layers(
-        np.concatenate([hits.ray, open_rays[others.ray]]),
-        np.concatenate([triangles[hits.triangle], skin.triangles[others.triangle]]),
-        np.concatenate([hits.shares, others.shares]),
-        radii,
-        np.minimum(radii, under),
-    )
+    under = np.minimum(radii_of(flesh), radii) if (flesh != solid).any() else radii
+    return _Layers(hits.only(solid).outermost(), radii, under)
 
 
 def _stooped_again(points: Floats, armature: slots.Armature, used: Ints) -> Floats:
