@@ -39,6 +39,7 @@ def keep_contacts(
     *,
     edits: Sequence[Record] | None = None,
     shifts: Sequence[Floats] | None = None,
+    bends: Sequence[Floats] | None = None,
     held: Sequence[int] = (),
     partner_ratio: float = 1.0,
     tuning: Tuning | None = None,
@@ -50,6 +51,7 @@ def keep_contacts(
         pairings: With skins, and clips of one rate and length.
         edits: For each body, (frames, any number) of `EDIT`.
         shifts: For each body, (frames, 3, 3): the solver's `shift`.
+        bends: For each body, (frames, slots before the fingers, 3): the solver's `bend`.
         held: The bodies that keep their rotation copy, as surfaces for the others.
         partner_ratio: Of distances between the characters to those between the performers.
     """
@@ -60,7 +62,7 @@ def keep_contacts(
     work = (_COST[SURVEY] + drafts) * len(rows) + _COST[FINISH] * clip.frames
     advance = _progress_meter(work, progress)
 
-    draft = with_records(frames_for(pairings, rows, edits, shifts))
+    draft = with_records(frames_for(pairings, rows, edits, shifts, bends))
     run(state.copy(), draft, fps, SURVEY, advance)
     for body, pairing in enumerate(pairings):
         if pairing.guessed_body:
@@ -75,7 +77,7 @@ def keep_contacts(
 
     guides = upsampled(draft.corrections.reshape(len(rows), -1), every, clip.frames)
     del draft
-    frames = frames_for(pairings, slice(None), edits, shifts)
+    frames = frames_for(pairings, slice(None), edits, shifts, bends)
     frames = frames._replace(corrections=guides.reshape(frames.corrections.shape))
     run(state, frames, clip.fps, FINISH, advance)
     return [_result(pairing, frames, body) for body, pairing in enumerate(pairings)]
@@ -104,6 +106,7 @@ def frames_for(
     rows: Ints | slice,
     edits: Sequence[Record] | None = None,
     shifts: Sequence[Floats] | None = None,
+    bends: Sequence[Floats] | None = None,
 ) -> Frames:
     """A pass's arrays, for some of the clips' frames."""
     rotations = _side_by_side([pairing.clip.rotations[rows] for pairing in pairings])
@@ -117,6 +120,7 @@ def frames_for(
         np.zeros((*shape, DOFS), np.float32),
         _side_by_side([each[rows] for each in edits] if edits else no_edits),
         _side_by_side([each[rows] for each in shifts] if shifts else no_shifts),
+        _side_by_side([each[rows] for each in bends] if bends else no_shifts),
         *(np.zeros((0,) * axes, np.float32) for axes in (3, 3, 5)),
     )
 

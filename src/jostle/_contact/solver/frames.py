@@ -28,6 +28,7 @@ class Frames(NamedTuple):
     """It comes in as the guide, and goes out as the result."""
     edits: Record
     shift: Floats
+    bend: Floats
     foresight: Floats
     """A survey fills it, and drafts read it."""
     stiffness: Floats
@@ -49,6 +50,9 @@ def load_frame(s: Record, frames: Frames, frame: int) -> None:
             s.edit_count += 1
     for k in range(3 if len(frames.shift) else 0):
         put(s.shift, k, vec(frames.shift[frame, body], k))
+    s.is_bent = len(frames.bend) > 0
+    for slot in range(len(s.bend) if s.is_bent else 0):
+        put(s.bend, slot, vec(frames.bend[frame, body], slot))
     s.foresight[0] = 0.0
     for k in range(FORESIGHT if len(frames.foresight) and not s.surveying else 0):
         s.foresight[k] = frames.foresight[frame, body, k]

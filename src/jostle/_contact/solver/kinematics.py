@@ -26,6 +26,7 @@ from jostle._core.vec import (
     cross,
     dot,
     from_rotvec,
+    inverse,
     multiply,
     put,
     quat,
@@ -34,6 +35,21 @@ from jostle._core.vec import (
     unit,
     vec,
 )
+
+
+@routine
+def bend_pose(armature: Record, pose: Record, bend: Record) -> None:
+    """Turn the first slots by these rotation vectors, each in the world. The rest go along."""
+    for k in range(armature.count):
+        slot = armature.order[k]
+        parent, above = armature.parent[slot], NO_TURN
+        if parent >= 0:
+            above = quat(pose.turn, parent)
+            put(pose.at, slot, add(vec(pose.at, parent), rotate(above, vec(armature.offset, slot))))
+        if slot < len(bend) and armature.real[slot]:
+            turn = multiply(from_rotvec(vec(bend, slot)), quat(pose.turn, slot))
+            put(pose.local, slot, multiply(inverse(above), turn))
+        put(pose.turn, slot, multiply(above, quat(pose.local, slot)))
 
 
 @routine

@@ -6,6 +6,7 @@ so a run can be forked or replayed. Routines call a body's record `s`, and a sur
 
 import numpy as np
 
+from jostle._body.armature import FINGERS
 from jostle._body.proxy.layout import HAND_PROBES, PARTS, PROXY, SOLE_POINTS, SURFACE
 from jostle._contact.rotation_copy import COPY
 from jostle._contact.solver.contacts import CONTACT, CONTACTS, FORESIGHT
@@ -103,6 +104,8 @@ SOLVER = np.dtype(
         # Given for a frame.
         ("dt_s", "f8"),
         ("shift", "f8", (3, 3)),  # added to the copied pose, and to where each foot lands
+        ("bend", "f8", (FINGERS, 3)),  # world turns of the copied pose's slots, if it `is_bent`
+        ("is_bent", "?"),
         ("edits", EDIT, (MAX_EDITS,)),
         ("edit_count", "i8"),
         ("surveying", "?"),

@@ -31,7 +31,7 @@ from jostle._contact.solver.ground_terms import (
     wrist_terms,
 )
 from jostle._contact.solver.hand_terms import hand_placement_terms, hand_terms
-from jostle._contact.solver.kinematics import apply_correction, start_from_copy
+from jostle._contact.solver.kinematics import apply_correction, bend_pose, start_from_copy
 from jostle._contact.solver.least_squares import begin, solve
 from jostle._contact.solver.limb_terms import limb_terms, place_terms
 from jostle._contact.solver.partner_terms import body_clearance_terms, meeting_terms
@@ -90,6 +90,8 @@ def _start(s: Record, ground: Record, mode: int) -> None:
     """Copy the frame in `s.copy.performed`, and put the guide's correction on it."""
     copy, joints, tuning, dt_s = s.copy, s.joints, s.tuning, s.dt_s
     copy_rotations(copy)
+    if s.is_bent:
+        bend_pose(copy.target, copy.pose, s.bend)
     for slot in range(copy.target.count):
         put(copy.pose.at, slot, add(vec(copy.pose.at, slot), vec(s.shift, 0)))
     for side in range(2):
