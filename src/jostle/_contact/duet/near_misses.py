@@ -11,7 +11,7 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._body.proxy import layout
-from jostle._contact.duet.spheres import Spheres, between, frame_blocks
+from jostle._contact.duet.spheres import Spheres, hand_gaps
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.easing import smoothstep
 from jostle._core.series import runs_of
@@ -38,9 +38,8 @@ def near_misses(
     ways = [*pairs, *(pair[::-1] for pair in pairs)]
     frames = len(performers[0].centres)
     closing: Closing = {way: np.zeros((frames, 2, layout.PARTS)) for way in ways}
-    held_out = {
-        (a, b): [_held_out(performers[a], performers[b], side) for side in range(2)]
-        for a, b in ways
+    offered = {
+        (a, b): [held_out(performers[a], performers[b], side) for side in range(2)] for a, b in ways
     }
     for who in {way[0] for way in ways}:
         ours, partners = performers[who], [b for a, b in ways if a == who]
@@ -49,8 +48,8 @@ def near_misses(
             ranked = gaps.copy()
             ranked[..., _LEGS] = np.inf
             for k, other in enumerate(partners):
-                ranked[~held_out[who, other][side], k] = np.inf
-                for theirs, part in zip(held_out[other, who], _HANDS, strict=True):
+                ranked[~offered[who, other][side], k] = np.inf
+                for theirs, part in zip(offered[other, who], _HANDS, strict=True):
                     ranked[:, k, part] -= np.where(theirs, _HANDS_FIRST, -np.inf)
             best = ranked.reshape(frames, -1).argmin(axis=1)
             nearest = gaps.reshape(frames, -1)[np.arange(frames), best]
@@ -85,25 +84,20 @@ def guessed_holds(
 
 def _gaps(ours: Spheres, theirs: Spheres) -> Floats:
     """(hand, frames, part), in our heights."""
-    gaps = np.full((2, len(ours.centres), layout.PARTS), np.inf)
-    for block in frame_blocks(gaps.shape[1]):
-        table = between(ours, theirs, block)[1] / ours.height_m
-        for side in range(2):
-            own = table[:, ours.of_hand(side)].min(axis=1)
-            for part in np.unique(theirs.parts):
-                gaps[side, block, part] = own[:, theirs.parts == part].min(axis=1)
+    gaps, table = np.full((2, len(ours.centres), layout.PARTS), np.inf), hand_gaps(ours, theirs)
+    for part in np.unique(theirs.parts):
+        gaps[..., part] = table[..., theirs.parts == part].min(axis=2)
     return gaps
 
 
-def _held_out(ours: Spheres, theirs: Spheres, side: int) -> Bools:
+def held_out(ours: Spheres, theirs: Spheres, side: int) -> Bools:
     """(frames,): whether a hand is held out to the partner."""
     shoulder = ours.slots[:, slots.UPPER_ARM + slots.LIMB * side]
-    hand = ours.centres[:, ours.of_hand(side)].mean(axis=1)
+    hand = ours.hand(side)
     raised = np.linalg.norm(hand - shoulder + (0.0, ours.arm_m, 0.0), axis=1)
-    chest = theirs.slots[:, [slots.UPPER_ARM, slots.UPPER_ARM + slots.LIMB]].mean(axis=1)
-    away = [np.linalg.norm((each - chest)[:, ::2], axis=1) for each in (shoulder, hand)]
-    held_out = raised > _HELD_OUT * ours.height_m
-    return np.asarray(held_out & (away[0] - away[1] > _TOWARDS * ours.height_m))
+    away = [np.linalg.norm((each - theirs.chest)[:, ::2], axis=1) for each in (shoulder, hand)]
+    is_raised = raised > _HELD_OUT * ours.height_m
+    return np.asarray(is_raised & (away[0] - away[1] > _TOWARDS * ours.height_m))
 
 
 def _hold_on(shares: Floats, ours: Spheres, side: int, theirs: Spheres, other: int) -> None:
@@ -111,7 +105,7 @@ def _hold_on(shares: Floats, ours: Spheres, side: int, theirs: Spheres, other: i
 
     Swinging arms are where a capture errs most. Hands that part to clap again have no such swing.
     """
-    hands = [b.centres[:, b.of_hand(s)].mean(axis=1) for b, s in ((ours, side), (theirs, other))]
+    hands = ours.hand(side), theirs.hand(other)
     middle = (hands[0] + hands[1] - ours.pelvis - theirs.pelvis) / 2
     apart = np.linalg.norm(hands[0] - hands[1], axis=1)
     for first, last in runs_of(shares < 1.0):

@@ -1,15 +1,17 @@
-"""What is settled for a whole take before it is solved: who meets whom, and where each stands."""
+"""What is settled for a whole take before it is solved: who meets whom, and how each stands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from jostle._body import armature as slots
 from jostle._contact.clip_solve import draft_rows
+from jostle._contact.duet.gaze import plan_gaze
 from jostle._contact.duet.near_misses import Closing, guessed_holds, near_misses
 from jostle._contact.duet.spacing import Troupe, common_scale, neighbours, plan_spacing
-from jostle._contact.duet.spheres import spheres_of
+from jostle._contact.duet.spheres import bent, spheres_of
+from jostle._contact.duet.stoop import plan_stoops
 from jostle._contact.lookahead import upsampled
 from jostle._contact.pairing import Pairing, copied
 from jostle._contact.rotation_copy import bone_span
@@ -24,6 +26,8 @@ class Plan:
 
     shifts: list[Floats]
     """(frames, its pose and its two feet, 3) for each body, in its own heights."""
+    bends: list[Floats]
+    """(frames, slots before the fingers, 3) for each body: its stoop, and where it looks."""
     closing: Closing
     ratio: float
     """Of distances between the characters to those between the performers."""
@@ -43,14 +47,26 @@ def plan_together(pairings: Sequence[Pairing], close_m: float = 0.0) -> Plan:
         closing = near_misses(troupe.performers, pairs, close_m)
     else:
         closing = guessed_holds(troupe.performers, pairs, [p.guessed_body for p in pairings])
-    spacing, shifts = plan_spacing(troupe, closing), []
-    for who, character in enumerate(troupe.characters):
-        shift = (spacing[:, who] / character.height_m).reshape(-1, 9).astype(np.float32)
-        shifts.append(upsampled(shift, every, frames).reshape(-1, 3, 3))
+    stoops = plan_stoops(troupe.performers, troupe.characters, closing, troupe.fps)
+    stooped = [bent(body, *stoop) for body, stoop in zip(troupe.characters, stoops, strict=True)]
+    spacing = plan_spacing(replace(troupe, characters=stooped), closing)
+    placed = [bent(body, 0 * stoops[0][0], spacing[:, who, 0]) for who, body in enumerate(stooped)]
+    shifts, bends = [], []
+    for who, gaze in enumerate(plan_gaze(troupe.performers, placed, troupe.fps)):
+        stoop, move_m = stoops[who]
+        spacing[:, who, 0] += move_m
+        shifts.append(_in_every_frame(spacing[:, who] / placed[who].height_m, every, frames))
+        bend = quat.to_rotvec(quat.multiply(quat.from_rotvec(gaze), quat.from_rotvec(stoop)))
+        bends.append(_in_every_frame(bend, every, frames))
     nearest = np.rint(np.arange(frames) / every).astype(np.int64)
     nearest[-1] = len(rows) - 1
     closing = {pair: shares[nearest] for pair, shares in closing.items()}
-    return Plan(shifts, closing, troupe.ratio, _groups(len(pairings), pairs))
+    return Plan(shifts, bends, closing, troupe.ratio, _groups(len(pairings), pairs))
+
+
+def _in_every_frame(values: Floats, every: int, frames: int) -> Floats:
+    rows = values.reshape(len(values), -1).astype(np.float32)
+    return upsampled(rows, every, frames).reshape(frames, *values.shape[1:])
 
 
 def copied_together(pairings: Sequence[Pairing], *, fixed: bool = False) -> list[Clip]:

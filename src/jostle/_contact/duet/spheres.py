@@ -1,7 +1,7 @@
 """A body as a few dozen spheres: coarse, but quick to compare with another over a whole clip."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip, world_blocks
 from jostle._core.series import blocks
+from jostle._core.vec import Record
 
 _TORSO_RINGS = (4, 7, 10, 13, 15)
 _LIMB_SPHERES = 3
@@ -28,8 +29,15 @@ class Spheres:
     """(frames, spheres, 3)."""
     radii: Floats
     parts: Ints
+    carriers: Ints
+    """The slot that each goes along with. Fingers count as their hand."""
     slots: Floats
     """(frames, slots before the fingers, 3)."""
+    turns: Floats
+    """(frames, those slots, 4), from the T-pose."""
+    leaders: Ints
+    """For each of those slots: itself, or if the rig lacks it the one that it rides."""
+    parents: Ints
     height_m: float
     arm_m: float
     """From the shoulder to the middle of the palm."""
@@ -38,6 +46,26 @@ class Spheres:
     def pelvis(self) -> Floats:
         """(frames, 3): between the hip joints."""
         return np.asarray(self.slots[:, [slots.THIGH, slots.THIGH + slots.LIMB]].mean(axis=1))
+
+    @property
+    def chest(self) -> Floats:
+        """(frames, 3): between the shoulders."""
+        shoulders = self.slots[:, [slots.UPPER_ARM, slots.UPPER_ARM + slots.LIMB]]
+        return np.asarray(shoulders.mean(axis=1))
+
+    @property
+    def head(self) -> Floats:
+        """(frames, 3): its middle."""
+        return np.asarray(self.centres[:, self.parts == layout.HEAD][:, 0])
+
+    @property
+    def weight(self) -> Floats:
+        """(frames, 3): about where the centre of mass is."""
+        return np.asarray(np.average(self.centres, axis=1, weights=self.radii**3))
+
+    def hand(self, side: int) -> Floats:
+        """(frames, 3): its middle."""
+        return np.asarray(self.centres[:, self.of_hand(side)].mean(axis=1))
 
     @cached_property
     def box(self) -> tuple[Floats, Floats]:
@@ -56,20 +84,54 @@ def spheres_of(fit: BodyFit, clip: Clip, rows: Ints) -> Spheres:
     joints = armature.joints[carriers]
     offsets: Floats = (spheres[:, :3] - armature.positions[carriers]) * armature.height_m
     offsets = quat.rotate(quat.inverse(armature.tpose.rotations[joints]), offsets)
-    centres, places = [], []
+    centres, places, turns = [], [], []
+    own = armature.joints[: slots.FINGERS]
     for world in world_blocks(skeleton, clip, rows):
         at = world.translations
         centres.append(at[:, joints] + quat.rotate(world.rotations[:, joints], offsets))
-        places.append(at[:, armature.joints[: slots.FINGERS]])
+        places.append(at[:, own])
+        turns.append(
+            quat.multiply(world.rotations[:, own], quat.inverse(armature.tpose.rotations[own]))
+        )
+    leaders, parents = _leaders(armature.record), armature.record["parent"][: slots.FINGERS]
     arm = bone_span(armature, slots.UPPER_ARM) + 0.5 * fit.proxy["hand_length"]
     return Spheres(
         np.concatenate(centres),
         spheres[:, 3] * armature.height_m,
         parts,
+        leaders[carriers],
         np.concatenate(places),
+        np.concatenate(turns),
+        leaders[: slots.FINGERS],
+        leaders[parents],
         armature.height_m,
         float(arm * armature.height_m),
     )
+
+
+def _leaders(armature: Record) -> Ints:
+    """For every slot, the nearest real one before the fingers, from itself up."""
+    leaders = np.arange(slots.MAX_SLOTS)
+    for slot in armature["order"][1 : armature["count"]]:
+        if slot >= slots.FINGERS or not armature["real"][slot]:
+            leaders[slot] = leaders[armature["parent"][slot]]
+    return leaders
+
+
+def bent(body: Spheres, bends: Floats, move_m: Floats | float) -> Spheres:
+    """As the solver's `bend` and `shift` pose it.
+
+    `bends` is (frames, slots before the fingers, 3): a turn of each in the world, as a rotation
+    vector. `move_m` is (frames, 3), of the hips.
+    """
+    turns, at = quat.from_rotvec(bends[:, body.leaders]), body.slots.copy()
+    at[:, slots.HIPS] += move_m
+    for slot, parent in enumerate(body.parents[1:], 1):
+        bone = body.slots[:, slot] - body.slots[:, parent]
+        at[:, slot] = at[:, parent] + quat.rotate(turns[:, parent], bone)
+    offsets = quat.rotate(turns[:, body.carriers], body.centres - body.slots[:, body.carriers])
+    centres = at[:, body.carriers] + offsets
+    return replace(body, centres=centres, slots=at, turns=quat.multiply(turns, body.turns))
 
 
 def frame_blocks(frames: int) -> Iterator[slice]:
@@ -82,6 +144,17 @@ def between(a: Spheres, b: Spheres, block: slice) -> tuple[Floats, Floats]:
     apart = a.centres[block, :, None] - b.centres[block, None]
     distances = np.sqrt(np.einsum("fabk,fabk->fab", apart, apart)) + 1e-9
     return apart / distances[..., None], distances - a.radii[:, None] - b.radii
+
+
+def hand_gaps(ours: Spheres, theirs: Spheres) -> Floats:
+    """(our hand, frames, their spheres), in our heights."""
+    gaps = np.empty((2, len(ours.centres), len(theirs.parts)))
+    for side in range(2):
+        own = ours.of_hand(side)
+        hand = replace(ours, centres=ours.centres[:, own], radii=ours.radii[own])
+        for block in frame_blocks(gaps.shape[1]):
+            gaps[side, block] = between(hand, theirs, block)[1].min(axis=1) / ours.height_m
+    return gaps
 
 
 def least_gap_m(a: Spheres, b: Spheres) -> float:
