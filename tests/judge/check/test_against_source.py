@@ -55,10 +55,10 @@ def test_a_buried_hand_is_one_finding_and_not_two():
 
 
 def test_a_touch_in_the_wrong_place():
-    (finding,) = check(reaching((0.0, 1.15, 0.19)), reaching(ON_CHEST)).findings
+    (finding,) = check(reaching((0.0, 1.15, 0.19), 0, 60), reaching(ON_CHEST)).findings
     assert (finding.rule, finding.part) == ("touch_moved", "left hand")
     assert finding.size == approx(35, abs=1)
-    assert check(reaching((0.0, 1.42, 0.19)), reaching(ON_CHEST)).findings == ()
+    assert check(reaching((0.0, 1.42, 0.19), 0, 60), reaching(ON_CHEST)).findings == ()
 
 
 def test_the_measures_are_those_of_the_benchmark():

@@ -1,6 +1,7 @@
 """Every rule, applied to what was seen of a clip and of its source."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -12,19 +13,25 @@ from jostle._judge.check.footing import Footing, footing_of
 from jostle._judge.check.limits import Rules
 from jostle._judge.check.rules.floor import foot_floating, sunken
 from jostle._judge.check.rules.hover import body_hovering
-from jostle._judge.check.rules.inside import arm_in_body, limb_in_limb
+from jostle._judge.check.rules.inside import arm_in_body, limb_buried, limb_in_limb
 from jostle._judge.check.rules.jitter import jitter
 from jostle._judge.check.rules.joints import joint_limit
 from jostle._judge.check.rules.motion import motion_lost
 from jostle._judge.check.rules.pops import pop
 from jostle._judge.check.rules.skin import skin_left, skin_torn
 from jostle._judge.check.rules.slide import foot_slide
-from jostle._judge.check.rules.touch import Reached, touch_lost, touch_moved
+from jostle._judge.check.rules.touch import (
+    Reached,
+    hand_wanders,
+    touch_lost,
+    touch_moved,
+)
 from jostle._judge.check.rules.verdict import Verdict
 from jostle._judge.check.skin_samples import SkinSamples, flesh_of
+from jostle._judge.measures.burial import ARMS, Burials, no_burials, record_burials
 from jostle._judge.measures.contact import no_contacts, record_depths
 from jostle._judge.measures.ground import leg_length_h
-from jostle._judge.measures.measure import ArmSamples
+from jostle._judge.measures.measure import Measures
 from jostle._judge.measures.playback import AnimatedBody, skins_of
 from jostle._judge.measures.surface import FEET, Surface
 from jostle._judge.measures.touches import skin_step
@@ -32,6 +39,11 @@ from jostle._judge.measures.touches import skin_step
 _SAME_TIME_S = 0.15
 _NEARLY = 0.7
 _BURIED_H = 0.03
+_CAUSES = {
+    "hand_wanders": ("arm_in_body", "touch_lost", "pop", "foot_slide"),
+    "limb_buried": ("arm_in_body",),
+}
+_ARM_SIDES = {part.label: side for side, parts in enumerate(ARMS) for part in parts}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,15 +64,19 @@ def look(take: AnimatedBody, surface: Surface, step: int) -> Observations:
 def judge(
     own: Observations,
     source: Observations | None,
-    arms: ArmSamples,
+    measures: Measures,
     touches: Reached | None,
     rules: Rules,
 ) -> list[Verdict]:
     """The verdicts of the rules that are on. Both clips have the same frames."""
     rate_hz, height_m = own.flesh.rate_hz, own.bones.height_m
-    step = skin_step(own.take.clip)
+    step, arms = skin_step(own.take.clip), measures.arms
     inside, missing = remedies.for_inside(own.take.clip), remedies.for_touch(own.take.clip)
     verdicts = [arm_in_body(arms.contacts, rate_hz, height_m, rules.arm_in_body, inside)]
+    theirs = None if source is None else partial(_burials_around, source)
+    clear = remedies.for_inside(own.take.clip, "limb")
+    sunk = limb_buried(measures.burials, own.flesh, own.surface, theirs, rules.limb_buried, clear)
+    verdicts.append(sunk)
     footing = soles_h = underside_h = None
     known: list[Finding] = []
     if source is not None and touches is not None:
@@ -68,6 +84,8 @@ def judge(
         verdicts.append(touch_lost(touches, buried, rate_hz, height_m, rules.touch_lost, missing))
         buried = _buried(source, arms.kept & ~arms.right_place)
         verdicts.append(touch_moved(arms, buried, own.surface, rate_hz, rules.touch_moved, missing))
+        clip, still = own.take.clip, remedies.for_wander(own.take.clip)
+        verdicts.append(hand_wanders(measures.wander_h, clip, height_m, rules.hand_wanders, still))
         touching = np.repeat(touches.demand.touched.any(axis=-1), step, axis=0)
         verdicts.append(motion_lost(own.bones, source.bones, touching, rules.motion_lost))
         leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
@@ -85,13 +103,19 @@ def judge(
     verdicts.append(skin_torn(own.take, own.surface, step, rules.skin_torn))
     verdicts.append(skin_left(own.take, own.surface, step, rules.skin_left))
 
-    result = []
-    for verdict in verdicts + _alone(own, rules):
+    result, verdicts = [], verdicts + _alone(own, rules)
+    every = [finding for verdict in verdicts for finding in verdict.findings]
+    for verdict in verdicts:
         level = getattr(rules, verdict.plot.rule).level
         if level != "off":
             findings = [
-                replace(finding, level=level, in_source=_is_among(finding, known))
+                replace(
+                    finding,
+                    level=level if finding.level == "error" else finding.level,
+                    in_source=finding.in_source or _is_among(finding, known),
+                )
                 for finding in verdict.findings
+                if not any(_explains(other, finding) for other in every)
             ]
             result.append(Verdict(findings, verdict.plot))
     return result
@@ -105,6 +129,15 @@ def _buried(seen: Observations, wanted: Bools) -> Bools:
     for sample, positions in zip(samples.tolist(), skins, strict=True):
         record_depths(contacts, sample, seen.surface, positions)
     return contacts.depth_h > _BURIED_H
+
+
+def _burials_around(seen: Observations, sample: int) -> Burials:
+    """At a sample, and a moment before and after it."""
+    times_s = sample / seen.flesh.rate_hz + _SAME_TIME_S * np.arange(-1, 2)
+    times_s, burials = np.clip(times_s, 0.0, seen.take.clip.duration_s), no_burials(len(times_s))
+    for index, positions in enumerate(skins_of(seen.take, seen.surface, times_s)):
+        record_burials(burials, index, seen.surface, positions)
+    return burials
 
 
 def _alone(seen: Observations, rules: Rules) -> list[Verdict]:
@@ -137,6 +170,16 @@ def _keener(rules: Rules) -> Rules:
     amplitude = _NEARLY * rules.jitter.amplitude_percent
     jitter = rules.jitter.model_copy(update={"amplitude_percent": amplitude, "duration_s": 0.0})
     return rules.model_copy(update={"pop": pop, "jitter": jitter})
+
+
+def _explains(cause: Finding, finding: Finding) -> bool:
+    """Whether an arm's finding is only what follows from another fault at the same time."""
+    if cause.rule not in _CAUSES.get(finding.rule, ()) or finding.part not in _ARM_SIDES:
+        return False
+    is_same = cause.rule == "foot_slide" or _ARM_SIDES.get(cause.part) == _ARM_SIDES[finding.part]
+    return (
+        is_same and cause.start_s <= finding.worst_s + 0.5 and finding.worst_s - 0.5 <= cause.end_s
+    )
 
 
 def _is_among(finding: Finding, others: list[Finding]) -> bool:

@@ -27,7 +27,7 @@ from jostle._judge.measures.touches import GUESSED_PERCENT, left_out, skin_step,
 __all__ = ["Finding", "Report", "check", "check_clips"]
 
 _ON_SKIN = {
-    **dict.fromkeys(("arm_in_body", "arm_in_arm", "leg_in_leg"), "depth_percent"),
+    **dict.fromkeys(("arm_in_body", "arm_in_arm", "leg_in_leg", "limb_buried"), "depth_percent"),
     **dict.fromkeys(("foot_sunken", "body_sunken"), "depth_percent"),
     "foot_floating": "height_percent",
 }
@@ -194,7 +194,7 @@ def _report(
 
     take = alone(take.character, clip, with_method_seen(take.clip, measures.bone_error_deg))
     own = replace(own, take=take)
-    verdicts = judge(own, performed, measures.arms, touches, rules)
+    verdicts = judge(own, performed, measures, touches, rules)
     findings = [replace(each, clip=clip) for verdict in verdicts for each in verdict.findings]
     travel, figures = own.footing.travel_h_s, measures.figures
     if paired is None:

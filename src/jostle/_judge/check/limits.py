@@ -9,6 +9,7 @@ from jostle._core.mesh_patterns import matches
 from jostle._io.atomic import FilePath
 from jostle._io.authored_yaml import Place, Strict, nearest, read_authored
 from jostle._judge.check import joint_ranges
+from jostle._judge.measures.burial import BURIED_H
 from jostle._judge.measures.gaps import KEPT_H
 from jostle._judge.measures.touches import LOST_S
 
@@ -75,6 +76,18 @@ class LegInLeg(Rule):
     duration_s: Seconds = 0.05
 
 
+class LimbBuried(Rule):
+    """An upper arm or a leg sunk in the torso, the head or the opposite limb."""
+
+    depth_percent: float = Field(
+        default=100 * BURIED_H,
+        ge=1,
+        le=100,
+        description="a percentage of body height, from 1 to 100",
+    )
+    duration_s: Seconds = 0.1
+
+
 class InPartner(Rule):
     """In a scene, any part inside another character's torso, head or legs."""
 
@@ -94,6 +107,13 @@ class TouchMoved(Rule):
 
     distance_percent: Percent = 8.0
     duration_s: Seconds = 0.3
+    face_deg: Degrees = 30.0
+
+
+class HandWanders(Rule):
+    """A hand that moves within a second in which the source's rests."""
+
+    distance_percent: Percent = 3.0
 
 
 class FootSlide(Rule):
@@ -197,9 +217,11 @@ class Rules(_Section):
     arm_in_body: ArmInBody = ArmInBody()
     arm_in_arm: ArmInArm = ArmInArm()
     leg_in_leg: LegInLeg = LegInLeg()
+    limb_buried: LimbBuried = LimbBuried()
     in_partner: InPartner = InPartner()
     touch_lost: TouchLost = TouchLost()
     touch_moved: TouchMoved = TouchMoved()
+    hand_wanders: HandWanders = HandWanders()
     foot_slide: FootSlide = FootSlide()
     foot_floating: FootFloating = FootFloating()
     foot_sunken: FootSunken = FootSunken()

@@ -26,12 +26,16 @@ def for_touch(clip: Clip) -> str:
     return _KEY
 
 
+def for_wander(clip: Clip) -> str:
+    return "pin the touch with --edits, or " * _may_gain(clip, "contact") + "key the hand still"
+
+
 def for_partner_touch(clip: Clip) -> str:
     return _together(clip) + _KEY
 
 
-def for_inside(clip: Clip) -> str:
-    return "move the arm clear" + ", or retarget with --method contact" * _may_gain(
+def for_inside(clip: Clip, limb: str = "arm") -> str:
+    return f"move the {limb} clear" + ", or retarget with --method contact" * _may_gain(
         clip, "direct", "duet direct"
     )
 

@@ -13,6 +13,7 @@ _ROWS_EACH_OF_MANY = 6
 _SHOWN_MEASURES = {
     "touches_kept": ("touches kept", "{:.0%}"),
     "penetrating": ("arms inside", "{:.0%}"),
+    "buried": ("limbs buried", "{:.0%}"),
     "foot_slide_cm_s": ("foot slide", "{:.1f} cm/s"),
 }
 
@@ -78,7 +79,8 @@ def headline(measures: Mapping[str, float | None]) -> dict[str, str]:
     """The measures that say most, as label and text."""
     shown = dict(_SHOWN_MEASURES)
     if measures["bone_error_deg"] is None:
-        del shown["foot_slide_cm_s"]  # with no source it holds the capture's own slip too
+        # With no source these hold the capture's own slip, and the overlap that was keyed, too.
+        del shown["foot_slide_cm_s"], shown["buried"]
     return {
         label: form.format(measures[name])
         for name, (label, form) in shown.items()

@@ -10,7 +10,7 @@ import numpy as np
 from jostle._body.parts import Part, face_parts
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._judge.measures.box_tree import Tree, refit
-from jostle._judge.measures.queries import deepest_vertex
+from jostle._judge.measures.queries import deepest_in_box
 from jostle._judge.measures.surface import (
     FEET,
     FOREARMS,
@@ -25,10 +25,11 @@ from jostle._judge.measures.surface import (
 BURIED_H = 0.015
 WAYS = ("upper arm in trunk", "arm in arm", "leg in trunk", "leg in leg")
 """How a side's limbs can be buried. The trunk is here the torso and the head."""
+ARM_IN_TRUNK, ARM_IN_ARM, LEG_IN_TRUNK, LEG_IN_LEG = range(len(WAYS))
 
 _LEAST_H = 0.01  # inside that limit, so it saves time and changes no verdict
-_ARMS = tuple(zip(UPPER_ARMS, FOREARMS, HANDS, strict=True))
-_LEGS = tuple(zip(THIGHS, SHINS, FEET, strict=True))
+ARMS = tuple(zip(UPPER_ARMS, FOREARMS, HANDS, strict=True))
+LEGS = tuple(zip(THIGHS, SHINS, FEET, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,31 +73,57 @@ def no_burials(samples: int) -> Burials:
     return Burials(np.zeros(shape), np.full(shape, -1), np.full(shape, -1))
 
 
+def limb_of(surface: Surface, side: int, way: int, parts: Sequence[Part], start: float = 0) -> Limb:
+    """The vertices of some parts, of the first only from this share of its length on."""
+    chosen = np.isin(surface.parts, parts)
+    if start:
+        origin, axis = surface.part_frames[parts[0], :2]
+        chosen &= (surface.parts != parts[0]) | ((surface.tposed - origin) @ axis >= start)
+    return Limb(side, way, np.random.default_rng(0).permutation(np.flatnonzero(chosen)))
+
+
+def solid_of(
+    surface: Surface, parts: Sequence[Part], limbs: Sequence[Limb], *rests: Floats
+) -> Solid:
+    """Each limb is allowed the greatest depth that it has in these positions of the skin."""
+    triangles, faces = surface.mesh.triangles, face_parts(surface.parts, surface.mesh.triangles)
+    solid = Solid(*shell_of(parts, triangles, faces, surface.tposed), ())
+    for rest in rests:
+        refit(solid.tree, rest)
+        limbs = [
+            limb._replace(rest_m=max(_deepest(solid, limb, rest, 0.0)[0], limb.rest_m))
+            for limb in limbs
+        ]
+    return solid._replace(limbs=limbs)
+
+
 @lru_cache(maxsize=2)
 def solids_of(surface: Surface) -> list[Solid]:
-    """The torso with the head, each arm and each leg."""
-
-    def limb(side: int, way: int, *parts: Part) -> Limb:
-        chosen = np.isin(surface.parts, parts)
-        if parts[0] in (*UPPER_ARMS, *THIGHS):
-            start, axis = surface.part_frames[parts[0], :2]
-            chosen &= (surface.parts != parts[0]) | ((surface.tposed - start) @ axis >= 0.5)
-        return Limb(side, way, np.random.default_rng(0).permutation(np.flatnonzero(chosen)))
-
-    in_trunk = [limb(side, 0, UPPER_ARMS[side]) for side in range(2)]
-    in_trunk += [limb(side, 2, *_LEGS[side][:2]) for side in range(2)]
-    solids = [_solid(surface, (Part.TORSO, Part.HEAD), in_trunk)]
+    """The measure's: the torso with the head, each arm and each leg."""
+    solids, in_trunk = [], []
     for side in range(2):
-        solids.append(_solid(surface, _ARMS[1 - side], [limb(side, 1, *_ARMS[side][1:])]))
-        solids.append(_solid(surface, _LEGS[1 - side], [limb(side, 3, *_LEGS[side])]))
-    return solids
+        in_trunk.append(limb_of(surface, side, ARM_IN_TRUNK, ARMS[side][:1], 0.5))
+        in_trunk.append(limb_of(surface, side, LEG_IN_TRUNK, LEGS[side][:2], 0.5))
+        arm = limb_of(surface, side, ARM_IN_ARM, ARMS[side][1:])
+        leg = limb_of(surface, side, LEG_IN_LEG, LEGS[side], 0.5)
+        solids.append(solid_of(surface, ARMS[1 - side], [arm], surface.rested))
+        solids.append(solid_of(surface, LEGS[1 - side], [leg], surface.rested))
+    return [*solids, solid_of(surface, (Part.TORSO, Part.HEAD), in_trunk, surface.rested)]
 
 
-def record_burials(into: Burials, sample: int, surface: Surface, positions: Floats) -> None:
-    for solid in solids_of(surface):
+def record_burials(
+    into: Burials,
+    sample: int,
+    surface: Surface,
+    positions: Floats,
+    solids: Sequence[Solid] = (),
+    least_h: float = _LEAST_H,
+) -> None:
+    """In the measure's solids, or in those given."""
+    for solid in solids or solids_of(surface):
         refit(solid.tree, positions)
         for limb in solid.limbs:
-            least_m = limb.rest_m + _LEAST_H * surface.height_m
+            least_m = limb.rest_m + least_h * surface.height_m
             depth_m, vertex, triangle = _deepest(solid, limb, positions, least_m)
             if vertex >= 0:
                 at = sample, limb.side, limb.way
@@ -104,16 +131,5 @@ def record_burials(into: Burials, sample: int, surface: Surface, positions: Floa
                 into.depth_by[at], into.depth_in[at] = surface.parts[vertex], solid.parts[triangle]
 
 
-def _solid(surface: Surface, parts: Sequence[Part], limbs: Sequence[Limb]) -> Solid:
-    triangles, faces = surface.mesh.triangles, face_parts(surface.parts, surface.mesh.triangles)
-    solid = Solid(*shell_of(parts, triangles, faces, surface.tposed), ())
-    refit(solid.tree, surface.rested)
-    depths = [_deepest(solid, limb, surface.rested, 0.0)[0] for limb in limbs]
-    rested = [limb._replace(rest_m=depth) for limb, depth in zip(limbs, depths, strict=True)]
-    return solid._replace(limbs=rested)
-
-
 def _deepest(solid: Solid, limb: Limb, positions: Floats, least_m: float) -> tuple[float, int, int]:
-    points, box = positions[limb.vertices], solid.tree.boxes[1]
-    boxed = limb.vertices[((points > box[:3]) & (points < box[3:])).all(axis=1)]
-    return deepest_vertex(solid.tree, solid.rim, positions, boxed, least_m)
+    return deepest_in_box(solid.tree, solid.rim, positions, limb.vertices.copy(), least_m)

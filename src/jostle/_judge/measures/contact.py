@@ -8,7 +8,7 @@ from jostle._body.parts import Part
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._judge.measures.box_tree import refit
 from jostle._judge.measures.queries import deepest_vertex, patch_centre
-from jostle._judge.measures.surface import Surface, place_on
+from jostle._judge.measures.surface import Surface, cylinder_of, place_on
 
 PENETRATING_H = 0.015
 
@@ -26,6 +26,9 @@ class Contacts:
     """(..., parts): where the hand lands, as a share of the part's length; NaN if it does not."""
     around_deg: Floats
     """(..., parts): the same place as an angle from the part's front."""
+    on_head: Floats
+    """(..., 3): the place on the head, from its middle: up, ahead and aside, in its own radii.
+    It is well short of 1 if the hand goes through the head and so lands on both sides."""
     depth_h: Floats
     """How far inside the trunk the deepest hand or forearm vertex is; 0 if under 0.005."""
     depth_in: Ints
@@ -45,6 +48,7 @@ def no_contacts(samples: int) -> Contacts:
         np.full(pairs, np.inf),
         np.full(pairs, np.nan),
         np.full(pairs, np.nan),
+        np.full((*arms, 3), np.nan),
         np.zeros(arms),
         np.full(arms, -1),
         np.full(arms, -1),
@@ -67,6 +71,10 @@ def record_places(
         centre = patch_centre(tree, positions, patch, landing_h * surface.height_m, surface.tposed)
         place = place_on(surface, Part(part), centre)
         into.along[sample, side, part], into.around_deg[sample, side, part] = place
+        if part == Part.HEAD:
+            frame = surface.part_frames[part]
+            across = frame[2:] @ (centre - frame[0]) / cylinder_of(surface, Part.HEAD)[1]
+            into.on_head[sample, side] = 2.0 * place[0] - 1.0, *across
 
 
 def record_depths(into: Contacts, sample: int, surface: Surface, positions: Floats) -> None:

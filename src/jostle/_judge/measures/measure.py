@@ -22,6 +22,7 @@ from jostle._judge.measures.surface import SUPPORTS, Surface, surface_of
 ALONG_SHARE = 0.25
 AROUND_DEG = 45.0
 
+_PLACED = 0.6  # of the head's radius
 _ELBOWS_AND_WRISTS = tuple(side + bone for side in SIDES for bone in ("LowerArm", "Hand"))
 
 
@@ -37,6 +38,8 @@ class ArmSamples:
     """(..., parts): the result's place less the source's, in part lengths; NaN if not landed."""
     around_error_deg: Floats
     """(..., parts): likewise, from -180 to 180."""
+    face_error_deg: Floats
+    """The angle at the head's middle between the two places, if one is on its front half."""
 
     @property
     def touching(self) -> Bools:
@@ -136,7 +139,8 @@ def measure(
         cosines = np.sum(source.tracks.bone_directions() * tracks.bone_directions(), axis=-1)
         bone_error = np.degrees(np.arccos(np.clip(cosines, -1.0, 1.0)))
     turn = (contacts.around_deg - wanted.around_deg + 180.0) % 360.0 - 180.0
-    arms = ArmSamples(touched, contacts, contacts.along - wanted.along, turn)
+    on_face = _apart_on_face_deg(contacts.on_head, wanted.on_head)
+    arms = ArmSamples(touched, contacts, contacts.along - wanted.along, turn, on_face)
 
     figures = Figures(
         touches_kept=tally(arms.kept[arms.touching]),
@@ -156,6 +160,13 @@ def measure(
         figures = replace(figures, wander_h=worst(wander))
     by_frame = timeline.times_s, slide, bone_error
     return Measures(figures, times_s, arms, floor_h, raised_h, *by_frame, burials, wander)
+
+
+def _apart_on_face_deg(ours: Floats, theirs: Floats) -> Floats:
+    is_ahead = np.maximum(ours[..., 1], theirs[..., 1]) > 0.0
+    is_placed = np.linalg.norm([ours, theirs], axis=-1).min(axis=0) > _PLACED
+    turn = np.arctan2(np.linalg.norm(np.cross(ours, theirs), axis=-1), np.sum(ours * theirs, -1))
+    return np.where(is_ahead & is_placed, np.degrees(turn), np.nan)
 
 
 def _with_jerk(

@@ -26,6 +26,19 @@ def deepest_vertex(
 
 
 @realtime
+def deepest_in_box(
+    tree: Tree, rim: Ints, positions: Floats, waiting: Ints, least: float
+) -> tuple[float, int, int]:
+    """Likewise of the vertices inside the surface's bounding box. `waiting` is used up."""
+    box, count = tree.boxes[1], 0
+    for vertex in waiting:
+        x, y, z = vec(positions, vertex)
+        waiting[count] = vertex
+        count += box[0] < x < box[3] and box[1] < y < box[4] and box[2] < z < box[5]
+    return _deepest(tree, rim, positions, waiting[:count], least)
+
+
+@realtime
 def _deepest(
     tree: Tree, rim: Ints, positions: Floats, waiting: Ints, least: float
 ) -> tuple[float, int, int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -121,6 +122,17 @@ def place_on(surface: Surface, part: Part, tposed: Floats) -> tuple[float, float
     frame = surface.part_frames[part]
     along, ahead, aside = frame[1:] @ (tposed - frame[0])
     return float(along), float(np.degrees(np.arctan2(aside, ahead)))
+
+
+@lru_cache(maxsize=4)
+def cylinder_of(surface: Surface, part: Part) -> tuple[float, float]:
+    """A part's length and mean radius in metres."""
+    frame = surface.part_frames[part]
+    points: Floats = surface.tposed[surface.parts == part] - frame[0]
+    if not len(points) or not np.linalg.norm(frame[1]) > 0:
+        return np.nan, np.nan
+    radius = np.linalg.norm(points @ frame[2:].T, axis=1).mean()
+    return 1.0 / float(np.linalg.norm(frame[1])), float(radius)
 
 
 def _joined(body: Skin) -> tuple[Mesh, Ints]:
