@@ -160,16 +160,16 @@ def test_touches_on_a_partner_are_judged_and_counted_apart():
 
     source, result = pair(0.0), pair(0.1)
     clips = [[clip_of(each) for each in cast] for cast in (source, result)]
-    closed = np.zeros((10, 2, 2, FLOOR), bool)
-    first, _ = with_touches_together(source, clips[0], result, clips[1], closed)
+    cast, closed = dict(zip("ab", result, strict=True)), {(0, 1): np.zeros((10, 2, FLOOR))}
+    first, _ = with_touches_together(source, clips[0], cast, clips[1], closed)
     assert "1 of 1 touches kept, 0 of 1 touches of the partner kept" in described("a", first)
     scenes = [Scene("two", dict(zip("ab", cast, strict=True))) for cast in (result, source)]
     (lost,) = [each for each in check_scene(*scenes).findings if each.rule == "touch_lost"]
     assert [100 * t.miss_m for t in first.touches if t.on_partner] == approx([lost.size], abs=0.01)
 
     # A near miss that was to be closed counts as a touch, for both.
-    closed[:, 0, 0, Part.TORSO] = True
-    first, _ = with_touches_together(result, clips[1], result, clips[1], closed)
+    closed[0, 1][:, 0, Part.TORSO] = 1.0
+    first, _ = with_touches_together(result, clips[1], cast, clips[1], closed)
     assert [(t.edit, t.outcome) for t in first.touches if t.on_partner] == [("pinned", "missed")]
     pinned = Scene("two", {"a": with_only(result[0], first), "b": result[1]})
     assert "touch_lost" in {each.rule for each in check_scene(pinned, scenes[0]).findings}

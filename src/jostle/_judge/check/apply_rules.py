@@ -32,7 +32,8 @@ from jostle._judge.measures.burial import ARMS, Burials, no_burials, record_buri
 from jostle._judge.measures.contact import no_contacts, record_depths
 from jostle._judge.measures.ground import leg_length_h
 from jostle._judge.measures.measure import Measures
-from jostle._judge.measures.playback import AnimatedBody, skins_of
+from jostle._judge.measures.playback import AnimatedBody, skins_of, tracks_of
+from jostle._judge.measures.steadiness import wander_h
 from jostle._judge.measures.surface import FEET, Surface
 from jostle._judge.measures.touches import skin_step
 
@@ -85,7 +86,10 @@ def judge(
         buried = _buried(source, arms.kept & ~arms.right_place)
         verdicts.append(touch_moved(arms, buried, own.surface, rate_hz, rules.touch_moved, missing))
         clip, still = own.take.clip, remedies.for_wander(own.take.clip)
-        verdicts.append(hand_wanders(measures.wander_h, clip, height_m, rules.hand_wanders, still))
+        # A rotation copy lacks what a source does by moving its joints, which is no wander.
+        tracks = (tracks_of(each.take, own.take.times_s, clip.fps) for each in (own, source))
+        strays_h = np.minimum(measures.wander_h, wander_h(*tracks))
+        verdicts.append(hand_wanders(strays_h, clip, height_m, rules.hand_wanders, still))
         touching = np.repeat(touches.demand.touched.any(axis=-1), step, axis=0)
         verdicts.append(motion_lost(own.bones, source.bones, touching, rules.motion_lost))
         leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
