@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._body.parts import Part
+from jostle._body.parts import Part, skin_of
+from jostle._core.clip import poses
+from jostle._core.skeleton import forward_kinematics
 from jostle._judge.measures.measure import measure
 from jostle._motion.builtin import MOTIONS
 from tests.support.bodies import builtin, clip_of, joints, shaped, with_only
@@ -18,6 +20,16 @@ def edited(tmp_path):
         return jostle.retarget(motion, character, edits=path).character
 
     return retarget
+
+
+def skin(character, part, time_s):
+    clip, surface = clip_of(character), skin_of(character)
+    pose = poses(character.skeleton, clip, [round(time_s * clip.fps)])
+    return surface.posed(forward_kinematics(character.skeleton, pose)[0])[surface.parts == part]
+
+
+def apart_m(points, others):
+    return np.linalg.norm(points[::3, None] - others, axis=2).min()
 
 
 def gap_h(result, source, part, time_s):
@@ -70,11 +82,9 @@ def test_a_pin_far_from_the_motion_is_reached_for_and_its_miss_reported(edited):
     text = "touches:\n- {limb: left hand, surface: right foot, start: 1, end: 2, action: pin}"
     result = edited(builtin("clap"), builtin("thin"), text)
     (pin,) = [touch for touch in clip_of(result).touches if touch.surface == "right foot"]
-    hand, foot = joints(result, "leftMiddleDistal", "rightFoot")[round(60 * pin.worst_s)]
+    hand, foot = (skin(result, part, pin.worst_s) for part in (Part.LEFT_HAND, Part.RIGHT_FOOT))
     assert not pin.kept
-    assert pin.miss_m == pytest.approx(
-        np.linalg.norm(hand - foot) - 0.1, abs=0.06
-    )  # less the flesh
+    assert pin.miss_m == pytest.approx(apart_m(hand, foot), abs=0.01)
 
 
 def test_shoes_that_are_not_body_still_stand_on_the_floor(edited):
@@ -104,7 +114,7 @@ def test_a_mesh_that_is_not_body_is_passed_through_and_still_saved(edited):
     [
         (
             "touches:\n- {limb: left paw, action: pin}",
-            "line 3: touches.0..limb.*left hand or right",
+            "line 3: touches.0..limb.*not a limb; nearest",
         ),
         ("touches:\n- {limb: left hand, surface: haed, action: pin}", "nearest: 'head'"),
         ("touches:\n- {limb: left hand, action: pin}", "a pin needs one"),

@@ -1,5 +1,6 @@
 """A take of two or more people onto as many characters."""
 
+import os
 from collections.abc import Sequence
 
 import numpy as np
@@ -47,6 +48,7 @@ def duet(
     source_body: Character | None = None,
     source_bodies: Sequence[Character] | None = None,
     close_gaps_m: float = 0.0,
+    edits: str | os.PathLike[str] | None = None,
     keep_height: bool = False,
     progress: Progress | None = None,
 ) -> Scene:
@@ -63,6 +65,7 @@ def duet(
         source_body: A character shaped like every performer.
         source_bodies: In its place, one shaped like each.
         close_gaps_m: Take a held-out hand that comes this near to the partner as touching.
+        edits: An edits file, in which `who` says whose limb each edit is of.
 
     Raises:
         NotHumanoidError: An input has no humanoid skeleton.
@@ -78,6 +81,7 @@ def duet(
             raise JostleError("`source_body` is for all, and `source_bodies` for each; give one")
         source_bodies = [source_body] * len(take.cast)
     _check(take, characters, method, source_bodies, close_gaps_m)
+    check_method(method, edits=edits)
     motions = list((take if clip is None else playing(take, [clip])).cast.values())
     cast: dict[str, Character] = {}
     for character in characters:
@@ -87,12 +91,20 @@ def duet(
     if source_bodies is not None:
         clips = copied_together(_paired(motions, spans, source_bodies), fixed=True)
         performers = list(source_bodies)
-    pairings = _paired(performers, clips, list(cast.values()))
+    bodies, asked = list(cast.values()), []
+    if edits is not None:
+        from jostle._io.edits_file import bodies_of, limb_edits, read_edits
+
+        file = read_edits(edits)
+        asked, both = limb_edits(file, clips[0], list(cast)), bodies_of(file, performers + bodies)
+        performers, bodies = both[: len(cast)], both[len(cast) :]
+    pairings = _paired(performers, clips, bodies)
     if method == "direct":
         results = copied_together(pairings)
     else:
-        results, closing = keep_contacts_together(pairings, close_gaps_m, progress)
-        results = with_touches_together(performers, clips, cast, results, closing)
+        results, closing = keep_contacts_together(pairings, close_gaps_m, progress, asked)
+        named = dict(zip(cast, bodies, strict=True))
+        results = with_touches_together(performers, clips, named, results, closing, asked)
     rate = max(played(motion).fps for motion in motions)
     making = Making(f"duet {method}", start_of(start, rate, on_frames=spans[0].fps == rate))
     for name, result, motion, span in zip(cast, results, motions, spans, strict=True):

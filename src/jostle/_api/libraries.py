@@ -71,16 +71,18 @@ def retarget_all(
     # A body is fitted once for as long as it is the same object.
     body = character = with_strays_bound(character)
     if edits is not None:
-        from jostle._io.edits_file import check_names, read_edits
+        from jostle._io.edits_file import bodies_of, read_edits
 
         read = read_edits(edits)
         if read.touches:
             one = worded(program="use retarget", command="choose one with --clip")
             cause, remedy = "they are timed for one clip", f"remove them, or {one}"
             raise read.lines.error(("touches",), cause, remedy)
-        check_names(read, [source_body or motion, character])
-        motion, body = (without_meshes(each, read.not_body) for each in (motion, character))
-        source_body = source_body and without_meshes(source_body, read.not_body)
+        if source_body is None:
+            motion, body = bodies_of(read, [motion, character])
+        else:
+            source_body, body = bodies_of(read, [source_body, character])
+            motion = without_meshes(motion, read.not_body)
 
     clips: dict[str, Clip] = {}
     errors: dict[str, JostleError] = {}

@@ -27,7 +27,6 @@ from jostle._core.arrays import Ints
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import Clip, cut, sample
 from jostle._core.errors import JostleError, arg, warn, worded
-from jostle._core.mesh_patterns import without_meshes
 from jostle._core.touch import Making, Touch
 from jostle._core.transform import with_clip
 from jostle._io.gltf.expression_transfer import with_expressions
@@ -95,7 +94,7 @@ def retarget(
         fps: The result's frame rate; the clip's by default.
         source_body: A character shaped like the performer. By default the motion's own mesh
             serves, and a bare skeleton gets an average body.
-        edits: An edits file, to pin, weaken or ignore touches and name what is not body.
+        edits: An edits file, to direct limbs and their touches, and name what is not body.
         loop: Whether the result's end must lead into its start. By default it does if the
             motion's does. True also closes a gap in the motion.
         root_motion: "keep" leaves travel on the hips. "in-place" takes it out and keeps it in
@@ -226,30 +225,30 @@ def _with_contacts(
 ) -> Clip:
     """`taken` is the motion's whole clip and the start in it, which the touches are judged by."""
     from jostle._contact.clip_solve import keep_contacts
-    from jostle._contact.solver.edits import edits_of
-    from jostle._contact.solver.surfaces import rows_of
     from jostle._judge.measures.touch_list import own_touches, playing
 
     if source_body is not None:
         _warn_of_lost_fingers(motion, source_body)
-    performer, emphasis, edited = source_body or motion, None, None
+    performer, edited, times_s = source_body or motion, None, np.arange(clip.frames) / clip.fps
     if edits_path is not None:
-        from jostle._io.edits_file import check_names, edited_in, emphasis_of, read_edits
+        from jostle._contact.editing.edited_solve import edited_solve
+        from jostle._contact.editing.emphasis import listed_as
+        from jostle._io.edits_file import bodies_of, limb_edits, read_edits
         from jostle._judge.measures.touches import SURFACES
 
-        edits = read_edits(edits_path)
-        check_names(edits, [performer, character])
-        performer, character = (without_meshes(c, edits.not_body) for c in (performer, character))
-        emphasis = emphasis_of(edits, clip)
-        edited = edited_in(emphasis, SURFACES)
+        file = read_edits(edits_path)
+        performer, character = bodies_of(file, [performer, character])
+        edits = limb_edits(file, clip)
+        edited = listed_as(edits, times_s, 1, (0, 0), SURFACES)
 
     def solve(take: Clip, frames: Ints | slice) -> Clip:
         if source_body is not None:
             take = copied(pair(motion, take, source_body, floor_m))
         level_m = floor_m if source_body is None else 0.0
         pairing = pair(performer, take, character, level_m, skins=True)
-        asked = None if emphasis is None else [edits_of(emphasis[frames], rows_of(0))]
-        return keep_contacts([pairing], edits=asked, progress=progress)[0]
+        if edits_path is None:
+            return keep_contacts([pairing], progress=progress)[0]
+        return edited_solve([pairing], edits, times_s[frames], progress)[0]
 
     if cycle is None:
         result = solve(clip, slice(None))
@@ -257,7 +256,7 @@ def _with_contacts(
         result = loops.solved_round(motion, clip, cycle, character, solve)
     source = playing(performer, taken[0], floor_m, taken[1])
     if source_body is not None:
-        span = sample(taken[0], taken[1] + np.arange(clip.frames) / clip.fps, clip.fps)
+        span = sample(taken[0], taken[1] + times_s, clip.fps)
         source = playing(performer, copied(pair(motion, span, source_body, floor_m)))
     return replace(result, touches=own_touches(source, playing(character, result), edited))
 

@@ -30,6 +30,7 @@ _MOTION = "One person's take. For a file that holds several, give FILE#1 and FIL
     metavar="CM",
     help=f"The widest near miss to close; {_USUAL_GAP_CM:g} cm.",
 )
+@option("--edits", type=Path, metavar="FILE", help="Direct limbs and touches, as for retarget.")
 @option("--clip", metavar="NAME", help="The clip, if the motions have several.")
 @option("--start", default=0.0, metavar="S", help="Begin this far into it.")
 @option("--end", type=float, metavar="S", help="Stop at this time.")
@@ -76,7 +77,7 @@ def duet_command(
     motions = [motion_a, motion_b, *others[::2]]
     characters = [character_a, character_b, *others[1::2]]
     bodies = characters + source_body
-    check_output(output, files_of([*motions, *bodies, *maps]))
+    check_output(output, files_of([*motions, *bodies, *maps, options["edits"]]))
     check_scene_path(output)
     if len(source_body) not in (0, 1, len(motions)):
         raise JostleError(

@@ -44,7 +44,7 @@ from jostle._core.errors import JostleError
     "--edits",
     type=Path,
     metavar="FILE",
-    help="Pin, weaken or ignore touches; name what is not body.",
+    help="Direct limbs and their touches; name what is not body.",
 )
 @json_option("Print the touches found, as one JSON object.")
 def retarget_command(

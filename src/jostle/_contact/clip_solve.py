@@ -14,6 +14,7 @@ from jostle._contact.lookahead import smoothed, upsampled
 from jostle._contact.pairing import Pairing
 from jostle._contact.performer_girth import inflation_from
 from jostle._contact.solver.contacts import FORESIGHT
+from jostle._contact.solver.directed_terms import DIRECTION
 from jostle._contact.solver.dofs import DOFS
 from jostle._contact.solver.edits import EDIT
 from jostle._contact.solver.frames import Frames
@@ -38,6 +39,7 @@ def keep_contacts(
     pairings: Sequence[Pairing],
     *,
     edits: Sequence[Record] | None = None,
+    directions: Sequence[Record] | None = None,
     shifts: Sequence[Floats] | None = None,
     bends: Sequence[Floats] | None = None,
     held: Sequence[int] = (),
@@ -50,6 +52,7 @@ def keep_contacts(
     Args:
         pairings: With skins, and clips of one rate and length.
         edits: For each body, (frames, any number) of `EDIT`.
+        directions: For each body, (frames, 1) of `DIRECTION`, or (frames, 0) if it has none.
         shifts: For each body, (frames, 3, 3): the solver's `shift`.
         bends: For each body, (frames, slots before the fingers, 3): the solver's `bend`.
         held: The bodies that keep their rotation copy, as surfaces for the others.
@@ -62,7 +65,7 @@ def keep_contacts(
     work = (_COST[SURVEY] + drafts) * len(rows) + _COST[FINISH] * clip.frames
     advance = _progress_meter(work, progress)
 
-    draft = with_records(frames_for(pairings, rows, edits, shifts, bends))
+    draft = with_records(frames_for(pairings, rows, edits, shifts, bends, directions))
     run(state.copy(), draft, fps, SURVEY, advance)
     for body, pairing in enumerate(pairings):
         if pairing.guessed_body:
@@ -77,7 +80,7 @@ def keep_contacts(
 
     guides = upsampled(draft.corrections.reshape(len(rows), -1), every, clip.frames)
     del draft
-    frames = frames_for(pairings, slice(None), edits, shifts, bends)
+    frames = frames_for(pairings, slice(None), edits, shifts, bends, directions)
     frames = frames._replace(corrections=guides.reshape(frames.corrections.shape))
     run(state, frames, clip.fps, FINISH, advance)
     return [_result(pairing, frames, body) for body, pairing in enumerate(pairings)]
@@ -107,11 +110,13 @@ def frames_for(
     edits: Sequence[Record] | None = None,
     shifts: Sequence[Floats] | None = None,
     bends: Sequence[Floats] | None = None,
+    directions: Sequence[Record] | None = None,
 ) -> Frames:
     """A pass's arrays, for some of the clips' frames."""
     rotations = _side_by_side([pairing.clip.rotations[rows] for pairing in pairings])
     shape, driven = rotations.shape[:2], max(len(pairing.driven) for pairing in pairings)
     no_edits, no_shifts = [np.zeros((0, 1), EDIT)], [np.zeros((0, 3, 3), np.float32)]
+    undirected = [np.zeros((0, 1), DIRECTION)]
     return Frames(
         rotations,
         _side_by_side([pairing.clip.translations[rows] for pairing in pairings]),
@@ -119,6 +124,7 @@ def frames_for(
         np.zeros((*shape, 1, 3), np.float32),
         np.zeros((*shape, DOFS), np.float32),
         _side_by_side([each[rows] for each in edits] if edits else no_edits),
+        _side_by_side([each[rows] for each in directions] if directions else undirected),
         _side_by_side([each[rows] for each in shifts] if shifts else no_shifts),
         _side_by_side([each[rows] for each in bends] if bends else no_shifts),
         *(np.zeros((0,) * axes, np.float32) for axes in (3, 3, 5)),

@@ -1,19 +1,20 @@
 """The contact method for several people: plan how they stand, then solve those who meet as one."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from jostle._body.proxy.layout import PARTS
 from jostle._contact import clip_solve
 from jostle._contact.duet.near_misses import Closing
-from jostle._contact.duet.plan import Plan, plan_together
+from jostle._contact.duet.plan import plan_together
+from jostle._contact.editing.edited_solve import edited_solve
+from jostle._contact.editing.emphasis import closing_of, pins_of
+from jostle._contact.editing.values import LimbEdit
 from jostle._contact.pairing import Pairing
-from jostle._contact.solver.edits import EDIT, edits_of
-from jostle._contact.solver.surfaces import rows_of
 from jostle._contact.solver.tuning import Tuning
 from jostle._core.clip import Clip
-from jostle._core.vec import Record
 
 # Unlike partners need large corrections that come and go quickly. So a touch is heeded from further
 # off, and is stiffer but pulls no harder, which keeps smoothing from cutting its corners.
@@ -34,12 +35,14 @@ def keep_contacts_together(
     pairings: Sequence[Pairing],
     close_m: float = 0.0,
     progress: Callable[[float], None] | None = None,
+    edits: Sequence[LimbEdit] = (),
 ) -> tuple[list[Clip], Closing]:
     """The clips, with their own touches and those on each other kept.
 
     Near misses of up to `close_m` between the performers become touches. Those come second.
     """
-    plan = plan_together(pairings, close_m)
+    times_s = np.arange(pairings[0].clip.frames) / pairings[0].clip.fps
+    plan = plan_together(pairings, close_m, closing_of(edits, times_s))
     results: dict[int, Clip] = {}
     for group in plan.groups:
 
@@ -47,24 +50,27 @@ def keep_contacts_together(
             if progress is not None:
                 progress((done + share * size) / len(pairings))
 
-        made = clip_solve.keep_contacts(
-            [pairings[who] for who in group],
-            edits=[_pins(plan, who, group) for who in group],
+        keep = partial(
+            clip_solve.keep_contacts,
             shifts=[plan.shifts[who] for who in group],
             bends=[plan.bends[who] for who in group],
             partner_ratio=plan.ratio,
             tuning=_TUNED,
-            progress=advance,
         )
+        members, (own, pins) = [pairings[who] for who in group], _within(group, edits, plan.closing)
+        made = edited_solve(members, own, times_s, advance, keep, pins_of(pins))
         results |= dict(zip(group, made, strict=True))
     return [results[who] for who in range(len(pairings))], plan.closing
 
 
-def _pins(plan: Plan, who: int, group: list[int]) -> Record:
-    """(frames, any number) of `EDIT`: a body's near misses. The solver knows only its group."""
-    pins = [
-        edits_of(1.0 + plan.closing[who, other], rows_of(place)[:PARTS])
-        for place, other in enumerate(group)
-        if (who, other) in plan.closing
+def _within(
+    group: list[int], edits: Sequence[LimbEdit], closing: Closing
+) -> tuple[list[LimbEdit], Closing]:
+    """A group's edits and near misses. The solver knows a body by its place in the group."""
+    place = group.index
+    own = [
+        replace(edit, who=place(edit.who), body=None if edit.body is None else place(edit.body))
+        for edit in edits
+        if edit.who in group
     ]
-    return np.hstack([np.zeros((len(plan.shifts[who]), 1), EDIT), *pins])
+    return own, {(place(a), place(b)): shares for (a, b), shares in closing.items() if a in group}

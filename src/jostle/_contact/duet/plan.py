@@ -35,8 +35,10 @@ class Plan:
     """Bodies that come near each other. None comes near a body of another group."""
 
 
-def plan_together(pairings: Sequence[Pairing], close_m: float = 0.0) -> Plan:
-    """Near misses of up to `close_m` between the performers become touches.
+def plan_together(
+    pairings: Sequence[Pairing], close_m: float = 0.0, pinned: Closing | None = None
+) -> Plan:
+    """Near misses of up to `close_m` between the performers become touches, as do those `pinned`.
 
     The pairings have skins, a floor at y = 0, and clips of one rate and length.
     """
@@ -47,6 +49,9 @@ def plan_together(pairings: Sequence[Pairing], close_m: float = 0.0) -> Plan:
         closing = near_misses(troupe.performers, pairs, close_m)
     else:
         closing = guessed_holds(troupe.performers, pairs, [p.guessed_body for p in pairings])
+    for (a, b), shares in (pinned or {}).items():
+        closing[a, b] = np.maximum(closing.get((a, b), 0.0), shares[rows])
+        pairs.append((a, b))
     stoops = plan_stoops(troupe.performers, troupe.characters, closing, troupe.fps)
     stooped = [bent(body, *stoop) for body, stoop in zip(troupe.characters, stoops, strict=True)]
     spacing = plan_spacing(replace(troupe, characters=stooped), closing)

@@ -27,6 +27,7 @@ class Frames(NamedTuple):
     corrections: Floats
     """It comes in as the guide, and goes out as the result."""
     edits: Record
+    direction: Record
     shift: Floats
     bend: Floats
     foresight: Floats
@@ -48,6 +49,8 @@ def load_frame(s: Record, frames: Frames, frame: int) -> None:
         if frames.edits[frame, body, k].effector > 0:
             s.edits[s.edit_count] = frames.edits[frame, body, k]
             s.edit_count += 1
+    if len(frames.direction):
+        s.direction[0] = frames.direction[frame, body, 0]
     for k in range(3 if len(frames.shift) else 0):
         put(s.shift, k, vec(frames.shift[frame, body], k))
     s.is_bent = len(frames.bend) > 0

@@ -10,6 +10,7 @@ from jostle._body.armature import FINGERS
 from jostle._body.proxy.layout import HAND_PROBES, PARTS, PROXY, SOLE_POINTS, SURFACE
 from jostle._contact.rotation_copy import COPY
 from jostle._contact.solver.contacts import CONTACT, CONTACTS, FORESIGHT
+from jostle._contact.solver.directed_terms import DIRECTION
 from jostle._contact.solver.dofs import DOFS, JOINTS, WIDTH
 from jostle._contact.solver.edits import EDIT, MAX_EDITS
 from jostle._contact.solver.least_squares import SYSTEM
@@ -108,6 +109,7 @@ SOLVER = np.dtype(
         ("is_bent", "?"),
         ("edits", EDIT, (MAX_EDITS,)),
         ("edit_count", "i8"),
+        ("direction", DIRECTION, (1,)),
         ("surveying", "?"),
         ("foresight", "f4", FORESIGHT),  # of each contact: key, size and reading; then 0
         ("guide", "f8", DOFS),  # the correction that continuity asks for
@@ -118,6 +120,7 @@ SOLVER = np.dtype(
         ("contact_surface", "i8", (PARTS, CONTACTS)),
         ("contact_count", "i8", PARTS),  # some of which may be closed
         ("plants", _PLANTS),
+        ("slack", "f8", 4),  # of each directed limb: the share taken off its posture weights
         # Worked out within a frame.
         ("copied_wrist", "f8", (2, 3)),
         ("help", "f8", 2),  # how much each arm may ask of the rest of the body

@@ -11,6 +11,12 @@ from jostle._body.proxy.surface import pose_grid, pose_probes
 from jostle._contact.rotation_copy import copy_rotations, share_twist
 from jostle._contact.solver.balance_terms import balance_terms, note_balance, weigh_stance
 from jostle._contact.solver.contacts import CLOSED
+from jostle._contact.solver.directed_terms import (
+    direct_joints,
+    direct_plants,
+    directed_terms,
+    shape_hands,
+)
 from jostle._contact.solver.dofs import (
     BODY,
     DOFS,
@@ -97,7 +103,9 @@ def _start(s: Record, ground: Record, mode: int) -> None:
     for side in range(2):
         put(s.copied_wrist, side, vec(copy.pose.at, slots.HAND + slots.LIMB * side))
     last = DOFS if s.whole_hands else FIRST_LEG_DOF
+    shape_hands(s)
     start_from_copy(joints, copy.target, copy.pose, 0, last)
+    direct_joints(s)
     drag, mass = tuning.lag_s / dt_s, (tuning.inertia_s / dt_s) ** 2
     for d in range(last):
         weight, joints.before[d], is_free = (
@@ -117,6 +125,7 @@ def _start(s: Record, ground: Record, mode: int) -> None:
         if d < WIDTH:
             s.system.free[d] = is_free
     place_plants(s, ground)
+    direct_plants(s, ground)
     note_balance(s)
     apply_correction(joints, copy.target, copy.pose, BODY)
 
@@ -162,6 +171,7 @@ def _add_terms(s: Record, bodies: Record, surfaces: Record, mode: int, collide: 
             support_terms(s, ground)
             balance_terms(s)
         wrist_terms(s, ground)
+        directed_terms(s, bodies)
         watch_character(s, bodies, surfaces)
         for other in range(len(bodies)):
             if other != s.index:
@@ -237,8 +247,12 @@ def step(bodies: Record, surfaces: Record, dt_s: float, mode: int, records: bool
 
     started = bodies[0].warm or mode != LIVE
     stages = 0 if mode == SURVEY else 2 if mode != FINISH and bodies[0].whole_hands else 1
+    iterations = tuning.iterations if started else tuning.cold_iterations
+    for body in range(count if mode != FINISH else 0):
+        if bodies[body].direction[0].reach_count > 0:
+            iterations = max(iterations, tuning.directed_iterations)
     for stage in range(stages):
-        for iteration in range(int(tuning.iterations if started else tuning.cold_iterations)):
+        for iteration in range(int(iterations)):
             at_rest = collide = started or iteration >= tuning.pass_through_iterations
             for body in range(count):
                 s = bodies[body]

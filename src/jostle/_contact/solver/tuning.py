@@ -111,6 +111,23 @@ class Tuning(NamedTuple):
     """Kept between two trunks, and their legs."""
     stretch: float = 0.95
     """Of an arm's length: further than this it looks strained."""
+    # A limb that is directed, and not performed.
+    reach_weight: float = 150.0
+    reach_delta: float = 0.02
+    turning_weight: float = 25.0
+    """Of a hand facing its place."""
+    pointing_share: float = 0.3
+    """How much of that its fingers have, to point their way."""
+    swivel_weight: float = 30.0
+    """Of an elbow or a knee pointing its way, against the copied pose's hold on it."""
+    directed_slack: float = 0.92
+    """The share of its hold on the copied pose that it loses."""
+    directed_help: float = 0.5
+    """How much an arm may ask of the rest of the body."""
+    directed_iterations: float = 6.0
+    directed_swing: float = 2.6
+    directed_twist: float = 1.75
+    """Radians: how far its upper arm may turn from the copy, and its hand twist on the forearm."""
     # Continuity.
     lag_s: float = 0.05
     """Without look-ahead, the time in which a correction that nothing holds fades."""

@@ -8,6 +8,8 @@ import numpy as np
 
 from jostle._body.floor import floor_height
 from jostle._body.parts import skin_of
+from jostle._contact.editing.emphasis import listed_as, pins_of
+from jostle._contact.editing.values import LimbEdit
 from jostle._contact.fit_cache import BodyFit, fit_of
 from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character
@@ -24,7 +26,7 @@ from jostle._judge.measures.gaps import (
     skin_tree_of,
 )
 from jostle._judge.measures.sinking import unless_sunk
-from jostle._judge.measures.skin_tree import FLOOR, SkinTree
+from jostle._judge.measures.skin_tree import SkinTree
 from jostle._judge.measures.surface import FOREARMS
 from jostle._judge.measures.touches import (
     GUESSED_PERCENT,
@@ -79,6 +81,7 @@ def with_touches_together(
     cast: Mapping[str, Character],
     results: Sequence[Clip],
     closing: Mapping[tuple[int, int], Floats],
+    edits: Sequence[LimbEdit] = (),
 ) -> list[Clip]:
     """Several people's results, each with its touches on itself and on the others.
 
@@ -90,15 +93,19 @@ def with_touches_together(
     names = list(cast) if len(cast) > 2 else [None, None]
     times_s, last = partner_times_s(results[0].duration_s), results[0].frames - 1
     frames = np.minimum(np.rint(times_s * results[0].fps).astype(np.int64), last)
-    touches = [
-        list(own_touches(source._replace(floor_m=floor_height(performer, source.clip)), result))
-        for performer, source, result in zip(performers, sources, made, strict=True)
-    ]
-    for (who, other), shares in sorted(closing.items()):
-        pins = np.zeros((len(times_s), 2, FLOOR + 1), bool)
-        pins[..., :FLOOR] = shares[frames, :, :FLOOR] >= 1.0
+    pins, every_s = pins_of(closing), np.arange(last + 1) / results[0].fps
+
+    def edited(who: int, other: int) -> dict[Edit, Bools]:
+        return listed_as(edits, every_s, len(cast), (who, other), SURFACES, pins)
+
+    touches = []
+    for who, (performer, source) in enumerate(zip(performers, sources, strict=True)):
+        grounded = source._replace(floor_m=floor_height(performer, source.clip))
+        touches.append(list(own_touches(grounded, made[who], edited(who, who))))
+    for who, other in sorted(closing):
         pairs = (sources[who], sources[other]), (made[who], made[other])
-        found = _listed(*pairs, times_s, SKIN_RATE_HZ, {"pinned": pins})
+        tables = {edit: table[frames] for edit, table in edited(who, other).items()}
+        found = _listed(*pairs, times_s, SKIN_RATE_HZ, tables)
         touches[who] += [replace(touch, partner=names[other]) for touch in found]
     return [
         replace(result, touches=tuple(sorted(own, key=lambda touch: touch.start_s)))
