@@ -21,7 +21,7 @@ from jostle._body.armature import (
     Armature,
 )
 from jostle._contact.slot_tracks import READER, WRITER, read_slots, write_slots
-from jostle._contact.stooping import bend_share, straightening
+from jostle._contact.stooping import arm_turn, bend_share, lean_of, straightening
 from jostle._core import quat as quats
 from jostle._core.arrays import Bools, Floats
 from jostle._core.compiled import realtime, routine
@@ -68,6 +68,7 @@ COPY = np.dtype(
         ("stride", "f8"),  # the target's legs over the source's, each in its own body heights
         ("lift", "f8"),
         ("straightening", "f8", MAX_SLOTS),  # of a stooped target, in radians about X
+        ("lean", "f8"),  # of its whole trunk, likewise
         ("twist", "f8", len(LIMB_BONES)),  # last frame's, so that it can pass ±180°
         ("shown_twist", "f8", len(LIMB_BONES)),
     ],
@@ -102,6 +103,7 @@ def plan_copy(copy: Record, source: Armature, target: Armature, tracked: Bools) 
         copy["leader"][slot] = nearest[0][1] if nearest else slot
 
     copy["straightening"][: len(target.joints)] = straightening(source, target)
+    copy["lean"] = max(lean_of(target) - lean_of(source), 0.0)
     copy["stride"] = bone_span(target, THIGH) / bone_span(source, THIGH)
     copy["lift"] = target.positions[FOOT, 1] - copy["stride"] * source.positions[FOOT, 1]
 
@@ -140,6 +142,7 @@ def _trunk(armature: Armature) -> tuple[dict[int, float], dict[int, float]]:
 def copy_rotations(copy: Record) -> None:
     """Pose the target as the performer: local rotations, the hips' place, and world frames."""
     source, target, performed, pose = copy.source, copy.target, copy.performed, copy.pose
+    arms = (arm_turn(copy, 0), arm_turn(copy, 1))
     for slot in range(FINGERS, ROLE_SLOTS):
         knuckle = (slot - FINGERS) % 3 == 0
         above = HAND + LIMB * ((slot - FINGERS) // HAND_SLOTS) if knuckle else slot - 1
@@ -152,7 +155,9 @@ def copy_rotations(copy: Record) -> None:
                 # A fingertip joint that was not captured bends with the joint before it.
                 bend = from_rotvec(scale(to_rotvec(quat(pose.local, above)), 0.6))
         put(pose.local, slot, bend)
-        base = quat(performed.turn, above) if knuckle else quat(pose.turn, above)
+        base = quat(pose.turn, above)
+        if knuckle:
+            base = multiply(arms[(slot - FINGERS) // HAND_SLOTS], quat(performed.turn, above))
         put(pose.turn, slot, multiply(base, bend))
 
     for k in range(target.count):
@@ -168,6 +173,8 @@ def copy_rotations(copy: Record) -> None:
             if copy.straightening[slot] != 0.0:
                 pitch = copy.straightening[slot] * bend_share(performed)
                 turn = multiply(turn, from_rotvec((pitch, 0.0, 0.0)))
+            if slots.COLLAR <= slot < FINGERS and (slot - slots.COLLAR) % LIMB:
+                turn = multiply(arms[(slot - slots.COLLAR) // LIMB], turn)
         elif FINGERS <= slot < ROLE_SLOTS and target.real[slot]:
             turn = quat(pose.turn, slot)
         put(pose.turn, slot, turn)

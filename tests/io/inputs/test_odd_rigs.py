@@ -221,6 +221,7 @@ def test_feet_that_are_posed_without_heels(loaded):
     assert ankle_m(drooping) == pytest.approx(ankle_m(plain()), abs=MM)
 
 
+AKIMBO = ("rightHand", "rightUpperLeg")
 STOOPS = {
     "40": lambda: odd.stooped(40),
     "50, crouched": lambda: odd.stooped(50, arms="hanging", knees_deg=25),
@@ -259,6 +260,17 @@ def test_a_stoop_gives_way_to_a_bend(loaded, bend, method):
     shoulder, hip, knee = from_the_side
     assert 60 < degrees_between(shoulder - hip, knee - hip) < 100
     assert not [each for each in check(result).findings if each.rule == "joint_limit"]
+
+
+@METHODS
+def test_a_hand_on_the_hip_stoops_with_the_trunk(loaded, method):
+    rig, span = loaded(odd.stooped(85)), {"start": 2.0, "end": 2.1, "method": method}
+    upright, stooped = (
+        joints(jostle.retarget(builtin("hands_on_hips"), c, **span).character, *AKIMBO)[0]
+        for c in (builtin("average"), rig)
+    )
+    assert np.linalg.norm((stooped[0] - stooped[1]) - (upright[0] - upright[1])) < 0.14
+    assert stooped[0, 1] - stooped[1, 1] > 0.08
 
 
 def test_a_stooped_arm_is_not_wrung_however_it_was_modelled(loaded):

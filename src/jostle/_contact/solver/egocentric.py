@@ -27,8 +27,10 @@ from jostle._contact.solver.surfaces import (
     relation_to,
     unit_of,
 )
+from jostle._contact.stooping import stoop_at
 from jostle._core.compiled import routine
 from jostle._core.vec import (
+    NO_TURN,
     UP,
     ZERO,
     Quat,
@@ -219,6 +221,7 @@ def carry_over(s: Record, o: Record, row: Record, c: Record) -> None:
     point, radius = touch_point(s.source_proxy, s.source, effector, c.reading[SHARES:], 0.0)
     point = into(s, row, PERFORMER, point)
     place, normal, goal, their_normal = (point[0], 0.0, point[2]), UP, ZERO, UP
+    stoop = NO_TURN
     if row.kind != PLANE:
         size, their_size = unit_of(s, row, PERFORMER), unit_of(s, row, CHARACTER)
         refresh(o.target_proxy, o.copy.pose, o.target, row.part)
@@ -226,19 +229,22 @@ def carry_over(s: Record, o: Record, row: Record, c: Record) -> None:
         c.anchor, place, normal, goal, their_normal = counterpart(
             o.source, o.target, row.part, scale(point, 1.0 / size), aim
         )
-        place = scale(place, size)
+        place, stoop = scale(place, size), stoop_at(o.copy, o.target_proxy, c.anchor)
         goal = scale(sub(goal, column(o.target.xyz, c.anchor)), their_size)
 
     ratio = path_ratio(s, row, effector, rotate(quat(row.turn, PERFORMER), normal))
     offset = sub(point, place)
     height = max(dot(offset, normal) - radius - inflation, 0.0) * ratio + landing_point(s, c)[1]
-    goal = along(goal, along(offset, normal, -dot(offset, normal)), ratio * (1.0 - buried))
+    aside = rotate(stoop, along(offset, normal, -dot(offset, normal)))
+    goal = along(goal, aside, ratio * (1.0 - buried))
     put(c.goal, 0, along(goal, their_normal, height))
     put(c.normal, 0, their_normal)
     c.wanted_gap = goal_gap(c.gap) * ratio
     if effector >= UPPER_ARM and probes_of(effector) == HAND_PROBES:
         laid, facing = c.reading[LAID], _performed_facing(s, row, c, normal, c.gap)
         flat = scale(to_rotvec(between(rotate(facing, UP), normal)), laid)
+        flat, facing = rotate(stoop, flat), multiply(stoop, facing)
+        normal = rotate(stoop, normal)
         share = tuning.surface_turn + laid * (1.0 - tuning.surface_turn)
         slope = between(normal, unit(along(normal, sub(their_normal, normal), share)))
         put(c.facing, 0, multiply(slope, multiply(from_rotvec(flat), facing)))
