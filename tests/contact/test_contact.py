@@ -128,14 +128,6 @@ def test_the_performers_own_body_reveals_touches_that_an_average_one_would_miss(
     assert told["touches_kept"] >= 0.9
 
 
-def test_a_source_body_without_the_motions_fingers_is_pointed_out():
-    body = builtin("thin")
-    roles = {role: joint for role, joint in body.humanoid.roles.items() if "Index" not in role}
-    body = replace(body, humanoid=replace(body.humanoid, roles=roles))
-    with pytest.warns(jostle.JostleWarning, match="lacks 2 of the motion's fingers"):
-        jostle.retarget(builtin("pinch"), builtin("child"), end=0.2, source_body=body)
-
-
 def test_a_path_in_place_of_a_character_is_explained():
     with pytest.raises(TypeError, match=r"is the str .*; give a Character; jostle.load"):
         jostle.retarget("dance.bvh", builtin("thin"))

@@ -74,6 +74,7 @@ def duet(
     """
     from jostle._contact.duet.clip_solve import keep_contacts_together
     from jostle._contact.duet.plan import copied_together
+    from jostle._contact.source_body import with_fingers_of
     from jostle._judge.measures.touch_list import with_touches_together
 
     if source_body is not None:
@@ -87,10 +88,11 @@ def duet(
     for character in characters:
         cast[free_name(_short_name(character), cast)] = with_strays_bound(character)
     spans = _spans(motions, start, end, fps, keep_height)
-    performers, clips = motions, spans
+    performers, clips, firsts = motions, spans, []
     if source_bodies is not None:
-        clips = copied_together(_paired(motions, spans, source_bodies), fixed=True)
-        performers = list(source_bodies)
+        performers = list(map(with_fingers_of, motions, source_bodies))
+        firsts = _paired(motions, spans, performers)
+        clips = copied_together(firsts, fixed=True)
     bodies, asked = list(cast.values()), []
     if edits is not None:
         from jostle._io.edits_file import bodies_of, limb_edits, read_edits
@@ -98,7 +100,7 @@ def duet(
         file = read_edits(edits)
         asked, both = limb_edits(file, clips[0], list(cast)), bodies_of(file, performers + bodies)
         performers, bodies = both[: len(cast)], both[len(cast) :]
-    pairings = _paired(performers, clips, bodies)
+    pairings = _paired(performers, clips, bodies, firsts)
     if method == "direct":
         results = copied_together(pairings)
     else:
@@ -115,10 +117,13 @@ def duet(
 
 
 def _paired(
-    performers: Sequence[Character], clips: Sequence[Clip], characters: Sequence[Character]
+    performers: Sequence[Character],
+    clips: Sequence[Clip],
+    characters: Sequence[Character],
+    through: Sequence[Pairing | None] = (),
 ) -> list[Pairing]:
-    takes = zip(performers, clips, characters, strict=True)
-    return [pair(*each, 0.0, skins=True) for each in takes]
+    takes = zip(performers, clips, characters, through or [None] * len(clips), strict=True)
+    return [pair(a, clip, b, 0.0, skins=True, through=first) for a, clip, b, first in takes]
 
 
 def _spans(

@@ -15,7 +15,7 @@ from jostle._api.choices import (
 )
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
-from jostle._body.roles import FINGERS, LIMB_BONES, SIDES, finger
+from jostle._body.roles import LIMB_BONES
 from jostle._body.stray_weights import with_strays_bound
 from jostle._contact import loops
 from jostle._contact import root_motion as travel
@@ -26,7 +26,7 @@ from jostle._core.arguments import Progress, checked
 from jostle._core.arrays import Ints
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import Clip, cut, sample
-from jostle._core.errors import JostleError, arg, warn, worded
+from jostle._core.errors import JostleError, arg, worded
 from jostle._core.touch import Making, Touch
 from jostle._core.transform import with_clip
 from jostle._io.gltf.expression_transfer import with_expressions
@@ -203,15 +203,6 @@ def _check_size(motion: Character, span: Clip) -> None:
         )
 
 
-def _warn_of_lost_fingers(motion: Character, body: Character) -> None:
-    knuckles = {finger(side, name)[0] for side in SIDES for name in FINGERS}
-    if lost := knuckles & set(humanoid_of(motion).roles) - set(humanoid_of(body).roles):
-        warn(
-            f"{body.name}: as the source body it lacks {len(lost)} of the motion's fingers, so "
-            "they will not move; use one that has them, such as a built-in"
-        )
-
-
 def _with_contacts(
     motion: Character,
     clip: Clip,
@@ -225,10 +216,10 @@ def _with_contacts(
 ) -> Clip:
     """`taken` is the motion's whole clip and the start in it, which the touches are judged by."""
     from jostle._contact.clip_solve import keep_contacts
+    from jostle._contact.source_body import with_fingers_of
     from jostle._judge.measures.touch_list import own_touches, playing
 
-    if source_body is not None:
-        _warn_of_lost_fingers(motion, source_body)
+    source_body = source_body and with_fingers_of(motion, source_body)
     performer, edited, times_s = source_body or motion, None, np.arange(clip.frames) / clip.fps
     if edits_path is not None:
         from jostle._contact.editing.edited_solve import edited_solve
@@ -242,10 +233,9 @@ def _with_contacts(
         edited = listed_as(edits, times_s, 1, (0, 0), SURFACES)
 
     def solve(take: Clip, frames: Ints | slice) -> Clip:
-        if source_body is not None:
-            take = copied(pair(motion, take, source_body, floor_m))
-        level_m = floor_m if source_body is None else 0.0
-        pairing = pair(performer, take, character, level_m, skins=True)
+        first = None if source_body is None else pair(motion, take, source_body, floor_m)
+        take, level_m = (copied(first), 0.0) if first else (take, floor_m)
+        pairing = pair(performer, take, character, level_m, skins=True, through=first)
         if edits_path is None:
             return keep_contacts([pairing], progress=progress)[0]
         return edited_solve([pairing], edits, times_s[frames], progress)[0]

@@ -27,6 +27,11 @@ class Pairing:
     guessed_body: bool
     """Whether the performer came with no skin of its own."""
 
+    @property
+    def captured(self) -> Bools:
+        """(role slots,): the character's fingers that a performance moves."""
+        return np.asarray(self.copy[0]["tracked"][self.copy[0]["leader"]] > 0)
+
     def blank_result(self, frames: int) -> Clip:
         body, clip = self.character.body, self.clip
         blank = blank_clip(body, self.character.armature, self.driven, frames, clip.fps)
@@ -41,10 +46,12 @@ def pair(
     *,
     skins: bool = False,
     streamed: bool = False,
+    through: Pairing | None = None,
 ) -> Pairing:
     """`floor_m` is the floor's height under the clip. With `skins`, bare skeletons get a body.
 
     A `streamed` clip only says which joints have tracks, so every finger is taken to be captured.
+    `through` is what put the clip on the performer, where that is a source body.
     """
     if cause := humanoid_of(character).unskinned:
         raise NotHumanoidError(f"{character.name}: {cause}")
@@ -59,9 +66,8 @@ def pair(
     )
     source, target = theirs.armature, ours.armature
     copy = np.zeros(1, COPY)
-    plan_copy(
-        copy[0], source, target, _tracked_fingers(theirs.body, source, clip, bare and not streamed)
-    )
+    tracked = _tracked_fingers(theirs.body, source, clip, bare and not streamed)
+    plan_copy(copy[0], source, target, tracked if through is None else tracked & through.captured)
     copy[0]["reader"] = reader_for(theirs.body, source, clip, floor_m)
     copy[0]["writer"], driven = writer_for(ours.body, target)
     return Pairing(theirs, clip, ours, copy, driven, bare)

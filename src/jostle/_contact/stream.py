@@ -13,6 +13,7 @@ from jostle._contact.solver.input_filter import IDLE, JOINT_FILTER
 from jostle._contact.solver.stream_step import STREAM, Buffers, solve_live
 from jostle._contact.solver.tuning import Tuning
 from jostle._contact.solver_setup import state_for
+from jostle._contact.source_body import with_fingers_of
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
@@ -44,10 +45,13 @@ def streamer_for(
     given, filtered = _own(tpose), _own(tpose)
     bridges, performed, first = np.zeros(0, COPY), filtered, None
     if source_body is not None:
+        source_body = with_fingers_of(performer, source_body)
         first = pair(performer, clip, source_body, 0.0, streamed=True)
         bridges, clip = first.copy, first.blank_result(1)
         performed = _own(Pose(clip.translations[0], clip.rotations[0]))
-    pairing = pair(source_body or performer, clip, character, 0.0, skins=True, streamed=True)
+    pairing = pair(
+        source_body or performer, clip, character, 0.0, skins=True, streamed=True, through=first
+    )
     blank = pairing.blank_result(1)
     tracks = _own(Pose(blank.translations[0], blank.rotations[0]))
     result = _own(poses(character.skeleton, blank)[0])

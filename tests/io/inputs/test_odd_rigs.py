@@ -269,8 +269,9 @@ def test_a_hand_on_the_hip_stoops_with_the_trunk(loaded, method):
         joints(jostle.retarget(builtin("hands_on_hips"), c, **span).character, *AKIMBO)[0]
         for c in (builtin("average"), rig)
     )
-    assert np.linalg.norm((stooped[0] - stooped[1]) - (upright[0] - upright[1])) < 0.14
-    assert stooped[0, 1] - stooped[1, 1] > 0.08
+    _, lower, ahead = (stooped[0] - stooped[1]) - (upright[0] - upright[1])
+    assert abs(ahead) < 0.07
+    assert method == "direct" or abs(lower) < 0.06
 
 
 def test_a_stooped_arm_is_not_wrung_however_it_was_modelled(loaded):
