@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from jostle._body import armature as slots
 from jostle._body.armature import Armature
 from jostle._body.proxy import layout
 from jostle._body.proxy.hands import fit_hand
@@ -11,9 +12,10 @@ from jostle._body.proxy.tpose_skin import TSkin, tskin_of
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
+from jostle._core.skeleton import forward_kinematics
 from jostle._core.vec import Record
 
-_UPPER_LIMB_CORE = 0.7  # flesh gives: only this much of an upper arm's or thigh's radius is solid
+_LONGEST_PROBE = 0.22  # of its bone, so that a short, stout limb's do not stand out past its ends
 
 
 def fit_proxy(character: Character, armature: Armature) -> Record:
@@ -25,6 +27,7 @@ def fit_proxy(character: Character, armature: Armature) -> Record:
         if part in (layout.HAND, layout.HAND + layout.SIDE):
             carriers, spheres, length = fit_hand(skin, int(part > layout.HAND))
             proxy["hand_length"] += length / 2
+            proxy["probe_axes"][probes] = spheres[:, 3:]
         else:
             grid = slice(*layout.GRID_START[part : part + 2])
             points, proxy["slot"][grid], proxy["weighted"][grid], to_flesh = wrap(skin, part)
@@ -32,7 +35,7 @@ def fit_proxy(character: Character, armature: Armature) -> Record:
             around = points[layout.NEIGHBOURS[grid] - grid.start]
             normals = quat.cross(around[:, 3] - around[:, 2], around[:, 1] - around[:, 0])
             proxy["normal"][grid] = quat.unit(normals)
-            spheres = _limb_spheres(points, part)
+            spheres, proxy["probe_axes"][probes] = _limb_probes(points, part)
             carriers = np.full(len(spheres), layout.CARRIER[part])
             if part in (layout.FOOT, layout.FOOT + layout.SIDE):
                 sole = slice(*(np.array([0, 1]) + (part > layout.FOOT)) * layout.SOLE_POINTS)
@@ -43,7 +46,7 @@ def fit_proxy(character: Character, armature: Armature) -> Record:
         if len(spheres):
             away = np.linalg.norm(spheres[:, :3] - spheres[layout.MIDDLE_PROBE[part], :3], axis=1)
             proxy["extent"][part] = 1.1 * (away + spheres[:, 3]).max()
-    _leave_room(proxy, armature)
+    _note_overlaps(proxy, armature, character)
     lay_out_runs(proxy, armature.positions)
     return proxy
 
@@ -54,40 +57,61 @@ def tposed_grids(proxy: Record, armature: Armature) -> Floats:
     return np.asarray((weighted[..., :3] + weighted[..., 3:] * at).sum(axis=1))
 
 
-def _leave_room(proxy: Record, armature: Armature) -> None:
-    """Shrink the probes of limbs that press on their neighbours even in the T-pose."""
+def _note_overlaps(proxy: Record, armature: Armature, character: Character) -> None:
+    """Find where limbs run into their neighbours as the body was made: that is no collision."""
+    record, weighted = armature.record, proxy["weighted"]
+    roots = np.array([slots.THIGH, slots.THIGH + slots.LIMB, slots.UPPER_ARM, slots.UPPER_ARM + slots.LIMB])
+    limbs = np.arange(slots.MAX_SLOTS)[:, None] == roots
+    for slot in record["order"][1 : record["count"]]:
+        limbs[slot] |= limbs[record["parent"][slot]]
+    proxy["socket"] = np.einsum("pk,pkl->pl", weighted[..., 3], limbs[proxy["slot"]])
+
+    rest = forward_kinematics(character.skeleton, character.skeleton.rest)[armature.joints]
+    turns = quat.multiply(rest.rotations, quat.inverse(armature.tpose.rotations[armature.joints]))
+    # Only the legs are looked at as they rest, since a T-pose closes them.
+    turns = quat.multiply(quat.inverse(turns[slots.HIPS]), turns)
+    turns[~limbs[: len(turns), :2].any(axis=1)] = quat.IDENTITY
+    if quat.angle_between(turns[list(slots.LIMB_BONES[:4])], quat.IDENTITY).max() > 0.5:
+        turns[:] = quat.IDENTITY  # it was left in some pose
     at = armature.positions
-    centres = proxy["probe_offset"] + at[proxy["probe_slot"]]
-    points = tposed_grids(proxy, armature)
-    for own, other in ((0, layout.SIDE), (layout.SIDE, 0)):
-        for limb, neighbours, firmness in (
-            (layout.UPPER_ARM, [layout.TORSO], _UPPER_LIMB_CORE),
-            (layout.THIGH, [layout.THIGH + other], _UPPER_LIMB_CORE),
-            (layout.SHIN, [layout.THIGH + other, layout.SHIN + other], 1.0),
-        ):
-            probes = slice(*layout.PROBE_START[limb + own : limb + own + 2])
-            near = np.concatenate(
-                [points[slice(*layout.GRID_START[p : p + 2])] for p in neighbours]
-            )
-            room = np.linalg.norm(centres[probes, None] - near, axis=2).min(axis=1)
-            radii = proxy["probe_radius"][probes]
-            radii[:] = firmness * np.minimum(radii, room)
+    for slot in record["order"][1 : record["count"]]:
+        above = record["parent"][slot]
+        at[slot] = at[above] + quat.rotate(turns[above], record["offset"][slot])
+    carriers = proxy["slot"]
+    points = quat.rotate(turns[carriers], weighted[..., :3]) + weighted[..., 3:] * at[carriers]
+    points, carriers = points.sum(axis=1), proxy["probe_slot"]
+    limb = np.flatnonzero(np.repeat(layout.GRIDS[:, 0] > 0, np.diff(layout.PROBE_START)))
+    centres = (at[carriers] + quat.rotate(turns[carriers], proxy["probe_offset"]))[limb]
+    for part in np.flatnonzero(layout.GRIDS[:, 0]):
+        grid = slice(*layout.GRID_START[part : part + 2])
+        nearest = ((points[grid] ** 2).sum(axis=1) - 2.0 * centres @ points[grid].T).argmin(axis=1)
+        away, normals = centres - points[grid][nearest], proxy["normal"][grid][nearest]
+        distances = np.linalg.norm(away, axis=1)
+        inside = np.sum(away * normals, axis=1) < -0.5 * distances
+        radii = np.linalg.norm(proxy["probe_axes"][limb] * quat.unit(away), axis=1)
+        proxy["overlap"][limb, part] = np.maximum(radii - np.where(inside, -distances, distances), 0)
 
 
-def _limb_spheres(points: Floats, part: int) -> Floats:
-    """(probes, 4): spheres that fill rings of a limb's grid, from the body outward."""
+def _limb_probes(points: Floats, part: int) -> tuple[Floats, Floats]:
+    """What fills rings of a limb's grid, from the body outward: (probes, 4) spheres, and (probes,
+    3) radii along each axis."""
     rings, sectors, dome = layout.GRIDS[part]
     tube = points.reshape(rings, sectors, 3)[dome:-dome]
     centres = (tube.min(axis=1) + tube.max(axis=1)) / 2
     radii = np.quantile(np.linalg.norm(tube - centres[:, None], axis=2), 0.8, axis=1)
+    span, axes = centres[-1] - centres[0], np.ptp(tube, axis=1) / 2
+    if part >= layout.UPPER_ARM:  # an arm's skin turns about its bone
+        axes[:] = radii[:, None]
+    axes[:, np.abs(span).argmax()] = np.minimum(radii, _LONGEST_PROBE * np.linalg.norm(span))
     if part in (layout.FOREARM, layout.FOREARM + layout.SIDE):
         # The point of a bent elbow stands out behind the joint.
-        centres[0] -= 0.35 * radii[0] * quat.unit(centres[-1] - centres[0])
+        centres[0] -= 0.35 * radii[0] * quat.unit(span)
     # Thighs and upper arms grow out of the trunk, so only their outer halves can be kept clear.
     upper = part > layout.HEAD and (part - layout.THIGH) % layout.SIDE == 0
     count = layout.PROBE_START[part + 1] - layout.PROBE_START[part]
-    places, steps = np.linspace(0.5 if upper else 0.0, 1.0, count), np.linspace(0, 1, len(tube))
-    return np.column_stack([np.interp(places, steps, column) for column in (*centres.T, radii)])
+    places, steps = np.linspace(0.45 if upper else 0.0, 1.0, count), np.linspace(0, 1, len(tube))
+    table = np.column_stack([np.interp(places, steps, row) for row in (*centres.T, radii, *axes.T)])
+    return table[:, :4], table[:, 4:]
 
 
 def _sole(skin: TSkin, part: int, grid: Floats) -> tuple[Ints, Floats]:

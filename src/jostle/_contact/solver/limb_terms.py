@@ -1,6 +1,6 @@
 """Terms between a limb and a skin or a plane: keep the place, the side and the touch, outside."""
 
-from jostle._body.proxy.layout import CARRIER, HAND, HAND_PROBES, PROBE_START, UPPER_ARM
+from jostle._body.proxy.layout import CARRIER, FOREARM, HAND, HAND_PROBES, PROBE_START, SIDE, THIGH, UPPER_ARM
 from jostle._body.proxy.surface import column, refresh
 from jostle._contact.solver.contacts import CLOSED, LAID, probes_of
 from jostle._contact.solver.dofs import BLEND
@@ -45,6 +45,9 @@ from jostle._core.vec import (
     to_rotvec,
     vec,
 )
+
+
+_LOWER_ARMS = (FOREARM, HAND, FOREARM + SIDE, HAND + SIDE)
 
 
 @routine
@@ -156,6 +159,18 @@ def _side_term(s: Record, o: Record, row: Record, c: Record, relation: Record) -
 
 
 @routine
+def _allowance(s: Record, row: Record, c: Record, k: int) -> float:
+    """How much further than usual a probe may sink in."""
+    tuning, proxy, i = s.tuning, s.target_proxy, PROBE_START[c.effector] + k
+    depth = tuning.soft_skin * fade(proxy.probe_radius[i], tuning.thick, tuning.slim)
+    if row.kind == SKIN and not is_partners(s, row) and c.effector not in _LOWER_ARMS:
+        # A limb cannot get away from the skin that it carries along.
+        carried = proxy.socket[c.point[k], (c.effector - THIGH) // SIDE]
+        depth += proxy.overlap[i, row.part] + tuning.socket_depth * carried**2
+    return float(depth)
+
+
+@routine
 def limb_terms(s: Record, o: Record, row: Record, c: Record) -> None:
     """Add the rows that keep a limb out of a surface, and on it while the performer's is."""
     tuning, relation, first = s.tuning, relation_to(s, c.effector, row), PROBE_START[c.effector]
@@ -176,10 +191,9 @@ def limb_terms(s: Record, o: Record, row: Record, c: Record) -> None:
         own = s.probe_gap[k]
         if own < margin or own < least + band:
             at, out = vec(s.target.probe, first + k), rotate(turn, vec(s.probe_normal, k))
-            radius = s.target_proxy.probe_radius[first + k]
-            room = own + relation.depth + tuning.soft_skin * fade(radius, tuning.thick, tuning.slim)
+            room = own + relation.depth + _allowance(s, row, c, k)
             if room < margin:
-                weight = firmness * huber(min(room, 0.0), tuning.clearance_delta)
+                weight = firmness * huber(min(room, 0.0), tuning.clearance_delta * relation.force)
                 keep_clear(s, slot, at, mover_of(s, row, c.point[k]), out, room, weight)
             share = max(1.0 - (own - least) / band, 0.0) ** 2
             total, mean = total + share, mean + share * own

@@ -9,7 +9,7 @@ frame of the surface that bears them.
 import math
 
 from jostle._body import armature as slots
-from jostle._body.proxy.layout import HAND, HAND_PROBES, PROBE_START, SIDE, SOLE_POINTS
+from jostle._body.proxy.layout import HAND, HAND_PROBES, PROBE_START, SHIN, SIDE, SOLE_POINTS, THIGH
 from jostle._body.proxy.surface import to_world
 from jostle._contact.solver.edits import emphasis_on
 from jostle._contact.solver.surfaces import CHARACTER, GROUND, PERFORMER, into
@@ -23,6 +23,7 @@ from jostle._core.vec import (
     add,
     along,
     between,
+    dot,
     fade,
     from_rotvec,
     inverse,
@@ -98,9 +99,38 @@ def _follow_raised(s: Record, limb: int, theirs: Vec, ours: Vec, turn: Quat) -> 
 
 
 @routine
+def _crowding(proxy: Record, pose: Record, across: Vec, depth: float) -> float:
+    """How far each foot would have to be set out, for the legs to pass each other."""
+    hips = scale(add(vec(pose.at, slots.THIGH), vec(pose.at, slots.THIGH + slots.LIMB)), 0.5)
+    feet = scale(add(vec(pose.at, slots.FOOT), vec(pose.at, slots.FOOT + slots.LIMB)), 0.5)
+    most, span = 0.0, length(sub(feet, hips))
+    for i in range(PROBE_START[THIGH], PROBE_START[THIGH + SIDE]):
+        j = i + PROBE_START[THIGH + SIDE] - PROBE_START[THIGH]
+        left = to_world(pose, proxy.probe_slot[i], vec(proxy.probe_offset, i))
+        right = to_world(pose, proxy.probe_slot[j], vec(proxy.probe_offset, j))
+        need = proxy.probe_axes[i, 0] + proxy.probe_axes[j, 0] - dot(sub(left, right), across)
+        need -= depth + max(proxy.overlap[i, THIGH + SIDE], proxy.overlap[i, SHIN + SIDE])
+        lever = length(sub(scale(add(left, right), 0.5), hips)) / (span + 1e-9)
+        most = max(most, 0.5 * need / min(max(lever, 0.25), 1.0))
+    return most
+
+
+@routine
+def _spread(s: Record) -> Vec:
+    """How the left foot is set out, and the right the other way, for legs stouter than the
+    performer's. A planted foot could not get out of the other leg's way."""
+    tuning, across = s.tuning, rotate(quat(s.copy.pose.turn, slots.HIPS), (1.0, 0.0, 0.0))
+    more = _crowding(s.target_proxy, s.copy.pose, across, tuning.spread_depth)
+    if more > 0.0:
+        more -= _crowding(s.source_proxy, s.copy.performed, across, 4.0 * tuning.spread_depth)
+    return scale(across, min(max(more, 0.0), tuning.widest_spread))
+
+
+@routine
 def place_plants(s: Record, ground: Record) -> None:
     """Move the four goals on by a frame. The character must still be in the copied pose."""
     plants, tuning, pose, stride, dt_s = s.plants, s.tuning, s.copy.pose, s.copy.stride, s.dt_s
+    spread = rotate(inverse(quat(ground.turn, CHARACTER)), _spread(s))
     for limb in range(4):
         slot = end_slot(limb)
         theirs = into(s, ground, PERFORMER, vec(s.copy.performed.at, slot))
@@ -155,6 +185,7 @@ def place_plants(s: Record, ground: Record) -> None:
         wanted = along((ours[0], sole + above_sole, ours[2]), theirs, -stride)
         if limb < 2:
             wanted = add(wanted, vec(s.shift, 1 + limb))
+            wanted = along(wanted, (spread[0], 0.0, spread[2]), 1.0 - 2.0 * limb)
         offset = wanted
         if s.warm:
             offset = vec(plants.offset, limb)

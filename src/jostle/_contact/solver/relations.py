@@ -40,6 +40,8 @@ class Relation(NamedTuple):
     """1 where the surface is thin enough to be passed through, to get to that side."""
     near_miss: float = 0.0
     """The share of a near miss that counts as a touch."""
+    force: float = 1.0
+    """The share of the clearance's delta. With less, a limb that has no room is not wrenched."""
     outline: float = 0.0
     """1 where they are still watched when only the wrists are placed."""
 
@@ -57,11 +59,11 @@ _ON_LIMB = {"side_hold": 4.0, "passable": 1.0}
 
 
 def own_leg(other: int) -> _Rows:
-    crossed = Relation(2.0, 0.006, 1.0, 0.4, **_ON_LIMB)
+    crossed = Relation(2.0, 0.006, 1.0, 0.4, force=0.1, **_ON_LIMB)
     return [
-        (THIGH, (THIGH + other,), Relation(1.0, 0.008)),
-        (THIGH, (TORSO, HEAD), Relation(1.0, 0.008)),
-        (SHIN, (TORSO, HEAD), Relation(1.0, 0.006)),
+        (THIGH, (THIGH + other,), Relation(1.0, 0.008, force=0.1)),
+        (THIGH, (TORSO, HEAD), Relation(1.0, 0.008, force=0.1)),
+        (SHIN, (TORSO, HEAD), Relation(1.0, 0.006, force=0.1)),
         (SHIN, (THIGH + other, SHIN + other), crossed),
         (FOOT, (THIGH + other, SHIN + other), crossed),
         (SHIN, (FOOT + other,), Relation(0.5, 0.006)),
@@ -86,7 +88,7 @@ def own_arm(other: int) -> _Rows:
         (FOREARM, (NECK,), Relation(1.0, 0.002)),
         (FOREARM, (UPPER_ARM + other,), crossed),
         (FOREARM, (FLOOR,), _FOREARM),
-        (UPPER_ARM, (TORSO, HEAD), Relation(0.3, 0.008)),
+        (UPPER_ARM, (TORSO, HEAD), Relation(0.3, 0.008, force=0.1)),
         (UPPER_ARM, (*_THIGHS, FLOOR), Relation(0.01, 0.008)),
     ]
     # Two of a kind have one contact between them, the left's, so that one alone says who is on top.

@@ -8,6 +8,7 @@ import numpy as np
 
 from jostle._body.proxy.layout import (
     CARRIER,
+    FINGER_PROBES,
     HAND,
     HAND_OUTLINE,
     HAND_PROBES,
@@ -32,6 +33,7 @@ from jostle._core.vec import (
     dot,
     inverse,
     length,
+    multiply,
     put,
     quat,
     rotate,
@@ -186,6 +188,8 @@ def probe_gaps(
     if c.shape != row.shape:
         c.looked_up, c.shape = 0, row.shape
     wanted = -1 if s.whole_hands else _HAND_OUTLINE if count == HAND_PROBES else _LIMB_OUTLINE
+    turns = s.copy.pose.turn if which == CHARACTER else s.copy.performed.turn
+    to_limb = multiply(inverse(quat(turns, CARRIER[effector])), quat(row.turn, which))
     least, known_at, known = FAR, ZERO, -FAR
     for k in range(count - 1, -1, -1):
         i = PROBE_START[effector] + k
@@ -220,7 +224,11 @@ def probe_gaps(
             c.looked_up |= 1 << k
         direction = vec(c.direction, k)
         known = c.distance[k] + dot(direction, sub(point, vec(c.at, k)))
-        s.probe_gap[k] = known - proxy.probe_radius[i]
+        radius = proxy.probe_radius[i]
+        if count < FINGER_PROBES:
+            way, axes = rotate(to_limb, direction), vec(proxy.probe_axes, i)
+            radius = length((way[0] * axes[0], way[1] * axes[1], way[2] * axes[2]))
+        s.probe_gap[k] = known - radius
         put(s.probe_normal, k, direction)
         least = min(least, s.probe_gap[k])
     return least
