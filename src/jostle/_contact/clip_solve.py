@@ -1,8 +1,10 @@
 """The contact method on whole clips: the solver's step, with look-ahead.
 
 A survey reads the contacts backwards, so that each is decided from its whole interval. The first
-draft then runs as it would live. Its correction is smoothed, solved again and smoothed again. These
-passes need only 24 to 47 frames a second; a last one puts their correction on every frame.
+draft runs as it would live, but with soft skins, so that no limb gets stuck behind anything. Its
+correction is smoothed, and each later draft starts every frame from the one before. So a frame does
+not depend on the way there. These passes need only 24 to 47 frames a second; a last one puts their
+correction on every frame.
 """
 
 from collections.abc import Callable, Sequence
@@ -72,7 +74,9 @@ def keep_contacts(
             gaps = draft.gaps[:, body, ..., PERFORMER]
             state["bodies"]["inflation"][body] = inflation_from(gaps, fps)
     for number in range(drafts):
-        run(state.copy(), draft, fps, GUIDED if number else LIVE, advance)
+        own = state.copy()
+        own["bodies"]["tuning"]["clearance_weight"] *= 1.0 if number else tuning.first_clearance
+        run(own, draft, fps, GUIDED if number else LIVE, advance)
         for body in set(range(len(pairings))).difference(held):
             draft.corrections[:, body] = smoothed(
                 draft.corrections[:, body], draft.stiffness[:, body], fps, tuning

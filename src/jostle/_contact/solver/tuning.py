@@ -148,10 +148,12 @@ class Tuning(NamedTuple):
     final_leg_weight: float = 20.0
     """How firmly the last pass holds to the smoothed correction while it plants the feet."""
     # Iterating.
-    drafts: float = 2.0
+    drafts: float = 3.0
+    first_clearance: float = 0.01
+    """The share of the clearance weight that the first draft has."""
     draft_fps: float = 23.9
     """A draft takes every so many frames, to have from this many a second to twice as many."""
-    iterations: float = 2.0
+    iterations: float = 4.0
     cold_iterations: float = 30.0
     pass_through_iterations: float = 6.0
     """With nothing to start from, a limb first passes through the body to where its goal is."""
