@@ -61,8 +61,8 @@ _ON_LIMB = {"side_hold": 4.0, "passable": 1.0}
 def own_leg(other: int) -> _Rows:
     crossed = Relation(2.0, 0.006, 1.0, 0.4, force=0.1, **_ON_LIMB)
     return [
-        (THIGH, (THIGH + other,), Relation(1.0, 0.008, force=0.1)),
-        (THIGH, (TORSO, HEAD), Relation(1.0, 0.008, force=0.1)),
+        (THIGH, (THIGH + other,), Relation(1.0, 0.002, force=0.4)),
+        (THIGH, (TORSO, HEAD), Relation(1.0, 0.002, force=0.4)),
         (SHIN, (TORSO, HEAD), Relation(1.0, 0.006, force=0.1)),
         (SHIN, (THIGH + other, SHIN + other), crossed),
         (FOOT, (THIGH + other, SHIN + other), crossed),
@@ -88,7 +88,7 @@ def own_arm(other: int) -> _Rows:
         (FOREARM, (NECK,), Relation(1.0, 0.002)),
         (FOREARM, (UPPER_ARM + other,), crossed),
         (FOREARM, (FLOOR,), _FOREARM),
-        (UPPER_ARM, (TORSO, HEAD), Relation(0.3, 0.008, force=0.1)),
+        (UPPER_ARM, (TORSO, HEAD), Relation(0.3, force=0.2)),
         (UPPER_ARM, (*_THIGHS, FLOOR), Relation(0.01, 0.008)),
     ]
     # Two of a kind have one contact between them, the left's, so that one alone says who is on top.

@@ -74,10 +74,10 @@ class Tuning(NamedTuple):
     """How far a limb may sink in whose radius passes from `slim` to `thick`, like a cartoon's."""
     slim: float = 0.042
     thick: float = 0.06
-    socket_depth: float = 0.06
+    socket_depth: float = 0.02
     """How far an upper arm or a leg may sink into skin that it wholly carries."""
     widest_spread: float = 0.06
-    spread_depth: float = 0.004
+    spread_depth: float = -0.002
     """How far each foot may be set out for stout legs, until they press only this far together."""
     # Hands and fingers.
     hand_clearance_weight: float = 30.0
