@@ -26,7 +26,7 @@ class Tuning(NamedTuple):
     """At this depth a limb is wholly buried: only the side that it is held to says where it is."""
     side_pull: float = 0.002
     """What it then costs, as a squared distance, for a place to face away from that side."""
-    entry_bias: float = 1.0
+    entry_bias: float = 0.0
     """How much more a buried hand's place is where its wrist goes in, than where it comes out."""
     recentring: float = 0.7
     """How far a buried hand is put on its place by its middle."""
