@@ -12,14 +12,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from jostle._contact.lookahead import smoothed, upsampled
+from jostle._contact.lookahead import landings, smoothed, speeds_of, upsampled
 from jostle._contact.pairing import Pairing
 from jostle._contact.performer_girth import inflation_from
 from jostle._contact.solver.contacts import FORESIGHT
 from jostle._contact.solver.directed_terms import DIRECTION
 from jostle._contact.solver.dofs import DOFS
 from jostle._contact.solver.edits import EDIT
-from jostle._contact.solver.frames import Frames
+from jostle._contact.solver.frames import FOLLOWED, Frames
 from jostle._contact.solver.relations import FLOOR
 from jostle._contact.solver.state import STIFFNESS
 from jostle._contact.solver.step import FINISH, GUIDED, LIVE, SURVEY, solve_frames
@@ -73,21 +73,54 @@ def keep_contacts(
         if pairing.guessed_body:
             gaps = draft.gaps[:, body, ..., PERFORMER]
             state["bodies"]["inflation"][body] = inflation_from(gaps, fps)
+    solved = sorted(set(range(len(pairings))).difference(held))
+    speeds = {body: speeds_of(draft.followed[:, body], fps) for body in solved}
+    room = np.zeros((len(rows), len(pairings), 3, 3), np.float32)
     for number in range(drafts):
-        own = state.copy()
-        own["bodies"]["tuning"]["clearance_weight"] *= 1.0 if number else tuning.first_clearance
+        own, is_slipping = state.copy(), number == 1 < drafts - 1
+        if number == 0:
+            own["bodies"]["tuning"]["clearance_weight"] *= tuning.first_clearance
+        elif is_slipping:
+            own["bodies"]["tuning"]["most_level_weight"] = tuning.slipping_weight
         run(own, draft, fps, GUIDED if number else LIVE, advance)
-        for body in set(range(len(pairings))).difference(held):
-            draft.corrections[:, body] = smoothed(
-                draft.corrections[:, body], draft.stiffness[:, body], fps, tuning
-            )
+        for body in solved:
+            arms = _arm_speeds(speeds[body], draft, body)
+            values, stiffness = draft.corrections[:, body], draft.stiffness[:, body]
+            values[:] = smoothed(values, stiffness, arms, fps, tuning)
+            for foot in range(2 * is_slipping):
+                slip = draft.slip[:, body, foot, ::2]
+                room[:, body, 1 + foot, ::2] = _foot_room(
+                    slip, speeds[body][:, 4 + foot], fps, tuning
+                )
+        if is_slipping:
+            draft = draft._replace(shift=room + draft.shift if shifts else room)
 
     guides = upsampled(draft.corrections.reshape(len(rows), -1), every, clip.frames)
     del draft
     frames = frames_for(pairings, slice(None), edits, shifts, bends, directions)
-    frames = frames._replace(corrections=guides.reshape(frames.corrections.shape))
+    room = upsampled(room.reshape(len(rows), -1), every, clip.frames).reshape(-1, *room.shape[1:])
+    frames = frames._replace(
+        corrections=guides.reshape(frames.corrections.shape),
+        shift=room + frames.shift if shifts else room,
+    )
     run(state, frames, clip.fps, FINISH, advance)
     return [_result(pairing, frames, body) for body, pairing in enumerate(pairings)]
+
+
+def _arm_speeds(speeds: Floats, draft: Frames, body: int) -> Floats:
+    """(frames, 2): of each arm with the head and hips. An edit may move an arm that rests."""
+    arms = 0.5 * (speeds[:, 0:2] + speeds[:, 2:4]) + 0.5 * speeds[:, 6:].sum(axis=1, keepdims=True)
+    for asked in (draft.edits, draft.direction):
+        if len(asked):
+            arms[:-1][(asked[1:, body] != asked[:-1, body]).any(axis=1)] = np.inf
+    return np.asarray(arms)
+
+
+def _foot_room(slip: Floats, speed: Floats, fps: float, tuning: Tuning) -> Floats:
+    """(frames, 2): where to put a foot down, so that it need not slip. The worst moments count."""
+    size = np.linalg.norm(slip, axis=1) / tuning.plant_delta
+    beyond = slip * (1.0 - 0.5 / np.maximum(size, 0.5))[:, None]
+    return landings(beyond, 1.0 + size**2, speed, fps, tuning)
 
 
 def draft_rows(clip: Clip, tuning: Tuning = TUNED) -> tuple[int, Ints]:
@@ -131,7 +164,7 @@ def frames_for(
         _side_by_side([each[rows] for each in directions] if directions else undirected),
         _side_by_side([each[rows] for each in shifts] if shifts else no_shifts),
         _side_by_side([each[rows] for each in bends] if bends else no_shifts),
-        *(np.zeros((0,) * axes, np.float32) for axes in (3, 3, 5)),
+        *(np.zeros((0,) * axes, np.float32) for axes in (3, 3, 5, 4, 4)),
     )
 
 
@@ -142,6 +175,8 @@ def with_records(frames: Frames) -> Frames:
         foresight=np.zeros((*shape, FORESIGHT), np.float32),
         stiffness=np.zeros((*shape, STIFFNESS), np.float32),
         gaps=np.zeros((*shape, 2, FLOOR + 1, 2), np.float32),
+        followed=np.zeros((*shape, len(FOLLOWED), 3), np.float32),
+        slip=np.zeros((*shape, 2, 3), np.float32),
     )
 
 

@@ -10,20 +10,55 @@ import math
 
 import numpy as np
 
-from jostle._contact.solver.dofs import DOFS, FIRST_LEG_DOF, FIRST_TRUNK_DOF, POSTURE_WEIGHT, WIDTH
+from jostle._contact.solver.dofs import (
+    DOFS,
+    FIRST_HIPS_DOF,
+    FIRST_LEG_DOF,
+    FIRST_TRUNK_DOF,
+    POSTURE_WEIGHT,
+    WIDTH,
+)
 from jostle._contact.solver.state import BODY_STIFFNESS
 from jostle._contact.solver.tuning import Tuning
 from jostle._core.arrays import Floats
 from jostle._core.compiled import realtime
 from jostle._core.series import bell, filtered, interpolated
 
+_TREMOR_S = 0.06
+_SHUFFLE = 0.0054  # body heights a second: a planted foot's speed
 _PIVOTS = 4  # rows are eliminated four at a time, for which each ends in three zeros
 _STENCIL = (1.0, -2.0, 1.0)
 _WINDOW, _OVERLAP = 512, 96  # frames; long takes are solved in overlapping windows
 
 
-def smoothed(corrections: Floats, stiffness: Floats, fps: float, tuning: Tuning) -> Floats:
-    """A pass's (frames, DoFs) corrections, given the solver's `stiffness` in each frame."""
+def speeds_of(followed: Floats, fps: float) -> Floats:
+    """(frames, places): how fast (frames, places, 3) go to the next frame, without their tremor."""
+    places = blurred(followed.reshape(len(followed), -1), _TREMOR_S * fps).reshape(followed.shape)
+    return np.asarray(np.linalg.norm(np.diff(places, axis=0, append=places[-1:]), axis=-1) * fps)
+
+
+def landings(wanted: Floats, weights: Floats, speed: Floats, fps: float, tuning: Tuning) -> Floats:
+    """(frames, 2): a foot's level shift. It holds its mean over a stance, and changes in a swing.
+
+    The shifts that are `wanted` have (frames,) weights.
+    """
+    frames = tuning.landing_travel * fps / (speed[:, None] + _SHUFFLE)
+    stiffness = np.outer(weights, [1.0, 0.0, 1.0])
+    return smoothest_path(wanted, stiffness, np.zeros(2), np.repeat(frames**2, 2, axis=1))
+
+
+def smoothed(
+    corrections: Floats, stiffness: Floats, arm_speeds: Floats, fps: float, tuning: Tuning
+) -> Floats:
+    """A pass's (frames, DoFs) corrections, given the solver's `stiffness` in each frame.
+
+    An arm's changes only as the performer's arm moves, at (frames, 2) speeds.
+    """
+    frames = fps / (arm_speeds / tuning.rest_travel + 1.0 / tuning.rest_s)
+    drag = np.zeros((len(frames), WIDTH))
+    drag[:, :FIRST_LEG_DOF] = np.repeat(frames**2, FIRST_LEG_DOF // 2, axis=1)
+    drag[:, FIRST_TRUNK_DOF:FIRST_HIPS_DOF] = frames.min(axis=1, keepdims=True) ** 2
+    drag *= POSTURE_WEIGHT[:WIDTH]
     smooth_s = np.full(DOFS, tuning.finger_smooth_s)
     smooth_s[:WIDTH] = tuning.trunk_smooth_s
     smooth_s[:FIRST_TRUNK_DOF] = tuning.leg_smooth_s
@@ -36,7 +71,7 @@ def smoothed(corrections: Floats, stiffness: Floats, fps: float, tuning: Tuning)
         values = corrections[:, first:last]
         if values.any():
             result[:, first:last] = smoothest_path(
-                values, stiffness[:, start:end], inertia[first:last]
+                values, stiffness[:, start:end], inertia[first:last], None if first else drag
             )
     return result
 
@@ -50,11 +85,11 @@ def smoothest_path(
         values: v, (frames, n).
         stiffness: K, positive definite: (frames, n (n + 1) / 2), its lower triangle by rows.
         inertia: (n,), for second differences from frame to frame.
-        drag: (frames, n), for the step to the next frame. Its effect reaches too far for windows.
+        drag: (frames, n), for the step to the next frame.
     """
     frames, n = values.shape
-    result = np.empty_like(values)
-    window = _WINDOW if drag is None else frames
+    result = np.zeros_like(values)
+    window = frames if drag is not None and n < WIDTH else _WINDOW  # drag may reach far
     for start in range(0, frames, window):
         first, last = max(start - _OVERLAP, 0), min(start + window + _OVERLAP, frames)
         band, path = np.zeros(((last - first) * n, 2 * n + _PIVOTS)), np.zeros((last - first) * n)
@@ -63,12 +98,16 @@ def smoothest_path(
         )
         _assemble(own, held, np.array(inertia, float), band, path)
         if drag is not None:
-            steps = drag[:-1].ravel()
+            steps = drag[first : last - 1].ravel()
             band[:-n, 0] += steps
             band[n:, 0] += steps
             band[:-n, n] -= steps
         _solve_banded(band, path)
-        result[start : start + window] = path.reshape(-1, n)[start - first :][:window]
+        # A window takes over from the one before in the middle of what they share.
+        share = (np.arange(first, last) - start) / (0.2 * _OVERLAP) + 0.5 if start else np.ones(1)
+        result[first:last] += share.clip(0.0, 1.0)[:, None] * (
+            path.reshape(-1, n) - result[first:last]
+        )
     return result
 
 

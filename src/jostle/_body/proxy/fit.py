@@ -60,7 +60,9 @@ def tposed_grids(proxy: Record, armature: Armature) -> Floats:
 def _note_overlaps(proxy: Record, armature: Armature, character: Character) -> None:
     """Find where limbs run into their neighbours as the body was made: that is no collision."""
     record, weighted = armature.record, proxy["weighted"]
-    roots = np.array([slots.THIGH, slots.THIGH + slots.LIMB, slots.UPPER_ARM, slots.UPPER_ARM + slots.LIMB])
+    roots = np.array(
+        [slots.THIGH, slots.THIGH + slots.LIMB, slots.UPPER_ARM, slots.UPPER_ARM + slots.LIMB]
+    )
     limbs = np.arange(slots.MAX_SLOTS)[:, None] == roots
     for slot in record["order"][1 : record["count"]]:
         limbs[slot] |= limbs[record["parent"][slot]]
@@ -89,7 +91,9 @@ def _note_overlaps(proxy: Record, armature: Armature, character: Character) -> N
         distances = np.linalg.norm(away, axis=1)
         inside = np.sum(away * normals, axis=1) < -0.5 * distances
         radii = np.linalg.norm(proxy["probe_axes"][limb] * quat.unit(away), axis=1)
-        proxy["overlap"][limb, part] = np.maximum(radii - np.where(inside, -distances, distances), 0)
+        depths = np.maximum(radii - np.where(inside, -distances, distances), 0.0)
+        out = quat.unit(away) * (depths * np.where(inside, -1.0, 1.0))[:, None]
+        proxy["overlap"][limb, part] = quat.rotate(quat.inverse(turns[carriers[limb]]), out)
 
 
 def _limb_probes(points: Floats, part: int) -> tuple[Floats, Floats]:

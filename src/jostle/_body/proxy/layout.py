@@ -62,7 +62,7 @@ PROXY = np.dtype(
         ("probe_offset", "f8", (PROBES, 3)),
         ("probe_radius", "f8", PROBES),
         ("probe_axes", "f8", (PROBES, 3)),  # a limb's are ovals, with these radii in its frame
-        ("overlap", "f4", (PROBES, PARTS)),  # how deep each is in each part, even at rest
+        ("overlap", "f4", (PROBES, PARTS, 3)),  # its way out of each part, even at rest
         ("socket", "f4", (POINTS, 4)),  # each point's weight on the legs, then on the arms
         ("extent", "f8", PARTS),  # from the middle probe, to the far side of any other
         ("sole_slot", "i8", 2 * SOLE_POINTS),  # the outermost skin points of each foot

@@ -16,7 +16,8 @@ from jostle._body import armature as slots
 from jostle._body.proxy import layout
 from jostle._contact.duet.near_misses import Closing
 from jostle._contact.duet.spheres import Spheres, between, frame_blocks, least_gap_m
-from jostle._contact.lookahead import blurred, smoothest_path
+from jostle._contact.lookahead import blurred, landings, smoothest_path
+from jostle._contact.solver.tuning import Tuning
 from jostle._core.arrays import Floats, Ints
 
 _LEVEL = [0, 2]
@@ -90,7 +91,9 @@ def plan_spacing(troupe: Troupe, closing: Closing) -> Floats:
     result[:, :, 0, _LEVEL] = shifts
     for body in range(count):
         for foot in range(2):
-            landing = _landings(shifts[:, body], speeds[:, body, foot], troupe.fps)
+            landing = landings(
+                shifts[:, body], np.ones(len(shifts)), speeds[:, body, foot], troupe.fps, Tuning()
+            )
             result[:, body, 1 + foot, _LEVEL] = landing - shifts[:, body]
     return result * height
 
@@ -238,9 +241,3 @@ def _foot_speeds(body: Spheres, fps: float) -> Floats:
     ankles = body.slots[:, [slots.FOOT, slots.FOOT + slots.LIMB]][..., _LEVEL]
     steps = np.diff(ankles, axis=0, append=ankles[-1:])
     return np.asarray(np.linalg.norm(steps, axis=-1) * fps / body.height_m)
-
-
-def _landings(shift: Floats, speed: Floats, fps: float) -> Floats:
-    """A foot's own shift: it holds the body's mean over each stance, and changes in the swing."""
-    drag = np.repeat((0.01 * fps / (speed[:, None] + 0.3 * _SHUFFLE)) ** 2, 2, axis=1)
-    return smoothest_path(shift, np.tile([1.0, 0.0, 1.0], (len(shift), 1)), np.zeros(2), drag)

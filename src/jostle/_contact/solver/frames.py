@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from jostle._body import armature as slots
 from jostle._contact.slot_tracks import read_slots, write_slots
 from jostle._contact.solver.contacts import FORESIGHT
 from jostle._contact.solver.dofs import DOFS
@@ -12,10 +13,17 @@ from jostle._core.compiled import routine
 from jostle._core.vec import Record, put, vec
 
 
+FOLLOWED = (
+    *(slot + side for slot in (slots.HAND, slots.FOREARM, slots.FOOT) for side in (0, slots.LIMB)),
+    slots.HEAD,
+    slots.HIPS,
+)
+
+
 class Frames(NamedTuple):
     """Numbers are float32. Tracks are padded to the most that any body has.
 
-    From `edits` on they are the `SOLVER` fields of those names, and may have no frames.
+    From `edits` on they may have no frames. Up to `gaps` they are `SOLVER`'s fields.
     """
 
     rotations: Floats
@@ -34,6 +42,10 @@ class Frames(NamedTuple):
     """A survey fills it, and drafts read it."""
     stiffness: Floats
     gaps: Floats
+    followed: Floats
+    """The places of the performer's `FOLLOWED` slots."""
+    slip: Floats
+    """How far each of the character's feet was pushed from its plant."""
 
     def rows(self, block: slice) -> "Frames":
         return Frames(*(array[block] for array in self))
@@ -70,6 +82,10 @@ def store_frame(s: Record, frames: Frames, frame: int) -> None:
         for part in range(FLOOR + 1):
             for which in range(2):
                 frames.gaps[frame, body, side, part, which] = s.gaps[side, part, which]
+    for k in range(len(FOLLOWED) if len(frames.followed) else 0):
+        put(frames.followed[frame, body], k, vec(s.copy.performed.at, FOLLOWED[k]))
+    for foot in range(2 if len(frames.slip) else 0):
+        put(frames.slip[frame, body], foot, vec(s.plants.slip, foot))
     if s.surveying:
         for k in range(FORESIGHT):
             frames.foresight[frame, body, k] = s.foresight[k]

@@ -28,6 +28,7 @@ from jostle._core.vec import (
     Record,
     Vec,
     along,
+    basis,
     dot,
     fade,
     inverse,
@@ -142,8 +143,15 @@ def foot_terms(s: Record, ground: Record) -> None:
         ankle = vec(s.copy.pose.at, slot)
         error = sub(ankle, out_of(s, ground, CHARACTER, vec(plants.goal, limb)))
         weight = 1.0 + weight_for(hold, tuning.plant_weight) + 0.02 * tuning.plant_weight * hold**4
-        weight *= tuning.stance_weight * huber(length(error), 0.01)
-        pull_all_ways(s, slot, ankle, WORLD, error, weight)
+        weight *= tuning.stance_weight
+        # Where a foot may slip, it still keeps its height.
+        up = _up(ground, CHARACTER)
+        height, level = dot(error, up), min(weight, tuning.most_level_weight)
+        level *= huber(length(along(error, up, -dot(error, up))), tuning.plant_delta)
+        weight *= huber(height, tuning.plant_delta)
+        for axis in range(3):
+            way = rotate(quat(ground.turn, CHARACTER), basis(axis))
+            pull(s, slot, ankle, WORLD, way, dot(error, way), weight if axis == 1 else level)
         low = fade(plants.height[limb], tuning.on_ground, 2.0 * tuning.off_ground)
         _orientation_term(s, ground, limb, tuning.stance_weight * (0.01 + 2.0 * low))
 
@@ -181,7 +189,9 @@ def wrist_terms(s: Record, ground: Record) -> None:
             involve(s.system, grounded)
             wrist = vec(s.copy.pose.at, slot)
             error = sub(wrist, out_of(s, ground, CHARACTER, vec(plants.goal, limb)))
-            weight = weight_for(hold, tuning.support_weight) * huber(length(error), 0.01)
+            weight = weight_for(hold, tuning.support_weight) * huber(
+                length(error), tuning.plant_delta
+            )
             pull_all_ways(s, slot, wrist, WORLD, error, weight)
             weight = weight_for(grounded, tuning.support_weight) * huber(dot(error, up), 0.02)
             pull(s, slot, wrist, WORLD, up, dot(error, up), weight)

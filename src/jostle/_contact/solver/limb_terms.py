@@ -1,6 +1,15 @@
 """Terms between a limb and a skin or a plane: keep the place, the side and the touch, outside."""
 
-from jostle._body.proxy.layout import CARRIER, FOREARM, HAND, HAND_PROBES, PROBE_START, SIDE, THIGH, UPPER_ARM
+from jostle._body.proxy.layout import (
+    CARRIER,
+    FOREARM,
+    HAND,
+    HAND_PROBES,
+    PROBE_START,
+    SIDE,
+    THIGH,
+    UPPER_ARM,
+)
 from jostle._body.proxy.surface import column, refresh
 from jostle._contact.solver.contacts import CLOSED, LAID, probes_of
 from jostle._contact.solver.dofs import BLEND
@@ -159,14 +168,18 @@ def _side_term(s: Record, o: Record, row: Record, c: Record, relation: Record) -
 
 
 @routine
-def _allowance(s: Record, row: Record, c: Record, k: int) -> float:
-    """How much further than usual a probe may sink in."""
+def _allowance(s: Record, row: Record, c: Record, k: int, out: Vec) -> float:
+    """How much further than usual a probe may sink in, against a world normal."""
     tuning, proxy, i = s.tuning, s.target_proxy, PROBE_START[c.effector] + k
     depth = tuning.soft_skin * fade(proxy.probe_radius[i], tuning.thick, tuning.slim)
+    depth *= c.effector >= UPPER_ARM
     if row.kind == SKIN and not is_partners(s, row) and c.effector not in _LOWER_ARMS:
         # A limb cannot get away from the skin that it carries along.
         carried = proxy.socket[c.point[k], (c.effector - THIGH) // SIDE]
-        depth += proxy.overlap[i, row.part] + tuning.socket_depth * carried**2
+        overlap = rotate(
+            quat(s.copy.pose.turn, CARRIER[c.effector]), vec(proxy.overlap[i], row.part)
+        )
+        depth += max(dot(overlap, out), 0.0) + tuning.socket_depth * carried**2
     return float(depth)
 
 
@@ -191,7 +204,7 @@ def limb_terms(s: Record, o: Record, row: Record, c: Record) -> None:
         own = s.probe_gap[k]
         if own < margin or own < least + band:
             at, out = vec(s.target.probe, first + k), rotate(turn, vec(s.probe_normal, k))
-            room = own + relation.depth + _allowance(s, row, c, k)
+            room = own + relation.depth + _allowance(s, row, c, k, out)
             if room < margin:
                 weight = firmness * huber(min(room, 0.0), tuning.clearance_delta * relation.force)
                 keep_clear(s, slot, at, mover_of(s, row, c.point[k]), out, room, weight)

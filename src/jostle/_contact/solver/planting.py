@@ -109,7 +109,9 @@ def _crowding(proxy: Record, pose: Record, across: Vec, depth: float) -> float:
         left = to_world(pose, proxy.probe_slot[i], vec(proxy.probe_offset, i))
         right = to_world(pose, proxy.probe_slot[j], vec(proxy.probe_offset, j))
         need = proxy.probe_axes[i, 0] + proxy.probe_axes[j, 0] - dot(sub(left, right), across)
-        need -= depth + max(proxy.overlap[i, THIGH + SIDE], proxy.overlap[i, SHIN + SIDE])
+        need -= depth + max(
+            proxy.overlap[i, THIGH + SIDE, 0], proxy.overlap[i, SHIN + SIDE, 0], 0.0
+        )
         lever = length(sub(scale(add(left, right), 0.5), hips)) / (span + 1e-9)
         most = max(most, 0.5 * need / min(max(lever, 0.25), 1.0))
     return most
@@ -220,4 +222,5 @@ def follow_solution(s: Record, ground: Record) -> None:
         at = into(s, ground, CHARACTER, vec(s.copy.pose.at, end_slot(limb)))
         error = sub(at, vec(plants.goal, limb))
         error = (error[0], error[1] * (1.0 - plants.grounded[limb]), error[2])
+        put(plants.slip, limb, scale(error, plants.hold[limb]))
         put(plants.offset, limb, along(vec(plants.offset, limb), error, 1.0 - plants.hold[limb]))

@@ -71,7 +71,7 @@ class Tuning(NamedTuple):
     clearance_weight: float = 1000.0
     clearance_delta: float = 0.02
     soft_skin: float = 0.009
-    """How far a limb may sink in whose radius passes from `slim` to `thick`, like a cartoon's."""
+    """How far an arm may sink in whose radius passes from `slim` to `thick`, like a cartoon's."""
     slim: float = 0.042
     thick: float = 0.06
     socket_depth: float = 0.02
@@ -106,6 +106,12 @@ class Tuning(NamedTuple):
     stance_weight: float = 4.0
     """How many times more firmly than the arms the stance is held, and its goals pull."""
     plant_weight: float = 5000.0
+    plant_delta: float = 0.01
+    most_level_weight: float = 1e9
+    slipping_weight: float = 150.0
+    """What that is in the draft that finds where crowded legs need their feet."""
+    landing_travel: float = 0.01
+    """A foot's place changes to suit over this much of its travel."""
     support_weight: float = 100.0
     balance_weight: float = 60.0
     # With a partner.
@@ -143,17 +149,20 @@ class Tuning(NamedTuple):
     trunk_smooth_s: float = 0.15
     finger_smooth_s: float = 0.06
     """With look-ahead, the time over which a correction that nothing holds is smoothed."""
+    rest_s: float = 3.0
+    rest_travel: float = 0.05
+    """It takes so long to change while an arm rests, or else about this much of the arm's travel."""
     guide_weight: float = 3.0
     final_trunk_weight: float = 10000.0
     final_leg_weight: float = 20.0
     """How firmly the last pass holds to the smoothed correction while it plants the feet."""
     # Iterating.
-    drafts: float = 3.0
+    drafts: float = 4.0
     first_clearance: float = 0.01
     """The share of the clearance weight that the first draft has."""
     draft_fps: float = 23.9
     """A draft takes every so many frames, to have from this many a second to twice as many."""
-    iterations: float = 4.0
+    iterations: float = 3.0
     cold_iterations: float = 30.0
     pass_through_iterations: float = 6.0
     """With nothing to start from, a limb first passes through the body to where its goal is."""
