@@ -12,7 +12,6 @@ from jostle._core.arrays import Floats
 from jostle._core.compiled import routine
 from jostle._core.vec import Record, put, vec
 
-
 FOLLOWED = (
     *(slot + side for slot in (slots.HAND, slots.FOREARM, slots.FOOT) for side in (0, slots.LIMB)),
     slots.HEAD,

@@ -55,7 +55,6 @@ from jostle._core.vec import (
     vec,
 )
 
-
 _LOWER_ARMS = (FOREARM, HAND, FOREARM + SIDE, HAND + SIDE)
 
 

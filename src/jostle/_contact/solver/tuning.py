@@ -151,7 +151,7 @@ class Tuning(NamedTuple):
     """With look-ahead, the time over which a correction that nothing holds is smoothed."""
     rest_s: float = 3.0
     rest_travel: float = 0.05
-    """It takes so long to change while an arm rests, or else about this much of the arm's travel."""
+    """It takes so long to change while an arm rests, or else about this much of its travel."""
     guide_weight: float = 3.0
     final_trunk_weight: float = 10000.0
     final_leg_weight: float = 20.0
