@@ -16,11 +16,10 @@ import jostle
 from benchmarks.data import add_data_option
 from benchmarks.quality.cases import BODIES, TAKES
 from benchmarks.quality.repeats import read_back
-from benchmarks.quality.runs import Target, load_body, perform
+from benchmarks.quality.runs import Target, figures_of, load_body, perform
 from jostle._core.clip import cut
 from jostle._core.scene import played
 from jostle._judge.measures.figures import pooled
-from jostle._judge.measures.measure import measure
 from tests.support.streams import streamed
 
 MOST_POINTS_LOST, MOST_JERK = 5.0, 1.5
@@ -62,10 +61,8 @@ def main() -> int:
                     for mode, result in made.items():
                         written = read_back(result, folder / "out.glb")
                         skin = target.surface(written)
-                        measures = measure(
-                            written, performance.skinned, direct=direct, surface=skin
-                        )
-                        found[f"{target.body.group}, {given}", mode].append(measures.figures)
+                        figures = figures_of(written, direct, skin, performance, given)
+                        found[f"{target.body.group}, {given}", mode].append(figures)
     means = {key: pooled(figures).means() for key, figures in found.items()}
     print(f"{'':27}", *(f"{name:>15}" for name in SHOWN))
     for (scope, mode), row in means.items():

@@ -127,7 +127,7 @@ def run(
     performance: Performance, target: Target, given: str, methods: Sequence[str], *, repeats: bool
 ) -> tuple[list[Run], dict[str, Character]]:
     """One take on one body: each method's figures, and each method's file as it was read back."""
-    source, take = performance.skinned, performance.given[given]
+    take = performance.given[given]
     stem = f"{performance.case.name}.{given}"
     results = {
         method: take.onto(target.character, target.folder / f"{stem}.{method}.glb", method=method)
@@ -137,16 +137,23 @@ def run(
     for method in methods:
         result, surface = results[method], target.surface(results[method])
         further = _posture(take_of(result, None), surface, performance)
-        figures = measure(result, source, direct=results["direct"], surface=surface).figures
-        if given == "bare":
-            # The skinned source has slide of its own, which a result made from the BVH never saw.
-            tracks = tracks_of(take_of(result, None), source.take.times_s, source.take.clip.fps)
-            slide = tally(slide_cm_s(performance.bare_tracks, tracks))
-            figures = replace(figures, foot_slide_cm_s=slide)
+        figures = figures_of(result, results["direct"], surface, performance, given)
         if repeats and method == "contact":
             further |= _repeated(result, take, target, stem)
         runs.append(Run(performance.case.name, target.body, given, method, figures, further))
     return runs, results
+
+
+def figures_of(
+    result: Character, direct: Character, surface: Surface, performance: Performance, given: str
+) -> Figures:
+    source = performance.skinned
+    figures = measure(result, source, direct=direct, surface=surface).figures
+    if given == "skinned":
+        return figures
+    # The skinned source has slide of its own, which a result made from the BVH never saw.
+    tracks = tracks_of(take_of(result, None), source.take.times_s, source.take.clip.fps)
+    return replace(figures, foot_slide_cm_s=tally(slide_cm_s(performance.bare_tracks, tracks)))
 
 
 def _posture(
