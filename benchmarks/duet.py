@@ -23,7 +23,8 @@ from jostle._core.character import humanoid_of
 from jostle._core.joint_tracks import world_track
 from jostle._core.scene import played
 from jostle._core.transform import transformed
-from jostle._judge.measures.figures import Tally, pooled
+from jostle._judge.measures.balance import off_balance_h
+from jostle._judge.measures.figures import Tally, pooled, tally
 from jostle._judge.measures.gaps import gaps_h
 from jostle._judge.measures.measure import measure
 from jostle._judge.measures.partner import Meeting, partner_figures
@@ -62,7 +63,16 @@ HELD_OUT = Set(HELD_OUT_TAKES, both_ways(*HELD_OUT_PAIRS))
 HIGH_FIVE, CLOSE_M = "20_11", 0.3
 HANDOVER, _SLACK_M = "22_13", 0.03
 MOST_PENETRATING = 0.03
-SHARES = ("kept %", "penetrating %", "arm in arm %", "own kept %", "in itself %", "buried %")
+SHARES = (
+    "kept %",
+    "penetrating %",
+    "arm in arm %",
+    "own kept %",
+    "in itself %",
+    "floor % H",
+    "buried %",
+    "balance % H",
+)
 COLUMNS = (*SHARES, "gaze °", "slide cm/s", "bones °", "jerk")
 
 
@@ -85,10 +95,16 @@ def skinned_take(data: Path, take: str, folder: Path) -> jostle.Scene:
 
 
 def with_a_third(take: jostle.Scene) -> jostle.Scene:
-    """No capture of three is at hand. The first performer comes again, behind the second."""
+    """No capture of three is at hand. The first performer comes again, behind the second.
+
+    He stands a chest's depth further off, or his hands would meet the first's inside the second.
+    """
     first, second = take.cast.values()
-    neck = world_track(second.skeleton, played(second), humanoid_of(second).roles["neck"])
-    shift = 2 * np.median(neck.translations, axis=0) * (1.0, 0.0, 1.0)
+    near, far = (
+        np.median(world_track(m.skeleton, played(m), humanoid_of(m).roles["neck"]).translations, 0)
+        for m in (first, second)
+    )
+    shift = (2 * far + 0.15 * quat.unit(far - near)) * (1.0, 0.0, 1.0)
     third = transformed(first, turn=quat.from_rotvec([0.0, np.pi, 0.0]), shift=shift)
     return replace(take, cast={**take.cast, "third": third})
 
@@ -133,7 +149,12 @@ class Performance:
         return [
             *summed([list(partner_figures(*pair)) for pair in pairs]),
             arm_in_arm(members, self.times_s),
-            *(own.touches_kept, own.penetrating, own.buried),
+            *(own.touches_kept, own.penetrating, own.floor_h, own.buried),
+            tally(
+                np.concatenate(
+                    [off_balance_h(*m, s) for m, s in zip(members, self.alone, strict=True)]
+                )
+            ),
             gaze_change_deg(self.bearings, bearings(members, self.times_s)),
             *(own.foot_slide_cm_s, own.bone_error_deg, own.squared_jerk, own.squared_jerk_direct),
         ]
