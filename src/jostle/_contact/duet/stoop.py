@@ -12,6 +12,7 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._body.proxy import layout
+from jostle._contact.clip_solve import TUNED
 from jostle._contact.duet.near_misses import Closing, held_out
 from jostle._contact.duet.spheres import Spheres, bent, hand_gaps
 from jostle._contact.lookahead import blurred
@@ -21,7 +22,6 @@ from jostle._core.easing import smoothstep
 from jostle._core.series import windows
 
 _TOUCHING, _APART = 0.02, 0.06
-_HANDOVER = 0.1  # two hands that are held out may have something this wide between them
 _SLACK, _SHARE = 0.05, 0.4  # of a difference in height, the arms take the slack and then the rest
 _WALKING, _SHARE_WALKING = 0.4, 0.1  # at this speed a second, and the share then
 _LOWEST, _HIGHEST, _HIGHEST_HELD = -0.8, 0.7, 0.1  # a hand at ease, in arms over its shoulder
@@ -76,7 +76,7 @@ def _drops_m(
         held = theirs.of_hand(other)
         low[:, held], high[:, held] = _at_ease(theirs, other, place[:, held], _HIGHEST_HELD)
         offered = held_out(*performers, side) & held_out(performers[1], performers[0], other)
-        gaps[:, held] -= _HANDOVER * offered[:, None]
+        gaps[:, held] -= TUNED.handover * offered[:, None]
     is_hand = np.isin(theirs.parts, (layout.HAND, layout.HAND + layout.SIDE))
     our_low, our_high = _at_ease(ours, side, hand, np.where(is_hand, _HIGHEST_HELD, _HIGHEST))
     by_choice = [

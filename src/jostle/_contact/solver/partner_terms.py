@@ -62,6 +62,14 @@ def _beyond_reach(o: Record, side: int, point: Vec, size: float) -> Vec:
 
 
 @routine
+def _held_out(o: Record, side: int) -> float:
+    """1 where the performer's hand is well away from hanging, and 0 where it hangs."""
+    at, step = o.copy.performed.at, slots.LIMB * side
+    arm = unit(sub(vec(at, slots.HAND + step), vec(at, slots.UPPER_ARM + step)))
+    return fade(-arm[1], o.tuning.held_out, o.tuning.hanging)
+
+
+@routine
 def meeting_terms(s: Record, o: Record, row: Record, c: Record) -> None:
     """Both bodies find the same meeting point. Were each hand to chase the other, whichever was
     solved first would go the whole way."""
@@ -78,7 +86,12 @@ def meeting_terms(s: Record, o: Record, row: Record, c: Record) -> None:
         theirs = _beyond_reach(o, other_side, sub(goal, offset), size)
         goal = along(goal, add(_beyond_reach(s, side, goal, 1.0), theirs), -0.7)
 
-    near = fade(c.gap, tuning.touching, tuning.height_range) * min(c.emphasis, 1.0) * c.importance
+    near = fade(c.gap, tuning.touching, tuning.height_range) * c.importance
+    # Two free hands that are held out may have something between them, and so keep their places.
+    offered = _held_out(s, side) * _held_out(o, other_side)
+    offered *= (1.0 - s.help[side]) * (1.0 - o.help[other_side])
+    near = max(near, offered * fade(c.gap, tuning.handover, tuning.height_range))
+    near *= min(c.emphasis, 1.0)
     error = sub(point, goal)
     weight = weight_for(near, 2.0 * tuning.height_weight) * pin_gain(s, c)
     weight *= huber(length(error), tuning.place_delta * tuning.partner_delta_scale)

@@ -122,6 +122,11 @@ class Tuning(NamedTuple):
     """Kept between two trunks, and their legs."""
     stretch: float = 0.95
     """Of an arm's length: further than this it looks strained."""
+    handover: float = 0.1
+    """Two hands that are held out may have something this wide between them."""
+    held_out: float = 0.75
+    hanging: float = 0.92
+    """The cosines of an arm's angle from straight down."""
     # A limb that is directed, and not performed.
     reach_weight: float = 150.0
     reach_delta: float = 0.02
