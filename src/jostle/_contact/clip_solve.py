@@ -68,7 +68,9 @@ def keep_contacts(
     advance = _progress_meter(work, progress)
 
     draft = with_records(frames_for(pairings, rows, edits, shifts, bends, directions))
-    run(state.copy(), draft, fps, SURVEY, advance)
+    survey = state.copy()
+    run(survey, draft, fps, SURVEY, advance)
+    state["bodies"]["hands"]["is_captured"] = survey["bodies"]["hands"]["is_captured"]
     for body, pairing in enumerate(pairings):
         if pairing.guessed_body:
             gaps = draft.gaps[:, body, ..., PERFORMER]

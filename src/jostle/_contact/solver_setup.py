@@ -9,6 +9,7 @@ from jostle._contact.pairing import Pairing
 from jostle._contact.rotation_copy import bone_span
 from jostle._contact.solver.balance_terms import plan_balance
 from jostle._contact.solver.dofs import plan_joints
+from jostle._contact.solver.hands import plan_hands
 from jostle._contact.solver.relations import FINGERTIP_PAIRS, relation_table
 from jostle._contact.solver.state import blank_state
 from jostle._contact.solver.surfaces import plan_surfaces
@@ -32,6 +33,7 @@ def state_for(pairings: Sequence[Pairing], tuning: Tuning, partner_ratio: float 
         body["partner_ratio"] = partner_ratio * source.height_m / target.height_m
         body["arm_length"] = bone_span(target, slots.UPPER_ARM)
         plan_joints(body["joints"], target, pairing.character.proxy)
+        plan_hands(body["hands"], pairing.character.proxy)
         plan_balance(body["balance"], target, pairing.character.proxy)
         sides, fingers = FINGERTIP_PAIRS[:, ::2], FINGERTIP_PAIRS[:, 1::2]
         knuckles = slots.FINGERS + slots.HAND_SLOTS * sides + 3 * fingers

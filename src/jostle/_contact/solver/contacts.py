@@ -23,6 +23,9 @@ and each probe's part in the touch. For two hands, the other's shares follow."""
 OTHER_SHARES = SHARES + HAND_PROBES
 READING = OTHER_SHARES + HAND_PROBES
 
+EVIDENCE = 4
+"""The sums from which `grips` decides what two hands are doing."""
+
 CONTACTS = 20
 """The most that one part of a limb can have. Beyond that, the furthest gives way."""
 FORESIGHT = 640
@@ -40,6 +43,8 @@ CONTACT = np.dtype(
         ("hysteresis", "f8"),
         ("reading", "f8", READING),  # this frame's, and then what is decided
         ("held", "f8", READING),
+        ("evidence", "f8", EVIDENCE),  # so far
+        ("verdict", "f8", EVIDENCE),
         ("last_at", "f8", (len(HAND_OUTLINE), 3)),
         # The performer's touch, in the character's terms and the surface's frame.
         ("wanted_gap", "f8"),
@@ -93,6 +98,8 @@ def opened(s: Record, effector: int, surface: int) -> Record:
         c, s.contact_surface[effector, place] = s.contacts[effector, place], surface
         c.effector, c.gap, c.target_gap, c.hysteresis, c.looked_up = effector, FAR, FAR, 0.0, 0
         c.emphasis, c.importance = 1.0, 0.0
+        for k in range(EVIDENCE):
+            c.evidence[k] = 0.0
     return s.contacts[effector, place]
 
 
@@ -136,6 +143,22 @@ def _travel(s: Record, row: Record, c: Record) -> float:
 
 
 @routine
+def foreseen_at(s: Record, effector: int, surface: int, size: int) -> int:
+    """Where a survey keeps `size` numbers of a contact in `s.foresight`, or -1 if it has none.
+
+    A negative effector names a second entry of the same contact.
+    """
+    key, place, foresight = effector * _ROWS + surface, 0, s.foresight
+    while place + 2 + size < FORESIGHT and foresight[place] != 0 and foresight[place] != key:
+        place += 2 + int(foresight[place + 1])
+    if place + 2 + size >= FORESIGHT:
+        return -1
+    if s.surveying:
+        foresight[place], foresight[place + 1], foresight[place + 2 + size] = key, size, 0
+    return place + 2 if foresight[place] == key else -1
+
+
+@routine
 def hold(s: Record, row: Record, surface: int, c: Record, gap: float, side_hold: float) -> None:
     """Turn `c.reading` into what is decided, and take `gap` as the contact's."""
     tuning, travel = s.tuning, _travel(s, row, c)
@@ -150,15 +173,9 @@ def hold(s: Record, row: Record, surface: int, c: Record, gap: float, side_hold:
         c.held[k] = c.reading[k] if is_new else c.held[k] + share * (c.reading[k] - c.held[k])
     if free >= 1.0:
         return
-    key, place, foresight = c.effector * _ROWS + surface, 0, s.foresight
-    while place + 2 + size < FORESIGHT and foresight[place] != 0 and foresight[place] != key:
-        place += 2 + int(foresight[place + 1])
-    fits = place + 2 + size < FORESIGHT
-    if fits and s.surveying:
-        foresight[place], foresight[place + 1], foresight[place + 2 + size] = key, size, 0
-        for k in range(size):
-            foresight[place + 2 + k] = c.held[k]
-    foreseen = fits and foresight[place] == key
+    place = foreseen_at(s, c.effector, surface, size)
     for k in range(size):
-        held = 0.5 * (c.held[k] + foresight[place + 2 + k]) if foreseen else c.held[k]
+        if s.surveying and place >= 0:
+            s.foresight[place + k] = c.held[k]
+        held = 0.5 * (c.held[k] + s.foresight[place + k]) if place >= 0 else c.held[k]
         c.reading[k] += (1.0 - free) * (held - c.reading[k])

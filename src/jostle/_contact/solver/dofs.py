@@ -110,6 +110,8 @@ assert max(map(len, _STAGES)) == WIDTH
 FIRST_LEG_DOF = 2 * len(_arm(0))
 FIRST_TRUNK_DOF = FIRST_LEG_DOF + 2 * len(_leg(0))
 FIRST_HIPS_DOF, FIRST_SHIFT_DOF = WIDTH - 6, WIDTH - 3
+HAND_DOFS, THUMB_DOFS = len(_hand(0)), 5
+"""The thumb's come first. Each finger then has its knuckle, its spread and two more joints."""
 KIND = np.array([row.kind for row in _ALL])
 LEVER = np.array([row.lever for row in _ALL])
 POSTURE_WEIGHT = np.array([row.stiffness * row.lever**2 for row in _ALL])
@@ -152,6 +154,7 @@ JOINTS = np.dtype(
         ("copied", "f8", (slots.MAX_SLOTS, 4)),
         ("copied_hips", "f8", (1, 3)),
         ("axis", "f8", (DOFS, 3)),
+        ("copied_angle", "f8", DOFS),  # of a HINGE or BOUNDED one
         ("low", "f8", DOFS),
         ("high", "f8", DOFS),
         # The correction.

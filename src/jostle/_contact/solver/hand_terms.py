@@ -13,6 +13,7 @@ from jostle._contact.solver.contacts import (
     side_of,
 )
 from jostle._contact.solver.dofs import BODY, WORLD
+from jostle._contact.solver.drape_terms import note_palm
 from jostle._contact.solver.egocentric import (
     closed_share,
     goal_gap,
@@ -20,6 +21,7 @@ from jostle._contact.solver.egocentric import (
     touch_point,
     touch_width,
 )
+from jostle._contact.solver.hands import side_of_hand
 from jostle._contact.solver.least_squares import (
     align,
     huber,
@@ -186,8 +188,16 @@ def hand_terms(s: Record, o: Record, row: Record, c: Record) -> None:
     """Add the rows that keep two hands out of each other, and touching."""
     tuning, pair, margin, band = s.tuning, s.hand_pair, s.tuning.hand_margin, s.tuning.nearest_band
     first, is_own, touch = PROBE_START[c.effector], not is_partners(s, row), 0.0
+    # On their way to palm to palm, hands that the capture has back to back pass through each other.
+    hand = s.hands[side_of_hand(c.effector)]
+    meeting = hand.meeting if hand.meets == own_row(o, row.part) else 0.0
+    firmness = (1.0 - meeting) ** 4
     if s.system.stage == BODY:
-        touch = fade(c.gap, tuning.touching, tuning.touch_range) * min(c.emphasis, 1.0)
+        touch = fade(c.gap, tuning.touching, tuning.touch_range) * min(c.emphasis, 1.0) * firmness
+    else:
+        note_palm(s, side_of_hand(c.effector), o, row.part, unit_of(s, row, CHARACTER))
+        if is_own:
+            note_palm(s, side_of_hand(row.part), s, c.effector, 1.0)
     least = _pair_gaps(s, o, row, CHARACTER, c, 0.9 if touch > 0.0 else margin)
     c.target_gap = least
     if least >= FAR:
@@ -203,9 +213,8 @@ def hand_terms(s: Record, o: Record, row: Record, c: Record) -> None:
             if gap < max(margin, least + band):
                 out = unit(sub(at, (pair.others[0, b], pair.others[1, b], pair.others[2, b])))
                 if gap < margin:
-                    weight = tuning.hand_clearance_weight * huber(
-                        min(gap, 0.0), tuning.finger_delta
-                    )
+                    weight = firmness * tuning.hand_clearance_weight
+                    weight *= huber(min(gap, 0.0), tuning.finger_delta)
                     slots = s.target_proxy.probe_slot
                     theirs = slots[PROBE_START[row.part] + b] if is_own else WORLD
                     keep_clear(s, slots[first + a], at, theirs, out, gap, weight)

@@ -77,6 +77,7 @@ def start_from_copy(joints: Record, armature: Record, pose: Record, first: int, 
             axis = rotate((local[0] / size, 0.0, 0.0, local[3] / size), axis)
             angle = dot(to_rotvec(swing), axis)
         put(joints.axis, d, axis)
+        joints.copied_angle[d] = angle
         low, high = joints.range[d, 0], joints.range[d, 1]
         joints.low[d], joints.high[d] = min(low - angle, 0.0), max(high - angle, 0.0)
         if slot >= 0 and KIND[d] == ANKLE:

@@ -97,7 +97,8 @@ def meeting_terms(s: Record, o: Record, row: Record, c: Record) -> None:
     weight *= huber(length(error), tuning.place_delta * tuning.partner_delta_scale)
     involve(s.system, help_for(s, c.effector))
     pull_all_ways(s, slot, point, WORLD, error, weight)
-    excess = multiply(quat(s.copy.pose.turn, slot), inverse(quat(s.copy.performed.turn, slot)))
+    wanted = multiply(quat(row.turn, PERFORMER), quat(c.facing, 0))
+    excess = multiply(quat(s.copy.pose.turn, slot), inverse(wanted))
     weight = weight_for(near, 2.0 * tuning.facing_weight) * s.target_proxy.hand_length**2
     involve(s.system, 0.0)
     align(s, slot, WORLD, excess, weight)

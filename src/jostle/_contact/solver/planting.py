@@ -78,10 +78,10 @@ def snapped(s: Record, height: float) -> float:
 
 
 @routine
-def _flattening(turn: Quat, height: float) -> Quat:
+def _flattening(turn: Quat, height: float, laid: float) -> Quat:
     """A hand whose fingers go through the floor is bearing weight: lay it on its palm."""
     palm = rotate(turn, (0.0, -1.0, 0.0))
-    share = fade(height, -0.04, -0.005) * fade(palm[1], 0.2, 0.7)
+    share = max(fade(height, -0.04, -0.005) * fade(palm[1], 0.2, 0.7), laid)
     return from_rotvec(scale(to_rotvec(between(palm, (0.0, -1.0, 0.0))), share))
 
 
@@ -175,7 +175,7 @@ def place_plants(s: Record, ground: Record) -> None:
             pin = max(emphasis - 1.0, 0.0)
             grounded, slow = max(grounded * min(emphasis, 1.0), pin), max(slow, pin)
             height = plants.height[limb] = height - pin * max(height, 0.0)
-            flatten = _flattening(turn, height)
+            flatten = _flattening(turn, height, s.hands[limb - 2].on_ground)
         put(plants.facing, limb, multiply(flatten, turn))
 
         # A swinging foot keeps its clearance, however small.

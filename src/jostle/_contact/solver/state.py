@@ -13,6 +13,7 @@ from jostle._contact.solver.contacts import CONTACT, CONTACTS, FORESIGHT
 from jostle._contact.solver.directed_terms import DIRECTION
 from jostle._contact.solver.dofs import DOFS, JOINTS, WIDTH
 from jostle._contact.solver.edits import EDIT, MAX_EDITS
+from jostle._contact.solver.hands import HAND_STATE
 from jostle._contact.solver.least_squares import SYSTEM
 from jostle._contact.solver.relations import FINGERTIP_PAIRS, FLOOR, RELATION, RELATIONS
 from jostle._contact.solver.surfaces import ROW
@@ -122,6 +123,7 @@ SOLVER = np.dtype(
         ("contact_count", "i8", PARTS),  # some of which may be closed
         ("plants", _PLANTS),
         ("slack", "f8", 4),  # of each directed limb: the share taken off its posture weights
+        ("hands", HAND_STATE, (2,)),
         # Worked out within a frame.
         ("copied_wrist", "f8", (2, 3)),
         ("help", "f8", 2),  # how much each arm may ask of the rest of the body

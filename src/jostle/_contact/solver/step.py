@@ -10,6 +10,7 @@ from jostle._body.proxy.layout import GRIDS, HAND, NECK, PARTS, SIDE, SOFT, TORS
 from jostle._body.proxy.surface import pose_grid, pose_probes
 from jostle._contact.rotation_copy import copy_rotations, share_twist
 from jostle._contact.solver.balance_terms import balance_terms, note_balance, weigh_stance
+from jostle._contact.solver.clasp import close_fingers
 from jostle._contact.solver.contacts import CLOSED
 from jostle._contact.solver.directed_terms import (
     direct_joints,
@@ -27,9 +28,11 @@ from jostle._contact.solver.dofs import (
     LEVER,
     WIDTH,
 )
+from jostle._contact.solver.drape_terms import drape_terms
 from jostle._contact.solver.finger_terms import finger_terms
 from jostle._contact.solver.fingertip_terms import fingertip_terms, read_fingertips
 from jostle._contact.solver.frames import Frames, load_frame, store_frame
+from jostle._contact.solver.grips import carry_grips_over, decide_grips, grip_terms
 from jostle._contact.solver.ground_terms import (
     find_supports,
     foot_terms,
@@ -37,9 +40,11 @@ from jostle._contact.solver.ground_terms import (
     wrist_terms,
 )
 from jostle._contact.solver.hand_terms import hand_placement_terms, hand_terms
+from jostle._contact.solver.hands import note_capture, note_ease, set_fingers
 from jostle._contact.solver.kinematics import apply_correction, bend_pose, start_from_copy
 from jostle._contact.solver.least_squares import begin, solve
 from jostle._contact.solver.limb_terms import limb_terms, place_terms
+from jostle._contact.solver.palm_terms import lay_free_palms, palm_terms, weigh_palms
 from jostle._contact.solver.partner_terms import body_clearance_terms, meeting_terms
 from jostle._contact.solver.planting import follow_solution, place_plants
 from jostle._contact.solver.reading import (
@@ -56,6 +61,7 @@ from jostle._contact.solver.surfaces import (
     FAR,
     GROUND,
     PERFORMER,
+    SKIN,
     SPHERES,
     is_partners,
     move_rows,
@@ -82,6 +88,15 @@ def _pose_surfaces(s: Record, surfaces: Record, which: int) -> None:
             pose_grid(proxy, pose, surface, part)
     pose_probes(proxy, pose, surface, first_effector(s), HAND + SIDE)
     move_rows(s, surfaces, which)
+
+
+@routine
+def _pose_fingers(s: Record, jointed: bool) -> None:
+    set_fingers(s, jointed)
+    for side in range(2):
+        if s.hands[side].is_free:
+            hand = HAND + SIDE * side
+            pose_probes(s.target_proxy, s.copy.pose, s.target, hand, hand)
 
 
 @routine
@@ -124,6 +139,10 @@ def _start(s: Record, ground: Record, mode: int) -> None:
         joints.value[d] = min(max(s.guide[d], joints.low[d]), joints.high[d])
         if d < WIDTH:
             s.system.free[d] = is_free
+    if not s.warm:
+        note_ease(s)
+    if mode != FINISH:
+        set_fingers(s, False)
     place_plants(s, ground)
     direct_plants(s, ground)
     note_balance(s)
@@ -135,9 +154,10 @@ def _contact_terms(s: Record, bodies: Record, surfaces: Record, collide: bool) -
     """Without `collide`, a limb may pass through anything."""
     is_body = s.system.stage == BODY
     for effector in range(first_effector(s), NECK):
+        is_hand = effector in (HAND, HAND + SIDE)
         if is_body:
             place_terms(s, bodies, surfaces, effector)
-        elif effector != HAND and effector != HAND + SIDE:
+        elif not is_hand:
             continue
         for k in range(s.contact_count[effector]):
             if s.contact_surface[effector, k] == CLOSED:
@@ -149,6 +169,9 @@ def _contact_terms(s: Record, bodies: Record, surfaces: Record, collide: bool) -
                     meeting_terms(s, o, row, c)
                 else:
                     hand_placement_terms(s, row, c)
+                grip_terms(s, o, row, c)
+            elif row.kind == SKIN and is_body and is_hand and c.gap < FAR:
+                palm_terms(s, o, row, c)
             if not collide or not (is_body or c.target_gap < s.tuning.margin):
                 continue
             if row.kind == SPHERES:
@@ -178,6 +201,8 @@ def _add_terms(s: Record, bodies: Record, surfaces: Record, mode: int, collide: 
                 body_clearance_terms(s, bodies[other], surfaces)
     _contact_terms(s, bodies, surfaces, collide)
     fingertip_terms(s)
+    if s.system.stage == FINGERS:
+        drape_terms(s)
 
 
 @routine
@@ -227,6 +252,7 @@ def step(bodies: Record, surfaces: Record, dt_s: float, mode: int, records: bool
         s = bodies[body]
         s.dt_s, s.bent = dt_s, 0.0
         if mode != FINISH:
+            note_capture(s)
             _pose_surfaces(s, surfaces, PERFORMER)
         if mode != SURVEY:
             _start(s, ground, mode)
@@ -234,14 +260,21 @@ def step(bodies: Record, surfaces: Record, dt_s: float, mode: int, records: bool
             share_twist(s.copy)
             _pose_surfaces(s, surfaces, CHARACTER)
     for body in range(0 if mode == FINISH else count):
+        if not bodies[body].is_held:
+            read_contacts(bodies[body], bodies, surfaces)
+    if mode != FINISH:
+        decide_grips(bodies, surfaces)
+    for body in range(count if mode in (LIVE, GUIDED) else 0):
         s = bodies[body]
         if s.is_held:
             continue
-        read_contacts(s, bodies, surfaces)
-        if mode != SURVEY:
-            weigh_contacts(s, bodies, surfaces)
-            read_fingertips(s, own_hands_gap(s))
-        if mode != SURVEY and s.legs:
+        lay_free_palms(s, surfaces)
+        weigh_contacts(s, bodies, surfaces)
+        carry_grips_over(s, bodies, surfaces)
+        weigh_palms(s, surfaces)
+        _pose_fingers(s, False)
+        read_fingertips(s, own_hands_gap(s))
+        if s.legs:
             find_supports(s, ground)
             weigh_stance(s)
 
@@ -252,6 +285,12 @@ def step(bodies: Record, surfaces: Record, dt_s: float, mode: int, records: bool
         if bodies[body].direction[0].reach_count > 0:
             iterations = max(iterations, tuning.directed_iterations)
     for stage in range(stages):
+        for body in range(count if stage == FINGERS else 0):
+            s = bodies[body]
+            if s.hands[0].meeting + s.hands[1].meeting > 0.0:
+                close_fingers(s, bodies, surfaces)
+                apply_correction(s.joints, s.copy.target, s.copy.pose, FINGERS)
+            _pose_fingers(s, True)
         for iteration in range(int(iterations)):
             at_rest = collide = started or iteration >= tuning.pass_through_iterations
             for body in range(count):

@@ -88,6 +88,70 @@ class Tuning(NamedTuple):
     """Of fingers closing onto a surface that they touch in the source."""
     free_hand_weight: float = 0.004
     """Of a hand keeping its facing in the world when its arm is moved, as a person's does."""
+    # Free hands: those whose fingers were not captured. Angles are in radians.
+    finger_noise: float = 0.03
+    finger_ease: float = 0.45
+    """Fingers that move more than the first, or are further from at ease, were captured."""
+    palm_facing: float = 0.5
+    edge_facing: float = -0.1
+    """Cosines from a palm to a skin that it touches, at which it is laid on it and is not."""
+    taking_arm: float = 0.55
+    """Added to that cosine on a partner's arm."""
+    palm_centring: float = 0.0
+    palm_reach: float = 0.5
+    drape_reach: float = 0.6
+    """In hand lengths: a surface this far off no longer draws a palm, or a finger."""
+    palm_down_weight: float = 15.0
+    palm_tilt_weight: float = 0.15
+    palm_tilt_delta: float = 0.3
+    drape_s: float = 0.07
+    drape_weight: float = 12.0
+    thumb_drape_weight: float = 6.0
+    drape_delta: float = 0.004
+    under_finger: float = 0.4
+    """The cosine from a finger's pad to a surface at which that draws it fully."""
+    shape_weight: float = 1.5
+    """Of draping fingers keeping to their shape, against the copied pose's hold on them."""
+    spread_gain: float = 4.0
+    tendon_weight: float = 0.02
+    arch_weight: float = 0.004
+    neighbour_weight: float = 0.006
+    """Of a finger's last two joints bending together, its first two, and two fingers."""
+    most_extension: float = 0.1
+    # Grips.
+    grip_s: float = 0.35
+    """Hands that stay together this long hold each other."""
+    grip_memory_s: float = 0.15
+    """The time in which hands that have parted forget that they were together."""
+    clasp_s: float = 0.2
+    """The time that fingers take to close, and to let go."""
+    grip_range: float = 0.07
+    """From this gap, hands that are going to meet turn their palms."""
+    shake_bias: float = 0.35
+    """The sine of the angle by which two right hands must rise to each other to hook thumbs."""
+    shake_crossing: float = 2.15
+    wrestle_crossing: float = 1.4
+    crossing_play: float = 0.05
+    """The angle between the fingers of two right hands, or two left, and how far it may differ."""
+    least_crossing: float = 1.3
+    most_crossing: float = 2.3
+    """The same between a left and a right."""
+    most_deviation: float = 0.8
+    """How far a wrist bends sideways to cross so."""
+    most_wrench: float = 2.1
+    """A grip that turns a hand further than this from the performer's starts to let go."""
+    shake_along: float = 0.9
+    grip_along: float = 0.2
+    """Where palms meet, from their middles to their knuckles."""
+    grip_edgeways: float = 1.5
+    grip_squeeze: float = 0.9
+    """The share of two palms' thickness that is left between their middles."""
+    grip_weight: float = 60.0
+    grip_facing_weight: float = 0.15
+    least_hook: float = 0.25
+    """How far the outer joints of gripping fingers close, whatever they meet."""
+    clasp_gain: float = 40.0
+    """How many times more firmly fingers keep the shape of a grip."""
     # The ground.
     on_ground: float = 0.022
     off_ground: float = 0.06
