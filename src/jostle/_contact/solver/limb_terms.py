@@ -116,7 +116,10 @@ def place_terms(s: Record, bodies: Record, surfaces: Record, effector: int) -> N
         near = fade(c.gap, tuning.touching, tuning.height_range * relation.range) * emphasis
         weight = weight_for(near * (0.3 + 0.7 * c.importance), tuning.height_weight)
         weight *= own_gain * huber(length(miss), own_delta)
-        involve(s.system, help_for(s, effector) * _touch_share(s, c, relation))
+        # At a touch, the gap to the skin that is really there takes over from this.
+        touch = _touch_share(s, c, relation)
+        weight *= 1.0 - tuning.height_handover * touch
+        involve(s.system, help_for(s, effector) * touch)
         pull(s, slot, at, mover, normal, dot(miss, normal), weight)
 
         close = fade(c.gap, tuning.touching, tuning.place_range * relation.range)
@@ -143,6 +146,7 @@ def place_terms(s: Record, bodies: Record, surfaces: Record, effector: int) -> N
             involve(s.system, 0.0)
             weight = weight_for(closest, tuning.facing_weight) * tuning.facing_lever**2
             weight *= 1.0 + laid * (tuning.palm_weight - 1.0)
+            weight *= huber(length(excess), tuning.facing_delta)
             align(s, slot, BLEND, from_rotvec(excess), weight)
 
 

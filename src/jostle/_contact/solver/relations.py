@@ -62,7 +62,7 @@ def own_leg(other: int) -> _Rows:
     crossed = Relation(2.0, 0.006, 1.0, 0.4, force=0.1, **_ON_LIMB)
     return [
         (THIGH, (THIGH + other,), Relation(1.0, 0.002, force=0.4)),
-        (THIGH, (TORSO, HEAD), Relation(1.0, 0.002, force=0.4)),
+        (THIGH, (TORSO, HEAD), Relation(3.0, 0.005)),
         (SHIN, (TORSO, HEAD), Relation(1.0, 0.006, force=0.1)),
         (SHIN, (THIGH + other, SHIN + other), crossed),
         (FOOT, (THIGH + other, SHIN + other), crossed),

@@ -52,6 +52,9 @@ class Tuning(NamedTuple):
     touch_weight: float = 80.0
     facing_weight: float = 4.0
     facing_lever: float = 0.08
+    facing_delta: float = 0.5
+    """In radians."""
+    height_handover: float = 0.9
     palm_weight: float = 4.0
     """How many times more a palm that is laid on a surface holds to its facing."""
     surface_turn: float = 0.7
