@@ -171,6 +171,13 @@ def _side_term(s: Record, o: Record, row: Record, c: Record, relation: Record) -
 
 
 @routine
+def allowed_by(s: Record, overlap: Vec, out: Vec) -> float:
+    """How deep a probe may be against a normal, given its way out at rest. One that is deep even
+    then is in its limb's socket, and says nothing."""
+    return max(dot(overlap, out), 0.0) + 5.0 * float(max(length(overlap) - s.tuning.in_socket, 0.0))
+
+
+@routine
 def _allowance(s: Record, row: Record, c: Record, k: int, out: Vec) -> float:
     """How much further than usual a probe may sink in, against a world normal."""
     tuning, proxy, i = s.tuning, s.target_proxy, PROBE_START[c.effector] + k
@@ -182,7 +189,7 @@ def _allowance(s: Record, row: Record, c: Record, k: int, out: Vec) -> float:
         overlap = rotate(
             quat(s.copy.pose.turn, CARRIER[c.effector]), vec(proxy.overlap[i], row.part)
         )
-        depth += max(dot(overlap, out), 0.0) + tuning.socket_depth * carried**2
+        depth += allowed_by(s, overlap, out) + tuning.socket_depth * carried**2
     return float(depth)
 
 

@@ -12,6 +12,7 @@ from jostle._body import armature as slots
 from jostle._body.proxy.layout import HAND, HAND_PROBES, PROBE_START, SHIN, SIDE, SOLE_POINTS, THIGH
 from jostle._body.proxy.surface import to_world
 from jostle._contact.solver.edits import emphasis_on
+from jostle._contact.solver.limb_terms import allowed_by
 from jostle._contact.solver.surfaces import CHARACTER, GROUND, PERFORMER, into
 from jostle._core.compiled import routine
 from jostle._core.vec import (
@@ -99,7 +100,7 @@ def _follow_raised(s: Record, limb: int, theirs: Vec, ours: Vec, turn: Quat) -> 
 
 
 @routine
-def _crowding(proxy: Record, pose: Record, across: Vec, depth: float) -> float:
+def _crowding(s: Record, proxy: Record, pose: Record, across: Vec, depth: float) -> float:
     """How far each foot would have to be set out, for the legs to pass each other."""
     hips = scale(add(vec(pose.at, slots.THIGH), vec(pose.at, slots.THIGH + slots.LIMB)), 0.5)
     feet = scale(add(vec(pose.at, slots.FOOT), vec(pose.at, slots.FOOT + slots.LIMB)), 0.5)
@@ -109,9 +110,9 @@ def _crowding(proxy: Record, pose: Record, across: Vec, depth: float) -> float:
         left = to_world(pose, proxy.probe_slot[i], vec(proxy.probe_offset, i))
         right = to_world(pose, proxy.probe_slot[j], vec(proxy.probe_offset, j))
         need = proxy.probe_axes[i, 0] + proxy.probe_axes[j, 0] - dot(sub(left, right), across)
-        need -= depth + max(
-            proxy.overlap[i, THIGH + SIDE, 0], proxy.overlap[i, SHIN + SIDE, 0], 0.0
-        )
+        for part in (THIGH + SIDE, SHIN + SIDE):
+            need -= allowed_by(s, vec(proxy.overlap[i], part), (1.0, 0.0, 0.0))
+        need -= depth
         lever = length(sub(scale(add(left, right), 0.5), hips)) / (span + 1e-9)
         most = max(most, 0.5 * need / min(max(lever, 0.25), 1.0))
     return most
@@ -122,10 +123,13 @@ def _spread(s: Record) -> Vec:
     """How the left foot is set out, and the right the other way, for legs stouter than the
     performer's. A planted foot could not get out of the other leg's way."""
     tuning, across = s.tuning, rotate(quat(s.copy.pose.turn, slots.HIPS), (1.0, 0.0, 0.0))
-    more = _crowding(s.target_proxy, s.copy.pose, across, tuning.spread_depth)
+    more = _crowding(s, s.target_proxy, s.copy.pose, across, tuning.spread_depth)
     if more > 0.0:
-        more -= _crowding(s.source_proxy, s.copy.performed, across, 4.0 * tuning.spread_depth)
-    return scale(across, min(max(more, 0.0), tuning.widest_spread))
+        more -= _crowding(s, s.source_proxy, s.copy.performed, across, 4.0 * tuning.spread_depth)
+    leg = length(vec(s.copy.target.offset, slots.SHIN)) + length(
+        vec(s.copy.target.offset, slots.FOOT)
+    )
+    return scale(across, min(max(more, 0.0), tuning.widest_spread * leg))
 
 
 @routine

@@ -49,7 +49,7 @@ class Tuning(NamedTuple):
     # Keeping a touch: how far off the surface, where on it, the gap itself, and the palm's facing.
     height_weight: float = 12.0
     place_weight: float = 14.0
-    touch_weight: float = 80.0
+    touch_weight: float = 300.0
     facing_weight: float = 4.0
     facing_lever: float = 0.08
     facing_delta: float = 0.5
@@ -59,8 +59,8 @@ class Tuning(NamedTuple):
     """How many times more a palm that is laid on a surface holds to its facing."""
     surface_turn: float = 0.7
     """How much of the difference in slope between two bodies' surfaces any other hand follows."""
-    place_delta: float = 0.025
-    touch_delta: float = 0.008
+    place_delta: float = 0.035
+    touch_delta: float = 0.004
     pin_gain: float = 3.0
     side_weight: float = 30.0
     """Of a limb keeping to its side of a surface."""
@@ -79,9 +79,10 @@ class Tuning(NamedTuple):
     thick: float = 0.06
     socket_depth: float = 0.02
     """How far an upper arm or a leg may sink into skin that it wholly carries."""
-    widest_spread: float = 0.06
+    in_socket: float = 0.02
+    widest_spread: float = 0.13
     spread_depth: float = -0.002
-    """How far each foot may be set out for stout legs, until they press only this far together."""
+    """Feet are set out by up to this share of a leg, until stout legs press only so far."""
     # Hands and fingers.
     hand_clearance_weight: float = 30.0
     hand_margin: float = 0.006
