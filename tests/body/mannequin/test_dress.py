@@ -4,7 +4,7 @@ import igl
 import numpy as np
 import pytest
 
-from jostle import load
+from jostle import load, save
 from jostle._body.mannequin import PRESETS, Look, Shape, dress, mannequin
 from jostle._body.mannequin.rig import whole_skin
 from jostle._body.parts import Part, skin_of
@@ -131,3 +131,19 @@ def test_a_cartoons_skeleton_gets_a_big_head_and_not_a_long_neck():
         points = dress(character).meshes[0].positions
         widths.append(np.ptp(points[points[:, 1] > AVERAGE.humanoid.height_m - 0.15, 0]))
     assert widths[1] > 2.5 * widths[0]
+
+
+def test_a_skeletons_eyes_say_where_its_face_is(tmp_path):
+    """Some rigs put the head's joint low and far back, and end the skull at the eyes."""
+    roles, rest = AVERAGE.humanoid.roles, AVERAGE.skeleton.rest
+    shift, offsets = np.array([0.0, 0.04, 0.025]), rest.translations.copy()
+    offsets[roles["head"]] -= shift
+    offsets[AVERAGE.skeleton.parents == roles["head"]] += shift
+    offsets[AVERAGE.skeleton.names.index("headTip")] = (0.0, 0.01, 0.0)
+    skeleton = replace(AVERAGE.skeleton, rest=Pose(offsets, rest.rotations))
+    save(replace(AVERAGE, skeleton=skeleton, meshes=(), humanoid=None), tmp_path / "rig.glb")
+    heads = []
+    for body in (dress(load(tmp_path / "rig.glb")), dress(bare())):
+        world = forward_kinematics(body.skeleton, body.humanoid.tpose)
+        heads.append(skin_of(body).posed(world)[skin_of(body).parts == Part.HEAD].max(axis=0))
+    assert heads[0] == pytest.approx(heads[1], abs=0.008)

@@ -29,6 +29,7 @@ from jostle._core.character import Character, Humanoid, humanoid_of
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose, forward_kinematics, lineage
 
+_EYE_AHEAD = 0.072  # of the crown
 _RELAXED_CURL = np.radians([8.0, 14.0, 8.0])
 _RELAXED_FAN = dict(zip(FINGERS, np.radians([0.0, -3.0, 0.0, 3.0, 7.0]), strict=True))
 _RELAXED_THUMB = np.radians([14.0, 10.0, 10.0])
@@ -73,7 +74,10 @@ def dress(
     shoulder = 0.5 * (limbs["left"].arm[0] + limbs["right"].arm[0])
     # A head joint may be anywhere in the skull, so it only nudges the head off the trunk's line.
     upright = shoulder[2] - SHOULDER[2] * size
-    lean = np.clip(world.translations[joints["head"], 2] - upright, -0.02 * size, 0.04 * size)
+    middle = world.translations[joints["head"], 2]
+    if "leftEye" in joints:  # which says better where the face is
+        middle = max(middle, world.translations[joints["leftEye"], 2] - _EYE_AHEAD * size)
+    lean = np.clip(middle - upright, -0.02 * size, 0.04 * size)
     crown = np.array([0.0, max(humanoid.height_m, shoulder[1] + 0.22 * size), upright + lean])
     room = (crown[1] - shoulder[1]) / ((shape.height_m - usual.shoulder[1]) * scale)
     # A cartoon's head fills its room too, as far down as its head joint. A long neck stays one.

@@ -13,6 +13,7 @@ _ANKLE = 0.085
 _UNDER_TOES = 0.02
 _FOOT = 0.23
 _SKULL = 0.2
+_ABOVE_EYES = 0.138
 _TIE = 1e-4
 
 
@@ -50,6 +51,9 @@ def crown(puppet: Puppet) -> tuple[float, Floats]:
         stated = max((float(mark[1] - base[1]) for mark in marks), default=0.0)
         # Eyes and stub end sites stop half way up the skull.
         usual = _SKULL * _leg(puppet)
+        for eye in {f"{side}Eye" for side in SIDES} & puppet.roles.keys():
+            level = float(pose.positions[puppet.roles[eye], 1] - base[1])
+            usual = max(usual, min(level, _SKULL * _leg(puppet)) + _ABOVE_EYES * _leg(puppet))
         top = base[1] + (stated if stated > 0.75 * usual else usual)
     peaks = [(p @ pose.turns[j, 1]).max() + pose.positions[j, 1] for j, p in figure.flesh.items()]
     return float(max([top, *peaks])), base + (top - base[1]) * Y

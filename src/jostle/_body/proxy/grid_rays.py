@@ -13,6 +13,7 @@ _LEFT, _UP, _FORWARD = np.eye(3)
 _LIMB_SPANS = ((0.08, 1.0), (0.0, 0.92))  # of an upper and a lower bone
 _SHOULDER_SHARE = 0.78  # of the way from an adult's hip joints to the head joint
 _SLENDER = 4.5  # trunk length over radius; a stouter trunk has flatter ends
+_FACE = 0.7  # of the way forward. Further back, a head's skin may run on down the neck
 _NECK_FLARE = 1.35  # times its least width: there a neck has become the shoulders
 _NECK_LEVELS = 24
 
@@ -50,7 +51,8 @@ def first_rays(skin: TSkin, part: int, flesh: Ints) -> Rays:
 def head_rays(skull: Floats) -> Rays:
     """Stretched to the box round some points of a head, so that a chin is a chin on any shape."""
     low, high = np.quantile(skull, [0.03, 0.97], axis=0)  # less the nose and ears
-    low[1], high[1] = skull[:, 1].min(), skull[:, 1].max()
+    face = skull[:, 2] >= low[2] + _FACE * (high[2] - low[2])
+    low[1], high[1] = skull[face, 1].min(), skull[:, 1].max()
     half = np.maximum(high - low, 1e-3) / 2
     origins, directions = _capsule(layout.HEAD, -0.1 * _UP, 0.1 * _UP)
     return Rays((low + high) / 2 + origins * half, quat.unit(directions * half))
