@@ -7,7 +7,7 @@ import igl
 import numpy as np
 import pytest
 
-from jostle._body.armature import armature_of
+from jostle._body.armature import UPPER_ARM, armature_of
 from jostle._body.parts import skin_of
 from jostle._body.proxy import layout
 from jostle._body.proxy.layout import HEAD, NECK, TORSO
@@ -126,12 +126,14 @@ def test_a_neck_is_found_though_its_joint_is_down_in_the_chest():
     assert np.linalg.norm(points - plain(NECK), axis=1).mean() < 0.01
 
 
-def test_the_grids_leave_none_of_a_fat_belly_and_seat_uncovered():
+def test_the_grids_leave_no_groove_at_the_hips_or_shoulders():
     body = shaped(belly=2.2, girth=1.6, legs=0.8)
     skin = tskin_of(body, armature_of(body))
-    points = skin.points[(skin.parts == TORSO) & (skin.points[:, 1] < 0.68)]
+    points = skin.points[
+        (skin.parts == TORSO) & (skin.points[:, 1] < skin.between(UPPER_ARM)[1] + 0.04)
+    ]
     outside = np.full(len(points), np.inf)
-    for part in (TORSO, layout.THIGH):
+    for part in (TORSO, layout.THIGH, layout.UPPER_ARM):
         grid, quads = wrap(skin, part).points, tube(*layout.GRIDS[part][:2])
         triangles = np.vstack([quads[:, :3], quads[:, [0, 2, 3]]])
         inside = np.abs(igl.winding_number(grid, triangles, points)) > 0.5

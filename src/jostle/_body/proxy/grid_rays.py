@@ -10,7 +10,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 
 _LEFT, _UP, _FORWARD = np.eye(3)
-_LIMB_SPANS = ((0.08, 1.0), (0.0, 0.92))  # of an upper and a lower bone
+_LIMB_SPANS = [(0.08, 1.0), (0.0, 0.92)] * 2 + [(0.0, 1.0), (0.0, 0.92)] * 2  # of LIMB_BONES
 _SHOULDER_SHARE = 0.78  # of the way from an adult's hip joints to the head joint
 _SLENDER = 4.5  # trunk length over radius; a stouter trunk has flatter ends
 _FACE = 0.7  # of the way forward. Further back, a head's skin may run on down the neck
@@ -24,7 +24,7 @@ def first_rays(skin: TSkin, part: int, flesh: Ints) -> Rays:
     if part == layout.NECK:
         return _capsule(part, *_neck_axis(skin, flesh))
     if part > layout.HEAD and slot not in (slots.FOOT, slots.FOOT + slots.LIMB):
-        first, last = _LIMB_SPANS[slots.LIMB_BONES.index(slot) % 2]
+        first, last = _LIMB_SPANS[slots.LIMB_BONES.index(slot)]
         span = at[slot + 1] - at[slot]
         return _capsule(part, at[slot] + first * span, at[slot] + last * span)
 

@@ -15,6 +15,7 @@ from jostle._core.arrays import Bools, Floats, Ints
 
 _UNSKINNED_RADIUS = 0.02
 _OPEN_END = 0.85  # a dome over an open end is kept small, to hide inside the next part
+_CAP = 2.1  # arm radii from the shoulder joint
 _RIM = 0.95
 _LIMBS_SHARE = 0.6
 _SEAT = 0.1  # below the hip joints: no trunk's own flesh is lower
@@ -43,7 +44,7 @@ def wrap(skin: TSkin, part: int) -> Grid:
     armature = skin.armature
     if part in CENTRE_PARTS:
         skin = skin.erect or skin
-    triangles = _neck_triangles(skin) if part == layout.NECK else skin.triangles_of(part)
+    triangles = _triangles(skin, part)
     worn = is_worn(skin, part, triangles)
     rays = first_rays(skin, part, triangles[~worn])
     if part == layout.HEAD:
@@ -128,9 +129,21 @@ def _stooped_again(points: Floats, armature: slots.Armature, used: Ints) -> Floa
     return np.pad(moved + armature.positions[used], ((0, 0), (0, 0), (0, 1)), constant_values=1)
 
 
-def _neck_triangles(skin: TSkin) -> Ints:
-    triangles, lowest = skin.triangles_of(layout.TORSO), skin.between(slots.UPPER_ARM)[1] - 0.02
-    return np.asarray(triangles[(skin.points[:, 1] > lowest)[triangles].any(axis=1)])
+def _triangles(skin: TSkin, part: int) -> Ints:
+    """The skin that a part's grid may lie on."""
+    if part not in (layout.NECK, layout.UPPER_ARM, layout.UPPER_ARM + layout.SIDE):
+        return skin.triangles_of(part)
+    torso = skin.triangles_of(layout.TORSO)
+    if part == layout.NECK:
+        is_high = skin.points[:, 1] > skin.between(slots.UPPER_ARM)[1] - 0.02
+        return np.asarray(torso[is_high[torso].any(axis=1)])
+    # An arm's grid caps the shoulder, whichever part that is, or a groove would be left round it.
+    own, joint = skin.triangles_of(part), skin.armature.positions[layout.CARRIER[part]]
+    if not len(own):
+        return own
+    away = np.linalg.norm(skin.points[own[:, 0], 1:] - joint[1:], axis=1)
+    near = np.linalg.norm(skin.points[torso[:, 0]] - joint, axis=1) < _CAP * np.median(away)
+    return np.concatenate([own, torso[near]])
 
 
 def _spread(values: Floats, known: Bools, part: int) -> Floats:
