@@ -7,14 +7,17 @@ import igl
 import numpy as np
 import pytest
 
+import jostle
 from jostle._body.armature import UPPER_ARM, armature_of
+from jostle._body.grounding.undersides import undersides_of
 from jostle._body.parts import skin_of
 from jostle._body.proxy import layout
 from jostle._body.proxy.layout import HEAD, NECK, TORSO
 from jostle._body.proxy.shrink_wrap import wrap
 from jostle._body.proxy.tpose_skin import tskin_of
 from jostle._core.topology import tube
-from tests.support.bodies import builtin, shaped, wearing
+from jostle._show.render.actor import actor_of
+from tests.support.bodies import builtin, clip_of, joints, shaped, wearing, world
 
 
 def surfaces(body, part):
@@ -140,3 +143,22 @@ def test_the_grids_leave_no_groove_at_the_hips_or_shoulders():
         away = np.sqrt(igl.point_mesh_squared_distance(points, grid, triangles)[0])
         outside = np.minimum(outside, away * ~inside)
     assert outside[points[:, 0] > 0].max() < 0.01
+
+
+def test_a_body_that_lies_down_is_not_propped_up_on_its_bun():
+    body, span = builtin("average"), {"end": 0.2}
+    bun = wearing(body, "head", (0, 0.06, -0.15), (0.08, 0.08, 0.08))
+    lying = jostle.retarget(builtin("sit_up"), body, method="direct", **span).character
+    results = [jostle.retarget(lying, each).character for each in (body, bun)]
+    heads = [joints(result, "head")[0, 0, 1] for result in results]
+    assert heads[0] < 0.15
+    assert heads[1] == pytest.approx(heads[0], abs=0.01)
+
+
+def test_a_braid_through_the_floor_is_no_sunken_body():
+    body = wearing(builtin("average"), "head", (0, 0, -0.5), (0.03, 0.03, 0.45))
+    lying = jostle.retarget(builtin("sit_up"), body, method="direct", end=0.2).character
+    assert skin_of(lying).posed(world(lying)[0])[:, 1].min() < -0.6
+    assert "body_sunken" not in [each.rule for each in jostle.check(lying).findings]
+    assert actor_of(lying, clip_of(lying)).floor_m == 0.0
+    assert undersides_of(lying, clip_of(lying), np.arange(2), 0.0).places[..., 1].min() > -0.02

@@ -9,6 +9,7 @@ import numpy as np
 from jostle._body.mannequin import with_skin
 from jostle._body.mass import centre_of_mass, mass_model
 from jostle._body.parts import Part, skin_of
+from jostle._body.proxy.standing_off import stands_off
 from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
@@ -133,6 +134,8 @@ def outline_of(character: Character) -> Outline:
     supports[np.isin(supports, KNEES) & (points[:, 1] < calf_m)] -= KNEES[0]
     pieces = supports * len(Part) + skin.parts
     is_carried = subtree(skeleton, humanoid.roles["hips"])[skin.joints]
+    if character.meshes:
+        is_carried &= ~stands_off(character, points, skin.parts, erect=False)
     outermost = []
     for piece in np.unique(pieces[is_carried]):
         among = np.flatnonzero(is_carried & (pieces == piece))

@@ -27,6 +27,7 @@ _STANDS_OUT = 0.02
 _BELOW_SHOULDERS = 0.02
 _INTO_SKULL = np.array([0.0, 0.03, 0.01])  # from the head joint
 _LOOSE = 0.05  # a sleeve or a trouser leg may be this far from its limb
+_SKULL = 1.35  # times a head's usual radius: air any nearer is in its mouth or under its hair
 _BULKY = 0.04  # the least thickness that is worth keeping a hand out of
 _WAYS_OUT = quat.unit(np.array([*np.eye(3), *-np.eye(3), *product((-1.0, 1.0), repeat=3)]))
 _OPEN_AIR = 3  # so many of those ways are free behind a cape, and fewer in a mouth or a skirt
@@ -51,6 +52,8 @@ def is_worn(skin: TSkin, part: int, triangles: Ints) -> Bools:
 def beyond_air(skin: TSkin, part: int, rays: Rays, hits: Hits) -> tuple[Bools, Bools]:
     """The hits that air parts from the body, and those of them that dangle in the open."""
     gaps = np.diff(hits.distance) * (np.diff(hits.ray) == 0)
+    if part == layout.HEAD and len(gaps):
+        gaps *= hits.distance[1:] > _SKULL * np.median(hits.outermost().distance)
     inner = np.flatnonzero(gaps > (_STANDS_OUT if part in CENTRE_PARTS else _LOOSE))
     apart, dangling = np.zeros((2, len(hits.ray)), dtype=bool)
     if not len(inner):

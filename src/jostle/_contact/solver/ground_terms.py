@@ -27,6 +27,7 @@ from jostle._core.vec import (
     ZERO,
     Record,
     Vec,
+    add,
     along,
     basis,
     dot,
@@ -76,17 +77,19 @@ def _up(ground: Record, which: int) -> Vec:
 
 @routine
 def _underside(s: Record, ground: Record, which: int, support: int) -> Vec:
-    """The world place of a support's lowest patch."""
+    """The world place of a support's lowest patch of flesh. Hair and skirts bear nothing."""
+    to_flesh = s.target_proxy.to_flesh if which == CHARACTER else s.source_proxy.to_flesh
     pose, surface = (s.copy.pose, s.target) if which == CHARACTER else (s.copy.performed, s.source)
     slot = CARRIER[_SUPPORTS[support, 0]]
     up, least = rotate(inverse(quat(pose.turn, slot)), _up(ground, which)), math.inf
     for i in range(_SUPPORTS[support, 1], _SUPPORTS[support, 2]):
-        least = min(least, dot(column(surface.xyz, i), up))
+        least = min(least, dot(add(column(surface.xyz, i), vec(to_flesh, i)), up))
     total, point = 0.0, ZERO
     for i in range(_SUPPORTS[support, 1], _SUPPORTS[support, 2]):
-        share = 1.0 - (dot(column(surface.xyz, i), up) - least) / s.tuning.nearest_band
+        flesh = add(column(surface.xyz, i), vec(to_flesh, i))
+        share = 1.0 - (dot(flesh, up) - least) / s.tuning.nearest_band
         if share > 0.0:
-            total, point = total + share, along(point, column(surface.xyz, i), share)
+            total, point = total + share, along(point, flesh, share)
     point = scale(point, 1.0 / total)
     return to_world(pose, slot, along(point, up, least - dot(point, up)))
 

@@ -136,7 +136,7 @@ class FootSunken(Rule):
 
 
 class BodySunken(Rule):
-    """Any other part under the floor."""
+    """Any other part under the floor, but not hair or a skirt."""
 
     depth_percent: Percent = 3.0
     duration_s: Seconds = 0.1

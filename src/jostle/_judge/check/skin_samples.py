@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from jostle._body.parts import Part
+from jostle._body.proxy.standing_off import stands_off
 from jostle._core.arrays import Floats, Ints
 from jostle._judge.measures.burial import (
     ARM_IN_ARM,
@@ -54,9 +55,15 @@ def flesh_of(take: AnimatedBody, surface: Surface, step: int) -> SkinSamples:
 
     lowest = np.full((len(frames), len(Part)), np.inf)
     feet = tuple(np.empty((len(frames), len(points), 3), np.float32) for points in spread)
-    crossings = no_burials(len(frames))
+    crossings, loose = no_burials(len(frames)), None
     for sample, positions in enumerate(skins_of(take, surface, take.times_s[frames])):
         lowest[sample, present] = np.minimum.reduceat(positions[order, 1], firsts) / height_m
+        if lowest[sample, [Part.TORSO, Part.HEAD]].min() < -_DEPTH_LEAST_H:
+            # Hair or a skirt may trail through the floor: it is for the engine to lay them on it.
+            if loose is None:
+                loose = stands_off(take.character, surface.tposed, surface.parts, erect=True)
+            heights = np.where(loose, np.maximum(positions[:, 1], 0.0), positions[:, 1])
+            lowest[sample, present] = np.minimum.reduceat(heights[order], firsts) / height_m
         for foot, points in zip(feet, spread, strict=True):
             foot[sample] = positions[points] / height_m
         record_burials(crossings, sample, surface, positions, _opposites(surface), _DEPTH_LEAST_H)

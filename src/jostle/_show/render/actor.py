@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._body.floor import floor_height
+from jostle._body.floor import floor_height, read_floor
 from jostle._body.mannequin import LOOKS, Look, dress
 from jostle._body.roles import SIDES
 from jostle._core import quat
@@ -69,7 +69,10 @@ def actor_of(character: Character, clip: Clip | None, look: Look = LOOKS["averag
     else:
         # A skinned character stands on y = 0, so that floating and sinking show; but a model
         # built around the origin must not be cut in half.
-        floor_m = 0.0 if shown.meshes and lowest > -0.25 * scale_m else lowest
+        body_m = lowest
+        if shown.humanoid is not None and clip is not None:  # its hair may trail far below
+            body_m = max(lowest, read_floor(shown.skeleton, shown.humanoid, clip).level_m)
+        floor_m = 0.0 if shown.meshes and body_m > -0.25 * scale_m else lowest
     if shown.humanoid is not None:
         scale_m = shown.humanoid.height_m
     return replace(actor, floor_m=floor_m, scale_m=scale_m)
