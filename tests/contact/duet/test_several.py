@@ -15,6 +15,7 @@ from jostle._contact.pairing import pair
 from jostle._core import quat
 from jostle._core.clip import sliced
 from jostle._core.scene import Scene
+from jostle._core.touch import miss_text
 from jostle._core.transform import transformed
 from tests.support.bodies import acted, builtin, clip_of, joints, with_only
 
@@ -42,6 +43,21 @@ def ring(gap_m=0.0):
 def paired(take, names):
     members = zip(take.cast.values(), names, strict=True)
     return [pair(each, clip_of(each), builtin(name), 0.0, skins=True) for each, name in members]
+
+
+def test_a_ring_keeps_its_hands_and_each_touch_names_its_partner(tmp_path):
+    jostle.save(jostle.duet(ring(), [builtin(name) for name in TRIO]), tmp_path / "ring.glb")
+    made = jostle.load_scene(tmp_path / "ring.glb")
+    for who, clip in enumerate(made.clips.values()):
+        held = {(t.limb, t.partner, t.kept) for t in clip.touches if t.surface.endswith("hand")}
+        assert held == {
+            ("right hand", TRIO[(who + 1) % 3], True),
+            ("left hand", TRIO[(who + 2) % 3], True),
+        }
+    lost = replace(made.touches[0], surface="partner's head", miss_m=0.2, partner="ann")
+    assert "20 cm from the head of ann" in miss_text(lost)
+    measures = jostle.check(made, source=ring()).measures
+    assert (measures["partner_touches_kept"], measures["partner_penetrating"]) == (1.0, 0.0)
 
 
 def test_each_hand_of_a_ring_is_closed_on_its_own_neighbour():
