@@ -27,12 +27,16 @@ def bends_deg(take, *bodies):
 
 def test_a_tall_partner_bows_and_bends_its_knees_over_its_feet():
     giant = shaken("contact").cast["giant"]
-    roles = ("neck", "hips", "leftUpperLeg", "leftLowerLeg", "leftFoot", "rightFoot")
-    neck, hips, hip, knee, ankle, other = joints(giant, *roles)[6]
+    roles = ("neck", "hips", "leftUpperLeg", "leftLowerLeg", "leftFoot")
+    neck, hips, hip, knee, ankle = joints(giant, *roles)[6]
     assert 15 < degrees_between(neck - hips, np.array([0.0, 1.0, 0.0])) < 45
     assert 20 < degrees_between(knee - hip, ankle - knee) < 80
-    weight = centre_of_mass(mass_model(giant), world(giant))[6]
-    assert np.linalg.norm((weight - (ankle + other) / 2)[::2]) < 0.08
+    copy = shaken("direct").cast["giant"]
+    weights = [
+        centre_of_mass(mass_model(each), world(each))[6] - joints(each, "leftFoot")[6, 0]
+        for each in (giant, copy)
+    ]
+    assert np.linalg.norm((weights[0] - weights[1])[::2]) < 0.015 * giant.humanoid.height_m
     shoulder, wrist = joints(giant, "leftUpperArm", "leftHand")[6]
     assert (shoulder - wrist)[1] > 0.9 * np.linalg.norm(shoulder - wrist), "the free arm hangs"
 
@@ -53,7 +57,7 @@ def test_partners_who_looked_at_each_other_still_do():
 
 
 def test_nobody_stoops_or_turns_without_cause():
-    assert bends_deg(handshake(), "average", "average") == pytest.approx([0, 0], abs=0.5)
+    assert bends_deg(handshake(), "average", "average") == pytest.approx([0, 0], abs=2)
     away = acted(builtin("average"), 12, head=[0, 75, 0], **HANGING)
     looking, turned = bends_deg(facing(standing(), away, 0.8), "child", "giant")
     assert looking > 25

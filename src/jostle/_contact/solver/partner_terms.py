@@ -55,8 +55,8 @@ _CORE = np.array(
 
 @routine
 def _beyond_reach(o: Record, side: int, point: Vec, size: float) -> Vec:
-    """From as far as a palm can go, to a point. `size` is that body's height in ours."""
-    away = along(point, vec(o.copy.pose.at, slots.UPPER_ARM + slots.LIMB * side), -size)
+    """To a point, from as far as the arm alone takes a palm. `size` is its height in ours."""
+    away = along(point, vec(o.copied_shoulder, side), -size)
     reach = o.tuning.stretch * o.arm_length + 0.5 * o.target_proxy.hand_length
     return scale(unit(away), max(length(away) - size * reach, 0.0))
 
@@ -81,7 +81,8 @@ def meeting_terms(s: Record, o: Record, row: Record, c: Record) -> None:
     back = sub(vec(o.copied_wrist, other_side), vec(row.origin, CHARACTER))
     theirs = add(along(other, back, size), offset)
     # The longer arm goes further out of its way.
-    goal = along(ours, sub(theirs, ours), s.arm_length / (s.arm_length + size * o.arm_length))
+    shorter = (size * o.arm_length / s.arm_length) ** tuning.courtesy
+    goal = along(ours, sub(theirs, ours), 1.0 / (1.0 + shorter))
     for _ in range(4):
         theirs = _beyond_reach(o, other_side, sub(goal, offset), size)
         goal = along(goal, add(_beyond_reach(s, side, goal, 1.0), theirs), -0.7)
@@ -93,7 +94,7 @@ def meeting_terms(s: Record, o: Record, row: Record, c: Record) -> None:
     near = max(near, offered * fade(c.gap, tuning.handover, tuning.height_range))
     near *= min(c.emphasis, 1.0)
     error = sub(point, goal)
-    weight = weight_for(near, 2.0 * tuning.height_weight) * pin_gain(s, c)
+    weight = weight_for(near, tuning.meeting_weight) * pin_gain(s, c)
     weight *= huber(length(error), tuning.place_delta * tuning.partner_delta_scale)
     involve(s.system, help_for(s, c.effector))
     pull_all_ways(s, slot, point, WORLD, error, weight)

@@ -126,6 +126,7 @@ SOLVER = np.dtype(
         ("hands", HAND_STATE, (2,)),
         # Worked out within a frame.
         ("copied_wrist", "f8", (2, 3)),
+        ("copied_shoulder", "f8", (2, 3)),
         ("help", "f8", 2),  # how much each arm may ask of the rest of the body
         ("bent", "f8"),  # how far the trunk has moved since its grids were skinned
         ("balance", _BALANCE),

@@ -117,6 +117,7 @@ def _start(s: Record, ground: Record, mode: int) -> None:
         put(copy.pose.at, slot, add(vec(copy.pose.at, slot), vec(s.shift, 0)))
     for side in range(2):
         put(s.copied_wrist, side, vec(copy.pose.at, slots.HAND + slots.LIMB * side))
+        put(s.copied_shoulder, side, vec(copy.pose.at, slots.UPPER_ARM + slots.LIMB * side))
     last = DOFS if s.whole_hands else FIRST_LEG_DOF
     shape_hands(s)
     start_from_copy(joints, copy.target, copy.pose, 0, last)

@@ -190,6 +190,9 @@ class Tuning(NamedTuple):
     """Kept between two trunks, and their legs."""
     stretch: float = 0.95
     """Of an arm's length: further than this it looks strained."""
+    meeting_weight: float = 80.0
+    courtesy: float = 2.0
+    """Two hands share the way to each other as this power of their arms' lengths."""
     handover: float = 0.1
     """Two hands that are held out may have something this wide between them."""
     held_out: float = 0.75
