@@ -146,7 +146,7 @@ def close_fingers(s: Record, bodies: Record, surfaces: Record) -> None:
                 _gap_to(s, o, row, vec(s.target.probe, middle))
                 - s.target_proxy.probe_radius[middle]
             )
-            arrived = fade(gap / s.target_proxy.hand_length, 0.15, 0.5)
+            arrived = fade(gap / s.target_proxy.hand_length, s.tuning.arrived, s.tuning.not_arrived)
             for finger in range(5):
                 knuckle = slots.FINGERS + slots.HAND_SLOTS * side + 3 * finger
                 _close_finger(s, o, row, side, knuckle, hand.clasp * arrived)

@@ -23,7 +23,7 @@ and each probe's part in the touch. For two hands, the other's shares follow."""
 OTHER_SHARES = SHARES + HAND_PROBES
 READING = OTHER_SHARES + HAND_PROBES
 
-EVIDENCE = 4
+EVIDENCE = 5
 """The sums from which `grips` decides what two hands are doing."""
 
 CONTACTS = 20
@@ -53,6 +53,7 @@ CONTACT = np.dtype(
         ("normal", "f8", (1, 3)),
         ("facing", "f8", (1, 4)),
         ("tip_gap", "f8", 5),
+        ("spacing", "f4", (2, HAND_PROBES)),  # of two hands: how far each probe stays off the other
         # Distances that were looked up earlier in this frame, in the surface's frame.
         ("looked_up", "i8"),  # a bit for each probe
         ("shape", "i8"),

@@ -29,7 +29,6 @@ from jostle._core.vec import (
 )
 
 _KNUCKLE, _SPREAD, _MIDDLE, _LAST = range(4)
-_LAST_PER_MIDDLE = 0.6
 
 
 @routine
@@ -98,7 +97,7 @@ def _shape_terms(s: Record, side: int) -> None:
     tendon, company = hand.drape * tuning.tendon_weight, hand.drape * tuning.neighbour_weight
     _couple(s, first + THUMB_DOFS - 1, first + THUMB_DOFS - 2, 1.0, 0.0, 0.5 * tendon)
     for i in range(first + THUMB_DOFS, first + HAND_DOFS, 4):
-        _couple(s, i + _LAST, i + _MIDDLE, _LAST_PER_MIDDLE, 0.0, tendon)
+        _couple(s, i + _LAST, i + _MIDDLE, tuning.last_per_middle, 0.0, tendon)
         _couple(s, i + _MIDDLE, i + _KNUCKLE, 1.0, 0.1, hand.drape * tuning.arch_weight)
         if i > first + THUMB_DOFS:
             _couple(s, i + _KNUCKLE, i + _KNUCKLE - 4, 1.0, 0.0, company)

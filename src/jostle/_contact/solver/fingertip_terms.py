@@ -10,9 +10,6 @@ from jostle._core.compiled import routine
 from jostle._core.vec import Record, Vec, along, dot, fade, length, put, sub, unit, vec
 
 _LEFT, _RIGHT = int(PROBE_START[HAND]), int(PROBE_START[HAND + SIDE])
-_HANDS_NEAR = 0.05
-# In hand lengths: fingertips this close touch, and this far apart do not matter to each other.
-_TIPS_TOUCH, _TIPS_APART = 0.015, 0.2
 
 
 @routine
@@ -47,18 +44,18 @@ def read_fingertips(s: Record, hands_gap: float) -> None:
     tips, proxy = s.tips, s.source_proxy
     for pair in range(len(FINGERTIP_PAIRS)):
         tips.weight[pair] = 0.0
-        is_near = pair >= TWO_HAND_PAIRS or hands_gap < _HANDS_NEAR
+        is_near = pair >= TWO_HAND_PAIRS or hands_gap < s.tuning.tips_range
         if s.whole_hands and tips.watched[pair] and is_near:
             a, b = _tips(pair)
             on_a, on_b = _closest(s.source, a, b)
             ours, our_radius = _on_phalanx(proxy, s.source, a, on_a)
             theirs, their_radius = _on_phalanx(proxy, s.source, b, on_b)
             gap = (length(sub(ours, theirs)) - our_radius - their_radius) / proxy.hand_length
-            share = fade(gap, _TIPS_TOUCH, _TIPS_APART)
+            share = fade(gap, s.tuning.tips_touch, s.tuning.tips_apart)
             other = own_row(s, HAND + SIDE * FINGERTIP_PAIRS[pair, 2])
             share *= min(emphasis_on(s, HAND + SIDE * FINGERTIP_PAIRS[pair, 0], other), 1.0)
             tips.weight[pair] = weight_for(share, s.tuning.fingertip_weight)
-            gap = max(gap, 0.0) * fade(gap, 2.0 * _TIPS_TOUCH, 0.0)
+            gap = max(gap, 0.0) * fade(gap, 2.0 * s.tuning.tips_touch, 0.0)
             tips.gap[pair] = gap * s.target_proxy.hand_length
             tips.place[pair, 0], tips.place[pair, 1] = on_a, on_b
             put(tips.direction, pair, unit(sub(ours, theirs)))

@@ -61,8 +61,9 @@ from jostle._core.vec import (
     vec,
 )
 
-# Evidence, in seconds: of touching, and of that time what speaks for each reading.
-_TOGETHER, _WAY, _FLAT, _CASUAL = range(EVIDENCE)
+# Evidence, in seconds: of touching, and of that time what speaks for each reading. The last is
+# the first again, but takes a touch that the clip cuts off to have gone on.
+_TOGETHER, _WAY, _FLAT, _CASUAL, _SETTLED = range(EVIDENCE)
 
 
 @routine
@@ -77,7 +78,13 @@ def _easy_back(s: Record, part: int) -> Vec:
 
 
 @routine
-def _signs(s: Record, o: Record, row: Record, c: Record) -> tuple[float, float, float, float]:
+def _over(s: Record, cosine: float, limit: float) -> float:
+    doubt = min(s.tuning.doubt, 0.5 * (1.0 - limit))
+    return fade(cosine, limit + doubt, limit - doubt)
+
+
+@routine
+def _signs(s: Record, o: Record, row: Record, c: Record) -> tuple[float, ...]:
     """What this frame says of two hands, in the order of the evidence."""
     side, other_side = side_of_hand(c.effector), side_of_hand(row.part)
     turn, other_turn = _performed(s, c.effector), _performed(o, row.part)
@@ -88,15 +95,16 @@ def _signs(s: Record, o: Record, row: Record, c: Record) -> tuple[float, float, 
     way += s.tuning.shake_bias * (side == other_side)
     ours, theirs, _ = meeting_points(s, o, row, PERFORMER, c)
     facing = 0.5 * dot(sub(back, other_back), unit(sub(ours, theirs)))  # 1 for palm to palm
-    parallel = dot(aim, other_aim)
+    tuning, alike = s.tuning, dot(back, other_back)
+    flat = _over(s, dot(aim, other_aim), tuning.side_by_side)
     if is_partners(s, row):
-        raised = fade(min(aim[1], other_aim[1]), 0.6, 0.3)
-        hanging = fade(max(aim[1], other_aim[1]), -0.95, -0.85) * fade(facing, -0.3, 0.2)
-        casual = max(hanging, fade(dot(back, other_back), 0.8, 0.5) * (1.0 - raised))
-        return 1.0, way, raised * fade(parallel, 0.75, 0.5), casual
+        raised = _over(s, min(aim[1], other_aim[1]), tuning.raised)
+        hanging = _over(s, -max(aim[1], other_aim[1]), tuning.hand_hanging) * _over(s, -facing, 0.0)
+        stacked = _over(s, alike, tuning.side_by_side) * (1.0 - raised)
+        return 1.0, way, raised * flat, max(hanging, stacked), 1.0
     # A body's own hands are captured together, and are believed.
-    casual = 1.0 - fade(facing, 0.6, 0.3) * fade(dot(back, other_back), -0.7, -0.4)
-    return 1.0, way, fade(parallel, 0.85, 0.6), casual
+    opposed = _over(s, min(facing, -alike), tuning.palm_to_palm)
+    return 1.0, way, flat, 1.0 - opposed, 1.0
 
 
 @routine
@@ -111,13 +119,15 @@ def _gather(s: Record, o: Record, row: Record, surface: int, c: Record) -> tuple
     place = foreseen_at(s, -c.effector, surface, EVIDENCE)
     for k in range(EVIDENCE):
         before = c.evidence[k] * kept
+        if k == _SETTLED and not s.warm:
+            before = touch * tuning.grip_s
         c.evidence[k] = before + touch * s.dt_s * signs[k]
         if s.surveying and place >= 0:
             s.foresight[place + k] = c.evidence[k]
         c.verdict[k] = before + s.foresight[place + k] if place >= 0 else c.evidence[k]
-    for k in range(1, EVIDENCE):
+    for k in range(_WAY, _SETTLED):
         c.verdict[k] = (c.verdict[k] + 1e-4 * signs[k]) / (c.verdict[_TOGETHER] + 1e-4)
-    return c.evidence[_TOGETHER], s.foresight[place] if place >= 0 else -1.0
+    return c.evidence[_SETTLED], s.foresight[place + _SETTLED] if place >= 0 else -1.0
 
 
 @routine

@@ -108,6 +108,32 @@ def meeting_points(
 
 
 @routine
+def _note_spacing(s: Record, c: Record, gap: float, most: float) -> None:
+    """What of the performer's two hands does not touch is kept apart, up to `most`. Otherwise
+    thick fingers would meet before the ones that are meant to."""
+    gaps, near = s.hand_pair.gaps, max(gap, 0.0) + s.tuning.hand_margin
+    for a in range(HAND_PROBES):
+        c.spacing[0, a] = min(max(s.hand_pair.nearest[a] - near, 0.0), most)
+        c.spacing[1, a] = most
+    for a in range(HAND_PROBES):
+        for b in range(HAND_PROBES if s.hand_pair.nearest[a] < near + most else 0):
+            c.spacing[1, b] = min(c.spacing[1, b], max(gaps[a, b] - near, 0.0))
+
+
+@routine
+def _keep_spacing(s: Record, c: Record) -> float:
+    """Take the spacing off the character's gaps. Returns the least that is left."""
+    pair, least = s.hand_pair, FAR
+    for a in range(HAND_PROBES):
+        if pair.nearest[a] < c.target_gap + s.tuning.hand_spacing + s.tuning.hand_margin:
+            for b in range(HAND_PROBES):
+                pair.gaps[a, b] -= max(c.spacing[0, a], c.spacing[1, b])
+                pair.nearest[a] = min(pair.nearest[a], pair.gaps[a, b])
+        least = min(least, pair.nearest[a])
+    return least
+
+
+@routine
 def read_hands(s: Record, o: Record, row: Record, surface: int, c: Record, reach: float) -> None:
     """Read one of the performer's hands against another, up to a gap of `reach`, and hold that."""
     gap = _pair_gaps(s, o, row, PERFORMER, c, reach)
@@ -126,6 +152,7 @@ def read_hands(s: Record, o: Record, row: Record, surface: int, c: Record, reach
             total += share
     for k in range(SHARES, READING):
         reading[k] /= total
+    _note_spacing(s, c, gap, 0.0 if is_partners(s, row) else s.tuning.hand_spacing)
     ours, theirs, thickness = meeting_points(s, o, row, PERFORMER, c)
     # Hands that are sunk into each other say less about the side that they are on.
     side = scale(sub(ours, theirs), 1.0 / max(length(sub(ours, theirs)), thickness))
@@ -174,12 +201,12 @@ def hand_placement_terms(s: Record, row: Record, c: Record) -> None:
     ours, theirs, _ = meeting_points(s, s, row, CHARACTER, c)
     error = sub(sub(ours, theirs), rotate(turn, vec(c.goal, 0)))
     near = fade(c.gap, tuning.touching, tuning.height_range) * min(c.emphasis, 1.0)
-    weight = weight_for(near, tuning.height_weight) * huber(length(error), tuning.place_delta)
+    weight = weight_for(near, tuning.own_hands_weight) * huber(length(error), tuning.place_delta)
     involve(s.system, 0.0)
     middle = along(ours, error, -0.5)
     pull_all_ways(s, slot, middle, other, error, weight * pin_gain(s, c))
     excess = multiply(quat(s.copy.pose.turn, slot), inverse(multiply(turn, quat(c.facing, 0))))
-    weight = weight_for(near, 4.0 * tuning.facing_weight) * s.target_proxy.hand_length**2
+    weight = weight_for(near, tuning.own_hands_facing_weight) * s.target_proxy.hand_length**2
     align(s, slot, other, excess, weight)
 
 
@@ -202,6 +229,8 @@ def hand_terms(s: Record, o: Record, row: Record, c: Record) -> None:
     c.target_gap = least
     if least >= FAR:
         return
+    if is_own and c.gap < FAR:
+        least = _keep_spacing(s, c)
     involve(s.system, help_for(s, c.effector))
     total, mean, point, direction = 0.0, 0.0, ZERO, ZERO
     for a in range(HAND_PROBES):

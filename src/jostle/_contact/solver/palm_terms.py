@@ -9,9 +9,10 @@ from jostle._body.proxy.layout import (
     SIDE,
     UPPER_ARM,
 )
-from jostle._contact.solver.contacts import CLOSED, LAID, SHARES, side_of
+from jostle._contact.solver.contacts import CLOSED, LAID, SHARES, SIDE_OF, find, side_of
 from jostle._contact.solver.directed_terms import limb_force
-from jostle._contact.solver.hands import side_of_hand
+from jostle._contact.solver.egocentric import sunk
+from jostle._contact.solver.hands import KNUCKLE_PROBES, aim_of, side_of_hand
 from jostle._contact.solver.least_squares import add_row, build_row, huber, involve, pull
 from jostle._contact.solver.surfaces import (
     CHARACTER,
@@ -22,6 +23,7 @@ from jostle._contact.solver.surfaces import (
     SPHERES,
     is_partners,
     mover_of,
+    own_row,
     probe_gaps,
 )
 from jostle._core.compiled import routine
@@ -29,11 +31,14 @@ from jostle._core.vec import (
     UP,
     ZERO,
     Record,
+    Vec,
+    add,
     along,
     basis,
     between,
     dot,
     fade,
+    inverse,
     length,
     quat,
     rotate,
@@ -43,8 +48,6 @@ from jostle._core.vec import (
     vec,
 )
 
-_PALM_PROBES = HAND_PROBES - FINGER_PROBES
-
 
 @routine
 def _is_partners_arm(s: Record, row: Record) -> bool:
@@ -52,62 +55,84 @@ def _is_partners_arm(s: Record, row: Record) -> bool:
 
 
 @routine
+def _touching(s: Record, c: Record) -> float:
+    return fade(c.gap, 0.5 * s.tuning.touching, 2.0 * s.tuning.touching)
+
+
+@routine
+def _in_row(s: Record, row: Record, part: int, way: Vec) -> Vec:
+    """A direction of the performer's hand, in a surface's frame."""
+    turn = quat(s.copy.performed.turn, CARRIER[part])
+    return rotate(inverse(quat(row.turn, PERFORMER)), rotate(turn, way))
+
+
+@routine
+def _facing(s: Record, row: Record, c: Record, part: int, way: Vec) -> float:
+    """The cosine from that direction to the way out of the surface."""
+    return dot(_in_row(s, row, part, way), unit(side_of(c)))
+
+
+@routine
 def lay_free_palms(s: Record, surfaces: Record) -> None:
     """Read a free hand's palm as laid wherever it touches and is turned at all that way.
 
-    A capture without fingers seldom has the wrist's bend either, so only fingertips or an edge
-    reach the skin. A hand on a partner's arm has taken hold of it, unless its back is to it.
+    A capture without fingers seldom has the wrist's bend either. So only fingertips or an edge
+    reach the skin, or the hand is stuck straight into it, and has to come out by its back. A hand
+    on a partner's arm has taken hold of it, unless its back is to it.
     """
     tuning = s.tuning
     for side in range(2):
         part = HAND + SIDE * side
-        back = rotate(quat(s.copy.performed.turn, CARRIER[part]), UP)
         for k in range(s.contact_count[part] if s.hands[side].is_free else 0):
             c, row = s.contacts[part, k], surfaces[max(s.contact_surface[part, k], 0)]
-            if s.contact_surface[part, k] != CLOSED and row.kind != SPHERES:
-                facing = dot(back, rotate(quat(row.turn, PERFORMER), unit(side_of(c))))
-                facing += tuning.taking_arm * _is_partners_arm(s, row)
-                laid = fade(facing, tuning.palm_facing, tuning.edge_facing)
-                laid *= fade(c.gap, 0.5 * tuning.touching, 2.0 * tuning.touching)
-                c.reading[LAID] = max(c.reading[LAID], laid)
+            if s.contact_surface[part, k] == CLOSED or row.kind == SPHERES or _touching(s, c) <= 0:
+                continue
+            stuck = sunk(s, c) * fade(
+                -_facing(s, row, c, part, aim_of(side)), tuning.stuck, tuning.glancing
+            )
+            out = scale(_in_row(s, row, part, UP), tuning.backing_out * stuck * (row.kind == SKIN))
+            out = add(unit(side_of(c)), out)
+            for axis in range(3):
+                c.reading[SIDE_OF + axis] = out[axis]
+            facing = _facing(s, row, c, part, UP) + tuning.taking_arm * _is_partners_arm(s, row)
+            laid = fade(facing, tuning.palm_facing, tuning.edge_facing) * _touching(s, c)
+            c.reading[LAID] = max(c.reading[LAID], laid, stuck)
 
 
 @routine
 def weigh_palms(s: Record, surfaces: Record) -> None:
     """Once contacts are weighed: how flat each free hand lies, and how far its fingers drape."""
-    tuning = s.tuning
     for side in range(2):
-        hand, part, touch = s.hands[side], HAND + SIDE * side, 0.0
+        hand, part = s.hands[side], HAND + SIDE * side
         hand.laid = hand.on_ground = 0.0
+        touch = max(hand.meeting, limb_force(s, 2 + side))
         for k in range(s.contact_count[part] if hand.is_free else 0):
             c, row = s.contacts[part, k], surfaces[max(s.contact_surface[part, k], 0)]
             if s.contact_surface[part, k] == CLOSED:
                 continue
-            heeded = min(c.emphasis, 1.0)
-            touch = max(touch, heeded * fade(c.gap, 0.5 * tuning.touching, 2.0 * tuning.touching))
-            laid = heeded * c.reading[LAID]
+            touch, laid = max(touch, _resting(s, row, c, part)), c.reading[LAID]
+            laid *= min(c.emphasis, 1.0)
             hand.laid = max(hand.laid, laid)
             hand.on_ground = laid if row.kind == PLANE else hand.on_ground
-            share = laid * (tuning.palm_centring if row.kind == SKIN else 0.0)
-            share = laid if row.kind == SKIN and _is_partners_arm(s, row) else share
-            for probe in range(HAND_PROBES if share > 0.0 else 0):
-                even = (probe >= FINGER_PROBES + 3) / (_PALM_PROBES - 3)
-                c.reading[SHARES + probe] += share * (even - c.reading[SHARES + probe])
-        if side == 1 and hand.is_free:  # the left has the one contact between them
-            touch = max(touch, _own_hands_touch(s, surfaces))
-        pace = s.dt_s / (s.dt_s + tuning.drape_s) if s.warm else 1.0
-        touch = max(touch, hand.meeting, limb_force(s, 2 + side))
+            # An arm is taken in the palm, though the performer's fingertips only just got there.
+            for probe in range(HAND_PROBES if row.kind == SKIN and _is_partners_arm(s, row) else 0):
+                even = (probe >= KNUCKLE_PROBES - 3) / 6.0
+                c.reading[SHARES + probe] += laid * (even - c.reading[SHARES + probe])
+        k = find(s, HAND, own_row(s, part))  # the left has the one contact between the two
+        if k >= 0:
+            touch = max(touch, _resting(s, surfaces[own_row(s, part)], s.contacts[HAND, k], part))
+        pace = s.dt_s / (s.dt_s + s.tuning.drape_s) if s.warm else 1.0
         hand.drape += pace * (touch * (1.0 - s.direction[0].shaping[side]) - hand.drape)
 
 
 @routine
-def _own_hands_touch(s: Record, surfaces: Record) -> float:
-    for k in range(s.contact_count[HAND]):
-        c, row = s.contacts[HAND, k], surfaces[max(s.contact_surface[HAND, k], 0)]
-        if row.kind == SPHERES and not is_partners(s, row):
-            near = fade(c.gap, 0.5 * s.tuning.touching, 2.0 * s.tuning.touching)
-            return near * float(min(c.emphasis, 1.0))
-    return 0.0
+def _resting(s: Record, row: Record, c: Record, part: int) -> float:
+    """How far a hand rests on what it touches. On another hand, only its palm's side does."""
+    share = _touching(s, c) * float(min(c.emphasis, 1.0))
+    if row.kind == SPHERES:
+        facing = _facing(s, row, c, part, UP) * (1.0 if part == c.effector else -1.0)
+        share *= fade(facing, s.tuning.palm_facing, 0.0)
+    return share
 
 
 @routine
@@ -138,7 +163,7 @@ def palm_terms(s: Record, o: Record, row: Record, c: Record) -> None:
     pull(s, slot, point, mover, normal, gap, weight)
     tilt = to_rotvec(between(normal, rotate(turn, UP)))
     weight = share * tuning.palm_tilt_weight * huber(length(tilt), tuning.palm_tilt_delta)
-    weight *= fade(length(tilt), 1.0, 1.8)  # further round, it is not known which way is shorter
+    weight *= fade(length(tilt), 0.5 * tuning.most_tilt, tuning.most_tilt)
     for k in (0, 2):
         axis = rotate(turn, basis(k))
         build_row(s, slot, mover, ZERO, axis, 0.0)

@@ -86,6 +86,15 @@ class Tuning(NamedTuple):
     # Hands and fingers.
     hand_clearance_weight: float = 30.0
     hand_margin: float = 0.006
+    hand_spacing: float = 0.012
+    """How far apart the parts of a body's two hands are kept that do not touch in the source."""
+    own_hands_weight: float = 12.0
+    own_hands_facing_weight: float = 16.0
+    tips_touch: float = 0.015
+    tips_apart: float = 0.2
+    """In hand lengths: fingertips this close touch, and this far apart do not matter."""
+    tips_range: float = 0.05
+    """Two hands' fingertips are looked at from this gap between the hands."""
     finger_delta: float = 0.002
     fingertip_weight: float = 300.0
     wrap_weight: float = 3.0
@@ -101,13 +110,19 @@ class Tuning(NamedTuple):
     """Cosines from a palm to a skin that it touches, at which it is laid on it and is not."""
     taking_arm: float = 0.55
     """Added to that cosine on a partner's arm."""
-    palm_centring: float = 0.0
+    stuck: float = 0.75
+    glancing: float = 0.3
+    """Cosines at which a buried hand points straight into a skin, and along it."""
+    backing_out: float = 1.0
+    """How far the side that it then comes out on leans to its back."""
     palm_reach: float = 0.5
     drape_reach: float = 0.6
     """In hand lengths: a surface this far off no longer draws a palm, or a finger."""
     palm_down_weight: float = 15.0
     palm_tilt_weight: float = 0.15
     palm_tilt_delta: float = 0.3
+    most_tilt: float = 1.9
+    """A palm that is turned further than this from a skin is not turned to it."""
     drape_s: float = 0.07
     drape_weight: float = 12.0
     thumb_drape_weight: float = 6.0
@@ -121,12 +136,20 @@ class Tuning(NamedTuple):
     arch_weight: float = 0.004
     neighbour_weight: float = 0.006
     """Of a finger's last two joints bending together, its first two, and two fingers."""
+    last_per_middle: float = 0.6
     most_extension: float = 0.1
     # Grips.
     grip_s: float = 0.35
     """Hands that stay together this long hold each other."""
     grip_memory_s: float = 0.15
     """The time in which hands that have parted forget that they were together."""
+    raised: float = 0.45
+    hand_hanging: float = 0.9
+    side_by_side: float = 0.65
+    palm_to_palm: float = 0.5
+    """Cosines: from fingers to up, and to down; between two hands that lie alike, and opposed."""
+    doubt: float = 0.15
+    """How far either side of such a cosine a frame speaks for both readings."""
     clasp_s: float = 0.2
     """The time that fingers take to close, and to let go."""
     grip_range: float = 0.07
@@ -152,6 +175,9 @@ class Tuning(NamedTuple):
     """The share of two palms' thickness that is left between their middles."""
     grip_weight: float = 60.0
     grip_facing_weight: float = 0.15
+    arrived: float = 0.15
+    not_arrived: float = 0.5
+    """In hand lengths: the gaps between two palms at which fingers close, and stay open."""
     least_hook: float = 0.25
     """How far the outer joints of gripping fingers close, whatever they meet."""
     clasp_gain: float = 40.0
