@@ -110,6 +110,7 @@ def errors(bodies: dict[str, Character], data: Path, quick: bool, only: str) -> 
             for contact in (True, False) if only in name else ():
                 misses, injected = [], QUICK_ERRORS if quick else ERRORS
                 for ms, deg in injected:
+                    path.unlink(missing_ok=True)  # once stripped, it is no longer our own
                     save_scene(
                         pair(action, reaction, delay_ms=ms, angle_deg=deg, contact=contact), path
                     )

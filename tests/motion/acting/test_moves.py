@@ -8,7 +8,6 @@ from jostle._core.easing import FPS, frame_at
 from jostle._motion.acting.cues import Gesture, Go, Look, Move, Script, Stages
 from jostle._motion.acting.engine import act, act_together, rehearse
 from jostle._motion.acting.reaching import palm_of
-from jostle._motion.puppet import puppet_of
 from tests.motion.acting.support import body, facing_at, faults, feet_skin
 
 STAGES = Stages(0.2, 1.6, 2.0, 2.8)
@@ -119,7 +118,7 @@ def test_a_high_five_lands_between_unlike_or_distant_partners(a, b, apart_m):
     palms = []
     for done in cast.values():
         hand = done.frames["rightHand"][120]
-        palm = palm_of(puppet_of(done.character), "right")
+        palm = palm_of(done.character, "right")
         palms.append(hand.translations + quat.rotate(hand.rotations, palm))
         assert faults(done) == []
     assert np.linalg.norm(palms[0] - palms[1]) < 0.01
@@ -130,6 +129,6 @@ def test_a_ball_is_picked_up_with_the_arm_clear_of_the_knee():
     cue = Gesture("pick_up", Stages(0.1, 0.7, 1.0, 1.9), at=top)
     done = act(Script(heavy, cues=[cue]), 2.0)
     hand = done.frames["rightHand"][frame_at(1.0)]
-    palm = hand.translations + quat.rotate(hand.rotations, palm_of(puppet_of(heavy), "right"))
+    palm = hand.translations + quat.rotate(hand.rotations, palm_of(heavy, "right"))
     assert palm == pytest.approx(top, abs=0.04)
     assert faults(done) == []

@@ -17,7 +17,6 @@ from jostle._core.easing import FPS, frame_at, least_jerk
 from jostle._motion.acting.cues import points_of
 from jostle._motion.acting.performance import Performance
 from jostle._motion.acting.reaching import palm_of
-from jostle._motion.puppet import puppet_of
 
 _GRAVITY, _BOUNCE = 9.81, 0.5
 _HIGHEST_ARC_M = 2.5  # a longer flight hangs in the air, as in a cartoon, to stay in the picture
@@ -60,7 +59,7 @@ def ball_track(story: Story, name: str, acted: Mapping[str, Performance]) -> Flo
 
 def _in_hand(performance: Performance, radius_m: float) -> Floats:
     hand = performance.frames["rightHand"]
-    offset = palm_of(puppet_of(performance.character), "right") - radius_m * UP
+    offset = palm_of(performance.character, "right") - radius_m * UP
     return np.asarray(hand.translations + quat.rotate(hand.rotations, offset))
 
 

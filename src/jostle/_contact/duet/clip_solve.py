@@ -10,7 +10,7 @@ from jostle._contact import clip_solve
 from jostle._contact.duet.near_misses import Closing
 from jostle._contact.duet.plan import plan_together
 from jostle._contact.editing.edited_solve import edited_solve
-from jostle._contact.editing.emphasis import closing_of, pins_of
+from jostle._contact.editing.emphasis import pins_of
 from jostle._contact.editing.values import LimbEdit
 from jostle._contact.pairing import Pairing
 from jostle._contact.solver.tuning import Tuning
@@ -42,7 +42,8 @@ def keep_contacts_together(
     Near misses of up to `close_m` between the performers become touches. Those come second.
     """
     times_s = np.arange(pairings[0].clip.frames) / pairings[0].clip.fps
-    plan = plan_together(pairings, close_m, closing_of(edits, times_s))
+    met = [(e.who, e.body) for e in edits if e.body is not None and e.body != e.who]
+    plan = plan_together(pairings, close_m, met)
     results: dict[int, Clip] = {}
     for group in plan.groups:
 

@@ -1,6 +1,6 @@
 """What is settled for a whole take before it is solved: who meets whom, and how each stands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,22 +36,20 @@ class Plan:
 
 
 def plan_together(
-    pairings: Sequence[Pairing], close_m: float = 0.0, pinned: Closing | None = None
+    pairings: Sequence[Pairing], close_m: float = 0.0, met: Iterable[tuple[int, int]] = ()
 ) -> Plan:
-    """Near misses of up to `close_m` between the performers become touches, as do those `pinned`.
+    """Near misses of up to `close_m` between the performers become touches. The pairs in `met`
+    are solved together, however far apart.
 
     The pairings have skins, a floor at y = 0, and clips of one rate and length.
     """
     frames, (every, rows) = pairings[0].clip.frames, draft_rows(pairings[0].clip)
     troupe = _troupe(pairings, [copied(pairing) for pairing in pairings], rows, every)
-    pairs = neighbours(troupe, close_m)
+    pairs = sorted({*neighbours(troupe, close_m), *((min(pair), max(pair)) for pair in met)})
     if close_m > 0.0:
         closing = near_misses(troupe.performers, pairs, close_m)
     else:
         closing = guessed_holds(troupe.performers, pairs, [p.guessed_body for p in pairings])
-    for (a, b), shares in (pinned or {}).items():
-        closing[a, b] = np.maximum(closing.get((a, b), 0.0), shares[rows])
-        pairs.append((a, b))
     stoops = plan_stoops(troupe.performers, troupe.characters, closing, troupe.fps)
     stooped = [bent(body, *stoop) for body, stoop in zip(troupe.characters, stoops, strict=True)]
     spacing = plan_spacing(replace(troupe, characters=stooped), closing)

@@ -54,7 +54,7 @@ def plan_stoops(
         for side, gaps in enumerate(hand_gaps(*pair[0])):
             wanted = _drops_m(*pair, side, gaps, closed[:, side], (shares[who], shares[other]))
             drops_m[[who, other]] = np.maximum(drops_m[[who, other]], wanted)
-    return [_stoop(body, drop_m, fps) for body, drop_m in zip(characters, drops_m, strict=True)]
+    return [stoop_of(body, drop_m, fps) for body, drop_m in zip(characters, drops_m, strict=True)]
 
 
 def _drops_m(
@@ -99,7 +99,7 @@ def _at_ease(body: Spheres, side: int, hand: Floats, highest: float | Floats) ->
     ]
 
 
-def _stoop(body: Spheres, drop_m: Floats, fps: float) -> tuple[Floats, Floats]:
+def stoop_of(body: Spheres, drop_m: Floats, fps: float) -> tuple[Floats, Floats]:
     """Knees join in as the bow deepens. One who sits or kneels only bows."""
     bends, move_m = np.zeros((len(drop_m), slots.FINGERS, 3)), np.zeros((len(drop_m), 3))
     if not drop_m.any():

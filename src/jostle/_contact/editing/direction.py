@@ -45,6 +45,8 @@ class Figure:
 
     def pad_m(self, part: int, pad: Pad) -> tuple[Floats, float]:
         """(frames, 3): the middle of a pad's spheres; and their radius."""
+        if not pad.probes:
+            return self.pose.translations[:, CARRIER[part]] * self.height_m, 0.0
         centres, radii = self.atlas.probes(part, self.pose)
         middle, radius = centres[:, pad.probes].mean(axis=1), radii[list(pad.probes)].mean()
         return middle * self.height_m, float(radius * self.height_m)

@@ -55,20 +55,6 @@ class Emphasis:
         return np.take_along_axis(table, order, axis=1)
 
 
-def closing_of(edits: Sequence[LimbEdit], times_s: Floats) -> dict[tuple[int, int], Floats]:
-    """For each body and partner that an edit names: (frames, hand, part) shares of their gaps that
-    it closes, by which the two can be stood within reach."""
-    closing: dict[tuple[int, int], Floats] = {}
-    for edit in edits:
-        if edit.body is not None and edit.body != edit.who:
-            for pair in ((edit.body, edit.who), (edit.who, edit.body)):
-                shares = closing.setdefault(pair, np.zeros((len(times_s), 2, PARTS)))
-            if edit.pins and (limb := LIMBS[edit.limb]).is_hand:
-                track = shares[:, limb.side, SURFACES[str(edit.surface)][0]]
-                track[:] = np.maximum(track, edit.force(times_s))
-    return closing
-
-
 def pins_of(closing: Mapping[tuple[int, int], Floats]) -> dict[Cell, Floats]:
     """For a body on another: (frames, hand, part) shares of their gaps that are to be closed."""
     return {

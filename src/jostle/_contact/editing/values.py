@@ -20,6 +20,7 @@ class Pad(NamedTuple):
     """The skin with which a part of a limb touches."""
 
     probes: tuple[int, ...]
+    """With none it is the joint at which the part starts."""
     way: Vector = NOWHERE
     """That it faces on the left side in the T-pose, if it has to face what it touches."""
 

@@ -48,7 +48,7 @@ from jostle._core.vec import (
 _REACH = np.dtype(
     [
         ("effector", "i4"),
-        ("probes", "i4"),  # a bit for each, of those whose middle goes to the goal
+        ("probes", "i4"),  # a bit for each, of those whose middle goes to the goal; 0 is the joint
         ("body", "i4"),  # whose slot the goal rides, or -1 for the world
         ("slot", "i4"),
         ("force", "f4"),
@@ -163,7 +163,7 @@ def _reach_terms(s: Record, bodies: Record, reach: Record) -> None:
     for k in range(probes_of(reach.effector)):
         if reach.probes >> k & 1:
             point, count = add(point, vec(s.target.probe, first + k)), count + 1.0
-    point = scale(point, 1.0 / count)
+    point = scale(point, 1.0 / count) if count > 0.0 else vec(s.copy.pose.at, slot)
     goal, turn, mover = vec(reach.goal, 0), NO_TURN, WORLD
     if reach.body >= 0:
         o = bodies[reach.body]

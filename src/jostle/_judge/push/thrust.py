@@ -26,7 +26,7 @@ _CHECKED = 0.88  # of the peak speed
 _LEAST_M_S = 0.35
 _APPROACH_S = 0.08
 _LEAST_REACH, _LEAST_GAIN = 0.55, 0.1  # in arms, level from the shoulder
-_FOLLOWING_S, _FOLLOWING_SHARE = 0.7, 0.45
+_FOLLOWING_S, _FOLLOWING_SHARE = 0.9, 0.45
 _NEAR_S = 0.8
 
 

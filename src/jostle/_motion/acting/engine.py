@@ -18,7 +18,7 @@ from jostle._motion.acting.foot_tracks import tracks_of
 from jostle._motion.acting.gestures import footing, moves_of, with_features
 from jostle._motion.acting.performance import Performance
 from jostle._motion.acting.plan import BallTouch, build_of
-from jostle._motion.acting.reaching import Meeting, kept_clear, meeting_of, with_palm_at
+from jostle._motion.acting.reaching import Meeting, meeting_of, with_palm_at
 from jostle._motion.acting.retargeted_gestures import gestured
 from jostle._motion.acting.schedule import planned
 from jostle._motion.acting.splicing import SplicedClip, played, spliced, untangled
@@ -113,8 +113,8 @@ def _acted(blocking: _Blocking, meetings: Mapping[Gesture, Meeting], name: str) 
     )
     for cue, side in zip(gestures, acted.hands, strict=True):
         if cue.at is not None and cue.stages.cancelled_s is None:
-            pose = with_palm_at(puppet, pose, side, np.asarray(cue.at), cue.stages.resolve_s)
-            pose = kept_clear(script.character, puppet, pose, side, cue.stages.resolve_s)
+            at = np.asarray(cue.at)
+            pose = with_palm_at(script.character, pose, side, at, cue.stages.resolve_s)
     return _performance(blocking, pose, name, acted.face, acted.hands)
 
 

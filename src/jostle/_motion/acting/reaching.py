@@ -5,17 +5,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jostle._body.mannequin.landmarks import mirror
-from jostle._body.parts import Part
-from jostle._body.roles import arm
+from jostle._body.places import Atlas
+from jostle._body.proxy.layout import HAND, SIDE
+from jostle._body.roles import SIDES
+from jostle._contact.editing.direction import Direction, Reach
+from jostle._contact.editing.emphasis import Emphasis
+from jostle._contact.editing.values import HAND_PADS
+from jostle._contact.fit_cache import fit_of
+from jostle._contact.solver.edits import ANYWHERE
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
-from jostle._core.easing import FPS, during, frame_at
-from jostle._core.skeleton import Pose, subtree
+from jostle._core.easing import FPS, during, frame_at, least_jerk
+from jostle._core.skeleton import Pose
 from jostle._motion.acting.cues import Cue, Gesture, Go, Move, Stages
-from jostle._motion.acting.splicing import mix, solved_again, with_rows
-from jostle._motion.puppet import Puppet, with_wrist, within
+from jostle._motion.acting.splicing import mix, with_rows
+from jostle._motion.puppet import Puppet
+from jostle._motion.solving import QUICK, figure_of, solved
 
 _HELD_S, _FADE_S = 0.1, 0.45
 # Of two arms' length: the height between shoulders that needs no crouch, the best distance
@@ -24,44 +30,30 @@ _LEVEL, _EASY, _LEEWAY = 0.38, 0.94, 0.1
 _CROUCHED, _DEEPEST_CROUCH = 0.26, 1.6  # of the hips' height, by which a full crouch lowers it
 
 
-def palm_of(puppet: Puppet, side: str) -> Floats:
-    """(3,): the skin in the middle of a palm, from the wrist in the T-pose."""
-    hand = puppet.points[puppet.skin.parts == Part[f"{side.upper()}_HAND"]]
-    hand = np.vstack([hand - puppet.at(f"{side}Hand"), np.zeros(3)]) * mirror(side)
-    length = hand[:, 0].max()
-    middle = (np.abs(hand[:, 0] - 0.45 * length) < 0.15 * length) & (
-        np.abs(hand[:, 2]) < 0.12 * length
-    )
-    depth = hand[middle, 1].min(initial=-0.06 * length)
-    return np.asarray(np.array([0.42 * length, depth, 0.0]) * mirror(side))
+def palm_of(character: Character, side: str) -> Floats:
+    """(3,): the skin in the hollow of a palm, from the wrist in the T-pose."""
+    fit = fit_of(character, skin=True)
+    place = Atlas(fit.body, fit.armature, fit.proxy).named(f"{side} palm")
+    return np.asarray(place.weighted[0, :3] * fit.armature.height_m)
 
 
-def with_palm_at(puppet: Puppet, pose: Pose, side: str, place: Floats, at_s: float) -> Pose:
+def with_palm_at(character: Character, pose: Pose, side: str, place: Floats, at_s: float) -> Pose:
     """The poses with an arm's path bent, so that its palm is on a place at a time if it reaches."""
     t = np.arange(len(pose.rotations)) / FPS
-    weights = during(t, at_s, at_s + _HELD_S, _FADE_S)
-    rows = np.flatnonzero(weights > 0.0)
     if not 0.0 <= at_s <= t[-1]:
         return pose
-    world = puppet.world(pose[rows])
-    shoulder, elbow, wrist = (world.translations[:, puppet.roles[role]] for role in arm(side)[1:])
-    turn, now = puppet.turn_of(world, f"{side}Hand"), np.abs(t[rows] - at_s).argmin()
-    short = place - wrist[now] - quat.rotate(turn[now], palm_of(puppet, side))
-    goal = shoulder + within(
-        wrist + np.outer(weights[rows], short) - shoulder, puppet.arm_m(side), 0.05
-    )
-    hinge = quat.rotate(puppet.turn_of(world, f"{side}UpperArm"), [0.0, -mirror(side)[0], 0.0])
-    pole = quat.unit(np.cross(wrist - shoulder, hinge)) + quat.unit(2.0 * elbow - shoulder - wrist)
-    reached = with_wrist(puppet, pose[rows], side, goal, pole, turn)
-    return with_rows(pose, rows, mix(pose[rows], reached, np.tanh(12.0 * weights[rows, None])))
-
-
-def kept_clear(character: Character, puppet: Puppet, pose: Pose, side: str, at_s: float) -> Pose:
-    """The poses with that arm solved again, since its new path may lead through a knee."""
-    t = np.arange(len(pose.rotations)) / FPS
-    weights = during(t, at_s - _FADE_S, at_s + _HELD_S + _FADE_S, 0.15)
-    joints = subtree(character.skeleton, puppet.roles[f"{side}UpperArm"])
-    return solved_again(character, pose, weights, joints)
+    solving = during(t, at_s - _FADE_S, at_s + _HELD_S + _FADE_S, 0.15)
+    rows, hand, pad = np.flatnonzero(solving), HAND + SIDE * SIDES.index(side), HAND_PADS["palm"]
+    figure, share = figure_of(character, pose[rows]), during(t[rows], at_s, at_s + _HELD_S, _FADE_S)
+    (middle, radius_m), now = figure.pad_m(hand, pad), np.abs(t[rows] - at_s).argmin()
+    facing, fingers = figure.way(hand, pad.way), figure.way(hand, (1.0, 0.0, 0.0))
+    goal = middle + np.outer(share, place - middle[now] - radius_m * facing[now])
+    direction, force = Direction([figure], 0), least_jerk(4.0 * share)
+    direction.reach(Reach(hand, pad, goal, force, force, facing, fingers))
+    emphasis = Emphasis(len(rows))
+    emphasis.ease((0, hand, ANYWHERE), 0.0, force)
+    reached = solved([(character, pose[rows])], direction, emphasis, QUICK)
+    return with_rows(pose, rows, mix(pose[rows], reached, solving[rows, None]))
 
 
 @dataclass(frozen=True, eq=False)

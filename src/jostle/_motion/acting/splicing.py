@@ -17,7 +17,7 @@ from jostle._contact.pairing import pair, same_rig
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.character import Character, clip_name, humanoid_of
-from jostle._core.clip import clip_from_poses, cut, poses, sample
+from jostle._core.clip import cut, poses, sample
 from jostle._core.easing import FPS, during, frame_at, least_jerk
 from jostle._core.errors import JostleError, warn
 from jostle._core.joint_tracks import relative
@@ -28,6 +28,7 @@ from jostle._motion.acting.plan import LEFTWARD, BodyDimensions, Footfall, Footp
 from jostle._motion.acting.turning_steps import shuffle, tidy, time_for
 from jostle._motion.feet import Tread, placed
 from jostle._motion.puppet import Puppet, moved_whole, with_ankle
+from jostle._motion.solving import solved
 
 _X, _Y, _Z = np.eye(3)
 _GATHERING_S = 0.24
@@ -155,19 +156,10 @@ def untangled(character: Character, pose: Pose, clip: SplicedClip) -> Pose:
     t, (a, b, c, d) = np.arange(len(pose.rotations)) / FPS, clip.fades_s
     joints = ~lower_body(clip.puppet) & _taken(clip.puppet, replace(clip.cue, placed=False))
     for weights in (during(t, a + 0.1, b - 0.15, 0.15), during(t, c + 0.15, d - 0.1, 0.15)):
-        pose = solved_again(character, pose, weights, joints)
+        if len(rows := np.flatnonzero(weights > 0.0)) > 2:
+            again = solved([(character, pose[rows])])
+            pose = with_rows(pose, rows, mix(pose[rows], again, np.outer(weights[rows], joints)))
     return pose
-
-
-def solved_again(character: Character, pose: Pose, weights: Floats, joints: Bools) -> Pose:
-    """The poses with some joints as the contact solver has them, by (frames,) weights."""
-    rows = np.flatnonzero(weights > 0.0)
-    if len(rows) <= 2:
-        return pose
-    take = clip_from_poses(character.skeleton, pose[rows], FPS)
-    (solved,) = keep_contacts([pair(character, take, character, 0.0, skins=True)])
-    shares = np.outer(weights[rows], joints)
-    return with_rows(pose, rows, mix(pose[rows], poses(character.skeleton, solved), shares))
 
 
 def mix(a: Pose, b: Pose, shares: Floats) -> Pose:

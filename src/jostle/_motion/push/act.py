@@ -24,7 +24,7 @@ from jostle._judge.push.levels import speed_of_level
 from jostle._motion.clearance import cleared, roomiest
 from jostle._motion.face import Mood, blinks
 from jostle._motion.footwork import Step
-from jostle._motion.posture import AT_EASE, change
+from jostle._motion.posture import AT_EASE, change, posture
 from jostle._motion.puppet import Puppet, moved_whole, puppet_of, with_wrist, within
 from jostle._motion.push.common import (
     check_angle,
@@ -34,7 +34,6 @@ from jostle._motion.push.common import (
     size_of,
     sized_steps,
 )
-from jostle._motion.push.palm import elbow_pole, facing, mixed, opened
 from jostle._motion.push.recovery import travel_of
 from jostle._motion.trunk_over_feet import (
     TrunkMotion,
@@ -47,7 +46,11 @@ from jostle._motion.trunk_over_feet import (
 
 _BEFORE_S, _AFTER_S = 1.25, 2.1
 _COCKED, _AT_CONTACT = 0.4, 0.72  # the wrist ahead of the shoulder, in arms
-_AHEAD = np.array([0.0, 0.0, 1.0])
+_UP, _AHEAD = np.eye(3)[1:]
+OPEN = {"fan": 6, "oppose": -14, "adduct": 2, "thumb": 2, "knuckle": 0, "curl": 4}
+"""The fingers of a hand that pushes."""
+_PALM_AHEAD = quat.about([1.0, 0.0, 0.0], -90.0)
+_SPLAY_DEG = 10.0  # they lean away from the body's middle, which spares the wrist
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,6 +183,7 @@ def _driving_arm(s: _Shove) -> Floats:
         elbow=70.0 * raised,
         pronate=45.0 * raised,
     )
+    angles += np.outer(_thrusting(s), posture(**OPEN) - AT_EASE)
     return np.asarray(AT_EASE + angles)
 
 
@@ -223,12 +227,30 @@ def _thrust(puppet: Puppet, pose: Pose, hand: str, s: _Shove, flare: float) -> P
     offset[:, 2] = arm_m * blurred(out, 0.06 * s.pace)
     wrist = shoulder + within(offset, 0.995 * arm_m, 0.06)
 
-    pole = elbow_pole(hand, quat.rotate(puppet.turn_of(world, "hips"), _AHEAD), flare)
+    # The elbow is down and a little out, or at a `flare` of 1 straight out.
+    ahead = quat.rotate(puppet.turn_of(world, "hips"), _AHEAD)
+    outward = mirror(hand)[0] * np.cross(_UP, ahead)
+    pole = (0.6 + flare) * outward - 0.25 * ahead - (1.0 - flare) * _UP
     upright = 0.5 + 0.5 * ease(s.t, -0.6, -0.05) - 0.75 * ease(s.t, s.end_s + 0.05, s.end_s + 0.7)
     tipped = quat.about([1.0, 0.0, 0.0], 90.0 - 78.0 * upright)
-    turn = quat.multiply(tipped, facing(hand, _AHEAD))
-    pushing = with_wrist(puppet, opened(puppet, pose, hand), hand, wrist, pole, turn)
-    return mixed(pose, pushing, ease(s.t, -0.95, -0.35) - ease(s.t, s.end_s + 0.4, s.end_s + 1.15))
+    raised = quat.multiply(quat.about(_AHEAD, mirror(hand)[0] * (90.0 - _SPLAY_DEG)), _PALM_AHEAD)
+    pushing = with_wrist(puppet, pose, hand, wrist, pole, quat.multiply(tipped, raised))
+    return _mixed(pose, pushing, _thrusting(s))
+
+
+def _thrusting(s: _Shove) -> Floats:
+    return ease(s.t, -0.95, -0.35) - ease(s.t, s.end_s + 0.4, s.end_s + 1.15)
+
+
+def _mixed(one: Pose, other: Pose, share: Floats) -> Pose:
+    """From one's rotations to another's, by a (frames,) share. Each joint keeps to one way
+    round, which is the short way where the share is greatest."""
+    turns = quat.continuous(quat.multiply(quat.inverse(one.rotations), other.rotations))
+    full = np.flatnonzero(share >= share.max() - 1e-9)
+    turns *= np.where(turns[full[len(full) // 2], :, 3:] < 0, -1.0, 1.0)
+    half = np.arctan2(np.linalg.norm(turns[..., :3], axis=-1, keepdims=True), turns[..., 3:])
+    part = quat.from_rotvec(2.0 * half * share[:, None, None] * quat.unit(turns[..., :3]))
+    return Pose(one.translations, quat.multiply(one.rotations, part))
 
 
 def _chest_depth_m(puppet: Puppet, hand: str) -> float:

@@ -1,46 +1,55 @@
-"""A pusher put where its hand meets a target, and its arm solved so that the palm lies on the skin.
+"""Where a pusher stands, where its palm lands and the path that it takes. The solver does the rest.
 
-Through the last of its approach the wrist is moved only by a constant, so the edit keeps the
+Through the last of its approach the hand is moved only by a constant, so the edit keeps the
 instant and the direction that `thrust` reads from it.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jostle._body import armature as slots
+from jostle._body.hand_shapes import angles_of
 from jostle._body.mannequin.landmarks import mirror
+from jostle._body.places import Place
+from jostle._body.proxy.layout import CARRIER, HAND, SHIN, SIDE, THIGH, TORSO, UPPER_ARM
 from jostle._body.roles import SIDES
+from jostle._contact.duet.spheres import Spheres, bent, between, spheres_of
+from jostle._contact.duet.stoop import stoop_of
+from jostle._contact.editing.direction import Direction, Figure, Reach, heading
+from jostle._contact.editing.emphasis import Emphasis
+from jostle._contact.editing.values import HAND_PADS
+from jostle._contact.solver.edits import ANYWHERE
+from jostle._contact.solver.tuning import Tuning
 from jostle._core import quat
 from jostle._core.arrays import Floats
+from jostle._core.clip import clip_from_poses
 from jostle._core.easing import FPS, beneath, blurred, ease, frame_at, least_jerk
 from jostle._core.errors import JostleError, arg
 from jostle._core.series import interpolated
 from jostle._core.skeleton import Pose
-from jostle._motion.clearance import roomiest
-from jostle._motion.puppet import Puppet, moved_whole, with_wrist, within
+from jostle._motion.puppet import Puppet, moved_whole, within
+from jostle._motion.push.act import OPEN
 from jostle._motion.push.common import size_of
-from jostle._motion.push.palm import SPLAY, Palm, elbow_pole, facing, mixed, opened, palm_of
-from jostle._motion.push.skin_patch import followed, patch_of
-from jostle._motion.push.spacing import (
-    BULK,
-    HANDS,
-    LEGS,
-    crowding_m,
-    given_way,
-    kept_off_legs,
-    stooped,
-)
+from jostle._motion.solving import QUICK, figure_of, solved
 
-_X, _Y, _Z = np.eye(3)
-_LEVEL = np.array([1.0, 0.0, 1.0])
+_UP, _LEVEL = np.array([0.0, 1.0, 0.0]), np.array([1.0, 0.0, 1.0])
 _CONTROL_M = 1.0  # published: the gap of the paper's unedited control
+_PALM = HAND_PADS["palm"]
+_WRIST = _PALM._replace(probes=())
 
-# In arms, from the shoulder to the wrist.
-_EASY_DROP, _MOST_DROP, _MOST_RISE = 0.3, 0.8, 0.45
-_LONGEST_AT_CONTACT, _SHORTEST, _OUT_OF_REACH = 0.86, 0.55, 0.995
-_CLEAR, _MOST_OUT, _LOW_STOOP = 0.15, 0.6, 0.1
-_BRAKING_M_S = 2.5
+
+# In arms, from the shoulder to the palm.
+_EASY_DROP, _MOST_DROP, _MOST_RISE = 0.35, 0.8, 0.4
+_NEAREST, _LONGEST_AT_CONTACT, _OUT_OF_REACH = 0.55, 0.86, 0.995
+_APPROACH_S, _TRUE = 0.12, 0.01  # for so long, a stroke keeps this near to its line
+_CLEAR, _MOST_BACK = 0.15, 0.45  # of a target that it has let go, and of giving way to one
+_ROOM = 0.015  # of the pusher's height, between the two bodies
+# From the target's hip joints to its shoulder joints.
+_WAIST, _RIBS, _COLLARBONES = 0.35, 0.45, 0.97
+_TO_SHOULDER = 0.65  # of the way from the breastbone, where a push from the front lands
+_SPLAY = 0.25  # fingers lean outward, which spares the wrist and the target's face
 _LOWEST_HIPS = 0.5  # of their height when standing
 
 
@@ -83,159 +92,195 @@ class Meeting:
 
 def apart(m: Meeting) -> Pose:
     """The pusher's own poses, a metre short of where its hand would meet the target's trunk."""
-    world, theirs = m.pusher.world(m.action), m.target.world(m.reaction[m.aimed])
-    depth_m = 0.07 * m.target.height_m
-    spot = np.mean(_trunk(m.target, theirs), axis=0) - (depth_m + _CONTROL_M) * m.along
+    world, depth_m = m.pusher.world(m.action), 0.07 * m.target.height_m
+    spot = np.mean(_trunk(m), axis=0) - (depth_m + _CONTROL_M) * m.along
     return moved_whole(
         m.pusher.body, m.action, 0.0, (spot - m.at_touch(m.joint(world, "Hand"))) * _LEVEL
     )
 
 
 def in_contact(m: Meeting) -> Pose:
-    """The pusher's poses, placed and edited."""
-    t, arm_m, pace = m.times_s, m.pusher.arm_m(m.side), m.pace
-    own, theirs = m.pusher.world(m.action), m.target.world(m.reaction)
-    on_skin, turns, stoop_m = _landing(m, own, theirs)
+    """The pusher's poses, placed and solved."""
+    t, world, hand = m.times_s, m.pusher.world(m.action), HAND + SIDE * SIDES.index(m.side)
+    own, target = figure_of(m.pusher.body, m.action), figure_of(m.target.body, m.reaction)
+    palm, radius_m = own.pad_m(hand, _PALM)
+    shoulder, wrist = m.joint(world, "UpperArm"), m.joint(world, "Hand")
+    ours, theirs = _spheres(own), _spheres(target)
+    skin, normals = _landing(m, world, target, ours.arm_m).posed(target.pose)
+    # A palm turns only so far from the push, to lie on the skin.
+    normals = quat.unit(normals - m.along * np.clip(2.0 + 2.5 * normals @ m.along, 0, 2)[:, None])
+    on_skin, touch = skin * target.height_m + radius_m * normals, frame_at(m.touch_s)
     # An early target has usually left by the touch, but a flailing one may have come nearer.
-    spot = min(on_skin[m.aimed], m.at_touch(on_skin), key=lambda each: float(each @ m.along))
-    stooping = ease(t, m.touch_s - 1.0 * pace, m.touch_s - 0.16 * pace)
-    stooping -= ease(t, m.end_s + 0.35 * pace, m.end_s + 1.2 * pace)
-    pose = stooped(m.pusher, m.action, m.along, stoop_m, stooping, frame_at(m.touch_s))
-    world = m.pusher.world(pose)
-    shoulder, stroke = m.joint(world, "UpperArm"), m.joint(own, "Hand")
-    stroke = stroke - m.at_touch(stroke)
+    met = min(m.aimed, touch, key=lambda frame: float(on_skin[frame] @ m.along))
 
-    # It stands where its own stroke lands, or further off for its bulk, if its arm allows.
-    extent = m.at_touch(m.joint(own, "Hand") - m.joint(own, "UpperArm"))
-    shift = (spot - m.at_touch(shoulder) - extent) * _LEVEL
-    frames = np.flatnonzero(np.abs(t - m.touch_s - 0.4 * pace) < 1.2 * pace)[::3]
-    placed = Pose(world.translations[frames] + shift, world.rotations[frames])
-    crowding = crowding_m(m.pusher, placed, m.target, theirs[frames], m.along, BULK)
-    first = np.flatnonzero(t[frames] > m.touch_s - 0.05)[:4]
-    treading = crowding_m(m.pusher, placed[first], m.target, theirs[frames[first]], m.along, LEGS)
-    stretch = spot - m.at_touch(shoulder) - shift
-    ahead_m = float(stretch @ m.along)
-    aside = stretch - ahead_m * m.along
-    spare_m = math.sqrt(max((_LONGEST_AT_CONTACT * arm_m) ** 2 - aside @ aside, 0.0)) - ahead_m
-    back_m = min(max(float(crowding[first].max()), float(treading.max()), 0.0), spare_m)
-    shift -= back_m * m.along
-    pose = moved_whole(m.pusher.body, pose, 0.0, shift)
+    is_down = (t > m.touch_s - 0.3 * m.pace) & (t < m.end_s + 0.3 * m.pace)
+    drop_m = max(shoulder[touch, 1] - on_skin[met, 1] - _EASY_DROP * ours.arm_m, 0.0)
+    bends, move_m = stoop_of(ours, drop_m * is_down, FPS)
+    ours, extent = bent(ours, bends, move_m), m.at_touch(palm - shoulder)
+    lowered = ours.slots[:, CARRIER[hand - 2]] - shoulder
+    shift, crowded_m = _stand(
+        m, ours, theirs, on_skin[met] - m.at_touch(shoulder + lowered), extent
+    )
+    pose, moved = moved_whole(m.pusher.body, m.action, 0.0, shift), lowered + shift
+    # It holds back from a target that has not gone.
+    folded_m = _NEAREST * ours.arm_m - (on_skin - shoulder - moved) @ m.along
+    needed_m = np.clip(np.maximum(crowded_m, folded_m), 0.0, _MOST_BACK * ours.arm_m)
+    back_m = -beneath(-needed_m, 0.25 * m.pace)
+    back_m *= ease(t, m.touch_s - 0.1, m.touch_s + 0.1) - ease(t, m.end_s + 0.4, m.end_s + 1.2)
+    move_m, moved = move_m - np.outer(back_m, m.along), moved - np.outer(back_m, m.along)
 
-    # A target that is pushed from the front leaves its hands behind, in the pusher's way.
-    flung = crowding_m(m.pusher, placed, m.target, theirs[frames], m.along, BULK, HANDS)
-    crowding = np.maximum(crowding, flung)
-    crowded = np.interp(t, t[frames], crowding, left=-arm_m, right=-arm_m) - back_m
-    folded = _SHORTEST * arm_m - (on_skin - shoulder - shift) @ m.along
-    held_back_m = _held_back_m(m, np.maximum(crowded, folded), spare_m - back_m)
-    pose = given_way(m.pusher, pose, m.along, held_back_m)
-    if stoop_m > _LOW_STOOP * arm_m:
-        pose = kept_off_legs(m.pusher, pose, SIDES[1 - SIDES.index(m.side)], m.along, stooping)
-    return _arm_on(m, pose, spot + stroke, on_skin, turns)
+    # The palm is first laid on the target at leisure, so that the stroke ends where it can lie.
+    upright = quat.unit(_UP + _SPLAY * mirror(m.side)[0] * np.cross(_UP, m.along))
+    still, one = np.full(3, touch), np.ones((3, 1))
+    facing, fingers = one * -normals[met], one * upright
+    laying = Reach(hand, _PALM, one * on_skin[met], one[:, 0], one[:, 0], facing, fingers)
+    laid = _solved(m, pose[still], m.reaction[[met] * 3], (bends[still], move_m[still]), laying)
+    lies = figure_of(m.pusher.body, laid[-1:])
+    slopes = quat.between(normals[met], normals)
+    on_skin = on_skin + quat.rotate(slopes, lies.pad_m(hand, _WRIST)[0] - on_skin[met])
+
+    stroke = on_skin[met] + wrist - m.at_touch(wrist)
+    goal, following, share = _path(m, shoulder + moved, wrist + moved, stroke, on_skin)
+    turns = quat.slerp(quat.identity(len(t)), slopes, following)
+    facing, fingers = (quat.rotate(turns, lies.way(hand, way)) for way in (_PALM.way, (1, 0, 0)))
+    reach = Reach(hand, _WRIST, goal, least_jerk(4.0 * share), share, facing, fingers)
+    # A stroke that is turned aside would read as another angle, so it may graze a beard instead.
+    approach = slice(max(touch - frame_at(_APPROACH_S * m.pace), 0), touch - 1)
+    for firmness in (1.0, 0.15, 0.02):
+        tuning = QUICK._replace(clearance_weight=firmness * QUICK.clearance_weight)
+        result = _solved(m, pose, m.reaction, (bends, move_m), reach, tuning)
+        off = m.joint(m.pusher.world(result[approach]), "Hand") - goal[approach]
+        if np.ptp(off @ np.cross(_UP, m.along)) < _TRUE * ours.arm_m:
+            break
+    return result
 
 
-def _held_back_m(m: Meeting, needed_m: Floats, spare_m: float) -> Floats:
-    """(frames,): smoothly as far back as is needed, but not so soon that the hand falls short."""
-    t, pace = m.times_s, m.pace
-    engaged = ease(t, m.touch_s - 0.3 * pace, m.touch_s) - ease(t, m.end_s + 0.4, m.end_s + 1.2)
-    smooth_m = -beneath(-np.clip(needed_m, 0.0, m.pusher.arm_m(m.side)) * engaged, 0.25 * pace)
-    most_m = spare_m + _BRAKING_M_S * pace * np.maximum(t - m.touch_s - 0.03, 0.0)
-    return blurred(np.minimum(smooth_m, most_m), 0.08 * pace)
+def _solved(
+    m: Meeting,
+    pose: Pose,
+    reaction: Pose,
+    stoop: tuple[Floats, Floats],
+    reach: Reach,
+    tuning: Tuning = QUICK,
+) -> Pose:
+    """The pusher's poses with its hand directed, and open."""
+    direction, emphasis = Direction([figure_of(m.pusher.body, pose)], 0), Emphasis(len(reach.force))
+    direction.reach(reach)
+    direction.shape(SIDES.index(m.side), angles_of(OPEN), reach.turning, firm=False)
+    for part in range(THIGH, HAND + SIDE + 1):  # what passes near the target is not meant to
+        emphasis.ease((0, part, ANYWHERE), 0.0, 1.0)
+    cast = (m.pusher.body, pose), (m.target.body, reaction)
+    return solved(cast, direction, emphasis, tuning, stoop)
 
 
-def _trunk(target: Puppet, world: Pose) -> tuple[Floats, Floats]:
-    """Between the hips, and between the shoulders."""
+def _spheres(figure: Figure) -> Spheres:
+    clip = clip_from_poses(figure.fit.body.skeleton, figure.local, FPS)
+    return spheres_of(figure.fit, clip, np.arange(clip.frames))
+
+
+def _trunk(m: Meeting) -> tuple[Floats, Floats]:
+    """The target's, where the pusher aims: between the hips, and between the shoulders."""
+    at = m.target.world(m.reaction[m.aimed]).translations
     hips, shoulders = (
-        world.translations[[target.roles[side + bone] for side in SIDES]].mean(axis=0)
+        at[[m.target.roles[side + bone] for side in SIDES]].mean(axis=0)
         for bone in ("UpperLeg", "UpperArm")
     )
     return hips, shoulders
 
 
-def _landing(m: Meeting, ours: Pose, theirs: Pose) -> tuple[Floats, Floats, float]:
-    """The wrist's places and the hand's turns when flat on the target, and the stoop for that."""
-    arm_m, palm = m.pusher.arm_m(m.side), palm_of(m.pusher, m.side)
+def _landing(m: Meeting, world: Pose, target: Figure, arm_m: float) -> Place:
+    """From the front it is the shoulder, or for a short pusher the belly. From elsewhere it is
+    as near the hand's own height as is between the waist and the collarbones."""
     hip_y, shoulder_y, wrist_y = (
-        m.at_touch(m.joint(ours, bone))[1] for bone in ("UpperLeg", "UpperArm", "Hand")
+        m.at_touch(m.joint(world, bone))[1] for bone in ("UpperLeg", "UpperArm", "Hand")
     )
-    hips, shoulders = _trunk(m.target, theirs[m.aimed])
-    # The hand goes as near its own height as is between the target's waist and its collarbones.
-    highest = max(shoulders[1] - 0.4 * palm.length_m, 0.5 * (hips[1] + shoulders[1]))
-    lowest = min(0.65 * hips[1] + 0.35 * shoulders[1], shoulder_y + _MOST_RISE * arm_m)
-    height = min(max(wrist_y + 0.5 * palm.length_m, lowest), highest)
-    drop_m = shoulder_y - height + 0.4 * palm.length_m
-    most_m = max(hip_y - _LOWEST_HIPS * m.pusher.at("leftUpperLeg")[1], 0.0)
-    stoop_m = float(np.clip(0.68 * (drop_m - _EASY_DROP * arm_m), 0.0, most_m))
-    if drop_m - stoop_m > _MOST_DROP * arm_m or height < hips[1] - 0.1 * m.target.height_m:
+    hips, shoulders = _trunk(m)
+    left, _, ahead = heading(target, by_arms=True)[m.aimed]
+    own, highest = (np.array([wrist_y, shoulder_y + _MOST_RISE * arm_m]) - hips[1]) / max(
+        shoulders[1] - hips[1], 1e-6
+    )
+    share, aside = min(float(np.clip(own + 0.1, _WAIST, 0.85)), highest), 0.0
+    if ahead @ m.along < -0.5:
+        share = _COLLARBONES if highest > _COLLARBONES else min(share, _RIBS)
+        # The one that faces the hand's own shoulder.
+        span = m.target.at("leftUpperArm")[0] - m.target.at("rightUpperArm")[0]
+        aside = 0.5 * span * _TO_SHOULDER * (share > _RIBS) * (1.0 if m.side == "right" else -1.0)
+    middle = hips + share * (shoulders - hips) + aside * left
+    stoop_m = max(hip_y - _LOWEST_HIPS * m.pusher.at("leftUpperLeg")[1], 0.0)
+    if shoulder_y - middle[1] - stoop_m > _MOST_DROP * arm_m or share < -0.3:
         raise JostleError(
             f"{m.pusher.body.name}: its hand cannot reach the trunk of {m.target.body.name}, "
-            f"{height:.2f} m above the floor; use bodies nearer in size, or give "
+            f"{middle[1]:.2f} m above the floor; use bodies nearer in size, or give "
             f"{arg('contact', False)}"
         )
-    # An arm that slopes down turns its fingers in, since the wrist can bend back no further.
-    splay = SPLAY - min(5.0 * max((drop_m - stoop_m) / arm_m - 0.28, 0.0), 1.4)
-    share = np.clip((height - hips[1]) / max(shoulders[1] - hips[1], 1e-6), 0.0, 1.0)
-    middle = (hips + share * (shoulders - hips)) * _LEVEL + height * _Y
-    fingers = quat.rotate(facing(m.side, m.along, splay), _X * mirror(m.side))
-    patch = patch_of(m.target, theirs[m.aimed], middle, m.along, fingers, palm.length_m)
-    middles, normals = followed(m.target, patch, theirs)
-    turns = facing(m.side, normals, splay)
-    return _wrists(m.side, palm, middles, turns), turns, stoop_m
+    # From the side, the nearer arm is in the way.
+    pose, part = target.pose[m.aimed], TORSO
+    if abs(left @ m.along) > 0.75 and share > 0.6:
+        is_right = int(left @ m.along > 0.0)
+        part, slot = UPPER_ARM + SIDE * is_right, slots.UPPER_ARM + slots.LIMB * is_right
+        middle = target.height_m * np.array([0.6, 0.4]) @ pose.translations[slot : slot + 2]
+    return target.atlas.hit(part, middle / target.height_m, -m.along, pose)
 
 
-def _wrists(side: str, palm: Palm, middles: Floats, turns: Floats) -> Floats:
-    to_middle = np.array([0.5 * palm.length_m, -palm.depth_m, 0.0]) * mirror(side)
-    return middles - quat.rotate(turns, to_middle)
+def _stand(
+    m: Meeting, ours: Spheres, theirs: Spheres, to_spot: Floats, extent: Floats
+) -> tuple[Floats, Floats]:
+    """How far it is moved, and (frames,) how far it is then in the way of the target's arms.
+
+    It stands where its own stroke lands; or nearer for a place that is high or low, or further off
+    for its bulk if its arm allows. Both ways are from the shoulder.
+    """
+    t, ahead_m = m.times_s, float(extent @ m.along)
+    aside = extent * _LEVEL - ahead_m * m.along
+    spare = (_LONGEST_AT_CONTACT * ours.arm_m) ** 2 - aside @ aside - to_spot[1] ** 2
+    most_m = math.sqrt(max(spare, (_NEAREST * ours.arm_m) ** 2))
+    shift = to_spot * _LEVEL - aside - min(ahead_m, most_m) * m.along
+    near = slice(frame_at(m.touch_s), frame_at(max(m.end_s, m.touch_s) + 0.8 * m.pace))
+    ways, gaps = between(replace(ours, centres=ours.centres + shift), theirs, near)
+    crowding_m = (_ROOM * ours.height_m - gaps) / np.maximum(-ways @ m.along, 0.5)
+    bulk_m = crowding_m[:12, ours.parts < UPPER_ARM][..., theirs.parts < UPPER_ARM].max()
+    off_m = max(min(bulk_m, most_m - ahead_m), 0.0)
+    flung_m = np.zeros(len(t))
+    flung_m[near] = crowding_m[:, ours.parts < SHIN][..., theirs.parts >= UPPER_ARM].max(
+        axis=(1, 2)
+    )
+    return shift - off_m * m.along, flung_m - off_m
 
 
-def _arm_on(m: Meeting, pose: Pose, stroke: Floats, on_skin: Floats, turns: Floats) -> Pose:
-    """The arm eased onto the target, kept there while it is in reach, and eased back to its own."""
-    t, arm_m, pace = m.times_s, m.pusher.arm_m(m.side), m.pace
-    world = m.pusher.world(pose)
-    shoulder, unedited = m.joint(world, "UpperArm"), m.joint(world, "Hand")
-    is_far = np.linalg.norm(on_skin - shoulder, axis=1) > _OUT_OF_REACH * arm_m
+def _path(
+    m: Meeting,
+    shoulder: Floats,
+    unedited: Floats,
+    stroke: Floats,
+    on_skin: Floats,
+) -> tuple[Floats, Floats, Floats]:
+    """The wrist eased onto the target, kept there while that is in reach, and eased back to its own
+    path. With it go two (frames,) shares: how far it follows the skin, and how far it is edited."""
+    t, pace, arm_m = m.times_s, m.pace, m.pusher.arm_m(m.side)
+    needed_m = float(np.linalg.norm(m.at_touch(stroke - shoulder)))
+    reach_m = max(_OUT_OF_REACH * arm_m, needed_m + 0.08 * arm_m)
+    is_far = np.linalg.norm(on_skin - shoulder, axis=1) > reach_m
     is_over = is_far & (t > m.touch_s + 0.12 * pace) | (t > max(m.end_s, m.touch_s) + 0.25 * pace)
     release_s = float(t[is_over][0]) if is_over.any() else float(t[-1])
 
-    goal, held = (shoulder + within(each - shoulder, arm_m, 0.035) for each in (stroke, on_skin))
+    goal, held = (shoulder + within(each - shoulder, reach_m, 0.035) for each in (stroke, on_skin))
     # The hand goes after a target that has left early, but does not snatch, and lets a far one go.
-    catching_s = 0.14 * pace + min(max(m.touch_s - m.start_s, 0.0), 0.15)
     lead = np.linalg.norm(m.at_touch(on_skin - stroke)) / arm_m
+    catching_s = 0.14 * pace + min(max(m.touch_s - m.start_s, 0.0), 0.15)
     chase = least_jerk((1.0 - lead) / 0.5) * least_jerk((t - m.touch_s) / catching_s)
     goal += chase[:, None] * (held - goal)
     goal += ease(t, release_s, release_s + 0.4 * pace)[:, None] * (unedited - goal)
-    # Whatever else it does, the hand never goes through the skin.
-    inward = quat.rotate(turns, -_Y)
-    depth = np.sum((goal - on_skin) * inward, axis=1, keepdims=True)
-    beside = np.linalg.norm(goal - on_skin - depth * inward, axis=1) / arm_m
-    meets = (t >= m.touch_s) * least_jerk((0.9 - beside) / 0.4)
-    # Once it has let go it keeps further off, for a chin that juts; and a target that walks on
-    # or turns must not fling it aside.
-    gone = ease(t, release_s, release_s + 0.15 * pace)[:, None]
-    out = meets[:, None] * np.maximum(depth + _CLEAR * arm_m * gone, 0.0) * inward
-    calm = np.column_stack(
-        [blurred(track, 0.3 * pace) for track in within(out, _MOST_OUT * arm_m, 0.2).T]
-    )
-    goal -= out + gone * (calm - out)
+    # Its own stroke would carry on into a target that has not gone, and whose arms swing.
+    gone = ease(t, release_s, release_s + 0.2 * pace)
+    beside = np.linalg.norm(np.cross(goal - on_skin, m.along), axis=1) / arm_m
+    depth_m = np.maximum((goal - on_skin) @ m.along + _CLEAR * arm_m * gone, 0.0)
+    depth_m *= (t >= m.touch_s) * least_jerk((0.9 - beside) / 0.4)
+    calm_m = blurred(np.minimum(depth_m, _MOST_BACK * arm_m), 0.4 * pace)
+    goal -= np.outer(depth_m + gone * (calm_m - depth_m), m.along)
 
-    turn = quat.slerp(turns[m.aimed], turns, chase)
-    letting_go = least_jerk((t - release_s + 0.03) / (0.15 * pace))
-    turn = quat.slerp(turn, turn[frame_at(release_s)], letting_go)
-    through = ((unedited - on_skin) @ m.along > -0.15 * arm_m) & (t < release_s + 1.0 * pace)
+    through = (depth_m > 0.0) & (t < release_s + 1.0 * pace)
     free_s = float(t[through].max(initial=release_s + 0.1 * pace))
-    share = ease(t, m.touch_s - 0.6 * pace, m.touch_s - 0.14 * pace)
+    share = ease(t, m.touch_s - 0.7 * pace, m.touch_s - 0.14 * pace)
     share -= ease(t, free_s, free_s + 0.4 * pace)
-    open_handed = opened(m.pusher, pose, m.side)
-
-    # Fingers that turn in bring the elbow up, or the forearm would have to twist too far.
-    fingers = quat.rotate(turns[m.aimed], _X * mirror(m.side))
-    least_flare = max(float(fingers @ np.cross(m.along, _Y)) * mirror(m.side)[0], 0.0)
-
-    # The elbow swings with the arm, or it would flip as a fist comes up from the hip.
-    swing = quat.between(m.along, goal - shoulder)
-
-    def edited(flare: float) -> Pose:
-        pole = elbow_pole(m.side, m.along, least_flare + flare * (1.0 - least_flare))
-        pole = quat.rotate(swing, pole)
-        return mixed(pose, with_wrist(m.pusher, open_handed, m.side, goal, pole, turn), share)
-
-    return roomiest(m.pusher, m.side, edited, share > 0.3)
+    following = chase * (1.0 - ease(t, release_s, release_s + 0.2 * pace))
+    return unedited + share[:, None] * (goal - unedited), following, share

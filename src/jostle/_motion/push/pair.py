@@ -38,6 +38,7 @@ _MOST_DELAY_MS = 500.0
 _MOST_BEFORE_S, _MOST_AFTER_S = 1.5, 5.0
 _LEAST_BEFORE_S, _LEAST_AFTER_S = 0.7, 1.2
 _USUAL_CONTACT_S = 0.3
+_ROUNDING_S = 0.006  # the solver rounds a hand's stop, which then starts this much sooner
 _LONGEST_HIT_S, _FADE_FRAMES = 2.0, 9
 
 
@@ -139,7 +140,7 @@ def joined(
         _on_floor(pushed, reacted, 0.0),
         thrust.side,
         direction_vector(heading_deg),
-        touch_s + SETTLING_S,
+        touch_s + SETTLING_S + _ROUNDING_S * contact,
         start_s,
         jolt.end_s + offset_s,
     )
