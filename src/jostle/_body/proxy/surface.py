@@ -142,13 +142,11 @@ def distance_from(surface: Record, part: int, point: Vec, i: int) -> tuple[float
         j = NEIGHBOURS[i, k]
         edge = sub(column(surface.xyz, j), centre)
         span = dot(edge, edge) + 1e-12
-        share = min(2.0 * dot(offset, edge) / span, 1.0)
-        cell = max(cell, span)
-        if share > 0.0:
-            total += share
-            mean = along(mean, sub(offset, edge), share)
-            height += share * dot(sub(offset, edge), column(surface.normal, j))
-            normal = along(normal, column(surface.normal, j), share)
+        share = min(max(2.0 * dot(offset, edge) / span, 0.0), 1.0)
+        total, cell = total + share, max(cell, span)
+        mean = along(mean, sub(offset, edge), share)
+        height += share * dot(sub(offset, edge), column(surface.normal, j))
+        normal = along(normal, column(surface.normal, j), share)
     normal = unit(normal)
     # Chords lie under a curved skin by as much as tangent planes stand over it.
     height = 0.5 * (height + dot(mean, normal)) / total
@@ -159,8 +157,7 @@ def distance_from(surface: Record, part: int, point: Vec, i: int) -> tuple[float
         doubt = min(3.0 * aside / math.sqrt(squared), 1.0)
         height += doubt * (math.sqrt(squared) - height)
         normal = unit(along(scale(normal, 1.0 - doubt), unit(offset), doubt))
-    outside = box_distance(surface, part, point)
-    if height < 0.0 < outside - 0.003:
+    if height < 0.0 and box_distance(surface, part, point) > 0.003:
         return math.sqrt(squared), unit(offset)
     return height, normal
 

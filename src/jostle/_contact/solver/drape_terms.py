@@ -76,8 +76,7 @@ def _couple(s: Record, i: int, j: int, ratio: float, lead: float, weight: float)
         system.gradient[j] -= weight * ratio * error
         system.matrix[i, i] += weight
         system.matrix[j, j] += weight * ratio**2
-        system.matrix[i, j] -= weight * ratio
-        system.matrix[j, i] -= weight * ratio
+        system.matrix[min(i, j), max(i, j)] -= weight * ratio
 
 
 @routine

@@ -23,10 +23,11 @@ from jostle._core.vec import ZERO, Quat, Record, Vec, basis, cross, to_rotvec
 
 _MAX_BOUNDS = 320
 _ACTIVE_SET_ROUNDS = 5
+_BLOCK = 16  # the numbers that one turn of a vector loop covers
 
 SYSTEM = np.dtype(
     [
-        ("matrix", "f8", (WIDTH, WIDTH)),  # with the active bounds and limits
+        ("matrix", "f8", (WIDTH, WIDTH)),  # its upper triangle, with the active bounds and limits
         ("factor", "f8", (WIDTH, WIDTH)),
         ("gradient", "f8", WIDTH),
         ("load", "f8", WIDTH),
@@ -102,6 +103,12 @@ def build_row(s: Record, a: int, b: int, force: Vec, torque: Vec, kept: float) -
 
 
 @routine
+def _from_diagonal(i: int) -> range:
+    """The columns of a row's part of the upper triangle, in whole blocks."""
+    return range(np.uint64(i - i % _BLOCK), np.uint64(WIDTH))
+
+
+@routine
 def add_row(system: Record, error: float, weight: float, load: float) -> None:
     """Add the row that was built to the normal equations. A negative weight takes it out."""
     for i in range(WIDTH):
@@ -110,7 +117,7 @@ def add_row(system: Record, error: float, weight: float, load: float) -> None:
     for i in range(WIDTH):
         if system.row[i] != 0.0:
             k = system.row[i] * weight
-            for j in range(WIDTH):
+            for j in _from_diagonal(i):
                 system.matrix[i, j] += k * system.row[j]
 
 
@@ -201,7 +208,7 @@ def _update_active_set(s: Record) -> bool:
         gap = system.value[r]
         for i in range(WIDTH):
             gap += system.jacobian[r, i] * system.step[i]
-        if (gap < 0.0) != system.active[r]:
+        if (gap < 0.0) != system.active[r] and abs(gap) * system.weight[r] > s.tuning.idle_force:
             system.active[r], changed = gap < 0.0, True
             for i in range(WIDTH):
                 system.row[i] = system.jacobian[r, i]
@@ -226,23 +233,24 @@ def _eliminate(system: Record) -> None:
     size, m, step, pivot = system.size, system.factor, system.step, system.row
     for i in range(WIDTH):
         step[i] = -system.gradient[i]
-        for j in range(WIDTH):
+        for j in _from_diagonal(i):
             m[i, j] = system.matrix[i, j]
     for i in range(size):
-        k, own = 1.0 / max(m[i, i], 1e-12), step[i]
-        for j in range(WIDTH):
-            pivot[j] = m[i, j] * k if j > i else 0.0
-        for j in range(WIDTH):
+        diagonal, own = max(m[i, i], 1e-12), step[i]
+        k = 1.0 / diagonal
+        for j in _from_diagonal(i):
+            pivot[j] = m[i, j] * k if j > np.uint64(i) else 0.0
+        for j in _from_diagonal(i):
             step[j] -= pivot[j] * own
             m[i, j] = pivot[j]
         step[i] = own * k
         for below in range(i + 1, size):
             if pivot[below] != 0.0:
-                share = m[below, i]
-                for j in range(WIDTH):
+                share = pivot[below] * diagonal
+                for j in _from_diagonal(below):
                     m[below, j] -= share * pivot[j]
     for i in range(size - 2, -1, -1):
         total = 0.0
-        for j in range(WIDTH):
+        for j in _from_diagonal(i):
             total += m[i, j] * step[j]
         step[i] -= total

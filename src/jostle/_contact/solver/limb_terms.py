@@ -5,6 +5,7 @@ from jostle._body.proxy.layout import (
     FOREARM,
     HAND,
     HAND_PROBES,
+    NECK,
     PROBE_START,
     SIDE,
     THIGH,
@@ -27,7 +28,9 @@ from jostle._contact.solver.least_squares import (
 from jostle._contact.solver.surfaces import (
     CHARACTER,
     FAR,
+    PERFORMER,
     SKIN,
+    into,
     is_partners,
     mover_of,
     out_of,
@@ -151,12 +154,18 @@ def place_terms(s: Record, bodies: Record, surfaces: Record, effector: int) -> N
 
 
 @routine
+def _core(surface: Record, part: int) -> float:
+    """Half of a part's least thickness."""
+    core = FAR
+    for axis in range(3):
+        core = min(core, 0.5 * (surface.high[part, axis] - surface.low[part, axis]))
+    return core
+
+
+@routine
 def _side_term(s: Record, o: Record, row: Record, c: Record, relation: Record) -> float:
     """Keep a limb to its side of a part's middle. Returns how far it is on the wrong one, to 1."""
-    tuning, core = s.tuning, FAR
-    for axis in range(3):
-        core = min(core, 0.5 * (o.target.high[row.part, axis] - o.target.low[row.part, axis]))
-    core *= unit_of(s, row, CHARACTER)
+    tuning, core = s.tuning, _core(o.target, row.part) * unit_of(s, row, CHARACTER)
     at, radius = landing_point(s, c)
     normal = rotate(quat(row.turn, CHARACTER), vec(c.normal, 0))
     place = scale(column(o.target.xyz, c.anchor), unit_of(s, row, CHARACTER))
@@ -171,6 +180,16 @@ def _side_term(s: Record, o: Record, row: Record, c: Record, relation: Record) -
 
 
 @routine
+def _snagged(s: Record, o: Record, row: Record, c: Record, k: int) -> float:
+    """1 where a probe is caught behind a limb that the performer's is clear of, on its far side."""
+    size = unit_of(s, row, PERFORMER)
+    at = into(s, row, PERFORMER, vec(s.source.probe, PROBE_START[c.effector] + k))
+    offset = along(at, column(o.source.xyz, c.point[k]), -size)
+    behind = -dot(offset, column(o.source.normal, c.point[k])) / (size * _core(o.source, row.part))
+    return fade(behind, 2.0, 1.0) * fade(c.gap, s.tuning.free_gap, 0.0)
+
+
+@routine
 def allowed_by(s: Record, overlap: Vec, out: Vec) -> float:
     """How deep a probe may be against a normal, given its way out at rest. One that is deep even
     then is in its limb's socket, and says nothing."""
@@ -182,7 +201,7 @@ def _allowance(s: Record, row: Record, c: Record, k: int, out: Vec) -> float:
     """How much further than usual a probe may sink in, against a world normal."""
     tuning, proxy, i = s.tuning, s.target_proxy, PROBE_START[c.effector] + k
     depth = tuning.soft_skin * fade(proxy.probe_radius[i], tuning.thick, tuning.slim)
-    depth *= c.effector >= UPPER_ARM
+    depth *= 1.0 if c.effector in _LOWER_ARMS else tuning.soft_upper * (c.effector >= UPPER_ARM)
     if row.kind == SKIN and not is_partners(s, row) and c.effector not in _LOWER_ARMS:
         # A limb cannot get away from the skin that it carries along.
         carried = proxy.socket[c.point[k], (c.effector - THIGH) // SIDE]
@@ -210,6 +229,7 @@ def limb_terms(s: Record, o: Record, row: Record, c: Record) -> None:
     if least >= FAR:
         return
     total, mean, point, direction, nearest = 0.0, 0.0, ZERO, ZERO, 0
+    can_snag = c.effector >= UPPER_ARM and row.kind == SKIN and THIGH <= row.part < NECK
     for k in range(count):
         own = s.probe_gap[k]
         if own < margin or own < least + band:
@@ -217,6 +237,8 @@ def limb_terms(s: Record, o: Record, row: Record, c: Record) -> None:
             room = own + relation.depth + _allowance(s, row, c, k, out)
             if room < margin:
                 weight = firmness * huber(min(room, 0.0), tuning.clearance_delta * relation.force)
+                if can_snag:
+                    weight *= (1.0 - tuning.unsnag * _snagged(s, o, row, c, k)) ** 4
                 keep_clear(s, slot, at, mover_of(s, row, c.point[k]), out, room, weight)
             share = max(1.0 - (own - least) / band, 0.0) ** 2
             total, mean = total + share, mean + share * own

@@ -229,7 +229,7 @@ def _keep_stiffness(s: Record) -> None:
     place = 0 if stage == BODY else BODY_STIFFNESS
     for i in range(s.system.size):
         for j in range(i if stage == FINGERS else 0, i + 1):
-            s.stiffness[place] = s.system.matrix[i, j]
+            s.stiffness[place] = s.system.matrix[j, i]
             place += 1
 
 

@@ -66,6 +66,7 @@ class Tuning(NamedTuple):
     """Of a limb keeping to its side of a surface."""
     release: float = 1.0
     """How freely a limb on the wrong side of another passes through it to the right one."""
+    unsnag: float = 1.0
     nearest_band: float = 0.004
     """Probes this much further off than the nearest share in closing a gap."""
     # Staying outside.
@@ -75,6 +76,7 @@ class Tuning(NamedTuple):
     clearance_delta: float = 0.02
     soft_skin: float = 0.009
     """How far an arm may sink in whose radius passes from `slim` to `thick`, like a cartoon's."""
+    soft_upper: float = 0.0
     slim: float = 0.042
     thick: float = 0.06
     socket_depth: float = 0.02
@@ -272,6 +274,8 @@ class Tuning(NamedTuple):
     """Iteration stops once a step moves the body less than this."""
     flat: float = 0.006
     """This near to where it was measured, a surface is taken to be a plane."""
+    idle_force: float = 0.002
+    """A bound that is only so wrongly held, or left out, is not worth solving again for."""
     limit_weight: float = 300.0
     most_turn: float = 0.5
     """Radians in one step, within which the linear model is trusted."""
