@@ -25,7 +25,7 @@ from jostle._contact.pairing import copied, pair, same_rig
 from jostle._core.arguments import Progress, checked
 from jostle._core.arrays import Ints
 from jostle._core.character import Character, clip_name, humanoid_of
-from jostle._core.clip import Clip, cut, sample
+from jostle._core.clip import Clip, cut, sample, sliced
 from jostle._core.errors import JostleError, arg, worded
 from jostle._core.touch import Making, Touch
 from jostle._core.transform import with_clip
@@ -215,7 +215,8 @@ def _with_contacts(
     taken: tuple[Clip, float],
 ) -> Clip:
     """`taken` is the motion's whole clip and the start in it, which the touches are judged by."""
-    from jostle._contact.clip_solve import keep_contacts
+    from jostle._contact.clip_solve import draft_rows, keep_contacts
+    from jostle._contact.run_up import with_run_up
     from jostle._contact.source_body import with_fingers_of
     from jostle._judge.measures.touch_list import own_touches, playing
 
@@ -232,16 +233,17 @@ def _with_contacts(
         edits = limb_edits(file, clip)
         edited = listed_as(edits, times_s, 1, (0, 0), SURFACES)
 
-    def solve(take: Clip, frames: Ints | slice) -> Clip:
+    def solve(take: Clip, frames: Ints) -> Clip:
         first = None if source_body is None else pair(motion, take, source_body, floor_m)
         take, level_m = (copied(first), 0.0) if first else (take, floor_m)
         pairing = pair(performer, take, character, level_m, skins=True, through=first)
         if edits_path is None:
             return keep_contacts([pairing], progress=progress)[0]
-        return edited_solve([pairing], edits, times_s[frames], progress)[0]
+        return edited_solve([pairing], edits, frames / clip.fps, progress)[0]
 
     if cycle is None:
-        result = solve(clip, slice(None))
+        longer, frames = with_run_up(*taken, clip, draft_rows(clip)[0])
+        result = sliced(solve(longer, frames), slice(-frames[0], clip.frames - frames[0]))
     else:
         result = loops.solved_round(motion, clip, cycle, character, solve)
     source = playing(performer, taken[0], floor_m, taken[1])

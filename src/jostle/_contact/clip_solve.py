@@ -19,9 +19,9 @@ from jostle._contact.solver.contacts import FORESIGHT
 from jostle._contact.solver.directed_terms import DIRECTION
 from jostle._contact.solver.dofs import DOFS
 from jostle._contact.solver.edits import EDIT
-from jostle._contact.solver.frames import FOLLOWED, Frames
+from jostle._contact.solver.frames import Frames
 from jostle._contact.solver.relations import FLOOR
-from jostle._contact.solver.state import STIFFNESS
+from jostle._contact.solver.state import ANKLES, ELBOWS, FOLLOWED, STIFFNESS, TRUNK, WRISTS
 from jostle._contact.solver.step import FINISH, GUIDED, LIVE, SURVEY, solve_frames
 from jostle._contact.solver.surfaces import PERFORMER
 from jostle._contact.solver.tuning import Tuning
@@ -76,7 +76,6 @@ def keep_contacts(
             gaps = draft.gaps[:, body, ..., PERFORMER]
             state["bodies"]["inflation"][body] = inflation_from(gaps, fps)
     solved = sorted(set(range(len(pairings))).difference(held))
-    speeds = {body: speeds_of(draft.followed[:, body], fps) for body in solved}
     room = np.zeros((len(rows), len(pairings), 3, 3), np.float32)
     for number in range(drafts):
         own, is_slipping = state.copy(), number == 1 < drafts - 1
@@ -86,14 +85,13 @@ def keep_contacts(
             own["bodies"]["tuning"]["most_level_weight"] = tuning.slipping_weight
         run(own, draft, fps, GUIDED if number else LIVE, advance)
         for body in solved:
-            arms = _arm_speeds(speeds[body], draft, body)
+            speeds = speeds_of(draft.followed[:, body], fps)
+            arms = _arm_delays(speeds, draft, body, fps, tuning)
             values, stiffness = draft.corrections[:, body], draft.stiffness[:, body]
             values[:] = smoothed(values, stiffness, arms, fps, tuning)
             for foot in range(2 * is_slipping):
-                slip = draft.slip[:, body, foot, ::2]
-                room[:, body, 1 + foot, ::2] = _foot_room(
-                    slip, speeds[body][:, 4 + foot], fps, tuning
-                )
+                slip, speed = draft.slip[:, body, foot, ::2], speeds[:, ANKLES + foot]
+                room[:, body, 1 + foot, ::2] = _foot_room(slip, speed, fps, tuning)
         if is_slipping:
             draft = draft._replace(shift=room + draft.shift if shifts else room)
 
@@ -109,13 +107,25 @@ def keep_contacts(
     return [_result(pairing, frames, body) for body, pairing in enumerate(pairings)]
 
 
-def _arm_speeds(speeds: Floats, draft: Frames, body: int) -> Floats:
-    """(frames, 2): of each arm with the head and hips. An edit may move an arm that rests."""
-    arms = 0.5 * (speeds[:, 0:2] + speeds[:, 2:4]) + 0.5 * speeds[:, 6:].sum(axis=1, keepdims=True)
+def _arm_delays(speeds: Floats, draft: Frames, body: int, fps: float, tuning: Tuning) -> Floats:
+    """(frames, 2): the seconds that each arm's correction takes to change.
+
+    That is long while the arm, the head and the hips rest, unless an edit moves the arm.
+    """
+    arms = 0.5 * (speeds[:, WRISTS:ELBOWS] + speeds[:, ELBOWS : ELBOWS + 2])
+    arms += 0.5 * speeds[:, TRUNK:].sum(axis=1, keepdims=True)
+    delays_s = 1.0 / (arms / tuning.rest_travel + 1.0 / tuning.rest_s)
+    reach = round(tuning.pause_s * fps)
+    strays = series.strays(draft.followed[:, body], reach)
+    strays = np.maximum(strays[:, WRISTS:ELBOWS], strays[:, TRUNK:].max(axis=1, keepdims=True))
+    strays = np.pad(np.nan_to_num(strays, nan=1.0), ((reach - 1, 0), (0, 0)), constant_values=1.0)
+    least = np.lib.stride_tricks.sliding_window_view(strays, reach, axis=0).min(axis=-1)
+    paused = np.clip((tuning.not_paused - least) / (tuning.not_paused - tuning.paused), 0.0, 1.0)
+    delays_s = np.maximum(delays_s, paused**2 * tuning.paused_s)
     for asked in (draft.edits, draft.direction):
         if len(asked):
-            arms[:-1][(asked[1:, body] != asked[:-1, body]).any(axis=1)] = np.inf
-    return np.asarray(arms)
+            delays_s[:-1][(asked[1:, body] != asked[:-1, body]).any(axis=1)] = 0.0
+    return np.asarray(delays_s)
 
 
 def _foot_room(slip: Floats, speed: Floats, fps: float, tuning: Tuning) -> Floats:

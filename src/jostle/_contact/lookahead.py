@@ -48,13 +48,13 @@ def landings(wanted: Floats, weights: Floats, speed: Floats, fps: float, tuning:
 
 
 def smoothed(
-    corrections: Floats, stiffness: Floats, arm_speeds: Floats, fps: float, tuning: Tuning
+    corrections: Floats, stiffness: Floats, arm_delays_s: Floats, fps: float, tuning: Tuning
 ) -> Floats:
     """A pass's (frames, DoFs) corrections, given the solver's `stiffness` in each frame.
 
-    An arm's changes only as the performer's arm moves, at (frames, 2) speeds.
+    An arm's takes (frames, 2) seconds to change, where only the copied pose holds it.
     """
-    frames = fps / (arm_speeds / tuning.rest_travel + 1.0 / tuning.rest_s)
+    frames = fps * arm_delays_s
     drag = np.zeros((len(frames), WIDTH))
     drag[:, :FIRST_LEG_DOF] = np.repeat(frames**2, FIRST_LEG_DOF // 2, axis=1)
     drag[:, FIRST_TRUNK_DOF:FIRST_HIPS_DOF] = frames.min(axis=1, keepdims=True) ** 2

@@ -29,6 +29,7 @@ def state_for(pairings: Sequence[Pairing], tuning: Tuning, partner_ratio: float 
         body["copy"] = pairing.copy[0]
         body["source_proxy"] = pairing.performer.proxy
         body["target_proxy"] = pairing.character.proxy
+        body["is_guessed"] = pairing.guessed_body
         body["height_m"] = source.height_m, target.height_m
         body["partner_ratio"] = partner_ratio * source.height_m / target.height_m
         body["arm_length"] = bone_span(target, slots.UPPER_ARM)

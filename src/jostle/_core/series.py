@@ -78,3 +78,13 @@ def local_lines(values: Floats, sigma: float, sigmas: float) -> tuple[Floats, Fl
 def interpolated(at: Floats | Ints | float, known_at: Floats | Ints, values: Floats) -> Floats:
     """(..., columns): `np.interp` for (rows, columns) values."""
     return np.stack([np.interp(at, known_at, column) for column in np.transpose(values)], axis=-1)
+
+
+def strays(places: Floats, reach: int) -> Floats:
+    """(frames, n): the furthest that (frames, n, 3) places get within `reach` frames, or NaN."""
+    furthest, starts = np.full(places.shape[:2], np.nan), max(len(places) - reach, 0)
+    furthest[:starts] = 0.0
+    for step in range(1, reach + 1):
+        away = np.linalg.norm(places[step : step + starts] - places[:starts], axis=-1)
+        np.maximum(furthest[:starts], away, out=furthest[:starts])
+    return furthest

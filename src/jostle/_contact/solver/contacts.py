@@ -166,7 +166,9 @@ def hold(s: Record, row: Record, surface: int, c: Record, gap: float, side_hold:
     size = READING if row.kind == SPHERES else SHARES + probes_of(c.effector)
     free = fade(gap, tuning.free_gap, 0.0)
     travel = max(travel - tuning.tremor * s.dt_s, 0.0) + s.dwell * s.dt_s
+    depth = fade(gap, -tuning.deep, -tuning.shallow) * (row.kind != SPHERES)
     pace = 1.0 - math.exp(-travel / tuning.hold_travel)
+    side_hold += tuning.deep_hold * depth
     side_pace = 1.0 - math.exp(-travel / (tuning.hold_travel * side_hold))
     is_new, c.gap = c.gap >= FAR or not s.warm, gap
     for k in range(size):

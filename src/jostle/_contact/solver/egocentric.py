@@ -5,8 +5,6 @@ surface and an offset from it. The place carries over by the shared grid, and th
 with the bones between the two, so at contact it is zero on any body.
 """
 
-import numpy as np
-
 from jostle._body.proxy.layout import (
     CARRIER,
     FINGER_PROBES,
@@ -53,9 +51,6 @@ from jostle._core.vec import (
     unit,
     vec,
 )
-
-# How near to the wrist each of a hand's probes is: fingers, then heel to knuckles.
-_NEAR_WRIST = np.repeat([0.0, 1.0, 0.6, 0.3], [FINGER_PROBES, 3, 3, 3])
 
 
 @routine
@@ -177,7 +172,8 @@ def read_contact(s: Record, o: Record, row: Record, surface: int, c: Record, rea
         c.gap = FAR
         return
     # To close a gap, the performer is taken to be that much stouter here.
-    closed = max(gap, 0.0) * closed_share(s, c, gap, s.near_miss * relation.near_miss)
+    near_miss = max(s.near_miss, tuning.guessed_miss * o.is_guessed * (row.part < UPPER_ARM))
+    closed = max(gap, 0.0) * closed_share(s, c, gap, near_miss * relation.near_miss)
     inflation, gap = inflation + closed, gap - closed
     c.wanted_gap = inflation  # until `carry_over`
 
@@ -195,8 +191,6 @@ def read_contact(s: Record, o: Record, row: Record, surface: int, c: Record, rea
     total, side, buried = 0.0, ZERO, fade(gap, -tuning.sunk, 0.0)
     for k in range(count):
         share = max(1.0 - (c.reading[SHARES + k] - least) / touch_width(s, gap), 0.0) ** 2
-        if count == HAND_PROBES:
-            share *= 1.0 + tuning.entry_bias * buried * _NEAR_WRIST[k]
         c.reading[SHARES + k], total = share, total + share
         side = along(side, vec(s.probe_normal, k), share) if share > 0.0 else side
     for k in range(count):

@@ -2,21 +2,14 @@
 
 from typing import NamedTuple
 
-from jostle._body import armature as slots
 from jostle._contact.slot_tracks import read_slots, write_slots
 from jostle._contact.solver.contacts import FORESIGHT
 from jostle._contact.solver.dofs import DOFS
 from jostle._contact.solver.relations import FLOOR
-from jostle._contact.solver.state import STIFFNESS
+from jostle._contact.solver.state import FOLLOWED, STIFFNESS
 from jostle._core.arrays import Floats
 from jostle._core.compiled import routine
 from jostle._core.vec import Record, put, vec
-
-FOLLOWED = (
-    *(slot + side for slot in (slots.HAND, slots.FOREARM, slots.FOOT) for side in (0, slots.LIMB)),
-    slots.HEAD,
-    slots.HIPS,
-)
 
 
 class Frames(NamedTuple):
@@ -42,7 +35,7 @@ class Frames(NamedTuple):
     stiffness: Floats
     gaps: Floats
     followed: Floats
-    """The places of the performer's `FOLLOWED` slots."""
+    """The places of the `FOLLOWED` slots in the copied pose."""
     slip: Floats
     """How far each of the character's feet was pushed from its plant."""
 
@@ -82,7 +75,7 @@ def store_frame(s: Record, frames: Frames, frame: int) -> None:
             for which in range(2):
                 frames.gaps[frame, body, side, part, which] = s.gaps[side, part, which]
     for k in range(len(FOLLOWED) if len(frames.followed) else 0):
-        put(frames.followed[frame, body], k, vec(s.copy.performed.at, FOLLOWED[k]))
+        put(frames.followed[frame, body], k, vec(s.copied_at, k))
     for foot in range(2 if len(frames.slip) else 0):
         put(frames.slip[frame, body], foot, vec(s.plants.slip, foot))
     if s.surveying:

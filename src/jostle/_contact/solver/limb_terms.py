@@ -201,7 +201,7 @@ def _allowance(s: Record, row: Record, c: Record, k: int, out: Vec) -> float:
     """How much further than usual a probe may sink in, against a world normal."""
     tuning, proxy, i = s.tuning, s.target_proxy, PROBE_START[c.effector] + k
     depth = tuning.soft_skin * fade(proxy.probe_radius[i], tuning.thick, tuning.slim)
-    depth *= 1.0 if c.effector in _LOWER_ARMS else tuning.soft_upper * (c.effector >= UPPER_ARM)
+    depth *= c.effector in _LOWER_ARMS
     if row.kind == SKIN and not is_partners(s, row) and c.effector not in _LOWER_ARMS:
         # A limb cannot get away from the skin that it carries along.
         carried = proxy.socket[c.point[k], (c.effector - THIGH) // SIDE]
@@ -238,7 +238,7 @@ def limb_terms(s: Record, o: Record, row: Record, c: Record) -> None:
             if room < margin:
                 weight = firmness * huber(min(room, 0.0), tuning.clearance_delta * relation.force)
                 if can_snag:
-                    weight *= (1.0 - tuning.unsnag * _snagged(s, o, row, c, k)) ** 4
+                    weight *= (1.0 - _snagged(s, o, row, c, k)) ** 4
                 keep_clear(s, slot, at, mover_of(s, row, c.point[k]), out, room, weight)
             share = max(1.0 - (own - least) / band, 0.0) ** 2
             total, mean = total + share, mean + share * own

@@ -28,6 +28,7 @@ from jostle._contact.solver.least_squares import (
     weight_for,
 )
 from jostle._contact.solver.limb_terms import help_for, pin_gain
+from jostle._contact.solver.state import SHOULDERS, WRISTS
 from jostle._contact.solver.surfaces import CHARACTER, PERFORMER, into, own_row, unit_of
 from jostle._core.compiled import routine
 from jostle._core.vec import (
@@ -56,7 +57,7 @@ _CORE = np.array(
 @routine
 def _beyond_reach(o: Record, side: int, point: Vec, size: float) -> Vec:
     """To a point, from as far as the arm alone takes a palm. `size` is its height in ours."""
-    away = along(point, vec(o.copied_shoulder, side), -size)
+    away = along(point, vec(o.copied_at, SHOULDERS + side), -size)
     reach = o.tuning.stretch * o.arm_length + 0.5 * o.target_proxy.hand_length
     return scale(unit(away), max(length(away) - size * reach, 0.0))
 
@@ -77,8 +78,8 @@ def meeting_terms(s: Record, o: Record, row: Record, c: Record) -> None:
     side, other_side = int(c.effector > HAND), int(row.part > HAND)
     point, other, _ = meeting_points(s, o, row, CHARACTER, c)
     offset = rotate(quat(row.turn, PERFORMER), vec(c.goal, 0))
-    ours = add(point, sub(vec(s.copied_wrist, side), vec(s.copy.pose.at, slot)))
-    back = sub(vec(o.copied_wrist, other_side), vec(row.origin, CHARACTER))
+    ours = add(point, sub(vec(s.copied_at, WRISTS + side), vec(s.copy.pose.at, slot)))
+    back = sub(vec(o.copied_at, WRISTS + other_side), vec(row.origin, CHARACTER))
     theirs = add(along(other, back, size), offset)
     # The longer arm goes further out of its way.
     shorter = (size * o.arm_length / s.arm_length) ** tuning.courtesy

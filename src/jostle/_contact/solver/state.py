@@ -6,7 +6,7 @@ so a run can be forked or replayed. Routines call a body's record `s`, and a sur
 
 import numpy as np
 
-from jostle._body.armature import FINGERS
+from jostle._body import armature as slots
 from jostle._body.proxy.layout import HAND_PROBES, PARTS, PROXY, SOLE_POINTS, SURFACE
 from jostle._contact.rotation_copy import COPY
 from jostle._contact.solver.contacts import CONTACT, CONTACTS, FORESIGHT
@@ -22,6 +22,11 @@ from jostle._core.vec import Record
 
 SUPPORTS = 9
 MASSES = 3
+_PAIRED = (slots.HAND, slots.FOREARM, slots.UPPER_ARM, slots.FOOT)
+FOLLOWED = (*(slot + side for slot in _PAIRED for side in (0, slots.LIMB)), slots.HEAD, slots.HIPS)
+"""The slots whose places in the copied pose are kept."""
+WRISTS, ELBOWS, SHOULDERS, ANKLES, TRUNK = range(0, len(FOLLOWED), 2)
+"""Where each two start."""
 
 BODY_STIFFNESS = WIDTH * (WIDTH + 1) // 2
 STIFFNESS = BODY_STIFFNESS + DOFS - WIDTH
@@ -98,6 +103,7 @@ SOLVER = np.dtype(
         ("height_m", "f8", 2),  # the performer's and the character's
         ("arm_length", "f8"),
         ("inflation", "f8", PARTS),  # how much stouter the performer is than its proxy
+        ("is_guessed", "?"),  # the performer came with no skin
         ("partner_ratio", "f8"),  # of a gap between characters to that between performers
         ("is_held", "?"),  # it keeps its copied pose, and is only a surface for the others
         ("legs", "?"),  # whether the stance and the ground are solved
@@ -107,7 +113,7 @@ SOLVER = np.dtype(
         # Given for a frame.
         ("dt_s", "f8"),
         ("shift", "f8", (3, 3)),  # added to the copied pose, and to where each foot lands
-        ("bend", "f8", (FINGERS, 3)),  # world turns of the copied pose's slots, if it `is_bent`
+        ("bend", "f8", (slots.FINGERS, 3)),  # world turns of the copied pose, if it `is_bent`
         ("is_bent", "?"),
         ("edits", EDIT, (MAX_EDITS,)),
         ("edit_count", "i8"),
@@ -125,8 +131,7 @@ SOLVER = np.dtype(
         ("slack", "f8", 4),  # of each directed limb: the share taken off its posture weights
         ("hands", HAND_STATE, (2,)),
         # Worked out within a frame.
-        ("copied_wrist", "f8", (2, 3)),
-        ("copied_shoulder", "f8", (2, 3)),
+        ("copied_at", "f8", (len(FOLLOWED), 3)),
         ("help", "f8", 2),  # how much each arm may ask of the rest of the body
         ("bent", "f8"),  # how far the trunk has moved since its grids were skinned
         ("balance", _BALANCE),

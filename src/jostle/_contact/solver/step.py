@@ -5,7 +5,6 @@ iteration, each seeing the others' latest. A step needs nothing but the frame, i
 state's block, and allocates nothing.
 """
 
-from jostle._body import armature as slots
 from jostle._body.proxy.layout import GRIDS, HAND, NECK, PARTS, SIDE, SOFT, TORSO
 from jostle._body.proxy.surface import pose_grid, pose_probes
 from jostle._contact.rotation_copy import copy_rotations, share_twist
@@ -55,7 +54,7 @@ from jostle._contact.solver.reading import (
     watch_character,
     weigh_contacts,
 )
-from jostle._contact.solver.state import BODY_STIFFNESS
+from jostle._contact.solver.state import BODY_STIFFNESS, FOLLOWED
 from jostle._contact.solver.surfaces import (
     CHARACTER,
     FAR,
@@ -115,9 +114,8 @@ def _start(s: Record, ground: Record, mode: int) -> None:
         bend_pose(copy.target, copy.pose, s.bend)
     for slot in range(copy.target.count):
         put(copy.pose.at, slot, add(vec(copy.pose.at, slot), vec(s.shift, 0)))
-    for side in range(2):
-        put(s.copied_wrist, side, vec(copy.pose.at, slots.HAND + slots.LIMB * side))
-        put(s.copied_shoulder, side, vec(copy.pose.at, slots.UPPER_ARM + slots.LIMB * side))
+    for k in range(len(FOLLOWED)):
+        put(s.copied_at, k, vec(copy.pose.at, FOLLOWED[k]))
     last = DOFS if s.whole_hands else FIRST_LEG_DOF
     shape_hands(s)
     start_from_copy(joints, copy.target, copy.pose, 0, last)

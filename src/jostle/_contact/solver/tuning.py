@@ -18,6 +18,8 @@ class Tuning(NamedTuple):
     touching: float = 0.012
     pin_range: float = 0.7
     """A pin closes a gap up to this much wider."""
+    guessed_miss: float = 0.012
+    """A bare skeleton's girth is a guess, so a hand that misses it by this much touches it."""
     touch_width: float = 0.015
     """How much further from the skin than the nearest a probe may be, and take part in a touch."""
     patch: float = 0.025
@@ -26,12 +28,14 @@ class Tuning(NamedTuple):
     """At this depth a limb is wholly buried: only the side that it is held to says where it is."""
     side_pull: float = 0.002
     """What it then costs, as a squared distance, for a place to face away from that side."""
-    entry_bias: float = 0.0
-    """How much more a buried hand's place is where its wrist goes in, than where it comes out."""
     recentring: float = 0.7
     """How far a buried hand is put on its place by its middle."""
     # Lifetime. What is held follows what is read over this much of the performer's own travel.
     hold_travel: float = 0.025
+    shallow: float = 0.01
+    deep: float = 0.03
+    deep_hold: float = 6.0
+    """From the one depth to the other, a side takes up to this many times that travel more."""
     tremor: float = 0.03
     """A second's travel that is only the capture's noise."""
     dwell: float = 0.015
@@ -66,7 +70,6 @@ class Tuning(NamedTuple):
     """Of a limb keeping to its side of a surface."""
     release: float = 1.0
     """How freely a limb on the wrong side of another passes through it to the right one."""
-    unsnag: float = 1.0
     nearest_band: float = 0.004
     """Probes this much further off than the nearest share in closing a gap."""
     # Staying outside.
@@ -75,8 +78,7 @@ class Tuning(NamedTuple):
     clearance_weight: float = 1000.0
     clearance_delta: float = 0.02
     soft_skin: float = 0.009
-    """How far an arm may sink in whose radius passes from `slim` to `thick`, like a cartoon's."""
-    soft_upper: float = 0.0
+    """How far a forearm may sink in as its radius goes from `slim` to a cartoon's `thick`."""
     slim: float = 0.042
     thick: float = 0.06
     socket_depth: float = 0.02
@@ -115,7 +117,7 @@ class Tuning(NamedTuple):
     stuck: float = 0.75
     glancing: float = 0.3
     """Cosines at which a buried hand points straight into a skin, and along it."""
-    backing_out: float = 1.0
+    backing_out: float = 2.5
     """How far the side that it then comes out on leans to its back."""
     palm_reach: float = 0.5
     drape_reach: float = 0.6
@@ -256,6 +258,11 @@ class Tuning(NamedTuple):
     rest_s: float = 3.0
     rest_travel: float = 0.05
     """It takes so long to change while an arm rests, or else about this much of its travel."""
+    pause_s: float = 1.0
+    paused: float = 0.025
+    not_paused: float = 0.04
+    """A hand that strays no further than the first, for that long, is seen to hold still."""
+    paused_s: float = 6.0
     guide_weight: float = 3.0
     final_trunk_weight: float = 10000.0
     final_leg_weight: float = 20.0

@@ -4,6 +4,7 @@ import numpy as np
 
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats
+from jostle._core.series import strays
 from jostle._judge.measures.playback import AnimatedBody, Tracks, tracks_of
 
 WANDER_S = 1.0
@@ -19,9 +20,10 @@ def wander_h(result: Tracks, copy: Tracks) -> Floats:
 
     NaN unless the copy's wrist, head and hips all rest for the whole of that second.
     """
-    copied = _strays_h(copy.of((*WRISTS, "head", "hips")), copy.fps)
+    reach = max(round(WANDER_S * copy.fps), 1)
+    copied = strays(copy.of((*WRISTS, "head", "hips")), reach)
     is_resting = copied <= RESTING_H
-    further = np.maximum(_strays_h(result.of(WRISTS), result.fps) - copied[:, :2], 0.0)
+    further = np.maximum(strays(result.of(WRISTS), reach) - copied[:, :2], 0.0)
     return np.where(is_resting[:, :2] & is_resting[:, 2:3] & is_resting[:, 3:], further, np.nan)
 
 
@@ -42,14 +44,3 @@ def change_h(first: AnimatedBody, again: AnimatedBody, later_s: float = 0.0) -> 
         apart = (a.of(WRISTS) - a.of(["hips"])) - (b.of(WRISTS) - b.of(["hips"]))
         change[shared] = np.linalg.norm(apart, axis=-1)
     return change
-
-
-def _strays_h(places: Floats, fps: float) -> Floats:
-    """(frames, joints): the furthest from its place that each gets within a second; else NaN."""
-    reach = max(round(WANDER_S * fps), 1)
-    strays, starts = np.full(places.shape[:2], np.nan), max(len(places) - reach, 0)
-    strays[:starts] = 0.0
-    for step in range(1, reach + 1):
-        away = np.linalg.norm(places[step : step + starts] - places[:starts], axis=-1)
-        np.maximum(strays[:starts], away, out=strays[:starts])
-    return strays
