@@ -12,7 +12,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from jostle._contact.lookahead import landings, smoothed, speeds_of, upsampled
+from jostle._body.proxy.layout import HEAD, SIDE, TORSO, UPPER_ARM
+from jostle._contact.lookahead import blurred, landings, smoothed, speeds_of, upsampled
 from jostle._contact.pairing import Pairing
 from jostle._contact.performer_girth import inflation_from
 from jostle._contact.solver.contacts import FORESIGHT
@@ -80,7 +81,7 @@ def keep_contacts(
     for number in range(drafts):
         own, is_slipping = state.copy(), number == 1 < drafts - 1
         if number == 0:
-            own["bodies"]["tuning"]["clearance_weight"] *= tuning.first_clearance
+            _soften(own["bodies"], tuning.first_clearance)
         elif is_slipping:
             own["bodies"]["tuning"]["most_level_weight"] = tuning.slipping_weight
         run(own, draft, fps, GUIDED if number else LIVE, advance)
@@ -107,6 +108,13 @@ def keep_contacts(
     return [_result(pairing, frames, body) for body, pairing in enumerate(pairings)]
 
 
+def _soften(bodies: Record, share: float) -> None:
+    """Let limbs pass through skins. An upper arm never has to, and would be wedged there."""
+    bodies["tuning"]["clearance_weight"] *= share
+    for arm in (UPPER_ARM, UPPER_ARM + SIDE):
+        bodies["relations"]["clearance"][:, :, arm, [TORSO, HEAD]] /= share
+
+
 def _arm_delays(speeds: Floats, draft: Frames, body: int, fps: float, tuning: Tuning) -> Floats:
     """(frames, 2): the seconds that each arm's correction takes to change.
 
@@ -122,6 +130,9 @@ def _arm_delays(speeds: Floats, draft: Frames, body: int, fps: float, tuning: Tu
     least = np.lib.stride_tricks.sliding_window_view(strays, reach, axis=0).min(axis=-1)
     paused = np.clip((tuning.not_paused - least) / (tuning.not_paused - tuning.paused), 0.0, 1.0)
     delays_s = np.maximum(delays_s, paused**2 * tuning.paused_s)
+    # It lets go gently, or the arm would set off with a jolt.
+    gently = np.exp(blurred(np.log(delays_s + 1.0 / fps), tuning.waking_s * fps)) - 1.0 / fps
+    delays_s = np.maximum(gently, 0.0)
     for asked in (draft.edits, draft.direction):
         if len(asked):
             delays_s[:-1][(asked[1:, body] != asked[:-1, body]).any(axis=1)] = 0.0

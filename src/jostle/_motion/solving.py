@@ -21,6 +21,8 @@ from jostle._core.vec import Record
 QUICK = Tuning(
     draft_fps=FPS,
     arm_smooth_s=0.08,
+    leg_smooth_s=0.04,
+    trunk_smooth_s=0.15,
     reach_weight=4000.0,
     reach_delta=0.0015,
     clearance_weight=500.0,

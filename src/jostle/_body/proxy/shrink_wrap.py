@@ -17,7 +17,6 @@ _UNSKINNED_RADIUS = 0.02
 _OPEN_END = 0.85  # a dome over an open end is kept small, to hide inside the next part
 _CAP = 2.1  # arm radii from the shoulder joint
 _RIM = 0.95
-_NECK_REACH = 1.6  # times its usual radius
 _LIMBS_SHARE = 0.6
 _SEAT = 0.1  # below the hip joints: no trunk's own flesh is lower
 
@@ -51,10 +50,6 @@ def wrap(skin: TSkin, part: int) -> Grid:
     if part == layout.HEAD:
         skull = _layers(skin, part, rays, triangles[~worn], worn[~worn])
         rays = head_rays(rays.at(skull.flesh_radii))
-    if part == layout.NECK:  # a double chin is its front
-        head = skin.triangles_of(layout.HEAD)
-        triangles = np.concatenate([triangles, head[~is_worn(skin, layout.HEAD, head)]])
-        worn = np.pad(worn, (0, len(triangles) - len(worn)))
     hits, radii, flesh_radii = _layers(skin, part, rays, triangles, worn)
     hit, points = np.bincount(hits.ray, minlength=len(radii)) > 0, rays.at(radii)
 
@@ -93,9 +88,9 @@ def _layers(skin: TSkin, part: int, rays: Rays, triangles: Ints, worn: Bools) ->
     if part == layout.NECK:
         # Rays that leave by the shoulders or the chin have found another part's skin.
         rings, sectors, dome = layout.GRIDS[part]
-        level = hits.only((hits.ray >= dome * sectors) & (hits.ray < (rings - dome) * sectors))
-        reach = _NECK_REACH * np.median(level.outermost().distance) if len(level.ray) else 0.0
-        hits = hits.only((hits.distance < reach) & (hits.ray < (rings - dome) * sectors))
+        hits = hits.only((hits.ray >= dome * sectors) & (hits.ray < (rings - dome) * sectors))
+        if len(hits.ray):
+            hits = hits.only(hits.distance < 1.5 * np.median(hits.outermost().distance))
     if part == layout.TORSO:
         # A point that a limb carries would follow that limb, and then be in its way.
         on_limb = skin.parts[triangles[hits.triangle]] > layout.HEAD

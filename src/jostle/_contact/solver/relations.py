@@ -59,10 +59,10 @@ _ON_LIMB = {"side_hold": 4.0, "passable": 1.0}
 
 
 def own_leg(other: int) -> _Rows:
-    crossed = Relation(2.0, 0.006, 1.0, 0.4, force=0.1, **_ON_LIMB)
+    crossed = Relation(2.0, 0.006, 0.6, 0.4, force=0.1, **_ON_LIMB)
     return [
         (THIGH, (THIGH + other,), Relation(1.0, 0.002, force=0.4)),
-        (THIGH, (TORSO, HEAD), Relation(3.0, 0.005)),
+        (THIGH, (TORSO, HEAD), Relation(3.0, 0.003)),
         (SHIN, (TORSO, HEAD), Relation(1.0, 0.006, force=0.1)),
         (SHIN, (THIGH + other, SHIN + other), crossed),
         (FOOT, (THIGH + other, SHIN + other), crossed),

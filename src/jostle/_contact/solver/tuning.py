@@ -64,7 +64,7 @@ class Tuning(NamedTuple):
     surface_turn: float = 0.7
     """How much of the difference in slope between two bodies' surfaces any other hand follows."""
     place_delta: float = 0.035
-    touch_delta: float = 0.004
+    touch_delta: float = 0.006
     pin_gain: float = 3.0
     side_weight: float = 30.0
     """Of a limb keeping to its side of a surface."""
@@ -77,7 +77,7 @@ class Tuning(NamedTuple):
     """A probe this near a surface could enter it in one step, so it gets a bound."""
     clearance_weight: float = 1000.0
     clearance_delta: float = 0.02
-    soft_skin: float = 0.009
+    soft_skin: float = 0.005
     """How far a forearm may sink in as its radius goes from `slim` to a cartoon's `thick`."""
     slim: float = 0.042
     thick: float = 0.06
@@ -250,9 +250,9 @@ class Tuning(NamedTuple):
     """Without look-ahead, the time in which a correction that nothing holds fades."""
     inertia_s: float = 0.0
     """It then has inertia too, which rounds its starts and stops. Half of `lag_s` is critical."""
-    arm_smooth_s: float = 0.15
-    leg_smooth_s: float = 0.04
-    trunk_smooth_s: float = 0.15
+    arm_smooth_s: float = 0.25
+    leg_smooth_s: float = 0.12
+    trunk_smooth_s: float = 0.45
     finger_smooth_s: float = 0.06
     """With look-ahead, the time over which a correction that nothing holds is smoothed."""
     rest_s: float = 3.0
@@ -262,7 +262,8 @@ class Tuning(NamedTuple):
     paused: float = 0.025
     not_paused: float = 0.04
     """A hand that strays no further than the first, for that long, is seen to hold still."""
-    paused_s: float = 6.0
+    paused_s: float = 5.0
+    waking_s: float = 0.1
     guide_weight: float = 3.0
     final_trunk_weight: float = 10000.0
     final_leg_weight: float = 20.0
