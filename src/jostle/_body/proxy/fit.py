@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from jostle._body import armature as slots
 from jostle._body.armature import Armature
 from jostle._body.proxy import layout
 from jostle._body.proxy.hands import fit_hand
+from jostle._body.proxy.overlaps import note_overlaps
 from jostle._body.proxy.packed_weights import lay_out_runs
 from jostle._body.proxy.shrink_wrap import wrap
 from jostle._body.proxy.tpose_skin import TSkin, tskin_of
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
-from jostle._core.skeleton import forward_kinematics
 from jostle._core.vec import Record
 
 _LONGEST_PROBE = 0.22  # of its bone, so that a short, stout limb's do not stand out past its ends
@@ -46,7 +45,7 @@ def fit_proxy(character: Character, armature: Armature) -> Record:
         if len(spheres):
             away = np.linalg.norm(spheres[:, :3] - spheres[layout.MIDDLE_PROBE[part], :3], axis=1)
             proxy["extent"][part] = 1.1 * (away + spheres[:, 3]).max()
-    _note_overlaps(proxy, armature, character)
+    note_overlaps(proxy, armature, character)
     lay_out_runs(proxy, armature.positions)
     return proxy
 
@@ -55,45 +54,6 @@ def tposed_grids(proxy: Record, armature: Armature) -> Floats:
     """(points, 3): every part's grid in the T-pose, in body heights."""
     weighted, at = proxy["weighted"], armature.positions[proxy["slot"]]
     return np.asarray((weighted[..., :3] + weighted[..., 3:] * at).sum(axis=1))
-
-
-def _note_overlaps(proxy: Record, armature: Armature, character: Character) -> None:
-    """Find where limbs run into their neighbours as the body was made: that is no collision."""
-    record, weighted = armature.record, proxy["weighted"]
-    roots = np.array(
-        [slots.THIGH, slots.THIGH + slots.LIMB, slots.UPPER_ARM, slots.UPPER_ARM + slots.LIMB]
-    )
-    limbs = np.arange(slots.MAX_SLOTS)[:, None] == roots
-    for slot in record["order"][1 : record["count"]]:
-        limbs[slot] |= limbs[record["parent"][slot]]
-    proxy["socket"] = np.einsum("pk,pkl->pl", weighted[..., 3], limbs[proxy["slot"]])
-
-    rest = forward_kinematics(character.skeleton, character.skeleton.rest)[armature.joints]
-    turns = quat.multiply(rest.rotations, quat.inverse(armature.tpose.rotations[armature.joints]))
-    # Only the legs are looked at as they rest, since a T-pose closes them.
-    turns = quat.multiply(quat.inverse(turns[slots.HIPS]), turns)
-    turns[~limbs[: len(turns), :2].any(axis=1)] = quat.IDENTITY
-    if quat.angle_between(turns[list(slots.LIMB_BONES[:4])], quat.IDENTITY).max() > 0.5:
-        turns[:] = quat.IDENTITY  # it was left in some pose
-    at = armature.positions
-    for slot in record["order"][1 : record["count"]]:
-        above = record["parent"][slot]
-        at[slot] = at[above] + quat.rotate(turns[above], record["offset"][slot])
-    carriers = proxy["slot"]
-    points = quat.rotate(turns[carriers], weighted[..., :3]) + weighted[..., 3:] * at[carriers]
-    points, carriers = points.sum(axis=1), proxy["probe_slot"]
-    limb = np.flatnonzero(np.repeat(layout.GRIDS[:, 0] > 0, np.diff(layout.PROBE_START)))
-    centres = (at[carriers] + quat.rotate(turns[carriers], proxy["probe_offset"]))[limb]
-    for part in np.flatnonzero(layout.GRIDS[:, 0]):
-        grid = slice(*layout.GRID_START[part : part + 2])
-        nearest = ((points[grid] ** 2).sum(axis=1) - 2.0 * centres @ points[grid].T).argmin(axis=1)
-        away, normals = centres - points[grid][nearest], proxy["normal"][grid][nearest]
-        distances = np.linalg.norm(away, axis=1)
-        inside = np.sum(away * normals, axis=1) < -0.5 * distances
-        radii = np.linalg.norm(proxy["probe_axes"][limb] * quat.unit(away), axis=1)
-        depths = np.maximum(radii - np.where(inside, -distances, distances), 0.0)
-        out = quat.unit(away) * (depths * np.where(inside, -1.0, 1.0))[:, None]
-        proxy["overlap"][limb, part] = quat.rotate(quat.inverse(turns[carriers[limb]]), out)
 
 
 def _limb_probes(points: Floats, part: int) -> tuple[Floats, Floats]:

@@ -35,17 +35,22 @@ def first_rays(skin: TSkin, part: int, flesh: Ints) -> Rays:
     if part == layout.HEAD:
         return _capsule(part, centre - 1e-3 * _UP, centre + 1e-3 * _UP)
     if part == layout.TORSO:
-        hips = skin.between(slots.THIGH)
-        span = skin.between(slots.UPPER_ARM) - hips
-        # Riggers differ on the height of the shoulder joints and on that of the head's: use both.
-        span[1] = (span[1] + _SHOULDER_SHARE * max(at[slots.HEAD, 1] - hips[1], span[1])) / 2
-        ends = hips + np.outer([0.06, 0.85], span)
-        ends[:, 2] = (ends[:, 2] + centre[2]) / 2
-        radius = np.linalg.norm((points - centre)[:, ::2], axis=1).mean()
-        return _flattened(_capsule(part, *ends), min(span[1] / radius / _SLENDER, 1.0))
+        return torso_rays(skin, points)
     centre[2] = points[:, 2].min() + size[2] / 2
     half = 0.33 * size[2] * _FORWARD
     return _capsule(part, centre - half, centre + half, _UP)
+
+
+def torso_rays(skin: TSkin, points: Floats) -> Rays:
+    """From the hips to the shoulders, by some points that are spread over the trunk's skin."""
+    hips, centre = skin.between(slots.THIGH), np.median(points, axis=0)
+    span, head = skin.between(slots.UPPER_ARM) - hips, skin.armature.positions[slots.HEAD]
+    # Riggers differ on the height of the shoulder joints and on that of the head's: use both.
+    span[1] = (span[1] + _SHOULDER_SHARE * max(head[1] - hips[1], span[1])) / 2
+    ends = hips + np.outer([0.06, 0.85], span)
+    ends[:, 2] = (ends[:, 2] + centre[2]) / 2
+    radius = np.linalg.norm((points - centre)[:, ::2], axis=1).mean()
+    return _flattened(_capsule(layout.TORSO, *ends), min(span[1] / radius / _SLENDER, 1.0))
 
 
 def head_rays(skull: Floats) -> Rays:

@@ -7,7 +7,7 @@ import numpy as np
 from jostle._body import armature as slots
 from jostle._body.proxy import layout
 from jostle._body.proxy.accessories import CENTRE_PARTS, HEM, beyond_air, is_worn, sticks_out
-from jostle._body.proxy.grid_rays import first_rays, head_rays
+from jostle._body.proxy.grid_rays import first_rays, head_rays, torso_rays
 from jostle._body.proxy.rays import Hits, Rays, Target
 from jostle._body.proxy.tpose_skin import TSkin
 from jostle._core import quat
@@ -17,6 +17,7 @@ _UNSKINNED_RADIUS = 0.02
 _OPEN_END = 0.85  # a dome over an open end is kept small, to hide inside the next part
 _CAP = 2.1  # arm radii from the shoulder joint
 _RIM = 0.95
+_POLE_RINGS = 2  # their points are too close together to stand for an area
 _LIMBS_SHARE = 0.6
 _SEAT = 0.1  # below the hip joints: no trunk's own flesh is lower
 
@@ -47,9 +48,11 @@ def wrap(skin: TSkin, part: int) -> Grid:
     triangles = _triangles(skin, part)
     worn = is_worn(skin, part, triangles)
     rays = first_rays(skin, part, triangles[~worn])
-    if part == layout.HEAD:
-        skull = _layers(skin, part, rays, triangles[~worn], worn[~worn])
-        rays = head_rays(rays.at(skull.flesh_radii))
+    if part in (layout.TORSO, layout.HEAD):
+        # Laid out again from the outside alone, since inner layers and teeth say nothing of it.
+        outside = rays.at(_layers(skin, part, rays, triangles[~worn], worn[~worn]).flesh_radii)
+        pole = _POLE_RINGS * layout.GRIDS[part, 1]
+        rays = head_rays(outside) if part == layout.HEAD else torso_rays(skin, outside[pole:-pole])
     hits, radii, flesh_radii = _layers(skin, part, rays, triangles, worn)
     hit, points = np.bincount(hits.ray, minlength=len(radii)) > 0, rays.at(radii)
 

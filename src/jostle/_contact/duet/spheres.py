@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from jostle._body import armature as slots
+from jostle._body.mass import DE_LEVA
 from jostle._body.proxy import layout
 from jostle._body.proxy.fit import tposed_grids
 from jostle._contact.fit_cache import BodyFit
@@ -19,6 +20,13 @@ from jostle._core.vec import Record
 
 _TORSO_RINGS = (4, 7, 10, 13, 15)
 _LIMB_SPHERES = 3
+_SEGMENTS = (
+    "trunk",
+    "head",
+    *("thigh", "shank", "foot") * 2,
+    *("upper_arm", "forearm", "hand") * 2,
+)
+_MASSES = np.array([DE_LEVA["male"][segment][0] for segment in _SEGMENTS])  # by part
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +69,9 @@ class Spheres:
     @property
     def weight(self) -> Floats:
         """(frames, 3): about where the centre of mass is."""
-        return np.asarray(np.average(self.centres, axis=1, weights=self.radii**3))
+        bulk = self.radii**3
+        shares = _MASSES[self.parts] * bulk / np.bincount(self.parts, bulk)[self.parts]
+        return np.asarray(np.average(self.centres, axis=1, weights=shares))
 
     def hand(self, side: int) -> Floats:
         """(frames, 3): its middle."""

@@ -29,6 +29,7 @@ _BOW, _MOST_PITCH = np.radians(50.0), np.radians(70.0)
 _SINK, _LEAST_LEG, _KNEE_ROOM = 0.17, 0.55, 0.1
 _SEATED = 0.08, 0.16  # the hips are this far from between the feet
 _EARLY_S, _EASE_S = 0.25, 0.25
+_BALANCING_ROUNDS = 4  # knees that bend take weight forward, which the hips answer
 _DEPTHS = np.linspace(0.0, 1.0, 11)
 # How much of a bow each slot takes. Arms hang as they did.
 _BOWED = np.zeros(slots.FINGERS)
@@ -117,17 +118,19 @@ def stoop_of(body: Spheres, drop_m: Floats, fps: float) -> tuple[Floats, Floats]
     depth = blurred(windows(depth, round(_EARLY_S * fps), "held").max(axis=1), _EASE_S * fps)
 
     bends = (axis * (bow * depth)[:, None])[:, None] * _BOWED[:, None]
-    bowed = bent(body, bends, move_m)
+    bowed, standing = bent(body, bends, move_m), _standing(body, fps)[:, None]
     hips = [slots.THIGH, slots.THIGH + slots.LIMB]
-    move_m = body.pelvis - bowed.pelvis - np.outer(sink_m * depth**3, _UP)
-    move_m += (body.weight - bowed.weight - move_m) * _LEVEL * _standing(body, fps)[:, None]
-    # Hips that go back over straight legs have to come down too.
+    wanted_m = body.pelvis - bowed.pelvis - np.outer(sink_m * depth**3, _UP)
     were = body.slots[:, hips] - body.slots[:, np.add(hips, 2)]
-    legs = were + (bowed.slots - body.slots)[:, hips] + move_m[:, None]
-    rise = np.sqrt(np.maximum((were**2 - legs**2 * _LEVEL).sum(axis=2), 0.0))
-    move_m[:, 1] -= blurred(np.maximum(legs[..., 1] - rise, 0.0).max(axis=1), 0.5 * _EASE_S * fps)
-    for hip in hips:
-        bends[:, hip : hip + 2] = _leg_bends(body, hip, bowed.slots[:, hip] + move_m)
+    for _ in range(_BALANCING_ROUNDS):
+        # Hips that go back over straight legs have to come down too.
+        legs = were + (bowed.slots - body.slots)[:, hips] + wanted_m[:, None]
+        rise = np.sqrt(np.maximum((were**2 - legs**2 * _LEVEL).sum(axis=2), 0.0))
+        lower_m = blurred(np.maximum(legs[..., 1] - rise, 0.0).max(axis=1), 0.5 * _EASE_S * fps)
+        move_m = wanted_m - np.outer(lower_m, _UP)
+        for hip in hips:
+            bends[:, hip : hip + 2] = _leg_bends(body, hip, bowed.slots[:, hip] + move_m)
+        wanted_m += (body.weight - bent(body, bends, move_m).weight) * _LEVEL * standing
     return bends, move_m
 
 

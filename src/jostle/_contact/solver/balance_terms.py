@@ -18,7 +18,7 @@ _LEGS, _ARMS = 0.2, 0.1  # of the body's mass, which go along with the hips and 
 
 def plan_balance(balance: Record, armature: Armature, proxy: Record) -> None:
     """Share the weight among the belly, the chest and the head, by their bulk."""
-    grids = tposed_grids(proxy, armature)
+    grids = tposed_grids(proxy, armature) + proxy["to_flesh"]
     torso, head = (grids[slice(*layout.GRID_START[p : p + 2])] for p in (layout.TORSO, layout.HEAD))
     lumps = (*np.split(torso, 2), head)
     bulk = np.array([np.prod(np.ptp(lump, axis=0)) for lump in lumps])

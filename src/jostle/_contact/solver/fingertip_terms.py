@@ -82,5 +82,5 @@ def fingertip_terms(s: Record) -> None:
             ours, our_radius = _on_phalanx(proxy, s.target, a, on_a)
             theirs, their_radius = _on_phalanx(proxy, s.target, b, on_b)
             gap = length(sub(ours, theirs)) - our_radius - their_radius - tips.gap[pair]
-            firm = weight * huber(gap, 0.002) * (0.1 if s.system.stage == BODY else 1.0)
+            firm = weight * huber(gap, s.tuning.finger_delta)
             pull(s, slot_a, ours, slot_b, unit(sub(ours, theirs)), gap, firm)

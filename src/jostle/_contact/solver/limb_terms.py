@@ -209,6 +209,8 @@ def _allowance(s: Record, row: Record, c: Record, k: int, out: Vec) -> float:
             quat(s.copy.pose.turn, CARRIER[c.effector]), vec(proxy.overlap[i], row.part)
         )
         depth += allowed_by(s, overlap, out) + tuning.socket_depth * carried**2
+        if c.effector < UPPER_ARM:  # legs belong under a skirt
+            depth += tuning.under_skirt * length(vec(proxy.to_flesh, c.point[k]))
     return float(depth)
 
 

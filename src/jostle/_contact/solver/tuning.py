@@ -84,6 +84,8 @@ class Tuning(NamedTuple):
     socket_depth: float = 0.02
     """How far an upper arm or a leg may sink into skin that it wholly carries."""
     in_socket: float = 0.02
+    under_skirt: float = 3.0
+    """How far a leg may go into what is worn, as a multiple of its height over the flesh."""
     widest_spread: float = 0.13
     spread_depth: float = -0.002
     """Feet are set out by up to this share of a leg, until stout legs press only so far."""
