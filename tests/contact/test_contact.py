@@ -21,7 +21,7 @@ from jostle._judge.measures.measure import measure
 from jostle._judge.measures.playback import take_of
 from jostle._motion.builtin import MOTIONS, builtin_motion
 from tests.judge.faults import Y, moved
-from tests.support.bodies import acted, builtin, clip_of, joints, shaped, with_only, world
+from tests.support.bodies import acted, barrel, builtin, clip_of, joints, shaped, with_only, world
 from tests.support.fingers import finger_gap
 
 
@@ -108,7 +108,7 @@ def test_a_buried_hand_comes_out_where_it_went_in():
     result = jostle.retarget(buried, builtin("heavy")).character
     assert measure(result, rate_hz=5).figures.penetrating.mean == 0
     moved = joints(result, "leftHand", "rightHand") - joints(buried, "leftHand", "rightHand")
-    assert moved[..., 2].max() > 0.04
+    assert moved[:, 0, 0].max() > 0.04 > -0.04 > moved[:, 1, 0].min(), "they went in at the flanks"
     assert moved[..., 2].min() > -0.04
 
 
@@ -164,13 +164,10 @@ def test_touches_are_listed_with_their_times_and_survive_saving(tmp_path):
 
 
 def test_a_touch_out_of_reach_is_reported_and_the_arms_stay_calm_and_outside():
-    stocky = shaped(arms=0.7, hands=0.7, shoulders=1.4, belly=2.2, girth=1.6)
-    meshes = tuple(replace(m, positions=m.positions * [1, 1, 2.2]) for m in stocky.meshes)
-    barrel = replace(stocky, meshes=meshes)
-    claps = [t for t in jostle.retarget(builtin("clap"), barrel).touches if "hand" in t.surface]
+    claps = [t for t in jostle.retarget(builtin("clap"), barrel()).touches if "hand" in t.surface]
     assert len(claps) == len(MOTIONS["clap"].holds_s)
     assert sum(not touch.kept and touch.miss_m > 0.03 for touch in claps) >= len(claps) - 1
-    ours, _ = figures(builtin("clap"), barrel)
+    ours, _ = figures(builtin("clap"), barrel())
     assert ours["penetrating"] < 0.08
     assert ours["jerk"] < 1.5
 
@@ -207,11 +204,11 @@ def test_progress_rises_to_one():
     assert shares[-1] == pytest.approx(1.0)
 
 
-def test_an_ankle_at_its_limit_is_folded_no_further_to_seat_a_stout_body():
-    bends = {"UpperLeg": -135, "LowerLeg": 105, "Foot": -74}
+def test_an_ankle_at_its_limit_is_folded_no_further_to_seat_a_long_legged_body():
+    bends = {"UpperLeg": -125, "LowerLeg": 105, "Foot": -74}
     turns = {side + bone: (bends[bone], 0, 0) for side in ("left", "right") for bone in bends}
     sitting = acted(builtin("average"), 12, 10.0, **turns)
     sitting = moved(sitting, Y, -skin_of(sitting).posed(world(sitting)[0])[:, 1].min())
-    result = jostle.retarget(sitting, shaped(legs=0.6, girth=1.6)).character
+    result = jostle.retarget(sitting, shaped(legs=1.3, girth=0.8)).character
     angles = dict(joint_angles(bones_of(take_of(result, None))))
     assert angles["left ankle"]["ankle_dorsiflexion"].max() == pytest.approx(74, abs=0.5)

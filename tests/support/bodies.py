@@ -74,3 +74,15 @@ def wearing(rig, bone, centre, radii, *, rigid=False):
     binding = np.array([rig.skeleton.names.index(bone)]), np.eye(4)[None]
     worn = Mesh("worn", points, triangles, bones, weights, *binding, rigid=rigid)
     return replace(rig, meshes=(*rig.meshes, worn))
+
+
+@cache
+def barrel():
+    """So wide that its hands cannot meet."""
+    stocky = shaped(arms=0.7, hands=0.7, shoulders=1.4, belly=2.2, girth=1.6)
+    wider = replace(stocky.skeleton.rest, translations=stocky.skeleton.rest.translations.copy())
+    tpose = replace(stocky.humanoid.tpose, translations=wider.translations)
+    for side, way in (("left", 1), ("right", -1)):
+        wider.translations[stocky.humanoid.roles[f"{side}UpperArm"], 0] += 0.25 * way
+    skeleton, humanoid = replace(stocky.skeleton, rest=wider), replace(stocky.humanoid, tpose=tpose)
+    return replace(stocky, skeleton=skeleton, humanoid=humanoid)

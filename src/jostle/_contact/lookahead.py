@@ -122,7 +122,7 @@ def upsampled(values: Floats, every: int, frames: int) -> Floats:
     if every == 1:
         return values
     lines = interpolated(np.arange(frames), np.arange(len(values)) * every, values)
-    return blurred(lines.astype(values.dtype), 0.4 * every)
+    return blurred(lines.astype(values.dtype), 0.55 * every)
 
 
 @realtime

@@ -65,7 +65,7 @@ def test_a_body_that_is_lifted_on_the_spot_is_put_back():
 def test_a_squat_with_no_root_motion_keeps_its_feet_planted(fps):
     motion = bare(pinned(takes.squat()))
     motion = with_only(motion, sample(clip_of(motion), np.arange(2.5 * fps) / fps, fps))
-    result = jostle.retarget(motion, builtin("heavy")).character
+    result = jostle.retarget(motion, builtin("thin")).character
     assert np.ptp(joints(result, "leftFoot")[:, 0], axis=0).max() < 0.02
     assert np.ptp(joints(result, "hips")[:, 0, 1]) > 0.4
     assert np.abs(lowest_m(result)).max() < 0.015

@@ -26,6 +26,7 @@ from jostle._judge.measures.touch_list import own_touches, playing, with_touches
 from tests.judge.blocks import figure
 from tests.judge.check.test_against_source import ON_CHEST, reaching
 from tests.judge.faults import builtin, clip_of, found, resampled, with_only
+from tests.support import bodies
 from tests.support.bodies import shaped
 
 OFF_CHEST = (0.0, 1.5, 0.29)
@@ -37,10 +38,7 @@ def listed(source, result):
 
 @pytest.fixture(scope="module")
 def barrel():
-    """Too stout for its hands to meet."""
-    stocky = shaped(arms=0.7, hands=0.7, shoulders=1.4, belly=2.2, girth=1.6)
-    meshes = tuple(replace(m, positions=m.positions * [1, 1, 2.2]) for m in stocky.meshes)
-    return replace(stocky, meshes=meshes)
+    return bodies.barrel()
 
 
 @pytest.fixture(scope="module")

@@ -16,13 +16,16 @@ _SLENDER = 4.5  # trunk length over radius; a stouter trunk has flatter ends
 _FACE = 0.7  # of the way forward. Further back, a head's skin may run on down the neck
 _NECK_FLARE = 1.35  # times its least width: there a neck has become the shoulders
 _NECK_LEVELS = 24
+_THROAT = 0.016  # how much lower a neck starts in front than at its sides
 
 
 def first_rays(skin: TSkin, part: int, flesh: Ints) -> Rays:
     """By the joints, and by the triangles of the part's `flesh` where joints say too little."""
     at, slot = skin.armature.positions, layout.CARRIER[part]
     if part == layout.NECK:
-        return _capsule(part, *_neck_axis(skin, flesh))
+        origins, directions = _capsule(part, *_neck_axis(skin, flesh))
+        low = (origins[-1, 1] - origins[:, 1]) / (origins[-1, 1] - origins[0, 1])
+        return Rays(origins - np.outer(_THROAT * low * directions[:, 2].clip(0), _UP), directions)
     if part > layout.HEAD and slot not in (slots.FOOT, slots.FOOT + slots.LIMB):
         first, last = _LIMB_SPANS[slots.LIMB_BONES.index(slot)]
         span = at[slot + 1] - at[slot]

@@ -17,8 +17,11 @@ _UNSKINNED_RADIUS = 0.02
 _OPEN_END = 0.85  # a dome over an open end is kept small, to hide inside the next part
 _CAP = 2.1  # arm radii from the shoulder joint
 _RIM = 0.95
+_THROAT = 0.5  # the sine of a ray's angle from the body's middle plane
+_NECK_REACH = 1.9  # times its usual radius
 _POLE_RINGS = 2  # their points are too close together to stand for an area
 _LIMBS_SHARE = 0.6
+_LINING = 0.01  # a layer this near beneath another goes with it
 _SEAT = 0.1  # below the hip joints: no trunk's own flesh is lower
 
 
@@ -93,11 +96,13 @@ def _layers(skin: TSkin, part: int, rays: Rays, triangles: Ints, worn: Bools) ->
         rings, sectors, dome = layout.GRIDS[part]
         hits = hits.only((hits.ray >= dome * sectors) & (hits.ray < (rings - dome) * sectors))
         if len(hits.ray):
-            hits = hits.only(hits.distance < 1.5 * np.median(hits.outermost().distance))
+            hits = hits.only(hits.distance < _NECK_REACH * np.median(hits.outermost().distance))
     if part == layout.TORSO:
         # A point that a limb carries would follow that limb, and then be in its way.
         on_limb = skin.parts[triangles[hits.triangle]] > layout.HEAD
-        hits = hits.only((hits.shares * on_limb).sum(axis=1) < _LIMBS_SHARE)
+        on_limb = (hits.shares * on_limb).sum(axis=1) >= _LIMBS_SHARE
+        beneath = hits.only(on_limb).reach(count)[hits.ray] - hits.distance
+        hits = hits.only(~on_limb & ((beneath < 0.0) | (beneath > _LINING)))
     below_hips = skin.between(slots.THIGH)[1] - rays.at(hits.distance, hits.ray)[:, 1]
     below_hips *= part == layout.TORSO
     apart, dangling = beyond_air(skin, part, rays, hits)
@@ -109,6 +114,8 @@ def _layers(skin: TSkin, part: int, rays: Rays, triangles: Ints, worn: Bools) ->
     if part == layout.TORSO:
         # Its holes close gently, or the skin at their rims would be in no grid.
         shrink[is_open & ~is_open[layout.NEIGHBOURS[:count]].all(axis=1)] = _RIM
+        # Nothing else covers the throat, where a double chin is the head's skin.
+        shrink[(rays.directions[:, 1] > 0.0) & (np.abs(rays.directions[:, 0]) < _THROAT)] = 1.0
 
     def radii_of(kept: Bools) -> Floats:
         radii = hits.only(kept).reach(count)

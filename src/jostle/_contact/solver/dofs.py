@@ -54,10 +54,10 @@ def _trunk() -> list[_Dof]:
 def _leg(side: int) -> list[_Dof]:
     step = slots.LIMB * side
     return [
-        *_ball(slots.THIGH + step, 0.3, 4.0, 70),
-        _Dof(slots.SHIN + step, HINGE, _X, 0.25, 4.0, 0, 155),
-        _Dof(slots.FOOT + step, ANKLE, _X, 0.08, 4.0, -60, 60),
-        *_ball(slots.FOOT + step, 0.08, 4.0, 60)[1:],
+        *_ball(slots.THIGH + step, 0.3, 6.5, 70),
+        _Dof(slots.SHIN + step, HINGE, _X, 0.25, 6.5, 0, 155),
+        _Dof(slots.FOOT + step, ANKLE, _X, 0.08, 6.5, -60, 60),
+        *_ball(slots.FOOT + step, 0.08, 6.5, 60)[1:],
     ]
 
 

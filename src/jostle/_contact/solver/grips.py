@@ -186,7 +186,7 @@ def _turn_together(s: Record, o: Record, row: Record, c: Record, crossed: float)
     # The palms' normal is square to both arms. Where those are in line, their rolls decide.
     line = unit(along(aim, other_aim, math.copysign(1.0, dot(aim, other_aim))))
     normal, square = sub(_easy_back(s, c.effector), _easy_back(o, row.part)), cross(aim, other_aim)
-    spread = fade(length(square), 0.95, 0.4)
+    spread = crossed * fade(length(square), 0.95, 0.4)
     if side == other_side and hand.way > 0.0:  # a handshake may be pumped either side of level
         spread *= fade(sense * dot(unit(square), unit(normal)), 0.5, 0.0)
     normal = unit(along(normal, line, (spread - 1.0) * dot(normal, line)))

@@ -31,7 +31,7 @@ from jostle._contact.solver.least_squares import (
     pull_all_ways,
     weight_for,
 )
-from jostle._contact.solver.limb_terms import help_for, pin_gain
+from jostle._contact.solver.limb_terms import help_for, pin_gain, place_delta
 from jostle._contact.solver.surfaces import (
     CHARACTER,
     FAR,
@@ -201,7 +201,7 @@ def hand_placement_terms(s: Record, row: Record, c: Record) -> None:
     ours, theirs, _ = meeting_points(s, s, row, CHARACTER, c)
     error = sub(sub(ours, theirs), rotate(turn, vec(c.goal, 0)))
     near = fade(c.gap, tuning.touching, tuning.height_range) * min(c.emphasis, 1.0)
-    weight = weight_for(near, tuning.own_hands_weight) * huber(length(error), tuning.place_delta)
+    weight = weight_for(near, tuning.own_hands_weight) * huber(length(error), place_delta(s, c))
     involve(s.system, 0.0)
     middle = along(ours, error, -0.5)
     pull_all_ways(s, slot, middle, other, error, weight * pin_gain(s, c))

@@ -68,6 +68,12 @@ def pin_gain(s: Record, c: Record) -> float:
 
 
 @routine
+def place_delta(s: Record, c: Record) -> float:
+    """A weakened touch goes its share of the way however far that is, so its pull grows longer."""
+    return float(s.tuning.place_delta / min(max(c.emphasis, 0.1), 1.0))
+
+
+@routine
 def help_for(s: Record, effector: int) -> float:
     """How much a limb may ask of the rest of the body. An arm asks only while its hand touches."""
     return float(s.help[int(effector > HAND)]) if effector >= UPPER_ARM else 1.0
@@ -114,7 +120,7 @@ def place_terms(s: Record, bodies: Record, surfaces: Record, effector: int) -> N
         normal, emphasis = rotate(turn, vec(c.normal, 0)), min(c.emphasis, 1.0)
         # A mere near miss is not worth wrenching an arm for.
         own_delta = fade(c.gap, tuning.touching, 2.0 * tuning.touch_range)
-        own_delta = tuning.place_delta * (0.3 + (_delta_scale(s, row) - 0.3) * own_delta)
+        own_delta = place_delta(s, c) * (0.3 + (_delta_scale(s, row) - 0.3) * own_delta)
         own_gain = relation.worth * pin_gain(s, c)
         near = fade(c.gap, tuning.touching, tuning.height_range * relation.range) * emphasis
         weight = weight_for(near * (0.3 + 0.7 * c.importance), tuning.height_weight)
@@ -202,7 +208,10 @@ def _allowance(s: Record, row: Record, c: Record, k: int, out: Vec) -> float:
     tuning, proxy, i = s.tuning, s.target_proxy, PROBE_START[c.effector] + k
     depth = tuning.soft_skin * fade(proxy.probe_radius[i], tuning.thick, tuning.slim)
     depth *= c.effector in _LOWER_ARMS
-    if row.kind == SKIN and not is_partners(s, row) and c.effector not in _LOWER_ARMS:
+    is_own = row.kind == SKIN and not is_partners(s, row)
+    if is_own and c.effector in _LOWER_ARMS and row.part == c.effector - 1:
+        depth += tuning.elbow_fold * (probes_of(c.effector) - 1 - k) ** 2
+    elif is_own and c.effector not in _LOWER_ARMS:
         # A limb cannot get away from the skin that it carries along.
         carried = proxy.socket[c.point[k], (c.effector - THIGH) // SIDE]
         overlap = rotate(

@@ -87,6 +87,7 @@ def own_arm(other: int) -> _Rows:
         (FOREARM, _SHINS, _FOREARM),
         (FOREARM, (NECK,), Relation(1.0, 0.002)),
         (FOREARM, (UPPER_ARM + other,), crossed),
+        (FOREARM, (UPPER_ARM + SIDE - other,), Relation(1.0, 0.004)),
         (FOREARM, (FLOOR,), _FOREARM),
         (UPPER_ARM, (TORSO, HEAD), Relation(0.3, force=0.2)),
         (UPPER_ARM, (*_THIGHS, FLOOR), Relation(0.01, 0.008)),

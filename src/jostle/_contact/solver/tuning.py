@@ -83,7 +83,9 @@ class Tuning(NamedTuple):
     thick: float = 0.06
     socket_depth: float = 0.02
     """How far an upper arm or a leg may sink into skin that it wholly carries."""
-    in_socket: float = 0.02
+    in_socket: float = 0.03
+    elbow_fold: float = 0.005
+    """How far a forearm may sink into its own upper arm, by the square of probes from the wrist."""
     under_skirt: float = 3.0
     """How far a leg may go into what is worn, as a multiple of its height over the flesh."""
     widest_spread: float = 0.13
@@ -252,9 +254,9 @@ class Tuning(NamedTuple):
     """Without look-ahead, the time in which a correction that nothing holds fades."""
     inertia_s: float = 0.0
     """It then has inertia too, which rounds its starts and stops. Half of `lag_s` is critical."""
-    arm_smooth_s: float = 0.25
-    leg_smooth_s: float = 0.12
-    trunk_smooth_s: float = 0.45
+    arm_smooth_s: float = 0.18
+    leg_smooth_s: float = 0.08
+    trunk_smooth_s: float = 0.35
     finger_smooth_s: float = 0.06
     """With look-ahead, the time over which a correction that nothing holds is smoothed."""
     rest_s: float = 3.0
