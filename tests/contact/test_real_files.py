@@ -21,7 +21,8 @@ def test_the_macarena_lands_on_the_fat_man(data, tmp_path):
     assert measure(copy.character, rate_hz=4).figures.penetrating.mean > 0.5
     assert ours.penetrating.mean <= 0.02
     assert 0.8 < ours.jerk < 1.25
-    assert check(result.character, dance).findings == ()
+    findings = check(result.character, dance).findings
+    assert [each for each in findings if not each.in_source] == []  # the capture has one glitch
     assert all(touch.kept for touch in result.touches)
     kept = {touch.surface for touch in result.touches if touch.kept}
     assert {"head", "torso"} <= kept

@@ -3,7 +3,7 @@
 Captures roll wrists badly and miss a partner's hand by a span, so one frame cannot say what two
 hands are doing. The evidence is added up over the time that they stay together: in a file from both
 ends, which decides once for the whole touch, and in a stream so far. They grip if they stay, meet
-flat if they are held up side by side, and else only brush or rest on each other.
+flat if partners hold them up side by side, and else only brush or rest on each other.
 
 Palm to palm, all that is left to choose is how the hands cross. At a `way` of 1 the second's
 fingers go round the first's little-finger edge, which between two right hands is a handshake. At -1
@@ -102,9 +102,9 @@ def _signs(s: Record, o: Record, row: Record, c: Record) -> tuple[float, ...]:
         hanging = _over(s, -max(aim[1], other_aim[1]), tuning.hand_hanging) * _over(s, -facing, 0.0)
         stacked = _over(s, alike, tuning.side_by_side) * (1.0 - raised)
         return 1.0, way, raised * flat, max(hanging, stacked), 1.0
-    # A body's own hands are captured together, and are believed.
+    # A body's own hands are captured together, and believed: side by side they stay as they are.
     opposed = _over(s, min(facing, -alike), tuning.palm_to_palm)
-    return 1.0, way, flat, 1.0 - opposed, 1.0
+    return 1.0, way, 0.0, 1.0 - opposed * (1.0 - flat), 1.0
 
 
 @routine

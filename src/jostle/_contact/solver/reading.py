@@ -1,6 +1,6 @@
 """Which contacts a body has in this frame, and how much each of them counts."""
 
-from jostle._body.proxy.layout import HAND, HAND_PROBES, NECK, SIDE, THIGH, UPPER_ARM
+from jostle._body.proxy.layout import FOREARM, HAND, HAND_PROBES, NECK, SIDE, THIGH, UPPER_ARM
 from jostle._contact.solver.contacts import (
     CLAIM,
     CLOSED,
@@ -81,6 +81,15 @@ def own_hands_gap(s: Record) -> float:
 
 
 @routine
+def _by_itself(s: Record, row: Record, c: Record) -> float:
+    """0 for a touch on the other wrist that only comes of two hands being together, else 1."""
+    if is_partners(s, row) or row.part not in (FOREARM, FOREARM + SIDE):
+        return 1.0
+    hands, touching = own_hands_gap(s), s.tuning.touching
+    return 1.0 - fade(hands, touching, 2.0 * touching) * fade(hands - c.gap, 0.0, 0.5 * touching)
+
+
+@routine
 def weigh_contacts(s: Record, bodies: Record, surfaces: Record) -> None:
     """Carry each contact over to the character, and weigh it against its effector's others."""
     tuning = s.tuning
@@ -113,6 +122,7 @@ def weigh_contacts(s: Record, bodies: Record, surfaces: Record) -> None:
             c.importance = fade(max(c.gap, 0.0) - max(least, 0.0), 0.0, tuning.importance_range)
             if row.kind == SKIN:
                 c.importance *= (c.reading[CLAIM] / strongest) ** tuning.precedence
+                c.importance *= _by_itself(s, row, c)
             if probes_of(effector) == HAND_PROBES:
                 asks = fade(c.gap, tuning.touching, tuning.touch_range) * min(c.emphasis, 1.0)
                 s.help[int(effector > HAND)] = max(s.help[int(effector > HAND)], asks)

@@ -62,7 +62,7 @@ def own_leg(other: int) -> _Rows:
     crossed = Relation(2.0, 0.006, 0.6, 0.4, force=0.1, **_ON_LIMB)
     return [
         (THIGH, (THIGH + other,), Relation(1.0, 0.002, force=0.4)),
-        (THIGH, (TORSO, HEAD), Relation(3.0, 0.003)),
+        (THIGH, (TORSO, HEAD), Relation(3.0, 0.004, force=0.5)),
         (SHIN, (TORSO, HEAD), Relation(1.0, 0.006, force=0.1)),
         (SHIN, (THIGH + other, SHIN + other), crossed),
         (FOOT, (THIGH + other, SHIN + other), crossed),
@@ -83,7 +83,9 @@ def own_arm(other: int) -> _Rows:
         (HAND, _FEET, _HAND._replace(clearance=0.2, range=0.6, near_miss=0.5)),
         (HAND, (UPPER_ARM + other, FOREARM + other), on_arm),
         (HAND, (FLOOR,), Relation(0.3, worth=0.1, range=0.4)),
-        (FOREARM, (TORSO, HEAD, *_THIGHS), _FOREARM._replace(outline=1.0)),
+        # It often grazes the trunk by chance, which is not worth taking its hand elsewhere for.
+        (FOREARM, (TORSO, HEAD), _FOREARM._replace(worth=0.03, outline=1.0)),
+        (FOREARM, _THIGHS, _FOREARM._replace(outline=1.0)),
         (FOREARM, _SHINS, _FOREARM),
         (FOREARM, (NECK,), Relation(1.0, 0.002)),
         (FOREARM, (UPPER_ARM + other,), crossed),

@@ -77,7 +77,7 @@ class Tuning(NamedTuple):
     """A probe this near a surface could enter it in one step, so it gets a bound."""
     clearance_weight: float = 1000.0
     clearance_delta: float = 0.02
-    soft_skin: float = 0.005
+    soft_skin: float = 0.002
     """How far a forearm may sink in as its radius goes from `slim` to a cartoon's `thick`."""
     slim: float = 0.042
     thick: float = 0.06
