@@ -54,7 +54,7 @@ from jostle._contact.solver.reading import (
     watch_character,
     weigh_contacts,
 )
-from jostle._contact.solver.state import BODY_STIFFNESS, FOLLOWED
+from jostle._contact.solver.state import BODY_STIFFNESS, ELBOWS, FOLLOWED, WRISTS
 from jostle._contact.solver.surfaces import (
     CHARACTER,
     FAR,
@@ -67,7 +67,7 @@ from jostle._contact.solver.surfaces import (
     own_row,
 )
 from jostle._core.compiled import realtime, routine
-from jostle._core.vec import Record, add, put, vec
+from jostle._core.vec import Record, add, length, put, sub, vec
 
 LIVE, GUIDED, FINISH, SURVEY = range(4)
 """What a step holds to. LIVE: the frame before. GUIDED: a smoothed earlier pass. FINISH: such a
@@ -106,6 +106,18 @@ def _is_free(s: Record, d: int, mode: int) -> bool:
 
 
 @routine
+def _arm_lag_s(s: Record, side: int) -> float:
+    """Live, an arm's correction changes slowly while the arm rests, so that it does not creep."""
+    tuning, travel = s.tuning, 0.0
+    for k in (WRISTS + side, ELBOWS + side):
+        travel += 0.5 * length(sub(vec(s.copy.pose.at, FOLLOWED[k]), vec(s.copied_at, k)))
+    resting_s = tuning.live_rest_s / (
+        1.0 + tuning.live_rest_s * travel / s.dt_s / tuning.live_travel
+    )
+    return float(max(tuning.lag_s, resting_s))
+
+
+@routine
 def _start(s: Record, ground: Record, mode: int) -> None:
     """Copy the frame in `s.copy.performed`, and put the guide's correction on it."""
     copy, joints, tuning, dt_s = s.copy, s.joints, s.tuning, s.dt_s
@@ -114,14 +126,16 @@ def _start(s: Record, ground: Record, mode: int) -> None:
         bend_pose(copy.target, copy.pose, s.bend)
     for slot in range(copy.target.count):
         put(copy.pose.at, slot, add(vec(copy.pose.at, slot), vec(s.shift, 0)))
+    lags_s = _arm_lag_s(s, 0), _arm_lag_s(s, 1), tuning.lag_s
     for k in range(len(FOLLOWED)):
         put(s.copied_at, k, vec(copy.pose.at, FOLLOWED[k]))
     last = DOFS if s.whole_hands else FIRST_LEG_DOF
     shape_hands(s)
     start_from_copy(joints, copy.target, copy.pose, 0, last)
     direct_joints(s)
-    drag, mass = tuning.lag_s / dt_s, (tuning.inertia_s / dt_s) ** 2
+    mass = (tuning.inertia_s / dt_s) ** 2
     for d in range(last):
+        drag = lags_s[min(2 * d // FIRST_LEG_DOF, 2)] / dt_s
         weight, joints.before[d], is_free = (
             tuning.guide_weight,
             joints.value[d],

@@ -254,6 +254,9 @@ class Tuning(NamedTuple):
     """Without look-ahead, the time in which a correction that nothing holds fades."""
     inertia_s: float = 0.0
     """It then has inertia too, which rounds its starts and stops. Half of `lag_s` is critical."""
+    live_rest_s: float = 0.0
+    live_travel: float = 0.15
+    """An arm's takes so long while the arm rests, or else about this much of its travel."""
     arm_smooth_s: float = 0.18
     leg_smooth_s: float = 0.08
     trunk_smooth_s: float = 0.35
