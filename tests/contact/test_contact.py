@@ -43,6 +43,8 @@ def figures(source, character, motion=None, **options):
         ("facepalm", "cartoon"),
         ("head_scratch", "child"),
         ("clap", "giant"),
+        ("chin_rest", "cartoon"),
+        ("floor_sit", "heavy"),
     ],
 )
 def test_touches_that_a_copy_loses_are_kept(motion, body):

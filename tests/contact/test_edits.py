@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 import jostle
 from jostle._body.parts import Part, skin_of
@@ -29,7 +30,7 @@ def skin(character, part, time_s):
 
 
 def apart_m(points, others):
-    return np.linalg.norm(points[::3, None] - others, axis=2).min()
+    return KDTree(others).query(points)[0].min()
 
 
 def gap_h(result, source, part, time_s):

@@ -1,11 +1,22 @@
-"""Distances between pieces of real skin, by libigl."""
+"""How far fingers are curled, and distances between their real skins, by libigl."""
 
 import igl
 import numpy as np
 
 from jostle._body.parts import skin_of
+from jostle._body.roles import FINGERS, finger
+from tests.support.bodies import degrees_between, joints
 
 _GRID = np.array([(i, j, 4 - i - j) for i in range(5) for j in range(5 - i)]) / 4
+
+
+def curls_deg(character, side):
+    """(frames, the four fingers): the bends at the knuckle and the middle joint, together."""
+    along = np.diff(joints(character, f"{side}Hand", f"{side}MiddleProximal"), axis=1)[:, 0]
+    bones = (np.diff(joints(character, *finger(side, name)), axis=1) for name in FINGERS[1:])
+    return np.transpose(
+        [degrees_between(along, b[:, 0]) + degrees_between(b[:, 0], b[:, 1]) for b in bones]
+    )
 
 
 def finger_gap(character, world_pose, role_a, role_b):

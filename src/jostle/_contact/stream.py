@@ -22,7 +22,7 @@ from jostle._core.compiled import bound
 from jostle._core.skeleton import Pose, lineage, subtree
 from jostle._core.vec import Record
 
-FULL = Tuning(lag_s=0.4, inertia_s=0.21, live_rest_s=8.0, iterations=2.0, tolerance=0.005)
+FULL = Tuning(lag_s=0.35, inertia_s=0.15, live_rest_s=8.0, iterations=2.0, tolerance=0.005)
 WRISTS = FULL._replace(iterations=1.0, height_range=0.09, place_range=0.07)
 
 

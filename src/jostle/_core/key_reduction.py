@@ -22,7 +22,7 @@ from jostle._core.joint_tracks import composed, local_track, relative, world_tra
 from jostle._core.skeleton import Pose, lineage
 
 # Our own limits. However large the error allowed, a touch and a planted foot get no more.
-_TOUCH_M, _PLANTED_M = 1e-3, 3e-4
+_TOUCH_M, _PLANTED_M = 1e-3, 2e-4
 _PLANTED_SPEED = 0.15  # body heights a second
 _FLESH = 0.1  # of the height: the reach of a bone whose skin is not known
 _ROUNDING = 0.97  # leaves room for float32 values and times

@@ -19,6 +19,7 @@ from jostle._judge.measures.surface import surface_of
 from jostle._motion.builtin import MOTIONS, builtin_motion
 
 TOUCHING = ["hands_on_hips", "arms_crossed", "belly_pat", "facepalm", "head_scratch", "kneel"]
+TOUCHING += ["chin_rest"]
 FEET = (Part.LEFT_FOOT, Part.RIGHT_FOOT)
 
 
@@ -68,6 +69,15 @@ def test_a_pat_lifts_one_hand_and_leaves_the_other():
     left, right = (played("belly_pat").gap_m(1.68, pair) for pair in MOTIONS["belly_pat"].touches)
     assert left < 0.003
     assert right > 0.01
+
+
+def test_one_who_sits_on_the_floor_has_seat_and_soles_on_it_and_hands_on_its_knees():
+    take = played("floor_sit")
+    for time in (0.0, 2.2):
+        heights = take.points(frame_at(time))[:, 1]
+        for parts in (FEET, (Part.TORSO, Part.LEFT_THIGH, Part.RIGHT_THIGH)):
+            assert heights[np.isin(take.surface.parts, parts)].min() == pytest.approx(0, abs=1e-3)
+        assert max(take.gap_m(time, roles) for roles in MOTIONS["floor_sit"].touches) < 0.003
 
 
 @pytest.mark.parametrize("name", [*TOUCHING, "walk"])

@@ -46,6 +46,11 @@ def test_the_scenes_name_built_ins_and_share_no_file():
     assert all(scene.motion in MOTIONS and scene.body in PRESETS for scene in compared)
 
 
+def test_the_handshake_meets_only_with_jostle(tmp_path):
+    _, copy, own = scenes.Handshake().make(tmp_path).panels
+    assert [figure.tone for figure in copy.figures + own.figures] == ["bad", "good", "good", "good"]
+
+
 def test_the_first_scene_makes_the_point_with_the_figures_of_check(visit, tmp_path, monkeypatch):
     monkeypatch.setattr(scenes, "SCENES", (SCENES[0], Flag("next")))
     assert run("demo", "-o", tmp_path / "new" / "demo", "--no-open") == 0

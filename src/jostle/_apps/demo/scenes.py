@@ -5,6 +5,7 @@ from typing import Protocol
 
 from jostle._apps.demo.comparison import Comparison
 from jostle._apps.demo.folds import Folds
+from jostle._apps.demo.handshake import Handshake
 from jostle._apps.demo.shove import Shove
 from jostle._apps.demo.story import Story
 from jostle._show.viewer.values import Exhibit
@@ -73,6 +74,21 @@ SCENES: tuple[Scene, ...] = (
         "Arms crossed",
         "Thick arms have to fold over each other, and over a deep chest.",
     ),
+    Comparison(
+        "chin_rest",
+        "cartoon",
+        "Chin rest",
+        "A hand has to stay still under the chin, which is far lower on so large a head.",
+        angle_deg=-35.0,
+    ),
+    Comparison(
+        "floor_sit",
+        "heavy",
+        "Sitting on the floor",
+        "The seat rests on the floor and the hands on the knees, which have a belly to clear.",
+        angle_deg=35.0,
+    ),
+    Handshake(),
     Comparison(
         "head_scratch",
         "child",

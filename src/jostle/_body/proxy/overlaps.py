@@ -40,7 +40,7 @@ def note_overlaps(proxy: Record, armature: Armature, character: Character) -> No
     distances, ways = np.zeros((len(limb), PARTS)), np.zeros((len(limb), PARTS, 3))
     centres = np.ascontiguousarray(at + quat.rotate(turns, proxy["probe_offset"][limb]))
     _measure(surface, centres, distances, ways)
-    ways = quat.rotate(quat.inverse(turns)[:, None], ways)
+    ways[:] = quat.rotate(quat.inverse(turns)[:, None], ways)
     radii = np.linalg.norm(proxy["probe_axes"][limb, None] * ways, axis=-1)
     proxy["overlap"][limb] = ways * np.maximum(radii - distances, 0.0)[..., None]
 

@@ -13,15 +13,20 @@ from jostle._contact.editing.emphasis import Cell, emphasis_of
 from jostle._contact.editing.reaches import reaches_of
 from jostle._contact.editing.values import LIMBS, LimbEdit
 from jostle._contact.pairing import Pairing
+from jostle._core import quat
 from jostle._core.arrays import Floats
+from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, poses
+from jostle._core.easing import smoothstep
 from jostle._core.errors import warn
+from jostle._core.skeleton import lineage, subtree
 from jostle._core.vec import Record
 
 Progress: TypeAlias = Callable[[float], None] | None
 
 _MISSED = 0.03  # body heights from a place
 _SHOWING_S = 0.1
+_CONFINED = 0.25  # of an ease: from here on, the edited solve stands alone
 
 
 def edited_solve(
@@ -45,7 +50,8 @@ def edited_solve(
         return keep(pairings, edits=records, directions=directions, progress=tell)
 
     posing = [edit for edit in edits if edit.moves or edit.swivel or edit.shape]
-    rows = np.flatnonzero(sum((edit.force(times_s) for edit in posing), 0.0 * times_s))
+    force = sum((edit.force(times_s) for edit in posing), 0.0 * times_s)
+    rows = np.flatnonzero(force)
     if not len(rows):
         return solve(edits, [], progress)
 
@@ -57,7 +63,8 @@ def edited_solve(
         ]
 
     unmoved = [edit for edit in edits if not edit.moves]
-    figures = figures_in(solve(unmoved, [], progress and (lambda done: progress(0.5 * done))))
+    unposed = solve(unmoved, [], progress and (lambda done: progress(0.5 * done)))
+    figures = figures_in(unposed)
     directions = [Direction(figures, who) for who in range(len(pairings))]
     reaches, records = reaches_of(edits, times_s[rows], figures), []
     for edit, reach in reaches:
@@ -67,6 +74,8 @@ def edited_solve(
         records.append(np.zeros((len(times_s), 1), direction.records.dtype))
         records[-1][rows, 0] = direction.records
     results = solve(edits, records, progress and (lambda done: progress(0.5 + 0.5 * done)))
+    for pairing, result, plain in zip(pairings, results, unposed, strict=True):
+        _confine(pairing.character.body, result, plain, smoothstep(force / _CONFINED))
 
     solved, showing = figures_in(results), _SHOWING_S * results[0].fps
     for edit, reach in reaches:
@@ -81,6 +90,18 @@ def edited_solve(
             name = pairings[edit.who].character.body.name
             warn(f"{edit.origin}: {name} has no finger bones, so its hand keeps its own shape")
     return results
+
+
+def _confine(body: Character, result: Clip, plain: Clip, share: Floats) -> None:
+    """Smoothing spills past an edit's ends, so the upper body is put back as it was there."""
+    above = subtree(body.skeleton, humanoid_of(body).roles["hips"])
+    for role in ("leftUpperLeg", "rightUpperLeg"):
+        above &= ~subtree(body.skeleton, humanoid_of(body).roles[role])
+        above[lineage(body.skeleton, humanoid_of(body).roles[role])] = False
+    tracks = above[result.rotated]
+    result.rotations[:, tracks] = quat.slerp(
+        plain.rotations[:, tracks], result.rotations[:, tracks], share[:, None]
+    )
 
 
 def _warn_of_miss(edit: LimbEdit, miss_m: float, time_s: float) -> None:

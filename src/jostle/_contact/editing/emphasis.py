@@ -19,6 +19,10 @@ from jostle._core.vec import Record
 Cell: TypeAlias = tuple[int, int, int]
 """A body, a part of one of its limbs, and a row of the table of surfaces or `ANYWHERE`."""
 
+# An arm resists a weakened touch this many times more than its posture alone would, as it also
+# keeps its hand's facing and its clearance.
+_ARM_STIFFNESS = 2.2
+
 
 class Emphasis:
     """0 ignores a touch, 1 leaves it be and 2 pins it. What is set later overrules."""
@@ -74,6 +78,8 @@ def emphasis_of(
     for edit in edits:
         if edit.moves or edit.emphasis is not None:
             wanted, force = 0.0 if edit.moves else edit.emphasis or 0.0, edit.force(times_s)
+            if wanted < 1.0:
+                wanted *= _ARM_STIFFNESS / (1.0 + (_ARM_STIFFNESS - 1.0) * wanted)
             for cell in _cells(edit, bodies):
                 emphasis.ease(cell, wanted, force)
     return emphasis

@@ -8,7 +8,7 @@ from jostle._body import armature as slots
 from jostle._body.proxy.layout import CARRIER, FOOT, HAND, PROBE_START, SIDE, THIGH, UPPER_ARM
 from jostle._body.proxy.surface import to_world
 from jostle._contact.solver.contacts import probes_of
-from jostle._contact.solver.dofs import DOFS, FIRST_TRUNK_DOF, FREE, KIND, WIDTH, WORLD
+from jostle._contact.solver.dofs import DOFS, FIRST_TRUNK_DOF, FREE, HINGE, KIND, WIDTH, WORLD
 from jostle._contact.solver.least_squares import (
     add_row,
     build_row,
@@ -119,6 +119,8 @@ def direct_joints(s: Record) -> None:
                 joints.posture_weight[d] *= (1.0 - slack) / (1.0 - s.slack[limb])
             if limb >= 2 and slot == upper:
                 low, high = -tuning.directed_swing, tuning.directed_swing
+            elif slot == upper + 1 and KIND[d] == HINGE:
+                low += tuning.directed_bend
             elif is_twist:
                 twist = twist_angle(quat(joints.copied, slot), vec(joints.axis, d))
                 low = min(-tuning.directed_twist - twist, 0.0)
@@ -184,14 +186,14 @@ def _reach_terms(s: Record, bodies: Record, reach: Record) -> None:
     for k in range(2):
         if length(vec(reach.own_way, k)) > 0.0:
             own = rotate(quat(s.copy.pose.turn, slot), vec(reach.own_way, k))
-            wanted = rotate(turn, vec(reach.wanted_way, k))
+            wanted, share = rotate(turn, vec(reach.wanted_way, k)), 1.0
             if k == 1 and length(vec(reach.own_way, 0)) > 0.0:
                 # Fingers point that way as nearly as they can while the pad lies on its place.
                 facing = rotate(turn, vec(reach.wanted_way, 0))
                 wanted = unit(along(wanted, facing, -dot(wanted, facing)))
                 rise = dot(vec(reach.own_way, 0), vec(reach.own_way, 1))
                 wanted = along(scale(wanted, math.sqrt(max(1.0 - rise**2, 0.0))), facing, rise)
-            share = tuning.pointing_share if k else 1.0
+                share = tuning.pointing_share
             _point_along(s, slot, mover, unit(own), unit(wanted), weight * share)
 
 

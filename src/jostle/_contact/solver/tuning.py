@@ -241,6 +241,8 @@ class Tuning(NamedTuple):
     """How much of that its fingers have, to point their way."""
     swivel_weight: float = 30.0
     """Of an elbow or a knee pointing its way, against the copied pose's hold on it."""
+    directed_bend: float = 0.15
+    """Radians that a directed knee or elbow keeps, since a straight one cannot begin to bend."""
     directed_slack: float = 0.92
     """The share of its hold on the copied pose that it loses."""
     directed_help: float = 0.5
@@ -255,7 +257,7 @@ class Tuning(NamedTuple):
     inertia_s: float = 0.0
     """It then has inertia too, which rounds its starts and stops. Half of `lag_s` is critical."""
     live_rest_s: float = 0.0
-    live_travel: float = 0.15
+    live_travel: float = 0.1
     """An arm's takes so long while the arm rests, or else about this much of its travel."""
     arm_smooth_s: float = 0.18
     leg_smooth_s: float = 0.08

@@ -81,7 +81,7 @@ def perform(
     """
     times = np.arange(len(down)) / FPS
     arrival = held(limb, pose, visit) if arrival is None else arrival
-    there = _riding(limb, pose, visit, arrival) + play
+    there = riding(limb, pose, visit, arrival) + play
     trips = ((visit.leave_s, visit.hold_s[0]), (visit.hold_s[1], visit.back_s))
     going, coming = (ease(times, *trip)[:, None] for trip in trips)
     share = going - coming
@@ -127,7 +127,7 @@ def _steered(
     return angles
 
 
-def _riding(limb: Limb, pose: Pose, visit: Visit, arrival: Floats) -> Floats:
+def riding(limb: Limb, pose: Pose, visit: Visit, arrival: Floats) -> Floats:
     """(frames, angles) that keep the hand still on the skin under it while the body moves."""
     body, wrist = limb.body, wrist_of(limb.body, limb.side)
     times = np.arange(len(pose.rotations)) / FPS

@@ -14,7 +14,7 @@ from jostle._core.clip import clip_from_poses
 from jostle._core.easing import FPS, frame_at
 from jostle._core.errors import JostleError
 from jostle._core.skeleton import Pose
-from jostle._motion.builtin import exercise, locomotion, self_touches, two_handed
+from jostle._motion.builtin import exercise, locomotion, resting, self_touches, two_handed
 from jostle._motion.builtin.self_touches import Holds
 
 
@@ -74,6 +74,13 @@ MOTIONS: Mapping[str, Motion] = MappingProxyType(
         "facepalm": Motion(5.0, ((1.45, 3.4),), (("rightHand", "head"),), self_touches.facepalm),
         "head_scratch": Motion(
             5.0, ((1.4, 3.4),), (("rightHand", "head"),), self_touches.head_scratch
+        ),
+        "chin_rest": Motion(5.6, ((1.5, 4.0),), (("rightHand", "head"),), resting.chin_rest),
+        "floor_sit": Motion(
+            4.4,
+            ((0.0, 4.4),),
+            (("leftHand", "leftUpperLeg"), ("rightHand", "rightUpperLeg")),
+            resting.floor_sit,
         ),
         "kneel": Motion(7.4, ((2.7, 4.6),), (("leftHand", "leftUpperLeg"),), locomotion.kneel),
         "walk": Motion(5.2, (), (), locomotion.walk),

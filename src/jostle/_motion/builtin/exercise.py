@@ -16,18 +16,15 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.easing import blurred, during, keyed, pulse
-from jostle._core.skeleton import Pose, forward_kinematics
-from jostle._core.skinning import skin, some_vertices
+from jostle._core.skeleton import Pose
 from jostle._motion.builtin.arm_placement import cleared, limb_of
-from jostle._motion.builtin.idle import on_feet, place_of
+from jostle._motion.builtin.idle import on_feet, on_seat, place_of, trunk
 from jostle._motion.builtin.self_touches import Holds
 from jostle._motion.face import Mood, ahead, blinks, express
 from jostle._motion.feet import Sole, Tread, placed, sole_of
 from jostle._motion.posture import change, posture, with_arm
 
 _X, _Y, _Z = np.eye(3)
-_SPINE = {"spine": 0.38, "chest": 0.36, "upperChest": 0.26}
-_NECK = {"neck": 0.55, "head": 0.45}
 _FIST = {"fan": 0, "knuckle": 80, "curl": 85, "oppose": 38, "adduct": 14, "thumb": 36}
 _BOUNCE_S = 0.5
 
@@ -64,24 +61,12 @@ def sit_up(body: Character, t: Floats, _: Holds) -> Pose:
     up = repeated(0.15, 0.44, 0.48, 0.86)
     feet = [placed(sole, side, Tread(forward=0.74, outward=0.07)) for side in SIDES]
 
-    def posed(tip: Floats, bow: Floats, nod: Floats, pelvis_m: Floats) -> Pose:
-        pose = _trunk(body, pelvis_m, (tip, 0.0, 0.0), (bow, 0.0, 0.0), (nod, 0.0, 0.0))
-        return on_feet(body, pose, feet)
-
     tip, nod = _lying_deg(body)
     angles = (tip + 37.0 * up, 58.0 * curl, nod + (24.0 - nod) * tuck - 20.0 * up)
     pelvis_m = np.outer(np.ones(len(t)), [0.0, 0.12 * sole.leg_m, 0.0])
     # The seat rolls forward on the floor, as a wheel of its own height would.
     pelvis_m[:, 2] = pelvis_m[:, 1] * np.radians(37.0 * up)
-    mesh, is_seat = whole_skin(body), skin_of(body).parts != Part.HEAD
-    is_seat &= ~np.isin(skin_of(body).parts, [Part.LEFT_FOOT, Part.RIGHT_FOOT])
-    is_seat &= np.abs(mesh.positions[:, 0]) < 0.25 * sole.leg_m
-    seat = some_vertices(mesh, is_seat)
-    for _pass in range(2):
-        world = forward_kinematics(body.skeleton, posed(*angles, pelvis_m))
-        lowest = np.array([skin(seat, world[frame])[:, 1].min() for frame in range(len(t))])
-        pelvis_m[:, 1] -= blurred(lowest, 0.15)
-    pose = posed(*angles, pelvis_m)
+    pose = on_seat(body, trunk(body, pelvis_m, *((angle, 0.0, 0.0) for angle in angles)), feet)
 
     by_temple = posture(
         shrug=8, hunch=2, swing=84, spread=50, twist=2, elbow=136, pronate=10, flex=16,
@@ -130,7 +115,7 @@ def kick(body: Character, t: Floats, _: Holds) -> Pose:
         + 58.0 * turned
     )
     turn = -4.0 - 20.0 * jab + 24.0 * cross - 14.0 * thrust - 30.0 * turned
-    pose = _trunk(
+    pose = trunk(
         body,
         hips_m + sole.leg_m * shift,
         (5.0 - 24.0 * thrust - 6.0 * turned, swivel, -36.0 * turned),
@@ -209,23 +194,6 @@ def _pivoted(sole: Sole, tread: Tread, degrees: Floats) -> Tread:
     )
     outward, _, forward = ((before - after) * mirror("left")).T
     return replace(turned, outward=tread.outward + outward, forward=tread.forward + forward)
-
-
-def _trunk(body: Character, pelvis_m: Floats, *angles: tuple[Floats | float, ...]) -> Pose:
-    """(frames, joints) poses from the angles of the pelvis, the back and the neck: each forward,
-    to the left, and over to the right."""
-    roles, frames = humanoid_of(body).roles, len(pelvis_m)
-    rotations = quat.identity(frames, len(body.skeleton))
-    for shares, degrees in zip(({"hips": 1.0}, _SPINE, _NECK), angles, strict=True):
-        for role, share in shares.items():
-            pitch, yaw, roll = (
-                quat.about(axis, share * angle)
-                for angle, axis in zip(degrees, (_X, _Y, _Z), strict=True)
-            )
-            rotations[:, roles[role]] = quat.multiply(quat.multiply(yaw, roll), pitch)
-    translations = np.tile(body.skeleton.rest.translations, (frames, 1, 1))
-    translations[:, roles["hips"]] = pelvis_m
-    return Pose(translations, rotations)
 
 
 def _lying_deg(body: Character) -> tuple[float, float]:

@@ -5,18 +5,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jostle._body.mannequin.rig import whole_skin
+from jostle._body.parts import Part, skin_of
 from jostle._body.roles import SIDES, leg
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
-from jostle._core.easing import beneath
+from jostle._core.easing import beneath, blurred
 from jostle._core.ik import Reach, reach
 from jostle._core.skeleton import Pose, forward_kinematics
-from jostle._motion.feet import Sole, Tread, placed
+from jostle._core.skinning import skin, some_vertices
+from jostle._motion.feet import Sole, Tread, placed, sole_of
 
 _KNEE_HINGE = np.array([1.0, 0.0, 0.0])
 _LONGEST_LEG = 0.9965  # a knee never locks: this leaves it bent by ten degrees
 _BREATH_S = 3.4
+_X, _Y, _Z = np.eye(3)
+_SPINE = {"spine": 0.38, "chest": 0.36, "upperChest": 0.26}
+_NECK = {"neck": 0.55, "head": 0.45}
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +100,38 @@ def on_feet(body: Character, pose: Pose, feet: Sequence[tuple[Pose, Floats]]) ->
         pose = reach(body.skeleton, pose, goal).pose
         pose.rotations[:, ball] = toes
     return pose
+
+
+def trunk(body: Character, pelvis_m: Floats, *angles: tuple[Floats | float, ...]) -> Pose:
+    """(frames, joints) poses from the angles of the pelvis, the back and the neck: each forward,
+    to the left, and over to the right."""
+    roles, frames = humanoid_of(body).roles, len(pelvis_m)
+    rotations = quat.identity(frames, len(body.skeleton))
+    for shares, degrees in zip(({"hips": 1.0}, _SPINE, _NECK), angles, strict=True):
+        for role, share in shares.items():
+            pitch, yaw, roll = (
+                quat.about(axis, share * angle)
+                for angle, axis in zip(degrees, (_X, _Y, _Z), strict=True)
+            )
+            rotations[:, roles[role]] = quat.multiply(quat.multiply(yaw, roll), pitch)
+    translations = np.tile(body.skeleton.rest.translations, (frames, 1, 1))
+    translations[:, roles["hips"]] = pelvis_m
+    return Pose(translations, rotations)
+
+
+def on_seat(body: Character, pose: Pose, feet: Sequence[tuple[Pose, Floats]]) -> Pose:
+    """As `on_feet`, with the pelvis lowered until the seat or the back rests on the floor."""
+    mesh, hips = whole_skin(body), humanoid_of(body).roles["hips"]
+    is_seat = ~np.isin(skin_of(body).parts, [Part.HEAD, Part.LEFT_FOOT, Part.RIGHT_FOOT])
+    seat = some_vertices(
+        mesh, is_seat & (np.abs(mesh.positions[:, 0]) < 0.25 * sole_of(body).leg_m)
+    )
+    pose = Pose(pose.translations.copy(), pose.rotations)
+    for _pass in range(2):
+        world = forward_kinematics(body.skeleton, on_feet(body, pose, feet))
+        lowest = [skin(seat, world[frame])[:, 1].min() for frame in range(len(world.rotations))]
+        pose.translations[:, hips, 1] -= blurred(np.array(lowest), 0.15)
+    return on_feet(body, pose, feet)
 
 
 def place_of(body: Character, pose: Pose, role: str) -> Floats:

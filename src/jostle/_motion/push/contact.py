@@ -134,7 +134,9 @@ def in_contact(m: Meeting) -> Pose:
     still, one = np.full(3, touch), np.ones((3, 1))
     facing, fingers = one * -normals[met], one * upright
     laying = Reach(hand, _PALM, one * on_skin[met], one[:, 0], one[:, 0], facing, fingers)
-    laid = _solved(m, pose[still], m.reaction[[met] * 3], (bends[still], move_m[still]), laying)
+    laid = _solved(
+        m, pose[still], m.reaction[np.full(3, met)], (bends[still], move_m[still]), laying
+    )
     lies = figure_of(m.pusher.body, laid[-1:])
     slopes = quat.between(normals[met], normals)
     on_skin = on_skin + quat.rotate(slopes, lies.pad_m(hand, _WRIST)[0] - on_skin[met])
@@ -142,8 +144,8 @@ def in_contact(m: Meeting) -> Pose:
     stroke = on_skin[met] + wrist - m.at_touch(wrist)
     goal, following, share = _path(m, shoulder + moved, wrist + moved, stroke, on_skin)
     turns = quat.slerp(quat.identity(len(t)), slopes, following)
-    facing, fingers = (quat.rotate(turns, lies.way(hand, way)) for way in (_PALM.way, (1, 0, 0)))
-    reach = Reach(hand, _WRIST, goal, least_jerk(4.0 * share), share, facing, fingers)
+    palm, along = (quat.rotate(turns, lies.way(hand, way)) for way in (_PALM.way, (1, 0, 0)))
+    reach = Reach(hand, _WRIST, goal, least_jerk(4.0 * share), share, palm, along)
     # A stroke that is turned aside would read as another angle, so it may graze a beard instead.
     approach = slice(max(touch - frame_at(_APPROACH_S * m.pace), 0), touch - 1)
     for firmness in (1.0, 0.15, 0.02):
