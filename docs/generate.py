@@ -18,6 +18,7 @@ from jostle._apps.study.design.makers import MAKERS
 from jostle._apps.study.design.model import Design
 from jostle._apps.study.templates import templates
 from jostle._body.mannequin.shape import LIMITS, PRESETS
+from jostle._body.places import PLACES
 from jostle._cli.main import app
 from jostle._cloth import spec_file
 from jostle._io import edits_file, map_file
@@ -297,6 +298,10 @@ height.
         ranges.setdefault(span, []).append(name)
     spans = (f"{codes(names)} {low:g} to {high:g}" for (low, high), names in ranges.items())
     yield "\n" + textwrap.fill(f"Ranges: {'; '.join(spans)}.", 100)
+    middle = [name for name in PLACES if not {"left", "right"} & set(name.split())]
+    yield "\n## Places\n\nFor an edit's `place`, on any body.\n"
+    yield item(codes(middle))
+    yield item(f"{codes(name for name in PLACES if 'left' in name)}, and the same on the right")
     yield """
 ## Motions
 

@@ -8,6 +8,7 @@ import pytest
 import jostle
 from jostle._body.parts import Part
 from jostle._judge.measures.measure import measure
+from jostle._motion.builtin.handshake import handshake
 from tests.contact.duet.test_duet import facing, standing
 from tests.contact.test_edits import apart_m, skin
 from tests.support.bodies import acted, builtin, clip_of, degrees_between, joints
@@ -87,6 +88,45 @@ def test_an_offset_moves_a_hand_by_its_centimetres(directed):
     assert np.abs(right).max() < 0.01
 
 
+@pytest.mark.parametrize("motion", ["hands_on_hips", "walk"])
+def test_a_hand_reaches_the_far_shoulder_and_leaves_the_other_alone(directed, motion):
+    given = {"body": "average", "motion": builtin(motion)}
+    result = directed("limb: right hand, place: left shoulder, start: 2, end: 3", **given)
+    knuckle, shoulder, other = joints(result, "rightMiddleProximal", "leftUpperArm", "leftHand")[
+        150
+    ]
+    assert np.linalg.norm(knuckle - shoulder) < 0.13
+    assert knuckle[1] > shoulder[1] + 0.03
+    assert np.linalg.norm(other - joints(directed(**given), "leftHand")[150, 0]) < 0.03
+
+
+def test_an_elbow_that_cannot_go_the_whole_way_leaves_its_hand_in_place(directed):
+    plain, turned = (
+        joints(directed(*lines, motion=builtin("hands_on_hips")), "leftLowerArm", "leftHand")[150]
+        for lines in ((), ("limb: left elbow, elbow: forward, start: 2, end: 3",))
+    )
+    assert turned[0, 2] > plain[0, 2] + 0.1
+    assert np.linalg.norm(turned[1] - plain[1]) < 0.04
+
+
+def test_a_way_that_the_fingers_cannot_point_is_warned_of(directed):
+    with pytest.warns(jostle.JostleWarning, match=r"line 3.*points \d+° from `fingers`"):
+        directed(f"limb: left hand, offset: {{down: 1}}, fingers: up, {SPAN}")
+
+
+@pytest.mark.parametrize(
+    ("what", "up_m"), [("offset: {up: 6}", 0.06), ("partner: 2, place: right palm", 0.0)]
+)
+def test_a_grip_that_is_edited_stays_a_grip(edits, what, up_m):
+    cast = [builtin("average"), builtin("heavy")]
+    path = edits(f"who: 1, limb: right hand, {what}, start: 1.5, end: 2.5")
+    plain, edited = (jostle.duet(handshake(), cast, edits=each).cast for each in (None, path))
+    for name in plain:
+        moved = (joints(edited[name], "rightHand") - joints(plain[name], "rightHand"))[120, 0]
+        assert moved == pytest.approx([0.0, up_m, 0.0], abs=0.03)
+        assert curls_deg(edited[name], "right")[120].mean() > 45
+
+
 def test_a_foot_is_lifted_and_the_other_stays_planted(directed):
     moved = directed(f"limb: left foot, offset: {{up: 15, forward: 10}}, {SPAN}")
     roles = ("leftFoot", "rightFoot")
@@ -144,6 +184,7 @@ def test_a_hand_is_put_on_a_partner(edits):
     ("line", "message"),
     [
         ("limb: left hand, place: chinn", "nearest: 'chin'"),
+        ("limb: left hand, offset: {off: 5}", "which skin it leaves"),
         ("limb: left hand, shape: fsit", "fist"),
         ("limb: left foot, shape: fist", "name an arm"),
         ("limb: left hand, knee: out", "leg"),

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial import KDTree
 
 import jostle
-from jostle._body.parts import Part, skin_of
+from jostle._body.parts import Part, face_parts, skin_of
 from jostle._core.clip import poses
 from jostle._core.skeleton import forward_kinematics
 from jostle._judge.measures.measure import measure
@@ -23,10 +23,13 @@ def edited(tmp_path):
     return retarget
 
 
-def skin(character, part, time_s):
+def skin(character, part, time_s, to_the_rim=False):
+    """A part's vertices, or all the corners of its triangles."""
     clip, surface = clip_of(character), skin_of(character)
     pose = poses(character.skeleton, clip, [round(time_s * clip.fps)])
-    return surface.posed(forward_kinematics(character.skeleton, pose)[0])[surface.parts == part]
+    corners = surface.triangles[face_parts(surface.parts, surface.triangles) == part].ravel()
+    posed = surface.posed(forward_kinematics(character.skeleton, pose)[0])
+    return posed[corners if to_the_rim else surface.parts == part]
 
 
 def apart_m(points, others):
@@ -83,9 +86,10 @@ def test_a_pin_far_from_the_motion_is_reached_for_and_its_miss_reported(edited):
     text = "touches:\n- {limb: left hand, surface: right foot, start: 1, end: 2, action: pin}"
     result = edited(builtin("clap"), builtin("thin"), text)
     (pin,) = [touch for touch in clip_of(result).touches if touch.surface == "right foot"]
-    hand, foot = (skin(result, part, pin.worst_s) for part in (Part.LEFT_HAND, Part.RIGHT_FOOT))
+    hand = skin(result, Part.LEFT_HAND, pin.worst_s)
+    foot = skin(result, Part.RIGHT_FOOT, pin.worst_s, to_the_rim=True)
     assert not pin.kept
-    assert pin.miss_m == pytest.approx(apart_m(hand, foot), abs=0.01)
+    assert pin.miss_m == pytest.approx(apart_m(hand, foot), abs=0.002)
 
 
 def test_shoes_that_are_not_body_still_stand_on_the_floor(edited):

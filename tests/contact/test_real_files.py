@@ -5,8 +5,11 @@ import pytest
 import jostle
 from jostle._body.parts import Part, skin_of
 from jostle._body.roles import FINGERS, SIDES, finger
+from jostle._judge.check.bones import bones_of
 from jostle._judge.check.clips import check
+from jostle._judge.check.rules.joints import joint_angles
 from jostle._judge.measures.measure import measure
+from jostle._judge.measures.playback import take_of
 from tests.support.bodies import bone_errors_deg, clip_of, degrees_between, joints, world
 
 pytestmark = pytest.mark.filterwarnings("ignore::jostle.JostleWarning")
@@ -76,6 +79,14 @@ def test_sign_language_keeps_its_hand_shapes(data):
     assert np.ptp(bends(signs), axis=0).max() > 20
     assert error.mean() < 3
     assert np.quantile(error, 0.99) < 15
+
+
+def test_an_ankle_is_not_rolled_over_to_keep_a_fat_man_s_foot_flat(data):
+    rising = jostle.load(data / "motions/cmu_140_08_get_up_from_back.bvh")
+    man = jostle.load(data / "characters/makehuman_fat_male.glb")
+    result = jostle.retarget(rising, man, end=6).character
+    angles = dict(joint_angles(bones_of(take_of(result, None))))
+    assert angles["right ankle"]["ankle_side_bend"].max() < 65
 
 
 def test_an_ankle_on_a_knee_rests_on_it(data):

@@ -108,5 +108,5 @@ def duet_command(
         say(f"{output}: {described(name, made)}")
         list_misses(made)
     met = any(touch.on_partner for touch in scene.touches)
-    if method == "contact" and not met and not gap_cm:
+    if method == "contact" and not (met or gap_cm or options.get("edits")):
         say("the performers never touch each other; if they should, add --close-gaps")

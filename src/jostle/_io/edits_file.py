@@ -157,7 +157,9 @@ def _misfit_keys(edit: _TouchEdit) -> Iterator[_Fault]:
     for key in edit.given("surface", "along", "around") * (edit.place is not None):
         yield key, "`place` says where already", "remove one of the two"
     is_lifted = edit.offset is not None and edit.offset.off > 0
-    if edit.on is None and (does == "pin" or is_lifted or edit.given("along", "around", "with")):
+    if edit.on is None and is_lifted:
+        yield "surface", "`off` needs one", "say which skin it leaves, such as `surface: torso`"
+    elif edit.on is None and (does == "pin" or edit.given("along", "around", "with")):
         yield "surface", "a pin needs one", "say what the limb touches, such as `surface: head`"
     if edit.on_partner and does is None:
         yield "partner", "the edit touches nobody", "give a `place` on them, or remove it"

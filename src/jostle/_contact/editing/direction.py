@@ -75,6 +75,8 @@ class Reach:
     body: int | None = None
     """The one that all this rides, by one of its `slots`."""
     slots: Ints | int = 0
+    holds: bool = False
+    """It only keeps the part where it is, so the limb is no freer than usual."""
 
 
 class Direction:
@@ -91,7 +93,7 @@ class Direction:
         undo, owner = quat.inverse(frame.rotations), self._owner(reach)
         new["effector"], new["probes"] = reach.part, sum(1 << k for k in reach.pad.probes)
         new["body"], new["slot"] = -1 if reach.body is None else reach.body, reach.slots
-        new["force"], new["turning"] = reach.force, reach.turning
+        new["force"], new["turning"], new["holds"] = reach.force, reach.turning, reach.holds
         new["goal"][:, 0] = quat.rotate(undo, reach.goal_m - frame.translations) / owner.height_m
         new["moved"][:, 0] = reach.goal_m - self._own.pad_m(reach.part, reach.pad)[0]
         new["moved"] /= self._own.height_m

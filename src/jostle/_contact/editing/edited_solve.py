@@ -10,6 +10,7 @@ from jostle._contact.clip_solve import keep_contacts
 from jostle._contact.editing.carriage import carry
 from jostle._contact.editing.direction import Direction, Figure
 from jostle._contact.editing.emphasis import Cell, emphasis_of
+from jostle._contact.editing.holds import holds_of
 from jostle._contact.editing.reaches import reaches_of
 from jostle._contact.editing.values import LIMBS, LimbEdit
 from jostle._contact.pairing import Pairing
@@ -25,6 +26,7 @@ from jostle._core.vec import Record
 Progress: TypeAlias = Callable[[float], None] | None
 
 _MISSED = 0.03  # body heights from a place
+_ASTRAY = np.cos(np.radians(45.0))  # from the way that fingers were to point
 _SHOWING_S = 0.1
 _CONFINED = 0.25  # of an ease: from here on, the edited solve stands alone
 
@@ -71,6 +73,8 @@ def edited_solve(
         directions[edit.who].reach(reach)
     for who, direction in enumerate(directions):
         carry([edit for edit in edits if edit.who == who], times_s[rows], figures[who], direction)
+        for hold in holds_of(edits, reaches, times_s[rows], figures, who):
+            direction.reach(hold)
         records.append(np.zeros((len(times_s), 1), direction.records.dtype))
         records[-1][rows, 0] = direction.records
     results = solve(edits, records, progress and (lambda done: progress(0.5 + 0.5 * done)))
@@ -83,6 +87,14 @@ def edited_solve(
         miss_m = directions[edit.who].miss_m(reach, solved, edit.who) * is_due
         if (miss_m > _MISSED * solved[edit.who].height_m).sum() > min(showing, is_due.sum() / 2):
             _warn_of_miss(edit, miss_m.max(), times_s[rows[miss_m.argmax()]])
+        elif edit.fingers is not None and reach.fingers is not None:
+            cosine = np.sum(solved[edit.who].way(reach.part, (1, 0, 0)) * reach.fingers, axis=1)
+            if ((cosine < _ASTRAY) & is_due).sum() > is_due.sum() / 2:
+                off_deg = np.degrees(np.arccos(np.median(cosine[is_due])))
+                warn(
+                    f"{edit.origin}: the {edit.limb} points {off_deg:.0f}° from `fingers`, as its "
+                    "wrist bends no further; choose another way, or turn the `elbow` too"
+                )
     for edit in posing:
         first = slots.FINGERS + slots.HAND_SLOTS * LIMBS[edit.limb].side
         real = pairings[edit.who].character.armature.record["real"]

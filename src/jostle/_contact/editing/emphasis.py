@@ -35,7 +35,7 @@ class Emphasis:
         track = self._tracks.get(cell, self._tracks.get((*cell[:2], ANYWHERE)))
         return np.ones(self.frames, np.float32) if track is None else track
 
-    def ease(self, cell: Cell, wanted: float, force: Floats | float) -> None:
+    def ease(self, cell: Cell, wanted: Floats | float, force: Floats | float) -> None:
         self._tracks[cell] = self.of(cell).copy()
         for other, track in self._tracks.items():
             if other == cell or cell == (*other[:2], ANYWHERE):
@@ -80,13 +80,28 @@ def emphasis_of(
             wanted, force = 0.0 if edit.moves else edit.emphasis or 0.0, edit.force(times_s)
             if wanted < 1.0:
                 wanted *= _ARM_STIFFNESS / (1.0 + (_ARM_STIFFNESS - 1.0) * wanted)
+            grips = {cell: emphasis.of(cell).copy() for cell in _grips(edit, bodies)}
             for cell in _cells(edit, bodies):
                 emphasis.ease(cell, wanted, force)
+            for cell, track in grips.items():
+                emphasis.ease(cell, track, 1.0)
     return emphasis
 
 
+def _grips(edit: LimbEdit, bodies: int) -> Iterator[Cell]:
+    """A hand that is only shifted takes a partner's along, and one put on a palm still grips it."""
+    limb = LIMBS[edit.limb]
+    is_palms = str(edit.place).endswith("palm") and edit.pad in (None, "palm")
+    for other in range(bodies * (edit.moves and limb.is_hand)):
+        for hand in (HAND, HAND + SIDE) * (other != edit.who):
+            is_meant = is_palms and other == edit.body and hand in SURFACES[str(edit.surface)]
+            if edit.surface is None or is_meant:
+                yield edit.who, limb.parts[0], row_of(other, hand)
+                yield other, hand, row_of(edit.who, limb.parts[0])
+
+
 def _cells(edit: LimbEdit, bodies: int) -> Iterator[Cell]:
-    """A limb that is moved lets go of everything."""
+    """A limb that is moved lets go of everything but its `_grips`."""
     body, surface = (None, None) if edit.moves else (edit.body, edit.surface)
     for effector in LIMBS[edit.limb].parts:
         parts: Sequence[int] = range(PARTS)

@@ -20,6 +20,7 @@ _SHAPES_PADS = {"fist": "knuckles", "thumbs up": "knuckles", "point": "index fin
 _ARC = 0.25  # of the way to a place: how far from the skin a limb swings out, half way there
 _OUTWARD = 0.85  # the cosine within which an offset leaves the skin, and does not slide over it
 _FAR = 0.08, 0.25  # body heights that a hand is moved, over which its elbow comes to be set
+_ACROSS = 0.0, 0.06  # body heights past the middle, over which a path comes to go round the chest
 _ELBOW_FORCE = 0.5
 _GRIPPED = 0.25  # of an ease: from here on, the limb is on its path
 
@@ -89,7 +90,13 @@ def _round_own_body(
     elbow = 0.6 * out - (1.0 - behind) * up + (0.8 * high - 0.4) * ahead
     moved = np.linalg.norm(reach.goal_m - at_m, axis=1, keepdims=True) / own.height_m
     elbow = quat.unit(elbow) * _ELBOW_FORCE * smoothstep(moved, *_FAR)
-    return replace(reach, elbow=elbow), quat.unit(way)
+    middle = own.pose.translations[:, CARRIER[Part.TORSO]]
+    past = np.sum((middle - reach.goal_m / own.height_m) * out, axis=1, keepdims=True)
+    across = smoothstep(past, *_ACROSS) * (1.0 - behind)
+    if reach.fingers is None and (across * high).max() > 0.5:
+        # Over the far shoulder, or the fingers would catch on its front.
+        reach = replace(reach, fingers=quat.unit(up - out - 0.5 * ahead))
+    return replace(reach, elbow=elbow), quat.unit(way) + across * (ahead + high * up)
 
 
 def _pad(edit: LimbEdit) -> Pad:

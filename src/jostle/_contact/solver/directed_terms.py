@@ -51,6 +51,7 @@ _REACH = np.dtype(
         ("probes", "i4"),  # a bit for each, of those whose middle goes to the goal; 0 is the joint
         ("body", "i4"),  # whose slot the goal rides, or -1 for the world
         ("slot", "i4"),
+        ("holds", "i4"),  # if it only keeps the effector where it is
         ("force", "f4"),
         ("turning", "f4"),
         ("goal", "f4", (1, 3)),  # in that slot's frame and that body's heights
@@ -95,7 +96,7 @@ def limb_force(s: Record, limb: int) -> float:
     force, first = 0.0, (THIGH if limb < 2 else UPPER_ARM) + SIDE * (limb % 2)
     for k in range(s.direction[0].reach_count):
         reach = s.direction[0].reaches[k]
-        force += reach.force if first <= reach.effector < first + SIDE else 0.0
+        force += reach.force if first <= reach.effector < first + SIDE and not reach.holds else 0.0
     return min(force, 1.0)
 
 

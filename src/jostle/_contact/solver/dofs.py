@@ -13,8 +13,8 @@ from jostle._core.vec import Record
 BODY, FINGERS = range(2)
 
 # How a DoF's axis and limits are found each frame.
-SHIFT, FREE, HINGE, BOUNDED, ANKLE = range(5)
-MOST_DORSIFLEXION = np.radians(70.0)
+SHIFT, FREE, HINGE, BOUNDED, ANKLE, ROLL = range(6)
+MOST_DORSIFLEXION, MOST_ROLL = np.radians([70.0, 50.0])
 
 
 class _Dof(NamedTuple):
@@ -57,7 +57,7 @@ def _leg(side: int) -> list[_Dof]:
         *_ball(slots.THIGH + step, 0.3, 6.5, 70),
         _Dof(slots.SHIN + step, HINGE, _X, 0.25, 6.5, 0, 155),
         _Dof(slots.FOOT + step, ANKLE, _X, 0.08, 6.5, -60, 60),
-        *_ball(slots.FOOT + step, 0.08, 6.5, 60)[1:],
+        *(_Dof(slots.FOOT + step, ROLL, axis, 0.08, 6.5, -60, 60) for axis in (_Y, _Z)),
     ]
 
 

@@ -12,6 +12,8 @@ from jostle._contact.solver.dofs import (
     HINGE,
     KIND,
     MOST_DORSIFLEXION,
+    MOST_ROLL,
+    ROLL,
     WIDTH,
 )
 from jostle._core.compiled import routine
@@ -84,6 +86,10 @@ def start_from_copy(joints: Record, armature: Record, pose: Record, first: int, 
             # A foot keeps its turn in the world, which folds the ankle as the hips are lowered.
             raised = -dot(to_rotvec(quat(pose.local, slot)), axis)
             joints.low[d] = max(low, min(raised - MOST_DORSIFLEXION, 0.0))
+        elif slot >= 0 and KIND[d] == ROLL:
+            rolled = dot(to_rotvec(quat(pose.local, slot)), axis)
+            joints.low[d] = max(low, min(-MOST_ROLL - rolled, 0.0))
+            joints.high[d] = min(high, max(MOST_ROLL - rolled, 0.0))
 
 
 @routine

@@ -17,6 +17,7 @@ from jostle._body.proxy.layout import (
     TORSO,
 )
 from jostle._body.proxy.surface import box_distance, column, distance, refresh, to_world
+from jostle._contact.solver.directed_terms import limb_force
 from jostle._contact.solver.dofs import WORLD
 from jostle._contact.solver.hand_terms import meeting_points
 from jostle._contact.solver.least_squares import (
@@ -94,6 +95,7 @@ def meeting_terms(s: Record, o: Record, row: Record, c: Record) -> None:
     offered *= (1.0 - s.help[side]) * (1.0 - o.help[other_side])
     near = max(near, offered * fade(c.gap, tuning.handover, tuning.height_range))
     near *= min(c.emphasis, 1.0)
+    near *= 1.0 - max(limb_force(s, 2 + side), limb_force(o, 2 + other_side))  # an edit says where
     error = sub(point, goal)
     weight = weight_for(near, tuning.meeting_weight) * pin_gain(s, c)
     weight *= huber(length(error), tuning.place_delta * tuning.partner_delta_scale)
