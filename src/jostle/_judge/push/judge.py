@@ -39,6 +39,7 @@ _HANDS_JOINED_H, _TOUCHING_H = 0.11, 0.05
 _RESTING_S = 1.5
 _COASTING_S, _IN_LINE_H, _ON_THE_MOVE_M_S = 0.25, 0.015, 0.5
 _SHORT_H, _NEAREST_H, _LANDED_H = 0.012, 0.015, 0.003
+_INSTANT_S = 0.004  # a hand that its stroke would bring there so soon has landed
 _PASSED_ON = 0.7
 """The share of the hand's speed that a target is taken to gain, where no level is known."""
 
@@ -293,7 +294,8 @@ def _landed(pusher: Character, target: Character, push: Push) -> Thrust:
     left_m = ahead_m - min(nearest_m, _NEAREST_H * height_m)
     lands = np.flatnonzero(left_m < _LANDED_H * height_m)
     # A punch covers centimetres in a frame, so one that lands in the next has not slowed early.
-    if not len(lands) or lands[0] < 2 or not _SHORT_H * height_m < left_m[0] < np.inf:
+    is_there = left_m[1] < min(_SHORT_H * height_m, _INSTANT_S * thrust.speed_m_s)
+    if is_there or not len(lands) or lands[0] < 2 or not _SHORT_H * height_m < left_m[0] < np.inf:
         return thrust
     frame = int(lands[0])
     advances_m = np.diff(hands[: frame + 1].mean(axis=1) @ way)
