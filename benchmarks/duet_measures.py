@@ -8,9 +8,9 @@ import jostle
 from jostle._body.parts import Part, face_parts
 from jostle._core import quat
 from jostle._core.arrays import Floats
+from jostle._core.box_tree import refit
 from jostle._core.character import humanoid_of
 from jostle._core.skeleton import forward_kinematics
-from jostle._judge.measures.box_tree import refit
 from jostle._judge.measures.burial import BURIED_H
 from jostle._judge.measures.figures import Tally, tally
 from jostle._judge.measures.partner import Meeting, Member, meeting_of

@@ -9,12 +9,12 @@ import jostle
 from jostle._body.parts import Part
 from jostle._body.roles import SIDES
 from jostle._core import quat
+from jostle._core.box_tree import closest, refit
 from jostle._core.character import Character, clip_name
 from jostle._core.clip import clip_from_poses, poses
 from jostle._core.easing import during
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, subtree
 from jostle._core.skinning import skin
-from jostle._judge.measures.box_tree import closest, refit
 from jostle._judge.measures.queries import deepest_vertex
 from jostle._judge.measures.surface import Surface, surface_of
 from jostle._motion.builtin import calibration_routine as routine

@@ -8,6 +8,7 @@ from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
 from jostle._core.errors import JostleError, NotHumanoidError, arg
 from jostle._core.mesh import Mesh
+from jostle._core.prop import Prop
 from jostle._core.skeleton import Pose, Skeleton
 
 
@@ -46,6 +47,8 @@ class Character:
     """None when the skeleton is not a humanoid's."""
     default_clip: str | None = None
     """The clip to use when none is named: the last that jostle added."""
+    props: Mapping[str, Prop] = field(default_factory=dict)
+    """The things in its file that are no part of it, in its own space."""
     _origin: object = field(default=None, repr=False)
     """What its format needs to write the file back whole."""
     _refusal: str = field(default="", repr=False)

@@ -21,6 +21,8 @@ from jostle._core.mesh_patterns import is_named, without_meshes
 from jostle._core.touch import PARTNERS
 from jostle._io.atomic import FilePath
 from jostle._io.authored_yaml import Lines, Strict, nearest, read_authored
+from jostle._io.furniture_edits import FurnitureEdit
+from jostle._io.held_edits import HeldEdit
 
 _EASE_S, _MOVING_EASE_S = 0.2, 0.5
 _WEAKENED = 0.4
@@ -97,18 +99,24 @@ class _EditsFile(Strict):
     version: Literal["1"]
     touches: tuple[_TouchEdit, ...] | None = Field(None, description="a list of edits")
     not_body: tuple[str, ...] | None = Field(None, description="a list of mesh or material names")
+    furniture: tuple[FurnitureEdit, ...] | None = Field(None, description="a list of furniture")
+    held: tuple[HeldEdit, ...] | None = Field(None, description="a list of things to hold")
 
 
 @dataclass(frozen=True)
 class Edits:
     touches: tuple[_TouchEdit, ...]
     not_body: tuple[str, ...]
+    furniture: tuple[FurnitureEdit, ...]
+    held: tuple[HeldEdit, ...]
     lines: Lines
 
 
 def read_edits(path: FilePath) -> Edits:
     file = read_authored(path, _EditsFile, "an edits file", "start it with `version: 1`")
-    edits = Edits(file.values.touches or (), file.values.not_body or (), file.lines)
+    values = file.values
+    lists = (values.touches or (), values.not_body or (), values.furniture or (), values.held or ())
+    edits = Edits(*lists, file.lines)
     for index, edit in enumerate(edits.touches):
         for faults in (_unknown_words, _misfit_keys, _impossible_touches):
             for key, cause, remedy in faults(edit):

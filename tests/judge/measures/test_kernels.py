@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._judge.measures.box_tree import closest, refit, tree_of
+from jostle._core.box_tree import closest, refit, tree_of
 from jostle._judge.measures.playback import skins_of, take_of
 from jostle._judge.measures.queries import deepest_vertex
 from jostle._judge.measures.surface import surface_of

@@ -9,7 +9,7 @@ import numpy as np
 
 from jostle._body.parts import Part, face_parts
 from jostle._core.arrays import Bools, Floats, Ints
-from jostle._judge.measures.box_tree import Tree, refit
+from jostle._core.box_tree import Tree, refit
 from jostle._judge.measures.queries import deepest_in_box
 from jostle._judge.measures.surface import (
     FEET,

@@ -6,7 +6,7 @@ import numpy as np
 
 from jostle._body.parts import Part
 from jostle._core.arrays import Bools, Floats, Ints
-from jostle._judge.measures.box_tree import refit
+from jostle._core.box_tree import refit
 from jostle._judge.measures.queries import deepest_vertex, patch_centre
 from jostle._judge.measures.surface import Surface, cylinder_of, place_on
 

@@ -8,11 +8,11 @@ import numpy as np
 from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats
+from jostle._core.box_tree import Tree, closest, refit
 from jostle._core.character import humanoid_of
 from jostle._core.clip import frames_at, world_poses
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.skinning import skin
-from jostle._judge.measures.box_tree import Tree, closest, refit
 from jostle._judge.measures.playback import AnimatedBody
 from jostle._judge.measures.surface import HANDS, TOUCHABLE, Surface
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from jostle._body.parts import Part
 from jostle._core.arrays import Bools, Floats, Ints
-from jostle._judge.measures.box_tree import refit
+from jostle._core.box_tree import refit
 from jostle._judge.measures.contact import PENETRATING_H
 from jostle._judge.measures.figures import Tally, tally
 from jostle._judge.measures.gaps import KEPT_H, TOUCH_H, gaps_h, within_reach

@@ -7,9 +7,9 @@ neighbours. The answers are those of looking at every vertex, from a few dozen o
 import numpy as np
 
 from jostle._core.arrays import Floats, Ints
+from jostle._core.box_tree import Tree, closest
 from jostle._core.compiled import kernel, realtime, routine
 from jostle._core.vec import Vec, dot, sub, vec
-from jostle._judge.measures.box_tree import Tree, closest
 from jostle._judge.measures.winding import winding
 
 _FAR = 1e15

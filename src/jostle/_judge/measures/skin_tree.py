@@ -14,6 +14,7 @@ import numpy as np
 
 from jostle._body.parts import Part
 from jostle._core.arrays import Floats, Ints
+from jostle._core.box_tree import to_triangle
 from jostle._core.compiled import realtime, routine
 from jostle._core.vec import (
     Vec,
@@ -30,7 +31,6 @@ from jostle._core.vec import (
     sub,
     vec,
 )
-from jostle._judge.measures.box_tree import to_triangle
 
 FLOOR = len(Part)
 """The surface after the parts: the plane y = 0, under which distances are negative."""

@@ -11,11 +11,11 @@ from jostle._body.parts import PART_ROLES, Part, Skin, face_parts, skin_of
 from jostle._body.roles import SIDES
 from jostle._body.stoop import erect
 from jostle._core.arrays import Floats, Ints
+from jostle._core.box_tree import Tree, tree_of
 from jostle._core.character import Character, humanoid_of
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.skinning import skin
-from jostle._judge.measures.box_tree import Tree, tree_of
 from jostle._judge.measures.gaps import skin_tree_of
 from jostle._judge.measures.skin_tree import SkinTree
 from jostle._judge.measures.winding import rim_of

@@ -11,9 +11,9 @@ import math
 import numpy as np
 
 from jostle._core.arrays import Floats, Ints
+from jostle._core.box_tree import Tree, leaf_span
 from jostle._core.compiled import realtime, routine
 from jostle._core.vec import Vec, dot, sub, vec
-from jostle._judge.measures.box_tree import Tree, leaf_span
 
 
 def rim_of(triangles: Ints) -> Ints:

@@ -30,19 +30,48 @@ class Tree(NamedTuple):
 
 def tree_of(triangles: Ints, centres: Floats) -> Tree:
     """Group triangles by halving at the median of their (triangles, 3) centres."""
-    count = len(triangles)
-    depth = math.ceil(math.log2(max(count / _LEAF_TRIANGLES, 1.0)))
-    order = np.arange(count)
-    for level in range(depth):
-        bounds = np.arange(2**level + 1) * count >> level
-        nodes = np.repeat(np.arange(2**level), np.diff(bounds))
-        placed = centres[order]
-        low = np.minimum.reduceat(placed, bounds[:-1])
-        extents = np.maximum.reduceat(placed, bounds[:-1]) - low
-        shares = (placed - low[nodes]) / (2.0 * extents[nodes] + 1e-30)
-        order = order[np.argsort(nodes + shares[np.arange(count), extents.argmax(axis=1)[nodes]])]
+    depth, order = int(depth_for(len(triangles))), np.arange(len(triangles))
+    halve(order, np.array(centres, float, order="C"), depth)
     sorted_triangles = np.ascontiguousarray(triangles[order], dtype=np.uint32)
     return Tree(sorted_triangles, order, np.zeros((2 << depth, 6)), np.zeros(depth + 2, np.int64))
+
+
+def depth_for(counts: int | Ints) -> Ints:
+    """Of the trees over so many triangles."""
+    return np.ceil(np.log2(np.maximum(np.divide(counts, _LEAF_TRIANGLES), 1.0))).astype(np.int64)
+
+
+@realtime
+def halve(order: Ints, centres: Floats, depth: int) -> None:
+    """Put these rows of `centres` in the order of a tree's leaves."""
+    count = len(order)
+    for level in range(depth):
+        for node in range(1 << level):
+            own = order[node * count >> level : (node + 1) * count >> level]
+            widest, longest = 0, -1.0
+            for axis in range(3):
+                low, high = math.inf, -math.inf
+                for row in own:
+                    low, high = min(low, centres[row, axis]), max(high, centres[row, axis])
+                widest, longest = (axis, high - low) if high - low > longest else (widest, longest)
+            middle = ((2 * node + 1) * count >> level + 1) - (node * count >> level)
+            _partition(own, centres[:, widest], middle)
+
+
+@routine
+def _partition(order: Ints, keys: Floats, middle: int) -> None:
+    """Hoare's selection: no key before the middle is greater than any from there on."""
+    first, last = 0, len(order) - 1
+    while first < last:
+        pivot, i, j = keys[order[middle]], first, last
+        while i <= j:
+            while keys[order[i]] < pivot:
+                i += 1
+            while keys[order[j]] > pivot:
+                j -= 1
+            if i <= j:
+                order[i], order[j], i, j = order[j], order[i], i + 1, j - 1
+        first, last = (i if j < middle else first), (j if middle < i else last)
 
 
 @realtime
@@ -79,10 +108,10 @@ def closest(tree: Tree, positions: Floats, p: Vec, reach: float) -> tuple[float,
     while height:
         height -= 1
         node = stack[height]
-        if _to_box(boxes, node, p) >= best:
+        if to_box(boxes, node, p) >= best:
             continue
         if node < len(boxes) // 2:
-            nearer = 2 * node + (_to_box(boxes, 2 * node + 1, p) < _to_box(boxes, 2 * node, p))
+            nearer = 2 * node + (to_box(boxes, 2 * node + 1, p) < to_box(boxes, 2 * node, p))
             stack[height], stack[height + 1] = nearer ^ 1, nearer
             height += 2
             continue
@@ -105,7 +134,8 @@ def leaf_span(tree: Tree, node: int) -> tuple[int, int]:
 
 
 @routine
-def _to_box(boxes: Floats, node: int, p: Vec) -> float:
+def to_box(boxes: Floats, node: int, p: Vec) -> float:
+    """The squared distance, which is 0 inside."""
     x: float = max(boxes[node, 0] - p[0], p[0] - boxes[node, 3], 0.0)
     y: float = max(boxes[node, 1] - p[1], p[1] - boxes[node, 4], 0.0)
     z: float = max(boxes[node, 2] - p[2], p[2] - boxes[node, 5], 0.0)
