@@ -320,6 +320,10 @@ and `box`, `crate`, `cone`, `can` (40, 45, 45 and 16 cm high) and `bullseye` (ce
 underneath. `goal` (3 by 2 m) and its grass `goal_end` (12 by 10 m) have it on the goal line, and
 `pitch` (24 by 15 m, along X) on the centre spot.
 
+`chair` (seat 45 cm high), `stool` (75 cm) and `table` (72 cm) stand on their origin. `stairs` start
+at theirs, and climb towards -Z by four rises of 17 cm, 28 cm apart, to a landing. `sword` (120 cm)
+has it in the middle of a grip for two hands, and points up.
+
 ## Personalities
 
 Each changes [`Personality`'s defaults](python.md#jostleagents).

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from jostle._body.props.furniture import chair, stairs, stool, table
 from jostle._body.props.pitch import goal, goal_end, pitch
 from jostle._body.props.shapes import Shape, arc, block, lathe, moved, prop_of, rod, sphere
 from jostle._core import quat
@@ -132,8 +133,25 @@ def bullseye(height_m: float = 1.3, radius_m: float = 0.35) -> Prop:
     return prop_of("bullseye", [*(moved(b, (0, height_m, 0), _TO_FRONT) for b in board), *stand])
 
 
+def sword() -> Prop:
+    """For two hands, 120 cm long. Its origin is the middle of the grip, its point is up, and its
+    edges face along X."""
+    grip, brass = 0.13, "#b8923a"
+    taper = [(0, grip), (0.026, grip), (0.018, 0.94), (0, 1.03)]
+    shapes = [
+        lathe([(0, -grip), (0.014, -grip), (0.016, 0), (0.015, grip), (0, grip)], "#4a2e1e", 16),
+        sphere((0, -grip - 0.016, 0), 0.024, brass),
+        rod((-0.11, grip + 0.008, 0), (0.11, grip + 0.008, 0), 0.011, brass),
+        moved(lathe(taper, _STEEL, 8), scale=(1.0, 1.0, 0.18)),
+    ]
+    return prop_of("sword", shapes, roughness=0.35)
+
+
 BUILTIN_PROPS: Mapping[str, Callable[[], Prop]] = {
     make.__name__: make
-    for make in (football, ball, box, crate, cone, can, bullseye, goal, pitch, goal_end)
+    for make in (
+        *(football, ball, box, crate, cone, can, bullseye, goal, pitch, goal_end),
+        *(chair, stool, stairs, table, sword),
+    )
 }
 """Each at its usual size."""
