@@ -25,7 +25,7 @@ from jostle import JostleError
 _METHODS = ("direct", "contact")
 _GIVEN = ("skinned", "bare")
 
-Named = TypeVar("Named", cases.Case, cases.Body)
+Named = TypeVar("Named", bound=cases.Case | cases.Body)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -75,7 +75,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run_all(inputs: Inputs, options: argparse.Namespace, out: Path) -> list[Run]:
-    takes, bodies = _chosen(inputs.takes, options.takes), _chosen(inputs.bodies, options.bodies)
+    takes, bodies = chosen(inputs.takes, options.takes), chosen(inputs.bodies, options.bodies)
     jobs = min(max(options.jobs, 1), len(bodies))
     if jobs == 1:
         runs = _run_bodies(takes, bodies, options, out)
@@ -117,7 +117,7 @@ def _run_bodies(
     return runs
 
 
-def _chosen(every: Sequence[Named], words: Sequence[str] | None) -> list[Named]:
+def chosen(every: Sequence[Named], words: Sequence[str] | None) -> list[Named]:
     """Those that any of the words picks. Words may also be joined by commas."""
     picked = set() if words else set(every)
     for word in ",".join(words).split(",") if words else ():

@@ -8,7 +8,9 @@ from benchmarks.quality.cases import REQUIRED, REQUIRED_OF_EACH_BODY, Limits
 from benchmarks.quality.runs import Run
 from jostle._judge.measures.figures import Figures, Tally, Worst, pooled, values_of
 
-# measure: heading, unit, the factor to that unit, and decimals
+Column = tuple[str, str, int, int]
+"""Heading, unit, the factor to that unit, and decimals."""
+
 _COLUMNS = {
     "touches_kept": ("kept", "%", 100, 1),
     "right_place": ("place", "%", 100, 1),
@@ -49,7 +51,7 @@ class Row:
     @property
     def failed(self) -> list[str]:
         means = self.measures
-        return [name for name, limit in self.limits.items() if not _within(means[name], *limit)]
+        return [name for name, limit in self.limits.items() if not within(means[name], *limit)]
 
 
 def rows_of(runs: Sequence[Run], *, judged: bool, whole: bool) -> list[Row]:
@@ -95,8 +97,8 @@ def table(rows: Sequence[Row], *, detail: bool) -> Iterator[str]:
             block = (row.given, row.group)
             yield ""
             yield f"{row.group.capitalize()} bodies, takes given {row.given}"
-            yield _line("", "", [*(column[0] for column in _COLUMNS.values()), "touching"])
-            yield _line("", "", [*(column[1] for column in _COLUMNS.values()), "samples"])
+            yield line("", "", [*(column[0] for column in _COLUMNS.values()), "touching"])
+            yield line("", "", [*(column[1] for column in _COLUMNS.values()), "samples"])
         if row.take is not None and not detail:
             continue
         means = row.measures
@@ -104,11 +106,11 @@ def table(rows: Sequence[Row], *, detail: bool) -> Iterator[str]:
         label = row.body or f"all {row.group}"
         if row.take is not None:
             label = f"  {row.take}" if row.body else f"all, {row.take}"
-        yield _line(label, row.method, [*cells, str(row.figures.touches_kept.count)])
+        yield line(label, row.method, [*cells, str(row.figures.touches_kept.count)])
         if row.body is None and row.limits:
-            yield _line("required", "", [_limit(name, row.limits) for name in _COLUMNS])
+            yield line("required", "", [_limit(name, row.limits) for name in _COLUMNS])
             verdicts = {name: "FAIL" if name in row.failed else "pass" for name in row.limits}
-            yield _line("", "", [verdicts.get(name, "") for name in _COLUMNS])
+            yield line("", "", [verdicts.get(name, "") for name in _COLUMNS])
     yield ""
     for row in rows:
         for name in row.failed:
@@ -148,27 +150,32 @@ def _limits(row: Row, whole: bool) -> Limits:
     return {name: limit for name, limit in limits.items() if whole or means[name] is not None}
 
 
-def _within(value: float | None, least: float | None, most: float | None) -> bool:
+def within(value: float | None, least: float | None, most: float | None) -> bool:
     if value is None:
         return False
     return (least is None or value >= least) and (most is None or value <= most)
 
 
 def _number(name: str, value: float | None) -> str:
-    _, _, factor, decimals = _COLUMNS[name]
+    return number_text(_COLUMNS[name], value)
+
+
+def number_text(column: Column, value: float | None) -> str:
+    _, _, factor, decimals = column
     return "-" if value is None else f"{value * factor:.{decimals}f}"
 
 
 def _limit(name: str, limits: Limits) -> str:
-    least, most = (
-        None if end is None else f"{end * _COLUMNS[name][2]:g}"
-        for end in limits.get(name, (None, None))
-    )
+    return limit_text(_COLUMNS[name], limits.get(name))
+
+
+def limit_text(column: Column, ends: tuple[float | None, float | None] | None) -> str:
+    least, most = (None if end is None else f"{end * column[2]:g}" for end in ends or (None, None))
     if least and most:
         return f"{least}-{most}"
     return f">={least}" if least else f"<={most}" if most else ""
 
 
-def _line(label: str, method: str, cells: Sequence[str]) -> str:
+def line(label: str, method: str, cells: Sequence[str]) -> str:
     padded = (cell.rjust(9) if cell.endswith("*") else cell.rjust(8) + " " for cell in cells)
     return f"{label[:27]:<28}{method:<8}{''.join(padded)}".rstrip()

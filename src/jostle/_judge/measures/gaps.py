@@ -90,14 +90,28 @@ def skin_tree_of(
     triangles = triangles.take(np.argsort(faces, kind="stable"), axis=0)
     items = np.concatenate([triangles, *(np.tile(h[:, None], 3) for h in hands)], dtype=np.int32)
     ends = np.cumsum([0, *np.bincount(faces, minlength=len(Part)), *map(len, hands)])
+    table = np.ascontiguousarray(np.concatenate(binds), float)
+    return grouped((points, bones, weights, table), items, ends, joints)
+
+
+def grouped(
+    skin: tuple[Floats, Ints, Floats, Floats], items: Ints, ends: Ints, joints: int
+) -> SkinTree:
+    """A tree from its first four fields, whose roots have the items between these ends."""
     nodes = np.zeros((ROOTS + min(len(items), _MOST_NODES), 6), np.int32)
     nodes[:ROOTS, skin_tree.FIRST], nodes[:ROOTS, skin_tree.END] = ends[:-1], ends[1:]
     shells = np.empty((ROOTS * joints + _SHELLS_A_NODE * len(nodes), 7))
-    marks, counts = np.zeros(len(points), np.int32), np.zeros(3, np.int64)
+    marks, counts = np.zeros(len(skin[0]), np.int32), np.zeros(3, np.int64)
     counts[skin_tree.NODES_USED] = ROOTS
-    mesh_arrays = points, bones, weights, np.ascontiguousarray(np.concatenate(binds), float)
     room = np.zeros((joints, 10)), np.zeros(joints, np.int64)
-    return SkinTree(*mesh_arrays, items, nodes, shells, marks, counts, *room)
+    return SkinTree(*skin, items, nodes, shells, marks, counts, *room)
+
+
+def parts_of(player: Player, vertices: Ints) -> Ints:
+    """The `Part` of each one's heaviest bone."""
+    tree = player.tree
+    heaviest = tree.bones[vertices, tree.weights[vertices].argmax(axis=1)]
+    return np.asarray(player.joint_parts[tree.binds[heaviest, 12].astype(np.int64)])
 
 
 def has_skin(ours: SkinTree, theirs: SkinTree) -> Bools:

@@ -44,6 +44,10 @@ def floor_errors_h(
 
 def slide_cm_s(source: Tracks, result: Tracks) -> Floats:
     """(frames, 2): each ankle's speed above the source's while that is still, else NaN."""
-    allowed = source.speeds(_ANKLES)
-    excess = np.maximum(result.speeds(_ANKLES) - allowed, 0.0)
+    return excess_cm_s(source.speeds(_ANKLES), result.speeds(_ANKLES))
+
+
+def excess_cm_s(allowed: Floats, speeds: Floats) -> Floats:
+    """Likewise, from the two bodies' speeds in heights a second."""
+    excess = np.maximum(speeds - allowed, 0.0)
     return np.where(allowed < STILL_H_S, STANDARD_CM * excess, np.nan)

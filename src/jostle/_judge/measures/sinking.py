@@ -16,7 +16,7 @@ from jostle._core.compiled import realtime, routine
 from jostle._core.touch import Touch
 from jostle._core.vec import Vec, cross, dot, length, sub
 from jostle._judge.measures.contact import PENETRATING_H
-from jostle._judge.measures.gaps import Player, searching
+from jostle._judge.measures.gaps import Player, parts_of, searching
 from jostle._judge.measures.queries import drop_near
 from jostle._judge.measures.skin_tree import (
     END,
@@ -92,8 +92,7 @@ def _probes(player: Player, side: int) -> Ints:
         tree.items[slice(*tree.nodes[r, [FIRST, END]])] for r in (FOREARMS[side], FLOOR + side)
     ]
     vertices = np.flatnonzero(np.bincount(np.concatenate(items).ravel()))
-    heaviest = tree.bones[vertices, tree.weights[vertices].argmax(axis=1)]
-    parts = player.joint_parts[tree.binds[heaviest, 12].astype(np.int64)]
+    parts = parts_of(player, vertices)
     vertices = vertices[(parts == FOREARMS[side]) | (parts == HANDS[side])]
     return thinned(vertices, tree.points[:, 3:], _SPACING_H * player.height_m)
 

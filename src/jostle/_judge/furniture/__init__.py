@@ -1,0 +1,1 @@
+"""Bodies against a set, on the real skin."""
