@@ -305,8 +305,8 @@ height.
     yield """
 ## Motions
 
-Each is the `average` body with one clip at 60 fps. All loop; the walk sets off and stops again.
-After its length come the
+Each is the `average` body with one clip at 60 fps. Each ends in the pose that it starts in.
+`sit_chair`, `climb_stairs` and `lift_box` bring their furniture as props. After its length come the
 times of its touches.
 """
     for name, motion in MOTIONS.items():

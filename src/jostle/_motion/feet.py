@@ -31,6 +31,8 @@ class Tread:
     """From 0, with the toes bent as the floor bends them, to 1 with them straight."""
     turn_deg: Floats | float = 0.0
     """Of its footprint, to the body's left. Change it only while the foot is lifted."""
+    upward: Floats | float = 0.0
+    """Of its footprint, as on a stair. Change it only while the foot is lifted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +97,8 @@ def placed(sole: Sole, side: str, tread: Tread) -> tuple[Pose, Floats]:
     heading = quat.from_rotvec(turn[..., None] * [0.0, 1.0, 0.0])
     height, advance = (np.interp(pitch, _PITCHES_DEG, v) for v in (sole.height_m, sole.advance_m))
     rolled = quat.rotate(heading, np.stack([0.0 * height, height, advance], axis=-1))
-    moved = np.stack(np.broadcast_arrays(tread.outward, tread.lift, tread.forward), axis=-1)
+    up = tread.upward + tread.lift
+    moved = np.stack(np.broadcast_arrays(tread.outward, up, tread.forward), axis=-1)
     ankle = (sole.footprint + sole.leg_m * moved) * mirror(side) + rolled
     toes = quat.about((1, 0, 0), -_toe_bend_deg(pitch) * (1.0 - tread.slack))
     return Pose(ankle, quat.multiply(heading, quat.about((1, 0, 0), pitch))), toes

@@ -28,6 +28,7 @@ def tread_of(side: str, steps: Sequence[Step], t: Floats, pelvis: Floats, beat_s
     """One foot through its own steps, under a pelvis that has moved by (frames, 3).
 
     Going forward it leaves from the toes and lands on the heel; going back, the reverse.
+    Going up it pushes off harder, rises ahead of its swing to clear the edge, and lands flat.
     `beat_s` is the time that a foot takes to roll flat.
     """
     place, (turn, lift, slack, pitch) = np.zeros((len(t), 3)), np.zeros((4, len(t)))
@@ -37,7 +38,9 @@ def tread_of(side: str, steps: Sequence[Step], t: Floats, pelvis: Floats, beat_s
         share = np.clip((t - step.off_s) / span_s, 0.0, 1.0)
         inner = np.clip((share - 0.02) / 0.95, 0.0, 1.0)
         swung = 0.6 * inner**2 * (3.0 - 2.0 * inner) + 0.4 * least_jerk(inner)
+        climb = float(np.clip(stride[1] / 0.3, 0.0, 1.0))
         place += np.outer(swung, stride)
+        place[:, 1] += climb * stride[1] * swung * (1.0 - swung)
         if step.detour is not None:
             place += np.outer(4.0 * swung * (1.0 - swung), step.detour)
         turn += (step.turn_deg - last.turn_deg) * swung
@@ -47,14 +50,16 @@ def tread_of(side: str, steps: Sequence[Step], t: Floats, pelvis: Floats, beat_s
         slack += pulse(t, step.off_s, step.on_s)
         leaving = np.interp(onward, [-1.0, 0.0, 1.0], [-10.0, 12.0, 20.0])
         landing = np.interp(onward, [-1.0, 0.0, 0.35, 1.0], [18.0, 10.0, -8.0, -14.0])
-        keys = {step.off_s - beat_s: 0.0, step.off_s + 0.2 * span_s: leaving}
+        leaving, landing = leaving + 16.0 * climb, landing * (1.0 - climb)
+        keys = {step.off_s - (1.0 + climb) * beat_s: 0.0, step.off_s + 0.2 * span_s: leaving}
         pitch += keyed(t, {**keys, step.on_s - 0.08 * span_s: landing, step.on_s + beat_s: 0.0})
         last = step
     # A heel rises as the body leaves it behind, on the floor or off it.
     ahead, aside = (np.sum((pelvis - place) * _ahead(turn + by), axis=1) for by in (0.0, 90.0))
     behind = np.hypot(np.maximum(ahead, 0.0), 0.75 * aside)
     pitch += keyed(behind, {0.12: 0.0, 0.45: 24.0, 0.85: 52.0})
-    return Tread(place[:, 2], place[:, 0] * mirror(side)[0], lift, pitch, slack, turn)
+    outward = place[:, 0] * mirror(side)[0]
+    return Tread(place[:, 2], outward, lift, pitch, slack, turn, place[:, 1])
 
 
 def _ahead(turn_deg: Floats) -> Floats:

@@ -49,6 +49,8 @@ class TrunkMotion:
     steps: Sequence[Step]
     beat_s: float
     """The time that a foot takes to roll flat."""
+    crouch: float = 1.0
+    """How low it keeps while it steps: 1 to catch its balance, and less at a stroll."""
 
 
 def bend(forward: Floats, left: Floats | float = 0.0, right: Floats | float = 0.0) -> Floats:
@@ -83,7 +85,7 @@ def carried(puppet: Puppet, sole: Sole, t: Floats, trunk_motion: TrunkMotion) ->
     # Short legs under a tall body lift their feet further, or a step would read as a slide,
     # and stay more bent, or their quick knees would snap straight.
     high_stepping = max(0.4 * puppet.height_m / sole.leg_m, 1.0) ** 0.6
-    busy_leg = 1.0 - (1.0 - _LONGEST_BUSY_LEG) * high_stepping**1.5
+    busy_leg = 1.0 - trunk_motion.crouch * (1.0 - _LONGEST_BUSY_LEG) * high_stepping**1.5
     longest_m = sole.leg_m * (_LONGEST_LEG + busy * (busy_leg - _LONGEST_LEG))
     travel = trunk_motion.pelvis_m / sole.leg_m
     for index, side in enumerate(SIDES):

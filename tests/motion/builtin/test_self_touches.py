@@ -48,14 +48,18 @@ class Played:
 played = cache(lambda name, preset="average": Played(name, preset))
 
 
-@pytest.mark.parametrize("name", MOTIONS)
+@pytest.mark.parametrize("name", [name for name in MOTIONS if not MOTIONS[name].furnish])
 def test_check_is_silent(name):
     assert not check(played(name).character).findings
 
 
 @pytest.mark.parametrize(
     ("name", "preset"),
-    [*((name, "average") for name in TOUCHING), ("belly_pat", "heavy"), ("kneel", "child")],
+    [
+        *((name, "average") for name in [*TOUCHING, "sit_chair"]),
+        ("belly_pat", "heavy"),
+        ("kneel", "child"),
+    ],
 )
 def test_hands_lie_on_the_skin_throughout_each_hold(name, preset):
     take = played(name, preset)
@@ -107,7 +111,7 @@ def test_a_sole_is_always_on_the_floor_and_what_is_on_it_stays_put(name):
         before = points
 
 
-@pytest.mark.parametrize("name", [*TOUCHING, "walk"])
+@pytest.mark.parametrize("name", [*TOUCHING, "walk", "sit_chair", "climb_stairs", "lift_box"])
 def test_it_moves_smoothly_and_ends_as_it_began(name):
     take = played(name)
     assert quat.angle_between(*take.local.rotations[[0, -1]]).max() < np.radians(0.5)

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from jostle._body.mannequin.landmarks import mirror
-from jostle._body.roles import SIDES
+from jostle._body.roles import FINGERS, SIDES, arm, finger
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
@@ -16,12 +17,15 @@ from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._motion.builtin.arm_placement import Grip, Limb, cleared, limb_of, settle
 from jostle._motion.builtin.idle import IdlePosture
 from jostle._motion.posture import ARM, AT_EASE, GIVE, LEAST, MOST, change, with_arm, wrist_of
+from jostle._motion.puppet import Puppet, with_wrist
 
 # In body heights.
 _HANGING_GAP = 0.015
 _TRAVEL_GAP = 0.008
 _WORST_MISS = 0.004
+_ARC = 0.035
 
+_ELBOW = np.array([0.5, -0.35, -0.8])  # where a left one points while its hand is busy
 _CHECKED_SHARES = np.array([0.18, 0.33, 0.5, 0.68])
 # The elbow and shoulder lead; the wrist and then the fingers follow.
 _LAGS = change(elbow=-0.06, pronate=0.04, flex=0.1, deviate=0.1, knuckle=0.12, curl=0.16)
@@ -168,3 +172,41 @@ def riding(limb: Limb, pose: Pose, visit: Visit, arrival: Floats) -> Floats:
         angles += (wanted - hand(world)) @ inverse.T @ nudges[1:]
     drift = [blurred(np.interp(times, times[frames], track), 0.1) for track in (angles - arrival).T]
     return np.asarray(arrival + grip[:, None] * np.transpose(drift))
+
+
+def reaching(
+    puppet: Puppet, pose: Pose, side: str, wrist: Pose, fingers: Floats, share: Floats, out: Floats
+) -> Pose:
+    """The poses with a hand a (frames,) share of the way to a moving wrist, as `with_wrist` takes
+    it, and to the fingers of (joints, 4) rotations. It comes and goes along the direction `out`."""
+    world, part = puppet.world(pose), share[:, None]
+    shoulder, elbow, hand = (world.translations[:, puppet.roles[role]] for role in arm(side)[1:])
+    arc = _ARC * puppet.height_m * 4.0 * part * (1.0 - part) * out
+    place = hand + part * (wrist.translations - hand) + arc
+    # On its way it stays short of the arm's full length, or the elbow would lock.
+    near, far = (np.linalg.norm(at - shoulder, axis=1) for at in (hand, wrist.translations))
+    far = np.minimum(far, (0.98 - 0.1 * (1.0 - share) ** 0.5) * puppet.arm_m(side))
+    spans = np.minimum(np.linalg.norm(place - shoulder, axis=1), near + share * (far - near))
+    place = shoulder + quat.unit(place - shoulder) * spans[:, None]
+    pole = quat.unit(elbow - 0.5 * (shoulder + hand)) * (1.0 - part) + part * _ELBOW * mirror(side)
+    turn = quat.slerp(puppet.turn_of(world, f"{side}Hand"), wrist.rotations, share)
+    pose = with_wrist(puppet, pose, side, place, pole, turn)
+    own = [puppet.roles[role] for name in FINGERS for role in finger(side, name)]
+    pose.rotations[:, own] = quat.slerp(pose.rotations[:, own], fingers[own], part)
+    return pose
+
+
+def laid(
+    puppet: Puppet, pose: Pose, side: str, there: Pose, role: str, share: Floats, out: ArrayLike
+) -> Pose:
+    """As `reaching`, to where one pose has the hand on a bone. `out` is for a left hand, and
+    turns with the bone from the T-pose."""
+    then, world, bone = puppet.world(there), puppet.world(pose), puppet.roles[role]
+    since = quat.multiply(world.rotations[:, bone], quat.inverse(then.rotations[bone]))
+    offset = then.translations[puppet.roles[f"{side}Hand"]] - then.translations[bone]
+    wrist = Pose(
+        world.translations[:, bone] + quat.rotate(since, offset),
+        quat.multiply(since, puppet.turn_of(then, f"{side}Hand")),
+    )
+    way = quat.rotate(puppet.turn_of(world, role), mirror(side) * out)
+    return reaching(puppet, pose, side, wrist, there.rotations, share, way)

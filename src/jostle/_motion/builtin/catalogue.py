@@ -13,8 +13,18 @@ from jostle._core.character import Character
 from jostle._core.clip import clip_from_poses
 from jostle._core.easing import FPS, frame_at
 from jostle._core.errors import JostleError
+from jostle._core.prop import Prop
 from jostle._core.skeleton import Pose
-from jostle._motion.builtin import exercise, locomotion, resting, self_touches, two_handed
+from jostle._motion.builtin import (
+    climbing,
+    exercise,
+    lifting,
+    locomotion,
+    resting,
+    self_touches,
+    sitting,
+    two_handed,
+)
 from jostle._motion.builtin.self_touches import Holds
 
 
@@ -30,6 +40,8 @@ class Motion:
     as `hips` or `leftHand`, stands for all of that part."""
     play: Callable[[Character, Floats, Holds], Pose]
     """Makes a body's poses at (frames,) times."""
+    furnish: Callable[[Character, Pose, Holds], Mapping[str, Prop]] | None = None
+    """Makes the props that those poses use. They are of true size, and fit the average body."""
 
 
 def _tip(side: str, name: str) -> str:
@@ -37,6 +49,7 @@ def _tip(side: str, name: str) -> str:
 
 
 _HANDS_ON_TORSO = (("leftHand", "hips"), ("rightHand", "hips"))
+_HANDS_ON_THIGHS = (("leftHand", "leftUpperLeg"), ("rightHand", "rightUpperLeg"))
 
 MOTIONS: Mapping[str, Motion] = MappingProxyType(
     {
@@ -76,16 +89,14 @@ MOTIONS: Mapping[str, Motion] = MappingProxyType(
             5.0, ((1.4, 3.4),), (("rightHand", "head"),), self_touches.head_scratch
         ),
         "chin_rest": Motion(5.6, ((1.5, 4.0),), (("rightHand", "head"),), resting.chin_rest),
-        "floor_sit": Motion(
-            4.4,
-            ((0.0, 4.4),),
-            (("leftHand", "leftUpperLeg"), ("rightHand", "rightUpperLeg")),
-            resting.floor_sit,
-        ),
+        "floor_sit": Motion(4.4, ((0.0, 4.4),), _HANDS_ON_THIGHS, resting.floor_sit),
         "kneel": Motion(7.4, ((2.7, 4.6),), (("leftHand", "leftUpperLeg"),), locomotion.kneel),
         "walk": Motion(5.2, (), (), locomotion.walk),
         "sit_up": Motion(5.2, (), (), exercise.sit_up),
         "kick": Motion(5.0, (), (), exercise.kick),
+        "sit_chair": Motion(9.0, ((2.9, 7.1),), _HANDS_ON_THIGHS, sitting.sit, sitting.furnish),
+        "climb_stairs": Motion(6.9, (), (), climbing.climb, climbing.furnish),
+        "lift_box": Motion(10.0, ((3.2, 8.3),), (), lifting.lift, lifting.furnish),
     }
 )
 
@@ -93,10 +104,14 @@ MOTIONS: Mapping[str, Motion] = MappingProxyType(
 def builtin_motion(name: str, shape: Shape = PRESETS["average"]) -> Character:
     """The mannequin with one clip, both called `name`, posed for this shape's own skin.
 
-    Raises JostleError for a shape whose arms are too short for its trunk.
+    Raises JostleError for a shape whose arms are too short for its trunk, and for any but the
+    average with furniture.
     """
     if name not in MOTIONS:
         raise JostleError(f"there is no built-in motion {name!r}; choose {', '.join(MOTIONS)}")
     motion, body = MOTIONS[name], mannequin(shape, name)
+    if motion.furnish and shape != PRESETS["average"]:
+        raise JostleError(f"{name} is made for the average body; retarget it to another")
     pose = motion.play(body, np.arange(frame_at(motion.duration_s) + 1) / FPS, motion.holds_s)
-    return replace(body, clips={name: clip_from_poses(body.skeleton, pose, FPS)})
+    props = motion.furnish(body, pose, motion.holds_s) if motion.furnish else {}
+    return replace(body, clips={name: clip_from_poses(body.skeleton, pose, FPS)}, props=props)
