@@ -45,7 +45,7 @@ def climb(body: Character, t: Floats, _: Holds) -> Pose:
     pose = carried(puppet, sole, t, trunk_of(gait, sole, shift_m, 9 * climbing, 6 * climbing, nod))
     working = change(elbow=20.0 * climbing, swing=-8.0 * climbing, spread=2.0 * climbing)
     pose = with_arms(puppet, pose, {s: swung(gait, s, 15 * climbing) + working for s in SIDES})
-    gaze = ahead(body, 0.0, -35.0 * during(t, 0.8, 3.4, 0.5))
+    gaze = ahead(body, 0.0, -35.0 * during(t, 0.8, 3.4, 0.5)) + sole.leg_m * gait.travel
     mood = Mood(smile=0.6 * during(t, 4.9, 5.7, 0.6), lids=blinks(t, (0.4, 2.7, 5.2)))
     return express(body, pose, gaze, mood)
 
