@@ -30,13 +30,16 @@ def clip_as_json(name: str, clip: "Clip") -> dict[str, object]:
 
 def described(name: str, clip: "Clip") -> str:
     line = f"{name!r}, {counted(clip.frames, 'frame')} at {clip.fps:g} fps"
-    for on_partner, whose in enumerate(("touches", "touches of the partner")):
-        outcomes = Counter(t.outcome for t in clip.touches if t.on_partner == on_partner)
+    meant = [touch for touch in clip.touches if not touch.stray]
+    for kind, whose in enumerate(("touches", "touches of the partner", "touches of the set")):
+        outcomes = Counter(t.outcome for t in meant if t.on_partner + 2 * t.on_set == kind)
         if judged := outcomes["kept"] + outcomes["missed"]:
             line += f", {outcomes['kept']} of {judged} {whose} kept"
         for edit in ("weakened", "ignored"):
             if count := outcomes[edit]:
                 line += f", {count} {'' if judged else 'touches ' if count > 1 else 'touch '}{edit}"
+    if strays := len(clip.touches) - len(meant):
+        line += f", {counted(strays, 'spell')} inside the set"
     return line + ", loops" * clip.loops
 
 

@@ -14,15 +14,15 @@ PARTNERS = "partner's "
 
 @dataclass(frozen=True)
 class Touch:
-    """A span of time in which the performer's hand touched something, and how the result did.
+    """A span of time in which the performer touched something, and how the result did.
 
     It is measured on the two real skins, by the rule of `jostle check`.
     """
 
     limb: str
-    """"left hand" or "right hand"."""
+    """"left hand" or "right hand". On a set also "seat", "back", or a knee, foot or elbow."""
     surface: str
-    """A body part, such as "head", "left thigh" or "partner's torso", or "floor"."""
+    """A body part, such as "head", "left thigh" or "partner's torso"; "floor"; or a prop."""
     start_s: float
     end_s: float
     miss_m: float
@@ -35,9 +35,14 @@ class Touch:
     worst_s: float | None = None
     """When `miss_m` was measured."""
     sunk: bool = False
-    """It is missed because the hand or forearm is inside the trunk, and `miss_m` is how deep."""
+    """It is missed because the arm is inside the trunk, or the limb in the set. `miss_m` is how
+    deep."""
     partner: str | None = None
     """Whose surface it is, by its name in the cast, where there are several partners."""
+    on_set: bool = False
+    """The surface is a prop's name."""
+    stray: bool = False
+    """It is no touch of the performer's, but a spell in which that part is inside the set."""
 
     @property
     def outcome(self) -> Outcome:
@@ -48,12 +53,15 @@ class Touch:
 
     @property
     def on_partner(self) -> bool:
-        return self.surface.startswith(PARTNERS)
+        return self.surface.startswith(PARTNERS) and not self.on_set
 
 
 def miss_text(touch: Touch) -> str:
     when = "" if touch.worst_s is None else f" at {touch.worst_s:.2f} s"
     size_cm = round(100 * touch.miss_m, 1 if touch.miss_m < 0.1 else 0)
+    if touch.on_set:
+        how = "inside" if touch.sunk else "from"
+        return f"the {touch.limb} is {size_cm:g} cm {how} {printable(touch.surface)}{when}"
     place = f"{PARTNERS * touch.on_partner}body" if touch.sunk else touch.surface
     if touch.partner is not None:
         place = f"{place.removeprefix(PARTNERS)} of {printable(touch.partner)}"

@@ -1,16 +1,17 @@
 """How far each zone of a body is from a set, over a clip."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jostle._contact.world.room import Room
+from jostle._contact.world.room import Room, is_still
 from jostle._core import quat
-from jostle._core.arrays import Floats, Ints
-from jostle._core.prop import transforms_at
+from jostle._core.arrays import Bools, Floats, Ints
+from jostle._core.prop import Prop, transforms_at
 from jostle._core.vec import Record
 from jostle._judge.furniture.search import Pieces, find_set_gaps, pieces_of
 from jostle._judge.furniture.zones import Zone, zoned
@@ -19,6 +20,10 @@ from jostle._judge.measures.gaps import Player, searching
 PERFORMER, CHARACTER = range(2)
 INSIDE_H = 0.015
 """A vertex that is deeper than this is in the set."""
+
+_SAME = 0.02  # of a prop's size, by which a rigid one's scale may vary
+_PIECES: WeakKeyDictionary[Room, Pieces] = WeakKeyDictionary()
+_POINTS: WeakKeyDictionary[Prop, tuple[Floats, Floats, Floats]] = WeakKeyDictionary()
 
 
 class SetGaps(NamedTuple):
@@ -66,33 +71,71 @@ class Visitor:
         moved = quat.rotate(turn, points_m - before["origin"][..., 0, :])
         return np.where(pieces[..., None] < 0, points_m, moved + after["origin"][..., 0, :])
 
+    @cached_property
+    def props(self) -> dict[str, Prop]:
+        """Those that it meets."""
+        own = {name: pair[0] for name, pair in self.room.replaced.items()}
+        return {**self.room.shared, **(own if self.role == PERFORMER else self.room.added)}
+
+    def is_moving(self, name: str) -> bool:
+        return not is_still(self.props[name])
+
+    def moves(self, pieces: Ints) -> Bools:
+        """Whether each is of a thing that ever moves. -1 is not."""
+        if not (pieces >= 0).any():
+            return pieces >= 0
+        clip = self.player.clip
+        placed = self.placements(np.arange(clip.frames) / clip.fps)
+        spans = np.ptp(np.concatenate([placed["origin"], placed["turn"]], axis=-1), axis=0)
+        return (pieces >= 0) & (spans.max(axis=(1, 2)) > 1e-6)[_pieces(self.room).owners[pieces]]
+
+    def props_of(self, pieces: Ints, times_s: Floats) -> tuple[list[str], Ints]:
+        """The props that (times, n) pieces are of, and each one's place in that list, or -1."""
+        names: dict[str, int] = {}
+        distinct, firsts, which = np.unique(pieces, return_index=True, return_inverse=True)
+        numbers = [
+            -1 if piece < 0 else names.setdefault(self.prop_name(piece, time_s), len(names))
+            for piece, time_s in zip(distinct, times_s[firsts // pieces.shape[1]], strict=True)
+        ]
+        return list(names), np.array(numbers)[which].reshape(pieces.shape)
+
     def prop_name(self, piece: int, time_s: float) -> str:
-        """Of the prop that a piece is of. Still props share a solid, so it is found by its place."""
-        room, solids = self.room, self.room.solids
-        own = {name: pair[0] for name, pair in room.replaced.items()}
-        props = {**room.shared, **(own if self.role == PERFORMER else room.added)}
+        """Still props share a solid, so a piece's prop is found by its place."""
+        room, solids, props = self.room, self.room.solids, self.props
         if len(props) == 1:
             return next(iter(props))
         placed = self.placements(np.array([time_s]))[0, _pieces(room).owners[piece]]
         face = solids.positions[solids.triangles[solids.trees[piece, 0]]]
         face = quat.rotate(placed["turn"], face) + placed["origin"]
 
-        def apart_m(name: str) -> float:
-            move, turn, scale = transforms_at(props[name], [time_s])
-            corners = quat.rotate(quat.inverse(turn), face - move)
-            gaps = [
-                sum(np.abs(mesh.positions * scale - corner).max(axis=1).min() for corner in corners)
-                for mesh in props[name].meshes
-            ]
-            return float(min(gaps, default=np.inf))
-
-        return min(props, key=apart_m)
+        apart_m = {}
+        for name, prop in props.items():
+            move, turn, scale = transforms_at(prop, [time_s])
+            if scale.all() and prop.meshes:
+                corners = quat.rotate(quat.inverse(turn), face - move) / scale
+                points, low, high = _points(prop)
+                outside = np.maximum(low - corners, corners - high).max()
+                if outside < _SAME * (high - low).max():
+                    gaps = (
+                        np.abs(points - corner).max(axis=0).min() for corner in corners[..., None]
+                    )
+                    apart_m[name] = sum(gaps) * np.abs(scale).max()
+        return min(props, key=lambda name: apart_m.get(name, np.inf))
 
     @cached_property
     def _zoned(self) -> Player:
         return zoned(self.player)
 
 
-@lru_cache(maxsize=2)
 def _pieces(room: Room) -> Pieces:
-    return pieces_of(room.solids, room.placements(np.zeros(1)).shape[-1])
+    if room not in _PIECES:
+        _PIECES[room] = pieces_of(room.solids, room.placements(np.zeros(1)).shape[-1])
+    return _PIECES[room]
+
+
+def _points(prop: Prop) -> tuple[Floats, Floats, Floats]:
+    """Its (3, vertices), and the corners of the box round them."""
+    if prop not in _POINTS:
+        points = np.hstack([mesh.positions.T for mesh in prop.meshes]).copy(order="C")
+        _POINTS[prop] = points, points.min(axis=1), points.max(axis=1)
+    return _POINTS[prop]

@@ -1,0 +1,105 @@
+"""Touches of a set that are lost, and spells inside it: the rules of `retarget` and `check`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._body.roles import SIDES
+from jostle._core.arrays import Floats, Ints
+from jostle._judge.furniture.gaps import SetGaps, Visitor
+from jostle._judge.furniture.zones import HANDS, THIGHS, Zone
+from jostle._judge.measures.gaps import TOUCH_H
+from jostle._judge.measures.spans import MERGE_S, runs
+from jostle._judge.measures.touches import GUESSED_PERCENT, LOST_S
+
+GRIPPED_H = 0.003
+"""A hand that is deeper than this in a thing that moves is inside it: 5 mm on an adult."""
+
+_SIDED = {"knee": ("KNEE", "SHIN"), "foot": ("FOOT",), "elbow": ("ARM",), "hand": ("HAND",)}
+LIMBS = {
+    "seat": [Zone.PELVIS, *THIGHS],
+    "back": [Zone.BACK],
+    **{
+        f"{side} {limb}": [Zone[f"{side.upper()}_{zone}"] for zone in zones]
+        for limb, zones in _SIDED.items()
+        for side in SIDES
+    },
+}
+"""What rests on a set."""
+
+_KNEELING_H = 0.03  # a shin that touches further from the knee is a calf that brushes
+
+
+class Contact(NamedTuple):
+    """One approach of the performer to a prop."""
+
+    limb: str
+    prop: str
+    samples: Ints
+    """Those in which it touches."""
+
+
+def contacts_of(source: Visitor, times_s: Floats, rate_hz: float) -> list[Contact]:
+    """Those that last long enough to be meant."""
+    reach_h, enough_h = np.full((2, len(Zone)), -np.inf)
+    for zones in LIMBS.values():
+        reach_h[zones] = enough_h[zones] = TOUCH_H
+    if source.player.is_guessed:
+        reach_h[LIMBS["seat"]] = enough_h[LIMBS["seat"]] = TOUCH_H + GUESSED_PERCENT / 100
+    reach_h[[Zone.LEFT_KNEE, Zone.RIGHT_KNEE]] = _KNEELING_H
+    gaps_h, pieces = source.gaps(times_s, reach_h, enough_h)
+    names, props = source.props_of(np.where(gaps_h < enough_h, pieces, -1), times_s)
+    contacts = []
+    for number, name in enumerate(names):
+        on = {limb: (props[:, zones] == number).any(axis=1) for limb, zones in LIMBS.items()}
+        is_held = (props[:, HANDS] == number).any(axis=1) & source.is_moving(name)
+        for limb, flags in on.items():
+            if limb.endswith("knee"):
+                flags = flags & np.isfinite(gaps_h[:, LIMBS[limb][0]]) & ~on["seat"]
+            # Whatever else a carried thing brushes depends on the body's build.
+            if not limb.endswith(("hand", "foot")):
+                flags = flags & ~is_held
+            for run in runs(flags, rate_hz, MERGE_S, LOST_S):
+                contacts.append(Contact(limb, name, run.start + np.flatnonzero(flags[run])))
+    return contacts
+
+
+def misses_h(
+    contacts: Sequence[Contact],
+    result: Visitor,
+    times_s: Floats,
+    rate_hz: float,
+    limit_h: float,
+    least_s: float = LOST_S,
+) -> list[Floats]:
+    """For each contact's samples, the result's gap where the touch is lost, and else 0.
+
+    It is lost while the limb is beyond the limit from the set, if that adds up to `least_s`.
+    """
+    reach_h = np.full((len(times_s), len(Zone)), -np.inf)
+    cells = [np.ix_(contact.samples, LIMBS[contact.limb]) for contact in contacts]
+    for own in cells:
+        reach_h[own] = limit_h
+    is_near = np.isfinite(result.gaps(times_s, reach_h, limit_h).gaps_h)
+    reach_h[:], losses = -np.inf, []
+    for contact, own in zip(contacts, cells, strict=True):
+        away, lost = np.zeros((2, len(times_s)), bool)
+        away[contact.samples] = ~is_near[own].any(axis=1)
+        for run in runs(away, rate_hz, MERGE_S, least_s):
+            lost[run] = away[run]
+        reach_h[np.ix_(lost, LIMBS[contact.limb])] = np.inf
+        losses.append(lost[contact.samples])
+    gaps_h = result.gaps(times_s, reach_h).gaps_h
+    found = (gaps_h[own].min(axis=1) for own in cells)
+    return [np.where(lost & np.isfinite(g), g, 0.0) for lost, g in zip(losses, found, strict=True)]
+
+
+def depths_of(result: Visitor, times_s: Floats, limit_h: float, gripped_h: float) -> SetGaps:
+    """How deep each zone is where that is over its limit, and else 0, and in which piece."""
+    reach_h = np.full(len(Zone), -limit_h)
+    if any(map(result.is_moving, result.props)):
+        reach_h[HANDS] = -min(limit_h, gripped_h)
+    gaps_h, pieces = result.gaps(times_s, reach_h)
+    is_inside = (gaps_h < -limit_h) | result.moves(pieces)
+    return SetGaps(np.where(is_inside, -gaps_h, 0.0), np.where(is_inside, pieces, -1))
