@@ -107,7 +107,7 @@ def find_set_gaps(
                 continue
             for zone in range(ROOTS):
                 limits = gaps[sample, zone], enough[sample, zone]
-                if limits[0] > limits[1]:
+                if limits[0] >= limits[1] and limits[0] > -np.inf:
                     gap = _least(tree, pose, zone, solids, pieces, piece, placed, limits)
                     if gap < limits[0]:
                         gaps[sample, zone], found[sample, zone] = gap, piece
