@@ -4,7 +4,23 @@ from pydantic import Field
 
 from jostle._io.authored_yaml import Strict
 
+_CM = "cm, up to 200"
+
+
+class _Nudge(Strict):
+    left: float = Field(0.0, ge=-200, le=200, description=_CM)
+    right: float = Field(0.0, ge=-200, le=200, description=_CM)
+    forward: float = Field(0.0, ge=-200, le=200, description=_CM)
+    back: float = Field(0.0, ge=-200, le=200, description=_CM)
+
 
 class FurnitureEdit(Strict):
     support: str = Field(alias="for", description="a support that `inspect` lists, such as seat 1")
-    use: str = Field(description="a glTF, FBX or OBJ file, or builtin:NAME")
+    use: str | None = Field(None, description="a glTF, FBX or OBJ file, or builtin:NAME")
+    height: float | None = Field(None, gt=0, description="cm from the floor to a seat or a top")
+    rise: float | None = Field(None, gt=0, description="cm from one step up to the next")
+    going: float | None = Field(None, gt=0, description="cm from one step's edge along to the next")
+    scale: float | None = Field(None, gt=0, description="a number above 0; 1 is the model's size")
+    offset: _Nudge | None = Field(None, description="cm by direction, such as {back: 5, left: 2}")
+    turn: float = Field(0.0, ge=-360, le=360, description="degrees, anticlockwise from above")
+    who: int | None = Field(None, ge=1, description="whose support it is: a number from 1")

@@ -15,7 +15,7 @@ from jostle._core.series import interpolated, runs_of, smoothed
 from jostle._core.skeleton import Pose
 
 _GLANCE_HZ = 5.0
-_SAMPLE_HZ = 24.0
+SAMPLE_HZ = 24.0
 _ROUNDING_S = 0.03
 _OFF_FLOOR_H = 0.025
 # A trunk this level, with the hips higher than this, may lie in the air.
@@ -68,7 +68,7 @@ def root_error_m(character: Character, clip: Clip, floor_m: float) -> Floats:
     """(frames, 3): how far the body is from where its supports say that it must be."""
     error_m: Floats = np.zeros((clip.frames, 3))
     humanoid = humanoid_of(character)
-    glances = _frames(clip, _GLANCE_HZ)
+    glances = frames_at(clip, _GLANCE_HZ)
     glanced = poses(character.skeleton, clip, glances)
     lowest_m, _ = guessed_undersides(character.skeleton, humanoid, glanced)
     is_off = np.abs(lowest_m - floor_m) > _OFF_FLOOR_H * humanoid.height_m
@@ -85,7 +85,7 @@ def root_error_m(character: Character, clip: Clip, floor_m: float) -> Floats:
     from jostle._body.grounding.pinned import is_pinned, pinned_error_h
     from jostle._body.grounding.undersides import undersides_of
 
-    frames = _frames(clip, _SAMPLE_HZ)
+    frames = frames_at(clip, SAMPLE_HZ)
     body = undersides_of(character, clip, frames, floor_m)
     if is_pinned(body, is_bare=not character.meshes):
         error_h = pinned_error_h(body)
@@ -99,7 +99,7 @@ def root_error_m(character: Character, clip: Clip, floor_m: float) -> Floats:
     return smoothed(error_m, _ROUNDING_S * clip.fps) if len(frames) < clip.frames else error_m
 
 
-def _frames(clip: Clip, rate_hz: float) -> Ints:
+def frames_at(clip: Clip, rate_hz: float) -> Ints:
     """Frames from the first to the last, at about this rate or a little more."""
     count = (clip.frames - 1) // max(int(clip.fps / rate_hz + 0.01), 1) + 1
     return np.rint(np.linspace(0, clip.frames - 1, count)).astype(np.int64)
