@@ -48,7 +48,7 @@ def support_of(positions: Floats, triangles: Ints, kind: Kind, turn: float = 0.0
     surfaces = _surfaces(corners[is_level], (_TREAD if is_flight else _CUSHION) * height)
     whole = _spread(corners)[0]
     if is_flight:
-        frame, boxes = _flight(surfaces, whole, height)
+        frame, boxes = _flight(surfaces, whole, height, kind)
     else:
         largest = max(surface.area for surface in surfaces)
         top = [surface for surface in surfaces if surface.area >= _RIVAL * largest][-1]
@@ -119,7 +119,9 @@ def _top(top: _Surface, whole: Floats, kind: Kind, turn: float) -> tuple[Frame, 
     return frame, [slab, replace(back, role="back")]
 
 
-def _flight(surfaces: list[_Surface], whole: Floats, height: float) -> tuple[Frame, list[Box]]:
+def _flight(
+    surfaces: list[_Surface], whole: Floats, height: float, kind: Kind
+) -> tuple[Frame, list[Box]]:
     """The treads or rungs from the floor up, for as long as they rise evenly."""
     areas = np.sort([surface.area for surface in surfaces])[::-1]
     surfaces = [each for each in surfaces if each.area > _SLIVER * areas[min(1, len(areas) - 1)]]
@@ -139,7 +141,9 @@ def _flight(surfaces: list[_Surface], whole: Floats, height: float) -> tuple[Fra
             # A nose is often rounded, and then lies ahead of the flat.
             lip = whole[np.abs(whole[:, 1] - top.level + 0.15 * rise) < 0.15 * rise, 2]
             box.low[2] = lip[lip > box.low[2] - 0.3 * rise].min(initial=box.low[2])
-            if boxes and box.low[2] > boxes[-1].low[2] + 0.5 * rise:
+            if boxes and kind == "stairs":
+                if box.low[2] < boxes[-1].low[2] + _UNEVEN * rise:
+                    break
                 boxes[-1].high[2] = min(boxes[-1].high[2], box.low[2])
             boxes.append(replace(box, level=len(boxes) + 1))
     return frame, boxes
