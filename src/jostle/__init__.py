@@ -21,7 +21,7 @@ if _TYPE_CHECKING:
     from jostle._api.records import Record
     from jostle._api.retargeting import Retargeted, retarget
     from jostle._api.saving import save
-    from jostle._api.scenes import load_prop, load_scene
+    from jostle._api.scenes import load_prop, load_scene, load_world
     from jostle._api.streaming import Stream, pose_at, step_all
     from jostle._api.wrinkles import Wrinkled, wrinkle
     from jostle._apps.batch.batching import Batch, batch
@@ -77,6 +77,7 @@ __all__ = [
     "load",
     "load_prop",
     "load_scene",
+    "load_world",
     "pose_at",
     "record_calibration",
     "render",
@@ -100,7 +101,7 @@ _NAMES_IN = {
     "_api.records": "Record",
     "_api.retargeting": "Retargeted retarget",
     "_api.saving": "save",
-    "_api.scenes": "load_prop load_scene",
+    "_api.scenes": "load_prop load_scene load_world",
     "_api.streaming": "Stream pose_at step_all",
     "_api.wrinkles": "Wrinkled wrinkle",
     "_apps.batch.batching": "Batch batch",

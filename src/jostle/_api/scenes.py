@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from jostle._api.loading import BUILTIN, load
 from jostle._core.arguments import checked
 from jostle._core.errors import JostleError
+from jostle._core.names import unique_names
 from jostle._core.prop import Prop
 from jostle._core.scene import Scene
 from jostle._io.load import joined_scene, open_file
 from jostle._io.provenance import traced
+from jostle._io.scene.props import as_one
+from jostle._io.scene.sets import is_obj, read_set
 from jostle._io.uris import allowing_outside
 
 
@@ -51,10 +55,11 @@ def load_scene(
 @checked
 @traced
 def load_prop(path: str | os.PathLike[str], *, allow_outside: bool = False) -> Prop:
-    """Read a glTF or FBX model as one rigid prop at the origin, or make `builtin:NAME`.
+    """Read a glTF, FBX or OBJ model as one rigid prop at the origin, or make `builtin:NAME`.
 
     Args:
         path: A file, whose meshes are taken as they rest, or `builtin:` and a prop's name.
+            An OBJ takes a unit and an up axis as in `load_world`.
         allow_outside: As for `load`.
 
     Raises:
@@ -62,7 +67,7 @@ def load_prop(path: str | os.PathLike[str], *, allow_outside: bool = False) -> P
     """
     if not (isinstance(path, str) and path.startswith(BUILTIN)):
         with allowing_outside(allow_outside):
-            return open_file(path).prop()
+            return as_one(read_set(path).values()) if is_obj(path) else open_file(path).prop()
     from jostle._body.props.small_props import BUILTIN_PROPS  # off the path of `jostle retarget`
 
     if (name := path.removeprefix(BUILTIN)) not in BUILTIN_PROPS:
@@ -70,9 +75,42 @@ def load_prop(path: str | os.PathLike[str], *, allow_outside: bool = False) -> P
     return BUILTIN_PROPS[name]()
 
 
+@checked
+def load_world(*paths: str | os.PathLike[str], allow_outside: bool = False) -> Scene:
+    """Read a set: a scene of props alone, one for each node or OBJ group, still or animated.
+
+    Args:
+        paths: glTF, GLB, FBX or OBJ files, or `builtin:` and a prop's name. Characters in them
+            are left out. `FILE#cm`, `FILE#z-up` or `FILE#cm,z-up` says what a file's numbers
+            mean, which an OBJ cannot: the unit is m, cm, mm, in, ft, or the metres in one.
+        allow_outside: As for `load`.
+
+    Raises:
+        JostleError: A file cannot be read or has no mesh, or there is no such built-in.
+    """
+    if not paths:
+        raise JostleError("a set needs files; give each one, as in load_world('room.glb')")
+    with allowing_outside(allow_outside):
+        parts = [_set_of(path).props for path in paths]
+    names = unique_names([name for part in parts for name in part])
+    props = (prop for part in parts for prop in part.values())
+    title = " + ".join(Path(path).name for path in paths)
+    return Scene(title, {}, dict(zip(names, props, strict=True)))
+
+
+@traced
+def _set_of(path: str | os.PathLike[str]) -> Scene:
+    """Each prop remembers its own file."""
+    if isinstance(path, str) and path.startswith(BUILTIN):
+        props = {path.removeprefix(BUILTIN): load_prop(path)}
+    else:
+        props = read_set(path)
+    return Scene(Path(path).name, {}, {n: replace(p, scenery=True) for n, p in props.items()})
+
+
 def _part(
     path: str | os.PathLike[str], map: str | os.PathLike[str] | None, clip: str | None
 ) -> Scene:
     if isinstance(path, str) and path.startswith(BUILTIN):
         return Scene(path, {path.removeprefix(BUILTIN): load(path, map=map)})
-    return open_file(path).contents(clip)
+    return _set_of(path) if is_obj(path) else open_file(path).contents(clip)

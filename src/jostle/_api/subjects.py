@@ -33,11 +33,16 @@ Subject: TypeAlias = FilePath | Value
 
 
 def held(value: Value) -> Character | Scene:
-    """The character or the scene that a result is about."""
+    """The character or the scene that a result is about, with the result's props."""
     if isinstance(value, Character | Scene):
         return value
     scene = getattr(value, "scene", None)
-    return scene if isinstance(scene, Scene) else cast(WithCharacter, value).character
+    return scene if isinstance(scene, Scene) else with_its_props(cast(WithCharacter, value))
+
+
+def with_its_props(result: WithCharacter) -> Character:
+    props = getattr(result, "props", None)
+    return replace(result.character, props=dict(props)) if props else result.character
 
 
 def given(subject: Subject) -> str | Character | Scene:

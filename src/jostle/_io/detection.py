@@ -17,16 +17,26 @@ from jostle._body.mapping.detect import (
 from jostle._body.mapping.findings import Overrides, Repair, RepairableError, UnmappableError
 from jostle._body.mapping.pieces import likely_pieces, with_pieces
 from jostle._body.mapping.space import after_first_frame, is_still
+from jostle._core import quat
 from jostle._core.arrays import Floats
-from jostle._core.character import Character
+from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.errors import arg, map_writer
+from jostle._core.filed_props import FiledProps, Placing
+from jostle._core.prop import Prop
 from jostle._core.reparenting import Tree, grafted, places_in, tree_with, with_joint
-from jostle._core.transform import LazyClips, transformed
+from jostle._core.skeleton import lineage
+from jostle._core.transform import LazyClips
 from jostle._io.atomic import FilePath
 from jostle._io.gltf.bind_pose import bind_turns
 from jostle._io.gltf.reader import GltfOrigin
-from jostle._io.origin import Origin, declared_roles, end_sites, format_name, rescaled
+from jostle._io.origin import Origin, declared_roles, end_sites, format_name, relocated, rescaled
+from jostle._io.scene.own_props import (
+    has_unread_scenery,
+    props_beside,
+    without_loose_meshes,
+    without_saved_props,
+)
 
 _MOST_REPAIRS = 8
 _NOTHING_SETTLED = Overrides()
@@ -41,12 +51,65 @@ def detect_humanoid(
     """
     if raw._refusal:
         return raw, None
-    overrides = settled
+    whole, raw = raw, without_saved_props(raw)
+    character, found = _mapped(raw, map, settled)
+    if found is None:
+        return character, None
+    if (bare := without_loose_meshes(raw, character, _own_joints(raw, character)[0])) is not raw:
+        character, found = _mapped(raw := bare, map, settled)
+        if found is None:
+            return character, None
+    if not isinstance(character.props, FiledProps):
+        character = replace(character, props=_filed_props(whole, raw, character, found))
+    scale = found.metres_per_unit.value
+    if scale != 1.0:
+        character = rescaled(character, scale)
+    floor_m = scale * (found.floor.value or 0.0)
+    if format_name(raw) == "BVH":
+        turn = upright_turn(found.up.value, found.facing.value)
+        character = relocated(character, Placing(1.0, turn, np.array([0.0, -floor_m, 0.0])))
+        floor_m = 0.0
+    if character.humanoid is not None and character.humanoid.floor_m is not None:
+        character = replace(character, humanoid=replace(character.humanoid, floor_m=floor_m))
+    return character, found
+
+
+def _own_joints(raw: Character, character: Character) -> list[str]:
+    """The names of the joints with roles, hips first. An added one stands for the nearest above."""
+    skeleton, roles, filed = character.skeleton, humanoid_of(character).roles, {*raw.skeleton.names}
+    lines = (lineage(skeleton, joint) for joint in (roles["hips"], *roles.values()))
+    own = (
+        next((skeleton.names[j] for j in line if skeleton.names[j] in filed), "") for line in lines
+    )
+    return list(filter(None, own))
+
+
+def _filed_props(
+    whole: Character, raw: Character, character: Character, found: Detection
+) -> FiledProps:
+    """`raw` is the `whole` file without the meshes that were left out."""
+
+    def read(clip: str | None) -> Mapping[str, Prop]:
+        clip = clip or character.default_clip or next(iter(character.clips), None)
+        joints = _own_joints(raw, character)
+        return props_beside(whole, joints, clip, lambda: _is_cut(found, clip))
+
+    turn = whole._origin.turn if isinstance(whole._origin, GltfOrigin) else quat.IDENTITY
+    return FiledProps(read, Placing(turn=turn), raw is not whole or has_unread_scenery(whole))
+
+
+def _is_cut(found: Detection, clip: str | None) -> bool:
+    return clip in found.first_frames and bool(found.first_frames[str(clip)].value)
+
+
+def _mapped(
+    raw: Character, map: FilePath | None, overrides: Overrides
+) -> tuple[Character, Detection | None]:
+    """Still in the file's units and axes."""
     if map is not None:
         from jostle._io.map_file import read_map, roles_error  # pydantic is slow to import
 
         overrides = read_map(map, raw)
-    is_capture = format_name(raw) == "BVH"
     chosen = {role: joint for role, joint in overrides.roles.items() if joint is not None}
     try:
         character, found = _joined_and_detected(raw, overrides, declared_roles(raw) | chosen)
@@ -55,19 +118,10 @@ def detect_humanoid(
             raise roles_error(map, raw, error) from None
         remedy = f"give a humanoid, or name its joints in a map ({map_writer()}, then {arg('map')})"
         return replace(raw, _refusal=f"not a humanoid: {error}; {remedy}"), None
-
-    scale = found.metres_per_unit.value
-    character = _as_played(replace(character, humanoid=found.humanoid), found)
-    if scale != 1.0:
-        character = rescaled(character, scale)
-    floor_m = scale * (found.floor.value or 0.0)
-    if is_capture:
-        turn = upright_turn(found.up.value, found.facing.value)
-        character = transformed(character, turn=turn, shift=(0.0, -floor_m, 0.0))
-        floor_m = 0.0
-    if overrides.floor is not None and character.humanoid is not None:
-        character = replace(character, humanoid=replace(character.humanoid, floor_m=floor_m))
-    return character, found
+    humanoid = found.humanoid
+    if overrides.floor is not None:
+        humanoid = replace(humanoid, floor_m=overrides.floor)
+    return _as_played(replace(character, humanoid=humanoid), found), found
 
 
 def _joined_and_detected(

@@ -18,7 +18,8 @@ from jostle._body.mapping.detect import Detection
 from jostle._core.character import Character, clip_name
 from jostle._core.errors import FormatError, arg, warn
 from jostle._core.events import Timeline
-from jostle._core.names import unique_names
+from jostle._core.filed_props import FiledProps, props_to_add
+from jostle._core.names import free_name, unique_names
 from jostle._core.prop import Prop
 from jostle._core.scene import Scene
 from jostle._io.atomic import FilePath
@@ -28,6 +29,7 @@ from jostle._io.members import MEMBER, file_and_member
 from jostle._io.read import read
 from jostle._io.scene.cast import cast_of
 from jostle._io.scene.common_space import in_one_space, moved_like
+from jostle._io.scene.own_props import with_scenery
 from jostle._io.scene.people import moves
 from jostle._io.scene.props import as_prop, holds_only_props, props_in
 from jostle._io.scene.timelines import read_notes
@@ -93,7 +95,14 @@ class OpenedFile:
 
     @cached_property
     def _people(self) -> tuple[dict[str, Character], set[int]]:
-        return cast_of(self._raw)
+        cast, owned = cast_of(raw := self._raw)
+
+        def read_props(clip: str | None) -> dict[str, Prop]:
+            whole = with_scenery(raw)
+            return props_in(whole, owned if whole is raw else cast_of(whole)[1], clip, as_set=True)
+
+        props = FiledProps(read_props)
+        return {name: replace(each, props=props) for name, each in cast.items()}, owned
 
     def _cast(self, map: FilePath | None = None) -> dict[str, Character]:
         """A map that comes with no member's name picks its joints from the whole file."""
@@ -155,6 +164,9 @@ def joined_scene(
             shots.append(
                 replace(part.shot, frame=tuple(renamed.get(n, n) for n in part.shot.frame))
             )
+    for member in cast.values():
+        for own, prop in props_to_add(member.props, member.default_clip).items():
+            props[free_name(own, props if own not in cast else {*props, *cast})] = prop
     return Scene(name, cast, props, timelines, next(iter(shots), None))
 
 

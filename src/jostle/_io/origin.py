@@ -1,11 +1,12 @@
 """What a reader remembers about a file, beyond the character's values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
+from jostle._core.filed_props import Placing, carried_along
 from jostle._core.reparenting import Tree, grafted, without_last
 from jostle._core.transform import transformed
 
@@ -26,6 +27,8 @@ class Origin:
     """Joint to (4,) world rotation in the bind pose that a file without meshes states."""
     tree: Tree | None = None
     """The file's own hierarchy, which all these indices follow, if loading chose another."""
+    with_scenery: Callable[[], Character] | None = None
+    """Reads the file again, with the meshes round a bare take, if any were passed over."""
 
 
 def declared_roles(character: Character) -> dict[str, int]:
@@ -59,7 +62,13 @@ def rescaled(character: Character, metres_per_unit: float) -> Character:
     origin = character._origin
     if isinstance(origin, Origin):
         origin = replace(origin, metres_per_unit=origin.metres_per_unit * metres_per_unit)
-    return replace(transformed(character, scale=metres_per_unit), _origin=origin)
+    return replace(relocated(character, Placing(metres_per_unit)), _origin=origin)
+
+
+def relocated(character: Character, by: Placing) -> Character:
+    """The character and its props in another space."""
+    placed = transformed(character, scale=by.scale, turn=by.turn, shift=by.shift)
+    return replace(placed, props=carried_along(character.props, by))
 
 
 def as_filed(character: Character) -> Character:

@@ -49,4 +49,6 @@ def _holders(value: object) -> Iterator[Any]:
     elif isinstance(value, dict):
         yield from _holders(list(value.values()))
     elif is_dataclass(value):
-        yield from _holders([getattr(value, name, None) for name in ("character", "scene")])
+        yield from _holders(
+            [getattr(value, name, None) for name in ("character", "scene", "props")]
+        )

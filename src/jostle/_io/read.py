@@ -1,6 +1,7 @@
 """Any supported file to a character, as the file has it: no anatomy, units or axes found yet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from jostle._core.character import Character
@@ -14,15 +15,21 @@ from jostle._io.sniff import FORMATS, sniff
 
 def read(path: FilePath) -> Character:
     """Read a file of any supported format. Its content decides which, whatever its suffix."""
-    path = Path(path)
+    with opening(path := Path(path), FORMATS):
+        return _reader(sniff(path))(path)
+
+
+@contextmanager
+def opening(path: Path, formats: str) -> Iterator[None]:
+    """A block that reads an ordinary file of a size that can be held."""
     with reading(path):
         if not path.exists():
             raise FormatError(f"{path}: there is no such file; check the path")
         if not path.is_file():
             kind = "a folder" if path.is_dir() else "not an ordinary file"
-            raise FormatError(f"{path}: it is {kind}; give a {FORMATS} file")
+            raise FormatError(f"{path}: it is {kind}; give a {formats} file")
         check_limit(path.name, path.stat().st_size, MAX_FILE_BYTES, "bytes")
-        return _reader(sniff(path))(path)
+        yield
 
 
 def _reader(kind: str) -> Callable[[Path], Character]:

@@ -1,5 +1,6 @@
 """A character to a file, in the format that its suffix names."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,9 @@ from jostle._core.arrays import Ints
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.errors import FormatError, JostleError, arg, warn, worded
+from jostle._core.filed_props import FiledProps, Placing, moved
 from jostle._core.key_reduction import thinner
+from jostle._core.prop import Prop
 from jostle._core.transform import LazyClips, added_names, with_clips
 from jostle._io.atomic import FilePath, check_place, write_whole
 from jostle._io.bvh.writer import bvh_text
@@ -24,6 +27,7 @@ from jostle._io.origin import as_filed, format_name, source_path
 from jostle._io.preflight import check_output
 
 SUFFIXES = (".glb", ".gltf", ".vrm", ".vrma", ".bvh")
+_WITH_PROPS = (".glb", ".gltf")
 _MAX_KEY_ERROR_MM = 100.0
 
 
@@ -43,6 +47,12 @@ def save(
     check_place(path, [source_path(character)])
     check_format(character, path, animation_only=animation_only, key_error_mm=key_error_mm)
     suffix = path.suffix.lower()
+    if suffix not in _WITH_PROPS and (props := _new_props(character)):
+        warn(
+            f"{path.name}: a {suffix} file cannot hold props, so it has the motion without "
+            f"{', '.join([*props][:3])}{', ...' * (len(props) > 3)}; save a .glb to get both"
+        )
+        character = replace(character, props={})
     if suffix == ".bvh":
         character = as_filed(character)
         write_whole(path, bvh_text(character, _bvh_clip(character)))
@@ -68,6 +78,7 @@ def check_format(
     animation_only: bool = False,
     key_error_mm: float | None = None,
     all_clips: bool = False,
+    with_world: bool = False,
 ) -> None:
     """Raise if the format that the suffix names cannot hold the character, or take the options."""
     path = Path(path)
@@ -84,6 +95,7 @@ def check_format(
         )
     for option, is_given, suffixes in (
         (arg("animation_only"), animation_only, (".glb", ".gltf")),
+        (arg("with_world"), with_world, _WITH_PROPS),
         (arg("key_error_mm"), key_error_mm is not None, (".glb", ".gltf", ".vrm")),
     ):
         if is_given and suffix in SUFFIXES and suffix not in suffixes:
@@ -142,10 +154,22 @@ def draft_of(character: Character, animation_only: bool, key_error_mm: float | N
     for animation in draft.root.get("animations", ()) if origin is None and added else ():
         if animation["name"] not in added:
             animation["extras"]["jostle"]["own"] = True
+    if props := _new_props(character):
+        from jostle._io.scene.write_props import add_beside
+
+        own = draft.root.get("animations", [])[0 if origin is None else len(origin.clips) :]
+        own = [each for each in own if not each["extras"]["jostle"].get("own")]
+        filed = Placing(origin.metres_per_unit, origin.turn) if origin else Placing()
+        add_beside(draft, moved(props, filed.undone()), own, animation_only)
     if not animation_only:
         return draft
     count = len(draft.root["animations"]) - (0 if origin is None else len(origin.clips))
     return without_surfaces(draft, character.name, count or None)
+
+
+def _new_props(character: Character) -> Mapping[str, Prop]:
+    """Those that came with a result. Its own file's are written with that file."""
+    return {} if isinstance(character.props, FiledProps) else character.props
 
 
 def _whole_draft(character: Character, origin: GltfOrigin | None) -> Draft:

@@ -7,7 +7,7 @@ from jostle._core.clip import morph_weights
 from jostle._core.errors import JostleWarning
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.skinning import morphed, skin, skin_normals
-from jostle._io.fbx.polygons import triangulated
+from jostle._io.polygons import triangulated
 from jostle._io.read import read
 from jostle._io.save import save
 from jostle._io.uris import allowing_outside

@@ -30,11 +30,12 @@ class Contents:
     maps: dict[Material, Maps]
     """The images that the meshes' materials still lack."""
     bind_turns: dict[int, Floats]
+    has_scenery: bool
 
 
-def read_contents(file: str, data: bytes) -> Contents:
+def read_contents(file: str, data: bytes, scenery: bool = False) -> Contents:
     scene = open_scene(file, data)
-    rig = read_rig(file, scene)
+    rig = read_rig(file, scene, scenery)
     paints = [read_paint(file, material) for material in kept(scene.materials)]
     meshes = read_meshes(file, rig, paints)
     used = {mesh.material for mesh in meshes}
@@ -46,13 +47,14 @@ def read_contents(file: str, data: bytes) -> Contents:
         _spare_clips(file, rig, takes),
         {paint.material: paint.maps for paint in paints if paint.material in used},
         {} if meshes else bind_turns(file, rig),
+        rig.has_scenery,
     )
 
 
-def read_clips(file: str, data: bytes, names: list[str]) -> dict[str, Clip]:
+def read_clips(file: str, data: bytes, names: list[str], scenery: bool = False) -> dict[str, Clip]:
     """The first of these takes, and as many more as come cheaply."""
     scene = open_scene(file, data, motion_only=True)
-    rig = read_rig(file, scene)
+    rig = read_rig(file, scene, scenery)
     by_name = {take.name: take for take in _takes(file, scene, rig)}
     wanted, *others = (by_name[name] for name in names)
     return {wanted.name: sampled(file, rig, wanted)} | _spare_clips(file, rig, others)

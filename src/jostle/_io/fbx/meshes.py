@@ -15,8 +15,8 @@ from jostle._core.topology import area_vectors, distinct_rows
 from jostle._io.fbx.binding import Element, indices, kept, matrix, rows, usable
 from jostle._io.fbx.materials import Paint
 from jostle._io.fbx.nodes import Rig, clusters_of, name_of
-from jostle._io.fbx.polygons import triangulated
 from jostle._io.limits import MAX_ELEMENTS, check_limit
+from jostle._io.polygons import triangulated
 
 _MOST_INFLUENCES = 32
 

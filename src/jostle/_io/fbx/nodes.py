@@ -45,16 +45,20 @@ class Rig:
     """(joints, 3, 3): a node's own space to its joint's rigid frame."""
     shown: list[Element]
     """The nodes whose meshes are read."""
+    has_scenery: bool
+    """Whether there are others, round a bare take."""
 
 
-def read_rig(file: str, scene: Element) -> Rig:
+def read_rig(file: str, scene: Element, scenery: bool = False) -> Rig:
     """The bones, what hangs from them, the rigid meshes, and the ancestors of these."""
     nodes = _depth_first(scene)
     bones = {node.typed_id for node in nodes if node.bone is not None}
     bones |= {c.bone_node.typed_id for c in kept(scene.skin_clusters) if c.bone_node is not None}
     # Without bones nothing marks the joints: some rigs are made of plain nodes.
     inside = _with_descendants(nodes, bones) if bones else {node.typed_id for node in nodes}
-    shown = _shown(nodes, inside)
+    everything = _shown(nodes)
+    is_bare = not scenery and not any(clusters_of(node.mesh) for node in everything)
+    shown = [node for node in everything if not is_bare or node.typed_id in inside]
     wanted = bones | {node.typed_id for node in shown if not clusters_of(node.mesh)}
     wanted |= {
         node.typed_id
@@ -81,7 +85,7 @@ def read_rig(file: str, scene: Element) -> Rig:
     tree = Tree(nodes, parents, _basis(file, scene.settings), np.array(stored))
     rest, stretches = rigid_poses(tree, tree.stored[None], file)
     skeleton = Skeleton(tuple(names[key] for key in joints), np.array(parents), rest[0])
-    return Rig(tree, skeleton, joints, stretches[0], shown)
+    return Rig(tree, skeleton, joints, stretches[0], shown, len(shown) < len(everything))
 
 
 def bind_turns(file: str, rig: Rig) -> dict[int, Floats]:
@@ -202,8 +206,8 @@ def _with_descendants(nodes: list[Element], tops: set[int]) -> set[int]:
     return found
 
 
-def _shown(nodes: list[Element], inside: set[int]) -> list[Element]:
-    """Meshes, but for lower levels of detail, hidden ones, and the scenery round a bare take."""
+def _shown(nodes: list[Element]) -> list[Element]:
+    """Meshes, but for lower levels of detail and hidden ones."""
     groups = [node for node in nodes if node.attrib_type.name == "LOD_GROUP"]
     coarse = _with_descendants(nodes, {n.typed_id for g in groups for n in kept(g.children)[1:]})
     meshes = [
@@ -212,8 +216,6 @@ def _shown(nodes: list[Element], inside: set[int]) -> list[Element]:
         if node.mesh is not None and node.mesh.num_triangles and node.typed_id not in coarse
     ]
     skinned = [node for node in meshes if clusters_of(node.mesh)]
-    if not skinned:
-        return [node for node in meshes if node.visible and node.typed_id in inside]
     # An animator who hid the whole body to see the bones still means it to be the body.
     hidden_body = [] if any(node.visible for node in skinned) else skinned
     return [node for node in meshes if node.visible] + hidden_body

@@ -1,6 +1,7 @@
 """Binary or ASCII FBX to a character."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from jostle._core.character import Character
@@ -15,23 +16,29 @@ from jostle._io.origin import Origin
 def read_fbx(path: Path) -> Character:
     """The scene at its node pose, in metres and Y up by the units and axes that it states."""
     # The bytes are kept for the takes that are sampled later, by when the file may have changed.
-    data, file = path.read_bytes(), path.name
-    found = in_child(read_contents, file, data, place=file)
+    return _character(path.absolute(), path.read_bytes(), scenery=False)
+
+
+def _character(path: Path, data: bytes, *, scenery: bool) -> Character:
+    file = path.name
+    found = in_child(read_contents, file, data, scenery, place=file)
     names, clips = list(found.takes), dict(found.clips)
 
     def clip(name: str) -> Clip:
         if name not in clips:
             waiting = [later for later in names[names.index(name) :] if later not in clips]
-            clips.update(in_child(read_clips, file, data, waiting, place=f"{file}: take {name!r}"))
+            place = f"{file}: take {name!r}"
+            clips.update(in_child(read_clips, file, data, waiting, scenery, place=place))
         return clips[name]
 
-    dressed = with_images(path.absolute(), found.maps)
+    dressed = with_images(path, found.maps)
     moving = [name for name in names if found.takes[name]]
+    again = partial(_character, path, data, scenery=True) if found.has_scenery else None
     return Character(
         file,
         found.skeleton,
         tuple(replace(m, material=dressed.get(m.material, m.material)) for m in found.meshes),
         LazyClips(names, clip) if len(clips) < len(names) else clips,
         default_clip=moving[0] if len(moving) == 1 else None,
-        _origin=Origin(path=path.absolute(), format="FBX", bind_turns=found.bind_turns),
+        _origin=Origin(path=path, format="FBX", bind_turns=found.bind_turns, with_scenery=again),
     )

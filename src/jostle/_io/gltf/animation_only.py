@@ -7,6 +7,7 @@ from jostle._io.gltf.accessors import WIDTHS, read_floats
 from jostle._io.gltf.document import Document
 from jostle._io.gltf.draft import Draft, Pack, add_channel
 from jostle._io.gltf.entry import Entry, Json
+from jostle._io.gltf.extras import note_of
 from jostle._io.gltf.samplers import sampler_of
 
 _NODE_KEYS = ("name", "children", "translation", "rotation", "scale", "matrix")
@@ -29,7 +30,8 @@ def without_surfaces(full: Draft, name: str, newest: int | None) -> Draft:
     for scene in top.children("scenes"):
         draft.add("scenes", _only(scene, "name", "nodes"))
     for node in top.children("nodes"):
-        draft.add("nodes", _only(node, *_NODE_KEYS))
+        is_prop = note_of(node, "prop") is not None
+        draft.add("nodes", _only(node, *_NODE_KEYS, *["extras"] * is_prop))
     for skin in top.children("skins"):
         binds = {  # in views of their own, since one view may not serve two uses
             key: draft.add_accessor(read_floats(document, skin, key, "MAT4"))

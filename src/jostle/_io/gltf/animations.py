@@ -1,5 +1,6 @@
 """Animations to evenly sampled clips."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
@@ -84,9 +85,10 @@ class NodeSampler:
         self._tracks = {(nodes[joint], path): track for (joint, path), track in of_joints.items()}
         self._tracks |= {key: track for key, track in others.items() if key[1] in rig.stored}
         self._start_s = min(float(times[0]) for times in key_times)
+        self._nodes = {node for node, _ in self._tracks}
 
-    def drives(self, nodes: list[int]) -> bool:
-        return any(node in nodes for node, _ in self._tracks)
+    def drives(self, nodes: Iterable[int]) -> bool:
+        return not self._nodes.isdisjoint(nodes)
 
     def sampled(
         self, nodes: list[int], fps: float | None

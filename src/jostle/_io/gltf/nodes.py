@@ -45,13 +45,16 @@ class NodeRig:
         return np.asarray(self.stretches[self.skeleton.parents[joint]])
 
 
-def read_nodes(top: Entry, humanoid_nodes: Iterable[int]) -> NodeRig:
+def read_nodes(
+    top: Entry, humanoid_nodes: Iterable[int], left_out: frozenset[int] = frozenset()
+) -> NodeRig:
     """The skeleton: joints, what hangs from them, shown meshes, and the ancestors of these."""
     nodes = top.children("nodes")
     if not nodes:
         raise top.error("it has no nodes", "export it with its armature")
     parents, order = _tree(nodes)
     in_scene = below(top, default_scene(top).indices("nodes", "nodes")) or set(order)
+    in_scene -= left_out
     shown = [node for node in order if node in in_scene and "mesh" in nodes[node]]
     skins = {nodes[node].index("skin", "skins") for node in shown if "skin" in nodes[node]}
     bones = set(humanoid_nodes)

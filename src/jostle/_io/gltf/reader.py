@@ -40,6 +40,8 @@ class GltfOrigin(Origin):
     """Those of ours that were not the character's own, as an FBX's takes are."""
     meshes: Mapping[tuple[int, int], Mesh]
     """The file's own meshes, by node and primitive, in the character's order."""
+    left_out: frozenset[int] = frozenset()
+    """The nodes of the props beside it, which were not read."""
 
 
 def read_gltf(path: Path) -> Character:
@@ -51,11 +53,13 @@ def plain_document(path: Path) -> Document:
     return with_plain_channels(decompressed(open_document(path)))
 
 
-def character_of(document: Document, path: Path) -> Character:
+def character_of(
+    document: Document, path: Path, left_out: frozenset[int] = frozenset()
+) -> Character:
     """The default scene at its node pose. A VRM 0.x avatar is turned to face +Z."""
     top = document.top
     dialect, role_nodes = vrm.dialect(top), vrm.role_nodes(top)
-    rig = read_nodes(top, role_nodes.values())
+    rig = read_nodes(top, role_nodes.values(), left_out)
     listed = top.children("animations")
     # A VRMA is one motion, which people know by the file's name.
     stem = printable(path.stem) if dialect == vrm.VRMA else ""
@@ -82,6 +86,7 @@ def character_of(document: Document, path: Path) -> Character:
         ours=frozenset(ours),
         added=frozenset(name for name, note in ours.items() if not note.get("own")),
         meshes=meshes,
+        left_out=left_out,
     )
     defaults = list(ours) or (names[:1] if dialect == vrm.VRMA else [])
     return replace(character, default_clip=defaults[-1] if defaults else None, _origin=origin)

@@ -15,12 +15,12 @@ from jostle._body.mapping.findings import Finding, Overrides
 from jostle._core import quat
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.errors import warn
+from jostle._core.filed_props import Placing
 from jostle._core.prop import Prop, placed
 from jostle._core.scene import played
-from jostle._core.transform import transformed
 from jostle._io.atomic import FilePath
 from jostle._io.detection import detect_humanoid
-from jostle._io.origin import format_name
+from jostle._io.origin import format_name, relocated
 from jostle._io.performer import as_performer
 
 Value = TypeVar("Value")
@@ -148,5 +148,6 @@ def _lowered(characters: Sequence[Character]) -> list[Character]:
     ]
     levels = [floor_height(each, played(each)) for each in upright]
     if all(levels) and levels:
-        return [transformed(each, shift=(0.0, -min(levels), 0.0)) for each in upright]
+        down = Placing(shift=np.array([0.0, -min(levels), 0.0]))
+        return [relocated(each, down) for each in upright]
     return upright

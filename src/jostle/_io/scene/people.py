@@ -48,6 +48,10 @@ def people_in(raw: Character) -> list[list[int]]:
     return sorted([body.top for body in each] for each in people) if len(people) > 1 else []
 
 
+def may_hold_a_body(skeleton: Skeleton) -> bool:
+    return bool(_body_branches(skeleton))
+
+
 def person(raw: Character, tops: list[int]) -> Character:
     """What hangs from these joints, as if it had been read from a file of its own."""
     part, index = part_of(raw, _below(raw.skeleton, tops))

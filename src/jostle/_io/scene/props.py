@@ -1,11 +1,13 @@
 """Props from files: a whole model as one, and the meshes of a scene that belong to nobody."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, reduce
+from typing import TypeAlias
 
 import numpy as np
 
+from jostle._body.roles import REQUIRED
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
@@ -13,7 +15,7 @@ from jostle._core.clip import poses
 from jostle._core.errors import FormatError
 from jostle._core.mesh import Mesh
 from jostle._core.names import printable, unique_names
-from jostle._core.prop import Prop, prop_mesh
+from jostle._core.prop import Prop, placed, prop_mesh
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, lineage
 from jostle._core.skinning import bone_matrices, heaviest_bones, skin
 from jostle._io.gltf.animations import NodeSampler
@@ -26,18 +28,28 @@ from jostle._io.gltf.nodes import transform_of
 from jostle._io.gltf.reader import GltfOrigin
 
 _PATHS = ("translation", "rotation", "scale")
+_Transform: TypeAlias = tuple[Floats, Floats, Floats]
 
 
 def as_prop(raw: Character) -> Prop:
     """All of a file's meshes at rest, around the file's own origin."""
     if not raw.meshes:
-        raise FormatError(f"{raw.name}: it holds no mesh; give a glTF or FBX model as a prop")
+        raise FormatError(f"{raw.name}: it holds no mesh; give a glTF, FBX or OBJ model as a prop")
     meshes, origin = raw.meshes, raw._origin
     if isinstance(origin, GltfOrigin):
         pairs = zip(origin.meshes, meshes, strict=True)
         meshes = tuple(_finished(origin, key, mesh) for key, mesh in pairs)
     world = forward_kinematics(raw.skeleton, raw.skeleton.rest)
     return Prop(tuple(_fixed(mesh, world) for mesh in meshes))
+
+
+def as_one(props: Iterable[Prop]) -> Prop:
+    """Their meshes where they start, around the origin."""
+    meshes = []
+    for prop in props:
+        linear = quat.to_matrix(prop.rotations[0]) * prop.scales[0]
+        meshes += [_sheared(mesh, linear, prop.translations[0]) for mesh in prop.meshes]
+    return Prop(tuple(meshes))
 
 
 def noted_props(top: Entry) -> dict[int, Json]:
@@ -47,19 +59,23 @@ def noted_props(top: Entry) -> dict[int, Json]:
     return {node: note for node, note in notes.items() if note is not None}
 
 
-def props_in(raw: Character, owned: set[int], clip: str | None) -> dict[str, Prop]:
+def props_in(
+    raw: Character, owned: set[int], clip: str | None, *, as_set: bool = False
+) -> dict[str, Prop]:
     """One for each joint that carries rigid meshes and is not `owned`, in the file's space.
 
     Each plays `clip` if that drives it, and else the file's default or the first that does.
+    `as_set` makes them scenery, unless jostle saved them otherwise, and keeps them from playing a
+    person's other clips.
     """
     if isinstance(raw._origin, GltfOrigin):
-        found = _gltf_props(raw._origin, owned, clip)
+        found = _gltf_props(raw._origin, owned, clip, as_set)
     else:
         carried: dict[int, list[Mesh]] = {}
         for mesh in raw.meshes:
             if mesh.rigid and (joint := int(mesh.bind_joints[0])) not in owned:
                 carried.setdefault(joint, []).append(mesh)
-        found = [(raw.skeleton.names[j], _carried(raw, j, own, clip)) for j, own in carried.items()]
+        found = _carried(raw, carried, clip, owned if as_set else None)
     names = unique_names([name for name, _ in found])
     return {name: prop for name, (_, prop) in zip(names, found, strict=True)}
 
@@ -79,21 +95,34 @@ def _loose(mesh: Mesh) -> Mesh:
     return prop_mesh(mesh.name, mesh.positions, mesh.triangles, mesh.material, **paint)
 
 
-def _carried(raw: Character, joint: int, meshes: Sequence[Mesh], clip: str | None) -> Prop:
-    """From a file whose reader keeps only rigid motion."""
-    skeleton, chain = raw.skeleton, lineage(raw.skeleton, joint)[::-1]
+def _carried(
+    raw: Character, meshes: Mapping[int, Sequence[Mesh]], clip: str | None, people: set[int] | None
+) -> list[tuple[str, Prop]]:
+    """From a file whose reader keeps only rigid motion. `people` are given for a set."""
+    skeleton, found = raw.skeleton, []
     origins = Pose(np.zeros((len(skeleton), 3)), quat.identity(len(skeleton)))
-    local, fps = skeleton.rest[np.array([chain])], 30.0
-    for name in sorted(raw.clips, key=lambda name: (name != clip, name != raw.default_clip)):
-        take = raw.clips[name]
-        if np.isin(chain, np.concatenate([take.rotated, take.moved])).any():
-            whole, fps = poses(skeleton, take), take.fps
-            local = Pose(whole.translations[:, chain], whole.rotations[:, chain])
-            break
-    line = Skeleton(tuple(map(str, chain)), np.arange(len(chain)) - 1, local[0])
-    world = forward_kinematics(line, local)
-    own = tuple(_fixed(mesh, origins) for mesh in meshes)
-    return Prop(own, world.translations[:, -1], world.rotations[:, -1], fps=fps)
+    rest = forward_kinematics(skeleton, skeleton.rest)
+    keyed = cache(lambda name: {*raw.clips[name].rotated.tolist(), *raw.clips[name].moved.tolist()})
+    whole = cache(lambda name: poses(skeleton, raw.clips[name]))
+    names = sorted(raw.clips, key=lambda name: (name != clip, name != raw.default_clip))
+    for joint, own in meshes.items():
+        chain = lineage(skeleton, joint)[::-1]
+        prop = Prop(
+            tuple(_fixed(mesh, origins) for mesh in own),
+            rest.translations[joint],
+            rest.rotations[joint],
+            scenery=people is not None,
+        )
+        for name in names:
+            is_others = clip not in (name, None) and not keyed(name).isdisjoint(people or ())
+            if not is_others and not keyed(name).isdisjoint(chain):
+                local = Pose(whole(name).translations[:, chain], whole(name).rotations[:, chain])
+                line = Skeleton(tuple(map(str, chain)), np.arange(len(chain)) - 1, local[0])
+                world, fps = forward_kinematics(line, local), raw.clips[name].fps
+                prop = placed(prop, world.translations[:, -1], world.rotations[:, -1], fps=fps)
+                break
+        found.append((skeleton.names[joint], prop))
+    return found
 
 
 def _finished(origin: GltfOrigin, key: tuple[int, int], mesh: Mesh) -> Mesh:
@@ -102,7 +131,9 @@ def _finished(origin: GltfOrigin, key: tuple[int, int], mesh: Mesh) -> Mesh:
     return replace(mesh, material=finished(origin.document, primitive, mesh.material))
 
 
-def _gltf_props(origin: GltfOrigin, owned: set[int], clip: str | None) -> list[tuple[str, Prop]]:
+def _gltf_props(
+    origin: GltfOrigin, owned: set[int], clip: str | None, as_set: bool
+) -> list[tuple[str, Prop]]:
     top, rig = origin.document.top, origin.rig
     notes, nodes = noted_props(top), top.children("nodes")
     slots: dict[int, list[int]] = {node: [] for node in notes}
@@ -114,7 +145,9 @@ def _gltf_props(origin: GltfOrigin, owned: set[int], clip: str | None) -> list[t
     named = list(zip(origin.clips, top.children("animations"), strict=True))
     named.sort(key=lambda each: (each[0] != clip, note_of(each[1]) is None))
     sampler = cache(lambda index: NodeSampler(origin.document, rig, named[index][1]))
-    parents = parents_of(top)
+    people = {node for node, joint in rig.joints.items() if as_set and clip and joint in owned}
+    may_play = cache(lambda index: named[index][0] == clip or not sampler(index).drives(people))
+    parents, rests = parents_of(top), cache(lambda node: transform_of(nodes[node]))
     found = []
     for node in sorted(slots):
         chain, note = [node], notes.get(node, {})
@@ -122,10 +155,14 @@ def _gltf_props(origin: GltfOrigin, owned: set[int], clip: str | None) -> list[t
             chain.insert(0, parents[chain[0]])
         noted_fps = note.get("fps", 0)
         fps = float(noted_fps) if type(noted_fps) in (int, float) and 1 <= noted_fps < 1e4 else None
-        driving = next((sampler(i) for i in range(len(named)) if sampler(i).drives(chain)), None)
+        playable = (sampler(index) for index in range(len(named)) if may_play(index))
+        driving = next((each for each in playable if each.drives(chain)), None)
         fps, tracks = driving.sampled(chain, fps) if driving else (fps or 30.0, {})
         meshes = tuple(_node_mesh(origin, (node, slot)) for slot in slots[node])
-        prop = Prop(meshes, *_in_world(nodes, chain, tracks), fps, note.get("scenery") is True)
+        if (shear := _shear([rests(each) for each in chain])) is not None:
+            meshes = tuple(_sheared(mesh, shear) for mesh in meshes)
+        is_scenery = note.get("scenery") is True if note else as_set
+        prop = Prop(meshes, *_in_world(rests, chain, tracks), fps, is_scenery)
         found.append((printable(str(note.get("name", ""))) or nodes[node].name or "prop", prop))
     return found
 
@@ -136,15 +173,35 @@ def _node_mesh(origin: GltfOrigin, key: tuple[int, int]) -> Mesh:
     return _loose(replace(mesh, triangles=mesh.triangles[:, ::-1]) if is_mirrored(mesh) else mesh)
 
 
+def _shear(chain: Sequence[_Transform]) -> Floats | None:
+    """(3, 3): what a parent's uneven scale does to a turned child at rest, beyond its tracks."""
+    if all(np.ptp(np.abs(scale)) <= 1e-6 * np.abs(scale).max() for _, _, scale in chain[:-1]):
+        return None
+    exact = reduce(np.matmul, (quat.to_matrix(turn) * scale for _, turn, scale in chain))
+    _, turns, scales = _in_world(chain.__getitem__, range(len(chain)), {})
+    if not scales.all():
+        return None
+    return np.asarray(quat.to_matrix(turns[0]).T @ exact / scales.T)
+
+
+def _sheared(mesh: Mesh, shear: Floats, shift: Floats | float = 0.0) -> Mesh:
+    normals = None if mesh.normals is None else quat.unit(mesh.normals @ np.linalg.pinv(shear))
+    return _loose(replace(mesh, positions=mesh.positions @ shear.T + shift, normals=normals))
+
+
 def _in_world(
-    nodes: Sequence[Entry], chain: Sequence[int], tracks: Mapping[tuple[int, str], Floats]
+    rests: Callable[[int], _Transform],
+    chain: Sequence[int],
+    tracks: Mapping[tuple[int, str], Floats],
 ) -> tuple[Floats, Floats, Floats]:
-    """The tracks of the last of a chain of nodes. A parent's uneven scale does not shear it."""
+    """The tracks of the last of a chain of nodes."""
     moves, turns, scales = np.zeros((1, 3)), quat.identity(1), np.ones((1, 3))
+    linear = np.eye(3)[None]
     for node in chain:
-        stored = zip(_PATHS, transform_of(nodes[node]), strict=True)
+        stored = zip(_PATHS, rests(node), strict=True)
         move, turn, scale = (tracks.get((node, path), rest[None]) for path, rest in stored)
-        moves = moves + quat.rotate(turns, scales * move)
+        moves = moves + (linear @ move[..., None])[..., 0]
+        linear = linear @ (quat.to_matrix(turn) * scale[:, None])
         # Seen through a mirror, an axis of rotation is reflected and then reversed.
         signs = np.where(scales[0] < 0, -1.0, 1.0)
         turns = quat.multiply(turns, turn * np.append(signs * signs.prod(), 1.0))
@@ -159,4 +216,5 @@ def holds_only_props(raw: Character) -> bool:
     origin = raw._origin
     if not isinstance(origin, GltfOrigin) or "skins" in origin.document.top:
         return False
-    return bool(noted_props(origin.document.top))
+    top = origin.document.top
+    return len(scene_nodes(top)) - len(noted := noted_props(top)) < len(REQUIRED) and bool(noted)

@@ -20,12 +20,12 @@ from jostle._io.gltf.draft import Draft, write_gltf
 from jostle._io.gltf.entry import Entry, Json
 from jostle._io.gltf.extras import note_of, noted
 from jostle._io.gltf.merge import Graft
-from jostle._io.gltf.node_tree import scene_nodes
+from jostle._io.gltf.node_tree import above, scene_nodes
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.origin import as_filed, declared_roles
 from jostle._io.save import check_format, draft_of, file_of
 from jostle._io.scene.timelines import scene_notes
-from jostle._io.scene.write_props import add_props
+from jostle._io.scene.write_props import add_props, add_tracks
 
 _LONGEST_PREFIX = 24  # Blender cuts a bone's name at 63 bytes
 
@@ -59,7 +59,7 @@ def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None)
     groups = []
     spares: list[_Spare] = []
     for name, given in scene.cast.items():
-        member = as_filed(_playing(given, alone=animation_only))
+        member = as_filed(_playing(replace(given, props={}), alone=animation_only))
         graft = Graft(draft_of(member, animation_only, key_error_mm), member.name, draft, images)
         holder, loose = _add_member(graft, name, member)
         roots += [holder, *loose]
@@ -72,7 +72,8 @@ def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None)
                 spares += _spare_clips(graft, holder, member)
         graft.declare_extensions()
         _warn_of_losses(graft, member)
-    props = add_props(draft, scene.props, animation, animation_only)
+    props = add_props(draft, scene.props, animation_only)
+    add_tracks(draft, props, scene.props.values(), animation)
     _tell_apart(draft, groups, props)
     extras = {"extras": noted(told)} if (told := scene_notes(scene)) else {}
     draft.add("scenes", {"name": scene.name, "nodes": roots + props} | extras)
@@ -141,12 +142,14 @@ def _add_spares(draft: Draft, spares: list[_Spare], scene: str) -> None:
 
 def _add_member(graft: Graft, name: str, member: Character) -> tuple[int, list[int]]:
     """The node that holds it, and the skinned meshes that glTF wants left at the top."""
-    tops = graft.add_nodes(scene_nodes(graft.top))
+    left_out = origin.left_out if (origin := file_of(member)) else frozenset[int]()
+    own = set(scene_nodes(graft.top)) - left_out  # the scene has them as props
+    tops = graft.add_nodes(sorted(own | above(graft.top, own)), left_out)
     nodes = graft.into.root["nodes"]
     loose = [top for top in tops if "skin" in nodes[top] and "children" not in nodes[top]]
     note: Json = {"name": name, **_credits(graft.top)}
     holder: Json = {"name": name, "children": [top for top in tops if top not in loose]}
-    if origin := file_of(member):  # it is written in that file's units and axes
+    if origin:  # it is written in that file's units and axes
         if not np.array_equal(origin.turn, quat.IDENTITY):
             holder["rotation"] = origin.turn.tolist()
         if origin.metres_per_unit != 1.0:
