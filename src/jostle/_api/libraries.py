@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from jostle._api.choices import (
     METHOD,
@@ -11,6 +11,7 @@ from jostle._api.choices import (
     RootMotion,
 )
 from jostle._api.retargeting import check_arguments, retarget
+from jostle._api.world import World
 from jostle._body.stray_weights import with_strays_bound
 from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character, clip_name
@@ -18,6 +19,7 @@ from jostle._core.clip import Clip
 from jostle._core.errors import JostleError, warn, worded
 from jostle._core.mesh_patterns import without_meshes
 from jostle._core.names import free_name
+from jostle._core.prop import Prop
 from jostle._core.touch import Touch
 from jostle._core.transform import with_clips
 from jostle._io.clip_renaming import with_clips_renamed
@@ -35,6 +37,8 @@ class RetargetedClips:
     """The new clips, under the names and in the order that they have in the motion."""
     failed: Mapping[str, str]
     """For each clip that was left out, the reason in one line."""
+    props: Mapping[str, Prop] = field(default_factory=dict)
+    """The set, if that was asked for."""
 
     @property
     def touches(self) -> tuple[Touch, ...]:
@@ -52,6 +56,8 @@ def retarget_all(
     fps: float | None = None,
     source_body: Character | None = None,
     edits: str | os.PathLike[str] | None = None,
+    world: World | None = None,
+    with_world: bool = False,
     loop: bool | None = None,
     root_motion: RootMotion = ROOT_MOTION,
     keep_height: bool = False,
@@ -74,10 +80,11 @@ def retarget_all(
         from jostle._io.edits_file import bodies_of, read_edits
 
         read = read_edits(edits)
-        if read.touches:
-            one = worded(program="use retarget", command="choose one with --clip")
-            cause, remedy = "they are timed for one clip", f"remove them, or {one}"
-            raise read.lines.error(("touches",), cause, remedy)
+        for key in ("touches", "furniture", "held"):
+            if getattr(read, key):
+                one = worded(program="use retarget", command="choose one with --clip")
+                cause, remedy = "they are for one clip", f"remove them, or {one}"
+                raise read.lines.error((key,), cause, remedy)
         if source_body is None:
             motion, body = bodies_of(read, [motion, character])
         else:
@@ -86,6 +93,7 @@ def retarget_all(
 
     clips: dict[str, Clip] = {}
     errors: dict[str, JostleError] = {}
+    props: dict[str, Prop] = {}
 
     def report(share: float) -> None:
         if progress is not None:
@@ -100,11 +108,17 @@ def retarget_all(
                 clip=name,
                 fps=fps,
                 source_body=source_body,
+                world=world,
+                with_world=with_world,
                 loop=loop,
                 root_motion=root_motion,
                 keep_height=keep_height,
                 progress=report,
             )
+            if any(prop.frames > 1 for prop in made.props.values()) and len(names) > 1:
+                one = worded(program="use retarget", command="choose it with --clip")
+                raise JostleError(f"{motion.name}: its props move with this clip alone; {one}")
+            props |= made.props
             clips[name] = check_clip(with_clips(body, {name: made.clip}), name)
         except JostleError as error:
             errors[name] = error
@@ -114,7 +128,7 @@ def retarget_all(
     failed = {name: str(errors[name]) for name in errors}
     for name, cause in failed.items():
         warn(f"clip {name!r} is left out: {cause}")
-    return RetargetedClips(with_clips(_making_way(character, clips), clips), clips, failed)
+    return RetargetedClips(with_clips(_making_way(character, clips), clips), clips, failed, props)
 
 
 def _making_way(character: Character, clips: Mapping[str, Clip]) -> Character:

@@ -3,7 +3,8 @@
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from jostle._api.choices import (
     Method,
     RootMotion,
 )
+from jostle._api.world import World, props_of
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.roles import LIMB_BONES
@@ -27,12 +29,19 @@ from jostle._core.arrays import Ints
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import Clip, cut, sample, sliced
 from jostle._core.errors import JostleError, arg, worded
+from jostle._core.names import free_name
+from jostle._core.prop import Prop
 from jostle._core.touch import Making, Touch
 from jostle._core.transform import with_clip
 from jostle._io.gltf.expression_transfer import with_expressions
 from jostle._io.origin import format_name
 from jostle._io.performer import as_performer
 from jostle._io.provenance import traced
+
+if TYPE_CHECKING:
+    from jostle._api.setting import Setting
+    from jostle._contact.world.room import Room
+    from jostle._io.edits_file import Edits
 
 _MOST_GROWTH = 2.0
 _MAX_FPS = 1000.0
@@ -47,6 +56,8 @@ class Retargeted:
     """The character with the new clip added, as its default clip."""
     clip: Clip
     """The new clip."""
+    props: Mapping[str, Prop] = field(default_factory=dict)
+    """Saved with it: what it holds, the furniture of its edits, and the set if that was asked."""
 
     @property
     def clips(self) -> Mapping[str, Clip]:
@@ -55,7 +66,7 @@ class Retargeted:
 
     @property
     def touches(self) -> tuple[Touch, ...]:
-        """The hands' touches in the motion, in order of time. A rotation copy looks for none."""
+        """The touches in the motion, in order of time. A rotation copy looks for none."""
         return self.clip.touches
 
     @property
@@ -77,6 +88,8 @@ def retarget(
     fps: float | None = None,
     source_body: Character | None = None,
     edits: str | os.PathLike[str] | None = None,
+    world: World | None = None,
+    with_world: bool = False,
     loop: bool | None = None,
     root_motion: RootMotion = ROOT_MOTION,
     keep_height: bool = False,
@@ -94,7 +107,11 @@ def retarget(
         fps: The result's frame rate; the clip's by default.
         source_body: A character shaped like the performer. By default the motion's own mesh
             serves, and a bare skeleton gets an average body.
-        edits: An edits file, to direct limbs and their touches, and name what is not body.
+        edits: An edits file, to direct limbs and their touches, put in furniture and held things,
+            and name what is not body.
+        world: A set in the motion's space: files, props or what `load_world` returned. It keeps its
+            size and place, and the character adapts. The motion's own `props` are part of it.
+        with_world: Put the set among the result's `props`, to be saved with it.
         loop: Whether the result's end must lead into its start. By default it does if the
             motion's does. True also closes a gap in the motion.
         root_motion: "keep" leaves travel on the hips. "in-place" takes it out and keeps it in
@@ -108,6 +125,8 @@ def retarget(
     """
     check_arguments(motion, character, method, fps, source_body, edits, root_motion)
     name, character = clip_name(motion, clip), with_strays_bound(character)
+    check_method(method, world=world is not None and not with_world)
+    props = set_of(motion.props if method == "contact" or with_world else {}, world)
     as_it_is = method == "direct" and same_rig(motion, character)
     motion = motion if as_it_is else as_performer(motion, name)
     whole = replace(motion.clips[name], travel_m=None)  # it fits only the body it was made for
@@ -116,12 +135,24 @@ def retarget(
         _check_size(motion, cut(whole, start, end))
     if as_it_is:
         floor_m = 0.0
-    elif keep_height:
+    elif keep_height or props:
         floor_m = floor_height(motion, whole)
     else:
         whole, floor_m = grounded(motion, whole)
     span = cut(whole, start, end)
+    file = None
+    if edits is not None:
+        from jostle._io.edits_file import read_edits
+
+        file = read_edits(edits)
+    setting = None
+    if method == "contact" or props:
+        from jostle._api.setting import setting_of
+
+        setting = setting_of(props, file, [motion], [whole], floor_m)
     cycle = None if loop is False else find_cycle(motion, span, force=bool(loop))
+    if method == "contact" and setting is not None and setting.room:
+        cycle = _among_things(motion, cycle, loop, root_motion)
     if cycle is None:
         span = cut(whole, start, end, fps)
     else:
@@ -130,29 +161,49 @@ def retarget(
         if fps is not None and abs(fps - span.fps) > 1e-6:
             span = loops.resampled(motion, span, cycle, fps)
     start_s = start_of(start, whole.fps, on_frames=cycle is not None or span.fps == whole.fps)
-    if as_it_is:
-        result = span
-    else:
-        if method == "direct":
-            result = copied(pair(motion, span, character, floor_m))
-        else:
-            result = _with_contacts(
-                motion,
-                span,
-                cycle,
-                character,
-                source_body,
-                floor_m,
-                edits,
-                progress,
-                (whole, start_s),
-            )
+    result, room = span, None
+    if method == "contact" and setting is not None:
+        take = _Take(motion, whole, floor_m, span, start_s, cycle)
+        result, room = _with_contacts(take, character, source_body, file, setting, progress)
+    elif not as_it_is:
+        result = copied(pair(motion, span, character, floor_m))
+    if not as_it_is:
         result = finished(result, character, motion, span, Making(method, start_s))
+    if setting is not None:
+        room = setting.room_from(start_s, result, {}) if room is None else room
+        result, props = setting.finished(character, result), setting.props_of(room, with_world)
     if root_motion != "keep":
         move = travel.in_place if root_motion == "in-place" else travel.on_root_bone
         result = move(character, result, cycle)
     result = marked(result, loop=cycle is not None, keep_height=keep_height)
-    return Retargeted(with_clip(character, name, result), result)
+    return Retargeted(with_clip(character, name, result), result, props)
+
+
+def set_of(own: Mapping[str, Prop], world: World | None) -> dict[str, Prop]:
+    """A take's own props, and those that were given with it."""
+    props = props_of(world)
+    for name, prop in own.items():
+        props[free_name(name, props)] = prop
+    return props
+
+
+def _among_things(
+    motion: Character, cycle: Cycle | None, loop: bool | None, root_motion: RootMotion
+) -> Cycle | None:
+    """A set stays where it is, so only what keeps its place can go round in it."""
+    if root_motion == "in-place":
+        raise JostleError(
+            f"{motion.name}: {arg('root_motion', root_motion)} would take the character away from "
+            f"its set and what it holds; use {arg('root_motion', 'root-bone')}, or keep the travel"
+        )
+    if cycle is None or not (cycle.shift_m.any() or cycle.turn_rad):
+        return cycle
+    if loop:
+        raise JostleError(
+            f"{motion.name}: it travels, so its next round would miss the set; "
+            f"leave {arg('loop')} out"
+        )
+    return None
 
 
 def start_of(start: float, fps: float, *, on_frames: bool) -> float:
@@ -203,54 +254,77 @@ def _check_size(motion: Character, span: Clip) -> None:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class _Take:
+    motion: Character
+    whole: Clip
+    floor_m: float
+    span: Clip
+    """What is retargeted of it, from `start_s`."""
+    start_s: float
+    cycle: Cycle | None
+
+
 def _with_contacts(
-    motion: Character,
-    clip: Clip,
-    cycle: Cycle | None,
+    take: _Take,
     character: Character,
     source_body: Character | None,
-    floor_m: float,
-    edits_path: str | os.PathLike[str] | None,
+    file: "Edits | None",
+    setting: "Setting",
     progress: Progress | None,
-    taken: tuple[Clip, float],
-) -> Clip:
-    """`taken` is the motion's whole clip and the start in it, which the touches are judged by."""
-    from jostle._contact.clip_solve import draft_rows, keep_contacts
+) -> "tuple[Clip, Room]":
+    """The result with its touches, and its room."""
+    from jostle._api.setting import Keep, rows_of
+    from jostle._contact.clip_solve import draft_rows
     from jostle._contact.run_up import with_run_up
     from jostle._contact.source_body import with_fingers_of
     from jostle._judge.measures.touch_list import own_touches, playing
 
+    motion, clip, floor_m = take.motion, take.span, take.floor_m
     source_body = source_body and with_fingers_of(motion, source_body)
     performer, edited, times_s = source_body or motion, None, np.arange(clip.frames) / clip.fps
-    if edits_path is not None:
+    if file is not None:
         from jostle._contact.editing.edited_solve import edited_solve
         from jostle._contact.editing.emphasis import listed_as
-        from jostle._io.edits_file import bodies_of, limb_edits, read_edits
+        from jostle._io.edits_file import bodies_of, limb_edits
         from jostle._judge.measures.touches import SURFACES
 
-        file = read_edits(edits_path)
         performer, character = bodies_of(file, [performer, character])
         edits = limb_edits(file, clip)
         edited = listed_as(edits, times_s, 1, (0, 0), SURFACES)
+    held: dict[str, Prop] = {}
 
-    def solve(take: Clip, frames: Ints) -> Clip:
-        first = None if source_body is None else pair(motion, take, source_body, floor_m)
-        take, level_m = (copied(first), 0.0) if first else (take, floor_m)
-        pairing = pair(performer, take, character, level_m, skins=True, through=first)
-        if edits_path is None:
-            return keep_contacts([pairing], progress=progress)[0]
-        return edited_solve([pairing], edits, frames / clip.fps, progress)[0]
+    def solve(longer: Clip, frames: Ints) -> Clip:
+        first = None if source_body is None else pair(motion, longer, source_body, floor_m)
+        longer, level_m = (copied(first), 0.0) if first else (longer, floor_m)
+        pairings = [pair(performer, longer, character, level_m, skins=True, through=first)]
 
-    if cycle is None:
-        longer, frames = with_run_up(*taken, clip, draft_rows(clip)[0])
+        def with_edits(keep: Keep) -> list[Clip]:
+            if file is None:
+                return keep(pairings, progress=progress)
+            return edited_solve(pairings, edits, frames / clip.fps, progress, keep)
+
+        results, things = setting.solved(pairings, take.start_s + frames / clip.fps, with_edits)
+        first_row = np.flatnonzero(frames[: len(frames) - clip.frames + 1] == 0)[-1]
+        held.update(rows_of(things, slice(first_row, first_row + clip.frames)))
+        return results[0]
+
+    if take.cycle is None:
+        longer, frames = with_run_up(take.whole, take.start_s, clip, draft_rows(clip)[0])
         result = sliced(solve(longer, frames), slice(-frames[0], clip.frames - frames[0]))
     else:
-        result = loops.solved_round(motion, clip, cycle, character, solve)
-    source = playing(performer, taken[0], floor_m, taken[1])
+        result = loops.solved_round(motion, clip, take.cycle, character, solve)
+    source = playing(performer, take.whole, floor_m, take.start_s)
     if source_body is not None:
-        span = sample(taken[0], taken[1] + times_s, clip.fps)
+        span = sample(take.whole, take.start_s + times_s, clip.fps)
         source = playing(performer, copied(pair(motion, span, source_body, floor_m)))
-    return replace(result, touches=own_touches(source, playing(character, result), edited))
+    made, room = playing(character, result), setting.room_from(take.start_s, result, held)
+    touches = own_touches(source, made, edited)
+    if room:
+        from jostle._judge.furniture.touch_list import set_touches
+
+        touches = tuple(sorted(touches + set_touches(source, made, room), key=lambda t: t.start_s))
+    return replace(result, touches=touches), room
 
 
 def check_span(motion: Character, clip: Clip, start: float, end: float | None) -> None:

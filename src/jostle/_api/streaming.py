@@ -7,8 +7,10 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from jostle._api.retargeting import check_bodies, check_gap
+from jostle._api.world import World, props_of
 from jostle._core.arguments import check_pose, checked
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import poses, sample
@@ -32,6 +34,9 @@ class Stream:
         source_body: A character shaped like the performer, such as a loaded calibration.
         legs: False for a seated performer: the legs and the floor are left alone.
         close_gaps_m: Take a hand that comes this near to the body as touching it.
+        world: A set, as for `retarget`. The performer is on a flat floor, and the character walks
+            over the set's slopes and steps and keeps out of the rest. Props stay as they are in
+            their first frame until you `place` them.
     """
 
     def __init__(
@@ -43,8 +48,10 @@ class Stream:
         source_body: Character | None = None,
         legs: bool = True,
         close_gaps_m: float = 0.0,
+        world: World | None = None,
     ) -> None:
         from jostle._contact.stream import streamer_for
+        from jostle._contact.world.live_set import LiveSet
 
         check_bodies(performer, character, source_body)
         check_gap(close_gaps_m)
@@ -52,6 +59,9 @@ class Stream:
         self._core = streamer_for(performer, character, source_body, self._is_full)
         self._core.solver["near_miss"] = close_gaps_m / humanoid_of(performer).height_m
         self.legs = legs
+        self._set = LiveSet(props_of(world))
+        self._check_terrain(bool(self._set.props))
+        self._step = self._core.step_in(self._set.scenery)
 
     @property
     def legs(self) -> bool:
@@ -80,12 +90,40 @@ class Stream:
             dt_s: Seconds since the last pose. After a pause or a jump it starts afresh.
         """
         self._give(pose, dt_s)
-        self._core.step()
+        self._step()
         return self._core.result
 
     def reset(self) -> None:
-        """Forget the last pose, as at a cut."""
+        """Forget the last pose, as at a cut, and how far any platform has carried it."""
         self._core.solver["warm"] = False
+        self._core.terrain[:] = np.zeros(1, self._core.terrain.dtype)
+
+    def place(
+        self, name: str, translation: ArrayLike | None, rotation: ArrayLike | None = None
+    ) -> None:
+        """Move a prop of the `world`, or the ground, from the next step on.
+
+        What moves under the character's feet carries it along. The first call for a prop indexes
+        the set again, so make it before the game's loop.
+
+        Args:
+            name: The prop's, or "ground" for an endless plane. Until that is placed it lies at
+                y = 0, and only where no prop is underfoot.
+            translation: (3,) metres in the world. None takes the prop away.
+            rotation: (4,), xyzw; by default as it was.
+
+        Raises:
+            JostleError: There is no such prop, or the numbers are not a place.
+        """
+        self._check_terrain(True)
+        if self._set.place(name, translation, rotation):
+            self._step = self._core.step_in(self._set.scenery)
+
+    def _check_terrain(self, is_asked: bool) -> None:
+        if is_asked and not self._is_full:
+            raise JostleError(
+                'a set moves the legs, which "wrists" leaves alone; use quality="full"'
+            )
 
     def _give(self, pose: Pose, dt_s: float) -> None:
         core = self._core
@@ -132,7 +170,7 @@ def step_all(
         raise JostleError(f"threads={threads} would do no work; give 1 or more")
     for stream, pose in zip(streams, poses, strict=True):
         stream._give(pose, dt_s)
-    waiting = iter([stream._core.step for stream in streams])
+    waiting = iter([stream._step for stream in streams])
 
     def work() -> None:
         for step in waiting:  # each step lets go of the GIL

@@ -26,6 +26,16 @@ fps_option = option("--fps", type=float, metavar="N", help="Frame rate; the moti
 keep_height_option = option(
     "--keep-height", is_flag=True, help="Leave the body at the motion's height, even in mid-air."
 )
+_WORLD = (
+    option(
+        "--world",
+        multiple=True,
+        metavar="FILE",
+        callback=lambda _, __, value: list(value) or None,
+        help="A set in the motion's space: glTF, FBX or OBJ. It may be repeated.",
+    ),
+    option("--with-world", is_flag=True, help="Write the set into the output too."),
+)
 _RESULT = (
     fps_option,
     option(
@@ -52,6 +62,10 @@ _RESULT = (
     option("--wrinkles", is_flag=True, help="Fold the clothes too, as `jostle wrinkle` does."),
     option("--wrinkle-spec", type=Path, metavar="FILE", help="Fold the clothes as this spec says."),
 )
+
+
+def world_options(function: Any) -> Any:
+    return _WORLD[0](_WORLD[1](function))
 
 
 def result_options(function: Any) -> Any:

@@ -7,6 +7,7 @@ import jostle
 from jostle._cli.clip_options import (
     method_option,
     result_options,
+    world_options,
 )
 from jostle._cli.clip_report import report_clip, report_library
 from jostle._cli.declare import argument, command, json_option, option
@@ -29,6 +30,7 @@ from jostle._core.errors import JostleError
 @option("--all-clips", is_flag=True, help="Take every clip of the motion, under its own name.")
 @option("--start", default=0.0, metavar="S", help="Begin this far into it.")
 @option("--end", type=float, metavar="S", help="Stop at this time.")
+@world_options
 @result_options
 @option("--source-body", metavar="FILE", help="A character shaped like the performer.")
 @option(
@@ -44,7 +46,7 @@ from jostle._core.errors import JostleError
     "--edits",
     type=Path,
     metavar="FILE",
-    help="Direct limbs and their touches; name what is not body.",
+    help="Direct limbs and touches; add furniture and held things; name what is not body.",
 )
 @json_option("Print the touches found, as one JSON object.")
 def retarget_command(
@@ -76,7 +78,8 @@ def retarget_command(
             "--clip, --start and --end are for one clip; leave them out, or --all-clips"
         )
     inputs = [motion, character, *([] if source_body is None else [source_body])]
-    check_output(output, files_of([*inputs, *maps, character_map, options["edits"], wrinkle_spec]))
+    files = [*maps, character_map, options["edits"], wrinkle_spec, *(options["world"] or ())]
+    check_output(output, files_of(inputs + files))
     others = [motion, *inputs[2:]]
     map_of = share_out(maps, inputs if character_map is None else others)
     chosen = [map_of.get(name) for name in inputs]

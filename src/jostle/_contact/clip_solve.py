@@ -22,14 +22,18 @@ from jostle._contact.solver.dofs import DOFS
 from jostle._contact.solver.edits import EDIT
 from jostle._contact.solver.frames import Frames
 from jostle._contact.solver.relations import FLOOR
+from jostle._contact.solver.route import level_route
 from jostle._contact.solver.state import ANKLES, ELBOWS, FOLLOWED, STIFFNESS, TRUNK, WRISTS
 from jostle._contact.solver.step import FINISH, GUIDED, LIVE, SURVEY, solve_frames
 from jostle._contact.solver.surfaces import PERFORMER
 from jostle._contact.solver.tuning import Tuning
 from jostle._contact.solver_setup import state_for
+from jostle._contact.world.room import Room
 from jostle._core import series
 from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip
+from jostle._core.solid_queries import placements_of
+from jostle._core.solids import Solids, no_solids
 from jostle._core.vec import Record
 
 _COST = {SURVEY: 0.3, LIVE: 1.0, GUIDED: 1.0, FINISH: 0.15}  # of a frame, for reporting progress
@@ -45,6 +49,8 @@ def keep_contacts(
     directions: Sequence[Record] | None = None,
     shifts: Sequence[Floats] | None = None,
     bends: Sequence[Floats] | None = None,
+    room: Room | None = None,
+    times_s: Floats | None = None,
     held: Sequence[int] = (),
     partner_ratio: float = 1.0,
     tuning: Tuning | None = None,
@@ -58,6 +64,7 @@ def keep_contacts(
         directions: For each body, (frames, 1) of `DIRECTION`, or (frames, 0) if it has none.
         shifts: For each body, (frames, 3, 3): the solver's `shift`.
         bends: For each body, (frames, slots before the fingers, 3): the solver's `bend`.
+        room: The set, and `times_s` each frame's time on its clock; by default from 0.
         held: The bodies that keep their rotation copy, as surfaces for the others.
         partner_ratio: Of distances between the characters to those between the performers.
     """
@@ -69,22 +76,40 @@ def keep_contacts(
     advance = _progress_meter(work, progress)
 
     draft = with_records(frames_for(pairings, rows, edits, shifts, bends, directions))
+    solids, routes = no_solids(), None
+    if room:
+        from jostle._contact.world.bearings import Furnished
+        from jostle._contact.world.route import plan_routes, routes_in_every_frame
+
+        times_s = np.arange(clip.frames) / clip.fps if times_s is None else times_s
+        placements = room.placements(times_s[rows if room.moves else rows[:1]])
+        solids, draft = room.solids, draft._replace(placements=placements)
+
+        def planted(route: Record) -> list[Clip]:
+            frames = frames_for(pairings, rows, None, shifts, bends)._replace(route=route)
+            run(state.copy(), frames, fps, FINISH, float)
+            return [_result(pairing, frames, body) for body, pairing in enumerate(pairings)]
+
+        draft = draft._replace(
+            route=plan_routes(pairings, rows, fps, Furnished(solids, draft.placements), planted)
+        )
+        routes = routes_in_every_frame(draft.route, every, clip.frames)
     survey = state.copy()
-    run(survey, draft, fps, SURVEY, advance)
+    run(survey, draft, fps, SURVEY, advance, solids)
     state["bodies"]["hands"]["is_captured"] = survey["bodies"]["hands"]["is_captured"]
     for body, pairing in enumerate(pairings):
         if pairing.guessed_body:
             gaps = draft.gaps[:, body, ..., PERFORMER]
             state["bodies"]["inflation"][body] = inflation_from(gaps, fps)
     solved = sorted(set(range(len(pairings))).difference(held))
-    room = np.zeros((len(rows), len(pairings), 3, 3), np.float32)
+    aside = np.zeros((len(rows), len(pairings), 3, 3), np.float32)
     for number in range(drafts):
         own, is_slipping = state.copy(), number == 1 < drafts - 1
         if number == 0:
             _soften(own["bodies"], tuning.first_clearance)
         elif is_slipping:
             own["bodies"]["tuning"]["most_level_weight"] = tuning.slipping_weight
-        run(own, draft, fps, GUIDED if number else LIVE, advance)
+        run(own, draft, fps, GUIDED if number else LIVE, advance, solids)
         for body in solved:
             speeds = speeds_of(draft.followed[:, body], fps)
             arms = _arm_delays(speeds, draft, body, fps, tuning)
@@ -92,17 +117,20 @@ def keep_contacts(
             values[:] = smoothed(values, stiffness, arms, fps, tuning)
             for foot in range(2 * is_slipping):
                 slip, speed = draft.slip[:, body, foot, ::2], speeds[:, ANKLES + foot]
-                room[:, body, 1 + foot, ::2] = _foot_room(slip, speed, fps, tuning)
+                aside[:, body, 1 + foot, ::2] = _foot_room(slip, speed, fps, tuning)
         if is_slipping:
-            draft = draft._replace(shift=room + draft.shift if shifts else room)
+            draft = draft._replace(shift=aside + draft.shift if shifts else aside)
 
     guides = upsampled(draft.corrections.reshape(len(rows), -1), every, clip.frames)
     del draft
     frames = frames_for(pairings, slice(None), edits, shifts, bends, directions)
-    room = upsampled(room.reshape(len(rows), -1), every, clip.frames).reshape(-1, *room.shape[1:])
+    aside = upsampled(aside.reshape(len(rows), -1), every, clip.frames).reshape(
+        -1, *aside.shape[1:]
+    )
     frames = frames._replace(
         corrections=guides.reshape(frames.corrections.shape),
-        shift=room + frames.shift if shifts else room,
+        shift=aside + frames.shift if shifts else aside,
+        route=frames.route if routes is None else routes,
     )
     run(state, frames, clip.fps, FINISH, advance)
     return [_result(pairing, frames, body) for body, pairing in enumerate(pairings)]
@@ -187,7 +215,10 @@ def frames_for(
         _side_by_side([each[rows] for each in directions] if directions else undirected),
         _side_by_side([each[rows] for each in shifts] if shifts else no_shifts),
         _side_by_side([each[rows] for each in bends] if bends else no_shifts),
-        *(np.zeros((0,) * axes, np.float32) for axes in (3, 3, 5, 4, 4)),
+        level_route(0, 0),
+        *(np.zeros((0,) * axes, np.float32) for axes in (3, 3, 5)),
+        placements_of(1, 2, 0),
+        *(np.zeros((0, 0, 0, 0), np.float32) for _ in range(2)),
     )
 
 
@@ -222,9 +253,19 @@ def _result(pairing: Pairing, frames: Frames, body: int) -> Clip:
     return result
 
 
-def run(state: Record, frames: Frames, fps: float, mode: int, advance: Advance) -> None:
+def run(
+    state: Record,
+    frames: Frames,
+    fps: float,
+    mode: int,
+    advance: Advance,
+    solids: Solids | None = None,
+) -> None:
     """A pass, in runs of frames short enough to report progress, and to heed an interrupt."""
+    solids = no_solids() if solids is None else solids
     blocks = list(series.blocks(len(frames.rotations)))
     for block in reversed(blocks) if mode == SURVEY else blocks:
-        solve_frames(state["bodies"], state["surfaces"], 1.0 / fps, mode, frames.rows(block))
+        solve_frames(
+            state["bodies"], state["surfaces"], solids, 1.0 / fps, mode, frames.rows(block)
+        )
         advance(_COST[mode] * (block.stop - block.start))

@@ -11,8 +11,9 @@ from jostle._contact.solver.balance_terms import plan_balance
 from jostle._contact.solver.dofs import plan_joints
 from jostle._contact.solver.hands import plan_hands
 from jostle._contact.solver.relations import FINGERTIP_PAIRS, relation_table
+from jostle._contact.solver.route import level_route
 from jostle._contact.solver.state import blank_state
-from jostle._contact.solver.surfaces import plan_surfaces
+from jostle._contact.solver.surfaces import FAR, plan_surfaces
 from jostle._contact.solver.tuning import Tuning
 from jostle._core.vec import Record
 
@@ -22,6 +23,7 @@ def state_for(pairings: Sequence[Pairing], tuning: Tuning, partner_ratio: float 
     state = blank_state(len(pairings))
     bodies = state["bodies"]
     bodies["tuning"], bodies["relations"] = tuple(tuning), relation_table()
+    bodies["route"], bodies["planes"]["least"] = level_route(1), FAR
     bodies["index"] = np.arange(len(pairings))
     bodies["legs"] = bodies["whole_hands"] = True
     for body, pairing in zip(bodies, pairings, strict=True):

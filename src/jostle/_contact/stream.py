@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from jostle._contact.pairing import Pairing, pair
 from jostle._contact.rotation_copy import COPY
 from jostle._contact.solver.input_filter import IDLE, JOINT_FILTER
 from jostle._contact.solver.stream_step import STREAM, Buffers, solve_live
+from jostle._contact.solver.terrain import Scenery
 from jostle._contact.solver.tuning import Tuning
 from jostle._contact.solver_setup import state_for
 from jostle._contact.source_body import with_fingers_of
@@ -34,7 +36,10 @@ class Streamer:
     """(1,), to be set before each step, as `given` is."""
     given: Pose
     result: Pose
-    step: Callable[[], object]
+    terrain: Record
+    """A one-element array of `TERRAIN`."""
+    step_in: Callable[[Scenery], Callable[[], object]]
+    """Makes the step, for a set."""
 
 
 def streamer_for(
@@ -65,7 +70,8 @@ def streamer_for(
     arrays = (
         (pose.rotations, pose.translations) for pose in (given, filtered, performed, tracks, result)
     )
-    step = bound(
+    step_in = partial(
+        bound,
         solve_live,
         solver,
         surfaces,
@@ -76,7 +82,7 @@ def streamer_for(
         pairing.driven,
         Buffers(*arrays),
     )
-    return Streamer(solver, stream["dt_s"], given, result, step)
+    return Streamer(solver, stream["dt_s"], given, result, stream["terrain"], step_in)
 
 
 def _own(pose: Pose) -> Pose:

@@ -47,9 +47,25 @@ class Solids(NamedTuple):
     """(2, 64): room for walks down the trees. Each thread needs its own."""
 
 
+def no_solids() -> Solids:
+    points, numbers = np.zeros((0, 3)), np.zeros(0, np.int64)
+    return Solids(
+        points,
+        points.astype(np.uint32),
+        numbers,
+        np.zeros((0, 6)),
+        numbers.reshape(0, 4),
+        np.zeros(0),
+        points.astype(np.float32),
+        np.zeros((0, 3, 3), np.float32),
+        np.zeros((2, 64), np.int64),
+    )
+
+
 def solids_of(meshes: Sequence[tuple[Floats, Ints]]) -> Solids:
     """A solid for each pair of positions and triangles, anticlockwise from outside."""
-    count = len(meshes)
+    if not (count := len(meshes)):
+        return no_solids()
     positions, triangles, pieces, owners = _pieces(meshes)
     low, high = (
         f.reduceat(positions, np.flatnonzero(np.diff(pieces, prepend=-1)))

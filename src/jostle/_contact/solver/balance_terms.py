@@ -9,6 +9,7 @@ from jostle._body.proxy.fit import tposed_grids
 from jostle._body.proxy.surface import to_world
 from jostle._contact.solver.dofs import WORLD
 from jostle._contact.solver.least_squares import add_row, build_row, involve
+from jostle._contact.solver.route import SEAT
 from jostle._contact.solver.state import MASSES, SUPPORTS
 from jostle._core.compiled import routine
 from jostle._core.vec import ZERO, Record, Vec, along, basis, cross, dot, fade, put, scale, sub, vec
@@ -52,7 +53,7 @@ def weigh_stance(s: Record) -> None:
     span, hips = (span[0], 0.0, span[2]), (hips[0], 0.0, hips[2])
     aside = along(hips, span, -min(max(dot(hips, span) / (dot(span, span) + 1e-9), 0.0), 1.0))
     standing = fade(dot(aside, aside), 0.08**2, 0.16**2)  # or it sits, on something unseen
-    standing *= 1.0 - max(plants.grounded[2], plants.grounded[3])
+    standing *= 1.0 - max(plants.grounded[2], plants.grounded[3], s.route[0].rests[SEAT])
     for k in range(SUPPORTS):
         if plants.support_slot[k] >= 0:
             standing *= fade(plants.support_height[k], tuning.off_ground, tuning.on_ground)

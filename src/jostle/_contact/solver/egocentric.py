@@ -19,6 +19,8 @@ from jostle._contact.solver.surfaces import (
     FAR,
     PERFORMER,
     PLANE,
+    SKIN,
+    SOLID,
     into,
     is_partners,
     probe_gaps,
@@ -124,7 +126,7 @@ def _path(armature: Record, pose: Record, a: int, b: int, direction: Vec) -> flo
 def path_ratio(s: Record, row: Record, effector: int, direction: Vec) -> float:
     """The bones from a limb to a surface, along a direction: the character's over the source's."""
     copy = s.copy
-    if row.kind == PLANE:
+    if row.kind in (PLANE, SOLID):
         return float(copy.stride)
     if is_partners(s, row):  # no bones lead from one body to another
         return float(s.partner_ratio)
@@ -149,7 +151,7 @@ def laying_flat(turn: Quat, fingers: Vec, normal: Vec) -> Vec:
 
 @routine
 def _inflation(s: Record, o: Record, row: Record) -> float:
-    return 0.0 if row.kind == PLANE else o.inflation[row.part] * unit_of(s, row, PERFORMER)
+    return o.inflation[row.part] * unit_of(s, row, PERFORMER) if row.kind == SKIN else 0.0
 
 
 @routine
@@ -209,6 +211,23 @@ def read_contact(s: Record, o: Record, row: Record, surface: int, c: Record, rea
 
 
 @routine
+def _set_place(s: Record, c: Record) -> tuple[Vec, Vec]:
+    """Where on the set a limb touches: the performer's place, and the character's."""
+    planes, total, theirs, ours = s.planes, 1e-12, ZERO, ZERO
+    for k in range(probes_of(c.effector)):
+        i = PROBE_START[c.effector] + k
+        if planes.distance[PERFORMER, i] < FAR:
+            share, normal = c.reading[SHARES + k] + 1e-6, vec(planes.normal[PERFORMER], i)
+            place = along(vec(planes.at[PERFORMER], i), normal, -planes.distance[PERFORMER, i])
+            theirs, ours = (
+                along(theirs, place, share),
+                along(ours, vec(planes.counterpart, i), share),
+            )
+            total += share
+    return scale(theirs, 1.0 / total), scale(ours, 1.0 / total)
+
+
+@routine
 def carry_over(s: Record, o: Record, row: Record, c: Record) -> None:
     """Say in the character's terms what was decided about a contact."""
     tuning, effector, inflation, buried = s.tuning, c.effector, c.wanted_gap, sunk(s, c)
@@ -216,7 +235,10 @@ def carry_over(s: Record, o: Record, row: Record, c: Record) -> None:
     point = into(s, row, PERFORMER, point)
     place, normal, goal, their_normal = (point[0], 0.0, point[2]), UP, ZERO, UP
     stoop = NO_TURN
-    if row.kind != PLANE:
+    if row.kind == SOLID:
+        place, goal = _set_place(s, c)
+        normal = their_normal = unit(side_of(c))
+    elif row.kind == SKIN:
         size, their_size = unit_of(s, row, PERFORMER), unit_of(s, row, CHARACTER)
         refresh(o.target_proxy, o.copy.pose, o.target, row.part)
         aim = (unit(side_of(c)), buried, tuning.side_pull * buried, tuning.patch)

@@ -30,17 +30,21 @@ class Frames(NamedTuple):
     direction: Record
     shift: Floats
     bend: Floats
+    route: Record
     foresight: Floats
     """A survey fills it, and drafts read it."""
     stiffness: Floats
     gaps: Floats
+    placements: Record
+    """(frames or one, performer and character, solids): where the set is."""
     followed: Floats
     """The places of the `FOLLOWED` slots in the copied pose."""
     slip: Floats
     """How far each of the character's feet was pushed from its plant."""
 
     def rows(self, block: slice) -> "Frames":
-        return Frames(*(array[block] for array in self))
+        rows = Frames(*(array[block] for array in self))
+        return rows._replace(placements=self.placements) if len(self.placements) == 1 else rows
 
 
 @routine
@@ -57,6 +61,8 @@ def load_frame(s: Record, frames: Frames, frame: int) -> None:
         s.direction[0] = frames.direction[frame, body, 0]
     for k in range(3 if len(frames.shift) else 0):
         put(s.shift, k, vec(frames.shift[frame, body], k))
+    if len(frames.route):
+        s.route[0] = frames.route[frame, body]
     s.is_bent = len(frames.bend) > 0
     for slot in range(len(s.bend) if s.is_bent else 0):
         put(s.bend, slot, vec(frames.bend[frame, body], slot))

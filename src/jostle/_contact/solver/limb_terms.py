@@ -30,6 +30,8 @@ from jostle._contact.solver.surfaces import (
     FAR,
     PERFORMER,
     SKIN,
+    SOLID,
+    has_places,
     into,
     is_partners,
     mover_of,
@@ -94,7 +96,9 @@ def _touch_share(s: Record, c: Record, relation: Record) -> float:
 
 @routine
 def goal_of(s: Record, o: Record, row: Record, c: Record) -> Vec:
-    """Where a contact with a skin wants its limb, in the world."""
+    """Where a contact with a skin or the set wants its limb, in the world."""
+    if row.kind == SOLID:
+        return vec(c.goal, 0)
     refresh(o.target_proxy, o.copy.pose, o.target, row.part)
     goal = along(vec(c.goal, 0), column(o.target.xyz, c.anchor), unit_of(s, row, CHARACTER))
     return out_of(s, row, CHARACTER, goal)
@@ -112,7 +116,7 @@ def place_terms(s: Record, bodies: Record, surfaces: Record, effector: int) -> N
     point, error, excess = ZERO, ZERO, ZERO
     for k in range(s.contact_count[effector]):
         c, row = s.contacts[effector, k], surfaces[max(s.contact_surface[effector, k], 0)]
-        if s.contact_surface[effector, k] == CLOSED or c.gap >= FAR or row.kind != SKIN:
+        if s.contact_surface[effector, k] == CLOSED or c.gap >= FAR or not has_places(row):
             continue
         relation, turn = relation_to(s, effector, row), quat(row.turn, CHARACTER)
         at, mover = landing_point(s, c)[0], mover_of(s, row, c.anchor)

@@ -3,7 +3,7 @@
 Each has a goal: the performer's own ankle or wrist, scaled, plus an offset that fits it to the
 character. The offset may change only as fast as the performer's limb is moving, so a planted
 limb cannot skate, and nothing has to decide when a step begins or ends. All of it is in the
-frame of the surface that bears them.
+frame of the surface that bears them. In a set, the body's `route` says where that is for each foot.
 """
 
 import math
@@ -147,18 +147,24 @@ def place_plants(s: Record, ground: Record) -> None:
         if not s.legs or (raised and emphasis <= 1.0):
             _follow_raised(s, limb, theirs, ours, turn)
             continue
-        height = plants.height[limb] = _find_sole(s, ground, PERFORMER, limb)
+        route, base, foothold, tilt = s.route[0], ZERO, ZERO, NO_TURN
+        if limb < 2:
+            base, foothold = vec(route.level, limb), vec(route.foothold, limb)
+            tilt = quat(route.tilt, limb)
+        lowest = _find_sole(s, ground, PERFORMER, limb)
+        height = plants.height[limb] = lowest - base[1]
         _find_sole(s, ground, CHARACTER, limb)
 
         # The limb rolls on its lowest points.
         total, their_pivot, our_pivot = 0.0, ZERO, ZERO
         for k in range(_sole_points(limb)):
             point = vec(plants.sole[PERFORMER], k)
-            share = max(1.0 - (point[1] - height) / tuning.pivot_depth, 0.0)
+            share = max(1.0 - (point[1] - lowest) / tuning.pivot_depth, 0.0)
             total += share
             their_pivot = along(their_pivot, sub(point, theirs), share)
             our_pivot = along(our_pivot, sub(vec(plants.sole[CHARACTER], k), ours), share)
         their_pivot, our_pivot = scale(their_pivot, 1.0 / total), scale(our_pivot, 1.0 / total)
+        theirs = sub(theirs, base)
         travel, back = ZERO, multiply(quat(plants.last_turn, limb), inverse(turn))
         if s.warm:
             travel = sub(theirs, vec(plants.last_at, limb))
@@ -180,7 +186,7 @@ def place_plants(s: Record, ground: Record) -> None:
             grounded, slow = max(grounded * min(emphasis, 1.0), pin), max(slow, pin)
             height = plants.height[limb] = height - pin * max(height, 0.0)
             flatten = _flattening(turn, height, s.hands[limb - 2].on_ground)
-        put(plants.facing, limb, multiply(flatten, turn))
+        put(plants.facing, limb, multiply(tilt, multiply(flatten, turn)))
 
         # A swinging foot keeps its clearance, however small.
         sole = stride * (slow * snapped(s, height) + (1.0 - slow) * max(height, 0.0))
@@ -188,6 +194,8 @@ def place_plants(s: Record, ground: Record) -> None:
         for k in range(_sole_points(limb)):
             point = vec(plants.sole[CHARACTER], k)
             above_sole = max(above_sole, rotate(flatten, sub(ours, point))[1])
+        if limb < 2:
+            ours = along(sub(ours, vec(route.lead, 0)), base, -stride)
         wanted = along((ours[0], sole + above_sole, ours[2]), theirs, -stride)
         if limb < 2:
             wanted = add(wanted, vec(s.shift, 1 + limb))
@@ -210,7 +218,7 @@ def place_plants(s: Record, ground: Record) -> None:
             )
             offset = along(offset, travel, -excess)
         put(plants.offset, limb, offset)
-        put(plants.goal, limb, along(offset, theirs, stride))
+        put(plants.goal, limb, add(along(offset, theirs, stride), foothold))
         still = fade(min(speed, plants.speed[limb]), tuning.still, tuning.moving)
         plants.hold[limb] = max(grounded, still) if limb < 2 else grounded * slow
         plants.grounded[limb] = grounded

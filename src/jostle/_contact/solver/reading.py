@@ -19,8 +19,9 @@ from jostle._contact.solver.surfaces import (
     FAR,
     PERFORMER,
     PLANE,
-    SKIN,
+    SOLID,
     SPHERES,
+    has_places,
     is_partners,
     least_gap,
     own_row,
@@ -109,7 +110,7 @@ def weigh_contacts(s: Record, bodies: Record, surfaces: Record) -> None:
                 carry_hands_over(s, bodies[row.body], row, c)
             else:
                 carry_over(s, bodies[row.body], row, c)
-            c.reading[CLAIM] *= relation_to(s, effector, row).claim * (row.kind == SKIN)
+            c.reading[CLAIM] *= relation_to(s, effector, row).claim * has_places(row)
             c.reading[CLAIM] = c.reading[CLAIM] * min(c.emphasis, 1.0) + 4.0 * max(
                 c.emphasis - 1, 0
             )
@@ -120,7 +121,7 @@ def weigh_contacts(s: Record, bodies: Record, surfaces: Record) -> None:
                 continue
             c, row = s.contacts[effector, k], surfaces[s.contact_surface[effector, k]]
             c.importance = fade(max(c.gap, 0.0) - max(least, 0.0), 0.0, tuning.importance_range)
-            if row.kind == SKIN:
+            if has_places(row):
                 c.importance *= (c.reading[CLAIM] / strongest) ** tuning.precedence
                 c.importance *= _by_itself(s, row, c)
             if probes_of(effector) == HAND_PROBES:
@@ -153,7 +154,9 @@ def note_gaps(s: Record, surfaces: Record) -> None:
         hand = HAND + SIDE * side
         for k in range(s.contact_count[hand]):
             c, row = s.contacts[hand, k], surfaces[max(s.contact_surface[hand, k], 0)]
-            if s.contact_surface[hand, k] != CLOSED and not is_partners(s, row):
+            if s.contact_surface[hand, k] != CLOSED and not (
+                is_partners(s, row) or row.kind == SOLID
+            ):
                 s.gaps[side, row.part, PERFORMER] = c.gap
                 s.gaps[side, row.part, CHARACTER] = c.target_gap
     for which in range(2):

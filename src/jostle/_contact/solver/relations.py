@@ -19,8 +19,8 @@ from jostle._body.proxy.layout import (
 )
 from jostle._core.vec import Record
 
-FLOOR = PARTS
-"""In place of a part: the ground."""
+FLOOR, SET = PARTS, PARTS + 1
+"""In place of a part: the ground, and the furniture and things on it."""
 
 
 class Relation(NamedTuple):
@@ -47,7 +47,7 @@ class Relation(NamedTuple):
 
 
 RELATION = np.dtype([(name, "f8") for name in Relation._fields], align=True)
-RELATIONS = (2, PARTS, FLOOR + 1)
+RELATIONS = (2, PARTS, SET + 1)
 """The table's shape: own or a partner's surface, the effector, and the surface's part."""
 
 _Rows = list[tuple[int, tuple[int, ...], Relation]]
@@ -83,6 +83,9 @@ def own_arm(other: int) -> _Rows:
         (HAND, _FEET, _HAND._replace(clearance=0.2, range=0.6, near_miss=0.5)),
         (HAND, (UPPER_ARM + other, FOREARM + other), on_arm),
         (HAND, (FLOOR,), Relation(0.3, worth=0.1, range=0.4)),
+        (HAND, (SET,), _HAND._replace(range=0.5)),
+        (FOREARM, (SET,), _FOREARM._replace(worth=0.2, range=0.3, outline=1.0)),
+        (UPPER_ARM, (SET,), Relation(0.3, 0.002)),
         # It often grazes the trunk by chance, which is not worth taking its hand elsewhere for.
         (FOREARM, (TORSO, HEAD), _FOREARM._replace(worth=0.03, outline=1.0)),
         (FOREARM, _THIGHS, _FOREARM._replace(outline=1.0)),

@@ -16,6 +16,8 @@ from jostle._contact.solver.edits import EDIT, MAX_EDITS
 from jostle._contact.solver.hands import HAND_STATE
 from jostle._contact.solver.least_squares import SYSTEM
 from jostle._contact.solver.relations import FINGERTIP_PAIRS, FLOOR, RELATION, RELATIONS
+from jostle._contact.solver.route import ROUTE
+from jostle._contact.solver.set_planes import PLANES
 from jostle._contact.solver.surfaces import ROW
 from jostle._contact.solver.tuning import TUNING
 from jostle._core.vec import Record
@@ -115,6 +117,7 @@ SOLVER = np.dtype(
         ("shift", "f8", (3, 3)),  # added to the copied pose, and to where each foot lands
         ("bend", "f8", (slots.FINGERS, 3)),  # world turns of the copied pose, if it `is_bent`
         ("is_bent", "?"),
+        ("route", ROUTE, (1,)),
         ("edits", EDIT, (MAX_EDITS,)),
         ("edit_count", "i8"),
         ("direction", DIRECTION, (1,)),
@@ -135,6 +138,7 @@ SOLVER = np.dtype(
         ("help", "f8", 2),  # how much each arm may ask of the rest of the body
         ("bent", "f8"),  # how far the trunk has moved since its grids were skinned
         ("balance", _BALANCE),
+        ("planes", PLANES),
         ("hand_pair", _HAND_PAIR),
         ("tips", _TIPS),
         ("probe_gap", "f8", HAND_PROBES),
@@ -148,5 +152,5 @@ SOLVER = np.dtype(
 
 def blank_state(bodies: int) -> Record:
     """A block whose fields are `bodies`, of `SOLVER`, and `surfaces`, of `ROW`."""
-    fields = [("bodies", SOLVER, (bodies,)), ("surfaces", ROW, (1 + PARTS * bodies,))]
+    fields = [("bodies", SOLVER, (bodies,)), ("surfaces", ROW, (2 + PARTS * bodies,))]
     return np.zeros((), np.dtype(fields, align=True))

@@ -54,19 +54,22 @@ from jostle._contact.solver.reading import (
     watch_character,
     weigh_contacts,
 )
+from jostle._contact.solver.set_planes import find_arm_planes, find_ring_planes, forget_planes
+from jostle._contact.solver.set_terms import set_terms
 from jostle._contact.solver.state import BODY_STIFFNESS, ELBOWS, FOLLOWED, WRISTS
 from jostle._contact.solver.surfaces import (
     CHARACTER,
     FAR,
     GROUND,
     PERFORMER,
-    SKIN,
     SPHERES,
+    has_places,
     is_partners,
     move_rows,
     own_row,
 )
 from jostle._core.compiled import realtime, routine
+from jostle._core.solids import Solids
 from jostle._core.vec import Record, add, length, put, sub, vec
 
 LIVE, GUIDED, FINISH, SURVEY = range(4)
@@ -124,8 +127,9 @@ def _start(s: Record, ground: Record, mode: int) -> None:
     copy_rotations(copy)
     if s.is_bent:
         bend_pose(copy.target, copy.pose, s.bend)
+    shift = add(vec(s.shift, 0), vec(s.route[0].lead, 0))
     for slot in range(copy.target.count):
-        put(copy.pose.at, slot, add(vec(copy.pose.at, slot), vec(s.shift, 0)))
+        put(copy.pose.at, slot, add(vec(copy.pose.at, slot), shift))
     lags_s = _arm_lag_s(s, 0), _arm_lag_s(s, 1), tuning.lag_s
     for k in range(len(FOLLOWED)):
         put(s.copied_at, k, vec(copy.pose.at, FOLLOWED[k]))
@@ -183,7 +187,7 @@ def _contact_terms(s: Record, bodies: Record, surfaces: Record, collide: bool) -
                 else:
                     hand_placement_terms(s, row, c)
                 grip_terms(s, o, row, c)
-            elif row.kind == SKIN and is_body and is_hand and c.gap < FAR:
+            elif has_places(row) and is_body and is_hand and c.gap < FAR:
                 palm_terms(s, o, row, c)
             if not collide or not (is_body or c.target_gap < s.tuning.margin):
                 continue
@@ -254,19 +258,32 @@ def _end(s: Record, ground: Record) -> None:
 
 
 @routine
-def step(bodies: Record, surfaces: Record, dt_s: float, mode: int, records: bool) -> None:
+def step(
+    bodies: Record,
+    surfaces: Record,
+    room: tuple[Solids, Record],
+    dt_s: float,
+    mode: int,
+    records: bool,
+) -> None:
     """Correct the frame in each body's `copy.performed`, into its `copy.pose`.
 
     Where the mode is GUIDED or FINISH, `guide` must hold this frame's guide. If it `records`, it
-    fills `stiffness`. The first body's tuning says how long to iterate.
+    fills `stiffness`. The first body's tuning says how long to iterate. `room` has the set's
+    solids, and their (performer and character, solids) placements.
     """
     ground, tuning, count = surfaces[GROUND], bodies[0].tuning, len(bodies)
+    solids, placements = room
+    has_set = placements.shape[1] > 0 and mode != FINISH
     for body in range(count):
         s = bodies[body]
         s.dt_s, s.bent = dt_s, 0.0
         if mode != FINISH:
             note_capture(s)
             _pose_surfaces(s, surfaces, PERFORMER)
+        if has_set:
+            forget_planes(s)
+            find_arm_planes(s, solids, placements, PERFORMER)
         if mode != SURVEY:
             _start(s, ground, mode)
         if mode in (LIVE, GUIDED):
@@ -310,6 +327,11 @@ def step(bodies: Record, surfaces: Record, dt_s: float, mode: int, records: bool
                 s = bodies[body]
                 if not s.is_held:
                     begin(s.system, stage)
+                    if has_set:
+                        find_arm_planes(s, solids, placements, CHARACTER)
+                    if has_set and stage == BODY and s.legs:
+                        find_ring_planes(s, solids, placements)
+                        set_terms(s)
                     _add_terms(s, bodies, surfaces, mode, collide)
                     at_rest &= _iterate(s, surfaces, mode)
             if at_rest:
@@ -325,7 +347,9 @@ def step(bodies: Record, surfaces: Record, dt_s: float, mode: int, records: bool
 
 
 @realtime
-def solve_frames(bodies: Record, surfaces: Record, dt_s: float, mode: int, frames: Frames) -> None:
+def solve_frames(
+    bodies: Record, surfaces: Record, solids: Solids, dt_s: float, mode: int, frames: Frames
+) -> None:
     """Step through frames of the clips' tracks. A survey takes them from the last to the first."""
     count = len(frames.rotations)
     for number in range(count):
@@ -333,6 +357,7 @@ def solve_frames(bodies: Record, surfaces: Record, dt_s: float, mode: int, frame
         for body in range(len(bodies)):
             bodies[body].surveying = mode == SURVEY
             load_frame(bodies[body], frames, frame)
-        step(bodies, surfaces, dt_s, mode, len(frames.stiffness) > 0)
+        room = solids, frames.placements[min(frame, len(frames.placements) - 1)]
+        step(bodies, surfaces, room, dt_s, mode, len(frames.stiffness) > 0)
         for body in range(len(bodies)):
             store_frame(bodies[body], frames, frame)

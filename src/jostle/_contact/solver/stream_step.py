@@ -11,6 +11,7 @@ from jostle._contact.slot_tracks import read_slots, write_slots
 from jostle._contact.solver.dofs import BLEND, BODY, DOFS, WIDTH
 from jostle._contact.solver.input_filter import filter_input
 from jostle._contact.solver.step import LIVE, step
+from jostle._contact.solver.terrain import TERRAIN, Scenery, carry_pose, follow_terrain
 from jostle._core.arrays import Floats
 from jostle._core.compiled import realtime, routine
 from jostle._core.vec import Record, length, multiply, normalised, put, quat, sub, vec
@@ -19,6 +20,7 @@ STREAM = np.dtype(
     [
         ("dt_s", "f8"),
         ("last", "f8", (3, 3)),  # the performer's hips, and its wrists from them
+        ("terrain", TERRAIN),
     ],
     align=True,
 )
@@ -87,6 +89,7 @@ def solve_live(
     face: Record,
     driven: Record,
     buffers: Buffers,
+    scenery: Scenery,
 ) -> None:
     """Step from `buffers.given` to `buffers.result`, which a frame that fails leaves as it was.
 
@@ -105,10 +108,18 @@ def solve_live(
     read_slots(copy.reader, copy.source, rotations, translations, copy.performed)
     if _jumped(stream, copy.performed, dt_s) or not s.warm:
         _restart(s)
-    step(bodies, surfaces, min(dt_s, _LONGEST_S), LIVE, False)
+    s.dt_s, has_terrain = (
+        min(dt_s, _LONGEST_S),
+        len(scenery.placed) > 1 or scenery.placed[0].is_there,
+    )
+    if has_terrain and s.legs:
+        follow_terrain(s, surfaces, stream.terrain, scenery)
+    step(bodies, surfaces, (scenery.solids, scenery.seen), s.dt_s, LIVE, False)
     if not _is_finite(s):
         s.warm = False
         return
+    if has_terrain:
+        carry_pose(s, stream.terrain)
     (turns, places), (result_turns, result_places) = buffers.tracks, buffers.result
     write_slots(copy.writer, copy.pose, turns, places)
     for k in range(len(driven)):

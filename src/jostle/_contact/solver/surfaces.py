@@ -1,4 +1,4 @@
-"""The table of surfaces: the ground, then every part of every body.
+"""The table of surfaces: the ground, every part of every body, and last the set.
 
 A row has a frame that moves and a distance query, each for the performers and for the characters.
 A body is solved in its own heights, so lengths are converted on the way in and out of a row.
@@ -19,7 +19,7 @@ from jostle._body.proxy.layout import (
 )
 from jostle._body.proxy.surface import box_distance, distance_from, nearest, refresh
 from jostle._contact.solver.dofs import MOVER, WORLD
-from jostle._contact.solver.relations import FLOOR
+from jostle._contact.solver.relations import FLOOR, SET
 from jostle._core.arrays import Ints
 from jostle._core.compiled import routine
 from jostle._core.vec import (
@@ -43,8 +43,8 @@ from jostle._core.vec import (
 )
 
 PERFORMER, CHARACTER = range(2)
-PLANE, SKIN, SPHERES = range(3)
-"""A row's kind: its frame's y = 0, a part's grid, or a hand's probes."""
+PLANE, SKIN, SPHERES, SOLID = range(4)
+"""A row's kind: its frame's y = 0, a part's grid, a hand's probes, or the body's `set_planes`."""
 GROUND = 0
 """The first row."""
 FAR = 1.0
@@ -53,8 +53,8 @@ FAR = 1.0
 ROW = np.dtype(
     [
         ("kind", "i8"),
-        ("body", "i8"),  # whose it is; the ground is nobody's, and has 0 here
-        ("part", "i8"),  # or `FLOOR`
+        ("body", "i8"),  # whose it is; the ground and the set are nobody's, and have 0 here
+        ("part", "i8"),  # or `FLOOR`, or `SET`
         ("shape", "i8"),  # goes up whenever the character's surface changes within its frame
         # By `PERFORMER` and `CHARACTER`.
         ("unit_m", "f8", 2),
@@ -81,6 +81,7 @@ def plan_surfaces(surfaces: Record, heights_m: Record) -> None:
     """Fill in what is fixed, given the (bodies, 2) heights of performers and characters."""
     surfaces["turn"], surfaces["unit_m"] = NO_TURN, 1.0
     surfaces["kind"][GROUND], surfaces["part"][GROUND] = PLANE, FLOOR
+    surfaces["kind"][-1], surfaces["part"][-1] = SOLID, SET
     for body, height_m in enumerate(heights_m):
         rows = surfaces[row_of(body, 0) :][:PARTS]
         rows["kind"], rows["body"], rows["part"], rows["unit_m"] = (
@@ -109,7 +110,13 @@ def move_rows(s: Record, surfaces: Record, which: int) -> None:
 
 @routine
 def is_partners(s: Record, row: Record) -> bool:
-    return bool(row.kind != PLANE and row.body != s.index)
+    return bool(row.part < FLOOR and row.body != s.index)
+
+
+@routine
+def has_places(row: Record) -> bool:
+    """Whether a touch on it is carried to a place. One on the ground is planted instead."""
+    return bool(row.kind in (SKIN, SOLID))
 
 
 @routine
@@ -145,6 +152,8 @@ def mover_of(s: Record, row: Record, point: int) -> int:
 @routine
 def least_gap(s: Record, o: Record, row: Record, which: int, effector: int) -> float:
     """A quick lower bound on the gap between an effector and a row, whose owner is `o`."""
+    if row.kind == SOLID:
+        return float(s.planes.least[which, effector])
     proxy, probes = s.target_proxy, s.target.probe
     owner, surface = o.target_proxy, o.target
     if which == PERFORMER:
@@ -202,7 +211,14 @@ def probe_gaps(
             continue
         known_at = vec(probes, i)
         point, cached = into(s, row, which, known_at), False
-        if c.looked_up >> k & 1:
+        if row.kind == SOLID:
+            if s.planes.distance[which, i] >= FAR:
+                known = -FAR
+                continue
+            c.distance[k], cached = s.planes.distance[which, i], True
+            put(c.at, k, vec(s.planes.at[which], i))
+            put(c.direction, k, vec(s.planes.normal[which], i))
+        elif c.looked_up >> k & 1:
             shift = sub(point, vec(c.at, k))
             known = c.distance[k] - length(shift)
             if known > reach:

@@ -216,6 +216,24 @@ class Tuning(NamedTuple):
     """A foot's place changes to suit over this much of its travel."""
     support_weight: float = 100.0
     balance_weight: float = 60.0
+    # The set.
+    set_reach: float = 0.3
+    rest_reach: float = 0.08
+    """From how far an arm, and a seat, back or knee, is drawn to it as the performer's is."""
+    give: float = 0.002
+    sole_give: float = 0.005
+    """How far flesh, and a foot, may press into it."""
+    set_delta: float = 0.005
+    rest_delta: float = 0.01
+    through: float = -0.3
+    """The cosine between the ways out from a pierced limb's middle and from its skin."""
+    # Terrain, in a stream.
+    highest_step: float = 0.25
+    steepest: float = 0.7
+    """The cosine of the steepest slope that a foot lies on."""
+    step_ahead_s: float = 0.22
+    foot_level_s: float = 0.025
+    body_level_s: float = 0.06
     # With a partner.
     partner_delta_scale: float = 3.0
     """A partner's size can put a touch much further off, so the deltas are this many times more."""

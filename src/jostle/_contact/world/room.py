@@ -37,6 +37,10 @@ class Room:
     def solids(self) -> Solids:
         return solids_of([shape for shape, _, _ in self._things])
 
+    @property
+    def moves(self) -> bool:
+        return not all(is_still(prop) for _, props, _ in self._things for prop in props)
+
     def placements(self, times_s: Floats) -> Record:
         """(times, performer and character, solids) of `PLACEMENT`."""
         placements = placements_of(len(times_s), 2, len(self._things))
@@ -57,7 +61,7 @@ class Room:
         for props, is_met in ((self.shared, (True, True)), (self.added, (False, True))):
             still = {name: prop for name, prop in props.items() if is_still(prop)}
             if still:
-                found.append((_as_one(still.items()), (), is_met))
+                found.append((as_one(still.items()), (), is_met))
             found += [(shape_of(n, p), (p, p), is_met) for n, p in props.items() if n not in still]
         return [(shape, props or (Prop(()), Prop(())), is_met) for shape, props, is_met in found]
 
@@ -90,8 +94,9 @@ def shape_of(name: str, prop: Prop) -> tuple[Floats, Ints]:
     return positions, triangles if size.prod() > 0 else triangles[:, ::-1]
 
 
-def _as_one(props: Iterable[tuple[str, Prop]]) -> tuple[Floats, Ints]:
-    positions, triangles, count = [], [], 0
+def as_one(props: Iterable[tuple[str, Prop]]) -> tuple[Floats, Ints]:
+    """The shapes of named props together, as they stand in their first frame."""
+    positions, triangles, count = [np.zeros((0, 3))], [np.zeros((0, 3), np.int64)], 0
     for name, prop in props:
         own, faces = shape_of(name, prop)
         positions.append(quat.rotate(prop.rotations[0], own) + prop.translations[0])

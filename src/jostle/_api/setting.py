@@ -1,0 +1,119 @@
+"""What a take is played among: its set, the furniture of its edits, and what it holds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from jostle._body.floor import PLAINLY_OFF
+from jostle._contact.clip_solve import keep_contacts
+from jostle._contact.pairing import Pairing
+from jostle._contact.world.room import Room, as_one
+from jostle._core.arrays import Floats, Ints
+from jostle._core.character import Character, humanoid_of
+from jostle._core.clip import Clip
+from jostle._core.joint_tracks import with_world_track, world_track
+from jostle._core.prop import Prop, transforms_at
+
+if TYPE_CHECKING:
+    from jostle._io.edits_file import Edits
+
+Keep = Callable[..., list[Clip]]
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    room: Room
+    """On the take's own clock, over a floor at y = 0."""
+    level_m: float = 0.0
+    """Where the set has that floor."""
+
+    def solved(
+        self,
+        pairings: Sequence[Pairing],
+        times_s: Floats,
+        solve: Callable[[Keep], list[Clip]],
+        keep: Keep = keep_contacts,
+    ) -> tuple[list[Clip], dict[str, Prop]]:
+        """The clips, and the things that they hold. `solve` runs the method with a `keep`."""
+        return solve(partial(keep, room=self.room, times_s=times_s)), {}
+
+    def finished(self, character: Character, clip: Clip) -> Clip:
+        """On the set's own floor."""
+        if not self.level_m:
+            return clip
+        skeleton, joint = character.skeleton, humanoid_of(character).roles["hips"]
+        hips = world_track(skeleton, clip, joint)
+        hips = replace(hips, translations=hips.translations + np.array([0.0, self.level_m, 0.0]))
+        return with_world_track(skeleton, clip, joint, hips)
+
+    def room_from(self, start_s: float, clip: Clip, held: Mapping[str, Prop]) -> Room:
+        """On the clock of a result, whose character has the `held` things in their stead."""
+        times_s = start_s + np.arange(clip.frames) / clip.fps
+
+        def played(props: Mapping[str, Prop]) -> dict[str, Prop]:
+            return {name: _played(prop, times_s, clip.fps) for name, prop in props.items()}
+
+        shared = played(self.room.shared)
+        if not held and all(shared[name] is prop for name, prop in self.room.shared.items()):
+            return self.room
+        carried = {name: (shared.pop(name), prop) for name, prop in held.items()}
+        return Room(shared, {**self.room.replaced, **carried}, {**played(self.room.added), **held})
+
+    def props_of(self, room: Room, with_world: bool) -> dict[str, Prop]:
+        """What is saved with a result, of its `room_from`."""
+        return _raised({**(room.shared if with_world else {}), **room.added}, self.level_m)
+
+
+def setting_of(
+    props: Mapping[str, Prop],
+    edits: "Edits | None",
+    motions: Sequence[Character],
+    clips: Sequence[Clip],
+    floor_m: float,
+    cast: Sequence[str] = ("",),
+) -> Setting:
+    """For whole clips, whose floor is at `floor_m`."""
+    level_m = 0.0
+    near_m = PLAINLY_OFF * humanoid_of(motions[0]).height_m
+    if props and abs(floor_m) > near_m:
+        # The take is played on a storey or a stage of the set, or else only misses its floor.
+        heights = as_one(props.items())[0][:, 1]
+        heights = heights[np.abs(heights - floor_m) < near_m]
+        level_m = float(np.median(heights)) if len(heights) else 0.0
+    room = Room(_raised(props, -level_m))
+    return Setting(room, level_m)
+
+
+def rows_of(props: Mapping[str, Prop], rows: Ints | slice) -> dict[str, Prop]:
+    """Props that have a row for each frame, in some of those frames."""
+
+    def some(track: Floats) -> Floats:
+        return track[rows] if len(track) > 1 else track
+
+    return {
+        name: replace(
+            prop,
+            translations=some(prop.translations),
+            rotations=some(prop.rotations),
+            scales=some(prop.scales),
+        )
+        for name, prop in props.items()
+    }
+
+
+def _raised(props: Mapping[str, Prop], rise_m: float) -> dict[str, Prop]:
+    up = np.array([0.0, rise_m, 0.0])
+    return {
+        name: replace(prop, translations=prop.translations + up) if rise_m else prop
+        for name, prop in props.items()
+    }
+
+
+def _played(prop: Prop, times_s: Floats, fps: float) -> Prop:
+    if prop.frames == 1:
+        return prop
+    moves, turns, scales = transforms_at(prop, times_s)
+    return replace(prop, translations=moves, rotations=turns, scales=scales, fps=fps)

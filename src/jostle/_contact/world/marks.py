@@ -1,0 +1,91 @@
+"""A few hundred points of a body's proxy, which are the same places on every body."""
+
+import numpy as np
+
+from jostle._body import armature as slots
+from jostle._body.proxy import layout
+from jostle._body.proxy.fit import tposed_grids
+from jostle._body.proxy.layout import FOOT, HAND, HEAD, SHIN, SIDE, THIGH, TORSO
+from jostle._contact.fit_cache import BodyFit
+from jostle._contact.solver.route import RESTS
+from jostle._contact.solver.set_terms import rests_of
+from jostle._core.arrays import Floats, Ints
+from jostle._core.clip import Clip, world_blocks
+from jostle._core.mesh import Mesh
+from jostle._core.skinning import inverse_binds, skin
+
+FEET, HANDS, CALVES, JOINTS = range(RESTS, RESTS + 8, 2)
+"""A mark's group is one of the route's `RESTS` or of these. The right follows the left."""
+
+_EVERY = {TORSO: (2, 2), HEAD: (4, 4), THIGH: (2, 2), SHIN: (1, 4), FOOT: (1, 2)}  # rings, sectors
+
+
+def _grid_marks() -> Ints:
+    points = []
+    for part in range(layout.UPPER_ARM):
+        rings, sectors = _EVERY[part if part <= FOOT else part - SIDE]
+        grid = np.arange(*layout.GRID_START[part : part + 2]).reshape(layout.GRIDS[part, :2])
+        points.append(grid[rings // 2 :: rings, ::sectors].ravel())
+    return np.concatenate(points)
+
+
+_GRID = _grid_marks()
+_PARTS = np.searchsorted(layout.GRID_START, _GRID, side="right") - 1
+_PROBES = np.concatenate([np.arange(*layout.PROBE_START[h : h + 2]) for h in (HAND, HAND + SIDE)])
+_SLOTS = np.array([slots.THIGH, slots.THIGH + slots.LIMB, slots.FOOT, slots.FOOT + slots.LIMB])
+_SIDES = (_PARTS > FOOT).astype(np.int64)
+_ON_LEG = np.where(_PARTS - SIDE * _SIDES == FOOT, FEET, CALVES) + _SIDES
+
+GROUPS = np.concatenate(
+    [
+        np.where(rests_of(_GRID) >= 0, rests_of(_GRID), _ON_LEG),
+        np.repeat([FEET, FEET + 1], layout.SOLE_POINTS),
+        np.repeat([HANDS, HANDS + 1], layout.HAND_PROBES),
+        np.full(len(_SLOTS), JOINTS),
+    ]
+)
+HIP, ANKLE = len(GROUPS) - 4, len(GROUPS) - 2
+"""The marks at the left joints. The right ones follow them."""
+
+
+def _carriers() -> Floats:
+    """(marks, body and two feet): how much each goes along with each, as the legs bend."""
+    rings = (_GRID - layout.GRID_START[_PARTS]) / np.diff(layout.GRID_START)[_PARTS]
+    down = np.clip(0.5 * (_PARTS - SIDE * _SIDES - THIGH + rings), 0.0, 1.0) * (_PARTS >= THIGH)
+    shares = np.zeros((len(GROUPS), 3))
+    shares[np.arange(len(_GRID)), 1 + _SIDES] = down
+    for side in range(2):
+        shares[(FEET + side == GROUPS) | (np.arange(len(GROUPS)) == ANKLE + side), 1 + side] = 1.0
+    shares[:, 0] = 1.0 - shares.sum(axis=1)
+    return shares
+
+
+CARRIERS = _carriers()
+
+
+def marks_of(fit: BodyFit, clip: Clip, rows: Ints) -> Floats:
+    """(rows, marks, 3), in metres. A hand's are the middles of its probes."""
+    armature, proxy = fit.armature, fit.proxy
+    riders = np.concatenate([proxy["sole_slot"], proxy["probe_slot"][_PROBES], _SLOTS])
+    offsets = np.vstack([proxy["sole_offset"], proxy["probe_offset"][_PROBES], np.zeros((4, 3))])
+    flesh = tposed_grids(proxy, armature)[_GRID] + proxy["to_flesh"][_GRID]
+    one = np.eye(layout.INFLUENCES)[np.zeros(len(riders), np.int64)]
+    mesh = Mesh(
+        "marks",
+        np.vstack([flesh, armature.positions[riders] + offsets]) * armature.height_m,
+        np.zeros((0, 3), np.int64),
+        np.vstack([proxy["slot"][_GRID], riders[:, None].repeat(one.shape[1], 1)], dtype=np.int32),
+        np.vstack([proxy["weighted"][_GRID, :, 3], one]),
+        armature.joints,
+        inverse_binds(armature.tpose[armature.joints]),
+    )
+    worlds = world_blocks(fit.body.skeleton, clip, rows)
+    posed = (skin(mesh, world[k]) for world in worlds for k in range(len(world.translations)))
+    return np.fromiter(posed, np.dtype((np.float32, (len(GROUPS), 3))), len(rows))
+
+
+def radii_of(fit: BodyFit) -> Floats:
+    """(marks,), in metres."""
+    radii = np.zeros(len(GROUPS), np.float32)
+    radii[np.isin(GROUPS, (HANDS, HANDS + 1))] = fit.proxy["probe_radius"][_PROBES]
+    return radii * np.float32(fit.armature.height_m)

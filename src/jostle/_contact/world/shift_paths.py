@@ -1,0 +1,67 @@
+"""The smoothest shifts of some bodies and their feet that meet some goals, over a whole take."""
+
+from copy import copy
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from jostle._contact.lookahead import smoothest_path
+from jostle._core.arrays import Floats
+
+_FIRMNESS = 1e-5  # of a shift that nothing else holds
+
+
+class ShiftPaths:
+    """A body has three shifts in metres: its trunk's, and each foot's. A *mix* of them is a (3,) or
+    (frames, 3) array of shares."""
+
+    def __init__(self, frames: int, bodies: int) -> None:
+        self.drag = np.zeros((frames, bodies, 3, 3))
+        """On each one's step to the next frame."""
+        self.inertia = np.zeros((bodies, 3, 3))
+        self.carried = np.zeros((frames, bodies, 3, 3))
+        """The part of each that those two do not act on."""
+        self._stiffness = np.zeros((frames, 9 * bodies, 9 * bodies))
+        self._force = np.zeros((frames, 9 * bodies))
+
+    def fork(self) -> "ShiftPaths":
+        """With the goals so far, to add others to for one solve."""
+        other = copy(self)
+        other._stiffness, other._force = self._stiffness.copy(), self._force.copy()
+        return other
+
+    def pull(
+        self, mixes: dict[int, ArrayLike], way: ArrayLike, goal: ArrayLike, weight: ArrayLike
+    ) -> None:
+        """Add a goal for how far a mix, by body, goes along a direction. All may vary by frame."""
+        frames = len(self._force)
+        row = np.zeros_like(self.drag)
+        for body, mix in mixes.items():
+            row[:, body] = np.asarray(mix)[..., :, None] * np.asarray(way)[..., None, :]
+        weights = np.broadcast_to(np.asarray(weight, float), frames)
+        used = np.flatnonzero(weights > 0.0)
+        row = row.reshape(frames, -1)[used]
+        weighted = weights[used, None] * row
+        self._stiffness[used] += weighted[:, :, None] * row[:, None, :]
+        self._force[used] += weighted * np.broadcast_to(np.asarray(goal), frames)[used, None]
+
+    def pull_level(self, mixes: dict[int, ArrayLike], goal: Floats, weight: ArrayLike) -> None:
+        """Likewise along the floor, to (frames, 3)."""
+        for axis in (0, 2):
+            self.pull(mixes, np.eye(3)[axis], goal[..., axis], weight)
+
+    def solved(self) -> Floats:
+        """(frames, bodies, 3, 3)."""
+        frames, size = self._force.shape
+        stiffness, diagonal = self._stiffness.copy(), np.arange(size)
+        stiffness[:, diagonal, diagonal] *= 1.0 + 1e-6
+        stiffness[:, diagonal, diagonal] += _FIRMNESS
+        stiffness = stiffness.astype(np.float32)
+        values = np.linalg.solve(stiffness.astype(float), self._force[..., None])[..., 0]
+        path = smoothest_path(
+            values - self.carried.reshape(frames, -1),
+            stiffness[:, *np.tril_indices(size)],
+            self.inertia.ravel(),
+            self.drag.reshape(frames, -1),
+        )
+        return path.reshape(self.carried.shape) + self.carried
