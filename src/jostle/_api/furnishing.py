@@ -9,7 +9,7 @@ from jostle._api.loading import BUILTIN
 from jostle._api.scenes import load_prop
 from jostle._contact.supports.finding import supports_in
 from jostle._contact.supports.furniture import Furniture, MisfitError, Order, furniture_for
-from jostle._contact.supports.values import Support, prop_of_box
+from jostle._contact.supports.values import Support, prop_of_boxes
 from jostle._contact.world.room import Room
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
@@ -50,7 +50,7 @@ def furnished(
         others = [s for own in found if support not in own for s in own if s not in chosen]
         for owner, number, shift_m in _carried(support, furniture, others):
             name, box = owner.labels[number], owner.boxes[number]
-            met = prop_of_box(name, box, owner.frame)
+            met = prop_of_boxes(name, [box], owner.frame)
             pair = met, placed(met, met.translations + shift_m + lift)
             replaced[free_name(f"found {name}", replaced)] = pair
             lifts_m[box.top_m] = float(shift_m[1] + lift[1])

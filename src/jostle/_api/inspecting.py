@@ -11,7 +11,7 @@ from jostle._api.records import Record
 from jostle._api.subjects import Subject, files_of, given, name_of
 from jostle._body.mapping.detect import Detection
 from jostle._core.arguments import checked
-from jostle._core.character import Character
+from jostle._core.character import Character, clip_name
 from jostle._core.errors import JostleError, arg
 from jostle._core.scene import Scene
 from jostle._core.skeleton import Pose, Skeleton
@@ -60,22 +60,29 @@ class Inspection(Record):
     """Each has `name`, `events` and `curves`."""
     shot: Record | None
     """The camera that a scene suggests."""
+    supports: tuple[Record, ...] | None
+    """What bears the body or is held in both hands, found from the motion alone; None if there
+    is no one clip to search. Each has `name`, `kind`, `spans`, `height_m`, `width_m`, `edge_m`
+    (the middle of its front edge), `heading_deg` (from +Z towards +X), `steps`, `rise_m`,
+    `going_m`, `has_back`, and `edit`: the lines of an edits file that put a model there."""
 
 
 @checked
 def inspect(
     subject: Subject,
     *,
+    clip: str | None = None,
     map: FilePath | None = None,
     write_map: FilePath | None = None,
     allow_outside: bool = False,
     overwrite: bool = False,
 ) -> Inspection:
-    """Describe a skeleton, its clips, units and axes, and how sure each finding is.
+    """Describe a skeleton, its clips, units, axes and supports, and how sure each finding is.
 
     Args:
         subject: A file, `builtin:NAME`, a character, a scene, or a result that holds one. Only a
             file shows how its units, axes and roles were found.
+        clip: Which clip to search for supports, where there are several.
         map: A map file, which overrules what is detected.
         write_map: A .yaml file to write, to edit and pass back as `map`.
         allow_outside: As for `load`.
@@ -107,6 +114,7 @@ def inspect(
         else:
             character = load(source)
         report = _report(character, found) | _markers(character) | {"characters": _cast(cast)}
+        supports = _supports(character, clip)
         if write_map is not None:
             from jostle._io.map_file import map_text  # pydantic is slow to import
 
@@ -115,7 +123,18 @@ def inspect(
                     f"{character.name}: markers have no roles; leave {arg('write_map')} out"
                 )
             write_whole(write_map, map_text(character, found).encode(), "map")
-    return Inspection(report | _set(scene))
+    return Inspection(report | _set(scene) | {"supports": supports})
+
+
+def _supports(character: Character, clip: str | None) -> list[dict[str, Any]] | None:
+    if clip is None and not (character.default_clip or len(character.clips) == 1):
+        return None
+    name = clip_name(character, clip)
+    if character.humanoid is None:
+        return None
+    from jostle._api.found_supports import listed_supports  # a rig alone needs none of it
+
+    return listed_supports(character, name)
 
 
 def _examined(

@@ -12,16 +12,18 @@ import jostle
 from jostle._cli.declare import argument, command, json_option, option
 
 _LISTED_CLIPS = _LISTED_PROPS = 12
+_LISTED_SPANS = 4
 
 
 @command(reads=True, writes=True)
 @argument("file", help="A file, or builtin:NAME.")
 @json_option()
+@option("--clip", metavar="NAME", help="The clip to search for supports, in files with several.")
 @option("--map", type=Path, metavar="FILE", help="A map that overrules what is detected.")
 @option("--write-map", type=Path, metavar="OUT.yaml", help="Write a map to edit and pass to --map.")
-def inspect_command(file: str, as_json: bool, map: Path | None, write_map: Path | None) -> None:
-    """Show a file's skeleton, clips, units and axes, and how sure each finding is."""
-    report = jostle.inspect(file, map=map, write_map=write_map).as_json()
+def inspect_command(file: str, as_json: bool, clip: str | None, map: Path | None, write_map: Path | None) -> None:
+    """Show a file's skeleton, clips, units, axes and supports, and how sure each finding is."""
+    report = jostle.inspect(file, clip=clip, map=map, write_map=write_map).as_json()
     if as_json:
         click.echo(json.dumps(report, indent=2))
         return
@@ -29,6 +31,7 @@ def inspect_command(file: str, as_json: bool, map: Path | None, write_map: Path 
     if report["joints"]:
         lines += _cast_lines(report) + _contents(report)
         lines += _marker_lines(report) if report["markers"] else _findings(report)
+        lines += _support_lines(report)
     else:
         lines.append(f"{report['file']}: {report['format']}, with props and no character")
     lines += [] if write_map is None else ["", f"Wrote {write_map}"]
@@ -90,6 +93,37 @@ def _set_lines(report: dict[str, Any]) -> list[str]:
         ]
         lines += [_count(len(told), "timeline", "timelines"), *_table(told), ""]
     return lines
+
+
+def _support_lines(report: dict[str, Any]) -> list[str]:
+    supports = report["supports"]
+    if supports is None and report["humanoid"] and report["clips"]:
+        return ["", "To find a clip's seats, stairs and other supports, name it with --clip."]
+    if not supports:
+        return []
+    rows = [(each["name"], _size(each), _times(each["spans"])) for each in supports]
+    edits = [each["edit"].splitlines() for each in supports]
+    lines = ["", f"{_count(len(rows), 'support', 'supports')}, found from the motion"]
+    lines += [*_table(rows), "", "To use your own, put this in a file for --edits:", "version: 1"]
+    for heading in dict.fromkeys(heading for heading, _ in edits):
+        lines += [heading, *(entry for own, entry in edits if own == heading)]
+    return lines
+
+
+def _size(support: dict[str, Any]) -> str:
+    height, width, rise, going = (
+        f"{100 * (support[key] or 0):.0f} cm" for key in ("height_m", "width_m", "rise_m", "going_m")
+    )
+    if support["steps"]:
+        return f"{_count(support['steps'], 'step', 'steps')}, rise {rise}, going {going}"
+    if support["height_m"] is None:
+        return f"a {support['kind']}, with the hands {width} apart"
+    return f"{height} high" + ", with a back" * support["has_back"]
+
+
+def _times(spans: list[dict[str, float]]) -> str:
+    told = [f"{span['start_s']:.1f} to {span['end_s']:.1f} s" for span in spans[:_LISTED_SPANS]]
+    return ", ".join(told) + f" and {len(spans) - len(told)} more" * (len(spans) > len(told))
 
 
 def _marker_lines(report: dict[str, Any]) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._contact.supports.models import support_of
-from jostle._contact.supports.values import Box, Frame, Support, prop_of_box
+from jostle._contact.supports.values import Box, Frame, Support, prop_of_boxes
 from jostle._contact.world.room import shape_of
 from jostle._core import quat
 from jostle._core.arrays import Floats
@@ -71,7 +71,7 @@ def furniture_for(support: Support, order: Order, stature_m: float) -> Furniture
         stand = _stand_flight if is_flight else _stand_top
         at, moves, boxes, notes = stand(support, own, size)
         props = {support.name: _baked(order.model, model.frame, stretch, frame, at)}
-    props |= {name: prop_of_box(name, box, frame) for name, box in boxes.items()}
+    props |= {name: prop_of_boxes(name, [box], frame) for name, box in boxes.items()}
     shifts_m = {
         index: frame.out_of(box.centre + moves[index]) - support.frame.out_of(box.centre)
         for index, box in enumerate(support.boxes)

@@ -1,5 +1,6 @@
 """A support as a few boxes. Lengths are metres over a floor at y = 0."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
@@ -124,6 +125,6 @@ class Support:
         return [f"{self.name} {word}".strip() for word in numbered]
 
 
-def prop_of_box(name: str, box: Box, frame: Frame, colour: str = _PLAIN) -> Prop:
-    prop = prop_of(name, [block(box.centre, box.high - box.low, colour)])
+def prop_of_boxes(name: str, boxes: Iterable[Box], frame: Frame, colour: str = _PLAIN) -> Prop:
+    prop = prop_of(name, [block(box.centre, box.high - box.low, colour) for box in boxes])
     return placed(prop, frame.origin, frame.turn)
