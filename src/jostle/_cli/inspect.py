@@ -21,7 +21,9 @@ _LISTED_SPANS = 4
 @option("--clip", metavar="NAME", help="The clip to search for supports, in files with several.")
 @option("--map", type=Path, metavar="FILE", help="A map that overrules what is detected.")
 @option("--write-map", type=Path, metavar="OUT.yaml", help="Write a map to edit and pass to --map.")
-def inspect_command(file: str, as_json: bool, clip: str | None, map: Path | None, write_map: Path | None) -> None:
+def inspect_command(
+    file: str, as_json: bool, clip: str | None, map: Path | None, write_map: Path | None
+) -> None:
     """Show a file's skeleton, clips, units, axes and supports, and how sure each finding is."""
     report = jostle.inspect(file, clip=clip, map=map, write_map=write_map).as_json()
     if as_json:
@@ -112,7 +114,8 @@ def _support_lines(report: dict[str, Any]) -> list[str]:
 
 def _size(support: dict[str, Any]) -> str:
     height, width, rise, going = (
-        f"{100 * (support[key] or 0):.0f} cm" for key in ("height_m", "width_m", "rise_m", "going_m")
+        f"{100 * (support[key] or 0):.0f} cm"
+        for key in ("height_m", "width_m", "rise_m", "going_m")
     )
     if support["steps"]:
         return f"{_count(support['steps'], 'step', 'steps')}, rise {rise}, going {going}"

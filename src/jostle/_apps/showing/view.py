@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from jostle._api.subjects import Subject, files_of, name_of
+from jostle._apps.showing.found_supports import with_supports
 from jostle._apps.showing.panels import all_given, subjects_of
 from jostle._core.arguments import Progress, checked
 from jostle._core.errors import JostleError, arg
@@ -71,6 +72,7 @@ def view(
         names = [name_of(each) for each in (parts if len(shown) == len(parts) else shown)]
         report = progress or (lambda _: None)
         panels = panels_of(shown, names, clip=clip, check=check, progress=report)
+        panels = [with_supports(panel) for panel in panels]
         html = page(panels, title=" · ".join(panel.label for panel in panels))
         if output is not None:
             write_whole(output, html.encode())

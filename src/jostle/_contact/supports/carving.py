@@ -12,7 +12,7 @@ GIVE_H = 0.01
 
 
 def carved(box: Box, core: Floats, skin: Floats, give_m: float) -> Box:
-    """With its sides drawn in past (any, 3) points, but not past `core`: (2, 2) least and most x, z.
+    """With its sides drawn in past (any, 3) points, but not past `core`, which is an extent.
 
     The point that costs most to leave out goes first, by the side where it costs least.
     """

@@ -98,10 +98,9 @@ def _flights(
                 below if below and joins else _Flight([], lower if is_step else -1)
             )
             own.treads.append(upper)
-        elif below and below is not own and len(below.treads) <= len(own.treads) and is_step:
-            if _goes_on(take, own, -way) > _STRAIGHT:  # it leads down the far side
-                own.treads += below.treads
-                flights |= dict.fromkeys(below.treads, own)
+        elif below and below is not own and is_step and _goes_on(take, own, -way) > _STRAIGHT:
+            own.treads += below.treads  # they lead down the far side
+            flights |= dict.fromkeys(below.treads, own)
         if not own.ways or _goes_on(take, own, way) > _STRAIGHT:
             own.ways.append(way)
     for number in levels.keys() - flights.keys() - {-1}:
@@ -176,7 +175,10 @@ def _tread(soles: list[Floats], top_m: float, across: Floats, skin: Floats, h: f
 
 
 def _closed(treads: list[Box]) -> tuple[Box, ...]:
-    """Each tread runs on to the riser of the next above it."""
+    """Each tread runs on to the riser of the next above it, and is as wide as the widest."""
+    left, right = max(box.high[0] for box in treads), min(box.low[0] for box in treads)
+    for box in treads:
+        box.low[0], box.high[0] = right, left
     for first, second in pairwise(treads):
         if first.level < second.level:
             first.high[2] = max(second.low[2], first.low[2] + 0.01)

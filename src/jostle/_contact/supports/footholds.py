@@ -32,7 +32,7 @@ class Foothold:
 
 
 def footholds_in(take: Performance, is_seated: Bools) -> list[Foothold]:
-    """In order of time. A raised foot counts only if, at some moment, nothing lower bears the body."""
+    """In order of time. A raised foot counts if at some moment nothing lower bears the body."""
     body, found = take.body, []
     rests = np.linalg.norm(body.moves, axis=-1) < 1.5 * RESTING_H_S
     is_free = ~is_seated & (body.lift > -0.5 * GRAVITY_H_S2) & (body.trunk[:, 1] > 0.0)

@@ -1,4 +1,4 @@
-"""A model or plain boxes in a support's place, and where that takes each thing that bore the body."""
+"""A model or plain boxes in a support's place, and where that takes each of its boxes."""
 
 from dataclasses import dataclass, replace
 
@@ -132,7 +132,7 @@ def _check_going(going_m: float, size: float, field: str) -> None:
 def _sized(
     support: Support, prop: Prop, order: Order, size: float
 ) -> tuple[Support, Support, Floats]:
-    """The model as it is and at the size that is asked for, and the stretch from one to the other."""
+    """The model as it is and as it is asked for, and the stretch from one to the other."""
     kind, steps = support.kind, support.climb[-1].level
     word = {"seat": "seat", "stairs": "treads", "ladder": "rungs"}.get(kind, "level top")
     positions, triangles = shape_of(support.name, prop)
@@ -170,7 +170,7 @@ _Stood = tuple[Floats, dict[int, Floats], dict[str, Box], list[str]]
 
 
 def _stand_top(support: Support, own: Support, size: float) -> _Stood:
-    """A seat's front edge goes behind the knees, and a table's or a step's near edge to the body."""
+    """A seat's front edge goes behind the knees, and another top's near edge to the body."""
     (found,), (top,) = support.tops, own.tops
     back = next((box for box in own.boxes if box.role == "back"), None)
     at, notes = np.array([-top.centre[0], support.base_m, 0.0]), []
