@@ -26,7 +26,7 @@ _LOWEST = 0.07
 _HANGING_THIGH = -0.75  # the y of its direction: any steeper, and the body stands
 _UPRIGHT, _RECLINED = 0.9, 0.4  # the y of the trunk's direction
 _HEEL, _TOES, _HALF_FOOT = 0.035, 0.11, 0.03
-_OFF_BALANCE = 0.012
+_OFF_BALANCE, _FAR_OFF_BALANCE = 0.012, 0.05
 _SAME_PLACE, _SAME_LEVEL = 0.17, 0.045
 _HALF_WIDTH, _BEHIND, _KNEE_ROOM, _SLAB = 0.12, 0.11, 0.06, 0.03
 _LEANS_BACK = np.sin(np.radians(12.0))
@@ -68,11 +68,16 @@ def _sittings(take: Performance) -> list[tuple[int, int]]:
     is_borne = (past_the_feet(take, body.centre) > _OFF_BALANCE) | (body.trunk[:, 1] > _UPRIGHT)
     is_borne &= past_the_feet(take, body.roots[:, 1]) > _OFF_BALANCE
     is_borne &= body.heights[:, HANDS].min(axis=1) > feet + _LOWEST / 2  # nor is it on its hands
+    # A game's clip of sitting down ends as the body lands, and that of getting up starts so.
+    is_far = past_the_feet(take, body.centre) > _FAR_OFF_BALANCE
     return [
         (start, stop)
         for start, stop in runs_of(may_sit, body.samples_in(0.4))
-        if stop - start >= body.samples_in(_LEAST_S)
-        and (is_borne & may_sit)[start:stop].sum() >= body.samples_in(_PLAIN_S)
+        if (
+            stop - start >= body.samples_in(_LEAST_S)
+            and (is_borne & may_sit)[start:stop].sum() >= body.samples_in(_PLAIN_S)
+        )
+        or ((start == 0 or stop == len(is_far)) and (is_borne & is_far)[start:stop].all())
     ]
 
 
