@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -17,9 +18,12 @@ from jostle._api.retargeting import (
     check_span,
     finished,
     marked,
+    set_of,
     start_of,
+    with_set_touches,
 )
 from jostle._api.subjects import playing
+from jostle._api.world import World, check_near, props_of
 from jostle._body.grounding import grounded_together
 from jostle._body.stray_weights import with_strays_bound
 from jostle._contact.pairing import Pairing, pair
@@ -27,7 +31,8 @@ from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip, cut, on_same_frames
 from jostle._core.errors import JostleError
-from jostle._core.names import free_name
+from jostle._core.names import free_name, unique_names
+from jostle._core.prop import Prop
 from jostle._core.scene import Scene, played
 from jostle._core.touch import Making
 from jostle._core.transform import with_clip
@@ -49,6 +54,8 @@ def duet(
     source_bodies: Sequence[Character] | None = None,
     close_gaps_m: float = 0.0,
     edits: str | os.PathLike[str] | None = None,
+    world: World | None = None,
+    with_world: bool = False,
     keep_height: bool = False,
     progress: Progress | None = None,
 ) -> Scene:
@@ -61,7 +68,8 @@ def duet(
         characters: One for each, in the cast's order. They may be the same.
         method: "contact" keeps touches; "direct" copies rotations, and gives travel one scale.
         clip: Which of the performers' clips, where they have several.
-        start: As for `retarget`, and so are `end`, `fps`, `keep_height` and `progress`.
+        start: As for `retarget`, and so are `end`, `fps`, `world`, `with_world`, `keep_height`
+            and `progress`. The take's own props are part of the set.
         source_body: A character shaped like every performer.
         source_bodies: In its place, one shaped like each.
         close_gaps_m: Take a held-out hand that comes this near to the partner as touching.
@@ -72,9 +80,13 @@ def duet(
         JostleError: There is not one character for each of two or more performers, or
             an argument does not fit the take.
     """
+    from jostle._api.setting import setting_of
+    from jostle._contact.clip_solve import Among
     from jostle._contact.duet.clip_solve import keep_contacts_together
+    from jostle._contact.duet.near_misses import Closing
     from jostle._contact.duet.plan import copied_together
     from jostle._contact.source_body import with_fingers_of
+    from jostle._judge.measures.touch_list import playing as player
     from jostle._judge.measures.touch_list import with_touches_together
 
     if source_body is not None:
@@ -82,18 +94,24 @@ def duet(
             raise JostleError("`source_body` is for all, and `source_bodies` for each; give one")
         source_bodies = [source_body] * len(take.cast)
     _check(take, characters, method, source_bodies, close_gaps_m)
-    check_method(method, edits=edits)
+    check_method(method, edits=edits, world=world is not None and not with_world)
     motions = list((take if clip is None else playing(take, [clip])).cast.values())
     cast: dict[str, Character] = {}
     for character in characters:
         cast[free_name(_short_name(character), cast)] = with_strays_bound(character)
-    spans = _spans(motions, start, end, fps, keep_height)
+    props: dict[str, Prop] = {}
+    if (world is not None or take.props) and (method == "contact" or with_world):
+        props = _set_of(take, motions, world)
+    wholes = _wholes(motions, start, end, fps, keep_height or bool(props))
+    spans = [cut(clip, start, end, fps) for clip in wholes]
+    rate = max(played(motion).fps for motion in motions)
+    start_s = start_of(start, rate, on_frames=spans[0].fps == rate)
     performers, clips, firsts = motions, spans, []
     if source_bodies is not None:
         performers = list(map(with_fingers_of, motions, source_bodies))
         firsts = _paired(motions, spans, performers)
         clips = copied_together(firsts, fixed=True)
-    bodies, asked = list(cast.values()), []
+    bodies, asked, file = list(cast.values()), [], None
     if edits is not None:
         from jostle._io.edits_file import bodies_of, limb_edits, read_edits
 
@@ -101,19 +119,50 @@ def duet(
         asked, both = limb_edits(file, clips[0], list(cast)), bodies_of(file, performers + bodies)
         performers, bodies = both[: len(cast)], both[len(cast) :]
     pairings = _paired(performers, clips, bodies, firsts)
+    setting = setting_of(props, file, motions, wholes, 0.0, list(cast))
     if method == "direct":
         results = copied_together(pairings)
+        room = setting.room_from(start_s, results[0], {})
     else:
-        results, closing = keep_contacts_together(pairings, close_gaps_m, progress, asked)
-        named = dict(zip(cast, bodies, strict=True))
+        closing: Closing = {}
+
+        def solve(among: Among) -> list[Clip]:
+            made, closed = keep_contacts_together(pairings, close_gaps_m, progress, asked, among)
+            closing.update(closed)
+            return made
+
+        times_s = start_s + np.arange(spans[0].frames) / spans[0].fps
+        results, held = setting.solved(pairings, times_s, solve)
+        named, room = (
+            dict(zip(cast, bodies, strict=True)),
+            setting.room_from(start_s, results[0], held),
+        )
         results = with_touches_together(performers, clips, named, results, closing, asked)
-    rate = max(played(motion).fps for motion in motions)
-    making = Making(f"duet {method}", start_of(start, rate, on_frames=spans[0].fps == rate))
+        for who, result in enumerate(results if room else ()):
+            players = player(performers[who], clips[who]), player(bodies[who], result)
+            results[who] = with_set_touches(result, *players, room)
+    making = Making(f"duet {method}", start_s)
     for name, result, motion, span in zip(cast, results, motions, spans, strict=True):
         made = finished(result, cast[name], motion, span, making)
         made = marked(made, keep_height=True) if keep_height else made
         cast[name] = with_clip(cast[name], clip_name(motion), made)
-    return Scene(clip_name(motions[0]), cast)
+    props = setting.props_of(room, with_world)
+    names = unique_names([*cast, *props])[len(cast) :]
+    return Scene(clip_name(motions[0]), cast, dict(zip(names, props.values(), strict=True)))
+
+
+def _set_of(take: Scene, motions: Sequence[Character], world: World | None) -> dict[str, Prop]:
+    """A set need only be near one of them."""
+    from jostle._contact.world.take_points import furniture_among, points_of
+
+    own: dict[str, Prop] = {}
+    for motion in motions:
+        own |= furniture_among(take.props, points_of(motion, played(motion), 0.0))
+    given = props_of(world)
+    for motion in motions[:-1]:
+        with suppress(JostleError):
+            return set_of(own, check_near(given, motion, played(motion), 0.0))
+    return set_of(own, check_near(given, motions[-1], played(motions[-1]), 0.0))
 
 
 def _paired(
@@ -126,7 +175,7 @@ def _paired(
     return [pair(a, clip, b, 0.0, skins=True, through=first) for a, clip, b, first in takes]
 
 
-def _spans(
+def _wholes(
     motions: Sequence[Character],
     start: float,
     end: float | None,
@@ -139,8 +188,7 @@ def _spans(
     check_span(motions[longest], clips[longest], start, end)
     check_fps(fps)
     alike = on_same_frames(clips)
-    alike = alike if keep_height else grounded_together(motions, alike)
-    return [cut(clip, start, end, fps) for clip in alike]
+    return alike if keep_height else grounded_together(motions, alike)
 
 
 def _short_name(character: Character) -> str:

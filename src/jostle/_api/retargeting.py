@@ -14,7 +14,7 @@ from jostle._api.choices import (
     Method,
     RootMotion,
 )
-from jostle._api.world import World, props_of
+from jostle._api.world import World, check_near, props_of, props_with
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.roles import LIMB_BONES
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from jostle._api.setting import Setting
     from jostle._contact.world.room import Room
     from jostle._io.edits_file import Edits
+    from jostle._judge.measures.gaps import Player
 
 _MOST_GROWTH = 2.0
 _MAX_FPS = 1000.0
@@ -126,16 +127,20 @@ def retarget(
     check_arguments(motion, character, method, fps, source_body, edits, root_motion)
     name, character = clip_name(motion, clip), with_strays_bound(character)
     check_method(method, world=world is not None and not with_world)
-    props = set_of(motion.props if method == "contact" or with_world else {}, world)
     as_it_is = method == "direct" and same_rig(motion, character)
     motion = motion if as_it_is else as_performer(motion, name)
     whole = replace(motion.clips[name], travel_m=None)  # it fits only the body it was made for
     check_span(motion, whole, start, end)
     if not as_it_is and format_name(motion) != "BVH":
         _check_size(motion, cut(whole, start, end))
+    props: dict[str, Prop] = {}
+    if (world is not None or motion.props) and (method == "contact" or with_world):
+        floor_m = floor_height(motion, whole)
+        given = check_near(props_of(world), motion, whole, floor_m)
+        props = set_of(props_with(motion, name, floor_m), given)
     if as_it_is:
         floor_m = 0.0
-    elif keep_height or props:
+    elif keep_height or props:  # what a set bears must not be taken for drift
         floor_m = floor_height(motion, whole)
     else:
         whole, floor_m = grounded(motion, whole)
@@ -179,9 +184,9 @@ def retarget(
     return Retargeted(with_clip(character, name, result), result, props)
 
 
-def set_of(own: Mapping[str, Prop], world: World | None) -> dict[str, Prop]:
+def set_of(own: Mapping[str, Prop], given: Mapping[str, Prop]) -> dict[str, Prop]:
     """A take's own props, and those that were given with it."""
-    props = props_of(world)
+    props = dict(given)
     for name, prop in own.items():
         props[free_name(name, props)] = prop
     return props
@@ -274,8 +279,8 @@ def _with_contacts(
     progress: Progress | None,
 ) -> "tuple[Clip, Room]":
     """The result with its touches, and its room."""
-    from jostle._api.setting import Keep, rows_of
-    from jostle._contact.clip_solve import draft_rows
+    from jostle._api.setting import rows_of
+    from jostle._contact.clip_solve import Among, draft_rows, keep_contacts
     from jostle._contact.run_up import with_run_up
     from jostle._contact.source_body import with_fingers_of
     from jostle._judge.measures.touch_list import own_touches, playing
@@ -299,7 +304,8 @@ def _with_contacts(
         longer, level_m = (copied(first), 0.0) if first else (longer, floor_m)
         pairings = [pair(performer, longer, character, level_m, skins=True, through=first)]
 
-        def with_edits(keep: Keep) -> list[Clip]:
+        def with_edits(among: Among) -> list[Clip]:
+            keep = among(keep_contacts, [0])
             if file is None:
                 return keep(pairings, progress=progress)
             return edited_solve(pairings, edits, frames / clip.fps, progress, keep)
@@ -319,12 +325,17 @@ def _with_contacts(
         span = sample(take.whole, take.start_s + times_s, clip.fps)
         source = playing(performer, copied(pair(motion, span, source_body, floor_m)))
     made, room = playing(character, result), setting.room_from(take.start_s, result, held)
-    touches = own_touches(source, made, edited)
-    if room:
-        from jostle._judge.furniture.touch_list import set_touches
+    result = replace(result, touches=own_touches(source, made, edited))
+    return with_set_touches(result, source, made, room), room
 
-        touches = tuple(sorted(touches + set_touches(source, made, room), key=lambda t: t.start_s))
-    return replace(result, touches=touches), room
+
+def with_set_touches(clip: Clip, source: "Player", made: "Player", room: "Room") -> Clip:
+    if not room:
+        return clip
+    from jostle._judge.furniture.touch_list import set_touches
+
+    touches = clip.touches + set_touches(source, made, room)
+    return replace(clip, touches=tuple(sorted(touches, key=lambda touch: touch.start_s)))
 
 
 def check_span(motion: Character, clip: Clip, start: float, end: float | None) -> None:

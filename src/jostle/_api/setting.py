@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from jostle._body.floor import PLAINLY_OFF
-from jostle._contact.clip_solve import keep_contacts
+from jostle._contact.clip_solve import Among, Keep
 from jostle._contact.pairing import Pairing
 from jostle._contact.world.room import Room, as_one
 from jostle._core.arrays import Floats, Ints
@@ -20,8 +20,6 @@ from jostle._core.prop import Prop, transforms_at
 if TYPE_CHECKING:
     from jostle._io.edits_file import Edits
 
-Keep = Callable[..., list[Clip]]
-
 
 @dataclass(frozen=True, eq=False)
 class Setting:
@@ -31,14 +29,25 @@ class Setting:
     """Where the set has that floor."""
 
     def solved(
-        self,
-        pairings: Sequence[Pairing],
-        times_s: Floats,
-        solve: Callable[[Keep], list[Clip]],
-        keep: Keep = keep_contacts,
+        self, pairings: Sequence[Pairing], times_s: Floats, solve: Callable[[Among], list[Clip]]
     ) -> tuple[list[Clip], dict[str, Prop]]:
-        """The clips, and the things that they hold. `solve` runs the method with a `keep`."""
-        return solve(partial(keep, room=self.room, times_s=times_s)), {}
+        """The clips, and the things that they hold, with a row for each of these times."""
+
+        def in_room(
+            room: Room,
+            directions: Sequence[Record] | None = None,
+            edits: Sequence[Record] | None = None,
+        ) -> list[Clip]:
+            def among(keep: Keep, group: Sequence[int]) -> Keep:
+                keep = partial(keep, room=room, times_s=times_s)
+                own = (
+                    [each[who] for who in group] if each else None for each in (directions, edits)
+                )
+                return partial(_asking_too, keep, *own) if directions or edits else keep
+
+            return solve(among)
+
+        return in_room(self.room), {}
 
     def finished(self, character: Character, clip: Clip) -> Clip:
         """On the set's own floor."""
@@ -84,7 +93,28 @@ def setting_of(
         heights = heights[np.abs(heights - floor_m) < near_m]
         level_m = float(np.median(heights)) if len(heights) else 0.0
     room = Room(_raised(props, -level_m))
+    if edits is not None and edits.furniture:
+        from jostle._api.furnishing import furnished
+
+        found = furnished(edits, motions, clips, floor_m)
+        room = replace(found, shared=room.shared)
     return Setting(room, level_m)
+
+
+def _asking_too(
+    keep: Keep,
+    more_directions: Sequence[Record] | None,
+    more_edits: Sequence[Record] | None,
+    pairings: Sequence[Pairing],
+    *,
+    directions: Sequence[Record] | None = None,
+    edits: Sequence[Record] | None = None,
+    **others: Any,
+) -> list[Clip]:
+    from jostle._contact.editing.merging import merged_directions, merged_edits
+
+    directions = merged_directions(directions, more_directions)
+    return keep(pairings, directions=directions, edits=merged_edits(edits, more_edits), **others)
 
 
 def rows_of(props: Mapping[str, Prop], rows: Ints | slice) -> dict[str, Prop]:

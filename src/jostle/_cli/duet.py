@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import jostle
-from jostle._cli.clip_options import fps_option, keep_height_option, method_option
+from jostle._cli.clip_options import fps_option, keep_height_option, method_option, world_options
 from jostle._cli.clip_report import clip_as_json, described, list_misses
 from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import progress, say
@@ -34,6 +34,7 @@ _MOTION = "One person's take. For a file that holds several, give FILE#1 and FIL
 @option("--clip", metavar="NAME", help="The clip, if the motions have several.")
 @option("--start", default=0.0, metavar="S", help="Begin this far into it.")
 @option("--end", type=float, metavar="S", help="Stop at this time.")
+@world_options
 @fps_option
 @keep_height_option
 @option(
@@ -77,7 +78,8 @@ def duet_command(
     motions = [motion_a, motion_b, *others[::2]]
     characters = [character_a, character_b, *others[1::2]]
     bodies = characters + source_body
-    check_output(output, files_of([*motions, *bodies, *maps, options["edits"]]))
+    files = [*maps, options["edits"], *(options["world"] or ())]
+    check_output(output, files_of(motions + bodies + files))
     check_scene_path(output)
     if len(source_body) not in (0, 1, len(motions)):
         raise JostleError(

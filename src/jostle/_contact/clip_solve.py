@@ -40,6 +40,10 @@ _COST = {SURVEY: 0.3, LIVE: 1.0, GUIDED: 1.0, FINISH: 0.15}  # of a frame, for r
 TUNED = Tuning()
 
 Advance: TypeAlias = Callable[[float], None]
+Keep: TypeAlias = Callable[..., list[Clip]]
+"""`keep_contacts`, with some of its arguments bound."""
+Among: TypeAlias = Callable[[Keep, Sequence[int]], Keep]
+"""Binds those that come of a set, for some of a take's bodies."""
 
 
 def keep_contacts(

@@ -36,6 +36,7 @@ def keep_contacts_together(
     close_m: float = 0.0,
     progress: Callable[[float], None] | None = None,
     edits: Sequence[LimbEdit] = (),
+    among: clip_solve.Among = lambda keep, _: keep,
 ) -> tuple[list[Clip], Closing]:
     """The clips, with their own touches and those on each other kept.
 
@@ -59,7 +60,7 @@ def keep_contacts_together(
             tuning=_TUNED,
         )
         members, (own, pins) = [pairings[who] for who in group], _within(group, edits, plan.closing)
-        made = edited_solve(members, own, times_s, advance, keep, pins_of(pins))
+        made = edited_solve(members, own, times_s, advance, among(keep, group), pins_of(pins))
         results |= dict(zip(group, made, strict=True))
     return [results[who] for who in range(len(pairings))], plan.closing
 
