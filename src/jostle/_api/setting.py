@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.joint_tracks import with_world_track, world_track
 from jostle._core.prop import Prop, transforms_at
+from jostle._core.vec import Record
 
 if TYPE_CHECKING:
     from jostle._io.edits_file import Edits

@@ -19,7 +19,7 @@ def merged_edits(
 def merged_directions(
     first: Sequence[Record] | None, second: Sequence[Record] | None
 ) -> Sequence[Record] | None:
-    """For each body, (frames, 1 or 0) of `DIRECTION`. Of two shapes or swivels, the firmer stands."""
+    """For each body, (frames, 1 or 0) of `DIRECTION`. The firmer shape or swivel stands."""
     if not first or not second:
         return first or second
     return [
