@@ -14,6 +14,7 @@ from tests.support.bodies import clip_of, with_only
 sits, stairs = cache(side_on.sits), cache(side_on.stairs)
 
 
+@cache
 def found(body):
     return supports_in(body, clip_of(body), 0.0)
 

@@ -7,8 +7,8 @@ import pytest
 
 import jostle
 from jostle._api.furnishing import furnished
-from jostle._body.props.shapes import block, prop_of, sphere
-from jostle._contact.supports.furniture import Order, furniture_for
+from jostle._body.props.shapes import block, lathe, prop_of
+from jostle._contact.supports.furniture import MisfitError, Order, furniture_for
 from jostle._contact.supports.models import support_of
 from jostle._contact.world.room import Room, shape_of
 from jostle._core import quat
@@ -143,6 +143,7 @@ def test_refusals_name_the_line_and_the_key(furnish, entry, message):
         furnish(entry, stairs(0.17, 3))
 
 
-def test_a_ball_has_no_seat():
-    ball = prop_of("ball", [sphere((0, 0.25, 0), 0.25, "#888888")])
-    assert support_of(*shape_of("", ball), "seat") is None
+def test_a_cone_has_no_seat():
+    cone = prop_of("cone", [lathe([(0, 0), (0.25, 0), (0, 0.5)], "#888888")])
+    with pytest.raises(MisfitError, match="it has no seat"):
+        furniture_for(*found(sits(0.45, 0.0)), Order(cone), 1.75)

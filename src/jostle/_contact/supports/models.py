@@ -10,7 +10,7 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.topology import area_vectors
 
 # Our own limits; lengths are shares of the model's height.
-_SAMPLES = 30_000
+_SAMPLES, _CELLS = 30_000, 32
 _LEVEL = np.cos(np.radians(20.0))
 _CUSHION, _TREAD = 0.04, 0.012  # how uneven one surface may be
 _UNDERFOOT = 0.03
@@ -25,10 +25,7 @@ _MOST_LEVELS = 80
 class _Surface:
     points: Floats
     area: float
-
-    @property
-    def level(self) -> float:
-        return float(np.median(self.points[:, 1]))
+    level: float
 
 
 def support_of(positions: Floats, triangles: Ints, kind: Kind, turn: float = 0.0) -> Support | None:
@@ -45,7 +42,13 @@ def support_of(positions: Floats, triangles: Ints, kind: Kind, turn: float = 0.0
     if not is_level.any():
         return None
     is_flight = kind in ("stairs", "ladder")
-    surfaces = _surfaces(corners[is_level], (_TREAD if is_flight else _CUSHION) * height)
+    points, area = _spread(corners[is_level])
+    if is_flight:  # a tread's board may be much smaller than the block that is just under it
+        surfaces = _surfaces(points, area, _TREAD * height, 0.97)
+    else:
+        surfaces = _surfaces(
+            _uncovered(points, 3 * _CUSHION * height), area, _CUSHION * height, 0.5
+        )
     whole = _spread(corners)[0]
     if is_flight:
         frame, boxes = _flight(surfaces, whole, height, kind)
@@ -68,14 +71,24 @@ def _spread(corners: Floats) -> tuple[Floats, float]:
     return corners[chosen, 0] + np.einsum("ns,nsa->na", shares, sides[chosen]), ends[-1] / _SAMPLES
 
 
-def _surfaces(corners: Floats, band: float) -> list[_Surface]:
+def _uncovered(points: Floats, reach: float) -> Floats:
+    """Without those that have another close above them, as a frame has its cushion."""
+    spread = np.ptp(points, axis=0) + 1e-9
+    x, y, z = ((points - points.min(axis=0)) / spread).T
+    keys = (np.floor(_CELLS * x) * 2 * _CELLS + np.floor(_CELLS * z)) * 4 + y
+    ordered = np.sort(keys)
+    highest = ordered[np.searchsorted(ordered, keys + min(reach / spread[1], 2), side="right") - 1]
+    return np.asarray(points[(highest - keys) * spread[1] < 0.4 * spread[::2].max() / _CELLS])
+
+
+def _surfaces(points: Floats, area: float, band: float, quantile: float) -> list[_Surface]:
     """From the lowest up. The fullest band of heights is taken out again and again."""
-    points, area = _spread(corners)
     points, found = points[np.argsort(points[:, 1])], list[_Surface]()
     while len(points) and len(found) < _MOST_LEVELS:
         ends = np.searchsorted(points[:, 1], points[:, 1] + band, side="right")
         start = int((ends - np.arange(len(points))).argmax())
-        found.append(_Surface(points[start : ends[start]], area * (ends[start] - start)))
+        own = points[start : ends[start]]
+        found.append(_Surface(own, area * len(own), float(np.quantile(own[:, 1], quantile))))
         points = points[np.abs(points[:, 1] - found[-1].level) > 1.5 * band]
     return sorted(found, key=lambda surface: surface.level)
 
@@ -129,7 +142,7 @@ def _flight(
     is_upright = np.linalg.norm(last - first) < _UNDERFOOT * height
     frame = _squared(surfaces[len(surfaces) // 2].points, None if is_upright else last - first)
     across = box_over(extent_of(frame.into(surfaces[len(surfaces) // 2].points)), 0.0, 0.0)
-    tops = [_Surface(_middle(frame.into(each.points), across), each.area) for each in surfaces]
+    tops = [replace(each, points=_middle(frame.into(each.points), across)) for each in surfaces]
     tops, whole = [top for top in tops if len(top.points)], _middle(frame.into(whole), across)
     rise = float(np.median(np.diff([top.level for top in tops], prepend=0.0))) if tops else 0.0
     boxes: list[Box] = []
