@@ -24,6 +24,8 @@ _WIDEST = 0.42
 _OFF_THE_TRUNK, _OFF_THE_HEAD, _OFF_THE_LEGS, _OFF_THE_FEET = 0.1, 0.11, 0.06, 0.06
 _PLAY = 0.07  # in the hands' distance
 _BRIDGED_S, _STRAYING_S, _SHORTEST_S = 0.6, 0.2, 1.0
+_FLOURISH_S = 2.5
+_NARROWEST = 0.03  # hands that are nearer hold each other
 _LEAST_TRAVEL, _LEAST_RANGE = 0.3, 0.15  # of the slower hand, as the hips see it
 _MOST_PARTING = 0.35  # of that travel: how much the hands' distance changes in all
 _IN_STEP = 0.8  # the correlation of the two hands' velocities
@@ -66,6 +68,9 @@ def holds_of(hands: HandTracks) -> list[Hold]:
                 start, stop = _between_pauses(hands, start, stop)
             if _go_together(steps[start:stop], apart[start:stop], fps):
                 is_held[kind][start:stop] = True
+    # In a flourish the hands turn about each other, and that is no letting go.
+    for first, end in series.runs_of(is_held["pole"], _FLOURISH_S * fps):
+        is_held["pole"][first:end] |= apart[first:end].max() < _PLAY + apart[is_held["pole"]].max()
     holds = [
         Hold(
             first / fps, (end - 1) / fps, kind, float(np.median(apart[first:end]) * hands.height_m)
@@ -128,7 +133,12 @@ def _go_together(steps: Floats, apart: Floats, fps: float) -> bool:
     in_step = np.sum(steps[:, 0] * steps[:, 1]) / max(sizes.prod(), 1e-12)
     reach = np.linalg.norm(np.ptp(steps.cumsum(axis=0), axis=0), axis=-1).min()
     is_far = travel > _LEAST_TRAVEL and reach > _LEAST_RANGE
-    return bool(is_far and parting < _MOST_PARTING * travel and in_step > _IN_STEP)
+    return bool(
+        is_far
+        and np.median(apart) > _NARROWEST
+        and parting < _MOST_PARTING * travel
+        and in_step > _IN_STEP
+    )
 
 
 def _between_pauses(hands: HandTracks, first: int, end: int) -> tuple[int, int]:

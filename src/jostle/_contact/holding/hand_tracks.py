@@ -39,6 +39,12 @@ class HandTracks:
         """(frames, 2, 3): the middle of each palm's skin."""
         return self.joints_m[:, _HANDS] + self.way(_PALM * self.height_m)
 
+    @property
+    def arm_m(self) -> float:
+        """From shoulder to wrist."""
+        bones = np.diff(self.joints_m[0, slots.UPPER_ARM : slots.HAND + 1], axis=0)
+        return float(np.linalg.norm(bones, axis=1).sum())
+
     def way(self, way: Floats) -> Floats:
         """(frames, 2, 3): where a vector points that is given for a left hand in the T-pose."""
         return quat.rotate(self.turns[:, _HANDS], way * MIRROR)

@@ -1,0 +1,190 @@
+"""The track of a carried thing: with the character's hands, clear of its body, within its reach.
+
+Whenever nobody holds it, it is exactly where the performer had it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from jostle._body import armature as slots
+from jostle._contact.holding.holders import Holder
+from jostle._contact.holding.things import Thing, way_out
+from jostle._core import quat, series
+from jostle._core.arrays import Bools, Floats
+from jostle._core.easing import smoothstep
+from jostle._core.joint_tracks import composed
+from jostle._core.skeleton import Pose
+
+_LEAVING_S, _FREED_S = 0.7, 0.3  # from a rest, until it is the character's own; and may give way
+_SHARING_S = 0.6  # before and after a grip, in which that hand has some say
+_REGRIP_S = 0.35
+_SMOOTH_S = 0.08
+_STRETCH = 0.96  # of an arm's length
+_CLEAR, _MOST_PUSH = 0.008, 0.2  # body heights
+_LEVER_M = 0.25  # beyond this from the hands, an end is tipped off the floor more than it is lifted
+_ROUNDS = 8
+_UP = np.array([0.0, 1.0, 0.0])
+
+
+def frames_from(flags: Bools) -> Floats:
+    """(frames,): how far each is from the nearest true one."""
+    marks, frames = np.array([-np.inf, *np.flatnonzero(flags), np.inf]), np.arange(len(flags))
+    after = np.searchsorted(marks, frames)
+    return np.asarray(np.minimum(marks[after] - frames, frames - marks[after - 1]))
+
+
+def covering(values: Floats, reach: int) -> Floats:
+    """A smooth (frames,) track that is nowhere under another."""
+    highest, bell = series.windows(values, reach, "held").max(axis=-1), np.hanning(2 * reach + 3)
+    return series.filtered(highest, bell[1:-1] / bell.sum(), "held")
+
+
+@dataclass(frozen=True, eq=False)
+class Carry:
+    """A thing through the frames of a solve."""
+
+    thing: Thing
+    times_s: Floats
+    fps: float
+
+    @cached_property
+    def gripped(self) -> Bools:
+        """(grips, frames)."""
+        return np.array([grip.holds(self.times_s) for grip in self.thing.grips])
+
+    @cached_property
+    def is_held(self) -> Bools:
+        is_held = self.gripped.any(axis=0)
+        for first, end in series.runs_of(is_held, _REGRIP_S * self.fps):
+            is_held[first:end] = True
+        return np.asarray(is_held)
+
+    @cached_property
+    def says(self) -> Floats:
+        """(grips, frames): from 1 in a grip to 0 a while from it."""
+        return smoothstep([frames_from(own) for own in self.gripped], _SHARING_S * self.fps, 0.0)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """(grips, frames, 1), which add up to 1."""
+        says = self.says + 1e-9
+        return np.asarray(says / says.sum(axis=0))[..., None]
+
+    @cached_property
+    def held_m(self) -> Floats:
+        """(frames, 3): the middle of the grips, in the thing's frame."""
+        places = np.array([grip.at_m for grip in self.thing.grips])
+        return np.asarray(np.sum(self.shares * places[:, None], axis=0))
+
+    def loose(self, within_s: float) -> Floats:
+        """(frames,): from 0 at rest, and in the first and last frames of a carry, to 1."""
+        return smoothstep(frames_from(~self.is_held) - 1.0, 0.0, within_s * self.fps)
+
+    def following(self, holders: Sequence[Holder], *, at_once: bool = False) -> Pose:
+        """Moved as far as the character's hands are from the performer's, once off its rest."""
+        performed, offsets = self.thing.performed, []
+        for grip in self.thing.grips:
+            own, theirs = holders[grip.who].own, holders[grip.who].performer
+            ratio = holders[grip.who].bones_m(grip.side).sum() / theirs.arm_m
+            chests = [each.pair(slots.UPPER_ARM).mean(axis=1) for each in (own, theirs)]
+            scaled = chests[0] + ratio * (theirs.palms_m[:, grip.side] - chests[1])
+            moved = series.smoothed(own.palms_m[:, grip.side] - scaled, 2.0 * _SMOOTH_S * self.fps)
+            offsets.append(scaled + moved - theirs.palms_m[:, grip.side])
+        offset = np.sum(self.shares * offsets, axis=0)
+        offset *= 1.0 if at_once else self.loose(_LEAVING_S)[:, None]
+        return Pose(performed.translations + offset, performed.rotations)
+
+    def in_hands(self, track: Pose, holders: Sequence[Holder], wrists: Sequence[Pose]) -> Pose:
+        """Moved to where the solve left the hands, if it could not take them to their grasps."""
+        turns, moves = [], []
+        for grip, wrist in zip(self.thing.grips, wrists, strict=True):
+            wanted, found = composed(track, wrist), holders[grip.who].wrist(grip.side)
+            turn = quat.multiply(found.rotations, quat.inverse(wanted.rotations))
+            lever = (
+                track.translations + quat.rotate(track.rotations, grip.at_m) - wanted.translations
+            )
+            turns.append(quat.to_rotvec(turn))
+            moves.append(
+                found.translations + quat.rotate(turn, lever) - wanted.translations - lever
+            )
+        shares = self.gripped[..., None] / np.maximum(self.gripped.sum(axis=0), 1)[:, None]
+        turn, move = (self._eased(np.sum(shares * each, axis=0)) for each in (turns, moves))
+        return self._moved(track, move, turn)
+
+    def settled(self, track: Pose, holders: Sequence[Holder], wrists: Sequence[Pose]) -> Pose:
+        """`wrists` has each grip's, in the thing's frame."""
+        track = self._in_reach(self._off_the_floor(track), holders, wrists)
+        for who in sorted({grip.who for grip in self.thing.grips}):
+            track = self._clear_of(track, holders[who])
+        return self._in_reach(self._off_the_floor(track), holders, wrists)
+
+    def _eased(self, values: Floats) -> Floats:
+        return self.loose(_FREED_S)[:, None] * series.smoothed(values, _SMOOTH_S * self.fps)
+
+    def _moved(self, track: Pose, move: Floats, turn: Floats | None = None) -> Pose:
+        """It turns about the hands."""
+        if turn is not None:
+            turns = quat.multiply(quat.from_rotvec(turn), track.rotations)
+            move = (
+                move + quat.rotate(track.rotations, self.held_m) - quat.rotate(turns, self.held_m)
+            )
+            return Pose(track.translations + move, turns)
+        return Pose(track.translations + move, track.rotations)
+
+    def _in_reach(self, track: Pose, holders: Sequence[Holder], wrists: Sequence[Pose]) -> Pose:
+        loose = self.loose(_FREED_S)
+        places = [composed(track, wrist).translations for wrist in wrists]
+        move = np.zeros_like(track.translations)
+        for number in range(_ROUNDS):
+            for grip, say, place in zip(self.thing.grips, self.says, places, strict=True):
+                holder = holders[grip.who]
+                shoulder, _, wrist = holder.arm(grip.side)
+                reach = np.linalg.norm(wrist - shoulder, axis=1)
+                reach = np.maximum(reach, _STRETCH * holder.bones_m(grip.side).sum())
+                away = place + move - shoulder
+                beyond = (np.linalg.norm(away, axis=1) - reach).clip(0.0)
+                move -= (say**4 * beyond)[:, None] * quat.unit(away)
+            if number < _ROUNDS - 1:
+                move = series.smoothed(move, _SMOOTH_S * self.fps * (1.0 - number / _ROUNDS))
+        return self._moved(track, loose[:, None] * move)
+
+    def _clear_of(self, track: Pose, holder: Holder) -> Pose:
+        """Pushed straight out from the spine, since the nearest way out of a belly may be any."""
+        own, size = holder.own, holder.own.height_m
+        held_m = track.translations + quat.rotate(track.rotations, self.held_m)
+        hips, head = own.pair(slots.THIGH).mean(axis=1), own.joints_m[:, slots.HEAD]
+        along = np.sum((held_m - hips) * (head - hips), axis=1) / np.sum((head - hips) ** 2, axis=1)
+        ways = held_m - hips - along.clip(0.0, 1.0)[:, None] * (head - hips)
+        ways[:, 1] = ways[:, 1].clip(0.0)
+        ways = quat.unit(series.smoothed(quat.unit(ways), _SMOOTH_S * self.fps))
+        pushes, held = np.zeros(len(ways)), np.flatnonzero(self.is_held)
+        for block in series.blocks(len(held), 128):
+            rows = held[block]
+            turns = quat.to_matrix(track.rotations[rows])
+            points = (holder.trunk_m(rows) - track.translations[rows, None]) @ turns
+            back = -np.einsum("fi,fij->fj", ways[rows], turns)
+            pushes[rows] = way_out(self.thing.solid, points, back, _CLEAR * size, _MOST_PUSH * size)
+        pushes = covering(pushes, round(3.0 * _SMOOTH_S * self.fps)) * self.loose(_FREED_S)
+        return self._moved(track, pushes[:, None] * ways)
+
+    def _off_the_floor(self, track: Pose) -> Pose:
+        """A long thing is tipped up, and any other lifted."""
+
+        def lowest(track: Pose) -> tuple[Floats, Floats]:
+            points = self.thing.outline @ quat.to_matrix(track.rotations).mT
+            heights = points[..., 1]
+            nearness = np.exp((heights.min(axis=1, keepdims=True) - heights) / 0.03)[..., None]
+            middle = np.sum(nearness * points, axis=1) / nearness.sum(axis=1)
+            return track.translations[:, 1] + heights.min(axis=1), middle
+
+        reach, loose = round(2.0 * _SMOOTH_S * self.fps), self.loose(_FREED_S)
+        for _ in range(3):
+            height, end = lowest(track)
+            lever = np.cross(end - quat.rotate(track.rotations, self.held_m), _UP) / _LEVER_M
+            lever = series.smoothed(lever, _SMOOTH_S * self.fps)
+            lift = loose * covering((-height).clip(0.0), reach) / (1.0 + np.sum(lever**2, axis=1))
+            track = self._moved(track, lift[:, None] * _UP, lift[:, None] * lever / _LEVER_M)
+        return track

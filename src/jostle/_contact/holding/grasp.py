@@ -1,0 +1,166 @@
+"""A character's hand on a thing: the palm is laid on it, and each joint closes until skin meets it.
+
+Joints close together, and a bone that meets the thing stops those between it and the palm.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._body.hand_shapes import FINGER_ANGLES, angles_of
+from jostle._contact.holding.hand_skin import HandSkin
+from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY
+from jostle._contact.holding.things import Grip, Thing, gaps_of, square_to, way_out
+from jostle._core import quat
+from jostle._core.arrays import Floats, Ints
+from jostle._core.skeleton import Pose
+from jostle._core.solids import Solids, solids_of
+
+_PALM_PRESS_M, _PRESS_M = 0.001, 0.002  # flesh gives this much
+_SPACING, _THUMB_SPACING = 0.002, 0.004  # body heights between the points of skin that are tried
+_STEPS = 24
+_OPEN = {"fan": 1, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": -6, "curl": 3}
+_LAID = {"fan": 4, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": 0, "curl": 4}
+_CLOSED_DEG = {True: (86.0, 96.0, 55.0), False: (50.0, 55.0, 30.0)}  # round a handle, or not
+_GIVE_DEG = 20.0  # a captured finger closes this much further, if it then meets the thing
+_THUMB = {True: (48.0, 0.0, 30.0), False: (5.0, 8.0, 8.0)}  # oppose, adduct and thumb, at ease
+_THUMBS = np.mgrid[-40:65:8j, -30:30:5j, -5:49:7j].reshape(3, -1).T
+_THUMB_EASE_M = 0.0002  # the gap that is worth a degree from there
+_SLIDES = np.linspace(-0.045, 0.045, 19)  # body heights along a handle
+_SLIDING = 0.15  # the gap under the palm that is worth a slide of 1
+_FURTHEST = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Grasp:
+    """Arrays may have a leading axis, for frames."""
+
+    wrist: Pose
+    """In the thing's frame."""
+    closed: Floats
+    """(finger slots, 4)."""
+    opened: Floats
+    """The same, as the hand comes and goes."""
+    is_free: Floats
+    """(finger slots,): 1 for a captured finger that does not meet the thing, and so plays on."""
+
+
+def grasp_of(
+    hand: HandSkin,
+    thing: Thing,
+    grip: Grip,
+    captured: Floats | None = None,
+    others: Sequence[tuple[HandSkin, Grasp]] = (),
+) -> Grasp:
+    """`captured` is the performer's own shape, and `others` are hands that are there already."""
+    wraps, solids = grip.handle is not None, thing.solid
+    opened = hand.turns(_OPEN if wraps else _LAID)
+    if wraps and not hand.is_real[3:].any():  # a handle goes through a fist that cannot open
+        wrist = Pose(grip.at_m - quat.rotate(grip.turn, hand.knuckles_m), grip.turn)
+        return Grasp(wrist, opened, opened, np.ones(len(opened)))
+    if others:
+        theirs = [
+            (_placed(other.posed(its.closed[None]), its.wrist)[0], other.triangles)
+            for other, its in others
+        ]
+        solids = solids_of([(thing.positions, thing.triangles), *theirs])
+    wrist = _laid(hand, thing, solids, grip, opened)
+    flexing = np.array([0.0, 0.0, -1.0]) * MIRROR[hand.side, 0]
+    goal = opened.copy()
+    if captured is None:
+        goal[3:] = quat.about(flexing, np.tile(_CLOSED_DEG[wraps], 4))
+    else:
+        goal = quat.multiply(captured, quat.about(flexing, _GIVE_DEG))
+    closed, is_met = _closed(hand, solids, wrist, opened, goal)
+    is_free = np.zeros(len(closed))
+    if captured is not None:
+        is_free[3:] = ~is_met[1:].repeat(3)
+        closed = np.where(is_free[:, None] > 0, captured, closed)
+    closed[:3], opened[:3] = _thumb(hand, solids, wrist, closed, wraps, captured)
+    return Grasp(wrist, closed, opened, is_free)
+
+
+def _placed(points: Floats, wrist: Pose) -> Floats:
+    return np.asarray(points @ quat.to_matrix(wrist.rotations).T + wrist.translations)
+
+
+def _laid(hand: HandSkin, thing: Thing, solids: Solids, grip: Grip, opened: Floats) -> Pose:
+    """The open hand, backed out of the thing. On a handle it slides clear of a guard or a hand."""
+    size, facing, slides = hand.armature.height_m, grip.way(PALM_WAY), np.zeros(1)
+    if grip.handle is None:
+        line = grip.at_m + np.arange(-0.02, 0.15, 0.002)[:, None] * size * facing
+        gaps = gaps_of(thing.solid, line[None], 0.15 * size)[0]
+        places, own = line[[np.maximum(gaps, 0.001 * size).argmin()]], hand.knuckles_m * [0.8, 1, 1]
+    else:
+        slides, facing = size * _SLIDES, quat.unit(square_to(facing, grip.handle))
+        places, own = grip.at_m + slides[:, None] * grip.handle, hand.knuckles_m * [0.92, 1, 1]
+        own = own + 0.004 * size * PALM_WAY
+    wrists = places - quat.rotate(grip.turn, own)
+    rows = hand.few((hand.owners < 0) | (hand.owners > 2), _SPACING)
+    points = quat.rotate(grip.turn, hand.posed(opened[None], rows)) + wrists[:, None]
+    ways = np.tile(-facing, (len(points), 1))
+    backed = way_out(solids, points, ways, -_PALM_PRESS_M, _FURTHEST * size)
+    beyond = gaps_of(thing.solid, places[None], size)[0].clip(0.0)
+    off_the_end = 5.0 * (beyond - beyond[len(beyond) // 2]).clip(0.0)
+    best = int(np.argmin(backed + _SLIDING * np.abs(slides) + off_the_end))
+    return Pose(wrists[best] - backed[best] * facing, grip.turn)
+
+
+def _closed(
+    hand: HandSkin, solids: Solids, wrist: Pose, opened: Floats, goal: Floats
+) -> tuple[Floats, Ints]:
+    """The four fingers' turns on the way to a goal, and which of the five met something."""
+    rows = hand.few(hand.owners > 2, _SPACING)
+    owners, steps = hand.owners[rows], np.linspace(0.0, 1.0, _STEPS + 1)
+    shares, moves, is_met = np.zeros((5, 3)), np.ones((5, 3), bool), np.zeros(5, bool)
+    moves[0] = False
+    while moves.any() and len(rows):
+        tried = shares + moves * (1.0 - shares) * steps[:, None, None]
+        turns = quat.slerp(opened, goal, tried.reshape(len(steps), -1))
+        gaps = gaps_of(solids, _placed(hand.posed(turns, rows), wrist), _PRESS_M)
+        for finger in np.flatnonzero(moves.any(axis=1)):
+            own = np.flatnonzero((owners // 3 == finger) & moves.ravel()[owners])
+            inside = gaps[:, own] < np.minimum(gaps[0, own] - 0.1 * _PRESS_M, -_PRESS_M)
+            step = int(np.append(inside.any(axis=1), True).argmax())
+            shares[finger], is_met[finger] = tried[step - 1, finger], is_met[finger] | inside.any()
+            last = (owners[own][inside[step]] % 3).max() if step < len(steps) else 2
+            moves[finger, : last + 1] = False
+    return quat.slerp(opened, goal, shares.ravel()), is_met
+
+
+def _thumb(
+    hand: HandSkin,
+    solids: Solids,
+    wrist: Pose,
+    closed: Floats,
+    wraps: bool,
+    captured: Floats | None,
+) -> tuple[Floats, Floats]:
+    """Its turns where it lies on the thing, clear of the fingers; and the same lifted off."""
+    size, angles = hand.armature.height_m, np.tile(angles_of({}), (len(_THUMBS), 1))
+    columns = [list(FINGER_ANGLES).index(name) for name in ("oppose", "adduct", "thumb")]
+    angles[:, columns] = _THUMBS
+    turns = hand.turns(angles)
+    strain_deg = np.linalg.norm(_THUMBS - _THUMB[wraps], axis=1)
+    if captured is not None:
+        turns[0] = captured
+        strain_deg = 3.0 * np.degrees(quat.angle_between(turns[:, :3], captured[:3])).sum(axis=1)
+    turns[:, 3:] = closed[3:]
+    rows = hand.few(hand.weights[:, 1:4].sum(axis=1) > 0.2, _THUMB_SPACING)
+    if not len(rows):
+        return closed[:3], closed[:3]
+    points, owners = hand.posed(turns, rows), hand.owners[rows]
+    tip = owners == owners[owners < 3].max(initial=-1)
+    gaps = gaps_of(solids, _placed(points, wrist), 0.02 * size)
+    depth, off = (-0.5 * _PRESS_M - gaps.min(axis=1)).clip(0.0), gaps[:, tip].min(axis=1).clip(0.0)
+    cost = 30.0 * depth + off + _THUMB_EASE_M * strain_deg
+    fingers = hand.posed(closed[None], hand.few(hand.owners > 2, _THUMB_SPACING))[0]
+    if wraps and len(fingers):
+        ends = points[:, tip]
+        squares = np.sum(fingers**2, axis=1) - 2.0 * ends @ fingers.T
+        nearest = np.sqrt((squares.min(axis=-1) + np.sum(ends**2, axis=-1)).min(axis=1).clip(0.0))
+        cost += 8.0 * (0.75 * _THUMB_SPACING * size - nearest).clip(0.0)
+    best = int(cost.argmin())
+    lifted = np.linalg.norm(_THUMBS - (_THUMBS[best] - [5, 20, 30]), axis=1) * _THUMB_EASE_M
+    return turns[best, :3], turns[int((30.0 * depth + lifted).argmin()), :3]

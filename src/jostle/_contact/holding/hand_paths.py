@@ -1,0 +1,161 @@
+"""A hand's way to its grasp, on it, and away again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jostle._contact.holding.carrying import Carry, frames_from
+from jostle._contact.holding.grasp import Grasp, grasp_of
+from jostle._contact.holding.hand_skin import HandSkin
+from jostle._contact.holding.hand_tracks import PALM_WAY
+from jostle._contact.holding.holders import Holder
+from jostle._contact.holding.things import FINGERS_WAY, Grip, mean_turn, square_to
+from jostle._core import quat, series
+from jostle._core.arrays import Bools, Floats
+from jostle._core.easing import smoothstep
+from jostle._core.joint_tracks import composed
+from jostle._core.skeleton import Pose
+
+_EASE_S = 0.5
+_CLOSING_S = 0.13  # before a grip on a handle, in which the hand is there and the fingers close
+_LANDING_S = 0.2  # before that, in which it comes in along its palm's way
+_STANDOFF = 0.025  # body heights, from where it does so
+_SWIVEL_PLAY_DEG, _SWIVEL_KEY_DEG = (
+    25.0,
+    20.0,
+)  # a wrist takes up the first, and then a palm swivels
+_COCKED_DEG = 15.0  # a fist's wrist bends back
+_HANGING = np.array([0.45, -1.0, -0.1])  # the way that a left elbow points
+
+
+@dataclass(frozen=True, eq=False)
+class HandPath:
+    """Tracks have a row for each frame."""
+
+    wrist: Pose
+    force: Floats
+    """From 0, where the hand is left to itself, to 1."""
+    fingers: Floats
+    shaping: Floats
+    """(frames, finger slots): the part that grips have in those."""
+    out: Floats
+    """The way off the thing, which is shorter the further off a grip is."""
+    is_on: Bools
+
+
+def free_path(holder: Holder, side: int) -> HandPath:
+    fingers, frames = holder.fingers(side), holder.clip.frames
+    unshaped, nowhere = np.zeros(fingers.shape[:2]), np.zeros((frames, 3))
+    return HandPath(
+        holder.wrist(side), np.zeros(frames), fingers, unshaped, nowhere, unshaped[:, 0] > 0
+    )
+
+
+def grasps_of(
+    carry: Carry, track: Pose, holders: Sequence[Holder], captured: Sequence[Bools]
+) -> list[Grasp]:
+    """For each grip, with a row for every frame. `captured` says so of each holder's two hands."""
+    grasps: list[Grasp] = []
+    placed: list[tuple[Bools, HandSkin, Grasp]] = []
+    for grip, is_on in zip(carry.thing.grips, carry.gripped, strict=True):
+        holder, shape = holders[grip.who], None
+        hand, angles = holder.skins.hands[grip.side], _swivel_deg(grip, track, holder, is_on)
+        if captured[grip.who][grip.side] and not grip.is_fitted:
+            shape = np.array(
+                [mean_turn(own) for own in holder.fingers(grip.side)[is_on].swapaxes(0, 1)]
+            )
+        low, high = angles.min(), angles.max()
+        keys = np.linspace(low, high, 1 + int(np.ceil((high - low) / _SWIVEL_KEY_DEG)))
+        others = [(skin, grasp) for theirs, skin, grasp in placed if theirs[is_on].mean() > 0.5]
+        axis = grip.way(PALM_WAY) if grip.handle is None else grip.handle
+        keyed = [
+            grasp_of(hand, carry.thing, replace(grip, turn=turn), shape, others)
+            for turn in quat.multiply(quat.about(axis, keys), grip.turn)
+        ]
+        if grip.handle is not None:
+            placed.append((is_on, hand, keyed[0]))
+        grasps.append(between_keys(keyed, np.interp(angles, keys, np.arange(len(keys)))))
+    return grasps
+
+
+def between_keys(keys: Sequence[Grasp], places: Floats) -> Grasp:
+    before = places.astype(int)
+    after, share = np.minimum(before + 1, len(keys) - 1), (places - before)[:, None]
+    at, turn, closed, opened = (
+        np.array(each)
+        for each in zip(
+            *((k.wrist.translations, k.wrist.rotations, k.closed, k.opened) for k in keys),
+            strict=True,
+        )
+    )
+    at = at[before] + share * (at[after] - at[before])
+    wrist = Pose(at, quat.slerp(turn[before], turn[after], share[:, 0]))
+    closed, opened = (quat.slerp(each[before], each[after], share) for each in (closed, opened))
+    return Grasp(wrist, closed, opened, np.min([key.is_free for key in keys], axis=0))
+
+
+def _swivel_deg(grip: Grip, track: Pose, holder: Holder, is_on: Bools) -> Floats:
+    """(frames,): how far a hand turns on the thing, so that its wrist need not bend too far.
+
+    A fist is turned round its handle once. A flat palm swivels as the forearm goes by.
+    """
+    shoulder, (upper, lower) = holder.arm(grip.side)[0], holder.bones_m(grip.side)
+    lower += float(np.linalg.norm(holder.skins.hands[grip.side].knuckles_m))
+    reach = track.translations + quat.rotate(track.rotations, grip.at_m) - shoulder
+    span = np.linalg.norm(reach, axis=1, keepdims=True).clip(0.3 * lower, 0.97 * (upper + lower))
+    line, ahead = quat.unit(reach), (upper**2 - lower**2 + span**2) / (2.0 * span)
+    pole = quat.unit(square_to(_HANGING * [1 - 2 * grip.side, 1, 1] @ holder.own.axes, line))
+    forearm = (span - ahead) * line - np.sqrt((upper**2 - ahead**2).clip(0.0)) * pole
+    forearm = quat.rotate(quat.inverse(track.rotations), quat.unit(forearm))[is_on]
+    axis = grip.way(PALM_WAY) if grip.handle is None else grip.handle
+    pointing = quat.unit(square_to(grip.way(FINGERS_WAY), axis))
+    aside = np.cross(axis, pointing)
+    cosines, sines = forearm @ pointing, forearm @ aside
+    usual = np.degrees(np.arctan2(sines.mean(), cosines.mean()))
+    if grip.handle is not None:
+        cocked = -_COCKED_DEG * np.sign(aside @ grip.way(PALM_WAY))
+        return np.full(len(is_on), (usual + cocked) * grip.is_fitted)
+    angles = (np.degrees(np.arctan2(sines, cosines)) - usual + 180.0) % 360.0 - 180.0 + usual
+    middle = 0.5 * (angles.min() + angles.max()) * grip.is_fitted
+    play = _SWIVEL_PLAY_DEG * (1.0 if grip.is_fitted else 1.5)
+    angles = angles - np.clip(angles - middle, -play, play)
+    angles = np.interp(np.arange(len(is_on)), np.flatnonzero(is_on), angles)
+    return series.filtered(
+        angles, series.bell(0.1 * holder.clip.fps, round(0.3 * holder.clip.fps)), "held"
+    ).round(6)
+
+
+def through(
+    path: HandPath, grip: Grip, is_on: Bools, grasp: Grasp, track: Pose, holder: Holder
+) -> HandPath:
+    """The path with one more grip in it. Until the hand lands, it keeps its own motion."""
+    fps, wraps = holder.clip.fps, grip.handle is not None
+    away_s = frames_from(is_on) / fps
+    off_s = away_s - _CLOSING_S * wraps
+    force = smoothstep(off_s, _EASE_S, 0.25 * _LANDING_S) * ~(path.is_on & ~is_on)
+    held, free = composed(track, grasp.wrist), path.wrist
+    out = -quat.rotate(held.rotations, PALM_WAY)
+    there = np.flatnonzero(off_s <= 0.0)
+    offset = series.interpolated(
+        np.arange(len(is_on)), there, (held.translations - free.translations)[there]
+    )
+    place = free.translations + force[:, None] * offset
+    landed = (smoothstep(off_s, _LANDING_S, 0.0) * force)[:, None]
+    place += landed * (held.translations - place)
+    lift = _STANDOFF * holder.own.height_m * smoothstep(off_s, 0.0, _LANDING_S) * force
+    wrist = Pose(place + lift[:, None] * out, quat.slerp(free.rotations, held.rotations, force))
+
+    closing = smoothstep(away_s, _CLOSING_S if wraps else _LANDING_S, 0.0)
+    shaping = force[:, None] * (1.0 - grasp.is_free)
+    shape = quat.slerp(grasp.opened, grasp.closed, closing[:, None])
+    near = smoothstep(off_s, 2.0 * _EASE_S, _EASE_S)[:, None]
+    return HandPath(
+        wrist,
+        np.maximum(path.force, force),
+        quat.slerp(path.fingers, shape, shaping),
+        np.maximum(path.shaping, shaping),
+        path.out
+        + np.maximum(near * (1.0 - path.force[:, None]), force[:, None]) * (out - path.out),
+        path.is_on | is_on,
+    )

@@ -1,0 +1,224 @@
+"""The contact method for people who carry things.
+
+A first solve shows where the character's hands would be. From it come each thing's track and each
+grasp. A second directs the hands there, so that arms and trunk make room. Then the thing goes to
+where that left the hands, and they are locked on it.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jostle._body import armature as slots
+from jostle._body.proxy.layout import HAND, SIDE
+from jostle._body.roles import SIDES
+from jostle._contact.editing.direction import Direction, Figure, Reach
+from jostle._contact.editing.emphasis import Emphasis
+from jostle._contact.editing.values import HAND_PADS, Pad
+from jostle._contact.holding.carrying import Carry
+from jostle._contact.holding.grasp import Grasp
+from jostle._contact.holding.grips import carried
+from jostle._contact.holding.hand_paths import HandPath, free_path, grasps_of, through
+from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY, hand_tracks
+from jostle._contact.holding.holders import Holder, Skins
+from jostle._contact.holding.locking import kept_out, locked
+from jostle._contact.holding.things import FINGERS_WAY
+from jostle._contact.holding.weapons import Weapon, weapon_of
+from jostle._contact.pairing import Pairing
+from jostle._contact.solver.directed_terms import DIRECTION
+from jostle._contact.solver.edits import ANYWHERE
+from jostle._contact.world.room import Room, is_still
+from jostle._core import quat, series
+from jostle._core.arrays import Bools, Floats
+from jostle._core.clip import Clip, poses
+from jostle._core.easing import smoothstep
+from jostle._core.errors import warn
+from jostle._core.joint_tracks import composed
+from jostle._core.prop import Prop, transforms_at
+from jostle._core.skeleton import Pose
+from jostle._core.vec import Record
+
+_WRIST = Pad((), HAND_PADS["palm"].way)
+_GRIPPED = 0.25  # of an ease: from here on, the hand is on its path
+_MISSED = 0.015  # body heights from a grasp
+
+
+@dataclass(frozen=True, eq=False)
+class _Held:
+    carry: Carry
+    grasps: list[Grasp]
+    track: Pose
+    weapon: Weapon | None
+
+    def settled(self, holders: Sequence[Holder], *, is_solved: bool) -> "_Held":
+        track, wrists = self.track, [grasp.wrist for grasp in self.grasps]
+        track = self.carry.in_hands(track, holders, wrists) if is_solved else track
+        return replace(self, track=self.carry.settled(track, holders, wrists))
+
+
+def held_solve(
+    pairings: Sequence[Pairing], room: Room, times_s: Floats, solve: Callable[..., list[Clip]]
+) -> tuple[list[Clip], dict[str, Prop]]:
+    """The clips, and the carried props with a row for each of their frames."""
+    fps = pairings[0].clip.fps
+    performers = [
+        hand_tracks(
+            p.performer.body.skeleton, p.performer.armature, p.clip, p.copy[0]["reader"]["floor_m"]
+        )
+        for p in pairings
+    ]
+    found = (carried(n, p, performers, times_s) for n, p in room.shared.items() if not is_still(p))
+    carries = [Carry(thing, times_s, fps) for thing in found if thing is not None]
+    busy = {grip.who for carry in carries for grip in carry.thing.grips}
+    weapons = [
+        weapon
+        for who, pairing in enumerate(pairings)
+        if who not in busy
+        and (weapon := weapon_of(pairing.character, who, performers[who], times_s))
+    ]
+    if not carries and not weapons:
+        return solve(room=room, directions=None, edits=None), {}
+
+    props = {carry.thing.name: room.shared[carry.thing.name] for carry in carries}
+    resting = {
+        c.thing.name: _shown(props[c.thing.name], c, c.thing.performed, c.loose(1e-6) == 0)
+        for c in carries
+    }
+    room = replace(room, shared={**room.shared, **resting})
+    skins = [Skins(pairing.character) for pairing in pairings]
+
+    def solved(room: Room, directions: list[Record] | None, edits: list[Record]) -> list[Holder]:
+        clips = solve(room=room, directions=directions, edits=edits)
+        return list(map(Holder, skins, clips, performers))
+
+    armed = [Carry(weapon.thing, times_s, fps) for weapon in weapons]
+    holders = solved(room, None, _letting_go([*carries, *armed], len(pairings)))
+    captured = [p.captured[slots.FINGERS :].reshape(2, -1)[:, 3:].any(axis=1) for p in pairings]
+    held = []
+    for carry in carries:
+        track = carry.following(holders)
+        held.append(_Held(carry, grasps_of(carry, track, holders, captured), track, None))
+    for weapon, carry in zip(weapons, armed, strict=True):
+        held.append(_Held(*weapon.wielded(carry, holders), weapon))
+    held = [each.settled(holders, is_solved=False) for each in held]
+
+    paths = _paths(held, holders)
+    moving = {
+        name: _shown(props[name], each.carry, each.track, each.carry.loose(1e-6) > 0)
+        for each in held
+        if each.weapon is None
+        for name in [each.carry.thing.name]
+    }
+    directions = list(map(_direction, holders, paths))
+    holders = solved(replace(room, added={**room.added, **moving}), directions, _ignoring(paths))
+    held = [each.settled(holders, is_solved=True) for each in held]
+    holders = [
+        _locked(who, holder, own, held)
+        for who, (holder, own) in enumerate(zip(holders, _paths(held, holders), strict=True))
+    ]
+    for each in held:
+        _warn_of_misses(each, holders)
+    tracks = {each.carry.thing.name: each.track for each in held if each.weapon is None}
+    return [holder.clip for holder in holders], {
+        name: Prop(
+            prop.meshes, track.translations, track.rotations, scales, fps, _inputs=prop._inputs
+        )
+        for name, prop in props.items()
+        for track, scales in [(tracks[name], transforms_at(prop, times_s)[2])]
+    }
+
+
+def _shown(prop: Prop, carry: Carry, track: Pose, is_shown: Bools) -> Prop:
+    """A prop on a track of the solve's frames, put back on the props' clock."""
+    times_s, rows = np.unique(carry.times_s, return_index=True)
+    ticks_s = np.arange(max(int(np.ceil(times_s[-1] * carry.fps)), 0) + 1) / carry.fps
+    places = series.interpolated(ticks_s, times_s, track.translations[rows])
+    turns = series.interpolated(ticks_s, times_s, quat.continuous(track.rotations[rows]))
+    shown = np.interp(ticks_s, times_s, is_shown[rows]).round()[:, None]
+    return Prop(prop.meshes, places, turns, transforms_at(prop, ticks_s)[2] * shown, carry.fps)
+
+
+def _letting_go(carries: Sequence[Carry], bodies: int) -> list[Record]:
+    """Two hands on one thing are no touch of each other, nor of anything else."""
+    emphasis = Emphasis(len(carries[0].times_s))
+    for carry in carries:
+        for who in range(bodies):
+            sides = np.zeros((2, len(carry.times_s)))
+            for grip, say in zip(carry.thing.grips, carry.says, strict=True):
+                sides[grip.side] = np.maximum(sides[grip.side], say * (grip.who == who))
+            for side in range(2):
+                emphasis.ease((who, HAND + SIDE * side, ANYWHERE), 0.0, sides.min(axis=0) ** 4)
+    return [emphasis.records(who) for who in range(bodies)]
+
+
+def _ignoring(paths: Sequence[Sequence[HandPath]]) -> list[Record]:
+    emphasis = Emphasis(len(paths[0][0].force))
+    for who, both in enumerate(paths):
+        for side, path in enumerate(both):
+            emphasis.ease((who, HAND + SIDE * side, ANYWHERE), 0.0, path.force)
+    return [emphasis.records(who) for who in range(len(paths))]
+
+
+def _paths(held: Sequence[_Held], holders: Sequence[Holder]) -> list[list[HandPath]]:
+    paths = [[free_path(holder, side) for side in range(2)] for holder in holders]
+    for each in held:
+        for grip, is_on, grasp in zip(
+            each.carry.thing.grips, each.carry.gripped, each.grasps, strict=True
+        ):
+            own = paths[grip.who]
+            own[grip.side] = through(
+                own[grip.side], grip, is_on, grasp, each.track, holders[grip.who]
+            )
+    return paths
+
+
+def _direction(holder: Holder, paths: Sequence[HandPath]) -> Record:
+    """(frames, 1) of `DIRECTION`."""
+    records = np.zeros((holder.clip.frames, 1), DIRECTION)
+    frames = np.flatnonzero(paths[0].force + paths[1].force)
+    for block in series.blocks(len(frames)):
+        rows = frames[block]
+        direction = Direction(
+            [Figure(holder.fit, poses(holder.fit.body.skeleton, holder.clip, rows))], 0
+        )
+        for side, path in enumerate(paths):
+            wrist, force = path.wrist[rows], smoothstep(path.force[rows] / _GRIPPED)
+            facing, fingers = (
+                quat.rotate(wrist.rotations, way * MIRROR[side]) for way in (PALM_WAY, FINGERS_WAY)
+            )
+            direction.reach(
+                Reach(HAND + SIDE * side, _WRIST, wrist.translations, force, force, facing, fingers)
+            )
+            direction.records["fingers"][:, side] = path.fingers[rows]
+            direction.records["shaping"][:, side] = direction.records["firmness"][:, side] = force
+        records[rows, 0] = direction.records
+    return records
+
+
+def _locked(who: int, holder: Holder, paths: Sequence[HandPath], held: Sequence[_Held]) -> Holder:
+    for side, path in enumerate(paths):
+        holder = locked(holder, side, path)
+        for each in held:
+            if each.weapon is None:
+                is_sure = np.zeros(len(path.force), bool)
+                for grip, is_on in zip(each.carry.thing.grips, each.carry.gripped, strict=True):
+                    is_sure |= is_on & (
+                        (grip.who, grip.side) == (who, side) and grip.handle is not None
+                    )
+                holder = kept_out(holder, side, path, each.carry.thing, each.track, is_sure)
+    return holder
+
+
+def _warn_of_misses(held: _Held, holders: Sequence[Holder]) -> None:
+    carry = held.carry
+    for grip, is_on, grasp in zip(carry.thing.grips, carry.gripped, held.grasps, strict=True):
+        holder = holders[grip.who]
+        off = holder.wrist(grip.side).translations - composed(held.track, grasp.wrist).translations
+        miss_m = np.linalg.norm(off, axis=1) * is_on
+        if miss_m.max() > _MISSED * holder.own.height_m:
+            warn(
+                f"{holder.fit.body.name}: its {SIDES[grip.side]} hand is {100 * miss_m.max():.0f} cm "
+                f"from the {carry.thing.name} at {carry.times_s[miss_m.argmax()]:.2f} s, which is "
+                "out of its reach; use a smaller thing, or rest it nearer to the character's height"
+            )
