@@ -14,6 +14,7 @@ from jostle._core.scene import Scene, with_cast
 from jostle._core.transform import added_names
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._judge.check.clips import namesake
+from jostle._judge.check.surroundings import among
 
 Given: TypeAlias = str | Character | Scene
 
@@ -41,7 +42,7 @@ def read_inputs(
             return load(part, map=map_of.get(part))
         if isinstance(part, Scene) and len(part.cast) != 1:
             raise JostleError(f"{part.name}: one character is needed here; give one of its .cast")
-        return next(iter(part.cast.values())) if isinstance(part, Scene) else part
+        return among(next(iter(part.cast.values())), part) if isinstance(part, Scene) else part
 
     first = subjects[0]
     is_mapped = len(subjects) == 1 and first in map_of

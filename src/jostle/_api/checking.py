@@ -6,6 +6,7 @@ from pathlib import Path
 from jostle._api.check_inputs import chosen_clips, read_inputs
 from jostle._api.records import Record
 from jostle._api.subjects import Subject, files_of, given, listed, name_of
+from jostle._api.world import World, props_of
 from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character
 from jostle._core.errors import JostleError, arg
@@ -48,6 +49,7 @@ def check(
     partner: FilePath | Sequence[FilePath] | None = None,
     *,
     source: Subject | Sequence[FilePath] | None = None,
+    world: World | None = None,
     clip: str | Sequence[str] | None = None,
     source_clip: str | None = None,
     source_start: float | None = None,
@@ -71,6 +73,7 @@ def check(
         partner: The files of the others in the same take, if `subject` is a file.
         source: The motion that it was made from, to find lost touches. For a scene, a scene or
             one file a person.
+        world: A set in the motion's space, as for `retarget`. Props in the files count too.
         clip: Names, or patterns such as "Walk*". By default every clip that jostle added, or
             else all.
         source_clip: The source's clip; by default that of the same name.
@@ -100,7 +103,7 @@ def check(
             raise JostleError(f"{arg(name)} needs a source; add {arg('source')}")
     file, against = (" + ".join(name_of(each) for each in side) for side in (subjects, sources))
 
-    inputs = [*subjects, *sources, performer, limits, model, *maps]
+    inputs = [*subjects, *sources, performer, limits, model, *maps, *listed(world)]
     with made_from(inputs, overwrite=overwrite), allowing_outside(allow_outside):
         if report is not None:
             check_output(report, files_of(inputs))
@@ -110,7 +113,7 @@ def check(
         shares = None if model is None else as_model(model)
         loaded = read_inputs(subjects, sources, maps, clips, source_clip, performer)
         chosen = _without(chosen, listed(not_body), loaded)
-        whole, motion, body = loaded
+        (whole, motion, body), props = loaded, props_of(world)
         if isinstance(whole, Scene):
             from jostle._judge.check.scene import check_scene
             from jostle._judge.check.scene_summary import scene_as_json_object, scene_as_lines
@@ -123,6 +126,7 @@ def check(
                 level=level,
                 model=shares,
                 limits=chosen,
+                world=props,
                 progress=progress,
             )
             values = scene_as_json_object(file, against or None, found)
@@ -147,6 +151,7 @@ def check(
                     source_body=body,
                     unpaired=unpaired,
                     limits=chosen,
+                    world=props,
                     progress=progress,
                 )
             )

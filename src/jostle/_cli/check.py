@@ -25,6 +25,12 @@ from jostle._core.errors import JostleError
     help="The motion that it was made from, to find lost touches; one a person.",
 )
 @option(
+    "--world",
+    multiple=True,
+    metavar="FILE",
+    help="A set in the motion's space, as in retarget; repeat it for more.",
+)
+@option(
     "--clip",
     multiple=True,
     metavar="NAME",
@@ -100,7 +106,8 @@ def _write_defaults(wanted: dict[str, Path], file: str | None, options: dict[str
     from jostle._io.preflight import check_output
 
     named = [options[name] for name in ("source_body", "limits", "model")]
-    inputs = files_of([file, *named, *options["partner"], *options["source"], *options["map"]])
+    named += [each for name in ("partner", "source", "world", "map") for each in options[name]]
+    inputs = files_of([file, *named])
     for kind, path in wanted.items():
         check_output(path, inputs, kind)
     for kind, path in wanted.items():

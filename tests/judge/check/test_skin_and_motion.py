@@ -113,9 +113,8 @@ def test_an_arm_whose_hand_alone_goes_with_it(copy_rides_the_arm):
 
 def lost(result, source, touching=False):
     own, theirs = (bones_of(take_of(each, None)) for each in (result, source))
-    findings = motion_lost(
-        own, theirs, np.full((len(own.times_s), 2), touching), Rules().motion_lost
-    ).findings
+    hands, legs = np.full((len(own.times_s), 2), touching), np.zeros(len(own.times_s), bool)
+    findings = motion_lost(own, theirs, hands, legs, Rules().motion_lost).findings
     return [(each.part, each.message.removeprefix("the source's "), each.size) for each in findings]
 
 

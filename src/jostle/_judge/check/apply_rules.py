@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from jostle._contact.world.room import Room
 from jostle._core.arrays import Bools
 from jostle._judge.check import remedies
 from jostle._judge.check.bones import Bones, bones_of
@@ -12,6 +13,7 @@ from jostle._judge.check.findings import Finding
 from jostle._judge.check.footing import Footing, footing_of
 from jostle._judge.check.limits import Rules
 from jostle._judge.check.rules.floor import foot_floating, sunken
+from jostle._judge.check.rules.furniture import in_set, set_touch_lost
 from jostle._judge.check.rules.hover import body_hovering
 from jostle._judge.check.rules.inside import arm_in_body, limb_buried, limb_in_limb
 from jostle._judge.check.rules.jitter import jitter
@@ -28,9 +30,14 @@ from jostle._judge.check.rules.touch import (
 )
 from jostle._judge.check.rules.verdict import Verdict
 from jostle._judge.check.skin_samples import SkinSamples, flesh_of
+from jostle._judge.check.standing import Standing, standing_of
+from jostle._judge.furniture import zones
+from jostle._judge.furniture.gaps import Visitor
+from jostle._judge.furniture.touches import LIMBS, contacts_of
+from jostle._judge.furniture.zones import Zone
 from jostle._judge.measures.burial import ARMS, Burials, no_burials, record_burials
 from jostle._judge.measures.contact import no_contacts, record_depths
-from jostle._judge.measures.ground import leg_length_h
+from jostle._judge.measures.ground import ON_FLOOR_H, leg_length_h
 from jostle._judge.measures.measure import Measures
 from jostle._judge.measures.playback import AnimatedBody, skins_of, tracks_of
 from jostle._judge.measures.steadiness import wander_h
@@ -54,12 +61,27 @@ class Observations:
     bones: Bones
     flesh: SkinSamples
     footing: Footing
+    standing: Standing | None
+    """In a set."""
+
+    @property
+    def underside(self) -> SkinSamples:
+        """The flesh, with its heights over whatever supports it."""
+        return self.flesh if self.standing is None else self.standing.flesh
+
+    def touches_set(self, zones: list[Zone]) -> Bools:
+        """(samples, zones)."""
+        if self.standing is None:
+            return np.zeros((len(self.flesh.frames), len(zones)), bool)
+        return self.standing.gaps.gaps_h[:, zones] < ON_FLOOR_H
 
 
-def look(take: AnimatedBody, surface: Surface, step: int) -> Observations:
+def look(take: AnimatedBody, surface: Surface, step: int, room: Room) -> Observations:
     """The bones in every frame, and the skin in every `step`th."""
     bones, flesh = bones_of(take), flesh_of(take, surface, step)
-    return Observations(take, surface, bones, flesh, footing_of(bones, flesh))
+    standing = standing_of(Visitor(take.on(surface), room), flesh) if room else None
+    footing = footing_of(bones, standing.flesh if standing else flesh, standing)
+    return Observations(take, surface, bones, flesh, footing, standing)
 
 
 def judge(
@@ -90,15 +112,22 @@ def judge(
         tracks = (tracks_of(each.take, own.take.times_s, clip.fps) for each in (own, source))
         strays_h = np.minimum(measures.wander_h, wander_h(*tracks))
         verdicts.append(hand_wanders(strays_h, clip, height_m, rules.hand_wanders, still))
-        touching = np.repeat(touches.demand.touched.any(axis=-1), step, axis=0)
-        verdicts.append(motion_lost(own.bones, source.bones, touching, rules.motion_lost))
+        touching = touches.demand.touched.any(axis=-1) | own.touches_set(zones.HANDS)
+        resting = own.touches_set([*LIMBS["seat"], *zones.FEET]).any(axis=1)
+        touching, resting = (np.repeat(each, step, axis=0) for each in (touching, resting))
+        verdicts.append(motion_lost(own.bones, source.bones, touching, resting, rules.motion_lost))
         leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
-        footing, soles_h = source.footing, leg_ratio * source.flesh.lowest_h[:, FEET]
-        underside_h = leg_ratio * source.flesh.lowest_h.min(axis=1)
+        footing, soles_h = source.footing, leg_ratio * source.underside.lowest_h[:, FEET]
+        underside_h = leg_ratio * source.underside.lowest_h.min(axis=1)
+        # A source that stands on what its file does not hold is no higher than that.
+        soles_h[own.footing.is_over_set & footing.stances & ~footing.is_over_set] = 0.0
+        if own.standing is not None and source.standing is not None:
+            contacts = contacts_of(source.standing.visitor, own.flesh.times_s, rate_hz)
+            verdicts.append(set_touch_lost(own.standing, contacts, rules.set_touch_lost))
         known = [each for verdict in _alone(source, _keener(rules)) for each in verdict.findings]
     verdicts.append(foot_slide(own.footing, footing, rate_hz, height_m, rules.foot_slide))
-    floats = foot_floating(own.footing, own.flesh, height_m, soles_h, rules.foot_floating)
-    hovers = body_hovering(own.take, own.flesh, height_m, underside_h, rules.body_hovering)
+    floats = foot_floating(own.footing, own.underside, height_m, soles_h, rules.foot_floating)
+    hovers = body_hovering(own.take, own.underside, height_m, underside_h, rules.body_hovering)
     stood = [] if rules.foot_floating.level == "off" else floats.findings
     unsaid = [
         h for h in hovers.findings if not any(f.start_s <= h.worst_s <= f.end_s for f in stood)
@@ -146,10 +175,14 @@ def _burials_around(seen: Observations, sample: int) -> Burials:
 
 def _alone(seen: Observations, rules: Rules) -> list[Verdict]:
     """The rules that a source has no bearing on, and so can be judged by too."""
-    bones, flesh = seen.bones, seen.flesh
+    bones, flesh, standing = seen.bones, seen.flesh, seen.standing
+    lowest = flesh
+    if standing is not None:
+        lowest = replace(flesh, lowest_h=flesh.lowest_h - standing.levels_h[:, None])
     return [
-        sunken(seen.footing, flesh, bones.height_m, rules.foot_sunken),
-        sunken(seen.footing, flesh, bones.height_m, rules.body_sunken),
+        *([] if standing is None else [in_set(standing, rules.in_set)]),
+        sunken(seen.footing, lowest, bones.height_m, rules.foot_sunken),
+        sunken(seen.footing, lowest, bones.height_m, rules.body_sunken),
         limb_in_limb(flesh, bones.height_m, rules.leg_in_leg),
         limb_in_limb(flesh, bones.height_m, rules.arm_in_arm),
         *judge_bones(bones, rules),

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from jostle._body.parts import Part
 from jostle._contact.pairing import copied, pair
 from jostle._core.character import Character, clip_name
 from jostle._core.errors import JostleError, arg
+from jostle._core.prop import Prop
 from jostle._judge.check.align import source_span
 from jostle._judge.check.apply_rules import judge, look
 from jostle._judge.check.findings import Finding, Report
@@ -19,6 +20,8 @@ from jostle._judge.check.preparation import Body, alone, body_of, staged, staged
 from jostle._judge.check.remedies import with_method_seen
 from jostle._judge.check.rules.slide import planted_speeds_cm_s
 from jostle._judge.check.rules.touch import reached
+from jostle._judge.check.set_figures import with_set_figures
+from jostle._judge.check.surroundings import retimed, rigid_props, rooms_of
 from jostle._judge.measures.figures import tally
 from jostle._judge.measures.measure import measure
 from jostle._judge.measures.source import analyse_source
@@ -28,10 +31,11 @@ __all__ = ["Finding", "Report", "check", "check_clips"]
 
 _ON_SKIN = {
     **dict.fromkeys(("arm_in_body", "arm_in_arm", "leg_in_leg", "limb_buried"), "depth_percent"),
-    **dict.fromkeys(("foot_sunken", "body_sunken"), "depth_percent"),
+    **dict.fromkeys(("foot_sunken", "body_sunken", "in_set"), "depth_percent"),
     "foot_floating": "height_percent",
 }
-_ON_BOTH_SKINS = {"touch_lost": "gap_percent"}
+_IN_HANDS = {"in_set": "held_depth_percent"}
+_ON_BOTH_SKINS = dict.fromkeys(("touch_lost", "set_touch_lost"), "gap_percent")
 _STAGES = 3
 
 
@@ -53,6 +57,7 @@ def check(
     source_start: float | None = None,
     source_body: Character | None = None,
     limits: Limits | None = None,
+    world: Mapping[str, Prop] | None = None,
 ) -> Report:
     """Find what is wrong with a clip. A bare skeleton wears the mannequin.
 
@@ -64,6 +69,7 @@ def check(
         source_start: Seconds into the source at which the clip starts; found by default.
         source_body: A character shaped like the performer, as given to `retarget`.
         limits: As `read_limits` gives them.
+        world: A set in the source's space and time. The props of both files count too.
 
     Raises:
         JostleError: An input is no humanoid or has no such clip, or the source does not match.
@@ -77,6 +83,7 @@ def check(
         source_start=source_start,
         source_body=source_body,
         limits=limits,
+        world=world,
     )
     return report
 
@@ -91,6 +98,7 @@ def check_clips(
     source_body: Character | None = None,
     unpaired: Collection[str] = (),
     limits: Limits | None = None,
+    world: Mapping[str, Prop] | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Iterator[Report]:
     """Like `check` for each of these clips in turn, with the skin indexed once.
@@ -114,7 +122,7 @@ def check_clips(
         if performer is not None and clip not in unpaired:
             theirs = _source_clip(performer.character, clip, source_clip)
             paired = _Performance(performer, theirs, source_start, stand_in)
-        report = _report(body, clip, limits.for_clip(clip), paired, advance)
+        report = _report(body, clip, limits.for_clip(clip), paired, world or {}, advance)
         if clip in unpaired:
             report = replace(report, notes=(*report.notes, "it is checked without the source"))
         yield report
@@ -139,24 +147,34 @@ def _report(
     clip: str,
     settings: Settings,
     paired: _Performance | None,
+    world: Mapping[str, Prop],
     advance: Callable[[], None],
 ) -> Report:
-    take = staged(body, clip, settings.floor_m)
-    step = skin_step(take.clip)
-    own, rules, notes = look(take, body.surface, step), settings.rules, []
+    notes: list[str] = []
+    met = {**(rigid_props(paired.body.character.props, notes) if paired else {}), **world}
+    take, floor_m = staged(body, clip, settings.floor_m, in_set=bool(met))
+    props = retimed(rigid_props(body.character.props, notes), take.clip, 0.0, floor_m)
+    source_start_s, start_s = None, take.clip.making and take.clip.making.source_start_s
+    if paired is not None:
+        whole, floor_m = staged_source(paired.body, paired.clip, take.clip, in_set=bool(met))
+        span, source_start_s = source_span(take, whole, paired.start_s)
+        start_s = source_start_s
+    performed_in, room = rooms_of(retimed(met, take.clip, start_s or 0.0, floor_m), props)
+    step, notes = skin_step(take.clip), list(dict.fromkeys(notes))
+    own, rules = look(take, body.surface, step, room), settings.rules
+    if paired is not None and room and not met:
+        notes.append("the source has no set, so the touches of this one are not judged")
     if not body.character.meshes:
-        rules = _loosened(rules, _ON_SKIN)
+        rules = _loosened(_loosened(rules, _ON_SKIN), _IN_HANDS)
         notes.append("it has no skin, so it wears the mannequin and has wider limits")
     if not own.footing.on_land.any():
         notes.append("it swims or is in the air, so it is not held to the floor")
 
     advance()
 
-    performed = source = direct = source_start_s = touches = None
+    performed = source = direct = touches = None
     if paired is not None:
         performer = paired.body
-        whole = staged_source(performer, paired.clip, take.clip)
-        span, source_start_s = source_span(take, whole, paired.start_s)
         acted = alone(whole.character, paired.clip, span)
         if paired.stand_in is not None:
             performer = paired.stand_in
@@ -165,7 +183,10 @@ def _report(
             acted = alone(
                 dressed, paired.clip, copied(pair(motion, span, performer.character, 0.0))
             )
-        performed, times_s = look(acted, performer.surface, step), take.times_s[::step]
+        performed, times_s = (
+            look(acted, performer.surface, step, performed_in),
+            take.times_s[::step],
+        )
         theirs, ours = acted.on(performer.surface), take.on(body.surface)
         touched = touched_in(theirs, theirs, times_s)
         touches = reached(touched, ours, ours, times_s)
@@ -200,13 +221,15 @@ def _report(
     if paired is None:
         slide = tally(planted_speeds_cm_s(own.footing, own.flesh.rate_hz))
         figures = replace(figures, foot_slide_cm_s=slide)
+    if room:
+        figures = with_set_figures(figures, own, performed)
     return Report(
         clip=clip,
         findings=tuple(sorted(findings, key=lambda each: (each.start_s, each.rule, each.part))),
         figures=figures,
         plots=tuple(verdict.plot for verdict in verdicts),
-        character=take.character,
-        source=performed.take.character if performed else None,
+        character=replace(take.character, props=room.shared),
+        source=replace(performed.take.character, props=performed_in.shared) if performed else None,
         source_start_s=source_start_s,
         travel_m_s=None if travel is None else float(np.linalg.norm(travel)) * own.bones.height_m,
         notes=tuple(notes),

@@ -1,5 +1,6 @@
 """What a clip's feet are doing: standing, stepping on the spot, or hanging in water or air."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from jostle._core import quat
 from jostle._core.arrays import Bools, Floats
 from jostle._judge.check.bones import Bones
 from jostle._judge.check.skin_samples import SkinSamples
+from jostle._judge.check.standing import Standing
 from jostle._judge.measures.ground import GRAZING_H, IN_PLACE_H, ON_FLOOR_H
 from jostle._judge.measures.spans import lasting, moving, runs
 from jostle._judge.measures.surface import FEET, SHINS
@@ -44,14 +46,29 @@ class Footing:
     """(steps, 2, x and z): the velocity over the ground of the sole's stillest point."""
     travel_h_s: Floats | None
     """(x and z): the travel that a gait in place implies, which the slips allow for."""
+    dangling: Bools
+    """(samples, 2): the foot is off the ground while the body sits, or gets on or off its seat."""
+    is_over_set: Bools
+    """(samples, 2)."""
+
+    def ground(self, sample: int, side: int) -> str:
+        return "the set" if self.is_over_set[sample, side] else "the floor"
 
 
-def footing_of(bones: Bones, flesh: SkinSamples) -> Footing:
+def footing_of(bones: Bones, flesh: SkinSamples, standing: Standing | None = None) -> Footing:
+    """In a set, `flesh` is that of `standing`."""
     hips, heights = bones.places_h["hips"][flesh.frames], flesh.lowest_h[:, FEET]
     in_place = np.ptp(hips[:, ::2], axis=0).max() < IN_PLACE_H
     turns = np.stack([bones.turns[f"{side}Foot"][flesh.frames] for side in SIDES], axis=1)
     flat = quat.rotate(turns, _UP)[..., 1] > _FLAT
     stances = _stances(bones, flesh, flat)
+    carries, (dangling, is_over) = None, np.zeros((2, *heights.shape), bool)
+    if standing is not None:
+        carries, is_over = standing.carries_h, standing.is_over
+        hips = hips - standing.levels_h[:, None] * _UP
+        is_sitting = moving(np.max, standing.is_seated, round(STRIDE_S * flesh.rate_hz)) > 0
+        dangling = is_sitting[:, None] & (heights > GRAZING_H)
+        stances = stances & ~dangling
     on_land = _above_water(hips, stances, flesh.rate_hz) & (
         not (in_place and _dangles(flesh, flat))
     )
@@ -63,12 +80,14 @@ def footing_of(bones: Bones, flesh: SkinSamples) -> Footing:
     stands_h = float(np.median(heights[stances])) if stances.any() else 0.0
     ground_h = stands_h if stands_h < -ON_FLOOR_H else 0.0
     down = (heights <= np.clip(levels, ground_h, ON_FLOOR_H) + GRAZING_H) & on_land[:, None]
+    down &= ~dangling
     planted = down[:-1] & down[1:]
-    slips = _slips(flesh, np.zeros(2))
+    slips = _slips(flesh, np.zeros(2), carries)
     travel = _implied_travel(planted, slips, flesh.rate_hz) if in_place else None
     if travel is not None:
-        slips = _slips(flesh, travel)
-    return Footing(_pair(bones, flesh, "Foot"), stances, on_land, planted, slips, travel)
+        slips = _slips(flesh, travel, carries)
+    ankles = _pair(bones, flesh, "Foot")
+    return Footing(ankles, stances, on_land, planted, slips, travel, dangling, is_over)
 
 
 def _pair(bones: Bones, flesh: SkinSamples, bone: str) -> Floats:
@@ -127,7 +146,7 @@ def _dangles(flesh: SkinSamples, flat: Bools) -> bool:
     return bool(hanging.sum() > 0.5 * np.sum(flesh.lowest_h.min(axis=1) < level + ON_FLOOR_H))
 
 
-def _slips(flesh: SkinSamples, travel_h_s: Floats) -> Floats:
+def _slips(flesh: SkinSamples, travel_h_s: Floats, carries_h: Sequence[Floats] | None) -> Floats:
     """A foot that rolls or pivots has a point that rests, and so does not slide."""
     slips = np.zeros((len(flesh.frames) - 1, 2, 2))
     for side, points in enumerate(flesh.feet_h):
@@ -135,6 +154,8 @@ def _slips(flesh: SkinSamples, travel_h_s: Floats) -> Floats:
             heights = np.maximum(points[:-1, :, 1], points[1:, :, 1])
             touching = heights <= heights.min(axis=1, keepdims=True) + GRAZING_H
             moves = np.diff(points[..., ::2], axis=0) * flesh.rate_hz + travel_h_s
+            if carries_h is not None:
+                moves -= carries_h[side][..., ::2] * flesh.rate_hz
             # A sole of few vertices has none at the middle that it may turn about.
             middle = np.mean(moves, axis=1, where=touching[..., None], keepdims=True)
             moves = np.concatenate([np.where(touching[..., None], moves, np.inf), middle], axis=1)

@@ -9,6 +9,8 @@ from jostle._core.mesh_patterns import matches
 from jostle._io.atomic import FilePath
 from jostle._io.authored_yaml import Place, Strict, nearest, read_authored
 from jostle._judge.check import joint_ranges
+from jostle._judge.furniture.gaps import INSIDE_H
+from jostle._judge.furniture.touches import GRIPPED_H
 from jostle._judge.measures.burial import BURIED_H
 from jostle._judge.measures.gaps import KEPT_H
 from jostle._judge.measures.touches import LOST_S
@@ -95,6 +97,21 @@ class InPartner(Rule):
     duration_s: Seconds = 0.05
 
 
+class InSet(Rule):
+    """Any part inside a prop, or a hand inside one that moves."""
+
+    depth_percent: Depth = 100 * INSIDE_H
+    held_depth_percent: Percent = 100 * GRIPPED_H
+    duration_s: Seconds = LOST_S
+
+
+class SetTouchLost(Rule):
+    """A seat, back, knee, foot, elbow or hand that misses a prop that the source's touches."""
+
+    gap_percent: Depth = 100 * KEPT_H
+    duration_s: Seconds = LOST_S
+
+
 class TouchLost(Rule):
     """A hand that misses what it touches in the source."""
 
@@ -117,13 +134,13 @@ class HandWanders(Rule):
 
 
 class FootSlide(Rule):
-    """A planted foot that moves over the floor."""
+    """A planted foot that moves over the floor, or the prop that it stands on."""
 
     distance_percent: Percent = 2.5
 
 
 class FootFloating(Rule):
-    """A foot that stands above the floor."""
+    """A foot that stands above the floor, or the prop under it."""
 
     height_percent: Percent = 1.5
 
@@ -219,6 +236,8 @@ class Rules(_Section):
     leg_in_leg: LegInLeg = LegInLeg()
     limb_buried: LimbBuried = LimbBuried()
     in_partner: InPartner = InPartner()
+    in_set: InSet = InSet()
+    set_touch_lost: SetTouchLost = SetTouchLost()
     touch_lost: TouchLost = TouchLost()
     touch_moved: TouchMoved = TouchMoved()
     hand_wanders: HandWanders = HandWanders()

@@ -35,35 +35,39 @@ def body_of(character: Character, not_body: Sequence[str]) -> Body:
     return Body(character, dressed.meshes, surface_of(without_meshes(dressed, not_body)))
 
 
-def staged(body: Body, clip: str, floor_m: float | None = None) -> AnimatedBody:
-    """An engine plays a skinned character on y = 0, so only for the others is a floor found."""
+def staged(
+    body: Body, clip: str, floor_m: float | None, *, in_set: bool
+) -> tuple[AnimatedBody, float]:
+    """With where its floor was. An engine plays a skinned character on y = 0, so that is its."""
     character = as_performer(body.character, clip)
     # Feet show only a steady speed. Any other travel has to be put back to judge them.
     travel_m = character.clips[clip].travel_m
-    if travel_m is not None and not keeps_pace(character, travel_m):
+    if travel_m is not None and (in_set or not keeps_pace(character, travel_m)):
         character = with_clips(character, {clip: with_travel(character, character.clips[clip])})
     if floor_m is None and (not character.meshes or humanoid_of(character).floor_m is not None):
         floor_m = floor_height(character, character.clips[clip])
-    return _stood_on_zero(body, character, clip, floor_m)
+    return _stood_on_zero(body, character, clip, floor_m or 0.0)
 
 
-def staged_source(body: Body, clip: str, result: Clip) -> AnimatedBody:
-    """A source as the retargeter sees it: on its floor, unless the result kept its height."""
+def staged_source(
+    body: Body, clip: str, result: Clip, *, in_set: bool
+) -> tuple[AnimatedBody, float]:
+    """A source as the retargeter sees it: on its floor, unless it keeps its height or has a set."""
     source = as_performer(body.character, clip)
-    if "keep_height" in result.labels:
+    if in_set or "keep_height" in result.labels:
         return _stood_on_zero(body, source, clip, floor_height(source, source.clips[clip]))
     on_floor, floor_m = grounded(source, source.clips[clip])
     return _stood_on_zero(body, with_clips(source, {clip: on_floor}), clip, floor_m)
 
 
 def _stood_on_zero(
-    body: Body, character: Character, clip: str, floor_m: float | None
-) -> AnimatedBody:
+    body: Body, character: Character, clip: str, floor_m: float
+) -> tuple[AnimatedBody, float]:
     if floor_m:
         character = transformed(character, shift=(0.0, -floor_m, 0.0))
     humanoid = replace(humanoid_of(character), floor_m=0.0)
     character = replace(character, meshes=body.meshes, humanoid=humanoid)
-    return alone(character, clip, character.clips[clip])
+    return alone(character, clip, character.clips[clip]), floor_m
 
 
 def alone(character: Character, name: str, clip: Clip) -> AnimatedBody:

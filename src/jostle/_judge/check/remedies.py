@@ -44,6 +44,20 @@ def for_inside_partner(clip: Clip) -> str:
     return _together(clip) + "move the two apart"
 
 
+def for_inside_set(clip: Clip) -> str:
+    return _in_set(clip) + "move the prop or the limb clear"
+
+
+def for_set_touch(clip: Clip) -> str:
+    return _in_set(clip) + "move the prop within reach"
+
+
+def _in_set(clip: Clip) -> str:
+    """Only a clip that was fitted to a set lists touches of one."""
+    is_fitted = any(touch.on_set for touch in clip.touches)
+    return "retarget with --world and --method contact, or " * (not is_fitted)
+
+
 def _together(clip: Clip) -> str:
     if _may_gain(clip, "direct", "contact"):
         return "retarget the two together with jostle duet, or "

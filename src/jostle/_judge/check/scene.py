@@ -7,6 +7,8 @@ from jostle._body.grounding import grounded_together
 from jostle._core.character import clip_name, humanoid_of
 from jostle._core.clip import on_same_frames
 from jostle._core.errors import JostleError, arg
+from jostle._core.names import free_name
+from jostle._core.prop import Prop
 from jostle._core.scene import Scene, played
 from jostle._core.transform import with_clips
 from jostle._judge.check.clips import check_clips
@@ -14,6 +16,7 @@ from jostle._judge.check.findings import Finding, Report
 from jostle._judge.check.limits import Limits
 from jostle._judge.check.rules.push import push_findings
 from jostle._judge.check.scene_pairs import between
+from jostle._judge.check.surroundings import among
 from jostle._judge.measures.figures import Tally, pooled
 from jostle._judge.perception.model import Model, load_model
 from jostle._judge.push.judge import Judgement, find_push, judge_push
@@ -56,6 +59,7 @@ def check_scene(
     level: float | None = None,
     model: Model | None = None,
     limits: Limits | None = None,
+    world: Mapping[str, Prop] | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> SceneReport:
     """Find what is wrong with a scene.
@@ -67,6 +71,7 @@ def check_scene(
         level: The pusher's level. By default its clip's label, and failing that an estimate.
         model: As `load_model` gives it.
         limits: As `read_limits` gives them.
+        world: A set in the source's space and time. The props of both scenes count too.
         progress: Called now and then with the share done, from 0 to 1.
 
     Raises:
@@ -85,8 +90,11 @@ def check_scene(
     push = judge_push(scene, level=level, model=model)
     if push is not None and source is not None and find_push(source) is None:
         push = None  # a hand on a shoulder may look like one between bodies of other sizes
-    source = source and _as_duet_saw_it(source, scene)
-    sources = list(source.cast.values()) if source else [None] * len(scene.cast)
+    if source is not None and not (world or source.props):
+        source = _as_duet_saw_it(source, scene)
+    sources = (
+        [among(e, source) for e in source.cast.values()] if source else [None] * len(scene.cast)
+    )
     members = {}
     for index, ((name, member), own) in enumerate(zip(scene.cast.items(), sources, strict=True)):
         if not member.clips:
@@ -98,12 +106,13 @@ def check_scene(
 
         clip = clip_name(member)
         (report,) = check_clips(
-            member,
+            among(member, scene),
             [clip],
             own,
             source_clip=own.default_clip if own else None,
             source_start=source_start,
             limits=limits,
+            world=world,
             progress=advance,
         )
         findings = list(report.findings)
@@ -120,6 +129,10 @@ def check_scene(
         members[name] = replace(
             report, findings=tuple(findings), plots=(*report.plots, verdict.plot)
         )
+    if world:
+        met = next(iter(members.values())).character.props
+        shown = {free_name(name, scene.cast): prop for name, prop in met.items()}
+        scene = replace(scene, props={**shown, **scene.props})
     return SceneReport(scene, members, push, kept, inside)
 
 

@@ -61,15 +61,18 @@ class Visitor:
         """(times, solids)."""
         return np.ascontiguousarray(self.room.placements(times_s)[:, self.role])
 
-    def carried(self, points_m: Floats, pieces: Ints, from_s: Floats, to_s: Floats) -> Floats:
-        """Where (times, n, 3) points go that ride on (times, n) pieces. -1 is the floor."""
-        if not (pieces >= 0).any():
+    def carried(self, points_m: Floats, solids: Ints, from_s: Floats, to_s: Floats) -> Floats:
+        """Where (times, n, 3) points go that ride on (times, n) solids. -1 is the floor."""
+        if not (solids >= 0).any():
             return points_m
-        at = np.arange(len(pieces))[:, None], _pieces(self.room).owners[pieces]
+        at = np.arange(len(solids))[:, None], solids
         before, after = self.placements(from_s)[at], self.placements(to_s)[at]
         turn = quat.multiply(after["turn"][..., 0, :], quat.inverse(before["turn"][..., 0, :]))
         moved = quat.rotate(turn, points_m - before["origin"][..., 0, :])
-        return np.where(pieces[..., None] < 0, points_m, moved + after["origin"][..., 0, :])
+        return np.where(solids[..., None] < 0, points_m, moved + after["origin"][..., 0, :])
+
+    def solids_of(self, pieces: Ints) -> Ints:
+        return np.where(pieces < 0, -1, _pieces(self.room).owners[pieces]) if self.room else pieces
 
     @cached_property
     def props(self) -> dict[str, Prop]:
@@ -87,7 +90,7 @@ class Visitor:
         clip = self.player.clip
         placed = self.placements(np.arange(clip.frames) / clip.fps)
         spans = np.ptp(np.concatenate([placed["origin"], placed["turn"]], axis=-1), axis=0)
-        return (pieces >= 0) & (spans.max(axis=(1, 2)) > 1e-6)[_pieces(self.room).owners[pieces]]
+        return (pieces >= 0) & (spans.max(axis=(1, 2)) > 1e-6)[self.solids_of(pieces)]
 
     def props_of(self, pieces: Ints, times_s: Floats) -> tuple[list[str], Ints]:
         """The props that (times, n) pieces are of, and each one's place in that list, or -1."""

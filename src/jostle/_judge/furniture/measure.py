@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.roles import SIDES
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._judge.furniture.gaps import INSIDE_H, SetGaps, Visitor
 from jostle._judge.furniture.zones import FEET, HANDS, KNEES, THIGHS, Zone
 from jostle._judge.measures.gaps import KEPT_H, TOUCH_H
-from jostle._judge.measures.ground import ON_FLOOR_H
+from jostle._judge.measures.ground import ANKLES, ON_FLOOR_H
 from jostle._judge.measures.playback import Tracks
 
 SITES = {
@@ -53,7 +52,9 @@ def stood_on(found: SetGaps) -> Ints:
 def ankle_speeds(visitor: Visitor, tracks: Tracks, pieces: Ints) -> Floats:
     """(frames, 2): as `Tracks.speeds`, in the frames of the (frames, 2) pieces."""
     height_m, times_s = visitor.player.height_m, np.arange(len(pieces)) / tracks.fps
-    ankles_m = tracks.of([f"{side}Foot" for side in SIDES]) * height_m
-    ridden = visitor.carried(ankles_m[:-1], pieces[:-1], times_s[:-1], times_s[1:])
+    ankles_m = tracks.of(ANKLES) * height_m
+    ridden = visitor.carried(
+        ankles_m[:-1], visitor.solids_of(pieces[:-1]), times_s[:-1], times_s[1:]
+    )
     steps = np.linalg.norm(ankles_m[1:] - ridden, axis=-1) * tracks.fps / height_m
     return np.vstack([steps, steps[-1:] if len(steps) else np.zeros((1, 2))])

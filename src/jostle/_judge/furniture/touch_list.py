@@ -8,13 +8,10 @@ from jostle._contact.world.room import Room
 from jostle._core.arrays import Floats, Ints
 from jostle._core.touch import Touch
 from jostle._judge.furniture.gaps import CHARACTER, INSIDE_H, PERFORMER, Visitor
-from jostle._judge.furniture.touches import GRIPPED_H, LIMBS, contacts_of, depths_of, misses_h
-from jostle._judge.furniture.zones import Zone
+from jostle._judge.furniture.touches import GRIPPED_H, REGIONS, contacts_of, depths_of, misses_h
 from jostle._judge.measures.gaps import KEPT_H, Player
 from jostle._judge.measures.spans import MERGE_S, peak, runs
 from jostle._judge.measures.touches import GUESSED_PERCENT, LOST_S, skin_step
-
-_GROUPS = {**LIMBS, **{zone.label: [zone] for zone in (Zone.CHEST, Zone.HEAD)}}
 
 
 def set_touches(source: Player, result: Player, room: Room) -> tuple[Touch, ...]:
@@ -38,7 +35,7 @@ def set_touches(source: Player, result: Player, room: Room) -> tuple[Touch, ...]
 
     slack_h = guessed_h * result.is_guessed
     depths_h, pieces = depths_of(visitor, times_s, INSIDE_H + slack_h, GRIPPED_H + slack_h)
-    for limb, zones in _GROUPS.items():
+    for limb, zones in REGIONS.items():
         own_h = depths_h[:, zones].max(axis=1)
         for run in runs(own_h > 0.0, rate_hz, MERGE_S, LOST_S):
             worst = peak(own_h, run)

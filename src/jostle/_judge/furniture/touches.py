@@ -27,6 +27,8 @@ LIMBS = {
     },
 }
 """What rests on a set."""
+REGIONS = {**LIMBS, **{zone.label: [zone] for zone in (Zone.CHEST, Zone.HEAD)}}
+"""The whole body, as its spells inside the set are told."""
 
 _KNEELING_H = 0.03  # a shin that touches further from the knee is a calf that brushes
 

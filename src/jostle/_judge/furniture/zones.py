@@ -40,19 +40,31 @@ class Zone(IntEnum):
 FEET, HANDS = [Zone.LEFT_FOOT, Zone.RIGHT_FOOT], [Zone.LEFT_HAND, Zone.RIGHT_HAND]
 THIGHS, KNEES = [Zone.LEFT_THIGH, Zone.RIGHT_THIGH], [Zone.LEFT_KNEE, Zone.RIGHT_KNEE]
 
-_OF_PART = np.array(
-    [
-        Zone[part.name.replace("TORSO", "PELVIS").replace("UPPER_", "").replace("FORE", "")]
-        for part in Part
-    ]
-)
+ZONES_OF_PARTS = {
+    Part.TORSO: [Zone.PELVIS, Zone.BACK, Zone.CHEST],
+    Part.HEAD: [Zone.HEAD],
+    **{
+        Part[f"{side}_{part}"]: [Zone[f"{side}_{zone}"] for zone in zones]
+        for side in ("LEFT", "RIGHT")
+        for part, zones in {
+            "THIGH": ("THIGH", "KNEE"),
+            "SHIN": ("SHIN",),
+            "FOOT": ("FOOT",),
+            "UPPER_ARM": ("ARM",),
+            "FOREARM": ("ARM",),
+            "HAND": ("HAND",),
+        }.items()
+    },
+}
+PARTS_OF_ZONES = {zone: part for part, zones in ZONES_OF_PARTS.items() for zone in zones}
+"""An arm goes by its forearm."""
 
 
 def zoned(player: Player) -> Player:
     """With a tree whose roots are the vertices of each `Zone`."""
     tree = player.tree
     vertices = np.flatnonzero(np.bincount(tree.items.ravel()))
-    zones = _OF_PART[parts_of(player, vertices)]
+    zones = np.array([ZONES_OF_PARTS[part][0] for part in Part])[parts_of(player, vertices)]
     heights, ahead = tree.points[vertices, 4], tree.points[vertices, 5]
     if (is_thigh := np.isin(zones, THIGHS)).any():
         low, high = heights[is_thigh].min(), heights[is_thigh].max()

@@ -68,6 +68,8 @@ class Figures:
     squared_jerk_direct: Tally = Tally()
     buried: Tally = Tally()
     wander_h: Worst = Worst()
+    set_touches_kept: Tally = Tally()
+    in_set: Tally = Tally()
 
     @property
     def jerk(self) -> float | None:

@@ -15,7 +15,7 @@ ON_FLOOR_H = 0.02
 STANDARD_CM = 175.0
 GRAZING_H = 0.005  # a swinging foot clears the floor by little more than this
 IN_PLACE_H = 0.25
-_ANKLES = tuple(f"{side}Foot" for side in SIDES)
+ANKLES = tuple(f"{side}Foot" for side in SIDES)
 _SUPPORT_JOINTS = tuple(side + bone for bone in ("Foot", "LowerLeg", "Hand") for side in SIDES)
 
 
@@ -44,7 +44,7 @@ def floor_errors_h(
 
 def slide_cm_s(source: Tracks, result: Tracks) -> Floats:
     """(frames, 2): each ankle's speed above the source's while that is still, else NaN."""
-    return excess_cm_s(source.speeds(_ANKLES), result.speeds(_ANKLES))
+    return excess_cm_s(source.speeds(ANKLES), result.speeds(ANKLES))
 
 
 def excess_cm_s(allowed: Floats, speeds: Floats) -> Floats:

@@ -27,15 +27,20 @@ def foot_floating(
     counts = footing.stances & footing.on_land[:, None]
     heights = np.where(counts, flesh.lowest_h[:, FEET], np.nan)
     if wanted_h is None:
-        heights[_on_something(footing, flesh)] = np.nan
+        heights[_on_something(footing, flesh) & ~footing.is_over_set] = np.nan
     else:
         heights -= np.maximum(wanted_h, 0.0)
-    remedy = f"lower the hips or plant the foot; {_ELSEWHERE}"
+
+    def describe(foot: str, sample: int) -> tuple[Part, str, str]:
+        ground = footing.ground(sample, FEET.index(_FEET[foot]))
+        remedy = f"lower the hips or plant the foot; {_ELSEWHERE}"
+        return _FEET[foot], f"stands above {ground}", remedy
+
     return lengths_verdict(
         "foot_floating",
         "Foot above the floor",
         dict(zip(_FEET, np.maximum(heights, 0.0).T, strict=True)),
-        lambda foot, _: (_FEET[foot], "stands above the floor", remedy),
+        describe,
         rate_hz=flesh.rate_hz,
         height_m=height_m,
         limit_percent=rule.height_percent,

@@ -46,10 +46,13 @@ class _Movement(NamedTuple):
     path_deg: Floats
 
 
-def motion_lost(own: Bones, source: Bones, touching: Bools, rule: MotionLost) -> Verdict:
+def motion_lost(
+    own: Bones, source: Bones, touching: Bools, resting: Bools, rule: MotionLost
+) -> Verdict:
     """Each part has one finding at a time, for its worst movement.
 
-    Both have the same frames, and `touching` is (frames, 2) for the source's hands.
+    Both have the same frames, and `touching` is (frames, 2) for the source's hands. `resting` is
+    (frames,): the seat or a foot is on a set, whose size then decides how far the legs bend.
     """
     frames, fps = len(own.times_s), own.fps
     series: dict[Part, Floats] = {}
@@ -61,6 +64,8 @@ def motion_lost(own: Bones, source: Bones, touching: Bools, rule: MotionLost) ->
         is_held = np.full(frames, ours.joint in ("shoulder", "elbow"))
         if ours.joint in ("wrist", "finger"):
             is_held = touching[:, int(ours.part >= Part.RIGHT_UPPER_ARM)]
+        elif ours.joint in ("hip", "knee", "ankle"):
+            is_held = resting
         for span, size, fault in _faults(ours, theirs.path_deg, is_held, fps):
             for frame in span.start + np.flatnonzero(sizes[span] < size):
                 sizes[frame], said[frame] = size, f"the source's {ours.name} {fault}"

@@ -27,6 +27,7 @@ def foot_slide(
     if source is not None:
         performed = np.linalg.norm(source.slips_h_s, axis=-1)
         counts = (counts | _bearing(source, rate_hz)) & (performed < 2.0 * STILL_H_S)
+        counts &= ~(own.dangling[:-1] | own.dangling[1:])
     if own.travel_h_s is not None:
         performed = performed + _UNEVEN * np.linalg.norm(own.travel_h_s)
     excess = np.where(counts, np.maximum(speeds - performed, 0.0), 0.0)
@@ -34,14 +35,16 @@ def foot_slide(
     steps_cm *= 100.0 * height_m / rate_hz
 
     findings, series = [], {}
-    limit, words = rule.distance_percent * height_m, _words(own, height_m)
+    limit = rule.distance_percent * height_m
     for side, foot in enumerate(FEET):
         series[foot.label] = slid = np.zeros(len(speeds) + 1)
         for run in runs(excess[:, side] > _CREEP_H_S, rate_hz, 0.5 * MERGE_S):
             slid[1:][run] = np.linalg.norm(np.cumsum(steps_cm[run, side], axis=0), axis=1)
             size = float(slid[1:][run].max())
             if size > limit:
-                times = span_s(_core(excess[:, side], run), peak(excess[:, side], run), rate_hz)
+                worst = peak(excess[:, side], run)
+                times = span_s(_core(excess[:, side], run), worst, rate_hz)
+                words = _words(own, height_m, own.ground(worst, side))
                 findings.append(
                     Finding("foot_slide", *times, foot.label, size, "cm", limit, *words)
                 )
@@ -86,9 +89,9 @@ def _core(speeds: Floats, run: slice) -> slice:
     return slice(run.start + int(quick[0]), run.start + int(quick[-1]) + 2)
 
 
-def _words(footing: Footing, height_m: float) -> tuple[str, str]:
+def _words(footing: Footing, height_m: float, ground: str) -> tuple[str, str]:
     if footing.travel_h_s is None:
-        return "slides over the floor", (
+        return f"slides over {ground}", (
             "pin the foot while it is down, or match the root's travel to the steps; "
             "if the game moves the root in this clip, turn the rule off for it"
         )
