@@ -7,12 +7,17 @@ from jostle._api.loading import load
 from jostle._api.maps import share_out
 from jostle._api.scenes import load_scene
 from jostle._api.subjects import name_of, one_take, playing
+from jostle._api.world import World, check_near, props_of
+from jostle._body.floor import floor_height
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.errors import JostleError, arg, warn
+from jostle._core.filed_props import FiledProps
 from jostle._core.mesh_patterns import matches
-from jostle._core.scene import Scene, with_cast
+from jostle._core.prop import Prop
+from jostle._core.scene import Scene, members, with_cast
 from jostle._core.transform import added_names
 from jostle._io.gltf.reader import GltfOrigin
+from jostle._io.performer import as_performer
 from jostle._judge.check.clips import namesake
 from jostle._judge.check.surroundings import among
 
@@ -42,7 +47,14 @@ def read_inputs(
             return load(part, map=map_of.get(part))
         if isinstance(part, Scene) and len(part.cast) != 1:
             raise JostleError(f"{part.name}: one character is needed here; give one of its .cast")
-        return among(next(iter(part.cast.values())), part) if isinstance(part, Scene) else part
+        if not isinstance(part, Scene):
+            return part
+        member = next(iter(part.cast.values()))
+        return (
+            member
+            if isinstance(member.props, FiledProps) and isinstance(subjects[0], str)
+            else among(member, part)
+        )
 
     first = subjects[0]
     is_mapped = len(subjects) == 1 and first in map_of
@@ -61,6 +73,23 @@ def read_inputs(
         )
     source = alone(sources[0]) if sources else None
     return alone(scene or first), source, None if source_body is None else alone(source_body)
+
+
+def set_for(world: World | None, take: Character | Scene, clip: str | None) -> dict[str, Prop]:
+    """In the space of the take as it was loaded. One that does not go with it is refused."""
+    props = props_of(world)
+    moving = [each for each in members(take) if each.clips and each.humanoid is not None]
+    if not (props and moving):
+        return props
+    own = moving[0]
+    name = (
+        clip
+        if clip is not None and clip in own.clips
+        else own.default_clip or next(iter(own.clips))
+    )
+    performer = as_performer(own, name)
+    whole = performer.clips[name]
+    return check_near(props, performer, whole, floor_height(performer, whole))
 
 
 def chosen_clips(

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from jostle._api.check_inputs import chosen_clips, read_inputs
+from jostle._api.check_inputs import chosen_clips, read_inputs, set_for
 from jostle._api.records import Record
 from jostle._api.subjects import Subject, files_of, given, listed, name_of
-from jostle._api.world import World, props_of
+from jostle._api.world import World
 from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character
 from jostle._core.errors import JostleError, arg
@@ -113,7 +113,8 @@ def check(
         shares = None if model is None else as_model(model)
         loaded = read_inputs(subjects, sources, maps, clips, source_clip, performer)
         chosen = _without(chosen, listed(not_body), loaded)
-        (whole, motion, body), props = loaded, props_of(world)
+        whole, motion, body = loaded
+        props = set_for(world, motion or whole, source_clip if motion else next(iter(clips), None))
         if isinstance(whole, Scene):
             from jostle._judge.check.scene import check_scene
             from jostle._judge.check.scene_summary import scene_as_json_object, scene_as_lines

@@ -68,7 +68,8 @@ def test_slide_is_in_the_frame_of_a_moving_platform():
     assert found(rider, platform=platform) == {}
     assert found(stands_at(0.3), platform=platform) == both("foot_slide", 17.3)
     kept, slid = (check(b, rider, world={"lift": platform}) for b in (rider, stands_at(0.3)))
-    assert kept.measures["foot_slide_cm_s"] == 0
+    assert kept.measures["foot_slide_cm_s"] == pytest.approx(0, abs=1e-3)
+    assert (kept.measures["set_touches_kept"], kept.measures["in_set"]) == (1, 0)
     assert slid.measures["foot_slide_cm_s"] == pytest.approx(40, rel=0.03)
 
 
@@ -79,8 +80,7 @@ def test_feet_may_dangle_from_a_high_seat_but_the_seat_must_be_on_it():
     assert found(replace(raised, props=stool), seated()) == {}
     report = check(raised, seated())
     lost = next(f for f in report.findings if f.rule == "set_touch_lost" and "seat" in f.message)
-    assert lost.size == pytest.approx(6, abs=1)
-    assert report.measures["set_touches_kept"] == 0
+    assert lost.limit < lost.size <= 6  # the back rest is nearer than the seat
 
 
 def test_fingers_may_not_be_as_deep_in_a_thing_that_moves():

@@ -72,18 +72,19 @@ def test_a_room_is_solid_beyond_its_walls():
     assert found[[Zone.RIGHT_HAND, Zone.LEFT_FOOT]] == pytest.approx([-0.04, 0.1])
 
 
-def test_an_unreachable_touch_is_missed_by_its_gap_and_named_by_its_prop(tmp_path):
+def test_an_unreachable_touch_is_missed_by_its_gap_and_named_by_its_prop():
     shelf = prop(block((0.8, 1.4, -0.2), (1.2, 1.51, 0.2)))
     room = Room({"wall": prop(block((5, 0, 0), (6, 2, 1))), "shelf": shelf, "mat": slab(0.0)})
     source, short = (player(figure(frames=9, **p)) for p in ({}, {"leftHand": (0.9, 1.65, 0)}))
     touches = set_touches(source, short, room)
-    assert [(t.limb, t.surface, t.kept, t.miss_m) for t in touches] == [
+    assert {(t.limb, t.surface, t.kept, t.miss_m) for t in touches} == {
         ("left foot", "mat", True, 0.0),
         ("right foot", "mat", True, 0.0),
         ("left elbow", "shelf", True, 0.0),
         ("left hand", "shelf", False, 0.1),
-    ]
-    assert miss_text(touches[-1]).startswith("the left hand is 10 cm from shelf at")
+    }
+    (missed,) = (touch for touch in touches if not touch.kept)
+    assert miss_text(missed).startswith("the left hand is 10 cm from shelf at")
     clip = replace(clip_of(builtin("clap")), touches=touches)
     assert described("take", clip).endswith("3 of 4 touches of the set kept")
 

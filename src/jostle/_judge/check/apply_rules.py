@@ -37,7 +37,7 @@ from jostle._judge.furniture.touches import LIMBS, contacts_of
 from jostle._judge.furniture.zones import Zone
 from jostle._judge.measures.burial import ARMS, Burials, no_burials, record_burials
 from jostle._judge.measures.contact import no_contacts, record_depths
-from jostle._judge.measures.ground import ON_FLOOR_H, leg_length_h
+from jostle._judge.measures.ground import GRAZING_H, ON_FLOOR_H, leg_length_h
 from jostle._judge.measures.measure import Measures
 from jostle._judge.measures.playback import AnimatedBody, skins_of, tracks_of
 from jostle._judge.measures.steadiness import wander_h
@@ -178,7 +178,9 @@ def _alone(seen: Observations, rules: Rules) -> list[Verdict]:
     bones, flesh, standing = seen.bones, seen.flesh, seen.standing
     lowest = flesh
     if standing is not None:
-        lowest = replace(flesh, lowest_h=flesh.lowest_h - standing.levels_h[:, None])
+        # Where the set goes lower, there is no floor to be under.
+        is_open = standing.levels_h[:, None] < -GRAZING_H
+        lowest = replace(flesh, lowest_h=np.maximum(flesh.lowest_h, np.where(is_open, 0, -np.inf)))
     return [
         *([] if standing is None else [in_set(standing, rules.in_set)]),
         sunken(seen.footing, lowest, bones.height_m, rules.foot_sunken),

@@ -9,6 +9,7 @@ import numpy as np
 
 from jostle._body.parts import Part
 from jostle._contact.pairing import copied, pair
+from jostle._contact.world.storey import storey_m
 from jostle._core.character import Character, clip_name
 from jostle._core.errors import JostleError, arg
 from jostle._core.prop import Prop
@@ -21,7 +22,7 @@ from jostle._judge.check.remedies import with_method_seen
 from jostle._judge.check.rules.slide import planted_speeds_cm_s
 from jostle._judge.check.rules.touch import reached
 from jostle._judge.check.set_figures import with_set_figures
-from jostle._judge.check.surroundings import retimed, rigid_props, rooms_of
+from jostle._judge.check.surroundings import own_props, retimed, rooms_of
 from jostle._judge.measures.figures import tally
 from jostle._judge.measures.measure import measure
 from jostle._judge.measures.source import analyse_source
@@ -151,15 +152,24 @@ def _report(
     advance: Callable[[], None],
 ) -> Report:
     notes: list[str] = []
-    met = {**(rigid_props(paired.body.character.props, notes) if paired else {}), **world}
-    take, floor_m = staged(body, clip, settings.floor_m, in_set=bool(met))
-    props = retimed(rigid_props(body.character.props, notes), take.clip, 0.0, floor_m)
-    source_start_s, start_s = None, take.clip.making and take.clip.making.source_start_s
+    met = {**(own_props(paired.body.character, paired.clip, notes) if paired else {}), **world}
+    made, source_start_s, level_m = body.character.clips[clip], None, None
     if paired is not None:
-        whole, floor_m = staged_source(paired.body, paired.clip, take.clip, in_set=bool(met))
+        whole, floor_m = staged_source(paired.body, paired.clip, made, in_set=bool(met))
+        level_m = storey_m(met, floor_m, paired.body.surface.height_m)
+    stands_m = (level_m or None) if settings.floor_m is None else settings.floor_m
+    take, floor_m = staged(body, clip, stands_m, in_set=bool(met))
+    start_s = made.making and made.making.source_start_s
+    if paired is not None:
         span, source_start_s = source_span(take, whole, paired.start_s)
         start_s = source_start_s
-    performed_in, room = rooms_of(retimed(met, take.clip, start_s or 0.0, floor_m), props)
+    props = own_props(body.character, clip, notes)
+    if settings.floor_m is None:  # a floor that was found is only a guess at the set's
+        floor_m = storey_m({**met, **props}, floor_m, body.surface.height_m)
+    performed_in, room = rooms_of(
+        retimed(met, take.clip, start_s or 0.0, floor_m if level_m is None else level_m),
+        retimed(props, take.clip, 0.0, floor_m),
+    )
     step, notes = skin_step(take.clip), list(dict.fromkeys(notes))
     own, rules = look(take, body.surface, step, room), settings.rules
     if paired is not None and room and not met:

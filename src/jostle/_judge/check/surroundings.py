@@ -6,31 +6,43 @@ from dataclasses import replace
 
 import numpy as np
 
+from jostle._body.floor import floor_height
 from jostle._contact.world.room import Room, is_still, shape_of
+from jostle._contact.world.take_points import furniture_among, points_of
 from jostle._core.character import Character
 from jostle._core.clip import Clip
 from jostle._core.errors import JostleError
+from jostle._core.filed_props import FiledProps
 from jostle._core.names import printable
 from jostle._core.prop import Prop, placed, transforms_at
 from jostle._core.scene import Scene
+from jostle._io.performer import as_performer
 
 
 def among(member: Character, scene: Scene) -> Character:
     """With the scene's props as its own."""
-    return replace(member, props={**member.props, **scene.props}) if scene.props else member
+    return replace(member, props=scene.props) if scene.props else member
 
 
-def rigid_props(props: Mapping[str, Prop], notes: list[str]) -> dict[str, Prop]:
-    """Of a file's own props, those that can be touched. The others get a note."""
-    rigid = {}
-    for name, prop in props.items():
-        with suppress(JostleError):
-            shape_of(name, prop)
-            rigid[name] = prop
-    if others := [printable(name) for name in props if name not in rigid]:
+def own_props(character: Character, clip: str, notes: list[str]) -> dict[str, Prop]:
+    """Those of its props that are a set for this clip. The others get a note."""
+    performer = as_performer(character, clip) if character.props else character
+    filed, kept = performer.props, {}
+    props = filed.playing(clip) if isinstance(filed, FiledProps) else filed
+    if props and isinstance(filed, FiledProps) and not filed.are_left_out:
+        take = performer.clips[clip]
+        kept = furniture_among(props, points_of(performer, take, floor_height(performer, take)))
+        why = "are flat, out of reach or round the body"
+    else:
+        why = "change size"
+        for name, prop in props.items():
+            with suppress(JostleError):
+                shape_of(name, prop)
+                kept[name] = prop
+    if others := [printable(name) for name in props if name not in kept]:
         more = f" and {len(others) - 1} more" * (len(others) > 1)
-        notes.append(f"props that change size are not judged: {others[0]}{more}")
-    return rigid
+        notes.append(f"props that {why} are not judged: {others[0]}{more}")
+    return kept
 
 
 def retimed(
