@@ -4,7 +4,7 @@ import numpy as np
 
 from jostle._core.vec import NO_TURN, Record
 
-SEAT, BACK, CROWN, KNEES = range(4)
+SEAT, THIGHS, BACK, CROWN, KNEES = range(5)
 """What can rest on a set, besides hands and feet. The right knee follows the left."""
 RESTS = KNEES + 2
 

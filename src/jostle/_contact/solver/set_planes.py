@@ -28,6 +28,7 @@ from jostle._body.proxy.layout import (
 )
 from jostle._body.proxy.surface import column, refresh, to_world
 from jostle._contact.solver.relations import SET
+from jostle._contact.solver.route import RESTS
 from jostle._contact.solver.surfaces import CHARACTER, FAR, PERFORMER
 from jostle._core.compiled import routine
 from jostle._core.solid_queries import into_solid, nearest_solid, out_of_solid
@@ -49,14 +50,11 @@ from jostle._core.vec import (
     vec,
 )
 
-_LEG = ((THIGH, 6), (SHIN, 6), (FOOT, 5))
-_COUNTS = ((TORSO, 10), (HEAD, 4), *((part + side, n) for side in (0, SIDE) for part, n in _LEG))
+_TRUNK = {TORSO: (0, 1, 2, 3, 4, 6, 8, 10, 12, 14, 17), HEAD: (2, 6, 10, 14)}
+_LEG = {THIGH: (1, 3, 4, 5, 6, 7, 8, 10), SHIN: (1, 3, 4, 5, 7), FOOT: (1, 3, 5, 7)}
+_WATCHED = _TRUNK | _LEG | {part + SIDE: rings for part, rings in _LEG.items()}
 RINGS = np.array(
-    [
-        (part, GRID_START[part] + ring * GRIDS[part, 1])
-        for part, count in _COUNTS
-        for ring in np.linspace(1, GRIDS[part, 0] - 1, count).round().astype(int) - (part < FOOT)
-    ]
+    [(part, GRID_START[part] + k * GRIDS[part, 1]) for part, own in _WATCHED.items() for k in own]
 )
 """The part and the first grid point of each ring that is watched, in order of part."""
 _FIRST_RING = np.searchsorted(RINGS[:, 0], np.arange(UPPER_ARM + 1))
@@ -185,13 +183,10 @@ def _furthest(s: Record, part: int, first: int, way: Vec) -> int:
 
 @routine
 def find_ring_planes(s: Record, solids: Solids, placements: Record) -> None:
-    """A ring's middle says which way the set lies, and its furthest point that way how near."""
     planes, tuning, surface = s.planes, s.tuning, s.target
     for part in range(UPPER_ARM):
         low, high, reach = vec(surface.low, part), vec(surface.high, part), tuning.margin
-        for rest in range(
-            len(s.route[0].rests) if part % SIDE != FOOT % SIDE or part == HEAD else 0
-        ):
+        for rest in range(RESTS if part not in (FOOT, FOOT + SIDE) else 0):
             reach = max(reach, tuning.rest_reach * (s.route[0].rests[rest] > 0.0))
         middle = to_world(s.copy.pose, CARRIER[part], scale(add(low, high), 0.5))
         ball = (middle, 0.5 * length(sub(high, low)) + reach)
@@ -212,15 +207,40 @@ def find_ring_planes(s: Record, solids: Solids, placements: Record) -> None:
                 continue
             within = radius + reach + tuning.margin
             known, normal, solid = _nearest(s, solids, placements, CHARACTER, middle, within)
-            known_at, point = middle, _furthest(s, part, RINGS[ring, 1], scale(normal, -1.0))
-            at = flesh_at(s, part, point)
-            if solid < 0 or known + dot(sub(at, middle), normal) > reach:
-                continue
-            gap, way, solid = _nearest(s, solids, placements, CHARACTER, at, reach)
+            known_at = middle
             if solid >= 0:
-                # Skin that has gone through something thin, or round an edge, comes back out.
-                is_through = known > 0.0 and dot(way, normal) < tuning.through
-                anchor = along(middle, normal, -known) if is_through else along(at, way, -gap)
-                planes.ring_point[ring] = point
-                put(planes.ring_anchor, ring, anchor)
-                put(planes.ring_normal, ring, normal if is_through else way)
+                _find_nearest(s, solids, placements, ring, (middle, normal, known), reach)
+
+
+@routine
+def _find_nearest(
+    s: Record,
+    solids: Solids,
+    placements: Record,
+    ring: int,
+    seen: tuple[Vec, Vec, float],
+    reach: float,
+) -> None:
+    """Find a ring's nearest point. `seen` is its middle, with the normal and the gap from there.
+
+    That is its furthest point towards the set, unless this hangs over an edge. So the others are
+    tried too, from there round, while the plane seen from the middle says that they may be nearer.
+    """
+    planes, (middle, normal, distance), part, first = s.planes, seen, RINGS[ring, 0], RINGS[ring, 1]
+    start, sectors = _furthest(s, part, first, scale(normal, -1.0)) - first, GRIDS[part, 1]
+    least = reach
+    for turn in (1, -1):
+        for k in range(int(turn < 0), sectors // 4 + 1):
+            point = first + (start + turn * k) % sectors
+            at = flesh_at(s, part, point)
+            height = distance + dot(sub(at, middle), normal)
+            if height > least - s.tuning.nearest_band:
+                break
+            gap, way, solid = _nearest(s, solids, placements, CHARACTER, at, least)
+            # Skin that has gone through something thin comes back out on its middle's side.
+            if solid >= 0 and distance > 0.0 and dot(way, normal) < s.tuning.through:
+                gap, way = height, normal
+            if solid >= 0 and gap < least:
+                least, planes.ring_point[ring] = gap, point
+                put(planes.ring_anchor, ring, along(at, way, -gap))
+                put(planes.ring_normal, ring, way)

@@ -12,7 +12,7 @@ from jostle._contact.solver.least_squares import (
     keep_clear,
     weight_for,
 )
-from jostle._contact.solver.route import BACK, CROWN, KNEES, RESTS, SEAT
+from jostle._contact.solver.route import BACK, CROWN, KNEES, RESTS, SEAT, THIGHS
 from jostle._contact.solver.set_planes import RINGS, flesh_at
 from jostle._contact.solver.surfaces import FAR
 from jostle._core.arrays import Ints
@@ -25,8 +25,10 @@ def rests_of(points: Ints) -> Ints:
     parts = np.searchsorted(GRID_START, points, side="right") - 1
     along = (points - GRID_START[parts]) / (GRIDS[parts, 0] * GRIDS[parts, 1])
     is_knee = np.isin(parts, (SHIN, SHIN + SIDE)) & (along < 0.4)
+    is_thigh = np.isin(parts, (THIGH, THIGH + SIDE))
     cases = {
-        SEAT: np.isin(parts, (THIGH, THIGH + SIDE)) | ((parts == TORSO) & (along < 0.4)),
+        SEAT: (is_thigh | (parts == TORSO)) & (along < 0.33),
+        THIGHS: is_thigh,
         BACK: parts == TORSO,
         CROWN: parts == HEAD,
         KNEES: is_knee & (parts == SHIN),

@@ -17,7 +17,7 @@ from jostle._core.skinning import inverse_binds, skin
 FEET, HANDS, CALVES, JOINTS = range(RESTS, RESTS + 8, 2)
 """A mark's group is one of the route's `RESTS` or of these. The right follows the left."""
 
-_EVERY = {TORSO: (2, 2), HEAD: (4, 4), THIGH: (2, 2), SHIN: (1, 4), FOOT: (1, 2)}  # rings, sectors
+_EVERY = {TORSO: (2, 2), HEAD: (4, 4), THIGH: (1, 2), SHIN: (1, 4), FOOT: (1, 2)}  # rings, sectors
 
 
 def _grid_marks() -> Ints:
@@ -32,7 +32,9 @@ def _grid_marks() -> Ints:
 _GRID = _grid_marks()
 _PARTS = np.searchsorted(layout.GRID_START, _GRID, side="right") - 1
 _PROBES = np.concatenate([np.arange(*layout.PROBE_START[h : h + 2]) for h in (HAND, HAND + SIDE)])
-_SLOTS = np.array([slots.THIGH, slots.THIGH + slots.LIMB, slots.FOOT, slots.FOOT + slots.LIMB])
+_SLOTS = np.array(
+    [slot + side for slot in range(slots.THIGH, slots.TOES) for side in (0, slots.LIMB)]
+)
 _SIDES = (_PARTS > FOOT).astype(np.int64)
 _ON_LEG = np.where(_PARTS - SIDE * _SIDES == FOOT, FEET, CALVES) + _SIDES
 
@@ -44,7 +46,7 @@ GROUPS = np.concatenate(
         np.full(len(_SLOTS), JOINTS),
     ]
 )
-HIP, ANKLE = len(GROUPS) - 4, len(GROUPS) - 2
+HIP, KNEE, ANKLE = range(len(GROUPS) - len(_SLOTS), len(GROUPS), 2)
 """The marks at the left joints. The right ones follow them."""
 
 
@@ -67,7 +69,7 @@ def marks_of(fit: BodyFit, clip: Clip, rows: Ints) -> Floats:
     """(rows, marks, 3), in metres. A hand's are the middles of its probes."""
     armature, proxy = fit.armature, fit.proxy
     riders = np.concatenate([proxy["sole_slot"], proxy["probe_slot"][_PROBES], _SLOTS])
-    offsets = np.vstack([proxy["sole_offset"], proxy["probe_offset"][_PROBES], np.zeros((4, 3))])
+    offsets = np.vstack([proxy["sole_offset"], proxy["probe_offset"][_PROBES], np.zeros((6, 3))])
     flesh = tposed_grids(proxy, armature)[_GRID] + proxy["to_flesh"][_GRID]
     one = np.eye(layout.INFLUENCES)[np.zeros(len(riders), np.int64)]
     mesh = Mesh(

@@ -25,7 +25,7 @@ from jostle._core.easing import smoothstep
 from jostle._core.series import interpolated
 from jostle._core.vec import Record
 
-_ROUNDS = 6
+_ROUNDS = 10
 _TOGETHER_M, _APART_M = 1.0, 1.8
 _TOGETHER_WEIGHT = 5.0
 
@@ -53,7 +53,7 @@ def plan_routes(
             walker.aim(aimed)
         shifts = aimed.solved()
         for walker in walkers if number < _ROUNDS - 1 else ():
-            walker.mend(shifts[:, walker.who], paths, number == 0)
+            walker.mend(shifts[:, walker.who], paths, is_first=number == 0)
     return np.stack([walker.route(shifts[:, walker.who]) for walker in walkers], axis=1)
 
 

@@ -1,0 +1,56 @@
+"""Feet that cannot reach the floor from a seat. Lengths are metres, and the numbers are our own."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._contact.lookahead import blurred
+from jostle._contact.world.footing import FOOT_S
+from jostle._core.arrays import Floats
+from jostle._core.easing import smoothstep
+from jostle._core.series import runs_of, windows
+
+_LEVEL = np.array([1.0, 0.0, 1.0])
+_CLIMBING_S = 0.8  # a seat lifts the feet no longer before it is sat on, and after
+# Shares of a leg's length.
+_STRAIGHT = 0.97
+_PERCHED, _SAGGING = 0.18, 0.02  # how far thighs slope to keep the feet down, and once they hang
+_CLEAR, _HANGING = 0.04, 0.12  # lifts from which a foot goes along with the seat, and wholly
+_POINTING = np.radians(25.0)
+
+
+class Dangling(NamedTuple):
+    shifts: Floats
+    """(frames, trunk and feet, 3), with the feet lifted."""
+    hangs: Floats
+    """(frames, feet), from 0 to 1."""
+
+    @property
+    def pointing(self) -> Floats:
+        """The radians by which each foot's toes drop."""
+        return np.asarray(_POINTING * self.hangs)
+
+
+def dangling(shifts: Floats, borne: Floats, legs: Floats, leg_m: float, fps: float) -> Dangling:
+    """For each time that the body is `borne`, a foot either stays down or hangs.
+
+    `legs` is (frames, feet, 3), from each ankle to its hip before the shifts.
+    """
+    rise = shifts[:, :1, 1] - shifts[:, 1:, 1].mean(axis=1, keepdims=True)
+    longest = np.maximum(np.linalg.norm(legs, axis=-1), _STRAIGHT * leg_m)
+    aside = np.linalg.norm(legs * _LEVEL, axis=-1)
+    slack = np.sqrt(longest**2 - aside**2) - legs[..., 1]
+    is_short = rise > np.minimum(slack, _PERCHED * leg_m)
+    lifts = np.zeros_like(slack)
+    for start, stop in runs_of(borne > 0.0):
+        lifts[start:stop] = is_short[start:stop].mean(axis=0).max() > 0.5
+    reach = round(_CLIMBING_S * fps)
+    lifts = blurred(windows(lifts, reach, "held").max(axis=-1), 0.2 * reach)
+    lift = blurred(
+        lifts * np.maximum(rise - np.minimum(slack, _SAGGING * leg_m), 0.0), FOOT_S * fps
+    )
+    hangs = smoothstep(lift / leg_m, _CLEAR, _HANGING)
+    shown = shifts.copy()
+    shown[:, 1:] += hangs[..., None] * (shifts[:, :1] - shifts[:, 1:]) * _LEVEL
+    shown[:, 1:, 1] += lift
+    return Dangling(shown, hangs)
