@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from jostle._body.floor import PLAINLY_OFF
+from jostle._api.holding import fitted_things, needs_holding, solved_holding
 from jostle._contact.clip_solve import Among, Keep
 from jostle._contact.pairing import Pairing
-from jostle._contact.world.room import Room, as_one
+from jostle._contact.world.room import Room
+from jostle._contact.world.storey import storey_m
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
@@ -48,7 +49,9 @@ class Setting:
 
             return solve(among)
 
-        return in_room(self.room), {}
+        if not needs_holding([pairing.character.body for pairing in pairings], self.room):
+            return in_room(self.room), {}
+        return solved_holding(pairings, self.room, times_s, in_room)
 
     def finished(self, character: Character, clip: Clip) -> Clip:
         """On the set's own floor."""
@@ -86,19 +89,16 @@ def setting_of(
     cast: Sequence[str] = ("",),
 ) -> Setting:
     """For whole clips, whose floor is at `floor_m`."""
-    level_m = 0.0
-    near_m = PLAINLY_OFF * humanoid_of(motions[0]).height_m
-    if props and abs(floor_m) > near_m:
-        # The take is played on a storey or a stage of the set, or else only misses its floor.
-        heights = as_one(props.items())[0][:, 1]
-        heights = heights[np.abs(heights - floor_m) < near_m]
-        level_m = float(np.median(heights)) if len(heights) else 0.0
+    level_m = storey_m(props, floor_m, humanoid_of(motions[0]).height_m)
     room = Room(_raised(props, -level_m))
     if edits is not None and edits.furniture:
         from jostle._api.furnishing import furnished
 
         found = furnished(edits, motions, clips, floor_m)
         room = replace(found, shared=room.shared)
+    if edits is not None and edits.held:
+        things = fitted_things(edits, motions, clips, floor_m, room, cast)
+        room = replace(room, shared={**room.shared, **things})
     return Setting(room, level_m)
 
 

@@ -8,6 +8,7 @@ from jostle._contact.lookahead import blurred
 from jostle._contact.solver.surfaces import CHARACTER, PERFORMER
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
+from jostle._core.easing import smoothstep
 from jostle._core.solid_queries import gaps_to
 from jostle._core.solids import Solids
 from jostle._core.vec import Record
@@ -16,8 +17,15 @@ REACH_M = 0.25
 """Nothing further from the set is measured."""
 UPWARD = 0.6
 """The least rise of the normal of a face that bears weight."""
+TOUCHING_M, PARTED_M = 0.025, 0.06
+STILL_M_S = 0.08
 _BAND_M = 0.025
 _TREMOR_S = 0.02
+
+
+def touching(gaps: Floats) -> Floats:
+    """From 1 for a touch to 0."""
+    return smoothstep(gaps, PARTED_M, TOUCHING_M)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import numpy as np
 
 from jostle._contact.lookahead import smoothest_path
 from jostle._contact.world.bearings import PARTED_M, REACH_M, STILL_M_S, Bearing, Gaps, touching
-from jostle._contact.world.marks import ANKLE, FEET, GROUPS
+from jostle._contact.world.marks import ANKLE, FEET, MEMBERS
 from jostle._core.easing import smoothstep
 
 FOOT_S = 0.04
@@ -19,7 +19,7 @@ class Footing:
 
     def __init__(self, found: Gaps, bearing: Bearing, side: int, fps: float) -> None:
         """`bearing` is that of the foot on faces that bear weight."""
-        sole, self.bearing = found.points[:, FEET + side == GROUPS], bearing
+        sole, self.bearing = found.points[:, MEMBERS[FEET + side]], bearing
         lowest = sole[..., 1].min(axis=1)
         self.is_on_set = (bearing.gap < np.abs(lowest) + _LEVEL_M) & (bearing.gap < REACH_M)
         gap = np.where(self.is_on_set, bearing.gap, lowest)

@@ -46,23 +46,40 @@ GROUPS = np.concatenate(
         np.full(len(_SLOTS), JOINTS),
     ]
 )
+MEMBERS = [np.flatnonzero(np.equal(GROUPS, group)) for group in range(JOINTS)]
 HIP, KNEE, ANKLE = range(len(GROUPS) - len(_SLOTS), len(GROUPS), 2)
 """The marks at the left joints. The right ones follow them."""
 
 
 def _carriers() -> Floats:
-    """(marks, body and two feet): how much each goes along with each, as the legs bend."""
+    """(2, marks, trunk and feet): how much each goes along with each, as the legs bend. The second
+    is along the floor for one who sits, whose knees stay with the trunk."""
     rings = (_GRID - layout.GRID_START[_PARTS]) / np.diff(layout.GRID_START)[_PARTS]
     down = np.clip(0.5 * (_PARTS - SIDE * _SIDES - THIGH + rings), 0.0, 1.0) * (_PARTS >= THIGH)
     shares = np.zeros((len(GROUPS), 3))
     shares[np.arange(len(_GRID)), 1 + _SIDES] = down
     for side in range(2):
-        shares[(FEET + side == GROUPS) | (np.arange(len(GROUPS)) == ANKLE + side), 1 + side] = 1.0
-    shares[:, 0] = 1.0 - shares.sum(axis=1)
-    return shares
+        shares[MEMBERS[FEET + side], 1 + side] = 1.0
+        shares[[KNEE + side, ANKLE + side], 1 + side] = 0.5, 1.0
+    seated = np.maximum(2.0 * shares - 1.0, 0.0)
+    for each in (shares, seated):
+        each[:, 0] = 1.0 - each.sum(axis=1)
+    return np.array([shares, seated])
 
 
-CARRIERS = _carriers()
+_STANDING, _SEATED = _carriers()
+
+
+def carriers_of(marks: Ints, seated: Floats) -> Floats:
+    """(frames, 3), for a mark in each frame."""
+    return np.asarray(_STANDING[marks] + seated[:, None] * (_SEATED - _STANDING)[marks])
+
+
+def shifted(marks: Floats, shifts: Floats, seated: Floats) -> Floats:
+    """(frames, marks, 3) under (frames, trunk and feet, 3) shifts."""
+    level = shifts * seated[:, None, None] * np.array([1.0, 0.0, 1.0])
+    both = np.hstack([shifts - level, level]).astype(np.float32)
+    return np.asarray(marks + np.hstack([_STANDING, _SEATED]).astype(np.float32) @ both)
 
 
 def marks_of(fit: BodyFit, clip: Clip, rows: Ints) -> Floats:

@@ -1,6 +1,7 @@
 """The smoothest shifts of some bodies and their feet that meet some goals, over a whole take."""
 
 from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,19 @@ from jostle._contact.lookahead import smoothest_path
 from jostle._core.arrays import Floats
 
 _FIRMNESS = 1e-5  # of a shift that nothing else holds
+
+
+class Goal(NamedTuple):
+    """For how far a mix of one body's shifts goes along a way, in each frame."""
+
+    mix: Floats
+    way: Floats
+    value: Floats
+    weight: Floats
+
+    def reached(self, shifts: Floats) -> Floats:
+        """By (frames, 3, 3) shifts."""
+        return np.asarray(np.einsum("...s,...sx,...x->...", self.mix, shifts, self.way))
 
 
 class ShiftPaths:

@@ -28,9 +28,9 @@ from jostle._contact.world.marks import (
     ANKLE,
     CALVES,
     FEET,
-    GROUPS,
     HANDS,
     HIP,
+    MEMBERS,
     carriers_of,
     marks_of,
     radii_of,
@@ -76,7 +76,7 @@ class Walker:
         marks[..., 1] -= pairing.copy[0]["reader"]["floor_m"]
         self._theirs = found = room.gaps(PERFORMER, marks)
         self.pelvis = marks[:, HIP : HIP + 2].mean(axis=1)
-        radii, groups = radii_of(pairing.performer), [group == GROUPS for group in range(CALVES)]
+        radii, groups = radii_of(pairing.performer), [MEMBERS[group] for group in range(CALVES)]
         self._bearings = [
             bearing_of(room, found.of(own), found.gaps[:, own] - radii[own], fps) for own in groups
         ]
@@ -115,7 +115,7 @@ class Walker:
 
     def _wanted(self, group: int, bearing: Bearing) -> Floats:
         """(frames, 3): the shift that takes a group to where the performer's is on the set."""
-        own = group == GROUPS
+        own = MEMBERS[group]
         theirs, ours = (
             bearing.place_of(each[:, own]) for each in (self._theirs.points, self._ours)
         )
@@ -183,7 +183,7 @@ class Walker:
         if is_first:
             self._pass_by(CHARACTER, marks, paths)
         for rest in self._rests:
-            own, goal = found.of(rest.group == GROUPS), rest.goal
+            own, goal = found.of(MEMBERS[rest.group]), rest.goal
             faces = np.einsum("fmx,fx->fm", own.normals, goal.way) > UPWARD
             miss = np.where(faces, own.gaps, REACH_M).min(axis=1) - rest.gap
             value = np.where(np.abs(miss) < _MOST_MENDED, goal.reached(shifts) - miss, goal.value)
@@ -222,7 +222,7 @@ class Walker:
         route["lead"], route["level"] = shown.shifts[:, :1] / ours, levels / theirs
         route["foothold"] = (shown.shifts[:, 1:] + self._ratio * levels) / ours
         for side in range(2):
-            middle = self._ours[:, FEET + side == GROUPS].mean(axis=1)
+            middle = self._ours[:, MEMBERS[FEET + side]].mean(axis=1)
             across = quat.unit(np.cross(_UP, middle - self._ours[:, ANKLE + side]))
             route["tilt"][:, side] = quat.from_rotvec(across * shown.pointing[:, side, None])
         rests = route["rests"]

@@ -11,7 +11,7 @@ import numpy as np
 
 from jostle._contact.solver.route import THIGHS
 from jostle._contact.world.bearings import REACH_M, UPWARD, Gaps
-from jostle._contact.world.marks import ANKLE, FEET, GROUPS, HANDS, HIP, KNEE
+from jostle._contact.world.marks import ANKLE, FEET, HANDS, HIP, KNEE, MEMBERS
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 
@@ -33,7 +33,7 @@ class Sides(NamedTuple):
 
 def way_out(group: int, found: Gaps, performer: Sides) -> tuple[Ints, Floats, Floats]:
     """In each frame: the group's deepest mark, its way out, and how far that is or else 0."""
-    marks = np.flatnonzero(group == GROUPS)
+    marks = MEMBERS[group]
     ours, theirs = found.of(marks), performer.gaps.of(marks)
     if FEET <= group < HANDS:
         depths, ways = _of_foot(ours, theirs, performer.resting[group - FEET] > 0.5)
