@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 import jostle
-from jostle._apps.demo import scenes
+from jostle._apps.demo import lineup, scenes
 from jostle._apps.demo.build import build_demo
 from jostle._apps.demo.scenes import SCENES
 from jostle._body.mannequin import PRESETS
@@ -49,6 +49,14 @@ def test_the_scenes_name_built_ins_and_share_no_file():
 def test_the_handshake_meets_only_with_jostle(tmp_path):
     _, copy, own = scenes.Handshake().make(tmp_path).panels
     assert [figure.tone for figure in copy.figures + own.figures] == ["bad", "good", "good", "good"]
+
+
+def test_a_child_finds_the_treads_only_with_jostle(tmp_path, monkeypatch):
+    monkeypatch.setattr(lineup, "_BODIES", ("child",))
+    (stairs,) = (scene for scene in SCENES if "climb_stairs-jostle.glb" in scene.files)
+    copy, own = stairs.make(tmp_path).panels
+    assert [figure.tone for figure in copy.figures + own.figures] == ["bad", "bad", "good", "good"]
+    assert own.character.props.keys() == {"child stairs"}
 
 
 def test_the_first_scene_makes_the_point_with_the_figures_of_check(visit, tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ from typing import Protocol
 from jostle._apps.demo.comparison import Comparison
 from jostle._apps.demo.folds import Folds
 from jostle._apps.demo.handshake import Handshake
+from jostle._apps.demo.lineup import Lineup
 from jostle._apps.demo.shove import Shove
 from jostle._apps.demo.story import Story
 from jostle._show.viewer.values import Exhibit
@@ -28,6 +29,30 @@ SCENES: tuple[Scene, ...] = (
         "Belly pat",
         "Both hands pat the belly, and this body has far more of it than the performer.",
         angle_deg=35.0,
+    ),
+    Lineup(
+        "sit_chair",
+        "Chair",
+        "One take and one chair, for bodies 1.15, 1.75 and 2.6 m tall. The seat is 45 cm high.",
+        start_s=5.0,
+        angle_deg=50.0,
+        apart_m=(0.85, 0.0, -1.0),
+    ),
+    Lineup(
+        "climb_stairs",
+        "Stairs",
+        "The same four steps, for legs from 49 to 125 cm long. Each foot has its tread to find.",
+        start_s=3.6,
+        angle_deg=125.0,
+        apart_m=(-1.15, 0.0, -1.1),
+    ),
+    Lineup(
+        "lift_box",
+        "Box",
+        "The box keeps its size. Each takes it from the floor in both hands, to the same table.",
+        start_s=5.5,
+        angle_deg=55.0,
+        apart_m=(1.5, 0.0, -0.9),
     ),
     Story("throw"),
     Story("pass"),

@@ -87,7 +87,7 @@ def swung(gait: Gait, side: str, lean: Floats) -> Floats:
     return AT_EASE + change(
         swing=24.0 * arm - 3.0 * gait.going + blurred(0.85 * lean, 0.4),
         hunch=4.0 * arm,
-        spread=2.0 + 3.0 * gait.going + 1.5 * mirror(side)[0] * gait.weight,
+        spread=4.5 + 2.0 * gait.going + 1.5 * mirror(side)[0] * gait.weight,
         elbow=16.0 * forearm + 10.0 * gait.going,
         flex=6.0 * hand,
     )

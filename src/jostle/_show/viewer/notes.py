@@ -33,6 +33,10 @@ def figures_of(measures: Mapping[str, float | None]) -> list[Figure]:
         figures.append(Figure("touches kept", _percent(kept), "good" if kept >= 0.9 else "bad"))
     if (inside := measures.get("penetrating")) is not None:
         figures.append(Figure("penetrating", _percent(inside), "good" if inside <= 0.02 else "bad"))
+    if (kept := measures.get("set_touches_kept")) is not None:
+        figures.append(Figure("set touches kept", _percent(kept), "good" if kept >= 0.9 else "bad"))
+    if (inside := measures.get("in_set")) is not None:
+        figures.append(Figure("in the set", _percent(inside), "good" if inside <= 0.02 else "bad"))
     if (slide := measures.get("foot_slide_cm_s")) is not None:
         figures.append(Figure("foot slide", f"{slide:.1f} cm/s", "good" if slide <= 0.2 else "bad"))
     return figures
