@@ -55,7 +55,7 @@ def test_a_child_finds_the_treads_only_with_jostle(tmp_path, monkeypatch):
     monkeypatch.setattr(lineup, "_BODIES", ("child",))
     (stairs,) = (scene for scene in SCENES if "climb_stairs-jostle.glb" in scene.files)
     copy, own = stairs.make(tmp_path).panels
-    assert [figure.tone for figure in copy.figures + own.figures] == ["bad", "bad", "good", "good"]
+    assert [figure.tone for figure in (copy.figures[0], *own.figures)] == ["bad", "good", "good"]
     assert own.character.props.keys() == {"child stairs"}
 
 

@@ -40,7 +40,9 @@ def stool() -> Prop:
 
     def corners(level: float) -> Floats:
         out = np.interp(level, [0.0, height], [0.19, 0.1])
-        return np.array([(-1, 0, -1), (-1, 0, 1), (1, 0, 1), (1, 0, -1)]) * out + level * UP
+        return np.array(
+            [(-out, level, -out), (-out, level, out), (out, level, out), (out, level, -out)]
+        )
 
     legs = zip(corners(0.003), corners(height - edge), strict=True)
     rungs = zip(corners(rung - 0.012), np.roll(corners(rung - 0.012), 1, axis=0), strict=True)

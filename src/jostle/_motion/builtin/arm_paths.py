@@ -208,5 +208,5 @@ def laid(
         world.translations[:, bone] + quat.rotate(since, offset),
         quat.multiply(since, puppet.turn_of(then, f"{side}Hand")),
     )
-    way = quat.rotate(puppet.turn_of(world, role), mirror(side) * out)
+    way = quat.rotate(puppet.turn_of(world, role), mirror(side) * np.asarray(out))
     return reaching(puppet, pose, side, wrist, there.rotations, share, way)

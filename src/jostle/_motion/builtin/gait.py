@@ -84,10 +84,11 @@ def swung(gait: Gait, side: str, lean: Floats) -> Floats:
     with the other side's leg, and each joint a little after the one above."""
     t, own = gait.times_s, -mirror(side)[0] * gait.stride
     arm, forearm, hand = (np.interp(t - lag_s, t, own) for lag_s in (0.03, 0.11, 0.2))
-    return AT_EASE + change(
+    angles: Floats = AT_EASE + change(
         swing=24.0 * arm - 3.0 * gait.going + blurred(0.85 * lean, 0.4),
         hunch=4.0 * arm,
         spread=4.5 + 2.0 * gait.going + 1.5 * mirror(side)[0] * gait.weight,
         elbow=16.0 * forearm + 10.0 * gait.going,
         flex=6.0 * hand,
     )
+    return angles

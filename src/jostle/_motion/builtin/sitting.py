@@ -35,8 +35,8 @@ def sit(body: Character, t: Floats, holds: Holds) -> Pose:
     steps = paces("right", 0.6, 0.6, [-_BACK_M / sole.leg_m] * 2)
     gait, (back, forth) = gait_of(t, steps), _LEAN_S
     # The trunk leans out over the feet for as long as they bear the weight.
-    lean = {1.7: 0, 2.75: 38, _DOWN_S: 35, 3.8: 3, back: -11, forth: -11}
-    lean = keyed(t, {**lean, _UP_S: 40, _UP_S + 0.25: 41, 8.2: 0})
+    lowering = {1.7: 0, 2.75: 38, _DOWN_S: 35, 3.8: 3, back: -11, forth: -11}
+    lean = keyed(t, {**lowering, _UP_S: 40, _UP_S + 0.25: 41, 8.2: 0})
     bow = keyed(t, {1.7: 0, 2.8: 12, 3.7: 10, back: 8, forth: 8, _UP_S - 0.1: 14, 8.3: 0})
     tip, glance = lean - 0.5 * bow, during(t, 0.75, 1.15, 0.6)
     nod = -0.55 * lean + 12.0 * glance + 8.0 * pulse(t, 1.7, 3.4)
