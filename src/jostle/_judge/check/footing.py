@@ -67,8 +67,8 @@ def footing_of(bones: Bones, flesh: SkinSamples, standing: Standing | None = Non
         carries, is_over = standing.carries_h, standing.is_over
         hips = hips - standing.levels_h[:, None] * _UP
         is_sitting = moving(np.max, standing.is_seated, round(STRIDE_S * flesh.rate_hz)) > 0
-        dangling = is_sitting[:, None] & (heights > GRAZING_H)
-        stances = stances & ~dangling
+        dangling = is_sitting[:, None] & (heights > ON_FLOOR_H)
+        stances = stances & ~(is_sitting[:, None] & (heights > GRAZING_H))
     on_land = _above_water(hips, stances, flesh.rate_hz) & (
         not (in_place and _dangles(flesh, flat))
     )
@@ -80,7 +80,6 @@ def footing_of(bones: Bones, flesh: SkinSamples, standing: Standing | None = Non
     stands_h = float(np.median(heights[stances])) if stances.any() else 0.0
     ground_h = stands_h if stands_h < -ON_FLOOR_H else 0.0
     down = (heights <= np.clip(levels, ground_h, ON_FLOOR_H) + GRAZING_H) & on_land[:, None]
-    down &= ~dangling
     planted = down[:-1] & down[1:]
     slips = _slips(flesh, np.zeros(2), carries)
     travel = _implied_travel(planted, slips, flesh.rate_hz) if in_place else None

@@ -8,7 +8,7 @@ import numpy as np
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats, Ints
 from jostle._judge.furniture.gaps import SetGaps, Visitor
-from jostle._judge.furniture.zones import HANDS, THIGHS, Zone
+from jostle._judge.furniture.zones import FEET, HANDS, PARTS_OF_ZONES, THIGHS, Zone
 from jostle._judge.measures.gaps import TOUCH_H
 from jostle._judge.measures.spans import MERGE_S, runs
 from jostle._judge.measures.touches import GUESSED_PERCENT, LOST_S
@@ -30,6 +30,7 @@ LIMBS = {
 REGIONS = {**LIMBS, **{zone.label: [zone] for zone in (Zone.CHEST, Zone.HEAD)}}
 """The whole body, as its spells inside the set are told."""
 
+_SWINGING_H_S = 0.25
 _KNEELING_H = 0.03  # a shin that touches further from the knee is a calf that brushes
 
 
@@ -63,8 +64,23 @@ def contacts_of(source: Visitor, times_s: Floats, rate_hz: float) -> list[Contac
             if not limb.endswith(("hand", "foot")):
                 flags = flags & ~is_held
             for run in runs(flags, rate_hz, MERGE_S, LOST_S):
-                contacts.append(Contact(limb, name, run.start + np.flatnonzero(flags[run])))
+                samples = run.start + np.flatnonzero(flags[run])
+                zone = LIMBS[limb][0]
+                if zone not in FEET or _rests(source, zone, times_s[samples], pieces[samples]):
+                    contacts.append(Contact(limb, name, samples))
     return contacts
+
+
+def _rests(source: Visitor, foot: Zone, times_s: Floats, pieces: Ints) -> bool:
+    """A foot that only grazes a step in its swing had better clear it."""
+    if len(times_s) < 2:
+        return True
+    player, solids = source.player, source.solids_of(pieces[:-1, [foot]])
+    ankle = int(np.argmax(player.joint_parts == PARTS_OF_ZONES[foot]))
+    ankles_m = player.joint_m(ankle, times_s)[:, None] - (0.0, player.floor_m, 0.0)
+    ridden_m = source.carried(ankles_m[:-1], solids, times_s[:-1], times_s[1:])
+    speeds_m_s = np.linalg.norm(ankles_m[1:] - ridden_m, axis=-1)[:, 0] / np.diff(times_s)
+    return bool(speeds_m_s.min() < _SWINGING_H_S * player.height_m)
 
 
 def misses_h(

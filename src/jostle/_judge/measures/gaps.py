@@ -48,8 +48,11 @@ class Player(NamedTuple):
 
     def hips_m(self, times_s: Floats) -> Floats:
         """(times, 3): where the hips are."""
+        return self.joint_m(self.hips, times_s)
+
+    def joint_m(self, joint: int, times_s: Floats) -> Floats:
         clip, frames = frames_at(self.clip, self.start_s + times_s)
-        return np.asarray(world_track(self.skeleton, clip, self.hips).translations[frames])
+        return np.asarray(world_track(self.skeleton, clip, joint).translations[frames])
 
 
 def within_reach(ours: Player, theirs: Player, times_s: Floats) -> Bools:
