@@ -30,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except JostleError as error:
         print(error, file=sys.stderr)
         return 2
-    rows = report.rows_of(runs, judged=True, detail=options.detail)
+    rows = report.rows_of(runs, judged=options.set != "held-out", detail=options.detail)
     if options.json:
         print(json.dumps({"rows": [{**asdict(row), "failed": row.failed} for row in rows]}))
     else:
@@ -45,6 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.furniture", description=__doc__)
     add = parser.add_argument
     add_data_option(parser)
+    add("--set", choices=cases.SETS, default="suite", help="which takes; see benchmarks/README.md")
     add("--bodies", nargs="+", metavar="WORD", help="only bodies with a word in their name")
     add("--takes", nargs="+", metavar="WORD", help="only takes with a word in their name")
     add("--bare", action="store_true", help="give the takes as BVH")
@@ -72,8 +73,8 @@ def _run_all(options: argparse.Namespace, out: Path) -> list[Run]:
 
 def _run_bodies(bodies: Sequence[Body], options: argparse.Namespace, out: Path) -> list[Run]:
     performances = [
-        perform(cases.staged(case, options.data), out, options.rate, bare=options.bare)
-        for case in chosen(cases.TAKES, options.takes)
+        perform(cases.staged(case, options.data, out), out, options.rate, bare=options.bare)
+        for case in chosen(cases.SETS[options.set], options.takes)
     ]
     runs = []
     for body in bodies:

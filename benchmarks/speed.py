@@ -17,14 +17,14 @@ from benchmarks.data import add_data_option
 from jostle import JostleError
 
 _SOLVER_PARTS = ("step", "against", "tiers", "crowd", "allocation", "vertices", "mink")
-_PARTS = (*_SOLVER_PARTS, "command", "length", "memory", "blender")
+_PARTS = (*_SOLVER_PARTS, "world", "command", "length", "memory", "blender")
 _THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
     os.environ.update(dict.fromkeys(_THREADS, "1"))  # before numpy loads; the peers inherit it
-    from benchmarks.timing import commands, solver
+    from benchmarks.timing import commands, solver, world
     from benchmarks.timing.inputs import Bench
     from benchmarks.timing.rows import machine
 
@@ -36,7 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             peers = options.blender_python, options.mink_python, options.against
             bench = Bench(options.data, Path(scratch), *peers)
             for name in dict.fromkeys(options.only):
-                part = getattr(solver if name in _SOLVER_PARTS else commands, name)
+                module = solver if name in _SOLVER_PARTS else world if name == "world" else commands
+                part = getattr(module, name)
                 print(f"\n{name}: {part.__doc__}", file=shown, flush=True)
                 for row in part(bench):
                     print("\n".join(row.lines()), file=shown, flush=True)

@@ -72,7 +72,9 @@ def run(performance: Performance, target: Target, *, ignored: bool) -> Run:
         performance.source,
         performance.source.take.times_s,
     )
-    options = {} if ignored else staged.options
+    options = {
+        name: each for name, each in staged.options.items() if name != "world" or not ignored
+    }
     made = jostle.retarget(performance.given, target.character, **options)
     result = read_back(made, target.folder / f"{staged.name}.glb")
     direct = jostle.retarget(performance.given, target.character, method="direct").character

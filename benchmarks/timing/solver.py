@@ -78,7 +78,7 @@ def step(bench: Bench) -> Iterator[Row]:
     for name, span in TAKES.items():
         motion = jostle.load(bench.motion(name))
         steps = record(motion, body, **span)
-        (times,) = _typical_ms(steps)
+        (times,) = typical_ms(steps)
         beside = {
             "p99_ms": float(np.percentile(times, 99)),
             "frames": len(times),
@@ -180,7 +180,10 @@ def _crowd_ms(streams: list[jostle.Stream], takes: list[Steps]) -> np.ndarray:
 
 def allocation(bench: Bench) -> Iterator[Row]:
     """Memory taken by a step"""
-    steps = record(jostle.load(bench.motion(_FIRST)), jostle.load(bench.body(BODY)))
+    yield from allocated(record(jostle.load(bench.motion(_FIRST)), jostle.load(bench.body(BODY))))
+
+
+def allocated(steps: Steps) -> Iterator[Row]:
     entries = list(solve_live._entries.values())
     if all(entries):
         called = sorted({name for entry in entries for name in needed_symbols(entry.code.image)})
@@ -208,7 +211,7 @@ def vertices(bench: Bench) -> Iterator[Row]:
     motion, body = jostle.load(bench.motion(_FIRST)), jostle.load(bench.body(BODY))
     bodies = {"plain": body, "dense": denser(body)}
     recorded = [record(motion, each) for each in bodies.values()]
-    medians = [float(np.median(times)) for times in _typical_ms(*recorded)]
+    medians = [float(np.median(times)) for times in typical_ms(*recorded)]
     beside: dict[str, object] = {}
     for (name, each), median in zip(bodies.items(), medians, strict=True):
         beside[f"{name}_vertices"] = sum(len(mesh.positions) for mesh in each.meshes)
@@ -228,7 +231,7 @@ def mink(bench: Bench) -> Iterator[Row]:
         steps = record(jostle.load(bench.motion(name)), body, **TAKES[name])
         jostle.save(steps.result, solved)
         said = run_process([bench.mink_python, PEERS / "mink_reach.py", solved]).output
-        theirs, ours = json.loads(said.splitlines()[-1]), float(np.median(_typical_ms(steps)))
+        theirs, ours = json.loads(said.splitlines()[-1]), float(np.median(typical_ms(steps)))
         shown = ("median_ms", "p99_ms", "mean_miss_mm", "frames_within_5_mm", "goals")
         beside = {"jostle_median_ms": ours, **{f"mink_{key}": theirs[key] for key in shown}}
         beside["mink_version"] = theirs["mink"]
@@ -236,7 +239,7 @@ def mink(bench: Bench) -> Iterator[Row]:
         yield Row(f"{name}: times as fast", ratio, "×", at_least=10, beside=beside)
 
 
-def _typical_ms(*recorded: Steps) -> np.ndarray:
+def typical_ms(*recorded: Steps) -> np.ndarray:
     """(recordings, frames): each frame's median over several runs, which are taken in turn."""
     return np.median([[steps.times_ms() for steps in recorded] for _ in range(_REPEATS)], axis=0)
 
