@@ -11,10 +11,8 @@ from jostle._core.errors import JostleError
 from jostle._core.names import unique_names
 from jostle._core.prop import Prop
 from jostle._core.scene import Scene
-from jostle._io.load import joined_scene, open_file
+from jostle._io.load import is_obj, joined_scene, open_file, open_prop, open_set
 from jostle._io.provenance import traced
-from jostle._io.scene.props import as_one
-from jostle._io.scene.sets import is_obj, read_set
 from jostle._io.uris import allowing_outside
 
 
@@ -67,7 +65,7 @@ def load_prop(path: str | os.PathLike[str], *, allow_outside: bool = False) -> P
     """
     if not (isinstance(path, str) and path.startswith(BUILTIN)):
         with allowing_outside(allow_outside):
-            return as_one(read_set(path).values()) if is_obj(path) else open_file(path).prop()
+            return open_prop(path)
     from jostle._body.props.small_props import BUILTIN_PROPS  # off the path of `jostle retarget`
 
     if (name := path.removeprefix(BUILTIN)) not in BUILTIN_PROPS:
@@ -104,7 +102,7 @@ def _set_of(path: str | os.PathLike[str]) -> Scene:
     if isinstance(path, str) and path.startswith(BUILTIN):
         props = {path.removeprefix(BUILTIN): load_prop(path)}
     else:
-        props = read_set(path)
+        props = open_set(path)
     return Scene(Path(path).name, {}, {n: replace(p, scenery=True) for n, p in props.items()})
 
 

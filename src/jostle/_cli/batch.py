@@ -15,6 +15,7 @@ from jostle._api.choices import (
 from jostle._cli.clip_options import (
     method_option,
     result_options,
+    world_options,
 )
 from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import report, say, tracking
@@ -55,6 +56,7 @@ _LISTED = 5
 @option("--all-clips", is_flag=True, help="Take every clip of each file, as by default.")
 @option("--start", default=0.0, metavar="S", help="Begin this far into each.")
 @option("--end", type=float, metavar="S", help="Stop each at this time.")
+@world_options
 @result_options
 @option("--source-body", metavar="FILE", help="A character shaped like the performers.")
 @option(

@@ -19,6 +19,7 @@ _TIME, _VIEW, _LOOK = "Time", "Camera", "Look"
 @option("--output", "-o", type=Path, required=True, help="The .png, .mp4 or .gif to write.")
 @option("--size", metavar="WxH", help="Pixels in the frame, or in a sheet's cell.")
 @option("--together", is_flag=True, help="Put the files of one take in one panel.")
+@option("--world", multiple=True, metavar="FILE", help="A set to draw too. Repeatable.")
 @option("--clip", metavar="NAME", group=_TIME, help="The clip, in files with several.")
 @option("--start", type=float, metavar="S", group=_TIME, help="Where in the clip to begin.")
 @option("--end", type=float, metavar="S", group=_TIME, help="Where in the clip to stop.")

@@ -20,6 +20,7 @@ from jostle._cli.terminal import progress, say
 @option("--output", "-o", type=Path, help="Write one offline .html file instead of serving.")
 @option("--clip", metavar="NAME", help="Show only this clip of a file with several.")
 @option("--together", is_flag=True, help="Put the files of one take in one panel.")
+@option("--world", multiple=True, metavar="FILE", help="A set to draw too. Repeatable.")
 @option(
     "--check/--no-check",
     default=None,

@@ -2,8 +2,9 @@
 
     open_file(path).character(map)      one humanoid, in our units and axes
     open_file(path).detections(map)     each of its people, with how everything was found
-    open_file(path).prop()              all of its meshes as one rigid thing
     open_file(path).contents(clip)      its people, props and events, for `joined_scene`
+    open_prop(path)                     all of its meshes as one rigid thing
+    open_set(path)                      a prop for each of its nodes
 
 Beneath it, `read` parses the format, `scene.cast` tells the people apart, `detection` finds each
 one's humanoid, and `scene.common_space` stands them on one floor.
@@ -18,7 +19,8 @@ from jostle._body.mapping.detect import Detection
 from jostle._core.character import Character, clip_name
 from jostle._core.errors import FormatError, arg, warn
 from jostle._core.events import Timeline
-from jostle._core.filed_props import FiledProps, props_to_add
+from jostle._core.facets import as_one
+from jostle._core.filed_props import FiledProps, moved, props_to_add
 from jostle._core.names import free_name, unique_names
 from jostle._core.prop import Prop
 from jostle._core.scene import Scene
@@ -26,18 +28,43 @@ from jostle._io.atomic import FilePath
 from jostle._io.detection import detect_humanoid
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.members import MEMBER, file_and_member
-from jostle._io.read import read
+from jostle._io.read import opening, read
 from jostle._io.scene.cast import cast_of
 from jostle._io.scene.common_space import in_one_space, moved_like
 from jostle._io.scene.own_props import with_scenery
 from jostle._io.scene.people import moves
 from jostle._io.scene.props import as_prop, holds_only_props, props_in
+from jostle._io.scene.sets import meaning_of, set_in
 from jostle._io.scene.timelines import read_notes
 
 
 def open_file(path: FilePath) -> "OpenedFile":
     file, member = file_and_member(path)
     return OpenedFile(file, member, read(file))
+
+
+def is_obj(path: FilePath) -> bool:
+    """Whether it can only be a prop or a set."""
+    return file_and_member(path)[0].suffix.lower() == ".obj"
+
+
+def open_prop(path: FilePath) -> Prop:
+    """The meshes at rest, around the file's own origin."""
+    if is_obj(path):
+        return as_one(open_set(path).values())
+    return as_prop(open_file(path)._whole_or_member())
+
+
+def open_set(path: FilePath) -> dict[str, Prop]:
+    """`FILE#cm,z-up` says what its numbers mean. The people in it are left out."""
+    file, spelling = file_and_member(path)
+    meaning = meaning_of(file, spelling)
+    if not is_obj(file):
+        return moved(set_in(read(file)), meaning)
+    from jostle._io.obj import read_obj
+
+    with opening(file, "glTF, GLB, FBX or OBJ"):
+        return moved(read_obj(file), meaning)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +109,6 @@ class OpenedFile:
         if not isinstance(raw._origin, GltfOrigin):
             return Scene(name, cast, props)
         return Scene(name, cast, props, *read_notes(raw._origin.document.top))
-
-    def prop(self) -> Prop:
-        """The meshes at rest, around the file's own origin."""
-        return as_prop(self._whole_or_member())
 
     def fits(self, map: FilePath) -> bool:
         """Whether a map is for this file, or this member."""

@@ -44,6 +44,13 @@ export class Actor {
     return new Vector3(...at).applyMatrix4(this.bones[joint].matrixWorld);
   }
 
+  /** Where its body's joints are now, in stage units. */
+  joints() {
+    const roles = Object.values(this.body.roles).map((joint) => this.bones[joint]);
+    const bones = roles.length ? roles : this.bones;
+    return bones.map(({ matrixWorld }) => new Vector3().setFromMatrixPosition(matrixWorld));
+  }
+
   /** The ball around its head, in stage units, for a name to go over. */
   crown() {
     const { roles, height } = this.body;

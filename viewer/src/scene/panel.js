@@ -63,8 +63,12 @@ export class Panel {
   }
 
   /** Get ready to be drawn. Returns the layers to draw, in order. */
-  prepare(session, azimuth) {
+  prepare(session, azimuth, camera) {
     this.#studio.follow(this.anchor, azimuth);
+    for (const wall of this.props.filter(({ cut }) => cut)) {
+      const joints = this.actors.flatMap((actor) => actor.joints());
+      wall.cutAway(camera, joints, this.height * this.root.scale.y);
+    }
     return [...new Set([0, ...this.actors.flatMap((actor) => actor.prepare(session))])].sort();
   }
 

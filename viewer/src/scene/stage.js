@@ -11,6 +11,7 @@ export function makeStage(session, cells) {
   const renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
   Object.assign(renderer, { autoClear: false, toneMapping: NeutralToneMapping });
   renderer.shadowMap.enabled = true;
+  renderer.localClippingEnabled = true;
   const view = new View();
   let requested = false;
   let lastTick = null;
@@ -47,7 +48,7 @@ export function makeStage(session, cells) {
       renderer.setViewport(...area);
       renderer.setScissor(...area);
       view.aim(panel, index, box.width / box.height);
-      for (const layer of panel.prepare(session, view.shot.azimuth)) {
+      for (const layer of panel.prepare(session, view.shot.azimuth, view.camera)) {
         view.camera.layers.set(layer);
         if (layer) renderer.clearDepth();
         renderer.render(panel.scene, view.camera);

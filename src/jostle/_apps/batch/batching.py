@@ -84,6 +84,8 @@ def batch(
     map: FilePath | Sequence[FilePath] | None = None,
     character_map: FilePath | Sequence[FilePath] | None = None,
     edits: FilePath | None = None,
+    world: FilePath | Sequence[FilePath] | None = None,
+    with_world: bool = False,
     allow_outside: bool = False,
     overwrite: bool = False,
     progress: Progress | None = None,
@@ -115,6 +117,8 @@ def batch(
         source_body: A character shaped like the performers.
         map: Map files, each for the motions that it fits.
         character_map: Map files, each for the bodies that it fits.
+        world: The files of a set that all the motions are played in, as for `retarget`.
+        with_world: Save the set in each result.
         allow_outside: As for `load`.
         progress: Called now and then with the share done, from 0 to 1.
         status: Called just before it with a few words, such as "3 of 40, 1 failed".
@@ -147,6 +151,7 @@ def batch(
             loop=None if loop is None else bool(loop),
             root_motion=root_motion,
             keep_height=bool(keep_height),
+            with_world=bool(with_world),
             animation_only=bool(animation_only),
             key_error_mm=None if key_error_mm is None else float(key_error_mm),
             wrinkles=bool(wrinkles) or wrinkle_spec is not None,
@@ -157,6 +162,7 @@ def batch(
             characters=tuple({identity(each.name): each for each in characters}.values()),
             options=options,
             source_body=_input(source_body),
+            world=_inputs(world),
             maps=_inputs(map),
             character_maps=_inputs(character_map),
             edits=_input(edits),

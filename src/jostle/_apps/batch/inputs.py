@@ -6,9 +6,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path, PureWindowsPath
 
 from jostle._api.loading import load
+from jostle._api.scenes import load_world
 from jostle._apps.batch.jobs import BUILTIN, Input, Reference
 from jostle._core.character import Character
 from jostle._core.errors import FormatError, JostleError
+from jostle._core.scene import Scene
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.limits import MAX_FILE_BYTES, check_limit
 from jostle._io.load import open_file
@@ -104,3 +106,8 @@ def loaded_body(
             for index in range(len(origin.document.top.children("images"))):
                 origin.document.image(index)
     return body, fitting
+
+
+def loaded_set(given: Input, asked: list[Reference]) -> Scene:
+    with side_files_of(given, asked), on_disk(given) as path:
+        return load_world(path)

@@ -36,6 +36,7 @@ class Options:
     loop: bool | None = None
     root_motion: Literal["keep", "in-place", "root-bone"] = "keep"
     keep_height: bool = False
+    with_world: bool = False
     animation_only: bool = False
     key_error_mm: float | None = None
     wrinkles: bool = False
@@ -50,6 +51,7 @@ class Setup:
     characters: tuple[Input, ...]
     options: Options = Options()
     source_body: Input | None = None
+    world: tuple[Input, ...] = ()
     maps: tuple[Input, ...] = ()
     character_maps: tuple[Input, ...] = ()
     edits: Input | None = None

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from jostle._api.retargeting import check_arguments
-from jostle._apps.batch.inputs import loaded_body, packed
+from jostle._api.retargeting import check_arguments, check_method
+from jostle._apps.batch.inputs import loaded_body, loaded_set, packed
 from jostle._apps.batch.jobs import Input, Reference, Setup
 from jostle._apps.batch.wrinkles import wrinkles_for
 from jostle._cloth.preflight import check_holds_wrinkles
@@ -16,7 +16,7 @@ from jostle._io.save import check_format
 
 
 def try_setup(setup: Setup) -> dict[str, list[Reference]]:
-    """Raises what every job would. Returns the side files of each body, by its name."""
+    """Raises what every job would. Returns the side files of each body and set, by its name."""
     options = setup.options
     _check_options(setup)
     sides: dict[str, list[Reference]] = {}
@@ -32,6 +32,9 @@ def try_setup(setup: Setup) -> dict[str, list[Reference]]:
                 f"{each.name}: it fits no character that lacks a map; leave it out, or "
                 f"write one with {map_writer()}"
             )
+    for given in setup.world:
+        loaded_set(given, sides.setdefault(given.name, []))
+    check_method(options.method, world=setup.world and not options.with_world)
     performer = None if setup.source_body is None else bodies[setup.source_body.name]
     for body in (bodies[each.name] for each in setup.characters):
         check_arguments(
@@ -51,6 +54,7 @@ def try_setup(setup: Setup) -> dict[str, list[Reference]]:
                 stand_in,
                 animation_only=options.animation_only,
                 key_error_mm=options.key_error_mm,
+                with_world=options.with_world,
             )
             if options.wrinkles:
                 check_holds_wrinkles(stand_in, animation_only=options.animation_only)
@@ -73,6 +77,7 @@ def packed_setup(setup: Setup, sides: Mapping[str, list[Reference]]) -> Setup:
         setup,
         characters=tuple(map(pack, setup.characters)),
         source_body=setup.source_body and pack(setup.source_body),
+        world=tuple(map(pack, setup.world)),
         maps=tuple(map(pack, setup.maps)),
         character_maps=tuple(map(pack, setup.character_maps)),
         edits=setup.edits and pack(setup.edits),

@@ -18,7 +18,7 @@ from jostle._io.uris import located
 
 class Recipes:
     def __init__(self, setup: Setup, sides: Mapping[str, list[Reference]], state: State) -> None:
-        """`sides` are the side files of the characters and the source body, by name."""
+        """`sides` are the side files of the characters, the source body and the set, by name."""
         self._state, self._allow_outside = state, setup.options.allow_outside
         self._began_ns = time.time_ns()
 
@@ -29,6 +29,7 @@ class Recipes:
             this_release(),
             asdict(setup.options),
             facts(setup.source_body, setup.edits, setup.limits, setup.wrinkle_spec),
+            facts(*setup.world),
             facts(*setup.maps),
             facts(*setup.character_maps),
         ]

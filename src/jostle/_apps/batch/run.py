@@ -78,6 +78,7 @@ def run_batch(
         setup.edits,
         setup.limits,
         setup.wrinkle_spec,
+        *setup.world,
         *setup.maps,
         *setup.character_maps,
     )

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Any
 from jostle._api.libraries import retarget_all
 from jostle._api.retargeting import Retargeted, retarget
 from jostle._api.saving import save
+from jostle._api.subjects import with_its_props
 from jostle._apps.batch.grading import graded
-from jostle._apps.batch.inputs import lacks_sides, loaded, loaded_body, on_disk
+from jostle._apps.batch.inputs import lacks_sides, loaded, loaded_body, loaded_set, on_disk
 from jostle._apps.batch.jobs import ClipResult, Finished, Input, Job, Outcome, Reference, Setup
 from jostle._apps.batch.wrinkles import wrinkles_for
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.errors import JostleError, arg, collected_warnings, naming_flags, warn
+from jostle._core.scene import Scene
 from jostle._io.uris import allowing_outside
 
 if TYPE_CHECKING:
@@ -101,6 +103,11 @@ class Bench:
                 self._bodies[given.name] = loaded_body(given, self._setup.character_maps, [])[0]
         return self._bodies[given.name]
 
+    @cached_property
+    def _world(self) -> list[Scene]:
+        with collected_warnings():  # its warnings were shown when the run began
+            return [loaded_set(each, []) for each in self._setup.world]
+
     def _make(
         self, motion: Character, index: int, progress: Callable[[float], None]
     ) -> tuple[tuple[ClipResult, ...], bytes]:
@@ -122,6 +129,8 @@ class Bench:
                 "loop": options.loop,
                 "root_motion": options.root_motion,
                 "keep_height": options.keep_height,
+                "world": self._world or None,
+                "with_world": options.with_world,
                 "progress": progress,
             }
             if takes_one or options.clip is not None or len(motion.clips) == 1:
@@ -134,7 +143,7 @@ class Bench:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="jostle-"))
             path = Path(folder, f"result{options.suffix}")
             save(
-                self._wrinkled(result.character, index) if options.wrinkles else result,
+                self._wrinkled(with_its_props(result), index) if options.wrinkles else result,
                 path,
                 animation_only=options.animation_only,
                 key_error_mm=options.key_error_mm,

@@ -1,14 +1,22 @@
 """What `view` and `render` put in their panels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from jostle._api.loading import BUILTIN, load
-from jostle._api.scenes import load_scene
+from jostle._api.scenes import load_scene, load_world
 from jostle._api.subjects import Subject, given, listed, one_take, playing
-from jostle._core.character import Character
-from jostle._core.errors import JostleError
-from jostle._core.scene import Scene, is_lone_character
-from jostle._io.load import joined_scene, open_file
+from jostle._api.world import World, check_near, props_of
+from jostle._core.character import Character, clip_name
+from jostle._core.errors import JostleError, warn
+from jostle._core.filed_props import FiledProps, props_to_add
+from jostle._core.names import free_name, unique_names
+from jostle._core.prop import Prop
+from jostle._core.scene import Scene, is_lone_character, members, played
+from jostle._io.load import is_obj, joined_scene, open_file
+from jostle._io.performer import as_performer
+from jostle._show.viewer.values import opening_clip
 
 
 def all_given(subjects: Subject | Sequence[Subject]) -> list[str | Character | Scene]:
@@ -22,12 +30,64 @@ def all_given(subjects: Subject | Sequence[Subject]) -> list[str | Character | S
 
 
 def subjects_of(
-    parts: Sequence[str | Character | Scene], clip: str | None, together: bool
+    parts: Sequence[str | Character | Scene],
+    clip: str | None,
+    together: bool,
+    world: World | None = None,
 ) -> list[Character | Scene]:
-    """A character for each file of one, and a scene for each of several, or for all together."""
+    """A character for each file of one, and a scene for each of several, or for all together.
+
+    Whoever has props, or is given a world, is in a scene with them.
+    """
+    found: list[Character | Scene]
     if together and len(parts) > 1:
-        return [load_scene(*one_take(parts), clip=clip)]
-    return [_subject(part, clip, is_alone=len(parts) == 1) for part in parts]
+        found = [load_scene(*one_take(parts), clip=clip)]
+    else:
+        found = [_subject(part, clip, is_alone=len(parts) == 1) for part in parts]
+    known = any(clip in each.clips for subject in found for each in members(subject))
+    props = props_of(world)
+    return [_in_set(each, props, clip, known) for each in found]
+
+
+def _in_set(
+    subject: Character | Scene, world: Mapping[str, Prop], clip: str | None, known: bool
+) -> Character | Scene:
+    """`known` says that some subject has the clip, so that one with no choice need not."""
+    if isinstance(subject, Character):
+        # Its file's loose meshes are drawn with it anyway, so it keeps a choice of clips.
+        has_own = props_to_add(subject.props) or (len(subject.clips) == 1 and subject.props)
+        if not (world or has_own):
+            return subject
+        subject = _among_own_props(subject, None if known and len(subject.clips) < 2 else clip)
+    if not world:
+        return subject
+    first = next((each for each in subject.cast.values() if each.humanoid and each.clips), None)
+    if first is not None:
+        try:
+            world = check_near(world, first, played(first), 0.0)
+        except JostleError as error:  # seeing it is the quickest way to understand that
+            warn(f"{error}. It is drawn where it is")
+    # A result that was saved with its set has it already.
+    same = {name for name in world.keys() & subject.props.keys() if subject.props[name].scenery}
+    own = {name: prop for name, prop in subject.props.items() if name not in same}
+    names = unique_names([*subject.cast, *own, *world])[len(subject.cast) + len(own) :]
+    added = {n: replace(p, scenery=True) for n, p in zip(names, world.values(), strict=True)}
+    return replace(subject, props=own | added)
+
+
+def _among_own_props(character: Character, clip: str | None) -> Scene:
+    name = None
+    if len(character.clips) or clip is not None:
+        name = clip_name(character, clip or opening_clip(character, None))
+        character = replace(character, default_clip=name)
+        character = as_performer(character, name) if character.humanoid else character
+    props, joints = character.props, character.skeleton.names
+    if isinstance(props, FiledProps):
+        props = props.playing(name)
+        loose = [m for m in character.meshes if m.rigid and joints[m.bind_joints[0]] in props]
+        character = replace(character, meshes=tuple(m for m in character.meshes if m not in loose))
+    member = free_name(Path(character.name).stem.rpartition(":")[2], props)
+    return Scene(character.name, {member: character}, props)
 
 
 def _replay(file: str) -> Scene:
@@ -54,6 +114,8 @@ def _subject(part: str | Character | Scene, clip: str | None, is_alone: bool) ->
         return _replay(part)
     if part.startswith(BUILTIN):
         return load(part)
+    if is_obj(part):
+        return load_world(part)
     raw = open_file(part).contents(clip if is_alone else None)
     is_lone, is_meant = is_lone_character(raw), is_alone or _has_choice(raw, clip)
     scene = joined_scene(raw.name, [raw], [None], clip if is_meant and not is_lone else None)

@@ -13,6 +13,7 @@ from jostle._api.choices import (
     Movement,
 )
 from jostle._api.subjects import Subject, files_of, listed, name_of
+from jostle._api.world import World
 from jostle._apps.showing.panels import all_given, subjects_of
 from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character
@@ -51,6 +52,7 @@ def render(
     *,
     size: tuple[int, int] | None = None,
     together: bool = False,
+    world: World | None = None,
     clip: str | None = None,
     start: float | None = None,
     end: float | None = None,
@@ -84,6 +86,7 @@ def render(
         output: An .mp4 or a .gif for a video. A .png is a sheet, or with `at` a still.
         size: Width and height in pixels, of the frame or of each picture in a sheet.
         together: Put the files of one take in one panel.
+        world: A set to draw in every panel: files, props or what `load_world` returned.
         clip: The clip, of those that have several.
         start: Seconds into the clip at which to begin.
         end: Seconds into the clip at which to stop.
@@ -123,14 +126,14 @@ def render(
     size = None if size is None else (int(size[0]), int(size[1]))
     report = progress or (lambda _: None)
 
-    with made_from(parts, overwrite=overwrite), allowing_outside(allow_outside):
-        check_output(output, files_of(parts))
+    with made_from(parts, world, overwrite=overwrite), allowing_outside(allow_outside):
+        check_output(output, files_of([*parts, *listed(world)]))
         if suffix == ".mp4":
             check_mp4(output, size or _WIDE)
         if suffix == ".gif":
             check_gif(output, rate)
         setting = _setting(output, background, floor)
-        shown = without_meshes(subjects_of(parts, clip, together), listed(hide))
+        shown = without_meshes(subjects_of(parts, clip, together, world), listed(hide))
         shown = [without_props(each) for each in shown] if no_props else shown
         names = _names(list(map(name_of, parts))) if len(shown) == len(parts) else [shown[0].name]
         shared: dict[str, Any] = {

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from jostle._api.subjects import Subject, files_of, name_of
+from jostle._api.subjects import Subject, files_of, listed, name_of
+from jostle._api.world import World
 from jostle._apps.showing.found_supports import with_supports
 from jostle._apps.showing.panels import all_given, subjects_of
 from jostle._core.arguments import Progress, checked
@@ -28,6 +29,7 @@ def view(
     *,
     clip: str | None = None,
     together: bool = False,
+    world: World | None = None,
     check: bool | None = None,
     no_open: bool = False,
     port: int = 0,
@@ -47,6 +49,7 @@ def view(
         output: An .html file to write, which needs no server and no network.
         clip: Show only this clip of those that have several.
         together: Put the files of one take in one panel.
+        world: A set to draw in every panel: files, props or what `load_world` returned.
         check: Check every clip, or none. By default, the one that opens.
         no_open: Do not start a browser.
         port: The port to serve on; 0 takes a free one.
@@ -65,10 +68,10 @@ def view(
         raise JostleError(f"{arg('port', port)} is no port; give 1 to {_LAST_PORT}, or 0 for any")
     parts = all_given(subjects)
     check_showable(1 if together else len(parts))
-    with made_from(parts, overwrite=overwrite), allowing_outside(allow_outside):
+    with made_from(parts, world, overwrite=overwrite), allowing_outside(allow_outside):
         if output is not None:
-            check_output(output, files_of(parts))
-        shown = subjects_of(parts, clip, together)
+            check_output(output, files_of([*parts, *listed(world)]))
+        shown = subjects_of(parts, clip, together, world)
         names = [name_of(each) for each in (parts if len(shown) == len(parts) else shown)]
         report = progress or (lambda _: None)
         panels = panels_of(shown, names, clip=clip, check=check, progress=report)

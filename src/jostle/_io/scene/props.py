@@ -1,6 +1,6 @@
 """Props from files: a whole model as one, and the meshes of a scene that belong to nobody."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, reduce
 from typing import TypeAlias
@@ -13,6 +13,7 @@ from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.clip import poses
 from jostle._core.errors import FormatError
+from jostle._core.facets import reshaped
 from jostle._core.mesh import Mesh
 from jostle._core.names import printable, unique_names
 from jostle._core.prop import Prop, placed, prop_mesh
@@ -41,15 +42,6 @@ def as_prop(raw: Character) -> Prop:
         meshes = tuple(_finished(origin, key, mesh) for key, mesh in pairs)
     world = forward_kinematics(raw.skeleton, raw.skeleton.rest)
     return Prop(tuple(_fixed(mesh, world) for mesh in meshes))
-
-
-def as_one(props: Iterable[Prop]) -> Prop:
-    """Their meshes where they start, around the origin."""
-    meshes = []
-    for prop in props:
-        linear = quat.to_matrix(prop.rotations[0]) * prop.scales[0]
-        meshes += [_sheared(mesh, linear, prop.translations[0]) for mesh in prop.meshes]
-    return Prop(tuple(meshes))
 
 
 def noted_props(top: Entry) -> dict[int, Json]:
@@ -160,7 +152,7 @@ def _gltf_props(
         fps, tracks = driving.sampled(chain, fps) if driving else (fps or 30.0, {})
         meshes = tuple(_node_mesh(origin, (node, slot)) for slot in slots[node])
         if (shear := _shear([rests(each) for each in chain])) is not None:
-            meshes = tuple(_sheared(mesh, shear) for mesh in meshes)
+            meshes = tuple(reshaped(mesh, shear) for mesh in meshes)
         is_scenery = note.get("scenery") is True if note else as_set
         prop = Prop(meshes, *_in_world(rests, chain, tracks), fps, is_scenery)
         found.append((printable(str(note.get("name", ""))) or nodes[node].name or "prop", prop))
@@ -182,11 +174,6 @@ def _shear(chain: Sequence[_Transform]) -> Floats | None:
     if not scales.all():
         return None
     return np.asarray(quat.to_matrix(turns[0]).T @ exact / scales.T)
-
-
-def _sheared(mesh: Mesh, shear: Floats, shift: Floats | float = 0.0) -> Mesh:
-    normals = None if mesh.normals is None else quat.unit(mesh.normals @ np.linalg.pinv(shear))
-    return _loose(replace(mesh, positions=mesh.positions @ shear.T + shift, normals=normals))
 
 
 def _in_world(

@@ -6,13 +6,11 @@ from pathlib import Path
 from jostle._core import quat
 from jostle._core.character import Character
 from jostle._core.errors import FormatError, warn
-from jostle._core.filed_props import FROM_Z_UP, Placing, moved
+from jostle._core.filed_props import FROM_Z_UP, Placing
 from jostle._core.names import free_name
 from jostle._core.prop import Prop
-from jostle._io.atomic import FilePath
 from jostle._io.detection import detect_humanoid
-from jostle._io.members import MEMBER, file_and_member
-from jostle._io.read import opening, read
+from jostle._io.members import MEMBER
 from jostle._io.scene.cast import cast_of
 from jostle._io.scene.own_props import with_scenery
 from jostle._io.scene.people import may_hold_a_body
@@ -23,26 +21,14 @@ UP_AXES = {"y-up": quat.IDENTITY, "z-up": FROM_Z_UP}
 _LARGEST_FACTOR = 1e6
 
 
-def is_obj(path: FilePath) -> bool:
-    return file_and_member(path)[0].suffix.lower() == ".obj"
-
-
-def read_set(path: FilePath) -> dict[str, Prop]:
-    """`FILE#cm,z-up` says what its numbers mean. The people in it are left out."""
-    file, spelling = file_and_member(path)
-    meaning = meaning_of(file, spelling)
-    if is_obj(file):
-        from jostle._io.obj import read_obj
-
-        with opening(file, "glTF, GLB, FBX or OBJ"):
-            return moved(read_obj(file), meaning)
-    raw = read(file)
+def set_in(raw: Character) -> dict[str, Prop]:
+    """The people in it are left out."""
     if not (props := _all_but_people(raw)):
         raise FormatError(
-            f"{file.name}: it holds no mesh that is not a character's; give the set as a glTF, FBX "
+            f"{raw.name}: it holds no mesh that is not a character's; give the set as a glTF, FBX "
             "or OBJ model"
         )
-    return moved(props, meaning)
+    return props
 
 
 def meaning_of(file: Path, spelling: str | None) -> Placing:

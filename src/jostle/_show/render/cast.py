@@ -20,8 +20,9 @@ from jostle._show.render.actor import Actor, Moment, actor_of, facings, moments,
 from jostle._show.render.appearances import cast_looks
 from jostle._show.render.camera import side_on
 from jostle._show.render.materials import Paint, joined
-from jostle._show.render.model import Surface, posed
+from jostle._show.render.model import Surface, Walls, posed
 from jostle._show.render.props import DrawnProp, placings, set_down, things_of
+from jostle._show.sets import shown_props
 
 Subject: TypeAlias = Character | Scene
 
@@ -36,13 +37,14 @@ class DrawnCast:
     paint: Paint
     """Of all of them as one surface, so that they hide and shadow each other."""
     casters: Paint | None
-    """With props, the first part of `paint`: all but the ground."""
+    """With props, the first part of `paint`: those that cast shadows."""
     scale_m: float
     """About how tall the tallest is."""
     framed_actors: tuple[Actor, ...]
     framed_props: tuple[Prop, ...] = ()
     shot: Shot | None = None
     captions: tuple[Event, ...] = ()
+    walls: Walls | None = None
 
 
 class Instant(NamedTuple):
@@ -59,11 +61,15 @@ def troupe_of(subject: Subject, clip: Clip | None) -> DrawnCast:
         name: replace(actor_of(each, played(each), look), floor_m=0.0)
         for (name, each), look in zip(subject.cast.items(), cast_looks(subject), strict=True)
     }
-    things, names = things_of(subject.props.values()), framed(subject)
+    things, names = things_of(shown_props(subject)), framed(subject)
     paints = [actor.model.paint for actor in actors.values()] + [thing.paint for thing in things]
     if not paints:
         raise JostleError(f"{subject.name}: it has nothing to draw; give it a character or a mesh")
-    standing = paints[: len(paints) - sum(thing.is_ground for thing in things)] or paints
+    standing = paints[: len(paints) - sum(not thing.casts_shadow for thing in things)] or paints
+    walls = None
+    if things and things[-1].is_wall:
+        bodies = sum(len(paint.uvs) for paint in paints[: len(actors)])
+        walls = Walls(sum(len(paint.triangles) for paint in paints[:-1]), bodies)
     return DrawnCast(
         tuple(actors.values()),
         tuple(things),
@@ -74,6 +80,7 @@ def troupe_of(subject: Subject, clip: Clip | None) -> DrawnCast:
         tuple(prop for name, prop in subject.props.items() if name in names),
         subject.shot,
         captions_of(subject),
+        walls,
     )
 
 
@@ -94,7 +101,7 @@ def surface_of(troupe: DrawnCast, instant: Instant) -> Surface:
         return parts[0]
     positions = np.concatenate([part.positions for part in parts])
     normals = np.concatenate([part.normals for part in parts])
-    return Surface(positions, normals, troupe.paint, troupe.casters)
+    return Surface(positions, normals, troupe.paint, troupe.casters, troupe.walls)
 
 
 def bounds(troupe: DrawnCast, times_s: Floats, focus: str | None = None) -> Floats:

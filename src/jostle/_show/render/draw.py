@@ -5,6 +5,7 @@ import numpy as np
 from jostle._core.arrays import Bytes
 from jostle._show.render.backdrop import Setting, backdrop
 from jostle._show.render.camera import Camera, projection
+from jostle._show.render.cutaway import cut_away
 from jostle._show.render.fragments import fragments_of
 from jostle._show.render.light import light_of
 from jostle._show.render.model import Surface
@@ -37,6 +38,7 @@ def draw(
     sun, shadow = light_of(surface, camera, scale_m, texel_m, scratch, overhead=is_flat)
     backdrop(setting, camera, shadow, scale_m, picture)
 
+    surface = cut_away(surface, camera, scale_m)
     screen = screen_of(surface.positions, projection(camera, width, height))
     left, top = np.clip(screen.low[:2], 0, size).astype(int).tolist()
     right, bottom = np.clip(screen.high[:2] + 1, 0, size).astype(int).tolist()

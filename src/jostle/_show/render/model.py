@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,13 @@ class Model:
     paint: Paint
 
 
+class Walls(NamedTuple):
+    """The last triangles of a surface, which must not hide its first vertices."""
+
+    first_triangle: int
+    body_vertices: int
+
+
 @dataclass(frozen=True, eq=False)
 class Surface:
     """A model in one pose, in the world."""
@@ -34,7 +42,8 @@ class Surface:
     normals: Floats
     paint: Paint
     casters: Paint | None = None
-    """Where there are props, the paint of the first vertices. The others are the ground's."""
+    """Where there are props, the paint of the first vertices. The others cast no shadow."""
+    walls: Walls | None = None
 
 
 def model_of(meshes: Sequence[Mesh]) -> Model:

@@ -8,9 +8,10 @@ import numpy as np
 
 from jostle._core import quat
 from jostle._core.arrays import Floats
-from jostle._core.prop import Prop, is_ground, transforms_at
+from jostle._core.prop import Prop, transforms_at
 from jostle._show.render.materials import Paint
 from jostle._show.render.model import Model, Surface, model_of
+from jostle._show.sets import ShownProp
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,19 +19,20 @@ class DrawnProp:
     prop: Prop
     model: Model
     paint: Paint
-    is_ground: bool
+    casts_shadow: bool
+    is_wall: bool
 
 
-def things_of(props: Iterable[Prop]) -> list[DrawnProp]:
-    """Those that have something to draw, with the ground last."""
+def things_of(props: Iterable[ShownProp]) -> list[DrawnProp]:
+    """Those that have something to draw, those that cast shadows first and the walls last."""
     things, shared = [], cache(model_of)
-    for prop in props:
+    for _, prop, casts_shadow, is_wall in props:
         if prop.meshes:
             model = shared(prop.meshes)
             is_mirrored = (prop.scales.prod(axis=1) < 0).any()  # its backs then face out
             paint = model.paint._replace(solid=model.paint.solid & ~is_mirrored)
-            things.append(DrawnProp(prop, model, paint, is_ground(prop)))
-    return sorted(things, key=lambda thing: thing.is_ground)
+            things.append(DrawnProp(prop, model, paint, casts_shadow, is_wall))
+    return sorted(things, key=lambda thing: (not thing.casts_shadow, thing.is_wall))
 
 
 def placings(thing: DrawnProp, times_s: Floats) -> Floats:

@@ -5,8 +5,8 @@ from dataclasses import asdict
 import numpy as np
 
 from jostle._core.events import Curve
-from jostle._core.prop import is_ground
 from jostle._core.scene import Scene, captions_of
+from jostle._show.sets import CUT_ABOVE, CUT_AHEAD, shown_props
 from jostle._show.viewer.blobs import Blobs, Json
 from jostle._show.viewer.bodies import pack_rigid
 
@@ -20,13 +20,14 @@ def pack_set(scene: Scene, blobs: Blobs) -> Json:
         {
             "name": name,
             "fps": float(prop.fps),
-            "isGround": is_ground(prop),
+            "castsShadow": casts_shadow,
+            "cut": [CUT_AHEAD, CUT_ABOVE] if is_wall else None,
             "translations": blobs.add(prop.translations, "f4"),
             "rotations": blobs.add(prop.rotations, "f4"),
             "scales": blobs.add(prop.scales, "f4"),
             **pack_rigid(prop.meshes, blobs),
         }
-        for name, prop in scene.props.items()
+        for name, prop, casts_shadow, is_wall in shown_props(scene)
     ]
     stories = [
         {
