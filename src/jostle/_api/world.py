@@ -9,7 +9,6 @@ from jostle._api.scenes import load_world
 from jostle._api.subjects import listed
 from jostle._core.character import Character
 from jostle._core.clip import Clip
-from jostle._core.errors import JostleError, warn
 from jostle._core.filed_props import FiledProps, Placing, moved
 from jostle._core.names import unique_names
 from jostle._core.prop import Prop
@@ -52,7 +51,7 @@ def props_with(motion: Character, clip: str, floor_m: float = 0.0) -> dict[str, 
 def check_near(
     props: Mapping[str, Prop], motion: Character, clip: Clip, floor_m: float
 ) -> dict[str, Prop]:
-    """Give `props_of` a world in the space of the motion as it is, whose floor is at `floor_m`.
+    """The props of a world, in the space of the motion as it is, whose floor is at `floor_m`.
 
     A set may have the numbers of the motion's file, which loading has scaled, turned or lowered,
     so use what is returned. Each file of it is judged alone, against the whole `clip`.
@@ -62,7 +61,7 @@ def check_near(
     """
     if not props:
         return {}
-    from jostle._contact.world.set_space import space_of
+    from jostle._contact.world.set_space import placings_of
     from jostle._contact.world.take_points import points_of
 
     take = points_of(motion, clip, floor_m)
@@ -70,13 +69,8 @@ def check_near(
     files: dict[Path | None, dict[str, Prop]] = {}
     for name, prop in props.items():
         files.setdefault(prop._inputs[0][0] if prop._inputs else None, {})[name] = prop
-    found, far = dict(props), []
-    for file, own in files.items():
-        verdict = space_of(file.name if file else "world", own.values(), take, from_file)
-        found |= moved(own, verdict.placing)
-        far.append(verdict.far)
-    if all(far):
-        raise JostleError(far[0])
-    for message in filter(None, far):
-        warn(message)
+    named = [(file.name if file else "world", own.values()) for file, own in files.items()]
+    found = dict(props)
+    for own, placing in zip(files.values(), placings_of(named, take, from_file), strict=True):
+        found |= moved(own, placing)
     return found

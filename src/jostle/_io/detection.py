@@ -32,6 +32,7 @@ from jostle._io.gltf.bind_pose import bind_turns
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.origin import Origin, declared_roles, end_sites, format_name, relocated, rescaled
 from jostle._io.scene.own_props import (
+    beside_the_skin,
     has_unread_scenery,
     props_beside,
     without_loose_meshes,
@@ -127,7 +128,7 @@ def _mapped(
 def _joined_and_detected(
     raw: Character, overrides: Overrides, known: Mapping[str, int]
 ) -> tuple[Character, Detection]:
-    raw = with_pieces(raw, likely_pieces(raw))
+    raw = with_pieces(raw, likely_pieces(raw) - beside_the_skin(raw))
     if joins := joins_by_name(raw, known) or (not known and joins_by_skin(raw)):
         with suppress(UnmappableError):
             return _repaired_and_detected(raw, _repaired(raw, Repair(joins)), overrides)

@@ -26,6 +26,7 @@ from tests.apps.batch.support import (
     write_motion,
 )
 from tests.support.bodies import builtin
+from tests.support.boxes import corners, obj_text
 
 QUICK = "--onto builtin:thin --method direct --jobs 1"
 
@@ -225,3 +226,15 @@ def test_only_one_process_compiles_on_a_cold_cache(monkeypatch):
     runs = [subprocess.Popen(start, stdout=subprocess.PIPE, text=True) for _ in range(2)]
     said = sorted(run.communicate(timeout=120)[0].split() for run in runs)
     assert said == [["42"], ["compiling", "42"]]
+
+
+def test_a_set_is_saved_with_each_result_and_is_one_of_its_inputs(no_processes):
+    write_motion("in/a.bvh")
+    text = "mtllib set.mtl\nusemtl wood\n" + obj_text(table=corners((1, 0, 0), (2, 0.7, 1)))
+    Path("set.obj").write_text(text)
+    line = f"in {QUICK} -o out --world set.obj --with-world"
+    for red, due in ((1, {"a.bvh"}), (1, set()), (0, {"a.bvh"})):
+        Path("set.mtl").write_text(f"newmtl wood\nKd {red} 1 1\n")
+        assert remade(batch(line)[1]) == due
+        assert jostle.load("out/thin/a.glb").props["table"].meshes[0].material.colour[0] == red
+    assert "--with-world does not apply to .bvh" in command(f"batch {line} --format bvh")[2]

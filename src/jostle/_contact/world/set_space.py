@@ -1,7 +1,7 @@
 """Which space a set is in, judged by how it meets the take: its unit, its up axis and its place."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ _UNITS = {
     "100": (100.0, "is a hundred times too small"),
 }
 _MOVING_MOMENTS = 12
+_TREAD = 0.7  # the least upward part of its normal
 # In body heights.
 _NEAR = 3.0
 _ON = 0.04
@@ -33,6 +34,7 @@ _FLAT = 0.02
 _SMALLEST = 0.1
 _SUNK = 0.1
 _TALLEST = 20.0
+_TALLEST_ROOM = 4.0
 _SKIN_DEEP = 0.01
 
 
@@ -58,16 +60,20 @@ class _Reading:
         return np.asarray(np.ptp(self.positions, axis=0))
 
     @cached_property
-    def borne(self) -> float:
-        """The share of the take's rests that are on it."""
+    def bears(self) -> Bools:
+        """(rests,): whether each of the take's is on a face that looks up."""
         if not len(self.take.rests):
-            return 0.0
-        return float(np.mean(np.abs(self._gaps(self.take.rests)) < _ON * self.take.height_m))
+            return np.zeros(0, dtype=bool)
+        return np.asarray(self._distances(self.take.rests, _TREAD) < _ON * self.take.height_m)
+
+    @property
+    def borne(self) -> float:
+        return float(self.bears.sum() / max(len(self.bears), 1))
 
     @cached_property
     def is_in_the_way(self) -> bool:
-        gaps = self._gaps(self.take.core.reshape(-1, 3)).reshape(len(self.take.core), -1)
-        return bool(np.mean(np.abs(gaps).min(axis=1) < _SKIN_DEEP * self.take.height_m) > 0.3)
+        gaps = self._distances(self.take.core.reshape(-1, 3)).reshape(len(self.take.core), -1)
+        return bool(np.mean(gaps.min(axis=1) < _SKIN_DEEP * self.take.height_m) > 0.3)
 
     @cached_property
     def stands_near(self) -> bool:
@@ -83,6 +89,10 @@ class _Reading:
         return bool((quat.unit(area_vectors(self.positions, level))[:, 1] > 0.9).any())
 
     @property
+    def is_near(self) -> bool:
+        return self.stands_near or self.has_floor
+
+    @property
     def bottom(self) -> float:
         """Its lowest point over the floor, in body heights."""
         return float(self.positions[:, 1].min() - self.take.floor_m) / self.take.height_m
@@ -91,7 +101,7 @@ class _Reading:
     def is_furniture(self) -> bool:
         """Whether it is on the floor by the take, and neither a toy nor a mountain."""
         sizes = self.size_m / self.take.height_m
-        is_sized = sizes.max() > _SMALLEST and sizes[1] < _TALLEST
+        is_sized = sizes.max() > _SMALLEST and sizes[1] < _TALLEST_ROOM
         return is_sized and (abs(self.bottom) < _FLAT or self.has_floor) and self.stands_near
 
     @cached_property
@@ -105,50 +115,69 @@ class _Reading:
         a, b, c = np.packbits(beyond, axis=1)[:, 0][self.shape.triangles.T]
         return np.asarray(self.shape.triangles[(a & b & c) == 0])
 
-    def _gaps(self, points: Floats) -> Floats:
+    def _distances(self, points: Floats, least_up: float = -2.0) -> Floats:
         reach_m = 2 * _ON * self.take.height_m
         triangles = self._within(points, reach_m)
-        if not area_vectors(self.positions, triangles).any():
+        normals = quat.unit(area_vectors(self.positions, triangles))
+        triangles = triangles[(normals[:, 1] > least_up) & normals.any(axis=1)]
+        if not len(triangles):
             return np.full(len(points), reach_m)
         used, own = np.unique(triangles, return_inverse=True)
         solids = solids_of([(self.positions[used], own.reshape(-1, 3))])
-        return np.asarray(gaps_to(solids, placements_of(1), points[None], reach_m)[0][0])
+        return np.abs(gaps_to(solids, placements_of(1), points[None], reach_m)[0][0])
 
 
-class Verdict(NamedTuple):
-    placing: Placing
-    """From the set's numbers to the motion as it was loaded."""
-    far: str = ""
-    """If it is nowhere near the take, the message that says so."""
+def placings_of(
+    files: Sequence[tuple[str, Iterable[Prop]]], take: TakePoints, from_file: Placing
+) -> list[Placing]:
+    """For each named part of a set, from its numbers to the motion as it was loaded.
+
+    `from_file` is what loading did to the motion. A part in other units or axes is an error, and
+    so is a set of which no part is near the take.
+    """
+    readings = [_fairest(_shape(props, take), take, from_file) for _, props in files]
+    judged = [(name, r) for (name, _), r in zip(files, readings, strict=True) if len(r.shape[1])]
+    for name, given in judged:
+        if given.borne < 0.5:
+            is_borne = np.any([each.bears for _, each in judged], axis=0)
+            left = take._replace(rests=take.rests[given.bears | ~is_borne])
+            _check_units(name, replace(given, take=left), _upright(from_file))
+    far = [_far(name, each) for name, each in judged if not each.is_near]
+    if far and len(far) == len(judged):
+        raise JostleError(far[0])
+    for message in far:
+        warn(message)
+    return [each.placing for each in readings]
 
 
-def space_of(name: str, props: Iterable[Prop], take: TakePoints, from_file: Placing) -> Verdict:
-    """`from_file` is what loading did to the motion. A set in other units or axes is an error."""
-    shape = _shape(props, take)
-    if not len(shape.triangles):
-        return Verdict(Placing())
+def _fairest(shape: _Shape, take: TakePoints, from_file: Placing) -> _Reading:
     first, *others = (_Reading(shape, take, each) for each in _fair_placings(from_file))
-    fair = [first, *(each for each in others if each.size_m.max() > _SMALLEST * take.height_m)]
-    given = max(fair, key=_merit) if len(fair) > 1 else first
-    if given.borne >= 0.5:
-        return Verdict(given.placing)
-    mistaken = list(_mistaken(shape, take, _upright(from_file)))
-    spelling, other = max(mistaken, key=lambda each: each[1].borne)
-    if other.borne >= max(0.6, given.borne + 0.4) and not other.is_in_the_way:
-        why = f"{other.borne:.0%} of the rests of the feet and seat on it, not {given.borne:.0%}"
-        raise JostleError(_misread(name, spelling, given, other, f"has {why}"))
-    is_near = given.stands_near or given.has_floor
+    if not (others and len(shape.triangles)):
+        return first
+    sized = (each for each in others if each.size_m.max() > _SMALLEST * take.height_m)
+    return max([first, *sized], key=_merit)
+
+
+def _check_units(name: str, given: _Reading, upright: Placing) -> None:
+    """Where the set would also make sense as it is, a better reading is only a warning."""
     is_sunk = given.bottom < -_SUNK and not given.has_floor and not given.borne
-    is_vast = given.size_m[1] > _TALLEST * take.height_m and not given.stands_near
-    for spelling, other in mistaken:
-        is_doubted = not is_near or is_vast or (is_sunk and spelling.endswith("z-up"))
-        if is_doubted and other.is_furniture and not other.is_in_the_way:
-            message = _misread(name, spelling, given, other, "stands on the floor by the take")
-            if not given.has_floor:
-                raise JostleError(message)
-            warn(f"{message}. It is taken as a large level")
-            break
-    return Verdict(given.placing, "" if is_near else _far(name, given))
+    is_vast = given.size_m[1] > _TALLEST * given.take.height_m and not given.stands_near
+    likeliest: tuple[float, str] = (0.0, "")
+    for spelling, other in _mistaken(given.shape, given.take, upright):
+        is_doubted = not given.is_near or is_vast or (is_sunk and spelling.endswith("z-up"))
+        if other.borne >= max(0.6, given.borne + 0.4):
+            why = f"bears {other.borne:.0%} of the raised feet and seat, not {given.borne:.0%}"
+        elif is_doubted and other.is_furniture:
+            why = "stands on the floor by the take"
+        else:
+            continue
+        if 1 + other.borne > likeliest[0] and not other.is_in_the_way:
+            likeliest = 1 + other.borne, _misread(name, spelling, given, other, why)
+    merit, message = likeliest
+    if message and (given.is_furniture or (given.has_floor and merit < 1.6)):
+        warn(f"{message}. It is used as it is")
+    elif message:
+        raise JostleError(message)
 
 
 def _merit(reading: _Reading) -> tuple[float, ...]:

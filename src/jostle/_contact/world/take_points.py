@@ -10,7 +10,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, poses
-from jostle._core.errors import JostleError
+from jostle._core.errors import JostleError, warn
 from jostle._core.prop import Prop, corners_at, transforms_at
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.solid_queries import gaps_to, placements_of
@@ -26,7 +26,6 @@ _SEAT_BELOW_HIPS = 0.055
 _LOWEST_SEAT = 0.12
 _FLAT = 0.02
 _WITHIN_REACH = 0.6
-_SKIN_DEEP = 0.01
 _STEEPEST_THIGH = 0.8  # the cosine from straight down, of one who perches on a high stool
 _NOW_AND_THEN = 0.1  # the share of a take for which the trunk may be in a thing that is solid
 
@@ -97,10 +96,11 @@ def furniture_among(props: Mapping[str, Prop], take: TakePoints) -> dict[str, Pr
         placements["origin"][:, 0, 0], placements["turn"][:, 0, 0] = moves, turns
         placements["is_there"][:, 0] = scales.any(axis=1)
         gaps = gaps_to(solids_of([shape]), placements, take.core, 2 * reach_m)[0]
-        is_inside = (gaps[:, :_TRUNK] < _SKIN_DEEP * take.height_m).any(axis=1)
+        is_inside = (gaps[:, :_TRUNK] < 0.0).any(axis=1)
         is_deep = (gaps[:, :_TRUNK] < -_RAISED * take.height_m).any()
         if is_deep or is_inside.mean() > _NOW_AND_THEN:
             del kept[name]
+            warn(f"the performer goes through {name!r} in the motion's file, so it is no obstacle")
         else:
             is_met |= bool(gaps.min() < reach_m)
     return kept if is_met else {}

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from jostle._body.mapping.names import read_name
+from jostle._body.roles import REQUIRED
 from jostle._core.character import Character
 from jostle._core.prop import Prop, placed
 from jostle._core.skeleton import lineage, subtree
@@ -34,6 +36,23 @@ def without_loose_meshes(raw: Character, body: Character, hips: str) -> Characte
         return replace(raw, meshes=own)
     loose = [node for node in origin.rig.shown if origin.rig.joints[node] not in owned]
     return _without_nodes(raw, origin, loose)
+
+
+def beside_the_skin(raw: Character) -> set[int]:
+    """The rigid meshes that hang from no bone of a whole skinned body, and are named as none.
+
+    Furniture that touches a foot must not be joined to it as a part of the body.
+    """
+    bones = {joint for mesh in raw.meshes if not mesh.rigid for joint in mesh.bind_joints.tolist()}
+    if len(bones) < len(REQUIRED):
+        return set()
+    hung = ((index, int(m.bind_joints[0])) for index, m in enumerate(raw.meshes) if m.rigid)
+    return {
+        index
+        for index, joint in hung
+        if bones.isdisjoint(lineage(raw.skeleton, joint))
+        and not read_name(raw.skeleton.names[joint]).bones
+    }
 
 
 def has_unread_scenery(raw: Character) -> bool:

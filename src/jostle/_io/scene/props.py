@@ -140,6 +140,7 @@ def _gltf_props(
     people = {node for node, joint in rig.joints.items() if as_set and clip and joint in owned}
     may_play = cache(lambda index: named[index][0] == clip or not sampler(index).drives(people))
     parents, rests = parents_of(top), cache(lambda node: transform_of(nodes[node]))
+    models: dict[object, tuple[Mesh, ...]] = {}
     found = []
     for node in sorted(slots):
         chain, note = [node], notes.get(node, {})
@@ -150,7 +151,10 @@ def _gltf_props(
         playable = (sampler(index) for index in range(len(named)) if may_play(index))
         driving = next((each for each in playable if each.drives(chain)), None)
         fps, tracks = driving.sampled(chain, fps) if driving else (fps or 30.0, {})
-        meshes = tuple(_node_mesh(origin, (node, slot)) for slot in slots[node])
+        source = nodes[node].data.get("mesh"), str(nodes[node].data.get("weights"))
+        if source not in models:  # the copies of a model share it
+            models[source] = tuple(_node_mesh(origin, (node, slot)) for slot in slots[node])
+        meshes = models[source]
         if (shear := _shear([rests(each) for each in chain])) is not None:
             meshes = tuple(reshaped(mesh, shear) for mesh in meshes)
         is_scenery = note.get("scenery") is True if note else as_set
@@ -182,6 +186,9 @@ def _in_world(
     tracks: Mapping[tuple[int, str], Floats],
 ) -> tuple[Floats, Floats, Floats]:
     """The tracks of the last of a chain of nodes."""
+    if len(chain) == 1 and not tracks:
+        move, turn, scale = rests(chain[0])
+        return move[None], turn[None], scale[None]
     moves, turns, scales = np.zeros((1, 3)), quat.identity(1), np.ones((1, 3))
     linear = np.eye(3)[None]
     for node in chain:
