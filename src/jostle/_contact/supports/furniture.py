@@ -175,7 +175,7 @@ def _stand_top(support: Support, own: Support, size: float) -> _Stood:
     back = next((box for box in own.boxes if box.role == "back"), None)
     at, notes = np.array([-top.centre[0], support.base_m, 0.0]), []
     if support.kind == "seat":
-        at[2] = found.high[2] - top.high[2]
+        at[2] = found.used[1] - top.high[2]
         at[2] = min(at[2], found.used[0] - back.high[2] if back else -top.centre[2])
         if back and support.swivel > np.pi / 3:
             notes.append(

@@ -29,6 +29,7 @@ _HEEL, _TOES, _HALF_FOOT = 0.035, 0.11, 0.03
 _OFF_BALANCE, _FAR_OFF_BALANCE = 0.012, 0.05
 _SAME_PLACE, _SAME_LEVEL = 0.17, 0.045
 _HALF_WIDTH, _BEHIND, _KNEE_ROOM, _SLAB = 0.12, 0.11, 0.06, 0.03
+_ENOUGH = 0.1  # of a seat, ahead of the hip joints
 _LEANS_BACK = np.sin(np.radians(12.0))
 _SHOULDER_BLADES = (0.14, 0.24)  # above the seat
 _SEAT_PARTS = (Part.TORSO, Part.LEFT_THIGH, Part.RIGHT_THIGH)
@@ -112,11 +113,15 @@ def _seat(take: Performance, runs: list[tuple[int, int]]) -> Support:
     front_m = max(float(np.median(frame.into(knees)[:, 2])) - _KNEE_ROOM * h, 0.05 * h)
     whole = np.array([[-_HALF_WIDTH * h, -_BEHIND * h], [_HALF_WIDTH * h, front_m]])
     core = widened(np.array([[0.0, -0.01 * h]]), 0.05 * h, 0.035 * h)
-    slab = carved(box_over(whole, top_m - _SLAB * h, top_m), core, skin, 1.3 * GIVE_H * h)
+    uncut = box_over(whole, top_m - _SLAB * h, top_m)
+    slab = carved(uncut, core, skin, 1.3 * GIVE_H * h)
     trunk = seated[:, take.parts == Part.TORSO]
     is_low = trunk[..., 1] < top_m + _SHOULDER_BLADES[1] * h
     behind_m = np.where(is_low, trunk[..., 2], np.inf).min(axis=1)
-    slab = replace(slab, used=(float(np.quantile(behind_m, 0.1)), float(slab.high[2])))
+    # Legs that once brush past cut the slab short, but a sitter needs more of a chair than that.
+    fronts_m = [carved(uncut, core, each, 1.3 * GIVE_H * h).high[2] for each in seated]
+    edge_m = max(slab.high[2], min(np.median(fronts_m), _ENOUGH * h))
+    slab = replace(slab, used=(float(np.quantile(behind_m, 0.1)), float(edge_m)))
     boxes = [slab, *base_under(slab, skin, h)]
     leans = -frame.into(take.body.trunk[samples] + frame.origin)[:, 2] > _LEANS_BACK
     if leans.mean() > 0.5:
