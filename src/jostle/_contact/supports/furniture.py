@@ -208,7 +208,8 @@ def _stand_flight(support: Support, own: Support, size: float) -> _Stood:
     climb, tops, notes = support.climb, own.tops, []
     last, is_ladder = climb[-1], support.kind == "ladder"
     walked_m = last.used[1] - last.used[0]
-    goes_on = not is_ladder and (len(climb) < len(support.tops) or walked_m > 1.5 * _FOOT_M * size)
+    room_m = _FOOT_M * size + (tops[0].high[2] - tops[0].low[2]) / 2  # heels may overhang
+    goes_on = not is_ladder and (len(climb) < len(support.tops) or walked_m > room_m)
     goes_on |= support.is_crossed
     spare = len(tops) - last.level if goes_on else 0
     first = tops[spare]
