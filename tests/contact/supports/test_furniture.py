@@ -8,6 +8,7 @@ import pytest
 import jostle
 from jostle._api.furnishing import furnished
 from jostle._body.props.shapes import block, lathe, prop_of
+from jostle._contact.supports.cutting import cut_off_below
 from jostle._contact.supports.furniture import MisfitError, Order, furniture_for
 from jostle._contact.supports.models import support_of
 from jostle._contact.world.room import Room, shape_of
@@ -15,6 +16,7 @@ from jostle._core import quat
 from jostle._core.errors import FormatError, JostleError
 from jostle._core.prop import corners_at
 from jostle._core.solid_queries import gaps_to
+from jostle._core.topology import area_vectors
 from jostle._io.edits_file import read_edits
 from tests.body.grounding.takes import shifted
 from tests.contact.supports.takes import found, ladder, sits, stairs
@@ -91,9 +93,17 @@ def test_stairs_that_are_walked_over_end_where_the_take_s_do():
     (flight,) = found(stairs(0.17, 3))
     order = Order(jostle.load_prop("builtin:stairs"))
     furniture = furniture_for(replace(flight, is_crossed=True), order, 1.75)
-    top_m = corners_at(furniture.props["stairs 1"], NOW)[..., 1].max()
-    assert top_m == pytest.approx(0.51, abs=0.002)
+    heights_m = corners_at(furniture.props["stairs 1"], NOW)[..., 1]
+    assert (heights_m.min(), heights_m.max()) == pytest.approx((0.0, 0.51), abs=0.003)
     assert "lowest 1 of 4" in furniture.notes[0]
+
+
+def test_a_cut_keeps_the_area_that_is_above_it_facing_the_same_way():
+    (mesh,) = prop_of("box", [block((0, 0.5, 0), (1, 1, 1), "#888888", 1e-5)]).meshes
+    cut = cut_off_below(mesh, 0.75)
+    areas = area_vectors(cut.positions, cut.triangles) / 2
+    assert np.linalg.norm(areas, axis=1).sum() == pytest.approx(2.0, abs=1e-3)
+    assert areas.sum(axis=0) == pytest.approx([0.0, 1.0, 0.0], abs=1e-3)
 
 
 def test_rungs_go_to_those_of_an_upright_ladder():

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jostle._contact.supports.cutting import cut_off_below
 from jostle._contact.supports.models import support_of
 from jostle._contact.supports.values import Box, Frame, Support, prop_of_boxes
 from jostle._contact.world.room import shape_of
@@ -24,6 +25,7 @@ _PERSON_M = 1.75
 # Likewise for such a performer.
 _SHALLOWEST_M, _NARROWEST_M, _TOE_ROOM_M = 0.12, 0.15, 0.015
 _FOOT_M, _REACH_M = 0.3, 0.2
+_UNDERFOOT_M = 0.002
 
 
 @dataclass(frozen=True)
@@ -218,7 +220,7 @@ def _stand_flight(support: Support, own: Support, size: float) -> _Stood:
     if spare:
         notes.append(
             f"the take goes on at the level of its step {last.level}, so the model's lowest "
-            f"{spare} of {len(tops)} are sunk into the floor"
+            f"{spare} of {len(tops)} are cut off"
         )
     if not is_ladder:
         at[2] = climb[0].low[2] - first.low[2]
@@ -257,7 +259,7 @@ def _baked(prop: Prop, own: Frame, stretch: Floats, frame: Frame, at: Floats) ->
         normals = mesh.normals
         if normals is not None:
             normals = quat.unit(own.into(normals + own.origin) / stretch).astype(np.float32)
-        meshes.append(
-            replace(mesh, positions=positions.astype(np.float32), normals=normals, morphs={})
-        )
+        mesh = replace(mesh, positions=positions.astype(np.float32), normals=normals, morphs={})
+        meshes.append(cut_off_below(mesh, _UNDERFOOT_M - at[1]) if at[1] < 0.0 else mesh)
+    meshes = [mesh for mesh in meshes if len(mesh.triangles)]
     return Prop(tuple(meshes), frame.out_of(at), frame.turn, _inputs=prop._inputs)

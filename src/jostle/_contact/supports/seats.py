@@ -105,22 +105,23 @@ def _seat(take: Performance, runs: list[tuple[int, int]]) -> Support:
     few = samples[:: len(samples) // 24 + 1]
     seated = frame.into(take.skin_at(few))
     from_hips = seated - frame.into(take.hips[few])[:, None]
-    is_under = (np.abs(from_hips[..., 0]) < _HALF_WIDTH * h) & (from_hips[..., 2] < 0.02 * h)
+    # With the knees up the pelvis rolls back, and its lowest point is ahead of the hip joints.
+    slope = quat.unit(take.joints["LowerLeg"][few].mean(axis=1) - take.hips[few])[:, 1:2]
+    needed_m = np.interp(slope, (-0.2, 0.2), (0.02, _ENOUGH)) * h
+    is_under = (from_hips[..., 2] < needed_m) & (np.abs(from_hips[..., 0]) < _HALF_WIDTH * h)
     is_under &= np.isin(take.parts, _SEAT_PARTS)
     top_m = float(np.median(np.where(is_under, seated[..., 1], np.inf).min(axis=1)))
 
     skin = frame.into(take.skin_around(frame.origin[None]))
-    front_m = max(float(np.median(frame.into(knees)[:, 2])) - _KNEE_ROOM * h, 0.05 * h)
+    front_m = max(float(np.median(frame.into(knees)[:, 2])) - _KNEE_ROOM * h, _ENOUGH * h)
     whole = np.array([[-_HALF_WIDTH * h, -_BEHIND * h], [_HALF_WIDTH * h, front_m]])
     core = widened(np.array([[0.0, -0.01 * h]]), 0.05 * h, 0.035 * h)
-    uncut = box_over(whole, top_m - _SLAB * h, top_m)
-    slab = carved(uncut, core, skin, 1.3 * GIVE_H * h)
+    slab = carved(box_over(whole, top_m - _SLAB * h, top_m), core, skin, 1.3 * GIVE_H * h)
     trunk = seated[:, take.parts == Part.TORSO]
     is_low = trunk[..., 1] < top_m + _SHOULDER_BLADES[1] * h
     behind_m = np.where(is_low, trunk[..., 2], np.inf).min(axis=1)
     # Legs that once brush past cut the slab short, but a sitter needs more of a chair than that.
-    fronts_m = [carved(uncut, core, each, 1.3 * GIVE_H * h).high[2] for each in seated]
-    edge_m = max(slab.high[2], min(np.median(fronts_m), _ENOUGH * h))
+    edge_m = max(slab.high[2], np.median(needed_m))
     slab = replace(slab, used=(float(np.quantile(behind_m, 0.1)), float(edge_m)))
     boxes = [slab, *base_under(slab, skin, h)]
     leans = -frame.into(take.body.trunk[samples] + frame.origin)[:, 2] > _LEANS_BACK
