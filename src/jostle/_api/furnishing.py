@@ -18,7 +18,7 @@ from jostle._core.errors import FormatError, JostleError, warn
 from jostle._core.names import free_name
 from jostle._core.prop import Prop, placed
 from jostle._io.authored_yaml import nearest
-from jostle._io.edits_file import Edits
+from jostle._io.edits_file import Edits, _member
 from jostle._io.furniture_edits import FurnitureEdit
 
 _SAME_THING_M = 0.6  # between two performers' tables or stairs
@@ -26,15 +26,22 @@ _SAME_LEVEL_M = 0.08
 
 
 def furnished(
-    edits: Edits, motions: Sequence[Character], clips: Sequence[Clip], floor_m: float
+    edits: Edits,
+    motions: Sequence[Character],
+    clips: Sequence[Clip],
+    floor_m: float,
+    cast: Sequence[str] = (),
 ) -> Room:
-    """For the whole, grounded clips of one or more performers, whose floor becomes y = 0."""
+    """For the whole, grounded clips of one or more performers, whose floor becomes y = 0.
+
+    `cast` has the names by which an edit may say whose support it means.
+    """
     if not edits.furniture:
         return Room()
     found = [supports_in(*take, floor_m) for take in zip(motions, clips, strict=True)]
     chosen: dict[Support, tuple[int, int]] = {}
     for index in range(len(edits.furniture)):
-        who, support = _meant(edits, index, found)
+        who, support = _meant(edits, index, found, cast)
         if support in chosen:
             raise _error(edits, index, "for", f"{support.name} is furnished twice", "remove one")
         chosen[support] = index, who
@@ -61,12 +68,15 @@ def _error(edits: Edits, index: int, key: str, cause: str, remedy: str) -> Forma
     return edits.lines.error(("furniture", index, key), cause, remedy)
 
 
-def _meant(edits: Edits, index: int, found: list[list[Support]]) -> tuple[int, Support]:
+def _meant(
+    edits: Edits, index: int, found: list[list[Support]], cast: Sequence[str]
+) -> tuple[int, Support]:
     edit = edits.furniture[index]
-    if edit.who is not None and edit.who > len(found):
-        cause = f"there is no performer {edit.who}"
+    member = _member(edit.who, cast or [""] * len(found))
+    if edit.who is not None and member is None:
+        cause = f"nobody is called {edit.who!r:.60}"
         raise _error(edits, index, "who", cause, f"give a number up to {len(found)}, or remove it")
-    among = [(who, s) for who, own in enumerate(found) if edit.who in (None, who + 1) for s in own]
+    among = [(who, s) for who, own in enumerate(found) if member in (None, who) for s in own]
     named = [(who, each) for who, each in among if each.name == edit.support]
     if not named:
         names = dict.fromkeys(support.name for _, support in among)

@@ -121,7 +121,7 @@ def _size(support: dict[str, Any]) -> str:
         return f"{_count(support['steps'], 'step', 'steps')}, rise {rise}, going {going}"
     if support["height_m"] is None:
         return f"a {support['kind']}, with the hands {width} apart"
-    return f"{height} high" + ", with a back" * support["has_back"]
+    return f"{height} high, with a back" if support["has_back"] else f"{height} high"
 
 
 def _times(spans: list[dict[str, float]]) -> str:

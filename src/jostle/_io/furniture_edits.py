@@ -23,4 +23,4 @@ class FurnitureEdit(Strict):
     scale: float | None = Field(None, gt=0, description="a number above 0; 1 is the model's size")
     offset: _Nudge | None = Field(None, description="cm by direction, such as {back: 5, left: 2}")
     turn: float = Field(0.0, ge=-360, le=360, description="degrees, anticlockwise from above")
-    who: int | None = Field(None, ge=1, description="whose support it is: a number from 1")
+    who: str | None = Field(None, description="a name in the result's cast, or a number from 1")

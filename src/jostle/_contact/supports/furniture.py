@@ -74,7 +74,7 @@ def furniture_for(support: Support, order: Order, stature_m: float) -> Furniture
         at, moves, boxes, notes = stand(support, own, size)
         props = {support.name: _baked(order.model, model.frame, stretch, frame, at)}
     props |= {name: prop_of_boxes(name, [box], frame) for name, box in boxes.items()}
-    shifts_m = {
+    shifts_m: dict[int, Floats] = {
         index: frame.out_of(box.centre + moves[index]) - support.frame.out_of(box.centre)
         for index, box in enumerate(support.boxes)
         if index in moves and box.role != "base"
@@ -104,10 +104,10 @@ def _plain(support: Support, order: Order, size: float) -> tuple[dict[str, Box],
     first, last = support.climb[0], support.climb[-1]
     if order.going_m is not None and support.kind == "stairs":
         _check_going(order.going_m, size, "going_m")
-    boxes, moves = {}, {}
+    boxes, moves = {}, dict[int, Floats]()
     for index, (label, box) in enumerate(zip(support.labels, support.boxes, strict=True)):
         top = box if box.role == "top" else last
-        move = np.zeros(3)
+        move: Floats = np.zeros(3)
         if order.height_m is not None:
             move[1] = support.base_m + top.level * order.height_m - top.top_m
         if order.going_m is not None:
@@ -226,7 +226,7 @@ def _stand_flight(support: Support, own: Support, size: float) -> _Stood:
         at[2] = climb[0].low[2] - first.low[2]
     tops = [replace(top, low=top.low + at, high=top.high + at) for top in tops[spare:]]
 
-    moves, boxes = {}, {}
+    moves, boxes = {}, dict[str, Box]()
     for index, (label, box) in enumerate(zip(support.labels, support.boxes, strict=True)):
         if box.role != "top":
             continue

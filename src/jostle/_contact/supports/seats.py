@@ -127,8 +127,8 @@ def _seat(take: Performance, runs: list[tuple[int, int]]) -> Support:
     leans = -frame.into(take.body.trunk[samples] + frame.origin)[:, 2] > _LEANS_BACK
     if leans.mean() > 0.5:
         back = _back(take, slab, frame.into(take.skin_at(samples[leans], 24)))
-        whole = replace(back, low=np.array([back.low[0], slab.low[1], back.low[2]]))
-        boxes += [box for box in (whole, back) if not is_crossed(box, skin, 1.3 * GIVE_H * h)][:1]
+        joined = replace(back, low=np.array([back.low[0], slab.low[1], back.low[2]]))
+        boxes += [box for box in (joined, back) if not is_crossed(box, skin, 1.3 * GIVE_H * h)][:1]
     ways = frame.into(np.array([take.facing[a:b].mean(axis=0) for a, b in runs]) + frame.origin)
     swivel = float(np.ptp(np.arctan2(ways[:, 0], ways[:, 2])))
     return Support("seat", frame, tuple(boxes), take.spans_s(runs), swivel=swivel)
