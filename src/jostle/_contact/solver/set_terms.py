@@ -73,8 +73,8 @@ def _rest_term(s: Record, rest: int) -> None:
     for ring in range(len(RINGS)):
         if _RING_RESTS[ring] == rest and planes.ring_point[ring] >= 0:
             least = min(least, _gap(s, ring))
-    total, mean = 0.0, 0.0
-    for ring in range(len(RINGS) if 0.0 < least < FAR else 0):
+    total, mean, wanted = 0.0, 0.0, s.route[0].standoff * (rest == SEAT)
+    for ring in range(len(RINGS) if least < FAR and max(least, wanted) > 0.0 else 0):
         point = planes.ring_point[ring]
         if _RING_RESTS[ring] == rest and point >= 0:
             share = max(1.0 - (_gap(s, ring) - least) / tuning.touching, 0.0) ** 2
@@ -86,5 +86,5 @@ def _rest_term(s: Record, rest: int) -> None:
                 mean += (_gap(s, ring) - mean) * share / total
     if total > 0.0:
         weight = tuning.stance_weight * weight_for(s.route[0].rests[rest], tuning.support_weight)
-        weight *= huber(mean, tuning.rest_delta)
-        add_row(s.system, mean, weight, 0.0)
+        weight *= huber(mean - wanted, tuning.rest_delta)
+        add_row(s.system, mean - wanted, weight, 0.0)

@@ -52,6 +52,9 @@ class Furnished:
     placements: Record
     """(frames or one, performer and character, solids)."""
 
+    def at(self, rows: Ints) -> "Furnished":
+        return Furnished(self.solids, self.placements[rows]) if len(self.placements) > 1 else self
+
     def gaps(self, which: int, points: Floats, reach_m: float = REACH_M) -> Gaps:
         return Gaps(points, *gaps_to(self.solids, self.placements[:, which], points, reach_m))
 

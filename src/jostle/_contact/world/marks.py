@@ -3,20 +3,23 @@
 import numpy as np
 
 from jostle._body import armature as slots
+from jostle._body.parts import skin_of
 from jostle._body.proxy import layout
 from jostle._body.proxy.fit import tposed_grids
 from jostle._body.proxy.layout import FOOT, HAND, HEAD, SHIN, SIDE, THIGH, TORSO
 from jostle._contact.fit_cache import BodyFit
-from jostle._contact.solver.route import RESTS
+from jostle._contact.solver.route import RESTS, SEAT
 from jostle._contact.solver.set_terms import rests_of
 from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip, world_blocks
 from jostle._core.mesh import Mesh
-from jostle._core.skinning import inverse_binds, skin
+from jostle._core.skinning import inverse_binds, skin, some_vertices
+from jostle._core.topology import distinct_rows
 
 FEET, HANDS, CALVES, JOINTS = range(RESTS, RESTS + 8, 2)
 """A mark's group is one of the route's `RESTS` or of these. The right follows the left."""
 
+_SEAT, _SPACING = 0.07, 0.012  # in body heights
 _EVERY = {TORSO: (2, 2), HEAD: (4, 4), THIGH: (1, 2), SHIN: (1, 4), FOOT: (1, 2)}  # rings, sectors
 
 
@@ -98,9 +101,34 @@ def marks_of(fit: BodyFit, clip: Clip, rows: Ints) -> Floats:
         armature.joints,
         inverse_binds(armature.tpose[armature.joints]),
     )
+    return _posed(mesh, fit, clip, rows)
+
+
+def seat_skin_of(fit: BodyFit, clip: Clip, rows: Ints) -> Floats:
+    """(rows, points, 3) of the real skin under the hips, where the grids of torso and thighs leave
+    a fold between them. There are none under a skirt."""
+    armature, body = fit.armature, skin_of(fit.body)
+    at = body.posed(armature.tpose) / armature.height_m - armature.positions[slots.THIGH] * (
+        0,
+        1,
+        1,
+    )
+    is_seat = np.isin(body.parts, (TORSO, THIGH, THIGH + SIDE)) & (np.abs(at[:, 1] + 0.02) < _SEAT)
+    is_seat &= (at[:, 2] < 0.4 * _SEAT) & ~fit.proxy["to_flesh"][_GRID[MEMBERS[SEAT]]].any()
+    chosen = np.flatnonzero(is_seat)
+    chosen = np.sort(chosen[distinct_rows(np.floor(at[chosen] / _SPACING))[0]])
+    firsts = np.cumsum([0, *(len(mesh.positions) for mesh in body.meshes)])
+    posed = [np.zeros((len(rows), 0, 3), np.float32)]
+    for mesh, first, end in zip(body.meshes, firsts, firsts[1:], strict=False):
+        if len(own := chosen[(first <= chosen) & (chosen < end)]):
+            posed.append(_posed(some_vertices(mesh, own - first), fit, clip, rows))
+    return np.hstack(posed)
+
+
+def _posed(mesh: Mesh, fit: BodyFit, clip: Clip, rows: Ints) -> Floats:
     worlds = world_blocks(fit.body.skeleton, clip, rows)
     posed = (skin(mesh, world[k]) for world in worlds for k in range(len(world.translations)))
-    return np.fromiter(posed, np.dtype((np.float32, (len(GROUPS), 3))), len(rows))
+    return np.fromiter(posed, np.dtype((np.float32, (len(mesh.positions), 3))), len(rows))
 
 
 def radii_of(fit: BodyFit) -> Floats:

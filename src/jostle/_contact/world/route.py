@@ -15,7 +15,6 @@ from jostle._contact.lookahead import upsampled
 from jostle._contact.pairing import Pairing
 from jostle._contact.solver.route import level_route
 from jostle._contact.world.bearings import Furnished
-from jostle._contact.world.marks import marks_of
 from jostle._contact.world.shift_paths import ShiftPaths
 from jostle._contact.world.walker import TRUNK, Walker
 from jostle._core import quat
@@ -42,8 +41,8 @@ def plan_routes(
     still = np.zeros((len(rows), 3, 3))
     copies = planted(np.stack([walker.route(still) for walker in walkers], axis=1))
     paths = ShiftPaths(len(rows), len(walkers))
-    for walker, pairing, copy in zip(walkers, pairings, copies, strict=True):
-        walker.set_out(marks_of(pairing.character, copy, np.arange(len(rows))), paths)
+    for walker, copy in zip(walkers, copies, strict=True):
+        walker.set_out(copy, paths)
     for a, b in combinations(walkers, 2):
         near = smoothstep(np.linalg.norm(a.pelvis - b.pelvis, axis=1), _APART_M, _TOGETHER_M)
         paths.pull_level({a.who: TRUNK, b.who: -TRUNK}, np.zeros(3), _TOGETHER_WEIGHT * near)

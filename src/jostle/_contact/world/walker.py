@@ -34,12 +34,14 @@ from jostle._contact.world.marks import (
     carriers_of,
     marks_of,
     radii_of,
+    seat_skin_of,
     shifted,
 )
 from jostle._contact.world.shift_paths import Goal, ShiftPaths
 from jostle._contact.world.ways_out import Sides, way_out
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
+from jostle._core.clip import Clip
 from jostle._core.easing import smoothstep
 from jostle._core.series import runs_of, windows
 from jostle._core.vec import Record
@@ -50,7 +52,8 @@ _UP, _LEVEL = np.array([0.0, 1.0, 0.0]), np.array([1.0, 0.0, 1.0])
 _TRUNK_S, _SWING_S = 0.14, 0.12
 _RESTING_S, _SETTLED_M_S = 0.25, 0.25  # a seat is sat on for at least so long, so slowly
 _BESIDE, _CLEAR = 0.3, 0.9  # hips this near to an obstacle go where the performer's did
-_MOST_MENDED = 0.08
+_MOST_MENDED, _PRESSED = 0.08, 0.006
+_MOST_STANDOFF = 0.025  # of its height
 _CLEARED = (*range(HANDS), CALVES, CALVES + 1)
 _SOLE_WEIGHT, _STEP_WEIGHT, _SEAT_WEIGHT, _PLACE_WEIGHT, _HAND_WEIGHT = 100.0, 10.0, 50.0, 3.0, 0.5
 _LEANING_WEIGHT, _CLEARANCE_WEIGHT, _PASSING_WEIGHT, _NEARBY_WEIGHT = 8.0, 100.0, 0.1, 0.01
@@ -64,10 +67,13 @@ class _Rest:
     gap: Floats
     goal: Goal
 
+    def __post_init__(self) -> None:
+        self.guess = self.goal.value
+
 
 class Walker:
     def __init__(self, who: int, pairing: Pairing, rows: Ints, fps: float, room: Furnished) -> None:
-        self.who, self._fps, self._room = who, fps, room
+        self.who, self._fps, self._room, self._character = who, fps, room, pairing.character
         theirs, ours = pairing.performer.armature, pairing.character.armature
         self._heights = theirs.height_m, ours.height_m
         self._leg = bone_span(ours, slots.THIGH) * ours.height_m
@@ -86,15 +92,20 @@ class Walker:
             for side, sole in enumerate(soles)
         ]
         self._borne, self._swing = np.zeros(len(rows)), np.zeros((len(rows), 2, 3))
+        self._standoff = np.zeros(len(rows))
         self._rests: list[_Rest] = []
         self._bounds: list[Goal] = []
 
-    def set_out(self, marks: Floats, paths: ShiftPaths) -> None:
-        """Add the goals that never change, given the marks of the character's rotation copy."""
-        who, fps, self._ours = self.who, self._fps, marks
+    def set_out(self, copy: Clip, paths: ShiftPaths) -> None:
+        """Add the goals that never change, given the character's rotation copy."""
+        who, fps = self.who, self._fps
+        self._ours = marks_of(self._character, copy, np.arange(copy.frames))
         paths.inertia[who] = (np.array([_TRUNK_S, FOOT_S, FOOT_S])[:, None] * fps) ** 4
         for rest in range(RESTS):
             self._rest(rest, paths)
+            if rest == SEAT:
+                self._sitting = np.flatnonzero(self._borne)
+                self._seat = seat_skin_of(self._character, copy, self._sitting)
         for side, foot in enumerate(self._feet):
             paths.drag[:, who, 1 + side] = foot.drag
             paths.carried[:, who, 1 + side] = (1.0 - self._ratio) * foot.carried
@@ -138,7 +149,7 @@ class Walker:
         share = touching(beside.gap) * (1.0 - on_set) * (1.0 - self._borne * (1.0 - foot.resting))
         way = quat.unit(beside.normal * np.where(foot.resting[:, None] > 0.0, _LEVEL, 1.0))
         wanted = self._wanted(group, beside)
-        paths.pull_level({self.who: mix}, wanted, _PLACE_WEIGHT * share)
+        paths.pull_level({self.who: mix}, wanted, _STEP_WEIGHT * share)
         goal = Goal(mix, way, np.sum(wanted * way, axis=1), _STEP_WEIGHT * share)
         self._rests.append(_Rest(group, np.maximum(0.6 * beside.gap, 0.1 * TOUCHING_M), goal))
 
@@ -186,7 +197,11 @@ class Walker:
             own, goal = found.of(MEMBERS[rest.group]), rest.goal
             faces = np.einsum("fmx,fx->fm", own.normals, goal.way) > UPWARD
             miss = np.where(faces, own.gaps, REACH_M).min(axis=1) - rest.gap
+            if rest.group == SEAT:
+                miss -= self._measure_seat(shifts[self._sitting, :1], miss + rest.gap)
             value = np.where(np.abs(miss) < _MOST_MENDED, goal.reached(shifts) - miss, goal.value)
+            most = np.where(goal.way[:, 1] > UPWARD, _MOST_MENDED, 0.4 * _MOST_MENDED)
+            value = np.clip(value, rest.guess - most, rest.guess + most)
             weight = goal.weight * (1.0 - hangs @ goal.mix[1:] if is_first else 1.0)
             rest.goal = Goal(goal.mix, goal.way, value, weight)
 
@@ -209,6 +224,16 @@ class Walker:
             )
             self._bounds.append(bound._replace(value=bound.reached(shifts) + depth))
 
+    def _measure_seat(self, shifts: Floats, gaps: Floats) -> Floats:
+        """Given the gaps of its proxy: how much nearer to the set its real skin is."""
+        rows, self._standoff = self._sitting, np.zeros(len(gaps))
+        if self._seat.size:
+            found = self._room.at(rows).gaps(CHARACTER, self._seat + shifts, _MOST_MENDED)
+            self._standoff[rows] = gaps[rows] - found.from_above.min(axis=1) - _PRESSED
+            most = _MOST_STANDOFF * self._heights[CHARACTER]
+            self._standoff = np.clip(self._standoff, 0.0, most) * (gaps < _MOST_MENDED)
+        return self._standoff
+
     def _dangling(self, shifts: Floats) -> Dangling:
         legs = self._ours[:, HIP : HIP + 2] - self._ours[:, ANKLE : ANKLE + 2]
         found = dangling(shifts, self._borne, legs, self._leg, self._fps)
@@ -225,7 +250,7 @@ class Walker:
             middle = self._ours[:, MEMBERS[FEET + side]].mean(axis=1)
             across = quat.unit(np.cross(_UP, middle - self._ours[:, ANKLE + side]))
             route["tilt"][:, side] = quat.from_rotvec(across * shown.pointing[:, side, None])
-        rests = route["rests"]
+        route["standoff"], rests = self._standoff / ours, route["rests"]
         rests[:] = np.column_stack([touching(bearing.gap) for bearing in self._bearings[:RESTS]])
         rests[:, THIGHS] *= 1.0 - rests[:, SEAT]
         return route
