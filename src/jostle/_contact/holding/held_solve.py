@@ -104,14 +104,8 @@ def held_solve(
     held = [each.settled(holders, is_solved=False) for each in held]
 
     paths = _paths(held, holders)
-    moving = {
-        name: _shown(props[name], each.carry, each.track, each.carry.loose(1e-6) > 0)
-        for each in held
-        if each.weapon is None
-        for name in [each.carry.thing.name]
-    }
     directions = list(map(_direction, holders, paths))
-    holders = solved(replace(room, added={**room.added, **moving}), directions, _ignoring(paths))
+    holders = solved(room, directions, _ignoring(paths))
     held = [each.settled(holders, is_solved=True) for each in held]
     holders = [
         _locked(who, holder, own, held)
