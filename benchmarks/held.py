@@ -62,7 +62,8 @@ CASES = (
         ("22_13_pass_soda_a", "23_13_pass_soda_b"),
         {"use": "builtin:can", "size": 0.1, "who": 1, "hand": "left", "to": 2},
     ),
-    Case("broom", ("143_28_broom",), {"for": "held 1", "use": "broom"}, False),
+    Case("thin sword", ("02_07_sword",), {"for": "held 1", "use": "builtin:sword"}, False),
+    Case("broom", ("143_28_broom",), {"for": "held 1", "use": "broom", "sweeps": True}, False),
     Case("box carry", ("143_11_pick_up_box",), {"for": "held 1", "use": "builtin:box"}, False),
     Case("suitcase", ("70_01_suitcase",), {"use": "suitcase", "hand": "right"}, False),
 )
@@ -76,6 +77,8 @@ class Row:
     kept: float
     fingers: float
     """How many of a hand's five touch it, on average."""
+    curl_deg: float
+    """Of the straightest of the four fingers of any gripping hand, at its first two joints."""
     finger_mm: float
     body_mm: float
     rest_mm: float
@@ -129,7 +132,7 @@ def run(case: Case, body: Character, data: Path, out: Path) -> Row:
 
 def measured(
     scene: Scene, fitted: FittedProp
-) -> tuple[int, float, float, float, float, float, float]:
+) -> tuple[int, float, float, float, float, float, float, float]:
     (prop,), cast = scene.props.values(), list(scene.cast.values())
     times_s = np.arange(played(cast[0]).frames) / played(cast[0]).fps
     gaps, bends = zip(*(_gaps_and_bends(member, prop, times_s) for member in cast), strict=True)
@@ -143,10 +146,11 @@ def measured(
         len(held),
         float(np.mean(held[:, 0] < _TOUCHING_M)),
         float(np.mean(np.sum(held[:, 1:] < _TOUCHING_M, axis=1))),
+        float(min(np.median(bends[who][rows, side, 1:].min(axis=1)) for who, side, rows in own)),
         float(depths_mm[:-1].max()),
         float(depths_mm[-1]),
         float(1000.0 * rests.max(initial=0.0)),
-        float(max(bends[who][rows, side].max() for who, side, rows in own)),
+        float(max(bends[who][rows, side, 0].max() for who, side, rows in own)),
     )
 
 
@@ -158,7 +162,7 @@ def _middle(prop: Prop, times_s: Floats) -> Floats:
 
 def _gaps_and_bends(member: Character, prop: Prop, times_s: Floats) -> tuple[Floats, Floats]:
     """(frames, 13): the least gap of each hand and its five fingers, and last of all but the arms.
-    Then (frames, 2) degrees of each wrist."""
+    Then (frames, 2, 5) degrees of each wrist, and of each finger at its first two joints."""
     skin, roles, solid = skin_of(member), humanoid_of(member).roles, solids_of([shape_of("", prop)])
     groups = []
     for side, part in zip(SIDES, _HANDS, strict=True):
@@ -174,10 +178,13 @@ def _gaps_and_bends(member: Character, prop: Prop, times_s: Floats) -> tuple[Flo
         own = (skin.posed(world[frame]) - places[frame]) @ quat.to_matrix(turns[frame])
         gaps = gaps_of(solid, own[None], _REACH_M)[0]
         least[frame] = [gaps[group].min(initial=_REACH_M) for group in groups]
-    bones = ("LowerArm", "Hand", "MiddleProximal")
-    at = world.translations[:, [[roles[side + bone] for bone in bones] for side in SIDES]]
-    ways = quat.unit(np.diff(at, axis=2))
-    return least, np.degrees(np.arccos(np.sum(ways[:, :, 0] * ways[:, :, 1], axis=-1).clip(-1, 1)))
+    chains = [("LowerArm", "Hand", "MiddleProximal", "MiddleProximal")]
+    chains += [("Hand", *finger("", name)) for name in FINGERS[1:]]
+    joints = [[[roles[side + bone] for bone in chain] for chain in chains] for side in SIDES]
+    ways = quat.unit(np.diff(world.translations[:, joints], axis=3))
+    bends = np.degrees(np.arccos(np.sum(ways[..., 1:, :] * ways[..., :-1, :], axis=-1).clip(-1, 1)))
+    bends[:, :, 0, 1] = 0.0
+    return least, bends.sum(axis=-1)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -202,11 +209,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(json.dumps({"rows": [{**asdict(row), "failed": row.failed} for row in rows]}))
     else:
         print("The props were fitted to the takes, and not captured.")
-        print(f"{'':37}contacts    kept fingers  finger in  body in     rest  wrist")
+        print(f"{'':37}contacts    kept fingers  curl  finger in  body in     rest  wrist")
         for row in rows:
             print(
                 f"{row.case:10} {row.body:25} {row.contacts:8} {row.kept:7.1%} {row.fingers:7.1f} "
-                f"{row.finger_mm:7.1f} mm {row.body_mm:5.0f} mm {row.rest_mm:5.1f} mm "
+                f"{row.curl_deg:4.0f}° {row.finger_mm:7.1f} mm {row.body_mm:5.0f} mm {row.rest_mm:5.1f} mm "
                 f"{row.wrist_deg:5.0f}°{'  MISSED' * row.failed}"
             )
         print(*dict.fromkeys(warning for row in rows for warning in row.warnings), sep="\n")

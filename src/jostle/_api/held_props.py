@@ -167,10 +167,12 @@ class HeldProp:
     @cached_property
     def _handle(self) -> Handle | None:
         handle = None if self._is_cup else handle_of(*self._shape)
-        if self.edit.reversed:
-            if handle is None:
-                cause = f"the {self.name} is not long, so it has no ends"
-                raise self._error("reversed", cause, "remove it, and turn the model instead")
+        for key in ("reversed", "sweeps"):
+            if handle is None and getattr(self.edit, key):
+                raise self._error(
+                    key, f"the {self.name} is not long, so it has no ends", "remove it"
+                )
+        if handle is not None and self.edit.reversed:
             butt_m = handle.butt_m + handle.length_m * handle.way
             return replace(handle, butt_m=butt_m, way=-handle.way)
         return handle
@@ -182,7 +184,9 @@ class HeldProp:
         span, size = span or slice(first, last + 1), np.ptp(positions, axis=0)
         if self._handle is not None:
             self._check_size("handle is", "thick", self._handle.thickness_m, _THICKEST_HANDLE)
-            return fitting.pole_in(hands, span, self._handle, sides)
+            return fitting.pole_in(
+                hands, span, self._handle, sides, positions if self.edit.sweeps else None
+            )
         if self._is_cup:
             return fitting.cup_in(hands, sides[0], positions, share)
         if len(sides) == 1:

@@ -21,6 +21,7 @@ class HeldEdit(Strict):
     start: float | None = Field(None, ge=0, description=_SECONDS)
     end: float | None = Field(None, ge=0, description=_SECONDS)
     reversed: bool = Field(False, description="true or false")
+    sweeps: bool = Field(False, description="true or false")
     who: str | None = Field(None, description=_SOMEONE)
     to: str | None = Field(None, description=_SOMEONE)
     to_hand: Literal["left", "right"] | None = Field(None, description="left or right")

@@ -3,7 +3,7 @@
 Whenever nobody holds it, it is exactly where the performer had it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,9 +11,9 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._contact.holding.holders import Holder
-from jostle._contact.holding.things import Thing, way_out
+from jostle._contact.holding.things import Thing, gaps_of, way_out
 from jostle._core import quat, series
-from jostle._core.arrays import Bools, Floats
+from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.easing import smoothstep
 from jostle._core.joint_tracks import composed
 from jostle._core.skeleton import Pose
@@ -25,6 +25,9 @@ _SMOOTH_S = 0.08
 _STRETCH = 0.96  # of an arm's length
 _CLEAR, _MOST_PUSH = 0.008, 0.2  # body heights
 _LEVER_M = 0.25  # beyond this from the hands, an end is tipped off the floor more than it is lifted
+_TIPS = np.radians(np.arange(0.0, 50.0, 5.0))
+_GRAZING_M = 0.006
+_SWEEPING_M = 0.08, 0.02
 _ROUNDS = 8
 _UP = np.array([0.0, 1.0, 0.0])
 
@@ -40,6 +43,10 @@ def covering(values: Floats, reach: int) -> Floats:
     """A smooth (frames,) track that is nowhere under another."""
     highest, bell = series.windows(values, reach, "held").max(axis=-1), np.hanning(2 * reach + 3)
     return series.filtered(highest, bell[1:-1] / bell.sum(), "held")
+
+
+def _seen_from(track: Pose, points: Floats) -> Floats:
+    return np.asarray((points - track.translations[:, None]) @ quat.to_matrix(track.rotations))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +86,13 @@ class Carry:
         places = np.array([grip.at_m for grip in self.thing.grips])
         return np.asarray(np.sum(self.shares * places[:, None], axis=0))
 
+    @cached_property
+    def _is_long(self) -> bool:
+        """Whether it is swung from a handle."""
+        has_handle = all(grip.handle is not None for grip in self.thing.grips)
+        furthest_m = np.linalg.norm(self.thing.outline - self.thing.grips[0].at_m, axis=1).max()
+        return has_handle and bool(furthest_m > _LEVER_M)
+
     def loose(self, within_s: float) -> Floats:
         """(frames,): from 0 at rest, and in the first and last frames of a carry, to 1."""
         return smoothstep(frames_from(~self.is_held) - 1.0, 0.0, within_s * self.fps)
@@ -117,8 +131,12 @@ class Carry:
     def settled(self, track: Pose, holders: Sequence[Holder], wrists: Sequence[Pose]) -> Pose:
         """`wrists` has each grip's, in the thing's frame."""
         track = self._in_reach(self._off_the_floor(track), holders, wrists)
-        for who in sorted({grip.who for grip in self.thing.grips}):
-            track = self._clear_of(track, holders[who])
+        bearers = [holders[who] for who in sorted({grip.who for grip in self.thing.grips})]
+        for holder in bearers:
+            track = self._pushed_clear(track, holder)
+        track = self._in_reach(track, holders, wrists)
+        for holder in bearers:
+            track = self._tipped_clear(track, holder)
         return self._in_reach(self._off_the_floor(track), holders, wrists)
 
     def _eased(self, values: Floats) -> Floats:
@@ -151,27 +169,51 @@ class Carry:
                 move = series.smoothed(move, _SMOOTH_S * self.fps * (1.0 - number / _ROUNDS))
         return self._moved(track, loose[:, None] * move)
 
-    def _clear_of(self, track: Pose, holder: Holder) -> Pose:
-        """Pushed straight out from the spine, since the nearest way out of a belly may be any."""
-        own, size = holder.own, holder.own.height_m
+    def _outward(self, track: Pose, holder: Holder) -> Floats:
+        """(frames, 3): from the spine to the hands. The nearest way out of a belly may be any."""
         held_m = track.translations + quat.rotate(track.rotations, self.held_m)
-        hips, head = own.pair(slots.THIGH).mean(axis=1), own.joints_m[:, slots.HEAD]
+        hips, head = holder.own.pair(slots.THIGH).mean(axis=1), holder.own.joints_m[:, slots.HEAD]
         along = np.sum((held_m - hips) * (head - hips), axis=1) / np.sum((head - hips) ** 2, axis=1)
         ways = held_m - hips - along.clip(0.0, 1.0)[:, None] * (head - hips)
         ways[:, 1] = ways[:, 1].clip(0.0)
-        ways = quat.unit(series.smoothed(quat.unit(ways), _SMOOTH_S * self.fps))
-        pushes, held = np.zeros(len(ways)), np.flatnonzero(self.is_held)
-        for block in series.blocks(len(held), 128):
-            rows = held[block]
-            turns = quat.to_matrix(track.rotations[rows])
-            points = (holder.trunk_m(rows) - track.translations[rows, None]) @ turns
-            back = -np.einsum("fi,fij->fj", ways[rows], turns)
+        return quat.unit(series.smoothed(quat.unit(ways), _SMOOTH_S * self.fps))
+
+    def _trunks(self, holder: Holder) -> Iterator[tuple[Ints, Floats]]:
+        held = np.flatnonzero(self.is_held)
+        return (
+            (held[block], holder.trunk_m(held[block])) for block in series.blocks(len(held), 128)
+        )
+
+    def _in_time(self, needs: Floats) -> Floats:
+        return covering(needs, round(3.0 * _SMOOTH_S * self.fps)) * self.loose(_FREED_S)
+
+    def _pushed_clear(self, track: Pose, holder: Holder) -> Pose:
+        ways, size = self._outward(track, holder), holder.own.height_m
+        pushes = np.zeros(len(ways))
+        for rows, trunk in self._trunks(holder):
+            back = quat.rotate(quat.inverse(track.rotations[rows]), -ways[rows])
+            points = _seen_from(track[rows], trunk)
             pushes[rows] = way_out(self.thing.solid, points, back, _CLEAR * size, _MOST_PUSH * size)
-        pushes = covering(pushes, round(3.0 * _SMOOTH_S * self.fps)) * self.loose(_FREED_S)
-        return self._moved(track, pushes[:, None] * ways)
+        return self._moved(track, self._in_time(pushes)[:, None] * ways)
+
+    def _tipped_clear(self, track: Pose, holder: Holder) -> Pose:
+        """A long thing that the arms cannot hold far enough out leans away."""
+        if not self._is_long:
+            return track
+        bulk = self.thing.outline.mean(axis=0) - self.held_m
+        axes = quat.unit(np.cross(quat.rotate(track.rotations, bulk), self._outward(track, holder)))
+        axes = series.smoothed(axes, _SMOOTH_S * self.fps)
+        tried = [self._moved(track, 0.0 * axes, angle * axes) for angle in _TIPS]
+        angles = np.zeros(len(axes))
+        for rows, trunk in self._trunks(holder):
+            for angle, tipped in zip(_TIPS, tried, strict=True):
+                gaps = gaps_of(self.thing.solid, _seen_from(tipped[rows], trunk), _GRAZING_M)
+                is_in = gaps.min(axis=1) < 0.5 * _GRAZING_M
+                angles[rows[~is_in]], rows, trunk = angle, rows[is_in], trunk[is_in]
+        return self._moved(track, 0.0 * axes, self._in_time(angles)[:, None] * axes)
 
     def _off_the_floor(self, track: Pose) -> Pose:
-        """A long thing is tipped up, and any other lifted."""
+        """A long thing is tipped up, and any other lifted. A broom that was on it stays on."""
 
         def lowest(track: Pose) -> tuple[Floats, Floats]:
             points = self.thing.outline @ quat.to_matrix(track.rotations).mT
@@ -181,10 +223,12 @@ class Carry:
             return track.translations[:, 1] + heights.min(axis=1), middle
 
         reach, loose = round(2.0 * _SMOOTH_S * self.fps), self.loose(_FREED_S)
+        sweeps = smoothstep(lowest(self.thing.performed)[0], *_SWEEPING_M) * self._is_long
         for _ in range(3):
             height, end = lowest(track)
             lever = np.cross(end - quat.rotate(track.rotations, self.held_m), _UP) / _LEVER_M
             lever = series.smoothed(lever, _SMOOTH_S * self.fps)
-            lift = loose * covering((-height).clip(0.0), reach) / (1.0 + np.sum(lever**2, axis=1))
+            lift = (1.0 - sweeps) * covering((-height).clip(0.0), reach) - sweeps * height
+            lift *= loose / (1.0 + np.sum(lever**2, axis=1))
             track = self._moved(track, lift[:, None] * _UP, lift[:, None] * lever / _LEVER_M)
         return track

@@ -30,10 +30,11 @@ _STEADYING_S = 0.04
 _FIST = 0.052  # across
 _SQUARING = 0.25  # a box lies across the body, as if the hands were this much further apart
 _DEEPEST = 0.09  # from a box's near face to the palms
-_UNDER_RIM = 0.025
+_UNDER_RIM = 0.045
 _AT_THE_LIPS = 0.2, 0.1  # from the mouth, over which a cup comes to be tipped
 _CROSSED = 0.45, 0.7  # the cosine of palms to the line between them, at which no pole lies along it
 _SLANT_DEG = 15.0, 45.0  # of a handle across a palm
+_WIELDED = quat.unit([0.65, 0.0, 1.0])  # the way that a pole leaves a left fist
 _UPRIGHT = 4.0  # how much more a cup heeds the vertical than the fist
 
 
@@ -65,9 +66,18 @@ def box_between(
     return Carried(_through(hands.palms_m.mean(axis=1), turns, middle), grips)
 
 
-def pole_in(hands: HandTracks, span: slice, handle: Handle, sides: tuple[int, ...]) -> Carried:
-    """Through one fist or both, with its working end beyond the thumbs."""
-    thumbs, fingers = hands.way(FIST_WAY)[:, sides], hands.way(FINGERS_WAY)[:, sides]
+def pole_in(
+    hands: HandTracks,
+    span: slice,
+    handle: Handle,
+    sides: tuple[int, ...],
+    sweeping: Floats | None = None,
+) -> Carried:
+    """Through one fist or both, with its working end beyond the thumbs.
+
+    One that is `sweeping` has that end flat on the floor, for which these are its positions.
+    """
+    thumbs, fingers = hands.way(_WIELDED)[:, sides], hands.way(FINGERS_WAY)[:, sides]
     axis, fist, stations = quat.unit(thumbs.sum(axis=1)), _FIST * hands.height_m, [0.0]
     if len(sides) == 2:
         line = hands.palms_m[:, 0] - hands.palms_m[:, 1]
@@ -79,16 +89,21 @@ def pole_in(hands: HandTracks, span: slice, handle: Handle, sides: tuple[int, ..
         apart = np.clip(apart, fist, max(handle.length_m - fist, fist))
         stations = [0.5 * lead * apart, -0.5 * lead * apart]
     axis = quat.unit(_steadied(axis, hands))
+    # The hands are next to a guard, and near the rear end of a long shaft.
+    taken, held_m = np.ptp(stations) + fist, hands.palms_m[:, sides].mean(axis=1)
+    along = min(handle.length_m - 0.5 * taken, 0.5 * taken + fist)
+    middle, grips = handle.butt_m + along * handle.way, []
+    if sweeping is not None:
+        sine = (held_m[:, 1:2] / ((sweeping - middle) @ handle.way).max()).clip(0.0, 0.95)
+        level = series.smoothed(square_to(axis, _Y) + 0.5 * hands.axes[:, 2], 0.2 * hands.fps)
+        axis = np.sqrt(1.0 - sine**2) * quat.unit(level) - sine * _Y
+
     ends = np.where(np.median(np.sum(thumbs * axis[:, None], axis=-1)[span], axis=0) < -0.5, -1, 1)
     onto = quat.between(thumbs * ends[:, None], axis[:, None])
     knuckles = quat.unit(square_to(quat.rotate(onto, fingers), axis[:, None]))
     edge = _steadied(knuckles.sum(axis=1) + 0.2 * knuckles[:, 0], hands)
+    edge = edge if sweeping is None else np.cross(axis, _Y)
     turns = aligned((handle.way, handle.edge), (axis, edge))
-
-    # The hands are next to a guard, and near the rear end of a long shaft.
-    taken = np.ptp(stations) + fist
-    along = min(handle.length_m - 0.5 * taken, 0.5 * taken + max(0.1 * handle.length_m, fist))
-    middle, grips = handle.butt_m + along * handle.way, []
     for k, side in enumerate(sides):
         slant = np.arcsin(np.median(np.sum(fingers[span, k] * axis[span], axis=1)) * ends[k])
         slant = np.clip(slant, *np.radians(_SLANT_DEG))
@@ -99,7 +114,7 @@ def pole_in(hands: HandTracks, span: slice, handle: Handle, sides: tuple[int, ..
         toward = quat.rotate(quat.inverse(turns[span]), knuckles[span, k]).mean(axis=0)
         turn = aligned(own, (ends[k] * handle.way, toward))
         grips.append(_grip(side, middle + stations[k] * handle.way, turn, handle.way))
-    return Carried(_through(hands.palms_m[:, sides].mean(axis=1), turns, middle), tuple(grips))
+    return Carried(_through(held_m, turns, middle), tuple(grips))
 
 
 def cup_in(hands: HandTracks, side: int, positions: Floats, share: float) -> Carried:

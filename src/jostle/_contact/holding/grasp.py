@@ -8,18 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._body.hand_shapes import FINGER_ANGLES, angles_of
+from jostle._body.hand_shapes import FINGER_ANGLES, GRIP, angles_of
 from jostle._contact.holding.hand_skin import HandSkin
 from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY
 from jostle._contact.holding.things import Grip, Thing, gaps_of, square_to, way_out
 from jostle._core import quat
-from jostle._core.arrays import Floats, Ints
+from jostle._core.arrays import Bools, Floats
 from jostle._core.skeleton import Pose
 from jostle._core.solids import Solids, solids_of
 
 _PALM_PRESS_M, _PRESS_M = 0.001, 0.002  # flesh gives this much
 _SPACING, _THUMB_SPACING = 0.002, 0.004  # body heights between the points of skin that are tried
-_STEPS = 24
+_STEPS, _ROUGH_STEPS = 24, 10
 _OPEN = {"fan": 1, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": -6, "curl": 3}
 _LAID = {"fan": 4, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": 0, "curl": 4}
 _CLOSED_DEG = {True: (86.0, 96.0, 55.0), False: (50.0, 55.0, 30.0)}  # round a handle, or not
@@ -27,8 +27,10 @@ _GIVE_DEG = 20.0  # a captured finger closes this much further, if it then meets
 _THUMB = {True: (48.0, 0.0, 30.0), False: (5.0, 8.0, 8.0)}  # oppose, adduct and thumb, at ease
 _THUMBS = np.mgrid[-40:65:8j, -30:30:5j, -5:49:7j].reshape(3, -1).T
 _THUMB_EASE_M = 0.0002  # the gap that is worth a degree from there
-_SLIDES = np.linspace(-0.045, 0.045, 19)  # body heights along a handle
+_SLIDES = np.linspace(-0.06, 0.06, 17)  # body heights along a handle
 _SLIDING = 0.15  # the gap under the palm that is worth a slide of 1
+_UNCLOSED = 0.06  # and that is worth fingers that cannot close at all
+_TRIED = 10
 _FURTHEST = 0.1
 
 
@@ -65,14 +67,19 @@ def grasp_of(
             for other, its in others
         ]
         solids = solids_of([(thing.positions, thing.triangles), *theirs])
-    wrist = _laid(hand, thing, solids, grip, opened)
     flexing = np.array([0.0, 0.0, -1.0]) * MIRROR[hand.side, 0]
     goal = opened.copy()
     if captured is None:
         goal[3:] = quat.about(flexing, np.tile(_CLOSED_DEG[wraps], 4))
     else:
         goal = quat.multiply(captured, quat.about(flexing, _GIVE_DEG))
-    closed, is_met = _closed(hand, solids, wrist, opened, goal)
+    wrists, costs = _laid(hand, thing, solids, grip, opened)
+    for k in range(len(costs) * (len(costs) > 1)):
+        shares = _closed(hand, solids, wrists[k], opened, goal, _ROUGH_STEPS)[0]
+        costs[k] += _UNCLOSED * hand.armature.height_m * (1.0 - shares[1:, :2].mean())
+    wrist = wrists[int(costs.argmin())]
+    shares, is_met = _closed(hand, solids, wrist, opened, goal, _STEPS)
+    closed = quat.slerp(opened, goal, shares.ravel())
     is_free = np.zeros(len(closed))
     if captured is not None:
         is_free[3:] = ~is_met[1:].repeat(3)
@@ -81,12 +88,25 @@ def grasp_of(
     return Grasp(wrist, closed, opened, is_free)
 
 
+def rough_grasp(hand: HandSkin, thing: Thing, grip: Grip) -> Grasp:
+    """Near enough to send an arm there."""
+    opened = hand.turns(_LAID if grip.handle is None else _OPEN)
+    wrist = _laid(hand, thing, thing.solid, grip, opened)[0][0]
+    closed = opened if grip.handle is None else hand.turns(GRIP)
+    return Grasp(wrist, closed, opened, np.zeros(len(opened)))
+
+
 def _placed(points: Floats, wrist: Pose) -> Floats:
     return np.asarray(points @ quat.to_matrix(wrist.rotations).T + wrist.translations)
 
 
-def _laid(hand: HandSkin, thing: Thing, solids: Solids, grip: Grip, opened: Floats) -> Pose:
-    """The open hand, backed out of the thing. On a handle it slides clear of a guard or a hand."""
+def _laid(
+    hand: HandSkin, thing: Thing, solids: Solids, grip: Grip, opened: Floats
+) -> tuple[Pose, Floats]:
+    """Places for the open hand, backed out of the thing, and their costs. The best is first.
+
+    On a handle there are several, since it may slide clear of a guard or a hand.
+    """
     size, facing, slides = hand.armature.height_m, grip.way(PALM_WAY), np.zeros(1)
     if grip.handle is None:
         line = grip.at_m + np.arange(-0.02, 0.15, 0.002)[:, None] * size * facing
@@ -103,16 +123,19 @@ def _laid(hand: HandSkin, thing: Thing, solids: Solids, grip: Grip, opened: Floa
     backed = way_out(solids, points, ways, -_PALM_PRESS_M, _FURTHEST * size)
     beyond = gaps_of(thing.solid, places[None], size)[0].clip(0.0)
     off_the_end = 5.0 * (beyond - beyond[len(beyond) // 2]).clip(0.0)
-    best = int(np.argmin(backed + _SLIDING * np.abs(slides) + off_the_end))
-    return Pose(wrists[best] - backed[best] * facing, grip.turn)
+    costs = backed + _SLIDING * np.abs(slides) + off_the_end
+    best = np.argsort(costs)[:_TRIED]
+    return Pose(
+        (wrists - backed[:, None] * facing)[best], np.tile(grip.turn, (len(best), 1))
+    ), costs[best]
 
 
 def _closed(
-    hand: HandSkin, solids: Solids, wrist: Pose, opened: Floats, goal: Floats
-) -> tuple[Floats, Ints]:
-    """The four fingers' turns on the way to a goal, and which of the five met something."""
-    rows = hand.few(hand.owners > 2, _SPACING)
-    owners, steps = hand.owners[rows], np.linspace(0.0, 1.0, _STEPS + 1)
+    hand: HandSkin, solids: Solids, wrist: Pose, opened: Floats, goal: Floats, count: int
+) -> tuple[Floats, Bools]:
+    """(5, 3) shares of the way to a goal, in so many steps, and which fingers met something."""
+    rows = hand.few(hand.owners > 2, _SPACING * _STEPS / count)
+    owners, steps = hand.owners[rows], np.linspace(0.0, 1.0, count + 1)
     shares, moves, is_met = np.zeros((5, 3)), np.ones((5, 3), bool), np.zeros(5, bool)
     moves[0] = False
     while moves.any() and len(rows):
@@ -126,7 +149,7 @@ def _closed(
             shares[finger], is_met[finger] = tried[step - 1, finger], is_met[finger] | inside.any()
             last = (owners[own][inside[step]] % 3).max() if step < len(steps) else 2
             moves[finger, : last + 1] = False
-    return quat.slerp(opened, goal, shares.ravel()), is_met
+    return shares, is_met
 
 
 def _thumb(

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._contact.holding.carrying import Carry, frames_from
-from jostle._contact.holding.grasp import Grasp, grasp_of
+from jostle._contact.holding.grasp import Grasp, grasp_of, rough_grasp
 from jostle._contact.holding.hand_skin import HandSkin
-from jostle._contact.holding.hand_tracks import PALM_WAY
+from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY
 from jostle._contact.holding.holders import Holder
-from jostle._contact.holding.things import FINGERS_WAY, Grip, mean_turn, square_to
+from jostle._contact.holding.things import FINGERS_WAY, Grip, gaps_of, mean_turn, square_to
 from jostle._core import quat, series
 from jostle._core.arrays import Bools, Floats
 from jostle._core.easing import smoothstep
-from jostle._core.joint_tracks import composed
+from jostle._core.joint_tracks import composed, relative
 from jostle._core.skeleton import Pose
 
 _EASE_S = 0.5
@@ -25,7 +25,9 @@ _SWIVEL_PLAY_DEG, _SWIVEL_KEY_DEG = (
     25.0,
     20.0,
 )  # a wrist takes up the first, and then a palm swivels
-_COCKED_DEG = 15.0  # a fist's wrist bends back
+_COCKED_DEG = 5.0  # a fist's wrist bends back
+_SLIDES = np.mgrid[-0.2:0.2:33j, -0.2:0.2:33j].reshape(2, -1).T  # body heights, over a face
+_PALM_RIM = 0.03 * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
 _HANGING = np.array([0.45, -1.0, -0.1])  # the way that a left elbow points
 
 
@@ -53,15 +55,20 @@ def free_path(holder: Holder, side: int) -> HandPath:
 
 
 def grasps_of(
-    carry: Carry, track: Pose, holders: Sequence[Holder], captured: Sequence[Bools]
+    carry: Carry, track: Pose, holders: Sequence[Holder], *, is_solved: bool
 ) -> list[Grasp]:
-    """For each grip, with a row for every frame. `captured` says so of each holder's two hands."""
+    """For each grip, with a row for every frame. They are rough until the arms are solved."""
     grasps: list[Grasp] = []
     placed: list[tuple[Bools, HandSkin, Grasp]] = []
     for grip, is_on in zip(carry.thing.grips, carry.gripped, strict=True):
         holder, shape = holders[grip.who], None
-        hand, angles = holder.skins.hands[grip.side], _swivel_deg(grip, track, holder, is_on)
-        if captured[grip.who][grip.side] and not grip.is_fitted:
+        if grip.handle is None:
+            grip = replace(grip, at_m=_within_reach(grip, carry, track, holder, is_on))
+        hand, angles = (
+            holder.skins.hands[grip.side],
+            _swivel_deg(grip, track, holder, is_on, is_solved),
+        )
+        if holder.captured[grip.side] and not grip.is_fitted:
             shape = np.array(
                 [mean_turn(own) for own in holder.fingers(grip.side)[is_on].swapaxes(0, 1)]
             )
@@ -71,6 +78,8 @@ def grasps_of(
         axis = grip.way(PALM_WAY) if grip.handle is None else grip.handle
         keyed = [
             grasp_of(hand, carry.thing, replace(grip, turn=turn), shape, others)
+            if is_solved
+            else rough_grasp(hand, carry.thing, replace(grip, turn=turn))
             for turn in quat.multiply(quat.about(axis, keys), grip.turn)
         ]
         if grip.handle is not None:
@@ -95,19 +104,42 @@ def between_keys(keys: Sequence[Grasp], places: Floats) -> Grasp:
     return Grasp(wrist, closed, opened, np.min([key.is_free for key in keys], axis=0))
 
 
-def _swivel_deg(grip: Grip, track: Pose, holder: Holder, is_on: Bools) -> Floats:
+def _within_reach(grip: Grip, carry: Carry, track: Pose, holder: Holder, is_on: Bools) -> Floats:
+    """The place on the same face that a palm can best keep while the thing is at its rests."""
+    size, facing, pointing = holder.own.height_m, grip.way(PALM_WAY), grip.way(FINGERS_WAY)
+    axes = size * np.array([pointing, np.cross(facing, pointing)])
+    slides = _SLIDES @ axes
+    around = grip.at_m + slides[:, None] + _PALM_RIM @ axes
+    gaps = gaps_of(carry.thing.solid, around, size).max(axis=1)
+    rows = np.flatnonzero(is_on & (carry.loose(_EASE_S) < 0.1))
+    shoulders = relative(track[rows], Pose(holder.arm(grip.side)[0, rows], quat.IDENTITY))
+    far = np.linalg.norm(grip.at_m + slides[:, None] - shoulders.translations, axis=-1)
+    short = (far - holder.bones_m(grip.side).sum()).max(axis=1, initial=0.0)
+    overhang = (gaps - gaps.min() - 0.01 * size).clip(0.0)
+    return np.asarray(
+        grip.at_m + slides[np.argmin(short + 3.0 * overhang + 0.2 * np.linalg.norm(slides, axis=1))]
+    )
+
+
+def _elbow_for(held_m: Floats, holder: Holder, side: int) -> Floats:
+    """(frames, 3): where an elbow would hang, with the knuckles at these places."""
+    shoulder, (upper, lower) = holder.arm(side)[0], holder.bones_m(side)
+    lower += float(np.linalg.norm(holder.skins.hands[side].knuckles_m))
+    span = np.linalg.norm(held_m - shoulder, axis=1, keepdims=True)
+    span, line = span.clip(0.3 * lower, 0.97 * (upper + lower)), quat.unit(held_m - shoulder)
+    ahead = (upper**2 - lower**2 + span**2) / (2.0 * span)
+    pole = quat.unit(square_to(_HANGING * MIRROR[side] @ holder.own.axes, line))
+    return np.asarray(shoulder + ahead * line + np.sqrt((upper**2 - ahead**2).clip(0.0)) * pole)
+
+
+def _swivel_deg(grip: Grip, track: Pose, holder: Holder, is_on: Bools, is_solved: bool) -> Floats:
     """(frames,): how far a hand turns on the thing, so that its wrist need not bend too far.
 
     A fist is turned round its handle once. A flat palm swivels as the forearm goes by.
     """
-    shoulder, (upper, lower) = holder.arm(grip.side)[0], holder.bones_m(grip.side)
-    lower += float(np.linalg.norm(holder.skins.hands[grip.side].knuckles_m))
-    reach = track.translations + quat.rotate(track.rotations, grip.at_m) - shoulder
-    span = np.linalg.norm(reach, axis=1, keepdims=True).clip(0.3 * lower, 0.97 * (upper + lower))
-    line, ahead = quat.unit(reach), (upper**2 - lower**2 + span**2) / (2.0 * span)
-    pole = quat.unit(square_to(_HANGING * [1 - 2 * grip.side, 1, 1] @ holder.own.axes, line))
-    forearm = (span - ahead) * line - np.sqrt((upper**2 - ahead**2).clip(0.0)) * pole
-    forearm = quat.rotate(quat.inverse(track.rotations), quat.unit(forearm))[is_on]
+    held_m = track.translations + quat.rotate(track.rotations, grip.at_m)
+    elbow = holder.arm(grip.side)[1] if is_solved else _elbow_for(held_m, holder, grip.side)
+    forearm = quat.rotate(quat.inverse(track.rotations), quat.unit(held_m - elbow))[is_on]
     axis = grip.way(PALM_WAY) if grip.handle is None else grip.handle
     pointing = quat.unit(square_to(grip.way(FINGERS_WAY), axis))
     aside = np.cross(axis, pointing)

@@ -51,10 +51,17 @@ class _Held:
     track: Pose
     weapon: Weapon | None
 
-    def settled(self, holders: Sequence[Holder], *, is_solved: bool) -> "_Held":
-        track, wrists = self.track, [grasp.wrist for grasp in self.grasps]
-        track = self.carry.in_hands(track, holders, wrists) if is_solved else track
-        return replace(self, track=self.carry.settled(track, holders, wrists))
+    def settled(self, holders: Sequence[Holder]) -> "_Held":
+        wrists = [grasp.wrist for grasp in self.grasps]
+        return replace(self, track=self.carry.settled(self.track, holders, wrists))
+
+    def taken_up(self, holders: Sequence[Holder]) -> "_Held":
+        """Where the directed solve left the hands, with the grasps that suit its arms."""
+        track = self.carry.in_hands(self.track, holders, [grasp.wrist for grasp in self.grasps])
+        grasps = (
+            self.grasps if self.weapon else grasps_of(self.carry, track, holders, is_solved=True)
+        )
+        return replace(self, track=track, grasps=grasps).settled(holders)
 
 
 def held_solve(
@@ -87,26 +94,27 @@ def held_solve(
     }
     room = replace(room, shared={**room.shared, **resting})
     skins = [Skins(pairing.character) for pairing in pairings]
+    captured = [p.captured[slots.FINGERS :].reshape(2, -1)[:, 3:].any(axis=1) for p in pairings]
 
     def solved(room: Room, directions: list[Record] | None, edits: list[Record]) -> list[Holder]:
         clips = solve(room=room, directions=directions, edits=edits)
-        return list(map(Holder, skins, clips, performers))
+        return list(map(Holder, skins, clips, performers, captured))
 
     armed = [Carry(weapon.thing, times_s, fps) for weapon in weapons]
     holders = solved(room, None, _letting_go([*carries, *armed], len(pairings)))
-    captured = [p.captured[slots.FINGERS :].reshape(2, -1)[:, 3:].any(axis=1) for p in pairings]
+
     held = []
     for carry in carries:
         track = carry.following(holders)
-        held.append(_Held(carry, grasps_of(carry, track, holders, captured), track, None))
+        held.append(_Held(carry, grasps_of(carry, track, holders, is_solved=False), track, None))
     for weapon, carry in zip(weapons, armed, strict=True):
         held.append(_Held(*weapon.wielded(carry, holders), weapon))
-    held = [each.settled(holders, is_solved=False) for each in held]
+    held = [each.settled(holders) for each in held]
 
     paths = _paths(held, holders)
     directions = list(map(_direction, holders, paths))
     holders = solved(room, directions, _ignoring(paths))
-    held = [each.settled(holders, is_solved=True) for each in held]
+    held = [each.taken_up(holders) for each in held]
     holders = [
         _locked(who, holder, own, held)
         for who, (holder, own) in enumerate(zip(holders, _paths(held, holders), strict=True))

@@ -11,7 +11,7 @@ from jostle._contact.fit_cache import BodyFit
 from jostle._contact.holding.hand_skin import HandSkin, hand_skin
 from jostle._contact.holding.hand_tracks import HandTracks, hand_tracks
 from jostle._core import quat
-from jostle._core.arrays import Floats, Ints
+from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.clip import Clip, world_poses
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose
@@ -52,6 +52,8 @@ class Holder:
     skins: Skins
     clip: Clip
     performer: HandTracks
+    captured: Bools
+    """(2,): whether each hand's fingers were."""
 
     @property
     def fit(self) -> BodyFit:
