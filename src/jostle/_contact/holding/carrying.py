@@ -26,6 +26,7 @@ _STRETCH = 0.96  # of an arm's length
 _CLEAR, _MOST_PUSH = 0.008, 0.2  # body heights
 _LEVER_M = 0.25  # beyond this from the hands, an end is tipped off the floor more than it is lifted
 _TIPS = np.radians(np.arange(0.0, 50.0, 5.0))
+_MOST_LIFT_M = 0.15  # in one round, since the turn is only linear for so long
 _GRAZING_M = 0.006
 _SWEEPING_M = 0.08, 0.02
 _ROUNDS = 8
@@ -87,7 +88,7 @@ class Carry:
         return np.asarray(np.sum(self.shares * places[:, None], axis=0))
 
     @cached_property
-    def _is_long(self) -> bool:
+    def is_long(self) -> bool:
         """Whether it is swung from a handle."""
         has_handle = all(grip.handle is not None for grip in self.thing.grips)
         furthest_m = np.linalg.norm(self.thing.outline - self.thing.grips[0].at_m, axis=1).max()
@@ -126,6 +127,7 @@ class Carry:
             )
         shares = self.gripped[..., None] / np.maximum(self.gripped.sum(axis=0), 1)[:, None]
         turn, move = (self._eased(np.sum(shares * each, axis=0)) for each in (turns, moves))
+        turn *= 1.0 - self._sweeps[:, None]
         return self._moved(track, move, turn)
 
     def settled(self, track: Pose, holders: Sequence[Holder], wrists: Sequence[Pose]) -> Pose:
@@ -198,7 +200,7 @@ class Carry:
 
     def _tipped_clear(self, track: Pose, holder: Holder) -> Pose:
         """A long thing that the arms cannot hold far enough out leans away."""
-        if not self._is_long:
+        if not self.is_long:
             return track
         bulk = self.thing.outline.mean(axis=0) - self.held_m
         axes = quat.unit(np.cross(quat.rotate(track.rotations, bulk), self._outward(track, holder)))
@@ -210,25 +212,33 @@ class Carry:
                 gaps = gaps_of(self.thing.solid, _seen_from(tipped[rows], trunk), _GRAZING_M)
                 is_in = gaps.min(axis=1) < 0.5 * _GRAZING_M
                 angles[rows[~is_in]], rows, trunk = angle, rows[is_in], trunk[is_in]
-        return self._moved(track, 0.0 * axes, self._in_time(angles)[:, None] * axes)
+        return self._moved(
+            track, 0.0 * axes, (self._in_time(angles) * (1.0 - self._sweeps))[:, None] * axes
+        )
+
+    @cached_property
+    def _sweeps(self) -> Floats:
+        """(frames,): how surely the performer has its far end on the floor."""
+        return smoothstep(self._lowest(self.thing.performed)[0], *_SWEEPING_M) * self.is_long
+
+    def _lowest(self, track: Pose) -> tuple[Floats, Floats]:
+        """The height of its lowest point, and the (frames, 3) way there from its origin."""
+        points = self.thing.outline @ quat.to_matrix(track.rotations).mT
+        heights = points[..., 1]
+        nearness = np.exp((heights.min(axis=1, keepdims=True) - heights) / 0.03)[..., None]
+        middle = np.sum(nearness * points, axis=1) / nearness.sum(axis=1)
+        return track.translations[:, 1] + heights.min(axis=1), middle
 
     def _off_the_floor(self, track: Pose) -> Pose:
         """A long thing is tipped up, and any other lifted. A broom that was on it stays on."""
 
-        def lowest(track: Pose) -> tuple[Floats, Floats]:
-            points = self.thing.outline @ quat.to_matrix(track.rotations).mT
-            heights = points[..., 1]
-            nearness = np.exp((heights.min(axis=1, keepdims=True) - heights) / 0.03)[..., None]
-            middle = np.sum(nearness * points, axis=1) / nearness.sum(axis=1)
-            return track.translations[:, 1] + heights.min(axis=1), middle
-
         reach, loose = round(2.0 * _SMOOTH_S * self.fps), self.loose(_FREED_S)
-        sweeps = smoothstep(lowest(self.thing.performed)[0], *_SWEEPING_M) * self._is_long
-        for _ in range(3):
-            height, end = lowest(track)
+        sweeps = self._sweeps
+        for _ in range(_ROUNDS // 2):
+            height, end = self._lowest(track)
             lever = np.cross(end - quat.rotate(track.rotations, self.held_m), _UP) / _LEVER_M
             lever = series.smoothed(lever, _SMOOTH_S * self.fps)
             lift = (1.0 - sweeps) * covering((-height).clip(0.0), reach) - sweeps * height
-            lift *= loose / (1.0 + np.sum(lever**2, axis=1))
+            lift = lift.clip(-_MOST_LIFT_M, _MOST_LIFT_M) * loose / (1.0 + np.sum(lever**2, axis=1))
             track = self._moved(track, lift[:, None] * _UP, lift[:, None] * lever / _LEVER_M)
         return track

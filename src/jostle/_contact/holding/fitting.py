@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body import armature as slots
-from jostle._contact.holding.hand_tracks import FIST_WAY, MIRROR, PALM_WAY, HandTracks
+from jostle._contact.holding.hand_tracks import FIST_WAY, PALM_WAY, HandTracks
 from jostle._contact.holding.handles import Handle
 from jostle._contact.holding.things import (
     FINGERS_WAY,
     Grip,
     aligned,
+    fist_on,
     palm_on,
     square_to,
 )
@@ -33,7 +34,7 @@ _DEEPEST = 0.09  # from a box's near face to the palms
 _UNDER_RIM = 0.045
 _AT_THE_LIPS = 0.2, 0.1  # from the mouth, over which a cup comes to be tipped
 _CROSSED = 0.45, 0.7  # the cosine of palms to the line between them, at which no pole lies along it
-_SLANT_DEG = 15.0, 45.0  # of a handle across a palm
+
 _WIELDED = quat.unit([0.65, 0.0, 1.0])  # the way that a pole leaves a left fist
 _UPRIGHT = 4.0  # how much more a cup heeds the vertical than the fist
 
@@ -105,14 +106,8 @@ def pole_in(
     edge = edge if sweeping is None else np.cross(axis, _Y)
     turns = aligned((handle.way, handle.edge), (axis, edge))
     for k, side in enumerate(sides):
-        slant = np.arcsin(np.median(np.sum(fingers[span, k] * axis[span], axis=1)) * ends[k])
-        slant = np.clip(slant, *np.radians(_SLANT_DEG))
-        own = (
-            np.array([np.sin(slant), 0.0, np.cos(slant)]) * MIRROR[side],
-            FINGERS_WAY * MIRROR[side],
-        )
         toward = quat.rotate(quat.inverse(turns[span]), knuckles[span, k]).mean(axis=0)
-        turn = aligned(own, (ends[k] * handle.way, toward))
+        turn = fist_on(side, ends[k] * handle.way, toward, 1.0)
         grips.append(_grip(side, middle + stations[k] * handle.way, turn, handle.way))
     return Carried(_through(held_m, turns, middle), tuple(grips))
 
@@ -130,7 +125,7 @@ def cup_in(hands: HandTracks, side: int, positions: Floats, share: float) -> Car
     pointing = pointing + 0.5 * (1.0 - drinks) * hands.axes[:, 2]
     turns = aligned((_Y, _Z), (_steadied(axis, hands), _steadied(pointing, hands)))
     middle = 0.5 * (low + high) + (share - 0.5) * (high[1] - low[1]) * _Y
-    turn = aligned((quat.unit([0.1, 0, 1]) * MIRROR[side], FINGERS_WAY * MIRROR[side]), (_Y, _Z))
+    turn = fist_on(side, _Y, _Z, 0.0)
     centre = palm + quat.rotate(turns, quat.rotate(turn, PALM_WAY)) * 0.5 * (high - low)[::2].min()
     return Carried(_through(centre, turns, middle), (_grip(side, middle, turn, _Y),))
 
@@ -146,7 +141,7 @@ def case_under(hands: HandTracks, side: int, positions: Floats) -> Carried:
     across = np.ptp(top @ np.cross(_Y, long))
     middle = 0.5 * (top.min(axis=0) + top.max(axis=0))
     middle[1] = high[1] - 0.5 * min(across, 0.02 * hands.height_m)
-    turn = aligned((_Z, FINGERS_WAY * MIRROR[side]), (long, -_Y))
+    turn = fist_on(side, long, -_Y, 0.0)
     return Carried(
         _through(hands.palms_m[:, side], turns, middle), (_grip(side, middle, turn, long),)
     )

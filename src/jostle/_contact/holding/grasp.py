@@ -1,6 +1,6 @@
 """A character's hand on a thing: the palm is laid on it, and each joint closes until skin meets it.
 
-Joints close together, and a bone that meets the thing stops those between it and the palm.
+Of all the ways in which a finger can close from the open hand, it takes the one that goes furthest.
 """
 
 from collections.abc import Sequence
@@ -14,15 +14,18 @@ from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY
 from jostle._contact.holding.things import Grip, Thing, gaps_of, square_to, way_out
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats
+from jostle._core.joint_tracks import composed
 from jostle._core.skeleton import Pose
 from jostle._core.solids import Solids, solids_of
 
-_PALM_PRESS_M, _PRESS_M = 0.001, 0.002  # flesh gives this much
+_PALM_PRESS_M, _PRESS_M = 0.002, 0.0025  # flesh gives this much
 _SPACING, _THUMB_SPACING = 0.002, 0.004  # body heights between the points of skin that are tried
-_STEPS, _ROUGH_STEPS = 24, 10
+_STEPS, _ROUGH_STEPS = 14, 6
 _OPEN = {"fan": 1, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": -6, "curl": 3}
 _LAID = {"fan": 4, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": 0, "curl": 4}
-_CLOSED_DEG = {True: (86.0, 96.0, 55.0), False: (50.0, 55.0, 30.0)}  # round a handle, or not
+_CLOSED_DEG = {True: (84.0, 98.0, 65.0), False: (50.0, 55.0, 30.0)}  # round a handle, or not
+_TRAILING, _TIP_CURL = 0.6, 0.4  # a fingertip closes with the joint before it, and then by itself
+_WORTH = np.array([1.2, 1.0, 0.0])  # of the root of each joint's closing, so that they share it
 _GIVE_DEG = 20.0  # a captured finger closes this much further, if it then meets the thing
 _THUMB = {True: (48.0, 0.0, 30.0), False: (5.0, 8.0, 8.0)}  # oppose, adduct and thumb, at ease
 _THUMBS = np.mgrid[-40:65:8j, -30:30:5j, -5:49:7j].reshape(3, -1).T
@@ -30,6 +33,7 @@ _THUMB_EASE_M = 0.0002  # the gap that is worth a degree from there
 _SLIDES = np.linspace(-0.06, 0.06, 17)  # body heights along a handle
 _SLIDING = 0.15  # the gap under the palm that is worth a slide of 1
 _UNCLOSED = 0.06  # and that is worth fingers that cannot close at all
+_ROLLS_DEG = np.linspace(-80.0, 80.0, 33)
 _TRIED = 10
 _FURTHEST = 0.1
 
@@ -75,8 +79,10 @@ def grasp_of(
         goal = quat.multiply(captured, quat.about(flexing, _GIVE_DEG))
     wrists, costs = _laid(hand, thing, solids, grip, opened)
     for k in range(len(costs) * (len(costs) > 1)):
-        shares = _closed(hand, solids, wrists[k], opened, goal, _ROUGH_STEPS)[0]
-        costs[k] += _UNCLOSED * hand.armature.height_m * (1.0 - shares[1:, :2].mean())
+        shares, is_met = _closed(hand, solids, wrists[k], opened, goal, _ROUGH_STEPS)
+        costs[k] += (
+            _UNCLOSED * hand.armature.height_m * (1.0 - np.mean(shares[1:, :2] * is_met[1:, None]))
+        )
     wrist = wrists[int(costs.argmin())]
     shares, is_met = _closed(hand, solids, wrist, opened, goal, _STEPS)
     closed = quat.slerp(opened, goal, shares.ravel())
@@ -94,6 +100,23 @@ def rough_grasp(hand: HandSkin, thing: Thing, grip: Grip) -> Grasp:
     wrist = _laid(hand, thing, thing.solid, grip, opened)[0][0]
     closed = opened if grip.handle is None else hand.turns(GRIP)
     return Grasp(wrist, closed, opened, np.zeros(len(opened)))
+
+
+def rolled(hand: HandSkin, thing: Thing, grip: Grip, grasp: Grasp, angles_deg: Floats) -> Pose:
+    """The wrist turned round a handle by (frames,) angles, as far as that is round."""
+    assert grip.handle is not None
+    turns, skin = (
+        quat.about(grip.handle, _ROLLS_DEG),
+        hand.posed(grasp.closed[None], hand.few(hand.owners > -2, _SPACING)),
+    )
+    points = (_placed(skin, grasp.wrist) - grip.at_m) @ quat.to_matrix(turns).mT + grip.at_m
+    gaps = gaps_of(thing.solid, points, _PRESS_M).min(axis=1)
+    is_in = gaps < min(gaps[len(gaps) // 2], -_PRESS_M) - 0.4 * _PRESS_M
+    low = _ROLLS_DEG[np.append(-1, np.flatnonzero(is_in & (_ROLLS_DEG < 0.0))).max() + 1]
+    high = _ROLLS_DEG[np.append(len(gaps), np.flatnonzero(is_in & (_ROLLS_DEG > 0.0))).min() - 1]
+    most = np.where(angles_deg < 0.0, -low, high) + 1e-9
+    turns = quat.about(grip.handle, most * np.tanh(angles_deg / most))
+    return composed(Pose(grip.at_m - quat.rotate(turns, grip.at_m), turns), grasp.wrist)
 
 
 def _placed(points: Floats, wrist: Pose) -> Floats:
@@ -114,7 +137,7 @@ def _laid(
         places, own = line[[np.maximum(gaps, 0.001 * size).argmin()]], hand.knuckles_m * [0.8, 1, 1]
     else:
         slides, facing = size * _SLIDES, quat.unit(square_to(facing, grip.handle))
-        places, own = grip.at_m + slides[:, None] * grip.handle, hand.knuckles_m * [0.92, 1, 1]
+        places, own = grip.at_m + slides[:, None] * grip.handle, hand.knuckles_m * [1.06, 1, 1]
         own = own + 0.004 * size * PALM_WAY
     wrists = places - quat.rotate(grip.turn, own)
     rows = hand.few((hand.owners < 0) | (hand.owners > 2), _SPACING)
@@ -135,20 +158,32 @@ def _closed(
 ) -> tuple[Floats, Bools]:
     """(5, 3) shares of the way to a goal, in so many steps, and which fingers met something."""
     rows = hand.few(hand.owners > 2, _SPACING * _STEPS / count)
-    owners, steps = hand.owners[rows], np.linspace(0.0, 1.0, count + 1)
-    shares, moves, is_met = np.zeros((5, 3)), np.ones((5, 3), bool), np.zeros(5, bool)
-    moves[0] = False
-    while moves.any() and len(rows):
-        tried = shares + moves * (1.0 - shares) * steps[:, None, None]
-        turns = quat.slerp(opened, goal, tried.reshape(len(steps), -1))
-        gaps = gaps_of(solids, _placed(hand.posed(turns, rows), wrist), _PRESS_M)
-        for finger in np.flatnonzero(moves.any(axis=1)):
-            own = np.flatnonzero((owners // 3 == finger) & moves.ravel()[owners])
-            inside = gaps[:, own] < np.minimum(gaps[0, own] - 0.1 * _PRESS_M, -_PRESS_M)
-            step = int(np.append(inside.any(axis=1), True).argmax())
-            shares[finger], is_met[finger] = tried[step - 1, finger], is_met[finger] | inside.any()
-            last = (owners[own][inside[step]] % 3).max() if step < len(steps) else 2
-            moves[finger, : last + 1] = False
+    fingers, steps = hand.owners[rows] // 3, np.linspace(0.0, 1.0, count + 1)
+
+    def gaps_at(shares: Floats) -> Floats:
+        turns = quat.slerp(opened, goal, shares.reshape(len(shares), -1))
+        return gaps_of(solids, _placed(hand.posed(turns, rows), wrist), _PRESS_M)
+
+    def are_clear(shares: Floats) -> Bools:
+        is_out = gaps_at(shares) >= least
+        return np.stack([is_out[:, fingers == finger].all(axis=1) for finger in range(5)], axis=1)
+
+    least = np.minimum(gaps_at(np.zeros((1, 5, 3))) - 0.1 * _PRESS_M, -_PRESS_M)
+    grid = np.stack(np.meshgrid(steps, steps, indexing="ij"), axis=-1).reshape(-1, 2)
+    grid = np.column_stack([grid, _TRAILING * grid[:, 1]])
+    is_clear = are_clear(grid[:, None].repeat(5, axis=1)).reshape(count + 1, count + 1, 5)
+    is_clear[:, 0] = np.minimum.accumulate(is_clear[:, 0], axis=0)
+    is_clear = np.minimum.accumulate(is_clear, axis=1).reshape(-1, 5)
+    shares, is_met = (
+        grid[(is_clear * np.sqrt(grid).dot(_WORTH)[:, None]).argmax(axis=0)],
+        ~is_clear.all(axis=0),
+    )
+    tips = shares + steps[:, None, None] * [0.0, 0.0, _TIP_CURL]
+    last = np.minimum.accumulate(are_clear(tips.clip(0.0, 1.0)), axis=0).sum(axis=0) - 1
+    shares = tips[last.clip(0), np.arange(5)].clip(0.0, 1.0)
+    if is_met.any():  # one with nothing under it stays beside the others
+        shares[~is_met] = shares[is_met].max(axis=0)
+    shares[0] = 0.0
     return shares, is_met
 
 

@@ -12,7 +12,7 @@ from jostle._contact.holding.things import (
     FittedProp,
     Grip,
     Thing,
-    aligned,
+    fist_on,
     gaps_of,
     mean_turn,
     palm_on,
@@ -40,7 +40,6 @@ _AROUND, _FELT = (
     0.045,
 )  # of a palm: where the surface is looked for, and how much of it counts
 _FLAT = 0.65  # the length of that surface's mean normal
-_MOST_SLANT = 0.7
 
 
 def carried(
@@ -141,6 +140,6 @@ def _felt(
     lines = np.cross(normals, axis)
     middle = surface.mean(axis=0)
     middle += np.linalg.lstsq(lines, np.sum(lines * (surface - middle), axis=1), rcond=0.1)[0]
-    slant = np.clip(axis @ pointing, 0.0, _MOST_SLANT)
-    own = np.array([slant, 0.0, np.sqrt(1.0 - slant**2)]) * MIRROR[side]
-    return palm_m + square_to(middle - palm_m, axis), aligned((own, PALM_WAY), (axis, facing)), axis
+    toward = np.cross(facing, axis) * -MIRROR[side, 0]
+    turn = fist_on(side, axis, toward, axis @ pointing)
+    return palm_m + square_to(middle - palm_m, axis), turn, axis

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._contact.holding.carrying import Carry, frames_from
-from jostle._contact.holding.grasp import Grasp, grasp_of, rough_grasp
+from jostle._contact.holding.grasp import Grasp, grasp_of, rolled, rough_grasp
 from jostle._contact.holding.hand_skin import HandSkin
-from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY
+from jostle._contact.holding.hand_tracks import FIST_WAY, MIRROR, PALM_WAY
 from jostle._contact.holding.holders import Holder
-from jostle._contact.holding.things import FINGERS_WAY, Grip, gaps_of, mean_turn, square_to
+from jostle._contact.holding.things import FINGERS_WAY, Grip, fist_on, gaps_of, mean_turn, square_to
 from jostle._core import quat, series
 from jostle._core.arrays import Bools, Floats
 from jostle._core.easing import smoothstep
@@ -25,9 +25,10 @@ _SWIVEL_PLAY_DEG, _SWIVEL_KEY_DEG = (
     25.0,
     20.0,
 )  # a wrist takes up the first, and then a palm swivels
-_COCKED_DEG = 5.0  # a fist's wrist bends back
+_SWIVELLING_S, _STEADYING = 0.08, 0.15
 _SLIDES = np.mgrid[-0.2:0.2:33j, -0.2:0.2:33j].reshape(2, -1).T  # body heights, over a face
 _PALM_RIM = 0.03 * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
+_BACKWARD = -0.2  # a thumb that would point so far back along its forearm goes the other way
 _HANGING = np.array([0.45, -1.0, -0.1])  # the way that a left elbow points
 
 
@@ -54,6 +55,19 @@ def free_path(holder: Holder, side: int) -> HandPath:
     )
 
 
+def suited(carry: Carry, track: Pose, holders: Sequence[Holder]) -> Carry:
+    """With each fitted grip on a pole at the slant, and the way round, that its forearm asks."""
+    grips = list(carry.thing.grips)
+    for k, (grip, is_on) in enumerate(zip(grips, carry.gripped, strict=True)):
+        if grip.is_fitted and grip.handle is not None and carry.is_long:
+            forearm = _forearm(grip, track, holders[grip.who], is_solved=False)[is_on].mean(axis=0)
+            thumb = grip.handle * np.sign(grip.way(FIST_WAY) @ grip.handle)
+            thumb *= -1.0 if forearm @ thumb < _BACKWARD else 1.0
+            turn = fist_on(grip.side, thumb, grip.way(FINGERS_WAY), forearm @ thumb)
+            grips[k] = replace(grip, turn=turn)
+    return replace(carry, thing=replace(carry.thing, grips=tuple(grips)))
+
+
 def grasps_of(
     carry: Carry, track: Pose, holders: Sequence[Holder], *, is_solved: bool
 ) -> list[Grasp]:
@@ -64,27 +78,32 @@ def grasps_of(
         holder, shape = holders[grip.who], None
         if grip.handle is None:
             grip = replace(grip, at_m=_within_reach(grip, carry, track, holder, is_on))
-        hand, angles = (
-            holder.skins.hands[grip.side],
-            _swivel_deg(grip, track, holder, is_on, is_solved),
-        )
+        hand = holder.skins.hands[grip.side]
+        usual, angles = _swivel_deg(grip, track, holder, is_on, is_solved)
         if holder.captured[grip.side] and not grip.is_fitted:
             shape = np.array(
                 [mean_turn(own) for own in holder.fingers(grip.side)[is_on].swapaxes(0, 1)]
             )
-        low, high = angles.min(), angles.max()
-        keys = np.linspace(low, high, 1 + int(np.ceil((high - low) / _SWIVEL_KEY_DEG)))
         others = [(skin, grasp) for theirs, skin, grasp in placed if theirs[is_on].mean() > 0.5]
-        axis = grip.way(PALM_WAY) if grip.handle is None else grip.handle
-        keyed = [
-            grasp_of(hand, carry.thing, replace(grip, turn=turn), shape, others)
-            if is_solved
-            else rough_grasp(hand, carry.thing, replace(grip, turn=turn))
-            for turn in quat.multiply(quat.about(axis, keys), grip.turn)
+        low, high, axis = angles.min(), angles.max(), grip.way(PALM_WAY)
+        if grip.handle is not None:
+            low, high, axis = usual, usual, grip.handle
+        keys = np.linspace(low, high, 1 + int(np.ceil((high - low) / _SWIVEL_KEY_DEG)))
+        turned = [
+            replace(grip, turn=quat.multiply(quat.about(axis, key), grip.turn)) for key in keys
         ]
+        keyed = [
+            grasp_of(hand, carry.thing, each, shape, others)
+            if is_solved
+            else rough_grasp(hand, carry.thing, each)
+            for each in turned
+        ]
+        grasps.append(between_keys(keyed, np.interp(angles, keys, np.arange(len(keys)))))
         if grip.handle is not None:
             placed.append((is_on, hand, keyed[0]))
-        grasps.append(between_keys(keyed, np.interp(angles, keys, np.arange(len(keys)))))
+            grasps[-1] = replace(
+                grasps[-1], wrist=rolled(hand, carry.thing, grip, keyed[0], angles - usual)
+            )
     return grasps
 
 
@@ -132,30 +151,33 @@ def _elbow_for(held_m: Floats, holder: Holder, side: int) -> Floats:
     return np.asarray(shoulder + ahead * line + np.sqrt((upper**2 - ahead**2).clip(0.0)) * pole)
 
 
-def _swivel_deg(grip: Grip, track: Pose, holder: Holder, is_on: Bools, is_solved: bool) -> Floats:
-    """(frames,): how far a hand turns on the thing, so that its wrist need not bend too far.
-
-    A fist is turned round its handle once. A flat palm swivels as the forearm goes by.
-    """
+def _forearm(grip: Grip, track: Pose, holder: Holder, *, is_solved: bool) -> Floats:
+    """(frames, 3): the way from the elbow to a grip, in the thing's frame."""
     held_m = track.translations + quat.rotate(track.rotations, grip.at_m)
     elbow = holder.arm(grip.side)[1] if is_solved else _elbow_for(held_m, holder, grip.side)
-    forearm = quat.rotate(quat.inverse(track.rotations), quat.unit(held_m - elbow))[is_on]
+    return quat.rotate(quat.inverse(track.rotations), quat.unit(held_m - elbow))
+
+
+def _swivel_deg(
+    grip: Grip, track: Pose, holder: Holder, is_on: Bools, is_solved: bool
+) -> tuple[float, Floats]:
+    """How far a hand turns on the thing, so that its wrist need not bend too far: usually, and in
+    each frame. A fist rolls round its handle, and a flat palm swivels."""
+    forearm = _forearm(grip, track, holder, is_solved=is_solved)[is_on]
     axis = grip.way(PALM_WAY) if grip.handle is None else grip.handle
     pointing = quat.unit(square_to(grip.way(FINGERS_WAY), axis))
-    aside = np.cross(axis, pointing)
-    cosines, sines = forearm @ pointing, forearm @ aside
-    usual = np.degrees(np.arctan2(sines.mean(), cosines.mean()))
-    if grip.handle is not None:
-        cocked = -_COCKED_DEG * np.sign(aside @ grip.way(PALM_WAY))
-        return np.full(len(is_on), (usual + cocked) * grip.is_fitted)
-    angles = (np.degrees(np.arctan2(sines, cosines)) - usual + 180.0) % 360.0 - 180.0 + usual
-    middle = 0.5 * (angles.min() + angles.max()) * grip.is_fitted
+    ways = forearm @ pointing + 1j * forearm @ np.cross(axis, pointing)
+    usual = float(np.angle(ways.mean(), deg=True)) * grip.is_fitted
+    # A forearm that lies along the axis asks for no turn.
+    angles = np.angle(ways * np.exp(-1j * np.radians(usual)) + _STEADYING, deg=True)
     play = _SWIVEL_PLAY_DEG * (1.0 if grip.is_fitted else 1.5)
-    angles = angles - np.clip(angles - middle, -play, play)
-    angles = np.interp(np.arange(len(is_on)), np.flatnonzero(is_on), angles)
-    return series.filtered(
-        angles, series.bell(0.1 * holder.clip.fps, round(0.3 * holder.clip.fps)), "held"
-    ).round(6)
+    angles = np.interp(
+        np.arange(len(is_on)), np.flatnonzero(is_on), angles - angles.clip(-play, play)
+    )
+    bell = series.bell(
+        _SWIVELLING_S * holder.clip.fps, round(3.0 * _SWIVELLING_S * holder.clip.fps)
+    )
+    return usual, usual + series.filtered(angles, bell, "held")
 
 
 def through(

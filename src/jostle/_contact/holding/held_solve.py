@@ -17,9 +17,9 @@ from jostle._contact.editing.direction import Direction, Figure, Reach
 from jostle._contact.editing.emphasis import Emphasis
 from jostle._contact.editing.values import HAND_PADS, Pad
 from jostle._contact.holding.carrying import Carry
-from jostle._contact.holding.grasp import Grasp
+from jostle._contact.holding.grasp import Grasp, rough_grasp
 from jostle._contact.holding.grips import carried
-from jostle._contact.holding.hand_paths import HandPath, free_path, grasps_of, through
+from jostle._contact.holding.hand_paths import HandPath, free_path, grasps_of, suited, through
 from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY, hand_tracks
 from jostle._contact.holding.holders import Holder, Skins
 from jostle._contact.holding.locking import kept_out, locked
@@ -105,11 +105,17 @@ def held_solve(
 
     held = []
     for carry in carries:
-        track = carry.following(holders)
-        held.append(_Held(carry, grasps_of(carry, track, holders, is_solved=False), track, None))
+        wrists = [
+            rough_grasp(skins[grip.who].hands[grip.side], carry.thing, grip).wrist
+            for grip in carry.thing.grips
+        ]
+        track = carry.settled(carry.following(holders), holders, wrists)
+        fitting = suited(carry, track, holders)
+        held.append(
+            _Held(fitting, grasps_of(fitting, track, holders, is_solved=False), track, None)
+        )
     for weapon, carry in zip(weapons, armed, strict=True):
-        held.append(_Held(*weapon.wielded(carry, holders), weapon))
-    held = [each.settled(holders) for each in held]
+        held.append(_Held(*weapon.wielded(carry, holders), weapon).settled(holders))
 
     paths = _paths(held, holders)
     directions = list(map(_direction, holders, paths))

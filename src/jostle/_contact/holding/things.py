@@ -14,6 +14,7 @@ from jostle._core.solid_queries import gaps_to, placements_of
 from jostle._core.solids import Solids, solids_of
 
 FINGERS_WAY = np.array([1.0, 0.0, 0.0])
+_SLANTS = 0.08, 0.5
 _FINEST_M = 0.001
 _MOST_STEPS = 40
 
@@ -106,6 +107,16 @@ def aligned(own: tuple[Floats, Floats], wanted: tuple[Floats, Floats]) -> Floats
 def palm_on(side: int, facing: Floats, pointing: Floats) -> Floats:
     """The turn of a hand whose palm faces one way, and whose fingers point about another."""
     return aligned((PALM_WAY, FINGERS_WAY * MIRROR[side]), (facing, pointing))
+
+
+def fist_on(side: int, thumb: Floats, pointing: Floats, slant: float) -> Floats:
+    """The turn of a hand whose handle leaves it one way, and whose fingers point about another.
+
+    `slant` is the sine by which they also point along the handle, as far as they can.
+    """
+    slant = np.clip(slant, *_SLANTS)
+    own = np.array([[slant, 0.0, np.sqrt(1.0 - slant**2)], FINGERS_WAY]) * MIRROR[side]
+    return aligned((own[0], own[1]), (thumb, pointing))
 
 
 def square_to(ways: Floats, axis: Floats) -> Floats:
