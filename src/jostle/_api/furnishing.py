@@ -49,12 +49,13 @@ def furnished(
     replaced: dict[str, tuple[Prop, Prop]] = {}
     lifts_m: dict[float, float] = {}
     for support, (index, who) in sorted(chosen.items(), key=lambda each: each[0].base_m):
-        furniture = _furniture(edits, index, support, humanoid_of(motions[who]).height_m)
+        others = [s for own in found if support not in own for s in own if s not in chosen]
+        others = [other for other in others if _is_shared(support, other)]
+        furniture = _furniture(edits, index, support, others, humanoid_of(motions[who]).height_m)
         # A flight that starts from a landing goes up with the landing.
         lift = np.array([0.0, lifts_m.get(support.base_m, 0.0), 0.0])
         for name, prop in furniture.props.items():
             added[free_name(name, added)] = placed(prop, prop.translations + lift)
-        others = [s for own in found if support not in own for s in own if s not in chosen]
         for owner, number, shift_m in _carried(support, furniture, others):
             name, box = owner.labels[number], owner.boxes[number]
             met = prop_of_boxes(name, [box], owner.frame)
@@ -92,7 +93,9 @@ def _meant(
     return named[0]
 
 
-def _furniture(edits: Edits, index: int, support: Support, stature_m: float) -> Furniture:
+def _furniture(
+    edits: Edits, index: int, support: Support, others: list[Support], stature_m: float
+) -> Furniture:
     edit = edits.furniture[index]
     for key, cause, remedy in _misfit_keys(edit, support):
         raise _error(edits, index, key, cause, remedy)
@@ -107,7 +110,9 @@ def _furniture(edits: Edits, index: int, support: Support, stature_m: float) -> 
     height, going = (cm and cm / 100 for cm in (edit.height or edit.rise, edit.going))
     by = edit.offset
     nudge_m = ((by.left - by.right) / 100, (by.forward - by.back) / 100) if by else (0.0, 0.0)
-    order = Order(model, height, going, edit.scale, nudge_m, radians(edit.turn))
+    order = Order(
+        model, height, going, edit.scale, nudge_m, radians(edit.turn), _middle_m(support, others)
+    )
     try:
         furniture = furniture_for(support, order, stature_m)
     except MisfitError as error:
@@ -143,13 +148,21 @@ def _is_shared(support: Support, other: Support) -> bool:
     return bool(support.kind == other.kind and is_near)
 
 
+def _middle_m(support: Support, others: list[Support]) -> float | None:
+    """Halfway to whoever leans on a table from its far side."""
+    for other in others if support.kind == "table" else ():
+        if np.cos(other.frame.heading - support.frame.heading) < -0.5:
+            return float(support.frame.into(other.frame.origin)[2]) / 2
+    return None
+
+
 def _carried(
     support: Support, furniture: Furniture, others: list[Support]
 ) -> Iterator[tuple[Support, int, Floats]]:
     """Each box and its shift, with those by which other performers know the same thing."""
     yield from ((support, number, shift_m) for number, shift_m in furniture.shifts_m.items())
     tops = {b.level: n for n, b in enumerate(support.boxes) if b in support.climb}
-    for other in (each for each in others if _is_shared(support, each)):
+    for other in others:
         for number, box in enumerate(other.boxes):
             if box.role == "top" and box.level in tops:
                 own = tops[box.level]

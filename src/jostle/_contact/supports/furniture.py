@@ -41,6 +41,8 @@ class Order:
     """To the left and ahead, in the support's frame."""
     turn: float = 0.0
     """Radians, anticlockwise from above."""
+    middle_m: float | None = None
+    """The z of the middle of a table that people lean on from both sides."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +74,8 @@ def furniture_for(support: Support, order: Order, stature_m: float) -> Furniture
         model, own, stretch = _sized(support, order.model, order, size)
         stand = _stand_flight if is_flight else _stand_top
         at, moves, boxes, notes = stand(support, own, size)
+        if order.middle_m is not None:
+            at[2] = order.middle_m - own.tops[0].centre[2]
         props = {support.name: _baked(order.model, model.frame, stretch, frame, at)}
     props |= {name: prop_of_boxes(name, [box], frame) for name, box in boxes.items()}
     shifts_m: dict[int, Floats] = {
