@@ -113,7 +113,7 @@ def _kinds(mesh: Mesh, feet: Floats, height_m: float) -> Ints:
     def most(values: Floats) -> Floats:
         found = np.full(count, -np.inf)
         np.maximum.at(found, piece, values[mesh.triangles].max(axis=1))
-        return found / height_m
+        return np.asarray(found / height_m)
 
     wide, deep = (most(at[:, axis]) + most(-at[:, axis]) for axis in (0, 2))
     is_furniture = (-most(-away) < _NEAR) & (np.maximum(wide, deep) < _WIDEST)

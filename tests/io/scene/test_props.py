@@ -189,14 +189,16 @@ def test_commands_on_props_alone(files, capsys):
         assert "props and no character" in capsys.readouterr().err
 
 
-def test_check_finds_the_same_with_props_as_without(files, capsys, tmp_path):
+def test_check_finds_the_same_with_untouched_props_as_without(capsys, tmp_path):
+    aside = {"box": placed(things().props["box"], (0, 0, -9))}
+    jostle.save(Scene("things", peopled(3).cast, aside), tmp_path / "props.glb")
     jostle.save(Scene("things", peopled(3).cast), tmp_path / "three.glb")
     reports = []
-    for folder in (files, tmp_path):
-        run("check", folder / "three.glb", "--json")
+    for name in ("props.glb", "three.glb"):
+        run("check", tmp_path / name, "--json")
         reports.append(json.loads(capsys.readouterr().out))
     assert reports[0]["findings"] == reports[1]["findings"]
-    assert reports[0]["measures"] == reports[1]["measures"]
+    assert reports[0]["measures"] == pytest.approx(reports[1]["measures"] | {"in_set": 0.0})
     assert {each["character"] for each in reports[0]["findings"]} == {"ann", "bob", "cy"}
 
 

@@ -149,7 +149,7 @@ class Bench:
                 key_error_mm=options.key_error_mm,
             )
             content = path.read_bytes()
-        made = result.character
+        made = with_its_props(result)
         clips = [
             graded(ours, made.clips[ours], made, self._check(made, ours, motion, theirs))
             for theirs, ours in names.items()
@@ -169,6 +169,7 @@ class Bench:
         options = self._setup.options
         if not options.check:
             return None
+        from jostle._api.check_inputs import set_for
         from jostle._judge.check.clips import check
 
         try:
@@ -179,6 +180,7 @@ class Bench:
                 source_clip=theirs,
                 source_start=options.start,
                 limits=self._limits,
+                world=set_for(self._world, motion, theirs),
             )
         except JostleError as error:
             warn(f"clip {ours!r} could not be checked: {error}")

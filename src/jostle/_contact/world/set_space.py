@@ -124,7 +124,7 @@ class _Reading:
             return np.full(len(points), reach_m)
         used, own = np.unique(triangles, return_inverse=True)
         solids = solids_of([(self.positions[used], own.reshape(-1, 3))])
-        return np.abs(gaps_to(solids, placements_of(1), points[None], reach_m)[0][0])
+        return np.abs(gaps_to(solids, placements_of(1), points[None], reach_m)[0]).ravel()
 
 
 def placings_of(
@@ -244,7 +244,8 @@ def _size(reading: _Reading) -> str:
 
 def _shape(props: Iterable[Prop], take: TakePoints) -> _Shape:
     """What moves is there several times, where it is at some moments of the take."""
-    positions, triangles, count = [np.zeros((0, 3))], [np.zeros((0, 3), np.int64)], 0
+    triangles: list[Ints] = [np.zeros((0, 3), np.int64)]
+    positions, count = [np.zeros((0, 3))], 0
     moments_s = take.times_s[:: max(1, len(take.times_s) // _MOVING_MOMENTS)]
     for prop in (prop for prop in props if prop.meshes):
         own, faces = np.vstack([m.positions for m in prop.meshes]), joined_triangles(prop.meshes)
