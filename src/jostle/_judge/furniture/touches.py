@@ -30,6 +30,7 @@ LIMBS = {
 REGIONS = {**LIMBS, **{zone.label: [zone] for zone in (Zone.CHEST, Zone.HEAD)}}
 """The whole body, as its spells inside the set are told."""
 
+_SWING_S = 0.5
 _SWINGING_H_S = 0.25
 _KNEELING_H = 0.03  # a shin that touches further from the knee is a calf that brushes
 
@@ -73,7 +74,7 @@ def contacts_of(source: Visitor, times_s: Floats, rate_hz: float) -> list[Contac
 
 def _rests(source: Visitor, foot: Zone, times_s: Floats, pieces: Ints) -> bool:
     """A foot that only grazes a step in its swing had better clear it."""
-    if len(times_s) < 2:
+    if len(times_s) < 2 or times_s[-1] - times_s[0] > _SWING_S:
         return True
     player, solids = source.player, source.solids_of(pieces[:-1, [foot]])
     ankle = int(np.argmax(player.joint_parts == PARTS_OF_ZONES[foot]))
