@@ -11,7 +11,7 @@ from jostle._core.clip import poses
 from jostle._core.prop import placed
 from jostle._core.scene import Scene
 from jostle._judge.check.clips import check
-from tests.judge.faults import builtin, clip_of, played, resampled, standing
+from tests.judge.faults import builtin, clip_of, played, resampled, standing, with_only
 from tests.judge.furniture.support import block, prop, slab
 from tests.show.viewer.test_view_command import run
 
@@ -36,6 +36,10 @@ def seated():
     return resampled(builtin("sit_chair"), 30.0, 4.5, 5.0)
 
 
+def reach_m():
+    return max(float(mesh.positions[:, 0].max()) for mesh in builtin("average").meshes)
+
+
 def found(body, source=None, **props):
     return {(f.rule, f.part): f.size for f in check(body, source, world=props).findings}
 
@@ -49,6 +53,11 @@ def test_feet_are_judged_against_what_is_under_them(level_m):
     assert found(stands_at(level_m), step=slab(level_m)) == {}
     assert found(stands_at(level_m), step=slab(level_m - 0.05)) == both("foot_floating", 5)
     assert found(stands_at(level_m), step=slab(level_m + 0.04)) == both("in_set", 4)
+
+
+def test_a_mat_is_the_floor():
+    (left, _) = check(stands_at(0.05), world={"mat": slab(0.003)}).findings
+    assert (left.message, left.size) == ("stands above the floor", pytest.approx(5, abs=0.1))
 
 
 def test_a_hover_over_a_high_tread_is_found_though_the_source_has_no_set():
@@ -83,11 +92,17 @@ def test_feet_may_dangle_from_a_high_seat_but_the_seat_must_be_on_it():
     assert lost.limit < lost.size <= 6  # the back rest is nearer than the seat
 
 
+def test_a_listed_touch_is_measured_again_where_the_source_has_no_set():
+    body, cup = stands_at(0.0), prop(block((1.5, 1, -1), (2, 2, 1)))
+    touch = jostle.Touch("left hand", "cup", 0.0, 0.5, 0.0, True, on_set=True)
+    made = replace(with_only(body, replace(clip_of(body), touches=(touch,))), props={"cup": cup})
+    gap_cm = pytest.approx(100 * (1.5 - reach_m()), abs=0.1)
+    assert found(made, body) == {("set_touch_lost", "left hand"): gap_cm}
+
+
 def test_fingers_may_not_be_as_deep_in_a_thing_that_moves():
     body = stands_at(0.0)
-    tip_m = check(body).character.meshes
-    reach_m = max(float(mesh.positions[:, 0].max()) for mesh in tip_m)
-    shape = block((reach_m - 0.01, 1, -1), (2, 2, 1))
+    shape = block((reach_m() - 0.01, 1, -1), (2, 2, 1))
     assert found(body, wall=prop(shape)) == {}
     carried = prop(shape, translations=DRIFT[:, ::-1])
     assert found(body, box=carried) == {("in_set", "left hand"): pytest.approx(1, abs=0.1)}

@@ -12,7 +12,7 @@ from jostle._core import quat
 from jostle._core.prop import placed
 from jostle._core.touch import miss_text
 from jostle._judge.furniture.gaps import Visitor
-from jostle._judge.furniture.touch_list import set_touches
+from jostle._judge.furniture.touch_list import merged, set_touches
 from jostle._judge.furniture.zones import ZONES_OF_PARTS, Zone
 from jostle._judge.measures.playback import skins_of, take_of
 from jostle._judge.measures.surface import surface_of
@@ -107,3 +107,12 @@ def test_a_spell_inside_the_set_is_listed_and_survives_saving(tmp_path):
     assert described("take", clip).endswith("fps, 1 spell inside the set")
     jostle.save(with_only(made.character, clip), tmp_path / "out.glb")
     assert clip_of(jostle.load(tmp_path / "out.glb")).touches == (spell,)
+
+
+def test_a_hand_on_a_held_thing_lets_go_of_the_other_hand():
+    early, late = (jostle.Touch("left hand", "right hand", t, t + 1, 0.4, False) for t in (0, 2))
+    grip = jostle.Touch("right hand", "box", 1.5, 4.0, 0.0, True, on_set=True)
+    carried, still = slab(1.0, translations=np.eye(3)), slab(1.0)
+    for box, outcome in ((carried, "ignored"), (still, "missed")):
+        touches = merged([early, late], [grip], Room(added={"box": box}))
+        assert [touch.outcome for touch in touches] == ["missed", "kept", outcome]

@@ -33,7 +33,7 @@ from jostle._judge.check.skin_samples import SkinSamples, flesh_of
 from jostle._judge.check.standing import Standing, standing_of
 from jostle._judge.furniture import zones
 from jostle._judge.furniture.gaps import Visitor
-from jostle._judge.furniture.touches import LIMBS, contacts_of
+from jostle._judge.furniture.touches import LIMBS, Contact, contacts_of, listed_contacts
 from jostle._judge.furniture.zones import Zone
 from jostle._judge.measures.burial import ARMS, Burials, no_burials, record_burials
 from jostle._judge.measures.contact import no_contacts, record_depths
@@ -121,8 +121,8 @@ def judge(
         underside_h = leg_ratio * source.underside.lowest_h.min(axis=1)
         # A source that stands on what its file does not hold is no higher than that.
         soles_h[own.footing.is_over_set & footing.stances & ~footing.is_over_set] = 0.0
-        if own.standing is not None and source.standing is not None:
-            contacts = contacts_of(source.standing.visitor, own.flesh.times_s, rate_hz)
+        if own.standing is not None:
+            contacts = _contacts(own.standing.visitor, source)
             verdicts.append(set_touch_lost(own.standing, contacts, rules.set_touch_lost))
         known = [each for verdict in _alone(source, _keener(rules)) for each in verdict.findings]
     verdicts.append(foot_slide(own.footing, footing, rate_hz, height_m, rules.foot_slide))
@@ -152,6 +152,14 @@ def judge(
             ]
             result.append(Verdict(findings, verdict.plot))
     return result
+
+
+def _contacts(result: Visitor, source: Observations) -> list[Contact]:
+    """Of furniture that only the result has, its clip says when the performer touched it."""
+    times_s, performed = source.flesh.times_s, source.standing and source.standing.visitor
+    contacts = contacts_of(performed, times_s, source.flesh.rate_hz) if performed else []
+    added = result.props.keys() - (performed.props if performed else ())
+    return contacts + (listed_contacts(result.player.clip, added, times_s) if added else [])
 
 
 def _buried(seen: Observations, wanted: Bools) -> Bools:

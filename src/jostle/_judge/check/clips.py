@@ -172,7 +172,7 @@ def _report(
     )
     step, notes = skin_step(take.clip), list(dict.fromkeys(notes))
     own, rules = look(take, body.surface, step, room), settings.rules
-    if paired is not None and room and not met:
+    if paired is not None and room and not (met or any(touch.on_set for touch in made.touches)):
         notes.append("the source has no set, so the touches of this one are not judged")
     if not body.character.meshes:
         rules = _loosened(_loosened(rules, _ON_SKIN), _IN_HANDS)

@@ -85,12 +85,15 @@ class Visitor:
 
     def moves(self, pieces: Ints) -> Bools:
         """Whether each is of a thing that ever moves. -1 is not."""
-        if not (pieces >= 0).any():
-            return pieces >= 0
+        return np.asarray((pieces >= 0) & self.solids_move[self.solids_of(pieces)])
+
+    @cached_property
+    def solids_move(self) -> Bools:
+        """(solids,), during its clip."""
         clip = self.player.clip
         placed = self.placements(np.arange(clip.frames) / clip.fps)
         spans = np.ptp(np.concatenate([placed["origin"], placed["turn"]], axis=-1), axis=0)
-        return (pieces >= 0) & (spans.max(axis=(1, 2)) > 1e-6)[self.solids_of(pieces)]
+        return np.asarray(spans.max(axis=(1, 2)) > 1e-6)
 
     def props_of(self, pieces: Ints, times_s: Floats) -> tuple[list[str], Ints]:
         """The props that (times, n) pieces are of, and each one's place in that list, or -1."""

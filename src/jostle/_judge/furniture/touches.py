@@ -1,12 +1,13 @@
 """Touches of a set that are lost, and spells inside it: the rules of `retarget` and `check`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats, Ints
+from jostle._core.clip import Clip
 from jostle._judge.furniture.gaps import SetGaps, Visitor
 from jostle._judge.furniture.zones import FEET, HANDS, PARTS_OF_ZONES, THIGHS, Zone
 from jostle._judge.measures.gaps import TOUCH_H
@@ -30,6 +31,7 @@ LIMBS = {
 REGIONS = {**LIMBS, **{zone.label: [zone] for zone in (Zone.CHEST, Zone.HEAD)}}
 """The whole body, as its spells inside the set are told."""
 
+_FOUND = "found "  # begins the name of a support that furniture stands in for
 _SWING_S = 0.5
 _SWINGING_H_S = 0.25
 _KNEELING_H = 0.03  # a shin that touches further from the knee is a calf that brushes
@@ -72,6 +74,17 @@ def contacts_of(source: Visitor, times_s: Floats, rate_hz: float) -> list[Contac
     return contacts
 
 
+def listed_contacts(clip: Clip, props: Collection[str], times_s: Floats) -> list[Contact]:
+    """The touches that a clip lists of these props, and of the supports found in its motion."""
+    contacts = []
+    for touch in clip.touches:
+        is_ours = touch.surface in props or touch.surface.startswith(_FOUND)
+        during = (touch.start_s - 1e-3 <= times_s) & (times_s <= touch.end_s + 1e-3)
+        if touch.on_set and is_ours and not touch.stray and touch.limb in LIMBS and during.any():
+            contacts.append(Contact(touch.limb, touch.surface, np.flatnonzero(during)))
+    return contacts
+
+
 def _rests(source: Visitor, foot: Zone, times_s: Floats, pieces: Ints) -> bool:
     """A foot that only grazes a step in its swing had better clear it."""
     if len(times_s) < 2 or times_s[-1] - times_s[0] > _SWING_S:
@@ -97,7 +110,7 @@ def misses_h(
     It is lost while the limb is beyond the limit from the set, if that adds up to `least_s`.
     """
     reach_h = np.full((len(times_s), len(Zone)), -np.inf)
-    cells = [np.ix_(contact.samples, LIMBS[contact.limb]) for contact in contacts]
+    cells = [(contact.samples[:, None], np.array(LIMBS[contact.limb])) for contact in contacts]
     for own in cells:
         reach_h[own] = limit_h
     is_near = np.isfinite(result.gaps(times_s, reach_h, limit_h).gaps_h)
@@ -107,7 +120,7 @@ def misses_h(
         away[contact.samples] = ~is_near[own].any(axis=1)
         for run in runs(away, rate_hz, MERGE_S, least_s):
             lost[run] = away[run]
-        reach_h[np.ix_(lost, LIMBS[contact.limb])] = np.inf
+        reach_h[np.flatnonzero(lost)[:, None], own[1]] = np.inf
         losses.append(lost[contact.samples])
     gaps_h = result.gaps(times_s, reach_h).gaps_h
     found = (gaps_h[own].min(axis=1) for own in cells)

@@ -19,7 +19,7 @@ def in_set(own: Standing, rule: InSet) -> Verdict:
     visitor, times_s = own.visitor, own.flesh.times_s
     limits_h = rule.depth_percent / 100, rule.held_depth_percent / 100
     depths_h, pieces = depths_of(visitor, times_s, *limits_h)
-    faulty = {name: depths_h[:, zones].any(axis=1) for name, zones in REGIONS.items()}
+    faulty = {name: depths_h[:, zones].max(axis=1) > 0.0 for name, zones in REGIONS.items()}
     # Under the limit, the plot has the depth from the search that found what is stood on.
     shown_h = np.where(depths_h > 0.0, depths_h, np.maximum(-own.gaps.gaps_h, 0.0))
     series_h = {name: shown_h[:, zones].max(axis=1) for name, zones in REGIONS.items()}
@@ -54,7 +54,7 @@ def set_touch_lost(own: Standing, contacts: Sequence[Contact], rule: SetTouchLos
     series_h = {contact.limb: np.full(len(times_s), np.nan) for contact in contacts}
     faulty = {limb: np.zeros(len(times_s), bool) for limb in series_h}
     for (limb, _, samples), gaps_h in zip(contacts, lost_h, strict=True):
-        near_h = own.gaps.gaps_h[np.ix_(samples, LIMBS[limb])].min(axis=1)
+        near_h = own.gaps.gaps_h[samples][:, LIMBS[limb]].min(axis=1)
         near_h = np.where(np.isfinite(near_h), np.maximum(near_h, 0.0), np.nan)
         series_h[limb][samples] = np.where(gaps_h > 0.0, gaps_h, near_h)
         faulty[limb][samples] |= gaps_h > 0.0
