@@ -11,22 +11,28 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._contact.holding.holders import Holder
+from jostle._contact.holding.resting import supports_under
 from jostle._contact.holding.things import Thing, gaps_of, way_out
+from jostle._contact.solver.surfaces import CHARACTER
+from jostle._contact.world.room import Room
 from jostle._core import quat, series
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.easing import smoothstep
 from jostle._core.joint_tracks import composed
 from jostle._core.skeleton import Pose
+from jostle._core.solid_queries import gaps_to
 
-_LEAVING_S, _FREED_S = 0.7, 0.3  # from a rest, until it is the character's own; and may give way
+_STILL_M_S = 0.01
+_LEAVING_S = 0.8  # from a rest, until it is where the character has it
 _SHARING_S = 0.6  # before and after a grip, in which that hand has some say
 _REGRIP_S = 0.35
 _SMOOTH_S = 0.08
 _STRETCH = 0.96  # of an arm's length
 _CLEAR, _MOST_PUSH = 0.008, 0.2  # body heights
 _LEVER_M = 0.25  # beyond this from the hands, an end is tipped off the floor more than it is lifted
-_TIPS = np.radians(np.arange(0.0, 50.0, 5.0))
+_TIPS = np.radians(np.arange(0.0, 100.0, 7.0))
 _MOST_LIFT_M = 0.15  # in one round, since the turn is only linear for so long
+_OVER_M, _HOISTING_S = 0.03, 0.6
 _GRAZING_M = 0.006
 _SWEEPING_M = 0.08, 0.02
 _ROUNDS = 8
@@ -57,6 +63,10 @@ class Carry:
     thing: Thing
     times_s: Floats
     fps: float
+    room: Room
+    """Without what is carried."""
+    freed_s: float = _LEAVING_S
+    """How long after a rest it gives way to the body in full."""
 
     @cached_property
     def gripped(self) -> Bools:
@@ -65,9 +75,22 @@ class Carry:
 
     @cached_property
     def is_held(self) -> Bools:
-        is_held = self.gripped.any(axis=0)
+        """Not while a hand is on it where it stands."""
+        is_held, performed = self.gripped.any(axis=0), self.thing.performed
         for first, end in series.runs_of(is_held, _REGRIP_S * self.fps):
             is_held[first:end] = True
+        points = self._points(performed)
+        steps = np.linalg.norm(np.diff(points, axis=0), axis=-1).max(axis=1)
+        for first, last in series.runs_of(steps * self.fps < _STILL_M_S):
+            under = supports_under(
+                self.room, points[[first]] + _OVER_M * _UP, self.times_s[[first]]
+            )
+            stands = (
+                points[first, :, 1] - under
+            ).min() < _OVER_M and last - first > _REGRIP_S * self.fps
+            if stands or not is_held[first : last + 1].all():
+                is_held[first:last] &= (np.arange(first, last) == first) & (first > 0)
+                is_held[last] &= last < len(steps)
         return np.asarray(is_held)
 
     @cached_property
@@ -132,17 +155,17 @@ class Carry:
 
     def settled(self, track: Pose, holders: Sequence[Holder], wrists: Sequence[Pose]) -> Pose:
         """`wrists` has each grip's, in the thing's frame."""
-        track = self._in_reach(self._off_the_floor(track), holders, wrists)
+        track = self._in_reach(self._out_of_the_set(self._off_the_floor(track)), holders, wrists)
         bearers = [holders[who] for who in sorted({grip.who for grip in self.thing.grips})]
         for holder in bearers:
             track = self._pushed_clear(track, holder)
         track = self._in_reach(track, holders, wrists)
         for holder in bearers:
             track = self._tipped_clear(track, holder)
-        return self._in_reach(self._off_the_floor(track), holders, wrists)
+        return self._out_of_the_set(self._in_reach(self._off_the_floor(track), holders, wrists))
 
     def _eased(self, values: Floats) -> Floats:
-        return self.loose(_FREED_S)[:, None] * series.smoothed(values, _SMOOTH_S * self.fps)
+        return self.loose(self.freed_s)[:, None] * series.smoothed(values, _SMOOTH_S * self.fps)
 
     def _moved(self, track: Pose, move: Floats, turn: Floats | None = None) -> Pose:
         """It turns about the hands."""
@@ -155,7 +178,7 @@ class Carry:
         return Pose(track.translations + move, track.rotations)
 
     def _in_reach(self, track: Pose, holders: Sequence[Holder], wrists: Sequence[Pose]) -> Pose:
-        loose = self.loose(_FREED_S)
+        loose = self.loose(self.freed_s)
         places = [composed(track, wrist).translations for wrist in wrists]
         move = np.zeros_like(track.translations)
         for number in range(_ROUNDS):
@@ -187,7 +210,7 @@ class Carry:
         )
 
     def _in_time(self, needs: Floats) -> Floats:
-        return covering(needs, round(3.0 * _SMOOTH_S * self.fps)) * self.loose(_FREED_S)
+        return covering(needs, round(3.0 * _SMOOTH_S * self.fps)) * self.loose(self.freed_s)
 
     def _pushed_clear(self, track: Pose, holder: Holder) -> Pose:
         ways, size = self._outward(track, holder), holder.own.height_m
@@ -229,10 +252,40 @@ class Carry:
         middle = np.sum(nearness * points, axis=1) / nearness.sum(axis=1)
         return track.translations[:, 1] + heights.min(axis=1), middle
 
+    def _out_of_the_set(self, track: Pose) -> Pose:
+        """Lifted over whatever the performer had it above, and then held back from walls."""
+        if not self.room:
+            return track
+        rows, loose = np.flatnonzero(self.is_held), self.loose(self.freed_s)
+        times_s, needs = self.times_s[rows], np.zeros(len(loose))
+        ours, theirs = (self._points(each[rows]) for each in (track, self.thing.performed))
+        above = ours + (theirs - ours).clip(0.0) * _UP + _OVER_M * _UP
+        under = supports_under(self.room, above, times_s)
+        margin = (theirs[..., 1] - under).clip(0.0, _OVER_M)
+        needs[rows] = (
+            np.where(under > _OVER_M, under + margin - ours[..., 1], 0.0).max(axis=1).clip(0.0)
+        )
+        lift = np.maximum(needs, loose * covering(needs, round(_HOISTING_S * self.fps)))
+        track = self._moved(track, (lift * (loose > 0.0))[:, None] * _UP)
+
+        placed = self.room.placements(times_s)[:, CHARACTER]
+        gaps, normals, _ = gaps_to(self.room.solids, placed, self._points(track[rows]), _GRAZING_M)
+        depths = (-gaps).clip(0.0) * (np.abs(normals[..., 1]) < 0.5)
+        ways = np.zeros((len(loose), 3))
+        needs[rows], ways[rows] = depths.max(axis=1), np.sum(depths[..., None] * normals, axis=1)
+        ways = quat.unit(series.smoothed(ways, 4.0 * _SMOOTH_S * self.fps))
+        return self._moved(track, self._in_time(needs)[:, None] * ways)
+
+    def _points(self, track: Pose) -> Floats:
+        """(frames, points, 3): its outline, and some points between those."""
+        outline = self.thing.outline
+        points = np.vstack([outline, 0.5 * (outline + np.roll(outline, len(outline) // 3, axis=0))])
+        return np.asarray(points @ quat.to_matrix(track.rotations).mT + track.translations[:, None])
+
     def _off_the_floor(self, track: Pose) -> Pose:
         """A long thing is tipped up, and any other lifted. A broom that was on it stays on."""
 
-        reach, loose = round(2.0 * _SMOOTH_S * self.fps), self.loose(_FREED_S)
+        reach, loose = round(2.0 * _SMOOTH_S * self.fps), self.loose(self.freed_s)
         sweeps = self._sweeps
         for _ in range(_ROUNDS // 2):
             height, end = self._lowest(track)

@@ -76,7 +76,9 @@ def held_solve(
         for p in pairings
     ]
     found = (carried(n, p, performers, times_s) for n, p in room.shared.items() if not is_still(p))
-    carries = [Carry(thing, times_s, fps) for thing in found if thing is not None]
+    things = {thing.name: thing for thing in found if thing is not None}
+    rest = replace(room, shared={n: prop for n, prop in room.shared.items() if n not in things})
+    carries = [Carry(thing, times_s, fps, rest) for thing in things.values()]
     busy = {grip.who for carry in carries for grip in carry.thing.grips}
     weapons = [
         weapon
@@ -100,7 +102,7 @@ def held_solve(
         clips = solve(room=room, directions=directions, edits=edits)
         return list(map(Holder, skins, clips, performers, captured))
 
-    armed = [Carry(weapon.thing, times_s, fps) for weapon in weapons]
+    armed = [Carry(weapon.thing, times_s, fps, rest) for weapon in weapons]
     holders = solved(room, None, _letting_go([*carries, *armed], len(pairings)))
 
     held = []

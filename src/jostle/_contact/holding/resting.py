@@ -3,6 +3,7 @@
 import numpy as np
 
 from jostle._contact.holding.things import aligned
+from jostle._contact.solver.surfaces import CHARACTER
 from jostle._contact.world.room import Room
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
@@ -19,18 +20,24 @@ _LIFTING_S = 0.5
 _UP = np.array([0.0, 1.0, 0.0])
 
 
+def supports_under(room: Room, places_m: Floats, times_s: Floats) -> Floats:
+    """(times, n): the height of the floor, or of the set, under (times, n, 3) places."""
+    drops = places_m[..., 1].astype(float)
+    if room:
+        placed = np.ascontiguousarray(room.placements(times_s)[:, CHARACTER])
+        _drop(room.solids, placed, np.ascontiguousarray(places_m, float), drops)
+    return np.asarray(places_m[..., 1] - drops)
+
+
 def support_under(room: Room, place_m: Floats, time_s: float) -> float:
-    """The height of the floor, or of the set, under a place."""
-    drop = np.array([place_m[1]])
-    if room and place_m[1] > 0.0:
-        placed = np.ascontiguousarray(room.placements(np.array([time_s]))[0, 1])
-        _drop(room.solids, placed, np.array([place_m], float), drop)
-    return float(place_m[1] - drop[0])
+    return float(supports_under(room, place_m[None, None], np.array([time_s]))[0, 0])
 
 
 @realtime
-def _drop(solids: Solids, placed: Record, place: Floats, drop: Floats) -> None:
-    drop[0] = solid_under(solids, placed, vec(place, 0), drop[0])[0]
+def _drop(solids: Solids, placed: Record, places: Floats, drops: Floats) -> None:
+    for row in range(len(places)):
+        for k in range(places.shape[1]):
+            drops[row, k] = solid_under(solids, placed[row], vec(places[row], k), drops[row, k])[0]
 
 
 def at_rest(
