@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from jostle._core.arrays import Floats
 from jostle._body.sockets import in_hands
+from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip
 from jostle._core.names import free_name

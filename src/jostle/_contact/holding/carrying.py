@@ -17,14 +17,16 @@ from jostle._contact.solver.surfaces import CHARACTER
 from jostle._contact.world.room import Room
 from jostle._core import quat, series
 from jostle._core.arrays import Bools, Floats, Ints
-from jostle._core.easing import smoothstep
+from jostle._core.easing import least_jerk, smoothstep
 from jostle._core.joint_tracks import composed
 from jostle._core.skeleton import Pose
 from jostle._core.solid_queries import gaps_to
 
 _STILL_M_S = 0.01
 _LEAVING_S = 0.8  # from a rest, until it is where the character has it
-_SHARING_S = 0.6  # before and after a grip, in which that hand has some say
+
+_SHARING_S = 0.8  # before and after a grip, in which that hand has some say
+_SLACK = 0.2  # body heights by which its reach grows meanwhile
 _REGRIP_S = 0.35
 _SMOOTH_S = 0.08
 _STRETCH = 0.96  # of an arm's length
@@ -119,7 +121,11 @@ class Carry:
 
     def loose(self, within_s: float) -> Floats:
         """(frames,): from 0 at rest, and in the first and last frames of a carry, to 1."""
-        return smoothstep(frames_from(~self.is_held) - 1.0, 0.0, within_s * self.fps)
+        loose, count = self.is_held.astype(float), len(self.is_held)
+        for first, end in series.runs_of(self.is_held):
+            ramp = least_jerk(np.arange(end - first) / (within_s * self.fps))
+            loose[first:end] = (ramp if first > 0 else 1.0) * (ramp[::-1] if end < count else 1.0)
+        return loose
 
     def following(self, holders: Sequence[Holder], *, at_once: bool = False) -> Pose:
         """Moved as far as the character's hands are from the performer's, once off its rest."""
@@ -187,9 +193,10 @@ class Carry:
                 shoulder, _, wrist = holder.arm(grip.side)
                 reach = np.linalg.norm(wrist - shoulder, axis=1)
                 reach = np.maximum(reach, _STRETCH * holder.bones_m(grip.side).sum())
+                reach += _SLACK * holder.own.height_m * (1.0 - say) / (say + 0.01) ** 0.5
                 away = place + move - shoulder
                 beyond = (np.linalg.norm(away, axis=1) - reach).clip(0.0)
-                move -= (say**4 * beyond)[:, None] * quat.unit(away)
+                move -= beyond[:, None] * quat.unit(away)
             if number < _ROUNDS - 1:
                 move = series.smoothed(move, _SMOOTH_S * self.fps * (1.0 - number / _ROUNDS))
         return self._moved(track, loose[:, None] * move)
@@ -231,10 +238,13 @@ class Carry:
         tried = [self._moved(track, 0.0 * axes, angle * axes) for angle in _TIPS]
         angles = np.zeros(len(axes))
         for rows, trunk in self._trunks(holder):
+            fewest = np.full(len(rows), np.inf)
             for angle, tipped in zip(_TIPS, tried, strict=True):
                 gaps = gaps_of(self.thing.solid, _seen_from(tipped[rows], trunk), _GRAZING_M)
-                is_in = gaps.min(axis=1) < 0.5 * _GRAZING_M
-                angles[rows[~is_in]], rows, trunk = angle, rows[is_in], trunk[is_in]
+                inside = np.sum(gaps < 0.5 * _GRAZING_M, axis=1)
+                is_better, is_in = inside < 0.5 * fewest, inside > 0
+                angles[rows[is_better]], fewest[is_better] = angle, inside[is_better]
+                rows, trunk, fewest = rows[is_in], trunk[is_in], fewest[is_in]
         return self._moved(
             track, 0.0 * axes, (self._in_time(angles) * (1.0 - self._sweeps))[:, None] * axes
         )

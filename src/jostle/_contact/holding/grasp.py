@@ -4,7 +4,7 @@ Of all the ways in which a finger can close from the open hand, it takes the one
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from jostle._core.skeleton import Pose
 from jostle._core.solids import Solids, solids_of
 
 _PALM_PRESS_M, _PRESS_M = 0.002, 0.0025  # flesh gives this much
-_SPACING, _THUMB_SPACING = 0.002, 0.004  # body heights between the points of skin that are tried
+_SPACING, _THUMB_SPACING = 0.002, 0.003  # body heights between the points of skin that are tried
 _STEPS, _ROUGH_STEPS = 14, 6
 _OPEN = {"fan": 1, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": -6, "curl": 3}
 _LAID = {"fan": 4, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": 0, "curl": 4}
@@ -91,6 +91,10 @@ def grasp_of(
         is_free[3:] = ~is_met[1:].repeat(3)
         closed = np.where(is_free[:, None] > 0, captured, closed)
     closed[:3], opened[:3] = _thumb(hand, solids, wrist, closed, wraps, captured)
+    out = -quat.rotate(wrist.rotations[None], PALM_WAY)
+    whole = _placed(hand.posed(closed[None]), wrist)  # only some of the skin was tried
+    backed = way_out(thing.solid, whole, out, -1.4 * _PRESS_M, 2.0 * _PRESS_M)
+    wrist = replace(wrist, translations=wrist.translations + backed * out[0])
     return Grasp(wrist, closed, opened, is_free)
 
 
@@ -107,7 +111,7 @@ def rolled(hand: HandSkin, thing: Thing, grip: Grip, grasp: Grasp, angles_deg: F
     assert grip.handle is not None
     turns, skin = (
         quat.about(grip.handle, _ROLLS_DEG),
-        hand.posed(grasp.closed[None], hand.few(hand.owners > -2, _SPACING)),
+        hand.posed(grasp.closed[None]),
     )
     points = (_placed(skin, grasp.wrist) - grip.at_m) @ quat.to_matrix(turns).mT + grip.at_m
     gaps = gaps_of(thing.solid, points, _PRESS_M).min(axis=1)

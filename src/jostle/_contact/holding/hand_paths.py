@@ -17,9 +17,9 @@ from jostle._core.easing import smoothstep
 from jostle._core.joint_tracks import composed, relative
 from jostle._core.skeleton import Pose
 
-_EASE_S = 0.5
+_EASE_S = 0.6
 _CLOSING_S = 0.13  # before a grip on a handle, in which the hand is there and the fingers close
-_LANDING_S = 0.2  # before that, in which it comes in along its palm's way
+_LANDING_S = 0.3  # before that, in which it comes in along its palm's way
 _STANDOFF = 0.025  # body heights, from where it does so
 _SWIVEL_PLAY_DEG, _SWIVEL_KEY_DEG = (
     25.0,
@@ -29,6 +29,7 @@ _SWIVELLING_S, _STEADYING = 0.08, 0.15
 _SLIDES = np.mgrid[-0.2:0.2:33j, -0.2:0.2:33j].reshape(2, -1).T  # body heights, over a face
 _PALM_RIM = 0.03 * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
 _BACKWARD = -0.2  # a thumb that would point so far back along its forearm goes the other way
+_OPENING = 0.5  # a hand takes a handle between thumb and fingers, so far ahead of its palm
 _HANGING = np.array([0.45, -1.0, -0.1])  # the way that a left elbow points
 
 
@@ -189,7 +190,8 @@ def through(
     off_s = away_s - _CLOSING_S * wraps
     force = smoothstep(off_s, _EASE_S, 0.25 * _LANDING_S) * ~(path.is_on & ~is_on)
     held, free = composed(track, grasp.wrist), path.wrist
-    out = -quat.rotate(held.rotations, PALM_WAY)
+    opening = quat.unit(PALM_WAY + _OPENING * wraps * FINGERS_WAY * MIRROR[grip.side])
+    out = -quat.rotate(held.rotations, opening)
     there = np.flatnonzero(off_s <= 0.0)
     offset = series.interpolated(
         np.arange(len(is_on)), there, (held.translations - free.translations)[there]

@@ -41,6 +41,7 @@ from jostle._core.vec import Record
 
 _WRIST = Pad((), HAND_PADS["palm"].way)
 _GRIPPED = 0.25  # of an ease: from here on, the hand is on its path
+_FREED_S = 0.5  # once the trunk has helped, a thing gives way sooner after a rest
 _MISSED = 0.015  # body heights from a grasp
 
 
@@ -57,11 +58,12 @@ class _Held:
 
     def taken_up(self, holders: Sequence[Holder]) -> "_Held":
         """Where the directed solve left the hands, with the grasps that suit its arms."""
-        track = self.carry.in_hands(self.track, holders, [grasp.wrist for grasp in self.grasps])
+        carry = replace(self.carry, freed_s=_FREED_S)
+        track = carry.in_hands(self.track, holders, [grasp.wrist for grasp in self.grasps])
         grasps = (
             self.grasps if self.weapon else grasps_of(self.carry, track, holders, is_solved=True)
         )
-        return replace(self, track=track, grasps=grasps).settled(holders)
+        return replace(self, carry=carry, track=track, grasps=grasps).settled(holders)
 
 
 def held_solve(

@@ -16,11 +16,13 @@ from jostle._core.easing import smoothstep
 from jostle._core.joint_tracks import relative
 from jostle._core.skeleton import Pose
 
-_STRAIGHTEST = 0.998  # of an arm's length
-_SUNK_M = 0.003
+_EASY, _STRAIGHTEST = 0.96, 0.997  # of an arm's length
+_SUNK_M = 0.0038
 _MOST_PUSH = 0.2  # body heights
 _PUSHING_S = 0.15
-_EXACT_M = 0.001
+_EXACT_M = 0.0005
+_DRAWING_BACK = 0.3  # of a push, for an arm that can go no further
+_ROUNDS = 4
 
 
 def locked(holder: Holder, side: int, path: HandPath) -> Holder:
@@ -32,40 +34,50 @@ def locked(holder: Holder, side: int, path: HandPath) -> Holder:
 def kept_out(
     holder: Holder, side: int, path: HandPath, thing: Thing, track: Pose, is_sure: Bools
 ) -> Holder:
-    """With the hand's real skin pushed out of a thing, but in the frames that are sure to be."""
-    hand, size, fps = holder.skins.hands[side], holder.own.height_m, holder.clip.fps
-    wrist, (low, high) = holder.wrist(side), (f(thing.positions, axis=0) for f in (np.min, np.max))
-    own, palm = (
-        relative(track, wrist),
-        relative(track, replace(wrist, translations=holder.own.palms_m[:, side])),
-    )
-    outside = np.linalg.norm(own.translations - own.translations.clip(low, high), axis=1)
-    is_exact = is_sure & (
-        np.linalg.norm(wrist.translations - path.wrist.translations, axis=1) < _EXACT_M
-    )
-    near = np.flatnonzero((outside < np.linalg.norm(hand.points, axis=1).max()) & ~is_exact)
-    core = 0.5 * (high - low) - 0.5 * np.sort(high - low)[1]
-    aside = palm.translations - 0.5 * (low + high)
-    aside = quat.rotate(
-        track.rotations, quat.unit(aside - aside.clip(-core.clip(0.0), core.clip(0.0)))
-    )
+    """With the hand's real skin pushed out of a thing. A fist that `is_sure` on its path is out."""
+    fps, wrist = holder.clip.fps, holder.wrist(side)
+    low, high = thing.positions.min(axis=0), thing.positions.max(axis=0)
+    palm = relative(track, replace(wrist, translations=holder.own.palms_m[:, side])).translations
+    length_m = np.linalg.norm(holder.skins.hands[side].points, axis=1).max()
+    is_near = np.linalg.norm(palm - palm.clip(low, high), axis=1) < length_m
+    is_exact = np.linalg.norm(wrist.translations - path.wrist.translations, axis=1) < _EXACT_M
+    rows = np.flatnonzero(is_near & ~(is_sure & is_exact))
+
+    # Far from any grip, the way out is from the thing's long axis.
+    core, aside = 0.5 * (high - low - np.sort(high - low)[1]).clip(0.0), palm - 0.5 * (low + high)
+    aside = quat.rotate(track.rotations, quat.unit(aside - aside.clip(-core, core)))
     aside = series.smoothed(aside, _PUSHING_S * fps)
     ways = quat.unit(path.out + (1.0 - np.linalg.norm(path.out, axis=1, keepdims=True)) * aside)
-    pushes = np.zeros(len(ways))
-    for block in series.blocks(len(near), 128):
-        rows = near[block]
+    line = wrist.translations - holder.arm(side)[0]
+    stretch = smoothstep(np.linalg.norm(line, axis=1) / holder.bones_m(side).sum(), 0.85, _EASY)
+    further = np.sum(ways * quat.unit(line), axis=1).clip(0.0) + _DRAWING_BACK * ~path.is_on
+    ways = quat.unit(ways - (stretch * further)[:, None] * quat.unit(line))
+    freedom = smoothstep(frames_from(path.is_on), 0.0, 2.0 * _PUSHING_S * fps)
+    for _ in range(_ROUNDS):  # an arm at full stretch goes only some of the way
+        pushes = _pushes(holder, side, rows, thing, track, ways)
+        if not pushes.any():
+            break
+        ahead = covering(pushes * ~path.is_on, max(round(_PUSHING_S * fps), 1))
+        pushes, wrist = np.maximum(pushes, ahead * freedom), holder.wrist(side)
+        goal = replace(wrist, translations=wrist.translations + pushes[:, None] * ways)
+        rows = np.flatnonzero(pushes)
+        holder = _reached(holder, side, rows, goal)
+    return holder
+
+
+def _pushes(
+    holder: Holder, side: int, frames: Ints, thing: Thing, track: Pose, ways: Floats
+) -> Floats:
+    hand, own = holder.skins.hands[side], relative(track, holder.wrist(side))
+    ways, pushes = quat.rotate(quat.inverse(track.rotations), ways), np.zeros(len(ways))
+    for block in series.blocks(len(frames), 128):
+        rows = frames[block]
         points = hand.posed(holder.fingers(side, rows)) @ quat.to_matrix(own.rotations[rows]).mT
-        out = quat.rotate(quat.inverse(track.rotations[rows]), ways[rows])
         points += own.translations[rows, None]
-        pushes[rows] = way_out(thing.solid, points, out, -_SUNK_M, _MOST_PUSH * size)
-    if not pushes.any():
-        return holder
-    ahead = covering(pushes * ~path.is_on, max(round(_PUSHING_S * fps), 1))
-    pushes = np.maximum(
-        pushes, ahead * smoothstep(frames_from(path.is_on), 0.0, 2.0 * _PUSHING_S * fps)
-    )
-    goal = replace(wrist, translations=wrist.translations + pushes[:, None] * ways)
-    return _reached(holder, side, np.flatnonzero(pushes), goal)
+        pushes[rows] = way_out(
+            thing.solid, points, ways[rows], -_SUNK_M, _MOST_PUSH * holder.own.height_m
+        )
+    return pushes
 
 
 def _reached(holder: Holder, side: int, frames: Ints, goal: Pose) -> Holder:
@@ -80,12 +92,12 @@ def _reached(holder: Holder, side: int, frames: Ints, goal: Pose) -> Holder:
         quat.inverse(quat.multiply(turns, armature.tpose.rotations[joints[0]])), hinges
     )
     line = goal.translations - shoulder
-    longest = np.linalg.norm(wrist - shoulder, axis=1).clip(
-        _STRAIGHTEST * holder.bones_m(side).sum()
-    )
-    places: Floats = (
-        shoulder + quat.unit(line) * np.minimum(np.linalg.norm(line, axis=1), longest)[:, None]
-    )
+    # An elbow would snap as it came straight, so the last of the reach is never used up.
+    arm_m, span = holder.bones_m(side).sum(), np.linalg.norm(line, axis=1)
+    easy = np.linalg.norm(wrist - shoulder, axis=1).clip(_EASY * arm_m)
+    spare = (_STRAIGHTEST * arm_m - easy).clip(1e-6)
+    span = np.minimum(span, easy + spare * np.tanh((span - easy).clip(0.0) / spare))
+    places = shoulder + quat.unit(line) * span[:, None]
     poles = np.cross(line, quat.rotate(quat.between(wrist - shoulder, line), hinges))
     ends = quat.multiply(goal.rotations, armature.tpose.rotations[joints[2]])
     for block in series.blocks(len(frames)):
