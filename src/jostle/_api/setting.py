@@ -94,7 +94,7 @@ def setting_of(
     if edits is not None and edits.furniture:
         from jostle._api.furnishing import furnished
 
-        found = furnished(edits, motions, clips, floor_m)
+        found = furnished(edits, motions, clips, floor_m, cast)
         room = replace(found, shared=room.shared)
     if edits is not None and edits.held:
         things = fitted_things(edits, motions, clips, floor_m, room, cast)

@@ -25,9 +25,11 @@ from jostle._core.vec import (
     add,
     along,
     between,
+    dot,
     fade,
     from_rotvec,
     inverse,
+    length,
     multiply,
     put,
     quat,
@@ -55,6 +57,7 @@ TERRAIN = np.dtype(
     [
         ("feet", _FOOT, (2,)),
         ("rise", "f8", 2),  # of the body, and how fast that changes
+        ("pelvis", "f8", (2, 3)),  # of the copied pose: where it is, and its velocity on the floor
         ("origin", "f8", (1, 3)),  # of the frame that rides along
         ("heading", "f8"),
     ],
@@ -125,10 +128,8 @@ def _ride(terrain: Record, scenery: Scenery) -> None:
 
 
 @routine
-def _level_at(
-    s: Record, terrain: Record, scenery: Scenery, point: Vec, ankle: Vec
-) -> tuple[float, Vec, int]:
-    """Of the ground under a point: its plane's height under the ankle, its normal and its solid."""
+def _ground_under(s: Record, terrain: Record, scenery: Scenery, point: Vec) -> tuple[Vec, Vec, int]:
+    """Its place, its normal and its solid."""
     ground, at = scenery.placed[len(scenery.placed) - 1], _in_world(terrain, point)
     drop, normal, solid = solid_under(scenery.solids, scenery.placed[:-1], at, _FAR_M)
     up = rotate(quat(ground.turn, 0), UP)
@@ -136,10 +137,33 @@ def _level_at(
     if solid < 0 or (ground.is_there and above < drop):
         drop, normal, solid = above, up, -1
     normal = rotate(inverse(_riding(terrain)), normal)
-    if normal[1] < s.tuning.steepest:
-        normal = UP
-    aside = normal[0] * (point[0] - ankle[0]) + normal[2] * (point[2] - ankle[2])
-    return point[1] - drop + aside / normal[1], normal, solid
+    return along(point, UP, -drop), normal if normal[1] > s.tuning.steepest else UP, solid
+
+
+@routine
+def _level(ground: Vec, normal: Vec, ankle: Vec) -> float:
+    """The height under an ankle of the plane through a point."""
+    return ankle[1] + dot(sub(ground, ankle), normal) / normal[1]
+
+
+@routine
+def _to_landing(s: Record, terrain: Record, ankle: Vec) -> Vec:
+    """About how far a swinging foot has yet to go. It lands as far ahead as the body is quick."""
+    velocity, tuning = vec(terrain.pelvis, 1), s.tuning
+    short = length(velocity) * tuning.landing_s
+    short -= dot(sub(ankle, vec(terrain.pelvis, 0)), unit(velocity))
+    most = min(tuning.step_ahead * s.height_m[CHARACTER], 3.0 * tuning.landing_s * length(velocity))
+    return scale(unit(velocity), min(max(tuning.swing_gain * short, 0.0), most))
+
+
+@routine
+def _slack(s: Record, side: int) -> float:
+    """How much higher the hips could be for this leg, in the copied pose."""
+    at, step, offset = s.copy.performed.at, slots.LIMB * side, s.copy.target.offset
+    leg = scale(sub(vec(at, slots.THIGH + step), vec(at, slots.FOOT + step)), s.copy.stride)
+    longest = length(vec(offset, slots.SHIN + step)) + length(vec(offset, slots.FOOT + step))
+    upright = (s.tuning.straight_leg * longest) ** 2 - leg[0] ** 2 - leg[2] ** 2
+    return float(max(math.sqrt(max(upright, 0.0)) - leg[1], 0.0) * s.height_m[CHARACTER])
 
 
 @routine
@@ -165,7 +189,6 @@ def _step_foot(s: Record, terrain: Record, scenery: Scenery, side: int, dt_s: fl
     put(foot.drift, 0, scale(vec(foot.drift, 0), (1.0 - settling) * s.warm))
     ankle = along(vec(foot.drift, 0), (ankle[0], 0.0, ankle[2]), size)
     ahead = rotate(quat(s.copy.performed.turn, slot), (0.0, 0.0, 1.0))
-    travel = sub(ankle, vec(foot.at, 1)) if s.warm else ZERO
     first = PROBE_START[FOOT + SIDE * side]
     for k in range(3):
         forward = proxy.probe_offset[first + k, 2] + (k - 1) * proxy.probe_axes[first + k, 2]
@@ -174,15 +197,17 @@ def _step_foot(s: Record, terrain: Record, scenery: Scenery, side: int, dt_s: fl
 
     ankle, top = vec(foot.at, 1), terrain.rise[0] + tuning.highest_step * size
     top = max(top, foot.height[0] + 0.5 * tuning.highest_step * size)
-    level, normal, coming = -_FAR_M, UP, -_FAR_M
-    for k in range(3):
-        at = vec(foot.at, 2 * (k > 0))
-        if k == 2:
-            at = along(at, travel, (1.0 - foot.planted) * tuning.step_ahead_s / dt_s)
-        own, way, solid = _level_at(s, terrain, scenery, (at[0], top, at[2]), ankle)
-        coming = max(coming, own)
-        if k < 2 and own > level:
-            level, normal, foot.solid = own, way, solid
+    level, normal = -_FAR_M, UP
+    for k in (0, 2):
+        at, way, solid = _ground_under(s, terrain, scenery, (foot.at[k, 0], top, foot.at[k, 2]))
+        if _level(at, way, ankle) > level:
+            level, normal, foot.solid = _level(at, way, ankle), way, solid
+    coming = level
+    if s.warm and foot.planted < 0.5:
+        at = add(vec(foot.at, 2), _to_landing(s, terrain, ankle))
+        at = _ground_under(s, terrain, scenery, (at[0], top, at[2]))[0]
+        higher = _level(at, unit(along(UP, vec(foot.normal, 0), 3.0)), ankle) - level
+        coming += max(higher, 0.0) * fade(foot.planted, 0.0, 0.5)
     if s.warm:
         _follow(foot.height, coming, tuning.foot_level_s, dt_s)
         foot.height[0] = max(foot.height[0], level - max(clear, 0.0) - tuning.on_ground * size)
@@ -207,13 +232,22 @@ def follow_terrain(s: Record, surfaces: Record, terrain: Record, scenery: Scener
         put(seen.origin, 0, _in_rider(terrain, vec(placed.origin, 0)))
         put(seen.turn, 0, multiply(inverse(_riding(terrain)), quat(placed.turn, 0)))
         seen.is_there = placed.is_there
+    hips = add(
+        vec(s.copy.performed.at, slots.THIGH), vec(s.copy.performed.at, slots.THIGH + slots.LIMB)
+    )
+    hips = scale((hips[0], 0.0, hips[2]), 0.5 * s.copy.stride * s.height_m[CHARACTER])
+    velocity, pace = vec(terrain.pelvis, 1), min(s.dt_s / s.tuning.settle_s, 1.0)
+    change = along(scale(velocity, -1.0), sub(hips, vec(terrain.pelvis, 0)), 1.0 / s.dt_s)
+    put(terrain.pelvis, 1, along(velocity, change, pace) if s.warm else ZERO)
+    put(terrain.pelvis, 0, hips)
     for side in range(2):
         _step_foot(s, terrain, scenery, side, s.dt_s)
     left, right = terrain.feet[0].height[0], terrain.feet[1].height[0]
+    rise = min(0.5 * (left + right), left + _slack(s, 0), right + _slack(s, 1))
     if s.warm:
-        _follow(terrain.rise, 0.5 * (left + right), s.tuning.body_level_s, s.dt_s)
+        _follow(terrain.rise, rise, s.tuning.body_level_s, s.dt_s)
     else:
-        terrain.rise[0], terrain.rise[1] = 0.5 * (left + right), 0.0
+        terrain.rise[0], terrain.rise[1] = rise, 0.0
 
     route, size, lowest = s.route[0], s.height_m[CHARACTER], min(left, right)
     surfaces[GROUND].origin[CHARACTER, 1] = lowest

@@ -231,9 +231,14 @@ class Tuning(NamedTuple):
     highest_step: float = 0.25
     steepest: float = 0.7
     """The cosine of the steepest slope that a foot lies on."""
-    step_ahead_s: float = 0.22
-    foot_level_s: float = 0.025
-    body_level_s: float = 0.06
+    landing_s: float = 0.22
+    """A foot lands ahead of the hips by so long of their travel."""
+    swing_gain: float = 1.5
+    step_ahead: float = 0.35
+    """It has this many times the way from there yet to go, and looks no further ahead than this."""
+    straight_leg: float = 0.985
+    foot_level_s: float = 0.035
+    body_level_s: float = 0.07
     # With a partner.
     partner_delta_scale: float = 3.0
     """A partner's size can put a touch much further off, so the deltas are this many times more."""

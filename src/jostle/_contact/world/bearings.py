@@ -45,6 +45,11 @@ class Gaps:
         """The gaps to faces that bear weight."""
         return np.where(self.normals[..., 1] > UPWARD, self.gaps, REACH_M)
 
+    @property
+    def from_aside(self) -> Floats:
+        """And to the others."""
+        return np.where(self.normals[..., 1] > UPWARD, REACH_M, self.gaps)
+
 
 @dataclass(frozen=True, eq=False)
 class Furnished:
@@ -59,14 +64,20 @@ class Furnished:
         return Gaps(points, *gaps_to(self.solids, self.placements[:, which], points, reach_m))
 
     def carried(self, points: Floats, solids: Ints, later: bool = False) -> Floats:
-        """(frames, 3): where the character has these points of the performer's solids, or where
-        the performer has them a frame `later`."""
-        frames, last = np.arange(len(points)), len(self.placements) - 1
-        start = self.placements[np.minimum(frames, last), PERFORMER, solids]
-        end = self.placements[np.minimum(frames + later, last), CHARACTER - later, solids]
-        own = quat.rotate(quat.inverse(start["turn"][:, 0]), points - start["origin"][:, 0])
-        moved = quat.rotate(end["turn"][:, 0], own) + end["origin"][:, 0]
-        return np.where(solids[:, None] < 0, points, moved)
+        """(frames, ..., 3): where the character has these points of the performer's solids, or
+        where the performer has them a frame `later`."""
+        rows, last = np.arange(len(self.placements)), len(self.placements) - 1
+        start = self.placements[:, PERFORMER]
+        end = self.placements[np.minimum(rows + later, last), CHARACTER - later]
+        turns = quat.multiply(end["turn"], quat.inverse(start["turn"]))[:, :, 0]
+        moves = end["origin"][:, :, 0] - quat.rotate(turns, start["origin"][:, :, 0])
+        is_moved = (start["origin"] != end["origin"]).any(axis=-1) | (
+            start["turn"] != end["turn"]
+        ).any(axis=-1)
+        chosen = np.nonzero(is_moved.any(axis=(0, 2))[solids] & (solids >= 0))
+        own, result = (np.minimum(chosen[0], last), solids[chosen]), points.copy()
+        result[chosen] = quat.rotate(turns[own], points[chosen]) + moves[own]
+        return result
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,9 @@ from jostle._core.series import runs_of, windows
 
 _LEVEL = np.array([1.0, 0.0, 1.0])
 _CLIMBING_S = 0.8  # a seat lifts the feet no longer before it is sat on, and after
+_SETTLING_S = 0.08
 # Shares of a leg's length.
-_STRAIGHT = 0.97
+_STRAIGHT = 0.98
 _PERCHED, _SAGGING = 0.18, 0.02  # how far thighs slope to keep the feet down, and once they hang
 _CLEAR, _HANGING = 0.04, 0.12  # lifts from which a foot goes along with the seat, and wholly
 _POINTING = np.radians(25.0)
@@ -31,24 +32,27 @@ class Dangling(NamedTuple):
         return np.asarray(_POINTING * self.hangs)
 
 
+def slack_of(legs: Floats, leg_m: float) -> Floats:
+    """How much higher a hip could be over its ankle, given (..., 3) from one to the other."""
+    longest = np.maximum(np.linalg.norm(legs, axis=-1), _STRAIGHT * leg_m)
+    return np.asarray(np.sqrt(longest**2 - np.sum((legs * _LEVEL) ** 2, axis=-1)) - legs[..., 1])
+
+
 def dangling(shifts: Floats, borne: Floats, legs: Floats, leg_m: float, fps: float) -> Dangling:
     """For each time that the body is `borne`, a foot either stays down or hangs.
 
     `legs` is (frames, feet, 3), from each ankle to its hip before the shifts.
     """
     rise = shifts[:, :1, 1] - shifts[:, 1:, 1].mean(axis=1, keepdims=True)
-    longest = np.maximum(np.linalg.norm(legs, axis=-1), _STRAIGHT * leg_m)
-    aside = np.linalg.norm(legs * _LEVEL, axis=-1)
-    slack = np.sqrt(longest**2 - aside**2) - legs[..., 1]
+    slack, seated = slack_of(legs, leg_m), blurred(borne[:, None], _SETTLING_S * fps)
     is_short = rise > np.minimum(slack, _PERCHED * leg_m)
     lifts = np.zeros_like(slack)
     for start, stop in runs_of(borne > 0.0):
         lifts[start:stop] = is_short[start:stop].mean(axis=0).max() > 0.5
     reach = round(_CLIMBING_S * fps)
     lifts = blurred(windows(lifts, reach, "held").max(axis=-1), 0.2 * reach)
-    lift = blurred(
-        lifts * np.maximum(rise - np.minimum(slack, _SAGGING * leg_m), 0.0), FOOT_S * fps
-    )
+    slack -= seated * np.maximum(slack - _SAGGING * leg_m, 0.0)
+    lift = blurred(lifts * np.maximum(rise - slack, 0.0), FOOT_S * fps)
     hangs = smoothstep(lift / leg_m, _CLEAR, _HANGING)
     shown = shifts.copy()
     shown[:, 1:] += hangs[..., None] * (shifts[:, :1] - shifts[:, 1:]) * _LEVEL

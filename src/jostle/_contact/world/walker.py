@@ -22,7 +22,7 @@ from jostle._contact.world.bearings import (
     bearing_of,
     touching,
 )
-from jostle._contact.world.dangling import Dangling, dangling
+from jostle._contact.world.dangling import Dangling, dangling, slack_of
 from jostle._contact.world.footing import FOOT_S, Footing
 from jostle._contact.world.marks import (
     ANKLE,
@@ -38,7 +38,7 @@ from jostle._contact.world.marks import (
     shifted,
 )
 from jostle._contact.world.shift_paths import Goal, ShiftPaths
-from jostle._contact.world.ways_out import Sides, way_out
+from jostle._contact.world.ways_out import Sides, back_through, way_out
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip
@@ -47,14 +47,17 @@ from jostle._core.series import runs_of, windows
 from jostle._core.vec import Record
 
 TRUNK, *_FEET = np.eye(3)
+_OVER_FEET = np.array([1.0, -0.5, -0.5])
 _UP, _LEVEL = np.array([0.0, 1.0, 0.0]), np.array([1.0, 0.0, 1.0])
 
 _TRUNK_S, _SWING_S = 0.14, 0.12
 _RESTING_S, _SETTLED_M_S = 0.25, 0.25  # a seat is sat on for at least so long, so slowly
+_SITTING_S, _LEAST_SITTING = 1.5, 0.05
 _BESIDE, _CLEAR = 0.3, 0.9  # hips this near to an obstacle go where the performer's did
 _MOST_MENDED, _PRESSED = 0.08, 0.006
 _MOST_STANDOFF = 0.025  # of its height
 _CLEARED = (*range(HANDS), CALVES, CALVES + 1)
+_STRAIGHT, _REACH_WEIGHT = 0.98, 20.0
 _SOLE_WEIGHT, _STEP_WEIGHT, _SEAT_WEIGHT, _PLACE_WEIGHT, _HAND_WEIGHT = 100.0, 10.0, 50.0, 3.0, 0.5
 _LEANING_WEIGHT, _CLEARANCE_WEIGHT, _PASSING_WEIGHT, _NEARBY_WEIGHT = 8.0, 100.0, 0.1, 0.01
 
@@ -82,15 +85,15 @@ class Walker:
         marks[..., 1] -= pairing.copy[0]["reader"]["floor_m"]
         self._theirs = found = room.gaps(PERFORMER, marks)
         self.pelvis = marks[:, HIP : HIP + 2].mean(axis=1)
-        radii, groups = radii_of(pairing.performer), [MEMBERS[group] for group in range(CALVES)]
-        self._bearings = [
-            bearing_of(room, found.of(own), found.gaps[:, own] - radii[own], fps) for own in groups
+        groups = [found.of(MEMBERS[group]) for group in range(CALVES)]
+        self._under = [bearing_of(room, own, own.from_above, fps) for own in groups[:HANDS]]
+        self._beside = [bearing_of(room, own, own.from_aside, fps) for own in groups[:HANDS]]
+        radii = (radii_of(pairing.performer)[MEMBERS[hand]] for hand in (HANDS, HANDS + 1))
+        self._hands = [
+            bearing_of(room, own, own.gaps - radius, fps)
+            for own, radius in zip(groups[HANDS:], radii, strict=True)
         ]
-        soles = (found.of(own) for own in groups[FEET:HANDS])
-        self._feet = [
-            Footing(found, bearing_of(room, sole, sole.from_above, fps), side, fps)
-            for side, sole in enumerate(soles)
-        ]
+        self._feet = [Footing(found, self._under[FEET + side], side, fps) for side in range(2)]
         self._borne, self._swing = np.zeros(len(rows)), np.zeros((len(rows), 2, 3))
         self._standoff = np.zeros(len(rows))
         self._rests: list[_Rest] = []
@@ -102,10 +105,12 @@ class Walker:
         self._ours = marks_of(self._character, copy, np.arange(copy.frames))
         paths.inertia[who] = (np.array([_TRUNK_S, FOOT_S, FOOT_S])[:, None] * fps) ** 4
         for rest in range(RESTS):
-            self._rest(rest, paths)
+            self._bear(rest, paths)
             if rest == SEAT:
                 self._sitting = np.flatnonzero(self._borne)
                 self._seat = seat_skin_of(self._character, copy, self._sitting)
+        for rest in range(RESTS):
+            self._lean(rest, paths)
         for side, foot in enumerate(self._feet):
             paths.drag[:, who, 1 + side] = foot.drag
             paths.carried[:, who, 1 + side] = (1.0 - self._ratio) * foot.carried
@@ -113,13 +118,11 @@ class Walker:
                 paths.pull({who: TRUNK - _FEET[side]}, way, 0.0, 1.0)
             self._plant(side, paths)
         paths.carried[:, who, 0] = paths.carried[:, who, 1:].mean(axis=1)
+        self._sit_down(paths)
         bears = np.max([self._borne, *(foot.resting for foot in self._feet)], axis=0)
         hangs = 1.0 - windows(bears, round(_RESTING_S * fps), "held").max(axis=-1)
-        for hand in (HANDS, HANDS + 1):
-            wanted, share = (
-                self._wanted(hand, self._bearings[hand]),
-                touching(self._bearings[hand].gap),
-            )
+        for hand, bearing in enumerate(self._hands, HANDS):
+            wanted, share = self._wanted(hand, bearing), touching(bearing.gap)
             paths.pull_level({who: TRUNK}, wanted, _HAND_WEIGHT * share)
             paths.pull({who: TRUNK}, _UP, wanted[:, 1], _LEANING_WEIGHT * share * hangs)
         self._pass_by(PERFORMER, self._theirs.points, paths)
@@ -145,7 +148,7 @@ class Walker:
             _Rest(group, self._ratio * under.gap * (1.0 - touching(under.gap)), goal)
         )
 
-        beside = self._bearings[group]
+        beside = self._beside[group]
         share = touching(beside.gap) * (1.0 - on_set) * (1.0 - self._borne * (1.0 - foot.resting))
         way = quat.unit(beside.normal * np.where(foot.resting[:, None] > 0.0, _LEVEL, 1.0))
         wanted = self._wanted(group, beside)
@@ -153,20 +156,46 @@ class Walker:
         goal = Goal(mix, way, np.sum(wanted * way, axis=1), _STEP_WEIGHT * share)
         self._rests.append(_Rest(group, np.maximum(0.6 * beside.gap, 0.1 * TOUCHING_M), goal))
 
-    def _rest(self, group: int, paths: ShiftPaths) -> None:
-        """What bears weight for a while sets the trunk's height. A brush only says where it is."""
-        bearing, borne = self._bearings[group], np.zeros_like(self._borne)
-        is_up, frames = bearing.normal[:, 1] > UPWARD, _RESTING_S * self._fps
-        for start, stop in runs_of(is_up & (bearing.gap < TOUCHING_M), frames):
-            borne[start:stop] = np.sum(bearing.speed[start:stop] < _SETTLED_M_S) >= frames
-        counts = 1.0 - self._borne * (group == THIGHS)  # they only follow a seat
-        leans, borne = touching(bearing.gap) * (1.0 - borne) * counts, borne * counts
-        wanted, self._borne = self._wanted(group, bearing), np.maximum(self._borne, borne)
-        paths.pull_level({self.who: TRUNK}, wanted, _PLACE_WEIGHT * borne + _HAND_WEIGHT * leans)
-        way = np.where(borne[:, None] > 0.0, _UP, quat.unit(bearing.normal * _LEVEL))
-        weight = _SEAT_WEIGHT * borne + _LEANING_WEIGHT * leans * ~is_up
-        goal = Goal(TRUNK, way, np.sum(wanted * way, axis=1), weight)
-        self._rests.append(_Rest(group, np.maximum(bearing.gap - 0.6 * TOUCHING_M, 0.0), goal))
+    def _bear(self, group: int, paths: ShiftPaths) -> None:
+        """What bears weight for a while sets the trunk's height."""
+        under, borne, frames = self._under[group], 0.0 * self._borne, _RESTING_S * self._fps
+        for start, stop in runs_of(under.gap < TOUCHING_M, frames):
+            borne[start:stop] = np.sum(under.speed[start:stop] < _SETTLED_M_S) >= frames
+        borne *= 1.0 - self._borne * (group == THIGHS)  # they only follow a seat
+        wanted, self._borne = self._wanted(group, under), np.maximum(self._borne, borne)
+        paths.pull_level({self.who: TRUNK}, wanted, _PLACE_WEIGHT * borne)
+        goal = Goal(TRUNK, np.tile(_UP, (len(borne), 1)), wanted[:, 1], _SEAT_WEIGHT * borne)
+        self._rests.append(_Rest(group, np.maximum(under.gap - 0.6 * TOUCHING_M, 0.0), goal))
+
+    def _lean(self, group: int, paths: ShiftPaths) -> None:
+        """A lean or a brush only says where it is. One who sits leans without moving the seat."""
+        beside = self._beside[group]
+        wanted, way = self._wanted(group, beside), quat.unit(beside.normal * _LEVEL)
+        leans = touching(beside.gap) * (1.0 - self._borne)
+        paths.pull_level({self.who: TRUNK}, wanted, _HAND_WEIGHT * leans)
+        goal = Goal(TRUNK, way, np.sum(wanted * way, axis=1), _LEANING_WEIGHT * leans)
+        self._rests.append(_Rest(group, np.maximum(beside.gap - 0.6 * TOUCHING_M, 0.0), goal))
+
+    def _sit_down(self, paths: ShiftPaths) -> None:
+        """The hips go from standing to the seat in step with the performer's, and back."""
+        levels = np.mean([foot.level[:, 1] for foot in self._feet], axis=0)
+        seat = self._rests[SEAT].guess - (1.0 - self._ratio) * levels
+        rise, weight, reach = 0.0 * seat, 0.0 * seat, round(_SITTING_S * self._fps)
+        sits = self._rests[SEAT].goal.weight >= _SEAT_WEIGHT
+        for start, stop in runs_of(sits):
+            for edge, way in ((start, -1), (stop - 1, 1)):
+                rows = edge + way * np.arange(reach)
+                rows = rows[(rows >= 0) & (rows < len(seat))]
+                up = np.maximum.accumulate(self.pelvis[rows, 1] - self.pelvis[edge, 1])
+                share = 1.0 - up / max(up[-1], _LEAST_SITTING)
+                rise[rows], weight[rows] = share * seat[edge], 2.0 * _LEANING_WEIGHT * (share > 0.0)
+        rise = np.minimum(rise, slack_of(self._legs, self._leg).min(axis=1))
+        paths.pull({self.who: _OVER_FEET}, _UP, rise, weight * (1.0 - self._borne))
+
+    @property
+    def _legs(self) -> Floats:
+        """(frames, 2, 3): from each ankle to its hip, before the shifts."""
+        return np.asarray(self._ours[:, HIP : HIP + 2] - self._ours[:, ANKLE : ANKLE + 2])
 
     def _pass_by(self, which: int, marks: Floats, paths: ShiftPaths) -> None:
         """Beside an obstacle, the character goes where the performer did."""
@@ -197,7 +226,7 @@ class Walker:
             own, goal = found.of(MEMBERS[rest.group]), rest.goal
             faces = np.einsum("fmx,fx->fm", own.normals, goal.way) > UPWARD
             miss = np.where(faces, own.gaps, REACH_M).min(axis=1) - rest.gap
-            if rest.group == SEAT:
+            if rest is self._rests[SEAT]:
                 miss -= self._measure_seat(shifts[self._sitting, :1], miss + rest.gap)
             value = np.where(np.abs(miss) < _MOST_MENDED, goal.reached(shifts) - miss, goal.value)
             most = np.where(goal.way[:, 1] > UPWARD, _MOST_MENDED, 0.4 * _MOST_MENDED)
@@ -208,9 +237,21 @@ class Walker:
         # A bound lasts for as long as it is broken, which a soft one is while it is needed.
         self._bounds = [
             b._replace(weight=0.5 * b.weight * (b.reached(shifts) < b.value))
-            for b in self._bounds[-len(_CLEARED) :]
+            for b in self._bounds[-len(_CLEARED) - 2 :]
         ]
-        sides = Sides(self._theirs, self._borne, [foot.resting for foot in self._feet])
+        # The hips come down to a foot that is further off than its leg is long.
+        legs = self._legs + shifts[:, :1] - shifts[:, 1:]
+        longest = np.maximum(np.linalg.norm(self._legs, axis=-1), _STRAIGHT * self._leg)
+        beyond = (np.linalg.norm(legs, axis=-1) - longest) / np.maximum(
+            quat.unit(legs)[..., 1], 0.7
+        )
+        walks = 1.0 - windows(self._borne, round(0.5 * _SITTING_S * self._fps), "held").max(axis=-1)
+        for side, foot in enumerate(self._feet):
+            weight = _REACH_WEIGHT * walks * (beyond[:, side] > 0.0) * foot.resting
+            bound = Goal(_FEET[side] - TRUNK, np.tile(_UP, (len(walks), 1)), walks, weight)
+            self._bounds.append(bound._replace(value=bound.reached(shifts) + beyond[:, side]))
+        found = back_through(found, self._theirs, self._room)
+        sides = Sides(self._theirs, self._borne, [foot.resting for foot in self._feet], hangs)
         for group in _CLEARED:
             mark, way, depth = way_out(group, found, sides)
             mix = carriers_of(mark, seated * (np.abs(way[:, 1]) < UPWARD))
@@ -235,8 +276,7 @@ class Walker:
         return self._standoff
 
     def _dangling(self, shifts: Floats) -> Dangling:
-        legs = self._ours[:, HIP : HIP + 2] - self._ours[:, ANKLE : ANKLE + 2]
-        found = dangling(shifts, self._borne, legs, self._leg, self._fps)
+        found = dangling(shifts, self._borne, self._legs, self._leg, self._fps)
         found.shifts[:, 1:] += found.hangs[..., None] * self._swing
         return found
 
@@ -251,6 +291,7 @@ class Walker:
             across = quat.unit(np.cross(_UP, middle - self._ours[:, ANKLE + side]))
             route["tilt"][:, side] = quat.from_rotvec(across * shown.pointing[:, side, None])
         route["standoff"], rests = self._standoff / ours, route["rests"]
-        rests[:] = np.column_stack([touching(bearing.gap) for bearing in self._bearings[:RESTS]])
+        for rest in range(RESTS):
+            rests[:, rest] = touching(np.minimum(self._under[rest].gap, self._beside[rest].gap))
         rests[:, THIGHS] *= 1.0 - rests[:, SEAT]
         return route

@@ -5,18 +5,21 @@ says which side is meant.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from jostle._contact.solver.route import THIGHS
-from jostle._contact.world.bearings import REACH_M, UPWARD, Gaps
-from jostle._contact.world.marks import ANKLE, FEET, HANDS, HIP, KNEE, MEMBERS
+from jostle._contact.solver.route import BACK, CROWN, SEAT, THIGHS
+from jostle._contact.solver.surfaces import CHARACTER
+from jostle._contact.world.bearings import REACH_M, UPWARD, Furnished, Gaps
+from jostle._contact.world.marks import FEET, HANDS, HIP, KNEE, MEMBERS
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 
 _LEVEL = np.array([1.0, 0.0, 1.0])
 _GIVE = 0.003
+_ON_FACE, _ALIKE = 0.01, 0.8
 _SWING_GAP = 0.015  # what a foot clears a step by, where the performer's does
 _EDGING = 0.04  # the furthest that a body goes in one round, where the way out is not seen
 _SLOPING = 0.15  # the least slope of a thigh that is cleared by sitting further forward
@@ -29,6 +32,30 @@ class Sides(NamedTuple):
     borne: Floats
     resting: Sequence[Floats]
     """Of each foot."""
+    hangs: Floats
+    """(frames, feet): how far the character's dangle."""
+
+
+def back_through(ours: Gaps, theirs: Gaps, room: Furnished) -> Gaps:
+    """With each mark that is behind a face which the performer's is before, as that deep in it.
+
+    So what has gone through something thin is seen, and so is the side that it came from.
+    """
+    planes = room.carried(theirs.points - theirs.gaps[..., None] * theirs.normals, theirs.solids)
+    behind = np.sum((planes - ours.points) * theirs.normals, axis=-1)
+    frames, marks = np.nonzero((theirs.solids >= 0) & (behind > _GIVE) & (behind < REACH_M))
+    depths, ways = behind[frames, marks], theirs.normals[frames, marks]
+    crossings = ours.points[frames, marks] + depths[:, None] * ways
+    face = room.at(frames).gaps(CHARACTER, crossings[:, None], _ON_FACE)
+    is_through = np.abs(face.gaps[:, 0]) < 0.99 * _ON_FACE
+    is_through &= np.sum(face.normals[:, 0] * ways, axis=-1) > _ALIKE
+    at, gaps, normals = (
+        (frames[is_through], marks[is_through]),
+        ours.gaps.copy(),
+        ours.normals.copy(),
+    )
+    gaps[at], normals[at] = -depths[is_through], ways[is_through]
+    return replace(ours, gaps=gaps, normals=normals)
 
 
 def way_out(group: int, found: Gaps, performer: Sides) -> tuple[Ints, Floats, Floats]:
@@ -46,26 +73,35 @@ def way_out(group: int, found: Gaps, performer: Sides) -> tuple[Ints, Floats, Fl
 def _of_foot(ours: Gaps, theirs: Gaps, rests: Floats) -> tuple[Floats, Floats]:
     room = np.clip(0.6 * theirs.gaps.min(axis=1), 0.0, _SWING_GAP)
     depths = np.where(rests, -_GIVE, room)[:, None] - ours.gaps
-    beyond = np.sum((theirs.points - ours.points) * theirs.normals, axis=-1) - theirs.gaps
-    astray = (np.sum(ours.normals * theirs.normals, axis=-1) < 0.3) & (ours.gaps < 0.0)
-    astray &= (theirs.solids == ours.solids) & (theirs.gaps > 0.0)
-    astray &= (beyond > depths) & (beyond < REACH_M)
-    ways = np.where(astray[..., None], theirs.normals, ours.normals)
+    ways = ours.normals
     stands = rests[:, None] & (ways[..., 1] > UPWARD)  # which is its plant's to mend
-    depths = np.where(stands, 0.0, np.where(astray, beyond, depths))
+    depths = np.where(stands, 0.0, depths)
     return depths, quat.unit(np.where(rests[:, None, None], ways * _LEVEL, ways))
 
 
 def _of_body(group: int, ours: Gaps, found: Gaps, performer: Sides) -> tuple[Floats, Floats]:
-    """It leaves along the floor: from a level face, towards the performer's feet."""
+    """It leaves along the floor: from a level face, towards the performer's knees."""
     depths, is_level = -ours.gaps - _GIVE, np.abs(ours.normals[..., 1]) > UPWARD
-    feet = performer.gaps.points[:, ANKLE : ANKLE + 2].mean(axis=1)
-    ahead, pace = feet - ours.points.mean(axis=1), np.where(performer.borne > 0.0, 0.0, 2.0)
+    knees, theirs = (
+        performer.gaps.points[:, KNEE : KNEE + 2].mean(axis=1),
+        performer.gaps.of(MEMBERS[group]),
+    )
+    nearest = np.arange(len(knees)), theirs.gaps.argmin(axis=1)
+    places = theirs.points[nearest] - theirs.gaps[nearest][:, None] * theirs.normals[nearest]
+    ahead = np.where(theirs.solids[nearest][:, None] < 0, ours.points.mean(axis=1), places)
+    ahead, pace = knees - ahead, np.where(performer.borne > 0.0, 0.0, 2.0)
     if group == THIGHS:
         thigh = quat.unit(
             (found.points[:, KNEE : KNEE + 2] - found.points[:, HIP : HIP + 2]).sum(1)
         )
         perches = (performer.borne > 0.0) & (-thigh[:, 1] > _SLOPING)
+        perches &= performer.hangs.max(axis=1) < 0.5
         ahead[perches], pace[perches] = thigh[perches], -1.0 / thigh[perches, 1]
     depths = np.where(is_level, np.minimum(pace[:, None] * depths, _EDGING), depths)
-    return depths, quat.unit(np.where(is_level[..., None], ahead[:, None], ours.normals) * _LEVEL)
+    # Skin that is in the far side of something thin comes back to its own middle.
+    inward = np.sum((ours.points.mean(axis=1, keepdims=True) - ours.points) * ours.normals, axis=-1)
+    is_past = ~is_level & (inward < 0.0) & (depths > 0.0) & (group in (SEAT, BACK, CROWN))
+    is_past &= performer.borne[:, None] > 0.0
+    ways = np.where(is_level[..., None], ahead[:, None], ours.normals)
+    ways[is_past] *= -1.0
+    return np.where(is_past, _EDGING, depths), quat.unit(ways * _LEVEL)
