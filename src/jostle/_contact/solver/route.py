@@ -17,6 +17,7 @@ ROUTE = np.dtype(
         ("foothold", "f8", (2, 3)),
         ("tilt", "f8", (2, 4)),
         ("rests", "f8", (RESTS,)),  # how far each of the performer's touches the set, up to 1
+        ("seated", "f8"),  # how far the hips keep to the lead, and the legs make up for it
         ("standoff", "f8"),  # how far the real skin of the seat stands out from its proxy
     ],
     align=True,

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from jostle._body.armature import HIPS
 from jostle._body.proxy.layout import FOOT, GRID_START, GRIDS, HEAD, SHIN, SIDE, THIGH, TORSO
 from jostle._contact.solver.dofs import MOVER, WORLD
 from jostle._contact.solver.least_squares import (
@@ -10,6 +11,7 @@ from jostle._contact.solver.least_squares import (
     huber,
     involve,
     keep_clear,
+    pull_all_ways,
     weight_for,
 )
 from jostle._contact.solver.route import BACK, CROWN, KNEES, RESTS, SEAT, THIGHS
@@ -51,6 +53,9 @@ def set_terms(s: Record) -> None:
     """Keep every ring out of the set, and on it what the performer rests there."""
     planes, tuning = s.planes, s.tuning
     involve(s.system, 1.0)
+    hips = vec(s.copy.pose.at, HIPS)
+    error = sub(hips, vec(s.joints.copied_hips, 0))
+    pull_all_ways(s, HIPS, hips, WORLD, error, s.route[0].seated * tuning.seated_weight)
     for ring in range(len(RINGS)):
         part, point = RINGS[ring, 0], planes.ring_point[ring]
         if point < 0:
@@ -86,5 +91,5 @@ def _rest_term(s: Record, rest: int) -> None:
                 mean += (_gap(s, ring) - mean) * share / total
     if total > 0.0:
         weight = tuning.stance_weight * weight_for(s.route[0].rests[rest], tuning.support_weight)
-        weight *= huber(mean - wanted, tuning.rest_delta)
+        weight *= huber(mean - wanted, tuning.seat_delta if rest == SEAT else tuning.lean_delta)
         add_row(s.system, mean - wanted, weight, 0.0)

@@ -224,7 +224,9 @@ class Tuning(NamedTuple):
     sole_give: float = 0.005
     """How far flesh, and a foot, may press into it."""
     set_delta: float = 0.005
-    rest_delta: float = 0.01
+    seat_delta: float = 0.01
+    lean_delta: float = 0.003
+    seated_weight: float = 60.0
     through: float = -0.3
     """The cosine between the ways out from a pierced limb's middle and from its skin."""
     # Terrain, in a stream.

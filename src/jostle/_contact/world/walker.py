@@ -290,6 +290,9 @@ class Walker:
             middle = self._ours[:, MEMBERS[FEET + side]].mean(axis=1)
             across = quat.unit(np.cross(_UP, middle - self._ours[:, ANKLE + side]))
             route["tilt"][:, side] = quat.from_rotvec(across * shown.pointing[:, side, None])
+        reach = round(0.5 * _SITTING_S * self._fps)
+        seated = windows(self._borne, reach, "held").max(axis=-1)[:, None]
+        route["seated"] = blurred(seated, 0.3 * reach)[:, 0] ** 2
         route["standoff"], rests = self._standoff / ours, route["rests"]
         for rest in range(RESTS):
             rests[:, rest] = touching(np.minimum(self._under[rest].gap, self._beside[rest].gap))
