@@ -1,14 +1,14 @@
 """What `check` is given: one character or a scene, and a source of the same kind."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar, cast
 
 from jostle._api.loading import load
 from jostle._api.maps import share_out
 from jostle._api.scenes import load_scene
 from jostle._api.subjects import name_of, one_take, playing
-from jostle._api.world import World, check_near, props_of
-from jostle._body.floor import floor_height
+from jostle._api.world import World, in_set, props_of
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.errors import JostleError, arg, warn
 from jostle._core.filed_props import FiledProps
@@ -17,7 +17,6 @@ from jostle._core.prop import Prop
 from jostle._core.scene import Scene, members, with_cast
 from jostle._core.transform import added_names
 from jostle._io.gltf.reader import GltfOrigin
-from jostle._io.performer import as_performer
 from jostle._judge.check.clips import namesake
 from jostle._judge.check.surroundings import among
 
@@ -75,21 +74,15 @@ def read_inputs(
     return alone(scene or first), source, None if source_body is None else alone(source_body)
 
 
-def set_for(world: World | None, take: Character | Scene, clip: str | None) -> dict[str, Prop]:
-    """In the space of the take as it was loaded. One that does not go with it is refused."""
-    props = props_of(world)
-    moving = [each for each in members(take) if each.clips and each.humanoid is not None]
-    if not (props and moving):
-        return props
-    own = moving[0]
-    name = (
-        clip
-        if clip is not None and clip in own.clips
-        else own.default_clip or next(iter(own.clips))
-    )
-    performer = as_performer(own, name)
-    whole = performer.clips[name]
-    return check_near(props, performer, whole, floor_height(performer, whole))
+Take = TypeVar("Take", bound=Character | Scene)
+
+
+def set_for(world: World | None, take: Take, clip: str | None) -> tuple[dict[str, Prop], Take]:
+    """The set, and the take in its space. One that does not go with it is refused."""
+    props, people = in_set(props_of(world), members(take), clip)
+    if isinstance(take, Scene):
+        return props, replace(take, cast=dict(zip(take.cast, people, strict=True)))
+    return props, cast(Take, people[0])
 
 
 def chosen_clips(

@@ -114,7 +114,10 @@ def check(
         loaded = read_inputs(subjects, sources, maps, clips, source_clip, performer)
         chosen = _without(chosen, listed(not_body), loaded)
         whole, motion, body = loaded
-        props = set_for(world, motion or whole, source_clip if motion else next(iter(clips), None))
+        if motion is None:
+            props, whole = set_for(world, whole, next(iter(clips), None))
+        else:
+            props, motion = set_for(world, motion, source_clip)
         if isinstance(whole, Scene):
             from jostle._judge.check.scene import check_scene
             from jostle._judge.check.scene_summary import scene_as_json_object, scene_as_lines

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 
@@ -23,7 +22,7 @@ from jostle._api.retargeting import (
     with_set_touches,
 )
 from jostle._api.subjects import playing
-from jostle._api.world import World, check_near, props_of
+from jostle._api.world import World, among_takes, clip_placed, props_of
 from jostle._body.grounding import grounded_together
 from jostle._body.stray_weights import with_strays_bound
 from jostle._contact.pairing import Pairing, pair
@@ -31,6 +30,7 @@ from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip, cut, on_same_frames
 from jostle._core.errors import JostleError
+from jostle._core.filed_props import Placing, moved
 from jostle._core.names import free_name, unique_names
 from jostle._core.prop import Prop
 from jostle._core.scene import Scene, played
@@ -99,9 +99,9 @@ def duet(
     cast: dict[str, Character] = {}
     for character in characters:
         cast[free_name(_short_name(character), cast)] = with_strays_bound(character)
-    props: dict[str, Prop] = {}
+    props, back = dict[str, Prop](), Placing()
     if (world is not None or take.props) and (method == "contact" or with_world):
-        props = _set_of(take, motions, world)
+        props, back = _set_of(take, motions, world)
     wholes = _wholes(motions, start, end, fps, keep_height or bool(props))
     spans = [cut(clip, start, end, fps) for clip in wholes]
     rate = max(played(motion).fps for motion in motions)
@@ -143,26 +143,25 @@ def duet(
             results[who] = with_set_touches(result, *players, room)
     making = Making(f"duet {method}", start_s)
     for name, result, motion, span in zip(cast, results, motions, spans, strict=True):
-        made = finished(result, cast[name], motion, span, making)
+        made = finished(clip_placed(cast[name], result, back), cast[name], motion, span, making)
         made = marked(made, keep_height=True) if keep_height else made
         cast[name] = with_clip(cast[name], clip_name(motion), made)
-    props = setting.props_of(room, with_world)
+    props = moved(setting.props_of(room, with_world), back)
     names = unique_names([*cast, *props])[len(cast) :]
     return Scene(clip_name(motions[0]), cast, dict(zip(names, props.values(), strict=True)))
 
 
-def _set_of(take: Scene, motions: Sequence[Character], world: World | None) -> dict[str, Prop]:
-    """A set need only be near one of them."""
+def _set_of(
+    take: Scene, motions: Sequence[Character], world: World | None
+) -> tuple[dict[str, Prop], Placing]:
+    """With the take's own props that any of them comes near; and the way back to its own place."""
     from jostle._contact.world.take_points import furniture_among, points_of
 
     own: dict[str, Prop] = {}
-    for motion in motions:
+    for motion in motions if take.props else ():
         own |= furniture_among(take.props, points_of(motion, played(motion), 0.0))
-    given = props_of(world)
-    for motion in motions[:-1]:
-        with suppress(JostleError):
-            return set_of(own, check_near(given, motion, played(motion), 0.0))
-    return set_of(own, check_near(given, motions[-1], played(motions[-1]), 0.0))
+    given, back = among_takes(props_of(world), motions)
+    return set_of(own, given), back
 
 
 def _paired(

@@ -14,7 +14,7 @@ from jostle._api.choices import (
     Method,
     RootMotion,
 )
-from jostle._api.world import World, check_near, props_of, props_with
+from jostle._api.world import World, in_set, props_of, props_with
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.roles import LIMB_BONES
@@ -129,15 +129,14 @@ def retarget(
     check_method(method, world=world is not None and not with_world)
     as_it_is = method == "direct" and same_rig(motion, character)
     motion = motion if as_it_is else as_performer(motion, name)
+    props: dict[str, Prop] = {}
+    if (world is not None or motion.props) and (method == "contact" or with_world):
+        given, (motion,) = in_set(props_of(world), [motion], name)
+        props = set_of(props_with(motion, name, floor_height(motion, motion.clips[name])), given)
     whole = replace(motion.clips[name], travel_m=None)  # it fits only the body it was made for
     check_span(motion, whole, start, end)
     if not as_it_is and format_name(motion) != "BVH":
         _check_size(motion, cut(whole, start, end))
-    props: dict[str, Prop] = {}
-    if (world is not None or motion.props) and (method == "contact" or with_world):
-        floor_m = floor_height(motion, whole)
-        given = check_near(props_of(world), motion, whole, floor_m)
-        props = set_of(props_with(motion, name, floor_m), given)
     if as_it_is:
         floor_m = 0.0
     elif keep_height or props:  # what a set bears must not be taken for drift

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from jostle._api.holding import fitted_things, needs_holding, solved_holding
+from jostle._api.world import clip_placed
 from jostle._contact.clip_solve import Among, Keep
 from jostle._contact.pairing import Pairing
 from jostle._contact.world.room import Room
@@ -15,7 +16,7 @@ from jostle._contact.world.storey import storey_m
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
-from jostle._core.joint_tracks import with_world_track, world_track
+from jostle._core.filed_props import Placing, moved
 from jostle._core.prop import Prop, transforms_at
 from jostle._core.vec import Record
 
@@ -55,12 +56,7 @@ class Setting:
 
     def finished(self, character: Character, clip: Clip) -> Clip:
         """On the set's own floor."""
-        if not self.level_m:
-            return clip
-        skeleton, joint = character.skeleton, humanoid_of(character).roles["hips"]
-        hips = world_track(skeleton, clip, joint)
-        hips = replace(hips, translations=hips.translations + np.array([0.0, self.level_m, 0.0]))
-        return with_world_track(skeleton, clip, joint, hips)
+        return clip_placed(character, clip, _raising(self.level_m))
 
     def room_from(self, start_s: float, clip: Clip, held: Mapping[str, Prop]) -> Room:
         """On the clock of a result, whose character has the `held` things in their stead."""
@@ -77,7 +73,7 @@ class Setting:
 
     def props_of(self, room: Room, with_world: bool) -> dict[str, Prop]:
         """What is saved with a result, of its `room_from`."""
-        return _raised({**(room.shared if with_world else {}), **room.added}, self.level_m)
+        return moved({**(room.shared if with_world else {}), **room.added}, _raising(self.level_m))
 
 
 def setting_of(
@@ -90,7 +86,7 @@ def setting_of(
 ) -> Setting:
     """For whole clips, whose floor is at `floor_m`."""
     level_m = storey_m(props, floor_m, humanoid_of(motions[0]).height_m)
-    room = Room(_raised(props, -level_m))
+    room = Room(moved(props, _raising(-level_m)))
     if edits is not None and edits.furniture:
         from jostle._api.furnishing import furnished
 
@@ -135,12 +131,8 @@ def rows_of(props: Mapping[str, Prop], rows: Ints | slice) -> dict[str, Prop]:
     }
 
 
-def _raised(props: Mapping[str, Prop], rise_m: float) -> dict[str, Prop]:
-    up = np.array([0.0, rise_m, 0.0])
-    return {
-        name: replace(prop, translations=prop.translations + up) if rise_m else prop
-        for name, prop in props.items()
-    }
+def _raising(rise_m: float) -> Placing:
+    return Placing(shift=np.array([0.0, rise_m, 0.0]))
 
 
 def _played(prop: Prop, times_s: Floats, fps: float) -> Prop:

@@ -4,10 +4,9 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from jostle._api.retargeting import check_bodies, check_gap
 from jostle._api.world import World, props_of
@@ -18,6 +17,7 @@ from jostle._core.errors import JostleError
 from jostle._core.scene import played
 from jostle._core.skeleton import Pose
 
+Numbers: TypeAlias = Sequence[float] | np.ndarray
 _MOST_THREADS = 64
 
 
@@ -98,8 +98,9 @@ class Stream:
         self._core.solver["warm"] = False
         self._core.terrain[:] = np.zeros(1, self._core.terrain.dtype)
 
+    @checked
     def place(
-        self, name: str, translation: ArrayLike | None, rotation: ArrayLike | None = None
+        self, name: str, translation: Numbers | None, rotation: Numbers | None = None
     ) -> None:
         """Move a prop of the `world`, or the ground, from the next step on.
 

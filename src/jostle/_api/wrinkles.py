@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from jostle._api.records import Record
-from jostle._api.subjects import WithCharacter, listed
+from jostle._api.subjects import WithCharacter, listed, with_its_props
 from jostle._cloth.camera import Camera
 from jostle._cloth.morph_weights import drive, limit
 from jostle._core.arguments import check_pose, checked
@@ -191,7 +191,7 @@ def wrinkle(
     from jostle._cloth.bake import baked
     from jostle._cloth.fit import fit
 
-    character = value if isinstance(value, Character) else value.character
+    character = value if isinstance(value, Character) else with_its_props(value)
     if max_active is not None and max_active < 1:
         raise JostleError(f"{arg('max_active', max_active)} leaves no wrinkles; give 1 or more")
     if camera is None and (budget is not None or model is not None):

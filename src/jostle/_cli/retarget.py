@@ -86,7 +86,8 @@ def retarget_command(
     chosen[1] = character_map or chosen[1]
     loaded = [jostle.load(name, map=path) for name, path in zip(inputs, chosen, strict=True)]
     writing: dict[str, Any] = {"animation_only": animation_only, "key_error_mm": key_error_mm}
-    check_format(loaded[1], output, all_clips=all_clips and len(loaded[0].clips) > 1, **writing)
+    several = all_clips and len(loaded[0].clips) > 1
+    check_format(loaded[1], output, all_clips=several, with_world=options["with_world"], **writing)
     wrinkles = wrinkles or wrinkle_spec is not None
     if wrinkles:
         from jostle._cloth.preflight import check_holds_wrinkles, checked_spec

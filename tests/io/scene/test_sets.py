@@ -9,10 +9,9 @@ import pytest
 
 import jostle
 from jostle import JostleError
-from jostle._api.world import check_near, props_of, props_with
+from jostle._api.world import in_set, props_of, props_with
 from jostle._core.character import body_meshes
 from jostle._core.prop import placed
-from jostle._core.scene import played
 from jostle._io.performer import as_performer
 from tests.io.fbx_files import Fbx
 from tests.io.figures import BONES, NODES, stick, stick_bvh, stick_vrm
@@ -122,7 +121,7 @@ def judged(tmp_path):
         paths = [tmp_path / f"set{number}.obj" for number in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
             path.write_text(text)
-        return check_near(props_of(paths), motion, played(motion), 0.0)
+        return in_set(props_of(paths), [motion])[0]
 
     return judge
 

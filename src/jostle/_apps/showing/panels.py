@@ -7,13 +7,13 @@ from pathlib import Path
 from jostle._api.loading import BUILTIN, load
 from jostle._api.scenes import load_scene, load_world
 from jostle._api.subjects import Subject, given, listed, one_take, playing
-from jostle._api.world import World, check_near, props_of
+from jostle._api.world import World, in_set, props_of
 from jostle._core.character import Character, clip_name
 from jostle._core.errors import JostleError, warn
 from jostle._core.filed_props import FiledProps, props_to_add
 from jostle._core.names import free_name, unique_names
 from jostle._core.prop import Prop
-from jostle._core.scene import Scene, is_lone_character, members, played
+from jostle._core.scene import Scene, is_lone_character, members
 from jostle._io.load import is_obj, joined_scene, open_file
 from jostle._io.performer import as_performer
 from jostle._show.viewer.values import opening_clip
@@ -61,12 +61,11 @@ def _in_set(
         subject = _among_own_props(subject, None if known and len(subject.clips) < 2 else clip)
     if not world:
         return subject
-    first = next((each for each in subject.cast.values() if each.humanoid and each.clips), None)
-    if first is not None:
-        try:
-            world = check_near(world, first, played(first), 0.0)
-        except JostleError as error:  # seeing it is the quickest way to understand that
-            warn(f"{error}. It is drawn where it is")
+    try:
+        world, cast = in_set(world, list(subject.cast.values()))
+        subject = replace(subject, cast=dict(zip(subject.cast, cast, strict=True)))
+    except JostleError as error:  # seeing it is the quickest way to understand that
+        warn(f"{error}. It is drawn where it is")
     # A result that was saved with its set has it already.
     same = {name for name in world.keys() & subject.props.keys() if subject.props[name].scenery}
     own = {name: prop for name, prop in subject.props.items() if name not in same}

@@ -180,9 +180,9 @@ def _step_foot(s: Record, terrain: Record, scenery: Scenery, side: int, dt_s: fl
     foot, plants, tuning, size = terrain.feet[side], s.plants, s.tuning, s.height_m[CHARACTER]
     slot, proxy = slots.FOOT + slots.LIMB * side, s.target_proxy
     ankle = scale(vec(s.copy.performed.at, slot), s.copy.stride)
-    foot.planted, clear = 0.0, 0.0
+    foot.planted = 0.0
     if s.warm:
-        ankle, clear = add(ankle, vec(plants.offset, side)), plants.height[side] * size
+        ankle = add(ankle, vec(plants.offset, side))
         slow = fade(plants.pivot_speed[side], 2.0 * tuning.still, tuning.moving)
         foot.planted = plants.grounded[side] * slow
     settling = (1.0 - foot.planted) * min(dt_s / tuning.settle_s, 1.0)
@@ -210,7 +210,6 @@ def _step_foot(s: Record, terrain: Record, scenery: Scenery, side: int, dt_s: fl
         coming += max(higher, 0.0) * fade(foot.planted, 0.0, 0.5)
     if s.warm:
         _follow(foot.height, coming, tuning.foot_level_s, dt_s)
-        foot.height[0] = max(foot.height[0], level - max(clear, 0.0) - tuning.on_ground * size)
         pace = min(dt_s / (2.0 * tuning.foot_level_s), 1.0)
         normal = unit(along(vec(foot.normal, 0), sub(normal, vec(foot.normal, 0)), pace))
     else:
@@ -251,6 +250,7 @@ def follow_terrain(s: Record, surfaces: Record, terrain: Record, scenery: Scener
 
     route, size, lowest = s.route[0], s.height_m[CHARACTER], min(left, right)
     surfaces[GROUND].origin[CHARACTER, 1] = lowest
+    route.seated = s.tuning.terrain_hold
     put(route.lead, 0, (0.0, terrain.rise[0] / size, 0.0))
     for side in range(2):
         foot = terrain.feet[side]

@@ -14,7 +14,7 @@ _LEVEL = np.array([1.0, 0.0, 1.0])
 _CLIMBING_S = 0.8  # a seat lifts the feet no longer before it is sat on, and after
 _SETTLING_S = 0.08
 # Shares of a leg's length.
-_STRAIGHT = 0.98
+STRAIGHT = 0.98
 _PERCHED, _SAGGING = 0.18, 0.02  # how far thighs slope to keep the feet down, and once they hang
 _CLEAR, _HANGING = 0.04, 0.12  # lifts from which a foot goes along with the seat, and wholly
 _POINTING = np.radians(25.0)
@@ -34,7 +34,7 @@ class Dangling(NamedTuple):
 
 def slack_of(legs: Floats, leg_m: float) -> Floats:
     """How much higher a hip could be over its ankle, given (..., 3) from one to the other."""
-    longest = np.maximum(np.linalg.norm(legs, axis=-1), _STRAIGHT * leg_m)
+    longest = np.maximum(np.linalg.norm(legs, axis=-1), STRAIGHT * leg_m)
     return np.asarray(np.sqrt(longest**2 - np.sum((legs * _LEVEL) ** 2, axis=-1)) - legs[..., 1])
 
 

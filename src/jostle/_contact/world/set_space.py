@@ -141,7 +141,7 @@ def placings_of(
         if given.borne < 0.5:
             is_borne = np.any([each.bears for _, each in judged], axis=0)
             left = take._replace(rests=take.rests[given.bears | ~is_borne])
-            _check_units(name, replace(given, take=left), _upright(from_file))
+            _check_units(name, replace(given, take=left), upright(from_file))
     far = [_far(name, each) for name, each in judged if not each.is_near]
     if far and len(far) == len(judged):
         raise JostleError(far[0])
@@ -158,12 +158,12 @@ def _fairest(shape: _Shape, take: TakePoints, from_file: Placing) -> _Reading:
     return max([first, *sized], key=_merit)
 
 
-def _check_units(name: str, given: _Reading, upright: Placing) -> None:
+def _check_units(name: str, given: _Reading, level: Placing) -> None:
     """Where the set would also make sense as it is, a better reading is only a warning."""
     is_sunk = given.bottom < -_SUNK and not given.has_floor and not given.borne
     is_vast = given.size_m[1] > _TALLEST * given.take.height_m and not given.stands_near
     likeliest: tuple[float, str] = (0.0, "")
-    for spelling, other in _mistaken(given.shape, given.take, upright):
+    for spelling, other in _mistaken(given.shape, given.take, level):
         is_doubted = not given.is_near or is_vast or (is_sunk and spelling.endswith("z-up"))
         if other.borne >= max(0.6, given.borne + 0.4):
             why = f"bears {other.borne:.0%} of the raised feet and seat, not {given.borne:.0%}"
@@ -184,7 +184,7 @@ def _merit(reading: _Reading) -> tuple[float, ...]:
     return round(4 * reading.borne), reading.is_furniture, reading.stands_near, reading.has_floor
 
 
-def _upright(from_file: Placing) -> Placing:
+def upright(from_file: Placing) -> Placing:
     """For a set in metres with Y up, as a program that imported the motion would export it."""
     for undone in (quat.IDENTITY, quat.inverse(FROM_Z_UP)):
         turn = quat.multiply(from_file.turn, undone)
@@ -195,7 +195,7 @@ def _upright(from_file: Placing) -> Placing:
 
 def _fair_placings(from_file: Placing) -> list[Placing]:
     """What "in the motion's space" may mean, the likeliest first. They are nearly always one."""
-    both = [_upright(from_file), from_file]
+    both = [upright(from_file), from_file]
     found: list[Placing] = []
     for each in (*(both[::-1] if from_file.scale == 1.0 else both), Placing()):
         if not any(each.then(other.undone()).is_none for other in found):

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from jostle._contact.lookahead import smoothest_path
 from jostle._core.arrays import Floats
 
+_NEAR_M = 0.01
 _FIRMNESS = 1e-5  # of a shift that nothing else holds
 
 
@@ -23,6 +24,33 @@ class Goal(NamedTuple):
     def reached(self, shifts: Floats) -> Floats:
         """By (frames, 3, 3) shifts."""
         return np.asarray(np.einsum("...s,...sx,...x->...", self.mix, shifts, self.way))
+
+
+class Bounds:
+    """Goals that only push. They are found again in each round, in the same order."""
+
+    def __init__(self) -> None:
+        self._found: list[Goal] = []
+        self._before: list[Goal] = []
+        self._shifts = np.zeros(0)
+
+    @property
+    def goals(self) -> list[Goal]:
+        """One of the round before lasts while it is broken, as a soft one is that is needed."""
+        kept = (
+            b._replace(weight=b.weight * (b.reached(self._shifts) < b.value)) for b in self._before
+        )
+        return [*kept, *self._found]
+
+    def next_round(self, shifts: Floats) -> None:
+        self._before, self._found, self._shifts = self._found, [], shifts
+
+    def add(self, push: Goal) -> None:
+        """Its value is how much further the mix must go. Once pushed, it holds while near."""
+        has_pushed = bool(self._before) and self._before[len(self._found)].weight > 0.0
+        is_needed = push.value > -_NEAR_M * has_pushed
+        value = push.reached(self._shifts) + push.value
+        self._found.append(push._replace(value=value, weight=push.weight * is_needed))
 
 
 class ShiftPaths:

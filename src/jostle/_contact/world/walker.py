@@ -19,10 +19,11 @@ from jostle._contact.world.bearings import (
     UPWARD,
     Bearing,
     Furnished,
+    Gaps,
     bearing_of,
     touching,
 )
-from jostle._contact.world.dangling import Dangling, dangling, slack_of
+from jostle._contact.world.dangling import STRAIGHT, Dangling, dangling, slack_of
 from jostle._contact.world.footing import FOOT_S, Footing
 from jostle._contact.world.marks import (
     ANKLE,
@@ -37,7 +38,7 @@ from jostle._contact.world.marks import (
     seat_skin_of,
     shifted,
 )
-from jostle._contact.world.shift_paths import Goal, ShiftPaths
+from jostle._contact.world.shift_paths import Bounds, Goal, ShiftPaths
 from jostle._contact.world.ways_out import Sides, back_through, way_out
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
@@ -56,8 +57,7 @@ _SITTING_S, _LEAST_SITTING = 1.5, 0.05
 _BESIDE, _CLEAR = 0.3, 0.9  # hips this near to an obstacle go where the performer's did
 _MOST_MENDED, _PRESSED = 0.08, 0.006
 _MOST_STANDOFF = 0.025  # of its height
-_CLEARED = (*range(HANDS), CALVES, CALVES + 1)
-_STRAIGHT, _REACH_WEIGHT = 0.98, 20.0
+_LEAST_STEEP, _REACH_WEIGHT = 0.7, 20.0
 _SOLE_WEIGHT, _STEP_WEIGHT, _SEAT_WEIGHT, _PLACE_WEIGHT, _HAND_WEIGHT = 100.0, 10.0, 50.0, 3.0, 0.5
 _LEANING_WEIGHT, _CLEARANCE_WEIGHT, _PASSING_WEIGHT, _NEARBY_WEIGHT = 8.0, 100.0, 0.1, 0.01
 
@@ -97,7 +97,7 @@ class Walker:
         self._borne, self._swing = np.zeros(len(rows)), np.zeros((len(rows), 2, 3))
         self._standoff = np.zeros(len(rows))
         self._rests: list[_Rest] = []
-        self._bounds: list[Goal] = []
+        self._bounds = Bounds()
 
     def set_out(self, copy: Clip, paths: ShiftPaths) -> None:
         """Add the goals that never change, given the character's rotation copy."""
@@ -211,7 +211,7 @@ class Walker:
 
     def aim(self, paths: ShiftPaths) -> None:
         """Add the goals that `mend` changes."""
-        for goal in (*(rest.goal for rest in self._rests), *self._bounds):
+        for goal in (*(rest.goal for rest in self._rests), *self._bounds.goals):
             paths.pull({self.who: goal.mix}, goal.way, goal.value, goal.weight)
 
     def mend(self, shifts: Floats, paths: ShiftPaths, *, is_first: bool) -> None:
@@ -223,47 +223,52 @@ class Walker:
         if is_first:
             self._pass_by(CHARACTER, marks, paths)
         for rest in self._rests:
-            own, goal = found.of(MEMBERS[rest.group]), rest.goal
-            faces = np.einsum("fmx,fx->fm", own.normals, goal.way) > UPWARD
-            miss = np.where(faces, own.gaps, REACH_M).min(axis=1) - rest.gap
-            if rest is self._rests[SEAT]:
-                miss -= self._measure_seat(shifts[self._sitting, :1], miss + rest.gap)
-            value = np.where(np.abs(miss) < _MOST_MENDED, goal.reached(shifts) - miss, goal.value)
-            most = np.where(goal.way[:, 1] > UPWARD, _MOST_MENDED, 0.4 * _MOST_MENDED)
-            value = np.clip(value, rest.guess - most, rest.guess + most)
-            weight = goal.weight * (1.0 - hangs @ goal.mix[1:] if is_first else 1.0)
-            rest.goal = Goal(goal.mix, goal.way, value, weight)
+            self._mend_rest(rest, found, shifts)
+            if is_first:  # a foot that hangs touches nothing
+                weight = rest.goal.weight * (1.0 - hangs @ rest.goal.mix[1:])
+                rest.goal = rest.goal._replace(weight=weight)
+        self._bounds.next_round(shifts)
+        self._keep_in_reach(shifts)
+        self._keep_clear(back_through(found, self._theirs, self._room), seated, hangs)
 
-        # A bound lasts for as long as it is broken, which a soft one is while it is needed.
-        self._bounds = [
-            b._replace(weight=0.5 * b.weight * (b.reached(shifts) < b.value))
-            for b in self._bounds[-len(_CLEARED) - 2 :]
-        ]
-        # The hips come down to a foot that is further off than its leg is long.
+    def _mend_rest(self, rest: _Rest, found: Gaps, shifts: Floats) -> None:
+        own, goal = found.of(MEMBERS[rest.group]), rest.goal
+        faces = np.einsum("fmx,fx->fm", own.normals, goal.way) > UPWARD
+        gaps = np.where(faces, own.gaps, REACH_M).min(axis=1)
+        if rest is self._rests[SEAT]:
+            gaps = gaps - self._measure_seat(shifts[self._sitting, :1], gaps)
+        miss = gaps - rest.gap
+        value = np.where(np.abs(miss) < _MOST_MENDED, goal.reached(shifts) - miss, goal.value)
+        most = np.where(goal.way[:, 1] > UPWARD, _MOST_MENDED, 0.4 * _MOST_MENDED)
+        rest.goal = goal._replace(value=np.clip(value, rest.guess - most, rest.guess + most))
+
+    def _keep_in_reach(self, shifts: Floats) -> None:
+        """The hips come down to a foot that is further off than its leg is long."""
         legs = self._legs + shifts[:, :1] - shifts[:, 1:]
-        longest = np.maximum(np.linalg.norm(self._legs, axis=-1), _STRAIGHT * self._leg)
-        beyond = (np.linalg.norm(legs, axis=-1) - longest) / np.maximum(
-            quat.unit(legs)[..., 1], 0.7
-        )
-        walks = 1.0 - windows(self._borne, round(0.5 * _SITTING_S * self._fps), "held").max(axis=-1)
+        longest = np.maximum(np.linalg.norm(self._legs, axis=-1), STRAIGHT * self._leg)
+        steep = np.maximum(quat.unit(legs)[..., 1], _LEAST_STEEP)
+        beyond, up = (np.linalg.norm(legs, axis=-1) - longest) / steep, np.tile(_UP, (len(legs), 1))
         for side, foot in enumerate(self._feet):
-            weight = _REACH_WEIGHT * walks * (beyond[:, side] > 0.0) * foot.resting
-            bound = Goal(_FEET[side] - TRUNK, np.tile(_UP, (len(walks), 1)), walks, weight)
-            self._bounds.append(bound._replace(value=bound.reached(shifts) + beyond[:, side]))
-        found = back_through(found, self._theirs, self._room)
+            weight = _REACH_WEIGHT * (1.0 - self._around_sitting) * foot.resting
+            self._bounds.add(Goal(_FEET[side] - TRUNK, up, beyond[:, side], weight))
+
+    def _keep_clear(self, found: Gaps, seated: Floats, hangs: Floats) -> None:
         sides = Sides(self._theirs, self._borne, [foot.resting for foot in self._feet], hangs)
-        for group in _CLEARED:
+        for group in (*range(HANDS), CALVES, CALVES + 1):
             mark, way, depth = way_out(group, found, sides)
             mix = carriers_of(mark, seated * (np.abs(way[:, 1]) < UPWARD))
+            # A leg that hangs swings out of the way by itself.
             swings = hangs * smoothstep(mix[:, 1:], 0.2, 0.5)
-            push = swings[..., None] * (way * _LEVEL * depth[:, None])[:, None]
+            push = swings[..., None] * (way * _LEVEL * np.maximum(depth, 0.0)[:, None])[:, None]
             self._swing += blurred(push.reshape(-1, 6), _SWING_S * self._fps).reshape(push.shape)
             mix[:, 0] += np.sum(mix[:, 1:] * hangs, axis=1)
             mix[:, 1:] *= 1.0 - hangs
-            bound = Goal(
-                mix, way, depth, _CLEARANCE_WEIGHT * (depth > 0.0) * (1.0 - swings.max(axis=1))
-            )
-            self._bounds.append(bound._replace(value=bound.reached(shifts) + depth))
+            self._bounds.add(Goal(mix, way, depth, _CLEARANCE_WEIGHT * (1.0 - swings.max(axis=1))))
+
+    @property
+    def _around_sitting(self) -> Floats:
+        reach = round(0.5 * _SITTING_S * self._fps)
+        return np.asarray(windows(self._borne, reach, "held").max(axis=-1))
 
     def _measure_seat(self, shifts: Floats, gaps: Floats) -> Floats:
         """Given the gaps of its proxy: how much nearer to the set its real skin is."""
@@ -290,9 +295,7 @@ class Walker:
             middle = self._ours[:, MEMBERS[FEET + side]].mean(axis=1)
             across = quat.unit(np.cross(_UP, middle - self._ours[:, ANKLE + side]))
             route["tilt"][:, side] = quat.from_rotvec(across * shown.pointing[:, side, None])
-        reach = round(0.5 * _SITTING_S * self._fps)
-        seated = windows(self._borne, reach, "held").max(axis=-1)[:, None]
-        route["seated"] = blurred(seated, 0.3 * reach)[:, 0] ** 2
+        route["seated"] = blurred(self._around_sitting[:, None], _TRUNK_S * self._fps)[:, 0] ** 2
         route["standoff"], rests = self._standoff / ours, route["rests"]
         for rest in range(RESTS):
             rests[:, rest] = touching(np.minimum(self._under[rest].gap, self._beside[rest].gap))

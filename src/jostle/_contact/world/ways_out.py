@@ -59,7 +59,7 @@ def back_through(ours: Gaps, theirs: Gaps, room: Furnished) -> Gaps:
 
 
 def way_out(group: int, found: Gaps, performer: Sides) -> tuple[Ints, Floats, Floats]:
-    """In each frame: the group's deepest mark, its way out, and how far that is or else 0."""
+    """In each frame: the group's deepest mark, its way out, and how far that is."""
     marks = MEMBERS[group]
     ours, theirs = found.of(marks), performer.gaps.of(marks)
     if FEET <= group < HANDS:
@@ -67,7 +67,7 @@ def way_out(group: int, found: Gaps, performer: Sides) -> tuple[Ints, Floats, Fl
     else:
         depths, ways = _of_body(group, ours, found, performer)
     frames, deepest = np.arange(len(depths)), depths.argmax(axis=1)
-    return marks[deepest], ways[frames, deepest], np.maximum(depths[frames, deepest], 0.0)
+    return marks[deepest], ways[frames, deepest], depths[frames, deepest]
 
 
 def _of_foot(ours: Gaps, theirs: Gaps, rests: Floats) -> tuple[Floats, Floats]:
@@ -75,7 +75,7 @@ def _of_foot(ours: Gaps, theirs: Gaps, rests: Floats) -> tuple[Floats, Floats]:
     depths = np.where(rests, -_GIVE, room)[:, None] - ours.gaps
     ways = ours.normals
     stands = rests[:, None] & (ways[..., 1] > UPWARD)  # which is its plant's to mend
-    depths = np.where(stands, 0.0, depths)
+    depths = np.where(stands, -REACH_M, depths)
     return depths, quat.unit(np.where(rests[:, None, None], ways * _LEVEL, ways))
 
 
@@ -97,7 +97,8 @@ def _of_body(group: int, ours: Gaps, found: Gaps, performer: Sides) -> tuple[Flo
         perches = (performer.borne > 0.0) & (-thigh[:, 1] > _SLOPING)
         perches &= performer.hangs.max(axis=1) < 0.5
         ahead[perches], pace[perches] = thigh[perches], -1.0 / thigh[perches, 1]
-    depths = np.where(is_level, np.minimum(pace[:, None] * depths, _EDGING), depths)
+    edging = np.where(pace[:, None] > 0.0, np.minimum(pace[:, None] * depths, _EDGING), -REACH_M)
+    depths = np.where(is_level, edging, depths)
     # Skin that is in the far side of something thin comes back to its own middle.
     inward = np.sum((ours.points.mean(axis=1, keepdims=True) - ours.points) * ours.normals, axis=-1)
     is_past = ~is_level & (inward < 0.0) & (depths > 0.0) & (group in (SEAT, BACK, CROWN))
