@@ -11,6 +11,7 @@ from jostle._core.clip import poses
 from jostle._core.prop import placed
 from jostle._core.scene import Scene
 from jostle._judge.check.clips import check
+from jostle._show.viewer.check_page import report_page
 from tests.judge.faults import builtin, clip_of, played, resampled, standing, with_only
 from tests.judge.furniture.support import block, prop, slab
 from tests.show.viewer.test_view_command import run
@@ -106,6 +107,11 @@ def test_fingers_may_not_be_as_deep_in_a_thing_that_moves():
     assert found(body, wall=prop(shape)) == {}
     carried = prop(shape, translations=DRIFT[:, ::-1])
     assert found(body, box=carried) == {("in_set", "left hand"): pytest.approx(1, abs=0.1)}
+
+
+def test_the_report_of_one_character_draws_its_set():
+    page = report_page([check(stands_at(0.0), world={"doormat": slab(0.0)})])
+    assert '"doormat"' in page
 
 
 def test_the_command_takes_a_set_for_a_scene_and_reports_it(tmp_path, capsys):

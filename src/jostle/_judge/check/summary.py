@@ -14,7 +14,7 @@ _SHOWN_MEASURES = {
     "touches_kept": ("touches kept", "{:.0%}"),
     "penetrating": ("arms inside", "{:.0%}"),
     "buried": ("limbs buried", "{:.0%}"),
-    "set_touches_kept": ("set touches kept", "{:.0%}"),
+    "set_touches_kept": ("set kept", "{:.0%}"),
     "in_set": ("in the set", "{:.0%}"),
     "foot_slide_cm_s": ("foot slide", "{:.1f} cm/s"),
 }

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from jostle._core.character import Character, humanoid_of
+from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.names import free_name
 from jostle._core.scene import Scene, played
 from jostle._judge.check.findings import Report
 from jostle._judge.check.rules.push import errors_of
@@ -23,12 +24,12 @@ from jostle._show.viewer.page import Exhibit, Figure, Notes, Panel, Plot, galler
 def report_page(reports: Sequence[Report]) -> str:
     """A page that opens on the first clip that failed.
 
-    Clips share one panel, with a menu, unless each needs its own source or floor.
+    Clips share one panel, with a menu, unless each needs its own source, floor or set.
     """
     ordered = sorted(reports, key=lambda report: (report.passed, not report.findings))
     first = ordered[0]
     title = f"jostle check: {first.character.name}"
-    if all(
+    if not any(each.character.props for each in ordered) and all(
         each.source is None and _stand_alike(each.character, first.character) for each in ordered
     ):
         clips = {each.clip: each.character.clips[each.clip] for each in ordered}
@@ -40,7 +41,11 @@ def report_page(reports: Sequence[Report]) -> str:
         return gallery([Exhibit([panel], caption=_caption(reports))], title=title)
     exhibits = []
     for report in ordered:
-        sources = [Panel(report.source, f"source: {report.source.name}")] if report.source else []
+        sources = (
+            [Panel(_in_set(report.source), f"source: {report.source.name}")]
+            if report.source
+            else []
+        )
         tab = report.clip if len(reports) > 1 else ""
         exhibits.append(Exhibit([*sources, _panel(report)], tab, _caption([report])))
     return gallery(exhibits, title=title)
@@ -103,7 +108,13 @@ def notes_of(report: Report) -> Notes:
 
 
 def _panel(report: Report) -> Panel:
-    return Panel(report.character, report.character.name, report.clip, **vars(notes_of(report)))
+    shown = _in_set(report.character)
+    return Panel(shown, report.character.name, report.clip, **vars(notes_of(report)))
+
+
+def _in_set(character: Character) -> Character | Scene:
+    name = free_name(clip_name(character), character.props)
+    return Scene(name, {name: character}, character.props) if character.props else character
 
 
 def _stand_alike(a: Character, b: Character) -> bool:
