@@ -12,7 +12,7 @@ from jostle._core.series import runs_of, windows
 
 _LEVEL = np.array([1.0, 0.0, 1.0])
 _CLIMBING_S = 0.8  # a seat lifts the feet no longer before it is sat on, and after
-_SETTLING_S = 0.08
+_SETTLING_S, _SWINGING_S = 0.08, 0.12
 # Shares of a leg's length.
 STRAIGHT = 0.98
 _PERCHED, _SAGGING = 0.18, 0.02  # how far thighs slope to keep the feet down, and once they hang
@@ -54,7 +54,10 @@ def dangling(shifts: Floats, borne: Floats, legs: Floats, leg_m: float, fps: flo
     slack -= seated * np.maximum(slack - _SAGGING * leg_m, 0.0)
     lift = blurred(lifts * np.maximum(rise - slack, 0.0), FOOT_S * fps)
     hangs = smoothstep(lift / leg_m, _CLEAR, _HANGING)
-    shown = shifts.copy()
-    shown[:, 1:] += hangs[..., None] * (shifts[:, :1] - shifts[:, 1:]) * _LEVEL
+    # A leg swings under its seat slowly, and is back over its footprint before it lands.
+    reach, shown = round(2.0 * _SWINGING_S * fps), shifts.copy()
+    swung = blurred(windows(hangs, reach, "held").min(axis=-1), _SWINGING_S * fps) * hangs
+    apart = ((shifts[:, :1] - shifts[:, 1:]) * _LEVEL).reshape(-1, 6)
+    shown[:, 1:] += swung[..., None] * blurred(apart, 2.0 * _SWINGING_S * fps).reshape(-1, 2, 3)
     shown[:, 1:, 1] += lift
     return Dangling(shown, hangs)

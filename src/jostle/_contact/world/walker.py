@@ -253,7 +253,8 @@ class Walker:
             self._bounds.add(Goal(_FEET[side] - TRUNK, up, beyond[:, side], weight))
 
     def _keep_clear(self, found: Gaps, seated: Floats, hangs: Floats) -> None:
-        sides = Sides(self._theirs, self._borne, [foot.resting for foot in self._feet], hangs)
+        resting = [foot.resting for foot in self._feet]
+        sides = Sides(self._theirs, self._borne, self._around_sitting, resting, hangs)
         for group in (*range(HANDS), CALVES, CALVES + 1):
             mark, way, depth = way_out(group, found, sides)
             mix = carriers_of(mark, seated * (np.abs(way[:, 1]) < UPWARD))

@@ -17,11 +17,12 @@ from jostle._contact.world.marks import FEET, HANDS, HIP, KNEE, MEMBERS
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 
-_LEVEL = np.array([1.0, 0.0, 1.0])
+_UP, _LEVEL = np.array([0.0, 1.0, 0.0]), np.array([1.0, 0.0, 1.0])
 _GIVE = 0.003
 _ON_FACE, _ALIKE = 0.01, 0.8
 _SWING_GAP = 0.015  # what a foot clears a step by, where the performer's does
 _EDGING = 0.04  # the furthest that a body goes in one round, where the way out is not seen
+_GRAZING = 0.07
 _SLOPING = 0.15  # the least slope of a thigh that is cleared by sitting further forward
 
 
@@ -30,6 +31,8 @@ class Sides(NamedTuple):
 
     gaps: Gaps
     borne: Floats
+    sits: Floats
+    """1 from a little before it is borne until a little after."""
     resting: Sequence[Floats]
     """Of each foot."""
     hangs: Floats
@@ -80,7 +83,7 @@ def _of_foot(ours: Gaps, theirs: Gaps, rests: Floats) -> tuple[Floats, Floats]:
 
 
 def _of_body(group: int, ours: Gaps, found: Gaps, performer: Sides) -> tuple[Floats, Floats]:
-    """It leaves along the floor: from a level face, towards the performer's knees."""
+    """It leaves along the floor: from a seat forwards, and from a table to the knees' side."""
     depths, is_level = -ours.gaps - _GIVE, np.abs(ours.normals[..., 1]) > UPWARD
     knees, theirs = (
         performer.gaps.points[:, KNEE : KNEE + 2].mean(axis=1),
@@ -90,19 +93,26 @@ def _of_body(group: int, ours: Gaps, found: Gaps, performer: Sides) -> tuple[Flo
     places = theirs.points[nearest] - theirs.gaps[nearest][:, None] * theirs.normals[nearest]
     ahead = np.where(theirs.solids[nearest][:, None] < 0, ours.points.mean(axis=1), places)
     ahead, pace = knees - ahead, np.where(performer.borne > 0.0, 0.0, 2.0)
+    across = performer.gaps.points[:, HIP] - performer.gaps.points[:, HIP + 1]
+    ahead = np.where(performer.sits[:, None] > 0.0, np.cross(across, _UP), ahead)
     if group == THIGHS:
         thigh = quat.unit(
             (found.points[:, KNEE : KNEE + 2] - found.points[:, HIP : HIP + 2]).sum(1)
         )
         perches = (performer.borne > 0.0) & (-thigh[:, 1] > _SLOPING)
         perches &= performer.hangs.max(axis=1) < 0.5
-        ahead[perches], pace[perches] = thigh[perches], -1.0 / thigh[perches, 1]
+        pace[perches] = -1.0 / thigh[perches, 1]
     edging = np.where(pace[:, None] > 0.0, np.minimum(pace[:, None] * depths, _EDGING), -REACH_M)
-    depths = np.where(is_level, edging, depths)
+    # On the way to a seat or from it, what only grazes it goes over it.
+    is_over = ((performer.sits > 0.0) & (performer.borne == 0.0))[:, None] & (depths < _GRAZING)
+    is_over &= ours.normals[..., 1] > UPWARD
+    depths = np.where(is_level & ~is_over, edging, depths)
     # Skin that is in the far side of something thin comes back to its own middle.
     inward = np.sum((ours.points.mean(axis=1, keepdims=True) - ours.points) * ours.normals, axis=-1)
     is_past = ~is_level & (inward < 0.0) & (depths > 0.0) & (group in (SEAT, BACK, CROWN))
     is_past &= performer.borne[:, None] > 0.0
     ways = np.where(is_level[..., None], ahead[:, None], ours.normals)
     ways[is_past] *= -1.0
-    return np.where(is_past, _EDGING, depths), quat.unit(ways * _LEVEL)
+    return np.where(is_past, _EDGING, depths), np.where(
+        is_over[..., None], _UP, quat.unit(ways * _LEVEL)
+    )
