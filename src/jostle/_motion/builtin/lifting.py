@@ -28,8 +28,8 @@ from jostle._motion.trunk_over_feet import carried, with_arms
 _BOX_M = (0.36, 0.34, 0.28)
 _STOPS_M = (0.75, 2.0)  # where it stands to take the box, and to put it down
 _FROM = np.array([0.0, 0.0, _STOPS_M[0] + 0.44])
-_TO = np.array([0.0, TABLE_M[1], _STOPS_M[1] + 0.52])
-_WRIST = np.array([0.0, 0.285, -0.085])  # beside the box
+_TO = np.array([0.0, TABLE_M[1], _STOPS_M[1] + 0.5])
+_WRIST = np.array([0.0, 0.265, -0.085])  # beside the box
 _CARRIED = np.array([0.0, -0.585, 0.375])  # from between the shoulders
 _GRIP_S = 0.15  # the hands are on it for so long before it moves, and after
 
@@ -48,12 +48,12 @@ def lift(body: Character, t: Floats, holds: Holds) -> Pose:
     stoop = keyed(t, {1.8: 0, start - 0.1: 1, up + 0.05: 1, up + 1.5: 0})
     laden = during(t, up + 1.5, down - 1.0, 0.7)
     placing = keyed(t, {down - 1.15: 0, down: 1, end + 0.05: 1, end + 1.2: 0})
-    shift_m = np.outer(squat, (0.0, -0.43, -0.22)) + np.outer(placing, (0.0, -0.008, -0.045))
-    tip, bow = 40 * stoop + 13 * placing - 2.5 * laden, 26 * stoop + 13 * placing - 4 * laden
+    shift_m = np.outer(squat, (0.0, -0.45, -0.22)) + np.outer(placing, (0.0, -0.008, -0.045))
+    tip, bow = 40 * stoop + 10 * placing - 2.5 * laden, 26 * stoop + 10 * placing - 4 * laden
     nod = 20 * pulse(t, 0.1, 3.0) - 24 * stoop + 8 * laden + 10 * pulse(t, down - 2.0, end + 0.8)
     pose = carried(puppet, sole, t, trunk_of(gait, sole, shift_m, tip, bow, nod))
     holding = during(t, start, end, 0.9)
-    wide = change(spread=8.0 * squat, elbow=30.0 * holding, hunch=12.0 * stoop + 6.0 * placing)
+    wide = change(spread=15.0 * during(t, 2.5, up, 0.7), elbow=30.0 * holding, hunch=12.0 * stoop + 6.0 * placing)
     free = {side: swung(gait, side, 0.8 * (tip + bow)) + wide for side in SIDES}
     pose = with_arms(puppet, pose, free)
 
