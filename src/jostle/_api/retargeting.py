@@ -331,10 +331,9 @@ def _with_contacts(
 def with_set_touches(clip: Clip, source: "Player", made: "Player", room: "Room") -> Clip:
     if not room:
         return clip
-    from jostle._judge.furniture.touch_list import set_touches
+    from jostle._judge.furniture.touch_list import merged, set_touches
 
-    touches = clip.touches + set_touches(source, made, room)
-    return replace(clip, touches=tuple(sorted(touches, key=lambda touch: touch.start_s)))
+    return replace(clip, touches=merged(clip.touches, set_touches(source, made, room), room))
 
 
 def check_span(motion: Character, clip: Clip, start: float, end: float | None) -> None:

@@ -87,7 +87,7 @@ def test_the_set_is_in_the_result_only_if_that_is_asked():
 
 
 def test_feet_keep_their_place_on_a_platform_that_moves():
-    idle = builtin("idle")
+    idle = builtin("clap")
     times_s = np.arange(clip_of(idle).frames) / clip_of(idle).fps
     way = np.outer(np.clip(times_s - 0.5, 0, 1.5), (0.6, 0.2, 0.0))
     lift = slab((0, 0, 0), (2, 0.4, 2), translations=way - (0, 0.2, 0), fps=clip_of(idle).fps)
@@ -145,4 +145,4 @@ def test_what_cannot_go_with_a_set_is_refused(options, message):
 def test_a_prop_that_swells_is_refused():
     swelling = slab((1, 0.5, 1), 1, scales=np.linspace(1, 2, 9)[:, None])
     with pytest.raises(JostleError, match="changes size as it plays"):
-        jostle.retarget(builtin("idle"), builtin("child"), world=swelling)
+        jostle.retarget(builtin("clap"), builtin("child"), world=swelling)

@@ -68,7 +68,7 @@ def test_a_platform_carries_and_turns_whoever_stands_on_it():
     def move(stream, frame):
         stream.place("lift", shifts[frame], turns[frame])
 
-    feet = joints(walked(lift, move, builtin("idle"), 90), "leftFoot", "rightFoot")
+    feet = joints(walked(lift, move, builtin("clap"), 90), "leftFoot", "rightFoot")
     on_lift = quat.rotate(quat.inverse(turns)[:, None], feet - shifts[:, None])
     assert np.ptp(on_lift, axis=0).max() < 0.003
 
@@ -78,7 +78,7 @@ def test_a_prop_that_is_taken_away_bears_nothing():
         if frame == 20:
             stream.place("prop", None)
 
-    heights = joints(walked(slab((0, 0, 0), (3, 0.4, 3)), remove, builtin("idle"), 90), "leftFoot")
+    heights = joints(walked(slab((0, 0, 0), (3, 0.4, 3)), remove, builtin("clap"), 90), "leftFoot")
     assert heights[10, 0, 1] - heights[-1, 0, 1] == pytest.approx(0.2, abs=0.005)
 
 

@@ -16,7 +16,7 @@ export function detailsOf(note, close) {
 }
 
 /** An edits file names only a character's own parts and the floor. */
-const isEditable = (touch) => !touch.surface.startsWith("partner");
+const isEditable = (touch) => !touch.on_set && !touch.surface.startsWith("partner");
 
 /** Text in which command options stand out, and do not break at their hyphens. */
 function withOptions(text) {

@@ -189,7 +189,7 @@ def _step_foot(s: Record, terrain: Record, scenery: Scenery, side: int, dt_s: fl
     put(foot.drift, 0, scale(vec(foot.drift, 0), (1.0 - settling) * s.warm))
     ankle = along(vec(foot.drift, 0), (ankle[0], 0.0, ankle[2]), size)
     ahead = rotate(quat(s.copy.performed.turn, slot), (0.0, 0.0, 1.0))
-    first = PROBE_START[FOOT + SIDE * side]
+    was, first = vec(foot.at, 1), PROBE_START[FOOT + SIDE * side]
     for k in range(3):
         forward = proxy.probe_offset[first + k, 2] + (k - 1) * proxy.probe_axes[first + k, 2]
         at = along(ankle, (ahead[0], 0.0, ahead[2]), forward * size * (k != 1))
@@ -209,6 +209,7 @@ def _step_foot(s: Record, terrain: Record, scenery: Scenery, side: int, dt_s: fl
         higher = _level(at, unit(along(UP, vec(foot.normal, 0), 3.0)), ankle) - level
         coming += max(higher, 0.0) * fade(foot.planted, 0.0, 0.5)
     if s.warm:
+        foot.height[0] = _level(was, vec(foot.normal, 0), ankle)  # a slope needs no catching up
         _follow(foot.height, coming, tuning.foot_level_s, dt_s)
         pace = min(dt_s / (2.0 * tuning.foot_level_s), 1.0)
         normal = unit(along(vec(foot.normal, 0), sub(normal, vec(foot.normal, 0)), pace))

@@ -105,7 +105,7 @@ def _of_body(group: int, ours: Gaps, found: Gaps, performer: Sides) -> tuple[Flo
     edging = np.where(pace[:, None] > 0.0, np.minimum(pace[:, None] * depths, _EDGING), -REACH_M)
     # On the way to a seat or from it, what only grazes it goes over it.
     is_over = ((performer.sits > 0.0) & (performer.borne == 0.0))[:, None] & (depths < _GRAZING)
-    is_over &= ours.normals[..., 1] > UPWARD
+    is_over &= (ours.normals[..., 1] > UPWARD) & (group == SEAT)
     depths = np.where(is_level & ~is_over, edging, depths)
     # Skin that is in the far side of something thin comes back to its own middle.
     inward = np.sum((ours.points.mean(axis=1, keepdims=True) - ours.points) * ours.normals, axis=-1)

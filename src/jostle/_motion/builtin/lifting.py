@@ -53,7 +53,11 @@ def lift(body: Character, t: Floats, holds: Holds) -> Pose:
     nod = 20 * pulse(t, 0.1, 3.0) - 24 * stoop + 8 * laden + 10 * pulse(t, down - 2.0, end + 0.8)
     pose = carried(puppet, sole, t, trunk_of(gait, sole, shift_m, tip, bow, nod))
     holding = during(t, start, end, 0.9)
-    wide = change(spread=15.0 * during(t, 2.5, up, 0.7), elbow=30.0 * holding, hunch=12.0 * stoop + 6.0 * placing)
+    wide = change(
+        spread=15.0 * during(t, 2.5, up, 0.7),
+        elbow=30.0 * holding,
+        hunch=12.0 * stoop + 6.0 * placing,
+    )
     free = {side: swung(gait, side, 0.8 * (tip + bow)) + wide for side in SIDES}
     pose = with_arms(puppet, pose, free)
 
