@@ -72,7 +72,7 @@ class Lineup:
             cast[name] = replace(body, clips=clips, default_clip=self.motion, props={})
             for thing, prop in each.props.items():
                 props[f"{name} {thing}"] = placed(prop, prop.translations + by_m)
-        return Scene(self.motion, cast, props, shot=Shot(self.angle_deg, 15.0))
+        return Scene(self.motion, cast, props, shot=Shot(self.angle_deg, 18.0))
 
 
 def _measured(scene: Scene, label: str, performed: SetGaps, times_s: Floats) -> Panel:
