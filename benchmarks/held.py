@@ -213,8 +213,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         for row in rows:
             print(
                 f"{row.case:10} {row.body:25} {row.contacts:8} {row.kept:7.1%} {row.fingers:7.1f} "
-                f"{row.curl_deg:4.0f}° {row.finger_mm:7.1f} mm {row.body_mm:5.0f} mm {row.rest_mm:5.1f} mm "
-                f"{row.wrist_deg:5.0f}°{'  MISSED' * row.failed}"
+                f"{row.curl_deg:4.0f}° {row.finger_mm:7.1f} mm {row.body_mm:5.0f} mm "
+                f"{row.rest_mm:5.1f} mm {row.wrist_deg:5.0f}°{'  MISSED' * row.failed}"
             )
         print(*dict.fromkeys(warning for row in rows for warning in row.warnings), sep="\n")
     required = {case.name for case in cases if case.is_required}

@@ -73,7 +73,7 @@ class HeldProp:
             grips += [
                 replace(g, who=taker, start_s=at_s - _SHARED_S, end_s=end_s) for g in taken.grips
             ]
-        lying = self._handle and np.array([self._handle.way, self._handle.edge])
+        lying = None if self._handle is None else np.array([self._handle.way, self._handle.edge])
         for frame, other, verb in ((first, last, "picked up"), (last, first, "put down")):
             if 0 < frame < frames - 1:
                 rest, is_borne = at_rest(track[frame], positions, lying, self.room, frame / fps)
@@ -81,8 +81,8 @@ class HeldProp:
                 if not is_borne:
                     warn(
                         f"{self.lines.path}: line {self.lines.line(('held', self.index))}: the "
-                        f"{self.name} is {verb} at {frame / fps:.2f} s with nothing under it, so it "
-                        "rests in the air; give a set with a table or a shelf there"
+                        f"{self.name} is {verb} at {frame / fps:.2f} s with nothing under it, so "
+                        "it rests in the air; give a set with a table or a shelf there"
                     )
         prop = self._prop
         return FittedProp(

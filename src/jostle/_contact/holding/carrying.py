@@ -78,7 +78,7 @@ class Carry:
     @cached_property
     def is_held(self) -> Bools:
         """Not while a hand is on it where it stands."""
-        is_held, performed = self.gripped.any(axis=0), self.thing.performed
+        is_held, performed = np.array(self.gripped.any(axis=0)), self.thing.performed
         for first, end in series.runs_of(is_held, _REGRIP_S * self.fps):
             is_held[first:end] = True
         points = self._points(performed)
@@ -126,6 +126,12 @@ class Carry:
             ramp = least_jerk(np.arange(end - first) / (within_s * self.fps))
             loose[first:end] = (ramp if first > 0 else 1.0) * (ramp[::-1] if end < count else 1.0)
         return loose
+
+    @property
+    def is_leaving(self) -> Bools:
+        """(frames,): whether it is on its way from a rest, or to one."""
+        loose = self.loose(_LEAVING_S)
+        return np.asarray((loose > 0.0) & (loose < 0.95))
 
     def following(self, holders: Sequence[Holder], *, at_once: bool = False) -> Pose:
         """Moved as far as the character's hands are from the performer's, once off its rest."""
@@ -283,8 +289,8 @@ class Carry:
         depths = (-gaps).clip(0.0) * (np.abs(normals[..., 1]) < 0.5)
         ways = np.zeros((len(loose), 3))
         needs[rows], ways[rows] = depths.max(axis=1), np.sum(depths[..., None] * normals, axis=1)
-        ways = quat.unit(series.smoothed(ways, 4.0 * _SMOOTH_S * self.fps))
-        return self._moved(track, self._in_time(needs)[:, None] * ways)
+        back = quat.unit(series.smoothed(ways, 4.0 * _SMOOTH_S * self.fps))
+        return self._moved(track, self._in_time(needs)[:, None] * back)
 
     def _points(self, track: Pose) -> Floats:
         """(frames, points, 3): its outline, and some points between those."""

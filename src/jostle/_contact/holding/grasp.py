@@ -22,6 +22,7 @@ _PALM_PRESS_M, _PRESS_M = 0.002, 0.0025  # flesh gives this much
 _SPACING, _THUMB_SPACING = 0.002, 0.003  # body heights between the points of skin that are tried
 _STEPS, _ROUGH_STEPS = 14, 6
 _OPEN = {"fan": 1, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": -6, "curl": 3}
+_HOOKED = {**_OPEN, "knuckle": 10, "curl": 85}  # for a handle that straight fingers cannot pass
 _LAID = {"fan": 4, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": 0, "curl": 4}
 _CLOSED_DEG = {True: (84.0, 98.0, 65.0), False: (50.0, 55.0, 30.0)}  # round a handle, or not
 _TRAILING, _TIP_CURL = 0.6, 0.4  # a fingertip closes with the joint before it, and then by itself
@@ -33,6 +34,8 @@ _THUMB_EASE_M = 0.0002  # the gap that is worth a degree from there
 _SLIDES = np.linspace(-0.06, 0.06, 17)  # body heights along a handle
 _SLIDING = 0.15  # the gap under the palm that is worth a slide of 1
 _UNCLOSED = 0.06  # and that is worth fingers that cannot close at all
+_BLOCKED, _HOOKING = 0.05, 0.012  # costs: from which a hook is tried, and of a hook
+_ENCLOSED = 0.008  # body heights: a fist this near to a thin handle has it
 _ROLLS_DEG = np.linspace(-80.0, 80.0, 33)
 _TRIED = 10
 _FURTHEST = 0.1
@@ -77,13 +80,12 @@ def grasp_of(
         goal[3:] = quat.about(flexing, np.tile(_CLOSED_DEG[wraps], 4))
     else:
         goal = quat.multiply(captured, quat.about(flexing, _GIVE_DEG))
-    wrists, costs = _laid(hand, thing, solids, grip, opened)
-    for k in range(len(costs) * (len(costs) > 1)):
-        shares, is_met = _closed(hand, solids, wrists[k], opened, goal, _ROUGH_STEPS)
-        costs[k] += (
-            _UNCLOSED * hand.armature.height_m * (1.0 - np.mean(shares[1:, :2] * is_met[1:, None]))
-        )
-    wrist = wrists[int(costs.argmin())]
+    cost, wrist = _best_place(hand, thing, solids, grip, opened, goal)
+    if wraps and cost > _BLOCKED * hand.armature.height_m:
+        hooked = hand.turns(_HOOKED)
+        its_cost, its_wrist = _best_place(hand, thing, solids, grip, hooked, goal)
+        if its_cost < cost - _HOOKING * hand.armature.height_m:
+            wrist, opened = its_wrist, hooked
     shares, is_met = _closed(hand, solids, wrist, opened, goal, _STEPS)
     closed = quat.slerp(opened, goal, shares.ravel())
     is_free = np.zeros(len(closed))
@@ -127,6 +129,20 @@ def _placed(points: Floats, wrist: Pose) -> Floats:
     return np.asarray(points @ quat.to_matrix(wrist.rotations).T + wrist.translations)
 
 
+def _best_place(
+    hand: HandSkin, thing: Thing, solids: Solids, grip: Grip, opened: Floats, goal: Floats
+) -> tuple[float, Pose]:
+    """The cost and the wrist of the place at which the fingers close best."""
+    wrists, costs = _laid(hand, thing, solids, grip, opened)
+    whole = quat.angle_between(goal, quat.IDENTITY).reshape(5, 3)[1:].sum(axis=1) + 1e-9
+    for k in range(len(costs) * (len(costs) > 1)):
+        shares, is_met = _closed(hand, solids, wrists[k], opened, goal, _ROUGH_STEPS)
+        left = (1.0 - shares) * quat.angle_between(opened, goal).reshape(5, 3)
+        unclosed = np.where(is_met[1:], left[1:].sum(axis=1) / whole, 1.0).mean()
+        costs[k] += _UNCLOSED * hand.armature.height_m * unclosed
+    return float(costs.min()), wrists[int(costs.argmin())]
+
+
 def _laid(
     hand: HandSkin, thing: Thing, solids: Solids, grip: Grip, opened: Floats
 ) -> tuple[Pose, Floats]:
@@ -164,9 +180,9 @@ def _closed(
     rows = hand.few(hand.owners > 2, _SPACING * _STEPS / count)
     fingers, steps = hand.owners[rows] // 3, np.linspace(0.0, 1.0, count + 1)
 
-    def gaps_at(shares: Floats) -> Floats:
+    def gaps_at(shares: Floats, reach_m: float = _PRESS_M) -> Floats:
         turns = quat.slerp(opened, goal, shares.reshape(len(shares), -1))
-        return gaps_of(solids, _placed(hand.posed(turns, rows), wrist), _PRESS_M)
+        return gaps_of(solids, _placed(hand.posed(turns, rows), wrist), reach_m)
 
     def are_clear(shares: Floats) -> Bools:
         is_out = gaps_at(shares) >= least
@@ -175,9 +191,9 @@ def _closed(
     least = np.minimum(gaps_at(np.zeros((1, 5, 3))) - 0.1 * _PRESS_M, -_PRESS_M)
     grid = np.stack(np.meshgrid(steps, steps, indexing="ij"), axis=-1).reshape(-1, 2)
     grid = np.column_stack([grid, _TRAILING * grid[:, 1]])
-    is_clear = are_clear(grid[:, None].repeat(5, axis=1)).reshape(count + 1, count + 1, 5)
-    is_clear[:, 0] = np.minimum.accumulate(is_clear[:, 0], axis=0)
-    is_clear = np.minimum.accumulate(is_clear, axis=1).reshape(-1, 5)
+    table = are_clear(grid[:, None].repeat(5, axis=1)).reshape(count + 1, count + 1, 5)
+    table[:, 0] = np.minimum.accumulate(table[:, 0], axis=0)
+    is_clear = np.minimum.accumulate(table, axis=1).reshape(-1, 5)
     shares, is_met = (
         grid[(is_clear * np.sqrt(grid).dot(_WORTH)[:, None]).argmax(axis=0)],
         ~is_clear.all(axis=0),
@@ -185,10 +201,12 @@ def _closed(
     tips = shares + steps[:, None, None] * [0.0, 0.0, _TIP_CURL]
     last = np.minimum.accumulate(are_clear(tips.clip(0.0, 1.0)), axis=0).sum(axis=0) - 1
     shares = tips[last.clip(0), np.arange(5)].clip(0.0, 1.0)
+    gaps = gaps_at(shares[None], _ENCLOSED * hand.armature.height_m)[0]
+    is_met |= np.isin(np.arange(5), fingers[gaps < 0.99 * _ENCLOSED * hand.armature.height_m])
     if is_met.any():  # one with nothing under it stays beside the others
         shares[~is_met] = shares[is_met].max(axis=0)
     shares[0] = 0.0
-    return shares, is_met
+    return shares, np.asarray(is_met)
 
 
 def _thumb(

@@ -55,7 +55,7 @@ def carried(
             grip
             for who, hands in enumerate(performers)
             for side in range(2)
-            for grip in _grips(thing, hands, who, side, times_s, scales.any(axis=1))
+            for grip in _grips(thing, hands, who, side, times_s, np.asarray(scales.any(axis=1)))
         ]
     else:
         return None

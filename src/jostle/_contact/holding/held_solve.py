@@ -98,7 +98,9 @@ def held_solve(
     }
     room = replace(room, shared={**room.shared, **resting})
     skins = [Skins(pairing.character) for pairing in pairings]
-    captured = [p.captured[slots.FINGERS :].reshape(2, -1)[:, 3:].any(axis=1) for p in pairings]
+    captured = [
+        np.array(p.captured[slots.FINGERS :].reshape(2, -1)[:, 3:].any(axis=1)) for p in pairings
+    ]
 
     def solved(room: Room, directions: list[Record] | None, edits: list[Record]) -> list[Holder]:
         clips = solve(room=room, directions=directions, edits=edits)
@@ -123,7 +125,13 @@ def held_solve(
 
     paths = _paths(held, holders)
     directions = list(map(_direction, holders, paths))
-    holders = solved(room, directions, _ignoring(paths))
+    # Near its rests a thing cannot give way to the body, so the body is to give way to it.
+    leaving = {
+        name: _shown(props[name], each.carry, each.track, each.carry.is_leaving)
+        for each in held
+        if (name := each.carry.thing.name) in props and each.carry.is_leaving.any()
+    }
+    holders = solved(replace(room, added={**room.added, **leaving}), directions, _ignoring(paths))
     held = [each.taken_up(holders) for each in held]
     holders = [
         _locked(who, holder, own, held)
@@ -230,7 +238,8 @@ def _warn_of_misses(held: _Held, holders: Sequence[Holder]) -> None:
         miss_m = np.linalg.norm(off, axis=1) * is_on
         if miss_m.max() > _MISSED * holder.own.height_m:
             warn(
-                f"{holder.fit.body.name}: its {SIDES[grip.side]} hand is {100 * miss_m.max():.0f} cm "
-                f"from the {carry.thing.name} at {carry.times_s[miss_m.argmax()]:.2f} s, which is "
-                "out of its reach; use a smaller thing, or rest it nearer to the character's height"
+                f"{holder.fit.body.name}: its {SIDES[grip.side]} hand is "
+                f"{100 * miss_m.max():.0f} cm short of its grip on the {carry.thing.name} at "
+                f"{carry.times_s[miss_m.argmax()]:.2f} s, as its arm reaches no further; use a "
+                "smaller thing, or have it rest or change hands nearer to the character"
             )

@@ -45,10 +45,10 @@ class Weapon:
         own, other = holder.skins.hands[first.side], holder.skins.hands[second.side]
         fist = replace(grasp_of(own, self.thing, first), wrist=Pose(np.zeros(3), quat.IDENTITY))
         # The second hand goes on the side that the performer has it, if there is handle for it.
-        breadth = np.ptp(own.points[(own.owners < 0) | (own.owners > 2)] @ self.handle.way)
-        breadth = min(breadth, np.ptp(own.points[:, 2]))
-        behind = (first.at_m - self.handle.butt_m) @ self.handle.way
-        wanted = (second.at_m - first.at_m) @ self.handle.way
+        palm = own.points[(own.owners < 0) | (own.owners > 2)]
+        breadth = float(np.ptp(palm[:, 2]))
+        behind = float((first.at_m - self.handle.butt_m) @ self.handle.way)
+        wanted = float((second.at_m - first.at_m) @ self.handle.way)
         wanted = np.copysign(max(abs(wanted), breadth), wanted)
         places = np.array([wanted, np.copysign(breadth, wanted), -np.copysign(breadth, wanted)])
         beyond = np.maximum(-behind - places, behind + places - self.handle.length_m)
