@@ -24,8 +24,9 @@ from jostle._core.prop import placed, prop_mesh, transforms_at
 from jostle._core.skeleton import Pose
 from jostle._core.skinning import inverse_binds, skin
 from jostle._core.solids import solids_of
+from jostle._core.transform import transformed
 from jostle._io.edits_file import read_edits
-from tests.support.bodies import builtin, clip_of, with_only, world
+from tests.support.bodies import acted, builtin, clip_of, joints, with_only, world
 
 X, Y, Z = np.eye(3)
 FPS = 12
@@ -88,7 +89,10 @@ def test_a_handle_is_found_however_the_model_lies(turn):
 
 
 def test_a_broom_works_with_its_brush_and_a_box_has_no_handle():
-    shapes = [rod((0, 0, 0), (0, 1.3, 0), 0.014, "#888"), block((0, 0, 0), (0.3, 0.1, 0.1), "#888")]
+    shapes = [
+        rod((0, 0, 0), (0, 1.3, 0), 0.014, "#888888"),
+        block((0, 0, 0), (0.3, 0.1, 0.1), "#888888"),
+    ]
     assert handle_of(*shape_of("", prop_of("broom", shapes))).way @ Y == -1
     assert handle_of(*shape_of("", jostle.load_prop("builtin:box"))) is None
 
@@ -146,7 +150,7 @@ def test_what_turns_on_a_hinge_or_moves_by_itself_is_not_carried():
     turns = quat.about(Y, 8 * times_s)
     on_it = hands.joints_m[:1] @ quat.to_matrix(turns).mT
     turning = replace(hands, joints_m=on_it, turns=quat.multiply(turns[:, None], hands.turns[:1]))
-    knob = prop_of("door", [block(turning.palms_m[0, 0] + 1.0 * Z, (0.04, 0.1, 2.2), "#888")])
+    knob = prop_of("door", [block(turning.palms_m[0, 0] + 1.0 * Z, (0.04, 0.1, 2.2), "#888888")])
     for rise, is_carried in ((0.0, False), (0.05, True)):
         up = rise * times_s[:, None] * Y
         door = placed(knob, up, turns, fps=FPS)
@@ -188,13 +192,28 @@ def test_a_fault_is_named_with_its_line(tmp_path, held, words):
 
 
 def test_a_can_is_handed_over(tmp_path):
-    take, pair = jostle.load_scene("builtin:handshake"), [builtin("child"), builtin("average")]
-    edits = edits_with(tmp_path, "use: builtin:can, size: 0.1, who: 1, hand: right, to: 2, at: 2")
-    scene = jostle.duet(take, pair, edits=edits, end=3.0, fps=FPS)
+    held_out = {
+        "leftUpperArm": (0, 0, -80),
+        "rightUpperArm": (0, 80, 45),
+        "rightLowerArm": (0, 35, 0),
+    }
+    one = acted(builtin("average"), 2 * FPS, FPS, **held_out)
+    x, _, z = 2 * joints(one, "rightHand")[0, 0] + [0.0, 0.0, 0.18]
+    other = transformed(one, turn=quat.about(Y, 180), shift=(x, 0, z))
+    take, pair = (
+        jostle.Scene("pass", {"a": one, "b": other}),
+        [builtin("child"), builtin("average")],
+    )
+    edits = edits_with(tmp_path, "use: builtin:can, size: 0.1, who: 1, hand: right, to: 2, at: 1")
+    scene = jostle.duet(
+        take,
+        pair,
+        edits=edits,
+    )
     giver, taker = (gaps_mm(each, scene.props["can"], HANDS) for each in scene.cast.values())
     assert min(giver.min(), taker.min()) > -5
-    assert giver[: 2 * FPS + 1, 1].max() < 5
-    assert taker[2 * FPS :, 1].max() < 5
+    assert giver[: FPS + 1, 1].max() < 5
+    assert taker[FPS:, 1].max() < 5
     assert min(giver[-1].min(), taker[0].min()) > 15
 
 

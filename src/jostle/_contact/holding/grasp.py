@@ -12,7 +12,7 @@ from jostle._body.hand_shapes import FINGER_ANGLES, GRIP, angles_of
 from jostle._contact.holding.hand_skin import HandSkin
 from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY
 from jostle._contact.holding.things import Grip, Thing, gaps_of, square_to, way_out
-from jostle._core import quat
+from jostle._core import quat, series
 from jostle._core.arrays import Bools, Floats
 from jostle._core.joint_tracks import composed
 from jostle._core.skeleton import Pose
@@ -22,7 +22,8 @@ _PALM_PRESS_M, _PRESS_M = 0.002, 0.0025  # flesh gives this much
 _SPACING, _THUMB_SPACING = 0.002, 0.003  # body heights between the points of skin that are tried
 _STEPS, _ROUGH_STEPS = 14, 6
 _OPEN = {"fan": 1, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": -6, "curl": 3}
-_HOOKED = {**_OPEN, "knuckle": 10, "curl": 85}  # for a handle that straight fingers cannot pass
+# For a handle that straight fingers cannot get past, such as a case's.
+_HOOKS = ({"knuckle": 30, "curl": 42}, {"knuckle": 18, "curl": 60}, {"knuckle": 10, "curl": 85})
 _LAID = {"fan": 4, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": 0, "curl": 4}
 _CLOSED_DEG = {True: (84.0, 98.0, 65.0), False: (50.0, 55.0, 30.0)}  # round a handle, or not
 _TRAILING, _TIP_CURL = 0.6, 0.4  # a fingertip closes with the joint before it, and then by itself
@@ -34,8 +35,8 @@ _THUMB_EASE_M = 0.0002  # the gap that is worth a degree from there
 _SLIDES = np.linspace(-0.06, 0.06, 17)  # body heights along a handle
 _SLIDING = 0.15  # the gap under the palm that is worth a slide of 1
 _UNCLOSED = 0.06  # and that is worth fingers that cannot close at all
-_BLOCKED, _HOOKING = 0.05, 0.012  # costs: from which a hook is tried, and of a hook
-_ENCLOSED = 0.008  # body heights: a fist this near to a thin handle has it
+_BLOCKED, _HOOKING = 0.075, 0.012  # costs: from which a hook is tried, and of a hook
+_THINNER = 0.3  # a hand slides to nothing thinner by this share, such as a blade or an end
 _ROLLS_DEG = np.linspace(-80.0, 80.0, 33)
 _TRIED = 10
 _FURTHEST = 0.1
@@ -81,11 +82,11 @@ def grasp_of(
     else:
         goal = quat.multiply(captured, quat.about(flexing, _GIVE_DEG))
     cost, wrist = _best_place(hand, thing, solids, grip, opened, goal)
-    if wraps and cost > _BLOCKED * hand.armature.height_m:
-        hooked = hand.turns(_HOOKED)
+    for hook in _HOOKS * (wraps and cost > _BLOCKED * hand.armature.height_m):
+        hooked = hand.turns({**_OPEN, **hook})
         its_cost, its_wrist = _best_place(hand, thing, solids, grip, hooked, goal)
-        if its_cost < cost - _HOOKING * hand.armature.height_m:
-            wrist, opened = its_wrist, hooked
+        if its_cost + _HOOKING * hand.armature.height_m < cost:
+            cost, wrist, opened = its_cost + _HOOKING * hand.armature.height_m, its_wrist, hooked
     shares, is_met = _closed(hand, solids, wrist, opened, goal, _STEPS)
     closed = quat.slerp(opened, goal, shares.ravel())
     is_free = np.zeros(len(closed))
@@ -135,7 +136,7 @@ def _best_place(
     """The cost and the wrist of the place at which the fingers close best."""
     wrists, costs = _laid(hand, thing, solids, grip, opened)
     whole = quat.angle_between(goal, quat.IDENTITY).reshape(5, 3)[1:].sum(axis=1) + 1e-9
-    for k in range(len(costs) * (len(costs) > 1)):
+    for k in range(len(costs) * (grip.handle is not None)):
         shares, is_met = _closed(hand, solids, wrists[k], opened, goal, _ROUGH_STEPS)
         left = (1.0 - shares) * quat.angle_between(opened, goal).reshape(5, 3)
         unclosed = np.where(is_met[1:], left[1:].sum(axis=1) / whole, 1.0).mean()
@@ -156,7 +157,10 @@ def _laid(
         gaps = gaps_of(thing.solid, line[None], 0.15 * size)[0]
         places, own = line[[np.maximum(gaps, 0.001 * size).argmin()]], hand.knuckles_m * [0.8, 1, 1]
     else:
-        slides, facing = size * _SLIDES, quat.unit(square_to(facing, grip.handle))
+        slides, facing = (
+            _slides(thing, grip.at_m, grip.handle, size),
+            quat.unit(square_to(facing, grip.handle)),
+        )
         places, own = grip.at_m + slides[:, None] * grip.handle, hand.knuckles_m * [1.06, 1, 1]
         own = own + 0.004 * size * PALM_WAY
     wrists = places - quat.rotate(grip.turn, own)
@@ -164,13 +168,20 @@ def _laid(
     points = quat.rotate(grip.turn, hand.posed(opened[None], rows)) + wrists[:, None]
     ways = np.tile(-facing, (len(points), 1))
     backed = way_out(solids, points, ways, -_PALM_PRESS_M, _FURTHEST * size)
-    beyond = gaps_of(thing.solid, places[None], size)[0].clip(0.0)
-    off_the_end = 5.0 * (beyond - beyond[len(beyond) // 2]).clip(0.0)
-    costs = backed + _SLIDING * np.abs(slides) + off_the_end
+    costs = backed + _SLIDING * np.abs(slides)
     best = np.argsort(costs)[:_TRIED]
     return Pose(
         (wrists - backed[:, None] * facing)[best], np.tile(grip.turn, (len(best), 1))
     ), costs[best]
+
+
+def _slides(thing: Thing, at_m: Floats, handle: Floats, size: float) -> Floats:
+    """The distances along a handle at which it is still that handle."""
+    slides, middle = size * _SLIDES, len(_SLIDES) // 2
+    gaps = gaps_of(thing.solid, at_m + slides[None, :, None] * handle, size)[0]
+    is_like = gaps < gaps[middle] + _THINNER * abs(gaps[middle]) + _PRESS_M
+    first, end = next(run for run in series.runs_of(is_like) if run[1] > middle)
+    return np.asarray(slides[first:end])
 
 
 def _closed(
@@ -180,9 +191,9 @@ def _closed(
     rows = hand.few(hand.owners > 2, _SPACING * _STEPS / count)
     fingers, steps = hand.owners[rows] // 3, np.linspace(0.0, 1.0, count + 1)
 
-    def gaps_at(shares: Floats, reach_m: float = _PRESS_M) -> Floats:
+    def gaps_at(shares: Floats) -> Floats:
         turns = quat.slerp(opened, goal, shares.reshape(len(shares), -1))
-        return gaps_of(solids, _placed(hand.posed(turns, rows), wrist), reach_m)
+        return gaps_of(solids, _placed(hand.posed(turns, rows), wrist), _PRESS_M)
 
     def are_clear(shares: Floats) -> Bools:
         is_out = gaps_at(shares) >= least
@@ -201,8 +212,6 @@ def _closed(
     tips = shares + steps[:, None, None] * [0.0, 0.0, _TIP_CURL]
     last = np.minimum.accumulate(are_clear(tips.clip(0.0, 1.0)), axis=0).sum(axis=0) - 1
     shares = tips[last.clip(0), np.arange(5)].clip(0.0, 1.0)
-    gaps = gaps_at(shares[None], _ENCLOSED * hand.armature.height_m)[0]
-    is_met |= np.isin(np.arange(5), fingers[gaps < 0.99 * _ENCLOSED * hand.armature.height_m])
     if is_met.any():  # one with nothing under it stays beside the others
         shares[~is_met] = shares[is_met].max(axis=0)
     shares[0] = 0.0
