@@ -109,6 +109,7 @@ def pole_in(
         toward = quat.rotate(quat.inverse(turns[span]), knuckles[span, k]).mean(axis=0)
         turn = fist_on(side, ends[k] * handle.way, toward, 1.0)
         grips.append(_grip(side, middle + stations[k] * handle.way, turn, handle.way))
+    grips.sort(key=lambda grip: -grip.at_m @ handle.way)  # the first has its pick of the handle
     return Carried(_through(held_m, turns, middle), tuple(grips))
 
 

@@ -20,6 +20,7 @@ from jostle._core.solids import Solids, solids_of
 
 _PALM_PRESS_M, _PRESS_M = 0.002, 0.0025  # flesh gives this much
 _SPACING, _THUMB_SPACING = 0.002, 0.003  # body heights between the points of skin that are tried
+_UNDER_PALM, _UNDER_FIST = (0.8, 1.0, 1.0), (1.06, 1.0, 1.0)  # shares of the way to the knuckles
 _STEPS, _ROUGH_STEPS = 14, 6
 _OPEN = {"fan": 1, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": -6, "curl": 3}
 # For a handle that straight fingers cannot get past, such as a case's.
@@ -112,10 +113,7 @@ def rough_grasp(hand: HandSkin, thing: Thing, grip: Grip) -> Grasp:
 def rolled(hand: HandSkin, thing: Thing, grip: Grip, grasp: Grasp, angles_deg: Floats) -> Pose:
     """The wrist turned round a handle by (frames,) angles, as far as that is round."""
     assert grip.handle is not None
-    turns, skin = (
-        quat.about(grip.handle, _ROLLS_DEG),
-        hand.posed(grasp.closed[None]),
-    )
+    turns, skin = quat.about(grip.handle, _ROLLS_DEG), hand.posed(grasp.closed[None])
     points = (_placed(skin, grasp.wrist) - grip.at_m) @ quat.to_matrix(turns).mT + grip.at_m
     gaps = gaps_of(thing.solid, points, _PRESS_M).min(axis=1)
     is_in = gaps < min(gaps[len(gaps) // 2], -_PRESS_M) - 0.4 * _PRESS_M
@@ -151,17 +149,16 @@ def _laid(
 
     On a handle there are several, since it may slide clear of a guard or a hand.
     """
-    size, facing, slides = hand.armature.height_m, grip.way(PALM_WAY), np.zeros(1)
+    size, facing = hand.armature.height_m, grip.way(PALM_WAY)
+    slides: Floats = np.zeros(1)
     if grip.handle is None:
         line = grip.at_m + np.arange(-0.02, 0.15, 0.002)[:, None] * size * facing
         gaps = gaps_of(thing.solid, line[None], 0.15 * size)[0]
-        places, own = line[[np.maximum(gaps, 0.001 * size).argmin()]], hand.knuckles_m * [0.8, 1, 1]
+        places, own = line[[np.maximum(gaps, 0.001 * size).argmin()]], hand.knuckles_m * _UNDER_PALM
     else:
-        slides, facing = (
-            _slides(thing, grip.at_m, grip.handle, size),
-            quat.unit(square_to(facing, grip.handle)),
-        )
-        places, own = grip.at_m + slides[:, None] * grip.handle, hand.knuckles_m * [1.06, 1, 1]
+        slides = _slides(thing, grip.at_m, grip.handle, size)
+        facing = quat.unit(square_to(facing, grip.handle))
+        places, own = grip.at_m + slides[:, None] * grip.handle, hand.knuckles_m * _UNDER_FIST
         own = own + 0.004 * size * PALM_WAY
     wrists = places - quat.rotate(grip.turn, own)
     rows = hand.few((hand.owners < 0) | (hand.owners > 2), _SPACING)
@@ -170,9 +167,8 @@ def _laid(
     backed = way_out(solids, points, ways, -_PALM_PRESS_M, _FURTHEST * size)
     costs = backed + _SLIDING * np.abs(slides)
     best = np.argsort(costs)[:_TRIED]
-    return Pose(
-        (wrists - backed[:, None] * facing)[best], np.tile(grip.turn, (len(best), 1))
-    ), costs[best]
+    wrists -= backed[:, None] * facing
+    return Pose(wrists[best], np.tile(grip.turn, (len(best), 1))), costs[best]
 
 
 def _slides(thing: Thing, at_m: Floats, handle: Floats, size: float) -> Floats:
@@ -205,10 +201,8 @@ def _closed(
     table = are_clear(grid[:, None].repeat(5, axis=1)).reshape(count + 1, count + 1, 5)
     table[:, 0] = np.minimum.accumulate(table[:, 0], axis=0)
     is_clear = np.minimum.accumulate(table, axis=1).reshape(-1, 5)
-    shares, is_met = (
-        grid[(is_clear * np.sqrt(grid).dot(_WORTH)[:, None]).argmax(axis=0)],
-        ~is_clear.all(axis=0),
-    )
+    shares = grid[(is_clear * np.sqrt(grid).dot(_WORTH)[:, None]).argmax(axis=0)]
+    is_met = ~is_clear.all(axis=0)
     tips = shares + steps[:, None, None] * [0.0, 0.0, _TIP_CURL]
     last = np.minimum.accumulate(are_clear(tips.clip(0.0, 1.0)), axis=0).sum(axis=0) - 1
     shares = tips[last.clip(0), np.arange(5)].clip(0.0, 1.0)

@@ -45,21 +45,23 @@ _FLAT = 0.65  # the length of that surface's mean normal
 def carried(
     name: str, prop: Prop, performers: Sequence[HandTracks], times_s: Floats
 ) -> Thing | None:
-    """None for a prop that nobody carries in these frames, such as a door or a lift."""
+    """None for a prop that nobody carries in these frames, such as a door or a lift.
+
+    One that was fitted is a held thing even in frames that have none of its grips.
+    """
     places, turns, scales = transforms_at(prop, times_s)
     thing = Thing(name, *shape_of(name, prop), Pose(places, turns))
     if isinstance(prop, FittedProp):
-        grips = [grip for grip in prop.grips if grip.holds(times_s).any()]
-    elif len(thing.triangles) and _is_loose(thing, performers[0].height_m):
-        grips = [
-            grip
-            for who, hands in enumerate(performers)
-            for side in range(2)
-            for grip in _grips(thing, hands, who, side, times_s, np.asarray(scales.any(axis=1)))
-        ]
-    else:
+        return replace(thing, grips=tuple(grip for grip in prop.grips if grip.holds(times_s).any()))
+    if not len(thing.triangles) or not _is_loose(thing, performers[0].height_m):
         return None
-    return replace(thing, grips=tuple(grips)) if grips else None
+    grips = tuple(
+        grip
+        for who, hands in enumerate(performers)
+        for side in range(2)
+        for grip in _grips(thing, hands, who, side, times_s, np.asarray(scales.any(axis=1)))
+    )
+    return replace(thing, grips=grips) if grips else None
 
 
 def _is_loose(thing: Thing, size: float) -> bool:

@@ -20,7 +20,7 @@ from jostle._contact.holding.carrying import Carry
 from jostle._contact.holding.grasp import Grasp, rough_grasp
 from jostle._contact.holding.grips import carried
 from jostle._contact.holding.hand_paths import HandPath, free_path, grasps_of, suited, through
-from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY, hand_tracks
+from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY, HandTracks, hand_tracks
 from jostle._contact.holding.holders import Holder, Skins
 from jostle._contact.holding.locking import kept_out, locked
 from jostle._contact.holding.things import FINGERS_WAY
@@ -70,66 +70,73 @@ def held_solve(
     pairings: Sequence[Pairing], room: Room, times_s: Floats, solve: Callable[..., list[Clip]]
 ) -> tuple[list[Clip], dict[str, Prop]]:
     """The clips, and the carried props with a row for each of their frames."""
-    fps = pairings[0].clip.fps
-    performers = [
-        hand_tracks(
-            p.performer.body.skeleton, p.performer.armature, p.clip, p.copy[0]["reader"]["floor_m"]
-        )
-        for p in pairings
-    ]
+    fps, performers = pairings[0].clip.fps, [_performed(pairing) for pairing in pairings]
     found = (carried(n, p, performers, times_s) for n, p in room.shared.items() if not is_still(p))
     things = {thing.name: thing for thing in found if thing is not None}
+    props = {name: room.shared[name] for name in things}
     rest = replace(room, shared={n: prop for n, prop in room.shared.items() if n not in things})
-    carries = [Carry(thing, times_s, fps, rest) for thing in things.values()]
+    carries = [Carry(thing, times_s, fps, rest) for thing in things.values() if thing.grips]
+    tracks = {name: thing.performed for name, thing in things.items()}
+
     busy = {grip.who for carry in carries for grip in carry.thing.grips}
+    onward_s = times_s[0] + np.arange(len(times_s)) / fps  # a loop's times come round again
     weapons = [
         weapon
-        for who, pairing in enumerate(pairings)
-        if who not in busy
-        and (weapon := weapon_of(pairing.character, who, performers[who], times_s))
+        for who, (pairing, hands) in enumerate(zip(pairings, performers, strict=True))
+        if who not in busy and (weapon := weapon_of(pairing.character, who, hands, onward_s))
     ]
-    if not carries and not weapons:
-        return solve(room=room, directions=None, edits=None), {}
+    if carries or weapons:
+        armed = [(weapon, Carry(weapon.thing, onward_s, fps, rest)) for weapon in weapons]
+        clips, moved = _holding(pairings, performers, room, carries, armed, solve)
+        tracks |= moved
+    else:
+        clips = solve(room=room, directions=None, edits=None)
 
+    def played(prop: Prop, track: Pose) -> Prop:
+        moves = track.translations, track.rotations, transforms_at(prop, times_s)[2]
+        return Prop(prop.meshes, *moves, fps, _inputs=prop._inputs)
+
+    return clips, {name: played(prop, tracks[name]) for name, prop in props.items()}
+
+
+def _performed(pairing: Pairing) -> HandTracks:
+    fit, floor_m = pairing.performer, pairing.copy[0]["reader"]["floor_m"]
+    return hand_tracks(fit.body.skeleton, fit.armature, pairing.clip, floor_m)
+
+
+def _holding(
+    pairings: Sequence[Pairing],
+    performers: Sequence[HandTracks],
+    room: Room,
+    carries: Sequence[Carry],
+    armed: Sequence[tuple[Weapon, Carry]],
+    solve: Callable[..., list[Clip]],
+) -> tuple[list[Clip], dict[str, Pose]]:
     props = {carry.thing.name: room.shared[carry.thing.name] for carry in carries}
     resting = {
-        c.thing.name: _shown(props[c.thing.name], c, c.thing.performed, c.loose(1e-6) == 0)
-        for c in carries
+        name: _shown(prop, carry, carry.thing.performed, carry.loose(_FREED_S) == 0.0)
+        for (name, prop), carry in zip(props.items(), carries, strict=True)
     }
     room = replace(room, shared={**room.shared, **resting})
     skins = [Skins(pairing.character) for pairing in pairings]
-    captured = [
-        np.array(p.captured[slots.FINGERS :].reshape(2, -1)[:, 3:].any(axis=1)) for p in pairings
-    ]
+    fingers = (pairing.captured[slots.FINGERS :].reshape(2, -1)[:, 3:] for pairing in pairings)
+    captured = [np.array(each.any(axis=1)) for each in fingers]
 
     def solved(room: Room, directions: list[Record] | None, edits: list[Record]) -> list[Holder]:
         clips = solve(room=room, directions=directions, edits=edits)
         return list(map(Holder, skins, clips, performers, captured))
 
-    armed = [Carry(weapon.thing, times_s, fps, rest) for weapon in weapons]
-    holders = solved(room, None, _letting_go([*carries, *armed], len(pairings)))
-
-    held = []
-    for carry in carries:
-        wrists = [
-            rough_grasp(skins[grip.who].hands[grip.side], carry.thing, grip).wrist
-            for grip in carry.thing.grips
-        ]
-        track = carry.settled(carry.following(holders), holders, wrists)
-        fitting = suited(carry, track, holders)
-        held.append(
-            _Held(fitting, grasps_of(fitting, track, holders, is_solved=False), track, None)
-        )
-    for weapon, carry in zip(weapons, armed, strict=True):
-        held.append(_Held(*weapon.wielded(carry, holders), weapon).settled(holders))
-
+    holders = solved(room, None, _letting_go([*carries, *(c for _, c in armed)], len(pairings)))
+    held = [_planned(carry, holders) for carry in carries]
+    held += [_Held(*w.wielded(carry, holders), w).settled(holders) for w, carry in armed]
     paths = _paths(held, holders)
     directions = list(map(_direction, holders, paths))
     # Near its rests a thing cannot give way to the body, so the body is to give way to it.
     leaving = {
         name: _shown(props[name], each.carry, each.track, each.carry.is_leaving)
         for each in held
-        if (name := each.carry.thing.name) in props and each.carry.is_leaving.any()
+        if each.weapon is None and each.carry.is_leaving.any()
+        for name in [each.carry.thing.name]
     }
     holders = solved(replace(room, added={**room.added, **leaving}), directions, _ignoring(paths))
     held = [each.taken_up(holders) for each in held]
@@ -140,13 +147,17 @@ def held_solve(
     for each in held:
         _warn_of_misses(each, holders)
     tracks = {each.carry.thing.name: each.track for each in held if each.weapon is None}
-    return [holder.clip for holder in holders], {
-        name: Prop(
-            prop.meshes, track.translations, track.rotations, scales, fps, _inputs=prop._inputs
-        )
-        for name, prop in props.items()
-        for track, scales in [(tracks[name], transforms_at(prop, times_s)[2])]
-    }
+    return [holder.clip for holder in holders], tracks
+
+
+def _planned(carry: Carry, holders: Sequence[Holder]) -> _Held:
+    wrists = [
+        rough_grasp(holders[grip.who].skins.hands[grip.side], carry.thing, grip).wrist
+        for grip in carry.thing.grips
+    ]
+    track = carry.settled(carry.following(holders), holders, wrists)
+    carry = suited(carry, track, holders)
+    return _Held(carry, grasps_of(carry, track, holders, is_solved=False), track, None)
 
 
 def _shown(prop: Prop, carry: Carry, track: Pose, is_shown: Bools) -> Prop:

@@ -98,7 +98,7 @@ def weapon_of(fit: BodyFit, who: int, hands: HandTracks, times_s: Floats) -> Wea
     spans = [(round(hold.start_s * hands.fps), round(hold.end_s * hands.fps)) for hold in holds]
     first, last = max(spans, key=lambda span: span[1] - span[0])
     pole = pole_in(hands, slice(first, last + 1), handle, (0, 1))
-    ours, theirs = pole.grips[side], pole.grips[1 - side]
+    ours, theirs = sorted(pole.grips, key=lambda grip: grip.side != side)
     # The socket fixes how that hand has it. The other is its mirror image, and both point ahead.
     reach = 0.05 * fit.armature.height_m * FINGERS_WAY * MIRROR[side]
     at_m, ahead = reach + square_to(handle.butt_m - reach, handle.way), square_to(reach, handle.way)
