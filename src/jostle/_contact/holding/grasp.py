@@ -35,8 +35,8 @@ _THUMBS = np.mgrid[-40:65:8j, -30:30:5j, -5:49:7j].reshape(3, -1).T
 _THUMB_EASE_M = 0.0002  # the gap that is worth a degree from there
 _SLIDES = np.linspace(-0.06, 0.06, 17)  # body heights along a handle
 _SLIDING = 0.15  # the gap under the palm that is worth a slide of 1
-_UNCLOSED = 0.06  # and that is worth fingers that cannot close at all
-_BLOCKED, _HOOKING = 0.075, 0.012  # costs: from which a hook is tried, and of a hook
+_UNCLOSED = 0.05  # and that is worth fingers that cannot close at all
+_BLOCKED, _HOOKING = 0.08, 0.012  # costs: from which a hook is tried, and of a hook
 _THINNER = 0.3  # a hand slides to nothing thinner by this share, such as a blade or an end
 _ROLLS_DEG = np.linspace(-80.0, 80.0, 33)
 _TRIED = 10
@@ -137,8 +137,8 @@ def _best_place(
     for k in range(len(costs) * (grip.handle is not None)):
         shares, is_met = _closed(hand, solids, wrists[k], opened, goal, _ROUGH_STEPS)
         left = (1.0 - shares) * quat.angle_between(opened, goal).reshape(5, 3)
-        unclosed = np.where(is_met[1:], left[1:].sum(axis=1) / whole, 1.0).mean()
-        costs[k] += _UNCLOSED * hand.armature.height_m * unclosed
+        unclosed = np.where(is_met[1:], left[1:].sum(axis=1) / whole, 1.0)
+        costs[k] += _UNCLOSED * hand.armature.height_m * (unclosed.mean() + unclosed.max())
     return float(costs.min()), wrists[int(costs.argmin())]
 
 

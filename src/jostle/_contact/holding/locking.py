@@ -22,7 +22,7 @@ _MOST_PUSH = 0.2  # body heights
 _PUSHING_S = 0.15
 _EXACT_M = 0.0005
 _DRAWING_BACK = 0.3  # of a push, for an arm that can go no further
-_ROUNDS = 4
+_ROUNDS = 3
 
 
 def locked(holder: Holder, side: int, path: HandPath) -> Holder:
@@ -53,7 +53,8 @@ def kept_out(
     further = np.sum(ways * quat.unit(line), axis=1).clip(0.0) + _DRAWING_BACK * ~path.is_on
     ways = quat.unit(ways - (stretch * further)[:, None] * quat.unit(line))
     freedom = smoothstep(frames_from(path.is_on), 0.0, 2.0 * _PUSHING_S * fps)
-    for _ in range(_ROUNDS):  # an arm at full stretch goes only some of the way
+    for number in range(2 * _ROUNDS):  # an arm goes only some of the way, but can always draw back
+        ways = ways if number < _ROUNDS else -quat.unit(line)
         pushes = _pushes(holder, side, rows, thing, track, ways)
         if not pushes.any():
             break
