@@ -41,7 +41,7 @@ def assert_walks_on(character, ground):
     gaps = gaps_m(character, ground, frames, FEET)
     assert np.abs(gaps[rests[frames]]).max() < 0.015
     assert np.mean(gaps < -0.026) < 0.02
-    assert np.abs(np.diff(joints(character, "hips"), 2, axis=0)).max() * FPS**2 < 60
+    assert np.abs(np.diff(joints(character, "hips"), 2, axis=0)).max() * FPS**2 < 20
 
 
 def test_a_flat_walk_goes_up_a_step():

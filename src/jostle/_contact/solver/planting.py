@@ -195,7 +195,7 @@ def place_plants(s: Record, ground: Record) -> None:
             point = vec(plants.sole[CHARACTER], k)
             above_sole = max(above_sole, rotate(flatten, sub(ours, point))[1])
         if limb < 2:
-            ours = along(sub(ours, vec(route.lead, 0)), base, -stride)
+            ours = along(into(s, ground, CHARACTER, vec(plants.copied, limb)), base, -stride)
         wanted = along((ours[0], sole + above_sole, ours[2]), theirs, -stride)
         if limb < 2:
             wanted = add(wanted, vec(s.shift, 1 + limb))

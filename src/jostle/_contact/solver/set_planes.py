@@ -50,7 +50,7 @@ from jostle._core.vec import (
     vec,
 )
 
-_TRUNK = {TORSO: (0, 1, 2, 3, 4, 6, 8, 10, 12, 14, 17), HEAD: (2, 6, 10, 14)}
+_TRUNK = {TORSO: tuple(range(17)), HEAD: (2, 6, 10, 14)}
 _LEG = {THIGH: (1, 3, 4, 5, 6, 7, 8, 10), SHIN: (1, 3, 4, 5, 7), FOOT: (1, 3, 5, 7)}
 _WATCHED = _TRUNK | _LEG | {part + SIDE: rings for part, rings in _LEG.items()}
 RINGS = np.array(

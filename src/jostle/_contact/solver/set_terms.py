@@ -11,7 +11,7 @@ from jostle._contact.solver.least_squares import (
     huber,
     involve,
     keep_clear,
-    pull_all_ways,
+    pull,
     weight_for,
 )
 from jostle._contact.solver.route import BACK, CROWN, KNEES, RESTS, SEAT, THIGHS
@@ -19,7 +19,7 @@ from jostle._contact.solver.set_planes import RINGS, flesh_at
 from jostle._contact.solver.surfaces import FAR
 from jostle._core.arrays import Ints
 from jostle._core.compiled import routine
-from jostle._core.vec import Record, cross, dot, scale, sub, vec
+from jostle._core.vec import Record, basis, cross, dot, scale, sub, vec
 
 
 def rests_of(points: Ints) -> Ints:
@@ -55,7 +55,11 @@ def set_terms(s: Record) -> None:
     involve(s.system, 1.0)
     hips = vec(s.copy.pose.at, HIPS)
     error = sub(hips, vec(s.joints.copied_hips, 0))
-    pull_all_ways(s, HIPS, hips, WORLD, error, s.route[0].seated * tuning.seated_weight)
+    for axis in range(3):
+        weight = s.route[0].seated * (
+            tuning.seated_weight if axis == 1 else tuning.shuffling_weight
+        )
+        pull(s, HIPS, hips, WORLD, basis(axis), error[axis], weight)
     for ring in range(len(RINGS)):
         part, point = RINGS[ring, 0], planes.ring_point[ring]
         if point < 0:

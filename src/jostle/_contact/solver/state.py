@@ -61,6 +61,7 @@ _PLANTS = np.dtype(
     [
         ("offset", "f8", (4, 3)),  # of the goal from the performer's scaled ankle or wrist
         ("goal", "f8", (4, 3)),
+        ("copied", "f8", (2, 3)),  # each ankle, before the body took its route
         ("slip", "f8", (4, 3)),  # from the goal to where the solve put it, as far as it is held
         ("hold", "f8", 4),  # 1 where the goal must be met, 0 where it is a hint
         ("grounded", "f8", 4),

@@ -54,6 +54,7 @@ from jostle._contact.solver.reading import (
     watch_character,
     weigh_contacts,
 )
+from jostle._contact.solver.route import take_route
 from jostle._contact.solver.set_planes import find_arm_planes, find_ring_planes, forget_planes
 from jostle._contact.solver.set_terms import set_terms
 from jostle._contact.solver.state import BODY_STIFFNESS, ELBOWS, FOLLOWED, WRISTS
@@ -70,7 +71,7 @@ from jostle._contact.solver.surfaces import (
 )
 from jostle._core.compiled import realtime, routine
 from jostle._core.solids import Solids
-from jostle._core.vec import Record, add, length, put, sub, vec
+from jostle._core.vec import Record, length, put, sub, vec
 
 LIVE, GUIDED, FINISH, SURVEY = range(4)
 """What a step holds to. LIVE: the frame before. GUIDED: a smoothed earlier pass. FINISH: such a
@@ -127,9 +128,7 @@ def _start(s: Record, ground: Record, mode: int) -> None:
     copy_rotations(copy)
     if s.is_bent:
         bend_pose(copy.target, copy.pose, s.bend)
-    shift = add(vec(s.shift, 0), vec(s.route[0].lead, 0))
-    for slot in range(copy.target.count):
-        put(copy.pose.at, slot, add(vec(copy.pose.at, slot), shift))
+    take_route(s, ground)
     lags_s = _arm_lag_s(s, 0), _arm_lag_s(s, 1), tuning.lag_s
     for k in range(len(FOLLOWED)):
         put(s.copied_at, k, vec(copy.pose.at, FOLLOWED[k]))

@@ -193,7 +193,7 @@ def _step_foot(s: Record, terrain: Record, scenery: Scenery, side: int, dt_s: fl
     for k in range(3):
         forward = proxy.probe_offset[first + k, 2] + (k - 1) * proxy.probe_axes[first + k, 2]
         at = along(ankle, (ahead[0], 0.0, ahead[2]), forward * size * (k != 1))
-        put(foot.at, k, along(at, sub(vec(foot.at, k), at), foot.planted**4))
+        put(foot.at, k, along(at, sub(vec(foot.at, k), at), foot.planted**4 * (k != 1)))
 
     ankle, top = vec(foot.at, 1), terrain.rise[0] + tuning.highest_step * size
     top = max(top, foot.height[0] + 0.5 * tuning.highest_step * size)
@@ -206,7 +206,7 @@ def _step_foot(s: Record, terrain: Record, scenery: Scenery, side: int, dt_s: fl
     if s.warm and foot.planted < 0.5:
         at = add(vec(foot.at, 2), _to_landing(s, terrain, ankle))
         at = _ground_under(s, terrain, scenery, (at[0], top, at[2]))[0]
-        higher = _level(at, unit(along(UP, vec(foot.normal, 0), 3.0)), ankle) - level
+        higher = min(_level(at, vec(foot.normal, 0), ankle), at[1]) - level
         coming += max(higher, 0.0) * fade(foot.planted, 0.0, 0.5)
     if s.warm:
         foot.height[0] = _level(was, vec(foot.normal, 0), ankle)  # a slope needs no catching up

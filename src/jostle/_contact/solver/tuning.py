@@ -224,9 +224,12 @@ class Tuning(NamedTuple):
     sole_give: float = 0.005
     """How far flesh, and a foot, may press into it."""
     set_delta: float = 0.005
+    straightest_knee: float = 0.25
     seat_delta: float = 0.01
     lean_delta: float = 0.003
-    seated_weight: float = 800.0
+    seated_weight: float = 1200.0
+    shuffling_weight: float = 60.0
+    """Of seated hips keeping the planned height, and the planned place on the seat."""
     through: float = -0.3
     """The cosine between the ways out from a pierced limb's middle and from its skin."""
     # Terrain, in a stream.
@@ -238,7 +241,7 @@ class Tuning(NamedTuple):
     swing_gain: float = 1.5
     step_ahead: float = 0.35
     """It has this many times the way from there yet to go, and looks no further ahead than this."""
-    terrain_hold: float = 0.03
+    terrain_hold: float = 0.02
     """The share of the seated weight that keeps the hips level while a foot is lifted."""
     straight_leg: float = 0.985
     foot_level_s: float = 0.035

@@ -15,7 +15,7 @@ _CLIMBING_S = 0.8  # a seat lifts the feet no longer before it is sat on, and af
 _SETTLING_S, _SWINGING_S = 0.08, 0.12
 # Shares of a leg's length.
 STRAIGHT = 0.98
-_PERCHED, _SAGGING = 0.18, 0.02  # how far thighs slope to keep the feet down, and once they hang
+_PERCHED, _SAGGING = 0.23, 0.02  # how far thighs slope to keep the feet down, and once they hang
 _CLEAR, _HANGING = 0.04, 0.12  # lifts from which a foot goes along with the seat, and wholly
 _POINTING = np.radians(25.0)
 

@@ -10,6 +10,7 @@ from jostle._body.proxy.layout import FOOT, HAND, HEAD, SHIN, SIDE, THIGH, TORSO
 from jostle._contact.fit_cache import BodyFit
 from jostle._contact.solver.route import RESTS, SEAT
 from jostle._contact.solver.set_terms import rests_of
+from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip, world_blocks
 from jostle._core.mesh import Mesh
@@ -20,7 +21,7 @@ FEET, HANDS, CALVES, JOINTS = range(RESTS, RESTS + 8, 2)
 """A mark's group is one of the route's `RESTS` or of these. The right follows the left."""
 
 _SEAT, _SPACING = 0.07, 0.012  # in body heights
-_EVERY = {TORSO: (2, 2), HEAD: (4, 4), THIGH: (1, 2), SHIN: (1, 4), FOOT: (1, 2)}  # rings, sectors
+_EVERY = {TORSO: (2, 2), HEAD: (4, 4), THIGH: (1, 2), SHIN: (1, 2), FOOT: (1, 2)}  # rings, sectors
 
 
 def _grid_marks() -> Ints:
@@ -55,8 +56,11 @@ HIP, KNEE, ANKLE = range(len(GROUPS) - len(_SLOTS), len(GROUPS), 2)
 
 
 def _carriers() -> Floats:
-    """(2, marks, trunk and feet): how much each goes along with each, as the legs bend. The second
-    is along the floor for one who sits, whose knees stay with the trunk."""
+    """(3, marks, trunk and feet): how much each goes along with each, as the legs bend.
+
+    The first is for one who stands. The knees of one who sits stay with the trunk along the floor,
+    which is the second, and with the feet in height.
+    """
     rings = (_GRID - layout.GRID_START[_PARTS]) / np.diff(layout.GRID_START)[_PARTS]
     down = np.clip(0.5 * (_PARTS - SIDE * _SIDES - THIGH + rings), 0.0, 1.0) * (_PARTS >= THIGH)
     shares = np.zeros((len(GROUPS), 3))
@@ -64,25 +68,43 @@ def _carriers() -> Floats:
     for side in range(2):
         shares[MEMBERS[FEET + side], 1 + side] = 1.0
         shares[[KNEE + side, ANKLE + side], 1 + side] = 0.5, 1.0
-    seated = np.maximum(2.0 * shares - 1.0, 0.0)
-    for each in (shares, seated):
-        each[:, 0] = 1.0 - each.sum(axis=1)
-    return np.array([shares, seated])
+    tables = np.array([shares, np.maximum(2.0 * shares - 1.0, 0.0), np.minimum(2.0 * shares, 1.0)])
+    tables[..., 0] = 1.0 - tables.sum(axis=-1)
+    return tables
 
 
-_STANDING, _SEATED = _carriers()
+_CARRIERS = _carriers()
+_BY_JOINT = np.column_stack(
+    [_CARRIERS[2, :, 0], _CARRIERS[1, :, 1:], (_CARRIERS[2] - _CARRIERS[1])[:, 1:]]
+).astype(np.float32)
+"""(marks, trunk, feet and knees)."""
 
 
-def carriers_of(marks: Ints, seated: Floats) -> Floats:
-    """(frames, 3), for a mark in each frame."""
-    return np.asarray(_STANDING[marks] + seated[:, None] * (_SEATED - _STANDING)[marks])
+def carriers_of(marks: Ints, ways: Floats, seated: Floats) -> Floats:
+    """(frames, 3), for a mark and a way that it is to go in each frame."""
+    standing, rise = _CARRIERS[0, marks], ways[:, 1:2] ** 2
+    sitting = (1.0 - rise) * _CARRIERS[1, marks] + rise * _CARRIERS[2, marks]
+    return np.asarray(standing + seated[:, None] * (sitting - standing))
 
 
-def shifted(marks: Floats, shifts: Floats, seated: Floats) -> Floats:
-    """(frames, marks, 3) under (frames, trunk and feet, 3) shifts."""
-    level = shifts * seated[:, None, None] * np.array([1.0, 0.0, 1.0])
-    both = np.hstack([shifts - level, level]).astype(np.float32)
-    return np.asarray(marks + np.hstack([_STANDING, _SEATED]).astype(np.float32) @ both)
+def shifted(marks: Floats, shifts: Floats) -> Floats:
+    """(frames, marks, 3) under (frames, trunk and feet, 3) shifts, with the knees bent to suit."""
+    hips, knees, ankles = (marks[:, joint : joint + 2] for joint in (HIP, KNEE, ANKLE))
+    upper, lower = (
+        np.sum(bone**2, axis=-1, keepdims=True) for bone in (knees - hips, ankles - knees)
+    )
+    line = ankles + shifts[:, 1:] - hips - shifts[:, :1]
+    span, was = np.linalg.norm(line, axis=-1, keepdims=True), quat.unit(ankles - hips)
+    along = np.minimum((upper - lower + span**2) / (2.0 * span), np.sqrt(upper))
+    out = knees - hips - was * np.sum((knees - hips) * was, axis=-1, keepdims=True)
+    out = quat.rotate(quat.between(was, line), quat.unit(out))
+    bent = (
+        hips
+        + shifts[:, :1]
+        + along * line / span
+        + out * np.sqrt(np.maximum(upper - along**2, 0.0))
+    )
+    return np.asarray(marks + _BY_JOINT @ np.hstack([shifts, bent - knees], dtype=np.float32))
 
 
 def marks_of(fit: BodyFit, clip: Clip, rows: Ints) -> Floats:

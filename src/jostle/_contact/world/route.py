@@ -21,7 +21,6 @@ from jostle._core import quat
 from jostle._core.arrays import Ints
 from jostle._core.clip import Clip
 from jostle._core.easing import smoothstep
-from jostle._core.series import interpolated
 from jostle._core.vec import Record
 
 _ROUNDS = 10
@@ -57,14 +56,10 @@ def plan_routes(
 
 
 def routes_in_every_frame(routes: Record, every: int, frames: int) -> Record:
-    """From those of every so many frames. A foot's are joined by lines, which leave it at rest."""
-    result, known = level_route(frames, routes.shape[1]), np.arange(len(routes)) * every
+    """From those of every so many frames, as far as the last pass needs them."""
+    result = level_route(frames, routes.shape[1])
     for field in ("lead", "level", "foothold", "tilt"):
-        values = routes[field].reshape(len(routes), -1)
-        if field == "lead":
-            values = upsampled(values, every, frames)
-        else:
-            values = interpolated(np.arange(frames), known, values)
+        values = upsampled(routes[field].reshape(len(routes), -1), every, frames)
         result[field] = values.reshape(result[field].shape)
     result["tilt"] = quat.unit(result["tilt"])
     return result

@@ -31,6 +31,7 @@ from jostle._contact.world.marks import (
     FEET,
     HANDS,
     HIP,
+    KNEE,
     MEMBERS,
     carriers_of,
     marks_of,
@@ -56,7 +57,7 @@ _RESTING_S, _SETTLED_M_S = 0.25, 0.25  # a seat is sat on for at least so long, 
 _SITTING_S, _LEAST_SITTING = 1.5, 0.05
 _BESIDE, _CLEAR = 0.3, 0.9  # hips this near to an obstacle go where the performer's did
 _MOST_MENDED, _PRESSED = 0.08, 0.006
-_MOST_STANDOFF = 0.025  # of its height
+_SLOPING, _MOST_PERCHED = 0.2, 0.15  # of a thigh; and how far forward that moves it, in legs
 _LEAST_STEEP, _REACH_WEIGHT = 0.7, 20.0
 _SOLE_WEIGHT, _STEP_WEIGHT, _SEAT_WEIGHT, _PLACE_WEIGHT, _HAND_WEIGHT = 100.0, 10.0, 50.0, 3.0, 0.5
 _LEANING_WEIGHT, _CLEARANCE_WEIGHT, _PASSING_WEIGHT, _NEARBY_WEIGHT = 8.0, 100.0, 0.1, 0.01
@@ -95,7 +96,9 @@ class Walker:
         ]
         self._feet = [Footing(found, self._under[FEET + side], side, fps) for side in range(2)]
         self._borne, self._swing = np.zeros(len(rows)), np.zeros((len(rows), 2, 3))
-        self._standoff = np.zeros(len(rows))
+        self._standoff, self._perch = np.zeros((2, len(rows)))
+        self._place = np.zeros((len(rows), 3))
+        self._sitting = np.zeros(0, np.int64)
         self._rests: list[_Rest] = []
         self._bounds = Bounds()
 
@@ -105,7 +108,7 @@ class Walker:
         self._ours = marks_of(self._character, copy, np.arange(copy.frames))
         paths.inertia[who] = (np.array([_TRUNK_S, FOOT_S, FOOT_S])[:, None] * fps) ** 4
         for rest in range(RESTS):
-            self._bear(rest, paths)
+            self._bear(rest)
             if rest == SEAT:
                 self._sitting = np.flatnonzero(self._borne)
                 self._seat = seat_skin_of(self._character, copy, self._sitting)
@@ -156,14 +159,17 @@ class Walker:
         goal = Goal(mix, way, np.sum(wanted * way, axis=1), _STEP_WEIGHT * share)
         self._rests.append(_Rest(group, np.maximum(0.6 * beside.gap, 0.1 * TOUCHING_M), goal))
 
-    def _bear(self, group: int, paths: ShiftPaths) -> None:
+    def _bear(self, group: int) -> None:
         """What bears weight for a while sets the trunk's height."""
         under, borne, frames = self._under[group], 0.0 * self._borne, _RESTING_S * self._fps
-        for start, stop in runs_of(under.gap < TOUCHING_M, frames):
+        gap = under.gap
+        if group == SEAT:  # one who rests on the thighs, with the buttocks just over it, is sitting
+            gap = np.where(gap < _MOST_MENDED, np.minimum(gap, self._under[THIGHS].gap), gap)
+        for start, stop in runs_of(gap < TOUCHING_M, frames):
             borne[start:stop] = np.sum(under.speed[start:stop] < _SETTLED_M_S) >= frames
-        borne *= 1.0 - self._borne * (group == THIGHS)  # they only follow a seat
+        borne *= 1.0 - self._borne  # the solver bends the body to whatever else does
         wanted, self._borne = self._wanted(group, under), np.maximum(self._borne, borne)
-        paths.pull_level({self.who: TRUNK}, wanted, _PLACE_WEIGHT * borne)
+        self._place += wanted * borne[:, None]
         goal = Goal(TRUNK, np.tile(_UP, (len(borne), 1)), wanted[:, 1], _SEAT_WEIGHT * borne)
         self._rests.append(_Rest(group, np.maximum(under.gap - 0.6 * TOUCHING_M, 0.0), goal))
 
@@ -211,6 +217,9 @@ class Walker:
 
     def aim(self, paths: ShiftPaths) -> None:
         """Add the goals that `mend` changes."""
+        ahead = quat.unit(np.cross(self._ours[:, HIP] - self._ours[:, HIP + 1], _UP))
+        place = self._place + ahead * self._perch[:, None]
+        paths.pull_level({self.who: TRUNK}, place, _PLACE_WEIGHT * self._borne)
         for goal in (*(rest.goal for rest in self._rests), *self._bounds.goals):
             paths.pull({self.who: goal.mix}, goal.way, goal.value, goal.weight)
 
@@ -218,26 +227,27 @@ class Walker:
         """Measure the character under these (frames, 3, 3) shifts, and find what takes it out."""
         shown, hangs = self._dangling(shifts)
         seated = blurred(self._borne[:, None], _TRUNK_S * self._fps)[:, 0]
-        marks = shifted(self._ours, shown, seated)
+        marks = shifted(self._ours, shown)
         found = self._room.gaps(CHARACTER, marks, _MOST_MENDED + TOUCHING_M)
+        found = back_through(found, self._theirs, self._room)
         if is_first:
             self._pass_by(CHARACTER, marks, paths)
         for rest in self._rests:
-            self._mend_rest(rest, found, shifts)
+            self._mend_rest(rest, found, shifts, hangs)
             if is_first:  # a foot that hangs touches nothing
                 weight = rest.goal.weight * (1.0 - hangs @ rest.goal.mix[1:])
                 rest.goal = rest.goal._replace(weight=weight)
         self._bounds.next_round(shifts)
         self._keep_in_reach(shifts)
-        self._keep_clear(back_through(found, self._theirs, self._room), seated, hangs)
+        self._keep_clear(found, seated, hangs)
 
-    def _mend_rest(self, rest: _Rest, found: Gaps, shifts: Floats) -> None:
+    def _mend_rest(self, rest: _Rest, found: Gaps, shifts: Floats, hangs: Floats) -> None:
         own, goal = found.of(MEMBERS[rest.group]), rest.goal
         faces = np.einsum("fmx,fx->fm", own.normals, goal.way) > UPWARD
         gaps = np.where(faces, own.gaps, REACH_M).min(axis=1)
-        if rest is self._rests[SEAT]:
-            gaps = gaps - self._measure_seat(shifts[self._sitting, :1], gaps)
         miss = gaps - rest.gap
+        if rest is self._rests[SEAT]:
+            miss = self._seat_miss(found, shifts, gaps, miss, hangs)
         value = np.where(np.abs(miss) < _MOST_MENDED, goal.reached(shifts) - miss, goal.value)
         most = np.where(goal.way[:, 1] > UPWARD, _MOST_MENDED, 0.4 * _MOST_MENDED)
         rest.goal = goal._replace(value=np.clip(value, rest.guess - most, rest.guess + most))
@@ -254,10 +264,10 @@ class Walker:
 
     def _keep_clear(self, found: Gaps, seated: Floats, hangs: Floats) -> None:
         resting = [foot.resting for foot in self._feet]
-        sides = Sides(self._theirs, self._borne, self._around_sitting, resting, hangs)
+        sides = Sides(self._theirs, self._borne, self._around_sitting, resting)
         for group in (*range(HANDS), CALVES, CALVES + 1):
             mark, way, depth = way_out(group, found, sides)
-            mix = carriers_of(mark, seated * (np.abs(way[:, 1]) < UPWARD))
+            mix = carriers_of(mark, way, seated)
             # A leg that hangs swings out of the way by itself.
             swings = hangs * smoothstep(mix[:, 1:], 0.2, 0.5)
             push = swings[..., None] * (way * _LEVEL * np.maximum(depth, 0.0)[:, None])[:, None]
@@ -271,15 +281,33 @@ class Walker:
         reach = round(0.5 * _SITTING_S * self._fps)
         return np.asarray(windows(self._borne, reach, "held").max(axis=-1))
 
-    def _measure_seat(self, shifts: Floats, gaps: Floats) -> Floats:
-        """Given the gaps of its proxy: how much nearer to the set its real skin is."""
-        rows, self._standoff = self._sitting, np.zeros(len(gaps))
+    def _seat_miss(
+        self, found: Gaps, shifts: Floats, gaps: Floats, miss: Floats, hangs: Floats
+    ) -> Floats:
+        """How far the hips may come down, before the real skin or the thighs are in the seat.
+
+        Thighs that slope over its edge would hold the buttocks up, so it then sits further forward.
+        """
+        rows, miss = self._sitting, miss.copy()
         if self._seat.size:
-            found = self._room.at(rows).gaps(CHARACTER, self._seat + shifts, _MOST_MENDED)
-            self._standoff[rows] = gaps[rows] - found.from_above.min(axis=1) - _PRESSED
-            most = _MOST_STANDOFF * self._heights[CHARACTER]
-            self._standoff = np.clip(self._standoff, 0.0, most) * (gaps < _MOST_MENDED)
-        return self._standoff
+            skin = self._room.at(rows).gaps(CHARACTER, self._seat + shifts[rows, :1], _MOST_MENDED)
+            miss[rows] = np.minimum(miss[rows], skin.from_above.min(axis=1) + _PRESSED)
+        held_up = np.maximum(
+            miss - found.of(MEMBERS[THIGHS]).from_above.min(axis=1) - _PRESSED, 0.0
+        )
+        thighs = found.points[:, HIP : HIP + 2] - found.points[:, KNEE : KNEE + 2]
+        slope = quat.unit(thighs.sum(axis=1))[:, 1] * (hangs.max(axis=1) < 0.5)
+        further = (
+            (slope > _SLOPING) * np.maximum(held_up - TOUCHING_M, 0.0) / np.maximum(slope, _SLOPING)
+        )
+        for start, stop in runs_of(self._borne > 0.0):
+            self._perch[start:stop] += min(
+                np.median(further[start:stop]), _MOST_PERCHED * self._leg / 4
+            )
+        self._perch = np.minimum(self._perch, _MOST_PERCHED * self._leg)
+        miss -= held_up
+        self._standoff[rows] = np.clip(gaps - miss, 0.0, _MOST_MENDED)[rows]
+        return miss
 
     def _dangling(self, shifts: Floats) -> Dangling:
         found = dangling(shifts, self._borne, self._legs, self._leg, self._fps)
@@ -300,5 +328,6 @@ class Walker:
         route["standoff"], rests = self._standoff / ours, route["rests"]
         for rest in range(RESTS):
             rests[:, rest] = touching(np.minimum(self._under[rest].gap, self._beside[rest].gap))
+        rests[self._sitting, SEAT] = 1.0
         rests[:, THIGHS] *= 1.0 - rests[:, SEAT]
         return route

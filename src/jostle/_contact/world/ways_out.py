@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._contact.solver.route import BACK, CROWN, SEAT, THIGHS
+from jostle._contact.solver.route import BACK, CROWN, SEAT
 from jostle._contact.solver.surfaces import CHARACTER
 from jostle._contact.world.bearings import REACH_M, UPWARD, Furnished, Gaps
 from jostle._contact.world.marks import FEET, HANDS, HIP, KNEE, MEMBERS
@@ -23,7 +23,6 @@ _ON_FACE, _ALIKE = 0.01, 0.8
 _SWING_GAP = 0.015  # what a foot clears a step by, where the performer's does
 _EDGING = 0.04  # the furthest that a body goes in one round, where the way out is not seen
 _GRAZING = 0.07
-_SLOPING = 0.15  # the least slope of a thigh that is cleared by sitting further forward
 
 
 class Sides(NamedTuple):
@@ -35,8 +34,6 @@ class Sides(NamedTuple):
     """1 from a little before it is borne until a little after."""
     resting: Sequence[Floats]
     """Of each foot."""
-    hangs: Floats
-    """(frames, feet): how far the character's dangle."""
 
 
 def back_through(ours: Gaps, theirs: Gaps, room: Furnished) -> Gaps:
@@ -68,7 +65,7 @@ def way_out(group: int, found: Gaps, performer: Sides) -> tuple[Ints, Floats, Fl
     if FEET <= group < HANDS:
         depths, ways = _of_foot(ours, theirs, performer.resting[group - FEET] > 0.5)
     else:
-        depths, ways = _of_body(group, ours, found, performer)
+        depths, ways = _of_body(group, ours, performer)
     frames, deepest = np.arange(len(depths)), depths.argmax(axis=1)
     return marks[deepest], ways[frames, deepest], depths[frames, deepest]
 
@@ -82,7 +79,7 @@ def _of_foot(ours: Gaps, theirs: Gaps, rests: Floats) -> tuple[Floats, Floats]:
     return depths, quat.unit(np.where(rests[:, None, None], ways * _LEVEL, ways))
 
 
-def _of_body(group: int, ours: Gaps, found: Gaps, performer: Sides) -> tuple[Floats, Floats]:
+def _of_body(group: int, ours: Gaps, performer: Sides) -> tuple[Floats, Floats]:
     """It leaves along the floor: from a seat forwards, and from a table to the knees' side."""
     depths, is_level = -ours.gaps - _GIVE, np.abs(ours.normals[..., 1]) > UPWARD
     knees, theirs = (
@@ -95,13 +92,6 @@ def _of_body(group: int, ours: Gaps, found: Gaps, performer: Sides) -> tuple[Flo
     ahead, pace = knees - ahead, np.where(performer.borne > 0.0, 0.0, 2.0)
     across = performer.gaps.points[:, HIP] - performer.gaps.points[:, HIP + 1]
     ahead = np.where(performer.sits[:, None] > 0.0, np.cross(across, _UP), ahead)
-    if group == THIGHS:
-        thigh = quat.unit(
-            (found.points[:, KNEE : KNEE + 2] - found.points[:, HIP : HIP + 2]).sum(1)
-        )
-        perches = (performer.borne > 0.0) & (-thigh[:, 1] > _SLOPING)
-        perches &= performer.hangs.max(axis=1) < 0.5
-        pace[perches] = -1.0 / thigh[perches, 1]
     edging = np.where(pace[:, None] > 0.0, np.minimum(pace[:, None] * depths, _EDGING), -REACH_M)
     # On the way to a seat or from it, what only grazes it goes over it.
     is_over = ((performer.sits > 0.0) & (performer.borne == 0.0))[:, None] & (depths < _GRAZING)
