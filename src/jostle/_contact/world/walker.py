@@ -171,7 +171,7 @@ class Walker:
         wanted, self._borne = self._wanted(group, under), np.maximum(self._borne, borne)
         self._place += wanted * borne[:, None]
         goal = Goal(TRUNK, np.tile(_UP, (len(borne), 1)), wanted[:, 1], _SEAT_WEIGHT * borne)
-        self._rests.append(_Rest(group, np.maximum(under.gap - 0.6 * TOUCHING_M, 0.0), goal))
+        self._rests.append(_Rest(group, np.maximum(gap - 0.6 * TOUCHING_M, 0.0), goal))
 
     def _lean(self, group: int, paths: ShiftPaths) -> None:
         """A lean or a brush only says where it is. One who sits leans without moving the seat."""
@@ -297,9 +297,8 @@ class Walker:
         )
         thighs = found.points[:, HIP : HIP + 2] - found.points[:, KNEE : KNEE + 2]
         slope = quat.unit(thighs.sum(axis=1))[:, 1] * (hangs.max(axis=1) < 0.5)
-        further = (
-            (slope > _SLOPING) * np.maximum(held_up - TOUCHING_M, 0.0) / np.maximum(slope, _SLOPING)
-        )
+        hovering = np.maximum(held_up - np.maximum(self._under[SEAT].gap, 0.0) - TOUCHING_M, 0.0)
+        further = (slope > _SLOPING) * hovering / np.maximum(slope, _SLOPING)
         for start, stop in runs_of(self._borne > 0.0):
             self._perch[start:stop] += min(
                 np.median(further[start:stop]), _MOST_PERCHED * self._leg / 4
