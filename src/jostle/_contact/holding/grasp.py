@@ -86,8 +86,9 @@ def grasp_of(
     for hook in _HOOKS * (wraps and cost > _BLOCKED * hand.armature.height_m):
         hooked = hand.turns({**_OPEN, **hook})
         its_cost, its_wrist = _best_place(hand, thing, solids, grip, hooked, goal)
-        if its_cost + _HOOKING * hand.armature.height_m < cost:
-            cost, wrist, opened = its_cost + _HOOKING * hand.armature.height_m, its_wrist, hooked
+        its_cost += _HOOKING * hand.armature.height_m
+        if its_cost < cost and _catches(hand, solids, its_wrist, hooked, goal):
+            cost, wrist, opened = its_cost, its_wrist, hooked
     shares, is_met = _closed(hand, solids, wrist, opened, goal, _STEPS)
     closed = quat.slerp(opened, goal, shares.ravel())
     is_free = np.zeros(len(closed))
@@ -140,6 +141,14 @@ def _best_place(
         unclosed = np.where(is_met[1:], left[1:].sum(axis=1) / whole, 1.0)
         costs[k] += _UNCLOSED * hand.armature.height_m * (unclosed.mean() + unclosed.max())
     return float(costs.min()), wrists[int(costs.argmin())]
+
+
+def _catches(hand: HandSkin, solids: Solids, wrist: Pose, hooked: Floats, goal: Floats) -> bool:
+    """Whether a hook closes on the handle. One that is too small closes beside it."""
+    shares = _closed(hand, solids, wrist, hooked, goal, _STEPS)[0]
+    skin = _placed(hand.posed(quat.slerp(hooked, goal, shares.ravel())[None]), wrist)
+    touching = hand.owners[gaps_of(solids, skin, 2.0 * _PRESS_M)[0] < _PRESS_M]
+    return len(np.unique(touching[touching > 2] // 3)) >= 3
 
 
 def _laid(
