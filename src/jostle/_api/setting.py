@@ -43,10 +43,10 @@ class Setting:
         ) -> list[Clip]:
             def among(keep: Keep, group: Sequence[int]) -> Keep:
                 keep = partial(keep, room=room, times_s=times_s)
-                own = (
+                ways, said = (
                     [each[who] for who in group] if each else None for each in (directions, edits)
                 )
-                return partial(_asking_too, keep, *own) if directions or edits else keep
+                return partial(_asking_too, keep, ways, said) if ways or said else keep
 
             return solve(among)
 

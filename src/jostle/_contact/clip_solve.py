@@ -91,7 +91,7 @@ def keep_contacts(
 
         def planted(route: Record) -> list[Clip]:
             frames = frames_for(pairings, rows, None, shifts, bends)._replace(route=route)
-            run(state.copy(), frames, fps, FINISH, float)
+            run(state.copy(), frames, fps, FINISH, lambda _: None)
             return [_result(pairing, frames, body) for body, pairing in enumerate(pairings)]
 
         draft = draft._replace(
@@ -209,6 +209,10 @@ def frames_for(
     shape, driven = rotations.shape[:2], max(len(pairing.driven) for pairing in pairings)
     no_edits, no_shifts = [np.zeros((0, 1), EDIT)], [np.zeros((0, 3, 3), np.float32)]
     undirected = [np.zeros((0, 1), DIRECTION)]
+
+    def unkept(axes: int) -> Floats:
+        return np.zeros((0,) * axes, np.float32)
+
     return Frames(
         rotations,
         _side_by_side([pairing.clip.translations[rows] for pairing in pairings]),
@@ -220,9 +224,12 @@ def frames_for(
         _side_by_side([each[rows] for each in shifts] if shifts else no_shifts),
         _side_by_side([each[rows] for each in bends] if bends else no_shifts),
         level_route(0, 0),
-        *(np.zeros((0,) * axes, np.float32) for axes in (3, 3, 5)),
-        placements_of(1, 2, 0),
-        *(np.zeros((0, 0, 0, 0), np.float32) for _ in range(2)),
+        foresight=unkept(3),
+        stiffness=unkept(3),
+        gaps=unkept(5),
+        placements=placements_of(1, 2, 0),
+        followed=unkept(4),
+        slip=unkept(4),
     )
 
 

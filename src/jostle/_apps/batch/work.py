@@ -173,6 +173,7 @@ class Bench:
         from jostle._judge.check.clips import check
 
         try:
+            world, motion = set_for(self._world, motion, theirs)
             return check(
                 made,
                 motion,
@@ -180,7 +181,7 @@ class Bench:
                 source_clip=theirs,
                 source_start=options.start,
                 limits=self._limits,
-                world=set_for(self._world, motion, theirs),
+                world=world,
             )
         except JostleError as error:
             warn(f"clip {ours!r} could not be checked: {error}")

@@ -16,6 +16,7 @@ from jostle._core.topology import joined_triangles
 from jostle._core.vec import Record
 
 _RIGID = 0.01
+_Thing = tuple[tuple[Floats, Ints], tuple[Prop, ...], tuple[bool, bool]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +53,11 @@ class Room:
         return placements
 
     @cached_property
-    def _things(self) -> list[tuple[tuple[Floats, Ints], tuple[Prop, ...], tuple[bool, bool]]]:
+    def _things(self) -> list[_Thing]:
         """Each solid's shape, what places it and who meets it. Still props are one solid."""
-        things = [
+        found: list[_Thing] = [
             (shape_of(name, pair[0]), pair, (True, False)) for name, pair in self.replaced.items()
         ]
-        found: list[tuple[tuple[Floats, Ints], tuple[Prop, ...], tuple[bool, bool]]] = [*things]
         for props, is_met in ((self.shared, (True, True)), (self.added, (False, True))):
             still = {name: prop for name, prop in props.items() if is_still(prop)}
             if still:
@@ -96,7 +96,8 @@ def shape_of(name: str, prop: Prop) -> tuple[Floats, Ints]:
 
 def as_one(props: Iterable[tuple[str, Prop]]) -> tuple[Floats, Ints]:
     """The shapes of named props together, as they stand in their first frame."""
-    positions, triangles, count = [np.zeros((0, 3))], [np.zeros((0, 3), np.int64)], 0
+    triangles: list[Ints] = [np.zeros((0, 3), np.int64)]
+    positions, count = [np.zeros((0, 3))], 0
     for name, prop in props:
         own, faces = shape_of(name, prop)
         positions.append(quat.rotate(prop.rotations[0], own) + prop.translations[0])

@@ -32,7 +32,7 @@ class Bounds:
     def __init__(self) -> None:
         self._found: list[Goal] = []
         self._before: list[Goal] = []
-        self._shifts = np.zeros(0)
+        self._shifts: Floats = np.zeros(0)
 
     @property
     def goals(self) -> list[Goal]:

@@ -31,7 +31,6 @@ from jostle._contact.world.marks import (
     FEET,
     HANDS,
     HIP,
-    KNEE,
     MEMBERS,
     carriers_of,
     marks_of,
@@ -39,6 +38,7 @@ from jostle._contact.world.marks import (
     seat_skin_of,
     shifted,
 )
+from jostle._contact.world.seating import OVER_M, SITTING_S, Seat, sitting_down
 from jostle._contact.world.shift_paths import Bounds, Goal, ShiftPaths
 from jostle._contact.world.ways_out import Sides, back_through, way_out
 from jostle._core import quat
@@ -54,11 +54,10 @@ _UP, _LEVEL = np.array([0.0, 1.0, 0.0]), np.array([1.0, 0.0, 1.0])
 
 _TRUNK_S, _SWING_S = 0.14, 0.12
 _RESTING_S, _SETTLED_M_S = 0.25, 0.25  # a seat is sat on for at least so long, so slowly
-_SITTING_S, _LEAST_SITTING = 1.5, 0.05
 _BESIDE, _CLEAR = 0.3, 0.9  # hips this near to an obstacle go where the performer's did
-_MOST_MENDED, _PRESSED = 0.08, 0.006
-_SLOPING, _MOST_PERCHED = 0.2, 0.15  # of a thigh; and how far forward that moves it, in legs
-_LEAST_STEEP, _REACH_WEIGHT = 0.7, 20.0
+_MOST_MENDED = 0.08
+_LEAST_STEEP = 0.7
+_REACH_WEIGHT, _SITTING_WEIGHT = 20.0, 16.0
 _SOLE_WEIGHT, _STEP_WEIGHT, _SEAT_WEIGHT, _PLACE_WEIGHT, _HAND_WEIGHT = 100.0, 10.0, 50.0, 3.0, 0.5
 _LEANING_WEIGHT, _CLEARANCE_WEIGHT, _PASSING_WEIGHT, _NEARBY_WEIGHT = 8.0, 100.0, 0.1, 0.01
 
@@ -96,9 +95,8 @@ class Walker:
         ]
         self._feet = [Footing(found, self._under[FEET + side], side, fps) for side in range(2)]
         self._borne, self._swing = np.zeros(len(rows)), np.zeros((len(rows), 2, 3))
-        self._standoff, self._perch = np.zeros((2, len(rows)))
+        self._seat = Seat(self._under[SEAT], self._borne, np.zeros((0, 0, 3)), self._leg)
         self._place = np.zeros((len(rows), 3))
-        self._sitting = np.zeros(0, np.int64)
         self._rests: list[_Rest] = []
         self._bounds = Bounds()
 
@@ -109,9 +107,9 @@ class Walker:
         paths.inertia[who] = (np.array([_TRUNK_S, FOOT_S, FOOT_S])[:, None] * fps) ** 4
         for rest in range(RESTS):
             self._bear(rest)
-            if rest == SEAT:
-                self._sitting = np.flatnonzero(self._borne)
-                self._seat = seat_skin_of(self._character, copy, self._sitting)
+        sits = 1.0 * (self._rests[SEAT].goal.weight > 0.0)
+        skin = seat_skin_of(self._character, copy, np.flatnonzero(sits))
+        self._seat = Seat(self._under[SEAT], sits, skin, self._leg)
         for rest in range(RESTS):
             self._lean(rest, paths)
         for side, foot in enumerate(self._feet):
@@ -164,7 +162,7 @@ class Walker:
         under, borne, frames = self._under[group], 0.0 * self._borne, _RESTING_S * self._fps
         gap = under.gap
         if group == SEAT:  # one who rests on the thighs, with the buttocks just over it, is sitting
-            gap = np.where(gap < _MOST_MENDED, np.minimum(gap, self._under[THIGHS].gap), gap)
+            gap = np.where(gap < OVER_M, np.minimum(gap, self._under[THIGHS].gap), gap)
         for start, stop in runs_of(gap < TOUCHING_M, frames):
             borne[start:stop] = np.sum(under.speed[start:stop] < _SETTLED_M_S) >= frames
         borne *= 1.0 - self._borne  # the solver bends the body to whatever else does
@@ -186,17 +184,9 @@ class Walker:
         """The hips go from standing to the seat in step with the performer's, and back."""
         levels = np.mean([foot.level[:, 1] for foot in self._feet], axis=0)
         seat = self._rests[SEAT].guess - (1.0 - self._ratio) * levels
-        rise, weight, reach = 0.0 * seat, 0.0 * seat, round(_SITTING_S * self._fps)
-        sits = self._rests[SEAT].goal.weight >= _SEAT_WEIGHT
-        for start, stop in runs_of(sits):
-            for edge, way in ((start, -1), (stop - 1, 1)):
-                rows = edge + way * np.arange(reach)
-                rows = rows[(rows >= 0) & (rows < len(seat))]
-                up = np.maximum.accumulate(self.pelvis[rows, 1] - self.pelvis[edge, 1])
-                share = 1.0 - up / max(up[-1], _LEAST_SITTING)
-                rise[rows], weight[rows] = share * seat[edge], 2.0 * _LEANING_WEIGHT * (share > 0.0)
+        rise, share = sitting_down(self._seat.sits, self.pelvis[:, 1], seat, self._fps)
         rise = np.minimum(rise, slack_of(self._legs, self._leg).min(axis=1))
-        paths.pull({self.who: _OVER_FEET}, _UP, rise, weight * (1.0 - self._borne))
+        paths.pull({self.who: _OVER_FEET}, _UP, rise, _SITTING_WEIGHT * share * (1.0 - self._borne))
 
     @property
     def _legs(self) -> Floats:
@@ -218,7 +208,7 @@ class Walker:
     def aim(self, paths: ShiftPaths) -> None:
         """Add the goals that `mend` changes."""
         ahead = quat.unit(np.cross(self._ours[:, HIP] - self._ours[:, HIP + 1], _UP))
-        place = self._place + ahead * self._perch[:, None]
+        place = self._place + ahead * self._seat.perch[:, None]
         paths.pull_level({self.who: TRUNK}, place, _PLACE_WEIGHT * self._borne)
         for goal in (*(rest.goal for rest in self._rests), *self._bounds.goals):
             paths.pull({self.who: goal.mix}, goal.way, goal.value, goal.weight)
@@ -245,10 +235,11 @@ class Walker:
         own, goal = found.of(MEMBERS[rest.group]), rest.goal
         faces = np.einsum("fmx,fx->fm", own.normals, goal.way) > UPWARD
         gaps = np.where(faces, own.gaps, REACH_M).min(axis=1)
-        miss = gaps - rest.gap
+        reached = goal.reached(shifts)
         if rest is self._rests[SEAT]:
-            miss = self._seat_miss(found, shifts, gaps, miss, hangs)
-        value = np.where(np.abs(miss) < _MOST_MENDED, goal.reached(shifts) - miss, goal.value)
+            gaps, reached = self._seat.room_under(self._room, found, shifts, hangs), goal.value
+        miss = gaps - rest.gap
+        value = np.where(np.abs(miss) < _MOST_MENDED, reached - miss, goal.value)
         most = np.where(goal.way[:, 1] > UPWARD, _MOST_MENDED, 0.4 * _MOST_MENDED)
         rest.goal = goal._replace(value=np.clip(value, rest.guess - most, rest.guess + most))
 
@@ -278,35 +269,8 @@ class Walker:
 
     @property
     def _around_sitting(self) -> Floats:
-        reach = round(0.5 * _SITTING_S * self._fps)
+        reach = round(0.5 * SITTING_S * self._fps)
         return np.asarray(windows(self._borne, reach, "held").max(axis=-1))
-
-    def _seat_miss(
-        self, found: Gaps, shifts: Floats, gaps: Floats, miss: Floats, hangs: Floats
-    ) -> Floats:
-        """How far the hips may come down, before the real skin or the thighs are in the seat.
-
-        Thighs that slope over its edge would hold the buttocks up, so it then sits further forward.
-        """
-        rows, miss = self._sitting, miss.copy()
-        if self._seat.size:
-            skin = self._room.at(rows).gaps(CHARACTER, self._seat + shifts[rows, :1], _MOST_MENDED)
-            miss[rows] = np.minimum(miss[rows], skin.from_above.min(axis=1) + _PRESSED)
-        held_up = np.maximum(
-            miss - found.of(MEMBERS[THIGHS]).from_above.min(axis=1) - _PRESSED, 0.0
-        )
-        thighs = found.points[:, HIP : HIP + 2] - found.points[:, KNEE : KNEE + 2]
-        slope = quat.unit(thighs.sum(axis=1))[:, 1] * (hangs.max(axis=1) < 0.5)
-        hovering = np.maximum(held_up - np.maximum(self._under[SEAT].gap, 0.0) - TOUCHING_M, 0.0)
-        further = (slope > _SLOPING) * hovering / np.maximum(slope, _SLOPING)
-        for start, stop in runs_of(self._borne > 0.0):
-            self._perch[start:stop] += min(
-                np.median(further[start:stop]), _MOST_PERCHED * self._leg / 4
-            )
-        self._perch = np.minimum(self._perch, _MOST_PERCHED * self._leg)
-        miss -= held_up
-        self._standoff[rows] = np.clip(gaps - miss, 0.0, _MOST_MENDED)[rows]
-        return miss
 
     def _dangling(self, shifts: Floats) -> Dangling:
         found = dangling(shifts, self._borne, self._legs, self._leg, self._fps)
@@ -324,9 +288,9 @@ class Walker:
             across = quat.unit(np.cross(_UP, middle - self._ours[:, ANKLE + side]))
             route["tilt"][:, side] = quat.from_rotvec(across * shown.pointing[:, side, None])
         route["seated"] = blurred(self._around_sitting[:, None], _TRUNK_S * self._fps)[:, 0] ** 2
-        route["standoff"], rests = self._standoff / ours, route["rests"]
+        route["standoff"], rests = self._seat.standoff / ours, route["rests"]
         for rest in range(RESTS):
             rests[:, rest] = touching(np.minimum(self._under[rest].gap, self._beside[rest].gap))
-        rests[self._sitting, SEAT] = 1.0
+        rests[self._seat.sits > 0.0, SEAT] = 1.0
         rests[:, THIGHS] *= 1.0 - rests[:, SEAT]
         return route

@@ -15,7 +15,7 @@ from jostle._contact.solver.surfaces import CHARACTER
 from jostle._contact.world.bearings import REACH_M, UPWARD, Furnished, Gaps
 from jostle._contact.world.marks import FEET, HANDS, HIP, KNEE, MEMBERS
 from jostle._core import quat
-from jostle._core.arrays import Floats, Ints
+from jostle._core.arrays import Bools, Floats, Ints
 
 _UP, _LEVEL = np.array([0.0, 1.0, 0.0]), np.array([1.0, 0.0, 1.0])
 _GIVE = 0.003
@@ -70,7 +70,7 @@ def way_out(group: int, found: Gaps, performer: Sides) -> tuple[Ints, Floats, Fl
     return marks[deepest], ways[frames, deepest], depths[frames, deepest]
 
 
-def _of_foot(ours: Gaps, theirs: Gaps, rests: Floats) -> tuple[Floats, Floats]:
+def _of_foot(ours: Gaps, theirs: Gaps, rests: Bools) -> tuple[Floats, Floats]:
     room = np.clip(0.6 * theirs.gaps.min(axis=1), 0.0, _SWING_GAP)
     depths = np.where(rests, -_GIVE, room)[:, None] - ours.gaps
     ways = ours.normals
