@@ -18,7 +18,7 @@ from jostle._core.errors import FormatError, JostleError, warn
 from jostle._core.names import free_name
 from jostle._core.prop import Prop, placed
 from jostle._io.authored_yaml import nearest
-from jostle._io.edits_file import Edits, _member
+from jostle._io.edits_file import Edits, member_of
 from jostle._io.furniture_edits import FurnitureEdit
 
 _SAME_THING_M = 0.6  # between two performers' tables or stairs
@@ -73,7 +73,7 @@ def _meant(
     edits: Edits, index: int, found: list[list[Support]], cast: Sequence[str]
 ) -> tuple[int, Support]:
     edit = edits.furniture[index]
-    member = _member(edit.who, cast or [""] * len(found))
+    member = member_of(edit.who, cast or [""] * len(found))
     if edit.who is not None and member is None:
         cause = f"nobody is called {edit.who!r:.60}"
         raise _error(edits, index, "who", cause, f"give a number up to {len(found)}, or remove it")

@@ -23,7 +23,7 @@ from jostle._core.easing import smoothstep
 from jostle._core.errors import FormatError, JostleError, warn
 from jostle._core.prop import Prop, placed
 from jostle._io.authored_yaml import Lines, nearest
-from jostle._io.edits_file import _member
+from jostle._io.edits_file import member_of
 from jostle._io.held_edits import HeldEdit
 
 _WIDEST_BOX, _THICKEST_HANDLE, _LARGEST_CASE = 0.5, 0.055, 0.55  # body heights
@@ -98,7 +98,7 @@ class HeldProp:
         name, cast = getattr(self.edit, key), self.cast
         if len(cast) == 1 and name is not None:
             raise self._error(key, "there is only one body", "remove it, or use the file with duet")
-        if (who := 0 if len(cast) == 1 else _member(name, cast)) is None:
+        if (who := 0 if len(cast) == 1 else member_of(name, cast)) is None:
             cause = "it is missing" if name is None else f"nobody is called {name!r:.60}"
             raise self._error(key, cause, f"give {' or '.join(cast)}, or a number from 1")
         return who

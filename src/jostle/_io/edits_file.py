@@ -241,17 +241,17 @@ def _misfits(edit: _TouchEdit, clip: Clip, cast: Sequence[str]) -> Iterator[_Fau
         return
     choices = f"give {' or '.join(cast)}, or a number from 1 to {len(cast)}"
     for key in edit.given("who", "partner"):
-        if _member(name := getattr(edit, key), cast) is None:
+        if member_of(name := getattr(edit, key), cast) is None:
             yield key, f"nobody is called {name!r:.60}", choices
     if edit.who is None:
         yield "who", "it is missing, and says whose limb this is", choices
     if edit.on_partner and edit.partner is None and len(cast) > 2:
         yield "partner", "it is missing, and there are several", choices
-    if _member(edit.who, cast) == _member(edit.partner, cast):
+    if member_of(edit.who, cast) == member_of(edit.partner, cast):
         yield "partner", "that is whose limb it is", "name another, or remove it"
 
 
-def _member(name: str | None, cast: Sequence[str]) -> int | None:
+def member_of(name: str | None, cast: Sequence[str]) -> int | None:
     numbers = {str(number + 1): number for number in range(len(cast))}
     return (numbers | {each: number for number, each in enumerate(cast)}).get(str(name))
 
@@ -259,12 +259,12 @@ def _member(name: str | None, cast: Sequence[str]) -> int | None:
 def _plain(edit: _TouchEdit, origin: str, cast: Sequence[str]) -> LimbEdit:
     side, who, offset = (
         LIMBS[edit.limb].side,
-        _member(edit.who, cast) or 0,
+        member_of(edit.who, cast) or 0,
         edit.offset or _Offset(),
     )
     body = who if edit.on else None
     if edit.on_partner:
-        body = 1 - who if edit.partner is None else _member(edit.partner, cast)
+        body = 1 - who if edit.partner is None else member_of(edit.partner, cast)
     place: str | tuple[float, float] | None = edit.place and edit.place.removeprefix(PARTNERS)
     if edit.given("along", "around"):
         place = 0.5 if edit.along is None else edit.along, edit.around or 0.0

@@ -18,12 +18,12 @@ from jostle._contact.world.bearings import Furnished
 from jostle._contact.world.shift_paths import ShiftPaths
 from jostle._contact.world.walker import TRUNK, Walker
 from jostle._core import quat
-from jostle._core.arrays import Ints
+from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip
 from jostle._core.easing import smoothstep
 from jostle._core.vec import Record
 
-_ROUNDS = 10
+_ROUNDS, _POSED_AGAIN = 10, (0, 5)
 _TOGETHER_M, _APART_M = 1.0, 1.8
 _TOGETHER_WEIGHT = 5.0
 
@@ -37,8 +37,7 @@ def plan_routes(
 ) -> Record:
     """(rows, bodies) of `ROUTE`. `planted` gives the rotation copies with their feet on routes."""
     walkers = [Walker(who, pairing, rows, fps, room) for who, pairing in enumerate(pairings)]
-    still = np.zeros((len(rows), 3, 3))
-    copies = planted(np.stack([walker.route(still) for walker in walkers], axis=1))
+    copies = planted(_routes(walkers, np.zeros((len(rows), len(walkers), 3, 3))))
     paths = ShiftPaths(len(rows), len(walkers))
     for walker, copy in zip(walkers, copies, strict=True):
         walker.set_out(copy, paths)
@@ -50,8 +49,15 @@ def plan_routes(
         for walker in walkers:
             walker.aim(aimed)
         shifts = aimed.solved()
+        if number in _POSED_AGAIN and any(walker.seat.sits.any() for walker in walkers):
+            for walker, posed in zip(walkers, planted(_routes(walkers, shifts)), strict=True):
+                walker.seat.pose(posed, shifts[:, walker.who])
         for walker in walkers if number < _ROUNDS - 1 else ():
             walker.mend(shifts[:, walker.who], paths, is_first=number == 0)
+    return _routes(walkers, shifts)
+
+
+def _routes(walkers: Sequence[Walker], shifts: Floats) -> Record:
     return np.stack([walker.route(shifts[:, walker.who]) for walker in walkers], axis=1)
 
 

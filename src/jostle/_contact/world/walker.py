@@ -35,7 +35,6 @@ from jostle._contact.world.marks import (
     carriers_of,
     marks_of,
     radii_of,
-    seat_skin_of,
     shifted,
 )
 from jostle._contact.world.seating import OVER_M, SITTING_S, Seat, sitting_down
@@ -95,7 +94,7 @@ class Walker:
         ]
         self._feet = [Footing(found, self._under[FEET + side], side, fps) for side in range(2)]
         self._borne, self._swing = np.zeros(len(rows)), np.zeros((len(rows), 2, 3))
-        self._seat = Seat(self._under[SEAT], self._borne, np.zeros((0, 0, 3)), self._leg)
+        self.seat = Seat(self._character, self._under[SEAT], self._borne, self._leg)
         self._place = np.zeros((len(rows), 3))
         self._rests: list[_Rest] = []
         self._bounds = Bounds()
@@ -108,8 +107,7 @@ class Walker:
         for rest in range(RESTS):
             self._bear(rest)
         sits = 1.0 * (self._rests[SEAT].goal.weight > 0.0)
-        skin = seat_skin_of(self._character, copy, np.flatnonzero(sits))
-        self._seat = Seat(self._under[SEAT], sits, skin, self._leg)
+        self.seat = Seat(self._character, self._under[SEAT], sits, self._leg)
         for rest in range(RESTS):
             self._lean(rest, paths)
         for side, foot in enumerate(self._feet):
@@ -184,7 +182,7 @@ class Walker:
         """The hips go from standing to the seat in step with the performer's, and back."""
         levels = np.mean([foot.level[:, 1] for foot in self._feet], axis=0)
         seat = self._rests[SEAT].guess - (1.0 - self._ratio) * levels
-        rise, share = sitting_down(self._seat.sits, self.pelvis[:, 1], seat, self._fps)
+        rise, share = sitting_down(self.seat.sits, self.pelvis[:, 1], seat, self._fps)
         rise = np.minimum(rise, slack_of(self._legs, self._leg).min(axis=1))
         paths.pull({self.who: _OVER_FEET}, _UP, rise, _SITTING_WEIGHT * share * (1.0 - self._borne))
 
@@ -208,7 +206,7 @@ class Walker:
     def aim(self, paths: ShiftPaths) -> None:
         """Add the goals that `mend` changes."""
         ahead = quat.unit(np.cross(self._ours[:, HIP] - self._ours[:, HIP + 1], _UP))
-        place = self._place + ahead * self._seat.perch[:, None]
+        place = self._place + ahead * self.seat.perch[:, None]
         paths.pull_level({self.who: TRUNK}, place, _PLACE_WEIGHT * self._borne)
         for goal in (*(rest.goal for rest in self._rests), *self._bounds.goals):
             paths.pull({self.who: goal.mix}, goal.way, goal.value, goal.weight)
@@ -237,7 +235,7 @@ class Walker:
         gaps = np.where(faces, own.gaps, REACH_M).min(axis=1)
         reached = goal.reached(shifts)
         if rest is self._rests[SEAT]:
-            gaps, reached = self._seat.room_under(self._room, found, shifts, hangs), goal.value
+            gaps, reached = self.seat.room_under(self._room, found, shifts, hangs), goal.value
         miss = gaps - rest.gap
         value = np.where(np.abs(miss) < _MOST_MENDED, reached - miss, goal.value)
         most = np.where(goal.way[:, 1] > UPWARD, _MOST_MENDED, 0.4 * _MOST_MENDED)
@@ -288,9 +286,9 @@ class Walker:
             across = quat.unit(np.cross(_UP, middle - self._ours[:, ANKLE + side]))
             route["tilt"][:, side] = quat.from_rotvec(across * shown.pointing[:, side, None])
         route["seated"] = blurred(self._around_sitting[:, None], _TRUNK_S * self._fps)[:, 0] ** 2
-        route["standoff"], rests = self._seat.standoff / ours, route["rests"]
+        route["standoff"], rests = self.seat.standoff / ours, route["rests"]
         for rest in range(RESTS):
             rests[:, rest] = touching(np.minimum(self._under[rest].gap, self._beside[rest].gap))
-        rests[self._seat.sits > 0.0, SEAT] = 1.0
+        rests[self.seat.sits > 0.0, SEAT] = 1.0
         rests[:, THIGHS] *= 1.0 - rests[:, SEAT]
         return route
