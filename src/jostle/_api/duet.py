@@ -126,21 +126,24 @@ def duet(
     else:
         closing: Closing = {}
 
-        def solve(among: Among) -> list[Clip]:
+        def solve(among: Among, progress: Progress | None) -> list[Clip]:
             made, closed = keep_contacts_together(pairings, close_gaps_m, progress, asked, among)
             closing.update(closed)
             return made
 
         times_s = start_s + np.arange(spans[0].frames) / spans[0].fps
-        results, held = setting.solved(pairings, times_s, solve)
+        forces = [(edit, edit.force(times_s - start_s)) for edit in asked]
+        results, held, hands = setting.solved(pairings, times_s, solve, progress, forces)
         named, room = (
             dict(zip(cast, bodies, strict=True)),
             setting.room_from(start_s, results[0], held),
         )
         results = with_touches_together(performers, clips, named, results, closing, asked)
-        for who, result in enumerate(results if room else ()):
+        for who, result in enumerate(results if room or hands else ()):
             players = player(performers[who], clips[who]), player(bodies[who], result)
-            results[who] = with_set_touches(result, *players, room)
+            own = (hand.touches(slice(None), result.fps) for hand in hands if hand.who == who)
+            wielded = [grip for grips in own for grip in grips]
+            results[who] = with_set_touches(result, *players, room, start_s, wielded, who)
     making = Making(f"duet {method}", start_s)
     for name, result, motion, span in zip(cast, results, motions, spans, strict=True):
         made = finished(clip_placed(cast[name], result, back), cast[name], motion, span, making)

@@ -27,6 +27,7 @@ from jostle._io.edits_file import member_of
 from jostle._io.held_edits import HeldEdit
 
 _WIDEST_BOX, _THICKEST_HANDLE, _LARGEST_CASE = 0.5, 0.055, 0.55  # body heights
+_SPAN = 0.08  # body heights that one hand can take from above
 _TALLEST_CUP_M, _CUP_M = 0.35, (0.04, 0.13)
 _FURTHEST_PASS = 0.3  # body heights between two hands
 _PASSING_S, _SHARED_S = 0.6, 0.1  # either side of a hand-over
@@ -191,6 +192,11 @@ class HeldProp:
             return fitting.cup_in(hands, sides[0], positions, share)
         if len(sides) == 1:
             self._check_size("top is", "above its base", size[1], _LARGEST_CASE)
+            if (across := fitting.top_of(positions, hands.height_m)[2]) > _SPAN * hands.height_m:
+                cause = (
+                    f"the {self.name} has no handle, and its top is {100 * across:.0f} cm across"
+                )
+                raise self._error("hand", cause, "give `hand: both`, or a smaller `size`")
             return fitting.case_under(hands, sides[0], positions)
         self._check_size("sides are", "apart", size[0], _WIDEST_BOX)
         ends = [(hands.palms_m[k].mean(axis=0), k / hands.fps) for k in (first, last)]

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -297,21 +297,25 @@ def _with_contacts(
         edits = limb_edits(file, clip)
         edited = listed_as(edits, times_s, 1, (0, 0), SURFACES)
     held: dict[str, Prop] = {}
+    wielded: list[Touch] = []
 
     def solve(longer: Clip, frames: Ints) -> Clip:
         first = None if source_body is None else pair(motion, longer, source_body, floor_m)
         longer, level_m = (copied(first), 0.0) if first else (longer, floor_m)
         pairings = [pair(performer, longer, character, level_m, skins=True, through=first)]
 
-        def with_edits(among: Among) -> list[Clip]:
+        def with_edits(among: Among, progress: Progress | None) -> list[Clip]:
             keep = among(keep_contacts, [0])
             if file is None:
                 return keep(pairings, progress=progress)
             return edited_solve(pairings, edits, frames / clip.fps, progress, keep)
 
-        results, things = setting.solved(pairings, take.start_s + frames / clip.fps, with_edits)
+        asked = [(edit, edit.force(frames / clip.fps)) for edit in (edits if file else ())]
+        on_take_s = take.start_s + frames / clip.fps
+        results, things, hands = setting.solved(pairings, on_take_s, with_edits, progress, asked)
         first_row = np.flatnonzero(frames[: len(frames) - clip.frames + 1] == 0)[-1]
-        held.update(rows_of(things, slice(first_row, first_row + clip.frames)))
+        held.update(rows_of(things, rows := slice(first_row, first_row + clip.frames)))
+        wielded[:] = [grip for hand in hands for grip in hand.touches(rows, clip.fps)]
         return results[0]
 
     if take.cycle is None:
@@ -325,15 +329,25 @@ def _with_contacts(
         source = playing(performer, copied(pair(motion, span, source_body, floor_m)))
     made, room = playing(character, result), setting.room_from(take.start_s, result, held)
     result = replace(result, touches=own_touches(source, made, edited))
-    return with_set_touches(result, source, made, room), room
+    return with_set_touches(result, source, made, room, take.start_s, wielded), room
 
 
-def with_set_touches(clip: Clip, source: "Player", made: "Player", room: "Room") -> Clip:
-    if not room:
+def with_set_touches(
+    clip: Clip,
+    source: "Player",
+    made: "Player",
+    room: "Room",
+    start_s: float,
+    wielded: Sequence[Touch],
+    who: int = 0,
+) -> Clip:
+    if not room and not wielded:
         return clip
+    from jostle._api.holding import fitted_grips
     from jostle._judge.furniture.touch_list import merged, set_touches
 
-    return replace(clip, touches=merged(clip.touches, set_touches(source, made, room), room))
+    on_set = set_touches(source, made, room, fitted_grips(room, who, start_s))
+    return replace(clip, touches=merged(clip.touches, [*on_set, *wielded]))
 
 
 def check_span(motion: Character, clip: Clip, start: float, end: float | None) -> None:

@@ -13,6 +13,7 @@ from jostle._contact.clip_solve import Among, Keep
 from jostle._contact.pairing import Pairing
 from jostle._contact.world.room import Room
 from jostle._contact.world.storey import storey_m
+from jostle._core.arguments import Progress
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
@@ -21,6 +22,8 @@ from jostle._core.prop import Prop, transforms_at
 from jostle._core.vec import Record
 
 if TYPE_CHECKING:
+    from jostle._contact.editing.values import LimbEdit
+    from jostle._contact.holding.weapons import Wielding
     from jostle._io.edits_file import Edits
 
 
@@ -32,14 +35,23 @@ class Setting:
     """Where the set has that floor."""
 
     def solved(
-        self, pairings: Sequence[Pairing], times_s: Floats, solve: Callable[[Among], list[Clip]]
-    ) -> tuple[list[Clip], dict[str, Prop]]:
-        """The clips, and the things that they hold, with a row for each of these times."""
+        self,
+        pairings: Sequence[Pairing],
+        times_s: Floats,
+        solve: Callable[[Among, Progress | None], list[Clip]],
+        progress: Progress | None = None,
+        asked: Sequence[tuple["LimbEdit", Floats]] = (),
+    ) -> tuple[list[Clip], dict[str, Prop], list["Wielding"]]:
+        """The clips, what they hold and what they wield, with a row for each of these times.
+
+        `asked` has the edits of limbs that `solve` heeds, each with its force at these times.
+        """
 
         def in_room(
             room: Room,
             directions: Sequence[Record] | None = None,
             edits: Sequence[Record] | None = None,
+            part: tuple[float, float] = (0.0, 1.0),
         ) -> list[Clip]:
             def among(keep: Keep, group: Sequence[int]) -> Keep:
                 keep = partial(keep, room=room, times_s=times_s)
@@ -48,11 +60,13 @@ class Setting:
                 )
                 return partial(_asking_too, keep, ways, said) if ways or said else keep
 
-            return solve(among)
+            return solve(
+                among, progress and (lambda done: progress(part[0] + done * (part[1] - part[0])))
+            )
 
         if not needs_holding([pairing.character.body for pairing in pairings], self.room):
-            return in_room(self.room), {}
-        return solved_holding(pairings, self.room, times_s, in_room)
+            return in_room(self.room), {}, []
+        return solved_holding(pairings, self.room, times_s, in_room, asked)
 
     def finished(self, character: Character, clip: Clip) -> Clip:
         """On the set's own floor."""

@@ -7,8 +7,8 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from jostle._cli.terminal import say
-from jostle._core.names import counted
-from jostle._core.touch import miss_text
+from jostle._core.names import counted, printable
+from jostle._core.touch import Touch, miss_text
 
 if TYPE_CHECKING:
     from jostle._api.libraries import RetargetedClips
@@ -30,27 +30,40 @@ def clip_as_json(name: str, clip: "Clip") -> dict[str, object]:
 
 def described(name: str, clip: "Clip") -> str:
     line = f"{name!r}, {counted(clip.frames, 'frame')} at {clip.fps:g} fps"
-    meant = [touch for touch in clip.touches if not touch.stray]
-    for kind, whose in enumerate(("touches", "touches of the partner", "touches of the set")):
+    meant = [touch for touch in clip.touches if not touch.stray and not touch.held]
+    strays = Counter(touch.under_floor for touch in clip.touches if touch.stray)
+    for is_under, where in ((True, "under the floor"), (False, "inside the set")):
+        if strays[is_under]:
+            line += f", {counted(strays[is_under], 'spell')} {where}"
+    grips = [touch for touch in clip.touches if touch.held and touch.on_set and not touch.stray]
+    for thing in dict.fromkeys(grip.surface for grip in grips):
+        kept = [grip.kept for grip in grips if grip.surface == thing]
+        line += f", {sum(kept)} of {len(kept)} grips on {printable(thing)} kept"
+    for kind, whose in ((2, "touches of the set"), (0, "touches"), (1, "touches of the partner")):
         outcomes = Counter(t.outcome for t in meant if t.on_partner + 2 * t.on_set == kind)
         if judged := outcomes["kept"] + outcomes["missed"]:
             line += f", {outcomes['kept']} of {judged} {whose} kept"
         for edit in ("weakened", "ignored"):
             if count := outcomes[edit]:
                 line += f", {count} {'' if judged else 'touches ' if count > 1 else 'touch '}{edit}"
-    if strays := len(clip.touches) - len(meant):
-        line += f", {counted(strays, 'spell')} inside the set"
+    if displaced := sum(touch.held and not touch.on_set for touch in clip.touches):
+        line += f", {displaced} touch{'es' * (displaced > 1)} let go to hold on"
     return line + ", loops" * clip.loops
 
 
 def list_misses(clip: "Clip", indent: str = "  ") -> None:
-    """The worst, in order of time."""
+    """The worst: spells under the floor, grips, the set's and then the rest, each in time order."""
     missed = [touch for touch in clip.touches if touch.outcome == "missed"]
-    worst = sorted(missed, key=lambda touch: -touch.miss_m)[:_MISSES_LISTED]
-    for touch in sorted(worst, key=lambda touch: touch.start_s):
+    worst = sorted(missed, key=lambda touch: (_rank(touch), -touch.miss_m))[:_MISSES_LISTED]
+    for touch in sorted(worst, key=lambda touch: (_rank(touch), touch.start_s)):
         say(f"{indent}{touch.start_s:.2f} to {touch.end_s:.2f} s: {miss_text(touch)}")
     if len(missed) > _MISSES_LISTED:
-        say(f"{indent}and {len(missed) - _MISSES_LISTED} smaller; --json lists them all")
+        rest = "more" if any(touch.on_set for touch in missed) else "smaller"
+        say(f"{indent}and {len(missed) - _MISSES_LISTED} {rest}; --json lists them all")
+
+
+def _rank(touch: Touch) -> int:
+    return -2 * touch.under_floor - touch.held - touch.on_set
 
 
 def report_clip(result: "Retargeted", head: dict[str, Any], as_json: bool) -> None:

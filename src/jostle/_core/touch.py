@@ -10,6 +10,7 @@ Outcome: TypeAlias = Literal["kept", "missed", "weakened", "ignored"]
 
 PARTNERS = "partner's "
 """Comes before the name of a surface that is another person's."""
+FLOOR = "floor"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,10 @@ class Touch:
     on_set: bool = False
     """The surface is a prop's name."""
     stray: bool = False
-    """It is no touch of the performer's, but a spell in which that part is inside the set."""
+    """It is no touch of the performer's, but a spell in which that part is inside the set, or
+    under its floor."""
+    held: bool = False
+    """It is a grip on a thing that is carried or, if not `on_set`, was let go for one."""
 
     @property
     def outcome(self) -> Outcome:
@@ -50,6 +54,10 @@ class Touch:
         if self.edit == "weakened" or self.edit == "ignored":
             return self.edit
         return "kept" if self.kept else "missed"
+
+    @property
+    def under_floor(self) -> bool:
+        return self.stray and self.surface == FLOOR
 
     @property
     def on_partner(self) -> bool:
@@ -60,7 +68,7 @@ def miss_text(touch: Touch) -> str:
     when = "" if touch.worst_s is None else f" at {touch.worst_s:.2f} s"
     size_cm = round(100 * touch.miss_m, 1 if touch.miss_m < 0.1 else 0)
     if touch.on_set:
-        how = "inside" if touch.sunk else "from"
+        how = "under the" if touch.under_floor else "inside" if touch.sunk else "from"
         return f"the {touch.limb} is {size_cm:g} cm {how} {printable(touch.surface)}{when}"
     place = f"{PARTNERS * touch.on_partner}body" if touch.sunk else touch.surface
     if touch.partner is not None:

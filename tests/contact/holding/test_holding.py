@@ -6,8 +6,10 @@ import pytest
 
 import jostle
 from jostle._api.holding import fitted_things, needs_holding
+from jostle._body.fists import hollow_m
 from jostle._body.parts import Part, skin_of
 from jostle._body.props.shapes import block, prop_of, rod
+from jostle._body.roles import FINGERS, finger
 from jostle._contact.fit_cache import fit_of
 from jostle._contact.holding.finding import holds_in
 from jostle._contact.holding.grasp import grasp_of
@@ -26,6 +28,8 @@ from jostle._core.skinning import inverse_binds, skin
 from jostle._core.solids import solids_of
 from jostle._core.transform import transformed
 from jostle._io.edits_file import read_edits
+from jostle._judge.furniture.touch_list import set_touches
+from jostle._judge.measures.touch_list import playing
 from tests.support.bodies import acted, builtin, clip_of, joints, with_only, world
 
 X, Y, Z = np.eye(3)
@@ -182,6 +186,10 @@ def test_a_fitted_box_stands_level_on_the_floor_and_then_on_the_set(tmp_path):
         ("for: held 1, use: builtin:table", "use: the table's sides are .* apart.*`size: "),
         ("for: held 1, use: builtin:box, size: 1, scale: 1", "size: `scale` says"),
         ("hand: left, use: builtin:can, start: 99", "start: it would be held from 99.00"),
+        (
+            "hand: left, use: builtin:box",
+            "hand: the box has no handle, .* cm across; .*`hand: both`",
+        ),
         ("hand: left, use: builtin:can, to: 2", "to: there is only one body"),
         ("for: held 1, use: builtin:box, reversed: true", "reversed: the box is not long"),
     ],
@@ -218,6 +226,50 @@ def test_a_can_is_handed_over(tmp_path):
     assert min(giver[-1].min(), taker[0].min()) > 15
 
 
+def test_a_fitted_sword_lists_its_grips_alone_and_overrules_an_edit_aloud(tmp_path):
+    edits, shares = edits_with(tmp_path, "hand: both, use: builtin:sword"), []
+    edit = "touches:\n  - {limb: left hand, start: 0, end: 0.5, shape: flat}\n"
+    edits.write_text(edits.read_text() + edit)
+    with collected_warnings() as said:
+        result = jostle.retarget(
+            mimed(), builtin("average"), edits=edits, start=4, end=5, progress=shares.append
+        )
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+    assert sum("line 5" in each and "left hand holds the sword" in each for each in said) == 1
+    assert sorted(
+        (t.limb, t.start_s, t.end_s, t.kept) for t in result.touches if t.held and t.on_set
+    ) == [(f"{side} hand", 0, 1, True) for side in ("left", "right")]
+
+    # A bead on the back of a finger is touched, but is in no fist.
+    knuckle, bend, end = joints(result.character, *finger("right", "Middle")).swapaxes(0, 1)
+    places = bend + 0.02 * quat.unit(bend - 0.5 * (knuckle + end))
+    bead = prop_of("sword", [block((0, 0, 0), (0.01, 0.01, 0.01), "#888888")])
+    bead = placed(bead, places, quat.identity(len(places)), fps=FPS)
+    assert np.abs(gaps_mm(result.character, bead, [Part.RIGHT_HAND])).max() < 10
+    made, grips = playing(result.character, result.clip), [t for t in result.touches if t.on_set]
+    own = {"sword": [grip for grip in grips if grip.limb == "right hand"]}
+    (right,) = set_touches(made, made, Room(added={"sword": bead}), own)
+    fingers = np.stack([joints(result.character, *finger("right", f)) for f in FINGERS[1:]], axis=1)
+    hollow = hollow_m(joints(result.character, "rightHand")[:, 0], fingers)
+    apart_m = np.linalg.norm(hollow - places, axis=1).max() - 0.007
+    assert (right.kept, right.miss_m) == (False, pytest.approx(apart_m, abs=0.003))
+
+
+def test_a_second_hand_does_not_close_on_air_beside_a_short_thick_hilt():
+    shapes = [
+        rod((0, -0.1, 0), (0, 0.06, 0), 0.025, "#888888"),
+        block((0, -0.15, 0), (0.11, 0.1, 0.066), "#888888", 0.02),
+        block((0, 0.16, 0), (0.24, 0.2, 0.12), "#888888"),
+    ]
+    sword, others = Thing("sword", *shape_of("", prop_of("sword", shapes)), None), []
+    for side, hand in enumerate(Skins(fit_of(builtin("average"), skin=False)).hands):
+        grip = Grip(0, side, 0, 1, (0.015 - 0.09 * side) * Y, fist_on(side, Y, Z, 0.3), Y)
+        others.append((hand, grasp := grasp_of(hand, sword, grip, None, others)))
+        hollow = quat.rotate(grasp.wrist.rotations, hollow_m(*hand.joints_at(grasp.closed)))
+        assert gaps_of(sword.solid, (hollow + grasp.wrist.translations)[None, None], 1) < 0.015
+
+
 def test_a_weapon_on_a_socket_gets_the_second_hand(tmp_path):
     body, (first, last) = builtin("average"), lift_span()
     with collected_warnings():
@@ -238,6 +290,8 @@ def test_a_weapon_on_a_socket_gets_the_second_hand(tmp_path):
     assert needs_holding([armed], Room())
     assert not needs_holding([body], Room())
     result = jostle.retarget(swung.character, armed, end=2.0).character
+    grips = {(t.limb, t.surface, t.kept) for t in clip_of(result).touches if t.held and t.on_set}
+    assert grips == {("left hand", "sword", True), ("right hand", "sword", True)}
     whole, poses = skin_of(result), world(result)
     for frame in range(0, 2 * FPS, 6):
         left = whole.posed(poses[frame])[None, whole.parts == Part.LEFT_HAND]

@@ -88,6 +88,7 @@ def test_feet_may_dangle_from_a_high_seat_but_the_seat_must_be_on_it():
     raised = moved(seated(), (0, 0.06, 0))
     stool = {name: placed(chair, chair.translations + np.array([0, 0.06, 0]))}
     assert found(replace(raised, props=stool), seated()) == {}
+    assert found(replace(raised, props=stool), seated(), floor=slab(0.0)) == {}
     report = check(raised, seated())
     lost = next(f for f in report.findings if f.rule == "set_touch_lost" and "seat" in f.message)
     assert lost.limit < lost.size <= 6  # the back rest is nearer than the seat

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._cli.clip_report import described
+from jostle._cli.clip_report import described, list_misses
 from jostle._contact.world.room import Room
 from jostle._core import quat
 from jostle._core.prop import placed
@@ -100,7 +100,7 @@ def test_a_replaced_support_is_judged_against_what_stands_in_for_it():
 
 def test_a_spell_inside_the_set_is_listed_and_survives_saving(tmp_path):
     body, beam = player(figure(frames=9)), prop(block((-1, 1.95, -1), (1, 3, 1)))
-    (spell,) = set_touches(body, body, Room({"beam": beam}))
+    (spell,) = set_touches(body, body, Room(added={"beam": beam}))
     assert (spell.limb, spell.stray, spell.outcome, spell.miss_m) == ("head", True, "missed", 0.05)
     made = jostle.retarget(builtin("clap"), builtin("thin"), method="direct", end=0.2)
     clip = replace(made.clip, touches=(spell,))
@@ -109,10 +109,47 @@ def test_a_spell_inside_the_set_is_listed_and_survives_saving(tmp_path):
     assert clip_of(jostle.load(tmp_path / "out.glb")).touches == (spell,)
 
 
+def test_a_foot_under_the_floor_leads_the_summary_unless_the_set_goes_lower(capsys):
+    body, far = player(figure(frames=9)), prop(block((5, 0, 0), (6, 2, 1)))
+    sunk = body._replace(floor_m=0.1)
+    spells = set_touches(body, sunk, Room({"wall": far}))
+    assert [(t.limb, t.under_floor, t.miss_m) for t in spells] == [
+        ("left foot", True, 0.1),
+        ("right foot", True, 0.1),
+    ]
+    lost = jostle.Touch("left hand", "head", 0.0, 1.0, 0.4, False)
+    clip = replace(clip_of(builtin("clap")), touches=(lost, *spells))
+    assert described("take", clip).endswith("2 spells under the floor, 0 of 1 touches kept")
+    list_misses(clip)
+    said = capsys.readouterr()
+    assert "the left foot is 10 cm under the floor" in (said.out + said.err).splitlines()[0]
+    cellar = prop(block((-1, -1, -1), (1, -0.5, 1)))
+    deep = player(figure(frames=9))._replace(floor_m=0.5)
+    assert set_touches(body, deep, Room({"cellar": cellar})) == ()
+
+
+def test_a_floor_that_shares_its_edges_with_walls_keeps_its_name():
+    points, triangles = block((-0.9, 0, -3), (3, 3, 3))
+    is_floor, inward = points[triangles][..., 1].max(axis=1) == 0, triangles[:, ::-1]
+    room = Room(
+        {"walls": prop((points, inward[~is_floor])), "floor": prop((points, inward[is_floor]))}
+    )
+    body = player(figure(frames=9))
+    named = {(t.limb, t.surface) for t in set_touches(body, body, room) if "elbow" not in t.limb}
+    assert named == {("left foot", "floor"), ("right foot", "floor"), ("right hand", "walls")}
+
+
+def test_a_set_that_the_performer_goes_through_is_named_as_the_cause():
+    body = player(figure(frames=9))
+    with pytest.warns(jostle.JostleWarning, match="performer is up to 20 cm inside ramp"):
+        set_touches(body, body, Room({"ramp": prop(block((-3, -1, -3), (3, 0.2, 3)))}))
+
+
 def test_a_hand_on_a_held_thing_lets_go_of_the_other_hand():
     early, late = (jostle.Touch("left hand", "right hand", t, t + 1, 0.4, False) for t in (0, 2))
     grip = jostle.Touch("right hand", "box", 1.5, 4.0, 0.0, True, on_set=True)
-    carried, still = slab(1.0, translations=np.eye(3)), slab(1.0)
-    for box, outcome in ((carried, "ignored"), (still, "missed")):
-        touches = merged([early, late], [grip], Room(added={"box": box}))
+    for held, outcome in ((False, "missed"), (True, "ignored")):
+        touches = merged([early, late], [replace(grip, held=held)])
         assert [touch.outcome for touch in touches] == ["missed", "kept", outcome]
+    said = described("take", replace(clip_of(builtin("clap")), touches=touches))
+    assert said.endswith("1 of 1 grips on box kept, 0 of 1 touches kept, 1 touch let go to hold on")

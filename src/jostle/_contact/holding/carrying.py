@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from jostle._body import armature as slots
+from jostle._contact.holding.handles import handle_of
 from jostle._contact.holding.holders import Holder
 from jostle._contact.holding.resting import supports_under
 from jostle._contact.holding.things import Thing, gaps_of, way_out
@@ -33,6 +34,7 @@ _STRETCH = 0.96  # of an arm's length
 _CLEAR, _MOST_PUSH = 0.008, 0.2  # body heights
 _LEVER_M = 0.25  # beyond this from the hands, an end is tipped off the floor more than it is lifted
 _TIPS = np.radians(np.arange(0.0, 100.0, 7.0))
+_MOST_TILT = np.radians(15.0)
 _MOST_LIFT_M = 0.15  # in one round, since the turn is only linear for so long
 _OVER_M, _HOISTING_S = 0.03, 0.6
 _GRAZING_M = 0.006
@@ -114,8 +116,11 @@ class Carry:
 
     @cached_property
     def is_long(self) -> bool:
-        """Whether it is swung from a handle."""
-        has_handle = all(grip.handle is not None for grip in self.thing.grips)
+        """Whether it is swung from a handle. A crate with a rim in each hand is not."""
+        grips, shape = self.thing.grips, (self.thing.positions, self.thing.triangles)
+        has_handle = all(grip.handle is not None for grip in grips)
+        if has_handle and len({(grip.who, grip.side) for grip in grips}) > 1:
+            has_handle = handle_of(*shape) is not None
         furthest_m = np.linalg.norm(self.thing.outline - self.thing.grips[0].at_m, axis=1).max()
         return has_handle and bool(furthest_m > _LEVER_M)
 
@@ -163,6 +168,9 @@ class Carry:
         shares = self.gripped[..., None] / np.maximum(self.gripped.sum(axis=0), 1)[:, None]
         turn, move = (self._eased(np.sum(shares * each, axis=0)) for each in (turns, moves))
         turn *= 1.0 - self._sweeps[:, None]
+        if not self.is_long:  # what is carried level stays so, and the wrists give
+            angle = np.linalg.norm(turn, axis=1, keepdims=True) / _MOST_TILT + 1e-9
+            turn *= np.tanh(angle) / angle
         return self._moved(track, move, turn)
 
     def settled(self, track: Pose, holders: Sequence[Holder], wrists: Sequence[Pose]) -> Pose:

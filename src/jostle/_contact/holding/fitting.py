@@ -131,17 +131,22 @@ def cup_in(hands: HandTracks, side: int, positions: Floats, share: float) -> Car
     return Carried(_through(centre, turns, middle), (_grip(side, middle, turn, _Y),))
 
 
+def top_of(positions: Floats, height_m: float) -> tuple[Floats, Floats, float]:
+    """The level way in which a case is longest, its topmost points, and their width across it."""
+    size = np.ptp(positions, axis=0)
+    long = _X if size[0] > size[2] else _Z
+    top = positions[positions[:, 1] > positions[:, 1].max() - 0.01 * height_m]
+    return long, top, float(np.ptp(top @ np.cross(_Y, long)))
+
+
 def case_under(hands: HandTracks, side: int, positions: Floats) -> Carried:
     """Hanging from the middle of its top, with its length along the way that the body faces."""
-    low, high = positions.min(axis=0), positions.max(axis=0)
-    long = _X if high[0] - low[0] > high[2] - low[2] else _Z
+    long, top, across = top_of(positions, hands.height_m)
     forearm = hands.palms_m[:, side] - hands.pair(slots.FOREARM)[:, side]
     up = _steadied(_Y - 0.3 * quat.unit(square_to(forearm, hands.axes[:, 0])), hands)
     turns = aligned((_Y, long), (up, series.smoothed(hands.axes[:, 2], 0.15 * hands.fps)))
-    top = positions[positions[:, 1] > high[1] - 0.01 * hands.height_m]
-    across = np.ptp(top @ np.cross(_Y, long))
     middle = 0.5 * (top.min(axis=0) + top.max(axis=0))
-    middle[1] = high[1] - 0.5 * min(across, 0.02 * hands.height_m)
+    middle[1] = top[:, 1].max() - 0.5 * min(across, 0.02 * hands.height_m)
     turn = fist_on(side, long, -_Y, 0.0)
     return Carried(
         _through(hands.palms_m[:, side], turns, middle), (_grip(side, middle, turn, long),)

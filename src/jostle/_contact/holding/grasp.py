@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jostle._body.fists import hollow_m, is_empty
 from jostle._body.hand_shapes import FINGER_ANGLES, GRIP, angles_of
 from jostle._contact.holding.hand_skin import HandSkin
 from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY
@@ -87,7 +88,7 @@ def grasp_of(
         hooked = hand.turns({**_OPEN, **hook})
         its_cost, its_wrist = _best_place(hand, thing, solids, grip, hooked, goal)
         its_cost += _HOOKING * hand.armature.height_m
-        if its_cost < cost and _catches(hand, solids, its_wrist, hooked, goal):
+        if its_cost < cost and _catches(hand, thing, solids, its_wrist, hooked, goal):
             cost, wrist, opened = its_cost, its_wrist, hooked
     shares, is_met = _closed(hand, solids, wrist, opened, goal, _STEPS)
     closed = quat.slerp(opened, goal, shares.ravel())
@@ -143,12 +144,26 @@ def _best_place(
     return float(costs.min()), wrists[int(costs.argmin())]
 
 
-def _catches(hand: HandSkin, solids: Solids, wrist: Pose, hooked: Floats, goal: Floats) -> bool:
+def _catches(
+    hand: HandSkin, thing: Thing, solids: Solids, wrist: Pose, hooked: Floats, goal: Floats
+) -> bool:
     """Whether a hook closes on the handle. One that is too small closes beside it."""
     shares = _closed(hand, solids, wrist, hooked, goal, _STEPS)[0]
-    skin = _placed(hand.posed(quat.slerp(hooked, goal, shares.ravel())[None]), wrist)
+    closed = quat.slerp(hooked, goal, shares.ravel())
+    skin = _placed(hand.posed(closed[None]), wrist)
     touching = hand.owners[gaps_of(solids, skin, 2.0 * _PRESS_M)[0] < _PRESS_M]
-    return len(np.unique(touching[touching > 2] // 3)) >= 3
+    is_touched = len(np.unique(touching[touching > 2] // 3)) >= 3
+    return is_touched and not empty_by_m(hand, thing, wrist, closed)
+
+
+def empty_by_m(hand: HandSkin, thing: Thing, wrist: Pose, closed: Floats) -> float:
+    """How far from a thing the hollow is of a hand that is closed on air, and else 0."""
+    joints = hand.joints_at(closed)
+    if not len(joints[1]):
+        return 0.0
+    hollow = _placed(hollow_m(*joints), wrist)[None, None]
+    gap_m = gaps_of(thing.solid, hollow, hand.armature.height_m)[0, 0]
+    return float(gap_m * is_empty(*joints, gap_m))
 
 
 def _laid(

@@ -1,6 +1,6 @@
 """A character's real hand, to be posed many times over."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -69,6 +69,12 @@ class HandSkin:
         angles = shape if isinstance(shape, np.ndarray) else angles_of(shape)
         thumb = self.armature.record["direction"][self.slots[2]] * MIRROR[self.side]
         return finger_turns(SIDES[self.side], angles, thumb)
+
+    def joints_at(self, turns: Floats) -> tuple[Floats, Floats]:
+        """The wrist, and the (fingers, 3, 3) joints of the real ones of the four, in one pose."""
+        bones = replace(self, points=self.joints_m, weights=np.eye(len(self.slots)))
+        joints = bones.posed(turns[None])[0]
+        return joints[0], joints[4:].reshape(4, 3, 3)[self.is_real[3:].reshape(4, 3).all(axis=1)]
 
     def posed(self, turns: Floats, rows: Ints | slice = slice(None)) -> Floats:
         """(poses, points, 3), for (poses, finger slots, 4) turns of each from its parent."""

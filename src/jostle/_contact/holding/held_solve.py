@@ -5,7 +5,7 @@ grasp. A second directs the hands there, so that arms and trunk make room. Then 
 where that left the hands, and they are locked on it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,16 +15,16 @@ from jostle._body.proxy.layout import HAND, SIDE
 from jostle._body.roles import SIDES
 from jostle._contact.editing.direction import Direction, Figure, Reach
 from jostle._contact.editing.emphasis import Emphasis
-from jostle._contact.editing.values import HAND_PADS, Pad
+from jostle._contact.editing.values import HAND_PADS, LIMBS, LimbEdit, Pad
 from jostle._contact.holding.carrying import Carry
-from jostle._contact.holding.grasp import Grasp, rough_grasp
+from jostle._contact.holding.grasp import Grasp, empty_by_m, rough_grasp
 from jostle._contact.holding.grips import carried
 from jostle._contact.holding.hand_paths import HandPath, free_path, grasps_of, suited, through
 from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY, HandTracks, hand_tracks
 from jostle._contact.holding.holders import Holder, Skins
 from jostle._contact.holding.locking import kept_out, locked
 from jostle._contact.holding.things import FINGERS_WAY
-from jostle._contact.holding.weapons import Weapon, weapon_of
+from jostle._contact.holding.weapons import Weapon, Wielding, weapon_of
 from jostle._contact.pairing import Pairing
 from jostle._contact.solver.directed_terms import DIRECTION
 from jostle._contact.solver.edits import ANYWHERE
@@ -67,9 +67,13 @@ class _Held:
 
 
 def held_solve(
-    pairings: Sequence[Pairing], room: Room, times_s: Floats, solve: Callable[..., list[Clip]]
-) -> tuple[list[Clip], dict[str, Prop]]:
-    """The clips, and the carried props with a row for each of their frames."""
+    pairings: Sequence[Pairing],
+    room: Room,
+    times_s: Floats,
+    solve: Callable[..., list[Clip]],
+    asked: Sequence[tuple[LimbEdit, Floats]] = (),
+) -> tuple[list[Clip], dict[str, Prop], list[Wielding]]:
+    """The clips, the carried props with a row for each frame, and the hands on socket weapons."""
     fps, performers = pairings[0].clip.fps, [_performed(pairing) for pairing in pairings]
     found = (carried(n, p, performers, times_s) for n, p in room.shared.items() if not is_still(p))
     things = {thing.name: thing for thing in found if thing is not None}
@@ -87,16 +91,17 @@ def held_solve(
     ]
     if carries or weapons:
         armed = [(weapon, Carry(weapon.thing, onward_s, fps, rest)) for weapon in weapons]
-        clips, moved = _holding(pairings, performers, room, carries, armed, solve)
+        _warn_of_edits(asked, [*carries, *(carry for _, carry in armed)])
+        clips, moved, wieldings = _holding(pairings, performers, room, carries, armed, solve)
         tracks |= moved
     else:
-        clips = solve(room=room, directions=None, edits=None)
+        clips, wieldings = solve(room=room, directions=None, edits=None), []
 
     def played(prop: Prop, track: Pose) -> Prop:
         moves = track.translations, track.rotations, transforms_at(prop, times_s)[2]
         return Prop(prop.meshes, *moves, fps, _inputs=prop._inputs)
 
-    return clips, {name: played(prop, tracks[name]) for name, prop in props.items()}
+    return clips, {name: played(prop, tracks[name]) for name, prop in props.items()}, wieldings
 
 
 def _performed(pairing: Pairing) -> HandTracks:
@@ -111,7 +116,7 @@ def _holding(
     carries: Sequence[Carry],
     armed: Sequence[tuple[Weapon, Carry]],
     solve: Callable[..., list[Clip]],
-) -> tuple[list[Clip], dict[str, Pose]]:
+) -> tuple[list[Clip], dict[str, Pose], list[Wielding]]:
     props = {carry.thing.name: room.shared[carry.thing.name] for carry in carries}
     resting = {
         name: _shown(prop, carry, carry.thing.performed, carry.loose(_FREED_S) == 0.0)
@@ -123,7 +128,8 @@ def _holding(
     captured = [np.array(each.any(axis=1)) for each in fingers]
 
     def solved(room: Room, directions: list[Record] | None, edits: list[Record]) -> list[Holder]:
-        clips = solve(room=room, directions=directions, edits=edits)
+        part = (0.0, 0.5) if directions is None else (0.5, 1.0)
+        clips = solve(room=room, directions=directions, edits=edits, part=part)
         return list(map(Holder, skins, clips, performers, captured))
 
     holders = solved(room, None, _letting_go([*carries, *(c for _, c in armed)], len(pairings)))
@@ -147,7 +153,8 @@ def _holding(
     for each in held:
         _warn_of_misses(each, holders)
     tracks = {each.carry.thing.name: each.track for each in held if each.weapon is None}
-    return [holder.clip for holder in holders], tracks
+    wieldings = [w for each in held if each.weapon for w in _wieldings(each, holders)]
+    return [holder.clip for holder in holders], tracks, wieldings
 
 
 def _planned(carry: Carry, holders: Sequence[Holder]) -> _Held:
@@ -239,6 +246,41 @@ def _locked(who: int, holder: Holder, paths: Sequence[HandPath], held: Sequence[
                     )
                 holder = kept_out(holder, side, path, each.carry.thing, each.track, is_sure)
     return holder
+
+
+def _warn_of_edits(asked: Sequence[tuple[LimbEdit, Floats]], carries: Sequence[Carry]) -> None:
+    for edit, force in asked:
+        limb = LIMBS[edit.limb]
+        if not (limb.is_hand and (edit.moves or edit.pins or edit.shape)):
+            continue
+        overruled = (
+            (carry.thing.name, carry.times_s[is_on & (force >= 1.0)])
+            for carry in carries
+            for grip, is_on in zip(carry.thing.grips, carry.gripped, strict=True)
+            if (grip.who, grip.side) == (edit.who, limb.side)
+        )
+        if found := next((each for each in overruled if len(each[1])), None):
+            name, times_s = found
+            warn(
+                f"{edit.origin}: the {edit.limb} holds the {name} from {times_s.min():.2f} to "
+                f"{times_s.max():.2f} s of the take, where its grip overrules this edit; edit "
+                "another span, or have the hand let go by then"
+            )
+
+
+def _wieldings(held: _Held, holders: Sequence[Holder]) -> Iterator[Wielding]:
+    thing = held.carry.thing
+    for grip, is_on, grasp in zip(thing.grips, held.carry.gripped, held.grasps, strict=True):
+        holder, miss_m = holders[grip.who], np.zeros(len(is_on))
+        if grip.side != thing.grips[0].side:
+            # The weapon is wherever its own hand is.
+            wanted = composed(holder.wrist(1 - grip.side), grasp.wrist).translations
+            off_m = np.linalg.norm(holder.wrist(grip.side).translations - wanted, axis=1)
+            empty_m = empty_by_m(
+                holder.skins.hands[grip.side], thing, grasp.wrist[0], grasp.closed[0]
+            )
+            miss_m = np.maximum(off_m * (off_m > _MISSED * holder.own.height_m), empty_m)
+        yield Wielding(grip.who, grip.side, thing.name, is_on, miss_m)
 
 
 def _warn_of_misses(held: _Held, holders: Sequence[Holder]) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body import armature as slots
+from jostle._body.roles import SIDES
 from jostle._body.sockets import in_hands
 from jostle._contact.fit_cache import BodyFit
 from jostle._contact.holding.carrying import Carry
@@ -18,12 +19,13 @@ from jostle._contact.holding.handles import Handle, handle_of
 from jostle._contact.holding.holders import Holder
 from jostle._contact.holding.resting import blended
 from jostle._contact.holding.things import FINGERS_WAY, Grip, Thing, aligned, square_to
-from jostle._core import quat
-from jostle._core.arrays import Floats
+from jostle._core import quat, series
+from jostle._core.arrays import Bools, Floats
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose
 from jostle._core.skinning import skin
 from jostle._core.topology import joined_triangles
+from jostle._core.touch import Touch
 
 _SHORTEST = 0.3  # body heights
 _TAKING_S = 0.4
@@ -67,6 +69,28 @@ class Weapon:
         return carry, [between_keys([grasp], frames) for grasp in grasps] * (len(grips) // 2), track
 
 
+@dataclass(frozen=True, eq=False)
+class Wielding:
+    """How one hand did on a weapon, which no judge of a set sees."""
+
+    who: int
+    side: int
+    name: str
+    is_on: Bools
+    miss_m: Floats
+    """(frames,): 0 where it has its grasp."""
+
+    def touches(self, rows: slice, fps: float) -> list[Touch]:
+        """Its grips in some of the solve's frames, on their own clock."""
+        miss_m, limb, touches = self.miss_m[rows], f"{SIDES[self.side]} hand", []
+        for first, end in series.runs_of(self.is_on[rows]):
+            worst = first + int(miss_m[first:end].argmax())
+            start_s, end_s, worst_s = (round(row / fps, 3) for row in (first, end - 1, worst))
+            verdict = round(float(miss_m[worst]), 4), not miss_m[worst], None, worst_s
+            touches.append(Touch(limb, self.name, start_s, end_s, *verdict, on_set=True, held=True))
+        return touches
+
+
 def weapon_of(fit: BodyFit, who: int, hands: HandTracks, times_s: Floats) -> Weapon | None:
     """The longest in either hand, if the performer holds a pole in these frames."""
     hanging = in_hands(fit.body)
@@ -88,9 +112,9 @@ def weapon_of(fit: BodyFit, who: int, hands: HandTracks, times_s: Floats) -> Wea
             and (length := np.ptp(positions @ handle.way)) > _SHORTEST * fit.armature.height_m
         ):
             handle = replace(handle, butt_m=handle.butt_m + socket - wrist)
-            long.append(
-                (length, side, fit.body.skeleton.names[joint], positions - wrist, triangles, handle)
-            )
+            name = max(meshes, key=lambda mesh: len(mesh.triangles)).name
+            name = name or fit.body.skeleton.names[joint]
+            long.append((length, side, name, positions - wrist, triangles, handle))
     if not long:
         return None
     _, side, name, positions, triangles, handle = max(long, key=lambda each: each[:2])

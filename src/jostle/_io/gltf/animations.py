@@ -169,7 +169,9 @@ def _marked_touches(animation: Entry) -> tuple[Touch, ...]:
                 limb, surface = str(row["limb"]), str(row["surface"])
                 edit = next((each for each in get_args(Edit) if each == row.get("edit")), None)
                 verdict = bool(row["kept"]), edit, _seconds(row.get("worst_s"))
-                sunk, *in_set = (row.get(key) is True for key in ("sunk", "on_set", "stray"))
+                sunk, *in_set = (
+                    row.get(key) is True for key in ("sunk", "on_set", "stray", "held")
+                )
                 partner = name if isinstance(name := row.get("partner"), str) else None
                 touches.append(
                     Touch(limb, surface, start_s, end_s, miss_m, *verdict, sunk, partner, *in_set)

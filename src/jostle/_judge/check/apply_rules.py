@@ -159,7 +159,8 @@ def _contacts(result: Visitor, source: Observations) -> list[Contact]:
     times_s, performed = source.flesh.times_s, source.standing and source.standing.visitor
     contacts = contacts_of(performed, times_s, source.flesh.rate_hz) if performed else []
     added = result.props.keys() - (performed.props if performed else ())
-    return contacts + (listed_contacts(result.player.clip, added, times_s) if added else [])
+    listed = result.player.clip.touches if added else ()
+    return contacts + listed_contacts(listed, result, added, times_s)
 
 
 def _buried(seen: Observations, wanted: Bools) -> Bools:

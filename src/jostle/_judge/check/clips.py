@@ -205,7 +205,12 @@ def _report(
         )
         if let_go := Counter(t.edit for t in take.clip.touches if t.outcome == t.edit):
             counts = " and ".join(f"{count} {edit}" for edit, count in let_go.items())
-            notes.append(f"edits left {counts} of its touches, which are not judged")
+            causes = {
+                "grips" if t.held else "edits" for t in take.clip.touches if t.outcome == t.edit
+            }
+            notes.append(
+                f"{' and '.join(sorted(causes))} left {counts} of its touches, which are not judged"
+            )
             source.contacts.gap_h[~touches.demand.performed[..., : len(Part)]] = np.inf
         direct = alone(
             take.character, clip, copied(pair(whole.character, span, take.character, 0.0))

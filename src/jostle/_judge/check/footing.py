@@ -11,7 +11,7 @@ from jostle._core.arrays import Bools, Floats
 from jostle._judge.check.bones import Bones
 from jostle._judge.check.skin_samples import SkinSamples
 from jostle._judge.check.standing import Standing
-from jostle._judge.measures.ground import GRAZING_H, IN_PLACE_H, ON_FLOOR_H
+from jostle._judge.measures.ground import GRAZING_H, IN_PLACE_H, ON_FLOOR_H, STRIDE_S
 from jostle._judge.measures.spans import lasting, moving, runs
 from jostle._judge.measures.surface import FEET, SHINS
 
@@ -20,7 +20,6 @@ SAME_H = 0.01
 STAIR_H = 0.07
 """Nothing lower is built to be stood on."""
 STANCE_S = 0.06
-STRIDE_S = 0.7
 
 _UP = np.array([0.0, 1.0, 0.0])
 _FLAT = np.cos(np.radians(20.0))

@@ -1,67 +1,132 @@
 """The touches of a set that `retarget` and `duet` list, with the verdicts that `check` gives."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from jostle._contact.world.room import Room, is_still
 from jostle._core.arrays import Floats, Ints
-from jostle._core.touch import Touch
+from jostle._core.errors import warn
+from jostle._core.names import printable
+from jostle._core.touch import FLOOR, Touch
+from jostle._judge.furniture.floor import under_floor_h
 from jostle._judge.furniture.gaps import CHARACTER, INSIDE_H, PERFORMER, Visitor
-from jostle._judge.furniture.touches import GRIPPED_H, REGIONS, contacts_of, depths_of, misses_h
+from jostle._judge.furniture.touches import (
+    GRIPPED_H,
+    REGIONS,
+    contacts_of,
+    depths_of,
+    listed_contacts,
+    misses_h,
+)
+from jostle._judge.furniture.zones import FEET, KNEES, Zone
 from jostle._judge.measures.gaps import KEPT_H, Player
+from jostle._judge.measures.ground import STRIDE_S
 from jostle._judge.measures.spans import MERGE_S, peak, runs
 from jostle._judge.measures.touches import GUESSED_PERCENT, LOST_S, skin_step
 
+_SAME_H = 0.005
+_THROUGH_H, _THROUGH_S = 0.025, 0.2
+# No cushion takes these in, as it does a seat or a back.
+_FIRM = [Zone.CHEST, Zone.HEAD, Zone.LEFT_SHIN, Zone.RIGHT_SHIN, *KNEES, *FEET]
+_REACHING_S = 0.5  # either side of a grip, a hand is on its way
 
-def set_touches(source: Player, result: Player, room: Room) -> tuple[Touch, ...]:
-    """In order of time. A spell inside the set where the source touches nothing is a `stray`."""
+
+def set_touches(
+    source: Player, result: Player, room: Room, fitted: Mapping[str, Sequence[Touch]] | None = None
+) -> tuple[Touch, ...]:
+    """In order of time. A spell under the floor, or inside the set where the source touches
+    nothing, is a `stray`.
+
+    `fitted` has the body's grips on each thing that was put into the hands of a take without it.
+    Where the performer happens to meet such a thing means nothing.
+    """
     if not room:
         return ()
     step, clip, height_m = skin_step(result.clip), result.clip, result.height_m
     times_s, rate_hz = np.arange(0, clip.frames, step) / clip.fps, clip.fps / step
     visitor, guessed_h = Visitor(result, room, CHARACTER), GUESSED_PERCENT / 100
+    held = {name for name, prop in room.added.items() if not is_still(prop)}
 
     def made(limb: str, prop: str, samples: Ints, sizes_h: Floats) -> Touch:
         ends = samples[[0, -1, int(sizes_h.argmax()) if sizes_h.any() else len(samples) // 2]]
         start_s, end_s, worst_s = (round(float(time_s), 3) for time_s in times_s[ends])
         miss_m, kept = round(float(sizes_h.max()) * height_m, 4), not sizes_h.any()
-        return Touch(limb, prop, start_s, end_s, miss_m, kept, worst_s=worst_s, on_set=True)
+        touch = Touch(limb, prop, start_s, end_s, miss_m, kept, worst_s=worst_s, on_set=True)
+        return replace(touch, held=prop in held and limb.endswith("hand"))
 
-    contacts = contacts_of(Visitor(source, room, PERFORMER), times_s, rate_hz)
+    performer = Visitor(source, room, PERFORMER)
+    contacts = contacts_of(performer, times_s, rate_hz)
+    if fitted:
+        contacts = [contact for contact in contacts if contact.prop not in fitted]
+        grips = [grip for own in fitted.values() for grip in own]
+        contacts += listed_contacts(grips, visitor, fitted, times_s)
+    contacts = [each for each in contacts if each.prop not in held or each.limb.endswith("hand")]
     limit_h = KEPT_H + guessed_h * (source.is_guessed or result.is_guessed)
     misses = misses_h(contacts, visitor, times_s, rate_hz, limit_h)
-    touches = [made(*contact, gaps_h) for contact, gaps_h in zip(contacts, misses, strict=True)]
+    touches = [made(*each[:3], gaps_h) for each, gaps_h in zip(contacts, misses, strict=True)]
 
     slack_h = guessed_h * result.is_guessed
     depths_h, pieces = depths_of(visitor, times_s, INSIDE_H + slack_h, GRIPPED_H + slack_h)
+    under_h = under_floor_h(performer, visitor, times_s, slack_h)
+    under_h[depths_h > under_h - _SAME_H] = 0.0  # in a floor that the set has
     for limb, zones in REGIONS.items():
+        own_h = under_h[:, zones].max(axis=1)
+        for run in runs(own_h > 0.0, rate_hz, STRIDE_S, LOST_S):
+            under = made(limb, FLOOR, np.arange(run.start, run.stop), own_h[run])
+            touches.append(replace(under, sunk=True, stray=True))
         own_h = depths_h[:, zones].max(axis=1)
         for run in runs(own_h > 0.0, rate_hz, MERGE_S, LOST_S):
             worst = peak(own_h, run)
-            piece = pieces[worst, zones[depths_h[worst, zones].argmax()]]
-            prop = visitor.prop_name(piece, times_s[worst])
+            zone = zones[depths_h[worst, zones].argmax()]
+            prop = visitor.prop_name(pieces[worst, zone], times_s[worst], zone)
             inside = made(limb, prop, np.arange(run.start, run.stop), own_h[run])
             _add_spell(touches, replace(inside, sunk=True, stray=True), room)
+    _warn_of_misfit(performer, touches, times_s, rate_hz)
     return tuple(sorted(touches, key=lambda touch: touch.start_s))
 
 
-def merged(own: Sequence[Touch], on_set: Sequence[Touch], room: Room) -> tuple[Touch, ...]:
+def _warn_of_misfit(
+    performer: Visitor, touches: Sequence[Touch], times_s: Floats, rate_hz: float
+) -> None:
+    """A miss may be the set's fault, if the performer goes through it then."""
+    reach_h = np.full((len(times_s), len(Zone)), -np.inf)
+    for touch in touches:
+        if not touch.kept and performer.room.shared:
+            during = (times_s > touch.start_s - STRIDE_S) & (times_s < touch.end_s + STRIDE_S)
+            reach_h[np.flatnonzero(during)[:, None], _FIRM] = -_THROUGH_H
+    gaps_h, pieces = performer.gaps(times_s, reach_h)
+    names, props = performer.props_of(pieces, times_s)
+    for number, name in enumerate(names):
+        spells = runs((props == number).any(axis=1), rate_hz, STRIDE_S, _THROUGH_S)
+        if spells and name in performer.room.shared:
+            start_s, end_s = times_s[[spells[0].start, spells[-1].stop - 1]]
+            depth_cm = -100 * performer.player.height_m * gaps_h[props == number].min()
+            warn(
+                f"{performer.player.name}: the performer is up to {depth_cm:.0f} cm inside "
+                f"{printable(name)} from {start_s:.2f} to {end_s:.2f} s, so the set does not match "
+                "the take; move it to where it was in the capture, or walk a flat take over it "
+                "with a Stream"
+            )
+
+
+def merged(own: Sequence[Touch], on_set: Sequence[Touch]) -> tuple[Touch, ...]:
     """A body's touches with those of its set, in order of time.
 
     A thing that is held keeps its size, so a hand on it lets go of whatever else it then misses.
     """
-    held = {name for name, prop in room.added.items() if not is_still(prop)}
-    grips = [touch for touch in on_set if touch.surface in held and not touch.stray]
+    grips = [touch for touch in on_set if touch.held and not touch.stray]
 
     def gives_way(touch: Touch) -> bool:
-        middle_s = 0.5 * (touch.start_s + touch.end_s)
-        hands = (grip.limb for grip in grips if grip.start_s <= middle_s <= grip.end_s)
+        at_s = 0.5 * (touch.start_s + touch.end_s) if touch.worst_s is None else touch.worst_s
+        hands = (g.limb for g in grips if g.start_s - _REACHING_S < at_s < g.end_s + _REACHING_S)
         is_missed = touch.outcome == "missed" and touch.edit is None and not touch.sunk
         return is_missed and any(hand in (touch.limb, touch.surface) for hand in hands)
 
-    freed = (replace(touch, edit="ignored") if gives_way(touch) else touch for touch in own)
+    freed = (
+        replace(touch, edit="ignored", held=True) if gives_way(touch) else touch for touch in own
+    )
     return tuple(sorted([*freed, *on_set], key=lambda touch: touch.start_s))
 
 

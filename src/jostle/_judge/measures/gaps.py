@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._body.parts import Part, face_parts, joint_parts
+from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, frames_at
@@ -45,6 +46,8 @@ class Player(NamedTuple):
     """The time in the clip that counts as 0."""
     is_guessed: bool = False
     """Whether the skin is the mannequin's, on a bare skeleton."""
+    hands: tuple[list[int], ...] = ()
+    """Each one's wrist, and then the joints of those of its four fingers that have all three."""
 
     def hips_m(self, times_s: Floats) -> Floats:
         """(times, 3): where the hips are."""
@@ -64,7 +67,13 @@ def within_reach(ours: Player, theirs: Player, times_s: Floats) -> Bools:
 def player_of(character: Character, clip: Clip, tree: SkinTree) -> Player:
     humanoid = humanoid_of(character)
     hips, parts = humanoid.roles["hips"], joint_parts(character)
-    return Player(character.name, tree, character.skeleton, hips, parts, humanoid.height_m, clip)
+    roles, height_m = humanoid.roles, humanoid.height_m
+    hands = tuple([roles[f"{side}Hand"]] for side in SIDES)
+    for side, joints in zip(SIDES, hands, strict=True):
+        for bones in (finger(side, name) for name in FINGERS[1:]):
+            joints += [roles[bone] for bone in bones] if roles.keys() >= set(bones) else []
+    skeleton = character.skeleton
+    return Player(character.name, tree, skeleton, hips, parts, height_m, clip, hands=hands)
 
 
 def skin_tree_of(

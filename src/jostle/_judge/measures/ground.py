@@ -15,6 +15,7 @@ ON_FLOOR_H = 0.02
 STANDARD_CM = 175.0
 GRAZING_H = 0.005  # a swinging foot clears the floor by little more than this
 IN_PLACE_H = 0.25
+STRIDE_S = 0.7
 ANKLES = tuple(f"{side}Foot" for side in SIDES)
 _SUPPORT_JOINTS = tuple(side + bone for bone in ("Foot", "LowerLeg", "Hand") for side in SIDES)
 

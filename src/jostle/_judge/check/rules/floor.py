@@ -4,10 +4,11 @@ import numpy as np
 
 from jostle._body.parts import Part
 from jostle._core.arrays import Bools, Floats
-from jostle._judge.check.footing import SAME_H, STAIR_H, STANCE_S, STRIDE_S, Footing
+from jostle._judge.check.footing import SAME_H, STAIR_H, STANCE_S, Footing
 from jostle._judge.check.limits import BodySunken, FootFloating, FootSunken
 from jostle._judge.check.rules.verdict import Verdict, lengths_verdict
 from jostle._judge.check.skin_samples import SkinSamples
+from jostle._judge.measures.ground import STRIDE_S
 from jostle._judge.measures.spans import runs
 from jostle._judge.measures.surface import FEET
 

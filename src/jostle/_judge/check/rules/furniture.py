@@ -26,7 +26,7 @@ def in_set(own: Standing, rule: InSet) -> Verdict:
 
     def describe(region: str, sample: int) -> tuple[Part, str, str]:
         zone = REGIONS[region][depths_h[sample, REGIONS[region]].argmax()]
-        prop = printable(visitor.prop_name(pieces[sample, zone], times_s[sample]))
+        prop = printable(visitor.prop_name(pieces[sample, zone], times_s[sample], zone))
         return PARTS_OF_ZONES[zone], f"inside {prop}", remedies.for_inside_set(visitor.player.clip)
 
     verdict = lengths_verdict(
@@ -53,7 +53,7 @@ def set_touch_lost(own: Standing, contacts: Sequence[Contact], rule: SetTouchLos
     lost_h = misses_h(contacts, visitor, times_s, rate_hz, rule.gap_percent / 100, rule.duration_s)
     series_h = {contact.limb: np.full(len(times_s), np.nan) for contact in contacts}
     faulty = {limb: np.zeros(len(times_s), bool) for limb in series_h}
-    for (limb, _, samples), gaps_h in zip(contacts, lost_h, strict=True):
+    for (limb, _, samples, *_), gaps_h in zip(contacts, lost_h, strict=True):
         near_h = own.gaps.gaps_h[samples][:, LIMBS[limb]].min(axis=1)
         near_h = np.where(np.isfinite(near_h), np.maximum(near_h, 0.0), np.nan)
         series_h[limb][samples] = np.where(gaps_h > 0.0, gaps_h, near_h)

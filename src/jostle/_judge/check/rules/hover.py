@@ -7,10 +7,10 @@ from jostle._body.grounding.lying import lies_at_rest
 from jostle._body.grounding.undersides import undersides_of
 from jostle._body.parts import Part
 from jostle._core.arrays import Floats
-from jostle._judge.check.footing import STRIDE_S
 from jostle._judge.check.limits import BodyHovering
 from jostle._judge.check.rules.verdict import Verdict, lengths_verdict
 from jostle._judge.check.skin_samples import SkinSamples
+from jostle._judge.measures.ground import STRIDE_S
 from jostle._judge.measures.playback import AnimatedBody
 
 _REMEDY = (
