@@ -2,8 +2,9 @@
 
 No freely licensed take has a moving object, so the props were fitted to these by an edits file,
 and not captured. A contact is one hand in one frame of its grip. It is kept if the hand's skin is
-within 5 mm of the thing. Depths are the worst of any hand, or of the rest of the body but the
-arms, in any frame. A rest is how far the thing is from where the performer had it before and after.
+within 5 mm of the thing, and it is not closed on air. Depths are the worst of any hand, or of the
+rest of the body but the arms, in any frame. A rest is how far the thing is from where the performer
+had it before and after.
 
 Exit status: 0 when every requirement is met, 1 when one is not, 2 for bad usage or input.
 """
@@ -32,7 +33,7 @@ from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._contact.holding.things import FittedProp, gaps_of
 from jostle._contact.world.room import Room, shape_of
 from jostle._core import quat
-from jostle._core.arrays import Floats
+from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import on_same_frames, world_poses
 from jostle._core.errors import collected_warnings
@@ -40,6 +41,9 @@ from jostle._core.prop import Prop, transforms_at
 from jostle._core.scene import Scene, played
 from jostle._core.solids import solids_of
 from jostle._io.edits_file import read_edits
+from jostle._judge.furniture.fists import empty_fists_h
+from jostle._judge.furniture.gaps import Visitor
+from jostle._judge.measures.touch_list import playing
 
 LEAST_KEPT, DEEPEST_MM = 0.95, 5.0
 _TOUCHING_M, _REACH_M = 0.005, 0.02
@@ -139,12 +143,14 @@ def measured(
     is_on = [grip.holds(times_s) for grip in fitted.grips]
     own = [(grip.who, grip.side, rows) for grip, rows in zip(fitted.grips, is_on, strict=True)]
     held = np.vstack([gaps[who][rows, 6 * side : 6 * side + 6] for who, side, rows in own])
+    empty = [_empty_fists(member, prop, times_s) for member in cast]
+    is_empty = np.concatenate([empty[who][rows, side] for who, side, rows in own])
     ours, theirs = (_middle(each, times_s) for each in (prop, fitted))
     rests = np.linalg.norm(ours - theirs, axis=1)[~np.any(is_on, axis=0)]
     depths_mm = 1000.0 * np.maximum(-np.min(gaps, axis=(0, 1)), 0.0)
     return (
         len(held),
-        float(np.mean(held[:, 0] < _TOUCHING_M)),
+        float(np.mean((held[:, 0] < _TOUCHING_M) & ~is_empty)),
         float(np.mean(np.sum(held[:, 1:] < _TOUCHING_M, axis=1))),
         float(min(np.median(bends[who][rows, side, 1:].min(axis=1)) for who, side, rows in own)),
         float(depths_mm[:-1].max()),
@@ -152,6 +158,12 @@ def measured(
         float(1000.0 * rests.max(initial=0.0)),
         float(max(bends[who][rows, side, 0].max() for who, side, rows in own)),
     )
+
+
+def _empty_fists(member: Character, prop: Prop, times_s: Floats) -> Bools:
+    """(frames, 2)."""
+    visitor = Visitor(playing(member, played(member)), Room({"held": prop}))
+    return np.column_stack([empty_fists_h(visitor, side, times_s) > 0.0 for side in range(2)])
 
 
 def _middle(prop: Prop, times_s: Floats) -> Floats:
