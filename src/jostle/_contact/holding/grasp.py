@@ -5,6 +5,7 @@ Of all the ways in which a finger can close from the open hand, it takes the one
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from jostle._body.fists import hollow_m, is_empty
 from jostle._body.hand_shapes import FINGER_ANGLES, GRIP, angles_of
 from jostle._contact.holding.hand_skin import HandSkin
 from jostle._contact.holding.hand_tracks import MIRROR, PALM_WAY
-from jostle._contact.holding.things import Grip, Thing, gaps_of, square_to, way_out
+from jostle._contact.holding.things import FINGERS_WAY, Grip, Thing, gaps_of, square_to, way_out
 from jostle._core import quat, series
 from jostle._core.arrays import Bools, Floats
 from jostle._core.joint_tracks import composed
@@ -25,7 +26,8 @@ _UNDER_PALM, _UNDER_FIST = (0.8, 1.0, 1.0), (1.06, 1.0, 1.0)  # shares of the wa
 _STEPS, _ROUGH_STEPS = 14, 6
 _OPEN = {"fan": 1, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": -6, "curl": 3}
 # For a handle that straight fingers cannot get past, such as a case's.
-_HOOKS = ({"knuckle": 30, "curl": 42}, {"knuckle": 18, "curl": 60}, {"knuckle": 10, "curl": 85})
+_HOOKS = [{"knuckle": a, "curl": b} for a, b in ((55, 20), (30, 42), (18, 60), (10, 85))]
+_CROOKS = 0.0, -0.008  # body heights along the fingers, by which a hook may shift its handle
 _LAID = {"fan": 4, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": 0, "curl": 4}
 _CLOSED_DEG = {True: (84.0, 98.0, 65.0), False: (50.0, 55.0, 30.0)}  # round a handle, or not
 _TRAILING, _TIP_CURL = 0.6, 0.4  # a fingertip closes with the joint before it, and then by itself
@@ -84,9 +86,10 @@ def grasp_of(
     else:
         goal = quat.multiply(captured, quat.about(flexing, _GIVE_DEG))
     cost, wrist = _best_place(hand, thing, solids, grip, opened, goal)
-    for hook in _HOOKS * (wraps and cost > _BLOCKED * hand.armature.height_m):
-        hooked = hand.turns({**_OPEN, **hook})
-        its_cost, its_wrist = _best_place(hand, thing, solids, grip, hooked, goal)
+    is_blocked = wraps and cost > _BLOCKED * hand.armature.height_m
+    for hook, crook in product(_HOOKS * is_blocked, _CROOKS):
+        hooked, crook_m = hand.turns({**_OPEN, **hook}), crook * hand.armature.height_m
+        its_cost, its_wrist = _best_place(hand, thing, solids, grip, hooked, goal, crook_m)
         its_cost += _HOOKING * hand.armature.height_m
         if its_cost < cost and _catches(hand, thing, solids, its_wrist, hooked, goal):
             cost, wrist, opened = its_cost, its_wrist, hooked
@@ -131,10 +134,16 @@ def _placed(points: Floats, wrist: Pose) -> Floats:
 
 
 def _best_place(
-    hand: HandSkin, thing: Thing, solids: Solids, grip: Grip, opened: Floats, goal: Floats
+    hand: HandSkin,
+    thing: Thing,
+    solids: Solids,
+    grip: Grip,
+    opened: Floats,
+    goal: Floats,
+    crook_m: float = 0.0,
 ) -> tuple[float, Pose]:
     """The cost and the wrist of the place at which the fingers close best."""
-    wrists, costs = _laid(hand, thing, solids, grip, opened)
+    wrists, costs = _laid(hand, thing, solids, grip, opened, crook_m)
     whole = quat.angle_between(goal, quat.IDENTITY).reshape(5, 3)[1:].sum(axis=1) + 1e-9
     for k in range(len(costs) * (grip.handle is not None)):
         shares, is_met = _closed(hand, solids, wrists[k], opened, goal, _ROUGH_STEPS)
@@ -167,11 +176,12 @@ def empty_by_m(hand: HandSkin, thing: Thing, wrist: Pose, closed: Floats) -> flo
 
 
 def _laid(
-    hand: HandSkin, thing: Thing, solids: Solids, grip: Grip, opened: Floats
+    hand: HandSkin, thing: Thing, solids: Solids, grip: Grip, opened: Floats, crook_m: float = 0.0
 ) -> tuple[Pose, Floats]:
     """Places for the open hand, backed out of the thing, and their costs. The best is first.
 
-    On a handle there are several, since it may slide clear of a guard or a hand.
+    On a handle there are several, since it may slide clear of a guard or a hand. `crook_m` puts the
+    handle further along the fingers.
     """
     size, facing = hand.armature.height_m, grip.way(PALM_WAY)
     slides: Floats = np.zeros(1)
@@ -183,7 +193,7 @@ def _laid(
         slides = _slides(thing, grip.at_m, grip.handle, size)
         facing = quat.unit(square_to(facing, grip.handle))
         places, own = grip.at_m + slides[:, None] * grip.handle, hand.knuckles_m * _UNDER_FIST
-        own = own + 0.004 * size * PALM_WAY
+        own = own + 0.004 * size * PALM_WAY + crook_m * FINGERS_WAY * MIRROR[hand.side]
     wrists = places - quat.rotate(grip.turn, own)
     rows = hand.few((hand.owners < 0) | (hand.owners > 2), _SPACING)
     points = quat.rotate(grip.turn, hand.posed(opened[None], rows)) + wrists[:, None]
