@@ -208,7 +208,8 @@ def find_ring_planes(s: Record, solids: Solids, placements: Record) -> None:
             within = radius + reach + tuning.margin
             known, normal, solid = _nearest(s, solids, placements, CHARACTER, middle, within)
             known_at = middle
-            if solid >= 0:
+            # What is wholly inside something does not leave by its bottom.
+            if solid >= 0 and (known > 0.0 or normal[1] > s.tuning.through):
                 _find_nearest(s, solids, placements, ring, (middle, normal, known), reach)
 
 

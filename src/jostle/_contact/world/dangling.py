@@ -6,6 +6,7 @@ import numpy as np
 
 from jostle._contact.lookahead import blurred
 from jostle._contact.world.footing import FOOT_S
+from jostle._contact.world.marks import ANKLE, HIP, KNEE
 from jostle._core.arrays import Floats
 from jostle._core.easing import smoothstep
 from jostle._core.series import runs_of, windows
@@ -38,20 +39,23 @@ def slack_of(legs: Floats, leg_m: float) -> Floats:
     return np.asarray(np.sqrt(longest**2 - np.sum((legs * _LEVEL) ** 2, axis=-1)) - legs[..., 1])
 
 
-def dangling(shifts: Floats, borne: Floats, legs: Floats, leg_m: float, fps: float) -> Dangling:
+def dangling(shifts: Floats, borne: Floats, marks: Floats, leg_m: float, fps: float) -> Dangling:
     """For each time that the body is `borne`, a foot either stays down or hangs.
 
-    `legs` is (frames, feet, 3), from each ankle to its hip before the shifts.
+    `marks` are the character's, before the shifts. Knees that are drawn up come down first.
     """
+    hips = marks[:, HIP : HIP + 2]
+    legs = hips - marks[:, ANKLE : ANKLE + 2]
+    raised = np.maximum((marks[:, KNEE : KNEE + 2] - hips)[..., 1], 0.0)
     rise = shifts[:, :1, 1] - shifts[:, 1:, 1].mean(axis=1, keepdims=True)
     slack, seated = slack_of(legs, leg_m), blurred(borne[:, None], _SETTLING_S * fps)
-    is_short = rise > np.minimum(slack, _PERCHED * leg_m)
+    is_short = rise > np.minimum(slack, raised + _PERCHED * leg_m)
     lifts = np.zeros_like(slack)
     for start, stop in runs_of(borne > 0.0):
         lifts[start:stop] = is_short[start:stop].mean(axis=0).max() > 0.5
     reach = round(_CLIMBING_S * fps)
     lifts = blurred(windows(lifts, reach, "held").max(axis=-1), 0.2 * reach)
-    slack -= seated * np.maximum(slack - _SAGGING * leg_m, 0.0)
+    slack -= seated * np.maximum(slack - raised - _SAGGING * leg_m, 0.0)
     lift = blurred(lifts * np.maximum(rise - slack, 0.0), FOOT_S * fps)
     hangs = smoothstep(lift / leg_m, _CLEAR, _HANGING)
     # A leg swings under its seat slowly, and is back over its footprint before it lands.

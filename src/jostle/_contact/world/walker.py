@@ -56,7 +56,8 @@ _RESTING_S, _SETTLED_M_S = 0.25, 0.25  # a seat is sat on for at least so long, 
 _BESIDE, _CLEAR = 0.3, 0.9  # hips this near to an obstacle go where the performer's did
 _MOST_MENDED = 0.08
 _LEAST_STEEP = 0.7
-_REACH_WEIGHT, _SITTING_WEIGHT = 20.0, 16.0
+_SOFT_FLOOR = 0.012
+_REACH_WEIGHT, _SITTING_WEIGHT, _FLOOR_WEIGHT = 20.0, 16.0, 400.0
 _SOLE_WEIGHT, _STEP_WEIGHT, _SEAT_WEIGHT, _PLACE_WEIGHT, _HAND_WEIGHT = 100.0, 10.0, 50.0, 3.0, 0.5
 _LEANING_WEIGHT, _CLEARANCE_WEIGHT, _PASSING_WEIGHT, _NEARBY_WEIGHT = 8.0, 100.0, 0.1, 0.01
 
@@ -139,7 +140,12 @@ class Walker:
         """A foot stands where the performer's did, on the set or against it."""
         foot, group, mix = self._feet[side], FEET + side, _FEET[side]
         under, on_set = foot.bearing, foot.resting * foot.is_on_set
-        paths.pull({self.who: mix}, _UP, 0.0, _SOLE_WEIGHT * (foot.resting - on_set))
+        # Where nothing stands in for the performer's footrest, there is the floor.
+        there = self._room.gaps(CHARACTER, under.counterpart[:, None]).gaps[:, 0] < _MOST_MENDED
+        lowered, on_set = -self._ratio * foot.level[:, 1] * ~there, on_set * there
+        paths.pull(
+            {self.who: mix}, _UP, lowered * foot.is_on_set, _SOLE_WEIGHT * (foot.resting - on_set)
+        )
         paths.pull_level({self.who: mix}, self._wanted(group, under), _STEP_WEIGHT * on_set)
         rise = (1.0 - self._ratio) * foot.level[:, 1] + (under.counterpart - under.anchor)[:, 1]
         goal = Goal(mix, np.tile(_UP, (len(rise), 1)), rise, _SOLE_WEIGHT * on_set)
@@ -149,6 +155,7 @@ class Walker:
 
         beside = self._beside[group]
         share = touching(beside.gap) * (1.0 - on_set) * (1.0 - self._borne * (1.0 - foot.resting))
+        share *= self._room.gaps(CHARACTER, beside.counterpart[:, None]).gaps[:, 0] < _MOST_MENDED
         way = quat.unit(beside.normal * np.where(foot.resting[:, None] > 0.0, _LEVEL, 1.0))
         wanted = self._wanted(group, beside)
         paths.pull_level({self.who: mix}, wanted, _STEP_WEIGHT * share)
@@ -227,6 +234,7 @@ class Walker:
                 rest.goal = rest.goal._replace(weight=weight)
         self._bounds.next_round(shifts)
         self._keep_in_reach(shifts)
+        self._keep_over_floor(marks)
         self._keep_clear(found, seated, hangs)
 
     def _mend_rest(self, rest: _Rest, found: Gaps, shifts: Floats, hangs: Floats) -> None:
@@ -251,6 +259,12 @@ class Walker:
             weight = _REACH_WEIGHT * (1.0 - self._around_sitting) * foot.resting
             self._bounds.add(Goal(_FEET[side] - TRUNK, up, beyond[:, side], weight))
 
+    def _keep_over_floor(self, marks: Floats) -> None:
+        up = np.tile(_UP, (len(marks), 1))
+        for side in range(2):
+            sunk = -marks[:, MEMBERS[FEET + side], 1].min(axis=1) - _SOFT_FLOOR
+            self._bounds.add(Goal(_FEET[side], up, sunk, np.full(len(up), _FLOOR_WEIGHT)))
+
     def _keep_clear(self, found: Gaps, seated: Floats, hangs: Floats) -> None:
         resting = [foot.resting for foot in self._feet]
         sides = Sides(self._theirs, self._borne, self._around_sitting, resting)
@@ -271,7 +285,7 @@ class Walker:
         return np.asarray(windows(self._borne, reach, "held").max(axis=-1))
 
     def _dangling(self, shifts: Floats) -> Dangling:
-        found = dangling(shifts, self._borne, self._legs, self._leg, self._fps)
+        found = dangling(shifts, self._borne, self._ours, self._leg, self._fps)
         found.shifts[:, 1:] += found.hangs[..., None] * self._swing
         return found
 

@@ -75,7 +75,8 @@ def _of_foot(ours: Gaps, theirs: Gaps, rests: Bools) -> tuple[Floats, Floats]:
     depths = np.where(rests, -_GIVE, room)[:, None] - ours.gaps
     ways = ours.normals
     stands = rests[:, None] & (ways[..., 1] > UPWARD)  # which is its plant's to mend
-    depths = np.where(stands, -REACH_M, depths)
+    is_down = (ways[..., 1] < -UPWARD) & (ours.points[..., 1] < REACH_M)  # through the floor
+    depths = np.where(stands | is_down, -REACH_M, depths)
     return depths, quat.unit(np.where(rests[:, None, None], ways * _LEVEL, ways))
 
 
