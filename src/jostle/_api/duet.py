@@ -27,7 +27,7 @@ from jostle._body.grounding import grounded_together
 from jostle._body.stray_weights import with_strays_bound
 from jostle._contact.pairing import Pairing, pair
 from jostle._core.arguments import Progress, checked
-from jostle._core.character import Character, clip_name
+from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import Clip, cut, on_same_frames
 from jostle._core.errors import JostleError
 from jostle._core.filed_props import Placing, moved
@@ -80,7 +80,7 @@ def duet(
         JostleError: There is not one character for each of two or more performers, or
             an argument does not fit the take.
     """
-    from jostle._api.setting import setting_of
+    from jostle._api.setting import borne_in, setting_of
     from jostle._contact.clip_solve import Among
     from jostle._contact.duet.clip_solve import keep_contacts_together
     from jostle._contact.duet.near_misses import Closing
@@ -102,7 +102,10 @@ def duet(
     props, back = dict[str, Prop](), Placing()
     if (world is not None or take.props) and (method == "contact" or with_world):
         props, back = _set_of(take, motions, world)
-    wholes = _wholes(motions, start, end, fps, keep_height or bool(props))
+    wholes = _wholes(motions, start, end, fps)
+    if not keep_height:
+        borne = borne_in(props, 0.0, humanoid_of(motions[0]).height_m)
+        wholes = grounded_together(motions, wholes, borne)
     spans = [cut(clip, start, end, fps) for clip in wholes]
     rate = max(played(motion).fps for motion in motions)
     start_s = start_of(start, rate, on_frames=spans[0].fps == rate)
@@ -182,15 +185,13 @@ def _wholes(
     start: float,
     end: float | None,
     fps: float | None,
-    keep_height: bool,
 ) -> list[Clip]:
     """The same frames of all, at the highest of their rates. A shorter clip holds its end."""
     clips = [played(motion) for motion in motions]
     longest = int(np.argmax([clip.duration_s for clip in clips]))
     check_span(motions[longest], clips[longest], start, end)
     check_fps(fps)
-    alike = on_same_frames(clips)
-    return alike if keep_height else grounded_together(motions, alike)
+    return on_same_frames(clips)
 
 
 def _short_name(character: Character) -> str:

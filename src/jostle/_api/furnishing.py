@@ -17,12 +17,14 @@ from jostle._core.clip import Clip
 from jostle._core.errors import FormatError, JostleError, warn
 from jostle._core.names import free_name
 from jostle._core.prop import Prop, placed
+from jostle._core.solid_queries import gaps_to
 from jostle._io.authored_yaml import nearest
 from jostle._io.edits_file import Edits, member_of
 from jostle._io.furniture_edits import FurnitureEdit
 
 _SAME_THING_M = 0.6  # between two performers' tables or stairs
 _SAME_LEVEL_M = 0.08
+_BARE_M, _FAR_M = 0.12, 0.5
 
 
 def furnished(
@@ -65,6 +67,26 @@ def furnished(
     return Room(replaced=replaced, added=added)
 
 
+def warn_of_bare_supports(
+    room: Room, motion: Character, clip: Clip, floor_m: float, span_s: tuple[float, float]
+) -> None:
+    """Say where the take sits or climbs, in that span, on nothing that the set has."""
+    for support in supports_in(motion, clip, floor_m):
+        used = [(a, b) for a, b in support.spans_s if a < span_s[1] and span_s[0] < b]
+        if not used or support.kind not in ("seat", "stairs", "ladder"):
+            continue
+        tops = _tops(support)[[box.role == "top" for box in support.boxes]]
+        placements = room.placements(np.array([np.mean(used[0])]))[:, 0]
+        gap_m = float(gaps_to(room.solids, placements, tops[None], _FAR_M)[0].min())
+        if gap_m > _BARE_M:
+            x, y, z = tops[0]
+            warn(
+                f"{motion.name}: from {used[0][0]:.1f} to {used[0][1]:.1f} s it rests on nothing: "
+                f"the set has no {support.kind} at ({x:.2f}, {y:.2f}, {z:.2f}); move one there, "
+                f"or put `furniture: [{{for: {support.name}}}]` in an edits file"
+            )
+
+
 def _error(edits: Edits, index: int, key: str, cause: str, remedy: str) -> FormatError:
     return edits.lines.error(("furniture", index, key), cause, remedy)
 
@@ -93,6 +115,13 @@ def _meant(
     return named[0]
 
 
+def _stands_on_z(model: Prop) -> bool:
+    """Whether it starts at z = 0 and reaches well under y = 0."""
+    points = np.vstack([mesh.positions for mesh in model.meshes])
+    _, under, behind = points.min(axis=0) / np.ptp(points, axis=0).max()
+    return bool(under < -0.1 and abs(behind) < 0.005)
+
+
 def _furniture(
     edits: Edits, index: int, support: Support, others: list[Support], stature_m: float
 ) -> Furniture:
@@ -107,6 +136,9 @@ def _furniture(
         except JostleError as error:
             cause, _, remedy = str(error).partition("; ")
             raise _error(edits, index, "use", cause, remedy or "use another model") from None
+        if "-up" not in edit.use.lower() and _stands_on_z(model):
+            remedy = "end an OBJ's name with #z-up, or with #y-up if it has not; export others Y up"
+            raise _error(edits, index, "use", "it seems to have Z up", remedy)
     height, going = (cm and cm / 100 for cm in (edit.height or edit.rise, edit.going))
     by = edit.offset
     nudge_m = ((by.left - by.right) / 100, (by.forward - by.back) / 100) if by else (0.0, 0.0)

@@ -139,8 +139,13 @@ def retarget(
         _check_size(motion, cut(whole, start, end))
     if as_it_is:
         floor_m = 0.0
-    elif keep_height or props:  # what a set bears must not be taken for drift
+    elif keep_height:
         floor_m = floor_height(motion, whole)
+    elif props:
+        from jostle._api.setting import borne_in
+
+        borne = borne_in(props, floor_height(motion, whole), humanoid_of(motion).height_m)
+        whole, floor_m = grounded(motion, whole, borne)
     else:
         whole, floor_m = grounded(motion, whole)
     span = cut(whole, start, end)
@@ -157,6 +162,13 @@ def retarget(
     cycle = None if loop is False else find_cycle(motion, span, force=bool(loop))
     if method == "contact" and setting is not None and setting.room:
         cycle = _among_things(motion, cycle, loop, root_motion)
+        if world is not None:
+            from jostle._api.furnishing import warn_of_bare_supports
+            from jostle._contact.world.matching import check_match
+
+            span_s = start, start + span.duration_s
+            check_match(setting.room, motion, whole, floor_m, span_s)
+            warn_of_bare_supports(setting.room, motion, whole, floor_m, span_s)
     if cycle is None:
         span = cut(whole, start, end, fps)
     else:

@@ -10,7 +10,7 @@ import numpy as np
 
 from jostle._api.retargeting import check_bodies, check_gap
 from jostle._api.world import World, props_of
-from jostle._core.arguments import check_pose, checked
+from jostle._core.arguments import check_pose, check_range, checked
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import poses, sample
 from jostle._core.errors import JostleError
@@ -19,6 +19,7 @@ from jostle._core.skeleton import Pose
 
 Numbers: TypeAlias = Sequence[float] | np.ndarray
 _MOST_THREADS = 64
+_HIGHEST_M = 100_000
 
 
 @checked
@@ -93,10 +94,17 @@ class Stream:
         self._step()
         return self._core.result
 
-    def reset(self) -> None:
-        """Forget the last pose, as at a cut, and how far any platform has carried it."""
+    @checked
+    def reset(self, level_m: float = 0.0) -> None:
+        """Forget the last pose, as at a cut, and how far any platform has carried it.
+
+        Args:
+            level_m: In a set, about the height of the storey on which to go on.
+        """
+        check_range("level_m", level_m, -_HIGHEST_M, _HIGHEST_M)
         self._core.solver["warm"] = False
         self._core.terrain[:] = np.zeros(1, self._core.terrain.dtype)
+        self._core.terrain["rise"][:, 0] = level_m
 
     @checked
     def place(

@@ -125,6 +125,16 @@ def test_a_file_is_found_beside_the_edits_and_is_never_saved_over(furnish, tmp_p
         jostle.save(jostle.Scene("room", {}, room.added), tmp_path / "chair.glb", overwrite=True)
 
 
+def test_a_chair_with_z_up_is_refused_until_that_is_said(furnish, tmp_path):
+    positions, triangles = shape_of("chair", jostle.load_prop("builtin:chair"))
+    lines = [f"v {x} {-z} {y}" for x, y, z in positions]
+    lines += [f"f {a} {b} {c}" for a, b, c in triangles + 1]
+    (tmp_path / "chair.obj").write_text("\n".join(lines))
+    with pytest.raises(FormatError, match=r"use: it seems to have Z up.*#z-up"):
+        furnish("for: seat 1, use: chair.obj", sits(0.45, 0.0))
+    assert furnish("for: seat 1, use: 'chair.obj#z-up'", sits(0.45, 0.0)).added
+
+
 def test_two_sitters_are_told_apart(furnish):
     both = sits(0.45, 0.0), shifted(sits(0.45, 0.0), np.tile([1.0, 0, 0], (151, 1)))
     with pytest.raises(FormatError, match="who: it is missing"):

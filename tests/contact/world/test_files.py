@@ -8,11 +8,16 @@ import jostle
 from jostle import JostleError
 from jostle._body.parts import Part
 from jostle._body.props.shapes import block, prop_of
+from jostle._contact.clip_solve import keep_contacts
+from jostle._contact.pairing import pair
+from jostle._contact.world.room import Room
 from jostle._core import quat
+from jostle._core.clip import cut
 from jostle._core.filed_props import Placing, moved
 from jostle._core.joint_tracks import with_world_track, world_track
 from jostle._core.prop import placed
 from jostle._core.skeleton import Pose
+from tests.body.grounding.takes import lies_down
 from tests.contact.world.gaps import FEET, SEAT, gaps_m, lowest_m
 from tests.support.bodies import builtin, clip_of, joints, with_only
 
@@ -146,3 +151,37 @@ def test_a_prop_that_swells_is_refused():
     swelling = slab((1, 0.5, 1), 1, scales=np.linspace(1, 2, 9)[:, None])
     with pytest.raises(JostleError, match="changes size as it plays"):
         jostle.retarget(builtin("clap"), builtin("child"), world=swelling)
+
+
+def test_a_walk_goes_round_what_stands_in_its_way():
+    walk = builtin("walk")
+    sofa = {"sofa": slab((0.3, 0.2, 1.7), (1.0, 0.4, 0.7))}
+    pairing = pair(walk, cut(clip_of(walk), 0.0, None, FPS), builtin("heavy"), 0.0, skins=True)
+    made = with_only(builtin("heavy"), keep_contacts([pairing], room=Room(added=sofa))[0])
+    assert gaps_m(made, sofa, np.arange(0, clip_of(made).frames, 4)).min() > -0.026
+    assert joints(made, "hips")[..., 0].min() < -0.3
+
+
+def test_a_sit_with_no_seat_under_it_is_pointed_out():
+    motion = builtin("sit_chair")
+    chair = placed(
+        motion.props["chair"], motion.props["chair"].translations + np.array([1.2, 0, 0])
+    )
+    floor = slab((0, -0.1, 0), (6, 0.2, 6))
+    with pytest.warns(UserWarning, match="rests on nothing: the set has no seat at"):
+        jostle.retarget(
+            replace(motion, props={}), builtin("child"), world=[chair, floor], start=3.0, end=3.1
+        )
+
+
+def test_a_take_is_grounded_on_a_sets_floor_and_left_on_its_bed():
+    falls = replace(lies_down(0.3, by_sitting=False), meshes=())
+    floor, bed = slab((0, -0.25, 0), (4, 0.5, 4)), slab((0, 0.15, -0.9), (2, 0.3, 1.3))
+    for world, top_m in (([floor], 0.0), ([floor, bed], 0.3)):
+        made = jostle.retarget(falls, builtin("heavy"), world=world, start=4.0, end=4.1)
+        assert lowest_m(made.character, 0, SEAT) == pytest.approx(top_m, abs=0.04)
+
+
+def test_a_set_that_the_performer_wades_through_is_refused():
+    with pytest.raises(JostleError, match="the performer's own legs go through the set"):
+        jostle.retarget(builtin("walk"), builtin("child"), world=slab((0, 0.15, 3), (2, 0.3, 3)))

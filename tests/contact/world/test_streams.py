@@ -44,11 +44,15 @@ def assert_walks_on(character, ground):
     assert np.abs(np.diff(joints(character, "hips"), 2, axis=0)).max() * FPS**2 < 20
 
 
-def test_a_flat_walk_goes_up_a_step():
-    ground = {"floor": slab((0, -0.5, 0), (4, 1, 20)), "step": slab((0, 0.09, 4.7), (4, 0.18, 6))}
+@pytest.mark.parametrize("rise_m", [0.18, -0.18])
+def test_a_flat_walk_takes_a_step(rise_m):
+    ground = {
+        "near": slab((0, -0.5, -1.3), (4, 1, 6)),
+        "far": slab((0, rise_m - 0.5, 4.7), (4, 1, 6)),
+    }
     character = walked(jostle.Scene("set", {}, ground))
     assert_walks_on(character, ground)
-    assert np.ptp(joints(character, "hips")[[0, -1], 0, 1]) == pytest.approx(0.18, abs=0.01)
+    assert np.diff(joints(character, "hips")[[0, -1], 0, 1]) == pytest.approx([rise_m], abs=0.01)
 
 
 @pytest.mark.parametrize("degrees", [-15, 15])
@@ -98,3 +102,14 @@ def test_a_wrong_place_is_explained(arguments, message):
 def test_wrists_alone_cannot_walk_over_a_set():
     with pytest.raises(JostleError, match='quality="full"'):
         jostle.Stream(WALK, builtin("heavy"), quality="wrists", world=slab((0, 0, 0), 1))
+
+
+def test_it_starts_on_top_of_what_it_would_be_inside_or_on_the_storey_asked():
+    ledge, upstairs = slab((0, 0.4, 0), (3, 0.8, 3)), slab((0, 3.9, 0), (3, 0.2, 3))
+
+    def cut(stream, frame):
+        if frame == 1:
+            stream.reset(4.0)
+
+    ankles = joints(walked([ledge, upstairs], cut, builtin("clap"), 2), "leftFoot")[:, 0, 1]
+    assert ankles - 0.08 == pytest.approx([0.8, 4.0], abs=0.02)

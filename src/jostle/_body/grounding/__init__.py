@@ -1,13 +1,13 @@
 """Putting a take on the floor, moment by moment. docs/solver.md gives the method."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from jostle._body.floor import floor_height, guessed_undersides
 from jostle._core import quat
-from jostle._core.arrays import Floats, Ints
+from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, poses
 from jostle._core.joint_tracks import with_world_track, world_track
@@ -20,22 +20,31 @@ _ROUNDING_S = 0.03
 _OFF_FLOOR_H = 0.025
 # A trunk this level, with the hips higher than this, may lie in the air.
 _LEVEL, _LYING_H = 0.5, 0.12
+_BORNE = 0.2  # the share of a spell off the floor that has to be explained
 _CARRIED_H = 0.4  # between the hips of two people, seen from above
 
 
-def grounded(character: Character, clip: Clip) -> tuple[Clip, float]:
+Borne = Callable[[Character, Clip], Bools]
+"""Gives the frames in which something that is known, such as a bed or a ramp, bears the body."""
+
+
+def grounded(character: Character, clip: Clip, borne: Borne | None = None) -> tuple[Clip, float]:
     """The clip with the body resting on its floor, and that floor's world y.
 
     A clip that needs nothing is returned as it is.
     """
     floor_m = floor_height(character, clip)
-    return _corrected(character, clip, floor_m, root_error_m(character, clip, floor_m)), floor_m
+    return _corrected(
+        character, clip, floor_m, _unborne_m(character, clip, floor_m, borne)
+    ), floor_m
 
 
-def grounded_together(characters: Sequence[Character], clips: Sequence[Clip]) -> list[Clip]:
+def grounded_together(
+    characters: Sequence[Character], clips: Sequence[Clip], borne: Borne | None = None
+) -> list[Clip]:
     """Likewise for people on y = 0, with the same frames. One who is carried stays up."""
     takes = list(zip(characters, clips, strict=True))
-    errors_m = [root_error_m(*take, 0.0) for take in takes]
+    errors_m = [_unborne_m(*take, 0.0, borne) for take in takes]
     if not any(error_m.any() for error_m in errors_m):
         return list(clips)
     places = np.array([_hips(*take).translations[:, ::2] for take in takes])
@@ -47,6 +56,16 @@ def grounded_together(characters: Sequence[Character], clips: Sequence[Clip]) ->
             if is_held[start:stop].mean() > 0.5 and not error_m[:, ::2].any():
                 error_m[start:stop] = 0.0
     return [_corrected(*take, 0.0, each) for take, each in zip(takes, errors_m, strict=True)]
+
+
+def _unborne_m(character: Character, clip: Clip, floor_m: float, borne: Borne | None) -> Floats:
+    """Its `root_error_m`, but for the spells that have a reason."""
+    error_m = root_error_m(character, clip, floor_m)
+    if borne is not None and error_m.any():
+        is_borne = borne(character, clip)
+        for start, stop in runs_of(error_m.any(axis=1)):
+            error_m[start:stop] *= is_borne[start:stop].mean() < _BORNE
+    return error_m
 
 
 def _hips(character: Character, clip: Clip) -> Pose:

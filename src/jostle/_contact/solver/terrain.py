@@ -14,7 +14,7 @@ from jostle._body import armature as slots
 from jostle._body.proxy.layout import FOOT, PROBE_START, SIDE
 from jostle._contact.solver.surfaces import CHARACTER, GROUND
 from jostle._core.compiled import routine
-from jostle._core.solid_queries import into_solid, out_of_solid, solid_under
+from jostle._core.solid_queries import into_solid, nearest_solid, out_of_solid, solid_under
 from jostle._core.solids import Solids
 from jostle._core.vec import (
     UP,
@@ -45,6 +45,7 @@ _FOOT = np.dtype(
     [
         ("at", "f8", (3, 3)),  # under its heel, its ankle and its toe
         ("height", "f8", 2),  # its level, and how fast that changes
+        ("landing", "f8", 2),  # likewise for the level that it is going down to
         ("normal", "f8", (1, 3)),
         ("drift", "f8", (1, 3)),  # with what it stands on, where that is not the body's way
         ("solid", "i8"),  # what it stands on; -1 is the ground
@@ -77,7 +78,7 @@ class Scenery(NamedTuple):
     """For the performer, who meets none, and for the character in its riding frame."""
 
 
-_FAR_M = 1e3
+_FAR_M, _MOST_STOREYS = 1e3, 200
 
 
 @routine
@@ -202,22 +203,43 @@ def _step_foot(s: Record, terrain: Record, scenery: Scenery, side: int, dt_s: fl
         at, way, solid = _ground_under(s, terrain, scenery, (foot.at[k, 0], top, foot.at[k, 2]))
         if _level(at, way, ankle) > level:
             level, normal, foot.solid = _level(at, way, ankle), way, solid
-    coming = level
+    coming = landing = level
     if s.warm and foot.planted < 0.5:
         at = add(vec(foot.at, 2), _to_landing(s, terrain, ankle))
         at = _ground_under(s, terrain, scenery, (at[0], top, at[2]))[0]
-        higher = min(_level(at, vec(foot.normal, 0), ankle), at[1]) - level
-        coming += max(higher, 0.0) * fade(foot.planted, 0.0, 0.5)
+        sloped, swung = _level(at, vec(foot.normal, 0), ankle), fade(foot.planted, 0.0, 0.5)
+        landing += min(max(sloped, at[1]) - level, 0.0) * swung
+        coming += max(min(sloped, at[1]) - level, 0.0) * swung
     if s.warm:
-        foot.height[0] = _level(was, vec(foot.normal, 0), ankle)  # a slope needs no catching up
+        sloped = _level(was, vec(foot.normal, 0), ankle)  # a slope needs no catching up
+        foot.landing[0] += sloped - foot.height[0]
+        foot.height[0] = sloped
         _follow(foot.height, coming, tuning.foot_level_s, dt_s)
+        _follow(foot.landing, landing, tuning.foot_level_s, dt_s)
         pace = min(dt_s / (2.0 * tuning.foot_level_s), 1.0)
         normal = unit(along(vec(foot.normal, 0), sub(normal, vec(foot.normal, 0)), pace))
     else:
         foot.height[0], foot.height[1] = level, 0.0
+        foot.landing[0], foot.landing[1] = level, 0.0
     put(foot.normal, 0, normal)
     for k in range(3):
         foot.at[k, 1] = foot.height[0]
+
+
+@routine
+def _surface(s: Record, terrain: Record, scenery: Scenery) -> None:
+    """One who would start inside something starts on top of it."""
+    size = s.height_m[CHARACTER]
+    at, step = (
+        scale(vec(s.copy.performed.at, slots.HIPS), s.copy.stride * size),
+        s.tuning.highest_step * size,
+    )
+    for _ in range(_MOST_STOREYS):
+        top = _in_world(terrain, (at[0], terrain.rise[0] + step, at[2]))
+        if nearest_solid(scenery.solids, scenery.placed[:-1], top, 0.0)[2] < 0:
+            break
+        terrain.rise[0] += step
+    terrain.feet[0].height[0] = terrain.feet[1].height[0] = terrain.rise[0]
 
 
 @routine
@@ -232,6 +254,8 @@ def follow_terrain(s: Record, surfaces: Record, terrain: Record, scenery: Scener
         put(seen.origin, 0, _in_rider(terrain, vec(placed.origin, 0)))
         put(seen.turn, 0, multiply(inverse(_riding(terrain)), quat(placed.turn, 0)))
         seen.is_there = placed.is_there
+    if not s.warm:
+        _surface(s, terrain, scenery)
     hips = add(
         vec(s.copy.performed.at, slots.THIGH), vec(s.copy.performed.at, slots.THIGH + slots.LIMB)
     )
@@ -242,7 +266,8 @@ def follow_terrain(s: Record, surfaces: Record, terrain: Record, scenery: Scener
     put(terrain.pelvis, 0, hips)
     for side in range(2):
         _step_foot(s, terrain, scenery, side, s.dt_s)
-    left, right = terrain.feet[0].height[0], terrain.feet[1].height[0]
+    left = min(terrain.feet[0].height[0], terrain.feet[0].landing[0] + _slack(s, 0))
+    right = min(terrain.feet[1].height[0], terrain.feet[1].landing[0] + _slack(s, 1))
     rise = min(0.5 * (left + right), left + _slack(s, 0), right + _slack(s, 1))
     if s.warm:
         _follow(terrain.rise, rise, s.tuning.body_level_s, s.dt_s)
@@ -255,7 +280,9 @@ def follow_terrain(s: Record, surfaces: Record, terrain: Record, scenery: Scener
     put(route.lead, 0, (0.0, terrain.rise[0] / size, 0.0))
     for side in range(2):
         foot = terrain.feet[side]
-        hold = along(vec(foot.drift, 0), UP, foot.height[0] - lowest)
+        # A foot waits for the body on the way down, or it would drag it.
+        height = max(foot.height[0], terrain.rise[0] - _slack(s, side))
+        hold = along(vec(foot.drift, 0), UP, height - lowest)
         put(route.foothold, side, scale(hold, 1.0 / size))
         put(route.tilt, side, between(UP, vec(foot.normal, 0)))
 

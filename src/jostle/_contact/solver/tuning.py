@@ -239,7 +239,7 @@ class Tuning(NamedTuple):
     landing_s: float = 0.22
     """A foot lands ahead of the hips by so long of their travel."""
     swing_gain: float = 1.5
-    step_ahead: float = 0.35
+    step_ahead: float = 0.45
     """It has this many times the way from there yet to go, and looks no further ahead than this."""
     terrain_hold: float = 0.02
     """The share of the seated weight that keeps the hips level while a foot is lifted."""

@@ -90,11 +90,13 @@ def _check_height(support: Support, height_m: float, size: float, field: str, wh
     least, most = (round(100 * size * limit) for limit in USABLE_M[support.kind])
     if not least <= round(100 * height_m) <= most:
         key = "rise" if support.kind in ("stairs", "ladder") else "height"
-        raise MisfitError(
-            field,
-            f"nobody could use {whose or 'a '}{key} of {100 * height_m:.0f} cm for {support.name}",
-            f"give a `{key}` from {least} to {most} cm; the take's is {100 * support.rise_m:.0f}",
+        remedy = (
+            f"give a `{key}` from {least} to {most} cm; the take's is {100 * support.rise_m:.0f}"
         )
+        if field == "model":
+            remedy += ". An OBJ that is not in metres takes an ending such as #cm"
+        cause = f"nobody could use {whose or 'a '}{key} of {round(100 * height_m, 1):g} cm"
+        raise MisfitError(field, f"{cause} for {support.name}", remedy)
 
 
 def _onto_tread(found: Box, tread: Box, size: float) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from jostle._contact.lookahead import blurred
 from jostle._contact.world.footing import FOOT_S
 from jostle._contact.world.marks import ANKLE, HIP, KNEE
-from jostle._core.arrays import Floats
+from jostle._core.arrays import Bools, Floats
 from jostle._core.easing import smoothstep
 from jostle._core.series import runs_of, windows
 
@@ -26,6 +26,8 @@ class Dangling(NamedTuple):
     """(frames, trunk and feet, 3), with the feet lifted."""
     hangs: Floats
     """(frames, feet), from 0 to 1."""
+    is_short: Bools
+    """(frames,): it sits where its feet cannot stay down."""
 
     @property
     def pointing(self) -> Floats:
@@ -39,8 +41,11 @@ def slack_of(legs: Floats, leg_m: float) -> Floats:
     return np.asarray(np.sqrt(longest**2 - np.sum((legs * _LEVEL) ** 2, axis=-1)) - legs[..., 1])
 
 
-def dangling(shifts: Floats, borne: Floats, marks: Floats, leg_m: float, fps: float) -> Dangling:
-    """For each time that the body is `borne`, a foot either stays down or hangs.
+def dangling(
+    shifts: Floats, borne: Floats, was_short: Bools, marks: Floats, leg_m: float, fps: float
+) -> Dangling:
+    """For each time that the body is `borne`, a foot either stays down or hangs. Where it
+    `was_short` it hangs, or a seat that is only just too high would never settle.
 
     `marks` are the character's, before the shifts. Knees that are drawn up come down first.
     """
@@ -50,11 +55,11 @@ def dangling(shifts: Floats, borne: Floats, marks: Floats, leg_m: float, fps: fl
     rise = shifts[:, :1, 1] - shifts[:, 1:, 1].mean(axis=1, keepdims=True)
     slack, seated = slack_of(legs, leg_m), blurred(borne[:, None], _SETTLING_S * fps)
     is_short = rise > np.minimum(slack, raised + _PERCHED * leg_m)
-    lifts = np.zeros_like(slack)
+    short = was_short.copy()
     for start, stop in runs_of(borne > 0.0):
-        lifts[start:stop] = is_short[start:stop].mean(axis=0).max() > 0.5
+        short[start:stop] |= is_short[start:stop].mean(axis=0).max() > 0.5
     reach = round(_CLIMBING_S * fps)
-    lifts = blurred(windows(lifts, reach, "held").max(axis=-1), 0.2 * reach)
+    lifts = blurred(windows(1.0 * short[:, None], reach, "held").max(axis=-1), 0.2 * reach)
     slack -= seated * np.maximum(slack - raised - _SAGGING * leg_m, 0.0)
     lift = blurred(lifts * np.maximum(rise - slack, 0.0), FOOT_S * fps)
     hangs = smoothstep(lift / leg_m, _CLEAR, _HANGING)
@@ -64,4 +69,4 @@ def dangling(shifts: Floats, borne: Floats, marks: Floats, leg_m: float, fps: fl
     apart = ((shifts[:, :1] - shifts[:, 1:]) * _LEVEL).reshape(-1, 6)
     shown[:, 1:] += swung[..., None] * blurred(apart, 2.0 * _SWINGING_S * fps).reshape(-1, 2, 3)
     shown[:, 1:, 1] += lift
-    return Dangling(shown, hangs)
+    return Dangling(shown, hangs, short)

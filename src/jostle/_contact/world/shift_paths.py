@@ -47,7 +47,8 @@ class Bounds:
 
     def add(self, push: Goal) -> None:
         """Its value is how much further the mix must go. Once pushed, it holds while near."""
-        has_pushed = bool(self._before) and self._before[len(self._found)].weight > 0.0
+        place = len(self._found)
+        has_pushed = place < len(self._before) and self._before[place].weight > 0.0
         is_needed = push.value > -_NEAR_M * has_pushed
         value = push.reached(self._shifts) + push.value
         self._found.append(push._replace(value=value, weight=push.weight * is_needed))

@@ -24,6 +24,7 @@ from jostle._contact.world.bearings import (
     touching,
 )
 from jostle._contact.world.dangling import STRAIGHT, Dangling, dangling, slack_of
+from jostle._contact.world.detours import detours
 from jostle._contact.world.footing import FOOT_S, Footing
 from jostle._contact.world.marks import (
     ANKLE,
@@ -31,6 +32,7 @@ from jostle._contact.world.marks import (
     FEET,
     HANDS,
     HIP,
+    KNEE,
     MEMBERS,
     carriers_of,
     marks_of,
@@ -96,9 +98,9 @@ class Walker:
         self._feet = [Footing(found, self._under[FEET + side], side, fps) for side in range(2)]
         self._borne, self._swing = np.zeros(len(rows)), np.zeros((len(rows), 2, 3))
         self.seat = Seat(self._character, self._under[SEAT], self._borne, self._leg)
-        self._place = np.zeros((len(rows), 3))
+        self._place, self._is_short = np.zeros((len(rows), 3)), np.zeros(len(rows), bool)
         self._rests: list[_Rest] = []
-        self._bounds = Bounds()
+        self._bounds, self._is_detouring = Bounds(), False
 
     def set_out(self, copy: Clip, paths: ShiftPaths) -> None:
         """Add the goals that never change, given the character's rotation copy."""
@@ -210,6 +212,16 @@ class Walker:
         paths.pull({self.who: TRUNK}, way, np.sum(wanted * way, axis=1), _PASSING_WEIGHT * near)
         paths.pull_level({self.who: TRUNK}, wanted, _NEARBY_WEIGHT * near)
 
+    def _go_round(self, marks: Floats, shifts: Floats, paths: ShiftPaths) -> None:
+        """Where the performer met nothing, and the character would walk through something."""
+        is_free = self._theirs.gaps[:, HIP : KNEE + 2].min(axis=1) > 2.0 * TOUCHING_M
+        is_free = is_free * (1.0 - self._around_sitting)
+        ways, lengths, needed = detours(self._room, marks, is_free, self._fps)
+        self._is_detouring = bool(needed.any())
+        for mix in np.eye(3):
+            goal = Goal(mix, ways, lengths, _LEANING_WEIGHT * needed)
+            paths.pull({self.who: mix}, ways, goal.reached(shifts) + lengths, goal.weight)
+
     def aim(self, paths: ShiftPaths) -> None:
         """Add the goals that `mend` changes."""
         ahead = quat.unit(np.cross(self._ours[:, HIP] - self._ours[:, HIP + 1], _UP))
@@ -220,13 +232,14 @@ class Walker:
 
     def mend(self, shifts: Floats, paths: ShiftPaths, *, is_first: bool) -> None:
         """Measure the character under these (frames, 3, 3) shifts, and find what takes it out."""
-        shown, hangs = self._dangling(shifts)
+        shown, hangs, self._is_short = self._dangling(shifts)
         seated = blurred(self._borne[:, None], _TRUNK_S * self._fps)[:, 0]
         marks = shifted(self._ours, shown)
         found = self._room.gaps(CHARACTER, marks, _MOST_MENDED + TOUCHING_M)
         found = back_through(found, self._theirs, self._room)
         if is_first:
             self._pass_by(CHARACTER, marks, paths)
+            self._go_round(marks, shifts, paths)
         for rest in self._rests:
             self._mend_rest(rest, found, shifts, hangs)
             if is_first:  # a foot that hangs touches nothing
@@ -235,6 +248,8 @@ class Walker:
         self._bounds.next_round(shifts)
         self._keep_in_reach(shifts)
         self._keep_over_floor(marks)
+        if is_first and self._is_detouring:
+            return  # what it is in now, it will be well clear of
         self._keep_clear(found, seated, hangs)
 
     def _mend_rest(self, rest: _Rest, found: Gaps, shifts: Floats, hangs: Floats) -> None:
@@ -285,7 +300,7 @@ class Walker:
         return np.asarray(windows(self._borne, reach, "held").max(axis=-1))
 
     def _dangling(self, shifts: Floats) -> Dangling:
-        found = dangling(shifts, self._borne, self._ours, self._leg, self._fps)
+        found = dangling(shifts, self._borne, self._is_short, self._ours, self._leg, self._fps)
         found.shifts[:, 1:] += found.hangs[..., None] * self._swing
         return found
 

@@ -7,12 +7,14 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from jostle._body.floor import PLAINLY_OFF, read_floor
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip
 from jostle._core.directions import way_of
 from jostle._core.errors import JostleError, arg
 from jostle._core.events import Event
+from jostle._core.filed_props import Placing, moved
 from jostle._core.prop import Prop, size_of
 from jostle._core.scene import Scene, Shot, captions_of, framed, played, with_props
 from jostle._core.series import blocks
@@ -52,15 +54,28 @@ class Instant(NamedTuple):
     placings: tuple[Floats, ...]
 
 
+def _lowest_stood(actor: Actor) -> float:
+    """Where a set takes it below y = 0, and else 0."""
+    body, clip = actor.character, actor.clip
+    if body.humanoid is None or clip is None:
+        return 0.0
+    floor = read_floor(body.skeleton, body.humanoid, clip)
+    return floor.level_m if floor.standing and floor.level_m < -PLAINLY_OFF * actor.scale_m else 0.0
+
+
 def troupe_of(subject: Subject, clip: Clip | None) -> DrawnCast:
-    """`clip` is a character's. A scene's members play their own, on the floor at y = 0."""
+    """`clip` is a character's. A scene's members play their own, over a floor at y = 0, or lower
+    where they go down a set."""
     if isinstance(subject, Character):
         actor = actor_of(subject, clip)
         return DrawnCast((actor,), (), actor.model.paint, None, actor.scale_m, (actor,))
-    actors = {
-        name: replace(actor_of(each, played(each), look), floor_m=0.0)
-        for (name, each), look in zip(subject.cast.items(), cast_looks(subject), strict=True)
-    }
+    looks = zip(subject.cast.items(), cast_looks(subject), strict=True)
+    actors = {name: actor_of(each, played(each), look) for (name, each), look in looks}
+    floor_m = min([0.0, *(_lowest_stood(actor) for actor in actors.values() if subject.props)])
+    actors = {name: replace(actor, floor_m=floor_m) for name, actor in actors.items()}
+    subject = replace(
+        subject, props=moved(subject.props, Placing(shift=np.array([0, -floor_m, 0])))
+    )
     things, names = things_of(shown_props(subject)), framed(subject)
     paints = [actor.model.paint for actor in actors.values()] + [thing.paint for thing in things]
     if not paints:
