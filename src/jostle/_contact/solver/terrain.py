@@ -270,6 +270,9 @@ def follow_terrain(s: Record, surfaces: Record, terrain: Record, scenery: Scener
     right = min(terrain.feet[1].height[0], terrain.feet[1].landing[0] + _slack(s, 1))
     rise = min(0.5 * (left + right), left + _slack(s, 0), right + _slack(s, 1))
     if s.warm:
+        slope = add(vec(terrain.feet[0].normal, 0), vec(terrain.feet[1].normal, 0))
+        lag = scale(vec(terrain.pelvis, 1), 2.0 * s.tuning.body_level_s)
+        rise += min(_level(ZERO, unit(slope), lag), 0.0)  # downhill, the spring must not be late
         _follow(terrain.rise, rise, s.tuning.body_level_s, s.dt_s)
     else:
         terrain.rise[0], terrain.rise[1] = rise, 0.0
