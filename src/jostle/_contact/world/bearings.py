@@ -38,7 +38,7 @@ class Gaps:
     solids: Ints
 
     def of(self, marks: Ints) -> "Gaps":
-        return Gaps(*(each[:, marks] for each in vars(self).values()))
+        return Gaps(*(each.take(marks, axis=1) for each in vars(self).values()))
 
     @property
     def from_above(self) -> Floats:
