@@ -28,6 +28,7 @@ _OPEN = {"fan": 1, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": -6, "curl
 # For a handle that straight fingers cannot get past, such as a case's.
 _HOOKS = [{"knuckle": a, "curl": b} for a, b in ((55, 20), (30, 42), (18, 60), (10, 85))]
 _CROOKS = 0.0, -0.008  # body heights along the fingers, by which a hook may shift its handle
+_SNUG = 0.006  # and from its hollow to that handle, at most
 _LAID = {"fan": 4, "oppose": -15, "adduct": 10, "thumb": 0, "knuckle": 0, "curl": 4}
 _CLOSED_DEG = {True: (84.0, 98.0, 65.0), False: (50.0, 55.0, 30.0)}  # round a handle, or not
 _TRAILING, _TIP_CURL = 0.6, 0.4  # a fingertip closes with the joint before it, and then by itself
@@ -162,17 +163,23 @@ def _catches(
     skin = _placed(hand.posed(closed[None]), wrist)
     touching = hand.owners[gaps_of(solids, skin, 2.0 * _PRESS_M)[0] < _PRESS_M]
     is_touched = len(np.unique(touching[touching > 2] // 3)) >= 3
-    return is_touched and not empty_by_m(hand, thing, wrist, closed)
+    snug_m = _SNUG * hand.armature.height_m
+    return is_touched and _hollow_gap_m(hand, thing, wrist, closed) < snug_m
 
 
 def empty_by_m(hand: HandSkin, thing: Thing, wrist: Pose, closed: Floats) -> float:
     """How far from a thing the hollow is of a hand that is closed on air, and else 0."""
+    gap_m = _hollow_gap_m(hand, thing, wrist, closed)
+    return gap_m if gap_m > 0.0 and is_empty(*hand.joints_at(closed), np.array(gap_m)) else 0.0
+
+
+def _hollow_gap_m(hand: HandSkin, thing: Thing, wrist: Pose, closed: Floats) -> float:
+    """0 for a hand without fingers."""
     joints = hand.joints_at(closed)
     if not len(joints[1]):
         return 0.0
     hollow = _placed(hollow_m(*joints), wrist)[None, None]
-    gap_m = gaps_of(thing.solid, hollow, hand.armature.height_m)[0, 0]
-    return float(gap_m * is_empty(*joints, gap_m))
+    return float(gaps_of(thing.solid, hollow, hand.armature.height_m)[0, 0])
 
 
 def _laid(
