@@ -139,12 +139,6 @@ def test_a_floor_that_shares_its_edges_with_walls_keeps_its_name():
     assert named == {("left foot", "floor"), ("right foot", "floor"), ("right hand", "walls")}
 
 
-def test_a_set_that_the_performer_goes_through_is_named_as_the_cause():
-    body = player(figure(frames=9))
-    with pytest.warns(jostle.JostleWarning, match="performer is up to 20 cm inside ramp"):
-        set_touches(body, body, Room({"ramp": prop(block((-3, -1, -3), (3, 0.2, 3)))}))
-
-
 def test_a_hand_on_a_held_thing_lets_go_of_the_other_hand():
     early, late = (jostle.Touch("left hand", "right hand", t, t + 1, 0.4, False) for t in (0, 2))
     grip = jostle.Touch("right hand", "box", 1.5, 4.0, 0.0, True, on_set=True)

@@ -7,8 +7,6 @@ import numpy as np
 
 from jostle._contact.world.room import Room, is_still
 from jostle._core.arrays import Floats, Ints
-from jostle._core.errors import warn
-from jostle._core.names import printable
 from jostle._core.touch import FLOOR, Touch
 from jostle._judge.furniture.floor import under_floor_h
 from jostle._judge.furniture.gaps import CHARACTER, INSIDE_H, PERFORMER, Visitor
@@ -20,16 +18,12 @@ from jostle._judge.furniture.touches import (
     listed_contacts,
     misses_h,
 )
-from jostle._judge.furniture.zones import FEET, KNEES, Zone
 from jostle._judge.measures.gaps import KEPT_H, Player
 from jostle._judge.measures.ground import STRIDE_S
 from jostle._judge.measures.spans import MERGE_S, peak, runs
 from jostle._judge.measures.touches import GUESSED_PERCENT, LOST_S, skin_step
 
 _SAME_H = 0.005
-_THROUGH_H, _THROUGH_S = 0.025, 0.2
-# No cushion takes these in, as it does a seat or a back.
-_FIRM = [Zone.CHEST, Zone.HEAD, Zone.LEFT_SHIN, Zone.RIGHT_SHIN, *KNEES, *FEET]
 _REACHING_S = 0.5  # either side of a grip, a hand is on its way
 
 
@@ -83,32 +77,7 @@ def set_touches(
             prop = visitor.prop_name(pieces[worst, zone], times_s[worst], zone)
             inside = made(limb, prop, np.arange(run.start, run.stop), own_h[run])
             _add_spell(touches, replace(inside, sunk=True, stray=True), room)
-    _warn_of_misfit(performer, touches, times_s, rate_hz)
     return tuple(sorted(touches, key=lambda touch: touch.start_s))
-
-
-def _warn_of_misfit(
-    performer: Visitor, touches: Sequence[Touch], times_s: Floats, rate_hz: float
-) -> None:
-    """A miss may be the set's fault, if the performer goes through it then."""
-    reach_h = np.full((len(times_s), len(Zone)), -np.inf)
-    for touch in touches:
-        if not touch.kept and performer.room.shared:
-            during = (times_s > touch.start_s - STRIDE_S) & (times_s < touch.end_s + STRIDE_S)
-            reach_h[np.flatnonzero(during)[:, None], _FIRM] = -_THROUGH_H
-    gaps_h, pieces = performer.gaps(times_s, reach_h)
-    names, props = performer.props_of(pieces, times_s)
-    for number, name in enumerate(names):
-        spells = runs((props == number).any(axis=1), rate_hz, STRIDE_S, _THROUGH_S)
-        if spells and name in performer.room.shared:
-            start_s, end_s = times_s[[spells[0].start, spells[-1].stop - 1]]
-            depth_cm = -100 * performer.player.height_m * gaps_h[props == number].min()
-            warn(
-                f"{performer.player.name}: the performer is up to {depth_cm:.0f} cm inside "
-                f"{printable(name)} from {start_s:.2f} to {end_s:.2f} s, so the set does not match "
-                "the take; move it to where it was in the capture, or walk a flat take over it "
-                "with a Stream"
-            )
 
 
 def merged(own: Sequence[Touch], on_set: Sequence[Touch]) -> tuple[Touch, ...]:
