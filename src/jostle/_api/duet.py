@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -27,7 +28,7 @@ from jostle._body.grounding import grounded_together
 from jostle._body.stray_weights import with_strays_bound
 from jostle._contact.pairing import Pairing, pair
 from jostle._core.arguments import Progress, checked
-from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip, cut, on_same_frames
 from jostle._core.errors import JostleError
 from jostle._core.filed_props import Placing, moved
@@ -80,12 +81,13 @@ def duet(
         JostleError: There is not one character for each of two or more performers, or
             an argument does not fit the take.
     """
-    from jostle._api.setting import borne_in, setting_of
+    from jostle._api.setting import setting_of
     from jostle._contact.clip_solve import Among
     from jostle._contact.duet.clip_solve import keep_contacts_together
     from jostle._contact.duet.near_misses import Closing
     from jostle._contact.duet.plan import copied_together
     from jostle._contact.source_body import with_fingers_of
+    from jostle._contact.world.matching import borne_by
     from jostle._judge.measures.touch_list import playing as player
     from jostle._judge.measures.touch_list import with_touches_together
 
@@ -104,7 +106,7 @@ def duet(
         props, back = _set_of(take, motions, world)
     wholes = _wholes(motions, start, end, fps)
     if not keep_height:
-        borne = borne_in(props, 0.0, humanoid_of(motions[0]).height_m)
+        borne = partial(borne_by, props, 0.0) if props else None
         wholes = grounded_together(motions, wholes, borne)
     spans = [cut(clip, start, end, fps) for clip in wholes]
     rate = max(played(motion).fps for motion in motions)

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -142,9 +143,9 @@ def retarget(
     elif keep_height:
         floor_m = floor_height(motion, whole)
     elif props:
-        from jostle._api.setting import borne_in
+        from jostle._contact.world.matching import borne_by
 
-        borne = borne_in(props, floor_height(motion, whole), humanoid_of(motion).height_m)
+        borne = partial(borne_by, props, floor_height(motion, whole))
         whole, floor_m = grounded(motion, whole, borne)
     else:
         whole, floor_m = grounded(motion, whole)

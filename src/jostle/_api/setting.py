@@ -9,16 +9,15 @@ import numpy as np
 
 from jostle._api.holding import fitted_things, needs_holding, solved_holding
 from jostle._api.world import clip_placed
-from jostle._body.grounding import Borne
 from jostle._contact.clip_solve import Among, Keep
 from jostle._contact.pairing import Pairing
 from jostle._contact.world.room import Room
-from jostle._contact.world.storey import storey_m
+from jostle._contact.world.storey import raising, room_on_storey
 from jostle._core.arguments import Progress
-from jostle._core.arrays import Bools, Floats, Ints
+from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
-from jostle._core.filed_props import Placing, moved
+from jostle._core.filed_props import moved
 from jostle._core.prop import Prop, transforms_at
 from jostle._core.vec import Record
 
@@ -71,7 +70,7 @@ class Setting:
 
     def finished(self, character: Character, clip: Clip) -> Clip:
         """On the set's own floor."""
-        return clip_placed(character, clip, _raising(self.level_m))
+        return clip_placed(character, clip, raising(self.level_m))
 
     def room_from(self, start_s: float, clip: Clip, held: Mapping[str, Prop]) -> Room:
         """On the clock of a result, whose character has the `held` things in their stead."""
@@ -88,25 +87,7 @@ class Setting:
 
     def props_of(self, room: Room, with_world: bool) -> dict[str, Prop]:
         """What is saved with a result, of its `room_from`."""
-        return moved({**(room.shared if with_world else {}), **room.added}, _raising(self.level_m))
-
-
-def borne_in(props: Mapping[str, Prop], floor_m: float, height_m: float) -> Borne | None:
-    """For grounding a take, which must leave it on the set's beds and slopes."""
-    if not props:
-        return None
-
-    def borne(motion: Character, clip: Clip) -> Bools:
-        from jostle._contact.world.matching import borne_by
-
-        return borne_by(_room_of(props, floor_m, height_m)[0], floor_m, motion, clip)
-
-    return borne
-
-
-def _room_of(props: Mapping[str, Prop], floor_m: float, height_m: float) -> tuple[Room, float]:
-    level_m = storey_m(props, floor_m, height_m)
-    return Room(moved(props, _raising(-level_m))), level_m
+        return moved({**(room.shared if with_world else {}), **room.added}, raising(self.level_m))
 
 
 def setting_of(
@@ -118,7 +99,7 @@ def setting_of(
     cast: Sequence[str] = ("",),
 ) -> Setting:
     """For whole clips, whose floor is at `floor_m`."""
-    room, level_m = _room_of(props, floor_m, humanoid_of(motions[0]).height_m)
+    room, level_m = room_on_storey(props, floor_m, humanoid_of(motions[0]).height_m)
     if edits is not None and edits.furniture:
         from jostle._api.furnishing import furnished
 
@@ -161,10 +142,6 @@ def rows_of(props: Mapping[str, Prop], rows: Ints | slice) -> dict[str, Prop]:
         )
         for name, prop in props.items()
     }
-
-
-def _raising(rise_m: float) -> Placing:
-    return Placing(shift=np.array([0.0, rise_m, 0.0]))
 
 
 def _played(prop: Prop, times_s: Floats, fps: float) -> Prop:

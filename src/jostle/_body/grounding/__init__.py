@@ -63,7 +63,7 @@ def _unborne_m(character: Character, clip: Clip, floor_m: float, borne: Borne | 
     error_m = root_error_m(character, clip, floor_m)
     if borne is not None and error_m.any():
         is_borne = borne(character, clip)
-        for start, stop in runs_of(error_m.any(axis=1)):
+        for start, stop in runs_of(np.asarray(error_m.any(axis=1))):
             error_m[start:stop] *= is_borne[start:stop].mean() < _BORNE
     return error_m
 

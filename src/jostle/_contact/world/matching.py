@@ -1,5 +1,7 @@
 """Whether a take was performed in a set: where that bears the performer, or is in the way."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from jostle._contact.fit_cache import fit_of
@@ -7,10 +9,12 @@ from jostle._contact.solver.surfaces import PERFORMER
 from jostle._contact.world.bearings import PARTED_M, Furnished, Gaps
 from jostle._contact.world.marks import ANKLE, HIP, marks_of
 from jostle._contact.world.room import Room
+from jostle._contact.world.storey import room_on_storey
 from jostle._core.arrays import Bools, Floats
-from jostle._core.character import Character
+from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.errors import JostleError, warn
+from jostle._core.prop import Prop
 from jostle._core.series import runs_of
 
 _RATE_HZ = 10.0
@@ -25,8 +29,9 @@ def _measured(room: Room, motion: Character, clip: Clip, rows: Floats, floor_m: 
     return Furnished(room.solids, room.placements(rows / clip.fps)).gaps(PERFORMER, marks, PARTED_M)
 
 
-def borne_by(room: Room, floor_m: float, motion: Character, clip: Clip) -> Bools:
+def borne_by(props: Mapping[str, Prop], floor_m: float, motion: Character, clip: Clip) -> Bools:
     """(frames,): whether it rests on a part of the set that is not level with the floor."""
+    room = room_on_storey(props, floor_m, humanoid_of(motion).height_m)[0]
     step = max(int(clip.fps / _RATE_HZ), 1)
     found = _measured(room, motion, clip, np.arange(0.0, clip.frames, step), floor_m)
     heights = found.points[..., 1] - found.gaps * found.normals[..., 1]
@@ -44,7 +49,7 @@ def check_match(
     rows = np.minimum(np.rint(times_s * clip.fps), clip.frames - 1)
     is_in = _measured(room, motion, clip, rows, floor_m).gaps < -_BURIED_M
     for marks, least_s in ((slice(ANKLE, None), _WADING_S), (slice(HIP, None), _PASSING_S)):
-        for start, stop in runs_of(is_in[:, marks].any(axis=1), _PASSING_S * _RATE_HZ):
+        for start, stop in runs_of(is_in[:, marks].max(axis=1), _PASSING_S * _RATE_HZ):
             if stop - start >= least_s * _RATE_HZ:
                 words = (
                     f"{motion.name}: from {times_s[start]:.1f} to {times_s[stop - 1]:.1f} s the "

@@ -155,7 +155,7 @@ def _report(
     met = {**(own_props(paired.body.character, paired.clip, notes) if paired else {}), **world}
     made, source_start_s, level_m = body.character.clips[clip], None, None
     if paired is not None:
-        whole, floor_m = staged_source(paired.body, paired.clip, made, in_set=bool(met))
+        whole, floor_m = staged_source(paired.body, paired.clip, made, met)
         level_m = storey_m(met, floor_m, paired.body.surface.height_m)
     stands_m = (level_m or None) if settings.floor_m is None else settings.floor_m
     take, floor_m = staged(body, clip, stands_m, in_set=bool(met))

@@ -1,16 +1,19 @@
 """A character made ready to be checked: with a skin, upright on y = 0, one clip at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.mannequin import with_skin
 from jostle._contact.root_motion import keeps_pace, with_travel
+from jostle._contact.world.matching import borne_by
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.mesh import Mesh
 from jostle._core.mesh_patterns import without_meshes
+from jostle._core.prop import Prop
 from jostle._core.transform import transformed, with_clips
 from jostle._io.performer import as_performer
 from jostle._judge.measures.playback import AnimatedBody
@@ -50,13 +53,15 @@ def staged(
 
 
 def staged_source(
-    body: Body, clip: str, result: Clip, *, in_set: bool
+    body: Body, clip: str, result: Clip, props: Mapping[str, Prop]
 ) -> tuple[AnimatedBody, float]:
-    """A source as the retargeter sees it: on its floor, unless it keeps its height or has a set."""
+    """A source as the retargeter sees it: on its floor or its set, unless it keeps its height."""
     source = as_performer(body.character, clip)
-    if in_set or "keep_height" in result.labels:
-        return _stood_on_zero(body, source, clip, floor_height(source, source.clips[clip]))
-    on_floor, floor_m = grounded(source, source.clips[clip])
+    floor_m = floor_height(source, source.clips[clip])
+    if "keep_height" in result.labels:
+        return _stood_on_zero(body, source, clip, floor_m)
+    borne = partial(borne_by, props, floor_m) if props else None
+    on_floor, floor_m = grounded(source, source.clips[clip], borne)
     return _stood_on_zero(body, with_clips(source, {clip: on_floor}), clip, floor_m)
 
 
