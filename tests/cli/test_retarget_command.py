@@ -108,7 +108,7 @@ def test_the_public_names_are_these():
         *("retarget_all", "RetargetedClips", "load_scene", "Scene", "duet"),
         *("Stream", "Pose", "pose_at", "step_all", "calibrate", "Calibration"),
         *("wrinkle", "Wrinkled", "Camera"),
-        *("load_prop", "Prop", "Timeline", "Event", "Curve", "Shot"),
+        *("load_prop", "load_world", "Prop", "Timeline", "Event", "Curve", "Shot"),
         *("check", "Checked", "write_limits", "write_model", "inspect", "Inspection", "Record"),
         *("render", "view", "body", "batch", "Batch"),
         *("live", "record_calibration", "demo"),

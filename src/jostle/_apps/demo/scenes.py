@@ -30,6 +30,9 @@ SCENES: tuple[Scene, ...] = (
         "Both hands pat the belly, and this body has far more of it than the performer.",
         angle_deg=35.0,
     ),
+    Story("throw"),
+    Story("pass"),
+    Story("shove"),
     Lineup(
         "sit_chair",
         "Chair",
@@ -54,9 +57,6 @@ SCENES: tuple[Scene, ...] = (
         angle_deg=58.0,
         apart_m=(1.7, 0.0, 0.0),
     ),
-    Story("throw"),
-    Story("pass"),
-    Story("shove"),
     Shove(),
     Folds(
         "Wrinkles, side",

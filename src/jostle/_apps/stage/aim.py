@@ -22,6 +22,7 @@ _SPREAD_DEG = {"throw": (0.5, 9.0), "shoot": (2.0, 30.0), "pass": (1.0, 14.0)}
 """The standard deviation at skill 1, and how much more it is at skill 0."""
 _SPEED_M_S = {"throw": 5.0, "shoot": 8.0, "pass": 4.5}
 _PLAIN_MISS_M, _WIDEST_MISS_M = 0.4, 1.2  # beyond the edge, so that no miss looks like a hit
+_STEEPEST = 0.7  # a ball that climbs faster goes through the kicker's knee
 _RUN_ON_M = 2.6
 _IN_NET_M = 0.7
 _NORMAL = NormalDist()
@@ -80,6 +81,10 @@ def attempt(
         off_m *= 0.0 if mark.does == "keeps" else 0.7
     front = way_to(mark.centre, stand) if mark.facing_deg is None else way_of(mark.facing_deg)
     lands = mark.centre + side * off_m * left_of(front)
+    is_steep = mark.top_m + _PLAIN_MISS_M > _STEEPEST * apart_m(stand, lands)
+    if mark.does == "nets" and not arrives and is_steep:  # it misses by the far post instead
+        side = 1 if (mark.centre - stand) @ left_of(front) > 0.0 else -1
+        lands = mark.centre + side * off_m * left_of(front)
     rests = lands + _run_on_m(mark, arrives) * way_to(stand, lands)
     if mark.does == "nets":  # the side netting turns it, from within or without
         across_m = side * float((rests - mark.centre) @ left_of(front))
