@@ -88,4 +88,4 @@ def _prepare_process() -> None:
 
 @cache
 def _say_compiling() -> None:
-    say("compiling for this machine: first run only, up to a minute")
+    say("compiling for this machine: first run only, about a minute")

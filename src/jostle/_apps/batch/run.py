@@ -48,7 +48,7 @@ class _Tally:
             self.show()
         elif kind == "compiling" and not self.compiled:
             self.compiled = True
-            self.watcher.say("compiling for this machine: first run only, up to a minute")
+            self.watcher.say("compiling for this machine: first run only, about a minute")
 
     def show(self) -> None:
         done = len(self.outcomes) - len(self.current)
