@@ -1,7 +1,6 @@
 """Building: own videos, the cache, what a file may give away, and the shared camera."""
 
 import json
-import sys
 from fractions import Fraction
 
 import av
@@ -95,7 +94,7 @@ def test_a_video_whose_tags_are_not_utf_8_is_read_or_refused_for_that(tmp_path):
     assert b"cafXX" in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(b"cafXX", b"caf\xe9\xff"))
     study = study_of(tmp_path, "clip: {levels: [cafXX]}", make="make: video, file: $clip.nut")
-    if sys.version_info < (3, 12):  # which gets no PyAV that can
+    if int(av.__version__.partition(".")[0]) < 19:
         with pytest.raises(JostleError, match="its tags are not UTF-8; save it without"):
             build(study, jobs=1)
     else:

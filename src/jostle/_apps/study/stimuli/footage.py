@@ -140,7 +140,7 @@ def _opened(path: Path) -> Iterator["InputContainer"]:
                 raise FormatError(f"{path}: it holds no video; give a file such as an MP4")
             yield file
     except UnicodeDecodeError as error:
-        remedy = "save it without them, or use Python 3.12 or later, whose PyAV reads them"
+        remedy = "save it without them, or upgrade PyAV to 19 or later, which reads them"
         raise FormatError(f"{path}: its tags are not UTF-8; {remedy}") from error
     except (av.FFmpegError, OSError) as error:
         cause = f"it cannot be read as a video ({error.strerror})"
