@@ -1,10 +1,8 @@
 """Animations to evenly sampled clips."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import get_args
 
 import numpy as np
 
@@ -13,8 +11,8 @@ from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
 from jostle._core.errors import warn
 from jostle._core.mesh import MorphKey
-from jostle._core.touch import Edit, Making, Touch
 from jostle._io import limits
+from jostle._io.clip_notes import with_notes
 from jostle._io.gltf.accessors import read_floats
 from jostle._io.gltf.document import Document
 from jostle._io.gltf.entry import Entry
@@ -70,9 +68,7 @@ def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
     if curves := _weight_curves(document, rig, others, times) | _face(document, others, times):
         weights = np.column_stack(list(curves.values())).astype(np.float32, copy=False)
         clip = replace(clip, morphed=tuple(curves), weights=weights)
-    clip = replace(clip, travel_m=_marked_travel(animation, frames))
-    clip = replace(clip, touches=_marked_touches(animation), labels=_marked_labels(animation))
-    return replace(clip, making=_marked_making(animation, clip.touches))
+    return with_notes(clip, note_of(animation))
 
 
 class NodeSampler:
@@ -140,57 +136,6 @@ def _face(
         return _sample(document, track, path, times, None)
 
     return face_curves(document.top, sampled)
-
-
-def _marked_labels(animation: Entry) -> dict[str, float]:
-    labels = (note_of(animation) or {}).get("labels")
-    pairs = labels.items() if isinstance(labels, dict) else ()
-    return {name: float(v) for name, v in pairs if type(v) in (int, float) and abs(v) < 1e15}
-
-
-def _marked_travel(animation: Entry, frames: int) -> Floats | None:
-    """None too if another tool has mangled it, or has changed the clip's length."""
-    with suppress(TypeError, ValueError, OverflowError):
-        path = np.array((note_of(animation) or {}).get("travel_m"), dtype=float)
-        if path.shape == (frames, 2) and (np.abs(path) < 1e15).all():
-            return path
-    return None
-
-
-def _marked_touches(animation: Entry) -> tuple[Touch, ...]:
-    """They are only notes, so any that another tool has mangled are passed over."""
-    rows = (note_of(animation) or {}).get("touches")
-    touches = []
-    for row in rows if isinstance(rows, list) else ():
-        with suppress(KeyError, TypeError, ValueError, OverflowError):
-            numbers = [float(row[key]) for key in ("start_s", "end_s", "miss_m")]
-            if np.isfinite(numbers).all():
-                start_s, end_s, miss_m = numbers
-                limb, surface = str(row["limb"]), str(row["surface"])
-                edit = next((each for each in get_args(Edit) if each == row.get("edit")), None)
-                verdict = bool(row["kept"]), edit, _seconds(row.get("worst_s"))
-                sunk, *in_set = (
-                    row.get(key) is True for key in ("sunk", "on_set", "stray", "held")
-                )
-                partner = name if isinstance(name := row.get("partner"), str) else None
-                touches.append(
-                    Touch(limb, surface, start_s, end_s, miss_m, *verdict, sunk, partner, *in_set)
-                )
-    return tuple(touches)
-
-
-def _marked_making(animation: Entry, touches: tuple[Touch, ...]) -> Making | None:
-    """Where the method is not noted, touches show it: only the contact method lists any."""
-    if (mark := note_of(animation)) is None:
-        return None
-    method = mark.get("method")
-    if not isinstance(method, str):
-        method = "duet " * any(touch.on_partner for touch in touches) + "contact" * bool(touches)
-    return Making(method, _seconds(mark.get("source_start_s")))
-
-
-def _seconds(value: object) -> float | None:
-    return float(value) if isinstance(value, int | float) and 0 <= value < 1e15 else None
 
 
 def _tracks(
