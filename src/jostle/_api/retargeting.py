@@ -30,6 +30,7 @@ from jostle._core.arrays import Ints
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import Clip, cut, sample, sliced
 from jostle._core.errors import JostleError, arg, worded
+from jostle._core.following import followed
 from jostle._core.names import free_name
 from jostle._core.prop import Prop
 from jostle._core.touch import Making, Touch
@@ -192,6 +193,7 @@ def retarget(
     if root_motion != "keep":
         move = travel.in_place if root_motion == "in-place" else travel.on_root_bone
         result = move(character, result, cycle)
+    result = result if as_it_is and root_motion == "keep" else followed(character, result)
     result = marked(result, loop=cycle is not None, keep_height=keep_height)
     return Retargeted(with_clip(character, name, result), result, props)
 

@@ -16,6 +16,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, body_meshes, humanoid_of
 from jostle._core.errors import JostleError
+from jostle._core.following import inherited
 from jostle._core.skeleton import Pose, forward_kinematics, lineage, subtree
 from jostle._core.skinning import skin
 from jostle._core.vec import Record
@@ -73,7 +74,7 @@ class Armature:
     joints: Ints
     """(slots,): the joint where each slot sits; a virtual slot has its parent's."""
     slots: Ints
-    """(joints,): the slot that carries each joint, or -1 outside the hips' subtree."""
+    """(joints,): the slot that carries each joint, or -1 for one that the hips do not."""
     tpose: Pose
     """The joints' world transforms in the T-pose, in metres."""
     height_m: float
@@ -127,11 +128,9 @@ def armature_of(character: Character) -> Armature:
     record["real"][:count] = real + [True] * (count - ROLE_SLOTS)
     record["offset"][1:count] = at[1:] - at[parents[1:]]
     record["direction"][:ROLE_SLOTS] = _directions(character, tpose, joints, real)
-    slots: list[int] = []
-    for joint, parent in enumerate(skeleton.parents.tolist()):
-        slots.append(carriers.get(joint, slots[parent] if parent >= 0 else -1))
+    slots = inherited(character, carriers, -1)
     upright = erect(skeleton, humanoid.roles, tpose)
-    return Armature(record, np.array(joints), np.array(slots), tpose, humanoid.height_m, upright)
+    return Armature(record, np.array(joints), slots, tpose, humanoid.height_m, upright)
 
 
 def _nearest(character: Character, slots: dict[int, int], joint: int) -> int:

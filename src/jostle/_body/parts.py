@@ -8,6 +8,7 @@ import numpy as np
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, body_meshes, humanoid_of
+from jostle._core.following import inherited
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose
 from jostle._core.skinning import heaviest_bones, skin
@@ -66,11 +67,7 @@ class Skin:
 def joint_parts(character: Character) -> Ints:
     """(joints,): the part of each joint. Hair, twist and other bones take their parent's."""
     roles = humanoid_of(character).roles
-    starts = {roles[role]: part for part, role in enumerate(PART_ROLES)}
-    parts: list[int] = []
-    for joint, parent in enumerate(character.skeleton.parents.tolist()):
-        parts.append(starts.get(joint, Part.TORSO if parent < 0 else parts[parent]))
-    return np.array(parts, dtype=np.int64)
+    return inherited(character, {roles[r]: part for part, r in enumerate(PART_ROLES)}, Part.TORSO)
 
 
 def skin_of(character: Character) -> Skin:

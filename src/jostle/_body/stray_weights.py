@@ -15,8 +15,9 @@ from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.errors import warn
+from jostle._core.following import carried_by
 from jostle._core.mesh import Mesh
-from jostle._core.skeleton import Pose, forward_kinematics, subtree
+from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._core.skinning import skin
 from jostle._core.topology import islands, nearest_along_edges, welded
 
@@ -41,7 +42,7 @@ def with_strays_bound(character: Character) -> Character:
 
 def _mended(character: Character) -> Character | None:
     skeleton = character.skeleton
-    is_outside = ~subtree(skeleton, humanoid_of(character).roles["hips"])
+    is_outside = ~carried_by(character, humanoid_of(character).roles["hips"])
     meshes = list(character.meshes)
     strays = [i for i, mesh in enumerate(meshes) if _stray_weights(mesh, is_outside).any()]
     joined = {}

@@ -32,6 +32,7 @@ from jostle._contact.world.room import Room
 from jostle._core import series
 from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip
+from jostle._core.following import followed
 from jostle._core.solid_queries import placements_of
 from jostle._core.solids import Solids, no_solids
 from jostle._core.vec import Record
@@ -261,7 +262,7 @@ def _result(pairing: Pairing, frames: Frames, body: int) -> Clip:
     result, driven = pairing.blank_result(len(frames.turns)), len(pairing.driven)
     result.rotations[:, :driven] = frames.turns[:, body, :driven]
     result.translations[:, :1] = frames.places[:, body]
-    return result
+    return followed(pairing.character.body, result)
 
 
 def run(

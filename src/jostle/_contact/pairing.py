@@ -13,6 +13,7 @@ from jostle._core.arrays import Bools, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.errors import NotHumanoidError
+from jostle._core.following import followed
 from jostle._core.vec import Record
 
 
@@ -83,7 +84,7 @@ def copied(pairing: Pairing) -> Clip:
         result.rotations,
         result.translations,
     )
-    return result
+    return followed(pairing.character.body, result)
 
 
 def same_rig(a: Character, b: Character) -> bool:

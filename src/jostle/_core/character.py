@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
@@ -10,6 +11,19 @@ from jostle._core.errors import JostleError, NotHumanoidError, arg
 from jostle._core.mesh import Mesh
 from jostle._core.prop import Prop
 from jostle._core.skeleton import Pose, Skeleton
+
+
+class Follower(NamedTuple):
+    """A joint that another one drives. Both go by name."""
+
+    joint: str
+    leader: str
+    kind: Literal["offset", "snap", "rotation", "roll", "aim"]
+    """It stays where it rests in its leader's frame, or takes that frame itself, or has one of
+    VRM's node constraints."""
+    axis: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """Its own, about which it rolls or which it aims."""
+    weight: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +46,8 @@ class Humanoid:
     """The world y of the floor under every clip, where a map states it."""
     unskinned: str = ""
     """If its limbs do not move its skin, that cause and the remedy. It is still a sound motion."""
+    followers: tuple[Follower, ...] = ()
+    """The bones of a second armature, IK targets, and those with a VRM constraint."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from jostle._body.mapping.detect import (
     upright_turn,
 )
 from jostle._body.mapping.findings import Overrides, Repair, RepairableError, UnmappableError
+from jostle._body.mapping.followers import found_followers, on_leaders
 from jostle._body.mapping.pieces import likely_pieces, with_pieces
 from jostle._body.mapping.space import after_first_frame, is_still
 from jostle._core import quat
@@ -23,6 +24,7 @@ from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.errors import arg, map_writer
 from jostle._core.filed_props import FiledProps, Placing
+from jostle._core.following import following_pose
 from jostle._core.prop import Prop
 from jostle._core.reparenting import Tree, grafted, places_in, tree_with, with_joint
 from jostle._core.skeleton import lineage
@@ -114,6 +116,7 @@ def _mapped(
     chosen = {role: joint for role, joint in overrides.roles.items() if joint is not None}
     try:
         character, found = _joined_and_detected(raw, overrides, declared_roles(raw) | chosen)
+        found = _with_followers(raw, character, found, overrides)
     except UnmappableError as error:
         if map is not None and chosen:
             raise roles_error(map, raw, error) from None
@@ -123,6 +126,22 @@ def _mapped(
     if overrides.floor is not None:
         humanoid = replace(humanoid, floor_m=overrides.floor)
     return _as_played(replace(character, humanoid=humanoid), found), found
+
+
+def _with_followers(
+    raw: Character, character: Character, found: Detection, overrides: Overrides
+) -> Detection:
+    """A head or shoes on a second armature count toward the body's height and its soles."""
+    stated = raw._origin.constraints if isinstance(raw._origin, GltfOrigin) else ()
+    humanoid = replace(found.humanoid, followers=stated)
+    if not (followers := found_followers(replace(character, humanoid=humanoid))):
+        return found
+    if (whole := on_leaders(character, followers)) is not character:
+        with suppress(UnmappableError):
+            again = _detected(raw, whole, overrides)
+            found = again if again.humanoid.roles == humanoid.roles else found
+    tpose = following_pose(character.skeleton, followers, found.humanoid.tpose)
+    return replace(found, humanoid=replace(found.humanoid, tpose=tpose, followers=followers))
 
 
 def _joined_and_detected(

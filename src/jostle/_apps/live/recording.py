@@ -14,6 +14,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.errors import JostleError
+from jostle._core.following import followed
 from jostle._core.series import blocks
 from jostle._core.skeleton import Pose
 from jostle._core.transform import with_clip
@@ -91,7 +92,7 @@ class Recorder:
             rotations[block] = quat.unit(turns.reshape(count, -1, 4))
             translations[block] = places.reshape(count, -1, 3)
         clip = replace(self._blank, rotations=rotations, translations=translations)
-        recorded = with_clip(self._character, "live", clip)
+        recorded = with_clip(self._character, "live", followed(self._character, clip))
         try:
             save(recorded, self.path)
         except JostleError as error:

@@ -64,10 +64,21 @@ class Hint:
         return bone in self.bones and not self.helper and not self.end
 
 
+def plain_name(name: str) -> str:
+    """In lower case and without a namespace, as two exports of one rig have it in common."""
+    return re.split("[:|]", name)[-1].lower()
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> tuple[str, ...]:
+    """In English and in lower case, without a namespace or numbers."""
+    bare = in_english(re.split("[:|]", name)[-1])
+    return tuple(part for word in _WORDS.findall(bare) for part in _unfused(word.lower()))
+
+
 @lru_cache(maxsize=4096)
 def read_name(name: str) -> Hint:
-    bare = in_english(re.split("[:|]", name)[-1])
-    words = [part for word in _WORDS.findall(bare) for part in _unfused(word.lower())]
+    bare, words = re.split("[:|]", name)[-1], list(words_of(name))
     side = next((_SIDES[word] for word in reversed(words) if word in _SIDES), None)
     words = [word for word in words if word not in _SIDES]
     bones: frozenset[str] = frozenset()

@@ -8,14 +8,16 @@ import numpy as np
 
 from jostle._core import quat
 from jostle._core.arrays import Floats
-from jostle._core.character import Character
+from jostle._core.character import Character, Follower
 from jostle._core.clip import Clip
+from jostle._core.following import with_followers
 from jostle._core.mesh import Mesh
 from jostle._core.names import printable, unique_names
 from jostle._core.transform import LazyClips, transformed
 from jostle._io.gltf import vrm
 from jostle._io.gltf.animations import read_clip
 from jostle._io.gltf.compression import decompressed
+from jostle._io.gltf.constraints import constraints_on, listed_constraints
 from jostle._io.gltf.document import Document, open_document
 from jostle._io.gltf.extras import note_of
 from jostle._io.gltf.meshes import fully_weighted, read_meshes
@@ -42,6 +44,8 @@ class GltfOrigin(Origin):
     """The file's own meshes, by node and primitive, in the character's order."""
     left_out: frozenset[int] = frozenset()
     """The nodes of the props beside it, which were not read."""
+    constraints: tuple[Follower, ...] = ()
+    """Its node constraints, which its `clips` have tracks for."""
 
 
 def read_gltf(path: Path) -> Character:
@@ -59,14 +63,20 @@ def character_of(
     """The default scene at its node pose. A VRM 0.x avatar is turned to face +Z."""
     top = document.top
     dialect, role_nodes = vrm.dialect(top), vrm.role_nodes(top)
-    rig = read_nodes(top, role_nodes.values(), left_out)
+    constrained = listed_constraints(top)
+    sources = [source for source, _ in constrained.values()]
+    rig = read_nodes(top, [*role_nodes.values(), *sources], left_out)
+    constraints = constraints_on(rig, constrained, top.file)
     listed = top.children("animations")
     # A VRMA is one motion, which people know by the file's name.
     stem = printable(path.stem) if dialect == vrm.VRMA else ""
     names = unique_names([entry.name or stem or f"animation_{i}" for i, entry in enumerate(listed)])
     animations = dict(zip(names, listed, strict=True))
     clips: Mapping[str, Clip] = LazyClips(
-        names, lambda name: read_clip(document, rig, animations[name])
+        names,
+        lambda name: with_followers(
+            rig.skeleton, constraints, read_clip(document, rig, animations[name])
+        ),
     )
     meshes = read_meshes(document, rig)
     sound = tuple(fully_weighted(mesh, top.file) for mesh in meshes.values())
@@ -87,6 +97,7 @@ def character_of(
         added=frozenset(name for name, note in ours.items() if not note.get("own")),
         meshes=meshes,
         left_out=left_out,
+        constraints=constraints,
     )
     defaults = list(ours) or (names[:1] if dialect == vrm.VRMA else [])
     return replace(character, default_clip=defaults[-1] if defaults else None, _origin=origin)

@@ -10,6 +10,7 @@ from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats
 from jostle._core.clip import clip_from_poses
 from jostle._core.easing import FPS, frame_at
+from jostle._core.following import followed
 from jostle._core.skeleton import Pose
 from jostle._core.transform import with_clip
 from jostle._motion.acting.body_pose import LowerBodyMotion, lower_body, posed
@@ -131,6 +132,7 @@ def _performance(
     clip, world = clip_from_poses(character.skeleton, pose, FPS), puppet.world(pose)
     if face:
         character, clip = with_features(character, clip, face)
+    clip = followed(character, clip)
     frames = {
         role: Pose(world.translations[:, puppet.roles[role]], puppet.turn_of(world, role))
         for role in _FOLLOWED

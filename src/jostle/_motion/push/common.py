@@ -10,6 +10,7 @@ from jostle._core.character import Character
 from jostle._core.clip import clip_from_poses
 from jostle._core.easing import FPS
 from jostle._core.errors import JostleError, arg
+from jostle._core.following import followed
 from jostle._core.skeleton import Pose
 from jostle._core.transform import with_clip
 from jostle._judge.push import levels
@@ -89,4 +90,4 @@ def playing(character: Character, name: str, pose: Pose, level: float) -> Charac
     """The character with these poses as its default clip."""
     clip = clip_from_poses(character.skeleton, pose, FPS)
     clip = replace(clip, labels={"level": float(level)})
-    return with_clip(with_strays_bound(character), name, clip)
+    return with_clip(with_strays_bound(character), name, followed(character, clip))

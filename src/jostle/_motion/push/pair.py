@@ -12,6 +12,7 @@ from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import Clip, clip_from_poses, cut, poses, sample
 from jostle._core.easing import FPS, frame_at, least_jerk
 from jostle._core.errors import JostleError, arg
+from jostle._core.following import followed
 from jostle._core.scene import Scene
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._core.transform import with_clip
@@ -236,7 +237,7 @@ def _playing(character: Character, source: Clip, pose: Pose) -> Character:
 
     A library keeps its clips. A take of one clip has these poses in its place.
     """
-    made = clip_from_poses(character.skeleton, pose, FPS)
+    made = followed(character, clip_from_poses(character.skeleton, pose, FPS))
     clip = replace(made, morphed=source.morphed, weights=source.weights, labels=source.labels)
     humanoid = character.humanoid and replace(character.humanoid, floor_m=None)
     if len(character.clips) > 1:
