@@ -10,6 +10,7 @@ its bones carry, so the bound holds for all the skin.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,13 @@ class ThinnedClip(Clip):
     """By joint and "translation" or "rotation". The first and last frames are always there."""
 
 
+class Slack(NamedTuple):
+    """(frames,) each: how far a joint's own tracks may be off."""
+
+    distance_m: Floats
+    angle: Floats
+
+
 def thinner(character: Character, error_m: float) -> Callable[[Clip], ThinnedClip]:
     """A function that thins this character's clips."""
     radii = _skin_radii(character)
@@ -48,27 +56,42 @@ def thinner(character: Character, error_m: float) -> Callable[[Clip], ThinnedCli
     return thin
 
 
+def slack_finder(character: Character, error_m: float) -> Callable[[Clip], dict[int, Slack]]:
+    """A function that shares the error out among a clip's changing joints beforehand.
+
+    It is for a format that stores other values than the clip's, which `needed_keys` then thins.
+    """
+    radii, parents = _skin_radii(character), character.skeleton.parents.tolist()
+
+    def find(clip: Clip) -> dict[int, Slack]:
+        moved, rotated, reach, tracks = _chains(character, radii, clip)
+        limit, limits = _limits(character, clip, error_m)
+        above, slacks = {-1: 0}, {}
+        for joint, parent in enumerate(parents):
+            above[joint] = above[parent] + (joint in moved) + (joint in rotated)
+            if above[joint] > above[parent]:
+                share = limits.get(joint, limit) / (above[parent] + tracks[joint])
+                slacks[joint] = Slack(share, share / reach[joint])
+        return slacks
+
+    return find
+
+
+def needed_keys(values: Floats, slack: Floats, angles: Floats | None = None) -> Ints:
+    """The frames to key so that (frames, 3 or 4) values stay within their (frames,) slack.
+
+    `angles` are the quaternions as Euler angles in radians, which some players blend instead.
+    """
+    values = np.asarray(values, dtype=float)
+    return _thin(values, values, slack / (2 if values.shape[1] == 4 else 1), angles)[0]
+
+
 def _keys(
     character: Character, radii: Floats, clip: Clip, error_m: float
 ) -> dict[tuple[int, str], Ints]:
     skeleton, parents = character.skeleton, character.skeleton.parents.tolist()
-    moved, rotated = (
-        _changing(clip.moved, clip.translations),
-        _changing(clip.rotated, clip.rotations),
-    )
-    offsets = np.linalg.norm(skeleton.rest.translations, axis=1)
-    offsets[clip.moved] = np.linalg.norm(clip.translations, axis=2).max(axis=0)
-    reach = radii.copy()
-    # The most changing tracks on any way down from each joint, and its last child.
-    tracks, below = [0] * len(parents), [0] * len(parents)
-    last_child: dict[int, int] = {}
-    for joint, parent in reversed(list(enumerate(parents))):
-        tracks[joint] = below[joint] + (joint in moved) + (joint in rotated)
-        last_child.setdefault(parent, joint)
-        if parent >= 0:
-            reach[parent] = max(reach[parent], offsets[joint] + reach[joint])
-            below[parent] = max(below[parent], tracks[joint])
-
+    moved, rotated, reach, tracks = _chains(character, radii, clip)
+    last_child = {parent: joint for joint, parent in enumerate(parents)}
     limit, limits = _limits(character, clip, error_m)
     origin = Pose(np.zeros((clip.frames, 3)), quat.identity(clip.frames))
     done = {-1: (origin, origin, np.zeros(clip.frames))}  # true, thinned, and the error allowed
@@ -95,6 +118,24 @@ def _keys(
         if last_child[parent] == joint:
             done.pop(parent, None)
     return keys
+
+
+def _chains(
+    character: Character, radii: Floats, clip: Clip
+) -> tuple[set[int], set[int], Floats, list[int]]:
+    """The joints that move and turn, each one's reach, and the most tracks on a way down it."""
+    skeleton, parents = character.skeleton, character.skeleton.parents.tolist()
+    moved = _changing(clip.moved, clip.translations)
+    rotated = _changing(clip.rotated, clip.rotations)
+    offsets = np.linalg.norm(skeleton.rest.translations, axis=1)
+    offsets[clip.moved] = np.linalg.norm(clip.translations, axis=2).max(axis=0)
+    reach, tracks, below = radii.copy(), [0] * len(parents), [0] * len(parents)
+    for joint, parent in reversed(list(enumerate(parents))):
+        tracks[joint] = below[joint] + (joint in moved) + (joint in rotated)
+        if parent >= 0:
+            reach[parent] = max(reach[parent], offsets[joint] + reach[joint])
+            below[parent] = max(below[parent], tracks[joint])
+    return moved, rotated, reach, tracks
 
 
 def _changing(joints: Ints, values: Floats) -> set[int]:
@@ -140,11 +181,14 @@ def _skin_radii(character: Character) -> Floats:
     return radii
 
 
-def _thin(values: Floats, wanted: Floats, spare: Floats) -> tuple[Ints, Floats]:
+def _thin(
+    values: Floats, wanted: Floats, spare: Floats, angles: Floats | None = None
+) -> tuple[Ints, Floats]:
     """The frames to key so that each is within `spare` of `wanted`, and the track as played."""
     values, wanted = np.ascontiguousarray(values), np.ascontiguousarray(wanted)
     played, keyed = values.copy(), np.zeros(len(values), dtype=bool)
-    _choose(values, wanted, np.maximum(spare, 0.0) ** 2, played, keyed)
+    angles = np.ascontiguousarray(np.zeros((len(values), 0)) if angles is None else angles, float)
+    _choose(values, angles, wanted, np.maximum(spare, 0.0) ** 2, played, keyed)
     keys = np.flatnonzero(keyed)
     saved_bytes = 4 * (values.shape[1] * (len(values) - len(keys)) - len(keys))
     if len(keys) > 2 and saved_bytes < _TIMES_BYTES:
@@ -153,7 +197,9 @@ def _thin(values: Floats, wanted: Floats, spare: Floats) -> tuple[Ints, Floats]:
 
 
 @realtime
-def _choose(values: Floats, wanted: Floats, squared: Floats, played: Floats, keyed: Bools) -> None:
+def _choose(
+    values: Floats, angles: Floats, wanted: Floats, squared: Floats, played: Floats, keyed: Bools
+) -> None:
     """From each key, go about as far as a straight span can: doubling, then halving."""
     start, last = 0, len(values) - 1
     keyed[0] = True
@@ -161,11 +207,11 @@ def _choose(values: Floats, wanted: Floats, squared: Floats, played: Floats, key
         good, bad = start + 1, last + 1
         while bad - good > 1:
             end = min(2 * good - start, last) if bad > last else (good + bad) // 2
-            if _span(values, wanted, squared, played, start, end):
+            if _span(values, angles, wanted, squared, played, start, end):
                 good = end
             else:
                 bad = end
-        _span(values, wanted, squared, played, start, good)
+        _span(values, angles, wanted, squared, played, start, good)
         for k in range(values.shape[1]):
             played[good, k] = values[good, k]
         keyed[good] = True
@@ -174,7 +220,13 @@ def _choose(values: Floats, wanted: Floats, squared: Floats, played: Floats, key
 
 @routine
 def _span(
-    values: Floats, wanted: Floats, squared: Floats, played: Floats, start: int, end: int
+    values: Floats,
+    angles: Floats,
+    wanted: Floats,
+    squared: Floats,
+    played: Floats,
+    start: int,
+    end: int,
 ) -> bool:
     """Play the frames between two keys, and say whether they are all near enough.
 
@@ -190,6 +242,11 @@ def _span(
     angle, sign = math.acos(min(abs(cosine), 1.0)), math.copysign(1.0, cosine)
     for frame in range(start + 1, end):
         t = (frame - start) / (end - start)
+        turn = 0.0  # no rotation is further off than the sum of its angles' errors
+        for k in range(angles.shape[1]):
+            turn += abs((1.0 - t) * angles[start, k] + t * angles[end, k] - angles[frame, k])
+        if 0.25 * turn * turn > squared[frame]:
+            return False
         for spherical in range(width - 2):
             a, b = 1.0 - t, t
             if spherical and angle > 1e-6:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jostle._core import quat
-from jostle._core.arrays import Floats
+from jostle._core.arrays import Bools, Floats
+
+_LOCKED = 2e-7  # the rounding of a float32 quaternion
 
 
 def from_euler(degrees: Floats, axes: Sequence[int]) -> Floats:
@@ -23,18 +24,44 @@ def from_euler(degrees: Floats, axes: Sequence[int]) -> Floats:
 
 
 def to_euler(rotations: Floats, axes: Sequence[int]) -> Floats:
-    """(frames, 4) to (frames, 3) angles about three different axes, without jumps in time."""
+    """(frames, ..., 4) to (frames, ..., 3) angles about three different axes, without jumps.
+
+    A quaternion is two points in a plane, at half the sum and half the difference of the outer
+    angles. The middle angle is in the ratio of their radii, and gimbal lock is a radius of zero.
+    Letting a radius pass through zero gives, of each rotation's two sets of angles, the nearer.
+    """
     i, j, k = axes
-    sign = 1.0 if (j - i) % 3 == 1 else -1.0
-    m = quat.to_matrix(quat.unit(rotations))
-    level = np.hypot(m[:, j, k], m[:, k, k])
-    first = np.where(level < 1e-9, 0.0, np.arctan2(-sign * m[:, j, k], m[:, k, k]))
-    second = np.arctan2(sign * m[:, i, k], level)
-    # Taken from what the first angle leaves over, which stays exact in gimbal lock.
-    row = np.cos(first)[:, None] * m[:, j] + sign * np.sin(first)[:, None] * m[:, k]
-    angles = np.stack([first, second, np.arctan2(sign * row[:, i], row[:, j])], axis=-1)
-    # Every rotation has a twin set of angles. Tools that blend angles need the nearer one.
-    twin = np.pi + angles * [1, -1, 1]
-    swaps = np.cos(twin[1:] - angles[:-1]).sum(-1) > np.cos(np.diff(angles, axis=0)).sum(-1)
-    use_twin = np.concatenate([[False], np.cumsum(swaps) % 2 == 1])
-    return np.degrees(np.unwrap(np.where(use_twin[:, None], twin, angles), axis=0))
+    sign = 1 if (j - i) % 3 == 1 else -1
+    w, first, middle, last = (np.ascontiguousarray(rotations[..., axis]) for axis in (3, i, j, k))
+    last = sign * last
+    with np.errstate(divide="ignore", invalid="ignore"):
+        total, above, is_low = _polar(w + middle, first + last)
+        difference, below, is_high = _polar(w - middle, first - last)
+        tilt = np.arctan(above / below)
+    total, difference = np.where(is_low, difference, total), np.where(is_high, total, difference)
+    tilt -= np.pi * _half_turns(tilt)
+    angles = np.stack([total + difference, 2 * tilt - np.pi / 2, sign * (total - difference)])
+    angles *= 180 / np.pi
+    angles -= 360 * np.rint(angles[:, :1] / 360)
+    return np.moveaxis(angles, 0, -1)
+
+
+def _polar(x: Floats, y: Floats) -> tuple[Floats, Floats, Bools]:
+    """Smooth angles, radii that start positive, and which tracks never leave the centre."""
+    angles, radii = np.arctan(y / x), np.copysign(np.sqrt(x * x + y * y), x)
+    is_locked = np.abs(radii) < _LOCKED
+    if is_locked.any():  # there the angle is noise, and the last good one serves
+        frames = np.arange(len(x)).reshape(-1, *[1] * (x.ndim - 1))
+        good = np.maximum.accumulate(np.where(is_locked, is_locked.argmin(axis=0), frames))
+        angles, radii = (np.take_along_axis(each, good, axis=0) for each in (angles, radii))
+        angles, radii = np.nan_to_num(angles), np.where(is_locked, np.copysign(0, radii), radii)
+    turns = _half_turns(angles) + np.signbit(radii[:1])
+    radii *= 1 - 2 * (turns.astype(np.int32) & 1)
+    return angles - np.pi * turns, radii, is_locked.all(axis=0)
+
+
+def _half_turns(angles: Floats) -> Floats:
+    """How many to take from each, so that no step is of more than a quarter turn."""
+    turns = np.zeros_like(angles)
+    np.cumsum(np.rint((angles[1:] - angles[:-1]) / np.pi), axis=0, out=turns[1:])
+    return turns

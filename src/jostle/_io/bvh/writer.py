@@ -170,5 +170,5 @@ def _table(character: Character, clip: Clip, joints: list[_Joint], unit: float) 
             next(columns)[:] = _in_units(character, quat.rotate(joint.parent_frame, move), unit)
         turn = turns.get(joint.index, rest.rotations[joint.index][None])
         turn = quat.multiply(joint.parent_frame, quat.multiply(turn, quat.inverse(joint.frame)))
-        next(columns)[:] = to_euler(turn, joint.order).round(5) + 0.0  # no "-0.00000"
+        next(columns)[:] = to_euler(quat.unit(turn), joint.order).round(5) + 0.0  # no "-0.00000"
     return table.reshape(clip.frames, -1)

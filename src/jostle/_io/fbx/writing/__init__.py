@@ -1,0 +1,1 @@
+"""FBX out: objects and connections made from our values, in a `Draft`."""
