@@ -1,10 +1,10 @@
 """Check that Blender finds the joints of a written GLB, or of an FBX, where jostle does.
 
-    python benchmarks/blender_agreement.py FILE... [--blender-python PATH]
+    python -m benchmarks.blender_agreement FILE... [--blender-python PATH]
 
 Blender's own importer reads each file, and plays a GLB's default clip or each take of an FBX. The
 result is the largest distance, over every joint and frame, from jostle's forward kinematics. An
-FBX's skin is compared too, at the last frame.
+FBX's skin is compared too.
 
 Binary FBX goes to Blender's add-on, which shares no code with us. That refuses ASCII, which goes
 to the importer built into Blender 5; like us, it parses with ufbx. Both join keys with straight
@@ -25,14 +25,20 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-TARGET_MM = 1.0
+from benchmarks.fbx_playback import PEERS, TARGET_MM, Job, blender, gap, played, ufbx
+from jostle._core import quat
+from jostle._core.character import clip_name
+from jostle._core.clip import poses
+from jostle._core.skeleton import forward_kinematics
+from jostle._io.read import read
+
 LINEAR = 0x4  # among an FBX key's flags
-PROBE = Path(__file__).parent / "peers" / "blender_joints.py"
-UFBX_PROBE = PROBE.with_name("ufbx_joints.py")
+PROBE = PEERS / "blender_joints.py"
 
 
 def labelled_copy(path: Path, clip: int, copy: Path) -> None:
@@ -65,45 +71,19 @@ def probed(probe: list, path: Path, *arguments: object) -> dict[str, np.ndarray]
             return dict(arrays)
 
 
-def fbx_agreement(path: Path, blender_python: str) -> Iterator[tuple[float, str]]:
-    """For the node pose and each take, the largest difference in millimetres and a line on it."""
-    from scipy.spatial import KDTree
-
-    from jostle._core.clip import morph_weights, poses
-    from jostle._core.skeleton import forward_kinematics
-    from jostle._core.skinning import morphed, skin
-    from jostle._io.read import read
-
-    character = read(path)
-    skeleton = character.skeleton
-    for name in [None, *character.clips]:
-        clip = character.clips.get(name)
-        local = poses(skeleton, clip) if clip else skeleton.rest[None]
-        world = forward_kinematics(skeleton, local)
-        span = [clip.fps, clip.frames, name] if clip else [30, 1]
-        evaluated = probed([sys.executable, UFBX_PROBE], path, *span)
-        theirs = probed([blender_python, PROBE], path, *span, *[evaluated["start_s"]] * bool(clip))
-        misses, own_misses = (
-            {
-                label: np.linalg.norm(peer[label] - world.translations[:, joint], axis=-1).max()
-                for joint, label in enumerate(skeleton.names)
-                if label in peer
-            }
-            for peer in (theirs, evaluated)
-        )
-        worst = max(misses, key=misses.get)
-        line = (
-            f"{name or 'node pose'}: {1000 * misses[worst]:.4f} mm at {worst} "
-            f"({len(misses)} of {len(skeleton)} joints, {len(local.rotations)} frames); "
-            f"{1000 * max(own_misses.values()):.4f} mm from ufbx"
-        )
-        weights = morph_weights(clip, -1) if clip else {}
-        gaps = [
-            KDTree(points).query(skin(morphed(mesh, weights), world[-1]))[0].max()
-            for mesh in character.meshes
-            if (points := theirs.get(f"skin of {mesh.name}")) is not None
-        ]
-        yield 1000 * misses[worst], line + (f"; skin {1000 * max(gaps):.4f} mm" if gaps else "")
+def fbx_agreement(path: Path, blender_python: str) -> Iterator[tuple[bool, str]]:
+    """For the node pose and each take, whether the joints agree, and a line on it."""
+    character, jobs = read(path), [Job(path, None, [0.0])]
+    for name, clip in character.clips.items():
+        jobs.append(Job(path, name, (np.arange(clip.frames) / clip.fps).tolist()))
+    evaluated = ufbx(jobs)
+    starts_s = [each.notes.get("start_s", 0.0) for each in evaluated]
+    jobs = [replace(job, start_s=start_s) for job, start_s in zip(jobs, starts_s, strict=True)]
+    for job, theirs, own in zip(jobs, blender(blender_python)(jobs), evaluated, strict=True):
+        ours = played(character, job.take, job.times_s)
+        found = gap(ours, theirs)
+        line = f"{job.take or 'node pose'}: {found}; by ufbx, {gap(ours, own)}"
+        yield found.joints_mm < TARGET_MM, line
 
 
 def linear_copy(path: Path, copy: Path) -> None:
@@ -119,9 +99,9 @@ def linear_copy(path: Path, copy: Path) -> None:
 
 def fbx_agrees(path: Path, blender_python: str, *, retry: bool = True) -> bool:
     agrees = True
-    for miss_mm, line in fbx_agreement(path, blender_python):
+    for is_near, line in fbx_agreement(path, blender_python):
         print(f"{path.name}: {line}")
-        agrees &= miss_mm < TARGET_MM
+        agrees &= is_near
     if agrees or not retry:
         return agrees
     with tempfile.TemporaryDirectory() as folder:
@@ -132,12 +112,6 @@ def fbx_agrees(path: Path, blender_python: str, *, retry: bool = True) -> bool:
 
 def agreement(path: Path, blender_python: str) -> tuple[float, str, int, int]:
     """The largest difference in millimetres, its joint, and the joints and frames compared."""
-    from jostle._core import quat
-    from jostle._core.character import clip_name
-    from jostle._core.clip import poses
-    from jostle._core.skeleton import forward_kinematics
-    from jostle._io.read import read
-
     character = read(path)
     skeleton, origin, name = character.skeleton, character._origin, clip_name(character)
     clip = character.clips[name]
