@@ -15,6 +15,7 @@ if _TYPE_CHECKING:
     from jostle._api.calibrating import calibrate
     from jostle._api.checking import Checked, check, write_limits, write_model
     from jostle._api.duet import duet
+    from jostle._api.events import contact_events, save_events
     from jostle._api.inspecting import Inspection, inspect
     from jostle._api.libraries import RetargetedClips, retarget_all
     from jostle._api.loading import load
@@ -32,6 +33,7 @@ if _TYPE_CHECKING:
     from jostle._apps.showing.view import view
     from jostle._cloth.camera import Camera
     from jostle._contact.calibration.result import Calibration
+    from jostle._contact.contact_events import ContactEvent
     from jostle._core.character import Character
     from jostle._core.clip import Clip
     from jostle._core.events import Curve, Event, Timeline
@@ -48,6 +50,7 @@ __all__ = [
     "Character",
     "Checked",
     "Clip",
+    "ContactEvent",
     "Curve",
     "Event",
     "FormatError",
@@ -70,6 +73,7 @@ __all__ = [
     "body",
     "calibrate",
     "check",
+    "contact_events",
     "demo",
     "duet",
     "inspect",
@@ -84,6 +88,7 @@ __all__ = [
     "retarget",
     "retarget_all",
     "save",
+    "save_events",
     "step_all",
     "view",
     "wrinkle",
@@ -95,6 +100,7 @@ _NAMES_IN = {
     "_api.calibrating": "calibrate",
     "_api.checking": "Checked check write_limits write_model",
     "_api.duet": "duet",
+    "_api.events": "contact_events save_events",
     "_api.inspecting": "Inspection inspect",
     "_api.libraries": "RetargetedClips retarget_all",
     "_api.loading": "load",
@@ -112,6 +118,7 @@ _NAMES_IN = {
     "_apps.showing.view": "view",
     "_cloth.camera": "Camera",
     "_contact.calibration.result": "Calibration",
+    "_contact.contact_events": "ContactEvent",
     "_core.character": "Character",
     "_core.clip": "Clip",
     "_core.events": "Curve Event Timeline",

@@ -24,6 +24,7 @@ from jostle._core.touch import Touch
 from jostle._core.transform import with_clips
 from jostle._io.clip_renaming import with_clips_renamed
 from jostle._io.provenance import traced
+from jostle._io.root_joint import with_root_bone
 from jostle._io.save import check_clip
 
 
@@ -72,7 +73,7 @@ def retarget_all(
     Raises:
         JostleError: An argument is wrong, or every clip failed.
     """
-    check_arguments(motion, character, method, fps, source_body, edits, root_motion)
+    check_arguments(motion, character, method, fps, source_body, edits)
     names = list(motion.clips) or [clip_name(motion)]
     # A body is fitted once for as long as it is the same object.
     body = character = with_strays_bound(character)
@@ -119,7 +120,7 @@ def retarget_all(
                 one = worded(program="use retarget", command="choose it with --clip")
                 raise JostleError(f"{motion.name}: its props move with this clip alone; {one}")
             props |= made.props
-            clips[name] = check_clip(with_clips(body, {name: made.clip}), name)
+            clips[name] = check_clip(with_clips(made.character, {name: made.clip}), name)
         except JostleError as error:
             errors[name] = error
         report(0.0)
@@ -128,6 +129,8 @@ def retarget_all(
     failed = {name: str(errors[name]) for name in errors}
     for name, cause in failed.items():
         warn(f"clip {name!r} is left out: {cause}")
+    if root_motion == "root-bone":
+        character = with_root_bone(character)[0]
     return RetargetedClips(with_clips(_making_way(character, clips), clips), clips, failed, props)
 
 

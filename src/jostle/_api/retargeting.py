@@ -39,6 +39,7 @@ from jostle._io.gltf.expression_transfer import with_expressions
 from jostle._io.origin import format_name
 from jostle._io.performer import as_performer
 from jostle._io.provenance import traced
+from jostle._io.root_joint import with_root_for
 
 if TYPE_CHECKING:
     from jostle._api.setting import Setting
@@ -118,7 +119,8 @@ def retarget(
         loop: Whether the result's end must lead into its start. By default it does if the
             motion's does. True also closes a gap in the motion.
         root_motion: "keep" leaves travel on the hips. "in-place" takes it out and keeps it in
-            the clip's `travel_m`. "root-bone" moves it to the bone above the hips.
+            the clip's `travel_m`. "root-bone" moves it and the turning to the top bone, which is
+            added if the rig has none on the floor.
         keep_height: Leave the body at the motion's own height, even where it rests on nothing.
         progress: Called now and then with the share done, from 0 to 1.
 
@@ -126,7 +128,7 @@ def retarget(
         NotHumanoidError: An input has no humanoid skeleton.
         JostleError: An argument does not fit the motion.
     """
-    check_arguments(motion, character, method, fps, source_body, edits, root_motion)
+    check_arguments(motion, character, method, fps, source_body, edits)
     name, character = clip_name(motion, clip), with_strays_bound(character)
     check_method(method, world=world is not None and not with_world)
     as_it_is = method == "direct" and same_rig(motion, character)
@@ -190,11 +192,14 @@ def retarget(
     if setting is not None:
         room = setting.room_from(start_s, result, {}) if room is None else room
         result, props = setting.finished(character, result), setting.props_of(room, with_world)
-    if root_motion != "keep":
-        move = travel.in_place if root_motion == "in-place" else travel.on_root_bone
-        result = move(character, result, cycle)
+    if root_motion == "in-place":
+        result = travel.in_place(character, result, cycle)
+    elif root_motion == "root-bone":
+        character, root, result = with_root_for(character, result)
+        result = travel.on_root_bone(character, root, result, cycle)
     result = result if as_it_is and root_motion == "keep" else followed(character, result)
     result = marked(result, loop=cycle is not None, keep_height=keep_height)
+    result = marked(result, root_bone=root_motion == "root-bone")
     return Retargeted(with_clip(character, name, result), result, props)
 
 
@@ -251,14 +256,11 @@ def check_arguments(
     fps: float | None,
     source_body: Character | None,
     edits: object,
-    root_motion: RootMotion,
 ) -> None:
     """Raise whatever is wrong regardless of the clip."""
     check_method(method, edits=edits, source_body=source_body)
     check_bodies(motion, character, source_body)
     check_fps(fps)
-    if root_motion == "root-bone":
-        travel.root_bone(character)
 
 
 def _check_size(motion: Character, span: Clip) -> None:

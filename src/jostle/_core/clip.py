@@ -10,7 +10,7 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.mesh import MorphKey
 from jostle._core.series import blocks, interpolated
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, repeated
-from jostle._core.touch import Making, Touch
+from jostle._core.touch import Hold, Making, Touch
 
 _BLOCK_FRAMES = 2048  # bounds the temporaries on long takes
 
@@ -40,6 +40,8 @@ class Clip:
     """(frames, 2): the world x and z taken out to make it play in place. A part has none."""
     making: Making | None = None
     """None unless jostle retargeted it, or wrote it to the file that it was read from."""
+    holds: tuple[Hold, ...] = ()
+    """What a stage had it grab and touch. A part has none."""
 
     @property
     def frames(self) -> int:
@@ -90,7 +92,7 @@ def sample(clip: Clip, times_s: Floats, fps: float) -> Clip:
     weights = clip.weights
     if clip.morphed:
         weights = interpolated(place, np.arange(clip.frames), weights).astype(np.float32)
-    clip = replace(clip, touches=(), travel_m=None)
+    clip = replace(clip, touches=(), holds=(), travel_m=None)
     return replace(clip, fps=fps, rotations=rotations, translations=translations, weights=weights)
 
 
@@ -125,7 +127,7 @@ def on_same_frames(clips: Sequence[Clip]) -> list[Clip]:
 def sliced(clip: Clip, span: slice) -> Clip:
     """Some of a clip's frames, with its rate left as it is."""
     if span.indices(clip.frames) != (0, clip.frames, 1):
-        clip = replace(clip, touches=(), travel_m=None)
+        clip = replace(clip, touches=(), holds=(), travel_m=None)
     return replace(
         clip,
         rotations=clip.rotations[span],

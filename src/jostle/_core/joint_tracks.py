@@ -1,5 +1,6 @@
 """Where a clip carries the body: one joint's world transform, read out and put back."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -54,12 +55,29 @@ def with_world_track(skeleton: Skeleton, clip: Clip, joint: int, world: Pose) ->
     chain = lineage(skeleton, joint)
     if len(chain) > 1:
         world = relative(forward_kinematics(skeleton, skeleton.rest)[chain[1]], world)
+    return with_local_tracks(at_rest(clip, chain), {joint: world})
 
-    def put(joints: Ints, keys: Floats, own: Floats) -> tuple[Ints, Floats]:
-        others = ~np.isin(joints, chain)
-        tracks = np.concatenate([own[:, None], keys[:, others]], axis=1, dtype=np.float32)
-        return np.concatenate([[joint], joints[others]]), np.ascontiguousarray(tracks)
 
-    rotated, rotations = put(clip.rotated, clip.rotations, world.rotations)
-    moved, moves = put(clip.moved, clip.translations, world.translations)
-    return replace(clip, rotated=rotated, rotations=rotations, moved=moved, translations=moves)
+def at_rest(clip: Clip, joints: Sequence[int]) -> Clip:
+    """The clip without these joints' tracks."""
+    turns, moves = ~np.isin(clip.rotated, joints), ~np.isin(clip.moved, joints)
+    clip = replace(clip, rotated=clip.rotated[turns], rotations=clip.rotations[:, turns])
+    return replace(clip, moved=clip.moved[moves], translations=clip.translations[:, moves])
+
+
+def with_local_tracks(clip: Clip, tracks: Mapping[int, Pose]) -> Clip:
+    """The clip with these joints at these (frames,) parent-relative transforms."""
+    joints = np.array(list(tracks), dtype=np.int64)
+    clip = at_rest(clip, list(tracks))
+
+    def put(own: list[Floats], others: Floats) -> Floats:
+        keys = np.concatenate([*(each[:, None] for each in own), others], axis=1, dtype=np.float32)
+        return np.ascontiguousarray(keys)
+
+    return replace(
+        clip,
+        rotated=np.append(joints, clip.rotated),
+        rotations=put([track.rotations for track in tracks.values()], clip.rotations),
+        moved=np.append(joints, clip.moved),
+        translations=put([track.translations for track in tracks.values()], clip.translations),
+    )

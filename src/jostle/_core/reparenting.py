@@ -1,6 +1,6 @@
 """A character whose joints hang from other parents, and move exactly as before."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -57,15 +57,20 @@ def without_last(character: Character, count: int) -> Character:
 def tree_with(skeleton: Skeleton, joins: Mapping[int, int]) -> Tree:
     """The skeleton's tree with some joints given other parents, which must form no cycle."""
     parents = [joins.get(joint, parent) for joint, parent in enumerate(skeleton.parents.tolist())]
+    order = _depth_first(parents)
+    index = np.append(np.argsort(order), -1)
+    return Tree(tuple(skeleton.names[joint] for joint in order), index[parents][order])
+
+
+def _depth_first(parents: list[int], rank: Callable[[int], int] = int) -> list[int]:
     children: dict[int, list[int]] = {}
-    for joint, parent in enumerate(parents):
-        children.setdefault(parent, []).append(joint)
+    for joint in sorted(range(len(parents)), key=rank):
+        children.setdefault(parents[joint], []).append(joint)
     order, pending = [], children[-1][::-1]
     while pending:
         order.append(pending.pop())
         pending += children.get(order[-1], [])[::-1]
-    index = np.append(np.argsort(order), -1)
-    return Tree(tuple(skeleton.names[joint] for joint in order), index[parents][order])
+    return order
 
 
 def places_in(tree: Tree, skeleton: Skeleton) -> Ints:
@@ -116,3 +121,52 @@ def grafted(character: Character, tree: Tree) -> Character:
         clips=LazyClips(clips, make),
         humanoid=humanoid,
     )
+
+
+def tree_with_root(tree: Tree, name: str, parent: str | None, children: Collection[str]) -> Tree:
+    """The tree with a joint between `parent` and those of these joints that hang from it."""
+    above = -1 if parent is None else tree.names.index(parent)
+    size, parents = len(tree.names) - tree.added, tree.parents.tolist()
+    adopted = [j for j, own in enumerate(tree.names) if own in children and parents[j] == above]
+    for joint in adopted:
+        parents[joint] = len(parents)
+    # It takes its first child's place, and jostle's own joints stay last.
+    order = _depth_first([*parents, above], lambda j: adopted[0] if j == len(parents) else j)
+    order.sort(key=lambda joint: size <= joint < len(parents))
+    names, index = (*tree.names, name), np.append(np.argsort(order), -1)
+    return Tree(tuple(names[j] for j in order), index[[*parents, above]][order], tree.added)
+
+
+def with_new_joints(character: Character, tree: Tree) -> Character:
+    """The character on a tree whose further joints lie exactly on their parents.
+
+    So no transform changes, and only the joints' numbers do.
+    """
+    old, humanoid = character.skeleton, character.humanoid
+    index = places_in(tree, old)
+
+    def widened(pose: Pose) -> Pose:
+        result = Pose(np.zeros((len(tree.names), 3)), quat.identity(len(tree.names)))
+        result.translations[index], result.rotations[index] = pose.translations, pose.rotations
+        return result
+
+    if humanoid is not None:
+        roles = {role: int(index[joint]) for role, joint in humanoid.roles.items()}
+        humanoid = replace(humanoid, roles=roles, tpose=widened(humanoid.tpose))
+    return replace(
+        character,
+        skeleton=Skeleton(tree.names, tree.parents, widened(old.rest)),
+        meshes=tuple(replace(m, bind_joints=index[m.bind_joints]) for m in character.meshes),
+        clips=renumbered_clips(character.clips, index),
+        humanoid=humanoid,
+    )
+
+
+def renumbered_clips(clips: Mapping[str, Clip], index: Ints) -> LazyClips:
+    """`index` has each joint's new number."""
+
+    def make(name: str) -> Clip:
+        clip = clips[name]
+        return replace(clip, rotated=index[clip.rotated], moved=index[clip.moved])
+
+    return LazyClips(clips, make)

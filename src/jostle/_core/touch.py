@@ -78,6 +78,18 @@ def miss_text(touch: Touch) -> str:
     return f"the {touch.limb} is {size_cm:g} cm from the {place}{when}"
 
 
+class Hold(NamedTuple):
+    """A span in which a limb is on something, as whoever acted it knows without measuring."""
+
+    limb: str
+    surface: str
+    start_s: float
+    end_s: float
+    grips: bool = False
+    """It carries the thing."""
+    partner: str | None = None
+
+
 class Making(NamedTuple):
     """What jostle knows of a clip that it wrote."""
 

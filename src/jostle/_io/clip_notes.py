@@ -9,7 +9,7 @@ import numpy as np
 
 from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
-from jostle._core.touch import Edit, Making, Touch
+from jostle._core.touch import Edit, Hold, Making, Touch
 
 Note: TypeAlias = Mapping[str, Any]
 
@@ -20,7 +20,7 @@ def with_notes(clip: Clip, note: Note | None) -> Clip:
         return clip
     touches = _touches(note)
     clip = replace(clip, travel_m=_travel(note, clip.frames), labels=_labels(note))
-    return replace(clip, touches=touches, making=_making(note, touches))
+    return replace(clip, touches=touches, holds=_holds(note), making=_making(note, touches))
 
 
 def _labels(note: Note) -> dict[str, float]:
@@ -58,6 +58,18 @@ def _touches(note: Note) -> tuple[Touch, ...]:
                     Touch(limb, surface, start_s, end_s, miss_m, *verdict, sunk, partner, *in_set)
                 )
     return tuple(touches)
+
+
+def _holds(note: Note) -> tuple[Hold, ...]:
+    rows, holds = note.get("holds"), []
+    for row in rows if isinstance(rows, list) else ():
+        with suppress(KeyError, TypeError):
+            start_s, end_s = _seconds(row["start_s"]), _seconds(row["end_s"])
+            if start_s is not None and end_s is not None:
+                names, grips = (str(row["limb"]), str(row["surface"])), row.get("grips") is True
+                partner = name if isinstance(name := row.get("partner"), str) else None
+                holds.append(Hold(*names, start_s, end_s, grips, partner))
+    return tuple(holds)
 
 
 def _making(note: Note, touches: tuple[Touch, ...]) -> Making:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
-from jostle._core.arrays import Floats
+from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
 from jostle._core.filed_props import Placing, carried_along
 from jostle._core.reparenting import Tree, grafted, without_last
@@ -29,6 +30,17 @@ class Origin:
     """The file's own hierarchy, which all these indices follow, if loading chose another."""
     with_scenery: Callable[[], Character] | None = None
     """Reads the file again, with the meshes round a bare take, if any were passed over."""
+    added_root: str = ""
+    """The name of a root bone that jostle has added, which the file does not have."""
+
+    def renumbered(self, index: Ints) -> Self:
+        """For the same joints under other numbers: `index` has each one's new number."""
+        return replace(
+            self,
+            roles={role: int(index[joint]) for role, joint in self.roles.items()},
+            end_sites={int(index[joint]): site for joint, site in self.end_sites.items()},
+            bind_turns={int(index[joint]): turn for joint, turn in self.bind_turns.items()},
+        )
 
 
 def declared_roles(character: Character) -> dict[str, int]:

@@ -79,8 +79,3 @@ def test_a_body_that_goes_nowhere_is_left_alone():
 def test_the_shortest_clips_are_taken(frames):
     results = three_ways(marching(frames=frames), loop=True)
     assert all(np.abs(made(each) - made(results[0])).max() < 1e-5 for each in results)
-
-
-def test_a_rig_with_no_root_bone_is_told_so():
-    with pytest.raises(jostle.JostleError, match="no bone above its hips"):
-        jostle.retarget(marching(), builtin("child"), root_motion="root-bone")

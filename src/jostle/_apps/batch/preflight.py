@@ -44,7 +44,6 @@ def try_setup(setup: Setup) -> dict[str, list[Reference]]:
             options.fps,
             performer,
             setup.edits,
-            options.root_motion,
         )
         name = arg("format", options.suffix[1:])
         stand_in = Path(f"{name}{options.suffix}")

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from jostle._core import quat
-from jostle._core.arrays import Floats
+from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
 from jostle._core.clip import Clip
 from jostle._core.errors import FormatError, warn
@@ -27,6 +28,11 @@ _BLOCK_FRAMES = 4096  # rows that stay in the cache while every joint takes its 
 class BvhOrigin(Origin):
     orders: Mapping[int, tuple[int, ...]]
     """The axes of each joint's rotation channels (0 is X)."""
+
+    def renumbered(self, index: Ints) -> Self:
+        orders = dict.fromkeys(range(int(index.max()) + 1), tuple[int, ...]())
+        orders |= {int(index[joint]): order for joint, order in self.orders.items()}
+        return replace(super().renumbered(index), orders=orders)
 
 
 def read_bvh(path: Path) -> Character:

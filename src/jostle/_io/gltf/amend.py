@@ -12,6 +12,7 @@ from jostle._core.clip import Clip
 from jostle._core.errors import JostleError
 from jostle._core.mesh import MorphKey
 from jostle._core.names import free_name
+from jostle._io.events_file import note_events
 from jostle._io.gltf.animations import joint_target
 from jostle._io.gltf.document import Document
 from jostle._io.gltf.draft import Draft
@@ -39,6 +40,7 @@ def amended(character: Character, origin: GltfOrigin) -> Draft:
         reweigh(draft, origin, {name: character.clips[name] for name in own}, changes)
     if clips:
         _add_clips(draft, character, origin, clips, changes)
+        note_events(draft.root, character, clips)
     return pruned(draft, origin.document.top) if changes else draft
 
 

@@ -1,22 +1,25 @@
 """A new glTF from a character's values."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
 
 import numpy as np
 
 from jostle._core import quat
-from jostle._core.arrays import Floats
+from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
 from jostle._core.mesh import Material, Mesh, Morph, MorphKey
 from jostle._core.skeleton import Skeleton, forward_kinematics
 from jostle._core.skinning import inverse_binds, morphed
+from jostle._io.events_file import note_events
 from jostle._io.gltf.accessors import VERTEX_DATA
 from jostle._io.gltf.draft import Draft
 from jostle._io.gltf.entry import Json
 from jostle._io.gltf.keys import add_animations
 from jostle._io.gltf.vertices import add_target, add_triangles, influences
+from jostle._io.root_joint import plain_bones
 
 
 def built(character: Character) -> Draft:
@@ -27,12 +30,13 @@ def built(character: Character) -> Draft:
     draft.add("scenes", scene)
     scene["nodes"].append(_add_joints(draft, skeleton))
 
-    # Every skin lists every joint: importers make bones of a skin's joints and of nothing else.
+    # Every skin lists every bone: importers make bones of a skin's joints and of nothing else.
+    bones = np.flatnonzero(plain_bones(character))
+
     @cache
     def skin(columns: bytes) -> int:
         matrices = draft.add_accessor(np.frombuffer(columns, np.float32).reshape(-1, 16))
-        joints = list(range(len(skeleton)))
-        return draft.add("skins", {"joints": joints, "inverseBindMatrices": matrices})
+        return draft.add("skins", {"joints": bones.tolist(), "inverseBindMatrices": matrices})
 
     material = material_adder(draft)
     rest_binds = inverse_binds(forward_kinematics(skeleton, skeleton.rest))
@@ -40,7 +44,9 @@ def built(character: Character) -> Draft:
     for parts in (list(group) for _, group in groupby(character.meshes, _object_of)):
         mesh = parts[0]
         rests = {key: float(m.rest_weight) for part in parts for key, m in part.morphs.items()}
-        primitives = [add_primitive(draft, part, rests, material) for part in parts]
+        primitives = [
+            add_primitive(draft, _in_skin(part, bones), rests, material) for part in parts
+        ]
         stored: Json = {"name": mesh.name, "primitives": primitives}
         if rests:
             stored["weights"] = list(rests.values())
@@ -53,15 +59,16 @@ def built(character: Character) -> Draft:
         else:
             binds = rest_binds.copy()
             binds[mesh.bind_joints] = mesh.inverse_binds
-            node["skin"] = skin(_columns(binds))
+            node["skin"] = skin(_columns(binds[bones]))
             scene["nodes"].append(draft.add("nodes", node))
     if "skins" not in draft.root:
-        skin(_columns(rest_binds))
+        skin(_columns(rest_binds[bones]))
 
     rest = {"translation": skeleton.rest.translations, "rotation": skeleton.rest.rotations}
     names = sorted(character.clips, key=lambda name: name == character.default_clip)
     clips = {name: character.clips[name] for name in names}
     add_animations(draft, clips, (), rest, lambda joint, _, values: (joint, values), morphs)
+    note_events(draft.root, character, clips)
     return draft
 
 
@@ -77,6 +84,11 @@ def material_adder(draft: Draft) -> Callable[[Mesh], int]:
         return _add_material(draft, source, texture if has_uvs else None)
 
     return lambda mesh: material(mesh.material, mesh.uvs is not None)
+
+
+def _in_skin(mesh: Mesh, bones: Ints) -> Mesh:
+    """With its joints numbered as a skin of these bones has them."""
+    return replace(mesh, bind_joints=np.searchsorted(bones, mesh.bind_joints))
 
 
 def _object_of(mesh: Mesh) -> tuple[object, ...]:

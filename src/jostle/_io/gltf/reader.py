@@ -48,6 +48,14 @@ class GltfOrigin(Origin):
     """Its node constraints, which its `clips` have tracks for."""
 
 
+def file_of(character: Character) -> GltfOrigin | None:
+    """The glTF that the character came from, if it still has that file's joints and meshes."""
+    origin = character._origin
+    if not isinstance(origin, GltfOrigin) or len(origin.meshes) != len(character.meshes):
+        return None
+    return origin if origin.rig.skeleton.names == character.skeleton.names else None
+
+
 def read_gltf(path: Path) -> Character:
     return character_of(plain_document(path), path)
 
