@@ -13,6 +13,7 @@ from jostle._core.touch import Touch, miss_text
 if TYPE_CHECKING:
     from jostle._api.libraries import RetargetedClips
     from jostle._api.retargeting import Retargeted
+    from jostle._core.character import Character
     from jostle._core.clip import Clip
 
 _MISSES_LISTED = 5
@@ -26,6 +27,12 @@ def clip_as_json(name: str, clip: "Clip") -> dict[str, object]:
         "loops": clip.loops,
         "touches": [asdict(touch) | {"outcome": touch.outcome} for touch in clip.touches],
     }
+
+
+def events_as_json(character: "Character", clip: "Clip") -> dict[str, object]:
+    from jostle._io.events_file import event_rows
+
+    return {"events": event_rows(character, clip)}
 
 
 def described(name: str, clip: "Clip") -> str:
@@ -69,7 +76,13 @@ def _rank(touch: Touch) -> int:
 def report_clip(result: "Retargeted", head: dict[str, Any], as_json: bool) -> None:
     name = str(result.character.default_clip)
     if as_json:
-        print(json.dumps(head | clip_as_json(name, result.clip)))
+        print(
+            json.dumps(
+                head
+                | clip_as_json(name, result.clip)
+                | events_as_json(result.character, result.clip)
+            )
+        )
     else:
         say(f"{head['output']}: clip {described(name, result.clip)}")
         list_misses(result.clip)
@@ -77,7 +90,10 @@ def report_clip(result: "Retargeted", head: dict[str, Any], as_json: bool) -> No
 
 def report_library(library: "RetargetedClips", head: dict[str, Any], as_json: bool) -> None:
     if as_json:
-        clips = [clip_as_json(name, clip) for name, clip in library.clips.items()]
+        clips = [
+            clip_as_json(name, clip) | events_as_json(library.character, clip)
+            for name, clip in library.clips.items()
+        ]
         failed = [{"clip": name, "error": error} for name, error in library.failed.items()]
         print(json.dumps({**head, "clips": clips, "failed": failed}))
     else:

@@ -42,7 +42,7 @@ class ContactEvent:
     place_m: tuple[float, float, float]
     """Where the sole, or else the limb's joint, is as the clip plays."""
     speed_m_s: float
-    """The most in the tenth of a second before it meets or after it leaves; a foot's is vertical."""
+    """The most in the 0.1 s before it meets or after it leaves. A footstep's is vertical."""
     partner: str | None = None
     """Whose surface it is, where there are several partners."""
 

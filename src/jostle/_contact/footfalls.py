@@ -113,7 +113,7 @@ def _rates(values: Floats, fps: float) -> Floats:
 
 
 def _rests(soles: Floats, hips: Floats, fps: float) -> Bools:
-    """(2, frames): a low point of the sole is about still on the ground, as in a foot that rolls."""
+    """(2, frames): a low point of the sole is still on the ground, even if the foot rolls."""
     points = soles.swapaxes(0, 1)
     moves = _rates(smoothed(points, _NOISE_S * fps), fps)
     pace = _rates(smoothed(hips, _SETTLING_S * fps), fps)

@@ -86,7 +86,7 @@ def warn_of_added_root(character: Character) -> None:
         warn(
             f"{character.name}: it had no root bone, so {origin.added_root!r} was added, and these "
             "clips travel only on a character that has it; write the character once with "
-            f"{arg('root_motion', 'root-bone')} and without {arg('animation_only')}, and import that"
+            f"{arg('root_motion', 'root-bone')} and no {arg('animation_only')}, and import that"
         )
 
 

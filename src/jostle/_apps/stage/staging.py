@@ -15,6 +15,7 @@ from jostle._apps.stage.clashes import clashes
 from jostle._apps.stage.displays import showings_of
 from jostle._apps.stage.emotion_cues import expressed, opening_heading
 from jostle._apps.stage.gaze_cues import looks_of
+from jostle._apps.stage.holds import holds_of
 from jostle._apps.stage.places import UP, on_floor
 from jostle._apps.stage.script import BALLS
 from jostle._apps.stage.set_dressing import models_of, props_of
@@ -101,7 +102,8 @@ def animate(story: Story, bodies: Mapping[str, Body], progress: Callable[[float]
     progress(0.7)
     cast = {}
     for who, performance in acted.items():
-        cast[who] = _finished(story, who, roles[who].body, performance)
+        clip = replace(performance.clip, holds=holds_of(story, who, acted))
+        cast[who] = _finished(story, who, roles[who].body, replace(performance, clip=clip))
         progress(0.7 + 0.3 * len(cast) / len(acted))
     timelines = {who: timeline_of(story, who, showings[who]) for who in cast}
     return Scene(play.name, cast, props_of(story, models, acted, showings), timelines, shot)
