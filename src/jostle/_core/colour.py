@@ -1,4 +1,4 @@
-"""From sRGB to linear light."""
+"""Between sRGB and linear light."""
 
 import numpy as np
 
@@ -11,6 +11,10 @@ LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 def from_srgb(code: Floats) -> Floats:
     """Both are from 0 to 1."""
     return np.where(code <= 0.04045, code / 12.92, ((code + 0.055) / 1.055) ** 2.4)
+
+
+def to_srgb(light: Floats) -> Floats:
+    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
 
 
 def linear(colour: str) -> Floats:

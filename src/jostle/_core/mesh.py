@@ -1,7 +1,8 @@
 """Skinned triangle meshes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import TypeAlias
 
 from jostle._core.arrays import Floats, Ints
@@ -74,3 +75,12 @@ class Mesh:
     """Set once vertices have been added since the mesh was read."""
     piece: bool = False
     """True for a rigid mesh that is part of the body, such as a robot's shin."""
+
+
+def objects_of(meshes: Iterable[Mesh]) -> list[list[Mesh]]:
+    """The meshes in runs that are the parts of one object, and differ only in their material."""
+
+    def key(mesh: Mesh) -> tuple[object, ...]:
+        return mesh.name, mesh.rigid, mesh.bind_joints.tobytes(), mesh.inverse_binds.tobytes()
+
+    return [list(parts) for _, parts in groupby(meshes, key)]

@@ -101,6 +101,18 @@ def transforms_at(prop: Prop, times_s: ArrayLike) -> tuple[Floats, Floats, Float
     return blended(prop.translations), quat.slerp(*around(prop.rotations)), blended(prop.scales)
 
 
+def until(prop: Prop, end_s: float) -> tuple[Prop, Floats]:
+    """The prop with no row after this time, and its rows' times, of which the last may be early."""
+    times_s = np.arange(prop.frames) / prop.fps
+    if prop.duration_s <= end_s + 1e-6:
+        return prop, times_s
+    times_s = np.append(times_s[times_s < end_s - 1e-4], end_s)
+    tracks = zip(
+        (prop.translations, prop.rotations, prop.scales), transforms_at(prop, times_s), strict=True
+    )
+    return placed(prop, *(old if len(old) == 1 else new for old, new in tracks)), times_s
+
+
 def _box_corners(prop: Prop) -> Floats:
     """(8, 3): the corners of the box around it, in its own frame."""
     points = np.vstack([mesh.positions for mesh in prop.meshes] or [np.zeros((1, 3))])

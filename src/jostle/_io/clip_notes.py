@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, TypeAlias, get_args
 
 import numpy as np
@@ -12,6 +12,20 @@ from jostle._core.clip import Clip
 from jostle._core.touch import Edit, Hold, Making, Touch
 
 Note: TypeAlias = Mapping[str, Any]
+
+
+def notes_of(clip: Clip) -> dict[str, Any]:
+    """What a file should note of a clip."""
+    note: dict[str, Any] = {"fps": float(clip.fps), "frames": clip.frames}
+    if clip.touches:
+        note["touches"] = [asdict(touch) for touch in clip.touches]
+    if clip.making is not None and clip.making.method:
+        note |= clip.making._asdict()
+    if clip.labels:
+        note["labels"] = {name: float(value) for name, value in clip.labels.items()}
+    if clip.travel_m is not None:
+        note["travel_m"] = (clip.travel_m.astype(float).round(5) + 0.0).tolist()
+    return note
 
 
 def with_notes(clip: Clip, note: Note | None) -> Clip:

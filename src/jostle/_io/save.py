@@ -18,6 +18,7 @@ from jostle._core.prop import Prop
 from jostle._core.transform import LazyClips, added_names, with_clips
 from jostle._io.atomic import FilePath, check_place, write_whole
 from jostle._io.bvh.writer import bvh_text
+from jostle._io.clip_check import check_clip
 from jostle._io.gltf.amend import amended
 from jostle._io.gltf.animation_only import without_surfaces
 from jostle._io.gltf.build import built
@@ -26,8 +27,9 @@ from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.origin import as_filed, format_name, source_path
 from jostle._io.preflight import check_output
 
-SUFFIXES = (".glb", ".gltf", ".vrm", ".vrma", ".bvh")
-_WITH_PROPS = (".glb", ".gltf")
+SUFFIXES = (".glb", ".gltf", ".fbx", ".vrm", ".vrma", ".bvh")
+SCENE_SUFFIXES = (".glb", ".gltf", ".fbx")
+"""Those that hold props, and several characters."""
 _MAX_KEY_ERROR_MM = 100.0
 
 
@@ -47,7 +49,7 @@ def save(
     check_place(path, [source_path(character)])
     check_format(character, path, animation_only=animation_only, key_error_mm=key_error_mm)
     suffix = path.suffix.lower()
-    if suffix not in _WITH_PROPS and (props := _new_props(character)):
+    if suffix not in SCENE_SUFFIXES and (props := _new_props(character)):
         warn(
             f"{path.name}: a {suffix} file cannot hold props, so it has the motion without "
             f"{', '.join([*props][:3])}{', ...' * (len(props) > 3)}; save a .glb to get both"
@@ -61,6 +63,10 @@ def save(
 
         check_clip(character, clip_name(character))
         write_gltf(vrm_animation(character, clip_name(character)), path)
+    elif suffix == ".fbx":
+        from jostle._io.fbx.writing.files import save_character
+
+        save_character(character, path, animation_only, key_error_mm)
     else:
         write_gltf(draft_of(character, animation_only, key_error_mm), path)
 
@@ -83,20 +89,15 @@ def check_format(
     """Raise if the format that the suffix names cannot hold the character, or take the options."""
     path = Path(path)
     suffix = path.suffix.lower()
-    if suffix == ".fbx":
-        raise FormatError(
-            f"{path}: jostle reads FBX but does not write it; save a .glb, which engines import, "
-            "or open that in Blender and export FBX from there"
-        )
     if key_error_mm is not None and not 0 < key_error_mm <= _MAX_KEY_ERROR_MM:
         raise JostleError(
             f"{arg('key_error_mm', key_error_mm)} is out of range; give more than 0 and at most "
             f"{_MAX_KEY_ERROR_MM:g}, such as 1"
         )
     for option, is_given, suffixes in (
-        (arg("animation_only"), animation_only, (".glb", ".gltf")),
-        (arg("with_world"), with_world, _WITH_PROPS),
-        (arg("key_error_mm"), key_error_mm is not None, (".glb", ".gltf", ".vrm")),
+        (arg("animation_only"), animation_only, SCENE_SUFFIXES),
+        (arg("with_world"), with_world, SCENE_SUFFIXES),
+        (arg("key_error_mm"), key_error_mm is not None, (*SCENE_SUFFIXES, ".vrm")),
     ):
         if is_given and suffix in SUFFIXES and suffix not in suffixes:
             raise FormatError(
@@ -106,7 +107,7 @@ def check_format(
     if all_clips and suffix in (".bvh", ".vrma"):
         one = worded(program="retarget one clip", command="leave out --all-clips")
         raise FormatError(
-            f"{path}: a {suffix} file holds one clip; {one}, or write a .glb, .gltf or .vrm"
+            f"{path}: a {suffix} file holds one clip; {one}, or write a .glb, .gltf, .fbx or .vrm"
         )
     if suffix not in SUFFIXES:
         cause = f"{suffix} cannot be written" if suffix else "it has no suffix"
@@ -188,30 +189,3 @@ def _bvh_clip(character: Character) -> Clip:
         return check_clip(character, clip_name(character))
     none: Ints = np.zeros(0, dtype=np.int64)
     return Clip(30.0, none, quat.identity(1, 0), none, np.zeros((1, 0, 3)))  # one frame of rest
-
-
-def check_clip(character: Character, name: str) -> Clip:
-    """The clip, or an error if no file could hold it."""
-    clip, place = character.clips[name], f"{character.name}: clip {name!r}"
-    if clip.frames == 0 or not 0 < clip.fps < np.inf:
-        raise FormatError(
-            f"{place}: it has {clip.frames} frames at {clip.fps} fps; it needs a frame and a rate"
-        )
-    lengths = np.einsum("fja,fja->fj", clip.rotations, clip.rotations)
-    for joints, is_sound in (
-        (clip.rotated, np.isfinite(lengths) & (lengths > 1e-12)),
-        (clip.moved, np.isfinite(clip.translations).all(axis=-1)),
-    ):
-        if not is_sound.all():
-            frame, slot = np.argwhere(~is_sound)[0]
-            raise FormatError(
-                f"{place}: joint {character.skeleton.names[joints[slot]]!r} has a NaN, infinite "
-                f"or all-zero key at frame {frame}; correct the clip before saving it"
-            )
-    shape = (clip.frames, len(clip.morphed))
-    if clip.morphed and not (clip.weights.shape == shape and np.isfinite(clip.weights).all()):
-        raise FormatError(
-            f"{place}: its morph weights are not {shape[0]} by {shape[1]} finite numbers; "
-            "correct the clip before saving it"
-        )
-    return clip

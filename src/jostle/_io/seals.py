@@ -19,9 +19,9 @@ from jostle._core.native.store import user_cache
 RECORD_VARIABLE = "JOSTLE_RECORD_DIR"
 _MARK, _DIGITS = "jostle-seal-1:", 32
 BLANK_SEAL = _MARK + "0" * _DIGITS
-"""A glTF's writer leaves this near the start of the file, to be filled in."""
+"""A model's writer leaves this near the start of the file, to be filled in."""
 _SEAL = re.compile(f"{_MARK}[0-9a-f]{{{_DIGITS}}}".encode())
-_GLTF = (".glb", ".gltf", ".vrm", ".vrma")
+_MODELS = (".glb", ".gltf", ".vrm", ".vrma", ".fbx")
 _TEXT = (".html", ".htm", ".bvh", ".csv", ".json", ".yaml", ".yml", ".svg", ".tex")
 _HEAD_BYTES, _BLOCK_BYTES = 1 << 16, 1 << 20
 
@@ -86,7 +86,7 @@ def _span(file: IO[bytes], suffix: str) -> range | None:
         file.seek(max(start, 0))
         return range(start, start + size) if start > 0 and _MARK.encode() in file.read() else None
     file.seek(0)
-    found = _SEAL.search(file.read(_HEAD_BYTES)) if suffix in _GLTF else None
+    found = _SEAL.search(file.read(_HEAD_BYTES)) if suffix in _MODELS else None
     return None if found is None else range(*found.span())
 
 

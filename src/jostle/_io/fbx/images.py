@@ -1,4 +1,4 @@
-"""Finding an FBX's textures, and making them the PNG or JPEG that glTF takes."""
+"""Finding an FBX's textures, and making images the PNG or JPEG that everything takes."""
 
 import io
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from jostle._core.colour import from_srgb, to_srgb
 from jostle._core.errors import FormatError, arg, warn
 from jostle._core.mesh import Material
 from jostle._core.names import printable
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "DDS", "WEBP", "GIF", "PSD", "TGA")
+PNG, _JPEG = b"\x89PNG", b"\xff\xd8\xff"
 _NAMED = 3  # in a warning
 
 
@@ -67,6 +69,23 @@ def with_images(path: Path, wanted: Mapping[Material, Maps]) -> dict[Material, M
     damaged = [texture for texture, data in found.items() if data and not pictures[texture]]
     _warn(path, damaged, "are damaged or of an unknown kind", "save them as PNG")
     return {material: _dressed(material, maps, pictures) for material, maps in wanted.items()}
+
+
+def portable(data: bytes, tint: tuple[float, ...]) -> bytes | None:
+    """An image times a linear RGBA, as PNG or JPEG. None if it cannot be decoded."""
+    is_plain = min(tint) > 0.99
+    if is_plain and data.startswith((PNG, _JPEG)):
+        return data
+    if (picture := _decoded(data)) is None:
+        return None
+    if is_plain:
+        return picture.encoded
+    image = picture.image.convert("RGBA" if tint[3] < 1 or picture.image.mode == "RGBA" else "RGB")
+    levels, shares = np.linspace(0, 1, 256), np.clip(tint, 0, 1)
+    tables = [*to_srgb(np.outer(shares[:3], from_srgb(levels))), shares[3] * levels]
+    return _png(
+        image.point(np.rint(255 * np.ravel(tables[: len(image.mode)])).astype(int).tolist())
+    )
 
 
 def _warn(path: Path, textures: list[Texture], cause: str, remedy: str) -> None:

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
 
 import numpy as np
 
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
-from jostle._core.mesh import Material, Mesh, Morph, MorphKey
+from jostle._core.mesh import Material, Mesh, Morph, MorphKey, objects_of
 from jostle._core.skeleton import Skeleton, forward_kinematics
 from jostle._core.skinning import inverse_binds, morphed
 from jostle._io.events_file import note_events
@@ -41,7 +40,7 @@ def built(character: Character) -> Draft:
     material = material_adder(draft)
     rest_binds = inverse_binds(forward_kinematics(skeleton, skeleton.rest))
     morphs = {}
-    for parts in (list(group) for _, group in groupby(character.meshes, _object_of)):
+    for parts in objects_of(character.meshes):
         mesh = parts[0]
         rests = {key: float(m.rest_weight) for part in parts for key, m in part.morphs.items()}
         primitives = [
@@ -89,11 +88,6 @@ def material_adder(draft: Draft) -> Callable[[Mesh], int]:
 def _in_skin(mesh: Mesh, bones: Ints) -> Mesh:
     """With its joints numbered as a skin of these bones has them."""
     return replace(mesh, bind_joints=np.searchsorted(bones, mesh.bind_joints))
-
-
-def _object_of(mesh: Mesh) -> tuple[object, ...]:
-    """Equal for the parts of one object, which differ only in their material."""
-    return mesh.name, mesh.rigid, mesh.bind_joints.tobytes(), mesh.inverse_binds.tobytes()
 
 
 def _add_joints(draft: Draft, skeleton: Skeleton) -> int:

@@ -1,7 +1,6 @@
 """Clips to glTF animations."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import asdict
 from itertools import chain
 from typing import TypeAlias
 
@@ -12,6 +11,7 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip
 from jostle._core.key_reduction import ThinnedClip
 from jostle._core.mesh import MorphKey
+from jostle._io.clip_notes import notes_of
 from jostle._io.gltf.draft import Draft, Pack, add_channel
 from jostle._io.gltf.entry import Json
 from jostle._io.gltf.extras import noted
@@ -95,25 +95,11 @@ def _animation(
         stored = values.reshape(-1, 1) if path == "weights" else values
         add_channel(animation, node, path, pack.add_keys(times, stored))
         most_keys = max(most_keys, len(times))
-    return animation | {"extras": noted(_mark(clip, most_keys))}
+    thinned = {"keys": most_keys} if isinstance(clip, ThinnedClip) else {}
+    return animation | {"extras": noted(notes_of(clip) | thinned)}
 
 
 def ends_if_still(times_s: Floats, values: Floats) -> tuple[Floats, Floats]:
     """A track that never changes keeps only its first and last keys."""
     ends = [0, -1][: len(times_s)]
     return (times_s[ends], values[ends]) if (values == values[0]).all() else (times_s, values)
-
-
-def _mark(clip: Clip, most_keys: int) -> Json:
-    mark: Json = {"fps": float(clip.fps), "frames": clip.frames}
-    if isinstance(clip, ThinnedClip):
-        mark["keys"] = most_keys
-    if clip.touches:
-        mark["touches"] = [asdict(touch) for touch in clip.touches]
-    if clip.making is not None and clip.making.method:
-        mark |= clip.making._asdict()
-    if clip.labels:
-        mark["labels"] = {name: float(value) for name, value in clip.labels.items()}
-    if clip.travel_m is not None:
-        mark["travel_m"] = (clip.travel_m.astype(float).round(5) + 0.0).tolist()
-    return mark

@@ -36,12 +36,19 @@ def as_prop(raw: Character) -> Prop:
     """All of a file's meshes at rest, around the file's own origin."""
     if not raw.meshes:
         raise FormatError(f"{raw.name}: it holds no mesh; give a glTF, FBX or OBJ model as a prop")
-    meshes, origin = raw.meshes, raw._origin
-    if isinstance(origin, GltfOrigin):
-        pairs = zip(origin.meshes, meshes, strict=True)
-        meshes = tuple(_finished(origin, key, mesh) for key, mesh in pairs)
     world = forward_kinematics(raw.skeleton, raw.skeleton.rest)
-    return Prop(tuple(_fixed(mesh, world) for mesh in meshes))
+    return Prop(tuple(_fixed(mesh, world) for mesh in finished_meshes(raw)))
+
+
+def finished_meshes(character: Character) -> tuple[Mesh, ...]:
+    """With all that a `Material` holds, of which a glTF's have only what a preview needs."""
+    meshes, origin = character.meshes, character._origin
+    if not isinstance(origin, GltfOrigin):
+        return meshes
+    keys = {mesh.material: key for key, mesh in origin.meshes.items()}
+    return tuple(
+        _finished(origin, keys[m.material], m) if m.material in keys else m for m in meshes
+    )
 
 
 def noted_props(top: Entry) -> dict[int, Json]:

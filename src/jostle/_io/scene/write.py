@@ -1,6 +1,5 @@
 """A scene as one glTF, with one animation that drives everyone, and then each one's others."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,37 +15,42 @@ from jostle._core.names import free_name, unique_names
 from jostle._core.scene import Scene, played
 from jostle._core.transform import LazyClips, with_clips
 from jostle._io.atomic import FilePath, check_place
+from jostle._io.gltf.credits import credits_of
 from jostle._io.gltf.draft import Draft, write_gltf
-from jostle._io.gltf.entry import Entry, Json
+from jostle._io.gltf.entry import Json
 from jostle._io.gltf.extras import note_of, noted
 from jostle._io.gltf.merge import Graft
 from jostle._io.gltf.node_tree import above, scene_nodes
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.origin import as_filed, declared_roles
-from jostle._io.save import check_format, draft_of, file_of
+from jostle._io.save import SCENE_SUFFIXES, check_format, draft_of, file_of
+from jostle._io.scene.namespaces import namespaces
 from jostle._io.scene.timelines import scene_notes
 from jostle._io.scene.write_props import add_props, add_tracks
-
-_LONGEST_PREFIX = 24  # Blender cuts a bone's name at 63 bytes
 
 
 def save_scene(
     scene: Scene, path: FilePath, *, animation_only: bool = False, key_error_mm: float | None = None
 ) -> None:
-    """Write .glb or .gltf, whole or not at all."""
+    """Write .glb, .gltf or .fbx, whole or not at all."""
     check_scene_path(path)
     if not scene.cast and not scene.props:
         raise FormatError(f"{scene.name}: it has nobody in it; give it a character or a prop")
     for member in scene.cast.values():
         check_format(member, path, animation_only=animation_only, key_error_mm=key_error_mm)
-    write_gltf(_scene_draft(scene, animation_only, key_error_mm), path)
+    if Path(path).suffix.lower() == ".fbx":
+        from jostle._io.fbx.writing.files import save_cast
+
+        save_cast(scene, path, animation_only, key_error_mm)
+    else:
+        write_gltf(_scene_draft(scene, animation_only, key_error_mm), path)
 
 
 def check_scene_path(path: FilePath) -> None:
     """Refuse now a name that cannot hold a scene, so that long work is not done in vain."""
     check_place(path)
-    if Path(path).suffix.lower() not in (".glb", ".gltf"):
-        raise FormatError(f"{path}: a scene is saved as glTF; end the name with .glb or .gltf")
+    if Path(path).suffix.lower() not in SCENE_SUFFIXES:
+        raise FormatError(f"{path}: it cannot hold a scene; end the name with .glb, .gltf or .fbx")
 
 
 def _scene_draft(scene: Scene, animation_only: bool, key_error_mm: float | None) -> Draft:
@@ -147,7 +151,7 @@ def _add_member(graft: Graft, name: str, member: Character) -> tuple[int, list[i
     tops = graft.add_nodes(sorted(own | above(graft.top, own)), left_out)
     nodes = graft.into.root["nodes"]
     loose = [top for top in tops if "skin" in nodes[top] and "children" not in nodes[top]]
-    note: Json = {"name": name, **_credits(graft.top)}
+    note: Json = {"name": name, **credits_of(graft.top)}
     holder: Json = {"name": name, "children": [top for top in tops if top not in loose]}
     if origin:  # it is written in that file's units and axes
         if not np.array_equal(origin.turn, quat.IDENTITY):
@@ -159,21 +163,6 @@ def _add_member(graft: Graft, name: str, member: Character) -> tuple[int, list[i
     if roles := declared_roles(member):
         note["roles"] = {role: member.skeleton.names[joint] for role, joint in roles.items()}
     return graft.into.add("nodes", holder | {"extras": noted({"member": note})}), loose
-
-
-def _credits(top: Entry) -> Json:
-    """Who made the character and on what terms, as its file had it."""
-    asset, extensions = top.child("asset"), top.child("extensions")
-    credits: Json = {}
-    if kept := {key: asset.data[key] for key in ("copyright", "extras") if key in asset}:
-        credits["asset"] = kept
-    for name in ("VRM", "VRMC_vrm"):
-        if meta := extensions.child(name, "meta").data:
-            # These two are indices of a thumbnail, which is not copied.
-            credits[name] = {
-                k: v for k, v in meta.items() if k not in ("texture", "thumbnailImage")
-            }
-    return credits
 
 
 def _warn_of_losses(graft: Graft, member: Character) -> None:
@@ -191,20 +180,14 @@ def _tell_apart(draft: Draft, groups: list[list[int]], props: list[int]) -> None
     """Engines bind by name. If two members share one, every node gets its member's namespace."""
     nodes = draft.root["nodes"]
     named = [[nodes[i] for i in group if isinstance(nodes[i].get("name"), str)] for group in groups]
-    keys = [{_engine_key(node["name"]) for node in own[1:]} for own in named]
-    if len(set().union(*keys)) < sum(map(len, keys)):
-        words = [re.sub(r"\W", "_", own[0]["name"])[-_LONGEST_PREFIX:] for own in named]
-        for own, word in zip(named, unique_names(words), strict=True):
-            own[0]["extras"]["jostle"]["member"]["prefix"] = f"{word}:"
+    names = {own[0]["name"]: [node["name"] for node in own[1:]] for own in named}
+    for own, prefix in zip(named, namespaces(names), strict=True):
+        if prefix:
+            own[0]["extras"]["jostle"]["member"]["prefix"] = prefix
             for node in own[1:]:
-                node["name"] = f"{word}:{node['name']}"
+                node["name"] = prefix + node["name"]
     # Bones claim their names before meshes, and both before the nodes that hold them.
     everyone = sorted((n for own in named for n in own[1:]), key=lambda node: "mesh" in node)
     everyone += [own[0] for own in named] + [nodes[prop] for prop in props]
     for node, name in zip(everyone, unique_names([n["name"] for n in everyone]), strict=True):
         node["name"] = name
-
-
-def _engine_key(name: str) -> str:
-    """Importers drop or replace punctuation, and some ignore case."""
-    return re.sub(r"[\W_]", "", name).casefold()

@@ -10,7 +10,7 @@ from jostle._core.arrays import Floats
 from jostle._core.facets import with_normals
 from jostle._core.mesh import Mesh
 from jostle._core.names import unique_names
-from jostle._core.prop import Prop, needed_rows, placed, transforms_at
+from jostle._core.prop import Prop, needed_rows, until
 from jostle._io.gltf.build import add_primitive, material_adder
 from jostle._io.gltf.draft import Draft, Pack, add_channel
 from jostle._io.gltf.entry import Json
@@ -63,15 +63,8 @@ def add_tracks(
 ) -> None:
     """No key comes after `end_s`, where it would lengthen the clip."""
     pack = Pack(draft)
-    for index, prop in zip(nodes, props, strict=True):
-        times_s = np.arange(prop.frames) / prop.fps
-        if prop.duration_s > end_s + 1e-6:
-            times_s = np.append(times_s[times_s < end_s - 1e-4], end_s)
-            ends = transforms_at(prop, times_s)
-            tracks = prop.translations, prop.rotations, prop.scales
-            prop = placed(
-                prop, *(a if len(a) == 1 else b for a, b in zip(tracks, ends, strict=True))
-            )
+    for index, whole in zip(nodes, props, strict=True):
+        prop, times_s = until(whole, end_s)
         for path, track in _tracks(prop).items():
             if len(track) > 1:
                 keys = np.flatnonzero(needed_rows(track))

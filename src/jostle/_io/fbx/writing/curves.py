@@ -16,7 +16,6 @@ ORDERS = ((0, 1, 2), (0, 2, 1), (1, 2, 0), (1, 0, 2), (2, 0, 1), (2, 1, 0))
 """The axes of each `RotationOrder`, from the turn that is applied first."""
 
 _SAFE_SINE = np.sin(np.radians(70))  # of the middle angle
-_ORDER_SAMPLES = 256
 _SMALL_STEP_DEG = 10.0  # a blend of such steps is never `_SWERVE` off
 _SWERVE, _SWERVE_SHARE = np.radians(0.5), 0.125
 """A blend of angles may leave the shortest way by this much, or by this share of its length."""
@@ -35,13 +34,11 @@ class Curve(NamedTuple):
 
 
 def steadiest_orders(rotations: Floats) -> Ints:
-    """(joints,) for (frames, joints, 4): XYZ, unless that nears gimbal lock and another does not."""
-    some = rotations[:: 1 + len(rotations) // _ORDER_SAMPLES].T
-    sines = [
-        np.abs(some[3] * some[j] + (-1 if (j - i) % 3 == 1 else 1) * some[i] * some[k]).max(axis=1)
-        for i, j, k in ORDERS
-    ]
-    return np.asarray(np.maximum(2 * np.array(sines), _SAFE_SINE).argmin(axis=0))
+    """(joints,) for (frames, joints, 4): XYZ, unless another keeps further from gimbal lock."""
+    q = np.ascontiguousarray(rotations.T)
+    halves = [q[3] * q[j] + (-1 if (j - i) % 3 == 1 else 1) * q[i] * q[k] for i, j, k in ORDERS]
+    nearness = np.maximum(2 * np.abs(halves) - _SAFE_SINE, 0)
+    return np.asarray(np.sum(nearness * nearness, axis=2).argmin(axis=0))
 
 
 def euler_degrees(rotations: Floats, orders: Ints) -> Floats:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,6 +16,9 @@ from jostle._io.gltf.extras import noted
 ROOT = 0
 """The id of the scene's root node."""
 TICKS_PER_S = 46_186_158_000
+PER_METRE = 100.0
+CENTIMETRES = PER_METRE * np.eye(3)
+"""From our units and axes to those of a new file."""
 
 
 @dataclass
@@ -92,11 +95,6 @@ def note(values: Json) -> Record:
 def matrix(name: str, values: Floats) -> Record:
     """Of (4, 4) for column vectors."""
     return record(name, np.ascontiguousarray(values.T, dtype=float))
-
-
-def versioned(version: int, rows: Sequence[Record]) -> tuple[Record, Record]:
-    """What most objects start with."""
-    return record("Version", version), properties(*rows)
 
 
 _LABELS = {"int": "Integer", "double": "Number", "KTime": "Time", "Vector3D": "Vector"}

@@ -6,7 +6,7 @@ import numpy as np
 
 from jostle._core.arrays import Floats, Ints
 from jostle._io.fbx.records import Each, Encoded, Record, deflated, record
-from jostle._io.fbx.writing.curves import ROTATION, SCALING, TRANSLATION, WEIGHT, Curve
+from jostle._io.fbx.writing.curves import ROTATION, SCALING, TRANSLATION, Curve
 from jostle._io.fbx.writing.draft import Draft, note, properties, setting, titled
 from jostle._io.gltf.entry import Json
 
@@ -15,7 +15,6 @@ _NODES = {
     TRANSLATION: ("T", _AXES),
     ROTATION: ("R", _AXES),
     SCALING: ("S", _AXES),
-    WEIGHT: (WEIGHT, (f"d|{WEIGHT}",)),
 }
 _LINEAR = (
     record("KeyAttrFlags", np.array([0x104], dtype=np.int32)),
@@ -68,8 +67,13 @@ def _ticks(draft: Draft, fps: float, frames: Floats | Ints) -> Ints:
     return np.asarray(np.rint(frames * (draft.ticks_per_s / fps)), dtype=np.int64)
 
 
+def _node_of(kind: str) -> tuple[str, tuple[str, ...]]:
+    """The name and channels of a property's curve node. Any but a transform is one number."""
+    return _NODES.get(kind) or (kind, (f"d|{kind}",))
+
+
 def _add_nodes(draft: Draft, layer: int, kind: str, curves: Sequence[Curve]) -> Ints:
-    name, channels = _NODES[kind]
+    name, channels = _node_of(kind)
     firsts = np.array([curve.values[0] for curve in curves], dtype=float).T
     rows = (
         record("P", channel, "Number", "", "A", Each(values))
@@ -125,7 +129,7 @@ class _Keys:
                 record("KeyAttrRefCount", np.array([values.shape[1]], dtype=np.int32)),
             )
             links: dict[str, list[tuple[int, int]]] = {}
-            ends = ((node, to) for _, _, node, name in group for to in _NODES[name][1])
+            ends = ((node, to) for _, _, node, name in group for to in _node_of(name)[1])
             for curve, (node, to) in zip(ids.tolist(), ends, strict=True):
                 links.setdefault(to, []).append((curve, node))
             for to, pairs in links.items():
