@@ -16,6 +16,7 @@ from jostle._core.mesh_patterns import matches
 from jostle._core.prop import Prop
 from jostle._core.scene import Scene, members, with_cast
 from jostle._core.transform import added_names
+from jostle._io.fbx.origin import FbxOrigin
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._judge.check.clips import namesake
 from jostle._judge.check.surroundings import among
@@ -94,7 +95,10 @@ def chosen_clips(
     for pattern in patterns:
         if not any(matches(name, pattern) for name in names):
             clip_name(character, pattern)  # refuses it, and lists the choices
-    ours = {*added_names(character), *(origin.added if isinstance(origin, GltfOrigin) else ())}
+    ours = {
+        *added_names(character),
+        *(origin.added if isinstance(origin, GltfOrigin | FbxOrigin) else ()),
+    }
     added = [name for name in names if name in ours]
     if patterns:
         names = [name for name in names if any(matches(name, pattern) for pattern in patterns)]

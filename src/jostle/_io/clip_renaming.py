@@ -6,11 +6,12 @@ from dataclasses import replace
 from jostle._core.character import Character
 from jostle._core.clip import Clip
 from jostle._core.transform import LazyClips, added_names
+from jostle._io.fbx.origin import FbxOrigin
 from jostle._io.gltf.reader import GltfOrigin
 
 
 def with_clips_renamed(character: Character, new_names: Mapping[str, str]) -> Character:
-    """A glTF's animations are renamed where they lie, so they are still saved untouched."""
+    """A file's animations are renamed where they lie, so they are still saved untouched."""
 
     def renamed(clips: Mapping[str, Clip]) -> LazyClips:
         old_names = {new_names.get(name, name): name for name in clips}
@@ -27,6 +28,9 @@ def with_clips_renamed(character: Character, new_names: Mapping[str, str]) -> Ch
         root = top.data | {"animations": animations}
         document = replace(origin.document, top=replace(top, data=root, root=root))
         origin = replace(origin, document=document, clips=renamed(origin.clips))
+    elif isinstance(origin, FbxOrigin):
+        takes = {new_names.get(name, name): take for name, take in origin.takes.items()}
+        origin = replace(origin, takes=takes, clips=renamed(origin.clips))
     default = character.default_clip and new_names.get(
         character.default_clip, character.default_clip
     )

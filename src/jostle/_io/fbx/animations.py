@@ -12,7 +12,8 @@ from jostle._core.mesh import MorphKey
 from jostle._core.names import printable, unique_names
 from jostle._core.series import blocks
 from jostle._core.skeleton import Pose
-from jostle._io.fbx.binding import Element, kept, usable
+from jostle._io.clip_notes import Note, with_notes
+from jostle._io.fbx.binding import Element, kept, note_of, usable
 from jostle._io.fbx.nodes import Rig, flat, rigid_poses
 from jostle._io.gltf.nodes import SCALE_TOLERANCE
 from jostle._io.limits import MAX_FRAMES, MAX_KEYS, check_limit
@@ -37,6 +38,9 @@ class AnimatedStack:
     morphs: dict[MorphKey, Element]
     moves: bool
     """False for a pose."""
+    keyed: set[tuple[int, str]]
+    """The joints and their properties that it animates."""
+    note: Note | None
 
 
 def list_takes(
@@ -44,9 +48,8 @@ def list_takes(
 ) -> list[AnimatedStack]:
     """The takes that move and then the poses, each in the file's order. Empty ones are left out."""
     stacks = kept(scene.anim_stacks)
-    stated = [PurePath(file).stem if s.name == _MIXAMO_TAKE else s.name for s in stacks]
-    names = unique_names([printable(name) or f"take_{i}" for i, name in enumerate(stated)])
-    joints = {node.element_id: joint for joint, node in enumerate(rig.tree.nodes)}
+    names, scene_fps = _names(file, stacks), scene_rate(scene)
+    joints = {node.element_id: joint for joint, node in enumerate(rig.nodes)}
     ours = joints.keys() | {channel.element_id for channel in channels.values()}
     takes = []
     for name, stack in zip(names, stacks, strict=True):
@@ -59,7 +62,8 @@ def list_takes(
         start_s, end_s = stack.time_begin, stack.time_end
         if not end_s > start_s:
             start_s, end_s = min(c.min_time for c in curves), max(c.max_time for c in curves)
-        fps = _rate(scene.settings.frames_per_second, curves)
+        note = note_of(stack)
+        fps = _noted_rate(note or {}, end_s - start_s) or _rate(scene_fps, curves)
         frames = max(round((end_s - start_s) * fps), 0) + 1
         animated = {prop.element.element_id for prop in props}
         takes.append(
@@ -72,6 +76,12 @@ def list_takes(
                 [joint for key, joint in joints.items() if key in animated],
                 {key: c for key, c in channels.items() if c.element_id in animated},
                 frames > 2 and any(c.max_value - c.min_value > _STILL for c in curves),
+                {
+                    (joints[key], p.prop_name)
+                    for p in props
+                    if (key := p.element.element_id) in joints
+                },
+                note,
             )
         )
     return sorted(takes, key=lambda take: not take.moves)
@@ -89,7 +99,7 @@ def sampled(file: str, rig: Rig, take: AnimatedStack) -> Clip:
     for block in blocks(take.frames, step):
         values = np.tile(rig.tree.stored, (len(times_s[block]), 1, 1))
         for joint in take.joints:
-            node = rig.tree.nodes[joint]
+            node = rig.nodes[joint]
             found = [ufbx.evaluate_transform(anim, node, time_s) for time_s in times_s[block]]
             values[:, joint] = flat(found, f"{place}: joint {rig.skeleton.names[joint]!r}")
         pose, stretches = rigid_poses(rig.tree, values, place)
@@ -101,7 +111,7 @@ def sampled(file: str, rig: Rig, take: AnimatedStack) -> Clip:
             f"{place}: it scales {rig.skeleton.names[int(resized.argmax())]!r}; the joints follow, "
             "but the skin keeps its size"
         )
-    clip = clip_from_poses(rig.skeleton, poses, take.fps)
+    clip = with_notes(clip_from_poses(rig.skeleton, poses, take.fps), take.note)
     if not take.morphs:
         return clip
     curves = [
@@ -112,9 +122,33 @@ def sampled(file: str, rig: Rig, take: AnimatedStack) -> Clip:
     return replace(clip, morphed=tuple(take.morphs), weights=weights)
 
 
-def _rate(stated: float, curves: list[Element]) -> float:
+def scene_rate(scene: Element) -> float:
+    """The file's own, which jostle notes where it has changed it to that of a new take."""
+    earlier = ((note_of(stack) or {}).get("scene_fps") for stack in kept(scene.anim_stacks))
+    stated = next(filter(None, map(_as_rate, earlier)), scene.settings.frames_per_second)
+    return snapped_rate(1 / stated, 1e-7) if _as_rate(stated) else 30.0
+
+
+def _names(file: str, stacks: list[Element]) -> list[str]:
+    """A take that is named after the file gives way to one that states that name."""
+    stated = [PurePath(file).stem if s.name == _MIXAMO_TAKE else s.name for s in stacks]
+    by_claim = sorted(range(len(stacks)), key=lambda index: stacks[index].name == _MIXAMO_TAKE)
+    claimed = unique_names([printable(stated[i]) or f"take_{i}" for i in by_claim])
+    return [name for _, name in sorted(zip(by_claim, claimed, strict=True))]
+
+
+def _as_rate(value: object) -> float | None:
+    return float(value) if isinstance(value, int | float) and 0.1 <= value <= _FASTEST_FPS else None
+
+
+def _noted_rate(note: Note, span_s: float) -> float | None:
+    """The rate that we noted, unless another tool has changed the take's length since."""
+    fps = _as_rate(note.get("fps"))
+    return fps if fps and note.get("frames") == round(span_s * fps) + 1 else None
+
+
+def _rate(fps: float, curves: list[Element]) -> float:
     """The scene's rate, or that of the keys where a faster capture was put in a slower scene."""
-    fps = snapped_rate(1 / stated, 1e-7) if 0.1 <= stated <= _FASTEST_FPS else 30.0
     densest = max(curves, key=lambda curve: len(curve.keyframes))
     steps, span_s = len(densest.keyframes) - 1, densest.max_time - densest.min_time
     if steps >= 8 and 1.1 * fps * span_s < steps <= _FASTEST_FPS * span_s:

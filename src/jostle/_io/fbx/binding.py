@@ -6,6 +6,7 @@ read through `kept`, the collector is off, and the process ends without cleaning
 """
 
 import gc
+import json
 import re
 from collections.abc import Iterable
 from itertools import chain
@@ -69,6 +70,16 @@ def kept(items: Iterable[Element]) -> list[Element]:
     listed = list(items)
     _held.append(tuple(listed))
     return listed
+
+
+def note_of(element: Element) -> dict[str, Any] | None:
+    """What jostle noted on an object. Notes that another tool has mangled are passed over."""
+    prop = element.props.find_prop("jostle")
+    try:
+        note = None if prop is None else json.loads(prop.value_str)
+    except (ValueError, RecursionError):
+        return None
+    return note if isinstance(note, dict) else None
 
 
 def indices(items: Element) -> Ints:

@@ -1,7 +1,7 @@
 """Finding an FBX's textures, and making images the PNG or JPEG that everything takes."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -33,8 +33,12 @@ class Texture:
     embedded: bytes = field(repr=False)
 
     @property
+    def path(self) -> str:
+        return self.relative or self.absolute
+
+    @property
     def name(self) -> str:
-        return PureWindowsPath(self.relative or self.absolute).name
+        return PureWindowsPath(self.path).name
 
 
 class Maps(NamedTuple):
@@ -55,10 +59,28 @@ class _Picture:
         return self.original or _png(self.image)
 
 
-def with_images(path: Path, wanted: Mapping[Material, Maps]) -> dict[Material, Material]:
+def images_beside(path: Path, textures: Iterable[Texture]) -> dict[str, bytes]:
+    """Those that can be found, by their stated paths."""
+    return {texture.path: data for texture in textures if (data := _beside(path, texture))}
+
+
+def is_image(data: bytes) -> bool:
+    """By its first bytes. A file may name anything that lies beside it as a texture."""
+    from PIL import Image
+
+    try:
+        Image.open(io.BytesIO(data), formats=_FORMATS)
+    except Exception:  # Pillow's decoders raise many kinds
+        return False
+    return True
+
+
+def with_images(
+    path: Path, wanted: Mapping[Material, Maps], beside: Mapping[str, bytes]
+) -> dict[Material, Material]:
     """Each material with those of its images that can be found. The rest are warned of."""
     textures = dict.fromkeys(texture for maps in wanted.values() for texture in maps if texture)
-    found = {texture: texture.embedded or _beside(path, texture) for texture in textures}
+    found = {texture: texture.embedded or beside.get(texture.path) for texture in textures}
     pictures: dict[Texture | None, _Picture | None] = {None: None}
     pictures |= {texture: _decoded(data) if data else None for texture, data in found.items()}
     leave = (

@@ -59,6 +59,12 @@ def read_paint(file: str, source: Element) -> Paint:
     return Paint(material, maps, first.uv_set, placing)
 
 
+def texture_files(scene: Element) -> list[Texture]:
+    """Every image that the file names and does not hold, whatever it is used for."""
+    named = (_texture(each) for each in kept(scene.textures))
+    return list(dict.fromkeys(each for each in named if each and not each.embedded))
+
+
 def _image(*inputs: Element) -> Element | None:
     """The first image behind these inputs, through any layers or shader nodes."""
     textures = [each.texture for each in inputs if each.texture is not None]

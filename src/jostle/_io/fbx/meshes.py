@@ -15,6 +15,7 @@ from jostle._core.topology import area_vectors, distinct_rows
 from jostle._io.fbx.binding import Element, indices, kept, matrix, rows, usable
 from jostle._io.fbx.materials import Paint
 from jostle._io.fbx.nodes import Rig, clusters_of, name_of
+from jostle._io.fbx.origin import Part
 from jostle._io.limits import MAX_ELEMENTS, check_limit
 from jostle._io.polygons import triangulated
 
@@ -48,20 +49,25 @@ def blend_channels(rig: Rig) -> list[dict[MorphKey, Element]]:
     return found
 
 
-def read_meshes(file: str, rig: Rig, paints: list[Paint]) -> tuple[Mesh, ...]:
-    """`paints` are those of the scene's materials, in order."""
+def read_meshes(
+    file: str, rig: Rig, paints: list[Paint], ranks: dict[int, int]
+) -> tuple[Part, ...]:
+    """`paints` are those of the scene's materials, in order, and `ranks` those of its nodes."""
     check_limit(file, sum(n.mesh.num_vertices for n in rig.shown), MAX_ELEMENTS, "vertices")
     check_limit(file, sum(n.mesh.num_triangles for n in rig.shown), MAX_ELEMENTS, "triangles")
     return tuple(
-        mesh
+        Part(mesh, ranks[node.element_id], points, corners, placing)
         for node, channels in zip(rig.shown, blend_channels(rig), strict=True)
-        for mesh in _parts(f"{file}: mesh {name_of(node)!r}", rig, node, channels, paints)
+        for mesh, points, corners, placing in _parts(
+            f"{file}: mesh {name_of(node)!r}", rig, node, channels, paints
+        )
     )
 
 
 def _parts(
     place: str, rig: Rig, node: Element, channels: dict[MorphKey, Element], paints: list[Paint]
-) -> Iterator[Mesh]:
+) -> Iterator[tuple[Mesh, Ints, Ints, Floats]]:
+    """Each with the rest of what a `Part` holds."""
     source = node.mesh
     points, corner_points = rows(source.vertices, 3, place), indices(source.vertex_indices)
     faces = rows(source.faces, 2, place).astype(np.int64)
@@ -90,7 +96,7 @@ def _parts(
         firsts, renumbered = _welded(corners, [corner_points[:, None], *layers])
         used = corner_points[firsts]
         part_normals, uvs, tints = (None if layer is None else layer[firsts] for layer in layers)
-        yield Mesh(
+        mesh = Mesh(
             name=name_of(node),
             positions=points[used],
             triangles=renumbered.reshape(-1, 3),
@@ -109,6 +115,7 @@ def _parts(
                 if (moves := shape.positions[used]).any()
             },
         )
+        yield mesh, used.astype(np.int32), corners.reshape(-1, 3).astype(np.int32), skin.placing
 
 
 def _outward(normals: Floats, points: Floats, triangles: Ints) -> Floats:

@@ -11,32 +11,29 @@ from itertools import chain
 
 import numpy as np
 
+from jostle._body.roles import REQUIRED
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.errors import FormatError
 from jostle._core.names import printable, unique_names
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
-from jostle._io.fbx.binding import Element, kept, matrix, usable
+from jostle._io.fbx.binding import Element, kept, matrix, note_of, usable
+from jostle._io.fbx.origin import Model, Tree
 from jostle._io.limits import MAX_JOINTS, check_limit
 
 _NOT_JOINTS = ("CAMERA", "LIGHT", "CAMERA_SWITCHER", "STEREO_CAMERA")
+_VECTORS = (
+    *("Lcl Translation", "Lcl Rotation", "Lcl Scaling", "PreRotation", "PostRotation"),
+    *("RotationOffset", "RotationPivot", "ScalingOffset", "ScalingPivot"),
+)
+_INHERIT_TYPES = {"COMPONENTWISE_SCALE": 0, "NORMAL": 1, "IGNORE_PARENT_SCALE": 2}
 _DIRECTIONS = np.kron(np.eye(3), [[1.0], [-1.0]])  # +X, -X, +Y, ..., as ufbx numbers them
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
-    """The nodes that become joints, parents first."""
-
-    nodes: list[Element]
-    parents: list[int]
-    basis: Floats
-    """(3, 3): the file's axes and units to ours."""
-    stored: Floats
-    """(joints, 10): each node's translation, xyzw rotation and scale."""
-
-
-@dataclass(frozen=True, eq=False)
 class Rig:
+    nodes: list[Element]
+    """One for each joint."""
     tree: Tree
     skeleton: Skeleton
     joints: dict[int, int]
@@ -52,13 +49,18 @@ class Rig:
 def read_rig(file: str, scene: Element, scenery: bool = False) -> Rig:
     """The bones, what hangs from them, the rigid meshes, and the ancestors of these."""
     nodes = _depth_first(scene)
+    everything = _shown(nodes)
+    # The props that jostle saved beside a character are no part of it.
+    beside = {node.typed_id for node in nodes if not scenery and "prop" in (note_of(node) or ())}
+    beside = _with_descendants(nodes, beside)
+    if len(nodes) - len(beside) >= len(REQUIRED) or kept(scene.bones):
+        nodes = [node for node in nodes if node.typed_id not in beside]
     bones = {node.typed_id for node in nodes if node.bone is not None}
     bones |= {c.bone_node.typed_id for c in kept(scene.skin_clusters) if c.bone_node is not None}
     # Without bones nothing marks the joints: some rigs are made of plain nodes.
     inside = _with_descendants(nodes, bones) if bones else {node.typed_id for node in nodes}
-    everything = _shown(nodes)
     is_bare = not scenery and not any(clusters_of(node.mesh) for node in everything)
-    shown = [node for node in everything if not is_bare or node.typed_id in inside]
+    shown = [node for node in _shown(nodes) if not is_bare or node.typed_id in inside]
     wanted = bones | {node.typed_id for node in shown if not clusters_of(node.mesh)}
     wanted |= {
         node.typed_id
@@ -82,10 +84,11 @@ def read_rig(file: str, scene: Element, scenery: bool = False) -> Rig:
     names = dict(zip((node.typed_id for node in by_claim), claimed, strict=True))
     stored = [flat([n.local_transform], f"{file}: node {name_of(n)!r}")[0] for n in nodes]
     parents = [joints.get(node.parent.typed_id, -1) for node in nodes]
-    tree = Tree(nodes, parents, _basis(file, scene.settings), np.array(stored))
+    modes = [node.inherit_mode.name for node in nodes]
+    tree = Tree(parents, modes, _basis(file, scene.settings), np.array(stored))
     rest, stretches = rigid_poses(tree, tree.stored[None], file)
     skeleton = Skeleton(tuple(names[key] for key in joints), np.array(parents), rest[0])
-    return Rig(tree, skeleton, joints, stretches[0], shown, len(shown) < len(everything))
+    return Rig(nodes, tree, skeleton, joints, stretches[0], shown, len(shown) < len(everything))
 
 
 def bind_turns(file: str, rig: Rig) -> dict[int, Floats]:
@@ -95,7 +98,7 @@ def bind_turns(file: str, rig: Rig) -> dict[int, Floats]:
     """
     turns = {}
     values = rig.tree.stored.copy()
-    for joint, node in enumerate(rig.tree.nodes):
+    for joint, node in enumerate(rig.nodes):
         stated = [] if node.bind_pose is None else kept(node.bind_pose.bone_poses)
         for pose in (pose for pose in stated if pose.bone_node is node):
             world = rig.tree.basis @ matrix(pose.bone_to_world, file)[:3, :3]
@@ -108,6 +111,30 @@ def bind_turns(file: str, rig: Rig) -> dict[int, Floats]:
         return turns
     pose = rigid_poses(rig.tree, values[None], file)[0][0]
     return dict(enumerate(forward_kinematics(rig.skeleton, pose).rotations))
+
+
+def ranks_of(elements: Element) -> dict[int, int]:
+    """From each one's `element_id` to its place among these in the file."""
+    return {key: rank for rank, key in enumerate(sorted(e.element_id for e in elements))}
+
+
+def model_of(node: Element, ranks: dict[int, int]) -> Model:
+    stated = ((name, node.props.find_prop(name)) for name in _VECTORS)
+    return Model(
+        ranks[node.element_id],
+        node.name,
+        ranks.get(node.parent.element_id, -1),
+        node.bone is not None,
+        {name: tuple(prop.value_vec4[:3]) for name, prop in stated if prop is not None},
+        int(node.rotation_order),
+        _INHERIT_TYPES[node.inherit_mode.name],
+    )
+
+
+def other_nodes(scene: Element, rig: Rig) -> list[Element]:
+    """Those that are no joints, but for the cameras and lights that nothing hangs from."""
+    nodes = [node for node in _depth_first(scene) if node.typed_id not in rig.joints]
+    return [n for n in nodes if n.attrib_type.name not in _NOT_JOINTS or len(n.children)]
 
 
 def name_of(element: Element) -> str:
@@ -139,10 +166,9 @@ def rigid_poses(tree: Tree, values: Floats, place: str) -> tuple[Pose, Floats]:
     handedness = np.sign(np.linalg.det(tree.basis))
     upright = quat.from_matrix(handedness * quat.unit(tree.basis))
     unscaled[-1] = frame[-1] = handedness * np.linalg.norm(tree.basis[0]) * np.eye(3)
-    for joint, (node, parent) in enumerate(zip(tree.nodes, tree.parents, strict=True)):
+    for joint, (mode, parent) in enumerate(zip(tree.modes, tree.parents, strict=True)):
         move, turn, scales[joint] = np.split(values[:, joint], [3, 7], axis=1)
         rest_signs[joint] = np.where(tree.stored[joint, 7:] < 0, -1, 1)
-        mode = node.inherit_mode.name
         above, signs[joint] = unscaled[parent], signs[parent]
         if mode == "NORMAL":
             above, signs[joint] = frame[parent], signs[parent] * rest_signs[parent]
@@ -162,21 +188,25 @@ def rigid_poses(tree: Tree, values: Floats, place: str) -> tuple[Pose, Floats]:
     return Pose(usable(moves, place), turns), frame[:-1].swapaxes(0, 1)
 
 
+def xyz_turns(degrees: Floats) -> Floats:
+    """(..., 4) from pre- or post-rotations, whose order is always X, then Y, then Z."""
+    x, y, z = np.moveaxis(quat.from_rotvec(np.radians(degrees)[..., None] * np.eye(3)), -2, 0)
+    return quat.multiply(z, quat.multiply(y, x))
+
+
 def _fixed_turn(file: str, node: Element, name: str) -> Floats:
-    """A pre- or post-rotation, whose order is always X, then Y, then Z."""
     prop = node.props.find_prop(name)
     degrees = usable(np.array((0.0, 0.0, 0.0) if prop is None else prop.value_vec4[:3]), file)
-    x, y, z = quat.from_rotvec(np.diag(np.radians(degrees)))
-    return quat.multiply(z, quat.multiply(y, x))
+    return xyz_turns(degrees)
 
 
 def _scale_giver(tree: Tree, joint: int) -> int:
     """The joint whose scale multiplies this one's axis by axis, or -1."""
     parent = tree.parents[joint]
-    if tree.nodes[joint].inherit_mode.name == "COMPONENTWISE_SCALE":
+    if tree.modes[joint] == "COMPONENTWISE_SCALE":
         return parent
     # Maya's segment scale compensation skips the parent's own scale, but not what it inherits.
-    if parent < 0 or tree.nodes[parent].inherit_mode.name == "NORMAL":
+    if parent < 0 or tree.modes[parent] == "NORMAL":
         return -1
     return _scale_giver(tree, parent)
 

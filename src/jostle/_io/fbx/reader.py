@@ -1,5 +1,6 @@
 """Binary or ASCII FBX to a character."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,13 +10,12 @@ from jostle._core.clip import Clip
 from jostle._core.transform import LazyClips
 from jostle._io.child_process import in_child
 from jostle._io.fbx.contents import read_clips, read_contents
-from jostle._io.fbx.images import with_images
-from jostle._io.origin import Origin
+from jostle._io.fbx.images import images_beside, with_images
+from jostle._io.fbx.origin import FbxOrigin, Take
 
 
 def read_fbx(path: Path) -> Character:
     """The scene at its node pose, in metres and Y up by the units and axes that it states."""
-    # The bytes are kept for the takes that are sampled later, by when the file may have changed.
     return _character(path.absolute(), path.read_bytes(), scenery=False)
 
 
@@ -31,14 +31,32 @@ def _character(path: Path, data: bytes, *, scenery: bool) -> Character:
             clips.update(in_child(read_clips, file, data, waiting, scenery, place=place))
         return clips[name]
 
-    dressed = with_images(path, found.maps)
-    moving = [name for name in names if found.takes[name]]
-    again = partial(_character, path, data, scenery=True) if found.has_scenery else None
-    return Character(
-        file,
-        found.skeleton,
-        tuple(replace(m, material=dressed.get(m.material, m.material)) for m in found.meshes),
-        LazyClips(names, clip) if len(clips) < len(names) else clips,
-        default_clip=moving[0] if len(moving) == 1 else None,
-        _origin=Origin(path=path, format="FBX", bind_turns=found.bind_turns, with_scenery=again),
+    images = images_beside(path, found.textures)
+    dressed = with_images(path, found.maps, images)
+    parts = tuple(
+        replace(p, mesh=replace(p.mesh, material=dressed.get(p.mesh.material, p.mesh.material)))
+        for p in found.parts
     )
+    origin = FbxOrigin(
+        path=path,
+        format="FBX",
+        bind_turns=found.bind_turns,
+        with_scenery=partial(_character, path, data, scenery=True) if found.has_scenery else None,
+        data=data,
+        layout=found.layout,
+        parts=parts,
+        takes=found.takes,
+        clips=LazyClips(names, clip) if len(clips) < len(names) else dict(clips),
+        images=images,
+    )
+    meshes, default = tuple(part.mesh for part in parts), _default(found.takes)
+    return Character(file, found.skeleton, meshes, origin.clips, None, default, _origin=origin)
+
+
+def _default(takes: Mapping[str, Take]) -> str | None:
+    """The last that jostle added, or else a lone one that moves."""
+    added = [take for take in takes.values() if take.note and not take.note.get("own")]
+    if added:
+        return max(added, key=lambda take: take.rank).name
+    moving = [name for name, take in takes.items() if take.moves]
+    return moving[0] if len(moving) == 1 else None

@@ -10,6 +10,7 @@ from jostle._body.roles import REQUIRED
 from jostle._core.character import Character
 from jostle._core.prop import Prop, placed
 from jostle._core.skeleton import lineage, subtree
+from jostle._io.fbx.origin import FbxOrigin
 from jostle._io.gltf.reader import GltfOrigin, character_of
 from jostle._io.origin import Origin
 from jostle._io.scene.props import noted_props, props_in
@@ -32,6 +33,9 @@ def without_loose_meshes(raw: Character, body: Character, hips: str) -> Characte
     own = tuple(mesh for mesh in raw.meshes if int(mesh.bind_joints[0]) in owned)
     if len(own) == len(raw.meshes):
         return raw
+    if isinstance(origin, FbxOrigin):  # they stay in its file
+        parts = tuple(p for p in origin.parts if p.mesh in own or p.mesh not in raw.meshes)
+        return replace(raw, meshes=own, _origin=replace(origin, parts=parts))
     if not isinstance(origin, GltfOrigin):
         return replace(raw, meshes=own)
     loose = [node for node in origin.rig.shown if origin.rig.joints[node] not in owned]

@@ -14,6 +14,7 @@ from jostle._core.clip import Clip
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, lineage, subtree
 from jostle._core.split import part_of
 from jostle._io.detection import detect_humanoid
+from jostle._io.fbx.origin import FbxOrigin
 from jostle._io.origin import Origin
 
 _LIMB_JOINTS = 3
@@ -71,10 +72,13 @@ def _below(skeleton: Skeleton, tops: list[int]) -> Bools:
 def _part_origin(origin: object, index: Ints) -> Origin | None:
     if not isinstance(origin, Origin):
         return None
-    return Origin(
-        path=origin.path,
-        format=origin.format,
-        metres_per_unit=origin.metres_per_unit,
+    if not isinstance(origin, FbxOrigin):  # which knows its joints by name
+        origin = Origin(
+            path=origin.path, format=origin.format, metres_per_unit=origin.metres_per_unit
+        )
+    return replace(
+        origin,
+        with_scenery=None,
         roles={role: int(index[j]) for role, j in origin.roles.items() if index[j] >= 0},
         end_sites={int(index[j]): site for j, site in origin.end_sites.items() if index[j] >= 0},
         bind_turns={int(index[j]): t for j, t in origin.bind_turns.items() if index[j] >= 0},
