@@ -1,0 +1,1 @@
+"""A character that came as FBX, written as that file with more in it."""
