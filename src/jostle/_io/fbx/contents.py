@@ -16,7 +16,6 @@ from jostle._io.fbx.meshes import blend_channels, read_meshes
 from jostle._io.fbx.nodes import Rig, bind_turns, model_of, other_nodes, ranks_of, read_rig
 from jostle._io.fbx.origin import Layout, Part, Take
 
-_TICKS = 46_186_158_000
 SPARE_KEYS = 60_000
 """How much is sampled before it is asked for: about what starting another process would cost."""
 
@@ -80,16 +79,17 @@ def _takes(file: str, scene: Element, rig: Rig) -> list[AnimatedStack]:
 
 def _layout(scene: Element, rig: Rig, ranks: dict[int, int], takes: list[AnimatedStack]) -> Layout:
     about, names = scene.metadata, rig.skeleton.names
-    is_current = about.version >= 7000 and not about.big_endian and about.ktime_second == _TICKS
+    is_current = about.version >= 7000 and not about.big_endian
     channels = ranks_of(kept(scene.blend_channels))
     return Layout(
         is_current,
+        about.ktime_second,
         scene_rate(scene),
         rig.tree,
         rig.stretches,
         {name: model_of(node, ranks) for name, node in zip(names, rig.nodes, strict=True)},
         () if is_current else tuple(model_of(node, ranks) for node in other_nodes(scene, rig)),
-        {key: channels[channel.element_id] for key, channel in _channels(rig).items()},
+        {key: (channels[c.element_id], c.weight) for key, c in _channels(rig).items()},
         frozenset((names[joint], prop) for take in takes for joint, prop in take.keyed),
         frozenset(key for take in takes for key in take.morphs),
     )

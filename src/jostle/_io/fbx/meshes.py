@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._core import quat
-from jostle._core.arrays import Floats, Ints
+from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.colour import from_srgb
 from jostle._core.errors import warn
 from jostle._core.mesh import Mesh, Morph, MorphKey
@@ -33,6 +33,7 @@ class _Skin:
     """(bones, 4, 4): the geometry's own space to each joint's rigid frame."""
     placing: Floats
     """(4, 4): the geometry's own space to bind space, which is in metres."""
+    is_loose: Bools
 
 
 def blend_channels(rig: Rig) -> list[dict[MorphKey, Element]]:
@@ -56,18 +57,22 @@ def read_meshes(
     check_limit(file, sum(n.mesh.num_vertices for n in rig.shown), MAX_ELEMENTS, "vertices")
     check_limit(file, sum(n.mesh.num_triangles for n in rig.shown), MAX_ELEMENTS, "triangles")
     return tuple(
-        Part(mesh, ranks[node.element_id], points, corners, placing)
+        part
         for node, channels in zip(rig.shown, blend_channels(rig), strict=True)
-        for mesh, points, corners, placing in _parts(
-            f"{file}: mesh {name_of(node)!r}", rig, node, channels, paints
+        for part in _parts(
+            f"{file}: mesh {name_of(node)!r}", rig, node, ranks[node.element_id], channels, paints
         )
     )
 
 
 def _parts(
-    place: str, rig: Rig, node: Element, channels: dict[MorphKey, Element], paints: list[Paint]
-) -> Iterator[tuple[Mesh, Ints, Ints, Floats]]:
-    """Each with the rest of what a `Part` holds."""
+    place: str,
+    rig: Rig,
+    node: Element,
+    rank: int,
+    channels: dict[MorphKey, Element],
+    paints: list[Paint],
+) -> Iterator[Part]:
     source = node.mesh
     points, corner_points = rows(source.vertices, 3, place), indices(source.vertex_indices)
     faces = rows(source.faces, 2, place).astype(np.int64)
@@ -115,7 +120,14 @@ def _parts(
                 if (moves := shape.positions[used]).any()
             },
         )
-        yield mesh, used.astype(np.int32), corners.reshape(-1, 3).astype(np.int32), skin.placing
+        yield Part(
+            mesh,
+            rank,
+            used,
+            corners.reshape(-1, 3),
+            skin.placing,
+            np.flatnonzero(skin.is_loose[used]),
+        )
 
 
 def _outward(normals: Floats, points: Floats, triangles: Ints) -> Floats:
@@ -181,7 +193,9 @@ def _hung(place: str, rig: Rig, node: Element, count: int) -> _Skin:
     joints = np.array([rig.joints[node.typed_id]])
     binds = _folded(rig, joints, matrix(node.geometry_to_node, place)[None])
     bones = np.zeros((count, 1), dtype=np.int64)
-    return _Skin(bones, np.ones((count, 1)), joints, binds, _invertible(binds[0]))
+    return _Skin(
+        bones, np.ones((count, 1)), joints, binds, _invertible(binds[0]), np.zeros(count, bool)
+    )
 
 
 def _skin(place: str, rig: Rig, node: Element, points: Floats) -> _Skin:
@@ -200,7 +214,9 @@ def _skin(place: str, rig: Rig, node: Element, points: Floats) -> _Skin:
     placing = matrix(clusters[main].bind_to_world, place) @ to_bones[main]
     placing[:3] = rig.tree.basis @ placing[:3]
     weights /= weights.sum(axis=1, keepdims=True)
-    return _Skin(bones, weights, joints, _folded(rig, joints, to_bones), _invertible(placing))
+    return _Skin(
+        bones, weights, joints, _folded(rig, joints, to_bones), _invertible(placing), is_loose
+    )
 
 
 def _influences(place: str, clusters: list[Element], count: int) -> tuple[Ints, Floats]:

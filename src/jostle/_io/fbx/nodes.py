@@ -128,6 +128,7 @@ def model_of(node: Element, ranks: dict[int, int]) -> Model:
         {name: tuple(prop.value_vec4[:3]) for name, prop in stated if prop is not None},
         int(node.rotation_order),
         _INHERIT_TYPES[node.inherit_mode.name],
+        note_of(node),
     )
 
 
@@ -161,22 +162,15 @@ def rigid_poses(tree: Tree, values: Floats, place: str) -> tuple[Pose, Floats]:
     frame = np.empty((count + 1, frames, 3, 3))
     unscaled = np.empty_like(frame)
     scales = np.ones((count + 1, frames, 3))
-    signs = np.ones((count + 1, 3))
-    rest_signs = np.ones((count + 1, 3))
-    handedness = np.sign(np.linalg.det(tree.basis))
-    upright = quat.from_matrix(handedness * quat.unit(tree.basis))
-    unscaled[-1] = frame[-1] = handedness * np.linalg.norm(tree.basis[0]) * np.eye(3)
+    mirrors = mirrors_of(tree)
+    upright, size = turn_and_size(tree.basis)
+    unscaled[-1] = frame[-1] = size * np.eye(3)
     for joint, (mode, parent) in enumerate(zip(tree.modes, tree.parents, strict=True)):
         move, turn, scales[joint] = np.split(values[:, joint], [3, 7], axis=1)
-        rest_signs[joint] = np.where(tree.stored[joint, 7:] < 0, -1, 1)
-        above, signs[joint] = unscaled[parent], signs[parent]
-        if mode == "NORMAL":
-            above, signs[joint] = frame[parent], signs[parent] * rest_signs[parent]
-        elif (giver := _scale_giver(tree, joint)) >= 0:
+        above = frame[parent] if mode == "NORMAL" else unscaled[parent]
+        if mode != "NORMAL" and (giver := _scale_giver(tree, joint)) >= 0:
             scales[joint] *= scales[giver]
-            rest_signs[joint] *= rest_signs[giver]
-        # Seen through a mirror, an axis of rotation is reflected and then reversed.
-        turns[:, joint] = turn * np.append(signs[joint] * signs[joint].prod(), 1.0)
+        turns[:, joint] = turn * mirrors[joint]
         moves[:, joint] = (frame[parent] @ move[..., None])[..., 0]
         unscaled[joint] = (
             quat.to_matrix(turns[:, joint]).swapaxes(1, 2) @ above @ quat.to_matrix(turn)
@@ -186,6 +180,26 @@ def rigid_poses(tree: Tree, values: Floats, place: str) -> tuple[Pose, Floats]:
             moves[:, joint] = quat.rotate(upright, moves[:, joint])
             turns[:, joint] = quat.multiply(upright, turns[:, joint])
     return Pose(usable(moves, place), turns), frame[:-1].swapaxes(0, 1)
+
+
+def turn_and_size(basis: Floats) -> tuple[Floats, float]:
+    """The size is negative for a left-handed file."""
+    handedness = np.sign(np.linalg.det(basis))
+    return quat.from_matrix(handedness * quat.unit(basis)), handedness * np.linalg.norm(basis[0])
+
+
+def mirrors_of(tree: Tree) -> Floats:
+    """(joints, 4): the signs between each node's own rotation and its joint's."""
+    signs = np.ones((len(tree.parents) + 1, 3))
+    own = np.vstack([np.where(tree.stored[:, 7:] < 0, -1, 1), (1, 1, 1)])
+    for joint, parent in enumerate(tree.parents) if (own < 0).any() else ():
+        signs[joint] = signs[parent]
+        if tree.modes[joint] == "NORMAL":
+            signs[joint] *= own[parent]
+        elif (giver := _scale_giver(tree, joint)) >= 0:
+            own[joint] *= own[giver]
+    # Seen through a mirror, an axis of rotation is reflected and then reversed.
+    return np.column_stack([signs * signs.prod(axis=1)[:, None], np.ones(len(signs))])[:-1]
 
 
 def xyz_turns(degrees: Floats) -> Floats:

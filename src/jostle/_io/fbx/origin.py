@@ -40,6 +40,8 @@ class Model(NamedTuple):
     """Its `RotationOrder`."""
     inherits: int
     """Its `InheritType`."""
+    note: Mapping[str, object] | None = None
+    """What jostle noted, if it wrote the node."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,8 @@ class Part:
     """(triangles, 3): indices among the corners of the geometry's polygons."""
     placing: Floats
     """(4, 4): the geometry's own space to the mesh's bind space."""
+    loose: Ints
+    """The vertices that had no weights, and were given some."""
 
 
 class Take(NamedTuple):
@@ -73,6 +77,7 @@ class Layout:
 
     is_current: bool
     """Whether its records are those of FBX 7, to which more can be added."""
+    ticks_per_s: int
     fps: float
     """The rate at which takes that state none are read."""
     tree: Tree
@@ -81,7 +86,8 @@ class Layout:
     joints: Mapping[str, Model]
     others: tuple[Model, ...]
     """Of a file that is not current, the nodes that are no joints, cameras or lights."""
-    channels: Mapping[MorphKey, int]
+    channels: Mapping[MorphKey, tuple[int, float]]
+    """The rank of each blend shape's channel, and its weight at rest."""
     keyed: frozenset[tuple[str, str]]
     """The joints and their properties that the file's own takes animate."""
     morphed: frozenset[MorphKey]

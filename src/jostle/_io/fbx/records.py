@@ -4,7 +4,7 @@ import struct
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,10 +45,16 @@ numpy's int16, int64 and float32 as Y, L and F. So an id or a time must be an `n
 of float32, float64, int32, int64, bool or uint8 is stored flat and uncompressed."""
 
 
+class Packed(Protocol):
+    """Records of another file, which are copied without being decoded."""
+
+    def packed_at(self, offset: int, version: int) -> Piece: ...
+
+
 class Record(NamedTuple):
     name: str
     values: Sequence[Value] = ()
-    children: Sequence["Record | Alike"] = ()
+    children: Sequence["Record | Alike | Packed"] = ()
 
 
 class Alike(NamedTuple):
@@ -103,11 +109,14 @@ class _Encoder:
         self.heads: list[tuple[int, int]] = []
         """Each record's start and end."""
 
-    def add(self, records: Iterable[Record | Alike]) -> None:
+    def add(self, records: Iterable[Record | Alike | Packed]) -> None:
         """A list of records, and the empty one that closes it."""
         for each in records:
             if isinstance(each, Record):
                 self._record(each)
+            elif not isinstance(each, Alike):
+                self.pieces.append(each.packed_at(self.at, self.version))
+                self.at += len(self.pieces[-1])
             elif each.records:
                 self._alike(each)
         self.pieces.append(bytes(self.head.size))

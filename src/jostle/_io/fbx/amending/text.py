@@ -72,7 +72,11 @@ def _typed(name: str, words: list[str], below: list[Any], parent: str, version: 
 
 
 def _string(word: str) -> str:
-    return re.sub("|".join(_ESCAPES), lambda m: _ESCAPES[m[0]], word[1:-1]) if "&" in word else word[1:-1]
+    return (
+        re.sub("|".join(_ESCAPES), lambda m: _ESCAPES[m[0]], word[1:-1])
+        if "&" in word
+        else word[1:-1]
+    )
 
 
 def _number(word: str, kind: Any) -> Value:
