@@ -123,6 +123,12 @@ class Filed:
     def disconnect(self, child: int, parent: int) -> None:
         self._cut.add((child, parent))
 
+    def strip(self, key: int, *kinds: str) -> None:
+        """Take what is of these kinds off an object."""
+        for child in [each for kind in kinds for each in self.below(key, kind)]:
+            self.disconnect(child, key)
+            self.remove([child] if self._is_orphan(child) else [])
+
     def remove(self, keys: Collection[int]) -> None:
         """With whatever served only them. Nodes go only if they are named."""
         pending = list(keys)
@@ -172,8 +178,8 @@ class Filed:
         kind, parents = self.kind(key), self._parents[key]
         if kind == "AnimationCurveNode":  # it needs both its layer and what it animates
             return True
-        is_used = any(each in self and self.kind(each) not in _GROUPS for each in parents)
-        return kind != "Model" and not is_used
+        users = (each for each in parents if each in self and (key, each) not in self._cut)
+        return kind != "Model" and all(self.kind(each) in _GROUPS for each in users)
 
     def _definitions(self, counts: Counter[str]) -> list[Row]:
         """Autodesk's SDK reads no objects of a kind that is not counted here."""
