@@ -9,9 +9,9 @@ from PIL import Image
 
 import jostle
 from jostle._api.wrinkles import wrinkle
-from jostle._cloth.cloth_detection import wardrobe_of
 from jostle._cloth.placement import Spec
 from jostle._cloth.surface import surface_of
+from jostle._cloth.wardrobe import wardrobe_of
 from jostle._core.clip import poses
 from jostle._core.mesh import Material
 from jostle._core.skeleton import Pose, forward_kinematics

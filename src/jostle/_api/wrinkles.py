@@ -162,6 +162,7 @@ def wrinkle(
     spec: str | os.PathLike[str] | None = None,
     cloth: str | Sequence[str] = (),
     skin: str | Sequence[str] = (),
+    exclude: str | Sequence[str] = (),
     all_places: bool = False,
     max_active: int | None = None,
     camera: Camera | None = None,
@@ -178,6 +179,8 @@ def wrinkle(
         cloth: Names of the meshes or materials that are cloth, with `*` as a wildcard. If any is
             given, no other is cloth.
         skin: Names of those that must not wrinkle.
+        exclude: Names of regions, meshes, materials or bones to leave alone, such as
+            `left_knee_front` or `leftLowerLeg`.
         all_places: Also prepare the places that no clip compresses, as live poses may.
         max_active: The most wrinkle targets with a weight at any time.
         camera: Show only the wrinkles that are worth it from there. Regions that never show are
@@ -211,7 +214,9 @@ def wrinkle(
         from jostle._cloth.spec_file import read_spec
 
         chosen = read_spec(spec, character)
-    fitted = fit(character, chosen, listed(cloth), listed(skin), all_places=all_places)
+    fitted = fit(
+        character, chosen, listed(cloth), listed(skin), listed(exclude), all_places=all_places
+    )
     gains, advice = None, tuple["RegionAdvice", ...]()
     if camera is not None:
         judgement = judged(fitted, tables, camera, budget, keep_all=all_places)

@@ -34,6 +34,12 @@ _DETAIL = "Level of detail"
     metavar="NAME",
     help="A mesh or material that must not fold. Repeatable.",
 )
+@option(
+    "--exclude",
+    multiple=True,
+    metavar="NAME",
+    help="A region, mesh, material or bone to leave alone, such as leftLowerLeg. Repeatable.",
+)
 @option("--all-places", is_flag=True, help="Also prepare places that no clip compresses.")
 @option("--max-active", type=int, metavar="N", help="The most wrinkle targets in use at once.")
 @option(

@@ -22,6 +22,7 @@ class _Place(NamedTuple):
 
 
 # Heights are under 1: much of what a bent curve's ends lose is the bend itself, or hidden in it.
+# Slack is greatest at hinges, whose curves lose most of their length in a deep bend.
 _BELLY = Placement("belly", "spine", 0.27, 0.38, 0.058, height=0.7, fan=0.15, bow=0.1, seed=5)
 _WAIST = Placement("waist", "spine", 0.22, 0.26, 0.058, 90.0, height=0.65, fan=0.4, seed=8)
 _HIP = Placement(
@@ -31,12 +32,17 @@ _KNEE_BACK = Placement("knee_back", "LowerLeg", 0.29, 0.33, 0.048, 180.0, height
 _KNEE_FRONT = Placement("knee_front", "LowerLeg", 0.38, 0.24, 0.06, spread="both", height=0.25)
 _ELBOW = Placement("elbow", "LowerArm", 0.22, 0.24, 0.038, height=0.55, fan=0.5, seed=6)
 _PLACES = (
-    _Place(_BELLY, 0.11),
-    _Place(_WAIST, 0.14, 18),
-    _Place(replace(_HIP, seed=4), 0.085, 14),
-    _Place(replace(_KNEE_BACK, seed=7), 0.06, 0),
-    _Place(replace(_KNEE_FRONT, fan=-0.35, seed=2), 0.065, 12),
-    _Place(_ELBOW, 0.045, 0),
+    _Place(replace(_BELLY, slack=0.05), 0.11),
+    _Place(replace(_WAIST, slack=0.05), 0.14, 18),
+    _Place(replace(_HIP, seed=4, slack=0.2), 0.085, 14),
+    _Place(replace(_KNEE_BACK, seed=7, slack=0.3), 0.06, 0),
+    _Place(replace(_KNEE_FRONT, fan=-0.35, seed=2, slack=0.1), 0.065, 12),
+    _Place(replace(_ELBOW, slack=0.3), 0.045, 0),
+)
+USUAL_NAMES = tuple(
+    side + place.left.name
+    for place in _PLACES
+    for side in (("",) if place.right_seed is None else ("left_", "right_"))
 )
 _LEG_M, _ARM_M, _TRUNK_M = 0.83, 0.54, 0.5
 _WAIST_SHARE = 0.38  # of the way from the hip joints to the shoulders
@@ -53,7 +59,7 @@ def candidates(surface: Surface) -> list[Placement]:
             chart = chart_of(surface, placement) if placement.wavelength_m > 0.001 else None
             if chart is None:
                 continue
-            if place.left is _WAIST:
+            if place.left.name == _WAIST.name:
                 placement = _behind_the_spine(placement, chart, at)
             found.append(_widened(placement, place, chart))
     return found

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from jostle._cloth.cloth_detection import ClothMask, wardrobe_of
 from jostle._cloth.curve import curve_of
 from jostle._cloth.default_regions import candidates
+from jostle._cloth.exclusions import is_excluded
 from jostle._cloth.morph_targets import targets_of
 from jostle._cloth.morph_weights import HEADROOM, Driver, drive, driver_of
 from jostle._cloth.parameterisation import chart_of
@@ -18,6 +18,7 @@ from jostle._cloth.profile import amplitude_table, section
 from jostle._cloth.refine import refined
 from jostle._cloth.region import TARGET_PREFIX, Region, is_wrinkle
 from jostle._cloth.surface import Surface, surface_of
+from jostle._cloth.wardrobe import Wardrobe, wardrobe_of
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
 from jostle._core.clip import Clip, poses
@@ -64,12 +65,14 @@ def fit(
     spec: Spec | None = None,
     cloth: Sequence[str] = (),
     skin: Sequence[str] = (),
+    exclude: Sequence[str] = (),
     *,
     all_places: bool = False,
 ) -> Wrinkles:
-    """Wrinkles that it already has are replaced. `cloth` and `skin` add to the spec's."""
+    """Wrinkles that it already has are replaced. The names add to the spec's."""
     spec = spec or Spec()
     spec = replace(spec, cloth=(*spec.cloth, *cloth), skin=(*spec.skin, *skin))
+    spec = replace(spec, exclude=(*spec.exclude, *exclude))
     check_wrinklable(character, spec)
     had_some = any(is_wrinkle(key) for mesh in character.meshes for key in mesh.morphs)
     surface = surface_of(replace(character, meshes=tuple(map(_without_wrinkles, character.meshes))))
@@ -92,11 +95,14 @@ def fit(
         tables.append(table / full_m)
         heights_m.append(full_m * section(site.patch.folds)[1].max(axis=0))
     curves = [site.curve for site in sites]
+    # An excluded region of the user's own stays in the spec, or its name there would be a mistake.
+    placements = [site.placement for site in sites]
+    placements += [each for each in spec.placements or () if is_excluded(each.name, spec)]
     return Wrinkles(
         _with_meshes(surface, list(map(_with_morphs, meshes, added))),
         tuple(regions),
         driver_of(character.skeleton, curves, tables, np.concatenate(heights_m)),
-        replace(spec, placements=tuple(site.placement for site in sites)),
+        replace(spec, placements=tuple(placements)),
         wardrobe.skin_colour,
         (*wardrobe.notes, *notes),
         character,
@@ -112,8 +118,9 @@ def only(wrinkles: Wrinkles, names: Collection[str]) -> Wrinkles:
             wrinkles.source, meshes=tuple(map(_without_wrinkles, wrinkles.source.meshes))
         )
         return replace(wrinkles, character=bare, regions=(), driver=driver._replace(**empty))
-    kept = tuple(each for each in wrinkles.spec.placements or () if each.name in names)
-    again = fit(wrinkles.source, replace(wrinkles.spec, placements=kept))
+    spec = wrinkles.spec
+    kept = (p for p in spec.placements or () if p.name in names or is_excluded(p.name, spec))
+    again = fit(wrinkles.source, replace(spec, placements=tuple(kept)))
     return replace(again, notes=wrinkles.notes)
 
 
@@ -124,26 +131,34 @@ def played(driver: Driver, character: Character, clip: Clip) -> tuple[Floats, Fl
 
 
 def _sites(
-    surface: Surface, wardrobe: ClothMask, spec: Spec, all_places: bool
+    surface: Surface, wardrobe: Wardrobe, spec: Spec, all_places: bool
 ) -> tuple[list[_Site], list[str]]:
     is_auto = spec.placements is None
-    sites, bare = [], []
+    sites, bare, unwanted = [], [], []
     for placement in candidates(surface) if spec.placements is None else spec.placements:
+        if is_excluded(placement.name, spec):
+            unwanted.append(placement.name)
+            continue
         chart = chart_of(surface, placement)
         curve = chart and curve_of(surface, chart, placement.length_m)
         if chart and curve:
-            patch = patch_of(surface, wardrobe.is_cloth, chart, placement)
+            patch = patch_of(surface, wardrobe, chart, placement)
             if patch.cover > (_LEAST_COVER if is_auto else 0.0):
                 sites.append(_Site(patch, curve))
                 continue
         bare.append(placement.name)
+    notes = [f"left out, as told: {', '.join(unwanted)}"] if unwanted else []
     if not sites:
         where = "at its knees, elbows, hips or waist" if is_auto else "in any region of the spec"
-        raise JostleError(
-            f"{surface.character.name}: there is no cloth {where} ({'; '.join(wardrobe.notes)}); "
-            f"name its meshes or materials with {arg('cloth')}"
+        causes, less = (
+            "; ".join([*wardrobe.notes, *notes]),
+            "exclude less, or " * bool(spec.exclude),
         )
-    notes = [f"left out, with too little cloth: {', '.join(bare)}"] if bare else []
+        raise JostleError(
+            f"{surface.character.name}: there is no cloth {where} ({causes}); "
+            f"{less}name its meshes or materials with {arg('cloth')}"
+        )
+    notes += [f"left out, with too little cloth: {', '.join(bare)}"] if bare else []
     if all_places or not is_auto:
         return sites, notes
     is_used = _most_compressions(surface.character, sites) >= _LEAST_COMPRESSION
@@ -167,7 +182,7 @@ def _region(
     site: _Site,
     fine: Surface,
     sources: Ints,
-    wardrobe: ClothMask,
+    wardrobe: Wardrobe,
     amplitudes_m: Floats,
     added: list[dict[MorphKey, Morph]],
 ) -> Region:

@@ -1,7 +1,9 @@
 """Coordinates on the cloth around a bone: metres along a control curve, and across it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -38,6 +40,10 @@ class Hits:
     """(places, 3): of that triangle's corners."""
 
 
+Marked: TypeAlias = Callable[[Hits], Bools]
+"""Which of some points on a surface are of one kind, such as metal."""
+
+
 def joint_of(surface: Surface, name: str) -> int | None:
     character = surface.character
     if character.humanoid and name in character.humanoid.roles:
@@ -45,22 +51,26 @@ def joint_of(surface: Surface, name: str) -> int | None:
     return character.skeleton.names.index(name) if name in character.skeleton.names else None
 
 
-def chart_of(surface: Surface, placement: Placement) -> Chart | None:
-    """None if there is no surface on that side of the bone."""
-    joint = joint_of(surface, placement.joint)
+def chart_about(surface: Surface, name: str, around_deg: float, offset_m: float) -> Chart:
+    """With a radius of 1, so that distances across it are angles."""
+    joint = joint_of(surface, name)
     assert joint is not None
     along, share, is_trunk = _bone(surface, joint)
     front: Floats = _Z if abs(along[2]) < 0.8 else _Y
     front = quat.unit(front - (front @ along) * along)
     side = np.cross(along, front)
     side *= 1.0 if side @ (_X + _Y) > 0 else -1.0
-    turn = math.radians(placement.around_deg)
+    turn = math.radians(around_deg)
     out = math.cos(turn) * front + math.sin(turn) * side
     axes = np.array([along, math.cos(turn) * side - math.sin(turn) * front, out])
-    origin = surface.world.translations[joint] + placement.offset_m * along
+    origin = surface.world.translations[joint] + offset_m * along
     chart = Chart(origin, axes, 1.0, share[surface.triangles].mean(axis=1) > 0.4)
-    if is_trunk:
-        chart = _centred(surface, chart)
+    return _centred(surface, chart) if is_trunk else chart
+
+
+def chart_of(surface: Surface, placement: Placement) -> Chart | None:
+    """None if there is no surface on that side of the bone."""
+    chart = chart_about(surface, placement.joint, placement.around_deg, placement.offset_m)
     turns = np.tile([-0.5, 0.0, 0.5], 3)
     hits = hits_at(surface, chart, np.repeat([-0.2, 0.0, 0.2], 3) * placement.length_m, turns)
     found = hits.triangles >= 0

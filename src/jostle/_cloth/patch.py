@@ -4,14 +4,15 @@ The move depends on position alone. So the two sides of a seam stay together, an
 lining or a shirt under a jacket goes with the layer over it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from jostle._cloth.folds import Folds, extent_m, folds_of, heights, straightened
-from jostle._cloth.parameterisation import Chart, coordinates, hits_at
+from jostle._cloth.parameterisation import Chart, Hits, chart_about, coordinates, hits_at, points_at
 from jostle._cloth.placement import Placement
 from jostle._cloth.surface import Surface, face_normals
+from jostle._cloth.wardrobe import Wardrobe
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.easing import smoothstep
@@ -39,13 +40,18 @@ class Patch:
     """The share of the folds that falls on cloth."""
 
 
-def patch_of(surface: Surface, is_cloth: Bools, chart: Chart, placement: Placement) -> Patch:
+def patch_of(surface: Surface, wardrobe: Wardrobe, chart: Chart, placement: Placement) -> Patch:
     folds, wave_m = folds_of(placement), placement.wavelength_m
     half = np.array([extent_m(placement), 0.5 * placement.width_m])
     lines = np.linspace(-half, half, _CELLS).T
     along, across = (each.ravel() for each in np.meshgrid(*lines, indexing="ij"))
-    seen = hits_at(surface, chart, along, across).triangles
-    is_free = (seen >= 0) & is_cloth[seen]
+    hits = hits_at(surface, chart, along, across)
+    seen, is_cloth = hits.triangles, wardrobe.is_cloth
+    is_free = (seen >= 0) & is_cloth[seen] & ~wardrobe.is_held(hits)
+    if wardrobe.covers is not None:
+        is_near = chart_about(wardrobe.covers, placement.joint, 0.0, 0.0).is_member
+        over = hits_at(wardrobe.covers, replace(chart, is_member=is_near), along, across)
+        is_free &= _radii_m(wardrobe.covers, chart, over) < _radii_m(surface, chart, hits)
 
     gaps = [np.square(line[:, None] - line) for line in lines]
     squares = np.where(is_free, np.inf, 0.0).reshape(_CELLS, _CELLS)
@@ -92,6 +98,11 @@ def spans(patch: Patch, starts: Floats, ends: Floats) -> tuple[Floats, Bools]:
     is_near &= np.abs(places[1, 0] - places[1, 1]) < np.pi * patch.chart.radius_m
     lengths = np.hypot(places[0, 0] - places[0, 1], 0.45 * np.linalg.norm(ends - starts, axis=1))
     return lengths / placement.wavelength_m, is_near
+
+
+def _radii_m(surface: Surface, chart: Chart, hits: Hits) -> Floats:
+    """How far each is from the bone, or 0 where nothing was hit."""
+    return np.where(hits.triangles >= 0, coordinates(chart, points_at(surface, hits))[2], 0.0)
 
 
 def _overlaps(surface: Surface, chart: Chart, half_size_m: Floats) -> Bools:

@@ -32,6 +32,20 @@ class Placement:
     irregularity: float = 1.0
     """0 gives straight and equal waves."""
     seed: int = 0
+    slack: float = 0.0
+    """The compression that cloth takes up with little folding. 0 keeps the curve's length."""
+
+
+@dataclass(frozen=True)
+class Zone:
+    """A stretch of a limb or of the trunk, measured as a `Placement` is."""
+
+    joint: str
+    from_m: float
+    to_m: float
+    around_deg: float = 0.0
+    arc_deg: float = 360.0
+    """How far round the bone it goes, half to either side of `around_deg`."""
 
 
 @dataclass(frozen=True)
@@ -43,3 +57,5 @@ class Spec:
     cloth: tuple[str, ...] = ()
     """Patterns for names of meshes or materials."""
     skin: tuple[str, ...] = ()
+    exclude: tuple[str | Zone, ...] = ()
+    """What must not fold. Patterns are for regions, meshes, materials, roles and joints."""

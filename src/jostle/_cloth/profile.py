@@ -48,4 +48,16 @@ def amplitudes_m(folds: Folds, compressions: Floats) -> Floats:
 def amplitude_table(folds: Folds) -> Floats:
     """(steps, stages), at even steps of the square root of compression, in which waves grow
     almost linearly, from none to `MOST`."""
-    return amplitudes_m(folds, MOST * np.linspace(0.0, 1.0, _STEPS) ** 2)
+    compressions = MOST * np.linspace(0.0, 1.0, _STEPS) ** 2
+    return amplitudes_m(folds, _folded(compressions, folds.placement.slack))
+
+
+def _folded(compressions: Floats, slack: float) -> Floats:
+    """How much of each compression goes into folds: little below `slack`, and at `MOST` all.
+
+    A curve that keeps its length rises as the square root of compression, so a tenth of a bend
+    gives a third of the height. Worn cloth first shifts and gives. This curve is our assumption.
+    """
+    if slack == 0.0:
+        return compressions
+    return compressions**3 / (compressions**2 + slack**2) * (1.0 + (slack / MOST) ** 2)

@@ -11,7 +11,7 @@ from typing import TypeVar, cast
 import numpy as np
 
 from jostle._cloth.patch import Patch, lift, spans
-from jostle._cloth.surface import Surface
+from jostle._cloth.surface import Surface, sides_of
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.errors import JostleError
@@ -83,17 +83,11 @@ def refined(
     return meshes, sources
 
 
-def _keys(ids: Ints) -> Ints:
-    """(triangles, 3): a number for the side that starts at each corner, the same from both ways."""
-    following = np.roll(ids, -1, axis=1)
-    return np.asarray(np.minimum(ids, following) << 32 | np.maximum(ids, following))
-
-
 def _coarse_edges(
     work: _Work, patches: Sequence[Patch], tolerance: float, settled: int
 ) -> tuple[Ints, Floats]:
     """The sorted keys of the welded edges to halve, and their lengths."""
-    sides = _keys(work.welds[work.triangles])
+    sides = sides_of(work.welds[work.triangles])
     found: list[Ints] = [np.zeros(0, dtype=np.int64)]
     sizes: list[Floats] = [np.zeros(0)]
     for patch in patches:
@@ -122,11 +116,11 @@ def _with_longest(is_coarse: Bools, sides: Ints, lengths: Floats) -> None:
 
 
 def _halved(work: _Work, keys: Ints, lengths: Floats) -> _Work:
-    welded = _keys(work.welds[work.triangles])
+    welded = sides_of(work.welds[work.triangles])
     slots = np.minimum(np.searchsorted(keys, welded), len(keys) - 1)
     is_split = keys[slots] == welded
     edges, first, which = np.unique(
-        _keys(work.triangles)[is_split], return_index=True, return_inverse=True
+        sides_of(work.triangles)[is_split], return_index=True, return_inverse=True
     )
     count = len(work.points)
     middles = np.full(welded.shape, -1)

@@ -22,7 +22,7 @@ class Surface:
 
     character: Character
     slots: tuple[int, ...]
-    """Which of the character's meshes it holds: the skinned ones."""
+    """Which of the character's meshes it holds."""
     world: Pose
     """The T-pose, or the rest pose of what is not a humanoid."""
     points: Floats
@@ -39,9 +39,9 @@ class Surface:
         return [self.character.meshes[slot] for slot in self.slots]
 
 
-def surface_of(character: Character) -> Surface:
-    """The character must have a skinned mesh."""
-    slots = tuple(slot for slot, mesh in enumerate(character.meshes) if not mesh.rigid)
+def surface_of(character: Character, *, rigid: bool = False) -> Surface:
+    """Of its skinned meshes, or with `rigid` of the others. It must have one."""
+    slots = tuple(slot for slot, mesh in enumerate(character.meshes) if mesh.rigid == rigid)
     meshes = [character.meshes[slot] for slot in slots]
     pose = character.humanoid.tpose if character.humanoid else character.skeleton.rest
     world = forward_kinematics(character.skeleton, pose)
@@ -65,6 +65,12 @@ def share_on_parts(surface: Surface, *parts: Part) -> Floats:
 
 def face_normals(points: Floats, triangles: Ints) -> Floats:
     return quat.unit(area_vectors(points, triangles))
+
+
+def sides_of(ids: Ints) -> Ints:
+    """(triangles, 3): a number for the side that starts at each corner, the same from both ways."""
+    following = np.roll(ids, -1, axis=1)
+    return np.asarray(np.minimum(ids, following) << 32 | np.maximum(ids, following))
 
 
 def _welds(points: Floats) -> Ints:

@@ -22,12 +22,9 @@ def read_material(document: Document, primitive: Entry) -> tuple[Material, str, 
     is_opaque = material.text("alphaMode", "OPAQUE") == "OPAQUE"
     cutoff = None if is_opaque else material.number("alphaCutoff", 0.5)
     use = model.child(f"{stem}Texture")
-    transform = use.child("extensions", "KHR_texture_transform")
-    uv_set = transform.integer("texCoord", use.integer("texCoord", 0))
     return (
-        Material(material.name, (red, green, blue, alpha), _image(document, use), cutoff),
-        f"TEXCOORD_{uv_set}",
-        _uv_matrix(transform),
+        Material(material.name, (red, green, blue, alpha), texture_image(document, use), cutoff),
+        *uv_source(use),
     )
 
 
@@ -45,13 +42,13 @@ def finished(document: Document, primitive: Entry, preview: Material) -> Materia
         blended=material.text("alphaMode", "OPAQUE") == "BLEND",
         roughness=model.number("roughnessFactor", 1.0) if is_plain else preview.roughness,
         metallic=model.number("metallicFactor", 1.0) if is_plain else preview.metallic,
-        normal_texture=_image(document, material.child("normalTexture")),
+        normal_texture=texture_image(document, material.child("normalTexture")),
         emissive=(red, green, blue),
-        emissive_texture=_image(document, material.child("emissiveTexture")),
+        emissive_texture=texture_image(document, material.child("emissiveTexture")),
     )
 
 
-def _image(document: Document, use: Entry) -> bytes | None:
+def texture_image(document: Document, use: Entry) -> bytes | None:
     if use.data.get("index") in (None, -1):
         return None
     texture = use.follow("index", "textures")
@@ -59,6 +56,13 @@ def _image(document: Document, use: Entry) -> bytes | None:
         if "source" in holder:
             return document.image(holder.index("source", "images"))
     return None
+
+
+def uv_source(use: Entry) -> tuple[str, Floats]:
+    """The attribute with a texture's UVs, and their (2, 3) transform."""
+    transform = use.child("extensions", "KHR_texture_transform")
+    uv_set = transform.integer("texCoord", use.integer("texCoord", 0))
+    return f"TEXCOORD_{uv_set}", _uv_matrix(transform)
 
 
 def _uv_matrix(transform: Entry) -> Floats:
