@@ -37,7 +37,8 @@ def rigid_pieces(surface: Surface) -> Bools:
     plates, areas = _between_creases(corners, quat.unit(vectors)), np.linalg.norm(vectors, axis=1)
     is_large = np.bincount(plates, areas)[plates] > _LEAST_PLATE * areas.sum()
     is_trim = np.bincount(loose, areas)[loose] < _MOST_TRIM * areas.sum()
-    return is_trim | _move_as_one(surface, loose) | (is_large & _move_as_one(surface, plates))
+    is_plate = is_large & _move_as_one(surface, plates)
+    return np.asarray(is_trim | _move_as_one(surface, loose) | is_plate)
 
 
 def metal(surface: Surface, is_named_cloth: Sequence[bool]) -> Marked:
@@ -74,7 +75,7 @@ def metal(surface: Surface, is_named_cloth: Sequence[bool]) -> Marked:
 
 def _sampled(finish: Metalness, uvs: Floats | None) -> tuple[Floats, Floats]:
     """Metalness and roughness at these UVs, or one of each if there is no texture."""
-    values = np.ones((1, 3))
+    values: Floats = np.ones((1, 3))
     if finish.texture is not None and uvs is not None:
         read = texels(finish.texture, uvs)
         values = np.zeros((1, 3)) if read is None else read
@@ -103,7 +104,7 @@ def _move_as_one(surface: Surface, groups: Ints) -> Bools:
         own = np.s_[first : first + len(mesh.positions), : mesh.bones.shape[1]]
         on[own], weights[own] = mesh.bind_joints[mesh.bones], mesh.weights
     _, which = np.unique((group[:, None] * joints + on[vertex]).ravel(), return_inverse=True)
-    means = np.bincount(which, weights[vertex].ravel())[which].reshape(-1, slots)
-    means /= np.bincount(group)[group, None]
+    sums = np.bincount(which, weights[vertex].ravel())[which].reshape(-1, slots)
+    means = sums / np.bincount(group)[group, None]
     np.maximum.at(strays, group, np.maximum(weights[vertex] - means, 0.0).sum(axis=1))
     return np.asarray(strays[groups] < _MOST_FLEX)

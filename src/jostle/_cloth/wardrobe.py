@@ -49,7 +49,8 @@ def wardrobe_of(surface: Surface, spec: Spec) -> Wardrobe:
         is_worth_a_word = share_on_parts(surface, *_ENDS)[surface.triangles].mean(axis=1) < 0.5
     for why, is_marked in reasons.items():
         probed = _probed(surface, is_marked)
-        is_found, is_whole = is_cloth & probed.any(axis=0) & is_worth_a_word, probed.all(axis=0)
+        is_found = is_cloth & probed.any(axis=0) & is_worth_a_word
+        is_whole = np.asarray(probed.all(axis=0))
         names = [
             ("" if is_whole[surface.owners == index].all() else "part of ") + label_of(mesh)
             for index, mesh in enumerate(surface.meshes)
