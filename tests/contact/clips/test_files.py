@@ -117,7 +117,8 @@ def test_an_animation_only_file_has_the_nodes_and_no_surfaces(shared, errors):  
     body, _, bare = (open_document(path).top.data for path in shared)
     tree = [[(n["name"], n.get("children")) for n in each["nodes"]] for each in (body, bare)]
     assert tree[0] == tree[1]
-    assert not {"meshes", "materials", "images", "textures"} & set(bare)
+    assert not {"materials", "images", "textures"} & set(bare)
+    assert jostle.load(shared[2]).meshes == ()
     assert errors(shared[1:]) == [set(), set()]
 
 

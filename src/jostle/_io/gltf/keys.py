@@ -90,13 +90,28 @@ def _animation(
         if path == "rotation":
             # Sums over four numbers are several times as quick with each in a row of its own.
             values = quat.continuous(quat.unit(np.asfortranarray(values, dtype=float)))
-            values = values if values[0, 3] >= 0 else -values
+            values = values * _sign(values)
         times, values = ends_if_still(times, values)
         stored = values.reshape(-1, 1) if path == "weights" else values
         add_channel(animation, node, path, pack.add_keys(times, stored))
         most_keys = max(most_keys, len(times))
     thinned = {"keys": most_keys} if isinstance(clip, ThinnedClip) else {}
     return animation | {"extras": noted(notes_of(clip) | thinned)}
+
+
+def _sign(turns: Floats) -> float:
+    """That of a track's first w, unless the joint seems to be held still.
+
+    Godot drops a track whose numbers are those of the bone's rest, and the bone then stays as a
+    clip from another file left it. Its rest has a positive w if that is over 0.5, and otherwise
+    a positive largest part. The same turn with the other sign is kept.
+    """
+    first = turns[0].tolist()
+    is_still = all(abs(a - b) < 1e-4 for a, b in zip(first, turns[len(turns) // 2], strict=True))
+    if not is_still:
+        return 1.0 if first[3] >= 0 else -1.0
+    leading = first[3] if abs(first[3]) > 0.5 else max(first[:3], key=abs)
+    return -1.0 if leading > 0 else 1.0
 
 
 def ends_if_still(times_s: Floats, values: Floats) -> tuple[Floats, Floats]:

@@ -17,7 +17,7 @@ from jostle._io.gltf.document import Document
 from jostle._io.gltf.entry import Entry
 from jostle._io.gltf.materials import read_material
 from jostle._io.gltf.morphs import rest_weights
-from jostle._io.gltf.nodes import NodeRig
+from jostle._io.gltf.nodes import NodeRig, is_stand_in
 from jostle._io.limits import MAX_ELEMENTS, check_limit
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
@@ -29,6 +29,8 @@ def read_meshes(document: Document, rig: NodeRig) -> dict[tuple[int, int], Mesh]
     meshes, vertices, triangles = {}, 0, 0
     for index in rig.shown:
         node = document.top.lookup("nodes", index)
+        if is_stand_in(node):
+            continue
         shares = rest_weights(document.top, rig, index)
         for slot, primitive in enumerate(node.follow("mesh", "meshes").children("primitives")):
             mesh = _mesh(document, rig, index, primitive, skin, shares)

@@ -18,6 +18,7 @@ from jostle._core.names import unique_names
 from jostle._core.skeleton import Pose, Skeleton, lineage
 from jostle._io import limits
 from jostle._io.gltf.entry import Entry
+from jostle._io.gltf.extras import note_of
 from jostle._io.gltf.node_tree import above, below, default_scene
 
 SCALE_TOLERANCE = 0.01
@@ -57,6 +58,7 @@ def read_nodes(
     in_scene -= left_out
     shown = [node for node in order if node in in_scene and "mesh" in nodes[node]]
     skins = {nodes[node].index("skin", "skins") for node in shown if "skin" in nodes[node]}
+    shown = [node for node in shown if not is_stand_in(nodes[node]) or _has_weights(nodes[node])]
     bones = set(humanoid_nodes)
     for index, skin in enumerate(top.children("skins")):
         if index in skins or not skins:
@@ -82,6 +84,15 @@ def read_nodes(
     rig = NodeRig(skeleton, joints, shown, stored, stretches, mirrors)
     _warn_of_shear(top, rig, sorted(joints[node] for node in bones))
     return rig
+
+
+def is_stand_in(node: Entry) -> bool:
+    """Whether its mesh is only the speck that an animation-only file has in the place of one."""
+    return note_of(node.follow("mesh", "meshes"), "stand_in") is not None
+
+
+def _has_weights(node: Entry) -> bool:
+    return "weights" in node.follow("mesh", "meshes")
 
 
 def _tree(nodes: list[Entry]) -> tuple[list[int], list[int]]:
