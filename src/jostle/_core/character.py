@@ -48,6 +48,8 @@ class Humanoid:
     """If its limbs do not move its skin, that cause and the remedy. It is still a sound motion."""
     followers: tuple[Follower, ...] = ()
     """The bones of a second armature, IK targets, and those with a VRM constraint."""
+    swings: Mapping[str, bool] = field(default_factory=dict)
+    """What a map says of joints, by name: whether each swings, with all that is below it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -122,7 +122,7 @@ def _mapped(
             raise roles_error(map, raw, error) from None
         remedy = f"give a humanoid, or name its joints in a map ({map_writer()}, then {arg('map')})"
         return replace(raw, _refusal=f"not a humanoid: {error}; {remedy}"), None
-    humanoid = found.humanoid
+    humanoid = replace(found.humanoid, swings=overrides.swings)
     if overrides.floor is not None:
         humanoid = replace(humanoid, floor_m=overrides.floor)
     return _as_played(replace(character, humanoid=humanoid), found), found

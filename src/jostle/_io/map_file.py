@@ -32,6 +32,8 @@ class _Map(Strict):
     )
     first_frame: Literal["keep", "skip"] | None = Field(None, description="keep or skip")
     roles: dict[str, str | None] | None = Field(None, description="lines of `role: joint name`")
+    swing: list[str] | None = Field(None, description="a list of the joints at the top of chains")
+    still: list[str] | None = Field(None, description="a list of joints that must not swing")
     joints: list[str] | None = Field(None, description="a list of joint names")
 
 
@@ -65,7 +67,15 @@ def read_map(path: FilePath, character: Character) -> Overrides:
         raise lines.error(("facing",), f"{facing} lies along up", "give one of the other axes")
     units = UNITS[values.units] if isinstance(values.units, str) else values.units
     skip = None if values.first_frame is None else values.first_frame == "skip"
-    return Overrides(roles, units, up, facing, values.floor, skip)
+    swings: dict[str, bool] = {}
+    for key, listed in (("swing", values.swing), ("still", values.still)):
+        for k, name in enumerate(listed or ()):
+            if name not in index:
+                cause = f"{character.name} has no joint {name!r}"
+                raise lines.error((key, k), cause, nearest(name, index, _see_a_map()))
+            if swings.setdefault(name, key == "swing") != (key == "swing"):
+                raise lines.error((key, k), f"{name!r} is under swing too", "list it once")
+    return Overrides(roles, units, up, facing, values.floor, skip, swings)
 
 
 def roles_error(path: FilePath, character: Character, failure: UnmappableError) -> FormatError:
@@ -131,6 +141,11 @@ def map_text(character: Character, found: Detection | None) -> str:
             lines.append(f"  {role}: {_quoted(names[finding.value])}{doubt}")
         else:
             lines.append(f"  {role}: null")
+    said = character.humanoid.swings if character.humanoid else {}
+    for key, remark in (("swing", "more chains to swing"), ("still", "joints that must not")):
+        listed = [_quoted(name) for name in said if said[name] == (key == "swing")]
+        lines += [""] * (key == "swing")
+        lines.append(f"{'' if listed else '# '}{key}: [{', '.join(listed)}]  # {remark}")
     lines += ["", "joints:  # the skeleton that this map is for"]
     lines += [f"  - {_quoted(name)}" for name in names if name not in added]
     return "\n".join(lines) + "\n"

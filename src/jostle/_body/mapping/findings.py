@@ -63,6 +63,8 @@ class Overrides:
     floor: float | None = None
     """Along the up axis, in the skeleton's own units."""
     skip_first_frame: bool | None = None
+    swings: Mapping[str, bool] = field(default_factory=dict)
+    """As `Humanoid.swings`."""
 
 
 def given(value: Value) -> Finding[Value]:
