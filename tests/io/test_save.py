@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -38,8 +39,8 @@ def dancer(reread):
     return with_clip(body, "dance", wiggle(body.skeleton, joints=[HIPS]))
 
 
-@pytest.mark.filterwarnings("ignore:.*VRM players ignore")
 def test_everything_in_the_file_survives(reread, tmp_path):
+    warnings.filterwarnings("ignore", ".*VRM players ignore")
     gltf = full_gltf()
     gltf.root["images"] = [{"bufferView": gltf.view(png()), "mimeType": "image/png"}]
     gltf.root["extras"] = {"big": 10**30, "text": "é左\ud800", "nothing": None}
@@ -59,8 +60,8 @@ def test_everything_in_the_file_survives(reread, tmp_path):
 
 
 @pytest.mark.parametrize("version", [0, 1])
-@pytest.mark.filterwarnings("ignore:.*VRM players ignore")
 def test_springs_expressions_and_the_licence_survive(reread, tmp_path, version):
+    warnings.filterwarnings("ignore", ".*VRM players ignore")
     gltf = stick_vrm(version)
     extensions = gltf.root["extensions"]
     (vrm,) = extensions.values()
