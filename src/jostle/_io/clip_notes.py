@@ -19,6 +19,8 @@ def notes_of(clip: Clip) -> dict[str, Any]:
     note: dict[str, Any] = {"fps": float(clip.fps), "frames": clip.frames}
     if clip.touches:
         note["touches"] = [asdict(touch) for touch in clip.touches]
+    if clip.holds:
+        note["holds"] = [hold._asdict() for hold in clip.holds]
     if clip.making is not None and clip.making.method:
         note |= clip.making._asdict()
     if clip.labels:

@@ -12,8 +12,8 @@ from jostle._core.clip import Clip
 from jostle._core.facets import with_normals
 from jostle._core.key_reduction import Slack
 from jostle._core.mesh import Mesh, objects_of
-from jostle._core.skeleton import Skeleton, forward_kinematics
-from jostle._io.fbx.records import Record
+from jostle._core.skeleton import Skeleton, forward_kinematics, lineage
+from jostle._io.fbx.writing.contacts import Contacts
 from jostle._io.fbx.writing.curves import (
     ROTATION,
     TRANSLATION,
@@ -39,6 +39,8 @@ class Figure:
     models: dict[int, int]
     """By joint."""
     orders: Ints
+    carrier: int
+    """The model that has the contacts."""
     channels: list[Channel] = field(default_factory=list)
     held: list[Curve] = field(default_factory=list)
     """The rest of all that any clip moves. Engines leave an unkeyed bone where it was last put."""
@@ -76,9 +78,9 @@ def add_figure(
     prefix: str,
     named: Callable[[str], str],
     material: Callable[[Mesh], int] | None,
-    rows: Mapping[int, Sequence[Record]],
+    contacts: Contacts,
 ) -> Figure:
-    """Without `material` its meshes are nulls. `rows` are further properties, by joint.
+    """Without `material` its meshes are nulls.
 
     Every name gets the `prefix`, and `named` finds a free one for a mesh.
     """
@@ -86,6 +88,7 @@ def add_figure(
     moves = PER_METRE * skeleton.rest.translations
     degrees = euler_degrees(skeleton.rest.rotations[None].astype(float), orders)[0]
     models, parents = {-1: parent}, skeleton.parents.tolist()
+    carrier = skeleton.names.index(contacts.carrier) if contacts.carrier else -1
     kinds = {j: "Null" if k == "Mesh" and not material else k for j, k in layout.kinds.items()}
     for joint, kind in kinds.items():
         models[joint] = add_model(
@@ -96,17 +99,16 @@ def add_figure(
             translation=moves[joint].tolist(),
             degrees=degrees[joint].tolist(),
             order=int(orders[joint]),
-            rows=rows.get(joint, ()),
+            rows=contacts.rows() if joint == carrier else (),
         )
     for kind in ("LimbNode", "Null"):
         add_attributes(draft, [models[joint] for joint in kinds if kinds[joint] == kind], kind)
-    figure = Figure(models, orders)
-    figure.channels = _add_meshes(
-        draft, character, layout, models, lambda n: named(prefix + n), material
-    )
-
+    figure = Figure(models, orders, models[carrier])
     turned = sorted({joint for clip in clips for joint in clip.rotated.tolist()})
     moved = sorted({joint for clip in clips for joint in clip.moved.tolist()})
+    figure.channels = _add_meshes(
+        draft, character, layout, models, lambda name: named(prefix + name), material, moved
+    )
     if clips and not turned and not moved:  # a take with no curve is dropped
         turned = [next(iter(kinds))]
     morphed = {key for clip in clips for key in clip.morphed}
@@ -139,10 +141,12 @@ def _add_meshes(
     models: Mapping[int, int],
     named: Callable[[str], str],
     material: Callable[[Mesh], int] | None,
+    moved: Sequence[int],
 ) -> list[Channel]:
     """And the bind pose, which importers take for the rest of a file without meshes too."""
     skeleton = character.skeleton
     binding = Binding(skeleton.parents, _world_matrices(skeleton), CENTIMETRES)
+    binding.loosen(moved)
     channels, at_origin = [], [models[-1]] if models[-1] else []
     for parts in objects_of(character.meshes):
         first = parts[0]
@@ -164,7 +168,16 @@ def _add_meshes(
         dress(draft, model, geometry, parts, material)
         if not first.rigid:
             bones = [models[bone] for bone in first.bind_joints.tolist()]
-            add_skin(draft, geometry, parts, bones, to_bones)
+            above = lineage(skeleton, int(first.bind_joints.min()))
+            armature = next((j for j in above if layout.kinds[j] == "Null"), None)
+            add_skin(
+                draft,
+                geometry,
+                parts,
+                bones,
+                to_bones,
+                None if armature is None else binding.rest[armature],
+            )
             at_origin.append(model)
         channels += add_shapes(draft, geometry, parts, placing[:3, :3])
     pose = binding.pose()

@@ -13,11 +13,13 @@ from jostle._core.errors import arg, warn
 from jostle._core.filed_props import props_to_add
 from jostle._core.names import free_name
 from jostle._core.prop import Prop
+from jostle._core.reparenting import grafted, tree_with
 from jostle._core.scene import Scene
 from jostle._io.atomic import FilePath
 from jostle._io.clip_check import check_clip
 from jostle._io.clip_notes import notes_of
 from jostle._io.fbx.writing.clips import new_names, scene_rate, slacks_for, take_names
+from jostle._io.fbx.writing.contacts import Contacts
 from jostle._io.fbx.writing.curves import Curve
 from jostle._io.fbx.writing.document import document, write_fbx
 from jostle._io.fbx.writing.draft import ROOT, Draft, note
@@ -31,6 +33,7 @@ from jostle._io.gltf.credits import credits_of
 from jostle._io.gltf.entry import Json
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.origin import as_filed, declared_roles
+from jostle._io.root_joint import root_bone
 from jostle._io.scene.namespaces import namespaces
 from jostle._io.scene.props import finished_meshes
 from jostle._io.scene.timelines import scene_notes
@@ -42,13 +45,15 @@ def save_character(
     """Its props play in each new clip, or in the default one if none is new."""
     file, new = _File(animation_only), new_names(given)
     member = _Member.of(given, take_names(given, animation_only))
-    figure = file.add_member(member, ROOT, "")
+    contacts = Contacts(given, {n: given.clips[n] for n in member.clips if n in new or not new})
+    figure = file.add_member(member, ROOT, "", contacts)
     props = file.add_props(props_to_add(given.props, given.default_clip))
     slacks = slacks_for(member.character, key_error_mm)
     for name, clip in member.clips.items():
         is_own = bool(new) and name not in new
         curves = figure.curves(clip, {} if is_own else slacks(clip))
         curves += [] if is_own else prop_curves(props, clip.fps, clip.frames)
+        curves += contacts.curves(name, figure.carrier)
         notes = notes_of(clip) | ({"own": True} if is_own else {})
         file.add_take(name, clip.fps, clip.frames, curves, notes)
     file.write(path, main=-1)
@@ -71,26 +76,30 @@ def save_cast(
     prefixes = namespaces({name: member.layout.names for name, member in members.items()})
     for member, prefix in zip(members.values(), prefixes, strict=True):
         file.names.update(prefix + name for name in member.layout.names)
-    curves, spares = [], []
+    take, curves, spares = scene.name or "scene", [], []
     for (name, member), prefix in zip(members.items(), prefixes, strict=True):
         told: Json = {"name": name, "prefix": prefix}
-        if roles := declared_roles(member.character):
-            told["roles"] = {role: member.character.skeleton.names[j] for role, j in roles.items()}
+        filed = as_filed(scene.cast[name])
+        if roles := declared_roles(filed):
+            told["roles"] = {role: filed.skeleton.names[joint] for role, joint in roles.items()}
         holder = add_model(
             file.draft, file.named(name), "Null", ROOT, rows=[note({"member": told})]
         )
         add_attributes(file.draft, [holder], "Null")
-        figure = file.add_member(member, holder, prefix)
+        given = scene.cast[name]
+        contacts = Contacts(given, {take: given.clips[clip_name(given)]} if given.clips else {})
+        figure = file.add_member(member, holder, prefix, contacts)
         spares += [(name, figure, *each) for each in [*member.clips.items()][1:]]
         if (clip := played.get(name)) is not None:
             own = figure.curves(clip, slacks_for(member.character, key_error_mm)(clip))
+            own += contacts.curves(take, figure.carrier)
             curves += (
                 own if (clip.fps, clip.frames) == (fps, frames) else _retimed(own, fps / clip.fps)
             )
     curves += prop_curves(file.add_props(scene.props), fps, frames)
     notes = {"fps": fps, "frames": frames, "cast": {n: notes_of(c) for n, c in played.items()}}
-    file.add_take(scene.name or "scene", fps, frames, curves, notes | scene_notes(scene))
-    uses = Counter([scene.name, *(own for _, _, own, _ in spares)])
+    file.add_take(take, fps, frames, curves, notes | scene_notes(scene))
+    uses = Counter([take, *(own for _, _, own, _ in spares)])
     for name, figure, own, clip in spares:  # engines play by name
         notes = notes_of(clip) | {"own": True, "member": name, "name": own}
         called = own if uses[own] == 1 else f"{name}:{own}"
@@ -117,9 +126,20 @@ class _Member:
 
     @classmethod
     def of(cls, given: Character, names: list[str]) -> "_Member":
-        character = as_filed(given)
-        clips = {name: check_clip(character, name) for name in names}
-        return cls(character, clips, layout_of(character, clips.values(), None))
+        character, root = as_filed(given), None
+        labels = {label for name in names for label in check_clip(given, name).labels}
+        if "root_bone" in labels and given.humanoid and (bone := root_bone(given)) is not None:
+            character, root = _rooted(character, given.skeleton.names[bone])
+        clips = {name: character.clips[name] for name in names}
+        return cls(character, clips, layout_of(character, clips.values(), root))
+
+
+def _rooted(character: Character, name: str) -> tuple[Character, int]:
+    """With this joint at the top. Unreal would take any null above it for the root bone."""
+    skeleton = character.skeleton
+    if skeleton.parents[root := skeleton.names.index(name)] >= 0:
+        character = grafted(character, tree_with(skeleton, {root: -1}))
+    return character, character.skeleton.names.index(name)
 
 
 class _File:
@@ -135,7 +155,7 @@ class _File:
         self.names.add(name := free_name(wanted, self.names))
         return name
 
-    def add_member(self, member: _Member, parent: int, prefix: str) -> Figure:
+    def add_member(self, member: _Member, parent: int, prefix: str, contacts: Contacts) -> Figure:
         character, clips = member.character, [*member.clips.values()]
         self.names.update(prefix + name for name in member.layout.names)
         if isinstance(origin := character._origin, GltfOrigin):
@@ -156,7 +176,7 @@ class _File:
             prefix=prefix,
             named=self.named,
             material=self._material,
-            rows={},
+            contacts=contacts,
         )
 
     def add_props(self, props: Mapping[str, Prop]) -> list[PropModel]:

@@ -32,7 +32,11 @@ def layout_of(character: Character, clips: Collection[Clip], root: int | None) -
     marked |= {*(character.humanoid.roles.values() if character.humanoid else ())}
     marked |= set() if root is None else {root}
     leaves = set(range(len(parents))) - set(parents) - marked
-    meshes = {joint for joint in leaves if hung[joint] == 1}
+    called = {int(parts[0].bind_joints[0]): parts[0].name for parts in objects if parts[0].rigid}
+    alone = (joint for joint in leaves if hung[joint] == 1)
+    meshes = {
+        joint for joint in alone if skeleton.names[joint].startswith((called[joint], "node_"))
+    }
     # Importers make a skeleton of bones alone, and mocap has no skin to mark its own.
     bones = marked if character.meshes and marked else set(range(len(parents)))
     kinds: dict[int, Kind] = {}

@@ -10,6 +10,7 @@ from jostle._io.fbx.records import Alike, Each, Record, record
 from jostle._io.fbx.writing.draft import Draft, matrix, titled
 
 _VERSION = record("Version", 100)
+_HAIR = 2e-5  # of a bone's length
 _LEAST_SCALE = 1e-6  # of a bone that hides its skin
 
 
@@ -22,10 +23,24 @@ class Binding:
 
     def __init__(self, parents: Ints, rest: Floats, basis: Floats) -> None:
         """`rest` is (joints, 4, 4) in that world. `basis` takes our lengths to a node's own."""
-        self._parents, self._rest = parents, rest
+        self._parents, self.rest = parents, rest
         self._basis = np.eye(4)
         self._basis[:3, :3] = basis
+        self._nudges = np.zeros((len(parents), 3))
         self._bound: dict[int, Floats] = {}
+
+    def loosen(self, joints: Sequence[int]) -> None:
+        """Bind these a hair off their parents' Y axes, if they lie on them.
+
+        Blender connects a bone that starts at its parent's tip, and then ignores its translation.
+        """
+        for joint in joints:
+            if (parent := self._parents[joint]) >= 0:
+                x, y, z = np.linalg.solve(self.rest[parent], self.rest[joint])[:3, 3]
+                if np.hypot(x, z) < _HAIR * y:
+                    self._nudges[joint] = (
+                        self._nudges[parent] + 2 * _HAIR * y * self.rest[parent, :3, 0]
+                    )
 
     def place(self, parts: Sequence[Mesh]) -> tuple[Floats, Floats]:
         """(4, 4) for an object's vertices, and (bones, 4, 4) from there to each bone."""
@@ -34,30 +49,42 @@ class Binding:
         sizes = np.abs(np.linalg.det(binds[used]))
         usual = used[np.abs(np.log(sizes / np.sort(sizes)[len(sizes) // 2])) < 0.03].tolist()
         anchor = min(usual, key=lambda bone: (joints[bone] not in self._bound, joints[bone]))
-        placing = self._bound.get(joints[anchor], self._rest[joints[anchor]]) @ binds[anchor]
-        to_bones = binds @ np.linalg.inv(placing)
-        links = np.linalg.inv(to_bones)
+        placing = self._bound.get(joints[anchor], self.rest[joints[anchor]]) @ binds[anchor]
+        links = placing @ np.linalg.inv(binds)
         self._bound = dict(zip(joints.tolist(), links, strict=True)) | self._bound
-        return placing, to_bones
+        return placing, np.linalg.inv(self._nudged(links, joints))
 
     def pose(self) -> Floats:
         """(joints, 4, 4). A joint in no skin keeps its place on its parent."""
-        pose, moved = self._rest.copy(), set()
+        pose, moved = self.rest.copy(), set()
         for joint, parent in enumerate(self._parents.tolist()):
             if joint in self._bound:
                 pose[joint] = self._bound[joint]
             elif parent in moved:
-                pose[joint] = pose[parent] @ np.linalg.solve(self._rest[parent], self._rest[joint])
+                pose[joint] = pose[parent] @ np.linalg.solve(self.rest[parent], self.rest[joint])
             else:
                 continue
             moved.add(joint)
-        return pose
+        return self._nudged(pose, np.arange(len(pose)))
+
+    def _nudged(self, worlds: Floats, joints: Ints) -> Floats:
+        worlds = worlds.copy()
+        worlds[:, :3, 3] += self._nudges[joints]
+        return worlds
 
 
 def add_skin(
-    draft: Draft, geometry: int, parts: Sequence[Mesh], models: Sequence[int], to_bones: Floats
+    draft: Draft,
+    geometry: int,
+    parts: Sequence[Mesh],
+    models: Sequence[int],
+    to_bones: Floats,
+    armature: Floats | None = None,
 ) -> None:
-    """For a model at the origin. `models` and `to_bones` are by the parts' bones."""
+    """For a model at the origin. `models` and `to_bones` are by the parts' bones.
+
+    `armature` is the (4, 4) world matrix of the null above the bones, which Blender needs.
+    """
     skin = draft.add(
         "Deformer",
         titled(parts[0].name, "Deformer"),
@@ -69,6 +96,7 @@ def add_skin(
     vertices, bones, weights = _influences(parts)
     ends = np.cumsum(np.bincount(bones, minlength=len(models))).tolist()
     title, links = titled("", "SubDeformer"), np.linalg.inv(to_bones)
+    associate = [] if armature is None else [matrix("TransformAssociateModel", armature)]
     for bone, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
         own = record("Indexes", vertices[start:end]), record("Weights", weights[start:end])
         cluster = draft.add(
@@ -79,6 +107,7 @@ def add_skin(
             *(own if end > start else ()),
             matrix("Transform", to_bones[bone]),
             matrix("TransformLink", links[bone]),
+            *associate,
         )
         draft.connect_all([cluster, models[bone]], [skin, cluster])
 

@@ -43,7 +43,11 @@ def add_take(
     draft.connect(layer, stack)
     times = [record(span, start, stop) for span in ("LocalTime", "ReferenceTime")]
     draft.takes.append(Record("Take", (name,), [record("FileName", f"{name}.tak"), *times]))
+    add_curves(draft, layer, fps, frames, curves)
 
+
+def add_curves(draft: Draft, layer: int, fps: float, frames: int, curves: Iterable[Curve]) -> None:
+    """To the layer of a take of this rate and length."""
     kinds: dict[str, list[Curve]] = {}
     for curve in curves:
         kinds.setdefault(curve.name, []).append(curve)
