@@ -52,7 +52,7 @@ def changes_of(meshes: tuple[Mesh, ...], origin: GltfOrigin) -> dict[int, Change
     for node, parts in nodes.items():
         if all(_is_as_read(*pair) for pair in parts.values()):
             continue
-        renewed = frozenset(key for pair in parts.values() for key in _renewed(*pair))
+        renewed = frozenset(key for pair in parts.values() for key in renewed_morphs(*pair))
         filed = rest_weights(origin.document.top, origin.rig, node)
         held = {key: mesh for mesh, _ in parts.values() for key in mesh.morphs}
         keys = list(filed)
@@ -69,7 +69,8 @@ def _is_as_read(mesh: Mesh, read: Mesh) -> bool:
     return mesh.refinement is None and mesh.morphs is read.morphs and mesh.weights is read.weights
 
 
-def _renewed(mesh: Mesh, read: Mesh) -> set[MorphKey]:
+def renewed_morphs(mesh: Mesh, read: Mesh) -> set[MorphKey]:
+    """Those that were added, dropped or given another shape since the mesh was read."""
     if mesh.morphs is read.morphs:
         return set()
     reshaped = {

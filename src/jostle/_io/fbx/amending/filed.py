@@ -13,7 +13,14 @@ from jostle._io.fbx.writing.draft import Draft, titled
 
 Row: TypeAlias = Record | Stored
 
-_SECTIONS = ("GlobalSettings", "Definitions", "Objects", "Connections", "Takes")
+_SECTIONS = (
+    "FBXHeaderExtension",
+    "GlobalSettings",
+    "Definitions",
+    "Objects",
+    "Connections",
+    "Takes",
+)
 _SPARE_IDS = 100_000_000
 _GROUPS = ("Implementation", "Collection", "CollectionExclusive", "SelectionNode")
 """Being connected to one of these is no reason to be kept."""

@@ -183,7 +183,9 @@ def _extend_shape(filed: Filed, channel: int, shape: int, mix: _Mix) -> None:
         listed = _array(filed[shape], name).reshape(-1, 3)
         if len(listed) == len(indices):
             dense = np.zeros((count, 3))
-            dense[indices[is_valid]] = (listed * (mask[:, None] / 100 if is_masked else 1))[is_valid]
+            dense[indices[is_valid]] = (listed * (mask[:, None] / 100 if is_masked else 1))[
+                is_valid
+            ]
             blends = mix.blends(dense)
             moved = np.flatnonzero(blends.any(axis=1)) if name == "Vertices" else moved
             new.append(record(name, np.vstack([listed, blends[moved]])))

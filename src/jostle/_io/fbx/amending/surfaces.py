@@ -1,6 +1,6 @@
 """A character's meshes, as changes to those of its file. What did not change is not touched."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,15 +11,17 @@ from jostle._core.mesh import Mesh, MorphKey, objects_of
 from jostle._core.skeleton import Skeleton
 from jostle._io.fbx.amending.binary import array_of
 from jostle._io.fbx.amending.filed import Filed, rows_of, with_properties, with_rows
+from jostle._io.fbx.amending.hierarchy import as_null
 from jostle._io.fbx.amending.refining import refine
 from jostle._io.fbx.amending.transforms import Nodes, world_matrices
 from jostle._io.fbx.origin import FbxOrigin, Part
 from jostle._io.fbx.records import record
 from jostle._io.fbx.writing.draft import ROOT, setting
-from jostle._io.fbx.writing.meshes import add_geometry, dress
-from jostle._io.fbx.writing.models import add_attributes, add_model
-from jostle._io.fbx.writing.shapes import Channel, add_shapes
+from jostle._io.fbx.writing.meshes import add_geometry, dress, normal_matrix
+from jostle._io.fbx.writing.models import add_model
+from jostle._io.fbx.writing.shapes import Channel, add_channel, add_deformer, add_shapes
 from jostle._io.fbx.writing.skins import Binding, add_skin
+from jostle._io.gltf.mesh_changes import renewed_morphs
 
 _AS_ITS_NODE = (
     setting("GeometricTranslation", "Vector3D", 0.0, 0.0, 0.0),
@@ -73,13 +75,6 @@ def amend_meshes(
     return surfaces
 
 
-def as_null(filed: Filed, model: int) -> None:
-    """A mesh's node without the mesh."""
-    filed.strip(model, "Geometry", "Material", "Texture")
-    filed.retitle(model, subclass="Null")
-    add_attributes(filed.draft, [model], "Null")
-
-
 def _descends(mesh: Mesh, read: Mesh) -> bool:
     """Whether it is the mesh that was read, but for weights, morphs and added vertices."""
     kept = len(mesh.positions) if mesh.refinement is None else mesh.refinement.kept
@@ -87,7 +82,8 @@ def _descends(mesh: Mesh, read: Mesh) -> bool:
         return False
     pairs = [(mesh.positions, read.positions), (mesh.uvs, read.uvs), (mesh.colours, read.colours)]
     return (mesh.refinement is not None or np.array_equal(mesh.triangles, read.triangles)) and all(
-        own is filed or (own is not None and filed is not None and np.array_equal(own[:kept], filed))
+        own is filed
+        or (own is not None and filed is not None and np.array_equal(own[:kept], filed))
         for own, filed in pairs
     )
 
@@ -103,7 +99,7 @@ def _amended(
     """The channels that were added, or None if the file's geometry cannot take the changes."""
     names = np.array(skeleton.names), np.array([*origin.layout.joints])
     reweighted = [_reweighted(mesh, part, *names) for mesh, part in pairs]
-    renewed = {key for mesh, part in pairs for key in _renewed(mesh, part.mesh)}
+    renewed = {key for mesh, part in pairs for key in renewed_morphs(mesh, part.mesh)}
     is_refined = any(mesh.refinement is not None for mesh, _ in pairs)
     if not renewed and not is_refined and not any(map(len, reweighted)):
         return []
@@ -118,17 +114,43 @@ def _amended(
     if len(filed.above(geometry, "Model")) > 1 or not used <= clusters.keys():
         return None
     channels = filed.ranked("Deformer", "BlendShapeChannel")
-    filed.remove([channels[origin.layout.channels[k][0]] for k in renewed & origin.layout.channels.keys()])
+    filed.remove(
+        [channels[origin.layout.channels[k][0]] for k in renewed & origin.layout.channels.keys()]
+    )
     points = refine(filed, geometry, pairs)
     meshes = [mesh for mesh, _ in pairs]
     if not meshes[0].rigid:
         _reweigh(filed, geometry, clusters, meshes, points, reweighted, ids)
-    kept = [replace(m, morphs={k: m.morphs[k] for k in m.morphs if k in renewed}) for m in meshes]
-    return add_shapes(filed.draft, geometry, kept, np.linalg.inv(pairs[0][1].placing[:3, :3]), points)
+    return _add_channels(filed, geometry, pairs, points, renewed)
 
 
-def _renewed(mesh: Mesh, read: Mesh) -> set[MorphKey]:
-    raise NotImplementedError
+def _add_channels(
+    filed: Filed,
+    geometry: int,
+    pairs: Sequence[tuple[Mesh, Part]],
+    points: Sequence[Ints],
+    keys: Collection[MorphKey],
+) -> list[Channel]:
+    """`points` are each mesh's control points."""
+    linear = np.linalg.inv(pairs[0][1].placing[:3, :3])
+    rests = {k: m.morphs[k].rest_weight for m, _ in pairs for k in m.morphs if k in keys}
+    if not rests:
+        return []
+    deformers = filed.below(geometry, "Deformer", "BlendShape")
+    deformer = deformers[0] if deformers else add_deformer(filed.draft, geometry, pairs[0][0].name)
+    channels = []
+    for key, rest in rests.items():
+        offsets, normals = np.zeros((2, max(own.max() for own in points) + 1, 3))
+        for (mesh, _), own in zip(pairs, points, strict=True):
+            if (morph := mesh.morphs.get(key)) is not None:
+                offsets[own] = morph.positions
+                normals[own] = 0.0 if morph.normals is None else morph.normals
+        moved = np.flatnonzero(offsets.any(axis=1))
+        shape = moved, offsets[moved] @ linear.T, normals[moved] @ normal_matrix(linear)
+        channels.append(
+            Channel(key, add_channel(filed.draft, deformer, key[1], *shape, rest), rest)
+        )
+    return channels
 
 
 def _reweighted(mesh: Mesh, part: Part, names: Floats, filed_names: Floats) -> Ints:
@@ -169,7 +191,9 @@ def _reweigh(
     for skin in filed.below(geometry, "Deformer", "Skin"):
         for cluster in filed.below(skin, "Deformer"):
             stated = {row.name: row for row in rows_of(filed[cluster])}
-            indices, weights = (array_of(stated.get(n) or record(n)) for n in ("Indexes", "Weights"))
+            indices, weights = (
+                array_of(stated.get(n) or record(n)) for n in ("Indexes", "Weights")
+            )
             is_kept, own = ~np.isin(indices, changed), table[slots.get(cluster, -1), firsts]
             if own.any() or not is_kept.all():
                 filed[cluster] = with_rows(
@@ -206,7 +230,10 @@ def _add_anew(
             model = add_model(draft, first.name, "Mesh", bones[0] if first.rigid else ROOT)
             world = np.eye(4)
         else:
-            filed[model], world = with_properties(filed[model], *_AS_ITS_NODE), spare.pop(model).world
+            filed[model], world = (
+                with_properties(filed[model], *_AS_ITS_NODE),
+                spare.pop(model).world,
+            )
         placing, to_bones = (binds[0], binds) if first.rigid else binding.place(parts)
         placing = placing if first.rigid else np.linalg.solve(world, placing)
         geometry = add_geometry(draft, parts, placing, flip=bool(np.linalg.det(placing) < 0))

@@ -100,12 +100,13 @@ def world_matrices(nodes: Nodes) -> Floats:
     return matrices
 
 
-def unevenness(nodes: Nodes) -> Floats:
-    """(joints,): by what share each one's parent stretches more along one axis than another."""
+def shears(nodes: Nodes) -> Floats:
+    """(joints,): by what share the scale that each inherits is uneven, which turning shears."""
     stretches = nodes.stretches[nodes.tree.parents]
     squares = stretches.swapaxes(1, 2) @ stretches
     sizes = np.maximum(np.trace(squares, axis1=1, axis2=2) / 3, 1e-300)[:, None, None]
-    return np.asarray(np.abs(squares - sizes * np.eye(3)).max(axis=(1, 2)) / (2 * sizes[:, 0, 0]))
+    shares = np.abs(squares - sizes * np.eye(3)).max(axis=(1, 2)) / (2 * sizes[:, 0, 0])
+    return np.where(np.array(nodes.tree.modes) == "NORMAL", shares, 0.0)
 
 
 def changed_by(nodes: Nodes, clip: Clip) -> dict[str, Bools]:
@@ -160,8 +161,10 @@ def _tracks(joints: Ints, keys: Floats, rest: Floats, wanted: Ints) -> Floats:
 
 def _is_dragged(nodes: Nodes) -> Bools:
     """Whether a joint's parent is stretched in a way that changes as it, or one above, turns."""
-    is_sheared = np.append(unevenness(nodes) > _EVEN, False)
-    return np.asarray(is_sheared[nodes.tree.parents])
+    is_sheared, is_dragged = shears(nodes) > _EVEN, np.zeros(len(nodes.models), dtype=bool)
+    for joint, parent in enumerate(nodes.tree.parents) if is_sheared.any() else ():
+        is_dragged[joint] = parent >= 0 and (is_sheared[parent] or is_dragged[parent])
+    return is_dragged
 
 
 def _translations(nodes: Nodes, clip: Clip, joints: Ints) -> Floats:

@@ -1,0 +1,237 @@
+"""A character's own FBX with takes added, and all else as it was."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from jostle._body.roles import REQUIRED
+from jostle._core.arrays import Floats
+from jostle._core.character import Character, clip_name
+from jostle._core.clip import Clip
+from jostle._core.errors import FormatError, JostleError, arg, warn
+from jostle._core.filed_props import FiledProps, props_to_add
+from jostle._core.names import unique_names
+from jostle._io.atomic import FilePath
+from jostle._io.clip_check import check_clip
+from jostle._io.clip_notes import notes_of
+from jostle._io.fbx.amending import hierarchy
+from jostle._io.fbx.amending.binary import DAMAGE, binary_records
+from jostle._io.fbx.amending.filed import Filed, with_rows
+from jostle._io.fbx.amending.surfaces import amend_meshes
+from jostle._io.fbx.amending.takes import (
+    add_weights,
+    make_way,
+    new_clip_names,
+    open_at,
+    weight_curves,
+)
+from jostle._io.fbx.amending.text import text_records
+from jostle._io.fbx.amending.textures import embed_images
+from jostle._io.fbx.amending.transforms import (
+    Nodes,
+    changed_by,
+    joint_curves,
+    nodes_of,
+    shears,
+    world_matrices,
+)
+from jostle._io.fbx.origin import FbxOrigin
+from jostle._io.fbx.records import MAGIC, VERSION, encoded
+from jostle._io.fbx.writing.clips import scene_rate, slacks_for
+from jostle._io.fbx.writing.curves import ROTATION, SCALING, TRANSLATION
+from jostle._io.fbx.writing.document import SEAL, write_fbx
+from jostle._io.fbx.writing.draft import TICKS_PER_S
+from jostle._io.fbx.writing.materials import material_adder
+from jostle._io.fbx.writing.props import PropModel, add_props, prop_curves
+from jostle._io.fbx.writing.shapes import Channel
+from jostle._io.fbx.writing.takes import add_take
+from jostle._io.gltf.amend import _MOST_SHEAR
+from jostle._io.origin import as_filed
+from jostle._io.root_joint import root_bone
+
+
+def fits_its_file(given: Character) -> bool:
+    """Whether it came as FBX, and its joints still hang as that file's nodes do."""
+    origin = given._origin
+    if not isinstance(origin, FbxOrigin):
+        return False
+    skeleton, filed = as_filed(given).skeleton, [*origin.layout.joints]
+    stated = dict(zip(filed, ([*filed, ""][p] for p in origin.layout.tree.parents), strict=True))
+    above = dict(
+        zip(skeleton.names, ([*skeleton.names, ""][p] for p in skeleton.parents), strict=True)
+    )
+    if origin.added_root in above:
+        root = above.pop(origin.added_root)
+        above = {name: root if own == origin.added_root else own for name, own in above.items()}
+    if above.items() <= stated.items():
+        return True
+    warn(f"{given.name}: its joints were changed, so it is written anew, in centimetres and Y up")
+    return False
+
+
+def save_amended(
+    given: Character, path: FilePath, animation_only: bool, key_error_mm: float | None
+) -> None:
+    """For a character that `fits_its_file`."""
+    origin = given._origin
+    assert isinstance(origin, FbxOrigin)
+    if animation_only and not given.clips:
+        clip_name(given)
+    new, character = new_clip_names(given, origin), as_filed(given)
+    if key_error_mm is not None and not new and given.clips:
+        warn(f"{given.name}: its file's own clips are saved untouched, so no keys are dropped")
+    # The takes of an older file are not in its restatement, so they are written from their clips.
+    is_restated = not origin.layout.is_current and not (animation_only and new)
+    own = [name for name in given.clips if name not in new]
+    clips = {name: check_clip(character, name) for name in own * is_restated + new}
+    try:
+        file = _Amendment(character, origin)
+        if animation_only:
+            file.strip_meshes(clips, has_own_takes=not new)
+        else:
+            file.add_meshes([] if is_restated else own)
+        file.add_takes(clips, new, animation_only, key_error_mm)
+        file.write(path)
+    except DAMAGE as error:
+        raise FormatError(
+            f"{origin.path.name}: it is damaged, so nothing can be added to it ({error!s:.80}); "
+            f"export it again, or save {Path(path).stem} as a .glb"
+        ) from error
+
+
+class _Amendment:
+    def __init__(self, character: Character, origin: FbxOrigin) -> None:
+        self.character, self.origin, layout = character, origin, origin.layout
+        if layout.is_current:
+            parse = binary_records if origin.data.startswith(MAGIC[:18]) else text_records
+            sections, self.version = parse(origin.data)
+            self.filed = filed = Filed(sections, layout.ticks_per_s)
+            self.models = dict(enumerate(filed.ranked("Model")))
+        else:
+            records, self.models = hierarchy.restated(origin)
+            sections, self.version = binary_records(b"".join(encoded(records, VERSION)))
+            self.filed = filed = Filed(sections, TICKS_PER_S)
+        self.nodes = nodes = nodes_of(character.skeleton, origin)
+        self.ids = hierarchy.joint_ids(filed, nodes, self.models)
+        others = layout.joints.keys() - set(character.skeleton.names)
+        hierarchy.remove_nodes(filed, [self.models[layout.joints[name].rank] for name in others])
+        self.has_lost_nodes = bool(others)
+        self.bound: dict[int, Floats] = {}
+        """World matrices that the bind pose lacks, by model."""
+        if lacking := [
+            j for j, m in enumerate(nodes.models) if m.rank < 0 or not layout.is_current
+        ]:
+            self.bound = dict(
+                zip(
+                    np.take(self.ids, lacking).tolist(), world_matrices(nodes)[lacking], strict=True
+                )
+            )
+        self.material = material_adder(filed.draft)
+        self.channels: list[Channel] = []
+
+    def add_meshes(self, own_takes: list[str]) -> None:
+        character, origin, filed = self.character, self.origin, self.filed
+        surfaces = amend_meshes(
+            filed, origin, character.meshes, self.nodes, self.models, self.ids, self.material
+        )
+        self.bound |= surfaces.bound
+        ids = filed.ranked("Deformer", "BlendShapeChannel")
+        for key, (rank, rest) in origin.layout.channels.items() if ids else ():
+            if ids[rank] in filed and all(ids[rank] != each.target for each in self.channels):
+                self.channels.append(Channel(key, ids[rank], rest))
+        self.channels += surfaces.channels
+        for name in own_takes if surfaces.channels else ():
+            add_weights(filed, origin, name, check_clip(character, name), surfaces.channels)
+        embed_images(filed, origin.images)
+
+    def strip_meshes(self, clips: Mapping[str, Clip], has_own_takes: bool) -> None:
+        """Their nodes stay, since an importer's paths depend on what is at the top of the file."""
+        filed = self.filed
+        self.bound = hierarchy.skin_binds(filed) | self.bound
+        for model in filed.ranked("Model", "Mesh"):
+            if model in filed:
+                hierarchy.as_null(filed, model)
+        filed.remove(
+            [key for kind in ("Material", "Texture", "Video") for key in filed.ranked(kind)]
+        )
+        filed.remove([] if has_own_takes else filed.ranked("AnimationStack"))
+        if any(c.morphed for c in clips.values()) or (has_own_takes and self.origin.layout.morphed):
+            warn(
+                f"{self.character.name}: blend shape animation needs the meshes, so "
+                f"{arg('animation_only')} leaves it out"
+            )
+
+    def add_takes(
+        self,
+        clips: Mapping[str, Clip],
+        new: list[str],
+        animation_only: bool,
+        key_error_mm: float | None,
+    ) -> None:
+        """Engines leave an unkeyed bone where it was last put, so each take keys what any does."""
+        character, filed, layout = self.character, self.filed, self.origin.layout
+        _check_shear(character, self.nodes, [clips[name] for name in new])
+        joints = {name: joint for joint, name in enumerate(character.skeleton.names)}
+        held = {
+            (joints[name], kind)
+            for name, kind in layout.keyed
+            if name in joints and kind in (TRANSLATION, ROTATION, SCALING)
+        }
+        for clip in clips.values():
+            for kind, is_changed in changed_by(self.nodes, clip).items():
+                held.update((joint, kind) for joint in np.flatnonzero(is_changed).tolist())
+        held = held or {(0, ROTATION)}  # a take with no curve is dropped
+        morphed = layout.morphed.union(*(clip.morphed for clip in clips.values()))
+        props, slacks = self._add_props(animation_only), slacks_for(character, key_error_mm)
+        if any("root_bone" in clip.labels for clip in clips.values()):
+            root = root_bone(character)
+            if root is not None and self.ids[root] in filed:
+                hierarchy.as_bone(filed, self.ids[root])
+        if layout.is_current:
+            make_way(filed, self.origin, clips)
+        for name, clip in clips.items():
+            is_own = name not in new
+            curves = joint_curves(self.nodes, self.ids, clip, held, {} if is_own else slacks(clip))
+            curves += weight_curves(clip, self.channels, morphed)
+            curves += [] if new and is_own else prop_curves(props, clip.fps, clip.frames)
+            notes = notes_of(clip) | ({"own": True} if is_own else {"scene_fps": layout.fps})
+            add_take(filed.draft, name, clip.fps, clip.frames, curves, notes)
+        if clips:
+            name, main = [*clips.items()][-1]
+            rates = [layout.fps] * bool(layout.keyed and not animation_only)
+            rate = scene_rate(main.fps, rates + [clip.fps for clip in clips.values()])
+            open_at(filed, name, rate, main.duration_s)
+
+    def write(self, path: FilePath) -> None:
+        filed = self.filed
+        if self.bound or self.has_lost_nodes:
+            hierarchy.mend_bind_poses(filed, self.bound)
+        filed.set_section(with_rows(filed.section("FBXHeaderExtension"), SEAL))
+        write_fbx(filed.records(), path, self.version)
+
+    def _add_props(self, animation_only: bool) -> list[PropModel]:
+        """Those that came with a result. Its own file's are in that file."""
+        props, filed = self.character.props, self.filed
+        if isinstance(props, FiledProps):
+            props = {} if self.origin.layout.is_current else props_to_add(props)
+        if not props:
+            return []
+        taken = [filed.name(key) for key in self.models.values() if key in filed]
+        names = unique_names([*taken, *props])[len(taken) :]  # engines bind by name
+        material = None if animation_only else self.material
+        basis = np.linalg.inv(self.nodes.tree.basis)
+        return add_props(
+            filed.draft, dict(zip(names, props.values(), strict=True)), material, basis
+        )
+
+
+def _check_shear(character: Character, nodes: Nodes, clips: list[Clip]) -> None:
+    if character.humanoid and any(c.making and c.making.method.endswith("contact") for c in clips):
+        limbs = [joint for role, joint in character.humanoid.roles.items() if role in REQUIRED]
+        if (shares := shears(nodes)[limbs]).max() > _MOST_SHEAR:
+            name = character.skeleton.names[nodes.tree.parents[limbs[shares.argmax()]]]
+            raise JostleError(
+                f"{character.name}: {name!r} is scaled unevenly, so players would shear the body "
+                "off its touches; apply the scale in your modelling tool, or save a .glb"
+            )

@@ -1,0 +1,139 @@
+"""The file's nodes: those that are written anew, added or left out, and its bind poses."""
+
+from collections.abc import Collection, Mapping
+from typing import cast
+
+import numpy as np
+
+from jostle._core.arrays import Floats
+from jostle._io.fbx.amending.binary import array_of
+from jostle._io.fbx.amending.filed import (
+    Filed,
+    row_of,
+    rows_of,
+    value_of,
+    with_children,
+    with_properties,
+    with_rows,
+)
+from jostle._io.fbx.amending.transforms import Nodes
+from jostle._io.fbx.origin import FbxOrigin
+from jostle._io.fbx.records import Record, record
+from jostle._io.fbx.writing.document import document
+from jostle._io.fbx.writing.draft import ROOT, Draft, matrix, setting
+from jostle._io.fbx.writing.models import Kind, add_attributes, add_model
+from jostle._io.fbx.writing.skins import add_bind_pose
+
+_AXES = ("CoordAxis", "UpAxis", "FrontAxis")
+
+
+def restated(origin: FbxOrigin) -> tuple[list[Record], dict[int, int]]:
+    """An FBX 7 with an older file's nodes, units and axes and no more, and its models by rank."""
+    layout, draft = origin.layout, Draft()
+    stated = sorted([*layout.joints.values(), *layout.others], key=lambda model: model.rank)
+    ids = {model.rank: draft.next_id + place for place, model in enumerate(stated)}
+    meshes = {part.model for part in origin.parts}
+    kinds: dict[Kind, list[int]] = {"LimbNode": [], "Null": [], "Mesh": []}
+    for model in stated:
+        kind: Kind = "Mesh" if model.rank in meshes else "LimbNode" if model.is_bone else "Null"
+        rows = [
+            record("P", name, name, "", "A", *value)
+            if name.startswith("Lcl")
+            else setting(name, "Vector3D", *value)
+            for name, value in model.values.items()
+        ]
+        rows += [
+            setting("RotationOrder", "enum", model.order),
+            setting("RotationActive", "bool", 1),
+        ]
+        kinds[kind].append(add_model(draft, model.name, kind, ids.get(model.parent, ROOT)))
+        own = cast(Record, draft.objects[-1])
+        draft.objects[-1] = with_properties(
+            own, *rows, setting("InheritType", "enum", model.inherits)
+        )
+    add_attributes(draft, kinds["LimbNode"], "LimbNode")
+    add_attributes(draft, kinds["Null"], "Null")
+
+    unit_cm = 100 * float(np.abs(layout.tree.basis).max())
+    space = [setting(f"{which}UnitScaleFactor", "double", unit_cm) for which in ("", "Original")]
+    for name, row in zip(_AXES, layout.tree.basis, strict=True):
+        axis = int(np.abs(row).argmax())
+        space += [
+            setting(name, "int", axis),
+            setting(f"{name}Sign", "int", int(np.sign(row[axis]))),
+        ]
+    sections = document(draft, [], "", "")
+    return [with_properties(e, *space) if e.name == "GlobalSettings" else e for e in sections], ids
+
+
+def joint_ids(filed: Filed, nodes: Nodes, models: Mapping[int, int]) -> list[int]:
+    """Each joint's model. A root bone that the file lacks is put in."""
+    ids: list[int] = []
+    for model, parent in zip(nodes.models, nodes.tree.parents, strict=True):
+        above = ROOT if parent < 0 else ids[parent]
+        if model.rank < 0:
+            ids.append(add_model(filed.draft, model.name, "LimbNode", above))
+            add_attributes(filed.draft, ids[-1:], "LimbNode")
+            continue
+        ids.append(models[model.rank])
+        if parent >= 0 and nodes.models[parent].rank < 0:
+            filed.disconnect(ids[-1], models.get(model.parent, ROOT))
+            filed.draft.connect(ids[-1], above)
+    return ids
+
+
+def remove_nodes(filed: Filed, models: Collection[int]) -> None:
+    """With all that hangs from them, and the skins that only they move."""
+    gone, pending = set(), list(models)
+    while pending:
+        gone.add(model := pending.pop())
+        pending += [child for child in filed.below(model, "Model") if child not in gone]
+    clusters = {cluster for model in gone for cluster in filed.above(model, "Deformer")}
+    skins = {skin for cluster in clusters for skin in filed.above(cluster, "Deformer")}
+    filed.remove(gone | clusters)
+    for skin in skins:
+        if skin in filed and not filed.below(skin, "Deformer"):
+            for geometry in filed.above(skin, "Geometry"):
+                filed.remove(filed.above(geometry, "Model"))
+
+
+def as_null(filed: Filed, model: int) -> None:
+    """A mesh's node without the mesh."""
+    filed.strip(model, "Geometry", "Material", "Texture")
+    filed.retitle(model, subclass="Null")
+    add_attributes(filed.draft, [model], "Null")
+
+
+def as_bone(filed: Filed, model: int) -> None:
+    """A null as a bone."""
+    if "Null" in filed[model].values[2:]:
+        filed.strip(model, "NodeAttribute")
+        filed.retitle(model, subclass="LimbNode")
+        add_attributes(filed.draft, [model], "LimbNode")
+
+
+def skin_binds(filed: Filed) -> dict[int, Floats]:
+    """The world matrices in which the file's skins were bound to their bones, by model."""
+    links = (
+        (bone, row_of(filed[cluster], "TransformLink"))
+        for cluster in filed.ranked("Deformer", "Cluster")
+        if cluster in filed
+        for bone in filed.below(cluster, "Model")
+    )
+    return {bone: array_of(link).reshape(4, 4).T for bone, link in links if link}
+
+
+def mend_bind_poses(filed: Filed, worlds: Mapping[int, Floats]) -> None:
+    """They lose the nodes that are gone. These world matrices are put in, in a new one if need be."""
+    poses = [key for key in filed.ranked("Pose", "BindPose") if key in filed]
+    for key in poses:
+        stated = {int(value_of(row, "Node")): row for row in rows_of(filed[key], "PoseNode")}
+        listed = {model: row for model, row in stated.items() if model in filed or model == ROOT}
+        for model, world in worlds.items():
+            own = record("Node", np.int64(model)), matrix("Matrix", world)
+            listed[model] = Record("PoseNode", (), own)
+        head = [row for row in rows_of(filed[key]) if row.name != "PoseNode"]
+        counted = with_rows(with_children(filed[key], head), record("NbPoseNodes", len(listed)))
+        filed[key] = with_children(counted, [*counted.children, *listed.values()])
+    if len(worlds) > 1 and not poses:
+        add_bind_pose(filed.draft, "BindPose", worlds)
