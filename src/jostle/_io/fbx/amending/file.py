@@ -17,7 +17,7 @@ from jostle._io.clip_check import check_clip
 from jostle._io.clip_notes import notes_of
 from jostle._io.fbx.amending import hierarchy
 from jostle._io.fbx.amending.binary import DAMAGE, binary_records
-from jostle._io.fbx.amending.filed import Filed, with_rows
+from jostle._io.fbx.amending.filed import Filed, with_properties, with_rows
 from jostle._io.fbx.amending.surfaces import amend_meshes
 from jostle._io.fbx.amending.takes import (
     add_weights,
@@ -39,6 +39,7 @@ from jostle._io.fbx.amending.transforms import (
 from jostle._io.fbx.origin import FbxOrigin
 from jostle._io.fbx.records import MAGIC, VERSION, encoded
 from jostle._io.fbx.writing.clips import scene_rate, slacks_for
+from jostle._io.fbx.writing.contacts import Contacts
 from jostle._io.fbx.writing.curves import ROTATION, SCALING, TRANSLATION
 from jostle._io.fbx.writing.document import SEAL, write_fbx
 from jostle._io.fbx.writing.draft import TICKS_PER_S
@@ -85,13 +86,14 @@ def save_amended(
     is_restated = not origin.layout.is_current and not (animation_only and new)
     own = [name for name in given.clips if name not in new]
     clips = {name: check_clip(character, name) for name in own * is_restated + new}
+    contacts = Contacts(given, {name: given.clips[name] for name in new})
     try:
         file = _Amendment(character, origin)
         if animation_only:
             file.strip_meshes(clips, has_own_takes=not new)
         else:
             file.add_meshes([] if is_restated else own)
-        file.add_takes(clips, new, animation_only, key_error_mm)
+        file.add_takes(clips, new, contacts, animation_only, key_error_mm)
         file.write(path)
     except DAMAGE as error:
         raise FormatError(
@@ -166,6 +168,7 @@ class _Amendment:
         self,
         clips: Mapping[str, Clip],
         new: list[str],
+        contacts: Contacts,
         animation_only: bool,
         key_error_mm: float | None,
     ) -> None:
@@ -190,10 +193,13 @@ class _Amendment:
                 hierarchy.as_bone(filed, self.ids[root])
         if layout.is_current:
             make_way(filed, self.origin, clips)
+        carrier = self.ids[joints.get(contacts.carrier or "", 0)]
+        if contacts.carrier and carrier in filed:
+            filed[carrier] = with_properties(filed[carrier], *contacts.rows())
         for name, clip in clips.items():
             is_own = name not in new
             curves = joint_curves(self.nodes, self.ids, clip, held, {} if is_own else slacks(clip))
-            curves += weight_curves(clip, self.channels, morphed)
+            curves += weight_curves(clip, self.channels, morphed) + contacts.curves(name, carrier)
             curves += [] if new and is_own else prop_curves(props, clip.fps, clip.frames)
             notes = notes_of(clip) | ({"own": True} if is_own else {"scene_fps": layout.fps})
             add_take(filed.draft, name, clip.fps, clip.frames, curves, notes)

@@ -158,9 +158,8 @@ class Filed:
             "Connections": in_runs(links) + self.draft.connections,
             "Takes": rows_of(self.section("Takes")) + self.draft.takes,
         }
-        return [
-            with_children(e, new[e.name] if e.name in new else e.children) for e in self.sections
-        ]
+        new |= {each.name: rows_of(each) for each in self.sections if each.name not in new}
+        return [with_children(each, new[each.name]) for each in self.sections]
 
     @cached_property
     def _links(self) -> list[Link]:

@@ -124,7 +124,7 @@ def skin_binds(filed: Filed) -> dict[int, Floats]:
 
 
 def mend_bind_poses(filed: Filed, worlds: Mapping[int, Floats]) -> None:
-    """They lose the nodes that are gone. These world matrices are put in, in a new one if need be."""
+    """They lose the nodes that are gone, and gain these world matrices. One is made if need be."""
     poses = [key for key in filed.ranked("Pose", "BindPose") if key in filed]
     for key in poses:
         stated = {int(value_of(row, "Node")): row for row in rows_of(filed[key], "PoseNode")}

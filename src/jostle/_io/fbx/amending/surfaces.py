@@ -239,6 +239,6 @@ def _add_anew(
         geometry = add_geometry(draft, parts, placing, flip=bool(np.linalg.det(placing) < 0))
         dress(draft, model, geometry, parts, material)
         if not first.rigid:
-            add_skin(draft, geometry, parts, bones, to_bones @ world, world)
+            add_skin(draft, geometry, parts, bones, to_bones @ world, world=world)
             surfaces.bound |= {model: world} | dict(zip(ids, binding.pose(), strict=True))
         surfaces.channels += add_shapes(draft, geometry, parts, placing[:3, :3])

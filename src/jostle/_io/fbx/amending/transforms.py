@@ -15,8 +15,7 @@ from jostle._core.clip import Clip, poses
 from jostle._core.key_reduction import Slack
 from jostle._core.series import blocks
 from jostle._core.skeleton import Skeleton, forward_kinematics
-from jostle._io.fbx.nodes import mirrors_of, turn_and_size, xyz_turns
-from jostle._io.fbx.nodes import rigid_poses
+from jostle._io.fbx.nodes import mirrors_of, rigid_poses, turn_and_size, xyz_turns
 from jostle._io.fbx.origin import FbxOrigin, Model, Tree
 from jostle._io.fbx.writing.curves import (
     ORDERS,
