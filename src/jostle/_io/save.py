@@ -42,8 +42,9 @@ def save(
 ) -> None:
     """Write one of `SUFFIXES`, whole or not at all.
 
-    A character read from glTF or VRM is written as that file plus the clips, vertices and morph
-    targets added since. BVH and VRMA take the skeleton and the default clip.
+    A character read from glTF, VRM or FBX is written in that format as its own file, plus the
+    clips, vertices and morph targets added since. BVH and VRMA take the skeleton and the default
+    clip.
     """
     path = Path(path)
     check_place(path, [source_path(character)])
@@ -64,9 +65,11 @@ def save(
         check_clip(character, clip_name(character))
         write_gltf(vrm_animation(character, clip_name(character)), path)
     elif suffix == ".fbx":
+        from jostle._io.fbx.amending.file import fits_its_file, save_amended
         from jostle._io.fbx.writing.files import save_character
 
-        save_character(character, path, animation_only, key_error_mm)
+        write = save_amended if fits_its_file(character) else save_character
+        write(character, path, animation_only, key_error_mm)
     else:
         write_gltf(draft_of(character, animation_only, key_error_mm), path)
 

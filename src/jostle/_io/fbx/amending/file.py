@@ -86,7 +86,8 @@ def save_amended(
     is_restated = not origin.layout.is_current and not (animation_only and new)
     own = [name for name in given.clips if name not in new]
     clips = {name: check_clip(character, name) for name in own * is_restated + new}
-    contacts = Contacts(given, {name: given.clips[name] for name in new})
+    earlier = [] if animation_only and new else [name for name in own if name in origin.added]
+    contacts = Contacts(given, {name: given.clips[name] for name in earlier + new})
     try:
         file = _Amendment(character, origin)
         if animation_only:

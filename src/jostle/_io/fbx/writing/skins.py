@@ -80,8 +80,9 @@ def add_skin(
     models: Sequence[int],
     to_bones: Floats,
     armature: Floats | None = None,
+    world: Floats | None = None,
 ) -> None:
-    """For a model at the origin. `models` and `to_bones` are by the parts' bones.
+    """For a model at `world`, or the origin. `models` and `to_bones` are by the parts' bones.
 
     `armature` is the (4, 4) world matrix of the null above the bones, which Blender needs.
     """
@@ -96,6 +97,7 @@ def add_skin(
     vertices, bones, weights = _influences(parts)
     ends = np.cumsum(np.bincount(bones, minlength=len(models))).tolist()
     title, links = titled("", "SubDeformer"), np.linalg.inv(to_bones)
+    links = links if world is None else world @ links
     associate = [] if armature is None else [matrix("TransformAssociateModel", armature)]
     for bone, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
         own = record("Indexes", vertices[start:end]), record("Weights", weights[start:end])
