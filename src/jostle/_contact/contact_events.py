@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from jostle._body.roles import SIDES
-from jostle._contact.footfalls import STEP, Stance, soles_of, stances_of
+from jostle._contact.footfalls import STEP, Stance, lower_body, stances_of
 from jostle._contact.loop_detection import Cycle, find_cycle
 from jostle._contact.loops import unrolled
 from jostle._contact.root_motion import with_travel
@@ -88,11 +88,11 @@ class _Gait:
             more = round(_AROUND_S * clip.fps)
             self.frames = np.arange(-more, clip.frames + more)
             played = unrolled(character, played, self.cycle, self.frames)
-        self.soles_m = soles_of(character, played)
-        first = int(self.frames[0])
+        body = lower_body(character, played)
+        self.soles_m, first = body.soles_m, int(self.frames[0])
         self.stances = [
             [replace(each, down=each.down + first, up=each.up + first) for each in own]
-            for own in stances_of(character, played, self.soles_m)
+            for own in stances_of(body)
         ]
 
 

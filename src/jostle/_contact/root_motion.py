@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from jostle._contact.footfalls import ground_levels_m, turned_from_tpose
+from jostle._contact.footfalls import LowerBody, ground_levels_m, lower_body, since_tpose
 from jostle._contact.heading import headings_rad, twist_rad, wrapped
 from jostle._contact.loop_detection import LEVEL, Cycle, find_cycle, yaw
 from jostle._contact.loops import unrolled
@@ -27,7 +27,7 @@ _AT_ORIGIN = 0.35
 _KICK_S = 0.6  # a foot that is back within this time has not gone anywhere
 _PIVOT_S = 0.4
 _SMOOTH_S = 0.25
-_SWAY_RAD = np.radians(20.0)
+_SWAY_RAD, _TURN_RAD = np.radians([20.0, 30.0])
 _STANCE_RAD = np.radians(60.0)  # a fighter stands this far round, and still faces ahead
 
 
@@ -112,10 +112,10 @@ def _root_track(character: Character, root: int, clip: Clip, cycle: Cycle | None
         ours = find_cycle(character, clip) or cycle
         ours = replace(cycle, shift_m=ours.shift_m)
         whole = unrolled(character, clip, ours, np.arange(frames + 1))
-    hips, feet = _hips_and_feet(character, whole)
-    start, is_away = _start(character, hips, feet)
+    body = lower_body(character, whole)
+    hips, (start, is_away) = body.hips.translations * LEVEL, _start(body)
     headings = smoothed(
-        _without_kicks(headings_rad(character, whole), _PIVOT_S * clip.fps), _SMOOTH_S * clip.fps
+        _without_kicks(headings_rad(body), _PIVOT_S * clip.fps), _SMOOTH_S * clip.fps
     )
     turns, is_steady = _turns(headings - headings[0], cycle)
     facing = _facing(character, clip, headings - turns, None if turns.any() else path, is_away)
@@ -125,20 +125,20 @@ def _root_track(character: Character, root: int, clip: Clip, cycle: Cycle | None
     home *= np.linalg.norm(home) < _ON_THE_SPOT * humanoid.height_m
     places = path + home
     if turns.any():
-        # The root keeps its place under the body as that turns, unless it would swing far round.
-        offset = places[0] - start
+        # It keeps its place under a body that travels and turns, unless it would swing far round.
+        offset, travels = places[0] - start, np.ptp(path, axis=0).any()
         offset *= np.linalg.norm(offset) < _ON_THE_SPOT * humanoid.height_m
-        places = start + path - path[0] + quat.rotate(yaw(turns[:frames]), offset)
+        places = start + path - path[0] + quat.rotate(yaw(turns[:frames] * travels), offset)
         if cycle is not None:
             places = _closed(character, places, hips, turns, is_steady=is_steady)
-    places[:, 1] = rest.translations[1] + _heights_m(character, whole, cycle)[:frames]
+    places[:, 1] = rest.translations[1] + _heights_m(body, cycle)[:frames]
     return Pose(places, quat.multiply(yaw(facing + turns[:frames]), rest.rotations))
 
 
 def _turns(measured: Floats, cycle: Cycle | None) -> tuple[Floats, bool]:
     """Each frame's turn since the first, and whether that is at one rate."""
     if cycle is None:
-        return measured * (np.ptp(measured) > _SWAY_RAD), False
+        return measured * (np.ptp(measured) > _TURN_RAD), False
     laps = round((measured[-1] - cycle.turn_rad) / (2 * np.pi))
     even = np.linspace(0.0, cycle.turn_rad + 2 * np.pi * laps, len(measured))
     closed = measured + np.linspace(0.0, even[-1] - measured[-1], len(measured))
@@ -153,8 +153,8 @@ def _facing(
     """Where the root points at first. `headings` are without the turns, and `path` has none."""
     heading = float(wrapped(np.mean(headings)))
     if not is_away:  # made about the origin: a guard or a strafe has its hips round, not its head
-        head = turned_from_tpose(character, sliced(clip, slice(1)), "head").rotations[0]
-        if min(abs(heading), abs(twist_rad(head))) < _STANCE_RAD:
+        head = since_tpose(character, sliced(clip, slice(1)), [humanoid_of(character).roles["head"]])
+        if abs(heading) < _STANCE_RAD or abs(twist_rad(head[1].rotations[0, 0])) < _STANCE_RAD / 2:
             return 0.0
     if path is not None and (way := path[-1] - path[0]).any():
         # So that a straight walk goes dead ahead, and a strafe dead sideways.
@@ -181,34 +181,24 @@ def _closed(
     return np.asarray(places + np.linspace(0.0, places[0] + way - end, len(turns))[:frames])
 
 
-def _heights_m(character: Character, clip: Clip, cycle: Cycle | None) -> Floats:
-    heights = smoothed(ground_levels_m(character, clip), _SMOOTH_S * clip.fps)
+def _heights_m(body: LowerBody, cycle: Cycle | None) -> Floats:
+    heights = smoothed(ground_levels_m(body), _SMOOTH_S * body.fps)
     if cycle is not None:
-        heights -= np.linspace(0.0, heights[-1] - heights[0], clip.frames)
+        heights -= np.linspace(0.0, heights[-1] - heights[0], len(heights))
     return heights
 
 
-def _hips_and_feet(character: Character, clip: Clip) -> tuple[Floats, list[Floats]]:
-    """(frames, 3) on the floor."""
-    hips, *feet = (
-        world_track(character.skeleton, clip, humanoid_of(character).roles[role]).translations
-        * LEVEL
-        for role in ("hips", "leftFoot", "rightFoot")
-    )
-    return hips, feet
-
-
-def _start(character: Character, hips: Floats, feet: list[Floats]) -> tuple[Floats, bool]:
-    """Where the body stands at first, and whether that is away from the origin."""
-    start = (feet[0][0] + feet[1][0]) / 2
-    away_m = min(np.linalg.norm(start), np.linalg.norm(hips[0]))
-    return start, bool(away_m > _AT_ORIGIN * humanoid_of(character).height_m)
+def _start(body: LowerBody) -> tuple[Floats, bool]:
+    """Where on the floor the body stands at first, and whether that is away from the origin."""
+    start = body.feet.translations[:, 0].mean(axis=0) * LEVEL
+    away_m = min(np.linalg.norm(start), np.linalg.norm(body.hips.translations[0] * LEVEL))
+    return start, bool(away_m > _AT_ORIGIN * body.height_m)
 
 
 def _path(character: Character, clip: Clip, cycle: Cycle | None) -> Floats:
     """(frames, 3) on the floor. It follows the feet, so a body that only leans has no travel."""
-    humanoid = humanoid_of(character)
-    hips, feet = _hips_and_feet(character, clip)
+    humanoid, body = humanoid_of(character), lower_body(character, clip)
+    hips, feet = body.hips.translations * LEVEL, body.feet.translations * LEVEL
     # A loop that sets off and stops again would skate at one speed.
     is_steady = cycle is not None and (not cycle.shift_m.any() or keeps_pace(character, hips))
     if cycle is None or cycle.turn_rad or not is_steady:
@@ -226,7 +216,7 @@ def _path(character: Character, clip: Clip, cycle: Cycle | None) -> Floats:
         shift_m = shift_m * cycle.shift_m.any()
         path = np.arange(clip.frames)[:, None] / max(cycle.period(clip), 1) * shift_m
     # Clips that were made about the origin must stay in register with each other.
-    start, away = _start(character, hips, feet)
+    start, away = _start(body)
     return np.asarray(path + start * away)
 
 
