@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jostle._api.libraries import RetargetedClips
 from jostle._api.subjects import Value, held
-from jostle._contact.contact_events import ContactEvent, events_of
+from jostle._contact.contact_events import ContactEvent, contacts_of
 from jostle._core.arguments import checked
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.errors import FormatError, JostleError
@@ -33,7 +33,7 @@ def contact_events(value: Value, *, clip: str | None = None) -> tuple[ContactEve
             f"{character.name}: it is a scene; give one of its cast: {', '.join(character.cast)}"
         )
     humanoid_of(character)
-    return events_of(character, character.clips[clip_name(character, clip)])
+    return contacts_of(character, character.clips[clip_name(character, clip)]).events
 
 
 @checked
@@ -48,7 +48,7 @@ def save_events(value: Value, path: str | os.PathLike[str], *, overwrite: bool =
     """
     with made_from(value, overwrite=overwrite):
         check_events_path(path)
-        write_whole(Path(path), [events_json(list(_entries(value))).encode(), b"\n"])
+        write_whole(Path(path), [events_json(_entries(value)).encode(), b"\n"])
 
 
 def check_events_path(path: FilePath) -> None:
@@ -60,9 +60,10 @@ def check_events_path(path: FilePath) -> None:
 def _entries(value: Value) -> Iterator[dict[str, object]]:
     whole = held(value)
     if isinstance(whole, Character):
-        humanoid_of(whole)
         for name in value.clips if isinstance(value, RetargetedClips) else [clip_name(whole)]:
-            yield clip_entry(whole, name, whole.clips[name])
+            yield clip_entry(name, whole.clips[name], contact_events(whole, clip=name))
         return
     for name, clip in with_cast(whole).clips.items():
-        yield {"name": name} | clip_entry(whole.cast[name], whole.name, clip)
+        yield {"name": name} | clip_entry(
+            whole.name, clip, contacts_of(whole.cast[name], clip).events
+        )

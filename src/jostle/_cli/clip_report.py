@@ -30,9 +30,10 @@ def clip_as_json(name: str, clip: "Clip") -> dict[str, object]:
 
 
 def events_as_json(character: "Character", clip: "Clip") -> dict[str, object]:
+    from jostle._contact.contact_events import contacts_of
     from jostle._io.events_file import event_rows
 
-    return {"events": event_rows(character, clip)}
+    return {"events": event_rows(contacts_of(character, clip).events)}
 
 
 def described(name: str, clip: "Clip") -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -47,18 +47,23 @@ class ContactEvent:
     """Whose surface it is, where there are several partners."""
 
 
-def events_of(character: Character, clip: Clip) -> tuple[ContactEvent, ...]:
-    """In order of time. A loop has each once, before its end. Only a humanoid has any."""
-    if character.humanoid is None or clip.frames < 2:
-        return ()
-    events = [*_footsteps(character, clip), *_touches(character, clip)]
-    return tuple(sorted(events, key=lambda event: event.time_s))
-
-
-def contact_curves(character: Character, clip: Clip) -> dict[str, Floats]:
+class Contacts(NamedTuple):
+    events: tuple[ContactEvent, ...]
+    """In order of time. A loop has each once."""
+    curves: dict[str, Floats]
     """(frames,) of 1 while a foot is down, a hand touches anything or a hand holds a thing."""
+
+
+def contacts_of(character: Character, clip: Clip) -> Contacts:
+    """Only a humanoid has any."""
     if character.humanoid is None:
-        return {}
+        return Contacts((), {})
+    gait = _Gait(character, clip)
+    events = [*_footsteps(character, clip, gait), *_touches(character, clip)]
+    return Contacts(tuple(sorted(events, key=lambda event: event.time_s)), _curves(clip, gait))
+
+
+def _curves(clip: Clip, gait: "_Gait") -> dict[str, Floats]:
     frames, flags = np.arange(clip.frames), {}
 
     def during(spans: list[tuple[float, float]]) -> Floats:
@@ -68,7 +73,7 @@ def contact_curves(character: Character, clip: Clip) -> dict[str, Floats]:
         return flag
 
     holds = _holds(clip)
-    for side, stances in zip(SIDES, _Gait(character, clip).stances, strict=True):
+    for side, stances in zip(SIDES, gait.stances, strict=True):
         flags[f"contact_foot_{side[0]}"] = during([(s.down, s.up) for s in stances])
         own = [hold for hold in holds if hold.limb == f"{side} hand"]
         for name, some in (("contact_hand", own), ("grab", [hold for hold in own if hold.grips])):
@@ -96,8 +101,7 @@ class _Gait:
         ]
 
 
-def _footsteps(character: Character, clip: Clip) -> Iterator[ContactEvent]:
-    gait = _Gait(character, clip)
+def _footsteps(character: Character, clip: Clip, gait: _Gait) -> Iterator[ContactEvent]:
     period = gait.cycle.period(clip) if gait.cycle else np.inf
     soles_m = gait.soles_m[:, -gait.frames[0] :][:, : clip.frames]
     for side, stances, soles, endless in zip(

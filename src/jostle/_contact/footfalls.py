@@ -116,7 +116,8 @@ def stances_of(body: LowerBody) -> list[list[Stance]]:
         for start, stop in _steps_apart(runs_of(rests[side], _SHORTEST_S * fps), soles, side):
             run = side, slice(start, stop)
             # A jump that was keyed on the spot may hang in the air.
-            has_jumped = is_on_the_spot and not rests[1 - side, start : start + 2].any()
+            before = rests[1 - side, max(start - round(_STOOD_S * fps), 0) : start + 1]
+            has_jumped = is_on_the_spot and not (start and before.all())
             flags, least_s = (plainly, _HANG_S) if has_jumped else (bears, _STOOD_S)
             borne[run] = flags[run].sum() >= min(least_s * fps, len(hips))
             if start == 0 or stop == len(hips) or stop - start >= int(_SHORTEST_S * fps):
@@ -180,7 +181,9 @@ def _steps_apart(runs: list[tuple[int, int]], soles: Floats, side: int) -> list[
         lift = max(lift, abs(heights[back] - heights[left]) / 2)
         if lift < 2 * _LIFTED and (other[between] > heights[between] + _LIFTED).all():
             return True
-        return bool(lift < _LIFTED and np.linalg.norm(sole[back] - sole[left], axis=1).min() < _MOVED)
+        return bool(
+            lift < _LIFTED and np.linalg.norm(sole[back] - sole[left], axis=1).min() < _MOVED
+        )
 
     joined: list[tuple[int, int]] = []
     for start, stop in runs:

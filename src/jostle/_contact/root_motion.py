@@ -153,7 +153,9 @@ def _facing(
     """Where the root points at first. `headings` are without the turns, and `path` has none."""
     heading = float(wrapped(np.mean(headings)))
     if not is_away:  # made about the origin: a guard or a strafe has its hips round, not its head
-        head = since_tpose(character, sliced(clip, slice(1)), [humanoid_of(character).roles["head"]])
+        head = since_tpose(
+            character, sliced(clip, slice(1)), [humanoid_of(character).roles["head"]]
+        )
         if abs(heading) < _STANCE_RAD or abs(twist_rad(head[1].rotations[0, 0])) < _STANCE_RAD / 2:
             return 0.0
     if path is not None and (way := path[-1] - path[0]).any():

@@ -1,6 +1,6 @@
 """A character whose joints hang from other parents, and move exactly as before."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -57,20 +57,24 @@ def without_last(character: Character, count: int) -> Character:
 def tree_with(skeleton: Skeleton, joins: Mapping[int, int]) -> Tree:
     """The skeleton's tree with some joints given other parents, which must form no cycle."""
     parents = [joins.get(joint, parent) for joint, parent in enumerate(skeleton.parents.tolist())]
-    order = _depth_first(parents)
-    index = np.append(np.argsort(order), -1)
-    return Tree(tuple(skeleton.names[joint] for joint in order), index[parents][order])
-
-
-def _depth_first(parents: list[int], rank: Callable[[int], int] = int) -> list[int]:
     children: dict[int, list[int]] = {}
-    for joint in sorted(range(len(parents)), key=rank):
-        children.setdefault(parents[joint], []).append(joint)
+    for joint, parent in enumerate(parents):
+        children.setdefault(parent, []).append(joint)
     order, pending = [], children[-1][::-1]
     while pending:
         order.append(pending.pop())
         pending += children.get(order[-1], [])[::-1]
-    return order
+    index = np.append(np.argsort(order), -1)
+    return Tree(tuple(skeleton.names[joint] for joint in order), index[parents][order])
+
+
+def in_order(tree: Tree, names: Sequence[str]) -> Tree:
+    """The same tree with these joints first, in their order."""
+    places = {name: joint for joint, name in enumerate(tree.names)}
+    order = [places.pop(name) for name in names]
+    order += places.values()
+    index = np.append(np.argsort(order), -1)
+    return Tree(tuple(tree.names[joint] for joint in order), index[tree.parents][order], tree.added)
 
 
 def places_in(tree: Tree, skeleton: Skeleton) -> Ints:
@@ -126,15 +130,11 @@ def grafted(character: Character, tree: Tree) -> Character:
 def tree_with_root(tree: Tree, name: str, parent: str | None, children: Collection[str]) -> Tree:
     """The tree with a joint between `parent` and those of these joints that hang from it."""
     above = -1 if parent is None else tree.names.index(parent)
-    size, parents = len(tree.names) - tree.added, tree.parents.tolist()
-    adopted = [j for j, own in enumerate(tree.names) if own in children and parents[j] == above]
-    for joint in adopted:
-        parents[joint] = len(parents)
-    # It takes its first child's place, and jostle's own joints stay last.
-    order = _depth_first([*parents, above], lambda j: adopted[0] if j == len(parents) else j)
-    order.sort(key=lambda joint: size <= joint < len(parents))
-    names, index = (*tree.names, name), np.append(np.argsort(order), -1)
-    return Tree(tuple(names[j] for j in order), index[[*parents, above]][order], tree.added)
+    adopted = np.isin(tree.names, list(children)) & (tree.parents == above)
+    place = int(adopted.argmax())
+    parents = np.where(adopted, place, tree.parents + (tree.parents >= place))
+    names = (*tree.names[:place], name, *tree.names[place:])
+    return Tree(names, np.insert(parents, place, above), tree.added)
 
 
 def with_new_joints(character: Character, tree: Tree) -> Character:

@@ -12,9 +12,10 @@ from jostle._core.arrays import Bools
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.errors import arg, warn
+from jostle._core.following import carried_by
 from jostle._core.names import free_name
-from jostle._core.reparenting import Tree, tree_with_root, with_new_joints
-from jostle._core.skeleton import forward_kinematics, lineage
+from jostle._core.reparenting import Tree, in_order, tree_with_root, with_new_joints
+from jostle._core.skeleton import forward_kinematics, lineage, subtree
 from jostle._core.transform import LazyClips, added_names, transformed
 from jostle._io.gltf.reader import GltfOrigin, file_of
 from jostle._io.gltf.root_node import skin_joints, with_root_in_skins, with_root_node
@@ -70,6 +71,7 @@ def with_root_bone(character: Character) -> tuple[Character, int]:
 def with_root_for(character: Character, clip: Clip) -> tuple[Character, int, Clip]:
     """Likewise, and a clip of the character's as it plays on the new one."""
     rooted, root = with_root_bone(character)
+    _warn_of_bones_outside(rooted, root)
     if len(rooted.skeleton) == len(character.skeleton):
         return rooted, root, clip
     playing = replace(character, clips={"": clip})
@@ -88,6 +90,23 @@ def warn_of_added_root(character: Character) -> None:
             "clips travel only on a character that has it; write the character once with "
             f"{arg('root_motion', 'root-bone')} and no {arg('animation_only')}, and import that"
         )
+
+
+def _warn_of_bones_outside(character: Character, root: int) -> None:
+    """They move with the body in the file, but not once an engine has taken the root's track."""
+    filed = as_filed(character)
+    skeleton, name = filed.skeleton, character.skeleton.names[root]
+    is_outside = ~subtree(skeleton, skeleton.names.index(name))
+    moving = carried_by(character, humanoid_of(character).roles["hips"])
+    is_outside &= moving[[character.skeleton.names.index(each) for each in skeleton.names]]
+    for mesh in filed.meshes:
+        if (own := is_outside[mesh.bind_joints]).any() and mesh.weights[own[mesh.bones]].any():
+            warn(
+                f"{character.name}: {mesh.name!r} is on bones that do not hang from {name!r}, so "
+                "it runs ahead where an engine takes out the root's motion; put it on the body's "
+                "own armature"
+            )
+            return
 
 
 def _line(filed: Character) -> list[int]:
@@ -130,6 +149,8 @@ def _with_added_root(character: Character) -> tuple[Character, str]:
         after = tree_with_root(before, *place)
         if gltf := file_of(filed):
             origin = with_root_node(gltf, after, name)
+            after = in_order(after, origin.rig.skeleton.names)
+            tree = tree if is_repaired else after
         else:
             origin = origin.renumbered(np.array([after.names.index(n) for n in before.names]))
         origin = replace(origin, tree=after if is_repaired else None, added_root=name)

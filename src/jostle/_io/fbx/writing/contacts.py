@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from jostle._contact.contact_events import contacts_of
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.prop import needed_rows
-from jostle._io.events_file import clip_entry, contact_curves, events_json
+from jostle._io.events_file import clip_entry, events_json
 from jostle._io.fbx.records import Record, record
 from jostle._io.fbx.writing.curves import Curve
 from jostle._io.origin import as_filed
@@ -19,8 +20,9 @@ class Contacts:
 
     def __init__(self, character: Character, clips: Mapping[str, Clip]) -> None:
         clips = clips if character.humanoid else {}
-        self._entries = [clip_entry(character, name, clip) for name, clip in clips.items()]
-        self._flags = {name: contact_curves(character, clip) for name, clip in clips.items()}
+        found = {name: contacts_of(character, clip) for name, clip in clips.items()}
+        self._entries = [clip_entry(name, clips[name], own.events) for name, own in found.items()]
+        self._flags = {name: own.curves for name, own in found.items()}
         self.carrier = _carrier(character) if clips else None
         """The name of the joint that has the properties."""
 
