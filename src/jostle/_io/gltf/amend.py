@@ -24,8 +24,9 @@ from jostle._io.gltf.morphs import rest_weights
 from jostle._io.gltf.nodes import unevenly_scaled
 from jostle._io.gltf.prune import pruned
 from jostle._io.gltf.reader import GltfOrigin
+from jostle._io.origin import Origin
 
-_MOST_SHEAR = 0.05  # which moves a hand by about the gap at which a touch is lost
+MOST_SHEAR = 0.05  # which moves a hand by about the gap at which a touch is lost
 _EDITED_TABLES = ("accessors", "animations", "bufferViews", "images", "meshes", "nodes")
 
 
@@ -54,7 +55,7 @@ def _add_clips(
     rig, nodes = origin.rig, list(origin.rig.joints)
     if any(clip.making and clip.making.method.endswith("contact") for clip in clips.values()):
         limbs = [joint for role, joint in humanoid_of(character).roles.items() if role in REQUIRED]
-        if name := unevenly_scaled(rig, limbs, _MOST_SHEAR):
+        if name := unevenly_scaled(rig, limbs, MOST_SHEAR):
             raise JostleError(
                 f"{character.name}: {name!r} is scaled unevenly, so players would shear the body "
                 "off its touches; apply the scale in your modelling tool, or use the direct method"
@@ -85,7 +86,7 @@ def _added_clips(
     added = {name: clips[name] for name in clips if name not in origin.clips}
     if isinstance(clips, dict):  # put together by the caller, who may have reused a name
         for name, clip in clips.items():
-            if name in origin.clips and not _is_same(clip, origin.clips[name], origin, renewed):
+            if name in origin.clips and not is_as_filed(clip, origin.clips[name], origin, renewed):
                 own.remove(name)
                 added[free_name(name, {*origin.clips, *added})] = clip
     if character.default_clip in added:  # a reader takes the last as the default
@@ -93,7 +94,7 @@ def _added_clips(
     return added, own
 
 
-def _is_same(clip: Clip, stored: Clip, origin: GltfOrigin, renewed: frozenset[MorphKey]) -> bool:
+def is_as_filed(clip: Clip, stored: Clip, origin: Origin, renewed: frozenset[MorphKey]) -> bool:
     """Whether they differ only in the weights of renewed morph targets."""
     curves, filed = (
         {key: each.weights[:, slot] for slot, key in enumerate(each.morphed) if key not in renewed}

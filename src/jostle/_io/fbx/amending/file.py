@@ -47,7 +47,7 @@ from jostle._io.fbx.writing.materials import material_adder
 from jostle._io.fbx.writing.props import PropModel, add_props, prop_curves
 from jostle._io.fbx.writing.shapes import Channel
 from jostle._io.fbx.writing.takes import add_take
-from jostle._io.gltf.amend import _MOST_SHEAR
+from jostle._io.gltf.amend import MOST_SHEAR
 from jostle._io.origin import as_filed
 from jostle._io.root_joint import root_bone
 
@@ -236,7 +236,7 @@ class _Amendment:
 def _check_shear(character: Character, nodes: Nodes, clips: list[Clip]) -> None:
     if character.humanoid and any(c.making and c.making.method.endswith("contact") for c in clips):
         limbs = [joint for role, joint in character.humanoid.roles.items() if role in REQUIRED]
-        if (shares := shears(nodes)[limbs]).max() > _MOST_SHEAR:
+        if (shares := shears(nodes)[limbs]).max() > MOST_SHEAR:
             name = character.skeleton.names[nodes.tree.parents[limbs[shares.argmax()]]]
             raise JostleError(
                 f"{character.name}: {name!r} is scaled unevenly, so players would shear the body "

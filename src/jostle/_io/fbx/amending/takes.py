@@ -22,7 +22,7 @@ from jostle._io.fbx.writing.curves import WEIGHT, Curve
 from jostle._io.fbx.writing.draft import setting
 from jostle._io.fbx.writing.shapes import Channel
 from jostle._io.fbx.writing.takes import add_curves, time_settings
-from jostle._io.gltf.amend import _is_same
+from jostle._io.gltf.amend import is_as_filed
 
 
 def new_clip_names(character: Character, origin: FbxOrigin) -> list[str]:
@@ -31,7 +31,7 @@ def new_clip_names(character: Character, origin: FbxOrigin) -> list[str]:
     new = [name for name in clips if name in added or name not in origin.takes]
     if isinstance(clips, dict):  # put together by the caller, who may have reused a name
         own = (name for name in clips if name not in new)
-        new += [n for n in own if not _is_same(clips[n], origin.clips[n], origin, frozenset())]
+        new += [n for n in own if not is_as_filed(clips[n], origin.clips[n], origin, frozenset())]
     return sorted(new, key=lambda name: name == character.default_clip)
 
 
