@@ -176,7 +176,6 @@ def test_a_bare_skeleton_keeps_its_names_as_gltf(reread, tmp_path):
         ("folder/../take.bvh", "it is also an input"),
         ("folder", "it is a folder"),
         ("absent/out.glb", "does not exist"),
-        ("out.fbx", "reads FBX but does not write it"),
         ("out.vrm", "not a VRM avatar"),
     ],
 )

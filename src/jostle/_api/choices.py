@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 Method: TypeAlias = Literal["contact", "direct"]
 RootMotion: TypeAlias = Literal["keep", "in-place", "root-bone"]
-Format: TypeAlias = Literal["glb", "gltf", "vrm", "vrma", "bvh"]
+Format: TypeAlias = Literal["glb", "gltf", "fbx", "vrm", "vrma", "bvh"]
 Movement: TypeAlias = Literal["auto", "fixed", "follow"]
 Floor: TypeAlias = Literal["grid", "shadow", "none"]
 

@@ -23,9 +23,9 @@ def save(
     key_error_mm: float | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write a .glb, .gltf, .vrm, .vrma or .bvh file, whole or not at all.
+    """Write a .glb, .gltf, .fbx, .vrm, .vrma or .bvh file, whole or not at all.
 
-    A character that came from a glTF or VRM file keeps everything that the file held.
+    A character that came from a glTF, VRM or FBX file keeps, in that format, all that it held.
 
     Args:
         value: What `load`, `retarget`, `retarget_all`, `wrinkle` or `stage` returned, a scene, or

@@ -14,7 +14,7 @@ _colour = partial(option, metavar="'#RRGGBB'", group="Colours")
 
 @command(writes=True)
 @argument("preset", default=PRESET, help="average, heavy, thin, child, giant or cartoon.")
-@option("--output", "-o", type=Path, required=True, help="The .glb or .gltf to write.")
+@option("--output", "-o", type=Path, required=True, help="The .glb, .gltf or .fbx to write.")
 @option("--height", type=float, metavar="M", help="Floor to crown, in metres.")
 @_factor("--arms", help="Arm length.")
 @_factor("--legs", help="Leg length.")

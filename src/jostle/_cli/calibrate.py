@@ -49,7 +49,11 @@ _tape = partial(option, metavar="LENGTH", group="Tape (such as 0.94, 94cm or 37i
 @option("--countdown", default=5.0, metavar="S", group=_LIVE, help="Time to get ready.")
 @option("--pace", default=6.0, metavar="S", group=_LIVE, help="Time for each touch.")
 @option(
-    "--record", type=Path, metavar="FILE", group=_LIVE, help="Also keep the take, as .bvh or .glb."
+    "--record",
+    type=Path,
+    metavar="FILE",
+    group=_LIVE,
+    help="Also keep the take, as .bvh, .glb or .fbx.",
 )
 @json_option("Print the measures and holds, as one JSON object.")
 def calibrate_command(
@@ -93,9 +97,9 @@ def calibrate_command(
         check_tape(tape, _USUAL_HEIGHT_M)
         if record is not None:
             check_output(record, [file, map_file])
-            if record.suffix.lower() not in (".bvh", ".glb"):
+            if record.suffix.lower() not in (".bvh", ".glb", ".fbx"):
                 raise JostleError(
-                    f"{record}: a take cannot be kept so; end the name with .bvh or .glb"
+                    f"{record}: a take cannot be kept so; end the name with .bvh, .glb or .fbx"
                 )
         motion = record_calibration(
             listen, replay=motion, clip=clip, countdown=countdown, pace=pace

@@ -21,7 +21,7 @@ _MOTION = "One person's take. For a file that holds several, give FILE#1 and FIL
 @argument("motion_b", help="Another person's.")
 @argument("character_b", help="Who plays that.")
 @argument("others", nargs=-1, metavar="[MOTION CHARACTER]...", help="Any more people.")
-@option("--output", "-o", type=Path, required=True, help="The .glb or .gltf to write.")
+@option("--output", "-o", type=Path, required=True, help="The .glb, .gltf or .fbx to write.")
 @method_option
 @option("--close-gaps", is_flag=True, help="Make touches of near misses between them.")
 @option(

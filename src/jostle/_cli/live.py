@@ -56,7 +56,10 @@ _LOGGED_S = 5.0
 )
 @option("--no-bundles", is_flag=True, help="Send each message on its own.")
 @option(
-    "--record", type=Path, metavar="OUT", help="Save the result: .glb, .gltf, .vrm, .vrma or .bvh."
+    "--record",
+    type=Path,
+    metavar="OUT",
+    help="Save the result: .glb, .gltf, .fbx, .vrm, .vrma or .bvh.",
 )
 @option("--fps", default=60.0, metavar="N", help="The recording's frame rate.")
 @option("--replay", metavar="FILE", help="Play this clip as a tracker, then stop.")

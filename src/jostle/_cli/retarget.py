@@ -23,7 +23,7 @@ from jostle._core.errors import JostleError
     "-o",
     type=Path,
     required=True,
-    help="The .glb, .gltf, .vrm, .vrma or .bvh to write.",
+    help="The .glb, .gltf, .fbx, .vrm, .vrma or .bvh to write.",
 )
 @method_option
 @option("--clip", metavar="NAME", help="The clip, if the motion has several.")

@@ -14,7 +14,9 @@ _PERSONALITY = "Such as Top=stubborn, or one trait as in Top.threshold=20. It ma
 
 @command(reads=True, writes=True)
 @argument("scene", help=_SCENE)
-@option("--output", "-o", type=Path, help="The .glb or .gltf. Without it nothing is animated.")
+@option(
+    "--output", "-o", type=Path, help="The .glb, .gltf or .fbx. Without it nothing is animated."
+)
 @option("--condition", default="full", metavar="NAME", help=_CONDITION)
 @option("--trace", type=Path, metavar="FILE", help="Write what happened and why, as JSON.")
 @option("--seed", type=int, metavar="N", help="In place of the scene's own.")

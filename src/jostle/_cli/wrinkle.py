@@ -22,7 +22,7 @@ _DETAIL = "Level of detail"
 
 @command(reads=True, writes=True)
 @argument("file", help="A clothed glTF, VRM or FBX, or builtin:NAME.")
-@option("--output", "-o", type=Path, help="The .glb, .gltf or .vrm to write.")
+@option("--output", "-o", type=Path, help="The .glb, .gltf, .fbx or .vrm to write.")
 @option("--spec", type=Path, metavar="FILE", help="Place the wrinkles as this file says.")
 @option("--write-spec", type=Path, metavar="FILE", help="Save the placement as YAML, to edit.")
 @option(
@@ -157,7 +157,7 @@ def _holds_several(file: str) -> bool:
     from jostle._core.scene import is_lone_character
     from jostle._io.load import open_file
 
-    if Path(file).suffix.lower() not in (".glb", ".gltf"):
+    if Path(file).suffix.lower() not in (".glb", ".gltf", ".fbx"):
         return False
     scene = open_file(file).contents()
     if len(scene.cast) != 1 or is_lone_character(scene):

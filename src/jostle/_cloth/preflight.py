@@ -15,7 +15,9 @@ def check_holds_wrinkles(path: Path, *, animation_only: bool = False) -> None:
             "the two"
         )
     if (suffix := path.suffix.lower()) in (".bvh", ".vrma"):
-        raise JostleError(f"{path}: {suffix} has no mesh to wrinkle; write .glb, .gltf or .vrm")
+        raise JostleError(
+            f"{path}: {suffix} has no mesh to wrinkle; write .glb, .gltf, .fbx or .vrm"
+        )
 
 
 def checked_spec(character: Character, path: FilePath | None) -> Spec:

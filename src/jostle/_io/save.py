@@ -39,6 +39,7 @@ def save(
     *,
     animation_only: bool = False,
     key_error_mm: float | None = None,
+    vrma_beside: bool = True,
 ) -> None:
     """Write one of `SUFFIXES`, whole or not at all.
 
@@ -70,6 +71,12 @@ def save(
 
         write = save_amended if fits_its_file(character) else save_character
         write(character, path, animation_only, key_error_mm)
+    elif suffix == ".vrm":
+        from jostle._io.gltf.vrma_beside import write_vrma_beside
+
+        write_gltf(draft_of(_for_vrm_players(character), animation_only, key_error_mm), path)
+        if vrma_beside and (origin := file_of(character)):
+            write_vrma_beside(character, origin, path)
     else:
         write_gltf(draft_of(character, animation_only, key_error_mm), path)
 
@@ -147,11 +154,7 @@ def draft_of(character: Character, animation_only: bool, key_error_mm: float | N
         check_clip(character, name)
     if key_error_mm is not None and names:
         thin = thinner(character, key_error_mm / 1000)
-        clips = {name: thin(character.clips[name]) for name in names}
-        if isinstance(character.clips, dict):
-            character = replace(character, clips=character.clips | clips)
-        else:
-            character = replace(with_clips(character, clips), default_clip=character.default_clip)
+        character = _exchanged(character, {name: thin(character.clips[name]) for name in names})
     elif key_error_mm is not None and character.clips:
         warn(f"{character.name}: its file's own clips are saved untouched, so no keys are dropped")
     draft = _whole_draft(character, origin)
@@ -169,6 +172,23 @@ def draft_of(character: Character, animation_only: bool, key_error_mm: float | N
         return draft
     count = len(draft.root["animations"]) - (0 if origin is None else len(origin.clips))
     return without_surfaces(draft, character.name, count or None)
+
+
+def _for_vrm_players(avatar: Character) -> Character:
+    """They swing its springs themselves, so its new clips do not."""
+    from jostle._io.gltf.spring_bones import without_spring_tracks
+
+    filed = origin.clips if (origin := file_of(avatar)) else {}
+    new = (name for name in avatar.clips if name not in filed)
+    return _exchanged(avatar, {n: without_spring_tracks(avatar, avatar.clips[n]) for n in new})
+
+
+def _exchanged(character: Character, clips: Mapping[str, Clip]) -> Character:
+    if isinstance(character.clips, dict):
+        return replace(character, clips={**character.clips, **clips})
+    if not clips:
+        return character
+    return replace(with_clips(character, clips), default_clip=character.default_clip)
 
 
 def _new_props(character: Character) -> Mapping[str, Prop]:

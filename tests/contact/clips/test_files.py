@@ -80,7 +80,7 @@ def test_one_bad_clip_does_not_stop_the_rest(command):  # noqa: F811
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("-o out.fbx", "does not write it"),
+        ("-o out.dae", "cannot be written"),
         ("-o out.glb --all-clips --start 1", "for one clip"),
         ("-o out.bvh --animation-only", "does not apply to .bvh"),
         ("-o out.vrma --key-error-mm 1", "does not apply to .vrma"),

@@ -77,7 +77,7 @@ def live(
         close_gaps_m: The widest near miss to close; 0 closes none.
         send_axes: Of the bones sent on. "auto" is raw for a VRM, else normalised.
         no_bundles: Send each message on its own.
-        record: Save the result as this .glb, .gltf, .vrm, .vrma or .bvh.
+        record: Save the result as this .glb, .gltf, .fbx, .vrm, .vrma or .bvh.
         fps: The recording's frame rate.
         replay: Play this motion as a tracker, then stop.
         clip: The clip, if the replay has several.

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _body_argument = argument("character", help="A humanoid's file, or builtin:NAME.")
 _output_option = option(
-    "--output", "-o", type=Path, required=True, help="The .glb, .gltf, .vrm or .bvh to write."
+    "--output", "-o", type=Path, required=True, help="The .glb, .gltf, .fbx, .vrm or .bvh to write."
 )
 _map_option = option(
     "--map", "map_file", type=Path, metavar="FILE", help="A map that names its joints."

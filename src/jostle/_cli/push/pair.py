@@ -18,7 +18,7 @@ _CHOICES = "What to take from each file"
 @command(reads=True, writes=True)
 @argument("action", help="A push or a punch; or, with --fix, a scene.")
 @argument("reaction", required=False, help="A stumble or a hit.")
-@option("--output", "-o", type=Path, required=True, help="The .glb or .gltf to write.")
+@option("--output", "-o", type=Path, required=True, help="The .glb, .gltf or .fbx to write.")
 @option("--delay", default=0.0, metavar="MS", help="Make the reaction late; negative is early.")
 @option("--angle", default=0.0, metavar="DEG", help="Make it veer to the pusher's left; or right.")
 @option("--no-contact", is_flag=True, help="Edit neither clip, and leave a gap of 1 m.")

@@ -11,6 +11,7 @@ from jostle._io.fbx.writing.draft import Draft, matrix, titled
 
 _VERSION = record("Version", 100)
 _HAIR = 2e-5  # of a bone's length
+_NOISE = 1e-3
 _LEAST_SCALE = 1e-6  # of a bone that hides its skin
 
 
@@ -50,7 +51,7 @@ class Binding:
         usual = used[np.abs(np.log(sizes / np.sort(sizes)[len(sizes) // 2])) < 0.03].tolist()
         anchor = min(usual, key=lambda bone: (joints[bone] not in self._bound, joints[bone]))
         placing = self._bound.get(joints[anchor], self.rest[joints[anchor]]) @ binds[anchor]
-        links = placing @ np.linalg.inv(binds)
+        links = _without_noise(placing @ np.linalg.inv(binds))
         self._bound = dict(zip(joints.tolist(), links, strict=True)) | self._bound
         return placing, np.linalg.inv(self._nudged(links, joints))
 
@@ -144,6 +145,17 @@ def _influences(parts: Sequence[Mesh]) -> tuple[Ints, Ints, Floats]:
         starts = np.flatnonzero(np.append(True, ~is_repeat))
         return vertices[starts], bones[starts], np.add.reduceat(weights, starts)
     return vertices, bones, weights
+
+
+def _without_noise(links: Floats) -> Floats:
+    """Near gimbal lock, Autodesk's SDK reads the shear of rounding as a turn of some degrees."""
+    left, _, right = np.linalg.svd(links[:, :3, :3])
+    turns = left @ right
+    scales = np.sum(turns * links[:, :3, :3], axis=1, keepdims=True)
+    plain = turns * np.where(np.abs(scales - 1) < _NOISE / 10, 1.0, scales)
+    is_noise = np.abs(plain - links[:, :3, :3]).max(axis=(1, 2)) < _NOISE * scales.max(axis=(1, 2))
+    links[is_noise, :3, :3] = plain[is_noise]
+    return links
 
 
 def _invertible(binds: Floats) -> Floats:
