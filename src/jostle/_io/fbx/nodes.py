@@ -6,6 +6,7 @@ matrix's origin in every pose, and turns by the chain of rotations. What is left
 at rest, its `stretch`, is folded into the meshes.
 """
 
+import re
 from dataclasses import dataclass
 from itertools import chain
 
@@ -27,6 +28,9 @@ _VECTORS = (
     *("RotationOffset", "RotationPivot", "ScalingOffset", "ScalingPivot"),
 )
 _INHERIT_TYPES = {"COMPONENTWISE_SCALE": 0, "NORMAL": 1, "IGNORE_PARENT_SCALE": 2}
+_EDITORS_CAMERA = re.compile(
+    r"Camera Switcher|Producer (Perspective|Top|Bottom|Front|Back|Right|Left)"
+)
 _DIRECTIONS = np.kron(np.eye(3), [[1.0], [-1.0]])  # +X, -X, +Y, ..., as ufbx numbers them
 
 
@@ -104,7 +108,8 @@ def bind_turns(file: str, rig: Rig) -> dict[int, Floats]:
             world = rig.tree.basis @ matrix(pose.bone_to_world, file)[:3, :3]
             turn = world @ np.linalg.pinv(rig.stretches[joint])
             turns[joint] = quat.from_matrix(quat.unit(turn))
-        before, after = (_fixed_turn(file, node, name) for name in ("PreRotation", "PostRotation"))
+        fixed = np.array([_vector(node, "PreRotation"), _vector(node, "PostRotation")])
+        before, after = xyz_turns(usable(fixed, file))
         if node.bone is not None:
             values[joint, 3:7] = quat.multiply(before, quat.inverse(after))
     if turns or (np.abs(values[:, 6]) > 1 - 1e-9).all():
@@ -129,13 +134,21 @@ def model_of(node: Element, ranks: dict[int, int]) -> Model:
         int(node.rotation_order),
         _INHERIT_TYPES[node.inherit_mode.name],
         note_of(node),
+        tuple(
+            (f"{kind}{end}{axis}", _vector(node, kind + end)[index])
+            for kind in ("Translation", "Rotation")
+            if node.props.find_bool(f"{kind}Active", False)
+            for end in ("Min", "Max")
+            for index, axis in enumerate("XYZ")
+            if node.props.find_bool(f"{kind}{end}{axis}", False)
+        ),
     )
 
 
 def other_nodes(scene: Element, rig: Rig) -> list[Element]:
-    """Those that are no joints, but for the cameras and lights that nothing hangs from."""
+    """Those that are no joints, but for the editor's own cameras, which FBX 7 does not list."""
     nodes = [node for node in _depth_first(scene) if node.typed_id not in rig.joints]
-    return [n for n in nodes if n.attrib_type.name not in _NOT_JOINTS or len(n.children)]
+    return [n for n in nodes if not _EDITORS_CAMERA.fullmatch(n.name) or len(n.children)]
 
 
 def name_of(element: Element) -> str:
@@ -208,10 +221,9 @@ def xyz_turns(degrees: Floats) -> Floats:
     return quat.multiply(z, quat.multiply(y, x))
 
 
-def _fixed_turn(file: str, node: Element, name: str) -> Floats:
+def _vector(node: Element, name: str) -> tuple[float, ...]:
     prop = node.props.find_prop(name)
-    degrees = usable(np.array((0.0, 0.0, 0.0) if prop is None else prop.value_vec4[:3]), file)
-    return xyz_turns(degrees)
+    return (0.0, 0.0, 0.0) if prop is None else tuple(prop.value_vec4[:3])
 
 
 def _scale_giver(tree: Tree, joint: int) -> int:

@@ -42,6 +42,8 @@ class Model(NamedTuple):
     """Its `InheritType`."""
     note: Mapping[str, object] | None = None
     """What jostle noted, if it wrote the node."""
+    limits: tuple[tuple[str, float], ...] = ()
+    """Each limit that is switched on, such as "RotationMinX", and its value."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +89,7 @@ class Layout:
     """(joints, 3, 3): a node's own space to its joint's rigid frame."""
     joints: Mapping[str, Model]
     others: tuple[Model, ...]
-    """Of a file that is not current, the nodes that are no joints, cameras or lights."""
+    """Of a file that is not current, the nodes that are no joints."""
     channels: Mapping[MorphKey, tuple[int, float]]
     """The rank of each blend shape's channel, and its weight at rest."""
     keyed: frozenset[tuple[str, str]]

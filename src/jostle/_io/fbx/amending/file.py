@@ -200,6 +200,7 @@ class _Amendment:
         for name, clip in clips.items():
             is_own = name not in new
             curves = joint_curves(self.nodes, self.ids, clip, held, {} if is_own else slacks(clip))
+            hierarchy.lift_limits(filed, self.nodes, self.ids, curves if layout.is_current else ())
             curves += weight_curves(clip, self.channels, morphed) + contacts.curves(name, carrier)
             curves += [] if new and is_own else prop_curves(props, clip.fps, clip.frames)
             notes = notes_of(clip) | ({"own": True} if is_own else {"scene_fps": layout.fps})

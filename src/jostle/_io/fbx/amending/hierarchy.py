@@ -1,6 +1,6 @@
 """The file's nodes: those that are written anew, added or left out, and its bind poses."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import cast
 
 import numpy as np
@@ -17,13 +17,16 @@ from jostle._io.fbx.amending.filed import (
     with_rows,
 )
 from jostle._io.fbx.amending.transforms import Nodes
-from jostle._io.fbx.origin import FbxOrigin
+from jostle._io.fbx.origin import FbxOrigin, Model
 from jostle._io.fbx.records import Record, record
+from jostle._io.fbx.writing.curves import Curve
 from jostle._io.fbx.writing.document import document
-from jostle._io.fbx.writing.draft import ROOT, Draft, matrix, setting
+from jostle._io.fbx.writing.draft import ROOT, Draft, animatable, matrix, setting
 from jostle._io.fbx.writing.models import Kind, add_attributes, add_model
 from jostle._io.fbx.writing.skins import add_bind_pose
 
+_OUTWARD = {"Min": -1, "Max": 1}
+_SPARE = 1e-4  # degrees, or the file's lengths
 _AXES = ("CoordAxis", "UpAxis", "FrontAxis")
 
 
@@ -36,21 +39,7 @@ def restated(origin: FbxOrigin) -> tuple[list[Record], dict[int, int]]:
     kinds: dict[Kind, list[int]] = {"LimbNode": [], "Null": [], "Mesh": []}
     for model in stated:
         kind: Kind = "Mesh" if model.rank in meshes else "LimbNode" if model.is_bone else "Null"
-        rows = [
-            record("P", name, name, "", "A", *value)
-            if name.startswith("Lcl")
-            else setting(name, "Vector3D", *value)
-            for name, value in model.values.items()
-        ]
-        rows += [
-            setting("RotationOrder", "enum", model.order),
-            setting("RotationActive", "bool", 1),
-        ]
-        kinds[kind].append(add_model(draft, model.name, kind, ids.get(model.parent, ROOT)))
-        own = cast(Record, draft.objects[-1])
-        draft.objects[-1] = with_properties(
-            own, *rows, setting("InheritType", "enum", model.inherits)
-        )
+        kinds[kind].append(_add_stated(draft, model, kind, ids.get(model.parent, ROOT)))
     add_attributes(draft, kinds["LimbNode"], "LimbNode")
     add_attributes(draft, kinds["Null"], "Null")
 
@@ -66,13 +55,27 @@ def restated(origin: FbxOrigin) -> tuple[list[Record], dict[int, int]]:
     return [with_properties(e, *space) if e.name == "GlobalSettings" else e for e in sections], ids
 
 
+def _add_stated(draft: Draft, model: Model, kind: Kind, parent: int) -> int:
+    rows = [setting("RotationOrder", "enum", model.order), setting("RotationActive", "bool", 1)]
+    rows += [
+        animatable(name, name, value)
+        if name.startswith("Lcl")
+        else setting(name, "Vector3D", *value)
+        for name, value in model.values.items()
+    ]
+    key = add_model(draft, model.name, kind, parent, rows=rows)
+    inherits = setting("InheritType", "enum", model.inherits)
+    draft.objects[-1] = with_properties(cast(Record, draft.objects[-1]), inherits)
+    return key
+
+
 def joint_ids(filed: Filed, nodes: Nodes, models: Mapping[int, int]) -> list[int]:
     """Each joint's model. A root bone that the file lacks is put in."""
     ids: list[int] = []
     for model, parent in zip(nodes.models, nodes.tree.parents, strict=True):
         above = ROOT if parent < 0 else ids[parent]
         if model.rank < 0:
-            ids.append(add_model(filed.draft, model.name, "LimbNode", above))
+            ids.append(_add_stated(filed.draft, model, "LimbNode", above))
             add_attributes(filed.draft, ids[-1:], "LimbNode")
             continue
         ids.append(models[model.rank])
@@ -110,6 +113,23 @@ def as_bone(filed: Filed, model: int) -> None:
         filed.strip(model, "NodeAttribute")
         filed.retitle(model, subclass="LimbNode")
         add_attributes(filed.draft, [model], "LimbNode")
+
+
+def lift_limits(filed: Filed, nodes: Nodes, ids: Sequence[int], curves: Iterable[Curve]) -> None:
+    """Switch off those that these curves pass, to which Autodesk's SDK would clamp them.
+
+    3ds Max's Biped, for one, has knees and elbows that cannot twist.
+    """
+    limited = {key: m.limits for key, m in zip(ids, nodes.models, strict=True) if m.limits}
+    for key, name, values, _ in curves if limited else ():
+        passed = [
+            setting(flag, "bool", 0)
+            for flag, bound in limited.get(key, ())
+            if name == f"Lcl {flag[:-4]}"
+            and ((values[:, "XYZ".index(flag[-1])] - bound) * _OUTWARD[flag[-4:-1]]).max() > _SPARE
+        ]
+        if passed:
+            filed[key] = with_properties(filed[key], *passed)
 
 
 def skin_binds(filed: Filed) -> dict[int, Floats]:

@@ -8,7 +8,7 @@ import numpy as np
 from jostle._core.arrays import Floats, Ints
 from jostle._core.facets import with_normals
 from jostle._core.mesh import Mesh, MorphKey, objects_of
-from jostle._core.skeleton import Skeleton
+from jostle._core.skeleton import Skeleton, lineage
 from jostle._io.fbx.amending.binary import array_of
 from jostle._io.fbx.amending.filed import Filed, rows_of, with_properties, with_rows
 from jostle._io.fbx.amending.hierarchy import as_null
@@ -239,6 +239,8 @@ def _add_anew(
         geometry = add_geometry(draft, parts, placing, flip=bool(np.linalg.det(placing) < 0))
         dress(draft, model, geometry, parts, material)
         if not first.rigid:
-            add_skin(draft, geometry, parts, bones, to_bones @ world, world=world)
+            above = lineage(nodes.skeleton, int(first.bind_joints.min()))
+            armature = next((binding.rest[j] for j in above if not nodes.models[j].is_bone), None)
+            add_skin(draft, geometry, parts, bones, to_bones @ world, armature, world)
             surfaces.bound |= {model: world} | dict(zip(ids, binding.pose(), strict=True))
         surfaces.channels += add_shapes(draft, geometry, parts, placing[:3, :3])

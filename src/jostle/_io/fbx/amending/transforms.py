@@ -66,7 +66,12 @@ def nodes_of(skeleton: Skeleton, origin: FbxOrigin) -> Nodes:
     stretches = np.concatenate([layout.stretches[filed] * origin.metres_per_unit, basis[None]])
     is_top = parents < 0
     for joint in np.flatnonzero(filed < 0):
-        stretches[joint] = stretches[parents[joint]]
+        stretches[joint] = stretches[parent := parents[joint]]
+        is_ignored = any(modes[child] != "NORMAL" for child in np.flatnonzero(parents == joint))
+        if is_ignored and parent >= 0 and not np.allclose(scale := tree.stored[parent, 7:], 1):
+            # Its children treat their parent's own scale apart, so it takes that scale over.
+            modes[joint], tree.stored[joint, 7:] = "IGNORE_PARENT_SCALE", scale
+            models[joint] = models[joint]._replace(values={SCALING: tuple(scale)}, inherits=2)
 
     # Above the file's top nodes is the turn of its axes into ours, which an added root passes on.
     upright, ones = turn_and_size(basis)[0], np.eye(4)
