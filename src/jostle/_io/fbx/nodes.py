@@ -124,13 +124,13 @@ def ranks_of(elements: Element) -> dict[int, int]:
 
 
 def model_of(node: Element, ranks: dict[int, int]) -> Model:
-    stated = ((name, node.props.find_prop(name)) for name in _VECTORS)
+    stated = ((name, _vector(node, name)) for name in _VECTORS)
     return Model(
         ranks[node.element_id],
         node.name,
         ranks.get(node.parent.element_id, -1),
         node.bone is not None,
-        {name: tuple(prop.value_vec4[:3]) for name, prop in stated if prop is not None},
+        {name: value for name, value in stated if value != _unstated(name)},
         int(node.rotation_order),
         _INHERIT_TYPES[node.inherit_mode.name],
         note_of(node),
@@ -223,7 +223,11 @@ def xyz_turns(degrees: Floats) -> Floats:
 
 def _vector(node: Element, name: str) -> tuple[float, ...]:
     prop = node.props.find_prop(name)
-    return (0.0, 0.0, 0.0) if prop is None else tuple(prop.value_vec4[:3])
+    return _unstated(name) if prop is None else tuple(prop.value_vec4[:3])
+
+
+def _unstated(name: str) -> tuple[float, ...]:
+    return (float(name == "Lcl Scaling"),) * 3
 
 
 def _scale_giver(tree: Tree, joint: int) -> int:

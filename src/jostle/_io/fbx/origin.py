@@ -34,8 +34,8 @@ class Model(NamedTuple):
     parent: int
     """Its rank, or -1."""
     is_bone: bool
-    values: Mapping[str, tuple[float, float, float]]
-    """The vector properties that make up its transform, where they are stated."""
+    values: Mapping[str, tuple[float, ...]]
+    """The vector properties that make up its transform, where they are not the defaults."""
     order: int
     """Its `RotationOrder`."""
     inherits: int
