@@ -26,7 +26,6 @@ from jostle._core.prop import Prop
 from jostle._core.scene import Scene
 from jostle._io.atomic import FilePath
 from jostle._io.detection import detect_humanoid
-from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.members import MEMBER, file_and_member
 from jostle._io.read import opening, read
 from jostle._io.scene.cast import cast_of
@@ -106,9 +105,7 @@ class OpenedFile:
             clip_name(raw, clip)
         props = props_in(raw, owned, clip)
         props = dict(zip(unique_names([*cast, *props])[len(cast) :], props.values(), strict=True))
-        if not isinstance(raw._origin, GltfOrigin):
-            return Scene(name, cast, props)
-        return Scene(name, cast, props, *read_notes(raw._origin.document.top))
+        return Scene(name, cast, props, *read_notes(raw._origin))
 
     def fits(self, map: FilePath) -> bool:
         """Whether a map is for this file, or this member."""

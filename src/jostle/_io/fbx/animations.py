@@ -6,6 +6,7 @@ from pathlib import PurePath
 import numpy as np
 import ufbx
 
+from jostle._core.arrays import Floats
 from jostle._core.clip import Clip, clip_from_poses
 from jostle._core.errors import warn
 from jostle._core.mesh import MorphKey
@@ -102,6 +103,7 @@ def sampled(file: str, rig: Rig, take: AnimatedStack) -> Clip:
             node = rig.nodes[joint]
             found = [ufbx.evaluate_transform(anim, node, time_s) for time_s in times_s[block]]
             values[:, joint] = flat(found, f"{place}: joint {rig.skeleton.names[joint]!r}")
+        values[:, rig.props, 7:] = 1.0
         pose, stretches = rigid_poses(rig.tree, values, place)
         poses.translations[block], poses.rotations[block] = pose.translations, pose.rotations
         change = np.abs(np.linalg.norm(stretches, axis=-2) - sizes)
@@ -120,6 +122,20 @@ def sampled(file: str, rig: Rig, take: AnimatedStack) -> Clip:
     ]
     weights = usable(np.array(curves), place).astype(np.float32)
     return replace(clip, morphed=tuple(take.morphs), weights=weights)
+
+
+def scales_of(
+    file: str, rig: Rig, joint: int, takes: list[AnimatedStack]
+) -> dict[str | None, Floats]:
+    """A node's (frames, 3) scales in each take that animates them, and under None at rest."""
+    node, place = rig.nodes[joint], f"{file}: node {rig.skeleton.names[joint]!r}"
+    scales: dict[str | None, Floats] = {None: flat([node.local_transform], place)[:, 7:]}
+    for take in (take for take in takes if (joint, "Lcl Scaling") in take.keyed):
+        check_limit(place, take.frames, MAX_FRAMES, "frames")
+        times_s = (take.start_s + np.arange(take.frames) / take.fps).tolist()
+        found = [ufbx.evaluate_transform(take.stack.anim, node, time_s) for time_s in times_s]
+        scales[take.name] = flat(found, place)[:, 7:].round(7)  # or what is hidden is a speck
+    return scales
 
 
 def scene_rate(scene: Element) -> float:

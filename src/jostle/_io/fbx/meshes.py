@@ -37,9 +37,9 @@ class _Skin:
 
 
 def blend_channels(rig: Rig) -> list[dict[MorphKey, Element]]:
-    """The blend shapes of each shown node."""
-    found = []
-    for node, group in zip(rig.shown, unique_names([name_of(n) for n in rig.shown]), strict=True):
+    """The blend shapes of each shown node, and then of each stand-in."""
+    found, nodes = [], rig.shown + rig.stand_ins
+    for node, group in zip(nodes, unique_names([name_of(n) for n in nodes]), strict=True):
         channels = [c for blend in kept(node.mesh.blend_deformers) for c in kept(blend.channels)]
         channels = [channel for channel in channels if channel.target_shape is not None]
         # Maya puts the deformer's name first, and a face is matched by the shape's.
@@ -58,7 +58,7 @@ def read_meshes(
     check_limit(file, sum(n.mesh.num_triangles for n in rig.shown), MAX_ELEMENTS, "triangles")
     return tuple(
         part
-        for node, channels in zip(rig.shown, blend_channels(rig), strict=True)
+        for node, channels in zip(rig.shown, blend_channels(rig), strict=False)
         for part in _parts(
             f"{file}: mesh {name_of(node)!r}", rig, node, ranks[node.element_id], channels, paints
         )

@@ -48,14 +48,23 @@ class Rig:
     """The nodes whose meshes are read."""
     has_scenery: bool
     """Whether there are others, round a bare take."""
+    props: list[int]
+    """The joints that jostle saved as props. Their scales, which may be zero, are read apart."""
+    stand_ins: list[Element]
+    """The specks that carry the blend shapes of a file without meshes."""
 
 
 def read_rig(file: str, scene: Element, scenery: bool = False) -> Rig:
     """The bones, what hangs from them, the rigid meshes, and the ancestors of these."""
     nodes = _depth_first(scene)
-    everything = _shown(nodes)
+    notes = {node.typed_id: note_of(node) or {} for node in nodes}
+    stand_ins = [n for n in nodes if "stand_in" in notes[n.typed_id] and n.mesh is not None]
+    specks = {node.typed_id for node in stand_ins}
+    everything = [node for node in _shown(nodes) if node.typed_id not in specks]
+    props = {key for key, note in notes.items() if "prop" in note}
+    scenery |= any("member" in note for note in notes.values())
     # The props that jostle saved beside a character are no part of it.
-    beside = {node.typed_id for node in nodes if not scenery and "prop" in (note_of(node) or ())}
+    beside = set() if scenery else props
     beside = _with_descendants(nodes, beside)
     if len(nodes) - len(beside) >= len(REQUIRED) or kept(scene.bones):
         nodes = [node for node in nodes if node.typed_id not in beside]
@@ -65,7 +74,8 @@ def read_rig(file: str, scene: Element, scenery: bool = False) -> Rig:
     inside = _with_descendants(nodes, bones) if bones else {node.typed_id for node in nodes}
     is_bare = not scenery and not any(clusters_of(node.mesh) for node in everything)
     shown = [node for node in _shown(nodes) if not is_bare or node.typed_id in inside]
-    wanted = bones | {node.typed_id for node in shown if not clusters_of(node.mesh)}
+    shown = [node for node in shown if node.typed_id not in specks]
+    wanted = bones | props | {node.typed_id for node in shown if not clusters_of(node.mesh)}
     wanted |= {
         node.typed_id
         for node in nodes
@@ -90,9 +100,12 @@ def read_rig(file: str, scene: Element, scenery: bool = False) -> Rig:
     parents = [joints.get(node.parent.typed_id, -1) for node in nodes]
     modes = [node.inherit_mode.name for node in nodes]
     tree = Tree(parents, modes, _basis(file, scene.settings), np.array(stored))
+    loose = [joint for key, joint in joints.items() if key in props and joint not in parents]
+    tree.stored[loose, 7:] = 1.0
     rest, stretches = rigid_poses(tree, tree.stored[None], file)
     skeleton = Skeleton(tuple(names[key] for key in joints), np.array(parents), rest[0])
-    return Rig(nodes, tree, skeleton, joints, stretches[0], shown, len(shown) < len(everything))
+    has_scenery = len(shown) < len(everything)
+    return Rig(nodes, tree, skeleton, joints, stretches[0], shown, has_scenery, loose, stand_ins)
 
 
 def bind_turns(file: str, rig: Rig) -> dict[int, Floats]:

@@ -110,6 +110,8 @@ class FbxOrigin(Origin):
     clips: Mapping[str, Clip]
     images: Mapping[str, bytes]
     """The textures that were found beside it, by the path that it states."""
+    prop_scales: Mapping[str, Mapping[str | None, Floats]]
+    """(frames, 3) for the props that jostle saved, by joint and take. None is for the rest."""
 
     @property
     def ours(self) -> frozenset[str]:

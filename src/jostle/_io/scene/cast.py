@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from jostle._body.mapping.names import read_name
+from jostle._body.roles import REQUIRED
 from jostle._core.character import Character
 from jostle._core.errors import warn
 from jostle._core.names import unique_names
 from jostle._core.skeleton import subtree
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.members import MEMBER
+from jostle._io.scene.fbx import fbx_people, noted_joints
 from jostle._io.scene.gltf import gltf_people
 from jostle._io.scene.people import people_in, person
 
@@ -18,10 +20,14 @@ def cast_of(raw: Character) -> tuple[dict[str, Character], set[int]]:
     if isinstance(raw._origin, GltfOrigin):
         found, owned = gltf_people(raw, raw._origin)
     else:
-        groups = people_in(raw)
-        found = [(raw.skeleton.names[tops[0]], person(raw, tops)) for tops in groups]
-        below = (subtree(raw.skeleton, top) for tops in groups for top in tops)
-        owned = {joint for inside in below for joint in inside.nonzero()[0].tolist()}
+        found, owned = fbx_people(raw)
+        # Another tool may have added people, whom only their shape shows.
+        unclaimed = len(raw.skeleton) - len(owned) - len(noted_joints(raw, "prop"))
+        groups = people_in(raw) if unclaimed >= len(REQUIRED) else []
+        if len(groups) > len(found):
+            found = [(raw.skeleton.names[tops[0]], person(raw, tops)) for tops in groups]
+            below = (subtree(raw.skeleton, top) for tops in groups for top in tops)
+            owned = {joint for inside in below for joint in inside.nonzero()[0].tolist()}
     names = unique_names([_known_as(top, i) for i, (top, _) in enumerate(found)])
     cast = {}
     for name, (_, each) in zip(names, found, strict=True):

@@ -19,6 +19,7 @@ from jostle._core.names import printable, unique_names
 from jostle._core.prop import Prop, placed, prop_mesh
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, lineage
 from jostle._core.skinning import bone_matrices, heaviest_bones, skin
+from jostle._io.fbx.origin import FbxOrigin
 from jostle._io.gltf.animations import NodeSampler
 from jostle._io.gltf.entry import Entry, Json
 from jostle._io.gltf.extras import note_of
@@ -27,6 +28,7 @@ from jostle._io.gltf.meshes import is_mirrored
 from jostle._io.gltf.node_tree import parents_of, scene_nodes
 from jostle._io.gltf.nodes import transform_of
 from jostle._io.gltf.reader import GltfOrigin
+from jostle._io.scene.fbx import noted_joints
 
 _PATHS = ("translation", "rotation", "scale")
 _Transform: TypeAlias = tuple[Floats, Floats, Floats]
@@ -70,7 +72,7 @@ def props_in(
     if isinstance(raw._origin, GltfOrigin):
         found = _gltf_props(raw._origin, owned, clip, as_set)
     else:
-        carried: dict[int, list[Mesh]] = {}
+        carried: dict[int, list[Mesh]] = {joint: [] for joint in noted_joints(raw, "prop")}
         for mesh in raw.meshes:
             if mesh.rigid and (joint := int(mesh.bind_joints[0])) not in owned:
                 carried.setdefault(joint, []).append(mesh)
@@ -104,23 +106,33 @@ def _carried(
     keyed = cache(lambda name: {*raw.clips[name].rotated.tolist(), *raw.clips[name].moved.tolist()})
     whole = cache(lambda name: poses(skeleton, raw.clips[name]))
     names = sorted(raw.clips, key=lambda name: (name != clip, name != raw.default_clip))
+    notes = noted_joints(raw, "prop")
+    scales = raw._origin.prop_scales if isinstance(raw._origin, FbxOrigin) else {}
     for joint, own in meshes.items():
-        chain = lineage(skeleton, joint)[::-1]
+        chain, note = lineage(skeleton, joint)[::-1], notes.get(joint, {})
+        sizes = scales.get(skeleton.names[joint], {})
         prop = Prop(
             tuple(_fixed(mesh, origins) for mesh in own),
             rest.translations[joint],
             rest.rotations[joint],
-            scenery=people is not None,
+            sizes.get(None, np.ones((1, 3))),
+            scenery=note.get("scenery") is True if note else people is not None,
         )
         for name in names:
             is_others = clip not in (name, None) and not keyed(name).isdisjoint(people or ())
-            if not is_others and not keyed(name).isdisjoint(chain):
+            if not is_others and (name in sizes or not keyed(name).isdisjoint(chain)):
                 local = Pose(whole(name).translations[:, chain], whole(name).rotations[:, chain])
                 line = Skeleton(tuple(map(str, chain)), np.arange(len(chain)) - 1, local[0])
                 world, fps = forward_kinematics(line, local), raw.clips[name].fps
-                prop = placed(prop, world.translations[:, -1], world.rotations[:, -1], fps=fps)
+                prop = placed(
+                    prop,
+                    world.translations[:, -1],
+                    world.rotations[:, -1],
+                    sizes.get(name),
+                    fps=fps,
+                )
                 break
-        found.append((skeleton.names[joint], prop))
+        found.append((printable(str(note.get("name", ""))) or skeleton.names[joint], prop))
     return found
 
 
@@ -215,6 +227,8 @@ def _in_world(
 def holds_only_props(raw: Character) -> bool:
     """Of a file in which no cast was found."""
     origin = raw._origin
+    if isinstance(origin, FbxOrigin):
+        return len(noted_joints(raw, "prop")) == len(raw.skeleton)
     if not isinstance(origin, GltfOrigin) or "skins" in origin.document.top:
         return False
     top = origin.document.top

@@ -1,7 +1,8 @@
 """One character's joints and meshes as models, and its clips as their curves."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from jostle._core.character import Character
 from jostle._core.clip import Clip
 from jostle._core.facets import with_normals
 from jostle._core.key_reduction import Slack
-from jostle._core.mesh import Mesh, objects_of
+from jostle._core.mesh import Mesh, MorphKey, objects_of
 from jostle._core.skeleton import Skeleton, forward_kinematics, lineage
+from jostle._io.fbx.records import Record
 from jostle._io.fbx.writing.contacts import Contacts
 from jostle._io.fbx.writing.curves import (
     ROTATION,
@@ -24,11 +26,11 @@ from jostle._io.fbx.writing.curves import (
     steadiest_orders,
     translation_curve,
 )
-from jostle._io.fbx.writing.draft import CENTIMETRES, PER_METRE, Draft
+from jostle._io.fbx.writing.draft import CENTIMETRES, PER_METRE, ROOT, Draft
 from jostle._io.fbx.writing.layout import Layout
 from jostle._io.fbx.writing.meshes import add_geometry, dress
-from jostle._io.fbx.writing.models import add_attributes, add_model
-from jostle._io.fbx.writing.shapes import Channel, add_shapes
+from jostle._io.fbx.writing.models import Kind, add_attributes, add_model
+from jostle._io.fbx.writing.shapes import STAND_IN, Channel, add_shapes, stand_in
 from jostle._io.fbx.writing.skins import Binding, add_bind_pose, add_skin
 
 _ORDER_FRAMES = 128  # of each clip, which are looked at to choose the rotation orders
@@ -80,16 +82,27 @@ def add_figure(
     material: Callable[[Mesh], int] | None,
     contacts: Contacts,
 ) -> Figure:
-    """Without `material` its meshes are nulls.
+    """Without `material` its meshes are nulls, or stand-ins where a clip moves their shapes.
 
     Every name gets the `prefix`, and `named` finds a free one for a mesh.
     """
     skeleton, orders = character.skeleton, _orders(character.skeleton, clips)
+    turned = sorted({joint for clip in clips for joint in clip.rotated.tolist()})
+    moved = sorted({joint for clip in clips for joint in clip.moved.tolist()})
+    morphed = {key for clip in clips for key in clip.morphed}
+    objects = [
+        _object(parts, skeleton, layout, None if material else morphed)
+        for parts in objects_of(character.meshes)
+    ]
+    own = {each.joint: each for each in objects if each.is_joint}
+    kinds = layout.kinds | {joint: each.kind for joint, each in own.items()}
+    rows = {joint: each.rows for joint, each in own.items()}
+    carrier = skeleton.names.index(contacts.carrier) if contacts.carrier else -1
+    rows[carrier] = contacts.rows()
+
     moves = PER_METRE * skeleton.rest.translations
     degrees = euler_degrees(skeleton.rest.rotations[None].astype(float), orders)[0]
     models, parents = {-1: parent}, skeleton.parents.tolist()
-    carrier = skeleton.names.index(contacts.carrier) if contacts.carrier else -1
-    kinds = {j: "Null" if k == "Mesh" and not material else k for j, k in layout.kinds.items()}
     for joint, kind in kinds.items():
         models[joint] = add_model(
             draft,
@@ -99,19 +112,31 @@ def add_figure(
             translation=moves[joint].tolist(),
             degrees=degrees[joint].tolist(),
             order=int(orders[joint]),
-            rows=contacts.rows() if joint == carrier else (),
+            rows=rows.get(joint, ()),
         )
     for kind in ("LimbNode", "Null"):
         add_attributes(draft, [models[joint] for joint in kinds if kinds[joint] == kind], kind)
-    figure = Figure(models, orders, models[carrier])
-    turned = sorted({joint for clip in clips for joint in clip.rotated.tolist()})
-    moved = sorted({joint for clip in clips for joint in clip.moved.tolist()})
-    figure.channels = _add_meshes(
-        draft, character, layout, models, lambda name: named(prefix + name), material, moved
-    )
+
+    binding = Binding(skeleton.parents, _world_matrices(skeleton), CENTIMETRES)
+    binding.loosen(moved)
+    figure, at_origin = Figure(models, orders, models[carrier]), [parent] * (parent != ROOT)
+    for each in objects:
+        model = models[each.joint]
+        if not each.is_joint:
+            name = each.parts[0].name
+            name = named(prefix + name + "_mesh" * (name in layout.names))
+            model = add_model(draft, name, each.kind, model, rows=each.rows)
+            add_attributes(draft, [model] * (each.kind == "Null"), "Null")
+            at_origin += [model] * (each.joint < 0)
+        figure.channels += _add_surface(draft, each, model, models, binding, material)
+    # Importers take the bind pose for the rest of a file without meshes too.
+    pose = binding.pose()
+    worlds = {models[joint]: pose[joint] for joint in layout.kinds if joint not in own}
+    if worlds:
+        add_bind_pose(draft, "BindPose", dict.fromkeys(at_origin, np.eye(4)) | worlds)
+
     if clips and not turned and not moved:  # a take with no curve is dropped
         turned = [next(iter(kinds))]
-    morphed = {key for clip in clips for key in clip.morphed}
     figure.held = [
         *(Curve(models[joint], ROTATION, degrees[joint, None]) for joint in turned),
         *(Curve(models[joint], TRANSLATION, moves[joint, None]) for joint in moved),
@@ -124,6 +149,63 @@ def add_figure(
     return figure
 
 
+class _Object(NamedTuple):
+    parts: list[Mesh]
+    joint: int
+    """The one that it hangs from, or -1 if it is skinned."""
+    is_joint: bool
+    """Whether that joint is its own node."""
+    armature: int | None
+    """The null that its bones hang from."""
+    kind: Kind
+    rows: list[Record]
+
+
+def _object(
+    parts: list[Mesh], skeleton: Skeleton, layout: Layout, shapes: Set[MorphKey] | None
+) -> _Object:
+    """In a file without meshes, `shapes` are the morph targets that its clips move."""
+    first = parts[0]
+    joint = int(first.bind_joints[0]) if first.rigid else -1
+    above = lineage(skeleton, int(first.bind_joints.min()))
+    armature = next((each for each in above if layout.kinds[each] == "Null"), None)
+    is_shown = shapes is None or any(not shapes.isdisjoint(part.morphs) for part in parts)
+    rows = [STAND_IN] * (is_shown and shapes is not None)
+    return _Object(
+        parts,
+        joint,
+        layout.kinds.get(joint) == "Mesh",
+        armature,
+        "Mesh" if is_shown else "Null",
+        rows,
+    )
+
+
+def _add_surface(
+    draft: Draft,
+    given: _Object,
+    model: int,
+    models: Mapping[int, int],
+    binding: Binding,
+    material: Callable[[Mesh], int] | None,
+) -> list[Channel]:
+    first = given.parts[0]
+    if first.rigid:
+        placing = np.diag([PER_METRE] * 3 + [1.0]) @ first.inverse_binds[0]
+    else:
+        placing, to_bones = binding.place(given.parts)
+    if given.kind != "Mesh":
+        return []
+    parts = [with_normals(part) for part in given.parts] if material else [stand_in(given.parts)]
+    geometry = add_geometry(draft, parts, placing)
+    dress(draft, model, geometry, parts, material)
+    if not first.rigid:
+        bones = [models[bone] for bone in first.bind_joints.tolist()]
+        armature = None if given.armature is None else binding.rest[given.armature]
+        add_skin(draft, geometry, parts, bones, to_bones, armature)
+    return add_shapes(draft, geometry, parts, placing[:3, :3])
+
+
 def _orders(skeleton: Skeleton, clips: Sequence[Clip]) -> Ints:
     """A joint that no clip turns keeps XYZ."""
     samples = [quat.identity(1, len(skeleton)).astype(np.float32)]
@@ -132,59 +214,6 @@ def _orders(skeleton: Skeleton, clips: Sequence[Clip]) -> Ints:
         samples.append(samples[0].repeat(len(some), axis=0))
         samples[-1][:, clip.rotated] = some
     return steadiest_orders(np.concatenate(samples))
-
-
-def _add_meshes(
-    draft: Draft,
-    character: Character,
-    layout: Layout,
-    models: Mapping[int, int],
-    named: Callable[[str], str],
-    material: Callable[[Mesh], int] | None,
-    moved: Sequence[int],
-) -> list[Channel]:
-    """And the bind pose, which importers take for the rest of a file without meshes too."""
-    skeleton = character.skeleton
-    binding = Binding(skeleton.parents, _world_matrices(skeleton), CENTIMETRES)
-    binding.loosen(moved)
-    channels, at_origin = [], [models[-1]] if models[-1] else []
-    for parts in objects_of(character.meshes):
-        first = parts[0]
-        joint = int(first.bind_joints[0]) if first.rigid else -1
-        if first.rigid:
-            placing = np.diag([PER_METRE] * 3 + [1.0]) @ first.inverse_binds[0]
-        else:
-            placing, to_bones = binding.place(parts)
-        if layout.kinds.get(joint) == "Mesh":
-            model = models[joint]
-        else:
-            name = named(f"{first.name}_mesh" if first.name in layout.names else first.name)
-            model = add_model(draft, name, "Mesh" if material else "Null", models[joint])
-            add_attributes(draft, [] if material else [model], "Null")
-        if material is None:
-            continue
-        parts = [with_normals(part) for part in parts]
-        geometry = add_geometry(draft, parts, placing)
-        dress(draft, model, geometry, parts, material)
-        if not first.rigid:
-            bones = [models[bone] for bone in first.bind_joints.tolist()]
-            above = lineage(skeleton, int(first.bind_joints.min()))
-            armature = next((j for j in above if layout.kinds[j] == "Null"), None)
-            add_skin(
-                draft,
-                geometry,
-                parts,
-                bones,
-                to_bones,
-                None if armature is None else binding.rest[armature],
-            )
-            at_origin.append(model)
-        channels += add_shapes(draft, geometry, parts, placing[:3, :3])
-    pose = binding.pose()
-    worlds = {models[joint]: pose[joint] for joint, kind in layout.kinds.items() if kind != "Mesh"}
-    if worlds:
-        add_bind_pose(draft, "BindPose", dict.fromkeys(at_origin, np.eye(4)) | worlds)
-    return channels
 
 
 def _world_matrices(skeleton: Skeleton) -> Floats:

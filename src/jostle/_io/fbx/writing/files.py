@@ -9,7 +9,6 @@ import numpy as np
 
 from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip
-from jostle._core.errors import arg, warn
 from jostle._core.filed_props import props_to_add
 from jostle._core.names import free_name
 from jostle._core.prop import Prop
@@ -162,11 +161,6 @@ class _File:
             self._credits.append(credits_of(origin.document.top))
         if self._material:
             character = replace(character, meshes=finished_meshes(character))
-        elif any(clip.morphed for clip in clips):
-            warn(
-                f"{character.name}: blend shape animation needs the meshes, so "
-                f"{arg('animation_only')} leaves it out"
-            )
         return add_figure(
             self.draft,
             character,

@@ -72,12 +72,17 @@ def add_geometry(
 
 
 def dress(
-    draft: Draft, model: int, geometry: int, parts: Sequence[Mesh], material: Callable[[Mesh], int]
+    draft: Draft,
+    model: int,
+    geometry: int,
+    parts: Sequence[Mesh],
+    material: Callable[[Mesh], int] | None,
 ) -> None:
     """Give a model the geometry of these parts, and their materials."""
     draft.connect(geometry, model)
-    for part in _slots(parts)[0]:
-        draft.connect(material(part), model)
+    if material:
+        for part in _slots(parts)[0]:
+            draft.connect(material(part), model)
 
 
 def normal_matrix(linear: Floats) -> Floats:

@@ -1,17 +1,21 @@
 """Morph targets as blend shapes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from jostle._core.arrays import Floats, Ints
-from jostle._core.mesh import Mesh, MorphKey
+from jostle._core.mesh import Mesh, Morph, MorphKey
+from jostle._core.skinning import some_vertices
 from jostle._io.fbx.records import record
 from jostle._io.fbx.writing.curves import WEIGHT
-from jostle._io.fbx.writing.draft import Draft, animatable, properties, titled
+from jostle._io.fbx.writing.draft import Draft, animatable, note, properties, titled
 from jostle._io.fbx.writing.meshes import normal_matrix
 
+STAND_IN = note({"stand_in": True})
+_SPECK = 1e-4  # of the mesh's size
 _VERSION = record("Version", 100)
 
 
@@ -41,6 +45,26 @@ def add_shapes(draft: Draft, geometry: int, parts: Sequence[Mesh], linear: Float
         shape = indices, offsets @ linear.T, normals @ turn
         channels.append(Channel(key, add_channel(draft, deformer, key[1], *shape, rest), rest))
     return channels
+
+
+def stand_in(parts: Sequence[Mesh]) -> Mesh:
+    """A speck with an object's blend shapes, by which importers bind a take's weights.
+
+    Its model is noted as `STAND_IN`.
+    """
+    first, corners = parts[0], np.zeros(3, dtype=np.int64)
+    size = _SPECK * (float(np.abs(first.positions).max()) or 1.0)
+    steps = size * np.eye(3)
+    rests = {key: morph.rest_weight for part in parts for key, morph in part.morphs.items()}
+    return replace(
+        some_vertices(first, corners),
+        positions=first.positions[0] + steps,
+        triangles=np.arange(3)[None],
+        normals=np.full((3, 3), 3**-0.5),
+        uvs=None,
+        colours=None,
+        morphs={key: Morph(steps, None, rest) for key, rest in rests.items()},
+    )
 
 
 def add_deformer(draft: Draft, geometry: int, name: str) -> int:
