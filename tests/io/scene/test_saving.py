@@ -154,8 +154,8 @@ def test_the_validator_finds_no_errors(errors, saved, avatars, tmp_path):  # noq
 def test_bad_paths_and_empty_scenes_are_refused(saved, tmp_path):
     before = saved.read_bytes()
     for scene, path, cause in (
-        (passing(), tmp_path / "x.bvh", "saved as glTF"),
-        (passing(), tmp_path / "x.vrm", "saved as glTF"),
+        (passing(), tmp_path / "x.bvh", "cannot hold a scene"),
+        (passing(), tmp_path / "x.vrm", "cannot hold a scene"),
         (Scene("none", {}), tmp_path / "x.glb", "nobody"),
         (load_scene(saved), saved, "input"),
     ):

@@ -6,16 +6,17 @@ from pathlib import PurePath
 import numpy as np
 import ufbx
 
-from jostle._core.arrays import Floats
 from jostle._core.clip import Clip, clip_from_poses
 from jostle._core.errors import warn
 from jostle._core.mesh import MorphKey
 from jostle._core.names import printable, unique_names
+from jostle._core.prop import Prop
 from jostle._core.series import blocks
 from jostle._core.skeleton import Pose
 from jostle._io.clip_notes import Note, with_notes
 from jostle._io.fbx.binding import Element, kept, note_of, usable
 from jostle._io.fbx.nodes import Rig, flat, rigid_poses
+from jostle._io.fbx.origin import Tree
 from jostle._io.gltf.nodes import SCALE_TOLERANCE
 from jostle._io.limits import MAX_FRAMES, MAX_KEYS, check_limit
 from jostle._io.rates import snapped_rate
@@ -124,18 +125,30 @@ def sampled(file: str, rig: Rig, take: AnimatedStack) -> Clip:
     return replace(clip, morphed=tuple(take.morphs), weights=weights)
 
 
-def scales_of(
+def prop_tracks(
     file: str, rig: Rig, joint: int, takes: list[AnimatedStack]
-) -> dict[str | None, Floats]:
-    """A node's (frames, 3) scales in each take that animates them, and under None at rest."""
+) -> dict[str | None, Prop]:
+    """One of `rig.props` without its meshes: in each take that moves it, and under None at rest."""
     node, place = rig.nodes[joint], f"{file}: node {rig.skeleton.names[joint]!r}"
-    scales: dict[str | None, Floats] = {None: flat([node.local_transform], place)[:, 7:]}
-    for take in (take for take in takes if (joint, "Lcl Scaling") in take.keyed):
-        check_limit(place, take.frames, MAX_FRAMES, "frames")
-        times_s = (take.start_s + np.arange(take.frames) / take.fps).tolist()
+    note = (note_of(node) or {})["prop"]
+    noted_fps = _as_rate(note.get("fps")) if isinstance(note, dict) else None
+    alone = Tree([-1], ["NORMAL"], rig.tree.basis, rig.tree.stored[joint, None])
+
+    def prop(transforms: list[Element], fps: float) -> Prop:
+        values = flat(transforms, place)
+        pose = rigid_poses(alone, values[:, None], place)[0]
+        scales = values[:, 7:].round(6)  # or what is hidden is a speck
+        return Prop((), pose.translations[:, 0], pose.rotations[:, 0], scales, fps)
+
+    tracks: dict[str | None, Prop] = {None: prop([node.local_transform], noted_fps or 30.0)}
+    for take in (take for take in takes if joint in take.joints):
+        fps = noted_fps or take.fps
+        frames = int((take.frames - 1) / take.fps * fps + 1e-3) + 1
+        check_limit(place, frames, MAX_FRAMES, "frames")
+        times_s = (take.start_s + np.arange(frames) / fps).tolist()
         found = [ufbx.evaluate_transform(take.stack.anim, node, time_s) for time_s in times_s]
-        scales[take.name] = flat(found, place)[:, 7:].round(7)  # or what is hidden is a speck
-    return scales
+        tracks[take.name] = prop(found, fps)
+    return tracks
 
 
 def scene_rate(scene: Element) -> float:

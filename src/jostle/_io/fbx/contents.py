@@ -7,8 +7,9 @@ from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
 from jostle._core.errors import FormatError
 from jostle._core.mesh import Material, MorphKey
+from jostle._core.prop import Prop
 from jostle._core.skeleton import Skeleton
-from jostle._io.fbx.animations import AnimatedStack, list_takes, sampled, scales_of, scene_rate
+from jostle._io.fbx.animations import AnimatedStack, list_takes, prop_tracks, sampled, scene_rate
 from jostle._io.fbx.binding import Element, kept, open_scene
 from jostle._io.fbx.images import Maps, Texture
 from jostle._io.fbx.materials import read_paint, texture_files
@@ -34,7 +35,7 @@ class Contents:
     layout: Layout
     textures: list[Texture]
     """All the images that are kept in other files."""
-    prop_scales: dict[str, dict[str | None, Floats]]
+    props: dict[str, dict[str | None, Prop]]
 
 
 def read_contents(file: str, data: bytes, scenery: bool = False) -> Contents:
@@ -58,7 +59,7 @@ def read_contents(file: str, data: bytes, scenery: bool = False) -> Contents:
         rig.has_scenery,
         _layout(scene, rig, ranks, takes),
         texture_files(scene) if parts else [],
-        {rig.skeleton.names[joint]: scales_of(file, rig, joint, takes) for joint in rig.props},
+        {rig.skeleton.names[joint]: prop_tracks(file, rig, joint, takes) for joint in rig.props},
     )
 
 

@@ -49,7 +49,7 @@ class Rig:
     has_scenery: bool
     """Whether there are others, round a bare take."""
     props: list[int]
-    """The joints that jostle saved as props. Their scales, which may be zero, are read apart."""
+    """The joints that jostle saved as props. Their tracks are read apart: a scale may be zero."""
     stand_ins: list[Element]
     """The specks that carry the blend shapes of a file without meshes."""
 
@@ -100,7 +100,8 @@ def read_rig(file: str, scene: Element, scenery: bool = False) -> Rig:
     parents = [joints.get(node.parent.typed_id, -1) for node in nodes]
     modes = [node.inherit_mode.name for node in nodes]
     tree = Tree(parents, modes, _basis(file, scene.settings), np.array(stored))
-    loose = [joint for key, joint in joints.items() if key in props and joint not in parents]
+    loose = [joint for key, joint in joints.items() if key in props and parents[joint] < 0]
+    loose = [joint for joint in loose if joint not in parents]
     tree.stored[loose, 7:] = 1.0
     rest, stretches = rigid_poses(tree, tree.stored[None], file)
     skeleton = Skeleton(tuple(names[key] for key in joints), np.array(parents), rest[0])

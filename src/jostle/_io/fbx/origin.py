@@ -10,6 +10,7 @@ from typing import NamedTuple
 from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip
 from jostle._core.mesh import Mesh, MorphKey
+from jostle._core.prop import Prop
 from jostle._io.origin import Origin
 
 
@@ -110,8 +111,8 @@ class FbxOrigin(Origin):
     clips: Mapping[str, Clip]
     images: Mapping[str, bytes]
     """The textures that were found beside it, by the path that it states."""
-    prop_scales: Mapping[str, Mapping[str | None, Floats]]
-    """(frames, 3) for the props that jostle saved, by joint and take. None is for the rest."""
+    props: Mapping[str, Mapping[str | None, Prop]]
+    """The tracks of the props that jostle saved, by joint and take. None is for the rest."""
 
     @property
     def ours(self) -> frozenset[str]:

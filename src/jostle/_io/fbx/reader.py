@@ -48,7 +48,7 @@ def _character(path: Path, data: bytes, *, scenery: bool) -> Character:
         takes=found.takes,
         clips=LazyClips(names, clip) if len(clips) < len(names) else dict(clips),
         images=images,
-        prop_scales=found.prop_scales,
+        props=found.props,
     )
     meshes, default = tuple(part.mesh for part in parts), _default(found.takes)
     return Character(file, found.skeleton, meshes, origin.clips, None, default, _origin=origin)

@@ -16,7 +16,7 @@ from jostle._core.errors import FormatError
 from jostle._core.facets import reshaped
 from jostle._core.mesh import Mesh
 from jostle._core.names import printable, unique_names
-from jostle._core.prop import Prop, placed, prop_mesh
+from jostle._core.prop import Prop, prop_mesh
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, lineage
 from jostle._core.skinning import bone_matrices, heaviest_bones, skin
 from jostle._io.fbx.origin import FbxOrigin
@@ -107,31 +107,22 @@ def _carried(
     whole = cache(lambda name: poses(skeleton, raw.clips[name]))
     names = sorted(raw.clips, key=lambda name: (name != clip, name != raw.default_clip))
     notes = noted_joints(raw, "prop")
-    scales = raw._origin.prop_scales if isinstance(raw._origin, FbxOrigin) else {}
+    saved = raw._origin.props if isinstance(raw._origin, FbxOrigin) else {}
     for joint, own in meshes.items():
         chain, note = lineage(skeleton, joint)[::-1], notes.get(joint, {})
-        sizes = scales.get(skeleton.names[joint], {})
-        prop = Prop(
-            tuple(_fixed(mesh, origins) for mesh in own),
-            rest.translations[joint],
-            rest.rotations[joint],
-            sizes.get(None, np.ones((1, 3))),
-            scenery=note.get("scenery") is True if note else people is not None,
-        )
-        for name in names:
-            is_others = clip not in (name, None) and not keyed(name).isdisjoint(people or ())
-            if not is_others and (name in sizes or not keyed(name).isdisjoint(chain)):
-                local = Pose(whole(name).translations[:, chain], whole(name).rotations[:, chain])
-                line = Skeleton(tuple(map(str, chain)), np.arange(len(chain)) - 1, local[0])
-                world, fps = forward_kinematics(line, local), raw.clips[name].fps
-                prop = placed(
-                    prop,
-                    world.translations[:, -1],
-                    world.rotations[:, -1],
-                    sizes.get(name),
-                    fps=fps,
-                )
-                break
+        tracks = saved.get(skeleton.names[joint])
+        playable = (n for n in names if clip in (n, None) or keyed(n).isdisjoint(people or ()))
+        if tracks is not None:
+            prop = tracks[next((name for name in playable if name in tracks), None)]
+        elif name := next((name for name in playable if not keyed(name).isdisjoint(chain)), None):
+            local = Pose(whole(name).translations[:, chain], whole(name).rotations[:, chain])
+            line = Skeleton(tuple(map(str, chain)), np.arange(len(chain)) - 1, local[0])
+            world, fps = forward_kinematics(line, local), raw.clips[name].fps
+            prop = Prop((), world.translations[:, -1], world.rotations[:, -1], fps=fps)
+        else:
+            prop = Prop((), rest.translations[joint], rest.rotations[joint])
+        scenery = note.get("scenery") is True if note else people is not None
+        prop = replace(prop, meshes=tuple(_fixed(mesh, origins) for mesh in own), scenery=scenery)
         found.append((printable(str(note.get("name", ""))) or skeleton.names[joint], prop))
     return found
 
