@@ -23,9 +23,10 @@ from jostle._io.gltf.amend import amended
 from jostle._io.gltf.animation_only import without_surfaces
 from jostle._io.gltf.build import built
 from jostle._io.gltf.draft import Draft, write_gltf
-from jostle._io.gltf.reader import GltfOrigin
+from jostle._io.gltf.reader import GltfOrigin, file_of
 from jostle._io.origin import as_filed, format_name, source_path
 from jostle._io.preflight import check_output
+from jostle._io.root_joint import warn_of_added_root
 
 SUFFIXES = (".glb", ".gltf", ".fbx", ".vrm", ".vrma", ".bvh")
 SCENE_SUFFIXES = (".glb", ".gltf", ".fbx")
@@ -50,6 +51,8 @@ def save(
     path = Path(path)
     check_place(path, [source_path(character)])
     check_format(character, path, animation_only=animation_only, key_error_mm=key_error_mm)
+    if animation_only:
+        warn_of_added_root(character)
     suffix = path.suffix.lower()
     if suffix not in SCENE_SUFFIXES and (props := _new_props(character)):
         warn(
@@ -129,14 +132,6 @@ def check_format(
             f"{path}: {character.name} is not a VRM avatar, so it has no licence or humanoid "
             "metadata to write; save it as .glb"
         )
-
-
-def file_of(character: Character) -> GltfOrigin | None:
-    """The glTF that the character came from, if it still has that file's joints and meshes."""
-    origin = character._origin
-    if not isinstance(origin, GltfOrigin) or len(origin.meshes) != len(character.meshes):
-        return None
-    return origin if origin.rig.skeleton.names == character.skeleton.names else None
 
 
 def draft_of(character: Character, animation_only: bool, key_error_mm: float | None) -> Draft:

@@ -21,9 +21,9 @@ from jostle._io.gltf.entry import Json
 from jostle._io.gltf.extras import note_of, noted
 from jostle._io.gltf.merge import Graft
 from jostle._io.gltf.node_tree import above, scene_nodes
-from jostle._io.gltf.reader import GltfOrigin
+from jostle._io.gltf.reader import GltfOrigin, file_of
 from jostle._io.origin import as_filed, declared_roles
-from jostle._io.save import SCENE_SUFFIXES, check_format, draft_of, file_of
+from jostle._io.save import SCENE_SUFFIXES, check_format, draft_of
 from jostle._io.scene.namespaces import namespaces
 from jostle._io.scene.timelines import scene_notes
 from jostle._io.scene.write_props import add_props, add_tracks
