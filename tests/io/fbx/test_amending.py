@@ -204,6 +204,8 @@ def test_one_of_two_people_with_a_root_bone_and_a_prop(tmp_path):
     hips, root = (result._origin.layout.joints[name] for name in bob.skeleton.names[1::-1])
     assert hips.values == bob._origin.layout.joints[hips.name].values
     assert not any(np.any(root.values.get(n, 0)) for n in ("Lcl Translation", "Lcl Rotation"))
+    filed = opened(path)
+    assert "jostle_events" in stated(filed[named(filed, "Model", "root")])
     assert np.allclose(result.props["box"].translations, [[1, 2, 3]])
 
     sheared = replace(bob._origin.layout, stretches=bob._origin.layout.stretches * [1, 2, 1])

@@ -1,6 +1,6 @@
 """A character's own FBX with takes added, and all else as it was."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from jostle._io.clip_check import check_clip
 from jostle._io.clip_notes import notes_of
 from jostle._io.fbx.amending import hierarchy
 from jostle._io.fbx.amending.binary import DAMAGE, binary_records
-from jostle._io.fbx.amending.filed import Filed, with_properties, with_rows
+from jostle._io.fbx.amending.filed import Filed, with_rows
 from jostle._io.fbx.amending.surfaces import amend_meshes
 from jostle._io.fbx.amending.takes import (
     add_weights,
@@ -49,7 +49,6 @@ from jostle._io.fbx.writing.shapes import Channel
 from jostle._io.fbx.writing.takes import add_take
 from jostle._io.gltf.amend import MOST_SHEAR
 from jostle._io.origin import as_filed
-from jostle._io.root_joint import root_bone
 
 
 def fits_its_file(given: Character) -> bool:
@@ -57,11 +56,9 @@ def fits_its_file(given: Character) -> bool:
     origin = given._origin
     if not isinstance(origin, FbxOrigin):
         return False
-    skeleton, filed = as_filed(given).skeleton, [*origin.layout.joints]
-    stated = dict(zip(filed, ([*filed, ""][p] for p in origin.layout.tree.parents), strict=True))
-    above = dict(
-        zip(skeleton.names, ([*skeleton.names, ""][p] for p in skeleton.parents), strict=True)
-    )
+    skeleton = as_filed(given).skeleton
+    stated = _parents_by_name([*origin.layout.joints], origin.layout.tree.parents)
+    above = _parents_by_name(skeleton.names, skeleton.parents.tolist())
     if origin.added_root in above:
         root = above.pop(origin.added_root)
         above = {name: root if own == origin.added_root else own for name, own in above.items()}
@@ -69,6 +66,10 @@ def fits_its_file(given: Character) -> bool:
         return True
     warn(f"{given.name}: its joints were changed, so it is written anew, in centimetres and Y up")
     return False
+
+
+def _parents_by_name(names: Sequence[str], parents: list[int]) -> dict[str, str]:
+    return {name: names[p] if p >= 0 else "" for name, p in zip(names, parents, strict=True)}
 
 
 def save_amended(
@@ -89,12 +90,12 @@ def save_amended(
     earlier = [] if animation_only and new else [name for name in own if name in origin.added]
     contacts = Contacts(given, {name: given.clips[name] for name in earlier + new})
     try:
-        file = _Amendment(character, origin)
+        file = _Amendment(character, origin, contacts)
         if animation_only:
             file.strip_meshes(clips, has_own_takes=not new)
         else:
             file.add_meshes([] if is_restated else own)
-        file.add_takes(clips, new, contacts, animation_only, key_error_mm)
+        file.add_takes(clips, new, animation_only, key_error_mm)
         file.write(path)
     except DAMAGE as error:
         raise FormatError(
@@ -104,32 +105,29 @@ def save_amended(
 
 
 class _Amendment:
-    def __init__(self, character: Character, origin: FbxOrigin) -> None:
+    def __init__(self, character: Character, origin: FbxOrigin, contacts: Contacts) -> None:
         self.character, self.origin, layout = character, origin, origin.layout
+        self.contacts = contacts
         if layout.is_current:
             parse = binary_records if origin.data.startswith(MAGIC[:18]) else text_records
             sections, self.version = parse(origin.data)
             self.filed = filed = Filed(sections, layout.ticks_per_s)
-            self.models = dict(enumerate(filed.ranked("Model")))
+            self.models = hierarchy.models_of(filed, origin)
         else:
             records, self.models = hierarchy.restated(origin)
             sections, self.version = binary_records(b"".join(encoded(records, VERSION)))
             self.filed = filed = Filed(sections, TICKS_PER_S)
         self.nodes = nodes = nodes_of(character.skeleton, origin)
-        self.ids = hierarchy.joint_ids(filed, nodes, self.models)
+        self.ids = hierarchy.joint_ids(filed, nodes, self.models, contacts)
         others = layout.joints.keys() - set(character.skeleton.names)
         hierarchy.remove_nodes(filed, [self.models[layout.joints[name].rank] for name in others])
         self.has_lost_nodes = bool(others)
+        is_lacking = origin.added_root or not layout.is_current
         self.bound: dict[int, Floats] = {}
         """World matrices that the bind pose lacks, by model."""
-        if lacking := [
-            j for j, m in enumerate(nodes.models) if m.rank < 0 or not layout.is_current
-        ]:
-            self.bound = dict(
-                zip(
-                    np.take(self.ids, lacking).tolist(), world_matrices(nodes)[lacking], strict=True
-                )
-            )
+        for joint, world in enumerate(world_matrices(nodes) if is_lacking else ()):
+            if nodes.models[joint].rank < 0 or not layout.is_current:
+                self.bound[self.ids[joint]] = world
         self.material = material_adder(filed.draft)
         self.channels: list[Channel] = []
 
@@ -155,9 +153,8 @@ class _Amendment:
         for model in filed.ranked("Model", "Mesh"):
             if model in filed:
                 hierarchy.as_null(filed, model)
-        filed.remove(
-            [key for kind in ("Material", "Texture", "Video") for key in filed.ranked(kind)]
-        )
+        for kind in ("Material", "Texture", "Video", "Implementation"):
+            filed.remove(filed.ranked(kind))
         filed.remove([] if has_own_takes else filed.ranked("AnimationStack"))
         if any(c.morphed for c in clips.values()) or (has_own_takes and self.origin.layout.morphed):
             warn(
@@ -169,7 +166,6 @@ class _Amendment:
         self,
         clips: Mapping[str, Clip],
         new: list[str],
-        contacts: Contacts,
         animation_only: bool,
         key_error_mm: float | None,
     ) -> None:
@@ -188,20 +184,15 @@ class _Amendment:
         held = held or {(0, ROTATION)}  # a take with no curve is dropped
         morphed = layout.morphed.union(*(clip.morphed for clip in clips.values()))
         props, slacks = self._add_props(animation_only), slacks_for(character, key_error_mm)
-        if any("root_bone" in clip.labels for clip in clips.values()):
-            root = root_bone(character)
-            if root is not None and self.ids[root] in filed:
-                hierarchy.as_bone(filed, self.ids[root])
         if layout.is_current:
             make_way(filed, self.origin, clips)
-        carrier = self.ids[joints.get(contacts.carrier or "", 0)]
-        if contacts.carrier and carrier in filed:
-            filed[carrier] = with_properties(filed[carrier], *contacts.rows())
+        carrier = self.ids[joints.get(self.contacts.carrier or "", 0)]
         for name, clip in clips.items():
             is_own = name not in new
             curves = joint_curves(self.nodes, self.ids, clip, held, {} if is_own else slacks(clip))
             hierarchy.lift_limits(filed, self.nodes, self.ids, curves if layout.is_current else ())
-            curves += weight_curves(clip, self.channels, morphed) + contacts.curves(name, carrier)
+            curves += weight_curves(clip, self.channels, morphed)
+            curves += self.contacts.curves(name, carrier)
             curves += [] if new and is_own else prop_curves(props, clip.fps, clip.frames)
             notes = notes_of(clip) | ({"own": True} if is_own else {"scene_fps": layout.fps})
             add_take(filed.draft, name, clip.fps, clip.frames, curves, notes)
@@ -213,6 +204,10 @@ class _Amendment:
 
     def write(self, path: FilePath) -> None:
         filed = self.filed
+        for joint, model in enumerate(self.nodes.models):
+            if model.rank < 0:
+                world = self.bound[self.ids[joint]]
+                hierarchy.make_skin_joint(filed, self.nodes, self.ids, joint, world)
         if self.bound or self.has_lost_nodes:
             hierarchy.mend_bind_poses(filed, self.bound)
         filed.set_section(with_rows(filed.section("FBXHeaderExtension"), SEAL))

@@ -6,9 +6,11 @@ from typing import cast
 import numpy as np
 
 from jostle._core.arrays import Floats
+from jostle._core.skeleton import lineage, subtree
 from jostle._io.fbx.amending.binary import array_of
 from jostle._io.fbx.amending.filed import (
     Filed,
+    Row,
     row_of,
     rows_of,
     value_of,
@@ -19,9 +21,10 @@ from jostle._io.fbx.amending.filed import (
 from jostle._io.fbx.amending.transforms import Nodes
 from jostle._io.fbx.origin import FbxOrigin, Model
 from jostle._io.fbx.records import Record, record
+from jostle._io.fbx.writing.contacts import Contacts
 from jostle._io.fbx.writing.curves import Curve
 from jostle._io.fbx.writing.document import document
-from jostle._io.fbx.writing.draft import ROOT, Draft, animatable, matrix, setting
+from jostle._io.fbx.writing.draft import ROOT, Draft, animatable, matrix, setting, titled
 from jostle._io.fbx.writing.models import Kind, add_attributes, add_model
 from jostle._io.fbx.writing.skins import add_bind_pose
 
@@ -55,7 +58,7 @@ def restated(origin: FbxOrigin) -> tuple[list[Record], dict[int, int]]:
     return [with_properties(e, *space) if e.name == "GlobalSettings" else e for e in sections], ids
 
 
-def _add_stated(draft: Draft, model: Model, kind: Kind, parent: int) -> int:
+def _add_stated(draft: Draft, model: Model, kind: Kind, parent: int, *more: Record) -> int:
     rows = [setting("RotationOrder", "enum", model.order), setting("RotationActive", "bool", 1)]
     rows += [
         animatable(name, name, value)
@@ -63,22 +66,45 @@ def _add_stated(draft: Draft, model: Model, kind: Kind, parent: int) -> int:
         else setting(name, "Vector3D", *value)
         for name, value in model.values.items()
     ]
-    key = add_model(draft, model.name, kind, parent, rows=rows)
+    key = add_model(draft, model.name, kind, parent, rows=[*rows, *more])
     inherits = setting("InheritType", "enum", model.inherits)
     draft.objects[-1] = with_properties(cast(Record, draft.objects[-1]), inherits)
     return key
 
 
-def joint_ids(filed: Filed, nodes: Nodes, models: Mapping[int, int]) -> list[int]:
-    """Each joint's model. A root bone that the file lacks is put in."""
+def models_of(filed: Filed, origin: FbxOrigin) -> dict[int, int]:
+    """The file's models by rank."""
+    ids = dict(enumerate(filed.ranked("Model")))
+    for model in origin.layout.joints.values():
+        # ufbx replaces what is not UTF-8, and a damaged file may hold two nodes with one id.
+        if (
+            (name := filed.name(ids[model.rank])).isascii()
+            and name.isprintable()
+            and name != model.name
+        ):
+            raise ValueError(f"the node {model.name!r} is not in its place")
+    return ids
+
+
+def joint_ids(
+    filed: Filed, nodes: Nodes, models: Mapping[int, int], contacts: Contacts
+) -> list[int]:
+    """Each joint's model. An added root bone is put in, and the contacts' properties."""
     ids: list[int] = []
-    for model, parent in zip(nodes.models, nodes.tree.parents, strict=True):
-        above = ROOT if parent < 0 else ids[parent]
+    for name, model, parent in zip(
+        nodes.skeleton.names, nodes.models, nodes.tree.parents, strict=True
+    ):
+        above, rows = (
+            ROOT if parent < 0 else ids[parent],
+            contacts.rows() if name == contacts.carrier else [],
+        )
         if model.rank < 0:
-            ids.append(_add_stated(filed.draft, model, "LimbNode", above))
+            ids.append(_add_stated(filed.draft, model, "LimbNode", above, *rows))
             add_attributes(filed.draft, ids[-1:], "LimbNode")
             continue
         ids.append(models[model.rank])
+        if rows:
+            filed[ids[-1]] = with_properties(filed[ids[-1]], *rows)
         if parent >= 0 and nodes.models[parent].rank < 0:
             filed.disconnect(ids[-1], models.get(model.parent, ROOT))
             filed.draft.connect(ids[-1], above)
@@ -107,12 +133,41 @@ def as_null(filed: Filed, model: int) -> None:
     add_attributes(filed.draft, [model], "Null")
 
 
-def as_bone(filed: Filed, model: int) -> None:
-    """A null as a bone."""
-    if "Null" in filed[model].values[2:]:
+def make_skin_joint(
+    filed: Filed, nodes: Nodes, ids: Sequence[int], root: int, world: Floats
+) -> None:
+    """List an added root in the skins below it, with an unbroken line of bones down to them.
+
+    Blender cannot import a null between two bones.
+    """
+    below = np.flatnonzero(subtree(nodes.skeleton, root)).tolist()[1:]
+    clusters = {j: filed.above(ids[j], "Deformer") for j in below}
+    bones = [j for j in below if clusters[j] or "LimbNode" in filed[ids[j]].values[2:]]
+    between = {j for bone in bones for j in lineage(nodes.skeleton, bone)}.intersection(below)
+    nulls = [ids[j] for j in sorted(between) if filed[ids[j]].values[2] in ("Null", "Root")]
+    for model in nulls:
         filed.strip(model, "NodeAttribute")
         filed.retitle(model, subclass="LimbNode")
-        add_attributes(filed.draft, [model], "LimbNode")
+    add_attributes(filed.draft, nulls, "LimbNode")
+    mesh_worlds = {}
+    for key in (key for own in clusters.values() for key in own):
+        if nulls:  # the null that Blender took for the armature is now a bone of it
+            rows = (row for row in rows_of(filed[key]) if row.name != "TransformAssociateModel")
+            filed[key] = with_children(filed[key], rows)
+        for skin in filed.above(key, "Deformer"):
+            if skin not in mesh_worlds:
+                link, to_bone = (_matrix(filed[key], n) for n in ("TransformLink", "Transform"))
+                mesh_worlds[skin] = link @ to_bone
+    for skin, mesh in mesh_worlds.items():
+        binds = matrix("Transform", np.linalg.pinv(world) @ mesh), matrix("TransformLink", world)
+        title = titled("", "SubDeformer")
+        cluster = filed.draft.add("Deformer", title, "Cluster", record("Version", 100), *binds)
+        filed.draft.connect_all([cluster, ids[root]], [skin, cluster])
+
+
+def _matrix(holder: Row, name: str) -> Floats:
+    row = row_of(holder, name)
+    return np.eye(4) if row is None else array_of(row).reshape(4, 4).T
 
 
 def lift_limits(filed: Filed, nodes: Nodes, ids: Sequence[int], curves: Iterable[Curve]) -> None:
@@ -134,13 +189,12 @@ def lift_limits(filed: Filed, nodes: Nodes, ids: Sequence[int], curves: Iterable
 
 def skin_binds(filed: Filed) -> dict[int, Floats]:
     """The world matrices in which the file's skins were bound to their bones, by model."""
-    links = (
-        (bone, row_of(filed[cluster], "TransformLink"))
-        for cluster in filed.ranked("Deformer", "Cluster")
-        if cluster in filed
-        for bone in filed.below(cluster, "Model")
-    )
-    return {bone: array_of(link).reshape(4, 4).T for bone, link in links if link}
+    clusters = (key for key in filed.ranked("Deformer", "Cluster") if key in filed)
+    return {
+        bone: _matrix(filed[key], "TransformLink")
+        for key in clusters
+        for bone in filed.below(key, "Model")
+    }
 
 
 def mend_bind_poses(filed: Filed, worlds: Mapping[int, Floats]) -> None:
