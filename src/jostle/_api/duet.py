@@ -10,6 +10,7 @@ from jostle._api.choices import (
     METHOD,
     Method,
 )
+from jostle._api.contact_method import with_set_touches
 from jostle._api.retargeting import (
     check_bodies,
     check_fps,
@@ -20,12 +21,12 @@ from jostle._api.retargeting import (
     marked,
     set_of,
     start_of,
-    with_set_touches,
 )
 from jostle._api.subjects import playing
 from jostle._api.world import World, among_takes, clip_placed, props_of
 from jostle._body.grounding import grounded_together
 from jostle._body.stray_weights import with_strays_bound
+from jostle._cloth.secondary_motion import with_secondary_motion
 from jostle._contact.pairing import Pairing, pair
 from jostle._core.arguments import Progress, checked
 from jostle._core.character import Character, clip_name
@@ -59,6 +60,7 @@ def duet(
     world: World | None = None,
     with_world: bool = False,
     keep_height: bool = False,
+    springs: bool = True,
     progress: Progress | None = None,
 ) -> Scene:
     """Put a take of two or more people on characters, keeping their touches on each other too.
@@ -70,8 +72,8 @@ def duet(
         characters: One for each, in the cast's order. They may be the same.
         method: "contact" keeps touches; "direct" copies rotations, and gives travel one scale.
         clip: Which of the performers' clips, where they have several.
-        start: As for `retarget`, and so are `end`, `fps`, `world`, `with_world`, `keep_height`
-            and `progress`. The take's own props are part of the set.
+        start: As for `retarget`, and so are `end`, `fps`, `world`, `with_world`, `keep_height`,
+            `springs` and `progress`. The take's own props are part of the set.
         source_body: A character shaped like every performer.
         source_bodies: In its place, one shaped like each.
         close_gaps_m: Take a held-out hand that comes this near to the partner as touching.
@@ -152,7 +154,9 @@ def duet(
             results[who] = with_set_touches(result, *players, room, start_s, wielded, who)
     making = Making(f"duet {method}", start_s)
     for name, result, motion, span in zip(cast, results, motions, spans, strict=True):
-        made = finished(clip_placed(cast[name], result, back), cast[name], motion, span, making)
+        made = finished(result, cast[name], motion, span, making)
+        made = with_secondary_motion(cast[name], made, springs, room=room)
+        made = clip_placed(cast[name], made, back)
         made = marked(made, keep_height=True) if keep_height else made
         cast[name] = with_clip(cast[name], clip_name(motion), followed(cast[name], made))
     props = moved(setting.props_of(room, with_world), back)

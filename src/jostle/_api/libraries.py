@@ -62,6 +62,7 @@ def retarget_all(
     loop: bool | None = None,
     root_motion: RootMotion = ROOT_MOTION,
     keep_height: bool = False,
+    springs: bool = True,
     progress: Progress | None = None,
 ) -> RetargetedClips:
     """Put every clip of a motion on a character, each under its own name.
@@ -114,6 +115,7 @@ def retarget_all(
                 loop=loop,
                 root_motion=root_motion,
                 keep_height=keep_height,
+                springs=springs,
                 progress=report,
             )
             if any(prop.frames > 1 for prop in made.props.values()) and len(names) > 1:

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -15,20 +15,21 @@ from jostle._api.choices import (
     Method,
     RootMotion,
 )
+from jostle._api.contact_method import Take, with_contacts, with_own_touches
 from jostle._api.world import World, in_set, props_of, props_with
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.roles import LIMB_BONES
 from jostle._body.stray_weights import with_strays_bound
+from jostle._cloth.secondary_motion import with_secondary_motion
 from jostle._contact import loops
 from jostle._contact import root_motion as travel
-from jostle._contact.face import with_face
+from jostle._contact.extra_bones import with_extra_bones
 from jostle._contact.loop_detection import Cycle, find_cycle
-from jostle._contact.pairing import copied, pair, same_rig
+from jostle._contact.pairing import copied, pair, same_rig, same_skin
 from jostle._core.arguments import Progress, checked
-from jostle._core.arrays import Ints
 from jostle._core.character import Character, clip_name, humanoid_of
-from jostle._core.clip import Clip, cut, sample, sliced
+from jostle._core.clip import Clip, cut
 from jostle._core.errors import JostleError, arg, worded
 from jostle._core.following import followed
 from jostle._core.names import free_name
@@ -42,10 +43,7 @@ from jostle._io.provenance import traced
 from jostle._io.root_joint import with_root_for
 
 if TYPE_CHECKING:
-    from jostle._api.setting import Setting
-    from jostle._contact.world.room import Room
-    from jostle._io.edits_file import Edits
-    from jostle._judge.measures.gaps import Player
+    pass
 
 _MOST_GROWTH = 2.0
 _MAX_FPS = 1000.0
@@ -97,6 +95,7 @@ def retarget(
     loop: bool | None = None,
     root_motion: RootMotion = ROOT_MOTION,
     keep_height: bool = False,
+    springs: bool = True,
     progress: Progress | None = None,
 ) -> Retargeted:
     """Put a motion on a character. Neither input is changed.
@@ -122,6 +121,7 @@ def retarget(
             the clip's `travel_m`. "root-bone" moves it and the turning to the top bone, which is
             added if the rig has none on the floor.
         keep_height: Leave the body at the motion's own height, even where it rests on nothing.
+        springs: Swing hair, skirts and tails. False leaves them to an engine's own physics.
         progress: Called now and then with the share done, from 0 to 1.
 
     Raises:
@@ -131,7 +131,8 @@ def retarget(
     check_arguments(motion, character, method, fps, source_body, edits)
     name, character = clip_name(motion, clip), with_strays_bound(character)
     check_method(method, world=world is not None and not with_world)
-    as_it_is = method == "direct" and same_rig(motion, character)
+    is_fitted = method == "contact" and any(a is not None for a in (source_body, edits, world))
+    as_it_is = not is_fitted and is_own_clip(motion, character, method)
     motion = motion if as_it_is else as_performer(motion, name)
     props: dict[str, Prop] = {}
     if (world is not None or motion.props) and (method == "contact" or with_world):
@@ -159,7 +160,7 @@ def retarget(
 
         file = read_edits(edits)
     setting = None
-    if method == "contact" or props:
+    if (method == "contact" and not as_it_is) or props:
         from jostle._api.setting import setting_of
 
         setting = setting_of(props, file, [motion], [whole], floor_m)
@@ -176,31 +177,43 @@ def retarget(
     if cycle is None:
         span = cut(whole, start, end, fps)
     else:
-        if loop or method == "contact":
+        if loop or (method == "contact" and not as_it_is):
             span = loops.closed(motion, span, cycle, eased=bool(loop))
         if fps is not None and abs(fps - span.fps) > 1e-6:
             span = loops.resampled(motion, span, cycle, fps)
     start_s = start_of(start, whole.fps, on_frames=cycle is not None or span.fps == whole.fps)
     result, room = span, None
-    if method == "contact" and setting is not None:
-        take = _Take(motion, whole, floor_m, span, start_s, cycle)
-        result, room = _with_contacts(take, character, source_body, file, setting, progress)
-    elif not as_it_is:
+    if as_it_is:
+        result = span if method == "direct" else with_own_touches(character, span, start_s)
+    elif method == "contact" and setting is not None:
+        take = Take(motion, whole, floor_m, span, start_s, cycle)
+        result, room = with_contacts(take, character, source_body, file, setting, progress)
+    else:
         result = copied(pair(motion, span, character, floor_m))
     if not as_it_is:
         result = finished(result, character, motion, span, Making(method, start_s))
     if setting is not None:
         room = setting.room_from(start_s, result, {}) if room is None else room
+    if not as_it_is:
+        result = with_secondary_motion(character, result, springs, cycle, room)
+    if setting is not None and room is not None:
         result, props = setting.finished(character, result), setting.props_of(room, with_world)
     if root_motion == "in-place":
         result = travel.in_place(character, result, cycle)
     elif root_motion == "root-bone":
         character, root, result = with_root_for(character, result)
         result = travel.on_root_bone(character, root, result, cycle)
-    result = result if as_it_is and root_motion == "keep" else followed(character, result)
+    result = result if root_motion == "keep" else followed(character, result)
     result = marked(result, loop=cycle is not None, keep_height=keep_height)
     result = marked(result, root_bone=root_motion == "root-bone")
     return Retargeted(with_clip(character, name, result), result, props)
+
+
+def is_own_clip(motion: Character, character: Character, method: Method) -> bool:
+    """Whether there is nothing to carry over. Touches also depend on the skin, and on a set."""
+    if not same_rig(motion, character):
+        return False
+    return method == "direct" or (same_skin(motion, character) and not motion.props)
 
 
 def set_of(own: Mapping[str, Prop], given: Mapping[str, Prop]) -> dict[str, Prop]:
@@ -238,8 +251,8 @@ def start_of(start: float, fps: float, *, on_frames: bool) -> float:
 def finished(
     result: Clip, character: Character, motion: Character, span: Clip, making: Making
 ) -> Clip:
-    """With the face, expressions and gaze of the motion's `span`, and how it was made."""
-    result = with_face(replace(result, making=making), character, motion, span)
+    """With the other bones, the morphs and the gaze of the motion's `span`, and how it was made."""
+    result = with_extra_bones(replace(result, making=making), character, motion, span)
     return with_expressions(result, character, motion, span)
 
 
@@ -273,98 +286,6 @@ def _check_size(motion: Character, span: Clip) -> None:
             "its largest size, which cannot be carried over; delete the scale keys, or choose a "
             f"span without them by {arg('start')} and {arg('end')}"
         )
-
-
-@dataclass(frozen=True, eq=False)
-class _Take:
-    motion: Character
-    whole: Clip
-    floor_m: float
-    span: Clip
-    """What is retargeted of it, from `start_s`."""
-    start_s: float
-    cycle: Cycle | None
-
-
-def _with_contacts(
-    take: _Take,
-    character: Character,
-    source_body: Character | None,
-    file: "Edits | None",
-    setting: "Setting",
-    progress: Progress | None,
-) -> "tuple[Clip, Room]":
-    """The result with its touches, and its room."""
-    from jostle._api.setting import rows_of
-    from jostle._contact.clip_solve import Among, draft_rows, keep_contacts
-    from jostle._contact.run_up import with_run_up
-    from jostle._contact.source_body import with_fingers_of
-    from jostle._judge.measures.touch_list import own_touches, playing
-
-    motion, clip, floor_m = take.motion, take.span, take.floor_m
-    source_body = source_body and with_fingers_of(motion, source_body)
-    performer, edited, times_s = source_body or motion, None, np.arange(clip.frames) / clip.fps
-    if file is not None:
-        from jostle._contact.editing.edited_solve import edited_solve
-        from jostle._contact.editing.emphasis import listed_as
-        from jostle._io.edits_file import bodies_of, limb_edits
-        from jostle._judge.measures.touches import SURFACES
-
-        performer, character = bodies_of(file, [performer, character])
-        edits = limb_edits(file, clip)
-        edited = listed_as(edits, times_s, 1, (0, 0), SURFACES)
-    held: dict[str, Prop] = {}
-    wielded: list[Touch] = []
-
-    def solve(longer: Clip, frames: Ints) -> Clip:
-        first = None if source_body is None else pair(motion, longer, source_body, floor_m)
-        longer, level_m = (copied(first), 0.0) if first else (longer, floor_m)
-        pairings = [pair(performer, longer, character, level_m, skins=True, through=first)]
-
-        def with_edits(among: Among, progress: Progress | None) -> list[Clip]:
-            keep = among(keep_contacts, [0])
-            if file is None:
-                return keep(pairings, progress=progress)
-            return edited_solve(pairings, edits, frames / clip.fps, progress, keep)
-
-        asked = [(edit, edit.force(frames / clip.fps)) for edit in (edits if file else ())]
-        on_take_s = take.start_s + frames / clip.fps
-        results, things, hands = setting.solved(pairings, on_take_s, with_edits, progress, asked)
-        first_row = np.flatnonzero(frames[: len(frames) - clip.frames + 1] == 0)[-1]
-        held.update(rows_of(things, rows := slice(first_row, first_row + clip.frames)))
-        wielded[:] = [grip for hand in hands for grip in hand.touches(rows, clip.fps)]
-        return results[0]
-
-    if take.cycle is None:
-        longer, frames = with_run_up(take.whole, take.start_s, clip, draft_rows(clip)[0])
-        result = sliced(solve(longer, frames), slice(-frames[0], clip.frames - frames[0]))
-    else:
-        result = loops.solved_round(motion, clip, take.cycle, character, solve)
-    source = playing(performer, take.whole, floor_m, take.start_s)
-    if source_body is not None:
-        span = sample(take.whole, take.start_s + times_s, clip.fps)
-        source = playing(performer, copied(pair(motion, span, source_body, floor_m)))
-    made, room = playing(character, result), setting.room_from(take.start_s, result, held)
-    result = replace(result, touches=own_touches(source, made, edited))
-    return with_set_touches(result, source, made, room, take.start_s, wielded), room
-
-
-def with_set_touches(
-    clip: Clip,
-    source: "Player",
-    made: "Player",
-    room: "Room",
-    start_s: float,
-    wielded: Sequence[Touch],
-    who: int = 0,
-) -> Clip:
-    if not room and not wielded:
-        return clip
-    from jostle._api.holding import fitted_grips
-    from jostle._judge.furniture.touch_list import merged, set_touches
-
-    on_set = set_touches(source, made, room, fitted_grips(room, who, start_s))
-    return replace(clip, touches=merged(clip.touches, [*on_set, *wielded]))
 
 
 def check_span(motion: Character, clip: Clip, start: float, end: float | None) -> None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 from typing import Literal, TypeAlias
 
@@ -12,8 +13,9 @@ from jostle._api.retargeting import check_bodies, check_gap
 from jostle._api.world import World, props_of
 from jostle._core.arguments import check_pose, check_range, checked
 from jostle._core.character import Character, clip_name, humanoid_of
-from jostle._core.clip import poses, sample
+from jostle._core.clip import morph_weights, poses, sample
 from jostle._core.errors import JostleError
+from jostle._core.following import follow_step
 from jostle._core.scene import played
 from jostle._core.skeleton import Pose
 
@@ -38,6 +40,8 @@ class Stream:
         world: A set, as for `retarget`. The performer is on a flat floor, and the character walks
             over the set's slopes and steps and keeps out of the rest. Props stay as they are in
             their first frame until you `place` them.
+        springs: Swing hair, skirts and tails, but for those that the performer's clip animates.
+            False leaves them to an engine's own physics, such as a VRM player's.
     """
 
     def __init__(
@@ -50,9 +54,12 @@ class Stream:
         legs: bool = True,
         close_gaps_m: float = 0.0,
         world: World | None = None,
+        springs: bool = True,
     ) -> None:
+        from jostle._cloth.springs.swinging import swinger_for
         from jostle._contact.stream import streamer_for
         from jostle._contact.world.live_set import LiveSet
+        from jostle._io.gltf.live_face import LiveFace
 
         check_bodies(performer, character, source_body)
         check_gap(close_gaps_m)
@@ -62,7 +69,19 @@ class Stream:
         self.legs = legs
         self._set = LiveSet(props_of(world))
         self._check_terrain(bool(self._set.props))
-        self._step = self._core.step_in(self._set.scenery)
+        self._face = LiveFace(character, performer, self._core.result, self._core.carried)
+        self._follow = follow_step(character, self._core.result)
+        self._swinger = swinger_for(character, self._core.carried) if springs else None
+        self._bind()
+
+    def _bind(self) -> None:
+        """List the calls that make a step, for the set and the face as they now are."""
+        core, scenery = self._core, self._set.scenery
+        steps = [core.step_in(scenery), core.carry, self._face.step, self._follow]
+        if self._swinger is not None:
+            among = (scenery.solids, scenery.placed[:-1]) if self._set.props else None
+            steps += [self._swinger.step_for(core.result, core.dt_s, among), self._follow]
+        self._steps = tuple(filter(None, steps))
 
     @property
     def legs(self) -> bool:
@@ -87,11 +106,12 @@ class Stream:
 
         Args:
             pose: Every joint of the performer's skeleton, with the floor at y = 0. A NaN marks a
-                joint as lost: it is held, and lost fingers relax.
+                joint as lost: it is held, and lost fingers relax. Its `morphs` carry over as a
+                clip's do, and each is held until it is given again.
             dt_s: Seconds since the last pose. After a pause or a jump it starts afresh.
         """
         self._give(pose, dt_s)
-        self._step()
+        self._advance()
         return self._core.result
 
     @checked
@@ -105,6 +125,8 @@ class Stream:
         self._core.solver["warm"] = False
         self._core.terrain[:] = np.zeros(1, self._core.terrain.dtype)
         self._core.terrain["rise"][:, 0] = level_m
+        if self._swinger is not None:
+            self._swinger.reset()
 
     @checked
     def place(
@@ -126,7 +148,7 @@ class Stream:
         """
         self._check_terrain(True)
         if self._set.place(name, translation, rotation):
-            self._step = self._core.step_in(self._set.scenery)
+            self._bind()
 
     def _check_terrain(self, is_asked: bool) -> None:
         if is_asked and not self._is_full:
@@ -144,6 +166,12 @@ class Stream:
         except (TypeError, ValueError):
             raise self._misshapen(pose) from None
         core.dt_s[0] = dt_s
+        if pose.morphs and self._face.take(pose.morphs):
+            self._bind()
+
+    def _advance(self) -> None:
+        for step in self._steps:
+            step()
 
     def _misshapen(self, pose: Pose) -> JostleError:
         check_pose("step", pose)
@@ -179,7 +207,7 @@ def step_all(
         raise JostleError(f"threads={threads} would do no work; give 1 or more")
     for stream, pose in zip(streams, poses, strict=True):
         stream._give(pose, dt_s)
-    waiting = iter([stream._step for stream in streams])
+    waiting = iter([stream._advance for stream in streams])
 
     def work() -> None:
         for step in waiting:  # each step lets go of the GIL
@@ -208,7 +236,8 @@ def pose_at(character: Character, time_s: float, *, clip: str | None = None) -> 
     if not np.isfinite(time_s):
         raise JostleError(f"{character.name}: {time_s} is not a time; give seconds into the clip")
     own = played(character) if clip is None else character.clips[clip_name(character, clip)]
-    return poses(character.skeleton, sample(own, np.array([time_s]), own.fps))[0]
+    frame = sample(own, np.array([time_s]), own.fps)
+    return replace(poses(character.skeleton, frame)[0], morphs=morph_weights(frame, 0))
 
 
 @cache

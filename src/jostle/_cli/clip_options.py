@@ -1,4 +1,4 @@
-"""The options that `retarget`, `duet` and `batch` share, each declared once."""
+"""The options that the commands which make clips share, each declared once."""
 
 from pathlib import Path
 from typing import Any, get_args
@@ -26,6 +26,13 @@ fps_option = option("--fps", type=float, metavar="N", help="Frame rate; the moti
 keep_height_option = option(
     "--keep-height", is_flag=True, help="Leave the body at the motion's height, even in mid-air."
 )
+springs_option = option(
+    "--no-springs",
+    "springs",
+    is_flag=True,
+    callback=lambda _, __, is_given: not is_given,
+    help="Leave hair, skirts and tails still, for an engine's own physics.",
+)
 _WORLD = (
     option(
         "--world",
@@ -52,6 +59,7 @@ _RESULT = (
         help="Keep the travel on the hips, take it out, or move it to the bone above them.",
     ),
     keep_height_option,
+    springs_option,
     option("--animation-only", is_flag=True, help="Write the bones and new clips, with no meshes."),
     option(
         "--key-error-mm",

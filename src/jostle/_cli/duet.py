@@ -5,7 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import jostle
-from jostle._cli.clip_options import fps_option, keep_height_option, method_option, world_options
+from jostle._cli.clip_options import (
+    fps_option,
+    keep_height_option,
+    method_option,
+    springs_option,
+    world_options,
+)
 from jostle._cli.clip_report import clip_as_json, described, list_misses
 from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import progress, say
@@ -37,6 +43,7 @@ _MOTION = "One person's take. For a file that holds several, give FILE#1 and FIL
 @world_options
 @fps_option
 @keep_height_option
+@springs_option
 @option(
     "--source-body",
     multiple=True,

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from jostle._cli.clip_options import springs_option
 from jostle._cli.declare import (
     argument,
     command,
@@ -62,6 +63,7 @@ _LOGGED_S = 5.0
     help="Save the result: .glb, .gltf, .fbx, .vrm, .vrma or .bvh.",
 )
 @option("--fps", default=60.0, metavar="N", help="The recording's frame rate.")
+@springs_option
 @option("--replay", metavar="FILE", help="Play this clip as a tracker, then stop.")
 @option("--clip", metavar="NAME", help="The clip, if the replay has several.")
 @option("--loop", is_flag=True, help="Replay it over and over.")

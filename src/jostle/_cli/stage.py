@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from jostle._cli.clip_options import springs_option
 from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import progress, say, show
 from jostle._core.errors import JostleError, warn
@@ -36,6 +37,7 @@ _PERSONALITY = "Such as Top=stubborn, or one trait as in Top.threshold=20. It ma
     metavar="FILE",
     help="Write a built-in scene's YAML, to start one's own.",
 )
+@springs_option
 @json_option("Print the trace, as one JSON object.")
 def stage_command(
     scene: str,
@@ -47,6 +49,7 @@ def stage_command(
     personality: list[str],
     print_story: bool,
     write_scene: Path | None,
+    springs: bool,
     as_json: bool,
 ) -> None:
     """Play a scene whose characters show intent, object, relent and feel the outcome."""
@@ -81,7 +84,7 @@ def stage_command(
 
         check_scene_path(output)
         with progress("staging") as report:
-            save(animate(story, bodies, report), output)
+            save(animate(story, bodies, report, springs), output)
         say(f"{output}: {story.duration_s:.1f} s, {', '.join(play.file.cast)}")
     if trace is not None:
         story.save(trace)

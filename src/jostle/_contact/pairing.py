@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.armature import FINGERS, HAND_SLOTS, ROLE_SLOTS, Armature
+from jostle._body.parts import skin_of
 from jostle._contact.fit_cache import BodyFit, fit_of
 from jostle._contact.rotation_copy import COPY, copy_frames, plan_copy
 from jostle._contact.slot_tracks import blank_clip, reader_for, writer_for
 from jostle._core import quat
-from jostle._core.arrays import Bools, Ints
+from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.errors import NotHumanoidError
 from jostle._core.following import followed
+from jostle._core.skeleton import forward_kinematics
 from jostle._core.vec import Record
 
 
@@ -97,6 +99,23 @@ def same_rig(a: Character, b: Character) -> bool:
         and np.allclose(ours.rest.translations, theirs.rest.translations, rtol=0, atol=1e-5)
         and bool(quat.angle_between(ours.rest.rotations, theirs.rest.rotations).max() < 1e-4)
     )
+
+
+def same_skin(a: Character, b: Character) -> bool:
+    """Whether two of one rig have the same body, or both have none. A format may split vertices."""
+    if not a.meshes or not b.meshes:
+        return not a.meshes and not b.meshes
+    ours, theirs = (_part_bounds(each) for each in (a, b))
+    return bool(np.allclose(ours, theirs, rtol=0, atol=1e-4))
+
+
+def _part_bounds(character: Character) -> Floats:
+    """(joints, 6): the box at rest round each joint's skin."""
+    skeleton, skin = character.skeleton, skin_of(character)
+    points = skin.posed(forward_kinematics(skeleton, skeleton.rest))
+    bounds = np.full((len(skeleton), 6), -np.inf)
+    np.maximum.at(bounds, skin.joints, np.hstack([points, -points]))
+    return bounds
 
 
 def _tracked_fingers(performer: Character, armature: Armature, clip: Clip, bare: bool) -> Bools:

@@ -1,13 +1,13 @@
 """Everything that a stream's steps need, made once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from jostle._body import armature as slots
-from jostle._contact.face import face_links
+from jostle._contact.extra_bones import carry_step, links_between
 from jostle._contact.pairing import Pairing, pair
 from jostle._contact.rotation_copy import COPY
 from jostle._contact.solver.input_filter import IDLE, JOINT_FILTER
@@ -40,6 +40,10 @@ class Streamer:
     """A one-element array of `TERRAIN`."""
     step_in: Callable[[Scenery], Callable[[], object]]
     """Makes the step, for a set."""
+    carry: Callable[[], object] | None
+    """Poses the bones that go by name, after a step."""
+    carried: list[int]
+    """Those of them that the performer's own clip animates."""
 
 
 def streamer_for(
@@ -59,13 +63,13 @@ def streamer_for(
     )
     blank = pairing.blank_result(1)
     tracks = _own(Pose(blank.translations[0], blank.rotations[0]))
-    result = _own(poses(character.skeleton, blank)[0])
+    result = replace(_own(poses(character.skeleton, blank)[0]), morphs={})
 
     state, stream = state_for([pairing], FULL if whole_hands else WRISTS), np.zeros(1, STREAM)
     solver, surfaces = state["bodies"], state["surfaces"]
     solver["whole_hands"] = whole_hands
-    face = face_links(character, performer)
-    filters = _joint_filters(first or pairing, face)
+    links = links_between(character, performer)
+    filters = _joint_filters(first or pairing, links["theirs"].tolist())
     filtered.rotations[filters["joint"]] = filters["state"][:, IDLE]
     arrays = (
         (pose.rotations, pose.translations) for pose in (given, filtered, performed, tracks, result)
@@ -78,22 +82,40 @@ def streamer_for(
         stream,
         filters,
         bridges,
-        face,
         pairing.driven,
         Buffers(*arrays),
     )
-    return Streamer(solver, stream["dt_s"], given, result, stream["terrain"], step_in)
+    carry = carry_step(links, character, result, performer, filtered)
+    name = performer.default_clip or next(iter(performer.clips), None)
+    used = (
+        links[:0]
+        if carry is None or name is None
+        else links_between(character, performer, performer.clips[name])
+    )
+    return Streamer(
+        solver,
+        stream["dt_s"],
+        given,
+        result,
+        stream["terrain"],
+        step_in,
+        carry,
+        used["ours"].tolist(),
+    )
 
 
 def _own(pose: Pose) -> Pose:
-    return Pose(*(np.array(a, dtype=float, order="C") for a in (pose.translations, pose.rotations)))
+    moves, turns = (
+        np.array(a, dtype=float, order="C") for a in (pose.translations, pose.rotations)
+    )
+    return Pose(moves, turns)
 
 
-def _joint_filters(pairing: Pairing, face: Record) -> Record:
-    """The performer's joints that move a slot or the face, and where each rests when lost."""
+def _joint_filters(pairing: Pairing, carried: list[int]) -> Record:
+    """The joints that move a slot or are carried over, and where each rests when lost."""
     body, armature = pairing.performer.body, pairing.performer.armature
-    used = {j for joint in armature.joints.tolist() for j in lineage(body.skeleton, joint)}
-    joints = sorted(used.union(face["theirs"].tolist()))
+    used = [*armature.joints.tolist(), *carried]
+    joints = sorted({j for joint in used for j in lineage(body.skeleton, joint)})
     idle, relaxes = humanoid_of(body).tpose.rotations.copy(), np.zeros(len(body.skeleton), bool)
     for slot in range(slots.FINGERS, slots.ROLE_SLOTS):
         if armature.record["real"][slot]:

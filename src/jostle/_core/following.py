@@ -39,7 +39,7 @@ from jostle._core.vec import (
 _FREE, _PLACE, _ROTATION, _ROLL, _AIM = range(5)
 _KINDS = {"offset": _PLACE, "snap": _PLACE, "rotation": _ROTATION, "roll": _ROLL, "aim": _AIM}
 _OWN, _LEADER = 0, 1
-_TOGETHER = 0.02  # of the body's height
+_TOGETHER = 0.02  # of the skeleton's size
 
 _STEP = np.dtype(
     [
@@ -93,13 +93,27 @@ def follower_joints(character: Character) -> Ints:
     return np.array(list(_by_joint(character.skeleton, _followers(character))), dtype=np.int64)
 
 
-def inherited(character: Character, own: Mapping[int, int], default: int) -> Ints:
-    """(joints,): each joint's `own` value, or else that of the joint that carries it.
+def carriers_of(skeleton: Skeleton, followers: Sequence[Follower]) -> dict[int, int]:
+    """Each follower, and the bone that it goes along with.
 
-    That is its parent, or for a follower the bone that it goes along with.
+    For a constraint that is one which starts where it does and turns as it does, or its parent.
     """
+    if not followers:
+        return {}
+    at, carriers = forward_kinematics(skeleton, skeleton.rest).translations, {}
+    reach = _TOGETHER * np.ptp(at, axis=0).max()
+    for joint, (leader, follower) in _by_joint(skeleton, followers).items():
+        bone = int(skeleton.parents[leader]) if follower.kind == "aim" else leader
+        is_along = follower.kind != "roll" and np.linalg.norm(at[joint] - at[bone]) < reach
+        is_along = _KINDS[follower.kind] == _PLACE or (is_along and follower.weight > 0.5)
+        carriers[joint] = bone if is_along else int(skeleton.parents[joint])
+    return carriers
+
+
+def inherited(character: Character, own: Mapping[int, int], default: int) -> Ints:
+    """(joints,): each joint's `own` value, or else that of its parent or its carrier."""
     carriers, values = character.skeleton.parents.tolist(), {-1: default, **own}
-    for joint, carrier in _carriers(character).items():
+    for joint, carrier in carriers_of(character.skeleton, _followers(character)).items():
         carriers[joint] = carrier
     for joint in range(len(carriers)):
         chain = [joint]
@@ -139,21 +153,6 @@ def _by_joint(skeleton: Skeleton, followers: Sequence[Follower]) -> dict[int, tu
         for each in followers
         if each.joint in joints and each.leader in joints
     }
-
-
-def _carriers(character: Character) -> dict[int, int]:
-    """A constrained bone goes along with one that starts where it does, and turns as it does."""
-    skeleton, humanoid = character.skeleton, character.humanoid
-    if humanoid is None or not humanoid.followers:
-        return {}
-    at, carriers = forward_kinematics(skeleton, skeleton.rest).translations, {}
-    for joint, (leader, follower) in _by_joint(skeleton, humanoid.followers).items():
-        bone = int(skeleton.parents[leader]) if follower.kind == "aim" else leader
-        is_along = np.linalg.norm(at[joint] - at[bone]) < _TOGETHER * humanoid.height_m
-        turns_along = is_along and follower.kind != "roll" and follower.weight > 0.5
-        if _KINDS[follower.kind] == _PLACE or turns_along:
-            carriers[joint] = bone
-    return carriers
 
 
 def _steps(skeleton: Skeleton, followers: Sequence[Follower]) -> Record:

@@ -1,5 +1,6 @@
 """Skeletons, poses and forward kinematics."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,9 @@ class Pose:
     """(..., joints, 3), metres."""
     rotations: Floats
     """(..., joints, 4), xyzw."""
+    morphs: Mapping[tuple[str, str], float] | Mapping[str, float] | None = None
+    """In a stream, the weights of morph targets by (mesh, name). A performer's may go by name
+    alone, as a face tracker's do, which also serves for VRM expressions."""
 
     def __getitem__(self, frames: int | slice | Ints) -> "Pose":
         return Pose(self.translations[frames], self.rotations[frames])

@@ -15,7 +15,7 @@ from jostle._body.mapping.detect import (
     upright_turn,
 )
 from jostle._body.mapping.findings import Overrides, Repair, RepairableError, UnmappableError
-from jostle._body.mapping.followers import found_followers, on_leaders
+from jostle._body.mapping.followers import found_followers, on_carriers
 from jostle._body.mapping.pieces import likely_pieces, with_pieces
 from jostle._body.mapping.space import after_first_frame, is_still
 from jostle._core import quat
@@ -115,8 +115,7 @@ def _mapped(
         overrides = read_map(map, raw)
     chosen = {role: joint for role, joint in overrides.roles.items() if joint is not None}
     try:
-        character, found = _joined_and_detected(raw, overrides, declared_roles(raw) | chosen)
-        found = _with_followers(raw, character, found, overrides)
+        character, found = _with_followers(raw, overrides, declared_roles(raw) | chosen)
     except UnmappableError as error:
         if map is not None and chosen:
             raise roles_error(map, raw, error) from None
@@ -129,19 +128,28 @@ def _mapped(
 
 
 def _with_followers(
-    raw: Character, character: Character, found: Detection, overrides: Overrides
-) -> Detection:
-    """A head or shoes on a second armature count toward the body's height and its soles."""
+    raw: Character, overrides: Overrides, known: Mapping[str, int]
+) -> tuple[Character, Detection]:
+    """The skin of followers counts as the body's own, for its height, its soles and its repair."""
     stated = raw._origin.constraints if isinstance(raw._origin, GltfOrigin) else ()
-    humanoid = replace(found.humanoid, followers=stated)
+    bound, found = _joined_and_detected(on_carriers(raw, stated), overrides, known)
+    character, humanoid = bound, replace(found.humanoid, followers=stated)
+    if stated:
+        index = places_in(Tree(bound.skeleton.names, bound.skeleton.parents), raw.skeleton)
+        meshes = (
+            replace(own, bind_joints=index[own.bind_joints], piece=mesh.piece)
+            for own, mesh in zip(raw.meshes, bound.meshes, strict=True)
+        )
+        character = replace(bound, meshes=tuple(meshes))
     if not (followers := found_followers(replace(character, humanoid=humanoid))):
-        return found
-    if (whole := on_leaders(character, followers)) is not character:
+        return character, found
+    if (whole := on_carriers(bound, followers)) is not bound:
         with suppress(UnmappableError):
             again = _detected(raw, whole, overrides)
             found = again if again.humanoid.roles == humanoid.roles else found
     tpose = following_pose(character.skeleton, followers, found.humanoid.tpose)
-    return replace(found, humanoid=replace(found.humanoid, tpose=tpose, followers=followers))
+    humanoid = replace(found.humanoid, tpose=tpose, followers=followers)
+    return character, replace(found, humanoid=humanoid)
 
 
 def _joined_and_detected(

@@ -192,7 +192,9 @@ def test_one_of_two_people_with_a_root_bone_and_a_prop(tmp_path):
     fbx.settings |= {"UnitScaleFactor": 0.9, "CoordAxis": 2, "FrontAxis": 0, "FrontAxisSign": -1}
     (tmp_path / "a.fbx").write_text(fbx.text())
     bob = with_root_bone(jostle.load(f"{tmp_path}/a.fbx#bob"))[0]
-    box = Prop((prop_mesh("box", SQUARE[:3] / 100, np.array([[0, 1, 2]]), Material()),), [1.0, 2.0, 3.0])
+    box = Prop(
+        (prop_mesh("box", SQUARE[:3] / 100, np.array([[0, 1, 2]]), Material()),), [1.0, 2.0, 3.0]
+    )
     bob = with_clip(replace(bob, props={"box": box}), "new", wiggle(bob.skeleton, joints=[0, 1, 2]))
     save(bob, path := tmp_path / "b.fbx")
     result = jostle.load(path)

@@ -76,6 +76,7 @@ def batch(
     loop: bool | None = None,
     root_motion: RootMotion = ROOT_MOTION,
     keep_height: bool = False,
+    springs: bool = True,
     animation_only: bool = False,
     key_error_mm: float | None = None,
     wrinkles: bool = False,
@@ -109,7 +110,7 @@ def batch(
         force: Redo what is up to date too.
         timeout: Fail a job that makes no progress for so many seconds.
         method: As for `retarget`, and so are `start`, `end`, `fps`, `loop`, `root_motion`,
-            `keep_height` and `edits`.
+            `keep_height`, `springs` and `edits`.
         clip: Take only this clip of each file; all by default.
         animation_only: As for `save`, and so are `key_error_mm` and `overwrite`.
         wrinkles: Fold the clothes too, as `wrinkle` does.
@@ -151,6 +152,7 @@ def batch(
             loop=None if loop is None else bool(loop),
             root_motion=root_motion,
             keep_height=bool(keep_height),
+            springs=bool(springs),
             with_world=bool(with_world),
             animation_only=bool(animation_only),
             key_error_mm=None if key_error_mm is None else float(key_error_mm),

@@ -36,6 +36,7 @@ class Options:
     loop: bool | None = None
     root_motion: Literal["keep", "in-place", "root-bone"] = "keep"
     keep_height: bool = False
+    springs: bool = True
     with_world: bool = False
     animation_only: bool = False
     key_error_mm: float | None = None

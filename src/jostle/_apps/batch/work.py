@@ -129,6 +129,7 @@ class Bench:
                 "loop": options.loop,
                 "root_motion": options.root_motion,
                 "keep_height": options.keep_height,
+                "springs": options.springs,
                 "world": self._world or None,
                 "with_world": options.with_world,
                 "progress": progress,

@@ -146,6 +146,7 @@ class Bridge:
             quality=self.settings.quality,
             source_body=None if body is performer else body,
             close_gaps_m=self.settings.close_gaps_m,
+            springs=False,  # VMC has no such bones
         )
 
     def _warmed(self) -> tuple[Stream, Footing]:

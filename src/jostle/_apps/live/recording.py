@@ -9,12 +9,12 @@ from typing import Any, Self
 import numpy as np
 
 from jostle._body.armature import armature_of
+from jostle._cloth.secondary_motion import with_secondary_motion
 from jostle._contact.slot_tracks import blank_clip
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.errors import JostleError
-from jostle._core.following import followed
 from jostle._core.series import blocks
 from jostle._core.skeleton import Pose
 from jostle._core.transform import with_clip
@@ -27,12 +27,12 @@ _LONGEST_PAUSE_S = 10.0
 class Recorder:
     """Holds one pose in memory, however long it runs."""
 
-    def __init__(self, character: Character, path: Path, fps: float) -> None:
+    def __init__(self, character: Character, path: Path, fps: float, springs: bool = True) -> None:
         check_savable(character, path)
         self.path, self.fps, self.frames = path, fps, 0
         self.ended = ""
         """Why it takes no more frames, once it does not."""
-        self._character = character
+        self._character, self._springs = character, springs
         armature = armature_of(character)
         driven = np.union1d(armature.joints, list(humanoid_of(character).roles.values()))
         self._blank = blank_clip(character, armature, driven, 1, fps)
@@ -92,7 +92,9 @@ class Recorder:
             rotations[block] = quat.unit(turns.reshape(count, -1, 4))
             translations[block] = places.reshape(count, -1, 3)
         clip = replace(self._blank, rotations=rotations, translations=translations)
-        recorded = with_clip(self._character, "live", followed(self._character, clip))
+        recorded = with_clip(
+            self._character, "live", with_secondary_motion(self._character, clip, self._springs)
+        )
         try:
             save(recorded, self.path)
         except JostleError as error:

@@ -47,6 +47,7 @@ def live(
     no_bundles: bool = False,
     record: FilePath | None = None,
     fps: float = 60.0,
+    springs: bool = True,
     replay: FilePath | Character | WithCharacter | None = None,
     clip: str | None = None,
     loop: bool = False,
@@ -79,6 +80,7 @@ def live(
         no_bundles: Send each message on its own.
         record: Save the result as this .glb, .gltf, .fbx, .vrm, .vrma or .bvh.
         fps: The recording's frame rate.
+        springs: As for `retarget`, in the recording. A renderer swings its own.
         replay: Play this motion as a tracker, then stop.
         clip: The clip, if the replay has several.
         loop: Replay it over and over.
@@ -132,7 +134,7 @@ def live(
         recorder = None
         if record is not None:
             check_output(record, [*files_of([character, source_body, replay]), *maps])
-            recorder = stack.enter_context(Recorder(avatar, Path(record), fps))
+            recorder = stack.enter_context(Recorder(avatar, Path(record), fps, springs))
         settings = Settings(
             source_body=body,
             quality=quality,

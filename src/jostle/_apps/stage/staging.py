@@ -24,6 +24,7 @@ from jostle._apps.stage.story import Story
 from jostle._apps.stage.timeline import timeline_of
 from jostle._apps.stage.traits import Temperament
 from jostle._apps.stage.world_state import size_of
+from jostle._cloth.secondary_motion import with_secondary_motion
 from jostle._core.arguments import checked
 from jostle._core.character import Character
 from jostle._core.errors import JostleError, JostleWarning, warn
@@ -57,6 +58,7 @@ def stage(
     bodies: Mapping[str, Body] | None = None,
     personalities: Mapping[str, Temperament] | None = None,
     progress: Callable[[float], None] | None = None,
+    springs: bool = True,
 ) -> Staged:
     """Play a scene with its agents, and animate it.
 
@@ -67,15 +69,18 @@ def stage(
         bodies: By name in the cast, a character or its file in place of the scene's.
         personalities: As for `tell`.
         progress: Called now and then with the share done, from 0 to 1.
+        springs: As for `retarget`.
 
     Raises:
         JostleError: The scene has a mistake, whose line it names, or a body cannot be used.
     """
     story = tell(scene, condition=condition, seed=seed, personalities=personalities)
-    return Staged(animate(story, bodies or {}, progress or (lambda _: None)), story)
+    return Staged(animate(story, bodies or {}, progress or (lambda _: None), springs), story)
 
 
-def animate(story: Story, bodies: Mapping[str, Body], progress: Callable[[float], None]) -> Scene:
+def animate(
+    story: Story, bodies: Mapping[str, Body], progress: Callable[[float], None], springs: bool
+) -> Scene:
     play, shot = story._play, shot_of(story)
     roles, models = cast_of(play, bodies), models_of(play)
     progress(0.1)
@@ -103,6 +108,7 @@ def animate(story: Story, bodies: Mapping[str, Body], progress: Callable[[float]
     cast = {}
     for who, performance in acted.items():
         clip = replace(performance.clip, holds=holds_of(story, who, acted))
+        clip = with_secondary_motion(performance.character, clip, springs)
         cast[who] = _finished(story, who, roles[who].body, replace(performance, clip=clip))
         progress(0.7 + 0.3 * len(cast) / len(acted))
     timelines = {who: timeline_of(story, who, showings[who]) for who in cast}

@@ -12,7 +12,7 @@ from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, Follower, humanoid_of
-from jostle._core.following import following_pose
+from jostle._core.following import carriers_of, following_pose
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import forward_kinematics, lineage, subtree
 from jostle._core.skinning import bone_matrices
@@ -30,8 +30,8 @@ def found_followers(character: Character) -> tuple[Follower, ...]:
     skeleton, humanoid = character.skeleton, humanoid_of(character)
     names = skeleton.names
     body = {j for joint in humanoid.roles.values() for j in lineage(skeleton, joint)}
-    taken = {name for each in humanoid.followers for name in (each.joint, each.leader)}
-    taken = {j for joint in map(names.index, taken) for j in lineage(skeleton, joint)}
+    stated = {name for each in humanoid.followers for name in (each.joint, each.leader)}
+    taken = {j for joint in map(names.index, stated) for j in lineage(skeleton, joint)}
     free = [joint for joint in range(len(names)) if joint not in body and joint not in taken]
     if not free:
         return humanoid.followers
@@ -41,13 +41,12 @@ def found_followers(character: Character) -> tuple[Follower, ...]:
     return (*humanoid.followers, *_as_followers(character, at, twins), *filter(None, targets))
 
 
-def on_leaders(character: Character, followers: tuple[Follower, ...]) -> Character:
-    """With the skin of a second armature bound to the body's own joints. Itself if it has none."""
+def on_carriers(character: Character, followers: tuple[Follower, ...]) -> Character:
+    """With the followers' skin bound to the bones that they go with. Itself if they have none."""
     skeleton = character.skeleton
     leaders = np.arange(len(skeleton))
-    for each in (each for each in followers if each.kind in ("offset", "snap")):
-        joint, leader = map(skeleton.names.index, (each.joint, each.leader))
-        leaders[subtree(skeleton, joint)] = leader
+    for joint, carrier in sorted(carriers_of(skeleton, followers).items()):
+        leaders[subtree(skeleton, joint)] = joint if carrier < 0 else leaders[carrier]
     is_led = leaders != np.arange(len(skeleton))
     if not is_led.any() or not any(
         is_led[m.bind_joints][m.bones[m.weights > 0]].any() for m in character.meshes

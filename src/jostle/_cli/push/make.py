@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from jostle._cli.clip_options import springs_option
 from jostle._cli.declare import argument, command, option
 from jostle._cli.terminal import say
 
@@ -32,6 +33,7 @@ _LEVEL_HELP = "From 1 (very light) to 5 (very heavy); fractions will do."
     help="The way it faces and pushes: 0 is +Z, 90 is +X.",
 )
 @option("--hand", default="right", metavar="SIDE", help="left or right.")
+@springs_option
 @_map_option
 def act_command(**options: Any) -> None:
     """Make a character push: it gathers itself, steps in, drives its arm out and recovers."""
@@ -59,6 +61,7 @@ def act_command(**options: Any) -> None:
     metavar="DEG",
     help="0 is from behind, 90 from its right, 180 from the front.",
 )
+@springs_option
 @_map_option
 def react_command(**options: Any) -> None:
     """Make a character take a push: it yields, steps to catch itself and settles."""

@@ -14,7 +14,7 @@ from jostle._contact.solver.step import LIVE, step
 from jostle._contact.solver.terrain import TERRAIN, Scenery, carry_pose, follow_terrain
 from jostle._core.arrays import Floats
 from jostle._core.compiled import realtime, routine
-from jostle._core.vec import Record, length, multiply, normalised, put, quat, sub, vec
+from jostle._core.vec import Record, length, put, quat, sub, vec
 
 STREAM = np.dtype(
     [
@@ -86,7 +86,6 @@ def solve_live(
     streams: Record,
     filters: Record,
     bridges: Record,
-    face: Record,
     driven: Record,
     buffers: Buffers,
     scenery: Scenery,
@@ -96,7 +95,6 @@ def solve_live(
     Args:
         filters: A `JOINT_FILTER` for each of the performer's joints that matters.
         bridges: A `COPY` from the performer to the source body, or none.
-        face: Of `LINK`.
         driven: The joint of each of the character's rotation tracks. The hips are first.
     """
     s, stream, copy = bodies[0], streams[0], bodies[0].copy
@@ -125,6 +123,3 @@ def solve_live(
     for k in range(len(driven)):
         put(result_turns, driven[k], quat(turns, k))
     put(result_places, driven[0], vec(places, 0))
-    for k in range(len(face)):
-        turn = multiply(quat(buffers.filtered[0], face[k].theirs), quat(face[k].sides, 1))
-        put(result_turns, face[k].ours, normalised(multiply(quat(face[k].sides, 0), turn)))

@@ -17,6 +17,9 @@ from jostle._io.detection import detect_humanoid
 from jostle._io.fbx.origin import FbxOrigin
 from jostle._io.origin import Origin
 
+_TRUNK = [
+    k for k, role in enumerate(REQUIRED) if role.endswith(("hips", "head", "UpperArm", "UpperLeg"))
+]
 _LIMB_JOINTS = 3
 _SAME_PLACE = 0.03  # of the body's size
 _COMPARED_FRAMES = 8
@@ -163,12 +166,13 @@ def _takes(raw: Character, body: _Body) -> list[str]:
 
 
 def _is_same(raw: Character, one: _Body, other: _Body) -> bool:
-    def coincide(pose: Pose) -> bool:
+    def coincide(pose: Pose, roles: slice | list[int] = slice(None)) -> bool:
         places: Floats = forward_kinematics(raw.skeleton, pose).translations
-        own, others = places[..., one.joints, :], places[..., other.joints, :]
+        own, others = places[..., one.joints[roles], :], places[..., other.joints[roles], :]
         return bool(np.abs(own - others).mean() < _SAME_PLACE * np.ptp(own, axis=-2).max() / 3)
 
     own, others = _takes(raw, one), _takes(raw, other)
     if not own or not others:
-        return coincide(raw.skeleton.rest)
+        # The armature of an outfit may have been left with its limbs in another pose.
+        return coincide(raw.skeleton.rest) or coincide(raw.skeleton.rest, _TRUNK)
     return coincide(spread_poses(raw.skeleton, raw.clips[others[0]], _COMPARED_FRAMES))

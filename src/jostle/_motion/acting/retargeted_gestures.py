@@ -12,7 +12,7 @@ import numpy as np
 
 from jostle._body.roles import SIDES
 from jostle._contact.clip_solve import keep_contacts
-from jostle._contact.face import with_face
+from jostle._contact.extra_bones import with_extra_bones
 from jostle._contact.pairing import pair
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
@@ -66,7 +66,7 @@ def gestured(
     acted = perform(double.body, base, body.arms, looks, [*map(moved, gestures)], seed)
     clip = clip_from_poses(double.body.skeleton, acted.pose, FPS)
     (solved,) = keep_contacts([pair(double.body, clip, character, 0.0, skins=True)])
-    upper = poses(character.skeleton, with_face(solved, character, double.body, clip))
+    upper = poses(character.skeleton, with_extra_bones(solved, character, double.body, clip))
     return mix(upper, legs, np.tile(1.0 * lower_body(puppet), (len(t), 1))), acted
 
 

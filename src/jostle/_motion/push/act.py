@@ -71,7 +71,12 @@ class _Shove:
 
 @checked
 def act(
-    character: Character, *, level: float, direction_deg: float = 0.0, hand: str = "right"
+    character: Character,
+    *,
+    level: float,
+    direction_deg: float = 0.0,
+    hand: str = "right",
+    springs: bool = True,
 ) -> Character:
     """The character with a new default clip, in which it pushes. The clip is labelled `level`.
 
@@ -80,6 +85,7 @@ def act(
         level: From 1 (very light) to 5 (very heavy); fractions will do.
         direction_deg: The way that it faces and pushes: 0 is +Z, and 90 is +X.
         hand: "left" or "right".
+        springs: As for `retarget`.
 
     Raises:
         JostleError: It is no humanoid, or an argument is out of range.
@@ -114,7 +120,7 @@ def act(
     pose = moved_whole(
         character, with_mood(puppet, pose, 0.0 * s.t, mood), direction_deg, np.zeros(3)
     )
-    return playing(character, f"push_{level:.3g}", pose, level)
+    return playing(character, f"push_{level:.3g}", pose, level, springs)
 
 
 def _shove(level: float, pace: float) -> _Shove:

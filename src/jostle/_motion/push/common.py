@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from jostle._body.sizes import leg_length_m
 from jostle._body.stray_weights import with_strays_bound
+from jostle._cloth.secondary_motion import with_secondary_motion
 from jostle._core.character import Character
 from jostle._core.clip import clip_from_poses
 from jostle._core.easing import FPS
 from jostle._core.errors import JostleError, arg
-from jostle._core.following import followed
 from jostle._core.skeleton import Pose
 from jostle._core.transform import with_clip
 from jostle._judge.push import levels
@@ -86,8 +86,12 @@ def sized_steps(steps: Sequence[Step], legs: float, pace: float, start_s: float)
     ]
 
 
-def playing(character: Character, name: str, pose: Pose, level: float) -> Character:
+def playing(
+    character: Character, name: str, pose: Pose, level: float, springs: bool = True
+) -> Character:
     """The character with these poses as its default clip."""
     clip = clip_from_poses(character.skeleton, pose, FPS)
     clip = replace(clip, labels={"level": float(level)})
-    return with_clip(with_strays_bound(character), name, followed(character, clip))
+    return with_clip(
+        with_strays_bound(character), name, with_secondary_motion(character, clip, springs)
+    )

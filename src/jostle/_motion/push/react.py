@@ -84,6 +84,7 @@ def react(
     impulse_ns: float | None = None,
     direction_deg: float = 0.0,
     mass_kg: float | None = None,
+    springs: bool = True,
 ) -> Character:
     """The character with a new default clip, in which it is pushed and recovers.
 
@@ -93,6 +94,7 @@ def react(
         impulse_ns: The impulse on this body, in N·s.
         direction_deg: 0 is from behind, 90 from its right, and 180 from the front.
         mass_kg: For `impulse_ns`. By default 75 for an adult, and by height for others.
+        springs: As for `retarget`.
 
     Raises:
         JostleError: It is no humanoid, or a number is out of range.
@@ -120,7 +122,9 @@ def react(
     lids = blinks(s.t, (0.13, s.caught_s + 0.6), -0.2 * shock)
     mood = Mood(smile=-0.8 * shock, brows=shock, worry=0.5 * shock, lids=lids)
     pose = with_mood(puppet, with_arms(puppet, pose, arms), s.heading_deg, mood)
-    return playing(character, f"react_{level:.3g}_{wrapped_deg(direction_deg):.0f}", pose, level)
+    return playing(
+        character, f"react_{level:.3g}_{wrapped_deg(direction_deg):.0f}", pose, level, springs
+    )
 
 
 def _stumble(level: float, direction_deg: float, legs: Legs, pace: float) -> _Stumble:
