@@ -113,3 +113,13 @@ def test_the_public_names_are_these():
         *("render", "view", "body", "batch", "Batch"),
         *("live", "record_calibration", "demo"),
     }
+
+
+def test_events_go_to_a_file_of_their_own_and_a_wrong_name_costs_no_work(command, tmp_path):
+    line = "retarget builtin:walk builtin:thin --method direct --end 3 -o out.glb --events"
+    status, _, err = command(f"{line} steps.txt")
+    assert (status, "end the name with .json" in err) == (2, True)
+    assert not (tmp_path / "out.glb").exists()
+    assert command(f"{line} steps.json")[0] == 0
+    (clip,) = json.loads((tmp_path / "steps.json").read_text())["clips"]
+    assert {event["limb"] for event in clip["events"]} == {"left foot", "right foot"}

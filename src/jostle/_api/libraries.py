@@ -22,10 +22,10 @@ from jostle._core.names import free_name
 from jostle._core.prop import Prop
 from jostle._core.touch import Touch
 from jostle._core.transform import with_clips
+from jostle._io.clip_check import check_clip
 from jostle._io.clip_renaming import with_clips_renamed
 from jostle._io.provenance import traced
 from jostle._io.root_joint import with_root_bone
-from jostle._io.save import check_clip
 
 
 @dataclass(frozen=True, eq=False)

@@ -181,6 +181,9 @@ def retarget(
             span = loops.closed(motion, span, cycle, eased=bool(loop))
         if fps is not None and abs(fps - span.fps) > 1e-6:
             span = loops.resampled(motion, span, cycle, fps)
+        if loop and not cycle.repeats_first:  # an engine's round ends at the last key
+            span = loops.unrolled(motion, span, cycle, np.arange(span.frames + 1))
+            cycle = replace(cycle, repeats_first=True)
     start_s = start_of(start, whole.fps, on_frames=cycle is not None or span.fps == whole.fps)
     result, room = span, None
     if as_it_is:

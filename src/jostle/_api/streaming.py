@@ -11,6 +11,7 @@ import numpy as np
 
 from jostle._api.retargeting import check_bodies, check_gap
 from jostle._api.world import World, props_of
+from jostle._body.roles import SIDES
 from jostle._core.arguments import check_pose, check_range, checked
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import morph_weights, poses, sample
@@ -99,6 +100,16 @@ class Stream:
 
         solver = self._core.solver[0]
         return touching_now(solver["gaps"]) if solver["warm"] else ()
+
+    @property
+    def feet_down(self) -> tuple[str, ...]:
+        """Those planted in the last step, "left foot" and "right foot". It needs `legs`."""
+        solver = self._core.solver[0]
+        plants, moving = solver["plants"], solver["tuning"]["moving"]
+        is_down = (plants["grounded"] > 0.5) & (plants["pivot_speed"] < moving)
+        return tuple(
+            f"{side} foot" for k, side in enumerate(SIDES) if is_down[k] and solver["warm"]
+        )
 
     @checked
     def step(self, pose: Pose, dt_s: float) -> Pose:

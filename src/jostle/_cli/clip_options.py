@@ -26,6 +26,9 @@ fps_option = option("--fps", type=float, metavar="N", help="Frame rate; the moti
 keep_height_option = option(
     "--keep-height", is_flag=True, help="Leave the body at the motion's height, even in mid-air."
 )
+events_option = option(
+    "--events", type=Path, metavar="FILE", help="Write the footsteps and grabs to this .json too."
+)
 springs_option = option(
     "--no-springs",
     "springs",
@@ -56,7 +59,7 @@ _RESULT = (
         "--root-motion",
         type=click.Choice(get_args(RootMotion)),
         default=ROOT_MOTION,
-        help="Keep the travel on the hips, take it out, or move it to the bone above them.",
+        help="Keep the travel on the hips, take it out, or give it and the turning to a root bone.",
     ),
     keep_height_option,
     springs_option,

@@ -6,13 +6,14 @@ from typing import Any
 
 import jostle
 from jostle._cli.clip_options import (
+    events_option,
     fps_option,
     keep_height_option,
     method_option,
     springs_option,
     world_options,
 )
-from jostle._cli.clip_report import clip_as_json, described, list_misses
+from jostle._cli.clip_report import clip_as_json, described, events_as_json, list_misses
 from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import progress, say
 from jostle._core.errors import JostleError
@@ -44,6 +45,7 @@ _MOTION = "One person's take. For a file that holds several, give FILE#1 and FIL
 @fps_option
 @keep_height_option
 @springs_option
+@events_option
 @option(
     "--source-body",
     multiple=True,
@@ -71,6 +73,7 @@ def duet_command(
     clip: str | None,
     source_body: list[str],
     maps: list[Path],
+    events: Path | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -88,6 +91,11 @@ def duet_command(
     files = [*maps, options["edits"], *(options["world"] or ())]
     check_output(output, files_of(motions + bodies + files))
     check_scene_path(output)
+    if events is not None:
+        from jostle._api.events import check_events_path
+
+        check_events_path(events)
+        check_output(events, files_of(motions + bodies + files))
     if len(source_body) not in (0, 1, len(motions)):
         raise JostleError(
             f"there are {len(motions)} performers; give --source-body once, or once for each"
@@ -108,9 +116,14 @@ def duet_command(
             **options,
         )
     jostle.save(scene, output)
+    if events is not None:
+        jostle.save_events(scene, events)
     method, clips = options["method"], scene.clips
     if as_json:
-        cast = [{"name": name} | clip_as_json(scene.name, clip) for name, clip in clips.items()]
+        cast = [
+            {"name": name} | clip_as_json(scene.name, clip) | events_as_json(scene.cast[name], clip)
+            for name, clip in clips.items()
+        ]
         print(json.dumps({"output": str(output), "method": method, "cast": cast}))
         return
     for name, made in clips.items():

@@ -5,6 +5,7 @@ from typing import Any
 
 import jostle
 from jostle._cli.clip_options import (
+    events_option,
     method_option,
     result_options,
     world_options,
@@ -32,6 +33,7 @@ from jostle._core.errors import JostleError
 @option("--end", type=float, metavar="S", help="Stop at this time.")
 @world_options
 @result_options
+@events_option
 @option("--source-body", metavar="FILE", help="A character shaped like the performer.")
 @option(
     "--map",
@@ -61,6 +63,7 @@ def retarget_command(
     key_error_mm: float | None,
     wrinkles: bool,
     wrinkle_spec: Path | None,
+    events: Path | None,
     source_body: str | None,
     maps: list[Path],
     character_map: Path | None,
@@ -80,6 +83,11 @@ def retarget_command(
     inputs = [motion, character, *([] if source_body is None else [source_body])]
     files = [*maps, character_map, options["edits"], wrinkle_spec, *(options["world"] or ())]
     check_output(output, files_of(inputs + files))
+    if events is not None:
+        from jostle._api.events import check_events_path
+
+        check_events_path(events)
+        check_output(events, files_of(inputs + files))
     others = [motion, *inputs[2:]]
     map_of = share_out(maps, inputs if character_map is None else others)
     chosen = [map_of.get(name) for name in inputs]
@@ -112,6 +120,8 @@ def retarget_command(
             say_summary(head["wrinkles"], output)
     else:
         jostle.save(result, output, **writing)
+    if events is not None:
+        jostle.save_events(result, events)
     if isinstance(result, jostle.Retargeted):
         report_clip(result, head, as_json)
     else:

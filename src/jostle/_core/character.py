@@ -18,6 +18,7 @@ class Follower(NamedTuple):
 
     joint: str
     leader: str
+    """Empty for its own parent, whichever that is."""
     kind: Literal["offset", "snap", "rotation", "roll", "aim"]
     """It stays where it rests in its leader's frame, or takes that frame itself, or has one of
     VRM's node constraints."""

@@ -148,11 +148,11 @@ def _followers(character: Character) -> tuple[Follower, ...]:
 
 def _by_joint(skeleton: Skeleton, followers: Sequence[Follower]) -> dict[int, tuple[int, Follower]]:
     joints = {name: joint for joint, name in enumerate(skeleton.names)} if followers else {}
-    return {
-        joints[each.joint]: (joints[each.leader], each)
-        for each in followers
-        if each.joint in joints and each.leader in joints
-    }
+    own = ((joints[each.joint], each) for each in followers if each.joint in joints)
+    led = (
+        (j, joints.get(e.leader, -1) if e.leader else int(skeleton.parents[j]), e) for j, e in own
+    )
+    return {joint: (leader, each) for joint, leader, each in led if leader >= 0}
 
 
 def _steps(skeleton: Skeleton, followers: Sequence[Follower]) -> Record:

@@ -190,3 +190,14 @@ def test_mistakes_are_named():
     ):
         with pytest.raises(jostle.JostleError, match=message):
             call()
+
+
+def test_it_says_which_feet_are_down():
+    walk = builtin("walk")
+    stream, given = jostle.Stream(walk, builtin("heavy")), frames_of(walk)
+    assert stream.feet_down == ()
+    seen = set()
+    for frame in range(len(given.rotations)):
+        stream.step(given[frame], 1 / clip_of(walk).fps)
+        seen.add(stream.feet_down)
+    assert {("left foot",), ("right foot",)} <= seen

@@ -72,7 +72,7 @@ def test_unreals_ik_bones_are_on_the_feet_and_hands(walk, tmp_path, root_motion)
     foot, hand = (at[rig.humanoid.roles[role]] for role in ("leftFoot", "rightHand"))
     rig = with_bones(
         rig,
-        ("ik_foot_root", "hips", -at[rig.humanoid.roles["hips"]]),
+        ("ik_foot_root", None, (0, 0, 0)),
         ("ik_foot_l", "ik_foot_root", foot),
         ("ik_foot_r", "ik_foot_root", (0, 0, 0)),
         ("ik_hand_gun", "ik_foot_root", hand),
@@ -81,6 +81,7 @@ def test_unreals_ik_bones_are_on_the_feet_and_hands(walk, tmp_path, root_motion)
     rig = reread(rig, tmp_path / "rig.glb")
     made = jostle.retarget(walk, rig, method="direct", root_motion=root_motion)
     made = reread(made, tmp_path / "out.glb")
+    assert made.skeleton.names.index("ik_foot_root") not in clip_of(made).moved
     ends = {"foot_l": "leftFoot", "foot_r": "rightFoot", "hand_gun": "rightHand"}
     for bone, end in (ends | {"hand_l": "leftHand"}).items():
         gap_m, degrees = apart(track(made, f"ik_{bone}"), track(made, end))

@@ -11,7 +11,7 @@ from jostle._apps.batch.jobs import Input, Reference, Setup
 from jostle._apps.batch.wrinkles import wrinkles_for
 from jostle._cloth.preflight import check_holds_wrinkles
 from jostle._core.character import humanoid_of
-from jostle._core.errors import JostleError, arg, map_writer
+from jostle._core.errors import JostleError, arg, map_writer, warn
 from jostle._io.save import check_format
 
 
@@ -63,6 +63,8 @@ def try_setup(setup: Setup) -> dict[str, list[Reference]]:
         if options.wrinkles:
             wrinkles_for(body, setup)
     _check_files(setup)
+    if options.suffix == ".vrm":
+        warn(f"VRM players ignore the clips in a .vrm; give {arg('format', 'vrma')} for those")
     return sides
 
 

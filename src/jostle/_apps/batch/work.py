@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from jostle._api.libraries import retarget_all
 from jostle._api.retargeting import Retargeted, retarget
-from jostle._api.saving import save
 from jostle._api.subjects import with_its_props
 from jostle._apps.batch.grading import graded
 from jostle._apps.batch.inputs import lacks_sides, loaded, loaded_body, loaded_set, on_disk
@@ -19,6 +18,7 @@ from jostle._apps.batch.wrinkles import wrinkles_for
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.errors import JostleError, arg, collected_warnings, naming_flags, warn
 from jostle._core.scene import Scene
+from jostle._io.save import save
 from jostle._io.uris import allowing_outside
 
 if TYPE_CHECKING:
@@ -143,14 +143,15 @@ class Bench:
                 names, failed = {name: name for name in result.clips}, result.failed
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="jostle-"))
             path = Path(folder, f"result{options.suffix}")
+            made = with_its_props(result)
             save(
-                self._wrinkled(with_its_props(result), index) if options.wrinkles else result,
+                self._wrinkled(made, index) if options.wrinkles else made,
                 path,
                 animation_only=options.animation_only,
                 key_error_mm=options.key_error_mm,
+                vrma_beside=False,
             )
             content = path.read_bytes()
-        made = with_its_props(result)
         clips = [
             graded(ours, made.clips[ours], made, self._check(made, ours, motion, theirs))
             for theirs, ours in names.items()

@@ -22,6 +22,7 @@ _ON_IT = 0.005
 _NEAR = 0.05
 _NUMBERED = re.compile(r"[._]\d+$")
 _UNREAL = re.compile(r"ik_(foot|hand)_(l|r|gun)")
+_UNREAL_ROOTS = ("ik_foot_root", "ik_hand_root")
 _REACHED = ("Hand", "Foot", "Toes", "LowerArm", "LowerLeg")
 
 
@@ -129,6 +130,8 @@ def _ik_target(character: Character, at: Floats, joint: int) -> Follower | None:
     name = skeleton.names[joint]
     if "ik" not in words_of(name) or (hint := read_name(name)).end:
         return None
+    if plain_name(name) in _UNREAL_ROOTS:
+        return Follower(name, "", "offset")
     unreal = _UNREAL.fullmatch(plain_name(name))
     side = "right" if unreal and unreal[2] == "gun" else hint.side
     sides = [side] if side else SIDES

@@ -93,11 +93,6 @@ def read_name(name: str) -> Hint:
     return Hint(side, bones, helper, any(map(_ENDS.fullmatch, words)))
 
 
-def words_of(name: str) -> list[str]:
-    """Its Latin words in lower case, however they are joined."""
-    return [word.lower() for word in _WORDS.findall(name)]
-
-
 def _unfused(word: str) -> tuple[str, ...]:
     """Part a side from the bone that it is joined to, as in "lfemur" and "lefthand"."""
     if word not in _BONES:
