@@ -124,16 +124,17 @@ def _footsteps(character: Character, clip: Clip, gait: _Gait) -> Iterator[Contac
 
 
 def _ground(character: Character, clip: Clip, limb: str, stance: Stance) -> str | None:
-    """The part of the set that the foot touches for most of its stance."""
-    start_s, end_s = stance.down / clip.fps, stance.up / clip.fps
+    """The part of the set that the foot touches longest. On the floor, a toe may just brush one."""
+    start_s, end_s = np.clip([stance.down, stance.up], 0, clip.frames - 1) / clip.fps
     shares = [
         (min(touch.end_s, end_s) - max(touch.start_s, start_s), touch.surface)
         for touch in clip.touches
         if touch.limb == limb and touch.on_set and not touch.stray
     ]
-    if shares and max(shares)[0] >= 0:
+    is_raised = abs(stance.level_m) > STEP * humanoid_of(character).height_m
+    if shares and max(shares)[0] >= (0.0 if is_raised else (end_s - start_s) / 2):
         return max(shares)[1]
-    return FLOOR if abs(stance.level_m) < STEP * humanoid_of(character).height_m else None
+    return None if is_raised else FLOOR
 
 
 def _holds(clip: Clip) -> list[Hold]:
