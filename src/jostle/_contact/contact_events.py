@@ -102,6 +102,7 @@ class _Gait:
 
 
 def _footsteps(character: Character, clip: Clip, gait: _Gait) -> Iterator[ContactEvent]:
+    grounds = _grounds(character, clip, gait)
     period = gait.cycle.period(clip) if gait.cycle else np.inf
     soles_m = gait.soles_m[:, -gait.frames[0] :][:, : clip.frames]
     for side, stances, soles, endless in zip(
@@ -119,22 +120,26 @@ def _footsteps(character: Character, clip: Clip, gait: _Gait) -> Iterator[Contac
             for frame, stance in (each for each in timed if each[0] < timed[0][0] + period - 0.5):
                 speed = _fastest(way * rises, frame - gait.frames[0], way, clip.fps)
                 within = round(frame, 2) % period if gait.cycle else frame
-                surface = _ground(character, clip, limb, stance)
-                yield _event(clip, within, kind, limb, surface, places, speed)
+                yield _event(clip, within, kind, limb, grounds[limb, stance], places, speed)
 
 
-def _ground(character: Character, clip: Clip, limb: str, stance: Stance) -> str | None:
-    """The part of the set that the foot touches longest. On the floor, a toe may just brush one."""
-    start_s, end_s = np.clip([stance.down, stance.up], 0, clip.frames - 1) / clip.fps
-    shares = [
-        (min(touch.end_s, end_s) - max(touch.start_s, start_s), touch.surface)
-        for touch in clip.touches
-        if touch.limb == limb and touch.on_set and not touch.stray
-    ]
-    is_raised = abs(stance.level_m) > STEP * humanoid_of(character).height_m
-    if shares and max(shares)[0] >= (0.0 if is_raised else (end_s - start_s) / 2):
-        return max(shares)[1]
-    return None if is_raised else FLOOR
+def _grounds(character: Character, clip: Clip, gait: _Gait) -> dict[tuple[str, Stance], str | None]:
+    """What each foot's stances are on: the part of the set that it touches for longest.
+
+    A foot on the floor that touches what is stood on higher up has only met a riser or a leg.
+    """
+    step_m = STEP * humanoid_of(character).height_m
+    touched: dict[tuple[str, Stance], str | None] = {}
+    for side, stances in zip(SIDES, gait.stances, strict=True):
+        limb = f"{side} foot"
+        own = [t for t in clip.touches if t.limb == limb and t.on_set and not t.stray]
+        for stance in stances:
+            start_s, end_s = stance.down / clip.fps, stance.up / clip.fps
+            shares = [(min(t.end_s, end_s) - max(t.start_s, start_s), t.surface) for t in own]
+            touched[limb, stance] = max(shares)[1] if shares and max(shares)[0] >= 0 else None
+    raised = {key: name for key, name in touched.items() if abs(key[1].level_m) > step_m}
+    built = {None, *raised.values()}
+    return {key: FLOOR if name in built else name for key, name in touched.items()} | raised
 
 
 def _holds(clip: Clip) -> list[Hold]:

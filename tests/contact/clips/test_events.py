@@ -84,6 +84,8 @@ def test_raised_ground_is_named_by_the_set():
     touch = Touch("left foot", "crate", 0.7, 1.15, 0.0, True, on_set=True)
     (down,) = of(playing(motion, touches=(touch,)), "foot_down")
     assert (down.surface, down.place_m[1]) == ("crate", pytest.approx(0.3, abs=0.015))
+    against = playing(motion, touches=(replace(touch, start_s=0.0, end_s=0.3), touch))
+    assert of(against, "foot_up")[0].surface == "floor"
 
 
 def test_grabs_and_touches_begin_and_end_but_not_at_a_seam():
