@@ -115,7 +115,7 @@ def _footsteps(character: Character, clip: Clip, gait: _Gait) -> Iterator[Contac
         rises = np.diff(endless[..., 1].min(axis=1)) * clip.fps
         for kind, way in _DOWN_AND_UP:
             timed = [(each.down if way < 0 else each.up, each) for each in stances]
-            timed = [(frame, each) for frame, each in timed if -0.5 <= frame < np.inf]
+            timed = [(frame, each) for frame, each in timed if -0.5 <= frame < period + 0.5]
             # A round is counted from its first step, so rounding cannot drop or repeat one.
             for frame, stance in (each for each in timed if each[0] < timed[0][0] + period - 0.5):
                 speed = _fastest(way * rises, frame - gait.frames[0], way, clip.fps)

@@ -123,7 +123,9 @@ def stances_of(body: LowerBody) -> list[list[Stance]]:
             if start == 0 or stop == len(hips) or stop - start >= int(_SHORTEST_S * fps):
                 down[run] = on_floor[run]
     down |= borne
-    down |= _bounces(heights, on_floor & (legs > _UPRIGHT), down, fps)
+    down |= _bounces(
+        heights, (on_floor | (np.abs(heights) < _ON_FLOOR)) & (legs > _UPRIGHT), down, fps
+    )
     levels_m = heights * borne * body.height_m
     return [
         _timed(_steps_apart(runs_of(down[side]), soles, side), own, levels_m[side], fps)

@@ -219,3 +219,12 @@ def test_a_light_shove_is_found_though_both_have_done_livelier_things(tmp_path):
     assert (push.pusher, push.target) == ("Rex", "Sam")
     assert push.reaction.doubtful
     assert push.reaction.level == pytest.approx(2, abs=0.2)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("throw", "release"), ("pass", "touch")])
+def test_a_ball_is_at_the_limb_when_an_event_says_so(name, kind):
+    scene = staged(name).scene
+    events = [event for each in scene.cast.values() for event in jostle.contact_events(each)]
+    events = [event for event in events if event.kind == kind]
+    balls = transforms_at(scene.props["ball"], np.array([event.time_s for event in events]))[0]
+    assert np.linalg.norm(balls - [event.place_m for event in events], axis=1).max() < 0.5

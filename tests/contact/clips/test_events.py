@@ -55,6 +55,12 @@ def test_a_loop_has_each_step_once_wherever_its_seam_is(start_s, frames):
         assert 0 <= event.time_s <= clip_of(motion).duration_s
 
 
+def test_a_step_a_round_later_is_not_counted_where_the_look_ahead_ends():
+    for fps in (15, 16, 17, 18):
+        slow = playing(hopping(0.2), fps=fps, labels={"loop": 1.0})
+        assert len(of(slow, "foot_down")) == len(of(slow, "foot_up")) == 1
+
+
 def test_a_walk_has_its_steps_in_place_and_on_the_root_too():
     walk = builtin("walk")
     results = [
