@@ -175,7 +175,8 @@ def _speeds(soles: Floats, hips: Floats, fps: float, treading: Bools) -> tuple[F
 
 def _steps_apart(runs: list[tuple[int, int]], soles: Floats, side: int) -> list[tuple[int, int]]:
     """Runs are one if the foot only shifts or pivots between them, or glides on as the lower."""
-    sole, heights, other = soles[side], *soles[[side, 1 - side], :, :, 1].min(axis=2)
+    sole = soles[side]
+    heights, other = soles[[side, 1 - side], :, :, 1].min(axis=2)
 
     def stays(left: int, back: int) -> bool:
         between = slice(left, back + 1)

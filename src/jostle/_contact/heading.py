@@ -22,7 +22,7 @@ def headings_rad(body: LowerBody) -> Floats:
     spun, upness = np.append(0.0, np.cumsum(steps)), quat.rotate(pelvis, _UP)[:, 1]
     known = np.flatnonzero(upness > _UPRIGHT)
     if not len(known) and upness.max() > _UPSIDE_DOWN:
-        known = upness.argmax()[None]
+        known = np.array([upness.argmax()])
     if len(known):
         ahead = np.unwrap(wrapped(twist_rad(pelvis[known]) - spun[known]))
         spun += np.interp(np.arange(len(pelvis)), known, ahead)

@@ -151,7 +151,7 @@ def _facing(
     character: Character, clip: Clip, headings: Floats, path: Floats | None, is_away: bool
 ) -> float:
     """Where the root points at first. `headings` are without the turns, and `path` has none."""
-    heading = float(wrapped(np.mean(headings)))
+    heading = float(wrapped(float(np.mean(headings))))
     if not is_away:  # made about the origin: a guard or a strafe has its hips round, not its head
         head = since_tpose(
             character, sliced(clip, slice(1)), [humanoid_of(character).roles["head"]]
@@ -163,7 +163,7 @@ def _facing(
         askew = float(wrapped(4 * (np.arctan2(way[0], way[2]) - heading))) / 4
         if abs(askew) < _SWAY_RAD:
             return heading + askew
-    return heading * (abs(heading) > _SWAY_RAD)
+    return heading if abs(heading) > _SWAY_RAD else 0.0
 
 
 def _closed(

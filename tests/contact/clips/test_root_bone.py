@@ -71,7 +71,9 @@ def test_a_straight_loop_does_not_turn_whichever_way_it_goes(way):
 @pytest.mark.parametrize("degrees", [60, -150, 360])
 def test_a_turning_loop_adds_up_exactly(degrees):
     turns = yaw(np.radians(np.linspace(0, degrees, 31)))
-    result = carried(moved(marching(), turns, quat.rotate(turns, [-0.5, 0, 0]) + [0.5, 0, 0]))
+    result = carried(
+        moved(marching(), turns, quat.rotate(turns, [-0.5, 0, 0]) + np.array([0.5, 0, 0]))
+    )
     assert result.loops
     assert root_of(result)[1] == pytest.approx(np.linspace(0, degrees, 31), abs=0.05)
     root, hips = (world_track(result.character.skeleton, result.clip, joint) for joint in (0, 1))
@@ -170,3 +172,19 @@ def test_a_bvh_keeps_its_units_under_an_added_root(tmp_path):
     before, after = ((tmp_path / name).read_text().split() for name in ("body.bvh", "out.bvh"))
     assert after[1:3] == ["ROOT", "root"]
     assert after[after.index("spine") :][:6] == before[before.index("spine") :][:6]
+
+
+def test_an_armature_object_is_no_bone_of_a_built_skin(tmp_path):
+    body = rooted()
+    names = ("Armature", *body.skeleton.names[1:])
+    result = carried(
+        marching(metres=1.2), replace(body, skeleton=replace(body.skeleton, names=names))
+    )
+    jostle.save(result, tmp_path / "out.gltf")
+    root, back = json.loads((tmp_path / "out.gltf").read_text()), jostle.load(tmp_path / "out.gltf")
+    assert [root["nodes"][j]["name"] for j in root["skins"][0]["joints"][:2]] == ["root", "hips"]
+    ours, theirs = (
+        skin(each.meshes[0], world_poses(each.skeleton, clip_of(each))[20])
+        for each in (back, result.character)
+    )
+    assert np.abs(ours - theirs).max() < 1e-5
