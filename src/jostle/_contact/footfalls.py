@@ -210,7 +210,7 @@ def _timed(
         first, last = start + inside, stop - 1 - inside
         down = first - _leaves(heights[min(max(start - reach, before), start) : first + 1][::-1])
         up = last + _leaves(heights[last : max(min(stop + reach, after), stop)])
-        if stances and down - stances[-1].up < _SHORTEST_S * fps + 0.01:  # it never left the ground
+        if stances and down - stances[-1].up < _SETTLING_S * fps:  # it never left the ground
             down = stances.pop().down
         stances.append(
             Stance(

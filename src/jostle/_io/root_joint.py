@@ -123,7 +123,8 @@ def _top_bone(filed: Character) -> int:
 def _on_floor(filed: Character) -> Bools:
     heights_m = forward_kinematics(filed.skeleton, filed.skeleton.rest).translations[:, 1]
     humanoid = humanoid_of(filed)
-    return np.abs(heights_m - (humanoid.floor_m or 0.0)) < _ON_THE_FLOOR * humanoid.height_m
+    away_m = np.abs(heights_m - (humanoid.floor_m or 0.0))
+    return np.asarray(away_m < _ON_THE_FLOOR * humanoid.height_m)
 
 
 def _with_added_root(character: Character) -> tuple[Character, str]:

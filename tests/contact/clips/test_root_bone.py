@@ -184,7 +184,10 @@ def test_an_armature_object_is_no_bone_of_a_built_skin(tmp_path):
     root, back = json.loads((tmp_path / "out.gltf").read_text()), jostle.load(tmp_path / "out.gltf")
     assert [root["nodes"][j]["name"] for j in root["skins"][0]["joints"][:2]] == ["root", "hips"]
     ours, theirs = (
-        skin(each.meshes[0], world_poses(each.skeleton, clip_of(each))[20])
+        skin(
+            max(each.meshes, key=lambda mesh: len(mesh.triangles)),
+            world_poses(each.skeleton, clip_of(each))[20],
+        )
         for each in (back, result.character)
     )
     assert np.abs(ours - theirs).max() < 1e-5

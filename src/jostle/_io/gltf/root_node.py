@@ -74,7 +74,7 @@ def with_root_in_skins(origin: GltfOrigin, root: int) -> GltfOrigin:
         first = min(own)
         line = lineage(rig.skeleton, first)
         added = line[1 : line.index(root) + 1]
-        binds = np.tile(np.eye(4), (len(listed), 1, 1))
+        binds: Floats = np.tile(np.eye(4), (len(listed), 1, 1))
         if "inverseBindMatrices" in skin:
             columns = read_floats(document, skin, "inverseBindMatrices", "MAT4")[: len(listed)]
             binds = columns.reshape(-1, 4, 4).swapaxes(1, 2)
