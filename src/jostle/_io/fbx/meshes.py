@@ -197,7 +197,7 @@ def _skin(place: str, rig: Rig, node: Element, points: Floats) -> _Skin:
     joints = np.array([rig.joints[cluster.bone_node.typed_id] for cluster in clusters])
     to_bones = np.array([matrix(cluster.geometry_to_bone, place) for cluster in clusters])
     bones, weights = _influences(place, clusters, len(points))
-    is_loose = ~weights.any(axis=1)
+    is_loose = np.asarray(~weights.any(axis=1))
     if is_loose.any():
         origins = np.linalg.pinv(to_bones)[:, :3, 3]
         gaps = np.sum(origins**2, axis=1) - 2 * points[is_loose] @ origins.T

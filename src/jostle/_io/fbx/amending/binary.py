@@ -19,6 +19,7 @@ DAMAGE = (struct.error, zlib.error, LookupError, ValueError, TypeError, Overflow
 
 _FIRST = len(MAGIC) + 4
 _LENGTH, _ARRAY = struct.Struct("<I"), struct.Struct("<III")
+_ID = struct.Struct("<cq")
 _NUMBERS: dict[int, tuple[struct.Struct, Any]] = {
     ord(code): (struct.Struct(f"<{form}"), kind)
     for code, form, kind in zip(
@@ -100,6 +101,13 @@ class Stored:
             if at > end:
                 raise ValueError(f"the value at byte {start:,} does not fit in its record")
         return values
+
+    @property
+    def id(self) -> int:
+        """An object's first value, without the cost of the others."""
+        at = self.start + self.file.head.size
+        code, number = _ID.unpack_from(self.file.data, at + self.file.data[at - 1])
+        return int(number if code == b"L" else self.values[0])  # type: ignore[arg-type]
 
     @property
     def children(self) -> list["Stored"]:

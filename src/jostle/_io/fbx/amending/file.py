@@ -50,6 +50,8 @@ from jostle._io.fbx.writing.takes import add_take
 from jostle._io.gltf.amend import MOST_SHEAR
 from jostle._io.origin import as_filed
 
+_ASIDE_M = np.array([1e-5, 0.0, 1e-5])
+
 
 def fits_its_file(given: Character) -> bool:
     """Whether it came as FBX, and its joints still hang as that file's nodes do."""
@@ -126,6 +128,9 @@ class _Amendment:
         self.bound: dict[int, Floats] = {}
         """World matrices that the bind pose lacks, by model."""
         for joint, world in enumerate(world_matrices(nodes) if is_lacking else ()):
+            if nodes.models[joint].rank < 0:
+                # Blender connects hips that lie just above it, and then ignores their travel.
+                world[:3, 3] += np.linalg.solve(nodes.tree.basis, _ASIDE_M)
             if nodes.models[joint].rank < 0 or not layout.is_current:
                 self.bound[self.ids[joint]] = world
         self.material = material_adder(filed.draft)

@@ -72,10 +72,10 @@ class Filed:
         self.sections: list[Row] = list(sections)
         names = {each.name for each in sections}
         self.sections += [Record(name) for name in _SECTIONS if name not in names]
-        self._objects: list[Row | None] = list(rows_of(self.section("Objects")))
-        self._heads: list[Sequence[Any]] = [each.values for each in self._objects if each]
-        self._kinds = [each.name for each in self._objects if each]
-        self._places = {int(head[0]): place for place, head in enumerate(self._heads) if head}
+        self._read = rows_of(self.section("Objects"))
+        self._objects: list[Row | None] = list(self._read)
+        self._ids = [each.id if type(each) is Stored else _id(each) for each in self._read]
+        self._places = {key: place for place, key in enumerate(self._ids)}
         self._cut: set[tuple[int, int]] = set()
         first = Draft.next_id
         for taken in sorted(self._places):
@@ -90,8 +90,8 @@ class Filed:
 
     def ranked(self, kind: str, subclass: str | None = None) -> list[int]:
         """The ids of the objects of a kind, in the file's order, with those since removed."""
-        heads = (head for own, head in zip(self._kinds, self._heads, strict=True) if own == kind)
-        return [int(head[0]) for head in heads if subclass in (None, *head[2:3])]
+        found = [pair for pair in zip(self._ids, self._read, strict=True) if pair[1].name == kind]
+        return [key for key, each in found if subclass is None or subclass in each.values[2:3]]
 
     def __contains__(self, key: int) -> bool:
         return key in self._places and self._objects[self._places[key]] is not None
@@ -105,7 +105,7 @@ class Filed:
         self._objects[self._places[key]] = new
 
     def kind(self, key: int) -> str:
-        return self._kinds[self._places[key]] if key in self._places else ""
+        return self._read[self._places[key]].name if key in self._places else ""
 
     def name(self, key: int) -> str:
         return str(self[key].values[1]).partition("\0\1")[0]
@@ -194,6 +194,11 @@ class Filed:
         stated |= {kind: record("ObjectType", kind) for kind in counts if kind not in stated}
         kinds = [with_rows(e, record("Count", counts[k])) for k, e in stated.items() if counts[k]]
         return [record("Version", 100), record("Count", counts.total()), *kinds]
+
+
+def _id(holder: Row) -> int:
+    first: Any = holder.values[0]
+    return int(first)
 
 
 def _grouped(pairs: Iterable[tuple[int, int]]) -> dict[int, list[int]]:

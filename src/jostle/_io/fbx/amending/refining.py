@@ -42,8 +42,9 @@ class _Mix(NamedTuple):
     def blends(self, values: NDArray[Any]) -> NDArray[Any]:
         """(blends, n) from (things, n). Labels cannot be blended, so the heaviest is taken."""
         if values.dtype.kind != "f":
-            return values[self.sources[np.arange(len(self.sources)), self.shares.argmax(axis=1)]]  # type: ignore[no-any-return]
-        return np.einsum("bs,bsn->bn", self.shares, values[self.sources]).astype(values.dtype)  # type: ignore[no-any-return]
+            heaviest = self.sources[np.arange(len(self.sources)), self.shares.argmax(axis=1)]
+            return np.asarray(values[heaviest])
+        return np.asarray(np.einsum("bs,bsn->bn", self.shares, values[self.sources]), values.dtype)
 
 
 def refine(filed: Filed, geometry: int, pairs: Sequence[tuple[Mesh, Part]]) -> list[Ints]:
@@ -54,7 +55,7 @@ def refine(filed: Filed, geometry: int, pairs: Sequence[tuple[Mesh, Part]]) -> l
     points = _array(old, "Vertices").reshape(-1, 3)
     polygons = _array(old, "PolygonVertexIndex").copy()
     polygons[-1] = min(polygons[-1], ~polygons[-1])  # each one's last corner is negative
-    faces = np.cumsum(polygons < 0) - (polygons < 0)
+    faces: Ints = np.cumsum(polygons < 0) - (polygons < 0)
     by_point, numbers = _new_points(pairs, len(points))
 
     found = [_new_triangles(m, p, own, faces) for (m, p), own in zip(pairs, numbers, strict=True)]
@@ -89,9 +90,10 @@ def _new_points(pairs: Sequence[tuple[Mesh, Part]], count: int) -> tuple[_Mix, l
     """The vertices on both sides of a seam are one control point."""
     steps = [(mesh.refinement, part) for mesh, part in pairs if mesh.refinement is not None]
     shares = np.concatenate([step.shares for step, _ in steps])
-    sources = np.concatenate([part.points[step.corners] for step, part in steps]) * (shares > 0)
+    sources: Ints = np.concatenate([part.points[step.corners] for step, part in steps])
+    sources[shares <= 0] = 0
     order = np.lexsort((shares, sources))
-    sources, shares = (np.take_along_axis(each, order, axis=1) for each in (sources, shares))
+    sources, shares = np.take_along_axis(sources, order, 1), np.take_along_axis(shares, order, 1)
     firsts, renumbered = distinct_rows(np.hstack([sources, shares.round(9)]))
     ends = np.cumsum([len(mesh.positions) - len(part.points) for mesh, part in pairs])
     added = np.split(count + renumbered, ends[:-1])
@@ -163,7 +165,7 @@ def _layer(layer: Row, mix: _Mix) -> Record:
             continue
         if index is not None and is_indexed and (not first or len(values) == first):
             first = len(values)
-            values, blends = values, mix.blends(values.take(index, axis=0, mode="clip"))
+            blends = mix.blends(values.take(index, axis=0, mode="clip"))
         else:
             values, blends = values[mix.kept], mix.blends(values)
         blends = quat.unit(blends).astype(values.dtype) if values.shape[1] == 3 else blends

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jostle._core.arrays import Floats, Ints
 from jostle._core.facets import with_normals
@@ -153,7 +154,9 @@ def _add_channels(
     return channels
 
 
-def _reweighted(mesh: Mesh, part: Part, names: Floats, filed_names: Floats) -> Ints:
+def _reweighted(
+    mesh: Mesh, part: Part, names: NDArray[np.str_], filed_names: NDArray[np.str_]
+) -> Ints:
     """The vertices whose weights the file lacks."""
     read, kept = part.mesh, len(part.points)
     if mesh.rigid or (mesh.weights is read.weights and mesh.bones is read.bones):
@@ -228,7 +231,7 @@ def _add_anew(
         )
         if (model := next(own, None)) is None:
             model = add_model(draft, first.name, "Mesh", bones[0] if first.rigid else ROOT)
-            world = np.eye(4)
+            world: Floats = np.eye(4)
         else:
             filed[model], world = (
                 with_properties(filed[model], *_AS_ITS_NODE),

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,11 +51,12 @@ def text_records(data: bytes) -> tuple[list[Record], int]:
             inside.pop()
     stated = re.search(rb"FBXVersion:\s*(\d+)|FBX (\d)\.(\d)", data)
     version = 7400 if stated is None else int(stated[1] or stated[2] + stated[3] + b"00")
-    return [_typed(*each, "", version) for each in top], version
+    return [_typed(each, "", version) for each in top], version
 
 
-def _typed(name: str, words: list[str], below: list[Any], parent: str, version: int) -> Record:
-    children = [_typed(*each, name, version) for each in below]
+def _typed(written: tuple[str, list[str], list[Any]], parent: str, version: int) -> Record:
+    name, words, below = written
+    children = [_typed(each, name, version) for each in below]
     if name in ("Content", "BinaryData"):
         return Record(name, [b"".join(base64.b64decode(word) for word in words)], children)
     if words and words[0][0] == "*":
@@ -86,9 +87,10 @@ def _number(word: str, kind: Any) -> Value:
     if kind is None:
         kind = float if not is_whole else np.int32 if abs(int(word)) < 2**31 else np.int64
     if kind is float or kind is np.float32:
-        return kind(_real(word))  # type: ignore[no-any-return]
+        return cast(Value, kind(_real(word)))
     half = 1 << (8 * np.dtype(kind).itemsize - 1)  # unsigned numbers keep their bits
-    return kind(((int(word) if is_whole else int(_real(word))) + half) % (2 * half) - half)  # type: ignore[no-any-return]
+    whole = int(word) if is_whole else int(_real(word))
+    return cast(Value, kind((whole + half) % (2 * half) - half))
 
 
 def _real(word: str) -> float:

@@ -135,11 +135,13 @@ def joint_curves(
     turns = (turns.swapaxes(0, 1) @ nodes.to_lcl[rotated].astype(np.float32)).swapaxes(0, 1)
     orders = np.array([nodes.models[joint].order for joint in rotated], dtype=int) % len(ORDERS)
     angles = [slacks[joint].angle if joint in slacks else None for joint in rotated.tolist()]
-    curves = rotation_curves([ids[j] for j in rotated], turns, orders, angles) if angles else []
+    curves = (
+        rotation_curves([ids[j] for j in rotated.tolist()], turns, orders, angles) if angles else []
+    )
     for joint, values in zip(moved.tolist(), _translations(nodes, clip, moved), strict=True):
         slack = None
         if joint in slacks and joint in clip.moved:
-            size = np.linalg.norm(nodes.stretches[nodes.tree.parents[joint]], 2)
+            size = float(np.linalg.norm(nodes.stretches[nodes.tree.parents[joint]], 2))
             slack = slacks[joint].distance_m / max(size, 1e-12)
         curves.append(translation_curve(ids[joint], values, slack))
     for joint, name in sorted(held):
