@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jostle._core.colour import from_srgb, to_srgb
 from jostle._core.errors import FormatError, arg, warn
@@ -142,6 +143,13 @@ def _dressed(
     if emissive:
         return replace(material, emissive_texture=emissive.encoded)
     return replace(material, emissive=(0.0, 0.0, 0.0)) if maps.emissive else material
+
+
+def png_of(texels: NDArray[np.uint8]) -> bytes:
+    """Of (height, width, 3)."""
+    from PIL import Image
+
+    return _png(Image.fromarray(texels))
 
 
 def _png(image: "Image") -> bytes:

@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -190,6 +191,7 @@ def _each(each: Each) -> tuple[bytes, _Column]:
     return _array_head(values.dtype, values.shape[1], len(column)), column
 
 
+@lru_cache(maxsize=1024)
 def _text(text: str) -> tuple[bytes]:
     data = text.encode("utf-8", "surrogateescape")
     return (b"S" + len(data).to_bytes(4, "little") + data,)

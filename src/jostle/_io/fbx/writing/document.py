@@ -14,6 +14,7 @@ from jostle._io.seals import BLANK_SEAL
 SEAL = record("JostleSeal", BLANK_SEAL)
 """For the header, where `seals` fills it in."""
 
+_JOINED_BYTES = 1 << 24  # one write is quicker than thousands, and worth the copy
 _AXES = {"UpAxis": 1, "FrontAxis": 2, "CoordAxis": 0, "OriginalUpAxis": 1}
 _STAMP = {"Version": 1000, "Year": 1970, "Month": 1, "Day": 1, "Hour": 10}
 _STAMP |= {"Minute": 0, "Second": 0, "Millisecond": 0}
@@ -21,8 +22,9 @@ _STAMP |= {"Minute": 0, "Second": 0, "Millisecond": 0}
 
 def write_fbx(records: Sequence[Record], path: FilePath, version: int = VERSION) -> None:
     pieces = encoded(records, version)
-    check_limit(str(path), sum(map(len, pieces)), MAX_FILE_BYTES, "bytes")
-    write_whole(path, pieces)
+    size = sum(map(len, pieces))
+    check_limit(str(path), size, MAX_FILE_BYTES, "bytes")
+    write_whole(path, b"".join(pieces) if size < _JOINED_BYTES else pieces)
 
 
 def document(draft: Draft, times: Sequence[Record], current: str, credits: str) -> list[Record]:

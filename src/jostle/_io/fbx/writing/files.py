@@ -9,6 +9,7 @@ import numpy as np
 
 from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip
+from jostle._core.errors import warn
 from jostle._core.filed_props import props_to_add
 from jostle._core.names import free_name
 from jostle._core.prop import Prop
@@ -27,11 +28,12 @@ from jostle._io.fbx.writing.layout import Layout, layout_of
 from jostle._io.fbx.writing.materials import material_adder
 from jostle._io.fbx.writing.models import add_attributes, add_model
 from jostle._io.fbx.writing.props import PropModel, add_props, prop_curves
+from jostle._io.fbx.writing.ramps import with_ramp
 from jostle._io.fbx.writing.takes import add_take, time_settings
 from jostle._io.gltf.credits import credits_of
 from jostle._io.gltf.entry import Json
 from jostle._io.gltf.reader import GltfOrigin
-from jostle._io.origin import as_filed, declared_roles
+from jostle._io.origin import as_filed, declared_roles, source_path
 from jostle._io.root_joint import root_bone
 from jostle._io.scene.namespaces import namespaces
 from jostle._io.scene.props import finished_meshes
@@ -158,9 +160,16 @@ class _File:
         character, clips = member.character, [*member.clips.values()]
         self.names.update(prefix + name for name in member.layout.names)
         if isinstance(origin := character._origin, GltfOrigin):
-            self._credits.append(credits_of(origin.document.top))
+            self._credits.append(credits_of(top := origin.document.top))
+            if self._material and "KHR_texture_basisu" in str(top.data.get("extensionsRequired")):
+                warn(f"{character.name}: FBX cannot hold its KTX2 textures; convert them to PNG")
         if self._material:
-            character = replace(character, meshes=finished_meshes(character))
+            meshes = finished_meshes(character)
+            # A file's vertex colours may be data for a shader. A built-in body's are its face.
+            is_ours = source_path(character) is None
+            character = replace(
+                character, meshes=tuple(map(with_ramp, meshes)) if is_ours else meshes
+            )
         return add_figure(
             self.draft,
             character,
