@@ -253,7 +253,10 @@ def test_an_fbx_6_is_restated_on_its_own_nodes(reread, tmp_path):
     before, after = old._origin, result._origin
     assert after.layout.joints == before.layout.joints
     assert np.allclose(after.layout.tree.basis, before.layout.tree.basis)
-    assert np.allclose(after.parts[0].world, before.parts[0].world)
+    assert np.allclose(after.parts[0].placing, before.parts[0].placing)
+    filed = opened(tmp_path / "b.fbx")
+    assert stated(filed[named(filed, "Model", "body")])["Lcl Rotation"] == [30, 0, 0]
+    assert row_of(filed.section("Documents"), "Document").id not in filed  # or the SDK loses one
     assert_same_points(skinned(character, "new"), skinned(result, "new"))
 
 

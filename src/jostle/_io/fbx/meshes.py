@@ -120,8 +120,8 @@ def _parts(
                 if (moves := shape.positions[used]).any()
             },
         )
-        world, loose = matrix(node.node_to_world, place), np.flatnonzero(skin.is_loose[used])
-        yield Part(mesh, rank, used, corners.reshape(-1, 3), skin.placing, world, loose)
+        loose = np.flatnonzero(skin.is_loose[used])
+        yield Part(mesh, rank, used, corners.reshape(-1, 3), skin.placing, loose)
 
 
 def _outward(normals: Floats, points: Floats, triangles: Ints) -> Floats:

@@ -59,8 +59,6 @@ class Part:
     """(triangles, 3): indices among the corners of the geometry's polygons."""
     placing: Floats
     """(4, 4): the geometry's own space to the mesh's bind space."""
-    world: Floats
-    """(4, 4): its node's own space to the file's world, at rest."""
     loose: Ints
     """The vertices that had no weights, and were given some."""
 

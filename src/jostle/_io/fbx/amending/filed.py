@@ -77,8 +77,11 @@ class Filed:
         self._ids = [each.id if type(each) is Stored else _id(each) for each in self._read]
         self._places = {key: place for place, key in enumerate(self._ids)}
         self._cut: set[tuple[int, int]] = set()
+        documents = (
+            row for e in sections if e.name == "Documents" for row in rows_of(e, "Document")
+        )
         first = Draft.next_id
-        for taken in sorted(self._places):
+        for taken in sorted([*self._places, *map(_id, documents)]):
             first = taken + 1 if first <= taken < first + _SPARE_IDS else first
         self.draft = Draft(first, ticks_per_s)
 

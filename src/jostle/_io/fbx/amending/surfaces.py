@@ -70,7 +70,7 @@ def amend_meshes(
             for mesh, _ in pairs:
                 waiting.remove(mesh)
     if waiting:
-        _add_anew(filed, waiting, nodes, ids, spare, material, surfaces)
+        _add_anew(filed, waiting, nodes, ids, spare, material, surfaces, origin.layout.tree.basis)
     for model in spare:
         as_null(filed, model)
     return surfaces
@@ -214,6 +214,7 @@ def _add_anew(
     spare: dict[int, Part],
     material: Callable[[Mesh], int],
     surfaces: Surfaces,
+    basis: Floats,
 ) -> None:
     """Each goes on the `spare` node of its name, if there is one, which is then no longer spare."""
     draft, to_nodes = filed.draft, np.tile(np.eye(4), (len(ids), 1, 1))
@@ -223,27 +224,23 @@ def _add_anew(
         binds = to_nodes[whole[0].bind_joints] @ whole[0].inverse_binds
         parts = [replace(with_normals(part), inverse_binds=binds) for part in whole]
         first, bones = parts[0], [ids[joint] for joint in whole[0].bind_joints.tolist()]
-        own = (
-            model
-            for model, part in spare.items()
-            if part.mesh.name == first.name
-            and (model == bones[0] if first.rigid else abs(np.linalg.det(part.world)) > 1e-18)
-        )
-        if (model := next(own, None)) is None:
+        own = (key for key, part in spare.items() if part.mesh.name == first.name)
+        model = next((key for key in own if key == bones[0] or not first.rigid), None)
+        world: Floats = np.eye(4)
+        if model is None:
             model = add_model(draft, first.name, "Mesh", bones[0] if first.rigid else ROOT)
-            world: Floats = np.eye(4)
-        else:
-            filed[model], world = (
-                with_properties(filed[model], *_AS_ITS_NODE),
-                spare.pop(model).world,
-            )
-        placing, to_bones = (binds[0], binds) if first.rigid else binding.place(parts)
-        placing = placing if first.rigid else np.linalg.solve(world, placing)
+            placing = binds[0] if first.rigid else binding.place(parts)[0]
+        else:  # it is bound where the node's own mesh was
+            filed[model], read = with_properties(filed[model], *_AS_ITS_NODE), spare.pop(model)
+            placing = binds[0] if first.rigid else np.linalg.inv(read.placing)
+            world[:3] = np.linalg.solve(basis, read.placing[:3])
         geometry = add_geometry(draft, parts, placing, flip=bool(np.linalg.det(placing) < 0))
         dress(draft, model, geometry, parts, material)
         if not first.rigid:
             above = lineage(nodes.skeleton, int(first.bind_joints.min()))
             armature = next((binding.rest[j] for j in above if not nodes.models[j].is_bone), None)
-            add_skin(draft, geometry, parts, bones, to_bones @ world, armature, world)
-            surfaces.bound |= {model: world} | dict(zip(ids, binding.pose(), strict=True))
+            to_bones = binds @ np.linalg.inv(placing)
+            add_skin(draft, geometry, parts, bones, to_bones, armature, world)
+            links = dict(zip(bones, world @ np.linalg.inv(to_bones), strict=True))
+            surfaces.bound |= {model: world} | links
         surfaces.channels += add_shapes(draft, geometry, parts, placing[:3, :3])
