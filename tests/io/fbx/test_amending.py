@@ -10,7 +10,7 @@ import jostle
 from jostle._cloth.refine import _grown
 from jostle._core import quat
 from jostle._core.clip import poses
-from jostle._core.errors import FormatError, JostleError, JostleWarning
+from jostle._core.errors import FormatError, JostleError
 from jostle._core.mesh import Material, Morph
 from jostle._core.prop import Prop, prop_mesh
 from jostle._core.refinement import Refinement
@@ -146,12 +146,8 @@ def test_the_file_is_kept_and_gains_a_take(dressed, tmp_path):
     assert (hinge["RotationMinX"], hinge["RotationMaxZ"]) == ([0], [1])
 
     # From the binary file now: the same nodes, with no meshes and only what is newer still.
-    with pytest.warns(JostleWarning, match="blend shape animation needs the meshes"):
-        save(
-            with_clip(result, "again", result.clips["wave"]),
-            path := tmp_path / "c.fbx",
-            animation_only=True,
-        )
+    again = replace(result.clips["wave"], weights=np.linspace([0], [1], 9, dtype=np.float32))
+    save(with_clip(result, "again", again), path := tmp_path / "c.fbx", animation_only=True)
     bare, filed = read(path), opened(path)
     assert (list(bare.clips), bare.meshes, bare.skeleton.names) == (
         ["again"],
@@ -159,7 +155,9 @@ def test_the_file_is_kept_and_gains_a_take(dressed, tmp_path):
         result.skeleton.names,
     )
     assert np.allclose(played(bare).translations, played(character).translations, atol=2e-5)
-    assert not any(map(filed.ranked, ("Geometry", "Deformer", "Material", "Texture", "Video")))
+    assert not any(map(filed.ranked, ("Material", "Texture", "Video")))
+    assert bare.clips["again"].morphed == again.morphed
+    assert np.allclose(bare.clips["again"].weights, again.weights)
     assert [row.values for row in rows_of(filed.section("Takes"), "Take")] == [["again"]]
 
 

@@ -1,6 +1,6 @@
 """A character's own FBX with takes added, and all else as it was."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ from jostle._body.roles import REQUIRED
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip
-from jostle._core.errors import FormatError, JostleError, arg, warn
+from jostle._core.errors import FormatError, JostleError, warn
 from jostle._core.filed_props import FiledProps, props_to_add
 from jostle._core.names import unique_names
 from jostle._io.atomic import FilePath
@@ -18,7 +18,7 @@ from jostle._io.clip_notes import notes_of
 from jostle._io.fbx.amending import hierarchy
 from jostle._io.fbx.amending.binary import DAMAGE, binary_records
 from jostle._io.fbx.amending.filed import Filed, with_rows
-from jostle._io.fbx.amending.surfaces import amend_meshes
+from jostle._io.fbx.amending.surfaces import Surfaces
 from jostle._io.fbx.amending.takes import (
     add_weights,
     make_way,
@@ -45,7 +45,6 @@ from jostle._io.fbx.writing.document import SEAL, write_fbx
 from jostle._io.fbx.writing.draft import TICKS_PER_S
 from jostle._io.fbx.writing.materials import material_adder
 from jostle._io.fbx.writing.props import PropModel, add_props, prop_curves
-from jostle._io.fbx.writing.shapes import Channel
 from jostle._io.fbx.writing.takes import add_take
 from jostle._io.gltf.amend import MOST_SHEAR
 from jostle._io.origin import as_filed
@@ -85,16 +84,21 @@ def save_amended(
     new, character = new_clip_names(given, origin), as_filed(given)
     if key_error_mm is not None and not new and given.clips:
         warn(f"{given.name}: its file's own clips are saved untouched, so no keys are dropped")
-    # The takes of an older file are not in its restatement, so they are written from their clips.
-    is_restated = not origin.layout.is_current and not (animation_only and new)
     own = [name for name in given.clips if name not in new]
+    # Its own takes are written from their clips if the objects that they animate are not kept.
+    is_restated = not origin.layout.is_current
+    if animation_only:
+        has_shapes = any(mesh.morphs for mesh in given.meshes)
+        is_restated = not new and (
+            is_restated or (has_shapes and any(given.clips[n].morphed for n in own))
+        )
     clips = {name: check_clip(character, name) for name in own * is_restated + new}
     earlier = [] if animation_only and new else [name for name in own if name in origin.added]
     contacts = Contacts(given, {name: given.clips[name] for name in earlier + new})
     try:
         file = _Amendment(character, origin, contacts)
         if animation_only:
-            file.strip_meshes(clips, has_own_takes=not new)
+            file.strip_meshes(clips.values())
         else:
             file.add_meshes([] if is_restated else own)
         file.add_takes(clips, new, animation_only, key_error_mm)
@@ -134,38 +138,19 @@ class _Amendment:
             if nodes.models[joint].rank < 0 or not layout.is_current:
                 self.bound[self.ids[joint]] = world
         self.material = material_adder(filed.draft)
-        self.channels: list[Channel] = []
+        self.surfaces = Surfaces(filed, origin, nodes, self.models, self.ids)
 
     def add_meshes(self, own_takes: list[str]) -> None:
         character, origin, filed = self.character, self.origin, self.filed
-        surfaces = amend_meshes(
-            filed, origin, character.meshes, self.nodes, self.models, self.ids, self.material
-        )
-        self.bound |= surfaces.bound
-        ids = filed.ranked("Deformer", "BlendShapeChannel")
-        for key, (rank, rest) in origin.layout.channels.items() if ids else ():
-            if ids[rank] in filed and all(ids[rank] != each.target for each in self.channels):
-                self.channels.append(Channel(key, ids[rank], rest))
-        self.channels += surfaces.channels
-        for name in own_takes if surfaces.channels else ():
-            add_weights(filed, origin, name, check_clip(character, name), surfaces.channels)
+        self.surfaces.amend(character.meshes, self.material)
+        for name in own_takes if self.surfaces.added else ():
+            add_weights(filed, origin, name, check_clip(character, name), self.surfaces.added)
         embed_images(filed, origin.images)
 
-    def strip_meshes(self, clips: Mapping[str, Clip], has_own_takes: bool) -> None:
-        """Their nodes stay, since an importer's paths depend on what is at the top of the file."""
-        filed = self.filed
-        self.bound = hierarchy.skin_binds(filed) | self.bound
-        for model in filed.ranked("Model", "Mesh"):
-            if model in filed:
-                hierarchy.as_null(filed, model)
-        for kind in ("Material", "Texture", "Video", "Implementation"):
-            filed.remove(filed.ranked(kind))
-        filed.remove([] if has_own_takes else filed.ranked("AnimationStack"))
-        if any(c.morphed for c in clips.values()) or (has_own_takes and self.origin.layout.morphed):
-            warn(
-                f"{self.character.name}: blend shape animation needs the meshes, so "
-                f"{arg('animation_only')} leaves it out"
-            )
+    def strip_meshes(self, clips: Collection[Clip]) -> None:
+        """And the file's own takes, if any of these clips are to be written."""
+        self.surfaces.strip(self.character.meshes, {key for clip in clips for key in clip.morphed})
+        self.filed.remove(self.filed.ranked("AnimationStack") if clips else [])
 
     def add_takes(
         self,
@@ -191,12 +176,13 @@ class _Amendment:
         props, slacks = self._add_props(animation_only), slacks_for(character, key_error_mm)
         if layout.is_current:
             make_way(filed, self.origin, clips)
+        channels = self.surfaces.channels()
         carrier = self.ids[joints.get(self.contacts.carrier or "", 0)]
         for name, clip in clips.items():
             is_own = name not in new
             curves = joint_curves(self.nodes, self.ids, clip, held, {} if is_own else slacks(clip))
             hierarchy.lift_limits(filed, self.nodes, self.ids, curves if layout.is_current else ())
-            curves += weight_curves(clip, self.channels, morphed)
+            curves += weight_curves(clip, channels, morphed)
             curves += self.contacts.curves(name, carrier)
             curves += [] if new and is_own else prop_curves(props, clip.fps, clip.frames)
             notes = notes_of(clip) | ({"own": True} if is_own else {"scene_fps": layout.fps})
@@ -213,8 +199,8 @@ class _Amendment:
             if model.rank < 0:
                 world = self.bound[self.ids[joint]]
                 hierarchy.make_skin_joint(filed, self.nodes, self.ids, joint, world)
-        if self.bound or self.has_lost_nodes:
-            hierarchy.mend_bind_poses(filed, self.bound)
+        if (bound := self.bound | self.surfaces.bound) or self.has_lost_nodes:
+            hierarchy.mend_bind_poses(filed, bound)
         filed.set_section(with_rows(filed.section("FBXHeaderExtension"), SEAL))
         write_fbx(filed.records(), path, self.version)
 

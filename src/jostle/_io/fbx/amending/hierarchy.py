@@ -209,5 +209,5 @@ def mend_bind_poses(filed: Filed, worlds: Mapping[int, Floats]) -> None:
         head = [row for row in rows_of(filed[key]) if row.name != "PoseNode"]
         counted = with_rows(with_children(filed[key], head), record("NbPoseNodes", len(listed)))
         filed[key] = with_children(counted, [*counted.children, *listed.values()])
-    if len(worlds) > 1 and not poses:
+    if worlds and not poses:
         add_bind_pose(filed.draft, "BindPose", worlds)
