@@ -43,9 +43,13 @@ class Case:
 
 
 def probe_clip(motion: Character, character: Character) -> Clip:
-    """The motion's first second, in which the first and last morph of each mesh move too."""
+    """The motion's first second, in which some morphs move too."""
     result = jostle.retarget(motion, character, method="direct", fps=30, end=1.05, loop=False)
-    clip = result.character.clips[result.character.default_clip]
+    return with_morphs_moving(character, result.clip)
+
+
+def with_morphs_moving(character: Character, clip: Clip) -> Clip:
+    """The first and the last of each mesh."""
     listed = [list(mesh.morphs) for mesh in character.meshes]
     keys = tuple(dict.fromkeys(key for own in listed for key in own[:1] + own[-1:]))
     phases = np.linspace(0, 3, clip.frames)[:, None] + np.arange(len(keys))

@@ -12,23 +12,29 @@ scene = bpy.context.scene
 scene.render.fps = round(job["fps"])
 
 
-def imported_armature(path: str) -> bpy.types.Object:
+def imported(path: str) -> list:
+    """Its armature, and then its meshes' shape keys in the order of the meshes' names."""
     before = set(scene.objects)
     bpy.ops.import_scene.gltf(filepath=path)
-    return next(each for each in set(scene.objects) - before if each.type == "ARMATURE")
+    new = sorted(set(scene.objects) - before, key=lambda each: each.name.removesuffix(".001"))
+    keys = [each.data.shape_keys for each in new if each.type == "MESH" and each.data.shape_keys]
+    return [next(each for each in new if each.type == "ARMATURE"), *keys]
 
 
-rig = giver = imported_armature(job["character"])
+rig, *shapes = givers = imported(job["character"])
 if job["animation"] != job["character"]:
-    giver = imported_armature(job["animation"])
-strip = giver.animation_data.nla_tracks[job["clip"]].strips[0]
-playing = rig.animation_data_create()
-playing.action, playing.action_slot = strip.action, strip.action_slot
+    givers = imported(job["animation"])
+for owner, giver in zip([rig, *shapes], givers, strict=True):
+    strip = giver.animation_data.nla_tracks[job["clip"]].strips[0]
+    playing = owner.animation_data_create()
+    playing.action, playing.action_slot = strip.action, strip.action_slot
 
-places = []
+places, weights = [], []
 for frame in range(job["frames"]):
     scene.frame_set(frame)
     heads = (rig.matrix_world @ rig.pose.bones[name].head for name in job["joints"])
     places.append([(x, z, -y) for x, y, z in heads])
-answer = {"version": bpy.app.version_string, "places": places}
+    values = {block.name: block.value for keys in shapes for block in keys.key_blocks}
+    weights.append([values[name] for name in job["morphs"]])
+answer = {"version": bpy.app.version_string, "places": places, "weights": weights}
 Path(job["answer"]).write_text(json.dumps(answer), encoding="utf-8")

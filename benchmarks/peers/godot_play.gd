@@ -1,51 +1,40 @@
-# Plays one file's clip on another's character in Godot 3. benchmarks/engines.py gives the job.
-# Only the editor can import, so this is a plugin, which waits for the import and then quits.
-tool
-extends EditorPlugin
+# Plays one file's clip on another's character in Godot 4. benchmarks/engines.py gives the job.
+extends SceneTree
 
 
-func _process(_delta):
-	var file = File.new()
-	file.open("res://job.json", File.READ)
-	var job = parse_json(file.get_as_text())
-	var paths = ["res://" + job.character.get_file(), "res://" + job.animation.get_file()]
-	if not file.file_exists(paths[0] + ".import") or not file.file_exists(paths[1] + ".import"):
-		return
-	set_process(false)
-	call_deferred("_play", job, paths)
-	get_tree().call_deferred("quit")
+func _initialize():
+	_play.call_deferred(JSON.parse_string(FileAccess.get_file_as_string("res://job.json")))
 
 
-func _play(job, paths):
-	var character = load(paths[0]).instance()
-	var library = load(paths[1]).instance()
+func _play(job):
+	quit()  # after this frame, also if the script fails
+	var character = load("res://" + job.character.get_file()).instantiate()
+	root.add_child(character)
 	var player = AnimationPlayer.new()
-	add_child(character)
 	character.add_child(player)
-	var clips = library.get_node("AnimationPlayer")
-	player.add_animation("clip", clips.get_animation(job.clip))
-	player.play("clip")
-	var skeleton = character.find_node("Skeleton")
-	var bones = {}
-	for bone in range(skeleton.get_bone_count()):
-		bones[_plain(skeleton.get_bone_name(bone))] = bone
+	if job.animation == job.character:
+		player = character.get_node("AnimationPlayer")
+	else:
+		player.add_animation_library("", load("res://" + job.animation.get_file()))
+	player.play(job.clip)
+	var skeleton = character.find_children("*", "Skeleton3D")[0]
+	var bones = job.joints.map(func(name): return skeleton.find_bone(name.replace(":", "_")))
 	var places = []
+	var weights = []
 	for frame in range(job.frames):
 		player.seek(frame / job.fps, true)
-		var row = []
-		for name in job.joints:
-			var bone = bones[_plain(name)]
-			var at = (skeleton.global_transform * skeleton.get_bone_global_pose(bone)).origin
-			row.append([at.x, at.y, at.z])
-		places.append(row)
-	var file = File.new()
-	file.open(job.answer, File.WRITE)
-	file.store_string(to_json({"version": Engine.get_version_info().string, "places": places}))
-	file.close()
+		places.append(bones.map(_place.bind(skeleton)))
+		weights.append(job.morphs.map(_weight.bind(character)))
+	var answer = {"version": Engine.get_version_info().string, "places": places, "weights": weights}
+	FileAccess.open(job.answer, FileAccess.WRITE).store_string(JSON.stringify(answer))
 
 
-# The importer changes the case, punctuation and leading zeros of bones' names.
-func _plain(name):
-	var others = RegEx.new()
-	others.compile("[^a-z0-9]|(?<![0-9])0+")
-	return others.sub(name.to_lower(), "", true)
+func _place(bone, skeleton):
+	var at = skeleton.global_transform * skeleton.get_bone_global_pose(bone).origin
+	return [at.x, at.y, at.z]
+
+
+func _weight(name, character):
+	for mesh in character.find_children("*", "MeshInstance3D"):
+		if mesh.find_blend_shape_by_name(name) >= 0:
+			return mesh.get_blend_shape_value(mesh.find_blend_shape_by_name(name))
