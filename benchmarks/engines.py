@@ -3,7 +3,7 @@
 Each engine plays the whole result, and then an animation-only file with keys dropped and root
 motion, on a file of the character. Godot also plays both as FBX. The figures are the furthest
 that a joint with a role, and a morph's weight, get from what jostle reads in the same file.
-The weights' figure is nan if that file has no morph tracks.
+The weights' figure is nan for a character without morphs.
 """
 
 import argparse
@@ -21,10 +21,14 @@ import jostle
 from benchmarks.fbx_playback import PEERS
 from benchmarks.fbx_readers import with_morphs_moving
 from benchmarks.godot import imported, set_import
+from jostle._core import quat
 from jostle._core.character import Character, clip_name, humanoid_of
-from jostle._core.clip import poses
+from jostle._core.clip import Clip, poses
+from jostle._core.mesh import MorphKey
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.transform import with_clip
+from jostle._io.gltf.keys import node_weights
+from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.read import read
 
 Engine = Callable[[Path], list[object]]
@@ -51,9 +55,6 @@ def played_off_mm(engine: Engine, character: Path, animation: Path) -> tuple[str
     name, skeleton = clip_name(ours), ours.skeleton
     names = [body.skeleton.names[joint] for joint in humanoid_of(body).roles.values()]
     clip, joints = ours.clips[name], [skeleton.names.index(each) for each in names]
-    # Engines rename meshes, so morphs are found by their own names, which must be unique.
-    every = [key[1] for key in {key for mesh in body.meshes for key in mesh.morphs}]
-    morphs = [slot for slot, key in enumerate(clip.morphed) if every.count(key[1]) == 1]
     with tempfile.TemporaryDirectory() as folder:
         job, answer = Path(folder, "job.json"), Path(folder, "answer.json")
         task = {
@@ -61,7 +62,6 @@ def played_off_mm(engine: Engine, character: Path, animation: Path) -> tuple[str
             "animation": str(shutil.copy(animation, folder)),
             "answer": str(answer),
             "joints": names,
-            "morphs": [clip.morphed[slot][1] for slot in morphs],
             "clip": name,
             "fps": clip.fps,
             "frames": clip.frames,
@@ -73,9 +73,24 @@ def played_off_mm(engine: Engine, character: Path, animation: Path) -> tuple[str
             raise RuntimeError(f"gave no answer: {run.stderr[-300:]}")
         theirs = json.loads(answer.read_text(encoding="utf-8"))
     places = forward_kinematics(skeleton, poses(skeleton, clip)).translations[:, joints]
+    if isinstance(origin := ours._origin, GltfOrigin):  # engines leave a VRM 0.x facing -Z
+        places = quat.rotate(quat.inverse(origin.turn), places)
     off_mm = 1000 * np.linalg.norm(places - theirs["places"], axis=-1).max()
-    off = np.abs(clip.weights[:, morphs] - theirs["weights"]).max() if morphs else np.nan
-    return theirs["version"], off_mm, off
+    return theirs["version"], off_mm, _weights_off(body, clip, theirs["weights"])
+
+
+def _weights_off(body: Character, clip: Clip, weights: list[list[list[float]]]) -> float:
+    """Engines rename and split meshes, so each is paired with the likest of as many targets."""
+    rests: dict[str, dict[MorphKey, float]] = {}
+    for mesh in body.meshes:
+        for key, morph in mesh.morphs.items():
+            rests.setdefault(key[0], {})[key] = morph.rest_weight
+    ours = [node_weights(clip, own) for own in rests.values()]
+    theirs = [np.array(mesh) for mesh in zip(*weights, strict=True) if mesh[0]]
+    if not ours or not clip.morphed:
+        return np.inf if ours else np.nan
+    gaps = [[np.abs(a - b).max() if a.shape == b.shape else np.inf for a in theirs] for b in ours]
+    return max(np.min(gaps, axis=axis, initial=np.inf).max(initial=0.0) for axis in (0, 1))
 
 
 def _written(

@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,6 +39,8 @@ def set_import(model: Path, *, library: bool, optimise: bool = False, script: st
         "[remap]",
         f'importer="{"animation_library" if library else "scene"}"',
         "[params]",
+        # Without these three it takes the file for one that an older Godot imported.
+        *("fbx/importer=0", "fbx/naming_version=2", "gltf/naming_version=2"),
         f'import_script/path="{script}"',
         f"_subresources={json.dumps({} if optimise else _NO_OPTIMISER)}",
     ]
@@ -105,6 +108,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         _write_project(folder := Path(name), made, clip)
         job = {"clip": "Walk", "frames": frames, "joints": [made.skeleton.names[j] for j in joints]}
+        job["root"] = made.skeleton.names[root_bone(made)]
         (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
         command = map(str, imported(given.godot, folder, "godot_guide.gd"))
         run = subprocess.run(list(command), capture_output=True, text=True, check=False)
@@ -119,8 +123,8 @@ def main() -> int:
     way_m = np.linalg.norm(np.diff(expected[:, 0, ::2], axis=0), axis=-1).sum()
     print(f"root motion: {off_mm:.3f} mm off in {way_m:.1f} m and {turn_deg:.0f} degrees of turn")
     sent = [f"{event.limb} {event.kind}" for event in contacts_of(made, clip).events] * rounds
-    came = re.findall(r"^\w+ \w+ (?:foot_|touch|grab|release)\w*$", run.stdout, re.MULTILINE)
-    print(f"events: {len(came)} came, of {len(sent)}")
+    came = re.findall(r"^\w+ \w+ (?:foot_|touch|grab|release)\w*", run.stdout, re.MULTILINE)
+    print(f"events: {len(came)} came, of {len(sent)}", *(Counter(sent) - Counter(came)))
     for file, label in (("moves.glb", "with"), ("plain.glb", "without")):
         print(f"loops, {label} the import script: {answer['clips'][file]}")
     print(f"another file's rest pose leaves a bone {answer['held_deg']:.2f} degrees off")

@@ -34,7 +34,6 @@ for frame in range(job["frames"]):
     scene.frame_set(frame)
     heads = (rig.matrix_world @ rig.pose.bones[name].head for name in job["joints"])
     places.append([(x, z, -y) for x, y, z in heads])
-    values = {block.name: block.value for keys in shapes for block in keys.key_blocks}
-    weights.append([values[name] for name in job["morphs"]])
+    weights.append([[block.value for block in keys.key_blocks[1:]] for keys in shapes])
 answer = {"version": bpy.app.version_string, "places": places, "weights": weights}
 Path(job["answer"]).write_text(json.dumps(answer), encoding="utf-8")

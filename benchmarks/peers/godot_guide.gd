@@ -14,7 +14,7 @@ func _run(job):
 		for name in load("res://" + file).get_animation_list():
 			var clip = load("res://" + file).get_animation(name)
 			answer.clips[file][name] = clip.loop_mode == Animation.LOOP_LINEAR
-	var hero = _hero(job.clip)
+	var hero = _hero(job)
 	var skeleton = hero.find_children("*", "Skeleton3D")[0]
 	await process_frame  # which comes before the frame is played
 	for frame in range(job.frames):
@@ -23,16 +23,17 @@ func _run(job):
 	while hero.player.is_playing() and not answer.clips["moves.glb"][job.clip]:
 		await process_frame  # for the events of its last frame
 	hero.free()
-	answer.held_deg = _held_deg(job.clip)
+	answer.held_deg = _held_deg(job)
 	FileAccess.open("res://answer.json", FileAccess.WRITE).store_string(JSON.stringify(answer))
 	quit()
 
 
-func _hero(clip):
+func _hero(job):
 	var hero = load("res://hero.glb").instantiate()
 	hero.set_script(load("res://hero.gd"))
+	hero.root_bone = job.root
 	root.add_child(hero)
-	hero.player.play("moves/" + clip)
+	hero.player.play("moves/" + job.clip)
 	return hero
 
 
@@ -43,8 +44,8 @@ func _place(name, skeleton):
 
 
 # How far a bone is left from its rest when another file's rest pose follows the clip.
-func _held_deg(clip):
-	var hero = _hero(clip)
+func _held_deg(job):
+	var hero = _hero(job)
 	var skeleton = hero.find_children("*", "Skeleton3D")[0]
 	hero.player.seek(0.5, true)
 	hero.player.add_animation_library("rest", load("res://rest.glb"))

@@ -24,7 +24,7 @@ func _play(job):
 	for frame in range(job.frames):
 		player.seek(frame / job.fps, true)
 		places.append(bones.map(_place.bind(skeleton)))
-		weights.append(job.morphs.map(_weight.bind(character)))
+		weights.append(character.find_children("*", "MeshInstance3D").map(_weights))
 	var answer = {"version": Engine.get_version_info().string, "places": places, "weights": weights}
 	FileAccess.open(job.answer, FileAccess.WRITE).store_string(JSON.stringify(answer))
 
@@ -34,7 +34,5 @@ func _place(bone, skeleton):
 	return [at.x, at.y, at.z]
 
 
-func _weight(name, character):
-	for mesh in character.find_children("*", "MeshInstance3D"):
-		if mesh.find_blend_shape_by_name(name) >= 0:
-			return mesh.get_blend_shape_value(mesh.find_blend_shape_by_name(name))
+func _weights(mesh):
+	return range(mesh.get_blend_shape_count()).map(mesh.get_blend_shape_value)

@@ -17,15 +17,10 @@ const bones = new Map();
 character.scene.traverse((node) => node.isBone && bones.set(node.userData.name, node));
 const meshes = [];
 character.scene.traverse((node) => node.morphTargetDictionary && meshes.push(node));
-// A mesh of several materials is several objects here, and the last must move like the first.
-const weight = (name) => {
-  const mesh = meshes.findLast((each) => name in each.morphTargetDictionary);
-  return mesh.morphTargetInfluences[mesh.morphTargetDictionary[name]];
-};
 const [places, weights] = [[], []];
 for (let frame = 0; frame < job.frames; frame++) {
   mixer.setTime(frame / job.fps);
   places.push(job.joints.map((name) => bones.get(name).getWorldPosition(new Vector3()).toArray()));
-  weights.push(job.morphs.map(weight));
+  weights.push(meshes.map((mesh) => [...mesh.morphTargetInfluences]));
 }
 fs.writeFileSync(job.answer, JSON.stringify({ version: `r${REVISION}`, places, weights }));

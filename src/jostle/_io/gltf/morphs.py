@@ -10,7 +10,7 @@ def rest_weights(top: Entry, rig: NodeRig, index: int) -> dict[MorphKey, float]:
     """A shown node's targets in the file's order. Their group is the node's joint name."""
     node = top.lookup("nodes", index)
     weights, mesh = stated_weights(node), node.follow("mesh", "meshes")
-    given = target_names(mesh, len(weights))
+    given = _target_names([mesh, *mesh.children("primitives")], len(weights))
     names = unique_names([name or f"target_{i}" for i, name in enumerate(given)])
     group = rig.skeleton.names[rig.joints[index]]
     return {(group, name): weight for name, weight in zip(names, weights, strict=True)}
@@ -26,9 +26,9 @@ def stated_weights(node: Entry) -> list[float]:
     return [*weights, *[0.0] * count][:count]
 
 
-def target_names(mesh: Entry, count: int) -> list[str]:
+def _target_names(holders: list[Entry], count: int) -> list[str]:
     """Names are a convention in `extras`: of the mesh, or in VRM 0.x of its primitives."""
-    for holder in (mesh, *mesh.children("primitives")):
+    for holder in holders:
         extras = holder.data.get("extras")
         names = extras.get("targetNames") if isinstance(extras, dict) else None
         if isinstance(names, list) and len(names) == count:

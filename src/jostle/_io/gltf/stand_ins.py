@@ -13,7 +13,7 @@ from jostle._io.gltf.accessors import VERTEX_DATA
 from jostle._io.gltf.draft import Draft
 from jostle._io.gltf.entry import Entry, Json
 from jostle._io.gltf.extras import noted
-from jostle._io.gltf.morphs import stated_weights, target_names
+from jostle._io.gltf.morphs import stated_weights
 
 _SPECK = 1e-3 * np.array([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
 
@@ -40,10 +40,13 @@ def add_stand_ins(draft: Draft, top: Entry, morphed: Collection[int]) -> None:
         source, mesh = node.follow("mesh", "meshes"), speck("skin" in node)
         if index in morphed:
             weights = mesh["weights"] = stated_weights(node)
-            mesh["extras"]["targetNames"] = target_names(source, len(weights))
-            mesh["primitives"][0]["targets"] = [place()] * len(weights)
+            mesh["extras"] |= _names(source)
+            shape = mesh["primitives"][0] | {"targets": [place()] * len(weights)}
             # three.js makes an object of each primitive, and names a track after each.
-            mesh["primitives"] *= len(source.children("primitives"))
+            mesh["primitives"] = [
+                shape | ({"extras": names} if (names := _names(each)) else {})
+                for each in source.children("primitives")
+            ]
         own = draft.root["nodes"][index]
         own["mesh"] = draft.add("meshes", ({"name": source.name} if source.name else {}) | mesh)
         if "skin" in node:
@@ -53,3 +56,11 @@ def add_stand_ins(draft: Draft, top: Entry, morphed: Collection[int]) -> None:
             added = draft.add("nodes", {"mesh": draft.add("meshes", speck(True)), "skin": skin})
             for scene in draft.root.get("scenes", [])[top.integer("scene", 0) :][:1]:
                 scene["nodes"] = [*scene.get("nodes", ()), added]
+
+
+def _names(holder: Entry) -> Json:
+    """They stay where they were, so that an engine calls the targets as it does the character's."""
+    extras = holder.data.get("extras")
+    return {
+        key: extras[key] for key in ["targetNames"] if isinstance(extras, dict) and key in extras
+    }
