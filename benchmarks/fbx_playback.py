@@ -76,7 +76,7 @@ class Gap:
 
 
 def played(character: Character, take: str | None, times_s: Sequence[float]) -> Played:
-    """By jostle. The node of a skinned mesh is left out, since its place means nothing."""
+    """By jostle. A node that only holds a mesh is left out: the vertices say where that is."""
     skeleton, worlds, points = character.skeleton, [], []
     clip, frames = frames_at(character.clips[take], np.array(times_s)) if take else (None, times_s)
     for frame in frames:
@@ -86,8 +86,11 @@ def played(character: Character, take: str | None, times_s: Sequence[float]) -> 
         parts = [skin(morphed(mesh, weights), worlds[-1]) for mesh in character.meshes]
         points.append(np.vstack([np.zeros((0, 3)), *parts]))
     places = np.stack([world.translations for world in worlds], axis=1)
-    holders = {mesh.name for mesh in character.meshes if not mesh.rigid}
-    holders -= {skeleton.names[j] for mesh in character.meshes for j in mesh.bind_joints}
+    skinned = [mesh for mesh in character.meshes if not mesh.rigid]
+    holders = {mesh.name for mesh in skinned}
+    holders |= {skeleton.names[mesh.bind_joints[0]] for mesh in character.meshes if mesh.rigid}
+    holders -= {skeleton.names[j] for mesh in skinned for j in mesh.bind_joints}
+    holders -= {skeleton.names[j] for j in skeleton.parents if j >= 0}
     joints = dict(zip(skeleton.names, places, strict=True))
     return Played({name: joints[name] for name in joints if name not in holders}, np.array(points))
 
