@@ -16,6 +16,7 @@ from jostle._core.clip import Clip, world_poses
 from jostle._core.errors import warn
 from jostle._core.series import blocks
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
+from jostle._io.events_file import note_events
 from jostle._io.gltf import vrm
 from jostle._io.gltf.draft import Draft
 from jostle._io.gltf.entry import Json
@@ -60,6 +61,7 @@ def vrm_animation(character: Character, name: str) -> Draft:
     )
     rest = {"translation": np.zeros((len(nodes), 3)), "rotation": quat.identity(len(nodes))}
     add_animations(draft, {name: clip}, (), rest, lambda node, _, values: (node, values), {})
+    note_events(draft.root, character, {name: source})
     return draft
 
 
