@@ -112,7 +112,7 @@ def main() -> int:
         (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
         command = map(str, imported(given.godot, folder, "godot_guide.gd"))
         run = subprocess.run(list(command), capture_output=True, text=True, check=False)
-        if not (folder / "answer.json").exists() or "SCRIPT ERROR" in run.stderr:
+        if not (folder / "answer.json").exists() or "ERROR" in run.stderr:
             sys.exit(run.stderr[:2000])
         answer = json.loads((folder / "answer.json").read_text(encoding="utf-8"))
 
