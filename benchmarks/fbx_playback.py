@@ -76,7 +76,7 @@ class Gap:
 
 
 def played(character: Character, take: str | None, times_s: Sequence[float]) -> Played:
-    """By jostle. A node that only holds a mesh is left out: the vertices say where that is."""
+    """By jostle. Its notes name the nodes that only hold a mesh, whose vertices speak for them."""
     skeleton, worlds, points = character.skeleton, [], []
     clip, frames = frames_at(character.clips[take], np.array(times_s)) if take else (None, times_s)
     for frame in frames:
@@ -92,7 +92,7 @@ def played(character: Character, take: str | None, times_s: Sequence[float]) -> 
     holders -= {skeleton.names[j] for mesh in skinned for j in mesh.bind_joints}
     holders -= {skeleton.names[j] for j in skeleton.parents if j >= 0}
     joints = dict(zip(skeleton.names, places, strict=True))
-    return Played({name: joints[name] for name in joints if name not in holders}, np.array(points))
+    return Played(joints, np.array(points), {"holders": holders})
 
 
 def gap(ours: Played, theirs: Played) -> Gap:
@@ -104,7 +104,7 @@ def gap(ours: Played, theirs: Played) -> Gap:
         if name in theirs.joints
         else np.inf
         for name, at in ours.joints.items()
-        if name in theirs.joints or np.ptp(at, axis=0).any()
+        if name not in ours.notes["holders"] and (name in theirs.joints or np.ptp(at, axis=0).any())
     }
     misses = {name: np.nan_to_num(miss, nan=np.inf, posinf=np.inf) for name, miss in misses.items()}
     worst = max(misses, key=misses.get, default=None)

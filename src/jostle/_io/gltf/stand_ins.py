@@ -27,7 +27,7 @@ def add_stand_ins(draft: Draft, top: Entry, morphed: Collection[int]) -> None:
 
     @cache
     def binding() -> Json:
-        layers = {"JOINTS_0": np.zeros((3, 4), np.uint8), "WEIGHTS_0": np.eye(4)[[0, 0, 0]]}
+        layers: Json = {"JOINTS_0": np.zeros((3, 4), np.uint8), "WEIGHTS_0": np.eye(4)[[0, 0, 0]]}
         return {key: draft.add_accessor(each, target=VERTEX_DATA) for key, each in layers.items()}
 
     def speck(is_skinned: bool) -> Json:
