@@ -11,6 +11,7 @@ from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
 from jostle._core.errors import warn
 from jostle._core.mesh import MorphKey
+from jostle._core.series import blocks
 from jostle._io import limits
 from jostle._io.clip_notes import with_notes
 from jostle._io.gltf.accessors import read_floats
@@ -22,6 +23,8 @@ from jostle._io.gltf.nodes import SCALE_TOLERANCE, NodeRig
 from jostle._io.gltf.samplers import interpolate, interpolation_of, key_times_of, sampler_of
 from jostle._io.gltf.timing import frame_grid, time_error_s
 from jostle._io.gltf.vrma_tracks import face_curves
+
+_BLOCK_KEYS = 20_000  # bounds the temporaries on long takes
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +53,9 @@ def read_clip(document: Document, rig: NodeRig, animation: Entry) -> Clip:
 
     # Exporters key every joint whether it moves or not, so most tracks are dropped here.
     sampled: dict[str, dict[int, Floats]] = {path: {} for path in rig.stored}
-    for (joint, path), track in sorted(tracks.items()):
-        values = _sample(document, track, path, times, rig.stored[path][joint])
-        if values is not None:
-            sampled[path][joint] = values
+    for path, stored in rig.stored.items():
+        own = {joint: track for (joint, each), track in tracks.items() if each == path}
+        sampled[path] = _sample_all(document, own, path, times, stored)
     turns = sampled["rotation"]
     rotated = sorted(turns)
     rotations = np.empty((frames, len(rotated), 4), dtype=np.float32)
@@ -101,8 +103,8 @@ class NodeSampler:
         limits.check_limit(self._animation.place, frames, limits.MAX_FRAMES, "frames")
         limits.check_limit(self._animation.place, self._keys, limits.MAX_KEYS, "keys")
         times = self._start_s + np.arange(frames) / fps
-        found = {key: _sample(self._document, own[key], key[1], times, None) for key in own}
-        return fps, {key: values for key, values in found.items() if values is not None}
+        found = {key: _sample(self._document, own[key], key[1], times) for key in own}
+        return fps, found
 
 
 def start_of(document: Document, rig: NodeRig, animation: Entry) -> float:
@@ -133,7 +135,7 @@ def _face(
         if (track := tracks.get((node, path))) is None:
             return None
         limits.check_limit(track.sampler.place, next(sampled_keys), limits.MAX_KEYS, "keys")
-        return _sample(document, track, path, times, None)
+        return _sample(document, track, path, times)
 
     return face_curves(document.top, sampled)
 
@@ -200,28 +202,54 @@ def _marked_grid(animation: Entry, key_times: list[Floats]) -> tuple[float, floa
     return (0.0, float(fps), frames) if fits else None
 
 
-def _sample(
-    document: Document, track: _Track, path: str, times: Floats, rest: Floats | None
-) -> Floats | None:
-    """(frames, 3 or 4) float32, or None for a track that never leaves its rest."""
-    sampler, is_rotation = track.sampler, path == "rotation"
-    kind, per_key = interpolation_of(sampler)
-    stored = read_floats(document, sampler, "output", "VEC4" if is_rotation else "VEC3")
+def _sample(document: Document, track: _Track, path: str, times: Floats) -> Floats:
+    return _sample_all(document, {0: track}, path, times, None)[0]
+
+
+def _sample_all(
+    document: Document, tracks: dict[int, _Track], path: str, times: Floats, rests: Floats | None
+) -> dict[int, Floats]:
+    """(frames, 3 or 4) float32 by joint, but for the tracks that never leave their rest.
+
+    A library has thousands of short tracks, so those with the same key times go together.
+    """
+    alike: dict[tuple[int, str, int], list[int]] = {}
+    for joint, track in tracks.items():
+        alike.setdefault((id(track.times), *interpolation_of(track.sampler)), []).append(joint)
+    found: dict[int, Floats] = {}
+    for (_, kind, per_key), group in alike.items():
+        key_times = tracks[group[0]].times
+        for block in blocks(len(group), 1 + _BLOCK_KEYS // max(len(times), len(key_times))):
+            joints = np.array(group[block])
+            stored = np.stack([_stored(document, tracks[j], path) for j in group[block]], axis=1)
+            if per_key == 1 and rests is not None:
+                leaves = np.abs(stored - rests[joints]).max(axis=0).max(axis=1)
+                moves = leaves > 1e-6 * np.abs(rests[joints]).max(axis=1)
+                if not moves.any():
+                    continue
+                joints, stored = joints[moves], stored[:, moves]
+            values = stored[per_key // 2 :: per_key]
+            if path == "rotation":
+                lengths = np.einsum("kja,kja->kj", values, values).min(axis=0)
+                if lengths.min() < 1e-12:
+                    sampler = tracks[joints[lengths.argmin()]].sampler
+                    raise sampler.error("one of its rotations is all zeros")
+            error_s = time_error_s(times[-1])
+            if len(values) != len(times) or np.abs(key_times - times).max() > error_s:
+                values = interpolate(key_times, stored, kind, times, error_s)
+            values = quat.continuous(quat.unit(values)) if path == "rotation" else values
+            found.update(
+                zip(joints.tolist(), values.astype(np.float32).swapaxes(0, 1), strict=True)
+            )
+    return found
+
+
+def _stored(document: Document, track: _Track, path: str) -> Floats:
+    sampler, (kind, per_key) = track.sampler, interpolation_of(track.sampler)
+    stored = read_floats(document, sampler, "output", "VEC4" if path == "rotation" else "VEC3")
     if len(stored) != per_key * len(track.times):
         raise sampler.error(f"it has {len(stored)} values for {len(track.times)} {kind} keys")
-    if (
-        per_key == 1
-        and rest is not None
-        and np.abs(stored - rest).max() <= 1e-6 * np.abs(rest).max()
-    ):
-        return None
-    keys = stored[per_key // 2 :: per_key]
-    if is_rotation and np.einsum("ka,ka->k", keys, keys).min() < 1e-12:
-        raise sampler.error("one of its rotations is all zeros")
-    error_s = time_error_s(times[-1])
-    on_frames = len(keys) == len(times) and np.abs(track.times - times).max() <= error_s
-    values = keys if on_frames else interpolate(track.times, stored, kind, times, error_s)
-    return (quat.continuous(quat.unit(values)) if is_rotation else values).astype(np.float32)
+    return stored
 
 
 def _translations(
@@ -229,7 +257,7 @@ def _translations(
 ) -> dict[int, Floats]:
     """The joints' translations, with their ancestors' scales folded in frame by frame."""
     growths: dict[int, Floats] = {}  # (frames, 1): size over size at rest
-    resized, result = [], {}
+    place, resized, result = animation.place, [], {}
     for joint, parent in enumerate(rig.skeleton.parents.tolist()):
         if joint in moves or parent in growths:
             stored = moves.get(joint, rig.stored["translation"][joint])
@@ -245,7 +273,7 @@ def _translations(
             if np.abs(ratios - 1).max() > SCALE_TOLERANCE:
                 resized.append(rig.skeleton.names[joint])
                 growths[joint] = growths.get(joint, 1.0) * ratios.mean(axis=1, keepdims=True)
-        limits.check_limit(animation.place, frames * len(result), limits.MAX_KEYS, "keys")
+        limits.check_limit(place, frames * len(result), limits.MAX_KEYS, "keys")
     if resized:
         warn(
             f"{animation.place}: clip {animation.name!r} animates the scale of {resized[0]!r}; "

@@ -74,7 +74,10 @@ class Entry:
 
     def index(self, key: str, table: str) -> int:
         """An index into one of the file's top-level lists."""
-        return self._within(key, self._value(key, int, None), table)
+        value, items = self._value(key, int, None), self.root.get(table)
+        if type(items) is list and 0 <= value < len(items):
+            return value
+        return self._within(key, value, table)
 
     def indices(self, key: str, table: str) -> list[int]:
         return [self._within(key, value, table) for value in self._list(key)]
@@ -84,8 +87,9 @@ class Entry:
         return self.lookup(table, self.index(key, table))
 
     def lookup(self, table: str, index: int) -> "Entry":
-        top = Entry(self.root, self.file, "", self.root)
-        return top._below(f"{table}/{index}", self.root[table][index])
+        if type(data := self.root[table][index]) is dict:
+            return Entry(data, self.file, f"/{table}/{index}", self.root)
+        return Entry(self.root, self.file, "", self.root)._below(f"{table}/{index}", data)
 
     def _below(self, step: str, data: object) -> "Entry":
         if not isinstance(data, dict):
@@ -99,6 +103,8 @@ class Entry:
         value = self.data.get(key)
         if value is None:
             value = default
+        if type(value) is kind:
+            return value
         if value is None:
             raise self.error(f"{key} is missing")
         if kind is int:

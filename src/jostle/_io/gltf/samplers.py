@@ -36,25 +36,26 @@ def interpolation_of(sampler: Entry) -> tuple[str, int]:
 def interpolate(
     key_times: Floats, stored: Floats, kind: str, times: Floats, error_s: float
 ) -> Floats:
-    """(times, width). Values that are four wide are rotations, and may need normalising."""
+    """(times, ..., width). Values that are four wide are rotations, and may need normalising."""
     key_times, stored = key_times.astype(float), stored.astype(float)
     # A key that rounding put just after its frame still belongs to it, or a step comes late.
     before = np.maximum(np.searchsorted(key_times, times + error_s, side="right") - 1, 0)
     if kind == "STEP":
         return stored[before]
     after = np.minimum(before + 1, len(key_times) - 1)
-    span = (key_times[after] - key_times[before])[:, None]
-    t = np.clip((times - key_times[before])[:, None] / np.maximum(span, 1e-12), 0, 1)
+    column = (-1, *[1] * (stored.ndim - 1))
+    span = (key_times[after] - key_times[before]).reshape(column)
+    t = np.clip((times - key_times[before]).reshape(column) / np.maximum(span, 1e-12), 0, 1)
     if kind == "CUBICSPLINE":
         start, leaving = stored[1::3][before], span * stored[2::3][before]
         end, arriving = stored[1::3][after], span * stored[0::3][after]
-        if stored.shape[1] == 4:
+        if stored.shape[-1] == 4:
             # From q to -q, tangents carry a full turn round zero. Without them it is a sign flip.
             middle = (start + end) / 2 + (leaving - arriving) / 8
-            sign = np.where(np.linalg.norm(middle, axis=1, keepdims=True) < _NO_ROTATION, -1, 1)
+            sign = np.where(np.linalg.norm(middle, axis=-1, keepdims=True) < _NO_ROTATION, -1, 1)
             end, arriving = sign * end, sign * arriving
         eased = start + t * t * (3 - 2 * t) * (end - start)
         return np.asarray(eased + t * (1 - t) * ((1 - t) * leaving - t * arriving))
-    if stored.shape[1] == 4:
-        return quat.slerp(quat.unit(stored[before]), quat.unit(stored[after]), t[:, 0])
+    if stored.shape[-1] == 4:
+        return quat.slerp(quat.unit(stored[before]), quat.unit(stored[after]), t[..., 0])
     return np.asarray(stored[before] + t * (stored[after] - stored[before]))
