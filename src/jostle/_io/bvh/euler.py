@@ -57,7 +57,7 @@ def _polar(x: Floats, y: Floats) -> tuple[Floats, Floats, Bools]:
         angles, radii = np.nan_to_num(angles), np.where(is_locked, np.copysign(0, radii), radii)
     turns = _half_turns(angles) + np.signbit(radii[:1])
     radii *= 1 - 2 * (turns.astype(np.int32) & 1)
-    return angles - np.pi * turns, radii, is_locked.all(axis=0)
+    return angles - np.pi * turns, radii, np.asarray(is_locked.all(axis=0))
 
 
 def _half_turns(angles: Floats) -> Floats:

@@ -20,6 +20,7 @@ _SMALL_STEP_DEG = 10.0  # a blend of such steps is never `_SWERVE` off
 _SWERVE, _SWERVE_SHARE = np.radians(0.5), 0.125
 """A blend of angles may leave the shortest way by this much, or by this share of its length."""
 _HALVINGS = 4
+_WORTH_THINNING = 0.7
 
 
 class Curve(NamedTuple):
@@ -71,12 +72,13 @@ def rotation_curves(
     for slot, target in enumerate(targets):
         values, frames = degrees[:, slot], None
         if slacks and (slack := slacks[slot]) is not None:
-            frames = needed_keys(quat.unit(rotations[:, slot]), slack, np.radians(values))
+            frames = _thinned(quat.unit(rotations[:, slot]), slack, np.radians(values))
         if slot in between:
             own, (places, added) = np.arange(len(values)), between[slot]
             if frames is not None:
                 own = np.union1d(frames, np.r_[np.floor(places), np.ceil(places)].astype(int))
-            order = np.argsort(times := np.concatenate([own, places]))
+            times: Floats = np.concatenate([own, places], dtype=float)
+            order = np.argsort(times)
             curves.append(
                 Curve(target, ROTATION, np.concatenate([values[own], added])[order], times[order])
             )
@@ -89,10 +91,14 @@ def rotation_curves(
 
 def translation_curve(target: int, values: Floats, slack: Floats | None = None) -> Curve:
     """Thinned to a (frames,) distance in the values' own units, if one is given."""
-    if slack is None:
-        return Curve(target, TRANSLATION, values)
-    frames = needed_keys(values, slack)
-    return Curve(target, TRANSLATION, values[frames], frames)
+    frames = None if slack is None else _thinned(values, slack)
+    return Curve(target, TRANSLATION, values if frames is None else values[frames], frames)
+
+
+def _thinned(values: Floats, slack: Floats, angles: Floats | None = None) -> Ints | None:
+    """None if that would save nothing, since the times of every frame are stored compressed."""
+    frames = needed_keys(values, slack, angles)
+    return frames if len(frames) < _WORTH_THINNING * len(values) else None
 
 
 def _keys_between(

@@ -100,10 +100,10 @@ def save_cast(
     curves += prop_curves(file.add_props(scene.props), fps, frames)
     notes = {"fps": fps, "frames": frames, "cast": {n: notes_of(c) for n, c in played.items()}}
     file.add_take(take, fps, frames, curves, notes | scene_notes(scene))
-    uses = Counter([take, *(own for _, _, own, _ in spares)])
-    for name, figure, own, clip in spares:  # engines play by name
-        notes = notes_of(clip) | {"own": True, "member": name, "name": own}
-        called = own if uses[own] == 1 else f"{name}:{own}"
+    uses = Counter([take, *(spare for _, _, spare, _ in spares)])
+    for name, figure, spare, clip in spares:  # engines play by name
+        notes = notes_of(clip) | {"own": True, "member": name, "name": spare}
+        called = spare if uses[spare] == 1 else f"{name}:{spare}"
         file.add_take(called, clip.fps, clip.frames, figure.curves(clip, {}), notes)
     file.write(path, main=0)
 

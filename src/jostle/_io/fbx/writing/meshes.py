@@ -31,7 +31,7 @@ def add_geometry(
     corners = joined_triangles(parts)[:, :: -1 if flip else 1].astype(np.int32)
     layers = {}
     if any(part.normals is not None for part in parts):
-        normals = _joined([_normals(part) for part in parts]) @ normal_matrix(linear)
+        normals: Floats = _joined([_normals(part) for part in parts]) @ normal_matrix(linear)
         if not np.allclose(linear @ linear.T / np.sum(linear[0] ** 2), np.eye(3), atol=1e-4):
             normals = quat.unit(normals)
         layers["Normal"] = _layer("", "ByVertice", "Direct", record("Normals", normals))

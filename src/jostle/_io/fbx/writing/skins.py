@@ -126,7 +126,8 @@ def add_bind_pose(draft: Draft, name: str, worlds: Mapping[int, Floats]) -> None
 
 def _shares(parts: Sequence[Mesh]) -> Floats:
     count = len(parts[0].bind_joints)
-    return np.sum([np.bincount(p.bones.ravel(), p.weights.ravel(), count) for p in parts], axis=0)
+    each = [np.bincount(part.bones.ravel(), part.weights.ravel(), count) for part in parts]
+    return np.asarray(np.sum(each, axis=0))
 
 
 def _influences(parts: Sequence[Mesh]) -> tuple[Ints, Ints, Floats]:
