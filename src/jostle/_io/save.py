@@ -69,11 +69,7 @@ def save(
         check_clip(character, clip_name(character))
         write_gltf(vrm_animation(character, clip_name(character)), path)
     elif suffix == ".fbx":
-        from jostle._io.fbx.amending.file import fits_its_file, save_amended
-        from jostle._io.fbx.writing.files import save_character
-
-        write = save_amended if fits_its_file(character) else save_character
-        write(character, path, animation_only, key_error_mm)
+        _save_fbx(character, path, animation_only, key_error_mm)
     elif suffix == ".vrm":
         from jostle._io.gltf.vrma_beside import write_vrma_beside
 
@@ -167,6 +163,21 @@ def draft_of(character: Character, animation_only: bool, key_error_mm: float | N
         return draft
     count = len(draft.root["animations"]) - (0 if origin is None else len(origin.clips))
     return without_surfaces(draft, character.name, count or None)
+
+
+def _save_fbx(
+    character: Character, path: Path, animation_only: bool, key_error_mm: float | None
+) -> None:
+    """Each way imports only what it needs."""
+    if format_name(character) == "FBX":
+        from jostle._io.fbx.amending.file import fits_its_file, save_amended
+
+        if fits_its_file(character):
+            save_amended(character, path, animation_only, key_error_mm)
+            return
+    from jostle._io.fbx.writing.files import save_character
+
+    save_character(character, path, animation_only, key_error_mm)
 
 
 def _for_vrm_players(avatar: Character) -> Character:
