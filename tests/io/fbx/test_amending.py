@@ -19,6 +19,7 @@ from jostle._core.skinning import morphed, skin
 from jostle._core.touch import Making
 from jostle._core.transform import LazyClips, with_clip, with_clips
 from jostle._io.fbx.amending.binary import array_of, binary_records
+from jostle._io.fbx.amending.bind_poses import skin_binds
 from jostle._io.fbx.amending.filed import Filed, row_of, rows_of, value_of
 from jostle._io.fbx.amending.text import text_records
 from jostle._io.fbx.records import encoded
@@ -144,6 +145,9 @@ def test_the_file_is_kept_and_gains_a_take(dressed, tmp_path):
     assert np.allclose(result.clips["wave"].weights, 0.25)
     hinge = stated(filed[named(filed, "Model", "lower")])
     assert (hinge["RotationMinX"], hinge["RotationMaxZ"]) == ([0], [1])
+    # A bone that moves is not bound just at its parent's tip, where Blender would fix it.
+    upper, lower = (skin_binds(filed)[named(filed, "Model", name)] for name in ("upper", "lower"))
+    assert 1e-4 < abs(upper[0, 3] - lower[0, 3]) < 2e-3
 
     # From the binary file now: the same nodes, with no meshes and only what is newer still.
     again = replace(result.clips["wave"], weights=np.linspace([0], [1], 9, dtype=np.float32))

@@ -126,7 +126,8 @@ def bind_turns(file: str, rig: Rig) -> dict[int, Floats]:
         before, after = xyz_turns(usable(fixed, file))
         if node.bone is not None:
             values[joint, 3:7] = quat.multiply(before, quat.inverse(after))
-    turns = turns if len(turns) > 1 else {}  # an added root may have a pose to itself
+    if 2 * len(turns) < min(len(REQUIRED), len(rig.nodes)):  # as of an added root and the hips
+        turns = {}
     if turns or (np.abs(values[:, 6]) > 1 - 1e-9).all():
         return turns
     pose = rigid_poses(rig.tree, values[None], file)[0][0]

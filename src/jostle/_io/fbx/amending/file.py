@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from jostle._body.roles import REQUIRED
-from jostle._core.arrays import Floats
 from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip
 from jostle._core.errors import FormatError, JostleError, warn
@@ -17,6 +16,7 @@ from jostle._io.clip_check import check_clip
 from jostle._io.clip_notes import notes_of
 from jostle._io.fbx.amending import hierarchy
 from jostle._io.fbx.amending.binary import DAMAGE, binary_records
+from jostle._io.fbx.amending.bind_poses import list_in_skins, loosened, mend_bind_poses
 from jostle._io.fbx.amending.filed import Filed, with_rows
 from jostle._io.fbx.amending.surfaces import Surfaces
 from jostle._io.fbx.amending.takes import (
@@ -48,8 +48,6 @@ from jostle._io.fbx.writing.props import PropModel, add_props, prop_curves
 from jostle._io.fbx.writing.takes import add_take
 from jostle._io.gltf.amend import MOST_SHEAR
 from jostle._io.origin import as_filed
-
-_ASIDE_M = np.array([1e-5, 0.0, 1e-5])
 
 
 def fits_its_file(given: Character) -> bool:
@@ -102,7 +100,7 @@ def save_amended(
         else:
             file.add_meshes([] if is_restated else own)
         file.add_takes(clips, new, animation_only, key_error_mm)
-        file.write(path)
+        file.write(path, clips.values())
     except DAMAGE as error:
         raise FormatError(
             f"{origin.path.name}: it is damaged, so nothing can be added to it ({error!s:.80}); "
@@ -128,15 +126,6 @@ class _Amendment:
         others = layout.joints.keys() - set(character.skeleton.names)
         hierarchy.remove_nodes(filed, [self.models[layout.joints[name].rank] for name in others])
         self.has_lost_nodes = bool(others)
-        is_lacking = origin.added_root or not layout.is_current
-        self.bound: dict[int, Floats] = {}
-        """World matrices that the bind pose lacks, by model."""
-        for joint, world in enumerate(world_matrices(nodes) if is_lacking else ()):
-            if nodes.models[joint].rank < 0:
-                # Blender connects hips that lie just above it, and then ignores their travel.
-                world[:3, 3] += np.linalg.solve(nodes.tree.basis, _ASIDE_M)
-            if nodes.models[joint].rank < 0 or not layout.is_current:
-                self.bound[self.ids[joint]] = world
         self.material = material_adder(filed.draft)
         self.surfaces = Surfaces(filed, origin, nodes, self.models, self.ids)
 
@@ -193,14 +182,22 @@ class _Amendment:
             rate = scene_rate(main.fps, rates + [clip.fps for clip in clips.values()])
             open_at(filed, name, rate, main.duration_s)
 
-    def write(self, path: FilePath) -> None:
-        filed = self.filed
-        for joint, model in enumerate(self.nodes.models):
-            if model.rank < 0:
-                world = self.bound[self.ids[joint]]
-                hierarchy.make_skin_joint(filed, self.nodes, self.ids, joint, world)
-        if (bound := self.bound | self.surfaces.bound) or self.has_lost_nodes:
-            hierarchy.mend_bind_poses(filed, bound)
+    def write(self, path: FilePath, clips: Collection[Clip]) -> None:
+        filed, nodes, ids = self.filed, self.nodes, self.ids
+        added = [joint for joint, model in enumerate(nodes.models) if model.rank < 0]
+        lacking = added if self.origin.layout.is_current else list(range(len(ids)))
+        worlds = world_matrices(nodes)[lacking] if lacking else ()
+        bound = {ids[joint]: world for joint, world in zip(lacking, worlds, strict=True)}
+        moved = {
+            joint
+            for clip in clips
+            for joint in clip.moved[np.ptp(clip.translations, axis=0).max(axis=1) > 1e-4].tolist()
+        }
+        bound = loosened(filed, nodes, ids, sorted(moved), bound | self.surfaces.bound)
+        for root in added:
+            list_in_skins(filed, nodes, ids, root, bound[ids[root]])
+        if bound or self.has_lost_nodes:
+            mend_bind_poses(filed, bound)
         filed.set_section(with_rows(filed.section("FBXHeaderExtension"), SEAL))
         write_fbx(filed.records(), path, self.version)
 

@@ -1,32 +1,22 @@
-"""The file's nodes: those that are written anew, added or left out, and its bind poses."""
+"""The file's nodes: those that are written anew, added or left out."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import cast
 
 import numpy as np
 
-from jostle._core.arrays import Floats
-from jostle._core.skeleton import lineage, subtree
-from jostle._io.fbx.amending.binary import array_of
 from jostle._io.fbx.amending.filed import (
     Filed,
-    Row,
-    row_of,
-    rows_of,
-    value_of,
-    with_children,
     with_properties,
-    with_rows,
 )
 from jostle._io.fbx.amending.transforms import Nodes
 from jostle._io.fbx.origin import FbxOrigin, Model
-from jostle._io.fbx.records import Record, record
+from jostle._io.fbx.records import Record
 from jostle._io.fbx.writing.contacts import Contacts
 from jostle._io.fbx.writing.curves import Curve
 from jostle._io.fbx.writing.document import document
-from jostle._io.fbx.writing.draft import ROOT, Draft, animatable, matrix, setting, titled
+from jostle._io.fbx.writing.draft import ROOT, Draft, animatable, setting
 from jostle._io.fbx.writing.models import Kind, add_attributes, add_model
-from jostle._io.fbx.writing.skins import add_bind_pose
 
 _OUTWARD = {"Min": -1, "Max": 1}
 _SPARE = 1e-4  # degrees, or the file's lengths
@@ -133,43 +123,6 @@ def as_null(filed: Filed, model: int) -> None:
     add_attributes(filed.draft, [model], "Null")
 
 
-def make_skin_joint(
-    filed: Filed, nodes: Nodes, ids: Sequence[int], root: int, world: Floats
-) -> None:
-    """List an added root in the skins below it, with an unbroken line of bones down to them.
-
-    Blender cannot import a null between two bones.
-    """
-    below = np.flatnonzero(subtree(nodes.skeleton, root)).tolist()[1:]
-    clusters = {j: filed.above(ids[j], "Deformer") for j in below}
-    bones = [j for j in below if clusters[j] or "LimbNode" in filed[ids[j]].values[2:]]
-    between = {j for bone in bones for j in lineage(nodes.skeleton, bone)}.intersection(below)
-    nulls = [ids[j] for j in sorted(between) if filed[ids[j]].values[2] in ("Null", "Root")]
-    for model in nulls:
-        filed.strip(model, "NodeAttribute")
-        filed.retitle(model, subclass="LimbNode")
-    add_attributes(filed.draft, nulls, "LimbNode")
-    mesh_worlds = {}
-    for key in (key for own in clusters.values() for key in own):
-        if nulls:  # the null that Blender took for the armature is now a bone of it
-            rows = (row for row in rows_of(filed[key]) if row.name != "TransformAssociateModel")
-            filed[key] = with_children(filed[key], rows)
-        for skin in filed.above(key, "Deformer"):
-            if skin not in mesh_worlds:
-                link, to_bone = (_matrix(filed[key], n) for n in ("TransformLink", "Transform"))
-                mesh_worlds[skin] = link @ to_bone
-    for skin, mesh in mesh_worlds.items():
-        binds = matrix("Transform", np.linalg.pinv(world) @ mesh), matrix("TransformLink", world)
-        title = titled("", "SubDeformer")
-        cluster = filed.draft.add("Deformer", title, "Cluster", record("Version", 100), *binds)
-        filed.draft.connect_all([cluster, ids[root]], [skin, cluster])
-
-
-def _matrix(holder: Row, name: str) -> Floats:
-    row = row_of(holder, name)
-    return np.eye(4) if row is None else array_of(row).reshape(4, 4).T
-
-
 def lift_limits(filed: Filed, nodes: Nodes, ids: Sequence[int], curves: Iterable[Curve]) -> None:
     """Switch off those that these curves pass, to which Autodesk's SDK would clamp them.
 
@@ -185,29 +138,3 @@ def lift_limits(filed: Filed, nodes: Nodes, ids: Sequence[int], curves: Iterable
         ]
         if passed:
             filed[key] = with_properties(filed[key], *passed)
-
-
-def skin_binds(filed: Filed) -> dict[int, Floats]:
-    """The world matrices in which the file's skins were bound to their bones, by model."""
-    clusters = (key for key in filed.ranked("Deformer", "Cluster") if key in filed)
-    return {
-        bone: _matrix(filed[key], "TransformLink")
-        for key in clusters
-        for bone in filed.below(key, "Model")
-    }
-
-
-def mend_bind_poses(filed: Filed, worlds: Mapping[int, Floats]) -> None:
-    """They lose the nodes that are gone, and gain these world matrices. One is made if need be."""
-    poses = [key for key in filed.ranked("Pose", "BindPose") if key in filed]
-    for key in poses:
-        stated = {int(value_of(row, "Node")): row for row in rows_of(filed[key], "PoseNode")}
-        listed = {model: row for model, row in stated.items() if model in filed or model == ROOT}
-        for model, world in worlds.items():
-            own = record("Node", np.int64(model)), matrix("Matrix", world)
-            listed[model] = Record("PoseNode", (), own)
-        head = [row for row in rows_of(filed[key]) if row.name != "PoseNode"]
-        counted = with_rows(with_children(filed[key], head), record("NbPoseNodes", len(listed)))
-        filed[key] = with_children(counted, [*counted.children, *listed.values()])
-    if worlds and not poses:
-        add_bind_pose(filed.draft, "BindPose", worlds)

@@ -9,9 +9,10 @@ from jostle._core.arrays import Floats
 from jostle._core.facets import with_normals
 from jostle._core.mesh import Mesh, MorphKey, objects_of
 from jostle._core.skeleton import lineage
+from jostle._io.fbx.amending.bind_poses import skin_binds
 from jostle._io.fbx.amending.filed import Filed, Row, row_of, rows_of, with_properties
 from jostle._io.fbx.amending.geometry import amended_geometry, descends
-from jostle._io.fbx.amending.hierarchy import as_null, skin_binds
+from jostle._io.fbx.amending.hierarchy import as_null
 from jostle._io.fbx.amending.transforms import Nodes, world_matrices
 from jostle._io.fbx.origin import FbxOrigin, Part
 from jostle._io.fbx.writing.draft import ROOT, setting
