@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from jostle._core.arrays import Floats
-from jostle._core.skeleton import lineage, subtree
+from jostle._core.skeleton import depths, lineage, subtree
 from jostle._io.fbx.amending.binary import array_of
 from jostle._io.fbx.amending.filed import (
     Filed,
@@ -22,7 +22,7 @@ from jostle._io.fbx.writing.draft import ROOT, matrix, titled
 from jostle._io.fbx.writing.models import add_attributes
 from jostle._io.fbx.writing.skins import add_bind_pose
 
-_ASIDE_M = np.array([1e-5, 0.0, 1e-5])
+_ASIDE_M = np.array([5e-6, 0.0, 5e-6])
 
 
 def skin_binds(filed: Filed) -> dict[int, Floats]:
@@ -70,11 +70,12 @@ def loosened(
         listed = rows_of(filed[pose], "PoseNode")
         worlds |= {int(value_of(row, "Node")): _matrix(row, "Matrix") for row in listed}
     worlds |= skin_binds(filed) | result
-    step = np.eye(4)
-    step[:3, 3] = np.linalg.solve(nodes.tree.basis, _ASIDE_M)
-    for joint in stuck:
-        parent = ids[nodes.tree.parents[joint]]
-        result = {ids[joint]: worlds[ids[joint]]} | result | {parent: step @ worlds[parent]}
+    result = {ids[joint]: worlds[ids[joint]] for joint in stuck} | result
+    step, signs = np.eye(4), (-1) ** depths(nodes.skeleton)  # in a chain, neighbours go apart
+    for joint in sorted({nodes.tree.parents[joint] for joint in stuck}):
+        step[:3, 3] = np.linalg.solve(nodes.tree.basis, signs[joint] * _ASIDE_M)
+        parent = ids[joint]
+        result[parent] = step @ worlds[parent]
         for key in filed.above(parent, "Deformer"):
             link, to_bone = (_matrix(filed[key], name) for name in ("TransformLink", "Transform"))
             filed[key] = with_rows(filed[key], *_binds(step @ link, link @ to_bone))
