@@ -30,6 +30,7 @@ from jostle._core.reparenting import Tree, grafted, places_in, tree_with, with_j
 from jostle._core.skeleton import lineage
 from jostle._core.transform import LazyClips
 from jostle._io.atomic import FilePath
+from jostle._io.fbx.origin import FbxOrigin
 from jostle._io.gltf.bind_pose import bind_turns
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.origin import Origin, declared_roles, end_sites, format_name, relocated, rescaled
@@ -211,7 +212,7 @@ def _detected(raw: Character, character: Character, overrides: Overrides) -> Det
         return detect_capture(character, take, ends, overrides)
     declared = {role: index[joint] for role, joint in declared_roles(raw).items()}
     turns = {index[joint]: turn for joint, turn in _bind_turns(raw).items()}
-    ours = raw._origin.ours if isinstance(raw._origin, GltfOrigin) else ()
+    ours = raw._origin.ours if isinstance(raw._origin, GltfOrigin | FbxOrigin) else ()
     return detect_character(character, declared, overrides, turns, ours)
 
 
