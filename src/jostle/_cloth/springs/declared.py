@@ -31,7 +31,7 @@ RATE = 60.0
 
 @routine
 def follow_settings(s: Springs, link: Record, rest_way: Vec, h: float, calm: float) -> None:
-    """Set its `way` and `velocity`. Its joint is in place, and `rest_way` is where it would point."""
+    """Set its `way` and `velocity`. Its joint is in place, and at rest it points `rest_way`."""
     head, tail = vec(s.joints[link.joint].place, 0), vec(link.tail, 0)
     velocity = vec(link.velocity, 0)
     if link.centre >= 0:

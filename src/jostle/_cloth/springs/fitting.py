@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body.dangling import Chain
-from jostle._body.parts import Part, skin_of
+from jostle._body.parts import skin_of
+from jostle._body.roles import SIDES
+from jostle._cloth.springs import state
 from jostle._cloth.springs.balls import fitted_balls
 from jostle._cloth.springs.state import BALL, CLUSTER, FACE, INFLUENCES, POINT
 from jostle._core import quat
 from jostle._core.arrays import Bools, Floats, Ints
-from jostle._core.box_tree import to_triangle
+from jostle._core.box_tree import to_triangle, tree_of
 from jostle._core.character import Character, humanoid_of
 from jostle._core.compiled import realtime
 from jostle._core.skeleton import Pose, subtree
@@ -21,11 +23,12 @@ from jostle._core.vec import Record, sub, vec
 MARGIN = 0.006
 """Body heights, as are the other lengths here."""
 _LOOSE = 0.1  # of a vertex's weight on chains, from which it is no longer body
+_SKIRT_LEVER = 0.08
 _CELL = 0.012
 _MOST_FACES = 600
 _CLUSTER_BALLS = 6
 _BURIED = 0.4  # of a ball's radius: skin that was made nearer to its centre belongs there
-_FACING = 0.5  # the cosine within which cloth faces away from the legs, unlike a pleat's side
+_KINDS = (state.TRUNK, state.HEAD, *[state.LEG] * 6, *[state.ARM] * 6)  # by `Part`
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,13 +84,12 @@ def body_balls(
         offset = quat.rotate(
             quat.inverse(tpose.rotations[joint]), centre - tpose.translations[joint]
         )
-        is_leg = Part.LEFT_THIGH <= part <= Part.RIGHT_FOOT
-        balls[k] = joint, offset, radius, centre[1] if is_leg else -np.inf, centre
+        balls[k] = joint, offset, radius, centre[1], centre, centre
         if not starts or found[k - 1][0] != part or k - starts[-1] == _CLUSTER_BALLS:
             starts.append(k)
     clusters = np.zeros(len(starts), CLUSTER)
     clusters["balls"] = np.column_stack([starts, [*starts[1:], len(found)][: len(starts)]])
-    clusters["is_arm"] = [found[k][0] >= Part.LEFT_UPPER_ARM for k in starts]
+    clusters["kind"] = [_KINDS[found[k][0]] for k in starts]
     return balls, clusters
 
 
@@ -105,23 +107,41 @@ def swinging_skin(
     points = np.zeros(len(used), POINT)
     points["joints"], points["weights"] = skin.joints[used], skin.weights[used]
     points["offsets"], points["place"][:, 0] = skin.offsets[used], places
+    # A vertex of the body at a chain's edge goes with the chain that starts nearest.
+    roots = np.array([chain.joints[0] for chain in chains])
+    apart = np.linalg.norm(places[:, None] - tpose.translations[roots], axis=-1)
+    held = [
+        (points["weights"] * below(character, [c])[points["joints"]]).sum(axis=1) for c in chains
+    ]
+    points["root"] = roots[np.argmax(np.transpose(held) - 1e-3 * apart, axis=1)]
     points["lowest"] = np.minimum(places[:, 1], MARGIN * humanoid.height_m)
 
-    legs = tpose.translations[[humanoid.roles[f"{side}UpperLeg"] for side in ("left", "right")]]
-    outward = quat.unit((places - legs.mean(axis=0)) * [1.0, 0.0, 1.0])
-    faces = np.zeros(len(corners), FACE)
-    facing = np.sum(
-        quat.unit(area_vectors(places, corners)) * outward[corners].mean(axis=1), axis=1
-    )
-    faces["points"], faces["hem"] = np.where(facing[:, None] < 0, corners[:, ::-1], corners), np.inf
-    for kind in ("skirt", "cape"):
-        joints = below(character, [chain for chain in chains if chain.kind == kind])
+    outward, faces = outward_at(character, tpose, places), np.zeros(len(corners), FACE)
+    facing = quat.unit(outward[corners].mean(axis=1))
+    cosines = np.sum(quat.unit(area_vectors(places, corners)) * facing, axis=1)
+    faces["points"] = corners = np.where(cosines[:, None] < 0, corners[:, ::-1], corners)
+    faces["lever"] = state.LEVER * humanoid.height_m
+    frames = tpose.rotations[points["joints"][corners[:, 0], 0]]
+    for name, kind in (("skirt", state.SKIRT), ("cape", state.CAPE)):
+        joints = below(character, [chain for chain in chains if chain.kind == name])
         if (is_cloth := skin.weight_on(joints)[used] >= _LOOSE).any():
-            covers = is_cloth[corners].any(axis=1) & (np.abs(facing) > _FACING)
-            faces["hem"][covers] = places[is_cloth, 1].min()
+            own = is_cloth[corners].any(axis=1)
+            faces["kind"][own], faces["hem"][own] = kind, places[is_cloth, 1].min()
+            if kind == state.SKIRT:  # the crease of the hip pinches it, and must not lever it up
+                faces["lever"][own] = min(
+                    _SKIRT_LEVER * humanoid.height_m, np.ptp(places[is_cloth, 1]) / 2
+                )
+            faces["outward"][own, 0] = quat.rotate(quat.inverse(frames[own]), facing[own])
             undo = quat.inverse(tpose.rotations[humanoid.roles["hips"]])
             points["outward"][is_cloth, 0] = quat.rotate(undo, outward[is_cloth])
-    return points, faces
+    # The step looks for the body near a few faces at a time, so neighbours go together.
+    return points, faces[tree_of(corners, places[corners].mean(axis=1)).numbers]
+
+
+def outward_at(character: Character, tpose: Pose, places: Floats) -> Floats:
+    """Level, and away from the line between the legs."""
+    legs = [humanoid_of(character).roles[f"{side}UpperLeg"] for side in SIDES]
+    return quat.unit((places - tpose.translations[legs].mean(axis=0)) * [1.0, 0.0, 1.0])
 
 
 def _thinned(skin: Dressed, triangles: Ints, tpose: Pose, height_m: float) -> Ints:
@@ -146,13 +166,17 @@ def _thinned(skin: Dressed, triangles: Ints, tpose: Pose, height_m: float) -> In
         cell *= 1.25
 
 
-def clearances(points: Record, faces: Record, balls: Record, margin_m: float) -> Floats:
-    """As `Springs.clearances`, from records whose places are the T-pose's."""
+def clearances(
+    points: Record, faces: Record, balls: Record, clusters: Record, margin_m: float
+) -> Floats:
+    """As `Springs.clearances`, from records whose places are the T-pose's. Arms rest on skirts."""
     made = np.zeros((len(faces), len(balls)))
     _distances(points["place"][:, 0][faces["points"]], balls["place"][:, 0].copy(), made)
-    return np.where(
-        made < _BURIED * balls["radius"], 0, np.minimum(made, balls["radius"] + margin_m)
+    is_arm = np.repeat(clusters["kind"] == state.ARM, np.diff(clusters["balls"])[:, 0])
+    wanted = balls["radius"] + margin_m * (
+        1.0 - 0.6 * np.outer(faces["kind"] == state.SKIRT, is_arm)
     )
+    return np.where(made < _BURIED * balls["radius"], 0.0, np.minimum(made, wanted))
 
 
 @realtime

@@ -13,7 +13,7 @@ from jostle._contact.world.room import Room
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
-from jostle._core.clip import Clip, poses, sample
+from jostle._core.clip import Clip, poses
 from jostle._core.compiled import bound
 from jostle._core.joint_tracks import with_world_track, world_track
 from jostle._core.series import blocks
@@ -23,6 +23,7 @@ from jostle._core.solids import Solids, no_solids
 from jostle._core.vec import Record
 
 _LEAD_IN_S, _LOOP_LEAD_IN_S, _FADE_S = 1.5, 4.0, 0.5
+_STILL_M = 1e-4
 _GLANCE_S = 0.1  # over which a clip's first speed is taken
 
 
@@ -60,7 +61,7 @@ def baked(
         lead = round(_LEAD_IN_S * clip.fps)
         frames = np.maximum(np.arange(-lead, clip.frames), 0)
         longer = _with_run_up(character, clip, frames, lead)
-        turns = _played(swinger, character, longer, frames / clip.fps, room)[lead:]
+        swung = _played(swinger, character, longer, frames / clip.fps, room)[lead:]
     else:
         # Once it has gone round for a while, each round is nearly the last. The result starts as
         # the later and fades into the earlier, so its seam is two neighbouring frames of one run.
@@ -68,26 +69,37 @@ def baked(
         fade = min(period, max(round(_FADE_S * clip.fps), 2))
         frames = np.arange(-lead, period + fade)
         longer = loops.unrolled(character, clip, _own_cycle(character, clip, cycle), frames)
-        turns = _played(swinger, character, longer, frames % period / clip.fps, room)[lead:]
+        swung = _played(swinger, character, longer, frames % period / clip.fps, room)[lead:]
         share = (0.5 + 0.5 * np.cos(np.pi * np.arange(fade) / fade))[:, None]
-        turns[:fade] = quat.slerp(turns[:fade], turns[period:], share)
-        turns = turns[np.arange(clip.frames) % period]
-    others = ~np.isin(clip.rotated, swinger.joints)
-    rotations = np.concatenate([clip.rotations[:, others], turns], axis=1, dtype=np.float32)
-    rotated = np.concatenate([clip.rotated[others], swinger.joints])
-    return replace(clip, rotated=rotated, rotations=np.ascontiguousarray(rotations))
+        early, late = swung[:fade], swung[period:]
+        early.rotations[:] = quat.slerp(early.rotations, late.rotations, share)
+        early.translations[:] += share[..., None] * (late.translations - early.translations)
+        swung = swung[np.arange(clip.frames) % period]
+    joints, seats = swinger.joints, character.skeleton.rest.translations[swinger.joints]
+    slid = np.abs(swung.translations - seats).max(axis=(0, 2)) > _STILL_M
+    rotated, rotations = _with_tracks(clip.rotated, clip.rotations, joints, swung.rotations)
+    moved, moves = _with_tracks(
+        clip.moved, clip.translations, joints[slid], swung.translations[:, slid]
+    )
+    return replace(clip, rotated=rotated, rotations=rotations, moved=moved, translations=moves)
+
+
+def _with_tracks(joints: Ints, keys: Floats, more: Ints, own: Floats) -> tuple[Ints, Floats]:
+    others = ~np.isin(joints, more)
+    tracks = np.concatenate([keys[:, others], own], axis=1, dtype=np.float32)
+    return np.concatenate([joints[others], more]), np.ascontiguousarray(tracks)
 
 
 def _played(
     swinger: Swinger, character: Character, clip: Clip, times_s: Floats, room: Room | None
-) -> Floats:
-    """(frames, joints that swing, 4). `times_s` are on the room's clock."""
+) -> Pose:
+    """(frames, joints that swing). `times_s` are on the room's clock."""
     skeleton, joints = character.skeleton, swinger.joints
     pose = Pose(np.zeros((len(skeleton), 3)), np.zeros((len(skeleton), 4)))
     placed = room.placements(times_s)[:, 1] if room else placements_of(clip.frames, 0)
     now = placed[0].copy()
     step = swinger.step_for(pose, np.array([1 / clip.fps]), (room.solids, now) if room else None)
-    turns = np.empty((clip.frames, len(joints), 4), np.float32)
+    swung = Pose(*(np.empty((clip.frames, len(joints), k), np.float32) for k in (3, 4)))
     for block in blocks(clip.frames):
         given = poses(skeleton, clip, block)
         for k, frame in enumerate(range(clip.frames)[block]):
@@ -95,8 +107,9 @@ def _played(
             if room:
                 now[:] = placed[frame]
             step()
-            turns[frame] = pose.rotations[joints]
-    return turns
+            swung.translations[frame] = pose.translations[joints]
+            swung.rotations[frame] = pose.rotations[joints]
+    return swung
 
 
 def _with_run_up(character: Character, clip: Clip, frames: Ints, lead: int) -> Clip:

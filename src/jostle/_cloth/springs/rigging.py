@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._body.dangling import Chain, Kind
+from jostle._body.roles import SIDES
 from jostle._cloth.springs import declared, fitting, state
 from jostle._cloth.springs.state import Springs
 from jostle._core import quat
@@ -20,6 +21,8 @@ from jostle._io.swinging import Swinging
 class _Feel(NamedTuple):
     stiffness: float
     """The pull back to its shape, in gravities."""
+    bending: float
+    """The length, in heights, that it could hold out level by its own stiffness."""
     damping: float
     """As a share of what would stop it swinging at all."""
     air: float
@@ -29,19 +32,21 @@ class _Feel(NamedTuple):
 
 
 _FEELS: dict[Kind, _Feel] = {
-    "hair": _Feel(0.08, 0.3, 0.6, 1.0),
-    "ribbon": _Feel(0.05, 0.3, 1.0, 1.0),
-    "skirt": _Feel(0.25, 0.5, 0.4, 0.0),
-    "cape": _Feel(0.05, 0.4, 1.2, 1.0),
-    "tail": _Feel(0.8, 0.3, 0.3, 0.2),
-    "ear": _Feel(3.0, 0.35, 0.2, 0.0),
+    "hair": _Feel(0.08, 0.09, 0.3, 0.6, 1.0),
+    "ribbon": _Feel(0.05, 0.05, 0.3, 1.0, 1.0),
+    "skirt": _Feel(0.2, 0.13, 0.5, 0.4, 0.0),
+    "cape": _Feel(0.05, 0.1, 0.4, 1.2, 1.0),
+    "tail": _Feel(0.8, 0.2, 0.3, 0.3, 0.2),
+    "ear": _Feel(3.0, 0.2, 0.35, 0.2, 0.0),
 }
 _RATE = 240.0
 _GRAVITY = 9.81 / 1.75  # heights a second squared: a motion keeps its timing on any size of body
 _STANDING = 2.0  # gravities more of stiffness, for what holds itself out or up
 _SHORT = (0.08, 0.25)  # heights: a fringe keeps its shape, and a braid has none
 _SHORT_STIFFNESS = 1.5
+_STIFFEST = 0.05 * _RATE**2  # per second squared: what a step can follow
 _ROWS_A_FACE = 4
+_LEG = ("UpperLeg", "LowerLeg", "Foot")
 
 
 def springs_of(character: Character, found: Swinging, free: Sequence[Chain]) -> Springs:
@@ -56,6 +61,7 @@ def springs_of(character: Character, found: Swinging, free: Sequence[Chain]) -> 
     links = np.zeros(len(swung), state.LINK)
     links["joint"], links["root"], links["parent"], links["centre"] = swung, swung, -1, -1
     links["rest"][:, 0] = skeleton.rest.rotations[swung]
+    links["seat"][:, 0] = skeleton.rest.translations[swung]
     colliders = _declare(links, link_of, stated)
     ties, points, faces, balls, clusters = (
         np.zeros(0, kind)
@@ -70,25 +76,45 @@ def springs_of(character: Character, found: Swinging, free: Sequence[Chain]) -> 
         loose = fitting.below(character, found.chains)
         balls, clusters = fitting.body_balls(character, skin, tpose, loose)
     margin_m = fitting.MARGIN * height_m
-    clearances = fitting.clearances(points, faces, balls, margin_m) if chains else np.zeros((0, 0))
+    clearances = (
+        fitting.clearances(points, faces, balls, clusters, margin_m) if chains else np.zeros((0, 0))
+    )
 
     whole = np.zeros(1, state.WHOLE)
     whole["hips"], whole["height"], whole["margin"] = humanoid.roles["hips"], height_m, margin_m
     whole["rate"], whole["gravity"] = _RATE if chains else declared.RATE, _GRAVITY * height_m
+    whole["legs"] = [[humanoid.roles[side + bone] for bone in _LEG] for side in SIDES]
     indices = [links[key] for key in ("joint", "root", "centre")]
-    indices += [whole["hips"], colliders["joint"], points["joints"], balls["joint"]]
+    indices += [
+        whole["hips"],
+        colliders["joint"],
+        whole["legs"],
+        points["joints"],
+        points["root"],
+        balls["joint"],
+    ]
     joints = _joints(character, link_of, indices)
     rows = np.zeros(_ROWS_A_FACE * len(faces) + 2 * len(points), state.ROW)
     return Springs(
-        whole, joints, links, colliders, ties, points, faces, balls, clusters, clearances, rows
+        whole,
+        joints,
+        links,
+        colliders,
+        ties,
+        points,
+        faces,
+        balls,
+        clusters,
+        clearances,
+        np.zeros(len(clusters), np.int64),
+        rows,
     )
 
 
 def _joints(character: Character, link_of: Ints, indices: list[Ints]) -> Record:
     """The joints that are needed. `indices` into the skeleton become indices into these."""
     skeleton, humanoid = character.skeleton, humanoid_of(character)
-    wanted = {humanoid.roles["leftFoot"], humanoid.roles["rightFoot"]}
-    wanted.update(*(each.ravel().tolist() for each in indices))
+    wanted = {joint for each in indices for joint in each.ravel().tolist()}
     used = sorted({above for joint in wanted for above in lineage(skeleton, joint)})
     place = np.full(len(skeleton) + 1, -1)
     place[used] = np.arange(len(used))
@@ -152,7 +178,12 @@ def _hang(
         hold = stiffness * way + (1.0 - limp) * (hanging * way + [0.0, 1.0, 0.0])
         link["hold"] = quat.rotate(undo, hold) * _GRAVITY * height_m
         link["damping"] = 2.0 * feel.damping * np.sqrt((1.0 + stiffness) * _GRAVITY / reach)
-        link["air"] = feel.air
+        link["air"], link["is_skirt"] = feel.air, chain.kind == "skirt"
+        if chain.kind in ("skirt", "cape") and hanging > 0.5:
+            outward = fitting.outward_at(character, tpose, link["tail"][0])
+            link["side"] = quat.rotate(undo, quat.unit(np.cross(way, outward)))
+        bending = _GRAVITY * height_m * (feel.bending * height_m / link["length"]) ** 3
+        link["bending"] = min(bending, _STIFFEST * link["length"])
 
 
 def _bone(

@@ -5,7 +5,7 @@ A frame is cut into short steps, over which the body moves from its last pose to
 
 import math
 
-from jostle._cloth.springs.contacts import find_contacts, resolve_contacts
+from jostle._cloth.springs.contacts import find_contacts, note_places, resolve_contacts
 from jostle._cloth.springs.declared import follow_settings
 from jostle._cloth.springs.hanging import fall, keep_speed
 from jostle._cloth.springs.state import Springs
@@ -13,9 +13,11 @@ from jostle._core.arrays import Floats
 from jostle._core.compiled import realtime, routine
 from jostle._core.solids import Solids
 from jostle._core.vec import (
+    UP,
     ZERO,
     Quat,
     Record,
+    Vec,
     add,
     along,
     between,
@@ -27,6 +29,7 @@ from jostle._core.vec import (
     put,
     quat,
     rotate,
+    scale,
     sub,
     unit,
     vec,
@@ -35,9 +38,12 @@ from jostle._core.vec import (
 _PAUSE_S = 0.5
 _JUMP, _FASTEST = 0.15, 8.0  # heights, and heights a second, that the hips may go in a frame
 _SPIN_RAD, _FASTEST_RAD_S = 0.8, 25.0
-_DRESS_S, _SETTLE_S = 0.25, 0.35
+_SETTLE_S = 0.3
 _CALM = 12.0  # extra damping while settling, per second
 _PASSES = 4
+# Sines. Cloth swings freely out and in, but not so far across that its chains could tangle, and a
+# skirt that a thigh is pressed through at the waist does not climb any higher to be rid of it.
+_MOST_ACROSS, _OVER_LEVEL, _OVER_LEGS = 0.7, 0.1, 0.3
 _WIDEST_COSINE = -0.85  # a link that doubles right back has no twist that is nearest to its rest
 
 
@@ -45,21 +51,38 @@ _WIDEST_COSINE = -0.85  # a link that doubles right back has no twist that is ne
 def swing(
     s: Springs, dt_s: Floats, moves: Floats, turns: Floats, solids: Solids, placements: Record
 ) -> None:
-    """Set the links' rotations in a parent-relative pose, `dt_s[0]` after the last."""
+    """Set the links' transforms in a parent-relative pose, `dt_s[0]` after the last."""
     whole, dt = s.whole[0], dt_s[0]
     if not _is_finite(s, moves, turns):
         whole.is_started = False
         return
+    stages = 1 if dt > 1e-5 else 0
     if not whole.is_started or not dt <= _PAUSE_S or _has_jumped(s, moves, turns, max(dt, 0.0)):
         _start(s, moves, turns)
-        _advance(s, moves, turns, _DRESS_S, _CALM, solids, placements)
-        _advance(s, moves, turns, _SETTLE_S, _CALM, solids, placements)
-        whole.is_started = True
-    elif dt > 1e-5:
-        _advance(s, moves, turns, dt, 0.0, solids, placements)
+        whole.is_started, stages, dt = True, 2, _SETTLE_S  # into the pose, and then still in it
+    steps, calm = max(math.ceil(dt * whole.rate - 0.01), 1), _CALM * (stages == 2)
+    for _ in range(stages):
+        for step in range(steps):
+            whole.step = h = dt / steps
+            note_places(s.points, s.balls, s.joints)
+            _pose(s, moves, turns, (step + 1) / steps)
+            fall(s, h, calm)
+            is_done = False
+            for passes in range(_PASSES + 1):
+                _aim(s, h * (passes == 0), calm)
+                if is_done or passes == _PASSES:
+                    break
+                find_contacts(s, solids, placements, passes == 0)
+                is_done = resolve_contacts(s, passes == 0)
+            keep_speed(s.links, h)
+        for j in range(len(s.joints)):
+            joint = s.joints[j]
+            put(joint.last_move, 0, vec(moves, joint.source))
+            put(joint.last_turn, 0, quat(turns, joint.source))
     for k in range(len(s.links)):
         joint = s.joints[s.links[k].joint]
         put(turns, joint.source, quat(joint.turn, 0))
+        put(moves, joint.source, vec(joint.move, 0))
 
 
 @routine
@@ -94,6 +117,7 @@ def _start(s: Springs, moves: Floats, turns: Floats) -> None:
         put(joint.last_turn, 0, quat(joint.tpose, 0) if is_limb else quat(turns, joint.source))
         if joint.link >= 0:
             put(joint.turn, 0, quat(s.links[joint.link].rest, 0))
+            put(joint.move, 0, vec(s.links[joint.link].seat, 0))
     _pose(s, moves, turns, 0.0)
     for k in range(len(s.links)):
         link = s.links[k]
@@ -101,37 +125,7 @@ def _start(s: Springs, moves: Floats, turns: Floats) -> None:
         put(link.way, 0, rotate(quat(joint.frame, 0), vec(link.axis, 0)))
         put(link.tail, 0, along(vec(joint.place, 0), vec(link.way, 0), link.length))
         put(link.velocity, 0, ZERO)
-
-
-@routine
-def _advance(
-    s: Springs,
-    moves: Floats,
-    turns: Floats,
-    dt: float,
-    calm: float,
-    solids: Solids,
-    placements: Record,
-) -> None:
-    steps = max(math.ceil(dt * s.whole[0].rate - 0.01), 1)
-    h = dt / steps
-    for step in range(steps):
-        _pose(s, moves, turns, (step + 1) / steps)
-        fall(s, h, calm)
-        _aim(s, h, calm)
-        for k in range(len(s.links)):
-            put(s.links[k].free, 0, vec(s.links[k].tail, 0))
-        for _ in range(_PASSES):
-            find_contacts(s, solids, placements)
-            is_done = resolve_contacts(s)
-            _aim(s, 0.0, calm)
-            if is_done:
-                break
-        keep_speed(s, h)
-    for j in range(len(s.joints)):
-        joint = s.joints[j]
-        put(joint.last_move, 0, vec(moves, joint.source))
-        put(joint.last_turn, 0, quat(turns, joint.source))
+        put(link.slide, 0, ZERO)
 
 
 @routine
@@ -142,9 +136,9 @@ def _pose(s: Springs, moves: Floats, turns: Floats, share: float) -> None:
         joint = s.joints[j]
         put(joint.old_place, 0, vec(joint.place, 0))
         put(joint.old_frame, 0, quat(joint.frame, 0))
-        last = vec(joint.last_move, 0)
-        put(joint.move, 0, along(last, sub(vec(moves, joint.source), last), share))
         if joint.link < 0:
+            last = vec(joint.last_move, 0)
+            put(joint.move, 0, along(last, sub(vec(moves, joint.source), last), share))
             put(joint.turn, 0, _mixed(quat(joint.last_turn, 0), quat(turns, joint.source), share))
         _place(s.joints, j)
         if joint.is_body and not joint.is_carried:
@@ -164,19 +158,46 @@ def _aim(s: Springs, h: float, calm: float) -> None:
             continue
         link = s.links[joint.link]
         put(joint.turn, 0, quat(link.rest, 0))
+        put(joint.move, 0, add(vec(link.seat, 0), vec(link.slide, 0)))
         _place(s.joints, j)
         frame, axis = quat(joint.frame, 0), vec(link.axis, 0)
         if link.is_declared and h > 0.0:
             follow_settings(s, link, rotate(frame, axis), h, calm)
-        way = rotate(inverse(frame), vec(link.way, 0))
-        if not link.is_declared and dot(way, axis) < _WIDEST_COSINE:
-            aside = unit(along(way, axis, -dot(way, axis)))
-            way = unit(along(aside, axis, _WIDEST_COSINE / math.sqrt(1.0 - _WIDEST_COSINE**2)))
+        side = rotate(quat(s.joints[s.joints[link.root].parent].frame, 0), vec(link.side, 0))
+        way = _within(vec(link.way, 0), side, -_MOST_ACROSS, _MOST_ACROSS)
+        way = _within(
+            way, UP, -1.0, _steepest(s.whole[0].legs, s.joints, way) if link.is_skirt else 1.0
+        )
+        way = rotate(inverse(frame), way)
+        way = _within(way, axis, -1.0 if link.is_declared else _WIDEST_COSINE, 1.0)
         bend = between(axis, way)
         put(joint.turn, 0, multiply(quat(link.rest, 0), bend))
         put(joint.frame, 0, multiply(frame, bend))
         put(link.way, 0, rotate(frame, way))
         put(link.tail, 0, along(vec(joint.place, 0), vec(link.way, 0), link.length))
+        if h > 0.0:
+            put(link.free, 0, vec(link.tail, 0))
+
+
+@routine
+def _steepest(legs: Record, joints: Record, way: Vec) -> float:
+    """The sine of how far up a skirt may point: a little over any leg that is on that side."""
+    out, most = unit((way[0], 0.0, way[2])), _OVER_LEVEL
+    for k in range(4):
+        hip, end = joints[legs[k // 2, 0]], joints[legs[k // 2, 1 + k % 2]]
+        leg = unit(sub(vec(end.place, 0), vec(hip.place, 0)))
+        most = max(most, leg[1] + _OVER_LEGS + dot(leg, out) - length((leg[0], 0.0, leg[2])))
+    return most
+
+
+@routine
+def _within(way: Vec, axis: Vec, least: float, most: float) -> Vec:
+    """The nearest direction whose part along an axis is between these."""
+    part = dot(way, axis)
+    kept = min(max(part, least), most)
+    if abs(kept - part) < 1e-9:
+        return way
+    return unit(along(scale(unit(along(way, axis, -part)), math.sqrt(1.0 - kept**2)), axis, kept))
 
 
 @routine

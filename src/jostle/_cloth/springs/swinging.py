@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from jostle._contact.loop_detection import Cycle
     from jostle._contact.world.room import Room
 
-_ANIMATED_RAD = np.radians(0.5)
+_ANIMATED_RAD, _ANIMATED_M = np.radians(0.5), 0.001
 
 
 def with_springs(
@@ -27,9 +27,11 @@ def with_springs(
     """
     if not (found := what_swings(character)):
         return clip
-    rest = character.skeleton.rest.rotations[clip.rotated]
-    turned = quat.angle_between(quat.unit(clip.rotations), rest).max(axis=0) > _ANIMATED_RAD
-    if (swinger := _swinger(character, found, clip.rotated[turned].tolist())) is None:
+    rest = character.skeleton.rest
+    turns = quat.angle_between(quat.unit(clip.rotations), rest.rotations[clip.rotated]).max(axis=0)
+    moves = np.abs(clip.translations - rest.translations[clip.moved]).max(axis=(0, 2))
+    animated = {*clip.rotated[turns > _ANIMATED_RAD], *clip.moved[moves > _ANIMATED_M]}
+    if (swinger := _swinger(character, found, animated)) is None:
         return clip
     from jostle._cloth.springs.playing import baked
 
