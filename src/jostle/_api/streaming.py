@@ -16,7 +16,6 @@ from jostle._core.arguments import check_pose, check_range, checked
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import morph_weights, poses, sample
 from jostle._core.errors import JostleError
-from jostle._core.following import follow_step
 from jostle._core.scene import played
 from jostle._core.skeleton import Pose
 
@@ -57,32 +56,24 @@ class Stream:
         world: World | None = None,
         springs: bool = True,
     ) -> None:
-        from jostle._cloth.springs.swinging import swinger_for
-        from jostle._contact.stream import streamer_for
-        from jostle._contact.world.live_set import LiveSet
-        from jostle._io.gltf.live_face import LiveFace
+        from jostle._motion.live_rig import LiveRig
 
         check_bodies(performer, character, source_body)
         check_gap(close_gaps_m)
         self._name, self._is_full = performer.name, quality == "full"
-        self._core = streamer_for(performer, character, source_body, self._is_full)
+        self._rig = LiveRig(
+            performer,
+            character,
+            props_of(world),
+            source_body=source_body,
+            whole_hands=self._is_full,
+            springs=springs,
+        )
+        self._core = self._rig.core
         self._core.solver["near_miss"] = close_gaps_m / humanoid_of(performer).height_m
         self.legs = legs
-        self._set = LiveSet(props_of(world))
-        self._check_terrain(bool(self._set.props))
-        self._face = LiveFace(character, performer, self._core.result, self._core.carried)
-        self._follow = follow_step(character, self._core.result)
-        self._swinger = swinger_for(character, self._core.carried) if springs else None
-        self._bind()
-
-    def _bind(self) -> None:
-        """List the calls that make a step, for the set and the face as they now are."""
-        core, scenery = self._core, self._set.scenery
-        steps = [core.step_in(scenery), core.carry, self._face.step, self._follow]
-        if self._swinger is not None:
-            among = (scenery.solids, scenery.placed[:-1]) if self._set.props else None
-            steps += [self._swinger.step_for(core.result, core.dt_s, among), self._follow]
-        self._steps = tuple(filter(None, steps))
+        self._check_terrain(bool(self._rig.set.props))
+        self._steps = self._rig.steps()
 
     @property
     def legs(self) -> bool:
@@ -136,8 +127,8 @@ class Stream:
         self._core.solver["warm"] = False
         self._core.terrain[:] = np.zeros(1, self._core.terrain.dtype)
         self._core.terrain["rise"][:, 0] = level_m
-        if self._swinger is not None:
-            self._swinger.reset()
+        if self._rig.swinger is not None:
+            self._rig.swinger.reset()
 
     @checked
     def place(
@@ -158,8 +149,8 @@ class Stream:
             JostleError: There is no such prop, or the numbers are not a place.
         """
         self._check_terrain(True)
-        if self._set.place(name, translation, rotation):
-            self._bind()
+        if self._rig.set.place(name, translation, rotation):
+            self._steps = self._rig.steps()
 
     def _check_terrain(self, is_asked: bool) -> None:
         if is_asked and not self._is_full:
@@ -177,8 +168,8 @@ class Stream:
         except (TypeError, ValueError):
             raise self._misshapen(pose) from None
         core.dt_s[0] = dt_s
-        if pose.morphs and self._face.take(pose.morphs):
-            self._bind()
+        if pose.morphs and self._rig.face.take(pose.morphs):
+            self._steps = self._rig.steps()
 
     def _advance(self) -> None:
         for step in self._steps:

@@ -13,8 +13,8 @@ from jostle._core.character import Character, humanoid_of
 from jostle._core.skeleton import Pose, forward_kinematics, subtree
 
 _TOE_OUT_DEG = 7.0
-_PITCHES_DEG = np.arange(-30.0, 90.1, 2.0)
-_MOST_TOE_BEND_DEG = 56.0
+PITCHES_DEG = np.arange(-30.0, 90.1, 2.0)
+MOST_TOE_BEND_DEG = 56.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Tread:
 
 @dataclass(frozen=True, eq=False)
 class Sole:
-    """The left foot as it rolls through `_PITCHES_DEG`."""
+    """The left foot as it rolls through `PITCHES_DEG`."""
 
     leg_m: float
     footprint: Floats
@@ -64,11 +64,11 @@ def sole_of(body: Character) -> Sole:
         [(mesh.weights * bends[mesh.bind_joints[mesh.bones]]).sum(1) for mesh in surface.meshes]
     )
     bent = rest[toes] + quat.rotate(
-        quat.about((1, 0, 0), -_toe_bend_deg(_PITCHES_DEG))[:, None], points - rest[toes]
+        quat.about((1, 0, 0), -_toe_bend_deg(PITCHES_DEG))[:, None], points - rest[toes]
     )
     shaped = points + on_toes[own, None] * (bent - points)
     _, y, z = np.moveaxis(
-        quat.rotate(quat.about((1, 0, 0), _PITCHES_DEG)[:, None], shaped - rest[foot]), -1, 0
+        quat.rotate(quat.about((1, 0, 0), PITCHES_DEG)[:, None], shaped - rest[foot]), -1, 0
     )
     leg_m = float(rest[hip, 1] - rest[foot, 1])
     # From one pitch to the next, the skin that is on the floor at both stays where it is.
@@ -77,16 +77,14 @@ def sole_of(body: Character) -> Sole:
     steps = -(grip * np.diff(z, axis=0)).sum(axis=1) / grip.sum(axis=1)
     advance = np.concatenate([[0.0], np.cumsum(steps)])
     footprint = np.array([rest[foot, 0] + 0.03 * leg_m, 0.0, rest[foot, 2]])
-    straight = quat.rotate(quat.about((1, 0, 0), _PITCHES_DEG)[:, None], points - rest[foot])[
-        ..., 1
-    ]
+    straight = quat.rotate(quat.about((1, 0, 0), PITCHES_DEG)[:, None], points - rest[foot])[..., 1]
     tiptoe = y.min(axis=1) - straight.min(axis=1)
-    return Sole(leg_m, footprint, -y.min(axis=1), advance - advance[_PITCHES_DEG == 0], tiptoe)
+    return Sole(leg_m, footprint, -y.min(axis=1), advance - advance[PITCHES_DEG == 0], tiptoe)
 
 
 def slack_allowed(sole: Sole, tread: Tread) -> Floats:
     """As much of a tread's slack as leaves its toes above the floor."""
-    needed_m = np.maximum(np.interp(tread.pitch_deg, _PITCHES_DEG, sole.tiptoe_m), 1e-6)
+    needed_m = np.maximum(np.interp(tread.pitch_deg, PITCHES_DEG, sole.tiptoe_m), 1e-6)
     return np.asarray(tread.slack * np.tanh(0.5 * sole.leg_m * tread.lift / needed_m))
 
 
@@ -95,7 +93,7 @@ def placed(sole: Sole, side: str, tread: Tread) -> tuple[Pose, Floats]:
     pitch = np.asarray(tread.pitch_deg)
     turn = np.radians(_TOE_OUT_DEG * mirror(side)[0] + np.asarray(tread.turn_deg))
     heading = quat.from_rotvec(turn[..., None] * [0.0, 1.0, 0.0])
-    height, advance = (np.interp(pitch, _PITCHES_DEG, v) for v in (sole.height_m, sole.advance_m))
+    height, advance = (np.interp(pitch, PITCHES_DEG, v) for v in (sole.height_m, sole.advance_m))
     rolled = quat.rotate(heading, np.stack([0.0 * height, height, advance], axis=-1))
     up = tread.upward + tread.lift
     moved = np.stack(np.broadcast_arrays(tread.outward, up, tread.forward), axis=-1)
@@ -106,5 +104,5 @@ def placed(sole: Sole, side: str, tread: Tread) -> tuple[Pose, Floats]:
 
 def _toe_bend_deg(pitch_deg: Floats) -> Floats:
     """Toes lie flat until they can bend no further, and then the foot rolls onto their tips."""
-    share = np.maximum(pitch_deg, 0.0) / _MOST_TOE_BEND_DEG
-    return np.asarray(_MOST_TOE_BEND_DEG * share / (1.0 + share**8) ** 0.125)
+    share = np.maximum(pitch_deg, 0.0) / MOST_TOE_BEND_DEG
+    return np.asarray(MOST_TOE_BEND_DEG * share / (1.0 + share**8) ** 0.125)

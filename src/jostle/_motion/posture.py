@@ -25,6 +25,7 @@ _ANGLES = {  # hanging at ease; least; most; how many degrees give way as easily
     "deviate": (-3, -26, 15, 0.4),  # and towards the thumb
     **FINGER_ANGLES,
 }
+ANGLES = tuple(_ANGLES)
 AT_EASE, LEAST, MOST, GIVE = np.array(list(_ANGLES.values()), dtype=float).T
 ARM = slice(0, list(_ANGLES).index("fan"))
 """The angles that place the hand."""

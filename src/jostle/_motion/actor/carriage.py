@@ -1,0 +1,240 @@
+"""The one way to hold a trunk over feet: the pelvis, the spine's bends and the swing of the arms."""
+
+import math
+
+import numpy as np
+
+from jostle._core.compiled import realtime, routine
+from jostle._core.vec import Record, fade, from_rotvec, multiply, put
+from jostle._motion.actor.figure import (
+    CHEST_BEND,
+    FORWARD,
+    GRAVITY_M_S2,
+    HEAD_BEND,
+    HIP_HEIGHT_M,
+    HIPS_BEND,
+    LEG_M,
+    SINK,
+    TIP,
+    WAIST_BEND,
+    WEIGHT,
+    clamp,
+    follow,
+    lesser,
+    ring,
+    way,
+)
+from jostle._motion.actor.stepping import (
+    STEPS,
+    ankle_of,
+    feet_heading,
+    headroom,
+    leftward,
+    seconds_left,
+    socket_of,
+    step_feet,
+)
+from jostle._motion.actor.travel import TRAVEL, travel, upset, velocity_of
+from jostle._motion.feet import MOST_TOE_BEND_DEG
+from jostle._motion.posture import ANGLES, AT_EASE, LEAST, MOST
+
+_SPRINGS = (
+    *("height", "going", "stride", "forearm", "hand", "carried", "surge", "bank", "lead", "idle"),
+    *("effort", "alarm", "pitch", "roll", "twist", "nod", "tilt", "flung", "splayed"),
+)
+CARRIAGE = np.dtype(
+    [
+        *((name, "f8", 2) for name in _SPRINGS),  # each a value and its rate
+        ("blow", "c16"),  # how far what is left of a push bends the trunk, over its velocity
+        ("spin", "f8"),  # and turns it
+        ("breaths", "f8"),
+        ("seed", "f8"),
+        ("crouch", "f8"),  # an order, from 0 to 1, as for sneaking
+        ("crouched", "f8", 2),
+    ],
+    align=True,
+)
+GAIT = np.dtype([("travel", TRAVEL), ("steps", STEPS), ("carriage", CARRIAGE)], align=True)
+
+_SHRUG, _HUNCH, _SWING, _SPREAD, _TWIST, _ELBOW, _FLEX, _OPPOSE, _KNUCKLES, _CURLS = map(
+    ANGLES.index,
+    ("shrug", "hunch", "swing", "spread", "twist", "elbow", "flex", "oppose", "knuckle0", "curl0"),
+)
+_AT_EASE, _LEAST, _MOST = (tuple(row.tolist()) for row in (AT_EASE, LEAST, MOST))
+_STRAIGHT, _STRAIGHT_IN_STRIDE = 0.997, 0.992
+
+
+@routine
+def _load(s: Record, side: int) -> float:
+    """From 1 for a foot that carries, to 0 for one that is up or about to be."""
+    if s.feet[side].is_up:
+        return fade(s.feet[side].swung, 1.3, 0.7)
+    return 0.0 if s.is_stepping and s.next == side else 1.0
+
+
+@routine
+def _height(g: Record, sink: float, pelvis: complex, roll: float, dt_s: float) -> float:
+    """Of the hip joints: as tall as the legs allow, now and when a foot that is up comes down."""
+    t, s, c = g.travel, g.steps, g.carriage
+    straight = _STRAIGHT + (_STRAIGHT_IN_STRIDE - _STRAIGHT) * min(c.going[0] + c.alarm[0], 1.0)
+    bounce = math.cos(math.tau * (s.phase + 0.06 / s.step_s - 0.5 * (1.0 + min(s.overlap, 0.0))))
+    goal, most = HIP_HEIGHT_M - sink - s.run * (0.028 + 0.036 * bounce), 2.0
+    for side in range(2):
+        foot, hike = s.feet[side], leftward(side) * roll
+        ankle = ankle_of(s, side, foot.pitch[0])
+        room = headroom(ankle, socket_of(t, side, pelvis), _STRAIGHT) - hike
+        if foot.is_up:
+            soon_s = max(seconds_left(s, side) - 0.06, 0.0)
+            socket = socket_of(t, side, pelvis + velocity_of(t) * seconds_left(s, side))
+            landing = headroom((foot.target.imag, 0.08, foot.target.real), socket, straight)
+            goal = lesser(goal, landing + 1.1 * soon_s**2, 0.02)
+            room += 0.6 * math.sin(math.pi * foot.swung) ** 2 + foot.swung * (1.0 - foot.swung)
+        else:
+            socket = socket_of(t, side, pelvis + 0.06 * velocity_of(t))
+            goal = lesser(goal, headroom(ankle, socket, straight) - hike + 0.004, 0.004)
+        most = min(most, room)
+    return lesser(
+        follow(c.height, goal, 0.07, dt_s), most, 0.012 * min(c.going[0] + c.alarm[0], 1.0) + 0.002
+    )
+
+
+@routine
+def _yield(g: Record, dt_s: float) -> None:
+    """The ribs go with a push before the hips do, and the head and the arms are left behind."""
+    t, c = g.travel, g.carriage
+    back = way(-t.heading[0])
+    given = t.pending * min(dt_s / t.pending_s, 1.0) * back if t.pending_s > 0.0 else 0j
+    blow, size = given * c.blow, 1.0 / (1.0 + 0.2 * upset(t))
+    c.pitch[1] += size * (125.0 if blow.real > 0.0 else 105.0) * blow.real
+    c.roll[1] += size * 105.0 * blow.imag
+    c.twist[1] += size * c.spin * abs(given)
+    c.nod[1] -= size * 190.0 * blow.real
+    c.tilt[1] -= size * 130.0 * blow.imag
+    c.flung[1] -= size * 150.0 * given.real
+    c.splayed[1] -= size * 120.0 * given.imag
+    shove = t.shove * back
+    follow(c.alarm, fade(upset(t), 1.9, 0.1), 0.22 if upset(t) > c.alarm[0] else 0.6, dt_s)
+    # Going backwards it folds over its feet, and going forwards it stays nearly upright.
+    ring(c.pitch, 1.0 * shove.real if shove.real > 0.0 else -3.5 * shove.real, 0.95, 0.55, dt_s)
+    ring(c.roll, -1.5 * shove.imag, 0.9, 0.55, dt_s)
+    ring(c.twist, 0.0, 0.9, 0.55, dt_s)
+    ring(c.nod, 3.0 * abs(shove), 0.55, 0.55, dt_s)
+    ring(c.tilt, 0.0, 0.55, 0.55, dt_s)
+    ring(c.flung, 9.0 * shove.real if shove.real > 0.0 else -17.0 * shove.real, 0.9, 0.6, dt_s)
+    ring(c.splayed, -7.0 * shove.imag, 0.9, 0.6, dt_s)
+
+
+@routine
+def _hang_arms(f: Record, g: Record, lean_deg: float, breath: float) -> None:
+    """Each goes with the other side's leg, every joint a little after the one above."""
+    c, run = g.carriage, g.steps.run
+    walk, sprint = c.going[0] * (1.0 - run), run * fade(abs(g.travel.drive), 6.5, 2.5)
+    alarm, crouch = c.alarm[0], c.crouched[0]
+    fists = run * (1.0 - alarm)
+    for side in range(2):
+        sign, angles = leftward(side), f.arms[side]
+        calm = -sign * (1.0 - 0.55 * alarm - 0.6 * crouch)
+        arm, forearm, hand = calm * c.stride[0], calm * c.forearm[0], calm * c.hand[0]
+        for k in range(len(_AT_EASE)):
+            angles[k] = _AT_EASE[k]
+        angles[_SWING] += (16.0 + 12.0 * run + 16.0 * sprint) * arm - 4.0 * walk - 14.0 * fists
+        angles[_SWING] += 0.75 * lean_deg * (1.0 - fists) + c.flung[0] + 4.0 * crouch
+        angles[_SPREAD] += 3.0 * walk + run * (8.0 - 2.0 * arm) + max(sign * 3.0 * c.idle[0], 0.0)
+        angles[_SPREAD] += 0.12 * abs(c.lead[0]) + 24.0 * alarm + 12.0 * crouch
+        angles[_SPREAD] += -lesser(-sign * (c.splayed[0] + c.roll[0]), 0.0, 8.0) - 2.0
+        angles[_TWIST] += fists * (8.0 + 7.0 * arm) + 14.0 * crouch
+        angles[_ELBOW] += (11.0 * forearm + 9.0) * walk + fists * (70.0 + 13.0 * arm)
+        angles[_ELBOW] += 42.0 * alarm + 55.0 * crouch * (1.0 - fists)
+        angles[_SHRUG] += 0.7 * breath + 7.0 * alarm + 8.0 * crouch
+        angles[_HUNCH] += (2.5 + 2.0 * run) * arm + 6.0 * crouch
+        angles[_FLEX] += 4.0 * hand - 12.0 * alarm + 14.0 * crouch
+        angles[_OPPOSE] += 14.0 * fists - 18.0 * alarm
+        for finger in range(4):
+            angles[_KNUCKLES + finger] += 34.0 * fists - 9.0 * alarm
+            angles[_CURLS + finger] += 36.0 * fists - 12.0 * alarm
+        for k in range(len(_AT_EASE)):
+            angles[k] = clamp(angles[k], _LEAST[k], _MOST[k])
+
+
+@routine
+def _put_feet(f: Record, g: Record) -> None:
+    for side in range(2):
+        foot = g.steps.feet[side]
+        put(f.ankles, side, ankle_of(g.steps, side, foot.pitch[0]))
+        pitch = from_rotvec((math.radians(foot.pitch[0]), 0.0, 0.0))
+        put(f.foot_turns, side, multiply(from_rotvec((0.0, foot.yaw, 0.0)), pitch))
+        # Toes lie flat until they can bend no further, and straighten once they have room.
+        share = max(foot.pitch[0], 0.0) / MOST_TOE_BEND_DEG
+        bend = MOST_TOE_BEND_DEG * share / (1.0 + share**8) ** 0.125
+        f.toe_bends[side] = math.radians(bend) * fade(foot.lift, 0.0, 0.08)
+        knee = way(0.6 * foot.yaw + 0.4 * g.travel.heading[0])
+        put(f.knee_ways, side, (knee.imag, 0.0, knee.real))
+
+
+@routine
+def _carry(f: Record, g: Record, dt_s: float) -> None:
+    t, s, c = g.travel, g.steps, g.carriage
+    ahead, speed, run = way(t.heading[0]), abs(velocity_of(t)), s.run
+    going = follow(c.going, min(speed / 0.95, 1.0), 0.2, dt_s)
+    crouch, sprint = follow(c.crouched, c.crouch, 0.4, dt_s), run * fade(abs(t.drive), 6.5, 2.5)
+    # 1 with the left foot a full stride ahead, and with all of the weight on it.
+    apart = math.tanh(((s.feet[0].place - s.feet[1].place) * ahead.conjugate()).real / 0.76)
+    stride = follow(c.stride, apart / 0.68 * going, 0.04, dt_s)
+    follow(c.hand, follow(c.forearm, stride, 0.07, dt_s), 0.09, dt_s)
+    carried = follow(c.carried, _load(s, 0) - _load(s, 1), 0.13 + 0.1 * run, dt_s)
+    urge = t.urge * ahead.conjugate() * (1.0 / GRAVITY_M_S2)
+    surge = follow(c.surge, math.degrees(math.atan(urge.real)), 0.25, dt_s)
+    bank = follow(c.bank, math.degrees(math.atan(urge.imag)), 0.25, dt_s)
+    # The eyes go into a turn first, then the shoulders, and the hips last.
+    lead = follow(c.lead, 50.0 * math.tanh(math.degrees(t.aim - t.heading[0]) / 70.0), 0.14, dt_s)
+    time_s = f.time_s + 17.0 * c.seed
+    resting = (
+        0.0
+        if s.is_stepping
+        else 0.7 * math.tanh(4.0 * math.sin(0.8 * time_s + math.sin(0.31 * time_s)))
+    )
+    idle = follow(c.idle, resting, 0.4 if s.is_stepping else 0.9, dt_s) + f.channels[WEIGHT]
+    drift = math.sin(0.9 * time_s) + 0.6 * math.sin(1.53 * time_s + c.seed)
+    effort = follow(c.effort, min(speed / 1.7, 1.0), 8.0, dt_s)
+    c.breaths += (1.0 + effort) * dt_s / 3.6
+    breath = (1.0 + effort) * math.sin(math.tau * c.breaths + c.seed)
+
+    weight, calm = idle + 0.6 * carried, 1.0 - 0.6 * c.alarm[0]
+    tip = calm * (2.0 * going + 4.0 * run) + 5.0 * sprint + 0.4 * surge + 16.0 * crouch
+    tip += f.channels[TIP] + 0.3 * c.pitch[0]
+    bow = calm * (going + 3.0 * run) + 0.2 * surge + 0.7 * c.pitch[0] + 12.0 * crouch
+    turn = (8.5 + 9.0 * run) * stride + 0.3 * lead + 1.2 * drift + 0.7 * c.twist[0]
+    lean, swivel = 0.55 * bank + c.roll[0], 0.3 * c.twist[0] - (5.0 + 2.0 * run) * stride
+    put(f.bends, HIPS_BEND, (tip, swivel, 0.3 * lean - 3.6 * weight))
+    put(f.bends, WAIST_BEND, (0.55 * bow, 0.45 * turn, 0.4 * lean + 3.6 * weight))
+    put(f.bends, CHEST_BEND, (0.45 * bow - breath, 0.55 * turn, 0.3 * lean + 1.3 * weight))
+    own = tip + bow - breath - f.channels[TIP]
+    nod, look = c.nod[0] - 0.65 * own, 0.75 * lead + drift - 0.85 * (swivel + turn)
+    put(f.bends, HEAD_BEND, (nod, look, c.tilt[0] - 0.7 * (lean + 1.3 * weight)))
+    _hang_arms(f, g, tip + bow, breath)
+
+    # The hips go back under a trunk that bends, which leaves the centre of mass where it is.
+    sway = 0.034 * idle + 0.022 * carried * (1.0 - 0.7 * run) * calm - 0.0019 * lean
+    forward = LEG_M * f.channels[FORWARD] - 0.0024 * (tip + 0.55 * bow)
+    pelvis = t.place + ahead * complex(forward, sway)
+    sink = LEG_M * max(f.channels[SINK], 0.0) + 0.003 * going + 0.025 * sprint + 0.13 * crouch
+    hike = 0.088 * math.sin(math.radians(-f.bends[HIPS_BEND, 2]))
+    height = _height(g, sink + 0.012 * c.alarm[0], pelvis, hike, dt_s)
+    put(f.pelvis, 0, (pelvis.imag, height, pelvis.real))
+    f.heading = t.heading[0]
+
+
+@realtime
+def walk(figures: Record, gaits: Record) -> None:
+    """A step of the gait, which asks the figure for a pelvis, feet, bends and hanging arms."""
+    f, g = figures[0], gaits[0]
+    # Whatever the frame rate, it decides at least 90 times a second.
+    count = int(f.dt_s * 90.0 + 0.999)
+    for _ in range(count):
+        dt_s = f.dt_s / count
+        f.time_s += dt_s
+        _yield(g, dt_s)
+        travel(g.travel, feet_heading(g.steps), dt_s)
+        step_feet(g.steps, g.travel, g.carriage.height[0], dt_s)
+        _carry(f, g, dt_s)
+    _put_feet(f, g)
