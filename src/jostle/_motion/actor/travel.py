@@ -38,6 +38,7 @@ TRAVEL = np.dtype(
         ("pushed_s", "f8"),  # since the last push began
         ("toppled", "c16"),  # how far it has been carried, with no step to catch it
         ("is_caught", "u1"),
+        ("is_lost", "u1"),  # steps cannot catch it: from the push on, until it is all but braked
         ("most_shove", "f8"),
         ("is_stepping_aside", "u1"),
         ("heading", "f8", 2),
@@ -49,6 +50,7 @@ TRAVEL = np.dtype(
 _SHORT_WAY_M = 0.7  # which is side-stepped
 _ARRIVED_M = 0.03
 _TOPPLING_S2, _SUPPORT_M, _ANKLE_M_S2 = 7.0, 0.09, 0.8
+_MOST_CAUGHT_M_S = 3.1  # between levels 5 and 6
 _MOST_TWIST = math.radians(55.0)  # of the hips over the feet
 
 
@@ -105,9 +107,21 @@ def _wanted(t: Record, dt_s: float) -> complex:
 
 
 @routine
+def _is_too_much(t: Record) -> bool:
+    """Legs that are already busy have less to spare, unless the push only slows them."""
+    shove = t.shove + t.pending
+    along = shove * (1.0 / (abs(shove) + 1e-9))
+    busy = abs(t.drive) + min((t.drive * along.conjugate()).real, 0.0)
+    forward = max((along * way(-t.heading[0])).real, 0.0)
+    return abs(shove) + 0.22 * busy > _MOST_CAUGHT_M_S + 0.25 * forward  # type: ignore[no-any-return]
+
+
+@routine
 def _stagger(t: Record, dt_s: float) -> None:
     t.pushed_s += dt_s
+    t.is_lost &= upset(t) > 0.5
     if t.pending_s > 0.0:
+        t.is_lost |= _is_too_much(t)
         given = t.pending * min(dt_s / t.pending_s, 1.0)
         t.shove, t.pending, t.pending_s = t.shove + given, t.pending - given, t.pending_s - dt_s
         t.most_shove, t.braking = 1.2 * upset(t) + 0.2, 0j
