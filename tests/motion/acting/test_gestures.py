@@ -16,7 +16,7 @@ from jostle._judge.check.clips import check
 from jostle._motion.acting.cues import Gesture, Look, Stages, Track
 from jostle._motion.acting.gestures import GESTURES, footing, moves_of, perform, with_features
 from jostle._motion.acting.gestures.arm_angles import PALM, elbow_of, joints_of, model, reaching
-from jostle._motion.acting.gestures.emotions import EMOTIONS
+from jostle._motion.actor.gestures.emotions import EMOTIONS
 from jostle._motion.builtin.idle import stand
 from jostle._motion.feet import sole_of
 from jostle._motion.posture import posture

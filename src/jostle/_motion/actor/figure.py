@@ -19,7 +19,7 @@ from jostle._core import quat
 from jostle._core.character import Character, humanoid_of
 from jostle._core.compiled import routine
 from jostle._core.vec import Record
-from jostle._motion.acting.gestures.keys import CHANNELS
+from jostle._motion.actor.gestures.keys import CHANNELS
 from jostle._motion.posture import AT_EASE
 
 MOST_JOINTS = 96
@@ -28,6 +28,21 @@ GRAVITY_M_S2 = 9.81
 HIPS_BEND, WAIST_BEND, CHEST_BEND, HEAD_BEND = range(4)
 WEIGHT, FORWARD, SINK, TIP = map(CHANNELS.index, ("weight", "forward", "sink", "tip"))
 
+FOOTWORK = np.dtype(
+    [
+        ("take", "i8"),  # rises whenever a routine with `steps` starts; 0 while none is asked for
+        ("routine", "i8"),  # in `repertoire.ROUTINES`
+        ("side", "i8"),  # of the leading hand: 0 is the left
+        ("intensity", "f8"),
+        ("clock_s", "f8"),  # since it started
+        ("resolves_in_s", "f8"),  # infinite until it is known
+        ("has_aim", "?"),
+        ("has_at", "?"),
+        ("aim", "f8", (1, 3)),  # in the world, as `at` is
+        ("at", "f8", (1, 3)),
+    ],
+    align=True,
+)
 FIGURE = np.dtype(
     [
         ("dt_s", "f8"),
@@ -49,6 +64,12 @@ FIGURE = np.dtype(
         ("toe_bends", "f8", 2),  # radians
         ("knee_ways", "f8", (2, 3)),
         ("arms", "f8", (2, len(AT_EASE))),  # the angles of `posture`
+        # What its gestures and gaze have made of that.
+        ("footwork", FOOTWORK),
+        ("gestured_bends", "f8", (4, 3)),  # their part of `bends`
+        ("gestured_arms", "f8", 2),  # how far they have each arm, from 0 to 1
+        ("palm_goals", "f8", (2, 3)),  # in the world, and in the character's own metres
+        ("palm_pulls", "f8", 2),  # 1 when that palm must be exactly there
         # Its pose.
         ("local", "f8", (MOST_JOINTS, 4)),
         ("at", "f8", (MOST_JOINTS, 3)),  # in the world; the hips' is also their translation

@@ -12,7 +12,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.ik import Reach, reach
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
-from jostle._motion.acting.gestures.keys import Arm
+from jostle._motion.actor.gestures.keys import Arm
 from jostle._motion.builtin.arm_placement import Grip, limb_of, settle
 from jostle._motion.posture import ARM, arm_turns, change, posture, with_arm
 from jostle._motion.puppet import Puppet, puppet_of, within

@@ -22,8 +22,8 @@ from jostle._motion.acting.gestures.arm_angles import (
 )
 from jostle._motion.acting.gestures.blend import Stroke, frames_of, played
 from jostle._motion.acting.gestures.gaze import bearing_deg, softly
-from jostle._motion.acting.gestures.keys import Arm
 from jostle._motion.acting.gestures.schedule import Turn, beats_of
+from jostle._motion.actor.gestures.keys import Arm
 from jostle._motion.posture import AT_EASE, change
 
 # The elbow leads; the wrist and then the fingers follow.

@@ -10,7 +10,7 @@ from jostle._core.character import Character
 from jostle._core.clip import Clip
 from jostle._io.gltf.expression_transfer import Curves, has_expressions, with_face
 from jostle._io.gltf.expressions import EXPRESSION
-from jostle._motion.acting.gestures.mouth import MESH, with_mouth_shapes
+from jostle._motion.actor.gestures.mouth import MESH, with_mouth_shapes
 
 _SHAPES = {  # ARKit's, each with what moves it, and how far
     "mouthSmile": ("smile", 0.8),

@@ -15,9 +15,9 @@ from jostle._motion.acting.cues import Gesture, Look, Side, points_of
 from jostle._motion.acting.gestures.arm_angles import model
 from jostle._motion.acting.gestures.arms import Trunk, arm_angles
 from jostle._motion.acting.gestures.gaze import Gaze, bearing_deg, gaze_of, softly
-from jostle._motion.acting.gestures.keys import FACE
 from jostle._motion.acting.gestures.posture_channels import channels_of
 from jostle._motion.acting.gestures.schedule import Rank, Turn, scheduled
+from jostle._motion.actor.gestures.keys import FACE
 from jostle._motion.face import Mood, blinks, express
 from jostle._motion.posture import change, with_arm
 

@@ -9,8 +9,8 @@ from jostle._body.mannequin.landmarks import mirror
 from jostle._core.arrays import Floats
 from jostle._motion.acting.cues import Gesture
 from jostle._motion.acting.gestures.blend import Stroke, frames_of, played
-from jostle._motion.acting.gestures.keys import ATTENTION, CHANNELS, FACE, PELVIS
 from jostle._motion.acting.gestures.schedule import Rank, Turn, beats_of, scheduled
+from jostle._motion.actor.gestures.keys import ATTENTION, CHANNELS, FACE, PELVIS
 from jostle._motion.builtin.idle import IdlePosture
 
 _SIDED = np.isin(CHANNELS, ("weight", "turn", "lean", "look", "tilt"))

@@ -9,10 +9,10 @@ import numpy as np
 
 from jostle._core.errors import JostleError
 from jostle._motion.acting.cues import Gesture, Move, Side, Stages, points_of
-from jostle._motion.acting.gestures.actions import ACTIONS
-from jostle._motion.acting.gestures.emotions import EMOTIONS
-from jostle._motion.acting.gestures.keys import Key, Routine
-from jostle._motion.acting.gestures.signals import REFUSAL, SIGNALS
+from jostle._motion.actor.gestures.actions import ACTIONS
+from jostle._motion.actor.gestures.emotions import EMOTIONS
+from jostle._motion.actor.gestures.keys import Key, Routine
+from jostle._motion.actor.gestures.signals import REFUSAL, SIGNALS
 
 GESTURES = (*SIGNALS, *ACTIONS, *EMOTIONS)
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from jostle._body.hand_shapes import CUPPED, FIST, FLAT, LOOSE, SPREAD
-from jostle._motion.acting.gestures.keys import BACK, IN, Arm, Emotion, Key, Routine, Step, key
+from jostle._motion.actor.gestures.keys import BACK, IN, Arm, Emotion, Key, Routine, Step, key
 
 
 def _quietly(travel_s: float = 0.7, **channels: float) -> Routine:

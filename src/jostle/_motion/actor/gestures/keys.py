@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from jostle._body.hand_shapes import Fingers
-from jostle._motion.acting.cues import MoveName
 
 Vector: TypeAlias = tuple[float, float, float]
 
@@ -18,12 +17,14 @@ OUT, IN, UP, DOWN = (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)
 AHEAD, BACK = (0, 0, 1), (0, 0, -1)
 
 PELVIS = ("weight", "forward", "sink", "tip")
-"""As in `IdlePosture`, like `SPINE`. Positive is towards the side of the leading hand."""
+"""The weight on one foot, from -1 to 1; leg lengths forward and down; and degrees, like `SPINE`.
+Positive is towards the side of the leading hand."""
 SPINE = ("bow", "turn", "lean", "nod", "look", "tilt")
 SHOULDERS = ("shrug", "hunch")
 """Degrees, for an arm that has no key of its own."""
-ATTENTION = ("toward", "inward")
-"""From 0 to 1: how far the chest turns to the aim, and how far the gaze lets go of its target."""
+ATTENTION = ("toward", "inward", "stoop", "glance")
+"""From 0 to 1: how far the chest turns to the aim, how far the gaze lets go of its target, and how
+far the trunk bends just as it must to reach `at`. Last, the degrees that the gaze strays aside."""
 FACE = ("smile", "brows", "worry", "lids", "mouth")
 """As in `face.Mood`; `mouth` is from 0, shut, to 1, wide open."""
 CHANNELS = (*PELVIS, *SPINE, *SHOULDERS, *ATTENTION, *FACE)
@@ -47,6 +48,8 @@ class Arm:
     aim, and with "at" the palm is also at the cue's place. With "skin" the hand is laid on the
     nearest skin, and stays there, where with "head" it rides on the head just as it is written.
     With "hand" the palm meets its mirror image."""
+    beside: float = 0.0
+    """With "at", how far outward of that place the palm is, as when both hands go there."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +79,9 @@ def key(
 
 @dataclass(frozen=True)
 class Step:
-    """A `Move` that goes with a gesture."""
+    """A move of the feet that goes with a gesture."""
 
-    name: MoveName
+    name: str
     times_s: tuple[float, float, float, float] | None = None
     """Its stages, from the gesture's start; by default the gesture's own."""
     strength: float = 1.0
@@ -95,7 +98,8 @@ class Routine:
     after: Sequence[Key] = ()
     steps: Sequence[Step] = ()
     grips: bool = False
-    """The leading hand is the right unless the cue says, and nothing else may borrow it."""
+    """The leading hand is the right unless it is told, and nothing else may borrow it, nor the
+    other if it is `paired`."""
     paired: bool = False
     """It makes no sense with one hand."""
     let_go_s: float = 0.65

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from jostle._body.hand_shapes import FIST, INDEX, SPREAD, THUMB
-from jostle._motion.acting.gestures.keys import AHEAD, IN, Arm, Routine, key
+from jostle._motion.actor.gestures.keys import AHEAD, IN, Arm, Routine, key
 
 _COCKED = Arm((0.25, 1.4, 0.22), IN, INDEX, (-0.1, 1, 0.5))
 _POINTING = Arm((0.187, 1.43, 0.56), (-0.7, -1, 0), INDEX, AHEAD, (0.6, -1, 0), tie="aim")

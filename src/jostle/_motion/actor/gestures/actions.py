@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from jostle._body.hand_shapes import CUPPED, FIST, FLAT, INDEX, LOOSE, SPREAD
-from jostle._motion.acting.gestures.keys import AHEAD, DOWN, IN, UP, Arm, Routine, Step, key
+from jostle._motion.actor.gestures.keys import AHEAD, DOWN, IN, UP, Arm, Routine, Step, key
 
 _HOLDING = Arm((0.27, 1.16, 0.24), (-0.25, 1, 0), CUPPED, (0.1, 0.1, 1))
 
