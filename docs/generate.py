@@ -136,9 +136,12 @@ def call(name: str, function: Any) -> str:
 def described(name: str, kind: type) -> Iterator[str]:
     is_record = dataclasses.is_dataclass(kind)
     fields = {each.name: each.default for each in dataclasses.fields(kind)} if is_record else {}
+    # A public class may extend an inner one of its name.
+    bases = [base for base in kind.__bases__ if base.__name__ != name]
+    own = [each for base in kind.__mro__ if base.__name__ == name for each in vars(base)]
     members = [
         each
-        for each in dict.fromkeys([*fields, *vars(kind)])
+        for each in dict.fromkeys([*fields, *own])
         if not each.startswith("_") and each not in PRIVATE.get(name, ())
     ]
     methods = [each for each in members if each not in fields and callable(getattr(kind, each))]
@@ -153,7 +156,7 @@ def described(name: str, kind: type) -> Iterator[str]:
     about = f"{about} Has {values}.".strip() if values else about
     yield item(f"`{call(name, kind) if is_made else name}`: {about}")
     for each in methods:
-        if not any(hasattr(base, each) for base in kind.__bases__):
+        if not any(hasattr(base, each) for base in bases):
             about = first_paragraph(getattr(kind, each).__doc__)
             line = f"`{call(each, getattr(kind, each))}`" + f": {about}" * bool(about)
             yield textwrap.indent(item(line), "  ")

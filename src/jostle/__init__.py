@@ -11,19 +11,22 @@ from jostle._core.errors import FormatError, JostleError, JostleWarning, NotHuma
 from jostle._core.version import VERSION as _VERSION
 
 if _TYPE_CHECKING:
+    from jostle._api.actors import Activity, Actor, Gesture, Playing, Reach, Recorder
     from jostle._api.bodies import body
     from jostle._api.calibrating import calibrate
     from jostle._api.checking import Checked, check, write_limits, write_model
+    from jostle._api.crowd import step_all
     from jostle._api.duet import duet
     from jostle._api.events import contact_events, save_events
     from jostle._api.inspecting import Inspection, inspect
     from jostle._api.libraries import RetargetedClips, retarget_all
     from jostle._api.loading import load
+    from jostle._api.poses import blend_poses, world_pose
     from jostle._api.records import Record
     from jostle._api.retargeting import Retargeted, retarget
     from jostle._api.saving import save
     from jostle._api.scenes import load_prop, load_scene, load_world
-    from jostle._api.streaming import Stream, pose_at, step_all
+    from jostle._api.streaming import Stream, pose_at
     from jostle._api.wrinkles import Wrinkled, wrinkle
     from jostle._apps.batch.batching import Batch, batch
     from jostle._apps.demo.running import demo
@@ -44,6 +47,8 @@ if _TYPE_CHECKING:
 
 __version__ = _VERSION
 __all__ = [
+    "Activity",
+    "Actor",
     "Batch",
     "Calibration",
     "Camera",
@@ -54,13 +59,17 @@ __all__ = [
     "Curve",
     "Event",
     "FormatError",
+    "Gesture",
     "Inspection",
     "JostleError",
     "JostleWarning",
     "NotHumanoidError",
+    "Playing",
     "Pose",
     "Prop",
+    "Reach",
     "Record",
+    "Recorder",
     "Retargeted",
     "RetargetedClips",
     "Scene",
@@ -70,6 +79,7 @@ __all__ = [
     "Touch",
     "Wrinkled",
     "batch",
+    "blend_poses",
     "body",
     "calibrate",
     "check",
@@ -91,24 +101,28 @@ __all__ = [
     "save_events",
     "step_all",
     "view",
+    "world_pose",
     "wrinkle",
     "write_limits",
     "write_model",
 ]
 _NAMES_IN = {
+    "_api.actors": "Activity Actor Gesture Playing Reach Recorder",
     "_api.bodies": "body",
     "_api.calibrating": "calibrate",
     "_api.checking": "Checked check write_limits write_model",
+    "_api.crowd": "step_all",
     "_api.duet": "duet",
     "_api.events": "contact_events save_events",
     "_api.inspecting": "Inspection inspect",
     "_api.libraries": "RetargetedClips retarget_all",
     "_api.loading": "load",
+    "_api.poses": "blend_poses world_pose",
     "_api.records": "Record",
     "_api.retargeting": "Retargeted retarget",
     "_api.saving": "save",
     "_api.scenes": "load_prop load_scene load_world",
-    "_api.streaming": "Stream pose_at step_all",
+    "_api.streaming": "Stream pose_at",
     "_api.wrinkles": "Wrinkled wrinkle",
     "_apps.batch.batching": "Batch batch",
     "_apps.demo.running": "demo",

@@ -24,14 +24,15 @@ FUNCTIONS = {
     if inspect.isfunction(getattr(module, name))
 }
 CLASSES = {
-    name: getattr(jostle, name) for name in ("Camera", "Prop", "Scene", "Stream", "Timeline")
+    name: getattr(jostle, name)
+    for name in ("Actor", "Camera", "Prop", "Recorder", "Scene", "Stream", "Timeline")
 }
 METHODS = {
     f"{owner.__name__}.{name}": partial(
         method, None
     )  # an argument is refused before `self` is used
     for owner in (
-        *(jostle.Stream, jostle.Wrinkled, WrinkleDetail),
+        *(jostle.Stream, jostle.Recorder, jostle.Wrinkled, WrinkleDetail),
         *(jostle.push.ReactionLibrary, jostle.stage.Story),
     )
     for name, method in vars(owner).items()

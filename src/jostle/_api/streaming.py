@@ -1,10 +1,7 @@
 """Retargeting a pose at a time."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -16,11 +13,11 @@ from jostle._core.arguments import check_pose, check_range, checked
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import morph_weights, poses, sample
 from jostle._core.errors import JostleError
+from jostle._core.native.calls import chained
 from jostle._core.scene import played
 from jostle._core.skeleton import Pose
 
 Numbers: TypeAlias = Sequence[float] | np.ndarray
-_MOST_THREADS = 64
 _HIGHEST_M = 100_000
 
 
@@ -69,11 +66,11 @@ class Stream:
             whole_hands=self._is_full,
             springs=springs,
         )
-        self._core = self._rig.core
+        self._core, self._result = self._rig.core, self._rig.core.result
         self._core.solver["near_miss"] = close_gaps_m / humanoid_of(performer).height_m
         self.legs = legs
         self._check_terrain(bool(self._rig.set.props))
-        self._steps = self._rig.steps()
+        self._advance = chained(self._rig.steps())
 
     @property
     def legs(self) -> bool:
@@ -150,7 +147,7 @@ class Stream:
         """
         self._check_terrain(True)
         if self._rig.set.place(name, translation, rotation):
-            self._steps = self._rig.steps()
+            self._advance = chained(self._rig.steps())
 
     def _check_terrain(self, is_asked: bool) -> None:
         if is_asked and not self._is_full:
@@ -169,11 +166,7 @@ class Stream:
             raise self._misshapen(pose) from None
         core.dt_s[0] = dt_s
         if pose.morphs and self._rig.face.take(pose.morphs):
-            self._steps = self._rig.steps()
-
-    def _advance(self) -> None:
-        for step in self._steps:
-            step()
+            self._advance = chained(self._rig.steps())
 
     def _misshapen(self, pose: Pose) -> JostleError:
         check_pose("step", pose)
@@ -182,45 +175,6 @@ class Stream:
             f"{self._name}: a pose has translations {np.shape(pose.translations)} and rotations "
             f"{np.shape(pose.rotations)}; give ({joints}, 3) and ({joints}, 4), a row a joint"
         )
-
-
-@checked
-def step_all(
-    streams: Sequence[Stream], poses: Sequence[Pose], dt_s: float, *, threads: int | None = None
-) -> list[Pose]:
-    """Step each stream with its pose, on all cores or on so many threads.
-
-    It returns what each `Stream.step` would, and the next step overwrites those arrays.
-
-    Args:
-        streams: One for each character.
-        poses: A pose of its performer for each stream.
-        dt_s: Seconds since the last poses.
-        threads: How many to use; one a core by default.
-
-    Raises:
-        JostleError: The counts differ, a stream is listed twice, or a pose does not fit.
-    """
-    if len(streams) != len(poses):
-        raise JostleError(f"there are {len(poses)} poses for {len(streams)} streams; give one each")
-    if len(set(streams)) != len(streams):
-        raise JostleError("a stream is listed twice; make one for each character")
-    if threads is not None and threads < 1:
-        raise JostleError(f"threads={threads} would do no work; give 1 or more")
-    for stream, pose in zip(streams, poses, strict=True):
-        stream._give(pose, dt_s)
-    waiting = iter([stream._advance for stream in streams])
-
-    def work() -> None:
-        for step in waiting:  # each step lets go of the GIL
-            step()
-
-    count = min(threads or os.cpu_count() or 1, len(streams), _MOST_THREADS)
-    others = [_pool(os.getpid()).submit(work) for _ in range(count - 1)]
-    work()
-    for other in others:
-        other.result()
-    return [stream._core.result for stream in streams]
 
 
 @checked
@@ -240,9 +194,3 @@ def pose_at(character: Character, time_s: float, *, clip: str | None = None) -> 
     own = played(character) if clip is None else character.clips[clip_name(character, clip)]
     frame = sample(own, np.array([time_s]), own.fps)
     return replace(poses(character.skeleton, frame)[0], morphs=morph_weights(frame, 0))
-
-
-@cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """One for each process, since a fork takes no threads along."""
-    return ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="jostle")

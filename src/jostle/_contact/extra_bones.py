@@ -17,6 +17,7 @@ from jostle._core.clip import Clip, poses
 from jostle._core.compiled import bound, realtime, routine
 from jostle._core.following import carried_by, follower_joints
 from jostle._core.joint_tracks import relative, world_track
+from jostle._core.limbs import placed
 from jostle._core.reposing import reposed
 from jostle._core.skeleton import Pose, forward_kinematics, lineage
 from jostle._core.vec import (
@@ -198,25 +199,14 @@ def _holder(performer: Character, tpose: Pose, joint: int, clip: Clip | None) ->
 
 
 @routine
-def _placed(parents: Ints, turns: Floats, places: Floats, joint: int, top: int) -> tuple[Quat, Vec]:
-    """A joint in the frame of one above it."""
-    turn, at = NO_TURN, ZERO
-    while joint != top:
-        own = quat(turns, joint)
-        turn, at = multiply(own, turn), add(vec(places, joint), rotate(own, at))
-        joint = parents[joint]
-    return turn, at
-
-
-@routine
 def _seen_from(
     parents: Ints, turns: Floats, places: Floats, joint: int, anchor: int
 ) -> tuple[Quat, Vec]:
     """A joint in the frame of any other."""
     if joint == anchor or (joint >= 0 and parents[joint] == anchor):
-        return _placed(parents, turns, places, joint, anchor)
-    turn, at = _placed(parents, turns, places, joint, -1)
-    frame, origin = _placed(parents, turns, places, anchor, -1)
+        return placed(parents, turns, places, joint, anchor)
+    turn, at = placed(parents, turns, places, joint, -1)
+    frame, origin = placed(parents, turns, places, anchor, -1)
     return multiply(inverse(frame), turn), rotate(inverse(frame), sub(at, origin))
 
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from jostle._core.arguments import check_pose
 from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
 from jostle._core.errors import JostleError, NotHumanoidError, arg
@@ -82,6 +85,18 @@ def humanoid_of(character: Character) -> Humanoid:
         reason = character._refusal or "it has no humanoid skeleton"
         raise NotHumanoidError(f"{character.name}: {reason}")
     return character.humanoid
+
+
+def check_fits(caller: str, character: Character, pose: Pose) -> None:
+    """Raise unless it is one pose, with a row for each of the character's joints."""
+    joints = len(character.skeleton)
+    arrays = pose.translations, pose.rotations
+    if [getattr(each, "shape", None) for each in arrays] != [(joints, 3), (joints, 4)]:
+        check_pose(caller, pose)
+        raise JostleError(
+            f"{character.name}: a pose has translations {np.shape(arrays[0])} and rotations "
+            f"{np.shape(arrays[1])}; give arrays of ({joints}, 3) and ({joints}, 4), a row a joint"
+        )
 
 
 def body_meshes(character: Character) -> tuple[Mesh, ...]:

@@ -14,6 +14,7 @@ import llvmlite.binding as llvm
 
 from jostle._core.native import store
 from jostle._core.native.arguments import C_TYPES, word_types
+from jostle._core.native.calls import bound_call, engine_for
 from jostle._core.native.stamp import checksum, stamp
 from jostle._core.native.symbols import needed_symbols
 
@@ -28,7 +29,7 @@ class Entry:
     """
 
     def __init__(self, code: store.Code, words: list[str]) -> None:
-        self._engine = _engine("")
+        self._engine = engine_for("")
         if missing := [s for s in needed_symbols(code.image) if not llvm.address_of_symbol(s)]:
             raise LookupError(f"this process has no {', '.join(missing)}")
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code.image))
@@ -51,29 +52,10 @@ class Entry:
         return numbers if self.code.returns_tuple else numbers[0]
 
     def bound(self, words: list[Any], owners: object) -> Callable[[], object]:
-        """The call with these words built in, since ctypes takes microseconds to pass many.
-
-        The words must be those of arrays, whose memory `owners` hold.
-        """
-        from llvmlite import ir
-
+        """The call with these words built in: those of arrays, whose memory `owners` hold."""
         places = self._result_type(), ctypes.c_void_p()
-        word, status, module = ir.IntType(64), ir.IntType(32), ir.Module()
-        words = [word(each or 0) for each in (*map(ctypes.addressof, places), *words)]
-        caller = ir.Function(module, ir.FunctionType(status, []), "bound")
-        builder = ir.IRBuilder(caller.append_basic_block())
-        kind = ir.FunctionType(status, [word] * len(words)).as_pointer()
-        builder.ret(builder.call(builder.inttoptr(word(self._address), kind), words))
-        engine = _engine(str(module))
-        engine.finalize_object()
-        call = ctypes.CFUNCTYPE(ctypes.c_int32)(engine.get_function_address("bound"))
-        vars(call)["owners"] = self, engine, places, owners
-        return call
-
-
-def _engine(assembly: str) -> Any:
-    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(assembly), machine)
+        words = [each or 0 for each in (*map(ctypes.addressof, places), *words)]
+        return bound_call(self._address, words, (self, places, owners))
 
 
 def entry_for(

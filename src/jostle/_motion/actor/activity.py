@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import NoneType
 from typing import Literal, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
+from jostle._body.hand_shapes import SHAPES
+from jostle._core.arguments import check_range, check_type
 from jostle._core.arrays import Floats
-from jostle._core.character import Character
+from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.errors import JostleError
 from jostle._core.skeleton import Pose
 
 
@@ -26,6 +30,7 @@ Point: TypeAlias = Sequence[float] | np.ndarray
 """(x, y, z). An array is read again at every step, so it may be moved."""
 Target: TypeAlias = Point | Someone
 Side: TypeAlias = Literal["left", "right"]
+_MOST = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +51,14 @@ class Gesture:
     quiet: bool = False
     """An emotion in face and posture alone, as for a lasting mood."""
 
+    def __post_init__(self) -> None:
+        if type(self.name) is not str or self.side not in (None, "left", "right"):
+            check_type("Gesture", "name", self.name, str)
+            check_type("Gesture", "side", self.side, Side)
+        _check_number("Gesture", "intensity", self.intensity, 0.0, 1.0)
+        if self.resolves_in_s is not None:
+            _check_number("Gesture", "resolves_in_s", self.resolves_in_s, -_MOST, _MOST)
+
 
 @dataclass(frozen=True, eq=False)
 class Playing:
@@ -58,6 +71,14 @@ class Playing:
     upper_only: bool = False
     """The legs go on with the rest of the activity."""
 
+    def __post_init__(self) -> None:
+        check_type("Playing", "source", self.source, Character)
+        check_type("Playing", "clip", self.clip, str | None)
+        humanoid_of(self.source)
+        clip = self.source.clips[clip_name(self.source, self.clip)]
+        _check_number("Playing", "start_s", self.start_s, 0.0, clip.duration_s)
+        _check_number("Playing", "rate", self.rate, 0.0, 10.0)
+
 
 @dataclass(frozen=True, eq=False)
 class Reach:
@@ -68,6 +89,10 @@ class Reach:
     """The way that the palm faces; by default as the arm brings it."""
     shape: str = "cupped"
     """As in an edits file."""
+
+    def __post_init__(self) -> None:
+        if type(self.shape) is not str or self.shape not in SHAPES:
+            raise JostleError(f"there is no hand shape {self.shape!r}; use {', '.join(SHAPES)}")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -94,3 +119,24 @@ class Activity:
     """What the rest is layered over: a clip, or the character's pose from the game's own player."""
     brace_for: Target | None = None
     """Where a push that it sees coming will come from."""
+
+    def __post_init__(self) -> None:
+        # A game makes one for every actor in every frame, so what is right is passed quickly.
+        if self.go_to is not None and self.velocity is not None:
+            raise JostleError("an activity has both `go_to` and `velocity`; give one of them")
+        if self.speed is not None:
+            _check_number("Activity", "speed", self.speed, 0.0, _MOST)
+        _check_number("Activity", "crouch", self.crouch, 0.0, 1.0)
+        if not isinstance(self.gestures, tuple | list) or {*map(type, self.gestures)} - {Gesture}:
+            check_type("Activity", "gestures", self.gestures, Sequence[Gesture])
+        if not {type(self.left_hand), type(self.right_hand)} <= {NoneType, Reach}:
+            check_type("Activity", "left_hand", self.left_hand, Reach | None)
+            check_type("Activity", "right_hand", self.right_hand, Reach | None)
+        if self.playing is not None:
+            check_type("Activity", "playing", self.playing, Playing | Pose)
+
+
+def _check_number(caller: str, name: str, value: float, least: float, most: float) -> None:
+    if type(value) is not float or not least <= value <= most:
+        check_type(caller, name, value, float)
+        check_range(name, value, least, most)

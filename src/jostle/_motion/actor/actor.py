@@ -2,19 +2,25 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from operator import itemgetter
 
 from jostle._body.armature import HEAD
-from jostle._core.arguments import check_range, checked
+from jostle._core.arguments import check_range, check_type
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.compiled import bound
+from jostle._core.errors import JostleError, arg
+from jostle._core.native.calls import chained
 from jostle._core.prop import Prop
 from jostle._core.skeleton import Pose
 from jostle._judge.push.levels import assumed_mass_kg
 from jostle._motion.actor import gait, posing
 from jostle._motion.actor.activity import Activity, Point
+from jostle._motion.actor.blend import figure_blend
 from jostle._motion.actor.figure import new_figure, performer
 from jostle._motion.actor.layer import Cast, Layer, Order, in_world
+from jostle._motion.actor.morphs import Morphs, relax
 from jostle._motion.live_rig import LiveRig
 
 _LAYERS: tuple[Callable[[Cast], Layer], ...] = (gait.Walking,)
@@ -22,18 +28,8 @@ _LONGEST_STEP_S = 0.25
 _STANDING = Activity()
 
 
-@checked
 class Actor:
-    """Walks, looks, gestures and takes pushes, with its touches kept. A step allocates nothing.
-
-    Args:
-        character: The body to animate.
-        at: Where it stands, (x, y, z). The y is passed over.
-        heading_deg: The way that it faces: 0 is +Z, and 90 is +X.
-        seed: Of its idling, so that no two breathe as one.
-        world: A set, as for a `Stream`.
-        springs: As for a `Stream`.
-    """
+    """`jostle.Actor`, but that its set is props by name, and its clips are its character's own."""
 
     def __init__(
         self,
@@ -45,32 +41,31 @@ class Actor:
         world: Mapping[str, Prop] | None = None,
         springs: bool = True,
     ) -> None:
+        if not math.isfinite(heading_deg):
+            raise JostleError(f"{arg('heading_deg', heading_deg)} is no angle; give degrees")
         self.character = character
         self._rig = LiveRig(performer(), character, world or {}, springs=springs)
         core, figure = self._rig.core, new_figure()
         size = humanoid_of(character).height_m / humanoid_of(performer()).height_m
         size *= float(core.solver["copy"]["stride"][0])
+        morphs = Morphs(character)
+        self._result = result = replace(core.result, morphs=morphs)
         self._cast = cast = Cast(
-            character, size, figure, gait.new_gait(seed), core.result, world or {}, seed
+            character, size, figure, gait.new_gait(seed), result, morphs, world or {}, seed
         )
         gait.stand(cast.gait[0], cast.on_floor(at), math.radians(heading_deg))
         self._travel = cast.gait[0]["travel"]
         self._layers = [layer(cast) for layer in _LAYERS]
-        calls = [
-            (Order.TRUNK, bound(posing.pose_trunk, figure)),
-            (Order.POSE, bound(posing.pose_arms, figure)),
-            (
-                Order.SOLVE,
-                bound(posing.hand_over, figure, core.given.rotations, core.given.translations),
-            ),
-            *(call for layer in self._layers for call in layer.steps.items()),
-        ]
-        calls.sort(key=lambda call: call[0])
-        after = [call for order, call in calls if order == Order.CHARACTER]
-        self._steps = (
-            *(call for order, call in calls if order < Order.CHARACTER),
-            *self._rig.steps(after),
-        )
+        given = core.given.rotations, core.given.translations
+        self._own_steps = {
+            Order.CHANNELS: bound(relax, morphs.weights, morphs.rest),
+            Order.TRUNK: bound(posing.pose_trunk, figure),
+            Order.POSE: bound(posing.pose_arms, figure),
+            Order.BLEND: figure_blend(figure),
+            Order.SOLVE: bound(posing.hand_over, figure, *given),
+        }
+        self._figure_dt_s, self._dt_s, self._pace = figure["dt_s"], core.dt_s, cast.pace
+        self._chain()
 
     @property
     def place(self) -> Floats:
@@ -86,9 +81,12 @@ class Actor:
     def eyes(self) -> Floats:
         """(3,): about between its eyes."""
         figure, place = self._cast.figure[0], self.place
-        head = figure["at"][figure["joint"][HEAD]] * self._cast.size
+        head: Floats = figure["at"][figure["joint"][HEAD]] * self._cast.size
         place[1] = 0.93 * humanoid_of(self.character).height_m
-        return head + [0.0, place[1] - 1.585 * self._cast.size, 0.0] if head.any() else place
+        if not head.any():  # before its first step
+            return place
+        head[1] += place[1] - 1.585 * self._cast.size
+        return head
 
     @property
     def heading_deg(self) -> float:
@@ -102,9 +100,9 @@ class Actor:
             dt_s: Seconds since the last. More than a quarter counts as that.
             activity: What it should be doing now. It may change at any step.
         """
-        self._give(dt_s, activity)
+        self._give(activity, dt_s)
         self._advance()
-        return self._cast.result
+        return self._result
 
     def push(self, impulse_ns: Point, *, at: Point | None = None) -> None:
         """Add to its momentum, from the next step on.
@@ -120,13 +118,19 @@ class Actor:
             height_m, beside = cast.seen(at)[1], cast.on_floor(at) - self._travel["place"]
         gait.push(cast.gait[0], change, height_m, beside)
 
-    def _give(self, dt_s: float, activity: Activity) -> None:
-        check_range("dt_s", dt_s, 0.0, math.inf)
+    def _give(self, activity: Activity, dt_s: float) -> None:
+        if not (type(dt_s) is float and dt_s >= 0.0 and type(activity) is Activity):
+            check_type("step", "dt_s", dt_s, float)
+            check_type("step", "activity", activity, Activity)
+            check_range("dt_s", dt_s, 0.0)
         dt_s = min(dt_s, _LONGEST_STEP_S)
-        self._cast.figure["dt_s"], self._rig.core.dt_s[0] = dt_s / self._cast.pace, dt_s
+        self._figure_dt_s[0], self._dt_s[0] = dt_s / self._pace, dt_s
         for layer in self._layers:
-            layer.give(activity)
+            if layer.give(activity):
+                self._chain()
 
-    def _advance(self) -> None:
-        for step in self._steps:
-            step()
+    def _chain(self) -> None:
+        steps = self._own_steps, *(layer.steps for layer in self._layers)
+        calls = sorted((call for each in steps for call in each.items()), key=itemgetter(0))
+        before = [call for order, call in calls if order <= Order.SOLVE]
+        self._advance = chained([*before, *self._rig.steps([c for _, c in calls[len(before) :]])])

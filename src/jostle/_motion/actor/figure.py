@@ -43,6 +43,20 @@ FOOTWORK = np.dtype(
     ],
     align=True,
 )
+PALM = np.dtype(
+    [
+        ("share", "f8"),  # from 0 to 1. It is cleared after each step, and the hand then lets go
+        ("ease_s", "f8"),  # about how long the hand takes to follow a change of that
+        ("at", "f8", (1, 3)),  # in the world
+        ("way", "f8", (1, 3)),  # that it faces, or zero for as the arm brings it
+        ("shape", "i8"),  # 1 for the first of `hand_shapes.SHAPES`; 0 leaves the fingers alone
+        ("stoops", "u1"),  # whether the trunk and the knees help
+        ("miss", "f8"),  # the answer: how far from `at` the character's palm was
+    ],
+    align=True,
+)
+"""An order to put a palm on a point, which any step before `Order.STOOP` may give."""
+
 FIGURE = np.dtype(
     [
         ("dt_s", "f8"),
@@ -70,6 +84,8 @@ FIGURE = np.dtype(
         ("gestured_arms", "f8", 2),  # how far they have each arm, from 0 to 1
         ("palm_goals", "f8", (2, 3)),  # in the world, and in the character's own metres
         ("palm_pulls", "f8", 2),  # 1 when that palm must be exactly there
+        ("palms", PALM, 2),
+        ("switch_s", "f8"),  # set in the step in which the pose changes source: the blend's length
         # Its pose.
         ("local", "f8", (MOST_JOINTS, 4)),
         ("at", "f8", (MOST_JOINTS, 3)),  # in the world; the hips' is also their translation

@@ -1,9 +1,9 @@
-"""What the layers of an actor share. Each reads its part of an `Activity`, and has compiled steps."""
+"""What the layers of an actor share. Each reads its part of an `Activity`, and has steps."""
 
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, auto
 from typing import Protocol
 
 import numpy as np
@@ -15,26 +15,35 @@ from jostle._core.prop import Prop
 from jostle._core.skeleton import Pose
 from jostle._core.vec import Record
 from jostle._motion.actor.activity import Activity, Target
+from jostle._motion.actor.morphs import Morphs
 
 
 class Order(IntEnum):
     """When in a step a layer's call is made."""
 
-    CHANNELS = 0
+    CHANNELS = auto()
     """Gestures set the figure's `channels`, and moves their orders for the feet."""
-    GAIT = 1
-    BENDS = 2
-    """The gait's `bends`, pelvis and feet may be changed."""
-    TRUNK = 3
-    ARMS = 4
+    GAIT = auto()
+    CLIP = auto()
+    """A clip that plays takes the place of the gait's pelvis, feet and `bends`."""
+    BENDS = auto()
+    """Those may be changed."""
+    STOOP = auto()
+    """The trunk goes to what a hand cannot reach."""
+    TRUNK = auto()
+    ARMS = auto()
     """The trunk is posed, and the hanging `arms` may be changed."""
-    POSE = 5
-    WHOLE = 6
-    """The whole pose may be replaced, as by a clip or a fall."""
-    BLEND = 7
-    SOLVE = 8
-    CHARACTER = 9
-    """On the character's own pose, before its followers and springs."""
+    POSE = auto()
+    CLIP_ARMS = auto()
+    HANDS = auto()
+    WHOLE = auto()
+    """The whole pose may be replaced, as by a fall. Whoever switches sets the `switch_s`."""
+    BLEND = auto()
+    SOLVE = auto()
+    OWN_CLIP = auto()
+    """From here on, the character's own pose is changed, before its followers and springs."""
+    PALMS = auto()
+    CHARACTER = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +58,8 @@ class Cast:
     """Like `figure`, a one-element array."""
     result: Pose
     """The character's."""
+    morphs: Morphs
+    """Those of `result`."""
     props: Mapping[str, Prop]
     seed: int
 
@@ -81,8 +92,8 @@ class Layer(Protocol):
     def steps(self) -> Mapping[Order, Callable[[], object]]:
         """Compiled calls on flat state, bound once."""
 
-    def give(self, activity: Activity) -> None:
-        """Write its part of the activity into its state."""
+    def give(self, activity: Activity) -> bool | None:
+        """Write its part of the activity into its state. True says that its `steps` are new."""
 
 
 def in_world(place: complex, scale: float) -> Floats:

@@ -1,0 +1,247 @@
+"""The inertial blend. When the source of a pose switches, the body keeps the pose and the velocity
+that it had, and its difference from the new source dies away.
+
+A planted foot keeps its difference until it lifts. If it never does, it takes a small step.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from jostle._body import armature as slots
+from jostle._contact.fit_cache import fit_of
+from jostle._core import quat as quats
+from jostle._core.character import Character
+from jostle._core.compiled import bound, realtime, routine
+from jostle._core.limbs import Posed, bend_limb, in_world
+from jostle._core.vec import (
+    ZERO,
+    Quat,
+    Record,
+    Vec,
+    add,
+    along,
+    fade,
+    from_rotvec,
+    inverse,
+    length,
+    multiply,
+    normalised,
+    put,
+    quat,
+    rotate,
+    scale,
+    sub,
+    to_rotvec,
+    vec,
+)
+from jostle._motion.actor.figure import LEG_M, performer
+from jostle._motion.actor.posing import set_joint
+
+LIMB = [("joints", "i8", 3), ("hinge", "f8", (1, 3))]
+_TURN, _MOVE, _TURNING, _MOVING = range(4)
+_TRACK = [
+    ("turn", "f8", (2, 4)),  # as it was shown in the last two steps
+    ("at", "f8", (2, 3)),
+    ("off", "f8", (4, 3)),  # from the new source at the switch, and how fast that was changing
+]
+_JOINT = np.dtype(_TRACK, align=True)
+_FOOT = np.dtype(
+    [
+        *_TRACK,
+        *LIMB,
+        ("ball", "f8", (1, 3)),  # in its own frame
+        ("source", "f8", (2, 3)),  # its ankle and ball in the last step
+        ("gone", "f8"),  # the share of the difference along the floor
+        ("still_s", "f8"),
+        ("short_m", "f8"),
+        ("lift_m", "f8"),  # of the step that it is taking
+    ],
+    align=True,
+)
+BLEND = np.dtype(
+    [
+        ("size", "f8"),
+        ("seen", "i8"),  # steps so far
+        ("last_dt_s", "f8"),
+        ("since", "i8"),  # steps since the switch
+        ("time_s", "f8"),
+        ("span_s", "f8"),  # 0 when there is no difference left
+        ("feet", _FOOT, 2),
+    ],
+    align=True,
+)
+_COASTING = 0.6  # the share of the blend in which the old velocity is lost
+_SWING_S, _WAIT_S, _STEP_S = 0.2, 0.25, 0.32
+
+
+def plan_limb(limb: Record, character: Character, slot: int, hinge: Vec) -> None:
+    """Fill in the fields of `LIMB`. The hinge is the middle joint's, in the T-pose."""
+    armature = fit_of(character, skin=True).armature
+    limb["joints"] = armature.joints[slot : slot + 3]
+    above = armature.tpose.rotations[character.skeleton.parents[limb["joints"][1]]]
+    limb["hinge"] = quats.rotate(quats.inverse(above), hinge)
+
+
+def new_blend(character: Character, size: float) -> tuple[Record, Record]:
+    """The first arguments of `blend_pose`."""
+    blends, tpose = np.zeros(1, BLEND), fit_of(character, skin=True).armature.tpose
+    blends["size"] = size
+    for side, foot in enumerate(blends[0]["feet"]):
+        plan_limb(foot, character, slots.THIGH + slots.LIMB * side, (1.0, 0.0, 0.0))
+        ankle = tpose[int(foot["joints"][2])]
+        ball = (0.0, -ankle.translations[1], 0.16 * LEG_M * size)
+        foot["ball"] = quats.rotate(quats.inverse(ankle.rotations), ball)
+    return blends, np.zeros(len(character.skeleton), _JOINT)
+
+
+def figure_blend(figure: Record) -> Callable[[], object]:
+    """The step that answers the figure's `switch_s`."""
+    skeleton = performer().skeleton
+    places = np.array(skeleton.rest.translations, dtype=float)
+    posed = Posed(skeleton.parents, figure["local"][0, : len(skeleton)], places)
+    return bound(_blend_figure, figure, *new_blend(performer(), 1.0), posed)
+
+
+@routine
+def _left(share: float) -> float:
+    """From 1 to 0, with no speed or acceleration at either end."""
+    u = min(share, 1.0)
+    return 1.0 - u * u * u * (10.0 + u * (6.0 * u - 15.0))
+
+
+@routine
+def _coasted(b: Record) -> float:
+    """Seconds' worth of the old velocity."""
+    span_s = _COASTING * b.span_s
+    u = min(b.time_s / span_s, 1.0)
+    return span_s * u * (1.0 - u) ** 3 * (1.0 + 3.0 * u)  # type: ignore[no-any-return]
+
+
+@routine
+def _remember(track: Record, turn: Quat, at: Vec) -> None:
+    put(track.turn, 1, quat(track.turn, 0))
+    put(track.at, 1, vec(track.at, 0))
+    put(track.turn, 0, turn)
+    put(track.at, 0, at)
+
+
+@routine
+def _measure(b: Record, track: Record, turn: Quat, at: Vec, dt_s: float) -> None:
+    """The first step after a switch shows the difference, and the second how fast it changes."""
+    onward = min(dt_s / b.last_dt_s, 4.0) if b.seen > 1 else 0.0
+    last, place = quat(track.turn, 0), vec(track.at, 0)
+    spin = to_rotvec(multiply(last, inverse(quat(track.turn, 1))))
+    turned = multiply(multiply(from_rotvec(scale(spin, onward)), last), inverse(turn))
+    moved = sub(along(place, sub(place, vec(track.at, 1)), onward), at)
+    if b.since == 0:
+        put(track.off, _TURN, to_rotvec(turned))
+        put(track.off, _MOVE, moved)
+        put(track.off, _TURNING, ZERO)
+        put(track.off, _MOVING, ZERO)
+    else:
+        more = multiply(turned, inverse(from_rotvec(vec(track.off, _TURN))))
+        put(track.off, _TURNING, scale(to_rotvec(more), 1.0 / dt_s))
+        put(track.off, _MOVING, scale(sub(moved, vec(track.off, _MOVE)), 1.0 / dt_s))
+
+
+@routine
+def _carry_foot(b: Record, side: int, turn: Quat, ankle: Vec, dt_s: float) -> tuple[Quat, Vec]:
+    """Where a foot is shown, from where its source has it."""
+    foot, other, pace = b.feet[side], b.feet[1 - side], math.sqrt(b.size)
+    ball = add(ankle, rotate(turn, vec(foot.ball, 0)))
+    if b.since < 2 and dt_s > 0.0:
+        _measure(b, foot, turn, ankle, dt_s)
+    off, twist, left = vec(foot.off, _MOVE), vec(foot.off, _TURN), _left(b.time_s / b.span_s)
+    if b.since == 0:
+        foot.gone = foot.still_s = foot.short_m = foot.lift_m = 0.0
+    elif dt_s > 0.0:
+        moved = min(length(sub(ankle, vec(foot.source, 0))), length(sub(ball, vec(foot.source, 1))))
+        free = max(fade(moved / dt_s / pace, 0.8, 0.3), fade(left * off[1] / b.size, 0.04, 0.015))
+        free = max(free, fade(foot.short_m / b.size, 0.03, 0.005))
+        foot.still_s = (foot.still_s + dt_s / pace) * (free < 0.1)
+        far = (math.hypot(off[0], off[2]) / b.size + 0.15 * abs(twist[1])) * _left(foot.gone)
+        is_kept = min(foot.still_s, other.still_s) > _WAIT_S and foot.gone < 1.0
+        if is_kept and foot.lift_m + other.lift_m == 0.0:
+            rest = _left(foot.gone)
+            off = (rest * off[0], off[1], rest * off[2])
+            twist = (twist[0], rest * twist[1], twist[2])
+            put(foot.off, _MOVE, off)
+            put(foot.off, _TURN, twist)
+            foot.gone, foot.lift_m = 0.0, b.size * min(1.5 * far, 0.04) + 1e-9
+        foot.gone += dt_s / pace * (1.0 / _STEP_S if foot.lift_m > 0.0 else free / _SWING_S)
+        foot.lift_m *= foot.gone < 1.0
+    put(foot.source, 0, ankle)
+    put(foot.source, 1, ball)
+    held, lift = _left(foot.gone), foot.lift_m * math.sin(math.pi * foot.gone) ** 2
+    if foot.lift_m > 0.0:
+        held = _left(max(foot.gone - 0.15, 0.0) / 0.7)
+    # Its old velocity does not take it into the floor.
+    coasted, moving = _coasted(b), vec(foot.off, _MOVING)
+    rise = max(left * off[1] + coasted * moving[1], min(left * off[1], 0.0)) + lift
+    off = (held * off[0] + coasted * moving[0], rise, held * off[2] + coasted * moving[2])
+    twist = (left * twist[0], held * twist[1], left * twist[2])
+    turn = multiply(from_rotvec(twist), turn)
+    return multiply(from_rotvec(scale(vec(foot.off, _TURNING), coasted)), turn), add(ankle, off)
+
+
+@routine
+def _blend(b: Record, joints: Record, p: Posed, dt_s: float) -> None:
+    b.time_s += dt_s * (b.since > 0)
+    left_turn, left_ankle = in_world(p, b.feet[0].joints[2])
+    right_turn, right_ankle = in_world(p, b.feet[1].joints[2])
+    goals = (
+        _carry_foot(b, 0, left_turn, left_ankle, dt_s),
+        _carry_foot(b, 1, right_turn, right_ankle, dt_s),
+    )
+    left, coasted = _left(b.time_s / b.span_s), _coasted(b)
+    for j in range(len(joints) * (left > 0.0)):
+        joint, turn, at = joints[j], quat(p.turns, j), vec(p.places, j)
+        if b.since < 2 and dt_s > 0.0:
+            _measure(b, joint, turn, at, dt_s)
+        turn = multiply(from_rotvec(scale(vec(joint.off, _TURN), left)), turn)
+        turn = multiply(from_rotvec(scale(vec(joint.off, _TURNING), coasted)), turn)
+        put(p.turns, j, normalised(turn))
+        at = along(at, vec(joint.off, _MOVE), left)
+        put(p.places, j, along(at, vec(joint.off, _MOVING), coasted))
+    for side in range(2):
+        b.feet[side].short_m = bend_limb(p, b.feet[side], goals[side][1], goals[side][0])
+    b.since += dt_s > 0.0
+    if left == 0.0 and min(b.feet[0].gone, b.feet[1].gone) >= 1.0:
+        b.span_s = 0.0
+
+
+@routine
+def blend_pose(b: Record, joints: Record, p: Posed, switch_s: float, dt_s: float) -> bool:
+    """Call it at every step. It says whether it changed the pose.
+
+    `switch_s` is 0, or in the first step from a new source, how long the blend is to last.
+    """
+    if switch_s > 0.0 and b.seen > 0:
+        b.span_s, b.time_s, b.since = switch_s, 0.0, 0
+    is_blending: bool = b.span_s > 0.0
+    if is_blending:
+        _blend(b, joints, p, dt_s if b.since > 0 else max(dt_s, 1e-6))
+    if dt_s > 0.0:
+        b.seen, b.last_dt_s = b.seen + 1, dt_s
+        for j in range(len(joints)):
+            _remember(joints[j], quat(p.turns, j), vec(p.places, j))
+        for side in range(2):
+            turn, ankle = in_world(p, b.feet[side].joints[2])
+            _remember(b.feet[side], turn, ankle)
+    return is_blending
+
+
+@realtime
+def _blend_figure(figures: Record, blends: Record, joints: Record, p: Posed) -> None:
+    f = figures[0]
+    hips = f.joint[slots.HIPS]
+    put(p.places, hips, vec(f.at, hips))
+    if blend_pose(blends[0], joints, p, f.switch_s, f.dt_s):
+        put(f.at, hips, vec(p.places, hips))
+        put(f.turn, hips, quat(f.local, hips))
+        for joint in range(hips + 1, f.count):
+            if f.parent[joint] >= hips:
+                set_joint(f, joint, quat(f.local, joint))
+    f.switch_s = 0.0
