@@ -21,6 +21,7 @@ SETTABLE: dict[str, Callable[[Any], Any]] = {
     "beliefs": lambda value: checks.table("beliefs", value),
     "desires": lambda value: checks.numbers("desires", value, -1.0, 1.0),
     "liking": lambda value: checks.numbers("liking", value, -1.0, 1.0),
+    "fears": lambda value: checks.numbers("fears", value, 0.0, 1.0),
     "expectations": lambda value: {
         name: checks.numbers(f"expectations[{name!r}]", chances, 0.0, 1.0)
         for name, chances in checks.table("expectations", value).items()
@@ -90,6 +91,8 @@ class Agent:
     _mind: "Mind"
     _group: str
     _clock: Clock
+    fears: dict[str, float] = field(default_factory=dict)
+    """Of other agents, from 0 to 1. Their objections deter it, whether it likes them or not."""
     _acts: list[Act] = field(default_factory=list)
     _feelings: dict[str, tuple[float, float]] = field(default_factory=dict)
     """Intensity, and when it had it. They fade when read, so that time costs nothing."""

@@ -71,7 +71,7 @@ class Utility(Mind):
     """Picks the option with the most expected worth, if any is worth something.
 
     It passes over what it has just called off, and what would change nothing that it believes.
-    Calls and pointing from those it likes sway it by its `heed`.
+    Calls and pointing from those it likes sway it by its `heed`, and a refusal by its fear.
     """
 
     def __init__(
@@ -140,12 +140,16 @@ def _changes_beliefs(agent: Agent, intention: Intention) -> bool:
 
 
 def _sway(agent: Agent, option: Intention) -> float:
-    sway = 0.0
+    sway = dread = 0.0
     for signal in agent.heard:
-        if option.target is None or not heeds(agent, signal.agent):
+        if option.target is None:
+            continue
+        if option.target == signal.agent and signal.name == "reject":
+            dread += agent.fears.get(signal.agent, 0.0)
+        if not heeds(agent, signal.agent):
             continue
         if option.target == signal.agent:
             sway += {"wave": 1.0, "reject": -1.0}.get(signal.name, 0.0)
         elif option.target == signal.target and signal.name in ("point", "reject"):
             sway += 1.0
-    return sway * agent.personality.heed
+    return sway * agent.personality.heed - dread

@@ -20,7 +20,9 @@ def see_intent(run: Run, agent: Agent, act: Act, event: Event) -> None:
     outlook = _outlook(run, agent, act)
     opinion = Opinion(outlook.chance, outlook.stake)
     if not agent.human:
-        opinion = agent._mind.consider(agent, act, _default_opinion(agent, act, outlook))
+        actor = run.agents.get(act.agent)
+        is_feared = actor is not None and actor.fears.get(agent.name, 0.0) > 0.0
+        opinion = agent._mind.consider(agent, act, _default_opinion(agent, act, outlook, is_feared))
         if not isinstance(opinion, Opinion):
             raise JostleError(f"{agent.name}'s mind considered {opinion!r}; return an Opinion")
         if not run.holds(agent):
@@ -48,7 +50,7 @@ def see_intent(run: Run, agent: Agent, act: Act, event: Event) -> None:
         _send(run, agent, act, approves, answer or event)
 
 
-def _default_opinion(agent: Agent, act: Act, outlook: Outlook) -> Opinion:
+def _default_opinion(agent: Agent, act: Act, outlook: Outlook, is_feared: bool) -> Opinion:
     """Only those who are concerned make a gesture. The rest answer with their faces."""
     chance, stake, actor = outlook.chance, outlook.stake, act.agent
     signal, why = None, ""
@@ -58,7 +60,7 @@ def _default_opinion(agent: Agent, act: Act, outlook: Outlook) -> Opinion:
         signal = "thumbs_up" if granted else "wave"
         why = f"wants {agent.request}, and {actor} means to {described(act.intention)}"
         return Opinion(chance, stake, signal, None, granted, why)
-    if stake <= -FAINTEST and (chosen or agent.liking.get(actor, 0.0) > 0.0):
+    if stake <= -FAINTEST and (chosen or is_feared or agent.liking.get(actor, 0.0) > 0.0):
         signal, why = "reject", f"does not want {actor} to {described(act.intention)}"
     elif chosen and friend:
         signal = "thumbs_up" if chance >= 0.5 else "reject"
@@ -161,11 +163,17 @@ def _send(run: Run, agent: Agent, act: Act, approves: bool, answer: Event) -> No
 def take_feedback(run: Run, actor: Agent, act: Act, cause: Event, approves: bool) -> None:
     other = cause.agent
     news = act._feedback.get(other) is not approves
-    if news and act.stage == "interruptible" and heeds(actor, other):
+    fear = actor.fears.get(other, 0.0)
+    deters = fear > 0.0 and (not approves or other in act._feedback)  # or has stopped deterring
+    if news and act.stage == "interruptible" and (heeds(actor, other) or deters):
         act._feedback[other] = approves
         expecting = "expected" if act.expects_success else "not expected"
         why = f"{other}'s {cause.name} is {'for' if approves else 'against'} it"
-        update_confidence(run, actor, act, other, f"{why}, and success is {expecting}", cause.id)
+        why += f", and {other} is feared" if deters else f", and success is {expecting}"
+        if deters and not approves:
+            cowed = appraisal.Feeling("fear", fear, f"fears {other}, who objects", other)
+            feel(run, actor, cowed, cause.id, act)
+        update_confidence(run, actor, act, other, why, cause.id)
 
 
 def _gesture(

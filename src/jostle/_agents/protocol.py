@@ -59,6 +59,7 @@ class Session:
         desires: Any = None,
         beliefs: Any = None,
         liking: Any = None,
+        fears: Any = None,
         request: str | None = None,
         group: str = "all",
         human: bool = False,
@@ -70,6 +71,7 @@ class Session:
             desires=desires,
             beliefs=beliefs,
             liking=liking,
+            fears=fears,
             request=request,
             group=group,
             human=human,
@@ -85,6 +87,7 @@ class Session:
         desires: Any = None,
         beliefs: Any = None,
         liking: Any = None,
+        fears: Any = None,
         expectations: Any = None,
         request: str | None = _UNSET,
         unaware_of: Any = None,
@@ -94,7 +97,7 @@ class Session:
     ) -> None:
         """Tables are merged. All is checked before anything changes."""
         found = self._agent(agent)
-        merged = {"desires": desires, "beliefs": beliefs, "liking": liking}
+        merged = {"desires": desires, "beliefs": beliefs, "liking": liking, "fears": fears}
         values = {
             key: SETTABLE[key](getattr(found, key) | checks.table(key, each))
             for key, each in merged.items()
@@ -124,7 +127,9 @@ class Session:
         keys = ("name", "human", "group", "beliefs", "desires", "liking", "expectations", "request")
         return {
             "agent": {
-                **{key: getattr(found, key) for key in (*keys, "emotions", "form", "mood")},
+                **{
+                    key: getattr(found, key) for key in (*keys, "fears", "emotions", "form", "mood")
+                },
                 "personality": asdict(found.personality),
                 "unaware_of": sorted(found.unaware_of),
                 "shown": asdict(found.shown),

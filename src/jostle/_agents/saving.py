@@ -92,6 +92,7 @@ def _agent_data(agent: Agent) -> dict[str, Any]:
     keys = ("name", "human", "beliefs", "desires", "liking", "expectations", "request")
     return {
         **{key: getattr(agent, key) for key in keys},
+        **({"fears": agent.fears} if agent.fears else {}),
         "personality": asdict(agent.personality),
         "unaware_of": sorted(agent.unaware_of),
         "mind": json_values.mind_data(agent._mind),
@@ -237,6 +238,7 @@ def _agent_from(data: dict[str, Any], clock: Clock) -> Agent:
     # A game that changes these in place is not held to their ranges, and its saves must open.
     agent.desires.update(checks.numbers("desires", data["desires"]))
     agent.liking.update(checks.numbers("liking", data["liking"]))
+    agent.fears.update(checks.numbers("fears", data.get("fears", {})))
     for name, chances in data["expectations"].items():
         agent.expectations[name] = checks.numbers("expectations", chances)
     return agent

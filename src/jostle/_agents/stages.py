@@ -2,7 +2,7 @@
 
 from jostle._agents import appraisal, checks
 from jostle._agents.actions import Act, Intention, Outlook, holds_actor, timed
-from jostle._agents.agent import FAINTEST, MOST_FORM, Agent, Mind
+from jostle._agents.agent import FAINTEST, MOST_FORM, Agent, Mind, heeds
 from jostle._agents.appraisal import Feeling
 from jostle._agents.events import Event
 from jostle._agents.expression import clear_prospects, express, feel, lower_hand
@@ -10,6 +10,7 @@ from jostle._agents.run import Run
 from jostle._core.errors import JostleError
 
 _DROPS_KEPT = 16
+_DREAD = 40.0  # the points that an objection costs, from one who is feared in full
 _WARM = ("joy", "happy_for", "relief")
 _SUPPORT = 0.5  # how far friends' answers move what an outcome does to form
 
@@ -136,7 +137,12 @@ def update_confidence(
     gain, loss = (traits.gain_if_doubting, traits.loss_if_doubting)
     if act.expects_success:
         gain, loss = (traits.gain_if_expecting, traits.loss_if_expecting)
-    moves = sum(gain if good else -loss for good in act._feedback.values())
+    moves = 0.0
+    for other, good in act._feedback.items():
+        fear = agent.fears.get(other, 0.0)
+        if not fear or heeds(agent, other):
+            moves += gain if good else -loss
+        moves -= 0.0 if good else _DREAD * fear
     act.confidence = _points(act._own + moves)
     change = act.confidence - before
     event = run.record(

@@ -114,6 +114,7 @@ class World:
         desires: Mapping[str, float] | None = None,
         beliefs: Mapping[str, Any] | None = None,
         liking: Mapping[str, float] | None = None,
+        fears: Mapping[str, float] | None = None,
         request: str | None = None,
         group: str = "all",
         human: bool = False,
@@ -127,6 +128,7 @@ class World:
             "beliefs": beliefs or {},
             "desires": desires or {},
             "liking": liking or {},
+            "fears": fears or {},
             "expectations": {},
             "request": request,
             "unaware_of": (),
@@ -235,15 +237,22 @@ class World:
         fact: str,
         *,
         group: str | None = None,
+        to: Iterable[Agent | str] | None = None,
         blame: Agent | str | None = None,
         why: str = "the game said so",
     ) -> Event:
-        """A fact comes true through no act. All agents learn of it, or those of one group."""
+        """A fact comes true through no act. All learn of it, or a `group`, or those told."""
         run, culprit = self._run, "" if blame is None else self._agent(blame).name
         if group is not None:
             checks.choice("group", group, run.groups)
+        told = list(run.agents.values()) if group is None else run.groups[group]
+        if to is not None:
+            if isinstance(to, str) or not isinstance(to, Iterable):
+                raise JostleError(f"`to` is {to!r}; give a list of agents")
+            named = [self._agent(each) for each in to]
+            told = [each for each in told if each in named]
         event = run.record("happen", culprit, checks.name("the fact", fact), str(why))
-        for agent in run.agents.values() if group is None else run.groups[group]:
+        for agent in told:
             run.later(agent.personality.reaction_s, "see_news", agent, None, event)
         return event
 
