@@ -26,6 +26,7 @@ MOST_JOINTS = 96
 LEG_M, HIP_HEIGHT_M, HALF_HIPS_M = 0.845, 0.92, 0.088
 GRAVITY_M_S2 = 9.81
 HIPS_BEND, WAIST_BEND, CHEST_BEND, HEAD_BEND = range(4)
+ON_FEET, SITTING, FALLING, LYING, RISING = range(5)
 WEIGHT, FORWARD, SINK, TIP = map(CHANNELS.index, ("weight", "forward", "sink", "tip"))
 
 FOOTWORK = np.dtype(
@@ -61,6 +62,7 @@ FIGURE = np.dtype(
     [
         ("dt_s", "f8"),
         ("time_s", "f8"),
+        ("state", "i8"),  # from `ON_FEET` to `RISING`
         # Its skeleton, whose joints are unrotated at rest.
         ("count", "i8"),
         ("parent", "i8", MOST_JOINTS),
