@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from operator import itemgetter
+from typing import Literal
 
 from jostle._body.armature import HEAD
 from jostle._core.arguments import check_range, check_type
@@ -15,7 +16,7 @@ from jostle._core.native.calls import chained
 from jostle._core.prop import Prop
 from jostle._core.skeleton import Pose
 from jostle._judge.push.levels import assumed_mass_kg
-from jostle._motion.actor import gait, posing
+from jostle._motion.actor import gait, posing, sitting
 from jostle._motion.actor.activity import Activity, Point
 from jostle._motion.actor.blend import figure_blend
 from jostle._motion.actor.figure import new_figure, performer
@@ -23,8 +24,9 @@ from jostle._motion.actor.layer import Cast, Layer, Order, in_world
 from jostle._motion.actor.morphs import Morphs, relax
 from jostle._motion.live_rig import LiveRig
 
-_LAYERS: tuple[Callable[[Cast], Layer], ...] = (gait.Walking,)
+_LAYERS: tuple[Callable[[Cast], Layer], ...] = (gait.Walking, sitting.Sitting)
 _LONGEST_STEP_S = 0.25
+_STAGGERING_M_S = 0.15
 _STANDING = Activity()
 
 
@@ -51,7 +53,15 @@ class Actor:
         morphs = Morphs(character)
         self._result = result = replace(core.result, morphs=morphs)
         self._cast = cast = Cast(
-            character, size, figure, gait.new_gait(seed), result, morphs, world or {}, seed
+            character,
+            size,
+            figure,
+            gait.new_gait(seed),
+            result,
+            morphs,
+            world or {},
+            seed,
+            self._rig,
         )
         gait.stand(cast.gait[0], cast.on_floor(at), math.radians(heading_deg))
         self._travel = cast.gait[0]["travel"]
@@ -92,6 +102,14 @@ class Actor:
     def heading_deg(self) -> float:
         """The way that its hips face. It runs on past a whole turn."""
         return math.degrees(self._travel["heading"][0])
+
+    @property
+    def state(self) -> Literal["steady", "staggering", "sitting", "falling", "lying", "rising"]:
+        """It is "sitting" from when it starts to sit down until it stands again."""
+        if state := self._cast.figure[0]["state"]:
+            return ("sitting", "falling", "lying", "rising")[int(state) - 1]
+        is_upset = abs(self._travel["shove"] + self._travel["pending"]) > _STAGGERING_M_S
+        return "staggering" if is_upset else "steady"
 
     def step(self, dt_s: float, activity: Activity = _STANDING) -> Pose:
         """Its next pose. The step after overwrites its arrays.

@@ -16,6 +16,7 @@ from jostle._core.skeleton import Pose
 from jostle._core.vec import Record
 from jostle._motion.actor.activity import Activity, Target
 from jostle._motion.actor.morphs import Morphs
+from jostle._motion.live_rig import LiveRig
 
 
 class Order(IntEnum):
@@ -62,6 +63,7 @@ class Cast:
     """Those of `result`."""
     props: Mapping[str, Prop]
     seed: int
+    rig: LiveRig
 
     @property
     def pace(self) -> float:

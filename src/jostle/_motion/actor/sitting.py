@@ -66,9 +66,12 @@ SEAT = np.dtype(
         ("size", "f8"),
         ("under", "f8"),  # from the figure's hip joints down to the character's seated flesh
         ("behind", "f8"),
+        ("calf", "f8"),  # its radius
+        ("highest_step", "f8"),  # of the solver's tuning
         # State.
         ("hold", HOLD),
         ("is_chosen", "?"),
+        ("is_near", "?"),
         ("middle", "c16"),
         ("heading", "f8"),
         ("height", "f8"),  # of the seated hip joints
@@ -97,7 +100,7 @@ _HOP_FROM, _HOP_TO = 0.38, 0.76
 def _layout(s: Record, floor: float) -> tuple[float, float, float]:
     """The hips' height, and how far ahead of the seat's middle they and the feet are."""
     height, edge = max(s.top - floor, 0.0) + s.under, 0.5 * SEAT_DEPTH_M / s.size
-    hips = max(edge - 0.27, s.behind - edge + 0.02, -0.2 * edge)
+    hips = max(edge - 0.36 + 1.4 * s.calf, s.behind - edge + 0.02, -0.2 * edge)
     if height > _HIGHEST_PERCH_M:
         return height, hips, edge + s.behind + 0.03
     # Thighs that slope down must pass over the edge, so it perches there.
@@ -120,7 +123,7 @@ def _approach(s: Record, g: Record, floor: float, dt_s: float) -> None:
     ahead, gap = way(s.heading), t.place - s.middle
     bearing, radius = wrapped(math.atan2(gap.imag, gap.real) - s.heading), 0.33 / s.size + 0.36
     t.mode, t.goal, t.speed = GO_TO, s.middle + ahead * feet, 1.2
-    t.faces, t.facing = True, s.heading
+    t.faces, t.facing, s.is_near = True, s.heading, abs(gap) < 1.3 * radius
     past = math.acos(min(radius / max(abs(gap), 1e-6), 1.0))
     if abs(bearing) > past + 0.75 and abs(gap) > 0.1:
         aim = s.middle + radius * way(s.heading + bearing - math.copysign(past + 0.6, bearing))
@@ -140,12 +143,17 @@ def _approach(s: Record, g: Record, floor: float, dt_s: float) -> None:
 
 
 @realtime
-def steer(figures: Record, gaits: Record, seats: Record, terrains: Record) -> None:
+def steer(
+    figures: Record, gaits: Record, seats: Record, terrains: Record, highest_step: Record
+) -> None:
     f, g, s = figures[0], gaits[0], seats[0]
     if f.state >= FALLING:
         s.hold.is_held, s.down, s.rate[0], s.rate[1] = False, 0.0, 0.0, 0.0
     before_gait(s.hold, g.travel)
     s.is_chosen &= s.is_asked
+    # To short legs a seat is as low as a stair, and the solver would stand them on it.
+    highest_step[0] = s.highest_step * (0.3 if s.down > 0.0 or s.is_near else 1.0)
+    s.is_near = False
     if s.is_asked and s.down == 0.0 and f.state < FALLING:
         _approach(s, g, terrains[0].rise[0] / s.size, f.dt_s)
         for side in range(2):
@@ -280,8 +288,11 @@ class Sitting:
         under_h, behind_h = _seated_flesh_h(solver)
         seats["under"] = tall * (under_h - _FLESH_GIVES_H - solver["copy"]["lift"])
         seats["size"], seats["behind"] = cast.size, tall * behind_h
+        seats["highest_step"] = step = core.solver["tuning"]["highest_step"]
+        shin = slice(*layout.PROBE_START[layout.SHIN : layout.SHIN + 2])
+        seats["calf"] = tall * solver["target_proxy"]["probe_radius"][shin].max()
         self.steps = {
-            Order.CHANNELS: bound(steer, cast.figure, cast.gait, seats, core.terrain),
+            Order.CHANNELS: bound(steer, cast.figure, cast.gait, seats, core.terrain, step),
             Order.BENDS: bound(lower, cast.figure, cast.gait, seats),
             Order.TRUNK: bound(rest_hands, cast.figure, cast.gait, seats),
         }
