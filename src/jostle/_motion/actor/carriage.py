@@ -11,7 +11,6 @@ from jostle._motion.actor.figure import (
     FORWARD,
     GRAVITY_M_S2,
     HEAD_BEND,
-    HIP_HEIGHT_M,
     HIPS_BEND,
     LEG_M,
     SINK,
@@ -24,29 +23,30 @@ from jostle._motion.actor.figure import (
     ring,
     way,
 )
+from jostle._motion.actor.pelvis import place_pelvis, within_reach
+from jostle._motion.actor.stagger import move
 from jostle._motion.actor.stepping import (
     STEPS,
-    ankle_of,
     feet_heading,
-    headroom,
     leftward,
-    seconds_left,
-    socket_of,
     step_feet,
 )
-from jostle._motion.actor.travel import TRAVEL, travel, upset, velocity_of
+from jostle._motion.actor.travel import CONTACT_S, TRAVEL, travel, upset, velocity_of, watch_goal
 from jostle._motion.feet import MOST_TOE_BEND_DEG
 from jostle._motion.posture import ANGLES, AT_EASE, LEAST, MOST
 
 _SPRINGS = (
     *("height", "going", "stride", "forearm", "hand", "carried", "surge", "bank", "lead", "idle"),
     *("effort", "alarm", "pitch", "roll", "twist", "nod", "tilt", "flung", "splayed"),
+    *("sway", "guard"),
 )
 CARRIAGE = np.dtype(
     [
         *((name, "f8", 2) for name in _SPRINGS),  # each a value and its rate
         ("blow", "c16"),  # how far what is left of a push bends the trunk, over its velocity
         ("spin", "f8"),  # and turns it
+        ("room", "f8", (2, 2)),  # degrees that each arm gives its thigh
+        ("dips", "f8", 2),  # of the pelvis, at the last landing and the next
         ("breaths", "f8"),
         ("seed", "f8"),
         ("crouch", "f8"),  # an order, from 0 to 1, as for sneaking
@@ -61,7 +61,6 @@ _SHRUG, _HUNCH, _SWING, _SPREAD, _TWIST, _ELBOW, _FLEX, _OPPOSE, _KNUCKLES, _CUR
     ("shrug", "hunch", "swing", "spread", "twist", "elbow", "flex", "oppose", "knuckle0", "curl0"),
 )
 _AT_EASE, _LEAST, _MOST = (tuple(row.tolist()) for row in (AT_EASE, LEAST, MOST))
-_STRAIGHT, _STRAIGHT_IN_STRIDE = 0.997, 0.992
 
 
 @routine
@@ -73,38 +72,15 @@ def _load(s: Record, side: int) -> float:
 
 
 @routine
-def _height(g: Record, sink: float, pelvis: complex, roll: float, dt_s: float) -> float:
-    """Of the hip joints: as tall as the legs allow, now and when a foot that is up comes down."""
-    t, s, c = g.travel, g.steps, g.carriage
-    straight = _STRAIGHT + (_STRAIGHT_IN_STRIDE - _STRAIGHT) * min(c.going[0] + c.alarm[0], 1.0)
-    bounce = math.cos(math.tau * (s.phase + 0.06 / s.step_s - 0.5 * (1.0 + min(s.overlap, 0.0))))
-    goal, most = HIP_HEIGHT_M - sink - s.run * (0.028 + 0.036 * bounce), 2.0
-    for side in range(2):
-        foot, hike = s.feet[side], leftward(side) * roll
-        ankle = ankle_of(s, side, foot.pitch[0])
-        room = headroom(ankle, socket_of(t, side, pelvis), _STRAIGHT) - hike
-        if foot.is_up:
-            soon_s = max(seconds_left(s, side) - 0.06, 0.0)
-            socket = socket_of(t, side, pelvis + velocity_of(t) * seconds_left(s, side))
-            landing = headroom((foot.target.imag, 0.08, foot.target.real), socket, straight)
-            goal = lesser(goal, landing + 1.1 * soon_s**2, 0.02)
-            room += 0.6 * math.sin(math.pi * foot.swung) ** 2 + foot.swung * (1.0 - foot.swung)
-        else:
-            socket = socket_of(t, side, pelvis + 0.06 * velocity_of(t))
-            goal = lesser(goal, headroom(ankle, socket, straight) - hike + 0.004, 0.004)
-        most = min(most, room)
-    return lesser(
-        follow(c.height, goal, 0.07, dt_s), most, 0.012 * min(c.going[0] + c.alarm[0], 1.0) + 0.002
-    )
-
-
-@routine
 def _yield(g: Record, dt_s: float) -> None:
     """The ribs go with a push before the hips do, and the head and the arms are left behind."""
     t, c = g.travel, g.carriage
     back = way(-t.heading[0])
     given = t.pending * min(dt_s / t.pending_s, 1.0) * back if t.pending_s > 0.0 else 0j
-    blow, size = given * c.blow, 1.0 / (1.0 + 0.2 * upset(t))
+    size = (1.0 - 0.45 * abs(t.braced)) / (1.0 + 0.2 * upset(t))
+    blow = given * c.blow - 0.5 * t.stopped * back  # the trunk goes on when the rest is stopped
+    t.heading[1] += math.radians(0.35 * size * c.spin * abs(given))
+    t.aim += math.radians(0.06 * size * c.spin * abs(given))
     c.pitch[1] += size * (125.0 if blow.real > 0.0 else 105.0) * blow.real
     c.roll[1] += size * 105.0 * blow.imag
     c.twist[1] += size * c.spin * abs(given)
@@ -125,11 +101,11 @@ def _yield(g: Record, dt_s: float) -> None:
 
 
 @routine
-def _hang_arms(f: Record, g: Record, lean_deg: float, breath: float) -> None:
+def _hang_arms(f: Record, g: Record, lean_deg: float, breath: float, dt_s: float) -> None:
     """Each goes with the other side's leg, every joint a little after the one above."""
     c, run = g.carriage, g.steps.run
     walk, sprint = c.going[0] * (1.0 - run), run * fade(abs(g.travel.drive), 6.5, 2.5)
-    alarm, crouch = c.alarm[0], c.crouched[0]
+    alarm, crouch = c.alarm[0], max(c.crouched[0], c.guard[0])
     fists = run * (1.0 - alarm)
     for side in range(2):
         sign, angles = leftward(side), f.arms[side]
@@ -142,6 +118,13 @@ def _hang_arms(f: Record, g: Record, lean_deg: float, breath: float) -> None:
         angles[_SPREAD] += 3.0 * walk + run * (8.0 - 2.0 * arm) + max(sign * 3.0 * c.idle[0], 0.0)
         angles[_SPREAD] += 0.12 * abs(c.lead[0]) + 24.0 * alarm + 12.0 * crouch
         angles[_SPREAD] += -lesser(-sign * (c.splayed[0] + c.roll[0]), 0.0, 8.0) - 2.0
+        # The hand keeps outside a thigh that steps out, or that the hips have turned under it.
+        foot = g.steps.feet[side]
+        out = sign * ((foot.place - g.travel.place) * way(-g.travel.heading[0])).imag - 0.1
+        splay = sign * (foot.yaw - g.travel.heading[0]) - 0.15
+        angles[_SPREAD] -= lesser(
+            -follow(c.room[side], 24.0 * out + 7.0 * splay, 0.06, dt_s), 0.0, 2.0
+        )
         angles[_TWIST] += fists * (8.0 + 7.0 * arm) + 14.0 * crouch
         angles[_ELBOW] += (11.0 * forearm + 9.0) * walk + fists * (70.0 + 13.0 * arm)
         angles[_ELBOW] += 42.0 * alarm + 55.0 * crouch * (1.0 - fists)
@@ -160,7 +143,7 @@ def _hang_arms(f: Record, g: Record, lean_deg: float, breath: float) -> None:
 def _put_feet(f: Record, g: Record) -> None:
     for side in range(2):
         foot = g.steps.feet[side]
-        put(f.ankles, side, ankle_of(g.steps, side, foot.pitch[0]))
+        put(f.ankles, side, within_reach(g, side, f.pelvis[0, 1]))
         pitch = from_rotvec((math.radians(foot.pitch[0]), 0.0, 0.0))
         put(f.foot_turns, side, multiply(from_rotvec((0.0, foot.yaw, 0.0)), pitch))
         # Toes lie flat until they can bend no further, and straighten once they have room.
@@ -186,7 +169,7 @@ def _carry(f: Record, g: Record, dt_s: float) -> None:
     surge = follow(c.surge, math.degrees(math.atan(urge.real)), 0.25, dt_s)
     bank = follow(c.bank, math.degrees(math.atan(urge.imag)), 0.25, dt_s)
     # The eyes go into a turn first, then the shoulders, and the hips last.
-    lead = follow(c.lead, 50.0 * math.tanh(math.degrees(t.aim - t.heading[0]) / 70.0), 0.14, dt_s)
+    lead = follow(c.lead, 50.0 * math.tanh(math.degrees(t.wish - t.heading[0]) / 70.0), 0.14, dt_s)
     time_s = f.time_s + 17.0 * c.seed
     resting = (
         0.0
@@ -199,28 +182,40 @@ def _carry(f: Record, g: Record, dt_s: float) -> None:
     c.breaths += (1.0 + effort) * dt_s / 3.6
     breath = (1.0 + effort) * math.sin(math.tau * c.breaths + c.seed)
 
+    guard, braced = follow(c.guard, abs(t.braced), 0.1, dt_s), t.braced * ahead.conjugate()
+    braced *= guard
+    s.wary = crouch * (1.0 - run) * (1.0 - c.alarm[0])
+    idle *= 1.0 - guard
     weight, calm = idle + 0.6 * carried, 1.0 - 0.6 * c.alarm[0]
     tip = calm * (2.0 * going + 4.0 * run) + 5.0 * sprint + 0.4 * surge + 16.0 * crouch
-    tip += f.channels[TIP] + 0.3 * c.pitch[0]
+    tip += f.channels[TIP] + 0.3 * c.pitch[0] + 3.0 * guard + 6.0 * braced.real
     bow = calm * (going + 3.0 * run) + 0.2 * surge + 0.7 * c.pitch[0] + 12.0 * crouch
-    turn = (8.5 + 9.0 * run) * stride + 0.3 * lead + 1.2 * drift + 0.7 * c.twist[0]
-    lean, swivel = 0.55 * bank + c.roll[0], 0.3 * c.twist[0] - (5.0 + 2.0 * run) * stride
+    bow += 2.0 * guard + 4.0 * braced.real
+    turn = (8.5 + 9.0 * run) * stride + (0.3 + 0.3 * going) * lead + 1.2 * drift + 0.7 * c.twist[0]
+    lean, swivel = (
+        0.55 * bank + c.roll[0] + 8.0 * braced.imag,
+        0.3 * c.twist[0] - (5.0 + 2.0 * run) * stride,
+    )
     put(f.bends, HIPS_BEND, (tip, swivel, 0.3 * lean - 3.6 * weight))
     put(f.bends, WAIST_BEND, (0.55 * bow, 0.45 * turn, 0.4 * lean + 3.6 * weight))
     put(f.bends, CHEST_BEND, (0.45 * bow - breath, 0.55 * turn, 0.3 * lean + 1.3 * weight))
     own = tip + bow - breath - f.channels[TIP]
-    nod, look = c.nod[0] - 0.65 * own, 0.75 * lead + drift - 0.85 * (swivel + turn)
-    put(f.bends, HEAD_BEND, (nod, look, c.tilt[0] - 0.7 * (lean + 1.3 * weight)))
-    _hang_arms(f, g, tip + bow, breath)
+    # The head keeps level against its own lean, and goes with a trunk that is thrown.
+    nod, look = (
+        c.nod[0] - 0.65 * (own - 0.8 * c.pitch[0]),
+        0.75 * lead + drift - 0.85 * (swivel + turn),
+    )
+    put(f.bends, HEAD_BEND, (nod, look, c.tilt[0] - 0.7 * (lean - 0.8 * c.roll[0] + 1.3 * weight)))
+    _hang_arms(f, g, tip + bow, breath, dt_s)
 
-    # The hips go back under a trunk that bends, which leaves the centre of mass where it is.
-    sway = 0.034 * idle + 0.022 * carried * (1.0 - 0.7 * run) * calm - 0.0019 * lean
-    forward = LEG_M * f.channels[FORWARD] - 0.0024 * (tip + 0.55 * bow)
-    pelvis = t.place + ahead * complex(forward, sway)
-    sink = LEG_M * max(f.channels[SINK], 0.0) + 0.003 * going + 0.025 * sprint + 0.13 * crouch
-    hike = 0.088 * math.sin(math.radians(-f.bends[HIPS_BEND, 2]))
-    height = _height(g, sink + 0.012 * c.alarm[0], pelvis, hike, dt_s)
-    put(f.pelvis, 0, (pelvis.imag, height, pelvis.real))
+    # Its weight shifts over the foot that carries, but nobody answers a push while it lasts.
+    if t.pushed_s > CONTACT_S + 0.03:
+        follow(c.sway, 0.019 * carried * (1.0 - 0.7 * run) * calm, 0.13, dt_s)
+    else:
+        c.sway[0] += c.sway[1] * dt_s
+    shift = complex(LEG_M * f.channels[FORWARD], 0.03 * idle + c.sway[0])
+    sink = LEG_M * max(f.channels[SINK], 0.0) + 0.02 * sprint + 0.13 * crouch + 0.055 * guard
+    place_pelvis(f, g, shift, sink + 0.006 * c.alarm[0], dt_s)
     f.heading = t.heading[0]
 
 
@@ -229,12 +224,17 @@ def walk(figures: Record, gaits: Record) -> None:
     """A step of the gait, which asks the figure for a pelvis, feet, bends and hanging arms."""
     f, g = figures[0], gaits[0]
     # Whatever the frame rate, it decides at least 90 times a second.
-    count = int(f.dt_s * 90.0 + 0.999)
+    count = math.ceil(f.dt_s * 90.0 - 1e-6)
+    if count:
+        watch_goal(g.travel, f.dt_s)
+    else:
+        _carry(f, g, 0.0)
     for _ in range(count):
         dt_s = f.dt_s / count
         f.time_s += dt_s
         _yield(g, dt_s)
         travel(g.travel, feet_heading(g.steps), dt_s)
+        move(g.travel, dt_s)
         step_feet(g.steps, g.travel, g.carriage.height[0], dt_s)
         _carry(f, g, dt_s)
     _put_feet(f, g)

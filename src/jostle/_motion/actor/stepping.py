@@ -1,7 +1,8 @@
 """The one way to step: walking, running, turning, side-stepping and catching a push.
 
-The feet take turns at a pace that the speed sets. Each lands under where the body will be half way
-through its stance, and rolls there on its real sole. The tables of gait are our own, for an adult.
+The feet take turns at a pace that the speed sets. Each lands where the body will pass over it, and
+rolls there on its real sole. A step is hurried when the body is leaving the other foot out of reach.
+The tables of gait are our own, for an adult.
 """
 
 import math
@@ -13,13 +14,16 @@ from jostle._core.vec import Record, Vec, fade
 from jostle._motion.actor.figure import (
     HALF_HIPS_M,
     LEG_M,
+    at_most,
     clamp,
     follow,
+    lesser,
     looked_up,
     share_of,
     way,
 )
-from jostle._motion.actor.travel import place_in, upset, velocity_of
+from jostle._motion.actor.stagger import place_in
+from jostle._motion.actor.travel import clear_of_walls, upset, velocity_of
 from jostle._motion.feet import PITCHES_DEG
 
 FOOT = np.dtype(
@@ -36,6 +40,8 @@ FOOT = np.dtype(
         ("aim", "c16"),
         ("target", "c16"),  # which follows the aim
         ("target_yaw", "f8"),
+        ("path", "c16"),  # where it would be, but for the other leg
+        ("slope", "c16"),  # of that, over the swing
         ("top", "f8"),
         ("run", "f8"),
         ("off_pitch", "f8"),
@@ -53,6 +59,8 @@ STEPS = np.dtype(
         ("step_s", "f8"),
         ("overlap", "f8"),
         ("run", "f8"),
+        ("wary", "f8"),  # from 0 to 1: slow, high steps onto the toes
+        ("trail", "c16"),  # how far the hips keep from the centre of mass, over a stride
         ("landings", "i8"),
         ("heights", "f8", len(PITCHES_DEG)),  # of the ankle as the sole rolls
         ("advances", "f8", len(PITCHES_DEG)),
@@ -60,14 +68,19 @@ STEPS = np.dtype(
     align=True,
 )
 
-_SPEEDS_M_S = (0.0, 0.6, 1.25, 1.7, 2.15, 3.0, 5.0, 8.0)
-_STEP_S = (0.48, 0.58, 0.52, 0.45, 0.38, 0.35, 0.3, 0.24)
-_OVERLAP = (0.24, 0.26, 0.2, 0.14, -0.14, -0.36, -0.52, -0.6)
+_SPEEDS_M_S = (0.0, 0.5, 0.9, 1.3, 1.75, 2.15, 2.6, 3.5, 5.0, 8.0)
+_STEP_S = (0.5, 0.62, 0.6, 0.525, 0.45, 0.39, 0.375, 0.345, 0.305, 0.25)
+_OVERLAP = (0.24, 0.28, 0.25, 0.19, 0.12, -0.14, -0.28, -0.42, -0.52, -0.62)
 """The share of a step in which both feet are down, or if negative neither."""
-_LIFT_M = (0.035, 0.04, 0.05, 0.06, 0.11, 0.19, 0.3, 0.39)
-_UPSETS_M_S, _CATCHING_S = (0.3, 0.7, 1.3, 2.0, 2.8), (0.6, 0.5, 0.41, 0.33, 0.28)
-_QUICKEST_S = 0.2
-_LONGEST_BACK_M, _LONGEST_ASIDE_M = 0.55, 0.36
+_LIFT_M = (0.035, 0.04, 0.05, 0.055, 0.06, 0.12, 0.17, 0.23, 0.3, 0.39)
+_UPSETS_M_S = (0.3, 0.63, 1.2, 1.8, 2.8)
+_CATCHING_S, _STAGGERING_S = (0.78, 0.6, 0.47, 0.38, 0.3), (0.62, 0.48, 0.42, 0.36, 0.3)
+"""From a push to the end of the first step, and each step after."""
+_QUICKEST_S, _CATCHING_SWING_S = 0.23, 0.38
+_LONGEST_BACK_M, _LONGEST_ASIDE_M = 0.62, 0.3
+_PASSED_M, _ALONG_M, _ACROSS_M = 0.1, 0.46, 0.36
+"""The ellipse about a footprint in which its hip can be: its centre, ahead, and its half axes."""
+_MOST_TWIST = math.radians(65.0)
 HALF_STANCE_M, TOE_OUT = 0.113, math.radians(7.0)
 _ASTRAY_M, _ASKEW = 0.11, math.radians(22.0)  # from its place, before a standing foot steps
 _APART_M, _CLEAR_M = 0.14, 0.32  # between feet side by side, and one behind the other
@@ -114,42 +127,90 @@ def feet_heading(s: Record) -> float:
 
 
 @routine
+def _in_ellipse(offset: complex, heading: float) -> complex:
+    local = offset * way(-heading)
+    return complex(local.real / _ALONG_M, local.imag / _ACROSS_M)
+
+
+@routine
+def _seconds_in_reach(s: Record, t: Record, side: int) -> float:
+    """Until the body leaves a planted foot behind."""
+    heading, velocity = s.feet[side].yaw, velocity_of(t) + 0.6 * t.pending
+    if abs(velocity) < 0.2 or t.is_swaying:
+        return math.inf
+    gap = socket_of(t, side, t.place + t.hips) - s.feet[side].place - _PASSED_M * way(heading)
+    at, rate = _in_ellipse(gap, heading), _in_ellipse(velocity, heading)
+    along = at * rate.conjugate() * (1.0 / abs(rate))
+    return max(math.sqrt(max(1.0 - along.imag**2, 0.0)) - along.real, 0.0) / abs(rate)
+
+
+@routine
+def _is_catching(t: Record) -> bool:
+    """Whether it is toppling from a stand, with its first step still to land."""
+    return not (t.is_caught or t.is_swaying) and abs(t.drive) < 0.3
+
+
+@routine
 def _pace(s: Record, t: Record, dt_s: float) -> None:
     local = (velocity_of(t) + t.pending + 0.15 * t.urge) * way(-t.heading[0])
-    usual_s = looked_up(abs(local), _SPEEDS_M_S, _STEP_S)
-    step_s = min(usual_s, looked_up(upset(t), _UPSETS_M_S, _CATCHING_S))
-    step_s = min(step_s, 0.5 / (1.0 + 0.16 * abs(t.heading[1])) + 0.1 * abs(local))
+    step_s = looked_up(abs(local), _SPEEDS_M_S, _STEP_S) * (1.0 + 0.15 * s.wary * (1.0 - s.run))
+    step_s = min(step_s, looked_up(upset(t), _UPSETS_M_S, _STAGGERING_S) + 0.2 * s.wary)
+    step_s = min(step_s, 0.55 / (1.0 + 0.2 * abs(t.heading[1])) + 0.15 * abs(local))
+    if _is_catching(t):
+        step_s = looked_up(t.jolt, _UPSETS_M_S, _CATCHING_S)
     step_s = min(step_s, _LONGEST_BACK_M / max(-local.real, 0.1))
-    step_s = max(min(step_s, _LONGEST_ASIDE_M / max(abs(local.imag), 0.1)), _QUICKEST_S)
-    s.step_s += (step_s - s.step_s) * (share_of(dt_s, 0.06) if s.is_stepping else 1.0)
+    step_s = min(step_s, max(_LONGEST_ASIDE_M / max(abs(local.imag), 0.1), 0.3))
     s.overlap = looked_up(abs(local), _SPEEDS_M_S, _OVERLAP)
-    s.run += (fade(s.overlap, -0.25, 0.12) - s.run) * share_of(dt_s, 0.15)
+    if s.is_stepping and s.feet[1 - s.next].is_up:
+        step_s = min(step_s, s.step_s + 0.01)
+    elif s.is_stepping:
+        due_s = _seconds_in_reach(s, t, 1 - s.next) + max(-s.overlap * step_s, 0.0)
+        step_s = min(step_s, (due_s + 0.02) / max(1.0 - s.phase, 0.01))
+    step_s = max(step_s, _QUICKEST_S)
+    s.step_s += (step_s - s.step_s) * (share_of(dt_s, 0.05) if s.is_stepping else 1.0)
+    s.run += (fade(s.overlap, -0.25, 0.12) - s.run) * share_of(dt_s, 0.12)
+    s.trail += (t.hips - s.trail) * share_of(dt_s, 0.3)
+
+
+@routine
+def _braced_stance(t: Record, side: int, ahead: complex) -> complex:
+    """One foot goes towards a push that it expects, and the other away. In the body's frame."""
+    local = t.braced * ahead.conjugate()
+    return leftward(side) * complex(0.2 * local.real, 0.03 * abs(local) + 0.13 * abs(local.imag))
 
 
 @routine
 def _footprint(s: Record, t: Record, side: int, landing_s: float) -> tuple[complex, float]:
     """Where a foot that lands so soon should, and its yaw."""
     foot, other, sign = s.feet[side], s.feet[1 - side], leftward(side)
-    speed = abs(velocity_of(t) + t.pending + t.urge * landing_s)
+    speed = abs(velocity_of(t) + t.pending + t.urge * landing_s) * (not t.is_swaying)
     going, shaken = fade(speed, 1.0, 0.1), fade(upset(t), 1.0, 0.1)
     turn = clamp(t.aim - t.heading[0], -1.0, 1.0) * min(0.5 + 1.5 * landing_s, 1.0)
-    heading = t.heading[0] + turn
-    ahead, middle_s = way(heading), 0.45 * s.step_s * (1.0 + s.overlap)
-    then = place_in(t, landing_s)
-    reach = (place_in(t, landing_s + middle_s) - then) * ahead.conjugate()
-    straight = fade(abs(reach.imag), 0.03, 0.15) * going * (1.0 - shaken)
-    half = HALF_STANCE_M - straight * (0.038 + 0.012 * s.run)
-    reach = complex(clamp(reach.real, -0.36, 0.4) - 0.04 * going, clamp(reach.imag, -0.3, 0.3))
-    place = then + ahead * (reach + complex(0.0, sign * half) + (1.0 - going) * foot.stance)
-    # Feet never cross, and only one that is well ahead or behind comes into line.
-    beside, their_yaw = (
-        (other.target, other.target_yaw) if other.is_up else (other.place, other.yaw)
-    )
-    gap = (place - beside) * ahead.conjugate()
-    least = _APART_M * (1.0 - 0.6 * fade(abs(gap.real), 1.6 * _CLEAR_M, _CLEAR_M))
-    place = beside + ahead * complex(gap.real, sign * max(sign * gap.imag, least))
-    yaw = heading + sign * TOE_OUT + (1.0 - going) * foot.stance_yaw
-    return place, their_yaw + sign * clamp(sign * (yaw - their_yaw), -0.15, 1.35)
+    heading, catch_s = t.heading[0] + turn, (1.0 - s.phase * s.is_stepping) * s.step_s
+    ahead, stance_s = way(heading), min(s.step_s, 0.62) * (1.0 + s.overlap)
+    then = place_in(t, landing_s, catch_s)
+    passed = (place_in(t, landing_s + 0.5 * stance_s, catch_s) - then) * ahead.conjugate()
+    # A heel that rises lengthens the leg behind, so the body passes a foot early in its stance.
+    forward = passed.real * (0.77 - 0.07 * s.run + 0.12 * shaken if passed.real > 0.0 else 1.1)
+    straight = fade(abs(passed.imag), 0.03, 0.15) * going * (1.0 - shaken) * (passed.real > 0.0)
+    half = HALF_STANCE_M - straight * (0.035 + 0.01 * s.run) * (1.0 - s.wary)
+    own = complex(clamp(forward, -0.36, 0.32), clamp(passed.imag, -0.2, 0.2) + sign * half)
+    stance = (1.0 - going) * foot.stance + (1.0 - 0.7 * going) * _braced_stance(t, side, ahead)
+    then += going * s.trail
+    place, yaw = then + ahead * own, heading + sign * TOE_OUT + (1.0 - going) * foot.stance_yaw
+    place += ahead * stance
+    if not (other.is_up and s.next == side):
+        # Feet never cross, and only one that is well ahead or behind comes into line.
+        beside = other.target if other.is_up else other.place
+        their_yaw = other.target_yaw if other.is_up else other.yaw
+        gap = (place - beside) * ahead.conjugate()
+        least = _APART_M * (1.0 - fade(abs(gap.real), 1.8 * _CLEAR_M, 0.8 * _CLEAR_M))
+        place += ahead * 1j * sign * clamp(least - sign * gap.imag, 0.0, 0.3)
+        yaw = their_yaw + sign * clamp(sign * (yaw - their_yaw), -0.15 - 0.5 * going, 1.35)
+    socket = then + ahead * complex(0.0, sign * HALF_HIPS_M)
+    place = socket + at_most(place - socket, 0.37 + abs(stance))
+    toes = max(-(t.wall[0] * way(-yaw)).real, 0.0)
+    return clear_of_walls(t, place, 0.1 + 0.14 * toes), yaw
 
 
 @routine
@@ -162,12 +223,10 @@ def _astray(s: Record, t: Record, side: int) -> float:
 
 @routine
 def _is_left_behind(s: Record, t: Record, side: int) -> bool:
-    """Whether the body is leaving a planted foot out of its reach."""
-    gap = socket_of(t, side, t.place + 0.04 * velocity_of(t)) - s.feet[side].place
-    local = gap * way(-s.feet[side].yaw)
-    forward = local.real / (0.6 if local.real > 0.0 else 0.44)
-    is_leaving = (gap * velocity_of(t).conjugate()).real > 0.0
-    return is_leaving and forward**2 + (local.imag / 0.44) ** 2 > 1.0  # type: ignore[no-any-return]
+    """Whether the body is leaving a planted foot out of its reach, or turning too far over it."""
+    twist = t.heading[0] - s.feet[side].yaw
+    is_wrung = abs(twist) > _MOST_TWIST and twist * t.heading[1] > 0.0 and upset(t) > 0.7
+    return is_wrung or _seconds_in_reach(s, t, side) < 0.005
 
 
 @routine
@@ -175,61 +234,84 @@ def _lift_off(s: Record, t: Record, side: int, span: float) -> None:
     foot = s.feet[side]
     foot.is_up, foot.swung, foot.span = True, 0.0, span
     foot.start, foot.start_yaw, foot.off_pitch = foot.place, foot.yaw, foot.pitch[0]
+    foot.path, foot.slope = foot.place, 0j
     foot.aim, foot.target_yaw = _footprint(s, t, side, span * s.step_s)
     foot.target, velocity = foot.aim, velocity_of(t) + t.pending
     forward = max((velocity * way(-t.heading[0])).real, 0.6 * abs(velocity))
     foot.top = looked_up(forward, _SPEEDS_M_S, _LIFT_M) + 0.02 * min(upset(t), 1.0)
+    foot.top += 0.04 * s.wary * (1.0 - s.run)
     foot.run = s.run
 
 
 @routine
 def _swing(s: Record, t: Record, side: int, steps: float, dt_s: float) -> None:
-    foot = s.feet[side]
+    """Along the cubic from where it is and how it moves to its target, which may shift."""
+    foot, late = s.feet[side], 1.06 + 0.16 * s.feet[side].run  # a runner's foot trails
+    before = foot.swung**late
     u = foot.swung = min(foot.swung + steps / foot.span, 1.0)
-    place, yaw = _footprint(s, t, side, seconds_left(s, side))
-    heed = share_of(dt_s, 0.035) * fade(seconds_left(s, side), 0.16, 0.02)
-    foot.aim += (place - foot.aim) * heed
-    foot.target += (foot.aim - foot.target) * heed
-    foot.target_yaw += (yaw - foot.target_yaw) * 0.5 * heed
-    gentle, brisk = u**3 * (10.0 + u * (6.0 * u - 15.0)), u * u * (3.0 - 2.0 * u)
-    along = gentle + (0.45 + 0.55 * foot.run) * (brisk - gentle)
-    foot.place = foot.start + along * (foot.target - foot.start)
-    foot.yaw = foot.start_yaw + gentle * (foot.target_yaw - foot.start_yaw)
-    foot.lift = foot.top * math.sin(math.pi * u ** (0.85 - 0.15 * foot.run)) ** (
-        1.5 + 0.5 * foot.run
-    )
+    left_s = seconds_left(s, side)
+    foot.aim, yaw = _footprint(s, t, side, left_s)
+    foot.target += at_most((foot.aim - foot.target) * share_of(dt_s, 0.03), 22.0 * left_s * dt_s)
+    foot.target_yaw += (yaw - foot.target_yaw) * share_of(dt_s, 0.06) * fade(left_s, 0.16, 0.02)
+    rest = max(1.0 - before, 1e-9)
+    k, gap, lead = (u**late - before) / rest, foot.target - foot.path, foot.slope * rest
+    foot.path += gap * k * k * (3.0 - 2.0 * k) + lead * k * (1.0 - k) ** 2
+    foot.slope = (gap * 6.0 * k + lead * (1.0 - 3.0 * k)) * ((1.0 - k) / rest)
+    foot.yaw = foot.start_yaw + fade(u, 1.0, 0.0) * (foot.target_yaw - foot.start_yaw)
+    arc = max(math.sin(math.pi * u ** (0.75 + 0.05 * foot.run)), 0.0)
+    foot.lift = foot.top * arc**1.5 * math.tanh(u / 0.12)
+    # It swings wide of the other leg.
+    outward = 1j * leftward(side) * way(t.heading[0] + 0.5 * clamp(t.aim - t.heading[0], -1.0, 1.0))
+    gap = (foot.path - s.feet[1 - side].place) * outward.conjugate()
+    lacking = -lesser(gap.real - _APART_M, 0.0, 0.03) * math.exp(-((gap.imag / _CLEAR_M) ** 2))
+    foot.place = foot.path + outward * min(lacking, 0.25) * fade(abs(u - 0.5), 0.2, 0.5)
+
+
+@routine
+def landing_pitch(s: Record, side: int) -> float:
+    """A foot that steps forwards lands on its heel, and any other on its ball."""
+    foot = s.feet[side]
+    step = (foot.target - foot.start) * way(-foot.target_yaw)
+    forward = clamp(step.real / 1.2, -0.5, 1.0)
+    pitch = -(18.0 - 13.0 * foot.run) * forward if forward > 0.0 else -50.0 * forward
+    return pitch + (12.0 - pitch) * s.wary  # type: ignore[no-any-return]
 
 
 @routine
 def _roll(s: Record, t: Record, side: int, hip_height: float, dt_s: float) -> None:
-    """A heel rises as the body passes over it, and a foot that steps forwards lands on its heel."""
+    """A heel rises as the body passes over it, and as far as the leg needs."""
     foot = s.feet[side]
     if foot.is_up:
-        forward = clamp(((foot.target - foot.start) * way(-foot.yaw)).real / 1.2, -0.4, 1.0)
-        landing = -(17.0 - 12.0 * foot.run) * forward if forward > 0.0 else -45.0 * forward
-        trailing = foot.off_pitch + 8.0 + (22.0 + 20.0 * foot.run) * max(forward, 0.0)
-        goal = landing + (trailing - landing) * fade(foot.swung, 0.12, 0.8)
+        forward = clamp(((foot.target - foot.start) * way(-foot.yaw)).real / 1.2, 0.0, 1.0)
+        landing = landing_pitch(s, side)
+        trailing = min(
+            foot.off_pitch + 8.0 + (10.0 + 25.0 * foot.run) * forward, 68.0 + 17.0 * foot.run
+        )
+        goal = landing + (trailing - landing) * fade(foot.swung, 0.12, 0.85)
     else:
-        socket = socket_of(t, side, t.place + 0.07 * velocity_of(t))
-        passed = ((socket - foot.place) * way(-foot.yaw)).real
-        goal = 50.0 * clamp((passed - 0.17) / 0.45, 0.0, 1.0) ** 1.5
-        while passed > -0.05 and goal < 50.0:
-            short = hip_height - 0.012 - headroom(ankle_of(s, side, goal), socket, 0.99)
-            if short < 5e-4 or abs(socket - foot.place) < 0.2:
-                break
-            goal += max(short / 0.004, 0.25)
-    follow(foot.pitch, goal, 0.055, dt_s)
+        socket = socket_of(t, side, t.place + t.hips + 0.06 * velocity_of(t))
+        gap = (socket - foot.place) * way(-foot.yaw)
+        goal = 62.0 * clamp((gap.real - 0.22 + 0.15 * s.wary) / 0.39, 0.0, 1.0) ** 1.7
+        if gap.real < -0.15 and s.is_stepping and (velocity_of(t) * way(-foot.yaw)).real < 0.0:
+            goal = -16.0 * fade(gap.real, -0.4, -0.15)  # it leaves from its heel
+        elif s.is_stepping:
+            most = 62.0 * fade(gap.real, 0.3, -0.25) * fade(abs(gap), 0.3, 0.12)
+            for _ in range(4):
+                short = hip_height - headroom(ankle_of(s, side, goal), socket, 0.99)
+                goal = clamp(goal + short / 0.003, goal, max(most, goal))
+    follow(foot.pitch, goal, 0.05, dt_s)
 
 
 @routine
 def _set_off(s: Record, t: Record) -> None:
     left, right = _astray(s, t, 0), _astray(s, t, 1)
-    if max(left, right) > 1.0:
+    if (max(left, right) > 1.0 or _is_catching(t)) and not (t.is_swaying and upset(t) > 0.05):
         # The foot on the side to which it goes or turns leads, or else the one that is behind.
         local = (velocity_of(t) + t.pending + 0.3 * t.urge) * way(-t.heading[0])
         lead = 6.0 * local.imag + 2.0 * (t.aim - t.heading[0]) + left - right
         s.is_stepping, s.phase, s.next = True, 0.0, 0 if lead > 1e-3 else 1
-        s.next = s.next if (left, right)[s.next] > 0.5 else 1 - s.next
+        if (left, right)[s.next] < 0.5 < (left, right)[1 - s.next]:
+            s.next = 1 - s.next
 
 
 @routine
@@ -239,13 +321,15 @@ def step_feet(s: Record, t: Record, hip_height: float, dt_s: float) -> None:
         _set_off(s, t)
     if s.is_stepping:
         steps, own, other = dt_s / s.step_s, s.next, 1 - s.next
-        if not s.feet[own].is_up and (s.phase >= s.overlap or _is_left_behind(s, t, own)):
-            if _astray(s, t, own) > 0.6 or abs(velocity_of(t)) > 0.25:
+        wait = max(s.overlap, 1.0 - _CATCHING_SWING_S / s.step_s) if _is_catching(t) else s.overlap
+        if not s.feet[own].is_up and (s.phase >= wait or _is_left_behind(s, t, own)):
+            if _astray(s, t, own) > 0.6 or abs(velocity_of(t)) > 0.25 or _is_catching(t):
+                s.phase = min(s.phase, 0.55)
                 _lift_off(s, t, own, 1.0 - s.phase)
             else:
                 s.is_stepping = False
         if s.is_stepping and s.feet[own].is_up and not s.feet[other].is_up:
-            if s.phase >= 1.0 + s.overlap or _is_left_behind(s, t, other):
+            if s.phase >= 1.0 + s.overlap or (s.phase > 0.3 and _is_left_behind(s, t, other)):
                 _lift_off(s, t, other, 2.0 - s.phase)
         s.phase += steps
         for side in range(2):
@@ -254,6 +338,6 @@ def step_feet(s: Record, t: Record, hip_height: float, dt_s: float) -> None:
         if s.feet[own].is_up and s.phase >= 1.0:
             s.feet[own].is_up, s.feet[own].lift = False, 0.0
             s.phase, s.next, s.landings = s.phase - 1.0, other, s.landings + 1
-            t.is_caught |= t.pushed_s > 0.2
+            t.is_caught |= t.pushed_s > 0.2 and not t.is_swaying
     for side in range(2):
         _roll(s, t, side, hip_height, dt_s)

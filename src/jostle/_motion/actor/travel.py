@@ -1,9 +1,4 @@
-"""Where the centre of mass goes: where the actor means to, plus what pushes have given it.
-
-A push changes its velocity in about a tenth of a second. The body then topples over its feet until
-a step catches it, and from there the steps brake it. That order, and how far it travels, follow
-the real pushes of Yue et al. (CVPR 2024). The rates are ours.
-"""
+"""Where the centre of mass means to go, and which way the hips turn. `stagger` adds the pushes."""
 
 import math
 
@@ -15,17 +10,25 @@ from jostle._motion.actor.figure import at_most, clamp, follow, share_of, way, w
 
 STAND, GO_TO, GO_ALONG = range(3)
 CONTACT_S = 0.12
+"""How long a push takes to give its impulse."""
+GIRTH_M = 0.3
+"""How near a wall its centre comes."""
 
 TRAVEL = np.dtype(
     [
         # Orders.
         ("mode", "i8"),
         ("goal", "c16"),  # a place to go to, or a velocity to go along with
+        ("short", "f8"),  # how far from that place it stops
         ("speed", "f8"),
         ("faces", "u1"),
         ("facing", "f8"),  # radians
+        ("threat", "c16"),  # the way to a push that it braces for, or 0
+        ("wall", "c16", 2),  # the way out of the nearest obstacle and of the next, or 0
+        ("wall_at", "c16", 2),
         # State.
         ("place", "c16"),
+        ("hips", "c16"),  # where the pelvis is from there
         ("drive", "c16"),  # the velocity that is its own
         ("urge", "c16"),  # and that one's acceleration
         ("wanted", "c16"),
@@ -36,22 +39,26 @@ TRAVEL = np.dtype(
         ("pending", "c16"),  # what a hand that is still on it has yet to give
         ("pending_s", "f8"),
         ("pushed_s", "f8"),  # since the last push began
+        ("jolt", "f8"),  # the speed that the last push left it with
         ("toppled", "c16"),  # how far it has been carried, with no step to catch it
         ("is_caught", "u1"),
+        ("is_swaying", "u1"),  # its ankles are enough
         ("is_lost", "u1"),  # steps cannot catch it: from the push on, until it is all but braked
         ("most_shove", "f8"),
+        ("braced", "c16"),  # follows `threat`
+        ("stopped", "c16"),  # the velocity that an obstacle has just given it
         ("is_stepping_aside", "u1"),
         ("heading", "f8", 2),
         ("aim", "f8"),  # the heading that it turns to
+        ("wish", "f8"),  # and the one that it would, were it not moving so fast
     ],
     align=True,
 )
 
 _SHORT_WAY_M = 0.7  # which is side-stepped
 _ARRIVED_M = 0.03
-_TOPPLING_S2, _SUPPORT_M, _ANKLE_M_S2 = 7.0, 0.09, 0.8
-_MOST_CAUGHT_M_S = 3.1  # between levels 5 and 6
-_MOST_TWIST = math.radians(55.0)  # of the hips over the feet
+_ASIDE_M_S, _BACK_M_S = 0.8, 2.0  # the fastest that it chooses to go so
+_MOST_TWIST = math.radians(70.0)  # of the hips over the feet
 
 
 @routine
@@ -66,115 +73,122 @@ def upset(t: Record) -> float:
 
 
 @routine
-def place_in(t: Record, ahead_s: float) -> complex:
-    """Where it expects to be."""
-    change = at_most(t.urge * 0.8 * ahead_s, abs(t.wanted - t.drive) + 0.3 * abs(t.drive))
-    own = (t.drive + 0.5 * change) * ahead_s
-    if t.mode == GO_TO and upset(t) < 0.2:
-        own = at_most(own, abs(t.goal + t.goal_velocity * ahead_s - t.place))
-    shove = t.shove + t.pending
-    braked_s = ahead_s * (1.0 if t.is_caught else 0.3)
-    lost = at_most(shove, _brake(t) * braked_s)
-    return t.place + own + shove * ahead_s - 0.5 * lost * braked_s  # type: ignore[no-any-return]
+def part_along(value: complex, direction: complex) -> float:
+    return value.real * direction.real + value.imag * direction.imag
 
 
 @routine
-def _brake(t: Record) -> float:
-    """Metres a second, each second. Nobody runs far backwards or sideways."""
-    speed = abs(t.shove)
-    forward = max((t.shove * way(-t.heading[0])).real, 0.0) / (speed + 1e-9)
-    return 2.3 + 0.35 * speed - 0.7 * forward  # type: ignore[no-any-return]
+def way_to(value: complex) -> complex:
+    return value * (1.0 / (abs(value) + 1e-9))
 
 
 @routine
-def _wanted(t: Record, dt_s: float) -> complex:
+def clear_of_walls(t: Record, place: complex, margin_m: float) -> complex:
+    for k in range(2):
+        place += t.wall[k] * max(margin_m - part_along(place - t.wall_at[k], t.wall[k]), 0.0)
+    return place
+
+
+@routine
+def way_left(t: Record) -> complex:
+    """To where it will stop."""
+    gap = t.goal - t.place
+    return gap - at_most(gap, t.short)  # type: ignore[no-any-return]
+
+
+@routine
+def watch_goal(t: Record, frame_s: float) -> None:
+    """Once a frame, since that is how often a goal moves."""
+    moved = t.goal - t.last_goal
     if t.mode != GO_TO:
         t.last_goal, t.goal_velocity = complex(math.inf, 0.0), 0j
-        return t.goal if t.mode == GO_ALONG else 0j  # type: ignore[no-any-return]
-    moved, gap = t.goal - t.last_goal, t.goal - t.place
-    if abs(moved) < 10.0 * dt_s:  # any faster is another goal
-        t.goal_velocity += (moved * (1.0 / dt_s) - t.goal_velocity) * share_of(dt_s, 0.3)
+        return
+    if abs(moved) < 10.0 * frame_s:  # any faster is another goal
+        t.goal_velocity += (moved * (1.0 / frame_s) - t.goal_velocity) * share_of(frame_s, 0.3)
     else:
-        t.goal_velocity, t.is_stepping_aside = 0j, abs(gap) < _SHORT_WAY_M
-    t.last_goal, distance = t.goal, max(abs(gap) - 0.25 * abs(t.drive - t.goal_velocity), 0.0)
-    t.is_stepping_aside &= abs(gap) < 1.5 * _SHORT_WAY_M
-    if abs(gap) < _ARRIVED_M:
-        t.is_stepping_aside = True
-    closing = min(math.sqrt((1.2 + 0.9 * t.speed) * distance), distance / 0.3)
+        t.goal_velocity, t.is_stepping_aside = 0j, abs(way_left(t)) < _SHORT_WAY_M
+    t.last_goal = t.goal
+
+
+@routine
+def _wanted(t: Record) -> complex:
+    if t.mode != GO_TO:
+        return t.goal if t.mode == GO_ALONG else 0j  # type: ignore[no-any-return]
+    gap, along = way_left(t), t.goal_velocity
+    if t.short > 0.0:
+        # It keeps up with one who leaves, and waits for one who comes.
+        towards, near = way_to(t.goal - t.place), abs(t.goal - t.place) / t.short
+        along = towards * max(part_along(along, towards), 0.0) * fade(near, 1.0, 0.7)
+    t.is_stepping_aside |= abs(gap) < _ARRIVED_M or (t.is_swaying and abs(gap) < _SHORT_WAY_M)
+    t.is_stepping_aside &= abs(gap) < 1.5 * _SHORT_WAY_M and abs(along) < 0.45
+    distance = max(abs(gap) - 0.2 * abs(t.drive - along), 0.0)
+    closing = min(math.sqrt((1.2 + 0.9 * t.speed) * distance), distance / 0.2)
     if t.is_stepping_aside:
         closing = min(closing, 0.55)
-    return at_most(t.goal_velocity + gap * (closing / (abs(gap) + 1e-9)), t.speed)
+    return at_most(along + closing * way_to(gap), t.speed)
 
 
 @routine
-def _is_too_much(t: Record) -> bool:
-    """Legs that are already busy have less to spare, unless the push only slows them."""
-    shove = t.shove + t.pending
-    along = shove * (1.0 / (abs(shove) + 1e-9))
-    busy = abs(t.drive) + min((t.drive * along.conjugate()).real, 0.0)
-    forward = max((along * way(-t.heading[0])).real, 0.0)
-    return abs(shove) + 0.22 * busy > _MOST_CAUGHT_M_S + 0.25 * forward  # type: ignore[no-any-return]
-
-
-@routine
-def _stagger(t: Record, dt_s: float) -> None:
-    t.pushed_s += dt_s
-    t.is_lost &= upset(t) > 0.5
-    if t.pending_s > 0.0:
-        t.is_lost |= _is_too_much(t)
-        given = t.pending * min(dt_s / t.pending_s, 1.0)
-        t.shove, t.pending, t.pending_s = t.shove + given, t.pending - given, t.pending_s - dt_s
-        t.most_shove, t.braking = 1.2 * upset(t) + 0.2, 0j
-    elif abs(t.shove) > 1e-4:
-        speed = abs(t.shove)
-        change = -min(_brake(t), speed / 0.18)
-        if not t.is_caught:
-            change = _TOPPLING_S2 * max(abs(t.toppled) - _SUPPORT_M, 0.0) - _ANKLE_M_S2
-            change = clamp(change, -speed / 0.18, (t.most_shove - speed) / 0.15)
-        t.braking += (t.shove * (change / speed) - t.braking) * share_of(dt_s, 0.04)
-        t.shove += t.braking * dt_s
-    else:
-        t.shove, t.braking, t.toppled, t.is_caught = 0j, 0j, 0j, True
-    if not t.is_caught:
-        t.toppled += t.shove * dt_s
+def _along_path(heading: float, velocity: complex) -> float:
+    """The nearest heading at which this velocity is not too much sideways: nobody runs so."""
+    local = velocity * way(-heading)
+    if abs(local.imag) <= _ASIDE_M_S:
+        return heading
+    off, slack = math.atan2(local.imag, local.real), math.asin(_ASIDE_M_S / abs(local))
+    off = off if abs(off) < 2.0 else wrapped(off + math.pi)
+    return heading + off - clamp(off, -slack, slack)
 
 
 @routine
 def _turn(t: Record, wanted: complex, feet_heading: float, dt_s: float) -> None:
     heading, velocity = t.heading[0], velocity_of(t) + t.pending
     is_going = abs(wanted) > 0.25 and not (t.mode == GO_TO and t.is_stepping_aside)
-    local = velocity * way(-heading)
-    if upset(t) > 0.9:
-        # Nobody runs sideways: it turns along its path, forwards or backwards.
-        off = math.atan2(local.imag, local.real)
-        off = off if abs(off) < 2.0 else wrapped(off + math.pi)
-        t.aim = heading + off * fade(abs(local.imag), 1.8, 0.7)
-    elif upset(t) > 0.35:
-        t.aim = heading + 0.1 * t.heading[1]
-    elif t.faces and not (is_going and (t.mode == GO_TO and abs(t.goal - t.place) > _SHORT_WAY_M)):
-        t.aim = heading + wrapped(t.facing - heading)
+    is_far = t.mode == GO_TO and abs(way_left(t)) + abs(t.goal_velocity) > _SHORT_WAY_M
+    if upset(t) > 0.5 and abs(t.drive) < 0.3:
+        t.wish = t.aim
+    elif t.faces and not (is_going and is_far):
+        t.wish = heading + wrapped(t.facing - heading)
     elif is_going:
-        t.aim = heading + wrapped(math.atan2(wanted.imag, wanted.real) - heading)
-    goal = clamp(t.aim, feet_heading - _MOST_TWIST * 1.5, feet_heading + _MOST_TWIST * 1.5)
-    follow(t.heading, clamp(goal, heading - 1.1, heading + 1.1), 0.3, dt_s)
+        t.wish = heading + wrapped(math.atan2(wanted.imag, wanted.real) - heading)
+    else:
+        t.wish = t.aim
+    t.aim = _along_path(t.wish, wanted) if t.mode == GO_ALONG and t.faces else t.wish
+    if abs(velocity) > _ASIDE_M_S and not t.is_swaying:
+        local = velocity * way(-heading)
+        off, slack = math.atan2(local.imag, local.real), math.asin(_ASIDE_M_S / abs(velocity))
+        path = heading + (off if abs(off) < 2.0 else wrapped(off + math.pi))
+        t.aim = clamp(t.aim, path - slack, path + slack)
+    goal = clamp(t.aim, feet_heading - _MOST_TWIST, feet_heading + _MOST_TWIST)
+    lag_s = 0.3 - 0.12 * fade(upset(t), 2.0, 0.7)
+    follow(t.heading, clamp(goal, heading - 1.1, heading + 1.1), lag_s, dt_s)
 
 
 @routine
 def travel(t: Record, feet_heading: float, dt_s: float) -> None:
-    wanted = _wanted(t, dt_s)
+    """Turn, and choose its own acceleration."""
+    wanted = _wanted(t)
     _turn(t, wanted, feet_heading, dt_s)
     # It goes slowly any way but forwards, and it minds its balance before its errand.
     local = wanted * way(-t.heading[0])
-    local = complex(max(local.real, -1.1 if t.faces else -0.3), clamp(local.imag, -0.8, 0.8))
-    calm = fade(upset(t), 0.6, 1.8)
-    t.wanted = calm * local * way(t.heading[0])
-    if t.mode == GO_TO and upset(t) > 0.3 and abs(t.drive) < 0.3:
-        t.wanted = t.drive
-    keenest = (1.5 + 0.7 * max(abs(wanted), abs(t.drive))) * (0.35 + 0.65 * calm)
+    most_back = _BACK_M_S if t.faces else 0.55 if t.is_stepping_aside else 0.3
+    share = min(1.1 * _ASIDE_M_S / (abs(local.imag) + 1e-9), most_back / max(-local.real, 1e-9))
+    if not t.faces and local.real > 0.0:
+        share = max(share, 0.8 * local.real / abs(local))  # a bend is run through
+    calm = fade(upset(t), 0.6, 2.4)
+    t.wanted = calm * min(share, 1.0) * wanted
+    if t.mode == GO_TO and (upset(t) > 0.3 or t.is_swaying) and abs(t.drive) < 0.3:
+        t.wanted = 0j if upset(t) > 0.3 or t.is_stepping_aside else t.wanted
+    for k in range(2):
+        room = max(part_along(t.place - t.wall_at[k], t.wall[k]) - GIRTH_M - 0.05, 0.0)
+        room = max(room - 0.25 * max(-part_along(t.drive, t.wall[k]), 0.0), 0.0)
+        most = min(math.sqrt(4.0 * room), room / 0.3)
+        t.wanted += t.wall[k] * max(-part_along(t.wanted, t.wall[k]) - most, 0.0)
+    if abs(t.wanted) < 0.25 * abs(wanted) and abs(t.wall[0]) > 0.0:
+        t.wanted *= fade(abs(t.wanted), 0.25 * abs(wanted), 0.15 * abs(wanted))  # no creeping
+    keenest = (1.5 + 0.7 * max(abs(wanted), abs(t.drive))) * (0.25 + 0.75 * calm)
     urge = at_most((t.wanted - t.drive) * (1.0 / 0.22), keenest)
-    if t.pending_s <= 0.0:
+    # Nobody answers a push while it lasts.
+    if t.pushed_s > CONTACT_S + 0.03:
         t.urge += (urge - t.urge) * share_of(dt_s, 0.07)
-    before = velocity_of(t)
-    t.drive += t.urge * dt_s
-    _stagger(t, dt_s)
-    t.place += 0.5 * (before + velocity_of(t)) * dt_s
+    else:
+        t.urge -= t.urge * share_of(dt_s, 0.02)
