@@ -6,7 +6,6 @@ matrix's origin in every pose, and turns by the chain of rotations. What is left
 at rest, its `stretch`, is folded into the meshes.
 """
 
-import re
 from dataclasses import dataclass
 from itertools import chain
 
@@ -28,9 +27,12 @@ _VECTORS = (
     *("RotationOffset", "RotationPivot", "ScalingOffset", "ScalingPivot"),
 )
 _INHERIT_TYPES = {"COMPONENTWISE_SCALE": 0, "NORMAL": 1, "IGNORE_PARENT_SCALE": 2}
-_EDITORS_CAMERA = re.compile(
-    r"Camera Switcher|Producer (Perspective|Top|Bottom|Front|Back|Right|Left)"
-)
+_KINDS = {
+    "BONE": "LimbNode",
+    "CAMERA": "Camera",
+    "CAMERA_SWITCHER": "CameraSwitcher",
+    "LIGHT": "Light",
+}
 _DIRECTIONS = np.kron(np.eye(3), [[1.0], [-1.0]])  # +X, -X, +Y, ..., as ufbx numbers them
 
 
@@ -145,7 +147,7 @@ def model_of(node: Element, ranks: dict[int, int]) -> Model:
         ranks[node.element_id],
         node.name,
         ranks.get(node.parent.element_id, -1),
-        node.bone is not None,
+        _KINDS.get(node.attrib_type.name, "Null"),
         {name: value for name, value in stated if value != _unstated(name)},
         int(node.rotation_order),
         _INHERIT_TYPES[node.inherit_mode.name],
@@ -162,9 +164,8 @@ def model_of(node: Element, ranks: dict[int, int]) -> Model:
 
 
 def other_nodes(scene: Element, rig: Rig) -> list[Element]:
-    """Those that are no joints, but for the editor's own cameras, which FBX 7 does not list."""
-    nodes = [node for node in _depth_first(scene) if node.typed_id not in rig.joints]
-    return [n for n in nodes if not _EDITORS_CAMERA.fullmatch(n.name) or len(n.children)]
+    """Those that are no joints."""
+    return [node for node in _depth_first(scene) if node.typed_id not in rig.joints]
 
 
 def name_of(element: Element) -> str:

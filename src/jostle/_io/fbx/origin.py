@@ -34,7 +34,8 @@ class Model(NamedTuple):
     name: str
     parent: int
     """Its rank, or -1."""
-    is_bone: bool
+    kind: str
+    """"LimbNode", "Camera", "CameraSwitcher" or "Light", and else "Null"."""
     values: Mapping[str, tuple[float, ...]]
     """The vector properties that make up its transform, where they are not the defaults."""
     order: int
@@ -45,6 +46,10 @@ class Model(NamedTuple):
     """What jostle noted, if it wrote the node."""
     limits: tuple[tuple[str, float], ...] = ()
     """Each limit that is switched on, such as "RotationMinX", and its value."""
+
+    @property
+    def is_bone(self) -> bool:
+        return self.kind == "LimbNode"
 
 
 @dataclass(frozen=True, eq=False)

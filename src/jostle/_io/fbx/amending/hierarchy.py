@@ -11,11 +11,11 @@ from jostle._io.fbx.amending.filed import (
 )
 from jostle._io.fbx.amending.transforms import Nodes
 from jostle._io.fbx.origin import FbxOrigin, Model
-from jostle._io.fbx.records import Record
+from jostle._io.fbx.records import Record, record
 from jostle._io.fbx.writing.contacts import Contacts
 from jostle._io.fbx.writing.curves import Curve
 from jostle._io.fbx.writing.document import document
-from jostle._io.fbx.writing.draft import ROOT, Draft, animatable, setting
+from jostle._io.fbx.writing.draft import ROOT, Draft, animatable, properties, setting, titled
 from jostle._io.fbx.writing.models import Kind, add_attributes, add_model
 
 _OUTWARD = {"Min": -1, "Max": 1}
@@ -29,12 +29,17 @@ def restated(origin: FbxOrigin) -> tuple[list[Record], dict[int, int]]:
     stated = sorted([*layout.joints.values(), *layout.others], key=lambda model: model.rank)
     ids = {model.rank: draft.next_id + place for place, model in enumerate(stated)}
     meshes = {part.model for part in origin.parts}
-    kinds: dict[Kind, list[int]] = {"LimbNode": [], "Null": [], "Mesh": []}
+    kinds: dict[str, list[int]] = {}
     for model in stated:
-        kind: Kind = "Mesh" if model.rank in meshes else "LimbNode" if model.is_bone else "Null"
-        kinds[kind].append(_add_stated(draft, model, kind, ids.get(model.parent, ROOT)))
-    add_attributes(draft, kinds["LimbNode"], "LimbNode")
-    add_attributes(draft, kinds["Null"], "Null")
+        kind = "Mesh" if model.rank in meshes else model.kind
+        key = _add_stated(draft, model, cast(Kind, kind), ids.get(model.parent, ROOT))
+        kinds.setdefault(kind, []).append(key)
+    for kind, keys in kinds.items():
+        if kind != "Mesh":
+            flags = record("TypeFlags", "Skeleton" if kind == "LimbNode" else kind)
+            title = titled("", "NodeAttribute")
+            own = draft.add_alike(len(keys), "NodeAttribute", title, kind, flags, properties())
+            draft.connect_all(own.tolist(), keys)
 
     unit_cm = 100 * float(np.abs(layout.tree.basis).max())
     space = [setting(f"{which}UnitScaleFactor", "double", unit_cm) for which in ("", "Original")]

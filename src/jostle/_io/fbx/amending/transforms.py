@@ -59,7 +59,9 @@ def nodes_of(skeleton: Skeleton, origin: FbxOrigin) -> Nodes:
     layout, parents = origin.layout, skeleton.parents
     places = {name: joint for joint, name in enumerate(layout.joints)}
     filed = np.array([places.get(name, -1) for name in skeleton.names])
-    models = [layout.joints.get(n) or Model(-1, n, -1, True, {}, 0, 1) for n in skeleton.names]
+    models = [
+        layout.joints.get(n) or Model(-1, n, -1, "LimbNode", {}, 0, 1) for n in skeleton.names
+    ]
     modes = [layout.tree.modes[joint] if joint >= 0 else "NORMAL" for joint in filed.tolist()]
     basis = layout.tree.basis * origin.metres_per_unit
     tree = Tree(parents.tolist(), modes, basis, np.vstack([layout.tree.stored, _UNMOVED])[filed])
