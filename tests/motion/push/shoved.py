@@ -37,7 +37,8 @@ def way(degrees):
 def carried(body, path_m, fps, facing_deg=0.0, turns=None):
     """The body in its T-pose, moved whole along a path. `turns` are (frames, 3) vectors by role."""
     tpose, count = body.humanoid.tpose, len(path_m)
-    moves, rotations = (np.tile(each, (count, 1, 1)) for each in vars(tpose).values())
+    moves = np.tile(tpose.translations, (count, 1, 1))
+    rotations = np.tile(tpose.rotations, (count, 1, 1))
     world = forward_kinematics(body.skeleton, tpose).rotations
     for role, vectors in (turns or {}).items():
         joint = body.humanoid.roles[role]
