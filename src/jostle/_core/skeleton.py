@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._core import quat
+from jostle._core import quat, vec
 from jostle._core.arrays import Bools, Floats, Ints
+from jostle._core.compiled import realtime
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +52,26 @@ def repeated(pose: Pose, *counts: int) -> Pose:
 
 def forward_kinematics(skeleton: Skeleton, pose: Pose) -> Pose:
     """Parent-relative transforms to world transforms."""
-    positions = np.array(pose.translations, dtype=float)
-    rotations = np.array(pose.rotations, dtype=float)
-    depth = depths(skeleton)
-    for level in range(1, int(depth.max(initial=0)) + 1):
-        joints = np.flatnonzero(depth == level)
-        parents = skeleton.parents[joints]
-        turn = rotations[..., parents, :]
-        offsets = quat.rotate(turn, positions[..., joints, :])
-        positions[..., joints, :] = positions[..., parents, :] + offsets
-        rotations[..., joints, :] = quat.multiply(turn, rotations[..., joints, :])
+    count = len(skeleton.parents)
+    leading = np.broadcast_shapes(np.shape(pose.translations)[:-2], np.shape(pose.rotations)[:-2])
+    positions, rotations = np.empty((*leading, count, 3)), np.empty((*leading, count, 4))
+    positions[:], rotations[:] = pose.translations, pose.rotations
+    parents = np.require(skeleton.parents, np.int64, ["C", "W"])
+    _to_world(parents, positions.reshape(-1, 3), rotations.reshape(-1, 4))
     return Pose(positions, rotations)
+
+
+@realtime
+def _to_world(parents: Ints, positions: Floats, rotations: Floats) -> None:
+    """In place, on the joints of one frame after another."""
+    for first in range(0, len(positions), max(len(parents), 1)):
+        for joint in range(len(parents)):
+            if parents[joint] >= 0:
+                own, above = first + joint, first + parents[joint]
+                turn = vec.quat(rotations, above)
+                offset = vec.rotate(turn, vec.vec(positions, own))
+                vec.put(positions, own, vec.add(vec.vec(positions, above), offset))
+                vec.put(rotations, own, vec.multiply(turn, vec.quat(rotations, own)))
 
 
 def local_pose(skeleton: Skeleton, world: Pose) -> Pose:

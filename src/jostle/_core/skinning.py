@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from jostle._core import quat
+from jostle._core import quat, vec
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.compiled import realtime
 from jostle._core.mesh import Mesh, MorphKey
@@ -29,9 +29,14 @@ def morphed(mesh: Mesh, weights: Mapping[MorphKey, float]) -> Mesh:
 
 def bone_matrices(mesh: Mesh, world: Pose) -> Floats:
     """(bones, 3, 4): bind space to the world, for one frame's world pose."""
-    turns = quat.to_matrix(world.rotations[mesh.bind_joints])
-    world_from_joint = np.concatenate([turns, world.translations[mesh.bind_joints, :, None]], -1)
-    return np.asarray(world_from_joint @ mesh.inverse_binds)
+    matrices = np.empty((len(mesh.bind_joints), 3, 4))
+    _place_bones(
+        np.require(world.translations[mesh.bind_joints], np.float64, ["C"]),
+        np.require(world.rotations[mesh.bind_joints], np.float64, ["C"]),
+        np.require(mesh.inverse_binds, np.float64, ["C", "W"]),
+        matrices,
+    )
+    return matrices
 
 
 def skin(mesh: Mesh, world: Pose) -> Floats:
@@ -65,7 +70,7 @@ def inverse_binds(world: Pose) -> Floats:
 
 
 def _carry(mesh: Mesh, points: Floats, matrices: Floats) -> Floats:
-    result = np.zeros((len(points), 3))
+    result = np.empty((len(points), 3))
     _blend(
         np.require(points, np.float64, ["C", "W"]),
         np.require(mesh.bones, np.int32, ["C", "W"]),
@@ -80,11 +85,26 @@ def _carry(mesh: Mesh, points: Floats, matrices: Floats) -> Floats:
 def _blend(points: Floats, bones: Ints, weights: Floats, matrices: Floats, result: Floats) -> None:
     for vertex in range(len(points)):
         x, y, z = points[vertex, 0], points[vertex, 1], points[vertex, 2]
+        total = vec.ZERO
         for slot in range(bones.shape[1]):
-            weight, b = weights[vertex, slot], bones[vertex, slot]
+            weight, b = weights[vertex, slot], np.uint32(bones[vertex, slot])
             if weight != 0.0:
-                for row in range(3):
-                    turned = matrices[b, row, 0] * x + matrices[b, row, 1] * y
-                    result[vertex, row] += weight * (
-                        turned + matrices[b, row, 2] * z + matrices[b, row, 3]
-                    )
+                m = matrices[b]
+                moved = (
+                    m[0, 0] * x + m[0, 1] * y + m[0, 2] * z + m[0, 3],
+                    m[1, 0] * x + m[1, 1] * y + m[1, 2] * z + m[1, 3],
+                    m[2, 0] * x + m[2, 1] * y + m[2, 2] * z + m[2, 3],
+                )
+                total = vec.along(total, moved, weight)
+        vec.put(result, vertex, total)
+
+
+@realtime
+def _place_bones(places: Floats, turns: Floats, binds: Floats, matrices: Floats) -> None:
+    for bone in range(len(binds)):
+        place, turn = vec.vec(places, bone), vec.quat(turns, bone)
+        for column in range(4):
+            axis = (binds[bone, 0, column], binds[bone, 1, column], binds[bone, 2, column])
+            moved = vec.along(vec.rotate(turn, axis), place, binds[bone, 3, column])
+            for row in range(3):
+                matrices[bone, row, column] = moved[row]

@@ -69,7 +69,8 @@ def _limb(puppet: Puppet, world: Pose, side: str) -> tuple[Floats, Floats]:
 def _squares(points: Floats, others: Floats) -> Floats:
     """(frames, points, others): squared distances."""
     sums = (points**2).sum(axis=-1)[..., None] + (others**2).sum(axis=-1)[:, None]
-    return np.asarray(np.maximum(sums - 2.0 * points @ others.mT, 0.0))
+    sums -= 2.0 * points @ others.mT
+    return np.asarray(np.maximum(sums, 0.0, out=sums))
 
 
 def _depth_m(puppet: Puppet, pose: Pose, side: str, parts: Sequence[Part]) -> float:

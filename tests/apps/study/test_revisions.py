@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from jostle._apps.study.analysis import plots
 from jostle._apps.study.server.hosting import Options, hosting
 from jostle._apps.study.server.replies import Reply
 from jostle._apps.study.server.researcher import progress_of
@@ -114,6 +115,12 @@ def folder(collected, tmp_path):
     return shutil.copytree(collected, tmp_path / "lab" / "study")
 
 
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Charts take most of a report's time. These tests read only its figures and its text."""
+    monkeypatch.setattr(plots, "chart_bytes", lambda *_: b"<svg></svg>")
+
+
 @pytest.mark.parametrize(
     ("edited", "part"),
     [
@@ -135,6 +142,7 @@ def test_a_later_edit_changes_nothing_in_the_report(folder, tmp_path, edited, pa
     assert exported(folder, tmp_path / "again.csv") == rows
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_todays_analysis_applies_to_the_levels_that_were_served(folder, tmp_path):
     analysis = {
         "exclude": {"failed_checks_over": 1},
@@ -170,6 +178,7 @@ def test_todays_analysis_applies_to_the_levels_that_were_served(folder, tmp_path
         (design(attention=[CHECK | {"prompt": "Pick 2."}]), []),
     ],
 )
+@pytest.mark.usefixtures("undrawn")
 def test_only_what_was_revised_is_analysed_apart(tmp_path, revised, names):
     collect(tmp_path, **design())
     notice = collect(tmp_path, 2, **revised)
@@ -223,6 +232,7 @@ def test_revisions_are_pooled_or_chosen_on_request_and_an_undone_edit_rejoins(tm
     assert results(*anova, "question=accepted", *both)["participants"] == 4
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_an_export_without_its_database_is_held_against_the_design(folder, tmp_path):
     exported(folder, table := tmp_path / "out.csv")
     expected = results("analyse", folder)["analyses"]
@@ -253,6 +263,7 @@ def test_an_export_without_its_database_is_held_against_the_design(folder, tmp_p
         ("lab/study/data/answers.csv", (), {}, {"failed_checks_over": 1, "incomplete": False}),
     ],
 )
+@pytest.mark.usefixtures("undrawn")
 def test_anova_counts_what_the_report_counts(folder, tmp_path, place, without, before, after):
     write_design(folder, **design(analysis={"exclude": before}))
     exported(folder, tmp_path / place, without)

@@ -145,10 +145,12 @@ def _stroke(line: Floats, radii: Floats, colour: Floats) -> _Piece:
 
 def onto(skin: Mesh, line: Floats) -> Floats:
     """Points moved along Z onto the front of the skin."""
-    corners = skin.positions[skin.triangles]
-    low, high = line[:, :2].min(axis=0), line[:, :2].max(axis=0)
-    near = (corners[..., :2].max(axis=1) >= low) & (corners[..., :2].min(axis=1) <= high)
-    corners = corners[near.all(axis=1)]
+    triangles = skin.triangles
+    for axis in (1, 0):
+        at = skin.positions[:, axis][triangles.T]
+        near = (at >= line[:, axis].min()).any(axis=0) & (at <= line[:, axis].max()).any(axis=0)
+        triangles = triangles[near]
+    corners = skin.positions[triangles]
     rays = corners - line[:, None, None]
     shares = np.cross(np.roll(rays, -1, axis=2), np.roll(rays, -2, axis=2))[..., 2]
     hit = (shares >= -1e-15).all(axis=-1) & (shares.sum(axis=-1) > 0)

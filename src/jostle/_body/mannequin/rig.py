@@ -15,6 +15,7 @@ from jostle._body.roles import FINGERS, PARENT, SIDES, SPINE, arm, finger, leg
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, Humanoid
+from jostle._core.memo import remembered
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose, Skeleton
 
@@ -35,6 +36,11 @@ def mannequin(
     By default a preset has its own look, and any other shape the average's.
     """
     look = look or LOOKS[next((key for key in PRESETS if PRESETS[key] == shape), "average")]
+    return replace(_made(shape, look), name=name)
+
+
+@remembered(12)
+def _made(shape: Shape, look: Look) -> Character:
     figure = figure_of(shape)
     places, ends = _places(figure)
     roles = [role for role in PARENT if role in places]
@@ -67,7 +73,7 @@ def mannequin(
     joints = {bone: index.get(bone, index["hips"]) for bone in BONES}
     tips = {role: end - places[role] for role, end in ends.items()}
     return Character(
-        name,
+        "",
         Skeleton(tuple(index), parents, rest),
         meshes=body_of(figure, world, joints | index, takeovers, look),
         humanoid=Humanoid({role: index[role] for role in roles}, rest, shape.height_m, tips),

@@ -10,7 +10,7 @@ import numpy as np
 from jostle._body.parts import Part, face_parts
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.box_tree import Tree, refit
-from jostle._judge.measures.queries import deepest_in_box
+from jostle._judge.measures.queries import boxes_meet, deepest_in_box
 from jostle._judge.measures.surface import (
     FEET,
     FOREARMS,
@@ -64,6 +64,7 @@ class Solid(NamedTuple):
     rim: Ints
     parts: Ints
     """(triangles,)."""
+    vertices: Ints
     limbs: Sequence[Limb]
 
 
@@ -87,7 +88,8 @@ def solid_of(
 ) -> Solid:
     """Each limb is allowed the greatest depth that it has in these positions of the skin."""
     triangles, faces = surface.mesh.triangles, face_parts(surface.parts, surface.mesh.triangles)
-    solid = Solid(*shell_of(parts, triangles, faces, surface.tposed), ())
+    tree, rim, own = shell_of(parts, triangles, faces, surface.tposed)
+    solid = Solid(tree, rim, own, np.flatnonzero(np.bincount(tree.triangles.ravel())), ())
     for rest in rests:
         refit(solid.tree, rest)
         limbs = [
@@ -121,6 +123,8 @@ def record_burials(
 ) -> None:
     """In the measure's solids, or in those given."""
     for solid in solids or solids_of(surface):
+        if not any(boxes_meet(positions, solid.vertices, limb.vertices) for limb in solid.limbs):
+            continue
         refit(solid.tree, positions)
         for limb in solid.limbs:
             least_m = limb.rest_m + least_h * surface.height_m

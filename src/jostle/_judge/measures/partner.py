@@ -92,5 +92,7 @@ def _record(
 
 
 def _within(points: Floats, others: Floats, reach_m: float) -> Bools:
-    low, high = others.min(axis=0) - reach_m, others.max(axis=0) + reach_m
-    return np.asarray(((points >= low) & (points <= high)).all(axis=1))
+    is_within = np.ones(len(points), dtype=bool)
+    for ours, theirs in zip(points.T, others.T, strict=True):  # numpy is slow across short rows
+        is_within &= (ours >= theirs.min() - reach_m) & (ours <= theirs.max() + reach_m)
+    return is_within

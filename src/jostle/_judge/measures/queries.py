@@ -26,6 +26,24 @@ def deepest_vertex(
 
 
 @realtime
+def boxes_meet(positions: Floats, some: Ints, others: Ints) -> bool:
+    """Whether the bounding boxes of two sets of vertices overlap."""
+    (low, high), (least, most) = _box(positions, some), _box(positions, others)
+    gap = max(max(sub(low, most)), max(sub(least, high)))
+    return not gap > 0.0
+
+
+@routine
+def _box(positions: Floats, vertices: Ints) -> tuple[Vec, Vec]:
+    low, high = (_FAR, _FAR, _FAR), (-_FAR, -_FAR, -_FAR)
+    for vertex in vertices:
+        x, y, z = vec(positions, vertex)
+        low = min(low[0], x), min(low[1], y), min(low[2], z)
+        high = max(high[0], x), max(high[1], y), max(high[2], z)
+    return low, high
+
+
+@realtime
 def deepest_in_box(
     tree: Tree, rim: Ints, positions: Floats, waiting: Ints, least: float
 ) -> tuple[float, int, int]:

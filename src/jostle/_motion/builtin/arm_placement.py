@@ -197,7 +197,8 @@ def _distances(queries: Floats, points: Floats, triangles: Ints) -> tuple[Floats
     """Signed distances to a surface, and the directions in which they grow. Near it they are
     those to the plane of the triangle whose centre is closest."""
     low, high = queries.min(axis=0) - _NEAR, queries.max(axis=0) + _NEAR
-    near = np.flatnonzero(((points > low) & (points < high)).all(axis=1))
+    x, y, z = ((each > a) & (each < b) for each, a, b in zip(points.T, low, high, strict=True))
+    near = np.flatnonzero(x & y & z)
     # Near the corners of that box there is much that no query is close to.
     few = queries[:: 1 + len(queries) // 40]
     apart = np.square(points[near]).sum(axis=1) + (

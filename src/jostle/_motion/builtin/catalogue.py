@@ -10,9 +10,10 @@ from jostle._body.mannequin import PRESETS, Shape, mannequin
 from jostle._body.roles import FINGERS, SIDES, finger
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
-from jostle._core.clip import clip_from_poses
+from jostle._core.clip import Clip, clip_from_poses
 from jostle._core.easing import FPS, frame_at
 from jostle._core.errors import JostleError
+from jostle._core.memo import remembered
 from jostle._core.prop import Prop
 from jostle._core.skeleton import Pose
 from jostle._motion.builtin import (
@@ -109,9 +110,15 @@ def builtin_motion(name: str, shape: Shape = PRESETS["average"]) -> Character:
     """
     if name not in MOTIONS:
         raise JostleError(f"there is no built-in motion {name!r}; choose {', '.join(MOTIONS)}")
-    motion, body = MOTIONS[name], mannequin(shape, name)
-    if motion.furnish and shape != PRESETS["average"]:
+    if MOTIONS[name].furnish and shape != PRESETS["average"]:
         raise JostleError(f"{name} is made for the average body; retarget it to another")
+    clip, props = _performed(name, shape)
+    return replace(mannequin(shape, name), clips={name: clip}, props=props)
+
+
+@remembered(32)
+def _performed(name: str, shape: Shape) -> tuple[Clip, Mapping[str, Prop]]:
+    motion, body = MOTIONS[name], mannequin(shape, name)
     pose = motion.play(body, np.arange(frame_at(motion.duration_s) + 1) / FPS, motion.holds_s)
     props = motion.furnish(body, pose, motion.holds_s) if motion.furnish else {}
-    return replace(body, clips={name: clip_from_poses(body.skeleton, pose, FPS)}, props=props)
+    return clip_from_poses(body.skeleton, pose, FPS), props

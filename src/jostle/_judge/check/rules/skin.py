@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from jostle._body.parts import PART_ROLES, Part, joint_parts
-from jostle._core import quat
+from jostle._core import quat, vec
 from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.character import humanoid_of
+from jostle._core.compiled import realtime
 from jostle._core.skeleton import forward_kinematics, lineage, subtree
 from jostle._core.skinning import skin
 from jostle._judge.check.limits import SkinLeft, SkinTorn
@@ -37,11 +38,12 @@ def skin_torn(take: AnimatedBody, surface: Surface, step: int, rule: SkinTorn) -
     is_outside = ~subtree(skeleton, humanoid_of(take.character).roles["hips"])
     is_loose = np.asarray((is_outside[joints] & (weights > 0)).any(axis=1))
     unlike = np.ones(len(edges))
-    for slot in range(joints.shape[1]):
-        theirs = np.sum(
-            weights[edges[:, 1]] * (joints[edges[:, 1]] == joints[edges[:, :1], slot]), 1
-        )
-        unlike -= np.minimum(weights[edges[:, 0], slot], theirs)
+    ours, others = (
+        [(on[end], share[end]) for on, share in zip(joints.T, weights.T, strict=True)]
+        for end in edges.T
+    )
+    for joint, weight in ours:
+        unlike -= np.minimum(weight, sum(share * (on == joint) for on, share in others))
     can_tear = (unlike > rule.stretch_percent / 200) | is_loose[edges].any(axis=1) & (unlike > 1e-6)
     chosen = can_tear & (rest_m < _SHORT_H * surface.height_m)
     vertices, ends = np.unique(edges[chosen], return_inverse=True)
@@ -50,9 +52,8 @@ def skin_torn(take: AnimatedBody, surface: Surface, step: int, rule: SkinTorn) -
     for sample, places in enumerate(
         skins_of(take, surface, times_s, vertices) if len(ends) else ()
     ):
-        steps = places.take(ends[:, 0], axis=0) - places.take(ends[:, 1], axis=0)
-        growth_m = np.sqrt(np.einsum("ea,ea->e", steps, steps)) - rest_m
-        worst[sample], growth_h[sample] = growth_m.argmax(), growth_m.max() / surface.height_m
+        worst[sample], growth_m = _most_stretched(places, ends, rest_m)
+        growth_h[sample] = growth_m / surface.height_m
 
     def describe(_: str, sample: int) -> tuple[Part, str, str]:
         pair = vertices[ends[worst[sample]]]
@@ -71,6 +72,18 @@ def skin_torn(take: AnimatedBody, surface: Surface, step: int, rule: SkinTorn) -
         height_m=surface.height_m,
         limit_percent=rule.stretch_percent,
     )
+
+
+@realtime
+def _most_stretched(places: Floats, ends: Ints, rest_m: Floats) -> tuple[int, float]:
+    """Which edge has grown the most, and by how much."""
+    worst, most_m = 0, -np.inf
+    for edge in range(len(ends)):
+        step = vec.sub(vec.vec(places, ends[edge, 0]), vec.vec(places, ends[edge, 1]))
+        growth_m = vec.length(step) - rest_m[edge]
+        if growth_m > most_m:
+            worst, most_m = edge, growth_m
+    return worst, most_m
 
 
 def skin_left(take: AnimatedBody, surface: Surface, step: int, rule: SkinLeft) -> Verdict:
