@@ -9,12 +9,17 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 import jostle
-from jostle._core.clip import world_poses
+from jostle._core.clip import cut, world_poses
+from jostle._core.colour import from_srgb
 from jostle._core.mesh import Material
 from jostle._core.prop import corners_at
+from jostle._core.reparenting import Tree, with_new_joints
+from jostle._core.scene import played as played_clip
 from jostle._core.skinning import morphed, skin
 from jostle._core.transform import with_clip
 from jostle._io.fbx import records
+from jostle._io.fbx.writing.ramps import with_ramp
+from jostle._io.fbx.writing.skins import Binding
 from jostle._io.read import read
 from tests.io.files import HEAD, full_gltf, played, wiggle
 from tests.io.scene.casts import assert_alike
@@ -90,12 +95,33 @@ def test_without_meshes_it_has_the_new_take_and_its_blend_shape_curves(figure, t
     assert b"PNG" not in (tmp_path / "a.fbx").read_bytes()
 
 
-def test_a_file_too_large_for_32_bit_offsets_is_version_7500(figure, tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "_NARROW_BYTES", 5000)
-    jostle.save(figure, tmp_path / "a.fbx")
-    assert (tmp_path / "a.fbx").read_bytes()[23:27] == (7500).to_bytes(4, "little")
-    names = (found := read(tmp_path / "a.fbx")).skeleton.names
-    assert_allclose(_places(found, names), _places(figure, names), atol=1e-5)
+def test_a_file_over_the_size_limit_is_refused(figure, tmp_path, monkeypatch):
+    monkeypatch.setattr(records, "MAX_FILE_BYTES", 5000)
+    with pytest.raises(jostle.FormatError, match="bytes"):
+        jostle.save(figure, tmp_path / "a.fbx")
+    assert not any(tmp_path.iterdir())
+
+
+def test_bind_matrices_are_clean_of_shear_and_off_their_parents_axis(figure):
+    (mesh,), rest = figure.meshes, np.tile(np.eye(4), (len(figure.skeleton), 1, 1))
+    rest[:, 1, 3] = 50.0 * np.arange(len(rest))
+    binds = np.linalg.inv(rest[mesh.bind_joints]) * [[0.01], [0.01], [0.01], [1.0]]
+    binds[1, 0, 2] += 2e-6
+    binding = Binding(figure.skeleton.parents, rest, 100 * np.eye(3))
+    binding.loosen(mesh.bind_joints[-1:].tolist())
+    links = np.linalg.inv(binding.place([replace(mesh, inverse_binds=binds)])[1])
+    assert_allclose(links[:, :3, :3] @ links[:, :3, :3].swapaxes(1, 2) - np.eye(3), 0, atol=1e-12)
+    assert 1e-3 < links[-1, 0, 3] < 1e-2  # centimetres
+
+
+def test_a_built_in_face_has_its_colours_in_a_texture():
+    eye = next(mesh for mesh in jostle.load("builtin:thin").meshes if mesh.name == "leftEyeMesh")
+    painted = with_ramp(eye)
+    row = np.asarray(Image.open(io.BytesIO(painted.material.texture)))[0] / 255
+    assert painted.colours is None
+    assert_allclose(
+        from_srgb(row[(painted.uvs[:, 0] * len(row)).astype(int)]), eye.colours, atol=0.03
+    )
 
 
 def test_only_an_untouched_result_is_replaced_wherever_it_has_gone(figure, tmp_path, monkeypatch):
@@ -108,7 +134,8 @@ def test_only_an_untouched_result_is_replaced_wherever_it_has_gone(figure, tmp_p
 
 
 def test_thinned_keys_stay_within_the_error(tmp_path):
-    body = replace(jostle.load("builtin:walk"), meshes=())
+    body = jostle.load("builtin:walk")
+    body = replace(body, meshes=(), clips={"a": cut(played_clip(body), 0, 1.5)}, default_clip="a")
     for name, error_mm in (("all", None), ("thin", 10.0)):
         jostle.save(body, tmp_path / f"{name}.fbx", key_error_mm=error_mm)
     names = body.skeleton.names
@@ -130,3 +157,17 @@ def test_a_scene_comes_back(make, tmp_path):
     for name, prop in scene.props.items():
         assert found.props[name].scenery == prop.scenery
         assert_allclose(corners_at(found.props[name], TIMES), corners_at(prop, TIMES), atol=1e-4)
+
+
+def test_the_root_bone_is_at_the_top_and_has_the_footsteps(tmp_path):
+    body = replace(jostle.load("builtin:thin"), meshes=())
+    options = {"method": "direct", "end": 1.5, "fps": 30, "root_motion": "root-bone"}
+    walker = jostle.retarget(jostle.load("builtin:walk"), body, **options).character
+    names, parents = walker.skeleton.names, walker.skeleton.parents
+    walker = with_new_joints(walker, Tree(("Armature", *names), np.append(-1, parents + 1)))
+    jostle.save(walker, path := tmp_path / "a.fbx")
+    found = read(path)
+    assert found.skeleton.parents[found.skeleton.names.index(names[0])] == -1
+    assert_allclose(_places(found, names), _places(walker, names), atol=1e-4)
+    assert (names[0], "contact_foot_l") in found._origin.layout.keyed
+    assert b'"kind": "foot_down"' in path.read_bytes()

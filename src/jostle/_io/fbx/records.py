@@ -10,6 +10,8 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from jostle._io.limits import MAX_FILE_BYTES, check_limit
+
 MAGIC = b"Kaydara FBX Binary  \0\x1a\0"
 VERSION, WIDE_VERSION = 7400, 7500
 """From the second on, a record's offset and sizes have 64 bits."""
@@ -20,7 +22,6 @@ _FILE_ID = bytes.fromhex("28b32aebb624ccc2bfc8b02aa92bfcf1")
 _CREATION_TIME = "1970-01-01 10:00:00:000"
 _FOOTER_ID = bytes.fromhex("fabcab09d0c8d466b176fb831cf7267e")
 _LAST_BYTES = bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
-_NARROW_BYTES = 1 << 31  # some readers take an offset for signed
 _ALWAYS_CLOSED = ("AnimationStack", "AnimationLayer")  # or the SDK passes over them
 _ARRAY_CODES = {"f4": b"f", "f8": b"d", "i4": b"i", "i8": b"l", "b1": b"b", "u1": b"c"}
 _NUMBER_CODES = {"f4": b"F", "f8": b"D", "i2": b"Y", "i4": b"I", "i8": b"L"}
@@ -77,7 +78,7 @@ def deflated(array: NDArray[Any]) -> Encoded:
 
 
 def encoded(records: Sequence[Record], version: int = VERSION) -> list[Piece]:
-    """A whole file, in pieces. One that is too large for its version becomes 7.5.
+    """A whole file, in pieces.
 
     The header's `FBXVersion`, `FileId` and `CreationTime` are set here, whatever was given.
     """
@@ -88,12 +89,7 @@ def encoded(records: Sequence[Record], version: int = VERSION) -> list[Piece]:
     ]
     identity = [record("FileId", _FILE_ID), record("CreationTime", _CREATION_TIME)]
     encoder = _Encoder(version, MAGIC + struct.pack("<I", version))
-    try:
-        encoder.add([header._replace(children=stated), *identity, *rest])
-    except OverflowError:
-        if version >= WIDE_VERSION:
-            raise
-        return encoded(records, WIDE_VERSION)
+    encoder.add([header._replace(children=stated), *identity, *rest])
     padding = 16 - (encoder.at + len(_FOOTER_ID) + 4) % 16
     footer = _FOOTER_ID + bytes(4 + padding) + struct.pack("<I", version) + bytes(120)
     return [*encoder.pieces, footer + _LAST_BYTES]
@@ -162,8 +158,9 @@ class _Encoder:
         self.pieces.append(table.reshape(-1).data)
 
     def _check_size(self) -> None:
-        if self.at >= _NARROW_BYTES and not self.is_wide:
-            raise OverflowError
+        """Within the limit, 32 bits hold every offset."""
+        if self.at > MAX_FILE_BYTES:
+            check_limit("the FBX", self.at, MAX_FILE_BYTES, "bytes")
 
 
 @dataclass(frozen=True, eq=False)

@@ -146,11 +146,13 @@ def _tracks(
     """Tracks by joint and path, the others by node and path, and the key times of every channel."""
     samplers, tracks, others = animation.children("samplers"), {}, {}
     times: dict[int, Floats] = {}
+    distinct: dict[bytes, Floats] = {}  # exporters store the same times again for each joint
     for channel in animation.children("channels"):
         sampler = sampler_of(channel, samplers)
         source = sampler.index("input", "accessors")
         if source not in times:
-            times[source] = key_times_of(document, sampler)
+            found = key_times_of(document, sampler)
+            times[source] = distinct.setdefault(found.tobytes(), found)
         if target := joint_target(channel, rig):
             tracks[target] = _Track(sampler, times[source])
         elif "node" in (aim := channel.child("target")):

@@ -8,7 +8,6 @@ from jostle._core.version import VERSION as RELEASE
 from jostle._io.atomic import FilePath, write_whole
 from jostle._io.fbx.records import VERSION, Record, encoded, record
 from jostle._io.fbx.writing.draft import ROOT, Draft, properties, setting, titled
-from jostle._io.limits import MAX_FILE_BYTES, check_limit
 from jostle._io.seals import BLANK_SEAL
 
 SEAL = record("JostleSeal", BLANK_SEAL)
@@ -22,9 +21,7 @@ _STAMP |= {"Minute": 0, "Second": 0, "Millisecond": 0}
 
 def write_fbx(records: Sequence[Record], path: FilePath, version: int = VERSION) -> None:
     pieces = encoded(records, version)
-    size = sum(map(len, pieces))
-    check_limit(str(path), size, MAX_FILE_BYTES, "bytes")
-    write_whole(path, b"".join(pieces) if size < _JOINED_BYTES else pieces)
+    write_whole(path, b"".join(pieces) if sum(map(len, pieces)) < _JOINED_BYTES else pieces)
 
 
 def document(draft: Draft, times: Sequence[Record], current: str, credits: str) -> list[Record]:
