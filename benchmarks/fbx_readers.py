@@ -98,10 +98,14 @@ def _report(cases: list[Case], control: Case, readers: dict, *, timed: bool) -> 
     answers, verdicts = {name: reader(jobs) for name, reader in readers.items()}, []
     for index, case in enumerate(cases):
         print(Path(case.source).name)
+        is_fbx = case.source.lower().endswith(".fbx")
         for name, theirs in answers.items():
             verdicts.append((found := gap(case.ours, theirs[index])).agrees)
             print(f"  {name:9} {found}")
-        if case.source.lower().endswith(".fbx"):
+            if is_fbx and not found.agrees:  # which tells a reader's limit from a fault of ours
+                (given,) = readers[name]([Job(source := Path(case.source), None, [0.0])])
+                print(f"{'':12}the input, at rest: {gap(played(read(source), None, [0.0]), given)}")
+        if is_fbx:
             pair = [Job(Path(file), None, [0.0]) for file in (case.source, case.fbx)]
             verdicts.append(not (changes := stored_changes(*playback.ufbx(pair))))
             print(f"  in, out   {f'MISSED: {changes[:4]}' if changes else 'unchanged'}")
