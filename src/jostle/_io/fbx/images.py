@@ -101,14 +101,18 @@ def portable(data: bytes, tint: tuple[float, ...]) -> bytes | None:
         return data
     if (picture := _decoded(data)) is None:
         return None
-    if is_plain:
-        return picture.encoded
-    image = picture.image.convert("RGBA" if tint[3] < 1 or picture.image.mode == "RGBA" else "RGB")
-    levels, shares = np.linspace(0, 1, 256), np.clip(tint, 0, 1)
-    tables = [*to_srgb(np.outer(shares[:3], from_srgb(levels))), shares[3] * levels]
-    return _png(
-        image.point(np.rint(255 * np.ravel(tables[: len(image.mode)])).astype(int).tolist())
-    )
+    image = picture.image.convert("RGBA") if tint[3] < 1 else picture.image
+    if not is_plain:
+        image = image if image.mode == "RGBA" else image.convert("RGB")
+        levels, shares = np.linspace(0, 1, 256), np.clip(tint, 0, 1)
+        tables = [*to_srgb(np.outer(shares[:3], from_srgb(levels))), shares[3] * levels]
+        image = image.point(np.rint(255 * np.ravel(tables[: len(image.mode)])).astype(int).tolist())
+    is_lossy = data.startswith(_JPEG) or (data.startswith(b"WEBP", 8) and b"VP8L" not in data)
+    if not is_lossy or image.mode == "RGBA":
+        return _png(image)
+    output = io.BytesIO()  # a PNG would take ten times as long, to keep only its artefacts
+    image.save(output, "JPEG", quality=95, subsampling=0)
+    return output.getvalue()
 
 
 def _warn(path: Path, textures: list[Texture], cause: str, remedy: str) -> None:
