@@ -16,7 +16,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.errors import FormatError
 from jostle._core.names import printable, unique_names
-from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
+from jostle._core.skeleton import Pose, Skeleton
 from jostle._io.fbx.binding import Element, kept, matrix, note_of, usable
 from jostle._io.fbx.origin import Model, Tree
 from jostle._io.limits import MAX_JOINTS, check_limit
@@ -132,8 +132,11 @@ def bind_turns(file: str, rig: Rig) -> dict[int, Floats]:
         turns = {}
     if turns or (np.abs(values[:, 6]) > 1 - 1e-9).all():
         return turns
-    pose = rigid_poses(rig.tree, values[None], file)[0][0]
-    return dict(enumerate(forward_kinematics(rig.skeleton, pose).rotations))
+    # Chained here, since the child process would have to load `forward_kinematics`' machine code.
+    local = rigid_poses(rig.tree, values[None], file)[0].rotations[0]
+    for joint, parent in enumerate(rig.tree.parents):
+        turns[joint] = quat.multiply(turns.get(parent, quat.IDENTITY), local[joint])
+    return turns
 
 
 def ranks_of(elements: Element) -> dict[int, int]:
