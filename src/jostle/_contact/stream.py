@@ -86,7 +86,9 @@ def streamer_for(
         Buffers(*arrays),
     )
     carry = carry_step(links, character, result, performer, filtered)
-    name = performer.default_clip or next(iter(performer.clips), None)
+    name = next(
+        (n for n in (performer.default_clip, *performer.clips) if n in performer.clips), None
+    )
     used = (
         links[:0]
         if carry is None or name is None
