@@ -20,6 +20,7 @@ from jostle._io.c3d.markers import C3dOrigin
 from jostle._io.load import open_file
 from jostle._io.origin import Origin, format_name
 from jostle._io.preflight import check_output
+from jostle._io.swinging import what_swings
 from jostle._io.uris import allowing_outside
 
 
@@ -50,6 +51,10 @@ class Inspection(Record):
     """A humanoid's, from floor to crown."""
     roles: Record
     """By VRM 1.0 bone name. Each has `joint`, `basis` and `confidence`."""
+    followers: tuple[Record, ...]
+    """The joints that others drive. Each has `joint`, `leader` and `kind`."""
+    springs: tuple[Record, ...]
+    """The chains that swing. Each has `kind`, `joints` and `basis`."""
     characters: tuple[Record, ...]
     """Everyone, if there are several."""
     markers: tuple[Record, ...]
@@ -231,6 +236,14 @@ def _report(character: Character, found: Detection | None) -> dict[str, Any]:
         "height_m": humanoid.height_m if humanoid else None,
         **{key: asdict(getattr(found, key)) if found else None for key in keys},
         "roles": roles,
+        "followers": [
+            {"joint": each.joint, "leader": each.leader, "kind": each.kind}
+            for each in (humanoid.followers if humanoid else ())
+        ],
+        "springs": [
+            {"kind": chain.kind, "joints": [names[j] for j in chain.joints], "basis": chain.basis}
+            for chain in (what_swings(character).chains if humanoid else ())
+        ],
     }
 
 

@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -167,11 +168,37 @@ def _findings(report: dict[str, Any]) -> list[str]:
     lines = ["", f"A humanoid, {report['height_m']:.2f} m tall, with {len(roles)} roles"]
     lines += _table([("", "FOUND", "CONFIDENCE", "FROM"), *rows]) if rows else []
     lines += ["", *_table([("ROLE", "JOINT", "CONFIDENCE", "FROM"), *roles])]
+    lines += _follower_lines(report) + _spring_lines(report)
     if report["refusal"]:
         lines += ["", f"It serves only as a motion: {report['refusal']}."]
     if any(row[2] == "low" for row in rows + roles):
         lines += ["", "Check what has low confidence. To change it, edit what --write-map writes."]
     return lines
+
+
+def _follower_lines(report: dict[str, Any]) -> list[str]:
+    from jostle._body.mapping.names import words_of
+
+    def kind_of(follower: dict[str, str]) -> str:
+        if follower["kind"] not in ("offset", "snap"):
+            return "VRM constraints"
+        return "IK targets" if "ik" in words_of(follower["joint"]) else "a second armature"
+
+    kinds = Counter(map(kind_of, report["followers"]))
+    told = ", ".join(f"{kind} ({count})" for kind, count in kinds.items())
+    count = _count(kinds.total(), "bone follows", "bones follow")
+    return ["", f"{count} the body: {told}"] if kinds else []
+
+
+def _spring_lines(report: dict[str, Any]) -> list[str]:
+    if not (chains := report["springs"]):
+        return []
+    rows = [
+        (each["joints"][0], each["kind"], str(len(each["joints"])), each["basis"])
+        for each in chains
+    ]
+    heading = _count(len(rows), "chain swings", "chains swing")
+    return ["", heading, *_table([("TOP JOINT", "KIND", "BONES", "FROM"), *rows])]
 
 
 def _count(number: int, one: str, many: str) -> str:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from jostle._body.dangling import Chain, dangling_chains
 from jostle._core.character import Character, humanoid_of
+from jostle._core.clip import Clip
 from jostle._core.following import follower_joints
 from jostle._core.skeleton import lineage
-from jostle._io.gltf.spring_bones import SpringJoint, spring_joints
+from jostle._io.gltf.spring_bones import SpringJoint, spring_joints, without_tracks
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,3 +37,13 @@ def what_swings(character: Character) -> Swinging:
     chains = [Chain("spring", tuple(joints), "file") for joints in lines.values()]
     chains += [chain for chain in found if settings.keys().isdisjoint(chain.joints)]
     return Swinging(tuple(chains), settings)
+
+
+def without_swing(character: Character, clip: Clip) -> Clip:
+    """A clip that jostle made, with its hair and skirts at rest, as they were for the solver.
+
+    Swung cloth stretches, flies and lies on limbs, which is no fault of the body's motion.
+    """
+    if clip.making is None or not clip.making.method:
+        return clip
+    return without_tracks(clip, [j for each in what_swings(character).chains for j in each.joints])

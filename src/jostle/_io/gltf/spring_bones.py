@@ -1,6 +1,6 @@
 """A VRM's spring bones: `VRMC_springBone` 1.0 with its extended colliders, and 0.x's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -76,10 +76,16 @@ def spring_joints(character: Character) -> list[SpringJoint]:
 
 def without_spring_tracks(character: Character, clip: Clip) -> Clip:
     """The clip for a VRM player, which swings the avatar's own spring joints itself."""
-    kept = ~np.isin(clip.rotated, [each.joint for each in spring_joints(character)])
-    if kept.all():
+    return without_tracks(clip, [each.joint for each in spring_joints(character)])
+
+
+def without_tracks(clip: Clip, joints: Sequence[int]) -> Clip:
+    """The clip with these joints at rest, or itself if they are."""
+    turned, moved = ~np.isin(clip.rotated, joints), ~np.isin(clip.moved, joints)
+    if turned.all() and moved.all():
         return clip
-    return replace(clip, rotated=clip.rotated[kept], rotations=clip.rotations[:, kept])
+    clip = replace(clip, rotated=clip.rotated[turned], rotations=clip.rotations[:, turned].copy())
+    return replace(clip, moved=clip.moved[moved], translations=clip.translations[:, moved].copy())
 
 
 class _Reader:
