@@ -84,7 +84,8 @@ def _says(name: str, patterns: tuple[str, str]) -> bool:
     name = unicodedata.normalize("NFKC", re.split("[:|]", name)[-1])
     if not name.isascii() and re.search(patterns[1], name):
         return True
-    return any(re.fullmatch(f"({patterns[0]})s?", word) for word in words_of(name))
+    latin = name.encode("ascii", "replace").decode()
+    return any(re.fullmatch(f"({patterns[0]})s?", word) for word in words_of(latin))
 
 
 class _Rig:
@@ -97,11 +98,16 @@ class _Rig:
             j for mesh in character.meshes if not mesh.rigid for j in mesh.bind_joints.tolist()
         }
         self.driven = set(follower_joints(character).tolist())
+        named = {self.names[joint]: role for joint, role in self.role_of.items()}
+        copies = {f.joint: named[f.leader] for f in self.humanoid.followers if f.leader in named}
+        self.anchors = copies | named
         self.children: list[list[int]] = [[] for _ in self.names]
         self.tops: list[int] = []
         for joint, parent in reversed(list(enumerate(skeleton.parents.tolist()))):
-            if joint not in body and parent >= 0 and (joint in bones or self.children[joint]):
-                (self.tops if parent in body else self.children[parent]).insert(0, joint)
+            if joint not in body and (joint in bones or self.children[joint]):
+                (self.tops if parent in body or parent < 0 else self.children[parent]).insert(
+                    0, joint
+                )
 
     def chains_from(self, joint: int, kind: Kind | None, is_asked: bool) -> list[Chain]:
         """`kind` is what a joint above was called, and `is_asked` whether a map named one."""
@@ -111,7 +117,8 @@ class _Rig:
             return []
         is_asked = is_asked or bool(said)
         kind = next((each for each, words in _NAMES.items() if _says(name, words)), kind)
-        if joint in self.driven or (not is_asked and _says(name, _STILL)):
+        is_root = self.character.skeleton.parents[joint] < 0
+        if is_root or joint in self.driven or (not is_asked and _says(name, _STILL)):
             kind = None
         elif is_asked and (said or self._hangs(joint)) and self._is_link(joint):
             kind = kind or self._kind_by_shape(joint) or "ribbon"
@@ -147,8 +154,9 @@ class _Rig:
         return {joint: np.vstack(points) for joint, points in found.items()}
 
     def _anchor(self, joint: int) -> str:
-        above = lineage(self.character.skeleton, joint)
-        return next((self.role_of[j] for j in above if j in self.role_of), "")
+        """The role that it hangs from, or of which a second armature has a copy there."""
+        above = (self.names[j] for j in lineage(self.character.skeleton, joint))
+        return next((self.anchors[name] for name in above if name in self.anchors), "")
 
     def _skinned(self, joint: int) -> tuple[int, ...]:
         if joint in self.driven or self.humanoid.swings.get(self.names[joint]) is False:

@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 import pytest
 
-import jostle
 from benchmarks.outfits import with_braid, with_skirt, with_tail
 from benchmarks.springs import depths_m
 from jostle._cloth.springs.swinging import swinger_for, with_springs
@@ -18,7 +17,8 @@ from jostle._core.skeleton import Pose
 from jostle._core.solid_queries import placements_of
 from jostle._core.solids import solids_of
 from jostle._core.touch import Making
-from tests.support.bodies import acted, builtin, clip_of, with_only
+from jostle._io.swinging import without_swing
+from tests.support.bodies import acted, builtin, clip_of
 
 
 @cache
@@ -84,15 +84,22 @@ def test_a_braid_stays_out_of_the_back_when_the_head_tips_back():
     assert not depths_m(body, with_springs(body, clip, None), own(body), 0.03).any()
 
 
-def test_a_knee_between_two_chains_lifts_a_skirt_and_check_takes_no_notice():
+def test_a_knee_between_two_chains_lifts_a_skirt():
     body, lift = skirted(), np.sin(np.linspace(0, np.pi, 9)) ** 2
     bends = {"leftUpperLeg": about_x(-60 * lift), "leftLowerLeg": about_x(50 * lift)}
-    clip = replace(clip_of(acted(body, 9, 10.0, **bends)), making=Making("direct", 0.0))
+    clip = clip_of(acted(body, 9, 10.0, **bends))
     swung = with_springs(body, clip, None)
     assert depths_m(body, clip, own(body), 0.04)[:, 0].max() > 0.03
     assert not depths_m(body, swung, own(body), 0.04).any()
-    rigid, loose = (jostle.check(with_only(body, each)).as_json() for each in (clip, swung))
-    assert loose == rigid
+
+
+def test_only_a_retargeted_clip_is_judged_without_its_swing():
+    body = braided()
+    clip = swaying(body)
+    swung = with_springs(body, clip, None)
+    assert without_swing(body, swung) is swung
+    judged = without_swing(body, replace(swung, making=Making("direct", 0.0)))
+    assert np.array_equal(tip(body, judged), tip(body, clip))
 
 
 def test_a_tail_lies_on_the_floor():

@@ -15,6 +15,7 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, poses
 from jostle._core.compiled import bound
+from jostle._core.following import followed
 from jostle._core.joint_tracks import with_world_track, world_track
 from jostle._core.series import blocks
 from jostle._core.skeleton import Pose
@@ -94,7 +95,7 @@ def _played(
     swinger: Swinger, character: Character, clip: Clip, times_s: Floats, room: Room | None
 ) -> Pose:
     """(frames, joints that swing). `times_s` are on the room's clock."""
-    skeleton, joints = character.skeleton, swinger.joints
+    skeleton, joints, clip = character.skeleton, swinger.joints, followed(character, clip)
     pose = Pose(np.zeros((len(skeleton), 3)), np.zeros((len(skeleton), 4)))
     placed = room.placements(times_s)[:, 1] if room else placements_of(clip.frames, 0)
     now = placed[0].copy()
