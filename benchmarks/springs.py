@@ -10,7 +10,6 @@ body, 30 times a second. A frame counts if any is over 2 mm deep, but for those 
 import argparse
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,7 @@ from benchmarks.outfits import OUTFITS
 from jostle._body.parts import Part, face_parts, skin_of
 from jostle._cloth.springs.swinging import with_springs
 from jostle._core.box_tree import refit
-from jostle._core.clip import world_poses
+from jostle._core.clip import sliced, world_poses
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.transform import with_clips
 from jostle._io.swinging import what_swings
@@ -34,6 +33,7 @@ MOTIONS = (
     "cmu_12_01_walk",
     "cmu_143_24_kicking",
     "cmu_14_14_jacks_squats_stretch",
+    "cmu_14_30_sit_ankle_on_knee",
     "cmu_114_16_sit_on_floor",
     "cmu_90_18_rug_pull_fall",
     "cmu_60_10_salsa_a",
@@ -42,7 +42,7 @@ DEEP_M, SPACING_M, RATE = 0.002, 0.01, 30.0
 TRUNK, ARMS = list(Part)[: Part.LEFT_UPPER_ARM], list(Part)[Part.LEFT_UPPER_ARM :]
 
 
-def depths_m(character, clip, joints, spacing_m=SPACING_M):
+def depths_m(character, clip, joints, spacing_m=SPACING_M, rate=RATE):
     """(moments, 3): how deep the skin of these joints is in trunk and legs, arms, and the floor."""
     skin = skin_of(character)
     rest = skin.posed(forward_kinematics(character.skeleton, character.humanoid.tpose))
@@ -66,7 +66,7 @@ def depths_m(character, clip, joints, spacing_m=SPACING_M):
     ]
     outside = np.random.default_rng(0).permutation(outside)
     found = []
-    for frame in np.arange(0, clip.frames, max(round(clip.fps / RATE), 1)):
+    for frame in np.arange(0, clip.frames, max(round(clip.fps / rate), 1)):
         places = with_points(
             skin.posed(world_poses(character.skeleton, clip, np.array([frame]))[0])
         )
@@ -83,6 +83,8 @@ def main():
     parser.add_argument("--motion", nargs="+", default=MOTIONS)
     parser.add_argument("--method", default="contact")
     parser.add_argument("--end", type=float, help="seconds of each motion")
+    parser.add_argument("--spacing", type=float, default=SPACING_M, help="metres between points")
+    parser.add_argument("--rate", type=float, default=RATE, help="moments measured a second")
     parser.add_argument("--keep", type=Path, help="a folder for the results")
     args = parser.parse_args()
     print("% of frames in trunk or legs, arms, floor: rigid | swung; deepest in the first; CPU")
@@ -93,8 +95,10 @@ def main():
         names = [body.skeleton.names[j] for chain in what_swings(body).chains for j in chain.joints]
         for motion in args.motion:
             source = jostle.load(FOLDER / "motions" / f"{motion}.bvh")
-            rigid = jostle.retarget(source, body, method=args.method, end=args.end).clip
-            with_springs(body, replace(rigid, rotations=rigid.rotations[:1]), None)
+            rigid = jostle.retarget(
+                source, body, method=args.method, end=args.end, springs=False
+            ).clip
+            with_springs(body, sliced(rigid, slice(1)), None)  # loads the step
             began = time.process_time()
             swung = with_springs(body, rigid, None)
             spent_ms = 1e3 * (time.process_time() - began)
@@ -103,11 +107,15 @@ def main():
                 jostle.save(with_clips(body, {"rigid": rigid, "swung": swung}), path)
                 read = jostle.load(path)
             joints = [read.skeleton.names.index(each) for each in names]
-            both = [depths_m(read, read.clips[clip], joints) for clip in ("rigid", "swung")]
+            both = [
+                depths_m(read, read.clips[clip], joints, args.spacing, args.rate)
+                for clip in ("rigid", "swung")
+            ]
             shares = (" ".join(f"{100 * x:5.1f}" for x in (d > DEEP_M).mean(axis=0)) for d in both)
             print(
                 f"{Path(name).stem:11}{motion:32}{' |'.join(shares)}",
-                f"{1e3 * both[1][:, 0].max():4.0f} mm {spent_ms / swung.duration_s:5.0f} ms a second",
+                f"{1e3 * both[1][:, 0].max():4.0f} mm",
+                f"{spent_ms / swung.duration_s:5.0f} ms a second",
             )
 
 

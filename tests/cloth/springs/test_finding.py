@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -51,12 +52,12 @@ def test_what_is_named_as_hard_or_as_a_helper_stays(name):
 
 def test_short_things_things_in_hands_and_limbs_copies_stay():
     body, head = builtin("average"), place("head")
-    ear = with_strand(body, "head", "Ear", head + (0.07, 0.05, 0), (0.01, 0.02, 0), 2, 0.004)
-    horn = with_strand(body, "head", "Bone", head + (0, 0.15, 0), (0, 0.2, 0.05), 3)
+    ear = with_strand(body, "head", "Ear", np.add(head, (0.07, 0.05, 0)), (0.01, 0.02, 0), 2, 0.004)
+    horn = with_strand(body, "head", "Bone", np.add(head, (0, 0.15, 0)), (0, 0.2, 0.05), 3)
     whip = with_strand(body, "leftHand", "Ribbon", place("leftHand"), (0, -0.4, 0), 4)
     leg = with_strand(body, "hips", "Robe", place("leftUpperLeg"), (0, -0.4, 0), 3)
     assert [found(each) for each in (body, ear, horn, whip, leg)] == [set()] * 5
-    bunny = with_strand(body, "head", "Ear", head + (0.05, 0.15, 0), (0.02, 0.15, 0), 3)
+    bunny = with_strand(body, "head", "Ear", np.add(head, (0.05, 0.15, 0)), (0.02, 0.15, 0), 3)
     assert found(bunny) == {("ear", "name", 3)}
 
 

@@ -34,7 +34,7 @@ class _Feel(NamedTuple):
 _FEELS: dict[Kind, _Feel] = {
     "hair": _Feel(0.08, 0.09, 0.3, 0.6, 1.0),
     "ribbon": _Feel(0.05, 0.05, 0.3, 1.0, 1.0),
-    "skirt": _Feel(0.1, 0.09, 0.5, 0.4, 0.0),
+    "skirt": _Feel(0.25, 0.1, 0.5, 0.4, 0.0),
     "cape": _Feel(0.05, 0.1, 0.4, 1.2, 1.0),
     "tail": _Feel(0.8, 0.2, 0.3, 0.3, 0.2),
     "ear": _Feel(3.0, 0.2, 0.35, 0.2, 0.0),

@@ -71,6 +71,7 @@ LINK = _record(
     hold=_VEC,  # the acceleration that keeps its shape, in the frame that its chain hangs from
     bending="f8",  # the acceleration for each radian that it is bent from the link above
     is_skirt="?",
+    is_raised="?",  # as far as a skirt may be
     side=_VEC,  # of cloth: across it, in that same frame
     damping="f8",  # per second, of its speed against the top of its chain
     air="f8",  # and of its speed through the air

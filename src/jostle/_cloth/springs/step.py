@@ -5,7 +5,8 @@ A frame is cut into short steps, over which the body moves from its last pose to
 
 import math
 
-from jostle._cloth.springs.contacts import find_contacts, note_places, resolve_contacts
+from jostle._cloth.springs.bounds import meet_bounds
+from jostle._cloth.springs.contacts import find_contacts, note_places
 from jostle._cloth.springs.declared import follow_settings
 from jostle._cloth.springs.hanging import fall, keep_speed
 from jostle._cloth.springs.state import Springs
@@ -40,11 +41,12 @@ _JUMP, _FASTEST = 0.15, 8.0  # heights, and heights a second, that the hips may 
 _SPIN_RAD, _FASTEST_RAD_S = 0.8, 25.0
 _SETTLE_S = 0.3
 _CALM = 12.0  # extra damping while settling, per second
-_PASSES = 4
+_PASSES = 4  # of finding contacts and meeting them, at most
 # Sines. Cloth swings freely out and in, but not so far across that its chains could tangle, and a
 # skirt that a thigh is pressed through at the waist does not climb any higher to be rid of it.
-_MOST_ACROSS, _OVER_LEVEL, _OVER_LEGS = 0.7, 0.1, 0.3
+_MOST_ACROSS, _OVER_LEVEL, _OVER_LEGS = 0.5, 0.15, 0.35
 _WIDEST_COSINE = -0.85  # a link that doubles right back has no twist that is nearest to its rest
+_WIDEST_SKIRT_COSINE = -0.3  # any further, and a kick throws it over the chest
 
 
 @realtime
@@ -73,7 +75,7 @@ def swing(
                 if is_done or passes == _PASSES:
                     break
                 find_contacts(s, solids, placements, passes == 0)
-                is_done = resolve_contacts(s, passes == 0)
+                is_done = meet_bounds(s, passes == 0)
             keep_speed(s.links, h)
         for j in range(len(s.joints)):
             joint = s.joints[j]
@@ -165,11 +167,11 @@ def _aim(s: Springs, h: float, calm: float) -> None:
             follow_settings(s, link, rotate(frame, axis), h, calm)
         side = rotate(quat(s.joints[s.joints[link.root].parent].frame, 0), vec(link.side, 0))
         way = _within(vec(link.way, 0), side, -_MOST_ACROSS, _MOST_ACROSS)
-        way = _within(
-            way, UP, -1.0, _steepest(s.whole[0].legs, s.joints, way) if link.is_skirt else 1.0
-        )
+        highest = _steepest(s.whole[0].legs, s.joints, way) if link.is_skirt else 2.0
+        way, link.is_raised = _within(way, UP, -1.0, highest), way[1] > highest - 0.02
         way = rotate(inverse(frame), way)
-        way = _within(way, axis, -1.0 if link.is_declared else _WIDEST_COSINE, 1.0)
+        widest = _WIDEST_SKIRT_COSINE if link.is_skirt else _WIDEST_COSINE
+        way = _within(way, axis, -1.0 if link.is_declared else widest, 1.0)
         bend = between(axis, way)
         put(joint.turn, 0, multiply(quat(link.rest, 0), bend))
         put(joint.frame, 0, multiply(frame, bend))
@@ -186,7 +188,8 @@ def _steepest(legs: Record, joints: Record, way: Vec) -> float:
     for k in range(4):
         hip, end = joints[legs[k // 2, 0]], joints[legs[k // 2, 1 + k % 2]]
         leg = unit(sub(vec(end.place, 0), vec(hip.place, 0)))
-        most = max(most, leg[1] + _OVER_LEGS + dot(leg, out) - length((leg[0], 0.0, leg[2])))
+        aside = length((leg[0], 0.0, leg[2])) - dot(leg, out)
+        most = max(most, leg[1] + _OVER_LEGS - 0.5 * aside)
     return most
 
 
