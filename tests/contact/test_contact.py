@@ -107,7 +107,7 @@ def test_a_buried_hand_comes_out_where_it_went_in():
         jostle.retarget(builtin("belly_pat"), builtin("heavy"), method="direct").clip,
     )
     assert measure(buried, rate_hz=5).figures.penetrating.mean > 0.2
-    result = jostle.retarget(buried, builtin("heavy")).character
+    result = jostle.retarget(buried, builtin("heavy"), source_body=builtin("heavy")).character
     assert measure(result, rate_hz=5).figures.penetrating.mean == 0
     moved = joints(result, "leftHand", "rightHand") - joints(buried, "leftHand", "rightHand")
     assert moved[:, 0, 0].max() > 0.04 > -0.04 > moved[:, 1, 0].min(), "they went in at the flanks"

@@ -97,7 +97,8 @@ def test_a_hand_reaches_the_far_shoulder_and_leaves_the_other_alone(directed, mo
     ]
     assert np.linalg.norm(knuckle - shoulder) < 0.13
     assert knuckle[1] > shoulder[1] + 0.03
-    assert np.linalg.norm(other - joints(directed(**given), "leftHand")[150, 0]) < 0.03
+    solved = jostle.retarget(builtin(motion), builtin("average"), source_body=builtin("average"))
+    assert np.linalg.norm(other - joints(solved.character, "leftHand")[150, 0]) < 0.03
 
 
 def test_an_elbow_that_cannot_go_the_whole_way_leaves_its_hand_in_place(directed):

@@ -16,6 +16,7 @@ from jostle._core.character import Character
 from jostle._core.clip import Clip, sample, sliced
 from jostle._core.prop import Prop
 from jostle._core.touch import Making, Touch
+from jostle._io.swinging import without_skirts
 
 if TYPE_CHECKING:
     from jostle._api.setting import Setting
@@ -62,6 +63,7 @@ def with_contacts(
         performer, character = bodies_of(file, [performer, character])
         edits = limb_edits(file, clip)
         edited = listed_as(edits, times_s, 1, (0, 0), SURFACES)
+    performer, character = without_skirts(performer), without_skirts(character)
     held: dict[str, Prop] = {}
     wielded: list[Touch] = []
 
@@ -119,7 +121,7 @@ def with_set_touches(
 def with_own_touches(character: Character, clip: Clip, start_s: float) -> Clip:
     from jostle._judge.measures.touch_list import own_touches, playing
 
-    player = playing(character, clip, floor_height(character, clip))
+    player = playing(without_skirts(character), clip, floor_height(character, clip))
     return replace(
         clip, touches=own_touches(player, player, None), making=Making("contact", start_s)
     )

@@ -40,6 +40,7 @@ from jostle._core.scene import Scene, played
 from jostle._core.touch import Making
 from jostle._core.transform import with_clip
 from jostle._io.provenance import traced
+from jostle._io.swinging import without_skirts
 
 
 @checked
@@ -126,6 +127,7 @@ def duet(
         file = read_edits(edits)
         asked, both = limb_edits(file, clips[0], list(cast)), bodies_of(file, performers + bodies)
         performers, bodies = both[: len(cast)], both[len(cast) :]
+    performers, bodies = ([*map(without_skirts, each)] for each in (performers, bodies))
     pairings = _paired(performers, clips, bodies, firsts)
     setting = setting_of(props, file, motions, wholes, 0.0, list(cast))
     if method == "direct":

@@ -61,11 +61,14 @@ class Stream:
         from jostle._contact.stream import streamer_for
         from jostle._contact.world.live_set import LiveSet
         from jostle._io.gltf.live_face import LiveFace
+        from jostle._io.swinging import without_skirts
 
         check_bodies(performer, character, source_body)
         check_gap(close_gaps_m)
         self._name, self._is_full = performer.name, quality == "full"
-        self._core = streamer_for(performer, character, source_body, self._is_full)
+        self._core = streamer_for(
+            without_skirts(performer), without_skirts(character), source_body, self._is_full
+        )
         self._core.solver["near_miss"] = close_gaps_m / humanoid_of(performer).height_m
         self.legs = legs
         self._set = LiveSet(props_of(world))

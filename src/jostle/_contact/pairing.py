@@ -18,6 +18,8 @@ from jostle._core.following import followed
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.vec import Record
 
+_SAME_SKIN_H = 0.015  # the gap at which a touch is lost
+
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
@@ -102,11 +104,11 @@ def same_rig(a: Character, b: Character) -> bool:
 
 
 def same_skin(a: Character, b: Character) -> bool:
-    """Whether two of one rig have the same body, or both have none. A format may split vertices."""
+    """Whether two of one rig have the same body, as near as a touch can tell, or both have none."""
     if not a.meshes or not b.meshes:
         return not a.meshes and not b.meshes
     ours, theirs = (_part_bounds(each) for each in (a, b))
-    return bool(np.allclose(ours, theirs, rtol=0, atol=1e-4))
+    return bool(np.allclose(ours, theirs, rtol=0, atol=_SAME_SKIN_H * humanoid_of(a).height_m))
 
 
 def _part_bounds(character: Character) -> Floats:

@@ -1,14 +1,21 @@
 """What swings on a character: what its map says, then its file, and failing those what is found."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from jostle._body.dangling import Chain, dangling_chains
+from jostle._body.parts import Part, heaviest_joints, joint_parts, skin_of
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.following import follower_joints
-from jostle._core.skeleton import lineage
+from jostle._core.skeleton import forward_kinematics, lineage
+from jostle._core.skinning import skin
 from jostle._io.gltf.spring_bones import SpringJoint, spring_joints, without_tracks
+
+_FIRM: WeakKeyDictionary[Character, Character | None] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +44,35 @@ def what_swings(character: Character) -> Swinging:
     chains = [Chain("spring", tuple(joints), "file") for joints in lines.values()]
     chains += [chain for chain in found if settings.keys().isdisjoint(chain.joints)]
     return Swinging(tuple(chains), settings)
+
+
+def without_skirts(character: Character) -> Character:
+    """The body that hands touch and keep out of. Cloth that swings about the legs gives way.
+
+    Where there are no thighs under it, it stands in for them.
+    """
+    if character not in _FIRM:
+        _FIRM[character] = _without_skirts(character)
+    return _FIRM[character] or character
+
+
+def _without_skirts(character: Character) -> Character | None:
+    joints = [joint for chain in what_swings(character).chains for joint in chain.joints]
+    if not joints or not character.meshes:
+        return None
+    skeleton, humanoid, parts = character.skeleton, humanoid_of(character), joint_parts(character)
+    is_soft = np.isin(range(len(skeleton)), joints) & (parts != Part.HEAD)
+    tpose, owners = forward_kinematics(skeleton, humanoid.tpose), skin_of(character).joints
+    if not np.isin([Part.LEFT_THIGH, Part.RIGHT_THIGH], parts[owners[~is_soft[owners]]]).all():
+        return None
+    hips_m, meshes = tpose.translations[humanoid.roles["leftUpperLeg"], 1], []
+    for mesh in character.meshes:
+        hangs = is_soft[heaviest_joints(mesh)]
+        if hangs.any():
+            hangs &= skin(mesh, tpose)[:, 1] < hips_m
+        kept = mesh.triangles[~hangs[mesh.triangles].any(axis=1)]
+        meshes += [replace(mesh, triangles=kept) if hangs.any() else mesh] * bool(len(kept))
+    return None if tuple(meshes) == character.meshes else replace(character, meshes=tuple(meshes))
 
 
 def without_swing(character: Character, clip: Clip) -> Clip:

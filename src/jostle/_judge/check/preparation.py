@@ -16,6 +16,7 @@ from jostle._core.mesh_patterns import without_meshes
 from jostle._core.prop import Prop
 from jostle._core.transform import transformed, with_clips
 from jostle._io.performer import as_performer
+from jostle._io.swinging import without_skirts, without_swing
 from jostle._judge.measures.playback import AnimatedBody
 from jostle._judge.measures.surface import Surface, surface_of
 
@@ -35,7 +36,9 @@ class Body:
 def body_of(character: Character, not_body: Sequence[str]) -> Body:
     humanoid_of(character)
     dressed = with_skin(character)
-    return Body(character, dressed.meshes, surface_of(without_meshes(dressed, not_body)))
+    return Body(
+        character, dressed.meshes, surface_of(without_skirts(without_meshes(dressed, not_body)))
+    )
 
 
 def staged(
@@ -72,7 +75,7 @@ def _stood_on_zero(
         character = transformed(character, shift=(0.0, -floor_m, 0.0))
     humanoid = replace(humanoid_of(character), floor_m=0.0)
     character = replace(character, meshes=body.meshes, humanoid=humanoid)
-    return alone(character, clip, character.clips[clip]), floor_m
+    return alone(character, clip, without_swing(character, character.clips[clip])), floor_m
 
 
 def alone(character: Character, name: str, clip: Clip) -> AnimatedBody:
