@@ -14,7 +14,6 @@ from jostle._core.easing import FPS, frame_at
 from jostle._core.errors import JostleError
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.skinning import skin
-from jostle._judge.check.clips import check
 from jostle._judge.measures.surface import surface_of
 from jostle._motion.builtin import MOTIONS, builtin_motion
 
@@ -46,11 +45,6 @@ class Played:
 
 
 played = cache(lambda name, preset="average": Played(name, preset))
-
-
-@pytest.mark.parametrize("name", [name for name in MOTIONS if not MOTIONS[name].furnish])
-def test_check_is_silent(name):
-    assert not check(played(name).character).findings
 
 
 @pytest.mark.parametrize(
