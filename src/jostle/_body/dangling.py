@@ -172,7 +172,7 @@ class _Rig:
     def _offsets(self, joint: int) -> Floats:
         """From a joint to all the skin below it."""
         points = [self._skins[j] for j in self._skinned(joint) if j in self._skins]
-        return np.vstack([self.places[joint], *points])[bool(points) :] - self.places[joint]
+        return np.asarray(np.vstack(points or [self.places[joint]]) - self.places[joint])
 
     def _hangs(self, joint: int) -> bool:
         """Whether its own skin lies to one side of it, unlike a scalp or a waistband."""

@@ -25,10 +25,10 @@ def fitted_balls(
         if not len(samples):
             continue
         axis = 0 if part >= Part.LEFT_UPPER_ARM else 2 if part in _FEET else 1
-        girth = np.ptp(np.delete(samples, axis, axis=1), axis=0).min() / 2
+        girth = float(np.ptp(np.delete(samples, axis, axis=1), axis=0).min()) / 2
         if part == Part.TORSO:
             girth /= 2  # it bends, and narrows to the neck
-        low, span = samples[:, axis].min(), max(np.ptp(samples[:, axis]), 1e-9)
+        low, span = float(samples[:, axis].min()), max(float(np.ptp(samples[:, axis])), 1e-9)
         count = int(np.ceil(span / max(_SPACING * girth, 1.5 * _FINEST * height_m)))
         slices = np.minimum((samples[:, axis] - low) / span * count, count - 1).astype(np.int64)
         for k in np.flatnonzero(np.bincount(slices)):

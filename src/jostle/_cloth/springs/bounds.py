@@ -167,7 +167,7 @@ def meet_bounds(s: Springs, is_first: bool) -> bool:
         most = _MOST_PRESS * whole.margin if link.is_skirt else _MOST_SLIDE * whole.height
         slide = add(vec(link.slide, 0), rotate(undo, vec(link.nudge, 0)))
         put(link.slide, 0, scale(slide, min(most / (length(slide) + 1e-30), 1.0)))
-    return furthest < _DONE * whole.height
+    return bool(furthest < _DONE * whole.height)
 
 
 @routine

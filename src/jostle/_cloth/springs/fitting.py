@@ -166,17 +166,11 @@ def _thinned(skin: Dressed, triangles: Ints, tpose: Pose, height_m: float) -> In
         cell *= 1.25
 
 
-def clearances(
-    points: Record, faces: Record, balls: Record, clusters: Record, margin_m: float
-) -> Floats:
-    """As `Springs.clearances`, from records whose places are the T-pose's. Arms rest on skirts."""
-    made = np.zeros((len(faces), len(balls)))
+def clearances(points: Record, faces: Record, balls: Record, margin_m: float) -> Floats:
+    """As `Springs.clearances`, from records whose places are the T-pose's."""
+    made, radii = np.zeros((len(faces), len(balls))), balls["radius"]
     _distances(points["place"][:, 0][faces["points"]], balls["place"][:, 0].copy(), made)
-    is_arm = np.repeat(clusters["kind"] == state.ARM, np.diff(clusters["balls"])[:, 0])
-    wanted = balls["radius"] + margin_m * (
-        1.0 - 0.6 * np.outer(faces["kind"] == state.SKIRT, is_arm)
-    )
-    return np.where(made < _BURIED * balls["radius"], 0.0, np.minimum(made, wanted))
+    return np.where(made < _BURIED * radii, 0.0, np.minimum(made, radii + margin_m))
 
 
 @realtime

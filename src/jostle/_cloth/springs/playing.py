@@ -100,7 +100,8 @@ def _played(
     placed = room.placements(times_s)[:, 1] if room else placements_of(clip.frames, 0)
     now = placed[0].copy()
     step = swinger.step_for(pose, np.array([1 / clip.fps]), (room.solids, now) if room else None)
-    swung = Pose(*(np.empty((clip.frames, len(joints), k), np.float32) for k in (3, 4)))
+    shape = clip.frames, len(joints)
+    swung = Pose(np.empty((*shape, 3), np.float32), np.empty((*shape, 4), np.float32))
     for block in blocks(clip.frames):
         given = poses(skeleton, clip, block)
         for k, frame in enumerate(range(clip.frames)[block]):

@@ -14,7 +14,7 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics, lineage, subtree
 from jostle._core.vec import Record
-from jostle._io.gltf.spring_bones import SpringJoint
+from jostle._io.gltf.spring_bones import Collider, SpringJoint
 from jostle._io.swinging import Swinging
 
 
@@ -76,9 +76,7 @@ def springs_of(character: Character, found: Swinging, free: Sequence[Chain]) -> 
         loose = fitting.below(character, found.chains)
         balls, clusters = fitting.body_balls(character, skin, tpose, loose)
     margin_m = fitting.MARGIN * height_m
-    clearances = (
-        fitting.clearances(points, faces, balls, clusters, margin_m) if chains else np.zeros((0, 0))
-    )
+    clearances = fitting.clearances(points, faces, balls, margin_m) if chains else np.zeros((0, 0))
 
     whole = np.zeros(1, state.WHOLE)
     whole["hips"], whole["height"], whole["margin"] = humanoid.roles["hips"], height_m, margin_m
@@ -130,7 +128,8 @@ def _joints(character: Character, link_of: Ints, indices: list[Ints]) -> Record:
 
 def _declare(links: Record, link_of: Ints, stated: Sequence[SpringJoint]) -> Record:
     """Fill in a VRM's links, and give their `COLLIDER`s."""
-    rows, spans = [], {}
+    rows: list[tuple[object, ...]] = []
+    spans: dict[tuple[Collider, ...], tuple[int, int]] = {}
     for each in stated:
         if each.colliders not in spans:
             spans[each.colliders] = len(rows), len(rows) + len(each.colliders)

@@ -124,7 +124,7 @@ class _Reader:
     def older(self, top: Entry) -> Iterator[SpringJoint]:
         groups = [
             [
-                self._collider(group, *[_from_unity(ball, "offset", _ORIGIN)] * 2, ball)
+                self._collider(group, _from_unity(ball, "offset", _ORIGIN), None, ball)
                 for ball in group.children("colliders")
             ]
             for group in top.children("colliderGroups")
@@ -185,12 +185,17 @@ class _Reader:
             return None
         shape = shapes.child(kind)
         start = shape.numbers("offset", _ORIGIN)
-        end = shape.numbers("tail", _ORIGIN) if kind == "capsule" else start
+        end = shape.numbers("tail", _ORIGIN) if kind == "capsule" else None
         normal = shape.numbers("normal", (0.0, 0.0, 1.0)) if kind == "plane" else None
         return self._collider(entry, start, end, shape, normal)
 
     def _collider(
-        self, holder: Entry, start: Floats, end: Floats, shape: Entry, normal: Floats | None = None
+        self,
+        holder: Entry,
+        start: Floats,
+        end: Floats | None,
+        shape: Entry,
+        normal: Floats | None = None,
     ) -> Collider | None:
         if (joint := self._joint(holder, "node")) < 0:
             return None
@@ -200,7 +205,7 @@ class _Reader:
         return Collider(
             joint,
             stretch @ start,
-            stretch @ end,
+            stretch @ (start if end is None else end),
             max(shape.number("radius", 0.0), 0.0) * float(np.linalg.norm(stretch, axis=0).max()),
             shape.data.get("inside") is True,
             None if normal is None else quat.unit(np.linalg.pinv(stretch).T @ normal),
