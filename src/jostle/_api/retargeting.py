@@ -20,8 +20,8 @@ from jostle._api.world import World, in_set, props_of, props_with
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.roles import LIMB_BONES
+from jostle._body.sockets import in_hands
 from jostle._body.stray_weights import with_strays_bound
-from jostle._cloth.secondary_motion import with_secondary_motion
 from jostle._contact import loops
 from jostle._contact import root_motion as travel
 from jostle._contact.extra_bones import with_extra_bones
@@ -198,6 +198,8 @@ def retarget(
     if setting is not None:
         room = setting.room_from(start_s, result, {}) if room is None else room
     if not as_it_is:
+        from jostle._cloth.secondary_motion import with_secondary_motion
+
         result = with_secondary_motion(character, result, springs, cycle, room)
     if setting is not None and room is not None:
         result, props = setting.finished(character, result), setting.props_of(room, with_world)
@@ -213,10 +215,13 @@ def retarget(
 
 
 def is_own_clip(motion: Character, character: Character, method: Method) -> bool:
-    """Whether there is nothing to carry over. Touches also depend on the skin, and on a set."""
+    """Whether there is nothing to carry over. Touches also go by skin, weapons and set."""
     if not same_rig(motion, character):
         return False
-    return method == "direct" or (same_skin(motion, character) and not motion.props)
+    is_armed_alike = len(in_hands(motion)) == len(in_hands(character))
+    return method == "direct" or (
+        is_armed_alike and same_skin(motion, character) and not motion.props
+    )
 
 
 def set_of(own: Mapping[str, Prop], given: Mapping[str, Prop]) -> dict[str, Prop]:

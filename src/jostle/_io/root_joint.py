@@ -13,6 +13,7 @@ from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.errors import arg, warn
 from jostle._core.following import carried_by
+from jostle._core.mesh import Mesh
 from jostle._core.names import free_name
 from jostle._core.reparenting import Tree, in_order, tree_with_root, with_new_joints
 from jostle._core.skeleton import forward_kinematics, lineage, subtree
@@ -27,23 +28,30 @@ _ON_THE_FLOOR = 0.1  # body heights
 def bones_of(filed: Character) -> Bools:
     """(joints,): those that engines make bones of, in a character that is `as_filed`.
 
-    In a glTF they are the skins' joints.
+    In a glTF they are the skins' joints, and an armature that is called `root` can become one.
     """
     skeleton, origin = filed.skeleton, file_of(filed)
     if origin is not None and (joints := skin_joints(origin)):
-        return np.isin(range(len(skeleton)), joints)
+        return np.isin(range(len(skeleton)), joints) | [n.lower() == "root" for n in skeleton.names]
     return plain_bones(filed)
 
 
 def plain_bones(filed: Character) -> Bools:
-    """(joints,): all but Blender's `Armature` object, as Unreal takes an FBX's nodes."""
+    """(joints,): all but Blender's `Armature` object and meshes, as Unreal takes an FBX."""
     skeleton = filed.skeleton
     bones = np.array([not name.lower().startswith("armature") for name in skeleton.names])
     bones |= (skeleton.parents >= 0) | ~np.isin(range(len(skeleton)), skeleton.parents)
     for mesh in filed.meshes:
-        bones[mesh.bind_joints] = True
+        bones[mesh.bind_joints] = not is_own_node(filed, mesh)
     bones[list(filed.humanoid.roles.values() if filed.humanoid else ())] = True
     return bones
+
+
+def is_own_node(character: Character, mesh: Mesh) -> bool:
+    """Whether a rigid mesh's joint is only the node that it came on, as a sword's on a socket."""
+    joint, skeleton = int(mesh.bind_joints[0]), character.skeleton
+    is_leaf = mesh.rigid and skeleton.names[joint] == mesh.name and joint not in skeleton.parents
+    return is_leaf and not any(joint in m.bind_joints for m in character.meshes if not m.rigid)
 
 
 def root_bone(character: Character) -> int | None:

@@ -11,8 +11,9 @@ from jostle._core.clip import clip_from_poses, poses
 from jostle._core.joint_tracks import composed, relative
 from jostle._core.skeleton import Pose, forward_kinematics
 from tests.contact.whole_rig.rigs import apart, track, with_bones
-from tests.io.files import turn
-from tests.support.bodies import builtin, clip_of, with_only
+from tests.io.figures import stick
+from tests.io.files import turn, unpack
+from tests.support.bodies import acted, builtin, clip_of, wearing, with_only
 from tests.support.streams import streamed
 
 SWING = quat.from_rotvec(np.outer(np.radians(np.linspace(0, 50, 10)), [0, 1, 0]))
@@ -104,3 +105,25 @@ def test_kaykits_weapon_stays_as_it_was_animated(data):
     made = jostle.retarget(knight, knight, clip="2H_Melee_Attack_Chop").character
     own = replace(knight, default_clip="2H_Melee_Attack_Chop")
     assert apart(track(made, "handslot.r"), track(own, "handslot.r"))[1] < 0.1
+
+
+def test_a_sword_on_a_socket_is_no_bone_of_a_new_gltf(tmp_path):
+    rig = with_bones(builtin("average"), ("worn", "rightHand", (-0.1, 0, 0)))
+    jostle.save(wearing(rig, "worn", (0, 0, 0), 0.05, rigid=True), tmp_path / "out.glb")
+    root = unpack(tmp_path / "out.glb")[0]
+    (sword,) = (index for index, node in enumerate(root["nodes"]) if node["name"] == "worn")
+    assert "mesh" in root["nodes"][sword]
+    assert all(sword not in skin["joints"] for skin in root["skins"])
+
+
+def test_an_armature_called_root_carries_the_root_motion(tmp_path):
+    gltf = stick()
+    gltf.root["scenes"][0]["nodes"][0] = gltf.add("nodes", {"name": "root", "children": [0]})
+    gltf.write(tmp_path / "rig.glb")
+    rig, walk = jostle.load(tmp_path / "rig.glb"), acted(builtin("average"), 2)
+    jostle.save(
+        jostle.retarget(walk, rig, method="direct", root_motion="root-bone"), tmp_path / "out.glb"
+    )
+    root = unpack(tmp_path / "out.glb")[0]
+    assert len(root["nodes"]) == len(gltf.nodes)
+    assert len(gltf.nodes) - 1 in root["skins"][0]["joints"]

@@ -125,3 +125,12 @@ def test_a_stream_carries_weights_and_holds_those_that_stop_coming():
     assert (morphs["soles", "Blink"], morphs["soles", "vrc.v_aa"]) == pytest.approx((0.75, 0.5))
     with pytest.raises(jostle.JostleError, match="morphs are not weights by name; give a dict"):
         stream.step(replace(pose, morphs={"jawOpen": "wide"}), 0.02)
+
+
+@pytest.mark.parametrize("names", [PERFECT_SYNC, []])
+def test_a_vrma_has_the_face_whatever_the_character_can_show(tmp_path, names):
+    motion = showing({"jawOpen": 0.35, "eyeBlinkLeft": 1})
+    made = jostle.retarget(motion, with_morphs(*names, body="child"), method="direct")
+    clip = clip_of(reread(made, tmp_path / "out.vrma"))
+    last = {name: w for (_, name), w in zip(clip.morphed, clip.weights[-1], strict=True) if w}
+    assert last == pytest.approx({"aa": 0.5, "blinkLeft": 1.0})

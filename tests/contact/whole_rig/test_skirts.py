@@ -11,13 +11,13 @@ from tests.support.bodies import acted, builtin, joints
 
 
 def test_hands_that_hang_by_the_thighs_are_not_led_to_the_hem():
-    arms = {"leftUpperArm": (0, 0, -84), "rightUpperArm": (0, 0, 84)}
+    arms = {"leftUpperArm": (0, 0, -90), "rightUpperArm": (0, 0, 90)}
     motion, plain = acted(builtin("thin"), 8, **arms), builtin("average")
     bare, dressed = (
         joints(jostle.retarget(motion, body).character, "leftHand", "rightHand", "head")
         for body in (plain, with_skirt(plain, length=0.45, bones=2, rings=5))
     )
-    assert np.abs(dressed - bare).max() < 0.03
+    assert np.abs(dressed - bare).max() < 0.01
 
 
 def test_with_no_thighs_under_it_a_skirt_is_the_body():

@@ -18,7 +18,7 @@ from jostle._io.gltf.draft import Draft
 from jostle._io.gltf.entry import Json
 from jostle._io.gltf.keys import add_animations
 from jostle._io.gltf.vertices import add_target, add_triangles, influences
-from jostle._io.root_joint import plain_bones
+from jostle._io.root_joint import is_own_node, plain_bones
 
 
 def built(character: Character) -> Draft:
@@ -50,16 +50,20 @@ def built(character: Character) -> Draft:
         if rests:
             stored["weights"] = list(rests.values())
             stored["extras"] = {"targetNames": [name for _, name in rests]}
-            morphs[len(draft.root["nodes"])] = rests
         node: Json = {"name": mesh.name}
         node["mesh"] = draft.add("meshes", stored)
-        if mesh.rigid:
-            _attach(draft, int(mesh.bind_joints[0]), draft.add("nodes", node))
+        joint = int(mesh.bind_joints[0])
+        if is_own_node(character, mesh) and "mesh" not in draft.root["nodes"][joint]:
+            draft.root["nodes"][index := joint] |= node
+        elif mesh.rigid:
+            _attach(draft, joint, index := draft.add("nodes", node))
         else:
             binds = rest_binds.copy()
             binds[mesh.bind_joints] = mesh.inverse_binds
             node["skin"] = skin(_columns(binds[bones]))
-            scene["nodes"].append(draft.add("nodes", node))
+            scene["nodes"].append(index := draft.add("nodes", node))
+        if rests:
+            morphs[index] = rests
     if "skins" not in draft.root:
         skin(_columns(rest_binds[bones]))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,7 +17,18 @@ from jostle._core.clip import Clip
 from jostle._core.mesh import MorphKey
 from jostle._core.reposing import with_tracks
 from jostle._core.skeleton import Pose, forward_kinematics
-from jostle._io.gltf.expressions import EXPRESSION, LOOKS, PITCH, YAW, Face, Range, read_face
+from jostle._io.gltf.expressions import (
+    BLINKS,
+    EXPRESSION,
+    LOOKS,
+    MOODS,
+    PITCH,
+    VOWELS,
+    YAW,
+    Face,
+    Range,
+    read_face,
+)
 from jostle._io.gltf.reader import GltfOrigin
 from jostle._io.gltf.vrma_tracks import gaze_angles, gaze_turns
 
@@ -68,6 +79,8 @@ class FaceTransfer:
         match = self._matching(tuple(inputs))
         weights, spare = match.applied(np.reshape(list(inputs.values()), (-1, frames)))
         own = dict(zip(match.targets, weights, strict=True))
+        if not own and not named:  # a VRMA can hold a face that this character cannot show
+            curves = {(EXPRESSION, name): curve for name, curve in _as_presets(given).items()}
         expressed = {name: curve for (group, name), curve in own.items() if group == EXPRESSION}
         curves |= {
             key: curve for key, curve in own.items() if key[0] != EXPRESSION or key[1] not in LOOKS
@@ -187,7 +200,22 @@ def with_face(result: Clip, character: Character, performer: Character, given: C
 
 def expression_curves(character: Character, clip: Clip) -> dict[str, Floats]:
     """(frames,) weights by name: the clip's own, or else those that its morph weights make up."""
-    return _expressions_in(_face_of(character), _curves(clip)) if clip.morphed else {}
+    if not clip.morphed:
+        return {}
+    return _expressions_in(_face_of(character), _curves(clip)) or _as_presets(_curves(clip))
+
+
+def _as_presets(curves: Curves) -> dict[str, Floats]:
+    """VRM's own expressions, by what the names of morph targets mean."""
+    match = _preset_matching(tuple(curves))
+    weights, _ = match.applied(np.array(list(curves.values())))
+    return {name: curve for (_, name), curve in zip(match.targets, weights, strict=True)}
+
+
+@lru_cache(maxsize=_MOST_MATCHINGS)
+def _preset_matching(keys: tuple[MorphKey, ...]) -> Matching:
+    presets = [(EXPRESSION, name) for name in (*MOODS, *VOWELS, *BLINKS)]
+    return matching(keys, presets, [], numbered=False)
 
 
 def _expressions_in(face: Face, curves: Curves) -> dict[str, Floats]:
