@@ -9,6 +9,7 @@ from jostle._core.character import Character
 from jostle._core.following import follow_step
 from jostle._core.prop import Prop
 from jostle._io.gltf.live_face import LiveFace
+from jostle._io.swinging import without_skirts
 
 
 class LiveRig:
@@ -22,7 +23,8 @@ class LiveRig:
         whole_hands: bool = True,
         springs: bool = True,
     ) -> None:
-        self.core = core = streamer_for(performer, character, source_body, whole_hands)
+        bodies = without_skirts(performer), without_skirts(character)
+        self.core = core = streamer_for(*bodies, source_body, whole_hands)
         self.set = LiveSet(props)
         self.face = LiveFace(character, performer, core.result, core.carried)
         self.swinger = swinger_for(character, core.carried) if springs else None

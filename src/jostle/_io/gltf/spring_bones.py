@@ -1,6 +1,6 @@
 """A VRM's spring bones: `VRMC_springBone` 1.0 with its extended colliders, and 0.x's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -76,10 +76,16 @@ def spring_joints(character: Character) -> list[SpringJoint]:
 
 def without_spring_tracks(character: Character, clip: Clip) -> Clip:
     """The clip for a VRM player, which swings the avatar's own spring joints itself."""
-    kept = ~np.isin(clip.rotated, [each.joint for each in spring_joints(character)])
-    if kept.all():
+    return without_tracks(clip, [each.joint for each in spring_joints(character)])
+
+
+def without_tracks(clip: Clip, joints: Sequence[int]) -> Clip:
+    """The clip with these joints at rest, or itself if they are."""
+    turned, moved = ~np.isin(clip.rotated, joints), ~np.isin(clip.moved, joints)
+    if turned.all() and moved.all():
         return clip
-    return replace(clip, rotated=clip.rotated[kept], rotations=clip.rotations[:, kept])
+    clip = replace(clip, rotated=clip.rotated[turned], rotations=clip.rotations[:, turned].copy())
+    return replace(clip, moved=clip.moved[moved], translations=clip.translations[:, moved].copy())
 
 
 class _Reader:
@@ -118,7 +124,7 @@ class _Reader:
     def older(self, top: Entry) -> Iterator[SpringJoint]:
         groups = [
             [
-                self._collider(group, *[_from_unity(ball, "offset", _ORIGIN)] * 2, ball)
+                self._collider(group, _from_unity(ball, "offset", _ORIGIN), None, ball)
                 for ball in group.children("colliders")
             ]
             for group in top.children("colliderGroups")
@@ -179,12 +185,17 @@ class _Reader:
             return None
         shape = shapes.child(kind)
         start = shape.numbers("offset", _ORIGIN)
-        end = shape.numbers("tail", _ORIGIN) if kind == "capsule" else start
+        end = shape.numbers("tail", _ORIGIN) if kind == "capsule" else None
         normal = shape.numbers("normal", (0.0, 0.0, 1.0)) if kind == "plane" else None
         return self._collider(entry, start, end, shape, normal)
 
     def _collider(
-        self, holder: Entry, start: Floats, end: Floats, shape: Entry, normal: Floats | None = None
+        self,
+        holder: Entry,
+        start: Floats,
+        end: Floats | None,
+        shape: Entry,
+        normal: Floats | None = None,
     ) -> Collider | None:
         if (joint := self._joint(holder, "node")) < 0:
             return None
@@ -194,7 +205,7 @@ class _Reader:
         return Collider(
             joint,
             stretch @ start,
-            stretch @ end,
+            stretch @ (start if end is None else end),
             max(shape.number("radius", 0.0), 0.0) * float(np.linalg.norm(stretch, axis=0).max()),
             shape.data.get("inside") is True,
             None if normal is None else quat.unit(np.linalg.pinv(stretch).T @ normal),
