@@ -215,7 +215,9 @@ def _fill(table: Record, keys: tuple[_Key, ...]) -> None:
             rows.append((span := span / 2.0, state, middle + lifts, rate))
         rows.append((span, state, values[k], rates[k]))
     table["count"] = len(rows)
-    for name, column in zip(("seconds", "state", "values", "rates"), zip(*rows, strict=True), strict=True):
+    for name, column in zip(
+        ("seconds", "state", "values", "rates"), zip(*rows, strict=True), strict=True
+    ):
         table[name][: len(rows)] = column
     table["rest"] = [key[0] for key in keys].index(LYING)
     table["slump"] = table["rest"] - 2

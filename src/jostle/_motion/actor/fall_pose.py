@@ -110,7 +110,11 @@ def _off_floor(root: Vec, end: Vec, pole: Vec, bone_m: float, flesh_m: float) ->
 @routine
 def _swivel(f: Record, slot: int, line: Vec, pole: Vec) -> float:
     """Degrees about a limb's line, from a pole to the way that its middle joint bends."""
-    hinge = (1.0, 0.0, 0.0) if slot < slots.COLLAR else (0.0, -1.0 if slot == slots.UPPER_ARM else 1.0, 0.0)
+    hinge = (
+        (1.0, 0.0, 0.0)
+        if slot < slots.COLLAR
+        else (0.0, -1.0 if slot == slots.UPPER_ARM else 1.0, 0.0)
+    )
     bends = cross(line, rotate(quat(f.turn, f.joint[slot]), hinge))
     return math.degrees(math.atan2(dot(cross(pole, bends), line), dot(pole, bends)))
 
@@ -120,7 +124,11 @@ def read_pose(f: Record, place: complex, heading: float, v: Record) -> None:
     """Of a body that is more upright than on its side. Palms and drag are left as they are."""
     undo, origin = from_rotvec((0.0, -heading, 0.0)), (place.imag, 0.0, place.real)
     left, right = f.joint[slots.THIGH], f.joint[slots.THIGH + slots.LIMB]
-    _set(v, keys.PELVIS, rotate(undo, sub(scale(add(vec(f.at, left), vec(f.at, right)), 0.5), origin)))
+    _set(
+        v,
+        keys.PELVIS,
+        rotate(undo, sub(scale(add(vec(f.at, left), vec(f.at, right)), 0.5), origin)),
+    )
     hips, chest = quat(f.turn, f.joint[slots.HIPS]), quat(f.turn, f.joint[slots.UPPER_CHEST])
     x, y, z = rotate(multiply(undo, hips), UP)
     pitch, lean = math.degrees(math.atan2(z, y)), math.degrees(math.asin(clamp(x, -1.0, 1.0)))

@@ -9,6 +9,8 @@ import numpy as np
 from jostle._body import armature as slots
 from jostle._core.compiled import routine
 from jostle._core.vec import ZERO, Record, along, vec
+from jostle._motion.actor.figure import way
+from jostle._motion.actor.stepping import HALF_STANCE_M, TOE_OUT, leftward
 from jostle._motion.actor.travel import STAND
 
 HOLD = np.dtype(
@@ -40,6 +42,19 @@ def after_gait(h: Record, t: Record) -> None:
     if h.is_held:
         t.shove = t.braking = t.urge = t.toppled = 0j
         t.is_caught = True
+
+
+@routine
+def stand_at(g: Record, place: complex, heading: float) -> None:
+    """Put the gait there at once, at rest."""
+    t = g.travel
+    t.place, t.heading[0], t.heading[1], t.aim, t.wish = place, heading, 0.0, heading, heading
+    t.drive = t.urge = t.shove = t.braking = t.toppled = 0j
+    g.steps.is_stepping = False
+    for side in range(2):
+        foot, sign = g.steps.feet[side], leftward(side)
+        foot.place = place + way(heading) * complex(0.0, sign * HALF_STANCE_M)
+        foot.yaw, foot.is_up, foot.lift = heading + sign * TOE_OUT, False, 0.0
 
 
 @routine
