@@ -16,7 +16,7 @@ from jostle._core.native.calls import chained
 from jostle._core.prop import Prop
 from jostle._core.skeleton import Pose
 from jostle._judge.push.levels import assumed_mass_kg
-from jostle._motion.actor import falling, gait, posing, sitting
+from jostle._motion.actor import falling, gait, obstacles, posing, sitting
 from jostle._motion.actor.activity import Activity, Point
 from jostle._motion.actor.blend import figure_blend
 from jostle._motion.actor.figure import new_figure, performer
@@ -24,7 +24,12 @@ from jostle._motion.actor.layer import Cast, Layer, Order, in_world
 from jostle._motion.actor.morphs import Morphs, relax
 from jostle._motion.live_rig import LiveRig
 
-_LAYERS: tuple[Callable[[Cast], Layer], ...] = (gait.Walking, falling.Falling, sitting.Sitting)
+_LAYERS: tuple[Callable[[Cast], Layer], ...] = (
+    gait.Walking,
+    falling.Falling,
+    sitting.Sitting,
+    obstacles.Fending,
+)
 _LONGEST_STEP_S = 0.25
 _STAGGERING_M_S = 0.15
 _STANDING = Activity()

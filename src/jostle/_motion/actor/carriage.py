@@ -23,7 +23,7 @@ from jostle._motion.actor.figure import (
     ring,
     way,
 )
-from jostle._motion.actor.pelvis import place_pelvis, within_reach
+from jostle._motion.actor.pelvis import knee_way, place_pelvis, within_reach
 from jostle._motion.actor.stagger import move
 from jostle._motion.actor.stepping import (
     STEPS,
@@ -150,7 +150,7 @@ def _put_feet(f: Record, g: Record) -> None:
         share = max(foot.pitch[0], 0.0) / MOST_TOE_BEND_DEG
         bend = MOST_TOE_BEND_DEG * share / (1.0 + share**8) ** 0.125
         f.toe_bends[side] = math.radians(bend) * fade(foot.lift, 0.0, 0.08)
-        knee = way(0.6 * foot.yaw + 0.4 * g.travel.heading[0])
+        knee = knee_way(g, side)
         put(f.knee_ways, side, (knee.imag, 0.0, knee.real))
 
 

@@ -84,10 +84,10 @@ class Walking:
             orders["goal"], orders["short"] = cast.on_floor(goal), self._met[1]
         elif activity.velocity is not None:
             velocity = cast.on_floor(activity.velocity) * cast.pace
-            orders["mode"] = GO_ALONG
+            orders["mode"], orders["short"] = GO_ALONG, 0.0
             orders["goal"] = velocity / max(abs(velocity) / _FASTEST_M_S, 1.0)
         else:
-            orders["mode"] = STAND
+            orders["mode"], orders["short"] = STAND, 0.0
         facing = 0j if face is None else self._way_to(face)
         orders["faces"] = facing != 0j
         if facing:

@@ -69,6 +69,13 @@ def _mass_above(f: Record) -> complex:
 
 
 @routine
+def knee_way(g: Record, side: int) -> complex:
+    """Between its foot's way and the hips', and out of the other's way in a stagger."""
+    splay = 0.15 * leftward(side) * g.carriage.alarm[0]
+    return way(0.6 * g.steps.feet[side].yaw + 0.4 * g.travel.heading[0] + splay)
+
+
+@routine
 def _under(f: Record, g: Record, centre: complex, height: float) -> complex:
     """The pelvis's place, for a centre of mass over this one."""
     t, s, ahead = g.travel, g.steps, way(g.travel.heading[0])
@@ -78,7 +85,7 @@ def _under(f: Record, g: Record, centre: complex, height: float) -> complex:
         gap = complex(z, x) - socket_of(t, side, t.place + t.hips)
         span = abs(gap) ** 2 + (height - y) ** 2
         bulge = 0.5 * math.sqrt(0.003 - lesser(span - LEG_M**2, 0.0, 0.02))
-        knee = way(0.6 * s.feet[side].yaw + 0.4 * t.heading[0])
+        knee = knee_way(g, side)
         rest -= _ANKLE * complex(z, x) + _KNEE * bulge * knee * (height - y) / math.sqrt(
             span + 1e-6
         )
@@ -120,7 +127,9 @@ def _height_wanted(g: Record, sink: float, hike: float, dt_s: float) -> float:
         goal -= stays + (c.dips[0] - stays) * math.cos(math.pi * phase) ** 2
         bounce = math.cos(math.tau * (phase - 0.5 * (1.0 + min(s.overlap, 0.0))))
         running = tall - 0.036 - 0.046 * min(s.step_s / 0.375, 1.0) ** 2 * bounce
-        goal += s.run * (running - goal)
+        goal += s.run * (
+            lesser(running, goal + 0.004 + stays * math.sin(math.pi * phase) ** 2, 0.01) - goal
+        )
     else:
         c.dips[0], c.dips[1] = 0.0, 0.0
     pelvis = t.place + t.hips + 0.045 * velocity_of(t)
@@ -141,7 +150,7 @@ def place_pelvis(f: Record, g: Record, shift: complex, sink: float, dt_s: float)
     height = follow(c.height, _height_wanted(g, sink, hike, dt_s), 0.045, dt_s)
     pelvis = _under(f, g, t.place + way(t.heading[0]) * shift, height)
     t.hips = pelvis - t.place
-    within = 0.002 + 0.006 * min(c.going[0] + c.alarm[0], 1.0)
+    within = 0.002 + 0.006 * min(c.going[0] + c.alarm[0], 1.0) + 0.01 * s.run
     for side in range(2):
         foot = s.feet[side]
         ankle = ankle_of(s, side, foot.pitch[0])

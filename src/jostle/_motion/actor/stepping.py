@@ -23,7 +23,7 @@ from jostle._motion.actor.figure import (
     way,
 )
 from jostle._motion.actor.stagger import place_in
-from jostle._motion.actor.travel import clear_of_walls, upset, velocity_of
+from jostle._motion.actor.travel import clear_of_walls, part_along, upset, velocity_of
 from jostle._motion.feet import PITCHES_DEG
 
 FOOT = np.dtype(
@@ -80,10 +80,11 @@ _QUICKEST_S, _CATCHING_SWING_S = 0.23, 0.38
 _LONGEST_BACK_M, _LONGEST_ASIDE_M = 0.62, 0.3
 _PASSED_M, _ALONG_M, _ACROSS_M = 0.1, 0.46, 0.36
 """The ellipse about a footprint in which its hip can be: its centre, ahead, and its half axes."""
+_UNDER_M = 0.1  # how far a foot may be to the wrong side of the hips
 _MOST_TWIST = math.radians(65.0)
 HALF_STANCE_M, TOE_OUT = 0.113, math.radians(7.0)
 _ASTRAY_M, _ASKEW = 0.11, math.radians(22.0)  # from its place, before a standing foot steps
-_APART_M, _CLEAR_M = 0.14, 0.32  # between feet side by side, and one behind the other
+_APART_M, _CLEAR_M = 0.15, 0.32  # between feet side by side, and one behind the other
 _FIRST_PITCH, _PITCH_STEP = float(PITCHES_DEG[0]), float(PITCHES_DEG[1] - PITCHES_DEG[0])
 
 
@@ -127,6 +128,11 @@ def feet_heading(s: Record) -> float:
 
 
 @routine
+def _outward(t: Record, side: int) -> complex:
+    return 1j * leftward(side) * way(t.heading[0] + 0.05 * t.heading[1])
+
+
+@routine
 def _in_ellipse(offset: complex, heading: float) -> complex:
     local = offset * way(-heading)
     return complex(local.real / _ALONG_M, local.imag / _ACROSS_M)
@@ -141,7 +147,13 @@ def _seconds_in_reach(s: Record, t: Record, side: int) -> float:
     gap = socket_of(t, side, t.place + t.hips) - s.feet[side].place - _PASSED_M * way(heading)
     at, rate = _in_ellipse(gap, heading), _in_ellipse(velocity, heading)
     along = at * rate.conjugate() * (1.0 / abs(rate))
-    return max(math.sqrt(max(1.0 - along.imag**2, 0.0)) - along.real, 0.0) / abs(rate)
+    left_s = (math.sqrt(max(1.0 - along.imag**2, 0.0)) - along.real) / abs(rate)
+    outward = _outward(t, side)
+    closing = part_along(velocity, outward)
+    room = part_along(s.feet[side].place - t.place - t.hips, outward) + _UNDER_M
+    if closing > 0.4:
+        left_s = min(left_s, room / closing)
+    return max(left_s, 0.0)
 
 
 @routine
@@ -194,7 +206,7 @@ def _footprint(s: Record, t: Record, side: int, landing_s: float) -> tuple[compl
     forward = passed.real * (0.77 - 0.07 * s.run + 0.12 * shaken if passed.real > 0.0 else 1.1)
     straight = fade(abs(passed.imag), 0.03, 0.15) * going * (1.0 - shaken) * (passed.real > 0.0)
     half = HALF_STANCE_M - straight * (0.035 + 0.01 * s.run) * (1.0 - s.wary)
-    own = complex(clamp(forward, -0.36, 0.32), clamp(passed.imag, -0.2, 0.2) + sign * half)
+    own = complex(clamp(forward, -0.36, 0.32), sign * clamp(sign * passed.imag + half, 0.02, 0.32))
     stance = (1.0 - going) * foot.stance + (1.0 - 0.7 * going) * _braced_stance(t, side, ahead)
     then += going * s.trail
     place, yaw = then + ahead * own, heading + sign * TOE_OUT + (1.0 - going) * foot.stance_yaw
@@ -203,10 +215,11 @@ def _footprint(s: Record, t: Record, side: int, landing_s: float) -> tuple[compl
         # Feet never cross, and only one that is well ahead or behind comes into line.
         beside = other.target if other.is_up else other.place
         their_yaw = other.target_yaw if other.is_up else other.yaw
-        gap = (place - beside) * ahead.conjugate()
+        yaw = their_yaw + sign * clamp(sign * (yaw - their_yaw), -0.15 - 0.3 * going, 1.35)
+        between = way(0.5 * (yaw + their_yaw))
+        gap = (place - beside) * between.conjugate()
         least = _APART_M * (1.0 - fade(abs(gap.real), 1.8 * _CLEAR_M, 0.8 * _CLEAR_M))
-        place += ahead * 1j * sign * clamp(least - sign * gap.imag, 0.0, 0.3)
-        yaw = their_yaw + sign * clamp(sign * (yaw - their_yaw), -0.15 - 0.5 * going, 1.35)
+        place += between * 1j * sign * clamp(least - sign * gap.imag, 0.0, 0.3)
     socket = then + ahead * complex(0.0, sign * HALF_HIPS_M)
     place = socket + at_most(place - socket, 0.37 + abs(stance))
     toes = max(-(t.wall[0] * way(-yaw)).real, 0.0)
@@ -222,11 +235,16 @@ def _astray(s: Record, t: Record, side: int) -> float:
 
 
 @routine
-def _is_left_behind(s: Record, t: Record, side: int) -> bool:
+def _is_left_behind(s: Record, t: Record, side: int, hip_height: float) -> bool:
     """Whether the body is leaving a planted foot out of its reach, or turning too far over it."""
     twist = t.heading[0] - s.feet[side].yaw
     is_wrung = abs(twist) > _MOST_TWIST and twist * t.heading[1] > 0.0 and upset(t) > 0.7
-    return is_wrung or _seconds_in_reach(s, t, side) < 0.005
+    left_s, foot = _seconds_in_reach(s, t, side), s.feet[side]
+    if left_s < 0.07 and (s.run > 0.3 or not s.feet[1 - side].is_up):
+        socket = socket_of(t, side, t.place + t.hips + 0.01 * velocity_of(t))
+        if headroom(ankle_of(s, side, foot.pitch[0]), socket, 0.993) < hip_height:
+            return True
+    return is_wrung or left_s < 0.005
 
 
 @routine
@@ -260,8 +278,10 @@ def _swing(s: Record, t: Record, side: int, steps: float, dt_s: float) -> None:
     foot.yaw = foot.start_yaw + fade(u, 1.0, 0.0) * (foot.target_yaw - foot.start_yaw)
     arc = max(math.sin(math.pi * u ** (0.75 + 0.05 * foot.run)), 0.0)
     foot.lift = foot.top * arc**1.5 * math.tanh(u / 0.12)
-    # It swings wide of the other leg.
-    outward = 1j * leftward(side) * way(t.heading[0] + 0.5 * clamp(t.aim - t.heading[0], -1.0, 1.0))
+    # It keeps to its own side of the hips, and swings wide of the other leg.
+    outward = _outward(t, side)
+    under = -lesser(part_along(foot.path - t.place - t.hips, outward) - 0.03, 0.0, 0.03)
+    foot.path += outward * under * share_of(dt_s, 0.04) * fade(u, 0.15, 0.0) * fade(u, 0.7, 0.95)
     gap = (foot.path - s.feet[1 - side].place) * outward.conjugate()
     lacking = -lesser(gap.real - _APART_M, 0.0, 0.03) * math.exp(-((gap.imag / _CLEAR_M) ** 2))
     foot.place = foot.path + outward * min(lacking, 0.25) * fade(abs(u - 0.5), 0.2, 0.5)
@@ -322,14 +342,17 @@ def step_feet(s: Record, t: Record, hip_height: float, dt_s: float) -> None:
     if s.is_stepping:
         steps, own, other = dt_s / s.step_s, s.next, 1 - s.next
         wait = max(s.overlap, 1.0 - _CATCHING_SWING_S / s.step_s) if _is_catching(t) else s.overlap
-        if not s.feet[own].is_up and (s.phase >= wait or _is_left_behind(s, t, own)):
+        is_due = _is_left_behind(s, t, own, hip_height) or _seconds_in_reach(s, t, other) < 0.1
+        if not s.feet[own].is_up and (s.phase >= wait or is_due):
             if _astray(s, t, own) > 0.6 or abs(velocity_of(t)) > 0.25 or _is_catching(t):
                 s.phase = min(s.phase, 0.55)
                 _lift_off(s, t, own, 1.0 - s.phase)
             else:
                 s.is_stepping = False
         if s.is_stepping and s.feet[own].is_up and not s.feet[other].is_up:
-            if s.phase >= 1.0 + s.overlap or (s.phase > 0.3 and _is_left_behind(s, t, other)):
+            if s.phase >= 1.0 + s.overlap or (
+                s.phase > 0.2 and _is_left_behind(s, t, other, hip_height)
+            ):
                 _lift_off(s, t, other, 2.0 - s.phase)
         s.phase += steps
         for side in range(2):

@@ -11,7 +11,7 @@ from jostle._motion.actor.figure import at_most, clamp, follow, share_of, way, w
 STAND, GO_TO, GO_ALONG = range(3)
 CONTACT_S = 0.12
 """How long a push takes to give its impulse."""
-GIRTH_M = 0.3
+GIRTH_M = 0.28
 """How near a wall its centre comes."""
 
 TRAVEL = np.dtype(
@@ -24,14 +24,15 @@ TRAVEL = np.dtype(
         ("faces", "u1"),
         ("facing", "f8"),  # radians
         ("threat", "c16"),  # the way to a push that it braces for, or 0
-        ("wall", "c16", 2),  # the way out of the nearest obstacle and of the next, or 0
+        ("wall", "c16", 2),  # the way out of an obstacle beside it and of one ahead, or 0
         ("wall_at", "c16", 2),
         # State.
         ("place", "c16"),
         ("hips", "c16"),  # where the pelvis is from there
         ("drive", "c16"),  # the velocity that is its own
         ("urge", "c16"),  # and that one's acceleration
-        ("wanted", "c16"),
+        ("errand", "c16"),  # the velocity that its orders call for
+        ("wanted", "c16"),  # and what it can have of that
         ("last_goal", "c16"),
         ("goal_velocity", "c16"),
         ("shove", "c16"),  # the velocity that it was given
@@ -166,7 +167,7 @@ def _turn(t: Record, wanted: complex, feet_heading: float, dt_s: float) -> None:
 @routine
 def travel(t: Record, feet_heading: float, dt_s: float) -> None:
     """Turn, and choose its own acceleration."""
-    wanted = _wanted(t)
+    wanted = t.errand = _wanted(t)
     _turn(t, wanted, feet_heading, dt_s)
     # It goes slowly any way but forwards, and it minds its balance before its errand.
     local = wanted * way(-t.heading[0])
@@ -179,7 +180,7 @@ def travel(t: Record, feet_heading: float, dt_s: float) -> None:
     if t.mode == GO_TO and (upset(t) > 0.3 or t.is_swaying) and abs(t.drive) < 0.3:
         t.wanted = 0j if upset(t) > 0.3 or t.is_stepping_aside else t.wanted
     for k in range(2):
-        room = max(part_along(t.place - t.wall_at[k], t.wall[k]) - GIRTH_M - 0.05, 0.0)
+        room = max(part_along(t.place - t.wall_at[k], t.wall[k]) - GIRTH_M - 0.02, 0.0)
         room = max(room - 0.25 * max(-part_along(t.drive, t.wall[k]), 0.0), 0.0)
         most = min(math.sqrt(4.0 * room), room / 0.3)
         t.wanted += t.wall[k] * max(-part_along(t.wanted, t.wall[k]) - most, 0.0)
