@@ -1,20 +1,23 @@
 """Gaze, blinks and mood, on the joints of the mannequin's face."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from jostle._body.mannequin.face import LID_TRAVEL_DEG
-from jostle._body.mannequin.landmarks import mirror
 from jostle._body.roles import SIDES
 from jostle._core import quat
-from jostle._core.arrays import Floats
+from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
+from jostle._core.compiled import realtime, routine
 from jostle._core.easing import keyed
 from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._core.vec import Quat, from_rotvec, multiply, put, scale
 
-_MOST_GAZE_DEG = np.array([16.0, 21.0])  # up or down, and sideways
+JOINTS = (*(side + part for part in ("Eye", "Lid", "Brow") for side in SIDES), "mouth")
+MOST_DOWN_DEG, MOST_ASIDE_DEG = 16.0, 21.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,29 +39,50 @@ class Mood:
 def express(body: Character, pose: Pose, target: Floats, mood: Mood) -> Pose:
     """(frames, joints) poses with the eyes on a world point, (3,) or (frames, 3), as far as they
     turn, and the face in a mood. The lids follow the eyes."""
-    index, head = body.skeleton.names.index, humanoid_of(body).roles["head"]
-    world = forward_kinematics(body.skeleton, pose)
-    rotations, still = pose.rotations.copy(), np.zeros(len(pose.rotations))
-
-    def turn(joint: str, *degrees: Floats | float) -> None:
-        rotvec = np.radians(np.stack([angle + still for angle in degrees], axis=-1))
-        rotations[:, index(joint)] = quat.from_rotvec(rotvec)
-
-    for side in SIDES:
-        sign = mirror(side)[0]
-        sight = target - world.translations[:, index(f"{side}Eye")]
+    joints = np.array([*map(body.skeleton.names.index, JOINTS)])
+    world, head = forward_kinematics(body.skeleton, pose), humanoid_of(body).roles["head"]
+    rotations, still = np.array(pose.rotations, float, order="C"), np.zeros(len(pose.rotations))
+    columns = []
+    for eye in joints[:2]:
+        sight = target - world.translations[:, eye]
         x, y, z = quat.rotate(quat.inverse(world.rotations[:, head]), sight).T
-        wanted = np.degrees([np.arctan2(-y, np.hypot(x, z)), np.arctan2(x, z)]).T
-        down, left = (wanted / (1.0 + (wanted / _MOST_GAZE_DEG) ** 4) ** 0.25).T
-        turn(f"{side}Eye", down, left, 0.0)
-        turn(f"{side}Lid", 0.7 * down + mood.lids * (LID_TRAVEL_DEG - 0.7 * down), 0.0, 0.0)
-        lift = mood.brows + 0.7 * sign * mood.doubt + 0.3 * mood.worry
-        turn(f"{side}Brow", -4.5 * lift, 0.0, -15.0 * sign * mood.worry)
-    turn("mouth", 0.0, 0.0, 5.0 * mood.doubt)
-    tipped = np.interp(mood.smile + still, [-1.0, 0.0, 1.0], [-80.0, 0.0, 50.0])
-    smile = quat.from_rotvec(np.radians(np.outer(tipped, [1.0, 0.0, 0.0])))
-    rotations[:, index("mouth")] = quat.multiply(rotations[:, index("mouth")], smile)
+        wanted = np.degrees([np.arctan2(-y, np.hypot(x, z)), np.arctan2(x, z)])
+        columns += [*wanted / (1.0 + (wanted / [[MOST_DOWN_DEG], [MOST_ASIDE_DEG]]) ** 4) ** 0.25]
+    columns += [
+        each + still for each in (mood.smile, mood.brows, mood.worry, mood.doubt, mood.lids)
+    ]
+    _turn_faces(rotations, joints, np.column_stack(columns))
     return Pose(pose.translations, rotations)
+
+
+@routine
+def _turn(x: float, y: float, z: float) -> Quat:
+    return from_rotvec(scale((x, y, z), math.pi / 180.0))
+
+
+@routine
+def turn_face(
+    turns: Floats, joints: Ints, gaze: tuple[float, ...], mood: tuple[float, ...]
+) -> None:
+    """Put the turns of `JOINTS` in these rows, from each eye's degrees down and to the left, and
+    the fields of a `Mood`."""
+    smile, brows, worry, doubt, lids = mood
+    for side in range(2):
+        sign, down = 1.0 - 2.0 * side, gaze[2 * side]
+        put(turns, joints[side], _turn(down, gaze[2 * side + 1], 0.0))
+        lid = 0.7 * down + lids * (LID_TRAVEL_DEG - 0.7 * down)
+        put(turns, joints[2 + side], _turn(lid, 0.0, 0.0))
+        lift = brows + 0.7 * sign * doubt + 0.3 * worry
+        put(turns, joints[4 + side], _turn(-4.5 * lift, 0.0, -15.0 * sign * worry))
+    tipped = 50.0 * min(smile, 1.0) if smile > 0.0 else 80.0 * max(smile, -1.0)
+    put(turns, joints[6], multiply(_turn(0.0, 0.0, 5.0 * doubt), _turn(tipped, 0.0, 0.0)))
+
+
+@realtime
+def _turn_faces(turns: Floats, joints: Ints, rows: Floats) -> None:
+    for k in range(len(rows)):
+        r = rows[k]
+        turn_face(turns[k], joints, (r[0], r[1], r[2], r[3]), (r[4], r[5], r[6], r[7], r[8]))
 
 
 def blinks(times_s: Floats, at_s: Sequence[float], lids: Floats | float = 0.0) -> Floats:

@@ -3,15 +3,20 @@
 Whatever lies between two such vectors is also a posture that an arm can take.
 """
 
+import math
+
 import numpy as np
 
-from jostle._body.hand_shapes import FINGER_ANGLES, finger_turns
+from jostle._body.hand_shapes import FANS, FINGER_ANGLES
+from jostle._body.mannequin.landmarks import curl_axis
 from jostle._body.mannequin.rig import TWISTS
-from jostle._body.roles import FINGERS, arm, finger
+from jostle._body.roles import FINGERS, SIDES, arm, finger
 from jostle._core import quat
-from jostle._core.arrays import Floats
+from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
+from jostle._core.compiled import realtime, routine
 from jostle._core.skeleton import Pose
+from jostle._core.vec import Quat, Vec, from_rotvec, multiply, put, scale
 
 _ANGLES = {  # hanging at ease; least; most; how many degrees give way as easily as one
     "shrug": (-5, -12, 22, 0.3),
@@ -34,7 +39,7 @@ _NEIGHBOURS = np.diff(np.eye(len(_ANGLES))[-8:].reshape(2, 4, -1), axis=1).resha
 STIFFNESS = np.diag(GIVE**-2.0) + 1.5 * _NEIGHBOURS.T @ _NEIGHBOURS
 """(angles, angles): the discomfort of a change, as a quadratic form. Fingers like to agree."""
 
-_X, _Y, _Z = np.eye(3)
+_TWISTS, _FANS, _HAND = tuple(TWISTS.values()), tuple(FANS.tolist()), ARM.stop
 
 
 def change(**degrees: Floats | float) -> Floats:
@@ -61,31 +66,75 @@ def with_arm(body: Character, pose: Pose, side: str, angles: Floats) -> Pose:
     return Pose(np.broadcast_to(pose.translations, (*shape, 3)), rotations)
 
 
+def arm_joints(side: str) -> list[str]:
+    """The roles from the collarbone to the wrist, the twist joints, and the fingers' roles."""
+    fingers = (role for name in FINGERS for role in finger(side, name))
+    return [*arm(side), *(side + name for name in TWISTS), *fingers]
+
+
 def arm_turns(side: str, angles: Floats, left_thumb: Floats) -> tuple[list[str], Floats]:
-    """The arm's roles and twist joints, and their (..., joints, 4) turns about the T-pose's axes.
+    """`arm_joints`, and their (..., joints, 4) turns about the T-pose's axes.
 
     `left_thumb` is the way that the left thumb points in the T-pose.
     """
-    named = dict(zip(_ANGLES, np.moveaxis(np.radians(angles), -1, 0)[..., None], strict=True))
-    # Each joint turns up to three times, in order, as the left one would.
-    turns = {
-        "Shoulder": (named["hunch"] * -_Y, named["shrug"] * _Z),
-        "UpperArm": (
-            named["swing"] * -_X,
-            (named["spread"] - named["shrug"] - 0.5 * np.pi) * _Z,
-            named["twist"] * _X,
-        ),
-        "LowerArm": (named["elbow"] * -_Y,),
-        "Hand": (named["pronate"] * _X, named["flex"] * -_Z, named["deviate"] * -_Y),
-        **{twist: (share * named["pronate"] * _X,) for twist, share in TWISTS.items()},
-    }
-    rotvecs = np.zeros((3, *angles.shape[:-1], len(turns), 3))
-    for joint, steps in enumerate(turns.values()):
-        rotvecs[: len(steps), ..., joint, :] = steps
-    a, b, c = quat.from_rotvec(rotvecs if side == "left" else rotvecs * [1.0, -1.0, -1.0])
-    roles = [side + name for name in turns] + [r for name in FINGERS for r in finger(side, name)]
-    fingers = finger_turns(side, angles[..., ARM.stop :], left_thumb)
-    return roles, np.concatenate([quat.multiply(quat.multiply(a, b), c), fingers], axis=-2)
+    names, rows = arm_joints(side), np.array(angles, dtype=float, order="C")
+    turns, axis = (
+        np.empty((*rows.shape[:-1], len(names), 4)),
+        curl_axis("Thumb", quat.unit(left_thumb)),
+    )
+    _turn_arms(
+        turns.reshape(-1, len(names), 4),
+        np.arange(len(names)),
+        SIDES.index(side),
+        rows.reshape(-1, len(ANGLES)),
+        tuple(axis.tolist()),
+    )
+    return names, turns
+
+
+@routine
+def _about(side: int, x: float, y: float, z: float) -> Quat:
+    """Degrees, as the left side would turn."""
+    sign = 1.0 - 2.0 * side
+    return from_rotvec(scale((x, sign * y, sign * z), math.pi / 180.0))
+
+
+@routine
+def collar_turn(side: int, a: Floats) -> Quat:
+    return multiply(_about(side, 0.0, -a[1], 0.0), _about(side, 0.0, 0.0, a[0]))
+
+
+@routine
+def turn_arm(turns: Floats, joints: Ints, side: int, a: Floats, thumb_axis: Vec) -> None:
+    """Put the turns of `arm_joints` in these rows, from an arm's angles. Side 0 is the left."""
+    shrug, swing, spread, twist, elbow = a[0], a[2], a[3], a[4], a[5]
+    pronate, flex, deviate = a[6], a[7], a[8]
+    put(turns, joints[0], collar_turn(side, a))
+    turn = multiply(_about(side, -swing, 0.0, 0.0), _about(side, 0.0, 0.0, spread - shrug - 90.0))
+    put(turns, joints[1], multiply(turn, _about(side, twist, 0.0, 0.0)))
+    put(turns, joints[2], _about(side, 0.0, -elbow, 0.0))
+    turn = multiply(_about(side, pronate, 0.0, 0.0), _about(side, 0.0, 0.0, -flex))
+    put(turns, joints[3], multiply(turn, _about(side, 0.0, -deviate, 0.0)))
+    for k in range(len(_TWISTS)):
+        put(turns, joints[4 + k], _about(side, _TWISTS[k] * pronate, 0.0, 0.0))
+    fan, oppose, adduct, thumb = a[_HAND], a[_HAND + 1], a[_HAND + 2], a[_HAND + 3]
+    first, (x, y, z) = 4 + len(_TWISTS), scale(thumb_axis, thumb)
+    turn = multiply(_about(side, oppose, 0.0, 0.0), _about(side, 0.0, adduct, 0.0))
+    put(turns, joints[first], turn)
+    put(turns, joints[first + 1], _about(side, x, y, z))
+    put(turns, joints[first + 2], _about(side, x, y, z))
+    for k in range(4):
+        row, knuckle, curl = first + 3 + 3 * k, a[_HAND + 4 + k], a[_HAND + 8 + k]
+        turn = multiply(_about(side, 0.0, fan * _FANS[k], 0.0), _about(side, 0.0, 0.0, -knuckle))
+        put(turns, joints[row], turn)
+        put(turns, joints[row + 1], _about(side, 0.0, 0.0, -curl))
+        put(turns, joints[row + 2], _about(side, 0.0, 0.0, -0.55 * curl))
+
+
+@realtime
+def _turn_arms(turns: Floats, joints: Ints, side: int, angles: Floats, thumb_axis: Vec) -> None:
+    for k in range(len(angles)):
+        turn_arm(turns[k], joints, side, angles[k], thumb_axis)
 
 
 def wrist_of(body: Character, side: str) -> int:

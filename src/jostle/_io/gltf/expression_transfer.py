@@ -58,7 +58,7 @@ class FaceTransfer:
 
     def __init__(self, character: Character, performer: Character, taken: Collection[int]) -> None:
         self._character, self._taken = character, taken
-        self._face, self._theirs = _face_of(character), _face_of(performer)
+        self._face, self._theirs = face_of(character), face_of(performer)
         self._targets = list(dict.fromkeys(key for m in character.meshes for key in m.morphs))
         self._shapes = {shape_of(name) for _, name in self._targets}
         self._is_twin = character.skeleton.names == performer.skeleton.names
@@ -169,7 +169,7 @@ def with_expressions(result: Clip, character: Character, performer: Character, c
     if (
         has_morphs
         and YAW not in given
-        and (_face_of(character).looks_by_expression or not _eyes(character))
+        and (face_of(character).looks_by_expression or not _eyes(character))
     ):
         given |= zip((YAW, PITCH), gaze_curves(performer, clip) or (), strict=False)
     return with_face(result, character, performer, given)
@@ -202,7 +202,7 @@ def expression_curves(character: Character, clip: Clip) -> dict[str, Floats]:
     """(frames,) weights by name: the clip's own, or else those that its morph weights make up."""
     if not clip.morphed:
         return {}
-    return _expressions_in(_face_of(character), _curves(clip)) or _as_presets(_curves(clip))
+    return _expressions_in(face_of(character), _curves(clip)) or _as_presets(_curves(clip))
 
 
 def _as_presets(curves: Curves) -> dict[str, Floats]:
@@ -239,7 +239,7 @@ def gaze_curves(character: Character, clip: Clip) -> tuple[Floats, Floats] | Non
     curves = _curves(clip)
     if YAW in curves and PITCH in curves:
         return curves[YAW], curves[PITCH]
-    inward, outward, down, up = _face_of(character).ranges
+    inward, outward, down, up = face_of(character).ranges
     slots = {joint: slot for slot, joint in enumerate(clip.rotated.tolist())}
     gazes = []
     for joint, sign, rest, axes in _eyes(character):
@@ -256,10 +256,10 @@ def gaze_curves(character: Character, clip: Clip) -> tuple[Floats, Floats] | Non
 
 
 def has_expressions(character: Character) -> bool:
-    return any(each.binds for each in _face_of(character).expressions.values())
+    return any(each.binds for each in face_of(character).expressions.values())
 
 
-def _face_of(character: Character) -> Face:
+def face_of(character: Character) -> Face:
     origin = character._origin
     return read_face(origin.document.top, origin.rig) if isinstance(origin, GltfOrigin) else Face()
 

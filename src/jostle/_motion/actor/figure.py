@@ -13,14 +13,13 @@ import numpy as np
 from jostle._body.armature import ROLE_SLOTS, ROLES
 from jostle._body.mannequin import mannequin
 from jostle._body.mannequin.landmarks import curl_axis
-from jostle._body.mannequin.rig import TWISTS
 from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.character import Character, humanoid_of
 from jostle._core.compiled import routine
 from jostle._core.vec import Record
 from jostle._motion.actor.gestures.keys import CHANNELS
-from jostle._motion.posture import AT_EASE
+from jostle._motion.posture import AT_EASE, arm_joints
 
 MOST_JOINTS = 96
 LEG_M, HIP_HEIGHT_M, HALF_HIPS_M = 0.845, 0.92, 0.088
@@ -68,7 +67,7 @@ FIGURE = np.dtype(
         ("parent", "i8", MOST_JOINTS),
         ("offset", "f8", (MOST_JOINTS, 3)),
         ("joint", "i8", ROLE_SLOTS),  # of each of `armature`'s role slots
-        ("twists", "i8", (2, len(TWISTS))),
+        ("arm_joints", "i8", (2, len(arm_joints("left")))),
         ("thumb_axis", "f8", (1, 3)),
         # What it is asked to be.
         ("channels", "f8", len(CHANNELS)),  # of the gestures' keys
@@ -84,8 +83,6 @@ FIGURE = np.dtype(
         ("footwork", FOOTWORK),
         ("gestured_bends", "f8", (4, 3)),  # their part of `bends`
         ("gestured_arms", "f8", 2),  # how far they have each arm, from 0 to 1
-        ("palm_goals", "f8", (2, 3)),  # in the world, and in the character's own metres
-        ("palm_pulls", "f8", 2),  # 1 when that palm must be exactly there
         ("palms", PALM, 2),
         ("switch_s", "f8"),  # set in the step in which the pose changes source: the blend's length
         # Its pose.
@@ -112,7 +109,7 @@ def new_figure() -> Record:
         skeleton.rest.translations,
     )
     figure["joint"] = [humanoid.roles[role] for role in ROLES]
-    figure["twists"] = [[skeleton.names.index(side + name) for name in TWISTS] for side in SIDES]
+    figure["arm_joints"] = [[*map(skeleton.names.index, arm_joints(side))] for side in SIDES]
     figure["thumb_axis"] = curl_axis("Thumb", quat.unit(humanoid.tips["leftThumbDistal"]))
     figure["local"] = figure["turn"] = quat.IDENTITY
     return figures
@@ -178,6 +175,12 @@ def looked_up(x: float, xs: tuple[float, ...], ys: tuple[float, ...]) -> float:
         if x < xs[k]:
             return ys[k - 1] + (ys[k] - ys[k - 1]) * max(x - xs[k - 1], 0.0) / (xs[k] - xs[k - 1])
     return ys[len(ys) - 1]
+
+
+@routine
+def softly(value: float, most: float) -> float:
+    """As given when small, and never quite at a limit."""
+    return value / math.sqrt(math.sqrt(1.0 + (value / most) ** 4))
 
 
 @routine

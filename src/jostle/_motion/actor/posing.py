@@ -3,8 +3,6 @@
 import math
 
 from jostle._body import armature as slots
-from jostle._body.hand_shapes import FANS
-from jostle._body.mannequin.rig import TWISTS
 from jostle._core.compiled import realtime, routine
 from jostle._core.vec import (
     Quat,
@@ -35,9 +33,7 @@ from jostle._motion.actor.figure import (
     clamp,
     lesser,
 )
-from jostle._motion.posture import ARM
-
-_TWISTS, _FANS, _HAND = tuple(TWISTS.values()), tuple(FANS.tolist()), ARM.stop
+from jostle._motion.posture import turn_arm
 
 
 @routine
@@ -58,27 +54,34 @@ def set_joint(f: Record, joint: int, local: Quat) -> None:
 
 
 @routine
-def reach(f: Record, slot: int, goal: Vec, pole: Vec, hinge: Vec) -> None:
-    """Bring the end of the limb that starts at a slot to a place, with its middle towards `pole`.
+def limb_turn(f: Record, slot: int, line: Vec, pole: Vec, hinge: Vec) -> tuple[Quat, float]:
+    """The turn of the limb that starts at a slot, and the radians by which it folds, for its end to
+    be at `line` from its start and its middle towards `pole`.
 
     `hinge` is the axis at rest about which it bends. It never snaps quite straight.
     """
-    upper, lower, end = f.joint[slot], f.joint[slot + 1], f.joint[slot + 2]
-    above, bone = quat(f.turn, f.parent[upper]), unit(vec(f.offset, lower))
-    line = sub(goal, add(vec(f.at, f.parent[upper]), rotate(above, vec(f.offset, upper))))
-    a, b = length(vec(f.offset, lower)), length(vec(f.offset, end))
+    lower, end = vec(f.offset, f.joint[slot + 1]), vec(f.offset, f.joint[slot + 2])
+    a, b = length(lower), length(end)
     span = max(lesser(length(line), 0.9995 * (a + b), 0.002), 0.15 * (a + b))
     lifted = math.acos(clamp((a * a + span * span - b * b) / (2.0 * a * span), -1.0, 1.0))
     folded = math.pi - math.acos(clamp((a * a + b * b - span * span) / (2.0 * a * b), -1.0, 1.0))
     line = unit(line)
-    swing, wanted = between(bone, line), unit(cross(pole, line))
+    swing, wanted = between(unit(lower), line), unit(cross(pole, line))
     axis = rotate(swing, hinge)
     roll = math.atan2(dot(cross(axis, wanted), line), dot(axis, wanted))
-    turn = multiply(
-        multiply(from_rotvec(scale(line, roll)), swing), from_rotvec(scale(hinge, -lifted))
-    )
+    turn = multiply(from_rotvec(scale(line, roll)), swing)
+    return multiply(turn, from_rotvec(scale(hinge, -lifted))), folded
+
+
+@routine
+def reach(f: Record, slot: int, goal: Vec, pole: Vec, hinge: Vec) -> None:
+    """Bring the end of the limb that starts at a slot to a place, as `limb_turn` has it."""
+    upper = f.joint[slot]
+    above = quat(f.turn, f.parent[upper])
+    line = sub(goal, add(vec(f.at, f.parent[upper]), rotate(above, vec(f.offset, upper))))
+    turn, folded = limb_turn(f, slot, line, pole, hinge)
     set_joint(f, upper, multiply(inverse(above), turn))
-    set_joint(f, lower, from_rotvec(scale(hinge, folded)))
+    set_joint(f, f.joint[slot + 1], from_rotvec(scale(hinge, folded)))
 
 
 @routine
@@ -111,45 +114,11 @@ def pose_spine(f: Record) -> None:
 
 
 @routine
-def _about(side: int, x: float, y: float, z: float) -> Quat:
-    """Degrees, as the left side would turn."""
-    sign = 1.0 - 2.0 * side
-    return from_rotvec(scale((x, sign * y, sign * z), math.pi / 180.0))
-
-
-@routine
 def pose_arm(f: Record, side: int) -> None:
     """From its angles, as `posture` defines them."""
-    a, collar = f.arms[side], slots.COLLAR + slots.LIMB * side
-    shrug, hunch, swing, spread, twist, elbow = a[0], a[1], a[2], a[3], a[4], a[5]
-    pronate, flex, deviate = a[6], a[7], a[8]
-    set_joint(
-        f, f.joint[collar], multiply(_about(side, 0.0, -hunch, 0.0), _about(side, 0.0, 0.0, shrug))
-    )
-    turn = multiply(_about(side, -swing, 0.0, 0.0), _about(side, 0.0, 0.0, spread - shrug - 90.0))
-    set_joint(f, f.joint[collar + 1], multiply(turn, _about(side, twist, 0.0, 0.0)))
-    set_joint(f, f.joint[collar + 2], _about(side, 0.0, -elbow, 0.0))
-    turn = multiply(_about(side, pronate, 0.0, 0.0), _about(side, 0.0, 0.0, -flex))
-    set_joint(f, f.joint[collar + 3], multiply(turn, _about(side, 0.0, -deviate, 0.0)))
-    for k in range(len(_TWISTS)):
-        put(f.local, f.twists[side, k], _about(side, _TWISTS[k] * pronate, 0.0, 0.0))
-    fan, oppose, adduct, thumb = a[_HAND], a[_HAND + 1], a[_HAND + 2], a[_HAND + 3]
-    first, (x, y, z) = slots.FINGERS + slots.HAND_SLOTS * side, scale(vec(f.thumb_axis, 0), thumb)
-    put(
-        f.local,
-        f.joint[first],
-        multiply(_about(side, oppose, 0.0, 0.0), _about(side, 0.0, adduct, 0.0)),
-    )
-    put(f.local, f.joint[first + 1], _about(side, x, y, z))
-    put(f.local, f.joint[first + 2], _about(side, x, y, z))
-    for finger in range(4):
-        slot, knuckle, curl = first + 3 + 3 * finger, a[_HAND + 4 + finger], a[_HAND + 8 + finger]
-        turn = multiply(
-            _about(side, 0.0, fan * _FANS[finger], 0.0), _about(side, 0.0, 0.0, -knuckle)
-        )
-        put(f.local, f.joint[slot], turn)
-        put(f.local, f.joint[slot + 1], _about(side, 0.0, 0.0, -curl))
-        put(f.local, f.joint[slot + 2], _about(side, 0.0, 0.0, -0.55 * curl))
+    turn_arm(f.local, f.arm_joints[side], side, f.arms[side], vec(f.thumb_axis, 0))
+    for slot in range(slots.COLLAR + slots.LIMB * side, slots.HAND + slots.LIMB * side + 1):
+        set_joint(f, f.joint[slot], quat(f.local, f.joint[slot]))
 
 
 @realtime

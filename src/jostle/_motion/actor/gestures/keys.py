@@ -7,11 +7,13 @@ forward. Its shoulder is at (0.19, 1.42, -0.02), its eyes are 1.63 high, and its
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from jostle._body.hand_shapes import Fingers
 
 Vector: TypeAlias = tuple[float, float, float]
+Tie: TypeAlias = Literal["chest", "aim", "at", "skin", "head", "hand"]
+TIES = get_args(Tie)
 
 OUT, IN, UP, DOWN = (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)
 AHEAD, BACK = (0, 0, 1), (0, 0, -1)
@@ -43,9 +45,9 @@ class Arm:
     shrug: float = 0.0
     """Degrees, like `hunch`, beyond what the shoulder does to follow the hand."""
     hunch: float = 0.0
-    tie: Literal["chest", "aim", "at", "skin", "head", "hand"] = "chest"
-    """What it keeps to. With "aim" it turns about the shoulder until forward is towards the cue's
-    aim, and with "at" the palm is also at the cue's place. With "skin" the hand is laid on the
+    tie: Tie = "chest"
+    """What it keeps to. With "aim" it turns about the shoulder until forward is towards the
+    aim, and with "at" the palm is also at that place. With "skin" the hand is laid on the
     nearest skin, and stays there, where with "head" it rides on the head just as it is written.
     With "hand" the palm meets its mirror image."""
     beside: float = 0.0
@@ -102,6 +104,8 @@ class Routine:
     other if it is `paired`."""
     paired: bool = False
     """It makes no sense with one hand."""
+    talks: bool = False
+    """The mouth moves as in speech."""
     let_go_s: float = 0.65
 
     @property

@@ -23,7 +23,7 @@ _SHAPES = {  # how much wider; how far the corners and the middle rise; how far 
 
 def with_mouth_shapes(character: Character) -> Character:
     """A generated mannequin with morph targets on its mouth, and any other character as it is."""
-    if character._origin is not None:
+    if character._origin is not None or any(mesh.morphs for mesh in character.meshes):
         return character
     meshes = (_shaped(character, m) if m.name == MESH else m for m in character.meshes)
     return replace(character, meshes=tuple(meshes))
