@@ -11,7 +11,7 @@ from jostle._core.errors import FormatError, JostleError, JostleWarning, NotHuma
 from jostle._core.version import VERSION as _VERSION
 
 if _TYPE_CHECKING:
-    from jostle._api.actors import Activity, Actor, Gesture, Playing, Reach, Recorder
+    from jostle._api.actors import Activity, Actor, Gesture, Playing, Reach, Recorder, activity_of
     from jostle._api.bodies import body
     from jostle._api.calibrating import calibrate
     from jostle._api.checking import Checked, check, write_limits, write_model
@@ -78,6 +78,7 @@ __all__ = [
     "Timeline",
     "Touch",
     "Wrinkled",
+    "activity_of",
     "batch",
     "blend_poses",
     "body",
@@ -107,7 +108,7 @@ __all__ = [
     "write_model",
 ]
 _NAMES_IN = {
-    "_api.actors": "Activity Actor Gesture Playing Reach Recorder",
+    "_api.actors": "Activity Actor Gesture Playing Reach Recorder activity_of",
     "_api.bodies": "body",
     "_api.calibrating": "calibrate",
     "_api.checking": "Checked check write_limits write_model",

@@ -8,8 +8,9 @@ from jostle._core.clip import Clip
 from jostle._motion.actor import actor
 from jostle._motion.actor.activity import Activity, Gesture, Playing, Point, Reach
 from jostle._motion.actor.recorder import Recorder
+from jostle._motion.actor.showing import activity_of
 
-__all__ = ["Activity", "Actor", "Gesture", "Playing", "Reach", "Recorder"]
+__all__ = ["Activity", "Actor", "Gesture", "Playing", "Reach", "Recorder", "activity_of"]
 
 
 @checked

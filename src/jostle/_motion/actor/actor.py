@@ -20,12 +20,14 @@ from jostle._motion.actor import falling, gait, obstacles, posing, sitting
 from jostle._motion.actor.activity import Activity, Point
 from jostle._motion.actor.blend import figure_blend
 from jostle._motion.actor.figure import new_figure, performer
+from jostle._motion.actor.gestures.gesturing import Gesturing
 from jostle._motion.actor.layer import Cast, Layer, Order, in_world
 from jostle._motion.actor.morphs import Morphs, relax
 from jostle._motion.live_rig import LiveRig
 
 _LAYERS: tuple[Callable[[Cast], Layer], ...] = (
     gait.Walking,
+    Gesturing,
     falling.Falling,
     sitting.Sitting,
     obstacles.Fending,

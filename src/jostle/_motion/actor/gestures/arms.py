@@ -176,7 +176,8 @@ def move_arms(figures: Record, states: Record, going: Going, t: Tables) -> None:
                 angles[k] += kept * lifted * value[_LIFT + k]
         limit(angles)
         f.gestured_arms[side] = kept * clamp(value[_OWNED], 0.0, 1.0)
-        if (pull := fade(kept * value[_PULL], 1.0, 0.55)) > 0.0:
+        pull = fade(kept * value[_PULL], 1.0, 0.55)
+        if pull > 0.0:
             palm = f.palms[side]
             spot = (value[_SPOT], value[_SPOT + 1], value[_SPOT + 2])
             palm.share, palm.ease_s, palm.shape, palm.stoops = pull, 0.0, 0, 0

@@ -10,6 +10,7 @@ from jostle._core.character import humanoid_of
 from jostle._core.compiled import bound
 from jostle._core.errors import JostleError
 from jostle._core.skeleton import forward_kinematics
+from jostle._core.vec import Record
 from jostle._motion.actor.activity import Activity, Gesture
 from jostle._motion.actor.figure import performer
 from jostle._motion.actor.gestures.arm_angles import model

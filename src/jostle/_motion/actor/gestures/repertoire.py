@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
+from jostle._motion.actor.gestures import everyday
 from jostle._motion.actor.gestures.actions import ACTIONS
 from jostle._motion.actor.gestures.emotions import EMOTIONS
 from jostle._motion.actor.gestures.keys import Routine
@@ -31,9 +32,9 @@ class Forms(NamedTuple):
 
 
 GESTURES: Mapping[str, Forms] = {
-    **{name: Forms(Rank.SIGNAL, routine) for name, routine in SIGNALS.items()},
+    **{name: Forms(Rank.SIGNAL, routine) for name, routine in (SIGNALS | everyday.SIGNALS).items()},
     "reject": Forms(Rank.SIGNAL, SIGNALS["reject"], unaimed=REFUSAL),
-    **{name: Forms(Rank.ACTION, routine) for name, routine in ACTIONS.items()},
+    **{name: Forms(Rank.ACTION, routine) for name, routine in (ACTIONS | everyday.ACTIONS).items()},
     **{name: Forms(Rank.EMOTION, e.shown, e.quiet, e.strong) for name, e in EMOTIONS.items()},
 }
 ROUTINES: tuple[Routine, ...] = tuple(

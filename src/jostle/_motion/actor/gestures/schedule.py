@@ -37,7 +37,7 @@ GESTURING = np.dtype(
     [
         ("count", "i8"),
         ("orders", ORDER, MOST_GESTURES),
-        ("reaches", "?", 2),  # the activity puts that hand on a point
+        ("reaches", "u1", 2),  # the activity puts that hand on a point
         ("build", BUILD),
         ("now_s", "f8"),
         ("takes", "i8"),

@@ -16,7 +16,7 @@ _ROUTINE = np.dtype(
         *((part, "i8") for part in ("lead", "loop", "blow", "after", "end")),  # its first key
         ("let_go_s", "f8"),
         ("centre", "i8", 2),  # the loop's first arm keys
-        ("wants", "?", 2),  # the leading arm, and the other
+        ("wants", "u1", 2),  # the leading arm, and the other
         *((flag, "?") for flag in ("grips", "paired", "talks", "takes_the_trunk", "steps")),
     ],
     align=True,
@@ -27,7 +27,7 @@ _KEY = np.dtype(
         ("to_blow_s", "f8"),  # from leaving for it to the resolution, with no loop between
         ("arms", "i8", 2),  # -1 for one that stays
         ("values", "f8", len(CHANNELS)),
-        ("sets", "?", len(CHANNELS)),
+        ("sets", "u1", len(CHANNELS)),
         ("through", "?"),
     ],
     align=True,
