@@ -51,6 +51,7 @@ CARRIAGE = np.dtype(
         ("seed", "f8"),
         ("crouch", "f8"),  # an order, from 0 to 1, as for sneaking
         ("crouched", "f8", 2),
+        ("is_thrown", "?"),  # an order: a jump sets the `height`
     ],
     align=True,
 )

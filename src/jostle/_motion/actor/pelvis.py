@@ -147,7 +147,8 @@ def place_pelvis(f: Record, g: Record, shift: complex, sink: float, dt_s: float)
     """Under the figure's bends and arms. `shift` moves its weight ahead and to the left."""
     t, s, c = g.travel, g.steps, g.carriage
     hike = HALF_HIPS_M * math.sin(math.radians(-f.bends[HIPS_BEND, 2]))
-    height = follow(c.height, _height_wanted(g, sink, hike, dt_s), 0.045, dt_s)
+    wanted = _height_wanted(g, sink, hike, dt_s)
+    height = c.height[0] if c.is_thrown else follow(c.height, wanted, 0.045, dt_s)
     pelvis = _under(f, g, t.place + way(t.heading[0]) * shift, height)
     t.hips = pelvis - t.place
     within = 0.002 + 0.006 * min(c.going[0] + c.alarm[0], 1.0) + 0.01 * s.run

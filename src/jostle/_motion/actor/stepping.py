@@ -47,6 +47,9 @@ FOOT = np.dtype(
         ("off_pitch", "f8"),
         ("stance", "c16"),  # an order: from its usual place when standing, forward and to the left
         ("stance_yaw", "f8"),
+        ("heel", "f8"),  # an order: degrees that a planted heel rises at least
+        ("is_led", "?"),  # a move swings it and lands it, and is only told its target
+        ("is_marked", "?"),  # or sets that too
     ],
     align=True,
 )
@@ -62,6 +65,9 @@ STEPS = np.dtype(
         ("wary", "f8"),  # from 0 to 1: slow, high steps onto the toes
         ("trail", "c16"),  # how far the hips keep from the centre of mass, over a stride
         ("landings", "i8"),
+        ("is_held", "?"),  # an order: no foot lifts of its own accord
+        ("ordered_s", "f8"),  # an order: the length of this step, unless it is 0
+        ("free_s", "f8"),  # what that would be otherwise
         ("heights", "f8", len(PITCHES_DEG)),  # of the ankle as the sole rolls
         ("advances", "f8", len(PITCHES_DEG)),
     ],
@@ -180,6 +186,7 @@ def _pace(s: Record, t: Record, dt_s: float) -> None:
         step_s = min(step_s, (due_s + 0.02) / max(1.0 - s.phase, 0.01))
     step_s = max(step_s, _QUICKEST_S)
     s.step_s += (step_s - s.step_s) * (share_of(dt_s, 0.05) if s.is_stepping else 1.0)
+    s.free_s, s.step_s = step_s, s.ordered_s if s.ordered_s > 0.0 else s.step_s
     s.run += (fade(s.overlap, -0.25, 0.12) - s.run) * share_of(dt_s, 0.12)
     s.trail += (t.hips - s.trail) * share_of(dt_s, 0.3)
 
@@ -271,6 +278,8 @@ def _swing(s: Record, t: Record, side: int, steps: float, dt_s: float) -> None:
     foot.aim, yaw = _footprint(s, t, side, left_s)
     foot.target += at_most((foot.aim - foot.target) * share_of(dt_s, 0.03), 22.0 * left_s * dt_s)
     foot.target_yaw += (yaw - foot.target_yaw) * share_of(dt_s, 0.06) * fade(left_s, 0.16, 0.02)
+    if foot.is_led:
+        return
     rest = max(1.0 - before, 1e-9)
     k, gap, lead = (u**late - before) / rest, foot.target - foot.path, foot.slope * rest
     foot.path += gap * k * k * (3.0 - 2.0 * k) + lead * k * (1.0 - k) ** 2
@@ -319,7 +328,9 @@ def _roll(s: Record, t: Record, side: int, hip_height: float, dt_s: float) -> No
             for _ in range(4):
                 short = hip_height - headroom(ankle_of(s, side, goal), socket, 0.99)
                 goal = clamp(goal + short / 0.003, goal, max(most, goal))
-    follow(foot.pitch, goal, 0.05, dt_s)
+        goal = max(goal, foot.heel) if foot.heel > 0.0 else goal
+    if not foot.is_led:
+        follow(foot.pitch, goal, 0.05, dt_s)
 
 
 @routine
@@ -337,28 +348,28 @@ def _set_off(s: Record, t: Record) -> None:
 @routine
 def step_feet(s: Record, t: Record, hip_height: float, dt_s: float) -> None:
     _pace(s, t, dt_s)
-    if not s.is_stepping:
+    if not (s.is_stepping or s.is_held):
         _set_off(s, t)
     if s.is_stepping:
         steps, own, other = dt_s / s.step_s, s.next, 1 - s.next
         wait = max(s.overlap, 1.0 - _CATCHING_SWING_S / s.step_s) if _is_catching(t) else s.overlap
         is_due = _is_left_behind(s, t, own, hip_height) or _seconds_in_reach(s, t, other) < 0.1
-        if not s.feet[own].is_up and (s.phase >= wait or is_due):
+        if not (s.feet[own].is_up or s.is_held) and (s.phase >= wait or is_due):
             if _astray(s, t, own) > 0.6 or abs(velocity_of(t)) > 0.25 or _is_catching(t):
                 s.phase = min(s.phase, 0.55)
                 _lift_off(s, t, own, 1.0 - s.phase)
             else:
                 s.is_stepping = False
-        if s.is_stepping and s.feet[own].is_up and not s.feet[other].is_up:
+        if s.is_stepping and s.feet[own].is_up and not (s.feet[other].is_up or s.is_held):
             if s.phase >= 1.0 + s.overlap or (
                 s.phase > 0.2 and _is_left_behind(s, t, other, hip_height)
             ):
                 _lift_off(s, t, other, 2.0 - s.phase)
         s.phase += steps
         for side in range(2):
-            if s.feet[side].is_up:
+            if s.feet[side].is_up and not s.feet[side].is_marked:
                 _swing(s, t, side, steps, dt_s)
-        if s.feet[own].is_up and s.phase >= 1.0:
+        if s.feet[own].is_up and s.phase >= 1.0 and not s.feet[own].is_led:
             s.feet[own].is_up, s.feet[own].lift = False, 0.0
             s.phase, s.next, s.landings = s.phase - 1.0, other, s.landings + 1
             t.is_caught |= t.pushed_s > 0.2 and not t.is_swaying
