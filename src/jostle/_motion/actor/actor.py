@@ -85,6 +85,11 @@ class Actor:
         self._chain()
 
     @property
+    def pose(self) -> Pose:
+        """What its last step gave."""
+        return self._result
+
+    @property
     def place(self) -> Floats:
         """(3,): the floor under its centre of mass."""
         return in_world(self._travel["place"], self._cast.size)

@@ -55,6 +55,12 @@ def level_asked(
     return level
 
 
+def impulse_on(character: Character, level: float) -> float:
+    """In N·s, as `Actor.push` takes it."""
+    mass_kg = levels.assumed_mass_kg(character)
+    return levels.impulse_of_level(level, leg_length_m(character), mass_kg)
+
+
 def check_angle(name: str, degrees: float) -> None:
     if not math.isfinite(degrees):
         raise JostleError(f"{arg(name, degrees)} is no direction; give a number of degrees")

@@ -8,6 +8,7 @@ from jostle._motion.actor.gestures import everyday
 from jostle._motion.actor.gestures.actions import ACTIONS
 from jostle._motion.actor.gestures.emotions import EMOTIONS
 from jostle._motion.actor.gestures.keys import Routine
+from jostle._motion.actor.gestures.shoving import SHOVES
 from jostle._motion.actor.gestures.signals import REFUSAL, SIGNALS
 
 
@@ -35,6 +36,7 @@ GESTURES: Mapping[str, Forms] = {
     **{name: Forms(Rank.SIGNAL, routine) for name, routine in (SIGNALS | everyday.SIGNALS).items()},
     "reject": Forms(Rank.SIGNAL, SIGNALS["reject"], unaimed=REFUSAL),
     **{name: Forms(Rank.ACTION, routine) for name, routine in (ACTIONS | everyday.ACTIONS).items()},
+    **{name: Forms(Rank.ACTION, usual, strong=hard) for name, (usual, hard) in SHOVES.items()},
     **{name: Forms(Rank.EMOTION, e.shown, e.quiet, e.strong) for name, e in EMOTIONS.items()},
 }
 ROUTINES: tuple[Routine, ...] = tuple(
