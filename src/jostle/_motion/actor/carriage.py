@@ -82,8 +82,8 @@ def _yield(g: Record, dt_s: float) -> None:
     blow = given * c.blow - 0.5 * t.stopped * back  # the trunk goes on when the rest is stopped
     t.heading[1] += math.radians(0.35 * size * c.spin * abs(given))
     t.aim += math.radians(0.06 * size * c.spin * abs(given))
-    c.pitch[1] += size * (125.0 if blow.real > 0.0 else 105.0) * blow.real
-    c.roll[1] += size * 105.0 * blow.imag
+    c.pitch[1] += size * (125.0 if blow.real > 0.0 else 135.0) * blow.real
+    c.roll[1] += size * 125.0 * blow.imag
     c.twist[1] += size * c.spin * abs(given)
     c.nod[1] -= size * 190.0 * blow.real
     c.tilt[1] -= size * 130.0 * blow.imag
@@ -91,13 +91,14 @@ def _yield(g: Record, dt_s: float) -> None:
     c.splayed[1] -= size * 120.0 * given.imag
     shove = t.shove * back
     follow(c.alarm, fade(upset(t), 1.9, 0.1), 0.22 if upset(t) > c.alarm[0] else 0.6, dt_s)
-    # Going backwards it folds over its feet, and going forwards it stays nearly upright.
-    ring(c.pitch, 1.0 * shove.real if shove.real > 0.0 else -3.5 * shove.real, 0.95, 0.55, dt_s)
-    ring(c.roll, -1.5 * shove.imag, 0.9, 0.55, dt_s)
+    # Going backwards it then folds over its feet, and going forwards it stays nearly upright.
+    felt = shove * fade(t.pushed_s, 0.45, 0.15)
+    ring(c.pitch, 2.0 * felt.real if felt.real > 0.0 else -4.5 * felt.real, 0.95, 0.55, dt_s)
+    ring(c.roll, -1.5 * felt.imag, 0.9, 0.55, dt_s)
     ring(c.twist, 0.0, 0.9, 0.55, dt_s)
     ring(c.nod, 3.0 * abs(shove), 0.55, 0.55, dt_s)
     ring(c.tilt, 0.0, 0.55, 0.55, dt_s)
-    ring(c.flung, 9.0 * shove.real if shove.real > 0.0 else -17.0 * shove.real, 0.9, 0.6, dt_s)
+    ring(c.flung, 9.0 * shove.real if shove.real > 0.0 else -10.0 * shove.real, 0.9, 0.6, dt_s)
     ring(c.splayed, -7.0 * shove.imag, 0.9, 0.6, dt_s)
 
 
@@ -114,24 +115,34 @@ def _hang_arms(f: Record, g: Record, lean_deg: float, breath: float, dt_s: float
         arm, forearm, hand = calm * c.stride[0], calm * c.forearm[0], calm * c.hand[0]
         for k in range(len(_AT_EASE)):
             angles[k] = _AT_EASE[k]
-        angles[_SWING] += (16.0 + 12.0 * run + 16.0 * sprint) * arm - 4.0 * walk - 14.0 * fists
-        angles[_SWING] += 0.75 * lean_deg * (1.0 - fists) + c.flung[0] + 4.0 * crouch
-        angles[_SPREAD] += 3.0 * walk + run * (8.0 - 2.0 * arm) + max(sign * 3.0 * c.idle[0], 0.0)
-        angles[_SPREAD] += 0.12 * abs(c.lead[0]) + 24.0 * alarm + 12.0 * crouch
+        angles[_SWING] += (16.0 + 12.0 * run + 16.0 * sprint) * arm - 4.0 * walk - 21.0 * fists
+        angles[_SWING] += (
+            0.75 * lean_deg * (1.0 - fists) + c.flung[0] + 14.0 * alarm * arm + 4.0 * crouch
+        )
+        angles[_SPREAD] += (
+            8.0 * min(g.steps.stubby - 1.0, 0.5)
+            + 3.0 * walk
+            + run * (8.0 - 2.0 * arm)
+            + max(sign * 3.0 * c.idle[0], 0.0)
+        )
+        angles[_SPREAD] += 0.12 * abs(c.lead[0]) + 27.0 * alarm + 12.0 * crouch
         angles[_SPREAD] += -lesser(-sign * (c.splayed[0] + c.roll[0]), 0.0, 8.0) - 2.0
         # The hand keeps outside a thigh that steps out, or that the hips have turned under it.
         foot = g.steps.feet[side]
-        out = sign * ((foot.place - g.travel.place) * way(-g.travel.heading[0])).imag - 0.1
+        out = (
+            sign * ((foot.place - g.travel.place - g.travel.hips) * way(-g.travel.heading[0])).imag
+            - 0.1
+        )
         splay = sign * (foot.yaw - g.travel.heading[0]) - 0.15
         angles[_SPREAD] -= lesser(
-            -follow(c.room[side], 24.0 * out + 7.0 * splay, 0.06, dt_s), 0.0, 2.0
+            -follow(c.room[side], 40.0 * out + 7.0 * splay, 0.06, dt_s), 0.0, 2.0
         )
         angles[_TWIST] += fists * (8.0 + 7.0 * arm) + 14.0 * crouch
-        angles[_ELBOW] += (11.0 * forearm + 9.0) * walk + fists * (70.0 + 13.0 * arm)
-        angles[_ELBOW] += 42.0 * alarm + 55.0 * crouch * (1.0 - fists)
+        angles[_ELBOW] += (11.0 * forearm + 9.0) * walk + fists * (78.0 + 13.0 * arm)
+        angles[_ELBOW] += (42.0 + 14.0 * arm) * alarm + 55.0 * crouch * (1.0 - fists - 0.5 * alarm)
         angles[_SHRUG] += 0.7 * breath + 7.0 * alarm + 8.0 * crouch
         angles[_HUNCH] += (2.5 + 2.0 * run) * arm + 6.0 * crouch
-        angles[_FLEX] += 4.0 * hand - 12.0 * alarm + 14.0 * crouch
+        angles[_FLEX] += 4.0 * hand - 12.0 * alarm + 14.0 * crouch - 40.0 * c.guard[0]
         angles[_OPPOSE] += 14.0 * fists - 18.0 * alarm
         for finger in range(4):
             angles[_KNUCKLES + finger] += 34.0 * fists - 9.0 * alarm

@@ -62,6 +62,7 @@ STEPS = np.dtype(
         ("step_s", "f8"),
         ("overlap", "f8"),
         ("run", "f8"),
+        ("stubby", "f8"),  # 1 or more: how large its character's feet and trunk are for its legs
         ("wary", "f8"),  # from 0 to 1: slow, high steps onto the toes
         ("trail", "c16"),  # how far the hips keep from the centre of mass, over a stride
         ("landings", "i8"),
@@ -83,7 +84,7 @@ _UPSETS_M_S = (0.3, 0.63, 1.2, 1.8, 2.8)
 _CATCHING_S, _STAGGERING_S = (0.78, 0.6, 0.47, 0.38, 0.3), (0.62, 0.48, 0.42, 0.36, 0.3)
 """From a push to the end of the first step, and each step after."""
 _QUICKEST_S, _CATCHING_SWING_S = 0.23, 0.38
-_LONGEST_BACK_M, _LONGEST_ASIDE_M = 0.62, 0.3
+_LONGEST_BACK_M, _LONGEST_ASIDE_M = 0.54, 0.3
 _PASSED_M, _ALONG_M, _ACROSS_M = 0.1, 0.46, 0.36
 """The ellipse about a footprint in which its hip can be: its centre, ahead, and its half axes."""
 _UNDER_M = 0.1  # how far a foot may be to the wrong side of the hips
@@ -213,7 +214,7 @@ def _footprint(s: Record, t: Record, side: int, landing_s: float) -> tuple[compl
     forward = passed.real * (0.77 - 0.07 * s.run + 0.12 * shaken if passed.real > 0.0 else 1.1)
     straight = fade(abs(passed.imag), 0.03, 0.15) * going * (1.0 - shaken) * (passed.real > 0.0)
     half = HALF_STANCE_M - straight * (0.035 + 0.01 * s.run) * (1.0 - s.wary)
-    own = complex(clamp(forward, -0.36, 0.32), sign * clamp(sign * passed.imag + half, 0.02, 0.32))
+    own = complex(clamp(forward, -0.33, 0.32), sign * clamp(sign * passed.imag + half, 0.02, 0.32))
     stance = (1.0 - going) * foot.stance + (1.0 - 0.7 * going) * _braced_stance(t, side, ahead)
     then += going * s.trail
     place, yaw = then + ahead * own, heading + sign * TOE_OUT + (1.0 - going) * foot.stance_yaw
@@ -221,8 +222,9 @@ def _footprint(s: Record, t: Record, side: int, landing_s: float) -> tuple[compl
     if not (other.is_up and s.next == side):
         # Feet never cross, and only one that is well ahead or behind comes into line.
         beside = other.target if other.is_up else other.place
+        widest = 1.35 / math.sqrt(s.stubby)
         their_yaw = other.target_yaw if other.is_up else other.yaw
-        yaw = their_yaw + sign * clamp(sign * (yaw - their_yaw), -0.15 - 0.3 * going, 1.35)
+        yaw = their_yaw + sign * clamp(sign * (yaw - their_yaw), -0.15 - 0.3 * going, widest)
         between = way(0.5 * (yaw + their_yaw))
         gap = (place - beside) * between.conjugate()
         least = _APART_M * (1.0 - fade(abs(gap.real), 1.8 * _CLEAR_M, 0.8 * _CLEAR_M))
@@ -265,6 +267,7 @@ def _lift_off(s: Record, t: Record, side: int, span: float) -> None:
     forward = max((velocity * way(-t.heading[0])).real, 0.6 * abs(velocity))
     foot.top = looked_up(forward, _SPEEDS_M_S, _LIFT_M) + 0.02 * min(upset(t), 1.0)
     foot.top += 0.04 * s.wary * (1.0 - s.run)
+    foot.top = max(foot.top, min(foot.top * s.stubby, 0.2))
     foot.run = s.run
 
 
@@ -302,7 +305,7 @@ def landing_pitch(s: Record, side: int) -> float:
     foot = s.feet[side]
     step = (foot.target - foot.start) * way(-foot.target_yaw)
     forward = clamp(step.real / 1.2, -0.5, 1.0)
-    pitch = -(18.0 - 13.0 * foot.run) * forward if forward > 0.0 else -50.0 * forward
+    pitch = -(18.0 - 13.0 * foot.run) * forward if forward > 0.0 else -58.0 * forward
     return pitch + (12.0 - pitch) * s.wary  # type: ignore[no-any-return]
 
 
@@ -316,6 +319,7 @@ def _roll(s: Record, t: Record, side: int, hip_height: float, dt_s: float) -> No
         trailing = min(
             foot.off_pitch + 8.0 + (10.0 + 25.0 * foot.run) * forward, 68.0 + 17.0 * foot.run
         )
+        trailing = min(trailing, max(foot.off_pitch, 85.0 / s.stubby))
         goal = landing + (trailing - landing) * fade(foot.swung, 0.12, 0.85)
     else:
         socket = socket_of(t, side, t.place + t.hips + 0.06 * velocity_of(t))
