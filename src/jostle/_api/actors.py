@@ -44,5 +44,6 @@ class Actor(actor.Actor):
         )
 
     @staticmethod
-    def _fitted(source: Character, clip: str, character: Character) -> Clip:
-        return retarget(source, character, clip=clip, springs=False).clip
+    def _fitted(character: Character, playing: Playing) -> Clip:
+        source, clip, loop = playing.source, playing.clip, playing.loop
+        return retarget(source, character, clip=clip, loop=loop, springs=False).clip

@@ -105,7 +105,20 @@ def _local(character: Character, clip: Clip, joint: int, world: Pose) -> Pose:
 
 
 def _root_track(character: Character, root: int, clip: Clip, cycle: Cycle | None) -> Pose:
-    """(frames,) in the world. A loop's ends one round on from where it starts, exactly."""
+    """(frames,) in the world."""
+    rest = forward_kinematics(character.skeleton, character.skeleton.rest)[root]
+    places, yaws = root_path(character, clip, cycle, rest.translations * LEVEL)
+    places[:, 1] += rest.translations[1]
+    return Pose(places, quat.multiply(yaw(yaws), rest.rotations))
+
+
+def root_path(
+    character: Character, clip: Clip, cycle: Cycle | None, home: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """(frames, 3) places on the ground and (frames,) headings: travel and turning, with no sway.
+
+    A loop's ends one round on from where it starts, exactly. `home` is the root's place at rest.
+    """
     humanoid, frames = humanoid_of(character), clip.frames
     path, whole = _path(character, clip, cycle), clip
     if cycle is not None and not cycle.repeats_first:
@@ -120,10 +133,9 @@ def _root_track(character: Character, root: int, clip: Clip, cycle: Cycle | None
     turns, is_steady = _turns(headings - headings[0], cycle)
     facing = _facing(character, clip, headings - turns, None if turns.any() else path, is_away)
 
-    rest = forward_kinematics(character.skeleton, character.skeleton.rest)[root]
-    home = rest.translations * LEVEL
-    home *= np.linalg.norm(home) < _ON_THE_SPOT * humanoid.height_m
-    places = path + home
+    places = path
+    if home is not None and np.linalg.norm(home) < _ON_THE_SPOT * humanoid.height_m:
+        places = path + home
     if turns.any():
         # It keeps its place under a body that travels and turns, unless it would swing far round.
         offset, travels = places[0] - start, np.ptp(path, axis=0).any()
@@ -131,8 +143,8 @@ def _root_track(character: Character, root: int, clip: Clip, cycle: Cycle | None
         places = start + path - path[0] + quat.rotate(yaw(turns[:frames] * travels), offset)
         if cycle is not None:
             places = _closed(character, places, hips, turns, is_steady=is_steady)
-    places[:, 1] = rest.translations[1] + _heights_m(body, cycle)[:frames]
-    return Pose(places, quat.multiply(yaw(facing + turns[:frames]), rest.rotations))
+    places[:, 1] = _heights_m(body, cycle)[:frames]
+    return places, facing + turns[:frames]
 
 
 def _turns(measured: Floats, cycle: Cycle | None) -> tuple[Floats, bool]:

@@ -62,18 +62,27 @@ class Gesture:
 
 @dataclass(frozen=True, eq=False)
 class Playing:
-    """A clip of the game's own, from where the actor stands. It runs while this object is given."""
+    """A clip of any humanoid, from where the actor stands. Its travel and turning move the actor.
+
+    It goes on for as long as the same clip and start are given. A push pauses it.
+    """
 
     source: Character
     clip: str | None = None
     start_s: float = 0.0
     rate: float = 1.0
+    """A walk's cycle under a `velocity` or a `go_to` takes the rate that its feet need."""
     upper_only: bool = False
     """The legs go on with the rest of the activity."""
+    loop: bool | None = None
+    """As for `retarget`. Any other clip holds its last pose, or stops if that is on the move."""
+    placed: bool = False
+    """Where the clip itself has it, as among its furniture. Bring the actor there first."""
 
     def __post_init__(self) -> None:
         check_type("Playing", "source", self.source, Character)
         check_type("Playing", "clip", self.clip, str | None)
+        check_type("Playing", "loop", self.loop, bool | None)
         humanoid_of(self.source)
         clip = self.source.clips[clip_name(self.source, self.clip)]
         _check_number("Playing", "start_s", self.start_s, 0.0, clip.duration_s)
@@ -89,10 +98,13 @@ class Reach:
     """The way that the palm faces; by default as the arm brings it."""
     shape: str = "cupped"
     """As in an edits file."""
+    ease_s: float = 0.5
+    """How long the hand takes to get there."""
 
     def __post_init__(self) -> None:
         if type(self.shape) is not str or self.shape not in SHAPES:
             raise JostleError(f"there is no hand shape {self.shape!r}; use {', '.join(SHAPES)}")
+        _check_number("Reach", "ease_s", self.ease_s, 0.0, 60.0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -7,9 +7,11 @@ from operator import itemgetter
 from typing import Literal
 
 from jostle._body.armature import HEAD
+from jostle._contact.pairing import same_rig
 from jostle._core.arguments import check_range, check_type
 from jostle._core.arrays import Floats
-from jostle._core.character import Character, humanoid_of
+from jostle._core.character import Character, clip_name, humanoid_of
+from jostle._core.clip import Clip
 from jostle._core.compiled import bound
 from jostle._core.errors import JostleError, arg
 from jostle._core.native.calls import chained
@@ -17,12 +19,15 @@ from jostle._core.prop import Prop
 from jostle._core.skeleton import Pose
 from jostle._judge.push.levels import assumed_mass_kg
 from jostle._motion.actor import falling, gait, obstacles, posing, sitting
-from jostle._motion.actor.activity import Activity, Point
-from jostle._motion.actor.blend import figure_blend
+from jostle._motion.actor.activity import Activity, Playing, Point
+from jostle._motion.actor.blend import figure_blend, foresee_kick
+from jostle._motion.actor.clips import Clips
 from jostle._motion.actor.figure import new_figure, performer
 from jostle._motion.actor.gestures.gesturing import Gesturing
+from jostle._motion.actor.gestures.mouth import with_mouth_shapes
 from jostle._motion.actor.layer import Cast, Layer, Order, in_world
 from jostle._motion.actor.morphs import Morphs, relax
+from jostle._motion.actor.palms import Palms
 from jostle._motion.live_rig import LiveRig
 
 _LAYERS: tuple[Callable[[Cast], Layer], ...] = (
@@ -52,12 +57,12 @@ class Actor:
     ) -> None:
         if not math.isfinite(heading_deg):
             raise JostleError(f"{arg('heading_deg', heading_deg)} is no angle; give degrees")
-        self.character = character
+        self.character = with_mouth_shapes(character)
         self._rig = LiveRig(performer(), character, world or {}, springs=springs)
         core, figure = self._rig.core, new_figure()
         size = humanoid_of(character).height_m / humanoid_of(performer()).height_m
         size *= float(core.solver["copy"]["stride"][0])
-        morphs = Morphs(character)
+        morphs = Morphs(self.character)
         self._result = result = replace(core.result, morphs=morphs)
         self._cast = cast = Cast(
             character,
@@ -72,10 +77,13 @@ class Actor:
         )
         gait.stand(cast.gait[0], cast.on_floor(at), math.radians(heading_deg))
         self._travel = cast.gait[0]["travel"]
-        self._layers = [layer(cast) for layer in _LAYERS]
+        self._clips = Clips(cast, self._fitted)
+        self._layers = [*(layer(cast) for layer in _LAYERS), self._clips, Palms(cast)]
         given = core.given.rotations, core.given.translations
         self._own_steps = {
-            Order.CHANNELS: bound(relax, morphs.weights, morphs.rest),
+            Order.CHANNELS: chained(
+                [bound(relax, morphs.weights, morphs.rest), bound(foresee_kick, figure, cast.gait)]
+            ),
             Order.TRUNK: bound(posing.pose_trunk, figure),
             Order.POSE: bound(posing.pose_arms, figure),
             Order.BLEND: figure_blend(figure),
@@ -92,7 +100,9 @@ class Actor:
     @property
     def place(self) -> Floats:
         """(3,): the floor under its centre of mass."""
-        return in_world(self._travel["place"], self._cast.size)
+        place = in_world(self._travel["place"], self._cast.size)
+        place[1] = self._cast.level_m
+        return place
 
     @property
     def velocity(self) -> Floats:
@@ -104,7 +114,7 @@ class Actor:
         """(3,): about between its eyes."""
         figure, place = self._cast.figure[0], self.place
         head: Floats = figure["at"][figure["joint"][HEAD]] * self._cast.size
-        place[1] = 0.93 * humanoid_of(self.character).height_m
+        place[1] += 0.93 * humanoid_of(self.character).height_m
         if not head.any():  # before its first step
             return place
         head[1] += place[1] - 1.585 * self._cast.size
@@ -122,6 +132,25 @@ class Actor:
             return ("sitting", "falling", "lying", "rising")[int(state) - 1]
         is_upset = abs(self._travel["shove"] + self._travel["pending"]) > _STAGGERING_M_S
         return "staggering" if is_upset else "steady"
+
+    @property
+    def clip_s(self) -> float | None:
+        """The time in the clip that it is `playing`, or None."""
+        return self._clips.time_s
+
+    @property
+    def missed_m(self) -> tuple[float, float]:
+        """How far its left and its right palm were from their points in the last step, or 0."""
+        left, right = self._cast.figure["palms"]["miss"][0] * self._cast.size
+        return float(left), float(right)
+
+    def prepare(self, playing: Playing) -> None:
+        """Retarget a clip now, and not in the step that first plays it.
+
+        The result is shared by all actors of this character.
+        """
+        check_type("prepare", "playing", playing, Playing)
+        self._clips.reel(playing)
 
     def step(self, dt_s: float, activity: Activity = _STANDING) -> Pose:
         """Its next pose. The step after overwrites its arrays.
@@ -158,6 +187,11 @@ class Actor:
         for layer in self._layers:
             if layer.give(activity):
                 self._chain()
+
+    @staticmethod
+    def _fitted(character: Character, playing: Playing) -> Clip:
+        assert same_rig(playing.source, character), "only jostle.Actor retargets"
+        return playing.source.clips[clip_name(playing.source, playing.clip)]
 
     def _chain(self) -> None:
         steps = self._own_steps, *(layer.steps for layer in self._layers)

@@ -12,7 +12,7 @@ import numpy as np
 from jostle._body import armature as slots
 from jostle._contact.fit_cache import fit_of
 from jostle._core import quat as quats
-from jostle._core.character import Character
+from jostle._core.character import Character, humanoid_of
 from jostle._core.compiled import bound, realtime, routine
 from jostle._core.limbs import Posed, bend_limb, in_world
 from jostle._core.vec import (
@@ -63,6 +63,7 @@ _FOOT = np.dtype(
 BLEND = np.dtype(
     [
         ("size", "f8"),
+        ("hips", "i8"),
         ("seen", "i8"),  # steps so far
         ("last_dt_s", "f8"),
         ("since", "i8"),  # steps since the switch
@@ -87,7 +88,7 @@ def plan_limb(limb: Record, character: Character, slot: int, hinge: Vec) -> None
 def new_blend(character: Character, size: float) -> tuple[Record, Record]:
     """The first arguments of `blend_pose`."""
     blends, tpose = np.zeros(1, BLEND), fit_of(character, skin=True).armature.tpose
-    blends["size"] = size
+    blends["size"], blends["hips"] = size, humanoid_of(character).roles["hips"]
     for side, foot in enumerate(blends[0]["feet"]):
         plan_limb(foot, character, slots.THIGH + slots.LIMB * side, (1.0, 0.0, 0.0))
         ankle = tpose[int(foot["joints"][2])]
@@ -213,14 +214,19 @@ def _blend(b: Record, joints: Record, p: Posed, dt_s: float) -> None:
 
 
 @routine
-def blend_pose(b: Record, joints: Record, p: Posed, switch_s: float, dt_s: float) -> bool:
+def blend_pose(
+    b: Record, joints: Record, p: Posed, switch_s: float, dt_s: float, kick: Vec
+) -> bool:
     """Call it at every step. It says whether it changed the pose.
 
     `switch_s` is 0, or in the first step from a new source, how long the blend is to last.
+    `kick` is a change of velocity that is to show at once, in the frame of the hips' parent.
     """
     if switch_s > 0.0 and b.seen > 0:
         b.span_s, b.time_s, b.since = switch_s, 0.0, 0
     is_blending: bool = b.span_s > 0.0
+    if is_blending and b.since < 2:
+        put(joints[b.hips].at, 1, along(vec(joints[b.hips].at, 1), kick, -b.last_dt_s))
     if is_blending:
         _blend(b, joints, p, dt_s if b.since > 0 else max(dt_s, 1e-6))
     if dt_s > 0.0:
@@ -234,11 +240,17 @@ def blend_pose(b: Record, joints: Record, p: Posed, switch_s: float, dt_s: float
 
 
 @realtime
+def foresee_kick(figures: Record, gaits: Record) -> None:
+    f, t = figures[0], gaits[0].travel
+    f.kick = t.pending * min(f.dt_s / t.pending_s, 1.0) if t.pending_s > 0.0 else 0j
+
+
+@realtime
 def _blend_figure(figures: Record, blends: Record, joints: Record, p: Posed) -> None:
     f = figures[0]
     hips = f.joint[slots.HIPS]
     put(p.places, hips, vec(f.at, hips))
-    if blend_pose(blends[0], joints, p, f.switch_s, f.dt_s):
+    if blend_pose(blends[0], joints, p, f.switch_s, f.dt_s, (f.kick.imag, 0.0, f.kick.real)):
         put(f.at, hips, vec(p.places, hips))
         put(f.turn, hips, quat(f.local, hips))
         for joint in range(hips + 1, f.count):

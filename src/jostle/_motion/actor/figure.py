@@ -51,7 +51,8 @@ PALM = np.dtype(
         ("way", "f8", (1, 3)),  # that it faces, or zero for as the arm brings it
         ("shape", "i8"),  # 1 for the first of `hand_shapes.SHAPES`; 0 leaves the fingers alone
         ("stoops", "u1"),  # whether the trunk and the knees help
-        ("miss", "f8"),  # the answer: how far from `at` the character's palm was
+        ("weight", "f8"),  # the answers: how far the hand has gone to it
+        ("miss", "f8"),  # and how far from `at` the character's palm was
     ],
     align=True,
 )
@@ -84,6 +85,7 @@ FIGURE = np.dtype(
         ("gestured_bends", "f8", (4, 3)),  # their part of `bends`
         ("gestured_arms", "f8", 2),  # how far they have each arm, from 0 to 1
         ("palms", PALM, 2),
+        ("kick", "c16"),  # the velocity that a push gives it in this step, which no blend hides
         ("switch_s", "f8"),  # set in the step in which the pose changes source: the blend's length
         # Its pose.
         ("local", "f8", (MOST_JOINTS, 4)),

@@ -14,7 +14,7 @@ from jostle._core.errors import JostleError
 from jostle._core.prop import Prop
 from jostle._core.skeleton import Pose
 from jostle._core.vec import Record
-from jostle._motion.actor.activity import Activity, Target
+from jostle._motion.actor.activity import Activity, Point, Target
 from jostle._motion.actor.morphs import Morphs
 from jostle._motion.live_rig import LiveRig
 
@@ -69,6 +69,11 @@ class Cast:
     def pace(self) -> float:
         return math.sqrt(self.size)
 
+    @property
+    def level_m(self) -> float:
+        """How far a set has raised the character. The figure keeps to a flat floor."""
+        return float(self.rig.core.terrain["rise"][0, 0]) if self.props else 0.0
+
     def on_floor(self, target: Target) -> complex:
         """In the figure's metres."""
         x, _, z = self._numbers(getattr(target, "place", target))
@@ -77,7 +82,15 @@ class Cast:
     def seen(self, target: Target) -> tuple[float, float, float]:
         """In the figure's metres. Of an actor it is the eyes."""
         x, y, z = self._numbers(getattr(target, "eyes", target))
-        return x / self.size, y / self.size, z / self.size
+        return x / self.size, (y - self.level_m) / self.size, z / self.size
+
+    def way(self, direction: Point) -> tuple[float, float, float]:
+        x, y, z = self._numbers(direction)
+        if not (x or y or z):
+            raise JostleError(
+                f"{self.character.name}: (0, 0, 0) is no direction; give one, or None"
+            )
+        return x, y, z
 
     def _numbers(self, point: object) -> tuple[float, float, float]:
         try:

@@ -13,6 +13,7 @@ from jostle._core.errors import JostleError
 from jostle._core.mesh import MorphKey
 from jostle._core.skeleton import Pose
 from jostle._core.transform import with_clip
+from jostle._motion.actor.gestures.mouth import with_mouth_shapes
 from jostle._motion.actor.morphs import rest_weights
 
 
@@ -43,10 +44,14 @@ class Recorder:
             pose: Of the character.
             dt_s: Seconds since the last, where that is not one frame. The clip is resampled.
         """
-        name, rest = self._character.name, self._rest
+        name = self._character.name
         check_fits("add", self._character, pose)
         check_range("dt_s", dt_s, 0.0, 3600.0)
         morphs: dict[MorphKey, float] = dict(pose.morphs or {})  # type: ignore[arg-type]
+        if not morphs.keys() <= self._rest.keys():  # an actor gives a mannequin its mouth
+            self._character = with_mouth_shapes(self._character)
+            self._rest = rest_weights(self._character)
+        rest = self._rest
         if strange := [key for key in morphs if key not in rest]:
             raise JostleError(
                 f"{name}: it has no morph target {strange[0]!r}; give weights by (mesh, name)"

@@ -272,6 +272,17 @@ def _lift_off(s: Record, t: Record, side: int, span: float) -> None:
 
 
 @routine
+def join_swing(
+    s: Record, t: Record, side: int, swung: float, left: float, velocity: complex
+) -> None:
+    """Take up a foot that is already in the air, to land it in so many steps."""
+    foot, lift = s.feet[side], s.feet[side].lift
+    _lift_off(s, t, side, left)
+    foot.swung, foot.span = swung, left / (1.0 - swung)
+    foot.slope, foot.top = velocity * foot.span * s.step_s, max(foot.top, min(lift, 0.4))
+
+
+@routine
 def _swing(s: Record, t: Record, side: int, steps: float, dt_s: float) -> None:
     """Along the cubic from where it is and how it moves to its target, which may shift."""
     foot, late = s.feet[side], 1.06 + 0.16 * s.feet[side].run  # a runner's foot trails

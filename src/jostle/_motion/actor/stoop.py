@@ -1,0 +1,96 @@
+"""The trunk turns, bows and crouches to bring a shoulder within reach of a point."""
+
+import math
+
+import numpy as np
+
+from jostle._body import armature as slots
+from jostle._core.compiled import routine
+from jostle._core.vec import Record, Vec, add, fade, length, put, quat, rotate, sub, vec
+from jostle._motion.actor.figure import (
+    CHEST_BEND,
+    HEAD_BEND,
+    HIP_HEIGHT_M,
+    HIPS_BEND,
+    ON_FEET,
+    WAIST_BEND,
+    clamp,
+    follow,
+    way,
+)
+from jostle._motion.posture import ANGLES
+
+STOOP = np.dtype([(name, "f8", 2) for name in ("bow", "lean", "turn", "sink")], align=True)
+"""Springs, in degrees and metres."""
+_MOST_BOW_DEG, _LOWEST_M = 72.0, 0.36  # of the hip joints
+_BOWED = 0.85  # how far the shoulders go round the pelvis, for a bow that the spine shares
+_BACK_M, _BACK_PER_SINK = 0.0016, 0.2  # the hips go back for each degree, and as they go down
+_TRIES, _SWING = 24, ANGLES.index("swing")
+
+
+@routine
+def shoulder_of(f: Record, hand: Record, side: int) -> Vec:
+    """Where the character's is, under the trunk that the figure has."""
+    chest, joint = f.joint[slots.UPPER_CHEST], f.joint[slots.COLLAR + slots.LIMB * side]
+    own = add(vec(f.offset, joint), vec(f.offset, f.joint[slots.UPPER_ARM + slots.LIMB * side]))
+    own = add(vec(f.at, chest), rotate(quat(f.turn, chest), own))
+    return add(own, rotate(quat(f.turn, f.joint[slots.CHEST]), vec(hand.shoulder, 0)))
+
+
+@routine
+def stoop_for(
+    f: Record, hand: Record, side: int, speed: float
+) -> tuple[float, float, float, float]:
+    """The least bow, lean, turn and sink that bring a hand's goal within its `reach`."""
+    back, sign = way(-f.heading), 1.0 - 2.0 * side
+    x, y, z = sub(vec(hand.goal, 0), vec(f.pelvis, 0))
+    goal, height = complex(z, x) * back, y
+    x, y, z = sub(shoulder_of(f, hand, side), vec(f.pelvis, 0))
+    shoulder = complex(z, x) * back
+    # It bows to the side less readily than forwards, and never backwards.
+    gap = goal - 0.7 * shoulder
+    toward = complex(max(gap.real, 0.0) + 0.15, 0.6 * gap.imag)
+    toward *= 1.0 / abs(toward)
+    most_bow = _MOST_BOW_DEG * (0.35 + 0.65 * toward.real**2) * fade(gap.real, 0.0, -0.5)
+    most_sink = max(f.pelvis[0, 1] - _LOWEST_M, 0.0) * (0.25 + 0.75 * fade(speed, 0.3, 1.0))
+    most_sink *= fade(hand.goal[0, 1] / HIP_HEIGHT_M, 0.15, 1.1) * (f.state == ON_FEET)
+    best, least, last = 0.0, math.inf, math.inf
+    for k in range(_TRIES + 1):
+        share = k / _TRIES
+        bow, sink = most_bow * share * (1.6 - 0.6 * share), most_sink * share**1.5
+        angle, own = math.radians(_BOWED * bow), shoulder * toward.conjugate()
+        ahead = own.real * math.cos(angle) + y * math.sin(angle) - _BACK_M * bow
+        up = y * math.cos(angle) - own.real * math.sin(angle) - sink
+        apart = goal - toward * complex(ahead - _BACK_PER_SINK * sink, own.imag)
+        short = length((apart.real, apart.imag, height - up)) - hand.reach
+        if short <= 0.0:
+            best, least = share + (short / (last - short) / _TRIES if k > 0 else 0.0), 0.0
+            break
+        if short < least:
+            best, least = share, short
+        last = short
+    best *= fade(least, 0.2, 0.7)  # what is far out of reach is only reached towards
+    bow, off = most_bow * best * (1.6 - 0.6 * best), math.atan2(sign * goal.imag, goal.real + 0.1)
+    turn = 30.0 * math.sin(off) * fade(abs(off - 0.5), 1.8, 0.7) - 22.0 * fade(
+        best, 0.35, 0.0
+    ) * math.cos(off)
+    return bow * toward.real, bow * toward.imag, sign * turn, most_sink * best**1.5
+
+
+@routine
+def stoop(f: Record, s: Record, goal: tuple[float, float, float, float]) -> None:
+    bow, lean = follow(s.bow, goal[0], 0.16, f.dt_s), follow(s.lean, goal[1], 0.16, f.dt_s)
+    turn, sink = follow(s.turn, goal[2], 0.16, f.dt_s), follow(s.sink, goal[3], 0.18, f.dt_s)
+    hips = 0.5 * (f.state == ON_FEET)
+    put(f.bends, HIPS_BEND, add(vec(f.bends, HIPS_BEND), (hips * bow, 0.0, 0.4 * hips * lean)))
+    waist = (0.8 - hips) * bow, 0.5 * turn, (0.6 - 0.4 * hips) * lean
+    put(f.bends, WAIST_BEND, add(vec(f.bends, WAIST_BEND), waist))
+    put(f.bends, CHEST_BEND, add(vec(f.bends, CHEST_BEND), (0.2 * bow, 0.5 * turn, 0.4 * lean)))
+    put(f.bends, HEAD_BEND, add(vec(f.bends, HEAD_BEND), (-0.45 * bow, -0.8 * turn, -0.5 * lean)))
+    ahead = way(f.heading)
+    moved = -ahead * (2.0 * hips * _BACK_M * complex(bow, lean) + _BACK_PER_SINK * sink)
+    put(f.pelvis, 0, add(vec(f.pelvis, 0), (moved.imag, -sink - 0.0005 * hips * bow, moved.real)))
+    for side in range(2):
+        f.arms[side, _SWING] += 0.75 * bow  # an arm that hangs goes on hanging
+        apart = ahead * complex(0.0, (1.0 - 2.0 * side) * clamp(sink, 0.0, 0.45))
+        put(f.knee_ways, side, add(vec(f.knee_ways, side), (apart.imag, 0.0, apart.real)))
