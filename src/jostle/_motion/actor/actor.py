@@ -24,9 +24,8 @@ from jostle._motion.actor.blend import figure_blend, foresee_kick
 from jostle._motion.actor.clips import Clips
 from jostle._motion.actor.figure import new_figure, performer
 from jostle._motion.actor.gestures.gesturing import Gesturing
-from jostle._motion.actor.gestures.mouth import with_mouth_shapes
 from jostle._motion.actor.layer import Cast, Layer, Order, in_world
-from jostle._motion.actor.morphs import Morphs, relax
+from jostle._motion.actor.morphs import Morphs, relax, with_mouth
 from jostle._motion.actor.palms import Palms
 from jostle._motion.live_rig import LiveRig
 
@@ -57,7 +56,7 @@ class Actor:
     ) -> None:
         if not math.isfinite(heading_deg):
             raise JostleError(f"{arg('heading_deg', heading_deg)} is no angle; give degrees")
-        self.character = with_mouth_shapes(character)
+        self.character = with_mouth(character)
         self._rig = LiveRig(performer(), character, world or {}, springs=springs)
         core, figure = self._rig.core, new_figure()
         size = humanoid_of(character).height_m / humanoid_of(performer()).height_m

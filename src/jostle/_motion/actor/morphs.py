@@ -1,6 +1,7 @@
 """A character's morph weights: an array for compiled steps, and by name for a `Pose`."""
 
 from collections.abc import Iterator, Mapping
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -8,6 +9,9 @@ from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.compiled import realtime
 from jostle._core.mesh import MorphKey
+from jostle._motion.actor.gestures.mouth import with_mouth_shapes
+
+_SHAPED: WeakKeyDictionary[Character, Character | None] = WeakKeyDictionary()
 
 
 class Morphs(Mapping[MorphKey, float]):
@@ -30,6 +34,14 @@ class Morphs(Mapping[MorphKey, float]):
 
     def __repr__(self) -> str:
         return repr(dict(self))
+
+
+def with_mouth(character: Character) -> Character:
+    """`with_mouth_shapes`, as one object for all actors of a character."""
+    if character not in _SHAPED:
+        shaped = with_mouth_shapes(character)
+        _SHAPED[character] = None if shaped is character else shaped
+    return _SHAPED[character] or character
 
 
 def rest_weights(character: Character) -> dict[MorphKey, float]:

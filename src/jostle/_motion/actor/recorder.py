@@ -13,8 +13,7 @@ from jostle._core.errors import JostleError
 from jostle._core.mesh import MorphKey
 from jostle._core.skeleton import Pose
 from jostle._core.transform import with_clip
-from jostle._motion.actor.gestures.mouth import with_mouth_shapes
-from jostle._motion.actor.morphs import rest_weights
+from jostle._motion.actor.morphs import rest_weights, with_mouth
 
 
 @checked
@@ -49,7 +48,7 @@ class Recorder:
         check_range("dt_s", dt_s, 0.0, 3600.0)
         morphs: dict[MorphKey, float] = dict(pose.morphs or {})  # type: ignore[arg-type]
         if not morphs.keys() <= self._rest.keys():  # an actor gives a mannequin its mouth
-            self._character = with_mouth_shapes(self._character)
+            self._character = with_mouth(self._character)
             self._rest = rest_weights(self._character)
         rest = self._rest
         if strange := [key for key in morphs if key not in rest]:
