@@ -221,7 +221,7 @@ def test_the_whole_repertoire_passes_the_check_when_each_cuts_the_last_short():
     starts_s = np.cumsum(random.uniform(0.7, 1.6, len(GESTURES) + 1))
     cues = [
         cue(name, at, until, resolve_s=at + 1.0, aim=None if name in EMOTIONS else aim)
-        for name, at, until in zip(random.permutation([*GESTURES]), starts_s, starts_s[1:])  # noqa: B905, RUF007
+        for name, at, until in zip(random.permutation([*GESTURES]).tolist(), starts_s, starts_s[1:])  # noqa: B905, RUF007
         for aim in [random.normal(AHEAD, (3, 0.5, 1))]
     ]
     assert jostle.check(Take(*cues, duration_s=starts_s[-1] + 1.5).character).findings == ()

@@ -70,7 +70,7 @@ def _aiming(key: Record, line: Vec) -> Quat:
     ahead = -lesser(-line[2], -0.1 * length(line) - 0.02, 0.1)
     out = math.degrees(math.atan2(line[0], ahead))
     down = math.degrees(math.atan2(-line[1], math.hypot(line[0], line[2])))
-    out = softly(out, key.most_out_deg if out > 0.0 else _MOST_ACROSS_DEG)
+    out = lesser(out, key.most_out_deg, 25.0) if out > 0.0 else -lesser(-out, _MOST_ACROSS_DEG, 25.0)
     pitch = from_rotvec((math.radians(softly(down, _MOST_DOWN_DEG)), 0.0, 0.0))
     return multiply(from_rotvec((0.0, math.radians(out), 0.0)), pitch)
 

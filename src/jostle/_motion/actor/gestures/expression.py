@@ -45,7 +45,7 @@ def _uniform(e: Record, low: float, high: float) -> float:
 @routine
 def _blink(e: Record, shifted_deg: float, now_s: float) -> float:
     is_due = now_s >= e.next_blink_s
-    if is_due or (shifted_deg > _BLINKS_AT_DEG and now_s > e.blink_s + 0.5):
+    if is_due or (shifted_deg > _BLINKS_AT_DEG and now_s > e.blink_s + _OPENING_S):
         e.blink_s = (e.next_blink_s if is_due else now_s) + _SHUTTING_S
         e.next_blink_s = e.blink_s + _uniform(e, 2.0, 5.0)
     return min(fade(now_s - e.blink_s, 0.0, -_SHUTTING_S), fade(now_s - e.blink_s, 0.0, _OPENING_S))

@@ -32,6 +32,7 @@ GAZE = np.dtype(
         ("neck", "f8", (3, 2)),  # springs
         ("head", "f8", (3, 2)),
         ("trunk", "f8", (3, 2)),
+        ("drift", "f8", (2, 2)),  # of its target, in degrees a second
         ("heading", "f8"),
         ("shifted_deg", "f8"),  # in this step
     ],
@@ -42,7 +43,7 @@ INWARD, GLANCE = map(CHANNELS.index, ("inward", "glance"))
 _BOW, _TURN, _LEAN, _NOD, _LOOK, _TILT = map(CHANNELS.index, SPINE)
 _MOST_TURN_DEG, _MOST_LOOK_DEG, _MOST_NOD_DEG = 62.0, 72.0, 42.0
 _NECK_ALONE_DEG = 30.0  # how far aside a look can be before the trunk helps
-_FASTEST_DEG_S = 420.0
+_STEADY_DEG_S, _FASTEST_DEG_S = 200.0, 420.0
 _BETWEEN_EYES = (0.0, 0.048, 0.08)  # from the head's joint
 _LINGER_S = 0.2
 
@@ -78,7 +79,12 @@ def _want(f: Record, s: Record, g: Record, going: Going, t: Tables) -> None:
         # What is right under its nose has no side.
         left = in_view(left, g.wanted[0]) * min(far_m / 0.25, 1.0)
     left += f.channels[GLANCE]
-    g.shifted_deg = math.hypot(left - g.wanted[0], down - g.wanted[1])
+    moved = (left - g.wanted[0] + math.degrees(f.heading - g.heading), down - g.wanted[1])
+    g.shifted_deg = math.hypot(moved[0], moved[1])
+    # The head keeps up with what moves steadily, but not with a ball that flies past it.
+    is_steady = looks and g.shifted_deg < _STEADY_DEG_S * f.dt_s and abs(left) < 110.0
+    for k in range(2):
+        follow(g.drift[k], moved[k] / f.dt_s if is_steady else 0.0, 0.2, f.dt_s)
     g.wanted[0], g.wanted[1], g.wanted[2] = left, down, 1.0 * looks
 
 
@@ -95,7 +101,8 @@ def bend_spine(figures: Record, states: Record, gazes: Record, going: Going, t: 
     g.head[0, 0] -= turned
     most = _FASTEST_DEG_S * f.dt_s
     for k in range(3):
-        g.led[k] += clamp(g.wanted[k] - g.led[k], -most, most)
+        ahead = 0.18 * g.drift[k, 0] if k < 2 else 0.0
+        g.led[k] += clamp(g.wanted[k] + ahead - g.led[k], -most, most)
         follow(g.neck[k], g.led[k], 0.1 if g.wanted[2] else 0.2, f.dt_s)
         follow(g.head[k], g.neck[k, 0], 0.11, f.dt_s)
         follow(g.trunk[k], g.neck[k, 0], 0.3, f.dt_s)

@@ -53,6 +53,7 @@ GESTURING = np.dtype(
 
 _LEFT_HANDED_DEG = 12.0  # the right hand takes what is straight ahead
 _TAKING_BACK_S = 0.5
+_LINGER_S = 0.12  # so that a hand that is wanted again at once does not drop in between
 
 
 class Going(NamedTuple):
@@ -192,7 +193,7 @@ def follow_owner(s: Record, t: Tables, number: int, owner: int, key: int, dt_s: 
     track, before_s = s.tracks[number], s.now_s - dt_s
     if key < 0:
         if track.owner != NOBODY:
-            new_stroke(track, before_s, track.let_go_s).lets_go = True
+            new_stroke(track, before_s + _LINGER_S, track.let_go_s).lets_go = True
         track.owner = NOBODY
         return False
     p, r = s.turns[owner], t.routines[s.turns[owner].routine]

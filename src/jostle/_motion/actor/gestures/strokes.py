@@ -59,6 +59,8 @@ def _drop(track: Record, count: int) -> None:
 
 @routine
 def new_stroke(track: Record, leave_s: float, takes_s: float) -> Record:
+    if track.count and stroke_of(track, track.count - 1).leave_s > leave_s:
+        track.count -= stroke_of(track, track.count - 1).lets_go  # it had not begun to
     if track.count == MOST_STROKES:
         # Orders that change at every step: all that went before stops where it has got to.
         _drop(track, track.count - 1)
