@@ -31,6 +31,7 @@ KEYS = np.dtype(
         ("count", "i8"),
         ("slump", "i8"),  # the key that it is knocked back to
         ("rest", "i8"),  # the last in which it lies
+        ("ready", "i8"),  # and the one from which it gets up, flat on its front or its back
         ("stand", "c16"),  # where it ends
         ("seconds", "f8", MOST_KEYS),  # from the key before
         ("state", "i8", MOST_KEYS),  # on the way to it
@@ -44,7 +45,7 @@ _LIMB = {"foot": FOOT, "sole": FOOT_TURN, "knee": KNEE, "hand": WRIST, "palm": P
 _PLACES = {"pelvis": PELVIS, "hips": HIPS, "back": BACK, "head": HEAD, "drag": DRAG, "own": OWN}
 _PLACES |= {s + "_" + n: at + SIDE * k for k, s in enumerate("lr") for n, at in _LIMB.items()}
 _FLOOR = 0.03  # the height of a wrist whose palm is on it
-_HAND_STEP_M, _FOOT_STEP_M = 0.07, 0.05
+_HAND_STEP_M, _FOOT_STEP_M = 0.07, 0.065
 
 _Key = tuple[int, float, dict[str, object]]
 
@@ -56,12 +57,12 @@ def _key(state: int, after_s: float, **changes: object) -> _Key:
 # fmt: off
 _ONTO_FRONT = (
     # The feet are left behind and the hands go out. Knees land, then hands, and the arms give.
-    _key(FALLING, 0.2, pelvis=(0, 0.7, -0.12), hips=(50, 0, 0), back=(6, 0, 0), head=(-28, 0, 0),
-         l_foot=(0.12, 0.04, -0.55), l_sole=(50, 5, 0), r_foot=(-0.12, 0.08, -0.8),
+    _key(FALLING, 0.23, pelvis=(0, 0.68, -0.12), hips=(50, 0, 0), back=(6, 0, 0), head=(-28, 0, 0),
+         l_foot=(0.12, 0.06, -0.5), l_sole=(50, 5, 0), r_foot=(-0.12, 0.1, -0.8),
          r_sole=(72, -5, 0), l_knee=8, r_knee=8, l_hand=(0.29, 0.72, 0.62), l_palm=(0.5, 0),
          r_hand=(-0.29, 0.68, 0.58), r_palm=(0.5, 0), drag=0.15, own=1),
-    _key(FALLING, 0.19, pelvis=(0, 0.43, -0.1), hips=(72, 0, 0), back=(4, 0, 0), head=(-40, 0, 0),
-         l_foot=(0.11, 0, -0.84), l_sole=(85, 0, 0), r_foot=(-0.11, 0.02, -0.88),
+    _key(FALLING, 0.17, pelvis=(0, 0.43, -0.1), hips=(72, 0, 0), back=(4, 0, 0), head=(-40, 0, 0),
+         l_foot=(0.11, 0.05, -0.84), l_sole=(85, 0, 0), r_foot=(-0.11, 0.07, -0.88),
          r_sole=(90, 0, 0), l_hand=(0.31, 0.1, 0.6), l_palm=(1, -5), r_hand=(-0.31, 0.07, 0.57),
          r_palm=(1, 5), drag=1.0),
     _key(FALLING, 0.14, pelvis=(0, 0.28, -0.04), hips=(79, 0, 0), back=(-4, 0, 0),
@@ -108,15 +109,15 @@ _ON_BACK = _key(
 _ONTO_BACK = (
     # It squats, lands on its seat and hands, and rolls down its back with its chin tucked in.
     _key(FALLING, 0.2, pelvis=(0, 0.62, -0.06), hips=(-6, 0, 0), back=(24, 0, 0), head=(10, 0, 0),
-         l_foot=(0.14, 0.02, 0.3), l_sole=(-8, 8, 0), r_foot=(-0.14, 0.05, 0.42),
+         l_foot=(0.14, 0.05, 0.3), l_sole=(-8, 8, 0), r_foot=(-0.14, 0.09, 0.42),
          r_sole=(-18, -8, 0), l_knee=8, r_knee=8, l_hand=(0.46, 0.78, 0.08), l_palm=(0.2, 30),
          r_hand=(-0.46, 0.82, 0.12), r_palm=(0.2, -30), drag=0.15, own=1),
     _key(FALLING, 0.17, pelvis=(0, 0.25, 0), hips=(-34, 0, 0), back=(32, 0, 0), head=(14, 0, 0),
-         l_foot=(0.15, 0.01, 0.56), l_sole=(-20, 8, 0), r_foot=(-0.15, 0.04, 0.64),
+         l_foot=(0.15, 0.06, 0.56), l_sole=(-20, 8, 0), r_foot=(-0.15, 0.11, 0.64),
          r_sole=(-30, -8, 0), l_hand=(0.38, 0.25, -0.14), l_palm=(0.8, 35),
          r_hand=(-0.38, 0.28, -0.14), r_palm=(0.8, -35), drag=0.5),
     _key(FALLING, 0.1, pelvis=(0, 0.115, 0.04), hips=(-54, 0, 0), back=(34, 0, 0), head=(22, 0, 0),
-         l_foot=(0.15, 0.06, 0.66), l_sole=(-35, 8, 0), r_foot=(-0.15, 0.12, 0.73),
+         l_foot=(0.15, 0.1, 0.66), l_sole=(-35, 8, 0), r_foot=(-0.15, 0.18, 0.73),
          r_sole=(-45, -8, 0), l_hand=(0.39, _FLOOR, -0.1), l_palm=(1, 30),
          r_hand=(-0.39, _FLOOR, -0.1), r_palm=(1, -30), drag=1.8),
     _key(FALLING, 0.28, pelvis=(0, 0.125, 0.1), hips=(-98, 0, 0), back=(26, 0, 0), head=(24, 0, 0),
@@ -129,29 +130,29 @@ _ONTO_BACK = (
 _ONTO_SIDE = (
     # The lower arm reaches for the floor, the hip lands, and the upper hand stops the roll.
     _key(FALLING, 0.2, pelvis=(0, 0.68, 0.02), hips=(-24, 72, 0), back=(16, 0, -6),
-         head=(6, 15, -10), l_foot=(0.04, 0.02, 0.28), l_sole=(10, 75, -10),
+         head=(6, 15, -10), l_foot=(0.04, 0.05, 0.28), l_sole=(10, 75, -10),
          r_foot=(0.16, 0.09, 0.5), r_sole=(10, 65, -20), l_hand=(0.24, 0.66, -0.6),
          l_palm=(0.5, 130), r_hand=(0.42, 0.98, 0.02), drag=0.15, own=1),
     _key(FALLING, 0.19, pelvis=(0, 0.27, 0.07), hips=(-54, 66, 0), back=(20, 6, -12),
-         head=(8, 12, -16), l_foot=(0.1, 0.0, 0.64), l_sole=(15, 68, -50),
-         r_foot=(0.24, 0.08, 0.7), r_sole=(15, 62, -50), l_hand=(0.32, 0.06, -0.62),
+         head=(8, 12, -16), l_foot=(0.1, 0.05, 0.64), l_sole=(15, 68, -50),
+         r_foot=(0.24, 0.14, 0.7), r_sole=(15, 62, -50), l_hand=(0.32, 0.06, -0.62),
          l_palm=(1, 115), r_hand=(0.44, 0.56, -0.16), r_palm=(0.4, 120), drag=0.6),
     _key(FALLING, 0.1, pelvis=(0, 0.165, 0.09), hips=(-68, 64, 0), back=(20, 6, -16),
-         l_foot=(0.12, 0.03, 0.74), l_sole=(20, 66, -70), r_foot=(0.28, 0.16, 0.78),
+         l_foot=(0.12, 0.06, 0.74), l_sole=(20, 66, -70), r_foot=(0.28, 0.2, 0.78),
          r_sole=(20, 62, -70), l_hand=(0.36, _FLOOR, -0.62), l_palm=(1, 110),
          r_hand=(0.43, 0.36, -0.22), drag=1.8),
     _key(FALLING, 0.28, pelvis=(0, 0.16, 0.1), hips=(-88, 58, 0), back=(20, 4, -10),
          head=(14, 0, -12), l_foot=(0.14, 0.08, 0.76), l_sole=(20, 62, -85),
-         r_foot=(0.2, 0.32, 0.76), r_sole=(20, 56, -90), l_hand=(0.46, _FLOOR, -0.56),
-         r_hand=(0.36, 0.14, -0.18), r_palm=(0.9, 125), drag=0.9),
+         r_foot=(0.2, 0.32, 0.76), r_sole=(20, 56, -90), l_hand=(0.46, 0.045, -0.56),
+         l_palm=(0.1, 100), r_hand=(0.36, 0.14, -0.18), r_palm=(0.9, 125), drag=0.9),
     _key(FALLING, 0.45, pelvis=(0, 0.158, 0.1), hips=(-88, 68, 0), back=(18, 4, -4),
          head=(10, 6, 16), l_foot=(0.2, 0, 0.7), l_sole=(22, 78, -85),
          r_foot=(0.06, 0.0, 0.87), r_sole=(22, 66, -80), r_hand=(0.36, _FLOOR, -0.18),
          r_palm=(1, 125), drag=0.8),
     _key(LYING, 0.6, head=(12, 2, 14)),
     _key(RISING, 0.38, pelvis=(0, 0.135, 0.1), hips=(-90, 34, 0), back=(10, -8, 0),
-         head=(12, -8, 0), l_foot=(0.18, 0, 0.72), l_sole=(10, 40, -45), r_foot=(-0.08, 0.06, 0.84),
-         r_sole=(5, 25, -55), l_hand=(0.52, 0.14, -0.26), l_palm=(0.4, 60),
+         head=(12, -8, 0), l_foot=(0.18, 0.02, 0.72), l_sole=(10, 40, -45), r_foot=(-0.08, 0.06, 0.84),
+         r_sole=(5, 25, -55), l_hand=(0.52, 0.14, -0.26), l_palm=(0.1, 60),
          r_hand=(-0.04, 0.4, -0.08), r_palm=(0.2, 50)),
     _key(RISING, 0.38, **(_ON_BACK[2] | {"head": (12, 0, 0)})),
 )
@@ -205,10 +206,13 @@ def _lifts(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return lifts
 
 
-def _fill(table: Record, keys: tuple[_Key, ...]) -> None:
+def _fill(table: Record, down: tuple[_Key, ...], up: tuple[_Key, ...]) -> None:
+    keys = down + up
     values, seconds = _values(keys), np.array([key[1] for key in keys])
     rates, rows = _rates(values, seconds), []
     for k, (state, span, _) in enumerate(keys):
+        if k == len(down):
+            table["ready"] = len(rows) - 1
         if state == RISING and (lifts := _lifts(values[k - 1], values[k])).any():
             middle = 0.5 * (values[k - 1] + values[k]) + span * (rates[k - 1] - rates[k]) / 8.0
             rate = 1.5 * (values[k] - values[k - 1]) / span - 0.25 * (rates[k - 1] + rates[k])
@@ -238,9 +242,9 @@ def _mirrored(rows: np.ndarray) -> np.ndarray:
 def fall_keys() -> Record:
     """`KEYS` for each way to fall, each followed by its mirror image."""
     tables = np.zeros(6, KEYS)
-    ways = _ONTO_FRONT + _FROM_FRONT, _ONTO_BACK + _FROM_BACK, _ONTO_SIDE + _FROM_BACK
+    ways = (_ONTO_FRONT, _FROM_FRONT), (_ONTO_BACK, _FROM_BACK), (_ONTO_SIDE, _FROM_BACK)
     for way, keys in enumerate(ways):
-        _fill(tables[2 * way], keys)
+        _fill(tables[2 * way], *keys)
     tables[1::2] = tables[::2]
     for table in tables[1::2]:
         table["values"], table["rates"] = _mirrored(table["values"]), _mirrored(table["rates"])

@@ -11,9 +11,21 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._core.compiled import bound, realtime, routine
-from jostle._core.vec import UP, Record, fade, quat, rotate
+from jostle._core.vec import (
+    UP,
+    Record,
+    fade,
+    from_rotvec,
+    inverse,
+    multiply,
+    put,
+    quat,
+    rotate,
+    scale,
+)
 from jostle._motion.actor import fall_keys as keys
 from jostle._motion.actor.activity import Activity
+from jostle._motion.actor.fall_clips import FallClips, falling_clip, rising_clip, show_clip
 from jostle._motion.actor.fall_pose import read_pose, write_pose
 from jostle._motion.actor.figure import (
     FALLING,
@@ -26,6 +38,7 @@ from jostle._motion.actor.figure import (
     SITTING,
     WAIST_BEND,
     at_most,
+    clamp,
     follow,
     ring,
     share_of,
@@ -56,11 +69,18 @@ FALL = np.dtype(
         ("hold", HOLD),
         ("stumbled_s", "f8"),
         ("towards", "c16"),  # the way that its head goes
+        ("aside", "f8"),  # from 0 to 1
         ("tipping", "f8", 2),  # from 0 to 1 as it stumbles, and its rate
         # The frame.
         ("place", "c16"),
         ("velocity", "c16"),
         ("heading", "f8"),
+        ("hips_heading", "f8"),
+        # The user's clip that plays, or -1.
+        ("clip", "i8"),
+        ("clip_s", "f8"),
+        ("lain_s", "f8"),
+        ("risen", "i8"),  # how often one has got it up
         # The strokes.
         ("table", "i8"),
         ("key", "i8"),
@@ -80,14 +100,17 @@ FALL = np.dtype(
     align=True,
 )
 
-_STUMBLE_S, _SLUMP_S, _SWITCH_S = 0.26, 0.5, 0.25
+_STUMBLE_S, _SLUMP_S, _SWITCH_S, _LONG_SWITCH_S = 0.26, 0.5, 0.25, 0.6
+_SWEPT_M_S = 1.0  # how fast its feet leave the floor
 _FRONT, _BACK = math.radians(58.0), math.radians(122.0)  # between them it falls on its side
 _BORNE_M_S = 0.9  # the most that leaves it getting up
 _CLEAR = ((slots.HEAD, 0.24), (slots.HIPS, 0.16), (slots.FOOT, 0.1), (slots.FOOT + slots.LIMB, 0.1))
 
 
 @realtime
-def take_pushes(figures: Record, gaits: Record, falls: Record, tables: Record) -> None:
+def take_pushes(
+    figures: Record, gaits: Record, falls: Record, tables: Record, given: FallClips
+) -> None:
     """The gait stands under the body, and once that is rising, where it will end."""
     f, g, s = figures[0], gaits[0], falls[0]
     t = g.travel
@@ -95,8 +118,15 @@ def take_pushes(figures: Record, gaits: Record, falls: Record, tables: Record) -
         if t.pending != 0j:
             s.is_pushed, s.pending, s.pending_s = True, s.pending + t.pending, CONTACT_S
             t.pending, t.pending_s = 0j, 0.0
-        s.hold.spot = s.place + way(s.heading) * tables[s.table].stand * (f.state == RISING)
-        stand_at(g, s.hold.spot, s.heading)
+        stand, heading = tables[s.table].stand, s.heading
+        if s.clip >= 0:
+            stand, heading = given.clips[s.clip].stand, heading + given.clips[s.clip].turn
+        s.hold.spot = s.place + way(s.heading) * stand if f.state == RISING else s.hold.place
+        stand_at(g, s.hold.spot, s.hips_heading + wrapped(heading - s.hips_heading))
+        # It looks out for walls the way that its head goes.
+        t.errand = way(s.heading + math.pi * (s.table // 2 != keys.FORWARDS)) * (f.state == FALLING)
+    elif f.state == FALLING and s.aside > 0.5:
+        t.heading[1] = 0.0
     before_gait(s.hold, t)
 
 
@@ -108,7 +138,11 @@ def stumble(figures: Record, gaits: Record, falls: Record) -> None:
     if s.hold.is_held:
         return
     if t.is_lost and f.state != SITTING:
-        f.state, s.stumbled_s = FALLING, s.stumbled_s + f.dt_s
+        if f.state != FALLING:
+            # Legs soon tangle sideways, before the body can turn to run.
+            s.aside = fade(abs((_way_down(g) * way(-f.heading)).imag), 0.85, 0.75)
+            s.hips_heading = f.heading
+        f.state, s.stumbled_s = FALLING, s.stumbled_s + f.dt_s * (1.0 + s.aside)
         s.towards += (_way_down(g) - s.towards) * (share_of(f.dt_s, 0.05) if s.towards else 1.0)
     elif f.state == FALLING:
         f.state, s.stumbled_s = ON_FEET, 0.0  # a wall or another push has stopped it
@@ -140,9 +174,21 @@ def _aim_at(s: Record, table: Record, key: int, seconds: float) -> None:
 
 
 @routine
-def _go_down(f: Record, s: Record, tables: Record, heading: float, towards: complex) -> None:
+def _go_down(
+    f: Record, s: Record, tables: Record, given: FallClips, heading: float, towards: complex
+) -> None:
     """Choose the way to fall, and start from the pose that the figure has."""
-    off = wrapped(math.atan2(towards.imag, towards.real) - heading)
+    off, place = wrapped(math.atan2(towards.imag, towards.real) - heading), under_centre(f)
+    was_keyed, s.clip = f.state == RISING and s.clip < 0, falling_clip(given, off)
+    s.jolt[0, 0] = s.jolt[0, 1] = s.jolt[1, 0] = s.jolt[1, 1] = 0.0
+    f.state, f.switch_s, s.is_carried, s.hips_heading = FALLING, _SWITCH_S, True, heading
+    if s.clip >= 0:
+        clip = given.clips[s.clip]
+        s.table, s.clip_s = 2 * (keys.FORWARDS if clip.on_front else keys.BACKWARDS), 0.0
+        s.heading = heading + off + math.pi * (not clip.on_front)
+        s.place = place - clip.start * way(s.heading)
+        s.velocity -= at_most(clip.velocity, abs(s.velocity)) * way(s.heading)
+        return
     kind = (
         keys.FORWARDS
         if abs(off) < _FRONT
@@ -150,34 +196,49 @@ def _go_down(f: Record, s: Record, tables: Record, heading: float, towards: comp
         if abs(off) < _BACK
         else keys.BACKWARDS
     )
-    s.table = 2 * kind + (off < 0.0)
     s.heading = heading + (off if kind == keys.FORWARDS else wrapped(off + math.pi))
-    s.place, table = under_centre(f), tables[s.table]
-    for k in (keys.PALM, keys.PALM + keys.SIDE):
-        s.values[k], s.values[k + 1] = s.values[k] * (f.state == RISING), table.values[0, k + 1]
-    s.values[keys.DRAG], s.values[keys.OWN] = 0.1, s.values[keys.OWN] * (f.state == RISING)
+    s.place = place
     read_pose(f, s.place, s.heading, s.values)
+    # The foot that is ahead stays ahead.
+    lead = s.values[keys.FOOT + 2] - s.values[keys.FOOT + keys.SIDE + 2]
+    is_mirrored = off < 0.0 if kind == keys.SIDEWAYS else (lead < 0.0) == (kind == keys.FORWARDS)
+    s.table = 2 * kind + is_mirrored
+    table = tables[s.table]
+    for k in (keys.PALM, keys.PALM + keys.SIDE):
+        s.values[k], s.values[k + 1] = s.values[k] * was_keyed, table.values[0, k + 1]
+    s.values[keys.DRAG], s.values[keys.OWN] = 0.1, s.values[keys.OWN] * was_keyed
     first, height = 0, s.values[keys.PELVIS + 1]
     while first < table.slump and table.values[first, keys.PELVIS + 1] > height - 0.04:
         first += 1
     _aim_at(s, table, first, table.seconds[0] + 0.14 * first)
     for k in range(keys.WIDTH):
         s.rates[k] = 0.5 * (s.goals[k] - s.values[k]) / s.left_s * (k < keys.BACK)
-    s.jolt[0, 0] = s.jolt[0, 1] = s.jolt[1, 0] = s.jolt[1, 1] = 0.0
-    f.state, f.switch_s, s.is_carried = FALLING, _SWITCH_S, True
+    for k in (keys.FOOT + 1, keys.FOOT + keys.SIDE + 1):
+        s.rates[k] = _SWEPT_M_S
 
 
 @routine
-def _answer_push(f: Record, s: Record, tables: Record) -> None:
+def _lie_at(f: Record, s: Record, table: Record, key: int) -> None:
+    """From a clip to the keys. The blend takes the body there."""
+    for k in range(keys.WIDTH):
+        s.values[k], s.rates[k] = table.values[key, k], 0.0
+    _aim_at(s, table, key, _LONG_SWITCH_S)
+    s.clip, f.switch_s = -1, _LONG_SWITCH_S
+
+
+@routine
+def _answer_push(f: Record, s: Record, tables: Record, given: FallClips) -> None:
     table, s.is_pushed = tables[s.table], False
     if f.state == LYING:
-        s.left_s = table.seconds[table.rest]
+        s.left_s, s.lain_s = table.seconds[table.rest], 0.0
     s.is_carried = f.state != RISING or abs(s.pending) > _BORNE_M_S
     if f.state == RISING and s.is_carried:
-        write_pose(f, s.place, s.heading, s.shown)
-        is_upright = rotate(quat(f.turn, f.joint[slots.HIPS]), UP)[1] > 0.6
-        if is_upright and s.values[keys.PELVIS + 1] > 0.35:
-            _go_down(f, s, tables, s.heading + math.radians(s.values[keys.HIPS + 1]), s.pending)
+        _show(f, s, given)
+        hips = f.joint[slots.HIPS]
+        if rotate(quat(f.turn, hips), UP)[1] > 0.6 and f.at[hips, 1] > 0.38:
+            _go_down(f, s, tables, given, s.hips_heading, s.pending)
+        elif s.clip >= 0:
+            _lie_at(f, s, table, table.slump + 1)
         else:
             _aim_at(s, table, table.slump + 1, _SLUMP_S + 0.4 * s.values[keys.PELVIS + 1])
 
@@ -217,7 +278,40 @@ def _stroke(s: Record, table: Record, dt_s: float) -> None:
 
 
 @routine
-def _go_on(f: Record, s: Record, table: Record) -> bool:
+def _play_rise(f: Record, s: Record, given: FallClips) -> bool:
+    """Get up by a clip, if there is one for how it lies."""
+    clip = rising_clip(given, s.table // 2 == keys.FORWARDS, s.risen)
+    if clip >= 0:
+        s.clip, s.clip_s, s.risen = clip, -0.5 * _LONG_SWITCH_S, s.risen + 1
+        f.state, f.switch_s = RISING, _LONG_SWITCH_S
+    return clip >= 0
+
+
+@routine
+def _play_on(f: Record, s: Record, table: Record, given: FallClips) -> bool:
+    """Like `_go_on`, through a clip."""
+    clip = given.clips[s.clip]
+    s.values[keys.DRAG] = 0.3 + 0.8 * fade(
+        given.hips[clip.first + int(clamp(s.clip_s * clip.fps, 0.0, clip.frames - 1.0)), 1],
+        0.3,
+        0.6,
+    )
+    _slide(s, f.dt_s)
+    s.clip_s += f.dt_s
+    if s.clip_s * clip.fps < clip.frames - 1:
+        s.lain_s = 0.0
+    elif clip.rises:
+        return True
+    else:
+        f.state, s.lain_s = LYING, s.lain_s + f.dt_s
+        if s.lain_s > 0.5 * table.seconds[table.rest] and s.velocity == 0j:
+            if not _play_rise(f, s, given):
+                _lie_at(f, s, table, table.rest)
+    return False
+
+
+@routine
+def _go_on(f: Record, s: Record, table: Record, given: FallClips) -> bool:
     """It says whether the body stands again."""
     if s.key == table.count - 1:
         # It ends in the pose that the gait has by then.
@@ -231,12 +325,17 @@ def _go_on(f: Record, s: Record, table: Record) -> bool:
         _slide(s, dt_s)
         _stroke(s, table, dt_s)
         rest_s -= dt_s
-        if s.left_s <= 0.0:
-            if s.key == table.count - 1:
-                return True
-            key = s.key if s.key == table.rest and s.velocity != 0j else s.key + 1
-            _aim_at(s, table, key, table.seconds[key])
-    f.state = FALLING if s.key < table.rest - 1 else table.state[s.key]
+        if s.left_s > 0.0:
+            continue
+        if s.key == table.count - 1:
+            return True
+        if s.key == table.rest and (s.velocity != 0j or s.pending_s > 0.0):
+            s.left_s = 0.2
+        elif s.key == table.ready and _play_rise(f, s, given):
+            return False
+        else:
+            _aim_at(s, table, s.key + 1, table.seconds[s.key + 1])
+    f.state = table.state[s.key]
     return False
 
 
@@ -247,7 +346,14 @@ def _is_hand(k: int) -> bool:
 
 
 @routine
-def _show(f: Record, s: Record) -> None:
+def _show(f: Record, s: Record, given: FallClips) -> None:
+    if s.clip >= 0:
+        show_clip(f, given, s.clip, s.clip_s, s.place, s.heading)
+        jolt = rotate(from_rotvec((0.0, s.heading, 0.0)), (s.jolt[0, 0], 0.0, -s.jolt[1, 0]))
+        spine, hips = f.joint[slots.SPINE], quat(f.turn, f.joint[slots.HIPS])
+        bend = from_rotvec(scale(rotate(inverse(hips), jolt), 3.0))
+        put(f.local, spine, multiply(bend, quat(f.local, spine)))
+        return
     for k in range(keys.WIDTH):
         s.shown[k] = s.values[k]
     ahead, left = s.jolt[0, 0], s.jolt[1, 0]
@@ -273,41 +379,56 @@ def _keep_off_walls(f: Record, t: Record, s: Record) -> None:
         s.place += at_most(shift * share_of(f.dt_s, 0.04), 3.0 * f.dt_s)
 
 
+@routine
+def _heading_of_hips(f: Record, s: Record) -> float:
+    """Square to the line between them. While that is upright, as on its side, it stays."""
+    x, y, z = rotate(quat(f.turn, f.joint[slots.HIPS]), (1.0, 0.0, 0.0))
+    turned = wrapped(math.atan2(-z, x) - s.hips_heading) * fade(abs(y), 0.6, 0.85)
+    s.hips_heading += clamp(turned, -12.0 * f.dt_s, 12.0 * f.dt_s)
+    return s.hips_heading  # type: ignore[no-any-return]
+
+
 @realtime
-def fall(figures: Record, gaits: Record, falls: Record, tables: Record) -> None:
+def fall(figures: Record, gaits: Record, falls: Record, tables: Record, given: FallClips) -> None:
     f, g, s = figures[0], gaits[0], falls[0]
     t = g.travel
     if not s.hold.is_held:
         is_unseated = f.state == SITTING and t.is_lost
-        # Legs soon tangle sideways, before the body can turn to run.
-        aside = abs((s.towards * way(-f.heading)).imag)
-        if not (is_unseated or s.stumbled_s >= _STUMBLE_S * (1.0 - 0.6 * fade(aside, 0.85, 0.6))):
+        if not (is_unseated or s.stumbled_s >= _STUMBLE_S):
             return
         s.velocity, s.pending, s.pending_s = velocity_of(t), t.pending, t.pending_s
-        _go_down(f, s, tables, f.heading, _way_down(g) if is_unseated else s.towards)
+        _go_down(f, s, tables, given, f.heading, _way_down(g) if is_unseated else s.towards)
         take_hold(s.hold, t)
-        s.off_centre, s.stumbled_s, s.tipping[0], s.tipping[1] = s.place - t.place, 0.0, 0.0, 0.0
+        s.off_centre, s.stumbled_s, s.tipping[0], s.tipping[1] = (
+            under_centre(f) - t.place,
+            0.0,
+            0.0,
+            0.0,
+        )
         t.pending, t.pending_s, t.is_lost, t.drive, t.shove = 0j, 0.0, False, s.velocity, 0j
-        _show(f, s)
+        _show(f, s, given)
         return
     after_gait(s.hold, t)
     if s.is_pushed:
-        _answer_push(f, s, tables)
+        _answer_push(f, s, tables, given)
     table = tables[s.table]
-    if _go_on(f, s, table):
+    if _play_on(f, s, table, given) if s.clip >= 0 else _go_on(f, s, table, given):
         let_go(s.hold, t)
         t.pending, t.pending_s, s.pending, s.pending_s = s.pending, s.pending_s, 0j, 0.0
-        f.state, f.switch_s = ON_FEET, _SWITCH_S
+        f.state, f.switch_s = ON_FEET, _LONG_SWITCH_S if s.clip >= 0 else _SWITCH_S
         return
-    _show(f, s)
+    _show(f, s, given)
     if f.state == FALLING:
         _keep_off_walls(f, t, s)
     s.off_centre -= s.off_centre * share_of(f.dt_s, 0.3)
     centre = under_centre(f) - s.off_centre
-    if s.key == table.count - 1:
-        centre += (s.hold.spot - centre) * fade(s.left_s, 0.0, table.seconds[s.key])
+    if f.state == RISING:
+        left_s = s.left_s if s.key == table.count - 1 else math.inf
+        if s.clip >= 0:
+            left_s = (given.clips[s.clip].frames - 1) / given.clips[s.clip].fps - s.clip_s
+        centre += (s.hold.spot - centre) * fade(left_s, 0.0, 0.4)
     show_place(s.hold, t, centre, f.dt_s)
-    t.heading[0] = s.heading + math.radians(s.values[keys.HIPS + 1])
+    t.heading[0] = _heading_of_hips(f, s)
 
 
 class Falling:
@@ -315,10 +436,11 @@ class Falling:
 
     def __init__(self, cast: Cast) -> None:
         state = cast.figure, cast.gait, np.zeros(1, FALL)
+        tables = keys.fall_keys(), cast.fall_clips
         self.steps = {
-            Order.CHANNELS: bound(take_pushes, *state, keys.fall_keys()),
+            Order.CHANNELS: bound(take_pushes, *state, *tables),
             Order.BENDS: bound(stumble, *state),
-            Order.WHOLE: bound(fall, *state, keys.fall_keys()),
+            Order.WHOLE: bound(fall, *state, *tables),
         }
 
     def give(self, activity: Activity) -> None:
