@@ -126,7 +126,7 @@ def take_pushes(
         # It looks out for walls the way that its head goes.
         t.errand = way(s.heading + math.pi * (s.table // 2 != keys.FORWARDS)) * (f.state == FALLING)
     elif f.state == FALLING and s.aside > 0.5:
-        t.heading[1] = 0.0
+        t.heading[0], t.heading[1] = s.hips_heading, 0.0
     before_gait(s.hold, t)
 
 
