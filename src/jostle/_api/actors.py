@@ -1,5 +1,7 @@
 """The public actor, which also reads sets and retargets the clips that it plays."""
 
+from collections.abc import Sequence
+
 from jostle._api.retargeting import retarget
 from jostle._api.world import World, props_of
 from jostle._core.arguments import checked
@@ -26,6 +28,8 @@ class Actor(actor.Actor):
         seed: Of its idling, so that no two breathe as one.
         world: A set, as for a `Stream`.
         springs: As for a `Stream`.
+        fall_clips: Clips of falling, of getting up or of both, on any humanoid. One is chosen by
+            the way that it falls or lies. Where none fits, it uses its own postures.
     """
 
     def __init__(
@@ -37,10 +41,17 @@ class Actor(actor.Actor):
         seed: int = 0,
         world: World | None = None,
         springs: bool = True,
+        fall_clips: Sequence[Playing] = (),
     ) -> None:
         props = props_of(world)
         super().__init__(
-            character, at=at, heading_deg=heading_deg, seed=seed, world=props, springs=springs
+            character,
+            at=at,
+            heading_deg=heading_deg,
+            seed=seed,
+            world=props,
+            springs=springs,
+            fall_clips=fall_clips,
         )
 
     @staticmethod

@@ -1,7 +1,7 @@
 """A character that acts, a frame at a time."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
 from typing import Literal
@@ -22,6 +22,7 @@ from jostle._motion.actor import falling, gait, obstacles, posing, sitting
 from jostle._motion.actor.activity import Activity, Playing, Point
 from jostle._motion.actor.blend import figure_blend, foresee_kick
 from jostle._motion.actor.clips import Clips
+from jostle._motion.actor.fall_clips import fall_clips_of
 from jostle._motion.actor.figure import new_figure, performer
 from jostle._motion.actor.gestures.gesturing import Gesturing
 from jostle._motion.actor.layer import Cast, Layer, Order, in_world
@@ -53,6 +54,7 @@ class Actor:
         seed: int = 0,
         world: Mapping[str, Prop] | None = None,
         springs: bool = True,
+        fall_clips: Sequence[Playing] = (),
     ) -> None:
         if not math.isfinite(heading_deg):
             raise JostleError(f"{arg('heading_deg', heading_deg)} is no angle; give degrees")
@@ -73,6 +75,7 @@ class Actor:
             world or {},
             seed,
             self._rig,
+            fall_clips_of(fall_clips, self._fitted),
         )
         gait.stand(cast.gait[0], cast.on_floor(at), math.radians(heading_deg))
         self._travel = cast.gait[0]["travel"]

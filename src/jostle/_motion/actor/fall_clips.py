@@ -55,7 +55,7 @@ class FallClips(NamedTuple):
 def fall_clips_of(
     given: Sequence[Playing], fitted: Callable[[Character, Playing], Clip]
 ) -> FallClips:
-    """`fitted` puts a clip on a character. Actors that are given the same clips share the tables."""
+    """`fitted` puts a clip on a character. Actors with the same clips share the tables."""
     return _tables(
         tuple((p.source, clip_name(p.source, p.clip), p.start_s, p.rate) for p in given), fitted
     )

@@ -160,10 +160,12 @@ def _hips(degrees: Vec) -> Quat:
 
 
 @routine
-def _pose_leg(f: Record, side: int, origin: Vec, frame: Quat, v: Record) -> None:
+def _pose_leg(f: Record, side: int, origin: Vec, frame: Quat, v: Record, most_pitch: float) -> None:
     at, thigh = keys.SIDE * side, slots.THIGH + slots.LIMB * side
     (x, lift, z), (pitch, yaw, tilt) = _three(v, keys.FOOT + at), _three(v, keys.FOOT_TURN + at)
+    usual, pitch = _foot(pitch, yaw, tilt)[1], lesser(pitch, most_pitch, 5.0)
     turn, ankle = _foot(pitch, yaw, tilt)
+    ankle = (usual[0], ankle[1], usual[2])
     ankle = add(origin, rotate(frame, add(ankle, (x, max(lift, 0.0), z))))
     hips = f.joint[slots.HIPS]
     socket = add(vec(f.at, hips), rotate(quat(f.turn, hips), vec(f.offset, f.joint[thigh])))
@@ -202,7 +204,8 @@ def _pose_arm(f: Record, side: int, origin: Vec, frame: Quat, v: Record) -> None
 
 
 @routine
-def write_pose(f: Record, place: complex, heading: float, v: Record) -> None:
+def write_pose(f: Record, place: complex, heading: float, v: Record, most_pitch: float) -> None:
+    """A foot is pointed no further than `most_pitch`, in degrees."""
     frame, origin = from_rotvec((0.0, heading, 0.0)), (place.imag, 0.0, place.real)
     hips, turn = f.joint[slots.HIPS], multiply(frame, _hips(_three(v, keys.HIPS)))
     x, y, z = _three(v, keys.PELVIS)
@@ -216,5 +219,5 @@ def write_pose(f: Record, place: complex, heading: float, v: Record) -> None:
     put(f.bends, HEAD_BEND, _three(v, keys.HEAD))
     pose_spine(f)
     for side in range(2):
-        _pose_leg(f, side, origin, frame, v)
+        _pose_leg(f, side, origin, frame, v, most_pitch)
         _pose_arm(f, side, origin, frame, v)

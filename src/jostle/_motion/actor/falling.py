@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from jostle._body import armature as slots
+from jostle._body.proxy import layout
 from jostle._core.compiled import bound, realtime, routine
 from jostle._core.vec import (
     UP,
@@ -66,6 +67,7 @@ from jostle._motion.actor.travel import (
 
 FALL = np.dtype(
     [
+        ("most_pitch", "f8"),  # degrees. Feet that are long for their legs lie on their toes
         ("hold", HOLD),
         ("stumbled_s", "f8"),
         ("towards", "c16"),  # the way that its head goes
@@ -304,9 +306,9 @@ def _play_on(f: Record, s: Record, table: Record, given: FallClips) -> bool:
         return True
     else:
         f.state, s.lain_s = LYING, s.lain_s + f.dt_s
-        if s.lain_s > 0.5 * table.seconds[table.rest] and s.velocity == 0j:
-            if not _play_rise(f, s, given):
-                _lie_at(f, s, table, table.rest)
+        is_rested = s.lain_s > 0.5 * table.seconds[table.rest] and s.velocity == 0j
+        if is_rested and not _play_rise(f, s, given):
+            _lie_at(f, s, table, table.rest)
     return False
 
 
@@ -363,7 +365,7 @@ def _show(f: Record, s: Record, given: FallClips) -> None:
     s.shown[keys.BACK] += 120.0 * ahead * upright
     s.shown[keys.BACK + 2] += 140.0 * left
     s.shown[keys.HEAD + 2] -= 200.0 * left
-    write_pose(f, s.place, s.heading, s.shown)
+    write_pose(f, s.place, s.heading, s.shown, s.most_pitch)
 
 
 @routine
@@ -435,7 +437,14 @@ class Falling:
     """The layer that falls and gets up."""
 
     def __init__(self, cast: Cast) -> None:
-        state = cast.figure, cast.gait, np.zeros(1, FALL)
+        falls, solver = np.zeros(1, FALL), cast.rig.core.solver[0]
+        ours, theirs = (
+            solver[f"{body}_proxy"]["extent"][layout.FOOT] for body in ("target", "source")
+        )
+        falls["most_pitch"] = np.interp(
+            ours / theirs / solver["copy"]["stride"], (1.4, 1.8), (185, 85)
+        )
+        state = cast.figure, cast.gait, falls
         tables = keys.fall_keys(), cast.fall_clips
         self.steps = {
             Order.CHANNELS: bound(take_pushes, *state, *tables),

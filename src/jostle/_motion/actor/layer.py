@@ -15,6 +15,7 @@ from jostle._core.prop import Prop
 from jostle._core.skeleton import Pose
 from jostle._core.vec import Record
 from jostle._motion.actor.activity import Activity, Point, Target
+from jostle._motion.actor.fall_clips import FallClips
 from jostle._motion.actor.morphs import Morphs
 from jostle._motion.live_rig import LiveRig
 
@@ -64,6 +65,7 @@ class Cast:
     props: Mapping[str, Prop]
     seed: int
     rig: LiveRig
+    fall_clips: FallClips
 
     @property
     def pace(self) -> float:

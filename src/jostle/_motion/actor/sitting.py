@@ -7,6 +7,7 @@ import numpy as np
 from jostle._body import armature as slots
 from jostle._body.props.furniture import SEAT_DEPTH_M
 from jostle._body.proxy import layout
+from jostle._body.proxy.surface import column, refresh, to_world
 from jostle._core import quat as quats
 from jostle._core.character import humanoid_of
 from jostle._core.compiled import bound, realtime, routine
@@ -64,6 +65,7 @@ SEAT = np.dtype(
         ("face", "c16"),
         # The character, in the figure's metres.
         ("size", "f8"),
+        ("tall", "f8"),
         ("under", "f8"),  # from the figure's hip joints down to the character's seated flesh
         ("behind", "f8"),
         ("calf", "f8"),  # its radius
@@ -75,6 +77,7 @@ SEAT = np.dtype(
         ("middle", "c16"),
         ("heading", "f8"),
         ("height", "f8"),  # of the seated hip joints
+        ("trim", "f8", 2),  # to that, and its rate
         ("shift", "c16"),  # to them, from where it stands
         ("dangles", "?"),
         ("down", "f8"),  # from 0, standing, to 1
@@ -91,26 +94,29 @@ SEAT = np.dtype(
 _THIGH_M, _KNEE_HEIGHT_M = 0.422, 0.498
 _HIGHEST_PERCH_M = 0.71  # of the hip joints, with the feet still down
 _DOWN_S, _UP_S, _HOP_S = 1.8, 1.5, 1.3
+_LEAST_ON_M = 0.04  # from the hip joints to the seat's edge
+_MOST_TRIM_M = 0.25
 _ANOTHER_SEAT_M = 0.15
-_FLESH_GIVES_H = 0.004
+_FLESH_GIVES_H = 0.002
 _HOP_FROM, _HOP_TO = 0.38, 0.76
 
 
 @routine
-def _layout(s: Record, floor: float) -> tuple[float, float, float]:
+def _layout(s: Record) -> tuple[float, float, float]:
     """The hips' height, and how far ahead of the seat's middle they and the feet are."""
-    height, edge = max(s.top - floor, 0.0) + s.under, 0.5 * SEAT_DEPTH_M / s.size
+    height, edge = max(s.top, 0.0) + s.under, 0.5 * SEAT_DEPTH_M / s.size
     hips = max(edge - 0.36 + 1.4 * s.calf, s.behind - edge + 0.02, -0.2 * edge)
+    hips = min(hips, edge - _LEAST_ON_M)
     if height > _HIGHEST_PERCH_M:
         return height, hips, edge + s.behind + 0.03
     # Thighs that slope down must pass over the edge, so it perches there.
     slope = math.asin(clamp((height - _KNEE_HEIGHT_M) / _THIGH_M, -0.6, 1.0))
-    hips = max(hips, edge - max(0.035 / math.tan(max(slope, 0.01)), 0.06))
+    hips = max(hips, edge - max(0.018 / math.tan(max(slope, 0.01)), _LEAST_ON_M))
     return height, hips, max(hips + 0.95 * _THIGH_M * math.cos(max(slope, 0.0)), edge + 0.15)
 
 
 @routine
-def _approach(s: Record, g: Record, floor: float, dt_s: float) -> None:
+def _approach(s: Record, g: Record, dt_s: float) -> None:
     """Round the seat to the spot in front of it, and there take the body from the gait."""
     t = g.travel
     if not s.is_chosen or abs(s.asked - s.middle) > _ANOTHER_SEAT_M:
@@ -119,7 +125,7 @@ def _approach(s: Record, g: Record, floor: float, dt_s: float) -> None:
     s.is_chosen, s.middle = True, s.asked
     if s.has_face and abs(s.face - s.middle) > 1e-3:
         s.heading = math.atan2((s.face - s.middle).imag, (s.face - s.middle).real)
-    height, hips, feet = _layout(s, floor)
+    height, hips, feet = _layout(s)
     ahead, gap = way(s.heading), t.place - s.middle
     bearing, radius = wrapped(math.atan2(gap.imag, gap.real) - s.heading), 0.33 / s.size + 0.36
     t.mode, t.goal, t.speed = GO_TO, s.middle + ahead * feet, 1.2
@@ -136,26 +142,48 @@ def _approach(s: Record, g: Record, floor: float, dt_s: float) -> None:
     s.nearly_s = s.nearly_s + dt_s if is_still else 0.0
     if is_still and off < 0.06 + min(0.3 * s.nearly_s, 0.2):
         take_hold(s.hold, t)
+        s.trim[0] = s.trim[1] = 0.0
         s.height, s.shift = height, s.middle + ahead * hips - t.place
         s.dangles, s.down, s.nearly_s = height > _HIGHEST_PERCH_M, 1e-6, 0.0
         for side in range(2):
             s.feet[side] = g.steps.feet[side]
 
 
+@routine
+def _trim(f: Record, s: Record, solver: Record, level_m: float) -> None:
+    """Bring the character's own flesh onto the seat, by where the last step left it."""
+    least, pose, edge = math.inf, solver.copy.pose, 0.5 * SEAT_DEPTH_M / s.size
+    middle = vec(pose.at, slots.HIPS)
+    hips = vec(f.at, f.joint[slots.HIPS])
+    for part in (layout.TORSO, layout.THIGH, layout.THIGH + layout.SIDE):
+        refresh(solver.target_proxy, pose, solver.target, part)
+        first, last = layout.GRID_START[part], layout.GRID_START[part + 1]
+        for i in range(first, (first + last) // 2):
+            flesh = add(column(solver.target.xyz, i), vec(solver.target_proxy.to_flesh, i))
+            at = to_world(pose, layout.CARRIER[part], flesh)
+            x, _, z = along(hips, sub(at, middle), s.tall)
+            beyond = max(((complex(z, x) - s.middle) * way(-s.heading)).real - edge, 0.0)
+            least = min(least, at[1] * s.tall + 20.0 * beyond * beyond)
+    gap = least - level_m / s.size - max(s.top, 0.0) + _FLESH_GIVES_H * s.tall
+    to_come = f.pelvis[0, 1] - s.height - s.trim[0]
+    goal = clamp(s.trim[0] + to_come - gap, -_MOST_TRIM_M, _MOST_TRIM_M)
+    follow(s.trim, s.trim[0] + (goal - s.trim[0]) * fade(s.down, 0.75, 0.6), 0.25, f.dt_s)
+
+
 @realtime
-def steer(
-    figures: Record, gaits: Record, seats: Record, terrains: Record, highest_step: Record
-) -> None:
+def steer(figures: Record, gaits: Record, seats: Record, solvers: Record, terrains: Record) -> None:
     f, g, s = figures[0], gaits[0], seats[0]
     if f.state >= FALLING:
         s.hold.is_held, s.down, s.rate[0], s.rate[1] = False, 0.0, 0.0, 0.0
     before_gait(s.hold, g.travel)
     s.is_chosen &= s.is_asked
     # To short legs a seat is as low as a stair, and the solver would stand them on it.
-    highest_step[0] = s.highest_step * (0.3 if s.down > 0.0 or s.is_near else 1.0)
+    solvers[0].tuning.highest_step = s.highest_step * (0.3 if s.down > 0.0 or s.is_near else 1.0)
     s.is_near = False
+    if s.hold.is_held and s.down > 0.6:
+        _trim(f, s, solvers[0], terrains[0].rise[0])
     if s.is_asked and s.down == 0.0 and f.state < FALLING:
-        _approach(s, g, terrains[0].rise[0] / s.size, f.dt_s)
+        _approach(s, g, f.dt_s)
         for side in range(2):
             put(s.ankles, side, vec(f.ankles, side))
             put(s.foot_turns, side, quat(f.foot_turns, side))
@@ -217,7 +245,7 @@ def lower(figures: Record, gaits: Record, seats: Record) -> None:
     x, y, z = vec(f.pelvis, 0)
     seat = (s.hold.spot if s.hold.is_held else g.travel.place) + s.shift
     at = complex(z, x) + back * (seat - complex(z, x))
-    put(f.pelvis, 0, (at.imag, y + low * (s.height - y) + arch, at.real))
+    put(f.pelvis, 0, (at.imag, y + low * (s.height + s.trim[0] - y) + arch, at.real))
     slump = fade(u, 0.95, 0.5)
     for k in range(3):
         f.bends[HIPS_BEND, k] *= 1.0 - 0.75 * low
@@ -283,16 +311,16 @@ class Sitting:
     def __init__(self, cast: Cast) -> None:
         seats, core = np.zeros(1, SEAT), cast.rig.core
         self._cast, self._seat, self._is_asked = cast, seats[0], False
-        self._terrain, solver = core.terrain[0], core.solver[0]
-        self._tall = tall = humanoid_of(cast.character).height_m / cast.size
+        solver = core.solver[0]
+        self._tall = seats["tall"] = tall = humanoid_of(cast.character).height_m / cast.size
         under_h, behind_h = _seated_flesh_h(solver)
         seats["under"] = tall * (under_h - _FLESH_GIVES_H - solver["copy"]["lift"])
         seats["size"], seats["behind"] = cast.size, tall * behind_h
-        seats["highest_step"] = step = core.solver["tuning"]["highest_step"]
+        seats["highest_step"] = solver["tuning"]["highest_step"]
         shin = slice(*layout.PROBE_START[layout.SHIN : layout.SHIN + 2])
         seats["calf"] = tall * solver["target_proxy"]["probe_radius"][shin].max()
         self.steps = {
-            Order.CHANNELS: bound(steer, cast.figure, cast.gait, seats, core.terrain, step),
+            Order.CHANNELS: bound(steer, cast.figure, cast.gait, seats, core.solver, core.terrain),
             Order.BENDS: bound(lower, cast.figure, cast.gait, seats),
             Order.TRUNK: bound(rest_hands, cast.figure, cast.gait, seats),
         }
@@ -304,10 +332,9 @@ class Sitting:
                 self._is_asked = seat["is_asked"] = False
             return
         x, top, z = cast.seen(point)
-        above = top - self._terrain["rise"][0] / cast.size
-        if above > self._tall and abs(complex(z, x) - cast.gait[0]["travel"]["place"]) < 1.5:
+        if top > self._tall and abs(complex(z, x) - cast.gait[0]["travel"]["place"]) < 1.5:
             raise JostleError(
-                f"{cast.character.name} cannot sit {above * cast.size:.2f} m up, which is over "
+                f"{cast.character.name} cannot sit {top * cast.size:.2f} m up, which is over "
                 "its head; give sit_on the top of a lower seat, in metres"
             )
         self._is_asked = seat["is_asked"] = True
