@@ -24,6 +24,7 @@ from jostle._cloth import spec_file
 from jostle._io import edits_file, map_file
 from jostle._judge.check import joint_ranges
 from jostle._judge.check.limits import Rules
+from jostle._motion.actor.gestures.repertoire import GESTURES
 from jostle._motion.builtin.catalogue import MOTIONS
 
 FOLDER = Path(__file__).parent / "reference"
@@ -315,6 +316,13 @@ times of its touches.
     for name, motion in MOTIONS.items():
         holds = ", ".join(f"{start:g}–{end:g}" for start, end in motion.holds_s)
         yield item(f"`{name}`, {motion.duration_s:g} s" + f": {holds}" * bool(holds))
+    yield """
+## Gestures
+
+Each [gesture](../gestures.md) is also the `average` body with one clip, in which it stands, makes
+it once at full intensity, and stands again. They are not made to loop.
+"""
+    yield item(codes(name for name in GESTURES if name not in MOTIONS))
     yield """
 ## Props
 

@@ -24,7 +24,8 @@ def load(
     """Read a BVH, FBX, glTF, GLB, VRM, VRMA or body file, or make `builtin:NAME`.
 
     Args:
-        path: A file, or `builtin:` and the name of a body preset or of a built-in motion.
+        path: A file, or `builtin:` and the name of a body preset or of a built-in motion
+            or gesture.
             `FILE#NAME` or `FILE#2` is one of the characters in a file of several.
         map: A map file, as `jostle inspect --write-map` writes, to overrule what is detected.
         allow_outside: Follow the file's references to buffers and textures outside its folder.
@@ -55,7 +56,13 @@ def _builtin(spelling: str) -> Character:
         from jostle._motion.builtin.calibration_routine import demonstration
 
         return replace(demonstration(), name=spelling)
+    from jostle._motion.actor.gestures.repertoire import GESTURES
+    from jostle._motion.builtin.gestured import gesture_motion
+
+    if name in GESTURES:
+        return replace(gesture_motion(name), name=spelling)
     raise JostleError(
         f"{spelling}: there is no such built-in; the bodies are {', '.join(PRESETS)}, "
-        f"and the motions are {', '.join(MOTIONS)}, calibration"
+        f"and the motions are {', '.join(MOTIONS)}, calibration, and the gestures "
+        + ", ".join(each for each in GESTURES if each not in MOTIONS)
     )

@@ -115,7 +115,7 @@ def test_the_nearer_index_finger_points_at_the_aim(heading_deg, aim, side):
 def test_the_eyes_lead_the_head_and_the_trunk_helps_only_with_a_wide_look():
     near, wide, ahead = (1.5, 1.2, 4.0), (-4.0, 1.6, -0.5), (0, 0, 1)
     take = Take(
-        rest=looking(lambda t: None if t < 0.3 else near if t < 1.5 else wide), duration_s=3
+        rest=looking(lambda t: None if t < 0.3 else near if t < 1.5 else wide), duration_s=3, seed=1
     )
     assert (
         take.off_deg("leftEye", 0.42, ahead, near) < 7.0 < take.off_deg("head", 0.42, ahead, near)
@@ -124,7 +124,7 @@ def test_the_eyes_lead_the_head_and_the_trunk_helps_only_with_a_wide_look():
     assert abs(take.axis("upperChest", 1.3, ahead)[0]) < 0.05
     assert take.axis("upperChest", 2.9, ahead)[0] < -0.45
     assert take.off_deg("leftEye", 2.9, ahead, wide) < 5.0
-    assert take.lids_deg[take.frame(1.6)] > 0.95 * 68.0
+    assert take.lids_deg[take.frame(1.6)] > 0.95 * 68.0 > 5.0 * take.lids_deg[take.frame(1.45)]
 
 
 def test_a_look_follows_a_point_that_goes_round_behind_without_a_jump():
@@ -192,7 +192,7 @@ def test_nothing_takes_the_hand_that_holds():
 
 
 def test_an_arm_does_not_drop_between_two_signals():
-    take = Take(cue("point", 0.0, 1.2, aim=AHEAD), cue("thumbs_up", 1.3, 3.0), duration_s=3.0)
+    take = Take(cue("point", 0.0, 1.2, aim=AHEAD), cue("thumbs_up", 1.35, 3.0), duration_s=3.0)
     assert take.at("rightHand")[36:, 1].min() > 1.15
 
 
@@ -231,6 +231,87 @@ def test_a_rejection_aimed_behind_keeps_the_shoulder_in_its_range():
     take = Take(cue("reject", 0.1, 1.4, aim=(3.0, 1.5, -1.1)), duration_s=1.5)
     rules = {each.rule for each in jostle.check(take.character).findings}
     assert {"joint_limit", "pop"}.isdisjoint(rules)
+
+
+def test_a_second_throw_follows_the_first_under_the_same_name():
+    def throws(t):
+        return Gesture("throw", aim=AHEAD, resolves_in_s=1.2 - t if t < 1.6 else 2.9 - t)
+
+    take = Take(throws, duration_s=3.0)
+    ahead = np.gradient(take.at("rightHand")[:, 2]) * 60
+    assert min(ahead[take.frame(1.2)], ahead[take.frame(2.9)]) > 2.5
+
+
+def test_a_time_that_is_not_counted_down_counts_itself():
+    slap = Gesture("high_five", aim=AHEAD, at=(-0.1, 1.7, 0.42), resolves_in_s=1.0)
+    take = Take(lambda t: slap, duration_s=1.0)
+    assert np.linalg.norm(take.palm("right", 1.0) - slap.at) < 0.015
+
+
+@pytest.mark.parametrize("name", ["take", "put_down", "give"])
+@pytest.mark.parametrize("at", [(-0.15, 0.1, 0.45), (0.1, 0.8, 0.65), (-0.3, 1.8, 0.3)])
+def test_a_thing_is_reached_at_any_height(name, at):
+    take = Take(cue(name, 0.0, resolve_s=1.1, at=at), duration_s=1.1, fps=30)
+    assert np.linalg.norm(take.palm("right", 1.1) - at) < 0.02
+
+
+def test_a_hard_push_takes_the_arms_but_not_what_they_hold_and_they_go_back():
+    def pushed(actor, t):
+        if t == 1.0:
+            actor.push((0.0, 0.0, -110.0))
+        return {}
+
+    take = Take(cue("hold", 0, 9), cue("greet", 0, 9), rest=pushed, duration_s=5.0)
+    left, right = take.figures["gestured_arms"].T
+    assert left[60:120].min() < 0.2 < 0.99 < min(left[59], left[-1], right[40:].min())
+
+
+def test_orders_that_change_at_every_step_never_make_a_hand_jump():
+    random, names = np.random.default_rng(2), [*GESTURES]
+
+    def any_gesture(t):
+        aim, at = random.normal((0, 1.3, 1), 1.5, (2, 3))
+        return Gesture(names[random.integers(len(names))], random.random(), aim, at=at)
+
+    take = Take(any_gesture, any_gesture, duration_s=3.0)
+    for hand in ("leftHand", "rightHand"):
+        assert np.linalg.norm(np.diff(take.at(hand), axis=0), axis=1).max() * 60 < 5.0
+
+
+@pytest.mark.parametrize(
+    ("gestures", "words"),
+    [
+        ([Gesture("salute")], "no gesture 'salute'; choose point, wave"),
+        (["wave"], "gesture"),
+        ([Gesture("nod")] * 7, "up to 6"),
+        ([Gesture("point", aim=(1.0, np.nan, 0.0))], "not a point"),
+    ],
+)
+def test_what_is_no_gesture_is_refused(gestures, words):
+    with pytest.raises(jostle.JostleError, match=words):
+        Actor(model().body).step(0.1, Activity(gestures=gestures))
+
+
+def test_speech_moves_the_mouth_and_quiet_speech_nothing_else():
+    body = with_mouth_shapes(model().body)
+    for quiet in (False, True):
+        actor, speech = Actor(body), Activity(gestures=[Gesture("speak", quiet=quiet)])
+        jaw = np.array(
+            [actor.step(1 / 60, speech).morphs["mouthMesh", "jawOpen"] for _ in range(120)]
+        )
+        assert 5 <= np.count_nonzero(np.diff(1.0 * (jaw > 0.12)) > 0) <= 11
+        assert actor._cast.figure["gestured_arms"].any() != quiet
+
+
+def test_a_gesture_loads_as_a_clip_that_starts_and_ends_at_ease():
+    greeting = jostle.load("builtin:greet")
+    clip = greeting.clips["greet"]
+    times_s = (0.0, 1.5, clip.duration_s)
+    first, middle, last = (
+        jostle.world_pose(greeting, jostle.pose_at(greeting, t), "rightHand").translations[1]
+        for t in times_s
+    )
+    assert max(first, last) < 1.0 < 1.5 < middle
 
 
 def test_only_the_seed_changes_the_blinks():

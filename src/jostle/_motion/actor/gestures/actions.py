@@ -5,7 +5,7 @@ from dataclasses import replace
 from jostle._body.hand_shapes import CUPPED, FIST, FLAT, INDEX, LOOSE, SPREAD
 from jostle._motion.actor.gestures.keys import AHEAD, DOWN, IN, UP, Arm, Routine, Step, key
 
-HOLDING = Arm((0.27, 1.16, 0.24), (-0.25, 1, 0), CUPPED, (0.1, 0.1, 1))
+_HOLDING = Arm((0.27, 1.16, 0.24), (-0.25, 1, 0), CUPPED, (0.1, 0.1, 1))
 
 _LIFTED = Arm((0.38, 1.45, 0.2), (-0.7, 0.2, 0.7), CUPPED, elbow=(1, -1, 0))
 _WOUND = Arm((0.38, 1.68, -0.17), (-0.3, 0.5, 1), CUPPED, (-0.1, 1, -0.8), (1, -0.6, 0.3), hunch=-6)
@@ -39,8 +39,8 @@ _STRUCK = Arm((0.187, 1.42, 0.5), DOWN, FIST, AHEAD, (1, -0.7, 0), hunch=5, tie=
 
 ACTIONS = {
     "hold": Routine(
-        lead=(key(0.5, HOLDING),),
-        loop=(key(0.9, HOLDING), key(0.7, replace(HOLDING, wrist=(0.27, 1.185, 0.245)))),
+        lead=(key(0.5, _HOLDING),),
+        loop=(key(0.9, _HOLDING), key(0.7, replace(_HOLDING, wrist=(0.27, 1.185, 0.245)))),
         grips=True,
     ),
     "throw": Routine(
@@ -78,7 +78,7 @@ ACTIONS = {
                 forward=-0.03,
                 nod=8,
             ),
-            key(0.4, HOLDING, SLACK, bow=0, sink=0, forward=0, nod=0, brows=0.2, lids=0),
+            key(0.4, _HOLDING, SLACK, bow=0, sink=0, forward=0, nod=0, brows=0.2, lids=0),
         ),
         grips=True,
     ),
@@ -87,7 +87,7 @@ ACTIONS = {
         blow=(key(0.6, _GRASPING, _BALANCING, bow=40, tip=42, sink=0.5, forward=-0.1, stoop=1),),
         after=(
             key(0.1),
-            key(0.75, HOLDING, SLACK, bow=0, tip=0, sink=0, forward=0, stoop=0),
+            key(0.75, _HOLDING, SLACK, bow=0, tip=0, sink=0, forward=0, stoop=0),
         ),
         grips=True,
     ),

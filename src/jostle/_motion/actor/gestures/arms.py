@@ -25,7 +25,7 @@ from jostle._core.vec import (
     sub,
     vec,
 )
-from jostle._motion.actor.figure import clamp, follow, lesser, softly
+from jostle._motion.actor.figure import SINK, clamp, follow, lesser, softly
 from jostle._motion.actor.gestures.aiming import SHOULDER_M, aim_of
 from jostle._motion.actor.gestures.arm_angles import PALM, limit, reach_for
 from jostle._motion.actor.gestures.keys import CHANNELS, TIES
@@ -70,7 +70,9 @@ def _aiming(key: Record, line: Vec) -> Quat:
     ahead = -lesser(-line[2], -0.1 * length(line) - 0.02, 0.1)
     out = math.degrees(math.atan2(line[0], ahead))
     down = math.degrees(math.atan2(-line[1], math.hypot(line[0], line[2])))
-    out = lesser(out, key.most_out_deg, 25.0) if out > 0.0 else -lesser(-out, _MOST_ACROSS_DEG, 25.0)
+    out = (
+        lesser(out, key.most_out_deg, 25.0) if out > 0.0 else -lesser(-out, _MOST_ACROSS_DEG, 25.0)
+    )
     pitch = from_rotvec((math.radians(softly(down, _MOST_DOWN_DEG)), 0.0, 0.0))
     return multiply(from_rotvec((0.0, math.radians(out), 0.0)), pitch)
 
@@ -160,6 +162,7 @@ def move_arms(figures: Record, states: Record, going: Going, t: Tables) -> None:
         angles[1] += f.channels[_HUNCH]
         angles[2] += plumb
         angles[3] += abs(0.1 * f.channels[_TURN]) + (1.0 - 2.0 * side) * f.channels[_LEAN]
+        angles[3] += 40.0 * max(f.channels[SINK], 0.0)  # clear of a knee that is bent
         _follow(f, s, t, side)
         for k in range(track.count):
             stroke = stroke_of(track, k)

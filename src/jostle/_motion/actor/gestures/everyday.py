@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from jostle._body.hand_shapes import CUPPED, FLAT, GRIP, LOOSE, SPREAD
-from jostle._motion.actor.gestures.actions import HOLDING, SLACK
-from jostle._motion.actor.gestures.keys import AHEAD, BACK, UP, Arm, Routine, key
+from jostle._motion.actor.gestures.actions import SLACK
+from jostle._motion.actor.gestures.keys import AHEAD, BACK, IN, UP, Arm, Routine, key
 
 _HAILING = Arm((0.43, 1.56, 0.19), AHEAD, SPREAD, (0.5, 1, 0), (0.6, -1, 0.2))
 _HAILING_IN = replace(_HAILING, wrist=(0.3, 1.6, 0.22), fingers=(-0.3, 1, 0))
 
 _INVITING = Arm((0.23, 1.33, 0.45), UP, FLAT, (0, 0.15, 1), (0.3, -1, 0), tie="aim")
 _CURLED = {**FLAT, "knuckle": 50, "curl": 35}
-_DRAWING = Arm((0.23, 1.44, 0.29), BACK, _CURLED, (0, 1, 0.05), (0.3, -1, 0.2), tie="aim")
+_DRAWING = Arm((0.26, 1.39, 0.28), BACK, _CURLED, (0, 1, 0.05), (0.3, -1, 0.2), tie="aim")
 
 _EMPTY = Arm((0.41, 1.25, 0.19), UP, SPREAD, (0.9, 0.1, 0.8), (0.1, -1, -0.3), shrug=21, hunch=3)
 
@@ -21,11 +21,12 @@ _BEAT = Arm((0.28, 1.15, 0.32), (-0.7, 0.7, 0), SPREAD, (0.2, 0, 1))
 _OPENED = Arm((0.38, 1.16, 0.26), (-0.3, 1, 0), SPREAD, (0.6, 0, 1))
 _IDLE = Arm((0.25, 1.03, 0.19), (-1, 0, -0.3), LOOSE, elbow=(0.4, -0.4, -1))
 
-_OFFERING = replace(HOLDING, wrist=(0.22, 1.2, 0.35), fingers=(0, 0.1, 1))
-_HELD_OUT = Arm((0.19, 1.27, 0.47), (-0.25, 1, 0), CUPPED, (0, 0.1, 1), tie="at")
+_GRASPING = Arm((0.25, 1.15, 0.25), IN, CUPPED, (-0.1, 0.15, 1))
+_OFFERING = replace(_GRASPING, wrist=(0.22, 1.2, 0.35))
+_HELD_OUT = Arm((0.19, 1.27, 0.47), (-1, 0.15, 0), CUPPED, (0, 0.1, 1), tie="at")
 
 _NEARING = Arm((0.27, 1.17, 0.27), (-1, -0.4, 0), LOOSE)
-_OPEN_ON = Arm((0.2, 1.2, 0.44), (-1, -0.7, 0), SPREAD, (0, 0.1, 1), (0.8, -1, -0.2), tie="at")
+_OPEN_ON = Arm((0.2, 1.2, 0.44), (-1, -0.2, 0), SPREAD, (0, 0.1, 1), (0.8, -1, -0.2), tie="at")
 _SHUT_ON = replace(_OPEN_ON, shape=GRIP)
 
 _BEARING = Arm((0.2, 1.11, 0.25), (-1, 0.35, 0), CUPPED, (0, -0.05, 1), (0.6, -1, -0.5))
@@ -88,6 +89,7 @@ ACTIONS = {
         ),
         talks=True,
     ),
+    "grasp": Routine(lead=(key(0.5, _GRASPING),), grips=True),
     "give": Routine(
         lead=(key(0.5, _OFFERING, toward=0.6, bow=2, smile=0.3, brows=0.3),),
         blow=(key(0.45, _HELD_OUT, turn=-8, bow=5, stoop=1),),
@@ -96,11 +98,11 @@ ACTIONS = {
     "take": Routine(
         lead=(key(0.35, _NEARING, through=True, toward=0.7, bow=3),),
         blow=(key(0.55, _OPEN_ON, turn=-10, bow=8, tip=4, stoop=1),),
-        after=(key(0.16, _SHUT_ON), key(0.65, HOLDING, turn=0, toward=0.2, **_UPRIGHT)),
+        after=(key(0.16, _SHUT_ON), key(0.65, _GRASPING, turn=0, toward=0.2, **_UPRIGHT)),
         grips=True,
     ),
     "put_down": Routine(
-        lead=(key(0.35, HOLDING, through=True, toward=0.7, bow=3),),
+        lead=(key(0.35, _GRASPING, through=True, toward=0.7, bow=3),),
         blow=(key(0.65, _SHUT_ON, turn=-10, bow=8, tip=4, stoop=1),),
         after=(key(0.18, _OPEN_ON), key(0.7, SLACK, turn=0, toward=0, **_UPRIGHT)),
         grips=True,
@@ -131,3 +133,6 @@ ACTIONS = {
         after=(key(0.45, nod=0),),
     ),
 }
+
+MOUTHING = Routine(lead=(key(0.1),), talks=True)
+"""Speech with the mouth alone."""

@@ -78,8 +78,6 @@ class Gesturing:
         cast = self._cast
         try:
             aim, at, in_s = gesture.aim, gesture.at, gesture.resolves_in_s
-            if not (0.0 <= gesture.intensity <= 1.0 and (in_s is None or math.isfinite(in_s))):
-                raise ValueError
             _write_order(
                 self._orders,
                 k * ORDER.itemsize,
@@ -93,23 +91,11 @@ class Gesturing:
                 at is not None,
                 gesture.quiet,
             )
-        except JostleError:
-            raise
-        except (AttributeError, KeyError, TypeError, ValueError):
-            raise JostleError(f"{cast.character.name}: {_fault(gesture)}") from None
-
-
-def _fault(gesture: object) -> str:
-    if not isinstance(gesture, Gesture):
-        return f"{gesture!r:.60} is not a gesture; give one such as Gesture('wave')"
-    if gesture.name not in [*GESTURES]:
-        return f"there is no gesture {gesture.name!r}; choose {', '.join(GESTURES)}"
-    if gesture.side not in [*_SIDES]:
-        return f"the side of {gesture.name} is {gesture.side!r}; give 'left', 'right' or None"
-    return (
-        f"{gesture.name} has intensity {gesture.intensity!r} and resolves_in_s "
-        f"{gesture.resolves_in_s!r}; give one from 0 to 1, and seconds or None"
-    )
+        except (AttributeError, KeyError):
+            fault = f"{gesture!r:.60} is not a gesture; give one such as Gesture('wave')"
+            if isinstance(gesture, Gesture):
+                fault = f"there is no gesture {gesture.name!r}; choose {', '.join(GESTURES)}"
+            raise JostleError(f"{cast.character.name}: {fault}") from None
 
 
 def _new_face(cast: Cast) -> Record:

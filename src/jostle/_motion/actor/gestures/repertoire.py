@@ -36,6 +36,7 @@ GESTURES: Mapping[str, Forms] = {
     **{name: Forms(Rank.SIGNAL, routine) for name, routine in (SIGNALS | everyday.SIGNALS).items()},
     "reject": Forms(Rank.SIGNAL, SIGNALS["reject"], unaimed=REFUSAL),
     **{name: Forms(Rank.ACTION, routine) for name, routine in (ACTIONS | everyday.ACTIONS).items()},
+    "speak": Forms(Rank.ACTION, everyday.ACTIONS["speak"], quiet=everyday.MOUTHING),
     **{name: Forms(Rank.ACTION, usual, strong=hard) for name, (usual, hard) in SHOVES.items()},
     **{name: Forms(Rank.EMOTION, e.shown, e.quiet, e.strong) for name, e in EMOTIONS.items()},
 }
