@@ -248,11 +248,19 @@ def test_a_time_that_is_not_counted_down_counts_itself():
     assert np.linalg.norm(take.palm("right", 1.0) - slap.at) < 0.015
 
 
-@pytest.mark.parametrize("name", ["take", "put_down", "give"])
-@pytest.mark.parametrize("at", [(-0.15, 0.1, 0.45), (0.1, 0.8, 0.65), (-0.3, 1.8, 0.3)])
-def test_a_thing_is_reached_at_any_height(name, at):
-    take = Take(cue(name, 0.0, resolve_s=1.1, at=at), duration_s=1.1, fps=30)
-    assert np.linalg.norm(take.palm("right", 1.1) - at) < 0.02
+@pytest.mark.parametrize(
+    ("name", "body"), [("take", "average"), ("put_down", "child"), ("give", "heavy")]
+)
+def test_a_thing_is_reached_at_any_height(name, body):
+    body = jostle.load(f"builtin:{body}")
+    for spot in [(-0.15, 0.1, 0.45), (0.1, 0.8, 0.65), (-0.3, 1.8, 0.3)]:
+        actor, at = Actor(body), np.multiply(spot, body.humanoid.height_m / 1.75)
+        for frame in range(33, -1, -1):
+            pose = actor.step(
+                1 / 30, Activity(gestures=[Gesture(name, at=at, resolves_in_s=frame / 30)])
+            )
+        palm = jostle.world_pose(body, pose, "right palm").translations
+        assert np.linalg.norm(palm - at) < 0.01
 
 
 def test_a_hard_push_takes_the_arms_but_not_what_they_hold_and_they_go_back():

@@ -49,13 +49,15 @@ def activity_of(
     for act in agent.acts[-2:]:
         if gesture := _doing(act, agent.time_s, places, shown_as, winds_up):
             gestures = [each for each in gestures if each.name != gesture.name] + [gesture]
-    if shown.signal and (name := _name_of(shown.signal, shown_as, "speak")):
-        gestures = [each for each in gestures if each.name != name]
-        gestures.append(Gesture(name, aim=_place_of(shown.target, places)))
-    if not gestures:
+    aim = _place_of(shown.target, places)
+    if not gestures and aim is None:
         look_at = _watched(agent, places, winds_up)
-    elif winds_up and agent.announcing:
+    elif gestures and winds_up and agent.announcing:
         look_at = _answering(agent, places)
+    if shown.signal and (name := _name_of(shown.signal, shown_as, "speak")):
+        # An answer with no aim of its own is made to the actor. To refuse is not to point at it.
+        aim = look_at if aim is None and name not in ("reject", "point") else aim
+        gestures = [*(each for each in gestures if each.name != name), Gesture(name, aim=aim)]
     if shown.emotion:
         lasts_s = _LONGEST_WAIT_S if shown.emotion in PROSPECTS else FEELING_S + 0.5
         is_quiet = bool(gestures) or agent.time_s > agent._face.since_s + lasts_s
