@@ -200,13 +200,14 @@ def _carry(f: Record, g: Record, dt_s: float) -> None:
     idle *= 1.0 - guard
     weight, calm = idle + 0.6 * carried, 1.0 - 0.6 * c.alarm[0]
     tip = calm * (2.0 * going + 4.0 * run) + 5.0 * sprint + 0.4 * surge + 16.0 * crouch
+    tip /= s.stubby  # a belly would be in the way of the thighs
     tip += f.channels[TIP] + 0.3 * c.pitch[0] + 3.0 * guard + 6.0 * braced.real
     bow = calm * (going + 3.0 * run) + 0.2 * surge + 0.7 * c.pitch[0] + 12.0 * crouch
-    bow += 2.0 * guard + 4.0 * braced.real
+    bow = bow / s.stubby + 2.0 * guard + 4.0 * braced.real
     turn = (8.5 + 9.0 * run) * stride + (0.3 + 0.3 * going) * lead + 1.2 * drift + 0.7 * c.twist[0]
     lean, swivel = (
         0.55 * bank + c.roll[0] + 8.0 * braced.imag,
-        0.3 * c.twist[0] - (5.0 + 2.0 * run) * stride,
+        0.3 * c.twist[0] - (5.0 + 2.0 * run) * stride / s.stubby,
     )
     put(f.bends, HIPS_BEND, (tip, swivel, 0.3 * lean - 3.6 * weight))
     put(f.bends, WAIST_BEND, (0.55 * bow, 0.45 * turn, 0.4 * lean + 3.6 * weight))

@@ -126,7 +126,7 @@ def _height_wanted(g: Record, sink: float, hike: float, dt_s: float) -> float:
         stays = clamp((0.5 - s.step_s) / 0.4, 0.0, 0.6) * min(c.dips[0], c.dips[1])
         goal -= stays + (c.dips[0] - stays) * math.cos(math.pi * phase) ** 2
         bounce = math.cos(math.tau * (phase - 0.5 * (1.0 + min(s.overlap, 0.0))))
-        running = tall - 0.036 - 0.046 * min(s.step_s / 0.375, 1.0) ** 2 * bounce / s.stubby
+        running = tall - (0.036 + 0.046 * min(s.step_s / 0.375, 1.0) ** 2 * bounce) / s.stubby
         goal += s.run * (
             lesser(running, goal + 0.004 + stays * math.sin(math.pi * phase) ** 2, 0.01) - goal
         )

@@ -179,13 +179,14 @@ def _pace(s: Record, t: Record, dt_s: float) -> None:
         step_s = looked_up(t.jolt, _UPSETS_M_S, _CATCHING_S)
     step_s = min(step_s, _LONGEST_BACK_M / max(-local.real, 0.1))
     step_s = min(step_s, max(_LONGEST_ASIDE_M / max(abs(local.imag), 0.1), 0.3))
+    step_s /= s.stubby**0.25  # a leg that can hardly fold takes short steps
     s.overlap = looked_up(abs(local), _SPEEDS_M_S, _OVERLAP)
     if s.is_stepping and s.feet[1 - s.next].is_up:
         step_s = min(step_s, s.step_s + 0.01)
     elif s.is_stepping:
         due_s = _seconds_in_reach(s, t, 1 - s.next) + max(-s.overlap * step_s, 0.0)
         step_s = min(step_s, (due_s + 0.02) / max(1.0 - s.phase, 0.01))
-    step_s = max(step_s, _QUICKEST_S)
+    step_s = max(step_s, _QUICKEST_S / s.stubby**0.25)
     s.step_s += (step_s - s.step_s) * (share_of(dt_s, 0.05) if s.is_stepping else 1.0)
     s.free_s, s.step_s = step_s, s.ordered_s if s.ordered_s > 0.0 else s.step_s
     s.run += (fade(s.overlap, -0.25, 0.12) - s.run) * share_of(dt_s, 0.12)
@@ -267,7 +268,7 @@ def _lift_off(s: Record, t: Record, side: int, span: float) -> None:
     forward = max((velocity * way(-t.heading[0])).real, 0.6 * abs(velocity))
     foot.top = looked_up(forward, _SPEEDS_M_S, _LIFT_M) + 0.02 * min(upset(t), 1.0)
     foot.top += 0.04 * s.wary * (1.0 - s.run)
-    foot.top = max(foot.top, min(foot.top * s.stubby, 0.2))
+    foot.top = max(foot.top / math.sqrt(s.stubby), min(foot.top * s.stubby, 0.12))
     foot.run = s.run
 
 
