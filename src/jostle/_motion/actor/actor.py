@@ -28,6 +28,7 @@ from jostle._motion.actor.gestures.gesturing import Gesturing
 from jostle._motion.actor.layer import Cast, Layer, Order, in_world
 from jostle._motion.actor.morphs import Morphs, relax, with_mouth
 from jostle._motion.actor.palms import Palms
+from jostle._motion.actor.moves.moving import Moving
 from jostle._motion.live_rig import LiveRig
 
 _LAYERS: tuple[Callable[[Cast], Layer], ...] = (
@@ -35,6 +36,7 @@ _LAYERS: tuple[Callable[[Cast], Layer], ...] = (
     Gesturing,
     falling.Falling,
     sitting.Sitting,
+    Moving,
     obstacles.Fending,
 )
 _LONGEST_STEP_S = 0.25

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from jostle._motion.actor.gestures import everyday
 from jostle._motion.actor.gestures.actions import ACTIONS
 from jostle._motion.actor.gestures.emotions import EMOTIONS
+from jostle._motion.actor.gestures.footwork import FOOTWORK
 from jostle._motion.actor.gestures.keys import Routine
 from jostle._motion.actor.gestures.shoving import SHOVES
 from jostle._motion.actor.gestures.signals import REFUSAL, SIGNALS
@@ -38,6 +39,7 @@ GESTURES: Mapping[str, Forms] = {
     **{name: Forms(Rank.ACTION, routine) for name, routine in (ACTIONS | everyday.ACTIONS).items()},
     "speak": Forms(Rank.ACTION, everyday.ACTIONS["speak"], quiet=everyday.MOUTHING),
     **{name: Forms(Rank.ACTION, usual, strong=hard) for name, (usual, hard) in SHOVES.items()},
+    **{name: Forms(Rank.ACTION, routine) for name, routine in FOOTWORK.items()},
     **{name: Forms(Rank.EMOTION, e.shown, e.quiet, e.strong) for name, e in EMOTIONS.items()},
 }
 ROUTINES: tuple[Routine, ...] = tuple(

@@ -1,0 +1,1 @@
+"""What the hips and feet do for a gesture."""
