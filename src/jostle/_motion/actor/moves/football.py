@@ -113,7 +113,7 @@ def _approach(m: Record, t: Record, shoe: Record) -> None:
     is_in_line = m.kind != TRAP and part_along(way_to(gap), way(m.facing)) > 0.6
     m.runs_in = is_in_line and abs(gap) > 0.6 and speed > (0.6 if m.runs_in else 0.85)
     if m.runs_in:
-        t.mode, t.goal, t.faces = GO_ALONG, at_most(1.1 * gap / left_s, _FASTEST_M_S), False
+        t.mode, t.goal, t.faces = GO_ALONG, at_most(1.1 / left_s * gap, _FASTEST_M_S), False
     else:
         go_to(t, ready, clamp(abs(ready - t.place) / max(left_s - 1.1, 0.4), 1.3, _FASTEST_M_S))
         t.faces, t.facing = True, m.facing
@@ -125,7 +125,7 @@ def _go_in(m: Record, t: Record, shoe: Record) -> None:
     left_s = max(-m.before_s, 0.12)
     passing = way(m.facing) * clamp(0.7 * m.speed, 0.75, 2.4) * (m.kind != TRAP)
     gap = _goal(m, shoe) + passing * (left_s + m.before_s) - t.place
-    urge = at_most((6.0 * gap / left_s - 4.0 * t.drive - 2.0 * passing) / left_s, _KEENEST_M_S2)
+    urge = at_most(2.0 / left_s * (3.0 / left_s * gap - 2.0 * t.drive - passing), _KEENEST_M_S2)
     t.mode, t.goal, t.urge = GO_ALONG, t.drive + 0.22 * urge, urge
     t.faces, t.facing = True, m.facing
 

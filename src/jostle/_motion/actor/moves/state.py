@@ -21,7 +21,7 @@ MOVE = np.dtype(
         ("age_s", "f8"),
         ("clock_s", "f8"),  # from the resolution; minus infinity until that is known
         ("before_s", "f8"),  # the same a step ago, which is when a foot that is led now sets out
-        ("has_led", "?", 2),
+        ("has_led", "u1", 2),
         ("spot", "c16"),  # where it stood, or means to
         ("heading", "f8"),  # with which it came
         ("speed", "f8"),  # at the commit
