@@ -87,7 +87,7 @@ _FROM_FRONT = (
     _key(RISING, 0.3, pelvis=(-0.02, 0.41, -0.2), hips=(80, 0, 0), l_hand=(0.27, _FLOOR, 0.22)),
     _key(RISING, 0.32, pelvis=(0, 0.465, -0.33), hips=(80, 0, 0), back=(14, 0, 0),
          r_hand=(-0.2, _FLOOR, 0.2)),
-    _key(RISING, 0.55, pelvis=(-0.02, 0.485, -0.39), hips=(68, 0, 0), back=(30, 0, 0),
+    _key(RISING, 0.68, pelvis=(-0.02, 0.485, -0.39), hips=(68, 0, 0), back=(30, 0, 0),
          head=(-25, 0, 0), l_foot=(0.17, 0, -0.16), l_sole=(0, 7, 0), l_knee=14,
          l_hand=(0.36, 0.16, 0.16), l_palm=(0.6, 0)),
     _key(RISING, 0.5, pelvis=(0.01, 0.49, -0.35), hips=(26, 0, 0), back=(22, 0, 0),
@@ -147,12 +147,12 @@ _ONTO_SIDE = (
          l_palm=(0.1, 100), r_hand=(0.36, 0.14, -0.18), r_palm=(0.9, 125), drag=0.9),
     _key(FALLING, 0.45, pelvis=(0, 0.158, 0.1), hips=(-88, 68, 0), back=(18, 4, -4),
          head=(10, 6, 16), l_foot=(0.2, 0, 0.7), l_sole=(22, 78, -85),
-         r_foot=(0.06, 0.0, 0.87), r_sole=(22, 66, -80), r_hand=(0.36, _FLOOR, -0.18),
+         r_foot=(0.17, 0.13, 0.8), r_sole=(22, 70, -82), r_hand=(0.36, _FLOOR, -0.18),
          r_palm=(1, 125), drag=0.8),
     _key(LYING, 0.6, head=(12, 2, 14)),
     _key(RISING, 0.38, pelvis=(0, 0.135, 0.1), hips=(-90, 34, 0), back=(10, -8, 0),
          head=(12, -8, 0), l_foot=(0.18, 0.02, 0.72), l_sole=(10, 40, -45),
-         r_foot=(-0.08, 0.06, 0.84), r_sole=(5, 25, -55), l_hand=(0.52, 0.14, -0.26),
+         r_foot=(-0.08, 0.16, 0.84), r_sole=(5, 25, -55), l_hand=(0.52, 0.14, -0.26),
          l_palm=(0.1, 60), r_hand=(-0.04, 0.4, -0.08), r_palm=(0.2, 50)),
     _key(RISING, 0.38, **(_ON_BACK[2] | {"head": (12, 0, 0)})),
 )
@@ -206,9 +206,11 @@ def _lifts(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return lifts
 
 
-def _fill(table: Record, down: tuple[_Key, ...], up: tuple[_Key, ...]) -> None:
+def _fill(table: Record, down: tuple[_Key, ...], up: tuple[_Key, ...], raised_m: float) -> None:
     keys = down + up
     values, seconds = _values(keys), np.array([key[1] for key in keys])
+    low = np.clip((0.85 - values[:, [PELVIS + 1]]) / 0.75, 0.0, 1.0)
+    values[:, [PELVIS + 1, WRIST + 1, WRIST + SIDE + 1]] += raised_m * low**1.5
     rates, rows = _rates(values, seconds), []
     for k, (state, span, _) in enumerate(keys):
         if k == len(down):
@@ -239,12 +241,15 @@ def _mirrored(rows: np.ndarray) -> np.ndarray:
 
 
 @cache
-def fall_keys() -> Record:
-    """`KEYS` for each way to fall, each followed by its mirror image."""
+def fall_keys(raised_m: float) -> Record:
+    """`KEYS` for each way to fall, each followed by its mirror image.
+
+    The trunk and the hands lie `raised_m` higher than the figure's would.
+    """
     tables = np.zeros(6, KEYS)
     ways = (_ONTO_FRONT, _FROM_FRONT), (_ONTO_BACK, _FROM_BACK), (_ONTO_SIDE, _FROM_BACK)
     for way, keys in enumerate(ways):
-        _fill(tables[2 * way], *keys)
+        _fill(tables[2 * way], *keys, raised_m)
     tables[1::2] = tables[::2]
     for table in tables[1::2]:
         table["values"], table["rates"] = _mirrored(table["values"]), _mirrored(table["rates"])

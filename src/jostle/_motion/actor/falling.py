@@ -10,7 +10,6 @@ import math
 import numpy as np
 
 from jostle._body import armature as slots
-from jostle._body.proxy import layout
 from jostle._core.compiled import bound, realtime, routine
 from jostle._core.vec import (
     UP,
@@ -26,6 +25,7 @@ from jostle._core.vec import (
 )
 from jostle._motion.actor import fall_keys as keys
 from jostle._motion.actor.activity import Activity
+from jostle._motion.actor.build import build_of
 from jostle._motion.actor.fall_clips import FallClips, falling_clip, rising_clip, show_clip
 from jostle._motion.actor.fall_pose import read_pose, write_pose
 from jostle._motion.actor.figure import (
@@ -437,15 +437,12 @@ class Falling:
     """The layer that falls and gets up."""
 
     def __init__(self, cast: Cast) -> None:
-        falls, solver = np.zeros(1, FALL), cast.rig.core.solver[0]
-        ours, theirs = (
-            solver[f"{body}_proxy"]["extent"][layout.FOOT] for body in ("target", "source")
-        )
-        falls["most_pitch"] = np.interp(
-            ours / theirs / solver["copy"]["stride"], (1.4, 1.8), (185, 85)
-        )
+        falls, build = np.zeros(1, FALL), build_of(cast.rig.core.solver[0])
+        falls["most_pitch"] = np.interp(build.foot_ratio, (1.4, 1.8), (185.0, 85.0))
+        # The solver lifts a belly off the floor smoothly, but not a chibi's trunk.
+        raised_m = np.interp(build.lying, (0.22, 0.32, 2.12), (0.0, 0.2, 2.0))
         state = cast.figure, cast.gait, falls
-        tables = keys.fall_keys(), cast.fall_clips
+        tables = keys.fall_keys(round(float(raised_m), 2)), cast.fall_clips
         self.steps = {
             Order.CHANNELS: bound(take_pushes, *state, *tables),
             Order.BENDS: bound(stumble, *state),

@@ -8,8 +8,6 @@ from jostle._body import armature as slots
 from jostle._body.props.furniture import SEAT_DEPTH_M
 from jostle._body.proxy import layout
 from jostle._body.proxy.surface import column, refresh, to_world
-from jostle._core import quat as quats
-from jostle._core.character import humanoid_of
 from jostle._core.compiled import bound, realtime, routine
 from jostle._core.errors import JostleError
 from jostle._core.vec import (
@@ -27,6 +25,7 @@ from jostle._core.vec import (
     vec,
 )
 from jostle._motion.actor.activity import Activity
+from jostle._motion.actor.build import build_of
 from jostle._motion.actor.figure import (
     CHEST_BEND,
     FALLING,
@@ -63,12 +62,12 @@ SEAT = np.dtype(
         ("top", "f8"),
         ("has_face", "?"),
         ("face", "c16"),
-        # The character, in the figure's metres.
+        # The character: `Cast.size`, and its `Build`.
         ("size", "f8"),
         ("tall", "f8"),
-        ("under", "f8"),  # from the figure's hip joints down to the character's seated flesh
+        ("under", "f8"),
         ("behind", "f8"),
-        ("calf", "f8"),  # its radius
+        ("calf", "f8"),
         ("highest_step", "f8"),  # of the solver's tuning
         # State.
         ("hold", HOLD),
@@ -282,29 +281,6 @@ def rest_hands(figures: Record, gaits: Record, seats: Record) -> None:
             f.arms[side, k] += (1.0 - share) * (s.free[k] - f.arms[side, k])
 
 
-def _seated_flesh_h(solver: Record) -> tuple[float, float]:
-    """How far the character's flesh is under and behind its hip joints, with its thighs raised."""
-    proxy, armature = solver["target_proxy"], solver["copy"]["target"]
-    at = np.zeros((slots.MAX_SLOTS, 3))
-    on_leg = np.zeros(slots.MAX_SLOTS, bool)
-    thighs = [slots.THIGH, slots.THIGH + slots.LIMB]
-    for slot in armature["order"][1 : armature["count"]]:
-        parent = armature["parent"][slot]
-        at[slot], on_leg[slot] = at[parent] + armature["offset"][slot], on_leg[parent]
-        on_leg[slot] |= slot in thighs
-    parts = (layout.TORSO, layout.THIGH, layout.THIGH + layout.SIDE)
-    grid = np.concatenate([np.arange(*layout.GRID_START[part : part + 2]) for part in parts])
-    bones, weighted = proxy["slot"][grid], proxy["weighted"][grid]
-    origins = at[bones] - at[thighs].mean(axis=0) + proxy["to_flesh"][grid, None]
-    shares = weighted[..., :3] + weighted[..., 3:] * origins
-    raised = quats.rotate(quats.about((1, 0, 0), -80.0), shares)
-    points = np.where(on_leg[bones, None], raised, shares).sum(axis=1)
-    points = quats.rotate(quats.about((1, 0, 0), -5.0), points)
-    is_seat = points[:, 2] < 0.4 * np.linalg.norm(armature["offset"][slots.SHIN])
-    is_low = points[:, 1] < 0.1
-    return -float(points[is_seat, 1].min()), -float(points[is_low, 2].min())
-
-
 class Sitting:
     """The layer that sits."""
 
@@ -312,13 +288,10 @@ class Sitting:
         seats, core = np.zeros(1, SEAT), cast.rig.core
         self._cast, self._seat, self._is_asked = cast, seats[0], False
         solver = core.solver[0]
-        self._tall = seats["tall"] = tall = humanoid_of(cast.character).height_m / cast.size
-        under_h, behind_h = _seated_flesh_h(solver)
-        seats["under"] = tall * (under_h - _FLESH_GIVES_H - solver["copy"]["lift"])
-        seats["size"], seats["behind"] = cast.size, tall * behind_h
-        seats["highest_step"] = solver["tuning"]["highest_step"]
-        shin = slice(*layout.PROBE_START[layout.SHIN : layout.SHIN + 2])
-        seats["calf"] = tall * solver["target_proxy"]["probe_radius"][shin].max()
+        build = build_of(solver)
+        for name in ("tall", "under", "behind", "calf"):
+            seats[name] = getattr(build, name)
+        seats["size"], seats["highest_step"] = cast.size, solver["tuning"]["highest_step"]
         self.steps = {
             Order.CHANNELS: bound(steer, cast.figure, cast.gait, seats, core.solver, core.terrain),
             Order.BENDS: bound(lower, cast.figure, cast.gait, seats),
@@ -332,7 +305,7 @@ class Sitting:
                 self._is_asked = seat["is_asked"] = False
             return
         x, top, z = cast.seen(point)
-        if top > self._tall and abs(complex(z, x) - cast.gait[0]["travel"]["place"]) < 1.5:
+        if top > seat["tall"] and abs(complex(z, x) - cast.gait[0]["travel"]["place"]) < 1.5:
             raise JostleError(
                 f"{cast.character.name} cannot sit {top * cast.size:.2f} m up, which is over "
                 "its head; give sit_on the top of a lower seat, in metres"

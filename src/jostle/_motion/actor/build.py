@@ -1,0 +1,63 @@
+"""The sizes of a character's flesh that its legs do not tell, for sitting and lying."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._body import armature as slots
+from jostle._body.proxy import layout
+from jostle._core import quat as quats
+from jostle._core.character import humanoid_of
+from jostle._core.vec import Record
+from jostle._motion.actor.figure import performer
+
+
+class Build(NamedTuple):
+    """In the figure's metres."""
+
+    tall: float
+    under: float
+    """How high the figure's hip joints are over what the character sits on."""
+    behind: float
+    """From its hip joints to its back."""
+    lying: float
+    """Like `under`, for lying on its back."""
+    calf: float
+    """Its radius."""
+    foot_ratio: float
+    """Of its foot's length to the figure's."""
+
+
+def build_of(solver: Record) -> Build:
+    proxy, armature = solver["target_proxy"], solver["copy"]["target"]
+    at = np.zeros((slots.MAX_SLOTS, 3))
+    on_leg = np.zeros(slots.MAX_SLOTS, bool)
+    thighs = [slots.THIGH, slots.THIGH + slots.LIMB]
+    for slot in armature["order"][1 : armature["count"]]:
+        parent = armature["parent"][slot]
+        at[slot], on_leg[slot] = at[parent] + armature["offset"][slot], on_leg[parent]
+        on_leg[slot] |= slot in thighs
+    parts = (layout.TORSO, layout.THIGH, layout.THIGH + layout.SIDE)
+    grid = np.concatenate([np.arange(*layout.GRID_START[part : part + 2]) for part in parts])
+    bones, weighted = proxy["slot"][grid], proxy["weighted"][grid]
+    origins = at[bones] - at[thighs].mean(axis=0) + proxy["to_flesh"][grid, None]
+    shares = weighted[..., :3] + weighted[..., 3:] * origins
+    raised = quats.rotate(quats.about((1, 0, 0), -80.0), shares)
+    points = np.where(on_leg[bones, None], raised, shares).sum(axis=1)
+    points = quats.rotate(quats.about((1, 0, 0), -5.0), points)
+    is_seat = points[:, 2] < 0.4 * np.linalg.norm(armature["offset"][slots.SHIN])
+    is_low = points[:, 1] < 0.1
+    tall, lift = (
+        humanoid_of(performer()).height_m / solver["copy"]["stride"],
+        solver["copy"]["lift"],
+    )
+    shin = slice(*layout.PROBE_START[layout.SHIN : layout.SHIN + 2])
+    feet = proxy["extent"][layout.FOOT] / solver["source_proxy"]["extent"][layout.FOOT]
+    return Build(
+        tall=tall,
+        under=tall * (-points[is_seat, 1].min() - lift),
+        behind=-tall * points[is_low, 2].min(),
+        lying=tall * (-points[is_low, 2].min() - lift),
+        calf=tall * proxy["probe_radius"][shin].max(),
+        foot_ratio=feet / solver["copy"]["stride"],
+    )
