@@ -45,7 +45,8 @@ def at(actor, role):
 def test_a_fall_ends_on_the_floor_and_then_standing(name, direction, speed):
     fall = fallen(body(name), 7, direction, speed, at_s=0.1 + speed)
     assert fall.states == DOWN_AND_UP
-    assert abs(fall.lying_gap_h) < 0.015 and fall.stands
+    assert abs(fall.lying_gap_h) < 0.015
+    assert fall.stands
     assert [f for f in jostle.check(fall.take).findings if f.rule in FALL_RULES] == []
 
 
@@ -62,7 +63,8 @@ def test_its_place_and_velocity_stay_true_and_it_lies_the_way_that_it_was_pushed
         assert np.linalg.norm((centre - actor.place)[::2]) < 0.1
         if actor.state == "lying":
             assert (at(actor, "head") - at(actor, "hips")) @ way > 0.5
-    assert actor.place @ way > 1.2 and np.linalg.norm(gone - actor.place) < 0.15
+    assert actor.place @ way > 1.2
+    assert np.linalg.norm(gone - actor.place) < 0.15
 
 
 def test_it_falls_alike_at_any_frame_rate():
@@ -92,11 +94,13 @@ def test_pushes_at_any_instant_are_taken_and_it_goes_back_to_its_errand():
         actor.push(push := impulse(body(), 7, random.uniform(0, 360)))
         before = actor.velocity
         run(actor, 0.15, errand)
-        assert (actor.velocity - before) @ push > 0.0 and actor.state in ("falling", "lying")
+        assert (actor.velocity - before) @ push > 0.0
+        assert actor.state in ("falling", "lying")
         run(actor, wait_s, errand)
         assert skin_points(body(), actor.pose, list(Part))[:, 1].min() > -0.05
     run(actor, 16.0, errand)
-    assert actor.state == "steady" and np.linalg.norm(actor.place) < 0.1
+    assert actor.state == "steady"
+    assert np.linalg.norm(actor.place) < 0.1
 
 
 def test_clips_are_chosen_by_how_it_falls_and_lies():
@@ -136,13 +140,15 @@ def test_it_walks_round_a_seat_and_sits_with_its_feet_planted_until_it_is_told_t
             assert np.linalg.norm(actor.place) > 0.3
     foot = at(actor, "leftFoot")
     run(actor, 2.5, CHAIR)
-    assert actor.state == "sitting" and np.linalg.norm(actor.place) < 0.15
+    assert actor.state == "sitting"
+    assert np.linalg.norm(actor.place) < 0.15
     assert abs(math.remainder(actor.heading_deg, 360)) < 12
     actor.push(impulse(body(), 3, 90))
     run(actor, 0.5, CHAIR)
     assert np.linalg.norm(at(actor, "leftFoot") - foot) < 0.01
     run(actor, 5.0, Activity(sit_on=CHAIR.sit_on, go_to=(0.0, 0.0, 2.0)))
-    assert actor.state == "steady" and actor.place == pytest.approx((0, 0, 2), abs=0.06)
+    assert actor.state == "steady"
+    assert actor.place == pytest.approx((0, 0, 2), abs=0.06)
 
 
 def test_half_way_down_it_stands_again_without_reaching_the_seat():
@@ -152,7 +158,9 @@ def test_half_way_down_it_stands_again_without_reaching_the_seat():
     for _ in range(30):
         run(actor, 0.05)
         heights.append(at(actor, "hips")[1])
-    assert 0.65 < min(heights) < 0.9 and heights[-1] > 0.94 and actor.state == "steady"
+    assert 0.65 < min(heights) < 0.9
+    assert heights[-1] > 0.94
+    assert actor.state == "steady"
     assert np.abs(np.diff(heights)).max() < 0.05
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._core.compiled import routine
-from jostle._core.vec import ZERO, Record, along, vec
+from jostle._core.vec import Record, along, scale, vec
 from jostle._motion.actor.figure import way
 from jostle._motion.actor.stepping import HALF_STANCE_M, TOE_OUT, leftward
 from jostle._motion.actor.travel import STAND
@@ -27,6 +27,11 @@ HOLD = np.dtype(
     ],
     align=True,
 )
+_LIMB_MASSES = (
+    *((slots.THIGH, 0.084), (slots.SHIN, 0.082), (slots.FOOT, 0.033)),
+    *((slots.UPPER_ARM, 0.011), (slots.FOREARM, 0.024), (slots.HAND, 0.0135)),
+)
+"""De Leva's segments, each shared between the joints at its ends."""
 
 
 @routine
@@ -76,11 +81,11 @@ def show_place(h: Record, t: Record, place: complex, dt_s: float) -> None:
 
 @routine
 def under_centre(f: Record) -> complex:
-    """The floor under the centre of mass of the posed trunk and legs. Arms go with the chest."""
-    centre = ZERO
-    for slot, share in ((slots.HIPS, 0.32), (slots.UPPER_CHEST, 0.36), (slots.HEAD, 0.08)):
-        centre = along(centre, vec(f.at, f.joint[slot]), share)
+    """The floor under the posed figure's centre of mass."""
+    centre = along(
+        scale(vec(f.at, f.joint[slots.CHEST]), 0.435), vec(f.at, f.joint[slots.HEAD]), 0.07
+    )
     for side in range(2):
-        for slot, share in ((slots.SHIN, 0.085), (slots.FOOT, 0.035)):
+        for slot, share in _LIMB_MASSES:
             centre = along(centre, vec(f.at, f.joint[slot + slots.LIMB * side]), share)
     return complex(centre[2], centre[0])

@@ -110,7 +110,7 @@ def _layout(s: Record) -> tuple[float, float, float]:
         return height, hips, edge + s.behind + 0.03
     # Thighs that slope down must pass over the edge, so it perches there.
     slope = math.asin(clamp((height - _KNEE_HEIGHT_M) / _THIGH_M, -0.6, 1.0))
-    hips = max(hips, edge - max(0.018 / math.tan(max(slope, 0.01)), _LEAST_ON_M))
+    hips = max(hips, edge - max(0.033 / math.tan(max(slope, 0.01)), _LEAST_ON_M))
     return height, hips, max(hips + 0.95 * _THIGH_M * math.cos(max(slope, 0.0)), edge + 0.15)
 
 
