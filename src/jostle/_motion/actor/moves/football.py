@@ -45,8 +45,10 @@ _FASTEST_M_S, _KEENEST_M_S2 = 5.5, 9.0
 def shoe_of(solver: Record, tall: float, size: float) -> Record:
     """A one-element array of `SHOE`, from the solver's proxy of the character."""
     proxy, armature = solver["target_proxy"], solver["copy"]["target"]
-    at, offsets = np.zeros((slots.MAX_SLOTS, 3)), armature["offset"]  # from the ankle
-    at[slots.SHIN], at[slots.TOES] = -offsets[slots.FOOT], offsets[slots.TOES]
+    at = np.zeros((slots.MAX_SLOTS, 3))
+    for slot in armature["order"][1 : armature["count"]]:
+        at[slot] = at[armature["parent"][slot]] + armature["offset"][slot]
+    at = at - at[slots.FOOT]
     weighted, sole = proxy["weighted"][_FOOT], slice(layout.SOLE_POINTS)
     skin = (weighted[..., :3] + weighted[..., 3:] * at[proxy["slot"][_FOOT]]).sum(axis=1)
     skin = tall * np.vstack([skin, at[proxy["sole_slot"][sole]] + proxy["sole_offset"][sole]])
@@ -84,12 +86,12 @@ def _goal(m: Record, shoe: Record) -> complex:
 
 
 @routine
-def find_ball(m: Record, told: Record, t: Record, shoe: Record, floor_m: float) -> bool:
+def find_ball(m: Record, told: Record, t: Record, shoe: Record) -> bool:
     """Line up on the ball, and say whether it is near enough to commit to."""
     m.radius = _FOOTBALL_M / shoe.size
     if told.has_at:
         m.ball = under(told.at)
-        m.radius = clamp(told.at[0, 1] - floor_m / shoe.size, 0.3 * m.radius, 1.6 * m.radius)
+        m.radius = clamp(told.at[0, 1], 0.3 * m.radius, 1.6 * m.radius)
         if abs(m.ball - t.place) > 1.2 + m.radius:
             m.heading = heading_to(m.ball - t.place, t.heading[0])
     else:

@@ -64,7 +64,6 @@ class Given(NamedTuple):
     shoes: Record
     offsets: Record
     """The solver's, of the character's ankles from the figure's."""
-    floors: Record
 
 
 class Moving:
@@ -74,9 +73,7 @@ class Moving:
         moves, core = np.zeros(1, MOVE), cast.rig.core
         moves["ended_s"], solver = math.inf, core.solver[0]
         shoes = shoe_of(solver, humanoid_of(cast.character).height_m / cast.size, cast.size)
-        given = Given(
-            _steps(), kinds.postures(), shoes, solver["plants"]["offset"], core.terrain[0]["rise"]
-        )
+        given = Given(_steps(), kinds.postures(), shoes, solver["plants"]["offset"])
         self.steps = {
             Order.CHANNELS: bound(order_feet, cast.figure, cast.gait, moves, given),
             Order.GAIT: bound(add_posture, cast.figure, cast.gait, moves),
@@ -151,7 +148,7 @@ def _heed(f: Record, g: Record, m: Record, given: Given) -> None:
         m.strength, m.speed, m.side = step.strength * told.intensity, abs(velocity_of(t)), told.side
         m.flight_s = flight_of(m.strength)
         if SHOOT <= m.kind <= TRAP:
-            is_ready = find_ball(m, told, t, given.shoes[0], given.floors[0])
+            is_ready = find_ball(m, told, t, given.shoes[0])
         latest_s = -posture.soonest_s if is_ready else -posture.commit_s - 0.01
         m.clock_s = -math.inf if is_held else min(told_s, latest_s)
         m.is_committed = not is_held and m.clock_s >= -posture.commit_s
