@@ -11,18 +11,13 @@ import math
 import random
 import warnings
 from itertools import combinations
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-import yaml
 
-from jostle._apps.stage.action_cues import parts_of
 from jostle._apps.stage.camera import shot_of
 from jostle._apps.stage.casting import cast_of
-from jostle._apps.stage.staging import scripts_of
+from jostle._apps.stage.staging import directed
 from jostle._apps.stage.world_state import ground_of
-from jostle._motion.acting.engine import rehearse
 from jostle.stage import Story, tell
 
 BRUSHING_M = (0.45, 0.2)
@@ -64,8 +59,9 @@ def random_scene(seed: int) -> dict:
 def nearest_m(story: Story) -> tuple[float, float]:
     """The least between two characters, and between one and a prop."""
     shot, roles = shot_of(story), cast_of(story._play, {})
-    scripts = scripts_of(story, roles, parts_of(story, roles, shot), shot)
-    tracks = [rehearse(script, story.duration_s).place.points for script in scripts.values()]
+    company, _ = directed(story, roles, shot, {})
+    company.record(lambda _: None)
+    tracks = [np.array(track) for track in company.places.values()]
     apart_m = (np.linalg.norm(a - b, axis=1).min() for a, b in combinations(tracks, 2))
     solids = ground_of(story._play.file).solids.values()
     gaps_m = (solid.gap_m(track).min() for solid in solids for track in tracks)
@@ -77,11 +73,9 @@ def main() -> None:
     parser.add_argument("--scenes", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1000)
     options, rows = parser.parse_args(), []
-    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"):
         for seed in range(options.seed, options.seed + options.scenes):
-            path = Path(folder, "scene.yaml")
-            path.write_text(yaml.safe_dump(random_scene(seed)), encoding="utf-8")
-            rows.append(nearest_m(tell(path)))
+            rows.append(nearest_m(tell(random_scene(seed))))
     for what, gaps_m, limit_m in zip(
         ("another", "a prop"), np.array(rows).T, BRUSHING_M, strict=True
     ):

@@ -8,7 +8,7 @@ from jostle._cli.declare import argument, command, json_option, option
 from jostle._cli.terminal import progress, say, show
 from jostle._core.errors import JostleError, warn
 
-_SCENE = "A scene file, or builtin:throw, builtin:pass or builtin:shove."
+_SCENE = "A scene file, or builtin:throw, builtin:pass, builtin:shove or builtin:theft."
 _CONDITION = "What is shown: full, classic, misguided, reaction, none or random."
 _PERSONALITY = "Such as Top=stubborn, or one trait as in Top.threshold=20. It may be repeated."
 

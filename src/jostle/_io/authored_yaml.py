@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from io import BytesIO
+from os import PathLike
 from pathlib import Path
 from typing import Generic, TypeAlias, TypeVar, get_args
 
@@ -39,6 +40,8 @@ class Lines:
 
     path: Path
     numbers: Mapping[Place, int]
+    in_file: bool = True
+    """False for a program's own values. They have no lines, and `path` only names them."""
 
     def line(self, place: Place) -> int:
         """That place's line, or failing that the line of what holds it."""
@@ -47,7 +50,7 @@ class Lines:
 
     def error(self, place: Place, cause: str, remedy: str) -> FormatError:
         """An error at that place's line."""
-        line = self.line(place)
+        line = self.line(place) if self.in_file else None
         key = "".join(f"[{step}]" if isinstance(step, int) else f".{step:.80}" for step in place)
         return _error(self.path, line, f"{key[1:]}: {cause}" if place else cause, remedy)
 
@@ -72,7 +75,31 @@ def read_authored(
         top = _compose(path, file.read(_MAX_BYTES + 1), kind)
     if not isinstance(top, yaml.MappingNode):
         raise _error(path, 1, f"it is not {kind}", remedy)
-    plain, lines = _plain(path, top)
+    return _validated(*_plain(path, top), model)
+
+
+def given_authored(values: Mapping[str, object], model: type[Model], name: str) -> Authored[Model]:
+    """Validate a program's dict as if it were such a file. Its errors name the key."""
+    numbers: dict[Place, int] = {}
+    lines = Lines(Path(name), numbers, in_file=False)
+
+    def convert(value: object, place: Place) -> object:
+        numbers[place] = 1
+        if len(numbers) > _MAX_VALUES or len(place) > _MAX_DEPTH:
+            raise lines.error(place[:1], "it is too large, or holds itself", "give plain values")
+        value = value.tolist() if hasattr(value, "tolist") else value
+        if isinstance(value, Mapping):
+            # PyYAML reads the key `on` as True.
+            named = {"on" if key is True else str(key): each for key, each in value.items()}
+            return {key: convert(each, (*place, key)) for key, each in named.items()}
+        if isinstance(value, list | tuple):
+            return [convert(each, (*place, index)) for index, each in enumerate(value)]
+        return str(value) if isinstance(value, int | float | PathLike) else value
+
+    return _validated(convert(values, ()), lines, model)
+
+
+def _validated(plain: object, lines: Lines, model: type[Model]) -> Authored[Model]:
     try:
         return Authored(model.model_validate(plain), lines)
     except ValidationError as error:
@@ -88,8 +115,9 @@ def nearest(word: str, choices: Iterable[str], otherwise: str | None = None) -> 
     return otherwise or f"the choices are {', '.join(lowered.values())}"
 
 
-def _error(path: Path, line: int, cause: str, remedy: str) -> FormatError:
-    return FormatError(" ".join(f"{path}: line {line}: {cause}; {remedy}".split()))
+def _error(path: Path, line: int | None, cause: str, remedy: str) -> FormatError:
+    where = f"{path}: line {line}" if line else path
+    return FormatError(" ".join(f"{where}: {cause}; {remedy}".split()))
 
 
 def _compose(path: Path, data: bytes, kind: str) -> yaml.Node | None:

@@ -7,18 +7,14 @@ import pytest
 
 import jostle
 import jostle.push
-from jostle._apps.stage.action_cues import parts_of
-from jostle._apps.stage.camera import shot_of
-from jostle._apps.stage.casting import cast_of
+from benchmarks.stage import shove_from_neutral
 from jostle._core.clip import poses
 from jostle._core.prop import transforms_at
 from jostle._core.scene import played
 from jostle._core.skeleton import forward_kinematics
 from jostle._judge.check.scene import check_scene
 from jostle._judge.push.judge import judge_push
-from jostle._motion.acting.cues import Script, points_of
-from jostle._motion.acting.engine import rehearse
-from jostle.stage import stage, tell
+from jostle.stage import stage
 from tests.apps.stage.scenes import written
 from tests.show.viewer.test_view_command import run
 
@@ -98,7 +94,7 @@ def test_the_timeline_and_the_sweat_tell_of_relenting():
     assert sizes[0, 0] == 0 < sizes[1, 0]
 
 
-@pytest.mark.parametrize("name", ["throw", "pass"])
+@pytest.mark.parametrize("name", ["throw", "pass", "theft"])
 def test_a_scene_passes_check(name):
     assert check_scene(staged(name).scene).findings == ()
 
@@ -116,6 +112,8 @@ def test_the_command_writes_a_shove_that_passes_check_and_lands_in_wrinkling_clo
     folds = played(scene.cast["Sam"]).weights[round(landed_s * 60) :][:60]
     assert np.ptp(folds, axis=0).max() > 0.3
     assert {"Sam steam 1", "Mia steam 1"} < set(scene.props)
+    # Standing at ease, they stray by about 2% of their height.
+    assert min(shove_from_neutral(scene)[who] for who in ("Rex", "Sam")) > 0.1
 
 
 def test_real_characters_are_recast_and_pass_check(data):
@@ -178,18 +176,15 @@ def test_a_bob_hangs_to_the_jaw_and_adds_no_height():
     assert 1.42 < bob.positions[:, 1].min() < 1.5 < bob.positions[:, 1].max() < 1.66
 
 
-def test_one_who_has_kicked_is_back_on_the_mark_before_being_squared_up_to(tmp_path):
+def test_one_who_has_kicked_is_shoved_where_the_kick_has_left_her(tmp_path):
     text = """
         props: {ball: football}
         cast:
           Cat: {at: [0, 0], has: ball, script: {do: shoot, at: [5, 0], confidence: 100}}
           Bo: {at: [0, 3], script: {do: shove, at: Cat, confidence: 100}}
         """
-    story = tell(written(tmp_path, text))
-    cues = parts_of(story, cast_of(story._play, {}), shot_of(story))["Cat"].cues
-    done = rehearse(Script(jostle.load("builtin:average"), cues=cues), story.duration_s)
-    squared_s = next(deed.start_s for deed in story._deeds if deed.kind == "shove")
-    assert points_of(done.place, squared_s + 0.3) == pytest.approx([0, 0, 0], abs=0.1)
+    push = judge_push(stage(written(tmp_path, text)).scene)
+    assert (push.pusher, push.target, push.contact) == ("Bo", "Cat", True)
 
 
 def test_a_game_characters_spare_weapons_are_hidden(tmp_path, data):
@@ -228,3 +223,88 @@ def test_a_ball_is_at_the_limb_when_an_event_says_so(name, kind):
     events = [event for event in events if event.kind == kind]
     balls = transforms_at(scene.props["ball"], np.array([event.time_s for event in events]))[0]
     assert np.linalg.norm(balls - [event.place_m for event in events], axis=1).max() < 0.5
+
+
+def palm(scene, who, side, time_s):
+    member = scene.cast[who]
+    pose = poses(member.skeleton, played(member), np.array([round(60 * time_s)]))[0]
+    return jostle.world_pose(member, pose, f"{side} palm").translations
+
+
+def test_the_vase_goes_from_the_counter_to_the_thief_and_back_to_its_owner():
+    scene = staged("theft").scene
+    taken_s = event(scene, "Kit", "resolution", "take").start_s
+    given_s = event(scene, "Kit", "resolution", "give").start_s
+    assert prop(scene, "vase", [0.0, taken_s]) == pytest.approx(np.array([[-0.2, 0.92, 0.2]] * 2))
+    for who, time_s in (
+        ("Kit", taken_s),
+        ("Kit", taken_s + 4),
+        ("Kit", given_s),
+        ("Olga", given_s),
+    ):
+        assert (
+            apart(
+                prop(scene, "vase", time_s) + np.array([0, 0.14, 0]),
+                palm(scene, who, "right", time_s),
+            )
+            < 0.15
+        )
+    assert [(hold.surface, hold.start_s) for hold in played(scene.cast["Olga"]).holds] == [
+        ("parcel", 0.0),
+        ("parcel", 0.0),
+        ("vase", pytest.approx(given_s)),
+    ]
+    assert prop(scene, "parcel", scene.duration_s)[0, 1] == pytest.approx(0.72)
+    assert joint(scene, "Ned", "hips", taken_s)[0, 1] < 0.65
+    assert event(scene, "Ned", "caption", "Ned: Stop, thief!").start_s > taken_s
+
+
+def test_two_carry_a_bench_by_its_ends():
+    carry = {"do": "carry", "what": "bench", "with": "Ben", "to": [0, 1.5]}
+    cast = {
+        "Ann": {"at": [-1.5, 0], "script": carry},
+        "Ben": {"at": [1.5, 0], "body": "builtin:thin"},
+    }
+    scene = stage({"props": {"bench": "bench"}, "cast": cast}).scene
+    time_s = event(scene, "Ann", "move", "carry").start_s + 1.5
+    (base,) = prop(scene, "bench", time_s)
+    assert base[1] > 0.3
+    for who, x, z in (("Ann", -0.56, 0.19), ("Ben", 0.56, -0.19)):
+        assert palm(scene, who, "right", time_s) - base == pytest.approx([x, 0.42, z], abs=0.02)
+    assert prop(scene, "bench", 99.0)[0] == pytest.approx([0, 0, 1.5], abs=1e-6)
+    assert check_scene(scene).findings == ()
+
+
+@pytest.mark.parametrize("bodies", [("giant", "child"), ("heavy", "average")])
+def test_a_high_five_lands_between_unlike_partners(bodies):
+    cast = {who: {"at": [1.7 * k, 0], "body": f"builtin:{who}"} for k, who in enumerate(bodies)}
+    cast[bodies[0]]["script"] = {"do": "high_five", "with": bodies[1], "confidence": 100}
+    scene = stage({"cast": cast}, condition="none").scene
+    slap_s = event(scene, bodies[0], "resolution", "high five").start_s
+    assert apart(*(palm(scene, who, "right", slap_s) for who in bodies)) < 0.01
+
+
+@pytest.mark.parametrize("body", ["child", "giant"])
+def test_a_walker_keeps_the_storys_time_and_does_not_stop_between_two_walks(body):
+    steps = [{"do": "walk", "to": [0, 3]}, {"do": "walk", "to": [2, 6], "facing": [2, 30]}]
+    scene = stage(
+        {"cast": {"Ann": {"at": [0, 0], "body": f"builtin:{body}", "script": steps}}}
+    ).scene
+    last = event(scene, "Ann", "move", "walk", last=True)
+    hips = joint(scene, "Ann", "hips", [last.start_s - 0.1, last.start_s + 0.1, last.end_s])[:, ::2]
+    assert apart(hips[0], hips[1]) / 0.2 > 0.5
+    assert hips[[0, 2]] == pytest.approx(np.array([[0, 3], [2, 6]]), abs=0.3)
+    assert joint(scene, "Ann", "hips", scene.duration_s)[0, ::2] == pytest.approx([2, 6], abs=0.1)
+
+
+@pytest.mark.parametrize("wind_up_s", [1, 3])
+def test_a_clips_key_lands_on_the_resolution(wind_up_s):
+    kneel = jostle.load("builtin:kneel")
+    heights_m = joint(jostle.Scene("", {"a": kneel}), "a", "hips", np.arange(0, 3, 0.05))[:, 1]
+    key_s = 0.05 * np.argmax(heights_m < 0.7)
+    cast = {"Ann": {"at": [0, 0], "script": {"do": "kneel", "wind_up": wind_up_s}}}
+    clips = {"kneel": {"file": "builtin:kneel", "key": key_s}}
+    scene = stage({"actions": {"kneel": {"worth": 0}}, "clips": clips, "cast": cast}).scene
+    down_s = event(scene, "Ann", "resolution", "kneel").start_s
+    before, after = joint(scene, "Ann", "hips", [down_s - 0.1, down_s + 0.05])[:, 1]
+    assert before > 0.7 > after

@@ -75,7 +75,7 @@ def test_the_manuals_scene_goes_as_the_manual_says(tmp_path):
         ("builtin:clap", "{file: 'builtin:clap', start: 2, key: 1}", 8, "outside the clip"),
         ("at: [0, 0]", "at: [0, 0, 0]", 11, r"give \[x, z\]"),
         ("builtin:thin", "ann.glb", 12, "no file 'ann.glb'"),
-        ("has: ball", "has: cans", 13, "no ball or football 'cans'"),
+        ("has: ball", "has: cans", 13, "nobody can lift cans"),
         ("has: ball", "shape: {belly: 9}", 13, "from 0.8 to 2.2"),
         ("has: ball", "feels: joy", 13, "no such key"),
         ("like: cheerful", "like: jolly", 15, "no personality 'jolly'"),

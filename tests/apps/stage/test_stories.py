@@ -180,7 +180,7 @@ def test_two_who_go_for_each_other_take_turns_and_a_long_story_is_stopped(tmp_pa
 
 
 def test_the_stories_follow_the_first_retarget_in_the_demo():
-    files = [scene.files[-1] for scene in SCENES[:4]]
+    files = [scene.files[-1] for scene in SCENES[:5]]
     assert files == ["belly_pat-heavy-jostle.glb", *(f"stage-{name}.glb" for name in BUILT_IN)]
 
 

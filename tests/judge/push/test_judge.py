@@ -13,13 +13,12 @@ from jostle._judge.perception.model import load_model, model_text
 from jostle._judge.perception.push import angle_share, force_share, timing_limit_ms, timing_share
 from jostle._judge.push.advice import advice_for
 from jostle._judge.push.judge import judge_push
-from jostle._motion.acting import engine
-from jostle._motion.acting.cues import Gesture, Script, Splice, Stages
 from jostle._motion.push.act import act
 from jostle._motion.push.pair import pair
 from jostle._motion.push.react import react
 from tests.motion.push.shoved import carried, run, strip, travel_m, way
 from tests.motion.push.test_making import world_of
+from tests.support.actors import recorded
 
 
 @pytest.fixture(scope="module")
@@ -168,8 +167,9 @@ def test_a_duet_is_no_push(data, takes):
 
 
 def test_a_hand_that_is_raised_and_touches_nothing_pushes_nobody(body, clips):
-    thumb = Gesture("thumbs_up", Stages(0.4, 0.4, 0.4, 2.5))
-    approving = engine.act(Script(body, (0.15, 0, -1.0), cues=[thumb]), 1.3).character
+    thumb = jostle.Activity(gestures=[jostle.Gesture("thumbs_up")])
+    actor = jostle.Actor(body, at=(0.15, 0, -1.0))
+    approving = recorded(actor, 1.3, lambda _, time_s: thumb if time_s > 0.4 else None)
     assert judge_push(Scene("near", {"a": approving, "b": clips[1]})) is None
 
 
@@ -189,8 +189,12 @@ def test_a_hand_that_stays_on_its_target_is_no_push(body, stays):
 
 def test_a_push_that_lands_is_found_beside_a_quicker_gesture(body):
     cast = pair(act(body, level=1), react(body, level=1)).cast
-    cues = [Splice(0.0, cast["pusher"], span_s=(0.0, 2.2), placed=True)]
-    cues.append(Gesture("throw", Stages(2.6, 3.3, 3.6, 4.0)))
-    busy = engine.act(Script(body, cues=cues), 4.0).character
+    pushing = jostle.Activity(playing=jostle.Playing(cast["pusher"], placed=True))
+
+    def script(_, time_s):
+        throw = jostle.Gesture("throw", resolves_in_s=3.6 - time_s)
+        return pushing if time_s < 2.2 else jostle.Activity(gestures=[throw] * (time_s > 2.6))
+
+    busy = recorded(body, 4.0, script)
     push = judge_push(Scene("long", {"pusher": busy, "target": cast["target"]}))
     assert (push.pusher, push.timing_ms) == ("pusher", pytest.approx(0.0, abs=40.0))

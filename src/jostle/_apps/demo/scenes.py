@@ -33,6 +33,7 @@ SCENES: tuple[Scene, ...] = (
     Story("throw"),
     Story("pass"),
     Story("shove"),
+    Story("theft"),
     Lineup(
         "sit_chair",
         "Chair",

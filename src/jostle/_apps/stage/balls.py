@@ -1,110 +1,203 @@
-"""Where a ball is at every frame: in a hand, at the feet, in flight, and coming to rest."""
+"""A ball that is thrown or kicked, caught or trapped, dribbled, and left to come to rest."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
-from jostle._apps.stage.action_cues import picked_up_s
 from jostle._apps.stage.aim import BALL_RADIUS_M
-from jostle._apps.stage.places import LEVEL, UP, apart_m
-from jostle._apps.stage.story import Deed, Story
-from jostle._apps.stage.world_state import ground_of
-from jostle._core import quat
+from jostle._apps.stage.company import Company
+from jostle._apps.stage.handling import Hands
+from jostle._apps.stage.places import LEVEL, UP, apart_m, heading_to, left_of, way_to
+from jostle._apps.stage.story import Deed
 from jostle._core.arrays import Floats
+from jostle._core.character import Character, humanoid_of
+from jostle._core.clip import world_poses
 from jostle._core.directions import way_of
-from jostle._core.easing import FPS, frame_at, least_jerk
-from jostle._motion.acting.cues import points_of
-from jostle._motion.acting.performance import Performance
-from jostle._motion.acting.reaching import palm_of
+from jostle._core.easing import FPS, frame_at
+from jostle._core.scene import played
+from jostle._core.series import runs_of
+from jostle._core.touch import Hold
 
 _GRAVITY, _BOUNCE = 9.81, 0.5
 _HIGHEST_ARC_M = 2.5  # a longer flight hangs in the air, as in a cartoon, to stay in the picture
-_ROLLING_S, _SCOOP_S = 0.7, 0.3
+_ROLLING_S, _KICK_S = 0.7, 0.05
+_AHEAD, _ASIDE = 0.19, 0.055  # of a body's height, from its middle to a ball at its right foot
+_TOUCHED_AT, _SWINGING_M_S = 0.8, 0.6  # a share of the foot's swing
+_RADIUS_M = BALL_RADIUS_M["football"]
 
 
-def ball_track(story: Story, name: str, acted: Mapping[str, Performance]) -> Floats:
-    """(frames, 3): its centre."""
-    kind, ground = str(story._play.file.props[name].kind), ground_of(story._play.file)
-    radius_m, t = BALL_RADIUS_M[kind], next(iter(acted.values())).times_s
-    deeds = [each for each in story._deeds if each.ball == name and each.done]
-    track = np.tile(ground.places[name] + radius_m * UP, (len(t), 1))
-
-    def kept(who: str, since_s: float, lies: Floats | None = None) -> Floats:
-        if kind == "ball":
-            return _in_hand(acted[who], radius_m)
-        sent_s = (d.commit_s for d in deeds if d.flight and d.commit_s > since_s)
-        return _at_feet(acted[who], radius_m, (since_s, min(sent_s, default=t[-1]) + 0.05), lies)
-
-    if holder := ground.holders[name]:
-        track = kept(holder, 0.0)
-    for deed in deeds:
-        if deed.kind == "fetch" and kind == "ball":
-            share = least_jerk((t - picked_up_s(deed)) / _SCOOP_S + 0.5)[:, None]
-            track += share * (kept(deed.who, 0.0) - track)
-        elif deed.kind == "fetch":
-            frame = frame_at(deed.resolve_s)
-            track[frame:] = kept(deed.who, deed.resolve_s, track[frame])[frame:]
-        elif deed.flight is not None:
-            leaves, lands = frame_at(deed.commit_s), frame_at(deed.resolve_s)
-            if deed.success and deed.partner:
-                after = kept(deed.partner, deed.resolve_s - 0.1)[lands:]
-            else:
-                speed = apart_m(track[leaves], deed.flight.lands) * FPS / (lands - leaves)
-                after = _settling(deed.flight.lands, deed.flight.rests, speed, t[lands:] - t[lands])
-            track[leaves:lands] = _flying(deed, track[leaves], after[0], lands - leaves)
-            track[lands:] = after
-    return track
+def at_feet(company: Company, who: str, place: Floats, heading_deg: float) -> Floats:
+    """Where a football lies ready for one who stands there."""
+    height_m, ahead = company.roles[who].height_m, way_of(heading_deg)
+    return (
+        place * LEVEL
+        + (_AHEAD * height_m + _RADIUS_M) * ahead
+        - _ASIDE * height_m * left_of(ahead)
+        + _RADIUS_M * UP
+    )
 
 
-def _in_hand(performance: Performance, radius_m: float) -> Floats:
-    hand = performance.frames["rightHand"]
-    offset = palm_of(performance.character, "right") - radius_m * UP
-    return np.asarray(hand.translations + quat.rotate(hand.rotations, offset))
+def kick_off(company: Company) -> None:
+    for who, member in company.file.cast.items():
+        if member.has and company.file.props[member.has].kind == "football":
+            actor = company.actors[who]
+            company.things[member.has].state[:3] = at_feet(
+                company, who, actor.place, actor.heading_deg
+            )
 
 
-def _at_feet(
-    performance: Performance, radius_m: float, span_s: tuple[float, float], lies: Floats | None
-) -> Floats:
-    """It rolls from each touch to the next, slowing, and waits there if there is time."""
-    t, since_s = performance.times_s, span_s[0]
-    touches = [(b.time_s, b.centre) for b in performance.ball if since_s <= b.time_s <= span_s[1]]
-    if lies is not None:
-        touches = [(since_s, lies), *touches]
-    if not touches:
-        ahead = way_of(float(np.interp(since_s, t, performance.heading_deg)))
-        touches = [(since_s, points_of(performance.place, since_s) + 0.4 * ahead + radius_m * UP)]
-    track = np.tile(touches[0][1], (len(t), 1))
-    for (from_s, start), (until_s, end) in pairwise(touches):
-        takes_s = max(until_s - from_s, 1e-3)
-        slowing = 0.35
+def send(company: Company, hands: Hands, deed: Deed) -> None:
+    """Its flight, from wherever the hand or foot has it, and what becomes of it."""
+    assert deed.flight is not None
+    name, flight, lasts_s = str(deed.ball), deed.flight, deed.resolve_s - deed.commit_s
+    ball, is_kept = company.things[name], deed.success and deed.partner is not None
+    lands = _received(company, hands, deed, deed.partner) if deed.partner else None
+    if deed.kind != "throw":
+        company.holds[deed.who].append(
+            Hold("right foot", name, deed.commit_s, deed.commit_s + _KICK_S)
+        )
+
+    def leave(left_s: float) -> None:
+        start, end = ball.centre.copy(), lands() if lands and is_kept else flight.lands
+        speed_m_s = apart_m(start, end) / lasts_s
+
+        def motion(time_s: float) -> Floats:
+            if time_s <= left_s + lasts_s + 1e-6:
+                return np.append(_flying(deed, start, end, (time_s - left_s) / lasts_s), 0.0)
+            rests = end if is_kept else flight.rests
+            return np.append(_settling(end, rests, speed_m_s, time_s - left_s - lasts_s), 0.0)
+
+        ball.go(motion, left_s, 0.0)
+
+    company.at(deed.commit_s, leave)
+
+
+def _received(company: Company, hands: Hands, deed: Deed, who: str) -> Callable[[], Floats]:
+    """The other's catch or trap. Gives where the ball is then."""
+    part, actor, at_s, name = (
+        company.parts[who],
+        company.actors[who],
+        deed.resolve_s,
+        str(deed.ball),
+    )
+    heading_deg, height_m = heading_to(deed.places[who], deed.path[0]), company.roles[who].height_m
+    part.headings.append((deed.commit_s - 1.0, heading_deg))
+    part.busy.append((deed.commit_s - 1.0, at_s + 0.5))
+    start_s, sender = max(at_s - 0.8, deed.commit_s - 0.2), company.actors[deed.who]
+
+    @cache
+    def where() -> Floats:
+        if deed.kind == "throw":
+            return actor.place + height_m * (0.72 * UP + 0.24 * way_of(heading_deg))
+        return at_feet(company, who, actor.place, heading_deg)
+
+    def palm() -> Floats:
+        return where() - BALL_RADIUS_M["ball"] * company.hand(who).facing
+
+    if deed.kind == "throw":
+        end_s, caught_s = (at_s + 0.6, at_s) if deed.success else (at_s, None)
+        part.gesture(start_s, end_s, "catch", caught_s, aim=sender, at=palm, side="right")
+        if deed.success:
+            hands.take(name, [who], at_s)
+    elif deed.success:
+        part.gesture(start_s, at_s + 0.5, "trap", at_s, aim=sender, at=where, side="right")
+        company.holds[who].append(Hold("right foot", name, at_s, at_s + _KICK_S))
+    return where
+
+
+def dribble(company: Company, deed: Deed) -> None:
+    """While they are stepped it only keeps ahead. Then it is given to the foot's real swings."""
+    who, name, part = deed.who, str(deed.ball), company.parts[deed.who]
+    ball, actor = company.things[name], company.actors[who]
+    rests = at_feet(company, who, deed.path[-1], part.heading_at(deed.start_s))
+    part.gesture(deed.start_s, deed.resolve_s - 0.4, "dribble")
+
+    def ahead(time_s: float) -> Floats:
+        is_over = time_s >= deed.resolve_s - 0.5
+        return np.append(
+            rests if is_over else at_feet(company, who, actor.place, actor.heading_deg), 0.0
+        )
+
+    def touched(cast: Mapping[str, Character]) -> None:
+        first, last = frame_at(deed.start_s), frame_at(deed.resolve_s)
+        is_untouched = all(
+            d.start_s >= deed.start_s for d in company.story._deeds if d.ball == name
+        )
+        lies = None if is_untouched else ball.track[first][:3]
+        touches = _touches(cast[who], (first, last), lies, rests)
+        company.holds[who] += [
+            Hold("right foot", name, at_s, at_s + _KICK_S) for at_s, _ in touches
+        ]
+        rows = range(0 if is_untouched else first, min(last + 1, len(ball.track)))
+        stops = (max(deed.resolve_s - 0.3, touches[-1][0] + 0.2), rests)
+        centres = _rolling([*touches, stops], np.array(rows) / FPS)
+        ball.track[rows.start : rows.stop] = [np.append(centre, 0.0) for centre in centres]
+
+    company.at(deed.start_s, lambda now_s: ball.go(ahead, now_s))
+    company.afterwards.append(touched)
+
+
+def _touches(
+    character: Character, frames: tuple[int, int], lies: Floats | None, rests: Floats
+) -> list[tuple[float, Floats]]:
+    """The times and centres at which the right foot takes a ball on, late in each swing."""
+    humanoid, clip = humanoid_of(character), played(character)
+    rows = np.arange(frames[0], min(frames[1] + 1, clip.frames))
+    foot = (
+        world_poses(character.skeleton, clip, rows).translations[:, humanoid.roles["rightFoot"]]
+        * LEVEL
+    )
+    steps_m = np.linalg.norm(np.diff(foot, axis=0), axis=1)
+    touches: list[tuple[float, Floats]] = []
+    for start, end in runs_of(steps_m * FPS > _SWINGING_M_S):
+        gone_m, way = np.cumsum(steps_m[start:end]), way_to(foot[start], foot[end])
+        centres = (
+            foot[start + 1 : end + 1]
+            + (0.125 * humanoid.height_m + _RADIUS_M) * way
+            + _RADIUS_M * UP
+        )
+        late = int(np.searchsorted(gone_m, _TOUCHED_AT * gone_m[-1]))
+        if gone_m[-1] < 0.15 * humanoid.height_m or apart_m(centres[late], rests) < 0.35:
+            continue
+        if lies is not None and not touches:  # it lies still until the foot comes up to it
+            nearest = int(np.linalg.norm(centres - lies, axis=1).argmin())
+            touches.append((rows[start + 1 + nearest] / FPS, lies))
+            if nearest > late - 4:
+                continue
+        touches.append((rows[start + 1 + late] / FPS, centres[late]))
+    return touches or [(float(np.mean(frames)) / FPS, rests if lies is None else lies)]
+
+
+def _rolling(touches: list[tuple[float, Floats]], times_s: Floats) -> Floats:
+    """From each touch to the next, slowing, and it waits there if there is time."""
+    track = np.tile(touches[0][1], (len(times_s), 1))
+    for number, ((from_s, start), (until_s, end)) in enumerate(pairwise(touches), 2):
+        takes_s, slowing = max(until_s - from_s, 1e-3), 1.0 if number == len(touches) else 0.35
         if takes_s > 2 * _ROLLING_S:
-            takes_s, slowing = _ROLLING_S + 0.5 * apart_m(start, end), 1.0
-        share = np.clip((t - from_s) / min(takes_s, max(until_s - from_s, 1e-3)), 0.0, 1.0)
+            takes_s, slowing = min(_ROLLING_S + 0.5 * apart_m(start, end), takes_s), 1.0
+        share = np.clip((times_s - from_s) / takes_s, 0.0, 1.0)
         track += np.outer(share + slowing * share * (1.0 - share), end - start)
     return track
 
 
-def _flying(deed: Deed, start: Floats, end: Floats, frames: int) -> Floats:
-    share = np.arange(frames) / frames
+def _flying(deed: Deed, start: Floats, end: Floats, share: float) -> Floats:
     if deed.kind == "pass" and end[1] < 2.0 * start[1]:
-        return np.asarray(start + np.outer(share + 0.3 * share * (1.0 - share), end - start))
-    arc_m = min(_GRAVITY * (frames / FPS) ** 2 / 8.0, _HIGHEST_ARC_M)
-    return np.asarray(
-        start + np.outer(share, end - start) + np.outer(4 * share * (1 - share), arc_m * UP)
-    )
+        return start + (share + 0.3 * share * (1.0 - share)) * (end - start)
+    arc_m = min(_GRAVITY * (deed.resolve_s - deed.commit_s) ** 2 / 8.0, _HIGHEST_ARC_M)
+    return start + share * (end - start) + 4 * share * (1 - share) * arc_m * UP
 
 
-def _settling(start: Floats, end: Floats, speed_m_s: float, t: Floats) -> Floats:
+def _settling(start: Floats, end: Floats, speed_m_s: float, t: float) -> Floats:
     """It slows to its place, and drops and bounces on the way."""
-    lasts_s = float(np.clip(apart_m(start, end) / max(0.7 * speed_m_s, 0.1), 0.12, 0.7))
+    lasts_s = min(max(apart_m(start, end) / max(0.7 * speed_m_s, 0.1), 0.12), 0.7)
     drop_m = max(start[1] - end[1], 0.0)
-    height = np.maximum(drop_m - 0.5 * _GRAVITY * t * t, 0.0)
+    height = max(drop_m - 0.5 * _GRAVITY * t * t, 0.0)
     up_m_s = float(np.sqrt(2 * _GRAVITY * drop_m))
     lands_s = up_m_s / _GRAVITY
     for _ in range(4):
-        up_m_s, hop_s = _BOUNCE * up_m_s, np.maximum(t - lands_s, 0.0)
-        height += np.maximum(hop_s * (up_m_s - 0.5 * _GRAVITY * hop_s), 0.0)
+        up_m_s, hop_s = _BOUNCE * up_m_s, max(t - lands_s, 0.0)
+        height += max(hop_s * (up_m_s - 0.5 * _GRAVITY * hop_s), 0.0)
         lands_s += 2 * up_m_s / _GRAVITY
-    left = np.outer(np.exp(-t / lasts_s), (start - end) * LEVEL)
-    return np.asarray(end + left + np.outer(height, UP))
+    return np.asarray(end + np.exp(-t / lasts_s) * (start - end) * LEVEL + height * UP)

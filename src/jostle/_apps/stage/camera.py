@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from jostle._apps.stage.places import left_of, on_floor, turn_deg, way_to
-from jostle._apps.stage.script import BALLS
+from jostle._apps.stage.prop_kinds import BALLS
 from jostle._apps.stage.story import Deed, Story
 from jostle._apps.stage.world_state import facing_of
 from jostle._core.arrays import Floats

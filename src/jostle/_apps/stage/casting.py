@@ -8,6 +8,7 @@ from itertools import cycle
 from typing import TypeAlias
 
 from jostle._api.loading import load
+from jostle._api.retargeting import retarget
 from jostle._apps.stage.scene_file import ClipEntry, LookEntry
 from jostle._apps.stage.script import BUILTIN, Play, check_cast, mistake, source
 from jostle._body.mannequin import LOOKS, PRESETS, mannequin, with_skin
@@ -15,6 +16,7 @@ from jostle._body.stray_weights import with_strays_bound
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.errors import JostleError, arg
 from jostle._core.mesh_patterns import check_named, without_meshes
+from jostle._core.scene import played
 from jostle._io.atomic import FilePath
 from jostle._io.authored_yaml import Place
 from jostle._io.origin import rescaled
@@ -26,9 +28,9 @@ Body: TypeAlias = Character | FilePath
 class CustomClip:
     """A user's clip, in place of an action, a signal or an emotion."""
 
-    source: Character
-    name: str
-    span_s: tuple[float, float]
+    body: Character
+    """The part's own, with just that span of it as its default clip."""
+    length_s: float
     key_s: float
     upper_body: bool
 
@@ -48,13 +50,12 @@ def cast_of(play: Play, bodies: Mapping[str, Body]) -> dict[str, Role]:
         check_cast(play.file, who, arg("bodies"))
     motion, roles = cache(load), {}
     for who, look in zip(play.file.cast, cycle(LOOKS.values())):
-        clips = {}
+        body, clips = replace(with_skin(_body(play, who, bodies.get(who)), look), name=who), {}
         for name, (entry, place) in play.clips(who).items():
             file = source(play, entry.file, place)
             with blamed(play, place):
-                clips[name] = _bound(motion(file), entry)
-        body = with_skin(_body(play, who, bodies.get(who)), look)
-        roles[who] = Role(replace(body, name=who), clips)
+                clips[name] = _bound(motion(file), entry, body)
+        roles[who] = Role(body, clips)
     return roles
 
 
@@ -96,7 +97,7 @@ def _loaded(
     return rescaled(body, shape["height_m"] / height_m) if shape else body
 
 
-def _bound(motion: Character, entry: ClipEntry) -> CustomClip:
+def _bound(motion: Character, entry: ClipEntry, body: Character) -> CustomClip:
     humanoid_of(motion)
     name = clip_name(motion, entry.clip)
     length_s = motion.clips[name].duration_s
@@ -104,4 +105,5 @@ def _bound(motion: Character, entry: ClipEntry) -> CustomClip:
         raise JostleError(f"the clip ends at {length_s:.2f} s; give a start and a key before that")
     end_s = min(entry.end or length_s, length_s)
     key_s = 0.5 * (entry.start + end_s) if entry.key is None else entry.key
-    return CustomClip(motion, name, (entry.start, end_s), key_s, entry.upper_body)
+    moved = retarget(motion, body, clip=name, start=entry.start, end=end_s, springs=False).character
+    return CustomClip(moved, played(moved).duration_s, key_s - entry.start, entry.upper_body)

@@ -9,7 +9,8 @@ from jostle._io.authored_yaml import Strict
 MOST_CAST, MOST_PROPS = 12, 60
 PROP_KINDS = (
     *("ball", "football", "cans", "bullseye", "goal", "goal_end", "pitch"),
-    *("box", "crate", "cone", "can"),
+    *("box", "crate", "cone", "can", "vase", "bottle", "book", "purse"),
+    *("chair", "stool", "bench", "table", "counter", "shelves", "doorway"),
 )
 
 
@@ -38,6 +39,7 @@ _Size = Annotated[float, Field(ge=0.02, le=100)]
 _Spot = tuple[_Metres, _Metres]
 _Words = Annotated[list[str], BeforeValidator(_listed)]
 _Weights = Annotated[dict[str, Annotated[float, Field(ge=-1, le=1)]], BeforeValidator(_wholly)]
+_Fears = Annotated[dict[str, Annotated[float, Field(ge=0, le=1)]], BeforeValidator(_wholly)]
 _SPOT = "[x, z] in metres, each within 100"
 _TARGET = f"the name of a character or a prop, or {_SPOT}"
 _FACTS = "a fact, such as goal, or a list of them"
@@ -64,6 +66,12 @@ class StepEntry(Strict):
     to: str | _Spot | None = Field(None, description=_TARGET)
     at: str | _Spot | None = Field(None, description=_TARGET)
     with_: str | None = Field(None, alias="with", description="the name of a character")
+    on: str | None = Field(None, description="the name of a seat, or of a prop to put a thing on")
+    from_: str | None = Field(None, alias="from", description="the name of a character")
+    what: str | None = Field(None, description="the name of a prop")
+    says: str | None = Field(None, min_length=1, max_length=120, description="1 to 120 characters")
+    tells: _Words = Field([], description=_FACTS)
+    announced: bool = Field(True, description="true or false")
     facing: str | _Spot | None = Field(None, description=_TARGET)
     seconds: float | None = _number(0.1, 60, "seconds")
     wind_up: float | None = _number(1, 20, "seconds")
@@ -102,7 +110,7 @@ class MemberEntry(Strict):
     wrinkles: bool = Field(False, description="true or false")
     at: _Spot = Field(description=_SPOT)
     facing: str | _Spot | None = Field(None, description=_TARGET)
-    has: str | None = Field(None, description="the name of a ball among the props")
+    has: str | None = Field(None, description="the name of a ball, or of a prop to hold")
     personality: Annotated[dict[str, str], _under("like")] = Field(
         {}, description="a name such as stubborn, or traits such as {like: steady, threshold: 40}"
     )
@@ -111,6 +119,7 @@ class MemberEntry(Strict):
     )
     sees: float = _number(0, 300, "metres", 20.0)
     likes: _Weights = Field({}, description="names, each with a number from -1 to 1")
+    fears: _Fears = Field({}, description="names, each with a number from 0 to 1")
     goals: _Weights = Field({}, description="facts, each with a number from -1 to 1")
     knows: _Words = Field([], description=_FACTS)
     asks_for: str | None = Field(None, description="an action, such as pass")
@@ -123,6 +132,7 @@ class PropEntry(Strict):
     kind: str | None = Field(None, description=f"one of {', '.join(PROP_KINDS)}")
     file: str | None = Field(None, description="a model's file")
     at: _Spot = Field((0.0, 0.0), description=_SPOT)
+    on: str | None = Field(None, description="the name of a prop that it stands on")
     facing: str | _Spot | None = Field(None, description=_TARGET)
     size: tuple[_Size, _Size, _Size] | None = Field(
         None, description="[width, height, depth] in metres, each from 0.02 to 100"
@@ -132,7 +142,7 @@ class PropEntry(Strict):
 
 class ActionEntry(Strict):
     like: str | None = Field(None, description="a built-in action")
-    gesture: str | None = Field(None, description="a gesture, such as strike")
+    gesture: str | None = Field(None, description="a gesture, such as point")
     signal: str | None = Field(None, description="point, wave, reject, thumbs_up or none")
     wind_up: float | None = _number(1, 20, "seconds")
     stroke: float | None = _number(0.3, 20, "seconds")

@@ -6,15 +6,20 @@ from pathlib import Path
 from typing import TypeAlias
 
 from jostle._apps.stage.places import apart_m, on_floor
+from jostle._apps.stage.prop_kinds import BALLS, ONE_SIZE, PAINTED, SEATS, TOPS, why_not_lifted
 from jostle._apps.stage.repertoire import (
+    ADDRESSES,
     BALL_OF,
     BUILT_IN,
     GESTURES,
+    HANDLINGS,
     MEETINGS,
     MOVES,
     OWN,
     PLAIN_OWN,
+    PURSUITS,
     TOSS,
+    YIELDING,
     ActionStyle,
 )
 from jostle._apps.stage.scene_file import PROP_KINDS, ClipEntry, SceneFile, StepEntry
@@ -23,20 +28,23 @@ from jostle._body.mannequin.shape import LIMITS, PRESETS
 from jostle._core.arguments import checked
 from jostle._core.errors import FormatError, JostleError, arg, worded
 from jostle._io.atomic import FilePath, guarding, write_whole
-from jostle._io.authored_yaml import Lines, Place, nearest, read_authored
+from jostle._io.authored_yaml import Lines, Place, given_authored, nearest, read_authored
 from jostle._io.preflight import check_output
 from jostle._io.uris import located
 from jostle.agents import EMOTIONS, SIGNALS, Personality
 
 BUILTIN = "builtin:"
-SCENES = ("throw", "pass", "shove")
-BALLS = ("ball", "football")
+SCENES = ("throw", "pass", "shove", "theft")
 BRANCHES = ("if_cancelled", "if_succeeds", "if_fails")
 
 Target: TypeAlias = str | tuple[float, float] | None
+Written: TypeAlias = FilePath | Mapping[str, object]
+"""A scene's file, a built-in's name, or what such a file holds."""
 
 _LEAST_APART_M, _USUAL_LEVEL = 0.5, 3.0
+_LETTERS_A_S = 14.0  # at which a caption is read
 _STAGED_ONLY = ("wind_up", "confidence", "outcome", "risks", "if_cancelled", "if_fails")
+_HANDING = ("give", "take")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +55,18 @@ class Step:
     place: Place
     """In the file. It also names the fact that this very step has been done."""
     branches: Mapping[str, tuple["Step", ...]]
+    thing: str | None = None
+    """That it handles, where it names one."""
+    helper: str | None = None
+    """Who shares the load."""
 
     @property
     def fact(self) -> str:
         return ".".join(map(str, self.place))
+
+    @property
+    def speaking_s(self) -> float:
+        return 0.9 + len(self.entry.says) / _LETTERS_A_S if self.entry.says else 0.0
 
     @property
     def level(self) -> float:
@@ -95,7 +111,7 @@ def write_scene(scene: str, path: FilePath, *, overwrite: bool = False) -> None:
     """Write a built-in scene's YAML, to start one's own.
 
     Args:
-        scene: builtin:throw, builtin:pass or builtin:shove.
+        scene: builtin:throw, builtin:pass, builtin:shove or builtin:theft.
         path: The file to write.
         overwrite: As for `jostle.save`.
 
@@ -114,10 +130,12 @@ def check_built_in(scene: str) -> None:
         raise JostleError(f"{writer} is for a built-in scene; copy your own file yourself")
 
 
-def read_play(scene: FilePath, personalities: Mapping[str, Temperament] | None = None) -> Play:
-    path = scene_path(scene)
-    remedy = "start from one with: jostle stage builtin:throw --write-scene mine.yaml"
-    read = read_authored(path, SceneFile, "a scene", remedy)
+def read_play(scene: Written, personalities: Mapping[str, Temperament] | None = None) -> Play:
+    if isinstance(scene, Mapping):
+        read = given_authored({"version": 1, **scene}, SceneFile, "scene")
+    else:
+        remedy = "start from one with: jostle stage builtin:throw --write-scene mine.yaml"
+        read = read_authored(scene_path(scene), SceneFile, "a scene", remedy)
     file, lines = read.values, read.lines
     _check_props(file, lines)
     manners = _manners(file, lines)
@@ -130,7 +148,7 @@ def read_play(scene: FilePath, personalities: Mapping[str, Temperament] | None =
     for who, given in (personalities or {}).items():
         check_cast(file, who, arg("personalities"))
         traits[who] = changed(who, traits[who], given)
-    play = Play(file.title or path.stem, file, lines, traits, scripts, choices, manners)
+    play = Play(file.title or lines.path.stem, file, lines, traits, scripts, choices, manners)
     _check_facts(play)
     _check_clips(play)
     files_of(play)
@@ -161,7 +179,7 @@ def source(play: Play, spelling: str, place: Place) -> str:
             return f"{located('', play.lines.path.parent, (path,), allow_outside=True)}{rest}"
         except FormatError:
             continue
-    remedy = "give its path from the scene's own folder"
+    remedy = "give its path from the scene's own folder" if play.lines.in_file else "check the path"
     raise mistake(play.lines, place, f"there is no file {spelling!r:.120}", remedy)
 
 
@@ -208,12 +226,25 @@ def _check_props(file: SceneFile, lines: Lines) -> None:
         if prop.file is not None and prop.kind not in (None, *BALLS):
             remedy = "leave `kind` out, unless it is a ball or a football"
             raise mistake(lines, (*place, "kind"), "it has a file of its own", remedy)
-        if prop.size is not None and prop.kind in (*BALLS, "cans", "can"):
+        if prop.size is not None and prop.kind in ONE_SIZE:
             raise mistake(lines, (*place, "size"), f"{prop.kind} has one size", "leave it out")
-        if prop.colour is not None and (prop.file or prop.kind not in ("ball", "box", "can")):
-            cause = "only a built-in ball, box or can takes a colour"
+        if prop.colour is not None and (prop.file or prop.kind not in PAINTED):
+            cause = f"only a built-in {', '.join(PAINTED[:-1])} or {PAINTED[-1]} takes a colour"
             raise mistake(lines, (*place, "colour"), cause, "leave it out")
         _check_target(file, lines, (*place, "facing"), prop.facing)
+        if prop.on is not None:
+            _known(lines, (*place, "on"), prop.on, "prop with a top", _tops(file).keys() - {name})
+
+
+def _tops(file: SceneFile) -> dict[str, None]:
+    """The props that another can be put on."""
+    return {name: None for name, p in file.props.items() if p.kind in TOPS and p.on is None}
+
+
+def _check_lifted(file: SceneFile, lines: Lines, place: Place, name: str, people: int = 1) -> None:
+    _known(lines, place, name, "prop", file.props)
+    if why := why_not_lifted(file, name, people):
+        raise mistake(lines, place, *why)
 
 
 def _manners(file: SceneFile, lines: Lines) -> dict[str, ActionStyle]:
@@ -222,17 +253,18 @@ def _manners(file: SceneFile, lines: Lines) -> dict[str, ActionStyle]:
     for name, entry in file.actions.items():
         place = ("actions", name)
         _check_name(lines, place)
-        if name in (*MOVES, *EMOTIONS, *SIGNALS):
+        if name in (*MOVES, *EMOTIONS, *SIGNALS) and name not in YIELDING:
             cause = "a move, a signal or an emotion has this name"
             raise mistake(lines, place, cause, "give the action another")
         if entry.like is not None:
             _known(lines, (*place, "like"), entry.like, "staged action", staged)
         if entry.signal is not None:
             _known(lines, (*place, "signal"), entry.signal, "signal", (*SIGNALS, "none"))
-        base = BUILT_IN.get(entry.like or name, PLAIN_OWN)
+        is_own = name in YIELDING and entry.like is None
+        base = PLAIN_OWN if is_own else BUILT_IN.get(entry.like or name, PLAIN_OWN)
         if entry.gesture is not None:
             _known(lines, (*place, "gesture"), entry.gesture, "gesture", GESTURES)
-        fixed = {"gesture": base.kind != OWN, "within": base.kind in MEETINGS}
+        fixed = {"gesture": base.kind != OWN, "within": base.kind in (*MEETINGS, "take")}
         for key, is_fixed in (fixed | {"stroke": base.kind in MEETINGS}).items():
             if is_fixed and getattr(entry, key) is not None:
                 raise mistake(lines, (*place, key), f"{base.kind} has its own", "leave it out")
@@ -249,16 +281,18 @@ def _check_member(
     member, place = file.cast[who], ("cast", who)
     _check_name(lines, place)
     _check_target(file, lines, (*place, "facing"), member.facing)
-    for liked in member.likes:
-        _known(lines, (*place, "likes", liked), liked, "other character", file.cast.keys() - {who})
-    staged = [name for name in manners if name not in MOVES]
+    for key, others in (("likes", member.likes), ("fears", member.fears)):
+        for name in others:
+            _known(lines, (*place, key, name), name, "other character", file.cast.keys() - {who})
+    staged = [name for name, manner in manners.items() if manner.kind not in MOVES]
     for action in member.skill:
         _known(lines, (*place, "skill", action), action, "staged action", staged)
     if member.asks_for is not None:
         _known(lines, (*place, "asks_for"), member.asks_for, "staged action", staged)
     if member.has is not None:
-        balls = [name for name, prop in file.props.items() if prop.kind in BALLS]
-        _known(lines, (*place, "has"), member.has, "ball or football", balls)
+        _known(lines, (*place, "has"), member.has, "prop", file.props)
+        if file.props[member.has].kind != "football":
+            _check_lifted(file, lines, (*place, "has"), member.has)
     is_preset = member.body.startswith(BUILTIN) and member.body.removeprefix(BUILTIN) in PRESETS
     for key, given in (("look", member.look), ("shape", member.shape.keys() - {"height_m"})):
         if given and not is_preset:
@@ -274,7 +308,7 @@ def _check_member(
         if name == who:
             break
         if member.has is not None and other.has == member.has:
-            raise mistake(lines, (*place, "has"), f"{name} has it already", "add another ball")
+            raise mistake(lines, (*place, "has"), f"{name} has it already", "add another")
         if apart_m(on_floor(member.at), on_floor(other.at)) < _LEAST_APART_M:
             remedy = f"put them at least {_LEAST_APART_M:g} m apart"
             raise mistake(lines, (*place, "at"), f"{name} stands there", remedy)
@@ -301,6 +335,10 @@ def _steps(
             key: _steps(file, lines, manners, getattr(entry, key), (*place, key))
             for key in BRANCHES
         }
+        if manner.kind in (*HANDLINGS, *_HANDING):
+            target, helper = _handled(file, lines, place, entry, manner.kind)
+            steps.append(Step(entry, manner, target, place, branches, entry.what, helper))
+            continue
         target = _target(file, lines, place, entry, manner)
         if manner is BUILT_IN["throw"] and target in file.cast:
             manner = TOSS
@@ -309,33 +347,75 @@ def _steps(
 
 
 def _check_keys(lines: Lines, place: Place, entry: StepEntry, kind: str) -> None:
-    useless = [*_STAGED_ONLY] if kind in MOVES else ["seconds", "facing"]
+    useless = [*_STAGED_ONLY, "announced"] if kind in MOVES else ["seconds", "facing"]
+    useless += ["seconds", "facing"] * (kind in (*HANDLINGS, "sit", "stand"))
+    useless += ["what"] * (kind not in (*HANDLINGS, *_HANDING)) + ["from_"] * (kind != "take")
+    useless += ["on"] * (kind not in ("sit", "put_down", "carry")) + ["tells"] * (kind != "speak")
     useless += ["level"] * (kind != "shove") + ["outcome", "if_fails"] * (kind in MEETINGS)
     for key in useless:
         if key in entry.model_fields_set:
-            raise mistake(lines, (*place, key), f"it means nothing for {entry.do}", "leave it out")
+            cause = f"it means nothing for {entry.do}"
+            raise mistake(lines, (*place, key.rstrip("_")), cause, "leave it out")
+    if kind == "speak" and entry.says is None:
+        raise mistake(lines, place, "there is nothing to speak", "add `says`")
     if entry.tries is not None and place[2:-1] != ("choices",):
         raise mistake(lines, (*place, "tries"), "only a choice has tries", "leave it out")
+
+
+def _handled(
+    file: SceneFile, lines: Lines, place: Place, entry: StepEntry, kind: str
+) -> tuple[Target, str | None]:
+    """Where a thing is to go or come from, and who helps to carry it."""
+    spellings = {"to": entry.to, "at": entry.at, "on": entry.on, "from": entry.from_}
+    spellings |= {} if kind == "carry" else {"with": entry.with_}
+    given = [key for key, value in spellings.items() if value is not None]
+    helper, others = entry.with_ if kind == "carry" else None, file.cast.keys() - {place[1]}
+    if helper is not None:
+        _known(lines, (*place, "with"), helper, "other character", others)
+    if entry.what is not None:
+        _check_lifted(file, lines, (*place, "what"), entry.what, 1 + bool(helper))
+    elif kind in ("pick_up", "carry") or (kind == "take" and not given):
+        raise mistake(lines, place, f"{entry.do} names no thing", "add `what`")
+    if given[kind != "pick_up" :]:
+        raise mistake(lines, (*place, given[-1]), "it is one target too many", "leave it out")
+    if not given:
+        if kind in ("give", "carry"):
+            raise mistake(lines, place, f"{entry.do} has no target", "add `to`")
+        return (None if kind == "put_down" else entry.what), None
+    place, target = (*place, given[0]), spellings[given[0]]
+    _check_target(file, lines, place, target)
+    if kind in _HANDING and target not in others:
+        raise mistake(lines, place, "this is no character", f"give one of {', '.join(file.cast)}")
+    if given == ["on"]:
+        _known(lines, place, str(target), "prop with a top", _tops(file))
+    if target in (entry.what, helper):
+        raise mistake(lines, place, f"that is {target} itself", "name another")
+    return target, helper
 
 
 def _target(
     file: SceneFile, lines: Lines, place: Place, entry: StepEntry, manner: ActionStyle
 ) -> Target:
     kind, spellings = manner.kind, {"to": entry.to, "at": entry.at, "with": entry.with_}
+    spellings["on"] = entry.on
     given = [key for key, value in spellings.items() if value is not None]
     balls = {prop.kind for prop in file.props.values()}
     if kind in BALL_OF and BALL_OF[kind] not in balls:
         remedy = f"add `ball: {BALL_OF[kind]}` to the props, and give it to someone with `has`"
         raise mistake(lines, (*place, "do"), f"{entry.do} needs a {BALL_OF[kind]}", remedy)
-    if given[1:] or (given and kind == "wait"):
+    if given[1:] or (given and kind in ("wait", "stand")):
         raise mistake(lines, (*place, given[-1]), "it is one target too many", "leave it out")
     if not given:
-        if kind in ("wait", OWN):
+        if kind in ("wait", "stand", *ADDRESSES, OWN):
             return None
-        raise mistake(lines, place, f"{entry.do} has no target", "add `to`, `at` or `with`")
+        remedy = "add `on`" if kind == "sit" else "add `to`, `at` or `with`"
+        raise mistake(lines, place, f"{entry.do} has no target", remedy)
     place, target = (*place, given[0]), spellings[given[0]]
     _check_target(file, lines, place, target)
-    if kind in MEETINGS and target not in file.cast:
+    if kind == "sit":
+        seats = [name for name in _tops(file) if file.props[name].kind in SEATS]
+        _known(lines, place, str(target), "seat", seats)
+    if kind in (*MEETINGS, *PURSUITS) and target not in file.cast:
         raise mistake(lines, place, "this is no character", f"give one of {', '.join(file.cast)}")
     is_ball = isinstance(target, str) and target in file.props and file.props[target].kind in BALLS
     if kind == "fetch" and not is_ball:
@@ -354,7 +434,7 @@ def _check_facts(play: Play) -> None:
     for who, member in play.file.cast.items():
         used += [(fact, ("cast", who, "goals", fact)) for fact in member.goals]
     for step in steps:
-        for key in ("needs", "undoes"):
+        for key in ("needs", "undoes", "tells"):
             used += [(fact, (*step.place, key)) for fact in getattr(step.entry, key)]
     for fact, place in used:
         if fact not in made:

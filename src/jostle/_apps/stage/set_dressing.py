@@ -1,32 +1,39 @@
 """The props of a scene: the set, the balls, and sweat and steam."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from jostle._api.scenes import load_prop
 from jostle._apps.stage.aim import BALL_RADIUS_M
-from jostle._apps.stage.balls import ball_track
 from jostle._apps.stage.casting import blamed
+from jostle._apps.stage.company import Company
 from jostle._apps.stage.displays import Display
-from jostle._apps.stage.emotion_cues import PLAIN
-from jostle._apps.stage.places import UP, on_floor, way_to
-from jostle._apps.stage.script import BALLS, Play, source
-from jostle._apps.stage.story import Story
-from jostle._apps.stage.world_state import facing_of, size_of
-from jostle._body.props import pitch, small_props
+from jostle._apps.stage.feelings import PLAIN
+from jostle._apps.stage.places import UP, way_to
+from jostle._apps.stage.prop_kinds import BALLS, size_of
+from jostle._apps.stage.script import Play, source
+from jostle._body.props import furniture, household, pitch, small_props
 from jostle._body.props.ball_spin import rolled
 from jostle._body.props.cans import can_stack
 from jostle._body.props.effects import head_track, steam, sweat
 from jostle._core import quat
 from jostle._core.arrays import Floats
+from jostle._core.character import Character
 from jostle._core.easing import FPS
 from jostle._core.names import free_name
 from jostle._core.prop import Prop, placed
-from jostle._motion.acting.performance import Performance
 
 _EFFECTS = {"frustration": ("sweat", sweat), "anger": ("steam", steam)}
+_MAKERS: dict[str, Callable[..., Prop]] = {
+    make.__name__: make
+    for make in (
+        *(household.vase, household.bottle, household.book, household.purse),
+        *(household.bench, household.counter, household.shelves, household.doorway),
+        *(furniture.chair, furniture.stool, furniture.table),
+    )
+}
 
 
 def models_of(play: Play) -> dict[str, Prop]:
@@ -35,20 +42,24 @@ def models_of(play: Play) -> dict[str, Prop]:
 
 
 def props_of(
-    story: Story,
-    models: Mapping[str, Prop],
-    acted: Mapping[str, Performance],
+    company: Company,
+    cast: Mapping[str, Character],
     showings: Mapping[str, Sequence[Display]],
 ) -> dict[str, Prop]:
-    file, frames = story._play.file, next(iter(acted.values())).clip.frames
+    story, file, models = company.story, company.file, company.models
     props: dict[str, Prop] = {}
     extras: list[tuple[str, Prop]] = []
     for name, entry in file.props.items():
-        at, facing_deg = on_floor(entry.at), facing_of(file, name)
+        thing = company.things[name]
+        track, frames = np.array(thing.track), len(thing.track)
+        bases = track[:, :3] - 0.5 * thing.size_m[1] * UP
+        at, facing_deg = bases[0], float(track[0, 3])
         if entry.kind in BALLS:
-            track = ball_track(story, name, acted)
-            turns = rolled(track, BALL_RADIUS_M[entry.kind])
-            props[name] = placed(models[name], track, turns, fps=FPS)
+            turns = rolled(track[:, :3], BALL_RADIUS_M[entry.kind])
+            props[name] = placed(models[name], track[:, :3], turns, fps=FPS)
+        elif np.ptp(track, axis=0).any():
+            turns = quat.about(UP, np.unwrap(track[:, 3], period=360.0))
+            props[name] = placed(models[name], bases, turns, fps=FPS)
         elif entry.kind == "cans":
             hits = (d for d in story._deeds if d.step.target == name and d.done and d.success)
             hit = next((deed for deed in hits if deed.is_staged), None)
@@ -60,14 +71,14 @@ def props_of(
             extras += stack.items()
         else:
             props[name] = placed(models[name], at, quat.about(UP, facing_deg))
-    for who, performance in acted.items():
+    for who, character in cast.items():
         for emotion, (word, effect) in _EFFECTS.items():
             felt = (each for each in showings[who] if each.event.name == emotion)
             if spans := [(s.start_s, s.end_s) for s in felt if s.event.value >= PLAIN]:
-                head, radius_m = head_track(performance.character)
+                head, radius_m = head_track(character)
                 extras += effect(f"{who} {word}", head, radius_m, spans, FPS).items()
     for name, prop in extras:
-        props[free_name(name, {*props, *acted})] = prop
+        props[free_name(name, {*props, *cast})] = prop
     return props
 
 
@@ -92,6 +103,12 @@ def _model(play: Play, name: str) -> Prop:
             return small_props.can(*painted)
         case "crate":
             return small_props.crate((width_m, height_m, depth_m))
+        case "vase" | "bottle" | "book" | "purse":
+            return _MAKERS[entry.kind](*painted)
+        case "bench" | "counter" | "shelves" | "doorway":
+            return _MAKERS[entry.kind](size_of(entry))
+        case "chair" | "stool" | "table":
+            return _MAKERS[entry.kind]()
         case "cone":
             return small_props.cone(height_m)
         case "bullseye":

@@ -11,20 +11,19 @@ from random import Random
 
 import numpy as np
 
-from jostle._apps.stage import planning
-from jostle._apps.stage.repertoire import BALL_OF, MEETINGS, MOVES
-from jostle._apps.stage.script import Play, Step, mistake, read_play
+from jostle._apps.stage import errands, planning
+from jostle._apps.stage.repertoire import ADDRESSES, BALL_OF, MEETINGS, MOVES, PURSUITS, TRAVELS
+from jostle._apps.stage.script import Play, Step, Written, mistake, read_play
 from jostle._apps.stage.story import Deed, Story
 from jostle._apps.stage.traits import Temperament
 from jostle._apps.stage.world_state import Ground, ground_of
 from jostle._core.arguments import checked
 from jostle._core.errors import JostleError
-from jostle._io.atomic import FilePath
 from jostle.agents import CONDITIONS, Act, Action, Event, Intention, Utility, World
 
 _OPENING_S, _CLOSING_S = 0.7, 1.0
 _USUAL_CONFIDENCE = 70.0
-_SULK_S = 3.0
+_SULK_S, _HEAD_START_S = 3.0, 0.6
 _SEEN_IN_S = ([0.25, 0.35, 0.8], [0.0, 1.1, 2.0])  # by a feeling's intensity
 # Shares of a wind-up: when the first and the last onlooker answer, and how long the actor waits.
 _ANSWERING, _PONDERING = (0.36, 0.6), 0.36
@@ -40,12 +39,15 @@ class _Player:
     why: str = ""
     """For the first step of `script`."""
     has_approached: bool = False
+    has_spoken: bool = False
     free_s: float = _OPENING_S
+    idle_s: float = 0.0
+    """When its last deed ended."""
 
 
 @checked
 def tell(
-    scene: FilePath,
+    scene: Written,
     *,
     condition: str = "full",
     seed: int | None = None,
@@ -54,14 +56,14 @@ def tell(
     """Play a scene with its agents, without loading a body or making any animation.
 
     Args:
-        scene: A scene file, or builtin:throw, builtin:pass or builtin:shove.
+        scene: A scene file, a dict of what one holds, or builtin:throw, pass, shove or theft.
         condition: One of `CONDITIONS`. It changes what is shown, and never what happens.
         seed: In place of the scene's own.
         personalities: By name in the cast, a `Personality`, the name of one, or traits to change
             in the scene's own, such as {"threshold": 20}.
 
     Raises:
-        JostleError: The scene has a mistake, whose line it names.
+        JostleError: The scene has a mistake, whose line or key it names.
     """
     if condition not in CONDITIONS:
         raise JostleError(f"there is no condition {condition!r}; choose {', '.join(CONDITIONS)}")
@@ -87,6 +89,7 @@ class _Telling:
                 desires=_desires(play, who),
                 beliefs=dict.fromkeys(member.knows, True),
                 liking=member.likes,
+                fears=member.fears,
             )
             for step in play.steps(who):
                 if step.manner.kind not in MOVES:
@@ -102,11 +105,13 @@ class _Telling:
             free = [p for p in self.players.values() if not p.doing and p.free_s <= world.time_s]
             while free and world.time_s < self.play.file.longest:
                 self._think(free.pop(0), free)
+                free = [each for each in free if not each.doing]  # one may have been asked to help
             for event in world.step(planning.TICK_S):
                 self._notice(event)
                 last_s = last_s if event.kind == "show" else event.time_s
             last_s = max(last_s, world.time_s) if world.acts else last_s
-        end_s = round(max(last_s, self.quiet_s) + _CLOSING_S, 3)
+        said_s = (deed.said_s for deed in self.deeds if deed.says)
+        end_s = round(max(last_s, self.quiet_s, *said_s) + _CLOSING_S, 3)
         events = tuple(each for each in world.trace if each.time_s < end_s)
         unfinished = tuple(self._unfinished(p) for p in self.players.values() if p.script)
         head = (self.play.name, self.seed, world.condition, end_s, events, unfinished)
@@ -131,8 +136,16 @@ class _Telling:
         if (step := self._next_step(player)) is None:
             return
         self.ground.leaving = self._leaving([player, *undecided])
-        if step.manner.kind in MOVES:
-            deed = planning.move(self.ground, player.name, step, self.world.time_s)
+        now_s, kind = self.world.time_s, step.manner.kind
+        if deeds := errands.deeds_for(self.ground, player.name, step, now_s, self._goes_on(step)):
+            for deed in deeds:
+                is_own = not (deed.approaches or deed.helps)
+                why = f"{player.name} means to {step.entry.do}"
+                plain = Intention(deed.kind, step.target, 100.0, why=why)
+                intention = self._intention(player, step) if is_own else plain
+                self._begin(self.players[deed.who], deed, intention)
+        elif kind in MOVES:
+            deed = planning.move(self.ground, player.name, step, now_s)
             self._begin(player, deed, self._intention(player, step))
         elif self._is_quiet() and not self._approach(player, step):
             self._announce(player, step)
@@ -143,7 +156,28 @@ class _Telling:
             return None
         step = player.script[0]
         target = self.players.get(step.target) if isinstance(step.target, str) else None
+        if step.helper and self.players[step.helper].doing:
+            return None
+        if step.manner.kind in PURSUITS and target:
+            walks = target.name in self.ground.walks
+            is_about_to = not walks and (target.doing is not None or self._goes_on(step))
+            is_held_up = bool(target.script) and target.script[0].manner.kind in TRAVELS
+            # What sets the pursuer off may have yet to reach the other.
+            is_early = self.world.time_s < player.idle_s + _HEAD_START_S
+            return None if is_about_to or (is_early and is_held_up and not walks) else step
+        if step.manner.kind in ADDRESSES and target and target.doing:
+            return None if target.doing[0].kind in ADDRESSES else step
         return None if target and target.doing and target.doing[0].kind != "wait" else step
+
+    def _goes_on(self, step: Step) -> bool:
+        """Whether one who is pursued by this step has further to go, after any walk under way."""
+        if step.manner.kind not in PURSUITS:
+            return False
+        quarry = self.players[str(step.target)]
+        upcoming = quarry.script[0] if quarry.script else None
+        return bool(
+            upcoming and upcoming.manner.kind in TRAVELS and not self._lack(quarry, upcoming)
+        )
 
     def _leaving(self, players: list[_Player]) -> set[str]:
         """Those of them who are sure to walk off now, whatever the others do."""
@@ -152,7 +186,8 @@ class _Telling:
         return {
             who
             for who, step in steps.items()
-            if step.manner.kind in ("walk", "run", "dribble")
+            if step.manner.kind in TRAVELS
+            and who not in self.ground.seats
             and who not in wanted
             and step.target not in self.players
         }
@@ -164,27 +199,29 @@ class _Telling:
 
     def _is_in_use(self, player: _Player) -> bool:
         """Whether another is coming to it, or doing something to it."""
-        return any(
-            (other.doing and other.doing[0].step.target == player.name)
-            or (other.has_approached and other.script[0].target == player.name)
-            for other in self.players.values()
+        steps = [other.doing[0].step for other in self.players.values() if other.doing]
+        steps += [other.script[0] for other in self.players.values() if other.has_approached]
+        return player.name in self.ground.helpers.values() or any(
+            step.target == player.name and step.manner.kind not in PURSUITS for step in steps
         )
 
     def _lack(self, player: _Player, step: Step) -> str | None:
         """What keeps a step waiting, apart from its turn."""
-        kind, ball = step.manner.kind, self.ground.ball_of(player.name)
+        kind, ball = step.manner.kind, self.ground.held_by(player.name)
         beliefs = self.world.agents[player.name].beliefs
-        if unknown := [fact for fact in step.entry.needs if not beliefs.get(fact)]:
+        needed = (*step.entry.needs, *step.entry.tells)
+        if unknown := [fact for fact in needed if not beliefs.get(fact)]:
             return f"it needs {unknown[0]}, which they did not see come true"
         if kind in BALL_OF and (ball and self.play.file.props[ball].kind) != BALL_OF[kind]:
             return f"they have no {BALL_OF[kind]}"
-        if kind in BALL_OF and kind not in MOVES and (other := self.ground.ball_of(step.target)):
+        if kind in BALL_OF and kind not in MOVES and (other := self.ground.held_by(step.target)):
             return f"{step.target} still has {other}"
         if kind == "fetch":
             wanted = [p.doing[0].ball for p in self.players.values() if p.doing]
             if ball or self.ground.holders[str(step.target)] or step.target in wanted:
                 return f"they still have {ball}" if ball else f"{step.target} is not free"
-        return None
+        wanted = [p.doing[0].thing for p in self.players.values() if p.doing]
+        return errands.lack(self.ground, player.name, step, wanted)
 
     def _choose(self, player: _Player) -> None:
         agent = self.world.agents[player.name]
@@ -208,6 +245,7 @@ class _Telling:
         if confidence is None:
             chance = planning.chance_of(self.ground, player.name, step)
             confidence = _USUAL_CONFIDENCE if step.manner.kind in MEETINGS else 100.0 * chance
+            confidence = min(confidence, _USUAL_CONFIDENCE if step.manner.kind == "take" else 100.0)
         return Intention(
             entry.do,
             step.target,
@@ -215,6 +253,7 @@ class _Telling:
             achieves=(step.fact, *entry.achieves),
             undoes=tuple(entry.undoes),
             risks=tuple(entry.risks),
+            announced=entry.announced,
         )
 
     def _approach(self, player: _Player, step: Step) -> bool:
@@ -232,8 +271,10 @@ class _Telling:
         who, kind = player.name, step.manner.kind
         tried = sum(each.who == who and each.kind == kind for each in self.deeds)
         random = Random(f"{self.seed} {who} {kind} {tried}")
+        if step.entry.announced:
+            self._come_into_the_open(who)
         deed = planning.action(self.ground, who, step, self.world.time_s, random)
-        spare_s = deed.commit_s - deed.start_s - _TWO_REACTIONS_S
+        spare_s = max(deed.commit_s - deed.start_s - _TWO_REACTIONS_S, 0.0)
         others = sorted(deed.seen_by, key=lambda name: name != step.target)
         for other, share in zip(others, np.linspace(*_ANSWERING, len(others)), strict=True):
             self._delay(other, float(share) * spare_s)
@@ -264,7 +305,17 @@ class _Telling:
         self.world.agents[who].personality = replace(own, reaction_s=own.reaction_s + by_s)
 
     def _begin(self, player: _Player, deed: Deed, intention: Intention) -> None:
-        if not deed.approaches:
+        if deed.kind == "sneak":
+            self.ground.sneaking.add(deed.who)
+            deed.seen_by = self._witnesses(deed.who)
+        elif deed.walk or deed.kind in ADDRESSES:
+            self._come_into_the_open(deed.who)
+            deed.seen_by = self._witnesses(deed.who)
+        is_for_real = not deed.approaches or deed.step.manner.kind in PURSUITS
+        if is_for_real and not deed.helps and not player.has_spoken:
+            deed.says, player.has_spoken = deed.step.entry.says, deed.approaches
+        if not (deed.approaches or deed.helps):
+            player.has_spoken = False
             intention = replace(intention, why=player.why or "it is next in the script")
             player.script, player.why, player.has_approached = player.script[1:], "", False
         act = self.world.begin(player.name, intention)
@@ -272,6 +323,20 @@ class _Telling:
         self.deeds.append(deed)
         if deed.walk:
             self.ground.walks[player.name] = deed.walk
+
+    def _come_into_the_open(self, who: str) -> None:
+        self.ground.sneaking.discard(who)
+        self._look_around()
+
+    def _witnesses(self, who: str) -> tuple[str, ...]:
+        return tuple(n for n in self.players if n != who and who not in self.ground.unseen_by(n))
+
+    def _tell(self, deed: Deed) -> None:
+        """What is told is news to those in earshot who did not know, and they blame who did it."""
+        for fact in deed.step.entry.tells:
+            doers = (d.who for d in self.deeds if d.done and fact in d.step.entry.achieves)
+            told = [n for n in deed.seen_by if not self.world.agents[n].beliefs.get(fact)]
+            self.world.happen(fact, to=told, blame=next(doers, None), why=f"{deed.who} says so")
 
     def _carry_on(self, player: _Player, deed: Deed, act: Act) -> None:
         now_s = self.world.time_s
@@ -284,14 +349,17 @@ class _Telling:
                 why = "the script says so" if deed.step.entry.outcome else "it cannot fail"
             self.world.resolve(act, deed.success, why=why)
             planning.take_effect(self.ground, deed)
+            errands.take_effect(self.ground, deed)
+            self._tell(deed)
             self._look_around()
         if act.stage not in ("done", "cancelled"):
             return
         player.doing, branch = None, "if_succeeds" if deed.success else "if_fails"
+        player.idle_s = now_s
         if act.stage == "cancelled":
             deed.cancelled_s, branch = act.since_s, "if_cancelled"
             player.why = f"called off {deed.step.entry.do}" * bool(deed.step.branches[branch])
-        if not deed.approaches:
+        if not (deed.approaches or deed.helps):
             player.script = [*deed.step.branches[branch], *player.script]
 
     def _look_around(self) -> None:

@@ -1,9 +1,12 @@
 """Where a walk should end: a place that is free, and from which the next thing can be done."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from jostle._apps.stage.pathfinding import ELBOW_ROOM_M, line
+import numpy as np
+
+from jostle._apps.stage.pathfinding import ELBOW_ROOM_M, Footprint, line
 from jostle._apps.stage.places import apart_m, heading_to, way_to
+from jostle._apps.stage.prop_kinds import is_small
 from jostle._apps.stage.script import Target
 from jostle._apps.stage.world_state import Ground
 from jostle._core.arrays import Floats
@@ -14,6 +17,7 @@ _ROUND_DEG = sorted(range(-160, 181, 20), key=abs)
 _ASIDE_M = (0.4, 0.8, 1.2, 1.6, 2.0)
 _BALLS_WAY_M = 0.15
 _THROWN_OVER_M = 1.2
+_TOES_M, _ARMS_M = 0.3, 0.42  # from the edge of what it stands at, and from what it reaches for
 
 
 def at_or_near(ground: Ground, who: str, spot: Floats) -> Floats:
@@ -37,6 +41,39 @@ def beside(
     rooms_m = [min(ground.room_m(side, who, target), ELBOW_ROOM_M) for side in sides]
     free = [side for side, room_m in zip(sides, rooms_m, strict=True) if room_m == max(rooms_m)]
     return next(filter(suits, free), free[0])
+
+
+def in_reach(
+    ground: Ground, who: str, thing: str, at: Floats | None = None, on: str | None = None
+) -> Floats:
+    """Where to stand to handle a thing: where it is, or else `at` a place `on` another prop.
+
+    What takes two hands is met squarely, by a long side.
+    """
+    if at is None:
+        at, on = ground.places[thing], ground.supports[thing]
+    own, here = ground.footprint(thing), ground.places[who]
+    edges = [
+        Footprint(at, 0.0, own.halves_m, own.heading_deg),
+        *([ground.footprint(on)] if on else []),
+    ]
+    ways_deg: Sequence[float] = [heading_to(at, here) + each for each in _ROUND_DEG]
+    if not (is_small(ground.file.props[thing]) or ground.holders[thing]):
+        ways_deg = [own.heading_deg + each for each in (0.0, 180.0, 90.0, 270.0)]
+        ways_deg = ways_deg[:2] if own.halves_m[0] > own.halves_m[1] else ways_deg[2:]
+    elif on:
+        ways_deg = [edges[1].heading_deg + each for each in (0.0, 90.0, 180.0, 270.0)]
+
+    def out(way_deg: float) -> Floats:
+        ray = line(at + _ARMS_M * way_of(way_deg), at + 3.0 * way_of(way_deg))
+        is_clear = np.min([edge.gap_m(ray) for edge in edges], axis=0) >= _TOES_M
+        return np.asarray(ray[is_clear.argmax() if is_clear.any() else -1])
+
+    def cost(spot: Floats) -> float:
+        cramped_m = max(ELBOW_ROOM_M - ground.room_m(spot, who, thing, on), 0.0)
+        return 30.0 * cramped_m + 12.0 * apart_m(spot, at) + apart_m(spot, here)
+
+    return min(map(out, ways_deg), key=cost)
 
 
 def can_reel(ground: Ground, who: str, target: str, stand: Floats, far_m: float) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from jostle._apps.stage.aim import Flight
 from jostle._apps.stage.pathfinding import Walk
+from jostle._apps.stage.places import on_floor
 from jostle._apps.stage.repertoire import MOVES
 from jostle._apps.stage.script import Play, Step, files_of
 from jostle._core.arguments import checked
@@ -39,10 +40,21 @@ class Deed:
     walk: Walk | None = None
     """Its path in time. It may wait for another to pass before it sets off."""
     approaches: bool = False
-    """It is the walk up to the step's target, and the step itself comes next."""
+    """It prepares, as by a walk up to the target, and the step itself comes next."""
     cancelled_s: float | None = None
     success: bool = True
     act: int = 0
+    thing: str | None = None
+    """That changes hands, is picked up or is put down, from or at `aim`."""
+    seat: Floats | None = None
+    """The middle of the top that it sits down on."""
+    reels_to: Floats | None = None
+    """Where a shove leaves its target."""
+    instead: str | None = None
+    """The move that it is, where that only prepares for its step."""
+    says: str | None = None
+    helps: bool = False
+    """The step is another's, with whom it shares a load."""
 
     @property
     def path(self) -> list[Floats]:
@@ -51,6 +63,8 @@ class Deed:
 
     @property
     def kind(self) -> str:
+        if self.instead:
+            return self.instead
         if self.approaches:
             return "walk" if self.ball is None else "dribble"
         return self.step.manner.kind
@@ -64,6 +78,15 @@ class Deed:
     @property
     def is_staged(self) -> bool:
         return self.kind not in MOVES
+
+    @property
+    def said_s(self) -> float:
+        """When its words have been read."""
+        return self.resolve_s if self.kind == "speak" else self.start_s + self.step.speaking_s
+
+    @property
+    def is_announced(self) -> bool:
+        return self.is_staged and self.step.entry.announced
 
     @property
     def done(self) -> bool:
@@ -103,6 +126,19 @@ class Story:
             and not (event.kind == "stage" and event.act in moves)
         ]
         return "\n".join([*lines, *self.unfinished])
+
+    def _shows_wind_up(self, deed: Deed) -> bool:
+        return self._winds_up and deed.is_announced
+
+    def _place_of(self, who: str, time_s: float) -> Floats:
+        """On the floor, as the story has it."""
+        place = on_floor(self._play.file.cast[who].at)
+        for deed in (each for each in self._deeds if each.start_s <= time_s):
+            if deed.who == who and deed.walk:
+                place = deed.walk.at(time_s)
+            elif deed.reels_to is not None and deed.partner == who and deed.done:
+                place = deed.reels_to if time_s > deed.resolve_s else place
+        return place
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -33,6 +33,8 @@ def timeline_of(story: Story, who: str, showings: Sequence[Display]) -> Timeline
 
 def _stages(story: Story, who: str) -> Iterator[Event]:
     for deed in (each for each in story._deeds if each.who == who):
+        if deed.says:
+            yield Event("caption", f"{who}: {deed.says}", deed.start_s, deed.said_s)
         own = [each for each in story.events if each.act == deed.act and each.agent == who]
         stages = [each for each in own if each.kind == "stage"]
         label = str(stages[0].action).replace("_", " ")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from textwrap import wrap
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -46,9 +47,11 @@ def caption_px(height: int) -> int:
 
 def stamp_captions(picture: Bytes, captions: Sequence[Event], time_s: float, top: int = 0) -> None:
     """Those that hold at this time. Of two that meet at it, only the later does."""
-    height, width = picture.shape[:2]
+    (height, width), text_px = picture.shape[:2], caption_px(len(picture))
     now = [each for each in captions if each.start_s <= time_s <= each.end_s]
     for each in now:
         if each.end_s > time_s or all(other.start_s < time_s for other in now if other is not each):
-            text = " ".join(each.label.split())
-            top = stamp(picture, tag_of(text, caption_px(height), (width, height)), top)
+            for line in wrap(
+                " ".join(each.label.split()), max(round(1.7 * width / text_px) - 4, 12)
+            ):
+                top = stamp(picture, tag_of(line, text_px, (width, height)), top)

@@ -1,0 +1,130 @@
+"""What one does to another at arm's length: a high five, and a shove."""
+
+from functools import cache
+
+import numpy as np
+
+from jostle._apps.stage.casting import CustomClip
+from jostle._apps.stage.company import Company
+from jostle._apps.stage.parts import Orders
+from jostle._apps.stage.places import UP, apart_m, heading_to, turn_deg, way_to
+from jostle._apps.stage.story import Deed
+from jostle._body.roles import SIDES
+from jostle._core.arrays import Floats
+from jostle._core.character import humanoid_of
+from jostle._core.clip import world_poses
+from jostle._core.scene import played
+from jostle._core.touch import PARTNERS, Hold
+from jostle._motion.actor.activity import Reach
+from jostle._motion.push.shove import Shove
+
+_STEPPING_IN_S, _THRUST_S, _SHOVE_S, _REELING_S = 1.6, 0.9, 0.2, 1.4
+_BACKING_OFF_S = 1.3
+# Of two arms' length: the best distance between two who meet, and the height that needs no crouch.
+_EASY, _LEVEL = 0.8, 0.38
+
+
+def _arm_m(company: Company, who: str) -> float:
+    joints = [company.part(who, f"right{role}") for role in ("UpperArm", "LowerArm", "Hand")]
+    return float(np.linalg.norm(np.diff(joints, axis=0), axis=1).sum())
+
+
+def high_five(
+    company: Company, deed: Deed, start_s: float, end_s: float, plays_a_clip: bool
+) -> None:
+    """The two step to where their arms meet, and one who is much taller crouches."""
+    pair, at_s = (deed.who, str(deed.partner)), deed.resolve_s
+    arms_m = np.array([_arm_m(company, who) for who in pair])
+    heights_m = np.array([company.part(who, "rightUpperArm")[1] for who in pair])
+
+    @cache
+    def stands() -> list[Floats]:
+        ours, theirs = (company.actors[who].place for who in pair)
+        step = 0.5 * (apart_m(ours, theirs) - _EASY * arms_m.sum()) * way_to(ours, theirs)
+        return [ours + step, theirs - step] if np.linalg.norm(step) > 0.06 else [ours, theirs]
+
+    drop_m = max(float(np.ptp(heights_m)) - _LEVEL * arms_m.sum(), 0.0)
+    lowered_m = heights_m - drop_m * (heights_m == heights_m.max())
+    share = arms_m[0] / arms_m.sum()
+    up_m = lowered_m[0] + share * (lowered_m[1] - lowered_m[0]) + 0.5 * arms_m.min()
+
+    def palms() -> Floats:
+        return np.asarray(stands()[0] + share * (stands()[1] - stands()[0]) + up_m * UP)
+
+    for number, who in enumerate(pair[: 1 + deed.done]):
+        part, other = company.parts[who], company.actors[pair[1 - number]]
+        first_s = max(start_s, at_s - 0.9) if number else start_s
+        part.during(start_s, min(at_s, end_s), lambda _, o, n=number: o.update(go_to=stands()[n]))  # type: ignore[misc]
+        if lowered_m[number] < heights_m[number]:
+            part.order(
+                start_s, end_s, crouch=min(drop_m / (0.12 * company.roles[who].height_m), 1.0)
+            )
+        if number or not plays_a_clip:
+            slaps_s = at_s if deed.done else None
+            part.gesture(first_s, end_s, "high_five", slaps_s, aim=other, at=palms, side="right")
+        part.busy.append((deed.start_s, end_s))
+
+
+def shove(company: Company, deed: Deed) -> None:
+    """The pusher squares up, and the thrust goes on from there. The other is pushed by the hand's
+    arrival, from whatever it is doing, and braces if it saw that coming."""
+    assert deed.aim is not None
+    other, at_s = str(deed.partner), deed.resolve_s
+    ours, theirs, victim = company.parts[deed.who], company.parts[other], company.actors[other]
+    way_deg, is_shown = heading_to(deed.path[0], deed.aim), company.story._shows_wind_up(deed)
+    ours.headings.append((deed.start_s, way_deg))
+    if is_shown:
+        ours.gesture(deed.start_s, deed.cancelled_s or at_s - _THRUST_S, "square_up", aim=victim)
+        ours.busy.append((deed.start_s, deed.cancelled_s or at_s))
+    if deed.cancelled_s is not None:
+        if is_shown:
+            span_s = deed.cancelled_s, deed.cancelled_s + _BACKING_OFF_S
+            ours.gesture(*span_s, "back_off", aim=victim)
+            ours.busy.append(span_s)
+        return
+    if is_shown and other in deed.seen_by:
+        theirs.order(deed.commit_s, at_s + _SHOVE_S, brace_for=company.actors[deed.who])
+    # The hand away from the audience, so that both turn their fronts to it.
+    side = "left" if turn_deg(company.shot.angle_deg, way_deg) > 0 else "right"
+    side = _thrust(company, deed, side)
+    ours.busy.append((at_s - _THRUST_S - 0.3, at_s + 1.4))
+    theirs.busy.append((at_s, at_s + _REELING_S))
+    hold = Hold(f"{side} hand", f"{PARTNERS}torso", at_s, at_s + _SHOVE_S, partner=other)
+    company.holds[deed.who].append(hold)
+
+
+def _thrust(company: Company, deed: Deed, side: str) -> str:
+    """The step in and the blow. Gives the hand, which for a user's clip is the one in front."""
+    other, at_s, part = str(deed.partner), deed.resolve_s, company.parts[deed.who]
+    pusher, victim = company.actors[deed.who], company.actors[other]
+    if bound := company.roles[deed.who].clips.get(deed.step.entry.do):
+        part.play(bound, deed.commit_s, deed.end_s, at_s)
+        side = _leading_hand(bound)
+    blow = Shove(pusher, victim, level=deed.step.level, hand=side)
+
+    def step_in(_: float, orders: Orders) -> None:
+        stand = victim.place + blow.distance_m * way_to(victim.place, pusher.place)
+        orders.update(go_to=stand, face=victim.place)
+
+    def strike(time_s: float, orders: Orders) -> None:
+        gestures = blow.gestures(at_s - time_s)
+        if not bound:
+            orders["gestures"] += gestures
+        elif gestures and gestures[0].at is not None and -0.3 < time_s - at_s < 0.1:
+            orders[f"{side}_hand"] = Reach(gestures[0].at, shape="flat")
+
+    def look_back(_: float) -> None:
+        if blow.missed:
+            company.warn(deed, f"{deed.who} cannot reach {other}", "give them more room")
+
+    part.during(min(deed.commit_s, at_s - _STEPPING_IN_S), at_s - 0.3, step_in)
+    part.during(at_s - _THRUST_S, deed.end_s, strike)
+    company.at(at_s + _SHOVE_S, look_back)
+    return side
+
+
+def _leading_hand(bound: CustomClip) -> str:
+    body, roles = bound.body, humanoid_of(bound.body).roles
+    frame = min(round(bound.key_s * played(body).fps), played(body).frames - 1)
+    at = world_poses(body.skeleton, played(body), np.array([frame])).translations[0]
+    return max(SIDES, key=lambda side: apart_m(at[roles["hips"]], at[roles[f"{side}Hand"]]))

@@ -1,1 +1,0 @@
-"""Timed cues, acted out by any humanoid: `cues` go into `engine`, and a `performance` comes out."""
