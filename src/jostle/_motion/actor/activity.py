@@ -54,7 +54,7 @@ class Gesture:
     def __post_init__(self) -> None:
         if type(self.name) is not str or self.side not in (None, "left", "right"):
             check_type("Gesture", "name", self.name, str)
-            check_type("Gesture", "side", self.side, Side)
+            check_type("Gesture", "side", self.side, Side | None)
         _check_number("Gesture", "intensity", self.intensity, 0.0, 1.0)
         if self.resolves_in_s is not None:
             _check_number("Gesture", "resolves_in_s", self.resolves_in_s, -_MOST, _MOST)
@@ -98,13 +98,14 @@ class Reach:
     """The way that the palm faces; by default as the arm brings it."""
     shape: str = "cupped"
     """As in an edits file."""
-    ease_s: float = 0.5
-    """How long the hand takes to get there."""
+    ease_s: float | None = None
+    """How long the hand takes to get there: by default half a second, or longer to stoop."""
 
     def __post_init__(self) -> None:
         if type(self.shape) is not str or self.shape not in SHAPES:
             raise JostleError(f"there is no hand shape {self.shape!r}; use {', '.join(SHAPES)}")
-        _check_number("Reach", "ease_s", self.ease_s, 0.0, 60.0)
+        if self.ease_s is not None:
+            _check_number("Reach", "ease_s", self.ease_s, 0.0, 60.0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -32,7 +32,10 @@ class Clips:
         """`fitted` puts a clip on the character."""
         self._cast, self._fitted, result = cast, fitted, cast.result
         self._plays, self._kepts = np.zeros(1, PLAY), np.zeros(1, KEPT)
-        self._play, self._player = self._plays[0], player_for(cast.character, cast.size, result)
+        self._play, self._player = (
+            self._plays[0],
+            player_for(cast.character, cast.size, result, cast.morphs),
+        )
         self._result = Posed(self._player.pose.parents, result.rotations, result.translations)
         self._play["orders"]["place"] = cast.gait[0]["travel"]["place"]
         self._given: Playing | Pose | None = None

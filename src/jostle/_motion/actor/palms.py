@@ -63,7 +63,7 @@ HAND = np.dtype(
         # The activity's order.
         ("is_asked", "?"),
         ("asked", "f8", (2, 3)),  # the point, and the palm's way
-        ("ease_s", "f8"),
+        ("ease_s", "f8"),  # negative for as long as it needs
         ("shape", "i8"),
         # State.
         ("progress", "f8", 2),
@@ -74,13 +74,14 @@ HAND = np.dtype(
         ("shaped", "f8"),
         ("fingers", "f8", _SHAPES.shape[1]),
         ("stoops", "?"),
+        ("stoop_s", "f8"),  # how much longer it needs for that
         ("reach", "f8"),  # at ease, from the shoulder to the palm
         ("strain", "f8"),  # taken off that when the character's arm turns out to be at full stretch
         ("before", "f8", (_JOINTS, 4)),
     ],
     align=True,
 )
-_LET_GO_S, _SHAPED_S = 0.45, 0.1
+_REACH_S, _SHAPED_S = 0.5, 0.1
 
 
 class Palms:
@@ -124,7 +125,7 @@ class Palms:
                 self._given[side], hand["is_asked"] = order, order is not None
                 if order is not None:
                     hand["shape"] = _SHAPE_NUMBERS[order.shape]
-                    hand["ease_s"] = order.ease_s / cast.pace
+                    hand["ease_s"] = -1.0 if order.ease_s is None else order.ease_s / cast.pace
 
 
 def _from_pelvis(positions: Floats, slot: int) -> Floats:
@@ -139,7 +140,9 @@ def _ease(order: Record, hand: Record, dt_s: float) -> None:
     if order.ease_s < _SHAPED_S and goal > state[0] - 0.05 - 6.0 * dt_s and state[0] + goal > 0.0:
         state[1] = clamp((goal - state[0]) / dt_s, -14.0, 14.0)
     else:
-        most = 1.0 / (max(order.ease_s - 0.04, 0.06) if goal > state[0] else _LET_GO_S)
+        most = 1.0 / (
+            max(order.ease_s - 0.04, 0.06) if goal > state[0] else _REACH_S + hand.stoop_s
+        )
         rate = (goal - state[0]) / max(0.12, dt_s) if 0.0 < share < 1.0 else (share - 0.5) * 1e3
         state[1] += (clamp(rate, -most, most) - state[1]) * share_of(dt_s, 0.03)
     state[0] = clamp(state[0] + state[1] * dt_s, 0.0, 1.0)
@@ -177,6 +180,8 @@ def _take_order(f: Record, side: int, hand: Record, shapes: Record, body: Vec) -
     order, is_new = f.palms[side], hand.progress[0] == 0.0
     if hand.is_asked and f.state < FALLING:
         order.share, order.ease_s = 1.0, max(hand.ease_s, _SHAPED_S)
+        if hand.ease_s < 0.0:
+            order.ease_s = _REACH_S + hand.stoop_s
         order.shape, order.stoops = hand.shape, True
         put(order.at, 0, vec(hand.asked, 0))
         put(order.way, 0, vec(hand.asked, 1))
@@ -191,7 +196,8 @@ def _take_order(f: Record, side: int, hand: Record, shapes: Record, body: Vec) -
         hand.stoops = order.stoops
         for k in range(len(hand.fingers) * (order.shape > 0)):
             hand.fingers[k] += (shapes[order.shape - 1, k] - hand.fingers[k]) * heed
-    hand.strain *= not is_new
+    if is_new:
+        hand.strain = hand.stoop_s = 0.0
     hand.reach = 0.93 * hand.span + 0.5 * length(vec(hand.palm, 0)) - hand.strain
 
 
@@ -209,6 +215,7 @@ def _approach(
             # The trunk sets off first, since it is the slower.
             share = fade(hands[side].progress[0], 0.6 if f.palms[side].share > 0.0 else 1.0, 0.0)
             own = stoop_for(f, hands[side], side, abs(velocity))
+            hands[side].stoop_s = own[0] / 250.0 + 0.5 * own[3]
             need = share * (math.hypot(own[0], own[1]) + 1.0) ** 2
             bow, lean, sink = bow + need * own[0], lean + need * own[1], sink + need * own[3]
             turn, total, most = turn + share * own[2], total + need, max(most, share)
@@ -244,6 +251,7 @@ def _aim_arm(f: Record, side: int, hand: Record) -> None:
     for k in range(_JOINTS):
         put(hand.before, k, quat(f.local, _joint_of(f, side, k)))
     had = unit(sub(vec(f.at, wrist), vec(f.at, upper)))
+    stretched = length(sub(vec(f.at, wrist), vec(f.at, upper)))
     had_pole = rotate(quat(f.turn, upper), (0.0, 0.0, -1.0))
     for k in range(len(hand.fingers)):
         f.arms[side, _FINGERS + k] = hand.fingers[k]
@@ -276,9 +284,14 @@ def _aim_arm(f: Record, side: int, hand: Record) -> None:
             turn = towards(turn, _facing(f, side, unit(way), forearm), min(length(way), 1.0))
         line = sub(gap, rotate(turn, vec(hand.palm, 0)))
     set_joint(f, wrist, multiply(inverse(quat(f.turn, lower)), turn))
+    far = 0.8 * hand.shaped * fade(length(sub(unit(line), had)), 1.4, 0.2)
+    far *= fade(min(ratio * length(line), stretched), 0.5, 0.3)
     for k in range(_JOINTS):
         joint, share = _joint_of(f, side, k), f.palms[side].weight * (hand.shaped if k > 3 else 1.0)
-        set_joint(f, joint, towards(quat(hand.before, k), quat(f.local, joint), share))
+        turn = towards(quat(hand.before, k), quat(f.local, joint), share)
+        # An arm that goes far folds on its way, and does not sweep round at full length.
+        folded = sign * far * math.sin(math.pi * share) ** 2 * ((k == 1) * 0.3 - (k == 2))
+        set_joint(f, joint, multiply(turn, from_rotvec((0.0, folded, 0.0))))
 
 
 @realtime

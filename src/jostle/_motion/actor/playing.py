@@ -21,6 +21,7 @@ from jostle._motion.actor.figure import (
     LEG_M,
     ON_FEET,
     SINK,
+    SITTING,
     TIP,
     WAIST_BEND,
     clamp,
@@ -49,7 +50,7 @@ from jostle._motion.actor.reel import (
     show_morphs,
 )
 from jostle._motion.actor.shadow import shadow_feet, take_legs, take_trunk
-from jostle._motion.actor.travel import GO_ALONG, STAND, upset, velocity_of
+from jostle._motion.actor.travel import GO_ALONG, STAND, upset, velocity_of, way_left
 
 OFF, UPPER, CARRIED, WHOLE = range(4)
 """The clip has nothing; the trunk and arms; the legs too, where the gait goes; or all."""
@@ -74,7 +75,8 @@ PLAY = np.dtype(
         ("velocity", "c16"),  # of its pelvis over a stride, in the world
         ("worst", "f8"),  # the push that it has not yet got over
         ("waited_s", "f8"),  # for a frame that matches
-        ("face", "f8"),  # the share of its morphs
+        ("was_asked", "?"),
+        ("face", "f8"),  # how far its morphs have taken over from those before
         ("now", FRAME),  # the figure's own feet
         ("footprints", "c16", 2),
         ("orders", HOLD),
@@ -85,7 +87,7 @@ PLAY = np.dtype(
     ],
     align=True,
 )
-_ENTER_S, _LEAVE_S, _RISE_S = 0.4, 0.4, 0.9
+_ENTER_S, _RISE_S, _FACE_S = 0.4, 0.9, 0.2
 _LIGHT_M_S = 0.9  # a push that leaves the hands to go on with what they do
 _SEARCH_S = 0.6
 
@@ -150,7 +152,9 @@ def _wanted(f: Record, g: Record, p: Record, clip: Record) -> int:
         return CARRIED if share > (0.35 if p.mode == CARRIED else 0.45) else OFF
     # Any other clip gives up its legs for as long as there is somewhere to go or to turn.
     is_turned = t.faces and abs(wrapped(t.facing - t.heading[0])) > 0.35
-    is_sent = t.mode != STAND and abs(t.goal - (0j if t.mode == GO_ALONG else t.place)) > 0.25
+    is_sent = t.mode != STAND and (
+        is_going or abs(t.goal if t.mode == GO_ALONG else way_left(t)) > 0.2
+    )
     if is_sent or (not is_going and (is_turned or (p.mode <= UPPER and g.steps.is_stepping))):
         return UPPER
     return WHOLE
@@ -170,6 +174,7 @@ def _find_phase(f: Record, t: Record, p: Record, reel: Reel, mode: int) -> bool:
         if off < least:
             best, least = row, off
     p.waited_s += f.dt_s
+    least += abs(wrapped(p.facing - t.heading[0]))
     if p.has_shown and least > 0.12 + 0.45 * p.waited_s:
         return False
     p.frame = best if reach > 0 else p.frame
@@ -251,12 +256,24 @@ def _choose(f: Record, g: Record, p: Record, reel: Reel, is_first: bool) -> int:
         p.worst, p.waited_s = max(p.worst, upset(t), 1e-6), 0.0
     else:
         p.worst = 0.0
+    if p.mode < CARRIED and (t.mode != STAND or t.faces or f.state == SITTING):
+        p.facing = t.heading[0]
     mode = _wanted(f, g, p, clip)
     if mode >= CARRIED and p.mode < CARRIED and not is_first:
         is_free = p.has_shown or (clip.loops and p.start == 0.0 and not p.is_placed)
         if is_free and not _find_phase(f, t, p, reel, mode):
             return p.mode  # type: ignore[no-any-return]
     return mode
+
+
+@routine
+def _show_face(p: Record, reel: Reel, faces: Floats, weights: Floats, dt_s: float) -> None:
+    if p.is_asked:
+        show_morphs(reel, p.frame, weights)
+    is_new, p.face = p.face == 0.0, min(p.face + dt_s / _FACE_S, 1.0)
+    for k in range(len(weights)):
+        faces[0, k] = faces[1, k] if is_new else faces[0, k]
+        faces[1, k] = weights[k] = weights[k] + fade(p.face, 0.0, 1.0) * (faces[0, k] - weights[k])
 
 
 @realtime
@@ -290,6 +307,8 @@ def play(
             _anchor(f, t, p, reel, is_first)
         f.switch_s = _RISE_S if p.mode >= CARRIED and not p.is_upright else _ENTER_S
     was_upright = p.is_upright or p.mode < CARRIED
+    p.face *= not p.is_new and p.is_asked == p.was_asked
+    p.was_asked = p.is_asked
     p.mode, p.is_new, kept.is_shown = mode, False, mode != OFF
     if mode != OFF:
         root, yaw, _ = root_at(reel, p.frame)
@@ -320,8 +339,7 @@ def play(
         ahead = way(f.heading) * (LEG_M * f.channels[FORWARD] * p.is_upright)
         put(f.pelvis, 0, add(vec(f.pelvis, 0), (ahead.imag, -sink * p.is_upright, ahead.real)))
     kept.switch_s, f.switch_s = f.switch_s, max(f.switch_s, switch_s)
-    p.face = clamp(p.face + (f.dt_s / 0.2 if p.is_asked else -f.dt_s / 0.2) + is_first, 0.0, 1.0)
-    show_morphs(reel, p.frame, weights, fade(p.face, 1.0, 0.0))
+    _show_face(p, reel, player.faces, weights, f.dt_s + is_first)
 
 
 @routine

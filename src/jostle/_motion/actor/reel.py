@@ -114,9 +114,11 @@ class Player(NamedTuple):
     rig: Record
     joints: Record
     pose: Posed
+    faces: Floats
+    """(2, morphs): the weights when the clip last changed, and those last shown."""
 
 
-def player_for(character: Character, size: float, home: Pose) -> Player:
+def player_for(character: Character, size: float, home: Pose, morphs: Morphs) -> Player:
     skeleton, armature = character.skeleton, fit_of(character, skin=True).armature
     rest, parents, at = skeleton.rest, skeleton.parents, armature.joints
     rig, joints = np.zeros(1, RIG), np.zeros(len(skeleton), JOINT)
@@ -137,7 +139,9 @@ def player_for(character: Character, size: float, home: Pose) -> Player:
     own = {int(at[slot]): group for slot, group in starts.items() if armature.record["real"][slot]}
     joints["group"] = inherited(character, own, LOWER)
     arrays = (np.array(a, dtype=float, order="C") for a in (rest.rotations, rest.translations))
-    return Player(rig, joints, Posed(np.ascontiguousarray(parents), *arrays))
+    return Player(
+        rig, joints, Posed(np.ascontiguousarray(parents), *arrays), np.tile(morphs.rest, (2, 1))
+    )
 
 
 def live_reel(player: Player, morphs: Morphs) -> Reel:
@@ -223,11 +227,11 @@ def show(reel: Reel, frame: float, player: Player) -> None:
 
 
 @routine
-def show_morphs(reel: Reel, frame: float, weights: Floats, share: float) -> None:
+def show_morphs(reel: Reel, frame: float, weights: Floats) -> None:
     a, b, onward = _frames_about(len(reel.frames), frame)
     for k in range(len(reel.morphed)):
-        weight = reel.weights[a, k] + onward * (reel.weights[b, k] - reel.weights[a, k])
-        weights[reel.morphed[k]] += share * (weight - weights[reel.morphed[k]])
+        before = reel.weights[a, k]
+        weights[reel.morphed[k]] = before + onward * (reel.weights[b, k] - before)
 
 
 @routine
