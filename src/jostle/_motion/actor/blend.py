@@ -36,7 +36,7 @@ from jostle._core.vec import (
     to_rotvec,
     vec,
 )
-from jostle._motion.actor.figure import LEG_M, performer
+from jostle._motion.actor.figure import performer
 from jostle._motion.actor.posing import set_joint
 
 LIMB = [("joints", "i8", 3), ("hinge", "f8", (1, 3))]
@@ -51,7 +51,8 @@ _FOOT = np.dtype(
     [
         *_TRACK,
         *LIMB,
-        ("ball", "f8", (1, 3)),  # in its own frame
+        ("sole", "f8", (2, 3)),  # under its ball and its heel, in its own frame
+        ("lowest_m", "f8"),  # of those, at the switch
         ("source", "f8", (2, 3)),  # its ankle and ball in the last step
         ("gone", "f8"),  # the share of the difference along the floor
         ("still_s", "f8"),
@@ -87,13 +88,15 @@ def plan_limb(limb: Record, character: Character, slot: int, hinge: Vec) -> None
 
 def new_blend(character: Character, size: float) -> tuple[Record, Record]:
     """The first arguments of `blend_pose`."""
-    blends, tpose = np.zeros(1, BLEND), fit_of(character, skin=True).armature.tpose
+    blends, fit = np.zeros(1, BLEND), fit_of(character, skin=True)
     blends["size"], blends["hips"] = size, humanoid_of(character).roles["hips"]
+    armature, soles = fit.armature, fit.proxy["sole_slot"]
+    ahead = armature.height_m * (armature.positions[soles] + fit.proxy["sole_offset"])[:, 2]
     for side, foot in enumerate(blends[0]["feet"]):
         plan_limb(foot, character, slots.THIGH + slots.LIMB * side, (1.0, 0.0, 0.0))
-        ankle = tpose[int(foot["joints"][2])]
-        ball = (0.0, -ankle.translations[1], 0.16 * LEG_M * size)
-        foot["ball"] = quats.rotate(quats.inverse(ankle.rotations), ball)
+        ankle, own = armature.tpose[int(foot["joints"][2])], np.split(ahead, 2)[side]
+        points = [(ankle.translations[0], 0.0, own.min() + k * np.ptp(own)) for k in (0.75, 0.05)]
+        foot["sole"] = quats.rotate(quats.inverse(ankle.rotations), points - ankle.translations)
     return blends, np.zeros(len(character.skeleton), _JOINT)
 
 
@@ -148,15 +151,21 @@ def _measure(b: Record, track: Record, turn: Quat, at: Vec, dt_s: float) -> None
 
 
 @routine
+def _lowest(foot: Record, turn: Quat, ankle: Vec) -> float:
+    return ankle[1] + min(rotate(turn, vec(foot.sole, 0))[1], rotate(turn, vec(foot.sole, 1))[1])
+
+
+@routine
 def _carry_foot(b: Record, side: int, turn: Quat, ankle: Vec, dt_s: float) -> tuple[Quat, Vec]:
     """Where a foot is shown, from where its source has it."""
     foot, other, pace = b.feet[side], b.feet[1 - side], math.sqrt(b.size)
-    ball = add(ankle, rotate(turn, vec(foot.ball, 0)))
+    ball = add(ankle, rotate(turn, vec(foot.sole, 0)))
     if b.since < 2 and dt_s > 0.0:
         _measure(b, foot, turn, ankle, dt_s)
     off, twist, left = vec(foot.off, _MOVE), vec(foot.off, _TURN), _left(b.time_s / b.span_s)
     if b.since == 0:
         foot.gone = foot.still_s = foot.short_m = foot.lift_m = 0.0
+        foot.lowest_m = _lowest(foot, quat(foot.turn, 0), vec(foot.at, 0))
     elif dt_s > 0.0:
         moved = min(length(sub(ankle, vec(foot.source, 0))), length(sub(ball, vec(foot.source, 1))))
         free = max(fade(moved / dt_s / pace, 0.8, 0.3), fade(left * off[1] / b.size, 0.04, 0.015))
@@ -178,13 +187,12 @@ def _carry_foot(b: Record, side: int, turn: Quat, ankle: Vec, dt_s: float) -> tu
     held, lift = _left(foot.gone), foot.lift_m * math.sin(math.pi * foot.gone) ** 2
     if foot.lift_m > 0.0:
         held = _left(max(foot.gone - 0.15, 0.0) / 0.7)
-    # Its old velocity does not take it into the floor.
-    coasted, moving = _coasted(b), vec(foot.off, _MOVING)
-    rise = max(left * off[1] + coasted * moving[1], min(left * off[1], 0.0)) + lift
-    off = (held * off[0] + coasted * moving[0], rise, held * off[2] + coasted * moving[2])
-    twist = (left * twist[0], held * twist[1], left * twist[2])
-    turn = multiply(from_rotvec(twist), turn)
-    return multiply(from_rotvec(scale(vec(foot.off, _TURNING), coasted)), turn), add(ankle, off)
+    coasted, floor_m = _coasted(b), min(foot.lowest_m, _lowest(foot, turn, ankle))
+    ankle = add(ankle, (held * off[0], left * off[1] + lift, held * off[2]))
+    ankle = along(ankle, vec(foot.off, _MOVING), coasted)
+    turn = multiply(from_rotvec((left * twist[0], held * twist[1], left * twist[2])), turn)
+    turn = multiply(from_rotvec(scale(vec(foot.off, _TURNING), coasted)), turn)
+    return turn, add(ankle, (0.0, max(floor_m - _lowest(foot, turn, ankle), 0.0), 0.0))
 
 
 @routine

@@ -42,6 +42,7 @@ class Clips:
         self._reel: Reel | None = None
         self._live: Reel | None = None
         self._copies: Record = None
+        self._speed = self._told_speed = 0.0
         blend = new_blend(cast.character, cast.size)
         shown = bound(show_own, cast.figure, self._kepts, *blend, self._player, self._result)
         self.steps = {Order.OWN_CLIP: shown}
@@ -62,16 +63,23 @@ class Clips:
         return reels[key]
 
     def give(self, activity: Activity) -> bool:
-        given, before, orders = activity.playing, self._given, self._play
+        is_other = self._give(activity.playing)
+        speed = self._speed if activity.speed is None else 0.0
+        if speed != self._told_speed:
+            self._play["speed"] = self._told_speed = speed
+        return is_other
+
+    def _give(self, given: Playing | Pose | None) -> bool:
+        before, orders = self._given, self._play
         if isinstance(given, Pose):
             reel, is_new = self._with_pose(given), not isinstance(before, Pose)
             if is_new:
-                orders["start"], orders["rate"] = 0.0, 1.0
+                orders["start"], orders["rate"], self._speed = 0.0, 1.0, 0.0
                 orders["upper_only"] = orders["is_placed"] = False
         elif given is before:
             return False
         elif given is None:
-            self._given, orders["is_asked"] = None, False
+            self._given, self._speed, orders["is_asked"] = None, 0.0, False
             return False
         else:
             reel = self.reel(given)
@@ -79,6 +87,7 @@ class Clips:
             orders["start"] = given.start_s * reel.clip["fps"][0] / self._cast.pace
             orders["rate"], orders["upper_only"] = given.rate, given.upper_only
             orders["is_placed"] = given.placed
+            self._speed = float(abs(reel.clip["gait"][0]) * given.rate * (not given.upper_only))
         self._given, is_other = given, reel is not self._reel
         if is_new or is_other:
             orders["is_asked"] = orders["is_new"] = True

@@ -63,6 +63,7 @@ PLAY = np.dtype(
         ("rate", "f8"),
         ("upper_only", "?"),
         ("is_placed", "?"),
+        ("speed", "f8"),  # of a `go_to` that leaves it to the clip, or 0
         # State.
         ("mode", "i8"),
         ("has_shown", "?"),  # this clip, with its legs
@@ -96,6 +97,8 @@ _SEARCH_S = 0.6
 def lead_gait(gaits: Record, plays: Record) -> None:
     """While the gait has the legs after a push, it goes the way that the clip did."""
     t, p = gaits[0].travel, plays[0]
+    if p.speed > 0.0:
+        t.speed = p.speed
     before_gait(p.orders, t)
     is_paused = p.is_asked and p.has_shown and not (p.is_new or p.is_over) and p.mode < CARRIED
     if is_paused and t.mode == STAND and not t.faces and not p.upper_only:
@@ -145,10 +148,13 @@ def _wanted(f: Record, g: Record, p: Record, clip: Record) -> int:
     if t.mode == STAND and not t.faces:
         is_slowing = p.mode == UPPER and not is_going and g.steps.is_stepping
         return UPPER if is_slowing else WHOLE
-    if clip.is_live:
+    if clip.is_live or clip.swims:
         return CARRIED
     if clip.gait != 0j:
+        # The gait sets off and stops, which a cycle cannot.
+        asked = abs(t.goal) if t.mode == GO_ALONG else t.speed
         share = (velocity_of(t) * way(-t.heading[0]) / clip.gait).real
+        share *= max(abs(clip.gait) / max(asked, 0.8), 1.0)
         return CARRIED if share > (0.35 if p.mode == CARRIED else 0.45) else OFF
     # Any other clip gives up its legs for as long as there is somewhere to go or to turn.
     is_turned = t.faces and abs(wrapped(t.facing - t.heading[0])) > 0.35

@@ -75,7 +75,8 @@ FRAME = np.dtype(
         ("velocity", "c16"),
         ("feet", "c16", 2),  # from the pelvis
         ("feet_velocities", "c16", 2),
-        ("lower", "i8"),  # the side whose ankle is
+        ("heights", "f8", 2),  # of the ankles
+        ("is_level", "?"),  # it neither lies nor tumbles
     ],
     align=True,
 )
@@ -87,6 +88,7 @@ CLIP = np.dtype(
         ("turn", "f8"),  # from one round to the next
         ("shift", "c16"),
         ("travels", "?"),
+        ("swims", "?"),  # or flies: it lies on the spot with its legs going
         ("gait", "c16"),  # if it is a walk's cycle: its velocity over the ground, from its root
     ],
     align=True,
@@ -186,6 +188,9 @@ def reel_of(
         info["loops"], info["turn"] = True, cycle.turn_rad
         info["shift"] = complex(cycle.shift_m[2], cycle.shift_m[0]) / size
         info["gait"] = 0j if cycle.turn_rad else _ground_velocity(frames, fps)
+        is_kicking = np.abs(frames["feet_velocities"]).mean() > MOVING_M_S
+        if is_kicking and frames["is_level"].mean() < 0.5 and not info["travels"][0]:
+            info["gait"], info["swims"] = 0j, True
     return reel
 
 
@@ -193,11 +198,12 @@ def _ground_velocity(frames: Record, fps: float) -> complex:
     """Of a loop that travels, or of one whose feet run on the spot. For any other it is 0."""
     velocity = (frames["pelvis"][-1] - frames["pelvis"][0]) * fps / (len(frames) - 1)
     if abs(velocity) < MOVING_M_S:
-        stance = frames["feet_velocities"][np.arange(len(frames)), frames["lower"]]
+        heights = np.maximum(frames["heights"][1:], frames["heights"][:-1])
+        stance = fps * np.diff(frames["feet"], axis=0)[heights <= np.quantile(heights, 0.15)]
         velocity = -complex(np.median(stance.real), np.median(stance.imag))
     elif (frames["velocity"] / velocity).real.min() < 0.25:  # it sets off and stops again
         return 0j
-    return complex(velocity * cmath.rect(abs(velocity) > MOVING_M_S, -frames["yaw"][0]))
+    return complex(velocity * cmath.rect(abs(velocity) > 0.5 * MOVING_M_S, -frames["yaw"][0]))
 
 
 @routine
@@ -255,12 +261,13 @@ def note(row: Record, player: Player) -> None:
     ankles = in_world(p, rig.feet[0])[1], in_world(p, rig.feet[1])[1]
     for side in range(2):
         row.feet[side] = floor_of(ankles[side]) * (1.0 / rig.size) - row.pelvis
+        row.heights[side] = ankles[side][1] / rig.size
     row.root = row.pelvis + at_most(row.root - row.pelvis, _ASTRAY_M)
     hips = multiply(in_world(p, rig.hips)[0], quat(rig.from_tpose, 0))
-    if rotate(hips, UP)[1] > 0.5:
+    row.is_level = rotate(hips, UP)[1] > 0.5
+    if row.is_level:
         off = wrapped(twist_angle(hips, UP) - row.yaw)
         row.yaw += off - clamp(off, -_ASKEW, _ASKEW)
-    row.lower = ankles[1][1] < ankles[0][1]
 
 
 @routine
