@@ -76,6 +76,7 @@ PLAY = np.dtype(
         ("velocity", "c16"),  # of its pelvis over a stride, in the world
         ("worst", "f8"),  # the push that it has not yet got over
         ("waited_s", "f8"),  # for a frame that matches
+        ("mixed_s", "f8"),  # until its arms are its own again, after a switch
         ("was_asked", "?"),
         ("face", "f8"),  # how far its morphs have taken over from those before
         ("now", FRAME),  # the figure's own feet
@@ -88,7 +89,7 @@ PLAY = np.dtype(
     ],
     align=True,
 )
-_ENTER_S, _RISE_S, _FACE_S = 0.4, 0.9, 0.2
+_ENTER_S, _RISE_S, _FACE_S, _SOLVED_S = 0.4, 0.9, 0.2, 0.2
 _LIGHT_M_S = 0.9  # a push that leaves the hands to go on with what they do
 _SEARCH_S = 0.6
 
@@ -146,8 +147,11 @@ def _wanted(f: Record, g: Record, p: Record, clip: Record) -> int:
     if f.state != ON_FEET or f.footwork.take != 0:
         return OFF if is_going else UPPER
     if t.mode == STAND and not t.faces:
-        is_slowing = p.mode == UPPER and not is_going and g.steps.is_stepping
-        return UPPER if is_slowing else WHOLE
+        # The gait brings it to a stop for a clip that stands.
+        is_fast = (p.is_new or p.mode != WHOLE) and abs(t.drive) > 0.5
+        is_slowing = is_fast and not (clip.is_live or p.is_placed)
+        is_slowing |= p.mode == UPPER and g.steps.is_stepping
+        return UPPER if is_slowing and not is_going else WHOLE
     if clip.is_live or clip.swims:
         return CARRIED
     if clip.gait != 0j:
@@ -344,6 +348,7 @@ def play(
         sink = LEG_M * max(f.channels[SINK], 0.0) + 0.13 * g.carriage.crouched[0]
         ahead = way(f.heading) * (LEG_M * f.channels[FORWARD] * p.is_upright)
         put(f.pelvis, 0, add(vec(f.pelvis, 0), (ahead.imag, -sink * p.is_upright, ahead.real)))
+    p.mixed_s = f.switch_s + _SOLVED_S if is_cut and not is_first else p.mixed_s - f.dt_s
     kept.switch_s, f.switch_s = f.switch_s, max(f.switch_s, switch_s)
     _show_face(p, reel, player.faces, weights, f.dt_s + is_first)
 
@@ -369,6 +374,8 @@ def play_arms(
             own = quat(f.local, f.joint[slot])
             set_joint(f, f.joint[slot], towards(quat(copied.local, slot), own, taken))
         kept.groups[LEFT_ARM + side] = fade(max(taken, f.palms[side].weight), 0.0, 0.4)
+        # A blend of two sound poses can put a hand through a thigh, so it is left to the solver.
+        kept.groups[LEFT_ARM + side] *= fade(p.mixed_s, 0.0, _SOLVED_S + 0.05)
     has_legs = p.mode >= CARRIED
     raised = abs(ground.rise[0]) + abs(ground.feet[0].height[0]) + abs(ground.feet[1].height[0])
     stepped = length(sub(vec(f.ankles, 0), vec(p.ankles, 0)))

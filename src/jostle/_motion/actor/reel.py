@@ -199,7 +199,8 @@ def _ground_velocity(frames: Record, fps: float) -> complex:
     velocity = (frames["pelvis"][-1] - frames["pelvis"][0]) * fps / (len(frames) - 1)
     if abs(velocity) < MOVING_M_S:
         heights = np.maximum(frames["heights"][1:], frames["heights"][:-1])
-        stance = fps * np.diff(frames["feet"], axis=0)[heights <= np.quantile(heights, 0.15)]
+        stance = fps * np.diff(frames["feet"], axis=0)[heights <= np.quantile(heights, 0.2)]
+        stance = stance[np.abs(stance) >= np.median(np.abs(stance))]  # not as it lands or leaves
         velocity = -complex(np.median(stance.real), np.median(stance.imag))
     elif (frames["velocity"] / velocity).real.min() < 0.25:  # it sets off and stops again
         return 0j
