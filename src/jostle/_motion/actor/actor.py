@@ -6,6 +6,8 @@ from dataclasses import replace
 from operator import itemgetter
 from typing import Literal
 
+import numpy as np
+
 from jostle._body.armature import HEAD
 from jostle._contact.pairing import same_rig
 from jostle._core.arguments import check_range, check_type
@@ -41,6 +43,7 @@ _LAYERS: tuple[Callable[[Cast], Layer], ...] = (
 )
 _LONGEST_STEP_S = 0.25
 _STAGGERING_M_S = 0.15
+_HEAD_M, _EYES = 1.585, 0.93  # the figure's head joint, and any eyes in body heights
 _STANDING = Activity()
 
 
@@ -81,6 +84,11 @@ class Actor:
         )
         gait.stand(cast.gait[0], cast.on_floor(at), math.radians(heading_deg))
         self._travel = cast.gait[0]["travel"]
+        # Others read these in every frame.
+        self._place = cast.gait["travel"]["place"]
+        self._head = figure["at"][0, figure["joint"][0, HEAD]]
+        self._head[:] = in_world(self._place.item(), 1.0, _HEAD_M)
+        self._eyes_m = _EYES * humanoid_of(character).height_m - _HEAD_M * size
         self._clips = Clips(cast, self._fitted)
         self._layers = [*(layer(cast) for layer in _LAYERS), self._clips, Palms(cast)]
         given = core.given.rotations, core.given.translations
@@ -104,9 +112,7 @@ class Actor:
     @property
     def place(self) -> Floats:
         """(3,): the floor under its centre of mass."""
-        place = in_world(self._travel["place"], self._cast.size)
-        place[1] = self._cast.level_m
-        return place
+        return in_world(self._place.item(), self._cast.size, self._cast.level_m)
 
     @property
     def velocity(self) -> Floats:
@@ -116,13 +122,9 @@ class Actor:
     @property
     def eyes(self) -> Floats:
         """(3,): about between its eyes."""
-        figure, place = self._cast.figure[0], self.place
-        head: Floats = figure["at"][figure["joint"][HEAD]] * self._cast.size
-        place[1] += 0.93 * humanoid_of(self.character).height_m
-        if not head.any():  # before its first step
-            return place
-        head[1] += place[1] - 1.585 * self._cast.size
-        return head
+        cast, (x, y, z) = self._cast, self._head.tolist()
+        size = cast.size
+        return np.array([x * size, y * size + self._eyes_m + cast.level_m, z * size])
 
     @property
     def heading_deg(self) -> float:

@@ -113,5 +113,5 @@ class Layer(Protocol):
         """Write its part of the activity into its state. True says that its `steps` are new."""
 
 
-def in_world(place: complex, scale: float) -> Floats:
-    return np.array([place.imag * scale, 0.0, place.real * scale])
+def in_world(place: complex, scale: float, height_m: float = 0.0) -> Floats:
+    return np.array([place.imag * scale, height_m, place.real * scale])

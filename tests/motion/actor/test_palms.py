@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+import jostle
+from jostle import Activity, Actor, Reach
+from jostle._core import quat
+from tests.support.actors import recorded
+from tests.support.bodies import builtin, joints
+
+
+def palm(take, time_s, side):
+    pose = jostle.world_pose(take, jostle.pose_at(take, time_s), f"{side} palm")
+    return pose.translations, quat.rotate(pose.rotations, [0, -1, 0])
+
+
+@pytest.mark.parametrize("body", ["heavy", "child", "cartoon"])
+@pytest.mark.parametrize(
+    ("at", "way"),
+    [
+        ((-0.08, 0.62, 0.26), (0, 0, 1)),
+        ((-0.12, 0.1, 0.24), (0, -1, 0)),
+        ((-0.36, 0.6, 0.05), (-1, 0, 0)),
+    ],
+)
+def test_a_palm_goes_to_its_point_and_faces_its_way(body, at, way):
+    actor, at = Actor(builtin(body)), np.multiply(at, builtin(body).humanoid.height_m)
+    reaching = Activity(right_hand=Reach(at, way, "flat"))
+    take = recorded(actor, 2.6, lambda _, time_s: reaching if 0 < time_s <= 1.5 else None, fps=30)
+    place, facing = palm(take, 1.5, "right")
+    assert place == pytest.approx(at, abs=1e-3)
+    assert facing == pytest.approx(way, abs=1e-2)
+    feet, hand = joints(take, "leftFoot", "rightFoot"), joints(take, "rightHand")[:, 0]
+    assert np.abs(feet - feet[0]).max() < 0.015
+    assert np.abs(np.diff(hand, 2, axis=0)).max() * 900 < 50
+    assert hand[-1] == pytest.approx(hand[0], abs=0.08)
+
+
+def test_a_walker_keeps_its_hands_on_what_it_carries():
+    actor, box = Actor(builtin("thin")), np.zeros(3)
+    for frame in range(100):
+        box[:] = actor.place + np.array([0, 1.05, 0.35])
+        left, right = (Reach(box + np.array([0.2 * k, 0, 0]), (-k, 0, 0)) for k in (1, -1))
+        pose = actor.step(1 / 60, Activity(velocity=(0, 0, 1), left_hand=left, right_hand=right))
+        assert frame < 40 or max(actor.missed_m) < 1e-3
+    place = jostle.world_pose(actor.character, pose, "left palm").translations
+    assert place == pytest.approx(left.at, abs=1e-3)
+    assert actor.place[2] > 1.0
+
+
+def test_it_says_how_far_short_it_falls():
+    actor, at = Actor(builtin("average")), (0.2, 1.3, 3.0)
+    take = recorded(actor, 1.5, Activity(left_hand=Reach(at)), fps=30)
+    miss_m = np.linalg.norm(palm(take, 1.5, "left")[0] - at)
+    assert actor.missed_m == pytest.approx((miss_m, 0), abs=1e-3)
+    assert 2.0 < miss_m < 2.6
+
+
+def test_it_is_there_on_time_and_goes_smoothly_to_another_point():
+    first, second = (Reach((x, 1.25, 0.4), ease_s=0.3) for x in (0.35, -0.05))
+
+    def script(_, time_s):
+        return Activity(left_hand=second if time_s > 0.5 else first if time_s > 0 else None)
+
+    take = recorded(builtin("average"), 1.4, script)
+    assert palm(take, 0.3, "left")[0] == pytest.approx(first.at, abs=2e-3)
+    assert palm(take, 1.4, "left")[0] == pytest.approx(second.at, abs=2e-3)
+    assert np.abs(np.diff(joints(take, "leftHand")[25:], axis=0)).max() < 0.045
