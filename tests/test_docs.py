@@ -82,6 +82,14 @@ def test_command_lines_are_ones_that_jostle_takes(page):
             command.make_context(command.name, words)
 
 
+def test_the_actors_guide_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for code in blocks(ROOT / "docs" / "actors.md", "python"):
+        exec(code, {})
+    assert (tmp_path / "meeting.glb").exists()
+    assert re.search(r" 0\.7\b|0\.69\d", capsys.readouterr().out)
+
+
 def test_the_agents_go_as_their_guide_says(capsys):
     (code,) = blocks(ROOT / "docs" / "agents.md", "python")
     exec(code, {})

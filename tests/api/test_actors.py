@@ -100,7 +100,7 @@ def test_poses_blend_and_are_read_in_the_world():
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        (lambda a, b: a.step(-1.0), "dt_s=-1.0 is out of range"),
+        (lambda a, b: a.step(-1.0), "dt_s=-1 is out of range"),
         (lambda a, b: a.step(math.nan), "dt_s=nan is out of range"),
         (lambda a, b: a.step(DT, {"go_to": (0, 0, 1)}), "give an Activity"),
         (lambda a, b: a.step(DT, Activity(go_to=(1, 2))), "is not a point; give x, y and z"),

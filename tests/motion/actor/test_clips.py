@@ -56,7 +56,7 @@ def test_a_cycle_on_the_spot_is_carried_at_the_rate_of_its_feet():
     actor, playing = Actor(builtin("average")), Playing(stride("in-place"))
     take = recorded(actor, 4.5, Activity(playing=playing, go_to=(0, 0, 2.5), speed=0.8))
     assert actor.place == pytest.approx([0, 0, 2.5], abs=0.06)
-    knees = quat.angle_between(*(world(take).rotations[100:150, j] for j in (6, 7)))
+    knees = quat.angle_between(*(world(take).rotations[80:175, j] for j in (6, 7)))
     own = quat.angle_between(*(world(stride()).rotations[:, j] for j in (6, 7)))
     assert knees.max() == pytest.approx(own.max(), abs=0.01)
     assert_smooth(take)

@@ -29,8 +29,8 @@ from jostle._motion.actor.figure import new_figure, performer
 from jostle._motion.actor.gestures.gesturing import Gesturing
 from jostle._motion.actor.layer import Cast, Layer, Order, in_world
 from jostle._motion.actor.morphs import Morphs, relax, with_mouth
-from jostle._motion.actor.palms import Palms
 from jostle._motion.actor.moves.moving import Moving
+from jostle._motion.actor.palms import Palms
 from jostle._motion.live_rig import LiveRig
 
 _LAYERS: tuple[Callable[[Cast], Layer], ...] = (
@@ -63,12 +63,12 @@ class Actor:
     ) -> None:
         if not math.isfinite(heading_deg):
             raise JostleError(f"{arg('heading_deg', heading_deg)} is no angle; give degrees")
-        self.character = with_mouth(character)
+        self.character = character = with_mouth(character)
         self._rig = LiveRig(performer(), character, world or {}, springs=springs)
         core, figure = self._rig.core, new_figure()
         size = humanoid_of(character).height_m / humanoid_of(performer()).height_m
         size *= float(core.solver["copy"]["stride"][0])
-        morphs = Morphs(self.character)
+        morphs = Morphs(character)
         self._result = result = replace(core.result, morphs=morphs)
         self._cast = cast = Cast(
             character,

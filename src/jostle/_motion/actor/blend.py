@@ -75,7 +75,7 @@ BLEND = np.dtype(
     align=True,
 )
 _COASTING = 0.6  # the share of the blend in which the old velocity is lost
-_SWING_S, _WAIT_S, _STEP_S = 0.2, 0.25, 0.32
+_SWING_S, _WAIT_S, _STEP_S, _FOOT_LAG_S = 0.27, 0.25, 0.32, 0.035
 
 
 def plan_limb(limb: Record, character: Character, slot: int, hinge: Vec) -> None:
@@ -171,16 +171,21 @@ def _carry_foot(b: Record, side: int, turn: Quat, ankle: Vec, dt_s: float) -> tu
         free = max(fade(moved / dt_s / pace, 0.8, 0.3), fade(left * off[1] / b.size, 0.04, 0.015))
         free = max(free, fade(foot.short_m / b.size, 0.03, 0.005))
         foot.still_s = (foot.still_s + dt_s / pace) * (free < 0.1)
-        far = (math.hypot(off[0], off[2]) / b.size + 0.15 * abs(twist[1])) * _left(foot.gone)
+        wide = math.hypot(off[0], off[2]) / b.size + 0.15 * abs(twist[1])
         is_kept = min(foot.still_s, other.still_s) > _WAIT_S and foot.gone < 1.0
         if is_kept and foot.lift_m + other.lift_m == 0.0:
-            rest = _left(foot.gone)
+            rest, moving = _left(foot.gone), vec(foot.off, _MOVING)
+            put(foot.off, _MOVING, (rest * moving[0], moving[1], rest * moving[2]))
             off = (rest * off[0], off[1], rest * off[2])
             twist = (twist[0], rest * twist[1], twist[2])
             put(foot.off, _MOVE, off)
             put(foot.off, _TURN, twist)
-            foot.gone, foot.lift_m = 0.0, b.size * min(1.5 * far, 0.04) + 1e-9
-        foot.gone += dt_s / pace * (1.0 / _STEP_S if foot.lift_m > 0.0 else free / _SWING_S)
+            foot.gone, foot.lift_m = 0.0, b.size * min(1.5 * rest * wide, 0.04) + 1e-9
+        foot.gone += (
+            dt_s
+            / pace
+            * (1.0 / _STEP_S if foot.lift_m > 0.0 else free / max(_SWING_S, 0.15 + 0.7 * wide))
+        )
         foot.lift_m *= foot.gone < 1.0
     put(foot.source, 0, ankle)
     put(foot.source, 1, ball)
@@ -188,8 +193,10 @@ def _carry_foot(b: Record, side: int, turn: Quat, ankle: Vec, dt_s: float) -> tu
     if foot.lift_m > 0.0:
         held = _left(max(foot.gone - 0.15, 0.0) / 0.7)
     coasted, floor_m = _coasted(b), min(foot.lowest_m, _lowest(foot, turn, ankle))
-    ankle = add(ankle, (held * off[0], left * off[1] + lift, held * off[2]))
-    ankle = along(ankle, vec(foot.off, _MOVING), coasted)
+    # What it loses or gains along the floor while it takes up its new speed is held with the rest.
+    lag_s, moving = _FOOT_LAG_S * pace, vec(foot.off, _MOVING)
+    off = along(off, (moving[0], 0.0, moving[2]), lag_s * (1.0 - math.exp(-b.time_s / lag_s)))
+    ankle = add(ankle, (held * off[0], left * off[1] + coasted * moving[1] + lift, held * off[2]))
     turn = multiply(from_rotvec((left * twist[0], held * twist[1], left * twist[2])), turn)
     turn = multiply(from_rotvec(scale(vec(foot.off, _TURNING), coasted)), turn)
     return turn, add(ankle, (0.0, max(floor_m - _lowest(foot, turn, ankle), 0.0), 0.0))
@@ -211,7 +218,9 @@ def _blend(b: Record, joints: Record, p: Posed, dt_s: float) -> None:
             _measure(b, joint, turn, at, dt_s)
         turn = multiply(from_rotvec(scale(vec(joint.off, _TURN), left)), turn)
         turn = multiply(from_rotvec(scale(vec(joint.off, _TURNING), coasted)), turn)
-        put(p.turns, j, normalised(turn))
+        # A knee is left to its foot, since its difference could bend it backwards.
+        if j != b.feet[0].joints[1] and j != b.feet[1].joints[1]:
+            put(p.turns, j, normalised(turn))
         at = along(at, vec(joint.off, _MOVE), left)
         put(p.places, j, along(at, vec(joint.off, _MOVING), coasted))
     for side in range(2):

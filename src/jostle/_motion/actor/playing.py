@@ -67,7 +67,8 @@ PLAY = np.dtype(
         # State.
         ("mode", "i8"),
         ("has_shown", "?"),  # this clip, with its legs
-        ("is_over", "?"),
+        ("has_ended", "?"),
+        ("is_over", "?"),  # and it has left the body to the gait
         ("is_upright", "?"),
         ("frame", "f8"),
         ("origin", "c16"),  # of the clip's floor
@@ -196,14 +197,14 @@ def _run(f: Record, t: Record, p: Record, reel: Reel) -> None:
     clip, last, rate = reel.clip[0], len(reel.frames) - 1.0, p.rate
     if p.mode == CARRIED and clip.gait != 0j:
         rate = clamp((velocity_of(t) * way(-t.heading[0]) / clip.gait).real, 0.0, 3.0)
-    before, p.frame = p.frame, p.frame + f.dt_s * clip.fps * rate
+    p.frame += f.dt_s * clip.fps * rate
     while clip.loops and p.frame >= last:
         p.frame, p.origin = p.frame - last, p.origin + way(p.yaw) * clip.shift
         p.yaw += clip.turn
-    if before < last <= p.frame:
+    if p.frame > last + 1e-3 and not p.has_ended and not clip.is_live:
         # A clip that ends on the move would freeze in its stride.
         end = reel.frames[int(last)]
-        p.is_over = p.is_upright and abs(end.velocity) > MOVING_M_S
+        p.has_ended, p.is_over = True, p.is_upright and abs(end.velocity) > MOVING_M_S
         f.switch_s = max(f.switch_s, _ENTER_S)
     p.frame = min(p.frame, last)
 
@@ -304,7 +305,8 @@ def play(
     go_home(player, result)
     switch_s, f.switch_s = f.switch_s, 0.0
     if p.is_new:
-        p.frame, p.has_shown, p.is_over, p.velocity = p.start, False, False, 0j
+        p.frame, p.velocity = p.start, 0j
+        p.has_shown = p.has_ended = p.is_over = False
     elif p.is_asked and p.mode != OFF:
         _run(f, t, p, reel)
     if clip.is_live and p.is_asked:
