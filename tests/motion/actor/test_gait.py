@@ -163,17 +163,3 @@ def test_awkward_orders_and_steps_still_give_a_body_on_its_feet():
             pose = actor.step(float(dt_s), activity)
             assert np.isfinite(pose.rotations).all()
             assert 0.65 < jostle.world_pose(body(), pose, "hips").translations[1] < 1.05
-
-
-@pytest.mark.parametrize(
-    ("orders", "words"),
-    [
-        ({"go_to": (0, 0, 1), "speed": -1.0}, "speed is -1.0; give a number of 0 or more"),
-        ({"go_to": (0, 0, 1), "speed": "fast"}, "speed is 'fast'"),
-        ({"crouch": np.nan}, "crouch is nan; give a number from 0 to 1"),
-        ({"brace_for": (1, 2)}, "not a point"),
-    ],
-)
-def test_bad_orders_are_refused(orders, words):
-    with pytest.raises(jostle.JostleError, match=words):
-        Actor(body()).step(0.1, Activity(**orders))

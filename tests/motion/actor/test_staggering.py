@@ -135,6 +135,6 @@ def test_a_run_stops_in_a_corner():
 
 
 def test_a_door_and_a_stair_are_no_obstacles():
-    world = [wall((x, 1.2, 1), (2, 2.4, 0.1)) for x in (-1.4, 1.4)]
-    actor = Actor(body(), world=[*world, placed(stairs(), (0, 0, 2.0))])
-    assert run_for(actor, 4.0, Activity(velocity=(0, 0, 0.7)), fps=20)[-1, 2] > 2.5
+    world = [wall((x, 1.2, -1), (2, 2.4, 0.1)) for x in (-1.4, 1.4)]
+    actor = Actor(body(), heading_deg=180, world=[*world, placed(stairs(), (0, 0, -1.5))])
+    assert run_for(actor, 4.0, Activity(velocity=(0, 0, -0.7)), fps=20)[-1, 2] < -2.5

@@ -182,7 +182,7 @@ def _carry(f: Record, g: Record, dt_s: float) -> None:
     bank = follow(c.bank, math.degrees(math.atan(urge.imag)), 0.25, dt_s)
     # The eyes go into a turn first, then the shoulders, and the hips last.
     lead = follow(c.lead, 50.0 * math.tanh(math.degrees(t.wish - t.heading[0]) / 70.0), 0.14, dt_s)
-    time_s = f.time_s + 17.0 * c.seed
+    time_s = f.time_s + 18.7 * c.seed
     resting = (
         0.0
         if s.is_stepping

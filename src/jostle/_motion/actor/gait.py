@@ -8,7 +8,6 @@ import numpy as np
 
 from jostle._core.character import Character, humanoid_of
 from jostle._core.compiled import bound
-from jostle._core.errors import JostleError
 from jostle._core.vec import Record
 from jostle._motion.actor.activity import Activity, Target
 from jostle._motion.actor.carriage import GAIT, walk
@@ -77,9 +76,7 @@ class Walking:
     def give(self, activity: Activity) -> None:
         cast, orders, face, goal = self._cast, self._travel, activity.face, activity.go_to
         if goal is not None:
-            speed = _WALK_M_S
-            if activity.speed is not None:
-                speed = self._within("speed", activity.speed, math.inf) / cast.pace
+            speed = _WALK_M_S if activity.speed is None else activity.speed / cast.pace
             if goal is not self._met[0]:
                 self._met = goal, self._short_of(goal)
             if self._met[1] and face is None:
@@ -97,7 +94,7 @@ class Walking:
         if facing:
             orders["facing"] = cmath.phase(facing)
         orders["threat"] = 0j if activity.brace_for is None else self._way_to(activity.brace_for)
-        self._carriage["crouch"] = self._within("crouch", activity.crouch, 1.0)
+        self._carriage["crouch"] = activity.crouch
 
     def _way_to(self, target: Target) -> complex:
         """0 for where it stands."""
@@ -111,14 +108,3 @@ class Walking:
             return _SHORT_M if hasattr(goal, "place") else 0.0
         heights = humanoid_of(other).height_m + humanoid_of(self._cast.character).height_m
         return _SHORT_M * 0.5 * heights / humanoid_of(performer()).height_m / self._cast.size
-
-    def _within(self, name: str, value: float, most: float) -> float:
-        try:
-            if 0.0 <= value <= most:
-                return value
-        except (TypeError, ValueError):
-            pass
-        wanted = "of 0 or more" if most == math.inf else f"from 0 to {most:g}"
-        raise JostleError(
-            f"{self._cast.character.name}: {name} is {value!r:.60}; give a number {wanted}"
-        )

@@ -129,7 +129,8 @@ def _fend(f: Record, t: Record, s: Record, solids: Solids, placed: Record) -> No
         if s.held_s[side] > 0.0:
             s.held_s[side] -= f.dt_s * (upset(t) < 0.3)
             palm = f.palms[side]
-            palm.share, palm.ease_s, palm.shape, palm.stoops = 1.0, 0.2, _SPREAD, False
+            palm.share, palm.ease_s, palm.shape = 1.0, 0.2, _SPREAD
+            palm.stoops = s.way[side, 1] < -0.5
             put(palm.at, 0, vec(s.at, side))
             put(palm.way, 0, vec(s.way, side))
 

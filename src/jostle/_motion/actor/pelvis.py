@@ -98,7 +98,7 @@ def _dip_to_land(g: Record, tall: float) -> float:
     t, s = g.travel, g.steps
     foot, left_s = s.feet[s.next], seconds_left(s, s.next)
     then, (_, y, _) = (
-        place_in(t, left_s, left_s) + s.trail,
+        place_in(t, left_s, left_s) + 0.5 * (s.trail + t.hips),
         ankle_of(s, s.next, landing_pitch(s, s.next)),
     )
     ankle = foot.target + way(foot.target_yaw) * 0.0013 * landing_pitch(s, s.next)

@@ -181,6 +181,8 @@ def _pace(s: Record, t: Record, dt_s: float) -> None:
     step_s = min(step_s, max(_LONGEST_ASIDE_M / max(abs(local.imag), 0.1), 0.3))
     step_s /= s.stubby**0.25  # a leg that can hardly fold takes short steps
     s.overlap = looked_up(abs(local), _SPEEDS_M_S, _OVERLAP)
+    if s.feet[s.next].is_up and seconds_left(s, s.next) < 0.13:
+        step_s = max(step_s, s.step_s)  # it is too late to land anywhere else
     if s.is_stepping and s.feet[1 - s.next].is_up:
         step_s = min(step_s, s.step_s + 0.01)
     elif s.is_stepping:
@@ -299,15 +301,18 @@ def _swing(s: Record, t: Record, side: int, steps: float, dt_s: float) -> None:
     k, gap, lead = (u**late - before) / rest, foot.target - foot.path, foot.slope * rest
     foot.path += gap * k * k * (3.0 - 2.0 * k) + lead * k * (1.0 - k) ** 2
     foot.slope = (gap * 6.0 * k + lead * (1.0 - 3.0 * k)) * ((1.0 - k) / rest)
-    foot.yaw = foot.start_yaw + fade(u, 1.0, 0.0) * (foot.target_yaw - foot.start_yaw)
+    foot.yaw = foot.start_yaw + fade(u, 0.8, 0.0) * (foot.target_yaw - foot.start_yaw)
     arc = max(math.sin(math.pi * u ** (0.75 + 0.05 * foot.run)), 0.0)
     foot.lift = foot.top * arc**1.5 * math.tanh(u / 0.12)
     # It keeps to its own side of the hips, and swings wide of the other leg.
     outward = _outward(t, side)
     under = -lesser(part_along(foot.path - t.place - t.hips, outward) - 0.03, 0.0, 0.03)
     foot.path += outward * under * share_of(dt_s, 0.04) * fade(u, 0.15, 0.0) * fade(u, 0.7, 0.95)
-    gap = (foot.path - s.feet[1 - side].place) * outward.conjugate()
-    lacking = -lesser(gap.real - _APART_M, 0.0, 0.03) * math.exp(-((gap.imag / _CLEAR_M) ** 2))
+    other = s.feet[1 - side]
+    gap = (foot.path - other.place + 0.06 * (way(foot.yaw) - way(other.yaw))) * outward.conjugate()
+    lacking = -lesser(gap.real - _APART_M - 0.01, 0.0, 0.03) * math.exp(
+        -((gap.imag / _CLEAR_M) ** 2)
+    )
     foot.place = foot.path + outward * min(lacking, 0.25) * fade(abs(u - 0.5), 0.2, 0.5)
 
 
@@ -331,16 +336,18 @@ def _roll(s: Record, t: Record, side: int, hip_height: float, dt_s: float) -> No
         trailing = min(
             foot.off_pitch + 8.0 + (10.0 + 25.0 * foot.run) * forward, 68.0 + 17.0 * foot.run
         )
-        trailing = min(trailing, max(foot.off_pitch, 85.0 / s.stubby))
+        trailing += (foot.off_pitch - trailing) * (1.0 - s.stubby**-4)  # long toes would drag
         goal = landing + (trailing - landing) * fade(foot.swung, 0.12, 0.85)
     else:
         socket = socket_of(t, side, t.place + t.hips + 0.06 * velocity_of(t))
         gap = (socket - foot.place) * way(-foot.yaw)
-        goal = 62.0 * clamp((gap.real - 0.22 + 0.15 * s.wary) / 0.39, 0.0, 1.0) ** 1.7
+        goal = 62.0 * clamp((gap.real - 0.22 + 0.15 * s.wary) / 0.39, 0.0, 1.0) ** 1.7 / s.stubby
         if gap.real < -0.15 and s.is_stepping and (velocity_of(t) * way(-foot.yaw)).real < 0.0:
             goal = -16.0 * fade(gap.real, -0.4, -0.15)  # it leaves from its heel
         elif s.is_stepping:
-            most = 62.0 * fade(gap.real, 0.3, -0.25) * fade(abs(gap), 0.3, 0.12)
+            most = (
+                62.0 * fade(gap.real + 0.7 * abs(gap.imag), 0.3, -0.25) * fade(abs(gap), 0.3, 0.12)
+            )
             for _ in range(4):
                 short = hip_height - headroom(ankle_of(s, side, goal), socket, 0.99)
                 goal = clamp(goal + short / 0.003, goal, max(most, goal))
@@ -378,7 +385,7 @@ def step_feet(s: Record, t: Record, hip_height: float, dt_s: float) -> None:
                 s.is_stepping = False
         if s.is_stepping and s.feet[own].is_up and not (s.feet[other].is_up or s.is_held):
             if s.phase >= 1.0 + s.overlap or (
-                s.phase > 0.2 and _is_left_behind(s, t, other, hip_height)
+                s.phase > 0.12 and _is_left_behind(s, t, other, hip_height)
             ):
                 _lift_off(s, t, other, 2.0 - s.phase)
         s.phase += steps
