@@ -1,4 +1,4 @@
-"""The one way to hold a trunk over feet: the pelvis, the spine's bends and the swing of the arms."""
+"""The one way to hold a trunk over feet: the spine's bends and the swing of the arms."""
 
 import math
 

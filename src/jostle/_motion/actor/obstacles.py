@@ -16,9 +16,9 @@ from jostle._core.compiled import bound, realtime, routine
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.solid_queries import nearest_solid, solid_under
 from jostle._core.solids import Solids
-from jostle._core.vec import UP, Record, Vec, along, put, scale, vec
+from jostle._core.vec import UP, Record, Vec, add, along, put, scale, vec
 from jostle._motion.actor.activity import Activity
-from jostle._motion.actor.figure import way
+from jostle._motion.actor.figure import lesser, way
 from jostle._motion.actor.layer import Cast, Order
 from jostle._motion.actor.stagger import ARMS_LENGTH_M, place_in
 from jostle._motion.actor.stepping import leftward
@@ -33,6 +33,7 @@ FENDING = np.dtype(
         ("held_s", "f8", 2),  # how much longer each hand stays
         ("at", "f8", (2, 3)),
         ("way", "f8", (2, 3)),
+        ("is_behind", "u1", 2),  # where no wrist can lay a palm flat
     ],
     align=True,
 )
@@ -92,7 +93,7 @@ def _hold_for(s: Record, t: Record, solids: Solids, placed: Record, side: int, k
     """Find a place for a hand on an obstacle: its top if that is low, or else its face."""
     out, ahead = t.wall[k], way(t.heading[0])
     facing, own = -part_along(out, ahead), 1j * leftward(side) * ahead
-    if part_along(own, out) > 0.75:
+    if part_along(own, out) > 0.6:
         return
     spot = place_in(t, 0.3, 0.0) + own * (0.26 if facing > -0.5 else 0.32) + 0.1 * ahead
     spot -= out * (part_along(spot - t.wall_at[k], out) + s.bulk)
@@ -107,7 +108,8 @@ def _hold_for(s: Record, t: Record, solids: Solids, placed: Record, side: int, k
         if gap >= 0.29:
             return
         at = along(at, normal, -gap)
-    put(s.at, side, at)
+    s.is_behind[side] = facing <= -0.5
+    put(s.at, side, along(at, normal, 0.05 * s.is_behind[side]))
     put(s.way, side, scale(normal, -1.0))
     s.held_s[side] = 0.6
 
@@ -119,20 +121,26 @@ def _fend(f: Record, t: Record, s: Record, solids: Solids, placed: Record) -> No
             closing = -part_along(t.shove + t.pending, t.wall[k])
             gap = part_along(t.place - t.wall_at[k], t.wall[k])
             is_free = s.held_s[side] <= 0.0 or gap > ARMS_LENGTH_M
-            if is_free and closing > 0.5 and gap < ARMS_LENGTH_M + 0.22 * closing:
-                # There is no need of a hand where its steps stop it short.
-                if part_along(place_in(t, 1.0, 0.2) - t.wall_at[k], t.wall[k]) < GIRTH_M + 0.15:
-                    _hold_for(s, t, solids, placed, side, k)
+            if not (is_free and closing > 0.5 and gap < ARMS_LENGTH_M + 0.22 * closing):
+                continue
+            # There is no need of a hand where its steps stop it short.
+            if part_along(place_in(t, 1.0, 0.2) - t.wall_at[k], t.wall[k]) < GIRTH_M + 0.15:
+                _hold_for(s, t, solids, placed, side, k)
         gap = complex(s.at[side, 2], s.at[side, 0]) - t.place
-        if abs(gap) > ARMS_LENGTH_M + s.bulk and part_along(velocity_of(t), way_to(gap)) < 0.1:
+        is_left = abs(gap) > ARMS_LENGTH_M + s.bulk and part_along(velocity_of(t), gap) < 0.1
+        if is_left or part_along(gap, 1j * leftward(side) * way(t.heading[0])) < 0.0:
             s.held_s[side] = 0.0
         if s.held_s[side] > 0.0:
             s.held_s[side] -= f.dt_s * (upset(t) < 0.3)
             palm = f.palms[side]
-            palm.share, palm.ease_s, palm.shape = 1.0, 0.2, _SPREAD
+            palm.share, palm.ease_s, palm.shape = 1.0, 0.22 + 0.13 * s.is_behind[side], _SPREAD
             palm.stoops = s.way[side, 1] < -0.5
-            put(palm.at, 0, vec(s.at, side))
-            put(palm.way, 0, vec(s.way, side))
+            # Until it is near, the hand only goes that way, or the elbow would snap straight.
+            most = (0.4 if s.is_behind[side] else 0.48 if palm.stoops else 0.58) + s.bulk
+            beyond = way_to(gap) * -lesser(most - abs(gap), 0.0, 0.08)
+            rise = 0.6 * min(abs(beyond), 0.5) * palm.stoops
+            put(palm.at, 0, add(vec(s.at, side), (-beyond.imag, rise, -beyond.real)))
+            put(palm.way, 0, scale(vec(s.way, side), 1.0 - s.is_behind[side]))
 
 
 @realtime

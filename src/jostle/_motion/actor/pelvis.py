@@ -1,4 +1,4 @@
-"""Where the pelvis goes: so that the centre of mass is where `travel` has it, on legs that reach."""
+"""A pelvis that keeps the centre of mass where `travel` has it, on legs that reach the floor."""
 
 import math
 
@@ -78,7 +78,7 @@ def knee_way(g: Record, side: int) -> complex:
 @routine
 def _under(f: Record, g: Record, centre: complex, height: float) -> complex:
     """The pelvis's place, for a centre of mass over this one."""
-    t, s, ahead = g.travel, g.steps, way(g.travel.heading[0])
+    t, ahead = g.travel, way(g.travel.heading[0])
     rest = centre - ahead * (_mass_above(f) - _AT_REST_M)
     for side in range(2):
         x, y, z = within_reach(g, side, height)
@@ -97,10 +97,8 @@ def _dip_to_land(g: Record, tall: float) -> float:
     """How far the pelvis must come down for the next landing."""
     t, s = g.travel, g.steps
     foot, left_s = s.feet[s.next], seconds_left(s, s.next)
-    then, (_, y, _) = (
-        place_in(t, left_s, left_s) + 0.5 * (s.trail + t.hips),
-        ankle_of(s, s.next, landing_pitch(s, s.next)),
-    )
+    then = place_in(t, left_s, left_s) + 0.5 * (s.trail + t.hips)
+    y = ankle_of(s, s.next, landing_pitch(s, s.next))[1]
     ankle = foot.target + way(foot.target_yaw) * 0.0013 * landing_pitch(s, s.next)
     room = headroom((ankle.imag, y - foot.lift, ankle.real), socket_of(t, s.next, then), 0.992)
     if not s.feet[1 - s.next].is_up:

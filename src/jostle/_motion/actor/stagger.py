@@ -27,6 +27,7 @@ _JOLTS_M_S, _GAINS_M_S = (0.2, 0.63, 1.2, 1.8, 2.8), (0.3, 0.5, 0.48, 0.33, 0.1)
 _TOPPLING_S2, _SUPPORT_M = 9.0, 0.03
 _SWAYED_M_S, _SWAYED_BRACED_M_S = 0.22, 0.75  # the most that needs no step
 _MOST_CAUGHT_M_S = 3.1  # between levels 5 and 6
+_GRIP = 0.6  # of a hand on a wall
 _LATEST_CATCH_S, _SETTLING_S = 1.0, 0.16
 
 
@@ -124,6 +125,7 @@ def _meet_walls(t: Record, dt_s: float) -> None:
             lost *= 1.0 if room < 0.05 else fade(needed, 2.0, 1.0)
             given = clamp(-part_along(t.shove, out), 0.0, lost)
             t.shove, t.drive = t.shove + given * out, t.drive + (lost - given) * out
+            t.shove -= at_most(t.shove - out * part_along(t.shove, out), _GRIP * given)
             t.stopped += lost * out
             t.is_caught |= given > 0.0 and not t.is_swaying
 

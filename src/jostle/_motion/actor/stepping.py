@@ -1,8 +1,8 @@
 """The one way to step: walking, running, turning, side-stepping and catching a push.
 
 The feet take turns at a pace that the speed sets. Each lands where the body will pass over it, and
-rolls there on its real sole. A step is hurried when the body is leaving the other foot out of reach.
-The tables of gait are our own, for an adult.
+rolls there on its real sole. A step is hurried when the body is leaving the other foot out of
+reach. The tables of gait are our own, for an adult.
 """
 
 import math
