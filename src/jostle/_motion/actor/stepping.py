@@ -383,11 +383,10 @@ def step_feet(s: Record, t: Record, hip_height: float, dt_s: float) -> None:
                 _lift_off(s, t, own, 1.0 - s.phase)
             else:
                 s.is_stepping = False
-        if s.is_stepping and s.feet[own].is_up and not (s.feet[other].is_up or s.is_held):
-            if s.phase >= 1.0 + s.overlap or (
-                s.phase > 0.12 and _is_left_behind(s, t, other, hip_height)
-            ):
-                _lift_off(s, t, other, 2.0 - s.phase)
+        may_fly = s.is_stepping and s.feet[own].is_up and not (s.feet[other].is_up or s.is_held)
+        is_due = s.phase > 0.12 and _is_left_behind(s, t, other, hip_height)
+        if may_fly and (s.phase >= 1.0 + s.overlap or is_due):
+            _lift_off(s, t, other, 2.0 - s.phase)
         s.phase += steps
         for side in range(2):
             if s.feet[side].is_up and not s.feet[side].is_marked:
