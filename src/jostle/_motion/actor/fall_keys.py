@@ -108,11 +108,11 @@ _ON_BACK = _key(
 )
 _ONTO_BACK = (
     # It squats, lands on its seat and hands, and rolls down its back with its chin tucked in.
-    _key(FALLING, 0.2, pelvis=(0, 0.62, -0.06), hips=(-6, 0, 0), back=(24, 0, 0), head=(10, 0, 0),
+    _key(FALLING, 0.25, pelvis=(0, 0.6, -0.06), hips=(-6, 0, 0), back=(24, 0, 0), head=(10, 0, 0),
          l_foot=(0.14, 0.05, 0.3), l_sole=(-8, 8, 0), r_foot=(-0.14, 0.09, 0.42),
          r_sole=(-18, -8, 0), l_knee=8, r_knee=8, l_hand=(0.46, 0.78, 0.08), l_palm=(0.2, 30),
          r_hand=(-0.46, 0.82, 0.12), r_palm=(0.2, -30), drag=0.15, own=1),
-    _key(FALLING, 0.17, pelvis=(0, 0.25, 0), hips=(-34, 0, 0), back=(32, 0, 0), head=(14, 0, 0),
+    _key(FALLING, 0.16, pelvis=(0, 0.25, 0), hips=(-34, 0, 0), back=(32, 0, 0), head=(14, 0, 0),
          l_foot=(0.15, 0.06, 0.56), l_sole=(-20, 8, 0), r_foot=(-0.15, 0.11, 0.64),
          r_sole=(-30, -8, 0), l_hand=(0.38, 0.25, -0.14), l_palm=(0.8, 35),
          r_hand=(-0.38, 0.28, -0.14), r_palm=(0.8, -35), drag=0.5),
