@@ -196,9 +196,10 @@ def _rates(values: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     return rates
 
 
-def _lifts(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+def _lifts(before: np.ndarray, after: np.ndarray, raised_m: float) -> np.ndarray:
     """A hand or a foot that changes its place on the floor is lifted on the way."""
-    lifts, limbs = np.zeros(WIDTH), ((FOOT, 0.0, _FOOT_STEP_M), (WRIST, _FLOOR, _HAND_STEP_M))
+    lifts = np.zeros(WIDTH)
+    limbs = (FOOT, 0.0, _FOOT_STEP_M + 0.3 * raised_m), (WRIST, _FLOOR, _HAND_STEP_M)
     for first, floor, lift in limbs:
         for at in (first, first + SIDE):
             is_moved = (before[at : at + 3] != after[at : at + 3]).any()
@@ -215,7 +216,7 @@ def _fill(table: Record, down: tuple[_Key, ...], up: tuple[_Key, ...], raised_m:
     for k, (state, span, _) in enumerate(keys):
         if k == len(down):
             table["ready"] = len(rows) - 1
-        if state == RISING and (lifts := _lifts(values[k - 1], values[k])).any():
+        if state == RISING and (lifts := _lifts(values[k - 1], values[k], raised_m)).any():
             middle = 0.5 * (values[k - 1] + values[k]) + span * (rates[k - 1] - rates[k]) / 8.0
             rate = 1.5 * (values[k] - values[k - 1]) / span - 0.25 * (rates[k - 1] + rates[k])
             rows.append((span := span / 2.0, state, middle + lifts, rate))

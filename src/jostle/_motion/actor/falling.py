@@ -15,22 +15,25 @@ from jostle._core.vec import (
     UP,
     Record,
     fade,
-    from_rotvec,
-    inverse,
-    multiply,
-    put,
     quat,
     rotate,
-    scale,
 )
 from jostle._motion.actor import fall_keys as keys
 from jostle._motion.actor.activity import Activity
 from jostle._motion.actor.build import build_of
-from jostle._motion.actor.fall_clips import FallClips, falling_clip, rising_clip, show_clip
-from jostle._motion.actor.fall_pose import read_pose, write_pose
+from jostle._motion.actor.fall_clips import FallClips, falling_clip, rising_clip
+from jostle._motion.actor.fall_pose import read_pose
+from jostle._motion.actor.fall_state import (
+    FALL,
+    aim_at,
+    heading_of_hips,
+    keep_off_walls,
+    show,
+    slide,
+    stroke,
+)
 from jostle._motion.actor.figure import (
     FALLING,
-    GRAVITY_M_S2,
     HEAD_BEND,
     HIPS_BEND,
     LYING,
@@ -41,13 +44,11 @@ from jostle._motion.actor.figure import (
     at_most,
     clamp,
     follow,
-    ring,
     share_of,
     way,
     wrapped,
 )
 from jostle._motion.actor.gait_hold import (
-    HOLD,
     after_gait,
     before_gait,
     let_go,
@@ -59,54 +60,14 @@ from jostle._motion.actor.gait_hold import (
 from jostle._motion.actor.layer import Cast, Order
 from jostle._motion.actor.travel import (
     CONTACT_S,
-    clear_of_walls,
-    part_along,
     velocity_of,
     way_to,
-)
-
-FALL = np.dtype(
-    [
-        ("most_pitch", "f8"),  # degrees. Feet that are long for their legs lie on their toes
-        ("hold", HOLD),
-        ("stumbled_s", "f8"),
-        ("towards", "c16"),  # the way that its head goes
-        ("aside", "f8"),  # from 0 to 1
-        ("tipping", "f8", 2),  # from 0 to 1 as it stumbles, and its rate
-        # The frame.
-        ("place", "c16"),
-        ("velocity", "c16"),
-        ("heading", "f8"),
-        ("hips_heading", "f8"),
-        # The user's clip that plays, or -1.
-        ("clip", "i8"),
-        ("clip_s", "f8"),
-        ("lain_s", "f8"),
-        ("risen", "i8"),  # how often one has got it up
-        # The strokes.
-        ("table", "i8"),
-        ("key", "i8"),
-        ("left_s", "f8"),
-        ("values", "f8", keys.WIDTH),
-        ("rates", "f8", keys.WIDTH),
-        ("goals", "f8", keys.WIDTH),
-        ("shown", "f8", keys.WIDTH),
-        ("off_centre", "c16"),  # of `under_centre` from the gait's place, when it took over
-        # Pushes while it is down.
-        ("is_pushed", "?"),
-        ("pending", "c16"),
-        ("pending_s", "f8"),
-        ("is_carried", "?"),  # or it only sways, on hands and feet that stay
-        ("jolt", "f8", (2, 2)),  # metres ahead and to the left, and their rates
-    ],
-    align=True,
 )
 
 _STUMBLE_S, _SLUMP_S, _SWITCH_S, _LONG_SWITCH_S = 0.26, 0.5, 0.25, 0.6
 _SWEPT_M_S = 1.0  # how fast its feet leave the floor
 _FRONT, _BACK = math.radians(58.0), math.radians(122.0)  # between them it falls on its side
 _BORNE_M_S = 0.9  # the most that leaves it getting up
-_CLEAR = ((slots.HEAD, 0.24), (slots.HIPS, 0.16), (slots.FOOT, 0.1), (slots.FOOT + slots.LIMB, 0.1))
 
 
 @realtime
@@ -169,13 +130,6 @@ def _way_down(g: Record) -> complex:
 
 
 @routine
-def _aim_at(s: Record, table: Record, key: int, seconds: float) -> None:
-    s.key, s.left_s = key, seconds
-    for k in range(keys.WIDTH):
-        s.goals[k] = table.values[key, k]
-
-
-@routine
 def _go_down(
     f: Record, s: Record, tables: Record, given: FallClips, heading: float, towards: complex
 ) -> None:
@@ -212,7 +166,7 @@ def _go_down(
     first, height = 0, s.values[keys.PELVIS + 1]
     while first < table.slump and table.values[first, keys.PELVIS + 1] > height - 0.04:
         first += 1
-    _aim_at(s, table, first, table.seconds[0] + 0.14 * first)
+    aim_at(s, table, first, table.seconds[0] + 0.14 * first)
     for k in range(keys.WIDTH):
         s.rates[k] = 0.5 * (s.goals[k] - s.values[k]) / s.left_s * (k < keys.BACK)
     for k in (keys.FOOT + 1, keys.FOOT + keys.SIDE + 1):
@@ -224,7 +178,7 @@ def _lie_at(f: Record, s: Record, table: Record, key: int) -> None:
     """From a clip to the keys. The blend takes the body there."""
     for k in range(keys.WIDTH):
         s.values[k], s.rates[k] = table.values[key, k], 0.0
-    _aim_at(s, table, key, _LONG_SWITCH_S)
+    aim_at(s, table, key, _LONG_SWITCH_S)
     s.clip, f.switch_s = -1, _LONG_SWITCH_S
 
 
@@ -235,48 +189,14 @@ def _answer_push(f: Record, s: Record, tables: Record, given: FallClips) -> None
         s.left_s, s.lain_s = table.seconds[table.rest], 0.0
     s.is_carried = f.state != RISING or abs(s.pending) > _BORNE_M_S
     if f.state == RISING and s.is_carried:
-        _show(f, s, given)
+        show(f, s, given)
         hips = f.joint[slots.HIPS]
         if rotate(quat(f.turn, hips), UP)[1] > 0.6 and f.at[hips, 1] > 0.38:
             _go_down(f, s, tables, given, s.hips_heading, s.pending)
         elif s.clip >= 0:
             _lie_at(f, s, table, table.slump + 1)
         else:
-            _aim_at(s, table, table.slump + 1, _SLUMP_S + 0.4 * s.values[keys.PELVIS + 1])
-
-
-@routine
-def _slide(s: Record, dt_s: float) -> None:
-    """Move the frame, and ring with what it is given."""
-    given, before = 0j, s.velocity
-    if s.pending_s > 0.0:
-        given = s.pending * min(dt_s / s.pending_s, 1.0)
-        s.pending, s.pending_s = s.pending - given, s.pending_s - dt_s
-    if s.is_carried:
-        s.velocity += given
-    if s.pending_s <= 0.0:
-        s.velocity -= at_most(s.velocity, s.values[keys.DRAG] * GRAVITY_M_S2 * dt_s)
-    s.place += 0.5 * (before + s.velocity) * dt_s
-    jolt = given * way(-s.heading) * (0.25 if s.is_carried else 0.9)
-    s.jolt[0, 1] += jolt.real
-    s.jolt[1, 1] += jolt.imag
-    for k in range(2):
-        ring(s.jolt[k], 0.0, 0.6, 0.6, dt_s)
-
-
-@routine
-def _stroke(s: Record, table: Record, dt_s: float) -> None:
-    """Along the cubics that end at the goals, with the key's rates. It is exact for any step."""
-    span = max(s.left_s, 1e-6)
-    u = min(dt_s / span, 1.0)
-    for k in range(keys.WIDTH):
-        gap, start, end = s.goals[k] - s.values[k], span * s.rates[k], span * table.rates[s.key, k]
-        square, cube = 3.0 * gap - 2.0 * start - end, start + end - 2.0 * gap
-        s.values[k] += u * (start + u * (square + u * cube))
-        s.rates[k] = (start + u * (2.0 * square + 3.0 * u * cube)) / span
-        if u == 1.0:
-            s.rates[k] = table.rates[s.key, k]
-    s.left_s -= dt_s
+            aim_at(s, table, table.slump + 1, _SLUMP_S + 0.4 * s.values[keys.PELVIS + 1])
 
 
 @routine
@@ -298,7 +218,7 @@ def _play_on(f: Record, s: Record, table: Record, given: FallClips) -> bool:
         0.3,
         0.6,
     )
-    _slide(s, f.dt_s)
+    slide(s, f.dt_s)
     s.clip_s += f.dt_s
     if s.clip_s * clip.fps < clip.frames - 1:
         s.lain_s = 0.0
@@ -324,8 +244,8 @@ def _go_on(f: Record, s: Record, table: Record, given: FallClips) -> bool:
     rest_s = f.dt_s
     while rest_s > 0.0:
         dt_s = min(rest_s, s.left_s, 1.0 / 90.0)
-        _slide(s, dt_s)
-        _stroke(s, table, dt_s)
+        slide(s, dt_s)
+        stroke(s, table, dt_s)
         rest_s -= dt_s
         if s.left_s > 0.0:
             continue
@@ -336,7 +256,7 @@ def _go_on(f: Record, s: Record, table: Record, given: FallClips) -> bool:
         elif s.key == table.ready and _play_rise(f, s, given):
             return False
         else:
-            _aim_at(s, table, s.key + 1, table.seconds[s.key + 1])
+            aim_at(s, table, s.key + 1, table.seconds[s.key + 1])
     f.state = table.state[s.key]
     return False
 
@@ -345,49 +265,6 @@ def _go_on(f: Record, s: Record, table: Record, given: FallClips) -> bool:
 def _is_hand(k: int) -> bool:
     at = keys.FOOT + (k - keys.FOOT) % keys.SIDE
     return keys.WRIST <= at < keys.PALM or at == keys.ELBOW
-
-
-@routine
-def _show(f: Record, s: Record, given: FallClips) -> None:
-    if s.clip >= 0:
-        show_clip(f, given, s.clip, s.clip_s, s.place, s.heading)
-        jolt = rotate(from_rotvec((0.0, s.heading, 0.0)), (s.jolt[0, 0], 0.0, -s.jolt[1, 0]))
-        spine, hips = f.joint[slots.SPINE], quat(f.turn, f.joint[slots.HIPS])
-        bend = from_rotvec(scale(rotate(inverse(hips), jolt), 3.0))
-        put(f.local, spine, multiply(bend, quat(f.local, spine)))
-        return
-    for k in range(keys.WIDTH):
-        s.shown[k] = s.values[k]
-    ahead, left = s.jolt[0, 0], s.jolt[1, 0]
-    s.shown[keys.PELVIS] += left
-    s.shown[keys.PELVIS + 2] += ahead
-    upright = math.cos(math.radians(s.values[keys.HIPS]))
-    s.shown[keys.BACK] += 120.0 * ahead * upright
-    s.shown[keys.BACK + 2] += 140.0 * left
-    s.shown[keys.HEAD + 2] -= 200.0 * left
-    write_pose(f, s.place, s.heading, s.shown, s.most_pitch)
-
-
-@routine
-def _keep_off_walls(f: Record, t: Record, s: Record) -> None:
-    """The body slides down whatever stops it."""
-    shift = 0j
-    for slot, flesh_m in _CLEAR:
-        at = complex(f.at[f.joint[slot], 2], f.at[f.joint[slot], 0]) + shift
-        shift += clear_of_walls(t, at, flesh_m + 0.1) - at
-    if shift != 0j:
-        out = way_to(shift)
-        s.velocity -= out * min(part_along(s.velocity, out), 0.0) * share_of(f.dt_s, 0.025)
-        s.place += at_most(shift * share_of(f.dt_s, 0.04), 3.0 * f.dt_s)
-
-
-@routine
-def _heading_of_hips(f: Record, s: Record) -> float:
-    """Square to the line between them. While that is upright, as on its side, it stays."""
-    x, y, z = rotate(quat(f.turn, f.joint[slots.HIPS]), (1.0, 0.0, 0.0))
-    turned = wrapped(math.atan2(-z, x) - s.hips_heading) * fade(abs(y), 0.6, 0.85)
-    s.hips_heading += clamp(turned, -12.0 * f.dt_s, 12.0 * f.dt_s)
-    return s.hips_heading  # type: ignore[no-any-return]
 
 
 @realtime
@@ -408,7 +285,7 @@ def fall(figures: Record, gaits: Record, falls: Record, tables: Record, given: F
             0.0,
         )
         t.pending, t.pending_s, t.is_lost, t.drive, t.shove = 0j, 0.0, False, s.velocity, 0j
-        _show(f, s, given)
+        show(f, s, given)
         return
     after_gait(s.hold, t)
     if s.is_pushed:
@@ -419,9 +296,9 @@ def fall(figures: Record, gaits: Record, falls: Record, tables: Record, given: F
         t.pending, t.pending_s, s.pending, s.pending_s = s.pending, s.pending_s, 0j, 0.0
         f.state, f.switch_s = ON_FEET, _LONG_SWITCH_S if s.clip >= 0 else _SWITCH_S
         return
-    _show(f, s, given)
+    show(f, s, given)
     if f.state == FALLING:
-        _keep_off_walls(f, t, s)
+        keep_off_walls(f, t, s)
     s.off_centre -= s.off_centre * share_of(f.dt_s, 0.3)
     centre = under_centre(f) - s.off_centre
     if f.state == RISING:
@@ -430,7 +307,7 @@ def fall(figures: Record, gaits: Record, falls: Record, tables: Record, given: F
             left_s = (given.clips[s.clip].frames - 1) / given.clips[s.clip].fps - s.clip_s
         centre += (s.hold.spot - centre) * fade(left_s, 0.0, 0.4)
     show_place(s.hold, t, centre, f.dt_s)
-    t.heading[0] = _heading_of_hips(f, s)
+    t.heading[0] = heading_of_hips(f, s)
 
 
 class Falling:
