@@ -18,6 +18,7 @@ import numpy as np
 
 import jostle
 from benchmarks.data import add_data_option, at_hand, every_real, real
+from jostle._api.push_react import react
 from jostle._api.scenes import load_scene
 from jostle._body.sizes import leg_length_m
 from jostle._core.character import Character
@@ -31,7 +32,6 @@ from jostle._judge.push.reaction import find_reaction
 from jostle._judge.push.track import Track, track_of
 from jostle._motion.push.act import act
 from jostle._motion.push.pair import pair
-from jostle._motion.push.react import react
 from tests.motion.push.shoved import strip
 
 ERRORS = [

@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 
 import jostle
 from benchmarks.data import FOLDER, at_hand
+from jostle._api.push_react import react
 from jostle._judge.check.clips import check
 from jostle._motion.push.act import act
-from jostle._motion.push.react import react
 
 BUILT_IN = [f"builtin:{name}" for name in ("thin", "heavy", "child", "cartoon")]
 REAL = [

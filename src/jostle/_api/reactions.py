@@ -66,7 +66,8 @@ def index_reactions(
                 progress((done + share) / len(found.motions))
     reactions = tuple(each for each in entries if isinstance(each, LibraryReaction))
     left_out = tuple(each for each in entries if isinstance(each, LeftOut))
-    return ReactionLibrary(reactions, left_out, choice_tables(reactions, shares))
+    home = Path(folder).resolve() if Path(folder).is_dir() else Path(folder).resolve().parent
+    return ReactionLibrary(reactions, left_out, choice_tables(reactions, shares), home)
 
 
 def _measured(

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import jostle
+from jostle._api.push_react import react
 from jostle._body.parts import skin_of
 from jostle._core.scene import Scene
 from jostle._core.skeleton import forward_kinematics
@@ -14,7 +15,6 @@ from jostle._judge.check.limits import Limits
 from jostle._judge.check.scene import check_scene
 from jostle._motion.push.act import act
 from jostle._motion.push.pair import pair
-from jostle._motion.push.react import react
 from tests.judge.faults import resampled
 from tests.motion.push.shoved import carried
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import jostle
+from jostle._api.push_react import react
 from jostle._api.scenes import load_scene
 from jostle._body.parts import Part, skin_of
 from jostle._core.scene import Scene
@@ -15,7 +16,6 @@ from jostle._judge.push.advice import advice_for
 from jostle._judge.push.judge import judge_push
 from jostle._motion.push.act import act
 from jostle._motion.push.pair import pair
-from jostle._motion.push.react import react
 from tests.motion.push.shoved import carried, run, strip, travel_m, way
 from tests.motion.push.test_making import world_of
 from tests.support.actors import recorded

@@ -5,8 +5,10 @@ from functools import cache
 
 import numpy as np
 import pytest
+from jostle._motion.push.recovery import Legs, steps_of, travel_of
 
 import jostle
+from jostle._api.push_react import react
 from jostle._body.mass import centre_of_mass, mass_model
 from jostle._body.sizes import leg_length_m
 from jostle._core import quat
@@ -19,8 +21,7 @@ from jostle._judge.push.reaction import find_reaction
 from jostle._judge.push.thrust import thrust_of
 from jostle._judge.push.track import track_of
 from jostle._motion.push.act import act
-from jostle._motion.push.react import START_S, react
-from jostle._motion.push.recovery import Legs, steps_of, travel_of
+from jostle._motion.push.react import START_S
 from tests.show.viewer.test_view_command import run
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import jostle
+from jostle._api.push_react import react
 from jostle._api.scenes import load_scene
 from jostle._apps.demo.shove import Shove
 from jostle._body.parts import Part, skin_of
@@ -21,7 +22,6 @@ from jostle._judge.push.judge import judge_push
 from jostle._motion.push.act import act
 from jostle._motion.push.fix import fix
 from jostle._motion.push.pair import pair
-from jostle._motion.push.react import react
 from tests.motion.push.test_making import body, place, world_of
 from tests.show.viewer.test_view_command import run
 

@@ -6,7 +6,8 @@ import pytest
 from PIL import Image
 
 import jostle
-from jostle._motion.push.react import START_S, react
+from jostle._api.push_react import react
+from jostle._motion.push.react import START_S
 from jostle._motion.reaction_library import chart as library_chart
 from jostle._motion.reaction_library.coverage import WantedReaction
 from tests.apps.batch.support import command

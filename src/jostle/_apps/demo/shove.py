@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jostle._api.loading import BUILTIN, load
+from jostle._api.push_react import react
 from jostle._api.saving import save
 from jostle._api.scenes import load_scene
 from jostle._judge.perception.push import Share
 from jostle._judge.push.judge import judge_push
 from jostle._motion.push.act import act
 from jostle._motion.push.pair import pair
-from jostle._motion.push.react import react
 from jostle._show.viewer.values import Exhibit, Figure, Panel
 
 _LEVEL = 4.0

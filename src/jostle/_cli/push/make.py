@@ -32,7 +32,8 @@ _LEVEL_HELP = "From 1 (very light) to 5 (very heavy); fractions will do."
     metavar="DEG",
     help="The way it faces and pushes: 0 is +Z, 90 is +X.",
 )
-@option("--hand", default="right", metavar="SIDE", help="left or right.")
+@option("--hand", default="right", metavar="SIDE", help="left, right or both.")
+@option("--aim", metavar="PLACE", help="Such as belly; by default the shoulder.")
 @springs_option
 @_map_option
 def act_command(**options: Any) -> None:
@@ -45,8 +46,15 @@ def act_command(**options: Any) -> None:
 @command(reads=True, writes=True)
 @_body_argument
 @_output_option
-@option("--level", type=float, metavar="L", help=_LEVEL_HELP)
-@option("--impulse", "impulse_ns", type=float, metavar="NS", help="In N·s, in place of --level.")
+@option("--level", type=float, multiple=True, metavar="L", help=_LEVEL_HELP + " From 6 it falls.")
+@option(
+    "--impulse",
+    "impulse_ns",
+    type=float,
+    multiple=True,
+    metavar="NS",
+    help="In N·s, in place of --level.",
+)
 @option(
     "--mass",
     "mass_kg",
@@ -57,17 +65,39 @@ def act_command(**options: Any) -> None:
 @option(
     "--direction",
     "direction_deg",
-    default=0.0,
+    type=float,
+    multiple=True,
     metavar="DEG",
-    help="0 is from behind, 90 from its right, 180 from the front.",
+    help="0, the default, is from behind, 90 from its right, 180 from the front.",
 )
+@option(
+    "--at",
+    type=float,
+    multiple=True,
+    metavar="S",
+    help="Push it then, in its own clip. Repeat it, and --level or --direction, for more pushes.",
+)
+@option("--clip", metavar="NAME", help="Which clip, for --at.")
+@option("--place", metavar="PLACE", help="Where on its body, such as 'left shoulder'.")
+@option("--braced", is_flag=True, help="It sees the push coming.")
+@option(
+    "--library",
+    type=Path,
+    metavar="DIR",
+    help="A folder of reactions or its index, whose best clip plays if viewers would accept it.",
+)
+@option("--world", multiple=True, metavar="FILE", help="A set, at whose walls it stops.")
 @springs_option
 @_map_option
-def react_command(**options: Any) -> None:
-    """Make a character take a push: it yields, steps to catch itself and settles."""
-    from jostle._motion.push.react import react
+def react_command(library: Path | None, **options: Any) -> None:
+    """Make a character take a push, standing or in mid-clip: it yields, steps and carries on."""
+    from jostle.push import index_reactions, load_reactions, react
 
-    _make(react, **options)
+    if library is not None:
+        is_index = library.suffix.lower() == ".json" and not library.is_dir()
+        options["library"] = (load_reactions if is_index else index_reactions)(library)
+        options["on_match"] = lambda match: say(str(match))
+    _make(react, **{name: value for name, value in options.items() if value != ()})
 
 
 def _make(

@@ -30,7 +30,8 @@ _CHOICES = "What to take from each file"
 @option(
     "--reaction-at", type=float, metavar="S", group=_CHOICES, help="About when the reaction starts."
 )
-@option("--hand", metavar="SIDE", group=_CHOICES, help="left or right; by default the quicker.")
+@option("--hand", metavar="SIDE", group=_CHOICES, help="left, right or both; found by default.")
+@option("--aim", metavar="PLACE", help="Such as belly; by default the shoulder or upper back.")
 @option(
     "--action-map", type=Path, metavar="FILE", group=_CHOICES, help="A map of the action's joints."
 )
@@ -73,6 +74,8 @@ def pair_command(
             )
         scene = load_scene(action, clip=action_clip)
     else:
+        if fix and choices["aim"] is not None:
+            raise JostleError("--fix aims at the usual place; leave out --fix or --aim")
         if 0 < abs(delay) < 1:
             warn(f"--delay is in milliseconds; for {delay:g} s, give {1000 * delay:g}")
         if fix and (delay or angle):

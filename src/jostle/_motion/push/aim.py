@@ -3,10 +3,12 @@
 import numpy as np
 
 from jostle._body import armature as slots
-from jostle._body.places import PLACES, Atlas, Place
+from jostle._body.places import PLACES, Atlas, Place, slot_pose
 from jostle._body.proxy.layout import SIDE, TORSO, UPPER_ARM
+from jostle._contact.fit_cache import fit_of
 from jostle._core import quat
 from jostle._core.arrays import Floats
+from jostle._core.character import Character
 from jostle._core.errors import JostleError, arg
 from jostle._core.skeleton import Pose
 
@@ -21,6 +23,14 @@ def check_place(name: str, place: str | None) -> None:
         raise JostleError(
             f"{arg(name, place)} is no place on a body; give one of {', '.join(PLACES)}"
         )
+
+
+def usual_height(character: Character, place: str) -> float:
+    """In metres, as the body stands."""
+    fit = fit_of(character, skin=True)
+    erect = slot_pose(fit.armature, fit.armature.erect)
+    point = Atlas(fit.body, fit.armature, fit.proxy).named(place).posed(erect)[0]
+    return float(point[1] * fit.armature.height_m)
 
 
 def landing(

@@ -1,25 +1,18 @@
 """What made pushes and reactions share: their force, their clock and their clip."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 from jostle._body.sizes import leg_length_m
 from jostle._body.stray_weights import with_strays_bound
-from jostle._cloth.secondary_motion import with_secondary_motion
 from jostle._core.character import Character
-from jostle._core.clip import clip_from_poses
-from jostle._core.easing import FPS
+from jostle._core.clip import Clip
 from jostle._core.errors import JostleError, arg
-from jostle._core.skeleton import Pose
 from jostle._core.transform import with_clip
 from jostle._judge.push import levels
-from jostle._motion.feet import Sole
-from jostle._motion.footwork import Step
-from jostle._motion.push.recovery import Legs
+from jostle._motion.actor.actor import Actor
 
 LEAST_LEVEL, MOST_LEVEL = 0.05, 7.0
-_ADULT_HIP_TO_ANKLE_M = 0.83
 
 
 def level_asked(
@@ -43,7 +36,7 @@ def level_asked(
         if not least <= impulse_ns <= most:
             raise JostleError(
                 f"{character.name}: {arg('impulse_ns', impulse_ns)} is outside what a body of "
-                f"{body[1]:.3g} kg can show on its feet; give {least:.3g} to {most:.3g} N·s"
+                f"{body[1]:.3g} kg can show; give {least:.3g} to {most:.3g} N·s"
             )
         return levels.level_of_impulse(impulse_ns, *body)
     assert level is not None
@@ -71,33 +64,13 @@ def size_of(character: Character) -> float:
     return leg_length_m(character) / levels.ADULT_LEG_M
 
 
-def legs_of(sole: Sole, size: float) -> Legs:
-    return Legs(
-        float(sole.footprint[0]) / size, min(sole.leg_m / size / _ADULT_HIP_TO_ANKLE_M, 1.0)
-    )
+def settle(actor: Actor) -> None:
+    """Let a new actor come to stand as it will, before it is recorded."""
+    for _ in range(3):
+        actor.step(0.2)
 
 
-def sized_steps(steps: Sequence[Step], legs: float, pace: float, start_s: float) -> list[Step]:
-    """An adult's steps as a body's own, with `legs` to a metre and `pace` to a second."""
-    return [
-        replace(
-            step,
-            off_s=start_s + pace * step.off_s,
-            on_s=start_s + pace * step.on_s,
-            place=legs * step.place,
-            lift=legs * step.lift,
-            detour=None if step.detour is None else legs * step.detour,
-        )
-        for step in steps
-    ]
-
-
-def playing(
-    character: Character, name: str, pose: Pose, level: float, springs: bool = True
-) -> Character:
-    """The character with these poses as its default clip."""
-    clip = clip_from_poses(character.skeleton, pose, FPS)
+def labelled(character: Character, name: str, clip: Clip, level: float) -> Character:
+    """The character with this as its default clip."""
     clip = replace(clip, labels={"level": float(level)})
-    return with_clip(
-        with_strays_bound(character), name, with_secondary_motion(character, clip, springs)
-    )
+    return with_clip(with_strays_bound(character), name, clip)

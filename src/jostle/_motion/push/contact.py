@@ -5,19 +5,19 @@ instant and the direction that `thrust` reads from it.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jostle._body import armature as slots
 from jostle._body.hand_shapes import angles_of
 from jostle._body.mannequin.landmarks import mirror
 from jostle._body.places import Place
-from jostle._body.proxy.layout import CARRIER, HAND, SHIN, SIDE, THIGH, TORSO, UPPER_ARM
+from jostle._body.proxy.layout import CARRIER, HAND, SHIN, SIDE, THIGH, UPPER_ARM
 from jostle._body.roles import SIDES
 from jostle._contact.duet.spheres import Spheres, bent, between, spheres_of
 from jostle._contact.duet.stoop import stoop_of
-from jostle._contact.editing.direction import Direction, Figure, Reach, heading
+from jostle._contact.editing.direction import Direction, Figure, Reach
 from jostle._contact.editing.emphasis import Emphasis
 from jostle._contact.editing.values import HAND_PADS
 from jostle._contact.solver.edits import ANYWHERE
@@ -29,8 +29,9 @@ from jostle._core.easing import FPS, beneath, blurred, ease, frame_at, least_jer
 from jostle._core.errors import JostleError, arg
 from jostle._core.series import interpolated
 from jostle._core.skeleton import Pose
+from jostle._motion.actor.gestures.shoving import BESIDE_M, OPEN
 from jostle._motion.puppet import Puppet, moved_whole, within
-from jostle._motion.push.act import OPEN
+from jostle._motion.push.aim import landing
 from jostle._motion.push.common import size_of
 from jostle._motion.solving import QUICK, figure_of, solved
 
@@ -46,9 +47,6 @@ _NEAREST, _LONGEST_AT_CONTACT, _OUT_OF_REACH = 0.55, 0.86, 0.995
 _APPROACH_S, _TRUE = 0.12, 0.01  # for so long, a stroke keeps this near to its line
 _CLEAR, _MOST_BACK = 0.15, 0.45  # of a target that it has let go, and of giving way to one
 _ROOM = 0.015  # of the pusher's height, between the two bodies
-# From the target's hip joints to its shoulder joints.
-_WAIST, _RIBS, _COLLARBONES = 0.35, 0.45, 0.97
-_TO_SHOULDER = 0.65  # of the way from the breastbone, where a push from the front lands
 _SPLAY = 0.25  # fingers lean outward, which spares the wrist and the target's face
 _LOWEST_HIPS = 0.5  # of their height when standing
 
@@ -69,10 +67,18 @@ class Meeting:
     start_s: float
     """When the reaction starts, like `end_s`."""
     end_s: float
+    both: bool = False
+    """The other hand pushes too."""
+    aim: str | None = None
 
     @property
     def times_s(self) -> Floats:
         return np.arange(len(self.action.rotations)) / FPS
+
+    @property
+    def hand(self) -> int:
+        """As a part of the proxy."""
+        return HAND + SIDE * SIDES.index(self.side)
 
     @property
     def pace(self) -> float:
@@ -101,15 +107,19 @@ def apart(m: Meeting) -> Pose:
 
 def in_contact(m: Meeting) -> Pose:
     """The pusher's poses, placed and solved."""
-    t, world, hand = m.times_s, m.pusher.world(m.action), HAND + SIDE * SIDES.index(m.side)
+    t, world, hand = m.times_s, m.pusher.world(m.action), m.hand
     own, target = figure_of(m.pusher.body, m.action), figure_of(m.target.body, m.reaction)
     palm, radius_m = own.pad_m(hand, _PALM)
-    shoulder, wrist = m.joint(world, "UpperArm"), m.joint(world, "Hand")
+    shoulder, touch = m.joint(world, "UpperArm"), frame_at(m.touch_s)
     ours, theirs = _spheres(own), _spheres(target)
-    skin, normals = _landing(m, world, target, ours.arm_m).posed(target.pose)
-    # A palm turns only so far from the push, to lie on the skin.
-    normals = quat.unit(normals - m.along * np.clip(2.0 + 2.5 * normals @ m.along, 0, 2)[:, None])
-    on_skin, touch = skin * target.height_m + radius_m * normals, frame_at(m.touch_s)
+    spots = {}
+    for side, place in _landing(m, world, target, ours.arm_m).items():
+        skin, normals = place.posed(target.pose)
+        # A palm turns only so far from the push, to lie on the skin.
+        flat = np.clip(2.0 + 2.5 * normals @ m.along, 0, 2)[:, None]
+        normals = quat.unit(normals - m.along * flat)
+        spots[side] = skin * target.height_m + radius_m * normals, normals
+    on_skin = spots[m.side][0]
     # An early target has usually left by the touch, but a flailing one may have come nearer.
     met = min(m.aimed, touch, key=lambda frame: float(on_skin[frame] @ m.along))
 
@@ -129,32 +139,45 @@ def in_contact(m: Meeting) -> Pose:
     back_m *= ease(t, m.touch_s - 0.1, m.touch_s + 0.1) - ease(t, m.end_s + 0.4, m.end_s + 1.2)
     move_m, moved = move_m - np.outer(back_m, m.along), moved - np.outer(back_m, m.along)
 
-    # The palm is first laid on the target at leisure, so that the stroke ends where it can lie.
-    upright = quat.unit(_UP + _SPLAY * mirror(m.side)[0] * np.cross(_UP, m.along))
-    still, one = np.full(3, touch), np.ones((3, 1))
-    facing, fingers = one * -normals[met], one * upright
-    laying = Reach(hand, _PALM, one * on_skin[met], one[:, 0], one[:, 0], facing, fingers)
+    # A palm is first laid on the target at leisure, so that the stroke ends where it can lie.
+    hands, still = [replace(m, side=side) for side in spots], np.full(3, touch)
+    laying = [_laying(each, *(track[met] for track in spots[each.side])) for each in hands]
     laid = _solved(
         m, pose[still], m.reaction[np.full(3, met)], (bends[still], move_m[still]), laying
     )
     lies = figure_of(m.pusher.body, laid[-1:])
-    slopes = quat.between(normals[met], normals)
-    on_skin = on_skin + quat.rotate(slopes, lies.pad_m(hand, _WRIST)[0] - on_skin[met])
+    reaches = [_reach(each, world, moved, lies, met, *spots[each.side]) for each in hands]
 
-    stroke = on_skin[met] + wrist - m.at_touch(wrist)
-    goal, following, share = _path(m, shoulder + moved, wrist + moved, stroke, on_skin)
-    turns = quat.slerp(quat.identity(len(t)), slopes, following)
-    palm, along = (quat.rotate(turns, lies.way(hand, way)) for way in (_PALM.way, (1, 0, 0)))
-    reach = Reach(hand, _WRIST, goal, least_jerk(4.0 * share), share, palm, along)
     # A stroke that is turned aside would read as another angle, so it may graze a beard instead.
     approach = slice(max(touch - frame_at(_APPROACH_S * m.pace), 0), touch - 1)
+    goal = reaches[list(spots).index(m.side)].goal_m
     for firmness in (1.0, 0.15, 0.02):
         tuning = QUICK._replace(clearance_weight=firmness * QUICK.clearance_weight)
-        result = _solved(m, pose, m.reaction, (bends, move_m), reach, tuning)
+        result = _solved(m, pose, m.reaction, (bends, move_m), reaches, tuning)
         off = m.joint(m.pusher.world(result[approach]), "Hand") - goal[approach]
         if np.ptp(off @ np.cross(_UP, m.along)) < _TRUE * ours.arm_m:
             break
     return result
+
+
+def _laying(m: Meeting, spot: Floats, normal: Floats) -> Reach:
+    upright = quat.unit(_UP + _SPLAY * mirror(m.side)[0] * np.cross(_UP, m.along))
+    one = np.ones((3, 1))
+    return Reach(m.hand, _PALM, one * spot, one[:, 0], one[:, 0], one * -normal, one * upright)
+
+
+def _reach(
+    m: Meeting, world: Pose, moved: Floats, lies: Figure, met: int, on_skin: Floats, normals: Floats
+) -> Reach:
+    """One hand's path, to where it `lies` on the skin of the frame in which that is `met`."""
+    shoulder, wrist = m.joint(world, "UpperArm"), m.joint(world, "Hand")
+    slopes = quat.between(normals[met], normals)
+    on_skin = on_skin + quat.rotate(slopes, lies.pad_m(m.hand, _WRIST)[0] - on_skin[met])
+    stroke = on_skin[met] + wrist - m.at_touch(wrist)
+    goal, following, share = _path(m, shoulder + moved, wrist + moved, stroke, on_skin)
+    turns = quat.slerp(quat.identity(len(share)), slopes, following)
+    palm, along = (quat.rotate(turns, lies.way(m.hand, way)) for way in (_PALM.way, (1, 0, 0)))
+    return Reach(m.hand, _WRIST, goal, least_jerk(4.0 * share), share, palm, along)
 
 
 def _solved(
@@ -162,13 +185,15 @@ def _solved(
     pose: Pose,
     reaction: Pose,
     stoop: tuple[Floats, Floats],
-    reach: Reach,
+    reaches: Sequence[Reach],
     tuning: Tuning = QUICK,
 ) -> Pose:
-    """The pusher's poses with its hand directed, and open."""
-    direction, emphasis = Direction([figure_of(m.pusher.body, pose)], 0), Emphasis(len(reach.force))
-    direction.reach(reach)
-    direction.shape(SIDES.index(m.side), angles_of(OPEN), reach.turning, firm=False)
+    """The pusher's poses with its hands directed, and open."""
+    direction = Direction([figure_of(m.pusher.body, pose)], 0)
+    emphasis = Emphasis(len(pose.rotations))
+    for reach in reaches:
+        direction.reach(reach)
+        direction.shape((reach.part - HAND) // SIDE, angles_of(OPEN), reach.turning, firm=False)
     for part in range(THIGH, HAND + SIDE + 1):  # what passes near the target is not meant to
         emphasis.ease((0, part, ANYWHERE), 0.0, 1.0)
     cast = (m.pusher.body, pose), (m.target.body, reaction)
@@ -190,38 +215,22 @@ def _trunk(m: Meeting) -> tuple[Floats, Floats]:
     return hips, shoulders
 
 
-def _landing(m: Meeting, world: Pose, target: Figure, arm_m: float) -> Place:
-    """From the front it is the shoulder, or for a short pusher the belly. From elsewhere it is
-    as near the hand's own height as is between the waist and the collarbones."""
-    hip_y, shoulder_y, wrist_y = (
-        m.at_touch(m.joint(world, bone))[1] for bone in ("UpperLeg", "UpperArm", "Hand")
+def _landing(m: Meeting, world: Pose, target: Figure, arm_m: float) -> dict[str, Place]:
+    hip_y, shoulder_y = (m.at_touch(m.joint(world, bone))[1] for bone in ("UpperLeg", "UpperArm"))
+    pose, highest_m = target.pose[m.aimed], shoulder_y + _MOST_RISE * arm_m
+    apart_m = 2.0 * BESIDE_M * m.pace**2 * m.both
+    places = landing(
+        target.atlas, pose, m.along, m.side, aim=m.aim, apart_m=apart_m, highest_m=highest_m
     )
-    hips, shoulders = _trunk(m)
-    left, _, ahead = heading(target, by_arms=True)[m.aimed]
-    own, highest = (np.array([wrist_y, shoulder_y + _MOST_RISE * arm_m]) - hips[1]) / max(
-        shoulders[1] - hips[1], 1e-6
-    )
-    share, aside = min(float(np.clip(own + 0.1, _WAIST, 0.85)), highest), 0.0
-    if ahead @ m.along < -0.5:
-        share = _COLLARBONES if highest > _COLLARBONES else min(share, _RIBS)
-        # The one that faces the hand's own shoulder.
-        span = m.target.at("leftUpperArm")[0] - m.target.at("rightUpperArm")[0]
-        aside = 0.5 * span * _TO_SHOULDER * (share > _RIBS) * (1.0 if m.side == "right" else -1.0)
-    middle = hips + share * (shoulders - hips) + aside * left
+    height_m = places[m.side].posed(pose)[0][1] * target.height_m
     stoop_m = max(hip_y - _LOWEST_HIPS * m.pusher.at("leftUpperLeg")[1], 0.0)
-    if shoulder_y - middle[1] - stoop_m > _MOST_DROP * arm_m or share < -0.3:
+    if shoulder_y - height_m - stoop_m > _MOST_DROP * arm_m or height_m > highest_m + 0.4 * arm_m:
         raise JostleError(
-            f"{m.pusher.body.name}: its hand cannot reach the trunk of {m.target.body.name}, "
-            f"{middle[1]:.2f} m above the floor; use bodies nearer in size, or give "
-            f"{arg('contact', False)}"
+            f"{m.pusher.body.name}: its hand cannot reach the {m.aim or 'trunk'} of "
+            f"{m.target.body.name}, {height_m:.2f} m above the floor; use bodies nearer in size, "
+            f"or give {'another ' + arg('aim') if m.aim else arg('contact', False)}"
         )
-    # From the side, the nearer arm is in the way.
-    pose, part = target.pose[m.aimed], TORSO
-    if abs(left @ m.along) > 0.75 and share > 0.6:
-        is_right = int(left @ m.along > 0.0)
-        part, slot = UPPER_ARM + SIDE * is_right, slots.UPPER_ARM + slots.LIMB * is_right
-        middle = target.height_m * np.array([0.6, 0.4]) @ pose.translations[slot : slot + 2]
-    return target.atlas.hit(part, middle / target.height_m, -m.along, pose)
+    return places
 
 
 def _stand(

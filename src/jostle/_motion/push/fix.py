@@ -6,16 +6,15 @@ import numpy as np
 
 from jostle._core.arguments import checked
 from jostle._core.character import Character, humanoid_of
-from jostle._core.clip import poses
 from jostle._core.errors import JostleError, worded
 from jostle._core.scene import Scene, played
 from jostle._judge.push.judge import Judgement, judge_push
 from jostle._judge.push.levels import facing_of
 from jostle._judge.push.touch import world_at
-from jostle._motion.puppet import moved_whole
-from jostle._motion.push.common import MOST_LEVEL, playing
-from jostle._motion.push.pair import PUSHER, TARGET, pair
-from jostle._motion.push.react import react
+from jostle._motion.actor.actor import Actor
+from jostle._motion.push.common import MOST_LEVEL, labelled
+from jostle._motion.push.pair import PUSHER, TARGET, is_joined, pair, take
+from jostle._motion.push.react import START_S, Blow, reaction
 
 # Ours. A reaction is the user's work, so a mere estimate of the push must be further out.
 _MOST_MISMATCH, _MOST_ESTIMATED_MISMATCH = 0.5, 1.5
@@ -62,8 +61,8 @@ def fix(scene: Scene, *, level: float | None = None, contact: bool = True) -> Fi
         pusher,
         _matched(target, found) if replaced else target,
         action_at=found.thrust.start_s,
+        hand=None if is_joined(take(pusher, None, "action"), found.thrust) else found.thrust.side,
         reaction_at=None if replaced else found.reaction.start_s,
-        hand=found.thrust.side,
         level=level,
         contact=contact,
     ).cast
@@ -74,8 +73,7 @@ def fix(scene: Scene, *, level: float | None = None, contact: bool = True) -> Fi
 def _matched(target: Character, found: Judgement) -> Character:
     """The target reacting at the push's level, from where it stood and the same way."""
     level, hips = min(found.pusher_level, MOST_LEVEL), humanoid_of(target).roles["hips"]
-    made = react(target, level=level, direction_deg=found.reaction.direction_deg)
     stood = world_at(target, played(target), np.array([found.reaction.start_s]))[0]
-    place = stood.translations[hips] * [1.0, 0.0, 1.0]
-    pose = moved_whole(made, poses(made.skeleton, played(made)), facing_of(target, stood), place)
-    return playing(target, "reaction", pose, level)
+    actor = Actor(target, at=stood.translations[hips], heading_deg=facing_of(target, stood))
+    made = reaction(actor, [Blow(START_S, level, found.reaction.direction_deg)])
+    return labelled(actor.character, "reaction", made, level)

@@ -18,7 +18,7 @@ from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._core.transform import with_clip
 from jostle._io.provenance import traced
 from jostle._judge.push.judge import check_level
-from jostle._judge.push.levels import direction_vector
+from jostle._judge.push.levels import direction_vector, wrapped_deg
 from jostle._judge.push.reaction import (
     Reaction,
     find_reaction,
@@ -29,8 +29,10 @@ from jostle._judge.push.reaction import (
 from jostle._judge.push.thrust import SETTLING_S, Thrust, thrust_of
 from jostle._judge.push.track import track_of
 from jostle._motion.puppet import moved_whole, puppet_of
+from jostle._motion.push.aim import check_place
 from jostle._motion.push.common import check_angle, size_of
 from jostle._motion.push.contact import Meeting, apart, in_contact
+from jostle._motion.push.shove import check_hand
 
 PUSHER, TARGET = "pusher", "target"
 CLIP = "push"
@@ -39,6 +41,7 @@ _MOST_DELAY_MS = 500.0
 _MOST_BEFORE_S, _MOST_AFTER_S = 1.5, 5.0
 _LEAST_BEFORE_S, _LEAST_AFTER_S = 0.7, 1.2
 _USUAL_CONTACT_S = 0.3
+_TOGETHER_S, _TOGETHER_DEG = 0.08, 45.0
 _ROUNDING_S = 0.006  # the solver rounds a hand's stop, which then starts this much sooner
 _LONGEST_HIT_S, _FADE_FRAMES = 2.0, 9
 
@@ -64,6 +67,7 @@ def pair(
     action_at: float | None = None,
     reaction_at: float | None = None,
     hand: str | None = None,
+    aim: str | None = None,
     level: float | None = None,
     delay_ms: float = 0.0,
     angle_deg: float = 0.0,
@@ -76,7 +80,9 @@ def pair(
         reaction: A humanoid with a clip in which it is pushed or hit.
         action_clip: Which clip, in a character with several; likewise `reaction_clip`.
         action_at: About when, in seconds, in a take with several; likewise `reaction_at`.
-        hand: "left" or "right". By default, the one that thrusts faster.
+        hand: "left", "right" or "both". By default both if they thrust as one, or else the faster.
+        aim: A place on the target, such as "belly". By default the shoulder, or from behind the
+            upper back.
         level: The push's level, to label its clip with. It changes no motion.
         delay_ms: How late the reaction is. Negative is early.
         angle_deg: How far the reaction veers from the push, anticlockwise from above.
@@ -92,11 +98,13 @@ def pair(
             f"{arg('delay_ms', delay_ms)} is out of range; give up to {_MOST_DELAY_MS:g} ms either "
             "way"
         )
-    if hand not in (None, *SIDES):
-        raise JostleError(f"{arg('hand', hand)} is no hand; give left or right")
+    check_hand(hand)
+    check_place("aim", aim)
+    if aim is not None and not contact:
+        raise JostleError(f"{arg('aim', aim)} needs contact; leave out {arg('contact', False)}")
     pushing, pushed = take(action, action_clip, "action"), take(reaction, reaction_clip, "reaction")
     at_s = action_at, reaction_at
-    return joined(pushing, pushed, at_s, hand, level, delay_ms, angle_deg, contact)[0]
+    return joined(pushing, pushed, at_s, hand, level, delay_ms, angle_deg, contact, aim)[0]
 
 
 def joined(
@@ -108,10 +116,17 @@ def joined(
     delay_ms: float,
     angle_deg: float,
     contact: bool,
+    aim: str | None = None,
 ) -> tuple[Scene, Meeting]:
     """What `pair` makes of arguments that it has checked, and when and how the two meet in it."""
     action, reaction, pushed = pushing.character, pushed.character, _led_in(pushed)
-    thrust, jolt = thrust_in(pushing, hand, at_s[0]), reaction_in(pushed, at_s[1])
+    thrust = thrust_in(pushing, None if hand == "both" else hand, at_s[0])
+    jolt, both = reaction_in(pushed, at_s[1]), hand not in SIDES and is_joined(pushing, thrust)
+    if hand == "both" and not both:
+        raise JostleError(
+            f"{action.name}: only its {thrust.side} hand is thrust out in clip {pushing.name!r}; "
+            f"leave out {arg('hand')}, or make a push with both in jostle push act"
+        )
 
     delay_s, pace = delay_ms / 1000.0, math.sqrt(max(size_of(action), size_of(reaction)))
     before_s = np.clip(
@@ -144,6 +159,8 @@ def joined(
         touch_s + SETTLING_S + _ROUNDING_S * contact,
         start_s,
         jolt.end_s + offset_s,
+        both,
+        aim,
     )
     placed = in_contact(meeting) if contact else apart(meeting)
     cast = {
@@ -199,6 +216,18 @@ def thrust_in(action: ChosenClip, hand: str | None, at_s: float | None) -> Thrus
             "give a push or a punch first and the reaction second, or make one with jostle push act"
         )
     return thrust
+
+
+def is_joined(action: ChosenClip, thrust: Thrust) -> bool:
+    """Whether the other hand is thrust out with it."""
+    side = SIDES[1 - SIDES.index(thrust.side)]
+    other = thrust_of(action.character, action.clip, side=side, near_s=thrust.start_s)
+    return (
+        other is not None
+        and abs(other.start_s - thrust.start_s) < _TOGETHER_S
+        and abs(wrapped_deg(other.heading_deg - thrust.heading_deg)) < _TOGETHER_DEG
+        and other.speed_m_s > 0.65 * thrust.speed_m_s
+    )
 
 
 def reaction_in(reaction: ChosenClip, at_s: float | None) -> Reaction:

@@ -27,7 +27,8 @@ _LOCKED_S = 0.07  # before it lands, the palm is on its line
 _LAG_S = 0.04  # by which a gesture trails a moving `at`
 _MOST_RISE = 0.4  # of an arm, above the shoulder
 _HALF_DEPTH = 0.05  # of a trunk, in body heights
-_OVER_S = 0.9
+OVER_S = 0.9
+"""After the contact, when the gesture is let go."""
 
 
 def check_hand(hand: str | None) -> None:
@@ -127,7 +128,7 @@ class Shove:
                 0.7 s to wind up. With None it holds the wind-up.
         """
         stroke = self._stroke
-        if in_s is not None and in_s < -_OVER_S * stroke.pace:
+        if in_s is not None and in_s < -OVER_S * stroke.pace:
             return ()
         skin = self._skin()
         led = skin

@@ -37,6 +37,7 @@ def write_index(
     reactions: Sequence[LibraryReaction],
     left_out: Sequence[LeftOut],
     tables: Mapping[str, Table],
+    folder: Path | None,
 ) -> None:
     """The tables are flat lists under fixed keys, which the simplest JSON readers can take."""
     check_index_name(path)
@@ -48,6 +49,9 @@ def write_index(
         "rows_per_level": ROWS_A_LEVEL,
         "rows": len(tables["right"]),
     }
+    beside = Path(path).resolve().parent
+    if folder is not None and folder.resolve().is_relative_to(beside):
+        values["folder"] = folder.resolve().relative_to(beside).as_posix()
     for hand in _HANDS:
         values[f"{hand}_hand"] = [index for row in tables[hand] for index in row]
     lines = (f'"{key}":{json.dumps(value, separators=(",", ":"))}' for key, value in values.items())
@@ -56,7 +60,7 @@ def write_index(
 
 def read_index(
     path: FilePath,
-) -> tuple[tuple[LibraryReaction, ...], tuple[LeftOut, ...], dict[str, Table]]:
+) -> tuple[tuple[LibraryReaction, ...], tuple[LeftOut, ...], dict[str, Table], Path]:
     with reading(path):
         check_limit(str(path), Path(path).stat().st_size, _MAX_BYTES, "bytes")
         data = Path(path).read_bytes()
@@ -79,7 +83,11 @@ def read_index(
         if values.get(key) != expected:
             raise _bad(path, key, f"it is not {expected}")
     tables = {hand: _table(path, values, f"{hand}_hand", rows, len(reactions)) for hand in _HANDS}
-    return reactions, _entries(path, values, "left_out", LeftOut), tables
+    folder = values.get("folder", ".")
+    if not isinstance(folder, str) or Path(folder).anchor or ".." in Path(folder).parts:
+        raise _bad(path, "folder", "it is not a folder beside the index or below it")
+    left_out = _entries(path, values, "left_out", LeftOut)
+    return reactions, left_out, tables, Path(path).resolve().parent / folder
 
 
 def _entries(

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from jostle._core.arguments import checked
 from jostle._core.errors import JostleError
@@ -27,6 +28,8 @@ class ReactionLibrary:
     reactions: tuple[LibraryReaction, ...]
     left_out: tuple[LeftOut, ...]
     _tables: Mapping[str, Table] = field(repr=False, hash=False)
+    folder: Path | None = field(default=None, compare=False)
+    """Where its clips are, for a `Reactor`."""
 
     @checked
     def pick(self, *, level: float, direction_deg: float, hand: Hand = "right") -> LibraryReaction:
@@ -62,14 +65,19 @@ class ReactionLibrary:
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the index as JSON, for an engine or `load_reactions`. `overwrite` is `save`'s."""
         with guarding(overwrite=overwrite):
-            write_index(path, self.reactions, self.left_out, self._tables)
+            write_index(path, self.reactions, self.left_out, self._tables, self.folder)
 
 
 @checked
-def load_reactions(path: FilePath) -> ReactionLibrary:
+def load_reactions(path: FilePath, *, folder: FilePath | None = None) -> ReactionLibrary:
     """Read an index that `ReactionLibrary.save` or `jostle push library -o` wrote.
+
+    Args:
+        path: The index.
+        folder: Where its clips are. That is known if they were beside the index, or below it.
 
     Raises:
         FormatError: The file is missing, damaged, of another kind or from a later release.
     """
-    return ReactionLibrary(*read_index(path))
+    reactions, left_out, tables, stored = read_index(path)
+    return ReactionLibrary(reactions, left_out, tables, stored if folder is None else Path(folder))

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from jostle._api.loading import load
+from jostle._api.push_react import react
 from jostle._api.retargeting import retarget
 from jostle._api.wrinkles import wrinkle
 from jostle._apps.study.design.makers import Filmed, Motion, Pucks, Push, Staged, unfilmed
@@ -21,7 +22,6 @@ from jostle._core.mesh_patterns import is_named
 from jostle._core.scene import Scene
 from jostle._motion.push.act import act
 from jostle._motion.push.pair import PUSHER, TARGET, joined, take
-from jostle._motion.push.react import react
 from jostle._show.render.cast import Subject
 
 _Method: TypeAlias = Literal["contact", "direct"]
