@@ -91,7 +91,9 @@ def react(
     )
     hardest = max(blows, key=lambda blow: blow.level)
     name = f"react_{hardest.level:.3g}_{wrapped_deg(hardest.direction_deg):.0f}"
-    return labelled(actor.character, f"{playing.clip}_{name}" if playing else name, made, hardest.level)
+    return labelled(
+        actor.character, f"{playing.clip}_{name}" if playing else name, made, hardest.level
+    )
 
 
 def _listed(values: float | Sequence[float]) -> list[float]:

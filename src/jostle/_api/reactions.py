@@ -13,7 +13,7 @@ from jostle._io.load import open_file
 from jostle._io.performer import as_performer
 from jostle._judge.perception.model import Model, as_model
 from jostle._judge.push.levels import assumed_mass_kg, wrapped_deg
-from jostle._judge.push.reaction import find_reaction
+from jostle._judge.push.reaction import find_pushes, find_reaction
 from jostle._judge.push.track import track_of
 from jostle._motion.reaction_library.choice import choice_tables
 from jostle._motion.reaction_library.library import ReactionLibrary
@@ -97,13 +97,15 @@ def _measured(
             continue
         try:
             body = as_performer(character, name)
-            reaction = find_reaction(track_of(body, body.clips[name]))
+            track = track_of(body, body.clips[name])
+            sure = find_pushes(track)
+            reaction = sure[0] if sure else find_reaction(track)
         except JostleError as error:
             yield share, failure(name, error)
             continue
         if reaction is None:
             yield share, LeftOut(file, name, "it shows no push", False)
-        elif reaction.doubtful and not patterns:
+        elif (reaction.doubtful or not sure) and not patterns:
             reason = (
                 f"its push may be its own doing; name it with {arg('clips')} if it is a reaction"
             )

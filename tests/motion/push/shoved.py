@@ -70,3 +70,36 @@ def strip(path):
     text += b" " * (-len(text) % 4)
     rest = struct.pack("<I4s", len(text), b"JSON") + text + data[20 + length :]
     path.write_bytes(data[:8] + struct.pack("<I", 12 + len(rest)) + rest)
+
+
+def toppled(body, seed, lead_s=0.0, fps=60):
+    """A SIMULATED light push, with its change of velocity and its direction.
+
+    It follows a description of real ones: a quarter to a half of the peak speed comes within about
+    0.1 s, the body topples over its feet, and the peak comes in a step 0.6 to 1.2 s later. With no
+    `lead_s` the take begins at the contact, and like the real ones it ends before rest.
+    """
+    random = np.random.default_rng(seed)
+    peak, share, peak_s, contact_s, sag, heading = random.uniform(
+        [0.5, 0.25, 0.6, 0.08, 0.0, -180], [1.3, 0.5, 1.2, 0.14, 0.25, 180]
+    )
+    fine = np.arange(-lead_s, peak_s + 0.4, 1e-3)
+    jolt = share * peak * np.sin(0.5 * np.pi * np.clip(fine / contact_s, 0, 1)) ** 2
+    u = np.clip((fine - contact_s) / (peak_s - contact_s), 0, 1)
+    falling = (1 - share) * peak * np.sin(0.5 * np.pi * u**2) ** 2
+    resisted = sag * share * peak * np.sin(np.pi * u) ** 2
+    caught = 1 - 0.8 * np.sin(0.5 * np.pi * np.clip((fine - peak_s) / 0.4, 0, 1)) ** 2
+    times = np.arange(0, fine[-1] + lead_s, 1 / fps) - lead_s
+    gone = np.interp(times, fine, np.cumsum((jolt + falling - resisted) * caught) * 1e-3)
+
+    # The legs lean from planted feet, until one of them swings ahead.
+    stepped = 1.3 * gone[-1] * np.sin(0.5 * np.pi * np.clip((times - peak_s) / 0.35 + 1, 0, 1)) ** 2
+    axis, turns = np.cross([0, 1, 0], way(heading)), {}
+    for side, behind in (("left", gone), ("right", gone - stepped)):
+        lean = np.outer(np.arcsin(np.clip(behind / 0.85, -0.8, 0.8)), axis)
+        turns |= {f"{side}UpperLeg": lean, f"{side}Foot": -lean}
+    path = np.outer(gone, way(heading)) + random.normal(0, 3e-4, (len(times), 3))
+    path += 0.003 * np.sin(np.outer(times, [2.1, 0, 1.7]) + random.uniform(0, 6, 3))
+    take = carried(body, path, fps, turns=turns)
+    # The legs are left behind, so the centre of mass gains less than the hips.
+    return take, 0.87 * share * peak, heading

@@ -17,7 +17,13 @@ from jostle._core.scene import Scene, played, with_cast
 from jostle._io.c3d.markers import Markers, markers_of
 from jostle._judge.push.levels import ADULT_LEG_M, ADULT_MASS_KG, assumed_mass_kg, direction_vector
 from jostle._judge.push.marker_track import marked_track, named, points_of, subjects_of
-from jostle._judge.push.reaction import Reaction, find_reactions, reaction_over, strongest_change
+from jostle._judge.push.reaction import (
+    Reaction,
+    find_pushes,
+    find_reactions,
+    reaction_over,
+    strongest_change,
+)
 from jostle._judge.push.touch import Contact, contacts_between, contacts_of, world_at
 from jostle._judge.push.track import Track, track_of
 
@@ -237,11 +243,12 @@ def _analysed(person: _Person, period_s: tuple[float, float] | None, *, is_alone
             )
         return replace(result, _reaction=reaction_over(track, *period_s), period="given")
 
-    alone, notes = find_reactions(track), list(person.notes)
+    alone, notes = find_reactions(track) if person.touches else [], list(person.notes)
     moved = [(own, each) for each in person.touches if (own := _under(track, each, alone))]
     if not moved:
         if not is_alone:
             notes.append("no touch moves it" if person.touches else "no hand comes to rest on it")
+        alone = find_pushes(track)
         notes += _doubts(alone) if alone else [_why_not(track)]
         return replace(result, _reaction=next(iter(alone), None), notes=tuple(notes))
 

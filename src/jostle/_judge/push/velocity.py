@@ -13,6 +13,7 @@ _WIDEST_S = 0.09
 _GLITCH_M = 0.02
 _STRIDE_S = (0.8, 1.6)
 _MOST_KNOTS = 9
+_TOPPLING = 0.2  # of the mean acceleration in the push
 _FREER = 0.1  # a force of any shape must leave this share of the error, or less, to be believed
 
 _SHARES = np.linspace(0.0, 1.0, 201)
@@ -113,11 +114,12 @@ def value_at(values: Floats, fps: float, time_s: float) -> Floats:
     return interpolated(time_s * fps, frames, values)
 
 
-def fitted(path: Floats, fps: float, rough: Change, width_s: float) -> Change:
+def fitted(path: Floats, fps: float, rough: Change, width_s: float, *, topples: bool) -> Change:
     """A rough change made exact, by fitting steady travel, one push and braking to the positions.
 
     Smoothing rounds off the peak of the velocity and smears its start; a fit does neither, and
     times the start between frames. `width_s` is the smoothing that the path's noise calls for.
+    A body that `topples` may go on gaining a little speed.
     """
     margin_s = max(0.08 + 3 * width_s, 2.5 / fps)
     first = max(math.floor((rough.start_s - margin_s) * fps), 0)
@@ -138,7 +140,7 @@ def fitted(path: Floats, fps: float, rough: Change, width_s: float) -> Change:
             )
             starts = np.maximum(starts, times[0])
             ends = np.maximum(np.minimum(ends, times[-1]), starts + 0.25 / fps)
-            errors, terms = _fits(times, places, shape, starts, ends)
+            errors, terms = _fits(times, places, shape, starts, ends, _TOPPLING * topples)
             pick = int(np.argmin(errors))
             trial = (float(errors[pick]), shape, starts[pick], ends[pick], terms[pick])
             reach_s /= 3.5
@@ -184,7 +186,9 @@ def _freed(path: Floats, fps: float, fit: Change, shape: int, margin_s: float) -
         terms = np.linalg.lstsq(basis, places, rcond=None)[0]
         trials.append((float(np.sum((basis @ terms - places) ** 2)), terms))
     error, terms = min(trials, key=lambda each: each[0])
-    (rigid,), _ = _fits(times, places, shape, np.array([fit.start_s]), np.array([fit.end_s]))
+    (rigid,), _ = _fits(
+        times, places, shape, np.array([fit.start_s]), np.array([fit.end_s]), _TOPPLING
+    )
     if error > _FREER * rigid:
         return kept
     velocity = gained.T @ terms[3:]
@@ -192,7 +196,7 @@ def _freed(path: Floats, fps: float, fit: Change, shape: int, margin_s: float) -
 
 
 def _fits(
-    times_s: Floats, places: Floats, shape: int, starts_s: Floats, ends_s: Floats
+    times_s: Floats, places: Floats, shape: int, starts_s: Floats, ends_s: Floats, toppling: float
 ) -> tuple[Floats, Floats]:
     """For each span, the squared error and (4, axes) of place, velocity, gain and braking."""
     lengths = (ends_s - starts_s)[:, None]
@@ -205,7 +209,8 @@ def _fits(
         return np.asarray(np.linalg.solve(normal, basis @ places))
 
     terms = solved(basis)
-    # Braking that speeds the body up would be more of the push.
-    basis[np.sum(terms[:, 2] * terms[:, 3], axis=-1) > 0, 3] = 0.0
+    # The body may go on to topple, but to speed up more than that would be more of the push.
+    gains = 2.0 * np.sum(terms[:, 2] * terms[:, 3], axis=-1) * lengths[:, 0]
+    basis[gains > toppling * np.sum(terms[:, 2] ** 2, axis=-1), 3] = 0.0
     terms = solved(basis)
     return np.sum((basis.swapaxes(1, 2) @ terms - places) ** 2, axis=(1, 2)), terms

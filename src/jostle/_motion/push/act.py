@@ -53,7 +53,7 @@ def act(
         height_m = usual_height(character, aim)
     if height_m < _LOWEST * stroke.shoulder_m[1]:
         raise JostleError(
-            f"{character.name}: {arg('aim', aim)} is too low to shove; give a place from the hips up"
+            f"{character.name}: {arg('aim', aim)} is too low to shove; aim from the hips up"
         )
     aside_m *= {"left": 0.75, "right": -0.75, "both": 0.0}[hand]
     skin = stroke.reach_m * along + aside_m * way_of(direction_deg + 90.0)
