@@ -14,7 +14,7 @@ from jostle._core.skeleton import forward_kinematics
 from jostle._judge.push import levels
 from jostle._judge.push.analyse import analyse
 from tests.io.test_c3d import c3d
-from tests.motion.push.shoved import FORCES, carried, run, travel_m, way
+from tests.motion.push.shoved import FORCES, carried, run, toppled, travel_m, way
 
 FPS = 60
 TIMES = np.arange(2 * FPS) / FPS
@@ -99,6 +99,20 @@ def test_a_very_light_push_is_told_from_a_walks_own_surges(body, heading):
     assert found.impulse_ns == pytest.approx(47, rel=0.1)
     assert found.start_s == pytest.approx(2.2, abs=0.025)
     assert not analyse(carried(body, walk, FPS)).found
+
+
+@pytest.mark.parametrize(("seed", "lead_s"), [(100, 0), (101, 0), (102, 0), (103, 0), (104, 0.8)])
+def test_a_simulated_light_push_is_its_jolt_and_not_the_faster_step(body, seed, lead_s):
+    take, speed, heading = toppled(body, seed, lead_s)
+    found = analyse(take)
+    assert found.start_s == pytest.approx(lead_s, abs=0.03)
+    assert found.impulse_ns == pytest.approx(75 * speed, rel=0.25)
+    assert abs(levels.wrapped_deg(found.direction_deg - heading)) < 12
+
+
+@pytest.mark.parametrize("take", ["104_13_stumble_walk", "90_18_rug_pull_fall", "143_35_macarena"])
+def test_a_stumble_a_slip_and_a_dance_are_no_pushes(data, take):
+    assert not analyse(jostle.load(data / f"motions/cmu_{take}.bvh")).found
 
 
 def test_a_short_noisy_take_with_a_glitch(body):

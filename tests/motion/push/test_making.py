@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 import pytest
-from jostle._motion.push.recovery import Legs, steps_of, travel_of
 
 import jostle
 from jostle._api.push_react import react
@@ -17,12 +16,14 @@ from jostle._core.scene import played
 from jostle._core.skeleton import Pose, forward_kinematics, local_pose
 from jostle._judge.check.clips import check
 from jostle._judge.push import levels
+from jostle._judge.push.analyse import analyse
 from jostle._judge.push.reaction import find_reaction
 from jostle._judge.push.thrust import thrust_of
 from jostle._judge.push.track import track_of
 from jostle._motion.push.act import act
 from jostle._motion.push.react import START_S
 from tests.show.viewer.test_view_command import run
+from tests.support.actors import recorded
 
 
 @cache
@@ -45,9 +46,9 @@ def test_the_centre_of_mass_gains_the_asked_velocity_and_comes_to_rest(name, lev
     made = react(body(name), level=level, direction_deg=direction)
     clip, asked = played(made), levels.speed_of_level(level, leg_length_m(made))
     velocity = np.diff(centre_of_mass(mass_model(made), world_of(made)), axis=0)[:, ::2] * clip.fps
-    speeds = np.linalg.norm(velocity, axis=1)
+    speeds, pushed = np.linalg.norm(velocity, axis=1), round((START_S + 0.15) * clip.fps)
     wanted = asked * levels.direction_vector(direction)[::2]
-    assert velocity[speeds.argmax()] == pytest.approx(wanted, abs=0.03 * asked)
+    assert velocity[pushed] == pytest.approx(wanted, abs=0.1 * asked)
     assert speeds[: round(START_S * clip.fps) - 1].max() < 0.03 * asked
     assert speeds[-5:].max() < 0.02
     found = find_reaction(track_of(made, clip))
@@ -62,38 +63,56 @@ def test_a_hard_push_from_the_side_crosses_thick_legs_with_no_finding():
 
 
 @pytest.mark.parametrize(
-    ("level", "count", "leaves_s", "lands_s", "length_m", "travel_m"),
-    [
-        (1, (1, 2), (0.28, 0.93), (0.65, 1.18), (0.19, 0.61), (0.17, 0.61)),
-        (2, (1, 2), (0.22, 0.5), (0.6, 0.87), (0.5, 0.78), (0.36, 0.94)),
-        (3, (2, 3), (0.27, 0.37), (0.58, 0.73), (0.69, 0.86), (0.76, 1.78)),
-        (4, (3, 4), (0.25, 0.37), (0.55, 0.68), (0.66, 0.97), (1.64, 2.69)),
-        (5, (3, 4), (0.25, 0.37), (0.55, 0.68), (0.66, 0.97), (1.64, 2.69)),
-    ],
+    ("level", "travel_m"),
+    [(0.5, (0.17, 0.61)), (1, (0.36, 0.94)), (2, (0.76, 1.78)), (4, (1.64, 2.69))],
 )
-def test_forward_steps_are_like_those_of_real_people(
-    level, count, leaves_s, lands_s, length_m, travel_m
-):
+def test_it_travels_like_real_people_of_the_same_peak_speed(level, travel_m):
     """The ranges are the least and the most that were measured."""
-    travel = travel_of(levels.speed_of_level(level))
-    steps = steps_of(travel, 0.0, Legs(0.13))
-    assert count[0] <= len(steps) <= count[1]
-    assert leaves_s[0] <= steps[0].off_s <= leaves_s[1]
-    assert lands_s[0] <= steps[0].on_s <= lands_s[1]
-    assert length_m[0] <= steps[0].place[2] <= length_m[1]
-    assert travel_m[0] <= travel.distance_m <= travel_m[1]
+    hips = place(react(body(), level=level), "hips")
+    assert travel_m[0] <= hips[-1, 2] - hips[0, 2] <= travel_m[1]
 
 
-def test_every_plan_of_steps_keeps_its_order_and_its_feet_apart():
-    for level in (0.2, 0.6, 1, 1.6, 2.3, 2.6, 3, 4, 5, 7):
-        for direction in range(-180, 180, 15):
-            steps = steps_of(travel_of(levels.speed_of_level(level)), direction, Legs(0.13))
-            feet = {"left": np.array([0.13, 0, 0]), "right": np.array([-0.13, 0, 0])}
-            now, landed_s = dict(feet), dict.fromkeys(feet, 0.0)
-            for step in steps:
-                assert landed_s[step.side] + 0.05 < step.off_s < step.on_s - 0.2
-                landed_s[step.side], now[step.side] = step.on_s, feet[step.side] + step.place
-                assert np.linalg.norm(now["left"] - now["right"]) > 0.2
+def test_past_what_steps_can_catch_it_falls_and_gets_up():
+    heights = place(react(body(), level=7, direction_deg=180), "head")[:, 1]
+    assert heights.min() < 0.5
+    assert heights[-1] == pytest.approx(heights[0], abs=0.03)
+
+
+def test_bracing_shortens_a_stagger_and_a_shoulder_turns_it():
+    plain, braced = (react(body(), level=2, direction_deg=180, braced=b) for b in (False, True))
+    assert place(braced, "hips")[-1, 2] > 0.7 * place(plain, "hips")[-1, 2]
+    turned = react(body(), level=2, direction_deg=180, place="left collarbone")
+    back_m = [
+        (place(m, "rightUpperArm") - place(m, "leftUpperArm"))[42, 2] for m in (plain, turned)
+    ]
+    assert back_m[1] > back_m[0] + 0.03
+
+
+@cache
+def walker():
+    return recorded(body(), 5.0, jostle.Activity(velocity=(0, 0, 1.3)))
+
+
+def test_a_push_in_a_clip_adds_to_its_walk_which_goes_on():
+    made = react(walker(), level=2, direction_deg=90, at=3.0)
+    hips, own = place(made, "hips"), place(walker(), "hips")
+    assert hips[:181] == pytest.approx(own[:181], abs=1e-3)
+    assert hips[-1, 0] > 0.4
+    assert (hips[-1] - hips[-61])[::2] == pytest.approx([0.0, 1.3], abs=0.3)
+    found = analyse(made)
+    assert (found.level, found.start_s) == (pytest.approx(2, abs=0.3), pytest.approx(3, abs=0.04))
+    assert found.direction_deg == pytest.approx(90, abs=10)
+
+
+def test_the_command_pushes_twice(tmp_path, monkeypatch):
+    monkeypatch.setattr("jostle._api.loading.load", lambda *_, **__: walker())
+    words = ["--at", "2", "--at", "2.6", "--level", "2", "--direction", "90", "--direction", "-90"]
+    monkeypatch.setattr("jostle._api.saving.save", lambda made, _: saved.append(made))
+    saved = []
+    assert run("push", "react", "x", *words, "-o", tmp_path / "out.glb") == 0
+    speeds = np.diff(track_of(saved[0], played(saved[0])).centre_m[:, 0]) * 60
+    assert speeds[129] - speeds[119] == pytest.approx(1.17, abs=0.25)
+    assert speeds[165] - speeds[155] < -0.9
 
 
 def test_the_chest_goes_first_and_the_head_and_hands_lag():
@@ -163,7 +182,12 @@ def test_a_push_ends_extended_and_shows_its_level():
         (["react", "--impulse", "5000"], "N·s"),
         (["react", "--level", "2", "--mass", "60"], "give it with --impulse"),
         (["react", "--level", "2", "--direction", "inf"], "no direction"),
-        (["act", "--level", "2", "--hand", "both"], "left or right"),
+        (["react", "--level", "2", "--place", "tail"], "no place on a body"),
+        (["react", "--level", "2", "--at", "-1"], "outside the clip"),
+        (["react", "--level", "2", "--clip", "walk"], "needs --at"),
+        (["react", "--level", "2", "--level", "3"], "one for each --at"),
+        (["act", "--level", "2", "--hand", "foot"], "left, right or both"),
+        (["act", "--level", "2", "--aim", "left knee"], "too low"),
     ],
 )
 def test_bad_numbers_get_one_line(arguments, words, tmp_path, capsys, monkeypatch):

@@ -11,6 +11,7 @@ PAGE = (Path(__file__).parents[3] / "docs" / "push.md").read_text(encoding="utf-
 
 def test_the_public_names_are_pinned():
     classes = {"Analysis", "Fixed", "Judgement", "LibraryReaction", "ReactionLibrary"}
+    classes |= {"Match", "Reactor", "Shove"}
     functions = {"act", "react", "pair", "fix", "analyse", "judge", "load_model"}
     functions |= {"report", "coverage"}
     assert set(push.__all__) == classes | functions | {"index_reactions", "load_reactions"}
@@ -23,6 +24,8 @@ def test_the_promised_fields_exist():
         " pusher mass_kg notes",
         "Judgement": "pusher target timing_ms level_mismatch angle_deg timing_share force_share"
         " angle_share contact pusher_level level_estimated advice",
+        "Match": "chosen reason force_share angle_share reaction level_mismatch angle_deg"
+        " clip_share",
         "Fixed": "scene before replaced",
         "ReactionLibrary": "reactions left_out pick extra_takes save",
         "LibraryReaction": "file clip level direction_deg start_s end_s impulse_ns kind cut_short",

@@ -42,7 +42,7 @@ _LEAST_IN_STRIDE_M_S = 0.5  # walking alone changes speed by up to this much in 
 _SHARP_M_S2 = (1.4, 2.8)  # out of stillness, and out of the most unrest that is still calm
 _UNEXPLAINED = 0.15
 _STAGGER_S = 1.5
-_FLINCH_M_S = 0.2
+_FLINCH_M_S, _REBOUND_S = 0.2, 0.35
 _MOST_FOUND = 8
 
 
@@ -216,10 +216,12 @@ def _flinch(track: Track) -> Reaction | None:
     for point in range(track.upper_m.shape[1]):
         path = path_of(track, track.upper_m[:, point])
         least = _FLINCH_M_S * math.sqrt(track.leg_m / ADULT_LEG_M)
-        first, *later = [each for each in changes_of(path) if each.speed_m_s > least] or [None]
+        later = [each for each in changes_of(path) if each.speed_m_s > least]
+        first = next(iter(later), None)
         if first is None or first.end_s - first.start_s > 0.35 or winds_up(path, first):
             continue
-        if sum(c is not None and c.speed_m_s > 1.3 * first.speed_m_s for c in later) > 1:
+        later = [each for each in later if each.start_s > first.end_s + _REBOUND_S]
+        if any(each.speed_m_s > 1.3 * first.speed_m_s for each in later):
             continue  # it sways on harder, as in a dance
         jolt = _reaction(track, path, first)
         # Some games' hits open at full recoil, and hold only the way back.

@@ -113,6 +113,10 @@ def _leads_to(first: Thrust, second: Thrust, wrist: Floats, pace: float) -> bool
     """Whether two strokes are one push: close in time and way, with no drawing back between."""
     if first.side != second.side or not 0 < second.start_s - first.start_s < _FOLLOWING_S * pace:
         return False
+    frame = round(first.start_s * FPS)
+    x, y, z = wrist[frame] - wrist[max(frame - round(0.15 * pace * FPS), 0)]
+    if y > 0.5 * math.hypot(x, z):
+        return False  # the hand was only being raised
     between = wrist[round(first.start_s * FPS) : round(second.start_s * FPS) + 1, ::2]
     heading = math.radians(first.heading_deg)
     along = between @ [math.sin(heading), math.cos(heading)]

@@ -9,15 +9,16 @@ from jostle._core.easing import FPS, frame_at, least_jerk
 from jostle._core.errors import JostleError, arg
 from jostle._motion.actor.activity import Activity
 from jostle._motion.actor.actor import Actor
+from jostle._motion.actor.gestures.shoving import BESIDE_M
 from jostle._motion.actor.recorder import Recorder
 from jostle._motion.push.aim import check_place, usual_height
 from jostle._motion.push.common import check_angle, labelled, level_asked, settle
-from jostle._motion.push.shove import OVER_S, Stroke
+from jostle._motion.push.shove import Stroke
 
 # For an adult, in seconds from the contact.
 _BEFORE_S, _AFTER_S = 1.25, 2.1
-_WINDING_S = 1.1
-_FOLLOWING_S = 0.36
+_WINDING_S = 1.2
+_FOLLOWING_S = 0.3
 _LOWEST = 0.55  # of its shoulder's height
 
 
@@ -47,7 +48,8 @@ def act(
     level = level_asked(character, level, None, None)
     check_angle("direction_deg", direction_deg)
     check_place("aim", aim)
-    stroke, along = Stroke(character, level, hand), way_of(direction_deg)
+    actor = Actor(character, heading_deg=direction_deg, springs=springs)
+    stroke, along = Stroke(actor, level, hand), way_of(direction_deg)
     aside_m, height_m = stroke.shoulder_m[0], stroke.shoulder_m[1] - 0.06 * stroke.arm_m
     if aim is not None:
         height_m = usual_height(character, aim)
@@ -55,17 +57,18 @@ def act(
         raise JostleError(
             f"{character.name}: {arg('aim', aim)} is too low to shove; aim from the hips up"
         )
-    aside_m *= {"left": 0.75, "right": -0.75, "both": 0.0}[hand]
-    skin = stroke.reach_m * along + aside_m * way_of(direction_deg + 90.0)
-    skin[1] = height_m
+    aside_m = BESIDE_M * stroke.size if hand == "both" else 0.75 * aside_m
+    signs = [1.0 if side == "left" else -1.0 for side in stroke.sides]
+    skin = stroke.reach_m * along + np.outer(signs, aside_m * way_of(direction_deg + 90.0))
+    skin[:, 1], facing = height_m, np.tile(along, (len(signs), 1))
 
-    actor = Actor(character, heading_deg=direction_deg, springs=springs)
-    recorder, eyes = Recorder(actor.character, fps=FPS), 3.0 * stroke.reach_m * along + actor.eyes
+    recorder = Recorder(actor.character, fps=FPS)
+    looking = Activity(look_at=3.0 * stroke.reach_m * along + actor.eyes)
     settle(actor)
     for frame in range(-frame_at(_BEFORE_S * stroke.pace), frame_at(_AFTER_S * stroke.pace) + 1):
-        t, gestures = frame / (FPS * stroke.pace), []
-        if -_WINDING_S < t < OVER_S:
-            gone_m = stroke.follows_m * least_jerk(np.array(t / _FOLLOWING_S))
-            gestures = [stroke.gesture(-frame / FPS, skin + gone_m * along, along)]
-        recorder.add(actor.step(1.0 / FPS, Activity(gestures=gestures, look_at=eyes)))
+        t, activity = frame / (FPS * stroke.pace), looking
+        if t > -_WINDING_S:
+            gone = stroke.follows_m * least_jerk(np.array(t / _FOLLOWING_S)) * along
+            activity = stroke.activity(looking, -frame / FPS, skin + gone, facing, along)
+        recorder.add(actor.step(1.0 / FPS, activity))
     return labelled(actor.character, f"push_{level:.3g}", recorder.clip(), level)

@@ -25,6 +25,11 @@ def check_place(name: str, place: str | None) -> None:
         )
 
 
+def turned_from(along: Floats, normals: Floats) -> Floats:
+    """The skin's (..., 3) normals as a palm can take them, which turns only so far from a push."""
+    return quat.unit(normals - along * np.clip(2.0 + 2.5 * normals @ along, 0.0, 2.0)[..., None])
+
+
 def usual_height(character: Character, place: str) -> float:
     """In metres, as the body stands."""
     fit = fit_of(character, skin=True)

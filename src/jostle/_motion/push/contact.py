@@ -31,7 +31,7 @@ from jostle._core.series import interpolated
 from jostle._core.skeleton import Pose
 from jostle._motion.actor.gestures.shoving import BESIDE_M, OPEN
 from jostle._motion.puppet import Puppet, moved_whole, within
-from jostle._motion.push.aim import landing
+from jostle._motion.push.aim import landing, turned_from
 from jostle._motion.push.common import size_of
 from jostle._motion.solving import QUICK, figure_of, solved
 
@@ -115,9 +115,7 @@ def in_contact(m: Meeting) -> Pose:
     spots = {}
     for side, place in _landing(m, world, target, ours.arm_m).items():
         skin, normals = place.posed(target.pose)
-        # A palm turns only so far from the push, to lie on the skin.
-        flat = np.clip(2.0 + 2.5 * normals @ m.along, 0, 2)[:, None]
-        normals = quat.unit(normals - m.along * flat)
+        normals = turned_from(m.along, normals)
         spots[side] = skin * target.height_m + radius_m * normals, normals
     on_skin = spots[m.side][0]
     # An early target has usually left by the touch, but a flailing one may have come nearer.

@@ -1,34 +1,40 @@
-"""One actor's shove of another: where it stands, its gesture at each step, and the impulse."""
+"""One actor's shove of another: where it stands, its activity at each step, and the impulse."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
+from jostle._body.armature import LIMB, UPPER_ARM
 from jostle._body.places import Atlas, Place, slot_pose
 from jostle._body.roles import SIDES, arm
 from jostle._contact.fit_cache import fit_of
 from jostle._core import quat
-from jostle._core.arguments import checked
+from jostle._core.arguments import check_type, checked
 from jostle._core.arrays import Floats
-from jostle._core.character import Character, humanoid_of
-from jostle._core.directions import way_of
+from jostle._core.character import humanoid_of
+from jostle._core.directions import heading_of, way_of
 from jostle._core.errors import JostleError, arg
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._judge.push.levels import speed_of_level
-from jostle._motion.actor.activity import Gesture
+from jostle._motion.actor.activity import Activity, Gesture, Reach
 from jostle._motion.actor.actor import Actor
-from jostle._motion.actor.gestures.shoving import BESIDE_M
-from jostle._motion.push.aim import check_place, landing
+from jostle._motion.actor.gestures.shoving import BESIDE_M, BLOW_S, STRONG
+from jostle._motion.push.aim import check_place, landing, turned_from
 from jostle._motion.push.common import impulse_on, level_asked, size_of
 
+_UP = np.array([0.0, 1.0, 0.0])
 # All ours, and for an adult.
 _PASSED_ON = 0.7  # the share of the hand's speed that a target gains
-_LOCKED_S = 0.07  # before it lands, the palm is on its line
-_LAG_S = 0.04  # by which a gesture trails a moving `at`
+_LATE_S = 0.03  # the body is still going into its blow as the palm lands
+_EASE_S = 0.18  # in which the palm goes over to its own path
+_CHECK_S = 0.025  # either side of that, the palm is checked
+_IN_LINE = 0.85  # of the stroke, by when the palm has come onto its line
+_LEANT_M = ((0.15, 0.13), (0.24, 0.19))  # the shoulder ahead, by the form and the count of hands
 _MOST_RISE = 0.4  # of an arm, above the shoulder
-_HALF_DEPTH = 0.05  # of a trunk, in body heights
-OVER_S = 0.9
-"""After the contact, when the gesture is let go."""
+_HALF_DEPTH, _SLEEVE = 0.05, 0.035  # of a trunk, and beyond its shoulder joint, in body heights
+_LET_GO_S, _OVER_S = 0.27, 0.9
+_STANDING = Activity()
 
 
 def check_hand(hand: str | None) -> None:
@@ -39,40 +45,78 @@ def check_hand(hand: str | None) -> None:
 class Stroke:
     """A pusher's side of a shove. The palm is quickest as it meets its load, which checks it."""
 
-    def __init__(self, pusher: Character, level: float, hand: str) -> None:
+    def __init__(self, pusher: Actor, level: float, hand: str) -> None:
         check_hand(hand)
-        self.size, self.hand = size_of(pusher), hand
+        self._pusher, self.size, self.hand = pusher, size_of(pusher.character), hand
         self.pace = math.sqrt(self.size)
         self.effort = min(speed_of_level(level) / speed_of_level(5.0), 1.0)
-        self._speed_m_s = self.pace * min(max(speed_of_level(level) / _PASSED_ON, 0.8), 4.2)
-        humanoid = humanoid_of(pusher)
-        at = forward_kinematics(pusher.skeleton, humanoid.tpose).translations
+        self._speed_m_s = self.pace * min(speed_of_level(level) / _PASSED_ON, 4.2)
+        humanoid, is_strong = humanoid_of(pusher.character), self.effort >= STRONG
+        at = forward_kinematics(pusher.character.skeleton, humanoid.tpose).translations
         shoulder, elbow, wrist = (at[humanoid.roles[role]] for role in arm("left")[1:])
         self.arm_m = math.dist(shoulder, elbow) + math.dist(elbow, wrist)
-        self.shoulder_m = shoulder * [1.0, 1.0, 0.0]
+        self.shoulder_m = (shoulder - at[humanoid.roles["hips"]] * [1, 0, 0]) * [1.0, 1.0, 0.0]
         """The left one, from where it stands."""
-        self.reach_m = 0.78 * self.arm_m + self.size * (0.06 + 0.36 * self.effort)
+        leant_m = _LEANT_M[is_strong][hand == "both"] + 0.18 * self.effort
+        self.reach_m = 0.78 * self.arm_m + self.size * leant_m
         """From where it stands to the skin."""
+        self.sides = [side for side in SIDES if hand in (side, "both")]
+        self._wrists = [humanoid.roles[f"{side}Hand"] for side in self.sides]
+        self._blow_s = self.pace * (BLOW_S[is_strong] + _EASE_S - 2.0 * _LATE_S)
+        self._wound: tuple[float, Floats] | None = None
 
-    def gesture(self, in_s: float | None, skin: Floats, along: Floats) -> Gesture:
-        """For skin that is to be met in so many seconds, or `None` while it only threatens."""
-        run_m = 0.36 * self.arm_m + 0.26 * self.size * self.effort
-        flying_s = 2.0 * run_m / self._speed_m_s
-        left_s = flying_s if in_s is None else in_s - _LAG_S * self.pace
-        gap_m = run_m * (1.0 - (1.0 - min(max(left_s / flying_s, 0.0), 1.0)) ** 2)
-        return Gesture(
+    def activity(
+        self, under: Activity, in_s: float | None, skin: Floats, facing: Floats, along: Floats
+    ) -> Activity:
+        """With (hands, 3) `skin` to be met in so many seconds, by palms that face so."""
+        left_s = math.inf if in_s is None else in_s
+        if left_s < -_OVER_S * self.pace:
+            return under
+        gesture = Gesture(
             "shove_both" if self.hand == "both" else "shove",
             self.effort,
-            aim=skin + 4.0 * self.size * along,
+            aim=skin.mean(axis=0) + 4.0 * self.size * along,
             side="left" if self.hand == "left" else "right",
-            at=skin - gap_m * along,
-            resolves_in_s=None if in_s is None else in_s - _LOCKED_S * self.pace,
+            resolves_in_s=None if in_s is None else in_s + _LATE_S * self.pace,
         )
+        under = replace(under, gestures=(*under.gestures, gesture))
+        if self._wound is None or left_s >= self._blow_s:
+            world = forward_kinematics(self._pusher.character.skeleton, self._pusher.pose)
+            palms = world.translations[self._wrists] + 0.05 * self.size * (along + _UP)
+            self._wound = min(max(left_s, 0.1), self._blow_s), palms - skin
+        if not -_LET_GO_S * self.pace < left_s < self._blow_s:
+            return under
+        points, ease_s = (
+            skin + self._offsets(left_s, along),
+            min(_EASE_S * self.pace, self._wound[0]),
+        )
+        reaches = {
+            side: Reach(point, way, "flat", ease_s)
+            for side, point, way in zip(self.sides, points, facing, strict=True)
+        }
+        return replace(
+            under,
+            left_hand=reaches.get("left", under.left_hand),
+            right_hand=reaches.get("right", under.right_hand),
+        )
+
+    def _offsets(self, left_s: float, along: Floats) -> Floats:
+        """(hands, 3) from the skin: a run that gathers speed, and comes onto the line."""
+        assert self._wound is not None
+        (takes_s, offsets), round_s = self._wound, _CHECK_S * self.pace
+        if left_s < round_s:
+            left_s = max(left_s + round_s, 0.0) ** 2 / (4.0 * round_s)
+        done, runs_m = max(1.0 - left_s / takes_s, 0.0), -offsets @ along
+        power = min(max(self._speed_m_s * takes_s / max(runs_m.mean(), 1e-3), 1.5), 3.0)
+        runs = np.outer(runs_m, along)
+        share = min(done / _IN_LINE, 1.0)
+        aside = (offsets + runs) * (1.0 - share) ** 2 * (1.0 + 2.0 * share)
+        return np.asarray(aside - runs * (1.0 - done**power))
 
     @property
     def follows_m(self) -> float:
         """How far the palm goes after its target."""
-        return 0.2 * self.arm_m + 0.2 * self.size * self.effort
+        return 0.22 * self.arm_m + 0.1 * self.size * self.effort
 
 
 @checked
@@ -80,7 +124,7 @@ class Shove:
     """One actor shoves another, with its palms on that one's skin.
 
     Bring the pusher `distance_m` from the target, facing it. Then, at every step, give it
-    `gestures(in_s)` and count `in_s` down. The target is pushed as that reaches 0.
+    `activity(in_s)` and count `in_s` down. The target is pushed as that reaches 0.
 
     Args:
         pusher: Who shoves.
@@ -105,65 +149,73 @@ class Shove:
         check_place("aim", aim)
         self._pusher, self._target, self._aim = pusher, target, aim
         self._level = level_asked(target.character, level, None, None)
-        self._stroke = Stroke(pusher.character, level, hand)
+        self._stroke = Stroke(pusher, level, hand)
         fit = fit_of(target.character, skin=True)
         self._atlas = Atlas(fit.body, fit.armature, fit.proxy)
         self._places: list[Place] = []
         self._along = self._aimed = np.zeros(3)
-        self._last: tuple[float, Floats] | None = None
+        self._last: Floats | None = None
         self._met: Floats | None = None
         self.missed = False
         """The target was out of reach at the instant, and was not pushed."""
 
     @property
     def distance_m(self) -> float:
-        """Between the `place` of the two."""
-        return self._stroke.reach_m + _HALF_DEPTH * self._atlas.armature.height_m
+        """Between the `place` of the two, on the side of the target that the pusher is now."""
+        armature, target = self._atlas.armature, self._target
+        half_width = 0.5 * np.ptp(armature.positions[[UPPER_ARM, UPPER_ARM + LIMB], 0]) + _SLEEVE
+        off = math.radians(heading_of(target.place - self._pusher.place) - target.heading_deg)
+        half = _HALF_DEPTH + (half_width - _HALF_DEPTH) * math.sin(off) ** 2
+        return float(self._stroke.reach_m + half * armature.height_m)
 
-    def gestures(self, in_s: float | None) -> tuple[Gesture, ...]:
-        """The pusher's, for its next step. Once it has followed through there are none.
+    def activity(self, in_s: float | None, under: Activity = _STANDING) -> Activity:
+        """The pusher's, for its next step. Ask before either actor takes that step.
 
         Args:
-            in_s: Seconds from the end of that step to the contact, and negative after. It needs
-                0.7 s to wind up. With None it holds the wind-up.
+            in_s: Seconds from the end of that step to the contact, and negative after. It needs a
+                second to wind up, and one to recover. With None it holds the wind-up.
+            under: What else the pusher is doing.
         """
-        stroke = self._stroke
-        if in_s is not None and in_s < -OVER_S * stroke.pace:
-            return ()
-        skin = self._skin()
-        led = skin
-        if in_s is not None and self._last is not None and self._last[0] > in_s:
-            # The target has yet to take this step, and the hand trails.
-            step_s = self._last[0] - in_s
-            led = skin + (skin - self._last[1]) * (1.0 + 0.7 * _LAG_S * stroke.pace / step_s)
-        self._last = None if in_s is None else (in_s, skin)
+        if type(under) is not Activity or type(in_s) is not float:
+            check_type("activity", "under", under, Activity)
+            check_type("activity", "in_s", in_s, float | None)
+        if in_s is not None and in_s < -_OVER_S * self._stroke.pace and self._met is not None:
+            return under
+        skin, normals = self._skin()
+        # The target has yet to take this step.
+        led, self._last = skin if self._last is None else 2.0 * skin - self._last, skin
         if self._met is None and in_s is not None and in_s < -1e-6:
             self._land(skin)
         if self._met is not None:
-            gone = led - self._met
-            led = self._met + gone * _eased(float(np.linalg.norm(gone)) / stroke.follows_m)
-        return (stroke.gesture(in_s, led, self._along),)
+            gone = (led - self._met) * (not self.missed)
+            share = np.linalg.norm(gone, axis=1, keepdims=True) / self._stroke.follows_m
+            led = self._met + gone * (1.0 + share**4) ** -0.25
+        facing = turned_from(self._along, normals)
+        return self._stroke.activity(under, in_s, led, -facing, self._along)
+
+    def gestures(self, in_s: float | None) -> tuple[Gesture, ...]:
+        return tuple(self.activity(in_s).gestures)
 
     def _land(self, skin: Floats) -> None:
-        self._met = skin
-        away_m = np.linalg.norm((skin - self._pusher.place)[::2])
+        self._met, middle = skin, skin.mean(axis=0)
+        away_m = np.linalg.norm((middle - self._pusher.place)[::2])
         self.missed = bool(away_m > self._stroke.reach_m + 0.6 * self._stroke.arm_m)
         if not self.missed:
             impulse_ns = impulse_on(self._target.character, self._level)
-            self._target.push(impulse_ns * self._along, at=skin)
+            self._target.push(impulse_ns * self._along, at=middle)
 
-    def _skin(self) -> Floats:
-        """(3,): under the palm, or between the two."""
+    def _skin(self) -> tuple[Floats, Floats]:
+        """(hands, 3) twice: where each palm lands, and the normal there."""
         target, armature = self._target, self._atlas.armature
         pose = slot_pose(armature, forward_kinematics(target.character.skeleton, target.pose))
         if self._met is None:
-            gap = target.place - self._pusher.place
+            gap = (target.place - self._pusher.place) * [1.0, 0.0, 1.0]
             self._along = quat.unit(gap) if gap.any() else way_of(self._pusher.heading_deg)
-            turned = quat.rotate(quat.about([0.0, 1.0, 0.0], -target.heading_deg), self._along)
+            turned = quat.rotate(quat.about(_UP, -target.heading_deg), self._along)
             if turned @ self._aimed < 0.95:
-                self._aimed, self._places = turned, self._landing(pose)
-        points = [place.posed(pose)[0] for place in self._places]
-        return np.asarray(np.mean(points, axis=0) * armature.height_m)
+                self._aimed, self._places, self._last = turned, self._landing(pose), None
+        points, normals = np.swapaxes([place.posed(pose) for place in self._places], 0, 1)
+        return points * armature.height_m, normals
 
     def _landing(self, pose: Pose) -> list[Place]:
         stroke = self._stroke
@@ -171,14 +223,9 @@ class Shove:
             self._atlas,
             pose,
             self._along,
-            stroke.hand,
+            stroke.sides[0],
             aim=self._aim,
             apart_m=2.0 * BESIDE_M * stroke.size * (stroke.hand == "both"),
-            highest_m=stroke.shoulder_m[1] + _MOST_RISE * stroke.arm_m,
+            highest_m=self._pusher.place[1] + stroke.shoulder_m[1] + _MOST_RISE * stroke.arm_m,
         )
-        return list(places.values())
-
-
-def _eased(share: float) -> float:
-    """What to multiply a share by, so that it comes gently to a stop at 1."""
-    return float((1.0 + share**4) ** -0.25)
+        return [places[side] for side in stroke.sides]

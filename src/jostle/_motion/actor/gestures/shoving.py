@@ -8,9 +8,14 @@ OPEN = {"fan": 6, "oppose": -14, "adduct": 2, "thumb": 2, "knuckle": 0, "curl": 
 """The fingers of a hand that pushes."""
 BESIDE_M = 0.125
 """Of each of two hands from the middle."""
+STRONG = 0.6
+"""The intensity from which the strong form plays."""
+BLOW_S = (0.52, 0.44)
+"""From the wind-up to the resolution, in the usual form and the strong one."""
 
+_SQUARED = 14.0  # degrees, against the turn that a lunge gives
 _SPLAYED = (0.18, 1, 0.2)  # fingers lean away from the body's middle, which spares the wrist
-_RAISED = Arm((0.25, 1.3, 0.24), (-0.3, -0.4, 1), OPEN, (0.1, 1, 0.7), (0.6, -1, -0.25))
+_RAISED = Arm((0.24, 1.3, 0.21), (-0.3, -0.4, 1), OPEN, (0.1, 1, 0.7), (0.6, -1, -0.25))
 _COCKED = Arm((0.3, 1.33, 0.19), (-0.3, -0.3, 1), OPEN, (0.1, 1, 0.6), (0.7, -1, -0.4), hunch=-8)
 _LANDED = Arm((0.2, 1.37, 0.38), AHEAD, OPEN, _SPLAYED, (0.6, -1, -0.25), shrug=3, tie="at")
 _SPENT = Arm((0.2, 1.3, 0.46), (0, -0.7, 0.7), OPEN, (0.1, 0.5, 1), (0.6, -1, 0), hunch=6)
@@ -33,14 +38,14 @@ def _shove(effort: float, *, both: bool) -> Routine:
     return Routine(
         lead=(
             key(
-                0.6,
+                0.55,
                 *arms(cocked, _AHEAD),
                 toward=0.8,
                 turn=wound,
                 bow=-2.0 * effort,
                 lean=3.0 * twist * effort,
                 nod=8.0 * effort,
-                forward=-0.02 - 0.05 * effort,
+                forward=-0.03 * effort,
                 sink=0.04 * effort,
                 **{name: value * min(0.3 + effort, 1.0) for name, value in cross.items()},
             ),
@@ -48,9 +53,9 @@ def _shove(effort: float, *, both: bool) -> Routine:
         loop=(key(0.45, turn=wound, bow=-2.0 * effort), key(0.45, turn=0.85 * wound, bow=1.0)),
         blow=(
             key(
-                0.3,
+                BLOW_S[effort > 0.5],
                 *arms(landed, _PULLED_BACK),
-                turn=0.55 * driven,
+                turn=0.55 * driven + _SQUARED * both,
                 tip=0.4 * lean,
                 bow=0.25 * lean,
                 lean=0.0,
@@ -63,11 +68,11 @@ def _shove(effort: float, *, both: bool) -> Routine:
         ),
         after=(
             key(
-                0.3,
+                0.24,
                 *arms(replace(landed, hunch=2.0 + 12.0 * effort)),
-                turn=driven,
-                tip=0.6 * lean,
-                bow=0.45 * lean,
+                turn=driven + _SQUARED * both,
+                tip=0.5 * lean,
+                bow=0.3 * lean,
                 forward=0.03 + 0.04 * effort,
                 stoop=0.25,
             ),
@@ -82,7 +87,7 @@ def _shove(effort: float, *, both: bool) -> Routine:
                 sink=0.0,
             ),
         ),
-        steps=(Step("lunge"),),
+        steps=(Step("lunge", strength=1.0 if effort > 0.5 else 0.6),),
         grips=True,
         paired=both,
     )
