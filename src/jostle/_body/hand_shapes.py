@@ -1,5 +1,6 @@
 """A hand's shape as anatomical angles in degrees, and the shapes that have names."""
 
+import math
 from collections.abc import Mapping
 from typing import TypeAlias
 
@@ -7,7 +8,9 @@ import numpy as np
 
 from jostle._body.mannequin.landmarks import curl_axis
 from jostle._core import quat
-from jostle._core.arrays import Floats
+from jostle._core.arrays import Floats, Ints
+from jostle._core.compiled import realtime, routine
+from jostle._core.vec import Quat, Vec, from_rotvec, multiply, put, scale
 
 Fingers: TypeAlias = Mapping[str, float]
 """Angles that are left out are at ease. `knuckle` and `curl` name all four fingers'."""
@@ -43,7 +46,7 @@ SHAPES = {
 
 FANS = np.array([-1.0, 0.0, 0.9, 2.0])
 """How far each finger, from the index, goes sideways for a degree of `fan`."""
-_X, _Y, _Z = np.eye(3)
+_FANS = tuple(FANS.tolist())
 
 
 def angles_of(shape: Fingers) -> Floats:
@@ -58,13 +61,35 @@ def finger_turns(side: str, angles: Floats, left_thumb: Floats) -> Floats:
 
     `left_thumb` is the way that the left thumb points in the T-pose.
     """
-    fan, oppose, adduct, thumb, knuckles, curls = np.split(np.radians(angles), [1, 2, 3, 4, 8], -1)
-    # Each joint turns up to twice, in order, as the left one would.
-    rotvecs = np.zeros((2, *angles.shape[:-1], 15, 3))
-    first, second = rotvecs
-    first[..., 0, :], second[..., 0, :] = oppose * _X, adduct * _Y
-    first[..., 1, :] = first[..., 2, :] = thumb * curl_axis("Thumb", quat.unit(left_thumb))
-    first[..., 3::3, 1], second[..., 3::3, 2] = fan * FANS, -knuckles
-    first[..., 4::3, 2], first[..., 5::3, 2] = -curls, -0.55 * curls
-    a, b = quat.from_rotvec(rotvecs if side == "left" else rotvecs * [1.0, -1.0, -1.0])
-    return quat.multiply(a, b)
+    rows = np.array(angles, dtype=float, order="C").reshape(-1, len(FINGER_ANGLES))
+    turns, axis = np.empty((len(rows), 15, 4)), curl_axis("Thumb", quat.unit(left_thumb))
+    _turn_hands(turns, np.arange(15), int(side == "right"), rows, tuple(axis.tolist()))
+    return turns.reshape(*angles.shape[:-1], 15, 4)
+
+
+@routine
+def about(side: int, x: float, y: float, z: float) -> Quat:
+    """Degrees, as the left side would turn. Side 0 is the left."""
+    sign = 1.0 - 2.0 * side
+    return from_rotvec(scale((x, sign * y, sign * z), math.pi / 180.0))
+
+
+@routine
+def turn_fingers(turns: Floats, joints: Ints, side: int, a: Floats, thumb_axis: Vec) -> None:
+    """Put the turns of a hand's 15 joints in these rows, from its angles."""
+    fan, oppose, adduct, (x, y, z) = a[0], a[1], a[2], scale(thumb_axis, a[3])
+    put(turns, joints[0], multiply(about(side, oppose, 0.0, 0.0), about(side, 0.0, adduct, 0.0)))
+    put(turns, joints[1], about(side, x, y, z))
+    put(turns, joints[2], about(side, x, y, z))
+    for k in range(4):
+        row, knuckle, curl = 3 + 3 * k, a[4 + k], a[8 + k]
+        turn = multiply(about(side, 0.0, fan * _FANS[k], 0.0), about(side, 0.0, 0.0, -knuckle))
+        put(turns, joints[row], turn)
+        put(turns, joints[row + 1], about(side, 0.0, 0.0, -curl))
+        put(turns, joints[row + 2], about(side, 0.0, 0.0, -0.55 * curl))
+
+
+@realtime
+def _turn_hands(turns: Floats, joints: Ints, side: int, angles: Floats, thumb_axis: Vec) -> None:
+    for k in range(len(angles)):
+        turn_fingers(turns[k], joints, side, angles[k], thumb_axis)

@@ -3,11 +3,9 @@
 Whatever lies between two such vectors is also a posture that an arm can take.
 """
 
-import math
-
 import numpy as np
 
-from jostle._body.hand_shapes import FANS, FINGER_ANGLES
+from jostle._body.hand_shapes import FINGER_ANGLES, about, turn_fingers
 from jostle._body.mannequin.landmarks import curl_axis
 from jostle._body.mannequin.rig import TWISTS
 from jostle._body.roles import FINGERS, SIDES, arm, finger
@@ -16,7 +14,7 @@ from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.compiled import realtime, routine
 from jostle._core.skeleton import Pose
-from jostle._core.vec import Quat, Vec, from_rotvec, multiply, put, scale
+from jostle._core.vec import Quat, Vec, multiply, put
 
 _ANGLES = {  # hanging at ease; least; most; how many degrees give way as easily as one
     "shrug": (-5, -12, 22, 0.3),
@@ -39,7 +37,7 @@ _NEIGHBOURS = np.diff(np.eye(len(_ANGLES))[-8:].reshape(2, 4, -1), axis=1).resha
 STIFFNESS = np.diag(GIVE**-2.0) + 1.5 * _NEIGHBOURS.T @ _NEIGHBOURS
 """(angles, angles): the discomfort of a change, as a quadratic form. Fingers like to agree."""
 
-_TWISTS, _FANS, _HAND = tuple(TWISTS.values()), tuple(FANS.tolist()), ARM.stop
+_TWISTS, _HAND = tuple(TWISTS.values()), ARM.stop
 
 
 def change(**degrees: Floats | float) -> Floats:
@@ -93,15 +91,8 @@ def arm_turns(side: str, angles: Floats, left_thumb: Floats) -> tuple[list[str],
 
 
 @routine
-def _about(side: int, x: float, y: float, z: float) -> Quat:
-    """Degrees, as the left side would turn."""
-    sign = 1.0 - 2.0 * side
-    return from_rotvec(scale((x, sign * y, sign * z), math.pi / 180.0))
-
-
-@routine
 def collar_turn(side: int, a: Floats) -> Quat:
-    return multiply(_about(side, 0.0, -a[1], 0.0), _about(side, 0.0, 0.0, a[0]))
+    return multiply(about(side, 0.0, -a[1], 0.0), about(side, 0.0, 0.0, a[0]))
 
 
 @routine
@@ -110,25 +101,14 @@ def turn_arm(turns: Floats, joints: Ints, side: int, a: Floats, thumb_axis: Vec)
     shrug, swing, spread, twist, elbow = a[0], a[2], a[3], a[4], a[5]
     pronate, flex, deviate = a[6], a[7], a[8]
     put(turns, joints[0], collar_turn(side, a))
-    turn = multiply(_about(side, -swing, 0.0, 0.0), _about(side, 0.0, 0.0, spread - shrug - 90.0))
-    put(turns, joints[1], multiply(turn, _about(side, twist, 0.0, 0.0)))
-    put(turns, joints[2], _about(side, 0.0, -elbow, 0.0))
-    turn = multiply(_about(side, pronate, 0.0, 0.0), _about(side, 0.0, 0.0, -flex))
-    put(turns, joints[3], multiply(turn, _about(side, 0.0, -deviate, 0.0)))
+    turn = multiply(about(side, -swing, 0.0, 0.0), about(side, 0.0, 0.0, spread - shrug - 90.0))
+    put(turns, joints[1], multiply(turn, about(side, twist, 0.0, 0.0)))
+    put(turns, joints[2], about(side, 0.0, -elbow, 0.0))
+    turn = multiply(about(side, pronate, 0.0, 0.0), about(side, 0.0, 0.0, -flex))
+    put(turns, joints[3], multiply(turn, about(side, 0.0, -deviate, 0.0)))
     for k in range(len(_TWISTS)):
-        put(turns, joints[4 + k], _about(side, _TWISTS[k] * pronate, 0.0, 0.0))
-    fan, oppose, adduct, thumb = a[_HAND], a[_HAND + 1], a[_HAND + 2], a[_HAND + 3]
-    first, (x, y, z) = 4 + len(_TWISTS), scale(thumb_axis, thumb)
-    turn = multiply(_about(side, oppose, 0.0, 0.0), _about(side, 0.0, adduct, 0.0))
-    put(turns, joints[first], turn)
-    put(turns, joints[first + 1], _about(side, x, y, z))
-    put(turns, joints[first + 2], _about(side, x, y, z))
-    for k in range(4):
-        row, knuckle, curl = first + 3 + 3 * k, a[_HAND + 4 + k], a[_HAND + 8 + k]
-        turn = multiply(_about(side, 0.0, fan * _FANS[k], 0.0), _about(side, 0.0, 0.0, -knuckle))
-        put(turns, joints[row], turn)
-        put(turns, joints[row + 1], _about(side, 0.0, 0.0, -curl))
-        put(turns, joints[row + 2], _about(side, 0.0, 0.0, -0.55 * curl))
+        put(turns, joints[4 + k], about(side, _TWISTS[k] * pronate, 0.0, 0.0))
+    turn_fingers(turns, joints[4 + len(_TWISTS) :], side, a[_HAND:], thumb_axis)
 
 
 @realtime

@@ -219,11 +219,10 @@ def test_intensity_chooses_the_form_and_joy_jumps_as_the_fist_goes_up():
 def test_the_whole_repertoire_passes_the_check_when_each_cuts_the_last_short():
     random = np.random.default_rng(4)
     starts_s = np.cumsum(random.uniform(0.7, 1.6, len(GESTURES) + 1))
-    cues = [
-        cue(name, at, until, resolve_s=at + 1.0, aim=None if name in EMOTIONS else aim)
-        for name, at, until in zip(random.permutation([*GESTURES]).tolist(), starts_s, starts_s[1:])  # noqa: B905, RUF007
-        for aim in [random.normal(AHEAD, (3, 0.5, 1))]
-    ]
+    cues = []
+    for k, name in enumerate(random.permutation([*GESTURES]).tolist()):
+        aim = None if name in EMOTIONS else random.normal(AHEAD, (3, 0.5, 1))
+        cues.append(cue(name, *starts_s[k : k + 2], resolve_s=starts_s[k] + 1.0, aim=aim))
     assert jostle.check(Take(*cues, duration_s=starts_s[-1] + 1.5).character).findings == ()
 
 

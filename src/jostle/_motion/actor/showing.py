@@ -45,7 +45,7 @@ def activity_of(
         check_type("activity_of", "agent", agent, Agent)
         check_type("activity_of", "places", places, Mapping[str, object])
     shown, winds_up = agent.shown, agent.world.shows_anticipation
-    gestures, look_at = [], None
+    gestures, look_at = list[Gesture](), None
     for act in agent.acts[-2:]:
         if gesture := _doing(act, agent.time_s, places, shown_as, winds_up):
             gestures = [each for each in gestures if each.name != gesture.name] + [gesture]

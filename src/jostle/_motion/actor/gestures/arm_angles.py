@@ -131,7 +131,7 @@ def placed(key: Arm) -> Record:
     row["angles"], row["tie"], row["anchor"] = angles, TIES.index(key.tie), anchor
     row["shoulder"], row["wrist"] = shoulder - model().at("upperChest"), wrist - shoulder
     row["elbow"], row["hand"], row["beside"] = elbow_of(joints), hand, key.beside
-    # An elbow must stay ahead of the shoulders, or two keys' angles would have nothing between them.
+    # An elbow must stay ahead of the shoulders, or nothing would lie between two keys' angles.
     x, _, z = elbow - shoulder
     most_deg = _MOST_OUT_DEG - math.degrees(math.atan2(x, z))
     row["most_out_deg"] = min(max(most_deg, _LEAST_OUT_DEG), _MOST_OUT_DEG)

@@ -1,4 +1,4 @@
-"""Both arms, on a trunk that is already posed. Each is worked out as a left one, on a still chest."""
+"""Both arms, on a trunk that is already posed. Each is worked out as a left one."""
 
 import math
 

@@ -36,8 +36,6 @@ _BRACED = Arm((0.24, 1.33, 0.29), (-0.5, -0.1, 1), SPREAD, (-0.2, 1, 0.4), (0.7,
 _GATHERED = Arm((0.2, 1.27, 0.24), (-1, 0, -0.4), LOOSE, (-0.4, 0.5, 1))
 _PRESENTED = Arm((0.24, 1.27, 0.45), (-0.6, 1, 0), SPREAD, (0.15, 0, 1), tie="at")
 
-_UPRIGHT = {"stoop": 0, "bow": 0, "tip": 0}
-
 SIGNALS = {
     "greet": Routine(
         lead=(
@@ -98,13 +96,16 @@ ACTIONS = {
     "take": Routine(
         lead=(key(0.35, _NEARING, through=True, toward=0.7, bow=3),),
         blow=(key(0.55, _OPEN_ON, turn=-10, bow=8, tip=4, stoop=1),),
-        after=(key(0.16, _SHUT_ON), key(0.65, _GRASPING, turn=0, toward=0.2, **_UPRIGHT)),
+        after=(
+            key(0.16, _SHUT_ON),
+            key(0.65, _GRASPING, turn=0, toward=0.2, stoop=0, bow=0, tip=0),
+        ),
         grips=True,
     ),
     "put_down": Routine(
         lead=(key(0.35, _GRASPING, through=True, toward=0.7, bow=3),),
         blow=(key(0.65, _SHUT_ON, turn=-10, bow=8, tip=4, stoop=1),),
-        after=(key(0.18, _OPEN_ON), key(0.7, SLACK, turn=0, toward=0, **_UPRIGHT)),
+        after=(key(0.18, _OPEN_ON), key(0.7, SLACK, turn=0, toward=0, stoop=0, bow=0, tip=0)),
         grips=True,
     ),
     "carry": Routine(lead=(key(0.5, both=_BEARING, bow=-3),), grips=True, paired=True),

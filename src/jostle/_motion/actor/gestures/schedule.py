@@ -66,13 +66,25 @@ class Going(NamedTuple):
 
 
 @routine
+def _is_same(order: Record, other: Record) -> bool:
+    return bool(order.gesture == other.gesture and order.quiet == other.quiet)
+
+
+@routine
+def _is_asked(s: Record, order: Record, first: int) -> bool:
+    is_asked = False
+    for i in range(first, s.count):
+        is_asked |= _is_same(s.orders[i], order)
+    return is_asked
+
+
+@routine
 def _turn_for(s: Record, order: Record, going: Going) -> Record:
     """The one that goes on with an order, or else a new one in place of the longest unused."""
     oldest = 0
     for k in range(MOST_TURNS):
         p = s.turns[k]
-        is_same = p.order.gesture == order.gesture and p.order.quiet == order.quiet
-        if is_same and p.is_asked:
+        if p.is_asked and _is_same(p.order, order):
             return p
         if p.asked_s < s.turns[oldest].asked_s:
             oldest = k
@@ -113,15 +125,13 @@ def take_orders(s: Record, going: Going, t: Tables, dt_s: float) -> None:
     before_s = s.now_s
     s.now_s += dt_s
     for k in range(MOST_TURNS):
-        p, is_asked = s.turns[k], False
-        for i in range(s.count):
-            order = s.orders[i]
-            is_asked |= p.order.gesture == order.gesture and p.order.quiet == order.quiet
-        p.is_asked = p.is_asked and is_asked
+        p = s.turns[k]
+        p.is_asked = p.is_asked and _is_asked(s, p.order, 0)
         if p.is_asked:
             p.asked_s = math.inf  # so that no new one takes its place
     for i in range(s.count):
-        _obey(s, s.orders[i], going, t, before_s)
+        if not _is_asked(s, s.orders[i], i + 1):  # of two with one name, the last counts
+            _obey(s, s.orders[i], going, t, before_s)
     for k in range(MOST_TURNS):
         p, r = s.turns[k], t.routines[s.turns[k].routine]
         # A blow that has landed is followed through.

@@ -47,8 +47,8 @@ def tables() -> Tables:
     keys = [key for routine in ROUTINES for key in routine.keys]
     arms = list(dict.fromkeys(arm for key in keys for arm in (key.arm, key.other) if arm))
     number: dict[Routine | Arm | None, int] = {None: -1}
-    for items in (ROUTINES, arms):
-        number |= {item: k for k, item in enumerate(items)}
+    number |= {each: k for k, each in enumerate(ROUTINES)}
+    number |= {arm: k for k, arm in enumerate(arms)}
     made = Tables(
         np.array([(rank, *map(number.get, forms)) for rank, *forms in GESTURES.values()], _FORMS),
         np.zeros(len(ROUTINES), _ROUTINE),

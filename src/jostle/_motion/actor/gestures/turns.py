@@ -106,7 +106,7 @@ def time_blow(p: Record, t: Tables, due_s: float, now_s: float) -> None:
 def _following(r: Record, key: int) -> int:
     """The next key when no blow is due, or -1."""
     if key + 1 == r.blow:
-        return r.loop if r.loop < r.blow else -1  # type: ignore[no-any-return]
+        return r.loop if r.loop < r.blow else -1
     return key + 1 if key + 1 < r.end else -1
 
 
