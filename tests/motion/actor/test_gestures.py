@@ -13,7 +13,7 @@ from jostle._core import quat
 from jostle._core.clip import clip_from_poses
 from jostle._core.skeleton import Pose
 from jostle._motion.actor.actor import Actor
-from jostle._motion.actor.gestures.arm_angles import PALM, elbow_of, joints_of, model, reaching
+from jostle._motion.actor.gestures.arm_angles import elbow_of, joints_of, model, reaching
 from jostle._motion.actor.gestures.emotions import EMOTIONS
 from jostle._motion.actor.gestures.keys import CHANNELS
 from jostle._motion.actor.gestures.mouth import with_mouth_shapes
@@ -70,8 +70,8 @@ class Take:
         return KDTree(points[parts == other]).query(points[parts == one])[0].min()
 
     def palm(self, side, time_s):
-        offset = np.multiply(PALM, [1 if side == "left" else -1, 1, 1])
-        return self.at(f"{side}Hand", time_s) + self.axis(f"{side}Hand", time_s, offset)
+        pose = self.pose[self.frame(time_s)]
+        return jostle.world_pose(model().body, pose, f"{side} palm").translations
 
     @property
     def lids_deg(self):

@@ -21,8 +21,8 @@ BUILD = np.dtype(
 )
 
 _MOST_DEG, _SHOWS_DEG = 120.0, 140.0
-_EASY_REACH_M = 0.53  # from the shoulder to the palm
-_MOST_STOOP_DEG, _MOST_SINK = 66.0, 0.52
+_EASY_REACH_M = 0.51  # from the shoulder to the palm
+_MOST_STOOP_DEG, _MOST_SINK = 76.0, 0.58
 
 
 @routine
@@ -59,13 +59,13 @@ def aside_deg(order: Record, place: complex, heading: float) -> float:
 @routine
 def _stoop(at: Vec, build: Record, place: complex) -> tuple[float, float]:
     """The least lean of the trunk in degrees, and how far the hips sink, to reach a point."""
-    sink = _MOST_SINK * fade(at[1], 0.05, 0.85)
+    sink = _MOST_SINK * fade(at[1], 0.1, 0.9)
     trunk_m, arm_m = build.shoulder_m - HIP_HEIGHT_M, _EASY_REACH_M * build.arm
     ahead, up = abs(complex(at[2], at[0]) - place), at[1] - HIP_HEIGHT_M + LEG_M * sink
     lean = 0.0
     for _ in range(3):
         # The hips go back as it bends.
-        far = ahead + 0.1 * lean + 0.2 * LEG_M * sink
+        far = ahead + 0.17 * lean
         span = math.hypot(far, up) + 1e-6
         cosine = (span * span + trunk_m * trunk_m - arm_m * arm_m) / (2.0 * span * trunk_m)
         lean = math.atan2(far, up) - math.acos(clamp(cosine, -1.0, 1.0))

@@ -78,14 +78,17 @@ def _aiming(key: Record, line: Vec) -> Quat:
 
 
 @routine
+def _spot(f: Record, p: Record, key: Record, side: int) -> Vec:
+    outward = rotate(quat(f.turn, f.joint[slots.UPPER_CHEST]), (1.0 - 2.0 * side, 0.0, 0.0))
+    return along((p.spot[0, 0], p.spot[1, 0], p.spot[2, 0]), outward, key.beside)
+
+
+@routine
 def _to_place(
-    f: Record, s: Record, p: Record, key: Record, side: int, aim: Vec, goal: Floats
+    f: Record, s: Record, p: Record, key: Record, side: int, aim: Vec, stroke: Record
 ) -> None:
     """The palm on `at`, with the character's shoulders and arm in place of the figure's."""
-    shoulder, chest = vec(key.shoulder, 0), quat(f.turn, f.joint[slots.UPPER_CHEST])
-    outward = rotate(chest, (1.0 - 2.0 * side, 0.0, 0.0))
-    spot = along((p.spot[0, 0], p.spot[1, 0], p.spot[2, 0]), outward, key.beside)
-    line = sub(_on_chest(f, side, spot), shoulder)
+    line = sub(_on_chest(f, side, _spot(f, p, key, side)), vec(key.shoulder, 0))
     line = scale((line[0], line[1] + SHOULDER_M - s.build.shoulder_m, line[2]), 1.0 / s.build.arm)
     # The palm faces whoever or whatever comes to it, and not the way that the arm goes.
     x, _, z = along(line, sub(aim, line), p.aimed[0])
@@ -94,17 +97,15 @@ def _to_place(
     wanted = sub(line, rotate(hand, PALM))
     wrist = (wanted[0], wanted[1], -lesser(-wanted[2], -0.1, 0.05))
     wrist = scale(wrist, lesser(length(wrist), _ARM_M - 0.003, 0.02) / length(wrist))
-    reach_for(f, goal, wrist, rotate(turn, vec(key.elbow, 0)), hand)
-    goal[_PULL] = p.placed[0] * fade(length(sub(wanted, wrist)), 0.2, 0.4)
-    for axis in range(3):
-        goal[_SPOT + axis] = goal[_PULL] * spot[axis]
+    reach_for(f, stroke.goal, wrist, rotate(turn, vec(key.elbow, 0)), hand)
+    stroke.short_m = length(sub(wanted, wrist))
 
 
 @routine
 def _set_goal(f: Record, s: Record, t: Tables, side: int, stroke: Record, going: Going) -> None:
     p, key, goal = s.turns[stroke.turn], t.arms[stroke.key], stroke.goal
     r = t.routines[p.routine]
-    for k in range(WIDTH):
+    for k in range(_PULL):
         goal[k] = key.angles[k] if k < _LIFT else 0.0
     goal[_OWNED], goal[_HOLDING] = 1.0, 1.0 * (r.grips and r.blow == r.after)
     shoulder, wrist, elbow = vec(key.shoulder, 0), vec(key.wrist, 0), vec(key.elbow, 0)
@@ -126,7 +127,7 @@ def _set_goal(f: Record, s: Record, t: Tables, side: int, stroke: Record, going:
         for k in range(_PLACING):
             free[k] = goal[k] = key.angles[k] + p.aimed[0] * (goal[k] - key.angles[k])
         if key.tie == _AT and p.placed[0] > 1e-6:
-            _to_place(f, s, p, key, side, aim, goal)
+            _to_place(f, s, p, key, side, aim, stroke)
             for k in range(_PLACING):
                 goal[k] = free[k] + p.placed[0] * (goal[k] - free[k])
     if stroke.centre >= 0:
@@ -144,6 +145,7 @@ def _follow(f: Record, s: Record, t: Tables, side: int) -> None:
     if follow_owner(s, t, side, owner, p.arms[hand] if owner >= 0 else -1, f.dt_s):
         stroke, tie = stroke_of(track, track.count - 1), t.arms[p.arms[hand]].tie
         stroke.key, stroke.centre = p.arms[hand], r.centre[hand] if r.loop <= p.key < r.blow else -1
+        stroke.short_m = 0.0
         if tie not in (_CHEST, _AIM):
             stroke.overshoot = 0.0
         if hand == 1 and not r.paired and tie != _AT:
@@ -151,26 +153,58 @@ def _follow(f: Record, s: Record, t: Tables, side: int) -> None:
     forget_settled(track, s.now_s)
 
 
+@routine
+def _kept(s: Record, side: int) -> float:
+    """How far a push leaves the arm to its gesture."""
+    return 1.0 - s.balancing[0] * clamp(1.0 - s.tracks[side].value[_HOLDING], 0.0, 1.0)  # type: ignore[no-any-return]
+
+
+@routine
+def plan_arm(f: Record, s: Record, t: Tables, side: int) -> None:
+    """Bring its strokes up to date, and order the character's palm to any `at` that it nears."""
+    track, palm = s.tracks[side], f.palms[side]
+    _follow(f, s, t, side)
+    for k in range(track.count):
+        stroke = stroke_of(track, k)
+        p, key = s.turns[stroke.turn], t.arms[stroke.key]
+        if not stroke.lets_go and stroke.life == p.life:
+            pull = (key.tie == _AT) * p.placed[0] * fade(stroke.short_m, 0.2, 0.4)
+            stroke.goal[_PULL], spot = pull, _spot(f, p, key, side)
+            for axis in range(3):
+                stroke.goal[_SPOT + axis] = pull * spot[axis]
+    play(track, f.arms[side], WIDTH, s.now_s)
+    value = track.value
+    pull = fade(_kept(s, side) * value[_PULL], 1.0, 0.55)
+    if pull > 0.0:
+        spot = (value[_SPOT], value[_SPOT + 1], value[_SPOT + 2])
+        palm.share, palm.ease_s, palm.shape, palm.stoops = pull, 0.0, 0, 0
+        put(palm.at, 0, scale(spot, 1.0 / value[_PULL]))
+        put(palm.way, 0, (0.0, 0.0, 0.0))
+
+
 @realtime
 def move_arms(figures: Record, states: Record, going: Going, t: Tables) -> None:
     f, s = figures[0], states[0]
     # An arm that hangs stays plumb, a moment late.
     plumb = follow(s.plumb, 0.8 * f.channels[_BOW], 0.1, f.dt_s)
+    # It keeps clear of a knee that is bent, and of hips that a move throws about.
+    wide = follow(s.wide, 6.0 * (f.footwork.take > 0), 0.3, f.dt_s) + 40.0 * max(
+        f.channels[SINK], 0.0
+    )
     for side in range(2):
         angles, track = f.arms[side], s.tracks[side]
         angles[0] += f.channels[_SHRUG]
         angles[1] += f.channels[_HUNCH]
         angles[2] += plumb
         angles[3] += abs(0.1 * f.channels[_TURN]) + (1.0 - 2.0 * side) * f.channels[_LEAN]
-        angles[3] += 40.0 * max(f.channels[SINK], 0.0)  # clear of a knee that is bent
-        _follow(f, s, t, side)
+        angles[3] += wide
         for k in range(track.count):
             stroke = stroke_of(track, k)
             if not stroke.lets_go and stroke.life == s.turns[stroke.turn].life:
                 _set_goal(f, s, t, side, stroke, going)
         play(track, angles, WIDTH, s.now_s)
         value = track.value
-        kept = 1.0 - s.balancing[0] * clamp(1.0 - value[_HOLDING], 0.0, 1.0)
+        kept = _kept(s, side)
         # So a hand comes down on the skin from above it, and leaves the same way.
         lifted = 4.0 * clamp(1.0 - kept * value[_TOUCHING], 0.0, 1.0)
         for k in range(_LIFT):
@@ -179,10 +213,3 @@ def move_arms(figures: Record, states: Record, going: Going, t: Tables) -> None:
                 angles[k] += kept * lifted * value[_LIFT + k]
         limit(angles)
         f.gestured_arms[side] = kept * clamp(value[_OWNED], 0.0, 1.0)
-        pull = fade(kept * value[_PULL], 1.0, 0.55)
-        if pull > 0.0:
-            palm = f.palms[side]
-            spot = (value[_SPOT], value[_SPOT + 1], value[_SPOT + 2])
-            palm.share, palm.ease_s, palm.shape, palm.stoops = pull, 0.0, 0, 0
-            put(palm.at, 0, scale(spot, 1.0 / value[_PULL]))
-            put(palm.way, 0, (0.0, 0.0, 0.0))

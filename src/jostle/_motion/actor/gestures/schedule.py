@@ -47,6 +47,7 @@ GESTURING = np.dtype(
         # Springs.
         ("balancing", "f8", 2),  # how far a push has taken the arms
         ("plumb", "f8", 2),
+        ("wide", "f8", 2),
     ],
     align=True,
 )

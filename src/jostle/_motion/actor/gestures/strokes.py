@@ -24,6 +24,7 @@ _STROKE = np.dtype(
         ("life", "i8"),  # when that turn's is another, the goal stays as it last was
         ("key", "i8"),  # of an arm
         ("centre", "i8"),  # the key that a milder loop keeps nearer to
+        ("short_m", "f8"),  # how far its `at` is out of reach
         ("asked", "f8", len(CHANNELS)),  # of the trunk
         ("goal", "f8", WIDTH),
     ],

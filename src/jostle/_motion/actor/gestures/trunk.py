@@ -7,6 +7,7 @@ from jostle._core.compiled import realtime, routine
 from jostle._core.vec import Record, fade
 from jostle._motion.actor.figure import FORWARD, SINK, TIP, WEIGHT, clamp, follow, softly
 from jostle._motion.actor.gestures.aiming import keep_aiming
+from jostle._motion.actor.gestures.arms import plan_arm
 from jostle._motion.actor.gestures.keys import ATTENTION, CHANNELS, FACE, PELVIS
 from jostle._motion.actor.gestures.schedule import (
     DOING,
@@ -53,7 +54,7 @@ def _set_goal(stroke: Record, p: Record) -> None:
     goal[TIP] += stoop * (0.66 * lean - goal[TIP])
     goal[_BOW] += stoop * (0.62 * lean - goal[_BOW])
     goal[SINK] += stoop * (sink - goal[SINK])
-    goal[FORWARD] += stoop * (-0.2 * sink - goal[FORWARD])
+    goal[FORWARD] *= 1.0 - stoop
 
 
 @routine
@@ -93,6 +94,8 @@ def set_channels(figures: Record, states: Record, going: Going, t: Tables) -> No
         f.channels[k] = calm * (doing[k] + feeling[k] * (1.0 - (1.0 - _UNDER_AN_ACTION) * busy))
     for k in range(_FACE, _HOLD):
         f.channels[k] = doing[k] * (1.0 - 0.6 * felt) + feeling[k] * (1.0 - 0.25 * busy)
+    for side in range(2):
+        plan_arm(f, s, t, side)
     # A walk shifts the weight for itself.
     f.channels[WEIGHT] *= 1.0 - going.going[0]
     f.channels[FORWARD] *= 1.0 - going.going[0]
