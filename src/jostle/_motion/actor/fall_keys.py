@@ -78,7 +78,7 @@ _ONTO_FRONT = (
     _key(LYING, 0.7, head=(-10, 44, 0)),
 )
 _FROM_FRONT = (
-    # It presses up, walks its hands back, brings a foot through, and rises from that knee.
+    # It presses up, walks its hands back, kneels up, brings a foot through, and rises on it.
     _key(RISING, 0.5, pelvis=(0, 0.17, -0.02), hips=(76, 0, 0), back=(-14, 0, 0), head=(-12, 8, 0),
          l_foot=(0.11, 0, -0.97), l_sole=(80, 0, 0), r_foot=(-0.11, 0, -0.97), r_sole=(80, 0, 0),
          l_knee=6, r_knee=6, l_elbow=10, r_elbow=10),
@@ -87,18 +87,20 @@ _FROM_FRONT = (
     _key(RISING, 0.3, pelvis=(-0.02, 0.41, -0.2), hips=(80, 0, 0), l_hand=(0.27, _FLOOR, 0.22)),
     _key(RISING, 0.32, pelvis=(0, 0.465, -0.33), hips=(80, 0, 0), back=(14, 0, 0),
          r_hand=(-0.2, _FLOOR, 0.2)),
-    _key(RISING, 0.68, pelvis=(-0.02, 0.485, -0.39), hips=(68, 0, 0), back=(30, 0, 0),
-         head=(-25, 0, 0), l_foot=(0.17, 0, -0.16), l_sole=(0, 7, 0), l_knee=14,
-         l_hand=(0.36, 0.16, 0.16), l_palm=(0.6, 0)),
-    _key(RISING, 0.5, pelvis=(0.01, 0.49, -0.35), hips=(26, 0, 0), back=(22, 0, 0),
-         head=(-12, 0, 0), l_hand=(0.22, 0.6, -0.02), l_palm=(0.9, -25), l_knee=8, l_elbow=15,
-         r_hand=(-0.22, 0.45, 0.0), r_palm=(0, 0)),
-    _key(RISING, 0.48, pelvis=(0.06, 0.71, -0.27), hips=(32, 0, 0), back=(18, 0, 0),
+    _key(RISING, 0.5, pelvis=(-0.02, 0.47, -0.48), hips=(30, 0, 0), back=(16, 0, 0),
+         head=(-4, 0, 0), l_hand=(0.33, 0.46, -0.14), l_palm=(0.1, 0), r_hand=(-0.28, 0.44, -0.14),
+         r_palm=(0.1, 0)),
+    _key(RISING, 0.6, pelvis=(-0.04, 0.485, -0.43), hips=(10, 0, -5), back=(12, 0, 0),
+         l_foot=(0.17, 0, -0.1), l_sole=(0, 7, 0), l_knee=14, l_hand=(0.33, 0.64, -0.1)),
+    _key(RISING, 0.32, pelvis=(0.01, 0.49, -0.35), hips=(20, 0, 0), back=(18, 0, 0),
+         head=(-12, 0, 0), l_hand=(0.22, 0.6, 0.0), l_palm=(0.9, -25), l_knee=8, l_elbow=15,
+         r_hand=(-0.24, 0.48, -0.08), r_palm=(0, 0)),
+    _key(RISING, 0.48, pelvis=(0.06, 0.7, -0.25), hips=(32, 0, 0), back=(18, 0, 0),
          l_hand=(0.21, 0.66, -0.01), r_hand=(-0.19, 0.64, 0.04), r_sole=(66, 0, 0), l_elbow=5),
-    _key(RISING, 0.5, pelvis=(0.08, 0.89, -0.18), hips=(9, 0, 0), back=(10, 0, 0), head=(2, 0, 0),
-         r_foot=(-0.056, 0, -0.16), r_sole=(0, -7, 0), l_knee=4, r_knee=4, l_elbow=0,
-         l_hand=(0.32, 0.88, -0.04), l_palm=(0, 0), r_hand=(-0.18, 0.88, -0.06), own=0.6),
-    _key(RISING, 0.4, pelvis=(0.057, 0.917, -0.16), hips=(0, 0, 0), back=(0, 0, 0), own=0),
+    _key(RISING, 0.5, pelvis=(0.08, 0.89, -0.13), hips=(9, 0, 0), back=(10, 0, 0), head=(2, 0, 0),
+         r_foot=(-0.056, 0, -0.1), r_sole=(0, -7, 0), l_knee=4, r_knee=4, l_elbow=0,
+         l_hand=(0.32, 0.88, 0.0), l_palm=(0, 0), r_hand=(-0.18, 0.88, -0.02), own=0.6),
+    _key(RISING, 0.4, pelvis=(0.057, 0.917, -0.1), hips=(0, 0, 0), back=(0, 0, 0), own=0),
 )
 _ON_BACK = _key(
     FALLING, 0.45, pelvis=(0, 0.1, 0.1), hips=(-90, 0, 0), back=(2, 0, 0), head=(2, 14, 0),
