@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -45,6 +47,14 @@ def test_a_walker_keeps_its_hands_on_what_it_carries():
     place = jostle.world_pose(actor.character, pose, "left palm").translations
     assert place == pytest.approx(left.at, abs=1e-3)
     assert actor.place[2] > 1.0
+
+
+def test_a_palm_finds_its_point_from_a_raised_floor():
+    stage, at = replace(jostle.load_prop("builtin:box"), scales=[20, 0.5, 20]), (0.2, 1.35, 0.4)
+    actor = Actor(builtin("average"), world=stage)
+    take = recorded(actor, 0.8, Activity(left_hand=Reach(at)), fps=30)
+    assert actor.place[1] == pytest.approx(0.2, abs=0.01)
+    assert palm(take, 0.8, "left")[0] == pytest.approx(at, abs=1e-3)
 
 
 def test_it_says_how_far_short_it_falls():

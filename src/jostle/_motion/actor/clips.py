@@ -16,10 +16,11 @@ from jostle._core.skeleton import Pose
 from jostle._core.vec import Record
 from jostle._motion.actor.activity import Activity, Playing
 from jostle._motion.actor.blend import new_blend
+from jostle._motion.actor.clip_arms import play_arms
 from jostle._motion.actor.figure import performer
 from jostle._motion.actor.layer import Cast, Order
 from jostle._motion.actor.own_clip import KEPT, show_own
-from jostle._motion.actor.playing import PLAY, lead_gait, play, play_arms
+from jostle._motion.actor.playing import PLAY, lead_gait, play
 from jostle._motion.actor.reel import Reel, live_reel, player_for, reel_of
 
 _Reels = dict[tuple[str, bool | None], Reel]

@@ -9,15 +9,14 @@ from jostle._contact.rotation_copy import copy_rotations
 from jostle._contact.slot_tracks import read_slots
 from jostle._core.arrays import Floats
 from jostle._core.compiled import realtime, routine
-from jostle._core.limbs import Posed, towards
-from jostle._core.vec import UP, Record, add, fade, length, put, quat, rotate, sub, vec
+from jostle._core.limbs import Posed
+from jostle._core.vec import UP, Record, add, fade, put, quat, rotate, vec
 from jostle._motion.actor.figure import (
     CHEST_BEND,
     FALLING,
     FORWARD,
     HEAD_BEND,
     HIP_HEIGHT_M,
-    HIPS_BEND,
     LEG_M,
     ON_FEET,
     SINK,
@@ -31,14 +30,9 @@ from jostle._motion.actor.figure import (
 )
 from jostle._motion.actor.gait_hold import HOLD, after_gait, before_gait
 from jostle._motion.actor.own_clip import go_home
-from jostle._motion.actor.posing import set_joint
 from jostle._motion.actor.reel import (
     FRAME,
-    HEAD,
-    LEFT_ARM,
-    LOWER,
     MOVING_M_S,
-    TRUNK,
     Player,
     Reel,
     floor_of,
@@ -90,7 +84,8 @@ PLAY = np.dtype(
     ],
     align=True,
 )
-_ENTER_S, _RISE_S, _FACE_S, _SOLVED_S = 0.4, 0.9, 0.2, 0.2
+_ENTER_S, _PUSHED_S, _RISE_S = 0.5, 0.4, 0.9  # how long blends last
+_FACE_S, SOLVED_S = 0.2, 0.2
 _LIGHT_M_S = 0.9  # a push that leaves the hands to go on with what they do
 _SEARCH_S = 0.6
 
@@ -318,6 +313,7 @@ def play(
         if mode == WHOLE:
             _anchor(f, t, p, reel, is_first)
         f.switch_s = _RISE_S if p.mode >= CARRIED and not p.is_upright else _ENTER_S
+        f.switch_s = _PUSHED_S if p.worst > 0.0 and p.is_upright else f.switch_s
     was_upright = p.is_upright or p.mode < CARRIED
     p.face *= not p.is_new and p.is_asked == p.was_asked
     p.was_asked = p.is_asked
@@ -350,41 +346,6 @@ def play(
         sink = LEG_M * max(f.channels[SINK], 0.0) + 0.13 * g.carriage.crouched[0]
         ahead = way(f.heading) * (LEG_M * f.channels[FORWARD] * p.is_upright)
         put(f.pelvis, 0, add(vec(f.pelvis, 0), (ahead.imag, -sink * p.is_upright, ahead.real)))
-    p.mixed_s = f.switch_s + _SOLVED_S if is_cut and not is_first else p.mixed_s - f.dt_s
+    p.mixed_s = f.switch_s + SOLVED_S if is_cut and not is_first else p.mixed_s - f.dt_s
     kept.switch_s, f.switch_s = f.switch_s, max(f.switch_s, switch_s)
     _show_face(p, reel, player.faces, weights, f.dt_s + is_first)
-
-
-@routine
-def _moved_deg(f: Record, p: Record, bend: int) -> float:
-    return length(sub(vec(f.bends, bend), vec(p.bends, bend)))
-
-
-@realtime
-def play_arms(
-    figures: Record, plays: Record, kepts: Record, copies: Record, terrains: Record
-) -> None:
-    """Give the figure the clip's arms, and find which of its parts no layer has changed."""
-    f, p, kept, copied, ground = figures[0], plays[0], kepts[0], copies[0].pose, terrains[0]
-    if p.mode == OFF:
-        return
-    for side in range(2):
-        taken = f.gestured_arms[side]
-        for k in range(4 + slots.HAND_SLOTS):
-            slot = slots.COLLAR + slots.LIMB * side + k
-            slot = slot if k < 4 else slots.FINGERS + slots.HAND_SLOTS * side + k - 4
-            own = quat(f.local, f.joint[slot])
-            set_joint(f, f.joint[slot], towards(quat(copied.local, slot), own, taken))
-        kept.groups[LEFT_ARM + side] = fade(max(taken, f.palms[side].weight), 0.0, 0.4)
-        # A blend of two sound poses can put a hand through a thigh, so it is left to the solver.
-        kept.groups[LEFT_ARM + side] *= fade(p.mixed_s, 0.0, _SOLVED_S + 0.05)
-    has_legs = p.mode >= CARRIED
-    raised = abs(ground.rise[0]) + abs(ground.feet[0].height[0]) + abs(ground.feet[1].height[0])
-    stepped = length(sub(vec(f.ankles, 0), vec(p.ankles, 0)))
-    stepped += length(sub(vec(f.ankles, 1), vec(p.ankles, 1))) + raised * (not p.is_placed)
-    kept.feet = has_legs * fade(stepped, 0.002, 0.03)
-    sunk = length(sub(vec(f.pelvis, 0), vec(p.pelvis, 0)))
-    kept.groups[LOWER] = kept.feet * fade(100.0 * sunk + _moved_deg(f, p, HIPS_BEND), 0.1, 4.0)
-    bent = _moved_deg(f, p, WAIST_BEND) + _moved_deg(f, p, CHEST_BEND)
-    kept.groups[TRUNK] = has_legs * fade(bent, 0.1, 5.0)
-    kept.groups[HEAD] = fade(bent + _moved_deg(f, p, HEAD_BEND), 0.1, 5.0)
