@@ -148,7 +148,7 @@ def recovery(body: Character, change_m_s: float, direction_deg: float = 0.0) -> 
     return Recovery(
         float(speeds.max()),
         len(steps),
-        *min(steps, default=(math.nan,) * 3),
+        *min(steps, default=(math.nan, math.nan, math.nan)),
         float(np.linalg.norm(hips[:, ::2] - hips[0, ::2], axis=1).max()),
         float(hips[0, 1] - hips[:, 1].min()),
     )

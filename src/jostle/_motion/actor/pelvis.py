@@ -89,7 +89,7 @@ def _under(f: Record, g: Record, centre: complex, height: float) -> complex:
         rest -= _ANKLE * complex(z, x) + _KNEE * bulge * knee * (height - y) / math.sqrt(
             span + 1e-6
         )
-    return rest * (1.0 / (1.0 - 2.0 * _ANKLE))  # type: ignore[no-any-return]
+    return rest * (1.0 / (1.0 - 2.0 * _ANKLE))
 
 
 @routine

@@ -114,7 +114,7 @@ def watch_goal(t: Record, frame_s: float) -> None:
 @routine
 def _wanted(t: Record) -> complex:
     if t.mode != GO_TO:
-        return t.goal if t.mode == GO_ALONG else 0j  # type: ignore[no-any-return]
+        return t.goal if t.mode == GO_ALONG else 0j
     gap, along = way_left(t), t.goal_velocity
     if t.short > 0.0:
         # It keeps up with one who leaves, and waits for one who comes.
