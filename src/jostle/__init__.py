@@ -31,7 +31,9 @@ if _TYPE_CHECKING:
     from jostle._apps.batch.batching import Batch, batch
     from jostle._apps.demo.running import demo
     from jostle._apps.live.calibration_take import record_calibration
+    from jostle._apps.live.controls import Controls
     from jostle._apps.live.running import live
+    from jostle._apps.live.window import Window
     from jostle._apps.showing.render import render
     from jostle._apps.showing.view import view
     from jostle._cloth.camera import Camera
@@ -56,6 +58,7 @@ __all__ = [
     "Checked",
     "Clip",
     "ContactEvent",
+    "Controls",
     "Curve",
     "Event",
     "FormatError",
@@ -77,6 +80,7 @@ __all__ = [
     "Stream",
     "Timeline",
     "Touch",
+    "Window",
     "Wrinkled",
     "activity_of",
     "batch",
@@ -128,7 +132,9 @@ _NAMES_IN = {
     "_apps.batch.batching": "Batch batch",
     "_apps.demo.running": "demo",
     "_apps.live.calibration_take": "record_calibration",
+    "_apps.live.controls": "Controls",
     "_apps.live.running": "live",
+    "_apps.live.window": "Window",
     "_apps.showing.render": "render",
     "_apps.showing.view": "view",
     "_cloth.camera": "Camera",

@@ -1,7 +1,7 @@
 // `window.jostle`: a read-only look at what is drawn, for tests and the browser's console.
 import { Vector3 } from "three";
 
-export function expose(session, stage) {
+export function expose(session, stage, cells) {
   const inFile = (actor, point) => actor.panel.root.worldToLocal(point).toArray();
   window.jostle = {
     state: () => ({
@@ -17,6 +17,13 @@ export function expose(session, stage) {
     joints(panel, member = 0) {
       const actor = session.panels[panel].actors[member];
       return actor.bones.map((bone) => inFile(actor, bone.getWorldPosition(new Vector3())));
+    },
+
+    /** Where a point of the first panel's file is on the page, in pixels. */
+    onPage(point) {
+      const seen = session.panels[0].root.localToWorld(new Vector3(...point));
+      const [{ x, y }, box] = [seen.project(stage.view.camera), cells.boxOf(0)];
+      return [box.left + ((1 + x) * box.width) / 2, box.top + ((1 - y) * box.height) / 2];
     },
 
     /** Where a prop is, or null while it is hidden. */

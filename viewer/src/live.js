@@ -1,5 +1,5 @@
-// A live page asks its server for the latest poses, and makes each its panel's one-frame clip.
-const EVERY_MS = 1000 / 60;
+// A live page asks its server for the latest poses, and makes each its actor's one-frame clip.
+const EVERY_MS = 14; // under a 60 Hz frame, so that none is missed
 const RETRY_MS = 1000;
 const FOLLOW_S = 0.6; // how slowly the camera goes after the hips
 
@@ -7,11 +7,11 @@ const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const nextDraw = () => new Promise(requestAnimationFrame);
 
 /** Runs for ever. It asks only as fast as it draws, and so not at all while the tab is hidden. */
-export async function followFeed(session, cast) {
+export async function followFeed(session, cast, play) {
   let last = -Infinity;
   for (;;) {
     const now = performance.now();
-    const feed = await fetch("feed")
+    const feed = await fetch("feed", play?.request())
       .then((response) => response.json())
       .catch(() => null);
     if (feed === null) {
@@ -23,7 +23,9 @@ export async function followFeed(session, cast) {
     if (feed.cast !== cast) return location.reload();
     const share = 1 - Math.exp((last - now) / 1000 / FOLLOW_S);
     last = now;
-    feed.panels.forEach((latest, index) => show(session.panels[index].actors[0], latest, share));
+    feed.actors.forEach((latest, index) => show(session.actors[index], latest));
+    const middles = play ? [play.middle(feed.actors)] : feed.actors.map(({ hips }) => hips);
+    middles.forEach((middle, index) => follow(session.panels[index].framing, middle, share));
     session.live = feed;
     session.seek(0);
     session.tell("live");
@@ -31,8 +33,14 @@ export async function followFeed(session, cast) {
   }
 }
 
-function show({ clip, bones }, { rotations, translations, hips, figures }, share) {
-  const joints = bones.map((_, joint) => joint);
-  const path = [0, 1, 2].map((k) => (k === 1 ? 0 : clip.path[k] + share * (hips[k] - clip.path[k])));
-  Object.assign(clip, { rotated: joints, moved: joints, rotations, translations, path, figures });
+function show(actor, { rotations, translations, weights, figures = [], chips }) {
+  const joints = actor.bones.map((_, joint) => joint);
+  const pose = { rotated: joints, moved: joints, rotations, translations, weights };
+  Object.assign(actor.clip, pose, { figures });
+  actor.chips = chips;
+}
+
+function follow(framing, [x, , z], share) {
+  const [fromX, , fromZ] = framing.path;
+  framing.path = [fromX + share * (x - fromX), 0, fromZ + share * (z - fromZ)];
 }

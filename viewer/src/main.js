@@ -2,6 +2,7 @@
 import { unpack } from "./blobs.js";
 import { expose } from "./inspect.js";
 import { followFeed } from "./live.js";
+import { frameRoom, makePlay } from "./play.js";
 import { Panel } from "./scene/panel.js";
 import { makeStage } from "./scene/stage.js";
 import { Session } from "./session.js";
@@ -16,11 +17,13 @@ import { makeLiveBar, makeTransport } from "./ui/transport.js";
 async function start(data) {
   const session = new Session();
   const isLive = data.live !== null;
-  const help = makeHelp(isLive);
+  const help = makeHelp(isLive, data.play);
   const header = makeHeader(data, (index) => open(index).catch(fail), help);
   const cells = makeCells(session);
   const stage = makeStage(session, cells);
-  const deck = isLive ? makeLiveBar(session) : [makeTransport(session), makeTimeline(session)];
+  const play = data.play && makePlay(session, stage.view, cells, data.play, help);
+  const deck =
+    play?.bar ?? (isLive ? makeLiveBar(session) : [makeTransport(session), makeTimeline(session)]);
   document.body.append(
     header.element,
     el("main", {}, cells.element, makeList(session)),
@@ -36,15 +39,16 @@ async function start(data) {
     const panels = await Promise.all(exhibit.panels.map(Panel.of));
     if (wanted !== index) return;
     for (const panel of session.panels) panel.dispose();
+    if (play) frameRoom(panels[0], data.play);
     session.open(exhibit, panels);
     session.play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
     document.body.dataset.exhibit = index;
   }
 
   await open(0);
-  listenForKeys(session, help);
-  expose(session, stage);
-  if (isLive) await followFeed(session, data.live);
+  if (!play) listenForKeys(session, help);
+  expose(session, stage, cells);
+  if (isLive) await followFeed(session, data.live, play);
 }
 
 function fail(error) {

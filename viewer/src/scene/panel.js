@@ -33,8 +33,9 @@ export class Panel {
     return this.#framing ?? this.actors[0].clip;
   }
 
-  /** Those who get a name over them: with a story, the cast and any prop that has one. */
+  /** Those who get a name over them: in play or with a story the cast, and any prop with one. */
   get named() {
+    if (this.actors[0]?.chips) return this.actors;
     const names = this.stories.map(({ name }) => name);
     return names.length ? [...this.actors, ...this.props.filter((p) => names.includes(p.name))] : [];
   }

@@ -1,6 +1,6 @@
 // The grid over the canvas: each panel's label, clip menu and figures.
 import { el } from "./dom.js";
-import { namesOf } from "./names.js";
+import { namesOf, partNames } from "./names.js";
 import { pinsOf } from "./pins.js";
 
 const BEST_ASPECT = 0.62;
@@ -52,6 +52,7 @@ export function makeCells(session) {
       ...namesOf(session, panel, project, up, box),
       ...pinsOf(session, panel, project, box),
     );
+    if (panel.actors[0]?.chips) partNames(windows[index]);
   }
 
   return { element, canvas, pin, boxOf: (index) => windows[index].getBoundingClientRect() };

@@ -17,8 +17,17 @@ const HELP = [
   ["Wheel", "Zoom the view, or over the ruler, the timeline"],
 ];
 
-export function makeHelp(isLive) {
-  const rows = [...(isLive ? [] : PLAYBACK), ...HELP].flatMap(([keys, effect]) => [
+const playing = ({ player, buttons, shift }) => [
+  ...(player === null ? [] : [["W A S D", "Walk; so do the arrows"]]),
+  ...Object.entries(buttons).map(([name, key]) => [key, name]),
+  ...(shift ? [["Shift", shift]] : []),
+  ["Drag", "Orbit; with the right button, pan"],
+  ["Wheel", "Zoom"],
+];
+
+export function makeHelp(isLive, play) {
+  const all = play ? playing(play) : [...(isLive ? [] : PLAYBACK), ...HELP];
+  const rows = all.flatMap(([keys, effect]) => [
     el(
       "dt",
       {},

@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from jostle._apps.live.bridge import Bridge, Moment
+from jostle._apps.live.feed import clip_of, fed, standing
 from jostle._apps.live.status import state, status_line
 from jostle._contact.pairing import Pairing, copied, pair
 from jostle._core.character import Character, humanoid_of
-from jostle._core.clip import Clip, poses
-from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
+from jostle._core.clip import poses
+from jostle._core.skeleton import Pose
 from jostle._show.viewer.page import Exhibit, Figure, Panel, bundle, gallery
 from jostle._show.viewer.serve import PageServer
 
@@ -55,7 +56,7 @@ class LiveServer(PageServer):
 
     def _cast_of(self, performer: Character) -> _Cast:
         if self._cast is None or self._cast.performer is not performer:
-            take = _clip_of(humanoid_of(performer).tpose)
+            take = clip_of(humanoid_of(performer).tpose)
             copying = pair(performer, take, self._bridge.character, 0.0, streamed=True)
             # By chance, so that a page left open from an earlier session reloads too.
             self._cast = _Cast(performer, copying, secrets.randbits(48))
@@ -64,7 +65,7 @@ class LiveServer(PageServer):
     def _page(self, cast: _Cast) -> bytes:
         character = self._bridge.character
         shown = zip((cast.performer, character, character), _LABELS, strict=True)
-        panels = [Panel(_standing(body), label, figures=[Figure("", "")]) for body, label in shown]
+        panels = [Panel(standing(body), label, figures=[Figure("", "")]) for body, label in shown]
         exhibit = Exhibit(panels, close_up=self._bridge.seated)
         return gallery([exhibit], title=f"jostle live: {character.name}", live=cast.number).encode()
 
@@ -72,7 +73,7 @@ class LiveServer(PageServer):
         bridge, rest = self._bridge, humanoid_of(cast.performer).tpose.rotations
         turns = moment.performed.rotations
         performed = replace(moment.performed, rotations=np.where(np.isnan(turns), rest, turns))
-        copy = copied(replace(cast.copying, clip=_clip_of(performed)))
+        copy = copied(replace(cast.copying, clip=clip_of(performed)))
         before = poses(bridge.character.skeleton, copy)[0]
         surfaces: dict[str, list[str]] = {}
         for limb, surface in moment.touching:
@@ -82,7 +83,7 @@ class LiveServer(PageServer):
             "cast": cast.number,
             "state": state(bridge),
             "line": status_line(bridge, with_state=False),
-            "panels": [
+            "actors": [
                 _panel(cast.performer, performed, []),
                 _panel(bridge.character, before, []),
                 _panel(bridge.character, moment.result, touches[:2]),
@@ -96,25 +97,5 @@ def _still(character: Character) -> Moment:
     return Moment(character, tpose, tpose, ())
 
 
-def _clip_of(pose: Pose) -> Clip:
-    joints = np.arange(len(pose.rotations))
-    turns, places = (a[None].astype(np.float32) for a in (pose.rotations, pose.translations))
-    return Clip(60.0, joints, turns, joints, places)
-
-
-def _standing(character: Character) -> Character:
-    """With a T-pose as its one clip, from which the page frames it."""
-    clip = _clip_of(humanoid_of(character).tpose)
-    return replace(character, clips={"live": clip}, default_clip="live")
-
-
 def _panel(character: Character, pose: Pose, figures: list[Figure]) -> dict[str, Any]:
-    count = humanoid_of(character).roles["hips"] + 1  # parents come first
-    upper = pose[:count]
-    skeleton = Skeleton(character.skeleton.names[:count], character.skeleton.parents[:count], upper)
-    return {
-        "rotations": pose.rotations.round(4).ravel().tolist(),
-        "translations": pose.translations.round(4).ravel().tolist(),
-        "hips": forward_kinematics(skeleton, upper).translations[-1].tolist(),
-        "figures": [asdict(figure) for figure in figures],
-    }
+    return fed(character, pose) | {"figures": [asdict(figure) for figure in figures]}

@@ -64,8 +64,7 @@ def view(
     """
     if output is not None and Path(output).suffix.lower() not in (".html", ".htm"):
         raise JostleError(f"{output}: the page is written as HTML; end the name in .html")
-    if not 0 <= port <= _LAST_PORT:
-        raise JostleError(f"{arg('port', port)} is no port; give 1 to {_LAST_PORT}, or 0 for any")
+    check_port(port)
     parts = all_given(subjects)
     check_showable(1 if together else len(parts))
     with made_from(parts, world, overwrite=overwrite), allowing_outside(allow_outside):
@@ -86,6 +85,11 @@ def view(
             open_in_browser(server.url)
         server.serve_forever()
     return None
+
+
+def check_port(port: int) -> None:
+    if not 0 <= port <= _LAST_PORT:
+        raise JostleError(f"{arg('port', port)} is no port; give 1 to {_LAST_PORT}, or 0 for any")
 
 
 def announce(url: str) -> None:

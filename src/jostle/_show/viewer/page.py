@@ -9,7 +9,7 @@ from pathlib import Path
 from jostle._core.errors import JostleError, arg
 from jostle._core.scene import Scene
 from jostle._io.html import render_html
-from jostle._show.viewer.blobs import Blobs
+from jostle._show.viewer.blobs import Blobs, Json
 from jostle._show.viewer.panels import pack_panels
 from jostle._show.viewer.values import Exhibit, Figure, Mark, Notes, Panel, Plot
 
@@ -25,10 +25,13 @@ def page(panels: Sequence[Panel], *, title: str = "jostle", caption: str = "") -
     return gallery([Exhibit(panels, caption=caption)], title=title)
 
 
-def gallery(exhibits: Sequence[Exhibit], *, title: str, live: int | None = None) -> str:
+def gallery(
+    exhibits: Sequence[Exhibit], *, title: str, live: int | None = None, play: Json | None = None
+) -> str:
     """A page with a tab for each exhibit.
 
     With `live`, it shows what its server feeds it, and reloads when the feed's `cast` is another.
+    With `play` too, it sends the server what the user does; see viewer/src/play.js.
     """
     script, styles = bundle()
     for exhibit in exhibits:
@@ -46,7 +49,7 @@ def gallery(exhibits: Sequence[Exhibit], *, title: str, live: int | None = None)
         for exhibit in exhibits
     ]
     data = json.dumps(
-        {"title": title, "exhibits": packed, "live": live, "blobs": blobs.texts},
+        {"title": title, "exhibits": packed, "live": live, "play": play, "blobs": blobs.texts},
         separators=(",", ":"),
         allow_nan=False,
         default=lambda scalar: scalar.item(),  # numpy's

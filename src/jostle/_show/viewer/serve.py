@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -11,11 +12,14 @@ from socketserver import BaseServer, ThreadingTCPServer
 
 from jostle._show.serving import listen
 
+_LONGEST_POST = 1 << 16
+
 
 class PageServer(ThreadingTCPServer):
     """Serves one page from memory, and no file. Port 0 takes any free one."""
 
     daemon_threads = True
+    may_be_framed = True
 
     def __init__(self, page: str, port: int = 0, *, option: str = "port") -> None:
         self.page = page.encode()
@@ -26,6 +30,10 @@ class PageServer(ThreadingTCPServer):
     def answer(self, path: str) -> tuple[str, bytes] | None:
         """The type and the content at a path, if there is any."""
         return ("text/html; charset=utf-8", self.page) if path == "/" else None
+
+    def take(self, path: str, message: bytes) -> tuple[str, bytes] | None:
+        """The same for what a page posts. It raises ValueError if that makes no sense."""
+        return None
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -38,9 +46,25 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self) -> None:
+        self._reply(self.server.answer)
+
+    def do_POST(self) -> None:
+        try:
+            self._reply(lambda path: self.server.take(path, self._message()))
+        except ValueError:
+            self.send_error(HTTPStatus.BAD_REQUEST)
+
+    def _message(self) -> bytes:
+        length = int(self.headers.get("Content-Length", ""))
+        # No form has this type, and another site's script may not send it.
+        if not 0 <= length <= _LONGEST_POST or self.headers["Content-Type"] != "application/json":
+            raise ValueError("this is not from the page")
+        return self.rfile.read(length)
+
+    def _reply(self, answer_at: Callable[[str], tuple[str, bytes] | None]) -> None:
         if self.server.listener.refusal(self.headers.get("Host", ""), self.headers.get("Origin")):
             self.send_error(HTTPStatus.FORBIDDEN)
-        elif (answer := self.server.answer(self.path.partition("?")[0])) is None:
+        elif (answer := answer_at(self.path.partition("?")[0])) is None:
             self.send_error(HTTPStatus.NOT_FOUND)
         else:
             kind, content = answer
@@ -48,6 +72,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Type", kind)
             self.send_header("Content-Length", str(len(content)))
             self.send_header("Cache-Control", "no-store")
+            if not self.server.may_be_framed:
+                self.send_header("X-Frame-Options", "DENY")
             self.end_headers()
             self.wfile.write(content)
 
