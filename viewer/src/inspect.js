@@ -26,6 +26,10 @@ export function expose(session, stage, cells) {
       return [box.left + ((1 + x) * box.width) / 2, box.top + ((1 - y) * box.height) / 2];
     },
 
+    /** How far each morph target is from its rest. */
+    weights: (panel, member = 0) =>
+      session.panels[panel].actors[member].solids.flatMap((s) => s.morphTargetInfluences ?? []),
+
     /** Where a prop is, or null while it is hidden. */
     prop(panel, name) {
       const { group } = session.panels[panel].props.find((each) => each.name === name);

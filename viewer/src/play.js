@@ -18,14 +18,22 @@ const CLICK_PX = 8; // any further is a drag
 const DEPTH = 0.6; // of the floor in view, for its width
 const LEASH = 0.6; // how far the camera's aim strays from the player, for that half-width
 
+const UPRIGHT = { room: 0.68, elevation: 32 }; // a phone comes nearer, and looks down more
+
 /** Keep in view `room` metres of floor to each side, and the names of those who stand on it. */
-export function frameRoom({ framing }, { room }) {
+export function frameRoom({ framing }, play) {
+  if (innerWidth < innerHeight) {
+    play.room *= UPRIGHT.room;
+    framing.elevation = UPRIGHT.elevation;
+  }
+  const { room } = play;
   const [deep, top] = [DEPTH * room, 1.3 * framing.height];
   const hull = [-room, 0, 0, room, 0, 0, 0, 0, deep, 0, top, -deep];
-  Object.assign(framing, { hull, reach: 1.2 * room, path: [0, 0, 0] });
+  Object.assign(framing, { hull, reach: 1.3 * room, path: [0, 0, 0] });
 }
 
-export function makePlay(session, view, cells, { player, room, buttons, shift }, help) {
+export function makePlay(session, view, cells, play, help) {
+  const { player, buttons, shift } = play;
   const { canvas } = cells;
   const pointer = makePointer(session, view, cells, player);
   const [held, pressed] = [new Set(), new Set()];
@@ -113,7 +121,7 @@ export function makePlay(session, view, cells, { player, room, buttons, shift },
     const centre = low.clone().lerp(high, 0.5);
     const own = places[session.actors.findIndex(({ name }) => name === player)];
     if (!own) return centre.toArray();
-    return centre.sub(own).clampLength(0, LEASH * room).add(own).toArray();
+    return centre.sub(own).clampLength(0, LEASH * play.room).add(own).toArray();
   }
 
   return { bar, request, middle };

@@ -42,7 +42,7 @@ export function partNames(window) {
   const middles = boxes.map(({ left, width }) => left + width / 2);
   const order = [...tags.keys()].sort((a, b) => middles[a] - middles[b]);
   const slid = [...middles];
-  for (let pass = 0; pass < 3; pass++) {
+  for (let pass = 0; pass < 8; pass++) {
     order.forEach((a, place) => {
       for (const b of order.slice(place + 1)) {
         const [one, other] = [boxes[a], boxes[b]];

@@ -1,6 +1,6 @@
 """What an actor is told to do. All is in the world, in metres and seconds."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from types import NoneType
 from typing import Literal, Protocol, TypeAlias, runtime_checkable
@@ -120,6 +120,8 @@ class Activity:
     """In place of `go_to`, as from a player's stick."""
     face: Target | None = None
     """It turns to this: on arrival, or all the while with a `velocity`."""
+    avoid: Collection[Target] = ()
+    """Those that it goes round, or makes way for. It and its `go_to` may be among them."""
     crouch: float = 0.0
     """From 0 to 1, as for sneaking."""
     sit_on: Point | None = None
@@ -145,6 +147,8 @@ class Activity:
         if not {type(self.left_hand), type(self.right_hand)} <= {NoneType, Reach}:
             check_type("Activity", "left_hand", self.left_hand, Reach | None)
             check_type("Activity", "right_hand", self.right_hand, Reach | None)
+        if type(self.avoid) in (dict, np.ndarray) or not hasattr(self.avoid, "__len__"):
+            raise JostleError(f"`avoid` is {self.avoid!r:.60}; give a list of actors or points")
         if self.playing is not None:
             check_type("Activity", "playing", self.playing, Playing | Pose)
 

@@ -31,10 +31,12 @@ from jostle._motion.actor.layer import Cast, Layer, Order, in_world
 from jostle._motion.actor.morphs import Morphs, relax, with_mouth
 from jostle._motion.actor.moves.moving import Moving
 from jostle._motion.actor.palms import Palms
+from jostle._motion.actor.passing import Passing
 from jostle._motion.live_rig import LiveRig
 
 _LAYERS: tuple[Callable[[Cast], Layer], ...] = (
     gait.Walking,
+    Passing,
     Gesturing,
     falling.Falling,
     sitting.Sitting,
