@@ -1,6 +1,7 @@
 """Three agents and you, live in the browser. Walk about, object to what they plan, and shove."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
@@ -12,7 +13,7 @@ HELP = "Walk with W A S D, or click the floor. Click someone to shove them. Obje
 CAST = {"You": ("average", 1, 1), "Ann": ("thin", -2.5, 0), "Bo": ("heavy", 2, -1)}
 CAST["Cy"] = "cartoon", -0.5, -1.5
 LEVELS = {"shove": 3, "knock_down": 7}
-world = World([Action(name, None, 0.7, signal="point") for name in LEVELS])  # None: until `commit`
+world = World([Action(name, None, 1.0, signal="point") for name in LEVELS])  # None: until `commit`
 world.define(Action("greet", 1.5, 0.5))
 world.define(Action.move("walk", 4.0))
 actors, random = {}, Random(1)
@@ -39,13 +40,12 @@ class Idler(Mind):
 def obey(controls, you):
     if "Object" in controls.pressed:
         world.signal(you, "reject", shover())
-    if controls.clicked or controls.stick is not None:
-        for act in you.acts:
-            world.abandon(act)
-    if controls.clicked in CAST:
-        world.begin(you, shove(controls.clicked, 90, "knock_down" if controls.shift else "shove"))
-    elif controls.clicked:
-        world.begin(you, Intention("walk", controls.clicked, times={"moving_s": 30}))
+    for act in you.acts if controls.clicked or controls.stick is not None else ():
+        world.abandon(act)
+    if controls.clicked and controls.stick is None:
+        action, to = "knock_down" if controls.shift else "shove", controls.clicked
+        walk = Intention("walk", to, times={"moving_s": 30})
+        world.begin(you, shove(to, 90, action) if to in CAST else walk)
 
 
 @lru_cache(8)
@@ -53,31 +53,27 @@ def blow_of(act):
     return Shove(actors[act.agent], actors[act.target], level=LEVELS[act.action.name])
 
 
-def shoving(act, actor, victim):
-    """Walk up, leave time for objections, and strike."""
-    blow, gap, for_s = blow_of(act), actor.place - victim.place, world.time_s - act.since_s
-    spot = victim.place + gap * blow.distance_m / math.hypot(*gap)
-    if act.stage == "follow_through":
-        return {"gestures": blow.gestures(-for_s)}
-    if actor.state != "steady":
-        world.abandon(act)
-    elif act.stage == "uninterruptible":
-        return {"gestures": blow.gestures(0.7 - for_s), "go_to": spot}
-    elif math.dist(actor.place, spot) < 0.3 and (for_s > 4 or act.agent == "You"):
-        world.commit(act)
-    return {"go_to": spot}
-
-
 def activity(agent, stick):
     actor, act = actors[agent.name], agent.acts[-1] if agent.acts else None
     other = actors.get(act.target if act else shover())
-    rest = {"face": other, "speed": 2.0 if agent.human else None}
+    rest = {"face": other, "avoid": actors.values(), "speed": 2.0 if agent.human else None}
     if agent.human and stick is not None:
-        rest = {"velocity": 2.0 * stick}
-    elif act and act.action.name != "greet":
-        rest |= shoving(act, actor, other) if other else {"go_to": act.target}
-    rest["avoid"] = [each for each in actors.values() if each is not rest.get("face")]
-    return jostle.activity_of(agent, actors, shown_as=dict.fromkeys(LEVELS), **rest)
+        rest |= {"velocity": 2.0 * stick, "face": None}
+    shown = jostle.activity_of(agent, actors, shown_as=dict.fromkeys(LEVELS), **rest)
+    if not act or act.action.name not in LEVELS:
+        return replace(shown, go_to=act.target) if act and not other else shown
+    blow, gap, for_s = blow_of(act), actor.place - other.place, world.time_s - act.since_s
+    spot = other.place + gap * blow.distance_m / math.hypot(*gap)
+    if act.stage == "follow_through":
+        return blow.activity(-for_s, shown)
+    shown = replace(shown, go_to=spot, avoid={*actors.values()} - {other})
+    if actor.state != "steady":
+        world.abandon(act)
+    elif act.stage == "uninterruptible":
+        return blow.activity(1.0 - for_s, shown)
+    elif math.dist(actor.place, spot) < 0.3 and (agent.human or for_s > 4):  # time to object
+        world.commit(act)
+    return shown
 
 
 traits = Personality(gain_if_expecting=0, form_per_success=0)  # or cheers would drown objections

@@ -11,7 +11,7 @@ PRINTS = {
     "a_new_action.py": r"wag_finger(?s:.*)cancelled(?s:.*)stubborn(?s:.*)Teacher feels anger",
     "first_retarget.py": r"hand on torso, kept: True",
     "clip_library.py": r"clips: clap, head_scratch, walk",
-    "live_agents.py": r"Ann shove: resolution(?s:.*)You knock_down: resolution(?s:.*)cancelled",
+    "live_agents.py": r"Ann shove: cancelled(?s:.*)You knock_down: resolution",
     "stage_a_push.py": r"reaction is -?\d ms late; 8\d% accept",
     "wrinkle_a_walk.py": r"wrinkle_left_knee_back: 0\.\d\d",
     "edit_a_touch.py": r"kept: the hands are 0\.\d cm apart\n.*ignored: the hands are [1-9]",
@@ -20,8 +20,9 @@ PRINTS = {
 
 def _played(window):
     """In place of a page. tests/show/viewer/test_window.py has one."""
-    for frame in range(20 * 25):
-        yield jostle.Controls(1 / 20, clicked="Ann" if frame == 20 * 7 else None, shift=True)
+    done = {20: {"pressed": {"Object"}}, 40: {"clicked": "Bo", "shift": True}}
+    for frame in range(20 * 10):
+        yield jostle.Controls(1 / 20, **done.get(frame, {}))
 
 
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)

@@ -45,7 +45,8 @@ def test_a_click_is_read_once_and_a_key_while_it_is_held(window):
     assert second.stick == pytest.approx([0.6, 0.0, 0.8])
     _post(window, {"stick": None, "clicked": [1, -2]})
     third = window.read()
-    assert third.stick is None and third.clicked == (1.0, 0.0, -2.0)
+    assert third.stick is None
+    assert third.clicked == (1.0, 0.0, -2.0)
 
 
 def test_other_sites_and_nonsense_drive_nothing(window):

@@ -66,7 +66,8 @@ def test_the_player_objects_walks_and_shoves(browser, monkeypatch):
         wait_until_gone(YOU, start, 0.3)
         page.keyboard.up("ArrowRight")
         x, _, z = place(YOU)
-        assert x - start[0] > 0.3 and z == pytest.approx(start[2], abs=0.2)
+        assert x - start[0] > 0.3
+        assert z == pytest.approx(start[2], abs=0.2)
         see("You: objects")
         see("Ann: shove called off")
         assert not page.evaluate("said.has('Ann: shove Bo') || said.has('Bo: staggering')")
