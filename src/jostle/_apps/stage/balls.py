@@ -85,7 +85,7 @@ def _received(company: Company, hands: Hands, deed: Deed, who: str) -> Callable[
     heading_deg, height_m = heading_to(deed.places[who], deed.path[0]), company.roles[who].height_m
     part.headings.append((deed.commit_s - 1.0, heading_deg))
     part.busy.append((deed.commit_s - 1.0, at_s + 0.5))
-    start_s, sender = max(at_s - 0.8, deed.commit_s - 0.2), company.actors[deed.who]
+    start_s, sender = at_s - (0.8 if deed.kind == "throw" else 1.3), company.actors[deed.who]
 
     @cache
     def where() -> Floats:

@@ -21,6 +21,7 @@ from jostle._contact.fit_cache import fit_of
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
+from jostle._core.directions import way_of
 from jostle._core.easing import FPS, frame_at, least_jerk
 from jostle._core.errors import warn
 from jostle._core.prop import Prop, placed
@@ -33,9 +34,22 @@ from jostle._motion.actor.recorder import Recorder
 CLIP = "stage"
 SETTLING_S = 0.8
 """For so long before the first frame they stand ready, and take hold of what they have."""
+_BROW_M = 0.18
 
 Motion = Callable[[float], Floats]
 """From the time to (4,): a thing's centre, and its heading in degrees."""
+
+
+class Build(NamedTuple):
+    """A body as it stands."""
+
+    arm_m: float
+    shoulder_m: float
+    """Its height."""
+    belly_m: float
+    """Ahead of its place."""
+    bulk_m: float
+    """By which its head juts further than an adult's, as a chibi's does."""
 
 
 class Hand(NamedTuple):
@@ -111,6 +125,7 @@ class Company:
         """What is worked out from the finished recording."""
         self._events: dict[int, list[Callable[[float], object]]] = defaultdict(list)
         self._hands: dict[tuple[str, str], Hand] = {}
+        self.builds = {who: self._build(who) for who in roles}
         self._atlases = {who: _palms_of(each.character) for who, each in self.actors.items()}
 
     def at(self, time_s: float, happen: Callable[[float], object]) -> None:
@@ -120,6 +135,18 @@ class Company:
     def part(self, who: str, name: str) -> Floats:
         """Where a joint or a place on the skin now is."""
         return world_pose(self.actors[who].character, self.poses[who], name).translations
+
+    def _build(self, who: str) -> Build:
+        actor = self.actors[who]
+        arm = np.array(
+            [self.part(who, f"right{role}") for role in ("UpperArm", "LowerArm", "Hand")]
+        )
+        belly_m, brow_m = (
+            float((self.part(who, name) - actor.place) @ way_of(actor.heading_deg))
+            for name in ("belly", "forehead")
+        )
+        arm_m = float(np.linalg.norm(np.diff(arm, axis=0), axis=1).sum())
+        return Build(arm_m, float(arm[0, 1]), belly_m, max(brow_m - _BROW_M, 0.0))
 
     def hand(self, who: str, side: str = "right") -> Hand:
         if (who, side) not in self._hands:

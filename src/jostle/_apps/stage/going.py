@@ -12,7 +12,7 @@ from jostle._apps.stage.errands import SITTING_S
 from jostle._apps.stage.parts import Orders
 from jostle._apps.stage.pathfinding import Walk
 from jostle._apps.stage.places import LEVEL, apart_m, heading_to, way_to
-from jostle._apps.stage.repertoire import ADDRESSES, MEETINGS
+from jostle._apps.stage.repertoire import ADDRESSES, MEETINGS, PURSUITS
 from jostle._apps.stage.story import Deed
 from jostle._core.arrays import Floats
 from jostle._core.series import interpolated
@@ -78,28 +78,28 @@ def go(company: Company, deed: Deed) -> None:
     part.headings.append((deed.start_s, heading_deg))
     if deed.approaches and deed.partner and kind in (*MEETINGS, "take"):
         _meet(company, deed, deed.partner)
-    elif (
-        deed.partner
-        and not deed.thing
-        and deed.walk
-        and aim is not None
-        and kind != "chase"
-        and kind != "follow"
-    ):
-        host = company.actors[deed.partner]  # who may have stepped off the story's mark
-        walk(company, deed, lambda: host.place + end - aim)
+    elif deed.partner and not deed.thing:
+        host, mark = company.actors[deed.partner], deed.places[deed.partner]
+        bulk_m = sum(company.builds[name].bulk_m for name in (deed.who, deed.partner))
+        if kind in PURSUITS and aim is not None:
+            walk(company, deed, lambda: end + 1.5 * bulk_m * way_to(aim, end))
+        else:  # the other may have stepped off the story's mark
+            walk(company, deed, lambda: host.place + end - mark + bulk_m * way_to(mark, end))
     else:
         if aim is not None and deed.kind == "fetch":
             end = aim + 0.22 * company.roles[deed.who].height_m * way_to(aim, end)
         walk(company, deed, lambda: end, sideways=deed.kind == "carry" and bool(deed.step.helper))
     if deed.kind == "sneak":
-        part.order(deed.start_s, _next_s(company, deed, "sneak", "take", "wait"), crouch=SNEAKING)
+        low = SNEAKING * max(1.0 - company.builds[deed.who].bulk_m / 0.25, 0.2)  # short legs
+        part.order(deed.start_s, _next_s(company, deed, "sneak", "take", "wait"), crouch=low)
 
 
 def _meet(company: Company, deed: Deed, other: str) -> None:
     """It stops where these two bodies must stand to meet, and the other turns to it."""
     size = 0.5 * sum(company.roles[name].height_m for name in (deed.who, other)) / ADULT_M
     host, mark = company.actors[other], deed.places[other]
+    bulk_m = sum(company.builds[name].bulk_m for name in (deed.who, other))
+    size = max(size, (1.0 + 0.6 * bulk_m / apart_m(mark, deed.path[-1])) * bool(bulk_m))
     walk(company, deed, lambda: host.place + size * (deed.path[-1] - mark))
     if deed.step.entry.announced:
         turn_s = max(deed.resolve_s - 1.2, deed.start_s)

@@ -20,12 +20,14 @@ from jostle._core.directions import way_of
 from jostle._core.easing import least_jerk
 from jostle._core.touch import Hold
 from jostle._motion.actor.activity import Gesture, Reach
+from jostle._motion.actor.actor import Actor
 
 _REACHING_S, _PLAIN_MISS_M = 0.5 * STOOPING_S, 0.12
 _USING_THE_HAND = ("throw", "catch", "pick_up", "put_down", "give", "take")
 _CARRIED_AT, _SHARED_AT, _FROM_THE_BELLY_M = 0.61, 0.56, 0.07  # the first two of a body's height
 _IN_FROM_THE_END_M, _WIDE_M, _BACK_M = 0.09, 0.09, 0.22
 _GLANCE_DEG = 45.0
+_SIDE_ON_M, _SIDE_ON_DEG, _STRETCH = 0.25, 55.0, 1.15
 _CLEAR_M = 0.003
 _YIELD = (0.02, 0.5)  # the share that a hand goes in a frame: up to a load, and out of it
 _THUMB_M = 0.05  # the most that a flat hand stands off by, so that none of it is inside
@@ -54,11 +56,7 @@ class Hands:
     def __init__(self, company: Company) -> None:
         self._company, self._grips = company, list[_Grip]()
         self._grasps: dict[tuple[str, str], Grasp] = {}
-        self._bellies_m = {}
         for who, member in company.file.cast.items():
-            actor = company.actors[who]
-            belly = company.part(who, "belly") - actor.place
-            self._bellies_m[who] = float(belly @ way_of(actor.heading_deg))
             if member.has and company.file.props[member.has].kind != "football":
                 self.take(member.has, [who], -SETTLING_S)
 
@@ -109,12 +107,8 @@ class Hands:
             thing.go(lambda _: state, now_s, 0.15)
 
         self._company.at(time_s, rest)
-        if not deed.step.helper:  # a step back leaves room for the arms
-            back = deed.path[-1] + _BACK_M * way_to(centre, deed.path[-1])
-            later = (d for d in self._company.story._deeds if d.start_s > deed.start_s and d.walk)
-            until_s = next((d.start_s for d in later if d.who == deed.who), math.inf)
-            span_s = time_s + 0.5, min(time_s + 2.0, until_s)
-            self._company.parts[deed.who].last_word(*span_s, lambda _, o: o.update(go_to=back))
+        if not deed.step.helper:
+            self._step_back(deed, deed.who, time_s, centre, 0.0)
 
     def hand_over(self, deed: Deed, start_s: float) -> None:
         """Between the two where it is given, and out of the holder's hand where it is taken."""
@@ -123,9 +117,13 @@ class Hands:
         giver, taker = (deed.who, other) if deed.kind == "give" else (other, deed.who)
 
         def between() -> Floats:
-            middle = 0.5 * (company.actors[giver].place + company.actors[taker].place)
-            heights_m = [company.roles[who].height_m for who in (giver, taker)]
-            return middle + 0.32 * sum(heights_m) * UP
+            ours, theirs = (
+                company.actors[who].place
+                + (company.builds[who].shoulder_m - 0.5 * company.builds[who].arm_m) * UP
+                for who in (giver, taker)
+            )
+            arms_m = [company.builds[who].arm_m for who in (giver, taker)]
+            return ours + arms_m[0] / sum(arms_m) * (theirs - ours)
 
         where = between if deed.kind == "give" else lambda: thing.centre
         self._reach(deed, deed.who, name, deed.kind, (start_s, time_s), where)
@@ -134,8 +132,26 @@ class Hands:
         if deed.kind == "give":
             self._reach(deed, taker, name, "take", (time_s - _REACHING_S, time_s), where)
             company.parts[taker].busy.append((time_s - _REACHING_S, time_s + 0.5))
+        for who, from_whom in ((giver, taker), (taker, giver)):
+            self._step_back(
+                deed, who, time_s, company.actors[from_whom], company.builds[from_whom].bulk_m
+            )
         self.let_go(name, time_s, between if deed.kind == "give" else None)
         self.take(name, [taker], time_s, deed, between if deed.kind == "give" else _once(where))
+
+    def _step_back(
+        self, deed: Deed, who: str, time_s: float, away: Actor | Floats, more_m: float
+    ) -> None:
+        """It leaves room for the arms."""
+        company = self._company
+        actor, far_m = company.actors[who], _BACK_M + more_m + 0.5 * company.builds[who].bulk_m
+        back = _once(
+            lambda: actor.place + far_m * way_to(getattr(away, "place", away), actor.place)
+        )  # type: ignore[arg-type]
+        later = (d for d in company.story._deeds if d.start_s > deed.start_s and d.walk)
+        until_s = next((d.start_s for d in later if d.who == who), math.inf)
+        span_s = time_s + 0.4, min(time_s + 2.0, until_s)
+        company.parts[who].last_word(*span_s, lambda _, orders: orders.update(go_to=back()))
 
     def finish(self) -> None:
         company = self._company
@@ -164,7 +180,17 @@ class Hands:
                 part.gesture(span_s[0], end_s, "act", span_s[1] if deed.done else None)
             return
         kept: tuple[Floats, Floats] | None = None
-        lets_go = gesture in ("give", "put_down")
+        lets_go, build = gesture in ("give", "put_down"), company.builds[who]
+        if build.bulk_m:  # side on, the arm gets out from under it
+            aside_deg = min(build.bulk_m / _SIDE_ON_M, 1.0) * _SIDE_ON_DEG
+            actor = company.actors[who]
+
+            def turn(_: float, orders: Orders) -> None:
+                way = way_of(heading_to(actor.place, towards()) + aside_deg)
+                orders["face"] = actor.place + 9.0 * way
+
+            towards = _once(centre)
+            part.last_word(span_s[1] - 1.3, end_s, turn)
 
         def give(time_s: float, orders: Orders) -> None:
             nonlocal kept
@@ -173,6 +199,13 @@ class Hands:
             # The hand comes to it from the side, and leaves it so.
             free_s = time_s - span_s[1] if lets_go else span_s[1] - time_s
             at = kept[0] - _WIDE_M * least_jerk(free_s / 0.25) * kept[1]
+            if (
+                build.bulk_m and at[1] > 0.5 * build.shoulder_m
+            ):  # that head cannot stoop over things
+                shoulder = company.part(who, "rightUpperArm")
+                at = shoulder + (at - shoulder) * min(
+                    _STRETCH * build.arm_m / math.dist(at, shoulder), 1.0
+                )
             left_s = span_s[1] - time_s if deed.done else None
             orders["gestures"].append(Gesture(gesture, 1.0, at, "right", at, left_s))
 
@@ -255,7 +288,7 @@ class Hands:
         place = np.mean([each.place + each.velocity / 60.0 for each in actors], axis=0)
         height_m = float(np.mean([company.roles[each].height_m for each in grip.holders]))
         if not grip.holders[1:]:
-            place += (self._bellies_m[who] + _FROM_THE_BELLY_M + half_m) * way_of(
+            place += (company.builds[who].belly_m + _FROM_THE_BELLY_M + half_m) * way_of(
                 actors[0].heading_deg
             )
         up_m = height_m * (_SHARED_AT if grip.holders[1:] else _CARRIED_AT) - handles[0, 1]

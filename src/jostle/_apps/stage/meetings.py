@@ -22,11 +22,7 @@ _STEPPING_IN_S, _THRUST_S, _SHOVE_S, _REELING_S = 1.6, 0.9, 0.2, 1.4
 _BACKING_OFF_S = 1.3
 # Of two arms' length: the best distance between two who meet, and the height that needs no crouch.
 _EASY, _LEVEL = 0.8, 0.38
-
-
-def _arm_m(company: Company, who: str) -> float:
-    joints = [company.part(who, f"right{role}") for role in ("UpperArm", "LowerArm", "Hand")]
-    return float(np.linalg.norm(np.diff(joints, axis=0), axis=1).sum())
+_HEADS_M = 0.8  # apart, at the least, besides their bulk
 
 
 def high_five(
@@ -34,13 +30,15 @@ def high_five(
 ) -> None:
     """The two step to where their arms meet, and one who is much taller crouches."""
     pair, at_s = (deed.who, str(deed.partner)), deed.resolve_s
-    arms_m = np.array([_arm_m(company, who) for who in pair])
-    heights_m = np.array([company.part(who, "rightUpperArm")[1] for who in pair])
+    arms_m = np.array([company.builds[who].arm_m for who in pair])
+    heights_m = np.array([company.builds[who].shoulder_m for who in pair])
+    bulk_m = sum(company.builds[who].bulk_m for who in pair)
+    easy_m = max(_EASY * arms_m.sum(), (_HEADS_M + bulk_m) * bool(bulk_m))
 
     @cache
     def stands() -> list[Floats]:
         ours, theirs = (company.actors[who].place for who in pair)
-        step = 0.5 * (apart_m(ours, theirs) - _EASY * arms_m.sum()) * way_to(ours, theirs)
+        step = 0.5 * (apart_m(ours, theirs) - easy_m) * way_to(ours, theirs)
         return [ours + step, theirs - step] if np.linalg.norm(step) > 0.06 else [ours, theirs]
 
     drop_m = max(float(np.ptp(heights_m)) - _LEVEL * arms_m.sum(), 0.0)

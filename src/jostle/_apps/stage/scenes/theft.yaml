@@ -10,11 +10,11 @@ props:
   shelves: {kind: shelves, at: [-2.6, -2.0]}   # x and z, in metres
   stock: {kind: shelves, at: [-0.9, -2.0]}
   counter: {kind: counter, at: [-0.5, 0.2], size: [0.9, 0.92, 0.45]}
-  vase: {kind: vase, on: counter, at: [-0.2, 0.2]}
+  vase: {kind: vase, on: counter, at: [-0.14, 0.2]}
   table: {kind: table, at: [-3.3, -0.5], facing: [0, -0.5]}
   parcel: {kind: box, size: [0.44, 0.22, 0.26]}
   chair: {kind: chair, at: [1.7, -1.7], facing: [0.4, 1]}
-  door: {kind: doorway, at: [4.3, -0.5], facing: [1.5, 2]}
+  door: {kind: doorway, at: [5.2, -1.0], facing: [3.2, 1]}
 
 cast:
   Olga:
@@ -43,10 +43,10 @@ cast:
     goals: {stolen: 0.25, kept: 0.25, returned: -0.4, alarm: -0.45}
     script:
       - {do: wait, seconds: 3.4}
-      - {do: sneak, to: [0.5, 0.25], facing: vase}
+      - {do: sneak, to: [0.6, 0.25], facing: vase}
       - {do: take, what: vase, announced: false, needs: busy, achieves: stolen}
-      - {do: sneak, to: [1.0, 1.2]}
-      - {do: run, to: [3.1, 1.0], needs: spotted}
+      - {do: sneak, to: [0.9, 1.4]}
+      - {do: run, to: [3.0, 1.6], needs: spotted}
       - do: refuse
         at: Olga
         says: "It's mine!"
@@ -54,7 +54,7 @@ cast:
         needs: caught
         achieves: kept
         if_cancelled: {do: give, to: Olga, says: "Sorry.", confidence: 100, achieves: returned}
-        if_succeeds: {do: run, to: [6, 2]}
+        if_succeeds: {do: run, to: [6.5, 2.5]}
 
   Ned:
     look: {top: "#ecb73f"}
@@ -66,7 +66,7 @@ cast:
       - {do: sit, on: chair}
       - {do: stand, needs: stolen}
       - {do: speak, says: "Stop, thief!", facing: Kit, tells: stolen, achieves: alarm}
-      - {do: run, to: [3.9, -0.2], facing: Kit}
+      - {do: run, to: [4.4, -0.2], facing: Kit}
 
 actions:
   refuse: {gesture: back_off, wind_up: 3}
