@@ -16,8 +16,8 @@ from jostle._apps.stage.prop_kinds import is_small, top_m
 from jostle._apps.stage.story import Deed
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats
-from jostle._core.directions import way_of
-from jostle._core.easing import least_jerk
+from jostle._core.directions import heading_of, way_of
+from jostle._core.easing import FPS, least_jerk
 from jostle._core.touch import Hold
 from jostle._motion.actor.activity import Gesture, Reach
 from jostle._motion.actor.actor import Actor
@@ -28,7 +28,7 @@ _CARRIED_AT, _SHARED_AT, _FROM_THE_BELLY_M = 0.61, 0.56, 0.07  # the first two o
 _IN_FROM_THE_END_M, _WIDE_M, _BACK_M = 0.09, 0.09, 0.22
 _GLANCE_DEG = 45.0
 _SIDE_ON_M, _SIDE_ON_DEG, _STRETCH = 0.25, 55.0, 1.15
-_CLEAR_M = 0.003
+_CLEAR_M, _TRAILS_S = 0.004, 0.09
 _YIELD = (0.02, 0.5)  # the share that a hand goes in a frame: up to a load, and out of it
 _THUMB_M = 0.05  # the most that a flat hand stands off by, so that none of it is inside
 
@@ -132,10 +132,10 @@ class Hands:
         if deed.kind == "give":
             self._reach(deed, taker, name, "take", (time_s - _REACHING_S, time_s), where)
             company.parts[taker].busy.append((time_s - _REACHING_S, time_s + 0.5))
-        for who, from_whom in ((giver, taker), (taker, giver)):
-            self._step_back(
-                deed, who, time_s, company.actors[from_whom], company.builds[from_whom].bulk_m
-            )
+        if company.builds[giver].bulk_m or company.builds[taker].bulk_m:
+            for who, host in ((giver, taker), (taker, giver)):
+                more_m = company.builds[host].bulk_m
+                self._step_back(deed, who, time_s + 0.3, company.actors[host], more_m)
         self.let_go(name, time_s, between if deed.kind == "give" else None)
         self.take(name, [taker], time_s, deed, between if deed.kind == "give" else _once(where))
 
@@ -285,7 +285,7 @@ class Hands:
         """Where a large thing's centre goes with those who walk with it."""
         company, (handles, _, half_m) = self._company, self._handles(grip, who)
         actors = [company.actors[each] for each in grip.holders]
-        place = np.mean([each.place + each.velocity / 60.0 for each in actors], axis=0)
+        place = np.mean([each.place + each.velocity / FPS for each in actors], axis=0)
         height_m = float(np.mean([company.roles[each].height_m for each in grip.holders]))
         if not grip.holders[1:]:
             place += (company.builds[who].belly_m + _FROM_THE_BELLY_M + half_m) * way_of(
@@ -300,8 +300,11 @@ class Hands:
         actor = company.actors[who]
 
         def give(time_s: float, orders: Orders) -> None:
+            before_deg = self._heading(grip)
             if time_s <= grip.until_s:
                 grip.heading_deg = self._turned(grip)
+            # A palm trails the way that it is asked to face.
+            lead_deg = turn_deg(before_deg, self._heading(grip)) * FPS * _TRAILS_S
             centre, (handles, left, _) = self._carried(grip, who), self._handles(grip, who)
             for at_s, where in ((grip.since_s, grip.takes_from), (grip.until_s, grip.leaves_at)):
                 if where is not None and (out := 1.0 - abs(time_s - at_s) / _REACHING_S) > 0.0:
@@ -320,7 +323,9 @@ class Hands:
                 if free_s < 0.1:
                     off_m[side] = min(max(off_m[side] + change_m, 0.0), _THUMB_M)
                 at = centre + handle + sign * (wide_m + off_m[side]) * left
-                orders[f"{side}_hand"] = Reach(at, -sign * left, "flat")
+                orders[f"{side}_hand"] = Reach(
+                    at, -sign * way_of(heading_of(left) + lead_deg), "flat"
+                )
             if (seen := orders.get("look_at")) is not None:  # a load keeps the trunk from turning
                 off_deg = turn_deg(actor.heading_deg, heading_to(actor.place, seen))
                 if abs(off_deg) > _GLANCE_DEG:
