@@ -112,7 +112,7 @@ def test_the_command_writes_a_shove_that_passes_check_and_lands_in_wrinkling_clo
     folds = played(scene.cast["Sam"]).weights[round(landed_s * 60) :][:60]
     assert np.ptp(folds, axis=0).max() > 0.3
     assert {"Sam steam 1", "Mia steam 1"} < set(scene.props)
-    # Standing at ease, they stray by about 2% of their height.
+    # One who stands at ease strays by under 1% of their height.
     assert min(shove_from_neutral(scene)[who] for who in ("Rex", "Sam")) > 0.1
 
 

@@ -22,7 +22,7 @@ _STEPPING_IN_S, _THRUST_S, _SHOVE_S, _REELING_S = 1.6, 0.9, 0.2, 1.4
 _BACKING_OFF_S = 1.3
 # Of two arms' length: the best distance between two who meet, and the height that needs no crouch.
 _EASY, _LEVEL = 0.8, 0.38
-_HEADS_M = 0.8  # apart, at the least, besides their bulk
+_HEADS_M = 0.9  # apart, at the least, besides their bulk
 
 
 def high_five(
