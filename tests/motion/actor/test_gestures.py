@@ -40,7 +40,7 @@ class Take:
         actor, frames, figures = Actor(body, **setting), [], []
         for t in np.arange(round(duration_s * fps) + 1) / fps:
             gestures = [each(t) for each in cues if each(t)]
-            actor.step(1 / fps, Activity(gestures=gestures, **rest(actor, t)))
+            self.last = actor.step(1 / fps, Activity(gestures=gestures, **rest(actor, t)))
             given = actor._rig.core.given
             frames.append((given.translations.copy(), given.rotations.copy()))
             figures.append(actor._cast.figure.copy())
@@ -69,9 +69,9 @@ class Take:
         points, parts = model().skin.posed(self.world[self.frame(time_s)]), model().skin.parts
         return KDTree(points[parts == other]).query(points[parts == one])[0].min()
 
-    def palm(self, side, time_s):
-        pose = self.pose[self.frame(time_s)]
-        return jostle.world_pose(model().body, pose, f"{side} palm").translations
+    def palm(self, side):
+        """The character's own, at the end."""
+        return jostle.world_pose(model().body, self.last, f"{side} palm").translations
 
     @property
     def lids_deg(self):
@@ -179,7 +179,7 @@ def test_a_high_five_is_at_its_place_on_time_however_late_it_is_told(start_s, to
     at = (0.1, 1.7, 0.42)
     slap = cue("high_five", start_s, resolve_s=1.5, told_s=told_s, aim=AHEAD, at=at, side="left")
     take = Take(slap, fps=fps, duration_s=1.5)
-    assert np.linalg.norm(take.palm("left", 1.5) - at) < 0.015
+    assert np.linalg.norm(take.palm("left") - at) < 0.015
     assert take.axis("leftHand", 1.5, (0, -1, 0))[2] > 0.9
 
 
@@ -244,7 +244,7 @@ def test_a_second_throw_follows_the_first_under_the_same_name():
 def test_a_time_that_is_not_counted_down_counts_itself():
     slap = Gesture("high_five", aim=AHEAD, at=(-0.1, 1.7, 0.42), resolves_in_s=1.0)
     take = Take(lambda t: slap, duration_s=1.0)
-    assert np.linalg.norm(take.palm("right", 1.0) - slap.at) < 0.015
+    assert np.linalg.norm(take.palm("right") - slap.at) < 0.015
 
 
 @pytest.mark.parametrize(
