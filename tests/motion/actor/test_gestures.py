@@ -252,8 +252,9 @@ def test_a_time_that_is_not_counted_down_counts_itself():
 )
 def test_a_thing_is_reached_at_any_height(name, body):
     body = jostle.load(f"builtin:{body}")
-    for spot in [(-0.15, 0.1, 0.45), (0.1, 0.8, 0.65), (-0.3, 1.8, 0.3)]:
-        actor, at = Actor(body), np.multiply(spot, body.humanoid.height_m / 1.75)
+    shoulder_m = jostle.world_pose(body, body.humanoid.tpose, "rightUpperArm").translations[1]
+    for spot in [(-0.15, 0.1, 0.45), (0.1, 0.8, 0.65), (-0.3, 1.75, 0.3)]:
+        actor, at = Actor(body), np.multiply(spot, shoulder_m / 1.42)
         for frame in range(33, -1, -1):
             pose = actor.step(
                 1 / 30, Activity(gestures=[Gesture(name, at=at, resolves_in_s=frame / 30)])

@@ -174,7 +174,9 @@ def plan_arm(f: Record, s: Record, t: Tables, side: int) -> None:
                 stroke.goal[_SPOT + axis] = pull * spot[axis]
     play(track, f.arms[side], WIDTH, s.now_s)
     value = track.value
-    pull = fade(_kept(s, side) * value[_PULL], 1.0, 0.55)
+    # The palm takes a moment to heed, so a hurried stroke calls for it from the start.
+    first = 0.55 * fade(stroke_of(track, track.count - 1).takes_s, 0.2, 0.13)
+    pull = fade(_kept(s, side) * value[_PULL], 1.0, first)
     if pull > 0.0:
         spot = (value[_SPOT], value[_SPOT + 1], value[_SPOT + 2])
         palm.share, palm.ease_s, palm.shape, palm.stoops = pull, 0.0, 0, 0
