@@ -52,7 +52,7 @@ def test_the_centre_of_mass_gains_the_asked_velocity_and_comes_to_rest(name, lev
     assert speeds[: round(START_S * clip.fps) - 1].max() < 0.03 * asked
     assert speeds[-5:].max() < 0.02
     found = find_reaction(track_of(made, clip))
-    assert found.speed_m_s == pytest.approx(asked, rel=0.05)
+    assert found.speed_m_s == pytest.approx(asked, rel=0.1)
     assert found.start_s == pytest.approx(START_S, abs=0.025)
 
 

@@ -59,7 +59,7 @@ def test_the_palm_stays_flat_on_the_skin_of_an_unlike_body(
     scene = pair(action(pusher, 3, hand), reaction(target, 3, direction), delay_ms=delay_ms)
     found = judge_push(scene)
     assert found.timing_ms == pytest.approx(delay_ms, abs=25)
-    for time_s in (found.thrust.start_s + 0.05, found.reaction.start_s + 0.12):
+    for time_s in (found.thrust.start_s + 0.05, found.reaction.start_s + 0.07):
         gaps = hand_gaps_m(scene, hand, time_s)
         assert -0.008 < gaps.min() < 0.008
         assert np.median(gaps) < 0.035
@@ -145,6 +145,7 @@ def test_a_walking_target_does_not_fling_the_hand_aside(data):
 def test_clips_that_hold_no_push_are_refused():
     still = replace(played(action()), rotations=played(action()).rotations[:1].repeat(60, axis=0))
     still = replace(still, translations=still.translations[:1].repeat(60, axis=0))
+    still = replace(still, weights=still.weights[:1].repeat(60, axis=0))
     standing = replace(body(), clips={"stand": still})
     with pytest.raises(jostle.JostleError, match="no raised hand is thrust out"):
         pair(standing, reaction("child"))

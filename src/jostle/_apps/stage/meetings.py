@@ -15,7 +15,6 @@ from jostle._core.character import humanoid_of
 from jostle._core.clip import world_poses
 from jostle._core.scene import played
 from jostle._core.touch import PARTNERS, Hold
-from jostle._motion.actor.activity import Reach
 from jostle._motion.push.shove import Shove
 
 _STEPPING_IN_S, _THRUST_S, _SHOVE_S, _REELING_S = 1.6, 0.9, 0.2, 1.4
@@ -105,11 +104,11 @@ def _thrust(company: Company, deed: Deed, side: str) -> str:
         orders.update(go_to=stand, face=victim.place)
 
     def strike(time_s: float, orders: Orders) -> None:
-        gestures = blow.gestures(at_s - time_s)
+        activity = blow.activity(at_s - time_s)
         if not bound:
-            orders["gestures"] += gestures
-        elif gestures and gestures[0].at is not None and -0.3 < time_s - at_s < 0.1:
-            orders[f"{side}_hand"] = Reach(gestures[0].at, shape="flat")
+            orders["gestures"] += activity.gestures
+        if reach := activity.left_hand or activity.right_hand:
+            orders[f"{side}_hand"] = reach
 
     def look_back(_: float) -> None:
         if blow.missed:

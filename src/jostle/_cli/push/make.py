@@ -97,7 +97,7 @@ def react_command(library: Path | None, **options: Any) -> None:
         is_index = library.suffix.lower() == ".json" and not library.is_dir()
         options["library"] = (load_reactions if is_index else index_reactions)(library)
         options["on_match"] = lambda match: say(str(match))
-    _make(react, **{name: value for name, value in options.items() if value != ()})
+    _make(react, **{name: value for name, value in options.items() if value not in ((), [])})
 
 
 def _make(

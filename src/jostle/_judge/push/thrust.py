@@ -27,6 +27,7 @@ _LEAST_M_S = 0.35
 _APPROACH_S = 0.08
 _LEAST_REACH, _LEAST_GAIN = 0.55, 0.1  # in arms, level from the shoulder
 _FOLLOWING_S, _FOLLOWING_SHARE = 0.9, 0.45
+_FOLLOWING_M = 0.38  # a hand that goes further had not landed
 _NEAR_S = 0.8
 
 
@@ -123,5 +124,6 @@ def _leads_to(first: Thrust, second: Thrust, wrist: Floats, pace: float) -> bool
     return bool(
         first.speed_m_s > _FOLLOWING_SHARE * second.speed_m_s
         and abs(wrapped_deg(second.heading_deg - first.heading_deg)) < 100.0
+        and along[-1] - along[0] < _FOLLOWING_M * pace**2
         and (np.maximum.accumulate(along) - along).max() < 0.04 * pace**2
     )

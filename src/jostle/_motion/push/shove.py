@@ -29,7 +29,7 @@ _PASSED_ON = 0.7  # the share of the hand's speed that a target gains
 _LATE_S = 0.03  # the body is still going into its blow as the palm lands
 _EASE_S = 0.18  # in which the palm goes over to its own path
 _CHECK_S = 0.025  # either side of that, the palm is checked
-_IN_LINE = 0.85  # of the stroke, by when the palm has come onto its line
+_IN_LINE = 0.78  # of the stroke, by when the palm has come onto its line
 _LEANT_M = ((0.15, 0.13), (0.24, 0.19))  # the shoulder ahead, by the form and the count of hands
 _MOST_RISE = 0.4  # of an arm, above the shoulder
 _HALF_DEPTH, _SLEEVE = 0.05, 0.035  # of a trunk, and beyond its shoulder joint, in body heights
@@ -50,7 +50,7 @@ class Stroke:
         self._pusher, self.size, self.hand = pusher, size_of(pusher.character), hand
         self.pace = math.sqrt(self.size)
         self.effort = min(speed_of_level(level) / speed_of_level(5.0), 1.0)
-        self._speed_m_s = self.pace * min(speed_of_level(level) / _PASSED_ON, 4.2)
+        self._speed_m_s = self.pace * min(max(speed_of_level(level) / _PASSED_ON, 1.3), 4.2)
         humanoid, is_strong = humanoid_of(pusher.character), self.effort >= STRONG
         at = forward_kinematics(pusher.character.skeleton, humanoid.tpose).translations
         shoulder, elbow, wrist = (at[humanoid.roles[role]] for role in arm("left")[1:])
@@ -192,9 +192,6 @@ class Shove:
             led = self._met + gone * (1.0 + share**4) ** -0.25
         facing = turned_from(self._along, normals)
         return self._stroke.activity(under, in_s, led, -facing, self._along)
-
-    def gestures(self, in_s: float | None) -> tuple[Gesture, ...]:
-        return tuple(self.activity(in_s).gestures)
 
     def _land(self, skin: Floats) -> None:
         self._met, middle = skin, skin.mean(axis=0)
