@@ -1,4 +1,3 @@
-import gc
 import math
 import tracemalloc
 from dataclasses import replace
@@ -28,7 +27,6 @@ def busy(other=(2.0, 1.5, 2.0)):
 def test_a_step_allocates_nothing():
     actor, activity = Actor(builtin("clap")), busy(Actor(builtin("average"), at=(2, 0, 2)))
     first = actor.step(DT, activity)
-    gc.collect()  # what compiling left behind has finalisers, which allocate
     tracemalloc.start()
     for frame in range(200):
         if frame == 50:

@@ -85,7 +85,7 @@ class Actor:
             fall_clips_of(fall_clips, self._fitted),
         )
         gait.stand(cast.gait[0], cast.on_floor(at), math.radians(heading_deg))
-        self._travel = cast.gait[0]["travel"]
+        self._travel, self._mass_kg = cast.gait[0]["travel"], assumed_mass_kg(character)
         # Others read these in every frame.
         self._place = cast.gait["travel"]["place"]
         self._head = figure["at"][0, figure["joint"][0, HEAD]]
@@ -179,7 +179,7 @@ class Actor:
             at: Where on its body; by default high on its chest or back.
         """
         cast = self._cast
-        change = cast.on_floor(impulse_ns) * cast.pace / assumed_mass_kg(self.character)
+        change = cast.on_floor(impulse_ns) * cast.pace / self._mass_kg
         height_m, beside = gait.STERNUM_M, 0j
         if at is not None:
             height_m, beside = cast.seen(at)[1], cast.on_floor(at) - self._travel["place"]
