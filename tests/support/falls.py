@@ -41,7 +41,15 @@ class Fall:
     stands: bool
 
 
-def fallen(body, level, direction_deg, speed_m_s=0.0, at_s=0.2, fps=30, **options):
+def fallen(
+    body: jostle.Character,
+    level: float,
+    direction_deg: float,
+    speed_m_s: float = 0.0,
+    at_s: float = 0.2,
+    fps: float = 30,
+    **options,
+) -> Fall:
     """Until half a second after it is up. The speed is an adult's."""
     actor, recorder = jostle.Actor(body, **options), jostle.Recorder(body, fps=fps)
     pace, states, gap_m, steady_s = math.sqrt(leg_length_m(body) / ADULT_LEG_M), [], math.nan, 0.0
@@ -63,7 +71,7 @@ def fallen(body, level, direction_deg, speed_m_s=0.0, at_s=0.2, fps=30, **option
     return Fall(recorder.character(), states, gap_h, steady_s > 0.5 and is_tall)
 
 
-def seat_gap_h(body, share_of_leg):
+def seat_gap_h(body: jostle.Character, share_of_leg: float) -> float:
     """From a seat that is not in its set, so that the solver cannot help, up to its skin."""
     top, actor = share_of_leg * leg_length_m(body), jostle.Actor(body, at=(0.0, 0.0, 0.7))
     activity = jostle.Activity(sit_on=(0.0, top, 0.0), face=(0.0, 0.0, 9.0))
