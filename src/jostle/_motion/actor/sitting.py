@@ -181,7 +181,8 @@ def steer(figures: Record, gaits: Record, seats: Record, solvers: Record, terrai
     s.is_near = False
     if s.hold.is_held and s.down > 0.6:
         _trim(f, s, solvers[0], terrains[0].rise[0])
-    if s.is_asked and s.down == 0.0 and f.state < FALLING:
+    # Before its first step it has no feet to plant.
+    if s.is_asked and s.down == 0.0 and f.state < FALLING and f.time_s > 0.0:
         _approach(s, g, f.dt_s)
         for side in range(2):
             put(s.ankles, side, vec(f.ankles, side))
