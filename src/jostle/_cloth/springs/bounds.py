@@ -35,6 +35,7 @@ ENDLESS = 1e9
 
 _RECOVERY = 0.3  # a second
 _HOPELESS_RAD = (0.3, 0.6)  # a contact that needs such a turn is given up
+_LIFTED = 0.25  # a sine: the floor stands no link up any steeper, whatever lies on its chain
 _FURTHEST_RAD = 0.06  # in one pass
 _MOST_SLIDE = 0.015  # of a chain's top from its seat
 _MOST_PRESS = 1.7  # the same for a skirt, in margins: the balls stand a little proud of the skin
@@ -97,6 +98,9 @@ def add_bound(
             # A hand presses it in by little more than its margin, so they need take no notice.
             pressed += row.slides[k] * dot(way, rotate(frame, vec(link.slide, 0)))
             row.slides[k] = 0.0
+        elif closed > 0.5 * ENDLESS and link.way[0, 1] > _LIFTED and slope[1] > 0.0:
+            slope = ZERO
+            put(row.slopes, k, slope)
         lever, turns = lever + length(slope) * link.length, turns + dot(slope, slope) / link.load
         slides += row.slides[k] ** 2
     gap -= min(pressed, 0.0)

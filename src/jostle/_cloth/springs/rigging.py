@@ -123,6 +123,7 @@ def _joints(character: Character, link_of: Ints, indices: list[Ints]) -> Record:
     joints["link"], joints["tpose"][:, 0] = link_of[used], humanoid.tpose.rotations[used]
     joints["is_carried"] = [link_of[lineage(skeleton, joint)].max() >= 0 for joint in used]
     joints["is_body"] = subtree(skeleton, humanoid.roles["hips"])[used]
+    joints["has_role"] = np.isin(used, list(humanoid.roles.values()))
     return joints
 
 

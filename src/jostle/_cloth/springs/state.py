@@ -38,6 +38,7 @@ JOINT = _record(
     link="i8",
     is_carried="?",  # a link, or below one
     is_body="?",  # the hips, or below them
+    has_role="?",
     tpose=_QUAT,
     last_move=_VEC,  # as given in the last frame
     last_turn=_QUAT,

@@ -45,7 +45,7 @@ _PASSES = 4  # of finding contacts and meeting them, at most
 # Sines. Cloth swings freely out and in, but not so far across that its chains could tangle, and a
 # skirt that a thigh is pressed through at the waist does not climb any higher to be rid of it.
 _MOST_ACROSS, _OVER_LEVEL, _OVER_LEGS = 0.5, 0.15, 0.35
-_WIDEST_COSINE = -0.85  # a link that doubles right back has no twist that is nearest to its rest
+_WIDEST_COSINE = -0.6  # a link that doubles right back has no twist that is nearest to its rest
 _WIDEST_SKIRT_COSINE = -0.3  # any further, and a kick throws it over the chest
 
 
@@ -143,7 +143,7 @@ def _pose(s: Springs, moves: Floats, turns: Floats, share: float) -> None:
             put(joint.move, 0, along(last, sub(vec(moves, joint.source), last), share))
             put(joint.turn, 0, _mixed(quat(joint.last_turn, 0), quat(turns, joint.source), share))
         _place(s.joints, j)
-        if joint.is_body and not joint.is_carried:
+        if joint.has_role:
             floor = min(floor, joint.place[0, 1])
     s.whole[0].floor = floor  # a body that goes below the floor takes it along
 
@@ -165,6 +165,9 @@ def _aim(s: Springs, h: float, calm: float) -> None:
         frame, axis = quat(joint.frame, 0), vec(link.axis, 0)
         if link.is_declared and h > 0.0:
             follow_settings(s, link, rotate(frame, axis), h, calm)
+        elif h > 0.0 and length(sub(vec(link.free, 0), vec(joint.place, 0))) > 1e-9:
+            # From where its joint really is, or a link that a limit holds up would lift the next.
+            put(link.way, 0, unit(sub(vec(link.free, 0), vec(joint.place, 0))))
         side = rotate(quat(s.joints[s.joints[link.root].parent].frame, 0), vec(link.side, 0))
         way = _within(vec(link.way, 0), side, -_MOST_ACROSS, _MOST_ACROSS)
         highest = _steepest(s.whole[0].legs, s.joints, way) if link.is_skirt else 2.0
@@ -172,6 +175,9 @@ def _aim(s: Springs, h: float, calm: float) -> None:
         way = rotate(inverse(frame), way)
         widest = _WIDEST_SKIRT_COSINE if link.is_skirt else _WIDEST_COSINE
         way = _within(way, axis, -1.0 if link.is_declared else widest, 1.0)
+        if not link.is_declared:  # the floor comes before any of these limits
+            lowest = min((s.whole[0].floor - joint.place[0, 1]) / link.length, _OVER_LEVEL)
+            way = _within(way, rotate(inverse(frame), UP), lowest, 1.0)
         bend = between(axis, way)
         put(joint.turn, 0, multiply(quat(link.rest, 0), bend))
         put(joint.frame, 0, multiply(frame, bend))
