@@ -49,7 +49,8 @@ def what_swings(character: Character) -> Swinging:
 def without_skirts(character: Character) -> Character:
     """The body that hands touch and keep out of. Cloth that swings about the legs gives way.
 
-    Where there are no thighs under it, it stands in for them.
+    The part that hangs from the waist stays, so that hands rest outside it. Where there are no
+    thighs under it, all of it stands in for them.
     """
     if character not in _FIRM:
         _FIRM[character] = _without_skirts(character)
@@ -70,7 +71,7 @@ def _without_skirts(character: Character) -> Character | None:
         hangs = is_soft[heaviest_joints(mesh)]
         if hangs.any():
             hangs &= skin(mesh, tpose)[:, 1] < hips_m
-        kept = mesh.triangles[~hangs[mesh.triangles].any(axis=1)]
+        kept = mesh.triangles[~hangs[mesh.triangles].all(axis=1)]
         meshes += [replace(mesh, triangles=kept) if hangs.any() else mesh] * bool(len(kept))
     return None if tuple(meshes) == character.meshes else replace(character, meshes=tuple(meshes))
 

@@ -10,9 +10,10 @@ from jostle._io.swinging import without_skirts
 from tests.support.bodies import acted, builtin, joints
 
 
-def test_hands_that_hang_by_the_thighs_are_not_led_to_the_hem():
-    arms = {"leftUpperArm": (0, 0, -90), "rightUpperArm": (0, 0, 90)}
-    motion, plain = acted(builtin("thin"), 8, **arms), builtin("average")
+def test_a_hand_by_a_raised_thigh_is_not_driven_off_by_the_skirt_at_rest():
+    arms = {"leftUpperArm": (-25, 0, -88), "rightUpperArm": (0, 0, 80)}
+    motion = acted(builtin("thin"), 8, leftUpperLeg=(-50, 0, 0), spine=(25, 0, 0), **arms)
+    plain = builtin("average")
     bare, dressed = (
         joints(jostle.retarget(motion, body).character, "leftHand", "rightHand", "head")
         for body in (plain, with_skirt(plain, length=0.45, bones=2, rings=5))
