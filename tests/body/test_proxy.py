@@ -149,7 +149,7 @@ def test_a_body_that_lies_down_is_not_propped_up_on_its_bun():
     body, span = builtin("average"), {"end": 0.2}
     bun = wearing(body, "head", (0, 0.06, -0.15), (0.08, 0.08, 0.08))
     lying = jostle.retarget(builtin("sit_up"), body, method="direct", **span).character
-    results = [jostle.retarget(lying, each).character for each in (body, bun)]
+    results = [jostle.retarget(lying, each, source_body=body).character for each in (body, bun)]
     heads = [joints(result, "head")[0, 0, 1] for result in results]
     assert heads[0] < 0.15
     assert heads[1] == pytest.approx(heads[0], abs=0.01)

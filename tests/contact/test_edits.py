@@ -107,7 +107,7 @@ def test_a_mesh_that_is_not_body_is_passed_through_and_still_saved(edited):
     )
     cloaked = replace(plain, meshes=(*plain.meshes, *cloaks))
     source = builtin("belly_pat")
-    wanted = clip_of(jostle.retarget(source, plain).character).rotations
+    wanted = clip_of(edited(source, plain, "")).rotations
     assert np.abs(clip_of(edited(source, cloaked, "")).rotations - wanted).max() > 0.05
     result = edited(source, cloaked, "not_body: [Clo*]")
     assert np.abs(clip_of(result).rotations - wanted).max() < 0.01

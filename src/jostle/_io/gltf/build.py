@@ -64,7 +64,7 @@ def built(character: Character) -> Draft:
             scene["nodes"].append(index := draft.add("nodes", node))
         if rests:
             morphs[index] = rests
-    if "skins" not in draft.root:
+    if "skins" not in draft.root and len(bones):
         skin(_columns(rest_binds[bones]))
 
     rest = {"translation": skeleton.rest.translations, "rotation": skeleton.rest.rotations}
