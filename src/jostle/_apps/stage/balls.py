@@ -31,7 +31,7 @@ _RADIUS_M = BALL_RADIUS_M["football"]
 def at_feet(company: Company, who: str, place: Floats, heading_deg: float) -> Floats:
     """Where a football lies ready for one who stands there."""
     height_m, ahead = company.roles[who].height_m, way_of(heading_deg)
-    return (
+    return np.asarray(
         place * LEVEL
         + (_AHEAD * height_m + _RADIUS_M) * ahead
         - _ASIDE * height_m * left_of(ahead)
@@ -90,7 +90,7 @@ def _received(company: Company, hands: Hands, deed: Deed, who: str) -> Callable[
     @cache
     def where() -> Floats:
         if deed.kind == "throw":
-            return actor.place + height_m * (0.72 * UP + 0.24 * way_of(heading_deg))
+            return np.asarray(actor.place + height_m * (0.72 * UP + 0.24 * way_of(heading_deg)))
         return at_feet(company, who, actor.place, heading_deg)
 
     def palm() -> Floats:
@@ -186,7 +186,7 @@ def _flying(deed: Deed, start: Floats, end: Floats, share: float) -> Floats:
     if deed.kind == "pass" and end[1] < 2.0 * start[1]:
         return start + (share + 0.3 * share * (1.0 - share)) * (end - start)
     arc_m = min(_GRAVITY * (deed.resolve_s - deed.commit_s) ** 2 / 8.0, _HIGHEST_ARC_M)
-    return start + share * (end - start) + 4 * share * (1 - share) * arc_m * UP
+    return np.asarray(start + share * (end - start) + 4 * share * (1 - share) * arc_m * UP)
 
 
 def _settling(start: Floats, end: Floats, speed_m_s: float, t: float) -> Floats:

@@ -172,7 +172,7 @@ class Company:
             return self.actors[target].eyes
         thing = self.things[target]
         height_m = thing.size_m[1]
-        return thing.centre + (min(0.75 * height_m, 1.3) - 0.5 * height_m) * UP
+        return np.asarray(thing.centre + (min(0.75 * height_m, 1.3) - 0.5 * height_m) * UP)
 
     def warn(self, deed: Deed, cause: str, remedy: str) -> None:
         warn(str(mistake(self.story._play.lines, deed.step.place, cause, remedy)))

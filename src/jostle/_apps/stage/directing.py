@@ -2,6 +2,8 @@
 
 from functools import cache
 
+import numpy as np
+
 from jostle._apps.stage import balls, going, meetings
 from jostle._apps.stage.company import Company
 from jostle._apps.stage.handling import Hands
@@ -103,5 +105,5 @@ def _aim(company: Company, deed: Deed) -> Floats | None:
     if deed.aim is None or deed.kind != OWN:
         return deed.aim
     if deed.partner:
-        return deed.aim + 0.75 * company.roles[deed.partner].height_m * UP
-    return deed.aim + 0.6 * company.roles[deed.who].height_m * UP
+        return np.asarray(deed.aim + 0.75 * company.roles[deed.partner].height_m * UP)
+    return np.asarray(deed.aim + 0.6 * company.roles[deed.who].height_m * UP)

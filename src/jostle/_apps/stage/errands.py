@@ -43,7 +43,7 @@ def lack(ground: Ground, who: str, step: Step, wanted: Collection[str | None]) -
         own and thing in (None, own) and _in_hand(ground, own)
     ):
         return f"they do not have {thing or 'anything in their hands'}"
-    for other in filter(None, [step.helper, kind == "give" and str(target)]):
+    for other in filter(None, [step.helper, str(target) if kind == "give" else None]):
         if held := ground.held_by(other):
             return f"{other} still has {held}"
     if kind not in ("pick_up", "carry", "take") or (kind == "carry" and own == thing):

@@ -123,7 +123,7 @@ class Hands:
                 for who in (giver, taker)
             )
             arms_m = [company.builds[who].arm_m for who in (giver, taker)]
-            return ours + arms_m[0] / sum(arms_m) * (theirs - ours)
+            return np.asarray(ours + arms_m[0] / sum(arms_m) * (theirs - ours))
 
         where = between if deed.kind == "give" else lambda: thing.centre
         self._reach(deed, deed.who, name, deed.kind, (start_s, time_s), where)
@@ -146,8 +146,11 @@ class Hands:
         company = self._company
         actor, far_m = company.actors[who], _BACK_M + more_m + 0.5 * company.builds[who].bulk_m
         back = _once(
-            lambda: actor.place + far_m * way_to(getattr(away, "place", away), actor.place)
-        )  # type: ignore[arg-type]
+            lambda: (
+                actor.place
+                + far_m * way_to(away.place if isinstance(away, Actor) else away, actor.place)
+            )
+        )
         later = (d for d in company.story._deeds if d.start_s > deed.start_s and d.walk)
         until_s = next((d.start_s for d in later if d.who == who), math.inf)
         span_s = time_s + 0.4, min(time_s + 2.0, until_s)

@@ -43,7 +43,11 @@ def high_five(
     drop_m = max(float(np.ptp(heights_m)) - _LEVEL * arms_m.sum(), 0.0)
     lowered_m = heights_m - drop_m * (heights_m == heights_m.max())
     share = arms_m[0] / arms_m.sum()
-    up_m = lowered_m[0] + share * (lowered_m[1] - lowered_m[0]) + 0.5 * arms_m.min()
+    up_m = (
+        lowered_m[0]
+        + share * (lowered_m[1] - lowered_m[0])
+        + (0.25 if drop_m else 0.5) * arms_m.min()
+    )
 
     def palms() -> Floats:
         return np.asarray(stands()[0] + share * (stands()[1] - stands()[0]) + up_m * UP)

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from jostle._apps.stage.aim import BALL_RADIUS_M, Mark
 from jostle._apps.stage.pathfinding import BODY_M, Footprint, Walk
 from jostle._apps.stage.places import UP, apart_m, heading_to, on_floor, turn_deg, way_to
@@ -52,7 +54,9 @@ class Ground:
     def base_of(self, name: str) -> Floats:
         """Under the middle of a prop that nobody has, on the floor or on another."""
         under = self.supports[name]
-        return self.places[name] + (top_m(self.file.props[under]) if under else 0.0) * UP
+        return np.asarray(
+            self.places[name] + (top_m(self.file.props[under]) if under else 0.0) * UP
+        )
 
     def heading_of(self, name: str) -> float:
         return self.headings[name] if name in self.headings else facing_of(self.file, name)
