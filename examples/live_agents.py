@@ -34,7 +34,8 @@ class Idler(Mind):
         other = random.choice([name for name in CAST if name != agent.name])
         walk = Intention("walk", (random.uniform(-3, 3), 0, random.uniform(-2, 2)))
         ideas = walk, Intention("greet", other), shove(other, random.uniform(55, 90))
-        return None if shover() else random.choices(ideas, weights=(5, 2, 1))[0]
+        is_sulking = agent.dropped and agent.time_s < agent.dropped[-1][1] + 4
+        return None if shover() or is_sulking else random.choices(ideas, weights=(5, 2, 1))[0]
 
 
 def obey(controls, you):

@@ -1,6 +1,8 @@
 """Characters on a live page, and their poses as its script reads them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -31,10 +33,13 @@ def fed(character: Character, pose: Pose) -> Json:
     count = humanoid_of(character).roles["hips"] + 1  # parents come first
     upper = Pose(pose.translations[:count], pose.rotations[:count])
     skeleton = Skeleton(character.skeleton.names[:count], character.skeleton.parents[:count], upper)
-    given = pose.morphs or {}
+    given: Mapping[Any, float] = pose.morphs or {}
+    weights = [
+        given.get(key, given.get(key[1], rest)) for key, rest in rest_weights(character).items()
+    ]
     return {
         "rotations": pose.rotations.round(4).ravel().tolist(),
         "translations": pose.translations.round(4).ravel().tolist(),
-        "weights": [round(float(given.get(*each)), 3) for each in rest_weights(character).items()],
+        "weights": [round(float(weight), 3) for weight in weights],
         "hips": forward_kinematics(skeleton, upper).translations[-1].tolist(),
     }

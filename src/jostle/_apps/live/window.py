@@ -17,7 +17,6 @@ from jostle._api.world import World, props_of
 from jostle._apps.live.chips import chips_of
 from jostle._apps.live.controls import Controls, check_buttons, controls_in
 from jostle._apps.live.feed import fed, standing
-from jostle._apps.showing.view import announce, check_port
 from jostle._core.arguments import check_range, check_type, checked
 from jostle._core.character import Character, check_fits, humanoid_of
 from jostle._core.errors import JostleError, arg
@@ -26,7 +25,7 @@ from jostle._core.skeleton import Pose
 from jostle._motion.actor.actor import Actor
 from jostle._show.viewer.blobs import Json
 from jostle._show.viewer.page import Exhibit, Panel, gallery
-from jostle._show.viewer.serve import PageServer, open_in_browser
+from jostle._show.viewer.serve import PageServer, announce, check_port, open_in_browser
 
 _ELEVATION_DEG = 20.0
 _LONGEST_STEP_S = 1 / 30
@@ -150,10 +149,12 @@ class Window:
         self._check_names("labels", [name for name in labels if isinstance(labels[name], str)])
         drawn = []
         for name, member in self._cast.items():
-            is_actor = isinstance(member, Actor)
-            if (pose := poses.get(name, member.pose if is_actor else None)) is not None:
+            own, state = (
+                (member.pose, member.state) if isinstance(member, Actor) else (None, "steady")
+            )
+            if (pose := poses.get(name, own)) is not None:
                 self._poses[name] = _kept(name, _body_of(member), pose)
-            chips = chips_of(labels.get(name), member.state if is_actor else "steady")
+            chips = chips_of(labels.get(name), state)
             drawn.append((_body_of(member), self._poses[name], chips))
         self._server.drawn = drawn
 

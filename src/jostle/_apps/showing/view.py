@@ -1,6 +1,5 @@
 """Animated characters side by side in a browser."""
 
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,16 +9,14 @@ from jostle._api.world import World
 from jostle._apps.showing.found_supports import with_supports
 from jostle._apps.showing.panels import all_given, subjects_of
 from jostle._core.arguments import Progress, checked
-from jostle._core.errors import JostleError, arg
+from jostle._core.errors import JostleError
 from jostle._io.atomic import FilePath, write_whole
 from jostle._io.preflight import check_output
 from jostle._io.provenance import made_from
 from jostle._io.uris import allowing_outside
 from jostle._show.viewer.files import panels_of
 from jostle._show.viewer.page import check_showable, page
-from jostle._show.viewer.serve import PageServer, open_in_browser
-
-_LAST_PORT = 65535
+from jostle._show.viewer.serve import PageServer, announce, check_port, open_in_browser
 
 
 @checked
@@ -85,12 +82,3 @@ def view(
             open_in_browser(server.url)
         server.serve_forever()
     return None
-
-
-def check_port(port: int) -> None:
-    if not 0 <= port <= _LAST_PORT:
-        raise JostleError(f"{arg('port', port)} is no port; give 1 to {_LAST_PORT}, or 0 for any")
-
-
-def announce(url: str) -> None:
-    print(f"showing at {url} (Ctrl+C stops it)", file=sys.stderr, flush=True)

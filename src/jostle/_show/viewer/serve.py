@@ -10,8 +10,10 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import BaseServer, ThreadingTCPServer
 
+from jostle._core.errors import JostleError, arg
 from jostle._show.serving import listen
 
+_LAST_PORT = 65535
 _LONGEST_POST = 1 << 16
 
 
@@ -79,6 +81,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: object) -> None:
         """Requests are no news to the person who is making them."""
+
+
+def check_port(port: int) -> None:
+    if not 0 <= port <= _LAST_PORT:
+        raise JostleError(f"{arg('port', port)} is no port; give 1 to {_LAST_PORT}, or 0 for any")
+
+
+def announce(url: str) -> None:
+    print(f"showing at {url} (Ctrl+C stops it)", file=sys.stderr, flush=True)
 
 
 def open_in_browser(url: str) -> None:
