@@ -131,7 +131,8 @@ def call(name: str, function: Any) -> str:
         for each in found.parameters.values()
         if each.name != "self" and not each.name.startswith("_")
     ]
-    return name + str(found.replace(parameters=kept, return_annotation=found.empty))
+    written = str(found.replace(parameters=kept, return_annotation=found.empty))
+    return name + written.replace("mappingproxy({})", "{}")
 
 
 def described(name: str, kind: type) -> Iterator[str]:

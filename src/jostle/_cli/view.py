@@ -30,7 +30,7 @@ from jostle._cli.terminal import progress, say
 @port_option(0)
 def view_command(files: list[str], **options: Any) -> None:
     """Play characters side by side in a browser, with their touches and findings."""
-    from jostle._apps.showing.view import announce
+    from jostle._show.viewer.serve import announce
 
     def serving(url: str) -> None:
         bar.close()
