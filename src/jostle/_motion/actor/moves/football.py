@@ -67,7 +67,7 @@ def shoe_of(solver: Record, tall: float, size: float) -> Record:
 @routine
 def _ready_ball(m: Record, shoe: Record) -> complex:
     """Where a ball lies at the feet of one who stands for it, ahead and to the left."""
-    ahead = shoe.ahead + _ROOM_M + m.radius + 0.14 * _SIZES[m.kind - SHOOT]
+    ahead = shoe.ahead + _ROOM_M + m.radius + 0.2 * _SIZES[m.kind - SHOOT]
     return complex(ahead, leftward(m.side) * HALF_STANCE_M)
 
 
@@ -82,7 +82,8 @@ def _goal(m: Record, shoe: Record) -> complex:
     """Where the body is at the resolution."""
     if m.kind == TRAP:
         return m.ball - way(m.facing) * _ready_ball(m, shoe)  # type: ignore[no-any-return]
-    return m.ball + way(m.facing) * complex(-0.17 - m.radius, 0.55 * _beside(m))  # type: ignore[no-any-return]
+    behind = 0.25 + m.radius - 0.07 * fade(m.speed, 2.8, 1.0)
+    return m.ball + way(m.facing) * complex(-behind, 0.55 * _beside(m))  # type: ignore[no-any-return]
 
 
 @routine
@@ -125,7 +126,7 @@ def _approach(m: Record, t: Record, shoe: Record) -> None:
 def _go_in(m: Record, t: Record, shoe: Record) -> None:
     """With the least effort that has it at the ball on time, and going through it."""
     left_s = max(-m.before_s, 0.12)
-    passing = way(m.facing) * clamp(0.7 * m.speed, 0.75, 2.4) * (m.kind != TRAP)
+    passing = way(m.facing) * clamp(0.7 * m.speed, 0.75, 2.1) * (m.kind != TRAP)
     gap = _goal(m, shoe) + passing * (left_s + m.before_s) - t.place
     urge = at_most(2.0 / left_s * (3.0 / left_s * gap - 2.0 * t.drive - passing), _KEENEST_M_S2)
     t.mode, t.goal, t.urge = GO_ALONG, t.drive + 0.22 * urge, urge
@@ -154,28 +155,28 @@ def _meeting(m: Record, g: Record, shoe: Record, astray: complex) -> tuple[compl
 def _kick(m: Record, g: Record, shoe: Record, astray: complex) -> None:
     s, k, sign, support = g.steps, m.kind - SHOOT, leftward(m.side), 1 - m.side
     size, ahead, now_s = _SIZES[k] * (0.7 + 0.3 * m.strength), way(m.facing), m.before_s
-    planted_s, run = -clamp(0.42 / (m.speed + 0.1), 0.12, 0.26), fade(m.speed, 2.8, 1.6)
+    planted_s, run = -clamp(0.3 / (m.speed + 0.1), 0.09, 0.22), fade(m.speed, 2.8, 1.6)
     if m.clock_s < 0.0:
         set_stance(s, m.side, -0.21 * _SIZES[k] - 0.02, 0.02, 10.0)
         set_stance(s, support, 0.14 * _SIZES[k], 0.0, 0.0)
     if m.speed > SLOW_M_S:
         fall_in(s, support, planted_s - now_s)
-    s.is_held = m.is_committed and planted_s - 0.3 < m.clock_s < 0.06
-    if is_due(m, s, support, planted_s - 0.3, planted_s - 0.18):
+    s.is_held = m.is_committed and planted_s - 0.33 < m.clock_s < 0.06
+    if is_due(m, s, support, planted_s - 0.33, planted_s - 0.18):
         c = m.courses[support]
         lead(c, g, support, max(planted_s - now_s, 0.14), -8.0)
         arch(c, 0.4 * c.lands_s, max(s.feet[support].lift, 0.055), FREE)
-        mark(s.feet[support], m.ball + ahead * complex(-0.17, _beside(m)), m.facing)
+        mark(s.feet[support], m.ball + ahead * complex(-0.13 - m.radius, _beside(m)), m.facing)
     is_left = part_along(g.travel.place - s.feet[m.side].place, ahead) > 0.45
-    off_s = planted_s + 0.01 - max(0.13 * run, 0.13 * is_left)
+    off_s = min(planted_s, -0.2) - 0.01 - 0.5 * max(0.18 * run, 0.15 * is_left)
     if is_due(m, s, m.side, off_s, off_s):
         c, (place, yaw) = m.courses[m.side], _meeting(m, g, shoe, astray)
         turned = yaw - m.facing
         lead(c, g, m.side, 0.3 + 0.2 * size - 0.14 * run - now_s, FREE)
-        drawn = complex(-0.36 - m.radius - 0.39 * size - 0.15 * run, 0.04 * sign)
+        drawn = complex(-0.42 - m.radius - 0.39 * size - 0.15 * run, 0.04 * sign)
         via(c, -0.115 - now_s, m.ball + ahead * drawn, m.facing + 0.5 * turned, *_BACK[k])
         via(c, -now_s, place, yaw, *_CONTACT[k])
-        through = m.ball + way(m.line) * (0.21 - m.radius + 0.38 * size + 0.2 * run)
+        through = m.ball + way(m.line) * (0.16 - m.radius + 0.36 * size + 0.25 * run)
         via(c, 0.16 - now_s, through, m.line + 0.6 * turned, *_THROUGH[k])
 
 

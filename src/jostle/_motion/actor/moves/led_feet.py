@@ -105,6 +105,14 @@ def arch(c: Record, in_s: float, lift: float, pitch_deg: float) -> None:
 
 
 @routine
+def let_drift(c: Record, foot: Record) -> None:
+    """A led foot keeps its times and heights, and goes wherever the gait needs it."""
+    foot.is_marked = False
+    for point in range(1, c.count):
+        c.points[point, _Z], c.points[point, _X] = FREE, FREE
+
+
+@routine
 def cut_short(c: Record, foot: Record) -> None:
     """Put a led foot down soon, wherever the gait needs it."""
     if foot.is_led and c.lands_s - c.clock_s > 0.14:

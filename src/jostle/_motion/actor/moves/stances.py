@@ -5,10 +5,19 @@ import math
 from jostle._core.compiled import routine
 from jostle._core.vec import Record, fade
 from jostle._motion.actor.figure import GRAVITY_M_S2, HIP_HEIGHT_M, LEG_M, clamp, way
-from jostle._motion.actor.moves.led_feet import FREE, arch, fall_in, glide, lead, mark, via
+from jostle._motion.actor.moves.led_feet import (
+    FREE,
+    arch,
+    fall_in,
+    glide,
+    lead,
+    let_drift,
+    mark,
+    via,
+)
 from jostle._motion.actor.moves.state import SLOW_M_S, is_due
-from jostle._motion.actor.stepping import leftward
-from jostle._motion.actor.travel import GO_ALONG, velocity_of
+from jostle._motion.actor.stepping import HALF_STANCE_M, leftward
+from jostle._motion.actor.travel import GO_ALONG, upset, velocity_of
 
 _THRUST_S, _ABSORBING_S = 0.2, 0.17
 
@@ -61,12 +70,21 @@ def jump(m: Record, g: Record) -> None:
         off_s = -half_s - 0.02 - is_leading * going * (stance_s - 0.05)
         s.feet[side].heel = 44.0 * fade(clock_s, -half_s - 0.05, -half_s - 0.17) * (clock_s < 0.0)
         if is_due(m, s, side, off_s, off_s):
-            on_s = half_s + (not is_leading) * going * 0.6 * stance_s + 0.01 * (not is_leading)
+            on_s = half_s + (not is_leading) * (going * 0.33 + 0.01)
             lead(c, g, side, on_s - m.before_s, 24.0 - 16.0 * going)
             top = 0.5 * GRAVITY_M_S2 * half_s**2 + 0.03 + (0.05 + 0.05 * is_leading) * m.strength
-            arch(c, -m.before_s, top, 36.0)
+            split = going * min(0.15 + 0.08 * m.speed, 0.42) * (0.7 if is_leading else -1.0)
+            over = s.feet[side].place + going * (t.place - s.feet[side].place)
+            over += way(t.heading[0]) * complex(split, going * leftward(side) * HALF_STANCE_M)
+            pitch_deg = 36.0 + going * (-26.0 if is_leading else 34.0)
+            via(c, -m.before_s, over - t.drive * m.before_s, FREE, top, pitch_deg)
+            if going > 0.5 and not is_leading:
+                landed_s = half_s - m.before_s
+                via(c, landed_s, over + t.drive * landed_s, FREE, 0.6 * top, pitch_deg)
             if m.speed < 0.15:
                 mark(s.feet[side], s.feet[side].target, s.feet[side].target_yaw)
+        if upset(t) > 0.2:
+            let_drift(c, s.feet[side])
     if -half_s - _THRUST_S * (1.0 - 0.3 * going) < clock_s < half_s or g.carriage.is_thrown:
         throw_pelvis(m, g.carriage)
     if abs(clock_s) < half_s:
