@@ -52,6 +52,8 @@ def _tip(side: str, name: str) -> str:
 _HANDS_ON_TORSO = (("leftHand", "hips"), ("rightHand", "hips"))
 _HANDS_ON_THIGHS = (("leftHand", "leftUpperLeg"), ("rightHand", "rightUpperLeg"))
 
+_ON_FOOT = ("walk", "sit_chair", "climb_stairs", "lift_box")
+
 MOTIONS: Mapping[str, Motion] = MappingProxyType(
     {
         "clap": Motion(
@@ -106,11 +108,11 @@ def builtin_motion(name: str, shape: Shape = PRESETS["average"]) -> Character:
     """The mannequin with one clip, both called `name`, posed for this shape's own skin.
 
     Raises JostleError for a shape whose arms are too short for its trunk, and for any but the
-    average with furniture.
+    average in a motion that the actor's gait carries.
     """
     if name not in MOTIONS:
         raise JostleError(f"there is no built-in motion {name!r}; choose {', '.join(MOTIONS)}")
-    if MOTIONS[name].furnish and shape != PRESETS["average"]:
+    if name in _ON_FOOT and shape != PRESETS["average"]:
         raise JostleError(f"{name} is made for the average body; retarget it to another")
     clip, props = _performed(name, shape)
     return replace(mannequin(shape, name), clips={name: clip}, props=props)

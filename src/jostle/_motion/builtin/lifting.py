@@ -1,7 +1,5 @@
 """A box from the floor to the built-in table. Times are in seconds."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from jostle._body.mannequin.landmarks import mirror
@@ -17,13 +15,11 @@ from jostle._core.prop import Prop, placed
 from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._motion import arms, hands
 from jostle._motion.builtin.arm_paths import reaching
-from jostle._motion.builtin.gait import gait_of, paces, swung, trunk_of
+from jostle._motion.builtin.on_foot import lean, paces, posed, stepped
 from jostle._motion.builtin.self_touches import Holds
 from jostle._motion.face import Mood, ahead, blinks, express
-from jostle._motion.feet import sole_of
 from jostle._motion.posture import change
 from jostle._motion.puppet import Puppet, puppet_of
-from jostle._motion.trunk_over_feet import carried, with_arms
 
 _BOX_M = (0.36, 0.34, 0.28)
 _STOPS_M = (0.75, 2.0)  # where it stands to take the box, and to put it down
@@ -36,30 +32,29 @@ _GRIP_S = 0.15  # the hands are on it for so long before it moves, and after
 
 def lift(body: Character, t: Floats, holds: Holds) -> Pose:
     """It walks up to a box, squats, lifts it between its palms, and carries it to the table."""
-    puppet, sole, ((start, end),) = puppet_of(body), sole_of(body), holds
-    up, down, (near, far) = start + _GRIP_S, end - _GRIP_S, np.array(_STOPS_M) / sole.leg_m
-    steps = paces("left", 0.45, 0.56, [0.5 * near, near, near])
-    for count, step in enumerate(steps[1:], 1):  # feet apart and toes out, to squat
-        out = mirror(step.side) * [1.0, 0.0, 0.0]
-        steps[count] = replace(step, place=step.place + 0.05 * out, turn_deg=5.0 * out[0])
-    steps += paces("right", 4.9, 0.58, near + (far - near) * np.array([0.3, 0.68, 1.0, 1.0]))
-    gait = gait_of(t, steps)
+    puppet, ((start, end),) = puppet_of(body), holds
+    up, down, (near, far) = start + _GRIP_S, end - _GRIP_S, _STOPS_M
+    there = paces(0, 0.45, 0.56, [0.5 * near, near, near])
+    there["out_m"][1:], there["out_deg"][1:] = 0.042, 5.0  # feet apart and toes out, to squat
+    onward = paces(1, 4.9, 0.58, [near + (far - near) * share for share in (0.3, 0.68, 1.0, 1.0)])
+    take = stepped(t, np.concatenate([there, onward]))
     squat = keyed(t, {1.95: 0, start - 0.05: 1, up: 1, up + 1.35: 0})
     stoop = keyed(t, {1.8: 0, start - 0.1: 1, up + 0.05: 1, up + 1.5: 0})
     laden = during(t, up + 1.5, down - 1.0, 0.7)
     placing = keyed(t, {down - 1.15: 0, down: 1, end + 0.05: 1, end + 1.2: 0})
-    shift_m = np.outer(squat, (0.0, -0.45, -0.22)) + np.outer(placing, (0.0, -0.008, -0.045))
+    shift_m = np.outer(squat, (0.0, -0.45, -0.2)) + np.outer(placing, (0.0, -0.008, -0.015))
     tip, bow = 40 * stoop + 10 * placing - 2.5 * laden, 26 * stoop + 10 * placing - 4 * laden
     nod = 20 * pulse(t, 0.1, 3.0) - 24 * stoop + 8 * laden + 10 * pulse(t, down - 2.0, end + 0.8)
-    pose = carried(puppet, sole, t, trunk_of(gait, sole, shift_m, tip, bow, nod))
+    take["pelvis"][:, 0] += shift_m
+    lean(take, tip, bow, nod, 0.68)
     holding = during(t, start, end, 0.9)
     wide = change(
         spread=15.0 * during(t, 2.5, up, 0.7),
         elbow=30.0 * holding,
         hunch=12.0 * stoop + 6.0 * placing,
     )
-    free = {side: swung(gait, side, 0.8 * (tip + bow)) + wide for side in SIDES}
-    pose = with_arms(puppet, pose, free)
+    take["arms"] += wide[:, None]
+    pose = posed(take)
 
     # The box hangs from the shoulders, which bear it a little less jerkily than they move.
     sockets = [puppet.roles[f"{side}UpperArm"] for side in SIDES]

@@ -12,14 +12,14 @@ from jostle._core.character import Character
 from jostle._core.easing import blurred, during, frame_at, keyed, pulse
 from jostle._core.prop import Prop, placed
 from jostle._core.skeleton import Pose
+from jostle._motion.actor.figure import CHEST_BEND, HEAD_BEND
 from jostle._motion.builtin.arm_paths import Visit, held, laid
 from jostle._motion.builtin.arm_placement import Grip, limb_of, spot_on
-from jostle._motion.builtin.gait import gait_of, paces, swung, trunk_of
+from jostle._motion.builtin.on_foot import lean, paces, posed, stepped
 from jostle._motion.builtin.self_touches import FLAT_HAND, Holds
 from jostle._motion.face import Mood, ahead, blinks, express
 from jostle._motion.posture import change, posture, with_arm
 from jostle._motion.puppet import Puppet, puppet_of
-from jostle._motion.trunk_over_feet import carried, stance_of, with_arms
 
 _BACK_M = 0.36  # how far it steps back
 _CHAIR = np.array([0.0, 0.0, -_BACK_M - 0.31])
@@ -30,40 +30,36 @@ _LEVER_DEG = 210.0  # of the pelvis, for a metre at the small of the back
 
 def sit(body: Character, t: Floats, holds: Holds) -> Pose:
     """It glances behind, steps back, sits with its hands on its thighs, leans back and gets up."""
-    puppet = puppet_of(body)
-    sole = stance_of(puppet)
-    steps = paces("right", 0.6, 0.6, [-_BACK_M / sole.leg_m] * 2)
-    gait, (back, forth) = gait_of(t, steps), _LEAN_S
+    puppet, (back, forth) = puppet_of(body), _LEAN_S
+    standing = stepped(t, paces(1, 0.6, 0.6, [-_BACK_M] * 2))
     # The trunk leans out over the feet for as long as they bear the weight.
     lowering = {1.7: 0, 2.75: 38, _DOWN_S: 35, 3.8: 3, back: -11, forth: -11}
-    lean = keyed(t, {**lowering, _UP_S: 40, _UP_S + 0.25: 41, 8.2: 0})
+    leant = keyed(t, {**lowering, _UP_S: 40, _UP_S + 0.25: 41, 8.2: 0})
     bow = keyed(t, {1.7: 0, 2.8: 12, 3.7: 10, back: 8, forth: 8, _UP_S - 0.1: 14, 8.3: 0})
-    tip, glance = lean - 0.5 * bow, during(t, 0.75, 1.15, 0.6)
-    nod = -0.55 * lean + 12.0 * glance + 8.0 * pulse(t, 1.7, 3.4)
+    tip, glance = leant - 0.5 * bow, during(t, 0.75, 1.15, 0.6)
+    nod = -0.55 * leant + 12.0 * glance + 8.0 * pulse(t, 1.7, 3.4)
     look = keyed(t, {back - 0.3: 0, back + 0.3: 16, forth - 0.5: 18, forth + 0.3: 0}) - 48 * glance
-    behind = keyed(t, {1.8: 0, 2.55: -0.25, _DOWN_S: -0.425, _UP_S: -0.425, 7.3: -0.17, 8.1: 0})
+    behind = keyed(t, {1.8: 0, 2.55: -0.23, _DOWN_S: -0.4, _UP_S: -0.4, 7.3: -0.15, 8.1: 0})
     low = keyed(t, {1.9: 0, 2.6: 0.62, _DOWN_S: 1, _UP_S: 1, 7.3: 0.72, 8.15: 0})
     sink, recline, resting = 0.38 + 0.0 * t, 0.0 * t, during(t, back, forth, 0.7)
     checks = np.linspace(_DOWN_S, _UP_S, 14)
 
     def seated() -> Pose:
-        shift_m = np.column_stack([0.0 * t, -sink * low, behind])
-        trunk = trunk_of(gait, sole, shift_m, tip - recline * resting, bow, nod + recline * resting)
-        trunk.head[:, 1] += look
-        trunk.chest[:, 1] -= 16.0 * glance
-        return carried(puppet, sole, t, trunk)
+        take = standing.copy()
+        take["pelvis"][:, 0] += np.column_stack([0.0 * t, -sink * low, behind])
+        lean(take, tip - recline * resting, bow, nod + recline * resting, 0.85)
+        take["bends"][:, HEAD_BEND, 1] += look
+        take["bends"][:, CHEST_BEND, 1] -= 16.0 * glance
+        take["arms"] += change(elbow=0.7 * np.maximum(leant, 0), spread=6.0 * low)[:, None]
+        return posed(take)
 
-    for _ in range(2):
+    for _ in range(3):
         pose = seated()
         under, rear = np.transpose([_gaps(puppet, pose[frame_at(time)]) for time in checks])
         sink += blurred(np.interp(t, checks, under), 0.3)
         leaning = (checks >= back) & (checks <= forth)
         recline += _LEVER_DEG * blurred(np.interp(t, checks[leaning], rear[leaning]), 0.3)
-    free = {
-        side: swung(gait, side, lean) + change(elbow=0.7 * np.maximum(lean, 0), spread=6.0 * low)
-        for side in SIDES
-    }
-    pose = with_arms(puppet, seated(), free)
+    pose = seated()
     easy = posture(
         swing=8, spread=14, twist=28, elbow=62, pronate=62, flex=-8,
         fan=4, oppose=0, adduct=8, thumb=4, knuckle=14, curl=14,
