@@ -31,8 +31,6 @@ class Tread:
     """From 0, with the toes bent as the floor bends them, to 1 with them straight."""
     turn_deg: Floats | float = 0.0
     """Of its footprint, to the body's left. Change it only while the foot is lifted."""
-    upward: Floats | float = 0.0
-    """Of its footprint, as on a stair. Change it only while the foot is lifted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +43,6 @@ class Sole:
     height_m: Floats
     """(pitches,): of the ankle, like `advance_m`."""
     advance_m: Floats
-    tiptoe_m: Floats
-    """(pitches,): how much higher the ankle must be, for straight toes to clear the floor."""
 
 
 def sole_of(body: Character) -> Sole:
@@ -77,15 +73,7 @@ def sole_of(body: Character) -> Sole:
     steps = -(grip * np.diff(z, axis=0)).sum(axis=1) / grip.sum(axis=1)
     advance = np.concatenate([[0.0], np.cumsum(steps)])
     footprint = np.array([rest[foot, 0] + 0.03 * leg_m, 0.0, rest[foot, 2]])
-    straight = quat.rotate(quat.about((1, 0, 0), PITCHES_DEG)[:, None], points - rest[foot])[..., 1]
-    tiptoe = y.min(axis=1) - straight.min(axis=1)
-    return Sole(leg_m, footprint, -y.min(axis=1), advance - advance[PITCHES_DEG == 0], tiptoe)
-
-
-def slack_allowed(sole: Sole, tread: Tread) -> Floats:
-    """As much of a tread's slack as leaves its toes above the floor."""
-    needed_m = np.maximum(np.interp(tread.pitch_deg, PITCHES_DEG, sole.tiptoe_m), 1e-6)
-    return np.asarray(tread.slack * np.tanh(0.5 * sole.leg_m * tread.lift / needed_m))
+    return Sole(leg_m, footprint, -y.min(axis=1), advance - advance[PITCHES_DEG == 0])
 
 
 def placed(sole: Sole, side: str, tread: Tread) -> tuple[Pose, Floats]:
@@ -95,8 +83,7 @@ def placed(sole: Sole, side: str, tread: Tread) -> tuple[Pose, Floats]:
     heading = quat.from_rotvec(turn[..., None] * [0.0, 1.0, 0.0])
     height, advance = (np.interp(pitch, PITCHES_DEG, v) for v in (sole.height_m, sole.advance_m))
     rolled = quat.rotate(heading, np.stack([0.0 * height, height, advance], axis=-1))
-    up = tread.upward + tread.lift
-    moved = np.stack(np.broadcast_arrays(tread.outward, up, tread.forward), axis=-1)
+    moved = np.stack(np.broadcast_arrays(tread.outward, tread.lift, tread.forward), axis=-1)
     ankle = (sole.footprint + sole.leg_m * moved) * mirror(side) + rolled
     toes = quat.about((1, 0, 0), -_toe_bend_deg(pitch) * (1.0 - tread.slack))
     return Pose(ankle, quat.multiply(heading, quat.about((1, 0, 0), pitch))), toes

@@ -8,7 +8,7 @@ import numpy as np
 from jostle._body.mannequin import with_skin
 from jostle._body.mannequin.rig import TWISTS
 from jostle._body.parts import Part, Skin, skin_of
-from jostle._body.roles import arm, leg
+from jostle._body.roles import arm
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
@@ -147,11 +147,6 @@ def with_wrist(
     allowed = np.column_stack([np.cos(back), np.sin(back), np.tan(aside)])
     eased = quat.between(quat.rotate(turn, allowed), forearm)
     return _rolled(puppet, pose, turned_in_world(puppet, solved, f"{side}Hand", eased), side)
-
-
-def with_ankle(puppet: Puppet, pose: Pose, side: str, ankle: Pose, pole: Floats) -> Pose:
-    """Like `with_wrist`, for a leg."""
-    return _reached(puppet, pose, leg(side)[:3], _X, ankle, pole)
 
 
 def within(offsets: Floats, length: float, easing: float) -> Floats:
