@@ -14,7 +14,7 @@ from jostle._motion.actor.moves.led_feet import FREE, arch, fall_in, lead, mark,
 from jostle._motion.actor.moves.postures import SHOOT, TRAP
 from jostle._motion.actor.moves.stances import set_stance
 from jostle._motion.actor.moves.state import SLOW_M_S, go_to, heading_to, is_due, under
-from jostle._motion.actor.stepping import HALF_STANCE_M, ankle_of, leftward
+from jostle._motion.actor.stepping import HALF_STANCE_M, ankle_of, leftward, seconds_left
 from jostle._motion.actor.travel import GO_ALONG, part_along, velocity_of, way_to
 
 # For a shot, a pass and a trap. Each pair is the foot's lift and pitch.
@@ -161,7 +161,13 @@ def _kick(m: Record, g: Record, shoe: Record, astray: complex) -> None:
         set_stance(s, support, 0.14 * _SIZES[k], 0.0, 0.0)
     if m.speed > SLOW_M_S:
         fall_in(s, support, planted_s - now_s)
-    s.is_held = m.is_committed and planted_s - 0.33 < m.clock_s < 0.06
+    is_poised = m.is_ready and m.speed < SLOW_M_S and not m.runs_in
+    s.is_held = (-0.8 if is_poised else planted_s - 0.33) < m.clock_s < 0.06
+    kicker = s.feet[m.side]
+    if is_poised and m.is_committed and kicker.is_up and not (kicker.is_led or m.has_led[m.side]):
+        # It is still being drawn back, and must bear the weight as the other steps in.
+        lead(m.courses[m.side], g, m.side, clamp(seconds_left(s, m.side), 0.05, 0.16), FREE)
+        mark(kicker, kicker.place + at_most(kicker.target - kicker.place, 0.15), kicker.target_yaw)
     if is_due(m, s, support, planted_s - 0.33, planted_s - 0.18):
         c = m.courses[support]
         lead(c, g, support, max(planted_s - now_s, 0.14), -8.0)

@@ -144,12 +144,12 @@ def _heed(f: Record, g: Record, m: Record, given: Given) -> None:
         if is_held or is_fresh or told_s < -0.25:
             _begin(m, told, t, step)
     if m.is_on and not m.is_committed:
-        posture, is_ready = given.postures[m.kind], True
+        posture, m.is_ready = given.postures[m.kind], True
         m.strength, m.speed, m.side = step.strength * told.intensity, abs(velocity_of(t)), told.side
         m.flight_s = flight_of(m.strength)
         if SHOOT <= m.kind <= TRAP:
-            is_ready = find_ball(m, told, t, given.shoes[0])
-        latest_s = -posture.soonest_s if is_ready else -posture.commit_s - 0.01
+            m.is_ready = find_ball(m, told, t, given.shoes[0])
+        latest_s = -posture.soonest_s if m.is_ready else -posture.commit_s - 0.01
         m.clock_s = -math.inf if is_held else min(told_s, latest_s)
         m.is_committed = not is_held and m.clock_s >= -posture.commit_s
     m.before_s = m.clock_s - f.dt_s

@@ -17,6 +17,7 @@ MOVE = np.dtype(
         *((field, "i8") for field in ("kind", "side")),
         ("strength", "f8"),
         ("is_on", "?"),
+        ("is_ready", "?"),  # near enough to its ball, if it has one
         ("is_committed", "?"),
         ("age_s", "f8"),
         ("clock_s", "f8"),  # from the resolution; minus infinity until that is known
