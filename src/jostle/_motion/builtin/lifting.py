@@ -42,7 +42,7 @@ def lift(body: Character, t: Floats, holds: Holds) -> Pose:
     stoop = keyed(t, {1.8: 0, start - 0.1: 1, up + 0.05: 1, up + 1.5: 0})
     laden = during(t, up + 1.5, down - 1.0, 0.7)
     placing = keyed(t, {down - 1.15: 0, down: 1, end + 0.05: 1, end + 1.2: 0})
-    shift_m = np.outer(squat, (0.0, -0.45, -0.2)) + np.outer(placing, (0.0, -0.008, -0.015))
+    shift_m = np.outer(squat, (0.0, -0.45, -0.22)) + np.outer(placing, (0.0, -0.008, -0.035))
     tip, bow = 40 * stoop + 10 * placing - 2.5 * laden, 26 * stoop + 10 * placing - 4 * laden
     nod = 20 * pulse(t, 0.1, 3.0) - 24 * stoop + 8 * laden + 10 * pulse(t, down - 2.0, end + 0.8)
     take["pelvis"][:, 0] += shift_m

@@ -54,7 +54,6 @@ FOOTFALL = np.dtype(
 )
 _SWING = 0.76  # of a step's time: for the rest, both feet are down
 _SETTLING_FRAMES, _CLOSING_S = 45, 0.8
-_ANKLES_M = -0.02  # ahead of the origin, where the mannequin stands
 _STRAIGHTEST, _EASY_KNEES = 0.99, 0.007  # of a leg: a knee that is all but straight snaps
 _ROOM_DEG = 3.5  # between arm and body, which the solver would otherwise see to
 
@@ -97,7 +96,7 @@ def stepped(t: Floats, footfalls: Record) -> Record:
     travel, lead_feet = gaits[0]["travel"], bound(_lead_feet, gaits, courses, footfalls, clock_s)
     # A bell of two steps' width leaves no trace of single steps in the pace.
     width_s = 2.0 * float(np.median(footfalls["on_s"] - footfalls["off_s"])) / _SWING
-    path = _ANKLES_M + blurred(swung(t, footfalls, footfalls["ahead_m"]).mean(axis=1), width_s)
+    path = blurred(swung(t, footfalls, footfalls["ahead_m"]).mean(axis=1), width_s)
     speed = np.gradient(path, t)
     urge = np.gradient(speed, t)
     travel["faces"] = True
@@ -155,7 +154,7 @@ def _performed(t: Floats, gaits: Record, order: Callable[[int], None]) -> Record
     figure, idle = new_figure(), gaits[0]["carriage"]["idle"]
     figure["dt_s"], take = 1.0 / FPS, np.zeros(len(t), figure.dtype)
     figure["channels"][0, SINK] = _EASY_KNEES
-    gait.stand(gaits[0], _ANKLES_M, 0.0)
+    gait.stand(gaits[0], 0j, 0.0)
     step = bound(walk, figure, gaits)
     for frame in range(-_SETTLING_FRAMES, len(t)):
         idle[:] = 0.0  # it does not shift its weight by itself, on a seat or with a load
@@ -187,7 +186,7 @@ def _lead_feet(gaits: Record, courses: Record, footfalls: Record, clock_s: Recor
     for k in range(len(footfalls)):
         fall = footfalls[k]
         foot, c, sign = g.steps.feet[fall.side], courses[fall.side], leftward(fall.side)
-        place = complex(_ANKLES_M + fall.ahead_m, sign * (HALF_STANCE_M + fall.out_m))
+        place = complex(fall.ahead_m, sign * (HALF_STANCE_M + fall.out_m))
         onward = clamp((place - foot.place).real / 0.7, -1.0, 1.0)
         leaving_deg = max(10.0 + 12.0 * onward, 0.0) + fall.push_deg
         if fall.off_s - 0.3 < now_s <= fall.off_s:

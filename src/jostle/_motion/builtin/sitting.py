@@ -39,7 +39,7 @@ def sit(body: Character, t: Floats, holds: Holds) -> Pose:
     tip, glance = leant - 0.5 * bow, during(t, 0.75, 1.15, 0.6)
     nod = -0.55 * leant + 12.0 * glance + 8.0 * pulse(t, 1.7, 3.4)
     look = keyed(t, {back - 0.3: 0, back + 0.3: 16, forth - 0.5: 18, forth + 0.3: 0}) - 48 * glance
-    behind = keyed(t, {1.8: 0, 2.55: -0.23, _DOWN_S: -0.4, _UP_S: -0.4, 7.3: -0.15, 8.1: 0})
+    behind = keyed(t, {1.8: 0, 2.55: -0.23, _DOWN_S: -0.385, _UP_S: -0.385, 7.3: -0.15, 8.1: 0})
     low = keyed(t, {1.9: 0, 2.6: 0.62, _DOWN_S: 1, _UP_S: 1, 7.3: 0.72, 8.15: 0})
     sink, recline, resting = 0.38 + 0.0 * t, 0.0 * t, during(t, back, forth, 0.7)
     checks = np.linspace(_DOWN_S, _UP_S, 14)
