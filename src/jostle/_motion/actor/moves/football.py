@@ -74,7 +74,7 @@ def _ready_ball(m: Record, shoe: Record) -> complex:
 @routine
 def _beside(m: Record) -> float:
     """From the ball to the standing foot, with room for the other leg to come through."""
-    return -leftward(m.side) * max(m.radius + 0.15, 0.26)  # type: ignore[no-any-return]
+    return -leftward(m.side) * max(m.radius + 0.15, 0.26)
 
 
 @routine
@@ -105,7 +105,7 @@ def find_ball(m: Record, told: Record, t: Record, shoe: Record) -> bool:
     m.facing = m.line - (m.kind != TRAP) * across
     gap = _goal(m, shoe) - t.place
     is_turned = abs(m.facing - t.heading[0]) < 1.2
-    return is_turned and abs(gap - 0.45 * velocity_of(t)) < 0.55 + 0.15 * abs(t.drive)
+    return bool(is_turned and abs(gap - 0.45 * velocity_of(t)) < 0.55 + 0.15 * abs(t.drive))
 
 
 @routine

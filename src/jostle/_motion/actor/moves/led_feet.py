@@ -139,7 +139,7 @@ def _rate_at(c: Record, point: int, column: int) -> float:
     go = (values[after] - values[point]) / (times_s[after] - times_s[point])
     if column <= _X:
         return 0.5 * (come + go)  # type: ignore[no-any-return]
-    return 2.0 * come * go / (come + go) if come * go > 0.0 else 0.0  # type: ignore[no-any-return]
+    return 2.0 * come * go / (come + go) if come * go > 0.0 else 0.0
 
 
 @routine
