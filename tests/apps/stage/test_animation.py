@@ -269,7 +269,8 @@ def test_two_carry_a_bench_by_its_ends():
     time_s = event(scene, "Ann", "move", "carry").start_s + 1.5
     (base,) = prop(scene, "bench", time_s)
     assert base[1] > 0.3
-    for who, x, z in (("Ann", -0.56, 0.19), ("Ben", 0.56, -0.19)):
+    # It is 38 cm deep, and a palm stands off by its thumb.
+    for who, x, z in (("Ann", -0.56, 0.21), ("Ben", 0.56, -0.21)):
         assert palm(scene, who, "right", time_s) - base == pytest.approx([x, 0.42, z], abs=0.02)
     assert prop(scene, "bench", 99.0)[0] == pytest.approx([0, 0, 1.5], abs=1e-6)
     assert check_scene(scene).findings == ()

@@ -43,11 +43,7 @@ def high_five(
     drop_m = max(float(np.ptp(heights_m)) - _LEVEL * arms_m.sum(), 0.0)
     lowered_m = heights_m - drop_m * (heights_m == heights_m.max())
     share = arms_m[0] / arms_m.sum()
-    up_m = (
-        lowered_m[0]
-        + share * (lowered_m[1] - lowered_m[0])
-        + (0.25 if drop_m else 0.5) * arms_m.min()
-    )
+    up_m = lowered_m[0] + share * (lowered_m[1] - lowered_m[0]) + 0.5 * arms_m.min()
 
     def palms() -> Floats:
         return np.asarray(stands()[0] + share * (stands()[1] - stands()[0]) + up_m * UP)
@@ -85,6 +81,9 @@ def shove(company: Company, deed: Deed) -> None:
         return
     if is_shown and other in deed.seen_by:
         theirs.order(deed.commit_s, at_s + _SHOVE_S, brace_for=company.actors[deed.who])
+        # Arms that cover the head would be in the way of the hand, so a cowering one peeps out.
+        theirs.busy.append((at_s - _THRUST_S, at_s))
+        theirs.gesture(at_s - _THRUST_S - 0.1, at_s + _SHOVE_S, "fear", quiet=True)
     # The hand away from the audience, so that both turn their fronts to it.
     side = "left" if turn_deg(company.shot.angle_deg, way_deg) > 0 else "right"
     side = _thrust(company, deed, side)
