@@ -105,10 +105,10 @@ def test_a_push_in_a_clip_adds_to_its_walk_which_goes_on():
 
 
 def test_the_command_pushes_twice(tmp_path, monkeypatch):
-    monkeypatch.setattr("jostle._api.loading.load", lambda *_, **__: walker())
+    take, saved = walker(), []
+    monkeypatch.setattr("jostle._api.loading.load", lambda *_, **__: take)
     words = ["--at", "2", "--at", "2.6", "--level", "2", "--direction", "90", "--direction", "-90"]
     monkeypatch.setattr("jostle._api.saving.save", lambda made, _: saved.append(made))
-    saved = []
     assert run("push", "react", "x", *words, "-o", tmp_path / "out.glb") == 0
     speeds = np.diff(track_of(saved[0], played(saved[0])).centre_m[:, 0]) * 60
     assert speeds[129] - speeds[119] == pytest.approx(1.17, abs=0.25)
@@ -191,7 +191,8 @@ def test_a_push_ends_extended_and_shows_its_level():
     ],
 )
 def test_bad_numbers_get_one_line(arguments, words, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("jostle._api.loading.load", lambda *_, **__: body())
+    loaded = body()
+    monkeypatch.setattr("jostle._api.loading.load", lambda *_, **__: loaded)
     assert run("push", arguments[0], "x", *arguments[1:], "-o", tmp_path / "out.glb") == 2
     assert words in capsys.readouterr().err
     assert not list(tmp_path.iterdir())

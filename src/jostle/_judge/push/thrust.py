@@ -26,8 +26,8 @@ _CHECKED = 0.88  # of the peak speed
 _LEAST_M_S = 0.35
 _APPROACH_S = 0.08
 _LEAST_REACH, _LEAST_GAIN = 0.55, 0.1  # in arms, level from the shoulder
-_FOLLOWING_S, _FOLLOWING_SHARE = 0.9, 0.45
-_FOLLOWING_M = 0.38  # a hand that goes further had not landed
+_FOLLOWING_S, _FOLLOWING_SHARE = 0.9, 0.3
+_OUT, _FOLLOWING_M = 0.52, 0.38  # a hand on a bent arm that goes further had not landed
 _NEAR_S = 0.8
 
 
@@ -66,8 +66,8 @@ def thrust_of(
     if best is None or plainness(best) <= 0:
         return None
     # A hand that has landed may go faster still as it follows its target.
-    wrist = places[:, SIDES.index(best.side), -1]
-    return next(each for each in strokes if each is best or _leads_to(each, best, wrist, pace))
+    own = places[:, SIDES.index(best.side)]
+    return next(each for each in strokes if each is best or _leads_to(each, best, own, pace))
 
 
 def _places(character: Character, clip: Clip) -> Floats:
@@ -110,11 +110,15 @@ def _strokes(side: str, places: Floats, pace: float) -> list[Thrust]:
     return strokes
 
 
-def _leads_to(first: Thrust, second: Thrust, wrist: Floats, pace: float) -> bool:
+def _leads_to(first: Thrust, second: Thrust, places: Floats, pace: float) -> bool:
     """Whether two strokes are one push: close in time and way, with no drawing back between."""
     if first.side != second.side or not 0 < second.start_s - first.start_s < _FOLLOWING_S * pace:
         return False
-    frame = round(first.start_s * FPS)
+    frame, wrist = round(first.start_s * FPS), places[:, -1]
+    _, shoulder, elbow, hand = places[frame]
+    arm_m = math.dist(shoulder, elbow) + math.dist(elbow, hand)
+    is_out = math.dist(shoulder[::2], hand[::2]) > _OUT * arm_m
+    is_brisk = first.speed_m_s > 0.7 * second.speed_m_s
     x, y, z = wrist[frame] - wrist[max(frame - round(0.15 * pace * FPS), 0)]
     if y > 0.5 * math.hypot(x, z):
         return False  # the hand was only being raised
@@ -124,6 +128,6 @@ def _leads_to(first: Thrust, second: Thrust, wrist: Floats, pace: float) -> bool
     return bool(
         first.speed_m_s > _FOLLOWING_SHARE * second.speed_m_s
         and abs(wrapped_deg(second.heading_deg - first.heading_deg)) < 100.0
-        and along[-1] - along[0] < _FOLLOWING_M * pace**2
+        and (is_out or (is_brisk and along[-1] - along[0] < _FOLLOWING_M * pace**2))
         and (np.maximum.accumulate(along) - along).max() < 0.04 * pace**2
     )

@@ -18,7 +18,7 @@ from jostle._motion.push.shove import Stroke
 # For an adult, in seconds from the contact.
 _BEFORE_S, _AFTER_S = 1.25, 2.1
 _WINDING_S = 1.2
-_FOLLOWING_S = 0.3
+_FOLLOWING_S = 0.3  # and up to a third longer for a light push
 _LOWEST = 0.55  # of its shoulder's height
 
 
@@ -57,18 +57,19 @@ def act(
         raise JostleError(
             f"{character.name}: {arg('aim', aim)} is too low to shove; aim from the hips up"
         )
-    aside_m = BESIDE_M * stroke.size if hand == "both" else 0.75 * aside_m
+    aside_m = BESIDE_M * stroke.size if hand == "both" else aside_m
     signs = [1.0 if side == "left" else -1.0 for side in stroke.sides]
     skin = stroke.reach_m * along + np.outer(signs, aside_m * way_of(direction_deg + 90.0))
     skin[:, 1], facing = height_m, np.tile(along, (len(signs), 1))
 
     recorder = Recorder(actor.character, fps=FPS)
     looking = Activity(look_at=3.0 * stroke.reach_m * along + actor.eyes)
+    following_s = _FOLLOWING_S * (4.0 - stroke.effort) / 3.0
     settle(actor)
     for frame in range(-frame_at(_BEFORE_S * stroke.pace), frame_at(_AFTER_S * stroke.pace) + 1):
         t, activity = frame / (FPS * stroke.pace), looking
         if t > -_WINDING_S:
-            gone = stroke.follows_m * least_jerk(np.array(t / _FOLLOWING_S)) * along
+            gone = stroke.follows_m * least_jerk(np.array(t / following_s)) * along
             activity = stroke.activity(looking, -frame / FPS, skin + gone, facing, along)
         recorder.add(actor.step(1.0 / FPS, activity))
     return labelled(actor.character, f"push_{level:.3g}", recorder.clip(), level)

@@ -29,8 +29,8 @@ _PASSED_ON = 0.7  # the share of the hand's speed that a target gains
 _LATE_S = 0.03  # the body is still going into its blow as the palm lands
 _EASE_S = 0.18  # in which the palm goes over to its own path
 _CHECK_S = 0.025  # either side of that, the palm is checked
-_IN_LINE = 0.78  # of the stroke, by when the palm has come onto its line
-_LEANT_M = ((0.15, 0.13), (0.24, 0.19))  # the shoulder ahead, by the form and the count of hands
+_IN_LINE = 0.72  # of the stroke, by when the palm has come onto its line
+_LEANT_M = ((0.13, 0.11), (0.24, 0.19))  # the shoulder ahead, by the form and the count of hands
 _MOST_RISE = 0.4  # of an arm, above the shoulder
 _HALF_DEPTH, _SLEEVE = 0.05, 0.035  # of a trunk, and beyond its shoulder joint, in body heights
 _LET_GO_S, _OVER_S = 0.27, 0.9
@@ -63,6 +63,8 @@ class Stroke:
         self.sides = [side for side in SIDES if hand in (side, "both")]
         self._wrists = [humanoid.roles[f"{side}Hand"] for side in self.sides]
         self._blow_s = self.pace * (BLOW_S[is_strong] + _EASE_S - 2.0 * _LATE_S)
+        # One wrist rolls inward as its arm straightens, so its palm is sent a little outward.
+        self._veer = 0.05 * self.effort * {"left": 1.0, "right": -1.0, "both": 0.0}[hand]
         self._wound: tuple[float, Floats] | None = None
 
     def activity(
@@ -107,8 +109,8 @@ class Stroke:
         if left_s < round_s:
             left_s = max(left_s + round_s, 0.0) ** 2 / (4.0 * round_s)
         done, runs_m = max(1.0 - left_s / takes_s, 0.0), -offsets @ along
-        power = min(max(self._speed_m_s * takes_s / max(runs_m.mean(), 1e-3), 1.5), 3.0)
-        runs = np.outer(runs_m, along)
+        power = min(max(self._speed_m_s * takes_s / max(runs_m.mean(), 1e-3), 1.8), 3.0)
+        runs = np.outer(runs_m, along + self._veer * np.cross(_UP, along))
         share = min(done / _IN_LINE, 1.0)
         aside = (offsets + runs) * (1.0 - share) ** 2 * (1.0 + 2.0 * share)
         return np.asarray(aside - runs * (1.0 - done**power))
@@ -116,7 +118,7 @@ class Stroke:
     @property
     def follows_m(self) -> float:
         """How far the palm goes after its target."""
-        return 0.22 * self.arm_m + 0.1 * self.size * self.effort
+        return 0.41 * self.arm_m
 
 
 @checked

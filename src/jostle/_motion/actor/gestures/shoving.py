@@ -87,14 +87,14 @@ def _shove(effort: float, *, both: bool) -> Routine:
                 sink=0.0,
             ),
         ),
-        steps=(Step("lunge", strength=1.0 if effort > 0.5 else 0.6),),
+        steps=(Step("lunge", strength=1.0 if effort > 0.5 else 0.45),),
         grips=True,
         paired=both,
     )
 
 
 SHOVES = {
-    name: (_shove(0.4, both=both), _shove(1.0, both=both))
+    name: (_shove(0.25, both=both), _shove(1.0, both=both))
     for name, both in (("shove", False), ("shove_both", True))
 }
 """The usual form of each, and the strong one."""
