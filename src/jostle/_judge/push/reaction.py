@@ -216,8 +216,12 @@ def _flinch(track: Track) -> Reaction | None:
     for point in range(track.upper_m.shape[1]):
         path = path_of(track, track.upper_m[:, point])
         least = _FLINCH_M_S * math.sqrt(track.leg_m / ADULT_LEG_M)
-        later = [each for each in changes_of(path) if each.speed_m_s > least]
+        changes = changes_of(path)
+        later = [each for each in changes if each.speed_m_s > least]
         first = next(iter(later), None)
+        # A jolt of a frame or two is smoothed away in part, and its rebound is the larger.
+        if first is not None and changes[0].speed_m_s > 0.75 * least:
+            first = changes[0]
         if first is None or first.end_s - first.start_s > 0.35 or winds_up(path, first):
             continue
         later = [each for each in later if each.start_s > first.end_s + _REBOUND_S]
