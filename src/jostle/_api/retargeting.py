@@ -5,7 +5,6 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -41,9 +40,6 @@ from jostle._io.origin import format_name
 from jostle._io.performer import as_performer
 from jostle._io.provenance import traced
 from jostle._io.root_joint import with_root_for
-
-if TYPE_CHECKING:
-    pass
 
 _MOST_GROWTH = 2.0
 _MAX_FPS = 1000.0

@@ -59,10 +59,12 @@ def with_world_track(skeleton: Skeleton, clip: Clip, joint: int, world: Pose) ->
 
 
 def at_rest(clip: Clip, joints: Sequence[int]) -> Clip:
-    """The clip without these joints' tracks."""
+    """The clip without these joints' tracks, or itself if it has none of them."""
     turns, moves = ~np.isin(clip.rotated, joints), ~np.isin(clip.moved, joints)
-    clip = replace(clip, rotated=clip.rotated[turns], rotations=clip.rotations[:, turns])
-    return replace(clip, moved=clip.moved[moves], translations=clip.translations[:, moves])
+    if turns.all() and moves.all():
+        return clip
+    clip = replace(clip, rotated=clip.rotated[turns], rotations=clip.rotations[:, turns].copy())
+    return replace(clip, moved=clip.moved[moves], translations=clip.translations[:, moves].copy())
 
 
 def with_local_tracks(clip: Clip, tracks: Mapping[int, Pose]) -> Clip:

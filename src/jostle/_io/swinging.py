@@ -11,9 +11,10 @@ from jostle._body.parts import Part, heaviest_joints, joint_parts, skin_of
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.following import follower_joints
+from jostle._core.joint_tracks import at_rest
 from jostle._core.skeleton import forward_kinematics, lineage
 from jostle._core.skinning import skin
-from jostle._io.gltf.spring_bones import SpringJoint, spring_joints, without_tracks
+from jostle._io.gltf.spring_bones import SpringJoint, spring_joints
 
 _FIRM: WeakKeyDictionary[Character, Character | None] = WeakKeyDictionary()
 
@@ -83,4 +84,4 @@ def without_swing(character: Character, clip: Clip) -> Clip:
     """
     if clip.making is None or not clip.making.method:
         return clip
-    return without_tracks(clip, [j for each in what_swings(character).chains for j in each.joints])
+    return at_rest(clip, [j for each in what_swings(character).chains for j in each.joints])

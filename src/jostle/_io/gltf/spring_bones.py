@@ -1,7 +1,7 @@
 """A VRM's spring bones: `VRMC_springBone` 1.0 with its extended colliders, and 0.x's own."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +11,7 @@ from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip
 from jostle._core.errors import FormatError, warn
+from jostle._core.joint_tracks import at_rest
 from jostle._core.skeleton import forward_kinematics, lineage
 from jostle._io.gltf import vrm
 from jostle._io.gltf.entry import Entry
@@ -76,16 +77,7 @@ def spring_joints(character: Character) -> list[SpringJoint]:
 
 def without_spring_tracks(character: Character, clip: Clip) -> Clip:
     """The clip for a VRM player, which swings the avatar's own spring joints itself."""
-    return without_tracks(clip, [each.joint for each in spring_joints(character)])
-
-
-def without_tracks(clip: Clip, joints: Sequence[int]) -> Clip:
-    """The clip with these joints at rest, or itself if they are."""
-    turned, moved = ~np.isin(clip.rotated, joints), ~np.isin(clip.moved, joints)
-    if turned.all() and moved.all():
-        return clip
-    clip = replace(clip, rotated=clip.rotated[turned], rotations=clip.rotations[:, turned].copy())
-    return replace(clip, moved=clip.moved[moved], translations=clip.translations[:, moved].copy())
+    return at_rest(clip, [each.joint for each in spring_joints(character)])
 
 
 class _Reader:
