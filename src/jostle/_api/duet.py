@@ -33,7 +33,6 @@ from jostle._core.character import Character, clip_name
 from jostle._core.clip import Clip, cut, on_same_frames
 from jostle._core.errors import JostleError
 from jostle._core.filed_props import Placing, moved
-from jostle._core.following import followed
 from jostle._core.names import free_name, unique_names
 from jostle._core.prop import Prop
 from jostle._core.scene import Scene, played
@@ -160,7 +159,7 @@ def duet(
         made = with_secondary_motion(cast[name], made, springs, room=room)
         made = clip_placed(cast[name], made, back)
         made = marked(made, keep_height=True) if keep_height else made
-        cast[name] = with_clip(cast[name], clip_name(motion), followed(cast[name], made))
+        cast[name] = with_clip(cast[name], clip_name(motion), made)
     props = moved(setting.props_of(room, with_world), back)
     names = unique_names([*cast, *props])[len(cast) :]
     return Scene(clip_name(motions[0]), cast, dict(zip(names, props.values(), strict=True)))

@@ -15,6 +15,7 @@ from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip
 from jostle._core.errors import JostleError
 from jostle._core.filed_props import FiledProps, Placing, carried_along, moved
+from jostle._core.following import followed
 from jostle._core.joint_tracks import with_world_track, world_track
 from jostle._core.names import unique_names
 from jostle._core.prop import Prop
@@ -109,7 +110,7 @@ def clip_placed(character: Character, clip: Clip, by: Placing) -> Clip:
     joint = humanoid_of(character).roles["hips"]
     hips = world_track(character.skeleton, clip, joint)
     hips = Pose(by.of(hips.translations), quat.multiply(by.turn, hips.rotations))
-    return with_world_track(character.skeleton, clip, joint, hips)
+    return followed(character, with_world_track(character.skeleton, clip, joint, hips))
 
 
 def _placed(take: Character, by: Placing) -> Character:

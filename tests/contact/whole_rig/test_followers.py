@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import jostle
+from jostle._api.world import clip_placed
 from jostle._body.parts import Part, joint_parts
+from jostle._contact.world.storey import raising
 from jostle._core import quat
 from jostle._core.clip import sliced
 from jostle._core.skeleton import forward_kinematics
@@ -157,3 +159,11 @@ def test_constraints_that_cannot_run(tmp_path):
     assert not avatar.humanoid.followers
     with pytest.raises(jostle.FormatError, match="its rollAxis is 'W'; give one of X, Y, Z"):
         constrained(tmp_path, cuff=("head", [0, 0, 0], {"roll": {"source": 0, "rollAxis": "W"}}))
+
+
+def test_a_second_armature_goes_along_to_an_upper_storey(walk, tmp_path):
+    rig = reread(on_a_copy(builtin("average"), ["top"]), tmp_path / "rig.glb")
+    clip = jostle.retarget(walk, rig, method="direct").clip
+    upstairs = with_only(rig, clip_placed(rig, clip, raising(3.0)))
+    assert track(upstairs, "hips").translations[:, 1].min() > 3.0
+    assert together(track(upstairs, "chest.001"), track(upstairs, "chest"))
