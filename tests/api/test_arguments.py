@@ -15,13 +15,14 @@ import jostle.push
 import jostle.stage
 from jostle._api.wrinkles import WrinkleDetail
 from jostle._core.errors import arg, naming_flags
+from jostle.agents import World
 from tests.support.bodies import builtin
 
 FUNCTIONS = {
     f"{module.__name__}.{name}": getattr(module, name)
     for module in (jostle, jostle.push, jostle.stage)
     for name in module.__all__
-    if inspect.isfunction(getattr(module, name))
+    if inspect.isfunction(getattr(module, name)) and name != "activity_of"  # it passes keywords on
 }
 CLASSES = {
     name: getattr(jostle, name)
@@ -45,7 +46,9 @@ METHODS = {
 def wrong_for(parameter):
     """Told from the annotation's text, and so not as the checks themselves tell it."""
     text = re.sub(r"(Sequence|Mapping|tuple)\[.*\]", r"\1", str(parameter.annotation))
-    yield from (object(), [object()], {"a": object()}, b"bytes")
+    yield from (object(), [object()], {1: object()}, b"bytes")
+    if "Mapping[str, object]" not in str(parameter.annotation):
+        yield {"a": object()}
     if not re.search(r"\bstr\b|Literal", text):
         yield "30"
     if "PathLike" not in text:
@@ -92,6 +95,8 @@ def test_each_argument_refuses_wrong_types(name):
         (lambda c: jostle.save(jostle.Record({"character": "Ann"}), "a.glb"), "is a Record; give"),
         (lambda c: jostle.batch(c, "a.glb", "out"), "give a path or a list of them$"),
         (lambda c: jostle.view(jostle.Scene("empty", {}), "a.html"), "nothing to show"),
+        (lambda c: jostle.activity_of(c), "`agent` is a Character; give an Agent"),
+        (lambda c: jostle.activity_of(World([]).add("Ann"), [c]), "`places` is a list of 1"),
         (lambda c: jostle.retarget(c, c, fps=0), "^fps=0 is not a frame rate"),
         (lambda c: jostle.retarget(c, c, start=1, end=0.5), "end=0.5 is not after start=1;"),
         (lambda c: jostle.push.react(c, level=2, mass_kg=60), "give it with `impulse_ns`"),

@@ -108,7 +108,7 @@ def test_the_public_names_are_these():
         *("retarget_all", "RetargetedClips", "load_scene", "Scene", "duet"),
         *("Stream", "Pose", "pose_at", "step_all", "calibrate", "Calibration"),
         *("Actor", "Activity", "Gesture", "Playing", "Reach"),
-        *("Recorder", "blend_poses", "world_pose"),
+        *("Recorder", "blend_poses", "world_pose", "activity_of", "Window", "Controls"),
         *("wrinkle", "Wrinkled", "Camera"),
         *("load_prop", "load_world", "Prop", "Timeline", "Event", "Curve", "Shot"),
         *("check", "Checked", "write_limits", "write_model", "inspect", "Inspection", "Record"),
