@@ -63,16 +63,15 @@ def activity(agent, stick):
     shown = jostle.activity_of(agent, actors, shown_as=dict.fromkeys(LEVELS), **rest)
     if not act or act.action.name not in LEVELS:
         return replace(shown, go_to=act.target) if act and not other else shown
-    blow, gap, for_s = blow_of(act), actor.place - other.place, world.time_s - act.since_s
-    spot = other.place + gap * blow.distance_m / math.hypot(*gap)
+    blow, for_s = blow_of(act), world.time_s - act.since_s
     if act.stage == "follow_through":
         return blow.activity(-for_s, shown)
-    shown = replace(shown, go_to=spot, avoid={*actors.values()} - {other})
+    shown = replace(shown, go_to=blow.spot, avoid={*actors.values()} - {other})
     if actor.state != "steady":
         world.abandon(act)
     elif act.stage == "uninterruptible":
         return blow.activity(1.0 - for_s, shown)
-    elif math.dist(actor.place, spot) < 0.3 and (agent.human or for_s > 4):  # time to object
+    elif math.dist(actor.place, blow.spot) < 0.3 and (agent.human or for_s > 4):  # time to object
         world.commit(act)
     return shown
 

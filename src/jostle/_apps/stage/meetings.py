@@ -103,8 +103,7 @@ def _thrust(company: Company, deed: Deed, side: str) -> str:
     blow = Shove(pusher, victim, level=deed.step.level, hand=side)
 
     def step_in(_: float, orders: Orders) -> None:
-        stand = victim.place + blow.distance_m * way_to(victim.place, pusher.place)
-        orders.update(go_to=stand, face=victim.place)
+        orders.update(go_to=blow.spot, face=victim.place)
 
     def strike(time_s: float, orders: Orders) -> None:
         activity = blow.activity(at_s - time_s)

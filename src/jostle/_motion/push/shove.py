@@ -30,7 +30,7 @@ _LATE_S = 0.03  # the body is still going into its blow as the palm lands
 _EASE_S = 0.18  # in which the palm goes over to its own path
 _CHECK_S = 0.025  # either side of that, the palm is checked
 _IN_LINE = 0.72  # of the stroke, by when the palm has come onto its line
-_LEANT_M = ((0.13, 0.11), (0.24, 0.19))  # the shoulder ahead, by the form and the count of hands
+_LEANT_M = ((0.13, 0.09), (0.23, 0.17))  # the shoulder ahead, by the form and the count of hands
 _MOST_RISE = 0.4  # of an arm, above the shoulder
 _HALF_DEPTH, _SLEEVE = 0.05, 0.035  # of a trunk, and beyond its shoulder joint, in body heights
 _LET_GO_S, _OVER_S = 0.27, 0.9
@@ -60,6 +60,9 @@ class Stroke:
         leant_m = _LEANT_M[is_strong][hand == "both"] + 0.18 * self.effort
         self.reach_m = 0.78 * self.arm_m + self.size * leant_m
         """From where it stands to the skin."""
+        further_m = is_strong * (0.3 * (self.effort - STRONG) + 0.06 * (hand == "both"))
+        self.follows_m = 0.41 * self.arm_m + self.size * further_m
+        """How far the palm goes after its target, as the lunge goes on."""
         self.sides = [side for side in SIDES if hand in (side, "both")]
         self._wrists = [humanoid.roles[f"{side}Hand"] for side in self.sides]
         self._blow_s = self.pace * (BLOW_S[is_strong] + _EASE_S - 2.0 * _LATE_S)
@@ -115,17 +118,12 @@ class Stroke:
         aside = (offsets + runs) * (1.0 - share) ** 2 * (1.0 + 2.0 * share)
         return np.asarray(aside - runs * (1.0 - done**power))
 
-    @property
-    def follows_m(self) -> float:
-        """How far the palm goes after its target."""
-        return 0.41 * self.arm_m
-
 
 @checked
 class Shove:
     """One actor shoves another, with its palms on that one's skin.
 
-    Bring the pusher `distance_m` from the target, facing it. Then, at every step, give it
+    Bring the pusher to `spot`, facing the target. Then, at every step, give it
     `activity(in_s)` and count `in_s` down. The target is pushed as that reaches 0.
 
     Args:
@@ -170,6 +168,11 @@ class Shove:
         half = _HALF_DEPTH + (half_width - _HALF_DEPTH) * math.sin(off) ** 2
         return float(self._stroke.reach_m + half * armature.height_m)
 
+    @property
+    def spot(self) -> Floats:
+        """(3,): where the pusher should stand now, as for its `go_to`."""
+        return self._target.place - self.distance_m * self._way()
+
     def activity(self, in_s: float | None, under: Activity = _STANDING) -> Activity:
         """The pusher's, for its next step. Ask before either actor takes that step.
 
@@ -195,6 +198,10 @@ class Shove:
         facing = turned_from(self._along, normals)
         return self._stroke.activity(under, in_s, led, -facing, self._along)
 
+    def _way(self) -> Floats:
+        gap = (self._target.place - self._pusher.place) * [1.0, 0.0, 1.0]
+        return quat.unit(gap) if gap.any() else way_of(self._pusher.heading_deg)
+
     def _land(self, skin: Floats) -> None:
         self._met, middle = skin, skin.mean(axis=0)
         away_m = np.linalg.norm((middle - self._pusher.place)[::2])
@@ -208,8 +215,7 @@ class Shove:
         target, armature = self._target, self._atlas.armature
         pose = slot_pose(armature, forward_kinematics(target.character.skeleton, target.pose))
         if self._met is None:
-            gap = (target.place - self._pusher.place) * [1.0, 0.0, 1.0]
-            self._along = quat.unit(gap) if gap.any() else way_of(self._pusher.heading_deg)
+            self._along = self._way()
             turned = quat.rotate(quat.about(_UP, -target.heading_deg), self._along)
             if turned @ self._aimed < 0.95:
                 self._aimed, self._places, self._last = turned, self._landing(pose), None

@@ -87,7 +87,7 @@ def _shove(effort: float, *, both: bool) -> Routine:
                 sink=0.0,
             ),
         ),
-        steps=(Step("lunge", strength=1.0 if effort > 0.5 else 0.45),),
+        steps=(Step("lunge", strength=1.6 if effort > 0.5 else 0.6),),
         grips=True,
         paired=both,
     )

@@ -52,7 +52,7 @@ _STEP = np.dtype(
 )
 _CHANNELS, _ANGLES = tuple(map(CHANNELS.index, BODY)), tuple(map(ANGLES.index, ARM))
 _LEAST, _MOST = tuple(LEAST.tolist()), tuple(MOST.tolist())
-_WEIGHT, _SWIVEL = BODY.index("weight"), len(BODY)
+_WEIGHT, _FORWARD, _SWIVEL = BODY.index("weight"), BODY.index("forward"), len(BODY)
 _UPSET_M_S = 0.3
 _LAG_S, _LETTING_GO_S = 0.05, 0.25
 
@@ -183,7 +183,7 @@ def _pose(f: Record, m: Record, posture: Record) -> None:
     clock_s, lag_s = m.clock_s + _LAG_S, _LAG_S + _LETTING_GO_S * fade(m.ended_s, 0.25, 0.6)
     if m.kind == JUMP:
         clock_s += clamp(clock_s / (m.flight_s + 1e-9), -1.0, 1.0) * (FLIGHT_S - m.flight_s)
-    size = m.is_on * (posture.least + (1.0 - posture.least) * m.strength)
+    size = m.is_on * (posture.least + (1.0 - posture.least) * min(m.strength, 1.0))
     size *= 1.0 - 0.6 * fade(m.speed, 1.3, 0.3) * (m.kind == JUMP)
     wound = fade(m.age_s, 0.7, 0.0) * fade(clock_s, posture.spent_s - 0.3, posture.spent_s)
     row = clamp((clock_s - FIRST_S) * KEYS_A_SECOND, 0.0, len(posture.keyed) - 1.001)
@@ -198,6 +198,8 @@ def _pose(f: Record, m: Record, posture: Record) -> None:
             column = _SWIVEL + 1 + (k - _SWIVEL - 1 + len(_ANGLES)) % (2 * len(_ANGLES))
         if k == _WEIGHT:  # a walk shifts that for itself
             goal *= fade(m.speed, 0.2, 0.8)
+        elif k == _FORWARD:
+            goal *= max(m.strength, 1.0)
         follow(m.posture[column], goal, lag_s, f.dt_s)
     for k in range(len(_CHANNELS)):
         f.channels[_CHANNELS[k]] += m.posture[k, 0]

@@ -109,8 +109,10 @@ def stamp(m: Record, g: Record) -> None:
 
 @routine
 def lunge(m: Record, g: Record) -> None:
-    """The leading hand's foot is drawn back, and the other steps in as the blow lands."""
-    s, front, size = g.steps, 1 - m.side, 0.5 + 0.5 * m.strength
+    """The leading hand's foot is drawn back, and the other steps in as the blow lands.
+
+    A strength over 1 only carries it further."""
+    s, front, size = g.steps, 1 - m.side, 0.5 + 0.5 * min(m.strength, 1.0)
     if m.clock_s < 0.6:
         set_stance(s, m.side, -0.2 * size, 0.02, 30.0)
     s.is_held = -0.75 < m.clock_s < 0.6 and m.speed < SLOW_M_S
@@ -119,7 +121,7 @@ def lunge(m: Record, g: Record) -> None:
         c, t = m.courses[front], g.travel
         lead(c, g, front, -0.08 - m.before_s, -4.0)
         arch(c, 0.45 * c.lands_s, 0.055, FREE)
-        ahead = complex(0.27 * size, leftward(front) * 0.125)
+        ahead = complex(0.27 * max(size, m.strength), leftward(front) * 0.125)
         mark(s.feet[front], t.place + 0.3 * t.drive + way(t.heading[0]) * ahead, t.heading[0])
 
 
