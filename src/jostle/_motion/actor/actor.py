@@ -28,6 +28,7 @@ from jostle._motion.actor.fall_clips import fall_clips_of
 from jostle._motion.actor.figure import new_figure, performer
 from jostle._motion.actor.gestures.gesturing import Gesturing
 from jostle._motion.actor.layer import Cast, Layer, Order, in_world
+from jostle._motion.actor.momentum import momentum_step
 from jostle._motion.actor.morphs import Morphs, relax, with_mouth
 from jostle._motion.actor.moves.moving import Moving
 from jostle._motion.actor.palms import Palms
@@ -102,6 +103,7 @@ class Actor:
             Order.POSE: bound(posing.pose_arms, figure),
             Order.BLEND: figure_blend(figure),
             Order.SOLVE: bound(posing.hand_over, figure, *given),
+            Order.MOMENTUM: momentum_step(character, size, figure, cast.gait, result),
         }
         self._figure_dt_s, self._dt_s, self._pace = figure["dt_s"], core.dt_s, cast.pace
         self._chain()

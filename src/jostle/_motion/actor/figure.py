@@ -17,7 +17,7 @@ from jostle._body.roles import SIDES
 from jostle._core import quat
 from jostle._core.character import Character, humanoid_of
 from jostle._core.compiled import routine
-from jostle._core.vec import Record
+from jostle._core.vec import Record, Vec
 from jostle._motion.actor.gestures.keys import CHANNELS
 from jostle._motion.posture import AT_EASE, arm_joints
 
@@ -120,6 +120,16 @@ def new_figure() -> Record:
 @routine
 def way(heading: float) -> complex:
     return complex(math.cos(heading), math.sin(heading))
+
+
+@routine
+def floor_of(at: Vec) -> complex:
+    return complex(at[2], at[0])
+
+
+@routine
+def in_space(place: complex, height: float) -> Vec:
+    return (place.imag, height, place.real)
 
 
 @routine

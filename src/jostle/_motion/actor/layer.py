@@ -44,6 +44,7 @@ class Order(IntEnum):
     SOLVE = auto()
     OWN_CLIP = auto()
     """From here on, the character's own pose is changed, before its followers and springs."""
+    MOMENTUM = auto()
     PALMS = auto()
     CHARACTER = auto()
 

@@ -24,18 +24,19 @@ from jostle._motion.actor.figure import (
     TIP,
     WAIST_BEND,
     clamp,
+    floor_of,
     share_of,
     way,
     wrapped,
 )
 from jostle._motion.actor.gait_hold import HOLD, after_gait, before_gait
+from jostle._motion.actor.momentum import under_mass
 from jostle._motion.actor.own_clip import go_home
 from jostle._motion.actor.reel import (
     FRAME,
     MOVING_M_S,
     Player,
     Reel,
-    floor_of,
     mismatch,
     note,
     put_down,
@@ -68,7 +69,8 @@ PLAY = np.dtype(
         ("origin", "c16"),  # of the clip's floor
         ("yaw", "f8"),
         ("facing", "f8"),  # of its root, in the world
-        ("velocity", "c16"),  # of its pelvis over a stride, in the world
+        ("centre", "c16"),  # of its mass, in the world
+        ("velocity", "c16"),  # of that, over a stride
         ("worst", "f8"),  # the push that it has not yet got over
         ("waited_s", "f8"),  # for a frame that matches
         ("mixed_s", "f8"),  # until its arms are its own again, after a switch
@@ -220,17 +222,19 @@ def _anchor(f: Record, t: Record, p: Record, reel: Reel, is_first: bool) -> None
 
 
 @routine
-def _shadow(f: Record, g: Record, p: Record, row: Record, is_cut: bool) -> None:
-    t, place = g.travel, floor_of(vec(f.pelvis, 0))
+def _shadow(f: Record, g: Record, p: Record, player: Player, row: Record, is_cut: bool) -> None:
+    """The gait has the clip's centre of mass, which is what a push adds its momentum to."""
+    t, place = g.travel, under_mass(player.pose, player.masses) * (1.0 / player.rig[0].size)
     dt_s = 0.0 if is_cut else f.dt_s
     if p.mode == WHOLE:
         if is_cut:
             t.drive = way(p.yaw) * row.velocity * p.rate
         elif dt_s > 0.0:
-            t.drive += ((place - p.now.pelvis) * (1.0 / dt_s) - t.drive) * share_of(dt_s, 0.02)
+            t.drive += ((place - p.centre) * (1.0 / dt_s) - t.drive) * share_of(dt_s, 0.02)
         t.place, t.aim, t.heading[0], t.heading[1] = place, f.heading, f.heading, 0.0
         t.urge = t.shove = t.braking = t.toppled = 0j
-        t.is_caught, t.is_lost = True, False
+        t.is_caught, t.is_lost, p.centre = True, False, place
+    t.hips = floor_of(vec(f.pelvis, 0)) - t.place
     if f.dt_s > 0.0:
         shadow_feet(f, g, p.footprints, dt_s)
 
@@ -332,7 +336,7 @@ def play(
         _take(f, g, p, copy)
         if mode >= CARRIED:
             row = reel.frames[int(p.frame)]
-            _shadow(f, g, p, row, is_cut)
+            _shadow(f, g, p, player, row, is_cut)
             p.velocity += (t.drive - p.velocity) * (1.0 if is_cut else share_of(f.dt_s, 0.25))
             p.has_shown, p.waited_s = True, 0.0
             if is_cut and was_upright and not p.is_upright:

@@ -36,7 +36,8 @@ from jostle._core.vec import (
     twist_angle,
     vec,
 )
-from jostle._motion.actor.figure import at_most, clamp, way, wrapped
+from jostle._motion.actor.figure import at_most, clamp, floor_of, way, wrapped
+from jostle._motion.actor.momentum import masses_of
 from jostle._motion.actor.morphs import Morphs
 
 LOWER, TRUNK, HEAD, LEFT_ARM, RIGHT_ARM = range(5)
@@ -111,10 +112,11 @@ class Reel(NamedTuple):
 
 
 class Player(NamedTuple):
-    """A character's `RIG` and `JOINT`s, and the pose that a reel is shown in."""
+    """A character's `RIG`, `JOINT`s and `MASS`es, and the pose that a reel is shown in."""
 
     rig: Record
     joints: Record
+    masses: Record
     pose: Posed
     faces: Floats
     """(2, morphs): the weights when the clip last changed, and those last shown."""
@@ -141,9 +143,8 @@ def player_for(character: Character, size: float, home: Pose, morphs: Morphs) ->
     own = {int(at[slot]): group for slot, group in starts.items() if armature.record["real"][slot]}
     joints["group"] = inherited(character, own, LOWER)
     arrays = (np.array(a, dtype=float, order="C") for a in (rest.rotations, rest.translations))
-    return Player(
-        rig, joints, Posed(np.ascontiguousarray(parents), *arrays), np.tile(morphs.rest, (2, 1))
-    )
+    posed = Posed(np.ascontiguousarray(parents), *arrays)
+    return Player(rig, joints, masses_of(character), posed, np.tile(morphs.rest, (2, 1)))
 
 
 def live_reel(player: Player, morphs: Morphs) -> Reel:
@@ -205,11 +206,6 @@ def _ground_velocity(frames: Record, fps: float) -> complex:
     elif (frames["velocity"] / velocity).real.min() < 0.25:  # it sets off and stops again
         return 0j
     return complex(velocity * cmath.rect(abs(velocity) > 0.5 * MOVING_M_S, -frames["yaw"][0]))
-
-
-@routine
-def floor_of(at: Vec) -> complex:
-    return complex(at[2], at[0])
 
 
 @routine

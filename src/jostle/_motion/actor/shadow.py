@@ -31,11 +31,11 @@ from jostle._motion.actor.figure import (
     HIPS_BEND,
     WAIST_BEND,
     clamp,
+    floor_of,
     way,
     wrapped,
 )
 from jostle._motion.actor.posing import pose_legs, pose_spine
-from jostle._motion.actor.reel import floor_of
 from jostle._motion.actor.stepping import ankle_of, join_swing
 from jostle._motion.actor.travel import velocity_of
 
