@@ -48,11 +48,11 @@ def test_the_centre_of_mass_gains_the_asked_velocity_and_comes_to_rest(name, lev
     velocity = np.diff(centre_of_mass(mass_model(made), world_of(made)), axis=0)[:, ::2] * clip.fps
     speeds, pushed = np.linalg.norm(velocity, axis=1), round((START_S + 0.15) * clip.fps)
     wanted = asked * levels.direction_vector(direction)[::2]
-    assert velocity[pushed] == pytest.approx(wanted, abs=0.1 * asked)
+    assert velocity[pushed] == pytest.approx(wanted, abs=0.03 * asked)
     assert speeds[: round(START_S * clip.fps) - 1].max() < 0.03 * asked
     assert speeds[-5:].max() < 0.02
     found = find_reaction(track_of(made, clip))
-    assert found.speed_m_s == pytest.approx(asked, rel=0.1)
+    assert found.speed_m_s == pytest.approx(asked, rel=0.05)
     assert found.start_s == pytest.approx(START_S, abs=0.025)
 
 

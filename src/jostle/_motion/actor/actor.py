@@ -23,6 +23,7 @@ from jostle._judge.push.levels import assumed_mass_kg
 from jostle._motion.actor import falling, gait, obstacles, posing, sitting
 from jostle._motion.actor.activity import Activity, Playing, Point
 from jostle._motion.actor.blend import figure_blend, foresee_kick
+from jostle._motion.actor.build import tune_for_figure
 from jostle._motion.actor.clips import Clips
 from jostle._motion.actor.fall_clips import fall_clips_of
 from jostle._motion.actor.figure import new_figure, performer
@@ -69,6 +70,7 @@ class Actor:
         self.character = character = with_mouth(character)
         self._rig = LiveRig(performer(), character, world or {}, springs=springs)
         core, figure = self._rig.core, new_figure()
+        tune_for_figure(core.solver[0])
         size = humanoid_of(character).height_m / humanoid_of(performer()).height_m
         size *= float(core.solver["copy"]["stride"][0])
         morphs = Morphs(character)

@@ -1,4 +1,4 @@
-"""The sizes of a character's flesh that its legs do not tell, for sitting and lying."""
+"""What a character's legs do not tell of its build, and the solver's allowance for that."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,14 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._body.proxy import layout
+from jostle._contact.solver.dofs import FIRST_LEG_DOF, FIRST_SHIFT_DOF, FIRST_TRUNK_DOF
 from jostle._core import quat as quats
 from jostle._core.character import humanoid_of
 from jostle._core.vec import Record
 from jostle._motion.actor.figure import performer
+
+_NO_NOISE_S = 0.002  # the figure's feet need no smoothing, which would outlast a runner's stance
+_FIRM, _LEAST_KNEE = 30.0, np.radians(40.0)
 
 
 class Build(NamedTuple):
@@ -24,8 +28,28 @@ class Build(NamedTuple):
     """Like `under`, for lying on its back."""
     calf: float
     """Its radius."""
-    foot_ratio: float
+
+
+def foot_ratio(solver: Record) -> float:
     """Of its foot's length to the figure's."""
+    ours, theirs = (solver[f"{each}_proxy"]["extent"][layout.FOOT] for each in ("target", "source"))
+    return float(ours / theirs / solver["copy"]["stride"])
+
+
+def tune_for_figure(solver: Record) -> None:
+    """Have the solver leave the hips where the gait has them, and fit the legs to the feet.
+
+    Its stiffnesses are for an adult. Short legs need far larger corrections, and new ones at every
+    step, and their thighs cannot keep out of a trunk that hangs over them.
+    """
+    joints, short = solver["joints"], min(float(solver["copy"]["stride"]), 1.0)
+    solver["tuning"]["noise_s"] = _NO_NOISE_S
+    joints["posture_weight"][FIRST_SHIFT_DOF : FIRST_SHIFT_DOF + 3] *= _FIRM, short**-2, _FIRM
+    joints["posture_weight"][FIRST_LEG_DOF:FIRST_TRUNK_DOF] *= short**6
+    solver["relations"]["clearance"][0, layout.THIGH : layout.UPPER_ARM, layout.TORSO] *= short**3
+    # So loose a knee would snap out of being straight.
+    knees = np.isin(joints["slot"], (slots.SHIN, slots.SHIN + slots.LIMB))
+    joints["range"][knees, 0] = _LEAST_KNEE * (1.0 - short)
 
 
 def build_of(solver: Record) -> Build:
@@ -52,12 +76,10 @@ def build_of(solver: Record) -> Build:
         solver["copy"]["lift"],
     )
     shin = slice(*layout.PROBE_START[layout.SHIN : layout.SHIN + 2])
-    feet = proxy["extent"][layout.FOOT] / solver["source_proxy"]["extent"][layout.FOOT]
     return Build(
         tall=tall,
         under=tall * (-points[is_seat, 1].min() - lift),
         behind=-tall * points[is_low, 2].min(),
         lying=tall * (-points[is_low, 2].min() - lift),
         calf=tall * proxy["probe_radius"][shin].max(),
-        foot_ratio=feet / solver["copy"]["stride"],
     )

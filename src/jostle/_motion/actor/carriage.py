@@ -78,27 +78,31 @@ def _yield(g: Record, dt_s: float) -> None:
     t, c = g.travel, g.carriage
     back = way(-t.heading[0])
     given = t.pending * min(dt_s / t.pending_s, 1.0) * back if t.pending_s > 0.0 else 0j
-    size = (1.0 - 0.45 * abs(t.braced)) / (1.0 + 0.2 * upset(t))
+    # The same speed at its top turns a long trunk less.
+    loose = (1.0 - 0.45 * abs(t.braced)) / g.steps.stubby
+    size = loose / (1.0 + 0.2 * upset(t))
     blow = given * c.blow - 0.5 * t.stopped * back  # the trunk goes on when the rest is stopped
     t.heading[1] += math.radians(0.35 * size * c.spin * abs(given))
     t.aim += math.radians(0.06 * size * c.spin * abs(given))
-    c.pitch[1] += size * (125.0 if blow.real > 0.0 else 135.0) * blow.real
+    c.pitch[1] += size * 170.0 * blow.real
     c.roll[1] += size * 125.0 * blow.imag
     c.twist[1] += size * c.spin * abs(given)
-    c.nod[1] -= size * 190.0 * blow.real
-    c.tilt[1] -= size * 130.0 * blow.imag
-    c.flung[1] -= size * 150.0 * given.real
+    c.nod[1] -= size * 300.0 * blow.real
+    c.tilt[1] -= size * 210.0 * blow.imag
+    c.flung[1] -= loose * 230.0 * given.real * fade(upset(t), 2.5, 6.0)
     c.splayed[1] -= size * 120.0 * given.imag
     shove = t.shove * back
-    follow(c.alarm, fade(upset(t), 1.9, 0.1), 0.22 if upset(t) > c.alarm[0] else 0.6, dt_s)
+    # The arms hang slack until it has had time to take fright.
+    fright = min(fade(upset(t), 1.9, 0.1), max(fade(t.pushed_s, 0.14, 0.06), c.alarm[0]))
+    follow(c.alarm, fright, 0.17 if fright > c.alarm[0] else 0.45, dt_s)
     # Going backwards it then folds over its feet, and going forwards it stays nearly upright.
-    felt = shove * fade(t.pushed_s, 0.45, 0.15)
-    ring(c.pitch, 2.0 * felt.real if felt.real > 0.0 else -4.5 * felt.real, 0.95, 0.55, dt_s)
+    felt = shove * fade(t.pushed_s, 0.45, 0.15) / g.steps.stubby
+    ring(c.pitch, 2.0 * felt.real if felt.real > 0.0 else -7.0 * felt.real, 0.95, 0.55, dt_s)
     ring(c.roll, -1.5 * felt.imag, 0.9, 0.55, dt_s)
     ring(c.twist, 0.0, 0.9, 0.55, dt_s)
-    ring(c.nod, 3.0 * abs(shove), 0.55, 0.55, dt_s)
-    ring(c.tilt, 0.0, 0.55, 0.55, dt_s)
-    ring(c.flung, 9.0 * shove.real if shove.real > 0.0 else -10.0 * shove.real, 0.9, 0.6, dt_s)
+    ring(c.nod, 6.0 * abs(felt), 0.5, 0.35, dt_s)
+    ring(c.tilt, 0.0, 0.5, 0.35, dt_s)
+    ring(c.flung, 8.0 * abs(felt.real), 0.8, 0.6, dt_s)
     ring(c.splayed, -7.0 * shove.imag, 0.9, 0.6, dt_s)
 
 
@@ -121,7 +125,7 @@ def _hang_arms(f: Record, g: Record, lean_deg: float, breath: float, dt_s: float
         )
         angles[_SPREAD] += (
             8.0 * min(g.steps.stubby - 1.0, 0.5)
-            + 3.0 * walk
+            + 7.0 * walk
             + run * (8.0 - 2.0 * arm)
             + max(sign * 3.0 * c.idle[0], 0.0)
         )
@@ -228,7 +232,7 @@ def _carry(f: Record, g: Record, dt_s: float) -> None:
         c.sway[0] += c.sway[1] * dt_s
     shift = complex(LEG_M * f.channels[FORWARD], 0.03 * idle + c.sway[0])
     sink = LEG_M * max(f.channels[SINK], 0.0) + 0.02 * sprint + 0.13 * crouch + 0.055 * guard
-    place_pelvis(f, g, shift, sink + 0.006 * c.alarm[0], dt_s)
+    place_pelvis(f, g, shift, sink, dt_s)
     f.heading = t.heading[0]
 
 

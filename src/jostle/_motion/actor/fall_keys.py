@@ -109,18 +109,19 @@ _ON_BACK = _key(
     r_palm=(1, -20), l_elbow=25, r_elbow=25, drag=0.8,
 )
 _ONTO_BACK = (
-    # It squats, lands on its seat and hands, and rolls down its back with its chin tucked in.
-    _key(FALLING, 0.25, pelvis=(0, 0.6, -0.06), hips=(-6, 0, 0), back=(24, 0, 0), head=(10, 0, 0),
-         l_foot=(0.14, 0.05, 0.3), l_sole=(-8, 8, 0), r_foot=(-0.14, 0.09, 0.42),
-         r_sole=(-18, -8, 0), l_knee=8, r_knee=8, l_hand=(0.46, 0.78, 0.08), l_palm=(0.2, 30),
-         r_hand=(-0.46, 0.82, 0.12), r_palm=(0.2, -30), drag=0.15, own=1),
-    _key(FALLING, 0.16, pelvis=(0, 0.25, 0), hips=(-34, 0, 0), back=(32, 0, 0), head=(14, 0, 0),
-         l_foot=(0.15, 0.06, 0.56), l_sole=(-20, 8, 0), r_foot=(-0.15, 0.11, 0.64),
-         r_sole=(-30, -8, 0), l_hand=(0.38, 0.25, -0.14), l_palm=(0.8, 35),
-         r_hand=(-0.38, 0.28, -0.14), r_palm=(0.8, -35), drag=0.5),
-    _key(FALLING, 0.1, pelvis=(0, 0.115, 0.04), hips=(-54, 0, 0), back=(34, 0, 0), head=(22, 0, 0),
-         l_foot=(0.15, 0.1, 0.66), l_sole=(-35, 8, 0), r_foot=(-0.15, 0.18, 0.73),
-         r_sole=(-45, -8, 0), l_hand=(0.39, _FLOOR, -0.1), l_palm=(1, 30),
+    # It topples over its heels, and one leg kicks up. It lands on its seat and hands, and rolls
+    # down its back with its chin tucked in.
+    _key(FALLING, 0.25, pelvis=(0, 0.63, 0), hips=(-42, -8, 0), back=(4, -6, 0), head=(16, 0, 0),
+         l_foot=(0.13, 0.04, 0.54), l_sole=(-18, 8, 0), r_foot=(-0.14, 0.24, 0.7),
+         r_sole=(-32, -8, 0), l_knee=8, r_knee=8, l_hand=(0.5, 1.06, 0.08), l_palm=(0.2, 30),
+         r_hand=(-0.54, 0.76, -0.16), r_palm=(0.2, -30), drag=0.15, own=1),
+    _key(FALLING, 0.16, pelvis=(0, 0.26, 0.03), hips=(-58, -6, 0), back=(26, -4, 0),
+         head=(20, 0, 0), l_foot=(0.15, 0.08, 0.76), l_sole=(-28, 8, 0), r_foot=(-0.15, 0.34, 0.8),
+         r_sole=(-48, -8, 0), l_hand=(0.48, 0.4, -0.06), l_palm=(0.6, 35),
+         r_hand=(-0.42, 0.22, -0.16), r_palm=(0.8, -35), drag=0.5),
+    _key(FALLING, 0.1, pelvis=(0, 0.115, 0.05), hips=(-66, 0, 0), back=(34, 0, 0), head=(24, 0, 0),
+         l_foot=(0.15, 0.12, 0.76), l_sole=(-35, 8, 0), r_foot=(-0.15, 0.36, 0.76),
+         r_sole=(-58, -8, 0), l_hand=(0.41, 0.1, -0.08), l_palm=(1, 30),
          r_hand=(-0.39, _FLOOR, -0.1), r_palm=(1, -30), drag=1.8),
     _key(FALLING, 0.28, pelvis=(0, 0.125, 0.1), hips=(-98, 0, 0), back=(26, 0, 0), head=(24, 0, 0),
          l_foot=(0.15, 0.26, 0.66), l_sole=(-50, 8, 0), r_foot=(-0.15, 0.42, 0.7),

@@ -20,7 +20,7 @@ from jostle._core.vec import (
 )
 from jostle._motion.actor import fall_keys as keys
 from jostle._motion.actor.activity import Activity
-from jostle._motion.actor.build import build_of
+from jostle._motion.actor.build import build_of, foot_ratio
 from jostle._motion.actor.fall_clips import FallClips, falling_clip, rising_clip
 from jostle._motion.actor.fall_pose import read_pose
 from jostle._motion.actor.fall_state import (
@@ -113,12 +113,12 @@ def stumble(figures: Record, gaits: Record, falls: Record) -> None:
     if tipping < 1e-3 and f.state != FALLING:
         s.towards = 0j
     local = s.towards * way(-f.heading) * tipping
-    tip = (20.0 if local.real > 0.0 else 12.0) * local.real
+    tip = (20.0 if local.real > 0.0 else 16.0) * local.real
     f.bends[HIPS_BEND, 0] += tip
     f.bends[HEAD_BEND, 0] -= 0.6 * tip
     f.bends[HIPS_BEND, 2] += 8.0 * local.imag
     f.bends[WAIST_BEND, 2] += 4.0 * local.imag
-    f.pelvis[0, 1] -= 0.09 * abs(local) * tipping
+    f.pelvis[0, 1] -= (0.05 * abs(local) + 0.04 * max(local.real, 0.0)) * tipping
 
 
 @routine
@@ -315,7 +315,9 @@ class Falling:
 
     def __init__(self, cast: Cast) -> None:
         falls, build = np.zeros(1, FALL), build_of(cast.rig.core.solver[0])
-        falls["most_pitch"] = np.interp(build.foot_ratio, (1.4, 1.8), (185.0, 85.0))
+        falls["most_pitch"] = np.interp(
+            foot_ratio(cast.rig.core.solver[0]), (1.4, 1.8), (185.0, 85.0)
+        )
         # The solver lifts a belly off the floor smoothly, but not a chibi's trunk.
         raised_m = np.interp(build.lying, (0.22, 0.32, 2.12), (0.0, 0.2, 2.0))
         state = cast.figure, cast.gait, falls

@@ -10,6 +10,7 @@ from jostle._core.character import Character, humanoid_of
 from jostle._core.compiled import bound
 from jostle._core.vec import Record
 from jostle._motion.actor.activity import Activity, Target
+from jostle._motion.actor.build import foot_ratio
 from jostle._motion.actor.carriage import GAIT, walk
 from jostle._motion.actor.figure import HIP_HEIGHT_M, performer
 from jostle._motion.actor.layer import Cast, Order
@@ -22,6 +23,7 @@ _WALK_M_S, _FASTEST_M_S = 1.3, 8.0
 _WIDEST_M = 0.3  # a push further from the spine than this is on a limb, which gives
 _SHORT_M = 0.85  # between two adults who meet
 _SHORT_LEGS = 0.91  # for its height, as a share of the figure's
+_LONG_FEET = 1.25  # for its legs, likewise
 _SPIN_DEG = 900.0  # a second, for each metre a second that acts a metre beside the spine
 
 
@@ -35,7 +37,7 @@ def new_gait(seed: int) -> Record:
     gaits = np.zeros(1, GAIT)
     steps = gaits[0]["steps"]
     steps["heights"], steps["advances"], steps["step_s"] = _sole().height_m, _sole().advance_m, 0.5
-    steps["stubby"] = 1.0
+    steps["stubby"] = steps["roll"] = 1.0
     gaits[0]["carriage"]["seed"] = seed % 1000
     return gaits
 
@@ -68,8 +70,9 @@ class Walking:
     def __init__(self, cast: Cast) -> None:
         self._cast, self._travel = cast, cast.gait[0]["travel"]
         self._carriage = cast.gait[0]["carriage"]
-        legs = cast.size * humanoid_of(performer()).height_m / humanoid_of(cast.character).height_m
-        cast.gait["steps"]["stubby"] = max(_SHORT_LEGS / legs, 1.0)
+        steps, solver = cast.gait["steps"], cast.rig.core.solver[0]
+        steps["stubby"] = max(_SHORT_LEGS / solver["copy"]["stride"], 1.0)
+        steps["roll"] = min(_LONG_FEET / foot_ratio(solver), 1.0)
         self._met: tuple[object, float] = (None, 0.0)
         self.steps = {Order.GAIT: bound(walk, cast.figure, cast.gait)}
 

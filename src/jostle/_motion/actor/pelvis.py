@@ -26,7 +26,7 @@ from jostle._motion.actor.stepping import (
     seconds_left,
     socket_of,
 )
-from jostle._motion.actor.travel import velocity_of
+from jostle._motion.actor.travel import part_along, velocity_of
 from jostle._motion.posture import ANGLES
 
 
@@ -44,7 +44,7 @@ _BENDS_M = (0.225, 0.15, 0.088, 0.009)
 """How far a radian of each bend moves the figure's centre of mass."""
 _AT_REST_M = 0.007
 _SWING, _SPREAD, _ELBOW = map(ANGLES.index, ("swing", "spread", "elbow"))
-_STRAIGHT, _STRAIGHT_IN_STRIDE = 0.997, 0.994
+_STRAIGHT, _STRAIGHT_IN_STRIDE, _STRAIGHT_TO_LAND = 0.997, 0.994, 0.998
 _DEEPEST_DIP_M = 0.085
 
 
@@ -79,7 +79,7 @@ def knee_way(g: Record, side: int) -> complex:
 def _under(f: Record, g: Record, centre: complex, height: float) -> complex:
     """The pelvis's place, for a centre of mass over this one."""
     t, ahead = g.travel, way(g.travel.heading[0])
-    rest = centre - ahead * (_mass_above(f) - _AT_REST_M)
+    rest = centre - ahead * (_mass_above(f) - _AT_REST_M) * g.steps.stubby
     for side in range(2):
         x, y, z = within_reach(g, side, height)
         gap = complex(z, x) - socket_of(t, side, t.place + t.hips)
@@ -100,13 +100,17 @@ def _dip_to_land(g: Record, tall: float) -> float:
     then = place_in(t, left_s, left_s) + 0.5 * (s.trail + t.hips)
     y = ankle_of(s, s.next, landing_pitch(s, s.next))[1]
     ankle = foot.target + way(foot.target_yaw) * 0.0013 * landing_pitch(s, s.next)
-    room = headroom((ankle.imag, y - foot.lift, ankle.real), socket_of(t, s.next, then), 0.992)
+    room = headroom(
+        (ankle.imag, y - foot.lift, ankle.real), socket_of(t, s.next, then), _STRAIGHT_TO_LAND
+    )
     if not s.feet[1 - s.next].is_up:
         socket, other = socket_of(t, 1 - s.next, then), s.feet[1 - s.next]
-        pitch = clamp(80.0 * ((socket - other.place) * way(-other.yaw)).real + 5.0, 0.0, 40.0)
+        pitch = s.roll * clamp(
+            80.0 * part_along(socket - other.place, way(other.yaw)) + 8.0, 0.0, 45.0
+        )
         behind = headroom(ankle_of(s, 1 - s.next, pitch), socket, _STRAIGHT_IN_STRIDE)
         room = min(room, behind + s.run)
-    return clamp(tall - room, 0.0, _DEEPEST_DIP_M)
+    return clamp(tall - room, 0.0, _DEEPEST_DIP_M - 0.05 * s.shaken)
 
 
 @routine
@@ -121,10 +125,11 @@ def _height_wanted(g: Record, sink: float, hike: float, dt_s: float) -> float:
         if phase > 0.5:
             c.dips[0] += (c.dips[1] - c.dips[0]) * share_of(dt_s, 0.02)
         # Quick steps leave no time to rise between them.
-        stays = clamp((0.5 - s.step_s) / 0.4, 0.0, 0.6) * min(c.dips[0], c.dips[1])
+        stays = clamp((0.5 - s.step_s) / 0.4, 0.0, 0.6 - 0.5 * s.shaken) * min(c.dips[0], c.dips[1])
         goal -= stays + (c.dips[0] - stays) * math.cos(math.pi * phase) ** 2
         bounce = math.cos(math.tau * (phase - 0.5 * (1.0 + min(s.overlap, 0.0))))
-        running = tall - (0.036 + 0.046 * min(s.step_s / 0.375, 1.0) ** 2 * bounce) / s.stubby
+        sunk = 0.036 + 0.046 * min(s.step_s / 0.375, 1.0) ** 2 * bounce
+        running = tall - sunk * (1.0 - 0.6 * c.alarm[0]) / s.stubby
         goal += s.run * (
             lesser(running, goal + 0.004 + stays * math.sin(math.pi * phase) ** 2, 0.01) - goal
         )
@@ -149,7 +154,7 @@ def place_pelvis(f: Record, g: Record, shift: complex, sink: float, dt_s: float)
     height = c.height[0] if c.is_thrown else follow(c.height, wanted, 0.045, dt_s)
     pelvis = _under(f, g, t.place + way(t.heading[0]) * shift, height)
     t.hips = pelvis - t.place
-    within = 0.002 + 0.006 * min(c.going[0] + c.alarm[0], 1.0) + 0.01 * s.run
+    within = 0.002 + 0.004 * min(c.going[0] + c.alarm[0], 1.0) + 0.01 * s.run
     for side in range(2):
         foot = s.feet[side]
         ankle = ankle_of(s, side, foot.pitch[0])

@@ -13,6 +13,7 @@ from jostle._core.compiled import routine
 from jostle._core.vec import Record, Vec, fade
 from jostle._motion.actor.figure import (
     HALF_HIPS_M,
+    HIP_HEIGHT_M,
     LEG_M,
     at_most,
     clamp,
@@ -63,6 +64,8 @@ STEPS = np.dtype(
         ("overlap", "f8"),
         ("run", "f8"),
         ("stubby", "f8"),  # 1 or more: how large its character's feet and trunk are for its legs
+        ("roll", "f8"),  # the share of the usual pitch that its character's long feet allow
+        ("shaken", "f8"),  # from 0 to 1: short, quick steps that keep its hips up
         ("wary", "f8"),  # from 0 to 1: slow, high steps onto the toes
         ("trail", "c16"),  # how far the hips keep from the centre of mass, over a stride
         ("landings", "i8"),
@@ -88,6 +91,7 @@ _LONGEST_BACK_M, _LONGEST_ASIDE_M = 0.54, 0.3
 _PASSED_M, _ALONG_M, _ACROSS_M = 0.1, 0.46, 0.36
 """The ellipse about a footprint in which its hip can be: its centre, ahead, and its half axes."""
 _UNDER_M = 0.1  # how far a foot may be to the wrong side of the hips
+_STAGGER_DIP_M = 0.04  # of the hips. A real person's sank 3 cm, pushed from behind
 _MOST_TWIST = math.radians(65.0)
 HALF_STANCE_M, TOE_OUT = 0.113, math.radians(7.0)
 _ASTRAY_M, _ASKEW = 0.11, math.radians(22.0)  # from its place, before a standing foot steps
@@ -140,9 +144,10 @@ def _outward(t: Record, side: int) -> complex:
 
 
 @routine
-def _in_ellipse(offset: complex, heading: float) -> complex:
+def _in_ellipse(s: Record, offset: complex, heading: float) -> complex:
     local = offset * way(-heading)
-    return complex(local.real / _ALONG_M, local.imag / _ACROSS_M)
+    along_m = _ALONG_M - 0.08 * s.shaken - _PASSED_M * (1.0 - s.roll)
+    return complex(local.real / along_m, local.imag / (_ACROSS_M - 0.06 * s.shaken))
 
 
 @routine
@@ -151,8 +156,9 @@ def _seconds_in_reach(s: Record, t: Record, side: int) -> float:
     heading, velocity = s.feet[side].yaw, velocity_of(t) + 0.6 * t.pending
     if abs(velocity) < 0.2 or t.is_swaying:
         return math.inf
-    gap = socket_of(t, side, t.place + t.hips) - s.feet[side].place - _PASSED_M * way(heading)
-    at, rate = _in_ellipse(gap, heading), _in_ellipse(velocity, heading)
+    middle = s.feet[side].place + (_PASSED_M * s.roll + 0.03 * s.shaken) * way(heading)
+    gap = socket_of(t, side, t.place + t.hips) - middle
+    at, rate = _in_ellipse(s, gap, heading), _in_ellipse(s, velocity, heading)
     along = at * rate.conjugate() * (1.0 / abs(rate))
     left_s = (math.sqrt(max(1.0 - along.imag**2, 0.0)) - along.real) / abs(rate)
     outward = _outward(t, side)
@@ -172,6 +178,7 @@ def _is_catching(t: Record) -> bool:
 @routine
 def _pace(s: Record, t: Record, dt_s: float) -> None:
     local = (velocity_of(t) + t.pending + 0.15 * t.urge) * way(-t.heading[0])
+    s.shaken = fade(upset(t), 1.0, 0.1)
     step_s = looked_up(abs(local), _SPEEDS_M_S, _STEP_S) * (1.0 + 0.15 * s.wary * (1.0 - s.run))
     step_s = min(step_s, looked_up(upset(t), _UPSETS_M_S, _STAGGERING_S) + 0.2 * s.wary)
     step_s = min(step_s, 0.55 / (1.0 + 0.2 * abs(t.heading[1])) + 0.15 * abs(local))
@@ -207,17 +214,18 @@ def _footprint(s: Record, t: Record, side: int, landing_s: float) -> tuple[compl
     """Where a foot that lands so soon should, and its yaw."""
     foot, other, sign = s.feet[side], s.feet[1 - side], leftward(side)
     speed = abs(velocity_of(t) + t.pending + t.urge * landing_s) * (not t.is_swaying)
-    going, shaken = fade(speed, 1.0, 0.1), fade(upset(t), 1.0, 0.1)
+    going, shaken = fade(speed, 1.0, 0.1), s.shaken
     turn = clamp(t.aim - t.heading[0], -1.0, 1.0) * min(0.5 + 1.5 * landing_s, 1.0)
     heading, catch_s = t.heading[0] + turn, (1.0 - s.phase * s.is_stepping) * s.step_s
     ahead, stance_s = way(heading), min(s.step_s, 0.62) * (1.0 + s.overlap)
     then = place_in(t, landing_s, catch_s)
     passed = (place_in(t, landing_s + 0.5 * stance_s, catch_s) - then) * ahead.conjugate()
     # A heel that rises lengthens the leg behind, so the body passes a foot early in its stance.
-    forward = passed.real * (0.77 - 0.07 * s.run + 0.12 * shaken if passed.real > 0.0 else 1.1)
+    forward = passed.real * (0.72 + 0.1 * shaken if passed.real > 0.0 else 1.1)
     straight = fade(abs(passed.imag), 0.03, 0.15) * going * (1.0 - shaken) * (passed.real > 0.0)
     half = HALF_STANCE_M - straight * (0.035 + 0.01 * s.run) * (1.0 - s.wary)
-    own = complex(clamp(forward, -0.33, 0.32), sign * clamp(sign * passed.imag + half, 0.02, 0.32))
+    forward = clamp(forward, -0.36, 0.28 + 0.03 * s.run * (1.0 - shaken))
+    own = complex(forward, sign * clamp(sign * passed.imag + half, 0.02, 0.29))
     stance = (1.0 - going) * foot.stance + (1.0 - 0.7 * going) * _braced_stance(t, side, ahead)
     then += going * s.trail
     place, yaw = then + ahead * own, heading + sign * TOE_OUT + (1.0 - going) * foot.stance_yaw
@@ -233,7 +241,7 @@ def _footprint(s: Record, t: Record, side: int, landing_s: float) -> tuple[compl
         least = _APART_M * (1.0 - fade(abs(gap.real), 1.8 * _CLEAR_M, 0.8 * _CLEAR_M))
         place += between * 1j * sign * clamp(least - sign * gap.imag, 0.0, 0.3)
     socket = then + ahead * complex(0.0, sign * HALF_HIPS_M)
-    place = socket + at_most(place - socket, 0.37 + abs(stance))
+    place = socket + at_most(place - socket, 0.37 - 0.05 * shaken + abs(stance))
     toes = max(-(t.wall[0] * way(-yaw)).real, 0.0)
     return clear_of_walls(t, place, 0.1 + 0.14 * toes), yaw
 
@@ -252,10 +260,14 @@ def _is_left_behind(s: Record, t: Record, side: int, hip_height: float) -> bool:
     twist = t.heading[0] - s.feet[side].yaw
     is_wrung = abs(twist) > _MOST_TWIST and twist * t.heading[1] > 0.0 and upset(t) > 0.7
     left_s, foot = _seconds_in_reach(s, t, side), s.feet[side]
-    if left_s < 0.07 and (s.run > 0.3 or not s.feet[1 - side].is_up):
-        socket = socket_of(t, side, t.place + t.hips + 0.01 * velocity_of(t))
-        if headroom(ankle_of(s, side, foot.pitch[0]), socket, 0.993) < hip_height:
-            return True
+    socket = socket_of(t, side, t.place + t.hips + 0.01 * velocity_of(t))
+    room = headroom(ankle_of(s, side, foot.pitch[0]), socket, 0.993)
+    if left_s < 0.07 and (s.run > 0.3 or not s.feet[1 - side].is_up) and room < hip_height:
+        return True
+    # One who staggers lets a foot go rather than squat to keep it down.
+    is_leaving = s.shaken > 0.8 and part_along(socket - foot.place, velocity_of(t)) > 0.0
+    if is_leaving and room < min(HIP_HEIGHT_M - _STAGGER_DIP_M, hip_height + 0.005):
+        return True
     return is_wrung or left_s < 0.005
 
 
@@ -270,7 +282,7 @@ def _lift_off(s: Record, t: Record, side: int, span: float) -> None:
     forward = max((velocity * way(-t.heading[0])).real, 0.6 * abs(velocity))
     foot.top = looked_up(forward, _SPEEDS_M_S, _LIFT_M) + 0.02 * min(upset(t), 1.0)
     foot.top += 0.04 * s.wary * (1.0 - s.run)
-    foot.top = max(foot.top / math.sqrt(s.stubby), min(foot.top * s.stubby, 0.12))
+    foot.top = max(foot.top / math.sqrt(s.stubby), min(foot.top * s.stubby, 0.07))
     foot.run = s.run
 
 
@@ -323,7 +335,7 @@ def landing_pitch(s: Record, side: int) -> float:
     step = (foot.target - foot.start) * way(-foot.target_yaw)
     forward = clamp(step.real / 1.2, -0.5, 1.0)
     pitch = -(18.0 - 13.0 * foot.run) * forward if forward > 0.0 else -58.0 * forward
-    return pitch + (12.0 - pitch) * s.wary  # type: ignore[no-any-return]
+    return s.roll * (pitch + (12.0 - pitch) * s.wary)  # type: ignore[no-any-return]
 
 
 @routine
@@ -336,18 +348,18 @@ def _roll(s: Record, t: Record, side: int, hip_height: float, dt_s: float) -> No
         trailing = min(
             foot.off_pitch + 8.0 + (10.0 + 25.0 * foot.run) * forward, 68.0 + 17.0 * foot.run
         )
-        trailing += (foot.off_pitch - trailing) * (1.0 - s.stubby**-4)  # long toes would drag
+        trailing += (foot.off_pitch - trailing) * (1.0 - s.roll**2)  # long toes would drag
         goal = landing + (trailing - landing) * fade(foot.swung, 0.12, 0.85)
     else:
         socket = socket_of(t, side, t.place + t.hips + 0.06 * velocity_of(t))
         gap = (socket - foot.place) * way(-foot.yaw)
-        goal = 62.0 * clamp((gap.real - 0.22 + 0.15 * s.wary) / 0.39, 0.0, 1.0) ** 1.7 / s.stubby
+        highest = 62.0 * s.roll
+        goal = highest * clamp((gap.real - 0.2 + 0.15 * s.wary) / 0.39, 0.0, 1.0) ** 1.7
         if gap.real < -0.15 and s.is_stepping and (velocity_of(t) * way(-foot.yaw)).real < 0.0:
-            goal = -16.0 * fade(gap.real, -0.4, -0.15)  # it leaves from its heel
+            goal = -16.0 * s.roll * fade(gap.real, -0.4, -0.15)  # it leaves from its heel
         elif s.is_stepping:
-            most = (
-                62.0 * fade(gap.real + 0.7 * abs(gap.imag), 0.3, -0.25) * fade(abs(gap), 0.3, 0.12)
-            )
+            most = highest * fade(gap.real + 0.7 * abs(gap.imag), 0.3, -0.25)
+            most *= fade(abs(gap), 0.3, 0.12)
             for _ in range(4):
                 short = hip_height - headroom(ankle_of(s, side, goal), socket, 0.99)
                 goal = clamp(goal + short / 0.003, goal, max(most, goal))
