@@ -8,6 +8,7 @@ joint past its limit, or if a seat is missed.
 import argparse
 import sys
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 
@@ -19,6 +20,7 @@ BODIES = (
     "builtin:average",
     "builtin:heavy",
     "builtin:child",
+    "makehuman_fat_male.glb",
     "rocketbox_male_biped.fbx",
     "kaykit_barbarian_chibi.glb",
 )
@@ -26,6 +28,10 @@ SPEEDS_M_S = {"stand": 0.0, "walk": 1.3, "run": 3.5}
 SEATS_LEGS = (0.25, 0.4, 0.5, 0.62, 0.85)
 """As shares of the height of the hip joints. An adult's chair is about a half."""
 ON_IT_H = 0.02
+
+
+def body_named(name: str, data: Path) -> jostle.Character:
+    return jostle.load(name if name.startswith("builtin:") else real(data, name))
 
 
 def main() -> int:
@@ -37,7 +43,7 @@ def main() -> int:
     parser.add_argument("--fps", type=float, default=60.0)
     options, random, failures = parser.parse_args(), np.random.default_rng(0), 0
     for name in options.bodies:
-        body = jostle.load(name if name.startswith("builtin:") else real(options.data, name))
+        body = body_named(name, options.data)
         for gait in options.gaits:
             passed, others, gaps_h = 0, Counter[str](), []
             for direction in range(0, 360, 45):
@@ -45,7 +51,8 @@ def main() -> int:
                 fall = fallen(body, options.level, direction, SPEEDS_M_S[gait], at_s, options.fps)
                 findings = jostle.check(fall.take).findings
                 faults = [
-                    f"{f.rule} of the {f.part}, {f.worst_s - at_s:.2f} s after the push"
+                    f"{f.rule} of the {f.part}, {f.size:.1f} {f.unit}, "
+                    f"{f.worst_s - at_s:.2f} s after the push"
                     for f in findings
                     if f.rule in FALL_RULES
                 ]

@@ -1,13 +1,15 @@
 """Seeded pushes on an actor that walks or runs, and on one that stands beside real people's.
 
-    python -m benchmarks.actor_pushes [--phases N] [--seed N] [BODY...]
+    python -m benchmarks.actor_pushes [--phases N] [--seed N] [--bodies BODY...]
 
 Each of five levels comes from eight directions, at N instants spread over a stride. Everything is
-measured on the character's own poses. A body is `builtin:NAME` or a file.
+measured on the character's own poses. Exit status: 1 if a change of velocity is over 10% out, if
+`check` finds a foot that slides or sinks or a pop, or if a light push leaves the gait unresumed.
 """
 
 import argparse
 import math
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +18,8 @@ from itertools import product
 import numpy as np
 
 import jostle
+from benchmarks.actor_falls import BODIES, body_named
+from benchmarks.data import add_data_option
 from jostle._body.mass import centre_of_mass, mass_model
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
@@ -46,6 +50,8 @@ Unexpected Perturbation", CVPR 2024. Most takes end before rest, so steps and tr
 bounds."""
 _STARTING_S, _BEFORE_S, _AFTER_S = 1.6, 0.25, 3.0
 _STILL_M_S = 0.25
+_MOST_ERROR, _LIGHT = 0.1, 2
+_RULES = {"foot_slide", "foot_sunken", "pop"}
 
 
 @dataclass(frozen=True)
@@ -154,15 +160,21 @@ def recovery(body: Character, change_m_s: float, direction_deg: float = 0.0) -> 
     )
 
 
-def _print_sweep(body: Character, phases: int, seed: int) -> None:
+def _print_sweep(body: Character, phases: int, seed: int) -> int:
+    """It says how many pushes fail."""
     print(
         "| Gait | Level | Pushes | Velocity error, median / worst | Slide cm/s | Hips sink cm |",
         end="",
     )
     print(" Fell | Resumed | Faults on its feet | Faults in falls |\n" + "|---" * 10 + "|")
     groups: dict[tuple[str, float], list[Outcome]] = {}
+    failures = []
     for push in pushes(phases, seed):
-        groups.setdefault((push.gait, push.level), []).append(outcome(body, push))
+        got = outcome(body, push)
+        groups.setdefault((push.gait, push.level), []).append(got)
+        is_stalled = push.level <= _LIGHT and not got.resumed
+        if got.error > _MOST_ERROR or _RULES.intersection(got.faults) or is_stalled:
+            failures.append(f"{push}: {got.error:.0%} out, {got.faults}, resumed: {got.resumed}")
     for (gait, level), group in groups.items():
         errors, stood = [each.error for each in group], [each for each in group if not each.fell]
         faults = (
@@ -177,6 +189,8 @@ def _print_sweep(body: Character, phases: int, seed: int) -> None:
             *(", ".join(f"{rule} {n}" for rule, n in each.items()) or "none" for each in faults),
         )
         print("|", " | ".join(map(str, cells)), "|")
+    print(f"\n{len(failures)} of {sum(map(len, groups.values()))} fail", *failures, sep="\n  ")
+    return len(failures)
 
 
 def _print_recoveries(body: Character) -> None:
@@ -196,18 +210,20 @@ def _print_recoveries(body: Character) -> None:
         print(f"| {change:.2f} | {got.peak_m_s:.2f}", *cells, f"{100 * got.dip_m:.0f} |", sep=" | ")
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bodies", nargs="*", default=["builtin:average"])
-    parser.add_argument("--phases", type=int, default=8)
+    add_data_option(parser)
+    parser.add_argument("--bodies", nargs="+", default=BODIES)
+    parser.add_argument("--phases", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
+    options, failures = parser.parse_args(), 0
     for name in options.bodies:
         print(f"\n{name}\n")
-        _print_sweep(jostle.load(name), options.phases, options.seed)
+        failures += _print_sweep(body_named(name, options.data), options.phases, options.seed)
     print()
     _print_recoveries(jostle.load("builtin:average"))
+    return int(failures > 0)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

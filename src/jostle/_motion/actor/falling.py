@@ -314,12 +314,10 @@ class Falling:
     """The layer that falls and gets up."""
 
     def __init__(self, cast: Cast) -> None:
-        falls, build = np.zeros(1, FALL), build_of(cast.rig.core.solver[0])
-        falls["most_pitch"] = np.interp(
-            foot_ratio(cast.rig.core.solver[0]), (1.4, 1.8), (185.0, 85.0)
-        )
+        falls, solver = np.zeros(1, FALL), cast.rig.core.solver[0]
+        falls["most_pitch"] = np.interp(foot_ratio(solver), (1.4, 1.8), (185.0, 85.0))
         # The solver lifts a belly off the floor smoothly, but not a chibi's trunk.
-        raised_m = np.interp(build.lying, (0.22, 0.32, 2.12), (0.0, 0.2, 2.0))
+        raised_m = np.interp(build_of(solver).lying, (0.22, 0.32, 2.12), (0.0, 0.2, 2.0))
         state = cast.figure, cast.gait, falls
         tables = keys.fall_keys(round(float(raised_m), 2)), cast.fall_clips
         self.steps = {
