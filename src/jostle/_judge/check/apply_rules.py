@@ -12,6 +12,7 @@ from jostle._judge.check.bones import Bones, bones_of
 from jostle._judge.check.findings import Finding
 from jostle._judge.check.footing import Footing, footing_of
 from jostle._judge.check.limits import Rules
+from jostle._judge.check.rules.balance import off_balance
 from jostle._judge.check.rules.floor import foot_floating, sunken
 from jostle._judge.check.rules.furniture import in_set, set_touch_lost
 from jostle._judge.check.rules.hover import body_hovering
@@ -196,6 +197,7 @@ def _alone(seen: Observations, rules: Rules) -> list[Verdict]:
         sunken(seen.footing, lowest, bones.height_m, rules.body_sunken),
         limb_in_limb(flesh, bones.height_m, rules.leg_in_leg),
         limb_in_limb(flesh, bones.height_m, rules.arm_in_arm),
+        off_balance(seen.take, bones, seen.underside, seen.footing, rules.off_balance),
         *judge_bones(bones, rules),
     ]
 

@@ -166,6 +166,12 @@ class BodyHovering(Rule):
     duration_s: Seconds = 0.3
 
 
+class OffBalance(Rule):
+    """A body on the move whose weight stays outside its feet, and which does not fall."""
+
+    distance_percent: Percent = 12.0
+
+
 class SkinTorn(Rule):
     """An edge of the skin that stretches into a spike."""
 
@@ -246,6 +252,7 @@ class Rules(_Section):
     foot_sunken: FootSunken = FootSunken()
     body_sunken: BodySunken = BodySunken()
     body_hovering: BodyHovering = BodyHovering()
+    off_balance: OffBalance = OffBalance()
     skin_torn: SkinTorn = SkinTorn()
     skin_left: SkinLeft = SkinLeft()
     motion_lost: MotionLost = MotionLost()
