@@ -170,11 +170,10 @@ class Atlas:
         return Place(part, heaviest, weighted, quat.unit(shares @ self.proxy["normal"][grid]))
 
     def under(self, part: int, points: Floats, poses: Pose) -> tuple[Floats, Floats, Ints]:
-        """For (frames, 3) points and as many poses: the skin under each, its normal and slot."""
+        """For (n, 3) points, in n poses or one: the skin under each, its normal and its slot."""
         grid, normals = self.grid(part, poses)
         shares = _shares(grid, points)
-        normal = quat.unit(np.einsum("fp,fpx->fx", shares, normals))
-        skin = np.einsum("fp,fpx->fx", shares, grid)
+        normal, skin = quat.unit((shares[:, None] @ normals)[:, 0]), (shares[:, None] @ grid)[:, 0]
         carriers = self.proxy["slot"][layout.GRID_START[part] + shares.argmax(axis=1), 0]
         return skin + _along_skin(points - skin, normal), normal, carriers
 

@@ -13,7 +13,7 @@ from jostle._body.sizes import leg_length_m
 from jostle._core import quat
 from jostle._core.clip import poses
 from jostle._core.scene import played
-from jostle._core.skeleton import Pose, forward_kinematics, local_pose
+from jostle._core.skeleton import Pose, forward_kinematics, lineage, local_pose
 from jostle._judge.check.clips import check
 from jostle._judge.push import levels
 from jostle._judge.push.analyse import analyse
@@ -149,6 +149,15 @@ def test_a_bare_rig_with_other_joint_axes_moves_alike():
     assert two.meshes == ()
     for role in ("head", "leftHand", "rightFoot"):
         assert place(two, role) == pytest.approx(place(one, role), abs=0.01)
+
+
+def test_a_root_bone_keeps_its_rest(data):
+    plain = jostle.load(data / "characters" / "kaykit_barbarian_chibi.glb")
+    skeleton, hips = plain.skeleton, plain.humanoid.roles["hips"]
+    pose = poses(skeleton, played(react(plain, level=4)))
+    above = lineage(skeleton, hips)[1:]
+    assert len(above)
+    assert np.abs(pose.translations[:, above] - skeleton.rest.translations[above]).max() < 1e-6
 
 
 def test_an_impulse_moves_a_lighter_body_further():

@@ -10,8 +10,11 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.errors import JostleError, arg
-from jostle._core.skeleton import Pose
+from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._motion.actor.actor import Actor
 
+MOST_RISE = 0.4
+"""How far above its shoulder a hand can push, in arms."""
 _UP, _LEVEL = np.array([0.0, 1.0, 0.0]), np.array([1.0, 0.0, 1.0])
 # From the hip joints to the shoulder joints.
 _BELLY, _BLADES, _COLLARBONES = 0.3, 0.85, 1.02
@@ -25,6 +28,16 @@ def check_place(name: str, place: str | None) -> None:
         )
 
 
+def atlas_of(character: Character) -> Atlas:
+    fit = fit_of(character, skin=True)
+    return Atlas(fit.body, fit.armature, fit.proxy)
+
+
+def posed_now(atlas: Atlas, actor: Actor) -> Pose:
+    """(slots,): an actor's last pose, as its atlas takes it."""
+    return slot_pose(atlas.armature, forward_kinematics(actor.character.skeleton, actor.pose))
+
+
 def turned_from(along: Floats, normals: Floats) -> Floats:
     """The skin's (..., 3) normals as a palm can take them, which turns only so far from a push."""
     return quat.unit(normals - along * np.clip(2.0 + 2.5 * normals @ along, 0.0, 2.0)[..., None])
@@ -32,10 +45,9 @@ def turned_from(along: Floats, normals: Floats) -> Floats:
 
 def usual_height(character: Character, place: str) -> float:
     """In metres, as the body stands."""
-    fit = fit_of(character, skin=True)
-    erect = slot_pose(fit.armature, fit.armature.erect)
-    point = Atlas(fit.body, fit.armature, fit.proxy).named(place).posed(erect)[0]
-    return float(point[1] * fit.armature.height_m)
+    atlas = atlas_of(character)
+    erect = slot_pose(atlas.armature, atlas.armature.erect)
+    return float(atlas.named(place).posed(erect)[0][1] * atlas.armature.height_m)
 
 
 def landing(

@@ -14,7 +14,7 @@ from jostle._body.hand_shapes import angles_of
 from jostle._body.mannequin.landmarks import mirror
 from jostle._body.places import Place
 from jostle._body.proxy.layout import CARRIER, HAND, SHIN, SIDE, THIGH, UPPER_ARM
-from jostle._body.roles import SIDES
+from jostle._body.roles import SIDES, arm
 from jostle._contact.duet.spheres import Spheres, bent, between, spheres_of
 from jostle._contact.duet.stoop import stoop_of
 from jostle._contact.editing.direction import Direction, Figure, Reach
@@ -27,11 +27,11 @@ from jostle._core.arrays import Floats
 from jostle._core.clip import clip_from_poses
 from jostle._core.easing import FPS, beneath, blurred, ease, frame_at, least_jerk
 from jostle._core.errors import JostleError, arg
-from jostle._core.series import interpolated
+from jostle._core.series import interpolated, smoothed
 from jostle._core.skeleton import Pose
 from jostle._motion.actor.gestures.shoving import BESIDE_M, OPEN
 from jostle._motion.puppet import Puppet, moved_whole, within
-from jostle._motion.push.aim import landing, turned_from
+from jostle._motion.push.aim import MOST_RISE, landing, turned_from
 from jostle._motion.push.common import size_of
 from jostle._motion.solving import QUICK, figure_of, solved
 
@@ -42,10 +42,11 @@ _WRIST = _PALM._replace(probes=())
 
 
 # In arms, from the shoulder to the palm.
-_EASY_DROP, _MOST_DROP, _MOST_RISE = 0.35, 0.8, 0.4
+_EASY_DROP, _MOST_DROP = 0.35, 0.8
 _NEAREST, _LONGEST_AT_CONTACT, _OUT_OF_REACH = 0.55, 0.86, 0.995
 _APPROACH_S, _TRUE = 0.12, 0.01  # for so long, a stroke keeps this near to its line
 _CLEAR, _MOST_BACK = 0.15, 0.45  # of a target that it has let go, and of giving way to one
+_CALM_S = 0.04
 _ROOM = 0.015  # of the pusher's height, between the two bodies
 _SPLAY = 0.25  # fingers lean outward, which spares the wrist and the target's face
 _LOWEST_HIPS = 0.5  # of their height when standing
@@ -155,7 +156,18 @@ def in_contact(m: Meeting) -> Pose:
         off = m.joint(m.pusher.world(result[approach]), "Hand") - goal[approach]
         if np.ptp(off @ np.cross(_UP, m.along)) < _TRUE * ours.arm_m:
             break
-    return result
+    return _calmed(m, pose, result)
+
+
+def _calmed(m: Meeting, own: Pose, edited: Pose) -> Pose:
+    """Once the push is over, an arm slips round a target that walks into it, and does not snap."""
+    arms = [m.pusher.roles[role] for side in SIDES for role in arm(side)[1:]]
+    turns, over_s = edited.rotations.copy(), max(m.end_s, m.touch_s) + 0.25 * m.pace
+    edits = quat.to_rotvec(quat.multiply(quat.inverse(own.rotations[:, arms]), turns[:, arms]))
+    share = ease(m.times_s, over_s, over_s + 0.15 * m.pace)[:, None, None]
+    edits += share * (smoothed(edits, _CALM_S * m.pace * FPS) - edits)
+    turns[:, arms] = quat.multiply(own.rotations[:, arms], quat.from_rotvec(edits))
+    return Pose(edited.translations, turns)
 
 
 def _laying(m: Meeting, spot: Floats, normal: Floats) -> Reach:
@@ -215,7 +227,7 @@ def _trunk(m: Meeting) -> tuple[Floats, Floats]:
 
 def _landing(m: Meeting, world: Pose, target: Figure, arm_m: float) -> dict[str, Place]:
     hip_y, shoulder_y = (m.at_touch(m.joint(world, bone))[1] for bone in ("UpperLeg", "UpperArm"))
-    pose, highest_m = target.pose[m.aimed], shoulder_y + _MOST_RISE * arm_m
+    pose, highest_m = target.pose[m.aimed], shoulder_y + MOST_RISE * arm_m
     apart_m = 2.0 * BESIDE_M * m.pace**2 * m.both
     places = landing(
         target.atlas, pose, m.along, m.side, aim=m.aim, apart_m=apart_m, highest_m=highest_m

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from jostle._body.places import Atlas, slot_pose
-from jostle._contact.fit_cache import fit_of
 from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
 from jostle._core.easing import FPS, frame_at
@@ -15,6 +13,7 @@ from jostle._judge.push.levels import direction_vector, facing_of
 from jostle._motion.actor.activity import Activity, Playing
 from jostle._motion.actor.actor import Actor
 from jostle._motion.actor.recorder import Recorder
+from jostle._motion.push.aim import atlas_of, posed_now
 from jostle._motion.push.common import impulse_on, settle, size_of
 from jostle._motion.reaction_library.match import Match
 from jostle._motion.reaction_library.reactor import Reactor
@@ -97,7 +96,5 @@ def _way(actor: Actor, blow: Blow, playing: Playing | None) -> Floats:
 
 
 def _skin_at(actor: Actor, place: str) -> Floats:
-    fit = fit_of(actor.character, skin=True)
-    pose = slot_pose(fit.armature, forward_kinematics(actor.character.skeleton, actor.pose))
-    point = Atlas(fit.body, fit.armature, fit.proxy).named(place).posed(pose)[0]
-    return point * fit.armature.height_m
+    atlas = atlas_of(actor.character)
+    return atlas.named(place).posed(posed_now(atlas, actor))[0] * atlas.armature.height_m

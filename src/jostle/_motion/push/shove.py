@@ -5,23 +5,31 @@ from dataclasses import replace
 
 import numpy as np
 
-from jostle._body.armature import LIMB, UPPER_ARM
-from jostle._body.places import Atlas, Place, slot_pose
+from jostle._body.places import Place
 from jostle._body.roles import SIDES, arm
-from jostle._contact.fit_cache import fit_of
+from jostle._body.sizes import leg_length_m
 from jostle._core import quat
 from jostle._core.arguments import check_type, checked
 from jostle._core.arrays import Floats
 from jostle._core.character import humanoid_of
-from jostle._core.directions import heading_of, way_of
+from jostle._core.directions import way_of
 from jostle._core.errors import JostleError, arg
-from jostle._core.skeleton import Pose, forward_kinematics
+from jostle._core.skeleton import forward_kinematics
 from jostle._judge.push.levels import speed_of_level
 from jostle._motion.actor.activity import Activity, Gesture, Reach
 from jostle._motion.actor.actor import Actor
 from jostle._motion.actor.gestures.shoving import BESIDE_M, BLOW_S, STRONG
-from jostle._motion.push.aim import check_place, landing, turned_from
+from jostle._motion.actor.travel import CONTACT_S
+from jostle._motion.push.aim import (
+    MOST_RISE,
+    atlas_of,
+    check_place,
+    landing,
+    posed_now,
+    turned_from,
+)
 from jostle._motion.push.common import impulse_on, level_asked, size_of
+from jostle._motion.push.resting_hand import RestingHand
 
 _UP = np.array([0.0, 1.0, 0.0])
 # All ours, and for an adult.
@@ -31,8 +39,8 @@ _EASE_S = 0.18  # in which the palm goes over to its own path
 _CHECK_S = 0.025  # either side of that, the palm is checked
 _IN_LINE = 0.72  # of the stroke, by when the palm has come onto its line
 _LEANT_M = ((0.13, 0.09), (0.23, 0.17))  # the shoulder ahead, by the form and the count of hands
-_MOST_RISE = 0.4  # of an arm, above the shoulder
-_HALF_DEPTH, _SLEEVE = 0.05, 0.035  # of a trunk, and beyond its shoulder joint, in body heights
+_CHASING_S = 0.1  # one who follows a moving spot is so far behind it
+_WIND_UP_S, _SET_S = 1.0, 0.4  # for the last of it, the palms keep their places
 _LET_GO_S, _OVER_S = 0.27, 0.9
 _STANDING = Activity()
 
@@ -58,10 +66,10 @@ class Stroke:
         self.shoulder_m = (shoulder - at[humanoid.roles["hips"]] * [1, 0, 0]) * [1.0, 1.0, 0.0]
         """The left one, from where it stands."""
         leant_m = _LEANT_M[is_strong][hand == "both"] + 0.18 * self.effort
-        self.reach_m = 0.78 * self.arm_m + self.size * leant_m
+        self.reach_m = 0.84 * self.arm_m + self.size * leant_m
         """From where it stands to the skin."""
         further_m = is_strong * (0.3 * (self.effort - STRONG) + 0.06 * (hand == "both"))
-        self.follows_m = 0.41 * self.arm_m + self.size * further_m
+        self.follows_m = 0.36 * self.arm_m + self.size * further_m
         """How far the palm goes after its target, as the lunge goes on."""
         self.sides = [side for side in SIDES if hand in (side, "both")]
         self._wrists = [humanoid.roles[f"{side}Hand"] for side in self.sides]
@@ -89,7 +97,7 @@ class Stroke:
             world = forward_kinematics(self._pusher.character.skeleton, self._pusher.pose)
             palms = world.translations[self._wrists] + 0.05 * self.size * (along + _UP)
             self._wound = min(max(left_s, 0.1), self._blow_s), palms - skin
-        if not -_LET_GO_S * self.pace < left_s < self._blow_s:
+        if not self.is_reaching(left_s):
             return under
         points, ease_s = (
             skin + self._offsets(left_s, along),
@@ -105,13 +113,20 @@ class Stroke:
             right_hand=reaches.get("right", under.right_hand),
         )
 
-    def _offsets(self, left_s: float, along: Floats) -> Floats:
+    def is_reaching(self, in_s: float) -> bool:
+        """Whether the palms are on their own path, and not the gesture's."""
+        return -_LET_GO_S * self.pace < in_s < self._blow_s
+
+    def left_s(self, in_s: float) -> float:
+        """The time to the contact, which is rounded off as it runs down to 0."""
+        round_s = _CHECK_S * self.pace
+        return in_s if in_s > round_s else max(in_s + round_s, 0.0) ** 2 / (4.0 * round_s)
+
+    def _offsets(self, in_s: float, along: Floats) -> Floats:
         """(hands, 3) from the skin: a run that gathers speed, and comes onto the line."""
         assert self._wound is not None
-        (takes_s, offsets), round_s = self._wound, _CHECK_S * self.pace
-        if left_s < round_s:
-            left_s = max(left_s + round_s, 0.0) ** 2 / (4.0 * round_s)
-        done, runs_m = max(1.0 - left_s / takes_s, 0.0), -offsets @ along
+        takes_s, offsets = self._wound
+        done, runs_m = max(1.0 - self.left_s(in_s) / takes_s, 0.0), -offsets @ along
         power = min(max(self._speed_m_s * takes_s / max(runs_m.mean(), 1e-3), 1.8), 3.0)
         runs = np.outer(runs_m, along + self._veer * np.cross(_UP, along))
         share = min(done / _IN_LINE, 1.0)
@@ -150,10 +165,12 @@ class Shove:
         self._pusher, self._target, self._aim = pusher, target, aim
         self._level = level_asked(target.character, level, None, None)
         self._stroke = Stroke(pusher, level, hand)
-        fit = fit_of(target.character, skin=True)
-        self._atlas = Atlas(fit.body, fit.armature, fit.proxy)
+        self._ours, self._theirs = atlas_of(pusher.character), atlas_of(target.character)
+        self._hands = [RestingHand(self._ours, side) for side in self._stroke.sides]
         self._places: list[Place] = []
         self._along = self._aimed = np.zeros(3)
+        self._left_s, self._half_depth_m = _WIND_UP_S, 0.0
+        self._in_s: float | None = None
         self._last: Floats | None = None
         self._met: Floats | None = None
         self.missed = False
@@ -162,16 +179,18 @@ class Shove:
     @property
     def distance_m(self) -> float:
         """Between the `place` of the two, on the side of the target that the pusher is now."""
-        armature, target = self._atlas.armature, self._target
-        half_width = 0.5 * np.ptp(armature.positions[[UPPER_ARM, UPPER_ARM + LIMB], 0]) + _SLEEVE
-        off = math.radians(heading_of(target.place - self._pusher.place) - target.heading_deg)
-        half = _HALF_DEPTH + (half_width - _HALF_DEPTH) * math.sin(off) ** 2
-        return float(self._stroke.reach_m + half * armature.height_m)
+        self._take_aim()
+        return self._stroke.reach_m + self._half_depth_m
 
     @property
     def spot(self) -> Floats:
-        """(3,): where the pusher should stand now, as for its `go_to`."""
-        return self._target.place - self.distance_m * self._way()
+        """(3,): where the pusher should stand, as for its `go_to`.
+
+        It keeps up with a target that walks away. It waits for one that comes or goes by, where
+        that will be at the contact: in a second, until `activity` is told when.
+        """
+        away_m = self.distance_m - _CHASING_S * self._stroke.pace * self._fleeing_m_s()
+        return np.asarray(self._target.place + self._closing() - away_m * self._along)
 
     def activity(self, in_s: float | None, under: Activity = _STANDING) -> Activity:
         """The pusher's, for its next step. Ask before either actor takes that step.
@@ -184,23 +203,44 @@ class Shove:
         if type(under) is not Activity or type(in_s) is not float:
             check_type("activity", "under", under, Activity)
             check_type("activity", "in_s", in_s, float | None)
-        if in_s is not None and in_s < -_OVER_S * self._stroke.pace and self._met is not None:
+        stroke = self._stroke
+        if in_s is not None and in_s < -_OVER_S * stroke.pace and self._met is not None:
             return under
-        skin, normals = self._skin()
+        self._left_s = _WIND_UP_S if in_s is None else min(stroke.left_s(in_s), 2.0 * _WIND_UP_S)
+        self._take_aim()
+        pose = posed_now(self._theirs, self._target)
+        points, normals = np.swapaxes([place.posed(pose) for place in self._places], 0, 1)
+        skin, facing = points * self._theirs.armature.height_m, -turned_from(self._along, normals)
         # The target has yet to take this step.
-        led, self._last = skin if self._last is None else 2.0 * skin - self._last, skin
+        moves, self._last = 0.0 if self._last is None else skin - self._last, skin
+        ahead = moves + self._closing() + self._gained(in_s)
         if self._met is None and in_s is not None and in_s < -1e-6:
             self._land(skin)
         if self._met is not None:
-            gone = (led - self._met) * (not self.missed)
-            share = np.linalg.norm(gone, axis=1, keepdims=True) / self._stroke.follows_m
-            led = self._met + gone * (1.0 + share**4) ** -0.25
-        facing = turned_from(self._along, normals)
-        return self._stroke.activity(under, in_s, led, -facing, self._along)
+            gone = (skin + ahead - self._met) * (not self.missed)
+            share = np.linalg.norm(gone, axis=1, keepdims=True) / stroke.follows_m
+            skin = self._met + gone * (1.0 + share**4) ** -0.25 - ahead
+        if in_s is not None and stroke.is_reaching(in_s):
+            own = posed_now(self._ours, self._pusher)
+            for hand, point, way in zip(self._hands, skin, facing, strict=True):
+                hand.lay(own, point, way, self._theirs, pose)
+        led = skin + ahead + np.array([hand.lift_m for hand in self._hands])
+        return stroke.activity(under, in_s, led, facing, self._along)
 
-    def _way(self) -> Floats:
-        gap = (self._target.place - self._pusher.place) * [1.0, 0.0, 1.0]
-        return quat.unit(gap) if gap.any() else way_of(self._pusher.heading_deg)
+    def _gained(self, in_s: float | None) -> Floats:
+        """(3,): how much further than its last this step takes the target, for being pushed."""
+        last_s, self._in_s = self._in_s, in_s
+        if in_s is None or last_s is None or not -CONTACT_S < in_s < 0.0 or self.missed:
+            return np.zeros(3)
+        step_s, leg_m = min(last_s - in_s, CONTACT_S), leg_length_m(self._target.character)
+        return self._along * 0.5 * speed_of_level(self._level, leg_m) / CONTACT_S * step_s**2
+
+    def _fleeing_m_s(self) -> float:
+        return max(float(self._target.velocity @ self._along), 0.0)
+
+    def _closing(self) -> Floats:
+        """(3,): how far the target will walk before the blow, but for its going away."""
+        return (self._target.velocity - self._fleeing_m_s() * self._along) * self._left_s
 
     def _land(self, skin: Floats) -> None:
         self._met, middle = skin, skin.mean(axis=0)
@@ -210,27 +250,26 @@ class Shove:
             impulse_ns = impulse_on(self._target.character, self._level)
             self._target.push(impulse_ns * self._along, at=middle)
 
-    def _skin(self) -> tuple[Floats, Floats]:
-        """(hands, 3) twice: where each palm lands, and the normal there."""
-        target, armature = self._target, self._atlas.armature
-        pose = slot_pose(armature, forward_kinematics(target.character.skeleton, target.pose))
-        if self._met is None:
-            self._along = self._way()
-            turned = quat.rotate(quat.about(_UP, -target.heading_deg), self._along)
-            if turned @ self._aimed < 0.95:
-                self._aimed, self._places, self._last = turned, self._landing(pose), None
-        points, normals = np.swapaxes([place.posed(pose) for place in self._places], 0, 1)
-        return points * armature.height_m, normals
-
-    def _landing(self, pose: Pose) -> list[Place]:
-        stroke = self._stroke
+    def _take_aim(self) -> None:
+        """The line of the push, and new places if that has gone round the target."""
+        if self._met is not None:
+            return
+        target, stroke = self._target, self._stroke
+        gap = (target.place + self._closing() - self._pusher.place) * [1.0, 0.0, 1.0]
+        self._along = quat.unit(gap) if gap.any() else way_of(self._pusher.heading_deg)
+        turned = quat.rotate(quat.about(_UP, -target.heading_deg), self._along)
+        if turned @ self._aimed > (0.5 if 0.0 < self._left_s < _SET_S else 0.95):
+            return
+        pose = posed_now(self._theirs, target)
         places = landing(
-            self._atlas,
+            self._theirs,
             pose,
             self._along,
             stroke.sides[0],
             aim=self._aim,
             apart_m=2.0 * BESIDE_M * stroke.size * (stroke.hand == "both"),
-            highest_m=self._pusher.place[1] + stroke.shoulder_m[1] + _MOST_RISE * stroke.arm_m,
+            highest_m=self._pusher.place[1] + stroke.shoulder_m[1] + MOST_RISE * stroke.arm_m,
         )
-        return [places[side] for side in stroke.sides]
+        self._aimed, self._places, self._last = turned, [places[s] for s in stroke.sides], None
+        skin = np.mean([place.posed(pose)[0] for place in self._places], axis=0)
+        self._half_depth_m = (target.place - skin * self._theirs.armature.height_m) @ self._along

@@ -61,7 +61,7 @@ def _shove(effort: float, *, both: bool) -> Routine:
                 lean=0.0,
                 nod=0.0,
                 forward=0.02,
-                sink=0.06 * effort,
+                sink=0.02 * effort,
                 stoop=0.4,
                 mouth=0.4 * effort,
             ),
