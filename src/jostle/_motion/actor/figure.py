@@ -51,6 +51,7 @@ PALM = np.dtype(
         ("way", "f8", (1, 3)),  # that it faces, or zero for as the arm brings it
         ("shape", "i8"),  # 1 for the first of `hand_shapes.SHAPES`; 0 leaves the fingers alone
         ("stoops", "u1"),  # whether the trunk and the knees help
+        ("is_led", "?"),  # by the trunk, which goes to `at` as far as the `stoop` channel says
         ("weight", "f8"),  # the answers: how far the hand has gone to it
         ("miss", "f8"),  # and how far from `at` the character's palm was
     ],

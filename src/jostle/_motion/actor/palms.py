@@ -40,11 +40,11 @@ from jostle._core.vec import (
 )
 from jostle._motion.actor.activity import Activity, Reach
 from jostle._motion.actor.blend import LIMB, plan_limb
-from jostle._motion.actor.figure import FALLING, clamp, performer, share_of
+from jostle._motion.actor.figure import FALLING, HIP_HEIGHT_M, clamp, performer, share_of
 from jostle._motion.actor.layer import Cast, Order
 from jostle._motion.actor.leaning import elbow_way
 from jostle._motion.actor.posing import pose_arm, pose_legs, pose_spine, reach, set_joint
-from jostle._motion.actor.stoop import STOOP, shoulder_of, stoop, stoop_for
+from jostle._motion.actor.stoop import STOOP, lead_gesture, shoulder_of, stoop, stoop_for
 from jostle._motion.actor.travel import velocity_of
 from jostle._motion.posture import ARM
 
@@ -59,6 +59,7 @@ HAND = np.dtype(
         ("from_tpose", "f8", (1, 4)),
         ("palm", "f8", (1, 3)),  # from the wrist, in the T-pose
         ("shoulder", "f8", (1, 3)),  # from the figure's, likewise
+        ("lift", "f8"),  # of its hip joints over the figure's
         ("span", "f8"),  # from shoulder to wrist
         # The activity's order.
         ("is_asked", "?"),
@@ -103,10 +104,11 @@ class Palms:
             hand["palm"] = height * atlas.named(f"{name} palm").weighted[0, :3]
             hand["shoulder"] = height * _from_pelvis(theirs.positions, arm)
             hand["shoulder"] -= ours.height_m * _from_pelvis(ours.positions, arm)
+        hands["lift"] = height * theirs.positions[slots.THIGH, 1] - HIP_HEIGHT_M
         parents, terrain = cast.character.skeleton.parents, cast.rig.core.terrain
         result = Posed(parents, cast.result.rotations, cast.result.translations)
         self.steps = {
-            Order.STOOP: bound(_approach, figure, cast.gait, hands, np.zeros(1, STOOP), _SHAPES),
+            Order.STOOP: bound(_approach, figure, cast.gait, hands, np.zeros(2, STOOP), _SHAPES),
             Order.HANDS: bound(_aim, figure, hands),
             Order.PALMS: bound(_touch, figure, hands, terrain, result),
         }
@@ -185,6 +187,8 @@ def _take_order(f: Record, side: int, hand: Record, shapes: Record, body: Vec) -
         order.shape, order.stoops = hand.shape, True
         put(order.at, 0, vec(hand.asked, 0))
         put(order.way, 0, vec(hand.asked, 1))
+    hand.strain *= not is_new
+    hand.reach = 0.93 * hand.span + 0.5 * length(vec(hand.palm, 0)) - hand.strain
     if f.dt_s <= 0.0 or (is_new and order.share <= 0.0):
         return
     _track(order, hand, is_new, body, f.dt_s)
@@ -196,9 +200,7 @@ def _take_order(f: Record, side: int, hand: Record, shapes: Record, body: Vec) -
         hand.stoops = order.stoops
         for k in range(len(hand.fingers) * (order.shape > 0)):
             hand.fingers[k] += (shapes[order.shape - 1, k] - hand.fingers[k]) * heed
-    if is_new:
-        hand.strain = hand.stoop_s = 0.0
-    hand.reach = 0.93 * hand.span + 0.5 * length(vec(hand.palm, 0)) - hand.strain
+    hand.stoop_s *= not is_new
 
 
 @realtime
@@ -206,6 +208,7 @@ def _approach(
     figures: Record, gaits: Record, hands: Record, stoops: Record, shapes: Record
 ) -> None:
     f, velocity = figures[0], velocity_of(gaits[0].travel)
+    lead_gesture(f, stoops[1], hands, abs(velocity))
     bow = lean = turn = sink = total = most = 0.0
     for side in range(2):
         _take_order(f, side, hands[side], shapes, (velocity.imag, 0.0, velocity.real))
@@ -214,13 +217,13 @@ def _approach(
             pose_spine(f)
             # The trunk sets off first, since it is the slower.
             share = fade(hands[side].progress[0], 0.6 if f.palms[side].share > 0.0 else 1.0, 0.0)
-            own = stoop_for(f, hands[side], side, abs(velocity))
+            own = stoop_for(f, hands[side], side, vec(hands[side].goal, 0), abs(velocity))
             hands[side].stoop_s = own[0] / 250.0 + 0.5 * own[3]
             need = share * (math.hypot(own[0], own[1]) + 1.0) ** 2
             bow, lean, sink = bow + need * own[0], lean + need * own[1], sink + need * own[3]
             turn, total, most = turn + share * own[2], total + need, max(most, share)
     most /= total + 1e-9
-    stoop(f, stoops[0], (most * bow, most * lean, turn, most * sink))
+    stoop(f, stoops[0], (most * bow, most * lean, turn, most * sink), 1.0)
 
 
 @routine

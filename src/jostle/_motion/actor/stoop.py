@@ -18,6 +18,8 @@ from jostle._motion.actor.figure import (
     follow,
     way,
 )
+from jostle._motion.actor.gestures.keys import CHANNELS
+from jostle._motion.actor.posing import pose_legs, pose_spine
 from jostle._motion.posture import ANGLES
 
 STOOP = np.dtype([(name, "f8", 2) for name in ("bow", "lean", "turn", "sink")], align=True)
@@ -25,7 +27,7 @@ STOOP = np.dtype([(name, "f8", 2) for name in ("bow", "lean", "turn", "sink")], 
 _MOST_BOW_DEG, _LOWEST_M = 72.0, 0.36  # of the hip joints
 _BOWED = 0.85  # how far the shoulders go round the pelvis, for a bow that the spine shares
 _BACK_M, _BACK_PER_SINK = 0.0016, 0.2  # the hips go back for each degree, and as they go down
-_TRIES, _SWING = 24, ANGLES.index("swing")
+_TRIES, _SWING, _STOOP = 24, ANGLES.index("swing"), CHANNELS.index("stoop")
 
 
 @routine
@@ -34,18 +36,20 @@ def shoulder_of(f: Record, hand: Record, side: int) -> Vec:
     chest, joint = f.joint[slots.UPPER_CHEST], f.joint[slots.COLLAR + slots.LIMB * side]
     own = add(vec(f.offset, joint), vec(f.offset, f.joint[slots.UPPER_ARM + slots.LIMB * side]))
     own = add(vec(f.at, chest), rotate(quat(f.turn, chest), own))
-    return add(own, rotate(quat(f.turn, f.joint[slots.CHEST]), vec(hand.shoulder, 0)))
+    x, y, z = add(own, rotate(quat(f.turn, f.joint[slots.CHEST]), vec(hand.shoulder, 0)))
+    return x, y + hand.lift, z
 
 
 @routine
 def stoop_for(
-    f: Record, hand: Record, side: int, speed: float
+    f: Record, hand: Record, side: int, point: Vec, speed: float
 ) -> tuple[float, float, float, float]:
-    """The least bow, lean, turn and sink that bring a hand's goal within its `reach`."""
+    """The least bow, lean, turn and sink that bring a point within a hand's `reach`."""
     back, sign = way(-f.heading), 1.0 - 2.0 * side
-    x, y, z = sub(vec(hand.goal, 0), vec(f.pelvis, 0))
+    pelvis = add(vec(f.pelvis, 0), (0.0, hand.lift, 0.0))
+    x, y, z = sub(point, pelvis)
     goal, height = complex(z, x) * back, y
-    x, y, z = sub(shoulder_of(f, hand, side), vec(f.pelvis, 0))
+    x, y, z = sub(shoulder_of(f, hand, side), pelvis)
     shoulder = complex(z, x) * back
     # It bows to the side less readily than forwards, and never backwards.
     gap = goal - 0.7 * shoulder
@@ -53,7 +57,7 @@ def stoop_for(
     toward *= 1.0 / abs(toward)
     most_bow = _MOST_BOW_DEG * (0.35 + 0.65 * toward.real**2) * fade(gap.real, 0.0, -0.5)
     most_sink = max(f.pelvis[0, 1] - _LOWEST_M, 0.0) * (0.25 + 0.75 * fade(speed, 0.3, 1.0))
-    most_sink *= fade(hand.goal[0, 1] / HIP_HEIGHT_M, 0.15, 1.1) * (f.state == ON_FEET)
+    most_sink *= fade(point[1] / (HIP_HEIGHT_M + hand.lift), 0.15, 1.1) * (f.state == ON_FEET)
     best, least, last = 0.0, math.inf, math.inf
     for k in range(_TRIES + 1):
         share = k / _TRIES
@@ -78,9 +82,12 @@ def stoop_for(
 
 
 @routine
-def stoop(f: Record, s: Record, goal: tuple[float, float, float, float]) -> None:
-    bow, lean = follow(s.bow, goal[0], 0.16, f.dt_s), follow(s.lean, goal[1], 0.16, f.dt_s)
-    turn, sink = follow(s.turn, goal[2], 0.16, f.dt_s), follow(s.sink, goal[3], 0.18, f.dt_s)
+def stoop(f: Record, s: Record, goal: tuple[float, float, float, float], share: float) -> None:
+    """Springs follow the goal, and the body takes a share of what they have."""
+    bow = share * follow(s.bow, goal[0], 0.16, f.dt_s)
+    lean = share * follow(s.lean, goal[1], 0.16, f.dt_s)
+    turn = share * follow(s.turn, goal[2], 0.16, f.dt_s)
+    sink = share * follow(s.sink, goal[3], 0.18, f.dt_s)
     hips = 0.5 * (f.state == ON_FEET)
     put(f.bends, HIPS_BEND, add(vec(f.bends, HIPS_BEND), (hips * bow, 0.0, 0.4 * hips * lean)))
     waist = (0.8 - hips) * bow, 0.5 * turn, (0.6 - 0.4 * hips) * lean
@@ -94,3 +101,19 @@ def stoop(f: Record, s: Record, goal: tuple[float, float, float, float]) -> None
         f.arms[side, _SWING] += 0.75 * bow  # an arm that hangs goes on hanging
         apart = ahead * complex(0.0, (1.0 - 2.0 * side) * clamp(sink, 0.0, 0.45))
         put(f.knee_ways, side, add(vec(f.knee_ways, side), (apart.imag, 0.0, apart.real)))
+
+
+@routine
+def lead_gesture(f: Record, s: Record, hands: Record, speed: float) -> None:
+    """A gesture times its stoop with its keys, and turns the chest for itself."""
+    share, goal = f.channels[_STOOP], (s.bow[0], s.lean[0], 0.0, s.sink[0])
+    for side in range(2):
+        if f.palms[side].is_led and share > 0.0:
+            pose_legs(f)
+            pose_spine(f)
+            bow, lean, _, sink = stoop_for(f, hands[side], side, vec(f.palms[side].at, 0), speed)
+            goal = bow, lean, 0.0, sink
+        f.palms[side].is_led = False
+    if share < 0.01:  # nothing shows yet, so the springs need not lag
+        s.bow[0], s.lean[0], s.sink[0] = goal[0], goal[1], goal[3]
+    stoop(f, s, goal, max(share, 0.0))

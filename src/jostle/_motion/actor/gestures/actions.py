@@ -124,9 +124,9 @@ ACTIONS = {
         loop=(key(0.4, _OFFERED), key(0.4, replace(_OFFERED, wrist=(0.33, 1.69, 0.2)))),
         blow=(
             key(0.2, replace(_OFFERED, wrist=(0.35, 1.7, 0.06)), turn=14, bow=-5),
-            key(0.17, _SLAPPING, turn=-8, bow=3, mouth=0.5),
+            key(0.17, _SLAPPING, turn=-8, mouth=0.5, stoop=1),
         ),
-        after=(key(0.1), key(0.3, replace(_OFFERED, wrist=(0.33, 1.6, 0.2)), turn=0, bow=0)),
+        after=(key(0.1), key(0.3, replace(_OFFERED, wrist=(0.33, 1.6, 0.2)), turn=0, stoop=0)),
         grips=True,
     ),
     "strike": Routine(

@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._core.compiled import routine
 from jostle._core.vec import Record, Vec, fade, vec
-from jostle._motion.actor.figure import HIP_HEIGHT_M, LEG_M, clamp, follow, way
+from jostle._motion.actor.figure import clamp, follow, way
 
 SHOULDER_M, EYES_M = 1.42, 1.633
 """The figure's heights."""
@@ -21,8 +21,6 @@ BUILD = np.dtype(
 )
 
 _MOST_DEG, _SHOWS_DEG = 120.0, 140.0
-_EASY_REACH_M = 0.51  # from the shoulder to the palm
-_MOST_STOOP_DEG, _MOST_SINK = 76.0, 0.58
 
 
 @routine
@@ -57,24 +55,6 @@ def aside_deg(order: Record, place: complex, heading: float) -> float:
 
 
 @routine
-def _stoop(at: Vec, build: Record, place: complex) -> tuple[float, float]:
-    """The least lean of the trunk in degrees, and how far the hips sink, to reach a point."""
-    sink = _MOST_SINK * fade(at[1], 0.1, 0.9)
-    trunk_m, arm_m = build.shoulder_m - HIP_HEIGHT_M, _EASY_REACH_M * build.arm
-    ahead, up = abs(complex(at[2], at[0]) - place), at[1] - HIP_HEIGHT_M + LEG_M * sink
-    lean = 0.0
-    for _ in range(3):
-        # The hips go back as it bends.
-        far = ahead + 0.17 * lean
-        span = math.hypot(far, up) + 1e-6
-        cosine = (span * span + trunk_m * trunk_m - arm_m * arm_m) / (2.0 * span * trunk_m)
-        lean = math.atan2(far, up) - math.acos(clamp(cosine, -1.0, 1.0))
-        lean = clamp(lean, 0.0, math.radians(_MOST_STOOP_DEG))
-    # What is out of reach above the shoulders is no reason to bow.
-    return math.degrees(lean) * fade(at[1], build.shoulder_m, build.shoulder_m + 0.4), sink
-
-
-@routine
 def _set(spring: Record, value: float) -> None:
     spring[0], spring[1] = value, 0.0
 
@@ -90,9 +70,6 @@ def begin_aiming(p: Record, order: Record, build: Record, place: complex, headin
     _set(p.near, 1.0 / max(far_m, 0.3))
     for axis in range(3):
         _set(p.spot[axis], order.at[0, axis])
-    lean, sink = _stoop(vec(order.at, 0), build, place) if order.has_at else (0.0, 0.0)
-    _set(p.stoop[0], lean)
-    _set(p.stoop[1], sink)
 
 
 @routine
@@ -114,9 +91,6 @@ def keep_aiming(p: Record, build: Record, place: complex, heading: float, dt_s: 
             off_m += abs(order.at[0, axis] - p.spot[axis, 0])
         for axis in range(3):
             follow(p.spot[axis], order.at[0, axis], 0.04 + 0.14 * fade(off_m, 0.4, 0.05), dt_s)
-        lean, sink = _stoop(vec(order.at, 0), build, place)
-        follow(p.stoop[0], lean, 0.25, dt_s)
-        follow(p.stoop[1], sink, 0.25, dt_s)
     follow(p.placed, 1.0 * order.has_at, 0.18, dt_s)
 
 

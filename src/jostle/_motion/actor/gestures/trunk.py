@@ -4,7 +4,7 @@ import numpy as np
 
 from jostle._core.arrays import Floats
 from jostle._core.compiled import realtime, routine
-from jostle._core.vec import Record, fade
+from jostle._core.vec import Record, fade, put
 from jostle._motion.actor.figure import FORWARD, SINK, TIP, WEIGHT, clamp, follow, softly
 from jostle._motion.actor.gestures.aiming import keep_aiming
 from jostle._motion.actor.gestures.arms import plan_arm
@@ -20,7 +20,7 @@ from jostle._motion.actor.gestures.schedule import (
     take_orders,
     tell_feet,
 )
-from jostle._motion.actor.gestures.strokes import WIDTH, forget_settled, play, stroke_of
+from jostle._motion.actor.gestures.strokes import NOBODY, WIDTH, forget_settled, play, stroke_of
 from jostle._motion.actor.gestures.tables import Tables
 from jostle._motion.actor.gestures.turns import ACTION
 
@@ -50,11 +50,9 @@ def _set_goal(stroke: Record, p: Record) -> None:
         goal[k] = stroke.asked[k] * (1.0 if _UNSCALED[k] else least + (1 - least) * p.strength[0])
     goal[_HOLD] = 1.0
     goal[_TURN] += goal[_TOWARD] * softly(p.aside[0], _MOST_FACING_DEG)
-    stoop, lean, sink = goal[_STOOP] * p.placed[0], p.stoop[0, 0], p.stoop[1, 0]
-    goal[TIP] += stoop * (0.66 * lean - goal[TIP])
-    goal[_BOW] += stoop * (0.62 * lean - goal[_BOW])
-    goal[SINK] += stoop * (sink - goal[SINK])
-    goal[FORWARD] *= 1.0 - stoop
+    goal[_STOOP] *= p.placed[0]
+    for k in (TIP, _BOW, SINK, FORWARD):  # `stoop.py` finds what the character needs of these
+        goal[k] *= 1.0 - goal[_STOOP]
 
 
 @routine
@@ -94,6 +92,11 @@ def set_channels(figures: Record, states: Record, going: Going, t: Tables) -> No
         f.channels[k] = calm * (doing[k] + feeling[k] * (1.0 - (1.0 - _UNDER_AN_ACTION) * busy))
     for k in range(_FACE, _HOLD):
         f.channels[k] = doing[k] * (1.0 - 0.6 * felt) + feeling[k] * (1.0 - 0.25 * busy)
+    owner = s.tracks[DOING].owner
+    if owner != NOBODY and s.turns[owner].order.has_at:
+        p = s.turns[owner]
+        f.palms[p.side].is_led = True
+        put(f.palms[p.side].at, 0, (p.spot[0, 0], p.spot[1, 0], p.spot[2, 0]))
     for side in range(2):
         plan_arm(f, s, t, side)
     # A walk shifts the weight for itself.

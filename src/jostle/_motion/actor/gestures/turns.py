@@ -46,7 +46,6 @@ TURN = np.dtype(
         # Springs, so that its orders may jump.
         *((field, "f8", 2) for field in ("strength", "aimed", "placed", "aside", "down", "near")),
         ("spot", "f8", (3, 2)),
-        ("stoop", "f8", (2, 2)),  # degrees forward, and leg lengths down
     ],
     align=True,
 )
