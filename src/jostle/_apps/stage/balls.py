@@ -10,7 +10,9 @@ from jostle._apps.stage.aim import BALL_RADIUS_M
 from jostle._apps.stage.company import Company
 from jostle._apps.stage.handling import Hands
 from jostle._apps.stage.places import LEVEL, UP, apart_m, heading_to, left_of, way_to
+from jostle._apps.stage.rehearsal import Task
 from jostle._apps.stage.story import Deed
+from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import world_poses
@@ -25,6 +27,7 @@ _HIGHEST_ARC_M = 2.5  # a longer flight hangs in the air, as in a cartoon, to st
 _ROLLING_S, _KICK_S = 0.7, 0.05
 _AHEAD, _ASIDE = 0.19, 0.055  # of a body's height, from its middle to a ball at its right foot
 _TOUCHED_AT, _SWINGING_M_S = 0.8, 0.6  # a share of the foot's swing
+_CAUGHT_AT = 0.26  # of an arm, under the shoulder
 _RADIUS_M = BALL_RADIUS_M["football"]
 
 
@@ -82,7 +85,7 @@ def _received(company: Company, hands: Hands, deed: Deed, who: str) -> Callable[
         deed.resolve_s,
         str(deed.ball),
     )
-    heading_deg, height_m = heading_to(deed.places[who], deed.path[0]), company.roles[who].height_m
+    heading_deg, build = heading_to(deed.places[who], deed.path[0]), company.builds[who]
     part.headings.append((deed.commit_s - 1.0, heading_deg))
     part.busy.append((deed.commit_s - 1.0, at_s + 0.5))
     start_s, sender = at_s - (0.8 if deed.kind == "throw" else 1.3), company.actors[deed.who]
@@ -90,7 +93,11 @@ def _received(company: Company, hands: Hands, deed: Deed, who: str) -> Callable[
     @cache
     def where() -> Floats:
         if deed.kind == "throw":
-            return np.asarray(actor.place + height_m * (0.72 * UP + 0.24 * way_of(heading_deg)))
+            task = Task("catch", build.shoulder_m - _CAUGHT_AT * build.arm_m)
+            stance = company.understudy(who).stance(task, np.zeros(3), [heading_deg], lambda _: 0.0)
+            # It goes on facing the thrower, so the ball comes as far to its side as it needs.
+            gap = quat.rotate(quat.about(UP, heading_deg - stance.heading_deg), -stance.place)
+            return np.asarray(actor.place + gap + task.up_m * UP)
         return at_feet(company, who, actor.place, heading_deg)
 
     def palm() -> Floats:

@@ -3,30 +3,27 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cache
 
 import numpy as np
 
 from jostle._api.poses import world_pose
 from jostle._apps.stage.casting import Role
+from jostle._apps.stage.flesh import Flesh, Hand, build_of
 from jostle._apps.stage.parts import Part
 from jostle._apps.stage.places import UP, on_floor, turn_deg
 from jostle._apps.stage.prop_kinds import size_of
+from jostle._apps.stage.rehearsal import Understudy
 from jostle._apps.stage.script import Target, mistake
 from jostle._apps.stage.story import Deed, Story
 from jostle._apps.stage.world_state import ground_of
-from jostle._body.places import Atlas, Place, slot_pose
-from jostle._body.roles import SIDES
-from jostle._contact.fit_cache import fit_of
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character
-from jostle._core.directions import way_of
 from jostle._core.easing import FPS, frame_at, least_jerk
 from jostle._core.errors import warn
 from jostle._core.prop import Prop, placed
 from jostle._core.scene import Shot
-from jostle._core.skeleton import forward_kinematics
 from jostle._core.touch import Hold
 from jostle._motion.actor.actor import Actor
 from jostle._motion.actor.recorder import Recorder
@@ -34,29 +31,9 @@ from jostle._motion.actor.recorder import Recorder
 CLIP = "stage"
 SETTLING_S = 0.8
 """For so long before the first frame they stand ready, and take hold of what they have."""
-_BROW_M = 0.18
 
 Motion = Callable[[float], Floats]
 """From the time to (4,): a thing's centre, and its heading in degrees."""
-
-
-class Build(NamedTuple):
-    """A body as it stands."""
-
-    arm_m: float
-    shoulder_m: float
-    """Its height."""
-    belly_m: float
-    """Ahead of its place."""
-    bulk_m: float
-    """By which its head juts further than an adult's, as a chibi's does."""
-
-
-class Hand(NamedTuple):
-    palm: Floats
-    facing: Floats
-    spheres: tuple[Floats, Floats]
-    """The centres, from the palm, and the radii of those that fill it."""
 
 
 @dataclass(eq=False)
@@ -100,14 +77,14 @@ class Company:
     ) -> None:
         self.story, self.roles, self.parts, self.shot = story, roles, parts, shot
         self.file, ground = story._play.file, ground_of(story._play.file)
-        self.models, furniture = models, _furniture_of(story, models)
+        self.models, self.furniture = models, _furniture_of(story, models)
         self.actors = {
             who: Actor(
                 roles[who].body,
                 at=on_floor(member.at),
                 heading_deg=parts[who].heading_at(0.0),
                 seed=number,
-                world=furniture,
+                world=self.furniture,
                 springs=False,
             )
             for number, (who, member) in enumerate(self.file.cast.items())
@@ -125,8 +102,9 @@ class Company:
         """What is worked out from the finished recording."""
         self._events: dict[int, list[Callable[[float], object]]] = defaultdict(list)
         self._hands: dict[tuple[str, str], Hand] = {}
-        self.builds = {who: self._build(who) for who in roles}
-        self._atlases = {who: _palms_of(each.character) for who, each in self.actors.items()}
+        self._flesh = {who: Flesh(actor) for who, actor in self.actors.items()}
+        self.builds = {who: build_of(each, self._flesh[who]) for who, each in self.actors.items()}
+        self.understudy = cache(lambda who: Understudy(roles[who].body))
 
     def at(self, time_s: float, happen: Callable[[float], object]) -> None:
         """Once everyone has been stepped to this time."""
@@ -136,31 +114,9 @@ class Company:
         """Where a joint or a place on the skin now is."""
         return world_pose(self.actors[who].character, self.poses[who], name).translations
 
-    def _build(self, who: str) -> Build:
-        actor = self.actors[who]
-        arm = np.array(
-            [self.part(who, f"right{role}") for role in ("UpperArm", "LowerArm", "Hand")]
-        )
-        belly_m, brow_m = (
-            float((self.part(who, name) - actor.place) @ way_of(actor.heading_deg))
-            for name in ("belly", "forehead")
-        )
-        arm_m = float(np.linalg.norm(np.diff(arm, axis=0), axis=1).sum())
-        return Build(arm_m, float(arm[0, 1]), belly_m, max(brow_m - _BROW_M, 0.0))
-
     def hand(self, who: str, side: str = "right") -> Hand:
         if (who, side) not in self._hands:
-            atlas, palms = self._atlases[who]
-            character, height_m = self.actors[who].character, atlas.armature.height_m
-            pose = slot_pose(
-                atlas.armature, forward_kinematics(character.skeleton, self.poses[who])
-            )
-            (at, facing), (centres, radii) = (
-                palms[side].posed(pose),
-                atlas.probes(palms[side].part, pose),
-            )
-            spheres = (centres - at) * height_m, radii * height_m
-            self._hands[who, side] = Hand(at * height_m, facing, spheres)
+            self._hands[who, side] = self._flesh[who].hand(side)
         return self._hands[who, side]
 
     def sight(self, target: Target) -> Floats:
@@ -219,9 +175,3 @@ def _furniture_of(story: Story, models: Mapping[str, Prop]) -> dict[str, Prop]:
         for name in ground.solids
         if name in used - handled and name in models
     }
-
-
-def _palms_of(character: Character) -> tuple[Atlas, dict[str, Place]]:
-    fit = fit_of(character, skin=True)
-    atlas = Atlas(fit.body, fit.armature, fit.proxy)
-    return atlas, {side: atlas.named(f"{side} palm") for side in SIDES}

@@ -7,12 +7,15 @@ from functools import cache
 
 import numpy as np
 
+from jostle._apps.stage import blocking
 from jostle._apps.stage.company import SETTLING_S, Company, Motion
 from jostle._apps.stage.gripping import Grasp
 from jostle._apps.stage.parts import Orders
 from jostle._apps.stage.places import UP, heading_to, left_of, turn_deg, way_to
 from jostle._apps.stage.planning import STOOPING_S
 from jostle._apps.stage.prop_kinds import is_small, top_m
+from jostle._apps.stage.rehearsal import Stance, Task, ahead_of
+from jostle._apps.stage.script import mistake
 from jostle._apps.stage.story import Deed
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats
@@ -22,15 +25,19 @@ from jostle._core.touch import Hold
 from jostle._motion.actor.activity import Gesture, Reach
 from jostle._motion.actor.actor import Actor
 
-_REACHING_S, _PLAIN_MISS_M = 0.5 * STOOPING_S, 0.12
+_REACHING_S, _PLAIN_MISS_M, _FLYING_M = 0.5 * STOOPING_S, 0.1, 0.25
 _USING_THE_HAND = ("throw", "catch", "pick_up", "put_down", "give", "take")
-_CARRIED_AT, _SHARED_AT, _FROM_THE_BELLY_M = 0.61, 0.56, 0.07  # the first two of a body's height
+_CARRIED_AT, _SHARED_AT, _FROM_THE_BELLY_M = (
+    0.62,
+    0.78,
+    0.07,
+)  # arms under the shoulder, twice
 _IN_FROM_THE_END_M, _WIDE_M, _BACK_M = 0.09, 0.09, 0.22
 _GLANCE_DEG = 45.0
-_SIDE_ON_M, _SIDE_ON_DEG, _STRETCH = 0.25, 55.0, 1.15
+_LAST_STEPS_S, _HELD_OUT_S = 0.7, 0.35  # before a deed, and before the other hand takes it
 _CLEAR_M, _TRAILS_S = 0.004, 0.09
 _YIELD = (0.02, 0.5)  # the share that a hand goes in a frame: up to a load, and out of it
-_THUMB_M = 0.05  # the most that a flat hand stands off by, so that none of it is inside
+_THUMB_M = 0.03  # the most that a flat hand stands off by beyond its thickness, to stay outside
 
 
 @dataclass(eq=False)
@@ -76,10 +83,23 @@ class Hands:
             self._settle_turn(grip)
             miss_m = thing.go(self._held(grip), now_s, 0.25 if now_s >= 0.0 else 0.0)
             if deed is not None and miss_m > _PLAIN_MISS_M:
-                cause = f"{holders[0]} cannot reach {name}, by {100 * miss_m:.0f} cm"
-                company.warn(deed, cause, "move it nearer to an edge, or cast a longer arm")
+                self._fall_short(deed, name, holders[0], miss_m, thing.centre[1])
 
         company.at(time_s, grasp)
+
+    def _fall_short(self, deed: Deed, name: str, who: str, miss_m: float, up_m: float) -> None:
+        """A thing that would be seen to fly to or from the hand is refused."""
+        company, build = self._company, self._company.builds[who]
+        why, remedy = "too far in", "move it nearer to an edge"
+        if up_m > build.shoulder_m + 0.3 * build.reach_m:
+            why, remedy = "too high", "put it on something lower"
+        elif up_m < 0.3 * build.shoulder_m:
+            why, remedy = "too low", "put it on something"
+        cause = f"{who} cannot reach {name} by {100 * miss_m:.0f} cm, as it is {why}"
+        remedy += ", or cast a longer arm"
+        if miss_m > _FLYING_M and deed.kind != "fetch":
+            raise mistake(company.story._play.lines, deed.step.place, cause, remedy)
+        company.warn(deed, cause, remedy)
 
     def let_go(self, name: str, time_s: float, where: Callable[[], Floats] | None = None) -> None:
         grip = next(each for each in reversed(self._grips) if each.name == name)
@@ -87,7 +107,9 @@ class Hands:
 
     def pick_up(self, deed: Deed, name: str, time_s: float, start_s: float) -> None:
         thing = self._company.things[name]
-        self._reach(deed, deed.who, name, "pick_up", (start_s, time_s), lambda: thing.centre)
+        gesture = "take" if deed.aim is not None and deed.aim[1] > 0.0 else "pick_up"
+        self._stand_at(deed, name, gesture, time_s, lambda: thing.centre)
+        self._reach(deed, deed.who, name, gesture, (start_s, time_s), lambda: thing.centre)
         if deed.done and deed.success:
             holders = [deed.who, *filter(None, [deed.step.helper])]
             self.take(name, holders, time_s, deed, _once(lambda: thing.centre))
@@ -97,6 +119,7 @@ class Hands:
         name, time_s = str(deed.thing), deed.resolve_s - _REACHING_S
         thing = self._company.things[name]
         centre = deed.aim + 0.5 * thing.size_m[1] * UP
+        self._stand_at(deed, name, "put_down", time_s, lambda: centre)
         self._reach(
             deed, deed.who, name, "put_down", (time_s - _REACHING_S, time_s), lambda: centre
         )
@@ -104,11 +127,13 @@ class Hands:
 
         def rest(now_s: float) -> None:
             state = np.append(centre, thing.state[3])
-            thing.go(lambda _: state, now_s, 0.15)
+            if (miss_m := thing.go(lambda _: state, now_s, 0.15)) > _PLAIN_MISS_M:
+                self._fall_short(deed, name, deed.who, miss_m, centre[1])
 
         self._company.at(time_s, rest)
         if not deed.step.helper:
-            self._step_back(deed, deed.who, time_s, centre, 0.0)
+            held_s = 0.0 if is_small(self._company.file.props[name]) else 0.4
+            self._step_back(deed, deed.who, time_s + held_s, centre, 0.0)
 
     def hand_over(self, deed: Deed, start_s: float) -> None:
         """Between the two where it is given, and out of the holder's hand where it is taken."""
@@ -116,28 +141,72 @@ class Hands:
         other, thing = str(deed.partner), company.things[name]
         giver, taker = (deed.who, other) if deed.kind == "give" else (other, deed.who)
 
-        def between() -> Floats:
-            ours, theirs = (
-                company.actors[who].place
-                + (company.builds[who].shoulder_m - 0.5 * company.builds[who].arm_m) * UP
-                for who in (giver, taker)
-            )
-            arms_m = [company.builds[who].arm_m for who in (giver, taker)]
-            return np.asarray(ours + arms_m[0] / sum(arms_m) * (theirs - ours))
+        builds = [company.builds[who] for who in (giver, taker)]
+        share = builds[0].arm_m / (builds[0].arm_m + builds[1].arm_m)
+        heights_m = [each.shoulder_m - 0.5 * each.arm_m for each in builds]
+        up_m = heights_m[0] + share * (heights_m[1] - heights_m[0])
 
-        where = between if deed.kind == "give" else lambda: thing.centre
-        self._reach(deed, deed.who, name, deed.kind, (start_s, time_s), where)
-        if not (deed.done and deed.success):
+        @cache
+        def met() -> blocking.Meeting:
+            tasks = [self._task(name, each, up_m) for each in ("give", "take")]
+            return blocking.meeting(company, (giver, taker), [tasks], 1.0)
+
+        def between() -> Floats:
+            if is_small(company.file.props[name]):
+                return met().point
+            ours, theirs = (company.actors[who].place for who in (giver, taker))
+            return np.asarray(ours + share * (theirs - ours) + up_m * UP)
+
+        is_done, is_given = deed.done and deed.success, deed.kind == "give"
+        if is_given:
+            if is_small(company.file.props[name]):
+                span_s = deed.start_s - _LAST_STEPS_S, deed.cancelled_s or time_s + _REACHING_S
+                blocking.stand(company, giver, span_s, lambda: met().stances[0])
+                blocking.stand(company, taker, span_s, lambda: met().stances[1])
+            self._reach(deed, giver, name, "give", (start_s, time_s), between)
+        else:
+            self._stand_at(deed, name, "take", time_s, lambda: thing.centre)
+            self._reach(deed, taker, name, "take", (start_s, time_s), lambda: thing.centre)
+        if not is_done:
             return
-        if deed.kind == "give":
-            self._reach(deed, taker, name, "take", (time_s - _REACHING_S, time_s), where)
+        if is_given:
+            self._reach(deed, taker, name, "take", (time_s - _REACHING_S, time_s), between)
             company.parts[taker].busy.append((time_s - _REACHING_S, time_s + 0.5))
-        if company.builds[giver].bulk_m or company.builds[taker].bulk_m:
-            for who, host in ((giver, taker), (taker, giver)):
-                more_m = company.builds[host].bulk_m
-                self._step_back(deed, who, time_s + 0.3, company.actors[host], more_m)
-        self.let_go(name, time_s, between if deed.kind == "give" else None)
-        self.take(name, [taker], time_s, deed, between if deed.kind == "give" else _once(where))
+        for who, host in ((giver, taker), (taker, giver)):
+            more_m = company.builds[host].bulk_m
+            if more_m or who == deed.who:
+                self._step_back(deed, who, time_s, company.actors[host], more_m)
+        self.let_go(name, time_s, between if is_given else None)
+        self.take(name, [taker], time_s, deed, between if is_given else _once(lambda: thing.centre))
+
+    def _task(self, name: str, gesture: str, up_m: float) -> Task:
+        return Task(gesture, up_m, grasp=self._grasp(name))
+
+    def _stand_at(
+        self, deed: Deed, name: str, gesture: str, time_s: float, centre: Callable[[], Floats]
+    ) -> None:
+        """Its walk ends where its own arms can do this. Two who share a load keep to its ends."""
+        company, who = self._company, deed.who
+
+        @cache
+        def stance() -> Stance:
+            at, mark = centre(), deed.path[-1]
+            task, point = self._task(name, gesture, at[1]), at
+            if not is_small(company.file.props[name]):
+                heading_deg = company.things[name].state[3]
+                if gesture == "put_down":  # it turns with its bearer
+                    heading_deg += heading_to(mark, at) - company.actors[who].heading_deg
+                handles = self._handles_at(who, name, heading_deg, heading_to(mark, at))[0]
+                point = at + handles.mean(axis=0)
+                task = Task(None, point[1], 0.5 * math.dist(*handles))
+            return blocking.at_a_thing(company, who, name, at, mark, task, point)
+
+        if not deed.step.helper:
+            start_s = deed.start_s - _LAST_STEPS_S
+            if deed.walk:
+                start_s = max(deed.walk.arrives_s - 2.0 * _LAST_STEPS_S, deed.start_s)
+            end_s = deed.cancelled_s or time_s + _REACHING_S
+            blocking.stand(company, who, (start_s, end_s), stance)
 
     def _step_back(
         self, deed: Deed, who: str, time_s: float, away: Actor | Floats, more_m: float
@@ -155,6 +224,7 @@ class Hands:
         until_s = next((d.start_s for d in later if d.who == who), math.inf)
         span_s = time_s + 0.4, min(time_s + 2.0, until_s)
         company.parts[who].last_word(*span_s, lambda _, orders: orders.update(go_to=back()))
+        company.parts[who].busy.append((time_s, time_s + 1.2 + 2.0 * more_m))
 
     def finish(self) -> None:
         company = self._company
@@ -183,17 +253,8 @@ class Hands:
                 part.gesture(span_s[0], end_s, "act", span_s[1] if deed.done else None)
             return
         kept: tuple[Floats, Floats] | None = None
-        lets_go, build = gesture in ("give", "put_down"), company.builds[who]
-        if build.bulk_m:  # side on, the arm gets out from under it
-            aside_deg = min(build.bulk_m / _SIDE_ON_M, 1.0) * _SIDE_ON_DEG
-            actor = company.actors[who]
-
-            def turn(_: float, orders: Orders) -> None:
-                way = way_of(heading_to(actor.place, towards()) + aside_deg)
-                orders["face"] = actor.place + 9.0 * way
-
-            towards = _once(centre)
-            part.last_word(span_s[1] - 1.3, end_s, turn)
+        lets_go = gesture in ("give", "put_down")
+        due_s = span_s[1] - _HELD_OUT_S * (gesture == "give")
 
         def give(time_s: float, orders: Orders) -> None:
             nonlocal kept
@@ -202,26 +263,26 @@ class Hands:
             # The hand comes to it from the side, and leaves it so.
             free_s = time_s - span_s[1] if lets_go else span_s[1] - time_s
             at = kept[0] - _WIDE_M * least_jerk(free_s / 0.25) * kept[1]
-            if (
-                build.bulk_m and at[1] > 0.5 * build.shoulder_m
-            ):  # that head cannot stoop over things
-                shoulder = company.part(who, "rightUpperArm")
-                at = shoulder + (at - shoulder) * min(
-                    _STRETCH * build.arm_m / math.dist(at, shoulder), 1.0
-                )
-            left_s = span_s[1] - time_s if deed.done else None
-            orders["gestures"].append(Gesture(gesture, 1.0, at, "right", at, left_s))
+            if at[1] > 0.6 * company.builds[who].shoulder_m:
+                orders["crouch"] = 0.0
+            aim = ahead_of(company.actors[who], at[1])
+            left_s = due_s - time_s if deed.done else None
+            orders["gestures"].append(Gesture(gesture, 1.0, aim, "right", at, left_s))
 
         part.during(span_s[0], end_s, give)
 
     def _from_the_palm(self, who: str, name: str) -> Floats:
         """To the centre of an upright thing that lies against it."""
-        company, hand, thing = self._company, self._company.hand(who), self._company.things[name]
+        hand, thing = self._company.hand(who), self._company.things[name]
         if (who, name) not in self._grasps:
-            is_ball = company.file.props[name].kind == "ball"
-            centre = (0.0 if is_ball else 0.5 * thing.size_m[1]) * UP
-            self._grasps[who, name] = Grasp(company.models[name], centre)
+            self._grasps[who, name] = self._grasp(name)
         return self._grasps[who, name].offset(hand.spheres, hand.facing, thing.state[3])
+
+    def _grasp(self, name: str) -> Grasp:
+        company = self._company
+        is_ball = company.file.props[name].kind == "ball"
+        up_m = 0.0 if is_ball else 0.5 * company.things[name].size_m[1]
+        return Grasp(company.models[name], up_m * UP)
 
     def _hold(self, grip: _Grip, who: str) -> None:
         is_ball = self._company.file.props[grip.name].kind == "ball"
@@ -270,16 +331,20 @@ class Hands:
     def _handles(self, grip: _Grip, who: str) -> tuple[Floats, Floats, float]:
         """From a large thing's centre to the left and right palms, (2, 3); the way to the left;
         and from its centre to the face that is towards them."""
-        company, heading_deg = self._company, self._heading(grip)
-        prop, (width_m, height_m, depth_m) = (
-            company.file.props[grip.name],
-            company.things[grip.name].size_m,
-        )
-        quarters = round(turn_deg(heading_deg, company.actors[who].heading_deg) / 90.0)
+        facing_deg = self._company.actors[who].heading_deg
+        return self._handles_at(who, grip.name, self._heading(grip), facing_deg)
+
+    def _handles_at(
+        self, who: str, name: str, heading_deg: float, facing_deg: float
+    ) -> tuple[Floats, Floats, float]:
+        prop = self._company.file.props[name]
+        width_m, height_m, depth_m = self._company.things[name].size_m
+        quarters = round(turn_deg(heading_deg, facing_deg) / 90.0)
         ahead = way_of(heading_deg + 90.0 * quarters)
         wide_m, deep_m = (depth_m, width_m) if quarters % 2 else (width_m, depth_m)
         is_slab = prop.kind in ("bench", "table", "chair", "stool")
         up_m = top_m(prop) - 0.03 if is_slab else height_m - min(0.5 * height_m, 0.12)
+        up_m = max(up_m, 1.4 * self._company.builds[who].hand_m)  # clear of what it stands on
         middle = (up_m - 0.5 * height_m) * UP - max(0.5 * deep_m - _IN_FROM_THE_END_M, 0.0) * ahead
         left = left_of(ahead)
         return middle + np.outer([0.5, -0.5], wide_m * left), left, 0.5 * deep_m
@@ -289,18 +354,20 @@ class Hands:
         company, (handles, _, half_m) = self._company, self._handles(grip, who)
         actors = [company.actors[each] for each in grip.holders]
         place = np.mean([each.place + each.velocity / FPS for each in actors], axis=0)
-        height_m = float(np.mean([company.roles[each].height_m for each in grip.holders]))
+        builds = [company.builds[each] for each in grip.holders]
+        drop = _SHARED_AT if grip.holders[1:] else _CARRIED_AT
         if not grip.holders[1:]:
-            place += (company.builds[who].belly_m + _FROM_THE_BELLY_M + half_m) * way_of(
-                actors[0].heading_deg
-            )
-        up_m = height_m * (_SHARED_AT if grip.holders[1:] else _CARRIED_AT) - handles[0, 1]
+            place += (
+                builds[0].belly_m + _FROM_THE_BELLY_M + 0.3 * builds[0].bulk_m + half_m
+            ) * way_of(actors[0].heading_deg)
+        up_m = np.mean([each.shoulder_m - drop * each.arm_m for each in builds]) - handles[0, 1]
         return np.asarray(place + max(up_m, 0.5 * company.things[grip.name].size_m[1] + 0.1) * UP)
 
     def _carry(self, grip: _Grip, who: str) -> None:
         """Both palms go out to it, bring it in, take it to its place and come back."""
         company, off_m = self._company, dict.fromkeys(SIDES, 0.02)
-        actor = company.actors[who]
+        actor, build = company.actors[who], company.builds[who]
+        glance_deg = _GLANCE_DEG * max(1.0 - build.bulk_m / 0.25, 0.2)
 
         def give(time_s: float, orders: Orders) -> None:
             before_deg = self._heading(grip)
@@ -324,15 +391,15 @@ class Hands:
                 ).max()
                 change_m = (sunk_m + _CLEAR_M) * _YIELD[int(sunk_m + _CLEAR_M > 0.0)]
                 if free_s < 0.1:
-                    off_m[side] = min(max(off_m[side] + change_m, 0.0), _THUMB_M)
+                    off_m[side] = min(max(off_m[side] + change_m, 0.0), _THUMB_M + build.hand_m)
                 at = centre + handle + sign * (wide_m + off_m[side]) * left
                 orders[f"{side}_hand"] = Reach(
                     at, -sign * way_of(heading_of(left) + lead_deg), "flat"
                 )
             if (seen := orders.get("look_at")) is not None:  # a load keeps the trunk from turning
                 off_deg = turn_deg(actor.heading_deg, heading_to(actor.place, seen))
-                if abs(off_deg) > _GLANCE_DEG:
-                    way = way_of(actor.heading_deg + math.copysign(_GLANCE_DEG, off_deg))
+                if abs(off_deg) > glance_deg:
+                    way = way_of(actor.heading_deg + math.copysign(glance_deg, off_deg))
                     orders["look_at"] = actor.eyes + 3.0 * way
 
         start_s = grip.since_s - _REACHING_S * (grip.takes_from is not None)

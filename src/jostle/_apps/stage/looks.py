@@ -38,7 +38,7 @@ def direct_eyes(company: Company, who: str, showings: Mapping[str, Sequence[Disp
         if deed.who == who:
             pulls += _as_actor(story, deed, showings)
         elif who in deed.seen_by:
-            pulls += _as_onlooker(story, deed)
+            pulls += () if _slips_by(story, deed, who) else _as_onlooker(story, deed)
     for each in showings[who]:
         if each.event.value >= PLAIN and (not each.is_emotion or _is_looking_back(each)):
             target = each.towards if isinstance(each.towards, str) else None
@@ -89,6 +89,15 @@ def _as_actor(
                 yield _Pull(_GLANCING, start_s, end_s, other)
     if deed.done:
         yield _Pull(_TRACKING, deed.commit_s - 0.6, deed.resolve_s + 0.25, aim)
+
+
+def _slips_by(story: Story, deed: Deed, who: str) -> bool:
+    """A sneak is not watched by one who goes about something else meanwhile."""
+    errands = (each for each in story._deeds if each.who == who and each.walk)
+    return deed.kind == "sneak" and any(
+        each.start_s < deed.resolve_s and deed.start_s < each.resolve_s and each.partner != deed.who
+        for each in errands
+    )
 
 
 def _as_onlooker(story: Story, deed: Deed) -> Iterator[_Pull]:

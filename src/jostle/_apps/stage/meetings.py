@@ -4,13 +4,14 @@ from functools import cache
 
 import numpy as np
 
+from jostle._apps.stage import blocking
 from jostle._apps.stage.casting import CustomClip
 from jostle._apps.stage.company import Company
 from jostle._apps.stage.parts import Orders
-from jostle._apps.stage.places import UP, apart_m, heading_to, turn_deg, way_to
+from jostle._apps.stage.places import apart_m, heading_to, turn_deg
+from jostle._apps.stage.rehearsal import Task, ahead_of
 from jostle._apps.stage.story import Deed
 from jostle._body.roles import SIDES
-from jostle._core.arrays import Floats
 from jostle._core.character import humanoid_of
 from jostle._core.clip import world_poses
 from jostle._core.scene import played
@@ -18,10 +19,14 @@ from jostle._core.touch import PARTNERS, Hold
 from jostle._motion.push.shove import Shove
 
 _STEPPING_IN_S, _THRUST_S, _SHOVE_S, _REELING_S = 1.6, 0.9, 0.2, 1.4
-_BACKING_OFF_S = 1.3
-# Of two arms' length: the best distance between two who meet, and the height that needs no crouch.
-_EASY, _LEVEL = 0.8, 0.38
-_HEADS_M = 0.9  # apart, at the least, besides their bulk
+_BACKING_OFF_S, _LAST_STEPS_S = 1.3, 0.7
+_LEVEL = 0.38  # of two arms' length: the difference in height that needs no crouch
+_RISES = (
+    0.5,
+    0.25,
+    0.0,
+    -0.25,
+)  # of the shorter arm, over the shoulders; the first that works
 
 
 def high_five(
@@ -31,35 +36,34 @@ def high_five(
     pair, at_s = (deed.who, str(deed.partner)), deed.resolve_s
     arms_m = np.array([company.builds[who].arm_m for who in pair])
     heights_m = np.array([company.builds[who].shoulder_m for who in pair])
-    bulk_m = sum(company.builds[who].bulk_m for who in pair)
-    easy_m = max(_EASY * arms_m.sum(), (_HEADS_M + bulk_m) * bool(bulk_m))
+    drop_m = max(float(np.ptp(heights_m)) - _LEVEL * arms_m.sum(), 0.0)
+    drops_m = drop_m * (heights_m == heights_m.max())
+    crouches = np.minimum(drops_m / [0.12 * company.roles[who].height_m for who in pair], 1.0)
+    level_m = np.average(heights_m - drops_m, weights=arms_m[::-1])
 
     @cache
-    def stands() -> list[Floats]:
-        ours, theirs = (company.actors[who].place for who in pair)
-        step = 0.5 * (apart_m(ours, theirs) - easy_m) * way_to(ours, theirs)
-        return [ours + step, theirs - step] if np.linalg.norm(step) > 0.06 else [ours, theirs]
+    def met() -> blocking.Meeting:
+        tasks = (
+            [Task("high_five", level_m + rise * arms_m.min(), 0.0, each) for each in crouches]
+            for rise in _RISES
+        )
+        return blocking.meeting(company, pair, tasks, 0.5 if deed.done else 1.0)
 
-    drop_m = max(float(np.ptp(heights_m)) - _LEVEL * arms_m.sum(), 0.0)
-    lowered_m = heights_m - drop_m * (heights_m == heights_m.max())
-    share = arms_m[0] / arms_m.sum()
-    up_m = lowered_m[0] + share * (lowered_m[1] - lowered_m[0]) + 0.5 * arms_m.min()
-
-    def palms() -> Floats:
-        return np.asarray(stands()[0] + share * (stands()[1] - stands()[0]) + up_m * UP)
+    def play(number: int, who: str) -> None:
+        part, ahead = company.parts[who], lambda: ahead_of(company.actors[who], met().point[1])
+        first_s = max(start_s, at_s - 0.9) if number else start_s
+        blocking.stand(
+            company, who, (deed.start_s - _LAST_STEPS_S, end_s), lambda: met().stances[number]
+        )
+        if crouches[number]:
+            part.order(start_s, end_s, crouch=crouches[number])
+        if number or not plays_a_clip:
+            slaps_s, palms = at_s if deed.done else None, lambda: met().point
+            part.gesture(first_s, end_s, "high_five", slaps_s, aim=ahead, at=palms, side="right")
+        part.busy.append((deed.start_s, end_s))
 
     for number, who in enumerate(pair[: 1 + deed.done]):
-        part, other = company.parts[who], company.actors[pair[1 - number]]
-        first_s = max(start_s, at_s - 0.9) if number else start_s
-        part.during(start_s, min(at_s, end_s), lambda _, o, n=number: o.update(go_to=stands()[n]))  # type: ignore[misc]
-        if lowered_m[number] < heights_m[number]:
-            part.order(
-                start_s, end_s, crouch=min(drop_m / (0.12 * company.roles[who].height_m), 1.0)
-            )
-        if number or not plays_a_clip:
-            slaps_s = at_s if deed.done else None
-            part.gesture(first_s, end_s, "high_five", slaps_s, aim=other, at=palms, side="right")
-        part.busy.append((deed.start_s, end_s))
+        play(number, who)
 
 
 def shove(company: Company, deed: Deed) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from jostle._body import armature as slots
 from jostle._body.hand_shapes import SHAPES, angles_of
 from jostle._body.places import Atlas
+from jostle._body.proxy import layout
 from jostle._contact.fit_cache import fit_of
 from jostle._contact.rotation_copy import bone_span
 from jostle._core import quat as quats
@@ -15,6 +16,7 @@ from jostle._core.arrays import Floats
 from jostle._core.compiled import bound, realtime, routine
 from jostle._core.limbs import Posed, bend_limb, in_world, towards
 from jostle._core.vec import (
+    NO_TURN,
     UP,
     ZERO,
     Quat,
@@ -44,7 +46,7 @@ from jostle._motion.actor.figure import FALLING, HIP_HEIGHT_M, clamp, performer,
 from jostle._motion.actor.layer import Cast, Order
 from jostle._motion.actor.leaning import elbow_way
 from jostle._motion.actor.posing import pose_arm, pose_legs, pose_spine, reach, set_joint
-from jostle._motion.actor.stoop import STOOP, lead_gesture, shoulder_of, stoop, stoop_for
+from jostle._motion.actor.stoop import STOOP, lead_gesture, make_room, shoulder_of, stoop, stoop_for
 from jostle._motion.actor.travel import velocity_of
 from jostle._motion.posture import ARM
 
@@ -61,6 +63,7 @@ HAND = np.dtype(
         ("shoulder", "f8", (1, 3)),  # from the figure's, likewise
         ("lift", "f8"),  # of its hip joints over the figure's
         ("span", "f8"),  # from shoulder to wrist
+        ("overhang", "f8"),  # of its head, from 0 for an adult's to 1 for a chibi's
         # The activity's order.
         ("is_asked", "?"),
         ("asked", "f8", (2, 3)),  # the point, and the palm's way
@@ -78,11 +81,12 @@ HAND = np.dtype(
         ("stoop_s", "f8"),  # how much longer it needs for that
         ("reach", "f8"),  # at ease, from the shoulder to the palm
         ("strain", "f8"),  # taken off that when the character's arm turns out to be at full stretch
+        ("room", "f8", 2),  # a spring: how far the head makes way for it
         ("before", "f8", (_JOINTS, 4)),
     ],
     align=True,
 )
-_REACH_S, _SHAPED_S = 0.5, 0.1
+_REACH_S, _SHAPED_S, _RIDES = 0.5, 0.1, 2
 
 
 class Palms:
@@ -105,6 +109,8 @@ class Palms:
             hand["shoulder"] = height * _from_pelvis(theirs.positions, arm)
             hand["shoulder"] -= ours.height_m * _from_pelvis(ours.positions, arm)
         hands["lift"] = height * theirs.positions[slots.THIGH, 1] - HIP_HEIGHT_M
+        head_m = 0.5 * height * np.ptp(atlas.grid(layout.HEAD)[0][:, 0])
+        hands["overhang"] = np.interp(head_m / hands["span"], (0.4, 0.85), (0.0, 1.0))
         parents, terrain = cast.character.skeleton.parents, cast.rig.core.terrain
         result = Posed(parents, cast.result.rotations, cast.result.translations)
         self.steps = {
@@ -138,7 +144,7 @@ def _from_pelvis(positions: Floats, slot: int) -> Floats:
 def _ease(order: Record, hand: Record, dt_s: float) -> None:
     """Its `weight` goes to its `share` from the speed that it has, and gets there exactly."""
     state, share = hand.progress, clamp(order.share, 0.0, 1.0)
-    goal = 0.5 - math.sin(math.asin(1.0 - 2.0 * share) / 3.0)
+    goal = 0.5 - math.sin(math.asin(1.0 - 2.0 * share) / 3.0) if share > 0.0 else 0.0
     if order.ease_s < _SHAPED_S and goal > state[0] - 0.05 - 6.0 * dt_s and state[0] + goal > 0.0:
         state[1] = clamp((goal - state[0]) / dt_s, -14.0, 14.0)
     else:
@@ -224,6 +230,7 @@ def _approach(
             turn, total, most = turn + share * own[2], total + need, max(most, share)
     most /= total + 1e-9
     stoop(f, stoops[0], (most * bow, most * lean, turn, most * sink), 1.0)
+    make_room(f, hands)
 
 
 @routine
@@ -304,6 +311,24 @@ def _aim(figures: Record, hands: Record) -> None:
             _aim_arm(figures[0], side, hands[side])
 
 
+@routine
+def _bring(result: Posed, hand: Record, goal: Vec) -> float:
+    """The character's palm to a point. Gives how stretched that needs the arm to be."""
+    way, wrist = vec(hand.way, 0), hand.joints[2]
+    own, shoulder = quat(result.turns, wrist), in_world(result, hand.joints[0])[1]
+    for k in range(_RIDES):
+        if k > 0:  # it rides on the forearm, or a long way would wring the wrist
+            put(result.turns, wrist, own)
+        turn = in_world(result, wrist)[0]
+        if length(way) > 1e-3:
+            faced = between(rotate(multiply(turn, quat(hand.from_tpose, 0)), _DOWN), unit(way))
+            turn = multiply(towards(NO_TURN, faced, min(length(way), 1.0)), turn)
+        palm = rotate(multiply(turn, quat(hand.from_tpose, 0)), vec(hand.palm, 0))
+        at = along(goal, palm, -hand.size)
+        bend_limb(result, hand, at, turn)
+    return length(sub(at, shoulder)) / (hand.size * hand.span)  # type: ignore[no-any-return]
+
+
 @realtime
 def _touch(figures: Record, hands: Record, terrains: Record, result: Posed) -> None:
     f = figures[0]
@@ -312,22 +337,19 @@ def _touch(figures: Record, hands: Record, terrains: Record, result: Posed) -> N
         is_asked, order.share, order.miss = order.share > 0.0, 0.0, 0.0
         if order.weight <= 0.0 and not is_asked:
             continue
-        rise, share = (0.0, terrains[0].rise[0], 0.0), order.weight**3
-        turn, wrist = in_world(result, hand.joints[2])
-        slot = multiply(turn, quat(hand.from_tpose, 0))
-        now = along(wrist, rotate(slot, vec(hand.palm, 0)), hand.size)
-        goal = along(now, sub(along(rise, vec(hand.goal, 0), hand.size), now), share)
-        way = vec(hand.way, 0)
-        if length(way) > 1e-3:
-            faced = between(rotate(slot, _DOWN), unit(way))
-            faced = towards((0.0, 0.0, 0.0, 1.0), faced, share * min(length(way), 1.0))
-            turn, slot = multiply(faced, turn), multiply(faced, slot)
-        palm = scale(rotate(slot, vec(hand.palm, 0)), hand.size)
-        shoulder = in_world(result, hand.joints[0])[1]
-        stretch = length(sub(sub(goal, palm), shoulder)) / (hand.size * hand.span)
-        bend_limb(result, hand, sub(goal, palm), turn)
+        for k in range(3):
+            put(hand.before, k, quat(result.turns, hand.joints[k]))
+        rise = (0.0, terrains[0].rise[0], 0.0)
+        stretch = _bring(result, hand, along(rise, vec(hand.goal, 0), hand.size))
+        # It comes late, but sooner where the solver has had to move the arm far from the figure's.
+        share = order.weight ** (3.0 - 2.0 * hand.overhang)
+        for k in range(3):
+            turn = towards(quat(hand.before, k), quat(result.turns, hand.joints[k]), share)
+            put(result.turns, hand.joints[k], turn)
         if order.weight == 1.0:
             strain = 3.0 * f.dt_s * clamp(stretch - clamp(stretch, 0.9, 0.97), -0.1, 0.1)
             hand.strain = clamp(hand.strain + strain, 0.0, 0.3 * hand.span)
-        now = sub(add(in_world(result, hand.joints[2])[1], palm), rise)
-        order.miss = is_asked * length(along(vec(order.at, 0), now, -1.0 / hand.size))
+        turn, wrist = in_world(result, hand.joints[2])
+        palm = rotate(multiply(turn, quat(hand.from_tpose, 0)), vec(hand.palm, 0))
+        now = along(palm, sub(wrist, rise), 1.0 / hand.size)
+        order.miss = is_asked * length(sub(vec(order.at, 0), now))

@@ -27,6 +27,7 @@ STOOP = np.dtype([(name, "f8", 2) for name in ("bow", "lean", "turn", "sink")], 
 _MOST_BOW_DEG, _LOWEST_M = 72.0, 0.36  # of the hip joints
 _BOWED = 0.85  # how far the shoulders go round the pelvis, for a bow that the spine shares
 _BACK_M, _BACK_PER_SINK = 0.0016, 0.2  # the hips go back for each degree, and as they go down
+_LIFTED_DEG, _TILTED_DEG = -16.0, 18.0
 _TRIES, _SWING, _STOOP = 24, ANGLES.index("swing"), CHANNELS.index("stoop")
 
 
@@ -113,7 +114,20 @@ def lead_gesture(f: Record, s: Record, hands: Record, speed: float) -> None:
             pose_spine(f)
             bow, lean, _, sink = stoop_for(f, hands[side], side, vec(f.palms[side].at, 0), speed)
             goal = bow, lean, 0.0, sink
-        f.palms[side].is_led = False
     if share < 0.01:  # nothing shows yet, so the springs need not lag
         s.bow[0], s.lean[0], s.sink[0] = goal[0], goal[1], goal[3]
     stoop(f, s, goal, max(share, 0.0))
+
+
+@routine
+def make_room(f: Record, hands: Record) -> None:
+    """A head that overhangs the shoulders is lifted off an arm that reaches, and tilted away."""
+    lifted = away = 0.0
+    for side in range(2):
+        hand, palm = hands[side], f.palms[side]
+        is_wanted = palm.is_led or palm.share > 0.0
+        share = hand.overhang * follow(hand.room, 1.0 * is_wanted, 0.2, f.dt_s)
+        lifted, away, palm.is_led = max(lifted, share), away + (2.0 * side - 1.0) * share, False
+    nod, look, tilt = vec(f.bends, HEAD_BEND)
+    nod += lifted * (min(nod, _LIFTED_DEG) - nod)
+    put(f.bends, HEAD_BEND, (nod, look * (1.0 - 0.6 * lifted), tilt + _TILTED_DEG * away))

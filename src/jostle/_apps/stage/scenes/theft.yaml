@@ -45,7 +45,7 @@ cast:
       - {do: wait, seconds: 3.4}
       - {do: sneak, to: [0.6, 0.25], facing: vase}
       - {do: take, what: vase, announced: false, needs: busy, achieves: stolen}
-      - {do: sneak, to: [0.9, 1.4]}
+      - {do: sneak, to: [0.45, 1.5]}
       - {do: run, to: [3.0, 1.6], needs: spotted}
       - do: refuse
         at: Olga

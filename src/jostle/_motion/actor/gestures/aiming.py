@@ -16,6 +16,8 @@ BUILD = np.dtype(
         ("shoulder_m", "f8"),  # the character's heights, in the figure's metres
         ("eyes_m", "f8"),
         ("arm", "f8"),  # the length of its arm, over the figure's
+        ("broader_m", "f8"),  # by which its shoulder is further out than the figure's
+        ("stout", "f8"),  # from 0 for a person's trunk, to 1 for one as wide as it is tall
     ],
     align=True,
 )

@@ -45,6 +45,7 @@ _BOW, _TURN, _LEAN, _SHRUG, _HUNCH = map(CHANNELS.index, ("bow", "turn", "lean",
 _OTHER_HAND_LATE_S = 0.04  # two arms that move as one look like a puppet's
 _MOST_ACROSS_DEG, _MOST_DOWN_DEG = 54.0, 65.0
 _ARM_M = 0.535
+_STOUT_SPREAD_DEG, _STOUT_TWIST_DEG = 12.0, -30.0
 
 
 def arm_lags() -> Floats:
@@ -89,7 +90,8 @@ def _to_place(
 ) -> None:
     """The palm on `at`, with the character's shoulders and arm in place of the figure's."""
     line = sub(_on_chest(f, side, _spot(f, p, key, side)), vec(key.shoulder, 0))
-    line = scale((line[0], line[1] + SHOULDER_M - s.build.shoulder_m, line[2]), 1.0 / s.build.arm)
+    line = sub(line, (s.build.broader_m, s.build.shoulder_m - SHOULDER_M, 0.0))
+    line = scale(line, 1.0 / s.build.arm)
     # The palm faces whoever or whatever comes to it, and not the way that the arm goes.
     x, _, z = along(line, sub(aim, line), p.aimed[0])
     turn = _aiming(key, (x, 0.0, z))
@@ -130,6 +132,9 @@ def _set_goal(f: Record, s: Record, t: Tables, side: int, stroke: Record, going:
             _to_place(f, s, p, key, side, aim, stroke)
             for k in range(_PLACING):
                 goal[k] = free[k] + p.placed[0] * (goal[k] - free[k])
+    if r.grips and key.tie == _CHEST and side == p.side:  # what it holds must clear the belly
+        goal[3] += _STOUT_SPREAD_DEG * s.build.stout
+        goal[4] += _STOUT_TWIST_DEG * s.build.stout
     if stroke.centre >= 0:
         for k in range(_LIFT):
             goal[k] += (

@@ -93,8 +93,8 @@ def set_channels(figures: Record, states: Record, going: Going, t: Tables) -> No
     for k in range(_FACE, _HOLD):
         f.channels[k] = doing[k] * (1.0 - 0.6 * felt) + feeling[k] * (1.0 - 0.25 * busy)
     owner = s.tracks[DOING].owner
-    if owner != NOBODY and s.turns[owner].order.has_at:
-        p = s.turns[owner]
+    p = s.turns[owner]
+    if owner != NOBODY and p.order.has_at and t.routines[p.routine].wants[0]:
         f.palms[p.side].is_led = True
         put(f.palms[p.side].at, 0, (p.spot[0, 0], p.spot[1, 0], p.spot[2, 0]))
     for side in range(2):

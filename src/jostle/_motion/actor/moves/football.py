@@ -31,6 +31,7 @@ SHOE = np.dtype(
         # The left foot as it meets a ball, from the floor under its ankle: left, up and ahead.
         ("points", "f8", (3, _FOOT.stop - _FOOT.start + layout.SOLE_POINTS, 3)),
         ("ahead", "f8"),  # of the toes from the ankle
+        ("beyond", "c16"),  # how much further ahead and out than the figure's it meets a ball
         ("tall", "f8"),  # the character's height, in the figure's metres as the rest is
         ("size", "f8"),
     ],
@@ -38,6 +39,7 @@ SHOE = np.dtype(
 )
 _ROOM_M = 0.17  # between the toes and a ball that lies ready
 _FOOTBALL_M = 0.11
+_FIGURE_FOOT = complex(0.24, 0.12)  # no less than its toes' reach, and its ankle from its middle
 _MOST_ACROSS = math.radians(35.0)  # between the way that it faces and the way that it kicks
 _FASTEST_M_S, _KEENEST_M_S2 = 5.5, 9.0
 
@@ -48,12 +50,14 @@ def shoe_of(solver: Record, tall: float, size: float) -> Record:
     at = np.zeros((slots.MAX_SLOTS, 3))
     for slot in armature["order"][1 : armature["count"]]:
         at[slot] = at[armature["parent"][slot]] + armature["offset"][slot]
+    out = 0.5 * tall * (at[slots.FOOT, 0] - at[slots.FOOT + slots.LIMB, 0]) - _FIGURE_FOOT.imag
     at = at - at[slots.FOOT]
     weighted, sole = proxy["weighted"][_FOOT], slice(layout.SOLE_POINTS)
     skin = (weighted[..., :3] + weighted[..., 3:] * at[proxy["slot"][_FOOT]]).sum(axis=1)
     skin = tall * np.vstack([skin, at[proxy["sole_slot"][sole]] + proxy["sole_offset"][sole]])
     shoes = np.zeros(1, SHOE)
     shoes["ahead"], shoes["tall"], shoes["size"] = skin[:, 2].max(), tall, size
+    shoes["beyond"] = complex(max(0.7 * (skin[:, 2].max() - _FIGURE_FOOT.real), 0.0), max(out, 0.0))
     for k, (lift, pitch_deg) in enumerate(_CONTACT):
         turn = quat.multiply(
             quat.about((0, 1, 0), _TURNED_DEG[k]), quat.about((1, 0, 0), pitch_deg)
@@ -68,7 +72,7 @@ def shoe_of(solver: Record, tall: float, size: float) -> Record:
 def _ready_ball(m: Record, shoe: Record) -> complex:
     """Where a ball lies at the feet of one who stands for it, ahead and to the left."""
     ahead = shoe.ahead + _ROOM_M + m.radius + 0.2 * _SIZES[m.kind - SHOOT]
-    return complex(ahead, leftward(m.side) * HALF_STANCE_M)
+    return complex(ahead, leftward(m.side) * (HALF_STANCE_M + shoe.beyond.imag))
 
 
 @routine
@@ -83,7 +87,7 @@ def _goal(m: Record, shoe: Record) -> complex:
     if m.kind == TRAP:
         return m.ball - way(m.facing) * _ready_ball(m, shoe)  # type: ignore[no-any-return]
     behind = 0.25 + m.radius - 0.07 * fade(m.speed, 2.8, 1.0)
-    return m.ball + way(m.facing) * complex(-behind, 0.55 * _beside(m))  # type: ignore[no-any-return]
+    return m.played + way(m.facing) * complex(-behind, 0.55 * _beside(m))  # type: ignore[no-any-return]
 
 
 @routine
@@ -103,6 +107,8 @@ def find_ball(m: Record, told: Record, t: Record, shoe: Record) -> bool:
     m.line = heading_to(under(told.aim) - m.ball, came) if told.has_aim else came
     across = _MOST_ACROSS * math.tanh(0.4 * (m.line - came) / _MOST_ACROSS)
     m.facing = m.line - (m.kind != TRAP) * across
+    beyond = complex(shoe.beyond.real, leftward(m.side) * shoe.beyond.imag)
+    m.played = m.ball - way(m.facing) * beyond
     gap = _goal(m, shoe) - t.place
     is_turned = abs(m.facing - t.heading[0]) < 1.2
     return bool(is_turned and abs(gap - 0.45 * velocity_of(t)) < 0.55 + 0.15 * abs(t.drive))
@@ -172,7 +178,7 @@ def _kick(m: Record, g: Record, shoe: Record, astray: complex) -> None:
         c = m.courses[support]
         lead(c, g, support, max(planted_s - now_s, 0.14), -8.0)
         arch(c, 0.4 * c.lands_s, max(s.feet[support].lift, 0.055), FREE)
-        mark(s.feet[support], m.ball + ahead * complex(-0.13 - m.radius, _beside(m)), m.facing)
+        mark(s.feet[support], m.played + ahead * complex(-0.13 - m.radius, _beside(m)), m.facing)
     is_left = part_along(g.travel.place - s.feet[m.side].place, ahead) > 0.45
     off_s = min(planted_s, -0.2) - 0.01 - 0.5 * max(0.18 * run, 0.15 * is_left)
     if is_due(m, s, m.side, off_s, off_s):
@@ -180,9 +186,9 @@ def _kick(m: Record, g: Record, shoe: Record, astray: complex) -> None:
         turned = yaw - m.facing
         lead(c, g, m.side, 0.3 + 0.2 * size - 0.14 * run - now_s, FREE)
         drawn = complex(-0.42 - m.radius - 0.39 * size - 0.15 * run, 0.04 * sign)
-        via(c, -0.115 - now_s, m.ball + ahead * drawn, m.facing + 0.5 * turned, *_BACK[k])
+        via(c, -0.115 - now_s, m.played + ahead * drawn, m.facing + 0.5 * turned, *_BACK[k])
         via(c, -now_s, place, yaw, *_CONTACT[k])
-        through = m.ball + way(m.line) * (0.16 - m.radius + 0.36 * size + 0.25 * run)
+        through = m.played + way(m.line) * (0.16 - m.radius + 0.36 * size + 0.25 * run)
         via(c, 0.16 - now_s, through, m.line + 0.6 * turned, *_THROUGH[k])
 
 

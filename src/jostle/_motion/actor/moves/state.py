@@ -31,6 +31,7 @@ MOVE = np.dtype(
         ("height", "f8", 2),
         # A ball.
         ("ball", "c16"),
+        ("played", "c16"),  # where the figure plays it, for the character's foot to meet it
         ("radius", "f8"),
         ("line", "f8"),  # the heading along which it is to go, or from which it comes
         ("facing", "f8"),  # of the body at it

@@ -1,0 +1,99 @@
+"""Where these bodies stand to handle a thing or to meet, in place of the story's marks."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._apps.stage.company import Company
+from jostle._apps.stage.parts import Orders
+from jostle._apps.stage.pathfinding import Footprint
+from jostle._apps.stage.places import LEVEL, UP, heading_to
+from jostle._apps.stage.prop_kinds import size_of
+from jostle._apps.stage.rehearsal import Stance, Task, first_fair
+from jostle._apps.stage.world_state import ground_of
+from jostle._core.arrays import Floats
+from jostle._core.directions import way_of
+
+_CLEAR_M, _BETWEEN_M = 0.04, 0.08  # of the skin: from a prop, and from where two hands meet
+_ROOM_M = 0.08  # that an actor keeps between its trunk and the furniture
+_WORSE = 4.0  # to be in a prop than to fall short by as much
+_TURNS_DEG = (0.0, 20.0, -20.0, 40.0, -40.0)
+
+
+class Meeting(NamedTuple):
+    point: Floats
+    stances: Sequence[Stance]
+
+
+def at_a_thing(
+    company: Company, who: str, name: str, centre: Floats, mark: Floats, task: Task, point: Floats
+) -> Stance:
+    """To reach a point of a thing whose centre is there, from about the side that `mark` is on."""
+    thing, ground = company.things[name], ground_of(company.file)
+    width_m, height_m, depth_m = thing.size_m
+    own = Footprint(centre, 0.0, (0.5 * width_m, 0.5 * depth_m), thing.state[3])
+    boxes = [(own, centre[1] - 0.5 * height_m, centre[1] + 0.5 * height_m)]
+    furniture = [ground.solids[each] for each in company.furniture]
+    for each, solid in zip(company.furniture, furniture, strict=True):
+        boxes.append((solid, 0.0, size_of(company.file.props[each])[1]))
+    others = [
+        (Footprint(actor.place, company.builds[other].belly_m), 0.0, company.roles[other].height_m)
+        for other, actor in company.actors.items()
+        if other != who
+    ]
+    girth_m = company.builds[who].girth_m + _ROOM_M
+
+    def overlap(skin: Floats) -> float:
+        depths_m = [girth_m - float(solid.gap_m(skin[0])) for solid in furniture]
+        for box, low_m, high_m in (*boxes, *others):
+            gaps_m = np.max([box.gap_m(skin), low_m - skin[:, 1], skin[:, 1] - high_m], axis=0)
+            depths_m.append(_CLEAR_M - gaps_m.min())
+        return _WORSE * max(*depths_m, 0.0)
+
+    turns_deg = _TURNS_DEG if task.gesture else (0.0,)
+    ways_deg = [heading_to(mark, centre) + each for each in turns_deg]
+    return company.understudy(who).stance(task, point, ways_deg, overlap)
+
+
+def meeting(
+    company: Company, pair: Sequence[str], tasks: Iterable[Sequence[Task]], share: float
+) -> Meeting:
+    """For the first of these pairs of tasks that both can do. The first of the two makes this
+    share of the steps that it takes."""
+    places = [company.actors[who].place for who in pair]
+    way_deg = heading_to(*places)
+
+    def overlap(skin: Floats, way: Floats, other: str) -> float:
+        over_m = skin[:, 1] - company.roles[other].height_m
+        return max(float(np.minimum(skin @ way, -over_m).max()) + _BETWEEN_M, 0.0)
+
+    def meetings() -> Iterator[Meeting]:
+        for both in tasks:
+            ours, theirs = (
+                company.understudy(who).stance(
+                    task, np.zeros(3), [deg], partial(overlap, way=way_of(deg), other=other)
+                )
+                for who, other, task, deg in zip(
+                    pair, pair[::-1], both, (way_deg, way_deg + 180.0), strict=True
+                )
+            )
+            spot = (1.0 - share) * (places[0] - ours.place) + share * (places[1] - theirs.place)
+            stances = [each._replace(place=each.place + spot) for each in (ours, theirs)]
+            yield Meeting(spot * LEVEL + both[0].up_m * UP, stances)
+
+    return first_fair(meetings(), lambda each: max(stance.fault_m for stance in each.stances))
+
+
+def stand(
+    company: Company, who: str, span_s: tuple[float, float], stance: Callable[[], Stance]
+) -> None:
+    """It ends any walk there, unless it is sitting."""
+
+    def give(_: float, orders: Orders) -> None:
+        if orders.get("sit_on") is None and orders.get("velocity") is None:
+            place, heading_deg, _ = stance()
+            orders.update(go_to=place, face=place + 50.0 * way_of(heading_deg))
+
+    company.parts[who].last_word(*span_s, give)
