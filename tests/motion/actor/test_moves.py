@@ -82,7 +82,7 @@ def test_a_ball_that_is_too_far_to_meet_on_time_is_kicked_late():
     at = (0.0, RADIUS_M, 3.5)
     take = Take("shoot", (1.5, 9.0), aim=GOAL, at=at)
     assert take.gap_m(2.0, at) > 1.0
-    assert min(take.gap_m(time_s, at) for time_s in np.arange(2.5, 3.9, 0.05)) < 0.0
+    assert min(take.gap_m(time_s, at) for time_s in np.arange(2.5, 3.0, 1 / 60)) < 0.0
 
 
 def test_a_kick_that_is_called_off_winds_up_and_leaves_the_ball():

@@ -167,7 +167,9 @@ def _track(order: Record, hand: Record, is_new: bool, body: Vec, dt_s: float) ->
         velocity = along(velocity, sub(body, velocity), share_of(dt_s, 0.12))
         at = along(last, velocity, dt_s)
     moved = scale(sub(at, last), 1.0 / dt_s)
-    jolt = min(length(sub(moved, velocity)), length(sub(moved, vec(hand.seen, 2))))
+    # A point that slows or stops, as a blow does on landing, has not cut.
+    slowed = clamp(dot(moved, velocity) / (dot(velocity, velocity) + 1e-9), 0.0, 1.0)
+    jolt = min(length(along(moved, velocity, -slowed)), length(sub(moved, vec(hand.seen, 2))))
     if is_new:
         lag, rate, velocity, moved = ZERO, ZERO, ZERO, ZERO
     elif jolt > 1.0 + 30.0 * dt_s:
