@@ -5,6 +5,10 @@ import pytest
 
 import jostle
 from jostle import push
+from jostle._judge.measures.gaps import KEPT_H
+from jostle._judge.measures.partner import meeting_of
+from jostle._judge.measures.playback import take_of
+from jostle._judge.measures.surface import surface_of
 from tests.motion.push.test_making import body, place
 from tests.motion.push.test_pairing import hand_gaps_m, reaction
 
@@ -33,6 +37,34 @@ def test_a_shove_lands_on_time_in_line_and_with_its_force(level, hand, heading_d
     assert abs(found.level_mismatch) < 0.25
     for side in ("left", "right") if hand == "both" else [hand]:
         assert abs(hand_gaps_m(scene, side, 1.25).min()) < 0.015
+
+
+@pytest.mark.parametrize(
+    ("pusher", "target", "level", "hand", "speed"),
+    [
+        ("giant", "cartoon", 3, "right", 0),
+        ("child", "heavy", 5, "both", 0),
+        ("thin", "heavy", 2, "left", 1.2),
+    ],
+)
+def test_hands_meet_an_unlike_or_a_walking_body_and_nothing_goes_inside(
+    pusher, target, level, hand, speed
+):
+    """The walker goes by, and the others stand face to face."""
+    target = jostle.Actor(body(target), at=(-2 * speed, 0, 0), heading_deg=90 if speed else 180)
+    pusher = jostle.Actor(body(pusher), at=(0, 0, -1.2))
+    shove = push.Shove(pusher, target, level=level, hand=hand)
+    takes = [jostle.Recorder(each.character, fps=30) for each in (pusher, target)]
+    target.step(0.0)
+    for frame in range(70):
+        under = jostle.Activity(go_to=shove.spot if frame < 60 else None, face=target)
+        takes[0].add(pusher.step(1 / 30, shove.activity(2.0 - frame / 30, under)))
+        takes[1].add(target.step(1 / 30, jostle.Activity(velocity=(speed, 0, 0))))
+    cast = [each.character() for each in takes]
+    met = meeting_of(tuple((take_of(e, None), surface_of(e)) for e in cast), np.arange(58, 68) / 30)
+    assert not met.penetrating.any()
+    touched = (met.gap_h[2:5, 0] < KEPT_H).any(axis=(0, 2))
+    assert touched.tolist() == [hand != "right", hand != "left"]
 
 
 def test_a_target_out_of_reach_is_not_pushed():
