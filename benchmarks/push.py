@@ -5,6 +5,8 @@ Errors: injected by `pair`, saved, stripped of every name and extra, read back, 
 aligns clips by the cues that the judge reads, so this shows that the arm's edit, the placing and
 the file hide nothing; it does not show that the cues are where a viewer would put them.
 Duets: captured pairs that hold no push, none of which should be judged as one.
+Alone: one body's motion, with no pusher. Light pushes are SIMULATED, to a description of real ones.
+Pushes in real walks are generated. The captured takes and game clips are searched for false alarms.
 """
 
 import argparse
@@ -27,12 +29,12 @@ from jostle._io.scene.write import save_scene
 from jostle._judge.check.clips import check
 from jostle._judge.push.analyse import analyse
 from jostle._judge.push.judge import judge_push
-from jostle._judge.push.levels import assumed_mass_kg, impulse_of_level, wrapped_deg
-from jostle._judge.push.reaction import find_reaction
+from jostle._judge.push.levels import assumed_mass_kg, impulse_of_level, level_of_speed, wrapped_deg
+from jostle._judge.push.reaction import find_pushes, find_reaction
 from jostle._judge.push.track import Track, track_of
 from jostle._motion.push.act import act
 from jostle._motion.push.pair import pair
-from tests.motion.push.shoved import strip
+from tests.motion.push.shoved import strip, toppled
 
 ERRORS = [
     *((ms, 0) for ms in (0, -450, -250, -150, -50, 50, 150, 250, 450)),
@@ -40,6 +42,12 @@ ERRORS = [
     *itertools.product((-450, 200, 450), (-67, 67)),
 ]
 QUICK_ERRORS = [(0, 0), (-450, 67), (450, -67), (-150, 22)]
+WALKS = {
+    "12_01_walk": (1, 1.7, 2.5, 2.8),
+    "91_26_hand_on_stomach_walk": (3, 6.3),
+    "02_03_run": (0.7,),
+}
+IN_WALKS = [(1, 0), (1, 180), (1, 90), (2, 0), (2, -90), (2, 180), (3, 45), (4, -135)]
 PAIRED_SUBJECTS = {"18": "19", "20": "21", "22": "23", "60": "61"}
 
 
@@ -138,9 +146,46 @@ def duets(data: Path) -> None:
     print(f"{len(judged)} of {count} duets with no push are judged as one: {judged}")
 
 
+def alone(body: Character, data: Path) -> None:
+    found = []
+    for seed, (lead_s, fps) in itertools.product(range(1000, 1040), ((0, 60), (0, 30), (0.8, 60))):
+        take, speed_m_s, heading = toppled(body, seed, lead_s, fps)
+        found.append(_miss(take, lead_s, level_of_speed(speed_m_s), heading))
+    _tell("simulated light pushes", found)
+    if not at_hand(data, "motions/cmu_*"):
+        return
+    found = []
+    for name, times_s in WALKS.items():
+        walk = jostle.load(real(data, f"motions/cmu_{name}.bvh"))
+        for at_s, (level, direction) in itertools.product(times_s, IN_WALKS):
+            made = react(walk, level=level, direction_deg=direction, at=at_s)
+            found.append(_miss(made, at_s, level, direction))
+    _tell("pushes in captured walks and a run", found)
+    for patterns in (("*/cmu_*.bvh", "world/cmu_*.fbx"), ("*/quaternius_m*", "*/kaykit_b*")):
+        takes = [jostle.load(file) for pattern in patterns for file in at_hand(data, pattern)]
+        clips = [(name, track_of(t, clip)) for t in takes for name, clip in t.clips.items()]
+        pushed = [name for name, track in clips if find_pushes(track)]
+        print(f"{len(pushed)} of {len(clips)} in {patterns} are taken for pushes: {pushed}")
+
+
+def _miss(take: Character, at_s: float, level: float, direction: float) -> tuple[float, ...]:
+    got = analyse(take)
+    if not got.found:
+        return (np.inf,) * 3
+    return got.start_s - at_s, got.level - level, wrapped_deg(got.direction_deg - direction)
+
+
+def _tell(what: str, misses: list[tuple[float, ...]]) -> None:
+    sizes = np.abs(misses)
+    found = sizes[sizes[:, 0] < 0.2]
+    usual, worst = (np.round(each(found, axis=0), 2) for each in (np.median, np.max))
+    print(f"{len(found)} of {len(sizes)} {what} are found: {usual} s, levels and degrees out")
+    print(f"in the median, and at worst {worst}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["reactions", "errors", "duets"])
+    parser.add_argument("parts", nargs="*", default=["reactions", "errors", "duets", "alone"])
     parser.add_argument("--quick", action="store_true", help="A few cases of each kind.")
     parser.add_argument("--only", default="", help="Bodies and pairs whose name holds this.")
     add_data_option(parser)
@@ -156,6 +201,8 @@ def main() -> None:
         errors(bodies, options.data, options.quick, options.only)
     if "duets" in options.parts and at_hand(options.data, "motions/cmu_*_a.bvh"):
         duets(options.data)
+    if "alone" in options.parts:
+        alone(bodies["average"], options.data)
 
 
 if __name__ == "__main__":

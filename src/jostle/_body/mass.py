@@ -17,6 +17,7 @@ from jostle._core.skeleton import Pose, forward_kinematics
 
 Sex: TypeAlias = Literal["male", "female"]
 
+GRAVITY_M_S2 = 9.81
 DE_LEVA: dict[Sex, dict[str, tuple[float, float]]] = {
     "male": {
         "head": (6.94, 59.76),  # vertex to mid-gonion

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import jostle
+from jostle._api.push_react import react
 from jostle._body.mass import centre_of_mass, mass_model
 from jostle._core.clip import poses
 from jostle._core.scene import Scene, played
@@ -110,9 +111,28 @@ def test_a_simulated_light_push_is_its_jolt_and_not_the_faster_step(body, seed, 
     assert abs(levels.wrapped_deg(found.direction_deg - heading)) < 12
 
 
-@pytest.mark.parametrize("take", ["104_13_stumble_walk", "90_18_rug_pull_fall", "143_35_macarena"])
-def test_a_stumble_a_slip_and_a_dance_are_no_pushes(data, take):
-    assert not analyse(jostle.load(data / f"motions/cmu_{take}.bvh")).found
+@pytest.mark.parametrize(
+    "take",
+    [
+        "motions/cmu_104_13_stumble_walk.bvh",
+        "motions/cmu_90_18_rug_pull_fall.bvh",
+        "motions/cmu_143_35_macarena.bvh",
+        "world/cmu_143_11_pick_up_box.fbx",
+        "world/cmu_143_17_stairs_over.fbx",
+        "world/cmu_22_18_lean_on_stool_a.fbx",
+    ],
+)
+def test_what_people_do_by_themselves_is_no_push(data, take):
+    assert not analyse(jostle.load(data / take)).found
+
+
+@pytest.mark.parametrize(("at_s", "heading"), [(1.0, 0), (1.7, 180)])
+def test_a_very_light_push_is_found_early_in_a_real_walk(data, at_s, heading):
+    walk = jostle.load(data / "motions/cmu_12_01_walk.bvh")
+    found = analyse(react(walk, level=1, direction_deg=heading, at=at_s))
+    assert found.start_s == pytest.approx(at_s, abs=0.05)
+    assert found.level == pytest.approx(1, abs=0.4)
+    assert abs(levels.wrapped_deg(found.direction_deg - heading)) < 20
 
 
 def test_a_short_noisy_take_with_a_glitch(body):

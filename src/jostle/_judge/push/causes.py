@@ -1,38 +1,38 @@
 """Whether a change of velocity came from outside. All thresholds are ours, for an adult."""
 
-import math
 from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
 
-from jostle._judge.push.levels import ADULT_LEG_M
+from jostle._body.mass import GRAVITY_M_S2
 from jostle._judge.push.spells import SEARCH_WIDTH_S, Path
 from jostle._judge.push.track import Track
 from jostle._judge.push.velocity import Change, velocity_of
 
 CALM = 0.25
 RECOVERY_S = 2.5
-_GRAVITY_M_S2 = 9.81
 _STANDING_LEGS = 0.85
 _SWAY_M_S = 0.05  # of one who stands still
 _JOLT_S, _TOPPLING_S = 0.34, 1.4
 _SLOW_S, _SLOWEST_S, _BRISK_M_S2 = 0.52, 0.8, 3.2
+_SPRINT_M_S2 = 4.2  # of one who sets off at a run
+_EDGE_LEGS, _AFTERMATH_S = 0.06, 0.2  # nobody stands unaided so near the edge of the feet
 
 
 def topples(track: Track, path: Path, change: Change) -> bool:
     """Whether a jolt out of stillness is followed by a lull, and then by a fall the same way."""
-    scale, way = math.sqrt(track.leg_m / ADULT_LEG_M), change.gained_m_s / change.speed_m_s
+    way = change.gained_m_s / change.speed_m_s
     end, speed = round(change.end_s * path.fps), change.speed_m_s
-    after = path.velocity_m_s[end : end + round(_TOPPLING_S * scale * path.fps)] @ way
-    peak, lull = int(after.argmax()), min(round(0.12 * scale * path.fps), len(after) - 1)
+    after = path.velocity_m_s[end : end + round(_TOPPLING_S * track.pace * path.fps)] @ way
+    peak, lull = int(after.argmax()), min(round(0.12 * track.pace * path.fps), len(after) - 1)
     return bool(
         change.end_s - change.start_s < _JOLT_S
         and change.start_s > 0.2
         and np.linalg.norm(change.before_m_s) < 0.4 * speed
         and unrest_before(path, change) < 0.4
         and after[lull] - after[0] < 0.5 * speed
-        and after[peak] > max(1.4 * speed, 0.35 * scale)
+        and after[peak] > max(1.4 * speed, 0.35 * track.pace)
         and after[: peak + 1].min() > 0.5 * speed
         and stands(track, track.frame_at(path.first_s + change.start_s))
     )
@@ -40,14 +40,13 @@ def topples(track: Track, path: Path, change: Change) -> bool:
 
 def is_own_doing(track: Track, path: Path, change: Change, others: Sequence[Change]) -> bool:
     """Whether a change needs no push to explain it. `others` are all of the take's."""
-    scale = math.sqrt(track.leg_m / ADULT_LEG_M)
     length_s, sharpness = change.end_s - change.start_s, _sharpness(change)
-    is_gradual = length_s > _SLOWEST_S * scale or (
-        length_s > _SLOW_S * max(scale, 1.0) and sharpness < _BRISK_M_S2
+    is_gradual = length_s > _SLOWEST_S * track.pace or (
+        length_s > _SLOW_S * max(track.pace, 1.0) and sharpness < _SPRINT_M_S2
     )
     has_no_lead = change.start_s == 0.0 and sharpness < _BRISK_M_S2
     unrest = max(unrest_before(path, change), 0.6 * unrest_before(path, change, 1.5))
-    is_calm = unrest < CALM or unrest * change.speed_m_s < _SWAY_M_S * scale
+    is_calm = unrest < CALM or unrest * change.speed_m_s < _SWAY_M_S * track.pace
     return (
         is_gradual
         or has_no_lead
@@ -56,7 +55,25 @@ def is_own_doing(track: Track, path: Path, change: Change, others: Sequence[Chan
         or (path.in_place and _is_wind_up(path, change))
         or _comes_from_below(track, path, change)
         or _is_one_of_many(path, change, others)
+        or _pushes_off(track, path, change)
+        or _only_stops(track, path, change)
     )
+
+
+def _pushes_off(track: Track, path: Path, change: Change) -> bool:
+    """Whether it was resting outside its feet, on a seat or a table, and goes back over them."""
+    frame, way = track.frame_at(path.first_s + change.start_s), change.gained_m_s / change.speed_m_s
+    ahead_m = (track.feet_m[frame] - track.centre_m[frame])[:, ::2] @ way
+    is_still = np.linalg.norm(change.before_m_s) < 0.25 * change.speed_m_s
+    return bool(is_still and len(ahead_m) and ahead_m.min() > -_EDGE_LEGS * track.leg_m)
+
+
+def _only_stops(track: Track, path: Path, change: Change) -> bool:
+    """Whether it slows as the take ends or on the ground, where no stagger can show a push."""
+    before, end = change.before_m_s, round((change.end_s + _AFTERMATH_S) * path.fps)
+    is_up = stands(track, track.frame_at(path.first_s + change.start_s))
+    slows = np.linalg.norm(before + change.gained_m_s) < np.linalg.norm(before)
+    return bool(slows and (end >= len(path.places_m) or not is_up))
 
 
 def _is_wind_up(path: Path, change: Change) -> bool:
@@ -145,5 +162,5 @@ def unexplained_share(track: Track, path: Path, change: Change) -> float:
     down = feet[..., 1] < floor[:, None] + 0.08 * track.leg_m
     lever = np.where(down, behind, 0.0).max(axis=1).clip(min=0.0)
     height = centre[:, 1] - floor
-    most = _GRAVITY_M_S2 * lever / np.maximum(height, 0.1 * track.leg_m)
+    most = GRAVITY_M_S2 * lever / np.maximum(height, 0.1 * track.leg_m)
     return float(np.maximum(gains - most / path.fps, 0.0).sum() / change.speed_m_s)

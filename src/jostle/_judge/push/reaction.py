@@ -5,7 +5,6 @@ for, or that breaks sharply into steady motion. All thresholds here are our own.
 adult: speeds scale with the root of the leg's length, and accelerations do not scale.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -24,8 +23,16 @@ from jostle._judge.push.causes import (
     unrest_before,
     winds_up,
 )
-from jostle._judge.push.levels import ADULT_LEG_M, direction_of, level_of_speed, wrapped_deg
-from jostle._judge.push.spells import LEAST_M_S, SEARCH_WIDTH_S, Path, changes_of, path_of
+from jostle._judge.push.levels import direction_of, level_of_speed, wrapped_deg
+from jostle._judge.push.spells import (
+    LEAST_IN_STRIDE_M_S,
+    LEAST_M_S,
+    SEARCH_WIDTH_S,
+    Path,
+    changes_of,
+    jolts_of,
+    path_of,
+)
 from jostle._judge.push.track import Track
 from jostle._judge.push.velocity import (
     Change,
@@ -38,7 +45,6 @@ from jostle._judge.push.velocity import (
 )
 
 _LEAST_JOLT_M_S = 0.1  # of one that topples the body
-_LEAST_IN_STRIDE_M_S = 0.5  # walking alone changes speed by up to this much in a step
 _SHARP_M_S2 = (1.4, 2.8)  # out of stillness, and out of the most unrest that is still calm
 _UNEXPLAINED = 0.15
 _STAGGER_S = 1.5
@@ -160,43 +166,44 @@ def _in_stride(track: Track, sure: bool) -> list[Reaction]:
         is_plain = steady[0] is not path and _plainness(track, *steady) > 0
         if is_plain and not (sure and is_own_doing(track, *steady, ())):
             return [replace(_reaction(track, *steady), doubtful=True)]
+    for jolt in () if path.in_place else jolts_of(path, track.pace):
+        if stands(track, track.frame_at(path.first_s + jolt.start_s)):
+            return [replace(_reaction(track, path, jolt), doubtful=True)]
     return []
 
 
 def _steadied(track: Track, path: Path, change: Change) -> tuple[Path, Change]:
     """The two with the stride before taken out, if the body was walking steadily."""
-    scale = math.sqrt(track.leg_m / ADULT_LEG_M)
     start, end = (round(each * path.fps) for each in (change.start_s, change.end_s))
-    if min(change.speed_m_s, float(np.linalg.norm(change.before_m_s))) < 0.4 * scale:
+    if min(change.speed_m_s, float(np.linalg.norm(change.before_m_s))) < 0.4 * track.pace:
         return path, change
-    places = without_stride(path.places_m, path.velocity_m_s, start, end, path.fps * scale)
+    places = without_stride(path.places_m, path.velocity_m_s, start, end, path.fps * track.pace)
     if places is None:
         return path, change
     velocity = velocity_of(places, path.fps, max(1.3 * path.width_s, SEARCH_WIDTH_S))
     steady = replace(path, places_m=places, velocity_m_s=velocity)
     then = [c for c in changes_of(steady) if c.start_s < change.end_s and change.start_s < c.end_s]
     same = max(then, key=lambda each: float(each.gained_m_s @ change.gained_m_s), default=change)
-    lead = velocity[max(start - round(scale * path.fps), 0) : round(same.start_s * path.fps)]
+    lead = velocity[max(start - round(track.pace * path.fps), 0) : round(same.start_s * path.fps)]
     if not then or len(lead) < 2:
         return path, change
     pace_m_s, stray_m_s = np.linalg.norm([lead.mean(axis=0), np.ptp(lead, axis=0)], axis=1)
-    return (steady, same) if pace_m_s > max(0.5 * scale, 4 * stray_m_s) else (path, change)
+    return (steady, same) if pace_m_s > max(0.5 * track.pace, 4 * stray_m_s) else (path, change)
 
 
 def _plainness(track: Track, path: Path, change: Change) -> float:
     """How much a change looks like a push; 0 if it does not."""
-    scale = math.sqrt(track.leg_m / ADULT_LEG_M)
     speed, before = change.speed_m_s, float(np.linalg.norm(change.before_m_s))
-    least = _LEAST_IN_STRIDE_M_S if before > 0.4 * scale else LEAST_M_S
-    if speed > _LEAST_JOLT_M_S * scale and not path.strides and topples(track, path, change):
+    least = LEAST_IN_STRIDE_M_S if before > 0.4 * track.pace else LEAST_M_S
+    if speed > _LEAST_JOLT_M_S * track.pace and not path.strides and topples(track, path, change):
         return speed * (1.0 + unexplained_share(track, path, change))
-    if speed < least * scale or path.strides:
+    if speed < least * track.pace or path.strides:
         return 0.0
     end, unrest = round(change.end_s * path.fps), unrest_before(path, change)
     kept = path.velocity_m_s[end : end + round(0.2 * path.fps) + 1].mean(axis=0) - change.before_m_s
     if kept @ change.gained_m_s < 0.5 * speed**2 and not path.in_place:
         return 0.0  # momentum lasts, and a pop in the capture does not
-    if unrest > CALM and speed < 1.5 * _LEAST_IN_STRIDE_M_S * scale:
+    if unrest > CALM and speed < 1.5 * LEAST_IN_STRIDE_M_S * track.pace:
         return 0.0
     slows = np.linalg.norm(change.before_m_s + change.gained_m_s) < before
     if slows and (unrest > 0.4 or change.start_s < 0.25):
@@ -215,7 +222,7 @@ def _flinch(track: Track) -> Reaction | None:
     jolts = []
     for point in range(track.upper_m.shape[1]):
         path = path_of(track, track.upper_m[:, point])
-        least = _FLINCH_M_S * math.sqrt(track.leg_m / ADULT_LEG_M)
+        least = _FLINCH_M_S * track.pace
         changes = changes_of(path)
         later = [each for each in changes if each.speed_m_s > least]
         first = next(iter(later), None)

@@ -10,11 +10,15 @@ from jostle._judge.push.track import Track
 from jostle._judge.push.velocity import Change, smoothing_s, velocity_of, without_glitches
 
 LEAST_M_S = 0.25
+LEAST_IN_STRIDE_M_S = 0.5
+"""Walking alone changes speed by up to this much in a step."""
 SEARCH_WIDTH_S = 0.03
 _REST_S = 0.4
 _HELD_M = 2e-5
 _IN_PLACE_S, _IN_PLACE_LEGS = 2.0, 0.15
 _FADED, _LULL_S = 0.35, 0.1
+_JOLT_S, _LEAD_S = 0.16, 0.5
+_GOING_M_S, _SURGE_M_S = 0.35, 0.32  # the most that a walk or a run gains in a jolt's time
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +96,28 @@ def changes_of(path: Path) -> list[Change]:
             taken[start:end] = True
         free[min(start + 1, peak) : max(end, peak + 1)] = False
     return sorted(changes, key=lambda each: each.start_s)
+
+
+def jolts_of(path: Path, pace: float) -> list[Change]:
+    """Where one who is going along evenly gains far more at once than any step before has given.
+
+    The largest comes first. `pace` is the track's.
+    """
+    velocity, fps = path.velocity_m_s, path.fps
+    span, lead, memory = (max(round(s * pace * fps), 1) for s in (_JOLT_S, _LEAD_S, 3 * _LEAD_S))
+    gains = np.linalg.norm(velocity[span:] - velocity[:-span], axis=1) / pace
+    jolts = []
+    for start in (lead + np.flatnonzero(gains[lead:-span] > LEAST_IN_STRIDE_M_S)).tolist():
+        surge = gains[max(start - memory, 0) : start - span + 1].max()
+        gained = velocity[start + span] - velocity[start]
+        if (
+            gains[start] == gains[start - span : start + span].max()
+            and surge < min(_SURGE_M_S, 0.55 * gains[start])
+            and np.linalg.norm(velocity[start]) > _GOING_M_S * pace
+            and (velocity[start + 2 * span] - velocity[start]) @ gained > 0.3 * gained @ gained
+        ):
+            jolts.append(Change(start / fps, (start + span) / fps, velocity[start], gained))
+    return sorted(jolts, key=lambda each: -each.speed_m_s)
 
 
 def _spell(shares: Floats, fps: float) -> int:

@@ -1,5 +1,6 @@
 """The few paths from which a push on a body is read."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, world_blocks
-from jostle._judge.push.levels import direction_of
+from jostle._judge.push.levels import ADULT_LEG_M, direction_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,11 @@ class Track:
     @property
     def duration_s(self) -> float:
         return (len(self.centre_m) - 1) / self.fps
+
+    @property
+    def pace(self) -> float:
+        """Its speeds and times, beside an adult's."""
+        return math.sqrt(self.leg_m / ADULT_LEG_M)
 
     def frame_at(self, time_s: float) -> int:
         """The last frame that is not after this time."""

@@ -169,7 +169,7 @@ class Reactor:
             track = track_of(source, source.clips[reaction.clip])
             if reaction.start_s > track.duration_s:
                 raise JostleError(f"{reaction.file}: it has changed; index the library again")
-            pace, first = math.sqrt(track.leg_m / ADULT_LEG_M), track.frame_at(reaction.end_s)
+            pace, first = track.pace, track.frame_at(reaction.end_s)
             speeds = np.linalg.norm(level_velocity(track)[first:], axis=1)
             moving = np.append(speeds > _AT_REST_M_S * pace, False)
             end_s = (first + int(moving.argmin())) / track.fps + _SETTLING_S * pace

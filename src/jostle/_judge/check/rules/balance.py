@@ -6,7 +6,7 @@ on air. But furniture stays where it is, so only a body that is on the move can 
 
 import numpy as np
 
-from jostle._body.mass import centre_of_mass, mass_model
+from jostle._body.mass import GRAVITY_M_S2, centre_of_mass, mass_model
 from jostle._body.parts import Part
 from jostle._core.arrays import Bools, Floats
 from jostle._core.clip import world_blocks
@@ -21,7 +21,6 @@ from jostle._judge.measures.playback import AnimatedBody
 from jostle._judge.measures.spans import moving
 from jostle._judge.measures.surface import FEET
 
-_GRAVITY_M_S2 = 9.81
 _OVER_S, _SMOOTH_S = 0.5, 0.06
 _TRAVELLING_H_S, _RESTING_H_S = 0.35, 0.1  # of the hips, and of a hand
 _HELD_OUT_H, _STEADY_H = 0.15, 0.06  # such a hand, from the hips, may be on a cart or a partner
@@ -79,7 +78,7 @@ def _outside_h(
     model, skeleton = mass_model(take.character), take.character.skeleton
     worlds = world_blocks(skeleton, take.clip, flesh.frames)
     centre = np.concatenate([centre_of_mass(model, world) for world in worlds]) / height_m
-    pulls = np.gradient(_rates(centre, flesh), axis=0) * flesh.rate_hz * height_m / _GRAVITY_M_S2
+    pulls = np.gradient(_rates(centre, flesh), axis=0) * flesh.rate_hz * height_m / GRAVITY_M_S2
     loads = np.maximum(1.0 + pulls[:, 1], 1e-3)
     tall = centre[:, 1] - footing.ankles_h[..., 1].min(axis=1)
     soles = np.concatenate(flesh.feet_h, axis=1)
