@@ -36,8 +36,9 @@ from jostle._core.vec import (
     to_rotvec,
     vec,
 )
-from jostle._motion.actor.figure import performer
-from jostle._motion.actor.posing import set_joint
+from jostle._motion.actor.figure import lesser, performer
+from jostle._motion.actor.posing import set_hips, set_joint
+from jostle._motion.actor.travel import given_in
 
 LIMB = [("joints", "i8", 3), ("hinge", "f8", (1, 3))]
 _TURN, _MOVE, _TURNING, _MOVING = range(4)
@@ -156,9 +157,10 @@ def _lowest(foot: Record, turn: Quat, ankle: Vec) -> float:
 
 
 @routine
-def _carry_foot(b: Record, side: int, turn: Quat, ankle: Vec, dt_s: float) -> tuple[Quat, Vec]:
+def _carry_foot(b: Record, p: Posed, side: int, dt_s: float) -> tuple[Quat, Vec]:
     """Where a foot is shown, from where its source has it."""
     foot, other, pace = b.feet[side], b.feet[1 - side], math.sqrt(b.size)
+    turn, ankle = in_world(p, foot.joints[2])
     ball = add(ankle, rotate(turn, vec(foot.sole, 0)))
     if b.since < 2 and dt_s > 0.0:
         _measure(b, foot, turn, ankle, dt_s)
@@ -181,11 +183,8 @@ def _carry_foot(b: Record, side: int, turn: Quat, ankle: Vec, dt_s: float) -> tu
             put(foot.off, _MOVE, off)
             put(foot.off, _TURN, twist)
             foot.gone, foot.lift_m = 0.0, b.size * min(1.5 * rest * wide, 0.04) + 1e-9
-        foot.gone += (
-            dt_s
-            / pace
-            * (1.0 / _STEP_S if foot.lift_m > 0.0 else free / max(_SWING_S, 0.15 + 0.7 * wide))
-        )
+        rate = 1.0 / _STEP_S if foot.lift_m > 0.0 else free / max(_SWING_S, 0.15 + 0.7 * wide)
+        foot.gone += rate * dt_s / pace
         foot.lift_m *= foot.gone < 1.0
     put(foot.source, 0, ankle)
     put(foot.source, 1, ball)
@@ -203,14 +202,19 @@ def _carry_foot(b: Record, side: int, turn: Quat, ankle: Vec, dt_s: float) -> tu
 
 
 @routine
+def _unlocked(p: Posed, foot: Record, goal: Vec, share: float) -> Vec:
+    """Drawn in a little where the leg is all but straight, since a knee snaps out of that."""
+    hip, knee = in_world(p, foot.joints[0])[1], in_world(p, foot.joints[1])[1]
+    longest = length(sub(knee, hip)) + length(sub(in_world(p, foot.joints[2])[1], knee))
+    span = length(sub(goal, hip))
+    drawn = span - lesser(span, 0.997 * longest, 0.015 * longest)
+    return along(goal, sub(hip, goal), min(2.0 * share, 1.0) * drawn / span)
+
+
+@routine
 def _blend(b: Record, joints: Record, p: Posed, dt_s: float) -> None:
     b.time_s += dt_s * (b.since > 0)
-    left_turn, left_ankle = in_world(p, b.feet[0].joints[2])
-    right_turn, right_ankle = in_world(p, b.feet[1].joints[2])
-    goals = (
-        _carry_foot(b, 0, left_turn, left_ankle, dt_s),
-        _carry_foot(b, 1, right_turn, right_ankle, dt_s),
-    )
+    goals = _carry_foot(b, p, 0, dt_s), _carry_foot(b, p, 1, dt_s)
     left, coasted = _left(b.time_s / b.span_s), _coasted(b)
     for j in range(len(joints) * (left > 0.0)):
         joint, turn, at = joints[j], quat(p.turns, j), vec(p.places, j)
@@ -224,7 +228,9 @@ def _blend(b: Record, joints: Record, p: Posed, dt_s: float) -> None:
         at = along(at, vec(joint.off, _MOVE), left)
         put(p.places, j, along(at, vec(joint.off, _MOVING), coasted))
     for side in range(2):
-        b.feet[side].short_m = bend_limb(p, b.feet[side], goals[side][1], goals[side][0])
+        foot, (turn, goal) = b.feet[side], goals[side]
+        bend_limb(p, foot, _unlocked(p, foot, goal, 4.0 * left * (1.0 - left)), turn)
+        foot.short_m = length(sub(in_world(p, foot.joints[2])[1], goal))
     b.since += dt_s > 0.0
     if left == 0.0 and min(b.feet[0].gone, b.feet[1].gone) >= 1.0:
         b.span_s = 0.0
@@ -258,8 +264,7 @@ def blend_pose(
 
 @realtime
 def foresee_kick(figures: Record, gaits: Record) -> None:
-    f, t = figures[0], gaits[0].travel
-    f.kick = t.pending * min(f.dt_s / t.pending_s, 1.0) if t.pending_s > 0.0 else 0j
+    figures[0].kick = given_in(gaits[0].travel, figures[0].dt_s)
 
 
 @realtime
@@ -268,8 +273,7 @@ def _blend_figure(figures: Record, blends: Record, joints: Record, p: Posed) -> 
     hips = f.joint[slots.HIPS]
     put(p.places, hips, vec(f.at, hips))
     if blend_pose(blends[0], joints, p, f.switch_s, f.dt_s, (f.kick.imag, 0.0, f.kick.real)):
-        put(f.at, hips, vec(p.places, hips))
-        put(f.turn, hips, quat(f.local, hips))
+        set_hips(f, quat(f.local, hips), vec(p.places, hips))
         for joint in range(hips + 1, f.count):
             if f.parent[joint] >= hips:
                 set_joint(f, joint, quat(f.local, joint))

@@ -13,6 +13,7 @@ from jostle._core.vec import Record
 from jostle._motion.actor.figure import performer
 
 _NO_NOISE_S = 0.002  # the figure's feet need no smoothing, which would outlast a runner's stance
+SLIM_M = 0.125  # the figure's `behind`
 _FIRM, _LEAST_KNEE = 30.0, np.radians(40.0)
 
 
@@ -40,13 +41,14 @@ def tune_for_figure(solver: Record) -> None:
     """Have the solver leave the hips where the gait has them, and fit the legs to the feet.
 
     Its stiffnesses are for an adult. Short legs need far larger corrections, and new ones at every
-    step, and their thighs cannot keep out of a trunk that hangs over them.
+    step. A thigh that is kept out of a thick trunk would drive its foot into the floor.
     """
     joints, short = solver["joints"], min(float(solver["copy"]["stride"]), 1.0)
+    loose = min(short**6, (SLIM_M / build_of(solver).behind) ** 4)
     solver["tuning"]["noise_s"] = _NO_NOISE_S
     joints["posture_weight"][FIRST_SHIFT_DOF : FIRST_SHIFT_DOF + 3] *= _FIRM, short**-2, _FIRM
-    joints["posture_weight"][FIRST_LEG_DOF:FIRST_TRUNK_DOF] *= short**6
-    solver["relations"]["clearance"][0, layout.THIGH : layout.UPPER_ARM, layout.TORSO] *= short**3
+    joints["posture_weight"][FIRST_LEG_DOF:FIRST_TRUNK_DOF] *= loose
+    solver["relations"]["clearance"][0, layout.THIGH : layout.UPPER_ARM, layout.TORSO] *= loose
     # So loose a knee would snap out of being straight.
     knees = np.isin(joints["slot"], (slots.SHIN, slots.SHIN + slots.LIMB))
     joints["range"][knees, 0] = _LEAST_KNEE * (1.0 - short)

@@ -25,13 +25,16 @@ from jostle._motion.actor.figure import (
 )
 from jostle._motion.actor.pelvis import knee_way, place_pelvis, within_reach
 from jostle._motion.actor.stagger import move
-from jostle._motion.actor.stepping import (
-    STEPS,
-    feet_heading,
-    leftward,
-    step_feet,
+from jostle._motion.actor.stepping import STEPS, feet_heading, leftward, step_feet
+from jostle._motion.actor.travel import (
+    CONTACT_S,
+    TRAVEL,
+    given_in,
+    travel,
+    upset,
+    velocity_of,
+    watch_goal,
 )
-from jostle._motion.actor.travel import CONTACT_S, TRAVEL, travel, upset, velocity_of, watch_goal
 from jostle._motion.feet import MOST_TOE_BEND_DEG
 from jostle._motion.posture import ANGLES, AT_EASE, LEAST, MOST
 
@@ -49,8 +52,11 @@ CARRIAGE = np.dtype(
         ("dips", "f8", 2),  # of the pelvis, at the last landing and the next
         ("breaths", "f8"),
         ("seed", "f8"),
+        ("girth", "f8"),  # degrees that swinging arms give a stout trunk
         ("crouch", "f8"),  # an order, from 0 to 1, as for sneaking
         ("crouched", "f8", 2),
+        ("prop", "c16"),  # an order: towards a table that it leans on, and 1 long for a low one
+        ("propped", "c16", 2),
         ("is_thrown", "?"),  # an order: a jump sets the `height`
     ],
     align=True,
@@ -77,7 +83,7 @@ def _yield(g: Record, dt_s: float) -> None:
     """The ribs go with a push before the hips do, and the head and the arms are left behind."""
     t, c = g.travel, g.carriage
     back = way(-t.heading[0])
-    given = t.pending * min(dt_s / t.pending_s, 1.0) * back if t.pending_s > 0.0 else 0j
+    given = given_in(t, dt_s) * back
     # The same speed at its top turns a long trunk less.
     loose = (1.0 - 0.45 * abs(t.braced)) / g.steps.stubby
     size = loose / (1.0 + 0.2 * upset(t))
@@ -109,8 +115,8 @@ def _yield(g: Record, dt_s: float) -> None:
 @routine
 def _hang_arms(f: Record, g: Record, lean_deg: float, breath: float, dt_s: float) -> None:
     """Each goes with the other side's leg, every joint a little after the one above."""
-    c, run = g.carriage, g.steps.run
-    walk, sprint = c.going[0] * (1.0 - run), run * fade(abs(g.travel.drive), 6.5, 2.5)
+    t, c, run = g.travel, g.carriage, g.steps.run
+    walk, sprint = c.going[0] * (1.0 - run), run * fade(abs(t.drive), 6.5, 2.5)
     alarm, crouch = c.alarm[0], max(c.crouched[0], c.guard[0])
     fists = run * (1.0 - alarm)
     for side in range(2):
@@ -123,24 +129,16 @@ def _hang_arms(f: Record, g: Record, lean_deg: float, breath: float, dt_s: float
         angles[_SWING] += (
             0.75 * lean_deg * (1.0 - fists) + c.flung[0] + 14.0 * alarm * arm + 4.0 * crouch
         )
-        angles[_SPREAD] += (
-            8.0 * min(g.steps.stubby - 1.0, 0.5)
-            + 7.0 * walk
-            + run * (8.0 - 2.0 * arm)
-            + max(sign * 3.0 * c.idle[0], 0.0)
-        )
+        angles[_SPREAD] += 8.0 * min(g.steps.stubby - 1.0, 0.5) + max(sign * 3.0 * c.idle[0], 0.0)
+        angles[_SPREAD] += 7.0 * walk + run * (8.0 - 2.0 * arm) + c.girth * c.going[0]
         angles[_SPREAD] += 0.12 * abs(c.lead[0]) + 27.0 * alarm + 12.0 * crouch
         angles[_SPREAD] += -lesser(-sign * (c.splayed[0] + c.roll[0]), 0.0, 8.0) - 2.0
         # The hand keeps outside a thigh that steps out, or that the hips have turned under it.
         foot = g.steps.feet[side]
-        out = (
-            sign * ((foot.place - g.travel.place - g.travel.hips) * way(-g.travel.heading[0])).imag
-            - 0.1
-        )
-        splay = sign * (foot.yaw - g.travel.heading[0]) - 0.15
-        angles[_SPREAD] -= lesser(
-            -follow(c.room[side], 40.0 * out + 7.0 * splay, 0.06, dt_s), 0.0, 2.0
-        )
+        out = sign * ((foot.place - t.place - t.hips) * way(-t.heading[0])).imag - 0.1
+        splay = sign * (foot.yaw - t.heading[0]) - 0.15
+        room = follow(c.room[side], 40.0 * out + 7.0 * splay, 0.06, dt_s)
+        angles[_SPREAD] -= lesser(-room, 0.0, 2.0)
         angles[_TWIST] += fists * (8.0 + 7.0 * arm) + 14.0 * crouch
         angles[_ELBOW] += (11.0 * forearm + 9.0) * walk + fists * (78.0 + 13.0 * arm)
         angles[_ELBOW] += (42.0 + 14.0 * arm) * alarm + 55.0 * crouch * (1.0 - fists - 0.5 * alarm)
@@ -187,11 +185,8 @@ def _carry(f: Record, g: Record, dt_s: float) -> None:
     # The eyes go into a turn first, then the shoulders, and the hips last.
     lead = follow(c.lead, 50.0 * math.tanh(math.degrees(t.wish - t.heading[0]) / 70.0), 0.14, dt_s)
     time_s = f.time_s + 18.7 * c.seed
-    resting = (
-        0.0
-        if s.is_stepping
-        else 0.7 * math.tanh(4.0 * math.sin(0.8 * time_s + math.sin(0.31 * time_s)))
-    )
+    resting = 0.7 * math.tanh(4.0 * math.sin(0.8 * time_s + math.sin(0.31 * time_s)))
+    resting *= not s.is_stepping
     idle = follow(c.idle, resting, 0.4 if s.is_stepping else 0.9, dt_s) + f.channels[WEIGHT]
     drift = math.sin(0.9 * time_s) + 0.6 * math.sin(1.53 * time_s + c.seed)
     effort = follow(c.effort, min(speed / 1.7, 1.0), 8.0, dt_s)
@@ -199,7 +194,8 @@ def _carry(f: Record, g: Record, dt_s: float) -> None:
     breath = (1.0 + effort) * math.sin(math.tau * c.breaths + c.seed)
 
     guard, braced = follow(c.guard, abs(t.braced), 0.1, dt_s), t.braced * ahead.conjugate()
-    braced *= guard
+    follow(c.propped, c.prop, 0.25, dt_s)
+    braced, propped = braced * guard, c.propped[0] * ahead.conjugate()
     s.wary = crouch * (1.0 - run) * (1.0 - c.alarm[0])
     idle *= 1.0 - guard
     weight, calm = idle + 0.6 * carried, 1.0 - 0.6 * c.alarm[0]
@@ -208,20 +204,18 @@ def _carry(f: Record, g: Record, dt_s: float) -> None:
     tip += f.channels[TIP] + 0.3 * c.pitch[0] + 3.0 * guard + 6.0 * braced.real
     bow = calm * (going + 3.0 * run) + 0.2 * surge + 0.7 * c.pitch[0] + 12.0 * crouch
     bow = bow / s.stubby + 2.0 * guard + 4.0 * braced.real
+    tip, bow = tip + 28.0 * max(propped.real, 0.0), bow + 14.0 * max(propped.real, 0.0)
     turn = (8.5 + 9.0 * run) * stride + (0.3 + 0.3 * going) * lead + 1.2 * drift + 0.7 * c.twist[0]
-    lean, swivel = (
-        0.55 * bank + c.roll[0] + 8.0 * braced.imag,
-        0.3 * c.twist[0] - (5.0 + 2.0 * run) * stride / s.stubby,
-    )
+    lean = 0.55 * bank + c.roll[0] + 8.0 * braced.imag + 14.0 * propped.imag
+    swivel = 0.3 * c.twist[0] - (5.0 + 2.0 * run) * stride / s.stubby
+    weight /= s.stubby  # wide hips need only tilt a little
     put(f.bends, HIPS_BEND, (tip, swivel, 0.3 * lean - 3.6 * weight))
     put(f.bends, WAIST_BEND, (0.55 * bow, 0.45 * turn, 0.4 * lean + 3.6 * weight))
     put(f.bends, CHEST_BEND, (0.45 * bow - breath, 0.55 * turn, 0.3 * lean + 1.3 * weight))
     own = tip + bow - breath - f.channels[TIP]
     # The head keeps level against its own lean, and goes with a trunk that is thrown.
-    nod, look = (
-        c.nod[0] - 0.65 * (own - 0.8 * c.pitch[0]),
-        0.75 * lead + drift - 0.85 * (swivel + turn),
-    )
+    nod = c.nod[0] - 0.65 * (own - 0.8 * c.pitch[0])
+    look = 0.75 * lead + drift - 0.85 * (swivel + turn)
     put(f.bends, HEAD_BEND, (nod, look, c.tilt[0] - 0.7 * (lean - 0.8 * c.roll[0] + 1.3 * weight)))
     _hang_arms(f, g, tip + bow, breath, dt_s)
 

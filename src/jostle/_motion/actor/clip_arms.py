@@ -4,20 +4,10 @@ from jostle._body import armature as slots
 from jostle._core.compiled import realtime, routine
 from jostle._core.limbs import towards
 from jostle._core.vec import Record, fade, length, quat, sub, vec
-from jostle._motion.actor.figure import (
-    CHEST_BEND,
-    HEAD_BEND,
-    HIPS_BEND,
-    WAIST_BEND,
-)
+from jostle._motion.actor.figure import CHEST_BEND, HEAD_BEND, HIPS_BEND, WAIST_BEND
 from jostle._motion.actor.playing import CARRIED, OFF, SOLVED_S
 from jostle._motion.actor.posing import set_joint
-from jostle._motion.actor.reel import (
-    HEAD,
-    LEFT_ARM,
-    LOWER,
-    TRUNK,
-)
+from jostle._motion.actor.reel import HEAD, LEFT_ARM, LOWER, TRUNK
 
 
 @routine

@@ -20,10 +20,10 @@ from jostle._core.compiled import routine
 from jostle._core.errors import JostleError, arg
 from jostle._core.limbs import towards
 from jostle._core.skeleton import Pose, forward_kinematics
-from jostle._core.vec import Record, add, along, from_rotvec, multiply, put, quat, rotate, sub, vec
+from jostle._core.vec import Record, add, along, from_rotvec, multiply, quat, rotate, sub, vec
 from jostle._motion.actor.activity import Playing
-from jostle._motion.actor.figure import clamp, performer, wrapped
-from jostle._motion.actor.posing import set_joint
+from jostle._motion.actor.figure import clamp, in_space, performer, wrapped
+from jostle._motion.actor.posing import set_hips, set_joint
 
 FALL_CLIP = np.dtype(
     [
@@ -67,11 +67,8 @@ def _tables(
     fitted: Callable[[Character, Playing], Clip],
 ) -> FallClips:
     skeleton = performer().skeleton
-    clips, turns, hips = (
-        [np.zeros(0, FALL_CLIP)],
-        [np.zeros((0, len(skeleton), 4))],
-        [np.zeros((0, 3))],
-    )
+    clips, hips = [np.zeros(0, FALL_CLIP)], [np.zeros((0, 3))]
+    turns = [np.zeros((0, len(skeleton), 4))]
     for source, name, start_s, rate in given:
         clip = cut(fitted(performer(), Playing(source, name)), start_s)
         local = poses(skeleton, clip)
@@ -85,11 +82,9 @@ def _tables(
         for rises, span in spans:
             row, own = _in_frame(local[span], world[span], rises, clip.fps * rate)
             row["first"] = sum(map(len, hips))
-            clips, turns, hips = (
-                [*clips, row],
-                [*turns, own.rotations],
-                [*hips, own.translations[:, 0]],
-            )
+            clips.append(row)
+            turns.append(own.rotations)
+            hips.append(own.translations[:, 0])
     return FallClips(np.concatenate(clips), np.concatenate(turns), np.concatenate(hips))
 
 
@@ -185,14 +180,11 @@ def show_clip(
     clip, frame = given.clips[which], from_rotvec((0.0, heading, 0.0))
     at = clamp(time_s * clip.fps, 0.0, clip.frames - 1.0)
     early, late = clip.first + int(at), clip.first + min(int(at) + 1, clip.frames - 1)
+    hips = vec(given.hips, early)
+    hips = rotate(frame, along(hips, sub(vec(given.hips, late), hips), at % 1.0))
     for joint in range(f.count):
         turn = towards(quat(given.turns[early], joint), quat(given.turns[late], joint), at % 1.0)
         if joint > 0:
             set_joint(f, joint, turn)
         else:
-            hips = along(
-                vec(given.hips, early), sub(vec(given.hips, late), vec(given.hips, early)), at % 1.0
-            )
-            put(f.local, 0, multiply(frame, turn))
-            put(f.turn, 0, multiply(frame, turn))
-            put(f.at, 0, add(rotate(frame, hips), (place.imag, 0.0, place.real)))
+            set_hips(f, multiply(frame, turn), add(hips, in_space(place, 0.0)))

@@ -215,6 +215,8 @@ def _fill(table: Record, down: tuple[_Key, ...], up: tuple[_Key, ...], raised_m:
     values, seconds = _values(keys), np.array([key[1] for key in keys])
     low = np.clip((0.85 - values[:, [PELVIS + 1]]) / 0.75, 0.0, 1.0)
     values[:, [PELVIS + 1, WRIST + 1, WRIST + SIDE + 1]] += raised_m * low**1.5
+    for lifts in (values[: len(down), at + 1] for at in (FOOT, FOOT + SIDE)):
+        lifts += 0.3 * raised_m * (lifts > 0.0)  # such a body's feet are large too
     rates, rows = _rates(values, seconds), []
     for k, (state, span, _) in enumerate(keys):
         if k == len(down):

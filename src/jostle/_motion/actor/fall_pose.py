@@ -39,7 +39,7 @@ from jostle._motion.actor.leaning import (
     shoulder_of,
     within_reach,
 )
-from jostle._motion.actor.posing import pose_arm, pose_spine, reach, set_joint
+from jostle._motion.actor.posing import pose_arm, pose_leg, pose_spine, set_pelvis
 from jostle._motion.actor.stepping import leftward
 from jostle._motion.feet import MOST_TOE_BEND_DEG
 from jostle._motion.posture import AT_EASE
@@ -108,13 +108,8 @@ def _off_floor(root: Vec, end: Vec, pole: Vec, bone_m: float, flesh_m: float) ->
 
 
 @routine
-def _swivel(f: Record, slot: int, line: Vec, pole: Vec) -> float:
+def _swivel(f: Record, slot: int, line: Vec, pole: Vec, hinge: Vec) -> float:
     """Degrees about a limb's line, from a pole to the way that its middle joint bends."""
-    hinge = (
-        (1.0, 0.0, 0.0)
-        if slot < slots.COLLAR
-        else (0.0, -1.0 if slot == slots.UPPER_ARM else 1.0, 0.0)
-    )
     bends = cross(line, rotate(quat(f.turn, f.joint[slot]), hinge))
     return math.degrees(math.atan2(dot(cross(pole, bends), line), dot(pole, bends)))
 
@@ -123,12 +118,8 @@ def _swivel(f: Record, slot: int, line: Vec, pole: Vec) -> float:
 def read_pose(f: Record, place: complex, heading: float, v: Record) -> None:
     """Of a body that is more upright than on its side. Palms and drag are left as they are."""
     undo, origin = from_rotvec((0.0, -heading, 0.0)), (place.imag, 0.0, place.real)
-    left, right = f.joint[slots.THIGH], f.joint[slots.THIGH + slots.LIMB]
-    _set(
-        v,
-        keys.PELVIS,
-        rotate(undo, sub(scale(add(vec(f.at, left), vec(f.at, right)), 0.5), origin)),
-    )
+    sockets = add(vec(f.at, f.joint[slots.THIGH]), vec(f.at, f.joint[slots.THIGH + slots.LIMB]))
+    _set(v, keys.PELVIS, rotate(undo, sub(scale(sockets, 0.5), origin)))
     hips, chest = quat(f.turn, f.joint[slots.HIPS]), quat(f.turn, f.joint[slots.UPPER_CHEST])
     x, y, z = rotate(multiply(undo, hips), UP)
     pitch, lean = math.degrees(math.atan2(z, y)), math.degrees(math.asin(clamp(x, -1.0, 1.0)))
@@ -147,10 +138,12 @@ def read_pose(f: Record, place: complex, heading: float, v: Record) -> None:
         _set(v, keys.FOOT_TURN + at, (pitch, yaw, 0.0))
         _set(v, keys.FOOT + at, sub(rotate(undo, sub(ankle, origin)), _foot(pitch, yaw, 0.0)[1]))
         line = unit(sub(ankle, vec(f.at, f.joint[thigh])))
-        v[keys.KNEE + at] = -sign * _swivel(f, thigh, line, _knee_way(hips, line))
+        v[keys.KNEE + at] = -sign * _swivel(f, thigh, line, _knee_way(hips, line), (1.0, 0.0, 0.0))
         _set(v, keys.WRIST + at, rotate(undo, sub(wrist, origin)))
         line = unit(sub(wrist, vec(f.at, f.joint[arm])))
-        v[keys.ELBOW + at] = sign * _swivel(f, arm, line, elbow_way(chest, side, line))
+        v[keys.ELBOW + at] = sign * _swivel(
+            f, arm, line, elbow_way(chest, side, line), (0.0, -sign, 0.0)
+        )
 
 
 @routine
@@ -175,10 +168,8 @@ def _pose_leg(f: Record, side: int, origin: Vec, frame: Quat, v: Record, most_pi
     ankle = along(socket, line, -lesser(-span, -0.2, 0.08))
     pole = _knee_way(quat(f.turn, hips), line)
     pole = rotate(_about(line, -leftward(side) * v[keys.KNEE + at]), pole)
-    reach(f, thigh, ankle, _off_floor(socket, ankle, pole, _LEG_BONE_M, _KNEE_M), (1.0, 0.0, 0.0))
-    shin = inverse(quat(f.turn, f.joint[thigh + 1]))
-    set_joint(f, f.joint[thigh + 2], multiply(shin, multiply(frame, turn)))
-    set_joint(f, f.joint[thigh + 3], _about((-1.0, 0.0, 0.0), _toe_bend(pitch)))
+    pole = _off_floor(socket, ankle, pole, _LEG_BONE_M, _KNEE_M)
+    pose_leg(f, side, ankle, pole, multiply(frame, turn), math.radians(_toe_bend(pitch)))
 
 
 @routine
@@ -207,13 +198,8 @@ def _pose_arm(f: Record, side: int, origin: Vec, frame: Quat, v: Record) -> None
 def write_pose(f: Record, place: complex, heading: float, v: Record, most_pitch: float) -> None:
     """A foot is pointed no further than `most_pitch`, in degrees."""
     frame, origin = from_rotvec((0.0, heading, 0.0)), (place.imag, 0.0, place.real)
-    hips, turn = f.joint[slots.HIPS], multiply(frame, _hips(_three(v, keys.HIPS)))
-    x, y, z = _three(v, keys.PELVIS)
-    _, below, ahead = vec(f.offset, f.joint[slots.THIGH])
-    pelvis = add(origin, rotate(frame, (x, max(y, _SEAT_M), z)))
-    put(f.local, hips, turn)
-    put(f.turn, hips, turn)
-    put(f.at, hips, sub(pelvis, rotate(turn, (0.0, below, ahead))))
+    (x, y, z), turn = _three(v, keys.PELVIS), multiply(frame, _hips(_three(v, keys.HIPS)))
+    set_pelvis(f, turn, add(origin, rotate(frame, (x, max(y, _SEAT_M), z))))
     put(f.bends, WAIST_BEND, scale(_three(v, keys.BACK), 0.55))
     put(f.bends, CHEST_BEND, scale(_three(v, keys.BACK), 0.45))
     put(f.bends, HEAD_BEND, _three(v, keys.HEAD))

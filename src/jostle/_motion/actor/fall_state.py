@@ -16,6 +16,7 @@ from jostle._core.vec import (
     quat,
     rotate,
     scale,
+    vec,
 )
 from jostle._motion.actor import fall_keys as keys
 from jostle._motion.actor.fall_clips import FallClips, show_clip
@@ -24,19 +25,14 @@ from jostle._motion.actor.figure import (
     GRAVITY_M_S2,
     at_most,
     clamp,
+    floor_of,
     ring,
     share_of,
     way,
     wrapped,
 )
-from jostle._motion.actor.gait_hold import (
-    HOLD,
-)
-from jostle._motion.actor.travel import (
-    clear_of_walls,
-    part_along,
-    way_to,
-)
+from jostle._motion.actor.gait_hold import HOLD
+from jostle._motion.actor.travel import clear_of_walls, given_in, part_along, way_to
 
 FALL = np.dtype(
     [
@@ -87,10 +83,8 @@ def aim_at(s: Record, table: Record, key: int, seconds: float) -> None:
 @routine
 def slide(s: Record, dt_s: float) -> None:
     """Move the frame, and ring with what it is given."""
-    given, before = 0j, s.velocity
-    if s.pending_s > 0.0:
-        given = s.pending * min(dt_s / s.pending_s, 1.0)
-        s.pending, s.pending_s = s.pending - given, s.pending_s - dt_s
+    given, before = given_in(s, dt_s), s.velocity
+    s.pending, s.pending_s = s.pending - given, max(s.pending_s - dt_s, 0.0)
     if s.is_carried:
         s.velocity += given
     if s.pending_s <= 0.0:
@@ -144,7 +138,7 @@ def keep_off_walls(f: Record, t: Record, s: Record) -> None:
     """The body slides down whatever stops it."""
     shift = 0j
     for slot, flesh_m in _CLEAR:
-        at = complex(f.at[f.joint[slot], 2], f.at[f.joint[slot], 0]) + shift
+        at = floor_of(vec(f.at, f.joint[slot])) + shift
         shift += clear_of_walls(t, at, flesh_m + 0.1) - at
     if shift != 0j:
         out = way_to(shift)

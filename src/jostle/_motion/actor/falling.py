@@ -11,13 +11,7 @@ import numpy as np
 
 from jostle._body import armature as slots
 from jostle._core.compiled import bound, realtime, routine
-from jostle._core.vec import (
-    UP,
-    Record,
-    fade,
-    quat,
-    rotate,
-)
+from jostle._core.vec import UP, Record, fade, quat, rotate
 from jostle._motion.actor import fall_keys as keys
 from jostle._motion.actor.activity import Activity
 from jostle._motion.actor.build import build_of, foot_ratio
@@ -58,11 +52,7 @@ from jostle._motion.actor.gait_hold import (
     under_centre,
 )
 from jostle._motion.actor.layer import Cast, Order
-from jostle._motion.actor.travel import (
-    CONTACT_S,
-    velocity_of,
-    way_to,
-)
+from jostle._motion.actor.travel import CONTACT_S, velocity_of, way_to
 
 _STUMBLE_S, _SLUMP_S, _SWITCH_S, _LONG_SWITCH_S = 0.26, 0.5, 0.25, 0.6
 _SWEPT_M_S = 1.0  # how fast its feet leave the floor
@@ -145,13 +135,8 @@ def _go_down(
         s.place = place - clip.start * way(s.heading)
         s.velocity -= at_most(clip.velocity, abs(s.velocity)) * way(s.heading)
         return
-    kind = (
-        keys.FORWARDS
-        if abs(off) < _FRONT
-        else keys.SIDEWAYS
-        if abs(off) < _BACK
-        else keys.BACKWARDS
-    )
+    kind = keys.SIDEWAYS if abs(off) < _BACK else keys.BACKWARDS
+    kind = keys.FORWARDS if abs(off) < _FRONT else kind
     s.heading = heading + (off if kind == keys.FORWARDS else wrapped(off + math.pi))
     s.place = place
     read_pose(f, s.place, s.heading, s.values)
@@ -213,11 +198,8 @@ def _play_rise(f: Record, s: Record, given: FallClips) -> bool:
 def _play_on(f: Record, s: Record, table: Record, given: FallClips) -> bool:
     """Like `_go_on`, through a clip."""
     clip = given.clips[s.clip]
-    s.values[keys.DRAG] = 0.3 + 0.8 * fade(
-        given.hips[clip.first + int(clamp(s.clip_s * clip.fps, 0.0, clip.frames - 1.0)), 1],
-        0.3,
-        0.6,
-    )
+    frame = clip.first + int(clamp(s.clip_s * clip.fps, 0.0, clip.frames - 1.0))
+    s.values[keys.DRAG] = 0.3 + 0.8 * fade(given.hips[frame, 1], 0.3, 0.6)
     slide(s, f.dt_s)
     s.clip_s += f.dt_s
     if s.clip_s * clip.fps < clip.frames - 1:
@@ -278,12 +260,8 @@ def fall(figures: Record, gaits: Record, falls: Record, tables: Record, given: F
         s.velocity, s.pending, s.pending_s = velocity_of(t), t.pending, t.pending_s
         _go_down(f, s, tables, given, f.heading, _way_down(g) if is_unseated else s.towards)
         take_hold(s.hold, t)
-        s.off_centre, s.stumbled_s, s.tipping[0], s.tipping[1] = (
-            under_centre(f) - t.place,
-            0.0,
-            0.0,
-            0.0,
-        )
+        s.off_centre = under_centre(f) - t.place
+        s.stumbled_s = s.tipping[0] = s.tipping[1] = 0.0
         t.pending, t.pending_s, t.is_lost, t.drive, t.shove = 0j, 0.0, False, s.velocity, 0j
         show(f, s, given)
         return

@@ -6,11 +6,12 @@ from functools import cache
 
 import numpy as np
 
+from jostle._body.sizes import leg_length_m
 from jostle._core.character import Character, humanoid_of
 from jostle._core.compiled import bound
 from jostle._core.vec import Record
 from jostle._motion.actor.activity import Activity, Target
-from jostle._motion.actor.build import foot_ratio
+from jostle._motion.actor.build import SLIM_M, build_of, foot_ratio
 from jostle._motion.actor.carriage import GAIT, walk
 from jostle._motion.actor.figure import HIP_HEIGHT_M, performer
 from jostle._motion.actor.layer import Cast, Order
@@ -37,7 +38,7 @@ def new_gait(seed: int) -> Record:
     gaits = np.zeros(1, GAIT)
     steps = gaits[0]["steps"]
     steps["heights"], steps["advances"], steps["step_s"] = _sole().height_m, _sole().advance_m, 0.5
-    steps["stubby"] = steps["roll"] = 1.0
+    steps["stubby"] = steps["roll"] = gaits["travel"]["sturdy"] = 1.0
     gaits[0]["carriage"]["seed"] = seed % 1000
     return gaits
 
@@ -73,6 +74,8 @@ class Walking:
         steps, solver = cast.gait["steps"], cast.rig.core.solver[0]
         steps["stubby"] = max(_SHORT_LEGS / solver["copy"]["stride"], 1.0)
         steps["roll"] = min(_LONG_FEET / foot_ratio(solver), 1.0)
+        self._travel["sturdy"] = math.sqrt(leg_length_m(cast.character) / HIP_HEIGHT_M) / cast.pace
+        self._carriage["girth"] = np.interp(build_of(solver).behind, (SLIM_M, 0.24), (0.0, 9.0))
         self._met: tuple[object, float] = (None, 0.0)
         self.steps = {Order.GAIT: bound(walk, cast.figure, cast.gait)}
 

@@ -16,7 +16,7 @@ from jostle._core.compiled import bound, realtime, routine
 from jostle._core.skeleton import forward_kinematics
 from jostle._core.solid_queries import nearest_solid, solid_under
 from jostle._core.solids import Solids
-from jostle._core.vec import UP, Record, Vec, add, along, put, scale, vec
+from jostle._core.vec import UP, Record, Vec, add, along, fade, put, scale, vec
 from jostle._motion.actor.activity import Activity
 from jostle._motion.actor.figure import lesser, way
 from jostle._motion.actor.layer import Cast, Order
@@ -28,6 +28,8 @@ FENDING = np.dtype(
     [
         ("size", "f8"),  # `Cast.size`
         ("bulk", "f8"),  # how much more room than the figure its character needs
+        ("bulks", "f8", 2),  # that, for its trunk and for its head
+        ("head", "f8", 2),  # the heights of its underside and its middle
         ("is_off", "u1"),  # an order: it means to go in among the furniture, to sit
         ("ground", "f8"),
         ("held_s", "f8", 2),  # how much longer each hand stays
@@ -115,7 +117,9 @@ def _hold_for(s: Record, t: Record, solids: Solids, placed: Record, side: int, k
 
 
 @routine
-def _fend(f: Record, t: Record, s: Record, solids: Solids, placed: Record) -> None:
+def _fend(f: Record, t: Record, s: Record, solids: Solids, placed: Record) -> complex:
+    """It says which way the trunk should lean over its hands, and how much."""
+    lean = 0j
     for side in range(2):
         for k in range(2):
             closing = -part_along(t.shove + t.pending, t.wall[k])
@@ -141,6 +145,8 @@ def _fend(f: Record, t: Record, s: Record, solids: Solids, placed: Record) -> No
             rise = 0.6 * min(abs(beyond), 0.5) * palm.stoops
             put(palm.at, 0, add(vec(s.at, side), (-beyond.imag, rise, -beyond.real)))
             put(palm.way, 0, scale(vec(s.way, side), 1.0 - s.is_behind[side]))
+            lean += 0.5 * palm.stoops * way_to(gap) * fade(s.at[side, 1], 0.7, 1.15)
+    return lean
 
 
 @realtime
@@ -151,9 +157,13 @@ def look_round(
     point = scale((t.place.imag, s.ground + _STEPPED_ONTO_M, t.place.real), s.size)
     drop, _, under = solid_under(solids, placed, point, 2.0 * s.size)
     s.ground = (point[1] - drop) / s.size if under >= 0 else 0.0
-    t.wall[0], t.wall[1] = 0j, 0j
+    t.wall[0] = t.wall[1] = gaits[0].carriage.prop = 0j
     if s.is_off:
         return
+    # A large head passes over a table.
+    at, far = (t.place.imag, s.head[1], t.place.real), GIRTH_M + s.bulks[1] + _SEEN_M
+    gap, up = _nearest(s, solids, placed, at, far)
+    s.bulk = s.bulks[1 if gap < far and s.head[1] - gap * up[1] > s.head[0] else 0]
     gap, out, _ = _obstacle(s, solids, placed, t.place)
     if gap < GIRTH_M + s.bulk + _NEAR_M:
         _tell(s, t, 0, t.place - gap * out, out)
@@ -162,17 +172,21 @@ def look_round(
     if f.state:
         s.held_s[0], s.held_s[1] = 0.0, 0.0
     else:
-        _fend(f, t, s, solids, placed)
+        gaits[0].carriage.prop = _fend(f, t, s, solids, placed)
 
 
-def _bulk_of(cast: Cast) -> float:
-    """A belly or a large head keeps it further off."""
+def _bulks_of(cast: Cast) -> tuple[list[float], list[float]]:
+    """A belly or a large head keeps it further off. Gives `bulks` and `head`."""
     body = cast.character
     humanoid, skin = humanoid_of(body), skin_of(body)
     tpose = forward_kinematics(body.skeleton, humanoid.tpose)
-    points = skin.posed(tpose)[skin.parts <= Part.HEAD] - tpose.translations[humanoid.roles["hips"]]
-    radius = float(np.hypot(points[:, 0], points[:, 2]).max(initial=0.0))
-    return max(radius / cast.size - _FIGURE_RADIUS_M, 0.0)
+    hips = tpose.translations[humanoid.roles["hips"]] * (1.0, 0.0, 1.0)
+    points = (skin.posed(tpose) - hips) / cast.size
+    radii = np.hypot(points[:, 0], points[:, 2]) - _FIGURE_RADIUS_M
+    bulks = [float(radii[skin.parts <= part].max(initial=0.0)) for part in (Part.TORSO, Part.HEAD)]
+    top = humanoid.height_m / cast.size
+    chin = float(points[skin.parts == Part.HEAD, 1].min(initial=top))
+    return bulks, [chin, 0.5 * (chin + top)]
 
 
 class Fending:
@@ -183,7 +197,8 @@ class Fending:
         self._state, self._travel = self._states[0], cast.gait[0]["travel"]
         self.steps: dict[Order, Callable[[], object]] = {}
         if cast.props:
-            self._state["size"], self._state["bulk"] = cast.size, _bulk_of(cast)
+            self._state["size"] = cast.size
+            self._state["bulks"], self._state["head"] = _bulks_of(cast)
             self._bind()
 
     def give(self, activity: Activity) -> bool:

@@ -48,11 +48,8 @@ def _mix(kept: Record, legs: Record, player: Player, result: Posed) -> None:
             share = (share if joint.group == HEAD else 1.0) * is_used
         if share > 0.0:
             put(result.turns, j, towards(quat(result.turns, j), turn, share))
-            put(
-                result.places,
-                j,
-                along(vec(result.places, j), sub(at, vec(result.places, j)), share),
-            )
+            solved = vec(result.places, j)
+            put(result.places, j, along(solved, sub(at, solved), share))
     if kept.feet > 0.0 and kept.groups[LOWER] < 1.0:
         for side in range(2):
             foot = legs[side].joints[2]

@@ -25,14 +25,7 @@ from jostle._core.vec import (
     unit,
     vec,
 )
-from jostle._motion.actor.figure import (
-    CHEST_BEND,
-    HEAD_BEND,
-    HIPS_BEND,
-    WAIST_BEND,
-    clamp,
-    lesser,
-)
+from jostle._motion.actor.figure import CHEST_BEND, HEAD_BEND, HIPS_BEND, WAIST_BEND, clamp, lesser
 from jostle._motion.posture import turn_arm
 
 
@@ -51,6 +44,21 @@ def set_joint(f: Record, joint: int, local: Quat) -> None:
     put(f.local, joint, local)
     put(f.turn, joint, multiply(above, local))
     put(f.at, joint, add(vec(f.at, f.parent[joint]), rotate(above, vec(f.offset, joint))))
+
+
+@routine
+def set_hips(f: Record, turn: Quat, at: Vec) -> None:
+    hips = f.joint[slots.HIPS]
+    put(f.local, hips, turn)
+    put(f.turn, hips, turn)
+    put(f.at, hips, at)
+
+
+@routine
+def set_pelvis(f: Record, turn: Quat, pelvis: Vec) -> None:
+    """Likewise, by the point between the hip joints."""
+    _, below, ahead = vec(f.offset, f.joint[slots.THIGH])
+    set_hips(f, turn, sub(pelvis, rotate(turn, (0.0, below, ahead))))
 
 
 @routine
@@ -85,22 +93,23 @@ def reach(f: Record, slot: int, goal: Vec, pole: Vec, hinge: Vec) -> None:
 
 
 @routine
+def pose_leg(f: Record, side: int, ankle: Vec, pole: Vec, turn: Quat, toe_bend: float) -> None:
+    """`turn` is the foot's, in the world."""
+    thigh = slots.THIGH + slots.LIMB * side
+    reach(f, thigh, ankle, pole, (1.0, 0.0, 0.0))
+    set_joint(f, f.joint[thigh + 2], multiply(inverse(quat(f.turn, f.joint[thigh + 1])), turn))
+    set_joint(f, f.joint[thigh + 3], from_rotvec((-toe_bend, 0.0, 0.0)))
+
+
+@routine
 def pose_legs(f: Record) -> None:
-    hips = f.joint[slots.HIPS]
     turn = multiply(from_rotvec((0.0, f.heading, 0.0)), bent(vec(f.bends, HIPS_BEND), 1.0))
-    sockets = (0.0, f.offset[f.joint[slots.THIGH], 1], f.offset[f.joint[slots.THIGH], 2])
-    put(f.local, hips, turn)
-    put(f.turn, hips, turn)
-    put(f.at, hips, sub(vec(f.pelvis, 0), rotate(turn, sockets)))
+    set_pelvis(f, turn, vec(f.pelvis, 0))
     for side in range(2):
-        thigh = slots.THIGH + slots.LIMB * side
         # A knee that is drawn up points up as well as ahead.
         line = sub(vec(f.ankles, side), vec(f.pelvis, 0))
         pole = along(vec(f.knee_ways, side), (0.0, 1.0, 0.0), dot(line, vec(f.knee_ways, side)))
-        reach(f, thigh, vec(f.ankles, side), pole, (1.0, 0.0, 0.0))
-        shin = inverse(quat(f.turn, f.joint[thigh + 1]))
-        set_joint(f, f.joint[thigh + 2], multiply(shin, quat(f.foot_turns, side)))
-        set_joint(f, f.joint[thigh + 3], from_rotvec((-f.toe_bends[side], 0.0, 0.0)))
+        pose_leg(f, side, vec(f.ankles, side), pole, quat(f.foot_turns, side), f.toe_bends[side])
 
 
 @routine

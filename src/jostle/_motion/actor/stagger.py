@@ -12,6 +12,7 @@ from jostle._motion.actor.travel import (
     GIRTH_M,
     GO_TO,
     clear_of_walls,
+    given_in,
     part_along,
     upset,
     velocity_of,
@@ -89,7 +90,8 @@ def _size_up(t: Record) -> None:
     t.most_shove = t.jolt + topples * looked_up(t.jolt, _JOLTS_M_S, _GAINS_M_S)
     # Legs that are already busy have less to spare, unless the push only slows them.
     busy = abs(t.drive) + min(part_along(t.drive, along), 0.0)
-    t.is_lost |= t.jolt + 0.22 * busy > _MOST_CAUGHT_M_S + 0.25 * max(local.real, 0.0) + braced
+    most_caught = _MOST_CAUGHT_M_S + 0.25 * max(local.real, 0.0) + braced
+    t.is_lost |= t.jolt + 0.22 * busy > t.sturdy * most_caught
 
 
 @routine
@@ -139,7 +141,7 @@ def move(t: Record, dt_s: float) -> None:
     t.drive += t.urge * dt_s
     if t.pending_s > 0.0:
         _size_up(t)
-        given = t.pending * min(dt_s / t.pending_s, 1.0)
+        given = given_in(t, dt_s)
         t.shove, t.pending, t.pending_s = t.shove + given, t.pending - given, t.pending_s - dt_s
         t.braking = 0j
     elif t.shove != 0j or not t.is_caught:

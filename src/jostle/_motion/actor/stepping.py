@@ -195,7 +195,7 @@ def _pace(s: Record, t: Record, dt_s: float) -> None:
     elif s.is_stepping:
         due_s = _seconds_in_reach(s, t, 1 - s.next) + max(-s.overlap * step_s, 0.0)
         step_s = min(step_s, (due_s + 0.02) / max(1.0 - s.phase, 0.01))
-    step_s = max(step_s, _QUICKEST_S / s.stubby**0.25)
+    step_s = max(step_s, _QUICKEST_S)
     s.step_s += (step_s - s.step_s) * (share_of(dt_s, 0.05) if s.is_stepping else 1.0)
     s.free_s, s.step_s = step_s, s.ordered_s if s.ordered_s > 0.0 else s.step_s
     s.run += (fade(s.overlap, -0.25, 0.12) - s.run) * share_of(dt_s, 0.12)
@@ -224,7 +224,9 @@ def _footprint(s: Record, t: Record, side: int, landing_s: float) -> tuple[compl
     forward = passed.real * (0.72 + 0.1 * shaken if passed.real > 0.0 else 1.1)
     straight = fade(abs(passed.imag), 0.03, 0.15) * going * (1.0 - shaken) * (passed.real > 0.0)
     half = HALF_STANCE_M - straight * (0.035 + 0.01 * s.run) * (1.0 - s.wary)
-    forward = clamp(forward, -0.36, 0.28 + 0.03 * s.run * (1.0 - shaken))
+    # Under hips that stay high, a fast foot lands nearer, or its knee would be straight and snap.
+    high = max(shaken, 1.0 - 1.0 / s.stubby**2) * fade(speed, 2.6, 1.4)
+    forward = clamp(forward, -0.36, 0.28 + 0.03 * s.run * (1.0 - high) - 0.09 * high)
     own = complex(forward, sign * clamp(sign * passed.imag + half, 0.02, 0.29))
     stance = (1.0 - going) * foot.stance + (1.0 - 0.7 * going) * _braced_stance(t, side, ahead)
     then += going * s.trail
@@ -260,13 +262,15 @@ def _is_left_behind(s: Record, t: Record, side: int, hip_height: float) -> bool:
     twist = t.heading[0] - s.feet[side].yaw
     is_wrung = abs(twist) > _MOST_TWIST and twist * t.heading[1] > 0.0 and upset(t) > 0.7
     left_s, foot = _seconds_in_reach(s, t, side), s.feet[side]
-    socket = socket_of(t, side, t.place + t.hips + 0.01 * velocity_of(t))
+    socket = socket_of(t, side, t.place + t.hips + 0.01 / s.roll * velocity_of(t))
     room = headroom(ankle_of(s, side, foot.pitch[0]), socket, 0.993)
     if left_s < 0.07 and (s.run > 0.3 or not s.feet[1 - side].is_up) and room < hip_height:
         return True
     # One who staggers lets a foot go rather than squat to keep it down.
-    is_leaving = s.shaken > 0.8 and part_along(socket - foot.place, velocity_of(t)) > 0.0
-    if is_leaving and room < min(HIP_HEIGHT_M - _STAGGER_DIP_M, hip_height + 0.005):
+    is_leaving = s.shaken > 0.8 * s.roll and part_along(socket - foot.place, velocity_of(t)) > 0.0
+    if is_leaving and room < min(
+        HIP_HEIGHT_M - _STAGGER_DIP_M * math.sqrt(s.roll), hip_height + 0.005
+    ):
         return True
     return is_wrung or left_s < 0.005
 

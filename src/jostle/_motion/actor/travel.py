@@ -26,6 +26,7 @@ TRAVEL = np.dtype(
         ("threat", "c16"),  # the way to a push that it braces for, or 0
         ("wall", "c16", 2),  # the way out of an obstacle beside it and of one ahead, or 0
         ("wall_at", "c16", 2),
+        ("sturdy", "f8"),  # how much more than the figure its character can catch, on high feet
         # State.
         ("place", "c16"),
         ("hips", "c16"),  # where the pelvis is from there
@@ -71,6 +72,12 @@ def velocity_of(t: Record) -> complex:
 def upset(t: Record) -> float:
     """The speed that it was given and has not yet braked, counting what is still to come."""
     return abs(t.shove + t.pending)  # type: ignore[no-any-return]
+
+
+@routine
+def given_in(t: Record, dt_s: float) -> complex:
+    """What a step takes of a `pending` push."""
+    return t.pending * min(dt_s / t.pending_s, 1.0) if t.pending_s > 0.0 else 0j
 
 
 @routine
@@ -130,14 +137,13 @@ def _wanted(t: Record) -> complex:
 
 
 @routine
-def _along_path(heading: float, velocity: complex) -> float:
-    """The nearest heading at which this velocity is not too much sideways: nobody runs so."""
+def _along_path(aim: float, heading: float, velocity: complex) -> float:
+    """The nearest aim at which this velocity is not too much sideways: nobody runs so. The
+    heading decides between going forwards and backwards."""
     local = velocity * way(-heading)
-    if abs(local.imag) <= _ASIDE_M_S:
-        return heading
-    off, slack = math.atan2(local.imag, local.real), math.asin(_ASIDE_M_S / abs(local))
-    off = off if abs(off) < 2.0 else wrapped(off + math.pi)
-    return heading + off - clamp(off, -slack, slack)
+    off, slack = math.atan2(local.imag, local.real), math.asin(min(_ASIDE_M_S / abs(local), 1.0))
+    path = heading + (off if abs(off) < 2.0 else wrapped(off + math.pi))
+    return clamp(aim, path - slack, path + slack)
 
 
 @routine
@@ -153,12 +159,10 @@ def _turn(t: Record, wanted: complex, feet_heading: float, dt_s: float) -> None:
         t.wish = heading + wrapped(math.atan2(wanted.imag, wanted.real) - heading)
     else:
         t.wish = t.aim
-    t.aim = _along_path(t.wish, wanted) if t.mode == GO_ALONG and t.faces else t.wish
+    is_strafing = t.mode == GO_ALONG and t.faces and abs((wanted * way(-t.wish)).imag) > _ASIDE_M_S
+    t.aim = _along_path(t.wish, t.wish, wanted) if is_strafing else t.wish
     if abs(velocity) > _ASIDE_M_S and not t.is_swaying:
-        local = velocity * way(-heading)
-        off, slack = math.atan2(local.imag, local.real), math.asin(_ASIDE_M_S / abs(velocity))
-        path = heading + (off if abs(off) < 2.0 else wrapped(off + math.pi))
-        t.aim = clamp(t.aim, path - slack, path + slack)
+        t.aim = _along_path(t.aim, heading, velocity)
     goal = clamp(t.aim, feet_heading - _MOST_TWIST, feet_heading + _MOST_TWIST)
     lag_s = 0.3 - 0.12 * fade(upset(t), 2.0, 0.7)
     follow(t.heading, clamp(goal, heading - 1.1, heading + 1.1), lag_s, dt_s)
