@@ -48,7 +48,11 @@ def tune_for_figure(solver: Record) -> None:
     solver["tuning"]["noise_s"] = _NO_NOISE_S
     joints["posture_weight"][FIRST_SHIFT_DOF : FIRST_SHIFT_DOF + 3] *= _FIRM, short**-2, _FIRM
     joints["posture_weight"][FIRST_LEG_DOF:FIRST_TRUNK_DOF] *= loose
-    solver["relations"]["clearance"][0, layout.THIGH : layout.UPPER_ARM, layout.TORSO] *= loose
+    own, legs = solver["relations"][0], slice(layout.THIGH, layout.UPPER_ARM)
+    own["clearance"][legs, layout.TORSO] *= loose
+    # Nor may a near touch, such as a hanging hand's, pull loose legs about.
+    own["worth"][legs] *= loose
+    own["worth"][layout.UPPER_ARM :, legs] *= short**6
     # So loose a knee would snap out of being straight.
     knees = np.isin(joints["slot"], (slots.SHIN, slots.SHIN + slots.LIMB))
     joints["range"][knees, 0] = _LEAST_KNEE * (1.0 - short)

@@ -282,11 +282,11 @@ def _lift_off(s: Record, t: Record, side: int, span: float) -> None:
     foot.start, foot.start_yaw, foot.off_pitch = foot.place, foot.yaw, foot.pitch[0]
     foot.path, foot.slope = foot.place, 0j
     foot.aim, foot.target_yaw = _footprint(s, t, side, span * s.step_s)
-    foot.target, velocity = foot.aim, velocity_of(t) + t.pending
+    foot.target, velocity = foot.aim, velocity_of(t) + 0.3 * t.pending
     forward = max((velocity * way(-t.heading[0])).real, 0.6 * abs(velocity))
     foot.top = looked_up(forward, _SPEEDS_M_S, _LIFT_M) + 0.02 * min(upset(t), 1.0)
     foot.top += 0.04 * s.wary * (1.0 - s.run)
-    foot.top = max(foot.top / math.sqrt(s.stubby), min(foot.top * s.stubby, 0.07))
+    foot.top = max(foot.top / s.stubby, min(foot.top, 0.05))
     foot.run = s.run
 
 
