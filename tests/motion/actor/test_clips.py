@@ -6,6 +6,7 @@ import pytest
 
 import jostle
 from jostle import Activity, Actor, Gesture, Playing
+from jostle._body.mass import centre_of_mass, mass_model
 from jostle._core import quat
 from jostle._core.clip import cut
 from jostle._core.scene import played
@@ -129,6 +130,21 @@ def test_clips_and_the_gait_interrupt_each_other_without_a_jump(fps):
     speeds = np.linalg.norm(np.diff(world(take).translations, axis=0), axis=-1) * fps
     assert speeds.max() < 6.0
     assert speeds[:, 0].max() < 1.8
+
+
+@pytest.mark.parametrize(("at", "change"), [(60, (0.0, 0.0, 0.6)), (75, (1.2, 0.0, 0.0))])
+def test_a_push_in_a_clip_keeps_its_momentum_through_the_hand_over(at, change):
+    body, walk = builtin("average"), Activity(playing=Playing(stride()))
+
+    def script(actor, time_s):
+        if round(time_s * 60) == at:
+            actor.push(assumed_mass_kg(body) * np.array(change))
+        return walk
+
+    centre = centre_of_mass(mass_model(body), world(recorded(body, 1.7, script)))
+    velocity = 60 * np.diff(centre[at - 2 :, ::2], axis=0)
+    assert velocity[9] - velocity[0] == pytest.approx(change[::2], abs=0.05)
+    assert 60 * np.abs(np.diff(velocity[9:], axis=0)).max() < 10.0
 
 
 def test_a_clip_that_ends_on_the_move_comes_to_a_stand():

@@ -45,6 +45,19 @@ def test_a_push_adds_its_momentum_and_the_gait_resumes(push):
     assert not got.fell
 
 
+@pytest.mark.parametrize("name", ["heavy", "cartoon"])
+def test_other_proportions_gain_the_same_velocity(name):
+    got = outcome(jostle.load(f"builtin:{name}"), Push("run", 1, 90, 0.1))
+    assert got.error < 0.05
+    assert got.faults == []
+
+
+@pytest.mark.parametrize("direction_deg", [0, 90, 180])
+@pytest.mark.parametrize("change_m_s", [1.17, 2.76])
+def test_a_stagger_is_no_squat(change_m_s, direction_deg):
+    assert recovery(body(), change_m_s, direction_deg).dip_m < 0.045
+
+
 @pytest.mark.parametrize("change_m_s", [0.19, 0.3, 0.55, 1.17, 2.19])
 def test_steps_and_travel_are_those_of_real_people(change_m_s):
     got = recovery(body(), change_m_s)

@@ -145,7 +145,7 @@ def _fend(f: Record, t: Record, s: Record, solids: Solids, placed: Record) -> co
             rise = 0.6 * min(abs(beyond), 0.5) * palm.stoops
             put(palm.at, 0, add(vec(s.at, side), (-beyond.imag, rise, -beyond.real)))
             put(palm.way, 0, scale(vec(s.way, side), 1.0 - s.is_behind[side]))
-            lean += 0.5 * palm.stoops * way_to(gap) * fade(s.at[side, 1], 0.7, 1.15)
+            lean += 0.5 * palm.stoops * way_to(gap) * fade(s.at[side, 1], 0.6, 1.1)
     return lean
 
 
