@@ -5,8 +5,10 @@ import struct
 
 import numpy as np
 
-from jostle._body.parts import Part, skin_of
+from jostle._body.places import Atlas
+from jostle._body.proxy.layout import TORSO
 from jostle._body.roles import arm
+from jostle._contact.fit_cache import fit_of
 from jostle._core.character import humanoid_of
 from jostle._core.compiled import bound
 from jostle._core.errors import JostleError
@@ -120,13 +122,10 @@ def _build_of(cast: Cast) -> tuple[float, ...]:
         eyes_m = at[humanoid.roles["leftEye"], 1]
     out_m = 0.5 * math.dist(shoulder, at[humanoid.roles["rightUpperArm"]])
     arm_share, broader_m = arm_m / model().arm_m("left"), out_m - model().at("leftUpperArm")[0]
-    return shoulder[1], eyes_m, arm_share, broader_m, stoutness(cast)
+    return shoulder[1], eyes_m, arm_share, broader_m, _stoutness(cast)
 
 
-def stoutness(cast: Cast) -> float:
-    skin = skin_of(cast.character)
-    tpose = forward_kinematics(cast.character.skeleton, humanoid_of(cast.character).tpose)
-    depth_m = (
-        np.ptp(skin.posed(tpose)[skin.parts == Part.TORSO, 2]) if Part.TORSO in skin.parts else 0
-    )
-    return float(np.interp(depth_m / cast.size, (0.5, 1.3), (0.0, 1.0)))
+def _stoutness(cast: Cast) -> float:
+    fit = fit_of(cast.character, skin=True)
+    trunk = Atlas(fit.body, fit.armature, fit.proxy).grid(TORSO)[0] * fit.armature.height_m
+    return float(np.interp(np.ptp(trunk[:, 2]) / cast.size, (0.5, 1.3), (0.0, 1.0)))
