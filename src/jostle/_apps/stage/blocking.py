@@ -18,6 +18,7 @@ from jostle._core.directions import way_of
 
 _CLEAR_M, _BETWEEN_M = 0.04, 0.08  # of the skin: from a prop, and from where two hands meet
 _ROOM_M = 0.08  # that an actor keeps between its trunk and the furniture
+_GUARD_M = 0.12  # that one who braces takes up in front
 _WORSE = 4.0  # to be in a prop than to fall short by as much
 _TURNS_DEG = (0.0, 20.0, -20.0, 40.0, -40.0)
 
@@ -65,15 +66,11 @@ def meeting(
     places = [company.actors[who].place for who in pair]
     way_deg = heading_to(*places)
 
-    def overlap(skin: Floats, way: Floats, other: str) -> float:
-        over_m = skin[:, 1] - company.roles[other].height_m
-        return max(float(np.minimum(skin @ way, -over_m).max()) + _BETWEEN_M, 0.0)
-
     def meetings() -> Iterator[Meeting]:
         for both in tasks:
             ours, theirs = (
                 company.understudy(who).stance(
-                    task, np.zeros(3), [deg], partial(overlap, way=way_of(deg), other=other)
+                    task, np.zeros(3), [deg], partial(_past, company, other, way_of(deg))
                 )
                 for who, other, task, deg in zip(
                     pair, pair[::-1], both, (way_deg, way_deg + 180.0), strict=True
@@ -84,6 +81,21 @@ def meeting(
             yield Meeting(spot * LEVEL + both[0].up_m * UP, stances)
 
     return first_fair(meetings(), lambda each: max(stance.fault_m for stance in each.stances))
+
+
+def at_someone(company: Company, who: str, other: str, task: Task) -> Stance:
+    """To reach a point on the other's front. Its place is from the floor under that point."""
+    way_deg = heading_to(company.actors[who].place, company.actors[other].place)
+    way, room_m = way_of(way_deg), _GUARD_M + company.builds[other].bulk_m
+    return company.understudy(who).stance(
+        task, np.zeros(3), [way_deg], lambda skin: _past(company, other, way, skin + room_m * way)
+    )
+
+
+def _past(company: Company, other: str, way: Floats, skin: Floats) -> float:
+    """How far a body that reaches along a way for the origin comes into the other's half."""
+    over_m = skin[:, 1] - company.roles[other].height_m
+    return max(float(np.minimum(skin @ way, -over_m).max()) + _BETWEEN_M, 0.0)
 
 
 def stand(

@@ -25,7 +25,7 @@ SITTING_S, RISING_S = 2.4, 1.6
 
 _BEFORE_A_SEAT_M, _AT_AN_END_M, _AHEAD_M = 0.3, 0.33, 0.45
 _BEHIND_M, _NEAR_M, _LATER_S = 1.15, 0.4, 0.3
-_INSET_M = 0.06
+_INSET_M, _HAND_M = 0.06, 0.15  # from the edge of a top, and from what else is on it
 
 
 def lack(ground: Ground, who: str, step: Step, wanted: Collection[str | None]) -> str | None:
@@ -194,7 +194,10 @@ def _destination(ground: Ground, who: str, step: Step, thing: str) -> tuple[Floa
     others = [name for name, under in ground.supports.items() if under == target]
 
     def cost(spot: Floats) -> float:
-        laps_m = (radius_m + ground.radius_m(n) - apart_m(spot, ground.places[n]) for n in others)
+        laps_m = (
+            radius_m + _HAND_M + ground.radius_m(n) - apart_m(spot, ground.places[n])
+            for n in others
+        )
         off_m = apart_m(spot, top.centre)
         return 50.0 * sum(max(lap_m, 0.0) for lap_m in laps_m) + apart_m(spot, here) + off_m
 

@@ -107,7 +107,7 @@ class Hands:
 
     def pick_up(self, deed: Deed, name: str, time_s: float, start_s: float) -> None:
         thing = self._company.things[name]
-        gesture = "take" if deed.aim is not None and deed.aim[1] > 0.0 else "pick_up"
+        gesture = "pick_up" if self._company.file.props[name].kind == "ball" else "take"
         self._stand_at(deed, name, gesture, time_s, lambda: thing.centre)
         self._reach(deed, deed.who, name, gesture, (start_s, time_s), lambda: thing.centre)
         if deed.done and deed.success:
@@ -172,6 +172,9 @@ class Hands:
         if is_given:
             self._reach(deed, taker, name, "take", (time_s - _REACHING_S, time_s), between)
             company.parts[taker].busy.append((time_s - _REACHING_S, time_s + 0.5))
+        else:  # the hand that loses it opens, and gets out of its way
+            span_s = time_s - 0.5, time_s
+            self._reach(deed, giver, name, "put_down", span_s, _once(lambda: thing.centre))
         for who, host in ((giver, taker), (taker, giver)):
             more_m = company.builds[host].bulk_m
             if more_m or who == deed.who:

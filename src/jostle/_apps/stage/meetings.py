@@ -8,18 +8,23 @@ from jostle._apps.stage import blocking
 from jostle._apps.stage.casting import CustomClip
 from jostle._apps.stage.company import Company
 from jostle._apps.stage.parts import Orders
-from jostle._apps.stage.places import apart_m, heading_to, turn_deg
-from jostle._apps.stage.rehearsal import Task, ahead_of
+from jostle._apps.stage.places import LEVEL, apart_m, heading_to, turn_deg, way_to
+from jostle._apps.stage.rehearsal import Stance, Task, ahead_of
 from jostle._apps.stage.story import Deed
 from jostle._body.roles import SIDES
 from jostle._core.character import humanoid_of
 from jostle._core.clip import world_poses
+from jostle._core.directions import way_of
 from jostle._core.scene import played
 from jostle._core.touch import PARTNERS, Hold
+from jostle._motion.actor.activity import Gesture
 from jostle._motion.push.shove import Shove
 
 _STEPPING_IN_S, _THRUST_S, _SHOVE_S, _REELING_S = 1.6, 0.9, 0.2, 1.4
 _BACKING_OFF_S, _LAST_STEPS_S = 1.3, 0.7
+_JUTTING = 0.65  # of an arm's reach
+_SIDE_ON_DEG, _LATE_S = 40.0, 0.04
+_STRAIGHT = 0.55  # the intensity of a shove that does not swing round from behind
 _LEVEL = 0.38  # of two arms' length: the difference in height that needs no crouch
 _RISES = (
     0.5,
@@ -86,13 +91,17 @@ def shove(company: Company, deed: Deed) -> None:
     if is_shown and other in deed.seen_by:
         theirs.order(deed.commit_s, at_s + _SHOVE_S, brace_for=company.actors[deed.who])
         # Arms that cover the head would be in the way of the hand, so a cowering one peeps out.
-        theirs.busy.append((at_s - _THRUST_S, at_s))
-        theirs.gesture(at_s - _THRUST_S - 0.1, at_s + _SHOVE_S, "fear", quiet=True)
+        # A large head that bows would meet the other as he steps in.
+        has_bulk = any(company.builds[who].bulk_m for who in (deed.who, other))
+        peeps_s = deed.commit_s - 0.3 if has_bulk else at_s - _THRUST_S
+        theirs.busy.append((peeps_s, at_s))
+        theirs.gesture(peeps_s - 0.1, at_s + _SHOVE_S, "fear", quiet=True)
     # The hand away from the audience, so that both turn their fronts to it.
     side = "left" if turn_deg(company.shot.angle_deg, way_deg) > 0 else "right"
     side = _thrust(company, deed, side)
     ours.busy.append((at_s - _THRUST_S - 0.3, at_s + 1.4))
     theirs.busy.append((at_s, at_s + _REELING_S))
+    theirs.gesture(at_s + 0.5 * _REELING_S, at_s + _REELING_S + 0.5, "brace", intensity=0.5)
     hold = Hold(f"{side} hand", f"{PARTNERS}torso", at_s, at_s + _SHOVE_S, partner=other)
     company.holds[deed.who].append(hold)
 
@@ -100,14 +109,15 @@ def shove(company: Company, deed: Deed) -> None:
 def _thrust(company: Company, deed: Deed, side: str) -> str:
     """The step in and the blow. Gives the hand, which for a user's clip is the one in front."""
     other, at_s, part = str(deed.partner), deed.resolve_s, company.parts[deed.who]
-    pusher, victim = company.actors[deed.who], company.actors[other]
+    pusher, victim, build = (
+        company.actors[deed.who],
+        company.actors[other],
+        company.builds[deed.who],
+    )
+    span_s = min(deed.commit_s, at_s - _STEPPING_IN_S), at_s - 0.3
     if bound := company.roles[deed.who].clips.get(deed.step.entry.do):
         part.play(bound, deed.commit_s, deed.end_s, at_s)
         side = _leading_hand(bound)
-    blow = Shove(pusher, victim, level=deed.step.level, hand=side)
-
-    def step_in(_: float, orders: Orders) -> None:
-        orders.update(go_to=blow.spot, face=victim.place)
 
     def strike(time_s: float, orders: Orders) -> None:
         activity = blow.activity(at_s - time_s)
@@ -120,10 +130,46 @@ def _thrust(company: Company, deed: Deed, side: str) -> str:
         if blow.missed:
             company.warn(deed, f"{deed.who} cannot reach {other}", "give them more room")
 
-    part.during(min(deed.commit_s, at_s - _STEPPING_IN_S), at_s - 0.3, step_in)
-    part.during(at_s - _THRUST_S, deed.end_s, strike)
+    if not bound and build.belly_m + build.bulk_m > _JUTTING * build.reach_m:
+        side, blow = "right", _side_on(company, deed, span_s)
+    else:
+        blow = Shove(pusher, victim, level=deed.step.level, hand=side)
+        part.during(*span_s, lambda _, orders: orders.update(go_to=blow.spot, face=victim.place))
+        part.during(at_s - _THRUST_S, deed.end_s, strike)
     company.at(at_s + _SHOVE_S, look_back)
     return side
+
+
+def _side_on(company: Company, deed: Deed, stepping_s: tuple[float, float]) -> Shove:
+    """One whose head would land before its hand pushes from under that head, with the arm out."""
+    who, other, at_s = deed.who, str(deed.partner), deed.resolve_s
+    pusher, victim, build = company.actors[who], company.actors[other], company.builds[who]
+    up_m = build.shoulder_m - 0.1 * build.arm_m
+    task = Task("shove", up_m, least_aside_deg=_SIDE_ON_DEG, intensity=_STRAIGHT)
+    aim = _level_with(company, other, task.up_m)
+    blow = Shove(pusher, victim, level=deed.step.level, hand="right", aim=aim)
+    rehearsed, palm = cache(lambda: blocking.at_someone(company, who, other, task)), np.zeros(3)
+
+    def stance() -> Stance:
+        return rehearsed()._replace(place=rehearsed().place + company.part(other, aim) * LEVEL)
+
+    def strike(time_s: float, orders: Orders) -> None:
+        if time_s < at_s + 0.05:
+            out = way_to(victim.place, pusher.place)
+            palm[:] = company.part(other, aim) + 0.8 * build.hand_m * out
+        orders["face"] = pusher.place + way_of(rehearsed().heading_deg)
+        blow.activity(at_s - time_s)  # which gives the push
+        ahead, left_s = ahead_of(pusher, up_m), at_s - time_s + _LATE_S
+        orders["gestures"].append(Gesture("shove", _STRAIGHT, ahead, "right", palm, left_s))
+
+    blocking.stand(company, who, stepping_s, stance)
+    company.parts[who].during(at_s - _THRUST_S, at_s + 1.4, strike)
+    return blow
+
+
+def _level_with(company: Company, who: str, up_m: float) -> str:
+    """The place on the front of its trunk that is nearest to a height."""
+    return min(("chest", "belly"), key=lambda name: abs(company.part(who, name)[1] - up_m))
 
 
 def _leading_hand(bound: CustomClip) -> str:

@@ -39,6 +39,8 @@ class Task(NamedTuple):
     half_m: float = 0.0
     """From the point to each of two palms."""
     crouch: float = 0.0
+    least_aside_deg: float = 0.0
+    intensity: float = 1.0
     grasp: Grasp | None = None
     """Of a thing whose centre is the point."""
 
@@ -82,7 +84,9 @@ class Understudy:
     def _attempts(self, task: Task) -> Iterator[_Attempt]:
         build = self._build
         rise_m = min(abs(task.up_m - build.shoulder_m), 0.45 * build.reach_m)
-        asides_deg = _ASIDES_DEG if task.gesture else (0.0,)
+        asides_deg = (
+            [a for a in _ASIDES_DEG if a >= task.least_aside_deg] if task.gesture else [0.0]
+        )
         order = sorted(product(range(len(asides_deg)), range(len(_STRETCHES))), key=sum)
         for aside_deg, stretch in ((asides_deg[i], _STRETCHES[k]) for i, k in order):
             aside = math.radians(aside_deg)
@@ -92,18 +96,21 @@ class Understudy:
 
     def _attempt(self, task: Task, far_m: float, aside_deg: float) -> _Attempt:
         actor, flesh, way = self._actor, self._flesh, way_of(-aside_deg)
-        point, left = actor.place + far_m * way + task.up_m * UP, left_of(way)
+        for _ in range(6):
+            actor.step(0.25, Activity(face=actor.place + way_of(0.0), crouch=task.crouch))
+        place, left = actor.place, left_of(way)
+        point = place + far_m * way + task.up_m * UP
         palms = {"left": point + task.half_m * left, "right": point - task.half_m * left}
         aim = ahead_of(actor, task.up_m)
-        for _ in range(5):
-            actor.step(0.25, Activity(crouch=task.crouch))
         sides, fault_m = ["right"] if task.gesture else SIDES, 0.0
         for step in range(_STEPS - 1, -1, -1):
             if task.grasp and step < _WATCHED:
                 hand = flesh.hand("right")
                 palms["right"] = point - task.grasp.offset(hand.spheres, hand.facing, 0.0)
             if task.gesture:
-                gesture = Gesture(task.gesture, 1.0, aim, "right", palms["right"], step * _STEP_S)
+                gesture = Gesture(
+                    task.gesture, task.intensity, aim, "right", palms["right"], step * _STEP_S
+                )
                 activity = Activity(gestures=[gesture], crouch=task.crouch)
             else:
                 activity = Activity(
@@ -118,7 +125,7 @@ class Understudy:
             + _M_PER_DEG * max(flesh.wrist_deg(side) - _MOST_BENT_DEG, 0.0)
             for side in sides
         )
-        skin = np.vstack([actor.place, flesh.skin()]) - point * LEVEL
+        skin = np.vstack([place, flesh.skin()]) - point * LEVEL
         return _Attempt(aside_deg, fault_m, quat.rotate(quat.about(UP, aside_deg), skin))
 
 
