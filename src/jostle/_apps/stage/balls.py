@@ -26,6 +26,7 @@ _GRAVITY, _BOUNCE = 9.81, 0.5
 _HIGHEST_ARC_M = 2.5  # a longer flight hangs in the air, as in a cartoon, to stay in the picture
 _ROLLING_S, _KICK_S = 0.7, 0.05
 _AHEAD, _ASIDE = 0.19, 0.055  # of a body's height, from its middle to a ball at its right foot
+_TOES, _CARRIED_S = 0.125, 0.5  # the first of a body's height, from its ankle
 _TOUCHED_AT, _SWINGING_M_S = 0.8, 0.6  # a share of the foot's swing
 _CAUGHT_AT = 0.26  # of an arm, under the shoulder
 _RADIUS_M = BALL_RADIUS_M["football"]
@@ -140,6 +141,7 @@ def dribble(company: Company, deed: Deed) -> None:
         rows = range(0 if is_untouched else first, min(last + 1, len(ball.track)))
         stops = (max(deed.resolve_s - 0.3, touches[-1][0] + 0.2), rests)
         centres = _rolling([*touches, stops], np.array(rows) / FPS)
+        _keep_ahead(centres, cast[who], rows, [*touches, stops])
         ball.track[rows.start : rows.stop] = [np.append(centre, 0.0) for centre in centres]
 
     company.at(deed.start_s, lambda now_s: ball.go(ahead, now_s))
@@ -162,7 +164,7 @@ def _touches(
         gone_m, way = np.cumsum(steps_m[start:end]), way_to(foot[start], foot[end])
         centres = (
             foot[start + 1 : end + 1]
-            + (0.125 * humanoid.height_m + _RADIUS_M) * way
+            + (_TOES * humanoid.height_m + _RADIUS_M) * way
             + _RADIUS_M * UP
         )
         late = int(np.searchsorted(gone_m, _TOUCHED_AT * gone_m[-1]))
@@ -175,6 +177,20 @@ def _touches(
                 continue
         touches.append((rows[start + 1 + late] / FPS, centres[late]))
     return touches or [(float(np.mean(frames)) / FPS, rests if lies is None else lies)]
+
+
+def _keep_ahead(
+    centres: Floats, character: Character, rows: range, touches: list[tuple[float, Floats]]
+) -> None:
+    """A foot that swings on after its touch takes the ball with it."""
+    humanoid = humanoid_of(character)
+    for (at_s, start), (_, end) in pairwise(touches):
+        frames = np.arange(frame_at(at_s), min(frame_at(at_s + _CARRIED_S), rows.stop))
+        world, way = world_poses(character.skeleton, played(character), frames), way_to(start, end)
+        own = frames - rows.start
+        gaps_m = (centres[own] - world.translations[:, humanoid.roles["rightFoot"]]) @ way
+        least_m = min(_TOES * humanoid.height_m + _RADIUS_M, gaps_m[0]) if len(own) else 0.0
+        centres[own] += np.outer(np.maximum(least_m - gaps_m, 0.0), way)
 
 
 def _rolling(touches: list[tuple[float, Floats]], times_s: Floats) -> Floats:

@@ -17,6 +17,7 @@ from jostle._core.skeleton import Pose, forward_kinematics
 from jostle._motion.actor.actor import Actor
 
 _BROW_M = 0.18
+_GIVES, _SPARES = 0.8, 1.25  # of their thickness: a forearm may press, and a hand needs room
 _TRUNK = (layout.TORSO, layout.HEAD)
 
 
@@ -91,22 +92,21 @@ class Flesh:
         """How deep a forearm or its hand is in the trunk, the head or the thigh."""
         pose, hand = self._pose(), self._palms[side].part
         forearm, fist = (self._atlas.probes(part, pose) for part in (hand - 1, hand))
-        centres, radii = np.vstack([forearm[0], fist[0]]), np.append(forearm[1], fist[1])
+        centres, radii = np.vstack([forearm[0], fist[0]]), np.append(_GIVES * forearm[1], _SPARES * fist[1])
         depths = []
         for part in (*_TRUNK, hand - layout.HAND + layout.THIGH):
             points, normals = self._atlas.grid(part, pose)
             apart = np.linalg.norm(centres[:, None] - points, axis=2)
             nearest = apart.argmin(axis=1)
             outward = np.sum((centres - points[nearest]) * normals[nearest], axis=1)
-            # Flesh gives a little.
-            depths.append(0.8 * radii - np.copysign(apart.min(axis=1), outward))
+            depths.append(radii - np.copysign(apart.min(axis=1), outward))
         return max(float(np.max(depths)), 0.0) * self.height_m
 
-    def wrist_deg(self, side: str) -> float:
-        """How far it is bent."""
-        hand = self._palms[side].part
-        bones = quat.rotate(self._pose().rotations[layout.CARRIER[[hand - 1, hand]]], (1, 0, 0))
-        return float(np.degrees(np.arccos(np.clip(bones[0] @ bones[1], -1.0, 1.0))))
+    def bends_deg(self, side: str) -> Floats:
+        """(2,): of its elbow and its wrist."""
+        parts = self._palms[side].part - np.arange(3)[::-1]
+        bones = quat.rotate(self._pose().rotations[layout.CARRIER[parts]], (1, 0, 0))
+        return np.asarray(np.degrees(np.arccos(np.sum(bones[1:] * bones[:-1], 1).clip(-1.0, 1.0))))
 
     def _pose(self) -> Pose:
         world = forward_kinematics(self._actor.character.skeleton, self._actor.pose)

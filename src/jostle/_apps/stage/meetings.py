@@ -23,7 +23,7 @@ from jostle._motion.push.shove import Shove
 _STEPPING_IN_S, _THRUST_S, _SHOVE_S, _REELING_S = 1.6, 0.9, 0.2, 1.4
 _BACKING_OFF_S, _LAST_STEPS_S = 1.3, 0.7
 _JUTTING = 0.65  # of an arm's reach
-_SIDE_ON_DEG, _LATE_S = 40.0, 0.04
+_SIDE_ON_DEG, _LATE_S = 55.0, 0.08
 _STRAIGHT = 0.55  # the intensity of a shove that does not swing round from behind
 _LEVEL = 0.38  # of two arms' length: the difference in height that needs no crouch
 _RISES = (
@@ -156,7 +156,7 @@ def _side_on(company: Company, deed: Deed, stepping_s: tuple[float, float]) -> S
     def strike(time_s: float, orders: Orders) -> None:
         if time_s < at_s + 0.05:
             out = way_to(victim.place, pusher.place)
-            palm[:] = company.part(other, aim) + 0.8 * build.hand_m * out
+            palm[:] = company.part(other, aim) + 0.7 * build.hand_m * out
         orders["face"] = pusher.place + way_of(rehearsed().heading_deg)
         blow.activity(at_s - time_s)  # which gives the push
         ahead, left_s = ahead_of(pusher, up_m), at_s - time_s + _LATE_S

@@ -23,7 +23,7 @@ FAIR_M = 0.004
 """A fault that is too small to look further for."""
 _ASIDES_DEG = (10.0, 25.0, 40.0, 55.0, 70.0, 85.0)
 _STRETCHES = (0.86, 0.72, 1.0, 1.15, 1.35, 0.58)  # of the reach, best first. Over 1 it must bow
-_MOST_BENT_DEG, _M_PER_DEG = 62.0, 0.002
+_LEAST_BENT_DEG, _MOST_BENT_DEG, _M_PER_DEG = 32.0, 62.0, 0.002
 _AWKWARD_DEG, _AWKWARD_M = 60.0, 0.01
 _STEP_S, _STEPS, _WATCHED, _AIMED_M = 0.1, 14, 6, 1.5
 
@@ -111,7 +111,7 @@ class Understudy:
                 gesture = Gesture(
                     task.gesture, task.intensity, aim, "right", palms["right"], step * _STEP_S
                 )
-                activity = Activity(gestures=[gesture], crouch=task.crouch)
+                activity = Activity(gestures=[gesture], look_at=point, crouch=task.crouch)
             else:
                 activity = Activity(
                     left_hand=Reach(palms["left"], -left, "flat"),
@@ -122,11 +122,17 @@ class Understudy:
                 fault_m = max(fault_m, *map(flesh.sunk_m, sides))
         fault_m += _AWKWARD_M * (aside_deg > _AWKWARD_DEG) + max(
             math.dist(flesh.hand(side).palm, palms[side])
-            + _M_PER_DEG * max(flesh.wrist_deg(side) - _MOST_BENT_DEG, 0.0)
+            + _strain_m(*flesh.bends_deg(side))
             for side in sides
         )
         skin = np.vstack([place, flesh.skin()]) - point * LEVEL
         return _Attempt(aside_deg, fault_m, quat.rotate(quat.about(UP, aside_deg), skin))
+
+
+def _strain_m(elbow_deg: float, wrist_deg: float) -> float:
+    """An arm at full stretch has nothing to spare, and its elbow snaps."""
+    locked_m = _AWKWARD_M * max(1.0 - elbow_deg / _LEAST_BENT_DEG, 0.0)
+    return 2.0 * locked_m + _M_PER_DEG * max(wrist_deg - _MOST_BENT_DEG, 0.0)
 
 
 def ahead_of(actor: Actor, up_m: float) -> Floats:

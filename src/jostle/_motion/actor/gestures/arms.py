@@ -181,8 +181,10 @@ def plan_arm(f: Record, s: Record, t: Tables, side: int) -> None:
     value = track.value
     # The palm takes a moment to heed, so a hurried stroke calls for it from the start.
     first = 0.55 * fade(stroke_of(track, track.count - 1).takes_s, 0.2, 0.13)
-    pull = fade(_kept(s, side) * value[_PULL], 1.0, first)
-    if pull > 0.0:
+    near = clamp(_kept(s, side) * value[_PULL], 0.0, 1.0)
+    # A stout body's arm is far from where the figure's is, and needs the whole stroke too.
+    pull = near + (1.0 - s.build.stout) * (fade(near, 1.0, first) - near)
+    if pull > 1e-6:
         spot = (value[_SPOT], value[_SPOT + 1], value[_SPOT + 2])
         palm.share, palm.ease_s, palm.shape, palm.stoops = pull, 0.0, 0, 0
         put(palm.at, 0, scale(spot, 1.0 / value[_PULL]))
