@@ -71,12 +71,12 @@ def jump(m: Record, g: Record) -> None:
         s.feet[side].heel = 44.0 * fade(clock_s, -half_s - 0.05, -half_s - 0.17) * (clock_s < 0.0)
         if is_due(m, s, side, off_s, off_s):
             on_s = half_s + (not is_leading) * (going * 0.33 + 0.01)
-            lead(c, g, side, on_s - m.before_s, 24.0 - 16.0 * going)
+            lead(c, g, side, on_s - m.before_s, s.roll * (24.0 - 16.0 * going))
             top = 0.5 * GRAVITY_M_S2 * half_s**2 + 0.03 + (0.05 + 0.05 * is_leading) * m.strength
             split = going * min(0.15 + 0.08 * m.speed, 0.42) * (0.7 if is_leading else -1.0)
             over = s.feet[side].place + going * (t.place - s.feet[side].place)
             over += way(t.heading[0]) * complex(split, going * leftward(side) * HALF_STANCE_M)
-            pitch_deg = 36.0 + going * (-26.0 if is_leading else 34.0)
+            pitch_deg = s.roll * (36.0 + going * (-26.0 if is_leading else 34.0))
             via(c, -m.before_s, over - t.drive * m.before_s, FREE, top, pitch_deg)
             if going > 0.5 and not is_leading:
                 landed_s = half_s - m.before_s
