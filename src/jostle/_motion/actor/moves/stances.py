@@ -68,7 +68,8 @@ def jump(m: Record, g: Record) -> None:
     for side in range(2):
         c, is_leading = m.courses[side], side == m.side
         off_s = -half_s - 0.02 - is_leading * going * (stance_s - 0.05)
-        s.feet[side].heel = 44.0 * fade(clock_s, -half_s - 0.05, -half_s - 0.17) * (clock_s < 0.0)
+        heel = fade(clock_s, -half_s - 0.05, -half_s - 0.17) * (clock_s < 0.0)
+        s.feet[side].heel = 44.0 * s.roll * heel
         if is_due(m, s, side, off_s, off_s):
             on_s = half_s + (not is_leading) * (going * 0.33 + 0.01)
             lead(c, g, side, on_s - m.before_s, s.roll * (24.0 - 16.0 * going))
@@ -116,7 +117,7 @@ def lunge(m: Record, g: Record) -> None:
     if m.clock_s < 0.6:
         set_stance(s, m.side, -0.2 * size, 0.02, 30.0)
     s.is_held = -0.75 < m.clock_s < 0.6 and m.speed < SLOW_M_S
-    s.feet[m.side].heel = 30.0 * size * fade(abs(m.clock_s - 0.25), 0.1, 0.42)
+    s.feet[m.side].heel = 30.0 * s.roll * size * fade(abs(m.clock_s - 0.25), 0.1, 0.42)
     if m.speed < SLOW_M_S and is_due(m, s, front, -0.42, -0.26):
         c, t = m.courses[front], g.travel
         lead(c, g, front, -0.08 - m.before_s, -4.0)
