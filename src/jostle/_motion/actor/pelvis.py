@@ -101,14 +101,14 @@ def _dip_to_land(g: Record, tall: float) -> float:
     y = ankle_of(s, s.next, landing_pitch(s, s.next))[1]
     ankle = foot.target + way(foot.target_yaw) * 0.0013 * landing_pitch(s, s.next)
     room = headroom(
-        (ankle.imag, y - foot.lift, ankle.real), socket_of(t, s.next, then), _STRAIGHT_TO_LAND
+        s, (ankle.imag, y - foot.lift, ankle.real), socket_of(t, s.next, then), _STRAIGHT_TO_LAND
     )
     if not s.feet[1 - s.next].is_up:
         socket, other = socket_of(t, 1 - s.next, then), s.feet[1 - s.next]
         pitch = s.roll * clamp(
             80.0 * part_along(socket - other.place, way(other.yaw)) + 8.0, 0.0, 45.0
         )
-        behind = headroom(ankle_of(s, 1 - s.next, pitch), socket, _STRAIGHT_IN_STRIDE)
+        behind = headroom(s, ankle_of(s, 1 - s.next, pitch), socket, _STRAIGHT_IN_STRIDE)
         room = min(room, behind + s.run)
     return clamp(tall - room, 0.0, _DEEPEST_DIP_M - 0.05 * s.shaken)
 
@@ -117,7 +117,7 @@ def _dip_to_land(g: Record, tall: float) -> float:
 def _height_wanted(g: Record, sink: float, hike: float, dt_s: float) -> float:
     """A walker is lowest as a foot lands, and a runner half way through its stance."""
     t, s, c = g.travel, g.steps, g.carriage
-    tall = HIP_HEIGHT_M - 0.002 - 0.003 * c.going[0] - sink
+    tall = HIP_HEIGHT_M - s.slack_m - 0.002 - 0.003 * c.going[0] - sink
     goal, phase = tall, s.phase + 0.045 / s.step_s
     if s.is_stepping:
         if s.feet[s.next].is_up:
@@ -140,7 +140,7 @@ def _height_wanted(g: Record, sink: float, hike: float, dt_s: float) -> float:
         foot = s.feet[side]
         if not foot.is_up:
             ankle = ankle_of(s, side, foot.pitch[0] + 0.045 * max(foot.pitch[1], 0.0))
-            room = headroom(ankle, socket_of(t, side, pelvis), _STRAIGHT) - leftward(side) * hike
+            room = headroom(s, ankle, socket_of(t, side, pelvis), _STRAIGHT) - leftward(side) * hike
             goal = lesser(goal, room + 0.002, 0.004)
     return goal  # type: ignore[no-any-return]
 
@@ -158,7 +158,7 @@ def place_pelvis(f: Record, g: Record, shift: complex, sink: float, dt_s: float)
     for side in range(2):
         foot = s.feet[side]
         ankle = ankle_of(s, side, foot.pitch[0])
-        room = headroom(ankle, socket_of(t, side, pelvis), _STRAIGHT) - leftward(side) * hike
+        room = headroom(s, ankle, socket_of(t, side, pelvis), _STRAIGHT) - leftward(side) * hike
         if foot.is_up:
             room += 4.0 * foot.swung * (1.0 - foot.swung) * (0.25 + foot.swung * (1.0 - foot.swung))
         height = lesser(height, room, within)
@@ -177,5 +177,6 @@ def within_reach(g: Record, side: int, hip_height: float) -> Vec:
     socket = socket_of(t, side, t.place + t.hips)
     leg = sub(ankle, (socket.imag, hip_height, socket.real))
     free = min(8.0 * foot.swung * (1.0 - foot.swung), 1.0)
-    span = lesser(length(leg), LEG_M * (1.0 - 0.006 * free), 0.025 * free + 1e-6)
+    longest = LEG_M * (1.0 - 0.006 * free) - g.steps.slack_m
+    span = lesser(length(leg), longest, 0.025 * free + 1e-6)
     return along(ankle, leg, span / length(leg) - 1.0)

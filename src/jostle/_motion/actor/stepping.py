@@ -65,6 +65,7 @@ STEPS = np.dtype(
         ("run", "f8"),
         ("stubby", "f8"),  # 1 or more: how large its character's feet and trunk are for its legs
         ("roll", "f8"),  # the share of the usual pitch that its character's long feet allow
+        ("slack_m", "f8"),  # kept in its knees: short, quick legs would snap out of being straight
         ("shaken", "f8"),  # from 0 to 1: short, quick steps that keep its hips up
         ("wary", "f8"),  # from 0 to 1: slow, high steps onto the toes
         ("trail", "c16"),  # how far the hips keep from the centre of mass, over a stride
@@ -122,10 +123,10 @@ def socket_of(t: Record, side: int, place: complex) -> complex:
 
 
 @routine
-def headroom(ankle: Vec, socket: complex, straight: float) -> float:
+def headroom(s: Record, ankle: Vec, socket: complex, straight: float) -> float:
     """The highest that a hip joint can be over a place, with its leg so straight."""
     gap = socket - complex(ankle[2], ankle[0])
-    return ankle[1] + math.sqrt(max((straight * LEG_M) ** 2 - abs(gap) ** 2, 0.2))
+    return ankle[1] + math.sqrt(max((straight * (LEG_M - s.slack_m)) ** 2 - abs(gap) ** 2, 0.2))
 
 
 @routine
@@ -263,14 +264,13 @@ def _is_left_behind(s: Record, t: Record, side: int, hip_height: float) -> bool:
     is_wrung = abs(twist) > _MOST_TWIST and twist * t.heading[1] > 0.0 and upset(t) > 0.7
     left_s, foot = _seconds_in_reach(s, t, side), s.feet[side]
     socket = socket_of(t, side, t.place + t.hips + 0.01 / s.roll * velocity_of(t))
-    room = headroom(ankle_of(s, side, foot.pitch[0]), socket, 0.993)
+    room = headroom(s, ankle_of(s, side, foot.pitch[0]), socket, 0.993)
     if left_s < 0.07 and (s.run > 0.3 or not s.feet[1 - side].is_up) and room < hip_height:
         return True
     # One who staggers lets a foot go rather than squat to keep it down.
     is_leaving = s.shaken > 0.8 * s.roll and part_along(socket - foot.place, velocity_of(t)) > 0.0
-    if is_leaving and room < min(
-        HIP_HEIGHT_M - _STAGGER_DIP_M * math.sqrt(s.roll), hip_height + 0.005
-    ):
+    lowest = HIP_HEIGHT_M - _STAGGER_DIP_M * math.sqrt(s.roll)
+    if is_leaving and room < min(lowest, hip_height + 0.005):
         return True
     return is_wrung or left_s < 0.005
 
@@ -365,7 +365,7 @@ def _roll(s: Record, t: Record, side: int, hip_height: float, dt_s: float) -> No
             most = highest * fade(gap.real + 0.7 * abs(gap.imag), 0.3, -0.25)
             most *= fade(abs(gap), 0.3, 0.12)
             for _ in range(4):
-                short = hip_height - headroom(ankle_of(s, side, goal), socket, 0.99)
+                short = hip_height - headroom(s, ankle_of(s, side, goal), socket, 0.99)
                 goal = clamp(goal + short / 0.003, goal, max(most, goal))
         goal = max(goal, foot.heel) if foot.heel > 0.0 else goal
     if not foot.is_led:
