@@ -145,7 +145,7 @@ def recovery(body: Character, change_m_s: float, direction_deg: float = 0.0) -> 
     hips = at[:, roles["hips"]]
     speeds = FPS * np.linalg.norm(np.diff(hips[:, ::2], axis=0), axis=1)
     stopped = np.flatnonzero(speeds > _STILL_M_S).max(initial=0)
-    steps = []
+    steps: list[tuple[float, float, float]] = []
     for toes in (at[:, roles[f"{side}Toes"], ::2] for side in ("left", "right")):
         for run in runs(FPS * np.linalg.norm(np.diff(toes, axis=0), axis=1) > 0.15, FPS):
             length = float(np.linalg.norm(toes[run.stop] - toes[run.start]))

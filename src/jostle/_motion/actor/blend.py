@@ -22,6 +22,8 @@ from jostle._core.vec import (
     Vec,
     add,
     along,
+    cross,
+    dot,
     fade,
     from_rotvec,
     inverse,
@@ -72,6 +74,7 @@ BLEND = np.dtype(
         ("time_s", "f8"),
         ("span_s", "f8"),  # 0 when there is no difference left
         ("feet", _FOOT, 2),
+        ("arms", np.dtype(LIMB, align=True), 2),
     ],
     align=True,
 )
@@ -95,6 +98,8 @@ def new_blend(character: Character, size: float) -> tuple[Record, Record]:
     ahead = armature.height_m * (armature.positions[soles] + fit.proxy["sole_offset"])[:, 2]
     for side, foot in enumerate(blends[0]["feet"]):
         plan_limb(foot, character, slots.THIGH + slots.LIMB * side, (1.0, 0.0, 0.0))
+        elbow = (0.0, 2.0 * side - 1.0, 0.0)
+        plan_limb(blends[0]["arms"][side], character, slots.UPPER_ARM + slots.LIMB * side, elbow)
         ankle, own = armature.tpose[int(foot["joints"][2])], np.split(ahead, 2)[side]
         points = [(ankle.translations[0], 0.0, own.min() + k * np.ptp(own)) for k in (0.75, 0.05)]
         foot["sole"] = quats.rotate(quats.inverse(ankle.rotations), points - ankle.translations)
@@ -208,7 +213,18 @@ def _unlocked(p: Posed, foot: Record, goal: Vec, share: float) -> Vec:
     longest = length(sub(knee, hip)) + length(sub(in_world(p, foot.joints[2])[1], knee))
     span = length(sub(goal, hip))
     drawn = span - lesser(span, 0.997 * longest, 0.015 * longest)
-    return along(goal, sub(hip, goal), min(2.0 * share, 1.0) * drawn / span)
+    return along(goal, sub(hip, goal), share * drawn / span)
+
+
+@routine
+def _stop_elbow(p: Posed, arm: Record, share: float) -> None:
+    """An arm that was straightening would coast on, and bend backwards."""
+    elbow, hinge = arm.joints[1], vec(arm.hinge, 0)
+    at = in_world(p, elbow)[1]
+    upper, lower = sub(at, in_world(p, arm.joints[0])[1]), sub(in_world(p, arm.joints[2])[1], at)
+    axis = rotate(in_world(p, p.parents[elbow])[0], hinge)
+    past = -lesser(math.atan2(dot(cross(upper, lower), axis), dot(upper, lower)) + 0.1, 0.0, 0.1)
+    put(p.turns, elbow, multiply(from_rotvec(scale(hinge, share * past)), quat(p.turns, elbow)))
 
 
 @routine
@@ -227,9 +243,11 @@ def _blend(b: Record, joints: Record, p: Posed, dt_s: float) -> None:
             put(p.turns, j, normalised(turn))
         at = along(at, vec(joint.off, _MOVE), left)
         put(p.places, j, along(at, vec(joint.off, _MOVING), coasted))
+    midway = min(8.0 * left * (1.0 - left), 1.0)
     for side in range(2):
+        _stop_elbow(p, b.arms[side], midway)
         foot, (turn, goal) = b.feet[side], goals[side]
-        bend_limb(p, foot, _unlocked(p, foot, goal, 4.0 * left * (1.0 - left)), turn)
+        bend_limb(p, foot, _unlocked(p, foot, goal, midway), turn)
         foot.short_m = length(sub(in_world(p, foot.joints[2])[1], goal))
     b.since += dt_s > 0.0
     if left == 0.0 and min(b.feet[0].gone, b.feet[1].gone) >= 1.0:

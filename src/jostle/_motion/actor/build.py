@@ -14,7 +14,8 @@ from jostle._motion.actor.figure import performer
 
 _NO_NOISE_S = 0.002  # the figure's feet need no smoothing, which would outlast a runner's stance
 SLIM_M = 0.125  # the figure's `behind`
-_FIRM, _LEAST_KNEE = 30.0, np.radians(20.0)
+_FIRM, _LOOSEST = 30.0, 0.005  # times the usual stiffness of the hips' place, and of the legs
+_LEAST_KNEE = np.radians(20.0)
 
 
 class Build(NamedTuple):
@@ -44,7 +45,7 @@ def tune_for_figure(solver: Record) -> None:
     step. A thigh that is kept out of a thick trunk would drive its foot into the floor.
     """
     joints, short = solver["joints"], min(float(solver["copy"]["stride"]), 1.0)
-    loose = min(short**5, (SLIM_M / build_of(solver).behind) ** 4)
+    loose = max(min(short**8, (SLIM_M / build_of(solver).behind) ** 4), _LOOSEST)
     solver["tuning"]["noise_s"] = _NO_NOISE_S
     joints["posture_weight"][FIRST_SHIFT_DOF : FIRST_SHIFT_DOF + 3] *= _FIRM, short**-2, _FIRM
     joints["posture_weight"][FIRST_LEG_DOF:FIRST_TRUNK_DOF] *= loose

@@ -110,7 +110,7 @@ class Clips:
                     f"{character.name}: {key!r}: {weight} is not a weight of one of its morph "
                     "targets; give numbers by (mesh, name)"
                 )
-            reel.weights[0, morphs.slots[key]] = weight  # type: ignore[index]
+            reel.weights[0, morphs.slots[key]] = weight
         return reel
 
     def _bind(self, reel: Reel) -> None:

@@ -67,8 +67,9 @@ def _tables(
     fitted: Callable[[Character, Playing], Clip],
 ) -> FallClips:
     skeleton = performer().skeleton
-    clips, hips = [np.zeros(0, FALL_CLIP)], [np.zeros((0, 3))]
-    turns = [np.zeros((0, len(skeleton), 4))]
+    clips = [np.zeros(0, FALL_CLIP)]
+    hips: list[Floats] = [np.zeros((0, 3))]
+    turns: list[Floats] = [np.zeros((0, len(skeleton), 4))]
     for source, name, start_s, rate in given:
         clip = cut(fitted(performer(), Playing(source, name)), start_s)
         local = poses(skeleton, clip)

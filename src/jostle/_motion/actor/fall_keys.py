@@ -7,6 +7,7 @@ once it is up, and +X is to its left. A key names what has changed since the one
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from jostle._core.vec import Record
 from jostle._motion.actor.figure import FALLING, LYING, RISING
@@ -47,10 +48,10 @@ _PLACES |= {s + "_" + n: at + SIDE * k for k, s in enumerate("lr") for n, at in 
 _FLOOR = 0.03  # the height of a wrist whose palm is on it
 _HAND_STEP_M, _FOOT_STEP_M = 0.07, 0.065
 
-_Key = tuple[int, float, dict[str, object]]
+_Key = tuple[int, float, dict[str, ArrayLike]]
 
 
-def _key(state: int, after_s: float, **changes: object) -> _Key:
+def _key(state: int, after_s: float, **changes: ArrayLike) -> _Key:
     return state, after_s, changes
 
 
@@ -217,7 +218,7 @@ def _fill(table: Record, down: tuple[_Key, ...], up: tuple[_Key, ...], raised_m:
     values[:, [PELVIS + 1, WRIST + 1, WRIST + SIDE + 1]] += raised_m * low**1.5
     for lifts in (values[: len(down), at + 1] for at in (FOOT, FOOT + SIDE)):
         lifts += 0.3 * raised_m * (lifts > 0.0)  # such a body's feet are large too
-    rates, rows = _rates(values, seconds), []
+    rates, rows = _rates(values, seconds), list[tuple[float, int, Record, Record]]()
     for k, (state, span, _) in enumerate(keys):
         if k == len(down):
             table["ready"] = len(rows) - 1

@@ -73,7 +73,7 @@ class Walking:
         self._carriage = cast.gait[0]["carriage"]
         steps, solver = cast.gait["steps"], cast.rig.core.solver[0]
         steps["stubby"] = max(_SHORT_LEGS / solver["copy"]["stride"], 1.0)
-        steps["slack_m"] = np.interp(steps["stubby"], (1.2, 2.2), (0.0, 0.04))
+        steps["slack_m"] = np.interp(steps["stubby"], (1.05, 1.6), (0.0, 0.04))
         steps["roll"] = min(_LONG_FEET / foot_ratio(solver), 1.0)
         self._travel["sturdy"] = math.sqrt(leg_length_m(cast.character) / HIP_HEIGHT_M) / cast.pace
         self._carriage["girth"] = np.interp(build_of(solver).behind, (SLIM_M, 0.24), (0.0, 9.0))

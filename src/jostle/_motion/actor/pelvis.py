@@ -79,7 +79,7 @@ def knee_way(g: Record, side: int) -> complex:
 def _under(f: Record, g: Record, centre: complex, height: float) -> complex:
     """The pelvis's place, for a centre of mass over this one."""
     t, ahead = g.travel, way(g.travel.heading[0])
-    rest = centre - ahead * (_mass_above(f) - _AT_REST_M) * g.steps.stubby
+    rest: complex = centre - ahead * (_mass_above(f) - _AT_REST_M) * g.steps.stubby
     for side in range(2):
         x, y, z = within_reach(g, side, height)
         gap = complex(z, x) - socket_of(t, side, t.place + t.hips)

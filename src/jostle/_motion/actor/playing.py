@@ -128,7 +128,7 @@ def _watch(row: Record, player: Player, is_new: bool, dt_s: float) -> bool:
         row.velocity = row.feet_velocities[0] = row.feet_velocities[1] = 0j
     elif not is_cut:
         _measure(row, last, dt_s)
-    return is_cut  # type: ignore[no-any-return]
+    return is_cut
 
 
 @routine
