@@ -14,7 +14,7 @@ from jostle._motion.actor.figure import performer
 
 _NO_NOISE_S = 0.002  # the figure's feet need no smoothing, which would outlast a runner's stance
 SLIM_M = 0.125  # the figure's `behind`
-_FIRM, _LOOSEST = 30.0, 0.005  # times the usual stiffness of the hips' place, and of the legs
+_FIRM, _LOOSEST = 30.0, 6e-4  # times the usual stiffness of the hips' place, and of the legs
 _LEAST_KNEE = np.radians(20.0)
 
 
