@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from jostle._body.proxy.layout import TORSO
 from jostle._core.arguments import checked
 from jostle._core.character import Character
 from jostle._core.directions import way_of
@@ -11,7 +12,7 @@ from jostle._motion.actor.activity import Activity
 from jostle._motion.actor.actor import Actor
 from jostle._motion.actor.gestures.shoving import BESIDE_M
 from jostle._motion.actor.recorder import Recorder
-from jostle._motion.push.aim import check_place, usual_height
+from jostle._motion.push.aim import atlas_of, check_place, usual_height
 from jostle._motion.push.common import check_angle, labelled, level_asked, settle
 from jostle._motion.push.shove import Stroke
 
@@ -19,6 +20,7 @@ from jostle._motion.push.shove import Stroke
 _BEFORE_S, _AFTER_S = 1.25, 2.1
 _WINDING_S = 1.2
 _FOLLOWING_S = 0.3  # and up to a third longer for a light push
+_WIDE = 0.3  # of an arm, from the trunk to a hand that passes it
 _LOWEST = 0.55  # of its shoulder's height
 
 
@@ -58,6 +60,7 @@ def act(
             f"{character.name}: {arg('aim', aim)} is too low to shove; aim from the hips up"
         )
     aside_m = BESIDE_M * stroke.size if hand == "both" else aside_m
+    aside_m = max(aside_m, _beside_the_trunk_m(character, stroke, height_m))
     signs = [1.0 if side == "left" else -1.0 for side in stroke.sides]
     skin = stroke.reach_m * along + np.outer(signs, aside_m * way_of(direction_deg + 90.0))
     skin[:, 1], facing = height_m, np.tile(along, (len(signs), 1))
@@ -73,3 +76,12 @@ def act(
             activity = stroke.activity(looking, -frame / FPS, skin + gone, facing, along)
         recorder.add(actor.step(1.0 / FPS, activity))
     return labelled(actor.character, f"push_{level:.3g}", recorder.clip(), level)
+
+
+def _beside_the_trunk_m(character: Character, stroke: Stroke, up_m: float) -> float:
+    """How far out a stroke must go to pass a trunk that is much wider than its shoulders, or 0."""
+    atlas = atlas_of(character)
+    points = atlas.grid(TORSO)[0] * atlas.armature.height_m
+    half_m = float(points[np.argsort(np.abs(points[:, 1] - up_m))[:100], 0].max())
+    is_wide = half_m > stroke.shoulder_m[0] + 0.5 * _WIDE * stroke.arm_m
+    return is_wide * (half_m + _WIDE * stroke.arm_m)
