@@ -17,7 +17,7 @@ _SWAY_M_S = 0.05  # of one who stands still
 _JOLT_S, _TOPPLING_S = 0.34, 1.4
 _SLOW_S, _SLOWEST_S, _BRISK_M_S2 = 0.52, 0.8, 3.2
 _SPRINT_M_S2 = 4.2  # of one who sets off at a run
-_EDGE_LEGS, _AFTERMATH_S = 0.06, 0.2  # nobody stands unaided so near the edge of the feet
+_EDGE_LEGS, _AFTERMATH_S = 0.06, 0.2
 
 
 def topples(track: Track, path: Path, change: Change) -> bool:
@@ -61,11 +61,14 @@ def is_own_doing(track: Track, path: Path, change: Change, others: Sequence[Chan
 
 
 def _pushes_off(track: Track, path: Path, change: Change) -> bool:
-    """Whether it was resting outside its feet, on a seat or a table, and goes back over them."""
+    """Whether it was leaning out past its feet, as on a table, and goes back over them."""
     frame, way = track.frame_at(path.first_s + change.start_s), change.gained_m_s / change.speed_m_s
-    ahead_m = (track.feet_m[frame] - track.centre_m[frame])[:, ::2] @ way
+    rear_m = (track.feet_m[frame, :, ::2] @ way).min(initial=np.inf)
+    centre_m, chest_m = track.centre_m[frame, ::2] @ way, track.upper_m[frame, :1, ::2] @ way
+    edge_m = _EDGE_LEGS * track.leg_m
+    leans = centre_m - edge_m < rear_m < np.inf and (chest_m + edge_m < rear_m).any()
     is_still = np.linalg.norm(change.before_m_s) < 0.25 * change.speed_m_s
-    return bool(is_still and len(ahead_m) and ahead_m.min() > -_EDGE_LEGS * track.leg_m)
+    return bool(is_still and leans)
 
 
 def _only_stops(track: Track, path: Path, change: Change) -> bool:

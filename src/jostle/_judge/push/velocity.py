@@ -152,7 +152,23 @@ def fitted(path: Floats, fps: float, rough: Change, width_s: float, *, topples: 
     # Shapes differ most in their faint first moments, so all are timed by the same two marks.
     faint, plain = np.interp([0.02, 0.1], _GAINS[shape], _SHARES)
     onset_s = start_s + max(faint - 0.79 * (plain - faint), 0.0) * (end_s - start_s)
-    return Change(float(onset_s), float(end_s), terms[1], terms[2])
+    return _cut_off(path, fps, Change(float(onset_s), float(end_s), terms[1], terms[2]))
+
+
+def _cut_off(path: Floats, fps: float, fit: Change) -> Change:
+    """The fit, ended where a clean path shows its force to stop dead. Toppling may follow so
+    closely that the fit takes it for more of the push, or some of the push for toppling."""
+    first = max(math.floor(fit.start_s * fps) - 1, 0)
+    velocity = np.diff(path[first : math.ceil(fit.end_s * fps) + 5], axis=0) * fps
+    pulls = np.diff(velocity, axis=0) @ fit.gained_m_s / max(fit.speed_m_s, 1e-9)
+    if len(pulls) < 6 or pulls.max() < 50.0 * noise_m(path) * fps:
+        return fit
+    shares, peak = pulls / pulls.max(), int(pulls.argmax())
+    stop = peak + int(np.argmax(shares[peak:] < 0.1))
+    if stop < 4 or shares[stop - 2] < 0.6 or np.abs(shares[stop : stop + 2]).max() > 0.1:
+        return fit
+    end_s = (first + stop - 0.5 + shares[stop - 1]) / fps
+    return Change(fit.start_s, float(end_s), fit.before_m_s, velocity[stop] - fit.before_m_s)
 
 
 def _freed(path: Floats, fps: float, fit: Change, shape: int, margin_s: float) -> Floats:
