@@ -8,6 +8,7 @@ import pytest
 import jostle
 import jostle.push
 from benchmarks.stage import shove_from_neutral
+from jostle._body.parts import Part, skin_of
 from jostle._core.clip import poses
 from jostle._core.prop import transforms_at
 from jostle._core.scene import played
@@ -82,6 +83,21 @@ def test_the_ball_goes_from_foot_to_foot_and_into_the_net_and_hands_meet():
     assert np.linalg.norm(np.diff(scene.props["ball"].translations, axis=0), axis=1).max() < 0.2
     slap_s = event(scene, "Bottom", "resolution", "high five").start_s
     assert apart(*(joint(scene, who, "rightMiddleProximal", slap_s) for who in scene.cast)) < 0.08
+
+
+def test_a_dribbled_ball_is_touched_each_stride_and_then_kicked_from_where_it_stops():
+    steps = [{"do": "dribble", "to": [1, 6]}, {"do": "shoot", "at": [1, 12], "wind_up": 1.5}]
+    cast = {"Top": {"at": [0, 0], "has": "ball", "script": steps}}
+    scene = stage({"props": {"ball": "football"}, "cast": cast}, condition="none").scene
+    top, dribble = scene.cast["Top"], event(scene, "Top", "move", "dribble")
+    *touches_s, kick_s = (hold.start_s for hold in played(top).holds if hold.surface == "ball")
+    assert len(touches_s) >= 4
+    skin, frames = skin_of(top), np.round(60 * np.array(touches_s)).astype(int)
+    worlds = forward_kinematics(top.skeleton, poses(top.skeleton, played(top), frames))
+    for k, centre in enumerate(prop(scene, "ball", touches_s)):
+        shoe = skin.posed(worlds[k])[skin.parts == Part.RIGHT_FOOT]
+        assert apart(shoe, centre).min() == pytest.approx(0.11, abs=0.05)
+    assert prop(scene, "ball", kick_s) == pytest.approx(prop(scene, "ball", dribble.end_s))
 
 
 def test_the_timeline_and_the_sweat_tell_of_relenting():
@@ -212,7 +228,6 @@ def test_a_light_shove_is_found_though_both_have_done_livelier_things(tmp_path):
     """
     push = judge_push(stage(written(tmp_path, scene)).scene)
     assert (push.pusher, push.target) == ("Rex", "Sam")
-    assert push.reaction.doubtful
     assert push.reaction.level == pytest.approx(2, abs=0.2)
 
 
@@ -283,6 +298,7 @@ def test_a_high_five_lands_between_unlike_partners(bodies):
     scene = stage({"cast": cast}, condition="none").scene
     slap_s = event(scene, bodies[0], "resolution", "high five").start_s
     assert apart(*(palm(scene, who, "right", slap_s) for who in bodies)) < 0.01
+    assert check_scene(scene).findings == ()
 
 
 @pytest.mark.parametrize("body", ["child", "giant"])

@@ -127,6 +127,16 @@ def test_the_eyes_lead_the_head_and_the_trunk_helps_only_with_a_wide_look():
     assert take.lids_deg[take.frame(1.6)] > 0.95 * 68.0 > 5.0 * take.lids_deg[take.frame(1.45)]
 
 
+@pytest.mark.parametrize("name", ["child", "giant"])
+def test_the_head_turns_to_a_point_from_the_bodys_own_height(name):
+    actor, point = Actor(jostle.load(f"builtin:{name}")), np.array([1.0, 1.75, 3.0])
+    for _ in range(30):
+        pose = actor.step(1 / 20, Activity(look_at=point))
+    head = jostle.world_pose(actor.character, pose, "head")
+    sight = quat.unit(point - head.translations)
+    assert np.degrees(np.arccos(quat.rotate(head.rotations, [0, 0, 1]) @ sight)) < 9.0
+
+
 def test_a_look_follows_a_point_that_goes_round_behind_without_a_jump():
     def circling(t):
         return 3 * np.sin(1.7 * t), 1.6, 3 * np.cos(1.7 * t)

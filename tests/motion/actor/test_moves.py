@@ -150,6 +150,19 @@ def test_a_gesture_leaves_its_steps_out_on_the_way_somewhere():
     assert height.max() < height[0] + 0.01 < Take("joy").track("hips")[:, 1].max() - 0.2
 
 
+@pytest.mark.parametrize("name", ["heavy", "cartoon"])
+def test_a_turn_a_dribble_a_shot_and_joy_pass_the_check_one_after_another(name):
+    def script(_, t):
+        if t < 1.2:
+            return Activity(face=(-5, 0, -5))
+        if t < 3.2:
+            return Activity(go_to=(-2, 0, -2), gestures=[Gesture("dribble")])
+        shot = Gesture("shoot", aim=(-9, 0, -6), resolves_in_s=4.4 - t)
+        return Activity(gestures=[shot] * (t < 5.2) + [Gesture("joy")] * (5.7 < t < 7.2))
+
+    assert jostle.check(recorded(body(name), 7.6, script)).findings == ()
+
+
 def test_a_dribbler_takes_shorter_steps():
     def strides(name):
         return np.ptp(Take(name, speed=2.6).apart()[100:160, 2])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle import Activity, Actor, Reach
+from jostle import Activity, Actor, Gesture, Reach
 from jostle._core import quat
 from tests.support.actors import recorded
 from tests.support.bodies import builtin, joints
@@ -75,3 +75,24 @@ def test_it_is_there_on_time_and_goes_smoothly_to_another_point():
     assert palm(take, 0.3, "left")[0] == pytest.approx(first.at, abs=2e-3)
     assert palm(take, 1.4, "left")[0] == pytest.approx(second.at, abs=2e-3)
     assert np.abs(np.diff(joints(take, "leftHand")[25:], axis=0)).max() < 0.045
+
+
+def test_a_ball_is_picked_up_with_the_arm_clear_of_the_knee():
+    top = (0.0, 0.1, 0.38)
+
+    def script(_, t):
+        return Activity(gestures=[Gesture("pick_up", at=top, resolves_in_s=1.0 - t)] * (t > 0.1))
+
+    take = recorded(builtin("heavy"), 2.0, script)
+    assert palm(take, 1.0, "right")[0] == pytest.approx(top, abs=0.04)
+    assert jostle.check(take).findings == ()
+
+
+def test_a_hand_that_has_let_go_is_on_time_for_its_next_reach():
+    def script(_, t):
+        at, due_s = ((-0.1, 1.6, 0.4), 0.6) if t < 2.0 else ((-0.4, 1.0, 0.3), 2.6)
+        gesture = Gesture("take", at=at, resolves_in_s=due_s - t)
+        return Activity(gestures=[gesture] * (t < due_s + 0.1 and not 0.7 < t < 2.0))
+
+    take = recorded(builtin("average"), 2.6, script)
+    assert palm(take, 2.6, "right")[0] == pytest.approx((-0.4, 1.0, 0.3), abs=0.005)

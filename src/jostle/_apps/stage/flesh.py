@@ -92,7 +92,10 @@ class Flesh:
         """How deep a forearm or its hand is in the trunk, the head or the thigh."""
         pose, hand = self._pose(), self._palms[side].part
         forearm, fist = (self._atlas.probes(part, pose) for part in (hand - 1, hand))
-        centres, radii = np.vstack([forearm[0], fist[0]]), np.append(_GIVES * forearm[1], _SPARES * fist[1])
+        centres, radii = (
+            np.vstack([forearm[0], fist[0]]),
+            np.append(_GIVES * forearm[1], _SPARES * fist[1]),
+        )
         depths = []
         for part in (*_TRUNK, hand - layout.HAND + layout.THIGH):
             points, normals = self._atlas.grid(part, pose)

@@ -23,6 +23,7 @@ SNEAKING = 0.55
 _AHEAD_M, _LAST_M = 0.7, 1.0  # how far along its way a walker makes for, and goes straight in from
 _STOPPING_S, _SLOWEST_M_S, _HURRY = 0.45, 0.5, 1.35
 _THERE_M, _LATEST_S = 0.07, 2.5
+_FLAT_OUT_M_S, _PLAINLY_SHORT_M = 4.0, 1.0
 
 
 def walk(company: Company, deed: Deed, end: Callable[[], Floats], sideways: bool = False) -> None:
@@ -37,7 +38,8 @@ def walk(company: Company, deed: Deed, end: Callable[[], Floats], sideways: bool
     marks, mark, has_arrived = interpolated(marks_m, along_m, np.array(way.path)), 0, False
     usual_m_s = along_m[-1] / max(way.arrives_s - way.sets_off_s - 0.7, 0.4)
     later = [d for d in company.story._deeds if d.who == deed.who and d.start_s > deed.start_s]
-    until_s = min([way.arrives_s + _LATEST_S, *(d.start_s for d in later if d.walk)])
+    late_s = _LATEST_S + along_m[-1] / _FLAT_OUT_M_S * (usual_m_s > _FLAT_OUT_M_S)
+    until_s = min([way.arrives_s + late_s, *(d.start_s for d in later if d.walk)])
     runs_on = bool(later) and _runs_on(way, later[0].walk) and deed.resolve_s < way.arrives_s + 0.1
 
     def give(time_s: float, orders: Orders) -> None:
@@ -61,7 +63,14 @@ def walk(company: Company, deed: Deed, end: Callable[[], Floats], sideways: bool
         if not sideways:
             orders["face"] = None
 
+    def look_back(_: float) -> None:
+        if (short_m := apart_m(actor.place, end())) > _PLAINLY_SHORT_M:
+            cause = f"{deed.who} is still {short_m:.1f} m short when the time is up"
+            company.warn(deed, cause, "give more `seconds`")
+
     company.parts[deed.who].during(way.sets_off_s, until_s, give)
+    if deed.step.entry.seconds:
+        company.at(way.arrives_s, look_back)
 
 
 def _runs_on(way: Walk, following: Walk | None) -> bool:

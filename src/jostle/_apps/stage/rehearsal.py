@@ -121,8 +121,7 @@ class Understudy:
             if step in (0, 2):
                 fault_m = max(fault_m, *map(flesh.sunk_m, sides))
         fault_m += _AWKWARD_M * (aside_deg > _AWKWARD_DEG) + max(
-            math.dist(flesh.hand(side).palm, palms[side])
-            + _strain_m(*flesh.bends_deg(side))
+            math.dist(flesh.hand(side).palm, palms[side]) + _strain_m(*flesh.bends_deg(side))
             for side in sides
         )
         skin = np.vstack([place, flesh.skin()]) - point * LEVEL

@@ -32,6 +32,7 @@ _GUARD_NEAR = replace(_GUARD, wrist=(0.17, 1.41, 0.22))
 _YIELDING = Arm((0.3, 1.34, 0.2), AHEAD, SPREAD, (0.15, 1, 0.2), shrug=7)
 
 _OFFERED = Arm((0.33, 1.66, 0.17), AHEAD, SPREAD, (0, 1, -0.1), (0.7, -1, 0.4))
+_ASIDE = Arm((0.34, 0.94, 0.0), IN, elbow=(0.3, 0, -1))
 _SLAPPING = Arm((0.2, 1.66, 0.36), AHEAD, FLAT, UP, (0.7, -1, 0), tie="at")
 
 _LOADED = Arm((0.34, 1.3, 0.04), (-1, -0.3, 0), FIST, elbow=(0.6, -0.5, -1), hunch=-8)
@@ -120,7 +121,7 @@ ACTIONS = {
         let_go_s=0.8,
     ),
     "high_five": Routine(
-        lead=(key(0.5, _OFFERED, toward=0.6, turn=8, bow=-3, smile=1, brows=0.7),),
+        lead=(key(0.5, _OFFERED, _ASIDE, toward=0.6, turn=8, bow=-3, smile=1, brows=0.7),),
         loop=(key(0.4, _OFFERED), key(0.4, replace(_OFFERED, wrist=(0.33, 1.69, 0.2)))),
         blow=(
             key(0.2, replace(_OFFERED, wrist=(0.35, 1.7, 0.06)), turn=14, bow=-5),

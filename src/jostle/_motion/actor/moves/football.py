@@ -162,6 +162,9 @@ def _kick(m: Record, g: Record, shoe: Record, astray: complex) -> None:
     s, k, sign, support = g.steps, m.kind - SHOOT, leftward(m.side), 1 - m.side
     size, ahead, now_s = _SIZES[k] * (0.7 + 0.3 * m.strength), way(m.facing), m.before_s
     planted_s, run = -clamp(0.3 / (m.speed + 0.1), 0.09, 0.22), fade(m.speed, 2.8, 1.6)
+    # Long feet are never both off the floor, since their toes would lift the body with them.
+    long = fade(s.roll, 0.8, 1.0)
+    planted_s, run = planted_s + long * min(-0.2 - planted_s, 0.0), run * (1.0 - long)
     if m.clock_s < 0.0:
         set_stance(s, m.side, -0.21 * _SIZES[k] - 0.02, 0.02, 10.0)
         set_stance(s, support, 0.14 * _SIZES[k], 0.0, 0.0)
@@ -180,13 +183,14 @@ def _kick(m: Record, g: Record, shoe: Record, astray: complex) -> None:
         arch(c, 0.4 * c.lands_s, max(s.feet[support].lift, 0.055), FREE)
         mark(s.feet[support], m.played + ahead * complex(-0.13 - m.radius, _beside(m)), m.facing)
     is_left = part_along(g.travel.place - s.feet[m.side].place, ahead) > 0.45
-    off_s = min(planted_s, -0.2) - 0.01 - 0.5 * max(0.18 * run, 0.15 * is_left)
+    off_s = min(planted_s, -0.2) - 0.01 - 0.5 * max(0.18 * run, 0.15 * is_left * (1.0 - long))
     if is_due(m, s, m.side, off_s, off_s):
         c, (place, yaw) = m.courses[m.side], _meeting(m, g, shoe, astray)
         turned = yaw - m.facing
         lead(c, g, m.side, 0.3 + 0.2 * size - 0.14 * run - now_s, FREE)
         drawn = complex(-0.42 - m.radius - 0.39 * size - 0.15 * run, 0.04 * sign)
-        via(c, -0.115 - now_s, m.played + ahead * drawn, m.facing + 0.5 * turned, *_BACK[k])
+        lift, pitch_deg = _BACK[k][0], s.roll * _BACK[k][1]
+        via(c, -0.115 - now_s, m.played + ahead * drawn, m.facing + 0.5 * turned, lift, pitch_deg)
         via(c, -now_s, place, yaw, *_CONTACT[k])
         through = m.played + way(m.line) * (0.16 - m.radius + 0.36 * size + 0.25 * run)
         via(c, 0.16 - now_s, through, m.line + 0.6 * turned, *_THROUGH[k])
