@@ -45,7 +45,8 @@ def walk(company: Company, deed: Deed, end: Callable[[], Floats], sideways: bool
     def give(time_s: float, orders: Orders) -> None:
         nonlocal mark, has_arrived
         place, goal = actor.place, end()
-        has_arrived |= time_s >= way.arrives_s and apart_m(place, goal) < _THERE_M
+        is_there = apart_m(place, goal) < _THERE_M and np.linalg.norm(actor.velocity) < 1.0
+        has_arrived |= bool(time_s >= way.arrives_s and is_there)
         if has_arrived:
             return
         mark += int(np.linalg.norm(marks[mark : mark + 30] - place, axis=1).argmin())

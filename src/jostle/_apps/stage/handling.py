@@ -113,6 +113,9 @@ class Hands:
         if deed.done and deed.success:
             holders = [deed.who, *filter(None, [deed.step.helper])]
             self.take(name, holders, time_s, deed, _once(lambda: thing.centre))
+            build = self._company.builds[deed.who]
+            if deed.aim is not None and deed.aim[1] > build.shoulder_m - 0.7 * build.arm_m:
+                self._step_back(deed, deed.who, time_s - 0.2, deed.aim, 0.0)  # to lower the hand
 
     def put_down(self, deed: Deed) -> None:
         assert deed.aim is not None

@@ -44,7 +44,7 @@ _CHEST, _AIM, _AT = map(TIES.index, ("chest", "aim", "at"))
 _BOW, _TURN, _LEAN, _SHRUG, _HUNCH = map(CHANNELS.index, ("bow", "turn", "lean", "shrug", "hunch"))
 _OTHER_HAND_LATE_S = 0.04  # two arms that move as one look like a puppet's
 _MOST_ACROSS_DEG, _MOST_DOWN_DEG = 54.0, 65.0
-_ARM_M = 0.535
+_ARM_M, _MOST_RISE_M = 0.535, 0.4
 _STOUT_SPREAD_DEG, _STOUT_TWIST_DEG = 12.0, -30.0
 
 
@@ -132,7 +132,13 @@ def _set_goal(f: Record, s: Record, t: Tables, side: int, stroke: Record, going:
             _to_place(f, s, p, key, side, aim, stroke)
             for k in range(_PLACING):
                 goal[k] = free[k] + p.placed[0] * (goal[k] - free[k])
-    if r.grips and key.tie == _CHEST and side == p.side:  # what it holds must clear the belly
+    if r.grips and key.tie == _CHEST and side == p.side:
+        # It comes to a high place and leaves it on the level, and so clears the edge of a shelf.
+        rise = (p.spot[1, 0] - s.build.shoulder_m) / s.build.arm - wrist[1]
+        rise = p.placed[0] * clamp(rise, 0.0, _MOST_RISE_M)
+        if rise > 0.0:
+            reach_for(f, goal, add(wrist, (0.0, rise, 0.0)), elbow, quat(key.hand, 0))
+        # What it holds must clear the belly.
         goal[3] += _STOUT_SPREAD_DEG * s.build.stout
         goal[4] += _STOUT_TWIST_DEG * s.build.stout
     if stroke.centre >= 0:

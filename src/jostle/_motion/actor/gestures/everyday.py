@@ -21,7 +21,7 @@ _BEAT = Arm((0.28, 1.15, 0.32), (-0.7, 0.7, 0), SPREAD, (0.2, 0, 1))
 _OPENED = Arm((0.38, 1.16, 0.26), (-0.3, 1, 0), SPREAD, (0.6, 0, 1))
 _IDLE = Arm((0.25, 1.03, 0.19), (-1, 0, -0.3), LOOSE, elbow=(0.4, -0.4, -1))
 
-_GRASPING = Arm((0.25, 1.15, 0.25), IN, CUPPED, (-0.1, 0.15, 1))
+_GRASPING = Arm((0.29, 1.17, 0.3), IN, CUPPED, (0, 0.15, 1))
 _OFFERING = replace(_GRASPING, wrist=(0.22, 1.2, 0.35))
 _HELD_OUT = Arm((0.19, 1.27, 0.47), (-1, 0.15, 0), CUPPED, (0, 0.1, 1), tie="at")
 
