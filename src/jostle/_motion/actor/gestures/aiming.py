@@ -42,18 +42,11 @@ def in_view(left_deg: float, last_deg: float) -> float:
 
 
 @routine
-def _directed(order: Record, build: Record, place: complex, heading: float) -> Vec:
+def directed(order: Record, build: Record, place: complex, heading: float) -> Vec:
     if not (order.has_aim or order.has_at):
         return 0.0, 0.0, 5.0
     point = vec(order.aim, 0) if order.has_aim else vec(order.at, 0)
     return bearing(point, place, build.shoulder_m, heading)
-
-
-@routine
-def aside_deg(order: Record, place: complex, heading: float) -> float:
-    if not (order.has_aim or order.has_at):
-        return 0.0
-    return bearing(vec(order.aim, 0) if order.has_aim else vec(order.at, 0), place, 0.0, heading)[0]
 
 
 @routine
@@ -63,7 +56,7 @@ def _set(spring: Record, value: float) -> None:
 
 @routine
 def begin_aiming(p: Record, order: Record, build: Record, place: complex, heading: float) -> None:
-    left, down, far_m = _directed(order, build, place, heading)
+    left, down, far_m = directed(order, build, place, heading)
     _set(p.strength, order.intensity)
     _set(p.aimed, 1.0 * order.has_aim)
     _set(p.placed, 1.0 * order.has_at)
@@ -77,7 +70,7 @@ def begin_aiming(p: Record, order: Record, build: Record, place: complex, headin
 @routine
 def keep_aiming(p: Record, build: Record, place: complex, heading: float, dt_s: float) -> None:
     order = p.order
-    left, down, far_m = _directed(order, build, place, heading)
+    left, down, far_m = directed(order, build, place, heading)
     follow(p.strength, order.intensity, 0.3, dt_s)
     follow(p.aimed, 1.0 * order.has_aim, 0.25, dt_s)
     follow(

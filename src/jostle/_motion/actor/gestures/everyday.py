@@ -25,7 +25,7 @@ _GRASPING = Arm((0.29, 1.17, 0.3), IN, CUPPED, (0, 0.15, 1))
 _OFFERING = replace(_GRASPING, wrist=(0.22, 1.2, 0.35))
 _HELD_OUT = Arm((0.19, 1.27, 0.47), (-1, 0.15, 0), CUPPED, (0, 0.1, 1), tie="at")
 
-_NEARING = Arm((0.27, 1.17, 0.27), (-1, -0.4, 0), LOOSE)
+_NEARING = Arm((0.38, 1.17, 0.2), (-1, -0.4, 0), LOOSE)
 _OPEN_ON = Arm((0.2, 1.2, 0.44), (-1, -0.2, 0), SPREAD, (0, 0.1, 1), (0.8, -1, -0.2), tie="at")
 _SHUT_ON = replace(_OPEN_ON, shape=GRIP)
 

@@ -8,7 +8,7 @@ import numpy as np
 from jostle._core.arrays import Floats
 from jostle._core.compiled import routine
 from jostle._core.vec import Record, put, vec
-from jostle._motion.actor.gestures.aiming import BUILD, aside_deg, begin_aiming
+from jostle._motion.actor.gestures.aiming import BUILD, begin_aiming, directed
 from jostle._motion.actor.gestures.strokes import NOBODY, TRACK, new_stroke
 from jostle._motion.actor.gestures.tables import Tables
 from jostle._motion.actor.gestures.turns import (
@@ -104,7 +104,7 @@ def _obey(s: Record, order: Record, going: Going, t: Tables, before_s: float) ->
     chosen, rank = form_of(p, order, t)
     r = t.routines[chosen]
     if chosen != p.routine or (is_told and is_called_again(p, r, due_s, s.now_s)):
-        is_left = aside_deg(order, going.place[0], going.heading[0]) > _LEFT_HANDED_DEG
+        is_left = directed(order, s.build, going.place[0], going.heading[0])[0] > _LEFT_HANDED_DEG
         if p.routine < 0:
             p.side = 0 if is_left and not r.grips else 1
         s.takes += 1
