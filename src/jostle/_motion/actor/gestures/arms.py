@@ -85,13 +85,19 @@ def _spot(f: Record, p: Record, key: Record, side: int) -> Vec:
 
 
 @routine
+def _line_to_spot(f: Record, s: Record, p: Record, key: Record, side: int) -> Vec:
+    """On the chest, with the character's shoulder and arm in place of the figure's."""
+    line = sub(_on_chest(f, side, _spot(f, p, key, side)), vec(key.shoulder, 0))
+    line = sub(line, (s.build.broader_m, s.build.shoulder_m - SHOULDER_M, 0.0))
+    return scale(line, 1.0 / s.build.arm)
+
+
+@routine
 def _to_place(
     f: Record, s: Record, p: Record, key: Record, side: int, aim: Vec, stroke: Record
 ) -> None:
-    """The palm on `at`, with the character's shoulders and arm in place of the figure's."""
-    line = sub(_on_chest(f, side, _spot(f, p, key, side)), vec(key.shoulder, 0))
-    line = sub(line, (s.build.broader_m, s.build.shoulder_m - SHOULDER_M, 0.0))
-    line = scale(line, 1.0 / s.build.arm)
+    """The palm on `at`."""
+    line = _line_to_spot(f, s, p, key, side)
     # The palm faces whoever or whatever comes to it, and not the way that the arm goes.
     x, _, z = along(line, sub(aim, line), p.aimed[0])
     turn = _aiming(key, (x, 0.0, z))
@@ -134,8 +140,8 @@ def _set_goal(f: Record, s: Record, t: Tables, side: int, stroke: Record, going:
                 goal[k] = free[k] + p.placed[0] * (goal[k] - free[k])
     if r.grips and key.tie == _CHEST and side == p.side:
         # It comes to a high place and leaves it on the level, and so clears the edge of a shelf.
-        rise = (p.spot[1, 0] - s.build.shoulder_m) / s.build.arm - wrist[1]
-        rise = p.placed[0] * clamp(rise, 0.0, _MOST_RISE_M)
+        rise = clamp(_line_to_spot(f, s, p, key, side)[1] - wrist[1], 0.0, _MOST_RISE_M)
+        rise *= p.placed[0] * fade(p.spot[1, 0] / s.build.shoulder_m, 0.7, 0.4)
         if rise > 0.0:
             reach_for(f, goal, add(wrist, (0.0, rise, 0.0)), elbow, quat(key.hand, 0))
         # What it holds must clear the belly.
