@@ -84,4 +84,4 @@ def _beside_the_trunk_m(character: Character, stroke: Stroke, up_m: float) -> fl
     points = atlas.grid(TORSO)[0] * atlas.armature.height_m
     half_m = float(points[np.argsort(np.abs(points[:, 1] - up_m))[:100], 0].max())
     is_wide = half_m > stroke.shoulder_m[0] + 0.5 * _WIDE * stroke.arm_m
-    return is_wide * (half_m + _WIDE * stroke.arm_m)
+    return half_m + _WIDE * stroke.arm_m if is_wide else 0.0

@@ -49,8 +49,8 @@ def reaction(
     lasts_s = 0.0 if playing is None else playing.source.clips[playing.clip or ""].duration_s
     if playing is None:
         settle(actor)
-    activity, calm_s, played_s, threat = Activity(playing=playing), 0.0, 0.0, None
-    threat_s = -math.inf
+    activity, calm_s, played_s = Activity(playing=playing), 0.0, 0.0
+    threat, threat_s = actor.place, -math.inf
     for frame in count():
         now_s = frame / FPS
         while due and frame > frame_at(due[0].at_s):
@@ -64,7 +64,7 @@ def reaction(
         if braced:
             if frame and due and due[0].at_s - now_s < _SEEN_S * pace:
                 threat, threat_s = -10.0 * _way(actor, due[0], playing), now_s
-            is_on = threat is not None and now_s < threat_s + _GUARDED_S * pace
+            is_on = now_s < threat_s + _GUARDED_S * pace
             activity = Activity(playing=playing, brace_for=actor.place + threat if is_on else None)
         recorder.add(step(1.0 / FPS, activity))
 

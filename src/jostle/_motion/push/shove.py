@@ -168,7 +168,8 @@ class Shove:
         self._ours, self._theirs = atlas_of(pusher.character), atlas_of(target.character)
         self._hands = [RestingHand(self._ours, side) for side in self._stroke.sides]
         self._places: list[Place] = []
-        self._along = self._aimed = np.zeros(3)
+        self._along: Floats = np.zeros(3)
+        self._aimed: Floats = np.zeros(3)
         self._left_s, self._half_depth_m = _WIND_UP_S, 0.0
         self._in_s: float | None = None
         self._last: Floats | None = None
