@@ -34,7 +34,7 @@ def _shove(effort: float, *, both: bool) -> Routine:
     cocked = _COCKED if effort > 0.5 else _RAISED
     landed = replace(_LANDED, beside=BESIDE_M * both)
     wound, driven = twist * (3.0 + 40.0 * effort), -twist * (9.0 + 24.0 * effort)
-    cross = {"smile": -0.8, "brows": -0.6, "worry": -1.0}
+    cross = min(0.3 + effort, 1.0)
     return Routine(
         lead=(
             key(
@@ -47,7 +47,9 @@ def _shove(effort: float, *, both: bool) -> Routine:
                 nod=8.0 * effort,
                 forward=-0.03 * effort,
                 sink=0.04 * effort,
-                **{name: value * min(0.3 + effort, 1.0) for name, value in cross.items()},
+                smile=-0.8 * cross,
+                brows=-0.6 * cross,
+                worry=-cross,
             ),
         ),
         loop=(key(0.45, turn=wound, bow=-2.0 * effort), key(0.45, turn=0.85 * wound, bow=1.0)),
