@@ -87,8 +87,8 @@ def test_the_ball_goes_from_foot_to_foot_and_into_the_net_and_hands_meet():
 
 def test_a_dribbled_ball_is_touched_each_stride_and_then_kicked_from_where_it_stops():
     steps = [
-        {"do": "dribble", "to": [1, 6], "seconds": 4.7},
-        {"do": "shoot", "at": [1, 12], "wind_up": 1.5},
+        {"do": "dribble", "to": [1, 6]},
+        {"do": "shoot", "at": [1, 12], "confidence": 100},
     ]
     cast = {"Top": {"at": [0, 0], "has": "ball", "script": steps}}
     scene = stage({"props": {"ball": "football"}, "cast": cast}, condition="none").scene

@@ -156,7 +156,7 @@ def _side_on(company: Company, deed: Deed, stepping_s: tuple[float, float]) -> S
     def strike(time_s: float, orders: Orders) -> None:
         if time_s < at_s + 0.05:
             out = way_to(victim.place, pusher.place)
-            palm[:] = company.part(other, aim) + 0.7 * build.hand_m * out
+            palm[:] = company.part(other, aim) + 1.05 * build.hand_m * out
         orders["face"] = pusher.place + way_of(rehearsed().heading_deg)
         blow.activity(at_s - time_s)  # which gives the push
         ahead, left_s = ahead_of(pusher, up_m), at_s - time_s + _LATE_S

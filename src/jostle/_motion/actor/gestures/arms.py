@@ -142,6 +142,7 @@ def _set_goal(f: Record, s: Record, t: Tables, side: int, stroke: Record, going:
         # It comes to a high place and leaves it on the level, and so clears the edge of a shelf.
         rise = clamp(_line_to_spot(f, s, p, key, side)[1] - wrist[1], 0.0, _MOST_RISE_M)
         rise *= p.placed[0] * fade(p.spot[1, 0] / s.build.shoulder_m, 0.7, 0.4)
+        rise *= 1.0 - s.build.stout  # whose arm would go up into its head
         if rise > 0.0:
             reach_for(f, goal, add(wrist, (0.0, rise, 0.0)), elbow, quat(key.hand, 0))
         # What it holds must clear the belly.

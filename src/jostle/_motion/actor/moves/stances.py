@@ -35,11 +35,11 @@ def flight_of(strength: float) -> float:
 
 
 @routine
-def throw_pelvis(m: Record, c: Record) -> None:
+def throw_pelvis(m: Record, s: Record, c: Record) -> None:
     """Up from its crouch, freely through the air, and down into the knees."""
     speed, at_s, half_s = GRAVITY_M_S2 * m.flight_s, m.before_s, m.flight_s
     going = fade(m.speed, 1.3, 0.3)
-    tall = HIP_HEIGHT_M + 0.03 - 0.075 * going
+    tall = HIP_HEIGHT_M + 0.03 - 0.075 * going - s.slack_m - 0.05 * (1.0 - s.roll)
     if not c.is_thrown:
         c.is_thrown, m.height[0], m.height[1] = True, c.height[0], c.height[1]
     absorbing_s = _ABSORBING_S * (1.0 - 0.35 * going)
@@ -87,7 +87,7 @@ def jump(m: Record, g: Record) -> None:
         if upset(t) > 0.2:
             let_drift(c, s.feet[side])
     if -half_s - _THRUST_S * (1.0 - 0.3 * going) < clock_s < half_s or g.carriage.is_thrown:
-        throw_pelvis(m, g.carriage)
+        throw_pelvis(m, s, g.carriage)
     if abs(clock_s) < half_s:
         t.mode, t.goal, t.urge, t.faces = GO_ALONG, t.drive, 0j, True
         t.facing = t.heading[0]
