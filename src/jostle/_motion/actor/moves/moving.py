@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jostle._contact.solver.dofs import FIRST_SHIFT_DOF
 from jostle._core.character import humanoid_of
 from jostle._core.compiled import bound, realtime, routine
 from jostle._core.vec import Record, fade
 from jostle._motion.actor.activity import Activity
-from jostle._motion.actor.figure import HIPS_BEND, ON_FEET, clamp, follow, way
+from jostle._motion.actor.figure import HIPS_BEND, ON_FEET, clamp, follow, share_of, way
 from jostle._motion.actor.gestures.footwork import FOOTWORK
 from jostle._motion.actor.gestures.keys import CHANNELS
 from jostle._motion.actor.gestures.repertoire import ROUTINES
@@ -53,7 +54,7 @@ _STEP = np.dtype(
 _CHANNELS, _ANGLES = tuple(map(CHANNELS.index, BODY)), tuple(map(ANGLES.index, ARM))
 _LEAST, _MOST = tuple(LEAST.tolist()), tuple(MOST.tolist())
 _WEIGHT, _FORWARD, _SWIVEL = BODY.index("weight"), BODY.index("forward"), len(BODY)
-_UPSET_M_S = 0.3
+_UPSET_M_S, _FIRM = 0.3, 30.0
 _LAG_S, _LETTING_GO_S = 0.05, 0.25
 
 
@@ -64,6 +65,8 @@ class Given(NamedTuple):
     shoes: Record
     offsets: Record
     """The solver's, of the character's ankles from the figure's."""
+    rising: Record
+    """(1,): the solver's weight against raising or lowering the hips."""
 
 
 class Moving:
@@ -73,7 +76,9 @@ class Moving:
         moves, core = np.zeros(1, MOVE), cast.rig.core
         moves["ended_s"], solver = math.inf, core.solver[0]
         shoes = shoe_of(solver, humanoid_of(cast.character).height_m / cast.size, cast.size)
-        given = Given(_steps(), kinds.postures(), shoes, solver["plants"]["offset"])
+        rising = solver["joints"]["posture_weight"][FIRST_SHIFT_DOF + 1 :][:1]
+        moves["free_rising"] = rising
+        given = Given(_steps(), kinds.postures(), shoes, solver["plants"]["offset"], rising)
         self.steps = {
             Order.CHANNELS: bound(order_feet, cast.figure, cast.gait, moves, given),
             Order.GAIT: bound(add_posture, cast.figure, cast.gait, moves),
@@ -208,6 +213,10 @@ def _pose(f: Record, m: Record, posture: Record) -> None:
 @realtime
 def order_feet(figures: Record, gaits: Record, moves: Record, given: Given) -> None:
     f, g, m = figures[0], gaits[0], moves[0]
+    # Long toes that swing or leap would draw the hips up until a short knee snapped.
+    firm = fade(g.steps.stubby, 1.25, 1.1) * (m.is_on and m.kind <= TRAP)
+    m.firm += (firm - m.firm) * share_of(f.dt_s, 0.05)
+    given.rising[0] = m.free_rising * _FIRM**m.firm
     if not (m.is_on or f.footwork.take != 0 or m.ended_s < 3.0):
         return
     s = g.steps

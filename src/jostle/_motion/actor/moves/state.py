@@ -39,6 +39,8 @@ MOVE = np.dtype(
         # What outlasts it.
         ("courses", COURSE, 2),
         ("posture", "f8", (len(COLUMNS), 2)),
+        ("firm", "f8"),  # how far the solver leaves the hips at the gait's height
+        ("free_rising", "f8"),  # its weight against moving them otherwise
         ("ended_s", "f8"),  # since the last was cut short
     ],
     align=True,
