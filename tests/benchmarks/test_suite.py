@@ -56,7 +56,7 @@ def test_one_unsteady_run_fails_its_group_and_is_named(name):
 
 
 def test_a_rotation_copy_is_repeatable_in_every_way_and_another_take_is_not(tmp_path):
-    take = Given(resampled(builtin("walk"), 6.0, 0.0, 1.0), 0.0, 1.0, tmp_path / "cut.glb")
+    take = Given(resampled(builtin("walk"), 6.0, 1.0, 2.0), 0.0, 1.0, tmp_path / "cut.glb")
     body, later = builtin("thin"), cut_file(take.motion, 1 / 3, tmp_path / "cut.glb")
 
     def copy(given, character, **options):

@@ -121,7 +121,7 @@ def test_what_is_worn_elsewhere_does_not_move_a_touch(clean, tmp_path, worn, ges
 
 
 def test_hanging_hands_stay_outside_a_skirt_that_the_legs_ignore(clean, tmp_path):
-    centre, radii = np.array([0, -0.15, 0]), np.array([0.4, 0.45, 0.33])
+    centre, radii = np.array([0, -0.15, 0]), np.array([0.5, 0.45, 0.38])
     dressed = jostle.load(glb(wearing(body(), "hips", centre, radii), tmp_path / "body.glb"))
     roles = ("leftMiddleDistal", "leftHand", "hips", "leftLowerLeg", "leftFoot")
     ours, usual = (

@@ -55,7 +55,7 @@ FOOTFALL = np.dtype(
 _SWING = 0.76  # of a step's time: for the rest, both feet are down
 _SETTLING_FRAMES, _CLOSING_S = 45, 0.8
 _STRAIGHTEST, _EASY_KNEES = 0.99, 0.007  # of a leg: a knee that is all but straight snaps
-_ROOM_DEG = 3.5  # between arm and body, which the solver would otherwise see to
+_ROOM_DEG = 3.5  # between a still arm and the body, which the solver would otherwise see to
 
 
 def paces(first: int, start_s: float, step_s: float, ahead_m: Sequence[float]) -> Record:
@@ -151,18 +151,18 @@ def posed(take: Record) -> Pose:
 
 
 def _performed(t: Floats, gaits: Record, order: Callable[[int], None]) -> Record:
-    figure, idle = new_figure(), gaits[0]["carriage"]["idle"]
+    figure, carriage, room = new_figure(), gaits[0]["carriage"], change(spread=_ROOM_DEG)
     figure["dt_s"], take = 1.0 / FPS, np.zeros(len(t), figure.dtype)
     figure["channels"][0, SINK] = _EASY_KNEES
     gait.stand(gaits[0], 0j, 0.0)
     step = bound(walk, figure, gaits)
     for frame in range(-_SETTLING_FRAMES, len(t)):
-        idle[:] = 0.0  # it does not shift its weight by itself, on a seat or with a load
+        carriage["idle"] = 0.0  # it does not shift its weight by itself, on a seat or with a load
         if frame >= 0:
             order(frame)
         step()
+        figure["arms"] += room * (1.0 - carriage["going"][0])
         take[max(frame, 0)] = figure[0]
-    take["arms"] += change(spread=_ROOM_DEG)
     return take
 
 
