@@ -13,6 +13,7 @@ from jostle._motion.actor.figure import (
     TIP,
     clamp,
     follow,
+    in_space,
     lesser,
     share_of,
     way,
@@ -45,7 +46,8 @@ _BENDS_M = (0.225, 0.15, 0.088, 0.009)
 _AT_REST_M = 0.007
 _SWING, _SPREAD, _ELBOW = map(ANGLES.index, ("swing", "spread", "elbow"))
 _STRAIGHT, _STRAIGHT_IN_STRIDE, _STRAIGHT_TO_LAND = 0.997, 0.994, 0.998
-_DEEPEST_DIP_M = 0.085
+_DEEPEST_DIP_M, _JERKED_M_S = 0.085, 0.5
+_YIELD_PER_S, _YIELDED = math.radians(330.0), math.radians(32.0)  # of a knee
 
 
 @routine
@@ -151,20 +153,35 @@ def place_pelvis(f: Record, g: Record, shift: complex, sink: float, dt_s: float)
     t, s, c = g.travel, g.steps, g.carriage
     hike = HALF_HIPS_M * math.sin(math.radians(-f.bends[HIPS_BEND, 2]))
     wanted = _height_wanted(g, sink, hike, dt_s)
+    # A staggering foot that lands out of reach falls short, and does not jerk the hips down.
+    lowest = c.height[0] - _JERKED_M_S * dt_s if s.shaken > 0.5 and not c.is_thrown else 0.0
     height = c.height[0] if c.is_thrown else follow(c.height, wanted, 0.045, dt_s)
     pelvis = _under(f, g, t.place + way(t.heading[0]) * shift, height)
     t.hips = pelvis - t.place
     within = 0.002 + 0.004 * min(c.going[0] + c.alarm[0], 1.0) + 0.01 * s.run
+    for side in range(2):
+        # It vaults over a straight leg that has just landed, which gives way no faster than this.
+        foot = s.feet[side]
+        if s.is_stepping and not (foot.is_up or c.is_thrown) and foot.knee < _YIELDED:
+            straight = math.cos(0.5 * (foot.knee + _YIELD_PER_S * dt_s))
+            ankle = ankle_of(s, side, foot.pitch[0])
+            least = headroom(s, ankle, socket_of(t, side, pelvis), straight) - leftward(side) * hike
+            height = c.height[0] = max(height, min(least, height + _JERKED_M_S * dt_s))
     for side in range(2):
         foot = s.feet[side]
         ankle = ankle_of(s, side, foot.pitch[0])
         room = headroom(s, ankle, socket_of(t, side, pelvis), _STRAIGHT) - leftward(side) * hike
         if foot.is_up:
             room += 4.0 * foot.swung * (1.0 - foot.swung) * (0.25 + foot.swung * (1.0 - foot.swung))
+        room = max(room, lowest)
         height = lesser(height, room, within)
         if room < c.height[0]:
             c.height[0], c.height[1] = room, min(c.height[1], 0.0)
     put(f.pelvis, 0, (pelvis.imag, height, pelvis.real))
+    for side in range(2):
+        socket = socket_of(t, side, pelvis)
+        leg = sub(within_reach(g, side, height), in_space(socket, height + leftward(side) * hike))
+        s.feet[side].knee = 2.0 * math.acos(min(length(leg) / (LEG_M - s.slack_m), 1.0))
 
 
 @routine

@@ -46,6 +46,7 @@ FOOT = np.dtype(
         ("top", "f8"),
         ("run", "f8"),
         ("off_pitch", "f8"),
+        ("knee", "f8"),  # radians from as straight as it may be
         ("stance", "c16"),  # an order: from its usual place when standing, forward and to the left
         ("stance_yaw", "f8"),
         ("heel", "f8"),  # an order: degrees that a planted heel rises at least
@@ -267,8 +268,13 @@ def _is_left_behind(s: Record, t: Record, side: int, hip_height: float) -> bool:
     room = headroom(s, ankle_of(s, side, foot.pitch[0]), socket, 0.993)
     if left_s < 0.07 and (s.run > 0.3 or not s.feet[1 - side].is_up) and room < hip_height:
         return True
+    # Nor does it drag the hips down in the instant before the other lands.
+    is_behind = part_along(socket - foot.place, velocity_of(t)) > 0.0
+    is_relieved = s.feet[1 - side].is_up and seconds_left(s, 1 - side) < 0.06
+    if is_behind and is_relieved and room < hip_height - 0.004:
+        return True
     # One who staggers lets a foot go rather than squat to keep it down.
-    is_leaving = s.shaken > 0.8 * s.roll and part_along(socket - foot.place, velocity_of(t)) > 0.0
+    is_leaving = s.shaken > 0.8 * s.roll and is_behind
     lowest = HIP_HEIGHT_M - _STAGGER_DIP_M * math.sqrt(s.roll)
     if is_leaving and room < min(lowest, hip_height + 0.005):
         return True
@@ -319,7 +325,7 @@ def _swing(s: Record, t: Record, side: int, steps: float, dt_s: float) -> None:
     foot.slope = (gap * 6.0 * k + lead * (1.0 - 3.0 * k)) * ((1.0 - k) / rest)
     foot.yaw = foot.start_yaw + fade(u, 0.8, 0.0) * (foot.target_yaw - foot.start_yaw)
     arc = max(math.sin(math.pi * u ** (0.75 + 0.05 * foot.run)), 0.0)
-    foot.lift = foot.top * arc**1.5 * math.tanh(u / 0.12)
+    foot.lift = foot.top * arc**1.5 * math.tanh(u / max(0.12, 0.075 / (foot.span * s.step_s)))
     # It keeps to its own side of the hips, and swings wide of the other leg.
     outward = _outward(t, side)
     under = -lesser(part_along(foot.path - t.place - t.hips, outward) - 0.03, 0.0, 0.03)
@@ -400,7 +406,7 @@ def step_feet(s: Record, t: Record, hip_height: float, dt_s: float) -> None:
             else:
                 s.is_stepping = False
         may_fly = s.is_stepping and s.feet[own].is_up and not (s.feet[other].is_up or s.is_held)
-        is_due = s.phase > 0.12 and _is_left_behind(s, t, other, hip_height)
+        is_due = s.phase > 0.12 - 0.09 * s.shaken and _is_left_behind(s, t, other, hip_height)
         if may_fly and (s.phase >= 1.0 + s.overlap or is_due):
             _lift_off(s, t, other, 2.0 - s.phase)
         s.phase += steps
