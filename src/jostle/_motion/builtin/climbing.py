@@ -36,6 +36,7 @@ def climb(body: Character, t: Floats, _: Holds) -> Pose:
     # The body rises on a leg only once that is on its stair.
     risen = np.interp(t - 0.16, t, blurred(feet.mean(axis=1), 0.8))
     climbing = during(t, 2.4, 4.2, 0.8)
+    take["pelvis"][:, 0, 1] = blurred(take["pelvis"][:, 0, 1], 0.15)  # it dipped for level ground
     take["pelvis"][:, 0] += np.column_stack([0.0 * t, risen, 0.04 * climbing])
     nod = keyed(t, {0.2: 0, 1.2: 16, 2.4: 12, 3.6: 2, 4.6: -4, 5.8: 0})
     lean(take, 9.0 * climbing, 6.0 * climbing, nod, 0.85)
