@@ -18,6 +18,7 @@ if _TYPE_CHECKING:
     from jostle._api.crowd import step_all
     from jostle._api.duet import duet
     from jostle._api.events import contact_events, save_events
+    from jostle._api.from_arrays import character_from, clip_from_arrays, skeleton_from_arrays
     from jostle._api.inspecting import Inspection, inspect
     from jostle._api.libraries import RetargetedClips, retarget_all
     from jostle._api.loading import load
@@ -44,7 +45,7 @@ if _TYPE_CHECKING:
     from jostle._core.events import Curve, Event, Timeline
     from jostle._core.prop import Prop
     from jostle._core.scene import Scene, Shot
-    from jostle._core.skeleton import Pose
+    from jostle._core.skeleton import Pose, Skeleton
     from jostle._core.touch import Touch
 
 __version__ = _VERSION
@@ -77,6 +78,7 @@ __all__ = [
     "RetargetedClips",
     "Scene",
     "Shot",
+    "Skeleton",
     "Stream",
     "Timeline",
     "Touch",
@@ -87,7 +89,9 @@ __all__ = [
     "blend_poses",
     "body",
     "calibrate",
+    "character_from",
     "check",
+    "clip_from_arrays",
     "contact_events",
     "demo",
     "duet",
@@ -104,6 +108,7 @@ __all__ = [
     "retarget_all",
     "save",
     "save_events",
+    "skeleton_from_arrays",
     "step_all",
     "view",
     "world_pose",
@@ -119,6 +124,7 @@ _NAMES_IN = {
     "_api.crowd": "step_all",
     "_api.duet": "duet",
     "_api.events": "contact_events save_events",
+    "_api.from_arrays": "character_from clip_from_arrays skeleton_from_arrays",
     "_api.inspecting": "Inspection inspect",
     "_api.libraries": "RetargetedClips retarget_all",
     "_api.loading": "load",
@@ -145,7 +151,7 @@ _NAMES_IN = {
     "_core.events": "Curve Event Timeline",
     "_core.prop": "Prop",
     "_core.scene": "Scene Shot",
-    "_core.skeleton": "Pose",
+    "_core.skeleton": "Pose Skeleton",
     "_core.touch": "Touch",
 }
 

@@ -152,7 +152,7 @@ COLLADA = '<?xml version="1.0"?>\n<!-- made by hand -->\n<COLLADA version="1.4.1
         ("a.usd", b"#usda 1.0\n", "USD scene; import"),
         ("a.usd", b"PXR-USDC\0\x08", "USD scene"),
         ("a.usdz", zipped("scene.usdc"), "USD scene"),
-        ("a.npz", zipped("poses.npy"), "AMASS"),
+        ("a.pkl", b"\x80\x04}.", "pickled.*never loaded"),
         ("a.zip", zipped("take.bvh"), "ZIP archive"),
         ("a.vroid", zipped("meta.json"), "as VRM"),
         ("a.blend", b"BLENDER-v402", "Blender scene"),

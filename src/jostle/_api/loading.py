@@ -6,6 +6,7 @@ from dataclasses import replace
 from jostle._core.arguments import checked
 from jostle._core.character import Character
 from jostle._core.errors import JostleError
+from jostle._io.arrays.stated import stating
 from jostle._io.load import open_file
 from jostle._io.provenance import traced
 from jostle._io.uris import allowing_outside
@@ -19,15 +20,20 @@ def load(
     path: str | os.PathLike[str],
     *,
     map: str | os.PathLike[str] | None = None,
+    source_fps: float | None = None,
+    layout: str | os.PathLike[str] | None = None,
     allow_outside: bool = False,
 ) -> Character:
-    """Read a BVH, FBX, glTF, GLB, VRM, VRMA or body file, or make `builtin:NAME`.
+    """Read a BVH, FBX, glTF, GLB, VRM, VRMA, NPY, NPZ or body file, or make `builtin:NAME`.
 
     Args:
         path: A file, or `builtin:` and the name of a body preset or of a built-in motion
             or gesture.
             `FILE#NAME` or `FILE#2` is one of the characters in a file of several.
         map: A map file, as `jostle inspect --write-map` writes, to overrule what is detected.
+        source_fps: The frames a second of an NPY or NPZ. It overrules any that the file states.
+        layout: Which joints an array of positions holds: a known layout's name, or a layout file.
+            By default their number and their distances tell.
         allow_outside: Follow the file's references to buffers and textures outside its folder.
             Give it only for a file that you trust: what it names is copied into the output.
 
@@ -39,7 +45,7 @@ def load(
         if map is not None:
             raise JostleError(f"{path}: a built-in needs no map; leave {map} out")
         return _builtin(path)
-    with allowing_outside(allow_outside):
+    with allowing_outside(allow_outside), stating(source_fps, layout):
         return open_file(path).character(map)
 
 

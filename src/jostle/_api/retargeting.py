@@ -36,7 +36,7 @@ from jostle._core.prop import Prop
 from jostle._core.touch import Making, Touch
 from jostle._core.transform import with_clip
 from jostle._io.gltf.expression_transfer import with_expressions
-from jostle._io.origin import format_name
+from jostle._io.origin import is_capture
 from jostle._io.performer import as_performer
 from jostle._io.provenance import traced
 from jostle._io.root_joint import with_root_for
@@ -136,7 +136,7 @@ def retarget(
         props = set_of(props_with(motion, name, floor_height(motion, motion.clips[name])), given)
     whole = replace(motion.clips[name], travel_m=None)  # it fits only the body it was made for
     check_span(motion, whole, start, end)
-    if not as_it_is and format_name(motion) != "BVH":
+    if not as_it_is and not is_capture(motion):
         _check_size(motion, cut(whole, start, end))
     if as_it_is:
         floor_m = 0.0

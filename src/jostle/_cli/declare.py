@@ -24,11 +24,17 @@ class Option(click.Option):
 class Command(click.Command):
     """One that `reads` models takes `--allow-outside`, and one that `writes` takes `--overwrite`.
 
+    One that takes `motions` has `--source-fps` and `--layout`, for those that are arrays.
     Each holds for every file that the command opens, and none of its inputs is ever replaced.
     """
 
-    def __init__(self, name: str, reads: bool, writes: bool, **rest: Any) -> None:
+    def __init__(self, name: str, reads: bool, writes: bool, motions: bool, **rest: Any) -> None:
         super().__init__(name, short_help=rest["help"].partition("\n\n")[0], **rest)
+        if motions:
+            text = "The frames a second of a motion in a .npy or .npz."
+            self.params.append(Option(["--source-fps"], type=float, metavar="N", help=text))
+            text = "Which joints an array of positions holds: a known layout, or a layout file."
+            self.params.append(Option(["--layout"], metavar="NAME", help=text))
         if reads:
             text = "Follow a model's references to files outside its folder. Nothing is fetched."
             self.params.append(Option(["--allow-outside"], is_flag=True, help=text))
@@ -38,6 +44,10 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         ctx.with_resource(naming_flags())
+        if "source_fps" in ctx.params:
+            from jostle._io.arrays.stated import stating
+
+            ctx.with_resource(stating(ctx.params.pop("source_fps"), ctx.params.pop("layout")))
         if "allow_outside" in ctx.params:
             from jostle._io.uris import allowing_outside
 
@@ -81,9 +91,11 @@ class Group(click.Group):
             ctx.exit(130)  # click would exit with 1, which means that a check failed
 
 
-def command(*, reads: bool = False, writes: bool = False) -> Callable[[Any], Command]:
+def command(
+    *, reads: bool = False, writes: bool = False, motions: bool = False
+) -> Callable[[Any], Command]:
     """Make a command of a function named `NAME_command`."""
-    return click.command(cls=Command, reads=reads, writes=writes)
+    return click.command(cls=Command, reads=reads, writes=writes, motions=motions)
 
 
 argument = click.argument

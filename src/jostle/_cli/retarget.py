@@ -16,8 +16,8 @@ from jostle._cli.terminal import progress
 from jostle._core.errors import JostleError
 
 
-@command(reads=True, writes=True)
-@argument("motion", help="A BVH, FBX, glTF or VRM(A), or builtin:NAME.")
+@command(reads=True, writes=True, motions=True)
+@argument("motion", help="A BVH, FBX, glTF, VRM(A), NPY or NPZ, or builtin:NAME.")
 @argument("character", help="A glTF, VRM, FBX or BVH, or builtin:NAME.")
 @option(
     "--output",

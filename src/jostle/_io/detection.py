@@ -33,7 +33,7 @@ from jostle._io.atomic import FilePath
 from jostle._io.fbx.origin import FbxOrigin
 from jostle._io.gltf.bind_pose import bind_turns
 from jostle._io.gltf.reader import GltfOrigin
-from jostle._io.origin import Origin, declared_roles, end_sites, format_name, relocated, rescaled
+from jostle._io.origin import Origin, declared_roles, end_sites, is_capture, relocated, rescaled
 from jostle._io.scene.own_props import (
     beside_the_skin,
     has_unread_scenery,
@@ -69,7 +69,7 @@ def detect_humanoid(
     if scale != 1.0:
         character = rescaled(character, scale)
     floor_m = scale * (found.floor.value or 0.0)
-    if format_name(raw) == "BVH":
+    if is_capture(raw):
         turn = upright_turn(found.up.value, found.facing.value)
         character = relocated(character, Placing(1.0, turn, np.array([0.0, -floor_m, 0.0])))
         floor_m = 0.0
@@ -206,7 +206,7 @@ def _detected(raw: Character, character: Character, overrides: Overrides) -> Det
     index = places_in(tree, raw.skeleton).tolist()
     roles = {role: None if j is None else index[j] for role, j in overrides.roles.items()}
     overrides = replace(overrides, roles=roles)
-    if format_name(raw) == "BVH":
+    if is_capture(raw):
         take = next(iter(character.clips.values()), None)
         ends = {index[joint]: end for joint, end in end_sites(raw).items()}
         return detect_capture(character, take, ends, overrides)

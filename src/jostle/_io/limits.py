@@ -13,6 +13,9 @@ MAX_KEYS = 100_000_000
 """Frames times animated joints, in one clip."""
 MAX_ELEMENTS = 20_000_000
 """Vertices in a character, and likewise triangles."""
+MAX_ARRAY_VALUES = 100_000_000
+"""Numbers in one NumPy array."""
+MAX_ARRAYS = 1_000
 MAX_MAGNITUDE = 1e12
 """Of any number. Larger ones are damage, and their products would overflow."""
 

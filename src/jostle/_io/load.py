@@ -42,6 +42,11 @@ def open_file(path: FilePath) -> "OpenedFile":
     return OpenedFile(file, member, read(file))
 
 
+def mapped(raw: Character, map: FilePath | None = None) -> Character:
+    """One that was made from arrays, examined as a file's is."""
+    return detect_humanoid(raw, map=map)[0]
+
+
 def is_obj(path: FilePath) -> bool:
     """Whether it can only be a prop or a set."""
     return file_and_member(path)[0].suffix.lower() == ".obj"

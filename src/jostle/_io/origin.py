@@ -11,13 +11,17 @@ from jostle._core.filed_props import Placing, carried_along
 from jostle._core.reparenting import Tree, grafted, without_last
 from jostle._core.transform import transformed
 
+ARRAYS = "arrays"
+"""The `format` of what a program gave, which has no file."""
+_CAPTURES = ("BVH", "NumPy", ARRAYS)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Origin:
     """Kept in `Character._origin`. Each format adds what its writer needs."""
 
     path: Path
-    """Absolute."""
+    """Absolute, or empty where there is no file."""
     format: str
     metres_per_unit: float = 1.0
     """What the file's lengths have been multiplied by since it was read."""
@@ -63,10 +67,15 @@ def format_name(character: Character) -> str:
     return origin.format if isinstance(origin, Origin) else "built-in"
 
 
+def is_capture(character: Character) -> bool:
+    """Whether its format states no units, axes or floor, so that they are found from its take."""
+    return format_name(character) in _CAPTURES
+
+
 def source_path(character: Character) -> Path | None:
     """The file that the character was read from, if any."""
     origin = character._origin
-    return origin.path if isinstance(origin, Origin) else None
+    return origin.path if isinstance(origin, Origin) and origin.path.name else None
 
 
 def rescaled(character: Character, metres_per_unit: float) -> Character:

@@ -7,12 +7,12 @@ from jostle._body.mapping.fists import with_open_rest
 from jostle._core import quat
 from jostle._core.character import Character
 from jostle._core.filed_props import Placing, carried_along
-from jostle._io.origin import format_name
+from jostle._io.origin import is_capture
 
 
 def as_performer(character: Character, clip: str) -> Character:
     """A Z-up glTF or FBX is stood up, and a resting fist opened."""
-    if format_name(character) == "BVH":
+    if is_capture(character):
         return character
     upright = stood_up(character, clip)
     if upright is not character:

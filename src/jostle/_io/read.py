@@ -42,6 +42,10 @@ def _reader(kind: str) -> Callable[[Path], Character]:
         from jostle._io.c3d.reader import read_c3d
 
         return read_c3d
+    if kind == "NumPy":
+        from jostle._io.arrays.reader import read_arrays
+
+        return read_arrays
     if kind == "body":
         from jostle._io.body_file import read_body
 

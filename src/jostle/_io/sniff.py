@@ -9,13 +9,13 @@ from typing import Literal
 from jostle._core.errors import FormatError
 from jostle._io.unsupported_formats import foreign
 
-FORMATS = "BVH, FBX, glTF, GLB, VRM, VRMA or C3D"
+FORMATS = "BVH, FBX, glTF, GLB, VRM, VRMA, C3D, NPY or NPZ"
 BODY_MARK = "jostle-body"
 """The `format` of a body file, which tells it from a glTF."""
 _HEAD_BYTES = 1 << 16
 
 
-def sniff(path: Path) -> Literal["BVH", "glTF", "FBX", "C3D", "body"]:
+def sniff(path: Path) -> Literal["BVH", "glTF", "FBX", "C3D", "NumPy", "body"]:
     """Which reader the file needs, or an error that says what it is instead."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
@@ -23,6 +23,8 @@ def sniff(path: Path) -> Literal["BVH", "glTF", "FBX", "C3D", "body"]:
     text = text.lstrip(string.whitespace)
     if not text:
         raise FormatError(f"{path.name}: it is empty; export or download it again")
+    if re.match(rb"\x93NUMPY|PK\x03\x04.{26}[^\0]{0,200}?\.npy", head, re.DOTALL):
+        return "NumPy"
     is_json = text.startswith("{") or path.suffix.lower() == ".json"
     if is_json and re.search(rf'"format"\s*:\s*"{BODY_MARK}"', text):
         return "body"
@@ -45,6 +47,8 @@ def sniff(path: Path) -> Literal["BVH", "glTF", "FBX", "C3D", "body"]:
         refusal = "byte 0: it has no FBX header, so it is not FBX; export it again"
     elif suffix == ".c3d":
         refusal = "byte 0: it has no C3D header, so it is not C3D; export it again"
+    elif suffix in (".npy", ".npz"):
+        refusal = "byte 0: it has no NumPy header; save it with numpy.save or numpy.savez"
     elif suffix == ".bvh":
         refusal = "line 1: it does not start with HIERARCHY, so it is not BVH; export it again"
     elif suffix in (".glb", ".gltf", ".vrm", ".vrma"):

@@ -10,10 +10,13 @@ _BLEND = f"a Blender scene; open it in Blender {_THEN_GLB}"
 _MAYA = "a Maya scene; export it from Maya as FBX"
 _UNRIGGED = "which has no skeleton; rig it, in Blender or Mixamo, and export it as GLB or FBX"
 _ASF = "CMU's ASF/AMC mocap; convert the pair to BVH, as amc2bvh does"
-_ARRAYS = "NumPy or Python data, as AMASS and SMPL motion is; convert it to BVH or FBX"
+_PICKLE = (
+    "pickled Python data, which can run code and is never loaded; if you trust it, load it in "
+    "Python and save its arrays with numpy.savez"
+)
 _UNITY = "a Unity asset; give the FBX that it came from, or export one with Unity's FBX Exporter"
 _XSENS = "an Xsens recording; export it from MVN as BVH or FBX"
-_VIDEO = "a video; give the BVH or FBX that a motion capture tool makes from it"
+_VIDEO = "a video; give the joint positions, BVH or FBX that a pose estimator makes from it"
 
 _BY_START = {
     rb"version https://git-lfs": "a Git LFS pointer, not the file itself; run `git lfs pull`",
@@ -36,7 +39,6 @@ _BY_START = {
     rb"%YAML 1\.1\s+%TAG !u!|UnityFS": _UNITY,
     rb"xof 0": "a DirectX model; run `assimp export` on it to make a GLB",
     rb"PathFileType": "a TRC file of markers; solve it to a skeleton and export it as FBX or BVH",
-    rb"\x93NUMPY|PK\x03\x04.{26}[^\0]{1,200}?\.npy": _ARRAYS,
 }
 
 _BY_SUFFIX = {
@@ -53,7 +55,7 @@ _BY_SUFFIX = {
     ".htr": "HTR mocap; convert it to BVH or FBX, as MotionBuilder does",
     ".smd": f"a Source model; import it into Blender with Blender Source Tools {_THEN_GLB}",
     ".mvn": _XSENS,
-    ".pkl .pt": _ARRAYS,
+    ".pkl .pickle .pt .pth": _PICKLE,
     ".mp4 .mov .webm .avi .mkv": _VIDEO,
 }
 

@@ -20,7 +20,7 @@ from jostle._core.prop import Prop, placed
 from jostle._core.scene import played
 from jostle._io.atomic import FilePath
 from jostle._io.detection import detect_humanoid
-from jostle._io.origin import format_name, relocated
+from jostle._io.origin import is_capture, relocated
 from jostle._io.performer import as_performer
 
 Value = TypeVar("Value")
@@ -40,7 +40,7 @@ def in_one_space(raws: Sequence[Character], maps: Sequence[FilePath | None]) -> 
     ]
     characters = [character for character, _ in examined]
     found = {i: each for i, (_, each) in enumerate(examined) if each is not None}
-    captures = {i: each for i, each in found.items() if format_name(raws[i]) == "BVH"}
+    captures = {i: each for i, each in found.items() if is_capture(raws[i])}
     if len(captures) > 1:
         stated = {i: _stated(raws[i], maps[i]) for i in captures}
         for i, character in _agreed(raws, captures, stated).items():

@@ -1,0 +1,1 @@
+"""Motion in NumPy files: joint positions, and the parameters of body models."""
