@@ -25,6 +25,7 @@ from jostle._api.retargeting import (
 from jostle._api.subjects import playing
 from jostle._api.world import World, among_takes, clip_placed, props_of
 from jostle._body.grounding import grounded_together
+from jostle._body.still_legs import stood_together
 from jostle._body.stray_weights import with_strays_bound
 from jostle._cloth.secondary_motion import with_secondary_motion
 from jostle._contact.pairing import Pairing, pair
@@ -107,6 +108,7 @@ def duet(
     props, back = dict[str, Prop](), Placing()
     if (world is not None or take.props) and (method == "contact" or with_world):
         props, back = _set_of(take, motions, world)
+    motions = stood_together(motions, characters)
     wholes = _wholes(motions, start, end, fps)
     if not keep_height:
         borne = partial(borne_by, props, 0.0) if props else None

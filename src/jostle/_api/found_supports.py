@@ -7,7 +7,7 @@ from jostle._body.grounding import grounded
 from jostle._contact.holding.finding import Hold, holds_in
 from jostle._contact.supports.finding import supports_in
 from jostle._contact.supports.values import Support
-from jostle._core.character import Character
+from jostle._core.character import Character, humanoid_of
 from jostle._io.performer import as_performer
 
 _EXAMPLES = {"seat": "chair", "step": "box", "ledge": "box", "pole": "sword"}
@@ -17,7 +17,7 @@ def supports_of_take(character: Character, clip: str) -> tuple[list[Support], fl
     """Those that `retarget` would find in a clip, and the world y of the floor that they are on."""
     motion = as_performer(character, clip)
     whole, floor_m = grounded(motion, motion.clips[clip])
-    return supports_in(motion, whole, floor_m), floor_m
+    return [] if humanoid_of(motion).legless else supports_in(motion, whole, floor_m), floor_m
 
 
 def listed_supports(character: Character, clip: str) -> list[dict[str, Any]]:

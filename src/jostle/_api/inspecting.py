@@ -45,6 +45,8 @@ class Inspection(Record):
     """Each has `name`, `frames`, `fps` and `duration_s`."""
     humanoid: bool
     """Whether the skeleton is a humanoid's."""
+    legless: bool
+    """Whether it is an upper body alone, whose leg joints were added."""
     refusal: str | None
     """Why it is not, or why it serves only as a motion."""
     height_m: float | None
@@ -232,6 +234,7 @@ def _report(character: Character, found: Detection | None) -> dict[str, Any]:
             for name, clip in character.clips.items()
         ],
         "humanoid": humanoid is not None,
+        "legless": humanoid is not None and humanoid.legless,
         "refusal": character._refusal or (humanoid and humanoid.unskinned) or None,
         "height_m": humanoid.height_m if humanoid else None,
         **{key: asdict(getattr(found, key)) if found else None for key in keys},

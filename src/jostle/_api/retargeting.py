@@ -20,6 +20,7 @@ from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.roles import LIMB_BONES
 from jostle._body.sockets import in_hands
+from jostle._body.still_legs import needs_legs, on_still_legs
 from jostle._body.stray_weights import with_strays_bound
 from jostle._contact import loops
 from jostle._contact import root_motion as travel
@@ -130,6 +131,7 @@ def retarget(
     is_fitted = method == "contact" and any(a is not None for a in (source_body, edits, world))
     as_it_is = not is_fitted and is_own_clip(motion, character, method)
     motion = motion if as_it_is else as_performer(motion, name)
+    motion = on_still_legs(motion, name) if needs_legs(motion, character) else motion
     props: dict[str, Prop] = {}
     if (world is not None or motion.props) and (method == "contact" or with_world):
         given, (motion,) = in_set(props_of(world), [motion], name)

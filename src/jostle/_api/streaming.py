@@ -9,6 +9,7 @@ import numpy as np
 from jostle._api.retargeting import check_bodies, check_gap
 from jostle._api.world import World, props_of
 from jostle._body.roles import SIDES
+from jostle._body.still_legs import own_joints
 from jostle._core.arguments import check_pose, check_range, checked
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import morph_weights, poses, sample
@@ -68,6 +69,8 @@ class Stream:
         )
         self._core, self._result = self._rig.core, self._rig.core.result
         self._core.solver["near_miss"] = close_gaps_m / humanoid_of(performer).height_m
+        self._has_legs = self._is_full and bool(self._core.solver["legs"][0])
+        self._own_joints = own_joints(performer)
         self.legs = legs
         self._check_terrain(bool(self._rig.set.props))
         self._advance = chained(self._rig.steps())
@@ -79,7 +82,7 @@ class Stream:
 
     @legs.setter
     def legs(self, value: bool) -> None:
-        self._core.solver["legs"] = bool(value) and self._is_full
+        self._core.solver["legs"] = bool(value) and self._has_legs
 
     @property
     def touching(self) -> tuple[tuple[str, str], ...]:
@@ -106,7 +109,8 @@ class Stream:
         Args:
             pose: Every joint of the performer's skeleton, with the floor at y = 0. A NaN marks a
                 joint as lost: it is held, and lost fingers relax. Its `morphs` carry over as a
-                clip's do, and each is held until it is given again.
+                clip's do, and each is held until it is given again. The legs that were added to an
+                upper body alone may be left out.
             dt_s: Seconds since the last pose. After a pause or a jump it starts afresh.
         """
         self._give(pose, dt_s)
@@ -124,8 +128,8 @@ class Stream:
         self._core.solver["warm"] = False
         self._core.terrain[:] = np.zeros(1, self._core.terrain.dtype)
         self._core.terrain["rise"][:, 0] = level_m
-        if self._rig.swinger is not None:
-            self._rig.swinger.reset()
+        for part in filter(None, (self._rig.swinger, self._rig.still_legs)):
+            part.reset()
 
     @checked
     def place(
@@ -159,6 +163,8 @@ class Stream:
         core = self._core
         rotations, translations = core.given.rotations, core.given.translations
         try:
+            if len(pose.rotations) == self._own_joints:
+                rotations, translations = (a[: self._own_joints] for a in (rotations, translations))
             if not len(pose.rotations) == len(pose.translations) == len(rotations):
                 raise self._misshapen(pose)
             rotations[:], translations[:] = pose.rotations, pose.translations

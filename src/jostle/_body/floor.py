@@ -15,6 +15,7 @@ _SAMPLED_FRAMES = 240
 _MOST_TRANSFORMS = 200_000
 _FLAT = np.cos(np.radians(15.0))
 _UP = np.array([0.0, 1.0, 0.0])
+_LOWEST_HIPS, _HIGHEST_HIPS = 0.08, 1.4  # of their height in standing
 
 # Lengths from here on are shares of the body's height.
 _BAND = 0.02  # how far the readings of one floor scatter
@@ -65,6 +66,8 @@ def read_floor(skeleton: Skeleton, humanoid: Humanoid, clip: Clip, up: Floats = 
     """The lowest level that feet stand on, or failing that, that the body rests on."""
     height = humanoid.height_m
     local = spread_poses(skeleton, clip, _SAMPLED_FRAMES)
+    if humanoid.legless:
+        return _under_hips(skeleton, humanoid, local, up)
     lowest, sole = guessed_undersides(skeleton, humanoid, local, up)
     sole = sole[sole < lowest + 2 * PLAINLY_OFF * height]
     level, standing = _lowest_band(lowest, _BAND * height), 0.0
@@ -74,6 +77,15 @@ def read_floor(skeleton: Skeleton, humanoid: Humanoid, clip: Clip, up: Floats = 
             level = stood_on
             standing = float(np.sum(np.abs(sole - level) < _BAND * height) / len(lowest))
     return Floor(level, standing, float(np.mean(lowest > level + PLAINLY_OFF * height)))
+
+
+def _under_hips(skeleton: Skeleton, humanoid: Humanoid, local: Pose, up: Floats) -> Floor:
+    """An upper body's floor is at 0 if legs could hold it there, and else where it would stand."""
+    joints = sorted(lineage(skeleton, humanoid.roles["hips"]))
+    level = float(np.median(_world(skeleton, local, joints).translations[:, -1] @ up))
+    standing = float(_world(skeleton, humanoid.tpose, joints).translations[-1, 1])
+    is_held = _LOWEST_HIPS * standing < level < _HIGHEST_HIPS * standing
+    return Floor(0.0 if is_held else level - standing, 0.0, 0.0)
 
 
 def guessed_undersides(

@@ -34,6 +34,8 @@ PARENT = _parents()
 
 REQUIRED = ("hips", "head", *(role for s in SIDES for role in (*leg(s)[:3], *arm(s)[1:])))
 
+LEGS = tuple(role for side in SIDES for role in leg(side))
+
 LIMB_BONES = tuple(
     (chain[i], chain[i + 1]) for s in SIDES for chain in (arm(s)[1:], leg(s)[:3]) for i in (0, 1)
 )

@@ -166,6 +166,8 @@ def _findings(report: dict[str, Any]) -> list[str]:
     rows = _settings(report)
     roles = [(role, f["joint"], f["confidence"], f["basis"]) for role, f in report["roles"].items()]
     lines = ["", f"A humanoid, {report['height_m']:.2f} m tall, with {len(roles)} roles"]
+    if report["legless"]:
+        lines += ["It is an upper body alone. The legs that make up its height are never saved."]
     lines += _table([("", "FOUND", "CONFIDENCE", "FROM"), *rows]) if rows else []
     lines += ["", *_table([("ROLE", "JOINT", "CONFIDENCE", "FROM"), *roles])]
     lines += _follower_lines(report) + _spring_lines(report)

@@ -55,15 +55,19 @@ class Contacts(NamedTuple):
 
 
 def contacts_of(character: Character, clip: Clip) -> Contacts:
-    """Only a humanoid has any."""
+    """Only a humanoid has any, and an upper body alone has no footsteps."""
     if character.humanoid is None:
         return Contacts((), {})
+    if character.humanoid.legless:
+        touches = sorted(_touches(character, clip), key=lambda event: event.time_s)
+        return Contacts(tuple(touches), _curves(clip, [[], []]))
     gait = _Gait(character, clip)
     events = [*_footsteps(character, clip, gait), *_touches(character, clip)]
-    return Contacts(tuple(sorted(events, key=lambda event: event.time_s)), _curves(clip, gait))
+    events.sort(key=lambda event: event.time_s)
+    return Contacts(tuple(events), _curves(clip, gait.stances))
 
 
-def _curves(clip: Clip, gait: "_Gait") -> dict[str, Floats]:
+def _curves(clip: Clip, feet: list[list[Stance]]) -> dict[str, Floats]:
     frames, flags = np.arange(clip.frames), {}
 
     def during(spans: list[tuple[float, float]]) -> Floats:
@@ -73,7 +77,7 @@ def _curves(clip: Clip, gait: "_Gait") -> dict[str, Floats]:
         return flag
 
     holds = _holds(clip)
-    for side, stances in zip(SIDES, gait.stances, strict=True):
+    for side, stances in zip(SIDES, feet, strict=True):
         flags[f"contact_foot_{side[0]}"] = during([(s.down, s.up) for s in stances])
         own = [hold for hold in holds if hold.limb == f"{side} hand"]
         for name, some in (("contact_hand", own), ("grab", [hold for hold in own if hold.grips])):

@@ -37,6 +37,11 @@ class Pairing:
         """(role slots,): the character's fingers that a performance moves."""
         return np.asarray(self.copy[0]["tracked"][self.copy[0]["leader"]] > 0)
 
+    @property
+    def has_legs(self) -> bool:
+        """False from one upper body to another, where nothing stands on the floor."""
+        return not all(humanoid_of(fit.body).legless for fit in (self.performer, self.character))
+
     def blank_result(self, frames: int) -> Clip:
         body, clip = self.character.body, self.clip
         blank = blank_clip(body, self.character.armature, self.driven, frames, clip.fps)

@@ -25,12 +25,13 @@ def state_for(pairings: Sequence[Pairing], tuning: Tuning, partner_ratio: float 
     bodies["tuning"], bodies["relations"] = tuple(tuning), relation_table()
     bodies["route"], bodies["planes"]["least"] = level_route(1), FAR
     bodies["index"] = np.arange(len(pairings))
-    bodies["legs"] = bodies["whole_hands"] = True
+    bodies["whole_hands"] = True
     for body, pairing in zip(bodies, pairings, strict=True):
         source, target = pairing.performer.armature, pairing.character.armature
         body["copy"] = pairing.copy[0]
         body["source_proxy"] = pairing.performer.proxy
         body["target_proxy"] = pairing.character.proxy
+        body["legs"] = pairing.has_legs
         body["is_guessed"] = pairing.guessed_body
         body["height_m"] = source.height_m, target.height_m
         body["partner_ratio"] = partner_ratio * source.height_m / target.height_m

@@ -54,6 +54,8 @@ class Humanoid:
     """The bones of a second armature, IK targets, and those with a VRM constraint."""
     swings: Mapping[str, bool] = field(default_factory=dict)
     """What a map says of joints, by name: whether each swings, with all that is below it."""
+    legless: bool = False
+    """Whether it is an upper body alone. Its leg joints are then jostle's, and are never saved."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -150,7 +150,7 @@ def _limits(character: Character, clip: Clip, error_m: float) -> tuple[Floats, d
         limit[during] = min(error_m, _TOUCH_M)
     limit *= _ROUNDING
     limits: dict[int, Floats] = {}
-    if (humanoid := character.humanoid) is None or clip.frames < 2:
+    if (humanoid := character.humanoid) is None or humanoid.legless or clip.frames < 2:
         return limit, limits
     for side in ("left", "right"):
         ends = [humanoid.roles[r] for r in (f"{side}Foot", f"{side}Toes") if r in humanoid.roles]

@@ -189,12 +189,13 @@ def _repaired(character: Character, repair: Repair) -> Character:
     skeleton, origin = character.skeleton, character._origin
     filed = origin.tree if isinstance(origin, Origin) else None
     filed = filed or Tree(skeleton.names, skeleton.parents)
-    if repair.joint is not None:
-        name, parent, _ = repair.joint
+    for name, parent, offset in repair.joints:
         parents = np.append(filed.parents, filed.names.index(skeleton.names[parent]))
         filed = Tree((*filed.names, name), parents, filed.added + 1)
-        character = replace(character, skeleton=with_joint(skeleton, *repair.joint))
-    character = grafted(character, tree_with(character.skeleton, repair.joins))
+        skeleton = with_joint(skeleton, name, parent, offset)
+    character = replace(character, skeleton=skeleton)
+    if repair.joins:
+        character = grafted(character, tree_with(skeleton, repair.joins))
     if isinstance(origin, Origin):
         character = replace(character, _origin=replace(origin, tree=filed))
     return character

@@ -8,7 +8,7 @@ from pydantic import Field
 from jostle._body.mapping.detect import Detection
 from jostle._body.mapping.findings import ADDED, Overrides, UnmappableError
 from jostle._body.mapping.space import UNITS, unit_name
-from jostle._body.roles import PARENT, REQUIRED
+from jostle._body.roles import LEGS, PARENT, REQUIRED
 from jostle._core.character import Character
 from jostle._core.errors import FormatError, map_writer
 from jostle._io.atomic import FilePath
@@ -31,6 +31,7 @@ class _Map(Strict):
         None, ge=-1e9, le=1e9, description="a number in the file's own units"
     )
     first_frame: Literal["keep", "skip"] | None = Field(None, description="keep or skip")
+    legs: Literal["none"] | None = Field(None, description="none, for an upper body alone")
     roles: dict[str, str | None] | None = Field(None, description="lines of `role: joint name`")
     swing: list[str] | None = Field(None, description="a list of the joints at the top of chains")
     still: list[str] | None = Field(None, description="a list of joints that must not swing")
@@ -51,8 +52,13 @@ def read_map(path: FilePath, character: Character) -> Overrides:
         place = ("roles", role)
         if role not in PARENT:
             raise lines.error(place, "there is no such role", nearest(role, PARENT, _see_a_map()))
+        if values.legs and role in LEGS:
+            if name is None:
+                continue
+            raise lines.error(place, "the map also says `legs: none`", "delete one or the other")
         if name is None and role in REQUIRED and role != "head":
-            raise lines.error(place, "every humanoid has this role", "name its joint")
+            other = ", or give `legs: none` for an upper body alone" * (role in LEGS)
+            raise lines.error(place, "every humanoid has this role", f"name its joint{other}")
         if name is not None and name not in index:
             cause = f"{character.name} has no joint {name!r}"
             raise lines.error(place, cause, nearest(name, index, _see_a_map()))
@@ -75,7 +81,7 @@ def read_map(path: FilePath, character: Character) -> Overrides:
                 raise lines.error((key, k), cause, nearest(name, index, _see_a_map()))
             if swings.setdefault(name, key == "swing") != (key == "swing"):
                 raise lines.error((key, k), f"{name!r} is under swing too", "list it once")
-    return Overrides(roles, units, up, facing, values.floor, skip, swings)
+    return Overrides(roles, units, up, facing, values.floor, skip, swings, values.legs is not None)
 
 
 def roles_error(path: FilePath, character: Character, failure: UnmappableError) -> FormatError:
@@ -129,6 +135,9 @@ def map_text(character: Character, found: Detection | None) -> str:
             lines.append(f"{setting:<22}# {_Map.model_fields[key].description}")
         lines.append("")
 
+    if found is None or found.humanoid.legless:
+        setting = "legs: none" if found else "# legs: none"
+        lines += [f"{setting:<22}# {_Map.model_fields['legs'].description}", ""]
     lines.append("roles:  # null leaves a role empty")
     for role in PARENT:
         if found is None:

@@ -120,7 +120,7 @@ def _warn_of_bones_outside(character: Character, root: int) -> None:
 def _line(filed: Character) -> list[int]:
     """From the hips up. Hips that jostle made up are not in the file, so a thigh stands in."""
     roles = humanoid_of(filed).roles
-    return lineage(filed.skeleton, roles.get("hips", roles["leftUpperLeg"]))
+    return lineage(filed.skeleton, roles["hips" if "hips" in roles else "leftUpperLeg"])
 
 
 def _top_bone(filed: Character) -> int:

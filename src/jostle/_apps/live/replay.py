@@ -9,6 +9,7 @@ import numpy as np
 
 from jostle._apps.live.udp import Address, Outlet
 from jostle._body.grounding import grounded
+from jostle._body.still_legs import on_still_legs
 from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import poses
@@ -27,8 +28,10 @@ class Replay:
 
     def __init__(self, motion: Character, clip: str | None = None) -> None:
         name = clip_name(motion, clip)
-        humanoid_of(motion)
+        is_legless = humanoid_of(motion).legless
         self.performer = as_performer(motion, name)
+        if is_legless:
+            self.performer = on_still_legs(self.performer, name)
         self.clip, self._floor_m = grounded(self.performer, self.performer.clips[name])
         self._axes = axes_of(self.performer, raw=False)
         self.rows = np.flatnonzero(self._axes.present & ~self._idle_fingers()).tolist()

@@ -33,6 +33,7 @@ class Sender:
         self.outlet, self.passed = outlet, 0
         self._bundles, self._leg_m = bundles, _leg_m(character)
         self._axes = axes_of(character, raw=is_vrm(character) if raw is None else raw)
+        self._present = self._axes.present & ~(LEGS & humanoid_of(character).legless)
         self._stride = 1.0
         self._driven, self._rows = b"", list[int]()
         self._until_s = np.full(ROWS, -np.inf)
@@ -108,7 +109,7 @@ class Sender:
             under[row] |= under[parent]
         for row, parent in reversed(links):
             over[parent] |= over[row]
-        return list(map(int, np.flatnonzero(self._axes.present & under & over)))
+        return list(map(int, np.flatnonzero(self._present & under & over)))
 
 
 def _leg_m(character: Character) -> float:

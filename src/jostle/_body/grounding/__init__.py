@@ -87,6 +87,8 @@ def root_error_m(character: Character, clip: Clip, floor_m: float) -> Floats:
     """(frames, 3): how far the body is from where its supports say that it must be."""
     error_m: Floats = np.zeros((clip.frames, 3))
     humanoid = humanoid_of(character)
+    if humanoid.legless:  # it has no supports to go by
+        return error_m
     glances = frames_at(clip, _GLANCE_HZ)
     glanced = poses(character.skeleton, clip, glances)
     lowest_m, _ = guessed_undersides(character.skeleton, humanoid, glanced)

@@ -21,6 +21,7 @@ from jostle._body.mannequin.landmarks import (
 )
 from jostle._body.mannequin.shape import PRESETS, Shape
 from jostle._body.mannequin.surface import body_of, spine_takeovers
+from jostle._body.mannequin.upper_half import upper_half
 from jostle._body.roles import FINGERS, PARENT, SIDES, arm, finger, leg
 from jostle._body.stoop import erect
 from jostle._core import quat
@@ -98,7 +99,10 @@ def dress(
         joints.setdefault(role, joints[parent or role])
     bones = {bone: joints.get(bone, joints["hips"]) for bone in BONES}
     takeovers = {"trunk": spine_takeovers(figure, spine, heights)}
-    return replace(character, meshes=body_of(figure, world, bones, takeovers, look))
+    meshes = body_of(figure, world, bones, takeovers, look)
+    if humanoid.legless:
+        meshes = upper_half(meshes, humanoid.roles, world)
+    return replace(character, meshes=meshes)
 
 
 def _fit_limbs(

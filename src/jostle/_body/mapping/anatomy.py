@@ -15,10 +15,11 @@ from jostle._body.mapping.findings import (
 )
 from jostle._body.mapping.fingers import finger_roles
 from jostle._body.mapping.geometry import AXES, cross, degrees, direction, length
-from jostle._body.mapping.limbs import USUAL_LIMB_COST, Pair, find_limbs
+from jostle._body.mapping.limbs import USUAL_LIMB_COST, Pair
 from jostle._body.mapping.names import read_name
 from jostle._body.mapping.trunk import collarbone, toes, trunk_roles
-from jostle._body.roles import LIMB_BONES, PARENT, REQUIRED, SIDES, arm, leg
+from jostle._body.mapping.upper_body import limbs_or_repair
+from jostle._body.roles import LEGS, LIMB_BONES, PARENT, REQUIRED, SIDES, arm, leg
 from jostle._core import quat
 from jostle._core.arrays import Floats
 
@@ -32,6 +33,8 @@ def assign_roles(
     chosen = overrides.roles
     picked = {role: given(joint) for role, joint in chosen.items() if joint is not None}
     found = {role: Finding(j, "VRM metadata") for role, j in declared.items() if role in PARENT}
+    if overrides.legless:
+        found = {role: finding for role, finding in found.items() if role not in LEGS}
     if not found.keys() >= set(REQUIRED):
         try:
             found = _overlay(_detect(figure, overrides), found)
@@ -83,7 +86,7 @@ def _drop_misplaced(figure: Figure, found: dict[str, Finding[int]], picked: set[
 
 
 def _detect(figure: Figure, overrides: Overrides) -> dict[str, Finding[int]]:
-    figure, arms, legs = find_limbs(figure)
+    figure, arms, legs = limbs_or_repair(figure, overrides.legless, overrides.facing)
     some = (figure.seen[frame] for frame in range(0, len(figure.seen.positions), 8))
     shown = (figure.rest, figure.bind or figure.rest, *some)
     if all(_on_all_fours(pose, arms, legs) for pose in shown):

@@ -279,6 +279,8 @@ def _with_floor(
     floor = read_floor(figure.skeleton, humanoid, take, up)
     level = floor.level_m
     is_near = abs(level - expected) <= GUESSWORK * humanoid.height_m
+    if humanoid.legless:
+        return humanoid, Finding(level, "the height of the hips, as it has no legs", "medium")
     if not floor.standing:
         basis = "the body's underside; no foot stands flat"
         return humanoid, Finding(expected if is_near else level, basis, "medium")

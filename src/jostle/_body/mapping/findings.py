@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeVar
 
+from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats
 
 Value = TypeVar("Value")
@@ -18,7 +19,10 @@ class UnmappableError(Exception):
         self.roles = roles
 
 
-ADDED = {"head": "(head)", "leftHand": "(left hand)", "rightHand": "(right hand)"}
+_LIMB_NAMES = {"Hand": "hand", "UpperLeg": "thigh", "LowerLeg": "shin", "Foot": "foot"}
+ADDED = {"head": "(head)"} | {
+    side + bone: f"({side} {name})" for side in SIDES for bone, name in _LIMB_NAMES.items()
+}
 """The names of the joints that are added for roles that a rig has no joint for."""
 
 
@@ -28,8 +32,8 @@ class Repair:
 
     joins: Mapping[int, int] = field(default_factory=dict)
     """Joint to its new parent."""
-    joint: tuple[str, int, Floats] | None = None
-    """The name, parent and offset of one to be added first, after all the others."""
+    joints: tuple[tuple[str, int, Floats], ...] = ()
+    """The name, parent and offset of each that is to be added first, after all the others."""
     pieces: frozenset[int] | None = None
     """The rigid meshes that are body."""
 
@@ -65,6 +69,8 @@ class Overrides:
     skip_first_frame: bool | None = None
     swings: Mapping[str, bool] = field(default_factory=dict)
     """As `Humanoid.swings`."""
+    legless: bool = False
+    """Whether it is an upper body alone, whatever hangs from its hips."""
 
 
 def given(value: Value) -> Finding[Value]:

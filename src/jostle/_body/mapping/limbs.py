@@ -8,9 +8,9 @@ from itertools import combinations, permutations
 import numpy as np
 
 from jostle._body.mapping.evidence import Figure
-from jostle._body.mapping.findings import UnmappableError
+from jostle._body.mapping.findings import ADDED, UnmappableError
 from jostle._body.mapping.geometry import degrees
-from jostle._body.roles import SIDES
+from jostle._body.roles import SIDES, leg
 
 USUAL_LIMB_COST = 4.0
 _LONGEST_LIMB = 16  # joints; bounds the search on ropes and tails
@@ -71,9 +71,26 @@ def find_limbs(figure: Figure) -> tuple[Figure, Pair, Pair]:
     return figure, best[1], best[2]
 
 
+def find_arms(figure: Figure, *, by_shape: bool) -> Pair | None:
+    """The likeliest pair, whatever else the body has."""
+    pairs = _named(figure, ARMS)
+    if by_shape and not pairs:
+        shaped = _shaped(figure, _mirrored_chains(figure), ARMS)
+        pairs = [pair for pair in shaped if pair.cost < USUAL_LIMB_COST]
+    return max(pairs, key=lambda pair: _pair_merit(figure, pair), default=None)
+
+
+def _added_legs(figure: Figure) -> list[Pair]:
+    names = figure.skeleton.names
+    if ADDED["leftFoot"] not in names:
+        return []
+    a, b, c, d, e, f = (names.index(ADDED[role]) for side in SIDES for role in leg(side)[:3])
+    return [Pair(((a, b, c), (d, e, f)), figure.fork(a, d), 0.0, named=True)]
+
+
 def _best_body(figure: Figure) -> tuple[float, Pair, Pair] | None:
     """Its merit, arms and legs."""
-    arms, legs = _named(figure, ARMS), _named(figure, LEGS)
+    arms, legs = _named(figure, ARMS), _added_legs(figure) or _named(figure, LEGS)
     if not (arms and legs):
         mirrored = _mirrored_chains(figure)
         arms = arms or _shaped(figure, mirrored, ARMS)
@@ -239,18 +256,20 @@ def _one_body(figure: Figure, arms: Pair, legs: Pair) -> bool:
 
 def _merit(figure: Figure, arms: Pair, legs: Pair) -> float:
     """Long limbs with skin and fingers win over skirts, wings, ears and plaits."""
-    merit = 0.0
-    for pair in (arms, legs):
-        upper, lower, end = pair.limbs[0]
-        size = figure.span(upper, lower) + figure.span(lower, end)
-        merit += 2 * math.log(max(size, 1e-30)) - pair.cost / 2
-        # Of two chains that are named alike, as MMD's legs are, only one may have the skin.
-        merit += (4.0 if pair.named else 0.5) * sum(_skinned(figure, limb) for limb in pair.limbs)
-        merit += 0.75 * sum(_bends(figure, limb) for limb in pair.limbs)
+    merit = _pair_merit(figure, arms) + _pair_merit(figure, legs)
     hand = arms.limbs[0][2]
     fingers = sum(not figure.children[j] for j in np.flatnonzero(figure.below[hand]))
     has_neck = len(figure.branches(arms.fork)) > 2
     return merit + 0.4 * min(fingers, 5) + has_neck
+
+
+def _pair_merit(figure: Figure, pair: Pair) -> float:
+    upper, lower, end = pair.limbs[0]
+    size = figure.span(upper, lower) + figure.span(lower, end)
+    merit = 2 * math.log(max(size, 1e-30)) - pair.cost / 2
+    # Of two chains that are named alike, as MMD's legs are, only one may have the skin.
+    merit += (4.0 if pair.named else 0.5) * sum(_skinned(figure, limb) for limb in pair.limbs)
+    return merit + 0.75 * sum(_bends(figure, limb) for limb in pair.limbs)
 
 
 def _skinned(figure: Figure, limb: Limb) -> float:

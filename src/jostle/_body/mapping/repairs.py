@@ -46,7 +46,7 @@ def unskinned_limbs(figure: Figure, found: Mapping[str, Finding[int]]) -> str:
     roles = {role: finding.value for role, finding in found.items()}
     bare = [
         name
-        for name, chain in _LIMBS.items()
+        for name, chain in _own_limbs(figure).items()
         if not _has_skin_between(figure, roles[chain[0]], roles[chain[2]])
     ]
     if not figure.flesh or not bare:
@@ -76,6 +76,12 @@ def unskinned_limbs(figure: Figure, found: Mapping[str, Finding[int]]) -> str:
     )
 
 
+def _own_limbs(figure: Figure) -> dict[str, tuple[str, ...]]:
+    """Without the legs that an upper body was given."""
+    names = figure.skeleton.names
+    return {name: chain for name, chain in _LIMBS.items() if ADDED.get(chain[0]) not in names}
+
+
 def _has_skin_between(figure: Figure, start: int, end: int) -> bool:
     """Whether a bone has, or a twist bone or any other that it carries short of `end`."""
     return bool((figure.below[start] & ~figure.below[end])[list(figure.flesh)].any())
@@ -96,7 +102,7 @@ def _twin_limbs(figure: Figure, roles: Mapping[str, int]) -> dict[int, int]:
     tops = [roles[chain[0]] for chain in _LIMBS.values()]
     others = figure.below[roles["hips"]] & ~figure.below[tops].any(axis=0)
     others &= figure.below[:, list(figure.flesh)].any(axis=1) & ~figure.below[:, tops].any(axis=1)
-    for chain in _LIMBS.values():
+    for chain in _own_limbs(figure).values():
         joints = [roles[role] for role in chain if role in roles]
         near = _SAME_PLACE * (figure.span(*joints[:2]) + figure.span(*joints[1:3]))
         twins: dict[int, int] = {}
@@ -117,7 +123,7 @@ def _twin_bones(figure: Figure, roles: Mapping[str, int]) -> dict[int, int]:
     pose, joins = figure.seen[0], {}
     is_free = figure.below[roles["hips"]] & ~figure.below[:, list(roles.values())].any(axis=1)
     free = [joint for joint in figure.flesh if is_free[joint]]
-    for chain in _LIMBS.values():
+    for chain in _own_limbs(figure).values():
         joints = [roles[role] for role in chain[:3]]
         near = _SAME_PLACE * (figure.span(*joints[:2]) + figure.span(*joints[1:]))
         for start, end in pairwise(joints):
@@ -188,4 +194,4 @@ def _added_wrist(figure: Figure, side: str, elbow: int, fork: int, palms: list[i
             palms = [*palms, joint]
     step = pose.positions[elbow] + (starts[palms] @ axis).min() * axis - pose.positions[fork]
     wrist = ADDED[f"{side}Hand"], fork, step @ pose.turns[fork]
-    return Repair(joins=dict.fromkeys(palms, len(figure.skeleton)), joint=wrist)
+    return Repair(joins=dict.fromkeys(palms, len(figure.skeleton)), joints=(wrist,))

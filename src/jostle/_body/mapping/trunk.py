@@ -35,7 +35,7 @@ def trunk_roles(figure: Figure, arms: Pair, legs: Pair, *, headless: bool) -> di
             raise UnmappableError(cause)
         step = shoulders + _USUAL_HEAD * rise - typical[arms.fork]
         added = ADDED["head"], arms.fork, step @ _typical(figure).turns[arms.fork]
-        raise RepairableError(cause, Repair(joint=added))
+        raise RepairableError(cause, Repair(joints=(added,)))
     fork = figure.fork(arms.fork, legs.fork, head)
     above = lineage(figure.skeleton, fork)[:3]
     named = [j for j in above if figure.hints[j].means("Hips")]

@@ -8,12 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from jostle._body.roles import PARENT, SIDES, finger
+from jostle._body.roles import LEGS, PARENT, SIDES, finger
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import Clip, world_poses
 from jostle._core.errors import warn
+from jostle._core.joint_tracks import at_rest
 from jostle._core.series import blocks
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
 from jostle._io.events_file import note_events
@@ -48,6 +49,8 @@ def vrm_animation(character: Character, name: str) -> Draft:
         nodes[parent].setdefault("children", []).append(child)
     listed = {role: {"node": node} for node, role in enumerate(bones)}
     extension: Json = {"specVersion": "1.0", "humanoid": {"humanBones": listed}}
+    if humanoid_of(character).legless:  # the format requires the nodes, and a player has its legs
+        clip = at_rest(clip, [node for node, role in enumerate(bones) if role in LEGS])
     clip = _with_face_nodes(character, source, clip, nodes, extension)
     draft = Draft(
         {

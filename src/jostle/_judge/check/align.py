@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jostle._body.roles import LIMB_BONES
+from jostle._body.roles import LEGS, LIMB_BONES
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.clip import Clip, sample
@@ -60,7 +60,8 @@ def _best_start(result: Bones, source: Bones, spare_s: float) -> tuple[float, fl
     moment. So those decide, and the poses only settle a tie.
     """
     starts = max(int(spare_s * source.fps + 1e-3), 0) + 1
-    own, other = _pointing(result), _pointing(source)
+    with_legs = "leftFoot" not in result.lacking
+    own, other = _pointing(result, with_legs), _pointing(source, with_legs)
     gap = min(max(round(_MOMENT_S * result.fps), 1), len(own) - 1)
     before = np.arange(0, len(own) - gap, -(-len(own) // _MOST_FRAMES))
     frames = np.column_stack([before, before + gap])
@@ -83,10 +84,11 @@ def _best_start(result: Bones, source: Bones, spare_s: float) -> tuple[float, fl
     return best / source.fps, float(np.degrees(np.arccos(np.clip(cosine, -1.0, 1.0))))
 
 
-def _pointing(bones: Bones) -> Floats:
+def _pointing(bones: Bones, with_legs: bool) -> Floats:
     """(frames, bones, 3): directions as the hips see them, whichever way those face."""
     places, turns = bones.places_h, bones.turns
-    directions = [quat.unit(places[end] - places[start]) for start, end in LIMB_BONES]
+    limbs = [bone for bone in LIMB_BONES if with_legs or bone[0] not in LEGS]
+    directions = [quat.unit(places[end] - places[start]) for start, end in limbs]
     directions += [quat.rotate(turns[b], axis) for b in (CHEST, "head") for axis in np.eye(3)[1:]]
     directions.append(np.broadcast_to([0.0, 1.0, 0.0], directions[0].shape))
     undo = quat.inverse(turns["hips"])[:, None]

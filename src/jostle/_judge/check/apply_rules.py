@@ -5,8 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from jostle._body.parts import Part
 from jostle._contact.world.room import Room
 from jostle._core.arrays import Bools
+from jostle._core.character import humanoid_of
 from jostle._judge.check import remedies
 from jostle._judge.check.bones import Bones, bones_of
 from jostle._judge.check.findings import Finding
@@ -51,6 +53,7 @@ _CAUSES = {
     "hand_wanders": ("arm_in_body", "touch_lost", "pop", "foot_slide"),
     "limb_buried": ("arm_in_body",),
 }
+_LEG_PARTS = {part.label for part in Part if Part.LEFT_THIGH <= part <= Part.RIGHT_FOOT}
 _ARM_SIDES = {part.label: side for side, parts in enumerate(ARMS) for part in parts}
 
 
@@ -116,23 +119,26 @@ def judge(
         resting = own.touches_set([*LIMBS["seat"], *zones.FEET]).any(axis=1)
         touching, resting = (np.repeat(each, step, axis=0) for each in (touching, resting))
         verdicts.append(motion_lost(own.bones, source.bones, touching, resting, rules.motion_lost))
-        leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
-        footing, soles_h = source.footing, leg_ratio * source.underside.lowest_h[:, FEET]
-        underside_h = leg_ratio * source.underside.lowest_h.min(axis=1)
-        # A source that stands on what its file does not hold is no higher than that.
-        soles_h[own.footing.is_over_set & footing.stances & ~footing.is_over_set] = 0.0
+        if not humanoid_of(source.take.character).legless:
+            leg_ratio = leg_length_h(own.take.character) / leg_length_h(source.take.character)
+            footing, soles_h = source.footing, leg_ratio * source.underside.lowest_h[:, FEET]
+            underside_h = leg_ratio * source.underside.lowest_h.min(axis=1)
+            # A source that stands on what its file does not hold is no higher than that.
+            soles_h[own.footing.is_over_set & footing.stances & ~footing.is_over_set] = 0.0
         if own.standing is not None:
             contacts = _contacts(own.standing.visitor, source)
             verdicts.append(set_touch_lost(own.standing, contacts, rules.set_touch_lost))
         known = [each for verdict in _alone(source, _keener(rules)) for each in verdict.findings]
-    verdicts.append(foot_slide(own.footing, footing, rate_hz, height_m, rules.foot_slide))
-    floats = foot_floating(own.footing, own.underside, height_m, soles_h, rules.foot_floating)
-    hovers = body_hovering(own.take, own.underside, height_m, underside_h, rules.body_hovering)
-    stood = [] if rules.foot_floating.level == "off" else floats.findings
-    unsaid = [
-        h for h in hovers.findings if not any(f.start_s <= h.worst_s <= f.end_s for f in stood)
-    ]
-    verdicts += [floats, replace(hovers, findings=unsaid)]
+    is_legless = humanoid_of(own.take.character).legless
+    if not is_legless:
+        verdicts.append(foot_slide(own.footing, footing, rate_hz, height_m, rules.foot_slide))
+        floats = foot_floating(own.footing, own.underside, height_m, soles_h, rules.foot_floating)
+        hovers = body_hovering(own.take, own.underside, height_m, underside_h, rules.body_hovering)
+        stood = [] if rules.foot_floating.level == "off" else floats.findings
+        unsaid = [
+            h for h in hovers.findings if not any(f.start_s <= h.worst_s <= f.end_s for f in stood)
+        ]
+        verdicts += [floats, replace(hovers, findings=unsaid)]
     verdicts.append(skin_torn(own.take, own.surface, step, rules.skin_torn))
     verdicts.append(skin_left(own.take, own.surface, step, rules.skin_left))
 
@@ -149,6 +155,7 @@ def judge(
                 )
                 for finding in verdict.findings
                 if not any(_explains(other, finding) for other in every)
+                and not (is_legless and finding.part in _LEG_PARTS)
             ]
             result.append(Verdict(findings, verdict.plot))
     return result

@@ -10,7 +10,7 @@ import numpy as np
 from jostle._body.parts import Part
 from jostle._contact.pairing import copied, pair
 from jostle._contact.world.storey import storey_m
-from jostle._core.character import Character, clip_name
+from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.errors import JostleError, arg
 from jostle._core.prop import Prop
 from jostle._judge.check.align import source_span
@@ -155,7 +155,7 @@ def _report(
     met = {**(own_props(paired.body.character, paired.clip, notes) if paired else {}), **world}
     made, source_start_s, level_m = body.character.clips[clip], None, None
     if paired is not None:
-        whole, floor_m = staged_source(paired.body, paired.clip, made, met)
+        whole, floor_m = staged_source(paired.body, paired.clip, body.character, made, met)
         level_m = storey_m(met, floor_m, paired.body.surface.height_m)
     stands_m = (level_m or None) if settings.floor_m is None else settings.floor_m
     take, floor_m = staged(body, clip, stands_m, in_set=bool(met))
@@ -177,7 +177,9 @@ def _report(
     if not body.character.meshes:
         rules = _loosened(_loosened(rules, _ON_SKIN), _IN_HANDS)
         notes.append("it has no skin, so it wears the mannequin and has wider limits")
-    if not own.footing.on_land.any():
+    if humanoid_of(body.character).legless:
+        notes.append("it is an upper body alone, so nothing is asked of its legs")
+    elif not own.footing.on_land.any():
         notes.append("it swims or is in the air, so it is not held to the floor")
 
     advance()

@@ -7,6 +7,7 @@ from functools import partial
 from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.mannequin import with_skin
+from jostle._body.still_legs import needs_legs, on_still_legs
 from jostle._contact.root_motion import keeps_pace, with_travel
 from jostle._contact.world.matching import borne_by
 from jostle._core.character import Character, humanoid_of
@@ -56,10 +57,11 @@ def staged(
 
 
 def staged_source(
-    body: Body, clip: str, result: Clip, props: Mapping[str, Prop]
+    body: Body, clip: str, target: Character, result: Clip, props: Mapping[str, Prop]
 ) -> tuple[AnimatedBody, float]:
     """A source as the retargeter sees it: on its floor or its set, unless it keeps its height."""
     source = as_performer(body.character, clip)
+    source = on_still_legs(source, clip) if needs_legs(source, target) else source
     floor_m = floor_height(source, source.clips[clip])
     if "keep_height" in result.labels:
         return _stood_on_zero(body, source, clip, floor_m)

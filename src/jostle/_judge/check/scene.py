@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from jostle._body.grounding import grounded_together
+from jostle._body.still_legs import stood_together
 from jostle._core.character import clip_name, humanoid_of
 from jostle._core.clip import on_same_frames
 from jostle._core.errors import JostleError, arg
@@ -143,10 +144,10 @@ def _as_duet_saw_it(source: Scene, scene: Scene) -> Scene:
         c.making and "duet" in c.making.method and "keep_height" not in c.labels for c in made
     ):
         return source
-    performers = list(source.cast.values())
+    performers = stood_together(list(source.cast.values()), list(scene.cast.values()))
     clips = grounded_together(performers, on_same_frames([played(each) for each in performers]))
     cast = {
         name: with_clips(member, {clip_name(member): clip})
-        for (name, member), clip in zip(source.cast.items(), clips, strict=True)
+        for name, member, clip in zip(source.cast, performers, clips, strict=True)
     }
     return replace(source, cast=cast)

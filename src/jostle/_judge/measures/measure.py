@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.parts import Part
+from jostle._body.roles import LEGS, LIMB_BONES
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Bools, Floats
-from jostle._core.character import Character
+from jostle._core.character import Character, humanoid_of
 from jostle._core.errors import JostleError
 from jostle._judge.measures import ground
 from jostle._judge.measures.burial import Burials, no_burials, record_burials
@@ -138,6 +139,8 @@ def measure(
         slide = ground.slide_cm_s(source.tracks, tracks)
         cosines = np.sum(source.tracks.bone_directions() * tracks.bone_directions(), axis=-1)
         bone_error = np.degrees(np.arccos(np.clip(cosines, -1.0, 1.0)))
+        if humanoid_of(take.character).legless:
+            slide[:], bone_error[:, [start in LEGS for start, _ in LIMB_BONES]] = np.nan, np.nan
     turn = (contacts.around_deg - wanted.around_deg + 180.0) % 360.0 - 180.0
     on_face = _apart_on_face_deg(contacts.on_head, wanted.on_head)
     arms = ArmSamples(touched, contacts, contacts.along - wanted.along, turn, on_face)

@@ -45,4 +45,4 @@ def _carrier(character: Character) -> str:
         return character.skeleton.names[root]
     filed = as_filed(character)
     roles = humanoid_of(filed).roles
-    return filed.skeleton.names[roles.get("hips", roles["leftUpperLeg"])]
+    return filed.skeleton.names[roles["hips" if "hips" in roles else "leftUpperLeg"]]
