@@ -41,7 +41,7 @@ from jostle._core.vec import (
     vec,
 )
 
-_TURN, _ROLL, _BOW, _LEAN_BACK = (math.radians(deg) for deg in (45.0, 35.0, 100.0, 35.0))
+_TURN, _ROLL, _BOW, _LEAN_BACK = (math.radians(deg) for deg in (30.0, 35.0, 100.0, 35.0))
 _KEPT_WHOLE = 0.6  # of each of those
 _LETTING_GO = math.radians(110.0)  # from here to a half turn, which looks the same either way round
 _FURTHEST_M = 1e5

@@ -1,4 +1,4 @@
-"""The calls that take a performer's pose to all of a character's: for a stream, and for an actor."""
+"""The calls that take a performer's pose to all of a character's, for a stream or an actor."""
 
 from collections.abc import Callable, Mapping, Sequence
 

@@ -144,6 +144,8 @@ def _left_first(
     if np.sum(breadth(arms) * breadth(legs)) < 0:
         arms, legs = (arms, swapped(legs)) if arms.named else (swapped(arms), legs)
     lead = float(np.mean([_lead(figure, limb, breadth(legs)) for limb in legs.limbs]))
+    if figure.is_legless:  # its legs were put on the side that the arms suggested
+        return arms, legs, arms.named or facing is not None
     named = arms.named or legs.named
     if facing is not None and not named:
         left, right, neck = figure.rest.positions[[legs.limbs[0][0], legs.limbs[1][0], arms.fork]]

@@ -9,6 +9,7 @@ import numpy as np
 
 from jostle._body.floor import spread_poses
 from jostle._body.mapping.bind_pose import modelled_turns
+from jostle._body.mapping.findings import ADDED
 from jostle._body.mapping.geometry import length
 from jostle._body.mapping.names import Hint, read_name
 from jostle._core import quat
@@ -58,6 +59,11 @@ class Figure:
     """Poses that the body really takes: frames of its take, or else its bind or rest pose."""
     moving: bool
     """Whether `seen` comes from a take."""
+
+    @property
+    def is_legless(self) -> bool:
+        """Whether its legs are those that an upper body alone is given."""
+        return ADDED["leftFoot"] in self.skeleton.names
 
     def span(self, a: int, b: int) -> float:
         """The distance between two joints in a typical pose."""

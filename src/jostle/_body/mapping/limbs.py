@@ -82,7 +82,7 @@ def find_arms(figure: Figure, *, by_shape: bool) -> Pair | None:
 
 def _added_legs(figure: Figure) -> list[Pair]:
     names = figure.skeleton.names
-    if ADDED["leftFoot"] not in names:
+    if not figure.is_legless:
         return []
     a, b, c, d, e, f = (names.index(ADDED[role]) for side in SIDES for role in leg(side)[:3])
     return [Pair(((a, b, c), (d, e, f)), figure.fork(a, d), 0.0, named=True)]

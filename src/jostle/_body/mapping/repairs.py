@@ -8,7 +8,7 @@ import numpy as np
 from jostle._body.mapping.evidence import Figure, Placed, skin_in
 from jostle._body.mapping.findings import ADDED, Finding, Repair
 from jostle._body.mapping.geometry import direction, length
-from jostle._body.roles import FINGERS, SIDES, arm, leg
+from jostle._body.roles import FINGERS, LEGS, SIDES, arm, leg
 from jostle._core import quat
 from jostle._core.arrays import Floats
 
@@ -78,8 +78,7 @@ def unskinned_limbs(figure: Figure, found: Mapping[str, Finding[int]]) -> str:
 
 def _own_limbs(figure: Figure) -> dict[str, tuple[str, ...]]:
     """Without the legs that an upper body was given."""
-    names = figure.skeleton.names
-    return {name: chain for name, chain in _LIMBS.items() if ADDED.get(chain[0]) not in names}
+    return {name: c for name, c in _LIMBS.items() if not (figure.is_legless and c[0] in LEGS)}
 
 
 def _has_skin_between(figure: Figure, start: int, end: int) -> bool:

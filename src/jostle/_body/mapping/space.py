@@ -82,7 +82,7 @@ def motion_up(figure: Figure, roles: Mapping[str, int], rest_up: str | None) -> 
             footing = 0.6 if travels.sum() == 2 else max(footing, 0.0)
         scores[name] = (
             float(np.mean(rise @ axis))
-            + footing
+            + footing * (not figure.is_legless)
             + 0.45 * (name == rest_up)
             + {"+Y": 0.2, "+Z": 0.1}.get(name, 0.0 if name == rest_up else -0.4)
         )

@@ -7,7 +7,7 @@ import numpy as np
 from jostle._body.mapping.anatomy import foot_vector
 from jostle._body.mapping.evidence import Figure, Placed, unchained
 from jostle._body.mapping.extents import ankle_height, crown, foot_tips
-from jostle._body.mapping.findings import ADDED, UnmappableError
+from jostle._body.mapping.findings import UnmappableError
 from jostle._body.mapping.geometry import (
     OUTWARD,
     X,
@@ -71,8 +71,7 @@ def humanoid_from(
     rest = figure.skeleton.rest.rotations
     rotations *= np.where(np.sum(rotations * rest, axis=1, keepdims=True) < 0, -1, 1)
     tpose = Pose(np.where(is_root, pose.positions, neutral.offsets), rotations)
-    legless = figure.skeleton.names[roles["leftFoot"]] == ADDED["leftFoot"]
-    return Humanoid(dict(roles), tpose, height, tips, legless=legless)
+    return Humanoid(dict(roles), tpose, height, tips, legless=figure.is_legless)
 
 
 def _in_own_frames(puppet: Puppet, points: Mapping[str, Floats]) -> dict[str, Floats]:
@@ -155,8 +154,7 @@ def _planted_frames(puppet: Puppet, leg_joints: list[int], up: Floats) -> Bools:
     hip, knee, ankle = (puppet.figure.seen.positions[:, joint] for joint in leg_joints)
     size = length(bone(puppet, leg_joints[0], leg_joints[2]))
     bearing: Bools = (quat.unit(knee - ankle) @ up > 0.9) & ((hip - ankle) @ up > 0.85 * size)
-    is_added = puppet.figure.skeleton.names[leg_joints[2]] in ADDED.values()
-    if is_added or not (puppet.figure.moving and bearing.any()):
+    if puppet.figure.is_legless or not (puppet.figure.moving and bearing.any()):
         return np.zeros_like(bearing)
     levels = ankle @ up
     lowest = np.sort(levels[bearing])[bearing.sum() // 10]

@@ -1,4 +1,4 @@
-"""Telling an upper body alone from a body whose legs were missed, and giving it legs to stand on."""
+"""Telling an upper body alone from a body whose legs were missed, and giving it legs."""
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from jostle._body.mapping.geometry import (
     arc,
     cross,
     degrees,
-    direction,
     length,
     snapped,
 )
@@ -25,14 +24,18 @@ from jostle._core.skeleton import lineage
 _TRUNK, _LEG = 0.9, 1.65
 _SHORTEST_TRUNK, _LONGEST_TRUNK = 0.3, 2.0
 _UNDER_HIPS = 0.05
-_STUMP = 0.5  # a chain or a skin that goes on further than this may be a leg
+_STUMP = 0.5  # a chain that goes on further than this may be a leg
+_SEAT, _SKIRT = 0.3, 0.8  # and so may a skin: one that reaches the floor, and any other
+_PLAINLY_AHEAD = 0.1
+_MOST_LEAN_DEG = 30.0
 _MODELLED_LEGS, _CAPTURED_LEGS = (0.6, 2.4), (1.5, 2.1)
+_STANDING = 0.75  # a quantile of a take's heights
 _WITH_ANKLE = 1.085  # of the leg
 
 
 def limbs_or_repair(figure: Figure, legless: bool, facing: str | None) -> tuple[Figure, Pair, Pair]:
-    """As `find_limbs`. An upper body alone, or what is said to be `legless`, is to be given legs."""
-    if ADDED["leftFoot"] in figure.skeleton.names:
+    """As `find_limbs`. An upper body alone, or one said to be `legless`, is to be given legs."""
+    if figure.is_legless:
         return find_limbs(figure)
     # Named arms come first, or a pair of plaits would serve as their legs.
     has_feet = any(hint.side and hint.means("Foot") for hint in figure.hints)
@@ -59,16 +62,29 @@ def _hips(figure: Figure, arms: Pair) -> int:
     """The foot of the trunk: by its name, its skin, or else as far down as a trunk can go."""
     at, line = figure.seen.positions, lineage(figure.skeleton, arms.fork)
     reach = np.linalg.norm(at[:, line] - at[:, [arms.fork]], axis=-1).max(axis=0)
-    is_near = reach < _LONGEST_TRUNK * _arm_length(figure, arms)
+    size = _arm_length(figure, arms)
+    is_near = reach < _LONGEST_TRUNK * size
     near = [joint for joint, flag in zip(line, is_near, strict=True) if flag]
     named = [joint for joint in near if figure.hints[joint].means("Hips")]
+    if named:
+        return named[0]
     known = [j for j in near if j in figure.flesh or figure.hints[j].means("Spine")]
-    return named[0] if named else (known or near)[-1]
+    hips = (known or near)[-1]
+    for above in near[near.index(hips) + 1 :]:
+        # A root that is close by is the pelvis, if it may carry the seat's skin or the travel.
+        gap = np.linalg.norm(at[:, hips] - at[:, above], axis=-1).max()
+        if gap > _STUMP * size or (figure.flesh and len(figure.branches(above)) < 2):
+            break
+        hips = above
+    return hips
 
 
 def _doubt(figure: Figure, arms: Pair) -> str:
     """Why it may have legs after all, or be no person. Empty for an upper body alone."""
     names, hints = figure.skeleton.names, figure.hints
+    for name, hint in zip(names, hints, strict=True):
+        if hint.means("Foot") or (hint.means("LowerLeg") and not hint.means("UpperLeg")):
+            return f"{name!r} may be part of a leg"
     hips, size = _hips(figure, arms), _arm_length(figure, arms)
     pose = figure.seen[len(figure.seen.positions) // 2]
     at, tops = pose.positions, [limb[0] for limb in arms.limbs]
@@ -76,7 +92,8 @@ def _doubt(figure: Figure, arms: Pair) -> str:
     free = ~figure.below[tops].any(axis=0) & ~figure.below[:, tops].any(axis=1)
     if not arms.named:
         is_above = (at - at[tops].mean(axis=0)) @ rise > 0
-        if length(rise) < _SHORTEST_TRUNK * size or not (free & is_above & figure.live).any():
+        has_trunk = length(rise) > _SHORTEST_TRUNK * size and len(figure.path(hips, arms.fork)) > 1
+        if not (has_trunk and (free & is_above & figure.live).any()):
             return "its one pair of limbs has neither names nor a trunk and head to show arms"
     for joint in np.flatnonzero(free).tolist():
         if hints[joint].means("Head"):
@@ -84,25 +101,27 @@ def _doubt(figure: Figure, arms: Pair) -> str:
     parents, reach = figure.skeleton.parents.tolist(), np.zeros(len(names))
     for joint in np.flatnonzero(free).tolist():
         hint, above = hints[joint], parents[joint]
-        if hint.helper or (above >= 0 and reach[above] < 0):
+        if hint.helper or not figure.live[joint] or (above >= 0 and reach[above] < 0):
             reach[joint] = -1.0
         elif above >= 0 and free[above]:
             reach[joint] = reach[above] + figure.span(above, joint)
         is_low = (at[joint] - at[hips]) @ rise < 0.5 * (rise @ rise)
-        is_leg = hint.means("Foot") or (hint.means("LowerLeg") and not hint.means("UpperLeg"))
         end = length(figure.ends[joint]) if joint in figure.ends else 0.0
-        if is_leg or (is_low and reach[joint] >= 0 and reach[joint] + end > _STUMP * size):
+        if is_low and reach[joint] >= 0 and reach[joint] + end > _STUMP * size:
             return f"{names[joint]!r} may be part of a leg"
     bearers = set(lineage(figure.skeleton, arms.fork)) | {*np.flatnonzero(free & (reach >= 0))}
     skin = skin_in(figure, pose, sorted(bearers))
-    depth = ((at[tops].mean(axis=0) - skin) @ direction(rise)).max(initial=0.0)
-    if depth > max(length(rise), _TRUNK * size) + _STUMP * size:
+    up = snapped(rise, _MOST_LEAN_DEG)
+    groin = float(at[tops].mean(axis=0) @ up) - max(length(rise), _TRUNK * size)
+    lowest = float((skin @ up).min(initial=groin))
+    is_on_floor = abs(lowest) < _UNDER_HIPS * size
+    if groin - lowest > (_SEAT if is_on_floor else _SKIRT) * size:
         return "its skin goes on below the hips, as legs do"
     return ""
 
 
 def _with_legs(figure: Figure, arms: Pair, facing: str | None) -> Repair:
-    """Straight ones, which reach the floor if the hips rest about that far above it."""
+    """Straight ones, which reach the floor if the hips are about that far above it."""
     hips, size = _hips(figure, arms), _arm_length(figure, arms)
     pose = figure.bind or figure.rest
     rise, left = _trunk(pose, hips, arms)
@@ -113,14 +132,16 @@ def _with_legs(figure: Figure, arms: Pair, facing: str | None) -> Repair:
         if max(degrees(rise, seen[0]), degrees(left, seen[1])) > 60:
             rise, left = seen
     turn = pose.turns[hips]
-    up = snapped(turn @ rise, 30.0) if length(rise) > _SHORTEST_TRUNK * size else Y
+    up = snapped(turn @ rise, _MOST_LEAN_DEG) if length(rise) > _SHORTEST_TRUNK * size else Y
     width, left = length(left), snapped(across(turn @ left, up), 15.0)
     if not arms.named and _is_mirrored(figure, arms, hips, turn.T @ cross(left, up), up, facing):
         left = -left
     groin = max(_TRUNK * size - float(turn @ rise @ up), _UNDER_HIPS * size) * -up
     least, most = _MODELLED_LEGS if figure.flesh else _CAPTURED_LEGS
-    over_floor = float((figure.rest.positions[hips] + groin) @ up)
-    long = over_floor / _WITH_ANKLE if least < over_floor / size < most else _LEG * size
+    standing = np.quantile(figure.seen.positions[:, hips] @ up, _STANDING)
+    levels = np.array([figure.rest.positions[hips] @ up, standing]) + groin @ up
+    longs = [level / _WITH_ANKLE for level in levels if least < level / size < most]
+    long = longs[0] if longs else _LEG * size
 
     joints: list[tuple[str, int, Floats]] = []
     for side, outward in zip(SIDES, (left, -left), strict=True):
@@ -142,12 +163,11 @@ def _is_mirrored(
     figure: Figure, arms: Pair, hips: int, front: Floats, up: Floats, facing: str | None
 ) -> bool:
     """Whether the first of two nameless arms is the right. `front` is in the hips' frame."""
-    if facing is None and figure.moving:
-        # Hands work in front of the shoulders.
-        at, (tops, _, hands) = figure.seen.positions, np.transpose(arms.limbs)
-        reaches = (at[:, hands] - at[:, tops]).mean(axis=1)
-        lead = float(np.mean(np.sum(reaches * (figure.seen.turns[:, hips] @ front), axis=-1)))
-        if abs(lead) > 0.1 * _arm_length(figure, arms):
-            return lead < 0
     usual = AXES[facing] if facing else arc(Y, up) @ Z
-    return bool((figure.bind or figure.rest).turns[hips] @ front @ usual < 0)
+    agreement = float((figure.bind or figure.rest).turns[hips] @ front @ usual)
+    # Hands work, and mostly rest, in front of the shoulders.
+    at, (tops, _, hands) = figure.seen.positions, np.transpose(arms.limbs)
+    reaches = (at[:, hands] - at[:, tops]).mean(axis=1) / _arm_length(figure, arms)
+    lead = float(np.mean(np.sum(reaches * (figure.seen.turns[:, hips] @ front), axis=-1)))
+    is_plain = facing is None and abs(lead) > _PLAINLY_AHEAD
+    return (lead if is_plain or abs(agreement) < 0.5 else agreement) < 0

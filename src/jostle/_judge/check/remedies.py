@@ -13,7 +13,11 @@ _COPIED_DEG = 1.0
 def with_method_seen(clip: Clip, bone_error_deg: Floats) -> Clip:
     """A BVH notes no method, but only in a rotation copy do all limbs point as the source's do."""
     is_noted = clip.making is not None and clip.making.method
-    if not is_noted and (bone_error_deg < _COPIED_DEG).all():
+    if (
+        not is_noted
+        and (bone_error_deg < _COPIED_DEG).any()
+        and not (bone_error_deg >= _COPIED_DEG).any()
+    ):
         return replace(clip, making=Making("direct"))
     return clip
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.parts import Part
-from jostle._body.roles import LEGS, LIMB_BONES
-from jostle._body.roles import SIDES
+from jostle._body.roles import LEGS, LIMB_BONES, SIDES
 from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.errors import JostleError

@@ -30,6 +30,7 @@ SURFACES = (*(part.label for part in Part), "floor")
 _MEASURED = np.array([[each in parts for each in range(FLOOR + 1)] for parts in TOUCHABLE])
 _OWN = _MEASURED | np.array([each in (*FEET, FLOOR) for each in range(FLOOR + 1)])
 _PARTNERS = np.array([[each not in (*FEET, FLOOR) for each in range(FLOOR + 1)]] * 2)
+_LEGS = slice(Part.LEFT_THIGH, Part.RIGHT_FOOT + 1)
 _TELLING = (Part.HEAD, FLOOR)
 
 
@@ -92,7 +93,10 @@ def demanded(
 def left_out(touched: Bools, ours: Player, theirs: Player, rate_hz: float) -> str:
     """Words for the touches that a result has no skin for, such as of a head that it lacks."""
     skinned, bare = has_skin(ours.tree, theirs.tree), set()
-    for span in spans_of(touched & ~skinned, rate_hz, ours is not theirs):
+    lacking = ~skinned
+    if not skinned[:, _LEGS].any() and skinned.any():  # an upper body alone, as its user knows
+        lacking[:, _LEGS] = False
+    for span in spans_of(touched & lacking, rate_hz, ours is not theirs):
         if not is_brush(span, rate_hz, len(touched)):
             bare.add(SURFACES[span.surface] if skinned[span.side, FLOOR] else LIMBS[span.side])
     parts = " or ".join(sorted(bare))
