@@ -22,6 +22,7 @@ def load(
     map: str | os.PathLike[str] | None = None,
     source_fps: float | None = None,
     layout: str | os.PathLike[str] | None = None,
+    smpl_model: str | os.PathLike[str] | None = None,
     allow_outside: bool = False,
 ) -> Character:
     """Read a BVH, FBX, glTF, GLB, VRM, VRMA, NPY, NPZ or body file, or make `builtin:NAME`.
@@ -34,6 +35,8 @@ def load(
         source_fps: The frames a second of an NPY or NPZ. It overrules any that the file states.
         layout: Which joints an array of positions holds: a known layout's name, or a layout file.
             By default their number and their distances tell.
+        smpl_model: For SMPL parameters, your own copy of the model as a .npz, or a folder of them.
+            The performer then has their own shape, and not an average one.
         allow_outside: Follow the file's references to buffers and textures outside its folder.
             Give it only for a file that you trust: what it names is copied into the output.
 
@@ -45,7 +48,7 @@ def load(
         if map is not None:
             raise JostleError(f"{path}: a built-in needs no map; leave {map} out")
         return _builtin(path)
-    with allowing_outside(allow_outside), stating(source_fps, layout):
+    with allowing_outside(allow_outside), stating(source_fps, layout, smpl_model):
         return open_file(path).character(map)
 
 

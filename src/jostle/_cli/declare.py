@@ -24,7 +24,7 @@ class Option(click.Option):
 class Command(click.Command):
     """One that `reads` models takes `--allow-outside`, and one that `writes` takes `--overwrite`.
 
-    One that takes `motions` has `--source-fps` and `--layout`, for those that are arrays.
+    One that takes `motions` has `--source-fps`, `--layout` and `--smpl-model`, for arrays.
     Each holds for every file that the command opens, and none of its inputs is ever replaced.
     """
 
@@ -35,6 +35,8 @@ class Command(click.Command):
             self.params.append(Option(["--source-fps"], type=float, metavar="N", help=text))
             text = "Which joints an array of positions holds: a known layout, or a layout file."
             self.params.append(Option(["--layout"], metavar="NAME", help=text))
+            text = "Your SMPL model's .npz, or a folder of them, for the performer's own shape."
+            self.params.append(Option(["--smpl-model"], metavar="PATH", help=text))
         if reads:
             text = "Follow a model's references to files outside its folder. Nothing is fetched."
             self.params.append(Option(["--allow-outside"], is_flag=True, help=text))
@@ -47,7 +49,7 @@ class Command(click.Command):
         if "source_fps" in ctx.params:
             from jostle._io.arrays.stated import stating
 
-            ctx.with_resource(stating(ctx.params.pop("source_fps"), ctx.params.pop("layout")))
+            ctx.with_resource(stating(*map(ctx.params.pop, ("source_fps", "layout", "smpl_model"))))
         if "allow_outside" in ctx.params:
             from jostle._io.uris import allowing_outside
 

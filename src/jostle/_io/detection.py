@@ -210,7 +210,9 @@ def _detected(raw: Character, character: Character, overrides: Overrides) -> Det
     if is_capture(raw):
         take = next(iter(character.clips.values()), None)
         ends = {index[joint]: end for joint, end in end_sites(raw).items()}
-        return detect_capture(character, take, ends, overrides)
+        origin = raw._origin
+        known = (origin.stated_up, origin.has_own_rest) if isinstance(origin, Origin) else ()
+        return detect_capture(character, take, ends, overrides, *known)
     declared = {role: index[joint] for role, joint in declared_roles(raw).items()}
     turns = {index[joint]: turn for joint, turn in _bind_turns(raw).items()}
     ours = raw._origin.ours if isinstance(raw._origin, GltfOrigin | FbxOrigin) else ()

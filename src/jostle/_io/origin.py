@@ -13,7 +13,8 @@ from jostle._core.transform import transformed
 
 ARRAYS = "arrays"
 """The `format` of what a program gave, which has no file."""
-_CAPTURES = ("BVH", "NumPy", ARRAYS)
+SMPL_FORMAT = "SMPL parameters"
+_CAPTURES = ("BVH", "NumPy", SMPL_FORMAT, ARRAYS)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,6 +31,10 @@ class Origin:
     """In the file's units."""
     bind_turns: Mapping[int, Floats] = field(default_factory=dict)
     """Joint to (4,) world rotation in the bind pose that a file without meshes states."""
+    stated_up: str | None = None
+    """The up axis of a capture whose kind of file has only the one."""
+    has_own_rest: bool = True
+    """False where the reader supplied the rest pose, which then says nothing of the file's axes."""
     tree: Tree | None = None
     """The file's own hierarchy, which all these indices follow, if loading chose another."""
     with_scenery: Callable[[], Character] | None = None

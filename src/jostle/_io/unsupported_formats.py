@@ -12,7 +12,7 @@ _UNRIGGED = "which has no skeleton; rig it, in Blender or Mixamo, and export it 
 _ASF = "CMU's ASF/AMC mocap; convert the pair to BVH, as amc2bvh does"
 _PICKLE = (
     "pickled Python data, which can run code and is never loaded; if you trust it, load it in "
-    "Python and save its arrays with numpy.savez"
+    "Python and save its arrays by name, as in numpy.savez('take.npz', **{})"
 )
 _UNITY = "a Unity asset; give the FBX that it came from, or export one with Unity's FBX Exporter"
 _XSENS = "an Xsens recording; export it from MVN as BVH or FBX"
@@ -55,7 +55,8 @@ _BY_SUFFIX = {
     ".htr": "HTR mocap; convert it to BVH or FBX, as MotionBuilder does",
     ".smd": f"a Source model; import it into Blender with Blender Source Tools {_THEN_GLB}",
     ".mvn": _XSENS,
-    ".pkl .pickle .pt .pth": _PICKLE,
+    ".pkl .pickle": _PICKLE.format("pickle.load(file)"),
+    ".pt .pth": _PICKLE.format("torch.load(file, 'cpu')['smpl_params_global']"),
     ".mp4 .mov .webm .avi .mkv": _VIDEO,
 }
 

@@ -42,7 +42,7 @@ def mannequin(
 @remembered(12)
 def _made(shape: Shape, look: Look) -> Character:
     figure = figure_of(shape)
-    places, ends = _places(figure)
+    places, ends = joint_places(figure)
     roles = [role for role in PARENT if role in places]
     parent_of = {role: PARENT[role] for role in roles}
     for role, end in ends.items():
@@ -93,7 +93,7 @@ def whole_skin(body: Character) -> Mesh:
     )
 
 
-def _places(figure: Figure) -> tuple[dict[str, Floats], dict[str, Floats]]:
+def joint_places(figure: Figure) -> tuple[dict[str, Floats], dict[str, Floats]]:
     """Where each role's joint is, and where the roles that have tips end."""
     y, z = _SPINE.T
     spine = np.stack([0.0 * y, figure.trunk_y(y), figure.trunk_z(y) + z * figure.size], axis=-1)

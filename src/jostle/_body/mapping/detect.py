@@ -77,7 +77,12 @@ class Detection:
 
 
 def detect_capture(
-    character: Character, take: Clip | None, ends: Mapping[int, Floats], overrides: Overrides
+    character: Character,
+    take: Clip | None,
+    ends: Mapping[int, Floats],
+    overrides: Overrides,
+    stated_up: str | None = None,
+    has_own_rest: bool = True,
 ) -> Detection:
     """Map a bare skeleton and its take, whose units, axes and floor may be anything."""
     figure, found = _figure_and_roles(character, take, ends, {}, overrides)
@@ -85,8 +90,10 @@ def detect_capture(
     rest = stance(figure, roles, figure.rest)
     if overrides.up is not None:
         up = given(overrides.up)
+    elif stated_up is not None:
+        up = Finding(stated_up, "the format's own")
     else:
-        up = motion_up(figure, roles, rest and nearest_axis(rest[0]))
+        up = motion_up(figure, roles, nearest_axis(rest[0]) if rest and has_own_rest else None)
     axis = AXES[up.value]
 
     skip, first = Finding(False, "there are no frames"), None

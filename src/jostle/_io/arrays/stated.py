@@ -18,13 +18,17 @@ class Stated(NamedTuple):
     fps: float | None = None
     layout: str | None = None
     """A known layout's name, or a layout file."""
+    smpl_model: str | None = None
+    """A file or a folder."""
 
 
 _stated = ContextVar("stated", default=Stated())  # noqa: B039 (it cannot change)
 
 
 @contextmanager
-def stating(fps: float | None = None, layout: object = None) -> Iterator[None]:
+def stating(
+    fps: float | None = None, layout: object = None, smpl_model: object = None
+) -> Iterator[None]:
     """These hold for every array file opened in the block, however it is reached.
 
     None does not withdraw an outer block's. Other threads and processes need their own block.
@@ -32,7 +36,9 @@ def stating(fps: float | None = None, layout: object = None) -> Iterator[None]:
     if fps is not None:
         check_rate("source_fps", fps)
     outer = _stated.get()
-    token = _stated.set(Stated(fps or outer.fps, outer.layout if layout is None else str(layout)))
+    layout = outer.layout if layout is None else str(layout)
+    smpl_model = outer.smpl_model if smpl_model is None else str(smpl_model)
+    token = _stated.set(Stated(fps or outer.fps, layout, smpl_model))
     try:
         yield
     finally:
