@@ -24,9 +24,11 @@ from benchmarks.quality.runs import load_body
 from jostle._body.mannequin import with_skin
 from jostle._body.parts import Part
 from jostle._body.roles import LEGS
+from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.clip import cut
 from jostle._core.scene import played
+from jostle._core.skeleton import forward_kinematics
 from jostle._judge.measures.figures import pooled
 from jostle._judge.measures.measure import measure
 from jostle._judge.measures.source import analyse_source
@@ -81,6 +83,11 @@ def quality(data: Path, files: list[str], folder: Path) -> list[str]:
     return missed
 
 
+def _in_tpose(body: Character, role: str) -> Floats:
+    world = forward_kinematics(body.skeleton, body.humanoid.tpose)
+    return world.translations[body.humanoid.roles[role]]
+
+
 def _misread(whole: Character, half: Character) -> str:
     if half.humanoid is None or not half.humanoid.legless:
         return half._refusal or "it is taken for a whole body"
@@ -88,6 +95,9 @@ def _misread(whole: Character, half: Character) -> str:
     for role in ("hips", "head", "leftUpperArm", "rightLowerArm"):
         if own[half.humanoid.roles[role]] != names[whole.humanoid.roles[role]]:
             return f"{role} is {own[half.humanoid.roles[role]]}"
+    arms = (_in_tpose(c, "leftHand") - _in_tpose(c, "head") for c in (half, whole))
+    if (off_m := np.abs(np.subtract(*arms)).max()) > 0.03 * whole.humanoid.height_m:
+        return f"its T-pose has a hand {100 * off_m:.0f} cm from the whole one's"
     if whole.clips and not whole.meshes:
         ours, theirs = (np.diff(joints(c, "hips", "head"), axis=1) for c in (half, whole))
         if np.abs(ours[-1] - theirs[-1]).max() > 0.02:

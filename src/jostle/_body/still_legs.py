@@ -36,6 +36,7 @@ from jostle._core.vec import (
     put,
     quat,
     rotate,
+    scale,
     sub,
     unit,
     vec,
@@ -44,6 +45,7 @@ from jostle._core.vec import (
 _TURN, _ROLL, _BOW, _LEAN_BACK = (math.radians(deg) for deg in (30.0, 35.0, 100.0, 35.0))
 _KEPT_WHOLE = 0.6  # of each of those
 _LETTING_GO = math.radians(110.0)  # from here to a half turn, which looks the same either way round
+_APART = 1.35  # the ankles, over the hip joints
 _FURTHEST_M = 1e5
 
 _STANCE = np.dtype(
@@ -226,7 +228,7 @@ def _stand(s: Record, held: Record, p: Posed) -> None:
     drop_m = s.leg_m
     for side in range(2):
         hip = vec(s.hip_joints, side)
-        x, _, z = sub(rotate(facing, hip), rotate(turned, hip))
+        x, _, z = sub(rotate(facing, scale(hip, _APART)), rotate(turned, hip))
         drop_m = math.sqrt(max(s.leg_m**2 - x * x - z * z, 0.0))
         leaning = multiply(between((0.0, -1.0, 0.0), unit((x, -drop_m, z))), facing)
         for k in range(3):

@@ -16,10 +16,19 @@ from jostle._io.read import read
 from tests.apps.live.avatars import bones
 from tests.apps.live.wire import bridged
 from tests.body.mapping import rigs
-from tests.support.bodies import bone_errors_deg, builtin, clip_of, joints, with_only, world
+from tests.support.bodies import (
+    bone_errors_deg,
+    builtin,
+    clip_of,
+    degrees_between,
+    joints,
+    with_only,
+    world,
+)
 from tests.support.halves import cut_off
 from tests.support.streams import frames_of, gathered
 
+X = np.eye(3)[0]
 FEET, ARM_BONES = ("leftFoot", "rightFoot"), [0, 1, 4, 5]
 
 
@@ -148,6 +157,20 @@ def test_it_is_found_by_its_shape_and_plaits_are_no_legs(tmp_path, plaits):
     report = jostle.inspect(path)
     assert (report.legless, report.metres_per_unit.value) == (True, 0.01)
     assert report.roles.leftHand.joint == skeleton.names[index["leftHand"]]
+
+
+def test_a_zero_pose_that_is_no_human_shape_is_not_taken_for_its_tpose(tmp_path):
+    rig = {key: part for key, part in rigs.parts(()).items() if not key.startswith(LEGS)}
+    body, ends, index = rigs.build(rig)
+    skeleton, hanging = body.skeleton, {"UpperArm": (0, 0, -70)}
+    take = [rigs.posed(skeleton, index, hanging | {"LowerArm": (0, -a, 0)}) for a in range(90)]
+    zero = rigs.posed(skeleton, index, {"Shoulder": (0, -90, 0)})
+    rigs.write_bvh(tmp_path / "take.bvh", *rigs.rezeroed(skeleton, ends, rigs.stacked(take), zero))
+    motion = jostle.load(tmp_path / "take.bvh")
+    result = jostle.retarget(motion, builtin("average"), method="direct").character
+    assert (
+        degrees_between(*np.diff(joints(result, "leftShoulder", "leftUpperArm")[0], axis=0), X) < 15
+    )
 
 
 @pytest.mark.parametrize(

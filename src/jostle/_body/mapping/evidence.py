@@ -22,6 +22,7 @@ from jostle._core.skeleton import Pose, Skeleton, lineage
 _DEFORMING = re.compile("(^|[:|])DEF[-_]")
 _SAMPLED_FRAMES = 96
 _FEWEST_BONES = 5
+_NARROWEST = 0.75
 _MOST_VERTICES = 40_000  # a mesh; enough to find soles and fingertips within a millimetre
 
 
@@ -146,6 +147,12 @@ def gather(
 
 def place(skeleton: Skeleton, pose: Pose) -> Placed:
     return chained(skeleton, pose.translations, quat.to_matrix(pose.rotations))
+
+
+def has_shoulders(figure: Figure, pose: Placed, left: int, right: int) -> bool:
+    """Whether a pose has the upper arms about as far apart as the body mostly does."""
+    usual = np.linalg.norm(figure.seen.positions[:, left] - figure.seen.positions[:, right], axis=1)
+    return length(pose.positions[left] - pose.positions[right]) > _NARROWEST * float(usual.mean())
 
 
 def skin_in(figure: Figure, pose: Placed, joints: Iterable[int]) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._body.mapping.anatomy import body_axes, foot_vector
-from jostle._body.mapping.evidence import Figure, Placed, chained, unchained
+from jostle._body.mapping.evidence import Figure, Placed, chained, has_shoulders, unchained
 from jostle._body.mapping.findings import Confidence
 from jostle._body.mapping.geometry import (
     AXES,
@@ -76,6 +76,8 @@ def stance(figure: Figure, roles: Mapping[str, int], pose: Placed) -> tuple[Floa
         and all(degrees(-bones[index], up) < 60 for index in (2, 3, 6, 7))
         and all(foot @ forward >= -0.2 * length(foot) for foot in feet)
     )
+    if figure.is_legless:  # its legs are straight in any pose, and so prove nothing
+        human &= has_shoulders(figure, pose, roles["leftUpperArm"], roles["rightUpperArm"])
     return (up, forward) if human and length(forward) > 0 else None
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jostle._body.mapping.evidence import Figure, Placed, skin_in
+from jostle._body.mapping.evidence import Figure, Placed, has_shoulders, skin_in
 from jostle._body.mapping.findings import ADDED, Repair, RepairableError, UnmappableError
 from jostle._body.mapping.geometry import (
     AXES,
@@ -129,7 +129,8 @@ def _with_legs(figure: Figure, arms: Pair, facing: str | None) -> Repair:
         # The rest of a capture may be no human shape, and then the take shows the trunk.
         frames = range(len(figure.seen.positions))
         seen = np.mean([_trunk(figure.seen[frame], hips, arms) for frame in frames], axis=0)
-        if max(degrees(rise, seen[0]), degrees(left, seen[1])) > 60:
+        is_shapely = has_shoulders(figure, pose, arms.limbs[0][0], arms.limbs[1][0])
+        if not is_shapely or max(degrees(rise, seen[0]), degrees(left, seen[1])) > 60:
             rise, left = seen
     turn = pose.turns[hips]
     up = snapped(turn @ rise, _MOST_LEAN_DEG) if length(rise) > _SHORTEST_TRUNK * size else Y
