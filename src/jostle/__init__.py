@@ -19,6 +19,7 @@ if _TYPE_CHECKING:
     from jostle._api.duet import duet
     from jostle._api.events import contact_events, save_events
     from jostle._api.from_arrays import character_from, clip_from_arrays, skeleton_from_arrays
+    from jostle._api.headset import Headset, Wearer, simulated_devices
     from jostle._api.inspecting import Inspection, inspect
     from jostle._api.libraries import RetargetedClips, retarget_all
     from jostle._api.loading import load
@@ -64,6 +65,7 @@ __all__ = [
     "Event",
     "FormatError",
     "Gesture",
+    "Headset",
     "Inspection",
     "JostleError",
     "JostleWarning",
@@ -82,6 +84,7 @@ __all__ = [
     "Stream",
     "Timeline",
     "Touch",
+    "Wearer",
     "Window",
     "Wrinkled",
     "activity_of",
@@ -109,6 +112,7 @@ __all__ = [
     "save",
     "save_events",
     "skeleton_from_arrays",
+    "simulated_devices",
     "step_all",
     "view",
     "world_pose",
@@ -125,6 +129,7 @@ _NAMES_IN = {
     "_api.duet": "duet",
     "_api.events": "contact_events save_events",
     "_api.from_arrays": "character_from clip_from_arrays skeleton_from_arrays",
+    "_api.headset": "Headset Wearer simulated_devices",
     "_api.inspecting": "Inspection inspect",
     "_api.libraries": "RetargetedClips retarget_all",
     "_api.loading": "load",

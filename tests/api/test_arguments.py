@@ -25,14 +25,14 @@ FUNCTIONS = {
 }
 CLASSES = {
     name: getattr(jostle, name)
-    for name in ("Actor", "Camera", "Prop", "Recorder", "Scene", "Stream", "Timeline")
+    for name in ("Actor", "Camera", "Headset", "Prop", "Recorder", "Scene", "Stream", "Timeline")
 }
 METHODS = {
     f"{owner.__name__}.{name}": partial(
         method, None
     )  # an argument is refused before `self` is used
     for owner in (
-        *(jostle.Stream, jostle.Recorder, jostle.Wrinkled, WrinkleDetail),
+        *(jostle.Stream, jostle.Headset, jostle.Recorder, jostle.Wrinkled, WrinkleDetail),
         *(jostle.push.ReactionLibrary, jostle.stage.Story),
     )
     for name, method in vars(owner).items()

@@ -114,6 +114,7 @@ def test_the_public_names_are_these():
         *("check", "Checked", "write_limits", "write_model", "inspect", "Inspection", "Record"),
         *("render", "view", "body", "batch", "Batch"),
         *("live", "record_calibration", "demo"),
+        *("Headset", "Wearer", "simulated_devices"),
         *("Skeleton", "skeleton_from_arrays", "clip_from_arrays", "character_from"),
         *("contact_events", "save_events", "ContactEvent"),
     }

@@ -11,6 +11,8 @@ export function expose(session, stage, cells) {
       speed: session.speed,
       settled: stage.isSettled(),
       shot: structuredClone(stage.view.shot),
+      /** Where the last panel was seen from, in its file's metres. */
+      camera: session.panels.at(-1).root.worldToLocal(stage.view.camera.position.clone()).toArray(),
     }),
 
     /** World positions in the file's own metres, like `vertices`. */

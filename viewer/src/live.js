@@ -33,11 +33,11 @@ export async function followFeed(session, cast, play) {
   }
 }
 
-function show(actor, { rotations, translations, weights, figures = [], chips }) {
+function show(actor, { rotations, translations, weights, figures = [], chips, eyes }) {
   const joints = actor.bones.map((_, joint) => joint);
   const pose = { rotated: joints, moved: joints, rotations, translations, weights };
   Object.assign(actor.clip, pose, { figures });
-  actor.chips = chips;
+  Object.assign(actor, { chips, eyes });
 }
 
 function follow(framing, [x, , z], share) {

@@ -24,6 +24,7 @@ export class Session {
     events: true,
     names: true,
     sizes: false,
+    eyes: false,
   };
   #listeners = [];
 

@@ -50,6 +50,12 @@ _LOGGED_S = 5.0
     help="The widest near miss to close; 0 closes none.",
 )
 @option(
+    "--headset",
+    is_flag=True,
+    help="Solve from a headset and controllers even if bones come too. Replay as such devices.",
+)
+@option("--grip", default=7.5, metavar="CM", help="From a wrist to its controller's origin.")
+@option(
     "--send-axes",
     type=click.Choice(["auto", "raw", "normalised"]),
     default="auto",
@@ -68,6 +74,12 @@ _LOGGED_S = 5.0
 @option("--clip", metavar="NAME", help="The clip, if the replay has several.")
 @option("--loop", is_flag=True, help="Replay it over and over.")
 @option(
+    "--trackers",
+    default="",
+    metavar="LIST",
+    help="Replay as a headset with these too: any of hips,feet,elbows.",
+)
+@option(
     "--map",
     type=Path,
     multiple=True,
@@ -85,11 +97,12 @@ _LOGGED_S = 5.0
 @no_open_option
 @option("--seconds", type=float, metavar="S", help="Stop after this long.")
 @json_option("Print a summary at the end, as one JSON object.")
-def live_command(max_gap: float, as_json: bool, **options: Any) -> None:
+def live_command(max_gap: float, grip: float, trackers: str, as_json: bool, **options: Any) -> None:
     """Receive VMC from a tracker, keep its touches on a character, and send VMC on."""
     from jostle import live
 
     line = _StatusLine()
+    options |= {"grip_m": grip / 100, "trackers": trackers.replace(",", " ").split()}
     result = live(close_gaps_m=max_gap / 100, log=line.say, status=line.show, **options)
     report(result, as_json=False, aside=True)
     if as_json:

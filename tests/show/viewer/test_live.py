@@ -27,6 +27,11 @@ def test_the_page_follows_the_tracker_and_says_when_it_has_gone(browser, tmp_pat
                 at = page.evaluate("(panel) => jostle.joints(panel)", panel)[wrist]
                 assert at == pytest.approx([-0.8 * 0.68, 0.8 * 1.98, 0.0], abs=0.03)
             assert page.locator(".cell h2").all_text_contents()[0] == "Performer"
+            page.get_by_role("button", name="First person").click()
+            for _ in range(2):
+                page.evaluate("new Promise(requestAnimationFrame)")
+            head = page.evaluate("jostle.joints(2)")[character.humanoid.roles["head"]]
+            assert page.evaluate("jostle.state().camera") == pytest.approx(head, abs=0.25)
             server.shutdown()
         page.route("**/feed", lambda route: route.abort())
         page.get_by_text("no longer running").wait_for()

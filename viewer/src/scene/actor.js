@@ -1,5 +1,5 @@
 // One character in a panel: its bones, skin, overlays and notes.
-import { Vector3 } from "three";
+import { Quaternion, Vector3 } from "three";
 import { notesOf } from "../notes.js";
 import { LAYERS, makeProxy, makeSticks } from "./overlays.js";
 import { applyClip, applyMorphs, makeBones, restPose } from "./rig.js";
@@ -32,6 +32,7 @@ export class Actor {
   }
 
   pose(time) {
+    if (this.eyes) this.bones[this.body.roles.head].scale.setScalar(1);
     applyClip(this.bones, this.clip, time);
     this.body.meshes.forEach(({ morphs }, i) =>
       applyMorphs(this.solids[i], morphs, this.clip, time),
@@ -57,6 +58,17 @@ export class Actor {
     const size = height * this.panel.root.scale.x;
     if (!("head" in roles)) return { centre: this.pointOf("torso"), radius: size };
     return { centre: this.pointOf("head"), radius: 0.17 * size };
+  }
+
+  /** Put a camera between its eyes. Its head is shrunk away, or it would be seen from inside. */
+  lendEyes(camera) {
+    const head = this.bones[this.body.roles.head];
+    head.scale.setScalar(1);
+    head.updateMatrixWorld();
+    head.localToWorld(camera.position.fromArray(this.eyes.at));
+    head.getWorldQuaternion(camera.quaternion).multiply(new Quaternion(...this.eyes.turn));
+    head.scale.setScalar(1e-3);
+    head.updateMatrixWorld();
   }
 
   /** Get ready to be drawn. Returns the layers that it is on. */

@@ -69,6 +69,7 @@ export function makeStage(session, cells) {
   const home = () => wholeShot(session.panels, session.exhibit);
   session.on("clips shown", arrange);
   session.on("clips", () => view.cutTo(home()));
+  session.on("shown home", () => view.setFirstPerson(session.shown.eyes));
   session.on("home", () => view.flyTo(home()));
   session.on("selected", () => {
     const { panels, selected } = session;

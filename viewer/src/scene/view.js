@@ -2,6 +2,9 @@
 import { Euler, MathUtils, PerspectiveCamera, Quaternion, Vector3 } from "three";
 
 const FIELD_DEG = 26;
+const OWN_FIELD_DEG = 100;
+const OWN_LOOK_DOWN = 0.6; // or the body is seldom in view
+const NECK = 0.07; // from the eyes down to it, in stage units
 const FLIGHT_S = 0.55;
 const ELEVATION = 0.14;
 const WIDEST = 2; // width over height, of a panel in which width is what limits a shot
@@ -11,6 +14,8 @@ export class View {
   camera = new PerspectiveCamera(FIELD_DEG);
   /** `tall` and `wide` are half the extent in view; `aims` are offsets from each panel's anchor. */
   shot = { azimuth: 0, elevation: ELEVATION, tall: 1, wide: 1, aims: [] };
+  /** In the first person: how far the user has turned the view from where the head looks. */
+  glance = null;
   #flight = null;
 
   get flying() {
@@ -20,14 +25,31 @@ export class View {
   /** Point the camera into one panel, which has this shape. */
   aim(panel, index, aspect) {
     const { camera, shot } = this;
+    if (this.glance && panel.actors[0]?.eyes) return this.#lookFrom(panel.actors[0], aspect);
     const distance = this.#halfHeight(aspect) / Math.tan(degToRad(FIELD_DEG / 2));
     const target = shot.aims[index].clone().add(panel.anchor);
     camera.position.setFromSphericalCoords(distance, Math.PI / 2 - shot.elevation, shot.azimuth);
     camera.position.add(target);
     camera.lookAt(target);
-    Object.assign(camera, { aspect, near: distance / 20, far: 2 * distance + 20 });
-    camera.updateProjectionMatrix();
-    camera.updateMatrixWorld();
+    this.#focus({ aspect, fov: FIELD_DEG, near: distance / 20, far: 2 * distance + 20 });
+  }
+
+  setFirstPerson(isOn) {
+    this.glance = isOn ? { across: 0, down: OWN_LOOK_DOWN } : null;
+  }
+
+  #lookFrom(actor, aspect) {
+    actor.lendEyes(this.camera);
+    // It turns about a neck, so that looking down shows the feet and not the collar.
+    this.camera.translateY(-NECK).translateZ(NECK / 2);
+    this.camera.rotateY(this.glance.across).rotateX(-this.glance.down);
+    this.camera.translateY(NECK).translateZ(-NECK / 2);
+    this.#focus({ aspect, fov: OWN_FIELD_DEG, near: 0.005, far: 30 });
+  }
+
+  #focus(lens) {
+    Object.assign(this.camera, lens).updateProjectionMatrix();
+    this.camera.updateMatrixWorld();
   }
 
   #halfHeight(aspect) {
@@ -35,6 +57,11 @@ export class View {
   }
 
   orbit(across, down) {
+    if (this.glance) {
+      this.glance.across = clamp(this.glance.across - across, -1.6, 1.6);
+      this.glance.down = clamp(this.glance.down + down, -1.4, 1.4);
+      return;
+    }
     this.#flight = null;
     this.shot.azimuth -= across;
     this.shot.elevation = clamp(this.shot.elevation + down, -1.2, 1.5);

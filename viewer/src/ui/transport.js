@@ -19,6 +19,7 @@ export const SWITCHES = {
   events: ["Events", "e", ({ stories }) => stories.length],
   names: ["Names", "l", ({ named }) => named.length],
   sizes: ["True size", "h", (panel, _, all) => Math.abs(panel.height / all[0].height - 1) > 0.01],
+  eyes: ["First person", "v", anyone((actor) => actor.eyes)],
 };
 
 export function makeTransport(session) {
@@ -67,7 +68,7 @@ function makeSwitches(session) {
   const switches = Object.entries(SWITCHES).map(([name, [label, key, applies]]) => {
     const onclick = () => session.toggle(name);
     const button = el("button.switch", { title: `Key: ${key.toUpperCase()}`, onclick }, label);
-    session.on("clips shown", () => {
+    session.on("clips shown live", () => {
       button.hidden = !session.panels.some(applies);
       button.setAttribute("aria-pressed", session.shown[name]);
     });

@@ -7,7 +7,9 @@ from collections import deque
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from jostle._api.headset import Headset
 from jostle._api.streaming import Stream
+from jostle._apps.live.device_frames import DeviceFrame, DeviceFramer
 from jostle._apps.live.dialects import is_hidden, is_slimevr
 from jostle._apps.live.floor_tracking import Footing
 from jostle._apps.live.frames import Frame
@@ -18,10 +20,17 @@ from jostle._apps.live.seated import LegWatch
 from jostle._apps.live.sending import Sender
 from jostle._apps.live.timing import Timing
 from jostle._apps.live.udp import Inlet, Outlet
+from jostle._apps.live.wearing import Wearing
 from jostle._core.character import Character, humanoid_of
 from jostle._core.errors import JostleError, arg
 from jostle._core.skeleton import Pose
 from jostle._io.vmc.axes import axes_of, pose_of, table_of
+from jostle._motion.headset.wearer import GRIP_M
+
+_SWITCH_S = 1.0  # long enough that each kind starts afresh
+_TO_CALIBRATE = (
+    "a headset is heard; to calibrate, stand and look ahead with your arms out for a second"
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,6 +43,9 @@ class Settings:
     raw: bool | None = None
     """The axes of the bones that are sent on. By default only a VRM's are raw."""
     bundles: bool = True
+    headset: bool = False
+    """Solve from the devices even if the bones of a body come too."""
+    grip_m: float = GRIP_M
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +70,17 @@ class Bridge:
         recorder: Recorder | None = None,
     ) -> None:
         self.character, self.settings, self.recorder = character, settings, recorder
-        self.receiver, self.timing = Receiver(inlet), Timing()
+        self.receiver = Receiver(inlet, DeviceFramer(preferred=settings.headset))
+        self.timing = Timing()
         self.sender = Sender(outlet, character, raw=settings.raw, bundles=settings.bundles)
         self.frames = self.skeletons = self.hidden = 0
         self.hidden_s = -math.inf
         """Our clock when the tracker last hid a performer whom it had lost."""
         self.performer: Performer | None = None
+        self.wearing: Wearing | None = None
+        """From when a headset is first heard."""
+        self.is_worn = False
+        """Whether the last frame was of devices."""
         self.seated = bool(settings.seated)
         self.news: deque[str] = deque(maxlen=16)
         self.moment: Moment | None = None
@@ -72,8 +89,24 @@ class Bridge:
         # A tracker that has loaded the character itself shows its axes, but not who is wearing it.
         body, bare = settings.source_body, replace(character, meshes=(), clips={})
         self._casting = Casting([bare] if body is None else [body, bare], stand_in=body is not None)
-        self._legs, self._time_s = LegWatch(), 0.0
+        self._legs, self._time_s, self._shift_s = LegWatch(), 0.0, 0.0
         self._stream, self._footing = self._warmed()
+
+    def worn(self) -> Wearing:
+        """The wearer of a headset, made ready if this is the first that is heard of one."""
+        if self.wearing is None:
+            settings = self.settings
+            headset = Headset(
+                self.character,
+                source_body=settings.source_body,
+                seated=settings.seated,
+                close_gaps_m=settings.close_gaps_m,
+                grip_m=settings.grip_m,
+                quality=settings.quality,
+                springs=False,
+            )
+            self.wearing = Wearing(headset, self.news.append)
+        return self.wearing
 
     def run(self, stop: threading.Event) -> None:
         """Serve until `stop` is set. What has already come in is then served, for a moment."""
@@ -87,14 +120,38 @@ class Bridge:
         frame, packet = self.receiver.next()
         if packet is not None:
             self.sender.note(packet, time.perf_counter())
-        solved = None if frame is None else self._solve(frame)
+        solved = None
+        if frame is not None:
+            frame = self._on_one_clock(frame)
+            solved = self._wear(frame) if isinstance(frame, DeviceFrame) else self._solve(frame)
         if packet is not None and packet.others:
             self.sender.pass_on(packet)
         if frame is not None and solved is not None:
             self._keep(frame, *solved)
         return frame is not None or packet is not None
 
-    def _solve(self, frame: Frame) -> tuple[Performer, Pose, Pose] | None:
+    def _on_one_clock(self, frame: Frame) -> Frame:
+        """Bones and devices each count their own time."""
+        if isinstance(frame, DeviceFrame) != self.is_worn:
+            self.is_worn = not self.is_worn
+            self._shift_s = self._time_s + _SWITCH_S * bool(self.frames) - frame.time_s
+        return replace(frame, time_s=frame.time_s + self._shift_s) if self._shift_s else frame
+
+    def _wear(self, frame: DeviceFrame) -> tuple[Character, Pose, Pose]:
+        is_new, wearing = self.wearing is None or not self.frames, self.worn()
+        wearer = wearing.headset.wearer
+        if is_new and wearer is None:
+            self.news.append(_TO_CALIBRATE)
+        result = wearing.step(frame, frame.time_s - self._time_s)
+        self.sender.send_pose(result, frame, 0.0)
+        if not is_new and wearing.headset.wearer is wearer:
+            self.timing.add(frame.arrived_s, time.perf_counter())
+        self._time_s, self.seated = frame.time_s, wearing.headset.posture == "sitting"
+        self.frames += 1
+        rig = wearing.headset._rig
+        return rig.performer, rig.live.core.given, result
+
+    def _solve(self, frame: Frame) -> tuple[Character, Pose, Pose] | None:
         if is_hidden(frame):
             self.sender.send_hidden(frame)
             self._stream.reset()
@@ -115,15 +172,18 @@ class Bridge:
             self.timing.add(frame.arrived_s, time.perf_counter())
         self._time_s = frame.time_s
         self.frames += 1
-        return performer, performed, result
+        return performer.character, performed, result
 
-    def _keep(self, frame: Frame, performer: Performer, performed: Pose, result: Pose) -> None:
+    def _keep(self, frame: Frame, performer: Character, performed: Pose, result: Pose) -> None:
         if self.recorder is not None:
             self.recorder.add(result, frame.time_s)
         if self.wants_moment:
             self.wants_moment = False
-            kept = Pose(result.translations.copy(), result.rotations.copy())
-            self.moment = Moment(performer.character, performed, kept, self._stream.touching)
+            given, kept = (
+                Pose(p.translations.copy(), p.rotations.copy()) for p in (performed, result)
+            )
+            solver = self.worn().headset if self.is_worn else self._stream
+            self.moment = Moment(performer, given, kept, solver.touching)
 
     def _follow(self, performer: Performer, frame: Frame) -> Performer:
         try:

@@ -7,6 +7,7 @@ import json
 import secrets
 import threading
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,14 +15,19 @@ import numpy as np
 from jostle._apps.live.bridge import Bridge, Moment
 from jostle._apps.live.feed import clip_of, fed, standing
 from jostle._apps.live.status import state, status_line
+from jostle._body.armature import HEAD
+from jostle._contact.fit_cache import fit_of
 from jostle._contact.pairing import Pairing, copied, pair
+from jostle._core import quat
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import poses
 from jostle._core.skeleton import Pose
+from jostle._motion.headset.build import eyes_of
 from jostle._show.viewer.page import Exhibit, Figure, Panel, bundle, gallery
 from jostle._show.viewer.serve import PageServer
 
 _LABELS = ("Performer", "Before: rotations copied", "After: touches kept")
+_INFERRED = "Wearer, as inferred"
 
 
 @dataclass(eq=False)
@@ -64,7 +70,8 @@ class LiveServer(PageServer):
 
     def _page(self, cast: _Cast) -> bytes:
         character = self._bridge.character
-        shown = zip((cast.performer, character, character), _LABELS, strict=True)
+        labels = (_INFERRED, *_LABELS[1:]) if self._bridge.is_worn else _LABELS
+        shown = zip((cast.performer, character, character), labels, strict=True)
         panels = [Panel(standing(body), label, figures=[Figure("", "")]) for body, label in shown]
         exhibit = Exhibit(panels, close_up=self._bridge.seated)
         return gallery([exhibit], title=f"jostle live: {character.name}", live=cast.number).encode()
@@ -98,4 +105,17 @@ def _still(character: Character) -> Moment:
 
 
 def _panel(character: Character, pose: Pose, figures: list[Figure]) -> dict[str, Any]:
-    return fed(character, pose) | {"figures": [asdict(figure) for figure in figures]}
+    shown = [asdict(figure) for figure in figures]
+    return fed(character, pose) | {"figures": shown, "eyes": _eyes(character)}
+
+
+@lru_cache(4)
+def _eyes(character: Character) -> dict[str, list[float]]:
+    """A camera between them that looks ahead, in the frame of the head's joint."""
+    armature = fit_of(character, skin=True).armature
+    head = armature.tpose[armature.joints[HEAD]]
+    undo, eyes = quat.inverse(head.rotations), eyes_of(character) * armature.height_m
+    return {
+        "at": quat.rotate(undo, eyes - head.translations).tolist(),
+        "turn": quat.multiply(undo, quat.about((0, 1, 0), 180.0)).tolist(),
+    }

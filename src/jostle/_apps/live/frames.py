@@ -6,7 +6,7 @@ and keeps the last values of what is missing.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class Frame:
     """Our clock when its last bone was read."""
     is_timed: bool
     """Whether the sender's own time came with it."""
+    missing_s: Floats = field(default_factory=lambda: np.zeros(ROWS), kw_only=True)
+    """(rows,): how long ago each last came."""
 
 
 class Framer:
@@ -104,7 +106,8 @@ class Framer:
         self.partial += is_partial
         known = self._seen_frame >= 0
         table, times_s = self._table.copy(), (self._time_s, self._arrived_s)
-        return [Frame(table, known, fresh, self._room, *times_s, is_timed)]
+        missing_s = self._time_s - self._seen_s
+        return [Frame(table, known, fresh, self._room, *times_s, is_timed, missing_s=missing_s)]
 
     def _is_whole(self) -> bool:
         expected = self._expected - {ROOT} if self._has_early_root else self._expected

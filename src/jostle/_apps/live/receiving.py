@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from jostle._apps.live.device_frames import DeviceFramer
 from jostle._apps.live.dialects import is_hidden
 from jostle._apps.live.frames import Frame, Framer
 from jostle._apps.live.performer import Casting, Performer, footing_of
@@ -19,8 +20,9 @@ _BEHIND_S = 0.025
 class Receiver:
     """Reads an inlet, and counts what it finds."""
 
-    def __init__(self, inlet: Inlet) -> None:
-        self.framer = Framer()
+    def __init__(self, inlet: Inlet, devices: DeviceFramer | None = None) -> None:
+        self.framer, self._devices = Framer(), devices
+        self.framers = [self.framer] if devices is None else [self.framer, devices.framer]
         self.datagrams = self.malformed = self.skipped = 0
         self.last_fault = ""
         self.status: tuple[int, ...] = ()
@@ -50,8 +52,12 @@ class Receiver:
                 self.malformed += len(packet.faults)
                 self.last_fault = packet.faults[-1]
             frames = self.framer.feed(packet, now_s)
+            if self._devices is not None:
+                frames = self._devices.feed(packet, frames, now_s)
         elif self._held is None:
             frames = self.framer.flush()
+            if self._devices is not None:
+                frames = self._devices.flush(frames, time.perf_counter())
         for frame in frames:
             self.skipped += self._held is not None
             self._held = frame
@@ -63,7 +69,7 @@ class Receiver:
     def _take(self) -> bytes | None:
         datagram = self._inlet.take()
         if datagram is None and self._held is None:
-            due_s = self.framer.due_s
+            due_s = min(filter(None, (each.due_s for each in self.framers)), default=None)
             if self._inlet.wait(_IDLE_S if due_s is None else due_s - time.perf_counter()):
                 datagram = self._inlet.take()
             self._level_s = time.perf_counter()

@@ -1,9 +1,9 @@
-"""Any clip played as a tracker would: normalised bones, in bundles, in real time."""
+"""Any clip played as a tracker would, or a headset: in bundles, in real time."""
 
 import itertools
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -14,11 +14,15 @@ from jostle._core.arrays import Bools, Floats
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import poses
 from jostle._core.series import blocks
+from jostle._core.skeleton import Pose
 from jostle._io.performer import as_performer
 from jostle._io.vmc.axes import axes_of, table_of
-from jostle._io.vmc.bones import HANDS, HIPS
+from jostle._io.vmc.bones import FINGER_BONES, HANDS, HIPS
+from jostle._io.vmc.devices import CONTROLLER, HEADSET, TRACKER, Device, numbers_of
 from jostle._io.vmc.reading import STATUS, TIME
 from jostle._io.vmc.writing import bundled, message, pose_messages
+from jostle._motion.headset.points import NAMES
+from jostle._motion.headset.simulated import Outfit
 
 _BLOCK_FRAMES = 8
 
@@ -47,8 +51,11 @@ class Replay:
                 yield table
 
     def datagrams(self, table: Floats, time_s: float) -> list[bytes]:
-        ending = [message(STATUS, 1), message(TIME, float(time_s))]
-        return bundled(pose_messages(table, self.rows) + ending)
+        return bundled(pose_messages(table, self.rows) + _ending(time_s))
+
+    def messages(self) -> Iterator[list[bytes]]:
+        """Those of each frame's pose."""
+        return (pose_messages(table, self.rows) for table in self.tables())
 
     def play(
         self,
@@ -63,12 +70,12 @@ class Replay:
         After the first frame it waits for `is_ready`, so that none is lost to fitting a body.
         """
         rounds = itertools.count() if loop else range(1)
-        tables = (table for _ in rounds for table in self.tables())
+        frames = (messages for _ in rounds for messages in self.messages())
         with Outlet(to) as outlet:
             start_s = time.perf_counter()
-            for frame, table in enumerate(tables):
+            for frame, messages in enumerate(frames):
                 time_s = frame / self.clip.fps
-                datagrams = self.datagrams(table, time_s)
+                datagrams = bundled(messages + _ending(time_s))
                 while (wait_s := start_s + time_s - time.perf_counter()) > 0 and not stop.is_set():
                     time.sleep(min(wait_s, 0.1))  # finer on Windows than an event's wait
                 if stop.is_set():
@@ -85,3 +92,37 @@ class Replay:
             keys = self.clip.rotations[:: max(1, self.clip.frames // 500), tracks]
             idle |= hand & bool(np.ptp(keys, axis=0).max(initial=0.0) < 0.01)
         return idle
+
+
+class WornReplay(Replay):
+    """As simulated devices, with any of "hips", "feet" and "elbows". Of its bones, only fingers."""
+
+    def __init__(self, motion: Character, clip: str | None, trackers: Sequence[str]) -> None:
+        super().__init__(motion, clip)
+        self._outfit, self._trackers = Outfit(self.performer), trackers
+        self.rows = [row for row in self.rows if FINGER_BONES[row]]
+
+    def arms_out(self) -> dict[Device, Pose]:
+        worn = self._outfit.worn(humanoid_of(self.performer).tpose, self._trackers)
+        return {_simulated(name): pose for name, pose in worn.items()}
+
+    def messages(self) -> Iterator[list[bytes]]:
+        tables = self.tables() if self.rows else None
+        for frames in blocks(self.clip.frames, _BLOCK_FRAMES):
+            block = poses(self.performer.skeleton, self.clip, frames)
+            worn = self._outfit.worn(block, self._trackers)
+            numbers = np.stack([numbers_of(each) for each in worn.values()], axis=1)
+            numbers[..., 1] -= self._floor_m
+            for rows in numbers.tolist():
+                fingers = [] if tables is None else pose_messages(next(tables), self.rows)[1:]
+                sent = zip(map(_simulated, worn), rows, strict=True)
+                yield fingers + [message(each.address, each.serial, *row) for each, row in sent]
+
+
+def _simulated(name: str) -> Device:
+    kind = (HEADSET, CONTROLLER, CONTROLLER, TRACKER)[min(NAMES.index(name), 3)]
+    return Device(kind, f"simulated-{NAMES.index(name)}")
+
+
+def _ending(time_s: float) -> list[bytes]:
+    return [message(STATUS, 1), message(TIME, float(time_s))]

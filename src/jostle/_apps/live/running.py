@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, cast
 
+from jostle._api.headset import check_grip, check_trackers
 from jostle._api.loading import load
 from jostle._api.maps import share_out
 from jostle._api.records import Record
@@ -17,7 +18,7 @@ from jostle._api.subjects import WithCharacter, files_of, given, listed
 from jostle._apps.live import session
 from jostle._apps.live.bridge import Bridge, Settings
 from jostle._apps.live.recording import Recorder
-from jostle._apps.live.replay import Replay
+from jostle._apps.live.replay import Replay, WornReplay
 from jostle._apps.live.status import closing_lines, status_line, summary
 from jostle._apps.live.udp import Inlet, Outlet, address_of
 from jostle._core.arguments import check_range, checked
@@ -28,6 +29,7 @@ from jostle._io.atomic import FilePath, guarding
 from jostle._io.preflight import check_output
 from jostle._io.provenance import made_from
 from jostle._io.uris import allowing_outside
+from jostle._motion.headset.wearer import GRIP_M
 
 _LISTEN = 39539
 _STATUS_S = 0.25
@@ -43,6 +45,8 @@ def live(
     quality: Literal["full", "wrists"] = "full",
     seated: bool | None = None,
     close_gaps_m: float = 0.03,
+    headset: bool = False,
+    grip_m: float = GRIP_M,
     send_axes: Literal["auto", "raw", "normalised"] = "auto",
     no_bundles: bool = False,
     record: FilePath | None = None,
@@ -51,6 +55,7 @@ def live(
     replay: FilePath | Character | WithCharacter | None = None,
     clip: str | None = None,
     loop: bool = False,
+    trackers: Sequence[str] = (),
     map: FilePath | Sequence[FilePath] | None = None,
     view: bool = False,
     view_port: int = 0,
@@ -65,7 +70,7 @@ def live(
     """Receive VMC from a tracker, keep its touches on a character, and send VMC on.
 
     It returns at Ctrl+C, after `seconds`, when `stop` is set, or when the replay is over. To
-    solve poses that come in any other way, use a `Stream`.
+    solve poses that come in any other way, use a `Stream` or a `Headset`.
 
     Args:
         character: The avatar that the renderer shows: a file, `builtin:NAME` or a character.
@@ -74,8 +79,12 @@ def live(
         send: Where the renderer listens, in the same form.
         source_body: A calibration, or the avatar that the tracker has.
         quality: "wrists" places only the arms, and is quicker.
-        seated: Leave the legs and floor alone, or never do. Detected by default.
+        seated: Leave the legs and floor alone, or never do. Detected by default. With a headset,
+            whether a low head is sitting or crouching.
         close_gaps_m: The widest near miss to close; 0 closes none.
+        headset: Solve from a headset and two controllers even if bones come too, and play a
+            replay as such devices. They are used anyway when no body's bones come.
+        grip_m: As for `Headset`.
         send_axes: Of the bones sent on. "auto" is raw for a VRM, else normalised.
         no_bundles: Send each message on its own.
         record: Save the result as this .glb, .gltf, .fbx, .vrm, .vrma or .bvh.
@@ -84,6 +93,7 @@ def live(
         replay: Play this motion as a tracker, then stop.
         clip: The clip, if the replay has several.
         loop: Replay it over and over.
+        trackers: Those of "hips", "feet" and "elbows" that a replay wears, with a headset.
         map: Map files. Each is used for the file whose joints it names.
         view: Show before and after in a browser.
         view_port: Its port; 0 takes a free one.
@@ -106,6 +116,13 @@ def live(
             f"{arg('clip')} and {arg('loop')} are for a replay; "
             f"add {arg('replay', 'FILE')} or leave them out"
         )
+    if replay is None and trackers:
+        raise JostleError(
+            f"{arg('trackers')} is for a replay; real trackers are found when the wearer calibrates"
+        )
+    check_trackers(trackers)
+    check_grip(grip_m)
+    headset = headset or bool(trackers)
     if seconds is not None and not seconds > 0:
         raise JostleError(f"{arg('seconds', seconds)} is no time at all; give more than 0")
     check_fps(fps)
@@ -128,7 +145,9 @@ def live(
         maps = [Path(each) for each in listed(map)]
         avatar, body, motion = _loaded([character, source_body, replay], maps)
         assert avatar is not None
-        played = None if motion is None else Replay(motion, clip)
+        played: Replay | None = None
+        if motion is not None:
+            played = WornReplay(motion, clip, trackers) if headset else Replay(motion, clip)
         if body is None and played is not None and played.performer.meshes:
             body = played.performer
         recorder = None
@@ -142,8 +161,15 @@ def live(
             close_gaps_m=close_gaps_m,
             raw=None if send_axes == "auto" else send_axes == "raw",
             bundles=not no_bundles,
+            headset=headset,
+            grip_m=GRIP_M if played else grip_m,
         )
         bridge, server, play = Bridge(avatar, inlet, outlet, settings, recorder), None, None
+        if headset:
+            bridge.worn()  # so that the first frame need not wait for it
+        if isinstance(played, WornReplay):
+            tell("the headset, controllers and any trackers are simulated from the replay")
+            bridge.worn().calibrate(played.arms_out())
         if view or view_port:
             from jostle._apps.live.browser_view import LiveServer
             from jostle._show.viewer.serve import open_in_browser

@@ -30,6 +30,7 @@ def summary(bridge: Bridge, seconds: float) -> dict[str, Any]:
         **_troubles(bridge),
         "skeletons": bridge.skeletons,
         "performer": skeleton,
+        "headset": _headset(bridge),
         "seated": bridge.seated,
         "recording": {"path": str(recorder.path), "frames": recorder.frames, "fps": recorder.fps}
         if recorder is not None and recorder.frames
@@ -41,6 +42,8 @@ def status_line(bridge: Bridge, *, with_state: bool = True) -> str:
     parts = [state(bridge)] if with_state else []
     if lately := bridge.timing.lately(time.perf_counter()):
         parts.append("{:.0f} Hz, {:.2f} ms added".format(*lately))
+    if bridge.is_worn and bridge.wearing is not None and bridge.wearing.headset.wearer is None:
+        parts.append("not calibrated")
     if (recorder := bridge.recorder) is not None:
         minutes, seconds = divmod(int(recorder.frames / recorder.fps), 60)
         parts.append(f"{'recorded' if recorder.ended else 'recording'} {minutes}:{seconds:02}")
@@ -75,12 +78,23 @@ def closing_lines(bridge: Bridge) -> list[str]:
     return lines
 
 
+def _headset(bridge: Bridge) -> dict[str, Any] | None:
+    if bridge.wearing is None:
+        return None
+    wearer = bridge.wearing.headset.wearer
+    return {
+        "devices": {name: device.serial for name, device in bridge.wearing.roles.items()},
+        "height_m": wearer and round(wearer.height_m, 3),
+        "scale": round(bridge.wearing.headset.scale, 4),
+    }
+
+
 def _troubles(bridge: Bridge) -> dict[str, int]:
     receiver = bridge.receiver
     return {
         "malformed": receiver.malformed,
-        "partial": receiver.framer.partial,
-        "late": receiver.framer.late,
+        "partial": sum(each.partial for each in receiver.framers),
+        "late": max(each.late for each in receiver.framers),
         "skipped": receiver.skipped,
         "hidden": bridge.hidden,
         "unsent": bridge.sender.outlet.failures,

@@ -13,6 +13,7 @@ from typing import Any
 from pythonosc.osc_message import OscMessage, ParseError
 
 from jostle._io.vmc.bones import NAMES, ROLES, ROOT
+from jostle._io.vmc.devices import KINDS, Device
 
 BONE, ROOT_POSE = "/VMC/Ext/Bone/Pos", "/VMC/Ext/Root/Pos"
 STATUS, TIME, BLEND = "/VMC/Ext/OK", "/VMC/Ext/T", "/VMC/Ext/Blend/Val"
@@ -58,6 +59,8 @@ class Packet:
     """With a root: the scale and offset that version 2.1 adds to it, or no numbers."""
     faults: list[str] = field(default_factory=list)
     """Why each dropped message was dropped."""
+    devices: list[tuple[Device, Numbers]] = field(default_factory=list)
+    """Those with a pose. Their messages are among the `others` too."""
 
 
 class Reader:
@@ -65,6 +68,7 @@ class Reader:
 
     def __init__(self) -> None:
         self._rows: dict[bytes, int] = {}
+        self._devices: dict[bytes, Device] = {}
         self._sound: set[tuple[int, bytes]] = set()
         self._names = _ROW_BY_NAME
 
@@ -82,6 +86,9 @@ class Reader:
     def _element(self, data: bytes, packet: Packet, depth: int) -> None:
         if (row := self._rows.get(data[:-28])) is not None:
             _add_bone(packet, row, _POSE.unpack(data[-28:]))
+        elif (device := self._devices.get(data[:-28])) is not None:
+            packet.others.append(data)
+            _add_device(packet, device, _POSE.unpack(data[-28:]))
         elif (4, data[:-4]) in self._sound or (28, data[:-28]) in self._sound:
             packet.others.append(data)
         elif data.startswith(BUNDLE):
@@ -129,6 +136,12 @@ class Reader:
                 packet.time_s = values[0]
             elif address == STATUS:
                 packet.status = tuple(values[: len(types) - len(types.lstrip("i"))])
+            elif address in KINDS and types.startswith(_TYPES[BONE]):
+                kind, is_raw = KINDS[address]
+                device = Device(kind, values[0], is_raw)
+                _add_device(packet, device, tuple(values[1:8]))
+                if types == _TYPES[BONE] and self._has_room(data):
+                    self._devices[data[:-28]] = device
             elif types in ("sf", "sfffffff") and self._has_room(data):
                 tail = 4 * (len(types) - 1)
                 self._sound.add((tail, data[:-tail]))
@@ -142,7 +155,8 @@ class Reader:
         return self._names.get(name)
 
     def _has_room(self, data: bytes) -> bool:
-        if len(self._rows) + len(self._sound) >= _MOST_HEADS:
+        if len(self._rows) + len(self._sound) + len(self._devices) >= _MOST_HEADS:
+            self._devices.clear()
             self._rows.clear()
             self._sound.clear()
         return len(data) <= _MOST_HEAD_BYTES
@@ -165,11 +179,20 @@ def _values(data: bytes, types: str) -> list[Any] | None:
     return values if size + 4 * (len(types) - types.count("s")) == len(data) else None
 
 
-def _add_bone(packet: Packet, row: int, numbers: Numbers) -> bool:
+def _is_pose(numbers: Numbers) -> bool:
     x, y, z, qx, qy, qz, qw = numbers
     # NaN fails both comparisons.
-    is_sound = math.hypot(x, y, z) < _FARTHEST_M and 0.5 < math.hypot(qx, qy, qz, qw) < 2.0
-    if is_sound:
+    return math.hypot(x, y, z) < _FARTHEST_M and 0.5 < math.hypot(qx, qy, qz, qw) < 2.0
+
+
+def _add_device(packet: Packet, device: Device, numbers: Numbers) -> None:
+    """One that is not tracked is often sent at the origin."""
+    if _is_pose(numbers) and any(numbers[:3]):
+        packet.devices.append((device, numbers))
+
+
+def _add_bone(packet: Packet, row: int, numbers: Numbers) -> bool:
+    if is_sound := _is_pose(numbers):
         packet.bones.append((row, numbers))
     else:
         packet.faults.append(f"{(*NAMES, 'a root')[row]} with numbers that are no pose")

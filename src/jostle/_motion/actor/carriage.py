@@ -152,7 +152,7 @@ def _hang_arms(f: Record, g: Record, lean_deg: float, breath: float, dt_s: float
 
 
 @routine
-def _put_feet(f: Record, g: Record) -> None:
+def put_feet(f: Record, g: Record) -> None:
     for side in range(2):
         foot = g.steps.feet[side]
         put(f.ankles, side, within_reach(g, side, f.pelvis[0, 1]))
@@ -250,4 +250,4 @@ def walk(figures: Record, gaits: Record) -> None:
         move(g.travel, dt_s)
         step_feet(g.steps, g.travel, g.carriage.height[0], dt_s)
         _carry(f, g, dt_s)
-    _put_feet(f, g)
+    put_feet(f, g)

@@ -1,0 +1,1 @@
+"""What the headset's benchmarks share."""

@@ -1,0 +1,1 @@
+"""A whole body from a headset, two hands and any further trackers."""
