@@ -101,7 +101,9 @@ def load_body(data: Path, file: str) -> Character:
     return jostle.load(file if file.startswith("builtin:") else real(data, f"characters/{file}"))
 
 
-def perform(case: Case, data: Path, out: Path, rate_hz: float | None) -> Performance:
+def perform(
+    case: Case, data: Path, out: Path, rate_hz: float | None, skin: str = SOURCE_BODY
+) -> Performance:
     """Give a take a skin, and find what it touches."""
     stem = out / "sources" / case.name
     if case.file.startswith("builtin:"):
@@ -111,7 +113,7 @@ def perform(case: Case, data: Path, out: Path, rate_hz: float | None) -> Perform
     else:
         bare = jostle.load(real(data, f"motions/{case.file}"))
         span = {"start": case.start_s, "end": case.end_s}
-        made = jostle.retarget(bare, load_body(data, SOURCE_BODY), method="direct", **span)
+        made = jostle.retarget(bare, load_body(data, skin), method="direct", **span)
     skinned = read_back(made, stem.with_suffix(".glb"))
     take = AnimatedBody(bare, cut(played(bare), case.start_s, case.end_s))
     start_s, length_s = round(case.start_s * take.clip.fps) / take.clip.fps, take.clip.duration_s

@@ -18,7 +18,12 @@ if _TYPE_CHECKING:
     from jostle._api.crowd import step_all
     from jostle._api.duet import duet
     from jostle._api.events import contact_events, save_events
-    from jostle._api.from_arrays import character_from, clip_from_arrays, skeleton_from_arrays
+    from jostle._api.from_arrays import (
+        character_from,
+        clip_from_arrays,
+        motion_from_positions,
+        skeleton_from_arrays,
+    )
     from jostle._api.headset import Headset, Wearer, simulated_devices
     from jostle._api.inspecting import Inspection, inspect
     from jostle._api.libraries import RetargetedClips, retarget_all
@@ -104,6 +109,7 @@ __all__ = [
     "load_prop",
     "load_scene",
     "load_world",
+    "motion_from_positions",
     "pose_at",
     "record_calibration",
     "render",
@@ -111,8 +117,8 @@ __all__ = [
     "retarget_all",
     "save",
     "save_events",
-    "skeleton_from_arrays",
     "simulated_devices",
+    "skeleton_from_arrays",
     "step_all",
     "view",
     "world_pose",
@@ -128,7 +134,7 @@ _NAMES_IN = {
     "_api.crowd": "step_all",
     "_api.duet": "duet",
     "_api.events": "contact_events save_events",
-    "_api.from_arrays": "character_from clip_from_arrays skeleton_from_arrays",
+    "_api.from_arrays": "character_from clip_from_arrays motion_from_positions skeleton_from_arrays",
     "_api.headset": "Headset Wearer simulated_devices",
     "_api.inspecting": "Inspection inspect",
     "_api.libraries": "RetargetedClips retarget_all",

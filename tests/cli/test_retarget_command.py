@@ -116,6 +116,7 @@ def test_the_public_names_are_these():
         *("live", "record_calibration", "demo"),
         *("Headset", "Wearer", "simulated_devices"),
         *("Skeleton", "skeleton_from_arrays", "clip_from_arrays", "character_from"),
+        "motion_from_positions",
         *("contact_events", "save_events", "ContactEvent"),
     }
 

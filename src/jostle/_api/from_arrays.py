@@ -104,3 +104,54 @@ def character_from(
     clips = {} if clip is None else {name: clip}
     origin = Origin(path=Path(), format=ARRAYS)
     return mapped(Character(name, skeleton, clips=clips, _origin=origin), map)
+
+
+@checked
+@traced
+def motion_from_positions(
+    positions: np.ndarray,
+    *,
+    fps: float,
+    layout: str | os.PathLike[str] | None = None,
+    names: Sequence[str] | None = None,
+    parents: np.ndarray | None = None,
+    confidence: np.ndarray | None = None,
+    name: str = "motion",
+    map: str | os.PathLike[str] | None = None,
+) -> Character:
+    """Joint positions as a motion, with a skeleton measured from them and its rotations recovered.
+
+    The result is also the performer for `Stream.step_positions`. One frame is enough for that, and
+    a second of standing is better.
+
+    Args:
+        positions: (frames, points, 3) in any units and axes, or anything that a `.npy` may hold.
+            NaN or zeros mark a missing point.
+        fps: Frames a second.
+        layout: A known layout's name, or a layout file. By default the points' number and their
+            distances tell.
+        names: One for each point, in place of a layout.
+        parents: (points,): each one's parent, or -1. They are needed only for unusual names.
+        confidence: (frames, points), from 0 to 1. A point under 0.3 counts as missing.
+        name: Of the motion and its clip.
+        map: A map file, to overrule the units, up axis or floor.
+
+    Raises:
+        JostleError: The array has another shape, or shows no person.
+    """
+    from jostle._io.arrays import positions as points
+    from jostle._io.arrays.reader import with_confidence
+
+    check_rate("fps", fps)
+    name = printable(name) or "motion"
+    if (names is None and parents is not None) or (names is not None and layout is not None):
+        raise JostleError(f"{name}: give `layout`, or else `names` with or without `parents`")
+    chosen = points.chosen_layout(None if layout is None else os.fspath(layout))
+    chosen = chosen if names is None else points.named(name, list(names), parents)
+    found = points.arrangement_of(f"{name}: `positions`", np.asarray(positions), chosen)
+    if confidence is not None and not found.has_features:
+        takes = with_confidence(f"{name}: `confidence`", found.takes, np.asarray(confidence))
+        found = replace(found, takes=takes)
+    found = replace(found, takes=found.takes.copy())  # a batch's takes are solved when first used
+    origin = Origin(path=Path(), format=ARRAYS)
+    return mapped(points.character_of(name, name, found, float(fps), origin), map)

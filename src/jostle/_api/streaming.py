@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from jostle._core.errors import JostleError
 from jostle._core.native.calls import chained
 from jostle._core.scene import played
 from jostle._core.skeleton import Pose
+
+if TYPE_CHECKING:
+    from jostle._api.point_feed import PointFeed
 
 Numbers: TypeAlias = Sequence[float] | np.ndarray
 _HIGHEST_M = 100_000
@@ -59,6 +62,8 @@ class Stream:
         check_bodies(performer, character, source_body)
         check_gap(close_gaps_m)
         self._name, self._is_full = performer.name, quality == "full"
+        self._performer = performer
+        self._points: PointFeed | None = None
         self._rig = LiveRig(
             performer,
             character,
@@ -118,6 +123,26 @@ class Stream:
         return self._core.result
 
     @checked
+    def step_positions(
+        self, positions: np.ndarray, dt_s: float, confidence: np.ndarray | None = None
+    ) -> Pose:
+        """As `step`, for a performer that was made from joint positions.
+
+        Args:
+            positions: (points, 3), in the layout, units and axes that the performer was made from.
+                A fourth column is a confidence. NaN or zeros mark a point as lost.
+            dt_s: Seconds since the last frame.
+            confidence: (points,), from 0 to 1. A point under 0.3 counts as lost.
+        """
+        if self._points is None:
+            from jostle._api.point_feed import PointFeed
+
+            self._points = PointFeed(self._performer, self._core.given, self._core.dt_s)
+        self._points.take(positions, confidence, dt_s)
+        self._advance()
+        return self._core.result
+
+    @checked
     def reset(self, level_m: float = 0.0) -> None:
         """Forget the last pose, as at a cut, and how far any platform has carried it.
 
@@ -126,6 +151,8 @@ class Stream:
         """
         check_range("level_m", level_m, -_HIGHEST_M, _HIGHEST_M)
         self._core.solver["warm"] = False
+        if self._points is not None:
+            self._points.reset()
         self._core.terrain[:] = np.zeros(1, self._core.terrain.dtype)
         self._core.terrain["rise"][:, 0] = level_m
         for part in filter(None, (self._rig.swinger, self._rig.still_legs)):

@@ -55,6 +55,7 @@ def detect_humanoid(
     """
     if raw._refusal:
         return raw, None
+    raw = _with_stated_up(raw, map)
     whole, raw = raw, without_saved_props(raw)
     character, found = _mapped(raw, map, settled)
     if found is None:
@@ -76,6 +77,17 @@ def detect_humanoid(
     if character.humanoid is not None and character.humanoid.floor_m is not None:
         character = replace(character, humanoid=replace(character.humanoid, floor_m=floor_m))
     return character, found
+
+
+def _with_stated_up(raw: Character, map: FilePath | None) -> Character:
+    """Positions are solved with an up axis, so they are solved again if a map gives another."""
+    origin = raw._origin
+    if map is None or not isinstance(origin, Origin) or origin.with_up is None:
+        return raw
+    from jostle._io.map_file import read_map  # pydantic is slow to import
+
+    up = read_map(map, raw).up or origin.up
+    return raw if up is None or up == origin.up else origin.with_up(up)
 
 
 def _own_joints(raw: Character, character: Character) -> list[str]:
@@ -207,13 +219,13 @@ def _detected(raw: Character, character: Character, overrides: Overrides) -> Det
     index = places_in(tree, raw.skeleton).tolist()
     roles = {role: None if j is None else index[j] for role, j in overrides.roles.items()}
     overrides = replace(overrides, roles=roles)
+    declared = {role: index[joint] for role, joint in declared_roles(raw).items()}
     if is_capture(raw):
         take = next(iter(character.clips.values()), None)
         ends = {index[joint]: end for joint, end in end_sites(raw).items()}
         origin = raw._origin
         known = (origin.stated_up, origin.has_own_rest) if isinstance(origin, Origin) else ()
-        return detect_capture(character, take, ends, overrides, *known)
-    declared = {role: index[joint] for role, joint in declared_roles(raw).items()}
+        return detect_capture(character, take, ends, overrides, *known, declared=declared)
     turns = {index[joint]: turn for joint, turn in _bind_turns(raw).items()}
     ours = raw._origin.ours if isinstance(raw._origin, GltfOrigin | FbxOrigin) else ()
     return detect_character(character, declared, overrides, turns, ours)

@@ -16,6 +16,9 @@ MAX_ELEMENTS = 20_000_000
 MAX_ARRAY_VALUES = 100_000_000
 """Numbers in one NumPy array."""
 MAX_ARRAYS = 1_000
+MAX_POSITION_FRAMES = 500_000
+MAX_TAKES = 10_000
+"""In one batch of positions."""
 MAX_MAGNITUDE = 1e12
 """Of any number. Larger ones are damage, and their products would overflow."""
 

@@ -39,6 +39,10 @@ class Origin:
     """The file's own hierarchy, which all these indices follow, if loading chose another."""
     with_scenery: Callable[[], Character] | None = None
     """Reads the file again, with the meshes round a bare take, if any were passed over."""
+    up: str | None = None
+    """The axis that was taken to be up, where reading had to know."""
+    with_up: Callable[[str], Character] | None = None
+    """Reads it again with another."""
     added_root: str = ""
     """The name of a root bone that jostle has added, which the file does not have."""
 
@@ -53,7 +57,7 @@ class Origin:
 
 
 def declared_roles(character: Character) -> dict[str, int]:
-    """A VRM's own humanoid map, as VRM 1.0 role names to joints. Empty for other files."""
+    """A VRM's own humanoid map or a layout's, as VRM 1.0 role names to joints. Else empty."""
     origin = character._origin
     return dict(origin.roles) if isinstance(origin, Origin) else {}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from jostle._core.character import Character
 from jostle._core.errors import FormatError
 from jostle._io.atomic import FilePath, reading
-from jostle._io.bvh.reader import read_bvh
+from jostle._io.bvh.reader import has_only_positions, read_bvh
 from jostle._io.gltf.reader import read_gltf
 from jostle._io.limits import MAX_FILE_BYTES, check_limit
 from jostle._io.sniff import FORMATS, sniff
@@ -50,4 +50,13 @@ def _reader(kind: str) -> Callable[[Path], Character]:
         from jostle._io.body_file import read_body
 
         return read_body
-    return read_bvh if kind == "BVH" else read_gltf
+    return _read_capture if kind == "BVH" else read_gltf
+
+
+def _read_capture(path: Path) -> Character:
+    raw = read_bvh(path)
+    if not has_only_positions(raw):
+        return raw
+    from jostle._io.arrays.positions import from_moved_joints
+
+    return from_moved_joints(raw)

@@ -83,9 +83,12 @@ def detect_capture(
     overrides: Overrides,
     stated_up: str | None = None,
     has_own_rest: bool = True,
+    declared: Mapping[str, int] | None = None,
 ) -> Detection:
     """Map a bare skeleton and its take, whose units, axes and floor may be anything."""
-    figure, found = _figure_and_roles(character, take, ends, {}, overrides)
+    figure, found = _figure_and_roles(character, take, ends, declared or {}, overrides)
+    for role in (declared or {}).keys() & found.keys() - overrides.roles.keys():
+        found[role] = Finding(found[role].value, "the layout")
     roles = {role: finding.value for role, finding in found.items()}
     rest = stance(figure, roles, figure.rest)
     if overrides.up is not None:
@@ -209,7 +212,7 @@ def stood_up(character: Character, clip: str) -> Character:
     # A rest that is a frame of the take may be lying down, and then the format is believed.
     is_posed = not character.meshes and not is_spread(figure.rest, roles)
     up = motion_up(figure, roles, "+Y" if is_posed else rest_up).value
-    return transformed(character, turn=upright_turn(up, _usual_facing(up)))
+    return transformed(character, turn=upright_turn(up, usual_facing(up)))
 
 
 def _figure_and_roles(
@@ -262,10 +265,10 @@ def _facing(overrides: Overrides, rest: Stance | None, up: str) -> Finding[str]:
     if rest is not None and nearest_axis(rest[0]) == up:
         return Finding(nearest_axis(across(rest[1], AXES[up])), "the rest pose")
     basis = "usual for this up axis; the rest pose does not show it"
-    return Finding(_usual_facing(up), basis, "medium")
+    return Finding(usual_facing(up), basis, "medium")
 
 
-def _usual_facing(up: str) -> str:
+def usual_facing(up: str) -> str:
     return nearest_axis(arc(Y, AXES[up]) @ Z)
 
 

@@ -9,6 +9,7 @@ from jostle._body.mapping.findings import Finding
 from jostle._body.mapping.geometry import AXES, degrees
 from jostle._body.roles import LIMB_BONES, REQUIRED, SIDES
 from jostle._core import quat
+from jostle._core.arrays import Floats
 from jostle._core.clip import Clip, poses, sliced
 from jostle._core.skeleton import Skeleton
 
@@ -65,11 +66,16 @@ def character_units(height: float, *, bare: bool = False) -> Finding[float]:
 
 
 def motion_up(figure: Figure, roles: Mapping[str, int], rest_up: str | None) -> Finding[str]:
+    size = sum(figure.span(roles[a], roles[b]) for a, b in LIMB_BONES) / 1.6
+    return up_among(figure.seen.positions, roles, size, rest_up)
+
+
+def up_among(
+    positions: Floats, roles: Mapping[str, int], size: float, rest_up: str | None
+) -> Finding[str]:
     """The axis along which the body stands, and has a steady lowest point, best of all at 0."""
-    positions = figure.seen.positions
     body = positions[:, [roles[role] for role in REQUIRED]]
     feet = positions[:, [roles[f"{side}Foot"] for side in SIDES]].mean(axis=1)
-    size = sum(figure.span(roles[a], roles[b]) for a, b in LIMB_BONES) / 1.6
     rise = quat.unit(positions[:, roles["head"]] - feet)
     travels = np.ptp(positions[:, roles["hips"]], axis=0) > 0.03 * size
     scores = {}

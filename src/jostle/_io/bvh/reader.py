@@ -21,6 +21,7 @@ from jostle._io.bvh.header import Joint, parse_header
 from jostle._io.bvh.text import open_text, read_header_text, read_rows
 from jostle._io.origin import Origin
 
+_FEWEST_MOVED = 2
 _BLOCK_FRAMES = 4096  # rows that stay in the cache while every joint takes its columns
 
 
@@ -62,6 +63,18 @@ def read_bvh(path: Path) -> Character:
         orders={i: tuple(_channels(joint, "rotation")[0]) for i, joint in enumerate(joints)},
     )
     return Character(path.name, skeleton, clips=clips, _origin=origin)
+
+
+def has_only_positions(raw: Character) -> bool:
+    """Whether the joints of one skeleton move about, and none below its root ever turns."""
+    clip, parents = next(iter(raw.clips.values()), None), raw.skeleton.parents
+    if (
+        clip is None
+        or (parents[clip.rotated] >= 0).any()
+        or len({*parents[parents >= 0]} & {*np.flatnonzero(parents < 0)}) > 1
+    ):
+        return False
+    return bool(np.ptp(clip.translations, axis=0).any(axis=1).sum() >= _FEWEST_MOVED)
 
 
 def _channels(joint: Joint, kind: str) -> tuple[list[int], list[int]]:

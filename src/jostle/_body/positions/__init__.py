@@ -1,0 +1,1 @@
+"""Joint positions to a skeleton and its rotations. README.md gives the method."""
