@@ -1,10 +1,10 @@
-"""Taking the noise out of a whole take, and holding its planted feet still."""
+"""Taking the noise out of a whole take."""
 
 import math
 
 import numpy as np
 
-from jostle._body.positions.landmarks import CORNERS, Tracks, carrier, norms
+from jostle._body.positions.landmarks import CORNERS, Tracks, carrier
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats
 
@@ -15,11 +15,6 @@ _CYCLES = 1.5  # of a band, over which its strength is judged
 _BAND_HZ, _LEAST_POWER = (0.5, 1.5, 3.0, 6.0), (1.4, 1.8, 2.6, 4.0)
 _GROUPS = ("head", *(side + end for side in SIDES for end in ("Hand", "Foot")))
 _TRUNK = (*CORNERS, "hips", "spine", "chest", "upperChest", "neck", "leftShoulder", "rightShoulder")
-
-FEET = tuple(side + bone for side in SIDES for bone in ("Foot", "Toes", "ToeTip"))
-LEAST_LEEWAY_M, _LEEWAY_SIGMAS = 0.004, 1.5
-"""How far a point of a planted foot may seem to stray."""
-_SETTLED_M_S, _SHORTEST_S, _EASE_S = 0.45, 0.12, 0.12
 
 
 def denoised(tracks: Tracks, fps: float, noise_m: Floats) -> Tracks:
@@ -74,44 +69,3 @@ def _shrunk(
 def _averaged(values: Floats, reach: int) -> Floats:
     sums = np.cumsum(np.pad(values, (reach + 1, reach), "symmetric"), dtype=float)
     return np.asarray((sums[2 * reach + 1 :] - sums[: len(values)]) / (2 * reach + 1))
-
-
-def planted(track: Floats, fps: float, noise_m: float) -> Floats:
-    """A point of a foot, exactly still for as long as it goes no further than noise would."""
-    ease, result = max(round(_EASE_S * fps), 2), track.copy()
-    rests = _rests(track, fps, LEAST_LEEWAY_M + _LEEWAY_SIGMAS * noise_m)
-    for k, (start, stop) in enumerate(rests):
-        # Two rests need time between them for the move.
-        short_before = ease - (start - rests[k - 1][1]) if k else 0
-        short_after = ease - (rests[k + 1][0] - stop) if k + 1 < len(rests) else 0
-        first, last = start + max(short_before + 1, 0) // 2, stop - 1 - max(short_after, 0) // 2
-        frames = np.arange(max(first - ease, 0), min(last + ease + 1, len(track)))
-        share = 1.0 - np.maximum(np.maximum(first - frames, frames - last), 0) / (ease + 1)
-        share = (share * share * (3.0 - 2.0 * share))[:, None]
-        result[frames] += share * (np.median(track[start:stop], axis=0) - track[frames])
-    return result
-
-
-def _rests(track: Floats, fps: float, leeway: float) -> list[tuple[int, int]]:
-    """Spans in order, each grown both ways from the stillest frame that is left."""
-    if len(track) < 3:
-        return []
-    speeds, points = norms(np.gradient(track, axis=0)) * fps, track.tolist()
-    is_free, rests = [True] * len(track) + [False], []
-    for seed in np.argsort(speeds)[: np.count_nonzero(speeds < _SETTLED_M_S)].tolist():
-        start, stop, centre = seed, seed + 1, points[seed]
-        while is_free[seed]:
-            before, after = (
-                math.dist(points[k], centre) if is_free[k] else math.inf for k in (start - 1, stop)
-            )
-            if min(before, after) > leeway:
-                break
-            new = start - 1 if before < after else stop
-            start, stop = min(start, new), max(stop, new + 1)
-            centre = [
-                c + (x - c) / (stop - start) for c, x in zip(centre, points[new], strict=True)
-            ]
-        if stop - start >= max(_SHORTEST_S * fps, 3):
-            is_free[start:stop] = [False] * (stop - start)
-            rests.append((start, stop))
-    return sorted(rests)

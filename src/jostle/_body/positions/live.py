@@ -8,7 +8,6 @@ import math
 import numpy as np
 
 from jostle._body.positions.bridging import BLINK_S, FADE_S
-from jostle._body.positions.denoising import LEAST_LEEWAY_M
 from jostle._body.positions.landmarks import (
     ANKLE,
     COLLAR,
@@ -27,6 +26,7 @@ from jostle._body.positions.landmarks import (
 )
 from jostle._body.positions.layouts import LARGEST, LEAST_CONFIDENCE
 from jostle._body.positions.mending import LEAP_M, SWAP_M
+from jostle._body.positions.planting import LEAST_LEEWAY_M
 from jostle._body.positions.proportions import CLEAN_M
 from jostle._body.positions.rig import X, aligned
 from jostle._body.positions.solve import solve_frame

@@ -35,7 +35,7 @@ from jostle._core.vec import Record
 # Our own limits, in degrees forward of upright.
 _TRUNK_DEG, _BONE_DEG = (-6.0, 1.0), (-30.0, 30.0)
 _NECK_DEG, _UNSURE_NECK_DEG = (-5.0, 40.0), (0.0, 20.0)
-_COLLAR_FORWARD_DEG, _COLLAR_UP_DEG = (-15.0, 10.0), (-12.0, 20.0)
+_COLLAR_FORWARD_DEG, _COLLAR_UP_DEG = (-45.0, 15.0), (-20.0, 30.0)
 _FOOT_DOWN_DEG = (5.0, 42.0)
 _MIRROR = np.array([-1.0, 1.0, 1.0])
 

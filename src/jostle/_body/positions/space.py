@@ -23,10 +23,13 @@ from jostle._core import quat
 from jostle._core.arrays import Bools, Floats
 
 _BACK = ("spine", "chest", "upperChest")
+_ABOVE = (("UpperArm", "Hand"), ("UpperArm", "UpperLeg"), ("UpperLeg", "LowerLeg"), ("UpperLeg", "Foot"))
+_LIKELY = {"+Y": 0.3, "-Y": 0.3, "+Z": 0.15}
 _SURE_OF_FRONT_M = 0.02
 _SHORTEST_BONE_M, _SHORTEST_CHEST_M = 0.045, 0.08
-_TILTED_DEG, _MOST_TILT_DEG = 6.0, 50.0
-_STANDING = 0.3  # the share of a take that shows its camera's tilt
+_TILTED_DEG, _MOST_TILT_DEG = 4.0, 50.0
+_UPRIGHT_M, _AHEAD_M, _LEVEL_M = 0.7, 0.04, 0.03  # the weight is a little ahead of the ankles
+_STANDING = 0.1  # the share of a take that shows its camera's tilt
 
 
 def true_names(tracks: Tracks) -> dict[str, str]:
@@ -76,10 +79,14 @@ def _back(tracks: Tracks) -> list[str]:
     return chain[-3:] if chain != ["hips"] else []
 
 
-def up_axis(tracks: Tracks, usual: str | None) -> str:
+def up_axis(tracks: Tracks, usual: str | None, *, is_pinned: bool) -> str:
     """As for any other take. Without legs it is the way that the trunk, or else the head, rises."""
     some = {name: track[some_frames(len(track), 96)] for name, track in tracks.items()}
     some = {**some, "head": some.get("head", middle(some, "UpperArm"))}
+    if is_pinned and all(name in some for name in LIMBS):
+        # No floor shows, but on the whole limbs hang down.
+        rise = np.mean([quat.unit(middle(some, a) - middle(some, b)) for a, b in _ABOVE], (0, 1))
+        return max(AXES, key=lambda n: rise @ AXES[n] + _LIKELY.get(n, 0.0) + 0.3 * (n == usual))
     if all(name in some for name in LIMBS):
         some["hips"] = middle(some, "UpperLeg")
         roles = {name: index for index, name in enumerate(some)}
@@ -105,13 +112,15 @@ def standing(tracks: Tracks) -> Bools:
 
 
 def levelling(tracks: Tracks, *, is_pinned: bool) -> Floats:
-    """The turn that takes out a camera's tilt, for a take that has Y nearly up."""
-    stands = standing(tracks)
+    """The turn that takes out a camera's tilt: on the whole, a body is over its feet."""
+    ankles, hips, top = (middle(tracks, bone) for bone in ("Foot", "UpperLeg", "UpperArm"))
+    stands = dots(quat.unit(hips - ankles), quat.unit(top - hips)) > np.cos(np.radians(25.0))
+    stands &= norms(hips - ankles) > _UPRIGHT_M
     if stands.mean() < _STANDING:
         return quat.IDENTITY
-    ankles = middle(tracks, "Foot")[stands]
-    body = (middle(tracks, "UpperArm") + 2 * middle(tracks, "UpperLeg"))[stands] / 3
-    up = quat.unit(np.median(quat.unit(body - ankles), axis=0))
+    left = quat.unit(breadth(tracks, "UpperLeg"))
+    soles = ankles + _AHEAD_M * np.cross(left, quat.unit(hips - ankles))
+    up = quat.unit(np.median(quat.unit((top + 2 * hips) / 3 - soles)[stands], axis=0))
     if not _TILTED_DEG < degrees(up, Y) < _MOST_TILT_DEG:
         return quat.IDENTITY
     if not is_pinned:
@@ -120,7 +129,9 @@ def levelling(tracks: Tracks, *, is_pinned: bool) -> Floats:
         as_given, levelled = (np.std((feet @ axis).min(axis=0)) for axis in (Y, up))
         if as_given < 1.5 * levelled + 0.01:
             return quat.IDENTITY
-        spreads, axes = np.linalg.eigh(np.cov(ankles.T))
+        spreads, axes = np.linalg.eigh(np.cov(ankles[stands].T))
         for axis in axes.T[spreads > 0.3**2]:  # along a walk, the floor is the better guide
             up = quat.unit(up - (up @ axis) * axis)
+        if np.std((feet @ up).min(axis=0)) > _LEVEL_M or degrees(up, Y) < _TILTED_DEG:
+            return quat.IDENTITY
     return quat.between(up, Y)

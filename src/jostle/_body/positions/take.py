@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jostle._body.positions.bridging import bridged, trust_in, with_unseen_limbs
-from jostle._body.positions.denoising import FEET, denoised, planted
+from jostle._body.positions.denoising import denoised
 from jostle._body.positions.landmarks import (
     CORNERS,
     COUNT,
@@ -21,6 +21,7 @@ from jostle._body.positions.landmarks import (
 from jostle._body.positions.layouts import Layout, full_confidence, tracks_of
 from jostle._body.positions.measuring import measured, skeleton_of, stacked
 from jostle._body.positions.mending import starts_in_a_tpose, unswapped, without_strays
+from jostle._body.positions.planting import FEET, planted
 from jostle._body.positions.proportions import noise_of, size_of
 from jostle._body.positions.solve import solve_frames
 from jostle._body.positions.space import levelling, true_names, up_axis, upright
@@ -29,11 +30,12 @@ from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
 from jostle._core.errors import FormatError
-from jostle._core.series import blocks
+from jostle._core.series import blocks, smoothed
 from jostle._core.skeleton import Pose, Skeleton
 from jostle._core.vec import Record
 
 _GLIMPSED = 0.1  # a point that is seen in fewer of the frames than this is not seen
+_ROUNDING_S, _TRAVEL_NOISE_M = 0.04, 0.01  # for the moments when one foot takes over
 _BLOCK_FRAMES = 2048
 
 
@@ -93,10 +95,10 @@ def read_take(
     tracks = _seen(place, tracks_of(points, layout))
     size = size_of(tracks)
     tracks, trust, noise_m = _cleaned(place, tracks, size, fps)
-    up = up or up_axis(tracks, layout.up)
-    turn, names = upright(up), true_names(tracks)
     has_legs = all(name in tracks for name in LIMBS if "Leg" in name or "Foot" in name)
     pinned = has_legs and is_pinned(tracks)
+    up = up or up_axis(tracks, layout.up, is_pinned=pinned)
+    turn, names = upright(up), true_names(tracks)
     trust = {name: trust[own] for name, own in names.items() if own in trust}
     tracks = {name: tracks[names[name]] for name in LANDMARKS if name in names}
     if has_legs:
@@ -169,8 +171,10 @@ def _grounded(tracks: Tracks, fps: float, noise_m: float, *, pinned: bool) -> Tr
         has = np.array([name in tracks for name in LANDMARKS])
         for block in blocks(len(shifts), _BLOCK_FRAMES):
             travel_frames(travel, has, stacked(tracks, block), 1 / fps, shifts[block])
+        shifts = smoothed(shifts, _ROUNDING_S * fps) if len(shifts) > 1 else shifts
         tracks = {name: track + shifts for name, track in tracks.items()}
-    if noise_m or pinned:
+        noise_m = max(noise_m, _TRAVEL_NOISE_M)
+    if noise_m:
         tracks |= {name: planted(tracks[name], fps, noise_m) for name in feet}
     return tracks
 
