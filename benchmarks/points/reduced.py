@@ -31,7 +31,10 @@ FORMS = ("clean", "noisy", "video", "streamed")
 def main(options: argparse.Namespace, out: Path) -> bool:
     """Prints the table, and says whether the requirements are met."""
     every = cases.HELD_OUT_TAKES if options.held_out else cases.TAKES
-    takes = [perform(c, options.data, out, options.rate, options.skin) for c in chosen(every, options.takes)]
+    takes = [
+        perform(c, options.data, out, options.rate, options.skin)
+        for c in chosen(every, options.takes)
+    ]
     rows: dict[str, list[tuple[Figures, Tally]]] = defaultdict(list)
     for body in chosen(cases.BODIES, options.bodies or ["human"]):
         target = Target(body, load_body(options.data, body.file), out / body.name)
@@ -96,6 +99,10 @@ def _streamed(points: np.ndarray, fps: float, character: Character) -> Character
 
 
 def _line(label: str, figures: Figures, apart: Tally) -> str:
-    kept, inside = (100 * (each.mean or 0.0) for each in (figures.touches_kept, figures.penetrating))
+    kept, inside = (
+        100 * (each.mean or 0.0) for each in (figures.touches_kept, figures.penetrating)
+    )
     jerk, slide = figures.jerk or 0.0, figures.foot_slide_cm_s.mean or 0.0
-    return f"{label:<36} {kept:5.1f} {apart.mean or 0.0:6.1f} {jerk:6.2f} {slide:8.2f} {inside:12.1f}"
+    return (
+        f"{label:<36} {kept:5.1f} {apart.mean or 0.0:6.1f} {jerk:6.2f} {slide:8.2f} {inside:12.1f}"
+    )

@@ -11,6 +11,7 @@ from jostle._core.errors import JostleError
 from jostle._core.names import unique_names
 from jostle._core.prop import Prop
 from jostle._core.scene import Scene
+from jostle._io.arrays.stated import stating
 from jostle._io.load import is_obj, joined_scene, open_file, open_prop, open_set
 from jostle._io.provenance import traced
 from jostle._io.uris import allowing_outside
@@ -22,6 +23,8 @@ def load_scene(
     *paths: str | os.PathLike[str],
     maps: Sequence[str | os.PathLike[str] | None] | None = None,
     clip: str | None = None,
+    source_fps: float | None = None,
+    layout: str | os.PathLike[str] | None = None,
     allow_outside: bool = False,
 ) -> Scene:
     """Read the humanoids, props and events of a file, or of the files of one take, onto one floor.
@@ -33,7 +36,7 @@ def load_scene(
         paths: Whatever `load` takes. The cast is in their order.
         maps: A map file or None for each. What one says of the unit, axes or floor holds for all.
         clip: The animation to play, of several. Those whom it does not drive play their own.
-        allow_outside: As for `load`.
+        allow_outside: As for `load`, and so are `source_fps` and `layout`.
 
     Raises:
         JostleError: A file cannot be read, or none has the clip.
@@ -44,7 +47,7 @@ def load_scene(
         raise JostleError(
             f"there are {len(maps)} maps for {len(paths)} files; give one or None for each"
         )
-    with allowing_outside(allow_outside):
+    with allowing_outside(allow_outside), stating(source_fps, layout):
         own_maps = maps or [None] * len(paths)
         parts = [_part(path, map, clip) for path, map in zip(paths, own_maps, strict=True)]
         return joined_scene(" + ".join(Path(path).name for path in paths), parts, own_maps, clip)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _LISTED = 5
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @argument("motions", nargs=-1, required=True, help="Files, folders or builtin:NAME.")
 @option(
     "--onto",

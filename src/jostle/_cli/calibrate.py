@@ -23,7 +23,7 @@ _ASSUMED = "usual for this skeleton and the other measures"
 _tape = partial(option, metavar="LENGTH", group="Tape (such as 0.94, 94cm or 37in)")
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @argument("take", required=False, help="Self-touches like those of builtin:calibration.")
 @option("--output", "-o", type=Path, required=True, help="The .json to write.")
 @option("--clip", metavar="NAME", help="The clip, if the take has several.")

@@ -10,7 +10,7 @@ from jostle._cli.terminal import progress, report, say
 from jostle._core.errors import JostleError
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @argument("file", required=False, help="A character or a scene, or builtin:NAME.")
 @argument(
     "partner",

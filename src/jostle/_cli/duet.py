@@ -22,7 +22,7 @@ _USUAL_GAP_CM = 30.0
 _MOTION = "One person's take. For a file that holds several, give FILE#1 and FILE#2."
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @argument("motion_a", help=_MOTION)
 @argument("character_a", help="Who plays it.")
 @argument("motion_b", help="Another person's.")

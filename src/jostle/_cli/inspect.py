@@ -16,7 +16,7 @@ _LISTED_CLIPS = _LISTED_PROPS = 12
 _LISTED_SPANS = 4
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @argument("file", help="A file, or builtin:NAME.")
 @json_option()
 @option("--clip", metavar="NAME", help="The clip to search for supports, in files with several.")

@@ -21,7 +21,7 @@ from jostle._cli.terminal import report, say
 _LOGGED_S = 5.0
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @argument("character", help="The avatar that the renderer shows.")
 @option(
     "--listen",

@@ -14,7 +14,7 @@ from jostle._core.errors import JostleError
 _TIME, _VIEW, _LOOK = "Time", "Camera", "Look"
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @argument("files", nargs=-1, required=True, metavar="FILE...", help="Files or builtin:NAME.")
 @option("--output", "-o", type=Path, required=True, help="The .png, .mp4 or .gif to write.")
 @option("--size", metavar="WxH", help="Pixels in the frame, or in a sheet's cell.")

@@ -9,7 +9,7 @@ from jostle._cli.declare import argument, command, no_open_option, option, port_
 from jostle._cli.terminal import progress, say
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @argument(
     "files",
     nargs=-1,

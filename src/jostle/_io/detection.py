@@ -18,6 +18,7 @@ from jostle._body.mapping.findings import Overrides, Repair, RepairableError, Un
 from jostle._body.mapping.followers import found_followers, on_carriers
 from jostle._body.mapping.pieces import likely_pieces, with_pieces
 from jostle._body.mapping.space import after_first_frame, is_still
+from jostle._body.positions.roll import unrolled
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
@@ -86,8 +87,8 @@ def _with_stated_up(raw: Character, map: FilePath | None) -> Character:
         return raw
     from jostle._io.map_file import read_map  # pydantic is slow to import
 
-    up = read_map(map, raw).up or origin.up
-    return raw if up is None or up == origin.up else origin.with_up(up)
+    up = read_map(map, raw).up or origin.stated_up
+    return raw if up is None or up == origin.stated_up else origin.with_up(up)
 
 
 def _own_joints(raw: Character, character: Character) -> list[str]:
@@ -241,11 +242,15 @@ def _bind_turns(raw: Character) -> Mapping[int, Floats]:
 
 
 def _as_played(character: Character, found: Detection) -> Character:
-    """Without inserted first frames, and with a lone take among still poses as the default."""
+    """With no inserted first frames or arbitrary roll, and a lone moving take as the default."""
     clips, skips = character.clips, found.first_frames
 
     def played(name: str) -> Clip:
-        return after_first_frame(clips[name]) if skips[name].value else clips[name]
+        clip = after_first_frame(clips[name]) if skips[name].value else clips[name]
+        return unrolled(character, clip) if is_rolled_freely else clip
+
+    # Other formats are written back as they came, so theirs are repaired only as a performer's.
+    is_rolled_freely = is_capture(character) and not declared_roles(character)
 
     default = character.default_clip
     if not character.meshes and default is None and 1 < len(clips) <= FEW_CLIPS:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from jostle._core.errors import JostleError
 
-SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".vrm", ".vrma")
+SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".vrm", ".vrma", ".npy", ".npz")
 
 
 @dataclass(frozen=True)

@@ -39,10 +39,8 @@ class Origin:
     """The file's own hierarchy, which all these indices follow, if loading chose another."""
     with_scenery: Callable[[], Character] | None = None
     """Reads the file again, with the meshes round a bare take, if any were passed over."""
-    up: str | None = None
-    """The axis that was taken to be up, where reading had to know."""
     with_up: Callable[[str], Character] | None = None
-    """Reads it again with another."""
+    """Reads it again, where reading had to find `stated_up` itself and may have erred."""
     added_root: str = ""
     """The name of a root bone that jostle has added, which the file does not have."""
 

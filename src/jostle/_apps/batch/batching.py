@@ -18,8 +18,10 @@ from jostle._api.subjects import listed
 from jostle._apps.batch.jobs import Input, Options, Setup
 from jostle._apps.batch.rows import Summary, as_json_object
 from jostle._apps.batch.run import Watcher, run_batch
+from jostle._body.positions.layouts import NAMES as LAYOUTS
 from jostle._core.arguments import Progress, checked, reporter
 from jostle._core.errors import JostleError, arg, names_flags
+from jostle._io.arrays.stated import stated, stating
 from jostle._io.atomic import FilePath, guarding
 from jostle._io.folders import identity
 from jostle._io.uris import allowing_outside, outside_allowed
@@ -87,6 +89,9 @@ def batch(
     edits: FilePath | None = None,
     world: FilePath | Sequence[FilePath] | None = None,
     with_world: bool = False,
+    source_fps: float | None = None,
+    layout: FilePath | None = None,
+    smpl_model: FilePath | None = None,
     allow_outside: bool = False,
     overwrite: bool = False,
     progress: Progress | None = None,
@@ -120,7 +125,7 @@ def batch(
         character_map: Map files, each for the bodies that it fits.
         world: The files of a set that all the motions are played in, as for `retarget`.
         with_world: Save the set in each result.
-        allow_outside: As for `load`.
+        allow_outside: As for `load`, and so are `source_fps`, `layout` and `smpl_model`.
         progress: Called now and then with the share done, from 0 to 1.
         status: Called just before it with a few words, such as "3 of 40, 1 failed".
         log: Called with a line of news, such as that the cluster has no workers yet.
@@ -140,6 +145,9 @@ def batch(
 
     report = reporter(progress, status)
 
+    with stating(source_fps, layout, smpl_model):
+        said = stated()
+    is_known = said.layout is None or said.layout.lower() in LAYOUTS
     with guarding(overwrite=overwrite), allowing_outside(allow_outside):
         # Plain floats, since these go into JSON, and 30 must give the same checksum as 30.0.
         options = Options(
@@ -159,6 +167,9 @@ def batch(
             wrinkles=bool(wrinkles) or wrinkle_spec is not None,
             check=bool(check),
             allow_outside=bool(outside_allowed()),
+            source_fps=said.fps and float(said.fps),
+            layout=said.layout if is_known else None,
+            smpl_model=said.smpl_model and str(Path(said.smpl_model).absolute()),
         )
         setup = Setup(
             characters=tuple({identity(each.name): each for each in characters}.values()),
@@ -168,6 +179,7 @@ def batch(
             maps=_inputs(map),
             character_maps=_inputs(character_map),
             edits=_input(edits),
+            layout=None if is_known else _input(said.layout),
             wrinkle_spec=_input(wrinkle_spec),
             limits=_input(limits),
             timeout_s=float(timeout),

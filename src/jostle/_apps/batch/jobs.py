@@ -43,6 +43,11 @@ class Options:
     wrinkles: bool = False
     check: bool = False
     allow_outside: bool = False
+    source_fps: float | None = None
+    layout: str | None = None
+    """A known one's name."""
+    smpl_model: str | None = None
+    """A path that every worker can read: the model is licensed, so it is not sent."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +61,7 @@ class Setup:
     maps: tuple[Input, ...] = ()
     character_maps: tuple[Input, ...] = ()
     edits: Input | None = None
+    layout: Input | None = None
     wrinkle_spec: Input | None = None
     limits: Input | None = None
     names_flags: bool = False

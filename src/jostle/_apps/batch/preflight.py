@@ -82,6 +82,7 @@ def packed_setup(setup: Setup, sides: Mapping[str, list[Reference]]) -> Setup:
         maps=tuple(map(pack, setup.maps)),
         character_maps=tuple(map(pack, setup.character_maps)),
         edits=setup.edits and pack(setup.edits),
+        layout=setup.layout and pack(setup.layout),
         wrinkle_spec=setup.wrinkle_spec and pack(setup.wrinkle_spec),
         limits=setup.limits and pack(setup.limits),
     )
@@ -111,6 +112,10 @@ def _check_files(setup: Setup) -> None:
         from jostle._io.map_file import check_map
 
         check_map(each.name)
+    if setup.layout is not None:
+        from jostle._io.arrays.positions import chosen_layout
+
+        chosen_layout(setup.layout.name)
     if setup.edits is not None:
         from jostle._io.edits_file import read_edits
 

@@ -29,6 +29,7 @@ class Recipes:
             this_release(),
             asdict(setup.options),
             facts(setup.source_body, setup.edits, setup.limits, setup.wrinkle_spec),
+            facts(setup.layout),
             facts(*setup.world),
             facts(*setup.maps),
             facts(*setup.character_maps),

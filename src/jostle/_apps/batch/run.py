@@ -76,6 +76,7 @@ def run_batch(
     shared = (
         setup.source_body,
         setup.edits,
+        setup.layout,
         setup.limits,
         setup.wrinkle_spec,
         *setup.world,

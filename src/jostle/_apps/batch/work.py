@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ from jostle._apps.batch.wrinkles import wrinkles_for
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.errors import JostleError, arg, collected_warnings, naming_flags, warn
 from jostle._core.scene import Scene
+from jostle._io.arrays.stated import stating
 from jostle._io.save import save
 from jostle._io.uris import allowing_outside
 
@@ -89,7 +90,12 @@ class Bench:
         """The last motion is kept, since it goes onto each of the characters in turn."""
         if self._motion is None or self._motion.name != motion.name:
             self._motion = None
-            with collected_warnings() as said:
+            options, file = self._setup.options, self._setup.layout
+            with (
+                on_disk(file) if file else nullcontext(options.layout) as layout,
+                stating(options.source_fps, layout, options.smpl_model),
+                collected_warnings() as said,
+            ):
                 character, fitting = loaded(motion, self._setup.maps, asked)
             if lacks_sides(motion, asked):
                 raise JostleError(f"{motion.name}: its side files have yet to be sent")

@@ -94,7 +94,7 @@ def detect_capture(
     if overrides.up is not None:
         up = given(overrides.up)
     elif stated_up is not None:
-        up = Finding(stated_up, "the format's own")
+        up = Finding(stated_up, "the positions" if declared else "the format's own")
     else:
         up = motion_up(figure, roles, nearest_axis(rest[0]) if rest and has_own_rest else None)
     axis = AXES[up.value]

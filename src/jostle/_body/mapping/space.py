@@ -67,11 +67,16 @@ def character_units(height: float, *, bare: bool = False) -> Finding[float]:
 
 def motion_up(figure: Figure, roles: Mapping[str, int], rest_up: str | None) -> Finding[str]:
     size = sum(figure.span(roles[a], roles[b]) for a, b in LIMB_BONES) / 1.6
-    return up_among(figure.seen.positions, roles, size, rest_up)
+    return up_among(figure.seen.positions, roles, size, rest_up, has_feet=not figure.is_legless)
 
 
 def up_among(
-    positions: Floats, roles: Mapping[str, int], size: float, rest_up: str | None
+    positions: Floats,
+    roles: Mapping[str, int],
+    size: float,
+    rest_up: str | None,
+    *,
+    has_feet: bool = True,
 ) -> Finding[str]:
     """The axis along which the body stands, and has a steady lowest point, best of all at 0."""
     body = positions[:, [roles[role] for role in REQUIRED]]
@@ -88,7 +93,7 @@ def up_among(
             footing = 0.6 if travels.sum() == 2 else max(footing, 0.0)
         scores[name] = (
             float(np.mean(rise @ axis))
-            + footing * (not figure.is_legless)
+            + footing * has_feet
             + 0.45 * (name == rest_up)
             + {"+Y": 0.2, "+Z": 0.1}.get(name, 0.0 if name == rest_up else -0.4)
         )

@@ -61,14 +61,14 @@ def measured(tracks: Tracks, trust: Mapping[str, Floats], *, is_noisy: bool) -> 
     rigs = np.zeros(1, RIG)
     rig, frames = rigs[0], some_frames(len(tracks["leftUpperArm"]))
     _choose_joints(rig, tracks)
-    some = _solved(rigs, stacked(tracks, frames))[0]  # for the points that the solve puts in
+    some = solved_tracks(rigs, stacked(tracks, frames))[0]  # for the points that the solve puts in
     for name, own in trust.items():
         some[name] = np.where(own[frames, None] >= own[frames].max(), some[name], np.nan)
     points = stacked(tracks, frames)
     whole = {name: points[:, INDEX[name]] for name in tracks}
     trunk = quat.unit(middle(whole, "UpperArm") - middle(whole, "UpperLeg"))
     stands = standing(whole) & (trunk[:, 1] > np.cos(np.radians(15.0)))
-    _measure_back(rig, _solved(rigs, points)[0], stands)
+    _measure_back(rig, solved_tracks(rigs, points)[0], stands)
     for side in SIDES:
         _measure_limbs(rig, some, side, stands)
     if is_noisy:  # one side is no longer than the other: it was only further from the camera
@@ -78,13 +78,13 @@ def measured(tracks: Tracks, trust: Mapping[str, Floats], *, is_noisy: bool) -> 
             rig["offset"][pair] = quat.unit(rig["offset"][pair]) * mean
     apart = typical(norms(breadth(some, "Shoulder"))) if "leftShoulder" in tracks else 0.0
     rig["collars"] = 100.0 * (apart > 0.03 and not is_noisy and "rightShoulder" in tracks)
-    _measure_fixed_points(rig, some, _solved(rigs, points)[1])
+    _measure_fixed_points(rig, some, solved_tracks(rigs, points)[1])
     legs = [INDEX[name] for name in leg("left")]
     rig["offset"][0] = (BALL[1] - rig["offset"][legs, 1].sum()) * Y
     return rigs
 
 
-def _solved(rigs: Record, points: Floats) -> tuple[Tracks, Tracks]:
+def solved_tracks(rigs: Record, points: Floats) -> tuple[Tracks, Tracks]:
     """The completed points, and the joints' turns in the world."""
     skeleton = skeleton_of(rigs[0])
     turns, hips = np.empty((len(points), len(skeleton), 4)), np.empty((len(points), 3))

@@ -23,7 +23,12 @@ from jostle._core import quat
 from jostle._core.arrays import Bools, Floats
 
 _BACK = ("spine", "chest", "upperChest")
-_ABOVE = (("UpperArm", "Hand"), ("UpperArm", "UpperLeg"), ("UpperLeg", "LowerLeg"), ("UpperLeg", "Foot"))
+_ABOVE = (
+    ("UpperArm", "Hand"),
+    ("UpperArm", "UpperLeg"),
+    ("UpperLeg", "LowerLeg"),
+    ("UpperLeg", "Foot"),
+)
 _LIKELY = {"+Y": 0.3, "-Y": 0.3, "+Z": 0.15}
 _SURE_OF_FRONT_M = 0.02
 _SHORTEST_BONE_M, _SHORTEST_CHEST_M = 0.045, 0.08

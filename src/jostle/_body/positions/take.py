@@ -19,13 +19,14 @@ from jostle._body.positions.landmarks import (
     opposite,
 )
 from jostle._body.positions.layouts import Layout, full_confidence, tracks_of
-from jostle._body.positions.measuring import measured, skeleton_of, stacked
+from jostle._body.positions.measuring import measured, skeleton_of, solved_tracks, stacked
 from jostle._body.positions.mending import starts_in_a_tpose, unswapped, without_strays
 from jostle._body.positions.planting import FEET, planted
 from jostle._body.positions.proportions import noise_of, size_of
 from jostle._body.positions.solve import solve_frames
 from jostle._body.positions.space import levelling, true_names, up_axis, upright
 from jostle._body.positions.travel import TRAVEL, is_pinned, travel_frames
+from jostle._body.roles import SIDES, leg
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.clip import Clip
@@ -109,6 +110,8 @@ def read_take(
         names[palm if names["leftUpperArm"] == "leftUpperArm" else opposite(palm)] = palm
     layout = replace(layout, marks={name: layout.marks[own] for name, own in names.items()})
     rigs = measured(tracks, trust, is_noisy=noise_m > 0)
+    if not any("LowerLeg" in name for name in layout.marks):
+        _leave_out_legs(rigs[0])
     full, last = full_confidence(points) or 1.0, stacked(tracks, slice(-1, None))[0]
     reading = Reading(layout, size, up, turn, pinned, noise_m, full, rigs, last)
     return reading, _solved(reading, tracks, trust, fps)
@@ -126,6 +129,20 @@ def another_take(place: str, points: Floats, reading: Reading, fps: float) -> Cl
         trust[name] = np.zeros(len(tracks["leftUpperArm"]))
     tracks = _grounded(_turned(tracks, reading.turn), fps, noise_m, pinned=reading.is_pinned)
     return _solved(reading, tracks, trust, fps)
+
+
+def turns_for(tracks: Tracks, fps: float) -> Tracks:
+    """The joints' turns from the T-pose, in the world, for clean tracks in the solve's space."""
+    tracks = {name: tracks[own] for name, own in true_names(tracks).items() if own in LANDMARKS}
+    rigs = measured(tracks, {}, is_noisy=False)
+    rigs["dt_s"] = 1 / fps
+    return solved_tracks(rigs, stacked(tracks, slice(None)))[1]
+
+
+def _leave_out_legs(rig: Record) -> None:
+    """An upper body alone is stood on legs where it is played."""
+    rig["joint"][[INDEX[role] for side in SIDES for role in leg(side)]] = -1
+    rig["joint"][rig["joint"] >= 0] = range(np.count_nonzero(rig["joint"] >= 0))
 
 
 def _seen(place: str, tracks: Tracks) -> Tracks:

@@ -17,7 +17,7 @@ from jostle._cli.terminal import report, say
 from jostle._core.errors import JostleError
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @argument("target", help="The pushed person, or a file with both people; C3D will do.")
 @option("--source", metavar="FILE", help="The pusher, from the same take.")
 @option("--mass", "mass_kg", type=float, metavar="KG", help="The target's mass; 75 for an adult.")

@@ -13,7 +13,7 @@ from jostle._cli.terminal import progress, report
 from jostle._core.errors import JostleError
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @argument("folder", type=Path, metavar="DIR", help="A folder of reactions, or an index of one.")
 @option("--output", "-o", type=Path, metavar="OUT.json", help="Write the index, for an engine.")
 @option("--plot", type=Path, metavar="OUT.png", help="Draw the coverage as a picture.")

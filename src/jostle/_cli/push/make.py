@@ -21,7 +21,7 @@ _map_option = option(
 _LEVEL_HELP = "From 1 (very light) to 5 (very heavy); fractions will do."
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @_body_argument
 @_output_option
 @option("--level", type=float, required=True, metavar="L", help=_LEVEL_HELP)
@@ -43,7 +43,7 @@ def act_command(**options: Any) -> None:
     _make(act, **options)
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @_body_argument
 @_output_option
 @option("--level", type=float, multiple=True, metavar="L", help=_LEVEL_HELP + " From 6 it falls.")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _CHOICES = "What to take from each file"
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @argument("action", help="A push or a punch; or, with --fix, a scene.")
 @argument("reaction", required=False, help="A stumble or a hit.")
 @option("--output", "-o", type=Path, required=True, help="The .glb, .gltf or .fbx to write.")

@@ -83,8 +83,8 @@ class Stored:
         if self._is_pickled:
             raise FormatError(
                 f"{self.place}: it holds pickled Python objects, which can run code and are never "
-                "loaded; if you trust it, load it in Python and save the plain arrays inside with "
-                "numpy.save or numpy.savez"
+                "loaded; if you trust it, save the arrays inside on their own, as for a dict with "
+                "numpy.savez('take.npz', **numpy.load(FILE, allow_pickle=True).item())"
             )
         if self.dtype is None or not self.dtype.itemsize:
             raise FormatError(f"{self.place}: it holds no plain numbers; save it as float32")

@@ -117,7 +117,7 @@ def character_of(
         format=origin.format,
         roles=reading.roles(),
         end_sites=reading.tips(),
-        up=reading.up,
+        stated_up=reading.up,
         with_up=partial(character_of, name, clip, found, fps, origin),
         reading=reading,
         root=skeleton.rest[0],

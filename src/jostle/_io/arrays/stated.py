@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, NamedTuple
 
-from jostle._core.errors import FormatError, JostleError, arg
+from jostle._core.errors import FormatError, JostleError, arg, worded
 
 if TYPE_CHECKING:  # every command imports this module, and few need zipfile
     from jostle._io.arrays.numpy_file import Stored
@@ -60,7 +60,8 @@ def frame_rate(name: str, arrays: Mapping[str, "Stored"], usual: float | None = 
     """What the user stated, or else the file, or else its kind's `usual` rate."""
     if (fps := stated().fps) is not None:
         return float(fps)
-    remedy = f"give its frames a second with {arg('source_fps')}"
+    option = worded(program="jostle.load(FILE, source_fps=N)", command=arg("source_fps"))
+    remedy = f"give its frames a second with {option}"
     for key, array in arrays.items():
         if key.lower() in RATE_NAMES and array.is_numbers:
             if not LEAST_FPS <= (fps := array.number()) <= MOST_FPS:
