@@ -21,9 +21,9 @@ from jostle._core.skeleton import Pose, forward_kinematics, lineage
 # past the second is turned back. A head, hand or foot may turn far, so it is no evidence.
 _LIMITS_DEG = {
     "back": (40.0, 10.0),
-    "neck": (60.0, 15.0),
-    "collar": (75.0, 20.0),
-    "upper": (75.0, 25.0),
+    "neck": (45.0, 15.0),
+    "collar": (60.0, 20.0),
+    "upper": (55.0, 25.0),
     "lower": (75.0, 20.0),
     "head": (np.inf, 60.0),
     "hand": (np.inf, 105.0),
@@ -109,13 +109,16 @@ class _Take:
 
 
 def excesses_deg(character: Character, clip: Clip) -> dict[str, float]:
-    """For each kind of bone, the most that one is rolled beyond what its neighbours explain."""
+    """For each kind of bone, the most that one is rolled beyond what its neighbours explain.
+
+    An animator may bend one limb off its hinge, so of upper arms and thighs it is the second most.
+    """
     take = _Take(character, spread_poses(character.skeleton, clip, _SAMPLED_FRAMES))
-    worst = dict.fromkeys(PLAIN_DEG, 0.0)
+    found = {kind: [0.0, 0.0] for kind in PLAIN_DEG}
     for bone in _bones(character, take.tpose.translations):
-        if bone.kind in worst:
-            worst[bone.kind] = max(worst[bone.kind], take.excess_deg(bone))
-    return worst
+        if bone.kind in found:
+            found[bone.kind].append(take.excess_deg(bone))
+    return {kind: sorted(each)[-2 if kind == "upper" else -1] for kind, each in found.items()}
 
 
 def unrolled(character: Character, clip: Clip) -> Clip:
