@@ -15,6 +15,7 @@ from benchmarks.points.reduced import FORMS
 from benchmarks.quality.cases import SOURCE_BODY
 from jostle import JostleError
 
+_METHODS = ("direct", "contact")
 _PARTS = {
     "reduced": "the suite's takes as positions, clean and noisy",
     "climbs": "real climbs on their boxes",
@@ -32,6 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--takes", nargs="+", metavar="WORD", help="only takes with a word in their name")
     add("--layouts", nargs="+", default=["smpl:22"], metavar="NAME:POINTS")
     add("--forms", nargs="+", choices=FORMS, default=FORMS[:2])
+    add("--methods", nargs="+", choices=_METHODS, default=_METHODS, help="for the sizes")
     add("--skin", default=SOURCE_BODY, metavar="FILE", help="the body that performs the takes")
     add("--held-out", action="store_true", help="the suite's other takes")
     add("--seed", type=int, default=0, help="of the noise")

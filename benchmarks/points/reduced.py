@@ -1,10 +1,16 @@
-"""The quality suite's takes, reduced to joint positions, beside the full takes."""
+"""The quality suite's takes, reduced to joint positions, beside the full takes.
+
+Three angles are given for the eight limb bones. "take" is between the take and the motion that is
+recovered from its points, "error" is the suite's bone error, and "apart" is between the character
+as the full take poses it and as the points do. The first, and the rise in the second, are judged.
+"""
 
 import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +32,13 @@ from jostle._judge.measures.playback import take_of, tracks_of
 NOISE_M, MISSING = 0.02, 0.05
 MOST_DEG, MOST_POINTS, MOST_JERK, MOST_SLIDE_CM_S = 3.0, 5.0, 1.5, 0.2
 FORMS = ("clean", "noisy", "video", "streamed")
+_COLUMNS = ("kept%", "take°", "error°", "apart°", "jerk", "slide", "inside%")
+
+
+class Row(NamedTuple):
+    figures: Figures
+    take_deg: Tally
+    apart_deg: Tally
 
 
 def main(options: argparse.Namespace, out: Path) -> bool:
@@ -35,31 +48,31 @@ def main(options: argparse.Namespace, out: Path) -> bool:
         perform(c, options.data, out, options.rate, options.skin)
         for c in chosen(every, options.takes)
     ]
-    rows: dict[str, list[tuple[Figures, Tally]]] = defaultdict(list)
+    rows: dict[str, list[Row]] = defaultdict(list)
     for body in chosen(cases.BODIES, options.bodies or ["human"]):
         target = Target(body, load_body(options.data, body.file), out / body.name)
         for take in takes:
-            for label, *row in _runs(take, target, options):
-                rows[label].append((row[0], row[1]))
+            for label, row in _runs(take, target, options):
+                rows[label].append(row)
                 if options.detail:
-                    print(_line(f"{take.case.name[:16]} {label}", row[0], row[1]), flush=True)
-    print(f"{'simulated input':<36} kept%  bones°  jerk  slide cm/s  penetrating%")
-    full, is_met = pooled(each for each, _ in rows["full take"]), True
+                    print(_line(f"{take.case.name[:16]} {label}", row), flush=True)
+    print(f"{'simulated input':<36}", *(f"{column:>7}" for column in _COLUMNS))
+    full, is_met = _pooled(rows["full take"]).figures, True
     for label, own in rows.items():
-        figures, apart = pooled(each for each, _ in own), sum((each for _, each in own), Tally())
-        print(_line(label, figures, apart))
+        print(_line(label, row := _pooled(own)))
         if label.endswith("clean"):
-            lost = 100 * ((full.touches_kept.mean or 0.0) - (figures.touches_kept.mean or 0.0))
-            is_met &= lost <= MOST_POINTS and (apart.mean or 0.0) <= MOST_DEG
+            lost = _mean(full.touches_kept) - _mean(row.figures.touches_kept)
+            rise = _mean(row.figures.bone_error_deg) - _mean(full.bone_error_deg)
+            is_met &= 100 * lost <= MOST_POINTS and max(rise, _mean(row.take_deg)) <= MOST_DEG
         elif label.endswith("noisy"):
-            is_met &= (figures.jerk or 0.0) <= MOST_JERK
-            is_met &= (figures.foot_slide_cm_s.mean or 0.0) <= MOST_SLIDE_CM_S
+            is_met &= (row.figures.jerk or 0.0) <= MOST_JERK
+            is_met &= _mean(row.figures.foot_slide_cm_s) <= MOST_SLIDE_CM_S
     return is_met
 
 
 def _runs(
     take: Performance, target: Target, options: argparse.Namespace
-) -> Iterator[tuple[str, Figures, Tally]]:
+) -> Iterator[tuple[str, Row]]:
     """The full take is the suite's skinned one with its skin left off, as positions have none."""
     source, skinned = take.skinned, take.given["skinned"].motion
     fps, bare = played(skinned).fps, read_back(skinned, target.folder / "bare.bvh")
@@ -67,27 +80,30 @@ def _runs(
     def written(label: str, result: object) -> Character:
         return read_back(result, target.folder / f"{take.case.name}.{label.replace(':', '')}.glb")
 
-    def directions(result: Character) -> np.ndarray:
-        return tracks_of(take_of(result, None), source.take.times_s, fps).bone_directions()
+    def apart(*two: Character) -> Tally:
+        a, b = (tracks_of(take_of(each, None), source.take.times_s, fps) for each in two)
+        cosines = np.sum(a.bone_directions() * b.bone_directions(), axis=-1)
+        return tally(np.degrees(np.arccos(np.clip(cosines, -1.0, 1.0))))
 
-    def row(label: str, result: Character) -> tuple[str, Figures, Tally]:
+    def row(result: Character, motion: Character | None) -> Row:
         figures = measure(result, source, direct=direct, surface=target.surface(result)).figures
-        cosines = np.clip(np.sum(directions(result) * directions(full), axis=-1), -1.0, 1.0)
-        return label, figures, tally(np.degrees(np.arccos(cosines)))
+        return Row(figures, apart(motion, bare) if motion else Tally(), apart(result, full))
 
     direct = written("direct", jostle.retarget(bare, target.character, method="direct"))
     full = written("full", jostle.retarget(bare, target.character))
-    yield row("full take", full)
+    yield "full take", row(full, bare)
     for layout, form in ((each, form) for each in options.layouts for form in options.forms):
         points = points_of(skinned, layout)
         points = points if form == "clean" else spoilt(points, NOISE_M, MISSING, options.seed)
         points = as_from_video(points, layout, 12.0) if form == "video" else points
         np.save(path := target.folder / "points.npy", points.astype(np.float32))
-        if form == "streamed":
-            result: object = _streamed(points, fps, target.character)
-        else:
-            result = jostle.retarget(jostle.load(path, source_fps=fps), target.character)
-        yield row(f"{layout} {form}", written(f"{layout}.{form}", result))
+        motion = None if form == "streamed" else jostle.load(path, source_fps=fps)
+        made = (
+            jostle.retarget(motion, target.character)
+            if motion
+            else _streamed(points, fps, target.character)
+        )
+        yield f"{layout} {form}", row(written(f"{layout}.{form}", made), motion)
 
 
 def _streamed(points: np.ndarray, fps: float, character: Character) -> Character:
@@ -98,11 +114,17 @@ def _streamed(points: np.ndarray, fps: float, character: Character) -> Character
     return with_clip(replace(character), "streamed", clip)
 
 
-def _line(label: str, figures: Figures, apart: Tally) -> str:
-    kept, inside = (
-        100 * (each.mean or 0.0) for each in (figures.touches_kept, figures.penetrating)
-    )
-    jerk, slide = figures.jerk or 0.0, figures.foot_slide_cm_s.mean or 0.0
-    return (
-        f"{label:<36} {kept:5.1f} {apart.mean or 0.0:6.1f} {jerk:6.2f} {slide:8.2f} {inside:12.1f}"
-    )
+def _pooled(rows: list[Row]) -> Row:
+    figures, *angles = zip(*rows, strict=True)
+    return Row(pooled(figures), *(sum(each, Tally()) for each in angles))
+
+
+def _mean(each: Tally) -> float:
+    return np.nan if each.mean is None else each.mean
+
+
+def _line(label: str, row: Row) -> str:
+    own = row.figures
+    angles = map(_mean, (row.take_deg, own.bone_error_deg, row.apart_deg))
+    values = 100 * _mean(own.touches_kept), *angles, own.jerk or 0.0, _mean(own.foot_slide_cm_s)
+    return f"{label:<36} " + " ".join(f"{v:7.2f}" for v in (*values, 100 * _mean(own.penetrating)))

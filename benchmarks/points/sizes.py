@@ -73,11 +73,11 @@ def main(options: argparse.Namespace, out: Path) -> bool:
         np.save(out / "short.npy", points[:90].astype(np.float32))
         np.save(out / "long.npy", points.astype(np.float32))
         _run(out / "short.npy", *rest)  # which compiles
-        status, seconds, cpu_s, megabytes, _ = _run(out / "long.npy", *rest)
-        print(
-            f"ten minutes, {layout} {form}: {seconds:.1f} s, {cpu_s:.1f} CPU s, {megabytes:.0f} MB"
-        )
-        is_met &= status == 0 and seconds < _MOST_S and megabytes < _MOST_MB
+        for method in options.methods:
+            status, seconds, cpu_s, peak, _ = _run(out / "long.npy", *rest, "--method", method)
+            used = f"{seconds:.1f} s, {cpu_s:.1f} CPU s, {peak:.0f} MB"
+            print(f"ten minutes, {layout} {form}, {method}: {used}")
+            is_met &= status == 0 and seconds < _MOST_S and peak < _MOST_MB
     for name, content in refused_files((out / "short.npy").read_bytes()):
         (out / name).write_bytes(content)
         status, seconds, _, megabytes, said = _run(out / name, *rest)
