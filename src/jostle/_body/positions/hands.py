@@ -17,7 +17,6 @@ from jostle._body.positions.landmarks import (
 from jostle._body.positions.rig import (
     X,
     Z,
-    across,
     aimed,
     aligned,
     angle_about,
@@ -53,10 +52,10 @@ from jostle._core.vec import (
 )
 
 # Our own figures. Angles are in radians: a roll turns the thumb inward, and a bend is to the palm.
-_EASY_ROLL, _LEAST_ROLL, _MOST_ROLL = 0.25, -1.5, 1.7
+_EASY_ROLL, _BEARING_ROLL, _LEAST_ROLL, _MOST_ROLL = 0.25, 1.1, -1.5, 1.7
 _MOST_BACK, _MOST_BEND = 1.3, 0.8
 _SETTLE_S = 0.06
-_HAND_M, _PALM_M, _SOFT_M = 0.15, 0.02, 0.02
+_HAND_M, _FINGERTIP_M, _PALM_M, _SOFT_M = 0.15, 0.17, 0.02, 0.02
 _NEAR_M, _FAR_M = 0.08, 0.15
 _EASY_CURL, _LAST_JOINT = 0.25, 0.6
 _FOREARM_SHARE = 0.5  # of the hand's roll
@@ -114,18 +113,20 @@ def _inferred(rig: Record, side: int, forearm: Quat) -> Quat:
     gap, normal = _nearest(rig, side, along(wrist, way, 0.5 * _HAND_M))
     near = fade(gap, _NEAR_M, _FAR_M) * fade(length(normal), 0.7, 0.3)
     normal = unit(normal)
-    # Where the forearm points straight at a thing, no roll is better than another.
-    facing = along(scale(normal, -near), palm, 0.25)
-    roll = sign * angle_about(way, palm, facing)
-    reachable = fade(abs(roll), 2.0, 2.9)
-    roll = min(max(roll, _LEAST_ROLL), _MOST_ROLL) * reachable + _EASY_ROLL * (1.0 - near)
-    palm = rotate(from_rotvec(scale(way, sign * roll)), palm)
-    rise = gap - 0.5 * _HAND_M * dot(way, normal) - _PALM_M  # of the wrist
+    # Where the forearm points straight at a thing, the hand bears on it, with its fingers ahead.
+    into = -dot(way, normal)
+    bearing = fade(into, 0.92, 0.75)
+    roll = _EASY_ROLL + (_BEARING_ROLL - _EASY_ROLL) * bearing * near
+    easy = rotate(from_rotvec(scale(way, sign * roll)), palm)
+    more = sign * angle_about(way, easy, along(scale(normal, near * (bearing - 1.0)), easy, 0.25))
+    roll = min(max(roll + more * fade(abs(more), 2.0, 2.9), _LEAST_ROLL), _MOST_ROLL)
+    facing = -dot(rotate(from_rotvec(scale(way, sign * roll)), palm), normal)
+    rise = gap + 0.5 * _HAND_M * into - _PALM_M  # of the wrist
     slope = math.asin(min(max(rise / _HAND_M, 0.0), 1.0))
-    bend = slope - math.atan2(-dot(way, normal), length(across(normal, way)))
-    bend = min(max(bend, -_MOST_BACK), _MOST_BEND) * near * reachable
+    bend = slope - math.atan2(into, math.sqrt(max(1.0 - into * into, 0.0)))
+    bend = min(max(bend, -_MOST_BACK), _MOST_BEND) * near * max(bearing, fade(facing, 0.3, -0.2))
     if bend > 0.0:  # an arm that only hangs beside the thigh does not reach for it
-        bend *= fade(-dot(palm, normal), 0.7, 0.3) * fade(_hanging(rig, side), 0.85, 0.95)
+        bend *= fade(facing, 0.7, 0.3) * fade(_hanging(rig, side), 0.85, 0.95)
     share = 1.0 - math.exp(-rig.dt_s / _SETTLE_S) if rig.warm else 1.0
     rig.wrist[side, 0] += share * (roll - rig.wrist[side, 0])
     rig.wrist[side, 1] += share * (bend - rig.wrist[side, 1])
@@ -139,8 +140,40 @@ def _hanging(rig: Record, side: int) -> float:
 
 
 @routine
-def pose_hand(rig: Record, side: int) -> None:
-    """It needs the rest of the body posed."""
+def pose_hands(rig: Record) -> None:
+    """They need the rest of the body posed."""
+    inferred = (1.0 - _turn_hand(rig, 0), 1.0 - _turn_hand(rig, 1))
+    moves = (_to_other_hand(rig, 0), _to_other_hand(rig, 1))
+    for side in range(2):
+        wrist, out = WRIST + SIDE * side, (1.0 - 2.0 * side, 0.0, 0.0)
+        turn, forearm = quat(rig.turn, wrist), quat(rig.turn, wrist - 1)
+        way = along(rotate(turn, out), moves[side], inferred[side] / _FINGERTIP_M)
+        turn = aimed(turn, out, way)
+        put(rig.turn, wrist, turn)
+        roll = twist_angle(multiply(inverse(forearm), turn), X)
+        roll *= _FOREARM_SHARE * fade(abs(roll), 2.0, math.pi)
+        put(rig.turn, wrist - 1, turned(forearm, rotate(forearm, X), roll))
+        for digit in range(5):
+            _pose_finger(rig, side, DIGITS + SIDE * side + 4 * digit, digit > 0)
+
+
+@routine
+def _fingertip(rig: Record, side: int) -> Vec:
+    wrist, reach = WRIST + SIDE * side, _FINGERTIP_M * (1.0 - 2.0 * side)
+    return along(vec(rig.at, wrist), rotate(quat(rig.turn, wrist), X), reach)
+
+
+@routine
+def _to_other_hand(rig: Record, side: int) -> Vec:
+    """Hands that all but meet are taken to meet: this one's fingers go half of the way."""
+    other = vec(rig.at, WRIST + SIDE * (1 - side))
+    gap, away = _from_capsule(_fingertip(rig, side), other, _fingertip(rig, 1 - side), _PALM_M)
+    return scale(away, -0.5 * max(gap, 0.0) * fade(gap, _NEAR_M, _FAR_M))
+
+
+@routine
+def _turn_hand(rig: Record, side: int) -> float:
+    """As its points show, or else as inferred. It returns how far they show where it points."""
     wrist, out = WRIST + SIDE * side, (1.0 - 2.0 * side, 0.0, 0.0)
     forearm = quat(rig.turn, wrist - 1)
     first, second = rig.knuckles[side, 0], rig.knuckles[side, 1]
@@ -155,11 +188,7 @@ def pose_hand(rig: Record, side: int) -> None:
             shown = towards(shown, aligned(out, Z, way, seen(rig, little_side, thumb_side)), rolled)
         turn = towards(turn, shown, pointed)
     put(rig.turn, wrist, turn)
-    roll = twist_angle(multiply(inverse(forearm), turn), X)
-    roll *= _FOREARM_SHARE * fade(abs(roll), 2.0, math.pi)
-    put(rig.turn, wrist - 1, turned(forearm, rotate(forearm, X), roll))
-    for digit in range(5):
-        _pose_finger(rig, side, DIGITS + SIDE * side + 4 * digit, digit > 0)
+    return pointed
 
 
 @routine

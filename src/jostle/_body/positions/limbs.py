@@ -73,7 +73,7 @@ def _hinge(rig: Record, limb: int, first: Vec, second: Vec, natural: Vec) -> Vec
 
 @routine
 def _reach(rig: Record, limb: int, upper: int, rest_hinge: Vec, natural: Vec) -> None:
-    """Two bones to the end's point. An arm that is nearly straight keeps its bend instead."""
+    """Two bones to the end's point. If nearly straight and not stood on, they keep their bend."""
     rest, root = unit(vec(rig.offset, upper + 1)), vec(rig.at, upper)
     a, b = length(vec(rig.offset, upper + 1)), length(vec(rig.offset, upper + 2))
     first = unit(seen(rig, upper, upper + 1))
@@ -81,8 +81,7 @@ def _reach(rig: Record, limb: int, upper: int, rest_hinge: Vec, natural: Vec) ->
     span, straight = natural_span(rig, upper)
     to_end = sub(vec(rig.points, upper + 2), root)
     line, far = unit(to_end), length(to_end)
-    if limb < 2:
-        far += straight * (length(span) - far)
+    far += straight * (length(span) - far) * (1.0 if limb < 2 else 1.0 - rig.firm[limb - 2])
     far = min(max(far, abs(a - b) + 0.01), a + b)
     swing = between(unit(span), line)
     first, hinge = rotate(swing, first), rotate(swing, hinge)
@@ -131,8 +130,7 @@ def _standing_foot(rig: Record, side: int) -> Quat:
     """Flat where it is down or still, as far as an ankle bends, and else square to its shin."""
     ankle = ANKLE + SIDE * side
     shin, at = quat(rig.turn, ankle - 1), vec(rig.points, ankle)
-    moved = length(sub(at, vec(rig.last_ankle, side))) if rig.warm else 0.0
-    put(rig.last_ankle, side, at)
+    moved = rig.moved[side]
     down = fade(at[1] - rig.floor - _ANKLE_M, 0.03, 0.14)
     down += (1.0 - down) * fade(moved / rig.dt_s, 0.05, 0.4) * fade(rotate(shin, UP)[1], 0.9, 0.7)
     down *= fade(rotate(shin, UP)[1], 0.55, 0.15)

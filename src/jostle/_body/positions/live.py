@@ -20,6 +20,7 @@ from jostle._body.positions.landmarks import (
     PALM,
     SHOULDER,
     SIDE,
+    TOE_TIP,
     WRIST,
     carrier,
     opposite,
@@ -84,7 +85,8 @@ FOLLOWER = np.dtype(
         ("warm", "?"),
         ("travel", TRAVEL),
         ("anchors", "f8", (6, 3)),  # where the feet's points are shown
-        ("slack", "f8", (6, 3)),
+        ("lately", "f8", (6, 3)),  # where they have been given
+        ("free_s", "f8", 6),
         ("is_planted", "u1", 6),
         ("last_feet", "f8", (6, 3)),
     ],
@@ -92,9 +94,10 @@ FOLLOWER = np.dtype(
 )
 
 _SHORTEST_S, _USUAL_S, _LONGEST_S = 1e-3, 1 / 30, 0.5
-_NOISE_S, _BIAS_S, _RETURN_S, _MOST_SWAPPED_S = 0.5, 0.08, 0.08, 1.0
-_CALM_M_S2, _EAGERNESS = 0.7, 0.9  # the acceleration that is expected, and its rise with lag
-_SETTLED_M_S, _RELEASE_S = 0.35, 0.06
+_NOISE_S, _BIAS_S, _RETURN_S, _MOST_SWAPPED_S = 0.5, 0.15, 0.08, 1.0
+_CALM_M_S2, _EAGERNESS = 1.0, 0.1  # the acceleration that is expected, and its rise with lag
+_FOOT_EAGERNESS = 5.0  # a foot that lags would slide in, and planting hides its jitter
+_LEEWAY_SIGMAS, _LATELY_S, _SETTLED_M_S, _RELEASE_S = 3.5, 0.06, 0.3, 0.15
 
 
 def follower_for(reading: Reading, placing: Placing) -> tuple[Record, Record]:
@@ -192,7 +195,7 @@ def _measure_noise(own: Record, dt_s: float) -> None:
 
 
 @routine
-def _follow(point: Record, noise: float, dt_s: float) -> None:
+def _follow(point: Record, noise: float, eagerness: float, dt_s: float) -> None:
     """An alpha-beta filter that quickens while it lags, and a second stage for what it lets by."""
     state = point.state
     expected = along(vec(state, _AT), vec(state, _SPEED), dt_s)
@@ -200,12 +203,12 @@ def _follow(point: Record, noise: float, dt_s: float) -> None:
     bias = along(vec(state, _BIAS), sub(error, vec(state, _BIAS)), 1.0 - math.exp(-dt_s / _BIAS_S))
     kept = 0.0
     if noise > 0.0:
-        lag = dot(bias, bias) / (noise * noise)
-        kept = math.exp(-dt_s * math.sqrt(_CALM_M_S2 / noise * (1.0 + _EAGERNESS * lag * lag)))
+        lag = max(dot(bias, bias) / (noise * noise) - 1.0, 0.0)
+        kept = math.exp(-dt_s * math.sqrt(_CALM_M_S2 / noise * (1.0 + eagerness * lag)))
     at = along(expected, error, 1.0 - kept * kept)
     speed = along(vec(state, _SPEED), error, (1.0 - kept) ** 2 / dt_s)
     drift = along(speed, sub(vec(state, _DRIFT), speed), kept * kept)
-    coasted = along(vec(state, _SHOWN), drift, dt_s)
+    coasted = along(vec(state, _SHOWN), drift, 0.5 * dt_s)
     put(state, _SHOWN, along(at, sub(coasted, at), kept * kept))
     put(state, _AT, at)
     put(state, _SPEED, speed)
@@ -247,25 +250,32 @@ def _carry(own: Record, point: Record, heading: Quat, dt_s: float, is_borne: boo
 
 @routine
 def _plant(own: Record, rig: Record, noise: float, dt_s: float) -> None:
-    """A foot's point stays where it slowed down, until it is further off than noise can put it."""
-    leeway = LEAST_LEEWAY_M + 2.0 * noise
+    """A foot's point stays where it slowed down, until the points as given show it to have left."""
+    leeway = LEAST_LEEWAY_M + _LEEWAY_SIGMAS * noise
     for k in range(6):
         mark = ANKLE + k % 3 + SIDE * (k // 3)
-        at = vec(rig.points, mark)
+        at, point, anchor = vec(rig.points, mark), own.points[mark], vec(own.anchors, k)
+        given = add(vec(point.state, _GIVEN), vec(own.travel.shift, 0)) if point.is_seen else at
+        lately = vec(own.lately, k)
+        step = scale(sub(given, lately), 1.0 - math.exp(-dt_s / _LATELY_S) if own.warm else 1.0)
+        lately = add(lately, step)
+        put(own.lately, k, lately)
         if not own.warm:
-            put(own.slack, k, ZERO)
-            own.is_planted[k] = False
+            own.is_planted[k], own.free_s[k], anchor = True, 0.0, at
         elif own.is_planted[k]:
-            put(own.slack, k, sub(vec(own.anchors, k), at))
-            own.is_planted[k] = length(vec(own.slack, k)) < leeway
+            own.is_planted[k] = length(sub(lately, anchor)) < leeway
+            own.free_s[k] = 0.0
         else:
-            put(own.slack, k, scale(vec(own.slack, k), math.exp(-dt_s / _RELEASE_S)))
+            own.free_s[k] += dt_s
             is_slow = length(sub(at, vec(own.last_feet, k))) < _SETTLED_M_S * dt_s
-            own.is_planted[k] = is_slow and length(vec(own.slack, k)) < 0.3 * leeway
+            own.is_planted[k] = is_slow and length(sub(lately, anchor)) < leeway
+        if not own.is_planted[k]:
+            caught = fade(own.free_s[k] + dt_s, _RELEASE_S, 0.0) ** (1.0 / (30.0 * dt_s))
+            anchor = along(anchor, sub(at, anchor), caught)
         put(own.last_feet, k, at)
-        put(own.anchors, k, add(at, vec(own.slack, k)))
+        put(own.anchors, k, anchor)
         if noise > 0.0 or own.is_pinned:
-            put(rig.points, mark, vec(own.anchors, k))
+            put(rig.points, mark, anchor)
 
 
 @realtime
@@ -292,7 +302,8 @@ def follow_points(
         elif point.is_seen and (leap or point.lost_s >= BLINK_S or not own.warm):
             _restart(point, own.warm)
         elif point.is_seen:
-            _follow(point, noise, dt_s)
+            is_foot = ANKLE <= mark - SIDE * (mark >= COLLAR + SIDE) <= TOE_TIP
+            _follow(point, noise, _FOOT_EAGERNESS if is_foot else _EAGERNESS, dt_s)
         point.lost_s = 0.0 if point.is_seen else point.lost_s + dt_s
     heading = _heading(own)
     for k in range(COUNT):

@@ -28,7 +28,7 @@ from jostle._body.positions.solve import solve_frames
 from jostle._body.positions.space import standing
 from jostle._body.roles import FINGERS, SIDES, SPINE, arm, leg
 from jostle._core import quat
-from jostle._core.arrays import Bools, Floats
+from jostle._core.arrays import Bools, Floats, Ints
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
 from jostle._core.vec import Record
 
@@ -40,7 +40,7 @@ _FOOT_DOWN_DEG = (5.0, 42.0)
 _MIRROR = np.array([-1.0, 1.0, 1.0])
 
 
-def stacked(tracks: Tracks, frames: slice) -> Floats:
+def stacked(tracks: Tracks, frames: slice | Ints) -> Floats:
     """(frames, landmarks, 3), with zeros for those that there are not."""
     points = np.zeros((len(tracks["leftUpperArm"][frames]), COUNT, 3))
     for name, track in tracks.items():

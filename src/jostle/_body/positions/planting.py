@@ -11,7 +11,7 @@ from jostle._core.arrays import Floats
 FEET = tuple(side + bone for side in SIDES for bone in ("Foot", "Toes", "ToeTip"))
 LEAST_LEEWAY_M, _LEEWAY_SIGMAS = 0.004, 1.5
 """How far a point of a planted foot may seem to stray."""
-_SETTLED_M_S, _STILL_M_S = 0.45, 0.07
+_SETTLED_M_S, _STILL_M_S, _UNDER_WAY_M_S = 0.45, 0.07, 0.25
 _CONTRAST = 0.2  # of the speed around it: a foot that only slows down is not planted
 _SHORTEST_S, _AROUND_S = 0.12, 0.25
 _EASE_S = (0.12, 0.4)
@@ -27,7 +27,7 @@ def planted(track: Floats, fps: float, noise_m: float) -> Floats:
     leeway, result = LEAST_LEEWAY_M + _LEEWAY_SIGMAS * noise_m, track.copy()
     speeds = norms(np.gradient(track, axis=0)) * fps
     rests = [span for span in _rests(track, speeds, fps, leeway) if _is_plant(speeds, span, fps)]
-    rests = _joined(track, rests, fps, leeway)
+    rests = [_trimmed(speeds, span) for span in _joined(track, rests, fps, leeway)]
 
     def ease(frame: int) -> int:
         """Frames in which to leave or arrive: about as many as the point takes for a leeway."""
@@ -47,6 +47,9 @@ def planted(track: Floats, fps: float, noise_m: float) -> Floats:
         away = np.maximum((first - frames) / (before + 1), (frames - last) / (after + 1))
         share = 1.0 - np.maximum(away, 0.0)[:, None]
         offsets = np.median(track[start:stop], axis=0) - track[frames]
+        # A foot that leaves briskly is not held back by more than it was while it stood.
+        most = norms(offsets[first - frames[0] : last + 1 - frames[0]]).max()
+        offsets *= np.minimum(most / np.maximum(norms(offsets), 1e-9), 1.0)[:, None]
         result[frames] += share * share * (3.0 - 2.0 * share) * offsets
     return result
 
@@ -80,6 +83,13 @@ def _is_plant(speeds: Floats, span: Span, fps: float) -> bool:
     reach, own = round(_AROUND_S * fps), np.sort(speeds[span[0] : span[1]])
     around = speeds[max(span[0] - reach, 0) : span[1] + reach].max()
     return bool(own[len(own) // 3] < max(_STILL_M_S, _CONTRAST * around))
+
+
+def _trimmed(speeds: Floats, span: Span) -> Span:
+    """Without the frames in which it is plainly still landing, or already leaving."""
+    own = speeds[span[0] : span[1]]
+    slow = np.flatnonzero(own <= own.min() + _UNDER_WAY_M_S)
+    return span[0] + int(slow[0]), span[0] + int(slow[-1]) + 1
 
 
 def _joined(track: Floats, rests: list[Span], fps: float, leeway: float) -> list[Span]:

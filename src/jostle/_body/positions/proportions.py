@@ -46,7 +46,7 @@ def misfit(tracks: Tracks) -> float:
     usual = {bone: typical(each) for bone, each in lengths.items()}
     # Each is a length, the mannequin's, and the factor by which they may well differ.
     spans = [(length, BONES_M[bone], 1.6) for bone, length in usual.items()]
-    spans.append((typical(norms(breadth(tracks, "UpperArm"))), SHOULDERS_M, 2.0))
+    spans.append((typical(norms(breadth(tracks, "UpperArm")), 0.0), SHOULDERS_M, 2.0))
     if all(name in tracks for name in CORNERS):
         trunk = middle(tracks, "UpperArm") - middle(tracks, "UpperLeg")
         spans.append((typical(norms(trunk)), TRUNK_M, 1.7))
@@ -64,7 +64,8 @@ def misfit(tracks: Tracks) -> float:
         if name in tracks:
             away = typical(norms(tracks[name] - middle(tracks, "UpperArm")), 0.0)
             scores.append(away / size / 0.5)
-    return float(max(scores))
+    # What is not there cannot misfit, so a reading that shows more of a body is the better.
+    return float(max(scores)) + 0.05 * (len(BONES_M) - len(lengths))
 
 
 def noise_of(tracks: Tracks) -> Floats:

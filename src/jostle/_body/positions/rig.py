@@ -53,6 +53,9 @@ RIG = np.dtype(
         ("twist", "f8", 4),  # of the arms and legs, kept for while they are straight
         ("wrist", "f8", (2, 2)),  # an inferred hand's roll and bend
         ("last_ankle", "f8", (2, 3)),
+        ("moved", "f8", 2),  # each ankle since the last frame
+        ("firm", "f8", 2),  # 1 for a foot that is standing, and 0 for one that swings
+        ("give", "f8", (4, 3)),  # the pelvis's shift and roll, and both again after more smoothing
         ("at", "f8", (COUNT, 3)),
         ("turn", "f8", (COUNT, 4)),  # in the world
     ],

@@ -1,6 +1,8 @@
 """One frame's points to one pose. Files and streams both come through `solve_frame`."""
 
-from jostle._body.positions.hands import pose_hand
+import math
+
+from jostle._body.positions.hands import pose_hands
 from jostle._body.positions.landmarks import (
     ANKLE,
     BACK,
@@ -28,6 +30,7 @@ from jostle._core.vec import (
     Vec,
     add,
     along,
+    fade,
     from_rotvec,
     inverse,
     length,
@@ -44,7 +47,8 @@ from jostle._core.vec import (
 )
 
 _NECK_M, _HEAD_M = 0.055, 0.11
-_MOST_GIVE_M = 0.06
+_MOST_GIVE_M, _GIVE_S = 0.06, 0.05
+_STANDING_M_S, _SWINGING_M_S = 0.1, 1.0
 _HEAD_GOES_ON = 0.3  # of the neck's turn, where nothing shows the head's own
 
 
@@ -88,19 +92,40 @@ def _complete(rig: Record) -> None:
 
 
 @routine
-def _pose_pelvis(rig: Record) -> Vec:
-    """It gives way to straight legs, whose knees would snap if they took up any error."""
-    centre, left = vec(rig.points, HIPS), unit(seen(rig, HIP + SIDE, HIP))
+def _given_way(rig: Record, centre: Vec, left: Vec, only_to_reach: bool) -> tuple[Vec, Vec]:
+    """The pelvis where standing legs have the bend that they were seen with, or can just reach."""
     half = rig.offset[HIP, 0]
     for _ in range(5):
         shift, roll = ZERO, ZERO
         for side in range(2):
-            sign = 1.0 - 2.0 * side
-            span, straight = natural_span(rig, HIP + SIDE * side)
-            leg = sub(along(centre, left, sign * half), vec(rig.points, ANKLE + SIDE * side))
-            give = min(max(length(span) - length(leg), -_MOST_GIVE_M), _MOST_GIVE_M) * straight
+            sign, hip = 1.0 - 2.0 * side, HIP + SIDE * side
+            span, straight = natural_span(rig, hip)
+            leg = sub(along(centre, left, sign * half), vec(rig.points, hip + 2))
+            give = length(span) - length(leg)
+            if only_to_reach:
+                give = min(-rig.offset[hip + 1, 1] - rig.offset[hip + 2, 1] - length(leg), 0.0)
+            give = min(max(give, -_MOST_GIVE_M), _MOST_GIVE_M) * straight * rig.firm[side]
             shift, roll = along(shift, unit(leg), give), along(roll, unit(leg), sign * give)
         centre, left = along(centre, shift, 0.5), unit(along(left, roll, 0.25 / half))
+    return centre, left
+
+
+@routine
+def _pose_pelvis(rig: Record) -> Vec:
+    """It gives way to straight legs, whose knees would snap if they took up any error."""
+    for side in range(2):
+        ankle = vec(rig.points, ANKLE + SIDE * side)
+        rig.moved[side] = length(sub(ankle, vec(rig.last_ankle, side))) if rig.warm else 0.0
+        rig.firm[side] = fade(rig.moved[side] / rig.dt_s, _STANDING_M_S, _SWINGING_M_S)
+        put(rig.last_ankle, side, ankle)
+    centre, left = vec(rig.points, HIPS), unit(seen(rig, HIP + SIDE, HIP))
+    wanted = _given_way(rig, centre, left, False)
+    share = 1.0 - math.exp(-rig.dt_s / _GIVE_S) if rig.warm else 1.0
+    for k in range(4):  # twice over, since a jolt here would shake the whole body
+        goal = sub(wanted[k], (centre, left)[k]) if k < 2 else vec(rig.give, k - 2)
+        put(rig.give, k, along(vec(rig.give, k), sub(goal, vec(rig.give, k)), share))
+    centre, left = add(centre, vec(rig.give, 2)), unit(add(left, vec(rig.give, 3)))
+    centre, left = _given_way(rig, centre, left, True)
     put(rig.at, HIPS, centre)
     put(rig.turn, HIPS, aligned(X, vec(rig.aim, HIPS), left, seen(rig, HIPS, BACK)))
     return left
@@ -142,8 +167,7 @@ def solve_frame(rig: Record, turns: Floats) -> None:
     for side in range(2):
         pose_leg(rig, side)
         pose_arm(rig, side)
-    for side in range(2):
-        pose_hand(rig, side)
+    pose_hands(rig)
     put(turns, 0, normalised(quat(rig.turn, HIPS)))
     for mark in range(1, COUNT):
         if rig.joint[mark] >= 0:

@@ -28,7 +28,7 @@ from jostle._body.positions.space import levelling, true_names, up_axis, upright
 from jostle._body.positions.travel import TRAVEL, is_pinned, travel_frames
 from jostle._body.roles import SIDES, leg
 from jostle._core import quat
-from jostle._core.arrays import Floats
+from jostle._core.arrays import Floats, Ints
 from jostle._core.clip import Clip
 from jostle._core.errors import FormatError
 from jostle._core.series import blocks, smoothed
@@ -37,6 +37,9 @@ from jostle._core.vec import Record
 
 _GLIMPSED = 0.1  # a point that is seen in fewer of the frames than this is not seen
 _ROUNDING_S, _TRAVEL_NOISE_M = 0.04, 0.01  # for the moments when one foot takes over
+_SETTLING_S = (
+    0.5  # for which the first frame is held, so that a take starts with no twist easing in
+)
 _BLOCK_FRAMES = 2048
 
 
@@ -201,13 +204,18 @@ def _solved(reading: Reading, tracks: Tracks, trust: Mapping[str, Floats], fps: 
     rigs["dt_s"], joints = 1 / fps, np.arange(rigs["joint"].max() + 1)
     rotations = np.empty((frames, len(joints), 4), dtype=np.float32)
     hips, back = np.empty((frames, 3)), quat.inverse(upright(reading.up))
-    for block in blocks(frames, _BLOCK_FRAMES):
-        points = stacked(tracks, block)
+
+    def solve(rows: slice | Ints) -> None:
+        points = stacked(tracks, rows)
         trusted, turns = np.ones((len(points), COUNT)), np.empty((len(points), len(joints), 4))
         for name, own in trust.items():
-            trusted[:, INDEX[name]] = own[block]
-        solve_frames(rigs, points, trusted, turns, hips[block])
+            trusted[:, INDEX[name]] = own[rows]
+        solve_frames(rigs, points, trusted, turns, at := np.empty((len(points), 3)))
         turns[:, 0] = quat.multiply(back, turns[:, 0])
-        rotations[block] = turns
+        rotations[rows], hips[rows] = turns, at
+
+    solve(np.zeros(round(_SETTLING_S * fps) + 1, dtype=np.int64))
+    for block in blocks(frames, _BLOCK_FRAMES):
+        solve(block)
     places = (quat.rotate(back, hips) * reading.size).astype(np.float32)
     return Clip(fps, joints, quat.continuous(rotations), joints[:1], places[:, None])
