@@ -1,5 +1,6 @@
 """Joint positions as a motion. All of them are simulated from the built-in motions."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -18,7 +19,12 @@ from jostle._core.transform import with_clip
 from tests.support.bodies import builtin, clip_of, joints, world
 
 ENDS = ("leftHand", "rightHand", "leftLowerArm", "leftLowerLeg", "leftFoot", "rightFoot")
-SMPL = ["pelvis", "left_hip", "right_hip", "spine1", "left_knee", "right_knee", "spine2", "left_ankle", "right_ankle", "spine3", "left_foot", "right_foot", "neck", "left_collar", "right_collar", "head", "left_shoulder", "right_shoulder", "left_elbow", "right_elbow", "left_wrist", "right_wrist"]
+SMPL = re.findall(
+    r"\w+",
+    "pelvis left_hip right_hip spine1 left_knee right_knee spine2 left_ankle right_ankle spine3 "
+    "left_foot right_foot neck left_collar right_collar head left_shoulder right_shoulder "
+    "left_elbow right_elbow left_wrist right_wrist",
+)
 PARENTS = [-1, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 9, 12, 13, 14, 16, 17, 18, 19]
 
 

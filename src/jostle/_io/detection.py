@@ -225,8 +225,10 @@ def _detected(raw: Character, character: Character, overrides: Overrides) -> Det
         take = next(iter(character.clips.values()), None)
         ends = {index[joint]: end for joint, end in end_sites(raw).items()}
         origin = raw._origin
-        known = (origin.stated_up, origin.has_own_rest) if isinstance(origin, Origin) else ()
-        return detect_capture(character, take, ends, overrides, *known, declared=declared)
+        known = (
+            (origin.stated_up, origin.has_own_rest) if isinstance(origin, Origin) else (None, True)
+        )
+        return detect_capture(character, take, ends, overrides, *known, declared)
     turns = {index[joint]: turn for joint, turn in _bind_turns(raw).items()}
     ours = raw._origin.ours if isinstance(raw._origin, GltfOrigin | FbxOrigin) else ()
     return detect_character(character, declared, overrides, turns, ours)

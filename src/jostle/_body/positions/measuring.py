@@ -118,8 +118,8 @@ def _choose_joints(rig: Record, tracks: Tracks) -> None:
         rig["parent"][INDEX[below]] = INDEX[above]
     for above, below in pairwise(chains[0]):
         rig["target"][INDEX[above]] = INDEX[below]
-    marks = sorted({INDEX[name] for chain in chains for name in chain})
-    rig["joint"][marks] = range(len(marks))
+    joints = sorted({INDEX[name] for chain in chains for name in chain})
+    rig["joint"][joints] = range(len(joints))
     _choose_face(rig, tracks)
 
 
@@ -246,13 +246,13 @@ def _measure_fixed_points(rig: Record, some: Tracks, turns: Tracks) -> None:
     chest = LANDMARKS[rig["chest"]]
     if rig["has"][INDEX["leftShoulder"]] and rig["has"][INDEX["rightShoulder"]]:
         root, bone = left_of_both(chest, "leftShoulder"), left_of_both(*arm("left")[:2])
-        length = np.mean([typical(norms(some[arm(s)[1]] - some[arm(s)[0]])) for s in SIDES])
+        length = sum(typical(norms(some[arm(s)[1]] - some[arm(s)[0]])) for s in SIDES) / 2
     else:
         length = 0.0
     if not length > 0.03:
         shoulder = left_of_both(chest, "leftUpperArm")
         bone = np.array([0.85 * shoulder[0], -0.01, -0.01])
-        root, length = shoulder - bone, np.linalg.norm(bone)
+        root, length = shoulder - bone, float(norms(bone))
     forward = np.clip(np.degrees(np.arctan2(bone[2], bone[0])), *_COLLAR_FORWARD_DEG)
     up = np.clip(np.degrees(np.arctan2(bone[1], np.hypot(bone[0], bone[2]))), *_COLLAR_UP_DEG)
     bone = length * quat.rotate(quat.multiply(quat.about(Y, -forward), quat.about(Z, up)), X)

@@ -85,7 +85,7 @@ def _back(tracks: Tracks) -> list[str]:
 
 
 def up_axis(tracks: Tracks, usual: str | None, *, is_pinned: bool) -> str:
-    """As for any other take. Without legs it is the way that the trunk, or else the head, rises."""
+    """As for any other take. Without legs it is how the trunk rises, or else the head and arms."""
     some = {name: track[some_frames(len(track), 96)] for name, track in tracks.items()}
     some = {**some, "head": some.get("head", middle(some, "UpperArm"))}
     if is_pinned and all(name in some for name in LIMBS):
@@ -99,8 +99,9 @@ def up_axis(tracks: Tracks, usual: str | None, *, is_pinned: bool) -> str:
     top = middle(some, "UpperArm")
     if all(name in some for name in CORNERS):
         return nearest_axis((top - middle(some, "UpperLeg")).mean(axis=0))
-    rise = np.mean([some[name] - top for name in ("head", "nose") if name in some], axis=(0, 1))
-    return nearest_axis(rise + 0.05 * AXES[usual or "+Y"])
+    rises = [some[name] - top for name in ("head", "leftEar", "rightEar", "nose") if name in some]
+    rises += [top - some[name] for name in ("leftLowerArm", "rightLowerArm") if name in some]
+    return nearest_axis(np.mean(rises, axis=(0, 1)) + 0.03 * AXES[usual or "+Y"])
 
 
 def upright(up: str) -> Floats:

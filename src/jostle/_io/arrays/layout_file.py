@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field, model_validator
 
 from jostle._body.positions.landmarks import LANDMARKS
 from jostle._io.arrays.stated import LEAST_FPS, MOST_FPS
@@ -38,9 +38,6 @@ class _Layout(Strict):
         return {"version": "1", "names": own["joint_names"], "parents": parents}
 
 
-MODEL: type[BaseModel] = _Layout
-
-
 def read_layout(path: Path) -> Names:
     document = read_authored(path, _Layout, "a layout", "give `version: 1` and a list of `names`")
     values, lines = document.values, document.lines
@@ -53,12 +50,12 @@ def read_layout(path: Path) -> Names:
         if len(values.parents) != len(index):
             cause = f"it has {len(values.parents)} entries for {len(index)} names"
             raise lines.error(("parents",), cause, "give one for each")
-        known = {**index, **{str(point): point for point in range(-1, len(index))}, None: -1}
+        known = {str(point): point for point in range(-1, len(index))} | index
         for point, parent in enumerate(values.parents):
-            if parent not in known:
+            if parent is not None and parent not in known:
                 remedy = nearest(str(parent), index, "give a name, an index, or -1 for a root")
                 raise lines.error(("parents", point), f"there is no point {parent!r:.60}", remedy)
-        parents = [known[parent] for parent in values.parents]
+        parents = [-1 if parent is None else known[parent] for parent in values.parents]
     stated: dict[str, int | None] = {}
     for role, own in (values.roles or {}).items():
         if role not in LANDMARKS:

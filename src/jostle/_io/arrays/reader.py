@@ -41,7 +41,7 @@ def _read_positions(path: Path, arrays: Mapping[str, Stored]) -> Character:
     stored, layout = _positions_among(path.name, arrays), chosen_layout(stated().layout)
     names, parents = _called(arrays, _NAMES), _called(arrays, _PARENTS)
     if layout is None and names is not None:
-        layout = named(path.name, names.texts(), parents and parents.numbers())
+        layout = named(path.name, names.texts(), parents.numbers() if parents else None)
     found = arrangement_of(stored.place, stored.numbers(), layout)
     if (scores := _called(arrays, _CONFIDENCES)) is not None and not found.has_features:
         found = replace(found, takes=with_confidence(scores.place, found.takes, scores.numbers()))
