@@ -155,8 +155,10 @@ class Stream:
             self._points.reset()
         self._core.terrain[:] = np.zeros(1, self._core.terrain.dtype)
         self._core.terrain["rise"][:, 0] = level_m
-        for part in filter(None, (self._rig.swinger, self._rig.still_legs)):
-            part.reset()
+        if self._rig.swinger is not None:
+            self._rig.swinger.reset()
+        if self._rig.still_legs is not None:
+            self._rig.still_legs.reset()
 
     @checked
     def place(

@@ -89,7 +89,7 @@ def _doubt(figure: Figure, arms: Pair) -> str:
     pose = figure.seen[len(figure.seen.positions) // 2]
     at, tops = pose.positions, [limb[0] for limb in arms.limbs]
     rise = at[tops].mean(axis=0) - at[hips]
-    free = ~figure.below[tops].any(axis=0) & ~figure.below[:, tops].any(axis=1)
+    free = np.asarray(~figure.below[tops].any(axis=0) & ~figure.below[:, tops].any(axis=1))
     if not arms.named:
         is_above = (at - at[tops].mean(axis=0)) @ rise > 0
         has_trunk = length(rise) > _SHORTEST_TRUNK * size and len(figure.path(hips, arms.fork)) > 1

@@ -39,7 +39,7 @@ def finger_turns(
         )
     if is_flat is None:
         is_flat = not any(_is_bent_back(side, own) for side, own in angles.items())
-    turns = {}
+    turns: dict[str, Floats] = {}
     for side, roles in HANDS.items():
         if side in angles and (angles[side].any() or not is_flat):
             mean = model.hand_mean(side) if model else None

@@ -191,7 +191,7 @@ def _layout(shape: tuple[int, ...], counts: tuple[int, ...]) -> tuple[int, int, 
     for joints in counts:
         for tail in ((joints, 3, 3), (joints, 3), (3 * joints,), (joints, 9), (9 * joints,)):
             lead = axes[: -len(tail)]
-            if axes[-len(tail) :] == tail and len(lead) <= 1 and math.prod(lead):
+            if axes[-len(tail) :] == tail and len(lead) <= 1 and 0 not in lead:
                 return math.prod(lead), joints, math.prod(tail) // joints
     return None
 

@@ -12,6 +12,7 @@ from jostle._core.arrays import Floats
 from jostle._core.character import Character
 from jostle._core.clip import Clip, sample
 from jostle._core.errors import FormatError, arg, warn
+from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
 from jostle._io.arrays.smpl.hands import finger_turns
 from jostle._io.arrays.smpl.joints import BODY, FACE, NAMES, ROLES, SMPL_X, parents_of
@@ -82,9 +83,10 @@ def _motion(path: Path, arrays: Arrays, given: Parameters) -> Character:
     fps = frame_rate(path.name, arrays, given.usual_fps)
     model = _model_for(path, arrays, given.kind)
     turns = given.turns | finger_turns(path.name, given.hands, arrays, model, given.frames)
+    meshes: tuple[Mesh, ...] = ()
     if model is None:
         roles = tuple(role for role in ROLES[SMPL_X] if role in turns)
-        (places, ends), meshes = average_places(), ()
+        places, ends = average_places()
     else:
         own = ROLES[model.kind]
         roles = tuple(r for r in ROLES[SMPL_X] if r in own or (r in turns and r not in FACE))
