@@ -139,6 +139,19 @@ def test_a_small_walker_is_stood_up_and_sized_by_the_steps(loaded, axes):
     assert np.divide(*heights) == pytest.approx(0.7, abs=0.05)
 
 
+def test_noise_comes_out_as_neither_shaking_nor_sliding(loaded):
+    take = builtin("clap")
+    poses, trans = smpl.parameters(with_only(take, cut(clip_of(take), fps=30.0)), smpl.BODY)
+    random = np.random.default_rng(0)
+    clean = {"poses": poses, "trans": trans, "fps": 30}
+    noisy = {"poses": random.normal(poses, 0.02), "trans": random.normal(trans, 0.01), "fps": 30}
+    wanted, got = (joints(loaded(each), "leftHand", "leftFoot") for each in (clean, noisy))
+    jerks = (np.linalg.norm(np.diff(each[:, 0], 3, axis=0)) for each in (got, wanted))
+    assert np.divide(*jerks) < 1.5
+    assert np.linalg.norm(got - wanted, axis=-1).mean() < 0.025
+    assert np.ptp(got[:, 1], axis=0).max() < 0.002
+
+
 def test_amass_has_z_up_even_for_one_who_only_lies(loaded):
     trans = np.linspace([0.0, 3.0, 0.12], [0.1, 3.0, 0.12], FRAMES)
     fields = {"poses": np.zeros((FRAMES, 156)), "trans": trans, "mocap_framerate": 60}
@@ -222,6 +235,13 @@ def test_the_wrong_model_is_refused(loaded, models, tmp_path):
     ):
         with pytest.raises(FormatError, match=message):
             loaded(fields, smpl_model=model)
+
+
+def test_a_saved_dict_is_refused_and_reads_once_it_is_saved_as_the_docs_say(loaded, tmp_path):
+    np.save(path := tmp_path / "dict.npy", dialects()["smplx"][0] | {"fps": 30, "more": {}})
+    with pytest.raises(FormatError, match="never loaded"):
+        jostle.load(path)
+    assert clip_of(loaded(np.load(path, allow_pickle=True).item())).frames == FRAMES
 
 
 def test_a_pickle_is_refused_with_a_remedy_that_works(tmp_path, monkeypatch):

@@ -52,7 +52,7 @@ def amass(take, roles=SMPL_H):
 
 def model(body, roles=SMPL_H):
     """Of a mannequin. Its first shape makes it a tenth larger, and its second a tenth deeper."""
-    skin, at = whole_skin(body), forward_kinematics(body.skeleton, body.skeleton.rest).translations
+    skin, at = whole_skin(body), forward_kinematics(body.skeleton, body.humanoid.tpose).translations
     owned = {body.humanoid.roles[r]: k for k, r in enumerate(roles) if r in body.humanoid.roles}
     columns = inherited(body, owned, 0)[skin.bind_joints][skin.bones]
     # A loose vertex at each joint lets the regressor be exact.

@@ -1,13 +1,16 @@
 """Taking the noise out of a whole take."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from jostle._body.positions.landmarks import CORNERS, Tracks, carrier
+from jostle._body.positions.proportions import shaking_of
 from jostle._body.roles import SIDES
 from jostle._core.arrays import Floats
 
+_ROUNDING = 1e-6
 _SLOWEST_HZ = 0.12
 _CYCLES = 1.5  # of a band, over which its strength is judged
 # How many times the noise's power a band must have for any of it to be kept. People move little
@@ -36,6 +39,15 @@ def denoised(tracks: Tracks, fps: float, noise_m: Floats) -> Tracks:
     return {name: result[name] for name in tracks}
 
 
+def denoised_apart(tracks: Sequence[Floats], fps: float) -> list[Floats]:
+    """Any (frames, axes) tracks, each by the noise that it shows."""
+    bands, noises = _bands(len(tracks[0]), fps), map(shaking_of, tracks)
+    return [
+        _shrunk(track, bands, fps, noise) if noise.max() > _ROUNDING else track
+        for track, noise in zip(tracks, noises, strict=True)
+    ]
+
+
 def _bands(frames: int, fps: float) -> list[tuple[float, Floats]]:
     """Octaves from the quickest down: each one's lower edge, and its response on the take's DFT."""
     octaves = np.log2(np.maximum(np.fft.rfftfreq(2 * frames, 1 / fps), 1e-9))
@@ -54,7 +66,7 @@ def _shrunk(
     frames, noise_m = len(track), np.maximum(noise_m, 0.1 * noise_m.max())
     scaled = ((track - track.mean(axis=0)) / noise_m).T.astype(np.float32)
     spectrum = np.fft.rfft(np.hstack([scaled, scaled[:, ::-1]]))
-    removed = np.zeros((3, frames))
+    removed = np.zeros(scaled.shape)
     for edge_hz, response in bands:
         band = np.fft.irfft(spectrum * response.astype(np.float32))[:, :frames]
         power = (band * band).mean(axis=0) / np.mean(response**2)

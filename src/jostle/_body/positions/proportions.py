@@ -68,17 +68,21 @@ def misfit(tracks: Tracks) -> float:
     return float(max(scores)) + 0.05 * (len(BONES_M) - len(lengths))
 
 
+def shaking_of(values: Floats) -> Floats:
+    """(axes,): the white noise in (frames, ..., axes) values."""
+    shakes = np.abs(np.diff(values, 4, axis=0)) / (_FOURTH_GAIN * _MEDIAN_SIGMAS)
+    return np.array([typical(axis.ravel(), 0.0) for axis in np.moveaxis(shakes, -1, 0)])
+
+
 def noise_of(tracks: Tracks) -> Floats:
     """(3,): a point's error along each axis, or 0 for a clean take.
 
     It shows as shaking from frame to frame, or as bones that change their length.
     """
     limbs = np.stack([tracks[name] for name in LIMBS if name in tracks], axis=1)
-    shakes = np.abs(np.diff(limbs, 4, axis=0)) / (_FOURTH_GAIN * _MEDIAN_SIGMAS)
-    shaking = np.array([typical(shakes[..., axis].ravel(), 0.0) for axis in range(3)])
     changes = [np.abs(each - typical(each)) for each in limb_lengths(tracks).values()]
     stretching = typical(np.concatenate(changes)) / (2**0.5 * _MEDIAN_SIGMAS)
     # Quick movement at a low rate shakes too, but leaves bones as they are.
     least = CLEAN_M if stretching > CLEAN_M / 3 else 2.5 * CLEAN_M
-    noise = np.maximum(shaking, stretching)
+    noise = np.maximum(shaking_of(limbs), stretching)
     return np.asarray(noise * (noise.max() > least))

@@ -29,6 +29,7 @@ from jostle._io.arrays.smpl.parameters import (
     text_in,
 )
 from jostle._io.arrays.smpl.stand_in import average_places, size_from_steps
+from jostle._io.arrays.smpl.steadying import noise_in, with_feet_held, without_noise
 from jostle._io.arrays.stated import frame_rate, stated
 from jostle._io.limits import MAX_FRAMES, check_limit
 from jostle._io.origin import SMPL_FORMAT, Origin
@@ -36,6 +37,7 @@ from jostle._io.origin import SMPL_FORMAT, Origin
 _FEET = [k for k, role in enumerate(BODY) if role in LEGS and role.endswith(("Foot", "Toes"))]
 _ONLY_IN_AMASS = ("dmpls", "mocap_time_length", "markers_latent", "marker_data")
 _ON_THE_FLOOR_M = (-0.15, 0.45)
+_STAND_IN_M = 0.005  # as noise: how a planted foot strays on legs of other proportions
 _LOOKED_AT = 200
 
 
@@ -99,10 +101,16 @@ def _motion(path: Path, arrays: Arrays, given: Parameters) -> Character:
     root = (places["hips"] + travel)[:, None].astype(np.float32)
     clip = Clip(fps, np.array(rotated), quat.continuous(rotations), np.zeros(1, np.int64), root)
     clip = _without_gaps(clip, arrays)
+    if noise_m := noise_in(skeleton, clip):
+        clip = without_noise(skeleton, clip)
+    size = 1.0
     if model is None:
         size = size_from_steps(skeleton, clip, _FEET)
         skeleton.rest.translations[:] *= size
         ends = {role: size * end for role, end in ends.items()}
+    if (noise_m or model is None) and np.ptp(travel, axis=0).any():
+        leeway_m = max(noise_m / max(size, 1.0), _STAND_IN_M * (model is None))
+        clip = with_feet_held(skeleton, clip, leeway_m, size)
     origin = _origin(path, roles, ends, "+Z" if _is_amass(arrays, skeleton, clip) else None)
     return Character(path.name, skeleton, meshes, {path.stem: clip}, _origin=origin)
 
