@@ -5,8 +5,8 @@ the skeleton that reads them. Touches are the BVH's, on the mannequin. `--noise`
 degrees to each joint in each frame, and as many centimetres to the travel, as video does.
 The model is a synthetic one: the mannequin on the performer's own bones.
 
-Exit status: 1 if limbs are over 3 degrees off, jerk is over 1.5, or touches kept with the model fall
-by over 5 points. Without it they depend on how like ours the performer is, and are only reported.
+Exit status: 1 if limbs are over 3 degrees off, jerk is over 1.5, or touches kept with the model
+fall by over 5 points. Without it they go by how like ours the performer is, and are only reported.
 """
 
 import argparse
