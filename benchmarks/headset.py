@@ -54,12 +54,13 @@ _COLUMNS = {
     "slide cm/s": ".2f",
     "misstep": ".1f",
     "eyes cm": ".2f",
+    "jerk": ".2f",
 }
 _LEGEND = """error: from the devices. two-bone: the baseline's. stream: the full take's own,
 through a Stream, which draws out arms that the rotation copy buried. kept: touches on the head,
 the torso and the other hand. with legs: every touch. slide: of soles on the floor. misstep: ankle
 speed in cm/s while the take's is still, which counts a step at another time.
-*: held out."""
+jerk: of elbows and wrists, over the take's. *: held out."""
 
 Frames = list[dict[str, Pose]]
 
@@ -116,7 +117,8 @@ def figures(w: Worn, avatar: Character, surface: Surface, is_wearer: bool) -> di
     misses_m = np.linalg.norm(eyes - [frame["head"].translations for frame in w.frames], axis=1)
     clip = clip_from_poses(avatar.skeleton, pose, FPS)
     result = replace(avatar, clips={"worn": clip}, default_clip="worn")
-    measures, take = measure(result, w.source, surface=surface), take_of(result, None)
+    measures = measure(result, w.source, direct=w.take if is_wearer else None, surface=surface)
+    take = take_of(result, None)
     arms, flesh = measures.arms, flesh_of(take, surface, 2)
     found = {
         "kept": tally(arms.kept[arms.touched[..., _OWN].any(axis=-1)]),
@@ -133,6 +135,7 @@ def figures(w: Worn, avatar: Character, surface: Surface, is_wearer: bool) -> di
         "two-bone": tally(errors_cm(avatar, plain, w.true)),
         "stream": tally(errors_cm(avatar, whole, w.true)),
         "misstep": measures.figures.foot_slide_cm_s,
+        "jerk": tally(np.array([measures.figures.jerk], float)),
     }
 
 
@@ -198,7 +201,8 @@ def main() -> int:
         f"joint error: {share:.2f} of the baseline's": share <= MOST_ERROR_SHARE,
         f"a step: {step_us:.0f} µs, {ratio:.2f} of the full-body one": ratio <= MOST_STEP_RATIO,
     }
-    is_judged = not (options.further or options.noise_mm or options.lost or any(options.takes))
+    varied = options.further, options.noise_mm, options.lost, options.trackers, *options.takes
+    is_judged = not any(varied)
     for words, is_met in verdicts.items():
         print(("met  " if is_met else "FAIL ") * is_judged + words)
     return int(is_judged and not all(verdicts.values()))

@@ -56,6 +56,7 @@ _SIGNAL = np.dtype(
         ("behind", "f8", (3, 2)),  # how far the smoothed value trails, and its rate
         ("offset", "f8", (3, 2)),
         ("drift", "f8", (1, 3)),  # the smoothed speed
+        ("lead", "f8", 3),  # that of the smoothed value, by which it makes up for trailing
     ],
     align=True,
 )
@@ -131,7 +132,7 @@ def _swept(turn: Quat, arc: Vec) -> Quat:
 def _restart(g: Record, offset: Vec) -> None:
     for k in range(3):
         g.speed[0, k] = g.change[0, k] = g.behind[k, 0] = g.behind[k, 1] = g.offset[k, 1] = 0.0
-        g.offset[k, 0], g.drift[0, k] = offset[k], 0.0
+        g.offset[k, 0], g.drift[0, k], g.lead[k] = offset[k], 0.0, 0.0
 
 
 @routine
@@ -150,15 +151,16 @@ def _steadied(g: Record, moved: Vec, dt_s: float) -> Vec:
         along(vec(g.drift, 0), sub(vec(g.speed, 0), vec(g.drift, 0)), share_of(dt_s, 0.1)),
     )
     lag_s = math.sqrt(max(math.sqrt(g.noise) - _CLEAN_M, 0.0))
-    lag_s *= 1.0 + 1.5 * fade(length(vec(g.drift, 0)), 0.03, 0.25)
+    lag_s *= 1.25 + 1.5 * fade(length(vec(g.drift, 0)), 0.03, 0.25)
     for k in range(3):
         g.behind[k, 0] -= moved[k]
         follow(g.behind[k], 0.0, lag_s + 1e-5, dt_s)
         follow(g.offset[k], 0.0, _RETURNING_S, dt_s)
-    return add(
-        (g.behind[0, 0], g.behind[1, 0], g.behind[2, 0]),
-        (g.offset[0, 0], g.offset[1, 0], g.offset[2, 0]),
-    )
+        g.lead[k] += (g.behind[k, 1] - g.lead[k]) * share_of(dt_s, 0.05)
+    behind = (g.behind[0, 0], g.behind[1, 0], g.behind[2, 0])
+    lead = (g.lead[0], g.lead[1], g.lead[2])  # at rest it is only noise
+    behind = along(behind, lead, 0.8 * max(lag_s - 0.5 * dt_s, 0.0) * fade(length(lead), 0.2, 0.02))
+    return add(behind, (g.offset[0, 0], g.offset[1, 0], g.offset[2, 0]))
 
 
 @routine
