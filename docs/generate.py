@@ -22,6 +22,7 @@ from jostle._body.places import PLACES
 from jostle._cli.main import app
 from jostle._cloth import spec_file
 from jostle._io import edits_file, map_file
+from jostle._io.arrays import layout_file
 from jostle._judge.check import joint_ranges
 from jostle._judge.check.limits import Rules
 from jostle._motion.actor.gestures.repertoire import GESTURES
@@ -263,6 +264,7 @@ error, which names the line and key. Inside `{...}`, quote text that has a comma
 `#`."""
     for title, guide, model in (
         ("Map file", "mapping.md", map_file._Map),
+        ("Layout file", "arrays.md#your-own-layout", layout_file._Layout),
         ("Edits file", "retargeting.md#edit-a-touch", edits_file._EditsFile),
         ("Wrinkle spec", "wrinkles.md#place-them-yourself", spec_file._File),
         ("Scene file", "stage.md", SceneFile),

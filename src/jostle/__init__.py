@@ -134,7 +134,9 @@ _NAMES_IN = {
     "_api.crowd": "step_all",
     "_api.duet": "duet",
     "_api.events": "contact_events save_events",
-    "_api.from_arrays": "character_from clip_from_arrays motion_from_positions skeleton_from_arrays",
+    "_api.from_arrays": (
+        "character_from clip_from_arrays motion_from_positions skeleton_from_arrays"
+    ),
     "_api.headset": "Headset Wearer simulated_devices",
     "_api.inspecting": "Inspection inspect",
     "_api.libraries": "RetargetedClips retarget_all",

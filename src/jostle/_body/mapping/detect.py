@@ -100,7 +100,9 @@ def detect_capture(
     axis = AXES[up.value]
 
     skip, first = Finding(False, "there are no frames"), None
-    if take is not None:
+    if declared:
+        skip = Finding(False, "any reference pose was dropped from the positions")
+    elif take is not None:
         skip, first = _first_frame(figure, roles, take)
     if overrides.skip_first_frame is not None:
         skip = given(overrides.skip_first_frame)

@@ -43,7 +43,7 @@ from jostle._core.vec import (
 # Our own limits, in radians. A bend shows its plane from the first to the second.
 _STRAIGHT, _BENT, _NEVER_BACKWARDS = 0.1, 0.45, 0.7
 _UNTWIST_S = 0.5
-_MOST_ANKLE, _MOST_TOES = 0.7, 0.95
+_MOST_ANKLE, _MOST_TOES, _TOE_OUT = 0.7, 0.95, 0.14
 _ANKLE_M = 0.075
 
 
@@ -135,6 +135,7 @@ def _standing_foot(rig: Record, side: int) -> Quat:
     down += (1.0 - down) * fade(moved / rig.dt_s, 0.05, 0.4) * fade(rotate(shin, UP)[1], 0.9, 0.7)
     down *= fade(rotate(shin, UP)[1], 0.55, 0.15)
     flat = aligned(UP, Z, UP, cross(rotate(shin, X), UP))
+    flat = turned(flat, UP, _TOE_OUT * (1.0 - 2.0 * side))
     tilt = to_rotvec(multiply(flat, inverse(shin)))
     turn = multiply(
         from_rotvec(scale(tilt, down * min(_MOST_ANKLE / (length(tilt) + 1e-9), 1.0))), shin

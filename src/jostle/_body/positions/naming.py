@@ -10,7 +10,8 @@ from jostle._body.mapping.evidence import gather
 from jostle._body.mapping.findings import Overrides, UnmappableError
 from jostle._body.mapping.names import read_name, words_of
 from jostle._body.positions.landmarks import ARMS, LANDMARKS, LIMBS, digit, some_frames
-from jostle._body.positions.layouts import Layout
+from jostle._body.positions.layouts import Layout, tracks_of
+from jostle._body.positions.proportions import misfit
 from jostle._body.roles import FINGERS, SIDES
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
@@ -38,13 +39,17 @@ def named_layout(
     stated: Mapping[str, int | None],
 ) -> Layout:
     """`stated` landmarks have the last word. Those that nothing shows are left out."""
-    found = _by_name(names)
-    if parents is not None and not (found.keys() | stated.keys()) >= set(LIMBS):
-        found = _by_shape(names, parents, points) or found
-    found = {mark: point for mark, point in found.items() if point not in stated.values()}
-    chosen = {**found, **stated}
-    marks = {mark: (point,) for mark in LANDMARKS if (point := chosen.get(mark)) is not None}
-    return Layout(title, len(names), marks, names=dict(enumerate(names)))
+
+    def layout_of(found: Mapping[str, int]) -> Layout:
+        chosen = {**{m: point for m, point in found.items() if point not in stated.values()}, **stated}
+        marks = {mark: (point,) for mark in LANDMARKS if (point := chosen.get(mark)) is not None}
+        return Layout(title, len(names), marks, names=dict(enumerate(names)))
+
+    layout = layout_of(_by_name(names))
+    if parents is None or (layout.marks.keys() >= set(LIMBS) and misfit(tracks_of(points, layout)) < 1):
+        return layout
+    by_shape = _by_shape(names, parents, points)
+    return layout_of(by_shape) if by_shape else layout
 
 
 def lacking(layout: Layout) -> list[str]:
@@ -112,7 +117,9 @@ def _limbs(
     take("Shoulder", "Shoulder", "UpperArm")
     take("LowerLeg", "UpperLeg", "LowerLeg")
     take("UpperLeg", "UpperLeg", "LowerLeg")
+    free = dict(reversed(free.items()))  # a "hip joint" in the pelvis comes before the hip itself
     take("UpperLeg", "Hips", "UpperLeg")
+    free = dict(reversed(free.items()))
     if has_ankle:
         take("Toes", "Foot")
     if has_wrist:

@@ -60,6 +60,8 @@ def arranged(
     if not scored:
         raise FormatError(f"{place}: its shape is {values.shape}; {_wanted(values.shape, counts)}")
     score, best, some = min(scored, key=lambda each: each[0])
+    if not score <= most_misfit:  # so the plainest reading is the one to speak of
+        _, best, some = scored[0]
     _check_solid(place, some)
     if not score <= most_misfit:
         remedy = (
@@ -67,7 +69,8 @@ def arranged(
             if best.has_features
             else f"give positions, not rotations, and name their order with {arg('layout')}"
         )
-        names = " or ".join(dict.fromkeys(each.layout.name for _, each, _ in scored if each.layout))
+        tried = (each.layout for _, each, _ in scored if each.count == best.count)
+        names = " or ".join(dict.fromkeys(layout.name for layout in tried if layout))
         raise FormatError(
             f"{place}: as {best.count} points in the order of {names} it has no person's "
             f"proportions; {remedy}"
