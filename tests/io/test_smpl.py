@@ -175,6 +175,13 @@ def test_the_model_gives_the_performers_own_body_and_its_touches(loaded, models)
     assert {t.limb for t in result.touches if t.outcome == "kept"} == {"left hand", "right hand"}
 
 
+def test_a_model_without_fingers_still_passes_them_on(loaded, tmp_path):
+    plain = smpl.model(builtin("thin"), [*smpl.BODY, "leftHand", "rightHand"])
+    np.savez(path := tmp_path / "SMPL_MALE.npz", **plain)
+    motion = loaded(dialects()["AMASS SMPL+H"][0], source_fps=30, smpl_model=path)
+    assert index_bend(motion) == pytest.approx(1.0, abs=1e-3)
+
+
 def test_components_are_decoded_with_the_model_and_else_warned_of(loaded, models):
     fields = dialects()["smplx"][0] | {"fps": 30, "left_hand_pose": np.full((FRAMES, 12), 0.5)}
     fields["right_hand_pose"] = np.zeros((FRAMES, 12))

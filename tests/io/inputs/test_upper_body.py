@@ -8,6 +8,7 @@ import pytest
 
 import jostle
 from jostle._apps.live.replay import Replay
+from jostle._body.mannequin.rig import whole_skin
 from jostle._body.roles import LEGS
 from jostle._core import quat
 from jostle._core.clip import clip_from_poses, cut
@@ -57,7 +58,8 @@ def upper_take(whole_take, folder):
 
 @pytest.fixture(scope="module")
 def half_body(folder):
-    return cut_off(builtin("thin"), folder / "half.glb")
+    skin = replace(whole_skin(builtin("thin")), morphs={})
+    return cut_off(replace(builtin("thin"), meshes=(skin,)), folder / "half.glb")
 
 
 @pytest.fixture(scope="module")

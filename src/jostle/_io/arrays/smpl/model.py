@@ -47,8 +47,8 @@ class Model:
         array = self.arrays.get(name)
         return finite(array) if array is not None and array.shape == shape else None
 
-    def body(self, betas: Floats, roles: tuple[str, ...]) -> tuple[dict[str, Floats], Mesh]:
-        """Each of its joints' places at rest, and its skin on a skeleton of these roles."""
+    def body(self, betas: Floats) -> tuple[dict[str, Floats], Mesh]:
+        """Its joints' places at rest, by role and in order, and its skin on those joints."""
         template, shapes, regressor, weights, faces = (finite(self.arrays[n]) for n in _NEEDED)
         count = shapes.shape[-1]
         if self.kind == SMPL_X:
@@ -65,7 +65,8 @@ class Model:
         if weights.min() < -1e-3 or weights.sum(axis=1).min() < 0.5:
             raise FormatError(f"{self.name}: its weights do not sum to 1; get it again")
         own = ROLES[self.kind]
-        places = dict(zip(own[::-1], (regressor @ points)[::-1], strict=True))  # the first counts
+        roles = tuple(dict.fromkeys(own))
+        places = dict(zip(roles, regressor @ points, strict=False))
         shares = weights @ np.eye(len(roles))[[roles.index(role) for role in own]]
         bones = np.argsort(-shares, axis=1, kind="stable")[:, :_INFLUENCES]
         shares = np.take_along_axis(shares, bones, axis=1)

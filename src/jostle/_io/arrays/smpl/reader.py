@@ -15,7 +15,7 @@ from jostle._core.errors import FormatError, arg, warn
 from jostle._core.mesh import Mesh
 from jostle._core.skeleton import Pose, Skeleton, forward_kinematics
 from jostle._io.arrays.smpl.hands import finger_turns
-from jostle._io.arrays.smpl.joints import BODY, FACE, NAMES, ROLES, SMPL_X, parents_of
+from jostle._io.arrays.smpl.joints import BODY, HANDS, NAMES, ROLES, SMPL_X, parents_of
 from jostle._io.arrays.smpl.model import Model, gender_in, holds_model, model_at, model_in
 from jostle._io.arrays.smpl.parameters import (
     Arrays,
@@ -74,8 +74,8 @@ def _model_for(path: Path, arrays: Arrays, kind: str | None) -> Model | None:
 
 def _shaped(path: Path, model: Model, betas: Floats) -> Character:
     """At rest, standing on y = 0."""
-    roles = tuple(dict.fromkeys(ROLES[model.kind]))
-    places, skin = model.body(betas, roles)
+    places, skin = model.body(betas)
+    roles = tuple(places)
     skeleton = _skeleton(roles, places)
     skeleton.rest.translations[0, 1] -= skin.positions[:, 1].min()
     return Character(path.name, skeleton, (skin,), _origin=_origin(path, roles, {}, "+Y"))
@@ -90,10 +90,9 @@ def _motion(path: Path, arrays: Arrays, given: Parameters) -> Character:
         roles = tuple(role for role in ROLES[SMPL_X] if role in turns)
         places, ends = average_places()
     else:
-        own = ROLES[model.kind]
-        roles = tuple(r for r in ROLES[SMPL_X] if r in own or (r in turns and r not in FACE))
-        (places, skin), ends = model.body(given.betas, roles), {}
-        meshes = (skin,)
+        places, skin = model.body(given.betas)
+        places |= _lacking_fingers(places) if given.hands else {}
+        roles, ends, meshes = tuple(places), {}, (skin,)
     skeleton = _skeleton(roles, places)
     rotated = [joint for joint, role in enumerate(roles) if role in turns]
     rotations = np.stack([turns[roles[joint]] for joint in rotated], axis=1, dtype=np.float32)
@@ -113,6 +112,17 @@ def _motion(path: Path, arrays: Arrays, given: Parameters) -> Character:
         clip = with_feet_held(skeleton, clip, leeway_m, size)
     origin = _origin(path, roles, ends, "+Z" if _is_amass(arrays, skeleton, clip) else None)
     return Character(path.name, skeleton, meshes, {path.stem: clip}, _origin=origin)
+
+
+def _lacking_fingers(places: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Ours, on the wrists of a model that has none."""
+    ours = average_places()[0]
+    return {
+        role: places[f"{side}Hand"] + ours[role] - ours[f"{side}Hand"]
+        for side, roles in HANDS.items()
+        for role in roles
+        if role not in places
+    }
 
 
 def _skeleton(roles: tuple[str, ...], places: Mapping[str, Floats]) -> Skeleton:
