@@ -10,21 +10,20 @@ import math
 import numpy as np
 
 from jostle._core.compiled import routine
-from jostle._core.vec import Record, fade, quat, rotate, vec
+from jostle._core.vec import Record, fade, length, quat, rotate, sub, vec
 from jostle._motion.actor.carriage import put_feet
 from jostle._motion.actor.figure import LEG_M, at_most, clamp, share_of, way, wrapped
 from jostle._motion.actor.stepping import (
     HALF_STANCE_M,
     TOE_OUT,
     ankle_of,
-    headroom,
     leftward,
     seconds_left,
     socket_of,
     step_feet,
 )
 from jostle._motion.actor.travel import GO_ALONG, part_along, way_to
-from jostle._motion.headset.points import angle_of, facing_of, on_floor
+from jostle._motion.headset.points import angle_of, facing_of, on_floor, over
 
 _HINT = np.dtype(
     [
@@ -154,7 +153,7 @@ def _raise_heel(w: Record, g: Record, side: int) -> None:
     s, t, height = g.steps, g.travel, w.pelvis[0, 1]
     foot, socket, heel = s.feet[side], socket_of(t, side, t.place + t.hips), 0.0
     for _ in range(3):
-        short = height - headroom(ankle_of(s, side, heel), socket, 0.998)
+        short = length(sub(over(socket, height), ankle_of(s, side, heel))) - 0.998 * LEG_M
         heel = clamp(heel + short / 0.0025, 0.0, _TIPTOE_DEG)
     ahead = ((socket - foot.place) * way(-foot.yaw)).real
     folded = fade(height, 0.35 * LEG_M, 0.8 * LEG_M) * fade(ahead, 0.15, -0.25)
