@@ -105,5 +105,5 @@ def test_a_replay_is_played_as_devices(tmp_path, capsys):
 
 
 def test_trackers_need_a_replay():
-    with pytest.raises(jostle.JostleError, match="is for a replay; real trackers are found"):
-        jostle.live("builtin:average", trackers=["hips"])
+    with renderer() as listener, pytest.raises(jostle.JostleError, match="is for a replay; real"):
+        jostle.live("builtin:average", listen=0, send=listener.getsockname()[1], trackers=["hips"])
