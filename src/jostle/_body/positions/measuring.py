@@ -256,7 +256,7 @@ def _measure_fixed_points(rig: Record, some: Tracks, turns: Tracks) -> None:
     forward = np.clip(np.degrees(np.arctan2(bone[2], bone[0])), *_COLLAR_FORWARD_DEG)
     up = np.clip(np.degrees(np.arctan2(bone[1], np.hypot(bone[0], bone[2]))), *_COLLAR_UP_DEG)
     bone = length * quat.rotate(quat.multiply(quat.about(Y, -forward), quat.about(Z, up)), X)
-    for side, mirror in zip(SIDES, (1.0, _MIRROR), strict=True):
+    for side, mirror in zip(SIDES, (np.ones(3), _MIRROR), strict=True):
         rig["offset"][[INDEX[name] for name in arm(side)[:2]]] = np.array([root, bone]) * mirror
         for name in FINGERS:
             knuckle, hand = digit(side, name)[0], f"{side}Hand"

@@ -41,12 +41,17 @@ def named_layout(
     """`stated` landmarks have the last word. Those that nothing shows are left out."""
 
     def layout_of(found: Mapping[str, int]) -> Layout:
-        chosen = {**{m: point for m, point in found.items() if point not in stated.values()}, **stated}
+        chosen = {
+            **{m: point for m, point in found.items() if point not in stated.values()},
+            **stated,
+        }
         marks = {mark: (point,) for mark in LANDMARKS if (point := chosen.get(mark)) is not None}
         return Layout(title, len(names), marks, names=dict(enumerate(names)))
 
     layout = layout_of(_by_name(names))
-    if parents is None or (layout.marks.keys() >= set(LIMBS) and misfit(tracks_of(points, layout)) < 1):
+    if parents is None or (
+        layout.marks.keys() >= set(LIMBS) and misfit(tracks_of(points, layout)) < 1
+    ):
         return layout
     by_shape = _by_shape(names, parents, points)
     return layout_of(by_shape) if by_shape else layout
