@@ -20,6 +20,7 @@ from jostle._body.floor import floor_height
 from jostle._body.grounding import grounded
 from jostle._body.roles import LIMB_BONES
 from jostle._body.sockets import in_hands
+from jostle._body.still_legs import needs_legs, on_still_legs
 from jostle._body.stray_weights import with_strays_bound
 from jostle._contact import loops
 from jostle._contact import root_motion as travel
@@ -36,7 +37,7 @@ from jostle._core.prop import Prop
 from jostle._core.touch import Making, Touch
 from jostle._core.transform import with_clip
 from jostle._io.gltf.expression_transfer import with_expressions
-from jostle._io.origin import format_name
+from jostle._io.origin import is_capture
 from jostle._io.performer import as_performer
 from jostle._io.provenance import traced
 from jostle._io.root_joint import with_root_for
@@ -130,13 +131,14 @@ def retarget(
     is_fitted = method == "contact" and any(a is not None for a in (source_body, edits, world))
     as_it_is = not is_fitted and is_own_clip(motion, character, method)
     motion = motion if as_it_is else as_performer(motion, name)
+    motion = on_still_legs(motion, name) if needs_legs(motion, character) else motion
     props: dict[str, Prop] = {}
     if (world is not None or motion.props) and (method == "contact" or with_world):
         given, (motion,) = in_set(props_of(world), [motion], name)
         props = set_of(props_with(motion, name, floor_height(motion, motion.clips[name])), given)
     whole = replace(motion.clips[name], travel_m=None)  # it fits only the body it was made for
     check_span(motion, whole, start, end)
-    if not as_it_is and format_name(motion) != "BVH":
+    if not as_it_is and not is_capture(motion):
         _check_size(motion, cut(whole, start, end))
     if as_it_is:
         floor_m = 0.0

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 
 from jostle._api.retargeting import check_bodies, check_gap
 from jostle._api.world import World, props_of
 from jostle._body.roles import SIDES
+from jostle._body.still_legs import own_joints
 from jostle._core.arguments import check_pose, check_range, checked
 from jostle._core.character import Character, clip_name, humanoid_of
 from jostle._core.clip import morph_weights, poses, sample
@@ -16,6 +17,9 @@ from jostle._core.errors import JostleError
 from jostle._core.native.calls import chained
 from jostle._core.scene import played
 from jostle._core.skeleton import Pose
+
+if TYPE_CHECKING:
+    from jostle._api.point_feed import PointFeed
 
 Numbers: TypeAlias = Sequence[float] | np.ndarray
 _HIGHEST_M = 100_000
@@ -58,6 +62,8 @@ class Stream:
         check_bodies(performer, character, source_body)
         check_gap(close_gaps_m)
         self._name, self._is_full = performer.name, quality == "full"
+        self._performer = performer
+        self._points: PointFeed | None = None
         self._rig = LiveRig(
             performer,
             character,
@@ -68,6 +74,8 @@ class Stream:
         )
         self._core, self._result = self._rig.core, self._rig.core.result
         self._core.solver["near_miss"] = close_gaps_m / humanoid_of(performer).height_m
+        self._has_legs = self._is_full and bool(self._core.solver["legs"][0])
+        self._own_joints = own_joints(performer)
         self.legs = legs
         self._check_terrain(bool(self._rig.set.props))
         self._advance = chained(self._rig.steps())
@@ -79,7 +87,7 @@ class Stream:
 
     @legs.setter
     def legs(self, value: bool) -> None:
-        self._core.solver["legs"] = bool(value) and self._is_full
+        self._core.solver["legs"] = bool(value) and self._has_legs
 
     @property
     def touching(self) -> tuple[tuple[str, str], ...]:
@@ -106,10 +114,31 @@ class Stream:
         Args:
             pose: Every joint of the performer's skeleton, with the floor at y = 0. A NaN marks a
                 joint as lost: it is held, and lost fingers relax. Its `morphs` carry over as a
-                clip's do, and each is held until it is given again.
+                clip's do, and each is held until it is given again. The legs that were added to an
+                upper body alone may be left out.
             dt_s: Seconds since the last pose. After a pause or a jump it starts afresh.
         """
         self._give(pose, dt_s)
+        self._advance()
+        return self._core.result
+
+    @checked
+    def step_positions(
+        self, positions: np.ndarray, dt_s: float, confidence: np.ndarray | None = None
+    ) -> Pose:
+        """As `step`, for a performer that was made from joint positions.
+
+        Args:
+            positions: (points, 3), in the layout, units and axes that the performer was made from.
+                A fourth column is a confidence. NaN or zeros mark a point as lost.
+            dt_s: Seconds since the last frame.
+            confidence: (points,), from 0 to 1. A point under 0.3 counts as lost.
+        """
+        if self._points is None:
+            from jostle._api.point_feed import PointFeed
+
+            self._points = PointFeed(self._performer, self._core.given, self._core.dt_s)
+        self._points.take(positions, confidence, dt_s)
         self._advance()
         return self._core.result
 
@@ -122,10 +151,14 @@ class Stream:
         """
         check_range("level_m", level_m, -_HIGHEST_M, _HIGHEST_M)
         self._core.solver["warm"] = False
+        if self._points is not None:
+            self._points.reset()
         self._core.terrain[:] = np.zeros(1, self._core.terrain.dtype)
         self._core.terrain["rise"][:, 0] = level_m
         if self._rig.swinger is not None:
             self._rig.swinger.reset()
+        if self._rig.still_legs is not None:
+            self._rig.still_legs.reset()
 
     @checked
     def place(
@@ -159,6 +192,8 @@ class Stream:
         core = self._core
         rotations, translations = core.given.rotations, core.given.translations
         try:
+            if len(pose.rotations) == self._own_joints:
+                rotations, translations = (a[: self._own_joints] for a in (rotations, translations))
             if not len(pose.rotations) == len(pose.translations) == len(rotations):
                 raise self._misshapen(pose)
             rotations[:], translations[:] = pose.rotations, pose.translations

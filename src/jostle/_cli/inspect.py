@@ -16,7 +16,7 @@ _LISTED_CLIPS = _LISTED_PROPS = 12
 _LISTED_SPANS = 4
 
 
-@command(reads=True, writes=True)
+@command(reads=True, writes=True, motions=True)
 @argument("file", help="A file, or builtin:NAME.")
 @json_option()
 @option("--clip", metavar="NAME", help="The clip to search for supports, in files with several.")
@@ -166,6 +166,8 @@ def _findings(report: dict[str, Any]) -> list[str]:
     rows = _settings(report)
     roles = [(role, f["joint"], f["confidence"], f["basis"]) for role, f in report["roles"].items()]
     lines = ["", f"A humanoid, {report['height_m']:.2f} m tall, with {len(roles)} roles"]
+    if report["legless"]:
+        lines += ["It is an upper body alone. The legs that make up its height are never saved."]
     lines += _table([("", "FOUND", "CONFIDENCE", "FROM"), *rows]) if rows else []
     lines += ["", *_table([("ROLE", "JOINT", "CONFIDENCE", "FROM"), *roles])]
     lines += _follower_lines(report) + _spring_lines(report)

@@ -18,6 +18,7 @@ from jostle._body.mapping.findings import Overrides, Repair, RepairableError, Un
 from jostle._body.mapping.followers import found_followers, on_carriers
 from jostle._body.mapping.pieces import likely_pieces, with_pieces
 from jostle._body.mapping.space import after_first_frame, is_still
+from jostle._body.positions.roll import unrolled
 from jostle._core import quat
 from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
@@ -33,7 +34,7 @@ from jostle._io.atomic import FilePath
 from jostle._io.fbx.origin import FbxOrigin
 from jostle._io.gltf.bind_pose import bind_turns
 from jostle._io.gltf.reader import GltfOrigin
-from jostle._io.origin import Origin, declared_roles, end_sites, format_name, relocated, rescaled
+from jostle._io.origin import Origin, declared_roles, end_sites, is_capture, relocated, rescaled
 from jostle._io.scene.own_props import (
     beside_the_skin,
     has_unread_scenery,
@@ -55,6 +56,7 @@ def detect_humanoid(
     """
     if raw._refusal:
         return raw, None
+    raw = _with_stated_up(raw, map)
     whole, raw = raw, without_saved_props(raw)
     character, found = _mapped(raw, map, settled)
     if found is None:
@@ -69,13 +71,24 @@ def detect_humanoid(
     if scale != 1.0:
         character = rescaled(character, scale)
     floor_m = scale * (found.floor.value or 0.0)
-    if format_name(raw) == "BVH":
+    if is_capture(raw):
         turn = upright_turn(found.up.value, found.facing.value)
         character = relocated(character, Placing(1.0, turn, np.array([0.0, -floor_m, 0.0])))
         floor_m = 0.0
     if character.humanoid is not None and character.humanoid.floor_m is not None:
         character = replace(character, humanoid=replace(character.humanoid, floor_m=floor_m))
     return character, found
+
+
+def _with_stated_up(raw: Character, map: FilePath | None) -> Character:
+    """Positions are solved with an up axis, so they are solved again if a map gives another."""
+    origin = raw._origin
+    if map is None or not isinstance(origin, Origin) or origin.with_up is None:
+        return raw
+    from jostle._io.map_file import read_map  # pydantic is slow to import
+
+    up = read_map(map, raw).up or origin.stated_up
+    return raw if up is None or up == origin.stated_up else origin.with_up(up)
 
 
 def _own_joints(raw: Character, character: Character) -> list[str]:
@@ -189,12 +202,13 @@ def _repaired(character: Character, repair: Repair) -> Character:
     skeleton, origin = character.skeleton, character._origin
     filed = origin.tree if isinstance(origin, Origin) else None
     filed = filed or Tree(skeleton.names, skeleton.parents)
-    if repair.joint is not None:
-        name, parent, _ = repair.joint
+    for name, parent, offset in repair.joints:
         parents = np.append(filed.parents, filed.names.index(skeleton.names[parent]))
         filed = Tree((*filed.names, name), parents, filed.added + 1)
-        character = replace(character, skeleton=with_joint(skeleton, *repair.joint))
-    character = grafted(character, tree_with(character.skeleton, repair.joins))
+        skeleton = with_joint(skeleton, name, parent, offset)
+    character = replace(character, skeleton=skeleton)
+    if repair.joins:
+        character = grafted(character, tree_with(skeleton, repair.joins))
     if isinstance(origin, Origin):
         character = replace(character, _origin=replace(origin, tree=filed))
     return character
@@ -206,11 +220,15 @@ def _detected(raw: Character, character: Character, overrides: Overrides) -> Det
     index = places_in(tree, raw.skeleton).tolist()
     roles = {role: None if j is None else index[j] for role, j in overrides.roles.items()}
     overrides = replace(overrides, roles=roles)
-    if format_name(raw) == "BVH":
+    declared = {role: index[joint] for role, joint in declared_roles(raw).items()}
+    if is_capture(raw):
         take = next(iter(character.clips.values()), None)
         ends = {index[joint]: end for joint, end in end_sites(raw).items()}
-        return detect_capture(character, take, ends, overrides)
-    declared = {role: index[joint] for role, joint in declared_roles(raw).items()}
+        origin = raw._origin
+        known = (
+            (origin.stated_up, origin.has_own_rest) if isinstance(origin, Origin) else (None, True)
+        )
+        return detect_capture(character, take, ends, overrides, *known, declared)
     turns = {index[joint]: turn for joint, turn in _bind_turns(raw).items()}
     ours = raw._origin.ours if isinstance(raw._origin, GltfOrigin | FbxOrigin) else ()
     return detect_character(character, declared, overrides, turns, ours)
@@ -226,11 +244,15 @@ def _bind_turns(raw: Character) -> Mapping[int, Floats]:
 
 
 def _as_played(character: Character, found: Detection) -> Character:
-    """Without inserted first frames, and with a lone take among still poses as the default."""
+    """With no inserted first frames or arbitrary roll, and a lone moving take as the default."""
     clips, skips = character.clips, found.first_frames
 
     def played(name: str) -> Clip:
-        return after_first_frame(clips[name]) if skips[name].value else clips[name]
+        clip = after_first_frame(clips[name]) if skips[name].value else clips[name]
+        return unrolled(character, clip) if is_rolled_freely else clip
+
+    # Other formats are written back as they came, so theirs are repaired only as a performer's.
+    is_rolled_freely = is_capture(character) and not declared_roles(character)
 
     default = character.default_clip
     if not character.meshes and default is None and 1 < len(clips) <= FEW_CLIPS:

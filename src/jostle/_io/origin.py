@@ -11,13 +11,18 @@ from jostle._core.filed_props import Placing, carried_along
 from jostle._core.reparenting import Tree, grafted, without_last
 from jostle._core.transform import transformed
 
+ARRAYS = "arrays"
+"""The `format` of what a program gave, which has no file."""
+SMPL_FORMAT = "SMPL parameters"
+_CAPTURES = ("BVH", "NumPy", SMPL_FORMAT, ARRAYS)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Origin:
     """Kept in `Character._origin`. Each format adds what its writer needs."""
 
     path: Path
-    """Absolute."""
+    """Absolute, or empty where there is no file."""
     format: str
     metres_per_unit: float = 1.0
     """What the file's lengths have been multiplied by since it was read."""
@@ -26,10 +31,16 @@ class Origin:
     """In the file's units."""
     bind_turns: Mapping[int, Floats] = field(default_factory=dict)
     """Joint to (4,) world rotation in the bind pose that a file without meshes states."""
+    stated_up: str | None = None
+    """The up axis of a capture whose kind of file has only the one."""
+    has_own_rest: bool = True
+    """False where the reader supplied the rest pose, which then says nothing of the file's axes."""
     tree: Tree | None = None
     """The file's own hierarchy, which all these indices follow, if loading chose another."""
     with_scenery: Callable[[], Character] | None = None
     """Reads the file again, with the meshes round a bare take, if any were passed over."""
+    with_up: Callable[[str], Character] | None = None
+    """Reads it again, where reading had to find `stated_up` itself and may have erred."""
     added_root: str = ""
     """The name of a root bone that jostle has added, which the file does not have."""
 
@@ -44,7 +55,7 @@ class Origin:
 
 
 def declared_roles(character: Character) -> dict[str, int]:
-    """A VRM's own humanoid map, as VRM 1.0 role names to joints. Empty for other files."""
+    """A VRM's own humanoid map or a layout's, as VRM 1.0 role names to joints. Else empty."""
     origin = character._origin
     return dict(origin.roles) if isinstance(origin, Origin) else {}
 
@@ -63,10 +74,15 @@ def format_name(character: Character) -> str:
     return origin.format if isinstance(origin, Origin) else "built-in"
 
 
+def is_capture(character: Character) -> bool:
+    """Whether its format states no units, axes or floor, so that they are found from its take."""
+    return format_name(character) in _CAPTURES
+
+
 def source_path(character: Character) -> Path | None:
     """The file that the character was read from, if any."""
     origin = character._origin
-    return origin.path if isinstance(origin, Origin) else None
+    return origin.path if isinstance(origin, Origin) and origin.path.name else None
 
 
 def rescaled(character: Character, metres_per_unit: float) -> Character:

@@ -77,20 +77,32 @@ class Detection:
 
 
 def detect_capture(
-    character: Character, take: Clip | None, ends: Mapping[int, Floats], overrides: Overrides
+    character: Character,
+    take: Clip | None,
+    ends: Mapping[int, Floats],
+    overrides: Overrides,
+    stated_up: str | None = None,
+    has_own_rest: bool = True,
+    declared: Mapping[str, int] | None = None,
 ) -> Detection:
     """Map a bare skeleton and its take, whose units, axes and floor may be anything."""
-    figure, found = _figure_and_roles(character, take, ends, {}, overrides)
+    figure, found = _figure_and_roles(character, take, ends, declared or {}, overrides)
+    for role in (declared or {}).keys() & found.keys() - overrides.roles.keys():
+        found[role] = Finding(found[role].value, "the layout")
     roles = {role: finding.value for role, finding in found.items()}
     rest = stance(figure, roles, figure.rest)
     if overrides.up is not None:
         up = given(overrides.up)
+    elif stated_up is not None:
+        up = Finding(stated_up, "the positions" if declared else "the format's own")
     else:
-        up = motion_up(figure, roles, rest and nearest_axis(rest[0]))
+        up = motion_up(figure, roles, nearest_axis(rest[0]) if rest and has_own_rest else None)
     axis = AXES[up.value]
 
     skip, first = Finding(False, "there are no frames"), None
-    if take is not None:
+    if declared:
+        skip = Finding(False, "any reference pose was dropped from the positions")
+    elif take is not None:
         skip, first = _first_frame(figure, roles, take)
     if overrides.skip_first_frame is not None:
         skip = given(overrides.skip_first_frame)
@@ -202,7 +214,7 @@ def stood_up(character: Character, clip: str) -> Character:
     # A rest that is a frame of the take may be lying down, and then the format is believed.
     is_posed = not character.meshes and not is_spread(figure.rest, roles)
     up = motion_up(figure, roles, "+Y" if is_posed else rest_up).value
-    return transformed(character, turn=upright_turn(up, _usual_facing(up)))
+    return transformed(character, turn=upright_turn(up, usual_facing(up)))
 
 
 def _figure_and_roles(
@@ -255,10 +267,10 @@ def _facing(overrides: Overrides, rest: Stance | None, up: str) -> Finding[str]:
     if rest is not None and nearest_axis(rest[0]) == up:
         return Finding(nearest_axis(across(rest[1], AXES[up])), "the rest pose")
     basis = "usual for this up axis; the rest pose does not show it"
-    return Finding(_usual_facing(up), basis, "medium")
+    return Finding(usual_facing(up), basis, "medium")
 
 
-def _usual_facing(up: str) -> str:
+def usual_facing(up: str) -> str:
     return nearest_axis(arc(Y, AXES[up]) @ Z)
 
 
@@ -279,6 +291,8 @@ def _with_floor(
     floor = read_floor(figure.skeleton, humanoid, take, up)
     level = floor.level_m
     is_near = abs(level - expected) <= GUESSWORK * humanoid.height_m
+    if humanoid.legless:
+        return humanoid, Finding(level, "the height of the hips, as it has no legs", "medium")
     if not floor.standing:
         basis = "the body's underside; no foot stands flat"
         return humanoid, Finding(expected if is_near else level, basis, "medium")

@@ -9,6 +9,7 @@ import numpy as np
 
 from jostle._body.floor import spread_poses
 from jostle._body.mapping.bind_pose import modelled_turns
+from jostle._body.mapping.findings import ADDED
 from jostle._body.mapping.geometry import length
 from jostle._body.mapping.names import Hint, read_name
 from jostle._core import quat
@@ -21,6 +22,7 @@ from jostle._core.skeleton import Pose, Skeleton, lineage
 _DEFORMING = re.compile("(^|[:|])DEF[-_]")
 _SAMPLED_FRAMES = 96
 _FEWEST_BONES = 5
+_NARROWEST = 0.75
 _MOST_VERTICES = 40_000  # a mesh; enough to find soles and fingertips within a millimetre
 
 
@@ -58,6 +60,11 @@ class Figure:
     """Poses that the body really takes: frames of its take, or else its bind or rest pose."""
     moving: bool
     """Whether `seen` comes from a take."""
+
+    @property
+    def is_legless(self) -> bool:
+        """Whether its legs are those that an upper body alone is given."""
+        return ADDED["leftFoot"] in self.skeleton.names
 
     def span(self, a: int, b: int) -> float:
         """The distance between two joints in a typical pose."""
@@ -140,6 +147,12 @@ def gather(
 
 def place(skeleton: Skeleton, pose: Pose) -> Placed:
     return chained(skeleton, pose.translations, quat.to_matrix(pose.rotations))
+
+
+def has_shoulders(figure: Figure, pose: Placed, left: int, right: int) -> bool:
+    """Whether a pose has the upper arms about as far apart as the body mostly does."""
+    usual = np.linalg.norm(figure.seen.positions[:, left] - figure.seen.positions[:, right], axis=1)
+    return length(pose.positions[left] - pose.positions[right]) > _NARROWEST * float(usual.mean())
 
 
 def skin_in(figure: Figure, pose: Placed, joints: Iterable[int]) -> Floats:
