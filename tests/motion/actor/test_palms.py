@@ -1,5 +1,4 @@
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
@@ -14,12 +13,6 @@ from tests.support.bodies import builtin, joints
 def palm(take, time_s, side):
     pose = jostle.world_pose(take, jostle.pose_at(take, time_s), f"{side} palm")
     return pose.translations, quat.rotate(pose.rotations, [0, -1, 0])
-
-
-@cache
-def hanging(body):
-    """The hand of one who has only stood, for as long as a reach and its return take."""
-    return joints(recorded(builtin(body), 2.6, fps=30), "rightHand")[-1, 0]
 
 
 @pytest.mark.parametrize("body", ["heavy", "child", "cartoon"])
@@ -41,7 +34,7 @@ def test_a_palm_goes_to_its_point_and_faces_its_way(body, at, way):
     feet, hand = joints(take, "leftFoot", "rightFoot"), joints(take, "rightHand")[:, 0]
     assert np.abs(feet - feet[0]).max() < 0.015
     assert np.abs(np.diff(hand, 2, axis=0)).max() * 900 < 50
-    assert hand[-1] == pytest.approx(hanging(body), abs=0.08)
+    assert hand[-1] == pytest.approx(hand[0], abs=0.08)
 
 
 def test_a_walker_keeps_its_hands_on_what_it_carries():
