@@ -84,7 +84,8 @@ _SPEEDS_M_S = (0.0, 0.5, 0.9, 1.3, 1.75, 2.15, 2.6, 3.5, 5.0, 8.0)
 _STEP_S = (0.5, 0.62, 0.6, 0.525, 0.45, 0.39, 0.375, 0.345, 0.305, 0.25)
 _OVERLAP = (0.24, 0.28, 0.25, 0.19, 0.12, -0.14, -0.28, -0.42, -0.52, -0.62)
 """The share of a step in which both feet are down, or if negative neither."""
-_LIFT_M = (0.035, 0.04, 0.05, 0.055, 0.06, 0.12, 0.17, 0.23, 0.3, 0.39)
+_LIFT_M = (0.05, 0.05, 0.05, 0.055, 0.06, 0.12, 0.17, 0.23, 0.3, 0.39)
+"""The solver would take a slow foot that is any lower for one on the floor, and drag it."""
 _UPSETS_M_S = (0.3, 0.63, 1.2, 1.8, 2.8)
 _CATCHING_S, _STAGGERING_S = (0.78, 0.6, 0.47, 0.38, 0.3), (0.62, 0.48, 0.42, 0.36, 0.3)
 """From a push to the end of the first step, and each step after."""

@@ -214,7 +214,10 @@ def _pose(f: Record, m: Record, posture: Record) -> None:
 def order_feet(figures: Record, gaits: Record, moves: Record, given: Given) -> None:
     f, g, m = figures[0], gaits[0], moves[0]
     # Long toes that swing or leap would draw the hips up until a short knee snapped.
-    firm = fade(g.steps.stubby, 1.25, 1.1) * (m.is_on and m.kind <= TRAP)
+    # Only a stride or a stoop needs them to give.
+    firm = fade(abs(velocity_of(g.travel)), 0.3, 0.8) * fade(f.pelvis[0, 1], 0.84, 0.78)
+    firm = 1.0 if m.is_on and m.kind <= TRAP else firm * (f.state == ON_FEET)
+    firm *= fade(g.steps.stubby, 1.25, 1.1)
     m.firm += (firm - m.firm) * share_of(f.dt_s, 0.05)
     given.rising[0] = m.free_rising * _FIRM**m.firm
     if not (m.is_on or f.footwork.take != 0 or m.ended_s < 3.0):
