@@ -25,8 +25,8 @@ from jostle._core.touch import Hold
 _GRAVITY, _BOUNCE = 9.81, 0.5
 _HIGHEST_ARC_M = 2.5  # a longer flight hangs in the air, as in a cartoon, to stay in the picture
 _ROLLING_S, _KICK_S = 0.7, 0.05
-_AHEAD, _ASIDE = 0.19, 0.055  # of a body's height, from its middle to a ball at its right foot
-_TOES, _CARRIED_S = 0.125, 0.5  # the first of a body's height, from its ankle
+_AHEAD, _ASIDE = 0.065, 0.055  # of a body's height, from its toes to a ball at its right foot
+_SHOE_M, _CARRIED_S = 0.025, 0.5
 _TOUCHED_AT, _SWINGING_M_S = 0.8, 0.6  # a share of the foot's swing
 _CAUGHT_AT = 0.26  # of an arm, under the shoulder
 _RADIUS_M = BALL_RADIUS_M["football"]
@@ -37,10 +37,15 @@ def at_feet(company: Company, who: str, place: Floats, heading_deg: float) -> Fl
     height_m, ahead = company.roles[who].height_m, way_of(heading_deg)
     return np.asarray(
         place * LEVEL
-        + (_AHEAD * height_m + _RADIUS_M) * ahead
+        + (_AHEAD * height_m + _on_the_toes_m(company, who)) * ahead
         - _ASIDE * height_m * left_of(ahead)
         + _RADIUS_M * UP
     )
+
+
+def _on_the_toes_m(company: Company, who: str) -> float:
+    """From an ankle to the centre of a ball that its foot touches."""
+    return company.builds[who].toes_m + _SHOE_M + _RADIUS_M
 
 
 def kick_off(company: Company) -> None:
@@ -134,14 +139,15 @@ def dribble(company: Company, deed: Deed) -> None:
             d.start_s >= deed.start_s for d in company.story._deeds if d.ball == name
         )
         lies = None if is_untouched else ball.track[first][:3]
-        touches = _touches(cast[who], (first, last), lies, rests)
+        ahead_m = _on_the_toes_m(company, who)
+        touches = _touches(cast[who], (first, last), lies, rests, ahead_m)
         company.holds[who] += [
             Hold("right foot", name, at_s, at_s + _KICK_S) for at_s, _ in touches
         ]
         rows = range(0 if is_untouched else first, min(last + 1, len(ball.track)))
         stops = (max(deed.resolve_s - 0.3, touches[-1][0] + 0.2), rests)
         centres = _rolling([*touches, stops], np.array(rows) / FPS)
-        _keep_ahead(centres, cast[who], rows, [*touches, stops])
+        _keep_ahead(centres, cast[who], rows, [*touches, stops], ahead_m)
         ball.track[rows.start : rows.stop] = [np.append(centre, 0.0) for centre in centres]
 
     company.at(deed.start_s, lambda now_s: ball.go(ahead, now_s))
@@ -149,7 +155,11 @@ def dribble(company: Company, deed: Deed) -> None:
 
 
 def _touches(
-    character: Character, frames: tuple[int, int], lies: Floats | None, rests: Floats
+    character: Character,
+    frames: tuple[int, int],
+    lies: Floats | None,
+    rests: Floats,
+    ahead_m: float,
 ) -> list[tuple[float, Floats]]:
     """The times and centres at which the right foot takes a ball on, late in each swing."""
     humanoid, clip = humanoid_of(character), played(character)
@@ -162,11 +172,7 @@ def _touches(
     touches: list[tuple[float, Floats]] = []
     for start, end in runs_of(steps_m * FPS > _SWINGING_M_S):
         gone_m, way = np.cumsum(steps_m[start:end]), way_to(foot[start], foot[end])
-        centres = (
-            foot[start + 1 : end + 1]
-            + (_TOES * humanoid.height_m + _RADIUS_M) * way
-            + _RADIUS_M * UP
-        )
+        centres = foot[start + 1 : end + 1] + ahead_m * way + _RADIUS_M * UP
         late = int(np.searchsorted(gone_m, _TOUCHED_AT * gone_m[-1]))
         if gone_m[-1] < 0.15 * humanoid.height_m or apart_m(centres[late], rests) < 0.35:
             continue
@@ -180,7 +186,11 @@ def _touches(
 
 
 def _keep_ahead(
-    centres: Floats, character: Character, rows: range, touches: list[tuple[float, Floats]]
+    centres: Floats,
+    character: Character,
+    rows: range,
+    touches: list[tuple[float, Floats]],
+    ahead_m: float,
 ) -> None:
     """A foot that swings on after its touch takes the ball with it."""
     humanoid = humanoid_of(character)
@@ -189,7 +199,7 @@ def _keep_ahead(
         world, way = world_poses(character.skeleton, played(character), frames), way_to(start, end)
         own = frames - rows.start
         gaps_m = (centres[own] - world.translations[:, humanoid.roles["rightFoot"]]) @ way
-        least_m = min(_TOES * humanoid.height_m + _RADIUS_M, gaps_m[0]) if len(own) else 0.0
+        least_m = min(ahead_m, gaps_m[0]) if len(own) else 0.0
         centres[own] += np.outer(np.maximum(least_m - gaps_m, 0.0), way)
 
 

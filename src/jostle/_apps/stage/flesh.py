@@ -34,6 +34,8 @@ class Build(NamedTuple):
     """Half its thickness, at the thickest."""
     girth_m: float
     """From its place to the farthest of its trunk."""
+    toes_m: float
+    """Ahead of its ankle."""
     belly_m: float
     """Ahead of its place."""
     bulk_m: float
@@ -55,6 +57,7 @@ def build_of(actor: Actor, flesh: "Flesh") -> Build:
         girth_m=float(
             np.linalg.norm((flesh.skin([layout.TORSO]) - actor.place)[:, ::2], axis=1).max()
         ),
+        toes_m=float(((flesh.skin([layout.FOOT]) - actor.place - at("leftFoot")) @ ahead).max()),
         belly_m=float(at("belly") @ ahead),
         bulk_m=max(float(at("forehead") @ ahead) - _BROW_M, 0.0),
     )

@@ -139,7 +139,9 @@ def _hang_arms(f: Record, g: Record, lean_deg: float, breath: float, dt_s: float
         splay = sign * (foot.yaw - t.heading[0]) - 0.15
         room = follow(c.room[side], 40.0 * out + 7.0 * splay, 0.06, dt_s)
         angles[_SPREAD] -= lesser(-room, 0.0, 2.0)
-        angles[_TWIST] += fists * (8.0 + 7.0 * arm) + 14.0 * crouch
+        # One who braces keeps its hands back and wide, out of the pusher's way.
+        angles[_SWING] -= 14.0 * c.guard[0]
+        angles[_TWIST] += fists * (8.0 + 7.0 * arm) + 14.0 * crouch - 22.0 * c.guard[0]
         angles[_ELBOW] += (11.0 * forearm + 9.0) * walk + fists * (78.0 + 13.0 * arm)
         angles[_ELBOW] += (42.0 + 14.0 * arm) * alarm + 55.0 * crouch * (1.0 - fists - 0.5 * alarm)
         angles[_SHRUG] += 0.7 * breath + 7.0 * alarm + 8.0 * crouch
