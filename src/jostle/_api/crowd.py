@@ -38,7 +38,9 @@ def step_all(
         JostleError: The counts differ, one is listed twice, or a pose does not fit.
     """
     if len(streams) != len(poses):
-        raise JostleError(f"there are {len(poses)} poses for {len(streams)} streams; give one each")
+        are_streams = any(isinstance(each, Stream) for each in streams)
+        what, whom = ("poses", "streams") if are_streams else ("activities", "actors")
+        raise JostleError(f"there are {len(poses)} {what} for {len(streams)} {whom}; give one each")
     if len(set(streams)) != len(streams):
         raise JostleError("a stream or an actor is listed twice; make one for each character")
     if threads is not None and threads < 1:

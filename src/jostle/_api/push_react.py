@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 
 from jostle._api.actors import Actor, Playing
 from jostle._api.world import World
+from jostle._contact.loop_detection import find_cycle
 from jostle._core.arguments import checked
 from jostle._core.character import Character, clip_name
+from jostle._core.clip import Clip
 from jostle._core.errors import JostleError, arg
 from jostle._judge.push.levels import wrapped_deg
 from jostle._motion.push.aim import check_place
@@ -111,6 +113,10 @@ def _for_each(
     return listed * (count // len(listed))
 
 
+def _loops(character: Character, clip: Clip) -> bool:
+    return find_cycle(character, clip, force=clip.loops) is not None
+
+
 def _playing(
     character: Character, clip: str | None, is_timed: bool, times_s: Sequence[float]
 ) -> Playing | None:
@@ -118,6 +124,8 @@ def _playing(
         raise JostleError(f"{arg('clip', clip)} needs {arg('at')}, the time at which it is pushed")
     name = clip_name(character, clip) if is_timed and (character.clips or clip) else None
     lasts_s = _LATEST_S if name is None else character.clips[name].duration_s
+    if name is not None and _loops(character, character.clips[name]):
+        lasts_s = max(lasts_s, _LATEST_S)
     for at_s in times_s:
         # A push makes the clip longer, so a later one may come after its end.
         if not 0.0 <= at_s <= lasts_s + _LATEST_S * (at_s > min(times_s)):

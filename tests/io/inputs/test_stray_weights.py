@@ -104,3 +104,11 @@ def test_a_sound_body_is_left_as_it_is():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         assert with_strays_bound(body) is body
+
+
+def test_an_actor_walks_off_with_them(tmp_path):
+    broken = filed(tmp_path / "a.glb", on_root(rooted().meshes[0], [5, 1500, 2500]))
+    with pytest.warns(jostle.JostleWarning, match="follow 'Root'"):
+        actor = jostle.Actor(broken, at=(0, 0, 5))
+    posed = forward_kinematics(broken.skeleton, actor.step(0.0))
+    assert skin(actor.character.meshes[0], posed)[:, 2].min() > 4.5

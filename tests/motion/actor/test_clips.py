@@ -6,13 +6,14 @@ import pytest
 
 import jostle
 from jostle import Activity, Actor, Gesture, Playing
+from jostle._api.push_react import react
 from jostle._body.mass import centre_of_mass, mass_model
 from jostle._core import quat
-from jostle._core.clip import cut
+from jostle._core.clip import cut, poses
 from jostle._core.scene import played
 from jostle._judge.push.levels import assumed_mass_kg
 from tests.support.actors import recorded
-from tests.support.bodies import builtin, joints, with_only, world
+from tests.support.bodies import acted, builtin, joints, with_only, world
 
 FEET = ("leftFoot", "rightFoot")
 
@@ -23,9 +24,9 @@ def clap():
 
 
 @cache
-def stride(root_motion="keep"):
+def stride(root_motion="keep", speed=1.1):
     """Two steps of an actor's own walk, as a loop."""
-    take = recorded(builtin("average"), 5.0, Activity(velocity=(0, 0, 1.1)))
+    take = recorded(builtin("average"), 5.0, Activity(velocity=(0, 0, speed)))
     apart = np.diff(joints(take, *FEET)[..., 2], axis=1)[:, 0]
     first, last = np.flatnonzero((apart[:-1] < 0) & (apart[1:] >= 0))[-2:] / 60
     options = {"start": first, "end": last, "loop": True, "root_motion": root_motion}
@@ -153,3 +154,74 @@ def test_a_clip_that_ends_on_the_move_comes_to_a_stand():
     assert np.linalg.norm(actor.velocity) < 0.02
     assert np.abs(np.diff(joints(take, *FEET)[-1], axis=0))[0, 1:].max() < 0.15
     assert_smooth(take)
+
+
+def keyed(count, role, axis, frames, degrees):
+    turns_deg = np.outer(np.interp(np.arange(count), frames, degrees), axis)
+    return acted(builtin("average"), count, **{role: turns_deg})
+
+
+def after_standing(playing, **orders):
+    return lambda _, time_s: Activity(playing=playing if time_s > 0.09 else None, **orders)
+
+
+def test_a_stick_at_rest_leaves_a_clip_its_travel():
+    actor, playing = Actor(builtin("average")), Playing(stride(), loop=False)
+    recorded(actor, 1.0, Activity(playing=playing, velocity=(0, 0, 0)), fps=30)
+    assert actor.place[2] == pytest.approx(1.1, abs=0.15)
+
+
+def test_a_flip_keeps_its_own_legs_and_is_carried_along():
+    flip = keyed(30, "hips", (1, 0, 0), (8, 26), (0, 360))
+    actor = Actor(builtin("average"))
+    take = recorded(actor, 1.0, after_standing(Playing(flip), velocity=(0, 0, 1)), fps=30)
+    head, foot = joints(take, "head", "leftFoot")[..., 1].T
+    assert (foot - head).max() > 1.2
+    assert actor.place[2] > 0.4
+
+
+def test_a_knee_that_is_twisted_in_a_clip_gets_there_gradually():
+    splayed = acted(builtin("average"), 20, leftLowerLeg=(0, 40, 0))
+    take = recorded(splayed, 0.8, after_standing(Playing(splayed)))
+    turns = poses(take.skeleton, played(take)).rotations[:, take.humanoid.roles["leftLowerLeg"]]
+    twists_deg = np.degrees(quat.to_rotvec(turns)[:, 1])
+    assert np.abs(np.diff(twists_deg)).max() < 4
+    assert twists_deg[-1] == pytest.approx(40, abs=3)
+
+
+def test_a_quick_clip_is_not_lost_in_its_blend():
+    jab = keyed(20, "rightLowerArm", (0, 1, 0), (5, 8, 15), (130, 10, 130))
+    take = recorded(jab, 0.4, after_standing(Playing(jab, loop=False)), fps=30)
+    ours, theirs = (np.diff(joints(each, "hips", "rightHand"), axis=1) for each in (take, jab))
+    assert ours[3 + 8] == pytest.approx(theirs[8], abs=0.05)
+
+
+def test_a_planted_foot_stays_while_a_cycle_is_steered_round_a_bend():
+    playing = Playing(stride("in-place"))
+
+    def script(_, time_s):
+        angle = 2.5 * max(time_s - 1.5, 0.0)
+        return Activity(playing=playing, velocity=(1.1 * np.sin(angle), 0, 1.1 * np.cos(angle)))
+
+    feet = joints(recorded(builtin("average"), 3.5, script), *FEET)[120:]
+    speeds = np.linalg.norm(np.diff(feet[..., ::2], axis=0), axis=-1) * 60
+    assert np.median(speeds.min(axis=1)) < 0.1
+
+
+def test_a_run_that_is_sent_slowly_shortens_its_stride_and_keeps_its_beat():
+    actor, playing = Actor(builtin("average")), Playing(stride("in-place", 4.0))
+    activity = Activity(playing=playing, velocity=(0, 0, 2.4))
+    recorded(actor, 2.5, activity, fps=20)
+    before_s = actor.clip_s
+    actor.step(0.1, activity)
+    lasts_s = played(playing.source).duration_s
+    assert (actor.clip_s - before_s) % lasts_s == pytest.approx(0.085, abs=0.005)
+    take = recorded(actor, 1.0, activity)
+    ours, theirs = (np.diff(joints(each, *FEET), axis=1) for each in (take, playing.source))
+    assert ours[..., 2].max() / theirs[..., 2].max() == pytest.approx(0.6 / 0.85, abs=0.06)
+
+
+def test_a_loop_can_be_pushed_after_its_first_round():
+    hips = joints(react(stride(), level=2, direction_deg=90, at=2.0), "hips")[:, 0]
+    assert hips[120] - hips[0] == pytest.approx([0, 0, 2.2], abs=0.15)
+    assert hips[-1, 0] > 0.4

@@ -10,7 +10,10 @@ import jostle
 from jostle import Activity, Actor, Playing
 from jostle._body.mass import centre_of_mass, mass_model
 from jostle._body.parts import Part
+from jostle._core.clip import sample
+from jostle._core.scene import played
 from jostle._core.skeleton import forward_kinematics
+from tests.support.bodies import joints, with_only
 from tests.support.falls import FALL_RULES, fallen, impulse, seat_gap_h, skin_points
 
 DOWN_AND_UP = ["steady", "falling", "lying", "rising", "steady"]
@@ -120,6 +123,18 @@ def test_clips_are_chosen_by_how_it_falls_and_lies():
     quick = Playing(take, rate=2.0)
     assert seconds_to_rise(20, quick) < 0.7 * seconds_to_rise(20)
     assert seconds_to_rise(180, quick) == seconds_to_rise(180)
+
+
+def test_a_clip_that_reels_before_it_drops_is_joined_at_the_drop():
+    take = fallen(body(), 7, 180).take
+    hips = joints(take, "hips")[:, 0, 1]
+    sagged_s, times_s = (hips < 0.72).argmax() / played(take).fps, np.arange(150) / 30
+    held_s = np.minimum(times_s, sagged_s) + np.maximum(times_s - sagged_s - 1.0, 0.0)
+    reeling = with_only(take, sample(played(take), held_s, 30.0))
+    actor = Actor(body(), fall_clips=[Playing(reeling)])
+    actor.push(impulse(body(), 7, 180))
+    run(actor, 0.9)
+    assert at(actor, "hips")[1] < 0.4
 
 
 def test_a_clip_with_no_fall_in_it_is_refused():

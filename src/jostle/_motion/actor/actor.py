@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from jostle._body.armature import HEAD
+from jostle._body.stray_weights import with_strays_bound
 from jostle._contact.pairing import same_rig
 from jostle._core.arguments import check_range, check_type
 from jostle._core.arrays import Floats
@@ -67,7 +68,7 @@ class Actor:
     ) -> None:
         if not math.isfinite(heading_deg):
             raise JostleError(f"{arg('heading_deg', heading_deg)} is no angle; give degrees")
-        self.character = character = with_mouth(character)
+        self.character = character = with_mouth(with_strays_bound(character))
         self._rig = LiveRig(performer(), character, world or {}, springs=springs)
         core, figure = self._rig.core, new_figure()
         tune_for_figure(core.solver[0])

@@ -207,7 +207,7 @@ def _carry_foot(b: Record, p: Posed, side: int, dt_s: float) -> tuple[Quat, Vec]
 
 
 @routine
-def _unlocked(p: Posed, foot: Record, goal: Vec, share: float) -> Vec:
+def unlocked(p: Posed, foot: Record, goal: Vec, share: float) -> Vec:
     """Drawn in a little where the leg is all but straight, since a knee snaps out of that."""
     hip, knee = in_world(p, foot.joints[0])[1], in_world(p, foot.joints[1])[1]
     longest = length(sub(knee, hip)) + length(sub(in_world(p, foot.joints[2])[1], knee))
@@ -217,14 +217,17 @@ def _unlocked(p: Posed, foot: Record, goal: Vec, share: float) -> Vec:
 
 
 @routine
-def _stop_elbow(p: Posed, arm: Record, share: float) -> None:
-    """An arm that was straightening would coast on, and bend backwards."""
-    elbow, hinge = arm.joints[1], vec(arm.hinge, 0)
-    at = in_world(p, elbow)[1]
-    upper, lower = sub(at, in_world(p, arm.joints[0])[1]), sub(in_world(p, arm.joints[2])[1], at)
-    axis = rotate(in_world(p, p.parents[elbow])[0], hinge)
-    past = -lesser(math.atan2(dot(cross(upper, lower), axis), dot(upper, lower)) + 0.1, 0.0, 0.1)
-    put(p.turns, elbow, multiply(from_rotvec(scale(hinge, share * past)), quat(p.turns, elbow)))
+def _flexion(p: Posed, limb: Record) -> float:
+    at = in_world(p, limb.joints[1])[1]
+    upper, lower = sub(at, in_world(p, limb.joints[0])[1]), sub(in_world(p, limb.joints[2])[1], at)
+    axis = rotate(in_world(p, p.parents[limb.joints[1]])[0], vec(limb.hinge, 0))
+    return math.atan2(dot(cross(upper, lower), axis), dot(upper, lower))
+
+
+@routine
+def _flex(p: Posed, limb: Record, angle: float) -> None:
+    middle, turn = limb.joints[1], from_rotvec(scale(vec(limb.hinge, 0), angle))
+    put(p.turns, middle, multiply(turn, quat(p.turns, middle)))
 
 
 @routine
@@ -232,22 +235,23 @@ def _blend(b: Record, joints: Record, p: Posed, dt_s: float) -> None:
     b.time_s += dt_s * (b.since > 0)
     goals = _carry_foot(b, p, 0, dt_s), _carry_foot(b, p, 1, dt_s)
     left, coasted = _left(b.time_s / b.span_s), _coasted(b)
+    straightest = min(_flexion(p, b.feet[0]), 0.1), min(_flexion(p, b.feet[1]), 0.1)
     for j in range(len(joints) * (left > 0.0)):
         joint, turn, at = joints[j], quat(p.turns, j), vec(p.places, j)
         if b.since < 2 and dt_s > 0.0:
             _measure(b, joint, turn, at, dt_s)
         turn = multiply(from_rotvec(scale(vec(joint.off, _TURN), left)), turn)
         turn = multiply(from_rotvec(scale(vec(joint.off, _TURNING), coasted)), turn)
-        # A knee is left to its foot, since its difference could bend it backwards.
-        if j != b.feet[0].joints[1] and j != b.feet[1].joints[1]:
-            put(p.turns, j, normalised(turn))
+        put(p.turns, j, normalised(turn))
         at = along(at, vec(joint.off, _MOVE), left)
         put(p.places, j, along(at, vec(joint.off, _MOVING), coasted))
     midway = min(8.0 * left * (1.0 - left), 1.0)
     for side in range(2):
-        _stop_elbow(p, b.arms[side], midway)
-        foot, (turn, goal) = b.feet[side], goals[side]
-        bend_limb(p, foot, _unlocked(p, foot, goal, midway), turn)
+        arm, foot, (turn, goal) = b.arms[side], b.feet[side], goals[side]
+        # A limb that was straightening would coast on, and bend backwards.
+        _flex(p, arm, -midway * lesser(_flexion(p, arm) + 0.1, 0.0, 0.1))
+        _flex(p, foot, max(straightest[side] - _flexion(p, foot), 0.0))
+        bend_limb(p, foot, unlocked(p, foot, goal, midway), turn)
         foot.short_m = length(sub(in_world(p, foot.joints[2])[1], goal))
     b.since += dt_s > 0.0
     if left == 0.0 and min(b.feet[0].gone, b.feet[1].gone) >= 1.0:

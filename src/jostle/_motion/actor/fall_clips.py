@@ -42,6 +42,7 @@ FALL_CLIP = np.dtype(
 )
 _LYING_M, _LEVEL, _STANDING_M, _UPRIGHT = 0.4, 0.45, 0.78, 0.8  # of the hips, and of the spine
 _RESTING_M_S, _SETTLING_S, _LEAD_S = 0.2, 0.3, 0.1
+_DROPPING_M, _DROP_S = 0.5, 0.3  # of the hips, and the longest that they take to come so low
 _WIDEST = np.radians(50.0)  # between the way that it falls and the way that a clip does
 
 
@@ -113,7 +114,9 @@ def _spans(world: Pose, fps: float) -> list[tuple[bool, slice]]:
     rests, frames, spans = lies & (speeds < _RESTING_M_S), np.arange(count), []
     down, up = _first(lies, 0), count - 1 - _first(lies[::-1], 0)
     if stands[:down].any():
-        start = int(frames[:down][stands[:down]][-1]) - round(_LEAD_S * fps)
+        # One that reels on bent knees before it drops would skate along with the push.
+        drops = down - _first(hips[:down, 1][::-1] > _DROPPING_M, 0) - round(_DROP_S * fps)
+        start = max(int(frames[:down][stands[:down]][-1]) - round(_LEAD_S * fps), drops)
         end = _first((rests | stands) & (frames > down), count)
         end = (
             end + round(_SETTLING_S * fps)

@@ -45,7 +45,8 @@ from jostle._motion.actor.reel import (
     show_morphs,
 )
 from jostle._motion.actor.shadow import shadow_feet, take_legs, take_trunk
-from jostle._motion.actor.travel import GO_ALONG, STAND, upset, velocity_of, way_left
+from jostle._motion.actor.steering import STEER, speed_share, steer_feet
+from jostle._motion.actor.travel import GO_ALONG, STAND, upset, way_left
 
 OFF, UPPER, CARRIED, WHOLE = range(4)
 """The clip has nothing; the trunk and arms; the legs too, where the gait goes; or all."""
@@ -66,6 +67,7 @@ PLAY = np.dtype(
         ("is_over", "?"),  # and it has left the body to the gait
         ("is_upright", "?"),
         ("frame", "f8"),
+        ("steer", STEER),
         ("origin", "c16"),  # of the clip's floor
         ("yaw", "f8"),
         ("facing", "f8"),  # of its root, in the world
@@ -90,6 +92,7 @@ _ENTER_S, _PUSHED_S, _RISE_S = 0.5, 0.4, 0.9  # how long blends last
 _FACE_S, SOLVED_S = 0.2, 0.2
 _LIGHT_M_S = 0.9  # a push that leaves the hands to go on with what they do
 _SEARCH_S = 0.6
+_BRISK_S, _CALM_RAD_S, _BRISK_RAD_S = 0.17, 8.0, 16.0  # a long blend would swallow a punch
 
 
 @realtime
@@ -132,11 +135,15 @@ def _watch(row: Record, player: Player, is_new: bool, dt_s: float) -> bool:
 
 
 @routine
-def _wanted(f: Record, g: Record, p: Record, clip: Record) -> int:
+def _wanted(f: Record, g: Record, p: Record, clip: Record, row: Record) -> int:
     t, is_going = g.travel, clip.travels or clip.gait != 0j or abs(p.velocity) > MOVING_M_S
     if not p.is_asked or p.is_over or f.state >= FALLING:
         return OFF
-    if p.mode >= CARRIED and not p.is_upright and not p.is_new and t.mode == STAND:
+    # A stick that is let go stops a walk's cycle, and leaves any other clip alone.
+    is_steered = clip.is_live or clip.swims or clip.gait != 0j
+    is_alone = t.mode == STAND or (t.mode == GO_ALONG and abs(t.goal) <= 0.2 and not is_steered)
+    is_down = row.is_down and not clip.is_live
+    if p.mode >= CARRIED and not p.is_upright and not p.is_new and (is_alone or clip.goes_down):
         return p.mode  # type: ignore[no-any-return]  # the gait has no way to lie or to sit
     if p.worst > 0.0:
         return UPPER if p.worst < _LIGHT_M_S and (p.upper_only or not is_going) else OFF
@@ -144,7 +151,9 @@ def _wanted(f: Record, g: Record, p: Record, clip: Record) -> int:
         return UPPER
     if f.state != ON_FEET or f.footwork.take != 0:
         return OFF if is_going else UPPER
-    if t.mode == STAND and not t.faces:
+    if is_down:
+        return CARRIED if clip.rolls and not is_alone else WHOLE
+    if is_alone and not t.faces:
         # The gait brings it to a stop for a clip that stands.
         is_fast = (p.is_new or p.mode != WHOLE) and abs(t.drive) > 0.5
         is_slowing = is_fast and not (clip.is_live or p.is_placed)
@@ -155,14 +164,11 @@ def _wanted(f: Record, g: Record, p: Record, clip: Record) -> int:
     if clip.gait != 0j:
         # The gait sets off and stops, which a cycle cannot.
         asked = abs(t.goal) if t.mode == GO_ALONG else t.speed
-        share = (velocity_of(t) * way(-t.heading[0]) / clip.gait).real
-        share *= max(abs(clip.gait) / max(asked, 0.8), 1.0)
+        share = speed_share(t, clip) * max(abs(clip.gait) / max(asked, 0.8), 1.0)
         return CARRIED if share > (0.35 if p.mode == CARRIED else 0.45) else OFF
     # Any other clip gives up its legs for as long as there is somewhere to go or to turn.
     is_turned = t.faces and abs(wrapped(t.facing - t.heading[0])) > 0.35
-    is_sent = t.mode != STAND and (
-        is_going or abs(t.goal if t.mode == GO_ALONG else way_left(t)) > 0.2
-    )
+    is_sent = not is_alone and (is_going or t.mode == GO_ALONG or abs(way_left(t)) > 0.2)
     if is_sent or (not is_going and (is_turned or (p.mode <= UPPER and g.steps.is_stepping))):
         return UPPER
     return WHOLE
@@ -193,7 +199,7 @@ def _find_phase(f: Record, t: Record, p: Record, reel: Reel, mode: int) -> bool:
 def _run(f: Record, t: Record, p: Record, reel: Reel) -> None:
     clip, last, rate = reel.clip[0], len(reel.frames) - 1.0, p.rate
     if p.mode == CARRIED and clip.gait != 0j:
-        rate = clamp((velocity_of(t) * way(-t.heading[0]) / clip.gait).real, 0.0, 3.0)
+        rate = clamp(speed_share(t, clip), 0.0, 3.0) / p.steer.stride
     p.frame += f.dt_s * clip.fps * rate
     while clip.loops and p.frame >= last:
         p.frame, p.origin = p.frame - last, p.origin + way(p.yaw) * clip.shift
@@ -268,7 +274,7 @@ def _choose(f: Record, g: Record, p: Record, reel: Reel, is_first: bool) -> int:
         p.worst = 0.0
     if p.mode < CARRIED and (t.mode != STAND or t.faces or f.state == SITTING):
         p.facing = t.heading[0]
-    mode = _wanted(f, g, p, clip)
+    mode = _wanted(f, g, p, clip, reel.frames[int(p.frame)])
     if mode >= CARRIED and p.mode < CARRIED and not is_first:
         is_free = p.has_shown or (clip.loops and p.start == 0.0 and not p.is_placed)
         if is_free and not _find_phase(f, t, p, reel, mode):
@@ -304,7 +310,7 @@ def play(
     go_home(player, result)
     switch_s, f.switch_s = f.switch_s, 0.0
     if p.is_new:
-        p.frame, p.velocity = p.start, 0j
+        p.frame, p.velocity = min(p.start, len(reel.frames) - 1.0), 0j
         p.has_shown = p.has_ended = p.is_over = False
     elif p.is_asked and p.mode != OFF:
         _run(f, t, p, reel)
@@ -318,6 +324,9 @@ def play(
             _anchor(f, t, p, reel, is_first)
         f.switch_s = _RISE_S if p.mode >= CARRIED and not p.is_upright else _ENTER_S
         f.switch_s = _PUSHED_S if p.worst > 0.0 and p.is_upright else f.switch_s
+        if p.is_new and mode != OFF and f.switch_s < _RISE_S:
+            haste = reel.frames[int(p.frame)].haste * p.rate
+            f.switch_s += (_BRISK_S - f.switch_s) * fade(haste, _BRISK_RAD_S, _CALM_RAD_S)
     was_upright = p.is_upright or p.mode < CARRIED
     p.face *= not p.is_new and p.is_asked == p.was_asked
     p.was_asked = p.is_asked
@@ -329,6 +338,8 @@ def play(
             p.origin = t.place - way(p.yaw) * root
         show(reel, p.frame, player)
         put_down(player, p.origin, p.yaw)
+        if mode == CARRIED and clip.gait != 0j:
+            steer_feet(p.steer, t, reel, p.frame, player, is_cut, f.dt_s)
         read_slots(copy.reader, copy.source, player.pose.turns, player.pose.places, copy.performed)
         copy_rotations(copy)
         if mode >= CARRIED:
@@ -339,7 +350,7 @@ def play(
             _shadow(f, g, p, player, row, is_cut)
             p.velocity += (t.drive - p.velocity) * (1.0 if is_cut else share_of(f.dt_s, 0.25))
             p.has_shown, p.waited_s = True, 0.0
-            if is_cut and was_upright and not p.is_upright:
+            if is_cut and was_upright and not p.is_upright and f.switch_s >= _PUSHED_S:
                 f.switch_s = _RISE_S
     last, now = (p.now.pelvis, p.now.feet[0], p.now.feet[1]), p.now
     now.pelvis = floor_of(vec(f.pelvis, 0))

@@ -4,6 +4,7 @@ import cmath
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from jostle._body import armature as slots
 from jostle._contact.fit_cache import fit_of
@@ -36,6 +37,7 @@ from jostle._core.vec import (
     twist_angle,
     vec,
 )
+from jostle._motion.actor.blend import LIMB, plan_limb
 from jostle._motion.actor.figure import at_most, clamp, floor_of, way, wrapped
 from jostle._motion.actor.momentum import masses_of
 from jostle._motion.actor.morphs import Morphs
@@ -61,8 +63,7 @@ RIG = np.dtype(
     [
         ("size", "f8"),
         ("hips", "i8"),
-        ("thighs", "i8", 2),
-        ("feet", "i8", 2),
+        ("legs", np.dtype(LIMB, align=True), 2),
         ("from_tpose", "f8", (1, 4)),  # of the hips
     ],
     align=True,
@@ -78,6 +79,9 @@ FRAME = np.dtype(
         ("feet_velocities", "c16", 2),
         ("heights", "f8", 2),  # of the ankles
         ("is_level", "?"),  # it neither lies nor tumbles
+        ("is_down", "?"),  # or upside down, now or in a moment: no other legs would fit
+        ("planted", "f8", 2),  # from 0 to 1, in a walk's cycle
+        ("haste", "f8"),  # the fastest that a joint is about to turn, in radians a second
     ],
     align=True,
 )
@@ -90,12 +94,16 @@ CLIP = np.dtype(
         ("shift", "c16"),
         ("travels", "?"),
         ("swims", "?"),  # or flies: it lies on the spot with its legs going
+        ("goes_down", "?"),
+        ("rolls", "?"),  # it is down only for a moment, on the spot
         ("gait", "c16"),  # if it is a walk's cycle: its velocity over the ground, from its root
     ],
     align=True,
 )
 MOVING_M_S = 0.3
 _ASTRAY_M, _ASKEW = 0.35, 0.8  # the furthest that the root is from the pelvis
+_LYING_M, _TUMBLE_S = 0.4, 1.2  # of the pelvis; and how long it takes to go down
+_SOON_S = 0.4
 
 
 class Reel(NamedTuple):
@@ -127,7 +135,8 @@ def player_for(character: Character, size: float, home: Pose, morphs: Morphs) ->
     rest, parents, at = skeleton.rest, skeleton.parents, armature.joints
     rig, joints = np.zeros(1, RIG), np.zeros(len(skeleton), JOINT)
     rig["size"], rig["hips"] = size, at[slots.HIPS]
-    rig["thighs"], rig["feet"] = (at[[s, s + slots.LIMB]] for s in (slots.THIGH, slots.FOOT))
+    for side, leg in enumerate(rig[0]["legs"]):
+        plan_limb(leg, character, slots.THIGH + slots.LIMB * side, (1.0, 0.0, 0.0))
     rig["from_tpose"] = quats.inverse(armature.tpose.rotations[at[slots.HIPS]])
     above = forward_kinematics(skeleton, rest)[parents]
     above.rotations[parents < 0], above.translations[parents < 0] = quats.IDENTITY, 0.0
@@ -192,7 +201,34 @@ def reel_of(
         is_kicking = np.abs(frames["feet_velocities"]).mean() > MOVING_M_S
         if is_kicking and frames["is_level"].mean() < 0.5 and not info["travels"][0]:
             info["gait"], info["swims"] = 0j, True
+    if info["gait"][0]:
+        frames["planted"], frames["is_down"] = _planted(frames, info[0]), False
+    else:
+        _look_ahead(reel, fit_of(character, skin=True).armature.joints[: slots.FINGERS])
     return reel
+
+
+def _planted(frames: Record, clip: Record) -> Floats:
+    carried = clip["gait"] * np.exp(1j * frames["yaw"]) * (not clip["travels"])
+    speeds = np.abs(frames["feet_velocities"] + (frames["velocity"] + carried)[:, None])
+    return np.interp(speeds / abs(clip["gait"]), (0.35, 0.7), (1.0, 0.0))
+
+
+def _look_ahead(reel: Reel, trunk_and_limbs: Ints) -> None:
+    """Note where the clip is about to go down, or to move fast."""
+    clip, frames = reel.clip[0], reel.frames
+
+    def most_within(values: np.ndarray, span_s: float) -> np.ndarray:
+        reach = round(span_s * clip["fps"])
+        return np.asarray(sliding_window_view(np.pad(values, (0, reach)), reach + 1).max(axis=1))
+
+    is_down = frames["is_down"] & ~clip["swims"]
+    is_brief = is_down.sum() < _TUMBLE_S * clip["fps"] and not is_down[[0, -1]].any()
+    clip["goes_down"], clip["rolls"] = is_down.any(), is_brief and not clip["travels"]
+    frames["is_down"] = most_within(is_down, _TUMBLE_S)
+    turns = reel.rotations[:, np.isin(reel.rotated, trunk_and_limbs)]
+    frames["haste"][:-1] = quats.angle_between(turns[:-1], turns[1:]).max(axis=1, initial=0.0)
+    frames["haste"] = most_within(frames["haste"], _SOON_S) * clip["fps"]
 
 
 def _ground_velocity(frames: Record, fps: float) -> complex:
@@ -200,9 +236,10 @@ def _ground_velocity(frames: Record, fps: float) -> complex:
     velocity = (frames["pelvis"][-1] - frames["pelvis"][0]) * fps / (len(frames) - 1)
     if abs(velocity) < MOVING_M_S:
         heights = np.maximum(frames["heights"][1:], frames["heights"][:-1])
-        stance = fps * np.diff(frames["feet"], axis=0)[heights <= np.quantile(heights, 0.2)]
-        stance = stance[np.abs(stance) >= np.median(np.abs(stance))]  # not as it lands or leaves
-        velocity = -complex(np.median(stance.real), np.median(stance.imag))
+        feet = frames["feet"] + frames["pelvis"][:, None]
+        stance = fps * np.diff(feet, axis=0)[heights <= np.quantile(heights, 0.2)]
+        flat = np.abs(stance) >= 0.9 * np.median(np.abs(stance))  # not as it lands or leaves
+        velocity = -complex(np.median(stance[flat].real), np.median(stance[flat].imag))
     elif (frames["velocity"] / velocity).real.min() < 0.25:  # it sets off and stops again
         return 0j
     return complex(velocity * cmath.rect(abs(velocity) > 0.5 * MOVING_M_S, -frames["yaw"][0]))
@@ -253,15 +290,18 @@ def root_at(reel: Reel, frame: float) -> tuple[complex, float, complex]:
 def note(row: Record, player: Player) -> None:
     """Fill in the places of a `FRAME` from the pose."""
     rig, p = player.rig[0], player.pose
-    sockets = add(in_world(p, rig.thighs[0])[1], in_world(p, rig.thighs[1])[1])
+    left, right = rig.legs[0].joints, rig.legs[1].joints
+    sockets = add(in_world(p, left[0])[1], in_world(p, right[0])[1])
     row.pelvis = floor_of(sockets) * (0.5 / rig.size)
-    ankles = in_world(p, rig.feet[0])[1], in_world(p, rig.feet[1])[1]
+    ankles = in_world(p, left[2])[1], in_world(p, right[2])[1]
     for side in range(2):
         row.feet[side] = floor_of(ankles[side]) * (1.0 / rig.size) - row.pelvis
         row.heights[side] = ankles[side][1] / rig.size
     row.root = row.pelvis + at_most(row.root - row.pelvis, _ASTRAY_M)
     hips = multiply(in_world(p, rig.hips)[0], quat(rig.from_tpose, 0))
-    row.is_level = rotate(hips, UP)[1] > 0.5
+    upright = rotate(hips, UP)[1]
+    row.is_level = upright > 0.5
+    row.is_down = upright < (0.5 if sockets[1] < 2.0 * _LYING_M * rig.size else -0.5)
     if row.is_level:
         off = wrapped(twist_angle(hips, UP) - row.yaw)
         row.yaw += off - clamp(off, -_ASKEW, _ASKEW)
