@@ -5,8 +5,8 @@ the skeleton that reads them. Touches are the BVH's, on the mannequin. `--noise`
 degrees to each joint in each frame, and as many centimetres to the travel, as video does.
 The model is a synthetic one: the mannequin on the performer's own bones.
 
-Exit status: 1 if limbs are over 3 degrees off, jerk is over 1.5, or touches kept with the model
-fall by over 5 points. Without it they go by how like ours the performer is, and are only reported.
+Exit status: 1 if limbs are over 3 degrees off, any take's up axis is misread, jerk is over 1.5,
+feet slide over 0.2 cm/s, or touches kept fall by over 5 points (10 with noise and no model).
 """
 
 import argparse
@@ -33,7 +33,8 @@ from jostle._judge.measures.source import analyse_source
 from tests.support import smpl
 from tests.support.bodies import bone_errors_deg, with_only
 
-MOST_DEG, MOST_POINTS_LOST, MOST_JERK = 3.0, 5.0, 1.5
+MOST_DEG, MOST_JERK, MOST_SLIDE_CM_S = 3.0, 1.5, 0.2
+MOST_POINTS_LOST, MOST_POINTS_LOST_TO_NOISE = 5.0, 10.0
 _WALKS = (Case("cmu_12_01_walk.bvh"), Case("cmu_02_03_run.bvh"))
 _AXES = {"+Y": quat.IDENTITY, "+Z": smpl.Z_UP, "-Y": smpl.Y_DOWN}
 _FPS, _SKIN_HZ, _LONG_FRAMES = 30.0, 6.0, 18_000
@@ -57,7 +58,7 @@ def main() -> int:
                 poses, trans = smpl.parameters(take, smpl.BODY, axes)
                 np.savez(path, poses=poses, trans=trans, fps=_FPS)
                 if (seen := jostle.inspect(path).up.value) != up:
-                    print(f"{case.name}: up is {up}, and {seen} is found")
+                    missed.append(f"{case.name}: up is {up}, and {seen} is found")
             fields = smpl.amass(take, smpl.BODY)
             for key, size in (("poses", np.radians(options.noise)), ("trans", options.noise / 100)):
                 fields[key] += random.normal(size=fields[key].shape) * size / np.sqrt(3)
@@ -86,11 +87,14 @@ def main() -> int:
     print(f"{'':6}", *(f"{name:>16}" for name in shown))
     for way, row in means.items():
         print(f"{way:6}", *(f"{row[name]:16.3f}" for name in shown))
-    if means:
-        lost = 100 * (means["BVH"]["touches_kept"] - means["model"]["touches_kept"])
-        missed += [f"{lost:.1f} points fewer touches are kept"] * (lost > MOST_POINTS_LOST)
-        missed += ["it shakes"] * (means["SMPL"]["jerk"] > MOST_JERK)
-    print(*missed, sep="\n")
+    for way in ("SMPL", "model") if means else ():
+        lost = 100 * (means["BVH"]["touches_kept"] - means[way]["touches_kept"])
+        most = MOST_POINTS_LOST_TO_NOISE if options.noise and way == "SMPL" else MOST_POINTS_LOST
+        missed += [f"{way}: {lost:.1f} points fewer touches are kept"] * (lost > most)
+        missed += [f"{way}: it shakes"] * (means[way]["jerk"] > MOST_JERK)
+        missed += [f"{way}: feet slide"] * (means[way]["foot_slide_cm_s"] > MOST_SLIDE_CM_S)
+    for miss in missed:
+        print(f"MISSED {miss}")
     return 1 if missed else 0
 
 

@@ -60,13 +60,18 @@ def main(options: argparse.Namespace, out: Path) -> bool:
     full, is_met = _pooled(rows["full take"]).figures, True
     for label, own in rows.items():
         print(_line(label, row := _pooled(own)))
+        missed = []
         if label.endswith("clean"):
             lost = _mean(full.touches_kept) - _mean(row.figures.touches_kept)
             rise = _mean(row.figures.bone_error_deg) - _mean(full.bone_error_deg)
-            is_met &= 100 * lost <= MOST_POINTS and max(rise, _mean(row.take_deg)) <= MOST_DEG
-        elif label.endswith("noisy"):
-            is_met &= (row.figures.jerk or 0.0) <= MOST_JERK
-            is_met &= _mean(row.figures.foot_slide_cm_s) <= MOST_SLIDE_CM_S
+            missed += ["touches"] * (not 100 * lost <= MOST_POINTS)
+            missed += ["angles"] * (not max(rise, _mean(row.take_deg)) <= MOST_DEG)
+        elif label != "full take":
+            missed += ["jerk"] * (not (row.figures.jerk or 0.0) <= MOST_JERK)
+            missed += ["slide"] * (not _mean(row.figures.foot_slide_cm_s) <= MOST_SLIDE_CM_S)
+        if missed:
+            print(f"  MISSED: {', '.join(missed)}")
+            is_met = False
     return is_met
 
 

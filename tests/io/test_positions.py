@@ -283,7 +283,7 @@ def test_a_stream_of_points_follows_them_through_blunders():
 def test_a_noisy_stream_is_steady():
     noisy = spoilt(points("clap"), 0.02, 0.05)
     ends = streamed(jostle.motion_from_positions(noisy[:30], fps=30), noisy)[15:]
-    assert jerk(ends[:, :3]) < 0.2 * jerk(spoilt(points("clap"), 0.02, 0.0))
+    assert jerk(ends[:, :3]) < 0.1 * jerk(spoilt(points("clap"), 0.02, 0.0))
     assert np.ptp(ends[:, 4:], axis=0).max() < 0.01
     with pytest.raises(jostle.JostleError, match="not made from joint positions"):
         streamed(builtin("clap"), noisy)
@@ -299,3 +299,41 @@ def test_arbitrary_roll_is_repaired_and_a_sound_take_is_left_alone():
     true = jostle.retarget(walk, builtin("thin"), method="direct").character
     for role in ("spine", "neck", "leftUpperArm", "leftHand", "leftUpperLeg", "rightLowerLeg"):
         assert apart_deg(result, true, role) < 12, role
+
+
+def test_a_pelvis_of_zeros_means_that_the_points_are_from_it():
+    seen = points(layout="h36m:17").copy()
+    seen[:, 0] += 0.04 * np.sin(np.arange(len(seen))[:, None] * [0.3, 0.4, 0.5])
+    motion = jostle.motion_from_positions(seen - seen[:, :1], fps=30)
+    ours, true = (np.ptp(joints(m, "hips")[:, 0, 2]) for m in (motion, take("walk")))
+    assert ours == pytest.approx(true, rel=0.2)
+
+
+def test_a_foot_with_no_toes_does_not_snap_flat():
+    motion = jostle.motion_from_positions(points(layout="coco:17")[::3], fps=30)
+    flex = quat.multiply(quat.inverse(turns(motion, "leftLowerLeg")), turns(motion, "leftFoot"))
+    assert np.degrees(quat.angle_between(flex[1:], flex[:-1])).max() < 12
+
+
+def test_points_that_would_make_a_misshapen_person_are_refused():
+    in_picture = as_from_video(points("clap", "mediapipe:33"), "mediapipe:33") / [3.5, 2, 3.5]
+    in_picture += [0.5, 0.5, 0.0]
+    for given, layout, message in (
+        (in_picture, None, "world landmarks, or multiply"),
+        (points("clap", "h36m:17"), "coco", "in the order of h36m, and not"),
+        (points("clap", "h36m:17")[:, 1:], None, r"its shape is \(\d+, 16, 3\)"),
+    ):
+        with pytest.raises(jostle.JostleError, match=message):
+            jostle.motion_from_positions(given, fps=30, layout=layout)
+    motion = jostle.motion_from_positions(in_picture * [1750, 1000, 1750], fps=30)
+    assert apart_deg(motion, take("clap"), "leftUpperArm") < 12
+
+
+def test_frames_in_which_the_whole_body_glitches_are_bridged():
+    seen = points().copy()
+    seen[40] += [0.0, 0.0, 0.3]
+    pivot, legs = seen[60:64, 3:4], [0, 1, 2, 4, 5, 7, 8, 10, 11]
+    seen[60:64, legs] = pivot + quat.rotate(
+        quat.about([1.0, 0, 0], 60.0), seen[60:64, legs] - pivot
+    )
+    assert error_m(jostle.motion_from_positions(seen, fps=30)).max() < 0.08

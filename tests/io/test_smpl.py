@@ -139,6 +139,30 @@ def test_a_small_walker_is_stood_up_and_sized_by_the_steps(loaded, axes):
     assert np.divide(*heights) == pytest.approx(0.7, abs=0.05)
 
 
+@pytest.mark.parametrize("has_travel", [True, False])
+def test_a_walk_in_a_tilted_cameras_frame_is_level_and_travels(loaded, has_travel):
+    walk = builtin("walk")
+    poses, trans = smpl.parameters(walk, smpl.BODY, quat.about([1.0, 0.0, 0.0], 195.0))
+    fields = {"pose": flat(poses), "fps": clip_of(walk).fps} | (
+        {"trans": trans} if has_travel else {}
+    )
+    ours, true = (joints(each, "hips")[:, 0] for each in (loaded(fields), walk))
+    assert np.ptp(ours[:, 2]) == pytest.approx(np.ptp(true[:, 2]), rel=0.1)
+    assert np.abs(ours[:, 1] - true[:, 1]).max() < 0.05
+
+
+def test_a_crawl_in_a_cameras_axes_is_not_stood_on_end(loaded):
+    poses = np.zeros((FRAMES, 22, 3))
+    poses[:, [1, 2], 0], poses[:, [4, 5], 0] = np.radians([-80, 90])
+    poses[:, 0] = quat.to_rotvec(
+        quat.multiply(quat.about([0, 0, 1.0], 180), quat.about([1.0, 0, 0], 80))
+    )
+    trans = np.linspace([0.0, 1.0, 3.0], [0.0, 1.0, 4.2], FRAMES)
+    assert (
+        joints(loaded({"poses": flat(poses), "trans": trans, "fps": 5}), "head")[..., 1].max() < 0.8
+    )
+
+
 def test_noise_comes_out_as_neither_shaking_nor_sliding(loaded):
     take = builtin("clap")
     poses, trans = smpl.parameters(with_only(take, cut(clip_of(take), fps=30.0)), smpl.BODY)

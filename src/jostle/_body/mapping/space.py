@@ -82,7 +82,10 @@ def up_among(
     body = positions[:, [roles[role] for role in REQUIRED]]
     feet = positions[:, [roles[f"{side}Foot"] for side in SIDES]].mean(axis=1)
     rise = quat.unit(positions[:, roles["head"]] - feet)
-    travels = np.ptp(positions[:, roles["hips"]], axis=0) > 0.03 * size
+    ranges = np.ptp(positions[:, roles["hips"]], axis=0) / size
+    travels, likely = ranges > 0.03, {"+Y": 0.2, "+Z": 0.1}
+    if rest_up is None and ranges[::2].max() > 0.3:
+        likely["-Y"] = 0.1  # it may be crossing the floor of a camera's picture
     scores = {}
     for name, axis in AXES.items():
         lowest = np.sort((body @ axis).min(axis=1)) / size
@@ -90,12 +93,14 @@ def up_among(
         footing = 0.6 * (-0.02 < low < 0.1) - min(4 * (high - low), 1.0)
         if not travels[np.abs(axis).argmax()]:
             # With no root height, as from video, the feet leave the floor whenever the legs fold.
-            footing = 0.6 if travels.sum() == 2 else max(footing, 0.0)
+            # But a straight walk on a slope, as a tilted camera sees it, hardly goes sideways.
+            is_held = ranges[np.abs(axis).argmax()] < 0.002 or np.mean(rise @ axis) > 0.3
+            footing = 0.6 if travels.sum() == 2 and is_held else max(footing, 0.0)
         scores[name] = (
             float(np.mean(rise @ axis))
             + footing * has_feet
             + 0.45 * (name == rest_up)
-            + {"+Y": 0.2, "+Z": 0.1}.get(name, 0.0 if name == rest_up else -0.4)
+            + likely.get(name, 0.0 if name == rest_up else -0.4)
         )
     best, second = sorted(scores, key=lambda name: -scores[name])[:2]
     margin = scores[best] - scores[second]

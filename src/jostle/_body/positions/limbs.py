@@ -44,7 +44,7 @@ from jostle._core.vec import (
 _STRAIGHT, _BENT, _NEVER_BACKWARDS = 0.1, 0.45, 0.7
 _UNTWIST_S = 0.5
 _MOST_ANKLE, _MOST_TOES, _TOE_OUT = 0.7, 0.95, 0.14
-_ANKLE_M = 0.075
+_ANKLE_M, _ANKLE_RAD_S = 0.075, 6.0
 
 
 @routine
@@ -121,6 +121,8 @@ def pose_leg(rig: Record, side: int) -> None:
     if toe >= 0:
         shown = aligned(vec(rig.aim, ankle), X, seen(rig, ankle, toe), rotate(turn, X))
         turn = towards(turn, shown, rig.trust[toe])
+    else:
+        turn = _eased_foot(rig, side, turn)
     put(rig.turn, ankle, turn)
     _pose_toes(rig, side)
 
@@ -147,6 +149,18 @@ def _standing_foot(rig: Record, side: int) -> Quat:
     strain = fade(length(to_rotvec(multiply(turn, inverse(last)))), 0.8, 0.35)
     freed = moved / 0.01 + rig.dt_s * (60.0 * (1.0 - down) + 10.0 * strain)
     return towards(last, turn, 1.0 - math.exp(-freed)) if rig.target[ankle] < 0 else turn
+
+
+@routine
+def _eased_foot(rig: Record, side: int, turn: Quat) -> Quat:
+    """A foot that nothing shows takes its time to land and to leave."""
+    shin = quat(rig.turn, KNEE + SIDE * side)
+    flex, last = multiply(inverse(shin), turn), quat(rig.flex, side)
+    if rig.warm:
+        angle = length(to_rotvec(multiply(flex, inverse(last))))
+        flex = towards(last, flex, min(_ANKLE_RAD_S * rig.dt_s / (angle + 1e-9), 1.0))
+    put(rig.flex, side, flex)
+    return multiply(shin, flex)
 
 
 @routine

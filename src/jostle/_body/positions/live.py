@@ -59,7 +59,7 @@ from jostle._core.vec import (
 )
 
 # Rows of `_POINT.state`.
-_GIVEN, _LAST, _STEP, _CHANGE, _AT, _SPEED, _BIAS, _SHOWN, _DRIFT, _EASE, _HELD = range(11)
+_GIVEN, _LAST, _STEP, _CHANGE, _AT, _SPEED, _BIAS, _SHOWN, _DRIFT, _EASE, _HELD, _CALM = range(12)
 _POINT = np.dtype(
     [
         ("source", "i8", 2),  # the rows that it is the middle of, or -1
@@ -69,7 +69,7 @@ _POINT = np.dtype(
         ("lost_s", "f8"),
         ("swapped_s", "f8"),
         ("run", "i8"),  # frames on end in which it was seen
-        ("state", "f8", (11, 3)),
+        ("state", "f8", (12, 3)),
     ],
     align=True,
 )
@@ -96,8 +96,13 @@ FOLLOWER = np.dtype(
 _SHORTEST_S, _USUAL_S, _LONGEST_S = 1e-3, 1 / 30, 0.5
 _NOISE_S, _BIAS_S, _RETURN_S, _MOST_SWAPPED_S = 0.5, 0.15, 0.08, 1.0
 _CALM_M_S2, _EAGERNESS = 1.0, 0.1  # the acceleration that is expected, and its rise with lag
-_FOOT_EAGERNESS = 5.0  # a foot that lags would slide in, and planting hides its jitter
-_LEEWAY_SIGMAS, _LATELY_S, _SETTLED_M_S, _RELEASE_S = 3.5, 0.06, 0.3, 0.15
+_FOOT_EAGERNESS = 0.7  # a foot that lags would slide in, and planting hides its jitter
+_COAST_S = 0.1  # for which a lost point stays in its filter
+_LATELY_S, _RELEASE_S, _SETTLED_M_S, _LEAVING_M_S = 0.06, 0.2, 0.3, 0.4
+# A foot that was planted a little amiss is left there, since putting it right would be a slide.
+_LEEWAY_SIGMAS, _FURTHEST_SIGMAS = 5.0, 8.0
+_HEIGHT_COUNTS = 1.5  # but it must not hover
+_MOST_TOE_M = 0.06
 
 
 def follower_for(reading: Reading, placing: Placing) -> tuple[Record, Record]:
@@ -116,7 +121,7 @@ def follower_for(reading: Reading, placing: Placing) -> tuple[Record, Record]:
         points["above"][INDEX[name]] = INDEX[opposite(name) if above == name else above or first[0]]
     last = reading.last_points
     heading = quats.between((last[SHOULDER] - last[SHOULDER + SIDE]) * [1.0, 0.0, 1.0], X)
-    points["state"][:, _AT] = points["state"][:, _SHOWN] = last
+    points["state"][:, [_AT, _CALM, _SHOWN]] = last[:, None]
     points["state"][:, _HELD] = quats.rotate(heading, last - last[points["above"]])
     own["turns"] = reading.turn, quats.multiply(placing.turn, quats.inverse(upright(reading.up)))
     own["scales"], own["shift"] = (1 / reading.size, reading.size * placing.scale), placing.shift
@@ -195,21 +200,25 @@ def _measure_noise(own: Record, dt_s: float) -> None:
 
 
 @routine
-def _follow(point: Record, noise: float, eagerness: float, dt_s: float) -> None:
-    """An alpha-beta filter that quickens while it lags, and a second stage for what it lets by."""
+def _follow(point: Record, noise: float, dt_s: float, is_foot: bool) -> None:
+    """An alpha-beta filter that quickens while it lags, and further stages for what it lets by."""
     state = point.state
     expected = along(vec(state, _AT), vec(state, _SPEED), dt_s)
-    error = sub(vec(state, _GIVEN), expected)
+    error = sub(vec(state, _GIVEN), expected) if point.is_seen else ZERO
     bias = along(vec(state, _BIAS), sub(error, vec(state, _BIAS)), 1.0 - math.exp(-dt_s / _BIAS_S))
+    bias = bias if point.is_seen else vec(state, _BIAS)
     kept = 0.0
     if noise > 0.0:
+        eagerness = _FOOT_EAGERNESS if is_foot else _EAGERNESS
         lag = max(dot(bias, bias) / (noise * noise) - 1.0, 0.0)
         kept = math.exp(-dt_s * math.sqrt(_CALM_M_S2 / noise * (1.0 + eagerness * lag)))
-    at = along(expected, error, 1.0 - kept * kept)
+    at = shown = along(expected, error, 1.0 - kept * kept)
     speed = along(vec(state, _SPEED), error, (1.0 - kept) ** 2 / dt_s)
     drift = along(speed, sub(vec(state, _DRIFT), speed), kept * kept)
-    coasted = along(vec(state, _SHOWN), drift, 0.5 * dt_s)
-    put(state, _SHOWN, along(at, sub(coasted, at), kept * kept))
+    for row, share in ((_CALM, kept * kept), (_SHOWN, 0.0 if is_foot else kept**3)):
+        coasted = along(vec(state, row), drift, 0.5 * dt_s)
+        shown = along(shown, sub(coasted, shown), share)
+        put(state, row, shown)
     put(state, _AT, at)
     put(state, _SPEED, speed)
     put(state, _DRIFT, drift)
@@ -221,7 +230,7 @@ def _restart(point: Record, eased: bool) -> None:
     state = point.state
     gap = sub(add(vec(state, _SHOWN), vec(state, _EASE)), vec(state, _GIVEN))
     put(state, _EASE, scale(gap, 1.0 * eased))
-    for row in (_AT, _SHOWN):
+    for row in (_AT, _CALM, _SHOWN):
         put(state, row, vec(state, _GIVEN))
     for row in (_SPEED, _DRIFT, _BIAS):
         put(state, row, ZERO)
@@ -242,7 +251,7 @@ def _carry(own: Record, point: Record, heading: Quat, dt_s: float, is_borne: boo
     if above.is_seen or is_borne:  # the shoulders have only each other
         held = add(vec(above.state, _SHOWN), rotate(heading, vec(state, _HELD)))
         at = along(at, sub(held, at), fade(point.lost_s, 2.0 * BLINK_S, 0.05) if own.warm else 1.0)
-    for row in (_AT, _SHOWN):
+    for row in (_AT, _CALM, _SHOWN):
         put(state, row, at)
     for row in (_SPEED, _DRIFT):
         put(state, row, speed)
@@ -252,6 +261,7 @@ def _carry(own: Record, point: Record, heading: Quat, dt_s: float, is_borne: boo
 def _plant(own: Record, rig: Record, noise: float, dt_s: float) -> None:
     """A foot's point stays where it slowed down, until the points as given show it to have left."""
     leeway = LEAST_LEEWAY_M + _LEEWAY_SIGMAS * noise
+    furthest = LEAST_LEEWAY_M + _FURTHEST_SIGMAS * noise
     for k in range(6):
         mark = ANKLE + k % 3 + SIDE * (k // 3)
         at, point, anchor = vec(rig.points, mark), own.points[mark], vec(own.anchors, k)
@@ -260,18 +270,24 @@ def _plant(own: Record, rig: Record, noise: float, dt_s: float) -> None:
         step = scale(sub(given, lately), 1.0 - math.exp(-dt_s / _LATELY_S) if own.warm else 1.0)
         lately = add(lately, step)
         put(own.lately, k, lately)
+        off, speed = sub(lately, anchor), length(sub(at, vec(own.last_feet, k))) / dt_s
+        away = length((off[0], _HEIGHT_COUNTS * off[1], off[2]))
         if not own.warm:
             own.is_planted[k], own.free_s[k], anchor = True, 0.0, at
         elif own.is_planted[k]:
-            own.is_planted[k] = length(sub(lately, anchor)) < leeway
+            own.is_planted[k] = away < (leeway if speed > _LEAVING_M_S else furthest)
             own.free_s[k] = 0.0
         else:
             own.free_s[k] += dt_s
-            is_slow = length(sub(at, vec(own.last_feet, k))) < _SETTLED_M_S * dt_s
-            own.is_planted[k] = is_slow and length(sub(lately, anchor)) < leeway
+            own.is_planted[k] = speed < _SETTLED_M_S and away < leeway
         if not own.is_planted[k]:
             caught = fade(own.free_s[k] + dt_s, _RELEASE_S, 0.0) ** (1.0 / (30.0 * dt_s))
             anchor = along(anchor, sub(at, anchor), caught)
+        if k % 3:  # a toe that stayed while its ankle left would wring the foot
+            ankle = k - k % 3
+            borne = add(at, sub(vec(own.anchors, ankle), vec(own.last_feet, ankle)))
+            off = sub(anchor, borne)
+            anchor = along(borne, off, min(_MOST_TOE_M / (length(off) + 1e-9), 1.0))
         put(own.last_feet, k, at)
         put(own.anchors, k, anchor)
         if noise > 0.0 or own.is_pinned:
@@ -301,10 +317,10 @@ def follow_points(
             point.is_seen = False
         elif point.is_seen and (leap or point.lost_s >= BLINK_S or not own.warm):
             _restart(point, own.warm)
-        elif point.is_seen:
-            is_foot = ANKLE <= mark - SIDE * (mark >= COLLAR + SIDE) <= TOE_TIP
-            _follow(point, noise, _FOOT_EAGERNESS if is_foot else _EAGERNESS, dt_s)
         point.lost_s = 0.0 if point.is_seen else point.lost_s + dt_s
+        if own.warm and point.lost_s < _COAST_S and rig.has[mark]:
+            is_foot = ANKLE <= mark - SIDE * (mark >= COLLAR + SIDE) <= TOE_TIP
+            _follow(point, noise, dt_s, is_foot)
     heading = _heading(own)
     for k in range(COUNT):
         mark = own.order[k]
@@ -312,7 +328,7 @@ def follow_points(
         if point.is_seen:
             offset = sub(vec(state, _SHOWN), vec(own.points[point.above].state, _SHOWN))
             put(state, _HELD, rotate(inverse(heading), offset))
-        elif rig.has[mark]:
+        elif rig.has[mark] and not (own.warm and point.lost_s < _COAST_S):
             _carry(own, point, heading, dt_s, k > 1)
         put(state, _EASE, scale(vec(state, _EASE), math.exp(-dt_s / _RETURN_S)))
         put(rig.points, mark, add(vec(state, _SHOWN), vec(state, _EASE)))

@@ -8,13 +8,15 @@ from jostle._body.positions.landmarks import (
     CORNERS,
     Tracks,
     carrier,
+    dots,
+    middle,
     norms,
     opposite,
     typical,
 )
 from jostle._core.arrays import Bools, Floats
 from jostle._core.compiled import realtime
-from jostle._core.series import windows
+from jostle._core.series import runs_of, windows
 
 SWAP_M = 0.05
 """How much shorter the two points' ways must be for an exchange of sides to be believed."""
@@ -23,6 +25,8 @@ LEAP_M = 0.35
 """No limb gets this far from its way in one frame."""
 _SPIKE_M, _SPREAD_M = 0.05, 1.15
 _STRETCHED, _TORN = 0.12, 0.6  # of a bone's length
+_TRUNK_DART_M, _TRUNK_DART_M_S = 0.15, 4.5
+_FOLDING, _FOLDED, _FOLD_S = 0.35, 0.6, 0.4  # radians beyond the lower back's usual bend
 
 
 def unswapped(tracks: Tracks, fps: float, noise_m: float) -> Tracks:
@@ -67,6 +71,35 @@ def starts_in_a_tpose(tracks: Tracks, size: float) -> bool:
     return bool(norms(arms[0, 2] - arms[0, 5]) > _SPREAD_M and first > 0.05 + 3 * max(others))
 
 
+def without_glitches(tracks: Tracks, fps: float, noise_m: float) -> Tracks:
+    """NaN for whole frames in which the trunk darts away, or folds and unfolds in a moment."""
+    if not all(name in tracks for name in CORNERS):
+        return tracks
+    least_m = max(_TRUNK_DART_M, _TRUNK_DART_M_S / fps)
+    is_wrong = np.sum([_darts(tracks[name], noise_m) > least_m for name in CORNERS], axis=0) > 1
+    if "spine" in tracks:
+        lower = tracks["spine"] - middle(tracks, "UpperLeg")
+        upper = middle(tracks, "UpperArm") - tracks["spine"]
+        folds = np.arctan2(norms(np.cross(lower, upper)), dots(lower, upper))
+        folds -= typical(folds) + 6.0 * noise_m / max(typical(norms(lower)), 0.01)
+        for start, stop in runs_of(folds > _FOLDING):
+            if stop - start < _FOLD_S * fps and folds[start:stop].max() > _FOLDED:
+                is_wrong[start:stop] = True
+    if not is_wrong.any():
+        return tracks
+    return {name: np.where(is_wrong[:, None], np.nan, track) for name, track in tracks.items()}
+
+
+def _darts(track: Floats, noise_m: float) -> Floats:
+    """(frames,): how far it is from where it is just before and after, beyond the noise."""
+    seen, darts = np.flatnonzero(~np.isnan(track[:, 0])), np.zeros(len(track))
+    if len(seen) > 4:
+        median = np.sort(windows(track[seen], 2, "mirrored"), axis=-1)[..., 2]
+        darts[seen] = norms(track[seen] - median) - 4.0 * noise_m
+        darts[seen[[0, 1, -2, -1]]] *= 0.5  # a steady motion is off its mirrored median
+    return darts
+
+
 def without_strays(tracks: Tracks, noise_m: float) -> Tracks:
     """NaN for a point that darts out and back, or that tears its bone."""
     result: Tracks = {}
@@ -78,12 +111,7 @@ def without_strays(tracks: Tracks, noise_m: float) -> Tracks:
             lengths = norms(track - result.get(above, tracks[above]))
             usual = typical(lengths)
             off = (np.abs(lengths - usual) - 4.0 * noise_m) / max(usual, 0.15)
-        seen = np.flatnonzero(~np.isnan(track[:, 0]))
-        darts = np.zeros(len(track))
-        if len(seen) > 4:
-            median = np.sort(windows(track[seen], 2, "mirrored"), axis=-1)[..., 2]
-            darts[seen] = norms(track[seen] - median) - 4.0 * noise_m
-            darts[seen[[0, 1, -2, -1]]] *= 0.5  # a steady motion is off its mirrored median
+        darts = _darts(track, noise_m)
         is_stray = (darts > LEAP_M) | ((darts > _SPIKE_M) & (off > _STRETCHED))
         is_stray |= (off > _TORN) & ((above, name) in BONES_M or name not in CORNERS)
         result[name] = np.where(is_stray[:, None], np.nan, track)

@@ -52,6 +52,7 @@ RIG = np.dtype(
         ("floor", "f8"),
         ("twist", "f8", 4),  # of the arms and legs, kept for while they are straight
         ("wrist", "f8", (2, 2)),  # an inferred hand's roll and bend
+        ("flex", "f8", (2, 4)),  # an inferred foot's turn on its shin
         ("last_ankle", "f8", (2, 3)),
         ("moved", "f8", 2),  # each ankle since the last frame
         ("firm", "f8", 2),  # 1 for a foot that is standing, and 0 for one that swings

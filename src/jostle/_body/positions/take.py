@@ -16,16 +16,23 @@ from jostle._body.positions.landmarks import (
     Tracks,
     carrier,
     is_of_hand,
+    middle,
+    norms,
     opposite,
 )
 from jostle._body.positions.layouts import Layout, full_confidence, tracks_of
 from jostle._body.positions.measuring import measured, skeleton_of, solved_tracks, stacked
-from jostle._body.positions.mending import starts_in_a_tpose, unswapped, without_strays
+from jostle._body.positions.mending import (
+    starts_in_a_tpose,
+    unswapped,
+    without_glitches,
+    without_strays,
+)
 from jostle._body.positions.planting import FEET, planted
 from jostle._body.positions.proportions import noise_of, size_of
 from jostle._body.positions.solve import solve_frames
 from jostle._body.positions.space import levelling, true_names, up_axis, upright
-from jostle._body.positions.travel import TRAVEL, is_pinned, travel_frames
+from jostle._body.positions.travel import NEAR_ORIGIN_M, TRAVEL, is_pinned, travel_frames
 from jostle._body.roles import SIDES, leg
 from jostle._core import quat
 from jostle._core.arrays import Floats, Ints
@@ -100,15 +107,15 @@ def read_take(
     size = size_of(tracks)
     tracks, trust, noise_m = _cleaned(place, tracks, size, fps)
     has_legs = all(name in tracks for name in LIMBS if "Leg" in name or "Foot" in name)
-    pinned = has_legs and is_pinned(tracks)
+    pinned = has_legs and (is_pinned(tracks) or _is_from_the_pelvis(points, layout, tracks))
     up = up or up_axis(tracks, layout.up, is_pinned=pinned)
     turn, names = upright(up), true_names(tracks)
     trust = {name: trust[own] for name, own in names.items() if own in trust}
     tracks = {name: tracks[names[name]] for name in LANDMARKS if name in names}
     if has_legs:
-        tilt = levelling(with_unseen_limbs(_turned(tracks, turn)), is_pinned=pinned)
+        tilt = levelling(with_unseen_limbs(turned(tracks, turn)), is_pinned=pinned)
         turn = quat.multiply(tilt, turn)
-    tracks = _grounded(_turned(tracks, turn), fps, noise_m, pinned=pinned)
+    tracks = _grounded(turned(tracks, turn), fps, noise_m, pinned=pinned)
     for palm in {"leftPalm", "rightPalm"} & layout.marks.keys():
         names[palm if names["leftUpperArm"] == "leftUpperArm" else opposite(palm)] = palm
     layout = replace(layout, marks={name: layout.marks[own] for name, own in names.items()})
@@ -130,7 +137,7 @@ def another_take(place: str, points: Floats, reading: Reading, fps: float) -> Cl
         if carrier(name, LIMBS) is None:
             raise FormatError(f"{place}: it hardly ever shows {name}; save it in a file of its own")
         trust[name] = np.zeros(len(tracks["leftUpperArm"]))
-    tracks = _grounded(_turned(tracks, reading.turn), fps, noise_m, pinned=reading.is_pinned)
+    tracks = _grounded(turned(tracks, reading.turn), fps, noise_m, pinned=reading.is_pinned)
     return _solved(reading, tracks, trust, fps)
 
 
@@ -146,6 +153,13 @@ def _leave_out_legs(rig: Record) -> None:
     """An upper body alone is stood on legs where it is played."""
     rig["joint"][[INDEX[role] for side in SIDES for role in leg(side)]] = -1
     rig["joint"][rig["joint"] >= 0] = range(np.count_nonzero(rig["joint"] >= 0))
+
+
+def _is_from_the_pelvis(points: Floats, layout: Layout, tracks: Tracks) -> bool:
+    """Such a pelvis is all zeros, like a point that is missing, and has the thighs beside it."""
+    if "hips" not in layout.marks or np.nan_to_num(points[:, layout.marks["hips"][0], :3]).any():
+        return False
+    return bool(norms(middle(tracks, "UpperLeg")).max() < NEAR_ORIGIN_M)
 
 
 def _seen(place: str, tracks: Tracks) -> Tracks:
@@ -171,15 +185,25 @@ def _cleaned(place: str, tracks: Tracks, size: float, fps: float) -> tuple[Track
     tracks = {name: track[first:] / size for name, track in tracks.items()}
     noise = noise_of(tracks)
     noise_m = float(np.sqrt(np.mean(noise**2)))
-    tracks = _seen(place, without_strays(unswapped(tracks, fps, noise_m), noise_m))
+    tracks = without_glitches(unswapped(tracks, fps, noise_m), fps, noise_m)
+    tracks = _seen(place, without_strays(tracks, noise_m))
     trust = {name: trust_in(track, fps) for name, track in tracks.items() if np.isnan(track).any()}
     tracks = bridged(tracks, fps)
     return denoised(tracks, fps, noise) if noise_m else tracks, trust, noise_m
 
 
-def _turned(tracks: Tracks, turn: Floats) -> Tracks:
+def turned(tracks: Tracks, turn: Floats) -> Tracks:
     matrix = quat.to_matrix(turn).T
     return {name: track @ matrix for name, track in tracks.items()}
+
+
+def travel_of(tracks: Tracks, fps: float) -> Floats:
+    """(frames, 3): what to add to points that are given from the hips, to stand them on y = 0."""
+    shifts, travel = np.empty(tracks["leftFoot"].shape), np.zeros(1, TRAVEL)
+    has = np.array([name in tracks for name in LANDMARKS])
+    for block in blocks(len(shifts), _BLOCK_FRAMES):
+        travel_frames(travel, has, stacked(tracks, block), 1 / fps, shifts[block])
+    return smoothed(shifts, _ROUNDING_S * fps) if len(shifts) > 1 else shifts
 
 
 def _grounded(tracks: Tracks, fps: float, noise_m: float, *, pinned: bool) -> Tracks:
@@ -187,13 +211,9 @@ def _grounded(tracks: Tracks, fps: float, noise_m: float, *, pinned: bool) -> Tr
     feet = [name for name in FEET if name in tracks]
     tracks = with_unseen_limbs(tracks)
     if pinned:
-        shifts, travel = np.empty_like(tracks["leftFoot"]), np.zeros(1, TRAVEL)
-        has = np.array([name in tracks for name in LANDMARKS])
-        for block in blocks(len(shifts), _BLOCK_FRAMES):
-            travel_frames(travel, has, stacked(tracks, block), 1 / fps, shifts[block])
-        shifts = smoothed(shifts, _ROUNDING_S * fps) if len(shifts) > 1 else shifts
+        shifts = travel_of(tracks, fps)
         tracks = {name: track + shifts for name, track in tracks.items()}
-        noise_m = max(noise_m, _TRAVEL_NOISE_M)
+        noise_m = 2.0 * max(noise_m, _TRAVEL_NOISE_M)  # a foot has the other supports' errors too
     if noise_m:
         tracks |= {name: planted(tracks[name], fps, noise_m) for name in feet}
     return tracks

@@ -23,14 +23,14 @@ from jostle._core.vec import ZERO, Record, along, length, put, scale, sub, vec
 
 SUPPORTS = (ANKLE, BALL, TOE_TIP, KNEE, WRIST, HIP, SHOULDER)
 _THICKNESS_M = (0.075, 0.022, 0.018, 0.05, 0.03, 0.09, 0.06)
-_TIED_M, _SAME_M_S = 0.015, 0.3
+_TIED_M, _SAME_M_S, _LATELY_S = 0.015, 0.2, 0.2
 _GRAVITY_M_S2, _LEAP_M_S, _ALOFT_M = 9.81, 3.5, 0.015
-_FIXED_M, _NEAR_ORIGIN_M = 0.015, 0.4
+_FIXED_M, NEAR_ORIGIN_M = 0.015, 0.4
 
 TRAVEL = np.dtype(
     [
         ("shift", "f8", (1, 3)),  # to be added to every point
-        ("velocity", "f8", (1, 3)),
+        ("velocity", "f8", (1, 3)),  # lately over the floor, and just now upwards
         ("last", "f8", (2 * len(SUPPORTS), 3)),
         ("warm", "?"),
     ],
@@ -38,17 +38,21 @@ TRAVEL = np.dtype(
 )
 
 
+def _wander(track: Floats) -> float:
+    return float(np.quantile(norms(track - np.median(track, axis=0)), 0.9))
+
+
+def feet_move(tracks: Tracks) -> bool:
+    return min(_wander(tracks["leftFoot"]), _wander(tracks["rightFoot"])) > _FIXED_M
+
+
 def is_pinned(tracks: Tracks) -> bool:
     """Whether the hips are held at the origin, or exactly still while the feet move about."""
-
-    def wander(track: Floats) -> float:
-        return float(np.quantile(norms(track - np.median(track, axis=0)), 0.9))
-
     roots = [middle(tracks, "UpperLeg"), *([tracks["hips"]] if "hips" in tracks else [])]
-    least = min(map(wander, roots))
-    if norms(roots[0]).max() < _NEAR_ORIGIN_M:
+    least = min(map(_wander, roots))
+    if norms(roots[0]).max() < NEAR_ORIGIN_M:
         return least < 3 * _FIXED_M
-    return least < 1e-4 and min(wander(tracks[f"{s}Foot"]) for s in ("left", "right")) > _FIXED_M
+    return least < 1e-4 and feet_move(tracks)
 
 
 @routine
@@ -86,8 +90,10 @@ def travel_on(travel: Record, has: Record, points: Floats, dt_s: float) -> None:
     level = max(falling, -lowest)
     velocity = before if level + lowest > _ALOFT_M else scale(velocity, 1.0 / total)
     velocity = (velocity[0], (level - shift[1]) / dt_s, velocity[2])
-    put(travel.velocity, 0, velocity)
     put(travel.shift, 0, along(shift, velocity, dt_s))
+    # One frame's speed is a poor guide: feet that spring apart would carry the body off.
+    lately = along(velocity, sub(before, velocity), math.exp(-dt_s / _LATELY_S))
+    put(travel.velocity, 0, (lately[0], velocity[1], lately[2]))
 
 
 @realtime

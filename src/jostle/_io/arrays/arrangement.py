@@ -60,9 +60,18 @@ def arranged(
     if not scored:
         raise FormatError(f"{place}: its shape is {values.shape}; {_wanted(values.shape, counts)}")
     score, best, some = min(scored, key=lambda each: each[0])
+    most_misfit *= 1.0 + 0.5 / len(some)  # one frame has all its noise in its proportions
+    if not score <= most_misfit and _has_other_points(values, scored[0][1]):
+        raise FormatError(f"{place}: its shape is {values.shape}; {_wanted(values.shape, counts)}")
     if not score <= most_misfit:  # so the plainest reading is the one to speak of
         _, best, some = scored[0]
     _check_solid(place, some)
+    if best.layout and best.layout.name == "mediapipe" and _is_in_a_picture(some):
+        raise FormatError(
+            f"{place}: its points are shares of a picture's width and height, which squashes the "
+            "body; give MediaPipe's world landmarks, or multiply x and z by the picture's width "
+            "and y by its height"
+        )
     if not score <= most_misfit:
         remedy = (
             "if they are normalised, multiply by the data set's Std and add its Mean"
@@ -76,6 +85,18 @@ def arranged(
             f"proportions; {remedy}"
         )
     return best
+
+
+def _has_other_points(values: Floats, plainest: Arranged) -> bool:
+    """Whether it ends in points and coordinates, and was only read by cutting it up otherwise."""
+    return values.ndim > 2 and values.shape[-1] == 3 and plainest.count not in values.shape
+
+
+def _is_in_a_picture(some: Floats) -> bool:
+    """As MediaPipe's normalised landmarks: from the top left corner, with depth from the hips."""
+    shoulders, hips = (some[:, k : k + 2, :3].mean(axis=1) for k in (11, 23))
+    (x, y), depth = (typical(hips[:, k]) for k in (0, 1)), typical(np.abs(hips[:, 2]))
+    return 0.1 < x < 0.9 and 0.0 < typical(shoulders[:, 1]) < min(y, 1.0) and depth < 0.01
 
 
 def _is_usual(each: Arranged, layout: Layout) -> bool:

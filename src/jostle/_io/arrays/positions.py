@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from jostle._body.positions.layouts import KNOWN, NAMES, Layout
+from jostle._body.positions.landmarks import some_frames
+from jostle._body.positions.layouts import KNOWN, NAMES, Layout, tracks_of
 from jostle._body.positions.naming import lacking, named_layout
+from jostle._body.positions.proportions import misfit
 from jostle._body.positions.take import Reading, another_take, read_take
 from jostle._core.arrays import Floats, Ints
 from jostle._core.character import Character
@@ -82,7 +84,18 @@ def arrangement_of(place: str, values: Floats, layout: Named | str | None) -> Ar
         return [each for each in known if each.count == points.shape[1]]
 
     counts = sorted({each.count for each in known})
-    return arranged(place, values, counts, fitting, _STATED if layout else _GUESSED)
+    found = arranged(place, values, counts, fitting, _STATED if layout else _GUESSED)
+    if layout and not found.has_features:
+        some = found.points(0, some_frames(found.takes.shape[1], 200))
+        same = (each for each in KNOWN if each.count == found.count)
+        misfits = {each.name: misfit(tracks_of(some, each)) for each in same}
+        best = min(misfits, key=misfits.__getitem__)
+        if misfits[best] <= _GUESSED < misfits[layout]:
+            raise FormatError(
+                f"{place}: its points make a person in the order of {best}, and not in that of "
+                f"{layout}; give {arg('layout', best)}"
+            )
+    return found
 
 
 def usual_rate(found: Arranged, layout: Named | str | None) -> float | None:

@@ -1,6 +1,7 @@
 """Parameters, a shape or a model as a character, in the file's own axes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ from jostle._io.arrays.smpl.parameters import (
     stated_kind,
     text_in,
 )
+from jostle._io.arrays.smpl.placing import in_the_world, travels
 from jostle._io.arrays.smpl.stand_in import average_places, size_from_steps
 from jostle._io.arrays.smpl.steadying import noise_in, with_feet_held, without_noise
 from jostle._io.arrays.stated import frame_rate, stated
@@ -37,7 +39,8 @@ from jostle._io.origin import SMPL_FORMAT, Origin
 _FEET = [k for k, role in enumerate(BODY) if role in LEGS and role.endswith(("Foot", "Toes"))]
 _ONLY_IN_AMASS = ("dmpls", "mocap_time_length", "markers_latent", "marker_data")
 _ON_THE_FLOOR_M = (-0.15, 0.45)
-_STAND_IN_M = 0.005  # as noise: how a planted foot strays on legs of other proportions
+_STRAYING_M = 0.02  # as noise: a planted foot on another's legs, or under inferred travel
+_AT_THE_FEET = 3.0  # a foot has the slow errors of the travel and of every joint above it
 _LOOKED_AT = 200
 
 
@@ -107,11 +110,18 @@ def _motion(path: Path, arrays: Arrays, given: Parameters) -> Character:
         size = size_from_steps(skeleton, clip, _FEET)
         skeleton.rest.translations[:] *= size
         ends = {role: size * end for role, end in ends.items()}
-    if (noise_m or model is None) and np.ptp(travel, axis=0).any():
-        leeway_m = max(noise_m / max(size, 1.0), _STAND_IN_M * (model is None))
-        clip = with_feet_held(skeleton, clip, leeway_m, size)
+    strays = model is None or not travels(clip)
+    leeway_m = max(_AT_THE_FEET * noise_m / max(size, 1.0), _STRAYING_M * strays)
     origin = _origin(path, roles, ends, "+Z" if _is_amass(arrays, skeleton, clip) else None)
-    return Character(path.name, skeleton, meshes, {path.stem: clip}, _origin=origin)
+
+    def with_up(up: str | None) -> Character:
+        placed = in_the_world(skeleton, clip, size, up)
+        if leeway_m and travels(placed):
+            placed = with_feet_held(skeleton, placed, leeway_m, size)
+        own = replace(origin, stated_up=up, with_up=with_up)
+        return Character(path.name, skeleton, meshes, {path.stem: placed}, _origin=own)
+
+    return with_up(origin.stated_up)
 
 
 def _lacking_fingers(places: Mapping[str, Floats]) -> dict[str, Floats]:
@@ -161,7 +171,7 @@ def _without_gaps(clip: Clip, arrays: Arrays) -> Clip:
 
 def _is_amass(arrays: Arrays, skeleton: Skeleton, clip: Clip) -> bool:
     """Then Z is up, however the body lies. Others borrow its fields, so the floor must agree."""
-    if arrays.keys().isdisjoint(_ONLY_IN_AMASS) or not np.ptp(clip.translations, axis=0).any():
+    if arrays.keys().isdisjoint(_ONLY_IN_AMASS) or not travels(clip):
         return False
     at = forward_kinematics(skeleton, spread_poses(skeleton, clip, _LOOKED_AT)).translations
     y, z = np.median(at[..., 1:].min(axis=1), axis=0)
