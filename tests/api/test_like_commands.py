@@ -34,6 +34,9 @@ def scene():
 @pytest.mark.parametrize("name", ["batch", "body", "check", "inspect", "render", "view"])
 def test_every_option_is_an_argument_with_its_default(name):
     verb, arguments = app.commands[name], inspect.signature(getattr(jostle, name)).parameters
+    # A function that takes what is loaded leaves to `load` what an array does not say.
+    loading = inspect.signature(jostle.load).parameters
+    arguments = {each: loading[each] for each in ("source_fps", "layout", "smpl_model")} | arguments
     parsed = verb.make_context(name, [], resilient_parsing=True).params
     for option in (each for each in verb.params if isinstance(each, click.Option)):
         if option.name in ("write_limits", "write_model"):

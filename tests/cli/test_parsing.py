@@ -73,7 +73,8 @@ def test_a_command_has_the_defaults_of_its_function(line):
     arguments = inspect.signature(getattr(module, name)).parameters
     given = {each.name: each.to_info_dict()["default"] for each in command.params}
     shared = {key: value for key, value in given.items() if value and key in arguments}
-    assert set(given) - set(arguments) <= {"as_json", "max_gap", "scene"}
+    in_cm, of_load = {"max_gap", "grip"}, {"source_fps", "layout", "smpl_model"}
+    assert set(given) - set(arguments) <= {"as_json", "scene", *in_cm, *of_load}
     assert {key: str(arguments[key].default) for key in shared} == {
         key: str(value) for key, value in shared.items()
     }

@@ -53,7 +53,7 @@ def tune_for_figure(solver: Record) -> None:
     own["clearance"][legs, layout.TORSO] *= loose
     # Nor may a near touch, such as a hanging hand's, pull loose legs about.
     own["worth"][legs] *= loose
-    own["worth"][layout.UPPER_ARM :, legs] *= short**6
+    own["worth"][layout.UPPER_ARM :, legs] *= min(short / 0.8, 1.0) ** 8
     # So loose a knee would snap out of being straight.
     knees = np.isin(joints["slot"], (slots.SHIN, slots.SHIN + slots.LIMB))
     joints["range"][knees, 0] = _LEAST_KNEE * (1.0 - short)

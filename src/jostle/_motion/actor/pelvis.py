@@ -4,7 +4,7 @@ import math
 
 from jostle._body.mass import DE_LEVA
 from jostle._core.compiled import routine
-from jostle._core.vec import Record, Vec, along, length, put, sub
+from jostle._core.vec import Record, Vec, along, fade, length, put, sub
 from jostle._motion.actor.figure import (
     HALF_HIPS_M,
     HIP_HEIGHT_M,
@@ -172,7 +172,12 @@ def place_pelvis(f: Record, g: Record, shift: complex, sink: float, dt_s: float)
         ankle = ankle_of(s, side, foot.pitch[0])
         room = headroom(s, ankle, socket_of(t, side, pelvis), _STRAIGHT) - leftward(side) * hike
         if foot.is_up:
-            room += 4.0 * foot.swung * (1.0 - foot.swung) * (0.25 + foot.swung * (1.0 - foot.swung))
+            aloft = foot.swung * (1.0 - foot.swung)
+            spare = 4.0 * aloft * (0.25 + aloft)
+            if foot.swung > 0.7 and not (foot.is_led or c.is_thrown):  # the hips must be in time
+                timely = min(spare, 0.6 * _JERKED_M_S * seconds_left(s, side))
+                spare += (timely - spare) * s.shaken * fade(foot.swung, 0.85, 0.7)
+            room += spare
         room = max(room, lowest)
         height = lesser(height, room, within)
         if room < c.height[0]:

@@ -47,6 +47,7 @@ _NEAREST, _LONGEST_AT_CONTACT, _OUT_OF_REACH = 0.55, 0.86, 0.995
 _APPROACH_S, _TRUE = 0.12, 0.01  # for so long, a stroke keeps this near to its line
 _CLEAR, _MOST_BACK = 0.15, 0.45  # of a target that it has let go, and of giving way to one
 _CALM_S = 0.04
+_PRESSED_M = 0.003  # a palm that pushes flattens the flesh under it
 _ROOM = 0.015  # of the pusher's height, between the two bodies
 _SPLAY = 0.25  # fingers lean outward, which spares the wrist and the target's face
 _LOWEST_HIPS = 0.5  # of their height when standing
@@ -117,7 +118,7 @@ def in_contact(m: Meeting) -> Pose:
     for side, place in _landing(m, world, target, ours.arm_m).items():
         skin, normals = place.posed(target.pose)
         normals = turned_from(m.along, normals)
-        spots[side] = skin * target.height_m + radius_m * normals, normals
+        spots[side] = skin * target.height_m + (radius_m - _PRESSED_M) * normals, normals
     on_skin = spots[m.side][0]
     # An early target has usually left by the touch, but a flailing one may have come nearer.
     met = min(m.aimed, touch, key=lambda frame: float(on_skin[frame] @ m.along))
