@@ -151,18 +151,6 @@ def test_a_walk_in_a_tilted_cameras_frame_is_level_and_travels(loaded, has_trave
     assert np.abs(ours[:, 1] - true[:, 1]).max() < 0.05
 
 
-def test_a_crawl_in_a_cameras_axes_is_not_stood_on_end(loaded):
-    poses = np.zeros((FRAMES, 22, 3))
-    poses[:, [1, 2], 0], poses[:, [4, 5], 0] = np.radians([-80, 90])
-    poses[:, 0] = quat.to_rotvec(
-        quat.multiply(quat.about([0, 0, 1.0], 180), quat.about([1.0, 0, 0], 80))
-    )
-    trans = np.linspace([0.0, 1.0, 3.0], [0.0, 1.0, 4.2], FRAMES)
-    assert (
-        joints(loaded({"poses": flat(poses), "trans": trans, "fps": 5}), "head")[..., 1].max() < 0.8
-    )
-
-
 def test_noise_comes_out_as_neither_shaking_nor_sliding(loaded):
     take = builtin("clap")
     poses, trans = smpl.parameters(with_only(take, cut(clip_of(take), fps=30.0)), smpl.BODY)

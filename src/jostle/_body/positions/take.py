@@ -47,6 +47,7 @@ _ROUNDING_S, _TRAVEL_NOISE_M = 0.04, 0.01  # for the moments when one foot takes
 _SETTLING_S = (
     0.5  # for which the first frame is held, so that a take starts with no twist easing in
 )
+_STRAYS = 1.4  # times the noise: a planted foot's slow wander, which denoising leaves
 _BLOCK_FRAMES = 2048
 
 
@@ -215,7 +216,7 @@ def _grounded(tracks: Tracks, fps: float, noise_m: float, *, pinned: bool) -> Tr
         tracks = {name: track + shifts for name, track in tracks.items()}
         noise_m = 2.0 * max(noise_m, _TRAVEL_NOISE_M)  # a foot has the other supports' errors too
     if noise_m:
-        tracks |= {name: planted(tracks[name], fps, noise_m) for name in feet}
+        tracks |= {name: planted(tracks[name], fps, _STRAYS * noise_m) for name in feet}
     return tracks
 
 
