@@ -1,6 +1,7 @@
 """Mocap as examples for the headset's prior: the cues of a head and hands, and the true body."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -26,10 +27,13 @@ FPS = 30
 _EYES = np.array([0.0, 0.029, 0.054])  # from the average body's head joint, in its heights
 _EYE_HEIGHT, _PELVIS_HEIGHT = 0.935, 0.526
 _SPANS, _SPAN_FRAMES = 2400, 8 * FPS
-_GRAFTED, _LOOKING, _LEANING = 0.45, 0.3, 0.5
-"""The shares of them that get other arms, another gaze and another posture."""
+_GRAFTED, _REACHING, _LOOKING, _LEANING, _SLOUCHING = 0.45, 0.12, 0.3, 0.5, 0.5
+"""The shares of them that get other arms, straight arms, another gaze and other postures."""
+_WRUNG = np.radians(130.0)
+_GRIP = 0.3  # radians by which a hand may be held otherwise
 _TOUCHING = ("belly_pat", "hands_on_hips", "arms_crossed", "facepalm")
-_X, _Y = np.eye(3)[:2]
+_X, _Y, _Z = np.eye(3)
+_ARMS = [range(first, first + slots.LIMB) for first in (slots.COLLAR, slots.COLLAR + slots.LIMB)]
 _SWINGING = 0.25  # eye heights a second
 
 
@@ -52,6 +56,16 @@ def with_arms_of(take: Pose, other: Pose, sides: Sequence[int]) -> Pose:
     return Pose(at, turns)
 
 
+def with_sound_arms(take: Pose) -> list[Pose]:
+    """Some captures have an arm on backwards. It is given the other's image, if that is sound."""
+    forearms, hands = (take.rotations[:, [arm[k] for arm in _ARMS]] for k in (2, 3))
+    wrists = np.linalg.norm(quat.to_rotvec(quat.multiply(quat.inverse(forearms), hands)), axis=-1)
+    wrung = np.flatnonzero((wrists > _WRUNG).mean(axis=0) > 0.1).tolist()
+    if len(wrung) == 1:
+        return [with_arms_of(take, mirrored(take), wrung)]
+    return [] if wrung else [take]
+
+
 def leaning(take: Pose, random: np.random.Generator) -> Pose:
     """With a trunk that is carried further forward or back. The arms hang as they did."""
     at, turns = take.translations.copy(), take.rotations.copy()
@@ -63,6 +77,43 @@ def leaning(take: Pose, random: np.random.Generator) -> Pose:
     shares = np.array([1.0, 1.0, 1.0, 1.0, 0.8, 0.6])[:, None]
     turns[:, trunk] = quat.multiply(quat.from_rotvec(lean * shares), turns[:, trunk])
     return Pose(at, turns)
+
+
+def _wander(frames: int, count: int, random: np.random.Generator) -> Floats:
+    """(frames, count) slow curves, each with a spread of 1."""
+    curves = blurred(random.normal(size=(frames + 4 * FPS, count)), 1.2 * FPS)
+    return np.asarray((curves / curves.std(axis=0))[2 * FPS : -2 * FPS])
+
+
+def _posed(take: Pose, turns: Floats, chains: Sequence[Sequence[int]]) -> Pose:
+    """With other world turns, and each chain of slots joined up again from its first."""
+    at, changes = take.translations.copy(), quat.multiply(turns, quat.inverse(take.rotations))
+    for above, slot in (pair for chain in chains for pair in pairwise(chain)):
+        bone = take.translations[:, slot] - take.translations[:, above]
+        at[:, slot] = at[:, above] + quat.rotate(changes[:, above], bone)
+    return Pose(at, turns)
+
+
+def reaching(take: Pose, random: np.random.Generator) -> Pose:
+    """With straight arms that go out, ahead or up, which says nothing of a wearer's feet."""
+    turns, frames = take.rotations.copy(), len(take.rotations)
+    share = np.clip(0.7 + 0.8 * _wander(frames, 1, random)[:, 0], 0.0, 1.0)
+    ahead, up = max(random.uniform(-50.0, 95.0), 0.0), random.normal() * 25.0
+    for arm, sign in zip(_ARMS, (1.0, -1.0), strict=True):
+        held = quat.multiply(quat.about(_Y, -sign * ahead), quat.about(_Z, sign * up))
+        held = quat.multiply(turns[:, slots.UPPER_CHEST], held)
+        for slot in arm[1:]:
+            turns[:, slot] = quat.slerp(turns[:, slot], held, share)
+    return _posed(take, turns, _ARMS)
+
+
+def slouching(take: Pose, random: np.random.Generator) -> Pose:
+    """With a back that is rounder or straighter, so that a low head need not mean bent knees."""
+    turns, trunk = take.rotations.copy(), range(slots.HIPS, slots.HEAD + 1)
+    bends = np.array([-0.3, -0.3, 0.3, 1.0, 1.3]) * random.normal(0.05, 0.15)
+    for slot, bend in zip(trunk, bends, strict=False):
+        turns[:, slot] = quat.multiply(turns[:, slot], quat.from_rotvec(bend * _X))
+    return _posed(take, turns, [trunk, *([slots.UPPER_CHEST, *arm] for arm in _ARMS)])
 
 
 def _self_touches() -> list[Pose]:
@@ -77,8 +128,7 @@ def _self_touches() -> list[Pose]:
 def looking_round(take: Pose, random: np.random.Generator) -> Pose:
     """With a head that turns and nods by itself, as a wearer's does far more than an actor's."""
     turns, frames = take.rotations.copy(), len(take.rotations)
-    wander = blurred(random.normal(size=(frames + 4 * FPS, 2)), 1.2 * FPS)
-    yaw, pitch = (wander / wander.std(axis=0))[2 * FPS : -2 * FPS].T * [[0.4], [0.2]]
+    yaw, pitch = _wander(frames, 2, random).T * [[0.4], [0.2]]
     for slot, share in ((slots.NECK, 0.4), (slots.HEAD, 1.0)):
         turn = quat.from_rotvec(share * yaw[:, None] * quat.rotate(turns[:, slots.CHEST], _Y))
         turns[:, slot] = quat.multiply(turn, turns[:, slot])
@@ -90,6 +140,7 @@ def looking_round(take: Pose, random: np.random.Generator) -> Pose:
 
 def gathered(takes: Sequence[Pose], random: np.random.Generator) -> tuple[Floats, Floats]:
     """Examples from spans of the takes and of their mirror images."""
+    takes = [each for take in takes for each in with_sound_arms(take)]
     takes = [each for take in takes for each in (take, mirrored(take))]
     # A short take has as much to teach as a long one that repeats itself, and walks are scarce.
     shares = np.array([len(take.rotations) ** 0.5 * (0.5 + _pace(take)) for take in takes])
@@ -107,6 +158,10 @@ def gathered(takes: Sequence[Pose], random: np.random.Generator) -> tuple[Floats
             fitting = touches if random.random() < 0.5 else fitting
             other = _span(fitting[random.integers(len(fitting))], frames, random)
             take = with_arms_of(take, other, [(0,), (1,), (0, 1), (0, 1)][random.integers(4)])
+        if random.random() < _REACHING and is_upright:
+            take = reaching(take, random)
+        if random.random() < _SLOUCHING and is_upright:
+            take = slouching(take, random)
         if random.random() < _LOOKING:
             take = looking_round(take, random)
         found.append(examples(take, random))
@@ -145,7 +200,7 @@ def examples(take: Pose, random: np.random.Generator, astray: float = 1.0) -> tu
     moved = np.array([[1, 1, 1], [-1, 1, 1]]) * chance(0.008, 0.01, 0.008)
     wrists = at[:, hands] + chance(0.02) * (at[:, hands] - at[:, shoulders])
     wrists += quat.rotate(turns[:, [slots.UPPER_CHEST]], moved)
-    grips = quat.multiply(turns[:, hands], quat.from_rotvec(chance(*[0.2] * 6).reshape(2, 3)))
+    grips = quat.multiply(turns[:, hands], quat.from_rotvec(chance(*[_GRIP] * 6).reshape(2, 3)))
     # Mocap stands lower than its T-pose, and a wearer as tall as in a calibration.
     size = (1.0 + astray * random.uniform(-0.005, 0.03)) / (_EYE_HEIGHT + eyes[1] - _EYES[1])
     tracked = np.concatenate([eyes_at[:, None], wrists], axis=1) * size

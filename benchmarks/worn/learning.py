@@ -6,7 +6,7 @@ from jostle._core.arrays import Floats
 from jostle._motion.headset import cues, prior
 
 _BATCH, _RATE, _DECAY = 256, 3e-3, 0.15
-_DROPPED, _CUE_NOISE = 0.25, 0.15
+_DROPPED, _CUE_NOISE = 0.25, 0.1
 _USUAL = np.array(
     [
         *[[0.2] * 3] * 5,

@@ -72,6 +72,48 @@ def test_a_glance_leaves_the_feet_and_a_turn_brings_them_round():
         assert quat.unit((at[f"{side}Toes"] - at[f"{side}Foot"])[-1] * [1, 0, 1])[2] < -0.8
 
 
+@pytest.mark.parametrize("deg_s", [180, -360])
+def test_a_spin_does_not_wind_up_the_legs(deg_s):
+    turns_deg = deg_s * np.clip(np.arange(0, 2.5, 1 / 30) - 0.2, 0, 2)
+    at = played_on(worn_by(), [moved(at_ease(), turn_deg=each) for each in turns_deg], 30)
+    ahead = quat.unit(np.cross(at["leftUpperLeg"] - at["rightUpperLeg"], [0, 1, 0]))
+    for side in ("left", "right"):
+        pointing = quat.unit((at[f"{side}Toes"] - at[f"{side}Foot"]) * [1, 0, 1])
+        assert np.sum(pointing * ahead, axis=1).min() > 0.1
+
+
+@pytest.mark.parametrize("tilt_deg", [-60, -35, 35])
+def test_arms_held_out_with_tilted_controllers_keep_their_elbows_back_and_the_feet_still(tilt_deg):
+    out, tilt = arms_out(), quat.about((1, 0, 0), tilt_deg)
+    for name in ("left_hand", "right_hand"):
+        at = out[name].translations * [0.9, 1, 1]
+        out[name] = Pose(at, quat.multiply(out[name].rotations, tilt))
+    at = played_on(worn_by(), [out] * 45, 30)
+    elbow = at["leftLowerArm"] - 0.5 * (at["leftUpperArm"] + at["leftHand"])
+    assert quat.unit(elbow[-1]) @ [0, -0.7, -0.7] > 0.3
+    assert np.linalg.norm(at["leftFoot"] - at["rightFoot"], axis=1).max() < 0.35
+
+
+def test_a_chibi_walks_with_its_feet_apart_and_over_the_floor():
+    headset, times_s = worn_by("cartoon"), np.arange(0, 2.5, 1 / 30)
+    frames = [moved(at_ease(), (0, 0, 1.8 * eased(t, 0.1, 2.4))) for t in times_s]
+    recorder = jostle.Recorder(builtin("cartoon"), fps=30)
+    for devices in frames:
+        recorder.add(headset.step(devices, 1 / 30), 1 / 30)
+    rules = {each.rule for each in jostle.check(recorder.character()).findings}
+    assert not rules & {"leg_in_leg", "foot_sunken", "foot_slide", "pop"}
+
+
+def test_a_tracked_foot_that_shuffles_is_lifted_and_arrives():
+    start, times_s = at_ease(ALL), np.arange(0, 1.5, 1 / 60)
+    steps = (moved(start, (0, 0, 0.25 * eased(t, 0.2, 0.8)))["left_foot"] for t in times_s)
+    frames = [start | {"left_foot": each} for each in steps]
+    foot = played_on(worn_by(trackers=ALL), frames, 60)["leftFoot"]
+    is_down = foot[1:, 1] < foot[0, 1] + 0.01
+    assert steps_m(foot[:, ::2])[is_down].sum() < 0.01
+    assert foot[-1] - foot[0] == pytest.approx([0, 0, 0.25], abs=0.03)
+
+
 @pytest.mark.parametrize(("seated", "posture"), [(True, "sitting"), (False, "crouching")])
 def test_a_low_head_sits_or_crouches_as_told(seated, posture):
     headset = jostle.Headset(builtin("average"), wearer=worn_by().wearer, seated=seated)

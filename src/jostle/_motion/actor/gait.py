@@ -43,6 +43,13 @@ def new_gait(seed: int) -> Record:
     return gaits
 
 
+def fit_steps(steps: Record, solver: Record) -> None:
+    """To the legs and feet of a solver's target, whose source is an adult."""
+    steps["stubby"] = max(_SHORT_LEGS / solver["copy"]["stride"], 1.0)
+    steps["slack_m"] = np.interp(steps["stubby"], (1.05, 1.6), (0.0, 0.04))
+    steps["roll"] = min(_LONG_FEET / foot_ratio(solver), 1.0)
+
+
 def stand(gait: Record, place: complex, heading: float) -> None:
     travel, feet, signs = gait["travel"], gait["steps"]["feet"], np.array([1.0, -1.0])
     travel["place"], travel["last_goal"], travel["is_caught"] = place, math.inf, True
@@ -71,10 +78,8 @@ class Walking:
     def __init__(self, cast: Cast) -> None:
         self._cast, self._travel = cast, cast.gait[0]["travel"]
         self._carriage = cast.gait[0]["carriage"]
-        steps, solver = cast.gait["steps"], cast.rig.core.solver[0]
-        steps["stubby"] = max(_SHORT_LEGS / solver["copy"]["stride"], 1.0)
-        steps["slack_m"] = np.interp(steps["stubby"], (1.05, 1.6), (0.0, 0.04))
-        steps["roll"] = min(_LONG_FEET / foot_ratio(solver), 1.0)
+        solver = cast.rig.core.solver[0]
+        fit_steps(cast.gait["steps"], solver)
         self._travel["sturdy"] = math.sqrt(leg_length_m(cast.character) / HIP_HEIGHT_M) / cast.pace
         self._carriage["girth"] = np.interp(build_of(solver).behind, (SLIM_M, 0.24), (0.0, 9.0))
         self._met: tuple[object, float] = (None, 0.0)

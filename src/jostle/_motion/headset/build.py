@@ -19,6 +19,7 @@ BUILD = np.dtype(
         ("eyes_ahead", "f8"),  # of the pelvis
         ("pelvis_height", "f8"),
         ("leg", "f8"),
+        ("slack", "f8"),  # by which it stands low, on short legs that would snap straight
         ("arm", "f8"),
         # Each limb joint from the one before, laid out as `posing.limb_turn` reads a figure.
         ("joint", "i8", slots.FINGERS),

@@ -26,7 +26,16 @@ from jostle._core.vec import (
     vec,
 )
 from jostle._motion.actor.figure import at_most, clamp, share_of, way, wrapped
-from jostle._motion.headset.points import EYES, WRIST, angle_of, facing_of, on_floor, over, yawed
+from jostle._motion.headset.points import (
+    EYES,
+    PELVIS,
+    WRIST,
+    angle_of,
+    facing_of,
+    on_floor,
+    over,
+    yawed,
+)
 
 COUNT = 75
 _SPEED_LAGS_S, _TRAIL_LAGS_S, _TURN_LAGS_S = (0.04, 0.12, 0.35), (1.0, 4.0), (0.3, 1.5)
@@ -74,11 +83,15 @@ def _note(c: Record, first: int, value: Vec, undo: Quat, usual: float) -> int:
 
 @routine
 def _rough_heading(p: Record) -> float:
-    """The head's, drawn towards square with the hands if they are apart and not crossed."""
+    """The head's, drawn towards square with the hands if they are apart and not crossed.
+
+    Tracked hips outweigh both.
+    """
     facing = facing_of(quat(p.turn, EYES))
     square = -1j * on_floor(sub(vec(p.at, WRIST), vec(p.at, WRIST + 1)))
     agreed = (square * facing.conjugate()).real / (abs(square) * abs(facing) + 1e-9)
-    return angle_of(facing + at_most(2.5 * square, 1.0) * fade(agreed, 0.7, 0.0))
+    facing += at_most(2.5 * square, 1.0) * fade(agreed, 0.7, 0.0)
+    return angle_of(facing + 3.0 * p.trust[PELVIS] * facing_of(quat(p.turn, PELVIS)))
 
 
 @routine

@@ -48,7 +48,7 @@ from jostle._motion.headset import prior
 from jostle._motion.headset.build import AVATAR, BUILD, WEARER
 from jostle._motion.headset.cues import read_cues
 from jostle._motion.headset.footwork import work_feet
-from jostle._motion.headset.limbs import reach_arm, reach_leg
+from jostle._motion.headset.limbs import reach_arm, reach_leg, unwrung
 from jostle._motion.headset.points import (
     ANKLE,
     ELBOW,
@@ -169,6 +169,7 @@ def _pose_wearer(w: Record, copy: Record, p: Record, guess: Record, facing: Quat
         # A guess that is unsure is short, and the elbow then goes out, down and back.
         pole = rotate(facing, guessed(guess, prior.ELBOWS + side))
         pole = along(pole, rotate(chest, (1.0 - 2.0 * side, -0.7, -0.7)), 0.08)
+        pole = unwrung(pole, line, chest, side)
         if p.trust[ELBOW + side] > 0.0:
             seen = sub(scale(vec(p.at, ELBOW + side), b.eye_height), shoulder)
             seen = along(seen, rotate(quat(p.turn, ELBOW + side), (0.0, 0.0, -1.0)), 0.1 * b.arm)
@@ -190,7 +191,7 @@ def _pose_avatar(w: Record, copy: Record, p: Record) -> None:
     pelvis, size = pelvis_of(copy.performed), b.eye_height / theirs.eye_height
     back = (0.0, 0.0, size * theirs.eyes_ahead - b.eyes_ahead)
     back = rotate(yawed(angle_of(facing_of(quat(copy.performed.turn, slots.HIPS)))), back)
-    height = pelvis[1] * b.pelvis_height / theirs.pelvis_height
+    height = pelvis[1] * (b.pelvis_height - b.slack) / theirs.pelvis_height
     _lean(w, AVATAR, armature, pose, p, over(on_floor(along(back, pelvis, size)), height))
     for side in range(2):
         # On a very unlike body the controller may be out of reach, or inside it.

@@ -11,6 +11,7 @@ from jostle._core.vec import (
     Vec,
     add,
     along,
+    between,
     cross,
     dot,
     fade,
@@ -29,6 +30,7 @@ from jostle._motion.actor.figure import lesser, softly
 from jostle._motion.actor.posing import limb_turn
 
 _STRETCHED, _MOST_SHRUG = 0.985, 0.4
+_LEAST_EASE = 0.2
 _KNEE = 0.06  # its radius, in legs
 
 
@@ -37,6 +39,17 @@ def _bend(b: Record, pose: Record, slot: int, line: Vec, pole: Vec, hinge: Vec) 
     turn, folded = limb_turn(b, slot, line, pole, hinge)
     put(pose.turn, slot, turn)
     put(pose.turn, slot + 1, multiply(turn, from_rotvec(scale(hinge, folded))))
+
+
+@routine
+def unwrung(pole: Vec, line: Vec, chest: Quat, side: int) -> Vec:
+    """An elbow's way, kept within a right angle of the easiest for an arm along a unit line."""
+    sign = 1.0 - 2.0 * side
+    middle, easy = rotate(chest, (0.6 * sign, 0.0, 0.8)), (0.56 * sign, -0.71, -0.42)
+    easy = rotate(between(middle, line), rotate(chest, easy))
+    lacking = -lesser(dot(pole, easy) - _LEAST_EASE, 0.0, _LEAST_EASE)
+    # No way is easiest for an arm that points back through the body.
+    return along(pole, easy, lacking * fade(dot(line, middle), -0.4, -0.8))
 
 
 @routine

@@ -18,7 +18,8 @@ from jostle._core.skeleton import Pose
 from jostle._core.vec import Record
 from jostle._io.swinging import without_skirts
 from jostle._motion.actor import gait
-from jostle._motion.actor.figure import LEG_M
+from jostle._motion.actor.build import build_of
+from jostle._motion.actor.figure import HALF_HIPS_M, LEG_M
 from jostle._motion.feet import PITCHES_DEG, sole_of
 from jostle._motion.headset import inference, prior
 from jostle._motion.headset.build import AVATAR, builds_of
@@ -31,7 +32,7 @@ from jostle._motion.headset.wearer import Wearer, body_of, usual_mounts
 from jostle._motion.live_rig import LiveRig
 
 _SEATS = {None: inference.EITHER, True: inference.SEATED, False: inference.UNSEATED}
-_SHORT_LEGS = 0.91  # for its height, as a share of the figure's
+_WIDEST_M, _SLIM_CALF_M = 0.2, 0.07  # the most splay, and the radius that needs none
 _LOW, _BEHIND, _OFF_FLOOR = 0.85, 0.25, 0.02  # in legs
 
 
@@ -67,11 +68,12 @@ class HeadsetRig:
         bodies["writer"], driven = writer_for(fit.body, fit.armature)
         for field in ("turn", "local"):
             self.copy["performed"][field] = self.copy["pose"][field] = quat.IDENTITY
+
+        self.footwork, self.gait = np.zeros(1, FOOTWORK), gait.new_gait(0)
+        self._shoe(worn, solver[0])
         self.eyes_m = float(bodies["builds"]["eye_height"][0, AVATAR]) * self._height_m
         """The avatar's."""
 
-        self.footwork, self.gait = np.zeros(1, FOOTWORK), gait.new_gait(0)
-        self._shoe(worn)
         points, cues, guess = np.zeros(1, POINTS), np.zeros(1, CUES), np.zeros(1, prior.GUESS)
         self.points = points
         state, feet = (bodies, self.copy, points), (self.footwork, self.gait)
@@ -117,8 +119,8 @@ class HeadsetRig:
         off = np.maximum(spans - LEG_M, feet["lift"]) > _OFF_FLOOR * LEG_M
         return [bool(self.points["dt_s"][0] and not up) for up in off | (feet["is_up"] > 0)]
 
-    def _shoe(self, avatar: Character) -> None:
-        """Give the gait the avatar's own soles and hips."""
+    def _shoe(self, avatar: Character, solver: Record) -> None:
+        """Give the gait the avatar's own soles, legs and hips."""
         fit, steps = fit_of(avatar, skin=True), self.gait["steps"]
         build, sole = self.bodies["builds"][0, AVATAR], sole_of(fit.body)
         size = LEG_M / build["leg"]
@@ -127,9 +129,12 @@ class HeadsetRig:
         # An upper body's added legs have no skin, and keep the figure's soles.
         if abs(own[0, PITCHES_DEG == 0] - ankle) < 0.1 * LEG_M:
             steps["heights"], steps["advances"] = own
-        steps["stubby"] = max(_SHORT_LEGS * size / HEIGHT, 1.0)
+        gait.fit_steps(steps, solver)
+        build["slack"] = steps["slack_m"][0] / size
+        build["eye_height"] -= build["slack"]
         hips = fit.armature.positions[[slots.THIGH, slots.THIGH + slots.LIMB], 0]
-        self.footwork["half_stance"] = 0.5 * (hips[0] - hips[1]) * size
+        wider = 0.5 * (hips[0] - hips[1]) * size - HALF_HIPS_M, build_of(solver).calf - _SLIM_CALF_M
+        self.footwork["splay"] = np.clip(max(wider), 0.0, _WIDEST_M)
         gait.stand(self.gait[0], 0j, 0.0)
 
 
