@@ -42,7 +42,8 @@ def on_average_body(path: Path | str) -> Pose:
     body = jostle.body()
     made = jostle.retarget(jostle.load(path), body, method="direct", fps=FPS, start=0.1).character
     world = world_poses(made.skeleton, played(made))
-    return slot_pose(fit_of(body, skin=False).armature, world)[:, : slots.FINGERS]
+    pose = slot_pose(fit_of(body, skin=False).armature, world)
+    return Pose(pose.translations[:, : slots.FINGERS], pose.rotations[:, : slots.FINGERS])
 
 
 def with_arms_of(take: Pose, other: Pose, sides: Sequence[int]) -> Pose:

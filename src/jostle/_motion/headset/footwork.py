@@ -133,7 +133,7 @@ def _keep_time(w: Record, g: Record, dt_s: float) -> None:
     phase = complex(-apart, parting) * way(-math.pi * (s.phase + s.next))
     sureness = min(abs(phase) / _SURE_STRIDE_M, 1.0) * fade(abs(w.velocity), 0.4, 0.15)
     haste = clamp(1.0 + 0.5 * sureness * angle_of(phase), _SLOWEST, _HASTIEST)
-    # A head that a stick moves does not dip as a walker's does, and leaves no leg for a long stride.
+    # A head that a stick moves does not dip as a walker's does, so strides must be short.
     spare = LEG_M - s.slack_m + ankle_of(s, 0, 0.0)[1] - s.feet[0].lift - w.pelvis[0, 1]
     haste *= 1.0 + _GLIDING_HASTE * fade(spare, 0.01, 0.025) * fade(abs(w.velocity), 0.8, 0.3)
     wanted = clamp(s.free_s / haste, min(s.free_s, _QUICKEST_S), _LONGEST_S)
