@@ -28,6 +28,7 @@ MAN, WOMAN = (
     FOLDER / "formats/valid_avatar_meshopt.glb",
 )
 CHIBI = FOLDER / "characters/kaykit_barbarian_chibi.glb"
+OTHER = FOLDER / "characters/m2m_male.glb"
 STORIES = {
     "throw": ("throw", ("Bob", "Hanna", "Steve"), {}),
     "pass": ("pass", ("Top", "Bottom"), {}),
@@ -41,6 +42,8 @@ CASTS = {
     "man": (MAN, WOMAN),
     "woman": (WOMAN, MAN),
     "chibi": (CHIBI, MAN),
+    "others": (FOLDER / "characters/makehuman_average_female.glb", OTHER),
+    "blocky": (FOLDER / "characters/kenney_small.fbx", OTHER),
     "giant": ("builtin:giant", "builtin:average", "builtin:child"),
     "cartoon": ("builtin:cartoon", "builtin:child", "builtin:heavy"),
 }
@@ -107,8 +110,11 @@ def main() -> None:
     parser.add_argument("--conditions", action="store_true", help="All six, in place of full.")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="Leave the files in this folder.")
     options = parser.parse_args()
-    has_real = at_hand(FOLDER, MAN.name) and at_hand(FOLDER, WOMAN.name)
-    casts = options.cast or [name for name in CASTS if MAN not in CASTS[name] or has_real]
+    casts = options.cast or [
+        name
+        for name, bodies in CASTS.items()
+        if all(isinstance(body, str) or at_hand(FOLDER, body.name) for body in bodies)
+    ]
     conditions = CONDITIONS if options.conditions else ["full"]
     heads = "Story | Cast | Condition | Length, s | CPU, s | Passes | Push accepted | From neutral"
     print(f"| {heads} | Findings |")
