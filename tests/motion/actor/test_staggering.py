@@ -151,3 +151,11 @@ def test_a_door_and_a_stair_are_no_obstacles():
     world = [wall((x, 1.2, -1), (2, 2.4, 0.1)) for x in (-1.4, 1.4)]
     actor = Actor(body(), heading_deg=180, world=[*world, placed(stairs(), (0, 0, -1.5))])
     assert run_for(actor, 4.0, Activity(velocity=(0, 0, -0.7)), fps=20)[-1, 2] < -2.5
+
+
+@pytest.mark.parametrize("far_m", [2.0, 2.4])
+def test_a_long_frame_does_not_carry_a_falling_head_into_a_wall(far_m):
+    actor = Actor(body(), world=wall((0, 1.2, far_m + 0.05), (4, 2.4, 0.1)))
+    actor.push((0, 0, 350))
+    head = joints(recorded(actor, 1.6, fps=10))["head"].translations
+    assert head[:, 2].max() < far_m - 0.1

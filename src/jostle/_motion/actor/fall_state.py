@@ -134,8 +134,8 @@ def show(f: Record, s: Record, given: FallClips) -> None:
 
 
 @routine
-def keep_off_walls(f: Record, t: Record, s: Record) -> None:
-    """The body slides down whatever stops it."""
+def keep_off_walls(f: Record, t: Record, s: Record) -> bool:
+    """The body slides down whatever stops it. It says whether anything has."""
     shift = 0j
     for slot, flesh_m in _CLEAR:
         at = floor_of(vec(f.at, f.joint[slot])) + shift
@@ -144,6 +144,7 @@ def keep_off_walls(f: Record, t: Record, s: Record) -> None:
         out = way_to(shift)
         s.velocity -= out * min(part_along(s.velocity, out), 0.0) * share_of(f.dt_s, 0.025)
         s.place += at_most(shift * share_of(f.dt_s, 0.04), 3.0 * f.dt_s)
+    return shift != 0j
 
 
 @routine

@@ -275,8 +275,8 @@ def fall(figures: Record, gaits: Record, falls: Record, tables: Record, given: F
         f.state, f.switch_s = ON_FEET, _LONG_SWITCH_S if s.clip >= 0 else _SWITCH_S
         return
     show(f, s, given)
-    if f.state == FALLING:
-        keep_off_walls(f, t, s)
+    if f.state == FALLING and keep_off_walls(f, t, s):
+        show(f, s, given)
     s.off_centre -= s.off_centre * share_of(f.dt_s, 0.3)
     centre = under_centre(f) - s.off_centre
     if f.state == RISING:
