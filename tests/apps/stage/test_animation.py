@@ -277,6 +277,21 @@ def test_the_vase_goes_from_the_counter_to_the_thief_and_back_to_its_owner():
     assert event(scene, "Ned", "caption", "Ned: Stop, thief!").start_s > taken_s
 
 
+def test_one_who_sits_is_served_from_in_front():
+    serves = [{"do": "wait", "seconds": 3}, {"do": "give", "to": "Ben"}]
+    cast = {
+        "Ann": {"at": [0.8, -1.0], "has": "mug", "script": serves},
+        "Ben": {"at": [0, 0.6], "script": {"do": "sit", "on": "seat"}},
+    }
+    props = {"mug": "can", "seat": {"kind": "chair", "at": [0, 0], "facing": [0, 5]}}
+    scene = stage({"props": props, "cast": cast}).scene
+    given_s = event(scene, "Ann", "resolution", "give").start_s
+    assert joint(scene, "Ben", "hips", given_s)[0, 1] < 0.65
+    assert joint(scene, "Ann", "hips", given_s)[0, 2] > 0.2
+    for who in cast:
+        assert apart(prop(scene, "mug", given_s), palm(scene, who, "right", given_s)) < 0.17
+
+
 def test_two_carry_a_bench_by_its_ends():
     carry = {"do": "carry", "what": "bench", "with": "Ben", "to": [0, 1.5]}
     cast = {

@@ -1,5 +1,6 @@
 """Where these bodies stand to handle a thing or to meet, in place of the story's marks."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from jostle._apps.stage.company import Company
 from jostle._apps.stage.parts import Orders
 from jostle._apps.stage.pathfinding import Footprint
-from jostle._apps.stage.places import LEVEL, UP, heading_to
+from jostle._apps.stage.places import LEVEL, UP, heading_to, turn_deg
 from jostle._apps.stage.prop_kinds import size_of
 from jostle._apps.stage.rehearsal import Stance, Task, first_fair
 from jostle._apps.stage.world_state import ground_of
@@ -20,6 +21,7 @@ _CLEAR_M, _BETWEEN_M = 0.04, 0.08  # of the skin: from a prop, and from where tw
 _ROOM_M = 0.08  # that an actor keeps between its trunk and the furniture
 _GUARD_M = 0.12  # that one who braces takes up in front
 _WORSE = 4.0  # to be in a prop than to fall short by as much
+_PAST_KNEES_DEG, _EYES = (35.0, 60.0), 0.93  # from straight ahead; and in body heights
 _TURNS_DEG = (0.0, 20.0, -20.0, 40.0, -40.0)
 
 
@@ -81,6 +83,26 @@ def meeting(
             yield Meeting(spot * LEVEL + both[0].up_m * UP, stances)
 
     return first_fair(meetings(), lambda each: max(stance.fault_m for stance in each.stances))
+
+
+def with_a_sitter(
+    company: Company, sitter: str, other: str, name: str, task: Callable[[float], Task]
+) -> Meeting:
+    """A thing passes within reach of one who sits, and the other comes to it, clear of the knees.
+
+    `task` is the other's, at a height. Both stances are the other's.
+    """
+    actor, build, theirs = company.actors[sitter], company.builds[sitter], company.builds[other]
+    off_deg = turn_deg(actor.heading_deg, heading_to(actor.place, company.actors[other].place))
+    way = way_of(
+        actor.heading_deg + math.copysign(np.clip(abs(off_deg), *_PAST_KNEES_DEG), off_deg)
+    )
+    shoulder_m = build.shoulder_m + actor.eyes[1] - _EYES * company.roles[sitter].height_m
+    wanted_m = theirs.shoulder_m - 0.5 * theirs.arm_m
+    up_m = float(np.clip(wanted_m, shoulder_m - 0.6 * build.arm_m, shoulder_m))
+    point = actor.place * LEVEL + 0.7 * build.reach_m * way + up_m * UP
+    stance = at_a_thing(company, other, name, point, point + way, task(up_m), point)
+    return Meeting(point, [stance, stance])
 
 
 def at_someone(company: Company, who: str, other: str, task: Task) -> Stance:

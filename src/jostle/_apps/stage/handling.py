@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -90,7 +90,7 @@ class Hands:
     def _fall_short(self, deed: Deed, name: str, who: str, miss_m: float, up_m: float) -> None:
         """A thing that would be seen to fly to or from the hand is refused."""
         company, build = self._company, self._company.builds[who]
-        why, remedy = "too far in", "move it nearer to an edge"
+        why, remedy = "too far in", "move it nearer to an edge with `at`"
         if up_m > build.shoulder_m + 0.3 * build.reach_m:
             why, remedy = "too high", "put it on something lower"
         elif up_m < 0.3 * build.shoulder_m:
@@ -151,6 +151,10 @@ class Hands:
 
         @cache
         def met() -> blocking.Meeting:
+            for sitter, mover, gesture in ((taker, giver, "give"), (giver, taker, "take")):
+                if company.actors[sitter].state == "sitting" != company.actors[mover].state:
+                    task = partial(self._task, name, gesture)
+                    return blocking.with_a_sitter(company, sitter, mover, name, task)
             tasks = [self._task(name, each, up_m) for each in ("give", "take")]
             return blocking.meeting(company, (giver, taker), [tasks], 1.0)
 

@@ -155,7 +155,9 @@ def _stand_for(ground: Ground, who: str, step: Step) -> Floats | None:
     if manner.kind in ("give", "take") and manner.within:
         thing = ground.file.props[str(ground.held_by(who if manner.kind == "give" else target))]
         load_m = 0.0 if is_small(thing) else 0.7 * min(size_of(thing)[::2])
-        return standing_spots.beside(ground, who, target, manner.within + load_m)
+        is_seen = partial(standing_spots.is_in_front, ground, str(target))
+        suits = is_seen if manner.kind == "give" else lambda _: True
+        return standing_spots.beside(ground, who, target, manner.within + load_m, suits)
     meets = manner.kind in MEETINGS
     if manner.within and (meets or away_m >= manner.within + _NEAR_ENOUGH_M):
         return standing_spots.beside(ground, who, target, manner.within)

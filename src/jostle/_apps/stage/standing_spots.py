@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from jostle._apps.stage.pathfinding import ELBOW_ROOM_M, Footprint, line
-from jostle._apps.stage.places import apart_m, heading_to, way_to
+from jostle._apps.stage.places import apart_m, heading_to, turn_deg, way_to
 from jostle._apps.stage.prop_kinds import is_small
 from jostle._apps.stage.script import Target
 from jostle._apps.stage.world_state import Ground
@@ -16,6 +16,7 @@ _SQUEEZE_M = 0.2  # the room that will do at a place which the scene itself name
 _ROUND_DEG = sorted(range(-160, 181, 20), key=abs)
 _ASIDE_M = (0.4, 0.8, 1.2, 1.6, 2.0)
 _BALLS_WAY_M = 0.15
+_IN_FRONT_DEG = 70.0
 _THROWN_OVER_M = 1.2
 _TOES_M, _ARMS_M = 0.3, 0.42  # from the edge of what it stands at, and from what it reaches for
 
@@ -37,7 +38,7 @@ def beside(
     """This far from a target, on the nearest side that is free and, if any is, that suits."""
     aim = ground.place_of(target)
     towards_deg = heading_to(aim, ground.places[who])
-    sides = [aim + gap_m * way_of(towards_deg + turn_deg) for turn_deg in _ROUND_DEG]
+    sides = [aim + gap_m * way_of(towards_deg + each) for each in _ROUND_DEG]
     rooms_m = [min(ground.room_m(side, who, target), ELBOW_ROOM_M) for side in sides]
     free = [side for side, room_m in zip(sides, rooms_m, strict=True) if room_m == max(rooms_m)]
     return next(filter(suits, free), free[0])
@@ -76,6 +77,14 @@ def in_reach(
     return min(map(out, ways_deg), key=cost)
 
 
+def is_in_front(ground: Ground, target: str, spot: Floats) -> bool:
+    """Whether the target can face this spot, as one who sits may not."""
+    if target not in ground.seats:
+        return True
+    way_deg = heading_to(ground.places[target], spot)
+    return abs(turn_deg(ground.heading_of(ground.seats[target]), way_deg)) < _IN_FRONT_DEG
+
+
 def can_reel(ground: Ground, who: str, target: str, stand: Floats, far_m: float) -> bool:
     """Whether one who is shoved from here has this much free floor to stagger over."""
     start = ground.places[target]
@@ -98,9 +107,9 @@ def in_the_clear(ground: Ground, who: str, target: Target, ball: str) -> Floats 
     return next(clear, None)
 
 
-def _near(spot: Floats, towards: Floats, turn_deg: float = 0.0) -> Iterator[Floats]:
+def _near(spot: Floats, towards: Floats, off_deg: float = 0.0) -> Iterator[Floats]:
     """Places round a spot: the nearest first, and of those the ones this far from a direction."""
-    order = sorted(_ROUND_DEG, key=lambda each: abs(abs(each) - turn_deg))
+    order = sorted(_ROUND_DEG, key=lambda each: abs(abs(each) - off_deg))
     for far_m in _ASIDE_M:
         for each in order:
             yield spot + far_m * way_of(heading_to(spot, towards) + each)

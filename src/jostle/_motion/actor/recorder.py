@@ -46,7 +46,7 @@ class Recorder:
         name = self._character.name
         check_fits("add", self._character, pose)
         check_range("dt_s", dt_s, 0.0, 3600.0)
-        morphs: dict[MorphKey, float] = dict(pose.morphs or {})  # type: ignore[arg-type]
+        morphs: dict[MorphKey, float] = dict(pose.morphs or {})  # type: ignore[assignment]
         if not morphs.keys() <= self._rest.keys():  # an actor gives a mannequin its mouth
             self._character = with_mouth(self._character)
             self._rest = rest_weights(self._character)

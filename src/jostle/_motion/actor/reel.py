@@ -211,7 +211,7 @@ def reel_of(
 def _planted(frames: Record, clip: Record) -> Floats:
     carried = clip["gait"] * np.exp(1j * frames["yaw"]) * (not clip["travels"])
     speeds = np.abs(frames["feet_velocities"] + (frames["velocity"] + carried)[:, None])
-    return np.interp(speeds / abs(clip["gait"]), (0.35, 0.7), (1.0, 0.0))
+    return np.asarray(np.interp(speeds / abs(clip["gait"]), (0.35, 0.7), (1.0, 0.0)))
 
 
 def _look_ahead(reel: Reel, trunk_and_limbs: Ints) -> None:
