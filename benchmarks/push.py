@@ -30,7 +30,7 @@ from jostle._judge.check.clips import check
 from jostle._judge.push.analyse import analyse
 from jostle._judge.push.judge import judge_push
 from jostle._judge.push.levels import assumed_mass_kg, impulse_of_level, level_of_speed, wrapped_deg
-from jostle._judge.push.reaction import find_pushes, find_reaction
+from jostle._judge.push.reaction import find_pushes, find_reactions
 from jostle._judge.push.track import Track, track_of
 from jostle._motion.push.act import act
 from jostle._motion.push.pair import pair
@@ -101,7 +101,8 @@ def pairs(
         ("act 3", "Hit_Chest"),
         ("act 3", "CMU stumble"),
     ]:
-        level = find_reaction(_target(pair(clips[action], clips[reaction], contact=False))).level
+        target = _target(pair(clips[action], clips[reaction], contact=False))
+        level = max(each.level for each in find_reactions(target))
         yield f"{action} on {reaction}", clips[action], clips[reaction], 3, level
 
 

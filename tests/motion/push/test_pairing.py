@@ -179,3 +179,10 @@ def test_no_free_hand_goes_into_a_knee_or_a_belly(pusher, target, hand, directio
     }
     findings = check_scene(replace(scene, cast=cast)).findings
     assert {"arm_in_body", "in_partner"}.isdisjoint(each.rule for each in findings)
+
+
+def test_a_hard_reaction_is_found_after_a_lighter_jolt(data):
+    stumble = jostle.load(data / "motions/cmu_104_13_stumble_walk.bvh")
+    found = judge_push(pair(action(level=3), stumble, contact=False))
+    assert found.timing_ms == pytest.approx(0, abs=25)
+    assert found.reaction.level == pytest.approx(3.4, abs=0.5)

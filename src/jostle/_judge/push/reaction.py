@@ -48,6 +48,7 @@ _LEAST_JOLT_M_S = 0.1  # of one that topples the body
 _SHARP_M_S2 = (1.4, 2.8)  # out of stillness, and out of the most unrest that is still calm
 _UNEXPLAINED = 0.15
 _STAGGER_S = 1.5
+_HARDER = 1.6  # than a push, for a later change to be no part of its recovery
 _FLINCH_M_S, _REBOUND_S = 0.2, 0.35
 _MOST_FOUND = 8
 
@@ -112,11 +113,18 @@ def _found(track: Track, *, sure: bool, known: Sequence[Reaction] = ()) -> list[
                 else is_lively or is_doubtful(track, path, each),
             )
             for each in pushes[:_MOST_FOUND]
-            if not any(-0.3 < path.first_s + each.start_s - k.start_s < _STAGGER_S for k in known)
+            if not any(_belongs_to(k, path.first_s + each.start_s, each.speed_m_s) for k in known)
         ]
     may_flinch = path.in_place and not path.strides and not (sure and _pushes(track, path, False))
     flinch = _flinch(track) if may_flinch else None
     return [flinch] if flinch else []
+
+
+def _belongs_to(known: Reaction, start_s: float, speed_m_s: float) -> bool:
+    """Whether a change is that reaction again, or a step of its stagger."""
+    after_s = start_s - known.start_s
+    is_step = after_s < _STAGGER_S and speed_m_s < _HARDER * known.speed_m_s
+    return after_s > -0.3 and (after_s < 0.3 or is_step)
 
 
 def strongest_change(track: Track) -> Reaction | None:
@@ -150,7 +158,7 @@ def _pushes(track: Track, path: Path, sure: bool) -> list[Change]:
         score = _plainness(track, path, change)
         recovers = any(
             change.start_s - earlier.end_s < RECOVERY_S
-            and change.speed_m_s < (3.0 if path.in_place else 1.6) * earlier.speed_m_s
+            and change.speed_m_s < (3.0 if path.in_place else _HARDER) * earlier.speed_m_s
             for _, earlier in found[-4:]
         )
         if score > 0 and not recovers and not (sure and is_own_doing(track, path, change, changes)):
