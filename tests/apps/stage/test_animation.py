@@ -253,7 +253,7 @@ def test_the_vase_goes_from_the_counter_to_the_thief_and_back_to_its_owner():
     scene = staged("theft").scene
     taken_s = event(scene, "Kit", "resolution", "take").start_s
     given_s = event(scene, "Kit", "resolution", "give").start_s
-    assert prop(scene, "vase", [0.0, taken_s]) == pytest.approx(np.array([[-0.14, 0.92, 0.2]] * 2))
+    assert prop(scene, "vase", [0.0, taken_s]) == pytest.approx(np.array([[-0.14, 0.78, 0.2]] * 2))
     for who, time_s in (
         ("Kit", taken_s),
         ("Kit", taken_s + 4),

@@ -17,7 +17,7 @@ from jostle._core.arrays import Floats
 from jostle._core.character import Character, humanoid_of
 from jostle._core.clip import world_poses
 from jostle._core.directions import way_of
-from jostle._core.easing import FPS, frame_at
+from jostle._core.easing import FPS, beneath, frame_at
 from jostle._core.scene import played
 from jostle._core.series import runs_of
 from jostle._core.touch import Hold
@@ -26,7 +26,8 @@ _GRAVITY, _BOUNCE = 9.81, 0.5
 _HIGHEST_ARC_M = 2.5  # a longer flight hangs in the air, as in a cartoon, to stay in the picture
 _ROLLING_S, _KICK_S = 0.7, 0.05
 _AHEAD, _ASIDE = 0.065, 0.055  # of a body's height, from its toes to a ball at its right foot
-_SHOE_M, _CARRIED_S = 0.025, 0.5
+_SHOE_M, _CARRIED_S, _CURLING_S = 0.025, 0.5, 0.3
+_WIDE = 0.25  # of a foot's length ahead of its ankle: half its width
 _TOUCHED_AT, _SWINGING_M_S = 0.8, 0.6  # a share of the foot's swing
 _CAUGHT_AT = 0.26  # of an arm, under the shoulder
 _RADIUS_M = BALL_RADIUS_M["football"]
@@ -148,6 +149,7 @@ def dribble(company: Company, deed: Deed) -> None:
         stops = (max(deed.resolve_s - 0.3, touches[-1][0] + 0.2), rests)
         centres = _rolling([*touches, stops], np.array(rows) / FPS)
         _keep_ahead(centres, cast[who], rows, [*touches, stops], ahead_m)
+        _keep_aside(centres, cast[who], rows, company.builds[who].toes_m)
         ball.track[rows.start : rows.stop] = [np.append(centre, 0.0) for centre in centres]
 
     company.at(deed.start_s, lambda now_s: ball.go(ahead, now_s))
@@ -201,6 +203,18 @@ def _keep_ahead(
         gaps_m = (centres[own] - world.translations[:, humanoid.roles["rightFoot"]]) @ way
         least_m = min(ahead_m, gaps_m[0]) if len(own) else 0.0
         centres[own] += np.outer(np.maximum(least_m - gaps_m, 0.0), way)
+
+
+def _keep_aside(centres: Floats, character: Character, rows: range, toes_m: float) -> None:
+    """The ball curls to the right, round a left foot that would come down on it."""
+    roles, frames = humanoid_of(character).roles, np.array(rows)
+    at = world_poses(character.skeleton, played(character), frames).translations
+    right = quat.unit((at[:, roles["rightUpperLeg"]] - at[:, roles["leftUpperLeg"]]) * LEVEL)
+    gap, room_m = (centres - at[:, roles["leftFoot"]]) * LEVEL, _RADIUS_M + _WIDE * toes_m
+    aside_m, ahead_m = np.sum(gap * right, axis=1), np.sum(gap * np.cross(UP, right), axis=1)
+    beyond_m = ahead_m - np.clip(ahead_m, 0.0, toes_m)
+    needs_m = np.sqrt(np.maximum(room_m**2 - beyond_m**2, 0.0)) - np.maximum(aside_m, 0.0)
+    centres -= beneath(-np.maximum(needs_m, 0.0), _CURLING_S)[:, None] * right
 
 
 def _rolling(touches: list[tuple[float, Floats]], times_s: Floats) -> Floats:

@@ -9,7 +9,7 @@ camera: {angle: 0, elevation: 14}
 props:
   shelves: {kind: shelves, at: [-2.6, -2.0]}   # x and z, in metres
   stock: {kind: shelves, at: [-0.9, -2.0]}
-  counter: {kind: counter, at: [-0.5, 0.2], size: [0.9, 0.92, 0.45]}
+  counter: {kind: counter, at: [-0.5, 0.2], size: [0.9, 0.78, 0.45]}
   vase: {kind: vase, on: counter, at: [-0.14, 0.2]}
   table: {kind: table, at: [-3.3, -0.5], facing: [0, -0.5]}
   parcel: {kind: box, size: [0.44, 0.22, 0.26]}
