@@ -34,6 +34,7 @@ _CARRIED_AT, _SHARED_AT, _FROM_THE_BELLY_M = (
 )  # arms under the shoulder, twice
 _IN_FROM_THE_END_M, _WIDE_M, _BACK_M = 0.09, 0.09, 0.22
 _GLANCE_DEG = 45.0
+_RAISED_EARLY = 1.2  # times as long as a reach
 _LAST_STEPS_S, _HELD_OUT_S = 0.7, 0.35  # before a deed, and before the other hand takes it
 _CLEAR_M, _TRAILS_S = 0.004, 0.09
 _YIELD = (0.02, 0.5)  # the share that a hand goes in a frame: up to a load, and out of it
@@ -387,10 +388,12 @@ class Hands:
             lead_deg = turn_deg(before_deg, self._heading(grip)) * FPS * _TRAILS_S
             centre, (handles, left, _) = self._carried(grip, who), self._handles(grip, who)
             for at_s, where in ((grip.since_s, grip.takes_from), (grip.until_s, grip.leaves_at)):
-                if where is not None and (out := 1.0 - abs(time_s - at_s) / _REACHING_S) > 0.0:
-                    # It is over its place before it is lowered.
-                    shares = least_jerk(np.array([1.25 * out, out, 1.25 * out]))
-                    centre = centre + shares * (where() - centre)
+                out = 1.0 - abs(time_s - at_s) / _REACHING_S
+                if where is not None and out > -_RAISED_EARLY:
+                    # It is over its place before it is lowered, and raised before it gets there.
+                    gap = where() - centre
+                    up = out + _RAISED_EARLY * (gap[1] > 0.0)
+                    centre = centre + least_jerk(np.array([1.25 * out, up, 1.25 * out])) * gap
             free_s = max(grip.since_s - time_s, time_s - grip.until_s, 0.0)
             wide_m = _WIDE_M * float(least_jerk(free_s / 0.25))
             for side, handle, sign in zip(SIDES, handles, (1.0, -1.0), strict=True):
