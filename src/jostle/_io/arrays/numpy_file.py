@@ -1,8 +1,7 @@
 """The arrays of a `.npy` or `.npz` file. Nothing is unpickled, and sizes are checked first."""
 
-import ast
+import io
 import math
-import re
 import warnings
 import zipfile
 import zlib
@@ -11,18 +10,28 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tokenize import TokenError
 from typing import IO, Any
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from jostle._core.errors import FormatError
 from jostle._core.names import printable
 from jostle._io.limits import MAX_ARRAY_VALUES, MAX_ARRAYS, check_limit
 
-_MAGIC = b"\x93NUMPY"
 _LONGEST_HEADER = 10_000  # NumPy's own bound
-_PLAIN_TYPE = re.compile(r"[<>|=]?(?:f[248]|[iu][1248]|b1|[US][0-9]{1,6})")
+# Version 3 differs from 2 only in how the names of records' fields are encoded.
+_HEADER_READERS = {
+    1: npy.read_array_header_1_0,
+    2: npy.read_array_header_2_0,
+    3: npy.read_array_header_2_0,
+}
+_UNREADABLE = (
+    *(SyntaxError, TokenError, ValueError, TypeError),
+    *(LookupError, OverflowError, RecursionError, MemoryError),
+)
 _MOST_TEXT_BYTES = 1 << 22
 _ALWAYS_UNPACKED_BYTES = 1 << 25
 _MOST_PACKING = 100  # recorded numbers pack about 2 to 1, and deflate's zeros 1,000 to 1
@@ -115,7 +124,7 @@ class Stored:
 def stored_arrays(path: Path) -> dict[str, Stored]:
     """By name, with only their headers read. A `.npy` has one, whose name is empty."""
     with path.open("rb") as file:
-        is_single = file.read(len(_MAGIC)) == _MAGIC
+        is_single = file.read(len(npy.MAGIC_PREFIX)) == npy.MAGIC_PREFIX
     if is_single:
         size = path.stat().st_size
         with path.open("rb") as file:
@@ -167,25 +176,16 @@ def _described(
     opener: Callable[[], AbstractContextManager[IO[bytes]]],
 ) -> Stored:
     damaged = FormatError(f"{place}: its NumPy header is damaged; {_AGAIN}")
-    head = file.read(len(_MAGIC) + 2)
-    if head[:-2] != _MAGIC or head[-2] not in (1, 2, 3):
-        raise damaged
-    width = 2 if head[-2] == 1 else 4
-    length = int.from_bytes(file.read(width), "little")
-    if length > _LONGEST_HEADER:
-        raise damaged
-    text = re.sub(r"(?<=\d)L\b", "", file.read(length).decode("latin-1"))  # Python 2's long
+    head = io.BytesIO(file.read(_LONGEST_HEADER))  # NumPy would read as much as a header claims
     try:
         with warnings.catch_warnings(action="ignore"):
-            header = ast.literal_eval(text.strip())
-        kind, is_fortran, shape = header["descr"], header["fortran_order"], header["shape"]
-    except (SyntaxError, ValueError, TypeError, KeyError, RecursionError, MemoryError):
+            read = _HEADER_READERS[npy.read_magic(head)[0]]
+            shape, is_fortran, dtype = read(head)
+    except _UNREADABLE:
         raise damaged from None
-    if not isinstance(shape, tuple) or len(shape) > 32:
+    if len(shape) > 32 or not all(type(each) is int and 0 <= each < 2**40 for each in shape):
         raise damaged
-    if not all(type(each) is int and 0 <= each < 2**40 for each in shape):
-        raise damaged
-    dtype = np.dtype(kind) if isinstance(kind, str) and _PLAIN_TYPE.fullmatch(kind) else None
-    start, is_pickled = len(head) + width + length, "|O" in str(kind)
+    is_plain = dtype.kind in "US" or (dtype.kind in "fiub" and dtype.itemsize <= 8)
+    start, plain = head.tell(), dtype if is_plain else None
     rest = max(size - start, 0)
-    return Stored(place, shape, dtype, is_pickled, bool(is_fortran), start, rest, packed, opener)
+    return Stored(place, shape, plain, dtype.hasobject, is_fortran, start, rest, packed, opener)
